@@ -1,0 +1,144 @@
+//! Spreads the bar's values along a track. Real scores bunch, so the axis stretches where they do.
+
+use super::index::round_past;
+use super::{Bar, Cut, Decider, Index, Standing};
+use crate::queue::Queue;
+
+/// How much of a stretched track follows the items; the rest stays linear, so gaps remain visible.
+const STRETCH: f64 = 0.7;
+
+#[derive(Clone, Debug)]
+pub struct Axis {
+    /// Values and their places from 0 to 1, both ascending.
+    knots: Vec<(f64, f64)>,
+    /// Every distinct value, when there are only a few.
+    few_values: Option<Vec<f64>>,
+    whole_numbers: bool,
+}
+
+impl Axis {
+    /// `None` when there is no number to cut. `range` is the model's, if there is one.
+    pub fn fit(queue: &Queue, index: &Index, range: Option<(f64, f64)>) -> Option<Axis> {
+        let cut = index.cut;
+        let (least, greatest) = index.value_range().or(range).or(cut.has_number().then_some((0.0, 1.0)))?;
+        let (low, high) = match cut {
+            Cut::Confidence => (((least * 10.0).floor() / 10.0).min(0.5), 1.0),
+            Cut::Score => (
+                range.map_or(least, |range| range.0),
+                round_past(greatest).max(range.map_or(f64::MIN, |range| range.1)),
+            ),
+            Cut::InvertedScore => (-round_past(-least), greatest),
+            Cut::Verdict | Cut::Nothing => return None,
+        };
+        let decider = Decider::new(queue, cut);
+        let values = queue.spread_rows(20_000).filter_map(|row| match decider.standing(row) {
+            Standing::Candidate(risk) => Some((cut.risk(risk), queue.weight_of(row) as f64)),
+            _ => None,
+        });
+        let mut values: Vec<(f64, f64)> = values.collect();
+        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let total: f64 = values.iter().map(|(_, weight)| weight).sum();
+        // One much-repeated value gets no more room than a small share would.
+        let masses = values
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|tie| (tie[0].0, tie.iter().map(|(_, weight)| weight).sum::<f64>().min(total / 50.0)));
+        let masses: Vec<(f64, f64)> = masses.collect();
+        Some(Axis {
+            knots: stretched(&masses, low, high).unwrap_or_else(|| vec![(low, 0.0), (high, 1.0)]),
+            few_values: (masses.len() <= 20).then(|| masses.iter().map(|(value, _)| *value).collect()),
+            whole_numbers: high - low > 1.5 && masses.iter().all(|(value, _)| value.fract() == 0.0),
+        })
+    }
+
+    pub fn is_stretched(&self) -> bool {
+        self.knots.len() > 2
+    }
+
+    /// `count` round values from one end to the other. Neighbours may be equal on a short scale.
+    pub fn stops(&self, count: usize) -> Vec<f64> {
+        let last = count.saturating_sub(1).max(1) as f64;
+        let at = |step: f64| self.value((step / last).clamp(0.0, 1.0));
+        let stop = |step: usize| match step as f64 {
+            step if step == 0.0 || step == last => at(step),
+            step if self.whole_numbers => at(step).round(),
+            step => roundest(at(step - 0.5), at(step + 0.5)),
+        };
+        (0..count).map(stop).collect()
+    }
+
+    /// The bars of a sweep that nobody chose stops for.
+    pub fn sweep(&self, current: Bar) -> Vec<Bar> {
+        let mut values = self.few_values.clone().unwrap_or_else(|| self.stops(11));
+        values.extend(current.value());
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        values.into_iter().map(Bar::At).collect()
+    }
+
+    fn value(&self, place: f64) -> f64 {
+        let next = self.knots.partition_point(|knot| knot.1 < place).clamp(1, self.knots.len() - 1);
+        let ((low, from), (high, to)) = (self.knots[next - 1], self.knots[next]);
+        let share = (place - from) / (to - from);
+        if share >= 1.0 { high } else { low * (1.0 - share) + high * share }
+    }
+}
+
+/// Knots that follow the items, when most of them lie within a small part of the range.
+fn stretched(masses: &[(f64, f64)], low: f64, high: f64) -> Option<Vec<(f64, f64)>> {
+    let total: f64 = masses.iter().map(|(_, mass)| mass).sum();
+    let mut seen = 0.0;
+    let shares = masses.iter().map(|&(value, mass)| {
+        seen += mass;
+        (value, (seen - mass / 2.0) / total)
+    });
+    let shares: Vec<(f64, f64)> = shares.filter(|&(value, _)| low < value && value < high).collect();
+    let quantile = |share: f64| shares.iter().find(|knot| knot.1 >= share).map(|knot| knot.0);
+    if masses.len() <= 20 || quantile(0.8)? - quantile(0.2)? > (high - low) / 8.0 {
+        return None;
+    }
+    let inner =
+        shares.iter().map(|&(value, share)| (value, STRETCH * share + (1.0 - STRETCH) * (value - low) / (high - low)));
+    Some([(low, 0.0)].into_iter().chain(inner).chain([(high, 1.0)]).collect())
+}
+
+/// The number with the fewest digits from `low` up to `high`, preferring fives.
+fn roundest(low: f64, high: f64) -> f64 {
+    let middle = low.midpoint(high);
+    let coarsest = -(high.abs().max(low.abs()).max(1e-300).log10().ceil() as i32);
+    let candidates = (coarsest..coarsest + 16).flat_map(|digits| {
+        [1.0, 5.0].map(|step| {
+            let digits = if step == 5.0 { digits + 1 } else { digits };
+            let units = (middle * 10f64.powi(digits) / step).round() * step;
+            format!("{units}e{}", -digits).parse().unwrap_or(middle) + 0.0
+        })
+    });
+    candidates.into_iter().find(|candidate| (low..high).contains(candidate)).unwrap_or(middle)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::queue::{Truth, testing};
+
+    fn axis(scores: Vec<f64>) -> Axis {
+        let queue =
+            Queue { score: Some(Arc::new(scores.clone())), ..testing::labelled(vec![Truth::Benign; scores.len()]) };
+        Axis::fit(&queue, &Index::build(&queue, Cut::Score, None), None).unwrap()
+    }
+
+    #[test]
+    fn bunched_scores_get_most_of_the_track() {
+        let stops =
+            axis((1..=1000).map(|n| f64::from(n) / if n > 910 { 1000.0 } else { 100_000.0 }).collect()).stops(60);
+        assert!(stops.is_sorted());
+        assert!((30..50).contains(&stops.iter().filter(|&&stop| stop < 0.01).count()), "{stops:?}");
+    }
+
+    #[test]
+    fn spread_scores_get_even_round_stops() {
+        let stops = axis((0..100).map(|n| f64::from(n) / 100.0).collect()).stops(11);
+        assert_eq!(stops, [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]);
+    }
+}

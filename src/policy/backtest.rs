@@ -1,0 +1,94 @@
+//! Tunes on the earlier part of a queue, and shows what that setting did on the later part.
+
+use jiff::civil::Date;
+
+use super::{Bar, Counts, Cut, Floor, Goals, Index, Setting, bound};
+use crate::queue::{Calendar, Queue};
+
+/// The share of the days that tuning may see.
+const EARLIER_SHARE: f64 = 2.0 / 3.0;
+
+#[derive(Clone)]
+pub struct Backtest {
+    earlier: Index,
+    later: Index,
+    /// The first day of the later part.
+    pub split: Date,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trial {
+    pub setting: Setting,
+    /// The earlier part certified the bar. Otherwise the current bar stands in.
+    pub tuned: bool,
+    pub earlier: Part,
+    pub later: Part,
+    /// The later part missed more than the target, and more often than the earlier part did.
+    pub misses_drifted: bool,
+    /// The later part misses more than the target beyond what chance explains (one-sided, 5%).
+    pub beyond_chance: bool,
+    /// The share of items closed moved by ten points or more.
+    pub closures_drifted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Part {
+    pub counts: Counts,
+    pub incidents: u64,
+    pub missed: u64,
+}
+
+impl Part {
+    pub fn miss_rate(&self) -> f64 {
+        self.missed as f64 / self.incidents.max(1) as f64
+    }
+
+    pub fn closed_share(&self) -> f64 {
+        self.counts.closed() as f64 / self.counts.total().max(1) as f64
+    }
+}
+
+impl Backtest {
+    /// `None` for a queue of one day. A group goes wholly to the part in which it starts.
+    pub fn split(queue: &Queue, cut: Cut, calendar: &Calendar) -> Option<Backtest> {
+        let first_later = ((calendar.dates().len() as f64 * EARLIER_SHARE).round() as usize).max(1);
+        let split = *calendar.dates().get(first_later)?;
+        let is_early = |row| queue.time_of(row).map(|time| calendar.day_of(time) < first_later);
+        let mut early_groups = Vec::new();
+        for group in (0..queue.len()).filter_map(|row| queue.group_of(row).filter(|_| is_early(row) == Some(true))) {
+            early_groups.resize(early_groups.len().max(group as usize + 1), false);
+            early_groups[group as usize] = true;
+        }
+        let side = |row| match queue.group_of(row) {
+            Some(group) if early_groups.get(group as usize) == Some(&true) => Some(true),
+            _ => is_early(row),
+        };
+        let part = |early| Index::build_part(queue, cut, None, |row| side(row) == Some(early));
+        let (earlier, later) = rayon::join(|| part(true), || part(false));
+        Some(Backtest { earlier, later, split })
+    }
+
+    pub fn trial(&self, floor: Floor, fallback: Bar, goals: &Goals) -> Trial {
+        let tuned = self.earlier.best_bar(floor, goals);
+        let setting = Setting { bar: tuned.unwrap_or(fallback), floor };
+        let [earlier, later] = [&self.earlier, &self.later].map(|index| {
+            let incidents = index.incidents(floor, index.cut.limit(setting.bar));
+            Part { counts: index.counts(setting), incidents: incidents.real, missed: incidents.missed }
+        });
+        let sizeable = earlier.counts.total().min(later.counts.total()) >= 200;
+        Trial {
+            setting,
+            tuned: tuned.is_some(),
+            earlier,
+            later,
+            misses_drifted: later.miss_rate() > goals.max_miss.max(earlier.miss_rate()),
+            beyond_chance: bound::is_within(
+                later.incidents - later.missed,
+                later.incidents,
+                0.05,
+                1.0 - goals.max_miss,
+            ),
+            closures_drifted: sizeable && (later.closed_share() - earlier.closed_share()).abs() >= 0.1,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Which settings provably meet the miss target: Learn-then-Test with one fixed sequence per floor.
+
+use super::{Bar, Counts, Floor, Goals, Index, Outcome, Setting, bound};
+use crate::queue::Truth;
+
+/// The chance that any certified setting misses more than the target.
+pub const DELTA: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Certificate {
+    pub max_miss: f64,
+    pub incidents: u64,
+    pub missed: u64,
+    /// Unlabelled closures that are counted in both `incidents` and `missed`.
+    pub unlabelled_missed: u64,
+    pub upper_bound: f64,
+    pub incidents_needed: u64,
+    /// Real items that a check excluded, which the bound does not cover.
+    pub real_excluded: u64,
+    /// Why it is not certified.
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The model's weights were changed with these labels in view.
+    Voided,
+    /// The labels were declared a random sample, yet closed items have clearly fewer.
+    LabelsNotRandom,
+    TooFewIncidents,
+    /// The labelled items alone would certify it.
+    UnlabelledClosures,
+    TooManyMisses,
+}
+
+impl Certificate {
+    pub fn certified(&self) -> bool {
+        self.obstacle.is_none()
+    }
+}
+
+impl Index {
+    /// The share of [`DELTA`] that one floor's sequence may spend.
+    pub fn alpha(&self) -> f64 {
+        DELTA / self.levels.max(1) as f64
+    }
+
+    pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {
+        let limit = self.cut.limit(setting.bar);
+        let incidents = self.incidents(setting.floor, limit);
+        let unlabelled_missed = if goals.labels_random { 0 } else { incidents.unknown_closed };
+        let (missed, total) = (incidents.missed + unlabelled_missed, incidents.real + unlabelled_missed);
+        Certificate {
+            max_miss: goals.max_miss,
+            incidents: total,
+            missed,
+            unlabelled_missed,
+            upper_bound: bound::upper_bound(missed, total, self.alpha()),
+            incidents_needed: bound::trials_needed(self.alpha(), goals.max_miss),
+            real_excluded: self.excluded(Truth::Real),
+            obstacle: self.obstacle(setting, goals),
+        }
+    }
+
+    /// Why a setting is not certified. Much quicker than the whole certificate.
+    pub fn obstacle(&self, setting: Setting, goals: &Goals) -> Option<Obstacle> {
+        let limit = self.cut.limit(setting.bar);
+        if goals.voided {
+            return Some(Obstacle::Voided);
+        }
+        if goals.labels_random && closed_are_labelled_less(&self.counts(setting)) {
+            return Some(Obstacle::LabelsNotRandom);
+        }
+        if self.meets_target(setting.floor, limit, goals) {
+            return None;
+        }
+        Some(if self.incidents(setting.floor, limit).real < bound::trials_needed(self.alpha(), goals.max_miss) {
+            Obstacle::TooFewIncidents
+        } else if self.meets_target(setting.floor, limit, &Goals { labels_random: true, ..*goals }) {
+            Obstacle::UnlabelledClosures
+        } else {
+            Obstacle::TooManyMisses
+        })
+    }
+
+    fn meets_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
+        let incidents = self.incidents(floor, limit);
+        let unknown = if goals.labels_random { 0 } else { incidents.unknown_closed };
+        bound::is_within(incidents.missed + unknown, incidents.real + unknown, self.alpha(), goals.max_miss)
+    }
+
+    /// The certified bar that clears the most benign items, the strictest of equals.
+    /// `None` when no certified bar clears any.
+    pub fn best_bar(&self, floor: Floor, goals: &Goals) -> Option<Bar> {
+        let certified = |bar| self.obstacle(Setting { bar, floor }, goals).is_none();
+        let bar = self.best_bar_where(floor, |limit| self.meets_target(floor, limit, goals))?;
+        if certified(bar) {
+            return Some(bar);
+        }
+        // Uneven labels need not grow with the limit, so they are searched for only when they are in the way.
+        let even = |limit| self.meets_target(floor, limit, goals) && certified(self.bar_for(limit));
+        self.best_bar_where(floor, even).filter(|&bar| certified(bar))
+    }
+
+    /// As [`Index::best_bar`], for any test of a limit that fails for good once it has failed.
+    pub fn best_bar_where(&self, floor: Floor, accepts: impl Fn(f64) -> bool) -> Option<Bar> {
+        let most = self.closed(Truth::Benign, floor, greatest(accepts)?);
+        self.strictest_clearing(floor, most)
+    }
+
+    /// The strictest bar that clears any benign item.
+    pub fn strictest_useful_bar(&self, floor: Floor) -> Option<Bar> {
+        self.strictest_clearing(floor, self.closed(Truth::Benign, floor, f64::INFINITY).min(1))
+    }
+
+    fn strictest_clearing(&self, floor: Floor, benign: u64) -> Option<Bar> {
+        let too_strict = greatest(|limit| self.closed(Truth::Benign, floor, limit) < benign)?;
+        Some(self.bar_for(too_strict.next_up())).filter(|&bar| bar != Bar::None)
+    }
+}
+
+/// The greatest float that `accepts` takes, by halving the floats themselves in their order.
+fn greatest(accepts: impl Fn(f64) -> bool) -> Option<f64> {
+    let flip = |bits: i64| bits ^ (((bits >> 63) as u64) >> 1) as i64;
+    let float = |rank: i64| f64::from_bits(flip(rank) as u64);
+    let [mut low, mut high] = [f64::NEG_INFINITY, f64::INFINITY].map(|end| flip(end.to_bits() as i64));
+    if !accepts(float(low)) {
+        return None;
+    }
+    while low < high {
+        let middle = low.midpoint(high).max(low + 1);
+        if accepts(float(middle)) { low = middle } else { high = middle - 1 }
+    }
+    Some(float(low))
+}
+
+/// A gap of a tenth or more between the two labelling rates, at three standard errors.
+fn closed_are_labelled_less(counts: &Counts) -> bool {
+    let (closed, escalated) = (counts.closed() as f64, counts.escalated() as f64);
+    let among_closed = 1.0 - counts.of(Outcome::Closed) as f64 / closed;
+    let among_escalated = 1.0 - counts.of(Outcome::Escalated) as f64 / escalated;
+    let pooled = counts.labelled() as f64 / (closed + escalated);
+    let error = (pooled * (1.0 - pooled) * (1.0 / closed + 1.0 / escalated)).sqrt();
+    among_closed < 0.9 * among_escalated && among_escalated - among_closed > 3.0 * error
+}

@@ -1,0 +1,51 @@
+//! Escalations day by day, for any setting.
+
+use super::Floor;
+use super::index::{Entry, open_buckets};
+use super::ladder::{Ladder, LadderBuilder};
+use crate::queue::{Calendar, Queue};
+
+pub struct Daily {
+    levels: usize,
+    pub days: usize,
+    /// The days that have items, each with a ladder per bucket.
+    busy: Vec<BusyDay>,
+}
+
+struct BusyDay {
+    day: usize,
+    ladders: Vec<Ladder>,
+    totals: Vec<u64>,
+}
+
+impl Daily {
+    /// `repeats` is how often a risk occurs in the queue, on average.
+    pub fn build(queue: &Queue, calendar: &Calendar, repeats: usize, entries: impl Iterator<Item = Entry>) -> Daily {
+        let (levels, days) = (queue.scale.len(), calendar.dates().len());
+        let fresh = LadderBuilder::new(repeats > 4 * days * (levels + 1));
+        let mut builders: Vec<Vec<LadderBuilder>> = vec![Vec::new(); days];
+        for entry in entries {
+            let Some(time) = queue.time_of(entry.row) else { continue };
+            let day = &mut builders[calendar.day_of(time)];
+            if day.is_empty() {
+                day.resize(levels + 1, fresh.clone());
+            }
+            day[entry.bucket].add(entry.risk, entry.weight);
+        }
+        let busy = builders.into_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
+            let ladders = LadderBuilder::finish_all(builders);
+            BusyDay { day, totals: ladders.iter().map(Ladder::total).collect(), ladders }
+        });
+        Daily { levels, days, busy: busy.collect() }
+    }
+
+    /// For each day with items: its index, all escalations, and those at or above the floor.
+    pub fn escalations(&self, floor: Floor, limit: f64) -> impl Iterator<Item = (usize, u64, u64)> {
+        let open = open_buckets(floor, self.levels);
+        self.busy.iter().map(move |BusyDay { day, ladders, totals }| {
+            let closed: u64 = ladders[..open].iter().map(|ladder| ladder.under(limit)).sum();
+            let forced = totals[floor.position(self.levels)..self.levels].iter().sum();
+            (*day, totals.iter().sum::<u64>() - closed, forced)
+        })
+    }
+}

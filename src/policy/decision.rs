@@ -1,0 +1,165 @@
+//! The one function that decides. The list, the matrix, the report and `apply` all agree with it.
+
+use super::{Cut, Floor, Setting};
+use crate::queue::{Level, Marks, Queue, Truth, Verdict};
+
+/// The first of these that matches names the outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    Check,
+    Floor,
+    Unreadable,
+    Verdict,
+    Bar,
+    Cleared,
+}
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        match self {
+            Rule::Check => "check",
+            Rule::Floor => "floor",
+            Rule::Unreadable => "unreadable",
+            Rule::Verdict => "verdict",
+            Rule::Bar => "bar",
+            Rule::Cleared => "cleared",
+        }
+    }
+
+    pub fn decision(self) -> &'static str {
+        match self {
+            Rule::Check => "exclude",
+            Rule::Cleared => "close",
+            _ => "escalate",
+        }
+    }
+
+    pub fn closes(self) -> bool {
+        self == Rule::Cleared
+    }
+}
+
+/// A cell of the matrix, or one of the places beside it. Ordered by how much it deserves a look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Missed,
+    Caught,
+    Escalated,
+    Noise,
+    Closed,
+    Cleared,
+    Excluded,
+}
+
+impl Outcome {
+    pub const ALL: [Outcome; 7] = [
+        Outcome::Missed,
+        Outcome::Caught,
+        Outcome::Escalated,
+        Outcome::Noise,
+        Outcome::Closed,
+        Outcome::Cleared,
+        Outcome::Excluded,
+    ];
+
+    #[inline]
+    pub fn of(rule: Rule, truth: Truth) -> Outcome {
+        match (rule, truth) {
+            (Rule::Check, _) => Outcome::Excluded,
+            (Rule::Cleared, Truth::Real) => Outcome::Missed,
+            (Rule::Cleared, Truth::Benign) => Outcome::Cleared,
+            (Rule::Cleared, Truth::Unlabelled) => Outcome::Closed,
+            (_, Truth::Real) => Outcome::Caught,
+            (_, Truth::Benign) => Outcome::Noise,
+            (_, Truth::Unlabelled) => Outcome::Escalated,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Missed => "missed",
+            Outcome::Caught => "caught",
+            Outcome::Escalated => "escalated",
+            Outcome::Noise => "noise",
+            Outcome::Closed => "closed",
+            Outcome::Cleared => "cleared",
+            Outcome::Excluded => "excluded",
+        }
+    }
+}
+
+/// What can be said of an item before a setting is chosen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Excluded,
+    Unreadable,
+    /// The verdict is not close.
+    Kept,
+    /// Closes when its risk is under the bar's limit and the floor lets it through.
+    Candidate(f64),
+}
+
+/// A queue's decision columns, borrowed for a pass over many items.
+#[derive(Clone, Copy)]
+pub struct Decider<'a> {
+    cut: Cut,
+    marks: &'a [Marks],
+    truth: &'a [Truth],
+    levels: Option<&'a [Level]>,
+    verdicts: Option<&'a [Verdict]>,
+    numbers: &'a [f64],
+}
+
+impl<'a> Decider<'a> {
+    pub fn new(queue: &'a Queue, cut: Cut) -> Decider<'a> {
+        let numbers = if cut == Cut::Confidence { &queue.confidence } else { &queue.score };
+        Decider {
+            cut,
+            marks: &queue.marks,
+            truth: &queue.truth,
+            levels: queue.severity.as_deref().map(Vec::as_slice),
+            verdicts: queue.verdict.as_deref().map(Vec::as_slice),
+            numbers: numbers.as_deref().map_or(&[], Vec::as_slice),
+        }
+    }
+
+    #[inline]
+    pub fn level(&self, row: usize) -> Level {
+        self.levels.map_or(Level::UNKNOWN, |levels| levels[row])
+    }
+
+    #[inline]
+    pub fn standing(&self, row: usize) -> Standing {
+        let marks = self.marks[row];
+        let verdict = self.verdicts.map_or(Verdict::Close, |verdicts| verdicts[row]);
+        let number = if self.cut.has_number() { self.numbers.get(row).copied().unwrap_or(f64::NAN) } else { 0.0 };
+        if marks.has(Marks::EXCLUDED) {
+            Standing::Excluded
+        } else if marks.has(Marks::BROKEN.with(Marks::UNSCORED)) || verdict == Verdict::Missing || number.is_nan() {
+            Standing::Unreadable
+        } else if verdict == Verdict::Escalate {
+            Standing::Kept
+        } else {
+            Standing::Candidate(self.cut.risk(number))
+        }
+    }
+
+    #[inline]
+    pub fn rule(&self, row: usize, setting: Setting) -> Rule {
+        let level = self.level(row);
+        match self.standing(row) {
+            Standing::Excluded => Rule::Check,
+            _ if level != Level::UNKNOWN && !setting.floor.lets_through(level) => Rule::Floor,
+            _ if level == Level::UNKNOWN && setting.floor != Floor::Off => Rule::Unreadable,
+            Standing::Unreadable => Rule::Unreadable,
+            Standing::Kept => Rule::Verdict,
+            Standing::Candidate(risk) if risk < self.cut.limit(setting.bar) => Rule::Cleared,
+            Standing::Candidate(_) => Rule::Bar,
+        }
+    }
+
+    #[inline]
+    pub fn outcome(&self, row: usize, setting: Setting) -> Outcome {
+        Outcome::of(self.rule(row, setting), self.truth[row])
+    }
+}

@@ -1,0 +1,141 @@
+//! Counts incidents rather than their items. Each group is reduced to the item that decides its fate.
+
+use std::sync::Arc;
+
+use super::index::Entry;
+use super::ladder::{Ladder, LadderBuilder};
+use super::{Cut, Decider, Floor, Index};
+use crate::queue::{NO_GROUP, Queue, Truth};
+
+/// Incidents at one setting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Incidents {
+    pub real: u64,
+    /// Those whose real items are all closed.
+    pub missed: u64,
+    /// Groups with no real item in which an unlabelled one is closed.
+    pub unknown_closed: u64,
+}
+
+#[derive(Clone)]
+pub struct Groups {
+    /// By bucket. An incident is missed when its most severe and its riskiest real item both close.
+    real: Vec<Ladder>,
+    /// By bucket: the least unlabelled risk of each group among the buckets up to that one.
+    unknown: Vec<Ladder>,
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Real,
+    Unknown,
+}
+
+impl Groups {
+    pub fn build(queue: &Queue, entries: impl Iterator<Item = Entry>) -> Groups {
+        let buckets = queue.scale.len() + 1;
+        let mut builders = [(); 2].map(|()| vec![LadderBuilder::new(false); buckets]);
+        let mut add = |side: Side, bucket: usize, risk, weight| builders[side as usize][bucket].add(risk, weight);
+        let mut grouped: Vec<(u32, u32)> = Vec::new();
+        let mut summaries = Vec::new();
+        for entry in entries.filter(|entry| entry.weight > 0 && queue.truth[entry.row] != Truth::Benign) {
+            match queue.group_of(entry.row) {
+                Some(group) => {
+                    grouped.push((group, summaries.len() as u32));
+                    summaries.push(Member::of(queue, entry));
+                }
+                None => summarise([Member::of(queue, entry)].into_iter(), buckets, entry.weight, &mut add),
+            }
+        }
+        grouped.sort_unstable();
+        for members in grouped.chunk_by(|a, b| a.0 == b.0) {
+            summarise(members.iter().map(|&(_, index)| summaries[index as usize]), buckets, 1, &mut add);
+        }
+        let [real, unknown] = builders.map(LadderBuilder::finish_all);
+        Groups { real, unknown }
+    }
+
+    /// Changes an item's truth in the queue, and recounts its group.
+    pub fn relabel(&mut self, queue: &mut Queue, cut: Cut, entry: Entry, truth: Truth) {
+        let group = queue.group_of(entry.row).unwrap_or(NO_GROUP);
+        let decider = Decider::new(queue, cut);
+        let (entries, weight): (Vec<Entry>, u64) = match &queue.group {
+            Some(groups) if group != NO_GROUP => {
+                let rows = (0..groups.len()).filter(|&row| groups[row] == group);
+                (rows.filter_map(|row| Entry::of(queue, &decider, row)).collect(), 1)
+            }
+            _ => (vec![entry], entry.weight),
+        };
+        self.patch(queue, &entries, weight, -1);
+        Arc::make_mut(&mut queue.truth)[entry.row] = truth;
+        self.patch(queue, &entries, weight, 1);
+    }
+
+    fn patch(&mut self, queue: &Queue, entries: &[Entry], weight: u64, sign: i64) {
+        let members = entries.iter().filter(|entry| entry.weight > 0).map(|&entry| Member::of(queue, entry));
+        summarise(members, self.real.len(), weight, &mut |side, bucket, risk, weight| {
+            let ladders = match side {
+                Side::Real => &mut self.real,
+                Side::Unknown => &mut self.unknown,
+            };
+            ladders[bucket].patch(risk, sign * weight as i64);
+        });
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(Rust, packed)]
+struct Member {
+    risk: f64,
+    bucket: u8,
+    truth: Truth,
+}
+
+impl Member {
+    fn of(queue: &Queue, entry: Entry) -> Member {
+        Member { risk: entry.risk, bucket: entry.bucket as u8, truth: queue.truth[entry.row] }
+    }
+}
+
+/// Tells `add` what one group contributes to the ladders.
+fn summarise(
+    members: impl Iterator<Item = Member> + Clone,
+    buckets: usize,
+    weight: u64,
+    add: &mut impl FnMut(Side, usize, f64, u64),
+) {
+    let with = |truth: Truth| members.clone().filter(move |member| member.truth == truth);
+    let worst =
+        with(Truth::Real).map(|member| (member.bucket, member.risk)).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
+    if let Some((bucket, risk)) = worst {
+        return add(Side::Real, usize::from(bucket), risk, weight);
+    }
+    for bucket in 0..buckets {
+        let reachable = with(Truth::Unlabelled).filter(|member| usize::from(member.bucket) <= bucket);
+        if let Some(risk) = reachable.map(|member| member.risk).reduce(f64::min) {
+            add(Side::Unknown, bucket, risk, weight);
+        }
+    }
+}
+
+impl Index {
+    pub fn has_groups(&self) -> bool {
+        self.groups.is_some()
+    }
+
+    pub fn incidents(&self, floor: Floor, limit: f64) -> Incidents {
+        let Some(groups) = &self.groups else {
+            return Incidents {
+                real: self.total(Truth::Real),
+                missed: self.closed(Truth::Real, floor, limit),
+                unknown_closed: self.closed(Truth::Unlabelled, floor, limit),
+            };
+        };
+        let open = self.open_buckets(floor);
+        Incidents {
+            real: groups.real.iter().map(Ladder::total).sum(),
+            missed: groups.real[..open].iter().map(|ladder| ladder.under(limit)).sum(),
+            unknown_closed: groups.unknown[..open].last().map_or(0, |ladder| ladder.under(limit)),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The two thresholds, and what the bar cuts.
+
+use std::fmt;
+use std::str::FromStr;
+
+use color_eyre::eyre::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::queue::{Cell, Level, Scale};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setting {
+    pub bar: Bar,
+    pub floor: Floor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bar {
+    /// Closes nothing.
+    None,
+    /// In the units of the number that it cuts.
+    At(f64),
+}
+
+impl Bar {
+    /// Lets the verdict decide in a queue that has no number to cut.
+    pub const OPEN: Bar = Bar::At(0.0);
+
+    pub fn value(self) -> Option<f64> {
+        match self {
+            Bar::None => None,
+            Bar::At(value) => Some(value),
+        }
+    }
+}
+
+impl FromStr for Bar {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Bar, String> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(Bar::None);
+        }
+        let number = Cell::Text(text).number().value();
+        number.map(Bar::At).ok_or_else(|| format!("'{text}' is not a bar; write a number such as 0.85 or 85%, or none"))
+    }
+}
+
+/// Prints every digit, so that the text typed back gives the same bar.
+impl fmt::Display for Bar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Bar::None => f.pad("none"),
+            Bar::At(value) if *value != 0.0 && !(1e-9..1e15).contains(&value.abs()) => f.pad(&format!("{value:e}")),
+            Bar::At(value) => f.pad(&value.to_string()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Floor {
+    At(Level),
+    Off,
+}
+
+impl Floor {
+    /// High, or the top of a scale without it.
+    pub fn default_on(scale: &Scale) -> Floor {
+        scale.find("high").or(scale.levels().next_back().map(|(level, _)| level)).map_or(Floor::Off, Floor::At)
+    }
+
+    pub fn parse(text: &str, scale: &Scale) -> Result<Floor> {
+        if let Some(level) = scale.find(text) {
+            return Ok(Floor::At(level));
+        }
+        if text.trim().eq_ignore_ascii_case("off") {
+            return Ok(Floor::Off);
+        }
+        ensure!(
+            !scale.is_empty(),
+            "a floor at '{text}' needs a severity, and the queue has none; name its field with \
+             --map severity=FIELD, or use --floor off"
+        );
+        bail!("'{text}' is not a severity; the floor is one of {} or off", scale.names().join(", "))
+    }
+
+    /// From the strictest to off.
+    pub fn all(scale: &Scale) -> Vec<Floor> {
+        scale.levels().map(|(level, _)| Floor::At(level)).chain([Floor::Off]).collect()
+    }
+
+    /// Its place in [`Floor::all`] on a scale of `levels`.
+    pub fn position(self, levels: usize) -> usize {
+        match self {
+            Floor::At(level) => usize::from(level.0).min(levels),
+            Floor::Off => levels,
+        }
+    }
+
+    pub fn name(self, scale: &Scale) -> &str {
+        match self {
+            Floor::At(level) => scale.name(level).unwrap_or("off"),
+            Floor::Off => "off",
+        }
+    }
+
+    /// Whether the floor lets an item of this level be closed.
+    #[inline]
+    pub fn lets_through(self, level: Level) -> bool {
+        match self {
+            Floor::At(floor) => level < floor,
+            Floor::Off => true,
+        }
+    }
+}
+
+/// The number that the bar cuts. Each becomes a *risk*, and an item clears the bar when its risk is
+/// under the bar's *limit*, so the counting code has one direction to deal with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cut {
+    /// Closes at the bar and above.
+    Confidence,
+    /// Closes under the bar.
+    Score,
+    /// Closes over the bar.
+    InvertedScore,
+    /// There is no number, and the verdict decides.
+    Verdict,
+    /// There is neither a verdict nor a score, so nothing closes.
+    Nothing,
+}
+
+impl Cut {
+    pub fn has_number(self) -> bool {
+        !matches!(self, Cut::Verdict | Cut::Nothing)
+    }
+
+    /// Whether a higher bar closes fewer items.
+    pub fn tightens_upward(self) -> bool {
+        self != Cut::Score
+    }
+
+    /// Turns a value into a risk, and a risk back into its value.
+    #[inline]
+    pub fn risk(self, value: f64) -> f64 {
+        if self == Cut::Score { value } else { 0.0 - value }
+    }
+
+    pub fn limit(self, bar: Bar) -> f64 {
+        match (self, bar) {
+            (Cut::Nothing, _) | (_, Bar::None) => f64::NEG_INFINITY,
+            (Cut::Verdict, _) => f64::INFINITY,
+            (Cut::Confidence, Bar::At(value)) => self.risk(value).next_up(),
+            (Cut::Score | Cut::InvertedScore, Bar::At(value)) => self.risk(value),
+        }
+    }
+
+    pub fn check(self, bar: Bar) -> Result<()> {
+        match (self, bar) {
+            (Cut::Confidence, Bar::At(value)) if value > 1.0 && value <= 100.0 => {
+                bail!("a confidence bar runs from 0 to 1; write {value}% or {}", Cell::fraction_of_percent(value))
+            }
+            (Cut::Confidence, Bar::At(value)) if !(0.0..=1.0).contains(&value) => {
+                bail!("a confidence bar runs from 0 to 1, and {value} is outside that")
+            }
+            _ => Ok(()),
+        }
+    }
+}

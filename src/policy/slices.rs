@@ -1,0 +1,26 @@
+//! The matrix for each value of a field. Slices get no certificate.
+
+use rayon::prelude::*;
+
+use super::{Counts, Cut, Decider, Setting};
+use crate::queue::{FieldColumn, Queue};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slice {
+    /// Empty for the items that have none.
+    pub value: String,
+    pub counts: Counts,
+}
+
+/// One slice for each text of `keys` that has items, in the column's order. A column of numbers has none.
+pub fn slices(queue: &Queue, cut: Cut, setting: Setting, keys: &FieldColumn) -> Vec<Slice> {
+    let FieldColumn::Texts { codes, texts } = keys else { return Vec::new() };
+    let decider = Decider::new(queue, cut);
+    let outcomes: Vec<_> = (0..queue.len()).into_par_iter().map(|row| decider.outcome(row, setting)).collect();
+    let mut counts = vec![Counts::default(); texts.len()];
+    for (row, (&code, outcome)) in codes.iter().zip(outcomes).enumerate() {
+        counts[code as usize].add(outcome, queue.weight_of(row));
+    }
+    let slices = texts.iter().zip(counts).filter(|(_, counts)| counts.total() > 0);
+    slices.map(|(value, counts)| Slice { value: value.to_string(), counts }).collect()
+}

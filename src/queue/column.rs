@@ -1,0 +1,116 @@
+//! Any field, loaded as a column: a model's signals, the keys of slices.
+
+use color_eyre::eyre::Result;
+use foldhash::HashMap;
+
+use super::{Cell, Queue, Reading, Table};
+
+/// How a field is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Number,
+    /// True or false.
+    Flag,
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub enum FieldColumn {
+    /// NaN is missing and infinity is unreadable.
+    Numbers(Vec<f64>),
+    /// Each item's index into the distinct `texts`. A missing value is the empty text.
+    Texts { codes: Vec<u32>, texts: Vec<Box<str>> },
+}
+
+impl FieldColumn {
+    pub fn from_cells<'a>(kind: Kind, cells: impl Iterator<Item = Cell<'a>>) -> FieldColumn {
+        if kind == Kind::Number {
+            let number = |cell: Cell| match cell.number() {
+                Reading::Value(number) => number,
+                Reading::Missing => f64::NAN,
+                Reading::Unreadable => f64::INFINITY,
+            };
+            return FieldColumn::Numbers(cells.map(number).collect());
+        }
+        let mut dictionary = Dictionary::default();
+        let codes = cells.map(|cell| dictionary.code(&cell.text())).collect();
+        FieldColumn::Texts { codes, texts: dictionary.into_texts() }
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize) -> Cell<'_> {
+        match self {
+            FieldColumn::Numbers(numbers) if numbers[row].is_nan() => Cell::MISSING,
+            FieldColumn::Numbers(numbers) => Cell::Number(numbers[row]),
+            FieldColumn::Texts { codes, texts } => Cell::Text(&texts[codes[row] as usize]),
+        }
+    }
+
+    fn concat(kind: Kind, parts: impl Iterator<Item = FieldColumn>) -> FieldColumn {
+        let (mut numbers, mut all_codes, mut dictionary) = (Vec::new(), Vec::new(), Dictionary::default());
+        for part in parts {
+            match part {
+                FieldColumn::Numbers(more) => numbers.extend(more),
+                FieldColumn::Texts { codes, texts } => {
+                    let shared: Vec<u32> = texts.iter().map(|text| dictionary.code(text)).collect();
+                    all_codes.extend(codes.iter().map(|&code| shared[code as usize]));
+                }
+            }
+        }
+        match kind {
+            Kind::Number => FieldColumn::Numbers(numbers),
+            Kind::Flag | Kind::Text => FieldColumn::Texts { codes: all_codes, texts: dictionary.into_texts() },
+        }
+    }
+}
+
+#[derive(Default)]
+struct Dictionary(HashMap<Box<str>, u32>);
+
+impl Dictionary {
+    fn code(&mut self, text: &str) -> u32 {
+        if let Some(&code) = self.0.get(text) {
+            return code;
+        }
+        let code = self.0.len() as u32;
+        self.0.insert(text.into(), code);
+        code
+    }
+
+    fn into_texts(self) -> Vec<Box<str>> {
+        let mut texts = vec![Box::default(); self.0.len()];
+        for (text, code) in self.0 {
+            texts[code as usize] = text;
+        }
+        texts
+    }
+}
+
+impl Queue {
+    pub fn column(&self, field: &str, kind: Kind) -> Result<FieldColumn> {
+        Ok(self.columns(&[(vec![field.to_owned()], kind)])?.remove(0))
+    }
+
+    /// Loads several columns in one pass. Each takes, item by item, the first of its fields that has a value.
+    pub fn columns(&self, wanted: &[(Vec<String>, Kind)]) -> Result<Vec<FieldColumn>> {
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let fields: Vec<String> = wanted.iter().flat_map(|(fields, _)| fields.iter().cloned()).collect();
+        let convert = |_, table: &Table| {
+            let mut rest = table.columns.as_slice();
+            let columns = wanted.iter().map(|(fields, kind)| {
+                let choices;
+                (choices, rest) = rest.split_at(fields.len());
+                let first = |row: usize| choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank());
+                FieldColumn::from_cells(*kind, (0..table.len).map(|row| first(row).unwrap_or(Cell::MISSING)))
+            });
+            Ok(columns.collect::<Vec<_>>().into_iter())
+        };
+        let mut parts = self.scan(&fields, convert)?;
+        Ok(wanted
+            .iter()
+            .map(|(_, kind)| FieldColumn::concat(*kind, parts.iter_mut().flat_map(Iterator::next)))
+            .collect())
+    }
+}

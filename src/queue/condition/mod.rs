@@ -1,0 +1,235 @@
+//! The condition language of filters, checks and guards. A comparison with a missing value is false.
+
+mod parse;
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use serde::{Deserialize, Deserializer};
+
+use super::{Cell, Kind, Reading};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    text: String,
+    fields: Vec<String>,
+    comparisons: Vec<Comparison>,
+    root: Logic,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Logic {
+    /// An index into the comparisons.
+    Compare(usize),
+    Not(Box<Logic>),
+    All(Vec<Logic>),
+    Any(Vec<Logic>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    /// An index into [`Condition::fields`].
+    pub field: usize,
+    pub operator: Operator,
+    /// It holds when it holds for any of these: `in` is `==` with several.
+    pub values: Vec<Literal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Contains,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Literal {
+    pub value: Constant,
+    /// Where it stands in the condition's text.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Number(f64),
+    Flag(bool),
+    /// In lower case, since text compares without regard to case.
+    Text(String),
+}
+
+impl Condition {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The distinct fields that it reads.
+    pub fn fields(&self) -> &[String] {
+        &self.fields
+    }
+
+    pub fn comparisons(&self) -> &[Comparison] {
+        &self.comparisons
+    }
+
+    /// For callers that give words a meaning, such as a severity's place on its scale.
+    pub fn comparisons_mut(&mut self) -> &mut [Comparison] {
+        &mut self.comparisons
+    }
+
+    /// What a field must be readable as. Text when it is compared with values of several kinds.
+    pub fn kind_of(&self, field: usize) -> Kind {
+        let values = self.comparisons.iter().filter(|test| test.field == field).flat_map(|test| &test.values);
+        let kinds = values.map(|literal| match literal.value {
+            Constant::Number(_) => Kind::Number,
+            Constant::Flag(_) => Kind::Flag,
+            Constant::Text(_) => Kind::Text,
+        });
+        kinds.reduce(|a, b| if a == b { a } else { Kind::Text }).unwrap_or(Kind::Text)
+    }
+
+    /// `cell` gives the value of a field, by its index in [`Condition::fields`].
+    #[inline]
+    pub fn holds<'a>(&self, cell: &impl Fn(usize) -> Cell<'a>) -> bool {
+        self.evaluate(&self.root, cell)
+    }
+
+    fn evaluate<'a>(&self, logic: &Logic, cell: &impl Fn(usize) -> Cell<'a>) -> bool {
+        match logic {
+            Logic::Compare(index) => {
+                let Comparison { field, operator, values } = &self.comparisons[*index];
+                let cell = cell(*field);
+                values.iter().any(|literal| operator.holds(cell, &literal.value))
+            }
+            Logic::Not(inner) => !self.evaluate(inner, cell),
+            Logic::All(parts) => parts.iter().all(|part| self.evaluate(part, cell)),
+            Logic::Any(parts) => parts.iter().any(|part| self.evaluate(part, cell)),
+        }
+    }
+}
+
+impl Operator {
+    #[inline]
+    fn holds(self, cell: Cell, constant: &Constant) -> bool {
+        let order = match constant {
+            Constant::Number(number) => cell.number().value().and_then(|value| value.partial_cmp(number)),
+            Constant::Flag(flag) => cell.flag().value().map(|value| value.cmp(flag)),
+            Constant::Text(_) if cell.is_blank() => None,
+            Constant::Text(text) if self == Operator::Contains => return cell.text().to_lowercase().contains(text),
+            Constant::Text(text) => Some(cell.text().chars().flat_map(char::to_lowercase).cmp(text.chars())),
+        };
+        order.is_some_and(|order| self.accepts(order))
+    }
+
+    pub fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Operator::Equal | Operator::Contains => order.is_eq(),
+            Operator::NotEqual => order.is_ne(),
+            Operator::Less => order.is_lt(),
+            Operator::LessOrEqual => order.is_le(),
+            Operator::Greater => order.is_gt(),
+            Operator::GreaterOrEqual => order.is_ge(),
+        }
+    }
+}
+
+impl Kind {
+    /// Whether a cell can be read as this kind.
+    #[inline]
+    pub fn check(self, cell: Cell) -> Reading<()> {
+        fn forget<T>(reading: Reading<T>) -> Reading<()> {
+            match reading {
+                Reading::Value(_) => Reading::Value(()),
+                Reading::Missing => Reading::Missing,
+                Reading::Unreadable => Reading::Unreadable,
+            }
+        }
+        match self {
+            Kind::Number => forget(cell.number()),
+            Kind::Flag => forget(cell.flag()),
+            Kind::Text if cell.is_blank() => Reading::Missing,
+            Kind::Text => Reading::Value(()),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Condition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Condition, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    fn holds(text: &str) -> bool {
+        let condition: Condition = text.parse().unwrap();
+        condition.holds(&|index| match condition.fields()[index].as_str() {
+            "n" => Cell::Text("0.5"),
+            "host" | "host name" => Cell::Text("Web-01"),
+            "ok" => Cell::Text("TRUE"),
+            _ => Cell::MISSING,
+        })
+    }
+
+    #[test]
+    fn comparisons_and_logic() {
+        for text in [
+            "n == 0.5",
+            "n = 50%",
+            "n<1 and n>=0.5",
+            "host == web-01",
+            "`host name` in ('db', \"WEB-01\")",
+            "host not in [db, mail]",
+            "host contains 01",
+            "ok",
+            "ok == true or n > 1 and n > 2",
+            "not (ok == false or n != 0.5)",
+        ] {
+            assert!(holds(text), "{text}");
+        }
+        for text in ["n < 0.5", "(ok or n > 1) and n > 2", "not ok", "host > 3"] {
+            assert!(!holds(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_comparison_with_a_missing_value_is_false() {
+        for text in ["gone < 2", "gone != 2", "gone != x", "gone == false", "gone not in [a]", "gone"] {
+            assert!(!holds(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_says_where_and_what_was_expected() {
+        let error = "n >= ".parse::<Condition>().unwrap_err();
+        assert!(error.contains("a value") && error.contains("at the end"), "{error}");
+        let error = "n > 1 nad ok".parse::<Condition>().unwrap_err();
+        assert!(error.contains("nad ok"), "{error}");
+        assert!(format!("{}n{}", "(".repeat(500), ")".repeat(500)).parse::<Condition>().is_err());
+        assert!(format!("{}n", "not ".repeat(5000)).parse::<Condition>().is_err());
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn damaged_conditions_are_refused_or_usable(text in r#"(a|b\.c|é| |\(|\)|\[|\]|,|'|"|`|<|>|=|!|not |and |or |in |contains |1|%|\PC){0,14}"#) {
+            match text.parse::<Condition>() {
+                Ok(condition) => {
+                    condition.holds(&|index| Cell::Text(&condition.fields()[index]));
+                    let mut spans = condition.comparisons().iter().flat_map(|test| &test.values);
+                    prop_assert!(spans.all(|literal| text.get(literal.span.clone()).is_some()));
+                }
+                Err(message) => prop_assert!(message.contains("expected")),
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Items as columns. Only what the decision needs is held here; other text stays in the source.
+
+mod cell;
+mod column;
+pub mod condition;
+mod record;
+mod roles;
+mod scale;
+mod source;
+mod time;
+mod values;
+
+use std::sync::Arc;
+
+pub use cell::{Cell, Reading};
+pub use column::{FieldColumn, Kind};
+pub use record::{Place, Record, lacks_field, same_name};
+pub use roles::{Role, Roles};
+pub use scale::{Level, Scale};
+pub use source::{RecordIds, Records, Table};
+pub use time::{Calendar, Time};
+pub use values::{Marks, Truth, Verdict};
+
+/// One value per item. Shared, so that a queue is cheap to hand to another thread.
+pub type Column<T> = Arc<Vec<T>>;
+
+/// The group of an item that stands alone.
+pub const NO_GROUP: u32 = u32::MAX;
+
+/// A column is `None` when the whole queue lacks that role. An absent number is NaN.
+#[derive(Clone)]
+pub struct Queue {
+    pub source: Arc<dyn Records>,
+    /// The source's record behind each item.
+    pub record_ids: RecordIds,
+    pub roles: Roles,
+    /// Empty when the queue has no severity.
+    pub scale: Scale,
+    pub marks: Column<Marks>,
+    pub truth: Column<Truth>,
+    pub severity: Option<Column<Level>>,
+    pub verdict: Option<Column<Verdict>>,
+    pub confidence: Option<Column<f64>>,
+    pub score: Option<Column<f64>>,
+    pub time: Option<Column<Time>>,
+    /// Numbered from zero without gaps, or [`NO_GROUP`].
+    pub group: Option<Column<u32>>,
+    pub weight: Option<Column<u64>>,
+}
+
+impl Queue {
+    /// The number of rows. With weights, each may stand for many items.
+    pub fn len(&self) -> usize {
+        self.marks.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    #[inline]
+    pub fn level(&self, row: usize) -> Level {
+        self.severity.as_ref().map_or(Level::UNKNOWN, |levels| levels[row])
+    }
+
+    #[inline]
+    pub fn weight_of(&self, row: usize) -> u64 {
+        self.weight.as_ref().map_or(1, |weights| weights[row])
+    }
+
+    #[inline]
+    pub fn time_of(&self, row: usize) -> Option<Time> {
+        self.time.as_ref().and_then(|times| times[row].known())
+    }
+
+    #[inline]
+    pub fn group_of(&self, row: usize) -> Option<u32> {
+        self.group.as_ref().map(|groups| groups[row]).filter(|&group| group != NO_GROUP)
+    }
+
+    pub fn score_of(&self, row: usize) -> Option<f64> {
+        number_at(&self.score, row)
+    }
+
+    pub fn confidence_of(&self, row: usize) -> Option<f64> {
+        number_at(&self.confidence, row)
+    }
+
+    /// The text of a role in one of this queue's records, unless it is blank.
+    pub fn role_text(&self, record: &Record, role: Role) -> Option<String> {
+        record.text(self.roles.get(&role)?)
+    }
+
+    /// An item's id, or where it stands in its file when it has none.
+    pub fn id_of(&self, record: &Record) -> String {
+        self.role_text(record, Role::Id).unwrap_or_else(|| record.place.short())
+    }
+
+    /// About `most` rows, evenly spread, for estimates that must stay quick on a large queue.
+    pub fn spread_rows(&self, most: usize) -> impl Iterator<Item = usize> + use<> {
+        // An odd step is less likely to fall in time with a pattern in the file.
+        let step = self.len().div_ceil(most).max(1) | 1;
+        (0..self.len()).step_by(step)
+    }
+}
+
+fn number_at(column: &Option<Column<f64>>, row: usize) -> Option<f64> {
+    column.as_ref().map(|values| values[row]).filter(|value| !value.is_nan())
+}
+
+#[cfg(test)]
+pub mod testing;

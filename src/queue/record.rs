@@ -1,0 +1,147 @@
+//! One item with all of its fields, as the source holds it.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+/// Where a record stands in its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Line(Arc<str>, u64),
+    /// Counted from one, for formats that have no lines.
+    Record(Arc<str>, u64),
+}
+
+impl Place {
+    /// Such as `alerts.csv:12`. Stands in for a missing id.
+    pub fn short(&self) -> String {
+        let (Place::Line(file, number) | Place::Record(file, number)) = self;
+        let name = Path::new(&**file).file_name().unwrap_or_default();
+        format!("{}:{number}", name.display())
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Place::Line(file, line) => write!(f, "{file} line {line}"),
+            Place::Record(file, number) => write!(f, "{file} record {number}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub place: Place,
+    /// In the file's order. A record that could not be parsed has its text under [`Record::RAW`].
+    pub fields: Map<String, Value>,
+    /// Why it could not be parsed.
+    pub fault: Option<String>,
+}
+
+/// Field names match whatever their letter case.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b)
+}
+
+/// The middle of a message about a field that is not there, with the likeliest ones that are.
+pub fn lacks_field(field: &str, fields: &[String]) -> String {
+    const LISTED: usize = 12;
+    let likeness = |other: &String| strsim::jaro_winkler(&field.to_lowercase(), &other.to_lowercase());
+    let mut nearest: Vec<&String> = fields.iter().collect();
+    nearest.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+    let listed: Vec<&str> = nearest.iter().take(LISTED).map(|name| name.as_str()).collect();
+    format!(
+        "the queue has no such field (it has {}{})",
+        listed.join(", "),
+        if fields.len() > LISTED { ", …" } else { "" }
+    )
+}
+
+impl Record {
+    pub const RAW: &str = "raw";
+
+    pub fn broken(place: Place, raw: &str, fault: String) -> Record {
+        Record { place, fields: Map::from_iter([(Record::RAW.to_owned(), raw.into())]), fault: Some(fault) }
+    }
+
+    /// A key may hold dots beside real nesting, so the whole key is tried before the path.
+    pub fn get(&self, field: &str) -> Option<&Value> {
+        find(&self.fields, field)
+    }
+
+    /// A field as text, unless it is missing or blank.
+    pub fn text(&self, field: &str) -> Option<String> {
+        Some(Record::show(self.get(field)?)).filter(|text| !text.is_empty())
+    }
+
+    /// Strings lose their quotes, null is empty and anything else is JSON.
+    pub fn show(value: &Value) -> String {
+        match value {
+            Value::Null => String::new(),
+            Value::String(text) => text.trim().to_owned(),
+            other => other.to_string(),
+        }
+    }
+
+    /// Every value that holds no further fields, with its dotted path.
+    pub fn leaves(&self) -> Vec<(String, &Value)> {
+        let mut found = Vec::new();
+        for (key, value) in &self.fields {
+            collect_leaves(key.clone(), value, &mut found);
+        }
+        found
+    }
+}
+
+fn find<'a>(fields: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
+    let key = |name: &str| {
+        fields.get(name).or_else(|| fields.iter().find(|(key, _)| same_name(key, name)).map(|(_, value)| value))
+    };
+    key(path).or_else(|| path.match_indices('.').find_map(|(dot, _)| find_in(key(&path[..dot])?, &path[dot + 1..])))
+}
+
+fn find_in<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    match value {
+        Value::Object(fields) => find(fields, path),
+        Value::Array(entries) => match path.split_once('.') {
+            Some((index, rest)) => find_in(entries.get(index.parse::<usize>().ok()?)?, rest),
+            None => entries.get(path.parse::<usize>().ok()?),
+        },
+        _ => None,
+    }
+}
+
+fn collect_leaves<'a>(path: String, value: &'a Value, found: &mut Vec<(String, &'a Value)>) {
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            for (key, value) in fields {
+                collect_leaves(format!("{path}.{key}"), value, found);
+            }
+        }
+        Value::Array(entries) if entries.iter().any(Value::is_object) => {
+            for (index, value) in entries.iter().enumerate() {
+                collect_leaves(format!("{path}.{index}"), value, found);
+            }
+        }
+        _ => found.push((path, value)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn whole_keys_come_before_paths() {
+        let fields = json!({"a.b": 1, "a": {"b": 2, "C.d": [{"e": 3}]}}).as_object().unwrap().clone();
+        let record = Record { place: Place::Line("q".into(), 1), fields, fault: None };
+        assert_eq!(record.get("a.b"), Some(&json!(1)));
+        assert_eq!(record.get("A.c.d.0.e"), Some(&json!(3)));
+        assert_eq!(record.get("a.x"), None);
+    }
+}

@@ -1,0 +1,103 @@
+//! When an item came, and which calendar day that is.
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+
+/// Whole seconds since 1970, which reaches 2106. Four bytes matter at ten million items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(u32);
+
+impl Time {
+    /// The epoch itself, which exports write when they have no time.
+    pub const UNKNOWN: Time = Time(0);
+
+    #[inline]
+    pub fn from_seconds(seconds: i64) -> Option<Time> {
+        u32::try_from(seconds).ok().map(Time).and_then(Time::known)
+    }
+
+    #[inline]
+    pub fn known(self) -> Option<Time> {
+        (self != Time::UNKNOWN).then_some(self)
+    }
+
+    #[inline]
+    pub fn seconds(self) -> i64 {
+        i64::from(self.0)
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::constant(self.seconds(), 0)
+    }
+}
+
+/// The days from a queue's first item to its last, in one zone.
+#[derive(Clone, Debug)]
+pub struct Calendar {
+    dates: Vec<Date>,
+    /// When each day starts, and then when the last one ends.
+    starts: Vec<i64>,
+}
+
+impl Calendar {
+    /// `None` when no time is known.
+    pub fn spanning(times: &[Time], zone: &TimeZone) -> Option<Calendar> {
+        // Wrapping sends an unknown time to the top, and lets both loops run without a branch.
+        let first = Time(times.iter().map(|time| time.0.wrapping_sub(1)).min()?.wrapping_add(1)).known()?;
+        let last = Time(times.iter().map(|time| time.0).max()?);
+        let date = |time: Time| time.timestamp().to_zoned_datetime(zone.clone()).date();
+        let end = date(last).tomorrow().ok()?;
+        let mut dates: Vec<Date> = date(first).series(1.day()).take_while(|day| *day <= end).collect();
+        let starts = dates.iter().map(|day| Some(day.to_zoned_datetime(zone.clone()).ok()?.timestamp().as_second()));
+        let starts = starts.collect::<Option<_>>()?;
+        dates.pop();
+        Some(Calendar { dates, starts })
+    }
+
+    pub fn dates(&self) -> &[Date] {
+        &self.dates
+    }
+
+    /// The first and the last date.
+    pub fn span(&self) -> (Date, Date) {
+        (self.dates[0], self.dates[self.dates.len() - 1])
+    }
+
+    /// The index in [`Calendar::dates`] of a time that this calendar spans.
+    #[inline]
+    pub fn day_of(&self, time: Time) -> usize {
+        let (seconds, last) = (time.seconds(), self.dates.len() - 1);
+        let mut day = (((seconds - self.starts[0]).max(0) / 86_400) as usize).min(last);
+        while day > 0 && seconds < self.starts[day] {
+            day -= 1;
+        }
+        while day < last && seconds >= self.starts[day + 1] {
+            day += 1;
+        }
+        day
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(text: &str) -> Time {
+        Time::from_seconds(text.parse::<Timestamp>().unwrap().as_second()).unwrap()
+    }
+
+    #[test]
+    fn days_follow_the_zone_across_a_clock_change() {
+        let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+        let times = [at("2026-03-27T23:30:00Z"), Time::UNKNOWN, at("2026-03-29T21:59:59Z"), at("2026-03-29T22:00:00Z")];
+        let calendar = Calendar::spanning(&times, &zone).unwrap();
+        assert_eq!(calendar.span(), (Date::constant(2026, 3, 28), Date::constant(2026, 3, 30)));
+        assert_eq!([0, 2, 3].map(|index| calendar.day_of(times[index])), [0, 1, 2]);
+    }
+
+    #[test]
+    fn unknown_times_make_no_calendar() {
+        assert!(Calendar::spanning(&[Time::UNKNOWN], &TimeZone::UTC).is_none());
+    }
+}
