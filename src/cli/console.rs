@@ -1,0 +1,77 @@
+//! Results go to standard output; warnings and progress go to standard error.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use color_eyre::eyre::{Report, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::report::format::{count, inert};
+use crate::workspace::{Opened, Request, Workspace};
+
+pub fn print(text: &str) -> Result<()> {
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+/// Prints a result whose exit status matters, so a reader that left early must not change it.
+pub fn print_before_answer(text: &str) -> Result<()> {
+    print(text).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
+/// A message may quote users' text, so it is made inert.
+pub fn say(message: &str) {
+    for line in message.lines() {
+        // There is nowhere left to report a failure to write here.
+        _ = writeln!(io::stderr(), "{}", inert(line));
+    }
+}
+
+pub fn warn(message: &str) {
+    say(&format!("warning: {message}"));
+}
+
+pub fn is_closed_pipe(error: &Report) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// A bar on a terminal's standard error, which appears only once the work has proved slow.
+pub struct Progress {
+    started: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn start() -> Progress {
+        Progress { started: Instant::now(), bar: None }
+    }
+
+    /// `share` runs from 0 to 1, when the end is known.
+    pub fn show(&mut self, share: Option<f64>, message: impl FnOnce() -> String) {
+        if self.started.elapsed() < Duration::from_millis(300) {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let template = if share.is_some() { "{bar:30} {percent:>3}%  {msg}" } else { "{spinner} {msg}" };
+            let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::new(1000).with_style(style).with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_position((share.unwrap_or(0.0) * 1000.0) as u64);
+        bar.set_message(message());
+    }
+}
+
+/// Reads the whole queue with a progress bar, and prints its warnings.
+pub fn load(request: Request) -> Result<Workspace> {
+    let opened = Opened::new(request)?;
+    let mut progress = Progress::start();
+    let workspace = opened.load(|read| {
+        progress.show(opened.loader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
+        Ok(())
+    })?;
+    drop(progress);
+    workspace.warnings.iter().for_each(|warning| warn(warning));
+    Ok(workspace)
+}

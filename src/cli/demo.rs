@@ -1,0 +1,42 @@
+//! `cutline demo`: the dashboard on a synthetic queue.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use color_eyre::eyre::{OptionExt, Result};
+
+use super::options::Options;
+use super::{Answer, console};
+use crate::demo::{self, Order};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cutline demo
+  cutline demo memory --model placement
+  cutline demo --write alerts.csv --rows 100000")]
+pub struct Args {
+    #[arg(default_value = "alerts", value_parser = PossibleValuesParser::new(demo::ALL.map(|demo| PossibleValue::new(demo.name).help(demo.about))))]
+    name: String,
+    /// Save the queue as JSON Lines, or as CSV when the name ends in .csv
+    #[arg(long, value_name = "FILE")]
+    write: Option<PathBuf>,
+    /// How many items to make
+    #[arg(long, value_name = "N")]
+    rows: Option<usize>,
+    /// Another seed gives another queue of the same kind
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let demo = demo::ALL.into_iter().find(|demo| demo.name == args.name).ok_or_eyre("there is no such demo")?;
+    let request = args.options.over((demo.request)()?)?;
+    let model = request.model.as_ref().map(|card| card.name.as_str());
+    let order = Order { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
+    let path = args.write.ok_or_eyre("the dashboard is not built yet")?;
+    demo.write(&order, &path)?;
+    console::say(&format!("Wrote {} synthetic items to {}.", order.rows, path.display()));
+    Ok(Answer::Done)
+}

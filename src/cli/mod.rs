@@ -1,0 +1,116 @@
+//! The command line: arguments, and one small file per command.
+
+mod apply;
+mod ask;
+mod audit;
+mod console;
+mod dashboard;
+mod demo;
+mod eval;
+mod inspect;
+mod manual;
+mod model;
+mod options;
+mod preset;
+mod report;
+mod score;
+mod sql;
+mod tune;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use color_eyre::eyre::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  cutline demo                                  try it on a synthetic queue
+  cutline alerts.csv                            open an export in the dashboard
+  cutline eval alerts.csv --bar 0.85            is closing at 0.85 safe?
+  cutline tune alerts.csv --save policy.toml    find the best certified bar
+  cutline eval april.csv --policy policy.toml --check
+
+Exit status: 0 done, 1 a check or search came out no, 2 bad usage or input.";
+
+/// See what may be closed without a person, and what that costs.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(arg_required_else_help = true, args_override_self = true, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    dashboard: dashboard::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the dashboard on a seeded synthetic queue, or save one
+    Demo(demo::Args),
+    /// Print the matrix, the sweep, the floor's cost and the certificate
+    Eval(eval::Args),
+    /// Find the certified bar that clears the most benign items
+    Tune(tune::Args),
+    /// Write one HTML page for signing a policy off
+    Report(report::Args),
+    /// Print each item's score and decision
+    Score(score::Args),
+    /// Show how a file is read: format, preset, mapping and problems
+    Inspect(inspect::Args),
+    /// List the built-in models, or print one as TOML
+    Model(model::Args),
+    /// List the presets for alert tools, or print one as TOML
+    Preset(preset::Args),
+    /// Run a policy for real: log closures and print escalations
+    Apply(apply::Args),
+    /// List, search and reopen a store's closures
+    Audit(audit::Args),
+    /// Get verdicts from your own triager
+    Ask(ask::Args),
+    /// Print the counting query, or the policy, as SQL for a warehouse
+    Sql(sql::Args),
+    /// Print shell completions
+    Completions(manual::CompletionArgs),
+    /// Print the man page
+    Man(manual::ManArgs),
+}
+
+/// How a command that did not fail came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Answer {
+    Done,
+    /// A check or a search came out no.
+    No,
+}
+
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Answer::Done) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::say(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Answer> {
+    match cli.command {
+        None => dashboard::run(cli.dashboard),
+        Some(Command::Demo(args)) => demo::run(args),
+        Some(Command::Eval(args)) => eval::run(args),
+        Some(Command::Tune(args)) => tune::run(args),
+        Some(Command::Report(args)) => report::run(args),
+        Some(Command::Score(args)) => score::run(args),
+        Some(Command::Inspect(args)) => inspect::run(args),
+        Some(Command::Model(args)) => model::run(args),
+        Some(Command::Preset(args)) => preset::run(args),
+        Some(Command::Apply(args)) => apply::run(args),
+        Some(Command::Audit(args)) => audit::run(args),
+        Some(Command::Ask(args)) => ask::run(args),
+        Some(Command::Sql(args)) => sql::run(args),
+        Some(Command::Completions(args)) => manual::completions(args),
+        Some(Command::Man(args)) => manual::man(args),
+    }
+}

@@ -1,0 +1,234 @@
+//! The options that mean the same in every command, and how they lie over a policy file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use color_eyre::eyre::Result;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+
+use crate::policy::{Bar, Cut, Goals};
+use crate::queue::Role;
+use crate::read::{DateOrder, FieldNames, Input, Mapping};
+use crate::score;
+use crate::workspace::{PolicyFile, Request, load_model};
+
+#[derive(clap::Args)]
+pub struct Queues {
+    /// Files or folders to read as one queue; - is standard input
+    #[arg(value_name = "QUEUE", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Queues {
+    pub fn request(self) -> Result<Request> {
+        Ok(Request { inputs: inputs(self.paths), ..self.options.request()? })
+    }
+
+    /// For commands that measure thresholds, rather than act on a queue as it stands now.
+    pub fn measuring(self) -> Result<Request> {
+        Ok(Request { measuring: true, ..self.request()? })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    deciding: Deciding,
+    #[command(flatten)]
+    measuring: Measuring,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Deciding")]
+struct Deciding {
+    /// A policy file, which supplies any of these options; flags win over it
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Close at this confidence and above (0.85 or 85%), or under this score; none closes nothing
+    #[arg(long, allow_negative_numbers = true)]
+    bar: Option<Bar>,
+    /// Always escalate this severity and above; off removes the floor [default: high]
+    #[arg(long, value_name = "LEVEL")]
+    floor: Option<String>,
+    /// The number that the bar cuts [default: the confidence when there is one]
+    #[arg(long, value_name = "NUMBER")]
+    cut: Option<CutNumber>,
+    /// A high score means benign: close over the bar
+    #[arg(long)]
+    invert: bool,
+    /// Where reviews and closures are kept [default: the queue's file name plus .cutline]
+    #[arg(long, value_name = "PATH")]
+    store: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CutNumber {
+    Confidence,
+    Score,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Measuring")]
+struct Measuring {
+    /// The share of incidents that may be missed [default: 5%]
+    #[arg(long, value_name = "SHARE", value_parser = Goals::parse_share)]
+    max_miss: Option<f64>,
+    /// Items that people can read in a day
+    #[arg(long, value_name = "N", value_parser = Goals::parse_amount)]
+    budget: Option<f64>,
+    /// An analyst's minutes per item [default: 10]
+    #[arg(long, value_name = "N", value_parser = Goals::parse_amount)]
+    minutes: Option<f64>,
+    /// The days that the queue covers [default: from its first item to its last]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    days: Option<u32>,
+    /// The zone of days, and of times that name none [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = TimeZone::get)]
+    tz: Option<TimeZone>,
+    /// The labelled items are a random sample, so unlabelled closures do not count as missed
+    #[arg(long)]
+    labels_random: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+struct Reading {
+    /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away. The roles are id,
+    /// title, time, severity, verdict, confidence, score, truth, reason, group and weight
+    #[arg(long, value_name = "ROLE=FIELD", value_parser = role_and_field)]
+    map: Vec<(Role, String)>,
+    /// The tool that wrote the file, or a preset file [default: recognised from the file]
+    #[arg(long, value_name = "NAME|FILE")]
+    preset: Option<String>,
+    /// Add the fields of another file, matched by id
+    #[arg(long, value_name = "FILE")]
+    join: Vec<PathBuf>,
+    /// The severities, least severe first [default: info,low,medium,high,critical]
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    levels: Vec<String>,
+    /// More verdicts that mean close
+    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    close: Vec<String>,
+    /// More truth values that mean real
+    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    real: Vec<String>,
+    /// More truth values that mean benign
+    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    benign: Vec<String>,
+    /// Truth values that are no label
+    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    neither: Vec<String>,
+    /// What a certain confidence is written as
+    #[arg(long, value_parser = ["1", "100"])]
+    scale: Option<String>,
+    /// Whether 01/02/2026 has the day or the month first
+    #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
+    date_order: Option<String>,
+    /// Where the records are in a JSON envelope, such as data.alerts
+    #[arg(long, value_name = "PATH")]
+    records: Option<String>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scoring")]
+struct Scoring {
+    /// A built-in model or a model file [default: one that the queue's shape leaves no doubt about]
+    #[arg(long, value_name = "NAME|FILE")]
+    model: Option<String>,
+    /// For the history model: the fields that make items alike, broadest first
+    #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
+    keys: Vec<String>,
+    /// For the history model: how old a label must be before it counts [default: 1d]
+    #[arg(long, value_name = "SPAN", value_parser = delay)]
+    label_delay: Option<SignedDuration>,
+    /// For the history model: labelled items from before the queue
+    #[arg(long, value_name = "FILE")]
+    history: Vec<PathBuf>,
+    /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
+    #[arg(long, value_name = "TIME")]
+    now: Option<Timestamp>,
+}
+
+fn inputs(paths: Vec<PathBuf>) -> Vec<Input> {
+    paths.into_iter().map(Input::from_argument).collect()
+}
+
+fn role_and_field(text: &str) -> Result<(Role, String), String> {
+    let (role, field) = text.split_once('=').ok_or("write it as ROLE=FIELD, such as severity=priority")?;
+    Ok((role.parse()?, field.trim().to_owned()))
+}
+
+fn delay(text: &str) -> Result<SignedDuration, String> {
+    let span = if text == "0" { Ok(Span::new()) } else { text.parse::<Span>() };
+    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok();
+    duration.filter(|duration| !duration.is_negative()).ok_or_else(|| "write a span such as 1d, 12h or 30m".to_owned())
+}
+
+impl Options {
+    pub fn request(self) -> Result<Request> {
+        self.over(Request::default())
+    }
+
+    /// The flags over the policy file, or over `base` when there is none.
+    pub fn over(self, base: Request) -> Result<Request> {
+        let Options { deciding, measuring, reading, scoring } = self;
+        let mut request = deciding.policy.as_deref().map_or(Ok(base), PolicyFile::read)?;
+        let cut = deciding.cut.map(|number| match number {
+            CutNumber::Confidence => Cut::Confidence,
+            CutNumber::Score => Cut::Score,
+        });
+        request.cut = cut.or(request.cut);
+        request.invert |= deciding.invert;
+        request.bar = deciding.bar.or(request.bar);
+        request.floor = deciding.floor.or(request.floor);
+        request.store = deciding.store.or(request.store);
+
+        let goals = &mut request.goals;
+        goals.max_miss_edited &= measuring.max_miss.is_none();
+        goals.max_miss = measuring.max_miss.unwrap_or(goals.max_miss);
+        goals.budget = measuring.budget.or(goals.budget);
+        goals.minutes = measuring.minutes.unwrap_or(goals.minutes);
+        goals.days = measuring.days;
+        goals.labels_random |= measuring.labels_random;
+        request.zone = measuring.tz.unwrap_or(request.zone);
+
+        if let Some(name) = &scoring.model {
+            request.model = Some(Arc::new(load_model(name)?));
+            request.model_path = score::built_in(name).is_none().then(|| name.into());
+        }
+        request.label_delay = scoring.label_delay.or(request.label_delay);
+        request.history = inputs(scoring.history);
+        request.now = scoring.now.or(request.now);
+
+        request.required.extend(reading.map.iter().map(|(role, _)| *role));
+        request.opening.join = inputs(reading.join);
+        let mapping = Mapping {
+            preset: reading.preset,
+            records: reading.records,
+            encoding: reading.encoding,
+            levels: reading.levels,
+            close: reading.close,
+            real: reading.real,
+            benign: reading.benign,
+            neither: reading.neither,
+            scale: reading.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
+            date_order: reading.date_order.map(|order| if order == "dmy" { DateOrder::Dmy } else { DateOrder::Mdy }),
+            keys: scoring.keys,
+            fields: reading.map.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
+            ..Mapping::default()
+        };
+        request.opening.mapping = mapping.over(request.opening.mapping);
+        Ok(request)
+    }
+}

@@ -1,0 +1,73 @@
+//! `cutline tune`: the best certified bar.
+
+use std::path::PathBuf;
+
+use color_eyre::eyre::Result;
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::options::Queues;
+use super::{Answer, console};
+use crate::policy::{Bar, Floor, Setting};
+use crate::report::{json, sentences, text};
+use crate::workspace::{PolicyFile, Workspace};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  cutline tune alerts.csv --floor high --max-miss 5% --budget 200 --save policy.toml"
+)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Write the setting as a policy file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let mut workspace = console::load(args.queues.measuring()?)?;
+    let (index, goals) = (&workspace.index, &workspace.goals);
+    let best = |floor| index.best_bar(floor, goals).map(|bar| index.stop(Setting { bar, floor }, goals));
+    let floors: Vec<_> = Floor::all(&workspace.queue.scale).into_iter().map(|floor| (floor, best(floor))).collect();
+    let found = best(workspace.setting.floor);
+    workspace.setting.bar = found.map_or(Bar::None, |stop| stop.setting.bar);
+    if let Some(path) = args.save.filter(|_| found.is_some()) {
+        PolicyFile::signed(&workspace, &path, workspace.request.now.unwrap_or_else(Timestamp::now)).save(&path)?;
+        console::say(&format!("Saved {}.", path.display()));
+    }
+    let output = if args.json {
+        let mut report = json::evaluation(&workspace, &[], false);
+        let entry = |(floor, stop): &(Floor, Option<_>)| json!({"floor": floor.name(&workspace.queue.scale), "best": stop.map(|stop| json::stop(&workspace, &stop))});
+        report["floors"] = floors.iter().map(entry).collect();
+        format!("{report:#}\n")
+    } else {
+        text::evaluation(&workspace, &[]) + &text::floors(&workspace, &floors)
+    };
+    console::print_before_answer(&output)?;
+    let Some(stop) = found else {
+        console::say(&format!("Nothing can be closed: {}", obstacle(&workspace)));
+        return Ok(Answer::No);
+    };
+    if stop.load.over_budget == Some(true) {
+        sentences::budget(&workspace.figures(), workspace.goals.budget).inspect(|budget| console::warn(budget));
+    }
+    Ok(Answer::Done)
+}
+
+/// What stops the strictest bar that would clear a benign item.
+fn obstacle(workspace: &Workspace) -> String {
+    let floor = workspace.setting.floor;
+    match workspace.index.strictest_useful_bar(floor) {
+        Some(bar) => {
+            let certificate = workspace.index.certificate(Setting { bar, floor }, &workspace.goals);
+            format!(
+                "even the strictest bar that clears a benign item fails. {}",
+                sentences::certificate_in_full(&certificate)
+            )
+        }
+        None => "at this floor no bar clears a labelled benign item, whatever the incidents missed.".to_owned(),
+    }
+}

@@ -1,0 +1,131 @@
+//! Values that could not be read: how many, and where the first ones are.
+
+use std::collections::BTreeMap;
+
+use color_eyre::eyre::Result;
+
+use crate::queue::{Cell, Records, Role, Roles};
+
+const EXAMPLES: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Problem {
+    Broken,
+    Unreadable(Role),
+    Missing(Role),
+    NumericSeverity,
+    AmbiguousDate,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub count: u64,
+    /// Record ids.
+    examples: Vec<usize>,
+    values: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Problems(BTreeMap<Problem, Tally>);
+
+impl Tally {
+    fn add(&mut self, ids: impl IntoIterator<Item = usize>, values: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.examples.extend(ids.into_iter().take(EXAMPLES - self.examples.len()));
+        for value in values.into_iter().take(EXAMPLES - self.values.len()) {
+            let value = value.as_ref();
+            let value = &value[..value.floor_char_boundary(40)];
+            if !self.values.iter().any(|known| known == value) {
+                self.values.push(value.to_owned());
+            }
+        }
+    }
+
+    /// Such as `'n/k', 'Error'`.
+    pub fn values(&self) -> String {
+        self.values.iter().map(|value| format!("'{value}'")).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Such as `q.csv line 4, line 9`, with what was wrong with a broken one.
+    pub fn places(&self, source: &dyn Records) -> Result<String> {
+        let records = source.fetch(&self.examples)?;
+        let (mut text, mut last_file) = (String::new(), String::new());
+        for record in &records {
+            let place = record.place.to_string();
+            let file = place.rsplitn(3, ' ').last().unwrap_or_default();
+            let shown = if file == last_file { &place[file.len() + 1..] } else { &place };
+            text += &format!("{}{shown}", if text.is_empty() { "" } else { ", " });
+            if let Some(fault) = record.fault.as_ref().filter(|_| last_file.is_empty()) {
+                text += &format!(" ({fault})");
+            }
+            last_file = file.to_owned();
+        }
+        if self.count > records.len() as u64 {
+            text += &format!(" and {} more", self.count - records.len() as u64);
+        }
+        Ok(text)
+    }
+}
+
+impl Problems {
+    #[cold]
+    pub fn note(&mut self, problem: Problem, row: usize, cell: Cell) {
+        let tally = self.0.entry(problem).or_default();
+        tally.count += 1;
+        tally.add([row], [cell.text()]);
+    }
+
+    pub fn get(&self, problem: Problem) -> Option<&Tally> {
+        self.0.get(&problem)
+    }
+
+    pub fn forget(&mut self, problem: Problem) {
+        self.0.remove(&problem);
+    }
+
+    /// Adds the problems of a table whose first record has this id.
+    pub fn absorb(&mut self, other: Problems, first_id: usize) {
+        for (problem, more) in other.0 {
+            let tally = self.0.entry(problem).or_default();
+            tally.count += more.count;
+            tally.add(more.examples.iter().map(|row| first_id + row), more.values);
+        }
+    }
+
+    /// One sentence for each kind of problem, with its remedy.
+    pub fn describe(&self, source: &dyn Records, roles: &Roles) -> Result<Vec<String>> {
+        let mut sentences = Vec::new();
+        for (problem, tally) in &self.0 {
+            let rows = if tally.count == 1 { "1 row".to_owned() } else { format!("{} rows", tally.count) };
+            let field = |role: &Role| roles.get(role).cloned().unwrap_or_default();
+            let (what, effect) = match problem {
+                Problem::Broken => (format!("{rows} could not be parsed"), "Kept, flagged and escalated."),
+                Problem::Missing(role) => (format!("{rows} with no {role} in '{}'", field(role)), effect(*role)),
+                Problem::Unreadable(role) => (
+                    format!("{rows} with an unreadable {role} in '{}' ({})", field(role), tally.values()),
+                    remedy(*role),
+                ),
+                Problem::NumericSeverity | Problem::AmbiguousDate => continue,
+            };
+            sentences.push(format!("{what}: {}. {effect}", tally.places(source)?));
+        }
+        Ok(sentences)
+    }
+}
+
+fn effect(role: Role) -> &'static str {
+    match role {
+        Role::Severity => "Flagged, and escalated while a floor is set.",
+        Role::Confidence | Role::Score => "Flagged, and escalated while the bar cuts that field.",
+        Role::Time => "Left out of the peak day.",
+        Role::Weight => "Counted once, flagged and escalated.",
+        _ => "Flagged and escalated.",
+    }
+}
+
+fn remedy(role: Role) -> &'static str {
+    match role {
+        Role::Severity => "Flagged, and escalated while a floor is set; --levels declares another scale.",
+        Role::Truth => "Counted as unlabelled; sort such values with --real, --benign or --neither.",
+        other => effect(other),
+    }
+}

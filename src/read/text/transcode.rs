@@ -1,0 +1,89 @@
+//! Lets a format that has no lines write its records as JSON Lines, which are spooled and read as usual.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{self, JoinHandle};
+
+use color_eyre::eyre::{Result, ensure, eyre};
+
+use super::blocks::{BLOCK_BYTES, Origin, Start, TextBlock};
+use super::json_lines::JsonLines;
+use crate::queue::Place;
+use crate::read::block::{Block, Feed};
+use crate::read::limits;
+use crate::read::source::Shared;
+
+/// Runs `produce` on a thread of its own. An error from it fails the whole read.
+pub fn feed(
+    name: Arc<str>,
+    format: &str,
+    shared: &Arc<Shared>,
+    produce: impl FnOnce(&mut Emitter) -> Result<()> + Send + 'static,
+) -> Box<dyn Feed> {
+    let (sender, blocks) = sync_channel(4);
+    let layout = Arc::new(JsonLines::new(shared.clone()));
+    let origin = Arc::new(Origin { name, layout, path: None, place: Place::Record, shared: shared.clone() });
+    let producer = thread::spawn(move || {
+        let mut emitter = Emitter { origin, sender, pending: Vec::new(), sent: 0, emitted: 0 };
+        produce(&mut emitter).and_then(|()| emitter.flush())
+    });
+    Box::new(Transcoded { format: format.to_owned(), blocks, producer: Some(producer) })
+}
+
+pub struct Emitter {
+    origin: Arc<Origin>,
+    sender: SyncSender<TextBlock>,
+    pending: Vec<u8>,
+    sent: u64,
+    emitted: u64,
+}
+
+impl Emitter {
+    /// Adds a record. Text that is not a JSON object becomes a broken item, which is flagged and kept.
+    pub fn emit(&mut self, json: &str) -> Result<()> {
+        self.emitted += 1;
+        ensure!(
+            json.len() <= limits::RECORD_BYTES,
+            "{} record {}: it is over the limit of {} MiB",
+            self.origin.name,
+            self.emitted,
+            limits::RECORD_BYTES >> 20
+        );
+        let json = Some(json.trim()).filter(|json| !json.is_empty()).unwrap_or("\"\"");
+        self.pending.extend(json.bytes().map(|byte| if byte == b'\n' { b' ' } else { byte }));
+        self.pending.push(b'\n');
+        if self.pending.len() >= BLOCK_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let start = Start { offset: 0, line: std::mem::replace(&mut self.sent, self.emitted) + 1 };
+        let block = TextBlock::new(self.origin.clone(), start, std::mem::take(&mut self.pending))?;
+        self.sender.send(block).map_err(|_| eyre!("reading was stopped"))
+    }
+}
+
+struct Transcoded {
+    format: String,
+    blocks: Receiver<TextBlock>,
+    producer: Option<JoinHandle<Result<()>>>,
+}
+
+impl Feed for Transcoded {
+    fn format(&self) -> String {
+        self.format.clone()
+    }
+
+    fn next_block(&mut self) -> Result<Option<Arc<dyn Block>>> {
+        if let Ok(block) = self.blocks.recv() {
+            return Ok(Some(Arc::new(block)));
+        }
+        match self.producer.take().map(JoinHandle::join) {
+            Some(Err(_)) => Err(eyre!("the {} reader failed; the file is probably damaged", self.format)),
+            Some(Ok(result)) => result.map(|()| None),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Numbers and users' text, ready to be read.
+
+use std::borrow::Cow;
+
+/// Such as `12,480`.
+pub fn count(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// Such as `1 incident` or `9 incidents`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// A rate or an amount: one decimal while it is small.
+pub fn amount(number: f64) -> String {
+    let tenths = (number * 10.0).round() / 10.0;
+    if tenths < 100.0 { tenths.to_string() } else { count(number.round() as u64) }
+}
+
+pub fn hours(minutes: f64) -> String {
+    amount(minutes / 60.0)
+}
+
+/// Such as `5%` or `2.2%`, with more decimals for a share that would otherwise read as nothing.
+pub fn percent(share: f64) -> String {
+    format!("{}%", rounded(share * 100.0, if share < 0.01 { 3 } else { 1 }))
+}
+
+/// A bound is rounded up, so that one just over its target never reads as the target.
+pub fn bound(share: f64) -> String {
+    let per_unit = if share < 0.01 { 1e5 } else { 1e3 };
+    percent((share * per_unit).ceil() / per_unit)
+}
+
+/// At most `decimals`, without trailing zeros.
+pub fn rounded(number: f64, decimals: usize) -> String {
+    let text = format!("{number:.decimals$}");
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0" } else { text }.to_owned()
+}
+
+/// A score or a confidence, with the digits that tell it from its neighbours.
+pub fn value(number: f64) -> String {
+    match number.abs() {
+        size if size >= 1e9 || size > 0.0 && size < 1e-6 => format!("{number:.2e}"),
+        size if size >= 100.0 => rounded(number, 1),
+        size if size >= 1.0 => rounded(number, 2),
+        size if size >= 0.1 => rounded(number, 4),
+        _ => rounded(number, 6),
+    }
+}
+
+/// One line that is only text: no escape code, line break or bidirectional mark can act on a terminal.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(acts) {
+        return Cow::Borrowed(text);
+    }
+    let shown = |c: char| match c {
+        '\n' | '\r' | '\t' => ' ',
+        '\x1B' => '␛',
+        c if acts(c) => '\u{FFFD}',
+        c => c,
+    };
+    Cow::Owned(text.chars().map(shown).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!([count(0), count(999), count(5_000_000_000)], ["0", "999", "5,000,000,000"]);
+        assert_eq!([amount(0.04), amount(13.38), amount(1242.6)], ["0", "13.4", "1,243"]);
+        assert_eq!([percent(0.05), percent(0.0218), percent(0.00004)], ["5%", "2.2%", "0.004%"]);
+        assert_eq!(bound(0.050339), "5.1%");
+    }
+
+    #[test]
+    fn text_cannot_act_on_a_terminal() {
+        assert_eq!(inert("a\x1B[2J\u{9B}\u{202E}b\nc"), "a␛[2J\u{FFFD}\u{FFFD}b c");
+    }
+}

@@ -1,0 +1,254 @@
+//! The rule, a decision and the certificate in words, the same on screen and in every report.
+
+use super::format::{amount, bound, count, counted, percent};
+use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Obstacle, Rule, Setting, Standing, Trial};
+use crate::queue::{Level, Marks, Verdict};
+use crate::score::Explanation;
+use crate::workspace::Workspace;
+
+/// Such as `confidence is 0.85 or more`. `None` when the bar plays no part.
+fn bar_clause(workspace: &Workspace, bar: f64) -> Option<String> {
+    let (words, bar) = (&workspace.words, Bar::At(bar));
+    match workspace.cut {
+        Cut::Confidence => Some(format!("the {} is {bar} or more", words.confidence)),
+        Cut::Score => Some(format!("the {} is under {bar}", words.score)),
+        Cut::InvertedScore => Some(format!("the {} is over {bar}", words.score)),
+        Cut::Verdict | Cut::Nothing => None,
+    }
+}
+
+fn listed(parts: &[String], joiner: &str) -> String {
+    match parts {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} {joiner} {last}", others.join(", ")),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// The rule in force, with the roles that the queue lacks.
+pub fn rule(workspace: &Workspace, setting: Setting) -> String {
+    let Workspace { queue, words, cut, .. } = workspace;
+    let bar = match (cut, setting.bar) {
+        (Cut::Nothing, _) => return format!("Nothing is {}: the queue has no verdict and no score.", words.closed),
+        (_, Bar::None) => return format!("Nothing is {}: the bar is none.", words.closed),
+        (_, Bar::At(bar)) => bar,
+    };
+    let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
+    let floor = (setting.floor != Floor::Off)
+        .then(|| format!("the {} is under {}", words.severity, setting.floor.name(&queue.scale)));
+    let clauses: Vec<String> = [verdict, bar_clause(workspace, bar), floor].into_iter().flatten().collect();
+    let lacking = [
+        (queue.verdict.is_none() && workspace.model.is_none(), "verdict"),
+        (!cut.has_number(), "confidence"),
+        (queue.severity.is_none(), "severity"),
+    ];
+    let lacking: Vec<String> =
+        lacking.into_iter().filter(|(lacks, _)| *lacks).map(|(_, role)| role.to_owned()).collect();
+    let aside =
+        if lacking.is_empty() { String::new() } else { format!(" The queue has no {}.", listed(&lacking, "or")) };
+    format!("{} when {}.{aside}", capitalised(&words.closed), listed(&clauses, "and"))
+}
+
+/// Why an item got its outcome, and what would change it.
+pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation: &Explanation) -> [String; 2] {
+    let Workspace { queue, words, cut, .. } = workspace;
+    let decider = workspace.decider();
+    let (standing, level, bar) = (decider.standing(row), queue.level(row), setting.bar);
+    let severity = queue.scale.name(level).unwrap_or("unknown");
+    let number = match standing {
+        Standing::Candidate(risk) if cut.has_number() => Some(Bar::At(cut.risk(risk))),
+        _ => None,
+    };
+    let rule = decider.rule(row, setting);
+    let why = match rule {
+        Rule::Check => {
+            let why = explanation.unscored.as_deref().unwrap_or("it fails a check");
+            return [format!("Excluded: {why}."), "No bar or floor changes that.".to_owned()];
+        }
+        Rule::Floor => format!("{severity} is at or above the floor, {}", setting.floor.name(&queue.scale)),
+        Rule::Unreadable => unreadable(workspace, row, explanation),
+        Rule::Verdict => "the verdict is not close".to_owned(),
+        Rule::Bar if *cut == Cut::Nothing => "the queue has no verdict and no score".to_owned(),
+        Rule::Bar => number
+            .filter(|_| bar != Bar::None)
+            .map_or("the bar is none".to_owned(), |number| format!("{number} does not clear the bar, {bar}")),
+        Rule::Cleared => {
+            let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
+            let floor = (setting.floor != Floor::Off).then(|| format!("{severity} is under the floor"));
+            let clauses = [verdict, number.map(|number| format!("{number} clears the bar")), floor];
+            listed(&clauses.into_iter().flatten().collect::<Vec<_>>(), "and")
+        }
+    };
+    let [opens, closes] = match cut {
+        Cut::Confidence => ["above", "at or under"],
+        Cut::InvertedScore => ["at or above", "under"],
+        _ => ["at or under", "above"],
+    };
+    let flip = if rule.closes() {
+        let by_bar = number.map_or("a bar of none".to_owned(), |number| format!("a bar {opens} {number}"));
+        let by_floor = queue
+            .severity
+            .as_ref()
+            .map(|_| if level == Level::UNKNOWN { "any floor".to_owned() } else { format!("a floor at {severity}") });
+        format!(
+            "{} would escalate it.",
+            capitalised(&listed(&[by_bar].into_iter().chain(by_floor).collect::<Vec<_>>(), "or"))
+        )
+    } else if matches!(standing, Standing::Candidate(_)) && *cut != Cut::Nothing {
+        let under_bar = !decider.rule(row, Setting { floor: Floor::Off, ..setting }).closes();
+        let by_bar =
+            under_bar.then(|| number.map_or("an open bar".to_owned(), |number| format!("a bar {closes} {number}")));
+        let by_floor =
+            (!setting.floor.lets_through(level)).then(|| match queue.scale.name(Level(level.0.saturating_add(1))) {
+                Some(next) => format!("a floor at {next}"),
+                None => "no floor".to_owned(),
+            });
+        format!("It would close with {}.", listed(&by_bar.into_iter().chain(by_floor).collect::<Vec<_>>(), "and"))
+    } else {
+        "No bar or floor would close it.".to_owned()
+    };
+    [format!("{}: {why}.", capitalised(if rule.closes() { &words.closed } else { &words.escalated })), flip]
+}
+
+fn unreadable(workspace: &Workspace, row: usize, explanation: &Explanation) -> String {
+    let (queue, marks) = (&workspace.queue, workspace.queue.marks[row]);
+    let role = if marks.has(Marks::BROKEN) {
+        return "the record could not be read".to_owned();
+    } else if let Some(why) = &explanation.unscored {
+        return format!("it is unscored, since {why}");
+    } else if queue.verdict.as_ref().is_some_and(|verdicts| verdicts[row] == Verdict::Missing) {
+        "verdict"
+    } else if workspace.decider().standing(row) != Standing::Unreadable {
+        &workspace.words.severity
+    } else if workspace.cut == Cut::Confidence {
+        &workspace.words.confidence
+    } else {
+        &workspace.words.score
+    };
+    format!("its {role} is missing or unreadable")
+}
+
+/// The certificate's answer, short enough for a panel.
+pub fn certificate(certificate: &Certificate) -> String {
+    let Certificate { max_miss, incidents, unlabelled_missed, incidents_needed, upper_bound, .. } = *certificate;
+    match certificate.obstacle {
+        None => format!("at most {} missed, 95% sure", percent(max_miss)),
+        Some(Obstacle::Voided) => "void: weights were tuned on these labels".to_owned(),
+        Some(Obstacle::LabelsNotRandom) => "closed items are labelled less often".to_owned(),
+        Some(Obstacle::TooFewIncidents) => {
+            format!(
+                "needs {} labelled incidents, has {}",
+                count(incidents_needed),
+                count(incidents - unlabelled_missed)
+            )
+        }
+        Some(Obstacle::UnlabelledClosures) => {
+            format!("{} in the way", counted(unlabelled_missed, "unlabelled closure"))
+        }
+        Some(Obstacle::TooManyMisses) => {
+            format!("could miss {}; the target is {}", bound(upper_bound), percent(max_miss))
+        }
+    }
+}
+
+/// The certificate's answer with its grounds, and what to do when it is no.
+pub fn certificate_in_full(certificate: &Certificate) -> String {
+    let target = percent(certificate.max_miss);
+    let grounds = format!(
+        "{} of {} missed, so the long-run miss rate is at most {} with 95% confidence",
+        count(certificate.missed),
+        counted(certificate.incidents, "incident"),
+        bound(certificate.upper_bound)
+    );
+    let unlabelled = counted(certificate.unlabelled_missed, "unlabelled closure");
+    let why = match certificate.obstacle {
+        None => return format!("Certified: {grounds}. The target is {target}."),
+        Some(Obstacle::Voided) => {
+            "the model's weights were changed with these labels in view. Certify them on a later export.".to_owned()
+        }
+        Some(Obstacle::LabelsNotRandom) => {
+            "closed items are labelled clearly less often than escalated ones, so the labels \
+            are not the random sample that --labels-random declares. Label a random sample of all items."
+                .to_owned()
+        }
+        Some(Obstacle::TooFewIncidents) => format!(
+            "a target of {target} needs {} even with no miss, and the queue has {}. Label more items or use a longer export.",
+            counted(certificate.incidents_needed, "labelled incident"),
+            count(certificate.incidents - certificate.unlabelled_missed)
+        ),
+        Some(Obstacle::UnlabelledClosures) => format!(
+            "{unlabelled} count as missed incidents, which puts the bound at {}, over the target of {target}. \
+             Label them, or use --labels-random if the labelled items are a random sample.",
+            bound(certificate.upper_bound)
+        ),
+        Some(Obstacle::TooManyMisses) if certificate.unlabelled_missed > 0 => {
+            format!("{grounds}, counting {unlabelled} as missed. That is over the target of {target}.")
+        }
+        Some(Obstacle::TooManyMisses) => format!("{grounds}. That is over the target of {target}."),
+    };
+    format!("Not certified: {why}")
+}
+
+/// What the certificate rests on and leaves out.
+pub fn assumptions(workspace: &Workspace, certificate: &Certificate) -> Vec<String> {
+    let data = workspace
+        .calendar
+        .as_ref()
+        .map_or("this".to_owned(), |calendar| format!("that of {} to {}", calendar.span().0, calendar.span().1));
+    let notes = [
+        Some(format!("It speaks of the long-run rate on data like {data}.")),
+        (!workspace.index.has_groups())
+            .then(|| "It assumes one item per incident; --map group=FIELD joins items.".to_owned()),
+        workspace.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
+        (certificate.real_excluded > 0).then(|| {
+            format!("A check excluded {}, which it does not cover.", counted(certificate.real_excluded, "real item"))
+        }),
+        workspace.goals.max_miss_edited.then(|| "The target was edited with the results in view.".to_owned()),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+/// Whether the load fits the budget. `None` without a budget.
+pub fn budget(figures: &Figures, budget: Option<f64>) -> Option<String> {
+    let budget = amount(budget?);
+    let Some((load, forced)) = figures.load.per_day.zip(figures.floor_load.per_day) else {
+        return Some(format!("The budget of {budget} a day cannot be checked, since the days are unknown."));
+    };
+    Some(if figures.floor_load.over_budget == Some(true) {
+        format!("The floor alone forces {} a day, over the budget of {budget}: no bar can fix that.", amount(forced))
+    } else if figures.load.over_budget == Some(true) {
+        format!("{} a day reach a person, over the budget of {budget}.", amount(load))
+    } else {
+        format!("{} a day reach a person, within the budget of {budget}.", amount(load))
+    })
+}
+
+/// How a bar chosen on the earlier days did on the later ones, and then any warning of drift.
+pub fn backtest(trial: &Trial, split: jiff::civil::Date) -> (String, Option<String>) {
+    let Trial { earlier, later, setting, .. } = trial;
+    let choice = if trial.tuned {
+        format!("Tuned on the days before {split}, the bar is {}.", setting.bar)
+    } else {
+        format!("The days before {split} certify no bar, so the current one stands in.")
+    };
+    let [before, after] = [earlier, later]
+        .map(|part| format!("{} of {} ({})", count(part.missed), count(part.incidents), percent(part.miss_rate())));
+    let misses = trial.misses_drifted.then(|| {
+        let strength =
+            if trial.beyond_chance { "by more than chance explains" } else { "though chance could explain it" };
+        format!("the later days miss more than the target, {strength}")
+    });
+    let closures = trial.closures_drifted.then(|| {
+        format!("the share closed went from {} to {}", percent(earlier.closed_share()), percent(later.closed_share()))
+    });
+    let drift: Vec<String> = misses.into_iter().chain(closures).collect();
+    (
+        format!("{choice} It missed {before} there, and {after} afterwards."),
+        (!drift.is_empty()).then(|| format!("Drift: {}.", drift.join("; "))),
+    )
+}

@@ -1,0 +1,285 @@
+//! A model as its TOML file gives it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use color_eyre::eyre::{Report, Result, eyre};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use toml::Spanned;
+
+use crate::queue::condition::Condition;
+use crate::queue::{Kind, Role, same_name};
+use crate::read::FieldNames;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scorecard {
+    /// The file's text, comments and all.
+    #[serde(skip)]
+    pub text: String,
+    /// The file's name, for messages.
+    #[serde(skip)]
+    pub origin: String,
+    /// Left out, it is 1.
+    version: Option<Spanned<u32>>,
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+    range: Spanned<[f64; 2]>,
+    pub round: Option<Rounding>,
+    gate: Option<Spanned<f64>>,
+    /// The built-in code that derives this model's signals.
+    pub derive: Option<Spanned<String>>,
+    /// That code's own table. It reads it with [`Scorecard::settings`].
+    settings: Option<IgnoredAny>,
+    /// Where an input may stand, when that is not just the field of its name. The first with a value counts.
+    #[serde(default)]
+    pub fields: BTreeMap<String, FieldNames>,
+    /// Fields that hold a score computed elsewhere, to check against.
+    #[serde(default)]
+    pub stated: Vec<String>,
+    /// Fields that the detail view shows first.
+    #[serde(default)]
+    pub details: Vec<String>,
+    /// A queue with all of these fields is scored by this built-in model without being told to.
+    #[serde(default)]
+    pub recognise: Vec<Vec<String>>,
+    /// Fields for roles whose usual names would not find them.
+    #[serde(default)]
+    pub roles: BTreeMap<Role, FieldNames>,
+    /// Roles beside the score that the deriving code fills, so that no field is taken for them.
+    #[serde(default)]
+    pub supplies: Vec<Role>,
+    /// The labelled queue that was in view when the weights were changed. It cannot certify them.
+    pub tuned_on: Option<TunedOn>,
+    #[serde(default)]
+    pub words: Wording,
+    #[serde(default, rename = "check")]
+    pub checks: Vec<Check>,
+    #[serde(default, rename = "signal")]
+    pub signals: Vec<Signal>,
+    #[serde(default, rename = "guard")]
+    pub guards: Vec<Guard>,
+    #[serde(default, rename = "band")]
+    pub bands: Vec<Band>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rounding {
+    HalfEven,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TunedOn {
+    pub rows: usize,
+    /// The first and the last day, as YYYY-MM-DD.
+    pub days: Option<[String; 2]>,
+}
+
+/// What the screen calls things for this kind of queue.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wording {
+    pub items: String,
+    pub score: String,
+    pub confidence: String,
+    pub severity: String,
+    pub closed: String,
+    pub escalated: String,
+}
+
+impl Default for Wording {
+    fn default() -> Wording {
+        let [items, score, confidence, severity, closed, escalated] =
+            ["items", "score", "confidence", "severity", "closed", "escalated"].map(String::from);
+        Wording { items, score, confidence, severity, closed, escalated }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    pub name: String,
+    pub require: Condition,
+    /// Skipped when the whole queue lacks its field.
+    #[serde(default)]
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signal {
+    name: Spanned<String>,
+    field: Option<String>,
+    #[serde(deserialize_with = "finite")]
+    pub weight: f64,
+    #[serde(default, deserialize_with = "maybe_finite")]
+    pub default: Option<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Guard {
+    pub name: String,
+    pub when: Condition,
+    #[serde(default)]
+    pub cap: BTreeMap<Spanned<String>, f64>,
+    #[serde(default, deserialize_with = "maybe_finite")]
+    pub scale: Option<f64>,
+    #[serde(default, deserialize_with = "maybe_finite")]
+    pub subtract: Option<f64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Band {
+    pub name: String,
+    #[serde(deserialize_with = "finite")]
+    pub from: f64,
+}
+
+fn finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    if number.is_finite() { Ok(number) } else { Err(serde::de::Error::custom("this must be a finite number")) }
+}
+
+fn maybe_finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    finite(deserializer).map(Some)
+}
+
+impl Signal {
+    pub fn name(&self) -> &str {
+        self.name.get_ref()
+    }
+
+    /// The input that it reads.
+    pub fn input(&self) -> &str {
+        self.field.as_deref().unwrap_or(self.name())
+    }
+}
+
+impl Scorecard {
+    pub fn parse(text: &str, origin: &str) -> Result<Scorecard> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<u32>,
+        }
+        // A newer file has keys that are unknown here, and its version explains them better than they do.
+        if let Ok(Versioned { version: Some(version @ 2..) }) = toml::from_str(text) {
+            return Err(eyre!(
+                "{origin} is a version {version} model, and this cutline reads {VERSION}; upgrade cutline"
+            ));
+        }
+        let mut card: Scorecard =
+            toml::from_str(text).map_err(|error| eyre!("{origin}: {}", error.to_string().trim_end()))?;
+        (card.text, card.origin) = (text.to_owned(), origin.to_owned());
+        card.validate()?;
+        Ok(card)
+    }
+
+    fn validate(&self) -> Result<()> {
+        let (low, high) = self.range();
+        if let Some(version) = self.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
+            return Err(self.error_at(version.span(), "the version must be 1"));
+        }
+        if !(low.is_finite() && high.is_finite() && low < high) {
+            return Err(self.error_at(self.range.span(), "the range must run from a lower number to a higher one"));
+        }
+        if let Some(gate) = self.gate.as_ref().filter(|gate| !(low..=high).contains(gate.get_ref())) {
+            return Err(self.error_at(gate.span(), &format!("the gate must lie in the range, {low} to {high}")));
+        }
+        if let Some(name) = self.derive.as_ref().filter(|name| !super::catalog::derives(name.get_ref())) {
+            return Err(self.error_at(name.span(), &format!("no built-in code is called '{name}'")));
+        }
+        if self.derive.is_none() && (self.signals.is_empty() || self.settings.is_some()) {
+            return Err(eyre!("{}: a model without `derive` needs a [[signal]], and takes no [settings]", self.origin));
+        }
+        for (index, signal) in self.signals.iter().enumerate() {
+            if self.signal_index(signal.name()) != Some(index) {
+                return Err(
+                    self.error_at(signal.name.span(), &format!("there are two signals named '{}'", signal.name))
+                );
+            }
+        }
+        for (name, cap) in self.guards.iter().flat_map(|guard| &guard.cap) {
+            if self.signal_index(name.get_ref()).is_none() {
+                let signals: Vec<&str> = self.signals.iter().map(Signal::name).collect();
+                return Err(
+                    self.error_at(name.span(), &format!("'{name}' is not a signal; they are {}", signals.join(", ")))
+                );
+            }
+            if !(0.0..=1.0).contains(cap) {
+                return Err(self.error_at(name.span(), "a cap runs from 0 to 1, as signals do"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn error_at(&self, span: Range<usize>, message: &str) -> Report {
+        eyre!("{} line {}: {message}", self.origin, 1 + self.text[..span.start].matches('\n').count())
+    }
+
+    /// The `[settings]` table as the deriving code's own type. Errors point at their line.
+    pub fn settings<T: DeserializeOwned>(&self) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Holder<T> {
+            settings: T,
+        }
+        let holder = toml::from_str::<Holder<T>>(&self.text);
+        holder.map(|holder| holder.settings).map_err(|error| eyre!("{}: {}", self.origin, error.to_string().trim_end()))
+    }
+
+    /// A copy with its file changed. Comments and layout are kept.
+    pub fn edited(&self, edit: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<Scorecard> {
+        let mut document = self.text.parse()?;
+        edit(&mut document);
+        Scorecard::parse(&document.to_string(), &self.origin)
+    }
+
+    pub fn range(&self) -> (f64, f64) {
+        (*self.range.get_ref()).into()
+    }
+
+    /// The default bar.
+    pub fn gate(&self) -> f64 {
+        self.gate.as_ref().map_or(self.range().0.midpoint(self.range().1), |gate| *gate.get_ref())
+    }
+
+    pub fn band(&self, score: f64) -> Option<&str> {
+        let reached = self.bands.iter().filter(|band| score >= band.from);
+        reached.max_by(|a, b| a.from.total_cmp(&b.from)).map(|band| band.name.as_str())
+    }
+
+    pub fn signal_index(&self, name: &str) -> Option<usize> {
+        self.signals.iter().position(|signal| signal.name() == name)
+    }
+
+    /// Every input that the signals, checks and guards read, once each, and how it is read.
+    pub fn inputs(&self) -> Vec<(String, Kind)> {
+        let conditions =
+            self.checks.iter().map(|check| &check.require).chain(self.guards.iter().map(|guard| &guard.when));
+        let compared = conditions.flat_map(|condition| {
+            condition.fields().iter().enumerate().map(|(index, field)| (field.as_str(), condition.kind_of(index)))
+        });
+        let mut inputs: Vec<(String, Kind)> = Vec::new();
+        for (name, kind) in self.signals.iter().map(|signal| (signal.input(), Kind::Number)).chain(compared) {
+            match inputs.iter_mut().find(|(known, _)| same_name(known, name)) {
+                Some((_, known)) if *known != kind => *known = Kind::Text,
+                Some(_) => {}
+                None => inputs.push((name.to_owned(), kind)),
+            }
+        }
+        inputs
+    }
+
+    /// The fields in which an input may stand.
+    pub fn fields_of(&self, input: &str) -> Vec<String> {
+        let listed = self.fields.iter().find(|(name, _)| same_name(name, input));
+        listed.map_or_else(|| vec![input.to_owned()], |(_, fields)| fields.names().to_vec())
+    }
+}

@@ -1,0 +1,102 @@
+//! How one score was made, in a form that every model shares and every output can show.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use crate::queue::Record;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Explanation {
+    pub score: Option<f64>,
+    pub band: Option<String>,
+    /// Their points add up to the score.
+    pub steps: Vec<Step>,
+    /// Guards that fired, and anything else that deserves a second look.
+    pub flags: Vec<String>,
+    /// The inputs as the sum used them.
+    pub components: Map<String, Value>,
+    /// Why there is no score: the check that failed, or the input that was lacking.
+    pub unscored: Option<String>,
+    /// Sentences for the expanded row.
+    pub notes: Vec<String>,
+    /// A small table for the expanded row; the first row is its header.
+    pub table: Vec<Vec<String>>,
+    /// Extra cells for the list, each under its column's heading.
+    pub columns: Vec<(&'static str, String)>,
+    /// Extra keys for `score --json`.
+    pub extra: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Step {
+    pub name: String,
+    pub points: f64,
+    /// The value and the weight, when the points are their product.
+    pub factors: Option<(f64, f64)>,
+    /// The evidence, or what a guard did.
+    pub note: String,
+    /// It is a guard's doing, or a guard capped it.
+    pub guarded: bool,
+}
+
+/// A part of the detail view.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    pub title: String,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// Names and their values.
+    Facts(Vec<(String, String)>),
+    /// Running text, with the byte ranges that are evidence.
+    Text(String, Vec<Range<usize>>),
+}
+
+impl Section {
+    /// The named fields that a record has: plain values together, and a section for each object or list.
+    pub fn featuring(fields: &[String], record: &Record) -> Vec<Section> {
+        const ENTRIES: usize = 3;
+        let (mut plain, mut sections) = (Vec::new(), Vec::new());
+        for (field, value) in fields.iter().filter_map(|field| Some((field, record.get(field)?))) {
+            let facts: Vec<(String, String)> = match value {
+                Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), summary(value))).collect(),
+                Value::Array(entries) => entries
+                    .iter()
+                    .take(ENTRIES)
+                    .zip(1..)
+                    .map(|(entry, rank)| (format!("{rank}"), summary(entry)))
+                    .collect(),
+                value => {
+                    plain.push((field.clone(), summary(value)));
+                    continue;
+                }
+            };
+            sections.extend((!facts.is_empty()).then(|| Section { title: field.clone(), body: Body::Facts(facts) }));
+        }
+        let plain =
+            (!plain.is_empty()).then(|| Section { title: "For observation".to_owned(), body: Body::Facts(plain) });
+        plain.into_iter().chain(sections).collect()
+    }
+}
+
+/// One line for a value, without the objects nested in it.
+fn summary(value: &Value) -> String {
+    let shallow = |value: &Value| match value {
+        Value::Array(entries) => !entries.iter().any(Value::is_object),
+        value => !value.is_object() && !value.is_null(),
+    };
+    match value {
+        Value::Object(fields) => {
+            let facts = fields.iter().filter(|(_, value)| shallow(value));
+            facts.map(|(key, value)| format!("{key} {}", summary(value))).collect::<Vec<_>>().join(" · ")
+        }
+        Value::Array(entries) => entries.iter().map(summary).collect::<Vec<_>>().join(" → "),
+        Value::Number(number) if number.is_f64() => {
+            ((number.as_f64().unwrap_or_default() * 1e4).round() / 1e4).to_string()
+        }
+        value => Record::show(value),
+    }
+}

@@ -1,0 +1,73 @@
+//! The columns that a scorecard reads.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+
+use super::{Scorecard, Scorer};
+use crate::queue::{FieldColumn, Kind, Queue, same_name};
+
+/// Columns by name. An input that the whole queue lacks has none.
+#[derive(Clone, Default)]
+pub struct Inputs(Vec<(String, Arc<FieldColumn>)>);
+
+impl Inputs {
+    /// Adds, from the queue's fields, every input of the card that is not here yet. So a model derives its
+    /// own signals first, and the user's checks and guards can still read any field.
+    pub fn fill(mut self, card: &Scorecard, queue: &Queue) -> Result<Inputs> {
+        let needed: Vec<(String, Kind)> =
+            card.inputs().into_iter().filter(|(name, _)| self.get(name).is_none()).collect();
+        let wanted: Vec<_> = needed.iter().map(|(name, kind)| (card.fields_of(name), *kind)).collect();
+        let columns = queue.columns(&wanted)?;
+        let fields = queue.source.fields();
+        for (((name, _), (choices, _)), column) in needed.into_iter().zip(wanted).zip(columns) {
+            if choices.iter().any(|choice| fields.iter().any(|field| same_name(field, choice))) {
+                self.insert(&name, column);
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn insert(&mut self, name: &str, column: FieldColumn) {
+        self.0.retain(|(known, _)| !same_name(known, name));
+        self.0.push((name.to_owned(), Arc::new(column)));
+    }
+
+    pub fn get(&self, name: &str) -> Option<&FieldColumn> {
+        self.0.iter().find(|(known, _)| same_name(known, name)).map(|(_, column)| &**column)
+    }
+
+    /// Whether the whole queue lacks one of these inputs.
+    pub fn lacks_any(&self, names: &[String]) -> bool {
+        names.iter().any(|name| self.get(name).is_none())
+    }
+
+    pub fn notes(&self, card: &Scorecard) -> Vec<String> {
+        let lacking =
+            card.signals.iter().filter(|signal| signal.default.is_none() && self.get(signal.input()).is_none());
+        let lacking: Vec<&str> = lacking.map(|signal| signal.input()).collect();
+        let signals = (!lacking.is_empty()).then(|| {
+            format!(
+                "The {} model needs {}, which no item has, so all are unscored and escalate.",
+                card.name,
+                lacking.join(", ")
+            )
+        });
+        let checks = card.checks.iter().filter(|check| self.lacks_any(check.require.fields())).map(|check| {
+            let effect = if check.optional { "it was skipped" } else { "all are unscored and escalate" };
+            format!("No item has what the check '{}' reads ({}), so {effect}.", check.name, check.require.text())
+        });
+        signals.into_iter().chain(checks).collect()
+    }
+}
+
+impl Scorer for Inputs {
+    fn inputs(&self) -> &Inputs {
+        self
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+}

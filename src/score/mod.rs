@@ -1,0 +1,93 @@
+//! The scorecard engine, and the code that derives signals for some models. The clock is an argument.
+
+mod card;
+mod catalog;
+mod engine;
+mod explanation;
+mod inputs;
+pub mod message;
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+pub use card::{Scorecard, TunedOn, Wording};
+pub use catalog::{built_in, built_in_names, recognise};
+pub use engine::{Engine, Scored};
+pub use explanation::{Body, Explanation, Section, Step};
+pub use inputs::Inputs;
+
+use crate::queue::{Queue, Record};
+
+/// What a model may need beside the queue.
+#[derive(Clone)]
+pub struct Context {
+    pub now: Timestamp,
+    /// Score each item as of its own arrival, not as of `now`.
+    pub at_arrival: bool,
+    pub zone: TimeZone,
+    /// Fields that make items alike, broadest first.
+    pub keys: Vec<String>,
+    /// How old a label must be before it counts as history.
+    pub label_delay: Option<SignedDuration>,
+    /// Labelled items from before this queue.
+    pub past: Option<Queue>,
+}
+
+/// A model's inputs for one queue. A plain scorecard needs no more than [`Inputs`]; a model that derives
+/// its signals adds its own steps around the engine. The card is an argument because its weights can
+/// change while the inputs stay.
+pub trait Scorer: Send + Sync {
+    fn inputs(&self) -> &Inputs;
+
+    /// The queue with its scores and marks, and any other role that the model supplies.
+    fn score(&self, card: &Scorecard, queue: &Queue) -> Result<Queue> {
+        Ok(Engine::new(card, self.inputs()).score(queue))
+    }
+
+    /// How one score was made. Quick enough to call for every item.
+    fn explain(&self, card: &Scorecard, row: usize, record: &Record) -> Explanation {
+        Engine::new(card, self.inputs()).explain(row, record)
+    }
+
+    /// What the detail view shows above the item's fields. It may be slow, and may read other records.
+    fn sections(&self, card: &Scorecard, _queue: &Queue, _row: usize, record: &Record) -> Vec<Section> {
+        Section::featuring(&card.details, record)
+    }
+
+    /// What the user should know about how this queue was scored.
+    fn notes(&self, card: &Scorecard) -> Vec<String> {
+        self.inputs().notes(card)
+    }
+
+    /// The default bar, when the model supplies the confidence that the bar cuts.
+    fn confidence_bar(&self, _card: &Scorecard) -> Option<f64> {
+        None
+    }
+
+    /// For code that knows which model it is dealing with.
+    fn as_any(&self) -> &dyn std::any::Any;
+}
+
+/// A scorecard, ready to score one queue.
+#[derive(Clone)]
+pub struct Model {
+    pub card: Arc<Scorecard>,
+    pub scorer: Arc<dyn Scorer>,
+}
+
+impl Model {
+    pub fn prepare(card: Arc<Scorecard>, queue: &Queue, context: &Context) -> Result<Model> {
+        Ok(Model { scorer: catalog::prepare(&card, queue, context)?, card })
+    }
+
+    pub fn score(&self, queue: &Queue) -> Result<Queue> {
+        self.scorer.score(&self.card, queue)
+    }
+
+    pub fn explain(&self, row: usize, record: &Record) -> Explanation {
+        self.scorer.explain(&self.card, row, record)
+    }
+}

@@ -1,0 +1,1 @@
+//! SQLite: reviews, closures and the policies behind them.

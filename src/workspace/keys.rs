@@ -1,0 +1,85 @@
+//! What items are sliced and folded by: any field, a role, or a stretch of time.
+
+use color_eyre::eyre::{Result, bail};
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::Workspace;
+use crate::policy::{self, Slice};
+use crate::queue::{Cell, FieldColumn, Kind, Role, lacks_field};
+
+const PERIODS: [&str; 4] = ["day", "week", "month", "weekday"];
+
+impl Workspace {
+    /// Each item's value of `name`, as text.
+    pub fn keys(&self, name: &str) -> Result<FieldColumn> {
+        let queue = &self.queue;
+        let role = name.parse::<Role>().ok();
+        if role == Some(Role::Severity) && queue.severity.is_some() {
+            let texts = queue.scale.names().iter().map(|name| name.as_str().into()).chain([Box::default()]).collect();
+            let codes =
+                (0..queue.len()).map(|row| u32::from(queue.level(row).0).min(queue.scale.len() as u32)).collect();
+            return Ok(FieldColumn::Texts { codes, texts });
+        }
+        if role == Some(Role::Truth) {
+            return Ok(FieldColumn::from_cells(Kind::Text, queue.truth.iter().map(|truth| Cell::Text(truth.name()))));
+        }
+        if let Some(field) = queue.find_field(name).or_else(|| queue.roles.get(&role?).cloned()) {
+            return queue.column(&field, Kind::Text);
+        }
+        let period = name.to_lowercase();
+        if !PERIODS.contains(&period.as_str()) {
+            bail!("cannot slice by '{name}': {}", lacks_field(name, &self.key_names()));
+        }
+        let Some(calendar) = &self.calendar else {
+            bail!("slicing by {period} needs a time; name its field with --map time=FIELD");
+        };
+        let labels: Vec<String> =
+            calendar.dates().iter().map(|&date| label(&period, date)).chain([String::new()]).collect();
+        let FieldColumn::Texts { codes, texts } =
+            FieldColumn::from_cells(Kind::Text, labels.iter().map(|label| Cell::Text(label)))
+        else {
+            bail!("days are text");
+        };
+        let day = |row| queue.time_of(row).map_or(labels.len() - 1, |time| calendar.day_of(time));
+        Ok(FieldColumn::Texts { codes: (0..queue.len()).map(|row| codes[day(row)]).collect(), texts })
+    }
+
+    /// Everything that [`Workspace::keys`] takes, the likeliest first.
+    pub fn key_names(&self) -> Vec<String> {
+        const TELLING: [&str; 7] = ["rule", "detector", "host", "assigner", "category", "source", "from"];
+        let fields = self.queue.source.fields();
+        let telling = TELLING.iter().filter_map(|name| self.queue.find_field(name));
+        let severity = self.queue.severity.iter().map(|_| "severity".to_owned());
+        let periods = PERIODS.into_iter().filter(|_| self.calendar.is_some()).map(String::from);
+        let is_leaf = |field: &String| {
+            !fields.iter().any(|other| other.strip_prefix(field.as_str()).is_some_and(|rest| rest.starts_with('.')))
+        };
+        let names = self.mapping.keys.iter().cloned().chain(telling).chain(severity).chain(periods);
+        let mut seen = foldhash::HashSet::default();
+        names
+            .chain(fields.iter().take(500).cloned())
+            .filter(|name| is_leaf(name) && seen.insert(name.to_lowercase()))
+            .collect()
+    }
+
+    /// The matrix for each value of `name`, most misses first and then most noise.
+    pub fn slices(&self, name: &str) -> Result<Vec<Slice>> {
+        let mut slices = policy::slices(&self.queue, self.cut, self.setting, &self.keys(name)?);
+        if !PERIODS.contains(&name) && name != "severity" {
+            slices.sort_by_key(|slice| {
+                std::cmp::Reverse([policy::Outcome::Missed, policy::Outcome::Noise].map(|cell| slice.counts.of(cell)))
+            });
+        }
+        Ok(slices)
+    }
+}
+
+fn label(period: &str, date: Date) -> String {
+    match period {
+        "week" => format!("week of {}", date.saturating_sub(i32::from(date.weekday().to_monday_zero_offset()).days())),
+        "month" => date.strftime("%Y-%m").to_string(),
+        "weekday" => date.strftime("%A").to_string(),
+        _ => date.to_string(),
+    }
+}

@@ -1,0 +1,108 @@
+//! A queue that has been read, scored and indexed, with the setting in force. Every command starts here.
+
+mod advice;
+mod keys;
+mod open;
+mod policy_file;
+mod request;
+pub mod reviews;
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+
+pub use open::Opened;
+pub use policy_file::{PolicyFile, write_atomically};
+pub use request::{Request, load_model};
+
+use crate::policy::{Axis, Bar, Cut, Decider, Figures, Goals, Index, Separation, Setting, Stop};
+use crate::queue::{Calendar, Queue, Record};
+use crate::read::Mapping;
+use crate::score::{Context, Explanation, Model, Step, TunedOn, Wording};
+
+#[derive(Clone)]
+pub struct Workspace {
+    pub request: Arc<Request>,
+    /// With the model's scores, and reviews as truth.
+    pub queue: Queue,
+    pub model: Option<Model>,
+    pub context: Context,
+    /// As it was used, with every role filled in.
+    pub mapping: Mapping,
+    pub cut: Cut,
+    pub setting: Setting,
+    pub goals: Goals,
+    pub calendar: Option<Arc<Calendar>>,
+    pub index: Index,
+    /// `None` when there is no number to cut.
+    pub axis: Option<Arc<Axis>>,
+    /// Of the number that the bar cuts.
+    pub separation: Option<Separation>,
+    pub words: Wording,
+    pub warnings: Vec<String>,
+}
+
+impl Workspace {
+    pub fn decider(&self) -> Decider<'_> {
+        Decider::new(&self.queue, self.cut)
+    }
+
+    pub fn figures(&self) -> Figures {
+        self.index.figures(self.setting, &self.goals)
+    }
+
+    /// The floor stays where it is. Without `bars`, the stops follow the data.
+    pub fn sweep(&self, bars: &[Bar]) -> Vec<Stop> {
+        let bars = match &self.axis {
+            None => vec![self.setting.bar],
+            Some(axis) if bars.is_empty() => axis.sweep(self.setting.bar),
+            Some(_) => bars.to_vec(),
+        };
+        bars.into_iter().map(|bar| self.index.stop(Setting { bar, ..self.setting }, &self.goals)).collect()
+    }
+
+    /// How an item's score was made, with flags for what could not be read.
+    pub fn explain(&self, row: usize, record: &Record) -> Explanation {
+        let mut explanation = match (&self.model, self.queue.score_of(row)) {
+            (Some(model), _) => model.explain(row, record),
+            (None, None) => Explanation::default(),
+            (None, Some(points)) => {
+                let name = self.queue.roles.get(&crate::queue::Role::Score).cloned().unwrap_or_default();
+                let step = Step { name, points, note: "as the file gives it".to_owned(), ..Step::default() };
+                Explanation { score: Some(points), steps: vec![step], ..Explanation::default() }
+            }
+        };
+        explanation.flags.extend(self.queue.marks[row].flags().map(String::from));
+        explanation
+    }
+
+    /// The same items under another version of the model.
+    pub fn rescored(&self, model: Model) -> Result<Workspace> {
+        let queue = model.score(&self.queue)?;
+        let mut workspace = Workspace { model: Some(model), queue, ..self.clone() };
+        workspace.goals.voided = workspace.model_was_tuned_here();
+        workspace.reindex();
+        Ok(workspace)
+    }
+
+    /// Rebuilds what is derived from the queue's columns.
+    pub fn reindex(&mut self) {
+        (self.index, self.axis, self.separation) =
+            open::index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref());
+    }
+
+    /// Enough about this queue to tell later whether another one overlaps it.
+    pub fn as_tuning_data(&self) -> TunedOn {
+        let days = self.calendar.as_ref().map(|calendar| <[_; 2]>::from(calendar.span()).map(|date| date.to_string()));
+        TunedOn { rows: self.queue.len(), days }
+    }
+
+    fn model_was_tuned_here(&self) -> bool {
+        let Some(tuned) = self.model.as_ref().and_then(|model| model.card.tuned_on.as_ref()) else { return false };
+        let here = self.as_tuning_data();
+        match (&tuned.days, &here.days) {
+            (Some([first, last]), Some([from, to])) => from <= last && first <= to,
+            _ => tuned.rows == here.rows,
+        }
+    }
+}

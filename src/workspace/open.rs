@@ -1,0 +1,184 @@
+//! From a request to a workspace: choose the model, read, score, and settle the cut and the setting.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, bail, ensure};
+use jiff::Timestamp;
+
+use super::{Request, Workspace, advice, reviews};
+use crate::policy::{Axis, Bar, Cut, Floor, Index, Separation, Setting};
+use crate::queue::{Calendar, Queue, Records, Role, Truth};
+use crate::read::{Loaded, Loader, Mapping, Progress, Source};
+use crate::score::{self, Context, Model, Scorecard};
+
+const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
+
+/// A source whose first records have been read, and the model that fits it.
+pub struct Opened {
+    pub request: Arc<Request>,
+    pub loader: Loader,
+    card: Option<Arc<Scorecard>>,
+    past: Option<Queue>,
+}
+
+impl Opened {
+    pub fn new(request: Request) -> Result<Opened> {
+        let source = Source::open(&request.inputs, request.opening.clone())?;
+        Opened::on(Arc::new(source), request)
+    }
+
+    /// For a source that is open already, such as standard input under another mapping.
+    pub fn on(source: Arc<Source>, request: Request) -> Result<Opened> {
+        let mapping = &request.opening.mapping;
+        let score_is_mapped = mapping.fields.get(&Role::Score).is_some_and(|field| !field.names().is_empty());
+        let card = match &request.model {
+            None if !request.pinned && !score_is_mapped => score::recognise(&source.fields())?.map(Arc::new),
+            chosen => chosen.clone(),
+        };
+        let supplied =
+            |role: &Role| card.as_ref().is_some_and(|card| *role == Role::Score || card.supplies.contains(role));
+        let guessed =
+            Role::ALL.into_iter().filter(|role| !supplied(role) && !(request.pinned && DECIDING_ROLES.contains(role)));
+        let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
+        let signals =
+            card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
+        let loader = Loader {
+            source,
+            mapping: mapping.clone().over(hints),
+            guessed: guessed.collect(),
+            required: request.required.clone(),
+            reserved: signals.collect(),
+            zone: request.zone.clone(),
+        };
+        let mut opened = Opened { request: Arc::new(request), loader, card, past: None };
+        opened.past = opened.read_past()?;
+        Ok(opened)
+    }
+
+    fn read_past(&self) -> Result<Option<Queue>> {
+        if self.request.history.is_empty() {
+            return Ok(None);
+        }
+        let mut request =
+            Request { inputs: self.request.history.clone(), history: Vec::new(), ..(*self.request).clone() };
+        (request.opening.follow, request.opening.eager, request.required) = (false, false, Vec::new());
+        let opened = Opened::new(request)?;
+        Ok(Some(reviews::overlay(&opened.request, opened.loader.load(|_| Ok(()))?)?.queue))
+    }
+
+    /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
+    pub fn load(&self, watch: impl FnMut(&Progress) -> Result<()>) -> Result<Workspace> {
+        self.assemble(self.loader.load(watch)?)
+    }
+
+    /// Makes a workspace of the whole queue, of a snapshot, or of one batch of a stream.
+    pub fn assemble(&self, loaded: Loaded) -> Result<Workspace> {
+        let request = &self.request;
+        let Loaded { queue, mapping, mut warnings } = reviews::overlay(request, loaded)?;
+        let context = Context {
+            now: request.now.unwrap_or_else(Timestamp::now),
+            at_arrival: request.measuring && queue.truth.iter().any(|&truth| truth != Truth::Unlabelled),
+            zone: request.zone.clone(),
+            keys: mapping.keys.clone(),
+            label_delay: request.label_delay,
+            past: self.past.clone(),
+        };
+        let model = self.card.clone().map(|card| Model::prepare(card, &queue, &context)).transpose()?;
+        let queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
+        warnings.extend(model.iter().flat_map(|model| model.scorer.notes(&model.card)));
+        let cut = choose_cut(&queue, request)?;
+        let floor = request
+            .floor
+            .as_ref()
+            .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
+        let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
+        let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref());
+        let mut workspace = Workspace {
+            request: request.clone(),
+            setting: Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor },
+            words: model.as_ref().map(|model| model.card.words.clone()).unwrap_or_default(),
+            goals: request.goals,
+            queue,
+            model,
+            context,
+            mapping,
+            cut,
+            calendar,
+            index,
+            axis,
+            separation,
+            warnings,
+        };
+        workspace.goals.voided = workspace.model_was_tuned_here();
+        let advice = advice::on(&workspace)?;
+        workspace.warnings.extend(advice);
+        Ok(workspace)
+    }
+}
+
+pub(super) fn index(
+    queue: &Queue,
+    cut: Cut,
+    calendar: Option<&Calendar>,
+    model: Option<&Model>,
+) -> (Index, Option<Arc<Axis>>, Option<Separation>) {
+    let (index, separation) = rayon::join(|| Index::build(queue, cut, calendar), || Separation::of_cut(queue, cut));
+    let range = model.filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
+    let axis = Axis::fit(queue, &index, range).map(Arc::new);
+    (index, axis, separation)
+}
+
+fn choose_cut(queue: &Queue, request: &Request) -> Result<Cut> {
+    let (verdict, confidence, score) = (queue.verdict.is_some(), queue.confidence.is_some(), queue.score.is_some());
+    let cut = match request.cut {
+        Some(cut) => cut,
+        None if verdict && confidence && !(request.invert && score) => Cut::Confidence,
+        None if score => Cut::Score,
+        None if verdict => Cut::Verdict,
+        None => Cut::Nothing,
+    };
+    let lacking = match cut {
+        Cut::Confidence | Cut::Verdict if !verdict => Some(Role::Verdict),
+        Cut::Confidence if !confidence => Some(Role::Confidence),
+        Cut::Score | Cut::InvertedScore if !score => Some(Role::Score),
+        _ => None,
+    };
+    if let Some(role) = lacking {
+        bail!("this cut needs a {role}, and the queue has none; name its field with --map {role}=FIELD");
+    }
+    ensure!(
+        !request.invert || matches!(cut, Cut::Score | Cut::InvertedScore),
+        "--invert turns a score round, and the bar cuts none here; name one with --map score=FIELD"
+    );
+    Ok(if request.invert { Cut::InvertedScore } else { cut })
+}
+
+fn choose_bar(queue: &Queue, cut: Cut, model: Option<&Model>, asked: Option<Bar>) -> Result<Bar> {
+    match (asked, cut) {
+        (Some(Bar::At(_)), Cut::Nothing) if queue.confidence.is_some() => bail!(
+            "a confidence without a verdict is not cut, since it then usually means \"sure that this is real\"; \
+             if so, use --map score=confidence"
+        ),
+        (Some(Bar::At(_)), Cut::Verdict | Cut::Nothing) => bail!(
+            "the bar needs a confidence or a score, and the queue has neither; name one with \
+             --map confidence=FIELD or --map score=FIELD"
+        ),
+        (Some(bar), _) => cut.check(bar).map(|()| bar),
+        (None, Cut::Nothing) => Ok(Bar::None),
+        (None, Cut::Verdict) => Ok(Bar::OPEN),
+        (None, Cut::Confidence) => {
+            Ok(Bar::At(model.and_then(|model| model.scorer.confidence_bar(&model.card)).unwrap_or(0.9)))
+        }
+        (None, Cut::Score | Cut::InvertedScore) => {
+            Ok(model.map_or_else(|| middle_of_scores(queue), |model| Bar::At(model.card.gate())))
+        }
+    }
+}
+
+fn middle_of_scores(queue: &Queue) -> Bar {
+    let scores = queue.score.iter().flat_map(|scores| scores.iter());
+    let (low, high) =
+        scores.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &score| (low.min(score), high.max(score)));
+    // Twelve digits drop the float noise of the halving, which would otherwise be printed.
+    format!("{:.11e}", low.midpoint(high)).parse().unwrap_or(Bar::None)
+}

@@ -1,0 +1,210 @@
+//! A policy as a TOML file: everything needed to decide the next export the same way.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use super::{Request, Workspace, load_model};
+use crate::policy::{Bar, Cut, Goals};
+use crate::queue::Role;
+use crate::read::{Input, Mapping};
+use crate::score::{self, Scorecard};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PolicyFile {
+    version: Option<u32>,
+    cut: Option<Cut>,
+    bar: Option<WrittenBar>,
+    floor: Option<String>,
+    max_miss: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    max_miss_edited: bool,
+    budget: Option<f64>,
+    minutes: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    labels_random: bool,
+    tz: Option<String>,
+    /// Relative to the policy file.
+    store: Option<PathBuf>,
+    /// A built-in model's name, or a file relative to the policy file.
+    model: Option<String>,
+    label_delay: Option<String>,
+    /// A whole model file, so that later edits to that file cannot change a signed-off policy.
+    model_text: Option<String>,
+    chosen_on: Option<ChosenOn>,
+    mapping: Mapping,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a number, a percentage or \"none\"")]
+enum WrittenBar {
+    Number(f64),
+    Text(String),
+}
+
+/// For the reader; it changes no decision.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ChosenOn {
+    files: Vec<String>,
+    items: u64,
+    first_day: Option<String>,
+    last_day: Option<String>,
+    incidents: u64,
+    missed: u64,
+    upper_bound: f64,
+    certified: bool,
+    saved: Option<String>,
+}
+
+impl PolicyFile {
+    /// The rule in force and how the queue was read. It says nothing of when, so equal policies give equal text.
+    pub fn of(workspace: &Workspace) -> PolicyFile {
+        let Workspace { request, goals, setting, cut, .. } = workspace;
+        let card = workspace.model.as_ref().map(|model| &model.card);
+        let is_built_in = |card: &&Arc<Scorecard>| {
+            score::built_in(&card.name).and_then(Result::ok).is_some_and(|own| own.text == card.text)
+        };
+        PolicyFile {
+            version: Some(VERSION),
+            cut: Some(*cut).filter(|cut| *cut != Cut::Nothing),
+            bar: match setting.bar {
+                Bar::None => Some(WrittenBar::Text("none".to_owned())),
+                Bar::At(value) => cut.has_number().then_some(WrittenBar::Number(value)),
+            },
+            floor: Some(setting.floor.name(&workspace.queue.scale).to_owned()),
+            max_miss: Some(goals.max_miss),
+            max_miss_edited: goals.max_miss_edited,
+            budget: goals.budget,
+            minutes: Some(goals.minutes),
+            labels_random: goals.labels_random,
+            tz: request.zone.iana_name().map(String::from),
+            store: None,
+            model: card.filter(is_built_in).map(|card| card.name.clone()),
+            label_delay: request.label_delay.map(|delay| format!("{delay:#}")),
+            model_text: card.filter(|card| !is_built_in(card)).map(|card| card.text.clone()),
+            chosen_on: None,
+            mapping: workspace.mapping.clone(),
+        }
+    }
+
+    /// A policy that only says how to read a file.
+    pub fn of_mapping(mapping: Mapping) -> PolicyFile {
+        PolicyFile { version: Some(VERSION), mapping, ..PolicyFile::default() }
+    }
+
+    /// [`PolicyFile::of`], with the data that it was chosen on, ready to be saved at `path`.
+    pub fn signed(workspace: &Workspace, path: &Path, now: Timestamp) -> PolicyFile {
+        let figures = workspace.figures();
+        let span = workspace.calendar.as_ref().map(|calendar| calendar.span());
+        let chosen_on = ChosenOn {
+            files: workspace.request.inputs.iter().map(Input::name).collect(),
+            items: figures.counts.total(),
+            first_day: span.map(|span| span.0.to_string()),
+            last_day: span.map(|span| span.1.to_string()),
+            incidents: figures.certificate.incidents,
+            missed: figures.certificate.missed,
+            upper_bound: (figures.certificate.upper_bound * 1e6).ceil() / 1e6,
+            certified: figures.certificate.certified(),
+            saved: Some(format!("{now:.0}")),
+        };
+        let store = workspace.request.store.as_ref().and_then(|store| {
+            let (store, policy) = (std::path::absolute(store).ok()?, std::path::absolute(path).ok()?);
+            Some(store.strip_prefix(policy.parent()?).unwrap_or(&store).to_owned())
+        });
+        PolicyFile { chosen_on: Some(chosen_on), store, ..PolicyFile::of(workspace) }
+    }
+
+    pub fn to_toml(&self) -> Result<String> {
+        Ok(format!("# A cutline policy. Use it with --policy; flags win over it.\n{}", toml::to_string_pretty(self)?))
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_atomically(path, self.to_toml()?.as_bytes())
+    }
+
+    pub fn read(path: &Path) -> Result<Request> {
+        let name = path.display();
+        let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
+        let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
+        if let Some(version) = version.filter(|&version| version != i64::from(VERSION)) {
+            bail!("{name} is a version {version} policy, and this cutline reads version {VERSION}; upgrade cutline");
+        }
+        let file: PolicyFile =
+            toml::from_str(&text).map_err(|error| eyre!("{name}: {}", error.to_string().trim_end()))?;
+        file.into_request(path).wrap_err_with(|| name.to_string())
+    }
+
+    fn into_request(self, path: &Path) -> Result<Request> {
+        let beside = |other: &Path| path.parent().unwrap_or(path).join(other);
+        let defaults = Goals::default();
+        let goals = Goals {
+            minutes: self.minutes.unwrap_or(defaults.minutes),
+            budget: self.budget,
+            max_miss: self.max_miss.unwrap_or(defaults.max_miss),
+            max_miss_edited: self.max_miss_edited,
+            labels_random: self.labels_random,
+            ..defaults
+        };
+        ensure!(goals.max_miss > 0.0 && goals.max_miss < 1.0, "max_miss is a share between 0 and 1, such as 0.05");
+        ensure!(
+            [goals.minutes, goals.budget.unwrap_or(0.0)].iter().all(|n| n.is_finite() && *n >= 0.0),
+            "minutes and budget are numbers from 0 up"
+        );
+        let model = match (&self.model_text, &self.model) {
+            (Some(text), _) => Some(Scorecard::parse(text, "model_text")?),
+            (None, Some(name)) => {
+                Some(score::built_in(name).unwrap_or_else(|| load_model(&beside(name.as_ref()).to_string_lossy()))?)
+            }
+            (None, None) => None,
+        };
+        let bar = self.bar.map(|bar| match bar {
+            WrittenBar::Number(value) => value.to_string().parse::<Bar>(),
+            WrittenBar::Text(text) => text.parse(),
+        });
+        let needed = |role: &Role| match role {
+            Role::Verdict | Role::Group | Role::Weight => true,
+            Role::Severity => self.floor.as_deref() != Some("off"),
+            Role::Confidence => self.cut.is_none_or(|cut| cut == Cut::Confidence),
+            Role::Score => self.cut != Some(Cut::Confidence),
+            Role::Id | Role::Title | Role::Time | Role::Truth | Role::Reason => false,
+        };
+        let mut request = Request {
+            required: self.mapping.fields.keys().copied().filter(needed).collect(),
+            pinned: self.cut.is_some() && (model.is_some() || !self.mapping.fields.is_empty()),
+            policy: Some(path.to_owned()),
+            model: model.map(Arc::new),
+            cut: self.cut,
+            bar: bar.transpose().map_err(|message| eyre!(message))?,
+            floor: self.floor,
+            goals,
+            zone: self.tz.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get)?,
+            label_delay: self.label_delay.map(|delay| delay.parse()).transpose().wrap_err("label_delay")?,
+            store: self.store.as_deref().map(beside),
+            ..Request::default()
+        };
+        request.opening.mapping = self.mapping;
+        Ok(request)
+    }
+}
+
+/// A reader sees the old file or the new one, never a part.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+        // Made like any other file, since a temporary one would be readable by its owner alone.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().wrap_err_with(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,102 @@
+//! What the user asked for, from flags and a policy file, before any data is read.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, WrapErr, ensure};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::policy::{Bar, Cut, Goals};
+use crate::queue::Role;
+use crate::read::{Input, Opening};
+use crate::score::{self, Scorecard};
+
+#[derive(Clone)]
+pub struct Request {
+    pub inputs: Vec<Input>,
+    pub opening: Opening,
+    /// Mapped roles whose field must be there.
+    pub required: Vec<Role>,
+    /// The roles that decide, and the model, come from a policy and are never found by name or shape.
+    pub pinned: bool,
+    /// The policy file that this came from.
+    pub policy: Option<PathBuf>,
+    pub model: Option<Arc<Scorecard>>,
+    /// The file that the model was read from.
+    pub model_path: Option<PathBuf>,
+    pub cut: Option<Cut>,
+    pub invert: bool,
+    pub bar: Option<Bar>,
+    pub floor: Option<String>,
+    pub goals: Goals,
+    pub zone: TimeZone,
+    /// The present, when it is not the clock's.
+    pub now: Option<Timestamp>,
+    /// Thresholds are being measured, so labelled items are scored as of their own arrival.
+    pub measuring: bool,
+    pub label_delay: Option<SignedDuration>,
+    /// Labelled items from before the queue.
+    pub history: Vec<Input>,
+    pub store: Option<PathBuf>,
+}
+
+impl Default for Request {
+    fn default() -> Request {
+        Request {
+            inputs: Vec::new(),
+            opening: Opening::default(),
+            required: Vec::new(),
+            pinned: false,
+            policy: None,
+            model: None,
+            model_path: None,
+            cut: None,
+            invert: false,
+            bar: None,
+            floor: None,
+            goals: Goals::default(),
+            zone: TimeZone::UTC,
+            now: None,
+            measuring: false,
+            label_delay: None,
+            history: Vec::new(),
+            store: None,
+        }
+    }
+}
+
+impl Request {
+    /// Such as `march.csv`, or `march.csv and 2 more`.
+    pub fn title(&self) -> String {
+        let first = self.inputs.first().map(Input::name).unwrap_or_default();
+        let name = Path::new(&first).file_name().map_or(first.clone(), |name| name.display().to_string());
+        match self.inputs.len() {
+            0 | 1 => name,
+            count => format!("{name} and {} more", count - 1),
+        }
+    }
+
+    /// The named store, else the one beside a single file.
+    pub fn store_path(&self) -> Option<PathBuf> {
+        self.store.clone().or_else(|| match self.inputs.as_slice() {
+            [Input::Path(path)] if path.is_file() || path.is_dir() => {
+                Some(path.components().as_path().with_added_extension("cutline"))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// A built-in model by its name, or a model file.
+pub fn load_model(name: &str) -> Result<Scorecard> {
+    if let Some(card) = score::built_in(name) {
+        return card;
+    }
+    ensure!(
+        Path::new(name).exists(),
+        "'{name}' is neither a model file nor a built-in model ({})",
+        score::built_in_names().collect::<Vec<_>>().join(", ")
+    );
+    Scorecard::parse(&std::fs::read_to_string(name).wrap_err_with(|| format!("cannot read {name}"))?, name)
+}

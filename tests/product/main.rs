@@ -1,0 +1,10 @@
+//! Runs the built `cutline` as a user would. One binary, so that it links once.
+
+mod deciding;
+mod files;
+mod messages;
+mod models;
+mod report;
+mod review;
+mod sql;
+mod support;
