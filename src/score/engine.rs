@@ -4,12 +4,11 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde_json::Value;
 
+use super::bound::{Bound, cell};
 use super::card::{Check, Guard};
 use super::{Explanation, Inputs, Scorecard, Step};
-use crate::queue::condition::Condition;
-use crate::queue::{Cell, FieldColumn, Kind, Marks, Queue, Reading, Record};
+use crate::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scored {
@@ -29,61 +28,6 @@ struct BoundSignal<'a> {
     column: Option<&'a FieldColumn>,
     /// The guards that cap it, by index, and their caps.
     caps: Vec<(usize, f64)>,
-}
-
-/// A condition with its columns.
-struct Bound<'a> {
-    condition: &'a Condition,
-    columns: Vec<(Option<&'a FieldColumn>, Kind)>,
-}
-
-#[inline]
-fn cell(column: Option<&FieldColumn>, row: usize) -> Cell<'_> {
-    column.map_or(Cell::MISSING, |column| column.cell(row))
-}
-
-impl<'a> Bound<'a> {
-    fn new(condition: &'a Condition, inputs: &'a Inputs) -> Bound<'a> {
-        let fields = condition.fields().iter().enumerate();
-        Bound {
-            condition,
-            columns: fields.map(|(index, field)| (inputs.get(field), condition.kind_of(index))).collect(),
-        }
-    }
-
-    #[inline]
-    fn holds(&self, row: usize) -> bool {
-        self.condition.holds(&|index| cell(self.columns[index].0, row))
-    }
-
-    /// The first field that is in the state that `bad` looks for.
-    #[inline]
-    fn field_that(&self, row: usize, bad: impl Fn(Reading<()>) -> bool) -> Option<&str> {
-        let index = self.columns.iter().position(|&(column, kind)| bad(kind.check(cell(column, row))))?;
-        Some(&self.condition.fields()[index])
-    }
-
-    fn values(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
-        let value = move |&(column, kind): &(Option<&FieldColumn>, Kind)| match kind {
-            Kind::Number => cell(column, row).number().value().into(),
-            Kind::Flag => cell(column, row).flag().value().unwrap_or(false).into(),
-            Kind::Text => Some(cell(column, row).text()).filter(|text| !text.is_empty()).into(),
-        };
-        self.condition.fields().iter().zip(self.columns.iter().map(value))
-    }
-
-    /// Such as `sources < 2: it is 1`.
-    fn describe(&self, row: usize) -> String {
-        match self.columns.as_slice() {
-            [(_, Kind::Flag)] => self.condition.text().to_owned(),
-            [(column, _)] => format!("{}: it is {}", self.condition.text(), cell(*column, row).text()),
-            _ => {
-                let values: Vec<String> =
-                    self.values(row).map(|(field, value)| format!("{field} is {value}")).collect();
-                format!("{}: {}", self.condition.text(), values.join(", "))
-            }
-        }
-    }
 }
 
 /// Gets each step when it is an explanation, and costs nothing when it is `()`.
@@ -146,7 +90,16 @@ impl<'a> Engine<'a> {
     }
 
     pub fn guard_fires(&self, guard: usize, row: usize) -> bool {
-        self.guards[guard].1.holds(row)
+        self.guards[guard].1.judge(row).holds
+    }
+
+    /// From 0 to 1, before any cap.
+    pub fn signal_value(&self, signal: usize, row: usize) -> Option<f64> {
+        match cell(self.signals[signal].column, row).number() {
+            Reading::Missing => self.card.signals[signal].default,
+            reading => reading.value(),
+        }
+        .map(|value| value.clamp(0.0, 1.0))
     }
 
     pub fn explain(&self, row: usize, record: &Record) -> Explanation {
@@ -174,13 +127,14 @@ impl<'a> Engine<'a> {
         }
         fired.clear();
         for (guard, when) in &self.guards {
-            if let Some(field) = when.field_that(row, |reading| reading == Reading::Unreadable) {
+            let finding = when.judge(row);
+            if finding.any_unreadable {
                 trace.note(|out| {
-                    out.unscored = Some(format!("{field} is unreadable, and the guard '{}' reads it", guard.name))
+                    out.unscored = Some(format!("{}, and the guard '{}' reads it", when.gap(row), guard.name))
                 });
                 return Scored::Unscored;
             }
-            fired.push(when.holds(row));
+            fired.push(finding.holds);
         }
         let Some(sum) = self.weighted_sum(row, fired, trace) else { return Scored::Unscored };
         let total = self.apply_guards(row, sum, fired, trace);
@@ -208,13 +162,13 @@ impl<'a> Engine<'a> {
     fn run_checks(&self, row: usize, trace: &mut impl Trace) -> Option<Scored> {
         let mut stopped = None;
         for (check, require) in &self.checks {
-            if let Some(field) = require.field_that(row, |reading| reading != Reading::Value(())) {
-                let name = &check.name;
+            let finding = require.judge(row);
+            if finding.any_missing || finding.any_unreadable {
                 trace.note(|out| {
-                    out.unscored = Some(format!("{field} is missing or unreadable, and the check '{name}' needs it"))
+                    out.unscored = Some(format!("{}, and the check '{}' needs it", require.gap(row), check.name))
                 });
                 stopped = Some(Scored::Unscored);
-            } else if !require.holds(row) {
+            } else if !finding.holds {
                 trace.note(|out| {
                     out.unscored = Some(format!("it fails the check '{}' ({})", check.name, check.require.text()))
                 });

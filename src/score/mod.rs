@@ -1,11 +1,14 @@
 //! The scorecard engine, and the code that derives signals for some models. The clock is an argument.
 
+mod bound;
 mod card;
 mod catalog;
 mod engine;
 mod explanation;
 mod inputs;
+mod knobs;
 pub mod message;
+mod probe;
 
 use std::sync::Arc;
 
@@ -18,6 +21,7 @@ pub use catalog::{built_in, built_in_names, recognise};
 pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
+pub use knobs::{Knob, Part};
 
 use crate::queue::{Queue, Record};
 
@@ -67,6 +71,11 @@ pub trait Scorer: Send + Sync {
         None
     }
 
+    /// Each item's row among the inputs, for a model whose inputs are not one an item.
+    fn input_rows(&self, _card: &Scorecard) -> Option<Vec<Option<usize>>> {
+        None
+    }
+
     /// For code that knows which model it is dealing with.
     fn as_any(&self) -> &dyn std::any::Any;
 }
@@ -81,6 +90,11 @@ pub struct Model {
 impl Model {
     pub fn prepare(card: Arc<Scorecard>, queue: &Queue, context: &Context) -> Result<Model> {
         Ok(Model { scorer: catalog::prepare(&card, queue, context)?, card })
+    }
+
+    /// The same inputs under a card whose numbers differ. One that reads other fields needs [`Model::prepare`].
+    pub fn with_card(&self, card: Scorecard) -> Model {
+        Model { card: Arc::new(card), scorer: self.scorer.clone() }
     }
 
     pub fn score(&self, queue: &Queue) -> Result<Queue> {

@@ -1,0 +1,93 @@
+//! A condition joined to the columns that it reads.
+
+use serde_json::Value;
+
+use super::Inputs;
+use crate::queue::condition::Condition;
+use crate::queue::{Cell, FieldColumn, Kind, Reading};
+
+/// A condition on one field with at most this many values is judged once for each, not once an item.
+const FEW_VALUES: usize = 24;
+
+pub struct Bound<'a> {
+    condition: &'a Condition,
+    columns: Vec<(Option<&'a FieldColumn>, Kind)>,
+    /// Each item's code, and the finding for each code.
+    by_code: Option<(&'a [u32], Vec<Finding>)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Finding {
+    pub holds: bool,
+    pub any_missing: bool,
+    pub any_unreadable: bool,
+}
+
+#[inline]
+pub fn cell(column: Option<&FieldColumn>, row: usize) -> Cell<'_> {
+    column.map_or(Cell::MISSING, |column| column.cell(row))
+}
+
+impl<'a> Bound<'a> {
+    pub fn new(condition: &'a Condition, inputs: &'a Inputs) -> Bound<'a> {
+        let fields = condition.fields().iter().enumerate();
+        let columns = fields.map(|(index, field)| (inputs.get(field), condition.kind_of(index))).collect();
+        let mut bound = Bound { condition, columns, by_code: None };
+        if let [(Some(FieldColumn::Texts { codes, texts }), _)] = *bound.columns
+            && texts.len() <= FEW_VALUES
+        {
+            bound.by_code = Some((codes, texts.iter().map(|text| bound.judge_cells(|_| Cell::Text(text))).collect()));
+        }
+        bound
+    }
+
+    #[inline]
+    pub fn judge(&self, row: usize) -> Finding {
+        match &self.by_code {
+            Some((codes, findings)) => findings[codes[row] as usize],
+            None => self.judge_cells(|index| cell(self.columns[index].0, row)),
+        }
+    }
+
+    #[inline]
+    fn judge_cells<'c>(&self, cell: impl Fn(usize) -> Cell<'c>) -> Finding {
+        let mut finding = Finding { holds: self.condition.holds(&cell), any_missing: false, any_unreadable: false };
+        for (index, (_, kind)) in self.columns.iter().enumerate() {
+            let reading = kind.check(cell(index));
+            finding.any_missing |= reading == Reading::Missing;
+            finding.any_unreadable |= reading == Reading::Unreadable;
+        }
+        finding
+    }
+
+    /// Such as `sources is unreadable`, for a row whose finding shows a gap.
+    pub fn gap(&self, row: usize) -> String {
+        let field = |state| self.columns.iter().position(|&(column, kind)| kind.check(cell(column, row)) == state);
+        match (field(Reading::Unreadable), field(Reading::Missing)) {
+            (Some(index), _) => format!("{} is unreadable", self.condition.fields()[index]),
+            (None, index) => format!("{} is missing", self.condition.fields()[index.unwrap_or(0)]),
+        }
+    }
+
+    pub fn values(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
+        let value = move |&(column, kind): &(Option<&FieldColumn>, Kind)| match kind {
+            Kind::Number => cell(column, row).number().value().into(),
+            Kind::Flag => cell(column, row).flag().value().unwrap_or(false).into(),
+            Kind::Text => Some(cell(column, row).text()).filter(|text| !text.is_empty()).into(),
+        };
+        self.condition.fields().iter().zip(self.columns.iter().map(value))
+    }
+
+    /// Such as `sources < 2: it is 1`.
+    pub fn describe(&self, row: usize) -> String {
+        match self.columns.as_slice() {
+            [(_, Kind::Flag)] => self.condition.text().to_owned(),
+            [(column, _)] => format!("{}: it is {}", self.condition.text(), cell(*column, row).text()),
+            _ => {
+                let values: Vec<String> =
+                    self.values(row).map(|(field, value)| format!("{field} is {value}")).collect();
+                format!("{}: {}", self.condition.text(), values.join(", "))
+            }
+        }
+    }
+}
