@@ -4,13 +4,13 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail, ensure};
+use color_eyre::eyre::Result;
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
 
 use super::decode::{Batch, Clues, Decoded, Decoder};
 use super::problems::{Problem, Problems};
-use super::{DateOrder, FieldNames, Mapping, Source, role_names};
+use super::{DateOrder, FieldNames, Mapping, Question, Source, role_names};
 use crate::queue::{Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, same_name};
 
 pub struct Loader {
@@ -63,13 +63,13 @@ impl Loader {
                 |first_id, decoded| {
                     progress.absorb(first_id, decoded);
                     let new_fields = std::mem::replace(&mut fields_seen, self.source.field_count()) != fields_seen;
-                    if progress.learn()? || new_fields && self.roles(&mapping) != progress.roles {
+                    if progress.learn()? || new_fields && self.roles_under(&mapping) != progress.roles {
                         return Ok(ControlFlow::Break(()));
                     }
                     watch(&progress).map(ControlFlow::Continue)
                 },
             )?;
-            if flow.is_continue() && self.roles(&mapping) == progress.roles {
+            if flow.is_continue() && self.roles_under(&mapping) == progress.roles {
                 progress.check_complete()?;
                 return progress.into_loaded();
             }
@@ -81,7 +81,7 @@ impl Loader {
     /// the roles are fixed by the first records and the scales by the mapping.
     pub fn stream(&self, mut take: impl FnMut(Loaded) -> Result<()>) -> Result<()> {
         let mapping = Mapping { scale: self.mapping.scale.or(Some(1)), ..self.mapping.clone() };
-        let roles = self.roles(&mapping);
+        let roles = self.roles_under(&mapping);
         let decoder = Decoder::new(&mapping, &roles, &self.zone)?;
         let flow = self.source.read_through(
             &decoder.fields,
@@ -96,14 +96,21 @@ impl Loader {
         flow.map(drop)
     }
 
-    fn roles(&self, mapping: &Mapping) -> Roles {
+    /// The field that would play each role, as far as the records read so far show.
+    pub fn roles(&self) -> Roles {
+        let (mut roles, fields) = (self.roles_under(&self.mapping), self.source.fields());
+        roles.retain(|_, field| fields.iter().any(|known| same_name(known, field)));
+        roles
+    }
+
+    fn roles_under(&self, mapping: &Mapping) -> Roles {
         role_names::resolve(mapping, &self.source.fields(), &self.reserved, |role| self.guessed.contains(&role))
     }
 
     fn start(&self, mapping: Mapping) -> Progress<'_> {
         Progress {
             loader: self,
-            roles: self.roles(&mapping),
+            roles: self.roles_under(&mapping),
             mapping,
             scale: Scale::default(),
             first_id: 0,
@@ -148,22 +155,21 @@ impl Progress<'_> {
         match (declared.scale, self.clues.fraction, self.clues.percentage) {
             (None, Some(fraction), Some(percentage)) => {
                 let records = source.fetch(&[fraction.0, percentage.0])?;
-                bail!(
+                return Err(Question::Scale.ask(format!(
                     "the confidence mixes two scales: {} has {}, a fraction, and {} has {}, a percentage; \
                      say which is meant with --scale 1 or --scale 100",
-                    records[0].place,
-                    fraction.1,
-                    records[1].place,
-                    percentage.1
-                )
+                    records[0].place, fraction.1, records[1].place, percentage.1
+                )));
             }
             (None, None, Some(_)) => self.mapping.scale = Some(100),
             _ => {}
         }
         match (declared.date_order, self.clues.time.day_first, self.clues.time.month_first) {
-            (None, true, true) => bail!(
-                "some times put the day first and others the month; say which is meant with --date-order dmy or mdy"
-            ),
+            (None, true, true) => {
+                return Err(Question::DateOrder.ask(format!(
+                    "some times put the day first and others the month; say which is meant with --date-order dmy or mdy"
+                )));
+            }
             (None, true, false) => self.mapping.date_order = Some(DateOrder::Dmy),
             (None, false, true) => self.mapping.date_order = Some(DateOrder::Mdy),
             _ => {}
@@ -175,20 +181,20 @@ impl Progress<'_> {
     fn check_complete(&self) -> Result<()> {
         let source = &*self.loader.source;
         if let Some(dates) = self.problems.get(Problem::AmbiguousDate) {
-            bail!(
+            return Err(Question::DateOrder.ask(format!(
                 "{}: {} can be read with the day or the month first; say which with --date-order dmy or mdy",
                 dates.places(source)?,
                 dates.values()
-            );
+            )));
         }
         let no_level_read = self.batch.severity.iter().all(|&level| level == Level::UNKNOWN);
         if let Some(numbers) = self.problems.get(Problem::NumericSeverity).filter(|_| no_level_read) {
-            bail!(
+            return Err(Question::Levels.ask(format!(
                 "{}: the severities are numbers ({}), and tools order those in opposite ways; list them from least \
                  to most severe with --levels, such as --levels 1,2,3, or leave the field out with --map severity=",
                 numbers.places(source)?,
                 numbers.values()
-            );
+            )));
         }
         Ok(())
     }
@@ -205,7 +211,9 @@ impl Progress<'_> {
             if self.loader.required.contains(role) && (source.is_live() || fields.is_empty()) {
                 continue;
             }
-            ensure!(!self.loader.required.contains(role), "{}", no_such_field(*role, field, &fields));
+            if self.loader.required.contains(role) {
+                return Err(Question::Field(*role).ask(no_such_field(*role, field, &fields)));
+            }
             roles.remove(role);
             problems.forget(Problem::Missing(*role));
         }

@@ -200,6 +200,22 @@ impl Source {
         })
     }
 
+    /// Visits tables in order until about `most` records are seen. Live input is not waited on.
+    pub(super) fn read_first(&self, most: usize, fields: &[String], mut visit: impl FnMut(&Table)) -> Result<()> {
+        let (mut index, mut seen) = (0, 0);
+        while seen < most {
+            let block = if self.is_live() { self.known_block(index) } else { self.block(index)? };
+            let Some(block) = block else { break };
+            block.project(fields, &mut |table| {
+                seen += table.len;
+                visit(table);
+                Ok(())
+            })?;
+            index += 1;
+        }
+        Ok(())
+    }
+
     fn count_block(&self, index: usize, end: usize) -> Result<()> {
         ensure!(end <= limits::RECORDS, "the queue has over {} rows; reduce it with `cutline sql`", limits::RECORDS);
         let mut ends = self.ends.write().unwrap_or_else(PoisonError::into_inner);
