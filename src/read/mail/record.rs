@@ -1,0 +1,244 @@
+//! Turns one raw message into a flat record, which the rest of the program reads like any other row.
+
+use jiff::Timestamp;
+use mail_parser::{Address, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use serde::Serialize;
+
+use super::html;
+
+const PRIORITY_HEADERS: [&str; 4] = ["X-Priority", "Importance", "Priority", "X-MSMail-Priority"];
+const LONGEST_BODY: usize = 1 << 20;
+const TAG_HEADERS: [&str; 3] = ["X-Gmail-Labels", "X-Label", "X-Keywords"];
+
+#[derive(Debug, Default, Serialize)]
+pub struct Record {
+    /// The Message-ID, or else where the message was found.
+    pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    pub subject: String,
+    pub from: String,
+    pub to: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub cc: String,
+    /// RFC 3339, in the sender's zone.
+    pub time: Option<String>,
+    /// The first message of the conversation, as far as this message's headers tell.
+    pub thread: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_reply_to: Option<String>,
+    /// The priority headers, a line each, with their names.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub priority: String,
+    /// Sent by a list or a program.
+    pub bulk: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub tags: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
+    /// From an `X-Truth` header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truth: Option<String>,
+    /// What could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mail_fault: Option<String>,
+    pub body: String,
+}
+
+impl Record {
+    /// Never fails: what cannot be parsed is kept as text, with `mail_fault` saying why. `place` names the message if it has no id.
+    pub fn parse(raw: &[u8], place: &str) -> Self {
+        let mut record = match MessageParser::new().parse(raw).filter(has_mail_headers) {
+            Some(message) => Self::of(&message, place),
+            None => Self::unreadable(place, "it has no mail headers".into(), raw),
+        };
+        if record.body.len() > LONGEST_BODY {
+            record.body.truncate(record.body.floor_char_boundary(LONGEST_BODY));
+            record.mail_fault = Some(format!("only the first {} MiB of its text were read", LONGEST_BODY >> 20));
+        }
+        record
+    }
+
+    pub fn unreadable(place: &str, fault: String, raw: &[u8]) -> Self {
+        let body = String::from_utf8_lossy(raw).into_owned();
+        Self { id: place.into(), thread: place.into(), mail_fault: Some(fault), body, ..Self::default() }
+    }
+
+    fn of(message: &Message, place: &str) -> Self {
+        let header = |name: &'static str| message.header_raw(name).map(str::trim);
+        let id = message.message_id().unwrap_or(place);
+        let in_reply_to = first_id(message.in_reply_to());
+        let time = time(message);
+        let priority = PRIORITY_HEADERS.iter().filter_map(|name| Some(format!("{name}: {}", header(name)?)));
+        Self {
+            id: id.into(),
+            message_id: message.message_id().map(String::from),
+            subject: message.subject().unwrap_or_default().into(),
+            from: addresses(message.from().or(message.sender())),
+            to: addresses(message.to()),
+            cc: addresses(message.cc()),
+            thread: first_id(message.references()).or(in_reply_to).unwrap_or(id).into(),
+            in_reply_to: in_reply_to.map(String::from),
+            priority: priority.collect::<Vec<_>>().join("\n"),
+            bulk: header("List-Id").or(header("List-Unsubscribe")).is_some()
+                || header("Precedence")
+                    .is_some_and(|value| ["bulk", "list", "junk"].contains(&&*value.to_ascii_lowercase()))
+                || header("Auto-Submitted").is_some_and(|value| !value.eq_ignore_ascii_case("no")),
+            tags: TAG_HEADERS.into_iter().filter_map(header).collect::<Vec<_>>().join(","),
+            attachments: message
+                .attachments()
+                .filter(|part| !is_damaged_text(part))
+                .filter(|_| !lacks_its_parts(message))
+                .map(describe)
+                .collect(),
+            truth: header("X-Truth").map(String::from),
+            mail_fault: fault(message, time.is_some()),
+            time,
+            body: body(message),
+        }
+    }
+}
+
+fn has_mail_headers(message: &Message) -> bool {
+    ["From", "To", "Subject", "Date", "Message-ID", "Received"].into_iter().any(|name| message.header(name).is_some())
+}
+
+fn first_id<'a>(header: &'a HeaderValue) -> Option<&'a str> {
+    header.as_text_list()?.first().map(AsRef::as_ref)
+}
+
+fn addresses(header: Option<&Address>) -> String {
+    let written =
+        header.into_iter().flat_map(Address::iter).filter_map(|entry| match (entry.name(), entry.address()) {
+            (Some(name), Some(address)) => Some(format!("{name} <{address}>")),
+            (name, address) => address.or(name).map(String::from),
+        });
+    written.collect::<Vec<_>>().join(", ")
+}
+
+/// The Date header, or else when the last server received the message.
+fn time(message: &Message) -> Option<String> {
+    let dates = message.date().copied().into_iter().chain(message.received().and_then(|received| received.date()));
+    // A sender at +0000 has a known zone, which "Z" would not say.
+    dates
+        .filter(|date| date.is_valid())
+        .map(|date| date.to_rfc3339().replace('Z', "+00:00"))
+        .find(|time| time.parse::<Timestamp>().is_ok())
+}
+
+fn body(message: &Message) -> String {
+    if lacks_its_parts(message) {
+        return String::from_utf8_lossy(message.root_part().contents()).into_owned();
+    }
+    let join = |parts: &mut dyn Iterator<Item = &MessagePart>| parts.filter_map(text).collect::<Vec<_>>().join("\n");
+    let mut body = join(&mut message.text_bodies());
+    // Some senders leave the plain alternative empty.
+    if body.trim().is_empty() {
+        body = join(&mut message.html_bodies());
+    }
+    if body.trim().is_empty() {
+        body = join(&mut message.attachments().filter(|part| is_damaged_text(part)));
+    }
+    body
+}
+
+/// The parser files a body that it could not finish among the attachments.
+fn is_damaged_text(part: &MessagePart) -> bool {
+    part.is_encoding_problem && part.is_text() && part.attachment_name().is_none()
+}
+
+fn text(part: &MessagePart) -> Option<String> {
+    match &part.body {
+        PartType::Text(text) => Some(text.replace("\r\n", "\n")),
+        PartType::Html(markup) => Some(html::to_text(markup)),
+        _ => None,
+    }
+}
+
+fn describe(attachment: &MessagePart) -> String {
+    let kind = attachment.content_type().map_or("unknown type".into(), |kind| match kind.subtype() {
+        Some(subtype) => format!("{}/{subtype}", kind.ctype()),
+        None => kind.ctype().to_string(),
+    });
+    format!("{} ({kind}, {} bytes)", attachment.attachment_name().unwrap_or("unnamed"), attachment.len())
+}
+
+fn lacks_its_parts(message: &Message) -> bool {
+    message.content_type().is_some_and(|kind| kind.ctype() == "multipart") && !message.root_part().is_multipart()
+}
+
+fn fault(message: &Message, has_time: bool) -> Option<String> {
+    if matches!(
+        message.content_type().and_then(|kind| kind.subtype()),
+        Some("encrypted" | "pkcs7-mime" | "x-pkcs7-mime")
+    ) {
+        return Some("its text is encrypted".into());
+    }
+    if lacks_its_parts(message) || message.parts.iter().any(|part| part.is_encoding_problem) {
+        return Some("a part is cut short or wrongly encoded".into());
+    }
+    let date = message.header_raw("Date").filter(|_| !has_time)?;
+    Some(format!("its date, {:?}, cannot be read", date.trim()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(raw: impl AsRef<[u8]>) -> Record {
+        Record::parse(raw.as_ref(), "inbox.mbox:1")
+    }
+
+    #[test]
+    fn headers_are_decoded_and_the_senders_zone_is_kept() {
+        let record = parse(
+            "From: =?ISO-8859-1?Q?Caf=E9?= <cafe@example.com>\nDate: Tue, 3 Mar 2026 23:30:00 -0800\nMessage-ID: <c@example.com>\n\
+             References: <a@example.com> <b@example.com>\nIn-Reply-To: <b@example.com>\nimportance: High\n\nHello\r\n",
+        );
+        assert_eq!(record.from, "Café <cafe@example.com>");
+        assert_eq!(record.time.as_deref(), Some("2026-03-03T23:30:00-08:00"));
+        assert_eq!((&*record.id, &*record.thread), ("c@example.com", "a@example.com"));
+        assert_eq!((&*record.priority, &*record.body, record.mail_fault), ("Importance: High", "Hello\n", None));
+    }
+
+    #[test]
+    fn old_character_sets_are_read() {
+        let body = |charset: &str, bytes: &[u8]| {
+            parse([format!("Subject: s\nContent-Type: text/plain; charset={charset}\n\n").as_bytes(), bytes].concat())
+                .body
+        };
+        assert_eq!(body("windows-1252", b"\x80 5"), "€ 5");
+        assert_eq!(body("koi8-r", b"\xc4\xc1"), "да");
+    }
+
+    #[test]
+    fn an_attachment_is_listed_and_its_text_is_not_read() {
+        let record = parse(
+            "Subject: s\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>See file</p>\n--b\n\
+             Content-Type: text/plain\nContent-Disposition: attachment; filename=note.txt\n\nURGENT\n--b--\n",
+        );
+        assert_eq!(record.body.trim(), "See file");
+        assert_eq!(record.attachments, ["note.txt (text/plain, 6 bytes)"]);
+    }
+
+    #[test]
+    fn a_broken_message_is_kept_and_says_what_is_wrong() {
+        for (raw, damage) in [
+            ("just some words", "no mail headers"),
+            ("Subject: s\nContent-Type: multipart/encrypted; boundary=b\n\n--b\n\nwords\n--b--\n", "encrypted"),
+            ("Subject: s\nDate: the other day\n\nwords", "the other day"),
+            ("Subject: s\nDate: Mon, 30 Feb 2026 09:00:00 +0000\n\nwords", "30 Feb"),
+            (
+                "Subject: s\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain\n\nwords",
+                "cut short",
+            ),
+            ("Subject: s\nContent-Type: multipart/mixed; boundary=b\n\nwords", "cut short"),
+            ("Subject: s\nContent-Transfer-Encoding: base64\n\n!! words ??", "wrongly encoded"),
+        ] {
+            let record = parse(raw);
+            assert!(record.mail_fault.as_ref().is_some_and(|found| found.contains(damage)), "{record:?}");
+            assert!(record.body.contains("words"), "{record:?}");
+            assert_eq!(record.id, "inbox.mbox:1");
+        }
+    }
+}
