@@ -1,12 +1,30 @@
-//! The message model.
+//! The message model: urgency from evidence, sentiment apart from it, and a tier from a matrix of the two.
+//!
+//! `assessment` reads one message, `scorer` runs it over a queue, `explain` and `detail` show the result.
 
-use std::sync::Arc;
+mod assessment;
+mod deadline;
+mod detail;
+mod evidence;
+mod explain;
+mod fields;
+mod grid;
+mod markers;
+mod own_text;
+mod pace;
+mod phrases;
+mod priority;
+mod relationship;
+mod scorer;
+mod sentiment;
+mod settings;
+mod stance;
+#[cfg(test)]
+mod tests;
+mod threads;
+mod tokens;
+mod weighing;
 
-use color_eyre::eyre::{Result, bail};
-
-use super::{Context, Scorecard, Scorer};
-use crate::queue::Queue;
-
-pub fn prepare(_: &Scorecard, _: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
-    bail!("the message model is not built yet")
-}
+pub use grid::Grid;
+pub use priority::{Mood, Tier};
+pub use scorer::prepare;

@@ -1,0 +1,144 @@
+//! Reads one message: how strong each signal of its text is, and which words show it.
+
+use jiff::Timestamp;
+
+use super::deadline::{self, Deadline, Due, Sent};
+use super::evidence::{Field, Span};
+use super::fields::Message;
+use super::markers;
+use super::own_text::{self, PartKind};
+use super::sentiment::{self, Sentiment};
+use super::settings::Settings;
+use super::tokens::{Text, Tokens};
+
+const MILD_MARKER: f64 = 0.7;
+/// A reply's subject repeats what someone said earlier, which may no longer hold.
+const INHERITED: f64 = 0.7;
+const UNDATED: f64 = 0.4;
+const FULL_DAYS_AHEAD: f64 = 1.0;
+const FULL_DAYS_PAST: f64 = 2.0;
+/// This many days beyond those, the strength is a half; at twice as many, a third.
+const HALF_AFTER_DAYS: f64 = 3.0;
+/// Tone counts from this polarity, and in full from the next.
+const STRONG_TONE: [f64; 2] = [0.5, 0.9];
+
+pub struct Assessment {
+    pub marker: MarkerEvidence,
+    /// The most pressing one.
+    pub deadline: Option<DeadlineEvidence>,
+    pub sentiment: Sentiment,
+}
+
+#[derive(Default)]
+pub struct MarkerEvidence {
+    pub strength: f64,
+    pub spans: Vec<Span>,
+    /// The priority header or field that asks for attention.
+    pub header: Option<String>,
+    /// Its only evidence is a subject taken over from an earlier message.
+    pub is_inherited: bool,
+}
+
+pub struct DeadlineEvidence {
+    pub strength: f64,
+    pub span: Span,
+    pub due: Option<Due>,
+}
+
+/// The message's own time, and the moment at which it is being judged.
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub sent: Sent,
+    pub present: Timestamp,
+}
+
+impl Assessment {
+    pub fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
+        let (subject, body) = (Text::new(&message.subject), Text::new(&message.body));
+        let own_parts = own_text::parts(&message.body).into_iter().filter(|part| part.kind == PartKind::Own);
+        let (subject, body) = (subject.tokens(), body.tokens_in(own_parts.map(|part| part.range)));
+        let (in_subject, in_body) = (settings.markers.find(&subject), settings.markers.find(&body));
+
+        let is_inherited = own_text::is_inherited(&message.subject);
+        let subject_share = match is_inherited {
+            true if in_body.is_calming || own_text::is_automatic_reply(&message.subject) => 0.0,
+            true => INHERITED,
+            false => 1.0,
+        };
+        let is_calming = in_subject.is_calming || in_body.is_calming;
+        let found = [(Field::Subject, in_subject.markers, subject_share), (Field::Body, in_body.markers, 1.0)];
+        let texts = [(Field::Subject, &subject), (Field::Body, &body)];
+        Assessment {
+            marker: MarkerEvidence::of(found, is_calming, &message.priority),
+            deadline: most_pressing(texts, subject_share, times, settings),
+            // The tone of an inherited subject is someone else's.
+            sentiment: sentiment::read(&settings.sentiment, &texts[usize::from(is_inherited)..]),
+        }
+    }
+
+    pub fn deadline_strength(&self) -> f64 {
+        self.deadline.as_ref().map_or(0.0, |deadline| deadline.strength)
+    }
+
+    pub fn tone_strength(&self) -> f64 {
+        let [from, full] = STRONG_TONE;
+        ((self.sentiment.polarity.abs() - from) / (full - from)).clamp(0.0, 1.0)
+    }
+}
+
+impl MarkerEvidence {
+    /// The strongest marker counts: saying it twice is no more urgent.
+    fn of(found: [(Field, Vec<markers::Marker>, f64); 2], is_calming: bool, priority: &str) -> MarkerEvidence {
+        let header = priority.lines().find(|line| markers::is_raised(line)).map(String::from);
+        let mut evidence =
+            MarkerEvidence { strength: if header.is_some() { 1.0 } else { 0.0 }, header, ..Self::default() };
+        for (field, markers, share) in found.into_iter().filter(|(_, _, share)| *share > 0.0) {
+            for marker in markers.into_iter().filter(|marker| marker.is_strong || !is_calming) {
+                let strength = share * if marker.is_strong { 1.0 } else { MILD_MARKER };
+                if strength > evidence.strength {
+                    (evidence.strength, evidence.is_inherited) = (strength, share < 1.0);
+                }
+                evidence.spans.push(Span { field, range: marker.range });
+            }
+        }
+        evidence
+    }
+}
+
+fn most_pressing(
+    texts: [(Field, &Tokens); 2],
+    subject_share: f64,
+    times: Times,
+    settings: &Settings,
+) -> Option<DeadlineEvidence> {
+    let mut best: Option<DeadlineEvidence> = None;
+    for ((field, tokens), share) in texts.into_iter().zip([subject_share, 1.0]) {
+        for Deadline { range, due, is_absolute } in deadline::find(tokens, times.sent, settings.date_order) {
+            // "Re: by Friday" meant the Friday after the first message, which may not be the one after this.
+            if share < 1.0 && !is_absolute {
+                continue;
+            }
+            let strength = share
+                * due.map_or_else(
+                    || UNDATED * freshness(times.sent.at, times.present),
+                    |due| nearness(due.at, times.present),
+                );
+            if strength > best.as_ref().map_or(0.0, |best| best.strength) {
+                best = Some(DeadlineEvidence { strength, span: Span { field, range }, due });
+            }
+        }
+    }
+    best
+}
+
+/// 1 when due within a day or just overdue, and less the further off either way.
+pub fn nearness(due: Timestamp, present: Timestamp) -> f64 {
+    let days_left = (due.as_second() - present.as_second()) as f64 / 86_400.0;
+    let beyond = (days_left - FULL_DAYS_AHEAD).max(-days_left - FULL_DAYS_PAST).max(0.0);
+    1.0 / (1.0 + beyond / HALF_AFTER_DAYS)
+}
+
+/// What was pressing when it was sent fades as a missed deadline does.
+pub fn freshness(sent: Timestamp, present: Timestamp) -> f64 {
+    nearness(sent.min(present), present)
+}

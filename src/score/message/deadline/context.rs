@@ -1,0 +1,296 @@
+//! Decides from the words around a date whether it is a deadline for the reader.
+
+use std::ops::Range;
+
+use super::day::{Day, Words};
+use super::resolve::Lean;
+use super::when::{Clock, When};
+use crate::score::message::stance::{self, Stance, is_past_tense, is_task};
+use crate::score::message::tokens::ends_clause;
+
+/// Why a date counts as a deadline.
+pub struct Reading {
+    /// The word at which the evidence starts.
+    pub start: usize,
+    pub lean: Lean,
+    /// The days from writing within which the date must fall for this reading to be believable.
+    pub days: Range<i64>,
+}
+
+const ANY_DAY: Range<i64> = i64::MIN..i64::MAX;
+const NOT_PAST: Range<i64> = 0..i64::MAX;
+const SOON: Range<i64> = 0..46;
+
+/// Judges the expression at `sentence[at]`.
+pub fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
+    let (earlier, later) = (&sentence[..at.start], &sentence[at.end..]);
+    if could_be_something_else(when, &sentence[at.clone()]) && !closes_phrase(later) {
+        return None;
+    }
+    if let Some(reading) = named_as_deadline(earlier, later) {
+        return Some(reading);
+    }
+    match (when, limit_word(earlier)) {
+        (When::Within(..), _) => length_of_time(sentence, at),
+        (_, None) if earlier.last() == Some(&"within") => length_of_time(sentence, at),
+        (_, Some(start)) => after_limit_word(sentence, start, later, when),
+        (_, None) => asked_for(sentence, at),
+    }
+}
+
+/// Where "by", "before" or the like starts, if `earlier` ends with one.
+pub fn limit_word(earlier: Words) -> Option<usize> {
+    let length = match earlier {
+        [.., "stop" | "drop" | "come" | "swing" | "pop" | "stopping" | "dropping" | "coming" | "stand", "by"] => {
+            return None;
+        }
+        [.., "day" | "night" | "week" | "days" | "weeks", "before"] => return None,
+        [.., "no" | "not", "later", "than"] | [.., "in", "time", "for"] | [.., "on", "or", "before"] => 3,
+        [.., "ahead", "of"] | [.., "prior", "to"] | [.., "by" | "before", ":"] | [.., "by", "latest"] => 2,
+        [.., "have" | "has" | "got", "until" | "till" | "til"] | [.., "give" | "giving", "you", "until" | "till"] => 2,
+        [.., "before", "the" | "our" | "my" | "your"] => 2,
+        [.., "by" | "before" | "nlt"] => 1,
+        _ => return None,
+    };
+    Some(earlier.len() - length)
+}
+
+/// "By 5" may be an amount, "the 3rd" a floor, "1/2" a fraction and "August" a person.
+fn could_be_something_else(when: When, written: Words) -> bool {
+    match when {
+        When::Moment { day: None, clock: Some(Clock::OnDial(..)), zone: None } => written.len() == 1,
+        When::Moment {
+            day: Some(Day::OfMonth(_) | Day::Month(_) | Day::Numeric { year: None, .. }),
+            clock: None,
+            ..
+        } => true,
+        When::Moment { day: None, .. } => matches!(written, [.., "morning" | "lunch"]),
+        _ => false,
+    }
+}
+
+/// Whether the next word starts something new, rather than making the date describe a noun: "the Friday report".
+pub fn closes_phrase(later: Words) -> bool {
+    later.first().is_none_or(|word| {
+        ends_clause(word)
+            || matches!(*word, "so" | "or" | "and" | "if" | "as" | "because" | "since" | "otherwise" | "else" | "when")
+            || matches!(
+                *word,
+                "please" | "pls" | "thanks" | "at" | "to" | "for" | "with" | "before" | "latest" | "sharp"
+            )
+            || matches!(*word, "i" | "we" | "would" | "instead" | "without" | "though" | "asap" | "unless")
+    })
+}
+
+/// "Due Friday", "the deadline for bids is Friday", "Friday at the latest".
+fn named_as_deadline(earlier: Words, later: Words) -> Option<Reading> {
+    let reading = |start, lean| Some(Reading { start, lean, days: ANY_DAY });
+    if let ["at", "the", "latest", ..]
+    | ["at", "the", "very", "latest", ..]
+    | ["deadline", ..]
+    | ["is", "the" | "our" | "your", "deadline" | "cutoff" | "last", ..] = later
+    {
+        let start = limit_word(earlier).unwrap_or(earlier.len());
+        let stance = stance::before(earlier, start).stance;
+        return reading(start, Lean::Ahead)
+            .filter(|_| matches!(stance, Stance::Plain | Stance::Request | Stance::Warning));
+    }
+    let noun = (earlier.len().saturating_sub(12)..earlier.len())
+        .rfind(|&at| names_deadline(&earlier[..at], &earlier[at..]))?;
+    let (before, between) = (&earlier[..noun], &earlier[noun + 1..]);
+    let is_linked = match earlier[noun] {
+        "due" | "expires" | "expire" | "expiring" | "overdue" | "close" | "closes" => {
+            between.iter().all(|word| is_link(word))
+        }
+        _ => {
+            between.last().is_none_or(|word| is_link(word))
+                && !between.iter().any(|word| matches!(*word, "," | "but" | "and"))
+        }
+    };
+    let is_denied = matches!(before, [.., "no" | "not" | "nothing"] | [.., "no" | "not" | "nothing", _])
+        && !between.contains(&"until");
+    let was_met = before.iter().any(|word| matches!(*word, "met" | "hit" | "beat" | "thanks" | "thank"));
+    if !is_linked || is_denied || was_met {
+        return None;
+    }
+    let was_moved = matches!(between.last(), Some(&("to" | "until")));
+    let has_passed = matches!(before, [.., "was" | "were" | "missed"] | [.., "was" | "were" | "missed", _])
+        || between.iter().any(|word| matches!(*word, "was" | "passed" | "since"));
+    reading(noun, if has_passed && !was_moved { Lean::Back } else { Lean::Ahead })
+}
+
+fn names_deadline(before: Words, rest: Words) -> bool {
+    match rest {
+        ["due", "to", ..] => false,
+        ["due", ..] => {
+            !matches!(before, [.., "baby" | "train" | "flight" | "rain", _] | [.., "i" | "we", "am" | "are"])
+        }
+        ["deadline" | "cutoff" | "expires" | "expire" | "expiring" | "expiry" | "expiration" | "overdue", ..] => true,
+        ["cut", "off", ..] | ["closing" | "last", "date", ..] | ["last", "day", "to" | "for", ..] => true,
+        ["date", ..] => before.last() == Some(&"due"),
+        ["close" | "closes", ..] => matches!(
+            before.last(),
+            Some(
+                &("applications"
+                    | "submissions"
+                    | "registration"
+                    | "nominations"
+                    | "bids"
+                    | "entries"
+                    | "enrolment"
+                    | "enrollment"
+                    | "voting")
+            )
+        ),
+        _ => false,
+    }
+}
+
+/// Words that may join "deadline" or "due" to its date.
+fn is_link(word: &str) -> bool {
+    matches!(
+        word,
+        "is" | "was" | "on" | "at" | "by" | "in" | "within" | "of" | "for" | "to" | "until" | "since" | "before"
+    ) || matches!(
+        word,
+        ":" | "-" | "(" | "=" | "now" | "still" | "back" | "date" | "off" | "passed" | "remains" | "be" | "later"
+    )
+}
+
+fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> Option<Reading> {
+    let is_only_a_number = matches!(
+        when,
+        When::Moment { day: None, clock: Some(Clock::OnDial(..)), zone: None }
+            | When::Moment { day: Some(Day::Numeric { year: None, .. }), clock: None, .. }
+    );
+    if is_only_a_number && sentence[..start].iter().any(|word| changes_amount(word)) {
+        return None;
+    }
+    // "Before Friday's call" is a limit; "caused by Friday's outage" is not.
+    if later.first() == Some(&"'s") && !later.iter().take(4).any(|word| is_event(word)) {
+        return None;
+    }
+    let reading = |lean, days| Some(Reading { start, lean, days });
+    match stance::towards(sentence, start) {
+        Stance::Request | Stance::Warning => reading(Lean::Ahead, ANY_DAY),
+        Stance::Plain if later.first() == Some(&"'s") && sentence[start] == "by" => None,
+        Stance::Plain => reading(Lean::Ahead, NOT_PAST),
+        Stance::Owed if sentence[..start].contains(&"promised") => reading(Lean::Nearest, ANY_DAY),
+        Stance::Owed if sentence[..start].iter().any(|word| matches!(*word, "is" | "are")) => {
+            reading(Lean::Ahead, ANY_DAY)
+        }
+        Stance::Owed => reading(Lean::Back, ANY_DAY),
+        Stance::Promise | Stance::Past | Stance::Thanks | Stance::Waived => None,
+    }
+}
+
+fn changes_amount(word: &str) -> bool {
+    const STEMS: [&str; 14] = [
+        "increas", "decreas", "reduc", "multipl", "divid", "rais", "lower", "cut", "grow", "grew", "shrink", "scal",
+        "bump", "exceed",
+    ];
+    STEMS.iter().any(|stem| word.starts_with(stem))
+        || matches!(word, "up" | "down" | "off" | "out" | "short" | "rose" | "fell" | "won")
+}
+
+fn length_of_time(sentence: Words, at: Range<usize>) -> Option<Reading> {
+    let start = at.start.checked_sub(1)?;
+    let (earlier, later) = (&sentence[..start], &sentence[at.end..]);
+    // "Within 30 days of purchase" counts from some other day.
+    if matches!(later, ["of" | "after", from, ..] if !matches!(*from, "this" | "receipt" | "receiving" | "today")) {
+        return None;
+    }
+    let counts = match (sentence[start], stance::towards(sentence, start)) {
+        ("have", _) => earlier.contains(&"you") && matches!(later, ["to" | "left", ..]),
+        ("within", Stance::Request | Stance::Warning) => true,
+        ("within", Stance::Plain) => earlier.last().is_none_or(|word| {
+            ends_clause(word)
+                || matches!(*word, "response" | "reply" | "answer" | "action" | "payment" | "approval" | "payable")
+        }),
+        ("in", _) => return asked_for(sentence, at),
+        _ => false,
+    };
+    counts.then_some(Reading { start, lean: Lean::Ahead, days: ANY_DAY })
+}
+
+/// With no "by" or "due", a date counts only as the time at which something is wanted: "I need it today".
+fn asked_for(sentence: Words, at: Range<usize>) -> Option<Reading> {
+    let written = &sentence[at.clone()];
+    let has_preposition = matches!(sentence[..at.start].last(), Some(&("on" | "in" | "at" | "for")));
+    let start = at.start - usize::from(has_preposition);
+    let is_idiom = matches!(&sentence[start..at.end], ["at", "the", "end", "of", "the", "day"]);
+    let is_bare_number =
+        matches!(written, [word] if word.len() <= 5 && word.starts_with(|first: char| first.is_ascii_digit()));
+    let is_other_word = matches!(written, ["sat" | "sun" | "lunch" | "morning"] | ["the", "morning" | "weekend"])
+        && sentence[start] != "in";
+    if is_idiom || is_other_word || (is_bare_number && !has_preposition) || !closes_phrase(&sentence[at.end..]) {
+        return None;
+    }
+    let cue = stance::before(sentence, start);
+    let asked = &sentence[cue.at..start];
+    let counts = match cue.stance {
+        Stance::Warning => true,
+        Stance::Plain => matches!(written[0], "eod" | "cob" | "eob" | "eow") && !has_preposition,
+        Stance::Request if is_bare_number && !written[0].contains([':', '/']) => false,
+        Stance::Request if sentence[start] == "for" => {
+            matches!(asked, ["need" | "needed", .., "it" | "this" | "them" | "ready" | "done"])
+        }
+        Stance::Request => wants_something_done(asked),
+        _ => false,
+    };
+    counts.then_some(Reading { start, lean: Lean::Ahead, days: SOON })
+}
+
+/// Whether the words from a request up to a date ask for work, with nothing between that the date could belong to.
+fn wants_something_done(asked: Words) -> bool {
+    let wants = |word: &&str| {
+        is_task(word)
+            || matches!(
+                *word,
+                "need"
+                    | "needs"
+                    | "needed"
+                    | "must"
+                    | "required"
+                    | "want"
+                    | "expect"
+                    | "know"
+                    | "hear"
+                    | "do"
+                    | "done"
+                    | "have"
+            )
+    };
+    let is_other_matter = |(at, word): (usize, &&str)| match *word {
+        "meet" | "meeting" | "join" | "attend" | "attendance" | "come" | "free" | "available" | "availability"
+        | "visit" | "lunch" | "book" | "schedule" | "reschedule" | "move" | "leave" | "about" | "regarding"
+        | "from" | "since" | "after" | "until" | "every" | "which" | "who" | "whether" | "when" | "what" | "why"
+        | "how" | "was" | "were" | "because" | "," | "(" => true,
+        "off" => matches!(asked[..at].last(), Some(&("day" | "time" | "afternoon" | "morning"))),
+        "if" => at > 0,
+        "is" | "are" => !matches!(asked[0], "if" | "unless" | "make" | "ensure"),
+        "i" | "we" | "you" | "they" => asked.get(at + 1).is_some_and(|verb| is_past_tense(verb)),
+        _ => false,
+    };
+    let dangles = matches!(
+        asked.last(),
+        Some(&("of" | "to" | "not" | "than" | "and" | "or" | "the" | "last" | "with" | "between"))
+    );
+    asked.iter().any(wants) && !dangles && !asked.iter().enumerate().any(is_other_matter)
+}
+
+pub fn is_event(word: &str) -> bool {
+    matches!(
+        word,
+        "call" | "meeting" | "standup" | "sync" | "demo" | "presentation" | "interview" | "workshop" | "session"
+    ) || matches!(
+        word,
+        "launch" | "release" | "deploy" | "deployment" | "freeze" | "cutover" | "migration" | "kickoff" | "rollout"
+    ) || matches!(
+        word,
+        "audit" | "review" | "hearing" | "vote" | "inspection" | "renewal" | "payroll" | "deadline" | "cutoff"
+    ) || matches!(
+        word,
+        "flight" | "trip" | "visit" | "event" | "conference" | "webinar" | "holiday" | "holidays" | "appointment"
+    )
+}

@@ -1,0 +1,71 @@
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::*;
+use crate::score::message::tokens::Text;
+
+/// Reads a time such as `2026-03-11T10:00-05:00`.
+fn sent(time: &str) -> Sent {
+    let at: Timestamp = time.parse().unwrap();
+    let local: DateTime = time[..16].parse().unwrap();
+    let seconds = Offset::UTC.to_datetime(at).duration_until(local).as_secs();
+    Sent { at, offset: Offset::from_seconds(seconds as i32).unwrap() }
+}
+
+fn deadlines(phrase: &str, sent: Sent, order: DateOrder) -> Vec<Deadline> {
+    find(&Text::new(phrase).tokens(), sent, order)
+}
+
+fn only_due(phrase: &str, time: &str, order: DateOrder) -> Due {
+    deadlines(phrase, sent(time), order)[0].due.unwrap()
+}
+
+#[test]
+fn every_phrase_of_the_table_gets_its_date() {
+    let mut written = None;
+    let (mut phrases, mut wrong) = (0, Vec::new());
+    for line in include_str!("phrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if let Some(time) = line.strip_prefix("@ ") {
+            written = Some(sent(time));
+            continue;
+        }
+        let (expected, phrase) = line.split_once(" | ").unwrap();
+        let format = if expected.contains(':') { "%F %H:%M" } else { "%F" };
+        let found: Vec<String> = deadlines(phrase, written.unwrap(), DateOrder::Nearest)
+            .iter()
+            .map(|deadline| deadline.due.map_or("undated".into(), |due| due.local.strftime(format).to_string()))
+            .collect();
+        let found = if found.is_empty() { "none".into() } else { found.join(" + ") };
+        phrases += 1;
+        if found != expected {
+            wrong.push(format!("{phrase}: expected {expected}, found {found}"));
+        }
+    }
+    assert!(phrases >= 150, "the table was not read whole");
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_named_zone_overrides_the_senders_and_follows_summer_time() {
+    let due_at = |phrase, time| only_due(phrase, time, DateOrder::Nearest).at.to_string();
+    assert_eq!(due_at("Reply by 5pm.", "2026-07-01T09:00+02:00"), "2026-07-01T15:00:00Z");
+    assert_eq!(due_at("Reply by 5pm EST.", "2026-07-01T09:00+02:00"), "2026-07-01T21:00:00Z");
+    assert_eq!(due_at("Reply by 5pm (ET) tomorrow.", "2026-01-05T09:00+01:00"), "2026-01-06T22:00:00Z");
+    assert_eq!(due_at("Reply by Friday 09:00 UTC.", "2026-07-01T09:00-07:00"), "2026-07-03T09:00:00Z");
+}
+
+#[test]
+fn the_date_order_settles_an_ambiguous_date() {
+    let date = |order| only_due("Pay by 5/6.", "2026-04-20T09:00+00:00", order).local.date().to_string();
+    assert_eq!(date(DateOrder::Nearest), "2026-05-06");
+    assert_eq!(date(DateOrder::MonthFirst), "2026-05-06");
+    assert_eq!(date(DateOrder::DayFirst), "2026-06-05");
+}
+
+#[test]
+fn the_evidence_is_the_limit_word_and_its_date() {
+    let phrase = "Café order: send it no later than Friday at 3pm, thanks.";
+    let found = deadlines(phrase, sent("2026-03-11T10:00+00:00"), DateOrder::Nearest);
+    assert_eq!(&phrase[found[0].range.clone()], "no later than Friday at 3pm");
+}

@@ -1,0 +1,222 @@
+//! Puts the evidence beside each step of a message's urgency, and adds its sentiment, tier and route.
+
+use serde_json::{Map, Value, json};
+
+use super::assessment::{Assessment, DeadlineEvidence, Times};
+use super::evidence::{Signal, Span};
+use super::fields::Message;
+use super::priority::Tier;
+use super::relationship::address;
+use super::scorer::MessageScorer;
+use super::settings::Route;
+use super::weighing::Weighing;
+use crate::queue::{Cell, Record};
+use crate::score::{Engine, Explanation, Scorecard, Scorer, Step};
+
+const QUOTED_WORDS: usize = 5;
+
+struct Reading<'a> {
+    scorer: &'a MessageScorer,
+    row: usize,
+    message: Message<'a>,
+    assessment: Assessment,
+    times: Times,
+}
+
+pub fn explain(
+    scorer: &MessageScorer,
+    card: &Scorecard,
+    weighing: &Weighing,
+    row: usize,
+    record: &Record,
+) -> Explanation {
+    let message = scorer.fields.in_record(record);
+    let (assessment, times) = scorer.assess(row, &message);
+    let reading = Reading { scorer, row, message, assessment, times };
+    let Reading { message, assessment: Assessment { sentiment, deadline, .. }, .. } = &reading;
+
+    let mut explanation = Engine::new(card, &weighing.inputs).explain(row, record);
+    if explanation.unscored.is_some() && record.fault.is_none() && !message.has_text() {
+        explanation.unscored = Some("it has no subject and no body".to_owned());
+    }
+    let mut factors = Vec::new();
+    for (step, signal) in explanation.steps.iter_mut().zip(&card.signals) {
+        if let Some(signal) = Signal::named(signal.input()) {
+            reading.add_evidence(signal, step);
+        }
+        factors.extend((step.points > 0.0).then(|| step.name.clone()));
+    }
+
+    let mood = scorer.mood(row);
+    let tier = explanation.band.as_deref().and_then(|band| weighing.settings.tier(band, mood));
+    let target = tier.and_then(|tier| reading.route(&weighing.settings.routes, tier, &explanation, record));
+    let words = reading.distinct_words(sentiment.words.iter().map(|word| &word.span));
+    let because = if words.is_empty() { String::new() } else { format!(": {}", quoted(&words)) };
+    explanation.notes.push(format!(
+        "Sentiment is {} ({:+.2}, confidence {:.2}){because}.",
+        sentiment.label.name(),
+        sentiment.polarity,
+        sentiment.confidence
+    ));
+    if let (Some(band), Some(tier)) = (&explanation.band, tier) {
+        let routed = target.map(|target| format!(", routed to {target}")).unwrap_or_default();
+        explanation.notes.push(format!(
+            "The matrix gives {} for {band} urgency and {} sentiment{routed}.",
+            tier.name(),
+            mood.name()
+        ));
+    }
+    if !message.fault.is_empty() {
+        explanation.notes.push(format!("The message could not be read whole: {}.", message.fault));
+    }
+
+    explanation.columns = vec![
+        ("sender", sender(&message.from).to_owned()),
+        ("sentiment", sentiment.label.name().to_owned()),
+        ("deadline", deadline.as_ref().map(short_date).unwrap_or_default()),
+    ];
+    let due = deadline.as_ref().and_then(|deadline| deadline.due).map(|due| due.at.to_string());
+    let score = explanation.score.map(|score| if score.fract() == 0.0 { json!(score as i64) } else { json!(score) });
+    let extra = [
+        (
+            "message_id",
+            json!(
+                Some(&message.message_id)
+                    .filter(|id| !id.is_empty())
+                    .map(|id| id.to_string())
+                    .or_else(|| record.text("id"))
+            ),
+        ),
+        ("urgency", json!({"score": score, "factors": factors, "due": due})),
+        (
+            "sentiment",
+            json!({"label": sentiment.label, "polarity": sentiment.polarity, "confidence": sentiment.confidence, "words": words}),
+        ),
+        ("priority_tier", json!(tier.map(Tier::name))),
+        ("routing_target", json!(target)),
+    ];
+    explanation.extra = extra.into_iter().map(|(key, value)| (key.to_owned(), value)).collect::<Map<String, Value>>();
+    explanation
+}
+
+impl Reading<'_> {
+    fn add_evidence(&self, signal: Signal, step: &mut Step) {
+        let evidence = match signal {
+            Signal::Marker => self.marker(),
+            Signal::Deadline => self.assessment.deadline.as_ref().map(|deadline| {
+                let date = deadline.due.map_or("undated".to_owned(), |due| due.local.date().to_string());
+                step.name = format!("{}:{date}", step.name);
+                self.deadline(deadline)
+            }),
+            Signal::Velocity => self.scorer.threads.pace(self.row).filter(|pace| pace.strength() > 0.0).map(|pace| {
+                format!("a message every {}, against every {} before", length(pace.recent), length(pace.usual))
+            }),
+            Signal::Relationship => {
+                let entry = self.scorer.settings.relationships.of(&self.message.from);
+                entry.map(|(entry, _)| format!("{entry} is in the table of relationships"))
+            }
+            Signal::Tone => self.tone(step),
+        };
+        let notes: Vec<String> =
+            evidence.into_iter().chain([std::mem::take(&mut step.note)]).filter(|note| !note.is_empty()).collect();
+        step.note = notes.join("; ");
+    }
+
+    fn marker(&self) -> Option<String> {
+        let marker = &self.assessment.marker;
+        let words = self.distinct_words(marker.spans.iter());
+        let header = marker
+            .header
+            .iter()
+            .map(|header| if header.contains(':') { header.clone() } else { format!("priority {header}") });
+        let place = if marker.is_inherited { " in a subject taken from an earlier message" } else { "" };
+        let said = (!words.is_empty()).then(|| quoted(&words) + place);
+        said.into_iter().chain(header).reduce(|said, header| format!("{said}, {header}"))
+    }
+
+    fn deadline(&self, deadline: &DeadlineEvidence) -> String {
+        let words = self.message.words(&deadline.span);
+        let Some(due) = deadline.due else { return format!("\"{words}\", which gives no date") };
+        let distance = match due.at.as_second() - self.times.present.as_second() {
+            left @ 0.. => format!("in {}", length(left)),
+            past => format!("{} overdue", length(-past)),
+        };
+        format!("\"{words}\": {}, {distance}", due.local.strftime("%a %-d %b %H:%M"))
+    }
+
+    fn tone(&self, step: &Step) -> Option<String> {
+        let (strength, sentiment) = (self.assessment.tone_strength(), &self.assessment.sentiment);
+        let (_, weight) = step.factors.filter(|_| strength > 0.0)?;
+        let leading = sentiment.words.iter().filter(|word| word.effect * sentiment.polarity > 0.0);
+        let limit = match step.points {
+            points if step.guarded || points + 0.5 >= strength * weight => "",
+            0.0 => "; tone alone is not urgency",
+            _ => "; held to a quarter of the total",
+        };
+        Some(quoted(&self.distinct_words(leading.map(|word| &word.span))) + limit)
+    }
+
+    fn distinct_words<'a>(&self, spans: impl Iterator<Item = &'a Span>) -> Vec<String> {
+        let mut distinct: Vec<String> = Vec::new();
+        for words in spans.map(|span| self.message.words(span)) {
+            if !distinct.iter().any(|known| known.eq_ignore_ascii_case(&words)) {
+                distinct.push(words);
+            }
+            if distinct.len() == QUOTED_WORDS {
+                break;
+            }
+        }
+        distinct
+    }
+
+    fn route<'r>(
+        &self,
+        routes: &'r [Route],
+        tier: Tier,
+        explanation: &Explanation,
+        record: &Record,
+    ) -> Option<&'r str> {
+        let value = |field: &str| match &*field.to_ascii_lowercase() {
+            "tier" => Some(tier.name().to_owned()),
+            "urgency" => explanation.score.map(|score| score.to_string()),
+            "band" => explanation.band.clone(),
+            "sender" => Some(address(&self.message.from).to_owned()),
+            "domain" => address(&self.message.from).rsplit_once('@').map(|(_, domain)| domain.to_owned()),
+            "due" => self.assessment.deadline.as_ref()?.due.map(|due| due.local.date().to_string()),
+            _ => match self.scorer.inputs().get(field) {
+                Some(column) => Some(column.cell(self.row).text().into_owned()),
+                None => record.text(field),
+            },
+        };
+        let route = routes.iter().find(|route| {
+            route.when.as_ref().is_none_or(|when| {
+                let values: Vec<String> = when.fields().iter().map(|field| value(field).unwrap_or_default()).collect();
+                when.holds(&|index| Cell::Text(&values[index]))
+            })
+        });
+        route.map(|route| route.target.as_str())
+    }
+}
+
+/// The name in "Name <address>", else the address.
+pub fn sender(from: &str) -> &str {
+    let name = from.rsplit_once('<').map(|(name, _)| name.trim().trim_matches('"'));
+    name.filter(|name| !name.is_empty()).unwrap_or_else(|| address(from))
+}
+
+fn short_date(deadline: &DeadlineEvidence) -> String {
+    deadline.due.map_or("undated".to_owned(), |due| due.local.strftime("%a %-d %b").to_string())
+}
+
+fn quoted(words: &[String]) -> String {
+    format!("\"{}\"", words.join("\", \""))
+}
+
+fn length(seconds: i64) -> String {
+    let minutes = (seconds + 30) / 60;
+    match minutes {
+        ..120 => format!("{minutes} min"),
+        120..2880 => format!("{} hours", (minutes + 30) / 60),
+        _ => format!("{} days", (minutes + 720) / 1440),
+    }
+}

@@ -1,0 +1,74 @@
+//! The priority matrix as the dashboard shows and changes it.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::{OptionExt, Result};
+
+use super::priority::{Mood, Tier};
+use super::scorer::MessageScorer;
+use crate::queue::Queue;
+use crate::score::Model;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    /// Most urgent first.
+    pub rows: Vec<GridRow>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GridRow {
+    pub band: String,
+    /// The urgency at which the band starts.
+    pub from: f64,
+    /// In the order of [`Mood::ALL`].
+    pub cells: [GridCell; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GridCell {
+    pub tier: Tier,
+    pub messages: u64,
+}
+
+impl Grid {
+    /// `None` for any other model. It passes over the queue once, so keep it until the next rescoring.
+    pub fn of(model: &Model, queue: &Queue) -> Option<Grid> {
+        let weighing = scorer(model)?.weighing(&model.card).ok()?;
+        let rows = model.card.bands.iter().map(|band| {
+            let [negative, other] =
+                Mood::ALL.map(|mood| Some(GridCell { tier: weighing.settings.tier(&band.name, mood)?, messages: 0 }));
+            Some(GridRow { band: band.name.clone(), from: band.from, cells: [negative?, other?] })
+        });
+        let mut grid = Grid { rows: rows.collect::<Option<_>>()? };
+        grid.rows.sort_by(|upper, lower| lower.from.total_cmp(&upper.from));
+        for item in 0..queue.len() {
+            if let Some((row, mood)) = grid.place_of(model, queue, item) {
+                grid.rows[row].cells[mood as usize].messages += queue.weight_of(item);
+            }
+        }
+        Some(grid)
+    }
+
+    /// The row and column of a message, unless it is unscored.
+    pub fn place_of(&self, model: &Model, queue: &Queue, item: usize) -> Option<(usize, Mood)> {
+        let band = model.card.band(queue.score_of(item)?)?;
+        Some((self.rows.iter().position(|row| row.band == band)?, scorer(model)?.mood(item)))
+    }
+
+    /// The model with one cell changed in its file. No text is read again when it scores.
+    pub fn with_tier(&self, model: &Model, row: usize, mood: Mood, tier: Tier) -> Result<Model> {
+        let band = &self.rows.get(row).ok_or_eyre("the matrix has no such row")?.band;
+        let card = model.card.edited(|file| {
+            if let Some(cell) = file["settings"]["priority"][band][&mood.key()].as_value_mut() {
+                let spacing = cell.decor().clone();
+                *cell = tier.name().into();
+                *cell.decor_mut() = spacing;
+            }
+        })?;
+        Ok(Model { card: Arc::new(card), scorer: model.scorer.clone() })
+    }
+}
+
+fn scorer(model: &Model) -> Option<&MessageScorer> {
+    model.scorer.as_any().downcast_ref()
+}

@@ -1,0 +1,58 @@
+//! A dictionary of phrases, matched on whole words with the longest first.
+
+use foldhash::HashMap;
+
+use super::tokens::{BREAK, Text};
+
+#[derive(Clone, Debug)]
+pub struct Phrases<T> {
+    by_first_word: HashMap<String, Vec<Phrase<T>>>,
+}
+
+#[derive(Clone, Debug)]
+struct Phrase<T> {
+    other_words: Vec<String>,
+    meaning: T,
+}
+
+impl<T> Phrases<T> {
+    /// The longest phrase that `words` starts with, and how many words it has.
+    pub fn starting(&self, words: &[&str]) -> Option<(&T, usize)> {
+        let (first, others) = words.split_first()?;
+        let matches = |phrase: &&Phrase<T>| {
+            others.get(..phrase.other_words.len()).is_some_and(|others| phrase.other_words == others)
+        };
+        let phrase = self.by_first_word.get(*first)?.iter().find(matches)?;
+        Some((&phrase.meaning, phrase.other_words.len() + 1))
+    }
+}
+
+/// Of two equal phrases, the later one wins.
+impl<'a, T> FromIterator<(&'a str, T)> for Phrases<T> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(entries: I) -> Self {
+        let mut by_first_word: HashMap<String, Vec<Phrase<T>>> = HashMap::default();
+        for (written, meaning) in entries {
+            let text = Text::new(written);
+            let mut words = text.tokens().words.into_iter().filter(|word| *word != BREAK).map(String::from);
+            let Some(first) = words.next() else { continue };
+            let phrase = Phrase { other_words: words.collect(), meaning };
+            let rivals = by_first_word.entry(first).or_default();
+            let place = rivals.partition_point(|rival| rival.other_words.len() > phrase.other_words.len());
+            rivals.insert(place, phrase);
+        }
+        Self { by_first_word }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_phrase_wins_and_then_the_latest() {
+        let phrases: Phrases<u8> = [("urgent", 1), ("Urgent care", 2), ("urgent", 3)].into_iter().collect();
+        assert_eq!(phrases.starting(&["urgent", "care", "clinic"]), Some((&2, 2)));
+        assert_eq!(phrases.starting(&["urgent", "call"]), Some((&3, 1)));
+        assert_eq!(phrases.starting(&["insurgent"]), None);
+    }
+}

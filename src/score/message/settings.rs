@@ -1,0 +1,66 @@
+//! The `[settings]` table of the model file.
+
+use std::collections::BTreeMap;
+
+use color_eyre::eyre::{Result, bail, ensure};
+use serde::Deserialize;
+
+use super::deadline::DateOrder;
+use super::markers::Markers;
+use super::priority::{Mood, Tier, Tiers};
+use super::relationship::Relationships;
+use super::sentiment::Lexicon;
+use crate::queue::condition::Condition;
+use crate::score::Scorecard;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    #[serde(default)]
+    pub date_order: DateOrder,
+    pub markers: Markers,
+    #[serde(default)]
+    pub relationships: Relationships,
+    #[serde(default)]
+    pub sentiment: Lexicon,
+    /// By the name of the band.
+    priority: BTreeMap<String, Tiers>,
+    #[serde(default, rename = "route")]
+    pub routes: Vec<Route>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Route {
+    pub target: String,
+    /// Left out, the route takes every message that is left.
+    pub when: Option<Condition>,
+}
+
+impl Settings {
+    pub fn of(card: &Scorecard) -> Result<Settings> {
+        let settings: Settings = card.settings()?;
+        let (origin, lowest) = (&card.origin, card.range().0);
+        ensure!(
+            card.band(lowest).is_some(),
+            "{origin}: every urgency needs a tier; add a [[band]] with from = {lowest}"
+        );
+        if let Some(band) = card.bands.iter().find(|band| !settings.priority.contains_key(&band.name)) {
+            bail!(
+                "{origin}: [settings.priority] has no row for the band '{0}'; \
+                 add {0} = {{ negative = \"High\", neutral_or_positive = \"Normal\" }}",
+                band.name
+            );
+        }
+        if let Some(row) = settings.priority.keys().find(|row| card.bands.iter().all(|band| band.name != **row)) {
+            bail!(
+                "{origin}: [settings.priority] has a row '{row}', and no [[band]] has that name; rename or remove it"
+            );
+        }
+        Ok(settings)
+    }
+
+    pub fn tier(&self, band: &str, mood: Mood) -> Option<Tier> {
+        Some(self.priority.get(band)?.of(mood))
+    }
+}

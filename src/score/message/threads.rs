@@ -1,0 +1,67 @@
+//! Groups messages into threads. A message's thread and pace depend only on the messages before it.
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::fields::Message;
+use super::pace::Pace;
+use crate::queue::Time;
+
+/// What a message says of its place in a conversation, as hashes.
+#[derive(Clone, Copy)]
+pub struct Links {
+    own: Option<u64>,
+    parent: Option<u64>,
+    thread: Option<u64>,
+}
+
+impl Links {
+    pub fn of(message: &Message) -> Links {
+        let hash = |id: &str| (!id.is_empty()).then(|| xxh3_64(id.trim_matches(['<', '>']).as_bytes()));
+        Links { own: hash(&message.message_id), parent: hash(&message.in_reply_to), thread: hash(&message.thread) }
+    }
+}
+
+pub struct Threads {
+    /// Each row's thread, unless it stands alone.
+    keys: Vec<Option<u64>>,
+    paces: Vec<Option<Pace>>,
+    /// Every row, oldest first.
+    by_time: Vec<usize>,
+}
+
+impl Threads {
+    pub fn new(links: &[Links], time_of: impl Fn(usize) -> Option<Time>) -> Threads {
+        let mut by_time: Vec<usize> = (0..links.len()).collect();
+        by_time.sort_by_key(|&row| time_of(row));
+        let (mut keys, mut paces) = (vec![None; links.len()], vec![None; links.len()]);
+        let mut thread_of_message: HashMap<u64, u64> = HashMap::default();
+        let mut times_of_thread: HashMap<u64, Vec<i64>> = HashMap::default();
+        for &row in &by_time {
+            let Links { own, parent, thread } = links[row];
+            // Some programs name only the message that they answer, so its thread comes before their own word.
+            let inherited = parent.and_then(|parent| thread_of_message.get(&parent).copied());
+            let Some(key) = inherited.or(thread).or(parent).or(own) else { continue };
+            thread_of_message.extend(own.map(|own| (own, key)));
+            keys[row] = Some(key);
+            let Some(time) = time_of(row).map(Time::seconds) else { continue };
+            let times = times_of_thread.entry(key).or_default();
+            // A second copy of a message is not a quick reply.
+            if times.last() != Some(&time) {
+                times.push(time);
+            }
+            paces[row] = Pace::at_last_of(times);
+        }
+        Threads { keys, paces, by_time }
+    }
+
+    pub fn pace(&self, row: usize) -> Option<Pace> {
+        self.paces[row]
+    }
+
+    /// The rows of this row's thread, oldest first.
+    pub fn around(&self, row: usize) -> Vec<usize> {
+        let is_kin = |other: &usize| *other == row || (self.keys[row].is_some() && self.keys[*other] == self.keys[row]);
+        self.by_time.iter().copied().filter(is_kin).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! What follows from one version of the model file: the limit on tone, and the matrix.
+
+use color_eyre::eyre::Result;
+use rayon::prelude::*;
+
+use super::evidence::Signal;
+use super::settings::Settings;
+use crate::queue::FieldColumn;
+use crate::score::{Engine, Inputs, Scorecard, Scored};
+
+/// The most of the urgency that tone may be.
+const TONE_SHARE: f64 = 0.25;
+
+pub struct Weighing {
+    /// The file that it was made for.
+    pub text: String,
+    pub settings: Settings,
+    /// With tone held to its share.
+    pub inputs: Inputs,
+}
+
+impl Weighing {
+    pub fn new(card: &Scorecard, inputs: &Inputs, tones: &[f64]) -> Result<Weighing> {
+        let with_tone = |values: Vec<f64>| {
+            let mut inputs = inputs.clone();
+            inputs.insert(Signal::Tone.name(), FieldColumn::Numbers(values));
+            inputs
+        };
+        let reads_tone = card.signals.iter().filter(|signal| Signal::named(signal.input()) == Some(Signal::Tone));
+        let weight: f64 = reads_tone.map(|signal| signal.weight).sum();
+
+        // The limit comes from the score without tone, so that it holds under any weights and guards.
+        let toneless = with_tone(vec![0.0; tones.len()]);
+        let engine = Engine::new(card, &toneless);
+        let held = tones.par_iter().enumerate().map_init(Vec::new, |scratch, (row, &tone)| {
+            match engine.score_row(row, scratch) {
+                Scored::Score(rest) if weight > 0.0 => {
+                    let limit = (rest * TONE_SHARE / (1.0 - TONE_SHARE)).min(card.range().1 * TONE_SHARE).max(0.0);
+                    // Whole points, so that rounding the total cannot tip the share over.
+                    (tone * weight).round().min(limit.floor()) / weight
+                }
+                _ => tone,
+            }
+        });
+        Ok(Weighing { text: card.text.clone(), settings: Settings::of(card)?, inputs: with_tone(held.collect()) })
+    }
+}
