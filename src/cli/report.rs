@@ -1,12 +1,38 @@
-//! `cutline report`.
+//! `cutline report`: one page for signing a policy off.
 
-use color_eyre::eyre::{Result, bail};
+use std::path::PathBuf;
 
-use super::Answer;
+use color_eyre::eyre::Result;
+
+use super::options::Queues;
+use super::{Answer, console};
+use crate::report::html;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  cutline report alerts.csv --policy policy.toml -o report.html
+  cutline report alerts.csv --bar 0.85 --budget 200 --by rule --by week -o report.html")]
+pub struct Args {
+    /// The HTML page to write; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Show the matrix for each value of a field, or for each day, week, month or weekday; may be repeated
+    /// [default: a field that sorts the items into kinds, and the severity]
+    #[arg(long, value_name = "FIELD")]
+    by: Vec<String>,
+    #[command(flatten)]
+    queues: Queues,
+}
 
-pub fn run(_: Args) -> Result<Answer> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Answer> {
+    let request = args.queues.measuring()?;
+    if args.output.as_os_str() == "-" {
+        console::print(&html::page(&console::load(request)?, &args.by)?)?;
+        return Ok(Answer::Done);
+    }
+    // Refused now rather than after a long read.
+    html::check_destination(&request, &args.output)?;
+    html::save(&console::load(request)?, &args.by, &args.output)?;
+    console::say(&format!("Wrote {}.", args.output.display()));
+    Ok(Answer::Done)
 }

@@ -1,1 +1,157 @@
-//! Tests of report.
+//! The sign-off report, and the `weight` role in every figure. All queues here are synthetic.
+
+use regex::Regex;
+
+use crate::support::Folder;
+
+const HEADER: &str = "id,time,severity,verdict,confidence,truth,case\n";
+
+/// 100 incidents that are caught and 200 benign items that are cleared, over two days.
+fn clean_queue() -> String {
+    let row = |n: usize| {
+        let (verdict, truth) = if n < 100 { ("escalate", "tp") } else { ("close", "fp") };
+        format!("a{n},2026-03-0{}T09:00:00Z,low,{verdict},0.95,{truth},\n", 1 + n % 2)
+    };
+    HEADER.to_owned() + &(0..300).map(row).collect::<String>()
+}
+
+fn page(queue: &str, options: &str) -> String {
+    Folder::with("q.csv", queue).run(&format!("cutline report q.csv -o - {options}")).ok().out
+}
+
+/// The words of a page as a reader sees them.
+fn words(html: &str) -> String {
+    let inline = Regex::new(r"(?s)<style>.*</style>|</?(bdi|strong|b|a|code)\b[^>]*>").unwrap().replace_all(html, "");
+    Regex::new("<[^>]*>").unwrap().replace_all(&inline, " ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn says(html: &str, sentences: &[&str]) {
+    let words = words(html);
+    for sentence in sentences {
+        assert!(words.contains(sentence), "no '{sentence}' in: {words}");
+    }
+}
+
+#[test]
+fn the_headline_is_the_answer() {
+    for (options, headline) in [
+        ("", "Certified"),
+        ("--budget 50", "Certified and within budget"),
+        ("--budget 49", "Certified, but over budget"),
+        ("--budget 50 --map time=", "Certified, but the budget cannot be checked"),
+        ("--bar none", "Certified, but it closes nothing"),
+        ("--max-miss 1%", "Not certified"),
+        ("--max-miss 1% --budget 1", "Not certified, and over budget"),
+    ] {
+        assert!(page(&clean_queue(), options).contains(&format!("<title>{headline} · q.csv</title>")), "{options}");
+    }
+}
+
+#[test]
+fn the_figures_are_those_of_the_queue() {
+    let queue =
+        clean_queue() + "lost,2026-03-02T09:00:00Z,medium,close,0.99,tp,\nh,2026-03-02T09:00:00Z,high,close,0.99,tp,\n";
+    says(
+        &page(&queue, "--minutes 6 --budget 50"),
+        &[
+            "real 101 caught",
+            "1 missed",
+            "200 cleared",
+            "analyst hours saved 20 200 × 6 minutes",
+            "On average 50.5 a day. The busiest day was 2026-03-02, with 51.",
+            "exceeded on 1 of 2 days",
+            "The floor alone kept 1 open, 1 of them real.",
+            "real: 1 of 1 closed",
+            "benign: 200 of 200 closed",
+            "lost medium 2026-03-02 Closed: the verdict is close, 0.99 clears the bar and medium is under the floor.",
+        ],
+    );
+}
+
+#[test]
+fn the_distribution_puts_an_item_on_the_bar_where_the_rule_does() {
+    let queue = "score,truth\n0,fp\n3,fp\n3,fp\n7,fp\n7,fp\n7,fp\n7,fp\n";
+    says(&page(queue, "--bar 3"), &["benign: 1 of 7 closed"]);
+    says(&page(queue, "--bar 3 --invert"), &["benign: 4 of 7 closed"]);
+    says(&page("verdict,confidence\nclose,1\nclose,0.99\nclose,0\n", "--bar 1"), &["unlabelled: 1 of 3 closed"]);
+}
+
+#[test]
+fn missed_incidents_are_listed_once_and_the_rest_are_counted() {
+    let row = |id: &str, verdict: &str, case: &str| format!("{id},,low,{verdict},0.95,tp,{case}\n");
+    let lost: String = (0..90).map(|n| row(&format!("lost{n}"), "close", &format!("c{}", n / 2))).collect();
+    let queue = [HEADER, &row("seen", "escalate", "found"), &row("echo", "close", "found"), &lost].concat();
+    let html = page(&queue, "--map group=case");
+    says(
+        &html,
+        &["45 of 46, the most severe first", "also closes 1 real item", "incident c0 2 real items", "And 5 more."],
+    );
+    assert_eq!(html.matches("<article>").count(), 40);
+    assert!(!html.contains("echo"));
+}
+
+#[test]
+fn users_text_stays_text_and_the_page_stands_alone() {
+    let text = "<script>x</script>\u{202E}\u{2066}{{ 7*191 }}";
+    let queue = format!(
+        "id,title,reason,severity,verdict,confidence,truth,<u>\n{text},{text},{text},{text},close,1,tp,{text}\n"
+    );
+    let html = page(&queue, &format!("--by '<u>' --levels '{text},top'"));
+    assert!(html.matches("&lt;script&gt;").count() >= 6);
+    for acting in ["<script", "<u>", "\u{202E}", "\u{2066}", "1337", "src=", "<link", "@import", "://"] {
+        assert!(!html.contains(acting), "{acting}");
+    }
+}
+
+#[test]
+fn a_queue_that_lacks_something_says_so() {
+    for (queue, sentence) in [
+        ("id,verdict,confidence,truth\n", "The queue has no items."),
+        ("id,verdict,confidence\na,close,0.95\n", "needs labels"),
+        ("id,truth\na,tp\n", "Nothing is closed: the queue has no verdict and no score."),
+        ("verdict,truth\nclose,tp\n", "The queue has no confidence or severity."),
+        ("score,truth\n5,tp\n5,fp\n", "no figures per day"),
+        ("score,truth\n-1e308,tp\n1e308,fp\n", "There is no backtest"),
+        ("score,time\n,2026-01-01\n", "The busiest day was 2026-01-01, with 1."),
+    ] {
+        let html = page(queue, "");
+        says(&html, &[sentence, "Sign-off"]);
+        assert!(!html.contains("NaN") && !html.contains(">None<") && !html.contains("MNone"), "{queue}");
+    }
+}
+
+#[test]
+fn the_policy_on_the_page_gives_its_figures_and_an_edited_target_is_marked() {
+    let folder = Folder::with("q.csv", clean_queue());
+    let html = folder.run("cutline report q.csv -o - --bar 0.96").ok().out;
+    assert!(!html.contains("edited on screen"));
+    let policy = html.split("<pre>").nth(1).unwrap().split("</pre>").next().unwrap().replace("&quot;", "\"");
+    folder.write("p.toml", format!("max_miss_edited = true\n{policy}"));
+    assert_eq!(folder.run("cutline eval q.csv --policy p.toml --json").cells(), [100, 200, 0, 0]);
+    says(&folder.run("cutline report q.csv -o - --policy p.toml").ok().out, &["target 5% edited on screen"]);
+}
+
+#[test]
+fn slices_default_to_a_field_of_kinds_and_add_up() {
+    let rows = (0..200).map(|n| format!("u{n},0.{n}5,team{},close,0.95,tp\n", n % 20));
+    let queue = "ticket,ratio,owner,verdict,confidence,truth\n".to_owned() + &rows.collect::<String>();
+    says(&page(&queue, ""), &["By owner", "5 more 50 100% 0 0 0 50"]);
+    Folder::with("q.csv", queue).run("cutline report q.csv -o r.html --by onwer").fails(2, "owner");
+}
+
+#[test]
+fn only_an_earlier_page_is_ever_replaced() {
+    let folder = Folder::with("q.html", clean_queue());
+    folder.write("other.csv", "kept");
+    folder.run("ln -s q.html link.html && cutline tune q.html --save p.html").ok();
+    for arguments in
+        ["q.html -o ./q.html", "link.html -o q.html", "q.html -o link.html", "q.html --policy p.html -o p.html"]
+    {
+        folder.run(&format!("cutline report {arguments}")).fails(2, "is an input");
+    }
+    folder.run("cutline report -o other.csv q.html").fails(2, "not an HTML page");
+    assert_eq!((folder.read("q.html"), folder.read("other.csv")), (clean_queue(), "kept".to_owned()));
+    folder.run("cutline report q.html -o r.html && cutline report q.html -o r.html --bar none").ok();
+    assert!(folder.read("r.html").contains("it closes nothing"));
+}
