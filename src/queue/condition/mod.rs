@@ -18,7 +18,7 @@ pub struct Condition {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Logic {
+pub enum Logic {
     /// An index into the comparisons.
     Compare(usize),
     Not(Box<Logic>),
@@ -69,6 +69,10 @@ impl Condition {
     /// The distinct fields that it reads.
     pub fn fields(&self) -> &[String] {
         &self.fields
+    }
+
+    pub fn logic(&self) -> &Logic {
+        &self.root
     }
 
     pub fn comparisons(&self) -> &[Comparison] {
