@@ -55,7 +55,8 @@ pub struct Times {
 impl Assessment {
     pub fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
         let (subject, body) = (Text::new(&message.subject), Text::new(&message.body));
-        let own_parts = own_text::parts(&message.body).into_iter().filter(|part| part.kind == PartKind::Own);
+        let own_parts =
+            own_text::parts(&message.body, message.sender()).into_iter().filter(|part| part.kind == PartKind::Own);
         let (subject, body) = (subject.tokens(), body.tokens_in(own_parts.map(|part| part.range)));
         let (in_subject, in_body) = (settings.markers.find(&subject), settings.markers.find(&body));
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::assessment::Assessment;
 use super::evidence::Field;
-use super::explain::sender;
+use super::fields::Message;
 use super::own_text::{self, PartKind};
 use super::scorer::MessageScorer;
 use crate::queue::{Queue, Record, Role};
@@ -82,14 +82,15 @@ fn thread(scorer: &MessageScorer, queue: &Queue, row: usize) -> Body {
         let pointer = if index == place { "▸" } else { " " };
         (
             format!("{pointer} {}/{} {time}", index + 1, rows.len()),
-            format!("{}: {}", sender(&message.from), preview(&message.body)),
+            format!("{}: {}", message.sender(), preview(&message)),
         )
     });
     Body::Facts(lines.collect())
 }
 
-fn preview(body: &str) -> String {
-    let own = own_text::parts(body).into_iter().filter(|part| part.kind == PartKind::Own);
+fn preview(message: &Message) -> String {
+    let body = &message.body;
+    let own = own_text::parts(body, message.sender()).into_iter().filter(|part| part.kind == PartKind::Own);
     let mut words = own.flat_map(|part| body[part.range].split_whitespace());
     let opening = words.by_ref().take(PREVIEW_WORDS).collect::<Vec<_>>().join(" ");
     if words.next().is_some() { opening + "…" } else { opening }

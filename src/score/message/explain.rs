@@ -71,7 +71,7 @@ pub fn explain(
     }
 
     explanation.columns = vec![
-        ("sender", sender(&message.from).to_owned()),
+        ("sender", message.sender().to_owned()),
         ("sentiment", sentiment.label.name().to_owned()),
         ("deadline", deadline.as_ref().map(short_date).unwrap_or_default()),
     ];
@@ -196,12 +196,6 @@ impl Reading<'_> {
         });
         route.map(|route| route.target.as_str())
     }
-}
-
-/// The name in "Name <address>", else the address.
-pub fn sender(from: &str) -> &str {
-    let name = from.rsplit_once('<').map(|(name, _)| name.trim().trim_matches('"'));
-    name.filter(|name| !name.is_empty()).unwrap_or_else(|| address(from))
 }
 
 fn short_date(deadline: &DeadlineEvidence) -> String {

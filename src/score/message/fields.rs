@@ -9,6 +9,7 @@ use jiff::tz::Offset;
 use super::assessment::Times;
 use super::deadline::Sent;
 use super::evidence::{Field, Span};
+use super::relationship::address;
 use crate::queue::{Queue, Record, Role, Table, Time, same_name};
 use crate::score::{Context, Scorecard};
 
@@ -78,6 +79,12 @@ impl<'a> Message<'a> {
 
     pub fn has_text(&self) -> bool {
         !(self.subject.is_empty() && self.body.is_empty())
+    }
+
+    /// The name in "Name <address>", else the address.
+    pub fn sender(&self) -> &str {
+        let name = self.from.rsplit_once('<').map(|(name, _)| name.trim().trim_matches('"'));
+        name.filter(|name| !name.is_empty()).unwrap_or_else(|| address(&self.from))
     }
 
     /// The words of a span, on one line.

@@ -79,7 +79,8 @@ impl Markers {
                     _ if denied => found.is_calming = true,
                     _ if is_meant(sentence, at, meaning) => found.markers.push(Marker {
                         range: tokens.span(range.start + at..range.start + at + length),
-                        is_strong: meaning != Meaning::Mild,
+                        // "It was urgent" may be over.
+                        is_strong: meaning != Meaning::Mild && !matches!(sentence[..at], [.., "was" | "were"]),
                     }),
                     _ => {}
                 }
@@ -114,7 +115,7 @@ fn is_meant(sentence: &[&str], at: usize, meaning: Meaning) -> bool {
     let clause = &sentence[clause_start..at];
     let lead = clause.iter().rposition(|word| !carries_negation(word) && !is_vague(word)).map(|lead| clause[lead]);
     let is_supposed = matches!(lead, Some("if" | "unless" | "whether" | "case" | "event" | "how"))
-        || (lead == Some("for") && clause[0] == "for");
+        || (matches!(lead, Some("for" | "in" | "should")) && lead == clause.first().copied());
     let is_question = matches!(clause, ["is" | "was", "it" | "this" | "that", ..]) && sentence.contains(&"?");
     if is_supposed || is_question {
         return false;

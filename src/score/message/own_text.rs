@@ -21,6 +21,9 @@ pub struct Part {
     pub range: Range<usize>,
 }
 
+/// In lines.
+const LONGEST_SIGNATURE: usize = 8;
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
 }
@@ -55,14 +58,14 @@ static FOOTER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Splits a body into parts that cover it exactly, in order.
-pub fn parts(body: &str) -> Vec<Part> {
+/// Splits a body into parts that cover it exactly, in order. A line with only the `sender`'s name starts a signature.
+pub fn parts(body: &str, sender: &str) -> Vec<Part> {
     let raw_lines: Vec<&str> = body.split_inclusive('\n').collect();
     let lines: Vec<&str> = raw_lines.iter().map(|line| line.trim()).collect();
     let mut kinds = vec![PartKind::Own; lines.len()];
     mark_quotes(&lines, &mut kinds);
     mark_footers(&lines, &mut kinds);
-    mark_signatures(&lines, &mut kinds);
+    mark_signatures(&lines, sender, &mut kinds);
 
     let mut parts: Vec<Part> = Vec::new();
     let mut start = 0;
@@ -156,9 +159,12 @@ enum Signature {
     Guessed,
 }
 
-fn mark_signatures(lines: &[&str], kinds: &mut [PartKind]) {
+fn mark_signatures(lines: &[&str], sender: &str, kinds: &mut [PartKind]) {
     let mut state = Signature::Outside;
     let mut has_written = false;
+    // Higher up, the name is a letterhead.
+    let last_own = kinds.iter().rposition(|kind| *kind == PartKind::Own).unwrap_or(0);
+    let is_signed = |at: usize| at + LONGEST_SIGNATURE > last_own && is_name_of(sender, lines[at]);
     for (at, line) in lines.iter().enumerate() {
         if kinds[at] != PartKind::Own {
             state = if kinds[at] == PartKind::Quote { Signature::Outside } else { state };
@@ -166,7 +172,7 @@ fn mark_signatures(lines: &[&str], kinds: &mut [PartKind]) {
         }
         state = match state {
             _ if *line == "--" => Signature::Declared,
-            Signature::Outside if has_written && signs_off(&lines[at..]) => Signature::Guessed,
+            Signature::Outside if has_written && (signs_off(&lines[at..]) || is_signed(at)) => Signature::Guessed,
             Signature::Guessed if lines[at - 1].is_empty() && is_prose(line) => Signature::Outside,
             Signature::Guessed | Signature::Declared if POSTSCRIPT.is_match(line) => Signature::Outside,
             unchanged => unchanged,
@@ -185,6 +191,10 @@ fn signs_off(lines: &[&str]) -> bool {
     SIGN_OFF.is_match(lines[0]) && next().is_none_or(is_name)
 }
 
+fn is_name_of(sender: &str, line: &str) -> bool {
+    !line.is_empty() && (line == sender || sender.split(' ').next() == Some(line))
+}
+
 fn is_prose(line: &str) -> bool {
     let lower_case_words = line.split_whitespace().filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
     lower_case_words.count() >= if line.ends_with(['.', '!', '?']) { 2 } else { 3 }
@@ -195,7 +205,7 @@ mod tests {
     use super::*;
 
     fn own(body: &str) -> String {
-        let own = parts(body).into_iter().filter(|part| part.kind == PartKind::Own);
+        let own = parts(body, "Front Desk").into_iter().filter(|part| part.kind == PartKind::Own);
         own.flat_map(|part| body[part.range].split_whitespace()).collect::<Vec<_>>().join(" ")
     }
 
@@ -223,6 +233,7 @@ mod tests {
         for ending in [
             "-- \nDesk\nFor anything urgent, ring us.",
             "Kind regards,\nFront Desk\nEmergency Response Unit",
+            "Front Desk\nEmergency Planning | Floor 2",
             "Sent from my phone",
             "If you are not the\nintended recipient, tell us immediately.",
             "____\nops mailing list\nhttps://example.com/listinfo/ops",

@@ -79,12 +79,14 @@ fn firm_cue(earlier: &[&str], rest: &[&str]) -> Option<Stance> {
         | ["would", "like" | "love" | "appreciate", ..]
         | ["make" | "be", "sure", ..]
         | ["any", "chance", ..]
+        | ["asked" | "told", "to", ..]
+        | ["asked", "you" | "me" | "us", "to", ..]
         | ["is", "it", "possible", ..]
         | ["are" | "were", "you", "able", ..]
         | ["let", "me" | "us", "know", ..]
         | ["let", "us", ..] => asks(),
         ["can" | "could" | "would" | "will", "you" | "u" | "we" | "i" | "someone" | "somebody" | "anyone", ..]
-        | ["if", "you", "can" | "could", ..] => Stance::Request,
+        | ["if" | "whether", "you", "can" | "could", ..] => Stance::Request,
         ["if", condition @ ..] if condition.iter().take(5).any(|word| matches!(*word, "not" | "no")) => Stance::Request,
         ["will", outcome @ ..] if outcome.iter().take(4).any(|word| is_loss(word)) && outcome[0] != "not" => {
             Stance::Warning
@@ -107,7 +109,10 @@ fn loose_cue(earlier: &[&str], rest: &[&str]) -> Option<Stance> {
         ["not" | "never", ..] | ["no", "need" | "rush" | "hurry" | "pressure", ..] => Stance::Waived,
         ["thanks", "for", ..] | ["thank", "you", "for", ..] => Stance::Thanks,
         ["would", "be", ..] => Stance::Request,
-        ["will" | "usually" | "normally" | "typically" | "always" | "every" | "estimated" | "eta", ..]
+        [
+            "will" | "usually" | "normally" | "typically" | "always" | "every" | "estimated" | "eta" | "projected",
+            ..,
+        ]
         | ["expected", "to" | "delivery", ..]
         | ["arrives" | "arriving" | "ships", ..] => Stance::Promise,
         ["was" | "were" | "had" | "did" | "went" | "came" | "took" | "got" | "left" | "met" | "managed", ..] => {
@@ -141,6 +146,15 @@ fn opens_clause(earlier: &[&str]) -> bool {
     earlier.last().is_none_or(|word| ends_clause(word) || matches!(*word, "just" | "so" | "then" | "now"))
 }
 
+/// Whether these words go on to say what will be lost: "… will not be accepted".
+pub fn threatens(later: &[&str]) -> bool {
+    match later {
+        ["will" | "can" | "may", "not", "be", "accepted" | "considered" | "processed" | "counted" | "paid", ..] => true,
+        ["will" | "may", outcome @ ..] => outcome.iter().take(3).any(|word| is_loss(word)),
+        _ => false,
+    }
+}
+
 pub fn is_past_tense(word: &str) -> bool {
     (word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed"))
         || matches!(
@@ -160,12 +174,16 @@ pub fn is_task(word: &str) -> bool {
             word,
             "contact" | "cancel" | "stop" | "remove" | "reset" | "merge" | "deploy" | "sort" | "handle" | "fill"
         )
+        || matches!(
+            word,
+            "advise" | "acknowledge" | "publish" | "transfer" | "settle" | "finalise" | "finalize" | "turn"
+        )
 }
 
 fn is_loss(word: &str) -> bool {
     matches!(word, "suspend" | "suspended" | "cancel" | "cancelled" | "canceled" | "terminate" | "terminated")
         || matches!(word, "deleted" | "disabled" | "deactivated" | "disconnected" | "locked" | "revoked")
-        || matches!(word, "expire" | "lapse" | "lose" | "escalate")
+        || matches!(word, "expire" | "lapse" | "lose" | "escalate" | "rejected" | "forfeited" | "removed")
 }
 
 #[cfg(test)]

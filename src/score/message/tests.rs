@@ -88,6 +88,8 @@ fn a_marker_counts_only_when_the_sender_claims_it() {
         (0.0, "Idea", "No need to reply immediately."),
         (0.0, "Form", "Urgent: no\nNo action required."),
         (0.0, "Away", "If your request is urgent, ring the desk. For urgent matters, ring twice."),
+        (0.0, "Away", "In an emergency, ring us. Should you have an urgent question, ask."),
+        (0.0, "Over", "It was urgent, but it is no longer urgent."),
         (0.0, "Ticket", "Is this urgent?"),
         (0.0, "Received", "We will reply as soon as possible."),
         (0.0, "Bug", "It crashed immediately."),

@@ -145,8 +145,8 @@ impl<'a> Tokens<'a> {
             let ending = &tail[..word_length(tail)];
             let contraction_end = lower.len() - tail.len() + ending.len();
             if let Some((first, second)) = expand(word, ending) {
-                self.push(first, start..end);
-                self.push(second, end..contraction_end);
+                self.push(first, start..contraction_end);
+                self.push(second, start..contraction_end);
                 return contraction_end;
             }
         }

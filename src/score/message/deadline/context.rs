@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::day::{Day, Words};
+use super::named;
 use super::resolve::Lean;
 use super::when::{Clock, When};
 use crate::score::message::stance::{self, Stance, is_past_tense, is_task};
@@ -17,7 +18,7 @@ pub struct Reading {
     pub days: Range<i64>,
 }
 
-const ANY_DAY: Range<i64> = i64::MIN..i64::MAX;
+pub const ANY_DAY: Range<i64> = i64::MIN..i64::MAX;
 const NOT_PAST: Range<i64> = 0..i64::MAX;
 const SOON: Range<i64> = 0..46;
 
@@ -27,8 +28,13 @@ pub fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
     if could_be_something_else(when, &sentence[at.clone()]) && !closes_phrase(later) {
         return None;
     }
-    if let Some(reading) = named_as_deadline(earlier, later) {
+    if let Some(reading) = named::as_deadline(earlier, later) {
         return Some(reading);
+    }
+    if stance::threatens(later)
+        && let Some(start) = limit_word(earlier).or(earlier.strip_suffix(&["after"]).map(<[_]>::len))
+    {
+        return Some(Reading { start, lean: Lean::Ahead, days: NOT_PAST });
     }
     match (when, limit_word(earlier)) {
         (When::Within(..), _) => length_of_time(sentence, at),
@@ -82,81 +88,6 @@ pub fn closes_phrase(later: Words) -> bool {
     })
 }
 
-/// "Due Friday", "the deadline for bids is Friday", "Friday at the latest".
-fn named_as_deadline(earlier: Words, later: Words) -> Option<Reading> {
-    let reading = |start, lean| Some(Reading { start, lean, days: ANY_DAY });
-    if let ["at", "the", "latest", ..]
-    | ["at", "the", "very", "latest", ..]
-    | ["deadline", ..]
-    | ["is", "the" | "our" | "your", "deadline" | "cutoff" | "last", ..] = later
-    {
-        let start = limit_word(earlier).unwrap_or(earlier.len());
-        let stance = stance::before(earlier, start).stance;
-        return reading(start, Lean::Ahead)
-            .filter(|_| matches!(stance, Stance::Plain | Stance::Request | Stance::Warning));
-    }
-    let noun = (earlier.len().saturating_sub(12)..earlier.len())
-        .rfind(|&at| names_deadline(&earlier[..at], &earlier[at..]))?;
-    let (before, between) = (&earlier[..noun], &earlier[noun + 1..]);
-    let is_linked = match earlier[noun] {
-        "due" | "expires" | "expire" | "expiring" | "overdue" | "close" | "closes" => {
-            between.iter().all(|word| is_link(word))
-        }
-        _ => {
-            between.last().is_none_or(|word| is_link(word))
-                && !between.iter().any(|word| matches!(*word, "," | "but" | "and"))
-        }
-    };
-    let is_denied = matches!(before, [.., "no" | "not" | "nothing"] | [.., "no" | "not" | "nothing", _])
-        && !between.contains(&"until");
-    let was_met = before.iter().any(|word| matches!(*word, "met" | "hit" | "beat" | "thanks" | "thank"));
-    if !is_linked || is_denied || was_met {
-        return None;
-    }
-    let was_moved = matches!(between.last(), Some(&("to" | "until")));
-    let has_passed = matches!(before, [.., "was" | "were" | "missed"] | [.., "was" | "were" | "missed", _])
-        || between.iter().any(|word| matches!(*word, "was" | "passed" | "since"));
-    reading(noun, if has_passed && !was_moved { Lean::Back } else { Lean::Ahead })
-}
-
-fn names_deadline(before: Words, rest: Words) -> bool {
-    match rest {
-        ["due", "to", ..] => false,
-        ["due", ..] => {
-            !matches!(before, [.., "baby" | "train" | "flight" | "rain", _] | [.., "i" | "we", "am" | "are"])
-        }
-        ["deadline" | "cutoff" | "expires" | "expire" | "expiring" | "expiry" | "expiration" | "overdue", ..] => true,
-        ["cut", "off", ..] | ["closing" | "last", "date", ..] | ["last", "day", "to" | "for", ..] => true,
-        ["date", ..] => before.last() == Some(&"due"),
-        ["close" | "closes", ..] => matches!(
-            before.last(),
-            Some(
-                &("applications"
-                    | "submissions"
-                    | "registration"
-                    | "nominations"
-                    | "bids"
-                    | "entries"
-                    | "enrolment"
-                    | "enrollment"
-                    | "voting")
-            )
-        ),
-        _ => false,
-    }
-}
-
-/// Words that may join "deadline" or "due" to its date.
-fn is_link(word: &str) -> bool {
-    matches!(
-        word,
-        "is" | "was" | "on" | "at" | "by" | "in" | "within" | "of" | "for" | "to" | "until" | "since" | "before"
-    ) || matches!(
-        word,
-        ":" | "-" | "(" | "=" | "now" | "still" | "back" | "date" | "off" | "passed" | "remains" | "be" | "later"
-    )
-}
-
 fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> Option<Reading> {
     let is_only_a_number = matches!(
         when,
@@ -174,6 +105,8 @@ fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> 
     match stance::towards(sentence, start) {
         Stance::Request | Stance::Warning => reading(Lean::Ahead, ANY_DAY),
         Stance::Plain if later.first() == Some(&"'s") && sentence[start] == "by" => None,
+        // "Logs before 14:00 look normal" picks out some logs.
+        Stance::Plain if sentence[start] == "before" && later.first() != Some(&"'s") && !closes_phrase(later) => None,
         Stance::Plain => reading(Lean::Ahead, NOT_PAST),
         Stance::Owed if sentence[..start].contains(&"promised") => reading(Lean::Nearest, ANY_DAY),
         Stance::Owed if sentence[..start].iter().any(|word| matches!(*word, "is" | "are")) => {
@@ -221,7 +154,7 @@ fn asked_for(sentence: Words, at: Range<usize>) -> Option<Reading> {
     let is_idiom = matches!(&sentence[start..at.end], ["at", "the", "end", "of", "the", "day"]);
     let is_bare_number =
         matches!(written, [word] if word.len() <= 5 && word.starts_with(|first: char| first.is_ascii_digit()));
-    let is_other_word = matches!(written, ["sat" | "sun" | "lunch" | "morning"] | ["the", "morning" | "weekend"])
+    let is_other_word = matches!(written, ["sat" | "sun" | "morning"] | ["lunch", ..] | ["the", "morning" | "weekend"])
         && sentence[start] != "in";
     if is_idiom || is_other_word || (is_bare_number && !has_preposition) || !closes_phrase(&sentence[at.end..]) {
         return None;
@@ -266,7 +199,8 @@ fn wants_something_done(asked: Words) -> bool {
         | "visit" | "lunch" | "book" | "schedule" | "reschedule" | "move" | "leave" | "about" | "regarding"
         | "from" | "since" | "after" | "until" | "every" | "which" | "who" | "whether" | "when" | "what" | "why"
         | "how" | "was" | "were" | "because" | "," | "(" => true,
-        "off" => matches!(asked[..at].last(), Some(&("day" | "time" | "afternoon" | "morning"))),
+        "off" => matches!(asked[..at].last(), Some(&("day" | "time" | "afternoon" | "morning" | "%"))),
+        "out" => asked[..at].last() == Some(&"check"),
         "if" => at > 0,
         "is" | "are" => !matches!(asked[0], "if" | "unless" | "make" | "ensure"),
         "i" | "we" | "you" | "they" => asked.get(at + 1).is_some_and(|verb| is_past_tense(verb)),

@@ -10,7 +10,7 @@ pub type Words<'a> = &'a [&'a str];
 pub enum Day {
     /// Days after the day of writing.
     After(i8),
-    NextWorkingDay,
+    NextWorking,
     Weekday(Weekday),
     /// A weekday so many calendar weeks on.
     InWeek(Weekday, i8),
@@ -56,7 +56,7 @@ pub fn day(words: Words<'_>) -> Parsed<'_, Day> {
         }
         ["this", "morning" | "afternoon" | "evening", ..] => Some((Day::After(0), &words[1..])),
         ["the", "next", "business" | "working", "day", rest @ ..]
-        | ["next", "business" | "working", "day", rest @ ..] => Some((Day::NextWorkingDay, rest)),
+        | ["next", "business" | "working", "day", rest @ ..] => Some((Day::NextWorking, rest)),
         ["eow", rest @ ..]
         | ["this", "week", rest @ ..]
         | ["the", "weekend", rest @ ..]

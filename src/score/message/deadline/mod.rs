@@ -1,9 +1,10 @@
 //! Finds the deadlines that a text sets for its reader.
 //!
-//! `day` and `when` read an expression, `context` decides whether it is a deadline, `resolve` dates it.
+//! `day` and `when` read an expression, `context` and `named` decide whether it is a deadline, `resolve` dates it.
 
 mod context;
 mod day;
+mod named;
 mod resolve;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,7 @@ pub use self::resolve::{DateOrder, Due, Sent};
 use self::resolve::{Lean, days_between, resolve};
 use self::when::When;
 use super::stance::{self, Stance};
-use super::tokens::Tokens;
+use super::tokens::{Tokens, ends_sentence};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Deadline {
@@ -30,18 +31,17 @@ pub struct Deadline {
 
 pub fn find(tokens: &Tokens, sent: Sent, order: DateOrder) -> Vec<Deadline> {
     let mut deadlines = Vec::new();
+    let mut mentioned = None;
     for range in tokens.sentences() {
         let sentence = Sentence { words: &tokens.words[range.clone()], sent, order };
         let mut at = 0;
         while at < range.len() {
-            let (end, found) = sentence.dated(at).or_else(|| sentence.tied_to_event(at)).unwrap_or((at + 1, None));
+            let step = sentence.dated(at, &mut mentioned).or_else(|| sentence.tied_to_event(at, mentioned));
+            let (end, found) = step.unwrap_or((at + 1, None));
             if let Some(Found { start, due, when }) = found {
                 let is_absolute = matches!(when, Some(When::Moment { day: Some(day), .. }) if day.is_absolute());
-                deadlines.push(Deadline {
-                    range: tokens.span(range.start + start..range.start + end),
-                    due,
-                    is_absolute,
-                });
+                let range = tokens.span(range.start + start..range.start + end);
+                deadlines.push(Deadline { range, due, is_absolute });
             }
             at = end;
         }
@@ -65,11 +65,15 @@ struct Found {
 type Step = Option<(usize, Option<Found>)>;
 
 impl Sentence<'_> {
-    fn dated(&self, at: usize) -> Step {
+    /// Keeps the last day that was `mentioned`, deadline or not, for a later "by then".
+    fn dated(&self, at: usize, mentioned: &mut Option<When>) -> Step {
         let measures = matches!(self.words[..at], [.., "within" | "in" | "have"]);
         let length = if measures { when::length(&self.words[at..]) } else { None };
         let (when, rest) = length.or_else(|| when::moment(&self.words[at..]))?;
         let end = self.words.len() - rest.len();
+        if matches!(when, When::Moment { day: Some(_), .. }) && context::closes_phrase(rest) {
+            *mentioned = Some(when);
+        }
         let found = context::judge(self.words, at..end, when).and_then(|reading| {
             let due = resolve(when, self.sent, reading.lean, self.order)?;
             let days = days_between(self.sent.offset.to_datetime(self.sent.at).date(), due.local.date());
@@ -79,10 +83,11 @@ impl Sentence<'_> {
     }
 
     /// "Before the board meeting", which has a date only if one follows: "before the call at 3".
-    fn tied_to_event(&self, at: usize) -> Step {
+    fn tied_to_event(&self, at: usize, mentioned: Option<When>) -> Step {
         let start = context::limit_word(&self.words[..at])?;
         let after_event = event(&self.words[at..], self.words[start] == "by")?;
         let dated = match after_event {
+            _ if self.words[at] == "then" => mentioned.map(|when| (when, after_event)),
             ["on" | "at", rest @ ..] => when::moment(rest),
             ["in", rest @ ..] => when::length(rest).or_else(|| when::moment(rest)),
             _ => when::moment(after_event),
@@ -91,7 +96,8 @@ impl Sentence<'_> {
         let when = dated.map(|(when, _)| when);
         let counts = match stance::towards(self.words, start) {
             Stance::Request => when.is_some() || context::closes_phrase(rest),
-            Stance::Plain => when.is_some() && self.words[start] != "by",
+            Stance::Plain if self.words[start] == "by" || self.words[at] == "then" => false,
+            Stance::Plain => when.is_some() || (start == 0 && rest.iter().all(|word| ends_sentence(word))),
             _ => false,
         };
         let due = when.and_then(|when| resolve(when, self.sent, Lean::Ahead, self.order));
@@ -102,6 +108,7 @@ impl Sentence<'_> {
 /// The words after an event, if `words` starts with one.
 fn event(words: Words<'_>, follows_by: bool) -> Option<Words<'_>> {
     let rest = match words {
+        ["then", rest @ ..] => rest,
         ["i" | "we" | "you" | "they", "go", "live" | "home", rest @ ..]
         | [
             "i" | "we" | "you" | "they",

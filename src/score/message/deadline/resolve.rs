@@ -110,7 +110,7 @@ fn date_of(day: Day, today: Date, lean: Lean, order: DateOrder) -> Option<Date> 
     let months_on = |months: i8| today.first_of_month().checked_add(i64::from(months).months()).ok();
     match day {
         Day::After(days) => add_days(today, days.into()),
-        Day::NextWorkingDay => next_working_day(today),
+        Day::NextWorking => next_working_day(today),
         Day::Weekday(weekday) => {
             let ahead = i64::from(today.weekday().until(weekday));
             let goes_back = match lean {
