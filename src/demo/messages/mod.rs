@@ -18,7 +18,7 @@ use crate::workspace::{Request, load_model};
 pub const DEMO: Demo = Demo {
     name: "messages",
     about: "a fortnight of mail, with urgency, sentiment and tiers",
-    rows: 900,
+    rows: 1500,
     request,
     make,
 };
@@ -29,7 +29,14 @@ const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 /// The evening of the second Friday.
 const END: i64 = START + 11 * DAY + 18 * HOUR;
-const RELATIONSHIPS: [(&str, f64); 3] = [("finance@example.com", 1.0), ("bank.example", 0.8), ("shop.example", 0.5)];
+const RELATIONSHIPS: [(&str, f64); 6] = [
+    ("sales@example.com", 0.5),
+    ("legal@example.com", 0.7),
+    ("freight.example", 0.6),
+    ("finance@example.com", 1.0),
+    ("bank.example", 0.8),
+    ("shop.example", 0.5),
+];
 const COLLEAGUE: &str = "Support Desk <desk@example.com>";
 const GREETINGS: [&str; 4] = ["Hi,\n\n", "Hello,\n\n", "Hi all,\n\n", ""];
 const SIGN_OFFS: [&str; 4] = ["Thanks,", "Best regards,", "Cheers,", "-- "];
@@ -40,7 +47,7 @@ fn request() -> Result<Request> {
             file["settings"]["relationships"][sender] = toml_edit::value(share);
         }
     })?;
-    let goals = Goals { budget: Some(30.0), minutes: 2.0, ..Goals::default() };
+    let goals = Goals { budget: Some(50.0), minutes: 2.0, ..Goals::default() };
     Ok(Request { model: Some(Arc::new(card)), now: Some(Timestamp::from_second(END)?), goals, ..Request::default() })
 }
 
