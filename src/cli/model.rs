@@ -1,12 +1,61 @@
-//! `cutline model`.
+//! `cutline model`: the built-in models, and each as a file to start from.
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::Result;
+use serde_json::json;
 
-use super::Answer;
+use super::{Answer, console};
+use crate::report::json::number;
+use crate::report::text;
+use crate::score::{self, Scorecard};
+use crate::workspace::load_model;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  cutline model list
+  cutline model show insight > mine.toml
+  cutline score findings.jsonl --model mine.toml")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub fn run(_: Args) -> Result<Answer> {
-    bail!("this command is not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the built-in models
+    List {
+        /// Print a line of JSON for each model
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a model as TOML that --model takes
+    Show {
+        /// A built-in model, or a model file to check
+        #[arg(value_name = "NAME|FILE")]
+        name: String,
+    },
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    console::print(&match args.action {
+        Action::List { json: true } => score::all_built_in()?.iter().map(json_line).collect(),
+        Action::List { json: false } => table(&score::all_built_in()?),
+        Action::Show { name } => load_model(&name)?.text,
+    })?;
+    Ok(Answer::Done)
+}
+
+fn json_line(card: &Scorecard) -> String {
+    let range = <[f64; 2]>::from(card.range()).map(number);
+    let line = json!({"name": card.name, "description": card.description, "range": range, "gate": number(card.gate())});
+    format!("{line}\n")
+}
+
+fn table(cards: &[Scorecard]) -> String {
+    let header = ["model", "range", "gate", "for"].map(String::from).to_vec();
+    let rows = cards.iter().map(|card| {
+        let (low, high) = card.range();
+        vec![card.name.clone(), format!("{low} to {high}"), card.gate().to_string(), card.description.clone()]
+    });
+    let table = text::table("<<><", &[header].into_iter().chain(rows).collect::<Vec<_>>());
+    table.lines().map(|line| format!("{}\n", line.trim_start())).collect()
 }

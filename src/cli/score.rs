@@ -4,13 +4,17 @@ use color_eyre::eyre::{Result, ensure};
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::queue::Record;
+use crate::queue::{Record, Role};
+use crate::report::format::inert;
 use crate::report::{json, text};
+use crate::score::{Body, screening};
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cutline score alerts.csv --json
-  cutline score alerts.csv --id A-1042")]
+  cutline score alerts.csv --id A-1042
+  cutline score screening-run/ --select")]
 pub struct Args {
     /// Print a line of JSON for each item
     #[arg(long)]
@@ -18,16 +22,22 @@ pub struct Args {
     /// Explain the item with this id
     #[arg(long)]
     id: Option<String>,
+    /// List the final papers of a screening run, each with the reason for its place
+    #[arg(long, conflicts_with = "id")]
+    select: bool,
     #[command(flatten)]
     queues: Queues,
 }
 
 pub fn run(args: Args) -> Result<Answer> {
     let workspace = console::load(args.queues.request()?)?;
+    if args.select {
+        return print_selection(&workspace, args.json);
+    }
     let show = |row: usize, record: Record| match &args.id {
         Some(id) if workspace.queue.id_of(&record) != id.trim() => String::new(),
         _ if args.json => format!("{}\n", json::item(&workspace, row, &record)),
-        Some(_) => text::item_in_full(&workspace, row, &record),
+        Some(_) => text::item_in_full(&workspace, row, &record) + &details(&workspace, row, &record),
         None => text::item_line(&workspace, row, &record) + "\n",
     };
     if !args.json && args.id.is_none() {
@@ -40,5 +50,48 @@ pub fn run(args: Args) -> Result<Answer> {
         console::print(&text)
     })?;
     ensure!(shown || args.id.is_none(), "no item has the id '{}'", args.id.unwrap_or_default());
+    Ok(Answer::Done)
+}
+
+/// What the model features in the detail view.
+fn details(workspace: &Workspace, row: usize, record: &Record) -> String {
+    let sections =
+        workspace.model.iter().flat_map(|model| model.scorer.sections(&model.card, &workspace.queue, row, record));
+    let sections = sections.map(|section| {
+        let body = match section.body {
+            Body::Facts(facts) => {
+                text::table("<<", &facts.into_iter().map(|(name, value)| vec![name, value]).collect::<Vec<_>>())
+            }
+            Body::Text(words, _) => textwrap::indent(&textwrap::fill(&inert(&words), 98), "  ") + "\n",
+        };
+        format!("\n{}\n{body}", inert(&section.title))
+    });
+    sections.collect()
+}
+
+fn print_selection(workspace: &Workspace, as_json: bool) -> Result<Answer> {
+    let queue = &workspace.queue;
+    let picks = screening::select(workspace.model.as_ref(), queue)?;
+    let mut rows = vec![["", "overall", "reason", "id", "title"].map(String::from).to_vec()];
+    let mut lines = String::new();
+    for (&screening::Pick { row, reason }, rank) in picks.iter().zip(1..) {
+        let record = queue.record(row)?;
+        let mut item = json::item(workspace, row, &record);
+        (item["rank"], item["selection_reason"]) = (rank.into(), reason.name().into());
+        lines += &format!("{item}\n");
+        let title = queue.role_text(&record, Role::Title).unwrap_or_default();
+        rows.push(vec![
+            format!("{rank}"),
+            item["overall"].to_string(),
+            reason.name().to_owned(),
+            queue.id_of(&record),
+            title,
+        ]);
+    }
+    if picks.is_empty() {
+        console::say("No reranked paper qualifies for the list.");
+        return Ok(Answer::No);
+    }
+    console::print(&if as_json { lines } else { text::table(">><<<", &rows) })?;
     Ok(Answer::Done)
 }

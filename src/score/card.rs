@@ -8,11 +8,12 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 
+use super::faults::{at_line, unparsed};
 use crate::queue::condition::Condition;
 use crate::queue::{Kind, Role, same_name};
 use crate::read::FieldNames;
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,18 +24,26 @@ pub struct Scorecard {
     /// The file's name, for messages.
     #[serde(skip)]
     pub origin: String,
+    /// It was picked by the queue's shape, not by the user.
+    #[serde(skip)]
+    pub(super) recognised: bool,
     /// Left out, it is 1.
-    version: Option<Spanned<u32>>,
+    pub(super) version: Option<u32>,
     pub name: String,
     #[serde(default)]
     pub description: String,
-    range: Spanned<[f64; 2]>,
+    range: [f64; 2],
     pub round: Option<Rounding>,
-    gate: Option<Spanned<f64>>,
+    /// Rounds to this many decimals, where `round` gives a whole number.
+    pub decimals: Option<u8>,
+    gate: Option<f64>,
+    /// Each score gets a sentence that names what it rests on.
+    #[serde(default)]
+    pub written_reason: bool,
     /// The built-in code that derives this model's signals.
     pub derive: Option<Spanned<String>>,
     /// That code's own table. It reads it with [`Scorecard::settings`].
-    settings: Option<IgnoredAny>,
+    pub(super) settings: Option<IgnoredAny>,
     /// Where an input may stand, when that is not just the field of its name. The first with a value counts.
     #[serde(default)]
     pub fields: BTreeMap<String, FieldNames>,
@@ -44,6 +53,9 @@ pub struct Scorecard {
     /// Fields that the detail view shows first.
     #[serde(default)]
     pub details: Vec<String>,
+    /// Fields that would sway whoever scores or reviews an item, and so are shown only when asked for.
+    #[serde(default)]
+    pub hidden: Vec<String>,
     /// A queue with all of these fields is scored by this built-in model without being told to.
     #[serde(default)]
     pub recognise: Vec<Vec<String>>,
@@ -114,7 +126,7 @@ pub struct Check {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Signal {
-    name: Spanned<String>,
+    name: String,
     field: Option<String>,
     #[serde(deserialize_with = "finite")]
     pub weight: f64,
@@ -127,6 +139,9 @@ pub struct Signal {
 pub struct Guard {
     pub name: String,
     pub when: Condition,
+    /// A queue may lack its field without a warning.
+    #[serde(default)]
+    pub optional: bool,
     #[serde(default)]
     pub cap: BTreeMap<Spanned<String>, f64>,
     #[serde(default, deserialize_with = "maybe_finite")]
@@ -141,6 +156,8 @@ pub struct Band {
     pub name: String,
     #[serde(deserialize_with = "finite")]
     pub from: f64,
+    /// What the band means, for the expanded row.
+    pub note: Option<String>,
 }
 
 fn finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
@@ -154,7 +171,7 @@ fn maybe_finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Opt
 
 impl Signal {
     pub fn name(&self) -> &str {
-        self.name.get_ref()
+        &self.name
     }
 
     /// The input that it reads.
@@ -175,53 +192,14 @@ impl Scorecard {
                 "{origin} is a version {version} model, and this cutline reads {VERSION}; upgrade cutline"
             ));
         }
-        let mut card: Scorecard =
-            toml::from_str(text).map_err(|error| eyre!("{origin}: {}", error.to_string().trim_end()))?;
+        let mut card: Scorecard = toml::from_str(text).map_err(|error| unparsed(text, origin, &error))?;
         (card.text, card.origin) = (text.to_owned(), origin.to_owned());
         card.validate()?;
         Ok(card)
     }
 
-    fn validate(&self) -> Result<()> {
-        let (low, high) = self.range();
-        if let Some(version) = self.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
-            return Err(self.error_at(version.span(), "the version must be 1"));
-        }
-        if !(low.is_finite() && high.is_finite() && low < high) {
-            return Err(self.error_at(self.range.span(), "the range must run from a lower number to a higher one"));
-        }
-        if let Some(gate) = self.gate.as_ref().filter(|gate| !(low..=high).contains(gate.get_ref())) {
-            return Err(self.error_at(gate.span(), &format!("the gate must lie in the range, {low} to {high}")));
-        }
-        if let Some(name) = self.derive.as_ref().filter(|name| !super::catalog::derives(name.get_ref())) {
-            return Err(self.error_at(name.span(), &format!("no built-in code is called '{name}'")));
-        }
-        if self.derive.is_none() && (self.signals.is_empty() || self.settings.is_some()) {
-            return Err(eyre!("{}: a model without `derive` needs a [[signal]], and takes no [settings]", self.origin));
-        }
-        for (index, signal) in self.signals.iter().enumerate() {
-            if self.signal_index(signal.name()) != Some(index) {
-                return Err(
-                    self.error_at(signal.name.span(), &format!("there are two signals named '{}'", signal.name))
-                );
-            }
-        }
-        for (name, cap) in self.guards.iter().flat_map(|guard| &guard.cap) {
-            if self.signal_index(name.get_ref()).is_none() {
-                let signals: Vec<&str> = self.signals.iter().map(Signal::name).collect();
-                return Err(
-                    self.error_at(name.span(), &format!("'{name}' is not a signal; they are {}", signals.join(", ")))
-                );
-            }
-            if !(0.0..=1.0).contains(cap) {
-                return Err(self.error_at(name.span(), "a cap runs from 0 to 1, as signals do"));
-            }
-        }
-        Ok(())
-    }
-
     pub fn error_at(&self, span: Range<usize>, message: &str) -> Report {
-        eyre!("{} line {}: {message}", self.origin, 1 + self.text[..span.start].matches('\n').count())
+        at_line(&self.text, &self.origin, span.start, message)
     }
 
     /// The `[settings]` table as the deriving code's own type. Errors point at their line.
@@ -231,7 +209,7 @@ impl Scorecard {
             settings: T,
         }
         let holder = toml::from_str::<Holder<T>>(&self.text);
-        holder.map(|holder| holder.settings).map_err(|error| eyre!("{}: {}", self.origin, error.to_string().trim_end()))
+        holder.map(|holder| holder.settings).map_err(|error| unparsed(&self.text, &self.origin, &error))
     }
 
     /// A copy with its file changed. Comments and layout are kept.
@@ -242,17 +220,21 @@ impl Scorecard {
     }
 
     pub fn range(&self) -> (f64, f64) {
-        (*self.range.get_ref()).into()
+        self.range.into()
     }
 
     /// The default bar.
     pub fn gate(&self) -> f64 {
-        self.gate.as_ref().map_or(self.range().0.midpoint(self.range().1), |gate| *gate.get_ref())
+        self.gate.unwrap_or(self.range[0].midpoint(self.range[1]))
     }
 
     pub fn band(&self, score: f64) -> Option<&str> {
+        self.band_at(score).map(|band| band.name.as_str())
+    }
+
+    pub(super) fn band_at(&self, score: f64) -> Option<&Band> {
         let reached = self.bands.iter().filter(|band| score >= band.from);
-        reached.max_by(|a, b| a.from.total_cmp(&b.from)).map(|band| band.name.as_str())
+        reached.max_by(|a, b| a.from.total_cmp(&b.from))
     }
 
     pub fn signal_index(&self, name: &str) -> Option<usize> {

@@ -2,17 +2,31 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::Result;
 
-use super::{Context, Inputs, Scorecard, Scorer};
+use super::{Context, Inputs, Scorecard, Scorer, mixture};
 use crate::queue::{Queue, same_name};
 
 type Prepare = fn(&Scorecard, &Queue, &Context) -> Result<Arc<dyn Scorer>>;
 
-const MODELS: &[(&str, &str)] =
-    &[("insight", include_str!("models/insight.toml")), ("message", include_str!("models/message.toml"))];
+const MODELS: &[(&str, &str)] = &[
+    ("insight", include_str!("models/insight.toml")),
+    ("history", include_str!("models/history.toml")),
+    ("message", include_str!("models/message.toml")),
+    ("worthiness", include_str!("models/worthiness.toml")),
+    ("placement", include_str!("models/placement.toml")),
+    ("resonance", include_str!("models/resonance.toml")),
+    ("reentry", include_str!("models/reentry.toml")),
+    ("screening", include_str!("models/screening.toml")),
+];
 
-const DERIVERS: &[(&str, Prepare)] = &[("message", super::message::prepare)];
+const DERIVERS: &[(&str, Prepare)] = &[
+    ("history", super::history::prepare),
+    ("message", super::message::prepare),
+    ("placement", super::placement::prepare),
+    ("reentry", super::reentry::prepare),
+    ("screening", super::screening::prepare),
+];
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     MODELS.iter().map(|(name, _)| *name)
@@ -22,24 +36,27 @@ pub fn built_in(name: &str) -> Option<Result<Scorecard>> {
     MODELS.iter().find(|(known, _)| same_name(known, name)).map(|(name, text)| Scorecard::parse(text, name))
 }
 
+pub fn all_built_in() -> Result<Vec<Scorecard>> {
+    built_in_names().filter_map(built_in).collect()
+}
+
 /// The built-in model for a queue with these fields, if their shape leaves no doubt.
 pub fn recognise(fields: &[String]) -> Result<Option<Scorecard>> {
     let has = |name: &String| fields.iter().any(|field| same_name(field, name));
-    let cards = built_in_names().filter_map(built_in).collect::<Result<Vec<_>>>()?;
+    let cards = all_built_in()?;
     let mut fitting: Vec<_> =
         cards.into_iter().filter(|card| card.recognise.iter().any(|shape| shape.iter().all(has))).collect();
     if let [first, second, ..] = fitting.as_slice() {
-        bail!(
-            "the queue has the inputs of both the {} and the {} model, whose scores cannot be compared; choose one with --model",
-            first.name,
-            second.name
-        );
+        return Err(mixture::refusal(&first.name, &second.name));
     }
-    Ok(fitting.pop())
+    Ok(fitting.pop().map(|mut card| {
+        card.recognised = true;
+        card
+    }))
 }
 
-pub(super) fn derives(name: &str) -> bool {
-    DERIVERS.iter().any(|(known, _)| *known == name)
+pub(super) fn deriver_names() -> impl Iterator<Item = &'static str> {
+    DERIVERS.iter().map(|(name, _)| *name)
 }
 
 pub(super) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {

@@ -49,7 +49,8 @@ impl Inputs {
         let lacking: Vec<&str> = lacking.map(|signal| signal.input()).collect();
         let signals = (!lacking.is_empty()).then(|| {
             format!(
-                "The {} model needs {}, which no item has, so all are unscored and escalate.",
+                "The {} model needs {}, which no item has, so all are unscored and escalate. If the fields have \
+                 other names, give them under [fields] in a model file.",
                 card.name,
                 lacking.join(", ")
             )
@@ -58,8 +59,26 @@ impl Inputs {
             let effect = if check.optional { "it was skipped" } else { "all are unscored and escalate" };
             format!("No item has what the check '{}' reads ({}), so {effect}.", check.name, check.require.text())
         });
-        signals.into_iter().chain(checks).collect()
+        let guards = card.guards.iter().filter(|guard| !guard.optional).filter_map(|guard| {
+            let field = guard.when.fields().iter().find(|field| self.get(field).is_none())?;
+            Some(format!("No item has {field}, which the guard '{}' reads ({}).", guard.name, guard.when.text()))
+        });
+        let clamped = card.signals.iter().filter(|signal| self.get(signal.input()).is_some_and(is_mostly_over_one));
+        let clamped = clamped.map(|signal| {
+            format!(
+                "Most values of {} are over 1 and count as 1. A signal runs from 0 to 1, or 0% to 100%.",
+                signal.input()
+            )
+        });
+        signals.into_iter().chain(checks).chain(guards).chain(clamped).collect()
     }
+}
+
+/// The mark of a field on another scale, judged by its first values.
+fn is_mostly_over_one(column: &FieldColumn) -> bool {
+    let FieldColumn::Numbers(numbers) = column else { return false };
+    let first = || numbers.iter().take(1000).filter(|number| number.is_finite());
+    first().filter(|number| **number > 1.0).count() * 2 > first().count()
 }
 
 impl Scorer for Inputs {

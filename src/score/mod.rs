@@ -5,10 +5,17 @@ mod card;
 mod catalog;
 mod engine;
 mod explanation;
+mod faults;
+mod history;
 mod inputs;
 mod knobs;
 pub mod message;
+mod mixture;
+mod placement;
 mod probe;
+mod reason;
+mod reentry;
+pub mod screening;
 
 use std::sync::Arc;
 
@@ -17,11 +24,12 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 pub use card::{Scorecard, TunedOn, Wording};
-pub use catalog::{built_in, built_in_names, recognise};
+pub use catalog::{all_built_in, built_in, built_in_names, recognise};
 pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
 pub use knobs::{Knob, Part};
+pub use mixture::refuse_mixed_scores;
 
 use crate::queue::{Queue, Record};
 
@@ -89,6 +97,9 @@ pub struct Model {
 
 impl Model {
     pub fn prepare(card: Arc<Scorecard>, queue: &Queue, context: &Context) -> Result<Model> {
+        if card.recognised {
+            mixture::refuse_other_inputs(&card, queue)?;
+        }
         Ok(Model { scorer: catalog::prepare(&card, queue, context)?, card })
     }
 

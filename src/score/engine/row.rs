@@ -1,37 +1,14 @@
-//! Runs a scorecard: checks, clamp, caps, the weighted sum in file order, scales, subtractions, clamp to
+//! Scores one row: checks, clamp, caps, the weighted sum in file order, scales, subtractions, clamp to
 //! the range, round. One function does it, with or without a record of its steps.
 
-use std::sync::Arc;
-
-use rayon::prelude::*;
-
-use super::bound::{Bound, cell};
-use super::card::{Check, Guard};
-use super::{Explanation, Inputs, Scorecard, Step};
-use crate::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scored {
-    Score(f64),
-    Excluded,
-    Unscored,
-}
-
-pub struct Engine<'a> {
-    card: &'a Scorecard,
-    checks: Vec<(&'a Check, Bound<'a>)>,
-    guards: Vec<(&'a Guard, Bound<'a>)>,
-    signals: Vec<BoundSignal<'a>>,
-}
-
-struct BoundSignal<'a> {
-    column: Option<&'a FieldColumn>,
-    /// The guards that cap it, by index, and their caps.
-    caps: Vec<(usize, f64)>,
-}
+use super::{Engine, Scored};
+use crate::queue::Reading;
+use crate::score::bound::cell;
+use crate::score::card::Guard;
+use crate::score::{Explanation, Step};
 
 /// Gets each step when it is an explanation, and costs nothing when it is `()`.
-trait Trace {
+pub(super) trait Trace {
     fn note(&mut self, write: impl FnOnce(&mut Explanation));
 }
 
@@ -46,82 +23,9 @@ impl Trace for Explanation {
     }
 }
 
-impl<'a> Engine<'a> {
-    pub fn new(card: &'a Scorecard, inputs: &'a Inputs) -> Engine<'a> {
-        let checks = card.checks.iter().filter(|check| !(check.optional && inputs.lacks_any(check.require.fields())));
-        let signals = card.signals.iter().map(|signal| {
-            let caps = card
-                .guards
-                .iter()
-                .enumerate()
-                .filter_map(|(index, guard)| Some((index, *guard.cap.get(signal.name())?)));
-            BoundSignal { column: inputs.get(signal.input()), caps: caps.collect() }
-        });
-        Engine {
-            card,
-            checks: checks.map(|check| (check, Bound::new(&check.require, inputs))).collect(),
-            guards: card.guards.iter().map(|guard| (guard, Bound::new(&guard.when, inputs))).collect(),
-            signals: signals.collect(),
-        }
-    }
-
-    /// The queue with this card's scores.
-    pub fn score(&self, queue: &Queue) -> Queue {
-        Engine::fill(queue, |row, fired| self.run(row, fired, &mut ()))
-    }
-
-    /// The queue with the scores that `score` gives. It gets scratch space for [`Engine::score_row`].
-    pub fn fill(queue: &Queue, score: impl Fn(usize, &mut Vec<bool>) -> Scored + Sync) -> Queue {
-        let outcomes = queue.marks.par_iter().enumerate().map_init(Vec::new, |fired, (row, marks)| {
-            let marks = marks.without(Marks::UNSCORED.with(Marks::EXCLUDED));
-            // A record that could not be parsed has no inputs, whatever defaults would make of that.
-            match if marks.has(Marks::BROKEN) { Scored::Unscored } else { score(row, fired) } {
-                Scored::Score(score) => (score, marks),
-                Scored::Excluded => (f64::NAN, marks.with(Marks::EXCLUDED)),
-                Scored::Unscored => (f64::NAN, marks.with(Marks::UNSCORED)),
-            }
-        });
-        let (scores, marks) = outcomes.unzip();
-        Queue { score: Some(Arc::new(scores)), marks: Arc::new(marks), ..queue.clone() }
-    }
-
-    pub fn score_row(&self, row: usize, scratch: &mut Vec<bool>) -> Scored {
-        self.run(row, scratch, &mut ())
-    }
-
-    pub fn guard_fires(&self, guard: usize, row: usize) -> bool {
-        self.guards[guard].1.judge(row).holds
-    }
-
-    /// From 0 to 1, before any cap.
-    pub fn signal_value(&self, signal: usize, row: usize) -> Option<f64> {
-        match cell(self.signals[signal].column, row).number() {
-            Reading::Missing => self.card.signals[signal].default,
-            reading => reading.value(),
-        }
-        .map(|value| value.clamp(0.0, 1.0))
-    }
-
-    pub fn explain(&self, row: usize, record: &Record) -> Explanation {
-        let mut explanation = Explanation::default();
-        if let Some(fault) = &record.fault {
-            return Explanation { unscored: Some(format!("the record could not be parsed: {fault}")), ..explanation };
-        }
-        let Scored::Score(score) = self.run(row, &mut Vec::new(), &mut explanation) else {
-            return Explanation { unscored: explanation.unscored, ..Explanation::default() };
-        };
-        explanation.score = Some(score);
-        explanation.band = self.card.band(score).map(String::from);
-        let stated = self.card.stated.iter().find_map(|field| Cell::Text(&record.text(field)?).number().value());
-        if let Some(stated) = stated.filter(|stated| (stated - score).abs() > 1e-6) {
-            explanation.flags.push("score_mismatch".to_owned());
-            explanation.notes.push(format!("The file states a score of {stated}, but its inputs give {score}."));
-        }
-        explanation
-    }
-
+impl Engine<'_> {
     #[inline]
-    fn run(&self, row: usize, fired: &mut Vec<bool>, trace: &mut impl Trace) -> Scored {
+    pub(super) fn run(&self, row: usize, fired: &mut Vec<bool>, trace: &mut impl Trace) -> Scored {
         if let Some(stopped) = self.run_checks(row, trace) {
             return stopped;
         }
@@ -140,7 +44,7 @@ impl<'a> Engine<'a> {
         let total = self.apply_guards(row, sum, fired, trace);
         let (low, high) = self.card.range();
         let clamped = total.clamp(low, high);
-        let score = self.card.round.map_or(clamped, |_| clamped.round_ties_even()) + 0.0;
+        let score = self.per_unit.map_or(clamped, |per_unit| (clamped * per_unit).round_ties_even() / per_unit) + 0.0;
         trace.note(|out| {
             let last = [
                 ("range", clamped - total, format!("kept within {low} to {high}")),
@@ -159,7 +63,7 @@ impl<'a> Engine<'a> {
 
     /// A check that fails excludes the item even when another one lacks its input.
     #[inline]
-    fn run_checks(&self, row: usize, trace: &mut impl Trace) -> Option<Scored> {
+    pub(super) fn run_checks(&self, row: usize, trace: &mut impl Trace) -> Option<Scored> {
         let mut stopped = None;
         for (check, require) in &self.checks {
             let finding = require.judge(row);
@@ -170,7 +74,8 @@ impl<'a> Engine<'a> {
                 stopped = Some(Scored::Unscored);
             } else if !finding.holds {
                 trace.note(|out| {
-                    out.unscored = Some(format!("it fails the check '{}' ({})", check.name, check.require.text()))
+                    out.unscored = Some(format!("it fails the check '{}' ({})", check.name, check.require.text()));
+                    out.flags.push(check.name.clone());
                 });
                 return Some(Scored::Excluded);
             }
@@ -180,7 +85,7 @@ impl<'a> Engine<'a> {
 
     #[inline]
     fn weighted_sum(&self, row: usize, fired: &[bool], trace: &mut impl Trace) -> Option<f64> {
-        let mut sum = 0.0;
+        let mut sum = self.start.map_or(0.0, |points| points[row]);
         for (signal, bound) in self.card.signals.iter().zip(&self.signals) {
             let reading = cell(bound.column, row).number();
             let given = match (reading, signal.default) {

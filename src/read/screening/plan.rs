@@ -1,0 +1,50 @@
+//! A run's search plan: whether it is sound, and the part of it that each paper carries.
+
+use std::ops::RangeInclusive;
+
+use serde_json::Value;
+
+use super::Fields;
+use crate::queue::{Record, same_name};
+
+const QUERIES: RangeInclusive<usize> = 6..=8;
+const CRITERIA: RangeInclusive<usize> = 3..=6;
+const CORE_TERMS: RangeInclusive<usize> = 2..=4;
+const NEEDED_TYPES: [&str; 4] = ["direct", "terminology", "contradictory", "review"];
+const SMALL_WORDS: [&str; 14] =
+    ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"];
+
+/// With these a row can be judged alone, wherever it is copied to.
+pub fn for_rows(plan: &Value) -> Fields {
+    let parts = ["sub_criteria", "must_not", "anchors"].into_iter();
+    parts.filter_map(|key| Some((key.to_owned(), plan.get(key)?.clone()))).collect()
+}
+
+pub fn faults(plan: &Value) -> Vec<String> {
+    let [queries, gap_queries, criteria] =
+        ["queries", "round2", "sub_criteria"].map(|key| plan[key].as_array().map_or(&[][..], Vec::as_slice));
+    let miscount = |subject: &str, count: usize, what: &str, wanted: RangeInclusive<usize>| {
+        let (least, most) = (wanted.start(), wanted.end());
+        (!wanted.contains(&count)).then(|| format!("{subject} should have {least} to {most} {what}, and has {count}"))
+    };
+    let mut faults = Vec::new();
+    faults.extend(miscount("the plan", queries.len(), "queries", QUERIES));
+    faults.extend(miscount("the plan", criteria.len(), "criteria", CRITERIA));
+    let is_lacking = |kind: &&str| !queries.iter().any(|query| same_name(&Record::show(&query["type"]), kind));
+    faults.extend(NEEDED_TYPES.into_iter().filter(is_lacking).map(|kind| format!("the plan needs a {kind} query")));
+    for query in queries.iter().chain(gap_queries) {
+        let [id, text, target] = ["id", "text", "target_criterion"].map(|key| Record::show(&query[key]));
+        faults.extend(miscount(&format!("query {id} (\"{text}\")"), core_terms(&text), "core terms", CORE_TERMS));
+        if !target.is_empty() && !criteria.iter().any(|criterion| Record::show(&criterion["id"]) == target) {
+            faults.push(format!("query {id} aims at {target}, which is not one of the plan's criteria"));
+        }
+    }
+    faults
+}
+
+/// In a Boolean query, a set of alternatives is one term.
+fn core_terms(query: &str) -> usize {
+    let parts = query.split(" AND ").count();
+    let words = query.split(" OR ").next().unwrap_or(query).split_whitespace();
+    if parts > 1 { parts } else { words.filter(|word| !SMALL_WORDS.iter().any(|small| same_name(small, word))).count() }
+}

@@ -1,0 +1,130 @@
+//! A scorecard joined to its inputs, ready to score and explain items.
+
+mod row;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::bound::{Bound, cell};
+use super::card::{Check, Guard};
+use super::{Explanation, Inputs, Scorecard, reason};
+use crate::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scored {
+    Score(f64),
+    Excluded,
+    Unscored,
+}
+
+pub struct Engine<'a> {
+    card: &'a Scorecard,
+    checks: Vec<(&'a Check, Bound<'a>)>,
+    guards: Vec<(&'a Guard, Bound<'a>)>,
+    signals: Vec<BoundSignal<'a>>,
+    /// The points that each row has before any signal.
+    start: Option<&'a [f64]>,
+    /// How many rounded scores there are to a point.
+    per_unit: Option<f64>,
+}
+
+struct BoundSignal<'a> {
+    column: Option<&'a FieldColumn>,
+    /// The guards that cap it, by index, and their caps.
+    caps: Vec<(usize, f64)>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(card: &'a Scorecard, inputs: &'a Inputs) -> Engine<'a> {
+        let checks = card.checks.iter().filter(|check| !(check.optional && inputs.lacks_any(check.require.fields())));
+        let signals = card.signals.iter().map(|signal| {
+            let caps = card
+                .guards
+                .iter()
+                .enumerate()
+                .filter_map(|(index, guard)| Some((index, *guard.cap.get(signal.name())?)));
+            BoundSignal { column: inputs.get(signal.input()), caps: caps.collect() }
+        });
+        Engine {
+            card,
+            checks: checks.map(|check| (check, Bound::new(&check.require, inputs))).collect(),
+            guards: card.guards.iter().map(|guard| (guard, Bound::new(&guard.when, inputs))).collect(),
+            signals: signals.collect(),
+            start: None,
+            per_unit: card.decimals.map(|decimals| 10_u64.pow(decimals.into()) as f64).or(card.round.map(|_| 1.0)),
+        }
+    }
+
+    /// For a model whose points are given, not weighed. It explains them itself; NaN leaves a row unscored.
+    pub fn starting_from(self, points: &'a [f64]) -> Engine<'a> {
+        Engine { start: Some(points), ..self }
+    }
+
+    /// The queue with this card's scores.
+    pub fn score(&self, queue: &Queue) -> Queue {
+        Engine::fill(queue, |row, fired| self.run(row, fired, &mut ()))
+    }
+
+    /// The queue with the scores that `score` gives. It gets scratch space for [`Engine::score_row`].
+    pub fn fill(queue: &Queue, score: impl Fn(usize, &mut Vec<bool>) -> Scored + Sync) -> Queue {
+        let outcomes = queue.marks.par_iter().enumerate().map_init(Vec::new, |fired, (row, marks)| {
+            let marks = marks.without(Marks::UNSCORED.with(Marks::EXCLUDED));
+            // A record that could not be parsed has no inputs, whatever defaults would make of that.
+            match if marks.has(Marks::BROKEN) { Scored::Unscored } else { score(row, fired) } {
+                Scored::Score(score) => (score, marks),
+                Scored::Excluded => (f64::NAN, marks.with(Marks::EXCLUDED)),
+                Scored::Unscored => (f64::NAN, marks.with(Marks::UNSCORED)),
+            }
+        });
+        let (scores, marks) = outcomes.unzip();
+        Queue { score: Some(Arc::new(scores)), marks: Arc::new(marks), ..queue.clone() }
+    }
+
+    pub fn score_row(&self, row: usize, scratch: &mut Vec<bool>) -> Scored {
+        self.run(row, scratch, &mut ())
+    }
+
+    /// What the checks alone make of a row, unless they let it through.
+    pub fn stopped_by_checks(&self, row: usize) -> Option<Scored> {
+        self.run_checks(row, &mut ())
+    }
+
+    pub fn guard_fires(&self, guard: usize, row: usize) -> bool {
+        self.guards[guard].1.judge(row).holds
+    }
+
+    /// From 0 to 1, before any cap.
+    pub fn signal_value(&self, signal: usize, row: usize) -> Option<f64> {
+        match cell(self.signals[signal].column, row).number() {
+            Reading::Missing => self.card.signals[signal].default,
+            reading => reading.value(),
+        }
+        .map(|value| value.clamp(0.0, 1.0))
+    }
+
+    pub fn explain(&self, row: usize, record: &Record) -> Explanation {
+        let mut explanation = Explanation::default();
+        if let Some(fault) = &record.fault {
+            return Explanation { unscored: Some(format!("the record could not be parsed: {fault}")), ..explanation };
+        }
+        let Scored::Score(score) = self.run(row, &mut Vec::new(), &mut explanation) else {
+            return Explanation { unscored: explanation.unscored, flags: explanation.flags, ..Explanation::default() };
+        };
+        explanation.score = Some(score);
+        let band = self.card.band_at(score);
+        explanation.band = band.map(|band| band.name.clone());
+        if self.card.written_reason {
+            let reason = reason::written(&explanation);
+            explanation.extra.insert("reason".to_owned(), reason.as_str().into());
+            explanation.notes.push(reason);
+        }
+        explanation.notes.extend(band.and_then(|band| band.note.clone()));
+        let stated = self.card.stated.iter().find_map(|field| Cell::Text(&record.text(field)?).number().value());
+        if let Some(stated) = stated.filter(|stated| (stated - score).abs() > 1e-6) {
+            explanation.flags.push("score_mismatch".to_owned());
+            explanation.notes.push(format!("The file states a score of {stated}, but its inputs give {score}."));
+        }
+        explanation
+    }
+}

@@ -1,0 +1,144 @@
+//! What can be wrong with a model file, said with its line.
+
+use color_eyre::eyre::{Report, Result, eyre};
+use toml_edit::Document;
+
+use super::card::VERSION;
+use super::{Scorecard, catalog};
+use crate::queue::same_name;
+
+const MOST_DECIMALS: u8 = 12;
+
+/// The message, then the line that holds `offset`.
+pub fn at_line(text: &str, origin: &str, offset: usize, message: &str) -> Report {
+    let before = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+    let line: String = text.lines().nth(before).unwrap_or_default().trim().chars().take(100).collect();
+    let quote = if line.is_empty() { line } else { format!("\n    {line}") };
+    eyre!("{origin} line {}: {message}{quote}", before + 1)
+}
+
+pub fn unparsed(text: &str, origin: &str, error: &toml::de::Error) -> Report {
+    let message = error.message().trim_end();
+    // Serde quotes the name that it met, and then those that it knows.
+    let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let message = match names.as_slice() {
+        [key, known @ ..] if message.starts_with("unknown field") => {
+            format!("'{key}' is not a key here; {}", choices(key, known))
+        }
+        [key] if message.starts_with("missing field") => format!("the key '{key}' is missing here"),
+        _ if message == "invalid type: map, expected a sequence" => {
+            "this is a list; a check, signal, guard or band takes double brackets, as in [[signal]]".to_owned()
+        }
+        _ => message.to_owned(),
+    };
+    at_line(text, origin, error.span().map_or(0, |span| span.start), &message)
+}
+
+/// The one of `known` that was probably meant, else all of them.
+fn choices(given: &str, known: &[&str]) -> String {
+    let likeness = |name: &str| strsim::jaro_winkler(given, name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(name) if likeness(name) > 0.85 => format!("did you mean '{name}'?"),
+        Some(_) => format!("the choices are {}", known.join(", ")),
+        None => "there are none".to_owned(),
+    }
+}
+
+impl Scorecard {
+    /// An error at the line of a key, or of the nearest table above it that is written. A number in `path` is
+    /// a place in a list.
+    pub(super) fn error_in(&self, path: &[&str], message: &str) -> Report {
+        let offset = Document::parse(self.text.as_str()).ok().and_then(|file| {
+            let items = path.iter().scan(file.as_item(), |item, key| {
+                *item = item.get(key).or_else(|| item.get(key.parse::<usize>().ok()?))?;
+                Some(*item)
+            });
+            Some(items.filter_map(|item| item.span()).last()?.start)
+        });
+        at_line(&self.text, &self.origin, offset.unwrap_or(0), message)
+    }
+
+    pub(super) fn require(&self, holds: bool, path: &[&str], message: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error_in(path, message)) }
+    }
+
+    fn require_one_of(&self, name: &str, known: &[&str], path: &[&str], what: &str) -> Result<()> {
+        self.require(known.contains(&name), path, &format!("'{name}' is not {what}; {}", choices(name, known)))
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let (low, high) = self.range();
+        self.require(self.version.is_none_or(|version| version == VERSION), &["version"], "the version must be 1")?;
+        let is_range = (high - low).is_finite() && low < high;
+        self.require(is_range, &["range"], "the range must run from a lower number to a higher one")?;
+        let in_range = format!("must lie in the range, {low} to {high}");
+        self.require((low..=high).contains(&self.gate()), &["gate"], &format!("the gate {in_range}"))?;
+        if let Some(decimals) = self.decimals {
+            self.require(self.round.is_none(), &["decimals"], "`round` gives a whole number; keep one of the two")?;
+            self.require(decimals <= MOST_DECIMALS, &["decimals"], &format!("it runs from 0 to {MOST_DECIMALS}"))?;
+        }
+        self.validate_deriving()?;
+        self.validate_names()?;
+        for (place, signal) in numbered(&self.signals) {
+            let is_signal = signal.default.is_none_or(|value| (0.0..=1.0).contains(&value));
+            self.require(is_signal, &["signal", &place, "default"], "a default runs from 0 to 1, as signals do")?;
+        }
+        self.validate_guards()?;
+        for (index, (place, band)) in numbered(&self.bands).enumerate() {
+            let path = ["band", &place, "from"];
+            self.require((low..=high).contains(&band.from), &path, &format!("a band's start {in_range}"))?;
+            let is_first = self.bands[..index].iter().all(|other| other.from != band.from);
+            self.require(is_first, &path, "another band starts here too")?;
+        }
+        Ok(())
+    }
+
+    fn validate_deriving(&self) -> Result<()> {
+        if let Some(name) = &self.derive {
+            let known: Vec<&str> = catalog::deriver_names().collect();
+            return self.require_one_of(name.get_ref(), &known, &["derive"], "built-in code");
+        }
+        self.require(!self.signals.is_empty(), &[], "the model needs a [[signal]] with a name and a weight")?;
+        self.require(self.settings.is_none(), &["settings"], "only a model with `derive` takes [settings]")?;
+        self.require(self.supplies.is_empty(), &["supplies"], "only a model with `derive` supplies roles")?;
+        let inputs = self.inputs();
+        let inputs: Vec<&str> = inputs.iter().map(|(name, _)| name.as_str()).collect();
+        let mut unread = self.fields.keys().filter(|name| !inputs.iter().any(|input| same_name(input, name)));
+        unread.try_for_each(|name| self.require_one_of(name, &inputs, &["fields", name], "read by this model"))
+    }
+
+    fn validate_names(&self) -> Result<()> {
+        let tables: [(&str, Vec<&str>); 3] = [
+            ("check", self.checks.iter().map(|check| check.name.as_str()).collect()),
+            ("signal", self.signals.iter().map(|signal| signal.name()).collect()),
+            ("guard", self.guards.iter().map(|guard| guard.name.as_str()).collect()),
+        ];
+        for (table, names) in tables {
+            for (index, name) in names.iter().enumerate() {
+                let path = [table, &index.to_string(), "name"];
+                self.require(!name.trim().is_empty(), &path, &format!("a {table} needs a name"))?;
+                let twice = format!("there are two {table}s named '{name}'; rename one");
+                self.require(!names[..index].contains(name), &path, &twice)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn validate_guards(&self) -> Result<()> {
+        let signals: Vec<&str> = self.signals.iter().map(|signal| signal.name()).collect();
+        for (place, guard) in numbered(&self.guards) {
+            for (name, cap) in &guard.cap {
+                let path = ["guard", &place, "cap", name.get_ref()];
+                self.require_one_of(name.get_ref(), &signals, &path, "a signal")?;
+                self.require((0.0..=1.0).contains(cap), &path, "a cap runs from 0 to 1, as signals do")?;
+            }
+            let is_factor = guard.scale.is_none_or(|scale| scale >= 0.0);
+            self.require(is_factor, &["guard", &place, "scale"], "a scale multiplies the sum, so it is 0 or more")?;
+        }
+        Ok(())
+    }
+}
+
+fn numbered<T>(tables: &[T]) -> impl Iterator<Item = (String, &T)> {
+    tables.iter().enumerate().map(|(index, table)| (index.to_string(), table))
+}

@@ -1,0 +1,111 @@
+//! Labels by class and time, so that the count up to any moment is a look-up.
+
+use std::ops::{Add, Range, Sub};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::likeness::{Class, Likeness, NO_CLASS};
+use crate::queue::{Marks, Queue, Time, Truth};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub real: u64,
+    pub labelled: u64,
+}
+
+impl Add for Tally {
+    type Output = Tally;
+
+    fn add(self, other: Tally) -> Tally {
+        Tally { real: self.real + other.real, labelled: self.labelled + other.labelled }
+    }
+}
+
+impl Sub for Tally {
+    type Output = Tally;
+
+    fn sub(self, other: Tally) -> Tally {
+        Tally { real: self.real - other.real, labelled: self.labelled - other.labelled }
+    }
+}
+
+/// For each class, the moments at which it has labels and its running total at each.
+struct Timelines {
+    spans: HashMap<Class, Range<u32>>,
+    times: Vec<Time>,
+    totals: Vec<Tally>,
+}
+
+impl Timelines {
+    fn new(queue: &Queue, labelled: &[(Time, u32)], class_of: impl Fn(usize) -> Class) -> Timelines {
+        let labels = labelled.iter().map(|&(time, row)| (class_of(row as usize), time, row));
+        let mut labels: Vec<_> = labels.filter(|label| label.0 != NO_CLASS).collect();
+        labels.par_sort_unstable_by_key(|&(class, time, _)| (class, time));
+        let mut timelines = Timelines { spans: HashMap::default(), times: Vec::new(), totals: Vec::new() };
+        for class in labels.chunk_by(|a, b| a.0 == b.0) {
+            let (start, mut total) = (timelines.times.len() as u32, Tally::default());
+            for moment in class.chunk_by(|a, b| a.1 == b.1) {
+                for row in moment.iter().map(|label| label.2 as usize) {
+                    let weight = queue.weight_of(row);
+                    total.labelled += weight;
+                    total.real += if queue.truth[row] == Truth::Real { weight } else { 0 };
+                }
+                timelines.times.push(moment[0].1);
+                timelines.totals.push(total);
+            }
+            timelines.spans.insert(class[0].0, start..timelines.times.len() as u32);
+        }
+        timelines
+    }
+
+    fn until(&self, class: Class, seconds: i64) -> Tally {
+        let Some(span) = self.spans.get(&class) else { return Tally::default() };
+        let (start, end) = (span.start as usize, span.end as usize);
+        match self.times[start..end].partition_point(|time| time.seconds() <= seconds) {
+            0 => Tally::default(),
+            moments => self.totals[start + moments - 1],
+        }
+    }
+}
+
+/// For each depth, the labels of whole classes, and of their parts in each group.
+pub struct Ledger(Vec<[Timelines; 2]>);
+
+impl Ledger {
+    /// A label without a time cannot be shown to be earlier, so it never counts. Nor does one that `past`
+    /// holds already, as it does when two exports overlap.
+    pub fn new(queue: &Queue, likeness: &Likeness, past: Option<&Ledger>) -> Ledger {
+        let has_label = |row: &usize| queue.truth[*row] != Truth::Unlabelled && !queue.marks[*row].has(Marks::BROKEN);
+        let labelled: Vec<(Time, u32)> = (0..queue.len())
+            .filter(has_label)
+            .filter_map(|row| Some((queue.time_of(row)?, row as u32)))
+            .filter(|&(time, row)| !past.is_some_and(|past| past.has_twin(likeness, row as usize, time)))
+            .collect();
+        let at_depth = |depth| {
+            [
+                Timelines::new(queue, &labelled, |row| likeness.class(depth, row)),
+                Timelines::new(queue, &labelled, |row| likeness.class_in_group(depth, row)),
+            ]
+        };
+        Ledger((0..likeness.depths()).map(at_depth).collect())
+    }
+
+    /// Whether it has a label with this item's keys and time.
+    fn has_twin(&self, likeness: &Likeness, row: usize, time: Time) -> bool {
+        let depth = (0..likeness.depths()).rfind(|&depth| likeness.class(depth, row) != NO_CLASS).unwrap_or(0);
+        let until = |seconds| self.0[depth][0].until(likeness.class(depth, row), seconds);
+        until(time.seconds()) != until(time.seconds() - 1)
+    }
+
+    /// The labels of an item's class up to and at `seconds`, without those of its own group.
+    #[inline]
+    pub fn tally(&self, likeness: &Likeness, depth: usize, row: usize, seconds: i64) -> Tally {
+        let [whole, in_group] = &self.0[depth];
+        whole.until(likeness.class(depth, row), seconds) - in_group.until(likeness.class_in_group(depth, row), seconds)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0[0][0].times.is_empty()
+    }
+}

@@ -1,0 +1,88 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::queue::Cell;
+use crate::queue::testing::{labelled, seeded};
+
+#[derive(Clone, Debug)]
+struct Item {
+    /// Zero is no time.
+    second: i64,
+    keys: [&'static str; 2],
+    group: &'static str,
+    weight: u64,
+    truth: Truth,
+}
+
+fn items() -> impl Strategy<Value = Vec<Item>> {
+    let value = || prop::sample::select(&["", "a", "a", "b", "c"][..]);
+    let item = (0..25_i64, [value(), value()], value(), 0..4_u64, prop::sample::select(&Truth::ALL[..]));
+    let item = item.prop_map(|(second, keys, group, weight, truth)| Item { second, keys, group, weight, truth });
+    prop::collection::vec(item, 1..60)
+}
+
+fn columns(items: &[Item]) -> (Queue, Likeness) {
+    let times = items.iter().map(|item| Time::from_seconds(item.second).unwrap_or(Time::UNKNOWN));
+    let queue = Queue {
+        time: Some(Arc::new(times.collect())),
+        weight: Some(Arc::new(items.iter().map(|item| item.weight).collect())),
+        ..labelled(items.iter().map(|item| item.truth).collect())
+    };
+    let class = |values: &[&str]| values.iter().fold(1, |class, value| likeness::narrowed(class, Cell::Text(value)));
+    let prefixes = [1, 2].map(|depth| items.iter().map(|item| class(&item.keys[..depth])).collect());
+    (queue, Likeness { prefixes: prefixes.into(), groups: items.iter().map(|item| class(&[item.group])).collect() })
+}
+
+fn rates(past: &[Item], items: &[Item], delay: i64) -> Vec<Option<f64>> {
+    let ((past, past_likeness), (queue, likeness)) = (columns(past), columns(items));
+    let past = Ledger::new(&past, &past_likeness, None);
+    let ledgers = vec![Arc::new(Ledger::new(&queue, &likeness, Some(&past))), Arc::new(past)];
+    let knowledge = Knowledge { likeness, ledgers, times: queue.time.unwrap(), delay, shrinkage: 2.0 };
+    (0..items.len()).map(|row| Some(knowledge.rate_and_support(row).0).filter(|rate| !rate.is_nan())).collect()
+}
+
+fn may_see(item: &Item, other: &Item, delay: i64) -> bool {
+    other.second > 0 && other.second + delay <= item.second && (item.group.is_empty() || item.group != other.group)
+}
+
+fn naive_rate(item: &Item, items: &[Item], delay: i64) -> Option<f64> {
+    let count = |depth: usize, truth: Truth| -> f64 {
+        let alike =
+            items.iter().filter(|other| may_see(item, other, delay) && other.keys[..depth] == item.keys[..depth]);
+        alike.filter(|other| other.truth == truth).map(|other| other.weight as f64).sum()
+    };
+    let labels = |depth| count(depth, Truth::Real) + count(depth, Truth::Benign);
+    let depths = 1..=item.keys.iter().take_while(|key| !key.is_empty()).count();
+    let shrink = |rate: f64, depth| (count(depth, Truth::Real) + 2.0 * rate) / (labels(depth) + 2.0);
+    (!depths.is_empty() && labels(1) > 0.0).then(|| depths.fold(count(0, Truth::Real) / labels(0), shrink))
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn rates_match_a_naive_count(items in items(), delay in 1..6_i64) {
+        let expected: Vec<_> = items.iter().map(|item| naive_rate(item, &items, delay)).collect();
+        prop_assert_eq!(rates(&[], &items, delay), expected);
+    }
+
+    #[test]
+    fn no_label_that_an_item_may_not_see_changes_its_rate(items in items(), delay in 1..6_i64, pick: usize, seed: u64) {
+        let (row, mut random) = (pick % items.len(), fastrand::Rng::with_seed(seed));
+        let mut changed = items.clone();
+        for other in changed.iter_mut().filter(|other| !may_see(&items[row], other, delay)) {
+            other.truth = Truth::ALL[random.usize(..3)];
+        }
+        let before = rates(&[], &items, delay)[row];
+        prop_assert_eq!(rates(&[], &changed, delay)[row], before);
+        prop_assert_eq!(rates(&changed, &changed, delay)[row], before);
+    }
+
+    #[test]
+    fn a_past_in_its_own_file_counts_once_even_where_it_overlaps(items in items(), split in 0..25_i64, overlap in 0..5_i64) {
+        let part = |keep: &dyn Fn(i64) -> bool| items.iter().filter(|item| keep(item.second)).cloned().collect::<Vec<_>>();
+        let (past, new) = (part(&|second| second < split + overlap), part(&|second| second >= split));
+        let expected: Vec<_> = new.iter().map(|item| naive_rate(item, &items, 2)).collect();
+        prop_assert_eq!(rates(&past, &new, 2), expected);
+    }
+}

@@ -1,0 +1,191 @@
+//! Chooses the final papers from those that were reranked.
+
+use std::cmp::Reverse;
+
+use color_eyre::eyre::{OptionExt, Result, ensure};
+use serde::Deserialize;
+
+use super::paper::{Paper, TOP_GRADE, grade};
+use super::{Screening, capped};
+use crate::queue::{Marks, Queue, Record};
+use crate::score::{Model, Scorecard};
+
+const RELEVANT: u8 = 2;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Places {
+    top: usize,
+    /// Of those, for papers from outside the window.
+    foundational: usize,
+    per_author: usize,
+}
+
+impl Places {
+    pub fn validate(&self, card: &Scorecard) -> Result<()> {
+        let at = |key| ["settings", "select", key];
+        card.require(self.foundational <= self.top, &at("foundational"), "these places are among `top`, so no more")?;
+        card.require(self.per_author > 0, &at("per_author"), "it must be 1 or more")
+    }
+}
+
+pub struct Pick {
+    pub row: usize,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reason {
+    Score,
+    Diversity,
+    Review,
+    Contradicting,
+    Foundational,
+    Backfill,
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Reason::Score => "score",
+            Reason::Diversity => "diversity",
+            Reason::Review => "review",
+            Reason::Contradicting => "contradicting",
+            Reason::Foundational => "foundational",
+            Reason::Backfill => "backfill",
+        }
+    }
+}
+
+struct Contender {
+    row: usize,
+    id: String,
+    overall: u8,
+    /// What settles a tie: the sum of the criteria, the number of origins, the date.
+    merit: (u32, usize, String),
+    surname: Option<String>,
+    is_anchor: bool,
+    is_current: bool,
+    is_retracted: bool,
+    review: Reserve,
+    contradicting: Reserve,
+}
+
+/// How a paper stands to a reserved place.
+#[derive(Clone, Copy)]
+struct Reserve {
+    /// With it on the list, the place is not needed.
+    satisfies: bool,
+    /// It is good enough to be brought in.
+    earns: bool,
+}
+
+impl Contender {
+    fn read(screening: &Screening, queue: &Queue, row: usize, record: &Record) -> Option<Contender> {
+        let paper = Paper(record);
+        let plan = screening.settings.plan.for_paper(paper);
+        let overall = capped(grade(&paper.text("overall")).value()?, paper, &plan);
+        let criteria = paper.criteria().iter().filter_map(|(_, text)| grade(text).value()).map(u32::from).sum();
+        let (is_review, contradicts) = (paper.has_flag("review"), paper.has_relation("contradicting"));
+        let is_central = overall == TOP_GRADE || overall == RELEVANT && paper.has_relation("closely-related");
+        Some(Contender {
+            row,
+            id: queue.id_of(record),
+            overall,
+            merit: (criteria, paper.origins(), paper.text("publication_date")),
+            surname: paper.first_surname(),
+            is_anchor: plan.is_anchor(paper),
+            is_current: !paper.has_flag("outside_window"),
+            is_retracted: paper.is_retracted(),
+            review: Reserve { satisfies: is_review, earns: is_review && is_central },
+            contradicting: Reserve {
+                satisfies: contradicts,
+                earns: contradicts && paper.has_flag("contradicts") && overall >= RELEVANT,
+            },
+        })
+    }
+}
+
+/// The final list in reading order: current work by merit, then the foundational papers.
+pub fn select(model: Option<&Model>, queue: &Queue) -> Result<Vec<Pick>> {
+    let screening = model.and_then(|model| model.scorer.as_any().downcast_ref::<Screening>());
+    let screening =
+        screening.ok_or_eyre("--select chooses among screened papers; give a run folder, or --model screening")?;
+    let mut papers = Vec::new();
+    let rows = (0..queue.len()).filter(|&row| !queue.marks[row].has(Marks::EXCLUDED));
+    let read = |row, record: Record| Contender::read(screening, queue, row, &record);
+    queue.convert_records(rows, read, |batch| {
+        papers.extend(batch.into_iter().flatten());
+        Ok(())
+    })?;
+    ensure!(
+        !papers.is_empty(),
+        "--select needs reranked papers, and none has an `overall` from 0 to 3; add ranked.json"
+    );
+    let mut settled: foldhash::HashSet<String> =
+        papers.iter().filter(|paper| paper.is_retracted).map(|paper| paper.id.clone()).collect();
+    papers.retain(|paper| settled.insert(paper.id.clone()));
+    papers.sort_by_cached_key(|paper| Reverse((paper.overall, paper.merit.clone())));
+
+    let mut list = List { papers: &papers, places: &screening.settings.select, picks: Vec::new() };
+    list.fill_by_merit();
+    list.reserve(Reason::Review, |paper| paper.review);
+    list.reserve(Reason::Contradicting, |paper| paper.contradicting);
+    list.fill_foundational();
+    list.picks.sort_by_key(|&(rank, reason)| (reason == Reason::Foundational, rank));
+    Ok(list.picks.into_iter().map(|(rank, reason)| Pick { row: papers[rank].row, reason }).collect())
+}
+
+struct List<'a> {
+    /// Best first.
+    papers: &'a [Contender],
+    places: &'a Places,
+    /// Indexes into `papers`.
+    picks: Vec<(usize, Reason)>,
+}
+
+impl List<'_> {
+    /// Whether a paper is inside the window, not yet listed, and not one too many from its first author.
+    fn is_open_to(&self, rank: usize) -> bool {
+        let paper = &self.papers[rank];
+        let listed = self.picks.iter().filter(|(other, _)| self.papers[*other].surname == paper.surname).count();
+        let has_room = paper.is_anchor || paper.surname.is_none() || listed < self.places.per_author;
+        paper.is_current && has_room && self.picks.iter().all(|(other, _)| *other != rank)
+    }
+
+    fn fill_by_merit(&mut self) {
+        let (papers, mut reason) = (self.papers, Reason::Score);
+        for rank in (0..papers.len()).filter(|&rank| papers[rank].is_current) {
+            if self.picks.len() == self.places.top - self.places.foundational {
+                break;
+            }
+            if self.is_open_to(rank) {
+                self.picks.push((rank, std::mem::replace(&mut reason, Reason::Score)));
+            } else {
+                reason = Reason::Diversity;
+            }
+        }
+    }
+
+    fn reserve(&mut self, reason: Reason, standing: impl Fn(&Contender) -> Reserve) {
+        if self.picks.iter().any(|(rank, _)| standing(&self.papers[*rank]).satisfies) {
+            return;
+        }
+        let best = (0..self.papers.len()).find(|&rank| standing(&self.papers[rank]).earns && self.is_open_to(rank));
+        let weakest = self.picks.iter_mut().rfind(|(_, reason)| matches!(reason, Reason::Score | Reason::Diversity));
+        if let (Some(best), Some(weakest)) = (best, weakest) {
+            *weakest = (best, reason);
+        }
+    }
+
+    fn fill_foundational(&mut self) {
+        let papers = self.papers;
+        let mut classics =
+            (0..papers.len()).filter(|&rank| !papers[rank].is_current && papers[rank].overall >= RELEVANT);
+        for _ in 0..self.places.foundational.min(papers.len()) {
+            let backfill = || Some(((0..papers.len()).find(|&rank| self.is_open_to(rank))?, Reason::Backfill));
+            let pick = classics.next().map(|rank| (rank, Reason::Foundational)).or_else(backfill);
+            self.picks.extend(pick);
+        }
+    }
+}
