@@ -1,0 +1,173 @@
+//! The audit trail's records, as JSON and in words. A key, once released, stays.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::report::format::{bound, count, counted, percent};
+use crate::report::{json, sentences};
+use crate::store::{Closure, Decision, Entry, Judgement, Review, Sample, Subject};
+use crate::workspace::reviews::{Applied, Grounds, Narrator};
+
+pub const NARRATOR: Narrator = Narrator {
+    policy: |workspace| sentences::rule(workspace, workspace.setting),
+    item: |workspace, row, record| {
+        let explanation = workspace.explain(row, record);
+        let [why, _] = sentences::decision(workspace, workspace.setting, row, &explanation);
+        let flags = serde_json::to_string(&explanation.flags).unwrap_or_default();
+        Grounds { why, breakdown: json::breakdown(&explanation).to_string(), flags }
+    },
+};
+
+pub const CLOSURE_COLUMNS: [&str; 12] = [
+    "id",
+    "title",
+    "closed_at",
+    "time",
+    "severity",
+    "reason",
+    "confidence",
+    "score",
+    "rule",
+    "why",
+    "sampled",
+    "reopened",
+];
+pub const REVIEW_COLUMNS: [&str; 8] = ["id", "title", "review", "note", "who", "at", "decision", "undoes"];
+
+pub fn moment(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+fn parsed(json: &str) -> Value {
+    serde_json::from_str(json).unwrap_or_default()
+}
+
+pub fn review(review: &Review) -> Value {
+    json!({
+        "judgement": review.judgement.map(Judgement::name),
+        "note": review.note,
+        "who": review.stamp.who,
+        "at": moment(review.stamp.at),
+    })
+}
+
+pub fn closure(closure: &Closure) -> Value {
+    let Closure { entry, run, .. } = closure;
+    let mut line = json!({
+        "id": entry.subject.id,
+        "title": entry.subject.title,
+        "closed_at": moment(closure.at),
+        "time": entry.time.map(moment),
+        "severity": entry.severity,
+        "reason": entry.reason,
+        "confidence": entry.confidence.map(json::number),
+        "score": entry.score.map(json::number),
+        "rule": entry.rule,
+        "why": entry.why,
+        "sampled": closure.sampled,
+        "reopened": closure.review.as_ref().is_some_and(|review| review.reopened),
+        "review": closure.review.as_ref().map(review),
+        "policy": {"number": run.policy_number, "in_words": run.policy.in_words, "text": run.policy.text},
+        "applied_by": run.stamp.who,
+        "place": entry.place,
+    });
+    for (key, text) in [("breakdown", &entry.breakdown), ("flags", &entry.flags), ("item", &entry.item)] {
+        line[key] = parsed(text);
+    }
+    line
+}
+
+/// One item's part in a decision.
+pub fn decision(decision: &Decision, subject: &Subject) -> Value {
+    json!({
+        "id": subject.id,
+        "title": subject.title,
+        "review": decision.action.name(),
+        "note": decision.note,
+        "who": decision.stamp.who,
+        "at": moment(decision.stamp.at),
+        "decision": decision.number,
+        "undoes": decision.action.undoes(),
+    })
+}
+
+/// The item's own fields, untouched, and the grounds under `cutline`. `rule` is set too, unless the item has one.
+pub fn escalation(entry: &Entry) -> String {
+    let mut line = parsed(&entry.item);
+    if line.get("rule").is_none() {
+        line["rule"] = entry.rule.as_str().into();
+    }
+    line["cutline"] = json!({
+        "id": entry.subject.id,
+        "rule": entry.rule,
+        "why": entry.why,
+        "score": entry.score.map(json::number),
+        "flags": parsed(&entry.flags),
+        "place": entry.place,
+    });
+    serde_json::to_string(&line).unwrap_or_default() + "\n"
+}
+
+/// Such as `40 items: 25 closed (2 marked for a check), 15 escalated.`
+pub fn applied(applied: &Applied) -> String {
+    let some = |number: u64, what: &str| (number > 0).then(|| format!("{} {what}", count(number)));
+    let with = |number: u64, what: &str, asides: &[Option<String>]| {
+        let asides = asides.iter().flatten().cloned().collect::<Vec<_>>().join(", ");
+        format!("{} {what}{}", count(number), if asides.is_empty() { asides } else { format!(" ({asides})") })
+    };
+    let closed = [some(applied.already_logged, "logged before"), some(applied.sampled, "marked for a check")];
+    let parts = [
+        Some(with(applied.closed, "closed", &closed)),
+        Some(with(applied.escalated, "escalated", &[some(applied.held, "reopened or reviewed as real")])),
+        some(applied.excluded, "excluded"),
+    ];
+    format!("{}: {}.", counted(applied.items, "item"), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub fn sample(sample: &Sample, max_miss: f64) -> Value {
+    json!({
+        "policy": sample.policy,
+        "closures": sample.closures,
+        "sampled": sample.sampled,
+        "checked": sample.checked,
+        "errors": sample.errors,
+        "error_rate": sample.error_rate(),
+        "most_real_closed": sample.most_real,
+        "real_escalated": sample.caught,
+        "upper_bound": sample.upper_bound(),
+        "max_miss": max_miss,
+        "within_target": sample.meets(max_miss),
+        "in_words": sample_in_words(sample, max_miss),
+    })
+}
+
+/// What the checks found, what follows for the miss rate, and what to do when that is not enough.
+pub fn sample_in_words(sample: &Sample, max_miss: f64) -> String {
+    let (closures, waiting) = (counted(sample.closures, "closure"), sample.sampled - sample.checked);
+    let Some(rate) = sample.error_rate() else {
+        let remedy = match waiting {
+            0 => "None is marked for a check; a larger --sample marks more of the next ones.".to_owned(),
+            _ => format!("Review the {} marked for a check in the dashboard's audit view.", count(waiting)),
+        };
+        return format!("Nobody has checked the sample of the {closures}, so nothing bounds the miss rate. {remedy}");
+    };
+    let found = format!(
+        "{} of {} checked were wrongly closed or in doubt ({}), so at most {} of the {closures} are real, with 95% \
+         confidence.",
+        count(sample.errors),
+        count(sample.checked),
+        percent(rate),
+        count(sample.most_real)
+    );
+    if sample.caught == 0 {
+        return format!("{found} No escalated item is known to be real, so nothing bounds the miss rate; review some.");
+    }
+    let side = if sample.meets(max_miss) { "within" } else { "over" };
+    let remedy = if waiting > 0 { format!(" {} more wait for a check.", count(waiting)) } else { String::new() };
+    format!(
+        "{found} With {} escalated, the miss rate is at most {}, {side} the target of {}.{remedy}",
+        counted(sample.caught, "real item"),
+        bound(sample.upper_bound()),
+        percent(max_miss)
+    )
+}

@@ -1,0 +1,190 @@
+//! What people did: decisions, the items that each was about, and where they left off.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, Params, params};
+
+use super::{Identity, Stamp, Store, Subject, timestamp};
+use crate::queue::Truth;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    Real,
+    Benign,
+    Unsure,
+}
+
+impl Judgement {
+    pub fn name(self) -> &'static str {
+        match self {
+            Judgement::Real => "real",
+            Judgement::Benign => "benign",
+            Judgement::Unsure => "unsure",
+        }
+    }
+
+    /// Someone who is unsure claims nothing, so the file's own label stands.
+    pub fn over(self, label: Truth) -> Truth {
+        match self {
+            Judgement::Real => Truth::Real,
+            Judgement::Benign => Truth::Benign,
+            Judgement::Unsure => label,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Judge(Judgement),
+    Note,
+    Reopen,
+    /// Takes back the decision with this number.
+    Undo(i64),
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Judge(judgement) => judgement.name(),
+            Action::Note => "note",
+            Action::Reopen => "reopen",
+            Action::Undo(_) => "undo",
+        }
+    }
+
+    pub fn undoes(self) -> Option<i64> {
+        if let Action::Undo(number) = self { Some(number) } else { None }
+    }
+
+    fn read(name: &str, undoes: Option<i64>) -> Action {
+        let [real, benign, unsure] = [Judgement::Real, Judgement::Benign, Judgement::Unsure].map(Action::Judge);
+        let named = [real, benign, unsure, Action::Reopen].into_iter().find(|action| action.name() == name);
+        undoes.map(Action::Undo).or(named).unwrap_or(Action::Note)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    pub number: i64,
+    pub action: Action,
+    pub note: Option<String>,
+    pub stamp: Stamp,
+}
+
+/// Calls `take` for each item of each decision that `filter` selects, oldest first, until it returns false.
+pub(super) fn walk(
+    connection: &Connection,
+    filter: &str,
+    values: impl Params,
+    mut take: impl FnMut(&Arc<Decision>, Subject) -> bool,
+) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare_cached(&format!(
+        "SELECT decision, action, undoes, note, who, at, key, content, shared, id, title
+         FROM reviews JOIN decisions ON number = decision WHERE {filter} ORDER BY decision"
+    ))?;
+    let mut rows = statement.query(values)?;
+    let mut last: Option<Arc<Decision>> = None;
+    while let Some(row) = rows.next()? {
+        let number = row.get(0)?;
+        let decision = match last.take().filter(|last| last.number == number) {
+            Some(same) => same,
+            None => Arc::new(Decision {
+                number,
+                action: Action::read(&row.get::<_, String>(1)?, row.get(2)?),
+                note: row.get(3)?,
+                stamp: Stamp { who: row.get(4)?, at: timestamp(row.get(5)?) },
+            }),
+        };
+        let identity = Identity { key: row.get(6)?, content: row.get(7)?, shared: row.get(8)? };
+        if !take(last.insert(decision), Subject { identity, id: row.get(9)?, title: row.get(10)? }) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn add_decision(connection: &Connection, action: Action, note: Option<&str>, stamp: &Stamp) -> rusqlite::Result<i64> {
+    connection
+        .prepare_cached("INSERT INTO decisions (action, note, undoes, who, at) VALUES (?, ?, ?, ?, ?)")?
+        .insert(params![action.name(), note, action.undoes(), stamp.who, stamp.at.as_millisecond()])
+}
+
+impl Store {
+    /// Returns the decision's number, once it is on disk.
+    pub fn decide(&mut self, action: Action, note: Option<&str>, subjects: &[Subject], stamp: &Stamp) -> Result<i64> {
+        self.write(|transaction| {
+            let number = add_decision(transaction, action, note.filter(|note| !note.trim().is_empty()), stamp)?;
+            let mut insert = transaction.prepare_cached("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?)")?;
+            for Subject { identity, id, title } in subjects {
+                insert.execute(params![number, identity.key, identity.content, identity.shared, id, title])?;
+            }
+            Ok(number)
+        })
+    }
+
+    /// Takes back the last of `own` that still stands, or else this person's last judgement or note.
+    /// Returns what that decision did, and to how many items.
+    pub fn undo(&mut self, own: &[i64], stamp: &Stamp) -> Result<Option<(Action, usize)>> {
+        self.write(|transaction| {
+            let mut standing = transaction.prepare_cached(
+                "SELECT number, action FROM decisions AS made
+                 WHERE number BETWEEN ? AND ? AND who = ? AND action NOT IN ('undo', 'reopen')
+                 AND NOT EXISTS (SELECT 1 FROM decisions WHERE undoes = made.number) ORDER BY number DESC LIMIT 1",
+            )?;
+            for (from, to) in own.iter().rev().map(|&number| (number, number)).chain([(0, i64::MAX)]) {
+                let found = standing.query_row(params![from, to, stamp.who], |row| row.try_into()).optional()?;
+                let Some((undone, name)): Option<(i64, String)> = found else { continue };
+                let number = add_decision(transaction, Action::Undo(undone), None, stamp)?;
+                let items = transaction.execute(
+                    "INSERT INTO reviews SELECT ?, key, content, shared, id, title FROM reviews WHERE decision = ?",
+                    [number, undone],
+                )?;
+                return Ok(Some((Action::read(&name, None), items)));
+            }
+            Ok(None)
+        })
+    }
+
+    /// An upper limit on the items that have been reviewed.
+    pub fn review_records(&self) -> Result<usize> {
+        let last = |connection: &Connection| {
+            connection.query_row("SELECT coalesce(max(rowid), 0) FROM reviews", [], |row| row.get::<_, i64>(0))
+        };
+        Ok(self.read(last)? as usize)
+    }
+
+    /// Every review, note, reopening and undo, oldest first.
+    pub fn each_review(&self, mut take: impl FnMut(&Decision, Subject) -> Result<()>) -> Result<()> {
+        let mut outcome = Ok(());
+        self.read(|connection| {
+            walk(connection, "true", [], |decision, subject| {
+                outcome = take(decision, subject);
+                outcome.is_ok()
+            })
+        })?;
+        outcome
+    }
+
+    /// Items that anyone has judged since `from`. A judgement that was undone does not count.
+    pub fn judged_since(&self, from: Timestamp) -> Result<u64> {
+        const COUNT: &str = "SELECT count(*) FROM (SELECT DISTINCT key, content FROM reviews WHERE decision IN (
+            SELECT number FROM decisions AS made WHERE at >= ? AND action IN ('real', 'benign', 'unsure')
+            AND NOT EXISTS (SELECT 1 FROM decisions WHERE undoes = made.number)))";
+        let count = self.read(|connection| connection.query_row(COUNT, [from.as_millisecond()], |row| row.get(0)));
+        count.map(|count: i64| count as u64)
+    }
+
+    pub fn add_bookmark(&mut self, identity: &Identity, view: &str, stamp: &Stamp) -> Result<()> {
+        let values = params![stamp.who, identity.key, identity.content, view, stamp.at.as_millisecond()];
+        self.write(|transaction| transaction.execute("INSERT INTO bookmarks VALUES (NULL, ?, ?, ?, ?, ?)", values))?;
+        Ok(())
+    }
+
+    /// The key and content of the item that this person was last at, and the view that they had of it.
+    pub fn bookmark(&self, who: &str) -> Result<Option<(String, i64, String)>> {
+        const LAST: &str = "SELECT key, content, view FROM bookmarks WHERE who = ? ORDER BY number DESC LIMIT 1";
+        self.read(|connection| connection.query_row(LAST, [who], |row| row.try_into()).optional())
+    }
+}

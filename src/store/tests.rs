@@ -1,0 +1,1 @@
+//! The store, through real files.

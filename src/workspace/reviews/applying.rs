@@ -1,0 +1,180 @@
+//! Runs a policy for real. A batch's escalations are handed on before its closures are committed, so that
+//! nothing closes once they can no longer be delivered.
+
+use color_eyre::eyre::Result;
+use jiff::Timestamp;
+
+use super::finder::Repeats;
+use crate::policy::Rule;
+use crate::queue::{Record, Role, Time, Truth};
+use crate::store::{Batch, Book, Entry, Escalation, Exclusion, Policy, Review, Run, Stamp, Store, Subject};
+use crate::workspace::{PolicyFile, Request, Workspace};
+
+/// Enough to spread the cost of a sync, and few enough that another writer waits well under a second.
+const ITEMS_PER_TRANSACTION: usize = 32_768;
+
+/// The report's wording, which is stored beside what it describes.
+#[derive(Clone, Copy)]
+pub struct Narrator {
+    pub policy: fn(&Workspace) -> String,
+    pub item: fn(&Workspace, usize, &Record) -> Grounds,
+}
+
+/// As in [`Entry`].
+pub struct Grounds {
+    pub why: String,
+    pub breakdown: String,
+    pub flags: String,
+}
+
+/// Every item is closed, escalated or excluded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Applied {
+    pub items: u64,
+    pub closed: u64,
+    /// Closed items that the store had already.
+    pub already_logged: u64,
+    /// New closures that are marked for a person to check.
+    pub sampled: u64,
+    pub escalated: u64,
+    /// Escalated items that the policy would have closed, but for a reopening or a review.
+    pub held: u64,
+    pub excluded: u64,
+}
+
+pub struct Applier {
+    store: Store,
+    book: Book,
+    run: Option<Run>,
+    share: f64,
+    narrator: Narrator,
+    pub applied: Applied,
+}
+
+struct Decided {
+    entry: Entry,
+    rule: Rule,
+    truth: Truth,
+}
+
+type Escalate<'a> = &'a mut dyn FnMut(&[Entry]) -> Result<()>;
+
+impl Applier {
+    /// Fails unless the store can be written. `share` of the closures are marked for a person to check.
+    pub fn open(request: &Request, share: f64, narrator: Narrator) -> Result<Applier> {
+        let store = Store::create(&request.needed_store_path()?)?;
+        Ok(Applier { store, book: Book::default(), run: None, share, narrator, applied: Applied::default() })
+    }
+
+    pub fn apply_whole(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
+        self.apply(workspace, Some(&Repeats::of(&workspace.queue)?), escalate)
+    }
+
+    /// For a part of a stream, whose ids may come again.
+    pub fn apply_part(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
+        self.apply(workspace, None, escalate)
+    }
+
+    fn apply(&mut self, workspace: &Workspace, repeats: Option<&Repeats>, escalate: Escalate) -> Result<()> {
+        let run = self.run.take().map_or_else(|| self.start_run(workspace), Ok)?;
+        let (queue, narrator) = (&workspace.queue, self.narrator);
+        for first in (0..queue.len()).step_by(ITEMS_PER_TRANSACTION) {
+            let mut decided = Vec::new();
+            let rows = first..queue.len().min(first + ITEMS_PER_TRANSACTION);
+            let convert = |row, record| decide(workspace, row, &record, repeats, narrator);
+            queue.convert_records(rows, convert, |more| {
+                decided.extend(more);
+                Ok(())
+            })?;
+            let batch = Batch { keys_are_known: repeats.is_some(), ..Batch::default() };
+            self.settle(&run, decided, batch, workspace.request.now, escalate)?;
+        }
+        self.run = Some(run);
+        Ok(())
+    }
+
+    fn start_run(&mut self, workspace: &Workspace) -> Result<Run> {
+        let (text, in_words) = (PolicyFile::of(workspace).to_toml()?, (self.narrator.policy)(workspace));
+        let (policy, request) = (Policy { text, decides: workspace.decides(), in_words }, &workspace.request);
+        self.store.start_run(policy, request.title(), self.share, Stamp::new(request.now))
+    }
+
+    fn settle(
+        &mut self,
+        run: &Run,
+        decided: Vec<Decided>,
+        mut batch: Batch,
+        present: Option<Timestamp>,
+        escalate: Escalate,
+    ) -> Result<()> {
+        self.book.catch_up(&self.store)?;
+        let (items, mut escalated) = (decided.len() as u64, Vec::new());
+        for Decided { entry, rule, truth } in decided {
+            match (rule, rule.closes().then(|| self.book.hold(&entry.subject.identity)).flatten()) {
+                (_, Some(review)) => escalated.push(held(entry, &review)),
+                (Rule::Cleared, None) => batch.closures.push(entry),
+                (Rule::Check, None) => {
+                    let Entry { subject: Subject { identity, id, .. }, why, .. } = entry;
+                    batch.exclusions.push(Exclusion { identity, id, why });
+                }
+                _ => {
+                    let key = &entry.subject.identity.key;
+                    // A review can be undone, so only the file's own label is recorded for good.
+                    let labelled_real = truth == Truth::Real && self.book.hold(&entry.subject.identity).is_none();
+                    batch.escalations.push(Escalation { key: key.clone(), labelled_real });
+                    escalated.push(entry);
+                }
+            }
+        }
+        escalate(&escalated)?;
+        let logged = self.store.log(run, &batch, &mut self.book, present.unwrap_or_else(Timestamp::now))?;
+        let late: Vec<Entry> =
+            logged.held.iter().map(|(place, review)| held(batch.closures[*place].clone(), review)).collect();
+        let applied = &mut self.applied;
+        applied.items += items;
+        applied.closed += logged.new + logged.known;
+        applied.already_logged += logged.known;
+        applied.sampled += logged.sampled;
+        applied.escalated += (escalated.len() + late.len()) as u64;
+        applied.held += (escalated.len() + late.len() - batch.escalations.len()) as u64;
+        applied.excluded += batch.exclusions.len() as u64;
+        if late.is_empty() { Ok(()) } else { escalate(&late) }
+    }
+}
+
+fn decide(
+    workspace: &Workspace,
+    row: usize,
+    record: &Record,
+    repeats: Option<&Repeats>,
+    narrator: Narrator,
+) -> Decided {
+    let queue = &workspace.queue;
+    let rule = workspace.decider().rule(row, workspace.setting);
+    let mut subject = Subject::of(queue, record, false);
+    subject.identity.shared = repeats.is_some_and(|repeats| repeats.has(&subject.identity.key));
+    let Grounds { why, breakdown, flags } = (narrator.item)(workspace, row, record);
+    let entry = Entry {
+        subject,
+        time: queue.time_of(row).map(Time::timestamp),
+        severity: queue.scale.name(queue.level(row)).map(String::from),
+        reason: queue.role_text(record, Role::Reason),
+        confidence: queue.confidence_of(row),
+        score: queue.score_of(row),
+        rule: rule.name().to_owned(),
+        why,
+        breakdown,
+        flags,
+        place: record.place.to_string(),
+        item: serde_json::to_string(&record.fields).unwrap_or_default(),
+    };
+    Decided { entry, rule, truth: queue.truth[row] }
+}
+
+fn held(entry: Entry, review: &Review) -> Entry {
+    let (rule, why) = match review.reopened {
+        true => ("reopened", "Escalated: its closure was reopened."),
+        false => ("reviewed", "Escalated: it was reviewed as real."),
+    };
+    Entry { rule: rule.to_owned(), why: why.to_owned(), ..entry }
+}

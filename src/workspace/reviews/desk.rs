@@ -1,0 +1,202 @@
+//! An analyst's side of the store, in the rows of one queue. Every call may wait on the disk.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+
+use super::finder::Finder;
+use crate::queue::Truth;
+use crate::store::{Action, Book, Closure, Judgement, Review, Sample, Search, Stamp, Store, Subject};
+use crate::workspace::{Request, Workspace};
+
+/// A row's review as it now stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub row: usize,
+    pub review: Option<Review>,
+    /// The review's, or else the file's own label.
+    pub truth: Truth,
+}
+
+pub struct Undone {
+    pub action: Action,
+    /// How many items the decision was about.
+    pub items: usize,
+    pub changes: Vec<Change>,
+}
+
+/// Where an analyst left off.
+pub struct Bookmark {
+    /// `None` when this queue lacks the item.
+    pub row: Option<usize>,
+    pub view: String,
+}
+
+pub struct Desk {
+    request: Arc<Request>,
+    finder: Finder,
+    /// `None` until the file exists.
+    store: Option<Store>,
+    is_writable: bool,
+    book: Book,
+    /// Keys whose reviews have changed, until their rows have been handed out.
+    changed: Vec<String>,
+    /// The decisions made here, which undo takes back before any of an earlier sitting.
+    own: Vec<i64>,
+}
+
+impl Desk {
+    /// Takes a pass over the queue and writes nothing. The first [`Desk::catch_up`] gives every reviewed row.
+    pub fn open(workspace: &Workspace) -> Result<Desk> {
+        Ok(Desk {
+            request: workspace.request.clone(),
+            finder: Finder::of_all(&workspace.queue, &workspace.mapping)?,
+            store: None,
+            is_writable: false,
+            book: Book::default(),
+            changed: Vec::new(),
+            own: Vec::new(),
+        })
+    }
+
+    /// Moves to a queue that has grown or was read again, and returns every reviewed row of it.
+    pub fn move_to(&mut self, workspace: &Workspace) -> Result<Vec<Change>> {
+        let moved = Desk::open(workspace)?;
+        let own = if moved.request.store_path() == self.request.store_path() { self.own.clone() } else { Vec::new() };
+        *self = Desk { own, ..moved };
+        self.catch_up()
+    }
+
+    /// The rows whose review has changed since the last call, in this process or another.
+    pub fn catch_up(&mut self) -> Result<Vec<Change>> {
+        self.read_store()?;
+        self.changed.sort_unstable();
+        self.changed.dedup();
+        let changes = self.rows_of(&self.changed.iter().map(String::as_str).collect::<Vec<_>>())?;
+        self.changed.clear();
+        Ok(changes)
+    }
+
+    /// Every row that a decision has ever been about.
+    pub fn reviewed(&mut self) -> Result<Vec<Change>> {
+        self.read_store()?;
+        self.rows_of(&self.book.keys().collect::<Vec<_>>())
+    }
+
+    fn rows_of(&self, keys: &[&str]) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (key, members) in keys.iter().zip(self.finder.members(keys)?) {
+            let contents: Vec<i64> = members.iter().map(|member| member.content).collect();
+            changes.extend(members.iter().zip(self.book.reviews(key, &contents)).map(|(member, review)| {
+                let truth = review.as_ref().map_or(member.label, |review| review.truth_over(member.label));
+                Change { row: member.row, review, truth }
+            }));
+        }
+        changes.sort_unstable_by_key(|change| change.row);
+        Ok(changes)
+    }
+
+    /// One decision for all of `rows`, on disk when this returns.
+    pub fn review(&mut self, rows: &[usize], judgement: Judgement) -> Result<Vec<Change>> {
+        self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?)
+    }
+
+    pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<Change>> {
+        let rows = if text.trim().is_empty() { &[] } else { rows };
+        self.decide(Action::Note, Some(text.trim()), &self.finder.subjects(rows)?)
+    }
+
+    /// Takes back this person's last judgement or note, whole. `None` when there is none.
+    pub fn undo(&mut self) -> Result<Option<Undone>> {
+        if self.read_store()?.is_none() {
+            return Ok(None);
+        }
+        let (own, stamp) = (self.own.clone(), self.stamp());
+        let Some((action, items)) = self.writable()?.undo(&own, &stamp)? else { return Ok(None) };
+        Ok(Some(Undone { action, items, changes: self.catch_up()? }))
+    }
+
+    /// Items that anyone has judged since the day began, in the queue's zone.
+    pub fn reviewed_today(&mut self) -> Result<u64> {
+        let midnight = self.stamp().at.to_zoned_datetime(self.request.zone.clone()).start_of_day()?.timestamp();
+        self.read_store()?.map_or(Ok(0), |(store, _)| store.judged_since(midnight))
+    }
+
+    /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue makes no store.
+    pub fn remember(&mut self, row: usize, view: &str) -> Result<()> {
+        if self.read_store()?.is_none() {
+            return Ok(());
+        }
+        let (queue, stamp) = (self.finder.queue(), self.stamp());
+        let identity = Subject::of(queue, &queue.record(row)?, false).identity;
+        self.writable()?.add_bookmark(&identity, view, &stamp)
+    }
+
+    pub fn recall(&mut self) -> Result<Option<Bookmark>> {
+        let who = self.stamp().who;
+        let Some((store, _)) = self.read_store()? else { return Ok(None) };
+        let Some((key, content, view)) = store.bookmark(&who)? else { return Ok(None) };
+        let members = self.finder.members(&[&key])?.concat();
+        let member = members.iter().find(|member| member.content == content).or(members.first());
+        Ok(Some(Bookmark { row: member.map(|member| member.row), view }))
+    }
+
+    /// The newest `limit` closures that a typed search finds, and how many it finds in all.
+    pub fn closures(&mut self, typed: &str, limit: usize) -> Result<(Vec<Closure>, u64)> {
+        let search = self.search(typed)?;
+        let Some((store, book)) = self.read_store()? else { return Ok((Vec::new(), 0)) };
+        store.newest_closures(&search, book, limit)
+    }
+
+    pub fn search(&self, typed: &str) -> Result<Search> {
+        Search::typed(typed, &self.request.zone)
+    }
+
+    /// The item escalates from now on.
+    pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<Change>> {
+        self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject))
+    }
+
+    /// Judges a closure, whether or not its item is in this queue.
+    pub fn check(&mut self, closure: &Closure, judgement: Judgement) -> Result<Vec<Change>> {
+        self.decide(Action::Judge(judgement), None, std::slice::from_ref(&closure.entry.subject))
+    }
+
+    /// The audit sample of the policy that closed an item last. `None` before the first closure.
+    pub fn sample(&mut self, workspace: &Workspace) -> Result<Option<Sample>> {
+        let Some((store, book)) = self.read_store()? else { return Ok(None) };
+        store.sample(None, book, &workspace.real_keys()?)
+    }
+
+    /// The store and its standing decisions, up to date. `None` while there is no file.
+    pub fn read_store(&mut self) -> Result<Option<(&Store, &Book)>> {
+        if self.store.is_none() {
+            self.store = self.request.existing_store()?;
+        }
+        let Some(store) = &self.store else { return Ok(None) };
+        self.changed.extend(self.book.catch_up(store)?);
+        Ok(Some((store, &self.book)))
+    }
+
+    fn decide(&mut self, action: Action, note: Option<&str>, subjects: &[Subject]) -> Result<Vec<Change>> {
+        if !subjects.is_empty() {
+            let stamp = self.stamp();
+            let number = self.writable()?.decide(action, note, subjects, &stamp)?;
+            self.own.push(number);
+        }
+        self.catch_up()
+    }
+
+    fn writable(&mut self) -> Result<&mut Store> {
+        let store = match self.store.take().filter(|_| self.is_writable) {
+            Some(store) => store,
+            None => Store::create(&self.request.needed_store_path()?)?,
+        };
+        self.is_writable = true;
+        Ok(self.store.insert(store))
+    }
+
+    fn stamp(&self) -> Stamp {
+        Stamp::new(self.request.now)
+    }
+}

@@ -1,0 +1,162 @@
+//! Finds the rows that have a key. It holds eight bytes a row, and confirms each find against the record.
+
+use color_eyre::eyre::Result;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::queue::{Cell, Queue, Record, Role, Table, Truth};
+use crate::read::Mapping;
+use crate::store::{Identity, Subject};
+
+/// A row that has the key that was asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub row: usize,
+    pub content: i64,
+    /// The file's own label.
+    pub label: Truth,
+}
+
+pub struct Finder {
+    queue: Queue,
+    words: Box<dyn Fn(Cell) -> Option<Truth> + Send + Sync>,
+    /// The top half of a key's hash beside its row, ascending.
+    rows: Vec<u64>,
+}
+
+/// A scan gives a number as it is written and a record as it is parsed, so both are hashed in one form.
+fn hash(key: &str) -> u64 {
+    if key.starts_with(['{', '[']) {
+        return xxh3_64(&key.bytes().filter(u8::is_ascii_alphabetic).collect::<Vec<u8>>());
+    }
+    let is_plain = key.len() < 20 && key.bytes().all(|byte| byte.is_ascii_digit());
+    match if is_plain { None } else { key.parse::<f64>().ok() } {
+        Some(number) => xxh3_64(number.to_string().as_bytes()),
+        None => xxh3_64(key.as_bytes()),
+    }
+}
+
+fn short(hash: u64) -> u64 {
+    hash >> 32
+}
+
+/// What `pick` makes of each row and the hash of its key, in no order. Only items without an id are read whole.
+fn each_hash<T: Send>(queue: &Queue, pick: impl Fn(usize, u64) -> Option<T> + Sync) -> Result<Vec<T>> {
+    let part = |first_row: usize, table: &Table| {
+        let (mut picked, mut nameless) = (Vec::new(), Vec::new());
+        for (row, id) in (first_row..).zip(table.columns[0].iter().map(|cell| cell.text())) {
+            if Identity::is_id(&id) { picked.extend(pick(row, hash(&id))) } else { nameless.push(row) }
+        }
+        picked.shrink_to_fit();
+        Ok((picked, nameless))
+    };
+    let mut all = Vec::new();
+    let mut read_whole = |rows: &mut dyn Iterator<Item = usize>| {
+        let convert = |row, record| pick(row, hash(&Subject::of(queue, &record, false).identity.key));
+        queue.convert_records(rows, convert, |picked| {
+            all.extend(picked.into_iter().flatten());
+            Ok(())
+        })
+    };
+    let Some(field) = queue.roles.get(&Role::Id) else {
+        read_whole(&mut (0..queue.len()))?;
+        return Ok(all);
+    };
+    let parts = queue.scan(std::slice::from_ref(field), part)?;
+    read_whole(&mut parts.iter().flat_map(|(_, nameless)| nameless).copied())?;
+    all.reserve_exact(parts.iter().map(|(picked, _)| picked.len()).sum());
+    all.extend(parts.into_iter().flat_map(|(picked, _)| picked));
+    Ok(all)
+}
+
+/// The keys that more than one row has.
+#[derive(Default)]
+pub struct Repeats(HashSet<u64>);
+
+impl Repeats {
+    pub fn of(queue: &Queue) -> Result<Repeats> {
+        if !queue.roles.contains_key(&Role::Id) {
+            return Ok(Repeats::default());
+        }
+        let mut hashes = each_hash(queue, |_, hash| Some(hash))?;
+        hashes.par_sort_unstable();
+        Ok(Repeats(hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect()))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        !self.0.is_empty() && self.0.contains(&hash(key))
+    }
+}
+
+impl Finder {
+    pub fn of_all(queue: &Queue, mapping: &Mapping) -> Result<Finder> {
+        Finder::of(queue, mapping, |_| true)
+    }
+
+    /// A finder that knows only these keys.
+    pub fn of_some(queue: &Queue, mapping: &Mapping, keys: &[&str]) -> Result<Finder> {
+        let wanted: HashSet<u64> = keys.iter().map(|key| hash(key)).collect();
+        Finder::of(queue, mapping, |hash| wanted.contains(&hash))
+    }
+
+    fn of(queue: &Queue, mapping: &Mapping, wanted: impl Fn(u64) -> bool + Sync) -> Result<Finder> {
+        let mut rows = each_hash(queue, |row, hash| wanted(hash).then(|| short(hash) << 32 | row as u64))?;
+        rows.par_sort_unstable();
+        Ok(Finder { queue: queue.clone(), words: mapping.label_reader()?, rows })
+    }
+
+    pub fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
+        let wanted = short(hash(key));
+        let from = self.rows.partition_point(|&entry| short(entry) < wanted);
+        self.rows[from..].iter().take_while(move |&&entry| short(entry) == wanted).map(|&entry| entry as u32 as usize)
+    }
+
+    /// For each of `keys`, which are distinct, the rows that have it.
+    pub fn members(&self, keys: &[&str]) -> Result<Vec<Vec<Member>>> {
+        let places: HashMap<&str, usize> = keys.iter().copied().zip(0..).collect();
+        let mut rows: Vec<usize> = keys.iter().flat_map(|key| self.candidates(key)).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        let member = |row: usize, record: Record| {
+            let Identity { key, content, .. } = Subject::of(&self.queue, &record, false).identity;
+            let label = self.queue.role_text(&record, Role::Truth);
+            let label = label.and_then(|text| (self.words)(Cell::Text(&text))).unwrap_or_default();
+            Some((*places.get(key.as_str())?, Member { row, content, label }))
+        };
+        let mut members = vec![Vec::new(); keys.len()];
+        self.queue.convert_records(rows, member, |found| {
+            found.into_iter().flatten().for_each(|(place, member)| members[place].push(member));
+            Ok(())
+        })?;
+        Ok(members)
+    }
+
+    /// The items at `rows`, each marked when it shares its key. Identical ones are given once.
+    pub fn subjects(&self, rows: &[usize]) -> Result<Vec<Subject>> {
+        let mut rows = rows.to_vec();
+        rows.sort_unstable();
+        let (mut subjects, mut seen) = (Vec::new(), HashSet::default());
+        let mark = |subject: &Subject| (hash(&subject.identity.key), subject.identity.content);
+        self.queue.convert_records(
+            rows,
+            |_, record| Subject::of(&self.queue, &record, false),
+            |more| {
+                subjects.extend(more.into_iter().filter(|subject| seen.insert(mark(subject))));
+                Ok(())
+            },
+        )?;
+        let keys = subjects.iter().map(|subject| subject.identity.key.as_str());
+        let doubtful: HashSet<&str> = keys.filter(|key| self.candidates(key).nth(1).is_some()).collect();
+        let doubtful: Vec<&str> = doubtful.into_iter().collect();
+        let differ = |members: &[Member]| members.iter().any(|member| member.content != members[0].content);
+        let shared = doubtful.iter().zip(self.members(&doubtful)?).filter(|(_, members)| differ(members));
+        let shared: HashSet<String> = shared.map(|(key, _)| key.to_string()).collect();
+        subjects.iter_mut().for_each(|subject| subject.identity.shared = shared.contains(&subject.identity.key));
+        Ok(subjects)
+    }
+}
