@@ -1,14 +1,13 @@
 //! A model as its TOML file gives it.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use color_eyre::eyre::{Report, Result, eyre};
+use color_eyre::eyre::{Result, eyre};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 
-use super::faults::{at_line, unparsed};
+use super::faults::unparsed;
 use crate::queue::condition::Condition;
 use crate::queue::{Kind, Role, same_name};
 use crate::read::FieldNames;
@@ -198,10 +197,6 @@ impl Scorecard {
         Ok(card)
     }
 
-    pub fn error_at(&self, span: Range<usize>, message: &str) -> Report {
-        at_line(&self.text, &self.origin, span.start, message)
-    }
-
     /// The `[settings]` table as the deriving code's own type. Errors point at their line.
     pub fn settings<T: DeserializeOwned>(&self) -> Result<T> {
         #[derive(Deserialize)]
@@ -235,10 +230,6 @@ impl Scorecard {
     pub(super) fn band_at(&self, score: f64) -> Option<&Band> {
         let reached = self.bands.iter().filter(|band| score >= band.from);
         reached.max_by(|a, b| a.from.total_cmp(&b.from))
-    }
-
-    pub fn signal_index(&self, name: &str) -> Option<usize> {
-        self.signals.iter().position(|signal| signal.name() == name)
     }
 
     /// Every input that the signals, checks and guards read, once each, and how it is read.

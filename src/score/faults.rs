@@ -10,7 +10,7 @@ use crate::queue::same_name;
 const MOST_DECIMALS: u8 = 12;
 
 /// The message, then the line that holds `offset`.
-pub fn at_line(text: &str, origin: &str, offset: usize, message: &str) -> Report {
+fn at_line(text: &str, origin: &str, offset: usize, message: &str) -> Report {
     let before = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
     let line: String = text.lines().nth(before).unwrap_or_default().trim().chars().take(100).collect();
     let quote = if line.is_empty() { line } else { format!("\n    {line}") };
@@ -47,7 +47,7 @@ fn choices(given: &str, known: &[&str]) -> String {
 impl Scorecard {
     /// An error at the line of a key, or of the nearest table above it that is written. A number in `path` is
     /// a place in a list.
-    pub(super) fn error_in(&self, path: &[&str], message: &str) -> Report {
+    fn error_in(&self, path: &[&str], message: &str) -> Report {
         let offset = Document::parse(self.text.as_str()).ok().and_then(|file| {
             let items = path.iter().scan(file.as_item(), |item, key| {
                 *item = item.get(key).or_else(|| item.get(key.parse::<usize>().ok()?))?;
