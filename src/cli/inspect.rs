@@ -1,12 +1,201 @@
-//! `cutline inspect`.
+//! `cutline inspect`: how a file is read, and what is wrong with it.
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::Result;
+use serde_json::{Map, Value, json};
 
-use super::Answer;
+use super::options::Queues;
+use super::{Answer, console};
+use crate::queue::{Queue, Records, Role, Truth};
+use crate::read::{FieldNames, Loaded, Mapping, Question, Source};
+use crate::report::format::{count, counted};
+use crate::report::text;
+use crate::workspace::{Opened, Request};
+
+const EXAMPLES: usize = 3;
+const EXAMPLE_CHARS: usize = 32;
+const OTHER_FIELDS_SHOWN: usize = 60;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  cutline inspect alerts.csv
+  cutline inspect export.json --map severity=alert.level --levels 1,2,3")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    queues: Queues,
+}
 
-pub fn run(_: Args) -> Result<Answer> {
-    bail!("this command is not built yet")
+struct Inspection {
+    opened: Opened,
+    queue: Queue,
+    mapping: Mapping,
+    model: Option<String>,
+    /// What must be settled before another command reads the queue.
+    unsettled: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let inspection = Inspection::of(args.queues.measuring()?)?;
+    console::print(&if args.json { format!("{:#}\n", inspection.json()) } else { inspection.text() })?;
+    Ok(Answer::Done)
+}
+
+impl Inspection {
+    /// A role that cannot be read yet is left out, so that the rest can still be shown.
+    fn of(mut request: Request) -> Result<Inspection> {
+        let mut opened = Opened::new(request.clone())?;
+        let mut unsettled = Vec::new();
+        let loaded = loop {
+            let error = match read(&opened) {
+                Ok(loaded) => break loaded,
+                Err(error) => error,
+            };
+            let Some(role) = Question::of(&error).map(Question::role) else { return Err(error) };
+            let no_field = FieldNames::One(String::new());
+            if request.opening.mapping.fields.insert(role, no_field.clone()) == Some(no_field) {
+                return Err(error);
+            }
+            unsettled.push(format!("{error:#}"));
+            opened = Opened::on(opened.loader.source, request.clone())?;
+        };
+        let repeated = loaded.queue.repeated_ids()?;
+        let (Loaded { queue, mapping, mut warnings }, model) = match opened.assemble(loaded.clone()) {
+            Ok(workspace) if unsettled.is_empty() => {
+                let model = workspace.model.map(|model| model.card.name.clone());
+                (Loaded { queue: workspace.queue, mapping: workspace.mapping, warnings: workspace.warnings }, model)
+            }
+            Err(error) if unsettled.is_empty() => {
+                unsettled.push(format!("{error:#}"));
+                (loaded, None)
+            }
+            _ => (loaded, None),
+        };
+        warnings.extend(repeated);
+        Ok(Inspection { opened, queue, mapping, model, unsettled, warnings })
+    }
+
+    fn source(&self) -> &Source {
+        &self.opened.loader.source
+    }
+
+    fn items(&self, counts: impl Fn(usize) -> bool) -> u64 {
+        (0..self.queue.len()).filter(|&row| counts(row)).map(|row| self.queue.weight_of(row)).sum()
+    }
+
+    fn by_level(&self) -> Vec<(&str, u64)> {
+        self.queue
+            .scale
+            .levels()
+            .map(|(level, name)| (name, self.items(|row| self.queue.level(row) == level)))
+            .collect()
+    }
+
+    fn by_truth(&self) -> Vec<(&str, u64)> {
+        Truth::ALL.map(|truth| (truth.name(), self.items(|row| self.queue.truth[row] == truth))).into()
+    }
+
+    fn unreadable(&self) -> u64 {
+        self.items(|row| self.queue.marks[row].any_unreadable())
+    }
+
+    /// The fields that hold a value rather than further fields.
+    fn fields(&self) -> Vec<String> {
+        let fields = self.source().fields();
+        let parents = fields.iter().flat_map(|field| field.match_indices('.').map(|(dot, _)| &field[..dot]));
+        let parents: foldhash::HashSet<&str> = parents.collect();
+        let is_value = |field: &&String| {
+            !parents.contains(field.as_str())
+                || self.source().sample().iter().filter_map(|record| record.get(field)).any(|value| !value.is_object())
+        };
+        fields.iter().filter(is_value).cloned().collect()
+    }
+
+    fn json(&self) -> Value {
+        let object = |counts: Vec<(&str, u64)>| -> Map<String, Value> {
+            counts.into_iter().map(|(name, count)| (name.to_owned(), count.into())).collect()
+        };
+        let files = self.source().files().into_iter().map(|(name, ids)| json!({"name": name, "rows": ids.len()}));
+        json!({
+            "format": self.source().formats().join(", "),
+            "preset": self.mapping.preset,
+            "model": self.model,
+            "files": files.collect::<Vec<_>>(),
+            "items": self.items(|_| true),
+            "unreadable": self.unreadable(),
+            "severity": object(self.by_level()),
+            "truth": object(self.by_truth()),
+            "roles": self.queue.roles,
+            "fields": self.fields(),
+            "mapping": self.mapping,
+            "unsettled": self.unsettled,
+            "warnings": ([self.unsettled.as_slice(), &self.warnings].concat()),
+        })
+    }
+
+    fn text(&self) -> String {
+        let listed = |counts: Vec<(&str, u64)>| {
+            counts.iter().map(|(name, items)| format!("{} {name}", count(*items))).collect::<Vec<_>>().join(", ")
+        };
+        let files = counted(self.source().files().len() as u64, "file");
+        let facts = [
+            ("Format", format!("{}, {files}", self.source().formats().join(", "))),
+            ("Preset", self.mapping.preset.clone().unwrap_or_else(|| "none".to_owned())),
+            ("Model", self.model.clone().unwrap_or_default()),
+            ("Items", format!("{}, of which {} unreadable", count(self.items(|_| true)), count(self.unreadable()))),
+            ("Severity", listed(self.by_level())),
+            ("Truth", listed(self.by_truth())),
+        ];
+        let facts = facts.iter().filter(|(_, fact)| !fact.is_empty());
+        let mut report: String = facts.map(|(heading, fact)| text::paragraph(heading, fact)).collect();
+        report += &format!("\n{}\n", self.field_table());
+        let unsettled = self.unsettled.iter().map(|problem| text::paragraph("To settle", problem));
+        report.extend(unsettled.chain(self.warnings.iter().map(|warning| text::paragraph("Warning", warning))));
+        if self.unsettled.is_empty() && self.warnings.is_empty() {
+            report += "No problems found.\n";
+        }
+        report
+    }
+
+    fn field_table(&self) -> String {
+        let first_rows: Vec<usize> = (0..self.queue.len().min(self.source().sample().len())).collect();
+        let records = self.queue.records(&first_rows).unwrap_or_default();
+        let row = |role: &str, field: &str| {
+            let mut seen = foldhash::HashSet::default();
+            let values =
+                records.iter().filter_map(|record| record.text(field)).filter(|value| seen.insert(value.clone()));
+            let examples: Vec<String> = values.take(EXAMPLES).map(|value| shortened(&value)).collect();
+            vec![role.to_owned(), field.to_owned(), examples.join(" · ")]
+        };
+        let roles = &self.queue.roles;
+        let others: Vec<String> =
+            self.fields().into_iter().filter(|field| !roles.values().any(|used| used == field)).collect();
+        let mut rows = vec![["role", "field", "values"].map(String::from).to_vec()];
+        rows.extend(roles.iter().map(|(role, field)| row(Role::name(*role), field)));
+        rows.extend(others.iter().take(OTHER_FIELDS_SHOWN).map(|field| row("", field)));
+        if others.len() > OTHER_FIELDS_SHOWN {
+            rows.push(vec![
+                String::new(),
+                format!("and {} more, which --json lists", others.len() - OTHER_FIELDS_SHOWN),
+            ]);
+        }
+        text::table("<<<", &rows)
+    }
+}
+
+fn read(opened: &Opened) -> Result<Loaded> {
+    let mut progress = console::Progress::start();
+    opened.loader.load(|read| {
+        progress.show(opened.loader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
+        Ok(())
+    })
+}
+
+fn shortened(value: &str) -> String {
+    match value.char_indices().nth(EXAMPLE_CHARS) {
+        Some((end, _)) => format!("{}…", &value[..end]),
+        None => value.to_owned(),
+    }
 }

@@ -9,8 +9,8 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use crate::policy::{Bar, Cut, Goals};
-use crate::queue::Role;
-use crate::read::{DateOrder, FieldNames, Input, Mapping};
+use crate::queue::{DecimalMark, Role};
+use crate::read::{DateOrder, FieldNames, Input, Mapping, with_preset};
 use crate::score;
 use crate::workspace::{PolicyFile, Request, load_model};
 
@@ -132,6 +132,12 @@ struct Reading {
     /// Whether 01/02/2026 has the day or the month first
     #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
     date_order: Option<String>,
+    /// Whether 1,234 has a decimal comma, or is over a thousand because decimals follow a point
+    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
+    decimal: Option<String>,
+    /// The sheet of a workbook [default: the one whose header names most roles]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Where the records are in a JSON envelope, such as data.alerts
     #[arg(long, value_name = "PATH")]
     records: Option<String>,
@@ -216,6 +222,7 @@ impl Options {
         let mapping = Mapping {
             preset: reading.preset,
             records: reading.records,
+            sheet: reading.sheet,
             encoding: reading.encoding,
             levels: reading.levels,
             close: reading.close,
@@ -224,10 +231,13 @@ impl Options {
             neither: reading.neither,
             scale: reading.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
             date_order: reading.date_order.map(|order| if order == "dmy" { DateOrder::Dmy } else { DateOrder::Mdy }),
+            decimal: reading.decimal.map(|mark| if mark == "point" { DecimalMark::Point } else { DecimalMark::Comma }),
             keys: scoring.keys,
             fields: reading.map.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
             ..Mapping::default()
         };
+        // A preset that a flag names wins over the policy's mapping, as any flag does.
+        let mapping = if request.policy.is_some() { with_preset(mapping)? } else { mapping };
         request.opening.mapping = mapping.over(request.opening.mapping);
         Ok(request)
     }

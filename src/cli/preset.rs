@@ -1,12 +1,38 @@
-//! `cutline preset`.
+//! `cutline preset`: the mappings for alert tools.
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::Result;
 
-use super::Answer;
+use super::{Answer, console};
+use crate::read::presets;
+use crate::report::text;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  cutline preset list
+  cutline preset show wazuh > mine.toml
+  cutline inspect alerts.json --preset mine.toml")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub fn run(_: Args) -> Result<Answer> {
-    bail!("this command is not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the built-in presets
+    List,
+    /// Print a preset as TOML, which --preset FILE takes
+    Show { name: String },
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let output = match args.action {
+        Action::List => {
+            let row =
+                |(name, _): &(&str, _)| Ok(vec![name.to_string(), presets::load(name)?.about.unwrap_or_default()]);
+            text::table("<<", &presets::BUILT_IN.iter().map(row).collect::<Result<Vec<_>>>()?)
+        }
+        Action::Show { name } => presets::text(&name)?.1,
+    };
+    console::print(&output)?;
+    Ok(Answer::Done)
 }

@@ -2,6 +2,11 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use self::DecimalMark::{Comma, Point};
+
 /// A missing value is empty text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
@@ -25,10 +30,19 @@ impl<T> Reading<T> {
     }
 }
 
-const ABSENT_WORDS: [&str; 8] = ["", "-", "null", "n/a", "#n/a", "na", "none", "\\n"];
+/// What stands between a number's whole part and its fraction. The other mark then groups thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
 
 impl<'a> Cell<'a> {
     pub const MISSING: Cell<'static> = Cell::Text("");
+    pub const TRUE_WORDS: [&'static str; 6] = ["true", "yes", "1", "y", "t", "1.0"];
+    pub const FALSE_WORDS: [&'static str; 6] = ["false", "no", "0", "n", "f", "0.0"];
+    pub const ABSENT_WORDS: [&'static str; 8] = ["", "-", "null", "n/a", "#n/a", "na", "none", "\\n"];
 
     pub fn is_blank(self) -> bool {
         matches!(self, Cell::Text(text) if text.trim().is_empty())
@@ -36,7 +50,7 @@ impl<'a> Cell<'a> {
 
     /// Blank, or one of the words that exports write in place of a blank.
     pub fn is_absent(self) -> bool {
-        matches!(self, Cell::Text(text) if is_any_of(text.trim(), &ABSENT_WORDS))
+        matches!(self, Cell::Text(text) if is_any_of(text.trim(), &Cell::ABSENT_WORDS))
     }
 
     /// The value without surrounding spaces.
@@ -47,7 +61,8 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Takes a decimal comma and a percent sign too. NaN and infinity are unreadable.
+    /// Takes a decimal comma, thousands marks and a percent sign too. NaN and infinity are unreadable, and
+    /// so is `1,234`, which only the rest of its column can settle.
     #[inline]
     pub fn number(self) -> Reading<f64> {
         let number = match self {
@@ -55,18 +70,31 @@ impl<'a> Cell<'a> {
             Cell::Text(text) => match fast_float2::parse(text) {
                 Ok(number) => number,
                 Err(_) if self.is_absent() => return Reading::Missing,
-                Err(_) => typed_number(text).unwrap_or(f64::NAN),
+                Err(_) => [Point, Comma]
+                    .map(|mark| typed_number(text, mark))
+                    .into_iter()
+                    .flatten()
+                    .reduce(agreed)
+                    .unwrap_or(f64::NAN),
             },
         };
         // Adding zero turns -0 into 0, so that equal values have equal bits.
         if number.is_finite() { Reading::Value(number + 0.0) } else { Reading::Unreadable }
     }
 
+    /// The number that it is with this decimal mark, if it can be read that way.
+    pub fn number_with(self, mark: DecimalMark) -> Option<f64> {
+        match self {
+            Cell::Text(text) => typed_number(text, mark).filter(|number| number.is_finite()).map(|number| number + 0.0),
+            Cell::Number(_) => self.number().value(),
+        }
+    }
+
     pub fn flag(self) -> Reading<bool> {
         let text = self.text();
-        if is_any_of(&text, &["true", "yes", "1", "y", "t", "1.0"]) {
+        if is_any_of(&text, &Cell::TRUE_WORDS) {
             Reading::Value(true)
-        } else if is_any_of(&text, &["false", "no", "0", "n", "f", "0.0"]) {
+        } else if is_any_of(&text, &Cell::FALSE_WORDS) {
             Reading::Value(false)
         } else if self.is_absent() {
             Reading::Missing
@@ -86,13 +114,29 @@ fn is_any_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
+fn agreed(one: f64, other: f64) -> f64 {
+    if one == other { one } else { f64::NAN }
+}
+
 #[cold]
-fn typed_number(text: &str) -> Option<f64> {
-    let text = text.trim();
-    let digits = text.strip_suffix('%').map(str::trim_end);
-    let plain = digits.unwrap_or(text).replacen(',', ".", 1).replacen('−', "-", 1);
-    let number = fast_float2::parse(plain).ok()?;
-    Some(if digits.is_some() { Cell::fraction_of_percent(number) } else { number })
+fn typed_number(text: &str, mark: DecimalMark) -> Option<f64> {
+    let text: Cow<str> =
+        if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().replace('−', "-").into() };
+    let percent = text.trim().strip_suffix('%');
+    let text = percent.unwrap_or(&text).trim();
+    let (decimal, grouping) =
+        if mark == Point { ('.', [',', ' ', '\'', '’']) } else { (',', ['.', ' ', '\'', '’']) };
+    let (whole, fraction) = text.split_once(decimal).map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
+    if let Some((first, rest)) = whole.trim_start_matches(['-', '+']).split_once(grouping) {
+        let is_group = |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+        if !(1..=3).contains(&first.len()) || first.starts_with('0') || !rest.split(grouping).all(is_group) {
+            return None;
+        }
+    }
+    let mut digits = whole.replace(grouping, "");
+    digits.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
+    let number = fast_float2::parse(digits).ok()?;
+    Some(if percent.is_some() { Cell::fraction_of_percent(number) } else { number })
 }
 
 #[cfg(test)]
@@ -107,8 +151,17 @@ mod tests {
     }
 
     #[test]
+    fn thousands_marks_are_read_where_they_leave_no_doubt() {
+        for text in ["1,234.5", "1.234,5", "1\u{A0}234,5", "1'234.5", "１２３４.５"] {
+            assert_eq!(Cell::Text(text).number(), Reading::Value(1234.5), "{text}");
+        }
+        assert_eq!(Cell::Text("-1,234,567").number(), Reading::Value(-1_234_567.0));
+        assert_eq!([Point, Comma].map(|mark| Cell::Text("1,234").number_with(mark)), [Some(1234.0), Some(1.234)]);
+    }
+
+    #[test]
     fn no_stand_in_for_a_number_is_zero() {
-        for text in ["False", "Error", "NaN", "inf", "1,2,3", "%"] {
+        for text in ["False", "Error", "NaN", "inf", "1,2,3", "%", "1,234", "1 2", "12,34.5"] {
             assert_eq!(Cell::Text(text).number(), Reading::Unreadable, "{text}");
         }
         for text in ["", " ", "null", "N/A", "-"] {

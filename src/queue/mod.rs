@@ -12,7 +12,7 @@ mod values;
 
 use std::sync::Arc;
 
-pub use cell::{Cell, Reading};
+pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
 pub use record::{Place, Record, lacks_field, same_name};
 pub use roles::{Role, Roles};

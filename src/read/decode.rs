@@ -1,14 +1,18 @@
 //! Turns a table of cells into the columns of a queue, noting what could not be read.
 
-use color_eyre::eyre::Result;
-use jiff::tz::TimeZone;
-use xxhash_rust::xxh3::xxh3_64;
+use std::borrow::Cow;
 
+use color_eyre::eyre::{Result, WrapErr};
+use foldhash::HashMap;
+use jiff::tz::TimeZone;
+
+use super::clues::Clues;
 use super::problems::{Problem, Problems};
-use super::times::{TimeClues, TimeReader};
+use super::repeats::fingerprint;
+use super::times::TimeReader;
 use super::words::Words;
 use super::{Mapping, limits};
-use crate::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict};
+use crate::queue::{Cell, DecimalMark, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict};
 
 /// The columns of a run of items. A role that is not mapped leaves its column empty.
 #[derive(Clone, Default)]
@@ -29,27 +33,8 @@ pub struct Decoded {
     pub groups: Vec<Option<u64>>,
     pub problems: Problems,
     pub clues: Clues,
-}
-
-/// What the values say about how their whole column is written.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Clues {
-    pub time: TimeClues,
-    /// The row and value of a confidence strictly between 0 and 1.
-    pub fraction: Option<(usize, f64)>,
-    /// The row and value of a confidence over 1, or with a percent sign.
-    pub percentage: Option<(usize, f64)>,
-}
-
-impl Clues {
-    pub fn absorb(&mut self, other: Clues, first_id: usize) {
-        let moved = |clue: Option<(usize, f64)>| clue.map(|(row, value)| (first_id + row, value));
-        self.fraction = self.fraction.or(moved(other.fraction));
-        self.percentage = self.percentage.or(moved(other.percentage));
-        self.time.zoneless |= other.time.zoneless;
-        self.time.day_first |= other.time.day_first;
-        self.time.month_first |= other.time.month_first;
-    }
+    /// The roles that have a value in some row.
+    pub filled: Vec<Role>,
 }
 
 pub struct Decoder<'a> {
@@ -76,7 +61,9 @@ impl<'a> Decoder<'a> {
         }
         let mut batch = Batch { truth: vec![Truth::Unlabelled; table.len], ..Batch::default() };
         let (mut groups, mut clues) = (Vec::new(), Clues::default());
+        let mut filled = Vec::new();
         for (&role, cells) in self.roles.iter().zip(&table.columns) {
+            filled.extend(cells.iter().any(|cell| !cell.is_blank()).then_some(role));
             match role {
                 Role::Severity => {
                     batch.severity =
@@ -98,23 +85,63 @@ impl<'a> Decoder<'a> {
                     batch.confidence =
                         notes.read(role, cells, f64::NAN, |row, cell| self.confidence(row, cell, &mut clues));
                 }
-                Role::Score => batch.score = notes.read(role, cells, f64::NAN, |_, cell| cell.number()),
-                Role::Time => batch.time = self.times(cells, &mut notes, &mut clues),
-                Role::Weight => batch.weight = notes.read(role, cells, 1, |_, cell| weight(cell)),
-                Role::Group => {
-                    let hash = |cell: &Cell| (!cell.is_absent()).then(|| xxh3_64(cell.text().as_bytes()));
-                    groups = cells.iter().map(hash).collect();
+                Role::Score => {
+                    batch.score =
+                        notes.read(role, cells, f64::NAN, |row, cell| self.number(role, row, cell, &mut clues))
                 }
+                Role::Time => batch.time = self.times(cells, &mut notes, &mut clues),
+                Role::Weight => {
+                    batch.weight =
+                        notes.read(role, cells, 1, |row, cell| weight(self.number(role, row, cell, &mut clues)))
+                }
+                Role::Group => groups = cells.iter().copied().map(fingerprint).collect(),
                 Role::Id | Role::Title | Role::Reason => {}
             }
         }
         batch.marks = notes.marks;
-        Decoded { batch, groups, problems: notes.problems, clues }
+        Decoded { batch, groups, problems: notes.problems, clues, filled }
+    }
+
+    #[inline]
+    fn number(&self, role: Role, row: usize, cell: Cell, clues: &mut Clues) -> Reading<f64> {
+        let Cell::Text(text) = cell else { return cell.number() };
+        match fast_float2::parse::<f64, _>(text) {
+            Ok(number) if number.is_finite() && !may_group_thousands(text, number) => {
+                clues.decimal.point = clues.decimal.point || text.contains('.');
+                Reading::Value(number + 0.0)
+            }
+            Ok(number) if number.is_finite() && self.mapping.decimal != Some(DecimalMark::Comma) => {
+                clues.decimal.doubtful_point.get_or_insert((row, role));
+                Reading::Value(number)
+            }
+            _ => self.typed_number(role, row, cell, clues),
+        }
+    }
+
+    #[cold]
+    fn typed_number(&self, role: Role, row: usize, cell: Cell, clues: &mut Clues) -> Reading<f64> {
+        let clues = &mut clues.decimal;
+        let (point, comma) = match [DecimalMark::Point, DecimalMark::Comma].map(|mark| cell.number_with(mark)) {
+            [Some(point), Some(comma)] if point != comma => (point, comma),
+            [point, comma] => {
+                clues.point |= point.is_some() && comma.is_none();
+                clues.comma |= comma.is_some() && point.is_none();
+                return point.or(comma).map_or_else(|| cell.number(), Reading::Value);
+            }
+        };
+        let has_comma = cell.text().contains(',');
+        if has_comma { &mut clues.doubtful_comma } else { &mut clues.doubtful_point }.get_or_insert((row, role));
+        match self.mapping.decimal {
+            Some(DecimalMark::Comma) => Reading::Value(comma),
+            None if has_comma => Reading::Unreadable,
+            _ => Reading::Value(point),
+        }
     }
 
     #[inline]
     fn confidence(&self, row: usize, cell: Cell, clues: &mut Clues) -> Reading<f64> {
-        let Reading::Value(mut value) = cell.number() else { return cell.number() };
+        let number = self.number(Role::Confidence, row, cell, clues);
+        let Reading::Value(mut value) = number else { return number };
         if matches!(cell, Cell::Text(text) if text.trim_ascii_end().ends_with('%')) {
             clues.percentage.get_or_insert((row, (value * 1e6).round() / 1e4));
         } else {
@@ -146,8 +173,14 @@ impl<'a> Decoder<'a> {
     }
 }
 
-fn weight(cell: Cell) -> Reading<u64> {
-    match cell.number() {
+/// Such as `1.234`.
+#[inline]
+fn may_group_thousands(text: &str, number: f64) -> bool {
+    (1.0..1000.0).contains(&number.abs()) && matches!(text.as_bytes(), [.., b'.', _, _, _])
+}
+
+fn weight(number: Reading<f64>) -> Reading<u64> {
+    match number {
         Reading::Value(count) if count.fract() == 0.0 && (0.0..=limits::WEIGHT).contains(&count) => {
             Reading::Value(count as u64)
         }
@@ -158,16 +191,27 @@ fn weight(cell: Cell) -> Reading<u64> {
 
 /// A column of words holds few distinct ones, so each is looked up once.
 fn remembering<'a, T: Copy>(meaning: impl Fn(Cell) -> T) -> impl FnMut(usize, Cell<'a>) -> T {
-    let mut known: Vec<(Cell, T)> = Vec::new();
+    const SLOTS: usize = 64;
+    let mut recent: [Option<(Cell, T)>; SLOTS] = [None; SLOTS];
+    let mut all: HashMap<Cow<str>, T> = HashMap::default();
     move |_, cell| {
-        if let Some((_, value)) = known.iter().find(|(other, _)| *other == cell) {
-            return *value;
+        let slot = match cell {
+            Cell::Text(text) => {
+                let byte = |byte: Option<&u8>| usize::from(byte.copied().unwrap_or(0));
+                text.len() + byte(text.as_bytes().first()) * 3 + byte(text.as_bytes().last()) * 5
+            }
+            Cell::Number(number) => number as usize,
+        } % SLOTS;
+        match (recent[slot], cell) {
+            // Parquet's dictionaries give the very same text again.
+            (Some((Cell::Text(known), value)), Cell::Text(text)) if std::ptr::eq(known, text) => value,
+            (Some((known, value)), _) if known == cell => value,
+            _ => {
+                let value = *all.entry(cell.text()).or_insert_with(|| meaning(cell));
+                recent[slot] = Some((cell, value));
+                value
+            }
         }
-        let value = meaning(cell);
-        if known.len() < 24 {
-            known.push((cell, value));
-        }
-        value
     }
 }
 
@@ -217,14 +261,21 @@ impl Notes<'_> {
 }
 
 impl Batch {
-    pub fn append(&mut self, mut more: Batch) {
-        self.marks.append(&mut more.marks);
-        self.truth.append(&mut more.truth);
-        self.severity.append(&mut more.severity);
-        self.verdict.append(&mut more.verdict);
-        self.confidence.append(&mut more.confidence);
-        self.score.append(&mut more.score);
-        self.time.append(&mut more.time);
-        self.weight.append(&mut more.weight);
+    pub fn append(&mut self, more: Batch) -> Result<()> {
+        fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>) -> Result<()> {
+            column
+                .try_reserve(more.len())
+                .wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
+            column.append(&mut more);
+            Ok(())
+        }
+        grow(&mut self.marks, more.marks)?;
+        grow(&mut self.truth, more.truth)?;
+        grow(&mut self.severity, more.severity)?;
+        grow(&mut self.verdict, more.verdict)?;
+        grow(&mut self.confidence, more.confidence)?;
+        grow(&mut self.score, more.score)?;
+        grow(&mut self.time, more.time)?;
+        grow(&mut self.weight, more.weight)
     }
 }

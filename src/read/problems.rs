@@ -82,12 +82,12 @@ impl Problems {
         self.0.remove(&problem);
     }
 
-    /// Adds the problems of a table whose first record has this id.
-    pub fn absorb(&mut self, other: Problems, first_id: usize) {
+    /// Adds the problems of a table whose rows have these record ids.
+    pub fn absorb(&mut self, other: Problems, id_of: impl Fn(usize) -> usize) {
         for (problem, more) in other.0 {
             let tally = self.0.entry(problem).or_default();
             tally.count += more.count;
-            tally.add(more.examples.iter().map(|row| first_id + row), more.values);
+            tally.add(more.examples.iter().map(|&row| id_of(row)), more.values);
         }
     }
 

@@ -58,9 +58,16 @@ fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-pub fn is_role_name(name: &str) -> bool {
+/// The role that a field usually has.
+pub fn role_named(name: &str) -> Option<Role> {
     let name = plain(name);
-    Role::ALL.into_iter().any(|role| usual_names(role).contains(&name.as_str()))
+    Role::ALL.into_iter().find(|&role| usual_names(role).contains(&name.as_str()))
+}
+
+/// The role that the mapping gives a field, else the one that it usually has.
+pub fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
+    let mapped = mapping.fields.iter().find(|(_, field)| field.names().iter().any(|field| same_name(field, name)));
+    mapped.map(|(role, _)| *role).or_else(|| role_named(name))
 }
 
 /// A mapped role whose field is not among `fields` keeps its first name, since a later record may have it.
@@ -68,20 +75,27 @@ pub fn is_role_name(name: &str) -> bool {
 pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_guess: impl Fn(Role) -> bool) -> Roles {
     let mut roles = Roles::new();
     for (&role, choices) in &mapping.fields {
-        let spelled = |name: &String| {
-            fields.iter().find(|field| *field == name).or_else(|| fields.iter().find(|field| same_name(field, name)))
-        };
-        if let Some(field) = choices.names().iter().find_map(spelled).or(choices.names().first()) {
+        let found = choices.names().iter().find_map(|name| mapping.locate(name, fields));
+        if let Some(field) = found.or(choices.names().first()) {
             roles.insert(role, field.clone());
         }
     }
-    let taken: Vec<String> = roles.values().chain(reserved).cloned().collect();
+    let taken: Vec<String> = roles.values().chain(reserved).chain(&mapping.withhold).cloned().collect();
     let free = fields.iter().filter(|field| !taken.iter().any(|other| same_name(other, field)));
     let free: Vec<(String, &String)> = free.map(|field| (plain(field), field)).collect();
+    let holds_fields =
+        |field: &str| fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')));
     for role in Role::ALL.into_iter().filter(|&role| !mapping.fields.contains_key(&role) && may_guess(role)) {
+        // What an alert tool calls confidence is about its own detection, unless a triager added a verdict.
+        if role == Role::Confidence && mapping.preset.is_some() && !roles.contains_key(&Role::Verdict) {
+            continue;
+        }
         let named = |name: &&str| {
-            // `id` is preferred to `_id`, which only reads the same without its punctuation.
-            free.iter().filter(|(plain, _)| plain == name).min_by_key(|(_, field)| field.len())
+            let fitting = free.iter().filter(|(plain, _)| plain == name);
+            // Suricata's `verdict` is an object. `id` is preferred to `_id`.
+            fitting
+                .filter(|(_, field)| role != Role::Verdict || !holds_fields(field))
+                .min_by_key(|(_, field)| field.len())
         };
         if let Some((_, field)) = usual_names(role).iter().find_map(named) {
             roles.insert(role, (*field).clone());

@@ -1,77 +1,63 @@
 //! All inputs of a queue as one numbered run of records.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::io::{self, Read};
-use std::ops::{ControlFlow, Range};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, mpsc};
 use std::thread;
+use std::time::Duration;
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::block::{Block, Feed, Seen};
-use super::text::Spool;
-use super::{Input, Mapping, format, limits};
+use super::join::Joins;
+pub(super) use super::shared::{Opening, Shared};
+use super::{Input, folder, format, limits, presets};
 use crate::queue::{Record, Records, Table};
 
+const QUIET: Duration = Duration::from_millis(50);
 const SAMPLED_RECORDS: usize = 200;
-
-/// How inputs are opened.
-#[derive(Clone, Debug, Default)]
-pub struct Opening {
-    pub mapping: Mapping,
-    /// Hand on what a pipe has given at once, rather than wait for a full block.
-    pub eager: bool,
-    /// Keep reading a file as it grows.
-    pub follow: bool,
-    /// Files whose fields are added by id.
-    pub join: Vec<Input>,
-}
-
-/// What the formats share with their source.
-#[derive(Default)]
-pub struct Shared {
-    pub opening: Opening,
-    pub fields: Seen,
-    /// Things that the user should know about how a file was read.
-    pub notes: Seen,
-    pub spool: Spool,
-    bytes_read: Arc<AtomicU64>,
-}
-
-impl Shared {
-    /// Wraps a reader so that it moves the progress bar.
-    pub fn counted<T: Read>(&self, reader: T) -> impl Read + use<T> {
-        struct Counted<R>(R, Arc<AtomicU64>);
-        impl<R: Read> Read for Counted<R> {
-            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-                self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
-            }
-        }
-        Counted(reader, self.bytes_read.clone())
-    }
-}
+/// So that one record with a long list of objects leaves room for the fields of the others.
+const NESTED_FIELDS_SAMPLED: usize = 2000;
 
 pub struct Source {
     shared: Arc<Shared>,
+    pub(super) joins: Joins,
     total_bytes: Option<u64>,
+    live: bool,
     formats: Seen,
-    unread: Mutex<(Option<Box<dyn Feed>>, VecDeque<Input>)>,
+    unread: Mutex<Unread>,
+    /// Each file that has been opened, with the index of its first block.
+    files: RwLock<Vec<(String, usize)>>,
     blocks: RwLock<Vec<Arc<dyn Block>>>,
     /// The id after the last record of each block that has been counted.
     ends: RwLock<Vec<usize>>,
     sample: Vec<Record>,
 }
 
+struct Unread {
+    feed: Option<Box<dyn Feed>>,
+    inputs: VecDeque<Input>,
+    /// Repeated to every later reader, to whom the queue would otherwise just look shorter.
+    failure: Option<String>,
+}
+
 impl Source {
     /// Reads only as far as the first records.
-    pub fn open(inputs: &[Input], opening: Opening) -> Result<Source> {
+    pub fn open(inputs: &[Input], mut opening: Opening) -> Result<Source> {
+        let pipes = inputs.iter().chain(&opening.join).filter(|input| **input == Input::Stdin).count();
+        ensure!(pipes < 2, "standard input can be read only once, and - is named {pipes} times");
+        opening.mapping = presets::with_preset(opening.mapping)?;
+        let shared = Arc::new(Shared::new(opening));
+        let inputs = folder::expand(inputs, &shared)?;
         let mut source = Source {
-            shared: Arc::new(Shared { opening, ..Shared::default() }),
+            joins: Joins::read(&shared)?,
             total_bytes: inputs.iter().map(Input::size).sum(),
+            live: shared.opening.follow || shared.opening.eager && inputs.iter().any(Input::is_pipe),
+            shared,
             formats: Seen::default(),
-            unread: Mutex::new((None, inputs.iter().cloned().collect())),
+            unread: Mutex::new(Unread { feed: None, inputs: inputs.into(), failure: None }),
+            files: RwLock::default(),
             blocks: RwLock::default(),
             ends: RwLock::default(),
             sample: Vec::new(),
@@ -83,8 +69,12 @@ impl Source {
             index += 1;
         }
         for record in source.sample.iter().filter(|record| record.fault.is_none()) {
-            source.shared.fields.add(record.leaves().into_iter().map(|(path, _)| path));
+            let paths = record.leaves().into_iter().map(|(path, _)| path).enumerate();
+            let paths =
+                paths.filter(|(index, path)| *index < NESTED_FIELDS_SAMPLED || record.fields.contains_key(path));
+            source.shared.fields.add(paths.map(|(_, path)| path));
         }
+        source.joins.announce(&source.shared);
         Ok(source)
     }
 
@@ -109,114 +99,85 @@ impl Source {
     /// The share of the input that has been read, when its size is known.
     pub fn share_read(&self) -> Option<f64> {
         let total = self.total_bytes.filter(|_| !self.shared.opening.follow)?;
-        Some((self.shared.bytes_read.load(Relaxed) as f64 / total.max(1) as f64).min(1.0))
+        Some((self.shared.bytes_read() as f64 / total.max(1) as f64).min(1.0))
     }
 
     /// Whether the next records may be a long time coming.
     pub fn is_live(&self) -> bool {
-        self.shared.opening.follow || self.shared.opening.eager && self.total_bytes.is_none()
+        self.live
     }
 
-    fn known_block(&self, index: usize) -> Option<Arc<dyn Block>> {
+    /// Whether the input is live, and nothing comes within a moment after this many records.
+    pub(super) fn is_quiet_after(self: &Arc<Self>, records: usize) -> bool {
+        let next = self.ends.read().unwrap_or_else(PoisonError::into_inner).partition_point(|&end| end <= records);
+        if !self.live || self.known_block(next).is_some() {
+            return false;
+        }
+        let (source, (arrived, arrival)) = (self.clone(), mpsc::channel());
+        // The block stays with the source, and so does a failure.
+        thread::spawn(move || arrived.send(source.block(next).is_ok()));
+        arrival.recv_timeout(QUIET).is_err()
+    }
+
+    /// Whether there is no end to wait for.
+    pub(super) fn is_followed(&self) -> bool {
+        self.shared.opening.follow
+    }
+
+    /// The files opened so far, each with the ids of its records that have been counted.
+    pub fn files(&self) -> Vec<(String, Range<usize>)> {
+        let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
+        let ends = self.ends.read().unwrap_or_else(PoisonError::into_inner);
+        let first_id = |block: usize| ends[..block.min(ends.len())].last().copied().unwrap_or(0);
+        let next_blocks = files.iter().skip(1).map(|(_, block)| *block).chain([usize::MAX]);
+        files
+            .iter()
+            .zip(next_blocks)
+            .map(|((name, block), next)| (name.clone(), first_id(*block)..first_id(next)))
+            .collect()
+    }
+
+    pub(super) fn known_block(&self, index: usize) -> Option<Arc<dyn Block>> {
         self.blocks.read().unwrap_or_else(PoisonError::into_inner).get(index).cloned()
     }
 
-    fn block(&self, index: usize) -> Result<Option<Arc<dyn Block>>> {
+    pub(super) fn block(&self, index: usize) -> Result<Option<Arc<dyn Block>>> {
         if let Some(block) = self.known_block(index) {
             return Ok(Some(block));
         }
-        let (feed, inputs) = &mut *self.unread.lock().unwrap_or_else(PoisonError::into_inner);
+        let unread = &mut *self.unread.lock().unwrap_or_else(PoisonError::into_inner);
         while self.known_block(index).is_none() {
-            if let Some(block) = feed.as_mut().map_or(Ok(None), |feed| feed.next_block())? {
-                self.blocks.write().unwrap_or_else(PoisonError::into_inner).push(block);
-                continue;
+            if let Some(failure) = &unread.failure {
+                bail!("{failure}");
             }
-            *feed = inputs.pop_front().map(|input| format::open(&input, &self.shared)).transpose()?;
-            let Some(feed) = feed else { break };
-            self.formats.add([feed.format()]);
+            if !self.read_on(unread).inspect_err(|error| unread.failure = Some(format!("{error:#}")))? {
+                break;
+            }
         }
         Ok(self.known_block(index))
     }
 
-    /// Reads every record from the start. `convert` runs on every core; `take` gets its results in
-    /// order, each with the id of its first record, and may stop the pass.
-    pub(super) fn read_through<T: Send>(
-        &self,
-        fields: &[String],
-        convert: impl Fn(&Table) -> T + Sync,
-        mut take: impl FnMut(usize, T) -> Result<ControlFlow<()>>,
-    ) -> Result<ControlFlow<()>> {
-        let work = |index: usize| -> Result<Option<Vec<(usize, T)>>> {
-            let Some(block) = self.block(index)? else { return Ok(None) };
-            let mut parts = Vec::new();
-            block.project(fields, &mut |table| {
-                parts.push((table.len, convert(table)));
-                Ok(())
-            })?;
-            Ok(Some(parts))
-        };
-        let mut next_id = 0;
-        let mut deliver = |index: usize, parts: Vec<(usize, T)>| -> Result<ControlFlow<()>> {
-            self.count_block(index, next_id + parts.iter().map(|(len, _)| len).sum::<usize>())?;
-            for (len, part) in parts {
-                next_id += len;
-                if take(next_id - len, part)?.is_break() {
-                    return Ok(ControlFlow::Break(()));
-                }
-            }
-            Ok(ControlFlow::Continue(()))
-        };
-        // A worker that waits on a quiet pipe could not be called back, so live input has none.
-        let workers = if self.is_live() { 0 } else { rayon::current_num_threads() };
-        let tickets = AtomicUsize::new(0);
-        thread::scope(|scope| {
-            let (sender, finished) = mpsc::sync_channel(64);
-            for sender in vec![sender; workers] {
-                let (work, tickets) = (&work, &tickets);
-                scope.spawn(move || {
-                    loop {
-                        let index = tickets.fetch_add(1, Relaxed);
-                        let result = work(index);
-                        let last = !matches!(result, Ok(Some(_)));
-                        if sender.send((index, result)).is_err() || last {
-                            break;
-                        }
-                    }
-                });
-            }
-            let mut early = BTreeMap::new();
-            for index in 0.. {
-                while !early.contains_key(&index) {
-                    early.extend([finished.recv().unwrap_or_else(|_| (index, work(index)))]);
-                }
-                let Some(parts) = early.remove(&index).transpose()?.flatten() else { break };
-                if deliver(index, parts)?.is_break() {
-                    return Ok(ControlFlow::Break(()));
-                }
-            }
-            early.into_values().try_for_each(|result| result.map(drop))?;
-            finished.into_iter().try_for_each(|(_, result)| result.map(drop))?;
-            Ok(ControlFlow::Continue(()))
-        })
-    }
-
-    /// Visits tables in order until about `most` records are seen. Live input is not waited on.
-    pub(super) fn read_first(&self, most: usize, fields: &[String], mut visit: impl FnMut(&Table)) -> Result<()> {
-        let (mut index, mut seen) = (0, 0);
-        while seen < most {
-            let block = if self.is_live() { self.known_block(index) } else { self.block(index)? };
-            let Some(block) = block else { break };
-            block.project(fields, &mut |table| {
-                seen += table.len;
-                visit(table);
-                Ok(())
-            })?;
-            index += 1;
+    /// Takes the next block, or opens the next file. False at the end.
+    fn read_on(&self, Unread { feed, inputs, .. }: &mut Unread) -> Result<bool> {
+        if let Some(block) = feed.as_mut().map_or(Ok(None), |feed| feed.next_block())? {
+            self.blocks.write().unwrap_or_else(PoisonError::into_inner).push(block);
+            return Ok(true);
         }
-        Ok(())
+        *feed = None;
+        let Some(input) = inputs.pop_front() else { return Ok(false) };
+        self.formats.add([feed.insert(format::open(&input, &self.shared)?).format()]);
+        let first_block = self.blocks.read().unwrap_or_else(PoisonError::into_inner).len();
+        self.files.write().unwrap_or_else(PoisonError::into_inner).push((input.name(), first_block));
+        Ok(true)
     }
 
-    fn count_block(&self, index: usize, end: usize) -> Result<()> {
+    /// `None` until the blocks before it have been counted.
+    pub(super) fn first_id_of(&self, block: usize) -> Option<usize> {
+        let ends = self.ends.read().unwrap_or_else(PoisonError::into_inner);
+        block.checked_sub(1).map_or(Some(0), |before| ends.get(before).copied())
+    }
+
+    pub(super) fn count_block(&self, index: usize, end: usize) -> Result<()> {
         ensure!(end <= limits::RECORDS, "the queue has over {} rows; reduce it with `cutline sql`", limits::RECORDS);
         let mut ends = self.ends.write().unwrap_or_else(PoisonError::into_inner);
         if ends.len() == index {
@@ -251,6 +212,7 @@ impl Records for Source {
             records.extend(found);
         }
         ensure!(records.len() == sorted.len(), "a record was asked for before it was read");
+        records.iter_mut().for_each(|record| self.joins.add_to(record));
         if sorted == ids {
             return Ok(records);
         }
@@ -267,7 +229,7 @@ impl Records for Source {
         let blocks: Vec<_> = std::iter::successors(next(ids.start), |(_, span)| next(span.end)).collect();
         blocks.into_par_iter().try_for_each(|(block, span)| {
             let mut first = span.start;
-            block.project(fields, &mut |table| {
+            self.joins.project(&*block, fields, &mut |table| {
                 first += table.len;
                 visit(first - table.len, table)
             })

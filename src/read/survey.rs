@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Loader;
 use super::words::Words;
-use crate::queue::{Cell, Level, Reading, Scale, Truth, Verdict};
+use crate::queue::{Cell, Level, Reading, Role, Scale, Truth, Verdict};
 
 const RECORDS_SURVEYED: usize = 20_000;
 
@@ -31,6 +31,7 @@ impl Loader {
     pub fn survey(&self, field: &str) -> Result<Survey> {
         let mut counts: HashMap<String, usize> = HashMap::default();
         let mut records = 0;
+        self.source.joins.match_on(self.roles().get(&Role::Id));
         self.source.read_first(RECORDS_SURVEYED, &[field.to_owned()], |table| {
             for cell in table.columns[0].iter().take(RECORDS_SURVEYED - records) {
                 *counts.entry(cell.text().into_owned()).or_default() += 1;

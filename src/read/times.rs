@@ -1,5 +1,6 @@
 //! Times as exports and people write them.
 
+use foldhash::HashMap;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::{rfc2822, strtime, temporal};
 use jiff::tz::{Offset, TimeZone};
@@ -7,9 +8,20 @@ use jiff::tz::{Offset, TimeZone};
 use super::DateOrder;
 use crate::queue::{Cell, Reading, Time};
 
-const DATES: [&str; 8] =
-    ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y"];
-const CLOCKS: [&str; 6] = ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S%.f %p", " %H:%M:%S%.f %z"];
+const DATES: [&str; 10] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%b %d %Y",
+    "%B %d %Y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%A %B %d %Y",
+];
+const CLOCKS: [&str; 8] =
+    ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S%.f %p", " %H:%M %z", " %H:%M:%S%.f %z", " %H:%M:%S%.f %:z"];
 
 /// What the times in a column say about how to read it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,11 +31,21 @@ pub struct TimeClues {
     pub month_first: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Day {
+    date: [u8; 10],
+    /// In UTC.
+    midnight: i64,
+    /// The zone's, unless its clocks change that day.
+    offset: Option<i64>,
+}
+
 pub struct TimeReader<'a> {
     zone: &'a TimeZone,
     order: Option<DateOrder>,
-    /// The last ISO date, and its midnight in UTC.
-    last_date: ([u8; 10], i64),
+    /// Of the last ISO time, and of all before it.
+    day: Day,
+    days: HashMap<[u8; 10], Day>,
     pub clues: TimeClues,
     /// The last time could be read either way round, and no order is known.
     pub ambiguous: bool,
@@ -31,13 +53,14 @@ pub struct TimeReader<'a> {
 
 impl TimeReader<'_> {
     pub fn new(zone: &TimeZone, order: Option<DateOrder>) -> TimeReader<'_> {
-        TimeReader { zone, order, last_date: (*b"1970-01-01", 0), clues: TimeClues::default(), ambiguous: false }
+        let day = Day { date: *b"1970-01-01", midnight: 0, offset: None };
+        TimeReader { zone, order, day, days: HashMap::default(), clues: TimeClues::default(), ambiguous: false }
     }
 
     #[inline]
     pub fn read(&mut self, cell: Cell) -> Reading<Time> {
         let seconds = match cell {
-            Cell::Text(text) => self.plain_utc(text.as_bytes()).or_else(|| self.any_spelling(text.trim())),
+            Cell::Text(text) => self.plain_iso(text.as_bytes()).or_else(|| self.any_spelling(text.trim())),
             Cell::Number(number) => epoch(number),
         };
         match seconds.and_then(Time::from_seconds) {
@@ -47,24 +70,49 @@ impl TimeReader<'_> {
         }
     }
 
-    /// `2026-03-01T09:00:00Z`, with or without a fraction, which is nearly every time in a large export.
+    /// `2026-03-01T09:00:00Z` and its close kin, which are nearly every time in a large export.
     #[inline]
-    fn plain_utc(&mut self, text: &[u8]) -> Option<i64> {
+    fn plain_iso(&mut self, text: &[u8]) -> Option<i64> {
         let (date, rest) = text.split_first_chunk::<10>()?;
-        let [b'T', h1, h2, b':', m1, m2, b':', s1, s2, fraction @ .., b'Z'] = rest else { return None };
+        let [b'T' | b' ', h1, h2, b':', m1, m2, b':', s1, s2, rest @ ..] = rest else { return None };
         let pair = |tens: &u8, ones: &u8, most: u8| {
             let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
             (tens < 10 && ones < 10 && tens * 10 + ones <= most).then(|| i64::from(tens * 10 + ones))
         };
         let clock = pair(h1, h2, 23)? * 3600 + pair(m1, m2, 59)? * 60 + pair(s1, s2, 59)?;
-        if !fraction.is_empty() && !matches!(fraction, [b'.', digits @ ..] if digits.iter().all(u8::is_ascii_digit)) {
-            return None;
+        let zone = match rest {
+            [b'.', fraction @ ..] => match fraction.iter().take_while(|byte| byte.is_ascii_digit()).count() {
+                digits @ 1..=9 => &fraction[digits..],
+                _ => return None,
+            },
+            _ => rest,
+        };
+        if *date != self.day.date {
+            self.day = self.day_of(*date)?;
         }
-        if *date != self.last_date.0 {
-            let day: Date = str::from_utf8(date).ok()?.parse().ok()?;
-            self.last_date = (*date, Offset::UTC.to_timestamp(day.into()).ok()?.as_second());
+        let offset = match zone {
+            b"Z" => 0,
+            [sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] | [sign @ (b'+' | b'-'), h1, h2, m1, m2] => {
+                (pair(h1, h2, 23)? * 3600 + pair(m1, m2, 59)? * 60) * if *sign == b'-' { -1 } else { 1 }
+            }
+            [] => self.day.offset.inspect(|_| self.clues.zoneless = true)?,
+            _ => return None,
+        };
+        Some(self.day.midnight + clock - offset)
+    }
+
+    #[cold]
+    fn day_of(&mut self, date: [u8; 10]) -> Option<Day> {
+        if let Some(day) = self.days.get(&date) {
+            return Some(*day);
         }
-        Some(self.last_date.1 + clock)
+        let day: Date = str::from_utf8(&date).ok()?.parse().ok()?;
+        let midnight = Offset::UTC.to_timestamp(day.into()).ok()?.as_second();
+        let start = |day: Date| Some(self.zone.to_timestamp(day.into()).ok()?.as_second());
+        let (today, tomorrow) = (start(day)?, start(day.tomorrow().ok()?)?);
+        let day = Day { date, midnight, offset: (tomorrow - today == 86_400).then_some(midnight - today) };
+        self.days.insert(date, day);
+        Some(day)
     }
 
     fn any_spelling(&mut self, text: &str) -> Option<i64> {
@@ -76,7 +124,9 @@ impl TimeReader<'_> {
         } else if let Ok(moment) = rfc2822::parse(text) {
             (moment.datetime(), Some(moment.offset()))
         } else {
-            self.written(&text.replace(" @ ", " ").replace(" UTC", " +0000"))?
+            let text =
+                text.replace(" @ ", " ").replace(" at ", " ").replace(", ", " ").replace(['\u{A0}', '\u{202F}'], " ");
+            self.written(&text.replace(" UTC", " +0000").replace(" GMT", " +0000"))?
         };
         self.clues.zoneless |= offset.is_none();
         let stamp = offset.map_or_else(|| self.zone.to_timestamp(moment), |offset| offset.to_timestamp(moment));
@@ -89,8 +139,9 @@ impl TimeReader<'_> {
             let moment = parsed.to_date().ok()?.to_datetime(parsed.to_time().unwrap_or_default());
             (moment.year() >= 1900).then_some((moment, parsed.offset()))
         };
-        if let Some(found) = DATES.into_iter().find_map(parse) {
-            return Some(found);
+        let year_first = text.bytes().take_while(u8::is_ascii_digit).count() == 4;
+        if year_first || text.bytes().filter(u8::is_ascii_alphabetic).count() > 2 {
+            return DATES.into_iter().find_map(parse);
         }
         let mark = text.chars().find(|c| "/.-".contains(*c))?;
         let either_year =
@@ -121,7 +172,10 @@ fn epoch(number: f64) -> Option<i64> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::queue::testing::seeded;
 
     #[test]
     fn the_usual_spellings_give_one_time() {
@@ -138,6 +192,11 @@ mod tests {
             "15.03.2026 14:30",
             "3/15/26 2:30 PM",
             "1773585000",
+            "2026-03-15 14:30:00.000 GMT",
+            "2026-03-15 20:00:00 +05:30",
+            "3/15/2026, 2:30:00.000 PM",
+            "15-Mar-26 14:30",
+            "March 15, 2026 at 2:30 PM",
             "1773585000123",
         ] {
             assert_eq!(
@@ -145,6 +204,20 @@ mod tests {
                 Reading::Value(expected),
                 "{text}"
             );
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(3000))]
+
+        #[test]
+        fn the_quick_way_gives_what_the_general_way_gives(
+            text in r"2026-(03-2[89]|10-25|02-30)[T ][0-2][0-4]:[0-6]0:[05]9(\.[0-9]{0,10})?(Z|[+-][01][05]:?[03]0|x|)"
+        ) {
+            let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+            if let Some(quick) = TimeReader::new(&zone, None).plain_iso(text.as_bytes()) {
+                prop_assert_eq!(Some(quick), TimeReader::new(&zone, None).any_spelling(&text));
+            }
         }
     }
 

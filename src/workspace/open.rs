@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Request, Workspace, advice, reviews};
 use crate::policy::{Axis, Bar, Cut, Floor, Index, Separation, Setting};
 use crate::queue::{Calendar, Queue, Records, Role, Truth};
-use crate::read::{Loaded, Loader, Mapping, Progress, Source};
+use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
@@ -31,8 +31,9 @@ impl Opened {
     pub fn on(source: Arc<Source>, request: Request) -> Result<Opened> {
         let mapping = &request.opening.mapping;
         let score_is_mapped = mapping.fields.get(&Role::Score).is_some_and(|field| !field.names().is_empty());
+        let preset = presets::choose(mapping, &source.fields(), !request.pinned)?;
         let card = match &request.model {
-            None if !request.pinned && !score_is_mapped => score::recognise(&source.fields())?.map(Arc::new),
+            None if !request.pinned && !score_is_mapped && preset.is_none() => recognise_model(&source)?.map(Arc::new),
             chosen => chosen.clone(),
         };
         let supplied =
@@ -40,16 +41,20 @@ impl Opened {
         let guessed =
             Role::ALL.into_iter().filter(|role| !supplied(role) && !(request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
+        let mapping = presets::fit(mapping.clone(), preset, &source, &request.required, |role| !supplied(&role));
         let signals =
             card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
         let loader = Loader {
             source,
-            mapping: mapping.clone().over(hints),
+            mapping: mapping.over(hints),
             guessed: guessed.collect(),
             required: request.required.clone(),
             reserved: signals.collect(),
             zone: request.zone.clone(),
         };
+        if card.is_none() {
+            loader.refuse_unknown_envelope()?;
+        }
         let mut opened = Opened { request: Arc::new(request), loader, card, past: None };
         opened.past = opened.read_past()?;
         Ok(opened)
@@ -114,6 +119,13 @@ impl Opened {
         workspace.warnings.extend(advice);
         Ok(workspace)
     }
+}
+
+/// Messages that a triager has judged already are not scored again just for having a subject and a body.
+fn recognise_model(source: &Source) -> Result<Option<Scorecard>> {
+    let fields = source.fields();
+    let judged = fields.iter().any(|field| matches!(role_named(field), Some(Role::Verdict | Role::Score)));
+    Ok(score::recognise(&fields)?.filter(|card| !(judged && card.name == "message")))
 }
 
 pub(super) fn index(

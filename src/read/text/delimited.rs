@@ -1,150 +1,32 @@
-//! CSV and its kin. Well-formed text splits exactly as the `csv` crate splits it. The difference is a
-//! quote that runs away: that costs its own line here, not every row up to the next quote.
+//! CSV and its kin: which rows are items, and their cells under the header's names.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::sync::Arc;
 
 use bumpalo::Bump;
-use memchr::{memchr, memchr2, memrchr2};
-use wide::u8x16;
 
 use super::blocks::Layout;
+use super::rows::{Dialect, Row, Rows, is_empty, unquote};
+use super::{header, lanes};
 use crate::queue::{Cell, Place, Record, Table, same_name};
+use crate::read::source::Shared;
 
 pub struct Delimited {
-    pub delimiter: u8,
+    pub dialect: Dialect,
     pub header: Vec<String>,
-}
-
-/// How a cell that starts with a quote ends.
-enum Quoted {
-    /// Just past its closing quote.
-    Closed(usize),
-    /// It runs over a line's end and is never properly closed. The record ends with its first line.
-    Runaway(usize),
-    /// The bytes so far do not tell.
-    Unfinished,
-}
-
-fn ends_cell(byte: u8, delimiter: u8) -> bool {
-    byte == delimiter || byte == b'\n' || byte == b'\r'
-}
-
-#[inline]
-fn quoted(bytes: &[u8], open: usize, delimiter: u8, more_to_come: bool) -> Quoted {
-    let line_end = |end: usize| memchr2(b'\n', b'\r', &bytes[open..end]).map(|at| open + at);
-    let mut from = open + 1;
-    while let Some(at) = memchr(b'"', &bytes[from..]) {
-        let after = from + at + 1;
-        match bytes.get(after) {
-            Some(b'"') => from = after + 1,
-            None if more_to_come => return Quoted::Unfinished,
-            Some(&next) if !ends_cell(next, delimiter) => {
-                return line_end(after).map_or(Quoted::Closed(after), Quoted::Runaway);
-            }
-            _ => return Quoted::Closed(after),
-        }
-    }
-    if more_to_come { Quoted::Unfinished } else { Quoted::Runaway(line_end(bytes.len()).unwrap_or(bytes.len())) }
-}
-
-#[inline]
-fn cell_end(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
-    while let Some(&chunk) = bytes[from..].first_chunk::<16>() {
-        let is = |byte: u8| u8x16::from_array(chunk).simd_eq(u8x16::splat(byte));
-        let found = (is(delimiter) | is(b'\n') | is(b'\r')).to_bitmask();
-        if found != 0 {
-            return from + found.trailing_zeros() as usize;
-        }
-        from += 16;
-    }
-    bytes[from..].iter().position(|&byte| ends_cell(byte, delimiter)).map_or(bytes.len(), |at| from + at)
-}
-
-/// Walks a text row by row, leaving each row's cells, quotes and all, in `cells`.
-pub struct Rows<'a> {
-    text: &'a str,
-    delimiter: u8,
-    at: usize,
-    pub cells: Vec<&'a str>,
-}
-
-pub struct Row {
-    pub span: Range<usize>,
-    runaway: bool,
-}
-
-impl<'a> Rows<'a> {
-    pub fn new(text: &'a str, delimiter: u8) -> Rows<'a> {
-        Rows { text, delimiter, at: 0, cells: Vec::new() }
-    }
-
-    /// The next row that is not empty.
-    #[inline]
-    pub fn advance(&mut self) -> Option<Row> {
-        let bytes = self.text.as_bytes();
-        while self.at < bytes.len() {
-            let (start, mut runaway) = (self.at, false);
-            self.cells.clear();
-            loop {
-                let from = self.at;
-                let rest = match bytes.get(from) {
-                    Some(b'"') => match quoted(bytes, from, self.delimiter, false) {
-                        Quoted::Closed(after) => after,
-                        Quoted::Runaway(line_end) => {
-                            runaway = true;
-                            line_end
-                        }
-                        Quoted::Unfinished => bytes.len(),
-                    },
-                    _ => from,
-                };
-                let end = cell_end(bytes, rest, self.delimiter);
-                self.cells.push(&self.text[from..end]);
-                self.at = end + 1;
-                if bytes.get(end) != Some(&self.delimiter) {
-                    break;
-                }
-            }
-            if runaway || !self.cells.iter().all(|cell| is_empty(cell)) {
-                return Some(Row { span: start..self.at - 1, runaway });
-            }
-        }
-        None
-    }
-}
-
-#[inline]
-fn is_empty(cell: &str) -> bool {
-    cell.bytes().all(|byte| byte == b'"' || byte == b' ' || byte == b'\t') && unquote(cell).trim().is_empty()
-}
-
-#[inline]
-pub fn unquote(cell: &str) -> Cow<'_, str> {
-    let Some(mut rest) = cell.strip_prefix('"') else { return Cow::Borrowed(cell) };
-    let mut text = String::new();
-    while let Some((before, after)) = rest.split_once('"') {
-        if text.is_empty() && after.is_empty() {
-            return Cow::Borrowed(before);
-        }
-        text += before;
-        let Some(after) = after.strip_prefix('"') else { return Cow::Owned(text + after) };
-        text.push('"');
-        rest = after;
-    }
-    Cow::Owned(text + rest)
+    pub name: Arc<str>,
+    pub shared: Arc<Shared>,
 }
 
 impl Delimited {
     /// A short row has blanks at its end, as some writers leave them out, unless the text stops in it.
-    #[inline]
-    fn fault(&self, rows: &Rows, row: &Row) -> Option<&'static str> {
+    fn fault(&self, cells: &[&str], row: &Row, text: &str) -> Option<&'static str> {
         let width = self.header.len();
         if row.runaway {
             Some("a quote is never closed")
-        } else if rows.cells.len() > width && !rows.cells[width..].iter().all(|cell| is_empty(cell)) {
+        } else if cells.len() > width && !cells[width..].iter().all(|cell| is_empty(cell)) {
             Some("it has more cells than the header; put quotes around text that holds the separator")
-        } else if rows.cells.len() < width && row.span.end == rows.text.len() {
+        } else if cells.len() < width && row.span.end == text.len() {
             Some("the file ends in the middle of this row")
         } else {
             None
@@ -152,47 +34,93 @@ impl Delimited {
     }
 
     /// Files that were joined end to end repeat their header.
-    #[inline]
     fn next_row(&self, rows: &mut Rows) -> Option<Row> {
         loop {
             let row = rows.advance()?;
-            let is_name = |(cell, name): (&&str, &String)| {
-                cell.len() >= name.len() && unquote(cell.trim_start_matches('\u{FEFF}')).trim() == name
-            };
-            if rows.cells.len() < self.header.len().max(2) || !rows.cells.iter().zip(&self.header).all(is_name) {
+            let is_name = |(cell, name): (&&str, &String)| unquote(cell.trim_start_matches('\u{FEFF}')).trim() == name;
+            if rows.cells.len() >= self.header.len().max(2) && rows.cells.iter().zip(&self.header).all(is_name) {
+                continue;
+            }
+            if self.header.len() < 2 || !header::is_totals(rows.cells.iter().map(|cell| unquote(cell))) {
                 return Some(row);
             }
+            header::note_totals(&self.name, &self.shared);
         }
     }
+
+    /// Whether a row's first cell rules out an empty row, a repeated header and a row of totals.
+    #[inline]
+    fn starts_an_item(&self, first: &str) -> bool {
+        let bare = first.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(first);
+        let is_plain = |byte: Option<&u8>| byte.is_some_and(|&byte| byte.is_ascii_graphic() && byte != b'"');
+        let plain = is_plain(bare.as_bytes().first()) && is_plain(bare.as_bytes().last());
+        let name = &self.header[0];
+        plain && bare != name && !header::names_totals(bare) && (bare.len() == first.len() || !name.contains('"'))
+    }
+
+    fn project_plainly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
+        let mut rows = Rows::new(text, self.dialect);
+        while let Some(row) = self.next_row(&mut rows) {
+            if self.fault(&rows.cells, &row, text).is_some() {
+                table.push_broken();
+                continue;
+            }
+            for (column, &position) in table.columns.iter_mut().zip(positions) {
+                column.push(cell(rows.cells.get(position).copied().unwrap_or_default(), arena));
+            }
+            table.len += 1;
+        }
+    }
+
+    /// Takes ordinary rows straight from their boundaries, and hands any other to the plain way.
+    fn project_quickly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
+        let Some(found) = lanes::boundaries(text.as_bytes(), self.dialect.delimiter) else {
+            return self.project_plainly(text, positions, table, arena);
+        };
+        let (mut start, mut first_cell) = (0, 0);
+        for row_end in found.row_ends {
+            let ends = &found.cell_ends[first_cell..row_end as usize];
+            let next = ends[ends.len() - 1] as usize + 1;
+            if ends.len() == self.header.len() && self.starts_an_item(&text[start..ends[0] as usize]) {
+                for (column, &position) in table.columns.iter_mut().zip(positions) {
+                    column.push(ends.get(position).map_or(Cell::MISSING, |&end| {
+                        let from = position.checked_sub(1).map_or(start, |before| ends[before] as usize + 1);
+                        cell(&text[from..end as usize], arena)
+                    }));
+                }
+                table.len += 1;
+            } else if next > start + 1 {
+                self.project_plainly(&text[start..next], positions, table, arena);
+            }
+            (start, first_cell) = (next, row_end as usize);
+        }
+        self.project_plainly(&text[start..], positions, table, arena);
+    }
+}
+
+#[inline]
+fn cell<'a>(raw: &'a str, arena: &'a Bump) -> Cell<'a> {
+    Cell::Text(match raw.as_bytes() {
+        [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => &raw[1..raw.len() - 1],
+        [b'"', ..] => match unquote(raw) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => arena.alloc_str(&text),
+        },
+        _ => raw,
+    })
 }
 
 impl Layout for Delimited {
     fn name(&self) -> String {
-        match self.delimiter {
+        match self.dialect.delimiter {
             b',' => "CSV".to_owned(),
             b'\t' => "TSV".to_owned(),
             other => format!("CSV with '{}'", char::from(other)),
         }
     }
 
-    /// Only quotes can hide a line's end, so this hops from quote to quote.
     fn whole_records(&self, bytes: &[u8]) -> usize {
-        let (mut from, mut whole) = (0, 0);
-        loop {
-            let quote = memchr(b'"', &bytes[from..]).map_or(bytes.len(), |at| from + at);
-            whole = memrchr2(b'\n', b'\r', &bytes[from..quote]).map_or(whole, |at| from + at + 1);
-            if quote == bytes.len() {
-                return whole;
-            }
-            from = if quote > 0 && !ends_cell(bytes[quote - 1], self.delimiter) {
-                quote + 1
-            } else {
-                match quoted(bytes, quote, self.delimiter, true) {
-                    Quoted::Closed(end) | Quoted::Runaway(end) => end,
-                    Quoted::Unfinished => return whole,
-                }
-            };
-        }
+        lanes::whole_records(bytes, self.dialect.delimiter).unwrap_or_else(|| self.dialect.whole_records(bytes))
     }
 
     fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a> {
@@ -201,34 +129,21 @@ impl Layout for Delimited {
             exact.or_else(|| self.header.iter().position(|name| same_name(name, field))).unwrap_or(usize::MAX)
         };
         let positions: Vec<usize> = fields.iter().map(position).collect();
-        let mut table = Table::new(fields.len(), text.len() / 64);
-        let mut rows = Rows::new(text, self.delimiter);
-        while let Some(row) = self.next_row(&mut rows) {
-            if self.fault(&rows, &row).is_some() {
-                table.push_broken();
-                continue;
-            }
-            for (column, &position) in table.columns.iter_mut().zip(&positions) {
-                column.push(Cell::Text(match unquote(rows.cells.get(position).copied().unwrap_or_default()) {
-                    Cow::Borrowed(text) => text,
-                    Cow::Owned(text) => arena.alloc_str(&text),
-                }));
-            }
-            table.len += 1;
-        }
+        let mut table = Table::new(fields.len(), (text.len() / 64).min(4096));
+        self.project_quickly(text, &positions, &mut table, arena);
         table
     }
 
     fn records(&self, text: &str, wanted: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record> {
         let mut records = Vec::with_capacity(wanted.len());
-        let mut rows = Rows::new(text, self.delimiter);
+        let mut rows = Rows::new(text, self.dialect);
         for index in 0..wanted.last().map_or(0, |last| last + 1) {
             let Some(row) = self.next_row(&mut rows) else { break };
             if index != wanted[records.len()] {
                 continue;
             }
             let place = place(row.span.start);
-            records.push(match self.fault(&rows, &row) {
+            records.push(match self.fault(&rows.cells, &row, text) {
                 Some(fault) => Record::broken(place, &text[row.span], fault.to_owned()),
                 None => {
                     let cells = rows.cells.iter().map(|cell| unquote(cell).into()).chain(std::iter::repeat("".into()));
@@ -247,42 +162,27 @@ mod tests {
     use super::*;
     use crate::queue::testing::seeded;
 
-    fn split(text: &str) -> Vec<(Vec<String>, bool)> {
-        let mut rows = Rows::new(text, b',');
-        let next =
-            || rows.advance().map(|row| (rows.cells.iter().map(|cell| unquote(cell).into()).collect(), row.runaway));
-        std::iter::from_fn(next).collect()
-    }
+    const CELL: &str = r#"(|a|b|é| |total|7|long enough to fill a good part of a lane|""|"a"|"x,\ny"|"say ""hi""")"#;
 
-    #[test]
-    fn a_runaway_quote_costs_only_its_own_line() {
-        let rows = split("a,\"5 disk,x\nb,plain,y\nc,\"fine\",z\n");
-        assert_eq!(
-            rows.iter().map(|row| (row.0[0].as_str(), row.1)).collect::<Vec<_>>(),
-            [("a", true), ("b", false), ("c", false)]
-        );
+    fn texts() -> impl Strategy<Value = String> {
+        let well_formed = format!("({CELL},{CELL}(,{CELL})?(\n|\r\n|\n\n)){{0,12}}({CELL},?)?");
+        prop_oneof![proptest::string::string_regex(&well_formed).unwrap(), "(a|b| |,|\"|\"\"|,\"|\",|\n|\r\n){0,90}"]
     }
 
     proptest! {
-        #![proptest_config(seeded(3000))]
+        #![proptest_config(seeded(4000))]
 
         #[test]
-        fn rows_are_those_of_the_csv_crate(text in "(a|é|long enough to fill a lane| |,|,|\"|\"\"|,\"|\",|\n|\r\n){0,30}") {
-            let rows = split(&text);
-            if rows.iter().all(|row| !row.1) {
-                let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
-                let plain = reader.into_records().map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
-                let plain: Vec<_> = plain.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).collect();
-                let ours = rows.into_iter().map(|row| row.0).filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
-                prop_assert_eq!(ours.collect::<Vec<_>>(), plain);
-            }
-        }
-
-        #[test]
-        fn cutting_into_blocks_changes_no_row(text in "(a|b|,|\"|\"\"|,\"|\",|\n|\r\n){0,40}", seen in 0..80usize) {
-            let layout = Delimited { delimiter: b',', header: Vec::new() };
-            let (first, rest) = text.split_at(layout.whole_records(&text.as_bytes()[..seen.min(text.len())]));
-            prop_assert_eq!([split(first), split(rest)].concat(), split(&text));
+        fn the_quick_way_gives_the_rows_of_the_plain_way(text in texts(), padded: bool, seen in 0..400usize) {
+            let dialect = Dialect { delimiter: b',', padded };
+            let layout = Delimited { dialect, header: vec!["a".into(), "b".into()], name: "q".into(), shared: Arc::default() };
+            let (arena, positions) = (Bump::new(), [1, 0, usize::MAX]);
+            let (mut quick, mut plain) = (Table::new(3, 0), Table::new(3, 0));
+            layout.project_quickly(&text, &positions, &mut quick, &arena);
+            layout.project_plainly(&text, &positions, &mut plain, &arena);
+            prop_assert_eq!((quick.len, quick.columns, quick.broken), (plain.len, plain.columns, plain.broken));
+            let start = &text.as_bytes()[..seen.min(text.len())];
+            prop_assert_eq!(layout.whole_records(start), dialect.whole_records(start));
         }
     }
 }

@@ -1,34 +1,71 @@
 //! Finds the separator and the header of delimited text, under any title rows.
 
+use std::sync::Arc;
+
 use color_eyre::eyre::{Result, ensure};
 
 use super::blocks::as_text;
-use super::delimited::{Delimited, Rows, unquote};
+use super::delimited::Delimited;
+use super::rows::{Dialect, Rows, unquote};
+use crate::queue::Cell;
 use crate::read::source::Shared;
-use crate::read::{limits, role_names};
+use crate::read::{Mapping, limits, role_names};
 
-const ROWS_EXAMINED: usize = 60;
+pub const ROWS_EXAMINED: usize = 60;
+const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 
 /// Returns the layout, and how many bytes come before the first row of data.
-pub fn find(name: &str, head: &[u8], shared: &Shared) -> Result<(Delimited, usize)> {
+pub(super) fn find(name: &Arc<str>, head: &[u8], shared: &Arc<Shared>) -> Result<(Delimited, usize)> {
     let whole_lines = memchr::memrchr2(b'\n', b'\r', head).map_or(head.len(), |at| at + 1);
+    ensure!(
+        whole_lines <= limits::RECORD_BYTES,
+        "{name} line 1: it is over the limit of {} MiB",
+        limits::RECORD_BYTES >> 20
+    );
     let text = as_text(&head[..whole_lines], name, 1)?;
-    let candidates = [b'|', b'\t', b';', b','].into_iter().filter_map(|delimiter| Candidate::of(text, delimiter));
-    let Some(best) = candidates.max_by_key(|candidate| candidate.merit) else {
-        return Ok((Delimited { delimiter: b',', header: Vec::new() }, whole_lines));
+    let dialects = [b'|', b'\t', b';', b','].into_iter().flat_map(|delimiter| {
+        let padded = text.contains(&format!("{} \"", char::from(delimiter)));
+        [true, false].into_iter().filter(move |pad| padded || !pad).map(move |padded| Dialect { delimiter, padded })
+    });
+    let candidates = dialects.filter_map(|dialect| Candidate::of(text, dialect, &shared.opening.mapping));
+    let (dialect, header, end) = match candidates.max_by_key(|candidate| candidate.merit) {
+        None => (Dialect { delimiter: b',', padded: false }, Vec::new(), whole_lines),
+        Some(best) => (best.dialect, accept(name, best.names, best.titles, shared)?, best.end.min(text.len())),
     };
-    ensure!(best.names.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
-    if best.titles > 0 {
-        shared.notes.add([format!("{name}: the {} row(s) above the header were read as a title", best.titles)]);
+    Ok((Delimited { dialect, header, name: name.clone(), shared: shared.clone() }, end))
+}
+
+/// Makes a row, which had `titles` above it, the header.
+pub fn accept(name: &str, names: Vec<String>, titles: usize, shared: &Shared) -> Result<Vec<String>> {
+    ensure!(names.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
+    if titles > 0 {
+        shared.notes.add([format!("{name}: the {titles} row(s) above the header were read as a title.")]);
     }
-    let header = distinct_names(best.names);
+    let header = distinct_names(names);
     shared.fields.add(&header);
-    Ok((Delimited { delimiter: best.delimiter, header }, best.end.min(text.len())))
+    Ok(header)
+}
+
+#[inline]
+pub fn names_totals(label: &str) -> bool {
+    let label = label.strip_suffix(':').unwrap_or(label);
+    TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label))
+}
+
+/// A spreadsheet's row of sums, which would count as an item with the score or weight of all the others.
+pub fn is_totals(mut cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
+    let is_sum = |cell: Cell| cell.is_absent() || cell.text().bytes().all(|byte| !byte.is_ascii_alphabetic());
+    cells.next().is_some_and(|label| names_totals(label.as_ref().trim()))
+        && cells.all(|cell| is_sum(Cell::Text(cell.as_ref())))
+}
+
+pub fn note_totals(name: &str, shared: &Shared) {
+    shared.notes.add([format!("{name}: a row of totals was left out.")]);
 }
 
 /// The text as one separator would split it.
 struct Candidate {
-    delimiter: u8,
+    dialect: Dialect,
     names: Vec<String>,
     titles: usize,
     end: usize,
@@ -37,8 +74,8 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn of(text: &str, delimiter: u8) -> Option<Candidate> {
-        let mut reader = Rows::new(text, delimiter);
+    fn of(text: &str, dialect: Dialect, mapping: &Mapping) -> Option<Candidate> {
+        let mut reader = Rows::new(text, dialect);
         let next = || {
             let end = reader.advance()?.span.end + 1;
             let mut cells: Vec<String> = reader.cells.iter().map(|cell| unquote(cell).trim().to_owned()).collect();
@@ -47,26 +84,29 @@ impl Candidate {
         };
         let rows: Vec<(Vec<String>, usize)> = std::iter::from_fn(next).take(ROWS_EXAMINED).collect();
         let cells: Vec<&[String]> = rows.iter().map(|(cells, _)| cells.as_slice()).collect();
-        let titles = header_row(&cells)?;
+        let titles = header_row(&cells, mapping)?;
         let (names, end) = rows[titles].clone();
         let fitting = cells[titles..].iter().filter(|row| (2..=names.len()).contains(&row.len())).count();
-        Some(Candidate { delimiter, titles, end, merit: (roles_named(&names), fitting, names.len()), names })
+        Some(Candidate { dialect, titles, end, merit: (roles_named(&names, mapping), fitting, names.len()), names })
     }
 }
 
-fn roles_named(cells: &[String]) -> usize {
-    cells.iter().filter(|cell| role_names::is_role_name(cell)).count()
+pub fn roles_named(cells: &[String], mapping: &Mapping) -> usize {
+    cells.iter().filter(|cell| role_names::role_of(cell, mapping).is_some()).count()
 }
 
-/// The first row that names two roles or is as wide as most rows are. Rows end with their last filled cell.
-pub fn header_row(rows: &[&[String]]) -> Option<usize> {
+/// The first row that is as wide as most are, unless one near it names more roles. Rows end with their
+/// last filled cell.
+pub fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
     let widths = || rows.iter().map(|row| row.len());
     let usual = widths().max_by_key(|&width| (width > 1, widths().filter(|&other| other == width).count(), width))?;
-    rows.iter().position(|row| row.len() >= usual || roles_named(row) >= 2)
+    let wide = widths().position(|width| width >= usual)?;
+    let named = rows.iter().map(|row| roles_named(row, mapping)).enumerate().take(wide + 3).rev();
+    Some(named.max_by_key(|(_, roles)| *roles).filter(|(_, roles)| *roles >= 2).map_or(wide, |(row, _)| row))
 }
 
 /// Gives a name to a column without one, and a number to a name that is repeated.
-pub fn distinct_names(names: Vec<String>) -> Vec<String> {
+fn distinct_names(names: Vec<String>) -> Vec<String> {
     let mut uses = foldhash::HashMap::default();
     let name = |(index, name): (usize, String)| {
         let name = if name.is_empty() { format!("column_{}", index + 1) } else { name };

@@ -1,24 +1,62 @@
-//! JSON documents: an array of records, one record, or an envelope around them. Several may follow each other.
+//! JSON documents: a list of records, one record, or an envelope around them. Several may follow each other.
 
-use std::fmt;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Report, bail, eyre};
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use color_eyre::eyre::{Result, bail};
 
+use super::json_cursor::Cursor;
 use super::transcode::{self, Emitter};
+use super::{json_record, sarif};
 use crate::queue::same_name;
 use crate::read::block::Feed;
+use crate::read::envelope;
 use crate::read::source::Shared;
 
-/// Keys that hold the records in the answers of common APIs.
-const ENVELOPES: [&str; 7] = ["value", "results", "findings", "alerts", "items", "records", "hits.hits"];
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Objects are records.
+    Records,
+    /// Objects may hold the records under a usual key.
+    Envelopes,
+    /// The records are where `--records` says.
+    AtPath,
+    Sarif,
+}
 
-fn envelopes(shared: &Shared) -> Vec<String> {
-    shared.opening.mapping.records.clone().map_or_else(|| ENVELOPES.map(String::from).into(), |path| vec![path])
+impl Shape {
+    /// Judged by the first value. An object too long for `head` is taken for an envelope.
+    pub fn of(head: &str, shared: &Shared) -> Shape {
+        let mapping = &shared.opening.mapping;
+        if mapping.records.is_some() {
+            return Shape::AtPath;
+        }
+        let mut cursor = Cursor::new(Arc::default(), head.as_bytes());
+        let first = cursor.value().ok().and_then(|()| json_record::parse(cursor.since(0).ok()?).ok());
+        match first {
+            _ if !head.starts_with('{') => Shape::Records,
+            Some(fields) if sarif::is_log(&fields) => Shape::Sarif,
+            Some(fields) if envelope::is_record(&fields, mapping) => Shape::Records,
+            None if sarif::starts_log(head) => Shape::Sarif,
+            _ => Shape::Envelopes,
+        }
+    }
+}
+
+pub fn open(name: Arc<str>, reader: impl Read + Send + 'static, shape: Shape, shared: &Arc<Shared>) -> Box<dyn Feed> {
+    let context = shared.clone();
+    transcode::feed(name.clone(), if shape == Shape::Sarif { "SARIF" } else { "JSON" }, shared, move |emitter| {
+        let mut walk = Walk { cursor: Cursor::new(name.clone(), reader), emitter, shape };
+        if shape == Shape::Sarif {
+            return sarif::read(&mut walk.cursor, walk.emitter);
+        }
+        if walk.documents(&name, &context)? {
+            context
+                .notes
+                .add([format!("{name} is one page of a longer answer, so items are missing; fetch every page.")]);
+        }
+        Ok(())
+    })
 }
 
 /// What is left of `path` under `key`: empty at its end, `None` when it leads elsewhere.
@@ -27,101 +65,104 @@ fn under<'a>(path: &'a str, key: &str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
 }
 
-pub fn is_envelope(fields: &Map<String, Value>, shared: &Shared) -> bool {
-    fn holds(fields: &Map<String, Value>, path: &str) -> bool {
-        fields.iter().any(|(key, value)| match (under(path, key), value) {
-            (Some(""), Value::Array(entries)) => entries.iter().all(Value::is_object),
-            (Some(rest), Value::Object(inner)) => holds(inner, rest),
-            _ => false,
-        })
-    }
-    envelopes(shared).iter().any(|path| holds(fields, path))
-}
-
-pub fn open(name: Arc<str>, reader: impl Read + Send + 'static, shared: &Arc<Shared>) -> Box<dyn Feed> {
-    let paths = envelopes(shared);
-    transcode::feed(name.clone(), "JSON", shared, move |emitter| {
-        let mut parser = serde_json::Deserializer::from_reader(BufReader::with_capacity(1 << 16, reader));
-        let mut sink = Sink { emitter, failure: None };
-        while parser.end().is_err() {
-            let paths = paths.iter().map(String::as_str).chain([""]).collect();
-            match (Walk { sink: &mut sink, paths }).deserialize(&mut parser) {
-                Ok(Some(record)) => sink.emitter.emit(&record.to_string())?,
-                Ok(None) => {}
-                Err(error) if error.is_eof() => {
-                    bail!("{name} line {}: the JSON stops short, so the file is cut off; export it again", error.line())
-                }
-                Err(error) => return Err(sink.failure.unwrap_or_else(|| eyre!("{name} is not valid JSON: {error}"))),
-            }
-        }
-        Ok(())
-    })
-}
-
-struct Sink<'e> {
+struct Walk<'e, R> {
+    cursor: Cursor<R>,
     emitter: &'e mut Emitter,
-    failure: Option<Report>,
+    shape: Shape,
 }
 
-/// Streams out the records at any of `paths`. Gives the value back when it held none.
-struct Walk<'s, 'e> {
-    sink: &'s mut Sink<'e>,
-    paths: Vec<&'s str>,
-}
-
-impl<'de> DeserializeSeed<'de> for Walk<'_, '_> {
-    type Value = Option<Value>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<Value>, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-macro_rules! scalars {
-    ($($visit:ident: $kind:ty),*) => {$(
-        fn $visit<E: Error>(self, value: $kind) -> Result<Option<Value>, E> {
-            Ok(Some(value.into()))
-        }
-    )*};
-}
-
-impl<'de> Visitor<'de> for Walk<'_, '_> {
-    type Value = Option<Value>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
-
-    fn visit_unit<E: Error>(self) -> Result<Option<Value>, E> {
-        Ok(Some(Value::Null))
-    }
-
-    fn visit_seq<S: SeqAccess<'de>>(self, mut entries: S) -> Result<Option<Value>, S::Error> {
-        if !self.paths.contains(&"") {
-            return std::iter::from_fn(|| entries.next_element::<Value>().transpose())
-                .collect::<Result<_, _>>()
-                .map(Some);
-        }
-        while let Some(json) = entries.next_element::<Box<RawValue>>()? {
-            if let Err(failure) = self.sink.emitter.emit(json.get()) {
-                self.sink.failure = Some(failure);
-                return Err(S::Error::custom("stopped"));
+impl<R: Read> Walk<'_, R> {
+    /// True when the last document says that more pages follow.
+    fn documents(&mut self, name: &str, shared: &Shared) -> Result<bool> {
+        let declared =
+            shared.opening.mapping.records.as_deref().unwrap_or_default().replace("[]", "").replace("[*]", "");
+        let declared = declared.trim_start_matches('$').trim_matches('.');
+        let mut promises_more = false;
+        while let Some(first) = self.cursor.peek_or_end()? {
+            let paths = match (self.shape, first) {
+                (Shape::AtPath, b'{' | b'[') => vec![declared],
+                (Shape::Envelopes, b'{') => envelope::KNOWN.to_vec(),
+                (_, b'{') => Vec::new(),
+                (_, b'[') => vec![""],
+                _ => return Err(self.cursor.unexpected("an object or a list")),
+            };
+            let held_records = self.find(&paths)?;
+            let rest = self.cursor.since(0)?;
+            if held_records {
+                let envelope = json_record::parse(rest).unwrap_or_default();
+                promises_more = envelope::promises_more(&envelope, self.emitter.emitted());
+            } else if self.shape == Shape::AtPath {
+                let likeliest = json_record::parse(rest).ok().and_then(|fields| envelope::likeliest_path(&fields));
+                let hint = likeliest.map_or("leave it out if they are at the top".to_owned(), |(path, _)| {
+                    format!("try --records {path}")
+                });
+                bail!("{name} has no records at '{declared}', where --records says they are; {hint}");
+            } else {
+                self.emitter.emit(rest)?;
+            }
+            self.cursor.forget(0);
+            if shared.opening.eager && self.cursor.is_drained() {
+                self.emitter.flush()?;
             }
         }
-        Ok(None)
+        Ok(promises_more)
     }
 
-    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Option<Value>, M::Error> {
-        let (mut fields, mut held_records) = (Map::new(), false);
-        while let Some(key) = map.next_key::<String>()? {
-            let paths = self.paths.iter().filter_map(|path| under(path, &key)).collect();
-            match map.next_value_seed(Walk { sink: &mut *self.sink, paths })? {
-                Some(value) => _ = fields.insert(key, value),
-                None => held_records = true,
+    /// Passes a value, and streams out the records at any of `paths` under it. False when it held none.
+    fn find(&mut self, paths: &[&str]) -> Result<bool> {
+        let mut found = false;
+        match self.cursor.peek()? {
+            b'[' if paths.contains(&"") => return self.list(),
+            b'{' if paths.contains(&"") && self.shape == Shape::AtPath => {
+                let mark = self.cursor.mark();
+                self.cursor.value()?;
+                self.emitter.emit(self.cursor.since(mark)?)?;
+                found = true;
             }
+            b'{' if !paths.is_empty() => {
+                self.cursor.enter()?;
+                while !self.cursor.leaves(b'}')? {
+                    let key = self.cursor.key()?;
+                    found |= self.find(&paths.iter().filter_map(|path| under(path, &key)).collect::<Vec<_>>())?;
+                    self.cursor.separator(b'}')?;
+                }
+            }
+            // A path leads through a list by an index, or into every entry.
+            b'[' if !paths.is_empty() && self.shape == Shape::AtPath => {
+                self.cursor.enter()?;
+                let mut index = 0;
+                while !self.cursor.leaves(b']')? {
+                    let by_index = paths.iter().filter_map(|path| under(path, &index.to_string()));
+                    found |= self.find(&by_index.chain(paths.iter().copied()).collect::<Vec<_>>())?;
+                    self.cursor.separator(b']')?;
+                    index += 1;
+                }
+            }
+            _ => self.cursor.value()?,
         }
-        Ok((!held_records).then_some(fields.into()))
+        Ok(found)
+    }
+
+    /// Streams out a list's entries, and those of lists in it, as paged tools write them.
+    fn list(&mut self) -> Result<bool> {
+        self.cursor.enter()?;
+        let of_records = self.shape != Shape::Envelopes || matches!(self.cursor.peek()?, b'{' | b']');
+        while !self.cursor.leaves(b']')? {
+            let mark = self.cursor.mark();
+            if !of_records {
+                self.cursor.value()?;
+                self.cursor.separator(b']')?;
+                continue;
+            }
+            if self.cursor.peek()? == b'[' {
+                self.list()?;
+            } else {
+                self.cursor.value()?;
+                self.emitter.emit(self.cursor.since(mark)?)?;
+            }
+            self.cursor.separator(b']')?;
+            self.cursor.forget(mark);
+        }
+        Ok(of_records)
     }
 }

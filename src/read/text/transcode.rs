@@ -20,9 +20,20 @@ pub fn feed(
     shared: &Arc<Shared>,
     produce: impl FnOnce(&mut Emitter) -> Result<()> + Send + 'static,
 ) -> Box<dyn Feed> {
+    feed_placed(name, format, Place::Record, shared, produce)
+}
+
+/// [`feed`], with `place` to say where the record with a number stands.
+pub fn feed_placed(
+    name: Arc<str>,
+    format: &str,
+    place: fn(Arc<str>, u64) -> Place,
+    shared: &Arc<Shared>,
+    produce: impl FnOnce(&mut Emitter) -> Result<()> + Send + 'static,
+) -> Box<dyn Feed> {
     let (sender, blocks) = sync_channel(4);
     let layout = Arc::new(JsonLines::new(shared.clone()));
-    let origin = Arc::new(Origin { name, layout, path: None, place: Place::Record, shared: shared.clone() });
+    let origin = Arc::new(Origin { name, layout, path: None, place, shared: shared.clone() });
     let producer = thread::spawn(move || {
         let mut emitter = Emitter { origin, sender, pending: Vec::new(), sent: 0, emitted: 0 };
         produce(&mut emitter).and_then(|()| emitter.flush())
@@ -55,7 +66,20 @@ impl Emitter {
         if self.pending.len() >= BLOCK_BYTES { self.flush() } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    /// Gives the next record this number, as when a sheet has empty rows.
+    pub fn skip_to(&mut self, number: u64) {
+        while self.emitted + 1 < number {
+            self.emitted += 1;
+            self.pending.push(b'\n');
+        }
+    }
+
+    pub fn emitted(&self) -> u64 {
+        self.emitted
+    }
+
+    /// Hands on the records so far.
+    pub fn flush(&mut self) -> Result<()> {
         if self.pending.is_empty() {
             return Ok(());
         }

@@ -1,0 +1,62 @@
+//! Tells a JSON object that is a record from one that only holds records.
+
+use color_eyre::eyre::{Result, bail};
+use serde_json::{Map, Value};
+
+use super::{Loader, Mapping, role_names};
+use crate::queue::Role;
+
+/// Keys that hold the records in the answers of common APIs.
+pub const KNOWN: [&str; 7] = ["value", "results", "findings", "alerts", "items", "records", "hits.hits"];
+const JUDGED: [Role; 5] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Truth];
+/// Keys with which an API says that more pages follow.
+const NEXT_PAGE: [&str; 3] = ["@odata.nextLink", "nextLink", "NextToken"];
+
+/// An incident with a severity is a record, even if it lists its `alerts`.
+pub fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
+    let plain = fields.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
+    let judged = plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).any(|role| JUDGED.contains(&role));
+    let holds_records = |path: &&str| {
+        let mut keys = path.split('.');
+        let first = keys.next().and_then(|key| entry(fields, key));
+        let found = keys.fold(first, |value, key| entry(value?.as_object()?, key));
+        found.and_then(Value::as_array).is_some_and(|entries| entries.first().is_none_or(Value::is_object))
+    };
+    judged || !KNOWN.iter().any(holds_records)
+}
+
+fn entry<'v>(fields: &'v Map<String, Value>, key: &str) -> Option<&'v Value> {
+    fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+}
+
+/// Whether an envelope, of which `records` were read, says that there are more.
+pub fn promises_more(fields: &Map<String, Value>, records: u64) -> bool {
+    let total = fields.get("hits").and_then(|hits| hits["total"]["value"].as_u64().or(hits["total"].as_u64()));
+    total.is_some_and(|total| total > records)
+        || NEXT_PAGE.iter().any(|key| entry(fields, key).and_then(Value::as_str).is_some_and(|next| !next.is_empty()))
+}
+
+/// The path of the longest list of objects.
+pub fn likeliest_path(fields: &Map<String, Value>) -> Option<(String, usize)> {
+    let lists = fields.iter().filter_map(|(key, value)| match value {
+        Value::Array(entries) if entries.first().is_some_and(Value::is_object) => Some((key.clone(), entries.len())),
+        Value::Object(inner) => likeliest_path(inner).map(|(path, len)| (format!("{key}.{path}"), len)),
+        _ => None,
+    });
+    lists.max_by_key(|(_, len)| *len)
+}
+
+impl Loader {
+    /// One object with nothing to judge it by, around a list of objects, would pass for a queue of one item.
+    pub fn refuse_unknown_envelope(&self) -> Result<()> {
+        let [record] = self.source.sample() else { return Ok(()) };
+        let roles = self.roles();
+        let explained = self.mapping.preset.is_some() || JUDGED.iter().any(|role| roles.contains_key(role));
+        match likeliest_path(&record.fields) {
+            Some((path, len)) if !explained && !self.source.is_live() => {
+                bail!("{} looks like an envelope around {len} record(s); read them with --records {path}", record.place)
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads one column of one row group, a run of rows at a time.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, ensure};
+use parquet::column::page::PageReader;
+use parquet::column::reader::{ColumnReader, get_column_reader};
+use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::serialized_reader::SerializedPageReader;
+
+use super::nesting::Leaf;
+use super::scalar::Raw;
+
+/// Where a column's values for one row group lie.
+pub struct Chunk<'p> {
+    pub file: Arc<File>,
+    pub leaf: &'p Leaf,
+    pub metadata: &'p ColumnChunkMetaData,
+    pub rows: usize,
+}
+
+impl Chunk<'_> {
+    pub fn pages(&self) -> Result<Box<dyn PageReader>> {
+        Ok(Box::new(SerializedPageReader::new(self.file.clone(), self.metadata, self.rows, None)?))
+    }
+}
+
+/// The values that are not null.
+pub enum Values {
+    Bool(Vec<bool>),
+    Int32(Vec<i32>),
+    Int64(Vec<i64>),
+    Int96(Vec<Int96>),
+    Float(Vec<f32>),
+    Double(Vec<f64>),
+    Bytes(Vec<ByteArray>),
+    Fixed(Vec<FixedLenByteArray>),
+}
+
+impl Values {
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Raw<'_>> {
+        Some(match self {
+            Values::Bool(values) => Raw::Bool(*values.get(index)?),
+            Values::Int32(values) => Raw::Int32(*values.get(index)?),
+            Values::Int64(values) => Raw::Int64(*values.get(index)?),
+            Values::Int96(values) => Raw::Int64(values.get(index)?.to_micros()),
+            Values::Float(values) => Raw::Float(*values.get(index)?),
+            Values::Double(values) => Raw::Double(*values.get(index)?),
+            Values::Bytes(values) => Raw::Bytes(values.get(index)?.data()),
+            Values::Fixed(values) => Raw::Bytes(values.get(index)?.data()),
+        })
+    }
+}
+
+pub struct Column<'c> {
+    pub leaf: &'c Leaf,
+    reader: ColumnReader,
+    next_row: usize,
+    /// Of the last read: how far down each entry is defined, and at which list it repeats.
+    pub definitions: Vec<i16>,
+    pub repetitions: Vec<i16>,
+}
+
+/// Runs the same code on whichever type of reader it is, with the variant of [`Values`] that fits.
+macro_rules! typed {
+    ($column:expr, |$reader:ident, $wrap:pat_param| $body:expr) => {
+        typed!($column, $reader, $wrap, $body;
+            BoolColumnReader Bool, Int32ColumnReader Int32, Int64ColumnReader Int64, Int96ColumnReader Int96,
+            FloatColumnReader Float, DoubleColumnReader Double, ByteArrayColumnReader Bytes,
+            FixedLenByteArrayColumnReader Fixed)
+    };
+    ($column:expr, $reader:ident, $wrap:pat_param, $body:expr; $($kind:ident $values:ident),*) => {
+        match $column {
+            $(ColumnReader::$kind($reader) => {
+                let $wrap = Values::$values;
+                $body
+            })*
+        }
+    };
+}
+
+impl<'c> Column<'c> {
+    pub fn open(chunk: &Chunk<'c>, first_row: usize) -> Result<Column<'c>> {
+        Column::new(chunk.leaf, get_column_reader(chunk.metadata.column_descr_ptr(), chunk.pages()?), first_row)
+    }
+
+    pub fn new(leaf: &'c Leaf, reader: ColumnReader, first_row: usize) -> Result<Column<'c>> {
+        let mut column = Column { leaf, reader, next_row: 0, definitions: Vec::new(), repetitions: Vec::new() };
+        column.skip_to(first_row)?;
+        Ok(column)
+    }
+
+    pub fn skip_to(&mut self, row: usize) -> Result<()> {
+        let rows = row - self.next_row;
+        let skipped = typed!(&mut self.reader, |reader, _| reader.skip_records(rows)?);
+        self.advance(rows, skipped)
+    }
+
+    pub fn read(&mut self, rows: usize) -> Result<Values> {
+        self.definitions.clear();
+        self.repetitions.clear();
+        let (read, values) = typed!(&mut self.reader, |reader, wrap| {
+            let mut values = Vec::with_capacity(rows);
+            let counts =
+                reader.read_records(rows, Some(&mut self.definitions), Some(&mut self.repetitions), &mut values)?;
+            (counts.0, wrap(values))
+        });
+        self.advance(rows, read).map(|()| values)
+    }
+
+    fn advance(&mut self, wanted: usize, found: usize) -> Result<()> {
+        ensure!(found == wanted, "the column '{}' has too few rows", self.leaf.path);
+        self.next_row += found;
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! What a column's stored values stand for.
+
+use bumpalo::Bump;
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
+use parquet::schema::types::ColumnDescriptor;
+use serde_json::Value;
+
+use super::column::Values;
+use crate::queue::{Cell, Record};
+
+const DAY: i64 = 86_400;
+/// Whole numbers up to this are exact as floats.
+const EXACT: u64 = 1 << 53;
+
+#[derive(Clone, Copy)]
+pub enum Raw<'a> {
+    Bool(bool),
+    Int32(i32),
+    Int64(i64),
+    Float(f32),
+    Double(f64),
+    Bytes(&'a [u8]),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    Itself,
+    Unsigned,
+    Decimal { scale: i32 },
+    Date,
+    Moment { per_second: i64, utc: bool },
+    Uuid,
+    HalfFloat,
+}
+
+impl Meaning {
+    pub fn of(column: &ColumnDescriptor) -> Meaning {
+        use ConvertedType::*;
+        match (column.logical_type_ref(), column.converted_type()) {
+            (Some(LogicalType::Timestamp(kind)), _) => {
+                let per_second = match kind.unit {
+                    TimeUnit::MILLIS => 1_000,
+                    TimeUnit::MICROS => 1_000_000,
+                    TimeUnit::NANOS => 1_000_000_000,
+                };
+                Meaning::Moment { per_second, utc: kind.is_adjusted_to_u_t_c }
+            }
+            (Some(LogicalType::Uuid), _) => Meaning::Uuid,
+            (Some(LogicalType::Float16), _) => Meaning::HalfFloat,
+            (_, DECIMAL) => Meaning::Decimal { scale: column.type_scale() },
+            (_, DATE) => Meaning::Date,
+            (_, UINT_32 | UINT_64) => Meaning::Unsigned,
+            (_, TIMESTAMP_MILLIS) => Meaning::Moment { per_second: 1_000, utc: true },
+            (_, TIMESTAMP_MICROS) => Meaning::Moment { per_second: 1_000_000, utc: true },
+            _ if column.physical_type() == Physical::INT96 => Meaning::Moment { per_second: 1_000_000, utc: true },
+            _ => Meaning::Itself,
+        }
+    }
+
+    pub fn value(self, raw: Raw) -> Value {
+        match (self, raw) {
+            (Meaning::Unsigned, Raw::Int32(number)) => (number as u32).into(),
+            (Meaning::Unsigned, Raw::Int64(number)) => (number as u64).into(),
+            (_, Raw::Int32(number)) => self.value(Raw::Int64(number.into())),
+            (Meaning::Decimal { scale }, Raw::Int64(digits)) => decimal(digits.into(), scale),
+            (Meaning::Decimal { scale }, Raw::Bytes(bytes @ [first, ..])) if bytes.len() <= 16 => {
+                let sign = if *first >= 0x80 { -1 } else { 0 };
+                decimal(bytes.iter().fold(sign, |digits: i128, &byte| digits << 8 | i128::from(byte)), scale)
+            }
+            (Meaning::Date, Raw::Int64(days)) => date(days).map_or(days.into(), Value::from),
+            (Meaning::Moment { per_second, utc }, Raw::Int64(ticks)) => {
+                Clock::default().write(ticks, per_second, utc).map_or(ticks.into(), Value::from)
+            }
+            (Meaning::Uuid, Raw::Bytes(bytes)) if bytes.len() == 16 => {
+                [0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex(&bytes[part])).join("-").into()
+            }
+            (Meaning::HalfFloat, Raw::Bytes(&[low, high])) => float(half(u16::from_le_bytes([low, high]))),
+            (_, Raw::Bool(flag)) => flag.into(),
+            (_, Raw::Int64(number)) => number.into(),
+            (_, Raw::Float(number)) => float(widened(number)),
+            (_, Raw::Double(number)) => float(number),
+            (_, Raw::Bytes(bytes)) => str::from_utf8(bytes).map_or_else(|_| hex(bytes), String::from).into(),
+        }
+    }
+
+    /// What [`Meaning::value`] gives, without building a value for the common kinds.
+    pub fn cells<'a>(self, values: &Values, arena: &'a Bump) -> Vec<Cell<'a>> {
+        if let Values::Double(numbers) = values {
+            return numbers.iter().map(|&number| Cell::Number(number)).collect();
+        }
+        let mut clock = Clock::default();
+        let mut quick = |raw: Raw| match (self, raw) {
+            (Meaning::Itself, Raw::Bytes(bytes)) => Some(Cell::Text(arena.alloc_str(str::from_utf8(bytes).ok()?))),
+            (Meaning::Itself, Raw::Int32(number)) => Some(Cell::Number(number.into())),
+            (Meaning::Itself, Raw::Int64(number)) if number.unsigned_abs() <= EXACT => {
+                Some(Cell::Number(number as f64))
+            }
+            (Meaning::Moment { per_second, utc }, Raw::Int64(ticks)) => {
+                Some(Cell::Text(arena.alloc_str(clock.write(ticks, per_second, utc)?)))
+            }
+            (_, Raw::Float(number)) => Some(Cell::Number(widened(number))),
+            (_, Raw::Bool(flag)) => Some(Cell::Text(if flag { "true" } else { "false" })),
+            _ => None,
+        };
+        let cell = |raw: Raw| {
+            quick(raw).unwrap_or_else(|| match self.value(raw) {
+                Value::Number(number) if number.is_f64() => Cell::Number(number.as_f64().unwrap_or(f64::NAN)),
+                other => Cell::Text(arena.alloc_str(&Record::show(&other))),
+            })
+        };
+        (0..).map_while(|index| values.get(index)).map(cell).collect()
+    }
+}
+
+fn float(number: f64) -> Value {
+    if number.is_finite() { number.into() } else { number.to_string().into() }
+}
+
+/// The number as it was typed: 0.9 in single precision is 0.8999999762, which would not clear a bar of 0.9.
+fn widened(number: f32) -> f64 {
+    let millionths = (f64::from(number) * 1e6).round() / 1e6;
+    if number.abs() < 8.0 && millionths as f32 == number {
+        return millionths;
+    }
+    number.to_string().parse().unwrap_or(f64::NAN)
+}
+
+fn half(bits: u16) -> f64 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
+    let size = match exponent {
+        0 => fraction * 2_f64.powi(-24),
+        31 => f64::NAN,
+        _ => (1024.0 + fraction) * 2_f64.powi(exponent - 25),
+    };
+    if bits >> 15 == 1 { -size } else { size }
+}
+
+fn decimal(digits: i128, scale: i32) -> Value {
+    match (scale, i64::try_from(digits)) {
+        (0, Ok(whole)) => whole.into(),
+        (0, Err(_)) => digits.to_string().into(),
+        (1..=22, Ok(digits)) if digits.unsigned_abs() <= EXACT => {
+            float(digits as f64 / 10_i128.pow(scale as u32) as f64)
+        }
+        _ => float(format!("{digits}e{}", -i64::from(scale)).parse().unwrap_or(f64::NAN)),
+    }
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn date(days: i64) -> Option<String> {
+    Some(Offset::UTC.to_datetime(Timestamp::from_second(days.checked_mul(DAY)?).ok()?).date().to_string())
+}
+
+/// Writes times in ISO form. The date is costly, and is kept while it stays the same.
+#[derive(Default)]
+struct Clock {
+    day: Option<i64>,
+    text: String,
+    date_len: usize,
+}
+
+impl Clock {
+    fn write(&mut self, ticks: i64, per_second: i64, utc: bool) -> Option<&str> {
+        let (seconds, fraction) = (ticks.div_euclid(per_second), ticks.rem_euclid(per_second));
+        let (day, second) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
+        if self.day != Some(day) {
+            self.text = date(day)?;
+            (self.day, self.date_len) = (Some(day), self.text.len());
+        }
+        self.text.truncate(self.date_len);
+        let digit = |number: i64| char::from(b'0' + (number % 10) as u8);
+        for (mark, number) in [('T', second / 3600), (':', second / 60 % 60), (':', second % 60)] {
+            self.text.extend([mark, digit(number / 10), digit(number)]);
+        }
+        if fraction > 0 {
+            let nanoseconds = fraction * (1_000_000_000 / per_second);
+            let places = [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+            self.text.push('.');
+            self.text
+                .extend(places.map(|place| digit(nanoseconds / place)).into_iter().take(per_second.ilog10() as usize));
+        }
+        self.text.extend(utc.then_some('Z'));
+        Some(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(3000))]
+
+        #[test]
+        fn a_single_is_the_number_that_it_prints_as(millionths in -9_000_000..9_000_000, any: f32) {
+            for number in [millionths as f32 / 1e6, any] {
+                prop_assert_eq!(widened(number), number.to_string().parse::<f64>().unwrap());
+            }
+        }
+
+        #[test]
+        fn a_time_is_written_as_it_is_read(micros in -4_000_000_000_000_000_i64..4_000_000_000_000_000) {
+            let written: Timestamp = Clock::default().write(micros, 1_000_000, true).unwrap().parse().unwrap();
+            prop_assert_eq!(written.as_microsecond(), micros);
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Splits delimited text. Well-formed text splits exactly as the `csv` crate splits it. The difference is
+//! a quote that runs away: that costs its own line here, not every row up to the next quote.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use memchr::{memchr, memchr2, memrchr2};
+use wide::u8x16;
+
+use crate::read::limits;
+
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub delimiter: u8,
+    /// A space follows each delimiter, so a quote after that space still opens a cell.
+    pub padded: bool,
+}
+
+impl Dialect {
+    /// How many of `bytes` hold whole rows. Only quotes can hide a line's end, so this hops from quote to quote.
+    pub fn whole_records(self, bytes: &[u8]) -> usize {
+        let (mut from, mut whole) = (0, 0);
+        loop {
+            let quote = memchr(b'"', &bytes[from..]).map_or(bytes.len(), |at| from + at);
+            whole = memrchr2(b'\n', b'\r', &bytes[from..quote]).map_or(whole, |at| from + at + 1);
+            if quote == bytes.len() {
+                return whole;
+            }
+            let before = &bytes[..quote];
+            let before = before.strip_suffix(b" ").filter(|_| self.padded).unwrap_or(before);
+            from = if before.last().is_some_and(|&byte| !ends_cell(byte, self.delimiter)) {
+                quote + 1
+            } else {
+                match quoted(bytes, quote, self.delimiter, true) {
+                    Quoted::Closed(end) | Quoted::Runaway(end) => end,
+                    Quoted::Unfinished => return whole,
+                }
+            };
+        }
+    }
+}
+
+/// How a cell that starts with a quote ends.
+enum Quoted {
+    /// Just past its closing quote.
+    Closed(usize),
+    /// It runs over a line's end and is never properly closed. The record ends with its first line.
+    Runaway(usize),
+    /// The bytes so far do not tell.
+    Unfinished,
+}
+
+fn ends_cell(byte: u8, delimiter: u8) -> bool {
+    byte == delimiter || byte == b'\n' || byte == b'\r'
+}
+
+#[inline]
+fn quoted(bytes: &[u8], open: usize, delimiter: u8, more_to_come: bool) -> Quoted {
+    let line_end = |end: usize| memchr2(b'\n', b'\r', &bytes[open..end]).map(|at| open + at);
+    let mut from = open + 1;
+    while let Some(at) = memchr(b'"', &bytes[from..]) {
+        let after = from + at + 1;
+        match bytes.get(after) {
+            Some(b'"') => from = after + 1,
+            None if more_to_come => return Quoted::Unfinished,
+            Some(&next) if !ends_cell(next, delimiter) => {
+                return line_end(after).map_or(Quoted::Closed(after), Quoted::Runaway);
+            }
+            _ => return Quoted::Closed(after),
+        }
+    }
+    if more_to_come { Quoted::Unfinished } else { Quoted::Runaway(line_end(bytes.len()).unwrap_or(bytes.len())) }
+}
+
+#[inline]
+fn cell_end(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
+    while let Some(&chunk) = bytes[from..].first_chunk::<16>() {
+        let is = |byte: u8| u8x16::from_array(chunk).simd_eq(u8x16::splat(byte));
+        let found = (is(delimiter) | is(b'\n') | is(b'\r')).to_bitmask();
+        if found != 0 {
+            return from + found.trailing_zeros() as usize;
+        }
+        from += 16;
+    }
+    bytes[from..].iter().position(|&byte| ends_cell(byte, delimiter)).map_or(bytes.len(), |at| from + at)
+}
+
+/// Walks a text row by row, leaving each row's cells, quotes and all, in `cells`.
+pub struct Rows<'a> {
+    text: &'a str,
+    dialect: Dialect,
+    at: usize,
+    pub cells: Vec<&'a str>,
+}
+
+pub struct Row {
+    pub span: Range<usize>,
+    pub runaway: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(text: &'a str, dialect: Dialect) -> Rows<'a> {
+        Rows { text, dialect, at: 0, cells: Vec::new() }
+    }
+
+    /// The next row that is not empty.
+    #[inline]
+    pub fn advance(&mut self) -> Option<Row> {
+        let bytes = self.text.as_bytes();
+        while self.at < bytes.len() {
+            let (start, mut runaway) = (self.at, false);
+            self.cells.clear();
+            loop {
+                let padding = self.dialect.padded && bytes[self.at..].starts_with(b" \"");
+                let from = self.at + usize::from(padding);
+                let rest = match bytes.get(from) {
+                    Some(b'"') => match quoted(bytes, from, self.dialect.delimiter, false) {
+                        Quoted::Closed(after) => after,
+                        Quoted::Runaway(line_end) => {
+                            runaway = true;
+                            line_end
+                        }
+                        Quoted::Unfinished => bytes.len(),
+                    },
+                    _ => from,
+                };
+                let end = cell_end(bytes, rest, self.dialect.delimiter);
+                // A row of nothing but separators could otherwise fill the memory.
+                if self.cells.len() <= limits::FIELDS {
+                    self.cells.push(&self.text[from..end]);
+                }
+                self.at = end + 1;
+                if bytes.get(end) != Some(&self.dialect.delimiter) {
+                    break;
+                }
+            }
+            if runaway || !self.cells.iter().all(|cell| is_empty(cell)) {
+                return Some(Row { span: start..self.at - 1, runaway });
+            }
+        }
+        None
+    }
+}
+
+#[inline]
+pub fn is_empty(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte == b'"' || byte == b' ' || byte == b'\t') && unquote(cell).trim().is_empty()
+}
+
+#[inline]
+pub fn unquote(cell: &str) -> Cow<'_, str> {
+    let Some(mut rest) = cell.strip_prefix('"') else { return Cow::Borrowed(cell) };
+    let mut text = String::new();
+    while let Some((before, after)) = rest.split_once('"') {
+        if text.is_empty() && after.is_empty() {
+            return Cow::Borrowed(before);
+        }
+        text += before;
+        let Some(after) = after.strip_prefix('"') else { return Cow::Owned(text + after) };
+        text.push('"');
+        rest = after;
+    }
+    Cow::Owned(text + rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    const COMMAS: Dialect = Dialect { delimiter: b',', padded: false };
+
+    fn split(text: &str) -> Vec<(Vec<String>, bool)> {
+        split_as(text, COMMAS)
+    }
+
+    fn split_as(text: &str, dialect: Dialect) -> Vec<(Vec<String>, bool)> {
+        let mut rows = Rows::new(text, dialect);
+        let next =
+            || rows.advance().map(|row| (rows.cells.iter().map(|cell| unquote(cell).into()).collect(), row.runaway));
+        std::iter::from_fn(next).collect()
+    }
+
+    #[test]
+    fn a_runaway_quote_costs_only_its_own_line() {
+        let rows = split("a,\"5 disk,x\nb,plain,y\nc,\"fine\",z\n");
+        assert_eq!(
+            rows.iter().map(|row| (row.0[0].as_str(), row.1)).collect::<Vec<_>>(),
+            [("a", true), ("b", false), ("c", false)]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(3000))]
+
+        #[test]
+        fn rows_are_those_of_the_csv_crate(text in "(a|é|long enough to fill a lane| |,|,|\"|\"\"|,\"|\",|\n|\r\n){0,30}") {
+            let rows = split(&text);
+            if rows.iter().all(|row| !row.1) {
+                let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+                let plain = reader.into_records().map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
+                let plain: Vec<_> = plain.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).collect();
+                let ours = rows.into_iter().map(|row| row.0).filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
+                prop_assert_eq!(ours.collect::<Vec<_>>(), plain);
+            }
+        }
+
+        #[test]
+        fn cutting_into_blocks_changes_no_row(text in "(a| |,|\"|\"\"|,\"|\",|\n|\r\n){0,40}", seen in 0..80usize, padded: bool) {
+            let dialect = Dialect { padded, ..COMMAS };
+            let (first, rest) = text.split_at(dialect.whole_records(&text.as_bytes()[..seen.min(text.len())]));
+            prop_assert_eq!([split_as(first, dialect), split_as(rest, dialect)].concat(), split_as(&text, dialect));
+        }
+    }
+}
