@@ -91,7 +91,19 @@ fn a_maildir_and_a_folder_of_files_are_read_in_order() {
 #[test]
 fn an_mbox_is_known_by_its_content() {
     let folder = Folder::with("Inbox", std::fs::read(fixture("mail/inbox.mbox")).unwrap());
-    assert_eq!(folder.run("cutline score Inbox --json").json_lines().len(), 10);
+    for script in
+        ["cutline score Inbox --json", "cutline score - --json <Inbox", "gzip Inbox; cutline score Inbox.gz --json"]
+    {
+        assert_eq!(folder.run(script).json_lines().len(), 10, "{script}");
+    }
+}
+
+#[test]
+fn labels_are_joined_by_message_id() {
+    let folder = Folder::with("labels.csv", "id,truth\none@example.com,real\ntwo@example.com,real\n");
+    folder.write("saved/1.eml", format!("Message-ID: <one@example.com>\r\n{}", eml("URGENT")));
+    folder.write("saved/2.eml", format!("Message-ID: <two@example.com>\r\n{}", eml("Hello")));
+    assert_eq!(folder.run("cutline eval saved --join labels.csv --json").cells(), [1, 0, 0, 1]);
 }
 
 #[test]

@@ -209,6 +209,7 @@ mod tests {
         };
         assert_eq!(body("windows-1252", b"\x80 5"), "€ 5");
         assert_eq!(body("koi8-r", b"\xc4\xc1"), "да");
+        assert_eq!(body("shift_jis", b"\x93\xfa\x96\x7b"), "日本");
     }
 
     #[test]
