@@ -10,6 +10,7 @@ mod read;
 mod report;
 mod score;
 mod store;
+mod tui;
 mod workspace;
 
 /// Runs the command that the process's arguments name, and returns its exit status.

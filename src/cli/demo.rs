@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use color_eyre::eyre::{OptionExt, Result};
 
+use super::dashboard::Look;
 use super::options::Options;
 use super::{Answer, console};
 use crate::demo::{self, Order};
+use crate::read::Input;
+use crate::workspace::Request;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -27,6 +30,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
+    look: Look,
+    #[command(flatten)]
     options: Options,
 }
 
@@ -35,8 +40,14 @@ pub fn run(args: Args) -> Result<Answer> {
     let request = args.options.over((demo.request)()?)?;
     let model = request.model.as_ref().map(|card| card.name.as_str());
     let order = Order { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
-    let path = args.write.ok_or_eyre("the dashboard is not built yet")?;
+    if let Some(path) = args.write {
+        demo.write(&order, &path)?;
+        console::say(&format!("Wrote {} synthetic items to {}.", order.rows, path.display()));
+        return Ok(Answer::Done);
+    }
+    // The store lands beside the file, so reviews made in a demo go when it ends.
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(format!("synthetic-{}", demo.name));
     demo.write(&order, &path)?;
-    console::say(&format!("Wrote {} synthetic items to {}.", order.rows, path.display()));
-    Ok(Answer::Done)
+    args.look.open(Request { inputs: vec![Input::Path(path)], ..request }, true)
 }

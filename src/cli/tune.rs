@@ -10,7 +10,7 @@ use super::options::Queues;
 use super::{Answer, console};
 use crate::policy::{Bar, Floor, Setting};
 use crate::report::{json, sentences, text};
-use crate::workspace::{PolicyFile, Workspace};
+use crate::workspace::PolicyFile;
 
 #[derive(clap::Args)]
 #[command(
@@ -48,26 +48,11 @@ pub fn run(args: Args) -> Result<Answer> {
     };
     console::print_before_answer(&output)?;
     let Some(stop) = found else {
-        console::say(&format!("Nothing can be closed: {}", obstacle(&workspace)));
+        console::say(&format!("Nothing can be closed: {}", sentences::why_no_bar(&workspace)));
         return Ok(Answer::No);
     };
     if stop.load.over_budget == Some(true) {
         sentences::budget(&workspace.figures(), workspace.goals.budget).inspect(|budget| console::warn(budget));
     }
     Ok(Answer::Done)
-}
-
-/// What stops the strictest bar that would clear a benign item.
-fn obstacle(workspace: &Workspace) -> String {
-    let floor = workspace.setting.floor;
-    match workspace.index.strictest_useful_bar(floor) {
-        Some(bar) => {
-            let certificate = workspace.index.certificate(Setting { bar, floor }, &workspace.goals);
-            format!(
-                "even the strictest bar that clears a benign item fails. {}",
-                sentences::certificate_in_full(&certificate)
-            )
-        }
-        None => "at this floor no bar clears a labelled benign item, whatever the incidents missed.".to_owned(),
-    }
 }

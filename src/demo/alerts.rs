@@ -142,8 +142,8 @@ fn triage(alert: &mut Value, detector: &Detector, real: bool, random: &mut Rng) 
     let disguised = real && level >= 3 && random.f64() < 0.17;
     let suspicion = match (real, disguised) {
         (true, true) => around(random, 0.02, 0.012),
-        (true, false) => around(random, 0.63, 0.2),
-        (false, _) => (around(random, 0.15, 0.17) - 0.15).abs() + around(random, 0.06, 0.05),
+        (true, false) => around(random, 0.62, 0.24),
+        (false, _) => 0.01 + random.f64().powi(5) * 0.72 + around(random, 0.045, 0.035),
     };
     let close = suspicion < 0.5;
     let confidence = (suspicion.max(1.0 - suspicion).min(0.99) * 100.0).round() / 100.0;

@@ -37,6 +37,13 @@ impl FieldColumn {
         FieldColumn::Texts { codes, texts: dictionary.into_texts() }
     }
 
+    pub fn len(&self) -> usize {
+        match self {
+            FieldColumn::Numbers(numbers) => numbers.len(),
+            FieldColumn::Texts { codes, .. } => codes.len(),
+        }
+    }
+
     #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match self {

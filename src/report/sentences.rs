@@ -1,6 +1,6 @@
 //! The rule, a decision and the certificate in words, the same on screen and in every report.
 
-use super::format::{amount, bound, count, counted, percent};
+use super::format::{amount, bound, count, counted, percent, value};
 use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Obstacle, Rule, Setting, Standing, Trial};
 use crate::queue::{Level, Marks, Verdict};
 use crate::score::Explanation;
@@ -54,6 +54,11 @@ pub fn rule(workspace: &Workspace, setting: Setting) -> String {
     format!("{} when {}.{aside}", capitalised(&words.closed), listed(&clauses, "and"))
 }
 
+/// The rule without its articles, for a narrow screen.
+pub fn abridged(rule: &str) -> String {
+    rule.replace(" the ", " ").replace(" The queue has no ", " No ").replace(" is ", " ")
+}
+
 /// Why an item got its outcome, and what would change it.
 pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation: &Explanation) -> [String; 2] {
     let Workspace { queue, words, cut, .. } = workspace;
@@ -64,6 +69,8 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
         Standing::Candidate(risk) if cut.has_number() => Some(Bar::At(cut.risk(risk))),
         _ => None,
     };
+    // What would flip it keeps every digit, since that may be typed back.
+    let short = |number: Bar| number.value().map(value).unwrap_or_default();
     let rule = decider.rule(row, setting);
     let why = match rule {
         Rule::Check => {
@@ -76,11 +83,11 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
         Rule::Bar if *cut == Cut::Nothing => "the queue has no verdict and no score".to_owned(),
         Rule::Bar => number
             .filter(|_| bar != Bar::None)
-            .map_or("the bar is none".to_owned(), |number| format!("{number} does not clear the bar, {bar}")),
+            .map_or("the bar is none".to_owned(), |number| format!("{} does not clear the bar, {bar}", short(number))),
         Rule::Cleared => {
             let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
             let floor = (setting.floor != Floor::Off).then(|| format!("{severity} is under the floor"));
-            let clauses = [verdict, number.map(|number| format!("{number} clears the bar")), floor];
+            let clauses = [verdict, number.map(|number| format!("{} clears the bar", short(number))), floor];
             listed(&clauses.into_iter().flatten().collect::<Vec<_>>(), "and")
         }
     };
@@ -192,6 +199,16 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
         Some(Obstacle::TooManyMisses) => format!("{grounds}. That is over the target of {target}."),
     };
     format!("Not certified: {why}")
+}
+
+/// What stops the strictest bar that would clear a benign item at the floor in force.
+pub fn why_no_bar(workspace: &Workspace) -> String {
+    let floor = workspace.setting.floor;
+    let Some(bar) = workspace.index.strictest_useful_bar(floor) else {
+        return "at this floor no bar clears a labelled benign item, however many incidents it may miss.".to_owned();
+    };
+    let certificate = workspace.index.certificate(Setting { bar, floor }, &workspace.goals);
+    format!("even the strictest bar that clears a benign item fails. {}", certificate_in_full(&certificate))
 }
 
 /// What the certificate rests on and leaves out.

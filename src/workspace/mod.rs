@@ -6,6 +6,7 @@ mod open;
 mod policy_file;
 mod request;
 pub mod reviews;
+pub mod select;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ pub use request::{Request, load_model};
 use crate::policy::{Axis, Bar, Cut, Decider, Figures, Goals, Index, Separation, Setting, Stop};
 use crate::queue::{Calendar, Queue, Record};
 use crate::read::Mapping;
-use crate::score::{Context, Explanation, Model, Step, TunedOn, Wording};
+use crate::score::{Context, Explanation, Model, Scorecard, Step, TunedOn, Wording};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -98,7 +99,12 @@ impl Workspace {
     }
 
     fn model_was_tuned_here(&self) -> bool {
-        let Some(tuned) = self.model.as_ref().and_then(|model| model.card.tuned_on.as_ref()) else { return false };
+        self.model.as_ref().is_some_and(|model| self.was_tuned_here(&model.card))
+    }
+
+    /// Whether a card's weights were changed with some of this queue's labels in view.
+    pub fn was_tuned_here(&self, card: &Scorecard) -> bool {
+        let Some(tuned) = &card.tuned_on else { return false };
         let here = self.as_tuning_data();
         match (&tuned.days, &here.days) {
             (Some([first, last]), Some([from, to])) => from <= last && first <= to,

@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Make the pictures in this folder from the real dashboard, run in a pseudo-terminal.
+
+    python3 screenshots/render.py [--binary PATH] [--out FOLDER] [NAME...]
+
+It needs pyte and pillow from PyPI, and the DejaVu fonts.
+"""
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+from paint import paint
+from session import Session
+
+HERE = Path(__file__).resolve().parent
+LEFT = "\x1b[D"
+
+
+@dataclass
+class Shot:
+    arguments: str = "demo"
+    keys: str = ""
+    size: tuple[int, int] = (132, 38)
+    theme: str = "dark"
+
+
+SHOTS = {
+    "dashboard": Shot(keys="pB0.8\rmj\r"),
+    "queue-80x24": Shot(size=(80, 24)),
+    "light": Shot(keys="\r", theme="light"),
+    "no-colour": Shot(size=(80, 24), theme="none"),
+    "trade-off": Shot(keys="2"),
+    "slices": Shot(keys="B0.7\r3"),
+    "audit": Shot(keys="Aysbbbbb"),
+    "trust": Shot(keys="5"),
+    "model": Shot(keys="6jj" + LEFT * 9),
+    "detail": Shot(keys="md"),
+    "review": Shot("demo --blind", "bbubrb", (100, 30)),
+    "mapping": Shot(keys="i", size=(100, 24)),
+    "help": Shot(keys="?", size=(150, 44)),
+    "tour": Shot(keys="t\r\r"),
+    "messages": Shot("demo messages", "\r"),
+    "message-detail": Shot("demo messages", "d"),
+    "priority-matrix": Shot("demo messages", "6"),
+    "history": Shot("demo history", "\r"),
+    "memory": Shot("demo memory --model placement", "\r"),
+    "screening": Shot("demo screening", "\r"),
+}
+
+
+def take(binary: Path, shot: Shot, path: Path) -> None:
+    with Session(binary, shot.arguments, shot.size, shot.theme) as session:
+        session.type(shot.keys)
+        paint(session.screen, shot.theme).quantize(256, dither=0).save(path, optimize=True)
+
+
+def film_drag(binary: Path, path: Path) -> None:
+    with Session(binary, "demo", (112, 28), "dark") as session:
+        session.type("m")
+        frames = [paint(session.screen, "dark")]
+        for handle, moves in (("●", [-2] * 15 + [2] * 12), ("●high", [4] * 5 + [-4] * 12 + [4] * 7)):
+            x, y = session.find(handle)
+            session.send(f"\x1b[<0;{x + 1};{y + 1}M")
+            for move in moves:
+                x += move
+                session.send(f"\x1b[<32;{x + 1};{y + 1}M")
+                frames.append(paint(session.screen, "dark", pointer=(x, y)))
+            session.send(f"\x1b[<0;{x + 1};{y + 1}m")
+    palette = frames[len(frames) // 4].quantize(128, dither=0)
+    frames = [frame.quantize(palette=palette, dither=0) for frame in frames]
+    pauses = [1200] + [140] * (len(frames) - 2) + [1500]
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=pauses, loop=0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", default=[*SHOTS, "drag"])
+    parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/cutline")
+    parser.add_argument("--out", type=Path, default=HERE)
+    args = parser.parse_args()
+    for name in args.names:
+        if name == "drag":
+            film_drag(args.binary.resolve(), args.out / "drag.gif")
+        else:
+            take(args.binary.resolve(), SHOTS[name], args.out / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()

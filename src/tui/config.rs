@@ -1,0 +1,53 @@
+//! A user's own preferences: keys, theme and mouse.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use color_eyre::eyre::{Result, WrapErr, eyre};
+use serde::Deserialize;
+
+use super::keys::Keymap;
+use super::theme::Theme;
+use crate::read::FieldNames;
+
+#[derive(Clone)]
+pub struct Preferences {
+    pub keymap: Keymap,
+    /// `None` follows the terminal's background.
+    pub theme: Option<Theme>,
+    pub mouse: bool,
+    /// Hide what others concluded until the analyst has decided.
+    pub blind: bool,
+    /// Offer the guided tour.
+    pub demo: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConfigFile {
+    theme: Option<Theme>,
+    mouse: Option<bool>,
+    keys: BTreeMap<String, FieldNames>,
+}
+
+impl Preferences {
+    /// From the named file, else from the usual one if it exists.
+    pub fn read(named: Option<&Path>) -> Result<Preferences> {
+        let Some(path) = named.map(Path::to_owned).or_else(|| usual_path().filter(|path| path.exists())) else {
+            return Preferences::parse("");
+        };
+        let text = std::fs::read_to_string(&path).wrap_err_with(|| format!("cannot read {}", path.display()))?;
+        Preferences::parse(&text).wrap_err_with(|| path.display().to_string())
+    }
+
+    pub fn parse(text: &str) -> Result<Preferences> {
+        let file: ConfigFile = toml::from_str(text).map_err(|error| eyre!("{}", error.to_string().trim_end()))?;
+        let keymap = Keymap::new(&file.keys)?;
+        Ok(Preferences { keymap, theme: file.theme, mouse: file.mouse.unwrap_or(true), blind: false, demo: false })
+    }
+}
+
+fn usual_path() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    Some(named.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("cutline/config.toml"))
+}

@@ -1,0 +1,159 @@
+//! What an expanded row shows: the sum behind the score, and the reasoning behind the outcome.
+
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::Item;
+use crate::queue::Role;
+use crate::report::format::{rounded, value};
+use crate::report::sentences;
+use crate::score::{Explanation, Step};
+use crate::tui::app::App;
+use crate::tui::screen::{labelled, meter, padded, wrapped};
+use crate::tui::theme::Theme;
+
+const METER: usize = 8;
+const PRODUCT: usize = 13;
+/// The least width at which the sum and the reasoning stand side by side.
+const TWO_COLUMNS: usize = 126;
+
+pub fn lines(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+    if app.is_veiled(row) {
+        return wrapped(
+            "Blind review: the score, verdict and truth show once you have decided.",
+            width,
+            app.theme.quiet(),
+        );
+    }
+    if width < TWO_COLUMNS || item.explanation.steps.is_empty() {
+        return [breakdown(app, &item.explanation, width), reasoning(app, row, item, width)].concat();
+    }
+    let left_width = (width * 11 / 20).min(92);
+    let mut left = breakdown(app, &item.explanation, left_width - 2);
+    let right = reasoning(app, row, item, width - left_width);
+    left.resize(left.len().max(right.len()), Line::default());
+    for (line, beside) in left.iter_mut().zip(right) {
+        line.push_span(" ".repeat(left_width.saturating_sub(line.width())));
+        line.spans.extend(beside.spans);
+    }
+    left
+}
+
+/// Value × weight = points for each signal, then each guard, adding up to the score.
+pub fn breakdown(app: &App, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
+    let theme = app.theme;
+    let Some(score) = explanation.score else { return Vec::new() };
+    let steps = explanation.steps.iter().filter(|step| step.name != "rounding");
+    let name_width = steps.clone().map(|step| step.name.width()).max().unwrap_or(0).clamp(10, 26) + 2;
+    let largest =
+        steps.clone().map(|step| step.factors.map_or(step.points, |(_, weight)| weight).abs()).fold(0.0, f64::max);
+    let decimals = if largest <= 1.0 { 3 } else { 2 };
+    let points = |points: f64| match points.abs() {
+        size if size > 0.0 && size < 0.005 && explanation.steps.len() == 1 => format!("{:>9}", value(points)),
+        _ => format!("{points:>+9.decimals$}").replace('-', "−"),
+    };
+    let indent = name_width + PRODUCT + METER + 11;
+    let mut lines = Vec::new();
+    for step in steps.clone() {
+        let head = [
+            Span::styled(
+                padded(&step.name.replace('_', " "), name_width),
+                if step.guarded { theme.caution() } else { theme.text() },
+            ),
+            Span::styled(product(step), theme.quiet()),
+            Span::styled(padded(&meter(step.points.abs() / largest, METER), METER + 1), step_style(step, theme)),
+            Span::raw(if step.factors.is_none() && step.points == 0.0 { " ".repeat(9) } else { points(step.points) }),
+            Span::raw(" "),
+        ];
+        let note = if step.guarded { format!("⚑ {}", step.note) } else { step.note.clone() };
+        lines.extend(with_note(
+            head.into(),
+            &note,
+            indent,
+            width,
+            if step.guarded { theme.caution() } else { theme.quiet() },
+        ));
+    }
+    let sum: f64 = steps.map(|step| step.points).sum();
+    let rounding = ((sum - score).abs() > 1e-9).then(|| format!("rounds to {}", rounded(score, decimals)));
+    let after: Vec<String> = rounding.into_iter().chain(explanation.band.clone()).collect();
+    let total = Span::styled(
+        format!(
+            "{}{:>9}",
+            padded(&app.workspace.words.score, indent - 10),
+            format!("= {}", points(sum).trim().trim_start_matches('+'))
+        ),
+        theme.strong(),
+    );
+    if explanation.steps.len() > 1 || !after.is_empty() {
+        lines.extend(with_note(vec![total, Span::raw(" ")], &after.join(" · "), indent, width, theme.strong()));
+    }
+    lines
+}
+
+fn product(step: &Step) -> String {
+    let text = step.factors.map(|(signal, weight)| format!("{signal:.2} × {}", rounded(weight, 3).replace('-', "−")));
+    padded(&text.unwrap_or_default(), PRODUCT)
+}
+
+fn step_style(step: &Step, theme: Theme) -> ratatui::style::Style {
+    if step.points < 0.0 { theme.caution() } else { theme.accent() }
+}
+
+/// A note beside its step when there is room, and under it when there is not.
+fn with_note(
+    head: Vec<Span<'static>>,
+    note: &str,
+    indent: usize,
+    width: usize,
+    style: ratatui::style::Style,
+) -> Vec<Line<'static>> {
+    if note.width() <= width.saturating_sub(indent) || width >= indent + 28 {
+        let mut lines = labelled(Span::raw(""), indent, note, width, style);
+        lines[0].spans.splice(..1, head);
+        return lines;
+    }
+    [vec![head.into()], labelled(Span::raw(""), 2, note, width, style)].concat()
+}
+
+/// The triager's reason, the rule that decided, what would flip it, and the model's own notes.
+pub fn reasoning(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+    let (theme, workspace, explanation) = (app.theme, &app.workspace, &item.explanation);
+    let entry =
+        |label: &'static str, text: &str, style| labelled(Span::styled(label, theme.quiet()), 9, text, width, style);
+    let [why, flip] = sentences::decision(workspace, app.setting(), row as usize, explanation);
+    let rule = workspace.decider().rule(row as usize, app.setting());
+    let mut lines = table(&explanation.table, width, theme);
+    lines.extend(
+        workspace
+            .queue
+            .role_text(&item.record, Role::Reason)
+            .iter()
+            .flat_map(|reason| entry("reason", reason, theme.text())),
+    );
+    lines.extend(explanation.notes.iter().flat_map(|note| entry("note", note, theme.text())));
+    lines.extend(
+        item.record
+            .fault
+            .iter()
+            .flat_map(|fault| entry("problem", &format!("{}: {fault}", item.record.place), theme.caution())),
+    );
+    lines.extend(entry("rule", &format!("{} · {why}", rule.name()), theme.text()));
+    lines.extend(entry("flip", &flip, theme.text()));
+    lines.extend(app.review_in_words(row).iter().flat_map(|review| entry("review", review, theme.good())));
+    lines
+}
+
+fn table(rows: &[Vec<String>], width: usize, theme: Theme) -> Vec<Line<'static>> {
+    let columns = rows.first().map_or(0, Vec::len);
+    let natural =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width() + 2).max().unwrap_or(0);
+    let fits = (0..columns).map(natural).sum::<usize>() <= width;
+    let widths: Vec<usize> =
+        (0..columns).map(|column| if fits { natural(column) } else { natural(column).min(width / columns) }).collect();
+    let line = |(index, row): (usize, &Vec<String>)| {
+        let text: String = row.iter().zip(&widths).map(|(cell, &width)| padded(cell, width)).collect();
+        Span::styled(text, if index == 0 { theme.quiet() } else { theme.text() }).into()
+    };
+    rows.iter().enumerate().map(line).collect()
+}

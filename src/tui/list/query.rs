@@ -1,0 +1,285 @@
+//! What the list was asked to show, and the pass over the queue that answers it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use color_eyre::eyre::Result;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::policy::{Outcome, Setting};
+use crate::queue::FieldColumn;
+use crate::workspace::Workspace;
+use crate::workspace::select::{Filter, sorted_rows};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sort {
+    Score,
+    Severity,
+    Confidence,
+    Outcome,
+    Time,
+    #[default]
+    File,
+}
+
+impl Sort {
+    /// The first is the default.
+    pub fn offered(workspace: &Workspace, blind: bool) -> Vec<Sort> {
+        let queue = &workspace.queue;
+        let sorts = [
+            (Sort::Score, queue.score.is_some() && !blind),
+            (Sort::Severity, queue.severity.is_some()),
+            (Sort::Confidence, queue.confidence.is_some() && !blind),
+            (Sort::Time, queue.time.is_some()),
+            (Sort::File, true),
+            (Sort::Outcome, !blind),
+        ];
+        sorts.into_iter().filter(|(_, offered)| *offered).map(|(sort, _)| sort).collect()
+    }
+
+    pub fn name(self, workspace: &Workspace) -> &str {
+        match self {
+            Sort::Score => &workspace.words.score,
+            Sort::Severity => &workspace.words.severity,
+            Sort::Confidence => &workspace.words.confidence,
+            Sort::Outcome => "outcome",
+            Sort::Time => "time",
+            Sort::File => "file order",
+        }
+    }
+}
+
+/// The items whose `field` has this value.
+#[derive(Clone, PartialEq)]
+pub struct SliceScope {
+    pub field: String,
+    pub value: String,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Query {
+    pub sort: Sort,
+    pub reversed: bool,
+    pub cell: Option<Outcome>,
+    /// Only items on the other side of the pinned setting.
+    pub changed: bool,
+    pub slice: Option<SliceScope>,
+    pub search: Option<String>,
+    pub filter: Option<Filter>,
+    pub unreviewed: bool,
+    pub fold: Option<String>,
+}
+
+impl Query {
+    pub fn unnarrowed(&self) -> Query {
+        Query { sort: self.sort, reversed: self.reversed, ..Query::default() }
+    }
+
+    /// Without its innermost narrowing, if it has any.
+    pub fn widened(&self) -> Option<Query> {
+        let mut wider = self.clone();
+        let changed = wider.slice.take().is_some()
+            || wider.search.take().is_some()
+            || wider.filter.take().is_some()
+            || wider.cell.take().is_some()
+            || std::mem::take(&mut wider.changed)
+            || wider.fold.take().is_some()
+            || std::mem::take(&mut wider.unreviewed);
+        changed.then_some(wider)
+    }
+
+    /// Whether a slider or a review can change what it lists.
+    pub fn is_live(&self) -> bool {
+        self.cell.is_some()
+            || self.changed
+            || self.sort == Sort::Outcome
+            || self.filter.as_ref().is_some_and(Filter::is_live)
+    }
+
+    /// The field that the list is folded by, unless one of its folds is open.
+    fn folded_by(&self) -> Option<&String> {
+        self.fold.as_ref().filter(|&field| self.slice.as_ref().is_none_or(|slice| slice.field != *field))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Listing {
+    pub query: Query,
+    /// When folded, the first row of each fold.
+    pub rows: Arc<Vec<u32>>,
+    /// Every row that matches, folded or not.
+    pub matching: Arc<Vec<u32>>,
+    /// Their weight.
+    pub items: u64,
+    folds: Option<Folds>,
+}
+
+#[derive(Clone)]
+struct Folds {
+    keys: Arc<FieldColumn>,
+    /// For each of the listing's rows.
+    sizes: Vec<u32>,
+}
+
+impl Listing {
+    pub fn is_folded(&self) -> bool {
+        self.folds.is_some()
+    }
+
+    /// How many rows the entry at `index` stands for.
+    pub fn size_at(&self, index: usize) -> u32 {
+        self.folds.as_ref().map_or(1, |folds| folds.sizes[index])
+    }
+
+    pub fn key_of(&self, row: u32) -> Option<String> {
+        Some(self.folds.as_ref()?.keys.cell(row as usize).text().into_owned())
+    }
+
+    /// The fold at `index`, when it holds more than one row.
+    pub fn fold_at(&self, index: usize) -> Option<SliceScope> {
+        let row = *self.rows.get(index).filter(|_| self.size_at(index) > 1)?;
+        Some(SliceScope { field: self.query.fold.clone()?, value: self.key_of(row)? })
+    }
+
+    /// All rows that `entries` stand for.
+    pub fn members(&self, entries: &std::collections::BTreeSet<u32>) -> Vec<usize> {
+        let Some(FieldColumn::Texts { codes, texts }) = self.folds.as_ref().map(|folds| &*folds.keys) else {
+            return entries.iter().map(|&row| row as usize).collect();
+        };
+        let folds = entries.iter().map(|&row| codes[row as usize]).filter(|&code| !texts[code as usize].is_empty());
+        let folds: foldhash::HashSet<u32> = folds.collect();
+        let members =
+            self.matching.iter().filter(|row| entries.contains(row) || folds.contains(&codes[**row as usize]));
+        members.map(|&row| row as usize).collect()
+    }
+}
+
+/// A result and what it was computed for.
+type Memo<K, V> = Option<(K, Arc<V>)>;
+
+/// What need not be worked out again while a slider moves.
+#[derive(Default)]
+pub struct Cache {
+    revision: u64,
+    order: Memo<(Sort, bool), Vec<u32>>,
+    search: Memo<String, Vec<bool>>,
+    filter: Memo<Filter, Vec<bool>>,
+    slice_keys: Memo<String, FieldColumn>,
+    fold_keys: Memo<String, FieldColumn>,
+}
+
+fn remembered<K: PartialEq + Clone, V>(
+    memo: &mut Memo<K, V>,
+    key: &K,
+    compute: impl FnOnce() -> Result<V>,
+) -> Result<Arc<V>> {
+    let value = match memo.take().filter(|(known, _)| known == key) {
+        Some((_, value)) => value,
+        None => Arc::new(compute()?),
+    };
+    Ok(memo.insert((key.clone(), value)).1.clone())
+}
+
+pub struct Inputs {
+    pub workspace: Workspace,
+    pub query: Query,
+    pub revision: u64,
+    pub pinned: Option<Setting>,
+    pub reviewed: Vec<usize>,
+    pub hidden: Vec<String>,
+}
+
+impl Inputs {
+    pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
+        let (workspace, query) = (&self.workspace, &self.query);
+        let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if cache.revision != self.revision {
+            *cache = Cache { revision: self.revision, ..Cache::default() };
+        }
+        cache.order.take_if(|_| query.sort == Sort::Outcome);
+        cache.filter.take_if(|(filter, _)| filter.is_live());
+        let order = remembered(&mut cache.order, &(query.sort, query.reversed), || Ok(self.order()))?;
+        let matching = match self.kept(&mut cache)? {
+            Some(kept) => Arc::new(order.par_iter().copied().filter(|&row| kept[row as usize]).collect()),
+            None => order,
+        };
+        let weights = workspace.queue.weight.as_ref();
+        let items =
+            weights.map_or(matching.len() as u64, |weights| matching.iter().map(|&row| weights[row as usize]).sum());
+        let mut listing = Listing { query: query.clone(), rows: matching.clone(), matching, items, folds: None };
+        if let Some(field) = query.folded_by() {
+            fold(&mut listing, remembered(&mut cache.fold_keys, field, || workspace.keys(field))?);
+        }
+        Ok(listing)
+    }
+
+    /// What deserves a look comes first: high scores, severe levels, low confidences, late times.
+    fn order(&self) -> Vec<u32> {
+        let Workspace { queue, setting, cut, .. } = &self.workspace;
+        let (decider, len) = (self.workspace.decider(), queue.len());
+        let sign = if self.query.reversed { -1.0 } else { 1.0 };
+        let score_sign = if *cut == crate::policy::Cut::InvertedScore { sign } else { -sign };
+        let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
+        match self.query.sort {
+            Sort::Score => sorted_rows(len, |row| by(score_sign, queue.score_of(row))),
+            Sort::Severity => sorted_rows(len, |row| -sign * f64::from(queue.level(row).0)),
+            Sort::Confidence => sorted_rows(len, |row| by(sign, queue.confidence_of(row))),
+            Sort::Outcome => sorted_rows(len, |row| sign * f64::from(decider.outcome(row, *setting) as u8)),
+            Sort::Time => sorted_rows(len, |row| by(-sign, queue.time_of(row).map(|time| time.seconds() as f64))),
+            Sort::File if self.query.reversed => (0..len as u32).rev().collect(),
+            Sort::File => (0..len as u32).collect(),
+        }
+    }
+
+    /// For each row, whether it is listed. `None` when all are.
+    fn kept(&self, cache: &mut Cache) -> Result<Option<Vec<bool>>> {
+        let (workspace, query) = (&self.workspace, &self.query);
+        if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
+            return Ok(None);
+        }
+        let found = query
+            .search
+            .as_ref()
+            .map(|text| remembered(&mut cache.search, text, || workspace.search(text, &self.hidden)));
+        let passed =
+            query.filter.as_ref().map(|filter| remembered(&mut cache.filter, filter, || filter.matches(workspace)));
+        let masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
+        let keys = query
+            .slice
+            .as_ref()
+            .map(|slice| remembered(&mut cache.slice_keys, &slice.field, || workspace.keys(&slice.field)));
+        let slice = keys.transpose()?.zip(query.slice.as_ref());
+        let (decider, setting, pinned) =
+            (workspace.decider(), workspace.setting, self.pinned.filter(|_| query.changed));
+        let is_listed = |row: usize| {
+            masks.iter().all(|mask| mask[row])
+                && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
+                && pinned.is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
+                && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
+        };
+        let mut kept: Vec<bool> = (0..workspace.queue.len()).into_par_iter().map(is_listed).collect();
+        for &row in &self.reviewed {
+            kept.get_mut(row).into_iter().for_each(|kept| *kept = false);
+        }
+        Ok(Some(kept))
+    }
+}
+
+/// Keeps the first row of each key. A row with a blank key stands alone.
+fn fold(listing: &mut Listing, keys: Arc<FieldColumn>) {
+    let FieldColumn::Texts { codes, texts } = &*keys else { return };
+    let (mut rows, mut sizes, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
+    for &row in listing.matching.iter() {
+        let code = codes[row as usize] as usize;
+        match entry_of[code].filter(|_| !texts[code].is_empty()) {
+            Some(entry) => sizes[entry] += 1,
+            None => {
+                entry_of[code] = Some(rows.len());
+                rows.push(row);
+                sizes.push(1);
+            }
+        }
+    }
+    (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, sizes }));
+}

@@ -1,0 +1,384 @@
+//! Draws the list: as many columns as fit, and expanded rows in place.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Line;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Item, Sort, expansion};
+use crate::policy::Outcome;
+use crate::queue::{Record, Role};
+use crate::report::format::{count, counted, value};
+use crate::tui::action::Action;
+use crate::tui::app::App;
+use crate::tui::screen::{Pen, Screen, Target, meter};
+
+const MARGIN: usize = 3;
+const INDENT: usize = 4;
+const LEAST_TITLE: usize = 17;
+const SCORE_METER: usize = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Fold,
+    Weight,
+    Score {
+        metered: bool,
+    },
+    Severity,
+    Verdict,
+    Confidence,
+    Outcome,
+    Time,
+    Id,
+    /// One that the model adds.
+    Extra(&'static str),
+    Title,
+    Flags,
+    Reason,
+}
+
+pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
+    let (list, theme) = (&app.list, app.theme);
+    let inner = screen.panel(area, "Queue", &subtitle(app));
+    let inner = Rect { x: inner.x.saturating_sub(1), width: inner.width + 1, ..inner }.intersection(area);
+    let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
+    let (rows, height, width) = (&list.listing.rows, usize::from(body.height), usize::from(body.width));
+    let progress = app.review_progress().map(|text| format!(" {text} ")).unwrap_or_default();
+    screen
+        .pen(area, usize::from(area.height).saturating_sub(1))
+        .at(usize::from(area.width).saturating_sub(progress.width() + 2))
+        .put(&progress, theme.good());
+    screen.drawn.page = height;
+    if rows.is_empty() {
+        return screen
+            .message(Rect { x: body.x + 1, width: body.width.saturating_sub(1), ..body }, &nothing_listed(app));
+    }
+    let expansion = |index: usize| -> Vec<Line> {
+        let item = list.items.get(&rows[index]).filter(|_| list.expanded.contains(&rows[index]));
+        item.map(|item| expansion::lines(app, rows[index], item, width.saturating_sub(INDENT))).unwrap_or_default()
+    };
+    let mut top =
+        list.cursor.top.min(list.cursor.at).max((list.cursor.at + 1).saturating_sub(height)).min(rows.len() - 1);
+    let mut needed: usize = (top..=list.cursor.at.min(rows.len() - 1)).map(|index| 1 + expansion(index).len()).sum();
+    while needed > height && top < list.cursor.at {
+        needed -= 1 + expansion(top).len();
+        top += 1;
+    }
+    let columns = columns(app, width, &rows[top..(top + height).min(rows.len())]);
+    header(&mut screen.pen(inner, 0), app, &columns);
+    let mut line = 0;
+    for index in top..rows.len() {
+        if line >= height {
+            break;
+        }
+        entry(screen.pen(body, line).row_button(Action::Click(index)), app, index, &columns);
+        if index == list.cursor.at {
+            screen.highlight(body, line);
+        }
+        for (offset, text) in expansion(index).iter().enumerate() {
+            screen.pen(body, line + 1 + offset).at(1).put("│", theme.border()).at(INDENT).line(text);
+        }
+        line += 1 + expansion(index).len();
+        if line > height && index == list.cursor.at {
+            let more = format!(" {} shows the rest ", app.key(Action::Detail));
+            screen.pen(area, usize::from(area.height).saturating_sub(1)).at(INDENT).button(
+                &more,
+                theme.accent(),
+                Action::Detail,
+            );
+        }
+    }
+    screen.scrollbar(body, top, height, rows.len());
+    screen.drawn.top = top;
+}
+
+fn subtitle(app: &App) -> String {
+    let (list, workspace) = (&app.list, &app.workspace);
+    let query = &list.query;
+    let what = query.cell.map_or(workspace.words.items.as_str(), |cell| cell.name());
+    let how_many = match list.listing.items {
+        _ if list.listing.query != *query => "…".to_owned(),
+        1 if query.cell.is_none() => "1 item".to_owned(),
+        items => format!("{} {what}", count(items)),
+    };
+    let parts = [
+        Some(how_many),
+        (!list.selected.is_empty()).then(|| format!("{} selected", count(list.selected.len() as u64))),
+        query.changed.then(|| "changed sides".to_owned()),
+        query.unreviewed.then(|| "unreviewed".to_owned()),
+        query
+            .slice
+            .as_ref()
+            .map(|slice| format!("{}: {}", slice.field, if slice.value.is_empty() { "(none)" } else { &slice.value })),
+        query.filter.as_ref().map(|filter| filter.text().to_owned()),
+        query.search.as_ref().map(|text| format!("with \"{text}\"")),
+        query
+            .fold
+            .as_ref()
+            .filter(|_| list.listing.is_folded())
+            .map(|field| format!("{} by {field}", counted(list.listing.rows.len() as u64, "fold"))),
+        Some(format!("by {}{}", query.sort.name(workspace), if query.reversed { ", reversed" } else { "" })),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn nothing_listed(app: &App) -> String {
+    if app.loading.is_partial() && app.workspace.queue.is_empty() {
+        "Waiting for the first items…".to_owned()
+    } else if app.list.is_stale && app.list.listing.query != app.list.query {
+        "Looking…".to_owned()
+    } else if app.workspace.queue.is_empty() {
+        "The queue has no items.".to_owned()
+    } else if app.list.query.cell == Some(Outcome::Missed)
+        && app.list.query.widened() == Some(app.list.query.unnarrowed())
+    {
+        format!("Nothing is missed at this setting. {} shows the whole queue.", app.key(Action::Back))
+    } else {
+        format!("No item matches. {} widens the list.", app.key(Action::Back))
+    }
+}
+
+/// The columns that fit, each with its width. They are granted in order of need, and shown in another.
+fn columns(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)> {
+    let queue = &app.workspace.queue;
+    let items = || visible.iter().filter_map(|row| app.list.items.get(row));
+    let has = |role| queue.roles.contains_key(&role);
+    let widest = |text: &dyn Fn(&Item) -> String, most: usize| {
+        items().map(|item| text(item).width()).max().unwrap_or(0).min(most)
+    };
+    let severity = queue
+        .scale
+        .names()
+        .iter()
+        .chain([&app.workspace.words.severity])
+        .map(|name| name.width())
+        .max()
+        .unwrap_or(0)
+        .min(12);
+    let ends = app.workspace.axis.as_ref().filter(|_| app.workspace.model.is_none()).map(|axis| axis.stops(2)[1].abs());
+    let score = if ends.is_some_and(|end| !(1.5..1000.0).contains(&end)) {
+        8
+    } else {
+        app.workspace.words.score.width().clamp(6, 9)
+    };
+    let extras = items()
+        .find(|item| !item.explanation.columns.is_empty())
+        .map(|item| item.explanation.columns.iter().map(|(heading, _)| *heading));
+    let extra = |heading: &'static str| {
+        (
+            Column::Extra(heading),
+            widest(&|item| extra_text(item, heading), if width > 120 { 26 } else { 14 }).max(heading.width()),
+            true,
+        )
+    };
+    let wishes = [
+        (Column::Fold, 24, app.list.listing.is_folded()),
+        (Column::Outcome, if app.workspace.index.total(crate::queue::Truth::Unlabelled) > 0 { 9 } else { 8 }, true),
+        (Column::Score { metered: false }, score, queue.score.is_some()),
+        (Column::Severity, severity, queue.severity.is_some()),
+        (Column::Confidence, 6, queue.confidence.is_some()),
+        (Column::Weight, 13, queue.weight.is_some()),
+        (Column::Verdict, 8, queue.verdict.is_some()),
+        (
+            Column::Flags,
+            if width > 130 {
+                30
+            } else if width > 100 {
+                18
+            } else {
+                5
+            },
+            true,
+        ),
+    ];
+    let later = [
+        (Column::Score { metered: true }, SCORE_METER, app.workspace.model.is_some()),
+        (Column::Id, widest(&|item| queue.id_of(&item.record), 20).max(6), has(Role::Id) && has(Role::Title)),
+        (Column::Time, 12, queue.time.is_some()),
+        (Column::Reason, width / 4, has(Role::Reason)),
+    ];
+    let mut room = width.saturating_sub(MARGIN + LEAST_TITLE);
+    let mut granted: Vec<(Column, usize)> = Vec::new();
+    let first = wishes.into_iter().chain(extras.into_iter().flatten().map(extra)).map(|wish| (wish, 0));
+    // The rest wait until the title has room to be read.
+    for ((column, size, wanted), spare) in first.chain(later.map(|wish| (wish, 18))) {
+        if wanted && room > size + spare {
+            room -= size + 1;
+            match granted
+                .iter_mut()
+                .find(|(other, _)| matches!((other, column), (Column::Score { .. }, Column::Score { .. })))
+            {
+                Some(plain) => *plain = (column, plain.1 + size + 1),
+                None => granted.push((column, size)),
+            }
+        }
+    }
+    granted.push((Column::Title, LEAST_TITLE + room - 1));
+    granted.sort_by_key(|(column, _)| match column {
+        Column::Fold => 0,
+        Column::Weight => 1,
+        Column::Score { .. } => 2,
+        Column::Severity => 3,
+        Column::Verdict => 4,
+        Column::Confidence => 5,
+        Column::Outcome => 6,
+        Column::Time => 7,
+        Column::Id => 8,
+        Column::Extra(_) => 9,
+        Column::Title => 10,
+        Column::Reason => 11,
+        Column::Flags => 12,
+    });
+    granted
+}
+
+fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
+    let (words, query) = (&app.workspace.words, &app.list.query);
+    pen.at(MARGIN);
+    for &(column, width) in columns {
+        let (name, sort) = match column {
+            Column::Fold => (query.fold.as_deref().unwrap_or_default(), None),
+            Column::Weight => ("count", None),
+            Column::Score { .. } => (words.score.as_str(), Some(Sort::Score)),
+            Column::Severity => (words.severity.as_str(), Some(Sort::Severity)),
+            Column::Verdict => ("verdict", None),
+            Column::Confidence => {
+                (if words.confidence.width() > width { "conf" } else { &words.confidence }, Some(Sort::Confidence))
+            }
+            Column::Outcome => ("outcome", Some(Sort::Outcome)),
+            Column::Time => ("time", Some(Sort::Time)),
+            Column::Id => ("id", Some(Sort::File)),
+            Column::Extra(heading) => (heading, None),
+            Column::Title => ("title", None),
+            Column::Flags => ("flags", None),
+            Column::Reason => ("reason", None),
+        };
+        let from = pen.column();
+        pen.left(
+            name,
+            width,
+            if sort == Some(query.sort) { app.theme.accent().underlined() } else { app.theme.quiet() },
+        );
+        pen.target(from, Target::Button(sort.map_or(Action::Nothing, Action::SortBy))).skip(1);
+    }
+}
+
+fn entry(pen: &mut Pen, app: &App, index: usize, columns: &[(Column, usize)]) {
+    let (list, theme) = (&app.list, app.theme);
+    let row = list.listing.rows[index];
+    let (mark, style) = if list.selected.contains(&row) { ("■", theme.accent()) } else { app.review_mark(row) };
+    let arrow_style = if index == list.cursor.at { theme.accent() } else { theme.border() };
+    pen.put(mark, style).at(1).put(if list.expanded.contains(&row) { "▾" } else { "▸" }, arrow_style).at(MARGIN);
+    for &(column, width) in columns {
+        let is_open = matches!(column, Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title)
+            || column == Column::Severity && !app.model_gives_severity();
+        let (text, style) = if app.is_veiled(row) && !is_open {
+            ("·".to_owned(), theme.border())
+        } else {
+            cell(app, index, column, width)
+        };
+        let end = pen.column() + width + 1;
+        if column == (Column::Score { metered: true }) {
+            pen.left(&text, width - SCORE_METER, style).put(&score_meter(app, row), theme.accent());
+        } else {
+            pen.left(&text, width, style);
+        }
+        pen.at(end);
+    }
+}
+
+fn score_meter(app: &App, row: u32) -> String {
+    let range = app.workspace.model.as_ref().map(|model| model.card.range()).filter(|_| !app.is_veiled(row));
+    let share =
+        range.zip(app.workspace.queue.score_of(row as usize)).map(|((low, high), score)| (score - low) / (high - low));
+    meter(share.unwrap_or(0.0), SCORE_METER).replace('█', "━").trim_end_matches(|c| c != '━').to_owned()
+}
+
+fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style) {
+    let (workspace, theme, listing) = (&app.workspace, app.theme, &app.list.listing);
+    let (queue, row) = (&workspace.queue, listing.rows[index] as usize);
+    let item = app.list.items.get(&listing.rows[index]);
+    let of_item = |text: &dyn Fn(&Item) -> String| item.map(|item| text(item)).unwrap_or_default();
+    let number = |number: Option<f64>| {
+        number.map_or(("–".to_owned(), theme.caution()), |number| (value(number), theme.text()))
+    };
+    match column {
+        Column::Fold => (
+            format!("{:>5}× {}", listing.size_at(index), listing.key_of(row as u32).unwrap_or_default()),
+            theme.strong(),
+        ),
+        Column::Weight => (format!("{:>1$}", count(queue.weight_of(row)), width - 1), theme.text()),
+        Column::Score { .. } => number(queue.score_of(row)),
+        Column::Confidence => match queue.confidence_of(row) {
+            Some(confidence) if value(confidence).len() < 4 => (format!("{confidence:.2}"), theme.text()),
+            confidence => number(confidence),
+        },
+        Column::Severity => match queue.scale.name(queue.level(row)) {
+            Some(name) => (name.to_owned(), theme.severity(queue.scale.len() - 1 - usize::from(queue.level(row).0))),
+            None => number(None),
+        },
+        Column::Verdict => match queue.verdict.as_ref().map_or("", |verdicts| verdicts[row].name()) {
+            "" => number(None),
+            name => (name.to_owned(), theme.text()),
+        },
+        Column::Outcome => {
+            let outcome = workspace.decider().outcome(row, workspace.setting);
+            (app.outcome_name(outcome), theme.outcome(outcome))
+        }
+        Column::Time => {
+            let local = queue.time_of(row).map(|time| workspace.request.zone.to_datetime(time.timestamp()));
+            (local.map(|time| time.strftime("%b %d %H:%M").to_string()).unwrap_or_default(), theme.quiet())
+        }
+        Column::Id => (of_item(&|item| queue.id_of(&item.record)), theme.quiet()),
+        Column::Extra(heading) => (of_item(&|item| extra_text(item, heading)), theme.text()),
+        Column::Title => {
+            item.map_or(("…".to_owned(), theme.border()), |item| (app.title_of(row, &item.record), theme.text()))
+        }
+        Column::Reason => {
+            (of_item(&|item| queue.role_text(&item.record, Role::Reason).unwrap_or_default()), theme.quiet())
+        }
+        Column::Flags => {
+            let flags = item.iter().flat_map(|item| &item.explanation.flags);
+            let shown =
+                flags.map(|flag| if width < 10 { "⚑".to_owned() } else { format!("⚑ {}", flag.replace('_', " ")) });
+            (shown.collect::<Vec<_>>().join(" "), theme.caution())
+        }
+    }
+}
+
+fn extra_text(item: &Item, heading: &str) -> String {
+    item.explanation
+        .columns
+        .iter()
+        .find(|(other, _)| *other == heading)
+        .map(|(_, text)| text.clone())
+        .unwrap_or_default()
+}
+
+impl App {
+    /// An excluded item shows only its id, since the check may be about who may read it.
+    pub fn title_of(&self, row: usize, record: &Record) -> String {
+        let queue = &self.workspace.queue;
+        let title =
+            queue.role_text(record, Role::Title).filter(|_| !queue.marks[row].has(crate::queue::Marks::EXCLUDED));
+        match title {
+            Some(title) if !queue.roles.contains_key(&Role::Id) && queue.len() < 100 => {
+                format!("{title} ({})", record.place.short())
+            }
+            Some(title) => title,
+            None if record.fault.is_some() => format!("{} could not be parsed", record.place.short()),
+            None => queue.id_of(record),
+        }
+    }
+
+    /// In the model's words. Capitals mark the one outcome that must not be overlooked.
+    pub fn outcome_name(&self, outcome: Outcome) -> String {
+        match outcome {
+            Outcome::Missed => "MISSED".to_owned(),
+            Outcome::Escalated => self.workspace.words.escalated.clone(),
+            Outcome::Closed => self.workspace.words.closed.clone(),
+            other => other.name().to_owned(),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The bar's slider, under histograms of the items that it can close.
+
+use ratatui::layout::Rect;
+
+use crate::policy::{Bar, Cut, Setting};
+use crate::queue::Truth;
+use crate::report::format::percent;
+use crate::report::sentences::capitalised;
+use crate::tui::action::Action;
+use crate::tui::app::App;
+use crate::tui::screen::{Screen, Target, upright};
+use crate::tui::thresholds::{bar_stops, stop_of};
+
+/// Room for the histograms' names.
+const LABEL: u16 = 7;
+
+/// What the bar is called, and what it does where it stands.
+pub fn caption(app: &App) -> (String, String) {
+    let (words, bar) = (&app.workspace.words, app.setting().bar);
+    let name = match app.workspace.cut {
+        Cut::Confidence => format!("{} bar", capitalised(&words.confidence)),
+        Cut::Score | Cut::InvertedScore => format!("{} bar", capitalised(&words.score)),
+        Cut::Verdict | Cut::Nothing => "Bar".to_owned(),
+    };
+    let effect = match (app.workspace.cut, bar) {
+        (Cut::Nothing, _) => "nothing to cut".to_owned(),
+        (_, Bar::None) => format!("none: nothing is {}", words.closed),
+        (Cut::Confidence, _) => format!("{} at {bar} and above", words.closed),
+        (Cut::Score, _) => format!("{} under {bar}", words.closed),
+        (Cut::InvertedScore, _) => format!("{} over {bar}", words.closed),
+        (Cut::Verdict, _) => "the verdict decides".to_owned(),
+    };
+    (name, effect)
+}
+
+pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
+    let (name, effect) = caption(app);
+    let inner = screen.panel(area, &name, &effect);
+    screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(crate::tui::action::Question::Bar)));
+    if app.workspace.axis.is_none() {
+        return screen.message(inner, &nothing_to_cut(app));
+    }
+    let track = Rect { x: inner.x + LABEL, width: inner.width.saturating_sub(LABEL), ..inner };
+    let stops = bar_stops(&app.workspace, track.width.into());
+    let tall = usize::from(inner.height).saturating_sub(2) / 2;
+    let handle = stop_of(app.workspace.cut, &stops, app.setting().bar);
+    let counts = histogram(app, &stops);
+    let labelled = app.workspace.index.total(Truth::Real) + app.workspace.index.total(Truth::Benign) > 0;
+    let series = if labelled {
+        vec![("benign", Truth::Benign, app.theme.benign(), tall), ("real", Truth::Real, app.theme.real(), tall)]
+    } else {
+        vec![("items", Truth::Unlabelled, app.theme.benign(), 2 * tall)]
+    };
+    for (order, (name, truth, style, tall)) in series.into_iter().enumerate() {
+        let peak = counts.iter().map(|column| column[truth as usize]).fold(0.0, f64::max);
+        for line in 0..tall {
+            let mut pen = screen.pen(inner, order * tall + line);
+            pen.left(if line + 1 == tall { name } else { "" }, LABEL.into(), style);
+            for (column, counts) in counts.iter().enumerate() {
+                // The square root keeps a tail in view beside a tall peak.
+                let block = upright((counts[truth as usize] / peak.max(1e-300)).sqrt(), line, tall);
+                match (column == handle, block) {
+                    (true, " ") => pen.put("│", app.theme.accent()),
+                    (true, _) => pen.put(block, app.theme.accent()),
+                    _ => pen.put(block, style),
+                };
+            }
+        }
+    }
+    screen.target(track, Target::Track(columns(app, &stops)));
+    slider(screen, app, Rect { y: inner.y + 2 * tall as u16, height: 1, ..track }.intersection(inner));
+    ticks(screen, app, Rect { y: inner.y + 2 * tall as u16 + 1, height: 1, ..track }.intersection(inner), &stops);
+    certified_stretch(screen, app, Rect { y: area.bottom().saturating_sub(1), height: 1, ..track }, &stops);
+}
+
+fn nothing_to_cut(app: &App) -> String {
+    let key = app.key(Action::Mapping);
+    match app.workspace.warnings.iter().find(|warning| warning.contains("no verdict and no score")) {
+        _ if app.workspace.queue.is_empty() => String::new(),
+        Some(_) if app.can_offer_history() => {
+            format!(
+                "No verdict and no score. Press {} to score items by how often ones like them were real, or {key} to map a field.",
+                app.key(Action::Show(crate::tui::action::View::Model))
+            )
+        }
+        Some(advice) => format!("{advice} Or press {key} to map fields."),
+        None => format!(
+            "The queue has verdicts, but no confidence or score to cut. Name one with --map confidence=FIELD, or press {key}."
+        ),
+    }
+}
+
+/// A press on the handle keeps a typed bar that lies between two stops.
+fn columns(app: &App, stops: &[Bar]) -> Vec<Action> {
+    let handle = stop_of(app.workspace.cut, stops, app.setting().bar);
+    let column = |(index, &stop): (usize, &Bar)| Action::SetBar(if index == handle { app.setting().bar } else { stop });
+    stops.iter().enumerate().map(column).collect()
+}
+
+/// The track alone: heavy where items close, with the handle and the pin.
+pub fn slider(screen: &mut Screen, app: &App, track: Rect) {
+    let (cut, theme, stops) = (app.workspace.cut, app.theme, bar_stops(&app.workspace, track.width.into()));
+    let handle = stop_of(cut, &stops, app.setting().bar);
+    let pin = app.pinned.map(|pinned| stop_of(cut, &stops, pinned.bar));
+    let mut pen = screen.pen(track, 0);
+    for (column, stop) in stops.iter().enumerate() {
+        let closes = app.setting().bar != Bar::None && (column > handle) == cut.tightens_upward();
+        match () {
+            () if column == handle => pen.put("●", theme.accent().bold()),
+            () if Some(column) == pin => pen.put("◇", theme.text()),
+            () if *stop == Bar::None => pen.put("·", theme.quiet()),
+            () if closes => pen.put("━", theme.accent()),
+            () => pen.put("─", theme.quiet()),
+        };
+    }
+    pen.target(0, Target::Track(columns(app, &stops)));
+}
+
+/// For each column, the items of each truth from its stop up to the next. On an even axis that is a
+/// density, so that stops a little further apart do not look like more items.
+fn histogram(app: &App, stops: &[Bar]) -> Vec<[f64; 3]> {
+    let workspace = &app.workspace;
+    let values: Vec<f64> = stops.iter().filter_map(|stop| stop.value()).collect();
+    let is_even = workspace.axis.as_ref().is_some_and(|axis| !axis.is_stretched());
+    let column = |stop: &Bar| {
+        let Some(low) = stop.value() else { return [0.0; 3] };
+        let high = values.iter().copied().find(|&next| next > low);
+        let span = high
+            .map(|high| high - low)
+            .or_else(|| values.iter().rfind(|&&before| before < low).map(|before| low - before));
+        let counts = workspace.index.between(workspace.setting.floor, low, high.unwrap_or(f64::MAX));
+        counts.map(|count| count as f64 / span.filter(|_| is_even).unwrap_or(1.0))
+    };
+    stops.iter().map(column).collect()
+}
+
+/// The roundest values that fit under the track without touching, and `none` at its end.
+pub fn ticks(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
+    let width = usize::from(area.width);
+    let mut labels: Vec<(usize, String)> = stops.iter().map(Bar::to_string).enumerate().collect();
+    labels.dedup_by(|later, first| later.1 == first.1);
+    let digits = |text: &str| {
+        text.trim_matches(['0', '.', '-']).replace('.', "").len() * 2
+            - usize::from(text.trim_end_matches('0').ends_with('5'))
+    };
+    labels.sort_by_key(|(column, text)| (text != "none", *column > 1 && column + 2 < stops.len(), digits(text)));
+    let mut taken: Vec<std::ops::Range<usize>> = Vec::new();
+    let roundest = labels.iter().skip(3).map(|(_, text)| digits(text)).nth(3).unwrap_or(usize::MAX);
+    for (rank, (column, text)) in
+        labels.iter().enumerate().filter(|(rank, (_, text))| *rank < 3 || digits(text) <= roundest)
+    {
+        let start = column.saturating_sub(text.len() / 2).min(width.saturating_sub(text.len()));
+        let gap = if rank < 3 { 1 } else { 3 };
+        if taken.iter().all(|other| start >= other.end + gap || start + text.len() + gap <= other.start) {
+            screen.pen(area, 0).at(start).put(text, app.theme.quiet());
+            taken.push(start..start + text.len());
+        }
+    }
+}
+
+/// Marks the certified bars on the panel's lower border, right under their part of the track.
+fn certified_stretch(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
+    let workspace = &app.workspace;
+    if app.loading.is_partial() || workspace.index.best_bar(app.setting().floor, &workspace.goals).is_none() {
+        return;
+    }
+    let handle = stop_of(workspace.cut, stops, app.setting().bar);
+    let certified = |column: &usize| {
+        let bar = if *column == handle { app.setting().bar } else { stops[*column] };
+        workspace.index.obstacle(Setting { bar, ..app.setting() }, &workspace.goals).is_none()
+    };
+    let Some((first, last)) = (0..stops.len()).find(certified).zip((0..stops.len()).rfind(certified)) else { return };
+    let (style, span) = (app.theme.good(), last - first + 1);
+    let long = format!(" certified within {} ", percent(workspace.goals.max_miss));
+    let label = if long.len() + 4 <= span { long.as_str() } else { " certified " };
+    let mut pen = screen.pen(area, 0);
+    pen.at(first).button(&"═".repeat(span), style, Action::BestBar);
+    let start = match () {
+        () if label.len() + 2 <= span => first + (span - label.len()) / 2,
+        () if first >= label.len() => first - label.len(),
+        () => last + 1,
+    };
+    pen.at(start).button(label, style, Action::BestBar);
+}

@@ -1,0 +1,93 @@
+//! The sliders and the matrix together: three panels when there is room, and three lines when there is not.
+
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use unicode_width::UnicodeWidthStr;
+
+use super::outcome::Comparison;
+use super::{bar, floor, outcome};
+use crate::policy::{Cut, Outcome};
+use crate::report::format::{count, hours};
+use crate::report::sentences;
+use crate::tui::action::{Action, Question, View};
+use crate::tui::app::App;
+use crate::tui::screen::{Screen, Target};
+
+const COMPACT: u16 = 3;
+
+/// How many lines the controls take of a screen this large.
+pub fn height(app: &App, screen: Rect) -> u16 {
+    let is_expanded = app.list.current().is_some_and(|row| app.list.expanded.contains(&row));
+    let body_needs_room = app.view != View::Queue || is_expanded;
+    match screen.height {
+        _ if screen.width < 76 => COMPACT,
+        44.. => 15,
+        34.. => 13,
+        _ if body_needs_room => COMPACT,
+        20.. => 11,
+        _ => COMPACT,
+    }
+}
+
+pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
+    let comparison = Comparison::of(app);
+    if area.height <= COMPACT {
+        return compact(screen, app, area.inner(Margin::new(1, 0)), &comparison);
+    }
+    let [panels, rule] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+    let digits = count(comparison.now.counts.total()).len() as u16;
+    let outcome_width = (area.width * 2 / 5).min(62).max((27 + 2 * digits).min(area.width / 2));
+    let [sliders, matrix] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(outcome_width)]).areas(panels);
+    let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(sliders);
+    bar::draw(screen, app, upper);
+    floor::draw(screen, app, lower, &comparison);
+    outcome::draw(screen, app, matrix, &comparison);
+    let words = sentences::rule(&app.workspace, app.setting());
+    let words = if words.width() + 2 > area.width.into() { sentences::abridged(&words) } else { words };
+    screen.pen(rule, 0).at(1).put(&words, app.theme.quiet());
+}
+
+fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) {
+    let (theme, figures, workspace) = (app.theme, &comparison.now, &app.workspace);
+    let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(33, 56) };
+    let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).spacing(2).areas(area);
+    let bar = if workspace.cut == Cut::Verdict { String::new() } else { app.setting().bar.to_string() };
+    let indent = 6 + bar.len().max(5) as u16;
+    screen.pen(left, 0).put("bar ", theme.quiet()).button(&bar, theme.strong(), Action::Ask(Question::Bar));
+    if workspace.axis.is_some() {
+        bar::slider(
+            screen,
+            app,
+            Rect { x: left.x + indent, width: left.width.saturating_sub(indent), height: 1, ..left },
+        );
+    } else {
+        screen.pen(left, 0).at(6).put(&bar::caption(app).1, theme.quiet());
+    }
+    screen.pen(left, 1).put("floor", theme.quiet());
+    floor::slider(
+        screen,
+        app,
+        Rect { x: left.x + 5, y: left.y + 1, width: left.width.saturating_sub(5), height: 1 }.intersection(left),
+    );
+    if figures.counts.labelled() > 0 {
+        outcome::certificate(&mut screen.pen(right, 0), app, figures);
+    }
+    outcome::load(&mut screen.pen(right, 1), app, comparison);
+    let mut pen = screen.pen(area, 2);
+    let labelled = [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed]
+        .into_iter()
+        .filter(|_| figures.counts.labelled() > 0);
+    for cell in
+        labelled.chain([Outcome::Escalated, Outcome::Closed].into_iter().filter(|&cell| figures.counts.of(cell) > 0))
+    {
+        let (from, style) = (pen.column(), theme.outcome(cell));
+        pen.put(&count(figures.counts.of(cell)), style.bold());
+        pen.put(&comparison.change(|figures| figures.counts.of(cell) as f64), theme.accent());
+        pen.put(&format!(" {}", app.outcome_name(cell)), style)
+            .target(from, Target::Button(Action::OpenCell(cell)))
+            .skip(2);
+    }
+    let saved = format!("· {} hours saved", hours(figures.minutes_saved));
+    if figures.counts.labelled() > 0 && saved.width() <= pen.room() {
+        pen.button(&saved, theme.text(), Action::Ask(Question::Minutes));
+    }
+}

@@ -1,0 +1,85 @@
+//! The floor's slider, and what the floor costs.
+
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use super::outcome::Comparison;
+use crate::policy::Floor;
+use crate::report::format::{amount, count};
+use crate::report::sentences::capitalised;
+use crate::tui::action::{Action, Question};
+use crate::tui::app::App;
+use crate::tui::screen::{Screen, Target, fit};
+
+pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) {
+    let (theme, words, scale) = (app.theme, &app.workspace.words, &app.workspace.queue.scale);
+    let effect = match app.setting().floor {
+        _ if scale.is_empty() => "none".to_owned(),
+        Floor::Off => "off".to_owned(),
+        floor if area.width < 60 => format!("{} and above {}", floor.name(scale), words.escalated),
+        floor => format!("{} and above always reach a person", floor.name(scale)),
+    };
+    let inner = screen.panel(area, &format!("{} floor", capitalised(&words.severity)), &effect);
+    screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(Question::Floor)));
+    if scale.is_empty() {
+        let advice =
+            format!("No severity. Name its field with --map severity=FIELD, or press {}.", app.key(Action::Mapping));
+        return screen.message(inner, if app.workspace.queue.is_empty() { "" } else { &advice });
+    }
+    slider(screen, app, Rect { height: inner.height.min(1), ..inner });
+    let (figures, mut pen) = (&comparison.now, screen.pen(inner, 1));
+    if app.setting().floor == Floor::Off {
+        pen.put("no severity is safe from the bar", theme.caution());
+        return;
+    }
+    let load = figures.floor_load;
+    let cost = load.per_day.map_or_else(|| count(load.items), |per_day| format!("{} a day", amount(per_day)));
+    let over = load.over_budget == Some(true);
+    pen.put("forces ", theme.quiet()).put(&cost, if over { theme.bad() } else { theme.strong() });
+    pen.put(
+        &comparison.change(|figures| figures.floor_load.per_day.unwrap_or(figures.floor_load.items as f64)),
+        theme.accent(),
+    );
+    if let Some(peak) = load.peak_day.filter(|_| inner.width > 52 || !over && comparison.pinned.is_none()) {
+        pen.put(&format!(" (peak {})", count(peak)), theme.quiet());
+    }
+    if over {
+        pen.put(" · over budget alone", theme.bad());
+    }
+    if figures.counts.labelled() > 0 && pen.room() > 10 {
+        pen.put(" · saves ", theme.quiet()).put(&count(figures.incidents_saved), theme.real());
+        pen.put(&comparison.change(|figures| figures.incidents_saved as f64), theme.accent());
+        pen.put(if pen.room() >= 5 { " real" } else { "" }, theme.quiet());
+    }
+    let overridden = format!(" of {} it kept open", count(figures.overridden));
+    if figures.counts.labelled() > 0 && pen.room() >= overridden.len() {
+        pen.put(&overridden, theme.quiet());
+    }
+}
+
+/// The levels along a track that is heavy where items always escalate.
+pub fn slider(screen: &mut Screen, app: &App, area: Rect) {
+    let (theme, scale, width) = (app.theme, &app.workspace.queue.scale, usize::from(area.width));
+    let floors = Floor::all(scale);
+    let here = app.setting().floor.position(scale.len());
+    let full: usize = floors.iter().map(|floor| floor.name(scale).width() + 2).sum();
+    let longest = if full <= width + 1 { width } else { (width / floors.len()).saturating_sub(2) };
+    let names: Vec<_> = floors.iter().map(|floor| fit(floor.name(scale), longest)).collect();
+    let spare = (width + 1).saturating_sub(names.iter().map(|name| name.width() + 2).sum());
+    let (mut pen, mut columns) = (screen.pen(area, 0), Vec::new());
+    for (index, (floor, name)) in floors.iter().zip(&names).enumerate() {
+        let forced = index >= here && *floor != Floor::Off;
+        let is_pin = app.pinned.is_some_and(|pinned| pinned.floor == *floor);
+        match (index == here, is_pin) {
+            (true, _) => pen.put("●", theme.accent().bold()).put(name, theme.accent().bold()),
+            (_, true) => pen.put("◇", theme.text()).put(name, theme.text()),
+            _ => pen.put(" ", theme.text()).put(name, if forced { theme.text() } else { theme.quiet() }),
+        };
+        let gaps = floors.len().saturating_sub(1).max(1);
+        let gap = if *floor == Floor::Off { 0 } else { spare * (index + 1) / gaps - spare * index / gaps };
+        columns.resize(pen.column() + gap.div_ceil(2) + 1, Action::SetFloor(*floor));
+        pen.skip(1)
+            .put(&if forced { "━" } else { "─" }.repeat(gap), if forced { theme.accent() } else { theme.quiet() });
+    }
+    pen.target(0, Target::Track(columns));
+}

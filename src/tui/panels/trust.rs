@@ -1,0 +1,187 @@
+//! The trust view: the certificate in full, a backtest, and whether the number means what it claims.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
+
+use crate::policy::{Backtest, Cut};
+use crate::queue::{Role, Truth};
+use crate::report::format::{count, percent, rounded};
+use crate::report::sentences;
+use crate::tui::action::View;
+use crate::tui::app::App;
+use crate::tui::jobs::Lane;
+use crate::tui::screen::{Screen, meter, wrapped};
+
+#[derive(Default)]
+pub enum Trust {
+    #[default]
+    Unasked,
+    Working,
+    /// `None` when the queue spans less than two days.
+    Ready(Option<Box<Backtest>>),
+}
+
+impl App {
+    pub fn refresh_trust(&mut self) {
+        if self.view != View::Trust || !matches!(self.trust, Trust::Unasked) {
+            return;
+        }
+        self.trust = Trust::Working;
+        let workspace = self.workspace.clone();
+        let split = move || {
+            Ok(workspace
+                .calendar
+                .as_ref()
+                .and_then(|calendar| Backtest::split(&workspace.queue, workspace.cut, calendar)))
+        };
+        self.start(Lane::Trust, split, |app, backtest| {
+            if !matches!(app.trust, Trust::Unasked) {
+                app.trust = Trust::Ready(backtest.map(Box::new));
+            }
+        });
+    }
+}
+
+pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
+    let (workspace, theme) = (&app.workspace, app.theme);
+    let [words, plot] = Layout::horizontal([Constraint::Fill(1); 2]).areas(area);
+    let width = usize::from(words.width).saturating_sub(4);
+    let certificate = workspace.figures().certificate;
+    let style = if certificate.certified() { theme.good() } else { theme.caution() };
+    let mut lines = wrapped(&sentences::certificate_in_full(&certificate), width, style);
+    lines.extend(wrapped(&sentences::assumptions(workspace, &certificate).join(" "), width, theme.quiet()));
+    let trial = backtest(app, width);
+    if lines.len() + trial.len() + 11 <= area.height.into() {
+        let method = format!(
+            "The bound is Clopper-Pearson's at 5% ÷ {} for the choice of floor, so all certified settings hold together and you may drag among them.",
+            workspace.queue.scale.len().max(1)
+        );
+        lines.extend([vec![Line::default()], wrapped(&method, width, theme.quiet())].concat());
+    }
+    let [upper, lower] =
+        Layout::vertical([Constraint::Length(lines.len() as u16 + 2), Constraint::Fill(1)]).areas(words);
+    let inner = screen.panel(upper, "Certificate", "");
+    screen.lines(inner, &lines);
+    let inner = screen.panel(lower, "Backtest", "");
+    screen.lines(inner, &trial);
+    reliability(screen, app, plot);
+}
+
+fn backtest(app: &App, width: usize) -> Vec<Line<'static>> {
+    let theme = app.theme;
+    match &app.trust {
+        Trust::Ready(Some(_)) if app.workspace.index.total(Truth::Real) == 0 => {
+            wrapped("It needs labelled incidents.", width, theme.quiet())
+        }
+        Trust::Ready(Some(backtest)) => {
+            let trial = backtest.trial(app.setting().floor, app.setting().bar, &app.workspace.goals);
+            let (result, drift) = sentences::backtest(&trial, backtest.split);
+            let drift = drift.map_or_else(
+                || wrapped("✓ No sign of drift.", width, theme.good()),
+                |drift| wrapped(&format!("⚠ {drift}"), width, theme.bad()),
+            );
+            [drift, wrapped(&result, width, theme.text())].concat()
+        }
+        Trust::Ready(None) => wrapped(
+            "It needs times that span two days or more; name their field with --map time=FIELD.",
+            width,
+            theme.quiet(),
+        ),
+        Trust::Unasked | Trust::Working => wrapped("Splitting the queue…", width, theme.quiet()),
+    }
+}
+
+/// One line of the plot: a stretch of values, the share that it shows, what was claimed, and its items.
+type Bin = (String, f64, Option<f64>, u64);
+
+/// A confidence that a model supplies, such as a gap, is no claim about how often it is right.
+fn claims_a_chance(app: &App) -> bool {
+    app.workspace.cut == Cut::Confidence && app.workspace.queue.roles.contains_key(&Role::Confidence)
+}
+
+fn bins(app: &App) -> Vec<Bin> {
+    let workspace = &app.workspace;
+    if claims_a_chance(app) {
+        let bin = |bin: crate::policy::ReliabilityBin| {
+            (format!("{:.2}", bin.low), bin.right, Some(bin.claimed), bin.labelled)
+        };
+        return workspace.index.reliability().into_iter().map(bin).collect();
+    }
+    let mut edges = workspace.axis.as_ref().map(|axis| axis.stops(11)).unwrap_or_default();
+    edges.dedup();
+    let bin = |(index, &low): (usize, &f64)| {
+        let high = edges.get(index + 1).copied().unwrap_or(f64::MAX);
+        let [real, benign, _] = workspace.index.between(crate::policy::Floor::Off, low, high);
+        (real + benign > 0).then(|| (low.to_string(), real as f64 / (real + benign) as f64, None, real + benign))
+    };
+    edges.iter().enumerate().filter_map(bin).collect()
+}
+
+fn reliability(screen: &mut Screen, app: &App, area: Rect) {
+    let (workspace, theme, bins) = (&app.workspace, app.theme, bins(app));
+    let is_confidence = claims_a_chance(app);
+    let (title, subtitle) = if is_confidence {
+        ("Reliability", "of close verdicts")
+    } else {
+        ("Share real", "by the number that the bar cuts")
+    };
+    let inner = screen.panel(area, title, subtitle);
+    if bins.is_empty() {
+        return screen.message(inner, "It needs labelled items with a confidence or a score.");
+    }
+    let width = usize::from(inner.width);
+    let mut lines = match workspace.separation {
+        Some(separation) if separation.runs_backwards() => wrapped(
+            &format!("⚠ It seems to run the wrong way (AUC {:.2}). --invert turns a score round.", separation.auc),
+            width,
+            theme.bad(),
+        ),
+        Some(separation) => {
+            let sample = if separation.sampled { ", on a sample" } else { "" };
+            wrapped(
+                &format!(
+                    "AUC {:.2}{sample}: the chance that a real item looks riskier than a benign one.",
+                    separation.auc
+                ),
+                width,
+                theme.quiet(),
+            )
+        }
+        None => Vec::new(),
+    };
+    lines.extend(
+        is_confidence
+            .then(|| wrapped("│ marks the claim; a bar that falls short of it is overconfident.", width, theme.quiet()))
+            .unwrap_or_default(),
+    );
+    let label = bins.iter().map(|bin| bin.0.len()).max().unwrap_or(0).max(4) + 1;
+    let digits = bins.iter().map(|bin| count(bin.3).len()).max().unwrap_or(0).max(5) + 1;
+    let length = width.saturating_sub(label + 7 + digits);
+    let full = if is_confidence { 1.0 } else { bins.iter().map(|bin| bin.1).fold(1e-12, f64::max) };
+    let mut header = screen.pen(inner, 0);
+    header
+        .left("from", label + length, theme.quiet())
+        .right(if is_confidence { "right" } else { "real" }, 7, theme.quiet())
+        .right("of", digits, theme.quiet());
+    for (line, (from, share, claimed, items)) in bins.iter().enumerate() {
+        let is_short = claimed.is_some_and(|claimed| *share < claimed - 0.05);
+        let style = if is_short {
+            theme.caution()
+        } else if is_confidence {
+            theme.benign()
+        } else {
+            theme.real()
+        };
+        let shown =
+            if is_confidence || *share >= 0.01 { percent(*share) } else { format!("{}%", rounded(share * 100.0, 2)) };
+        let mut pen = screen.pen(inner, line + 1);
+        pen.left(from, label, theme.quiet()).left(&meter(share / full, length).replace('█', "▇"), length, style);
+        pen.right(&shown, 7, theme.text()).right(&count(*items), digits, theme.quiet());
+        if let Some(claimed) = claimed {
+            pen.at(label + (claimed * length.saturating_sub(1) as f64).round() as usize).put("│", theme.strong());
+        }
+    }
+    let used =
+        (bins.len() as u16 + 1 + u16::from(bins.len() + lines.len() + 2 <= inner.height.into())).min(inner.height);
+    screen.lines(Rect { y: inner.y + used, height: inner.height - used, ..inner }, &lines);
+}

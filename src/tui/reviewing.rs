@@ -1,0 +1,340 @@
+//! An analyst's decisions. Each goes to the store first, and reaches the screen only once it is on disk.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use color_eyre::eyre::{OptionExt, Result};
+use foldhash::HashMap;
+use ratatui::style::Style;
+use serde::{Deserialize, Serialize};
+
+use super::action::{Action, Motion, View};
+use super::app::App;
+use super::dialogs::Pending;
+use super::jobs::Lane;
+use super::list::{Query, Sort};
+use super::panels::Trust;
+use crate::policy::Outcome;
+use crate::queue::{Role, Truth};
+use crate::report::format::{amount, count, counted};
+use crate::store::{Judgement, Review};
+use crate::workspace::reviews::{Bookmark, Change, Desk};
+use crate::workspace::select::Filter;
+
+/// Past this many changes, building the index again is quicker than looking through them.
+const MOST_PATCHES: usize = 200;
+
+#[derive(Default)]
+pub struct Reviews {
+    /// Used only on the lane of writes.
+    desk: Arc<Mutex<Option<Desk>>>,
+    standing: HashMap<u32, Review>,
+    /// The truth of every row that a decision was ever about.
+    pub truths: HashMap<u32, Truth>,
+    /// Changes of truth since the index was built.
+    pub patches: usize,
+    today: u64,
+    is_attached: bool,
+    has_decided: bool,
+}
+
+impl Reviews {
+    pub fn forget_rows(&mut self) {
+        self.standing.clear();
+        self.truths.clear();
+    }
+}
+
+/// The list as the analyst left it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Place {
+    sort: Sort,
+    reversed: bool,
+    unreviewed: bool,
+    cell: Option<String>,
+    filter: Option<String>,
+    search: Option<String>,
+    fold: Option<String>,
+}
+
+impl App {
+    /// Runs `work` at the desk, after every earlier write.
+    pub fn at_desk<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Desk) -> Result<T> + Send + 'static,
+        finish: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
+        if !self.reviews.is_attached {
+            return self.fail("The queue is still being read.");
+        }
+        let desk = self.reviews.desk.clone();
+        let work = move || {
+            work(
+                desk.lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .as_mut()
+                    .ok_or_eyre("the store could not be opened")?,
+            )
+        };
+        self.start(Lane::Writes, work, finish);
+    }
+
+    /// Writes at the desk, and then shows the rows that changed and `message`.
+    pub fn write(
+        &mut self,
+        work: impl FnOnce(&mut Desk) -> Result<Vec<Change>> + Send + 'static,
+        message: Option<String>,
+    ) {
+        self.at_desk(
+            move |desk| Ok((work(desk)?, desk.reviewed_today()?)),
+            move |app, (changes, today)| {
+                app.take_changes(changes, today);
+                message.inspect(|message| app.tell(message));
+            },
+        );
+    }
+
+    pub fn attach_desk(&mut self) {
+        let (slot, workspace) = (self.reviews.desk.clone(), self.workspace.clone());
+        let is_first = !std::mem::replace(&mut self.reviews.is_attached, true);
+        let attach = move || {
+            let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+            let (changes, desk) = match &mut *slot {
+                Some(desk) => (desk.move_to(&workspace)?, desk),
+                empty => {
+                    let desk = empty.insert(Desk::open(&workspace)?);
+                    (desk.catch_up()?, desk)
+                }
+            };
+            Ok((changes, desk.reviewed_today()?, if is_first { desk.recall()? } else { None }))
+        };
+        self.start(Lane::Writes, attach, |app, (changes, today, bookmark)| {
+            app.take_changes(changes, today);
+            bookmark.into_iter().for_each(|bookmark| app.resume(bookmark));
+        });
+    }
+
+    pub fn catch_up(&mut self) {
+        if self.reviews.is_attached {
+            self.write(Desk::catch_up, None);
+        }
+    }
+
+    fn take_changes(&mut self, changes: Vec<Change>, today: u64) {
+        self.reviews.today = today;
+        self.refresh_audit();
+        if changes.is_empty() {
+            return;
+        }
+        for Change { row, review, truth } in changes {
+            self.reviews.truths.insert(row as u32, truth);
+            match review {
+                Some(review) => self.reviews.standing.insert(row as u32, review),
+                None => self.reviews.standing.remove(&(row as u32)),
+            };
+        }
+        self.count_reviews();
+        self.trust = Trust::Unasked;
+        self.refresh_trust();
+        self.refresh_slices();
+        if self.list.query.unreviewed || self.list.query.is_live() {
+            self.refresh_list();
+        }
+    }
+
+    /// Brings the matrix into line with the reviews.
+    pub fn count_reviews(&mut self) {
+        let workspace = &mut self.workspace;
+        let uncounted = self.reviews.truths.iter().map(|(&row, &truth)| (row as usize, truth));
+        let uncounted: Vec<(usize, Truth)> =
+            uncounted.filter(|&(row, truth)| workspace.queue.truth[row] != truth).collect();
+        self.reviews.patches += uncounted.len();
+        if uncounted.len() <= MOST_PATCHES {
+            uncounted.into_iter().for_each(|(row, truth)| workspace.index.relabel(&mut workspace.queue, row, truth));
+        }
+        if self.reviews.patches > MOST_PATCHES {
+            self.rebuild();
+        }
+    }
+
+    /// The rows that a decision would be about: the selection, or else the entry under the cursor.
+    fn rows_in_hand(&self) -> Vec<usize> {
+        let current = BTreeSet::from_iter(self.list.current());
+        self.list.listing.members(if self.list.selected.is_empty() { &current } else { &self.list.selected })
+    }
+
+    pub fn review(&mut self, judgement: Judgement) {
+        let rows = self.rows_in_hand();
+        if rows.len() > 1 {
+            let text = format!(
+                "Review {} as {}? One undo takes them all back.",
+                counted(rows.len() as u64, "item"),
+                judgement.name()
+            );
+            self.confirm("Review", text, Pending::Review(rows, judgement));
+        } else if !rows.is_empty() {
+            self.record(rows, judgement);
+        }
+    }
+
+    pub fn record(&mut self, rows: Vec<usize>, judgement: Judgement) {
+        if !self.reviews.is_attached {
+            return self.fail("The queue is still being read.");
+        }
+        let message = (rows.len() > 1)
+            .then(|| format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name()));
+        self.write(move |desk| desk.review(&rows, judgement), message);
+        self.reviews.has_decided = true;
+        // The cursor moves on at once, so that a quick second key is never about the same item.
+        if std::mem::take(&mut self.list.selected).is_empty() {
+            let next = self.list.listing.rows.get(self.list.cursor.at + 1).copied();
+            if self.list.current().zip(next).is_some_and(|(row, _)| self.list.expanded.remove(&row)) {
+                self.list.expanded.extend(next);
+            }
+            self.move_in_list(Motion::Line(1));
+        }
+        self.remember_place();
+    }
+
+    pub fn add_note(&mut self, text: String) {
+        let rows = self.rows_in_hand();
+        if !rows.is_empty() && !text.is_empty() {
+            let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
+            self.write(move |desk| desk.note(&rows, &text), Some(message));
+        }
+    }
+
+    pub fn undo(&mut self) {
+        self.at_desk(
+            |desk| Ok((desk.undo()?, desk.reviewed_today()?)),
+            |app, (undone, today)| {
+                let Some(undone) = undone else { return app.fail("There is nothing to undo.") };
+                app.list.seek = undone.changes.first().map(|change| change.row as u32);
+                app.take_changes(undone.changes, today);
+                app.refresh_list();
+                app.tell(&format!("Undone: {}, on {}.", undone.action.name(), counted(undone.items as u64, "item")));
+            },
+        );
+    }
+
+    pub fn select(&mut self) {
+        let Some(row) = self.list.current() else { return };
+        if !self.list.selected.remove(&row) {
+            self.list.selected.insert(row);
+        }
+        self.move_in_list(Motion::Line(1));
+    }
+
+    pub fn select_all(&mut self) {
+        let (rows, selected) = (&self.list.listing.rows, &mut self.list.selected);
+        *selected = if selected.len() == rows.len() { BTreeSet::new() } else { rows.iter().copied().collect() };
+    }
+
+    fn remember_place(&mut self) {
+        let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = self.list.query.clone();
+        let (cell, filter) = (cell.map(|cell| cell.name().to_owned()), filter.map(|filter| filter.text().to_owned()));
+        let place = Place { sort, reversed, unreviewed, cell, filter, search, fold };
+        let Some(row) = self.list.current().filter(|_| self.reviews.is_attached) else { return };
+        self.at_desk(move |desk| desk.remember(row as usize, &serde_json::to_string(&place)?), |_, ()| {});
+    }
+
+    pub fn before_quitting(&mut self) {
+        if self.is_reviewing() {
+            self.remember_place();
+        }
+    }
+
+    fn resume(&mut self, bookmark: Bookmark) {
+        let Place { sort, reversed, unreviewed, cell, filter, search, fold } =
+            serde_json::from_str(&bookmark.view).unwrap_or_default();
+        let blind = self.preferences.blind;
+        if self.list.cursor.at > 0 || self.list.query.widened().is_some() || self.view != View::Queue {
+            return;
+        }
+        let filter = filter.and_then(|text| Filter::new(&text, &self.workspace).ok());
+        let query = Query {
+            sort: if Sort::offered(&self.workspace, blind).contains(&sort) { sort } else { self.list.query.sort },
+            cell: Outcome::ALL.into_iter().find(|outcome| !blind && cell.as_deref() == Some(outcome.name())),
+            filter: filter.filter(|filter| !blind || !filter.reveals(&self.hidden_fields())),
+            fold: fold.filter(|field| self.field_choices().contains(field)),
+            ..Query { reversed, unreviewed, search, ..Query::default() }
+        };
+        self.list.seek = bookmark.row.map(|row| row as u32);
+        self.change_query(|own| *own = query);
+        self.tell("Resumed where you left off.");
+    }
+
+    fn judgement(&self, row: u32) -> Option<Judgement> {
+        self.reviews.standing.get(&row)?.judgement
+    }
+
+    pub fn reviewed_rows(&self) -> Vec<usize> {
+        self.reviews
+            .standing
+            .iter()
+            .filter(|(_, review)| review.judgement.is_some())
+            .map(|(&row, _)| row as usize)
+            .collect()
+    }
+
+    pub fn is_reviewing(&self) -> bool {
+        self.preferences.blind || self.reviews.has_decided || !self.reviews.standing.is_empty()
+    }
+
+    pub fn review_mark(&self, row: u32) -> (&'static str, Style) {
+        match self.reviews.standing.get(&row).map(|review| review.judgement) {
+            Some(Some(Judgement::Real)) => ("R", self.theme.real().bold()),
+            Some(Some(Judgement::Benign)) => ("B", self.theme.benign().bold()),
+            Some(Some(Judgement::Unsure)) => ("?", self.theme.caution().bold()),
+            Some(None) => ("✎", self.theme.quiet()),
+            None => (" ", self.theme.text()),
+        }
+    }
+
+    pub fn review_in_words(&self, row: u32) -> Option<String> {
+        self.reviews.standing.get(&row).map(|review| self.describe_review(review))
+    }
+
+    pub fn describe_review(&self, review: &Review) -> String {
+        let what: Vec<&str> =
+            review.judgement.map(Judgement::name).into_iter().chain(review.reopened.then_some("reopened")).collect();
+        let what = if what.is_empty() { "noted".to_owned() } else { what.join(", ") };
+        let note = review.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        format!("{what} by {}, {}{note}", review.stamp.who, self.local_time(review.stamp.at))
+    }
+
+    pub fn local_time(&self, time: jiff::Timestamp) -> String {
+        self.workspace.request.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+    }
+
+    pub fn review_progress(&self) -> Option<String> {
+        let budget = self.workspace.goals.budget.map(|budget| format!(" of {}", amount(budget))).unwrap_or_default();
+        self.is_reviewing().then(|| format!("{}{budget} reviewed today", count(self.reviews.today)))
+    }
+
+    /// In a blind review, until the analyst has decided.
+    pub fn is_veiled(&self, row: u32) -> bool {
+        self.preferences.blind && self.judgement(row).is_none()
+    }
+
+    /// The fields that a blind review keeps out of sight.
+    pub fn hidden_fields(&self) -> Vec<String> {
+        const TELLING: [Role; 6] =
+            [Role::Verdict, Role::Confidence, Role::Score, Role::Truth, Role::Reason, Role::Group];
+        let workspace = &self.workspace;
+        let roles = TELLING.iter().filter_map(|role| workspace.queue.roles.get(role));
+        let stated = workspace.model.iter().flat_map(|model| &model.card.stated);
+        roles.chain(&workspace.mapping.withhold).chain(stated).filter(|_| self.preferences.blind).cloned().collect()
+    }
+
+    pub fn refuse_when_blind(&mut self) -> bool {
+        if self.preferences.blind {
+            self.fail(&format!(
+                "That would show what a blind review hides. {} lists what is left to do.",
+                self.key(Action::UnreviewedOnly)
+            ));
+        }
+        self.preferences.blind
+    }
+}

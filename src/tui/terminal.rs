@@ -1,0 +1,140 @@
+//! Takes over the terminal and gives it back, however the program ends.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::mpsc::Sender;
+use std::thread;
+
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event, KeyCode, KeyModifiers,
+};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use rustix::event::{PollFd, PollFlags, poll};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+use signal_hook::iterator::Signals;
+
+use super::Message;
+use super::theme::Theme;
+
+/// Presses, drags and the wheel in SGR form. Crossterm's own command also reports every bare movement.
+const MOUSE_ON: &[u8] = b"\x1B[?1000h\x1B[?1002h\x1B[?1006h";
+const ASK_BACKGROUND: &[u8] = b"\x1B]11;?\x1B\\";
+
+pub type Terminal = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
+
+/// Gives the terminal back when dropped.
+pub struct Takeover;
+
+impl Takeover {
+    pub fn begin(mouse: bool) -> io::Result<Takeover> {
+        terminal::enable_raw_mode()?;
+        let takeover = Takeover;
+        execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+        capture_mouse(mouse).map(|()| takeover)
+    }
+}
+
+impl Drop for Takeover {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn restore() {
+    // The terminal may be gone, and then there is nothing to restore.
+    _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    _ = terminal::disable_raw_mode();
+}
+
+/// A panic on any thread ends the program with the terminal restored, rather than leave it half alive.
+pub fn restore_on_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        restore();
+        report(panic);
+        std::process::exit(101);
+    }));
+}
+
+pub fn open() -> io::Result<Terminal> {
+    ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+}
+
+pub fn capture_mouse(on: bool) -> io::Result<()> {
+    if on { send(MOUSE_ON) } else { execute!(io::stdout(), DisableMouseCapture) }
+}
+
+/// The answer arrives among the keys, so a terminal that gives none delays nothing.
+pub fn ask_background() -> io::Result<()> {
+    send(ASK_BACKGROUND)
+}
+
+fn send(bytes: &[u8]) -> io::Result<()> {
+    io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+}
+
+pub fn stop_until_continued() -> io::Result<()> {
+    signal_hook::low_level::emulate_default_handler(SIGTSTP)
+}
+
+/// Starts the threads that turn input, signals and a closed terminal into messages.
+pub fn listen(messages: &Sender<Message>) -> io::Result<()> {
+    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP])?;
+    let [for_signals, for_input, for_hangup] = [(); 3].map(|()| messages.clone());
+    thread::spawn(move || {
+        signals.forever().try_for_each(|signal| {
+            for_signals.send(if signal == SIGTSTP { Message::Suspend } else { Message::Stop }).ok()
+        })
+    });
+    thread::spawn(move || {
+        let mut reply = BackgroundReply::default();
+        while let Ok(event) = event::read() {
+            reply.sift(event).into_iter().for_each(|message| _ = for_input.send(message));
+        }
+        _ = for_input.send(Message::Stop);
+    });
+    // A terminal can close without a SIGHUP, and reading it would then spin.
+    thread::spawn(move || {
+        let output = io::stdout();
+        let mut watched = [PollFd::new(&output, PollFlags::empty())];
+        while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
+        if watched[0].revents().contains(PollFlags::HUP) {
+            _ = for_hangup.send(Message::Stop);
+        }
+    });
+    Ok(())
+}
+
+/// Picks `ESC ] 11;rgb:RRRR/GGGG/BBBB` out of the keys, where its letters would be taken for reviews.
+#[derive(Default)]
+struct BackgroundReply(Option<String>);
+
+impl BackgroundReply {
+    fn sift(&mut self, event: Event) -> Option<Message> {
+        let typed = event.as_key_event().map(|key| (key.code, key.modifiers));
+        match (&mut self.0, typed) {
+            (None, Some((KeyCode::Char(']'), KeyModifiers::ALT))) => self.0 = Some(String::new()),
+            (Some(_), Some((KeyCode::Char('\\'), KeyModifiers::ALT) | (KeyCode::Char('g'), KeyModifiers::CONTROL))) => {
+                return self.0.take().and_then(|text| theme_for(&text)).map(Message::Background);
+            }
+            (Some(text), Some((KeyCode::Char(letter), _)))
+                if letter.is_ascii_hexdigit() || ";rg:/".contains(letter) =>
+            {
+                text.push(letter)
+            }
+            _ => {
+                self.0 = None;
+                return Some(Message::Input(event));
+            }
+        }
+        None
+    }
+}
+
+fn theme_for(reply: &str) -> Option<Theme> {
+    let channels = reply.split_once(':')?.1.split('/').map(|hex| u8::from_str_radix(hex.get(..2)?, 16).ok());
+    let brightness: f64 =
+        channels.zip([0.3, 0.59, 0.11]).map(|(level, share)| Some(f64::from(level?) * share)).sum::<Option<_>>()?;
+    Some(if brightness > 128.0 { Theme::Light } else { Theme::Dark })
+}

@@ -1,0 +1,164 @@
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use crate::demo::{self, Order};
+use crate::policy::Outcome;
+use crate::read::Input;
+use crate::tui::app::App;
+use crate::tui::jobs::Lane;
+use crate::tui::{Preferences, frame};
+use crate::workspace::Request;
+
+pub struct Driver {
+    pub app: App,
+    pub size: (u16, u16),
+    pub lines: Vec<String>,
+    pub folder: tempfile::TempDir,
+}
+
+impl Driver {
+    pub fn csv(text: &str) -> Driver {
+        Driver::with(Request::default(), |path| std::fs::write(path, text).unwrap())
+    }
+
+    pub fn demo(name: &str, rows: Option<usize>) -> Driver {
+        let demo = demo::ALL.into_iter().find(|demo| demo.name == name).unwrap();
+        let request = (demo.request)().unwrap();
+        let model = request.model.as_ref().map(|card| card.name.clone());
+        Driver::with(request, |path| {
+            demo.write(&Order { rows: rows.unwrap_or(demo.rows), seed: 1, model: model.as_deref() }, path).unwrap()
+        })
+    }
+
+    pub fn with(request: Request, write: impl FnOnce(&PathBuf)) -> Driver {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("queue");
+        write(&path);
+        let now = request.now.or("2026-04-01T09:00:00Z".parse().ok());
+        let request = Request { inputs: vec![Input::Path(path)], measuring: true, now, ..request };
+        let app = App::new(request, Preferences::parse("").unwrap()).unwrap();
+        let mut driver = Driver { app, size: (80, 24), lines: Vec::new(), folder };
+        driver.settle();
+        driver
+    }
+
+    /// Quits, and opens the same file again.
+    pub fn reopen(&mut self, blind: bool) -> &mut Driver {
+        self.app.before_quitting();
+        self.settle();
+        let preferences = Preferences { blind, ..self.app.preferences.clone() };
+        self.app = App::new(Request::clone(&self.app.workspace.request), preferences).unwrap();
+        self.settle()
+    }
+
+    pub fn draw(&mut self) {
+        let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
+        let drawn = frame::draw(&self.app, &mut buffer);
+        self.app.after_frame(drawn);
+        let line = |y: u16| {
+            let (mut text, mut x) = (String::new(), 0);
+            while x < self.size.0 {
+                text += buffer[(x, y)].symbol();
+                x += buffer[(x, y)].symbol().width().max(1) as u16;
+            }
+            text.trim_end().to_owned()
+        };
+        self.lines = (0..self.size.1).map(line).collect();
+    }
+
+    pub fn run_next_job(&mut self) {
+        let job = self.app.jobs.remove(0);
+        let changes = RefCell::new(Vec::new());
+        if job.lane != Lane::Watch {
+            (job.work)(&|change| changes.borrow_mut().push(change));
+        }
+        changes.into_inner().into_iter().for_each(|change| change(&mut self.app));
+    }
+
+    pub fn settle(&mut self) -> &mut Driver {
+        loop {
+            while let Some(due) = self.app.next_tick() {
+                self.app.tick(due);
+            }
+            self.draw();
+            if self.app.jobs.is_empty() {
+                return self;
+            }
+            self.run_next_job();
+        }
+    }
+
+    pub fn send(&mut self, event: Event) -> &mut Driver {
+        self.app.handle(&event);
+        self.settle()
+    }
+
+    /// A newline is Enter, and an escape is Esc.
+    pub fn keys(&mut self, text: &str) -> &mut Driver {
+        let code = |letter| match letter {
+            '\n' => KeyCode::Enter,
+            '\x1B' => KeyCode::Esc,
+            '←' => KeyCode::Left,
+            '→' => KeyCode::Right,
+            '↓' => KeyCode::Down,
+            letter => KeyCode::Char(letter),
+        };
+        text.chars().fold(self, |driver, letter| driver.send(Event::Key(code(letter).into())))
+    }
+
+    pub fn mouse(&mut self, kind: fn(MouseButton) -> MouseEventKind, (column, row): (u16, u16)) -> &mut Driver {
+        self.send(Event::Mouse(MouseEvent {
+            kind: kind(MouseButton::Left),
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }))
+    }
+
+    pub fn click(&mut self, text: &str) -> &mut Driver {
+        let at = self.find(text);
+        self.mouse(MouseEventKind::Down, at).mouse(MouseEventKind::Up, at)
+    }
+
+    pub fn resize(&mut self, width: u16, height: u16) -> &mut Driver {
+        self.size = (width, height);
+        self.send(Event::Resize(width, height))
+    }
+
+    #[track_caller]
+    pub fn find(&self, text: &str) -> (u16, u16) {
+        let found = self.lines.iter().zip(0..).find_map(|(line, y)| Some((line[..line.find(text)?].width() as u16, y)));
+        found.unwrap_or_else(|| panic!("'{text}' is not on the screen:\n{}", self.text()))
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Driver {
+        self.find(text);
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(&mut self, text: &str) -> &mut Driver {
+        assert!(!self.text().contains(text), "'{text}' is on the screen:\n{}", self.text());
+        self
+    }
+
+    pub fn text(&self) -> String {
+        self.lines.join("\n")
+    }
+
+    /// Caught, noise, cleared, missed.
+    pub fn cells(&self) -> [u64; 4] {
+        let counts = self.app.workspace.figures().counts;
+        [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed].map(|cell| counts.of(cell))
+    }
+
+    pub fn listed(&self) -> Vec<u32> {
+        self.app.list.listing.rows.to_vec()
+    }
+}

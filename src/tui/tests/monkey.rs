@@ -1,0 +1,93 @@
+//! Thousands of seeded keys, clicks, drags and resizes, with jobs finishing late.
+
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use fastrand::Rng;
+
+use super::harness::Driver;
+use crate::tui::action::Question;
+
+fn random_event(random: &mut Rng, driver: &mut Driver) -> Event {
+    const LETTERS: &str = "hl,.BF[]{}cmoOpPTMDAjkgGd/fsSzy axnrbuU0123456!i@t?é警";
+    const CODES: [KeyCode; 9] = {
+        use KeyCode::*;
+        [Enter, Enter, Esc, Esc, Esc, Tab, PageDown, Backspace, Down]
+    };
+    const KINDS: [MouseEventKind; 7] = {
+        use MouseEventKind::*;
+        const LEFT: MouseButton = MouseButton::Left;
+        [Down(LEFT), Down(LEFT), Drag(LEFT), Drag(LEFT), Up(LEFT), ScrollDown, ScrollUp]
+    };
+    match random.u8(..20) {
+        0 => {
+            driver.size = [
+                (1, 1),
+                (80, 24),
+                (40, 12),
+                (random.u16(1..200), random.u16(1..60)),
+                (random.u16(40..90), random.u16(12..30)),
+            ][random.usize(..5)];
+            Event::Resize(driver.size.0, driver.size.1)
+        }
+        1..7 => {
+            let (column, row) = (random.u16(..driver.size.0 + 3), random.u16(..driver.size.1 + 3));
+            Event::Mouse(MouseEvent {
+                kind: KINDS[random.usize(..KINDS.len())],
+                column,
+                row,
+                modifiers: KeyModifiers::NONE,
+            })
+        }
+        7..11 => Event::Key(CODES[random.usize(..CODES.len())].into()),
+        _ => Event::Key(KeyCode::Char(random.choice(LETTERS.chars().collect::<Vec<_>>()).unwrap()).into()),
+    }
+}
+
+fn pester(mut driver: Driver, seed: u64, events: usize) {
+    const WRITES_A_FILE: [Question; 5] =
+        [Question::SavePolicy, Question::SaveReport, Question::SaveModel, Question::SaveMapping, Question::Export];
+    let mut random = Rng::with_seed(seed);
+    for _ in 0..events {
+        let event = random_event(&mut random, &mut driver);
+        driver.app.handle(&event);
+        // Those would land in the working folder.
+        driver.app.dialog.take_if(|dialog| WRITES_A_FILE.iter().any(|&question| dialog.asks(question)));
+        driver.app.next_tick().inspect(|&due| driver.app.tick(due));
+        while !driver.app.jobs.is_empty() && random.u8(..4) > 0 {
+            driver.run_next_job();
+        }
+        driver.draw();
+    }
+    let workspace = &driver.settle().app.workspace;
+    let mut counted = crate::policy::Counts::default();
+    (0..workspace.queue.len()).for_each(|row| {
+        counted.add(workspace.decider().outcome(row, workspace.setting), workspace.queue.weight_of(row))
+    });
+    assert_eq!(workspace.figures().counts, counted);
+}
+
+#[test]
+fn an_empty_queue() {
+    pester(Driver::csv(""), 1, 1000);
+}
+
+#[test]
+fn a_queue_of_one() {
+    pester(Driver::csv("id,time,severity,score,truth\na,2026-03-01,low,5,tp\n"), 2, 1500);
+}
+
+#[test]
+fn a_queue_with_holes() {
+    pester(Driver::csv("id,severity,verdict,truth\na,low,close,tp\nb,?,,fp\n\"c,high\nd,low,close,\n"), 3, 1500);
+}
+
+#[test]
+fn a_large_queue() {
+    pester(Driver::demo("alerts", Some(3000)), 4, 1500);
+}
+
+#[test]
+fn queues_under_the_other_models() {
+    for (name, seed) in ["history", "memory", "screening", "messages"].into_iter().zip(5..) {
+        pester(Driver::demo(name, Some(60)), seed, 500);
+    }
+}

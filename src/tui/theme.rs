@@ -1,0 +1,95 @@
+//! Styles named by their purpose. The terminal's own background always shows through, and real against
+//! benign is orange against blue, which every common colour blindness tells apart.
+
+use ratatui::style::{Color, Modifier, Style};
+use serde::Deserialize;
+
+use crate::policy::Outcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    Dark,
+    Light,
+    /// No colour.
+    None,
+}
+
+impl Theme {
+    /// Colours of the 256-colour palette, and what stands in for them when there is none.
+    fn ink(self, dark: u8, light: u8, plain: Modifier) -> Style {
+        match self {
+            Theme::Dark => Style::new().fg(Color::Indexed(dark)),
+            Theme::Light => Style::new().fg(Color::Indexed(light)),
+            Theme::None => Style::new().add_modifier(plain),
+        }
+    }
+
+    pub fn text(self) -> Style {
+        Style::new()
+    }
+
+    pub fn strong(self) -> Style {
+        Style::new().bold()
+    }
+
+    pub fn quiet(self) -> Style {
+        self.ink(246, 242, Modifier::empty())
+    }
+
+    pub fn border(self) -> Style {
+        self.ink(240, 249, Modifier::DIM)
+    }
+
+    /// Handles, keys and whatever else can be acted on.
+    pub fn accent(self) -> Style {
+        self.ink(183, 91, Modifier::BOLD)
+    }
+
+    pub fn real(self) -> Style {
+        self.ink(215, 166, Modifier::empty())
+    }
+
+    pub fn benign(self) -> Style {
+        self.ink(75, 25, Modifier::empty())
+    }
+
+    pub fn good(self) -> Style {
+        self.ink(79, 29, Modifier::empty())
+    }
+
+    pub fn caution(self) -> Style {
+        self.ink(221, 130, Modifier::empty())
+    }
+
+    pub fn bad(self) -> Style {
+        self.ink(203, 160, Modifier::empty()).bold()
+    }
+
+    pub fn selected(self) -> Style {
+        match self {
+            Theme::Dark => Style::new().bg(Color::Indexed(237)),
+            Theme::Light => Style::new().bg(Color::Indexed(254)),
+            Theme::None => Style::new().reversed(),
+        }
+    }
+
+    pub fn evidence(self) -> Style {
+        self.caution().reversed()
+    }
+
+    pub fn outcome(self, outcome: Outcome) -> Style {
+        match outcome {
+            Outcome::Missed => self.bad(),
+            Outcome::Caught => self.real(),
+            Outcome::Cleared => self.benign(),
+            Outcome::Noise | Outcome::Excluded => self.quiet(),
+            Outcome::Escalated | Outcome::Closed => self.text(),
+        }
+    }
+
+    /// By how far a level stands under the top of its scale.
+    pub fn severity(self, from_top: usize) -> Style {
+        [self.bad(), self.caution(), self.text()].get(from_top).copied().unwrap_or(self.quiet())
+    }
+}

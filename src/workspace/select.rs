@@ -1,0 +1,266 @@
+//! Which items a filter or a search means, and in what order they stand.
+
+use color_eyre::eyre::{Result, bail, eyre};
+use jiff::civil::{Date, DateTime};
+use rayon::prelude::*;
+
+use super::Workspace;
+use crate::policy::{Decider, Outcome};
+use crate::queue::condition::{Comparison, Condition, Constant, Literal, Operator};
+use crate::queue::{Cell, Role, Table, lacks_field};
+
+/// Names that a filter reads from the decision's own columns, as the screen shows them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Own {
+    Score,
+    Confidence,
+    Severity,
+    Verdict,
+    Truth,
+    Time,
+    Outcome,
+    Decision,
+    DecidedBy,
+    Flags,
+    Band,
+}
+
+const OWN: [(&str, Own); 11] = [
+    ("score", Own::Score),
+    ("confidence", Own::Confidence),
+    ("severity", Own::Severity),
+    ("verdict", Own::Verdict),
+    ("truth", Own::Truth),
+    ("time", Own::Time),
+    ("outcome", Own::Outcome),
+    ("decision", Own::Decision),
+    ("decided_by", Own::DecidedBy),
+    ("flags", Own::Flags),
+    ("band", Own::Band),
+];
+
+#[derive(Clone, PartialEq)]
+enum Origin {
+    Own(Own),
+    /// An index into the fields that are read from the source.
+    Field(usize),
+}
+
+/// A condition whose names have been checked against a queue.
+#[derive(Clone, PartialEq)]
+pub struct Filter {
+    condition: Condition,
+    origins: Vec<Origin>,
+    fields: Vec<String>,
+}
+
+impl Filter {
+    pub fn new(text: &str, workspace: &Workspace) -> Result<Filter> {
+        let mut condition: Condition = text.parse().map_err(|message: String| eyre!(message))?;
+        let queue = &workspace.queue;
+        let (mut origins, mut fields) = (Vec::new(), Vec::new());
+        for name in condition.fields() {
+            let role = name.parse::<Role>().ok();
+            let is_held = |own: &Own| match own {
+                Own::Score => queue.score.is_some(),
+                Own::Confidence => queue.confidence.is_some(),
+                Own::Severity => queue.severity.is_some(),
+                Own::Verdict => queue.verdict.is_some(),
+                Own::Time => queue.time.is_some(),
+                Own::Band => workspace.model.is_some(),
+                _ => true,
+            };
+            let own =
+                OWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, own)| *own).filter(is_held);
+            if let Some(own) = own {
+                origins.push(Origin::Own(own));
+            } else if let Some(field) = queue.find_field(name).or_else(|| queue.roles.get(&role?).cloned()) {
+                origins.push(Origin::Field(fields.len()));
+                fields.push(field);
+            } else {
+                bail!("'{name}': {}", lacks_field(name, &queue.source.fields()));
+            }
+        }
+        for comparison in condition.comparisons_mut() {
+            match origins[comparison.field] {
+                Origin::Own(Own::Severity) => order_severities(comparison, workspace)?,
+                Origin::Own(Own::Time) => read_times(comparison, workspace)?,
+                Origin::Own(Own::Outcome) => known_words(comparison, &Outcome::ALL.map(Outcome::name))?,
+                Origin::Own(Own::Truth) => known_words(comparison, &["real", "benign", "unlabelled"])?,
+                Origin::Own(Own::Verdict) => known_words(comparison, &["close", "escalate"])?,
+                _ => {}
+            }
+        }
+        Ok(Filter { condition, origins, fields })
+    }
+
+    pub fn text(&self) -> &str {
+        self.condition.text()
+    }
+
+    fn reads(&self, any: &[Own]) -> bool {
+        self.origins.iter().any(|origin| matches!(origin, Origin::Own(own) if any.contains(own)))
+    }
+
+    /// Whether moving a slider or reviewing an item can change what it matches.
+    pub fn is_live(&self) -> bool {
+        self.reads(&[Own::Truth, Own::Outcome, Own::Decision, Own::DecidedBy])
+    }
+
+    /// Whether it would tell a blind reviewer something that is hidden.
+    pub fn reveals(&self, hidden: &[String]) -> bool {
+        let harmless = |origin: &Origin| match origin {
+            Origin::Own(own) => matches!(own, Own::Severity | Own::Time),
+            Origin::Field(index) => !is_hidden(&self.fields[*index], hidden),
+        };
+        !self.origins.iter().all(harmless)
+    }
+
+    pub fn matches(&self, workspace: &Workspace) -> Result<Vec<bool>> {
+        let (queue, decider) = (&workspace.queue, workspace.decider());
+        let mut flags = Vec::new();
+        if self.reads(&[Own::Flags]) {
+            let of = |row, record| workspace.explain(row, &record).flags.join(" ");
+            queue.convert_records(0..queue.len(), of, |more| {
+                flags.extend(more);
+                Ok(())
+            })?;
+        }
+        let holds = |row: usize, table: &Table, index: usize| {
+            self.condition.holds(&|field| match self.origins[field] {
+                Origin::Own(own) => own_cell(own, workspace, &decider, &flags, row),
+                Origin::Field(column) => table.columns[column][index],
+            })
+        };
+        if self.fields.is_empty() {
+            return Ok((0..queue.len()).into_par_iter().map(|row| holds(row, &Table::default(), 0)).collect());
+        }
+        let test = |first: usize, table: &Table| {
+            Ok((0..table.len).map(|index| holds(first + index, table, index)).collect::<Vec<_>>())
+        };
+        Ok(queue.scan(&self.fields, test)?.concat())
+    }
+}
+
+/// Whether a field is one of `hidden`, lies inside one, or holds one.
+pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
+    let (field, inside) = (field.to_lowercase() + ".", |other: &String| other.to_lowercase() + ".");
+    hidden.iter().map(inside).any(|other| field.starts_with(&other) || other.starts_with(&field))
+}
+
+fn own_cell<'a>(own: Own, workspace: &'a Workspace, decider: &Decider, flags: &'a [String], row: usize) -> Cell<'a> {
+    let (queue, setting) = (&workspace.queue, workspace.setting);
+    let number = |number: Option<f64>| number.map_or(Cell::MISSING, Cell::Number);
+    match own {
+        Own::Score => number(queue.score_of(row)),
+        Own::Confidence => number(queue.confidence_of(row)),
+        Own::Severity => number(queue.scale.name(queue.level(row)).map(|_| queue.level(row).0.into())),
+        Own::Time => number(queue.time_of(row).map(|time| time.seconds() as f64)),
+        Own::Verdict => Cell::Text(queue.verdict.as_ref().map_or("", |verdicts| verdicts[row].name())),
+        Own::Truth => Cell::Text(queue.truth[row].name()),
+        Own::Outcome => Cell::Text(decider.outcome(row, setting).name()),
+        Own::Decision => Cell::Text(decider.rule(row, setting).decision()),
+        Own::DecidedBy => Cell::Text(decider.rule(row, setting).name()),
+        Own::Flags => Cell::Text(&flags[row]),
+        Own::Band => Cell::Text(
+            workspace.model.as_ref().and_then(|model| model.card.band(queue.score_of(row)?)).unwrap_or_default(),
+        ),
+    }
+}
+
+fn word(literal: &Literal) -> String {
+    match &literal.value {
+        Constant::Text(text) => text.clone(),
+        Constant::Number(number) => number.to_string(),
+        Constant::Flag(flag) => flag.to_string(),
+    }
+}
+
+/// A misspelt word would match nothing, and say nothing.
+fn known_words(comparison: &Comparison, words: &[&str]) -> Result<()> {
+    match comparison.values.iter().map(word).find(|word| !words.contains(&word.as_str())) {
+        Some(word) if comparison.operator != Operator::Contains => bail!("'{word}' is not one of {}", words.join(", ")),
+        _ => Ok(()),
+    }
+}
+
+fn order_severities(comparison: &mut Comparison, workspace: &Workspace) -> Result<()> {
+    let scale = &workspace.queue.scale;
+    for literal in &mut comparison.values {
+        let Some(level) = scale.find(&word(literal)) else {
+            bail!("'{}' is not one of {}", word(literal), scale.names().join(", "));
+        };
+        literal.value = Constant::Number(level.0.into());
+    }
+    Ok(())
+}
+
+/// A date alone is its whole day, so `time <= 2026-03-05` takes that day in.
+fn read_times(comparison: &mut Comparison, workspace: &Workspace) -> Result<()> {
+    if matches!(comparison.operator, Operator::Equal | Operator::NotEqual | Operator::Contains) {
+        bail!("compare a time with < or >, such as time >= 2026-03-05 and time <= 2026-03-06");
+    }
+    let to_day_end = matches!(comparison.operator, Operator::LessOrEqual | Operator::Greater);
+    for literal in &mut comparison.values {
+        let text = word(literal);
+        let local = match text.parse::<Date>() {
+            Ok(date) if text.len() == 10 && to_day_end => Ok(date.at(23, 59, 59, 0)),
+            _ => text.parse::<DateTime>(),
+        };
+        let stamp = text.parse().or_else(|_| workspace.request.zone.to_timestamp(local?));
+        let stamp = stamp.map_err(|_| eyre!("'{text}' is not a time such as 2026-03-05 or 2026-03-05T14:00"))?;
+        literal.value = Constant::Number(stamp.as_second() as f64);
+    }
+    Ok(())
+}
+
+impl Workspace {
+    /// The items that hold `text` in any field but the hidden, whatever its letter case.
+    pub fn search(&self, text: &str, hidden: &[String]) -> Result<Vec<bool>> {
+        let pattern = regex::RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build()?;
+        let fields: Vec<String> =
+            self.queue.source.fields().into_iter().filter(|field| !is_hidden(field, hidden)).collect();
+        let test = |_, table: &Table| {
+            let found = |row: usize| table.columns.iter().any(|cells| pattern.is_match(&cells[row].text()));
+            Ok((0..table.len).map(found).collect::<Vec<_>>())
+        };
+        Ok(self.queue.scan(&fields, test)?.concat())
+    }
+}
+
+/// Rows in ascending order of `key`, with NaN last and equals in the queue's order.
+pub fn sorted_rows(len: usize, key: impl Fn(usize) -> f64 + Sync) -> Vec<u32> {
+    // Half of a float's bits and the row fit one integer, which sorts several times faster than a pair.
+    let rank = |row: usize| match key(row) + 0.0 {
+        key if key.is_nan() => u64::MAX,
+        key if key < 0.0 => !key.to_bits(),
+        key => key.to_bits() | 1 << 63,
+    };
+    let mut packed: Vec<u64> = (0..len).into_par_iter().map(|row| rank(row) >> 32 << 32 | row as u64).collect();
+    packed.par_sort_unstable();
+    packed.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1).for_each(|run| {
+        run.iter_mut().for_each(|entry| *entry = rank(*entry as u32 as usize) << 32 | u64::from(*entry as u32));
+        run.par_sort_unstable();
+    });
+    packed.par_iter().map(|&entry| entry as u32).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn rows_sort_as_a_stable_sort_does(steps in prop::collection::vec((-2..3i32, 0..4u32), 0..60)) {
+            let keys: Vec<f64> = steps.iter().map(|&(whole, tiny)| if whole == 2 { f64::NAN } else { f64::from(whole) + f64::from(tiny) * 1e-12 }).collect();
+            let mut expected: Vec<u32> = (0..keys.len() as u32).collect();
+            expected.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
+            prop_assert_eq!(sorted_rows(keys.len(), |row| keys[row]), expected);
+        }
+    }
+}
