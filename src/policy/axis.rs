@@ -13,7 +13,8 @@ pub struct Axis {
     knots: Vec<(f64, f64)>,
     /// Every distinct value, when there are only a few.
     few_values: Option<Vec<f64>>,
-    whole_numbers: bool,
+    /// The values' own precision, such as 100 for two decimals. A finer stop would cut nothing new.
+    per_unit: Option<f64>,
 }
 
 impl Axis {
@@ -46,7 +47,9 @@ impl Axis {
         Some(Axis {
             knots: stretched(&masses, low, high).unwrap_or_else(|| vec![(low, 0.0), (high, 1.0)]),
             few_values: (masses.len() <= 20).then(|| masses.iter().map(|(value, _)| *value).collect()),
-            whole_numbers: high - low > 1.5 && masses.iter().all(|(value, _)| value.fract() == 0.0),
+            per_unit: (if high - low > 1.5 { 0 } else { 2 }..7)
+                .map(|decimals| 10f64.powi(decimals))
+                .find(|per_unit| masses.iter().all(|(value, _)| (value * per_unit).round() / per_unit == *value)),
         })
     }
 
@@ -60,8 +63,10 @@ impl Axis {
         let at = |step: f64| self.value((step / last).clamp(0.0, 1.0));
         let stop = |step: usize| match step as f64 {
             step if step == 0.0 || step == last => at(step),
-            step if self.whole_numbers => at(step).round(),
-            step => roundest(at(step - 0.5), at(step + 0.5)),
+            step => {
+                let round = roundest(at(step - 0.5), at(step + 0.5));
+                self.per_unit.map_or(round, |per_unit| (round * per_unit).round() / per_unit + 0.0)
+            }
         };
         (0..count).map(stop).collect()
     }

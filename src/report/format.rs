@@ -26,12 +26,12 @@ pub fn hours(minutes: f64) -> String {
 
 /// Such as `5%` or `2.2%`, with more decimals for a share that would otherwise read as nothing.
 pub fn percent(share: f64) -> String {
-    format!("{}%", rounded(share * 100.0, if share < 0.01 { 3 } else { 1 }))
+    format!("{}%", rounded(share * 100.0, if share < 0.001 { 3 } else { 1 }))
 }
 
 /// A bound is rounded up, so that one just over its target never reads as the target.
 pub fn bound(share: f64) -> String {
-    let per_unit = if share < 0.01 { 1e5 } else { 1e3 };
+    let per_unit = if share < 0.001 { 1e5 } else { 1e3 };
     percent((share * per_unit).ceil() / per_unit)
 }
 

@@ -239,9 +239,9 @@ pub fn budget(figures: &Figures, budget: Option<f64>) -> Option<String> {
     Some(if figures.floor_load.over_budget == Some(true) {
         format!("The floor alone forces {} a day, over the budget of {budget}: no bar can fix that.", amount(forced))
     } else if figures.load.over_budget == Some(true) {
-        format!("{} a day reach a person, over the budget of {budget}.", amount(load))
+        format!("{} a day is over the budget of {budget}.", amount(load))
     } else {
-        format!("{} a day reach a person, within the budget of {budget}.", amount(load))
+        format!("{} a day is within the budget of {budget}.", amount(load))
     })
 }
 

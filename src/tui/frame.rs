@@ -59,6 +59,6 @@ fn toast(screen: &mut Screen, app: &App, over: Rect) {
     let height = (lines.len() as u16).min(over.height / 2);
     let area = Rect { y: over.bottom() - height, height, ..over };
     Clear.render(area, screen.buffer);
-    screen.buffer.set_style(area, app.theme.selected());
     screen.lines(area.inner(Margin::new(1, 0)), &lines);
+    screen.buffer.set_style(area, app.theme.selected());
 }

@@ -137,7 +137,7 @@ impl Pen<'_, '_> {
         let text = fit(text, self.room());
         let start = Position::new(self.area.x.saturating_add(self.column as u16), self.area.y);
         if !text.is_empty() && self.screen.buffer.area.contains(start) {
-            self.screen.buffer.set_stringn(start.x, start.y, &text, self.room(), style);
+            self.screen.buffer.set_stringn(start.x, start.y, &text, self.room(), Style::reset().patch(style));
         }
         self.skip(text.width())
     }
@@ -229,10 +229,10 @@ pub fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width - text.width()))
 }
 
-/// A bar of up to `width` columns, in eighths.
+/// A bar of up to `width` columns, in halves. It is thin, so that bars on neighbouring lines stay apart.
 pub fn meter(share: f64, width: usize) -> String {
-    let eighths = (share.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+    let halves = (share.clamp(0.0, 1.0) * width as f64 * 2.0).round() as usize;
+    "━".repeat(halves / 2) + &"╸".repeat(halves % 2)
 }
 
 /// One cell of an upright bar that is `height` lines tall, counted from the top. Anything over zero shows.

@@ -43,8 +43,8 @@ impl Drop for Takeover {
 
 fn restore() {
     // The terminal may be gone, and then there is nothing to restore.
-    _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
     _ = terminal::disable_raw_mode();
+    _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
 }
 
 /// A panic on any thread ends the program with the terminal restored, rather than leave it half alive.

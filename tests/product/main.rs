@@ -2,9 +2,12 @@
 
 mod deciding;
 mod files;
+mod manual;
 mod messages;
 mod models;
+mod pty;
 mod report;
 mod review;
 mod sql;
 mod support;
+mod terminal;

@@ -205,6 +205,6 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let (title, text) = narration(app, tour);
     let inner = screen.panel(area, &format!("{} of {}", tour.scene + 1, SCENES.len()), title);
     screen.buffer.set_style(area, app.theme.accent());
-    screen.lines(inner, &wrapped(&text, inner.width.into(), app.theme.strong().fg(ratatui::style::Color::Reset)));
+    screen.lines(inner, &wrapped(&text, inner.width.into(), app.theme.strong()));
     screen.target(area, crate::tui::screen::Target::Button(Action::Open));
 }

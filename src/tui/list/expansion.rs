@@ -15,7 +15,7 @@ use crate::tui::theme::Theme;
 const METER: usize = 8;
 const PRODUCT: usize = 13;
 /// The least width at which the sum and the reasoning stand side by side.
-const TWO_COLUMNS: usize = 126;
+const TWO_COLUMNS: usize = 116;
 
 pub fn lines(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     if app.is_veiled(row) {
@@ -28,7 +28,7 @@ pub fn lines(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static
     if width < TWO_COLUMNS || item.explanation.steps.is_empty() {
         return [breakdown(app, &item.explanation, width), reasoning(app, row, item, width)].concat();
     }
-    let left_width = (width * 11 / 20).min(92);
+    let left_width = (width * 3 / 5).min(92);
     let mut left = breakdown(app, &item.explanation, left_width - 2);
     let right = reasoning(app, row, item, width - left_width);
     left.resize(left.len().max(right.len()), Line::default());
@@ -138,7 +138,7 @@ pub fn reasoning(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'st
             .iter()
             .flat_map(|fault| entry("problem", &format!("{}: {fault}", item.record.place), theme.caution())),
     );
-    lines.extend(entry("rule", &format!("{} · {why}", rule.name()), theme.text()));
+    lines.extend(entry("why", &format!("{why} (rule: {})", rule.name()), theme.text()));
     lines.extend(entry("flip", &flip, theme.text()));
     lines.extend(app.review_in_words(row).iter().flat_map(|review| entry("review", review, theme.good())));
     lines

@@ -160,7 +160,7 @@ fn columns(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)> {
     let score = if ends.is_some_and(|end| !(1.5..1000.0).contains(&end)) {
         8
     } else {
-        app.workspace.words.score.width().clamp(6, 9)
+        app.workspace.words.score.width().clamp(5, 9)
     };
     let extras = items()
         .find(|item| !item.explanation.columns.is_empty())
@@ -198,11 +198,13 @@ fn columns(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)> {
         (Column::Time, 12, queue.time.is_some()),
         (Column::Reason, width / 4, has(Role::Reason)),
     ];
+    let air = usize::from(width > 110);
     let mut room = width.saturating_sub(MARGIN + LEAST_TITLE);
     let mut granted: Vec<(Column, usize)> = Vec::new();
     let first = wishes.into_iter().chain(extras.into_iter().flatten().map(extra)).map(|wish| (wish, 0));
     // The rest wait until the title has room to be read.
     for ((column, size, wanted), spare) in first.chain(later.map(|wish| (wish, 18))) {
+        let size = size + if column == (Column::Score { metered: true }) { 0 } else { air };
         if wanted && room > size + spare {
             room -= size + 1;
             match granted
@@ -280,7 +282,7 @@ fn entry(pen: &mut Pen, app: &App, index: usize, columns: &[(Column, usize)]) {
         };
         let end = pen.column() + width + 1;
         if column == (Column::Score { metered: true }) {
-            pen.left(&text, width - SCORE_METER, style).put(&score_meter(app, row), theme.accent());
+            pen.left(&text, width - SCORE_METER - 1, style).put(&score_meter(app, row), theme.accent());
         } else {
             pen.left(&text, width, style);
         }
@@ -292,7 +294,7 @@ fn score_meter(app: &App, row: u32) -> String {
     let range = app.workspace.model.as_ref().map(|model| model.card.range()).filter(|_| !app.is_veiled(row));
     let share =
         range.zip(app.workspace.queue.score_of(row as usize)).map(|((low, high), score)| (score - low) / (high - low));
-    meter(share.unwrap_or(0.0), SCORE_METER).replace('█', "━").trim_end_matches(|c| c != '━').to_owned()
+    meter(share.unwrap_or(0.0), SCORE_METER)
 }
 
 fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style) {

@@ -35,7 +35,8 @@ pub fn caption(app: &App) -> (String, String) {
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let (name, effect) = caption(app);
-    let inner = screen.panel(area, &name, &effect);
+    let fits = name.len() + effect.len() + 7 <= area.width.into();
+    let inner = screen.panel(area, if fits { &name } else { "Bar" }, &effect);
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(crate::tui::action::Question::Bar)));
     if app.workspace.axis.is_none() {
         return screen.message(inner, &nothing_to_cut(app));
@@ -150,7 +151,7 @@ pub fn ticks(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
         labels.iter().enumerate().filter(|(rank, (_, text))| *rank < 3 || digits(text) <= roundest)
     {
         let start = column.saturating_sub(text.len() / 2).min(width.saturating_sub(text.len()));
-        let gap = if rank < 3 { 1 } else { 3 };
+        let gap = if rank < 3 { 1 } else { 2 };
         if taken.iter().all(|other| start >= other.end + gap || start + text.len() + gap <= other.start) {
             screen.pen(area, 0).at(start).put(text, app.theme.quiet());
             taken.push(start..start + text.len());

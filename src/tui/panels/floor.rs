@@ -19,7 +19,9 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
         floor if area.width < 60 => format!("{} and above {}", floor.name(scale), words.escalated),
         floor => format!("{} and above always reach a person", floor.name(scale)),
     };
-    let inner = screen.panel(area, &format!("{} floor", capitalised(&words.severity)), &effect);
+    let name = format!("{} floor", capitalised(&words.severity));
+    let fits = name.len() + effect.len() + 7 <= area.width.into();
+    let inner = screen.panel(area, if fits { &name } else { "Floor" }, &effect);
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(Question::Floor)));
     if scale.is_empty() {
         let advice =

@@ -29,7 +29,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
             .skip(gap);
     }
 
-    let mut pen = screen.pen(Rect { width: start.saturating_sub(1) as u16, ..area }, 0);
+    let mut pen = screen.pen(Rect { width: start.saturating_sub(gap) as u16, ..area }, 0);
     if width >= 100 {
         pen.put(" cutline ", theme.accent().bold().reversed());
     }

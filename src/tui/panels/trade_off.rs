@@ -169,10 +169,10 @@ fn map(screen: &mut Screen, app: &App, area: Rect) {
     let (workspace, theme, scale) = (&app.workspace, app.theme, &app.workspace.queue.scale);
     let inner = screen.panel(area, "Every bar × floor", "");
     let has_budget = workspace.goals.budget.is_some();
-    let legend = [("█", "both", theme.good()), ("▒", "certified", theme.caution()), ("░", "in budget", theme.quiet())];
+    let legend = [("■", "both", theme.good()), ("□", "certified", theme.caution()), ("~", "in budget", theme.quiet())];
     let mut pen = screen.pen(area, usize::from(area.height).saturating_sub(1));
     pen.at(1).put(" ", theme.text());
-    for (mark, meaning, style) in if has_budget { legend.to_vec() } else { vec![("█", "certified", theme.good())] } {
+    for (mark, meaning, style) in if has_budget { legend.to_vec() } else { vec![("■", "certified", theme.good())] } {
         pen.put(mark, style).put(&format!(" {meaning} "), theme.quiet());
     }
     let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) as u16 + 1;
@@ -233,13 +233,12 @@ fn load(screen: &mut Screen, app: &App, area: Rect) {
     let (tall, width) = (usize::from(inner.height).saturating_sub(words.len()), usize::from(inner.width));
     screen.lines(Rect { y: inner.y + tall as u16, height: inner.height - tall as u16, ..inner }, &words);
     let ceiling = days.iter().map(|day| day.0 as f64).fold(budget.unwrap_or(1.0).max(1.0), f64::max);
-    let used = if days.len() < width { width / days.len() * days.len() } else { width };
     for line in 0..tall {
         let (mut pen, from_bottom) = (screen.pen(inner, line), (tall - 1 - line) as f64);
-        for column in 0..used {
+        for column in 0..width {
             // A column that covers several days shows the busiest of them.
             let covered = &days
-                [column * days.len() / used..((column + 1) * days.len() / used).max(column * days.len() / used + 1)];
+                [column * days.len() / width..((column + 1) * days.len() / width).max(column * days.len() / width + 1)];
             let (all, forced) = covered.iter().max().map_or((0.0, 0.0), |day| (day.0 as f64, day.1 as f64));
             let lines = |load: f64| load / ceiling * tall as f64;
             let at_budget = budget.is_some_and(|budget| (lines(budget).ceil() - 1.0).max(0.0) == from_bottom);

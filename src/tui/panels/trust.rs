@@ -175,7 +175,7 @@ fn reliability(screen: &mut Screen, app: &App, area: Rect) {
         let shown =
             if is_confidence || *share >= 0.01 { percent(*share) } else { format!("{}%", rounded(share * 100.0, 2)) };
         let mut pen = screen.pen(inner, line + 1);
-        pen.left(from, label, theme.quiet()).left(&meter(share / full, length).replace('█', "▇"), length, style);
+        pen.left(from, label, theme.quiet()).left(&meter(share / full, length), length, style);
         pen.right(&shown, 7, theme.text()).right(&count(*items), digits, theme.quiet());
         if let Some(claimed) = claimed {
             pen.at(label + (claimed * length.saturating_sub(1) as f64).round() as usize).put("│", theme.strong());
