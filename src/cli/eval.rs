@@ -5,7 +5,9 @@ use color_eyre::eyre::{OptionExt, Result};
 use super::options::Queues;
 use super::{Answer, console};
 use crate::policy::{Backtest, Bar};
+use crate::report::csv::trail;
 use crate::report::{json, sentences, text};
+use crate::store::Sample;
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ pub struct Args {
     /// Tune on the earlier two thirds of the days, and show what that bar did on the rest
     #[arg(long)]
     backtest: bool,
-    /// Exit 1 unless the setting is certified and within budget
+    /// Exit 1 unless the setting is certified and within budget; a live policy is checked by its audit sample
     #[arg(long)]
     check: bool,
     #[command(flatten)]
@@ -48,6 +50,7 @@ pub fn run(args: Args) -> Result<Answer> {
         console::warn(drift);
         workspace.warnings.push(drift.clone());
     }
+    let (sample, max_miss) = (live_sample(&workspace)?, workspace.goals.max_miss);
     let output = if args.json {
         let mut report = json::evaluation(&workspace, &args.bars, false);
         if let Some((_, slices)) = &slices {
@@ -56,15 +59,20 @@ pub fn run(args: Args) -> Result<Answer> {
         if let Some(backtest) = &backtest {
             report["backtest"] = json::backtest(&workspace, backtest);
         }
+        if let Some(sample) = &sample {
+            report["audit"]["sample"] = trail::sample(sample, max_miss);
+        }
         format!("{report:#}\n")
     } else {
         let mut report = text::evaluation(&workspace, &args.bars);
+        let audit = sample.as_ref().map(|sample| text::paragraph("Audit", &trail::sample_in_words(sample, max_miss)));
+        report.extend(audit.map(|audit| format!("\n{audit}")));
         report.extend(slices.map(|(field, slices)| text::slices(&field, &slices)));
         report.extend(trial.map(|(result, _)| format!("\n{}", text::paragraph("Backtest", &result))));
         report
     };
     console::print_before_answer(&output)?;
-    let failures = if args.check { failures(&workspace) } else { Vec::new() };
+    let failures = if args.check { failures(&workspace, sample.as_ref()) } else { Vec::new() };
     failures.iter().for_each(|failure| console::say(&format!("check failed: {failure}")));
     Ok(if failures.is_empty() { Answer::Done } else { Answer::No })
 }
@@ -75,9 +83,24 @@ fn split(workspace: &Workspace) -> Result<Backtest> {
     backtest.ok_or_eyre("a backtest needs times that span two days or more; name their field with --map time=FIELD")
 }
 
-fn failures(workspace: &Workspace) -> Vec<String> {
-    let figures = workspace.figures();
-    let uncertified = (!figures.certificate.certified()).then(|| sentences::certificate_in_full(&figures.certificate));
+/// The sample that the setting is checked by, in place of the certificate, once it has closed items for real.
+fn live_sample(workspace: &Workspace) -> Result<Option<Sample>> {
+    let named = workspace.request.store.as_ref();
+    if let Some(path) = named.filter(|path| !path.exists()) {
+        console::warn(&format!("There is no store at {}, so no review was read.", path.display()));
+    }
+    // The sample is one of rows, and says nothing of rows that stand for many items each.
+    let sample = if workspace.queue.weight.is_none() { workspace.live_sample()? } else { None };
+    // A store that merely lies beside the file does not overrule the file's labels until someone has used it.
+    Ok(sample.filter(|sample| named.is_some() || sample.checked > 0))
+}
+
+fn failures(workspace: &Workspace, sample: Option<&Sample>) -> Vec<String> {
+    let (figures, max_miss) = (workspace.figures(), workspace.goals.max_miss);
+    let uncertified = match sample {
+        Some(sample) => (!sample.meets(max_miss)).then(|| trail::sample_in_words(sample, max_miss)),
+        None => (!figures.certificate.certified()).then(|| sentences::certificate_in_full(&figures.certificate)),
+    };
     let over_budget =
         sentences::budget(&figures, workspace.goals.budget).filter(|_| figures.load.over_budget != Some(false));
     uncertified.into_iter().chain(over_budget).collect()

@@ -1,5 +1,6 @@
 //! The store: one SQLite file of reviews, closures and policies. Records are added, and never changed.
 
+mod answers;
 mod book;
 mod bound;
 mod closures;

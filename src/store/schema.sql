@@ -97,3 +97,11 @@ CREATE TABLE bookmarks (
     view    TEXT NOT NULL,
     at      INTEGER NOT NULL
 );
+
+-- A triager's answers. `question` is a hash of the command, the rubric and what was sent.
+CREATE TABLE answers (
+    question TEXT NOT NULL,
+    answer   TEXT NOT NULL,
+    at       INTEGER NOT NULL
+);
+CREATE INDEX answers_by_question ON answers (question);

@@ -108,7 +108,7 @@ impl Search {
             || self.ids.iter().any(|id| [&subject.id, &subject.identity.key].iter().any(|own| *own == id.trim()))
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         let Search { ids, rule, conditions, words, since, until, state } = self;
         ids.len() + conditions.len() + words.len() == 0 && (rule, since, until, state) == (&None, &None, &None, &None)
     }

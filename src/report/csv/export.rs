@@ -28,7 +28,7 @@ impl Desk {
         let search = self.search(typed)?;
         export(path, &trail::CLOSURE_COLUMNS, |put| {
             let Some((store, book)) = self.read_store()? else { return Ok(()) };
-            store.each_closure(&search, book, |closure| put(trail::closure(&closure)))
+            store.each_closure(&search, book, |closure| put(trail::closure_as(&closure, Format::of(path))))
         })
     }
 

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::Format;
 use crate::report::format::{bound, count, counted, percent};
 use crate::report::{json, sentences};
 use crate::store::{Closure, Decision, Entry, Judgement, Review, Sample, Subject};
@@ -77,6 +78,15 @@ pub fn closure(closure: &Closure) -> Value {
     line
 }
 
+/// A table leaves out the policy's whole text, which would make each row many lines long.
+pub fn closure_as(own: &Closure, format: Format) -> Value {
+    let mut line = closure(own);
+    if format == Format::Csv {
+        line["policy"]["text"] = Value::Null;
+    }
+    line
+}
+
 /// One item's part in a decision.
 pub fn decision(decision: &Decision, subject: &Subject) -> Value {
     json!({
@@ -147,7 +157,7 @@ pub fn sample_in_words(sample: &Sample, max_miss: f64) -> String {
     let Some(rate) = sample.error_rate() else {
         let remedy = match waiting {
             0 => "None is marked for a check; a larger --sample marks more of the next ones.".to_owned(),
-            _ => format!("Review the {} marked for a check in the dashboard's audit view.", count(waiting)),
+            _ => format!("Review the {} that `cutline audit --unchecked` lists.", count(waiting)),
         };
         return format!("Nobody has checked the sample of the {closures}, so nothing bounds the miss rate. {remedy}");
     };

@@ -48,6 +48,10 @@ pub struct Applier {
     run: Option<Run>,
     share: f64,
     narrator: Narrator,
+    present: Option<Timestamp>,
+    /// `None` for a stream, whose ids may come again.
+    repeats: Option<Repeats>,
+    staged: Vec<Decided>,
     pub applied: Applied,
 }
 
@@ -63,50 +67,56 @@ impl Applier {
     /// Fails unless the store can be written. `share` of the closures are marked for a person to check.
     pub fn open(request: &Request, share: f64, narrator: Narrator) -> Result<Applier> {
         let store = Store::create(&request.needed_store_path()?)?;
-        Ok(Applier { store, book: Book::default(), run: None, share, narrator, applied: Applied::default() })
+        Ok(Applier {
+            store,
+            book: Book::default(),
+            run: None,
+            share,
+            narrator,
+            present: request.now,
+            repeats: None,
+            staged: Vec::new(),
+            applied: Applied::default(),
+        })
     }
 
     pub fn apply_whole(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
-        self.apply(workspace, Some(&Repeats::of(&workspace.queue)?), escalate)
+        self.repeats = Some(Repeats::of(&workspace.queue)?);
+        self.stage(workspace, escalate)?;
+        self.commit(escalate)
     }
 
-    /// For a part of a stream, whose ids may come again.
-    pub fn apply_part(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
-        self.apply(workspace, None, escalate)
-    }
-
-    fn apply(&mut self, workspace: &Workspace, repeats: Option<&Repeats>, escalate: Escalate) -> Result<()> {
-        let run = self.run.take().map_or_else(|| self.start_run(workspace), Ok)?;
-        let (queue, narrator) = (&workspace.queue, self.narrator);
+    /// Decides a part of a stream. Its last items count only after [`Applier::commit`].
+    pub fn stage(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
+        if self.run.is_none() {
+            self.run = Some(self.start_run(workspace)?);
+        }
+        let queue = &workspace.queue;
         for first in (0..queue.len()).step_by(ITEMS_PER_TRANSACTION) {
-            let mut decided = Vec::new();
+            let Applier { staged, repeats, narrator, .. } = self;
             let rows = first..queue.len().min(first + ITEMS_PER_TRANSACTION);
-            let convert = |row, record| decide(workspace, row, &record, repeats, narrator);
+            let convert = |row, record| decide(workspace, row, &record, repeats.as_ref(), *narrator);
             queue.convert_records(rows, convert, |more| {
-                decided.extend(more);
+                staged.extend(more);
                 Ok(())
             })?;
-            let batch = Batch { keys_are_known: repeats.is_some(), ..Batch::default() };
-            self.settle(&run, decided, batch, workspace.request.now, escalate)?;
+            if self.staged.len() >= ITEMS_PER_TRANSACTION {
+                self.commit(escalate)?;
+            }
         }
-        self.run = Some(run);
         Ok(())
     }
 
     fn start_run(&mut self, workspace: &Workspace) -> Result<Run> {
         let (text, in_words) = (PolicyFile::of(workspace).to_toml()?, (self.narrator.policy)(workspace));
-        let (policy, request) = (Policy { text, decides: workspace.decides(), in_words }, &workspace.request);
-        self.store.start_run(policy, request.title(), self.share, Stamp::new(request.now))
+        let policy = Policy { text, decides: workspace.decides(), in_words };
+        self.store.start_run(policy, workspace.request.title(), self.share, Stamp::new(self.present))
     }
 
-    fn settle(
-        &mut self,
-        run: &Run,
-        decided: Vec<Decided>,
-        mut batch: Batch,
-        present: Option<Timestamp>,
-        escalate: Escalate,
-    ) -> Result<()> {
+    pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
+        let Some(run) = self.run.as_ref().filter(|_| !self.staged.is_empty()) else { return Ok(()) };
+        let decided = std::mem::take(&mut self.staged);
+        let mut batch = Batch { keys_are_known: self.repeats.is_some(), ..Batch::default() };
         self.book.catch_up(&self.store)?;
         let (items, mut escalated) = (decided.len() as u64, Vec::new());
         for Decided { entry, rule, truth } in decided {
@@ -127,7 +137,7 @@ impl Applier {
             }
         }
         escalate(&escalated)?;
-        let logged = self.store.log(run, &batch, &mut self.book, present.unwrap_or_else(Timestamp::now))?;
+        let logged = self.store.log(run, &batch, &mut self.book, self.present.unwrap_or_else(Timestamp::now))?;
         let late: Vec<Entry> =
             logged.held.iter().map(|(place, review)| held(batch.closures[*place].clone(), review)).collect();
         let applied = &mut self.applied;

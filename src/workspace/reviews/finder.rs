@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::queue::{Cell, Queue, Record, Role, Table, Truth};
-use crate::read::Mapping;
+use crate::read::{Mapping, Words};
 use crate::store::{Identity, Subject};
 
 /// A row that has the key that was asked for.
@@ -20,7 +20,7 @@ pub struct Member {
 
 pub struct Finder {
     queue: Queue,
-    words: Box<dyn Fn(Cell) -> Option<Truth> + Send + Sync>,
+    words: Words,
     /// The top half of a key's hash beside its row, ascending.
     rows: Vec<u64>,
 }
@@ -103,7 +103,7 @@ impl Finder {
     fn of(queue: &Queue, mapping: &Mapping, wanted: impl Fn(u64) -> bool + Sync) -> Result<Finder> {
         let mut rows = each_hash(queue, |row, hash| wanted(hash).then(|| short(hash) << 32 | row as u64))?;
         rows.par_sort_unstable();
-        Ok(Finder { queue: queue.clone(), words: mapping.label_reader()?, rows })
+        Ok(Finder { queue: queue.clone(), words: Words::new(mapping)?, rows })
     }
 
     pub fn queue(&self) -> &Queue {
@@ -125,7 +125,7 @@ impl Finder {
         let member = |row: usize, record: Record| {
             let Identity { key, content, .. } = Subject::of(&self.queue, &record, false).identity;
             let label = self.queue.role_text(&record, Role::Truth);
-            let label = label.and_then(|text| (self.words)(Cell::Text(&text))).unwrap_or_default();
+            let label = label.and_then(|text| self.words.truth(Cell::Text(&text)).value()).unwrap_or_default();
             Some((*places.get(key.as_str())?, Member { row, content, label }))
         };
         let mut members = vec![Vec::new(); keys.len()];

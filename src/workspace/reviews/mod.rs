@@ -3,6 +3,7 @@
 mod applying;
 mod desk;
 mod finder;
+mod streams;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -87,3 +88,6 @@ impl Workspace {
         keys_of(&self.queue, (0..self.queue.len()).filter(|&row| self.queue.truth[row] == Truth::Real))
     }
 }
+
+#[cfg(test)]
+mod tests;

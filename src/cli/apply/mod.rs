@@ -1,0 +1,113 @@
+//! `cutline apply`: runs a policy for real.
+
+mod stream;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use rayon::prelude::*;
+
+use super::options::Queues;
+use super::{Answer, console};
+use crate::queue::Cell;
+use crate::read::Input;
+use crate::report::csv::trail;
+use crate::report::json;
+use crate::store::Entry;
+use crate::workspace::reviews::{Applied, Applier};
+use crate::workspace::{Request, Workspace, write_atomically};
+
+#[derive(clap::Args)]
+#[command(after_help = "Closures go to the store. Escalated items go to standard output as JSON Lines.
+
+Examples:
+  cutline apply alerts.csv --policy policy.toml > escalated.jsonl
+  cutline apply alerts.jsonl --policy policy.toml --follow | notify-on-call
+  export-alerts | cutline apply - --policy policy.toml --store live.cutline")]
+pub struct Args {
+    /// Keep reading the file as it grows, through rotation, until interrupted
+    #[arg(long)]
+    follow: bool,
+    /// Write eval's JSON for this run, with its counts
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// The share of closures to mark for a person to check
+    #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share)]
+    sample: f64,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let share = Cell::Text(text).number().value().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| "write a share from 0 to 1, such as 5% or 0.05".to_owned())
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let request = args.queues.request()?;
+    check_outputs(&request, args.summary.as_deref())?;
+    let is_pipe =
+        |input: &Input| !matches!(input, Input::Path(path) if path.is_file() || path.is_dir() || !path.exists());
+    let (applied, workspace) = if args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input)) {
+        stream::apply(
+            request,
+            &stream::Manner { follow: args.follow, share: args.sample, whole: args.summary.is_some() },
+        )?
+    } else {
+        let workspace = console::load(request)?;
+        let mut applier = Applier::open(&workspace.request, args.sample, trail::NARRATOR)?;
+        applier.apply_whole(&workspace, &mut print)?;
+        (applier.applied, Some(workspace))
+    };
+    console::say(&trail::applied(&applied));
+    if let Some((path, workspace)) = args.summary.zip(workspace) {
+        write_summary(&path, &workspace, applied)?;
+    }
+    Ok(Answer::Done)
+}
+
+/// Finds out now what would otherwise fail, or do harm, once items have been closed.
+fn check_outputs(request: &Request, summary: Option<&Path>) -> Result<()> {
+    let inputs = request.inputs.iter().chain(&request.opening.join).chain(&request.history);
+    let inputs = inputs.filter_map(|input| if let Input::Path(path) = input { Some(path) } else { None });
+    let mut taken: Vec<&Path> = inputs.chain(&request.policy).map(PathBuf::as_path).collect();
+    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let store = request.store_path();
+    for (flag, path) in [("--store", store.as_deref()), ("--summary", summary)] {
+        let Some(path) = path else { continue };
+        let is_free = taken.iter().all(|other| whole(other) != whole(path));
+        ensure!(is_free, "{flag} would write over {}; name another file", path.display());
+        taken.push(path);
+    }
+    if let Some(path) = summary.filter(|path| !is_special(path)) {
+        ensure!(!path.is_dir(), "--summary names the folder {}; name a file", path.display());
+        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+        tempfile::tempfile_in(folder).wrap_err_with(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// A device, a pipe or a link to one, which must be written to and not replaced.
+fn is_special(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+/// Elsewhere a closed pipe is a quiet success. Here it means that escalations reach nobody.
+fn print(escalated: &[Entry]) -> Result<()> {
+    let lines: String = escalated.par_iter().map(trail::escalation).collect();
+    let mut out = io::stdout().lock();
+    out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
+        eyre!("escalations could not be written ({error}), so nothing more was closed; run it again to get them all")
+    })
+}
+
+fn write_summary(path: &Path, workspace: &Workspace, applied: Applied) -> Result<()> {
+    let mut summary = json::evaluation(workspace, &[], true);
+    summary["applied"] = serde_json::to_value(applied)?;
+    let text = format!("{summary:#}\n");
+    if is_special(path) {
+        return std::fs::write(path, text).wrap_err_with(|| format!("cannot write {}", path.display()));
+    }
+    write_atomically(path, text.as_bytes())
+}

@@ -1,0 +1,154 @@
+//! `cutline ask`: gets verdicts, or screening scores, from the user's own triager.
+
+mod answer;
+mod asking;
+mod disclosure;
+mod rubric;
+mod triager;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use color_eyre::eyre::Result;
+use jiff::SignedDuration;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use self::answer::{Kind, Outcome};
+use self::asking::{Asking, Questions};
+use self::disclosure::Disclosure;
+use self::rubric::Rubric;
+use self::triager::Triager;
+use super::options::Queues;
+use super::{Answer, console};
+use crate::queue::{Marks, Record};
+use crate::report::format::counted;
+use crate::store::Store;
+use crate::workspace::{Opened, Request, Workspace};
+
+#[derive(clap::Args)]
+#[command(after_help = "CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in \
+$CUTLINE_RUBRIC. It prints a line for each item with id, verdict, confidence and reason; with --model screening, \
+id, score, criteria_hit and reason.
+
+Examples:
+  cutline ask alerts.csv --with ./triage.py > asked.jsonl
+  cutline ask papers.jsonl --model screening --with ./screen.py > screened.jsonl
+  cutline ask --print-rubric alerts > rubric.md")]
+pub struct Args {
+    /// The triager, as a shell command
+    #[arg(long, value_name = "CMD", required = true)]
+    with: Option<String>,
+    /// A Markdown file, or a built-in rubric [default: alerts, or screening with that model]
+    #[arg(long, value_name = "FILE|NAME")]
+    rubric: Option<String>,
+    /// Print a built-in rubric
+    #[arg(long, value_name = "NAME", exclusive = true, value_parser = rubric::BUILT_IN.map(|(name, _)| name))]
+    print_rubric: Option<String>,
+    /// Send only these fields, and the id
+    #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
+    send: Vec<String>,
+    /// Items in one call
+    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
+    batch: u32,
+    /// Calls at once
+    #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=256))]
+    jobs: u32,
+    /// How long one call may take, in seconds or such as 5m
+    #[arg(long, value_name = "SPAN", default_value = "5m", value_parser = span)]
+    timeout: Duration,
+    /// Ask again about items that this command has answered before
+    #[arg(long)]
+    fresh: bool,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+fn span(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<f64>().ok().or_else(|| Some(text.parse::<SignedDuration>().ok()?.as_secs_f64()));
+    let span = seconds.filter(|&seconds| seconds > 0.0).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    span.ok_or_else(|| "write a span such as 30, 90s or 5m".to_owned())
+}
+
+/// Becomes true when the program is asked to stop.
+pub fn interruption() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    // A second Ctrl-C ends it at once, even while it waits on a full pipe.
+    flag::register_conditional_default(SIGINT, stop.clone())?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    if let Some(name) = &args.print_rubric {
+        console::print(&Rubric::named(name)?.text)?;
+        return Ok(Answer::Done);
+    }
+    let workspace = load(args.queues.request()?)?;
+    let kind = Kind::of(&workspace);
+    let rubric = Rubric::named(args.rubric.as_deref().unwrap_or(kind.rubric()))?;
+    let triager = Triager::new(args.with.unwrap_or_default(), &rubric, args.timeout)?;
+    let questions = Questions::of(&workspace, &Disclosure::new(&workspace, kind, &args.send)?, &triager, kind)?;
+    console::say(&questions.disclosed.in_words());
+    let store = open_store(&workspace.request)?;
+    let asking = Asking { triager, kind, batch: args.batch as usize, jobs: args.jobs as usize, fresh: args.fresh };
+    let outcomes = asking.run(&questions.all, store)?;
+    let outcomes: BTreeMap<usize, Outcome> = questions.all.iter().map(|question| question.row).zip(outcomes).collect();
+    warn_of_gaps(&questions, &outcomes);
+    print_queue(&workspace, kind, &outcomes)?;
+    Ok(Answer::Done)
+}
+
+/// That a queue has no verdict yet is why one asks, so only the warnings about reading it are given.
+fn load(request: Request) -> Result<Workspace> {
+    let opened = Opened::new(request)?;
+    let loaded = opened.loader.load(|_| Ok(()))?;
+    loaded.warnings.iter().for_each(|warning| console::warn(warning));
+    opened.assemble(loaded)
+}
+
+/// Only a store that was asked for is worth stopping the run for.
+fn open_store(request: &Request) -> Result<Option<Store>> {
+    match request.needed_store_path().and_then(|path| Store::create(&path)) {
+        Err(error) if request.store.is_none() => {
+            console::warn(&format!("Answers are not kept, so this run cannot be resumed: {error}"));
+            Ok(None)
+        }
+        store => store.map(Some),
+    }
+}
+
+fn warn_of_gaps(questions: &Questions, outcomes: &BTreeMap<usize, Outcome>) {
+    const KINDS: usize = 10;
+    let mut gaps: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for question in &questions.all {
+        if let Some(Err(why)) = outcomes.get(&question.row) {
+            gaps.entry(why).or_default().push(&question.id);
+        }
+    }
+    for (why, ids) in gaps.iter().take(KINDS) {
+        let (items, first) = (counted(ids.len() as u64, "item"), ids[..ids.len().min(5)].join(", "));
+        console::warn(&format!("{items} escalated ({first}{}): {why}.", if ids.len() > 5 { ", …" } else { "" }));
+    }
+    let more: usize = gaps.values().skip(KINDS).map(Vec::len).sum();
+    if more > 0 {
+        console::warn(&format!(
+            "{} escalated for other faults, each in its reason.",
+            counted(more as u64, "more item")
+        ));
+    }
+}
+
+fn print_queue(workspace: &Workspace, kind: Kind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
+    let queue = &workspace.queue;
+    let line = |row: usize, record: Record| {
+        let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
+        let unasked = Err(format!("it was not sent, since {why}"));
+        format!("{}\n", kind.added(record.fields, outcomes.get(&row).unwrap_or(&unasked)))
+    };
+    queue.convert_records(0..queue.len(), line, |lines| console::print(&lines.concat()))
+}

@@ -1,0 +1,155 @@
+//! Prints a store's records: all of them for programs, the latest for people.
+
+use std::collections::VecDeque;
+use std::io;
+
+use color_eyre::eyre::Result;
+use serde_json::{Value, json};
+
+use crate::cli::console;
+use crate::queue::Record;
+use crate::report::csv::{self, Format, Put, trail};
+use crate::report::format::{count, counted, inert, value};
+use crate::report::text::{paragraph, table};
+use crate::store::{Book, Closure, Search, Store};
+
+/// Records in a table for people.
+const SHOWN: usize = 100;
+const CELL_CHARACTERS: usize = 48;
+
+pub struct Listing<'a> {
+    pub store: &'a Store,
+    pub book: &'a Book,
+    pub search: &'a Search,
+    /// `None` is text for people.
+    pub format: Option<Format>,
+}
+
+pub fn print(format: Format, columns: &[&str], produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
+    csv::write(io::stdout().lock(), format, columns, produce)
+}
+
+/// Each of these returns how many records it found.
+impl Listing<'_> {
+    pub fn closures(&self) -> Result<u64> {
+        let Listing { store, book, search, .. } = self;
+        if let Some(format) = self.format {
+            return print(format, &trail::CLOSURE_COLUMNS, |put| {
+                store.each_closure(search, book, |closure| put(trail::closure_as(&closure, format)))
+            });
+        }
+        let (closures, total) = store.newest_closures(search, book, SHOWN)?;
+        let closures = closures.iter().rev();
+        let text = if search.ids.is_empty() {
+            let header = ["closed_at", "id", "severity", "confidence", "score", "state", "title", "reason"];
+            let line = |closure: &Closure| {
+                let mut line = trail::closure(closure);
+                (line["state"], line["score"]) = (state(closure).into(), closure.entry.score.map(value).into());
+                line
+            };
+            tabulate(&header, &closures.map(line).collect::<Vec<_>>())
+        } else {
+            closures.map(in_full).collect()
+        };
+        console::print_before_answer(&(text + &footer(total, "closure")))?;
+        Ok(total)
+    }
+
+    pub fn reviews(&self) -> Result<u64> {
+        self.list(&trail::REVIEW_COLUMNS, "record", |put| {
+            self.store.each_review(|decision, subject| {
+                let is_found = self.search.names(&subject) && self.search.covers(decision.stamp.at);
+                if is_found { put(trail::decision(decision, &subject)) } else { Ok(()) }
+            })
+        })
+    }
+
+    pub fn exclusions(&self) -> Result<u64> {
+        let (ids, mut found) = (&self.search.ids, self.store.exclusions()?);
+        found.retain(|(id, _, at)| self.search.covers(*at) && (ids.is_empty() || ids.contains(id)));
+        self.list(&["id", "why", "at"], "exclusion", |put| {
+            found.iter().try_for_each(|(id, why, at)| put(json!({"id": id, "why": why, "at": trail::moment(*at)})))
+        })
+    }
+
+    fn list(&self, columns: &[&str], noun: &str, produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
+        if let Some(format) = self.format {
+            return print(format, columns, produce);
+        }
+        let (mut latest, mut total) = (VecDeque::new(), 0);
+        produce(&mut |record| {
+            total += 1;
+            latest.drain(..latest.len().saturating_sub(SHOWN - 1));
+            latest.push_back(record);
+            Ok(())
+        })?;
+        console::print_before_answer(&(tabulate(columns, latest.make_contiguous()) + &footer(total, noun)))?;
+        Ok(total)
+    }
+}
+
+/// Leaves out the columns that are blank throughout.
+fn tabulate(columns: &[&str], records: &[Value]) -> String {
+    let cell = |record: &Value, column: &str| match Record::show(&record[column]) {
+        long if long.chars().count() > CELL_CHARACTERS && !column.ends_with("id") && column != "why" => {
+            long.chars().take(CELL_CHARACTERS - 1).chain(['…']).collect()
+        }
+        short => short,
+    };
+    let filled = |column: &&str| records.iter().any(|record| !cell(record, column).is_empty());
+    let columns: Vec<&str> = columns.iter().copied().filter(filled).collect();
+    let header = columns.iter().map(|column| column.replace('_', " ")).collect();
+    let rows = records.iter().map(|record| columns.iter().map(|column| cell(record, column)).collect());
+    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
+    if records.is_empty() { String::new() } else { table(&"<".repeat(columns.len()), &rows) + "\n" }
+}
+
+fn footer(total: u64, noun: &str) -> String {
+    if total <= SHOWN as u64 {
+        return format!("{}\n", counted(total, noun));
+    }
+    format!("The latest {} of {}; --json and --csv list them all.\n", count(SHOWN as u64), counted(total, noun))
+}
+
+fn state(closure: &Closure) -> String {
+    let review = closure.review.as_ref();
+    let judgement = review.and_then(|review| review.judgement).map(|judgement| judgement.name());
+    let sampled = closure.sampled.then_some(if judgement.is_some() { "sampled" } else { "to check" });
+    let reopened = review.filter(|review| review.reopened).map(|_| "reopened");
+    [sampled, judgement, reopened].into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// How did we come to close this?
+fn in_full(closure: &Closure) -> String {
+    let (entry, run) = (&closure.entry, &closure.run);
+    let heading = format!("{}  {}", entry.subject.id, entry.subject.title.as_deref().unwrap_or_default());
+    let review = closure.review.as_ref().map(|review| {
+        let note = review.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        format!("{} at {}{note}", review.stamp.who, trail::moment(review.stamp.at))
+    });
+    let facts = [
+        ("Closed", Some(format!("{} by {}, from {}", trail::moment(closure.at), run.stamp.who, entry.place))),
+        ("Rule", Some(format!("{}. {}", entry.rule, entry.why))),
+        ("Policy", Some(run.policy.in_words.clone())),
+        ("Reason", entry.reason.clone()),
+        ("Confidence", entry.confidence.map(|confidence| confidence.to_string())),
+        ("Score", entry.score.map(value)),
+        ("Flags", serde_json::from_str::<Vec<String>>(&entry.flags).ok().map(|flags| flags.join(", "))),
+        ("State", Some(state(closure))),
+        ("Review", review),
+    ];
+    let facts =
+        facts.into_iter().filter_map(|(name, text)| Some(paragraph(name, &text.filter(|text| !text.is_empty())?)));
+    let mut steps: Vec<Value> = serde_json::from_str(&entry.breakdown).unwrap_or_default();
+    steps.iter_mut().for_each(|step| step["points"] = step["points"].as_f64().map(value).into());
+    let record = entry.record();
+    let fields: Vec<Vec<String>> =
+        record.leaves().into_iter().map(|(name, own)| vec![name, Record::show(own)]).collect();
+    format!(
+        "{}\n\n{}\n{}{}\n",
+        inert(heading.trim_end()),
+        facts.collect::<String>(),
+        tabulate(&["name", "value", "weight", "points", "note"], &steps),
+        table("<<", &fields)
+    )
+}

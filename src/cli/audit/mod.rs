@@ -1,0 +1,207 @@
+//! `cutline audit`: lists, searches, checks and reopens what a store holds.
+
+mod listing;
+
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use color_eyre::eyre::{OptionExt, Result, ensure, eyre};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use self::listing::Listing;
+use super::{Answer, console};
+use crate::policy::Goals;
+use crate::queue::condition::Condition;
+use crate::read::Input;
+use crate::report::csv::{Format, trail};
+use crate::report::format::counted;
+use crate::report::text;
+use crate::store::{Action, Book, Judgement, Search, Stamp, State, Store};
+use crate::workspace::{PolicyFile, Request};
+
+const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
+
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("subject").args(["reviews", "excluded", "sample"])))]
+#[command(group(ArgGroup::new("state").args(["sampled", "unchecked", "reopened"])))]
+#[command(group(ArgGroup::new("deed").args(["reopen", "real", "benign"]).multiple(true)
+    .conflicts_with_all(["subject", "id", "date", "since", "until"]).conflicts_with_all(OF_CLOSURES)))]
+#[command(after_help = "A search that finds nothing exits 1.
+
+Examples:
+  cutline audit alerts.csv --id A-1042
+  cutline audit --store live.cutline --where 'host == web-3' --since 2026-03-01 --csv
+  cutline audit --store live.cutline --reopen A-1042 --note 'part of the March incident'
+  cutline audit --store live.cutline --sample")]
+pub struct Args {
+    /// The queue whose store to read
+    #[arg(value_name = "QUEUE")]
+    queue: Option<PathBuf>,
+    /// The store to read [default: the queue's file name plus .cutline]
+    #[arg(long, value_name = "PATH")]
+    store: Option<PathBuf>,
+    /// A policy file, for its store, zone and target
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Print a line of JSON for each record
+    #[arg(long)]
+    json: bool,
+    /// Print CSV that is safe to open in a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// List reviews, notes, reopenings and undos
+    #[arg(long, conflicts_with_all = OF_CLOSURES)]
+    reviews: bool,
+    /// List the ids that a check excluded
+    #[arg(long, conflicts_with_all = OF_CLOSURES)]
+    excluded: bool,
+    /// Print what the checked sample says about the latest policy's miss rate
+    #[arg(long, conflicts_with_all = OF_CLOSURES, conflicts_with_all = ["id", "date", "since", "until"])]
+    sample: bool,
+    /// The share of incidents that may be missed [default: 5%]
+    #[arg(long, value_name = "SHARE", value_parser = Goals::parse_share)]
+    max_miss: Option<f64>,
+
+    /// Only this item, in full
+    #[arg(long, help_heading = "Searching")]
+    id: Vec<String>,
+    /// The detection rule that raised the item, or the rule that closed it
+    #[arg(long, help_heading = "Searching")]
+    rule: Option<String>,
+    /// A condition on the item's fields, such as 'host == web-3'
+    #[arg(long = "where", visible_alias = "field", value_name = "CONDITION", help_heading = "Searching")]
+    conditions: Vec<Condition>,
+    /// Text that stands anywhere in the item
+    #[arg(long, value_name = "TEXT", help_heading = "Searching")]
+    search: Vec<String>,
+    /// It came, or was closed, on this day
+    #[arg(long, conflicts_with_all = ["since", "until"], help_heading = "Searching")]
+    date: Option<String>,
+    /// On or after this day or time
+    #[arg(long, value_name = "DATE", help_heading = "Searching")]
+    since: Option<String>,
+    /// On or before this day or time
+    #[arg(long, value_name = "DATE", help_heading = "Searching")]
+    until: Option<String>,
+    /// The zone of those days [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = TimeZone::get, help_heading = "Searching")]
+    tz: Option<TimeZone>,
+    /// Marked for a person to check
+    #[arg(long, help_heading = "Searching")]
+    sampled: bool,
+    /// Marked for a check, and not yet reviewed
+    #[arg(long, help_heading = "Searching")]
+    unchecked: bool,
+    /// Reopened since
+    #[arg(long, help_heading = "Searching")]
+    reopened: bool,
+
+    /// Reopen a closure, so that its item escalates from now on
+    #[arg(long, value_name = "ID", help_heading = "Reviewing")]
+    reopen: Vec<String>,
+    /// Review a closure as real
+    #[arg(long, value_name = "ID", help_heading = "Reviewing")]
+    real: Vec<String>,
+    /// Review a closure as benign
+    #[arg(long, value_name = "ID", help_heading = "Reviewing")]
+    benign: Vec<String>,
+    /// A note to keep with that
+    #[arg(long, value_name = "TEXT", requires = "deed", help_heading = "Reviewing")]
+    note: Option<String>,
+    /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
+    #[arg(long, value_name = "TIME", help_heading = "Reviewing")]
+    now: Option<Timestamp>,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let mut request = args.policy.as_deref().map_or_else(|| Ok(Request::default()), PolicyFile::read)?;
+    let is_store =
+        |path: &PathBuf| !path.is_file() && !path.is_dir() || path.extension().is_some_and(|end| end == "cutline");
+    request.store = args.store.clone().or(args.queue.clone().filter(is_store)).or(request.store);
+    request.inputs = args.queue.iter().cloned().map(Input::Path).collect();
+    let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
+    let missing = || eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display());
+    let store = Store::open(&path)?.ok_or_else(missing)?;
+    let book = Book::of(&store)?;
+    let format = [(args.json, Format::JsonLines), (args.csv, Format::Csv)].into_iter().find(|(asked, _)| *asked);
+    let search = args.to_search(args.tz.as_ref().unwrap_or(&request.zone))?;
+    let listing = Listing { store: &store, book: &book, search: &search, format: format.map(|(_, format)| format) };
+    let found = if args.deeds().any(|(_, ids)| !ids.is_empty()) {
+        return args.review(Store::create(&path)?, &book);
+    } else if args.sample {
+        return sample(&listing, args.max_miss.unwrap_or(request.goals.max_miss));
+    } else if args.reviews {
+        listing.reviews()?
+    } else if args.excluded {
+        listing.exclusions()?
+    } else {
+        listing.closures()?
+    };
+    Ok(if found == 0 && !search.is_empty() { Answer::No } else { Answer::Done })
+}
+
+fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
+    let Some(sample) = listing.store.sample(None, listing.book, &[])? else {
+        console::say("Nothing has been closed, so there is no sample.");
+        return Ok(Answer::No);
+    };
+    match listing.format {
+        Some(format) => _ = listing::print(format, &[], |put| put(trail::sample(&sample, max_miss)))?,
+        None => console::print(
+            &(text::paragraph("Policy", &sample.policy)
+                + &text::paragraph("Sample", &trail::sample_in_words(&sample, max_miss))),
+        )?,
+    }
+    Ok(Answer::Done)
+}
+
+impl Args {
+    fn to_search(&self, zone: &TimeZone) -> Result<Search> {
+        let span = |own: &Option<String>| own.as_ref().or(self.date.as_ref()).map(|text| Search::span(text, zone));
+        let states =
+            [(self.sampled, State::Sampled), (self.unchecked, State::Unchecked), (self.reopened, State::Reopened)];
+        Ok(Search {
+            ids: self.id.clone(),
+            rule: self.rule.clone(),
+            conditions: self.conditions.clone(),
+            words: self.search.clone(),
+            since: span(&self.since).transpose()?.map(|span| span.0),
+            until: span(&self.until).transpose()?.map(|span| span.1),
+            state: states.into_iter().find(|(asked, _)| *asked).map(|(_, state)| state),
+        })
+    }
+
+    fn deeds(&self) -> impl Iterator<Item = (Action, &Vec<String>)> {
+        let [real, benign] = [Judgement::Real, Judgement::Benign].map(Action::Judge);
+        [(Action::Reopen, &self.reopen), (benign, &self.benign), (real, &self.real)].into_iter()
+    }
+
+    /// Every id is looked up before anything is written, so that a mistyped one changes nothing.
+    fn review(&self, mut store: Store, book: &Book) -> Result<Answer> {
+        let mut decisions = Vec::new();
+        for (action, ids) in self.deeds().filter(|(_, ids)| !ids.is_empty()) {
+            let mut subjects = Vec::new();
+            for id in ids {
+                let search = Search { ids: vec![id.clone()], ..Search::default() };
+                let (closures, _) = store.newest_closures(&search, book, usize::MAX)?;
+                ensure!(!closures.is_empty(), "no closure has the id '{id}'; `cutline audit` lists them");
+                for mut subject in closures.into_iter().map(|closure| closure.entry.subject) {
+                    // Reopening an id holds whatever comes under it later, too.
+                    subject.identity.shared &= action != Action::Reopen;
+                    subjects.push(subject);
+                }
+            }
+            decisions.push((action, subjects));
+        }
+        for (action, subjects) in decisions {
+            store.decide(action, self.note.as_deref(), &subjects, &Stamp::new(self.now))?;
+            let closures = counted(subjects.len() as u64, "closure");
+            console::say(&match action {
+                Action::Reopen => format!("Reopened {closures}."),
+                _ => format!("Reviewed {closures} as {}.", action.name()),
+            });
+        }
+        Ok(Answer::Done)
+    }
+}

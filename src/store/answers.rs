@@ -1,0 +1,26 @@
+//! A triager's answers, kept so that no question is paid for twice.
+
+use color_eyre::eyre::Result;
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, params};
+
+use super::Store;
+
+impl Store {
+    /// The latest answer to each question.
+    pub fn answers<'a>(&self, questions: impl Iterator<Item = &'a str>) -> Result<Vec<Option<String>>> {
+        self.read(|connection| {
+            let mut latest = connection.prepare("SELECT answer FROM answers WHERE question = ? ORDER BY rowid DESC")?;
+            questions.map(|question| latest.query_row([question], |row| row.get(0)).optional()).collect()
+        })
+    }
+
+    pub fn add_answers(&mut self, answered: &[(&str, String)], at: Timestamp) -> Result<()> {
+        self.write(|transaction| {
+            let mut insert = transaction.prepare_cached("INSERT INTO answers VALUES (?, ?, ?)")?;
+            let add =
+                |(question, answer): &(&str, String)| insert.execute(params![question, answer, at.as_millisecond()]);
+            answered.iter().map(add).try_for_each(|added| added.map(drop))
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! A desk, and the reviews that it leaves for every command.
+
+use tempfile::TempDir;
+
+use super::*;
+use crate::queue::Truth::{Benign, Real, Unlabelled};
+use crate::read::Input;
+use crate::store::{Action, Judgement};
+use crate::workspace::Opened;
+
+const HEADER: &str = "id,title,verdict,confidence,truth\n";
+const QUEUE: &str = "a,one,close,0.95,fp\nb,two,close,0.95,\nc,three,escalate,0.6,tp\n";
+
+struct Office(TempDir);
+
+impl Office {
+    fn new() -> Office {
+        Office(tempfile::tempdir().unwrap())
+    }
+
+    fn export(&self, text: &str) -> Workspace {
+        let path = tempfile::NamedTempFile::new_in(&self.0).unwrap().keep().unwrap().1;
+        std::fs::write(&path, text).unwrap();
+        let store = Some(self.0.path().join("store"));
+        let request = Request { inputs: vec![Input::Path(path)], store, ..Request::default() };
+        Opened::new(request).unwrap().load(|_| Ok(())).unwrap()
+    }
+
+    fn rows(&self, rows: &str) -> Workspace {
+        self.export(&format!("{HEADER}{rows}"))
+    }
+
+    fn desk(&self, rows: &str) -> Desk {
+        Desk::open(&self.rows(rows)).unwrap()
+    }
+
+    fn truths(&self, rows: &str) -> Vec<Truth> {
+        self.rows(rows).queue.truth.to_vec()
+    }
+}
+
+fn truths(changes: Vec<Change>) -> Vec<(usize, Truth)> {
+    changes.into_iter().map(|change| (change.row, change.truth)).collect()
+}
+
+#[test]
+fn looking_makes_no_store() {
+    let office = Office::new();
+    let mut desk = office.desk(QUEUE);
+    desk.remember(1, "").unwrap();
+    assert!(desk.undo().unwrap().is_none() && desk.catch_up().unwrap().is_empty());
+    assert_eq!((desk.reviewed_today().unwrap(), desk.closures("", 5).unwrap().1), (0, 0));
+    assert!(!office.0.path().join("store").exists());
+}
+
+#[test]
+fn undo_takes_back_a_bulk_decision_whole_and_restores_the_files_labels() {
+    let office = Office::new();
+    office.desk(QUEUE).review(&[0], Judgement::Real).unwrap();
+    let mut desk = office.desk(QUEUE);
+    assert_eq!(truths(desk.catch_up().unwrap()), [(0, Real)]);
+    desk.review(&[0, 1, 2], Judgement::Benign).unwrap();
+    assert_eq!((office.truths(QUEUE), desk.reviewed_today().unwrap()), (vec![Benign; 3], 3));
+    let undone = desk.undo().unwrap().unwrap();
+    assert_eq!((undone.action, undone.items), (Action::Judge(Judgement::Benign), 3));
+    assert_eq!(truths(undone.changes), [(0, Real), (1, Unlabelled), (2, Real)]);
+    assert_eq!(desk.undo().unwrap().unwrap().changes, [Change { row: 0, review: None, truth: Benign }]);
+    assert!(desk.undo().unwrap().is_none());
+    assert_eq!(desk.read_store().unwrap().unwrap().0.review_records().unwrap(), 8);
+}
+
+#[test]
+fn a_note_keeps_the_judgement_and_unsure_keeps_the_files_label() {
+    let office = Office::new();
+    let mut desk = office.desk(QUEUE);
+    desk.review(&[2], Judgement::Unsure).unwrap();
+    let Change { review, truth, .. } = desk.note(&[2], "ask the owner").unwrap().remove(0);
+    let review = review.unwrap();
+    assert_eq!(
+        (review.judgement, review.note.as_deref(), truth),
+        (Some(Judgement::Unsure), Some("ask the owner"), Real)
+    );
+}
+
+#[test]
+fn a_desk_picks_up_anothers_reviews_and_undoes_its_own_first() {
+    let office = Office::new();
+    let (mut first, mut second) = (office.desk(QUEUE), office.desk(QUEUE));
+    first.review(&[0], Judgement::Real).unwrap();
+    assert_eq!(truths(second.review(&[1], Judgement::Real).unwrap()), [(0, Real), (1, Real)]);
+    assert_eq!(truths(first.undo().unwrap().unwrap().changes), [(0, Benign), (1, Real)]);
+}
+
+#[test]
+fn a_review_follows_its_id_through_changes_and_repeats() {
+    let office = Office::new();
+    office.desk(QUEUE).review(&[1], Judgement::Real).unwrap();
+    assert_eq!(office.truths("b,renamed,close,0.5,fp\na,one,close,0.95,\n"), [Real, Unlabelled]);
+    assert_eq!(office.truths("b,other,close,0.95,\nb,two,close,0.95,fp\n"), [Unlabelled, Real]);
+    assert_eq!(office.truths("b,other,close,0.95,\nb,two,close,0.7,\n"), [Real, Real]);
+}
+
+#[test]
+fn a_review_of_one_item_under_a_repeated_id_is_not_the_others() {
+    let office = Office::new();
+    let changes = office.desk("a,one,close,0.9,\na,two,close,0.9,\n").review(&[1], Judgement::Real).unwrap();
+    assert_eq!(truths(changes), [(0, Unlabelled), (1, Real)]);
+    assert_eq!([office.truths("a,one,close,0.9,\n"), office.truths("a,two,close,0.9,\n")], [[Unlabelled], [Real]]);
+}
+
+#[test]
+fn an_item_without_an_id_is_known_in_another_order_and_format() {
+    let office = Office::new();
+    Desk::open(&office.export("title,score\nx,1\ny,2\n")).unwrap().review(&[1], Judgement::Real).unwrap();
+    let again = office.export("{\"score\":2,\"title\":\"y\",\"truth\":\"fp\"}\n{\"score\":1,\"title\":\"x\"}\n");
+    assert_eq!(*again.queue.truth, [Real, Unlabelled]);
+}
+
+#[test]
+fn ids_are_found_however_json_writes_them() {
+    let office = Office::new();
+    let ids = ["1.50", "1e3", "18446744073709551615", "\" a\\u0041 \"", "{\"n\": 1}", "null", "\"N/A\"", "true"];
+    let text: String = ids.iter().zip(0..).map(|(id, score)| format!("{{\"id\":{id},\"score\":{score}}}\n")).collect();
+    let mut desk = Desk::open(&office.export(&text)).unwrap();
+    for row in 0..ids.len() {
+        assert_eq!(truths(desk.review(&[row], Judgement::Real).unwrap()), [(row, Real)], "{}", ids[row]);
+    }
+}
+
+#[test]
+fn a_few_items_find_their_reviews_among_many() {
+    let office = Office::new();
+    let rows: String = (0..40).map(|number| format!("i{number},t,close,0.9,\n")).collect();
+    office.desk(&rows).review(&Vec::from_iter(0..39), Judgement::Benign).unwrap();
+    assert_eq!(office.truths("i39,t,close,0.9,\ni7,t,close,0.9,\n"), [Unlabelled, Benign]);
+}
+
+#[test]
+fn a_bookmark_follows_its_item() {
+    let office = Office::new();
+    let mut desk = office.desk(QUEUE);
+    desk.review(&[0], Judgement::Real).unwrap();
+    desk.remember(2, "unreviewed").unwrap();
+    let bookmark = office.desk("c,three,close,0.6,\n").recall().unwrap().unwrap();
+    assert_eq!((bookmark.row, bookmark.view.as_str()), (Some(0), "unreviewed"));
+}
+
+#[test]
+fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
+    let office = Office::new();
+    let workspace = office.rows(QUEUE);
+    let applied = Desk::open(&workspace).unwrap().apply(&workspace, 1.0).unwrap();
+    assert_eq!(applied, Applied { items: 3, closed: 2, sampled: 2, escalated: 1, ..Applied::default() });
+    let elsewhere = office.rows("z,other,close,0.95,\n");
+    let mut desk = Desk::open(&elsewhere).unwrap();
+    assert_eq!(desk.sample(&elsewhere).unwrap().unwrap().upper_bound(), 1.0);
+    let (newest, total) = desk.closures("is:unchecked", 1).unwrap();
+    assert_eq!((newest.len(), newest[0].entry.subject.id.as_str(), total), (1, "b", 2));
+    desk.check(&newest[0], Judgement::Real).unwrap();
+    let other = desk.closures("is:unchecked", 9).unwrap().0.remove(0);
+    desk.check(&other, Judgement::Benign).unwrap();
+    let sample = desk.sample(&elsewhere).unwrap().unwrap();
+    assert_eq!((sample.checked, sample.errors, sample.most_real, sample.caught), (2, 1, 1, 1));
+    assert_eq!((sample.error_rate(), sample.upper_bound()), (Some(0.5), 0.5));
+    assert_eq!(desk.apply(&workspace, 1.0).unwrap().held, 1);
+}
+
+#[test]
+fn an_export_holds_the_review_and_replaces_no_file() {
+    let office = Office::new();
+    let (workspace, path) = (office.rows(QUEUE), office.0.path().join("rows.csv"));
+    let mut desk = Desk::open(&workspace).unwrap();
+    desk.note(&[1], "=2+2").unwrap();
+    assert_eq!(desk.export_rows(&workspace, &[1, 0], &path).unwrap(), 2);
+    assert!(desk.export_reviews(&path).is_err());
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.lines().nth(1).is_some_and(|line| line.starts_with("b,two,") && line.contains(",'=2+2,")), "{text}");
+}
