@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
 const HEADER: &str = "id,time,severity,verdict,confidence,truth,case\n";
 
@@ -67,6 +67,21 @@ fn the_figures_are_those_of_the_queue() {
             "lost medium 2026-03-02 Closed: the verdict is close, 0.99 clears the bar and medium is under the floor.",
         ],
     );
+}
+
+#[test]
+fn the_backtest_shows_the_rule_beside_the_tuned_bar_and_claims_nothing_without_incidents() {
+    let calm = "z,2026-03-03T09:00:00Z,low,close,0.95,fp,\n";
+    let html = page(&(clean_queue() + calm), "--bar 0.99");
+    says(
+        &html,
+        &[
+            "0.95 before 2026-03-03 300 66.7% 100 0 0%",
+            "0.99 this rule before 2026-03-03 300 0% 100 0 0%",
+            "test nothing",
+        ],
+    );
+    assert!(!html.contains("no drift"));
 }
 
 #[test]
@@ -154,4 +169,59 @@ fn only_an_earlier_page_is_ever_replaced() {
     assert_eq!((folder.read("q.html"), folder.read("other.csv")), (clean_queue(), "kept".to_owned()));
     folder.run("cutline report q.html -o r.html && cutline report q.html -o r.html --bar none").ok();
     assert!(folder.read("r.html").contains("it closes nothing"));
+}
+
+/// The same synthetic items as `counted.csv`, where `n` is the weight, and as `single.csv`, a row each.
+fn counted_and_single(seed: u64) -> Folder {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let header = "time,severity,verdict,confidence,risk,truth,case,rule,n\n";
+    let (mut counted, mut single) = (header.to_owned(), header.to_owned());
+    for _ in 0..400 {
+        let truth = ["tp", "fp", "fp", "fp", "fp", "fp"][random.usize(..6)];
+        let truth = if random.u8(..60) == 0 { "" } else { truth };
+        let sure = if truth == "tp" { random.u32(50..80) } else { random.u32(60..100) };
+        let severity = ["info", "low", "medium", "high", "odd"][random.usize(..5)];
+        let verdict = ["close", "close", "close", "escalate", ""][random.usize(..5)];
+        let case = if random.bool() { random.u8(..80).to_string() } else { String::new() };
+        let (day, rule, risk) = (random.u8(10..28), random.u8(..6), 0.8f64.powi(sure as i32 - 50));
+        let row = format!("2026-03-{day}T12:00:00Z,{severity},{verdict},0.{sure},{risk},{truth},{case},r{rule}");
+        let weight = random.usize(1..30);
+        counted += &format!("{row},{weight}\n");
+        single += &format!("{row},1\n").repeat(weight);
+    }
+    let folder = Folder::with("counted/q.csv", counted);
+    folder.write("single/q.csv", single);
+    folder
+}
+
+#[test]
+fn weighted_rows_give_what_the_same_rows_give_singly() {
+    let plots = Regex::new(r#"(?s)<section id="answer".*<section id="missed""#).unwrap();
+    for (seed, options) in
+        [(1, "--bar 0.7"), (2, "--map group=case"), (3, "--map score=risk --cut score"), (4, "--labels-random")]
+    {
+        let folder = counted_and_single(seed);
+        let both = |command: &str| {
+            let command = format!("cutline {command} q.csv {options} --budget 200 --max-miss 20%");
+            [format!("cd counted && {command} --map weight=n"), format!("cd single && {command}")]
+                .map(|line| folder.run(&line))
+        };
+        for command in ["eval --json --backtest --by rule", "tune --json"] {
+            let [counted, single] = both(command).map(Ran::json);
+            // Warnings count rows, since they point at lines of the file.
+            for key in single.as_object().unwrap().keys().filter(|key| *key != "warnings") {
+                assert_eq!(counted[key], single[key], "{key} of {command} {options}");
+            }
+        }
+        let [counted, single] =
+            both("report --by rule --by week -o -").map(|ran| plots.find(&ran.ok().out).unwrap().as_str().to_owned());
+        assert_eq!(counted.lines().zip(single.lines()).find(|(a, b)| a != b), None, "{options}");
+    }
+}
+
+#[test]
+fn a_weighted_miss_is_listed_with_its_count() {
+    let rows: String = (0..42).map(|n| format!("m{n},close,0.95,tp,1000\n")).collect();
+    let html = page(&format!("id,verdict,confidence,truth,n\n{rows}"), "--map weight=n");
+    says(&html, &["m0 1,000 real items", "And 2,000 more.", "42 weighted rows count as 42,000 items"]);
 }

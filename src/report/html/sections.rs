@@ -3,7 +3,7 @@
 use color_eyre::eyre::Result;
 use serde_json::{Map, Value, json};
 
-use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Part, Setting};
+use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Goals, Load, Outcome, Setting, Trial};
 use crate::read::Input;
 use crate::report::format::{amount, bound, hours, percent, rounded};
 use crate::report::sentences;
@@ -147,16 +147,26 @@ pub fn backtest(workspace: &Workspace) -> Option<Value> {
     let backtest = Backtest::split(queue, *cut, workspace.calendar.as_ref().filter(|_| testable)?)?;
     let trial = backtest.trial(setting.floor, setting.bar, goals);
     let (result, drift) = sentences::backtest(&trial, backtest.split);
-    let part = |name: &str, part: &Part| {
-        json!({
-            "name": format!("{name} {}", backtest.split),
-            "counts": counts(&part.counts),
-            "incidents": part.incidents,
-            "missed": part.missed,
-            "missed_share": share(part.missed, part.incidents),
+    // With nothing certifiable, a trial falls back on the bar in force.
+    let own = backtest.trial(setting.floor, setting.bar, &Goals { voided: true, ..*goals });
+    let rows = |trial: &Trial| {
+        [("before", trial.earlier), ("from", trial.later)].map(|(side, part)| {
+            json!({
+                "name": format!("{side} {}", backtest.split),
+                "bar": trial.setting.bar.to_string(),
+                "current": trial.setting == *setting,
+                "counts": counts(&part.counts),
+                "incidents": part.incidents,
+                "missed": part.missed,
+                "missed_share": share(part.missed, part.incidents),
+            })
         })
     };
-    Some(
-        json!({"result": result, "drift": drift, "parts": [part("before", &trial.earlier), part("from", &trial.later)]}),
-    )
+    let trials = [Some(&trial), Some(&own).filter(|own| own.setting != trial.setting)];
+    Some(json!({
+        "result": result,
+        "drift": drift,
+        "later_incidents": trial.later.incidents,
+        "parts": trials.into_iter().flatten().flat_map(rows).collect::<Value>(),
+    }))
 }
