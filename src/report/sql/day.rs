@@ -1,0 +1,56 @@
+//! A time of any type as its calendar day. What is not plainly a time is left as it is, for cutline to read.
+
+use color_eyre::eyre::{OptionExt, Result};
+
+use super::steps::{Steps, case};
+use super::{Dialect, Plan};
+
+/// Only dates that exist, since PostgreSQL has no cast that fails softly.
+const DATE: &str = "(20[0-9][0-9]-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)\
+    |20([02468][048]|[13579][26])-02-29)";
+const CLOCK: &str = "[T ]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?";
+const OFFSET: &str = "(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)";
+const EPOCH: &str = "[0-9]{1,19}([.][0-9]{1,30})?([eE][+]?[0-9]{1,2})?";
+
+pub fn day(plan: &Plan, field: &str) -> Result<String> {
+    let dialect = plan.dialect;
+    let zone =
+        plan.zone.iana_name().ok_or_eyre("the warehouse needs the zone's name; give one such as --tz Europe/Paris")?;
+    let mut steps = Steps::new(dialect);
+    let text = steps.define("time", plan.column_text(field)?);
+    // PostgreSQL would round a long fraction up, perhaps into the next day.
+    let whole = dialect.without(&text, "[.][0-9]+");
+    let seconds_of = |stamp: &str| match dialect {
+        Dialect::Duckdb => format!("epoch(TRY_CAST({stamp} AS TIMESTAMPTZ))"),
+        Dialect::Spark => format!("unix_seconds(TRY_CAST({stamp} AS TIMESTAMP))"),
+        Dialect::Postgres => format!("extract(epoch FROM CAST({stamp} AS TIMESTAMPTZ))"),
+    };
+    let mut instants = Vec::new();
+    if dialect == Dialect::Spark {
+        // Spark writes its instants without their offset, so only the type tells them from local times.
+        let column = dialect.column(field, plan.nested)?;
+        instants.push((format!("typeof({column}) = 'timestamp'"), seconds_of(&column)));
+    }
+    instants.push((dialect.matches(&text, &format!("{DATE}{CLOCK}{OFFSET}")), seconds_of(&whole)));
+    let number = steps.define("epoch", case([(dialect.matches(&text, EPOCH), dialect.to_double(&text))], None));
+    let units = ["1e0", "1e3", "1e6", "1e9"].into_iter();
+    instants.extend(units.map(|unit| {
+        (format!("{number} / {unit} >= 1e8 AND {number} / {unit} < 4.29e9"), format!("floor({number} / {unit})"))
+    }));
+    let seconds = steps.define("seconds", case(instants, None));
+    let zone = dialect.literal(zone);
+    let date = match dialect {
+        Dialect::Duckdb => format!("CAST(CAST(timezone({zone}, to_timestamp({seconds})) AS DATE) AS TEXT)"),
+        Dialect::Postgres => format!("to_char(to_timestamp({seconds}) AT TIME ZONE {zone}, 'YYYY-MM-DD')"),
+        Dialect::Spark => {
+            let local = format!("unix_seconds(from_utc_timestamp(timestamp_seconds({seconds}), {zone}))");
+            dialect.to_text(&format!("date_from_unix_date(CAST(floor({local} / 86400) AS INT))"))
+        }
+    };
+    let arms = [
+        (format!("{seconds} = 0"), "'0'".to_owned()),
+        (format!("{seconds} IS NOT NULL"), date),
+        (dialect.matches(&text, &format!("{DATE}({CLOCK})?")), format!("left({text}, 10)")),
+    ];
+    Ok(steps.giving(&case(arms, Some(&text))))
+}

@@ -1,0 +1,137 @@
+//! What the engines spell differently. Every name and value reaches the SQL through here.
+
+use color_eyre::eyre::{Result, ensure};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Dialect {
+    Duckdb,
+    #[value(alias = "databricks")]
+    Spark,
+    #[value(alias = "postgresql")]
+    Postgres,
+}
+
+impl Dialect {
+    pub fn name(self, name: &str) -> Result<String> {
+        ensure!(
+            !name.is_empty() && !name.contains(char::is_control),
+            "{name:?} cannot be a name in SQL, since it is empty or holds a control character; rename it in a view"
+        );
+        if self != Dialect::Spark {
+            return Ok(format!("\"{}\"", name.replace('"', "\"\"")));
+        }
+        ensure!(!name.contains("${"), "Spark would expand the ${{…}} in the name '{name}'; rename it in a view");
+        Ok(format!("`{}`", name.replace('`', "``")))
+    }
+
+    /// Dots separate catalog, schema and table. A part that holds a dot stands in double quotes or backticks.
+    pub fn table(self, table: &str) -> Result<String> {
+        let (mut parts, mut part, mut open) = (Vec::new(), String::new(), None);
+        let mut chars = table.chars().peekable();
+        while let Some(c) = chars.next() {
+            match open {
+                Some(quote) if c == quote && chars.next_if_eq(&quote).is_none() => open = None,
+                None if part.is_empty() && matches!(c, '"' | '`') => open = Some(c),
+                None if c == '.' => parts.push(self.name(&std::mem::take(&mut part))?),
+                _ => part.push(c),
+            }
+        }
+        ensure!(open.is_none(), "the table name {table} opens a quote and does not close it");
+        parts.push(self.name(&part)?);
+        Ok(parts.join("."))
+    }
+
+    /// A column of any type as text. With `nested`, dots lead into a struct, or in PostgreSQL into JSON.
+    pub fn column_text(self, field: &str, nested: bool) -> Result<String> {
+        match field.split_once('.').filter(|_| nested && self == Dialect::Postgres) {
+            Some((column, path)) => {
+                let keys = self.literals(path.split('.'));
+                Ok(format!("jsonb_extract_path_text(to_jsonb({}), {keys})", self.name(column)?))
+            }
+            None => Ok(self.to_text(&self.column(field, nested)?)),
+        }
+    }
+
+    pub fn column(self, field: &str, nested: bool) -> Result<String> {
+        let parts = field.split(|c| nested && c == '.').map(|part| self.name(part));
+        Ok(parts.collect::<Result<Vec<_>>>()?.join("."))
+    }
+
+    pub fn to_text(self, value: &str) -> String {
+        format!("CAST({value} AS {})", if self == Dialect::Spark { "STRING" } else { "TEXT" })
+    }
+
+    pub fn literal(self, text: &str) -> String {
+        let is_unseen = |c: char| c.is_control() || c.is_whitespace() && c != ' ';
+        let escaped = |c: char| match (self, c) {
+            (Dialect::Duckdb | Dialect::Postgres, '\'') => "''".to_owned(),
+            (Dialect::Duckdb, c) if is_unseen(c) => format!("' || chr({}) || '", u32::from(c)),
+            (Dialect::Duckdb, c) => c.to_string(),
+            (_, '\'' | '\\') => format!("\\{c}"),
+            (_, c) if is_unseen(c) => format!("\\u{:04X}", u32::from(c)),
+            (_, c) => c.to_string(),
+        };
+        let body: String = text.chars().map(escaped).collect();
+        // Spark would expand it before it parses the query.
+        let body = if self == Dialect::Spark { body.replace("${", r"$\u007B") } else { body };
+        // With the E, a backslash means the same whatever `standard_conforming_strings` is.
+        format!("{}'{body}'", if self == Dialect::Postgres && body.contains('\\') { "E" } else { "" })
+    }
+
+    pub fn literals<'a>(self, texts: impl IntoIterator<Item = &'a str>) -> String {
+        texts.into_iter().map(|text| self.literal(text)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Unicode's white space, as the inside of a pattern's brackets.
+    pub fn spaces(self) -> &'static str {
+        match self {
+            Dialect::Postgres => r"\t-\r \u0085\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000",
+            Dialect::Duckdb | Dialect::Spark => r"\t-\r\x85\pZ",
+        }
+    }
+
+    /// Whether all of `text` fits the pattern.
+    pub fn matches(self, text: &str, pattern: &str) -> String {
+        match self {
+            Dialect::Duckdb => format!("regexp_full_match({text}, {})", self.literal(pattern)),
+            Dialect::Spark => format!("{text} RLIKE {}", self.literal(&format!(r"^({pattern})\z"))),
+            Dialect::Postgres => format!("{text} ~ {}", self.literal(&format!("^({pattern})$"))),
+        }
+    }
+
+    pub fn without(self, text: &str, pattern: &str) -> String {
+        let everywhere = if self == Dialect::Spark { "" } else { ", 'g'" };
+        format!("regexp_replace({text}, {}, ''{everywhere})", self.literal(pattern))
+    }
+
+    pub fn contains(self, text: &str, part: &str) -> String {
+        format!("position({} IN {text}) > 0", self.literal(part))
+    }
+
+    /// Text that is known to be a decimal number, as a double. Null when it is too large for one.
+    pub fn to_double(self, text: &str) -> String {
+        let most = double(f64::MAX);
+        match self {
+            // PostgreSQL raises an error where the others overflow or underflow.
+            Dialect::Postgres => format!(
+                "CASE WHEN abs(CAST({text} AS NUMERIC)) < 1e-300 THEN 0 \
+                 WHEN abs(CAST({text} AS NUMERIC)) <= {most} THEN CAST({text} AS FLOAT8) END"
+            ),
+            Dialect::Duckdb | Dialect::Spark => {
+                format!("CASE WHEN abs(TRY_CAST({text} AS DOUBLE)) <= {most} THEN TRY_CAST({text} AS DOUBLE) END")
+            }
+        }
+    }
+
+    /// The nearest whole number, still a double. The engines break ties in different ways.
+    pub fn round(self, number: &str) -> String {
+        format!("{}({number})", if self == Dialect::Spark { "rint" } else { "round" })
+    }
+}
+
+/// A literal with every digit. The exponent makes it a double, where `0.85` would be a decimal.
+pub fn double(number: f64) -> String {
+    let plain = number == 0.0 || (1e-4..1e6).contains(&number.abs());
+    let digits = if plain { format!("{number}e0") } else { format!("{number:e}") };
+    if number.is_sign_negative() { format!("({digits})") } else { digits }
+}

@@ -1,0 +1,195 @@
+//! Which column plays which role, and the rule, settled without seeing the table.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, bail, ensure, eyre};
+use jiff::tz::TimeZone;
+
+use super::Dialect;
+use super::dialect::double;
+use super::reading::Field;
+use super::steps::Steps;
+use crate::policy::{Bar, Cut};
+use crate::queue::condition::Condition;
+use crate::queue::{Role, Roles, same_name};
+use crate::read::{MOST_WEIGHT, Mapping, with_preset};
+use crate::score::Scorecard;
+use crate::workspace::{Request, Workspace};
+
+pub struct Plan {
+    pub dialect: Dialect,
+    /// A dot in a field's name leads into a struct.
+    pub nested: bool,
+    pub(super) roles: Roles,
+    pub(super) mapping: Mapping,
+    pub(super) card: Option<Arc<Scorecard>>,
+    pub(super) cut: Cut,
+    pub(super) bar: Option<Bar>,
+    pub(super) floor: Option<String>,
+    pub(super) zone: TimeZone,
+    /// The table's columns, when a sample shows them.
+    pub(super) columns: Option<Vec<String>>,
+}
+
+impl Plan {
+    /// From a policy and flags alone. A role that they leave open is taken to be the column of its own name.
+    pub fn declared(request: &Request, dialect: Dialect) -> Result<Plan> {
+        let mapping = with_preset(request.opening.mapping.clone())?;
+        let hinted = request.model.iter().flat_map(|card| &card.roles).filter(|_| !request.pinned);
+        let hinted = hinted.filter(|(role, _)| !mapping.fields.contains_key(role));
+        let named =
+            hinted.chain(&mapping.fields).filter_map(|(role, field)| Some((*role, field.names().first()?.clone())));
+        let mut roles: Roles = named.collect();
+        let is_scored = request.model.is_some() || roles.contains_key(&Role::Score);
+        let deciding: &[Role] = match request.cut {
+            Some(Cut::Confidence) => &[Role::Verdict, Role::Confidence],
+            _ if is_scored => &[],
+            _ if request.cut.is_some() || request.invert => &[Role::Score],
+            _ => &[Role::Verdict, Role::Confidence],
+        };
+        if !request.pinned && mapping.preset.as_deref().is_none_or(|name| name == "none") {
+            let usual = [Role::Time, Role::Severity, Role::Truth].iter().chain(deciding);
+            for role in usual.filter(|role| !mapping.fields.contains_key(role)) {
+                if !roles.values().any(|field| same_name(field, role.name())) {
+                    roles.entry(*role).or_insert_with(|| role.name().to_owned());
+                }
+            }
+        }
+        let plan = Plan {
+            dialect,
+            nested: false,
+            cut: cut(request, &roles)?,
+            roles,
+            mapping,
+            card: request.model.clone(),
+            bar: request.bar,
+            floor: request.floor.clone(),
+            zone: request.zone.clone(),
+            columns: None,
+        };
+        plan.checked(request)
+    }
+
+    /// From some of the table's rows, read as any queue is.
+    pub fn sampled(sample: &Workspace, dialect: Dialect) -> Result<Plan> {
+        let plan = Plan {
+            dialect,
+            nested: false,
+            roles: sample.queue.roles.clone(),
+            mapping: sample.mapping.clone(),
+            card: sample.model.as_ref().map(|model| model.card.clone()),
+            cut: sample.cut,
+            bar: sample.request.bar,
+            floor: sample.request.floor.clone(),
+            zone: sample.request.zone.clone(),
+            columns: Some(sample.queue.source.fields()),
+        };
+        plan.checked(&sample.request)
+    }
+
+    fn checked(self, request: &Request) -> Result<Plan> {
+        if let Some(card) = self.card.as_ref().filter(|card| card.derive.is_some()) {
+            bail!(
+                "the {} model derives its signals in code, which SQL cannot express; run `cutline score --json`, \
+                 load its scores into the table, and name their column with --map score=COLUMN",
+                card.name
+            );
+        }
+        ensure!(
+            request.opening.join.is_empty(),
+            "--join reads a file, which the warehouse cannot; join the tables in a view, and name that with --table"
+        );
+        if let Some(field) =
+            self.mapping.updated.iter().flat_map(|field| field.names()).find_map(|name| self.locate(name))
+        {
+            bail!(
+                "rows with one id are updates, of which the latest '{field}' counts, and this SQL sees one row at a \
+                 time; keep the latest in a view without that column, and give --sample some of the view's rows"
+            );
+        }
+        self.bar.map_or(Ok(()), |bar| self.cut.check(bar))?;
+        Ok(self)
+    }
+
+    /// The column that a preset's name stands for. Without a sample, it is taken to exist.
+    pub(super) fn locate(&self, name: &str) -> Option<String> {
+        let Some(columns) = &self.columns else { return Some(name.to_owned()) };
+        let wrapped = self.mapping.within.iter().map(|wrapper| format!("{wrapper}.{name}"));
+        let mut spellings = [name.to_owned()].into_iter().chain(wrapped);
+        spellings.find_map(|name| columns.iter().find(|column| same_name(column, &name)).cloned())
+    }
+
+    /// Rows for which it holds are not items.
+    pub(super) fn skip(&self) -> Result<Option<Condition>> {
+        let skip = self.mapping.skip.as_deref().filter(|text| !text.is_empty()).map(str::parse);
+        skip.transpose().map_err(|message: String| eyre!("the mapping's skip: {message}"))
+    }
+
+    /// The columns in which an input of the model may stand. Without a sample, only the first is taken to exist.
+    pub(super) fn fields_of(&self, card: &Scorecard, input: &str) -> Vec<String> {
+        let choices = card.fields_of(input).into_iter();
+        match &self.columns {
+            None => choices.take(1).collect(),
+            Some(columns) => {
+                choices.filter_map(|field| columns.iter().find(|column| same_name(column, &field)).cloned()).collect()
+            }
+        }
+    }
+
+    /// The columns that the model and the row filter read.
+    pub(super) fn input_fields(&self) -> Result<Vec<String>> {
+        let of_card = self
+            .card
+            .iter()
+            .flat_map(|card| card.inputs().into_iter().flat_map(|(input, _)| self.fields_of(card, &input)));
+        let skip = self.skip()?;
+        Ok(of_card.chain(skip.iter().flat_map(Condition::fields).filter_map(|name| self.locate(name))).collect())
+    }
+
+    pub(super) fn number_role(&self) -> Option<Role> {
+        self.cut.has_number().then_some(if self.cut == Cut::Confidence { Role::Confidence } else { Role::Score })
+    }
+
+    pub(super) fn column_text(&self, field: &str) -> Result<String> {
+        self.dialect.column_text(field, self.nested)
+    }
+
+    /// `None` when the table lacks the role.
+    pub(super) fn read(&self, steps: &mut Steps, role: Role) -> Result<Option<Field>> {
+        self.roles.get(&role).map(|field| Ok(steps.field(role.name(), &[self.column_text(field)?]))).transpose()
+    }
+
+    /// A row's weight, or null when it cannot be read. `None` for a table without weights.
+    pub(super) fn weight(&self, steps: &mut Steps) -> Result<Option<String>> {
+        Ok(self.read(steps, Role::Weight)?.map(|field| {
+            let (number, most) = (steps.number(&field, self.mapping.decimal), double(MOST_WEIGHT));
+            let is_count = format!("{number} BETWEEN 0 AND {most} AND {number} = {}", self.dialect.round(&number));
+            format!("CASE WHEN {is_count} THEN CAST({number} AS BIGINT) END")
+        }))
+    }
+}
+
+fn cut(request: &Request, roles: &Roles) -> Result<Cut> {
+    let has = |role| roles.contains_key(&role) || role == Role::Score && request.model.is_some();
+    let cut = match request.cut {
+        Some(Cut::Score) | None if request.invert => Cut::InvertedScore,
+        Some(cut) => cut,
+        None if has(Role::Verdict) && has(Role::Confidence) => Cut::Confidence,
+        None if has(Role::Score) => Cut::Score,
+        None if has(Role::Verdict) => Cut::Verdict,
+        None => Cut::Nothing,
+    };
+    let needed: &[Role] = match cut {
+        Cut::Confidence | Cut::Verdict if request.invert => {
+            bail!("--invert turns a score round, and the bar cuts none here")
+        }
+        Cut::Confidence => &[Role::Verdict, Role::Confidence],
+        Cut::Score | Cut::InvertedScore => &[Role::Score],
+        Cut::Verdict => &[Role::Verdict],
+        Cut::Nothing => &[],
+    };
+    match needed.iter().find(|role| !has(**role)) {
+        Some(role) => bail!("this cut needs a {role}; name its column with --map {role}=COLUMN"),
+        None => Ok(cut),
+    }
+}

@@ -1,0 +1,148 @@
+"""Synthetic tables, seeded, that are full of the values on which SQL and cutline could disagree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+Value = str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: dict[str, str]
+    """Each column's name and its kind of type. The first is a unique id."""
+    rows: list[list[Value]]
+    nested: bool = False
+
+
+def table(name: str, columns: dict[str, tuple[str, Sequence[Value]]], size: int = 3000, nested: bool = False) -> Table:
+    """Each row draws its values at random. A column's first value is drawn most, so that every rule is reached."""
+    random = Random(name)
+
+    def draw(values: Sequence[Value]) -> Value:
+        return values[0] if random.random() < 0.45 else random.choice(values)
+
+    rows = [[f"r{row}", *(draw(values) for _, values in columns.values())] for row in range(size)]
+    return Table(name, {"id": "text"} | {name: kind for name, (kind, _) in columns.items()}, rows, nested)
+
+
+ABSENT: list[Value] = [None, "", " ", "-", "NULL", "n/a", "#N/A", "None", "\\N"]
+NOT_NUMBERS: list[Value] = [
+    "NaN", "nan", "inf", "-Infinity", "Error", "False", "0x1", "1_0", "0.9f", "0.9d", "1e", ".", "%", "1,2,3", "٠.٩",
+    "0.9 0", "1e999", "-1e999", "12,34,567", "0.9%%", "0.95\n1",
+]  # fmt: skip
+SEVERITIES: list[Value] = [
+    "low", "info", "medium", "high", "critical", "LOW", " Medium\t", "Informational", "MODERATE", "very-high", "Crit",
+    "l o_w", "\u00a0low\u3000", "low\u200b", "lowest", "unknown", "3", "İNFO", "ınfo", "low\n", "low'; --",
+    "Low.", "ｌｏｗ", "ＨＩＧＨ", *ABSENT,
+]  # fmt: skip
+VERDICTS: list[Value] = [
+    "close", "CLOSE", "False Positive", "false_positive", "auto-closed", " FP ", "Benign", "BENİGN", "escalate", "closed?",
+    "not benign", "true", "0", "_", 'it\'s "fine" \\ ${x}', "ÉCARTÉ", "1.0", "-1", "Close...", ".", *ABSENT,
+]  # fmt: skip
+TRUTHS: list[Value] = ["fp", "tp", "True Positive", "BENIGN", "1", "0.0", "pending", "who knows", *ABSENT]
+FRACTIONS: list[Value] = [
+    "0.95", "0.851", "0.8509999999999999", "0.8510000000000001", "0,851", " .9 ", "8.51E-1", "+0.99", "1", "1.", "0", "-0",
+    "0.29", "0.57", "0.5", "-0.001", "−0.2", "101", "1e-999", "1e-320", "０．９", *NOT_NUMBERS, *ABSENT,
+]  # fmt: skip
+PERCENTAGES: list[Value] = [
+    "95", "85.1", "85.1%", "85,1 %", "85.09999999999", "85.2", "100", "100%", "100.004", "29", "57%", "1", "0", "-5", "1e300",
+    "1e308%", *NOT_NUMBERS, *ABSENT,
+]  # fmt: skip
+DOUBLES: list[Value] = ["0.95", "0.851", "0.85", "0.1", "0.00001", "1", "0", "-0.5", "250", "NaN", "Infinity", "-Infinity", None]
+SCORES: list[Value] = ["-3", "-2.5", "-2.51", "-2.49", "0", "7", "1e12", "1e300", "−4", "12%", "-250%", *NOT_NUMBERS, *ABSENT]
+GROUPED: list[Value] = ["2,5", "1,234", "1.234", "1,234.5", "1.234,5", "1 234", "1\u202f234,5", "1’234.5", "1 234,567", "0,234", "−1e−1"]
+SIGNALS: list[Value] = [*["0.5", "0.1", "0.3", "0.7", "0.9", "0.02", "1", "0", "1.5", "-1", "62%"] * 6, "NaN", "Error", None, "-"]
+FLAGS: list[Value] = [*["false", "TRUE", "y", "0", "1.0", "No"] * 4, "maybe", None, "n/a"]
+WEIGHTS: list[Value] = ["3", "1", "0", "5000000", "2.0", "1e3", "2.5", "-1", "2e12", "many", None]
+
+# Around midnight in several zones, and around both changes of clock in Paris and in the session's zone.
+CLOCKS = [
+    f"2026-{day} {clock}"
+    for day in ("03-07", "03-08", "03-28", "03-29", "10-24", "10-25", "11-01")
+    for clock in ("00:00:00", "08:30:00", "09:30:00", "18:14:59", "18:15:00", "21:59:59.999", "22:00:00", "23:00:00", "23:59:59")
+]
+INSTANTS: list[Value] = [*(f"{clock}Z" for clock in CLOCKS), None]
+WRITTEN_TIMES: list[Value] = [
+    *(clock.replace(" ", "T") + offset for clock in CLOCKS for offset in ("Z", "", "+05:45", "-0800", "+01")),
+    *["2026-03-29T21:59:59.999999999Z", "2026-03-30", "Mar 15, 2026 @ 23:30:00.000", "Sun, 15 Mar 2026 23:30:00 -0100",
+      "1774821599", "1774821600000", "2026-03-29T22:00Z", " 2026-03-29T22:00:00Z ", "2026-02-30T10:00:00Z", "2026-02-29",
+      "2026-03-01T25:00:00Z", "1970-01-01T00:00:00Z", "0", "yesterday", *ABSENT] * 5,
+]  # fmt: skip
+EPOCHS: list[Value] = ["1774821599", "1774821600", "1774821599999", "1774821600000000", "1772323200000000000", "0", "-1", None]
+
+LEVELS: list[Value] = ["low", "medium", "high", None]
+PLAIN = {"severity": ("text", LEVELS), "verdict": ("text", ["close", "escalate", None]), "truth": ("text", ["fp", "tp", None])}
+WORDS = {"severity": ("text", SEVERITIES), "verdict": ("text", VERDICTS), "truth": ("text", TRUTHS)}
+INSIGHT_SIGNALS = ("provenance", "recency", "surprise", "motif_density", "controllability", "label_coverage")
+
+TABLES = [
+    table("written", WORDS | {"time": ("text", WRITTEN_TIMES), "confidence": ("text", FRACTIONS)}, size=6000),
+    table("percent", PLAIN | {"time": ("local", CLOCKS), "confidence": ("text", PERCENTAGES)}),
+    table("doubles", PLAIN | {"time": ("instant", INSTANTS), "confidence": ("double", DOUBLES)}),
+    table("floats", PLAIN | {"time": ("integer", EPOCHS), "confidence": ("float", DOUBLES)}),
+    table(
+        "coded",
+        {
+            "time": ("date", ["2026-03-01", "2026-03-04", None]),
+            "severity": ("decimal", ["3", "2", "1", "-1", "1.5", "4", None]),
+            "verdict": ("boolean", ["true", "false", None]),
+            "confidence": ("decimal", ["0.9", "0.899", "1", None]),
+            "truth": ("boolean", ["false", "true", None]),
+        },
+    ),
+    table("scores", PLAIN | {"time": ("double", EPOCHS), "risk": ("text", SCORES)}),
+    table("grouped", PLAIN | {"score": ("text", GROUPED)}),
+    table(
+        "events",
+        {
+            "timestamp": ("instant", INSTANTS),
+            "event_type": ("text", ["alert", "ALERT", "dns", "flow", None]),
+            "alert.signature": ("text", ["first", "second"]),
+            "alert.severity": ("text", ["3", "1", "2", "2.5", "4", "0", "low", "NaN", None]),
+            "score": ("double", DOUBLES),
+            "truth": ("text", TRUTHS),
+        },
+    ),
+    table(
+        "weighted",
+        PLAIN
+        | {
+            "time": ("instant", INSTANTS),
+            "confidence": ("double", DOUBLES),
+            "n": ("text", WEIGHTS),
+            "items": ("text", [None, *(f"case {number}" for number in range(200))]),
+        },
+    ),
+    table(
+        'odd "name`; --',
+        {
+            "select": ("text", LEVELS),
+            "it's \"the\" `verdict`\\": ("text", VERDICTS),
+            "model.Sure %": ("double", DOUBLES),
+            "step1": ("text", TRUTHS),
+        },
+    ),
+    table(
+        "structs",
+        {
+            "alert.level": ("text", LEVELS),
+            "alert.at": ("instant", INSTANTS),
+            "triage.answer": ("text", VERDICTS),
+            "triage.sure": ("double", DOUBLES),
+            "truth": ("text", TRUTHS),
+        },
+        nested=True,
+    ),
+    table(
+        "signals",
+        PLAIN
+        | {name: ("text", SIGNALS) for name in INSIGHT_SIGNALS}
+        | {
+            "low_support": ("text", FLAGS),
+            "host": ("text", ["web-01", "DB-Ü", "Lab 50%", "lab 500", "o'neil", None]),
+            "confidence": ("double", DOUBLES),
+        },
+    ),
+]
