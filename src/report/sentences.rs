@@ -145,20 +145,14 @@ pub fn certificate(certificate: &Certificate) -> String {
     let Certificate { max_miss, incidents, unlabelled_missed, incidents_needed, upper_bound, .. } = *certificate;
     match certificate.obstacle {
         None => format!("at most {} missed, 95% sure", percent(max_miss)),
-        Some(Obstacle::Voided) => "void: weights were tuned on these labels".to_owned(),
-        Some(Obstacle::LabelsNotRandom) => "closed items are labelled less often".to_owned(),
+        Some(Obstacle::Voided) => "void: tuned on these labels".to_owned(),
+        Some(Obstacle::LabelsNotRandom) => "the labels are not random".to_owned(),
         Some(Obstacle::TooFewIncidents) => {
-            format!(
-                "needs {} labelled incidents, has {}",
-                count(incidents_needed),
-                count(incidents - unlabelled_missed)
-            )
+            format!("needs {} incidents, has {}", count(incidents_needed), count(incidents - unlabelled_missed))
         }
-        Some(Obstacle::UnlabelledClosures) => {
-            format!("{} in the way", counted(unlabelled_missed, "unlabelled closure"))
-        }
+        Some(Obstacle::UnlabelledClosures) => counted(unlabelled_missed, "unlabelled closure"),
         Some(Obstacle::TooManyMisses) => {
-            format!("could miss {}; the target is {}", bound(upper_bound), percent(max_miss))
+            format!("could miss {}, over {}", bound(upper_bound), percent(max_miss))
         }
     }
 }

@@ -40,7 +40,10 @@ impl Pty {
                 _ = sender.send(buffer[..count].to_vec());
             }
         });
-        let (keyboard, emulator) = (pair.master.take_writer().unwrap(), vt100::Parser::new(rows, cols, 0));
+        let (keyboard, emulator) = (
+            pair.master.take_writer().unwrap(),
+            vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
+        );
         Pty { child, master: pair.master, emulator, written: Vec::new(), keyboard, output }
     }
 

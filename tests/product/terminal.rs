@@ -117,7 +117,7 @@ fn a_light_terminal_gets_the_light_theme_and_no_color_gets_none() {
 #[test]
 fn the_screen_follows_a_resize() {
     let (_folder, mut pty) = open("exec cutline q.csv");
-    pty.emulator.screen_mut().set_size(8, 30);
+    pty.emulator.screen_mut().set_size(8.try_into().unwrap(), 30.try_into().unwrap());
     pty.master.resize(PtySize { rows: 8, cols: 30, ..PtySize::default() }).unwrap();
     pty.wait_for("needs a window");
 }

@@ -35,7 +35,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     }
     let [panels, rule] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
     let digits = count(comparison.now.counts.total()).len() as u16;
-    let outcome_width = (area.width * 2 / 5).min(62).max((27 + 2 * digits).min(area.width / 2));
+    let outcome_width = (area.width * 2 / 5).min(62).max((27 + 2 * digits.max(4)).min(area.width / 2));
     let [sliders, matrix] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(outcome_width)]).areas(panels);
     let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(sliders);
     bar::draw(screen, app, upper);

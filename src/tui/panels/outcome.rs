@@ -102,7 +102,7 @@ fn matrix(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) -
     screen.pen(area, 0).at(label).left(&words.escalated, cell_width, theme.quiet()).put(&words.closed, theme.quiet());
     for (line, (name, style, cells, _)) in rows.iter().enumerate() {
         let mut pen = screen.pen(area, line + 1);
-        pen.put(if name.len() < label { name } else { "other" }, *style);
+        pen.put(if name.len() < label { name } else { "unlab." }, *style);
         for (index, &cell) in cells.iter().enumerate() {
             let from = label + index * cell_width;
             let style =
@@ -137,15 +137,18 @@ pub fn missed(pen: &mut Pen, app: &App, comparison: &Comparison) {
 pub fn certificate(pen: &mut Pen, app: &App, figures: &Figures) {
     let (mark, style) =
         if figures.certificate.certified() { ('✓', app.theme.good()) } else { ('✗', app.theme.caution()) };
-    let edited = if app.workspace.goals.max_miss_edited { " (target edited)" } else { "" };
+    let words = sentences::certificate(&figures.certificate);
+    let prefix =
+        if !figures.certificate.certified() && pen.room() >= words.len() + 17 { "not certified: " } else { "" };
+    let edited = if app.workspace.goals.max_miss_edited && pen.room() >= prefix.len() + words.len() + 18 {
+        " (target edited)"
+    } else {
+        ""
+    };
     if app.loading.is_partial() {
         pen.put("no certificate until all is read", app.theme.quiet());
     } else {
-        pen.button(
-            &format!("{mark} {}{edited}", sentences::certificate(&figures.certificate)),
-            style,
-            Action::Show(View::Trust),
-        );
+        pen.button(&format!("{mark} {prefix}{words}{edited}"), style, Action::Show(View::Trust));
     }
 }
 

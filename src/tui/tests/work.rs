@@ -6,7 +6,7 @@ use crossterm::event::MouseEventKind::{Down, Drag, Up};
 use super::harness::Driver;
 use crate::policy::Bar;
 use crate::tui::app::Wish;
-use crate::workspace::{Opened, PolicyFile, Request, load_model};
+use crate::workspace::{Opened, PolicyFile, Request};
 
 const QUEUE: &str = "\
 id,time,title,host,severity,verdict,confidence,truth
@@ -27,7 +27,7 @@ fn a_drag_holds_wherever_the_pointer_goes_and_esc_cancels_it() {
     assert_eq!(driver.keys("\x1B").mouse(Drag, (1, 20)).mouse(Up, (1, 20)).cells(), before);
     driver.mouse(Down, handle).mouse(Up, (79, 0));
     assert_eq!(driver.app.setting().bar, Bar::None);
-    assert_eq!(driver.keys("B0.5\n").click("off").cells(), [1, 0, 2, 2]);
+    assert_eq!(driver.keys("B0.5\n").click(" off").cells(), [1, 0, 2, 2]);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
     let again = Opened::new(request).unwrap().load(|_| Ok(())).unwrap();
     assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.app.workspace.figures(), true));
     driver.keys(&format!("w{}\n", path.display())).shows("Replace").keys("n");
-    driver.keys(&format!("w{}\n", path.with_file_name("queue").display())).shows("never overwritten");
+    driver.keys(&format!("w{}\n", path.with_file_name("queue").display())).shows("own file or store");
 }
 
 #[test]
@@ -151,12 +151,8 @@ fn a_changed_weight_rescores_and_voids_the_certificate_until_reset() {
 #[test]
 fn a_broken_model_file_keeps_the_last_good_model() {
     let mut driver = Driver::demo("alerts", Some(50));
-    let halved = load_model("insight")
-        .unwrap()
-        .text
-        .replace("range = [0, 100]", "range = [0, 20]")
-        .replace("gate = 70", "gate = 9");
-    driver.app.model_file_changed(crate::score::Scorecard::parse(&halved, "own.toml"));
+    let flat = "name = \"flat\"\nrange = [0, 20]\n[[signal]]\nname = \"none\"\nweight = 20\ndefault = 1\n";
+    driver.app.model_file_changed(crate::score::Scorecard::parse(flat, "own.toml"));
     assert_eq!(driver.settle().app.workspace.queue.score_of(0), Some(20.0));
     driver.app.model_file_changed(crate::score::Scorecard::parse("name = 3", "own.toml"));
     assert_eq!(driver.settle().shows("last good model").app.workspace.queue.score_of(0), Some(20.0));
