@@ -1,0 +1,112 @@
+//! Verdicts from a triager, which is a shell script here.
+
+use serde_json::{Value, json};
+
+use super::{Running, column, wait_for};
+use crate::support::Folder;
+
+/// Keeps what it is sent, and answers each id with its first argument's fields.
+const TRIAGER: &str = r#"tee -a seen | sed 's/.*"id":"\([^"]*\)".*/{"id":"\1",'"$1"'}/'"#;
+const CLOSE: &str = r#"sh triager.sh '"verdict":"close","confidence":0.95,"reason":"fine"'"#;
+
+fn folder(rows: &str) -> Folder {
+    let folder = Folder::with("q", rows);
+    folder.write("triager.sh", TRIAGER);
+    folder.write("close.sh", CLOSE);
+    folder
+}
+
+fn seen(folder: &Folder) -> Vec<Value> {
+    folder.read("seen").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn neither_the_truth_nor_an_earlier_verdict_is_sent() {
+    let folder = folder("id,title,outcome,label,verdict\na,$(touch ran),tp,tp,escalate\nb,x,tp,tp,close,torn\n");
+    let ran = folder.run("cutline ask q --with 'sh close.sh' --map truth=outcome");
+    assert!(ran.err.contains("Sending: id, title.\nWithholding: label, outcome, verdict."), "{}", ran.err);
+    assert_eq!(column(&ran.json_lines(), "/verdict"), "close escalate");
+    assert_eq!(seen(&folder), [json!({"id": "a", "title": "$(touch ran)"})]);
+    assert!(!folder.path("ran").exists());
+    folder.run("cutline ask q --with 'sh close.sh' --send label").fails(2, "gives the truth away");
+    folder.run("cutline ask q --with 'sh close.sh' --send titel").fails(2, "title");
+}
+
+#[test]
+fn a_presets_disposition_is_withheld() {
+    let finding = json!({"Id": "f", "Title": "t", "CreatedAt": "2026-01-01T00:00:00Z", "Severity": {"Label": "LOW"},
+        "VerificationState": "TRUE_POSITIVE", "Note": {"Text": "confirmed"}});
+    let folder = folder(&format!("{finding}\n"));
+    folder.run("cutline ask q --with 'sh close.sh' --preset security-hub").ok();
+    let sent = folder.read("seen");
+    assert!(sent.contains("LOW") && !sent.contains("TRUE_POSITIVE") && !sent.contains("confirmed"), "{sent}");
+}
+
+#[test]
+fn items_with_one_id_or_none_each_get_their_own_answer() {
+    let folder = folder("id,title\na,one\na,two\n,three\n");
+    let answered = folder.run("cutline ask q --with 'sh close.sh | grep -v \"#\"'").json_lines();
+    assert_eq!([column(&seen(&folder), "/id"), column(&answered, "/verdict")], ["a a#2 q:4", "close escalate close"]);
+}
+
+#[test]
+fn a_bad_answer_escalates_and_only_it_is_asked_again() {
+    let folder = folder("id,title\na,one\nb,two\nc,three\nd,four\n");
+    let script = r#"echo thinking; sh close.sh | sed '/"b"/s/0.95/95/; /"c"/d; /"d"/{p; s/close/escalate/;}'"#;
+    folder.write("flawed.sh", script);
+    let ran = folder.run("cutline ask q --with 'sh flawed.sh'");
+    assert!(
+        ["(b): its confidence is 95", "(c)", "(d): it got two"].iter().all(|part| ran.err.contains(part)),
+        "{}",
+        ran.err
+    );
+    assert_eq!(column(&ran.json_lines(), "/verdict"), "close escalate escalate escalate");
+    assert_eq!(folder.run("cutline ask q --with 'sh flawed.sh'").json_lines()[0]["reason"], "fine");
+    assert_eq!(column(&seen(&folder), "/id"), "a b c d b c d");
+    folder.run("rm seen; cutline ask q --with 'sh flawed.sh' --fresh && cutline ask q --with 'sh close.sh'").ok();
+    assert_eq!(seen(&folder).len(), 8);
+}
+
+#[test]
+fn a_command_that_answers_nothing_is_an_error() {
+    let folder = folder("id,title\na,one\n");
+    for (command, why) in
+        [("true", "printed nothing"), ("echo no key >&2; exit 3", "no key"), ("sleep 600", "timed out")]
+    {
+        let ran = folder.run(&format!("cutline ask q --timeout 1 --with '{command}'"));
+        ran.fails(2, why);
+        assert_eq!(ran.out, "");
+    }
+}
+
+#[test]
+fn batches_run_at_once_and_a_stopped_run_resumes() {
+    let folder = folder("id,title\na,one\nb,two\n");
+    let script = "read -r item; case $item in *one*) [ -e go ] || exec sleep 600;; esac; echo \"$item\" | sh close.sh";
+    folder.write("stuck.sh", script);
+    let mut ask = Running::start(&folder, "cutline ask q --batch 1 --with 'sh stuck.sh'");
+    let kept = || {
+        let store = rusqlite::Connection::open(folder.path("q.cutline"))?;
+        store.query_row("SELECT count(*) FROM answers", [], |row| row.get::<_, i64>(0))
+    };
+    wait_for(|| folder.path("seen").exists() && kept() == Ok(1));
+    assert_eq!(ask.stop(), Some(2));
+    let answered = folder.run("touch go; cutline ask q --batch 1 --with 'sh stuck.sh'").json_lines();
+    assert_eq!([column(&answered, "/verdict"), column(&seen(&folder), "/id")], ["close close", "b a"]);
+}
+
+#[test]
+fn papers_are_graded_without_their_citations_venue_or_earlier_grade() {
+    let paper = json!({"cid": "p", "title": "t", "venue": "v", "citation_count": 9, "score": 0, "overall": 0});
+    let folder = folder(&format!("{paper}\n"));
+    folder.write(
+        "grade.sh",
+        r#"cp "$CUTLINE_RUBRIC" rubric; sh triager.sh '"score":3,"criteria_hit":["C1"],"reason":"r"'"#,
+    );
+    folder.run("cutline ask q --model screening --with 'sh grade.sh' >graded").ok();
+    assert_eq!(seen(&folder), [json!({"cid": "p", "title": "t", "id": "p"})]);
+    assert_eq!(folder.run("cutline score graded --json").json()["band"], "central");
+    assert_eq!(folder.read("rubric"), folder.run("cutline ask --print-rubric screening").ok().out);
+    folder.run("cutline ask q --model screening --with 'sh grade.sh' --send venue").ok();
+    assert_eq!(seen(&folder)[1], json!({"venue": "v", "id": "p"}));
+}

@@ -1,0 +1,108 @@
+//! A policy run over a pipe, or a file that grows.
+
+use std::io::Write;
+
+use serde_json::Value;
+
+use super::{HEADER, ROWS, Running, closed, column, queue, wait_for};
+use crate::support::Folder;
+
+fn item(id: &str, severity: &str) -> String {
+    format!("{{\"id\":\"{id}\",\"severity\":\"{severity}\",\"verdict\":\"close\",\"confidence\":0.95}}\n")
+}
+
+fn append(folder: &Folder, text: &str) {
+    let mut log = std::fs::File::options().append(true).open(folder.path("log")).unwrap();
+    log.write_all(text.as_bytes()).unwrap();
+}
+
+#[test]
+fn a_slow_producer_is_answered_before_it_ends() {
+    let folder = Folder::new();
+    let mut apply = Running::start(&folder, "cutline apply - --store s --summary run.json");
+    let mut input = apply.child.stdin.take().unwrap();
+    input.write_all(format!("{HEADER}{ROWS}").as_bytes()).unwrap();
+    assert_eq!(column(&[apply.next(), apply.next()], "/id"), "n2 n3");
+    wait_for(|| closed(&folder) == "n1");
+    input.write_all(b"n4,Late,low,close,1,,\n").unwrap();
+    drop(input);
+    assert!(apply.child.wait().unwrap().success());
+    assert_eq!(closed(&folder), "n1 n4");
+    assert_eq!(serde_json::from_str::<Value>(&folder.read("run.json")).unwrap()["items"], 4);
+}
+
+#[test]
+fn a_pipe_whose_first_items_settle_nothing_is_decided_as_a_whole() {
+    let lacks_severity = "{\"id\":\"a\",\"verdict\":\"close\",\"confidence\":0.95}\n";
+    let pipes = [
+        (lacks_severity, item("b", "high") + &item("c", "low"), "a b"),
+        ("id,verdict,confidence\na,close,1\n", "b,close,40\nc,close,95\n".to_owned(), "a b"),
+        ("id,score\na,100\nb,90\n", "c,0\n".to_owned(), "a b"),
+    ];
+    for (first, rest, escalated) in pipes {
+        let folder = Folder::with("stderr", "");
+        let mut apply = Running::start(&folder, "cutline apply - --store s");
+        let mut input = apply.child.stdin.take().unwrap();
+        input.write_all(first.as_bytes()).unwrap();
+        wait_for(|| folder.read("stderr").contains("Waiting for the input to end"));
+        input.write_all(rest.as_bytes()).unwrap();
+        drop(input);
+        assert_eq!(column(&[apply.next(), apply.next()], "/id"), escalated);
+        assert!(apply.child.wait().unwrap().success());
+        assert_eq!(closed(&folder), "c");
+    }
+}
+
+#[test]
+fn a_pipe_that_lacks_a_field_of_its_policy_closes_nothing() {
+    let folder = queue();
+    let closure = folder.run("cutline apply q.csv >out && cutline audit q.csv --json").json();
+    folder.write("policy.toml", closure["policy"]["text"].as_str().unwrap());
+    folder.write("renamed.csv", folder.read("q.csv").replace("severity", "sev"));
+    for source in ["- <renamed.csv", "renamed.csv --follow"] {
+        folder.run(&format!("cutline apply {source} --policy policy.toml --store s")).fails(2, "--map severity=");
+    }
+    assert_eq!(closed(&folder), "");
+}
+
+#[test]
+fn a_file_is_followed_through_half_lines_rotation_and_truncation() {
+    let folder = Folder::with("log", item("a", "high"));
+    let mut apply = Running::start(&folder, "cutline apply log --follow --store s --summary run.json");
+    assert_eq!(apply.next()["id"], "a");
+    let halved = item("c", "high");
+    append(&folder, &(item("b", "low") + &halved[..20]));
+    wait_for(|| closed(&folder) == "b");
+    append(&folder, &(halved[20..].to_owned() + "{\"id\":\"torn"));
+    assert_eq!(apply.next()["id"], "c");
+    std::fs::rename(folder.path("log"), folder.path("log.1")).unwrap();
+    folder.write("log", item("d", "high"));
+    assert_eq!(column(&[apply.next(), apply.next()], "/rule"), "unreadable floor");
+    folder.run("cutline audit --store s --reopen b").ok();
+    folder.write("log", item("e", "low") + &item("b", "low"));
+    assert_eq!(apply.next()["rule"], "reopened");
+    assert_eq!(apply.stop(), Some(0));
+    assert_eq!(closed(&folder), "b e");
+    assert_eq!(serde_json::from_str::<Value>(&folder.read("run.json")).unwrap()["items"], 7);
+}
+
+#[test]
+fn a_followed_stream_takes_no_role_cut_or_scale_from_its_first_item() {
+    let folder = Folder::with("log", "{\"id\":\"a\",\"verdict\":\"close\"}\n");
+    let mut apply = Running::start(&folder, "cutline apply log --follow --store s");
+    assert_eq!(apply.next()["rule"], "unreadable");
+    append(&folder, &(item("b", "critical") + &item("c", "low").replace("0.95", "95") + &item("d", "low")));
+    assert_eq!(column(&[apply.next(), apply.next()], "/rule"), "floor unreadable");
+    wait_for(|| closed(&folder) == "d");
+    assert_eq!(apply.stop(), Some(0));
+}
+
+#[test]
+fn a_followed_score_needs_its_bar_and_ignores_no_verdict() {
+    let folder = Folder::with("log", "id,score,prediction\na,1,escalate\n");
+    folder.run("cutline apply log --follow --store s --cut score --floor off").fails(2, "--bar");
+    folder
+        .run("cutline apply log --follow --store s --cut score --floor off --bar 5")
+        .fails(2, "--map verdict=prediction");
+    assert_eq!(closed(&folder), "");
+}
