@@ -24,6 +24,8 @@ mod shared;
 mod sieve;
 mod source;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod text;
 mod times;
 mod unpack;

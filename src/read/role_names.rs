@@ -54,7 +54,9 @@ fn usual_names(role: Role) -> &'static [&'static str] {
     }
 }
 
+/// A search hit holds its record under `_source`, and its `_score` is only how well it fitted the search.
 fn plain(name: &str) -> String {
+    let name = if name == "_score" { "" } else { name.strip_prefix("_source.").unwrap_or(name) };
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -92,10 +94,10 @@ pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_gu
         }
         let named = |name: &&str| {
             let fitting = free.iter().filter(|(plain, _)| plain == name);
-            // Suricata's `verdict` is an object. `id` is preferred to `_id`.
+            // Suricata's `verdict` is an object. A name that needed no punctuation taken off comes first.
             fitting
                 .filter(|(_, field)| role != Role::Verdict || !holds_fields(field))
-                .min_by_key(|(_, field)| field.len())
+                .min_by_key(|(_, field)| field.strip_prefix("_source.").unwrap_or(field).len())
         };
         if let Some((_, field)) = usual_names(role).iter().find_map(named) {
             roles.insert(role, (*field).clone());

@@ -4,6 +4,8 @@ mod column;
 mod dictionary;
 mod nesting;
 mod scalar;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::ops::Range;

@@ -14,7 +14,7 @@ use crate::read::source::Shared;
 
 /// Whether a text holds one record on each line.
 pub fn recognise(head: &str, shared: &Shared) -> bool {
-    let mut lines = head.lines().filter(|line| !line.trim().is_empty());
+    let mut lines = head.lines().map(without_ending).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
     let is_record = |line: &str| {
         line.starts_with('{') && json_record::parse(line).is_ok() && Shape::of(line, shared) == Shape::Records
@@ -48,6 +48,12 @@ impl JsonLines {
     }
 }
 
+/// Lines that were cut out of a list keep its commas.
+fn without_ending(line: &str) -> &str {
+    let line = line.trim_ascii_end();
+    if line.ends_with("},") { &line[..line.len() - 1] } else { line }
+}
+
 /// Lines that are not blank, with their offsets.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut start = 0;
@@ -55,7 +61,7 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = ends.map(move |end| {
         let line = &text[std::mem::replace(&mut start, end + 1)..end];
         let line = line.strip_prefix('\u{FEFF}').unwrap_or(line).trim_ascii_start();
-        (end - line.len(), line.trim_ascii_end())
+        (end - line.len(), without_ending(line))
     });
     lines.filter(|(_, line)| !line.is_empty())
 }

@@ -1,0 +1,99 @@
+use rust_xlsxwriter::Workbook;
+use serde_json::json;
+
+use super::{ALERTS, alerts_csv, assert_warns, each, fixture, gzip, inspect};
+use crate::support::Folder;
+
+#[test]
+fn every_format_gives_the_same_queue_from_a_file_a_pipe_or_packed() {
+    for name in ["alerts.csv", "alerts.json", "alerts.jsonl", "alerts.parquet", "alerts.xlsx"] {
+        let bytes = fixture(name);
+        let (first, second) = bytes.split_at(bytes.len() / 2);
+        let folder = Folder::with("plain", &bytes);
+        folder.write("two-members", [gzip(first), gzip(second)].concat());
+        folder.write("zstd", zstd::encode_all(&*bytes, 3).unwrap());
+        for input in ["plain", "two-members", "zstd", "- <plain", "- <zstd"] {
+            assert_eq!(folder.run(&format!("cutline eval --json {input}")).cells(), ALERTS, "{name} {input}");
+        }
+        assert_eq!(each(&folder, "plain", "score"), json!([12.5, 1250.5, 3.0, 640.0, 2100.0, 45.25]), "{name}");
+        assert_eq!(folder.run("cutline eval plain --json").json()["days"], 20, "{name}");
+    }
+}
+
+#[test]
+fn nested_parquet_fields_take_roles_and_a_single_float_keeps_its_typed_value() {
+    let roles = "--map severity=triage.severity --map verdict=triage.model.verdict \
+                 --map confidence=triage.model.confidence --map truth=labels.truth";
+    let ran = Folder::new().run(&format!("cutline eval $FIXTURES/files/nested.parquet {roles} --bar 0.9 --json"));
+    assert_eq!(ran.cells(), ALERTS);
+}
+
+#[test]
+fn text_is_utf8_or_what_a_mark_or_the_flag_says() {
+    let wide = |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let folder = Folder::with("marked", wide(format!("\u{FEFF}{}", alerts_csv()), u16::to_be_bytes));
+    folder.write("unmarked", wide(alerts_csv(), u16::to_le_bytes));
+    folder.write("latin", alerts_csv().chars().map(|c| c as u8).collect::<Vec<_>>());
+    for input in ["marked", "unmarked --encoding utf-16le", "latin --encoding windows-1252"] {
+        assert!(folder.run(&format!("cutline inspect {input}")).ok().out.contains("Café"), "{input}");
+    }
+    folder.run("cutline eval unmarked").fails(2, "--encoding");
+    folder.run("cutline eval latin").fails(2, "line 2: the text is not UTF-8; name its encoding with --encoding");
+    folder.run("cutline eval latin --encoding klingon").fails(2, "klingon");
+}
+
+#[test]
+fn an_unknown_envelope_gets_a_hint_and_a_wrong_path_is_an_error() {
+    let folder =
+        Folder::with("q", r#"{"data": {"pages": [{"rows": [{"score": 1}, {"score": 2}]}, {"rows": [{"score": 3}]}]}}"#);
+    folder.run("cutline eval q").fails(2, "--records data.pages");
+    folder.run("cutline eval q --records data.rows").fails(2, "no records at 'data.rows'");
+    assert_eq!(each(&folder, "q --records data.pages.rows", "score"), json!([1.0, 2.0, 3.0]));
+    assert_eq!(each(&folder, "q --records data.pages.1.rows", "score"), json!([3.0]));
+}
+
+#[test]
+fn an_incident_that_lists_its_alerts_is_one_item() {
+    let folder = Folder::with(
+        "q",
+        "{\n\"alerts\": [{\"severity\": \"low\"}, {\"severity\": \"low\"}],\n\"severity\": \"high\"\n}",
+    );
+    let report = inspect(&folder, "q");
+    assert_eq!([&report["items"], &report["severity"]["high"]], [1, 1]);
+}
+
+#[test]
+fn pages_add_up_and_a_missing_last_page_is_reported() {
+    let page = "{\"value\": [{\"score\": 1}], \"@odata.nextLink\": \"more\"}\n";
+    let folder = Folder::with("all", format!("{page}{{\"value\": [{{\"score\": 2}}]}}"));
+    folder.write("first", page);
+    let all = inspect(&folder, "all");
+    assert!(all["items"] == 2 && !all["warnings"].to_string().contains("one page"));
+    assert_warns(&inspect(&folder, "first"), "one page of a longer answer");
+}
+
+#[test]
+fn a_search_hit_is_read_by_its_source_and_never_by_its_relevance() {
+    let folder = Folder::with(
+        "q",
+        r#"{"hits": {"hits": [{"_id": "x", "_score": 1.0, "_source": {"id": "a", "severity": "low"}}]}}"#,
+    );
+    assert_eq!(inspect(&folder, "q")["roles"], json!({"id": "_source.id", "severity": "_source.severity"}));
+}
+
+#[test]
+fn a_workbook_is_read_from_its_sheet_of_items_by_that_sheet_s_rows() {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().set_name("Cover").unwrap().write_row(0, 0, ["Prepared by", "the night shift"]).unwrap();
+    let sheet = workbook.add_worksheet().set_name("March").unwrap();
+    sheet.write(0, 1, "Alerts in March").unwrap().write_row(2, 1, ["ID", "Score"]).unwrap();
+    sheet.write(3, 1, 1001).unwrap().write(3, 2, 0.1 + 0.2).unwrap().write_row(6, 1, ["b", "oops"]).unwrap();
+    let folder = Folder::with("q.xlsx", workbook.save_to_buffer().unwrap());
+    assert_eq!(each(&folder, "q.xlsx", "id"), json!(["1001", "b"]));
+    assert_eq!(each(&folder, "q.xlsx", "score"), json!([0.3, null]));
+    let report = inspect(&folder, "q.xlsx");
+    assert_warns(&report, "not 'Cover'");
+    assert_warns(&report, "q.xlsx line 7");
+    assert_eq!(inspect(&folder, "q.xlsx --sheet cover")["items"], 0);
+    folder.run("cutline eval q.xlsx --sheet April").fails(2, "Cover, March");
+}
