@@ -1,5 +1,7 @@
 //! Escalations day by day, for any setting.
 
+use rayon::prelude::*;
+
 use super::Floor;
 use super::index::{Entry, open_buckets};
 use super::ladder::{Ladder, LadderBuilder};
@@ -32,7 +34,7 @@ impl Daily {
             }
             day[entry.bucket].add(entry.risk, entry.weight);
         }
-        let busy = builders.into_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
+        let busy = builders.into_par_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
             let ladders = LadderBuilder::finish_all(builders);
             BusyDay { day, totals: ladders.iter().map(Ladder::total).collect(), ladders }
         });

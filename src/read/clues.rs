@@ -83,16 +83,19 @@ impl Clues {
     /// Refuses a number such as `1,234` when the others show neither decimal mark, or both.
     pub fn check_decimal_mark(&self, source: &Source, roles: &Roles) -> Result<()> {
         let DecimalClues { point, comma, doubtful_comma, doubtful_point } = self.decimal;
-        let Some((id, role)) = doubtful_comma.or(doubtful_point.filter(|_| comma)).filter(|_| point == comma) else {
-            return Ok(());
-        };
-        let record = source.fetch(&[id])?.remove(0);
-        let field = roles.get(&role).cloned().unwrap_or_default();
-        Err(Question::DecimalMark(role).ask(format!(
-            "{}: '{}' in '{field}' may have a decimal mark or a thousands mark; say which mark starts the decimals \
-             with --decimal point or --decimal comma",
-            record.place,
-            record.text(&field).unwrap_or_default()
-        )))
+        let doubt = doubtful_comma.or(doubtful_point.filter(|_| comma)).filter(|_| point == comma);
+        doubt.map_or(Ok(()), |doubt| ask_decimal_mark(doubt, source, roles))
     }
+}
+
+/// Always fails.
+pub fn ask_decimal_mark((id, role): (usize, Role), source: &Source, roles: &Roles) -> Result<()> {
+    let record = source.fetch(&[id])?.remove(0);
+    let field = roles.get(&role).cloned().unwrap_or_default();
+    Err(Question::DecimalMark(role).ask(format!(
+        "{}: '{}' in '{field}' may have a decimal mark or a thousands mark; say which mark starts the decimals \
+         with --decimal point or --decimal comma",
+        record.place,
+        record.text(&field).unwrap_or_default()
+    )))
 }

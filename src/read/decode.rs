@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use color_eyre::eyre::{Result, WrapErr};
+use color_eyre::eyre::Result;
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
 
+use super::batch::{Batch, mark_of};
 use super::clues::Clues;
 use super::problems::{Problem, Problems};
 use super::repeats::fingerprint;
@@ -13,19 +14,6 @@ use super::times::TimeReader;
 use super::words::Words;
 use super::{Mapping, limits};
 use crate::queue::{Cell, DecimalMark, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict};
-
-/// The columns of a run of items. A role that is not mapped leaves its column empty.
-#[derive(Clone, Default)]
-pub struct Batch {
-    pub marks: Vec<Marks>,
-    pub truth: Vec<Truth>,
-    pub severity: Vec<Level>,
-    pub verdict: Vec<Verdict>,
-    pub confidence: Vec<f64>,
-    pub score: Vec<f64>,
-    pub time: Vec<Time>,
-    pub weight: Vec<u64>,
-}
 
 pub struct Decoded {
     pub batch: Batch,
@@ -51,6 +39,13 @@ impl<'a> Decoder<'a> {
         let held = roles.iter().filter(|(role, _)| !matches!(role, Role::Id | Role::Title | Role::Reason));
         let (roles, fields) = held.map(|(role, field)| (*role, field.clone())).unzip();
         Ok(Decoder { words: Words::new(mapping)?, roles, fields, mapping, zone })
+    }
+
+    /// The rows that stand for no item.
+    pub fn weightless_rows(&self, table: &Table) -> Vec<usize> {
+        let weights =
+            self.roles.iter().position(|&role| role == Role::Weight).map_or(&[][..], |index| &table.columns[index]);
+        (0..weights.len()).filter(|&row| weights[row].number() == Reading::Value(0.0)).collect()
     }
 
     pub fn decode(&self, table: &Table) -> Decoded {
@@ -246,36 +241,9 @@ impl Notes<'_> {
         if self.table.broken.binary_search(&row).is_ok() {
             return;
         }
-        let mark = match role {
-            Role::Severity => Marks::SEVERITY,
-            Role::Verdict => Marks::VERDICT,
-            Role::Confidence => Marks::CONFIDENCE,
-            Role::Score => Marks::SCORE,
-            Role::Time if !missing => Marks::TIME,
-            Role::Weight => Marks::BROKEN,
-            _ => Marks::NONE,
-        };
-        self.marks[row] = self.marks[row].with(mark);
-        self.problems.note(if missing { Problem::Missing(role) } else { Problem::Unreadable(role) }, row, cell);
-    }
-}
-
-impl Batch {
-    pub fn append(&mut self, more: Batch) -> Result<()> {
-        fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>) -> Result<()> {
-            column
-                .try_reserve(more.len())
-                .wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
-            column.append(&mut more);
-            Ok(())
+        if role != Role::Time || !missing {
+            self.marks[row] = self.marks[row].with(mark_of(role));
         }
-        grow(&mut self.marks, more.marks)?;
-        grow(&mut self.truth, more.truth)?;
-        grow(&mut self.severity, more.severity)?;
-        grow(&mut self.verdict, more.verdict)?;
-        grow(&mut self.confidence, more.confidence)?;
-        grow(&mut self.score, more.score)?;
-        grow(&mut self.time, more.time)?;
-        grow(&mut self.weight, more.weight)
+        self.problems.note(if missing { Problem::Missing(role) } else { Problem::Unreadable(role) }, row, cell);
     }
 }

@@ -7,7 +7,7 @@ use super::{Loader, Mapping, role_names};
 use crate::queue::Role;
 
 /// Keys that hold the records in the answers of common APIs.
-pub const KNOWN: [&str; 7] = ["value", "results", "findings", "alerts", "items", "records", "hits.hits"];
+pub const KNOWN: [&str; 8] = ["value", "results", "findings", "alerts", "items", "records", "scores", "hits.hits"];
 const JUDGED: [Role; 5] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Truth];
 /// Keys with which an API says that more pages follow.
 const NEXT_PAGE: [&str; 3] = ["@odata.nextLink", "nextLink", "NextToken"];
@@ -15,12 +15,15 @@ const NEXT_PAGE: [&str; 3] = ["@odata.nextLink", "nextLink", "NextToken"];
 /// An incident with a severity is a record, even if it lists its `alerts`.
 pub fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
     let plain = fields.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
-    let judged = plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).any(|role| JUDGED.contains(&role));
+    let roles: Vec<Role> = plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).collect();
+    let judged = roles.iter().any(|role| JUDGED.contains(role));
+    // With an empty list, a record would vanish if it were taken for an envelope.
+    let named = roles.contains(&Role::Id) || roles.contains(&Role::Title);
     let holds_records = |path: &&str| {
         let mut keys = path.split('.');
         let first = keys.next().and_then(|key| entry(fields, key));
         let found = keys.fold(first, |value, key| entry(value?.as_object()?, key));
-        found.and_then(Value::as_array).is_some_and(|entries| entries.first().is_none_or(Value::is_object))
+        found.and_then(Value::as_array).is_some_and(|entries| entries.first().map_or(!named, Value::is_object))
     };
     judged || !KNOWN.iter().any(holds_records)
 }

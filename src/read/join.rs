@@ -154,7 +154,7 @@ impl Joined {
         // JSON may bring a new field on any line, so all lines are seen before the fields are fixed.
         _ = source.read_through(&[], |_, _| (), |_, ()| Ok(ControlFlow::Continue(())))?;
         let mut fields = source.fields();
-        let Some(id) = id_among(&fields, mapping) else {
+        let Some(id) = id_among(&fields, shared) else {
             bail!(
                 "{name} has no id to join on (it has {}); name its field `id`, or as the queue's is named",
                 fields.join(", ")
@@ -227,13 +227,16 @@ impl Joined {
     }
 }
 
-/// The field named as the queue's id is, else one with a usual name, else the first unless it has another role.
-fn id_among(fields: &[String], mapping: &Mapping) -> Option<String> {
-    let mapped = mapping.fields.get(&Role::Id).into_iter().flat_map(|field| field.names());
-    let mapped = mapped.filter_map(|name| fields.iter().find(|field| same_name(field, name))).next();
+/// The field named as the queue's id is, else one with a usual name, else one that the queue has too or
+/// the first, unless it has another role.
+fn id_among(fields: &[String], shared: &Shared) -> Option<String> {
+    let among = |name: &String| fields.iter().find(|field| same_name(field, name));
+    let mapped = shared.opening.mapping.fields.get(&Role::Id).and_then(|id| id.names().iter().find_map(among));
     let usual = || role_names::resolve(&Mapping::default(), fields, &[], |role| role == Role::Id).remove(&Role::Id);
-    let first = fields.first().filter(|first| role_names::role_named(first).is_none());
-    mapped.cloned().or_else(usual).or(first.cloned())
+    let own = shared.fields.all();
+    let other =
+        own.iter().filter_map(among).chain(fields.first()).find(|field| role_names::role_named(field).is_none());
+    mapped.cloned().or_else(usual).or(other.cloned())
 }
 
 impl Faults {

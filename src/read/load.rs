@@ -67,6 +67,7 @@ impl Loader {
             let mut progress =
                 Progress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), first_id);
             progress.absorb(first_id, sifted)?;
+            progress.refuse_unexpected_decimal_commas()?;
             take(progress.into_loaded()?).map(ControlFlow::Continue)
         });
         flow.map(drop)

@@ -1,9 +1,11 @@
 //! Turns files into a queue: a file per format, and the mapping of fields to roles.
 
+mod batch;
 mod block;
 mod clues;
 mod decode;
 mod envelope;
+mod fetch;
 mod folder;
 mod follow;
 mod format;
@@ -31,6 +33,7 @@ mod times;
 mod unpack;
 mod unsettled;
 mod updates;
+mod warnings;
 mod words;
 mod workbook;
 

@@ -6,16 +6,12 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
 
-use super::clues::Clues;
-use super::decode::Batch;
+use super::batch::Batch;
+use super::clues::{self, Clues, DecimalClues};
 use super::problems::{Problem, Problems};
 use super::sieve::{LeftOut, Sifted};
-use super::{FieldNames, Loaded, Loader, Mapping, Question};
+use super::{FieldNames, Loaded, Loader, Mapping, Question, warnings};
 use crate::queue::{Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, lacks_field, same_name};
-
-/// Where many tools cut an export.
-const USUAL_EXPORT_LIMIT: usize = 10_000;
-const FILES_NAMED: usize = 3;
 
 pub struct Progress<'a> {
     loader: &'a Loader,
@@ -60,9 +56,7 @@ impl<'a> Progress<'a> {
 
     /// Whether live input has gone quiet. It waits a moment to find out.
     pub fn is_waiting(&self) -> bool {
-        self.loader
-            .source
-            .is_quiet_after(self.first_id + self.rows() + self.left_out.skipped + self.left_out.superseded)
+        self.loader.source.is_quiet_after(self.first_id + self.rows() + self.left_out.rows())
     }
 
     /// A copy of the queue so far.
@@ -84,7 +78,7 @@ impl<'a> Progress<'a> {
     pub(super) fn into_whole(mut self) -> Result<Loaded> {
         self.refuse_what_stayed_ambiguous()?;
         let mut loaded = self.take_loaded()?;
-        loaded.warnings.extend(self.warnings_on_files(&loaded.queue.roles));
+        loaded.warnings.extend(warnings::on_files(&self.loader.source, &self.filled, &loaded.queue.roles));
         loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
         Ok(loaded)
     }
@@ -95,9 +89,7 @@ impl<'a> Progress<'a> {
             let listed = self.listed.get_or_insert_with(|| (self.first_id..first_id).collect());
             listed.extend((0..decoded.batch.marks.len()).map(id_of));
         }
-        self.left_out.skipped += left_out.skipped;
-        self.left_out.superseded += left_out.superseded;
-        self.left_out.undated += left_out.undated;
+        self.left_out.add(left_out);
         self.batch.append(decoded.batch)?;
         for group in decoded.groups {
             let next = self.group_numbers.len() as u32;
@@ -112,6 +104,13 @@ impl<'a> Progress<'a> {
     /// Takes what the clues settle into the mapping. True when the items so far were read without it.
     pub(super) fn learn(&mut self) -> Result<bool> {
         self.clues.settle(&mut self.mapping, &self.loader.mapping, &self.loader.source)
+    }
+
+    /// A stream cannot go back to read `1.234` again, once it has shown that its decimals follow a comma.
+    pub(super) fn refuse_unexpected_decimal_commas(&self) -> Result<()> {
+        let DecimalClues { comma, doubtful_point, .. } = self.clues.decimal;
+        let doubt = doubtful_point.filter(|_| comma && self.mapping.decimal.is_none());
+        doubt.map_or(Ok(()), |doubt| clues::ask_decimal_mark(doubt, &self.loader.source, &self.roles))
     }
 
     fn refuse_what_stayed_ambiguous(&self) -> Result<()> {
@@ -141,16 +140,16 @@ impl<'a> Progress<'a> {
         Ok(())
     }
 
-    fn loaded(&self, batch: Batch, groups: Vec<u32>, listed: Option<Vec<usize>>) -> Result<Loaded> {
+    fn loaded(&self, mut batch: Batch, groups: Vec<u32>, listed: Option<Vec<usize>>) -> Result<Loaded> {
         let source = &self.loader.source;
         let roles = self.roles_present()?;
         let mut warnings = source.notes();
-        warnings.extend(self.warnings_on_rows_left_out());
+        warnings.extend(warnings::on_rows_left_out(self.left_out, self.loader));
         let mut problems = self.problems.clone();
-        self.roles
-            .keys()
-            .filter(|role| !roles.contains_key(role))
-            .for_each(|role| problems.forget(Problem::Missing(*role)));
+        for &role in self.roles.keys().filter(|role| !roles.contains_key(role)) {
+            problems.forget(Problem::Missing(role));
+            batch.forget(role);
+        }
         warnings.extend(problems.describe(&**source, &roles)?);
         if self.clues.time.zoneless {
             let zone = self.loader.zone.iana_name().unwrap_or("the given zone");
@@ -217,59 +216,5 @@ impl<'a> Progress<'a> {
             .retain(|role, field| field.names().is_empty() || *role == Role::Truth && mapping.preset.is_some());
         mapping.fields.extend(roles.iter().map(|(role, field)| (*role, FieldNames::One(field.clone()))));
         mapping
-    }
-
-    fn warnings_on_rows_left_out(&self) -> Vec<String> {
-        let LeftOut { skipped, superseded, undated } = self.left_out;
-        let rows = |count: usize| if count == 1 { "1 row was".to_owned() } else { format!("{count} rows were") };
-        let mut warnings = Vec::new();
-        if let Some(skip) = self.mapping.skip.as_ref().filter(|_| skipped > 0) {
-            warnings.push(format!("{} left out, since the mapping skips `{skip}`.", rows(skipped)));
-        }
-        let Some([id, updated]) = self.loader.update_fields() else { return warnings };
-        if self.loader.source.is_followed() {
-            warnings.push(format!("A followed file has no last update, so rows with one '{id}' are not merged."));
-        }
-        if superseded > 0 {
-            warnings.push(format!("{} replaced by a later update of the same '{id}'.", rows(superseded)));
-        }
-        if undated > 0 {
-            warnings.push(format!(
-                "{} flagged and escalated, since an update of the same '{id}' has no readable '{updated}'.",
-                rows(undated)
-            ));
-        }
-        warnings
-    }
-
-    fn warnings_on_files(&self, roles: &Roles) -> Vec<String> {
-        let files = self.loader.source.files();
-        let mut warnings = Vec::new();
-        let mut warn = |names: Vec<&str>, what: &str| {
-            let more = names.len().saturating_sub(FILES_NAMED);
-            let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-            if !names.is_empty() {
-                warnings.push(format!("{}{more}: {what}", names[..names.len().min(FILES_NAMED)].join(", ")));
-            }
-        };
-        let of_size =
-            |rows: usize| files.iter().filter(|(_, ids)| ids.len() == rows).map(|(name, _)| name.as_str()).collect();
-        warn(
-            of_size(USUAL_EXPORT_LIMIT),
-            "exactly 10,000 rows, where many tools cut an export. If rows are missing, per-day figures are wrong.",
-        );
-        if files.len() > 1 {
-            warn(of_size(0), "no rows.");
-        }
-        for (role, tables) in &self.filled {
-            let lacking = files.iter().filter(|(_, ids)| {
-                !ids.is_empty()
-                    && tables.get(tables.partition_point(|&id| id < ids.start)).is_none_or(|&id| id >= ids.end)
-            });
-            let field = roles.get(role).cloned().unwrap_or_default();
-            let what = format!("no {role} in '{field}', though other files have one. Was the field renamed?");
-            warn(lacking.map(|(name, _)| name.as_str()).collect(), &what);
-        }
-        warnings
     }
 }

@@ -32,6 +32,8 @@ fn usual_names(role: Role) -> &'static [&'static str] {
             "receivedat",
             "received",
             "ts",
+            "publisheddate",
+            "published",
         ],
         Role::Severity => &[
             "severity",

@@ -1,4 +1,4 @@
-//! Leaves out the rows that the mapping says are not items.
+//! Leaves out the rows that are not items: skipped, superseded, or with a weight of zero.
 
 use color_eyre::eyre::{Result, eyre};
 
@@ -27,8 +27,22 @@ pub struct Sifted {
 pub struct LeftOut {
     pub skipped: usize,
     pub superseded: usize,
+    pub weightless: usize,
     /// Items whose latest update cannot be told.
     pub undated: usize,
+}
+
+impl LeftOut {
+    pub fn add(&mut self, more: LeftOut) {
+        self.skipped += more.skipped;
+        self.superseded += more.superseded;
+        self.weightless += more.weightless;
+        self.undated += more.undated;
+    }
+
+    pub fn rows(self) -> usize {
+        self.skipped + self.superseded + self.weightless
+    }
 }
 
 impl Sieve {
@@ -44,7 +58,8 @@ impl Sieve {
 
     pub fn sift(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Sifted {
         let mut left_out = LeftOut::default();
-        if self.skip.is_none() && self.updates.is_empty() {
+        let weightless = decoder.weightless_rows(table);
+        if self.skip.is_none() && self.updates.is_empty() && weightless.is_empty() {
             return Sifted { decoded: decoder.decode(table), kept: None, left_out };
         }
         let columns = &table.columns[table.columns.len() - self.fields.len()..];
@@ -53,6 +68,10 @@ impl Sieve {
             let skipped = self.skip.as_ref().is_some_and(|skip| skip.holds(&|field| columns[field][row]));
             if skipped && table.broken.binary_search(&row).is_err() {
                 left_out.skipped += 1;
+                return false;
+            }
+            if weightless.binary_search(&row).is_ok() {
+                left_out.weightless += 1;
                 return false;
             }
             let superseded = among(&self.updates.superseded, row);

@@ -7,13 +7,12 @@ use std::thread;
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::block::{Block, Feed, Seen};
 use super::join::Joins;
 pub(super) use super::shared::{Opening, Shared};
 use super::{Input, folder, format, limits, presets};
-use crate::queue::{Record, Records, Table};
+use crate::queue::Record;
 
 const QUIET: Duration = Duration::from_millis(50);
 const SAMPLED_RECORDS: usize = 200;
@@ -21,7 +20,7 @@ const SAMPLED_RECORDS: usize = 200;
 const NESTED_FIELDS_SAMPLED: usize = 2000;
 
 pub struct Source {
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
     pub(super) joins: Joins,
     total_bytes: Option<u64>,
     live: bool,
@@ -51,7 +50,7 @@ impl Source {
         let shared = Arc::new(Shared::new(opening));
         let inputs = folder::expand(inputs, &shared)?;
         let mut source = Source {
-            joins: Joins::read(&shared)?,
+            joins: Joins::default(),
             total_bytes: inputs.iter().map(Input::size).sum(),
             live: shared.opening.follow || shared.opening.eager && inputs.iter().any(Input::is_pipe),
             shared,
@@ -74,6 +73,7 @@ impl Source {
                 paths.filter(|(index, path)| *index < NESTED_FIELDS_SAMPLED || record.fields.contains_key(path));
             source.shared.fields.add(paths.map(|(_, path)| path));
         }
+        source.joins = Joins::read(&source.shared)?;
         source.joins.announce(&source.shared);
         Ok(source)
     }
@@ -187,52 +187,9 @@ impl Source {
     }
 
     /// The block that holds a record, and the ids of all its records.
-    fn locate(&self, id: usize) -> Option<(Arc<dyn Block>, Range<usize>)> {
+    pub(super) fn locate(&self, id: usize) -> Option<(Arc<dyn Block>, Range<usize>)> {
         let ends = self.ends.read().unwrap_or_else(PoisonError::into_inner);
         let index = ends.partition_point(|&end| end <= id);
         Some((self.known_block(index)?, index.checked_sub(1).map_or(0, |before| ends[before])..*ends.get(index)?))
-    }
-}
-
-impl Records for Source {
-    fn fields(&self) -> Vec<String> {
-        self.shared.fields.all()
-    }
-
-    fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>> {
-        let mut sorted = ids.to_vec();
-        sorted.sort_unstable();
-        sorted.dedup();
-        let mut records = Vec::with_capacity(sorted.len());
-        while let Some((block, span)) = sorted.get(records.len()).and_then(|&id| self.locate(id)) {
-            let wanted = sorted[records.len()..].iter().take_while(|id| span.contains(id));
-            let rows: Vec<usize> = wanted.map(|id| id - span.start).collect();
-            let found = block.records(&rows)?;
-            ensure!(found.len() == rows.len(), "the queue changed since it was read; open it again");
-            records.extend(found);
-        }
-        ensure!(records.len() == sorted.len(), "a record was asked for before it was read");
-        records.iter_mut().for_each(|record| self.joins.add_to(record));
-        if sorted == ids {
-            return Ok(records);
-        }
-        Ok(ids.iter().map(|id| records[sorted.partition_point(|other| other < id)].clone()).collect())
-    }
-
-    fn scan(
-        &self,
-        ids: Range<usize>,
-        fields: &[String],
-        visit: &(dyn Fn(usize, &Table) -> Result<()> + Sync),
-    ) -> Result<()> {
-        let next = |id: usize| self.locate(id).filter(|_| id < ids.end);
-        let blocks: Vec<_> = std::iter::successors(next(ids.start), |(_, span)| next(span.end)).collect();
-        blocks.into_par_iter().try_for_each(|(block, span)| {
-            let mut first = span.start;
-            self.joins.project(&*block, fields, &mut |table| {
-                first += table.len;
-                visit(first - table.len, table)
-            })
-        })
     }
 }

@@ -124,3 +124,19 @@ fn a_file_that_changes_gives_a_message_and_no_row() {
         assert!(queue.record(0).unwrap_err().to_string().contains("changed since"), "{name}");
     }
 }
+
+#[test]
+fn a_stream_stops_rather_than_read_a_thousands_point_as_a_decimal_one() {
+    let file = file_of(b"id;score\na;1.234\nb;0,5\n");
+    let error = loader(&file).unwrap().stream(|_| Ok(())).unwrap_err();
+    assert_eq!(Question::of(&error), Some(Question::DecimalMark(Role::Score)));
+}
+
+#[test]
+fn scattered_records_come_back_in_the_order_asked_for() {
+    let file = file_of(format!("id\n{}", (0..300_000).map(|row| format!("{row}\n")).collect::<String>()).as_bytes());
+    let rows: Vec<usize> = (0..40).map(|step| step * 104_729 % 300_000).collect();
+    let queue = load(&file).unwrap();
+    let ids = queue.records(&rows).unwrap().into_iter().map(|record| queue.id_of(&record).parse::<usize>().unwrap());
+    assert_eq!(ids.collect::<Vec<_>>(), rows);
+}

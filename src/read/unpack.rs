@@ -54,12 +54,16 @@ impl<R: Read> Read for Unpacked<R> {
             )
         })?;
         self.produced += count as u64;
-        if self.produced.saturating_sub(limits::EXPANDED_BYTES) / limits::EXPANSION > self.consumed.load(Relaxed) {
-            return Err(io::Error::other(format!(
-                "it unpacks to over {} times its size, which is the limit; if it is genuine, unpack it first",
-                limits::EXPANSION
-            )));
-        }
-        Ok(count)
+        check_growth(self.consumed.load(Relaxed), self.produced).map(|()| count)
     }
+}
+
+pub fn check_growth(packed: u64, unpacked: u64) -> io::Result<()> {
+    if unpacked.saturating_sub(limits::EXPANDED_BYTES) / limits::EXPANSION <= packed {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "it unpacks to over {} times its size, which is the limit; if it is genuine, save it without compression",
+        limits::EXPANSION
+    )))
 }

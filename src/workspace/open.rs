@@ -88,6 +88,9 @@ impl Opened {
             label_delay: request.label_delay,
             past: self.past.clone(),
         };
+        if self.card.is_none() {
+            score::refuse_mixed_scores(&queue)?;
+        }
         let model = self.card.clone().map(|card| Model::prepare(card, &queue, &context)).transpose()?;
         let queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
         warnings.extend(model.iter().flat_map(|model| model.scorer.notes(&model.card)));

@@ -23,8 +23,8 @@ use self::dictionary::CellReader;
 use self::nesting::Leaf;
 use super::block::{Block, Feed};
 use super::format::OnDisk;
-use super::limits;
 use super::shared::Shared;
+use super::{limits, unpack};
 use crate::queue::{Cell, Place, Record, Table, same_name};
 
 /// A large row group is split, so that every core has work.
@@ -51,6 +51,10 @@ pub fn open(name: Arc<str>, file: OnDisk, shared: &Arc<Shared>) -> Result<Box<dy
         Ok((metadata, leaves))
     })?;
     ensure!(leaves.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
+    let unpacked =
+        metadata.row_groups().iter().flat_map(|group| group.columns()).map(|chunk| chunk.uncompressed_size());
+    unpack::check_growth(stamp.0, unpacked.max().unwrap_or(0).unsigned_abs())
+        .wrap_err_with(|| format!("cannot read {name}"))?;
     shared.fields.add(leaves.iter().map(|leaf| &leaf.path));
     let parquet = Arc::new(Parquet { name, file, stamp, metadata, leaves });
     Ok(Box::new(Blocks { parquet, shared: shared.clone(), group: 0, row: 0, before: 0 }))

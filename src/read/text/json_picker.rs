@@ -14,8 +14,7 @@ const NUMBER_BYTES: usize = 100;
 
 /// Where a key leads.
 struct Step {
-    /// With its quotes.
-    key: Box<[u8]>,
+    key: Key,
     path: String,
     /// The wanted fields that it is.
     fills: Vec<usize>,
@@ -25,6 +24,30 @@ struct Step {
     next: usize,
     /// The last line that had it.
     line: usize,
+}
+
+/// A key with its quotes.
+struct Key {
+    bytes: Box<[u8]>,
+    /// Its first sixteen bytes, and a mask of those that it has, to compare them at once.
+    start: u128,
+    mask: u128,
+}
+
+impl Key {
+    fn new(name: &str) -> Key {
+        let bytes: Box<[u8]> = format!("\"{name}\"").into_bytes().into();
+        let start = u128::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)));
+        Key { start, mask: u128::MAX >> (8 * 16_usize.saturating_sub(bytes.len())), bytes }
+    }
+
+    #[inline]
+    fn starts(&self, text: &[u8]) -> bool {
+        match text.first_chunk() {
+            Some(&start) if self.bytes.len() <= 16 => u128::from_le_bytes(start) & self.mask == self.start,
+            _ => text.starts_with(&self.bytes),
+        }
+    }
 }
 
 /// The keys met in the objects at one path.
@@ -111,13 +134,13 @@ impl<'a, 'f> Picker<'a, 'f> {
         let mut previous = NOWHERE;
         self.entries(at, b'}', depth, |picker, at| {
             let guess = picker.steps.get(previous).map_or(picker.nodes[node].first, |step| step.next);
-            let is_next = |step: &Step| picker.text.as_bytes()[at..].starts_with(&step.key);
+            let is_next = |step: &Step| step.key.starts(&picker.text.as_bytes()[at..]);
             previous = if picker.steps.get(guess).is_some_and(is_next) {
                 guess
             } else {
                 picker.other_key(at, node, previous)?
             };
-            picker.take(picker.past(at + picker.steps[previous].key.len(), b':')?, previous, depth)
+            picker.take(picker.past(at + picker.steps[previous].key.bytes.len(), b':')?, previous, depth)
         })
     }
 
@@ -253,14 +276,7 @@ impl<'a, 'f> Picker<'a, 'f> {
             self.nodes.len() - 1
         });
         self.nodes[node].by_key.insert(key.into(), self.steps.len());
-        self.steps.push(Step {
-            key: format!("\"{key}\"").into_bytes().into(),
-            path,
-            fills,
-            inner,
-            next: NOWHERE,
-            line: 0,
-        });
+        self.steps.push(Step { key: Key::new(key), path, fills, inner, next: NOWHERE, line: 0 });
         Some(self.steps.len() - 1)
     }
 }

@@ -5,54 +5,24 @@ use wide::u8x16;
 
 const LANE: usize = 64;
 
-/// Where the cells of a text end, and which of those end a row.
+/// Offsets just past separators and line ends that are not quoted.
 pub struct Boundaries {
-    pub cell_ends: Vec<u32>,
-    /// One past each row's last index in `cell_ends`.
-    pub row_ends: Vec<u32>,
+    /// Where each cell starts, from the first at zero.
+    pub cell_starts: Vec<u32>,
+    /// Where each row but the first starts.
+    pub row_starts: Vec<u32>,
 }
 
-/// `None` for a stray or unclosed quote. What follows the last line end belongs to no row.
+/// `None` for a stray or unclosed quote.
 pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
-    let (mut cell_ends, mut row_ends) = (Vec::with_capacity(bytes.len() / 8), Vec::with_capacity(bytes.len() / 64));
-    let closed = sweep(bytes, delimiter, |offset, mut cells, mut lines| {
-        let (before, count) = (cell_ends.len(), cells.count_ones() as usize);
-        while lines != 0 {
-            row_ends.push(before as u32 + (cells & (lines ^ (lines - 1))).count_ones());
-            lines &= lines - 1;
-        }
-        // Eight at a time, wanted or not, since a loop that ends after each would be mispredicted.
-        while cells != 0 {
-            cell_ends.extend(std::array::from_fn::<u32, 8, _>(|_| {
-                let end = offset as u32 + cells.trailing_zeros();
-                cells &= cells.wrapping_sub(1);
-                end
-            }));
-        }
-        cell_ends.truncate(before + count);
-    })?;
-    closed.then_some(Boundaries { cell_ends, row_ends })
-}
-
-/// How many of `bytes` hold whole rows. `None` for a stray quote.
-pub fn whole_records(bytes: &[u8], delimiter: u8) -> Option<usize> {
-    let mut whole = 0;
-    sweep(bytes, delimiter, |offset, _, lines| {
-        whole = if lines == 0 { whole } else { offset + LANE - lines.leading_zeros() as usize };
-    })?;
-    Some(whole)
-}
-
-/// Gives each lane's offset and the bits of its unquoted cell ends and line ends. Returns whether the
-/// last quote was closed.
-#[inline]
-fn sweep(bytes: &[u8], delimiter: u8, mut visit: impl FnMut(usize, u64, u64)) -> Option<bool> {
+    let (mut cell_starts, mut row_starts) = (Vec::with_capacity(bytes.len() / 8), Vec::with_capacity(bytes.len() / 64));
+    cell_starts.push(0);
     let (lanes, rest) = bytes.as_chunks::<LANE>();
-    let mut last = [b' '; LANE];
+    // Padded with separators, which may follow a closing quote. No row ends after them, so they make no cell.
+    let mut last = [delimiter; LANE];
     last[..rest.len()].copy_from_slice(rest);
     let (mut inside, mut after_edge, mut after_close, mut strays) = (0, 1, 0, 0);
-    for index in 0..=lanes.len() {
-        let (lane, real) = lanes.get(index).map_or((&last, (1 << rest.len()) - 1), |lane| (lane, u64::MAX));
+    for (lane, offset) in lanes.iter().chain([&last]).zip((1..).step_by(LANE)) {
         let (mut quotes, mut lines, mut ends) = (0, 0, 0);
         for (part, &sixteen) in lane.as_chunks::<16>().0.iter().enumerate() {
             let is = |byte: u8| u8x16::from_array(sixteen).simd_eq(u8x16::splat(byte));
@@ -63,9 +33,28 @@ fn sweep(bytes: &[u8], delimiter: u8, mut visit: impl FnMut(usize, u64, u64)) ->
         }
         let quoted = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ (bits << shift)) ^ inside;
         let (edges, opening, closing) = (ends | quotes, quotes & quoted, quotes & !quoted);
-        strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges & real;
+        strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
         (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
-        visit(index * LANE, ends & !quoted, lines & !quoted);
+        push_offsets::<8>(&mut cell_starts, offset, ends & !quoted);
+        push_offsets::<2>(&mut row_starts, offset, lines & !quoted);
     }
-    (strays == 0).then_some(inside == 0)
+    (strays == 0 && inside == 0).then_some(Boundaries { cell_starts, row_starts })
+}
+
+/// Writes `N` at a time, wanted or not, since a loop that ended after each would be mispredicted.
+#[inline]
+fn push_offsets<const N: usize>(offsets: &mut Vec<u32>, first: u32, mut bits: u64) {
+    loop {
+        let (mut group, mut len) = ([0; N], offsets.len());
+        for offset in &mut group {
+            *offset = first + (bits | 1 << 63).trailing_zeros();
+            len += usize::from(bits != 0);
+            bits &= bits.wrapping_sub(1);
+        }
+        offsets.extend_from_slice(&group);
+        offsets.truncate(len);
+        if bits == 0 {
+            return;
+        }
+    }
 }

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memrchr2};
+use memchr::{memchr, memchr2, memrchr, memrchr2};
 use wide::u8x16;
 
 use crate::read::limits;
@@ -17,6 +17,14 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// The start of a row, at least `tail` bytes before the last quote, found without reading from the top.
+    /// A line is not inside a cell if the first quote after it could not properly close one.
+    pub fn sure_row_start(self, bytes: &[u8], tail: usize) -> Option<usize> {
+        let before = memrchr(b'"', bytes)?.saturating_sub(tail);
+        let line_end = memrchr2(b'\n', b'\r', &bytes[..before])?;
+        matches!(quoted(bytes, line_end, self.delimiter, true), Quoted::Runaway(_)).then_some(line_end + 1)
+    }
+
     /// How many of `bytes` hold whole rows. Only quotes can hide a line's end, so this hops from quote to quote.
     pub fn whole_records(self, bytes: &[u8]) -> usize {
         let (mut from, mut whole) = (0, 0);
@@ -205,6 +213,13 @@ mod tests {
                 let ours = rows.into_iter().map(|row| row.0).filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
                 prop_assert_eq!(ours.collect::<Vec<_>>(), plain);
             }
+        }
+
+        #[test]
+        fn starting_near_the_end_finds_the_same_cut(text in "(a| |,|\"|\"\"|,\"|\",|\n|\r\n){0,40}", tail in 0..20usize, padded: bool) {
+            let (dialect, bytes) = (Dialect { padded, ..COMMAS }, text.as_bytes());
+            let start = dialect.sure_row_start(bytes, tail).unwrap_or(0);
+            prop_assert_eq!(start + dialect.whole_records(&bytes[start..]), dialect.whole_records(bytes));
         }
 
         #[test]

@@ -15,7 +15,7 @@ fn every_format_gives_the_same_queue_from_a_file_a_pipe_or_packed() {
         for input in ["plain", "two-members", "zstd", "- <plain", "- <zstd"] {
             assert_eq!(folder.run(&format!("cutline eval --json {input}")).cells(), ALERTS, "{name} {input}");
         }
-        assert_eq!(each(&folder, "plain", "score"), json!([12.5, 1250.5, 3.0, 640.0, 2100.0, 45.25]), "{name}");
+        assert_eq!(each(&folder, "plain", "score"), json!([12.5, 1250.5, 3, 640, 2100, 45.25]), "{name}");
         assert_eq!(folder.run("cutline eval plain --json").json()["days"], 20, "{name}");
     }
 }
@@ -48,8 +48,8 @@ fn an_unknown_envelope_gets_a_hint_and_a_wrong_path_is_an_error() {
         Folder::with("q", r#"{"data": {"pages": [{"rows": [{"score": 1}, {"score": 2}]}, {"rows": [{"score": 3}]}]}}"#);
     folder.run("cutline eval q").fails(2, "--records data.pages");
     folder.run("cutline eval q --records data.rows").fails(2, "no records at 'data.rows'");
-    assert_eq!(each(&folder, "q --records data.pages.rows", "score"), json!([1.0, 2.0, 3.0]));
-    assert_eq!(each(&folder, "q --records data.pages.1.rows", "score"), json!([3.0]));
+    assert_eq!(each(&folder, "q --records data.pages.rows", "score"), json!([1, 2, 3]));
+    assert_eq!(each(&folder, "q --records data.pages.1.rows", "score"), json!([3]));
 }
 
 #[test]
@@ -60,6 +60,8 @@ fn an_incident_that_lists_its_alerts_is_one_item() {
     );
     let report = inspect(&folder, "q");
     assert_eq!([&report["items"], &report["severity"]["high"]], [1, 1]);
+    folder.write("tickets", "{\"id\": \"a\", \"items\": []}\n{\"id\": \"b\", \"items\": [{\"id\": \"c\"}]}\n");
+    assert_eq!(each(&folder, "tickets", "id"), json!(["a", "b"]));
 }
 
 #[test]

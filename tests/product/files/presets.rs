@@ -115,3 +115,10 @@ fn updates_merge_across_blocks_and_files() {
         assert_eq!([&report["items"], &report["severity"]["high"]], [9000, 9000]);
     }
 }
+
+#[test]
+fn an_export_without_the_preset_s_score_has_no_unreadable_item() {
+    let report = inspect(&Folder::with("q", "Id,Title,Severity.Label\nf,Open port,LOW\n"), "q");
+    assert!(report["preset"] == "security-hub" && report["roles"]["score"].is_null());
+    assert_eq!(report["unreadable"], 0);
+}

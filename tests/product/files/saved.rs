@@ -30,7 +30,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     ] {
         let folder = Folder::with("q.csv", text);
         assert_eq!(folder.run("cutline eval q.csv --json").cells(), ALERTS, "{way}");
-        assert_eq!(each(&folder, "q.csv", "score"), json!([12.5, 1250.5, 3.0, 640.0, 2100.0, 45.25]), "{way}");
+        assert_eq!(each(&folder, "q.csv", "score"), json!([12.5, 1250.5, 3, 640, 2100, 45.25]), "{way}");
     }
 }
 
@@ -43,10 +43,10 @@ fn a_thousands_mark_is_settled_by_the_other_numbers_or_asked_about() {
             "score",
         )
     };
-    assert_eq!(scores("1,234 0.5", ""), json!([1234.0, 0.5]));
-    assert_eq!(scores("1,234 0,5 1.234", ""), json!([1.234, 0.5, 1234.0]));
-    assert_eq!(scores("1.234 7", ""), json!([1.234, 7.0]));
-    assert_eq!(scores("1,234 7", "--decimal point"), json!([1234.0, 7.0]));
+    assert_eq!(scores("1,234 0.5", ""), json!([1234, 0.5]));
+    assert_eq!(scores("1,234 0,5 1.234", ""), json!([1.234, 0.5, 1234]));
+    assert_eq!(scores("1.234 7", ""), json!([1.234, 7]));
+    assert_eq!(scores("1,234 7", "--decimal point"), json!([1234, 7]));
     for cells in ["a;1,234\nb;7", "a;1.234\nb;0,5\nc;0.5"] {
         let ran = Folder::with("q", format!("id;score\n{cells}\n")).run("cutline eval q");
         ran.fails(2, "q line 2");
@@ -96,4 +96,12 @@ fn exactly_ten_thousand_rows_get_a_hint() {
         Folder::with("q", format!("score\n{}", "1\n".repeat(rows))).run("cutline eval q").ok().err.contains("10,000")
     };
     assert_eq!([warned(10_000), warned(10_001)], [true, false]);
+}
+
+#[test]
+fn a_row_of_weight_zero_leaves_no_trace_in_the_days() {
+    let folder = Folder::with("q", "time,score,n\n2026-01-01,1,0\n2026-03-01,1,5\n");
+    let report = folder.run("cutline eval q --map weight=n --json").json();
+    assert_eq!([&report["items"], &report["days"]], [5, 1]);
+    assert_warns(&report, "weight of 0");
 }

@@ -34,7 +34,7 @@ fn a_join_reports_what_did_not_match_and_never_picks_between_two_values() {
     let folder = Folder::with("q.csv", "ticket,title\n1,a\n2,b\n3,c\n4,d\n");
     folder.write("scores.csv", "ticket,score\n1.0,10\n2,20\n2,90\n3,30\n3,30\n9,5\n,7\n");
     let joined = "q.csv --map id=ticket --join scores.csv";
-    assert_eq!(each(&folder, joined, "score"), json!([10.0, null, 30.0, null]));
+    assert_eq!(each(&folder, joined, "score"), json!([10, null, 30, null]));
     let report = inspect(&folder, joined);
     for naming in [
         "no row for 1 of 4 items, such as '4'",

@@ -1,0 +1,57 @@
+//! The columns of a queue while it grows.
+
+use color_eyre::eyre::{Result, WrapErr};
+
+use crate::queue::{Level, Marks, Role, Time, Truth, Verdict};
+
+/// The columns of a run of items. A role that is not mapped leaves its column empty.
+#[derive(Clone, Default)]
+pub struct Batch {
+    pub marks: Vec<Marks>,
+    pub truth: Vec<Truth>,
+    pub severity: Vec<Level>,
+    pub verdict: Vec<Verdict>,
+    pub confidence: Vec<f64>,
+    pub score: Vec<f64>,
+    pub time: Vec<Time>,
+    pub weight: Vec<u64>,
+}
+
+/// What an item is flagged with when a role cannot be read.
+pub fn mark_of(role: Role) -> Marks {
+    match role {
+        Role::Severity => Marks::SEVERITY,
+        Role::Verdict => Marks::VERDICT,
+        Role::Confidence => Marks::CONFIDENCE,
+        Role::Score => Marks::SCORE,
+        Role::Time => Marks::TIME,
+        Role::Weight => Marks::BROKEN,
+        _ => Marks::NONE,
+    }
+}
+
+impl Batch {
+    /// Unflags the items for a role that the whole queue turned out to lack.
+    pub fn forget(&mut self, role: Role) {
+        let mark = mark_of(role).without(Marks::BROKEN);
+        self.marks.iter_mut().for_each(|marks| *marks = marks.without(mark));
+    }
+
+    pub fn append(&mut self, more: Batch) -> Result<()> {
+        fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>) -> Result<()> {
+            column
+                .try_reserve(more.len())
+                .wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
+            column.append(&mut more);
+            Ok(())
+        }
+        grow(&mut self.marks, more.marks)?;
+        grow(&mut self.truth, more.truth)?;
+        grow(&mut self.severity, more.severity)?;
+        grow(&mut self.verdict, more.verdict)?;
+        grow(&mut self.confidence, more.confidence)?;
+        grow(&mut self.score, more.score)?;
+        grow(&mut self.time, more.time)?;
+        grow(&mut self.weight, more.weight)
+    }
+}
