@@ -39,7 +39,7 @@ impl Opened {
         let supplied =
             |role: &Role| card.as_ref().is_some_and(|card| *role == Role::Score || card.supplies.contains(role));
         let guessed =
-            Role::ALL.into_iter().filter(|role| !supplied(role) && !(request.pinned && DECIDING_ROLES.contains(role)));
+            Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
         let mapping = presets::fit(mapping.clone(), preset, &source, &request.required, |role| !supplied(&role));
         let signals =

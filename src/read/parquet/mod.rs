@@ -156,7 +156,7 @@ impl Rows {
 
 /// How a wanted field is read.
 enum Wanted<'c> {
-    Plain(CellReader<'c>),
+    Plain(Box<CellReader<'c>>),
     /// It is a list, a map or a group, or lies in one, so those are put together.
     Nested(Vec<Column<'c>>),
 }
@@ -166,7 +166,7 @@ impl<'c> Wanted<'c> {
         let plain = || chunks.iter().filter(|chunk| chunk.leaf.is_plain());
         let exact = plain().find(|chunk| chunk.leaf.path == field);
         if let Some(chunk) = exact.or_else(|| plain().find(|chunk| same_name(&chunk.leaf.path, field))) {
-            return Ok(Wanted::Plain(CellReader::open(chunk, first, arena)?));
+            return Ok(Wanted::Plain(Box::new(CellReader::open(chunk, first, arena)?)));
         }
         let parts = chunks.iter().filter(|chunk| chunk.leaf.is_part_of(field));
         Ok(Wanted::Nested(parts.map(|chunk| Column::open(chunk, first)).collect::<Result<_>>()?))

@@ -15,7 +15,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         ("details above", format!("Date,1 April\nName,Export\n{csv}")),
         ("group names above", format!("item,,,triage,,,,review\n{csv}")),
         ("totals below", format!("{csv}Total,,,,,5.21,4051.25,\n")),
-        ("space after each comma", csv.replace(", ", "~").replace(',', ", ").replace('~', ", ")),
+        ("space after each comma", csv.replace(", ", ",").replace(',', ", ")),
         ("old line ends", csv.replace('\n', "\r")),
         ("stray case, stops and widths", csv.replacen("close", " Close. ", 1).replacen("close", "ｃｌｏｓｅ", 1)),
         (
