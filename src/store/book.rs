@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
 use rusqlite::Connection;
 
 use super::reviews::walk;
@@ -138,6 +139,18 @@ impl Book {
         let exact = Review::of(self.lines(&identity.key).iter().filter(|line| line.content == identity.content));
         let holds = |review: &Review| review.reopened || review.judgement == Some(Judgement::Real);
         exact.filter(holds).or_else(|| self.review(identity).filter(holds))
+    }
+
+    /// How many items with this key have a judgement from `since` on.
+    pub fn judged_since(&self, key: &str, since: Timestamp) -> usize {
+        let is_recent =
+            |line: &&Line| matches!(line.decision.action, Action::Judge(_)) && line.decision.stamp.at >= since;
+        self.lines(key)
+            .iter()
+            .filter(is_recent)
+            .map(|line| line.shared.then_some(line.content))
+            .collect::<HashSet<_>>()
+            .len()
     }
 
     pub(super) fn is_judged_real(&self, key: &str) -> Option<bool> {

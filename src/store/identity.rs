@@ -48,7 +48,7 @@ impl Identity {
 
     /// Whether the item falls in a sample of this share. It is the same answer in every run.
     pub fn is_drawn(&self, share: f64) -> bool {
-        let draw = xxh3_64_with_seed(self.key.as_bytes(), if self.shared { self.content as u64 } else { 0 });
+        let draw = xxh3_64_with_seed(self.key.as_bytes(), self.content as u64);
         ((draw >> 11) as f64 / (1u64 << 53) as f64) < share
     }
 }

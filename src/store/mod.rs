@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 pub use book::{Book, Review};
-pub use closures::{Batch, Closure, Entry, Escalation, Exclusion, Logged, Policy, Run};
+pub use closures::{Batch, Closure, Entry, Escalation, Exclusion, Policy, Run};
 pub use identity::{Identity, Subject};
 pub use reviews::{Action, Decision, Judgement};
 pub use sample::Sample;

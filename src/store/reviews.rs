@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::{Identity, Stamp, Store, Subject, timestamp};
@@ -165,15 +164,6 @@ impl Store {
             })
         })?;
         outcome
-    }
-
-    /// Items that anyone has judged since `from`. A judgement that was undone does not count.
-    pub fn judged_since(&self, from: Timestamp) -> Result<u64> {
-        const COUNT: &str = "SELECT count(*) FROM (SELECT DISTINCT key, content FROM reviews WHERE decision IN (
-            SELECT number FROM decisions AS made WHERE at >= ? AND action IN ('real', 'benign', 'unsure')
-            AND NOT EXISTS (SELECT 1 FROM decisions WHERE undoes = made.number)))";
-        let count = self.read(|connection| connection.query_row(COUNT, [from.as_millisecond()], |row| row.get(0)));
-        count.map(|count: i64| count as u64)
     }
 
     pub fn add_bookmark(&mut self, identity: &Identity, view: &str, stamp: &Stamp) -> Result<()> {

@@ -29,12 +29,15 @@ pub fn apply(mut request: Request, manner: &Manner) -> Result<(Applied, Option<W
     // The first record may be a long time coming, and a store that cannot be written should not wait for it.
     let mut applier = Applier::open(&request, manner.share, trail::NARRATOR)?;
     request.opening.eager = true;
-    let opened = Arc::new(if manner.follow { Opened::following(request)? } else { Opened::new(request)? });
+    let mut opened = if manner.follow { Opened::following(request)? } else { Opened::new(request)? };
     if !manner.follow && !opened.is_settled()? {
         let workspace = read_to_the_end(&opened)?;
         applier.apply_whole(&workspace, &mut print)?;
         return Ok((applier.applied, Some(workspace)));
     }
+    // The summary reads the stream again, and must find the scale that it was decided on.
+    opened.loader.mapping.scale.get_or_insert(1);
+    let opened = Arc::new(opened);
     if let Err(lacking) = opened.refuse_lacking_field() {
         console::warn(&format!("items escalate for now: {lacking}"));
     }
@@ -63,7 +66,9 @@ fn parts(opened: Arc<Opened>) -> Receiver<Result<Workspace>> {
             }
             Ok(())
         });
-        _ = ending.map_err(|error| sender.send(Err(error)));
+        if let Err(error) = ending {
+            _ = sender.send(Err(error));
+        }
     });
     parts
 }

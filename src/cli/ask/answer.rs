@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::queue::{Cell, Record, same_name};
+use crate::queue::{Cell, Record, Role, same_name};
 use crate::report::json::number;
 use crate::workspace::Workspace;
 
@@ -35,6 +35,15 @@ impl Kind {
         }
     }
 
+    /// The names that [`Kind::fields`] get in the output. One that holds the queue's truth is left to it.
+    pub fn names_in(self, workspace: &Workspace) -> [String; 3] {
+        let telling = || workspace.queue.roles.get(&Role::Truth).into_iter().chain(&workspace.mapping.withhold);
+        self.fields().map(|field| match field == "verdict" && telling().any(|name| same_name(name, field)) {
+            true => "triage_verdict".to_owned(),
+            false => field.to_owned(),
+        })
+    }
+
     /// One line that the triager printed, in the form that a queue reads.
     pub fn read(self, line: &Value) -> Outcome {
         let wrong = |field: &str, wanted: &str| match &line[field] {
@@ -59,20 +68,19 @@ impl Kind {
     }
 
     /// A value that the answer would replace is kept as `earlier_…`. Without an answer the item escalates.
-    pub fn added(self, fields: Map<String, Value>, outcome: &Outcome) -> Value {
-        let kept = fields.into_iter().filter_map(|(name, value)| {
-            match self.fields().into_iter().find(|own| same_name(own, &name)) {
+    pub fn added(self, fields: Map<String, Value>, outcome: &Outcome, names: &[String; 3]) -> Value {
+        let kept =
+            fields.into_iter().filter_map(|(name, value)| match names.iter().find(|own| same_name(own, &name)) {
                 Some(own) => (!Record::show(&value).is_empty()).then(|| (format!("earlier_{own}"), value)),
                 None => Some((name, value)),
-            }
-        });
+            });
         let mut item = Value::Object(kept.collect());
         let answer = outcome.clone().unwrap_or_else(|why| {
             let verdict = (self == Kind::Verdict).then_some("escalate");
             json!({"verdict": verdict, "reason": format!("No usable answer: {why}.")})
         });
-        for field in self.fields() {
-            item[field] = answer[field].clone();
+        for (name, field) in names.iter().zip(self.fields()) {
+            item[name] = answer[field].clone();
         }
         item
     }
@@ -103,7 +111,7 @@ mod tests {
     #[test]
     fn an_earlier_verdict_does_not_stand_in_for_a_missing_answer() {
         let fields = json!({"Verdict": "close", "confidence": 1}).as_object().unwrap().clone();
-        let item = Kind::Verdict.added(fields, &Err("silence".to_owned()));
+        let item = Kind::Verdict.added(fields, &Err("silence".to_owned()), &Kind::Verdict.fields().map(String::from));
         assert_eq!((&item["verdict"], &item["confidence"]), (&json!("escalate"), &Value::Null));
         assert_eq!((item.get("Verdict"), &item["earlier_verdict"]), (None, &json!("close")));
     }

@@ -55,6 +55,11 @@ fn is_within(path: &str, outer: &str) -> bool {
     path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
+/// A search engine repeats a document's fields under wrappers of its own, such as `fields` and `highlight`.
+fn is_copy_of(path: &str, withheld: &str) -> bool {
+    withheld.contains('.') && path.split_once('.').is_some_and(|(_, inner)| is_within(inner, withheld))
+}
+
 impl Disclosure {
     /// What gives the truth away is never sent. What would only sway the triager is sent when `send` names it.
     pub fn new(workspace: &Workspace, kind: Kind, send: &[String]) -> Result<Disclosure> {
@@ -94,7 +99,7 @@ impl Disclosure {
         fields.retain(|key, value| {
             let name = format!("{prefix}{key}");
             let path = path_of(&name);
-            if self.withheld.iter().any(|own| is_within(&path, own)) {
+            if self.withheld.iter().any(|own| is_within(&path, own) || is_copy_of(&path, own)) {
                 disclosed.withheld.insert(name);
                 return false;
             }
@@ -141,6 +146,15 @@ mod tests {
     fn a_withheld_field_goes_however_it_is_nested_or_spelt() {
         let item = json!({"A.b": 1, "a": {"B": 2, "c": 3}, "a.b.d": 4, "ab": 5, "list": [{"x": 6, "y": 7}, {"X": 8}]});
         assert_eq!(narrowed(&["a.b", "list.0.x"], &[], item), json!({"a": {"c": 3}, "ab": 5, "list": [{"y": 7}, {}]}));
+    }
+
+    #[test]
+    fn a_withheld_field_goes_from_under_a_wrapper_too() {
+        let item = json!({"fields": {"alert.outcome": [1], "alert.host": [2]}, "http": {"status": 3}});
+        assert_eq!(
+            narrowed(&["alert.outcome", "status"], &[], item),
+            json!({"fields": {"alert.host": [2]}, "http": {"status": 3}})
+        );
     }
 
     #[test]

@@ -144,11 +144,11 @@ fn warn_of_gaps(questions: &Questions, outcomes: &BTreeMap<usize, Outcome>) {
 }
 
 fn print_queue(workspace: &Workspace, kind: Kind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
-    let queue = &workspace.queue;
+    let (queue, names) = (&workspace.queue, kind.names_in(workspace));
     let line = |row: usize, record: Record| {
         let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
         let unasked = Err(format!("it was not sent, since {why}"));
-        format!("{}\n", kind.added(record.fields, outcomes.get(&row).unwrap_or(&unasked)))
+        format!("{}\n", kind.added(record.fields, outcomes.get(&row).unwrap_or(&unasked), &names))
     };
     queue.convert_records(0..queue.len(), line, |lines| console::print(&lines.concat()))
 }

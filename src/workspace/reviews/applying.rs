@@ -1,6 +1,8 @@
 //! Runs a policy for real. A batch's escalations are handed on before its closures are committed, so that
 //! nothing closes once they can no longer be delivered.
 
+use std::sync::Arc;
+
 use color_eyre::eyre::Result;
 use jiff::Timestamp;
 
@@ -50,7 +52,7 @@ pub struct Applier {
     narrator: Narrator,
     present: Option<Timestamp>,
     /// `None` for a stream, whose ids may come again.
-    repeats: Option<Repeats>,
+    repeats: Option<Arc<Repeats>>,
     staged: Vec<Decided>,
     pub applied: Applied,
 }
@@ -81,7 +83,7 @@ impl Applier {
     }
 
     pub fn apply_whole(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
-        self.repeats = Some(Repeats::of(&workspace.queue)?);
+        self.repeats = Some(Arc::new(Repeats::of(&workspace.queue)?));
         self.stage(workspace, escalate)?;
         self.commit(escalate)
     }
@@ -91,18 +93,24 @@ impl Applier {
         if self.run.is_none() {
             self.run = Some(self.start_run(workspace)?);
         }
-        let queue = &workspace.queue;
-        for first in (0..queue.len()).step_by(ITEMS_PER_TRANSACTION) {
-            let Applier { staged, repeats, narrator, .. } = self;
-            let rows = first..queue.len().min(first + ITEMS_PER_TRANSACTION);
-            let convert = |row, record| decide(workspace, row, &record, repeats.as_ref(), *narrator);
+        let (queue, repeats, narrator) = (&workspace.queue, self.repeats.clone(), self.narrator);
+        let decide_from = |first: usize| -> Result<Vec<Decided>> {
+            let (rows, mut decided) = (first..queue.len().min(first + ITEMS_PER_TRANSACTION), Vec::new());
+            let convert = |row, record| decide(workspace, row, &record, repeats.as_deref(), narrator);
             queue.convert_records(rows, convert, |more| {
-                staged.extend(more);
+                decided.extend(more);
                 Ok(())
             })?;
-            if self.staged.len() >= ITEMS_PER_TRANSACTION {
-                self.commit(escalate)?;
-            }
+            Ok(decided)
+        };
+        for first in (0..queue.len()).step_by(ITEMS_PER_TRANSACTION) {
+            // SQLite writes on one core, so the others decide the next items meanwhile.
+            let mut next = Ok(Vec::new());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next = decide_from(first));
+                if self.staged.len() >= ITEMS_PER_TRANSACTION { self.commit(escalate) } else { Ok(()) }
+            })?;
+            self.staged.extend(next?);
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
+use foldhash::HashMap;
+use jiff::Timestamp;
 
 use super::finder::Finder;
 use crate::queue::Truth;
@@ -43,6 +45,26 @@ pub struct Desk {
     changed: Vec<String>,
     /// The decisions made here, which undo takes back before any of an earlier sitting.
     own: Vec<i64>,
+    today: Today,
+}
+
+/// The day's judgements, counted as they come, since the count is shown after every keystroke.
+#[derive(Default)]
+struct Today {
+    midnight: Option<Timestamp>,
+    by_key: HashMap<String, usize>,
+    total: usize,
+}
+
+impl Today {
+    fn recount<'a>(&mut self, book: &Book, keys: impl Iterator<Item = &'a str>) {
+        let Some(midnight) = self.midnight else { return };
+        for key in keys {
+            let count = book.judged_since(key, midnight);
+            let before = if count > 0 { self.by_key.insert(key.to_owned(), count) } else { self.by_key.remove(key) };
+            self.total = self.total + count - before.unwrap_or(0);
+        }
+    }
 }
 
 impl Desk {
@@ -56,6 +78,7 @@ impl Desk {
             book: Book::default(),
             changed: Vec::new(),
             own: Vec::new(),
+            today: Today::default(),
         })
     }
 
@@ -119,7 +142,12 @@ impl Desk {
     /// Items that anyone has judged since the day began, in the queue's zone.
     pub fn reviewed_today(&mut self) -> Result<u64> {
         let midnight = self.stamp().at.to_zoned_datetime(self.request.zone.clone()).start_of_day()?.timestamp();
-        self.read_store()?.map_or(Ok(0), |(store, _)| store.judged_since(midnight))
+        self.read_store()?;
+        if self.today.midnight != Some(midnight) {
+            self.today = Today { midnight: Some(midnight), ..Today::default() };
+            self.today.recount(&self.book, self.book.keys());
+        }
+        Ok(self.today.total as u64)
     }
 
     /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue makes no store.
@@ -174,7 +202,9 @@ impl Desk {
             self.store = self.request.existing_store()?;
         }
         let Some(store) = &self.store else { return Ok(None) };
-        self.changed.extend(self.book.catch_up(store)?);
+        let keys = self.book.catch_up(store)?;
+        self.today.recount(&self.book, keys.iter().map(String::as_str));
+        self.changed.extend(keys);
         Ok(Some((store, &self.book)))
     }
 

@@ -9,6 +9,9 @@ use crate::queue::{Cell, Queue, Record, Role, Table, Truth};
 use crate::read::{Mapping, Words};
 use crate::store::{Identity, Subject};
 
+/// More rows than this under one key are read once and remembered.
+const CROWD: usize = 4;
+
 /// A row that has the key that was asked for.
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
@@ -23,6 +26,8 @@ pub struct Finder {
     words: Words,
     /// The top half of a key's hash beside its row, ascending.
     rows: Vec<u64>,
+    /// The members of keys that many rows have, by the key's exact hash. Reading them all would slow a keystroke.
+    crowds: HashMap<u64, Vec<Member>>,
 }
 
 /// A scan gives a number as it is written and a record as it is parsed, so both are hashed in one form.
@@ -39,6 +44,10 @@ fn hash(key: &str) -> u64 {
 
 fn short(hash: u64) -> u64 {
     hash >> 32
+}
+
+fn row_of(entry: u64) -> usize {
+    entry as u32 as usize
 }
 
 /// What `pick` makes of each row and the hash of its key, in no order. Only items without an id are read whole.
@@ -91,7 +100,14 @@ impl Repeats {
 
 impl Finder {
     pub fn of_all(queue: &Queue, mapping: &Mapping) -> Result<Finder> {
-        Finder::of(queue, mapping, |_| true)
+        let mut finder = Finder::of(queue, mapping, |_| true)?;
+        let crowded = finder.rows.chunk_by(|a, b| short(*a) == short(*b)).filter(|run| run.len() > CROWD);
+        let mut crowds: HashMap<u64, Vec<Member>> = HashMap::default();
+        finder.read(crowded.flatten().map(|&entry| row_of(entry)).collect(), |key, member| {
+            crowds.entry(xxh3_64(key.as_bytes())).or_default().push(member);
+        })?;
+        finder.crowds = crowds;
+        Ok(finder)
     }
 
     /// A finder that knows only these keys.
@@ -103,7 +119,7 @@ impl Finder {
     fn of(queue: &Queue, mapping: &Mapping, wanted: impl Fn(u64) -> bool + Sync) -> Result<Finder> {
         let mut rows = each_hash(queue, |row, hash| wanted(hash).then(|| short(hash) << 32 | row as u64))?;
         rows.par_sort_unstable();
-        Ok(Finder { queue: queue.clone(), words: Words::new(mapping)?, rows })
+        Ok(Finder { queue: queue.clone(), words: Words::new(mapping)?, rows, crowds: HashMap::default() })
     }
 
     pub fn queue(&self) -> &Queue {
@@ -113,27 +129,37 @@ impl Finder {
     fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
         let wanted = short(hash(key));
         let from = self.rows.partition_point(|&entry| short(entry) < wanted);
-        self.rows[from..].iter().take_while(move |&&entry| short(entry) == wanted).map(|&entry| entry as u32 as usize)
+        self.rows[from..].iter().take_while(move |&&entry| short(entry) == wanted).map(|&entry| row_of(entry))
     }
 
     /// For each of `keys`, which are distinct, the rows that have it.
     pub fn members(&self, keys: &[&str]) -> Result<Vec<Vec<Member>>> {
-        let places: HashMap<&str, usize> = keys.iter().copied().zip(0..).collect();
-        let mut rows: Vec<usize> = keys.iter().flat_map(|key| self.candidates(key)).collect();
+        let crowd = |key: &&str| self.crowds.get(&xxh3_64(key.as_bytes())).cloned().unwrap_or_default();
+        let mut members: Vec<Vec<Member>> = keys.iter().map(crowd).collect();
+        let unread: HashMap<&str, usize> =
+            keys.iter().copied().zip(0..).filter(|&(_, place)| members[place].is_empty()).collect();
+        self.read(unread.keys().flat_map(|key| self.candidates(key)).collect(), |key, member| {
+            if let Some(&place) = unread.get(key) {
+                members[place].push(member);
+            }
+        })?;
+        Ok(members)
+    }
+
+    /// Hands `take` the key and member of each row, in the queue's order.
+    fn read(&self, mut rows: Vec<usize>, mut take: impl FnMut(&str, Member)) -> Result<()> {
         rows.sort_unstable();
         rows.dedup();
         let member = |row: usize, record: Record| {
             let Identity { key, content, .. } = Subject::of(&self.queue, &record, false).identity;
             let label = self.queue.role_text(&record, Role::Truth);
             let label = label.and_then(|text| self.words.truth(Cell::Text(&text)).value()).unwrap_or_default();
-            Some((*places.get(key.as_str())?, Member { row, content, label }))
+            (key, Member { row, content, label })
         };
-        let mut members = vec![Vec::new(); keys.len()];
         self.queue.convert_records(rows, member, |found| {
-            found.into_iter().flatten().for_each(|(place, member)| members[place].push(member));
+            found.into_iter().for_each(|(key, member)| take(&key, member));
             Ok(())
-        })?;
-        Ok(members)
+        })
     }
 
     /// The items at `rows`, each marked when it shares its key. Identical ones are given once.

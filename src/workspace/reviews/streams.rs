@@ -34,6 +34,7 @@ impl Opened {
             opened.loader.mapping.fields.entry(role).or_insert(FieldNames::One(role.name().to_owned()));
             opened.loader.required.push(role);
         }
+        opened.loader.mapping.scale.get_or_insert(1);
         // The first record may be a broken one, and a reopened item is known by its id.
         if !opened.loader.roles().contains_key(&Role::Id) {
             opened.loader.mapping.fields.entry(Role::Id).or_insert(FieldNames::One("id".to_owned()));

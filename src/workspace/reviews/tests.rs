@@ -63,6 +63,7 @@ fn undo_takes_back_a_bulk_decision_whole_and_restores_the_files_labels() {
     assert_eq!((office.truths(QUEUE), desk.reviewed_today().unwrap()), (vec![Benign; 3], 3));
     let undone = desk.undo().unwrap().unwrap();
     assert_eq!((undone.action, undone.items), (Action::Judge(Judgement::Benign), 3));
+    assert_eq!(desk.reviewed_today().unwrap(), 1);
     assert_eq!(truths(undone.changes), [(0, Real), (1, Unlabelled), (2, Real)]);
     assert_eq!(desk.undo().unwrap().unwrap().changes, [Change { row: 0, review: None, truth: Benign }]);
     assert!(desk.undo().unwrap().is_none());
@@ -109,6 +110,16 @@ fn a_review_of_one_item_under_a_repeated_id_is_not_the_others() {
 }
 
 #[test]
+fn one_of_many_items_under_an_id_is_reviewed_alone() {
+    let office = Office::new();
+    let rows: String = (0..9).map(|number| format!("a,{number},close,0.9,fp\n")).collect();
+    let changes = office.desk(&rows).review(&[6], Judgement::Real).unwrap();
+    let expected: Vec<Truth> = (0..9).map(|row| if row == 6 { Real } else { Benign }).collect();
+    assert_eq!(truths(changes), expected.iter().copied().enumerate().collect::<Vec<_>>());
+    assert_eq!(office.truths(&rows), expected);
+}
+
+#[test]
 fn an_item_without_an_id_is_known_in_another_order_and_format() {
     let office = Office::new();
     Desk::open(&office.export("title,score\nx,1\ny,2\n")).unwrap().review(&[1], Judgement::Real).unwrap();
@@ -122,8 +133,8 @@ fn ids_are_found_however_json_writes_them() {
     let ids = ["1.50", "1e3", "18446744073709551615", "\" a\\u0041 \"", "{\"n\": 1}", "null", "\"N/A\"", "true"];
     let text: String = ids.iter().zip(0..).map(|(id, score)| format!("{{\"id\":{id},\"score\":{score}}}\n")).collect();
     let mut desk = Desk::open(&office.export(&text)).unwrap();
-    for row in 0..ids.len() {
-        assert_eq!(truths(desk.review(&[row], Judgement::Real).unwrap()), [(row, Real)], "{}", ids[row]);
+    for (row, id) in ids.iter().enumerate() {
+        assert_eq!(truths(desk.review(&[row], Judgement::Real).unwrap()), [(row, Real)], "{id}");
     }
 }
 

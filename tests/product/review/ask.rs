@@ -33,6 +33,14 @@ fn neither_the_truth_nor_an_earlier_verdict_is_sent() {
 }
 
 #[test]
+fn a_truth_that_is_called_verdict_is_kept_beside_the_answer() {
+    let folder = folder("id,verdict\na,tp\n");
+    folder.run("cutline ask q --with 'sh close.sh' --map truth=verdict >asked").ok();
+    assert_eq!(seen(&folder), [json!({"id": "a"})]);
+    assert_eq!(folder.run("cutline eval asked --map truth=verdict --json").cells(), [0, 0, 0, 1]);
+}
+
+#[test]
 fn a_presets_disposition_is_withheld() {
     let finding = json!({"Id": "f", "Title": "t", "CreatedAt": "2026-01-01T00:00:00Z", "Severity": {"Label": "LOW"},
         "VerificationState": "TRUE_POSITIVE", "Note": {"Text": "confirmed"}});
