@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::Result;
 
 use super::Answer;
 use super::options::Queues;
@@ -61,7 +61,6 @@ impl Look {
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.request()?;
-    ensure!(!args.follow || request.inputs.len() == 1, "--follow takes one file");
     request.opening.follow = args.follow;
     args.look.open(request, false)
 }

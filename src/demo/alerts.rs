@@ -87,8 +87,8 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
         let mut host = format!("{}-{:02}", HOSTS[random.usize(..HOSTS.len())], random.u8(1..=9));
         let mut incident = String::new();
         if real {
-            // One real alert in five is a further sign of the last incident.
-            let (id, at) = open_incident.take().filter(|_| random.u8(..5) == 0).unwrap_or((number, host));
+            // One real alert in twelve is a further sign of the last incident.
+            let (id, at) = open_incident.take().filter(|_| random.u8(..12) == 0).unwrap_or((number, host));
             (incident, host) = (format!("INC-{}", 1000 + id), at.clone());
             open_incident = Some((id, at));
         }

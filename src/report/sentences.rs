@@ -69,8 +69,10 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
         Standing::Candidate(risk) if cut.has_number() => Some(Bar::At(cut.risk(risk))),
         _ => None,
     };
-    // What would flip it keeps every digit, since that may be typed back.
     let short = |number: Bar| number.value().map(value).unwrap_or_default();
+    let exact = |number: Bar| {
+        Some(number.to_string()).filter(|text| text.len() <= 9).unwrap_or(format!("about {}", short(number)))
+    };
     let rule = decider.rule(row, setting);
     let why = match rule {
         Rule::Check => {
@@ -97,7 +99,7 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
         _ => ["at or under", "above"],
     };
     let flip = if rule.closes() {
-        let by_bar = number.map_or("a bar of none".to_owned(), |number| format!("a bar {opens} {number}"));
+        let by_bar = number.map_or("a bar of none".to_owned(), |number| format!("a bar {opens} {}", exact(number)));
         let by_floor = queue
             .severity
             .as_ref()
@@ -108,8 +110,8 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
         )
     } else if matches!(standing, Standing::Candidate(_)) && *cut != Cut::Nothing {
         let under_bar = !decider.rule(row, Setting { floor: Floor::Off, ..setting }).closes();
-        let by_bar =
-            under_bar.then(|| number.map_or("an open bar".to_owned(), |number| format!("a bar {closes} {number}")));
+        let by_bar = under_bar
+            .then(|| number.map_or("an open bar".to_owned(), |number| format!("a bar {closes} {}", exact(number))));
         let by_floor =
             (!setting.floor.lets_through(level)).then(|| match queue.scale.name(Level(level.0.saturating_add(1))) {
                 Some(next) => format!("a floor at {next}"),

@@ -15,6 +15,7 @@ use crate::policy::{Cut, Goals};
 use crate::queue::{RecordIds, Role};
 use crate::read::{Question, Source};
 use crate::report::format::count;
+use crate::score::message::AS_OF_ARRIVAL;
 use crate::workspace::{Opened, Request, Workspace, load_model};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
@@ -80,6 +81,7 @@ impl Load {
     fn run(&self, source: Option<Arc<Source>>, request: Request, post: Post) -> Result<Workspace> {
         let opened = Arc::new(match source {
             Some(source) => Opened::on(source, request)?,
+            None if request.opening.follow => Opened::following(request)?,
             None => Opened::new(request)?,
         });
         let (number, source, shared) = (self.number, &opened.loader.source, opened.clone());
@@ -92,7 +94,15 @@ impl Load {
             if state == State::Waiting || self.is_first && reported.is_none() {
                 // A fault in a part may be none in the whole, and the whole reports its own.
                 match read.snapshot().and_then(|loaded| opened.assemble(loaded)) {
-                    Ok(workspace) => post(Box::new(move |app| app.deliver(workspace, number, state))),
+                    Ok(mut workspace) => {
+                        if opened.request.opening.follow {
+                            opened.refuse_unread_verdict()?;
+                            workspace
+                                .warnings
+                                .extend(opened.refuse_lacking_field().err().map(|error| error.to_string()));
+                        }
+                        post(Box::new(move |app| app.deliver(workspace, number, state)));
+                    }
                     Err(error) if state == State::Waiting => return Err(error),
                     Err(_) => {}
                 }
@@ -108,7 +118,11 @@ impl Load {
 
 impl App {
     /// Reads the queue as `request` says, and then calls `then`. On a failure, what is on screen stays.
-    pub fn load(&mut self, request: Request, then: impl FnOnce(&mut App) + Send + 'static) {
+    pub fn load(&mut self, mut request: Request, then: impl FnOnce(&mut App) + Send + 'static) {
+        if let Some(opened) = self.loading.opened.as_ref().filter(|_| request.opening.follow) {
+            // What was fixed when the stream was opened stays fixed.
+            request.opening.mapping = request.opening.mapping.over(opened.loader.mapping.clone());
+        }
         self.loading.started += 1;
         let (number, is_first) = (self.loading.started, self.loading.is_partial());
         let load = Load { number, shown: self.loading.shown.clone(), is_first };
@@ -202,10 +216,20 @@ impl App {
         }
     }
 
-    pub fn warnings(&self) -> Vec<&String> {
+    pub fn warnings(&self) -> Vec<String> {
         let own = self.what_if.file_error.iter().chain(&self.workspace.warnings);
-        own.chain(self.loading.repeated_ids.iter().filter(|warning| !self.workspace.warnings.contains(warning)))
-            .collect()
+        let all =
+            own.chain(self.loading.repeated_ids.iter().filter(|warning| !self.workspace.warnings.contains(warning)));
+        // That one has a line of its own, with the key that switches it.
+        all.filter(|warning| *warning != AS_OF_ARRIVAL).map(|warning| self.without_folder(warning)).collect()
+    }
+
+    /// On screen, the file that is open needs no path.
+    pub fn without_folder(&self, text: &str) -> String {
+        match self.workspace.request.inputs.as_slice() {
+            [only] => text.replace(&only.name(), &self.workspace.request.title()),
+            _ => text.to_owned(),
+        }
     }
 
     pub fn switch_present(&mut self) {

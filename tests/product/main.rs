@@ -2,6 +2,7 @@
 
 mod deciding;
 mod files;
+mod layers;
 mod manual;
 mod messages;
 mod models;

@@ -28,3 +28,6 @@ mod weighing;
 pub use grid::Grid;
 pub use priority::{Mood, Tier};
 pub use scorer::prepare;
+
+/// The note that a queue gets when it is not scored against the present.
+pub const AS_OF_ARRIVAL: &str = "The messages are labelled, so each was scored as of its own arrival.";

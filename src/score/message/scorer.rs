@@ -204,7 +204,7 @@ impl Scorer for MessageScorer {
             }
         }
         if self.context.at_arrival {
-            notes.push("The messages are labelled, so each was scored as of its own arrival.".to_owned());
+            notes.push(super::AS_OF_ARRIVAL.to_owned());
         }
         notes
     }

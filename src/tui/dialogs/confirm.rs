@@ -42,11 +42,12 @@ impl App {
                 self.write(move |desk| desk.reopen(&closure), Some("Reopened. It escalates from now on.".to_owned()));
             }
             (Action::Confirm, Pending::Apply(workspace)) => {
+                self.view = View::Audit;
                 self.tell("Applying…");
                 self.at_desk(
                     move |desk| desk.apply(&workspace, Desk::SAMPLE),
                     |app, applied| {
-                        app.show(View::Audit);
+                        app.refresh_audit();
                         app.tell(&trail::applied(&applied));
                     },
                 );

@@ -45,7 +45,7 @@ pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) 
     let mut hidden = if is_veiled { app.hidden_fields() } else { Vec::new() };
     let is_unreviewed = app.review_in_words(row).is_none();
     hidden.extend(app.workspace.model.iter().filter(|_| is_unreviewed).flat_map(|model| model.card.hidden.clone()));
-    lines.extend(heading(&format!("Fields · {}", item.record.place), width, theme));
+    lines.extend(heading(&app.without_folder(&format!("Fields · {}", item.record.place)), width, theme));
     lines.extend(fields(&item.record, &hidden, width, theme));
     let title = Some(app.title_of(row as usize, &item.record)).filter(|title| *title != id);
     (id, title.unwrap_or_default(), lines)
@@ -54,7 +54,15 @@ pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) 
 pub fn of_closure(app: &App, closure: &Closure, width: usize) -> Content {
     let (theme, entry, run) = (app.theme, &closure.entry, &closure.run);
     let rows = [
-        ("closed", Some(format!("{} by {}, from {}", app.local_time(closure.at), run.stamp.who, entry.place))),
+        (
+            "closed",
+            Some(format!(
+                "{} by {}, from {}",
+                app.local_time(closure.at),
+                run.stamp.who,
+                app.without_folder(&entry.place)
+            )),
+        ),
         ("rule", Some(format!("{} · {}", entry.rule, entry.why))),
         ("policy", Some(format!("{} · {}", run.policy_number, run.policy.in_words))),
         ("reason", entry.reason.clone()),

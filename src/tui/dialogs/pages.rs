@@ -120,7 +120,7 @@ pub fn draw(screen: &mut Screen, app: &App, page: &Page, over: Rect) {
 
 fn warnings(app: &App, width: usize) -> Vec<Line<'static>> {
     let bullet =
-        |warning: &&String| labelled(Span::styled("⚠", app.theme.caution()), 2, warning, width, app.theme.text());
+        |warning: &String| labelled(Span::styled("⚠", app.theme.caution()), 2, warning, width, app.theme.text());
     match app.warnings().iter().flat_map(bullet).collect::<Vec<_>>() {
         lines if lines.is_empty() => wrapped("Every item was read without a problem.", width, app.theme.quiet()),
         lines => lines,

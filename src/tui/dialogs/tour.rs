@@ -47,10 +47,15 @@ impl Tour {
 }
 
 impl App {
-    pub fn start_tour(&mut self) {
+    pub fn can_tour(&self) -> bool {
         let workspace = &self.workspace;
         let can_miss = workspace.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
-        if !can_miss || workspace.axis.is_none() || workspace.queue.scale.is_empty() || self.preferences.blind {
+        let has_floor = !workspace.queue.scale.is_empty() && !self.model_gives_severity();
+        can_miss && has_floor && workspace.axis.is_some() && !self.preferences.blind
+    }
+
+    pub fn start_tour(&mut self) {
+        if !self.can_tour() {
             return self.fail("The tour needs a bar, severities and incidents to miss. `cutline demo` has them all.");
         }
         let before = (self.setting(), self.list.query.clone());

@@ -14,8 +14,8 @@ use crate::tui::theme::Theme;
 
 const METER: usize = 8;
 const PRODUCT: usize = 13;
-/// The least width at which the sum and the reasoning stand side by side.
-const TWO_COLUMNS: usize = 116;
+/// The least width in which the reasoning reads well beside the sum.
+const BESIDE: usize = 50;
 
 pub fn lines(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     if app.is_veiled(row) {
@@ -25,11 +25,11 @@ pub fn lines(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static
             app.theme.quiet(),
         );
     }
-    if width < TWO_COLUMNS || item.explanation.steps.is_empty() {
-        return [breakdown(app, &item.explanation, width), reasoning(app, row, item, width)].concat();
+    let mut left = breakdown(app, &item.explanation, width);
+    let left_width = left.iter().map(Line::width).max().unwrap_or(0) + 3;
+    if left.is_empty() || left_width + BESIDE > width {
+        return [left, reasoning(app, row, item, width)].concat();
     }
-    let left_width = (width * 3 / 5).min(92);
-    let mut left = breakdown(app, &item.explanation, left_width - 2);
     let right = reasoning(app, row, item, width - left_width);
     left.resize(left.len().max(right.len()), Line::default());
     for (line, beside) in left.iter_mut().zip(right) {
@@ -52,7 +52,8 @@ pub fn breakdown(app: &App, explanation: &Explanation, width: usize) -> Vec<Line
         size if size > 0.0 && size < 0.005 && explanation.steps.len() == 1 => format!("{:>9}", value(points)),
         _ => format!("{points:>+9.decimals$}").replace('-', "−"),
     };
-    let indent = name_width + PRODUCT + METER + 11;
+    let product_width = if steps.clone().any(|step| step.factors.is_some()) { PRODUCT } else { 0 };
+    let indent = name_width + product_width + METER + 11;
     let mut lines = Vec::new();
     for step in steps.clone() {
         let head = [
@@ -60,7 +61,7 @@ pub fn breakdown(app: &App, explanation: &Explanation, width: usize) -> Vec<Line
                 padded(&step.name.replace('_', " "), name_width),
                 if step.guarded { theme.caution() } else { theme.text() },
             ),
-            Span::styled(product(step), theme.quiet()),
+            Span::styled(padded(&product(step), product_width), theme.quiet()),
             Span::styled(padded(&meter(step.points.abs() / largest, METER), METER + 1), step_style(step, theme)),
             Span::raw(if step.factors.is_none() && step.points == 0.0 { " ".repeat(9) } else { points(step.points) }),
             Span::raw(" "),
@@ -93,7 +94,7 @@ pub fn breakdown(app: &App, explanation: &Explanation, width: usize) -> Vec<Line
 
 fn product(step: &Step) -> String {
     let text = step.factors.map(|(signal, weight)| format!("{signal:.2} × {}", rounded(weight, 3).replace('-', "−")));
-    padded(&text.unwrap_or_default(), PRODUCT)
+    text.unwrap_or_default()
 }
 
 fn step_style(step: &Step, theme: Theme) -> ratatui::style::Style {

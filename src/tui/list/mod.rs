@@ -1,5 +1,6 @@
 //! The queue's list: which items it shows, in what order, and the text fetched for those on screen.
 
+mod columns;
 mod expansion;
 mod query;
 mod view;

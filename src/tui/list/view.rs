@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
+use super::columns::{self, Column, MARGIN, SCORE_METER, extra_text};
 use super::{Item, Sort, expansion};
 use crate::policy::Outcome;
 use crate::queue::{Record, Role};
@@ -13,30 +14,7 @@ use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::screen::{Pen, Screen, Target, meter};
 
-const MARGIN: usize = 3;
 const INDENT: usize = 4;
-const LEAST_TITLE: usize = 17;
-const SCORE_METER: usize = 6;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Column {
-    Fold,
-    Weight,
-    Score {
-        metered: bool,
-    },
-    Severity,
-    Verdict,
-    Confidence,
-    Outcome,
-    Time,
-    Id,
-    /// One that the model adds.
-    Extra(&'static str),
-    Title,
-    Flags,
-    Reason,
-}
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let (list, theme) = (&app.list, app.theme);
@@ -65,7 +43,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
         needed -= 1 + expansion(top).len();
         top += 1;
     }
-    let columns = columns(app, width, &rows[top..(top + height).min(rows.len())]);
+    let columns = columns::fitting(app, width, &rows[top..(top + height).min(rows.len())]);
     header(&mut screen.pen(inner, 0), app, &columns);
     let mut line = 0;
     for index in top..rows.len() {
@@ -139,102 +117,6 @@ fn nothing_listed(app: &App) -> String {
     }
 }
 
-/// The columns that fit, each with its width. They are granted in order of need, and shown in another.
-fn columns(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)> {
-    let queue = &app.workspace.queue;
-    let items = || visible.iter().filter_map(|row| app.list.items.get(row));
-    let has = |role| queue.roles.contains_key(&role);
-    let widest = |text: &dyn Fn(&Item) -> String, most: usize| {
-        items().map(|item| text(item).width()).max().unwrap_or(0).min(most)
-    };
-    let severity = queue
-        .scale
-        .names()
-        .iter()
-        .chain([&app.workspace.words.severity])
-        .map(|name| name.width())
-        .max()
-        .unwrap_or(0)
-        .min(12);
-    let ends = app.workspace.axis.as_ref().filter(|_| app.workspace.model.is_none()).map(|axis| axis.stops(2)[1].abs());
-    let score = if ends.is_some_and(|end| !(1.5..1000.0).contains(&end)) {
-        8
-    } else {
-        app.workspace.words.score.width().clamp(5, 9)
-    };
-    let extras = items()
-        .find(|item| !item.explanation.columns.is_empty())
-        .map(|item| item.explanation.columns.iter().map(|(heading, _)| *heading));
-    let extra = |heading: &'static str| {
-        (
-            Column::Extra(heading),
-            widest(&|item| extra_text(item, heading), if width > 120 { 26 } else { 14 }).max(heading.width()),
-            true,
-        )
-    };
-    let wishes = [
-        (Column::Fold, 24, app.list.listing.is_folded()),
-        (Column::Outcome, if app.workspace.index.total(crate::queue::Truth::Unlabelled) > 0 { 9 } else { 8 }, true),
-        (Column::Score { metered: false }, score, queue.score.is_some()),
-        (Column::Severity, severity, queue.severity.is_some()),
-        (Column::Confidence, 6, queue.confidence.is_some()),
-        (Column::Weight, 13, queue.weight.is_some()),
-        (Column::Verdict, 8, queue.verdict.is_some()),
-        (
-            Column::Flags,
-            if width > 130 {
-                30
-            } else if width > 100 {
-                18
-            } else {
-                5
-            },
-            true,
-        ),
-    ];
-    let later = [
-        (Column::Score { metered: true }, SCORE_METER, app.workspace.model.is_some()),
-        (Column::Id, widest(&|item| queue.id_of(&item.record), 20).max(6), has(Role::Id) && has(Role::Title)),
-        (Column::Time, 12, queue.time.is_some()),
-        (Column::Reason, width / 4, has(Role::Reason)),
-    ];
-    let air = usize::from(width > 110);
-    let mut room = width.saturating_sub(MARGIN + LEAST_TITLE);
-    let mut granted: Vec<(Column, usize)> = Vec::new();
-    let first = wishes.into_iter().chain(extras.into_iter().flatten().map(extra)).map(|wish| (wish, 0));
-    // The rest wait until the title has room to be read.
-    for ((column, size, wanted), spare) in first.chain(later.map(|wish| (wish, 18))) {
-        let size = size + if column == (Column::Score { metered: true }) { 0 } else { air };
-        if wanted && room > size + spare {
-            room -= size + 1;
-            match granted
-                .iter_mut()
-                .find(|(other, _)| matches!((other, column), (Column::Score { .. }, Column::Score { .. })))
-            {
-                Some(plain) => *plain = (column, plain.1 + size + 1),
-                None => granted.push((column, size)),
-            }
-        }
-    }
-    granted.push((Column::Title, LEAST_TITLE + room - 1));
-    granted.sort_by_key(|(column, _)| match column {
-        Column::Fold => 0,
-        Column::Weight => 1,
-        Column::Score { .. } => 2,
-        Column::Severity => 3,
-        Column::Verdict => 4,
-        Column::Confidence => 5,
-        Column::Outcome => 6,
-        Column::Time => 7,
-        Column::Id => 8,
-        Column::Extra(_) => 9,
-        Column::Title => 10,
-        Column::Reason => 11,
-        Column::Flags => 12,
-    });
-    granted
-}
-
 fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
     let (words, query) = (&app.workspace.words, &app.list.query);
     pen.at(MARGIN);
@@ -242,7 +124,8 @@ fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
         let (name, sort) = match column {
             Column::Fold => (query.fold.as_deref().unwrap_or_default(), None),
             Column::Weight => ("count", None),
-            Column::Score { .. } => (words.score.as_str(), Some(Sort::Score)),
+            Column::Meter => ("", None),
+            Column::Score => (words.score.as_str(), Some(Sort::Score)),
             Column::Severity => (words.severity.as_str(), Some(Sort::Severity)),
             Column::Verdict => ("verdict", None),
             Column::Confidence => {
@@ -251,8 +134,8 @@ fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
             Column::Outcome => ("outcome", Some(Sort::Outcome)),
             Column::Time => ("time", Some(Sort::Time)),
             Column::Id => ("id", Some(Sort::File)),
-            Column::Extra(heading) => (heading, None),
-            Column::Title => ("title", None),
+            Column::Extra(_, heading) => (heading, None),
+            Column::Title => (if app.model_gives_severity() { "subject" } else { "title" }, None),
             Column::Flags => ("flags", None),
             Column::Reason => ("reason", None),
         };
@@ -280,20 +163,13 @@ fn entry(pen: &mut Pen, app: &App, index: usize, columns: &[(Column, usize)]) {
         } else {
             cell(app, index, column, width)
         };
-        let end = pen.column() + width + 1;
-        if column == (Column::Score { metered: true }) {
-            pen.left(&text, width - SCORE_METER - 1, style).put(&score_meter(app, row), theme.accent());
-        } else {
-            pen.left(&text, width, style);
-        }
-        pen.at(end);
+        pen.left(&text, width, style).skip(1);
     }
 }
 
-fn score_meter(app: &App, row: u32) -> String {
-    let range = app.workspace.model.as_ref().map(|model| model.card.range()).filter(|_| !app.is_veiled(row));
-    let share =
-        range.zip(app.workspace.queue.score_of(row as usize)).map(|((low, high), score)| (score - low) / (high - low));
+fn score_meter(app: &App, row: usize) -> String {
+    let range = app.workspace.model.as_ref().map(|model| model.card.range());
+    let share = range.zip(app.workspace.queue.score_of(row)).map(|((low, high), score)| (score - low) / (high - low));
     meter(share.unwrap_or(0.0), SCORE_METER)
 }
 
@@ -311,7 +187,8 @@ fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style
             theme.strong(),
         ),
         Column::Weight => (format!("{:>1$}", count(queue.weight_of(row)), width - 1), theme.text()),
-        Column::Score { .. } => number(queue.score_of(row)),
+        Column::Score => number(queue.score_of(row)),
+        Column::Meter => (score_meter(app, row), theme.accent()),
         Column::Confidence => match queue.confidence_of(row) {
             Some(confidence) if value(confidence).len() < 4 => (format!("{confidence:.2}"), theme.text()),
             confidence => number(confidence),
@@ -333,29 +210,15 @@ fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style
             (local.map(|time| time.strftime("%b %d %H:%M").to_string()).unwrap_or_default(), theme.quiet())
         }
         Column::Id => (of_item(&|item| queue.id_of(&item.record)), theme.quiet()),
-        Column::Extra(heading) => (of_item(&|item| extra_text(item, heading)), theme.text()),
+        Column::Extra(_, heading) => (of_item(&|item| extra_text(item, heading)), theme.text()),
         Column::Title => {
             item.map_or(("…".to_owned(), theme.border()), |item| (app.title_of(row, &item.record), theme.text()))
         }
         Column::Reason => {
             (of_item(&|item| queue.role_text(&item.record, Role::Reason).unwrap_or_default()), theme.quiet())
         }
-        Column::Flags => {
-            let flags = item.iter().flat_map(|item| &item.explanation.flags);
-            let shown =
-                flags.map(|flag| if width < 10 { "⚑".to_owned() } else { format!("⚑ {}", flag.replace('_', " ")) });
-            (shown.collect::<Vec<_>>().join(" "), theme.caution())
-        }
+        Column::Flags => (of_item(&|item| columns::flags(item, width >= 10)), theme.caution()),
     }
-}
-
-fn extra_text(item: &Item, heading: &str) -> String {
-    item.explanation
-        .columns
-        .iter()
-        .find(|(other, _)| *other == heading)
-        .map(|(_, text)| text.clone())
-        .unwrap_or_default()
 }
 
 impl App {

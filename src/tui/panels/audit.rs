@@ -150,7 +150,7 @@ impl App {
                 let text = format!(
                     "Close {} for real, and log each in {}?\n\n{}\n\n{}",
                     counted(figures.counts.closed(), "item"),
-                    store.display(),
+                    self.without_folder(&store.display().to_string()),
                     sentences::rule(workspace, workspace.setting),
                     sentences::certificate_in_full(&figures.certificate)
                 );

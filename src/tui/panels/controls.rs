@@ -48,7 +48,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 
 fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) {
     let (theme, figures, workspace) = (app.theme, &comparison.now, &app.workspace);
-    let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(33, 56) };
+    let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(31, 56) };
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).spacing(2).areas(area);
     let bar = if workspace.cut == Cut::Verdict { String::new() } else { app.setting().bar.to_string() };
     let indent = 6 + bar.len().max(5) as u16;

@@ -42,7 +42,9 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
         &comparison.change(|figures| figures.floor_load.per_day.unwrap_or(figures.floor_load.items as f64)),
         theme.accent(),
     );
-    if let Some(peak) = load.peak_day.filter(|_| inner.width > 52 || !over && comparison.pinned.is_none()) {
+    if let Some(peak) =
+        load.peak_day.filter(|_| inner.width > 52 || inner.width > 43 && !over && comparison.pinned.is_none())
+    {
         pen.put(&format!(" (peak {})", count(peak)), theme.quiet());
     }
     if over {

@@ -22,7 +22,7 @@ fn hints(app: &App) -> Vec<Hint> {
     let floor = (vec![Action::Floor(Down), Action::Floor(Up)], "floor");
     let review = [(Judgement::Real, "real"), (Judgement::Benign, "benign"), (Judgement::Unsure, "unsure")]
         .map(|(call, word)| one(Action::Review(call), word));
-    let tour = app.preferences.demo.then(|| one(Action::Tour, "tour"));
+    let tour = (app.preferences.demo && app.can_tour()).then(|| one(Action::Tour, "tour"));
     let back = (app.list.query.widened().is_some() || !app.list.selected.is_empty()).then(|| one(Action::Back, "back"));
     let tuning = [bar.clone(), floor.clone(), one(Action::OpenCell(Outcome::Missed), "missed")];
     let signing = [

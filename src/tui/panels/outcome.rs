@@ -138,8 +138,11 @@ pub fn certificate(pen: &mut Pen, app: &App, figures: &Figures) {
     let (mark, style) =
         if figures.certificate.certified() { ('✓', app.theme.good()) } else { ('✗', app.theme.caution()) };
     let words = sentences::certificate(&figures.certificate);
-    let prefix =
-        if !figures.certificate.certified() && pen.room() >= words.len() + 17 { "not certified: " } else { "" };
+    let prefix = if !figures.certificate.certified() && !words.contains(':') && pen.room() >= words.len() + 17 {
+        "not certified: "
+    } else {
+        ""
+    };
     let edited = if app.workspace.goals.max_miss_edited && pen.room() >= prefix.len() + words.len() + 18 {
         " (target edited)"
     } else {

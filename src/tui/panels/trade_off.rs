@@ -86,7 +86,9 @@ fn curves(screen: &mut Screen, app: &App, area: Rect) {
     screen.pen(inner, 0).right(&hours(most_saved), usize::from(margin) - 1, theme.quiet());
     screen.pen(inner, usize::from(plot.height) - 1).right("0", usize::from(margin) - 1, theme.quiet());
     let mut axis = screen.pen(Rect { height: inner.height, ..plot }, plot.height.into());
-    for missed in [0.0, 0.25, 0.5, 0.75, 1.0].map(|x: f64| (x * x * most_missed).round()) {
+    for missed in
+        [0.0, 0.25, 0.5, if plot.width > 56 { 0.75 } else { 0.5 }, 1.0].map(|x: f64| (x * x * most_missed).round())
+    {
         let text =
             if missed == most_missed { format!("{} missed", count(missed as u64)) } else { count(missed as u64) };
         let start = column((missed / most_missed).sqrt()).min(usize::from(plot.width).saturating_sub(text.len()));
