@@ -43,7 +43,7 @@ fn assert_matches_naive_count(queue: &Queue, index: &Index, setting: Setting) {
     let decider = Decider::new(queue, index.cut);
     let mut counts = Counts::default();
     let (mut overridden, mut forced, mut by_day) = (0, 0, BTreeMap::new());
-    let mut groups: BTreeMap<(Option<u32>, usize), Vec<(Truth, bool)>> = BTreeMap::new();
+    let mut groups: BTreeMap<_, Vec<(Truth, bool)>> = BTreeMap::new();
     for row in 0..queue.len() {
         let (rule, weight) = (decider.rule(row, setting), queue.weight_of(row));
         assert_eq!(rule.closes(), naively_closes(queue, index.cut, setting, row));

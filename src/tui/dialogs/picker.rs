@@ -35,7 +35,7 @@ impl App {
     pub fn field_choices(&self) -> Vec<String> {
         let hidden = self.hidden_fields();
         let names = self.workspace.key_names().into_iter();
-        names.filter(|name| !is_hidden(name, &hidden) && !(self.preferences.blind && name == "truth")).collect()
+        names.filter(|name| !(is_hidden(name, &hidden) || self.preferences.blind && name == "truth")).collect()
     }
 
     pub fn choose_field(&mut self) {

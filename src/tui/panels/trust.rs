@@ -149,11 +149,13 @@ fn reliability(screen: &mut Screen, app: &App, area: Rect) {
         }
         None => Vec::new(),
     };
-    lines.extend(
-        is_confidence
-            .then(|| wrapped("│ marks the claim; a bar that falls short of it is overconfident.", width, theme.quiet()))
-            .unwrap_or_default(),
-    );
+    if is_confidence {
+        lines.extend(wrapped(
+            "│ marks the claim; a bar that falls short of it is overconfident.",
+            width,
+            theme.quiet(),
+        ));
+    }
     let label = bins.iter().map(|bin| bin.0.len()).max().unwrap_or(0).max(4) + 1;
     let digits = bins.iter().map(|bin| count(bin.3).len()).max().unwrap_or(0).max(5) + 1;
     let length = width.saturating_sub(label + 7 + digits);
