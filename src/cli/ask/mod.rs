@@ -75,8 +75,6 @@ fn span(text: &str) -> Result<Duration, String> {
 /// Becomes true when the program is asked to stop.
 pub fn interruption() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    // A second Ctrl-C ends it at once, even while it waits on a full pipe.
-    flag::register_conditional_default(SIGINT, stop.clone())?;
     for signal in [SIGINT, SIGTERM] {
         flag::register(signal, stop.clone())?;
     }
