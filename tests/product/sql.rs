@@ -50,12 +50,24 @@ fn an_option_cannot_leave_the_comment() {
 #[test]
 fn the_comment_says_how_to_open_the_rows_and_what_they_lack() {
     holds(
-        "--dialect=duckdb --table t --tz Asia/Tokyo --map group=case --close 'no risk' --by items",
+        "--dialect=duckdb --table t --tz Asia/Tokyo --map group=case --close 'no risk' --by cutline_items",
         &[
-            "cutline eval counts.csv --tz Asia/Tokyo --map group=case --close 'no risk' --map group= --map weight=items_\n",
+            "cutline eval counts.csv --tz Asia/Tokyo --map group=case --close 'no risk' --map group= --map weight=cutline_items_\n",
             "certificate by groups",
         ],
     );
+}
+
+#[test]
+fn a_policy_tuned_on_counts_runs_on_the_table_behind_them() {
+    let folder =
+        Folder::with("counts.csv", "verdict,confidence,truth,cutline_items\nclose,0.9,fp,500\nescalate,0.9,tp,100\n");
+    folder.run("cutline tune counts.csv --map weight=cutline_items --save p.toml").ok();
+    let run =
+        |arguments: &str| folder.run(&format!("cutline sql --dialect duckdb --policy p.toml {arguments}")).ok().out;
+    assert!(!run("--decide").contains("cutline_items"));
+    assert!(run("--table alerts").contains(r#"count(*) AS "cutline_items""#));
+    assert!(run("--table counts --sample counts.csv").contains(r#"sum("cutline_items")"#));
 }
 
 #[test]

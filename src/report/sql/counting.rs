@@ -11,6 +11,9 @@ use crate::policy::Cut;
 use crate::queue::{DecimalMark, Role, same_name};
 use crate::score;
 
+/// The weight of each row that the query gives.
+pub const COUNT_COLUMN: &str = "cutline_items";
+
 pub struct Counting {
     pub table: String,
     /// More columns to keep, for slices.
@@ -27,7 +30,7 @@ impl Counting {
         let table = dialect.table(&self.table)?;
         let fields = self.kept_fields(plan)?;
         ensure!(!fields.is_empty(), "there is no column to count by; name one with --map ROLE=COLUMN");
-        let mut weight_name = "items".to_owned();
+        let mut weight_name = COUNT_COLUMN.to_owned();
         while fields.iter().any(|field| same_name(field, &weight_name)) {
             weight_name.push('_');
         }

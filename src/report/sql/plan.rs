@@ -6,6 +6,7 @@ use color_eyre::eyre::{Result, bail, ensure, eyre};
 use jiff::tz::TimeZone;
 
 use super::Dialect;
+use super::counting::COUNT_COLUMN;
 use super::dialect::double;
 use super::reading::Field;
 use super::steps::Steps;
@@ -40,6 +41,10 @@ impl Plan {
         let named =
             hinted.chain(&mapping.fields).filter_map(|(role, field)| Some((*role, field.names().first()?.clone())));
         let mut roles: Roles = named.collect();
+        // A policy that was tuned on counts names their weight, which the table behind them does not have.
+        roles.retain(|role, field| {
+            !(request.policy.is_some() && *role == Role::Weight && field.starts_with(COUNT_COLUMN))
+        });
         let is_scored = request.model.is_some() || roles.contains_key(&Role::Score);
         let deciding: &[Role] = match request.cut {
             Some(Cut::Confidence) => &[Role::Verdict, Role::Confidence],
