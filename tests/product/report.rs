@@ -156,6 +156,14 @@ fn slices_default_to_a_field_of_kinds_and_add_up() {
 }
 
 #[test]
+fn slices_never_default_to_an_entry_of_a_list() {
+    let rows =
+        (0..20).map(|n| format!(r#"{{"steps": [{{"tool": "t{0}"}}], "owner": "o{0}", "score": {n}}}"#, n % 2) + "\n");
+    let html = Folder::with("q.jsonl", rows.collect::<String>()).run("cutline report q.jsonl -o -").ok().out;
+    says(&html, &["By owner"]);
+}
+
+#[test]
 fn only_an_earlier_page_is_ever_replaced() {
     let folder = Folder::with("q.html", clean_queue());
     folder.write("other.csv", "kept");
@@ -189,6 +197,8 @@ fn counted_and_single(seed: u64) -> Folder {
         counted += &format!("{row},{weight}\n");
         single += &format!("{row},1\n").repeat(weight);
     }
+    // This row stands for nothing, so its day, its values and its rule must leave no trace.
+    counted += "2026-04-20T12:00:00Z,low,close,0.123,7,tp,,r9,0\n";
     let folder = Folder::with("counted/q.csv", counted);
     folder.write("single/q.csv", single);
     folder

@@ -39,7 +39,12 @@ fn telling_fields(workspace: &Workspace) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let sample = queue.records(&queue.spread_rows(SAMPLED_ROWS).collect::<Vec<_>>())?;
-    let is_free = |name: &String| !queue.roles.values().any(|field| same_name(field, name));
+    let hidden = || workspace.model.iter().flat_map(|model| &model.card.hidden);
+    let is_free = |name: &String| {
+        // A list's first entry says little about an item.
+        let is_in_list = name.split('.').skip(1).any(|part| part.parse::<usize>().is_ok());
+        !is_in_list && !queue.roles.values().chain(hidden()).any(|field| same_name(field, name))
+    };
     let kind = workspace.key_names().into_iter().filter(is_free).find(|name| names_kinds(&sample, name));
     Ok(kind.into_iter().chain(queue.severity.iter().map(|_| "severity".to_owned())).collect())
 }
