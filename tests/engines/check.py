@@ -61,7 +61,7 @@ class Trial:
         wanted = {item["id"]: f"{item['rule']} {item['decision']}" for item in self.items}
         if len(set(wanted.values())) < 3:
             return ["the case reaches too few rules to show anything"]
-        # A row that a preset leaves out is no item, and gets null.
+        # A row that is left out, by a preset or a weight of zero, gets null.
         return [
             f"{row}: cutline says '{wanted.get(row[0], '')}', the engine '{found[row[0]]}'"
             for row in self.table.rows

@@ -206,7 +206,7 @@ fn counted_and_single(seed: u64) -> Folder {
 
 #[test]
 fn weighted_rows_give_what_the_same_rows_give_singly() {
-    let plots = Regex::new(r#"(?s)<section id="answer".*<section id="missed""#).unwrap();
+    let plots = Regex::new(r#"(?s)<section id="rule".*<section id="missed""#).unwrap();
     for (seed, options) in
         [(1, "--bar 0.7"), (2, "--map group=case"), (3, "--map score=risk --cut score"), (4, "--labels-random")]
     {

@@ -3,7 +3,7 @@
 use color_eyre::eyre::{Result, bail};
 
 use super::dialect::double;
-use super::steps::{Steps, all, case};
+use super::steps::{Steps, all, any, case};
 use super::{Plan, comment, scorecard};
 use crate::policy::{Bar, Cut, Floor, Rule};
 use crate::queue::{Role, Scale};
@@ -108,15 +108,18 @@ fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) 
     Ok((rules, Rule::Bar))
 }
 
-/// Whether the mapping says that a row is not an item.
+/// Whether a row is not an item, by the mapping's filter or a weight of zero. `None` when every row is one.
 fn skipped(steps: &mut Steps, plan: &Plan) -> Result<Option<String>> {
-    let Some(skip) = plan.skip()? else { return Ok(None) };
-    let mut fields = Vec::new();
-    for name in skip.fields() {
-        let column = plan.locate(name).map(|field| plan.column_text(&field)).transpose()?;
-        fields.push(steps.field(name, column.as_slice()));
+    let mut reasons: Vec<String> = plan.weight(steps)?.iter().map(|weight| format!("{weight} = 0")).collect();
+    if let Some(skip) = plan.skip()? {
+        let mut fields = Vec::new();
+        for name in skip.fields() {
+            let column = plan.locate(name).map(|field| plan.column_text(&field)).transpose()?;
+            fields.push(steps.field(name, column.as_slice()));
+        }
+        reasons.push(steps.holds(&skip, &fields)?);
     }
-    steps.holds(&skip, &fields).map(Some)
+    Ok((!reasons.is_empty()).then(|| any(reasons)))
 }
 
 /// The severity's place on the scale, or null.
