@@ -50,16 +50,27 @@ pub fn likeliest_path(fields: &Map<String, Value>) -> Option<(String, usize)> {
 }
 
 impl Loader {
-    /// One object with nothing to judge it by, around a list of objects, would pass for a queue of one item.
+    /// Objects with nothing to judge them by, around lists of objects, would pass for a very short queue.
     pub fn refuse_unknown_envelope(&self) -> Result<()> {
-        let [record] = self.source.sample() else { return Ok(()) };
-        let roles = self.roles();
-        let explained = self.mapping.preset.is_some() || JUDGED.iter().any(|role| roles.contains_key(role));
-        match likeliest_path(&record.fields) {
-            Some((path, len)) if !explained && !self.source.is_live() => {
-                bail!("{} looks like an envelope around {len} record(s); read them with --records {path}", record.place)
-            }
-            _ => Ok(()),
+        let (sample, roles) = (self.source.sample(), self.roles());
+        let Some((first, (path, len))) = sample.first().and_then(|first| Some((first, likeliest_path(&first.fields)?)))
+        else {
+            return Ok(());
+        };
+        if self.mapping.preset.is_some() || JUDGED.iter().any(|role| roles.contains_key(role)) {
+            return Ok(());
         }
+        let entry = first.get(&format!("{path}.0")).and_then(Value::as_object);
+        let mut inner_roles =
+            entry.into_iter().flat_map(Map::keys).filter_map(|key| role_names::role_of(key, &self.mapping));
+        let signs = [
+            inner_roles.any(|role| JUDGED.contains(&role)),
+            sample.len() == 1 && !self.source.is_live(),
+            !roles.contains_key(&Role::Id) && !roles.contains_key(&Role::Title),
+        ];
+        if signs.into_iter().filter(|&sign| sign).count() >= 2 {
+            bail!("{} looks like an envelope around {len} record(s); read them with --records {path}", first.place);
+        }
+        Ok(())
     }
 }

@@ -22,6 +22,8 @@ const DATES: [&str; 10] = [
 ];
 const CLOCKS: [&str; 8] =
     ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S%.f %p", " %H:%M %z", " %H:%M:%S%.f %z", " %H:%M:%S%.f %:z"];
+/// As `date` and web servers write them.
+const LOGGED: [&str; 3] = ["%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %z %Y", "%d/%b/%Y:%H:%M:%S %z"];
 
 /// What the times in a column say about how to read it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -126,7 +128,7 @@ impl TimeReader<'_> {
         } else {
             let text =
                 text.replace(" @ ", " ").replace(" at ", " ").replace(", ", " ").replace(['\u{A0}', '\u{202F}'], " ");
-            self.written(&text.replace(" UTC", " +0000").replace(" GMT", " +0000"))?
+            self.written(&text.replace(" UTC", " +0000").replace(" GMT", " +0000").replace(" Z", " +0000"))?
         };
         self.clues.zoneless |= offset.is_none();
         let stamp = offset.map_or_else(|| self.zone.to_timestamp(moment), |offset| offset.to_timestamp(moment));
@@ -141,7 +143,11 @@ impl TimeReader<'_> {
         };
         let year_first = text.bytes().take_while(u8::is_ascii_digit).count() == 4;
         if year_first || text.bytes().filter(u8::is_ascii_alphabetic).count() > 2 {
-            return DATES.into_iter().find_map(parse);
+            let logged = || {
+                let parsed = LOGGED.iter().find_map(|format| strtime::parse(format, text).ok())?;
+                Some((parsed.to_datetime().ok()?, parsed.offset()))
+            };
+            return DATES.into_iter().find_map(parse).or_else(logged);
         }
         let mark = text.chars().find(|c| "/.-".contains(*c))?;
         let either_year =
@@ -191,6 +197,8 @@ mod tests {
             "Sun, 15 Mar 2026 15:30:00 +0100",
             "15.03.2026 14:30",
             "3/15/26 2:30 PM",
+            "Sun Mar 15 14:30:00 UTC 2026",
+            "15/Mar/2026:15:30:00 +0100",
             "1773585000",
             "2026-03-15 14:30:00.000 GMT",
             "2026-03-15 20:00:00 +05:30",

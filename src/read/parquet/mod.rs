@@ -1,6 +1,7 @@
 //! Parquet, read by column: only the wanted columns are decoded, and pages before a wanted row are skipped.
 
 mod column;
+mod damage;
 mod dictionary;
 mod nesting;
 mod scalar;
@@ -9,7 +10,6 @@ mod tests;
 
 use std::fs::File;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -19,6 +19,7 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use serde_json::{Map, Value};
 
 use self::column::{Chunk, Column};
+use self::damage::{check, guarded};
 use self::dictionary::CellReader;
 use self::nesting::Leaf;
 use super::block::{Block, Feed};
@@ -62,33 +63,6 @@ pub fn open(name: Arc<str>, file: OnDisk, shared: &Arc<Shared>) -> Result<Box<dy
 
 fn stamp(file: &File) -> Result<(u64, Option<SystemTime>)> {
     Ok(file.metadata().map(|facts| (facts.len(), facts.modified().ok()))?)
-}
-
-/// The library panics on some damage, rather than fail.
-fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
-    let result = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(eyre!("a part of it cannot be decoded")));
-    result.map_err(|error| eyre!("{name} is cut off or damaged ({error:#}); copy or export it again"))
-}
-
-/// The footer must agree with itself and with the file's size.
-fn check(metadata: &ParquetMetaData, columns: usize, size: u64) -> Result<()> {
-    let mut rows = 0;
-    for group in metadata.row_groups() {
-        ensure!((0..=limits::RECORDS as i64).contains(&group.num_rows()), "a row group's size is wrong");
-        ensure!(group.num_columns() == columns && columns > 0, "a row group lacks columns");
-        rows += group.num_rows();
-        for chunk in group.columns() {
-            let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
-            let end = u64::try_from(start)?.saturating_add(u64::try_from(chunk.compressed_size())?);
-            ensure!(end <= size, "a column lies past its end");
-            let values = chunk.num_values();
-            let fits =
-                values == group.num_rows() || values > group.num_rows() && chunk.column_descr().max_rep_level() > 0;
-            ensure!(fits, "a column's length is not its row group's");
-        }
-    }
-    ensure!(rows == metadata.file_metadata().num_rows(), "its row counts disagree");
-    Ok(())
 }
 
 struct Blocks {

@@ -98,3 +98,9 @@ fn groups_lists_and_maps_are_put_together() {
     assert_eq!([&records[1].fields["assets"], &records[2].fields["assets"]], [&json!([]), &json!(null)]);
     assert_eq!(projected(&blocks, "assets.0.ports.1"), ["443", "443", "", "443", "443", ""]);
 }
+
+#[test]
+fn a_panic_in_decoding_is_an_error_that_names_the_file() {
+    let error = super::guarded::<()>("q.parquet", || panic!("out of range")).unwrap_err();
+    assert!(error.to_string().starts_with("q.parquet is cut off or damaged"));
+}

@@ -50,6 +50,8 @@ pub struct Origin {
     pub layout: Arc<dyn Layout>,
     /// Where the text can be read again; without it, the text is spooled.
     pub path: Option<PathBuf>,
+    /// A line feed, or a carriage return in a text that has only those.
+    pub line_end: u8,
     /// Makes a place from a line of the text.
     pub place: fn(Arc<str>, u64) -> Place,
     pub shared: Arc<Shared>,
@@ -104,7 +106,8 @@ impl Feed for TextFeed {
         let rest = self.pending.split_off(len);
         let bytes = std::mem::replace(&mut self.pending, rest);
         let start = self.next;
-        self.next = Start { offset: start.offset + len as u64, line: start.line + count_lines(&bytes) };
+        self.next =
+            Start { offset: start.offset + len as u64, line: start.line + count_of(self.origin.line_end, &bytes) };
         Ok(Some(Arc::new(TextBlock::new(self.origin.clone(), start, bytes)?)))
     }
 }
@@ -159,7 +162,7 @@ impl Block for TextBlock {
         let bytes = self.bytes()?;
         let (mut counted, mut line) = (0, self.start.line);
         Ok(self.origin.layout.records(self.text(&bytes)?, rows, &mut |offset| {
-            line += count_lines(&bytes[counted..offset]);
+            line += count_of(self.origin.line_end, &bytes[counted..offset]);
             counted = offset;
             (self.origin.place)(self.origin.name.clone(), line)
         }))
@@ -198,5 +201,9 @@ pub fn read_some(reader: &mut impl Read, buffer: &mut Vec<u8>, most: usize) -> i
 }
 
 pub fn count_lines(bytes: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', bytes).count() as u64
+    count_of(b'\n', bytes)
+}
+
+pub fn count_of(line_end: u8, bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(line_end, bytes).count() as u64
 }

@@ -41,7 +41,13 @@ pub fn accept(name: &str, names: Vec<String>, titles: usize, shared: &Shared) ->
     if titles > 0 {
         shared.notes.add([format!("{name}: the {titles} row(s) above the header were read as a title.")]);
     }
-    let header = distinct_names(names);
+    let header = distinct_names(names.clone());
+    let renamed = names.iter().zip(&header).filter(|(name, given)| !name.is_empty() && name != given);
+    for (repeated, given) in renamed.filter(|(name, _)| role_names::role_of(name, &shared.opening.mapping).is_some()) {
+        shared
+            .notes
+            .add([format!("{name}: '{repeated}' is the first column of that name; the next is read as '{given}'.")]);
+    }
     shared.fields.add(&header);
     Ok(header)
 }

@@ -56,12 +56,15 @@ pub fn open(
         return Ok(json_document::open(name, Cursor::new(head).chain(reader), shape, shared));
     } else {
         refuse_markup(&name, text)?;
+        let unused = shared.opening.mapping.records.iter();
+        shared.notes.add(unused.map(|path| format!("{name} is not JSON, so --records {path} does not apply to it.")));
         let (layout, skipped) = header::find(&name, &head, shared)?;
         (Arc::new(layout), skipped)
     };
-    let start = Start { offset: (mark + skipped) as u64, line: 1 + blocks::count_lines(&head[..skipped]) };
+    let line_end = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
+    let start = Start { offset: (mark + skipped) as u64, line: 1 + blocks::count_of(line_end, &head[..skipped]) };
     head.drain(..skipped);
-    let origin = Origin { name, layout, path, place: Place::Line, shared: shared.clone() };
+    let origin = Origin { name, layout, path, line_end, place: Place::Line, shared: shared.clone() };
     Ok(Box::new(TextFeed::new(origin, reader, head, start, live)))
 }
 

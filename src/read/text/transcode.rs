@@ -33,7 +33,7 @@ pub fn feed_placed(
 ) -> Box<dyn Feed> {
     let (sender, blocks) = sync_channel(4);
     let layout = Arc::new(JsonLines::new(shared.clone()));
-    let origin = Arc::new(Origin { name, layout, path: None, place, shared: shared.clone() });
+    let origin = Arc::new(Origin { name, layout, path: None, line_end: b'\n', place, shared: shared.clone() });
     let producer = thread::spawn(move || {
         let mut emitter = Emitter { origin, sender, pending: Vec::new(), sent: 0, emitted: 0 };
         produce(&mut emitter).and_then(|()| emitter.flush())

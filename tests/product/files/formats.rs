@@ -47,6 +47,10 @@ fn an_unknown_envelope_gets_a_hint_and_a_wrong_path_is_an_error() {
     let folder =
         Folder::with("q", r#"{"data": {"pages": [{"rows": [{"score": 1}, {"score": 2}]}, {"rows": [{"score": 3}]}]}}"#);
     folder.run("cutline eval q").fails(2, "--records data.pages");
+    folder.write("pages", "{\"data\": [{\"score\": 1}]}\n".repeat(2));
+    folder.run("cutline eval pages").fails(2, "--records data");
+    folder.write("one", r#"{"id": "a", "entities": [{"host": "web-1"}]}"#);
+    assert_eq!(each(&folder, "one", "id"), json!(["a"]));
     folder.run("cutline eval q --records data.rows").fails(2, "no records at 'data.rows'");
     assert_eq!(each(&folder, "q --records data.pages.rows", "score"), json!([1, 2, 3]));
     assert_eq!(each(&folder, "q --records data.pages.1.rows", "score"), json!([3]));

@@ -105,3 +105,10 @@ fn a_row_of_weight_zero_leaves_no_trace_in_the_days() {
     assert_eq!([&report["items"], &report["days"]], [5, 1]);
     assert_warns(&report, "weight of 0");
 }
+
+#[test]
+fn old_line_ends_are_counted_and_a_repeated_column_is_named() {
+    let report = inspect(&Folder::with("q", "id,score,score\ra,1,2\rb,oops,3\r"), "q");
+    assert_warns(&report, "q line 3");
+    assert_warns(&report, "the next is read as 'score_2'");
+}
