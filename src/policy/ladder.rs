@@ -52,9 +52,43 @@ impl Ladder {
     }
 }
 
+/// Most risks are round, such as confidences of four decimals, and counting those in place beats hashing.
+#[derive(Clone, Default)]
+struct Grid {
+    per_unit: f64,
+    weights: Vec<u64>,
+}
+
+impl Grid {
+    const STEPS: u32 = 10_000;
+    /// A ladder with fewer items than this would not repay a grid's memory.
+    const WORTH_AFTER: usize = 4096;
+
+    /// The one that holds most of `risks`.
+    fn fitting(risks: impl Iterator<Item = f64> + Clone) -> Grid {
+        let held = |per_unit: &f64| risks.clone().take(64).filter_map(|risk| Grid::step(*per_unit, risk)).count();
+        let per_unit = [1.0, -1.0, 100.0, -100.0, 1e4, -1e4].into_iter().max_by_key(held).unwrap_or(1.0);
+        Grid { per_unit, weights: vec![0; Grid::STEPS as usize + 1] }
+    }
+
+    /// `None` unless the step gives back exactly this risk.
+    #[inline]
+    fn step(per_unit: f64, risk: f64) -> Option<usize> {
+        let step = (risk * per_unit + 0.5) as u32;
+        (step <= Grid::STEPS && (f64::from(step) / per_unit).to_bits() == risk.to_bits()).then_some(step as usize)
+    }
+
+    fn rungs(&self) -> impl Iterator<Item = (f64, u64)> {
+        let used = (0_u32..).zip(&self.weights).filter(|(_, weight)| **weight > 0);
+        used.map(|(step, weight)| (f64::from(step) / self.per_unit, *weight))
+    }
+}
+
 #[derive(Clone)]
 pub struct LadderBuilder {
     counts: HashMap<u64, u64>,
+    hashed: usize,
+    grid: Grid,
     singles: Vec<f64>,
     held: u64,
     bunched: bool,
@@ -63,7 +97,14 @@ pub struct LadderBuilder {
 impl LadderBuilder {
     /// `bunched` says that risks repeat a lot, when counting them beats sorting them.
     pub fn new(bunched: bool) -> LadderBuilder {
-        LadderBuilder { counts: HashMap::default(), singles: Vec::new(), held: 0, bunched }
+        LadderBuilder {
+            counts: HashMap::default(),
+            hashed: 0,
+            grid: Grid::default(),
+            singles: Vec::new(),
+            held: 0,
+            bunched,
+        }
     }
 
     /// An infinite risk stands for an item that no bar closes.
@@ -73,8 +114,20 @@ impl LadderBuilder {
             self.held += weight;
         } else if weight == 1 && !self.bunched {
             self.singles.push(risk);
+        } else if let Some(step) = Grid::step(self.grid.per_unit, risk).filter(|_| weight > 0)
+            && let Some(count) = self.grid.weights.get_mut(step)
+        {
+            *count += weight;
         } else {
-            *self.counts.entry(risk.to_bits()).or_default() += weight;
+            self.add_hashed(risk, weight);
+        }
+    }
+
+    fn add_hashed(&mut self, risk: f64, weight: u64) {
+        *self.counts.entry(risk.to_bits()).or_default() += weight;
+        self.hashed += 1;
+        if self.hashed == Grid::WORTH_AFTER {
+            self.grid = Grid::fitting(self.counts.keys().map(|&bits| f64::from_bits(bits)));
         }
     }
 
@@ -84,7 +137,13 @@ impl LadderBuilder {
 
     fn finish(mut self) -> Ladder {
         let mut rungs: Vec<_> = self.counts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect();
+        rungs.extend(self.grid.rungs());
         rungs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        rungs.dedup_by(|later, earlier| {
+            let same = later.0 == earlier.0;
+            earlier.1 += if same { later.1 } else { 0 };
+            same
+        });
         let mut total = 0;
         for (_, count) in &mut rungs {
             total += *count;
@@ -93,5 +152,32 @@ impl LadderBuilder {
         self.singles.sort_unstable_by(f64::total_cmp);
         self.singles.shrink_to_fit();
         Ladder { rungs, singles: self.singles, patches: Vec::new(), held: self.held }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(30))]
+
+        #[test]
+        fn a_grid_changes_no_count(seed: u64, per_unit in prop::sample::select(&[1.0, 100.0, -1e4, 7.0][..])) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let items = (0..3 * Grid::WORTH_AFTER).map(|_| (f64::from(random.i32(-50..10_500)) / per_unit, random.u64(..3)));
+            let items: Vec<(f64, u64)> = items.collect();
+            let mut builder = LadderBuilder::new(true);
+            items.iter().for_each(|&(risk, weight)| builder.add(risk, weight));
+            let ladder = builder.finish();
+            for &(limit, _) in items.iter().rev().take(20) {
+                let under = items.iter().filter(|(risk, _)| *risk < limit);
+                prop_assert_eq!(ladder.under(limit), under.clone().map(|(_, weight)| weight).sum::<u64>());
+                prop_assert_eq!(ladder.last_under(limit), under.map(|(risk, _)| *risk).reduce(f64::max));
+            }
+        }
     }
 }

@@ -46,6 +46,5 @@ pub use progress::Progress;
 pub use role_names::role_named;
 pub use shared::Opening;
 pub use source::Source;
-pub use survey::{Survey, SurveyedValue};
 pub use unsettled::Question;
 pub use words::Words;

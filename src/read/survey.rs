@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Loader;
 use super::words::Words;
-use crate::queue::{Cell, Level, Reading, Role, Scale, Truth, Verdict};
+use crate::queue::{Cell, Level, Reading, Role, Truth, Verdict};
 
 const RECORDS_SURVEYED: usize = 20_000;
 
@@ -14,8 +14,6 @@ pub struct Survey {
     pub records: usize,
     /// Most frequent first. A blank is the empty text.
     pub values: Vec<SurveyedValue>,
-    /// The scale that the levels are on.
-    pub scale: Scale,
 }
 
 pub struct SurveyedValue {
@@ -51,6 +49,6 @@ impl Loader {
         };
         let mut values: Vec<_> = counts.into_iter().map(surveyed).collect();
         values.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
-        Ok(Survey { records, values, scale: words.scale })
+        Ok(Survey { records, values })
     }
 }

@@ -15,8 +15,8 @@ pub struct Boundaries {
 
 /// `None` for a stray or unclosed quote.
 pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
-    let (mut cell_starts, mut row_starts) = (Vec::with_capacity(bytes.len() / 8), Vec::with_capacity(bytes.len() / 64));
-    cell_starts.push(0);
+    let (mut cell_starts, mut row_starts) = (Offsets::new(bytes.len() / 12), Offsets::new(bytes.len() / 96));
+    cell_starts.push::<1>(0, 1);
     let (lanes, rest) = bytes.as_chunks::<LANE>();
     // Padded with separators, which may follow a closing quote. No row ends after them, so they make no cell.
     let mut last = [delimiter; LANE];
@@ -35,26 +35,48 @@ pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
         let (edges, opening, closing) = (ends | quotes, quotes & quoted, quotes & !quoted);
         strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
         (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
-        push_offsets::<8>(&mut cell_starts, offset, ends & !quoted);
-        push_offsets::<2>(&mut row_starts, offset, lines & !quoted);
+        cell_starts.push::<8>(offset, ends & !quoted);
+        row_starts.push::<2>(offset, lines & !quoted);
     }
-    (strays == 0 && inside == 0).then_some(Boundaries { cell_starts, row_starts })
+    (strays == 0 && inside == 0)
+        .then(|| Boundaries { cell_starts: cell_starts.into_vec(), row_starts: row_starts.into_vec() })
 }
 
-/// Writes `N` at a time, wanted or not, since a loop that ended after each would be mispredicted.
-#[inline]
-fn push_offsets<const N: usize>(offsets: &mut Vec<u32>, first: u32, mut bits: u64) {
-    loop {
-        let (mut group, mut len) = ([0; N], offsets.len());
-        for offset in &mut group {
-            *offset = first + (bits | 1 << 63).trailing_zeros();
-            len += usize::from(bits != 0);
+/// A list with room to write past its end.
+struct Offsets {
+    slots: Vec<u32>,
+    len: usize,
+}
+
+impl Offsets {
+    fn new(expected: usize) -> Offsets {
+        Offsets { slots: vec![0; expected], len: 0 }
+    }
+
+    /// Writes `N` of the set bits' offsets whether or not there are that many, since a loop that ended
+    /// after each would be mispredicted.
+    #[inline]
+    fn push<const N: usize>(&mut self, first: u32, mut bits: u64) {
+        if self.slots.len() < self.len + LANE {
+            self.slots.resize(self.len * 2 + LANE, 0);
+        }
+        let (sure, rest) = self.slots[self.len..self.len + LANE].split_at_mut(N);
+        self.len += bits.count_ones() as usize;
+        for slot in sure {
+            *slot = first + bits.trailing_zeros();
             bits &= bits.wrapping_sub(1);
         }
-        offsets.extend_from_slice(&group);
-        offsets.truncate(len);
-        if bits == 0 {
-            return;
+        for slot in rest {
+            if bits == 0 {
+                break;
+            }
+            *slot = first + bits.trailing_zeros();
+            bits &= bits - 1;
         }
+    }
+
+    fn into_vec(mut self) -> Vec<u32> {
+        self.slots.truncate(self.len);
+        self.slots
     }
 }
