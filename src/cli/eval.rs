@@ -5,7 +5,7 @@ use color_eyre::eyre::{OptionExt, Result};
 use super::options::Queues;
 use super::{Answer, console};
 use crate::policy::{Backtest, Bar};
-use crate::report::csv::trail;
+use crate::report::records::trail;
 use crate::report::{json, sentences, text};
 use crate::store::Sample;
 use crate::workspace::Workspace;

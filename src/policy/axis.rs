@@ -4,8 +4,8 @@ use super::index::round_past;
 use super::{Bar, Cut, Decider, Index, Standing};
 use crate::queue::Queue;
 
-/// How much of a stretched track follows the items; the rest stays linear, so gaps remain visible.
-const STRETCH: f64 = 0.7;
+/// How much of a stretched track follows the items; the rest follows the values, so gaps remain visible.
+const STRETCH: f64 = 0.2;
 
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -98,11 +98,15 @@ fn stretched(masses: &[(f64, f64)], low: f64, high: f64) -> Option<Vec<(f64, f64
     });
     let shares: Vec<(f64, f64)> = shares.filter(|&(value, _)| low < value && value < high).collect();
     let quantile = |share: f64| shares.iter().find(|knot| knot.1 >= share).map(|knot| knot.0);
-    if masses.len() <= 20 || quantile(0.8)? - quantile(0.2)? > (high - low) / 8.0 {
+    let (from, to) = (quantile(0.2)?, quantile(0.8)?);
+    if masses.len() <= 20 || to - from > (high - low) / 8.0 {
         return None;
     }
-    let inner =
-        shares.iter().map(|&(value, share)| (value, STRETCH * share + (1.0 - STRETCH) * (value - low) / (high - low)));
+    // Linear within the bunch and logarithmic away from it, so that each power of ten has some room.
+    let (centre, unit) = (quantile(0.5)?, ((to - from) / 4.0).max((high - low) * 1e-9));
+    let lens = |value: f64| ((value - centre) / unit).asinh();
+    let magnified = |value: f64| (lens(value) - lens(low)) / (lens(high) - lens(low));
+    let inner = shares.iter().map(|&(value, share)| (value, STRETCH * share + (1.0 - STRETCH) * magnified(value)));
     Some([(low, 0.0)].into_iter().chain(inner).chain([(high, 1.0)]).collect())
 }
 
@@ -138,7 +142,7 @@ mod tests {
         let stops =
             axis((1..=1000).map(|n| f64::from(n) / if n > 910 { 1000.0 } else { 100_000.0 }).collect()).stops(60);
         assert!(stops.is_sorted());
-        assert!((30..50).contains(&stops.iter().filter(|&&stop| stop < 0.01).count()), "{stops:?}");
+        assert!((25..50).contains(&stops.iter().filter(|&&stop| stop < 0.01).count()), "{stops:?}");
     }
 
     #[test]

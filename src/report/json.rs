@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::sentences;
 use crate::policy::{Backtest, Bar, Counts, Floor, Load, Obstacle, Outcome, Part, Slice, Stop};
 use crate::queue::{Record, Role};
-use crate::score::Explanation;
+use crate::score::{Explanation, Step};
 use crate::workspace::Workspace;
 
 /// A whole number is written without a point.
@@ -140,7 +140,7 @@ pub fn backtest(workspace: &Workspace, backtest: &Backtest) -> Value {
 }
 
 pub fn breakdown(explanation: &Explanation) -> Value {
-    let step = |step: &crate::score::Step| {
+    let step = |step: &Step| {
         let mut fields = json!({"name": step.name, "points": number(step.points)});
         if let Some((value, weight)) = step.factors {
             (fields["value"], fields["weight"]) = (number(value), number(weight));

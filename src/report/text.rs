@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::format::{amount, count, counted, hours, inert, percent, value};
 use super::sentences;
-use crate::policy::{Bar, Counts, Figures, Floor, Outcome, Slice, Stop};
+use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, Slice, Stop};
 use crate::queue::{Record, Role};
 use crate::workspace::Workspace;
 
@@ -109,7 +109,7 @@ fn matrix(workspace: &Workspace, counts: &Counts) -> String {
     table("<><><", &rows)
 }
 
-fn load(load: &crate::policy::Load) -> String {
+fn load(load: &Load) -> String {
     let per_day = load.per_day.map(|per_day| format!(", {} a day", amount(per_day)));
     let peak = load.peak_day.map(|peak| format!(" (peak {})", count(peak)));
     format!("{} to read{}{}", count(load.items), per_day.unwrap_or_default(), peak.unwrap_or_default())

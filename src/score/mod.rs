@@ -103,11 +103,6 @@ impl Model {
         Ok(Model { scorer: catalog::prepare(&card, queue, context)?, card })
     }
 
-    /// The same inputs under a card whose numbers differ. One that reads other fields needs [`Model::prepare`].
-    pub fn with_card(&self, card: Scorecard) -> Model {
-        Model { card: Arc::new(card), scorer: self.scorer.clone() }
-    }
-
     pub fn score(&self, queue: &Queue) -> Result<Queue> {
         self.scorer.score(&self.card, queue)
     }

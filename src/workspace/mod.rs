@@ -17,7 +17,7 @@ pub use policy_file::{PolicyFile, write_atomically};
 pub use request::{Request, load_model};
 
 use crate::policy::{Axis, Bar, Cut, Decider, Figures, Goals, Index, Separation, Setting, Stop};
-use crate::queue::{Calendar, Queue, Record};
+use crate::queue::{Calendar, Queue, Record, Role};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Scorecard, Step, TunedOn, Wording};
 
@@ -68,7 +68,7 @@ impl Workspace {
             (Some(model), _) => model.explain(row, record),
             (None, None) => Explanation::default(),
             (None, Some(points)) => {
-                let name = self.queue.roles.get(&crate::queue::Role::Score).cloned().unwrap_or_default();
+                let name = self.queue.roles.get(&Role::Score).cloned().unwrap_or_default();
                 let step = Step { name, points, note: "as the file gives it".to_owned(), ..Step::default() };
                 Explanation { score: Some(points), steps: vec![step], ..Explanation::default() }
             }
@@ -112,3 +112,6 @@ impl Workspace {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

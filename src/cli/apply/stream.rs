@@ -10,8 +10,9 @@ use color_eyre::eyre::{Result, bail};
 use foldhash::HashSet;
 
 use super::print;
+use crate::cli::ask::interruption;
 use crate::cli::console;
-use crate::report::csv::trail;
+use crate::report::records::trail;
 use crate::workspace::reviews::{Applied, Applier};
 use crate::workspace::{Opened, Request, Workspace};
 
@@ -44,7 +45,7 @@ pub fn apply(mut request: Request, manner: &Manner) -> Result<(Applied, Option<W
     if opened.request.model.as_ref().is_some_and(|card| card.derive.is_some()) {
         console::warn("The model sees only --history and the items that arrive together, not the earlier ones.");
     }
-    let stop = if manner.follow { crate::cli::ask::interruption()? } else { Arc::default() };
+    let stop = if manner.follow { interruption()? } else { Arc::default() };
     consume(&parts(opened.clone()), &mut applier, &stop)?;
     let applied = applier.applied;
     let whole = match (manner.whole, stop.load(Relaxed)) {

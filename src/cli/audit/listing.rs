@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::cli::console;
 use crate::queue::Record;
-use crate::report::csv::{self, Format, Put, trail};
 use crate::report::format::{count, counted, inert, value};
+use crate::report::records::{self, Format, Put, trail};
 use crate::report::text::{paragraph, table};
 use crate::store::{Book, Closure, Search, Store};
 
@@ -26,7 +26,7 @@ pub struct Listing<'a> {
 }
 
 pub fn print(format: Format, columns: &[&str], produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
-    csv::write(io::stdout().lock(), format, columns, produce)
+    records::write(io::stdout().lock(), format, columns, produce)
 }
 
 /// Each of these returns how many records it found.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 
 use super::Dialog;
-use crate::report::csv::trail;
+use crate::report::records::trail;
 use crate::store::{Closure, Judgement};
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use super::{Dialog, detail};
 use crate::score::Section;
 use crate::store::Closure;
-use crate::tui::action::{Action, Motion};
+use crate::tui::action::{Action, Motion, Question};
 use crate::tui::app::App;
 use crate::tui::jobs::Lane;
 use crate::tui::keys::{Context, symbol};
@@ -79,10 +79,7 @@ impl App {
     pub(super) fn page_takes(&mut self, mut page: Page, action: Action) -> bool {
         let (most, step) = (self.drawn.dialog_overflow, self.drawn.dialog_page as isize);
         let passes = page.is_detail()
-            && matches!(
-                action,
-                Action::Review(_) | Action::Undo | Action::CopyId | Action::Ask(crate::tui::action::Question::Note)
-            );
+            && matches!(action, Action::Review(_) | Action::Undo | Action::CopyId | Action::Ask(Question::Note));
         page.scroll = match action {
             Action::Back | Action::Quit | Action::Open | Action::Help | Action::Notes | Action::Detail => return true,
             Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) => page.scroll.saturating_add_signed(lines),

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use crate::policy::{Bar, Floor, Outcome, Setting};
+use crate::policy::{Bar, Floor, Load, Outcome, Setting};
 use crate::queue::Truth;
 use crate::report::format::{amount, count, counted, hours, percent};
+use crate::report::sentences::certificate_in_full;
 use crate::tui::action::{Action, View, Way};
 use crate::tui::app::App;
 use crate::tui::list::{Query, Sort};
-use crate::tui::screen::{Screen, wrapped};
+use crate::tui::screen::{Screen, Target, wrapped};
 use crate::tui::thresholds::{bar_stops, stop_of};
 
 const BAR_PACE: Duration = Duration::from_millis(35);
@@ -148,9 +149,7 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
     let figures = workspace.index.figures(tour.goal, &workspace.goals);
     let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&workspace.queue.scale));
     let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, "incident"));
-    let per_day = |load: &crate::policy::Load| {
-        load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)))
-    };
+    let per_day = |load: &Load| load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)));
     match SCENES[tour.scene] {
         Scene::Start => (
             "What may be closed without a person?",
@@ -195,9 +194,7 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
                 percent(workspace.goals.max_miss)
             ),
         ),
-        Scene::Certified => {
-            ("Can it be defended?", crate::report::sentences::certificate_in_full(&figures.certificate))
-        }
+        Scene::Certified => ("Can it be defended?", certificate_in_full(&figures.certificate)),
     }
 }
 
@@ -211,5 +208,5 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let inner = screen.panel(area, &format!("{} of {}", tour.scene + 1, SCENES.len()), title);
     screen.buffer.set_style(area, app.theme.accent());
     screen.lines(inner, &wrapped(&text, inner.width.into(), app.theme.strong()));
-    screen.target(area, crate::tui::screen::Target::Button(Action::Open));
+    screen.target(area, Target::Button(Action::Open));
 }

@@ -20,6 +20,7 @@ use super::cursor::Cursor;
 use super::jobs::Lane;
 use crate::policy::Outcome;
 use crate::queue::Record;
+use crate::report::format::inert;
 use crate::score::Explanation;
 
 /// Fetched items are forgotten once there are this many.
@@ -210,7 +211,7 @@ impl App {
 
     pub fn copy_id(&mut self) {
         let Some(item) = self.list.current().and_then(|row| self.list.items.get(&row)) else { return };
-        let id = crate::report::format::inert(&self.workspace.queue.id_of(&item.record)).into_owned();
+        let id = inert(&self.workspace.queue.id_of(&item.record)).into_owned();
         self.tell(&format!("Copied {id}"));
         self.wishes.push(Wish::Copy(id));
     }

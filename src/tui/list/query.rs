@@ -6,7 +6,7 @@ use color_eyre::eyre::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::policy::{Outcome, Setting};
+use crate::policy::{Cut, Outcome, Setting};
 use crate::queue::FieldColumn;
 use crate::workspace::Workspace;
 use crate::workspace::select::{Filter, sorted_rows};
@@ -219,7 +219,7 @@ impl Inputs {
         let Workspace { queue, setting, cut, .. } = &self.workspace;
         let (decider, len) = (self.workspace.decider(), queue.len());
         let sign = if self.query.reversed { -1.0 } else { 1.0 };
-        let score_sign = if *cut == crate::policy::Cut::InvertedScore { sign } else { -sign };
+        let score_sign = if *cut == Cut::InvertedScore { sign } else { -sign };
         let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
         match self.query.sort {
             Sort::Score => sorted_rows(len, |row| by(score_sign, queue.score_of(row))),

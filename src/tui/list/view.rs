@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::columns::{self, Column, MARGIN, SCORE_METER, extra_text};
 use super::{Item, Sort, expansion};
 use crate::policy::Outcome;
-use crate::queue::{Record, Role};
+use crate::queue::{Marks, Record, Role};
 use crate::report::format::{count, counted, value};
 use crate::tui::action::Action;
 use crate::tui::app::App;
@@ -135,6 +135,7 @@ fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
             Column::Time => ("time", Some(Sort::Time)),
             Column::Id => ("id", Some(Sort::File)),
             Column::Extra(_, heading) => (heading, None),
+            Column::Title if !app.workspace.queue.roles.contains_key(&Role::Title) => ("id", None),
             Column::Title => (if app.model_gives_severity() { "subject" } else { "title" }, None),
             Column::Flags => ("flags", None),
             Column::Reason => ("reason", None),
@@ -225,8 +226,7 @@ impl App {
     /// An excluded item shows only its id, since the check may be about who may read it.
     pub fn title_of(&self, row: usize, record: &Record) -> String {
         let queue = &self.workspace.queue;
-        let title =
-            queue.role_text(record, Role::Title).filter(|_| !queue.marks[row].has(crate::queue::Marks::EXCLUDED));
+        let title = queue.role_text(record, Role::Title).filter(|_| !queue.marks[row].has(Marks::EXCLUDED));
         match title {
             Some(title) if !queue.roles.contains_key(&Role::Id) && queue.len() < 100 => {
                 format!("{title} ({})", record.place.short())

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::report::csv::trail;
 use crate::report::format::{count, counted, value};
+use crate::report::records::trail;
 use crate::report::sentences;
 use crate::store::{Closure, Judgement, Sample};
 use crate::tui::action::{Action, Motion, Question, View, Way};

@@ -6,7 +6,7 @@ use crate::policy::{Bar, Cut, Setting};
 use crate::queue::Truth;
 use crate::report::format::percent;
 use crate::report::sentences::capitalised;
-use crate::tui::action::Action;
+use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
 use crate::tui::screen::{Screen, Target, upright};
 use crate::tui::thresholds::{bar_stops, stop_of};
@@ -37,7 +37,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let (name, effect) = caption(app);
     let fits = name.len() + effect.len() + 7 <= area.width.into();
     let inner = screen.panel(area, if fits { &name } else { "Bar" }, &effect);
-    screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(crate::tui::action::Question::Bar)));
+    screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(Question::Bar)));
     if app.workspace.axis.is_none() {
         return screen.message(inner, &nothing_to_cut(app));
     }
@@ -81,7 +81,7 @@ fn nothing_to_cut(app: &App) -> String {
         Some(_) if app.can_offer_history() => {
             format!(
                 "No verdict and no score. Press {} to score items by how often ones like them were real, or {key} to map a field.",
-                app.key(Action::Show(crate::tui::action::View::Model))
+                app.key(Action::Show(View::Model))
             )
         }
         Some(advice) => format!("{advice} Or press {key} to map fields."),
@@ -140,13 +140,14 @@ pub fn ticks(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
     let width = usize::from(area.width);
     let mut labels: Vec<(usize, String)> = stops.iter().map(Bar::to_string).enumerate().collect();
     labels.dedup_by(|later, first| later.1 == first.1);
-    let digits = |text: &str| {
-        text.trim_matches(['0', '.', '-']).replace('.', "").len() * 2
-            - usize::from(text.trim_end_matches('0').ends_with('5'))
+    // Powers of ten are the roundest, then fives, then by the number of digits.
+    let digits = |text: &str| match text.trim_matches(['0', '.', '-']) {
+        "" | "1" => 0,
+        digits => digits.replace('.', "").len() * 2 - usize::from(digits.ends_with('5')),
     };
     labels.sort_by_key(|(column, text)| (text != "none", *column > 1 && column + 2 < stops.len(), digits(text)));
     let mut taken: Vec<std::ops::Range<usize>> = Vec::new();
-    let roundest = labels.iter().skip(3).map(|(_, text)| digits(text)).nth(3).unwrap_or(usize::MAX);
+    let roundest = labels.iter().skip(3).map(|(_, text)| digits(text)).nth(3).unwrap_or(usize::MAX).max(2);
     for (rank, (column, text)) in
         labels.iter().enumerate().filter(|(rank, (_, text))| *rank < 3 || digits(text) <= roundest)
     {

@@ -4,7 +4,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::format::{count, percent, rounded};
-use crate::score::message::{Grid, Mood};
+use crate::score::message::{Grid, Mood, Tier};
 use crate::score::{Knob, Part};
 use crate::tui::action::Action;
 use crate::tui::app::App;
@@ -143,7 +143,7 @@ fn priorities(screen: &mut Screen, app: &App, grid: &Grid, area: Rect) {
         pen.left(&format!("{} from {}", row.band, row.from), LABEL, theme.text());
         for (column, cell) in row.cells.iter().enumerate() {
             let (index, from) = (line * row.cells.len() + column, pen.column());
-            let style = theme.severity(crate::score::message::Tier::ALL.len() - 1 - cell.tier as usize);
+            let style = theme.severity(Tier::ALL.len() - 1 - cell.tier as usize);
             let is_chosen = index == app.what_if.cursor.at;
             let text =
                 if is_chosen { format!("‹{}›", cell.tier.name()) } else { format!(" {} ", cell.tier.name()) };

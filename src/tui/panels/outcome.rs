@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use crate::policy::{Figures, Outcome};
-use crate::report::format::{amount, count, hours, percent};
+use crate::report::format::{amount, count, counted, hours, percent};
 use crate::report::sentences;
 use crate::store::Judgement;
 use crate::tui::action::{Action, Question, View};
@@ -126,7 +126,7 @@ pub fn missed(pen: &mut Pen, app: &App, comparison: &Comparison) {
     pen.put("missed ", theme.text())
         .put(&count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() });
     pen.put(&comparison.change(|figures| figures.incidents.missed as f64), theme.accent());
-    pen.put(&format!(" of {}", crate::report::format::counted(incidents.real, "incident")), theme.text());
+    pen.put(&format!(" of {}", counted(incidents.real, "incident")), theme.text());
     let share = format!(" ({})", percent(incidents.missed as f64 / incidents.real as f64));
     if incidents.real > 0 && share.len() <= pen.room() {
         pen.put(&share, theme.quiet());

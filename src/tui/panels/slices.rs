@@ -12,7 +12,7 @@ use crate::tui::action::{Action, Motion, View, Way};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::jobs::Lane;
-use crate::tui::list::{Query, SliceScope};
+use crate::tui::list::{Query, SliceScope, Sort};
 use crate::tui::screen::{Screen, Target, meter};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,7 +91,7 @@ impl App {
         let Some(slice) = rows.get(cursor.at) else { return };
         let slice = Some(SliceScope { field: field.clone(), value: slice.value.clone() });
         // What went wrong in the slice comes first.
-        let sort = if self.preferences.blind { self.list.query.sort } else { crate::tui::list::Sort::Outcome };
+        let sort = if self.preferences.blind { self.list.query.sort } else { Sort::Outcome };
         self.change_query(|query| *query = Query { slice, sort, ..Query::default() });
     }
 }

@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
-use crate::policy::{Backtest, Cut};
+use crate::policy::{Backtest, Cut, Floor, ReliabilityBin};
 use crate::queue::{Role, Truth};
 use crate::report::format::{count, percent, rounded};
 use crate::report::sentences;
@@ -102,16 +102,14 @@ fn claims_a_chance(app: &App) -> bool {
 fn bins(app: &App) -> Vec<Bin> {
     let workspace = &app.workspace;
     if claims_a_chance(app) {
-        let bin = |bin: crate::policy::ReliabilityBin| {
-            (format!("{:.2}", bin.low), bin.right, Some(bin.claimed), bin.labelled)
-        };
+        let bin = |bin: ReliabilityBin| (format!("{:.2}", bin.low), bin.right, Some(bin.claimed), bin.labelled);
         return workspace.index.reliability().into_iter().map(bin).collect();
     }
     let mut edges = workspace.axis.as_ref().map(|axis| axis.stops(11)).unwrap_or_default();
     edges.dedup();
     let bin = |(index, &low): (usize, &f64)| {
         let high = edges.get(index + 1).copied().unwrap_or(f64::MAX);
-        let [real, benign, _] = workspace.index.between(crate::policy::Floor::Off, low, high);
+        let [real, benign, _] = workspace.index.between(Floor::Off, low, high);
         (real + benign > 0).then(|| (low.to_string(), real as f64 / (real + benign) as f64, None, real + benign))
     };
     edges.iter().enumerate().filter_map(bin).collect()

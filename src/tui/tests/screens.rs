@@ -32,7 +32,7 @@ fn a_queue_says_what_it_lacks() {
 #[test]
 fn unreadable_values_are_counted_with_their_lines() {
     let mut driver = Driver::csv("id,verdict,confidence,truth\na,close,0.95,fp\nb,close,Error,tp\n");
-    driver.shows("1 unreadable").keys("!").shows("'Error'").shows("line 3");
+    driver.resize(120, 24).shows("1 unreadable").keys("!").shows("'Error'").shows("line 3");
 }
 
 #[test]

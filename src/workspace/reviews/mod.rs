@@ -12,7 +12,7 @@ use color_eyre::eyre::{OptionExt, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use applying::{Applied, Applier, Grounds, Narrator};
-pub use desk::{Bookmark, Change, Desk, Undone};
+pub use desk::{Bookmark, Change, Desk};
 
 use self::finder::Finder;
 use super::{Request, Workspace};

@@ -1,25 +1,24 @@
 //! An analyst's decisions. Each goes to the store first, and reaches the screen only once it is on disk.
 
+mod blind;
+mod resume;
+
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use color_eyre::eyre::{OptionExt, Result};
 use foldhash::HashMap;
 use ratatui::style::Style;
-use serde::{Deserialize, Serialize};
 
-use super::action::{Action, Motion, View};
+use super::action::Motion;
 use super::app::App;
 use super::dialogs::Pending;
 use super::jobs::Lane;
-use super::list::{Query, Sort};
 use super::panels::Trust;
-use crate::policy::Outcome;
-use crate::queue::{Role, Truth};
+use crate::queue::Truth;
 use crate::report::format::{amount, count, counted};
 use crate::store::{Judgement, Review};
-use crate::workspace::reviews::{Bookmark, Change, Desk};
-use crate::workspace::select::Filter;
+use crate::workspace::reviews::{Change, Desk};
 
 /// Past this many changes, building the index again is quicker than looking through them.
 const MOST_PATCHES: usize = 200;
@@ -43,19 +42,6 @@ impl Reviews {
         self.standing.clear();
         self.truths.clear();
     }
-}
-
-/// The list as the analyst left it.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Place {
-    sort: Sort,
-    reversed: bool,
-    unreviewed: bool,
-    cell: Option<String>,
-    filter: Option<String>,
-    search: Option<String>,
-    fold: Option<String>,
 }
 
 impl App {
@@ -231,40 +217,6 @@ impl App {
         *selected = if selected.len() == rows.len() { BTreeSet::new() } else { rows.iter().copied().collect() };
     }
 
-    fn remember_place(&mut self) {
-        let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = self.list.query.clone();
-        let (cell, filter) = (cell.map(|cell| cell.name().to_owned()), filter.map(|filter| filter.text().to_owned()));
-        let place = Place { sort, reversed, unreviewed, cell, filter, search, fold };
-        let Some(row) = self.list.current().filter(|_| self.reviews.is_attached) else { return };
-        self.at_desk(move |desk| desk.remember(row as usize, &serde_json::to_string(&place)?), |_, ()| {});
-    }
-
-    pub fn before_quitting(&mut self) {
-        if self.is_reviewing() {
-            self.remember_place();
-        }
-    }
-
-    fn resume(&mut self, bookmark: Bookmark) {
-        let Place { sort, reversed, unreviewed, cell, filter, search, fold } =
-            serde_json::from_str(&bookmark.view).unwrap_or_default();
-        let blind = self.preferences.blind;
-        if self.list.cursor.at > 0 || self.list.query.widened().is_some() || self.view != View::Queue {
-            return;
-        }
-        let filter = filter.and_then(|text| Filter::new(&text, &self.workspace).ok());
-        let query = Query {
-            sort: if Sort::offered(&self.workspace, blind).contains(&sort) { sort } else { self.list.query.sort },
-            cell: Outcome::ALL.into_iter().find(|outcome| !blind && cell.as_deref() == Some(outcome.name())),
-            filter: filter.filter(|filter| !blind || !filter.reveals(&self.hidden_fields())),
-            fold: fold.filter(|field| self.field_choices().contains(field)),
-            ..Query { reversed, unreviewed, search, ..Query::default() }
-        };
-        self.list.seek = bookmark.row.map(|row| row as u32);
-        self.change_query(|own| *own = query);
-        self.tell("Resumed where you left off.");
-    }
-
     fn judgement(&self, row: u32) -> Option<Judgement> {
         self.reviews.standing.get(&row)?.judgement
     }
@@ -311,30 +263,5 @@ impl App {
     pub fn review_progress(&self) -> Option<String> {
         let budget = self.workspace.goals.budget.map(|budget| format!(" of {}", amount(budget))).unwrap_or_default();
         self.is_reviewing().then(|| format!("{}{budget} reviewed today", count(self.reviews.today)))
-    }
-
-    /// In a blind review, until the analyst has decided.
-    pub fn is_veiled(&self, row: u32) -> bool {
-        self.preferences.blind && self.judgement(row).is_none()
-    }
-
-    /// The fields that a blind review keeps out of sight.
-    pub fn hidden_fields(&self) -> Vec<String> {
-        const TELLING: [Role; 6] =
-            [Role::Verdict, Role::Confidence, Role::Score, Role::Truth, Role::Reason, Role::Group];
-        let workspace = &self.workspace;
-        let roles = TELLING.iter().filter_map(|role| workspace.queue.roles.get(role));
-        let stated = workspace.model.iter().flat_map(|model| &model.card.stated);
-        roles.chain(&workspace.mapping.withhold).chain(stated).filter(|_| self.preferences.blind).cloned().collect()
-    }
-
-    pub fn refuse_when_blind(&mut self) -> bool {
-        if self.preferences.blind {
-            self.fail(&format!(
-                "That would show what a blind review hides. {} lists what is left to do.",
-                self.key(Action::UnreviewedOnly)
-            ));
-        }
-        self.preferences.blind
     }
 }

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::{Format, Put, trail, write};
+use crate::queue::Record;
 use crate::report::json;
 use crate::workspace::Workspace;
 use crate::workspace::reviews::{Applied, Applier, Desk};
@@ -43,7 +44,7 @@ impl Desk {
     pub fn export_rows(&mut self, workspace: &Workspace, rows: &[usize], path: &Path) -> Result<u64> {
         let reviews: HashMap<usize, _> = self.reviewed()?.into_iter().map(|each| (each.row, each.review)).collect();
         let (queue, decider) = (&workspace.queue, workspace.decider());
-        let line = |row: usize, record: crate::queue::Record| {
+        let line = |row: usize, record: Record| {
             let rule = decider.rule(row, workspace.setting);
             let outcome = json!({
                 "id": queue.id_of(&record),

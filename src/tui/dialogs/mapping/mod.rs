@@ -1,24 +1,24 @@
 //! The mapping screen: give fields their roles, say what their values mean, and open the queue that way.
 
+mod steps;
+mod view;
+
 use std::sync::Arc;
 
-use color_eyre::eyre::{Report, Result};
-use ratatui::layout::Rect;
-use unicode_width::UnicodeWidthStr;
+use color_eyre::eyre::Report;
 
+pub use view::draw;
+
+use self::steps::{fields_step, value_steps};
 use super::Dialog;
-use crate::queue::{DecimalMark, Reading, Role, Truth, Verdict};
+use crate::queue::{DecimalMark, Role};
 use crate::read::{DateOrder, FieldNames, Mapping, Question};
-use crate::report::format::count;
 use crate::tui::action::{Action, Way};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::jobs::Lane;
-use crate::tui::screen::{Screen, wrapped};
 use crate::workspace::{Opened, Request};
 
-/// A field with more distinct values than this is not a list of words to sort.
-const MOST_VALUES: usize = 32;
 const TRUTHS: [&str; 3] = ["real", "benign", "neither"];
 const VERDICTS: [&str; 2] = ["close", "escalate"];
 
@@ -158,79 +158,6 @@ impl Mapper {
     }
 }
 
-fn fields_step(opened: &Opened) -> Step {
-    let (source, roles) = (&opened.loader.source, opened.loader.roles());
-    let mut rows: Vec<(String, Vec<String>)> = roles.values().map(|field| (field.clone(), Vec::new())).collect();
-    for record in source.sample().iter().filter(|record| record.fault.is_none()).take(50) {
-        for (path, value) in record.leaves().into_iter().take(500) {
-            let index = rows.iter().position(|(name, _)| *name == path).unwrap_or_else(|| {
-                rows.push((path, Vec::new()));
-                rows.len() - 1
-            });
-            let text: String = crate::queue::Record::show(value).chars().take(60).collect();
-            if !text.is_empty() && rows[index].1.len() < 8 && !rows[index].1.contains(&text) {
-                rows[index].1.push(text);
-            }
-        }
-    }
-    let order = crate::queue::Records::fields(&**source);
-    rows.sort_by_key(|(name, _)| order.iter().position(|field| field == name));
-    rows.dedup_by(|later, first| later.0 == first.0);
-    let row = |(name, samples): (String, Vec<String>)| Row {
-        choice: Role::ALL.iter().position(|role| roles.get(role) == Some(&name)),
-        aside: samples.join(" · "),
-        name,
-    };
-    Step { kind: Kind::Fields, rows: rows.into_iter().map(row).collect(), is_needed: true }
-}
-
-/// A step for the values of each role that has words to sort.
-fn value_steps(opened: &Opened, question: Option<Question>) -> Result<Vec<Step>> {
-    let mut steps = Vec::new();
-    for (kind, role) in
-        [(Kind::Truths, Role::Truth), (Kind::Verdicts, Role::Verdict), (Kind::Severities, Role::Severity)]
-    {
-        let Some(survey) = opened.loader.roles().get(&role).map(|field| opened.loader.survey(field)).transpose()?
-        else {
-            continue;
-        };
-        let mut values: Vec<_> =
-            survey.values.into_iter().filter(|value| !crate::queue::Cell::Text(&value.text).is_absent()).collect();
-        let is_needed = kind == Kind::Severities && values.iter().all(|value| value.level == Reading::Unreadable);
-        if values.is_empty()
-            || kind == Kind::Severities
-                && (values.len() > MOST_VALUES || values.iter().all(|value| value.level.value().is_some()))
-        {
-            continue;
-        }
-        if kind == Kind::Severities {
-            let number = |text: &str| text.parse().unwrap_or(f64::NAN);
-            values.sort_by(|a, b| {
-                a.level
-                    .value()
-                    .cmp(&b.level.value())
-                    .then(number(&a.text).total_cmp(&number(&b.text)))
-                    .then(a.text.cmp(&b.text))
-            });
-        }
-        let rows = values.into_iter().take(MOST_VALUES).map(|value| Row {
-            choice: match kind {
-                Kind::Truths => Truth::ALL.iter().position(|&truth| value.truth == Reading::Value(truth)),
-                Kind::Verdicts => Some(usize::from(value.verdict != Reading::Value(Verdict::Close))),
-                _ => None,
-            },
-            aside: format!("{} of {}", count(value.count as u64), count(survey.records as u64)),
-            name: value.text,
-        });
-        steps.push(Step { kind, rows: rows.collect(), is_needed });
-    }
-    if let Some(question @ (Question::Scale | Question::DateOrder | Question::DecimalMark(_))) = question {
-        let row = Row { name: question.role().to_string(), aside: String::new(), choice: None };
-        steps.push(Step { kind: Kind::Doubt(question), rows: vec![row], is_needed: true });
-    }
-    Ok(steps)
-}
-
 impl App {
     pub fn open_mapping(&mut self, failure: Option<(Question, Report)>) {
         let Some(opened) = self.loading.opened.clone() else { return };
@@ -288,46 +215,4 @@ impl App {
         (mapper.at, mapper.cursor) = (mapper.at + 1, Cursor::default());
         self.dialog = Some(Dialog::Mapping(mapper));
     }
-}
-
-pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
-    let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);
-    let ((title, help), choices) = (step.kind.title_and_help(), step.kind.choices());
-    let inner = screen.dialog(over, 140, usize::MAX, &format!("Mapping {}", mapper.opened.request.title()), title);
-    screen.target(over, crate::tui::screen::Target::Button(Action::Nothing));
-    let width = usize::from(inner.width);
-    let failure = mapper.failure.iter().filter(|_| matches!(step.kind, Kind::Fields | Kind::Doubt(_)));
-    let mut words: Vec<_> =
-        failure.flat_map(|(_, error)| wrapped(&format!("⚠ {error:#}"), width, theme.caution())).collect();
-    words.extend(wrapped(help, width, theme.quiet()));
-    screen.lines(inner, &words);
-    let used = (words.len() as u16 + 1).min(inner.height / 2);
-    let body = Rect { y: inner.y + used, height: inner.height - used, ..inner };
-    let name_width = step.rows.iter().map(|row| row.name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
-    let window = mapper.cursor.window(step.rows.len(), body.height.into());
-    for (line, index) in window.clone().enumerate() {
-        let (row, is_current, mut pen) = (&step.rows[index], index == mapper.cursor.at, screen.pen(body, line));
-        pen.row_button(Action::Click(index)).left(&row.name, name_width, theme.strong());
-        if step.kind == Kind::Fields {
-            let role = row.choice.map_or("·", |choice| choices[choice]);
-            pen.left(&if is_current { format!("‹ {role} ›") } else { format!("  {role}") }, 16, theme.accent());
-        } else {
-            for (choice, word) in choices.iter().enumerate() {
-                let (mark, style) = match row.choice {
-                    _ if step.kind == Kind::Severities => {
-                        ("", if is_current { theme.accent() } else { theme.border() })
-                    }
-                    chosen if chosen == Some(choice) => ("◉ ", theme.accent()),
-                    _ => ("○ ", theme.quiet()),
-                };
-                pen.button(&format!("{mark}{word}"), style, Action::Choose(index, choice)).skip(2);
-            }
-        }
-        pen.skip(1).put(&row.aside, theme.quiet());
-        if is_current {
-            screen.highlight(body, line);
-        }
-    }
-    screen.scrollbar(body, window.start, body.height.into(), step.rows.len());
-    screen.drawn.dialog_page = body.height.into();
 }

@@ -1,0 +1,50 @@
+//! Draws the mapping screen's current step.
+
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Kind, Mapper};
+use crate::tui::action::Action;
+use crate::tui::screen::{Screen, Target, wrapped};
+
+pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
+    let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);
+    let ((title, help), choices) = (step.kind.title_and_help(), step.kind.choices());
+    let inner = screen.dialog(over, 140, usize::MAX, &format!("Mapping {}", mapper.opened.request.title()), title);
+    screen.target(over, Target::Button(Action::Nothing));
+    let width = usize::from(inner.width);
+    let failure = mapper.failure.iter().filter(|_| matches!(step.kind, Kind::Fields | Kind::Doubt(_)));
+    let mut words: Vec<_> =
+        failure.flat_map(|(_, error)| wrapped(&format!("⚠ {error:#}"), width, theme.caution())).collect();
+    words.extend(wrapped(help, width, theme.quiet()));
+    screen.lines(inner, &words);
+    let used = (words.len() as u16 + 1).min(inner.height / 2);
+    let body = Rect { y: inner.y + used, height: inner.height - used, ..inner };
+    let name_width = step.rows.iter().map(|row| row.name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
+    let window = mapper.cursor.window(step.rows.len(), body.height.into());
+    for (line, index) in window.clone().enumerate() {
+        let (row, is_current, mut pen) = (&step.rows[index], index == mapper.cursor.at, screen.pen(body, line));
+        pen.row_button(Action::Click(index)).left(&row.name, name_width, theme.strong());
+        if step.kind == Kind::Fields {
+            let role = row.choice.map_or("·", |choice| choices[choice]);
+            pen.left(&if is_current { format!("‹ {role} ›") } else { format!("  {role}") }, 16, theme.accent());
+        } else {
+            for (choice, word) in choices.iter().enumerate() {
+                let (mark, style) = match row.choice {
+                    _ if step.kind == Kind::Severities => {
+                        ("", if is_current { theme.accent() } else { theme.border() })
+                    }
+                    chosen if chosen == Some(choice) => ("◉ ", theme.accent()),
+                    _ => ("○ ", theme.quiet()),
+                };
+                pen.button(&format!("{mark}{word}"), style, Action::Choose(index, choice)).skip(2);
+            }
+        }
+        pen.skip(1).put(&row.aside, theme.quiet());
+        if is_current {
+            screen.highlight(body, line);
+        }
+    }
+    screen.scrollbar(body, window.start, body.height.into(), step.rows.len());
+    screen.drawn.dialog_page = body.height.into();
+}
