@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-use color_eyre::eyre::Result;
+use clap::{CommandFactory, ValueEnum};
+use color_eyre::eyre::{Result, bail};
 
-use super::Answer;
 use super::options::Queues;
+use super::{Answer, Cli, console};
+use crate::read::Input;
 use crate::tui::{self, Preferences, Theme};
 use crate::workspace::Request;
 
@@ -51,16 +52,30 @@ impl Look {
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
         (request.measuring, request.opening.eager) = (true, true);
-        tui::run(
+        let farewell = tui::run(
             request,
             Preferences { theme, mouse: saved.mouse && !self.no_mouse, blind: self.blind, demo, ..saved },
         )?;
+        farewell.inspect(|message| console::say(message));
         Ok(Answer::Done)
     }
 }
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.request()?;
+    refuse_misspelt_command(&request)?;
     request.opening.follow = args.follow;
     args.look.open(request, false)
+}
+
+/// A misspelt command would otherwise be reported as a missing file.
+fn refuse_misspelt_command(request: &Request) -> Result<()> {
+    let Some(Input::Path(path)) = request.inputs.first() else { return Ok(()) };
+    let (typed, cli) = (path.to_string_lossy(), Cli::command());
+    match cli.get_subcommands().find(|command| strsim::damerau_levenshtein(&typed, command.get_name()) == 1) {
+        Some(command) if !path.exists() => {
+            bail!("'{typed}' is neither a file nor a command; did you mean `cutline {}`?", command.get_name())
+        }
+        _ => Ok(()),
+    }
 }

@@ -9,6 +9,7 @@ use super::dashboard::Look;
 use super::options::Options;
 use super::{Answer, console};
 use crate::demo::{self, Order};
+use crate::queue::Role;
 use crate::read::Input;
 use crate::workspace::Request;
 
@@ -42,7 +43,11 @@ pub fn run(args: Args) -> Result<Answer> {
     let order = Order { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
     if let Some(path) = args.write {
         demo.write(&order, &path)?;
-        console::say(&format!("Wrote {} synthetic items to {}.", order.rows, path.display()));
+        let group = request.opening.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());
+        let hint = group
+            .map(|field| format!(" Add --map group={field} to count incidents as the demo does."))
+            .unwrap_or_default();
+        console::say(&format!("Wrote {} synthetic items to {}.{hint}", order.rows, path.display()));
         return Ok(Answer::Done);
     }
     // The store lands beside the file, so reviews made in a demo go when it ends.

@@ -12,6 +12,9 @@ use crate::policy::{Bar, Floor, Setting};
 use crate::report::{json, sentences, text};
 use crate::workspace::PolicyFile;
 
+const AT_THE_EDGE: &str = "This is the loosest bar that the evidence allows, so the next export may fail to certify it by \
+    chance alone. A stricter bar that is still within budget leaves a margin.";
+
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  cutline tune alerts.csv --floor high --max-miss 5% --budget 200 --save policy.toml"
@@ -44,7 +47,8 @@ pub fn run(args: Args) -> Result<Answer> {
         report["floors"] = floors.iter().map(entry).collect();
         format!("{report:#}\n")
     } else {
-        text::evaluation(&workspace, &[]) + &text::floors(&workspace, &floors)
+        let note = found.map(|_| format!("\n{}", text::paragraph("Note", AT_THE_EDGE))).unwrap_or_default();
+        text::evaluation(&workspace, &[]) + &text::floors(&workspace, &floors) + &note
     };
     console::print_before_answer(&output)?;
     let Some(stop) = found else {

@@ -45,6 +45,8 @@ pub struct App {
     pub jobs: Vec<Job>,
     pub wishes: Vec<Wish>,
     pub done: bool,
+    /// Printed once the terminal has been given back.
+    pub farewell: Option<String>,
     /// Why the dashboard had to close.
     pub fatal: Option<Report>,
 }
@@ -91,6 +93,7 @@ impl App {
             jobs: Vec::new(),
             wishes: Vec::new(),
             done: false,
+            farewell: None,
             fatal: None,
         };
         app.watch_files(&request);
@@ -253,8 +256,8 @@ impl App {
         self.toast = Some(Toast { text: text.to_owned(), is_failure: true });
     }
 
-    pub fn into_result(self) -> Result<()> {
+    pub fn into_result(self) -> Result<Option<String>> {
         let unseen = self.toast.filter(|toast| toast.is_failure).map(|toast| eyre!(toast.text));
-        self.fatal.or(unseen).map_or(Ok(()), Err)
+        self.fatal.or(unseen).map_or(Ok(self.farewell), Err)
     }
 }

@@ -16,7 +16,7 @@ use crate::queue::{RecordIds, Role};
 use crate::read::{Question, Source};
 use crate::report::format::count;
 use crate::score::message::AS_OF_ARRIVAL;
-use crate::workspace::{Opened, Request, Workspace, load_model};
+use crate::workspace::{Opened, Request, Workspace, is_about_a_lacking_role, load_model};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 const WATCH_EVERY: Duration = Duration::from_millis(300);
@@ -220,8 +220,10 @@ impl App {
         let own = self.what_if.file_error.iter().chain(&self.workspace.warnings);
         let all =
             own.chain(self.loading.repeated_ids.iter().filter(|warning| !self.workspace.warnings.contains(warning)));
-        // That one has a line of its own, with the key that switches it.
-        all.filter(|warning| *warning != AS_OF_ARRIVAL).map(|warning| self.without_folder(warning)).collect()
+        // The screen says those in places of their own.
+        all.filter(|warning| *warning != AS_OF_ARRIVAL && !is_about_a_lacking_role(warning))
+            .map(|warning| self.without_folder(warning))
+            .collect()
     }
 
     /// On screen, the file that is open needs no path.

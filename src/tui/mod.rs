@@ -46,7 +46,8 @@ enum Message {
     Stop,
 }
 
-pub fn run(request: Request, preferences: Preferences) -> Result<()> {
+/// Returns anything that the user should still see afterwards.
+pub fn run(request: Request, preferences: Preferences) -> Result<Option<String>> {
     ensure!(
         io::stdout().is_terminal(),
         "the dashboard needs a terminal; `cutline eval` and `cutline score` print to a pipe"

@@ -72,9 +72,12 @@ impl App {
                 .map(|()| format!("Saved. Use it with --model {name}")),
             _ => PolicyFile::of_mapping(workspace.mapping)
                 .save(&path)
-                .map(|()| format!("Saved. Open such files with --policy {name}")),
+                .map(|()| format!("The mapping is saved. Open such files with --policy {name}")),
         };
-        self.start(Lane::Writes, write, |app, message| app.tell(&message));
+        self.start(Lane::Writes, write, move |app, message| {
+            app.tell(&message);
+            app.farewell = app.farewell.take().or((question == Question::SaveMapping).then_some(message));
+        });
     }
 
     fn export(&mut self, path: PathBuf) {

@@ -6,6 +6,14 @@ use super::Workspace;
 use crate::policy::Cut;
 use crate::queue::{Marks, Role, Truth};
 
+const NOTHING_TO_CUT: &str = "The queue has no verdict and no score, so nothing closes.";
+const NO_TRUTH: &str = "No item has a truth, so nothing can be measured.";
+
+/// Whether a warning only says that the queue lacks a role, which the dashboard's panels say for themselves.
+pub fn is_about_a_lacking_role(warning: &str) -> bool {
+    [NOTHING_TO_CUT, NO_TRUTH].iter().any(|start| warning.starts_with(start))
+}
+
 pub fn on(workspace: &Workspace) -> Result<Vec<String>> {
     let Workspace { queue, index, request, .. } = workspace;
     if queue.is_empty() {
@@ -17,11 +25,7 @@ pub fn on(workspace: &Workspace) -> Result<Vec<String>> {
         advice.push(nothing_to_cut(workspace, labelled));
     }
     if !labelled && request.measuring {
-        advice.push(
-            "No item has a truth, so nothing can be measured. Name its field with --map truth=FIELD, add labels \
-             with --join FILE, or review items in the dashboard."
-                .to_owned(),
-        );
+        advice.push(format!("{NO_TRUTH} Name its field with --map truth=FIELD, add labels with --join FILE, or review items in the dashboard."));
     }
     if let Some(separation) = workspace.separation.filter(|separation| separation.runs_backwards()) {
         let (number, remedy) = match workspace.cut {
@@ -33,6 +37,14 @@ pub fn on(workspace: &Workspace) -> Result<Vec<String>> {
         advice.push(format!(
             "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy}"
         ));
+    }
+    advice.extend(bar_in_other_units(workspace));
+    if workspace.model.is_none()
+        && request.policy.is_none()
+        && !request.opening.mapping.keys.is_empty()
+        && workspace.mapping.preset.is_none()
+    {
+        advice.push("--keys is for --model history, and changes nothing here.".to_owned());
     }
     if workspace.goals.budget.is_some() && index.days(&workspace.goals).is_none() {
         advice.push(
@@ -49,6 +61,16 @@ pub fn on(workspace: &Workspace) -> Result<Vec<String>> {
     Ok(advice)
 }
 
+/// Such as a bar of 50 on scores from 0 to 1, which would close them all.
+fn bar_in_other_units(workspace: &Workspace) -> Option<String> {
+    let is_given_score = workspace.model.is_none() && matches!(workspace.cut, Cut::Score | Cut::InvertedScore);
+    let (bar, (low, high)) =
+        (workspace.request.bar?.value()?, workspace.index.value_range().filter(|_| is_given_score)?);
+    (high <= 1.0 && bar >= 2.0 || low >= 2.0 && bar > 0.0 && bar < 1.0).then(|| {
+        format!("The bar is {bar}, but the scores run from {low} to {high}. A bar is in the score's own units, and 50% is 0.5.")
+    })
+}
+
 fn nothing_to_cut(workspace: &Workspace, labelled: bool) -> String {
     let remedy = if workspace.queue.confidence.is_some() {
         "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
@@ -59,7 +81,7 @@ fn nothing_to_cut(workspace: &Workspace, labelled: bool) -> String {
     } else {
         "Name one with --map score=FIELD or --map verdict=FIELD, or choose a --model."
     };
-    format!("The queue has no verdict and no score, so nothing closes. {remedy}")
+    format!("{NOTHING_TO_CUT} {remedy}")
 }
 
 fn unscored(workspace: &Workspace) -> Result<Option<String>> {

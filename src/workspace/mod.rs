@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use color_eyre::eyre::Result;
 
+pub use advice::is_about_a_lacking_role;
 pub use open::Opened;
 pub use policy_file::{PolicyFile, write_atomically};
 pub use request::{Request, load_model};

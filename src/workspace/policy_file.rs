@@ -29,6 +29,8 @@ pub struct PolicyFile {
     max_miss_edited: bool,
     budget: Option<f64>,
     minutes: Option<f64>,
+    /// The days that an export covers, for exports without times.
+    days: Option<std::num::NonZeroU32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     labels_random: bool,
     tz: Option<String>,
@@ -85,6 +87,8 @@ impl PolicyFile {
             max_miss_edited: goals.max_miss_edited,
             budget: goals.budget,
             minutes: Some(goals.minutes),
+            // The next export's own times say better how long it is.
+            days: goals.days.filter(|_| workspace.calendar.is_none()).and_then(std::num::NonZeroU32::new),
             labels_random: goals.labels_random,
             tz: request.zone.iana_name().map(String::from),
             store: None,
@@ -149,6 +153,7 @@ impl PolicyFile {
         let goals = Goals {
             minutes: self.minutes.unwrap_or(defaults.minutes),
             budget: self.budget,
+            days: self.days.map(u32::from),
             max_miss: self.max_miss.unwrap_or(defaults.max_miss),
             max_miss_edited: self.max_miss_edited,
             labels_random: self.labels_random,

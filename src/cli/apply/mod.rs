@@ -10,10 +10,12 @@ use rayon::prelude::*;
 
 use super::options::Queues;
 use super::{Answer, console};
+use crate::policy::Obstacle;
 use crate::queue::Cell;
 use crate::read::Input;
 use crate::report::json;
 use crate::report::records::trail;
+use crate::report::sentences;
 use crate::store::Entry;
 use crate::workspace::reviews::{Applied, Applier};
 use crate::workspace::{Request, Workspace, write_atomically};
@@ -56,6 +58,10 @@ pub fn run(args: Args) -> Result<Answer> {
         )?
     } else {
         let workspace = console::load(request)?;
+        let certificate = workspace.figures().certificate;
+        if certificate.obstacle == Some(Obstacle::TooManyMisses) {
+            console::warn(&format!("by this queue's own labels: {}", sentences::certificate_in_full(&certificate)));
+        }
         let mut applier = Applier::open(&workspace.request, args.sample, trail::NARRATOR)?;
         applier.apply_whole(&workspace, &mut print)?;
         (applier.applied, Some(workspace))

@@ -157,7 +157,10 @@ pub fn sample_in_words(sample: &Sample, max_miss: f64) -> String {
     let Some(rate) = sample.error_rate() else {
         let remedy = match waiting {
             0 => "None is marked for a check; a larger --sample marks more of the next ones.".to_owned(),
-            _ => format!("Review the {} that `cutline audit --unchecked` lists.", count(waiting)),
+            _ => format!(
+                "Review the {} that are marked, in the audit view or with `cutline audit --unchecked`.",
+                count(waiting)
+            ),
         };
         return format!("Nobody has checked the sample of the {closures}, so nothing bounds the miss rate. {remedy}");
     };

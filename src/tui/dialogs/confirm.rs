@@ -64,7 +64,7 @@ pub fn draw(screen: &mut Screen, confirm: &Confirm, over: Rect) {
     screen.lines(inner, &lines);
     let mut pen = screen.pen(inner, usize::from(inner.height).saturating_sub(1));
     pen.button(" y yes ", theme.accent().reversed(), Action::Confirm).skip(2).button(
-        " n no ",
+        " esc no ",
         theme.text().reversed(),
         Action::Back,
     );

@@ -57,7 +57,8 @@ impl App {
 
     pub fn start_tour(&mut self) {
         if !self.can_tour() {
-            return self.fail("The tour needs a bar, severities and incidents to miss. `cutline demo` has them all.");
+            return self
+                .fail("The tour is for alerts with a bar, severities and incidents to miss; try `cutline demo`.");
         }
         let before = (self.setting(), self.list.query.clone());
         self.tour = Some(Tour { scene: 0, before, goal: self.setting(), due: None });
@@ -158,13 +159,13 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
         Scene::LooseBar => (
             "A loose bar misses incidents",
             format!(
-                "At {bar} the hours saved rise to {saved}, but {missed} would be closed unread. They are listed above."
+                "At {bar} the hours saved rise to {saved}, but the real items listed above are closed unread. {missed} lose every one of their items."
             ),
         ),
         Scene::SureAndWrong => (
             "Sure and wrong gets past any bar",
             format!(
-                "Take the floor away, and even a bar of {bar}, which saves just {saved} hours, misses {missed}. Look at their severity."
+                "Take the floor away, and even a bar of {bar}, which saves just {saved} hours, misses {missed}. A rate that low can be certified, but look at their severity."
             ),
         ),
         Scene::FloorStopsIt => (

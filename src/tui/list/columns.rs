@@ -8,6 +8,7 @@ use crate::tui::app::App;
 
 /// Room for the review mark and the arrow.
 pub const MARGIN: usize = 3;
+pub const FOLD: usize = 22;
 pub const SCORE_METER: usize = 6;
 const LEAST_TITLE: usize = 17;
 /// What the title gains before any column that is merely nice to have.
@@ -47,7 +48,7 @@ pub fn fitting(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)>
     let score = if range.is_some_and(|(_, high)| (1.5..1000.0).contains(&high)) { 5 } else { 8 };
     let flags = if is_wide { widest(&|item| flags(item, true)).min(width / 4) } else { 0 };
     let needed = [
-        (Column::Fold, 24, app.list.listing.is_folded()),
+        (Column::Fold, FOLD, app.list.listing.is_folded()),
         (Column::Outcome, outcome.max(8), true),
         (Column::Score, workspace.words.score.width().clamp(score, 9), queue.score.is_some()),
         (Column::Severity, severity.unwrap_or(0).min(12), queue.severity.is_some()),

@@ -4,13 +4,14 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::Item;
-use crate::queue::Role;
+use crate::queue::{Record, Role};
 use crate::report::format::{rounded, value};
 use crate::report::sentences;
 use crate::score::{Explanation, Step};
 use crate::tui::app::App;
 use crate::tui::screen::{labelled, meter, padded, wrapped};
 use crate::tui::theme::Theme;
+use crate::workspace::select::is_hidden;
 
 const METER: usize = 8;
 const PRODUCT: usize = 13;
@@ -19,11 +20,10 @@ const BESIDE: usize = 50;
 
 pub fn lines(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     if app.is_veiled(row) {
-        return wrapped(
-            "Blind review: the score, verdict and truth show once you have decided.",
-            width,
-            app.theme.quiet(),
-        );
+        let (hidden, leaves) = (app.hidden_fields(), item.record.leaves());
+        let shown = leaves.iter().filter(|(path, _)| !is_hidden(path, &hidden));
+        let facts: Vec<String> = shown.map(|(path, value)| format!("{path}: {}", Record::show(value))).collect();
+        return wrapped(&facts.join(" · "), width, app.theme.text()).into_iter().take(8).collect();
     }
     let mut left = breakdown(app, &item.explanation, width);
     let left_width = left.iter().map(Line::width).max().unwrap_or(0) + 3;

@@ -76,7 +76,11 @@ impl App {
             query: self.list.query.clone(),
             revision: self.list.revision,
             pinned: self.pinned,
-            reviewed: if self.list.query.unreviewed { self.reviewed_rows() } else { Vec::new() },
+            reviewed: if self.list.query.unreviewed || self.list.query.fold.is_some() {
+                self.reviewed_rows()
+            } else {
+                Vec::new()
+            },
             hidden: self.hidden_fields(),
         };
         let (cache, asked) = (self.list.cache.clone(), self.list.query.clone());

@@ -92,6 +92,7 @@ impl Query {
     /// Whether a slider or a review can change what it lists.
     pub fn is_live(&self) -> bool {
         self.cell.is_some()
+            || self.folded_by().is_some()
             || self.changed
             || self.sort == Sort::Outcome
             || self.filter.as_ref().is_some_and(Filter::is_live)
@@ -119,7 +120,14 @@ pub struct Listing {
 struct Folds {
     keys: Arc<FieldColumn>,
     /// For each of the listing's rows.
-    sizes: Vec<u32>,
+    summaries: Vec<Fold>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Fold {
+    pub rows: u32,
+    pub reviewed: u32,
+    pub missed: u32,
 }
 
 impl Listing {
@@ -127,9 +135,9 @@ impl Listing {
         self.folds.is_some()
     }
 
-    /// How many rows the entry at `index` stands for.
-    pub fn size_at(&self, index: usize) -> u32 {
-        self.folds.as_ref().map_or(1, |folds| folds.sizes[index])
+    /// What the entry at `index` holds, when that is more than one row.
+    pub fn summary_at(&self, index: usize) -> Option<Fold> {
+        self.folds.as_ref()?.summaries.get(index).copied().filter(|fold| fold.rows > 1)
     }
 
     pub fn key_of(&self, row: u32) -> Option<String> {
@@ -138,7 +146,7 @@ impl Listing {
 
     /// The fold at `index`, when it holds more than one row.
     pub fn fold_at(&self, index: usize) -> Option<SliceScope> {
-        let row = *self.rows.get(index).filter(|_| self.size_at(index) > 1)?;
+        let row = *self.rows.get(index).filter(|_| self.summary_at(index).is_some())?;
         Some(SliceScope { field: self.query.fold.clone()?, value: self.key_of(row)? })
     }
 
@@ -209,7 +217,7 @@ impl Inputs {
             weights.map_or(matching.len() as u64, |weights| matching.iter().map(|&row| weights[row as usize]).sum());
         let mut listing = Listing { query: query.clone(), rows: matching.clone(), matching, items, folds: None };
         if let Some(field) = query.folded_by() {
-            fold(&mut listing, remembered(&mut cache.fold_keys, field, || workspace.keys(field))?);
+            self.fold(&mut listing, remembered(&mut cache.fold_keys, field, || workspace.keys(field))?);
         }
         Ok(listing)
     }
@@ -259,27 +267,30 @@ impl Inputs {
                 && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
         };
         let mut kept: Vec<bool> = (0..workspace.queue.len()).into_par_iter().map(is_listed).collect();
-        for &row in &self.reviewed {
+        for &row in self.reviewed.iter().filter(|_| query.unreviewed) {
             kept.get_mut(row).into_iter().for_each(|kept| *kept = false);
         }
         Ok(Some(kept))
     }
-}
 
-/// Keeps the first row of each key. A row with a blank key stands alone.
-fn fold(listing: &mut Listing, keys: Arc<FieldColumn>) {
-    let FieldColumn::Texts { codes, texts } = &*keys else { return };
-    let (mut rows, mut sizes, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
-    for &row in listing.matching.iter() {
-        let code = codes[row as usize] as usize;
-        match entry_of[code].filter(|_| !texts[code].is_empty()) {
-            Some(entry) => sizes[entry] += 1,
-            None => {
-                entry_of[code] = Some(rows.len());
+    /// Keeps the first row of each key. A row with a blank key stands alone.
+    fn fold(&self, listing: &mut Listing, keys: Arc<FieldColumn>) {
+        let FieldColumn::Texts { codes, texts } = &*keys else { return };
+        let (decider, reviewed) = (self.workspace.decider(), foldhash::HashSet::from_iter(&self.reviewed));
+        let (mut rows, mut summaries, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
+        for &row in listing.matching.iter() {
+            let code = codes[row as usize] as usize;
+            let entry = entry_of[code].filter(|_| !texts[code].is_empty()).unwrap_or_else(|| {
                 rows.push(row);
-                sizes.push(1);
-            }
+                summaries.push(Fold::default());
+                rows.len() - 1
+            });
+            entry_of[code] = Some(entry);
+            summaries[entry].rows += 1;
+            summaries[entry].reviewed += u32::from(reviewed.contains(&(row as usize)));
+            summaries[entry].missed +=
+                u32::from(decider.outcome(row as usize, self.workspace.setting) == Outcome::Missed);
         }
+        (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, summaries }));
     }
-    (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, sizes }));
 }

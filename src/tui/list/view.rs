@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::columns::{self, Column, MARGIN, SCORE_METER, extra_text};
+use super::columns::{self, Column, FOLD, MARGIN, SCORE_METER, extra_text};
 use super::{Item, Sort, expansion};
 use crate::policy::Outcome;
 use crate::queue::{Marks, Record, Role};
@@ -153,9 +153,23 @@ fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
 fn entry(pen: &mut Pen, app: &App, index: usize, columns: &[(Column, usize)]) {
     let (list, theme) = (&app.list, app.theme);
     let row = list.listing.rows[index];
-    let (mark, style) = if list.selected.contains(&row) { ("■", theme.accent()) } else { app.review_mark(row) };
+    let fold = list.listing.summary_at(index);
+    let (mark, style) = match fold {
+        _ if list.selected.contains(&row) => ("■", theme.accent()),
+        Some(fold) => (if fold.reviewed == fold.rows { "✓" } else { " " }, theme.good()),
+        None => app.review_mark(row),
+    };
     let arrow_style = if index == list.cursor.at { theme.accent() } else { theme.border() };
     pen.put(mark, style).at(1).put(if list.expanded.contains(&row) { "▾" } else { "▸" }, arrow_style).at(MARGIN);
+    if let Some(fold) = fold {
+        pen.left(&list.listing.key_of(row).unwrap_or_default(), FOLD + 1, theme.strong());
+        pen.right(&counted(fold.rows.into(), "item"), 12, theme.text());
+        pen.right(&format!("{} reviewed", count(fold.reviewed.into())), 16, theme.quiet());
+        if fold.missed > 0 && !app.preferences.blind {
+            pen.right(&format!("{} MISSED", count(fold.missed.into())), 14, theme.bad());
+        }
+        return;
+    }
     for &(column, width) in columns {
         let is_open = matches!(column, Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title)
             || column == Column::Severity && !app.model_gives_severity();
@@ -183,10 +197,7 @@ fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style
         number.map_or(("–".to_owned(), theme.caution()), |number| (value(number), theme.text()))
     };
     match column {
-        Column::Fold => (
-            format!("{:>5}× {}", listing.size_at(index), listing.key_of(row as u32).unwrap_or_default()),
-            theme.strong(),
-        ),
+        Column::Fold => (listing.key_of(row as u32).unwrap_or_default(), theme.strong()),
         Column::Weight => (format!("{:>1$}", count(queue.weight_of(row)), width - 1), theme.text()),
         Column::Score => number(queue.score_of(row)),
         Column::Meter => (score_meter(app, row), theme.accent()),

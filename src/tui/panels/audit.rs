@@ -148,7 +148,7 @@ impl App {
             Err(error) => self.fail(&format!("{error:#}")),
             Ok(store) => {
                 let text = format!(
-                    "Close {} for real, and log each in {}?\n\n{}\n\n{}",
+                    "Close {} for real, and log each in {}? Those logged already are not logged twice, and reopened ones stay open.\n\n{}\n\n{}",
                     counted(figures.counts.closed(), "item"),
                     self.without_folder(&store.display().to_string()),
                     sentences::rule(workspace, workspace.setting),
@@ -175,7 +175,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let height = words.as_ref().map_or(0, |lines| (lines.len() as u16 + 2).min(area.height / 2));
     let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
     if let Some(lines) = words {
-        let inner = screen.panel(upper, "Live policy", "checked by its audit sample");
+        let inner = screen.panel(upper, "Live policy", "what its audit sample shows");
         screen.lines(inner, &lines);
     }
     let title = match audit.list {

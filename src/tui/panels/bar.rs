@@ -76,19 +76,22 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 
 fn nothing_to_cut(app: &App) -> String {
     let key = app.key(Action::Mapping);
-    match app.workspace.warnings.iter().find(|warning| warning.contains("no verdict and no score")) {
-        _ if app.workspace.queue.is_empty() => String::new(),
-        Some(_) if app.can_offer_history() => {
+    let remedy = match app.workspace.cut {
+        _ if app.workspace.queue.is_empty() => return String::new(),
+        Cut::Verdict => return format!("No confidence or score to cut. Use --map confidence=FIELD, or press {key}."),
+        _ if app.workspace.queue.confidence.is_some() => {
+            "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
+                .to_owned()
+        }
+        _ if app.can_offer_history() => {
             format!(
-                "No verdict and no score. Press {} to score items by how often ones like them were real, or {key} to map a field.",
+                "Press {} to score items by how often ones like them were real.",
                 app.key(Action::Show(View::Model))
             )
         }
-        Some(advice) => format!("{advice} Or press {key} to map fields."),
-        None => format!(
-            "The queue has verdicts, but no confidence or score to cut. Name one with --map confidence=FIELD, or press {key}."
-        ),
-    }
+        _ => format!("Use --map score=FIELD or --model, or press {key} to map fields."),
+    };
+    format!("No verdict and no score. {remedy}")
 }
 
 /// A press on the handle keeps a typed bar that lies between two stops.
@@ -174,7 +177,7 @@ fn certified_stretch(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) 
     let Some((first, last)) = (0..stops.len()).find(certified).zip((0..stops.len()).rfind(certified)) else { return };
     let (style, span) = (app.theme.good(), last - first + 1);
     let long = format!(" certified within {} ", percent(workspace.goals.max_miss));
-    let label = if long.len() + 4 <= span { long.as_str() } else { " certified " };
+    let label = if long.len() + 4 <= span { long.as_str() } else { " certified bars " };
     let mut pen = screen.pen(area, 0);
     pen.at(first).button(&"═".repeat(span), style, Action::BestBar);
     let start = match () {

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
 use super::{bar, floor, outcome};
-use crate::policy::{Cut, Outcome};
+use crate::policy::Outcome;
 use crate::report::format::{count, hours};
 use crate::report::sentences;
 use crate::tui::action::{Action, Question, View};
@@ -50,7 +50,7 @@ fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) 
     let (theme, figures, workspace) = (app.theme, &comparison.now, &app.workspace);
     let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(31, 56) };
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).spacing(2).areas(area);
-    let bar = if workspace.cut == Cut::Verdict { String::new() } else { app.setting().bar.to_string() };
+    let bar = if !workspace.cut.has_number() { String::new() } else { app.setting().bar.to_string() };
     let indent = 6 + bar.len().max(5) as u16;
     screen.pen(left, 0).put("bar ", theme.quiet()).button(&bar, theme.strong(), Action::Ask(Question::Bar));
     if workspace.axis.is_some() {

@@ -26,7 +26,16 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
     if scale.is_empty() {
         let advice =
             format!("No severity. Name its field with --map severity=FIELD, or press {}.", app.key(Action::Mapping));
-        return screen.message(inner, if app.workspace.queue.is_empty() { "" } else { &advice });
+        return screen.message(
+            inner,
+            if app.workspace.model.as_ref().is_some_and(|model| model.card.words.items != "items") {
+                "These items have no severity, so the bar decides alone."
+            } else if app.workspace.queue.is_empty() {
+                ""
+            } else {
+                &advice
+            },
+        );
     }
     slider(screen, app, Rect { height: inner.height.min(1), ..inner });
     let (figures, mut pen) = (&comparison.now, screen.pen(inner, 1));

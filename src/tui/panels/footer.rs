@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::policy::Outcome;
+use crate::policy::{Cut, Outcome};
 use crate::store::Judgement;
 use crate::tui::action::Way::{Down, Up};
 use crate::tui::action::{Action, Motion, Question, View};
@@ -23,7 +23,7 @@ fn hints(app: &App) -> Vec<Hint> {
     let review = [(Judgement::Real, "real"), (Judgement::Benign, "benign"), (Judgement::Unsure, "unsure")]
         .map(|(call, word)| one(Action::Review(call), word));
     let tour = (app.preferences.demo && app.can_tour()).then(|| one(Action::Tour, "tour"));
-    let back = (app.list.query.widened().is_some() || !app.list.selected.is_empty()).then(|| one(Action::Back, "back"));
+    let back = app.list.query.widened().is_some().then(|| one(Action::Back, "back"));
     let tuning = [bar.clone(), floor.clone(), one(Action::OpenCell(Outcome::Missed), "missed")];
     let signing = [
         one(Action::BestBar, "best bar"),
@@ -31,8 +31,12 @@ fn hints(app: &App) -> Vec<Hint> {
         ask(Question::SavePolicy, "save"),
         ask(Question::SaveReport, "report"),
     ];
-    let hints: Vec<Hint> = match app.view {
-        View::Queue if app.is_reviewing() => {
+    match app.view {
+        View::Queue if !app.list.selected.is_empty() => {
+            [&review[..], &[ask(Question::Note, "note"), one(Action::SelectAll, "all"), one(Action::Back, "unselect")]]
+                .concat()
+        }
+        View::Queue if app.is_reviewing() || app.workspace.cut == Cut::Nothing => {
             let working = [
                 one(Action::Undo, "undo"),
                 one(Action::Open, "expand"),
@@ -73,7 +77,7 @@ fn hints(app: &App) -> Vec<Hint> {
         View::Audit => {
             let looking = [
                 ask(Question::AuditSearch, "search"),
-                one(Action::NextAuditList, "list"),
+                one(Action::NextAuditList, ["sample", "reviews", "closures"][app.audit.list as usize]),
                 one(Action::Open, "open"),
                 one(Action::Reopen, "reopen"),
             ];
@@ -87,8 +91,7 @@ fn hints(app: &App) -> Vec<Hint> {
             ask(Question::SaveModel, "save"),
             floor,
         ],
-    };
-    hints
+    }
 }
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {

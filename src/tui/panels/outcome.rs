@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::policy::{Figures, Outcome};
+use crate::policy::{Cut, Figures, Outcome};
 use crate::report::format::{amount, count, counted, hours, percent};
 use crate::report::sentences;
 use crate::store::Judgement;
@@ -99,7 +99,8 @@ fn matrix(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) -
     // In a narrow panel the changes take the place of the cells' names, which the headings also give.
     let named = cell_width + 1 >= full;
     let words = &app.workspace.words;
-    screen.pen(area, 0).at(label).left(&words.escalated, cell_width, theme.quiet()).put(&words.closed, theme.quiet());
+    let second = (label + cell_width).min(width.saturating_sub(words.closed.width()));
+    screen.pen(area, 0).at(label).put(&words.escalated, theme.quiet()).at(second).put(&words.closed, theme.quiet());
     for (line, (name, style, cells, _)) in rows.iter().enumerate() {
         let mut pen = screen.pen(area, line + 1);
         pen.put(if name.len() < label { name } else { "unlab." }, *style);
@@ -150,6 +151,8 @@ pub fn certificate(pen: &mut Pen, app: &App, figures: &Figures) {
     };
     if app.loading.is_partial() {
         pen.put("no certificate until all is read", app.theme.quiet());
+    } else if app.workspace.cut == Cut::Nothing {
+        pen.put("nothing closes, nothing to certify", app.theme.quiet());
     } else {
         pen.button(&format!("{mark} {prefix}{words}{edited}"), style, Action::Show(View::Trust));
     }

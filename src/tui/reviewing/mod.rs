@@ -197,9 +197,12 @@ impl App {
             |app, (undone, today)| {
                 let Some(undone) = undone else { return app.fail("There is nothing to undo.") };
                 app.list.seek = undone.changes.first().map(|change| change.row as u32);
+                let item = app.list.seek.filter(|_| undone.items == 1).and_then(|row| app.list.items.get(&row));
+                let what =
+                    item.map_or(counted(undone.items as u64, "item"), |item| app.workspace.queue.id_of(&item.record));
                 app.take_changes(undone.changes, today);
                 app.refresh_list();
-                app.tell(&format!("Undone: {}, on {}.", undone.action.name(), counted(undone.items as u64, "item")));
+                app.tell(&format!("Undone: {}, on {what}.", undone.action.name()));
             },
         );
     }

@@ -48,9 +48,9 @@ fn pester(mut driver: Driver, seed: u64, events: usize) {
     let mut random = Rng::with_seed(seed);
     for _ in 0..events {
         let event = random_event(&mut random, &mut driver);
-        driver.app.handle(&event);
         // Those would land in the working folder.
         driver.app.dialog.take_if(|dialog| WRITES_A_FILE.iter().any(|&question| dialog.asks(question)));
+        driver.app.handle(&event);
         driver.app.next_tick().inspect(|&due| driver.app.tick(due));
         while !driver.app.jobs.is_empty() && random.u8(..4) > 0 {
             driver.run_next_job();

@@ -11,9 +11,10 @@ pub use view::draw;
 
 use self::steps::{fields_step, value_steps};
 use super::Dialog;
+use crate::policy::Cut;
 use crate::queue::{DecimalMark, Role};
 use crate::read::{DateOrder, FieldNames, Mapping, Question};
-use crate::tui::action::{Action, Way};
+use crate::tui::action::{self, Action, Way};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::jobs::Lane;
@@ -64,7 +65,9 @@ impl Kind {
             ),
             Kind::Truths => ("Truth", "Which values mean real, and which benign? One that is left open is no label."),
             Kind::Verdicts => ("Verdicts", "Which verdicts mean close? Everything else escalates."),
-            Kind::Severities => ("Severities", "Put them in order, least severe first."),
+            Kind::Severities => {
+                ("Severities", "Put them in order: the least severe at the top, the most severe at the bottom.")
+            }
             Kind::Doubt(_) => ("Meaning", "Which is meant?"),
         }
     }
@@ -74,10 +77,25 @@ impl Kind {
             Kind::Fields => Role::ALL.map(Role::name).into(),
             Kind::Truths => TRUTHS.into(),
             Kind::Verdicts => VERDICTS.into(),
-            Kind::Severities => vec!["↑ less severe", "↓ more severe"],
+            Kind::Severities => vec!["← less severe", "→ more severe"],
             Kind::Doubt(Question::Scale) => vec!["0 to 1", "0 to 100"],
             Kind::Doubt(Question::DateOrder) => vec!["day first", "month first"],
             Kind::Doubt(_) => vec!["1,234.5", "1.234,5"],
+        }
+    }
+}
+
+impl Step {
+    /// What would come of this step as it stands, when that is probably not what the user wants.
+    fn caveat(&self) -> Option<&'static str> {
+        let has = |word: &str| {
+            self.rows.iter().any(|row| row.choice.is_some_and(|choice| self.kind.choices()[choice] == word))
+        };
+        match self.kind {
+            Kind::Fields if !has("verdict") && !has("score") => Some("No field is the verdict or the score yet."),
+            Kind::Truths if !has("real") => Some("No value means real yet, so no miss can be counted."),
+            Kind::Verdicts if !has("close") => Some("No value means close yet, so nothing would close."),
+            _ => None,
         }
     }
 }
@@ -210,7 +228,11 @@ impl App {
 
     fn advance(&mut self, mut mapper: Box<Mapper>) {
         if mapper.at + 1 == mapper.steps.len() {
-            return self.load(mapper.request(), |app| app.ask(crate::tui::action::Question::SaveMapping));
+            return self.load(mapper.request(), |app| {
+                if app.workspace.cut != Cut::Nothing || app.workspace.queue.roles.contains_key(&Role::Truth) {
+                    app.ask(action::Question::SaveMapping);
+                }
+            });
         }
         (mapper.at, mapper.cursor) = (mapper.at + 1, Cursor::default());
         self.dialog = Some(Dialog::Mapping(mapper));

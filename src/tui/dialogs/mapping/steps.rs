@@ -57,7 +57,11 @@ pub(super) fn value_steps(opened: &Opened, question: Option<Question>) -> Result
             continue;
         }
         if kind == Kind::Severities {
-            let number = |text: &str| text.parse().unwrap_or(f64::NAN);
+            // P1 and Sev1 are the most severe of their kind, wherever such names are used.
+            let number = |text: &str| match text.trim_start_matches(|c: char| !c.is_ascii_digit()) {
+                digits if digits.len() < text.len() => -digits.parse().unwrap_or(f64::NAN),
+                digits => digits.parse().unwrap_or(f64::NAN),
+            };
             values.sort_by(|a, b| {
                 a.level
                     .value()

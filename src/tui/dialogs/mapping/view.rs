@@ -1,6 +1,7 @@
 //! Draws the mapping screen's current step.
 
 use ratatui::layout::Rect;
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Kind, Mapper};
@@ -17,8 +18,12 @@ pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
     let mut words: Vec<_> =
         failure.flat_map(|(_, error)| wrapped(&format!("⚠ {error:#}"), width, theme.caution())).collect();
     words.extend(wrapped(help, width, theme.quiet()));
+    if step.kind == Kind::Fields {
+        words.extend(wrapped(&format!("The roles: {}.", choices.join(", ")), width, theme.quiet()));
+    }
+    words.push(Span::styled(step.caveat().unwrap_or_default(), theme.caution()).into());
     screen.lines(inner, &words);
-    let used = (words.len() as u16 + 1).min(inner.height / 2);
+    let used = (words.len() as u16).min(inner.height / 2);
     let body = Rect { y: inner.y + used, height: inner.height - used, ..inner };
     let name_width = step.rows.iter().map(|row| row.name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
     let window = mapper.cursor.window(step.rows.len(), body.height.into());
@@ -26,7 +31,7 @@ pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
         let (row, is_current, mut pen) = (&step.rows[index], index == mapper.cursor.at, screen.pen(body, line));
         pen.row_button(Action::Click(index)).left(&row.name, name_width, theme.strong());
         if step.kind == Kind::Fields {
-            let role = row.choice.map_or("·", |choice| choices[choice]);
+            let role = row.choice.map_or(if is_current { "no role" } else { "·" }, |choice| choices[choice]);
             pen.left(&if is_current { format!("‹ {role} ›") } else { format!("  {role}") }, 16, theme.accent());
         } else {
             for (choice, word) in choices.iter().enumerate() {
@@ -41,6 +46,9 @@ pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
             }
         }
         pen.skip(1).put(&row.aside, theme.quiet());
+        if step.kind == Kind::Severities && (index == 0 || index + 1 == step.rows.len()) {
+            pen.skip(2).put(if index == 0 { "LEAST severe" } else { "MOST severe" }, theme.caution());
+        }
         if is_current {
             screen.highlight(body, line);
         }
