@@ -1,6 +1,6 @@
 //! `cutline eval`: what a setting does to a queue.
 
-use color_eyre::eyre::{OptionExt, Result};
+use color_eyre::eyre::{OptionExt, Result, bail};
 
 use super::options::Queues;
 use super::{Answer, console};
@@ -36,6 +36,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
+    // A policy's store is made at its first use, but one that a check names must not be a slip of the pen.
+    if let Some(store) = args.queues.options.store().filter(|store| args.check && !store.exists()) {
+        bail!("there is no store at {} to check against", store.display());
+    }
     let mut workspace = console::load(args.queues.measuring()?)?;
     args.bars.iter().try_for_each(|&bar| workspace.cut.check(bar))?;
     let slices = args.by.map(|field| workspace.slices(&field).map(|slices| (field, slices))).transpose()?;
@@ -99,9 +103,20 @@ fn failures(workspace: &Workspace, sample: Option<&Sample>) -> Vec<String> {
     let (figures, max_miss) = (workspace.figures(), workspace.goals.max_miss);
     let uncertified = match sample {
         Some(sample) => (!sample.meets(max_miss)).then(|| trail::sample_in_words(sample, max_miss)),
-        None => (!figures.certificate.certified()).then(|| sentences::certificate_in_full(&figures.certificate)),
+        None => (!figures.certificate.certified()).then(|| {
+            let best = workspace.index.best_bar(workspace.setting.floor, &workspace.goals);
+            let hint = best.map(|bar| format!(" The best certified bar here is {bar}.")).unwrap_or_default();
+            sentences::certificate_in_full(&figures.certificate) + &hint
+        }),
     };
+    // Such items all escalate, so nothing is missed; but then the setting has not been tried at all.
+    let (unreadable, items) = (workspace.index.unreadable, figures.counts.total());
+    let untried = (unreadable * 2 > items && figures.counts.closed() == 0).then(|| {
+        format!(
+            "{unreadable} of {items} items are unreadable and none closes, so this is no evidence about the setting."
+        )
+    });
     let over_budget =
         sentences::budget(&figures, workspace.goals.budget).filter(|_| figures.load.over_budget != Some(false));
-    uncertified.into_iter().chain(over_budget).collect()
+    uncertified.into_iter().chain(untried).chain(over_budget).collect()
 }

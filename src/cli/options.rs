@@ -162,7 +162,7 @@ struct Scoring {
     #[arg(long, value_name = "FILE")]
     history: Vec<PathBuf>,
     /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = moment)]
     now: Option<Timestamp>,
 }
 
@@ -175,6 +175,11 @@ fn role_and_field(text: &str) -> Result<(Role, String), String> {
     Ok((role.parse()?, field.trim().to_owned()))
 }
 
+fn moment(text: &str) -> Result<Timestamp, String> {
+    let moment = text.parse().or_else(|_| TimeZone::UTC.to_timestamp(text.parse()?));
+    moment.map_err(|_| "write a time such as 2026-08-06T17:00:00Z; one without a zone is UTC".to_owned())
+}
+
 fn delay(text: &str) -> Result<SignedDuration, String> {
     let span = if text == "0" { Ok(Span::new()) } else { text.parse::<Span>() };
     let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok();
@@ -182,6 +187,10 @@ fn delay(text: &str) -> Result<SignedDuration, String> {
 }
 
 impl Options {
+    pub fn store(&self) -> Option<&PathBuf> {
+        self.deciding.store.as_ref()
+    }
+
     pub fn request(self) -> Result<Request> {
         self.over(Request::default())
     }
@@ -205,7 +214,7 @@ impl Options {
         goals.max_miss = measuring.max_miss.unwrap_or(goals.max_miss);
         goals.budget = measuring.budget.or(goals.budget);
         goals.minutes = measuring.minutes.unwrap_or(goals.minutes);
-        goals.days = measuring.days;
+        goals.days = measuring.days.or(goals.days);
         goals.labels_random |= measuring.labels_random;
         request.zone = measuring.tz.unwrap_or(request.zone);
 

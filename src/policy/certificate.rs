@@ -62,17 +62,23 @@ impl Index {
         }
     }
 
-    /// Why a setting is not certified. Much quicker than the whole certificate.
-    pub fn obstacle(&self, setting: Setting, goals: &Goals) -> Option<Obstacle> {
+    /// Much quicker than the whole certificate.
+    pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
+        !goals.voided
+            && self.meets_target(setting.floor, self.cut.limit(setting.bar), goals)
+            && !(goals.labels_random && closed_are_labelled_less(&self.counts(setting)))
+    }
+
+    fn obstacle(&self, setting: Setting, goals: &Goals) -> Option<Obstacle> {
         let limit = self.cut.limit(setting.bar);
+        if self.certifies(setting, goals) {
+            return None;
+        }
         if goals.voided {
             return Some(Obstacle::Voided);
         }
         if goals.labels_random && closed_are_labelled_less(&self.counts(setting)) {
             return Some(Obstacle::LabelsNotRandom);
-        }
-        if self.meets_target(setting.floor, limit, goals) {
-            return None;
         }
         Some(if self.incidents(setting.floor, limit).real < bound::trials_needed(self.alpha(), goals.max_miss) {
             Obstacle::TooFewIncidents
@@ -92,7 +98,7 @@ impl Index {
     /// The certified bar that clears the most benign items, the strictest of equals.
     /// `None` when no certified bar clears any.
     pub fn best_bar(&self, floor: Floor, goals: &Goals) -> Option<Bar> {
-        let certified = |bar| self.obstacle(Setting { bar, floor }, goals).is_none();
+        let certified = |bar| self.certifies(Setting { bar, floor }, goals);
         let bar = self.best_bar_where(floor, |limit| self.meets_target(floor, limit, goals))?;
         if certified(bar) {
             return Some(bar);

@@ -128,7 +128,7 @@ impl Index {
             minutes_saved: counts.of(Outcome::Cleared) as f64 * goals.minutes,
             incidents_missed: self.incidents(setting.floor, self.cut.limit(setting.bar)).missed,
             load: self.load(counts.escalated(), None, goals),
-            certified: self.obstacle(setting, goals).is_none(),
+            certified: self.certifies(setting, goals),
         }
     }
 

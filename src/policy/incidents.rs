@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::index::Entry;
 use super::ladder::{Ladder, LadderBuilder};
 use super::{Cut, Decider, Floor, Index};
@@ -32,25 +34,26 @@ enum Side {
 }
 
 impl Groups {
-    pub fn build(queue: &Queue, entries: impl Iterator<Item = Entry>) -> Groups {
+    pub fn build(queue: &Queue, decider: &Decider, entries: impl Iterator<Item = Entry>) -> Groups {
         let buckets = queue.scale.len() + 1;
         let mut builders = [(); 2].map(|()| vec![LadderBuilder::new(false); buckets]);
         let mut add = |side: Side, bucket: usize, risk, weight| builders[side as usize][bucket].add(risk, weight);
         let mut grouped: Vec<(u32, u32)> = Vec::new();
-        let mut summaries = Vec::new();
         for entry in entries.filter(|entry| entry.weight > 0 && queue.truth[entry.row] != Truth::Benign) {
             match queue.group_of(entry.row) {
-                Some(group) => {
-                    grouped.push((group, summaries.len() as u32));
-                    summaries.push(Member::of(queue, entry));
-                }
+                Some(group) => grouped.push((group, entry.row as u32)),
                 None => summarise([Member::of(queue, entry)].into_iter(), buckets, entry.weight, &mut add),
             }
         }
-        grouped.sort_unstable();
-        for members in grouped.chunk_by(|a, b| a.0 == b.0) {
-            summarise(members.iter().map(|&(_, index)| summaries[index as usize]), buckets, 1, &mut add);
+        grouped.par_sort_unstable();
+        let mut members = Vec::new();
+        for rows in grouped.chunk_by(|a, b| a.0 == b.0) {
+            let entries = rows.iter().filter_map(|&(_, row)| Entry::of(queue, decider, row as usize));
+            members.extend(entries.map(|entry| Member::of(queue, entry)));
+            summarise(members.iter().copied(), buckets, 1, &mut add);
+            members.clear();
         }
+        drop(grouped);
         let [real, unknown] = builders.map(LadderBuilder::finish_all);
         Groups { real, unknown }
     }
@@ -84,7 +87,6 @@ impl Groups {
 }
 
 #[derive(Clone, Copy)]
-#[repr(Rust, packed)]
 struct Member {
     risk: f64,
     bucket: u8,

@@ -9,7 +9,7 @@ use super::daily::Daily;
 use super::incidents::Groups;
 use super::ladder::{Ladder, LadderBuilder};
 use super::{Bar, Cut, Decider, Floor, Outcome, Setting, Standing};
-use crate::queue::{Calendar, Level, Queue, Truth};
+use crate::queue::{Calendar, Queue, Truth};
 
 /// Items by outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,7 +125,7 @@ impl Index {
         let ((ladders, excluded, unreadable), (daily, groups)) = rayon::join(count, || {
             rayon::join(
                 || calendar.map(|calendar| Arc::new(Daily::build(queue, calendar, repeats, entries()))),
-                || queue.group.is_some().then(|| Groups::build(queue, entries())),
+                || queue.group.is_some().then(|| Groups::build(queue, &decider, entries())),
             )
         });
         Index { cut, levels: queue.scale.len(), ladders, excluded, unreadable, groups, daily }
@@ -170,10 +170,6 @@ impl Index {
 
     pub fn excluded(&self, truth: Truth) -> u64 {
         self.excluded[truth as usize]
-    }
-
-    pub fn at_level(&self, level: Level, truth: Truth) -> u64 {
-        self.ladders[usize::from(level.0).min(self.levels) * 3 + truth as usize].total()
     }
 
     /// Items of one truth at or above the floor: all of them, and those whose risk is under `limit`.

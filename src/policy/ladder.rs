@@ -25,7 +25,8 @@ impl Ladder {
     }
 
     pub fn total(&self) -> u64 {
-        self.under(f64::INFINITY) + self.held
+        let built = self.rungs.last().map_or(0, |rung| rung.1) + self.singles.len() as u64 + self.held;
+        built.saturating_add_signed(self.patches.iter().map(|(_, change)| change).sum())
     }
 
     /// The least risk at or over `limit`.

@@ -15,6 +15,8 @@ pub struct Clues {
     pub fraction: Option<(usize, f64)>,
     /// A confidence over 1, or with a percent sign.
     pub percentage: Option<(usize, f64)>,
+    pub score_with_percent_sign: Option<(usize, ())>,
+    pub bare_score_over_one: Option<(usize, ())>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +37,8 @@ impl Clues {
         }
         first(&mut self.fraction, other.fraction, &id_of);
         first(&mut self.percentage, other.percentage, &id_of);
+        first(&mut self.score_with_percent_sign, other.score_with_percent_sign, &id_of);
+        first(&mut self.bare_score_over_one, other.bare_score_over_one, &id_of);
         first(&mut self.decimal.doubtful_comma, other.decimal.doubtful_comma, &id_of);
         first(&mut self.decimal.doubtful_point, other.decimal.doubtful_point, &id_of);
         self.decimal.point |= other.decimal.point;

@@ -81,8 +81,7 @@ impl<'a> Decoder<'a> {
                         notes.read(role, cells, f64::NAN, |row, cell| self.confidence(row, cell, &mut clues));
                 }
                 Role::Score => {
-                    batch.score =
-                        notes.read(role, cells, f64::NAN, |row, cell| self.number(role, row, cell, &mut clues))
+                    batch.score = notes.read(role, cells, f64::NAN, |row, cell| self.score(row, cell, &mut clues))
                 }
                 Role::Time => batch.time = self.times(cells, &mut notes, &mut clues),
                 Role::Weight => {
@@ -134,10 +133,21 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
+    fn score(&self, row: usize, cell: Cell, clues: &mut Clues) -> Reading<f64> {
+        let number = self.number(Role::Score, row, cell, clues);
+        match number {
+            Reading::Value(_) if has_percent_sign(cell) => _ = clues.score_with_percent_sign.get_or_insert((row, ())),
+            Reading::Value(score) if score > 1.0 => _ = clues.bare_score_over_one.get_or_insert((row, ())),
+            _ => {}
+        }
+        number
+    }
+
+    #[inline]
     fn confidence(&self, row: usize, cell: Cell, clues: &mut Clues) -> Reading<f64> {
         let number = self.number(Role::Confidence, row, cell, clues);
         let Reading::Value(mut value) = number else { return number };
-        if matches!(cell, Cell::Text(text) if text.trim_ascii_end().ends_with('%')) {
+        if has_percent_sign(cell) {
             clues.percentage.get_or_insert((row, (value * 1e6).round() / 1e4));
         } else {
             if value > 1.0 && value <= 100.0 {
@@ -166,6 +176,11 @@ impl<'a> Decoder<'a> {
         clues.time = reader.clues;
         times
     }
+}
+
+#[inline]
+fn has_percent_sign(cell: Cell) -> bool {
+    matches!(cell, Cell::Text(text) if text.trim_ascii_end().ends_with('%'))
 }
 
 /// Such as `1.234`.

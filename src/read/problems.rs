@@ -125,6 +125,7 @@ fn effect(role: Role) -> &'static str {
 fn remedy(role: Role) -> &'static str {
     match role {
         Role::Severity => "Flagged, and escalated while a floor is set; --levels declares another scale.",
+        Role::Confidence => "Flagged, and escalated while the bar cuts that field; percentages need --scale 100.",
         Role::Truth => "Counted as unlabelled; sort such values with --real, --benign or --neither.",
         Role::Time => {
             "Left out of the peak day; write times as 2026-03-01T09:00Z, and format a sheet's cells as dates."

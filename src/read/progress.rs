@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use color_eyre::eyre::{Result, bail};
 use foldhash::HashMap;
 
 use super::batch::Batch;
@@ -11,7 +11,9 @@ use super::clues::{self, Clues, DecimalClues};
 use super::problems::{Problem, Problems};
 use super::sieve::{LeftOut, Sifted};
 use super::{FieldNames, Loaded, Loader, Mapping, Question, warnings};
-use crate::queue::{Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, lacks_field, same_name};
+use crate::queue::{
+    Cell, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Table, Verdict, lacks_field, same_name,
+};
 
 pub struct Progress<'a> {
     loader: &'a Loader,
@@ -78,9 +80,36 @@ impl<'a> Progress<'a> {
     pub(super) fn into_whole(mut self) -> Result<Loaded> {
         self.refuse_what_stayed_ambiguous()?;
         let mut loaded = self.take_loaded()?;
+        self.refuse_namesakes_that_disagree(&loaded.queue)?;
         loaded.warnings.extend(warnings::on_files(&self.loader.source, &self.filled, &loaded.queue.roles));
         loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
         Ok(loaded)
+    }
+
+    /// Taking the first of two columns called severity could close an item that the second calls critical.
+    fn refuse_namesakes_that_disagree(&self, queue: &Queue) -> Result<()> {
+        let deciding = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
+        let guessed = queue
+            .roles
+            .iter()
+            .filter(|(role, _)| deciding.contains(role) && !self.loader.mapping.fields.contains_key(role));
+        for (role, field) in guessed {
+            for other in self.loader.source.namesakes(field) {
+                let differ = |[a, b]: [Cell; 2]| !a.is_blank() && !b.is_blank() && !same_name(&a.text(), &b.text());
+                let first = |start: usize, table: &Table| {
+                    Ok((0..table.len)
+                        .find(|&row| differ([table.columns[0][row], table.columns[1][row]]))
+                        .map(|row| start + row))
+                };
+                if let Some(row) = queue.scan(&[field.clone(), other.clone()], first)?.into_iter().flatten().next() {
+                    return Err(Question::Field(*role).ask(format!(
+                        "{}: two fields are called {role}, and they differ; choose with --map {role}={field} or --map {role}={other}",
+                        queue.record(row)?.place
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn absorb(&mut self, first_id: usize, Sifted { decoded, kept, left_out }: Sifted) -> Result<()> {
@@ -117,6 +146,17 @@ impl<'a> Progress<'a> {
         let source = &*self.loader.source;
         if self.loader.mapping.decimal.is_none() {
             self.clues.check_decimal_mark(source, &self.roles)?;
+        }
+        if let (Some((signed, ())), Some((bare, ()))) =
+            (self.clues.score_with_percent_sign, self.clues.bare_score_over_one)
+        {
+            let records = source.fetch(&[signed, bare])?;
+            bail!(
+                "the score mixes two scales: {} has a percent sign, which makes 90% read as 0.9, and {} has a number \
+                 over 1 without one; write them all one way",
+                records[0].place,
+                records[1].place
+            );
         }
         if let Some(dates) = self.problems.get(Problem::AmbiguousDate) {
             return Err(Question::DateOrder.ask(format!(

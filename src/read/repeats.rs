@@ -13,9 +13,9 @@ const SHARES: u64 = 16;
 /// Stands for an id in eight bytes. `None` when the item has no id.
 pub fn fingerprint(id: Cell) -> Option<u64> {
     let text = id.text();
-    // A data frame writes whole numbers as 7.0 once their column has a blank.
+    // A data frame writes whole numbers as 7.0 once their column has a blank, and the blank as NaN.
     let whole = text.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
-    (!id.is_absent()).then(|| xxh3_64(whole.unwrap_or(&text).as_bytes()))
+    (!id.is_absent() && !text.eq_ignore_ascii_case("nan")).then(|| xxh3_64(whole.unwrap_or(&text).as_bytes()))
 }
 
 impl Queue {

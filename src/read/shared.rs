@@ -28,6 +28,8 @@ pub struct Shared {
     pub fields: Seen,
     /// Things that the user should know about how a file was read.
     pub notes: Seen,
+    /// The names given to columns whose own name an earlier column has.
+    pub renamed: Seen,
     pub spool: Spool,
     bytes_read: Arc<AtomicU64>,
 }

@@ -88,6 +88,14 @@ impl Source {
         self.formats.all()
     }
 
+    /// The other fields that go by this one's name, in another letter case or in a repeated column.
+    pub(super) fn namesakes(&self, field: &str) -> Vec<String> {
+        let is_repeat = |other: &String| other.rsplit_once('_').is_some_and(|(name, _)| name == field);
+        let other_case =
+            self.shared.fields.all().into_iter().filter(|other| other != field && other.eq_ignore_ascii_case(field));
+        other_case.chain(self.shared.renamed.all().into_iter().filter(is_repeat)).collect()
+    }
+
     pub fn notes(&self) -> Vec<String> {
         self.shared.notes.all()
     }

@@ -159,7 +159,8 @@ fn choose_cut(queue: &Queue, request: &Request) -> Result<Cut> {
         _ => None,
     };
     if let Some(role) = lacking {
-        bail!("this cut needs a {role}, and the queue has none; name its field with --map {role}=FIELD");
+        let lacker = if request.pinned { "the policy names" } else { "the queue has" };
+        bail!("this cut needs a {role}, and {lacker} none; name its field with --map {role}=FIELD");
     }
     ensure!(
         !request.invert || matches!(cut, Cut::Score | Cut::InvertedScore),

@@ -123,3 +123,43 @@ fn the_demo_shows_the_trade() {
     let missed = |flags: &str| folder.run(&format!("cutline eval d.csv {flags} --json")).cells()[3];
     assert!(missed("--bar 0.5") > 20 && missed("--bar 0.97") == 0);
 }
+
+#[test]
+fn a_check_does_not_pass_on_what_it_could_not_read() {
+    let rows = "escalate,0.9,real\nclose,0.95,benign\n".repeat(100);
+    let folder = Folder::with("q.csv", format!("verdict,confidence,truth\n{rows}"));
+    folder
+        .run("cutline tune q.csv --days 2 --budget 60 --save p.toml && cutline eval q.csv --policy p.toml --check")
+        .ok();
+    folder.run("cutline eval q.csv --policy p.toml --check --store typo.db").fails(2, "typo.db");
+    folder.write("next.csv", folder.read("q.csv").replace("0.95", "95").replace("0.9", "90"));
+    let ran = folder.run("cutline eval next.csv --policy p.toml --budget 500 --check");
+    ran.fails(1, "no evidence");
+    ran.fails(1, "--scale 100");
+}
+
+#[test]
+fn nothing_closes_on_a_value_that_may_mean_two_things() {
+    let folder = Folder::with("mixed.csv", "id,score\na,10\nb,90%\n");
+    folder.run("cutline eval mixed.csv --bar 50").fails(2, "percent sign");
+    folder.write("percent.csv", "id,score\na,10%\nb,90%\n");
+    folder.run("cutline eval percent.csv --bar 50").fails(0, "own units");
+    for twin in ["Severity", "severity"] {
+        folder.write("twins.csv", format!("{twin},severity,verdict\nlow,low,close\nlow,critical,close\n"));
+        folder.run("cutline eval twins.csv").fails(2, "line 3");
+        folder.run(&format!("head -2 twins.csv | cutline eval - && cutline eval twins.csv --map severity={twin}")).ok();
+    }
+}
+
+#[test]
+fn an_item_called_total_is_kept_and_nan_is_no_incident() {
+    let folder = Folder::with("q.csv", "title,score\nx,10\nTotal,99\ny,3\n");
+    assert_eq!(folder.run("cutline eval q.csv --json").json()["items"], 3);
+    folder.write("q.csv", "score,truth,case\n1,real,NaN\n9,real,NaN\n");
+    assert_eq!(folder.run("cutline eval q.csv --map group=case --json").json()["incidents_missed"], 1);
+}
+
+#[test]
+fn a_misspelt_command_is_named() {
+    Folder::new().run("cutline evl q.csv").fails(2, "cutline eval");
+}

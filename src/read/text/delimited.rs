@@ -62,11 +62,17 @@ impl Delimited {
     }
 
     fn project_plainly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
-        let mut rows = Rows::new(text, self.dialect);
+        let (mut rows, mut noted_short) = (Rows::new(text, self.dialect), false);
         while let Some(row) = self.next_row(&mut rows) {
             if self.fault(&rows.cells, &row, text).is_some() {
                 table.push_broken();
                 continue;
+            }
+            if rows.cells.len() < self.header.len() && !std::mem::replace(&mut noted_short, true) {
+                self.shared.notes.add([format!(
+                    "{}: some rows have fewer cells than the header; the rest were read as blank.",
+                    self.name
+                )]);
             }
             for (column, &position) in table.columns.iter_mut().zip(positions) {
                 column.push(cell(rows.cells.get(position).copied().unwrap_or_default(), arena));

@@ -44,6 +44,7 @@ pub fn accept(name: &str, names: Vec<String>, titles: usize, shared: &Shared) ->
     let header = distinct_names(names.clone());
     let renamed = names.iter().zip(&header).filter(|(name, given)| !name.is_empty() && name != given);
     for (repeated, given) in renamed.filter(|(name, _)| role_names::role_of(name, &shared.opening.mapping).is_some()) {
+        shared.renamed.add([given]);
         shared
             .notes
             .add([format!("{name}: '{repeated}' is the first column of that name; the next is read as '{given}'.")]);
@@ -59,10 +60,16 @@ pub fn names_totals(label: &str) -> bool {
 }
 
 /// A spreadsheet's row of sums, which would count as an item with the score or weight of all the others.
+/// It has nothing under the columns of text; a row that fills every cell may be an item called Total.
 pub fn is_totals(mut cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
-    let is_sum = |cell: Cell| cell.is_absent() || cell.text().bytes().all(|byte| !byte.is_ascii_alphabetic());
+    let mut has_blank = false;
+    let mut is_sum = |cell: Cell| {
+        has_blank |= cell.is_absent();
+        cell.is_absent() || cell.text().bytes().all(|byte| !byte.is_ascii_alphabetic())
+    };
     cells.next().is_some_and(|label| names_totals(label.as_ref().trim()))
         && cells.all(|cell| is_sum(Cell::Text(cell.as_ref())))
+        && has_blank
 }
 
 pub fn note_totals(name: &str, shared: &Shared) {

@@ -172,7 +172,7 @@ fn certified_stretch(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) 
     let handle = stop_of(workspace.cut, stops, app.setting().bar);
     let certified = |column: &usize| {
         let bar = if *column == handle { app.setting().bar } else { stops[*column] };
-        workspace.index.obstacle(Setting { bar, ..app.setting() }, &workspace.goals).is_none()
+        workspace.index.certifies(Setting { bar, ..app.setting() }, &workspace.goals)
     };
     let Some((first, last)) = (0..stops.len()).find(certified).zip((0..stops.len()).rfind(certified)) else { return };
     let (style, span) = (app.theme.good(), last - first + 1);

@@ -1,5 +1,7 @@
 //! The trade-off view: a curve per floor, the sweep, a map of every setting, and the load day by day.
 
+use std::iter::repeat_n;
+
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::symbols::Marker;
 use ratatui::widgets::Widget;
@@ -7,7 +9,7 @@ use ratatui::widgets::canvas::{Canvas, Line as Segment};
 use unicode_width::UnicodeWidthStr;
 
 use super::bar;
-use crate::policy::{Floor, Setting, Stop};
+use crate::policy::{Bar, Floor, Setting, Stop};
 use crate::report::format::{amount, count, hours};
 use crate::report::sentences;
 use crate::tui::action::Action;
@@ -32,19 +34,19 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     load(screen, app, load_area);
 }
 
-fn stops_at(app: &App, floor: Floor, count: usize) -> Vec<Stop> {
+fn stops_at(app: &App, floor: Floor, bars: &[Bar]) -> Vec<Stop> {
     let workspace = &app.workspace;
-    bar_stops(workspace, count)
-        .into_iter()
-        .map(|bar| workspace.index.stop(Setting { bar, floor }, &workspace.goals))
-        .collect()
+    let run =
+        |same: &[Bar]| repeat_n(workspace.index.stop(Setting { bar: same[0], floor }, &workspace.goals), same.len());
+    bars.chunk_by(|a, b| a == b).flat_map(run).collect()
 }
 
 fn curves(screen: &mut Screen, app: &App, area: Rect) {
     let (workspace, theme) = (&app.workspace, app.theme);
     let inner = screen.panel(area, "Hours saved", "against incidents missed");
+    let bars = bar_stops(workspace, CURVE_STOPS);
     let curves: Vec<Vec<Stop>> =
-        Floor::all(&workspace.queue.scale).into_iter().map(|floor| stops_at(app, floor, CURVE_STOPS)).collect();
+        Floor::all(&workspace.queue.scale).into_iter().map(|floor| stops_at(app, floor, &bars)).collect();
     let most = |figure: fn(&Stop) -> f64| curves.iter().flatten().map(figure).fold(0.0, f64::max);
     let (most_missed, most_saved) =
         (most(|stop| stop.incidents_missed as f64).max(1.0), most(|stop| stop.minutes_saved));
@@ -191,7 +193,7 @@ fn map(screen: &mut Screen, app: &App, area: Rect) {
             usize::from(label) - 1,
             if is_current { theme.accent() } else { theme.quiet() },
         );
-        let (stops, mut pen) = (stops_at(app, floor, grid.width.into()), screen.pen(grid, line));
+        let (stops, mut pen) = (stops_at(app, floor, &bars), screen.pen(grid, line));
         for (column, stop) in stops.iter().enumerate() {
             match (stop.certified, stop.load.over_budget == Some(false)) {
                 _ if is_current && column == handle => pen.put("●", theme.strong()),
