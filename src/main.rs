@@ -1,5 +1,9 @@
 use std::process::ExitCode;
 
+/// Whole records are many small allocations, freed on other threads, which the system allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     // It only formats a panic; a user's mistake gets a plain message. Without it, a panic still prints.
     _ = color_eyre::install();

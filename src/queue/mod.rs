@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 pub mod condition;
+mod order;
 mod record;
 mod roles;
 mod scale;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
+pub use order::sorted_rows;
 pub use record::{Place, Record, lacks_field, same_name};
 pub use roles::{Role, Roles};
 pub use scale::{Level, Scale};

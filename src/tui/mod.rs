@@ -55,8 +55,9 @@ pub fn run(request: Request, preferences: Preferences) -> Result<Option<String>>
     let (sender, messages) = channel();
     let mut workers = Workers::new(sender.clone(), Message::Change);
     let mut app = App::new(request, preferences)?;
-    app.jobs.drain(..).for_each(|job| workers.submit(job));
+    // Before any reader runs, since one may put a hook of its own in front of this.
     terminal::restore_on_panic();
+    app.jobs.drain(..).for_each(|job| workers.submit(job));
     let takeover = Takeover::begin(app.preferences.mouse)?;
     terminal::listen(&sender)?;
     if app.preferences.theme.is_none() {

@@ -1,4 +1,4 @@
-//! Which items a filter or a search means, and in what order they stand.
+//! Which items a filter or a search means.
 
 use color_eyre::eyre::{Result, bail, eyre};
 use jiff::civil::{Date, DateTime};
@@ -225,42 +225,5 @@ impl Workspace {
             Ok((0..table.len).map(found).collect::<Vec<_>>())
         };
         Ok(self.queue.scan(&fields, test)?.concat())
-    }
-}
-
-/// Rows in ascending order of `key`, with NaN last and equals in the queue's order.
-pub fn sorted_rows(len: usize, key: impl Fn(usize) -> f64 + Sync) -> Vec<u32> {
-    // Half of a float's bits and the row fit one integer, which sorts several times faster than a pair.
-    let rank = |row: usize| match key(row) + 0.0 {
-        key if key.is_nan() => u64::MAX,
-        key if key < 0.0 => !key.to_bits(),
-        key => key.to_bits() | 1 << 63,
-    };
-    let mut packed: Vec<u64> = (0..len).into_par_iter().map(|row| rank(row) >> 32 << 32 | row as u64).collect();
-    packed.par_sort_unstable();
-    packed.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1).for_each(|run| {
-        run.iter_mut().for_each(|entry| *entry = rank(*entry as u32 as usize) << 32 | u64::from(*entry as u32));
-        run.par_sort_unstable();
-    });
-    packed.par_iter().map(|&entry| entry as u32).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::queue::testing::seeded;
-
-    proptest! {
-        #![proptest_config(seeded(200))]
-
-        #[test]
-        fn rows_sort_as_a_stable_sort_does(steps in prop::collection::vec((-2..3i32, 0..4u32), 0..60)) {
-            let keys: Vec<f64> = steps.iter().map(|&(whole, tiny)| if whole == 2 { f64::NAN } else { f64::from(whole) + f64::from(tiny) * 1e-12 }).collect();
-            let mut expected: Vec<u32> = (0..keys.len() as u32).collect();
-            expected.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
-            prop_assert_eq!(sorted_rows(keys.len(), |row| keys[row]), expected);
-        }
     }
 }

@@ -55,8 +55,9 @@ pub fn accept(name: &str, names: Vec<String>, titles: usize, shared: &Shared) ->
 
 #[inline]
 pub fn names_totals(label: &str) -> bool {
-    let label = label.strip_suffix(':').unwrap_or(label);
-    TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label))
+    // Every row comes through here, and few start as these words do.
+    let may_be = label.starts_with(['t', 'T', 'g', 'G', 's', 'S']);
+    may_be && TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label.strip_suffix(':').unwrap_or(label)))
 }
 
 /// A spreadsheet's row of sums, which would count as an item with the score or weight of all the others.

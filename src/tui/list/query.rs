@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::policy::{Cut, Outcome, Setting};
-use crate::queue::FieldColumn;
+use crate::queue::{FieldColumn, sorted_rows};
 use crate::workspace::Workspace;
-use crate::workspace::select::{Filter, sorted_rows};
+use crate::workspace::select::Filter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

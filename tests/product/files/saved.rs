@@ -108,7 +108,7 @@ fn a_row_of_weight_zero_leaves_no_trace_in_the_days() {
 
 #[test]
 fn old_line_ends_are_counted_and_a_repeated_column_is_named() {
-    let report = inspect(&Folder::with("q", "id,score,score\ra,1,2\rb,oops,3\r"), "q");
+    let report = inspect(&Folder::with("q", "id,score,score\ra,1,1\rb,oops,\r"), "q");
     assert_warns(&report, "q line 3");
     assert_warns(&report, "the next is read as 'score_2'");
 }
