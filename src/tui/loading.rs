@@ -133,7 +133,6 @@ impl App {
                 _ if app.loading.shown.load(Relaxed) > number => {}
                 Ok(workspace) => {
                     app.deliver(workspace, number, State::Done);
-                    app.look_over_the_whole();
                     then(app);
                 }
                 Err(error) => app.load_failed(error, number),
@@ -192,6 +191,9 @@ impl App {
         (self.loading.state, self.loading.deliveries) = (state, self.loading.deliveries + 1);
         self.adopt_model();
         self.scores_changed();
+        if state == State::Done {
+            self.look_over_the_whole();
+        }
         if !self.loading.is_partial() {
             self.attach_desk();
         }

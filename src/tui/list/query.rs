@@ -189,6 +189,17 @@ fn remembered<K: PartialEq + Clone, V>(
     Ok(memo.insert((key.clone(), value)).1.clone())
 }
 
+/// Writes every row and moves on past the kept ones, since a branch here would be mispredicted half the time.
+fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
+    let (mut rows, mut len) = (vec![0; kept.iter().filter(|&&kept| kept).count() + 1], 0);
+    for &row in order {
+        rows[len] = row;
+        len += usize::from(kept[row as usize]);
+    }
+    rows.truncate(len);
+    rows
+}
+
 pub struct Inputs {
     pub workspace: Workspace,
     pub query: Query,
@@ -209,7 +220,7 @@ impl Inputs {
         cache.filter.take_if(|(filter, _)| filter.is_live());
         let order = remembered(&mut cache.order, &(query.sort, query.reversed), || Ok(self.order()))?;
         let matching = match self.kept(&mut cache)? {
-            Some(kept) => Arc::new(order.par_iter().copied().filter(|&row| kept[row as usize]).collect()),
+            Some(kept) => Arc::new(those_kept(&order, &kept)),
             None => order,
         };
         let weights = workspace.queue.weight.as_ref();
@@ -241,7 +252,7 @@ impl Inputs {
     }
 
     /// For each row, whether it is listed. `None` when all are.
-    fn kept(&self, cache: &mut Cache) -> Result<Option<Vec<bool>>> {
+    fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
         let (workspace, query) = (&self.workspace, &self.query);
         if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
             return Ok(None);
@@ -253,6 +264,10 @@ impl Inputs {
         let passed =
             query.filter.as_ref().map(|filter| remembered(&mut cache.filter, filter, || filter.matches(workspace)));
         let masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
+        let by_masks_alone = query.cell.is_none() && query.slice.is_none() && !query.changed && !query.unreviewed;
+        if let ([only], true) = (masks.as_slice(), by_masks_alone) {
+            return Ok(Some(only.clone()));
+        }
         let keys = query
             .slice
             .as_ref()
@@ -270,7 +285,7 @@ impl Inputs {
         for &row in self.reviewed.iter().filter(|_| query.unreviewed) {
             kept.get_mut(row).into_iter().for_each(|kept| *kept = false);
         }
-        Ok(Some(kept))
+        Ok(Some(Arc::new(kept)))
     }
 
     /// Keeps the first row of each key. A row with a blank key stands alone.

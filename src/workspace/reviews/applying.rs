@@ -106,9 +106,10 @@ impl Applier {
         for first in (0..queue.len()).step_by(ITEMS_PER_TRANSACTION) {
             // SQLite writes on one core, so the others decide the next items meanwhile.
             let mut next = Ok(Vec::new());
+            let batch = if self.staged.len() >= ITEMS_PER_TRANSACTION { self.announce(escalate)? } else { None };
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| next = decide_from(first));
-                if self.staged.len() >= ITEMS_PER_TRANSACTION { self.commit(escalate) } else { Ok(()) }
+                batch.map_or(Ok(()), |batch| self.log(batch, escalate))
             })?;
             self.staged.extend(next?);
         }
@@ -122,11 +123,18 @@ impl Applier {
     }
 
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
-        let Some(run) = self.run.as_ref().filter(|_| !self.staged.is_empty()) else { return Ok(()) };
+        self.announce(escalate)?.map_or(Ok(()), |batch| self.log(batch, escalate))
+    }
+
+    /// Hands on the staged escalations, and returns what is to be logged. So nothing closes unless they got out.
+    fn announce(&mut self, escalate: Escalate) -> Result<Option<(Batch, usize)>> {
+        if self.staged.is_empty() {
+            return Ok(None);
+        }
         let decided = std::mem::take(&mut self.staged);
         let mut batch = Batch { keys_are_known: self.repeats.is_some(), ..Batch::default() };
         self.book.catch_up(&self.store)?;
-        let (items, mut escalated) = (decided.len() as u64, Vec::new());
+        let mut escalated = Vec::new();
         for Decided { entry, rule, truth } in decided {
             match (rule, rule.closes().then(|| self.book.hold(&entry.subject.identity)).flatten()) {
                 (_, Some(review)) => escalated.push(held(entry, &review)),
@@ -145,16 +153,21 @@ impl Applier {
             }
         }
         escalate(&escalated)?;
+        Ok(Some((batch, escalated.len())))
+    }
+
+    fn log(&mut self, (batch, escalated): (Batch, usize), escalate: Escalate) -> Result<()> {
+        let Some(run) = &self.run else { return Ok(()) };
         let logged = self.store.log(run, &batch, &mut self.book, self.present.unwrap_or_else(Timestamp::now))?;
         let late: Vec<Entry> =
             logged.held.iter().map(|(place, review)| held(batch.closures[*place].clone(), review)).collect();
         let applied = &mut self.applied;
-        applied.items += items;
+        applied.items += (batch.closures.len() + batch.exclusions.len() + escalated) as u64;
         applied.closed += logged.new + logged.known;
         applied.already_logged += logged.known;
         applied.sampled += logged.sampled;
-        applied.escalated += (escalated.len() + late.len()) as u64;
-        applied.held += (escalated.len() + late.len() - batch.escalations.len()) as u64;
+        applied.escalated += (escalated + late.len()) as u64;
+        applied.held += (escalated + late.len() - batch.escalations.len()) as u64;
         applied.excluded += batch.exclusions.len() as u64;
         if late.is_empty() { Ok(()) } else { escalate(&late) }
     }

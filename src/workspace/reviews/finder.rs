@@ -1,5 +1,7 @@
 //! Finds the rows that have a key. It holds eight bytes a row, and confirms each find against the record.
 
+use std::sync::{Mutex, PoisonError};
+
 use color_eyre::eyre::Result;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -52,31 +54,29 @@ fn row_of(entry: u64) -> usize {
 
 /// What `pick` makes of each row and the hash of its key, in no order. Only items without an id are read whole.
 fn each_hash<T: Send>(queue: &Queue, pick: impl Fn(usize, u64) -> Option<T> + Sync) -> Result<Vec<T>> {
+    // Reserving touches no memory, and saves holding the result twice while it grows.
+    let all = Mutex::new(Vec::with_capacity(queue.len()));
+    let add = |picked: Vec<T>| all.lock().unwrap_or_else(PoisonError::into_inner).extend(picked);
     let part = |first_row: usize, table: &Table| {
         let (mut picked, mut nameless) = (Vec::new(), Vec::new());
         for (row, id) in (first_row..).zip(table.columns[0].iter().map(|cell| cell.text())) {
             if Identity::is_id(&id) { picked.extend(pick(row, hash(&id))) } else { nameless.push(row) }
         }
-        picked.shrink_to_fit();
-        Ok((picked, nameless))
+        add(picked);
+        Ok(nameless)
     };
-    let mut all = Vec::new();
-    let mut read_whole = |rows: &mut dyn Iterator<Item = usize>| {
+    let read_whole = |rows: &mut dyn Iterator<Item = usize>| {
         let convert = |row, record| pick(row, hash(&Subject::of(queue, &record, false).identity.key));
         queue.convert_records(rows, convert, |picked| {
-            all.extend(picked.into_iter().flatten());
+            add(picked.into_iter().flatten().collect());
             Ok(())
         })
     };
-    let Some(field) = queue.roles.get(&Role::Id) else {
-        read_whole(&mut (0..queue.len()))?;
-        return Ok(all);
-    };
-    let parts = queue.scan(std::slice::from_ref(field), part)?;
-    read_whole(&mut parts.iter().flat_map(|(_, nameless)| nameless).copied())?;
-    all.reserve_exact(parts.iter().map(|(picked, _)| picked.len()).sum());
-    all.extend(parts.into_iter().flat_map(|(picked, _)| picked));
-    Ok(all)
+    match queue.roles.get(&Role::Id) {
+        Some(field) => read_whole(&mut queue.scan(std::slice::from_ref(field), part)?.into_iter().flatten())?,
+        None => read_whole(&mut (0..queue.len()))?,
+    }
+    Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// The keys that more than one row has.
