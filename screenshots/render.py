@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paint import paint
-from session import Session
+from terminal import Terminal
 
 HERE = Path(__file__).resolve().parent
 LEFT = "\x1b[D"
@@ -25,7 +25,7 @@ class Shot:
 
 
 SHOTS = {
-    "dashboard": Shot(keys="pB0.8\rmj\r"),
+    "dashboard": Shot(keys="pB0.8\rmGk\r", size=(132, 36)),
     "queue-80x24": Shot(size=(80, 24)),
     "light": Shot(keys="\r", theme="light"),
     "no-colour": Shot(size=(80, 24), theme="none"),
@@ -49,23 +49,23 @@ SHOTS = {
 
 
 def take(binary: Path, shot: Shot, path: Path) -> None:
-    with Session(binary, shot.arguments, shot.size, shot.theme) as session:
-        session.type(shot.keys)
-        paint(session.screen, shot.theme).quantize(256, dither=0).save(path, optimize=True)
+    with Terminal(binary, shot.arguments, shot.size, shot.theme) as terminal:
+        terminal.type(shot.keys)
+        paint(terminal.screen, shot.theme).quantize(256, dither=0).save(path, optimize=True)
 
 
 def film_drag(binary: Path, path: Path) -> None:
-    with Session(binary, "demo", (112, 28), "dark") as session:
-        session.type("m")
-        frames = [paint(session.screen, "dark")]
+    with Terminal(binary, "demo", (112, 28), "dark") as terminal:
+        terminal.type("m")
+        frames = [paint(terminal.screen, "dark")]
         for handle, moves in (("●", [-2] * 15 + [2] * 12), ("●high", [4] * 5 + [-4] * 12 + [4] * 7)):
-            x, y = session.find(handle)
-            session.send(f"\x1b[<0;{x + 1};{y + 1}M")
+            x, y = terminal.find(handle)
+            terminal.send(f"\x1b[<0;{x + 1};{y + 1}M")
             for move in moves:
                 x += move
-                session.send(f"\x1b[<32;{x + 1};{y + 1}M")
-                frames.append(paint(session.screen, "dark", pointer=(x, y)))
-            session.send(f"\x1b[<0;{x + 1};{y + 1}m")
+                terminal.send(f"\x1b[<32;{x + 1};{y + 1}M")
+                frames.append(paint(terminal.screen, "dark", pointer=(x, y)))
+            terminal.send(f"\x1b[<0;{x + 1};{y + 1}m")
     palette = frames[len(frames) // 4].quantize(128, dither=0)
     frames = [frame.quantize(palette=palette, dither=0) for frame in frames]
     pauses = [1200] + [140] * (len(frames) - 2) + [1500]

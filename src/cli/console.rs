@@ -1,6 +1,6 @@
 //! Results go to standard output; warnings and progress go to standard error.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Report, Result};
@@ -46,6 +46,13 @@ pub struct Progress {
 impl Progress {
     pub fn start() -> Progress {
         Progress { started: Instant::now(), bar: None }
+    }
+
+    /// For a command that prints as it goes. On a terminal its own lines show that it is moving.
+    pub fn show_beside_output(&mut self, share: Option<f64>, message: impl FnOnce() -> String) {
+        if !io::stdout().is_terminal() {
+            self.show(share, message);
+        }
     }
 
     /// `share` runs from 0 to 1, when the end is known.

@@ -43,8 +43,10 @@ pub fn run(args: Args) -> Result<Answer> {
     if !args.json && args.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }
-    let mut shown = false;
+    let (mut shown, mut done, mut progress) = (false, 0, console::Progress::start());
     workspace.queue.convert_records(0..workspace.queue.len(), show, |texts| {
+        done += texts.len();
+        progress.show_beside_output(Some(done as f64 / workspace.queue.len() as f64), || "explaining".to_owned());
         let text = texts.concat();
         shown |= !text.is_empty();
         console::print(&text)

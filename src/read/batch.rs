@@ -37,21 +37,27 @@ impl Batch {
         self.marks.iter_mut().for_each(|marks| *marks = marks.without(mark));
     }
 
-    pub fn append(&mut self, more: Batch) -> Result<()> {
-        fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>) -> Result<()> {
+    /// `share_read` tells how large the columns will be, which saves moving them each time that they double.
+    pub fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
+        let growth = share_read.map_or(2.0, |share| (1.25 / share).clamp(2.0, 64.0));
+        fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>, growth: f64) -> Result<()> {
+            if column.len() + more.len() > column.capacity() {
+                // A guess that is too large for memory is no error.
+                _ = column.try_reserve((column.len() as f64 * (growth - 1.0)) as usize);
+            }
             column
                 .try_reserve(more.len())
                 .wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
             column.append(&mut more);
             Ok(())
         }
-        grow(&mut self.marks, more.marks)?;
-        grow(&mut self.truth, more.truth)?;
-        grow(&mut self.severity, more.severity)?;
-        grow(&mut self.verdict, more.verdict)?;
-        grow(&mut self.confidence, more.confidence)?;
-        grow(&mut self.score, more.score)?;
-        grow(&mut self.time, more.time)?;
-        grow(&mut self.weight, more.weight)
+        grow(&mut self.marks, more.marks, growth)?;
+        grow(&mut self.truth, more.truth, growth)?;
+        grow(&mut self.severity, more.severity, growth)?;
+        grow(&mut self.verdict, more.verdict, growth)?;
+        grow(&mut self.confidence, more.confidence, growth)?;
+        grow(&mut self.score, more.score, growth)?;
+        grow(&mut self.time, more.time, growth)?;
+        grow(&mut self.weight, more.weight, growth)
     }
 }

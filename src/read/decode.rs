@@ -99,6 +99,10 @@ impl<'a> Decoder<'a> {
     #[inline]
     fn number(&self, role: Role, row: usize, cell: Cell, clues: &mut Clues) -> Reading<f64> {
         let Cell::Text(text) = cell else { return cell.number() };
+        if let Some(fraction) = short_fraction(text) {
+            clues.decimal.point = true;
+            return Reading::Value(fraction);
+        }
         match fast_float2::parse::<f64, _>(text) {
             Ok(number) if number.is_finite() && !may_group_thousands(text, number) => {
                 clues.decimal.point = clues.decimal.point || text.contains('.');
@@ -183,6 +187,15 @@ fn has_percent_sign(cell: Cell) -> bool {
     matches!(cell, Cell::Text(text) if text.trim_ascii_end().ends_with('%'))
 }
 
+/// Such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.
+#[inline]
+fn short_fraction(text: &str) -> Option<f64> {
+    const UNITS: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
+    let digits = text.as_bytes().strip_prefix(b"0.").filter(|digits| (1..UNITS.len()).contains(&digits.len()))?;
+    let add = |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0'));
+    Some(f64::from(digits.iter().try_fold(0, add)?) / UNITS[digits.len()])
+}
+
 /// Such as `1.234`.
 #[inline]
 fn may_group_thousands(text: &str, number: f64) -> bool {
@@ -197,6 +210,18 @@ fn weight(number: Reading<f64>) -> Reading<u64> {
         Reading::Missing => Reading::Missing,
         _ => Reading::Unreadable,
     }
+}
+
+/// Compares short words in place, since a call to `memcmp` would take longer than the comparison.
+#[inline]
+fn is_same_word(a: &str, b: &str) -> bool {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => a.first_chunk::<2>() == b.first_chunk() && a.last() == b.last(),
+            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            _ => a == b,
+        }
 }
 
 /// A column of words holds few distinct ones, so each is looked up once.
@@ -215,7 +240,8 @@ fn remembering<'a, T: Copy>(meaning: impl Fn(Cell) -> T) -> impl FnMut(usize, Ce
         match (recent[slot], cell) {
             // Parquet's dictionaries give the very same text again.
             (Some((Cell::Text(known), value)), Cell::Text(text)) if std::ptr::eq(known, text) => value,
-            (Some((known, value)), _) if known == cell => value,
+            (Some((Cell::Text(known), value)), Cell::Text(text)) if is_same_word(known, text) => value,
+            (Some((Cell::Number(known), value)), Cell::Number(number)) if known == number => value,
             _ => {
                 let value = *all.entry(cell.text()).or_insert_with(|| meaning(cell));
                 recent[slot] = Some((cell, value));
@@ -260,5 +286,31 @@ impl Notes<'_> {
             self.marks[row] = self.marks[row].with(mark_of(role));
         }
         self.problems.note(if missing { Problem::Missing(role) } else { Problem::Unreadable(role) }, row, cell);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(3000))]
+
+        #[test]
+        fn a_short_fraction_is_what_parsing_gives(text in "0\\.[0-9]{1,8}") {
+            prop_assert_eq!(short_fraction(&text), text.parse().ok());
+            prop_assert_eq!(short_fraction(&format!("{text}%")), None);
+        }
+
+        #[test]
+        fn words_differ_wherever_a_letter_does(word in "[a-z]{1,12}", at: usize) {
+            let (mut other, at) = (word.clone(), at % word.len());
+            prop_assert!(is_same_word(&word, &other));
+            other.replace_range(at..=at, "_");
+            prop_assert!(!is_same_word(&word, &other));
+        }
     }
 }

@@ -119,7 +119,7 @@ impl<'a> Progress<'a> {
             listed.extend((0..decoded.batch.marks.len()).map(id_of));
         }
         self.left_out.add(left_out);
-        self.batch.append(decoded.batch)?;
+        self.batch.append(decoded.batch, self.loader.source.share_read())?;
         for group in decoded.groups {
             let next = self.group_numbers.len() as u32;
             self.groups.push(group.map_or(NO_GROUP, |hash| *self.group_numbers.entry(hash).or_insert(next)));

@@ -63,7 +63,13 @@ pub fn run(args: Args) -> Result<Answer> {
             console::warn(&format!("by this queue's own labels: {}", sentences::certificate_in_full(&certificate)));
         }
         let mut applier = Applier::open(&workspace.request, args.sample, trail::NARRATOR)?;
-        applier.apply_whole(&workspace, &mut print)?;
+        let (mut progress, mut printed) = (console::Progress::start(), 0);
+        let expected = workspace.figures().counts.escalated().max(1) as f64;
+        applier.apply_whole(&workspace, &mut |escalated| {
+            printed += escalated.len();
+            progress.show_beside_output(Some(printed as f64 / expected), || "applying".to_owned());
+            print(escalated)
+        })?;
         (applier.applied, Some(workspace))
     };
     console::say(&trail::applied(&applied));

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use crate::queue::{Marks, Place, Record};
+use crate::queue::{Marks, Place, Record, Role};
 use crate::report::format::value;
 use crate::score::{Body, Explanation, Section, Step};
 use crate::store::Closure;
@@ -47,7 +47,7 @@ pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) 
     hidden.extend(app.workspace.model.iter().filter(|_| is_unreviewed).flat_map(|model| model.card.hidden.clone()));
     lines.extend(heading(&app.without_folder(&format!("Fields · {}", item.record.place)), width, theme));
     lines.extend(fields(&item.record, &hidden, width, theme));
-    let title = Some(app.title_of(row as usize, &item.record)).filter(|title| *title != id);
+    let title = queue.role_text(&item.record, Role::Title);
     (id, title.unwrap_or_default(), lines)
 }
 

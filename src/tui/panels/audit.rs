@@ -114,7 +114,9 @@ impl App {
     }
 
     pub fn open_closure(&mut self) {
-        if let Some(closure) = self.audit.current() {
+        if let Some(closure) =
+            self.audit.current().filter(|closure| closure.review.is_some() || !self.refuse_when_blind())
+        {
             self.show_closure(closure);
         }
     }
@@ -233,8 +235,10 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
             };
             let style =
                 |column| [theme.quiet(), theme.text(), theme.text(), check_style, theme.text(), theme.quiet()][column];
-            let confidence = entry.confidence.map(value).unwrap_or_default();
-            let [title, reason] = [&entry.subject.title, &entry.reason].map(|text| text.as_deref().unwrap_or_default());
+            let is_open = !app.preferences.blind || review.is_some();
+            let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
+            let title = entry.subject.title.as_deref().unwrap_or_default();
+            let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
             write(
                 body,
                 line,

@@ -24,13 +24,13 @@ class Screen(pyte.Screen):
         super().select_graphic_rendition(*((5,) if codes == (2,) else codes))
 
 
-class Session:
+class Terminal:
     def __init__(self, binary: Path, arguments: str, size: tuple[int, int], theme: str) -> None:
         self.screen = Screen(*size)
         self.stream = pyte.ByteStream(self.screen)
         # The inbox has a fixed present of its own.
         clock = [] if "messages" in arguments else ["--now", NOW]
-        self.pid, self.terminal = pty.fork()
+        self.pid, self.device = pty.fork()
         if self.pid == 0:
             fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
             command = ["cutline", *arguments.split(), "--theme", theme, "--config", os.devnull, *clock]
@@ -39,22 +39,22 @@ class Session:
         while any(sign in "".join(self.screen.display) for sign in ("reading ", "Looking…")):
             self.settle()
 
-    def __enter__(self) -> "Session":
+    def __enter__(self) -> "Terminal":
         return self
 
     def __exit__(self, *_: object) -> None:
         os.kill(self.pid, signal.SIGTERM)
-        os.close(self.terminal)
+        os.close(self.device)
         os.waitpid(self.pid, 0)
 
     def settle(self, first: float = QUIET_SECONDS) -> None:
         wait = first
-        while select.select([self.terminal], [], [], wait)[0]:
-            self.stream.feed(os.read(self.terminal, 1 << 16))
+        while select.select([self.device], [], [], wait)[0]:
+            self.stream.feed(os.read(self.device, 1 << 16))
             wait = QUIET_SECONDS
 
     def send(self, text: str) -> None:
-        os.write(self.terminal, text.encode())
+        os.write(self.device, text.encode())
         self.settle()
 
     def type(self, keys: str) -> None:
