@@ -9,7 +9,7 @@ use crate::policy::{Bar, Floor, Load, Outcome, Setting};
 use crate::queue::Truth;
 use crate::report::format::{amount, count, counted, hours, percent};
 use crate::report::sentences::certificate_in_full;
-use crate::tui::action::{Action, View, Way};
+use crate::tui::action::{Action, Way};
 use crate::tui::app::App;
 use crate::tui::list::{Query, Sort};
 use crate::tui::screen::{Screen, Target, wrapped};
@@ -200,7 +200,9 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
 }
 
 pub fn height(app: &App, screen: Rect) -> u16 {
-    if app.tour.is_none() || app.view != View::Queue { 0 } else { 3 + u16::from(screen.width < 130) }
+    let Some(tour) = &app.tour else { return 0 };
+    let lines = wrapped(&narration(app, tour).1, usize::from(screen.width).saturating_sub(4), app.theme.text());
+    lines.len().max(2) as u16 + 2
 }
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {

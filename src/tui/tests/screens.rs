@@ -60,7 +60,7 @@ fn the_tour_moves_the_real_sliders_and_puts_them_back() {
     let mut driver = Driver::demo("alerts", None);
     let start = driver.cells();
     let loose = driver.keys("t\n").shows("A loose bar").cells();
-    let floorless = driver.keys("\n").shows("gets past any bar").shows("critical").cells();
+    let floorless = driver.keys("\n").shows("gets past any bar").shows("severity.").shows("critical").cells();
     let floored = driver.keys("\n").shows("The floor stops it").cells();
     assert!(loose[3] > start[3] && floorless[3] > 0 && floored[3] == 0, "{loose:?} {floorless:?} {floored:?}");
     driver.keys("\n").shows("over budget").keys("\n").shows("✓");
