@@ -38,6 +38,7 @@ CASES = [
     Case("numbers and booleans as words", "coded", "--bar 0.9 --levels 3,2,1 --close true --tz America/Lima"),
     Case("a score", "scores", f"{SCORES} --tz Europe/Paris"),
     Case("a score and a verdict", "scores", "--map score=risk --map verdict=verdict --bar 0.12"),
+    Case("a score with percent signs", "percent_scores", "--map score=risk --map verdict= --map time= --bar 0.12"),
     Case("a rounded score", "scores", SCORES, counting_options="--decimals 1"),
     Case("a rounded, inverted score", "scores", f"{SCORES} --invert", counting_options="--decimals 1"),
     Case("thousands marks and a decimal point", "grouped", "--map score=score --map verdict= --map time= --bar 1000 --decimal point"),

@@ -51,7 +51,8 @@ PERCENTAGES: list[Value] = [
     "1e308%", *NOT_NUMBERS, *ABSENT,
 ]  # fmt: skip
 DOUBLES: list[Value] = ["0.95", "0.851", "0.85", "0.1", "0.00001", "1", "0", "-0.5", "250", "NaN", "Infinity", "-Infinity", None]
-SCORES: list[Value] = ["-3", "-2.5", "-2.51", "-2.49", "0", "7", "1e12", "1e300", "−4", "12%", "-250%", *NOT_NUMBERS, *ABSENT]
+SCORES: list[Value] = ["-3", "-2.5", "-2.51", "-2.49", "0", "7", "1e12", "1e300", "−4", "0.12", *NOT_NUMBERS, *ABSENT]
+PERCENT_SCORES: list[Value] = ["12%", "11.9%", "-250%", "150%", "0.12", "-3", *NOT_NUMBERS, *ABSENT]
 GROUPED: list[Value] = ["2,5", "1,234", "1.234", "1,234.5", "1.234,5", "1 234", "1\u202f234,5", "1’234.5", "1 234,567", "0,234", "−1e−1"]
 SIGNALS: list[Value] = [*["0.5", "0.1", "0.3", "0.7", "0.9", "0.02", "1", "0", "1.5", "-1", "62%"] * 6, "NaN", "Error", None, "-"]
 FLAGS: list[Value] = [*["false", "TRUE", "y", "0", "1.0", "No"] * 4, "maybe", None, "n/a"]
@@ -93,6 +94,7 @@ TABLES = [
         },
     ),
     table("scores", PLAIN | {"time": ("double", EPOCHS), "risk": ("text", SCORES)}),
+    table("percent_scores", PLAIN | {"risk": ("text", PERCENT_SCORES)}),
     table("grouped", PLAIN | {"score": ("text", GROUPED)}),
     table(
         "events",
