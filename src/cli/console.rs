@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Report, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::read::Loaded;
 use crate::report::format::{count, inert};
 use crate::workspace::{Opened, Request, Workspace};
 
@@ -70,15 +71,19 @@ impl Progress {
     }
 }
 
-/// Reads the whole queue with a progress bar, and prints its warnings.
-pub fn load(request: Request) -> Result<Workspace> {
-    let opened = Opened::new(request)?;
+/// Reads the whole queue with a progress bar.
+pub fn read(opened: &Opened) -> Result<Loaded> {
     let mut progress = Progress::start();
-    let workspace = opened.load(|read| {
+    opened.loader.load(|read| {
         progress.show(opened.loader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
         Ok(())
-    })?;
-    drop(progress);
+    })
+}
+
+/// Reads, scores and indexes the whole queue, and prints its warnings.
+pub fn load(request: Request) -> Result<Workspace> {
+    let opened = Opened::new(request)?;
+    let workspace = opened.assemble(read(&opened)?)?;
     workspace.warnings.iter().for_each(|warning| warn(warning));
     Ok(workspace)
 }

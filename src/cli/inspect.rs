@@ -7,7 +7,7 @@ use super::options::Queues;
 use super::{Answer, console};
 use crate::queue::{Queue, Records, Role, Truth};
 use crate::read::{FieldNames, Loaded, Mapping, Question, Source};
-use crate::report::format::{count, counted};
+use crate::report::format::{count, counted, shortened};
 use crate::report::text;
 use crate::workspace::{Opened, Request};
 
@@ -49,7 +49,7 @@ impl Inspection {
         let mut opened = Opened::new(request.clone())?;
         let mut unsettled = Vec::new();
         let loaded = loop {
-            let error = match read(&opened) {
+            let error = match console::read(&opened) {
                 Ok(loaded) => break loaded,
                 Err(error) => error,
             };
@@ -166,7 +166,7 @@ impl Inspection {
             let mut seen = foldhash::HashSet::default();
             let values =
                 records.iter().filter_map(|record| record.text(field)).filter(|value| seen.insert(value.clone()));
-            let examples: Vec<String> = values.take(EXAMPLES).map(|value| shortened(&value)).collect();
+            let examples: Vec<String> = values.take(EXAMPLES).map(|value| shortened(&value, EXAMPLE_CHARS)).collect();
             vec![role.to_owned(), field.to_owned(), examples.join(" · ")]
         };
         let roles = &self.queue.roles;
@@ -182,20 +182,5 @@ impl Inspection {
             ]);
         }
         text::table("<<<", &rows)
-    }
-}
-
-fn read(opened: &Opened) -> Result<Loaded> {
-    let mut progress = console::Progress::start();
-    opened.loader.load(|read| {
-        progress.show(opened.loader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
-        Ok(())
-    })
-}
-
-fn shortened(value: &str) -> String {
-    match value.char_indices().nth(EXAMPLE_CHARS) {
-        Some((end, _)) => format!("{}…", &value[..end]),
-        None => value.to_owned(),
     }
 }

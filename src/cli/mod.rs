@@ -14,6 +14,7 @@ mod options;
 mod preset;
 mod report;
 mod score;
+mod signals;
 mod sql;
 mod tune;
 

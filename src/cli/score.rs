@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, ensure};
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::queue::{Record, Role};
+use crate::queue::{Marks, Record, Role};
 use crate::report::format::inert;
 use crate::report::{json, text};
 use crate::score::{Body, screening};
@@ -57,8 +57,8 @@ pub fn run(args: Args) -> Result<Answer> {
 
 /// What the model features in the detail view.
 fn details(workspace: &Workspace, row: usize, record: &Record) -> String {
-    let sections =
-        workspace.model.iter().flat_map(|model| model.scorer.sections(&model.card, &workspace.queue, row, record));
+    let model = workspace.model.iter().filter(|_| !workspace.queue.marks[row].has(Marks::EXCLUDED));
+    let sections = model.flat_map(|model| model.scorer.sections(&model.card, &workspace.queue, row, record));
     let sections = sections.map(|section| {
         let body = match section.body {
             Body::Facts(facts) => {

@@ -31,7 +31,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let mut workspace = console::load(args.queues.measuring()?)?;
+    let request = args.queues.measuring()?;
+    args.save.iter().try_for_each(|path| PolicyFile::check_destination(&request, path))?;
+    let mut workspace = console::load(request)?;
     let (index, goals) = (&workspace.index, &workspace.goals);
     let best = |floor| index.best_bar(floor, goals).map(|bar| index.stop(Setting { bar, floor }, goals));
     let floors: Vec<_> = Floor::all(&workspace.queue.scale).into_iter().map(|floor| (floor, best(floor))).collect();

@@ -90,6 +90,17 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// [`Cell::number`] in a file whose decimal mark may be known, which settles `1,234` and `1.234`.
+    #[inline]
+    pub fn number_in(self, mark: Option<DecimalMark>) -> Reading<f64> {
+        match (mark, self.number()) {
+            (Some(mark @ Comma), plain) | (Some(mark), plain @ Reading::Unreadable) => {
+                self.number_with(mark).map_or(plain, Reading::Value)
+            }
+            (_, plain) => plain,
+        }
+    }
+
     pub fn flag(self) -> Reading<bool> {
         let text = self.text();
         if is_any_of(&text, &Cell::TRUE_WORDS) {

@@ -3,7 +3,7 @@
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
 
-use super::{Cell, Queue, Reading, Table};
+use super::{Cell, DecimalMark, Queue, Reading, Table};
 
 /// How a field is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +24,12 @@ pub enum FieldColumn {
 
 impl FieldColumn {
     pub fn from_cells<'a>(kind: Kind, cells: impl Iterator<Item = Cell<'a>>) -> FieldColumn {
+        FieldColumn::read(kind, None, cells)
+    }
+
+    fn read<'a>(kind: Kind, mark: Option<DecimalMark>, cells: impl Iterator<Item = Cell<'a>>) -> FieldColumn {
         if kind == Kind::Number {
-            let number = |cell: Cell| match cell.number() {
+            let number = |cell: Cell| match cell.number_in(mark) {
                 Reading::Value(number) => number,
                 Reading::Missing => f64::NAN,
                 Reading::Unreadable => f64::INFINITY,
@@ -35,6 +39,13 @@ impl FieldColumn {
         let mut dictionary = Dictionary::default();
         let codes = cells.map(|cell| dictionary.code(&cell.text())).collect();
         FieldColumn::Texts { codes, texts: dictionary.into_texts() }
+    }
+
+    /// Texts that are given as places in `labels`, which may repeat.
+    pub fn looked_up(labels: &[String], places: impl Iterator<Item = usize>) -> FieldColumn {
+        let mut dictionary = Dictionary::default();
+        let codes: Vec<u32> = labels.iter().map(|label| dictionary.code(label)).collect();
+        FieldColumn::Texts { codes: places.map(|place| codes[place]).collect(), texts: dictionary.into_texts() }
     }
 
     pub fn len(&self) -> usize {
@@ -110,7 +121,7 @@ impl Queue {
                 let choices;
                 (choices, rest) = rest.split_at(fields.len());
                 let first = |row: usize| choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank());
-                FieldColumn::from_cells(*kind, (0..table.len).map(|row| first(row).unwrap_or(Cell::MISSING)))
+                FieldColumn::read(*kind, self.decimal, (0..table.len).map(|row| first(row).unwrap_or(Cell::MISSING)))
             });
             Ok(columns.collect::<Vec<_>>().into_iter())
         };

@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 pub mod condition;
+mod counting;
 mod order;
 mod record;
 mod roles;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
+pub use counting::{count, counted};
 pub use order::sorted_rows;
 pub use record::{Place, Record, lacks_field, same_name};
 pub use roles::{Role, Roles};
@@ -36,6 +38,8 @@ pub struct Queue {
     /// The source's record behind each item.
     pub record_ids: RecordIds,
     pub roles: Roles,
+    /// How the source writes its numbers, when that is known.
+    pub decimal: Option<DecimalMark>,
     /// Empty when the queue has no severity.
     pub scale: Scale,
     pub marks: Column<Marks>,
@@ -96,6 +100,11 @@ impl Queue {
     /// An item's id, or where it stands in its file when it has none.
     pub fn id_of(&self, record: &Record) -> String {
         self.role_text(record, Role::Id).unwrap_or_else(|| record.place.short())
+    }
+
+    /// An excluded item shows none, since the check may be about who may read it.
+    pub fn title_of(&self, row: usize, record: &Record) -> Option<String> {
+        self.role_text(record, Role::Title).filter(|_| !self.marks[row].has(Marks::EXCLUDED))
     }
 
     /// About `most` rows, evenly spread, for estimates that must stay quick on a large queue.

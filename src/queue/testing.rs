@@ -34,6 +34,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         source: Arc::new(NoRecords),
         record_ids: RecordIds::Run(0..truth.len()),
         roles: Roles::new(),
+        decimal: None,
         scale: Scale::default(),
         marks: Arc::new(vec![Marks::NONE; truth.len()]),
         truth: Arc::new(truth),

@@ -4,13 +4,18 @@ use color_eyre::eyre::{Result, bail};
 use serde_json::{Map, Value};
 
 use super::{Loader, Mapping, role_names};
-use crate::queue::Role;
+use crate::queue::{Role, counted};
 
 /// Keys that hold the records in the answers of common APIs.
 pub const KNOWN: [&str; 8] = ["value", "results", "findings", "alerts", "items", "records", "scores", "hits.hits"];
 const JUDGED: [Role; 5] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Truth];
 /// Keys with which an API says that more pages follow.
 const NEXT_PAGE: [&str; 3] = ["@odata.nextLink", "nextLink", "NextToken"];
+
+/// Whether a role is one that an item is judged or measured by.
+pub fn is_judged(role: Role) -> bool {
+    JUDGED.contains(&role)
+}
 
 /// An incident with a severity is a record, even if it lists its `alerts`.
 pub fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
@@ -69,7 +74,8 @@ impl Loader {
             !roles.contains_key(&Role::Id) && !roles.contains_key(&Role::Title),
         ];
         if signs.into_iter().filter(|&sign| sign).count() >= 2 {
-            bail!("{} looks like an envelope around {len} record(s); read them with --records {path}", first.place);
+            let records = counted(len as u64, "record");
+            bail!("{} looks like an envelope around {records}; read them with --records {path}", first.place);
         }
         Ok(())
     }

@@ -9,12 +9,12 @@ use std::time::Duration;
 use color_eyre::eyre::{Result, WrapErr, ensure};
 
 use super::limits;
+use super::text::BYTE_ORDER_MARK;
 
 const PAUSE: Duration = Duration::from_millis(50);
 const READ_BYTES: usize = 256 << 10;
 /// This much of what was read is compared again, to notice a file that was emptied and has grown back.
 const TAIL_BYTES: usize = 1024;
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     let name = path.display();

@@ -10,7 +10,7 @@ use super::block::Block;
 use super::repeats::fingerprint;
 use super::shared::Shared;
 use super::{Input, Mapping, Opening, Source, limits, role_names};
-use crate::queue::{Cell, Queue, Record, Records, Role, Table, same_name};
+use crate::queue::{Cell, Queue, Record, Records, Role, Table, counted, same_name};
 
 #[derive(Default)]
 pub struct Joins {
@@ -243,13 +243,13 @@ impl Faults {
     fn describe(self, name: &str) -> Vec<String> {
         let Faults { without_id, repeated, first_repeated, disagreeing } = self;
         let unusable = (without_id > 0)
-            .then(|| format!("{name}: {without_id} row(s) have no id or could not be parsed, and add nothing."));
+            .then(|| format!("{name}: {} without a readable id added nothing.", counted(without_id as u64, "row")));
         let repeats = first_repeated.map(|example| {
             let outcome = match disagreeing {
                 0 => "They agree.".to_owned(),
                 count => format!("Where they disagree ({count}), the value is unreadable; keep one row per id."),
             };
-            format!("{name}: {repeated} row(s) repeat an id, such as '{example}'. {outcome}")
+            format!("{name}: {} repeated an id, such as '{example}'. {outcome}", counted(repeated as u64, "row"))
         });
         unusable.into_iter().chain(repeats).collect()
     }

@@ -1,6 +1,8 @@
 //! Sizes past which input is refused. They sit well above real exports.
 
 pub const RECORD_BYTES: usize = 32 << 20;
+/// One mail message with its attachments.
+pub const MESSAGE_BYTES: usize = 256 << 20;
 pub const FIELDS: usize = 20_000;
 /// Of objects and lists inside each other.
 pub const NESTING: usize = 100;

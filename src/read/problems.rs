@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use color_eyre::eyre::Result;
 
-use crate::queue::{Cell, Records, Role, Roles};
+use crate::queue::{Cell, Records, Role, Roles, counted};
 
 const EXAMPLES: usize = 5;
 
@@ -95,7 +95,7 @@ impl Problems {
     pub fn describe(&self, source: &dyn Records, roles: &Roles) -> Result<Vec<String>> {
         let mut sentences = Vec::new();
         for (problem, tally) in &self.0 {
-            let rows = if tally.count == 1 { "1 row".to_owned() } else { format!("{} rows", tally.count) };
+            let rows = counted(tally.count, "row");
             let field = |role: &Role| roles.get(role).cloned().unwrap_or_default();
             let (what, effect) = match problem {
                 Problem::Broken => (format!("{rows} could not be parsed"), "Kept, flagged and escalated."),

@@ -10,7 +10,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 
 use super::block::{Block, Feed, Seen};
 use super::join::Joins;
-pub(super) use super::shared::{Opening, Shared};
+use super::shared::{Opening, Shared};
 use super::{Input, folder, format, limits, presets};
 use crate::queue::Record;
 

@@ -2,17 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Such as `12,480`.
-pub fn count(number: u64) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-/// Such as `1 incident` or `9 incidents`.
-pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
-}
+pub use crate::queue::{count, counted};
 
 /// A rate or an amount: one decimal while it is small.
 pub fn amount(number: f64) -> String {
@@ -51,6 +41,11 @@ pub fn value(number: f64) -> String {
         size if size >= 0.1 => rounded(number, 4),
         _ => rounded(number, 6),
     }
+}
+
+/// The first `most` characters, and an ellipsis when there were more.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// One line that is only text: no escape code, line break or bidirectional mark can act on a terminal.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::sentences;
 use crate::policy::{Backtest, Bar, Counts, Floor, Load, Obstacle, Outcome, Part, Slice, Stop};
-use crate::queue::{Record, Role};
+use crate::queue::Record;
 use crate::score::{Explanation, Step};
 use crate::workspace::Workspace;
 
@@ -160,7 +160,7 @@ pub fn item(workspace: &Workspace, row: usize, record: &Record) -> Value {
     let whole = |(name, value): (&String, &Value)| (name.clone(), value.as_f64().map_or_else(|| value.clone(), number));
     let mut line = json!({
         "id": queue.id_of(record),
-        "title": queue.role_text(record, Role::Title),
+        "title": queue.title_of(row, record),
         "score": maybe(explanation.score),
         "band": explanation.band,
         "components": explanation.components.iter().map(whole).collect::<Map<_, _>>(),

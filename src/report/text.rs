@@ -174,7 +174,7 @@ pub fn item_line(workspace: &Workspace, row: usize, record: &Record) -> String {
     let (queue, explanation) = (&workspace.queue, workspace.explain(row, record));
     let rule = workspace.decider().rule(row, workspace.setting);
     let score = explanation.score.map_or("-".to_owned(), value);
-    let title = queue.role_text(record, Role::Title).map(|title| format!("  {title}")).unwrap_or_default();
+    let title = queue.title_of(row, record).map(|title| format!("  {title}")).unwrap_or_default();
     let flags: String = explanation.flags.iter().map(|flag| format!("  ⚑ {flag}")).collect();
     inert(&format!("{score:>8}  {:<8}  {:<10}  {}{title}{flags}", rule.decision(), rule.name(), queue.id_of(record)))
         .into_owned()
@@ -183,7 +183,7 @@ pub fn item_line(workspace: &Workspace, row: usize, record: &Record) -> String {
 /// An item's breakdown and decision.
 pub fn item_in_full(workspace: &Workspace, row: usize, record: &Record) -> String {
     let (queue, explanation) = (&workspace.queue, workspace.explain(row, record));
-    let title = queue.role_text(record, Role::Title).unwrap_or_default();
+    let title = queue.title_of(row, record).unwrap_or_default();
     let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
     if let Some(score) = explanation.score {
         let steps = explanation.steps.iter().map(|step| {

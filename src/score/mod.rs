@@ -1,6 +1,6 @@
 //! The scorecard engine, and the code that derives signals for some models. The clock is an argument.
 
-mod bound;
+mod binding;
 mod card;
 mod catalog;
 mod engine;

@@ -2,7 +2,6 @@
 
 mod answers;
 mod book;
-mod bound;
 mod closures;
 mod identity;
 mod reviews;

@@ -6,7 +6,8 @@ use color_eyre::eyre::Result;
 use foldhash::HashSet;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Book, Identity, Judgement, Store, bound};
+use super::{Book, Identity, Judgement, Store};
+use crate::policy::most_real;
 
 /// The chance that the bound is wrong.
 const ALPHA: f64 = 0.05;
@@ -74,7 +75,7 @@ impl Store {
                 sampled,
                 checked: sum(&|stratum| stratum.checked),
                 errors: sum(&|stratum| stratum.errors),
-                most_real: sum(&|each| bound::most_real(each.closures, each.checked, each.errors, alpha)).max(missed),
+                most_real: sum(&|each| most_real(each.closures, each.checked, each.errors, alpha)).max(missed),
                 caught,
             }))
         })

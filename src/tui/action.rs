@@ -90,7 +90,7 @@ pub enum Action {
     Suspend,
     Back,
     Help,
-    Notes,
+    Warnings,
     Tour,
     ToggleMouse,
     Mapping,

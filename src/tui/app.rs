@@ -114,7 +114,7 @@ impl App {
                 self.search_audit(String::new())
             }
             Action::Back => self.show(View::Queue),
-            Action::Help | Action::Notes | Action::Detail => self.open_page(action),
+            Action::Help | Action::Warnings | Action::Detail => self.open_page(action),
             Action::Tour => self.start_tour(),
             Action::ToggleMouse => self.toggle_mouse(),
             Action::Mapping => self.open_mapping(None),

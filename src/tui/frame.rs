@@ -7,7 +7,8 @@ use ratatui::widgets::{Clear, Widget};
 use super::action::View;
 use super::app::App;
 use super::panels::{audit, controls, footer, header, model, slices, trade_off, trust};
-use super::screen::{Drawn, Screen, labelled};
+use super::screen::{Drawn, Screen};
+use super::text::labelled;
 use super::{dialogs, list};
 
 const LEAST: (u16, u16) = (40, 12);

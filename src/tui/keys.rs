@@ -124,7 +124,7 @@ const TABLE: &[(Context, &str, &[&str], Action, &str)] = &[
     (Context::General, "model", &["6"], Action::Show(View::Model), "model"),
     (Context::General, "next_view", &["tab"], Action::NextView(Up), "next view"),
     (Context::General, "previous_view", &["shift-tab"], Action::NextView(Down), "previous view"),
-    (Context::General, "warnings", &["!"], Action::Notes, "warnings about this queue"),
+    (Context::General, "warnings", &["!"], Action::Warnings, "warnings about this queue"),
     (Context::General, "mapping", &["i"], Action::Mapping, "map fields to roles"),
     (Context::General, "present", &["@"], Action::SwitchPresent, "score mail as of arrival or now"),
     (Context::General, "tour", &["t"], Action::Tour, "guided tour"),

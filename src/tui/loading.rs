@@ -1,6 +1,5 @@
 //! Reading the queue behind the screen: first rows at once, then the whole, and again when the way to read it changes.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -16,10 +15,9 @@ use crate::queue::{RecordIds, Role};
 use crate::read::{Question, Source};
 use crate::report::format::count;
 use crate::score::message::AS_OF_ARRIVAL;
-use crate::workspace::{Opened, Request, Workspace, is_about_a_lacking_role, load_model};
+use crate::workspace::{Opened, Request, Workspace, is_about_a_lacking_role};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
-const WATCH_EVERY: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub struct Loading {
@@ -242,29 +240,5 @@ impl App {
         }
         let request = &self.workspace.request;
         self.load(Request { measuring: !request.measuring, ..Request::clone(request) }, |_| {});
-    }
-
-    /// Notices when the model file or the store is changed by someone else. It says nothing otherwise.
-    pub fn watch_files(&mut self, request: &Request) {
-        let (model, log) =
-            (request.model_path.clone(), request.store_path().map(|store| format!("{}-wal", store.display()).into()));
-        let stamp =
-            |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.modified().ok(), file.len()));
-        let mut seen = [stamp(&model), stamp(&log)];
-        let work = move |post: Post| {
-            loop {
-                std::thread::sleep(WATCH_EVERY);
-                let now = [stamp(&model), stamp(&log)];
-                if let Some(path) = model.as_ref().filter(|_| now[0] != seen[0]) {
-                    let card = load_model(&path.to_string_lossy());
-                    post(Box::new(|app| app.model_file_changed(card)));
-                }
-                if now[1] != seen[1] && now[1].is_some() {
-                    post(Box::new(App::catch_up));
-                }
-                seen = now;
-            }
-        };
-        self.jobs.push(Job { lane: Lane::Watch, work: Box::new(work) });
     }
 }

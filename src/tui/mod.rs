@@ -16,8 +16,10 @@ mod reviewing;
 mod saving;
 mod screen;
 mod terminal;
+mod text;
 mod theme;
 mod thresholds;
+mod watching;
 mod what_if;
 
 use std::io::{self, IsTerminal};

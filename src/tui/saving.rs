@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use color_eyre::eyre::{OptionExt, Result};
 use jiff::Timestamp;
 
 use super::action::{Question, View};
@@ -10,7 +10,6 @@ use super::app::App;
 use super::dialogs::Pending;
 use super::jobs::Lane;
 use super::panels::AuditList;
-use crate::read::Input;
 use crate::report::format::counted;
 use crate::report::{html, sentences};
 use crate::workspace::reviews::Desk;
@@ -42,15 +41,14 @@ impl App {
                 .strip_prefix("~/")
                 .and_then(|rest| Some(std::env::home_dir()?.join(rest)))
                 .unwrap_or(typed.into());
-            let Ok(existing) = path.canonicalize() else { return Ok((path, false)) };
-            let inputs = request.inputs.iter().chain(&request.opening.join).chain(&request.history);
-            let inputs =
-                inputs.filter_map(|input| if let Input::Path(path) = input { Some(path.clone()) } else { None });
-            let is_precious = inputs
-                .chain(request.store_path())
-                .any(|input| input.canonicalize().is_ok_and(|input| input == existing));
-            ensure!(!is_precious, "{} is this queue's own file or store, which is never overwritten", path.display());
-            Ok((path, true))
+            let renewed = match question {
+                Question::SavePolicy | Question::SaveMapping => &request.policy,
+                Question::SaveModel => &request.model_path,
+                _ => &None,
+            };
+            request.check_output(&path, renewed.as_deref())?;
+            let exists = path.exists();
+            Ok((path, exists))
         };
         self.start(Lane::Writes, look, move |app, (path, exists)| match exists {
             true => {
@@ -85,16 +83,10 @@ impl App {
         let (workspace, rows, search) =
             (self.workspace.clone(), self.list.listing.matching.clone(), self.audit.typed_search());
         let list = (self.view == View::Audit).then_some(self.audit.list);
-        let write = move |desk: &mut Desk| {
-            // An export refuses to replace a file, and here the user has agreed to that.
-            if path.is_file() {
-                std::fs::remove_file(&path)?;
-            }
-            match list {
-                None => desk.export_rows(&workspace, &rows.iter().map(|&row| row as usize).collect::<Vec<_>>(), &path),
-                Some(AuditList::Reviews) => desk.export_reviews(&path),
-                Some(_) => desk.export_closures(&search, &path),
-            }
+        let write = move |desk: &mut Desk| match list {
+            None => desk.export_rows(&workspace, &rows.iter().map(|&row| row as usize).collect::<Vec<_>>(), &path),
+            Some(AuditList::Reviews) => desk.export_reviews(&path),
+            Some(_) => desk.export_closures(&search, &path),
         };
         self.at_desk(write, move |app, records| app.tell(&format!("Wrote {} to {name}.", counted(records, "record"))));
     }

@@ -3,8 +3,8 @@
 use color_eyre::eyre::Result;
 
 use super::Workspace;
-use crate::policy::Cut;
-use crate::queue::{Marks, Role, Truth};
+use crate::policy::{Bar, Cut, Floor, Setting};
+use crate::queue::{Marks, Role, Truth, counted};
 
 const NOTHING_TO_CUT: &str = "The queue has no verdict and no score, so nothing closes.";
 const NO_TRUTH: &str = "No item has a truth, so nothing can be measured.";
@@ -39,6 +39,7 @@ pub fn on(workspace: &Workspace) -> Result<Vec<String>> {
         ));
     }
     advice.extend(bar_in_other_units(workspace));
+    advice.extend(stray_dates(workspace));
     if workspace.model.is_none()
         && request.policy.is_none()
         && !request.opening.mapping.keys.is_empty()
@@ -68,6 +69,30 @@ fn bar_in_other_units(workspace: &Workspace) -> Option<String> {
         (workspace.request.bar?.value()?, workspace.index.value_range().filter(|_| is_given_score)?);
     (high <= 1.0 && bar >= 2.0 || low >= 2.0 && bar > 0.0 && bar < 1.0).then(|| {
         format!("The bar is {bar}, but the scores run from {low} to {high}. A bar is in the score's own units, and 50% is 0.5.")
+    })
+}
+
+/// One mistyped year spreads the load over so many days that any budget holds.
+fn stray_dates(workspace: &Workspace) -> Option<String> {
+    const LEAST_GAP_DAYS: usize = 30;
+    const STRAY_SHARE: f64 = 0.05;
+    let dates = workspace.calendar.as_ref().filter(|_| workspace.goals.days.is_none())?.dates();
+    let all_items = workspace.index.load_by_day(Setting { bar: Bar::None, floor: Floor::Off });
+    let busy: Vec<(usize, u64)> = all_items.iter().map(|day| day.0).enumerate().filter(|day| day.1 > 0).collect();
+    let widest = (1..busy.len()).max_by_key(|&after| busy[after].0 - busy[after - 1].0)?;
+    let (last, next) = (busy[widest - 1].0, busy[widest].0);
+    let [before, after] = [&busy[..widest], &busy[widest..]].map(|days| days.iter().map(|day| day.1).sum::<u64>());
+    let (strays, side, days) = match before < after {
+        true => (before, format!("{} or earlier", dates[last]), dates.len() - next),
+        false => (after, format!("{} or later", dates[next]), last + 1),
+    };
+    let is_far = next - last > LEAST_GAP_DAYS.max(dates.len() / 2);
+    (is_far && strays as f64 <= STRAY_SHARE * (before + after) as f64).then(|| {
+        format!(
+            "The queue spans {} only because of {} dated {side}, which lowers every figure per day. Mend such times, or use --days {days}.",
+            counted(dates.len() as u64, "day"),
+            counted(strays, "item")
+        )
     })
 }
 

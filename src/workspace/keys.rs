@@ -36,13 +36,8 @@ impl Workspace {
         };
         let labels: Vec<String> =
             calendar.dates().iter().map(|&date| label(&period, date)).chain([String::new()]).collect();
-        let FieldColumn::Texts { codes, texts } =
-            FieldColumn::from_cells(Kind::Text, labels.iter().map(|label| Cell::Text(label)))
-        else {
-            bail!("days are text");
-        };
         let day = |row| queue.time_of(row).map_or(labels.len() - 1, |time| calendar.day_of(time));
-        Ok(FieldColumn::Texts { codes: (0..queue.len()).map(|row| codes[day(row)]).collect(), texts })
+        Ok(FieldColumn::looked_up(&labels, (0..queue.len()).map(day)))
     }
 
     /// Everything that [`Workspace::keys`] takes, the likeliest first.

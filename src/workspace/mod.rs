@@ -3,6 +3,7 @@
 mod advice;
 mod keys;
 mod open;
+mod output;
 mod policy_file;
 mod request;
 pub mod reviews;
@@ -14,7 +15,8 @@ use color_eyre::eyre::Result;
 
 pub use advice::is_about_a_lacking_role;
 pub use open::Opened;
-pub use policy_file::{PolicyFile, write_atomically};
+pub use output::{check_writable, replace_file, write_atomically};
+pub use policy_file::PolicyFile;
 pub use request::{Request, load_model};
 
 use crate::policy::{Axis, Bar, Cut, Decider, Figures, Goals, Index, Separation, Setting, Stop};

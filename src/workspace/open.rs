@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Request, Workspace, advice, reviews};
 use crate::policy::{Axis, Bar, Cut, Floor, Index, Separation, Setting};
-use crate::queue::{Calendar, Queue, Records, Role, Truth};
+use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
@@ -41,7 +41,8 @@ impl Opened {
         let guessed =
             Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
-        let mapping = presets::fit(mapping.clone(), preset, &source, &request.required, |role| !supplied(&role));
+        let mut mapping = presets::fit(mapping.clone(), preset, &source, &request.required, |role| !supplied(&role));
+        mapping.decimal = mapping.decimal.or_else(|| decimal_commas_in(card.as_deref()?, &source));
         let signals =
             card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
         let loader = Loader {
@@ -129,6 +130,18 @@ fn recognise_model(source: &Source) -> Result<Option<Scorecard>> {
     let fields = source.fields();
     let judged = fields.iter().any(|field| matches!(role_named(field), Some(Role::Verdict | Role::Score)));
     Ok(score::recognise(&fields)?.filter(|card| !(judged && card.name == "message")))
+}
+
+/// A queue with only a model's inputs has no role whose numbers could show how the file writes them.
+fn decimal_commas_in(card: &Scorecard, source: &Source) -> Option<DecimalMark> {
+    let inputs = card.inputs().into_iter().filter(|(_, kind)| *kind == Kind::Number);
+    let fields: Vec<String> = inputs.flat_map(|(name, _)| card.fields_of(&name)).collect();
+    let texts = source.sample().iter().flat_map(|record| fields.iter().filter_map(|field| record.text(field)));
+    let readable = |text: String| {
+        [DecimalMark::Point, DecimalMark::Comma].map(|mark| Cell::Text(&text).number_with(mark).is_some())
+    };
+    let readings: Vec<[bool; 2]> = texts.map(readable).collect();
+    (readings.contains(&[false, true]) && !readings.contains(&[true, false])).then_some(DecimalMark::Comma)
 }
 
 pub(super) fn index(

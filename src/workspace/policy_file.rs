@@ -1,6 +1,5 @@
 //! A policy as a TOML file: everything needed to decide the next export the same way.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{Request, Workspace, load_model};
+use super::{Request, Workspace, load_model, write_atomically};
 use crate::policy::{Bar, Cut, Goals};
 use crate::queue::Role;
 use crate::read::{Input, Mapping};
@@ -131,6 +130,18 @@ impl PolicyFile {
         Ok(format!("# A cutline policy. Use it with --policy; flags win over it.\n{}", toml::to_string_pretty(self)?))
     }
 
+    /// `--save *.csv` would make the first export the policy file, so only TOML is ever replaced.
+    pub fn check_destination(request: &Request, path: &Path) -> Result<()> {
+        request.check_output(path, request.policy.as_deref())?;
+        let is_toml = || std::fs::read_to_string(path).is_ok_and(|text| text.parse::<toml::Table>().is_ok());
+        ensure!(
+            !path.is_file() || is_toml(),
+            "{} exists and is not a policy file; remove it, or name another file, such as policy.toml",
+            path.display()
+        );
+        Ok(())
+    }
+
     pub fn save(&self, path: &Path) -> Result<()> {
         write_atomically(path, self.to_toml()?.as_bytes())
     }
@@ -199,17 +210,4 @@ impl PolicyFile {
         request.opening.mapping = self.mapping;
         Ok(request)
     }
-}
-
-/// A reader sees the old file or the new one, never a part.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-        // Made like any other file, since a temporary one would be readable by its owner alone.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().wrap_err_with(|| format!("cannot write {}", path.display()))
 }

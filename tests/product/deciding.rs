@@ -163,3 +163,28 @@ fn an_item_called_total_is_kept_and_nan_is_no_incident() {
 fn a_misspelt_command_is_named() {
     Folder::new().run("cutline evl q.csv").fails(2, "cutline eval");
 }
+
+#[test]
+fn no_output_replaces_an_export() {
+    let folder = Folder::with("a.csv", QUEUE);
+    folder.write("b.csv", QUEUE);
+    folder.run("cutline tune a.csv --save ./a.csv").fails(2, "is an input");
+    folder.run("cutline tune --save *.csv").fails(2, "not a policy file");
+    assert_eq!([folder.read("a.csv"), folder.read("b.csv")], [QUEUE; 2]);
+}
+
+#[test]
+fn a_stray_date_that_thins_the_load_is_reported() {
+    let march: String = (0..60).map(|row| format!("2026-03-{:02}T09:00:00Z,1\n", 1 + row % 10)).collect();
+    let warnings = |more: &str, flags: &str| {
+        Folder::with("q.csv", format!("time,score\n{march}{more}")).run(&format!("cutline eval q.csv {flags}")).ok().err
+    };
+    assert!(warnings("2062-03-05T09:00:00Z,1\n", "").contains("1 item dated 2062-03-05 or later"));
+    assert!(
+        warnings("2016-03-05T09:00:00Z,1\n", "")
+            .contains("or earlier, which lowers every figure per day. Mend such times, or use --days 10.")
+    );
+    for (more, flags) in [("", ""), ("2062-03-05T09:00:00Z,1\n", "--days 10"), (&march.replace("-03-", "-09-"), "")] {
+        assert!(!warnings(more, flags).contains("spans"), "{more}");
+    }
+}

@@ -160,3 +160,16 @@ fn the_demo_is_seeded_and_has_every_outcome() {
     assert!(cells.iter().all(|&count| count > 0), "{cells:?}");
     assert_eq!(folder.run("cutline eval a.csv --json").cells(), cells);
 }
+
+#[test]
+fn a_ticket_in_html_reads_as_its_text_would() {
+    let factors = |body: &str| {
+        let ticket = json!({"id": "t", "subject": "Invoice", "from": "a@example.com", "time": "2026-03-11T09:00:00Z", "body": body});
+        let run = Folder::with("q.jsonl", format!("{ticket}\n"))
+            .run(&format!("cutline score q.jsonl --model message --json {NOW}"));
+        run.json_lines()[0]["urgency"]["factors"].clone()
+    };
+    let marked_up = "<p>Please pay by&nbsp;<b>Friday</b>.</p><blockquote>This is URGENT</blockquote>";
+    assert_eq!(factors(marked_up), json!(["deadline:2026-03-13"]));
+    assert_eq!(factors("The page shows <br> as text.\n> This is URGENT\n"), json!([]));
+}

@@ -5,7 +5,7 @@ mod stream;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use color_eyre::eyre::{Result, WrapErr, eyre};
 use rayon::prelude::*;
 
 use super::options::Queues;
@@ -18,7 +18,7 @@ use crate::report::records::trail;
 use crate::report::sentences;
 use crate::store::Entry;
 use crate::workspace::reviews::{Applied, Applier};
-use crate::workspace::{Request, Workspace, write_atomically};
+use crate::workspace::{Request, Workspace, check_writable, write_atomically};
 
 #[derive(clap::Args)]
 #[command(after_help = "Closures go to the store. Escalated items go to standard output as JSON Lines.
@@ -81,28 +81,12 @@ pub fn run(args: Args) -> Result<Answer> {
 
 /// Finds out now what would otherwise fail, or do harm, once items have been closed.
 fn check_outputs(request: &Request, summary: Option<&Path>) -> Result<()> {
-    let inputs = request.inputs.iter().chain(&request.opening.join).chain(&request.history);
-    let inputs = inputs.filter_map(|input| if let Input::Path(path) = input { Some(path) } else { None });
-    let mut taken: Vec<&Path> = inputs.chain(&request.policy).map(PathBuf::as_path).collect();
-    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let store = request.store_path();
-    for (flag, path) in [("--store", store.as_deref()), ("--summary", summary)] {
-        let Some(path) = path else { continue };
-        let is_free = taken.iter().all(|other| whole(other) != whole(path));
-        ensure!(is_free, "{flag} would write over {}; name another file", path.display());
-        taken.push(path);
+    if let Some(store) = request.store_path() {
+        request.check_output(&store, Some(&store)).wrap_err("--store")?;
     }
-    if let Some(path) = summary.filter(|path| !is_special(path)) {
-        ensure!(!path.is_dir(), "--summary names the folder {}; name a file", path.display());
-        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-        tempfile::tempfile_in(folder).wrap_err_with(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
-}
-
-/// A device, a pipe or a link to one, which must be written to and not replaced.
-fn is_special(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+    summary
+        .map_or(Ok(()), |path| request.check_output(path, None).and_then(|()| check_writable(path)))
+        .wrap_err("--summary")
 }
 
 /// Elsewhere a closed pipe is a quiet success. Here it means that escalations reach nobody.
@@ -117,9 +101,5 @@ fn print(escalated: &[Entry]) -> Result<()> {
 fn write_summary(path: &Path, workspace: &Workspace, applied: Applied) -> Result<()> {
     let mut summary = json::evaluation(workspace, &[], true);
     summary["applied"] = serde_json::to_value(applied)?;
-    let text = format!("{summary:#}\n");
-    if is_special(path) {
-        return std::fs::write(path, text).wrap_err_with(|| format!("cannot write {}", path.display()));
-    }
-    write_atomically(path, text.as_bytes())
+    write_atomically(path, format!("{summary:#}\n").as_bytes())
 }

@@ -10,8 +10,8 @@ use color_eyre::eyre::{Result, bail};
 use foldhash::HashSet;
 
 use super::print;
-use crate::cli::ask::interruption;
 use crate::cli::console;
+use crate::cli::signals::interruption;
 use crate::report::records::trail;
 use crate::workspace::reviews::{Applied, Applier};
 use crate::workspace::{Opened, Request, Workspace};

@@ -14,6 +14,7 @@ use super::answer::{Kind, Outcome};
 use super::disclosure::{Disclosed, Disclosure};
 use super::triager::{Reply, Triager};
 use crate::cli::console::{self, Progress};
+use crate::cli::signals::interruption;
 use crate::queue::{Marks, Record, Role};
 use crate::report::format::{count, counted};
 use crate::store::Store;
@@ -88,7 +89,7 @@ impl Asking {
         if reused > 0 {
             console::say(&format!("Using {} from an earlier run; --fresh asks again.", counted(reused, "answer")));
         }
-        let stop = super::interruption()?;
+        let stop = interruption()?;
         let (mut progress, mut calls, mut done) = (Progress::start(), 0, 0);
         let (mut has_answered, mut silence) = (reused > 0 || open.is_empty(), String::new());
         let ending = self.call_all(questions, &open, &stop, |batch, reply| {

@@ -7,14 +7,10 @@ mod rubric;
 mod triager;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use color_eyre::eyre::Result;
 use jiff::SignedDuration;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use self::answer::{Kind, Outcome};
 use self::asking::{Asking, Questions};
@@ -72,15 +68,6 @@ fn span(text: &str) -> Result<Duration, String> {
     span.ok_or_else(|| "write a span such as 30, 90s or 5m".to_owned())
 }
 
-/// Becomes true when the program is asked to stop.
-pub fn interruption() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        flag::register(signal, stop.clone())?;
-    }
-    Ok(stop)
-}
-
 pub fn run(args: Args) -> Result<Answer> {
     if let Some(name) = &args.print_rubric {
         console::print(&Rubric::named(name)?.text)?;
@@ -104,7 +91,7 @@ pub fn run(args: Args) -> Result<Answer> {
 /// That a queue has no verdict yet is why one asks, so only the warnings about reading it are given.
 fn load(request: Request) -> Result<Workspace> {
     let opened = Opened::new(request)?;
-    let loaded = opened.loader.load(|_| Ok(()))?;
+    let loaded = console::read(&opened)?;
     loaded.warnings.iter().for_each(|warning| console::warn(warning));
     opened.assemble(loaded)
 }

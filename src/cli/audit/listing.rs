@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::cli::console;
 use crate::queue::Record;
-use crate::report::format::{count, counted, inert, value};
+use crate::report::format::{count, counted, inert, shortened, value};
 use crate::report::records::{self, Format, Put, trail};
 use crate::report::text::{paragraph, table};
 use crate::store::{Book, Closure, Search, Store};
@@ -90,11 +90,9 @@ impl Listing<'_> {
 
 /// Leaves out the columns that are blank throughout.
 fn tabulate(columns: &[&str], records: &[Value]) -> String {
-    let cell = |record: &Value, column: &str| match Record::show(&record[column]) {
-        long if long.chars().count() > CELL_CHARACTERS && !column.ends_with("id") && column != "why" => {
-            long.chars().take(CELL_CHARACTERS - 1).chain(['…']).collect()
-        }
-        short => short,
+    let cell = |record: &Value, column: &str| {
+        let is_kept_whole = column.ends_with("id") || column == "why";
+        shortened(&Record::show(&record[column]), if is_kept_whole { usize::MAX } else { CELL_CHARACTERS })
     };
     let filled = |column: &&str| records.iter().any(|record| !cell(record, column).is_empty());
     let columns: Vec<&str> = columns.iter().copied().filter(filled).collect();

@@ -24,6 +24,12 @@ static QUOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)</?blockquote(\s[
 /// Deeper quotes are drawn at this depth, so that the text cannot grow with the square of the HTML.
 const DEEPEST_QUOTE: usize = 8;
 
+/// Whether a field holds markup, as a help desk's export does, rather than plain text that mentions a tag.
+pub fn is_markup(text: &str) -> bool {
+    let has_breaks = || LINE.is_match(text) || PARAGRAPH.is_match(text) || text.contains("<br");
+    (text.starts_with('<') && text.ends_with('>') || !text.contains('\n')) && text.contains('<') && has_breaks()
+}
+
 pub fn to_text(html: &str) -> String {
     let html = UNSEEN.replace_all(html, "");
     let html = SIGNATURE.replace_all(&html, "<br>--<br>$0");

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::within_limit;
+
 static POSTMARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)^From \S* .*(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w{3} +\d+|\d+ \w{3} \d{4}) +\d+:\d\d")
         .expect("the pattern is a constant")
@@ -40,7 +42,7 @@ impl<R: BufRead> Entries<R> {
         let mut doubtful: Option<usize> = None;
         loop {
             let start = self.current.raw.len();
-            if self.source.read_until(b'\n', &mut self.current.raw)? == 0 {
+            if within_limit(&mut self.source, start)?.read_until(b'\n', &mut self.current.raw)? == 0 {
                 return Ok(self.finish(start, start, 0));
             }
             self.lines_read += 1;

@@ -1,12 +1,12 @@
 //! Reads mail: an mbox, an .eml file, a folder of them, or a Maildir. Each message becomes one record.
 
 mod folder;
-mod html;
+pub mod html;
 mod mbox;
 mod record;
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,11 +14,12 @@ use color_eyre::eyre::{Result, WrapErr};
 
 use self::record::Record;
 use super::block::Feed;
-use super::source::Shared;
+use super::limits;
+use super::shared::Shared;
+use super::text::BYTE_ORDER_MARK;
 use super::text::transcode::{self, Emitter};
 
 const HEAD_BYTES: u64 = 16 << 10;
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub fn recognise(path: &Path) -> bool {
     if path.is_dir() {
@@ -57,9 +58,9 @@ pub fn open(path: &Path, shared: &Arc<Shared>) -> Result<Box<dyn Feed>> {
     Ok(transcode::feed(name, listing.format, shared, move |emitter| {
         listing.files.iter().try_for_each(|file| {
             let place = folder::message_name(file);
-            let record = match fs::read(file) {
+            let record = match File::open(file).and_then(|file| whole_message(file, Vec::new())) {
                 Ok(raw) => Record::parse(without_preamble(&raw), &place),
-                Err(error) => Record::unreadable(&place, format!("{} cannot be opened: {error}", file.display()), b""),
+                Err(error) => Record::unreadable(&place, format!("{} cannot be read: {error}", file.display()), b""),
             };
             emit(emitter, &record)
         })
@@ -74,8 +75,8 @@ pub fn open_stream(name: Arc<str>, mut bytes: impl Read + Send + 'static, shared
         let mut head = Vec::new();
         bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head).wrap_err_with(cannot_read)?;
         if !without_preamble(&head).starts_with(b"From ") {
-            bytes.read_to_end(&mut head).wrap_err_with(cannot_read)?;
-            return emit(emitter, &Record::parse(without_preamble(&head), &file_name));
+            let raw = whole_message(bytes, head).wrap_err_with(cannot_read)?;
+            return emit(emitter, &Record::parse(without_preamble(&raw), &file_name));
         }
         let mut source = BufReader::new(Cursor::new(head).chain(bytes));
         if source.fill_buf().wrap_err_with(cannot_read)?.starts_with(BYTE_ORDER_MARK) {
@@ -86,6 +87,19 @@ pub fn open_stream(name: Arc<str>, mut bytes: impl Read + Send + 'static, shared
             emit(emitter, &Record::parse(without_preamble(&entry.raw), &format!("{file_name}:{}", entry.line)))
         })
     })
+}
+
+/// `source`, as far as a message that has `read` bytes so far may go on. It fails once that is over the limit.
+fn within_limit<R: Read>(source: R, read: usize) -> io::Result<Take<R>> {
+    let room = limits::MESSAGE_BYTES.checked_sub(read).ok_or_else(|| {
+        io::Error::other(format!("a message is over the limit of {} MiB; remove it", limits::MESSAGE_BYTES >> 20))
+    })?;
+    Ok(source.take(room as u64 + 1))
+}
+
+fn whole_message(mut rest: impl Read, mut raw: Vec<u8>) -> io::Result<Vec<u8>> {
+    while within_limit(&mut rest, raw.len())?.read_to_end(&mut raw)? > 0 {}
+    Ok(raw)
 }
 
 fn emit(emitter: &mut Emitter, record: &Record) -> Result<()> {

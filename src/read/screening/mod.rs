@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::block::Feed;
-use super::source::Shared;
+use super::shared::Shared;
 use super::text::transcode;
 use crate::queue::{Cell, Record};
 

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::queue::{Place, Record, Table};
 use crate::read::block::{Block, Feed};
 use crate::read::limits;
-use crate::read::source::Shared;
+use crate::read::shared::Shared;
 
 /// Small enough to stay in a core's cache, and to be read again for a single row.
 pub const BLOCK_BYTES: usize = 256 << 10;

@@ -9,7 +9,7 @@ use super::blocks::Layout;
 use super::rows::{Dialect, Row, Rows, is_empty, unquote};
 use super::{header, lanes};
 use crate::queue::{Cell, Place, Record, Table, same_name};
-use crate::read::source::Shared;
+use crate::read::shared::Shared;
 
 /// How much text before a block's last quote is enough, as a rule, to tell what is quoted there.
 const QUOTED_TAIL: usize = 1024;

@@ -7,8 +7,8 @@ use color_eyre::eyre::{Result, ensure};
 use super::blocks::as_text;
 use super::delimited::Delimited;
 use super::rows::{Dialect, Rows, unquote};
-use crate::queue::Cell;
-use crate::read::source::Shared;
+use crate::queue::{Cell, counted};
+use crate::read::shared::Shared;
 use crate::read::{Mapping, limits, role_names};
 
 pub const ROWS_EXAMINED: usize = 60;
@@ -39,7 +39,7 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], shared: &Arc<Shared>) -> Result
 pub fn accept(name: &str, names: Vec<String>, titles: usize, shared: &Shared) -> Result<Vec<String>> {
     ensure!(names.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
     if titles > 0 {
-        shared.notes.add([format!("{name}: the {titles} row(s) above the header were read as a title.")]);
+        shared.notes.add([format!("{name}: skipped {} above the header as a title.", counted(titles as u64, "row"))]);
     }
     let header = distinct_names(names.clone());
     let renamed = names.iter().zip(&header).filter(|(name, given)| !name.is_empty() && name != given);

@@ -4,20 +4,21 @@ use std::io::Read;
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, bail};
+use serde_json::Value;
 
 use super::json_cursor::Cursor;
 use super::transcode::{self, Emitter};
-use super::{json_record, sarif};
+use super::{json_record, json_table, sarif};
 use crate::queue::same_name;
 use crate::read::block::Feed;
 use crate::read::envelope;
-use crate::read::source::Shared;
+use crate::read::shared::Shared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     /// Objects are records.
     Records,
-    /// Objects may hold the records under a usual key.
+    /// Objects may hold the records under a usual key, or be tables.
     Envelopes,
     /// The records are where `--records` says.
     AtPath,
@@ -36,6 +37,7 @@ impl Shape {
         match first {
             _ if !head.starts_with('{') => Shape::Records,
             Some(fields) if sarif::is_log(&fields) => Shape::Sarif,
+            Some(fields) if json_table::records(&fields, mapping).is_some() => Shape::Envelopes,
             Some(fields) if envelope::is_record(&fields, mapping) => Shape::Records,
             None if sarif::starts_log(head) => Shape::Sarif,
             _ => Shape::Envelopes,
@@ -57,6 +59,11 @@ pub fn open(name: Arc<str>, reader: impl Read + Send + 'static, shape: Shape, sh
         }
         Ok(())
     })
+}
+
+fn table_in(document: &str, shape: Shape, shared: &Shared) -> Option<Vec<Value>> {
+    let object = (shape == Shape::Envelopes).then(|| json_record::parse(document))?.ok()?;
+    json_table::records(&object, &shared.opening.mapping)
 }
 
 /// What is left of `path` under `key`: empty at its end, `None` when it leads elsewhere.
@@ -97,6 +104,8 @@ impl<R: Read> Walk<'_, R> {
                     format!("try --records {path}")
                 });
                 bail!("{name} has no records at '{declared}', where --records says they are; {hint}");
+            } else if let Some(rows) = table_in(rest, self.shape, shared) {
+                rows.iter().try_for_each(|row| self.emitter.emit(&row.to_string()))?;
             } else {
                 self.emitter.emit(rest)?;
             }

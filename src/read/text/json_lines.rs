@@ -10,7 +10,7 @@ use super::json_document::Shape;
 use super::json_picker::Picker;
 use super::json_record;
 use crate::queue::{Cell, Place, Record, Table};
-use crate::read::source::Shared;
+use crate::read::shared::Shared;
 
 /// Whether a text holds one record on each line.
 pub fn recognise(head: &str, shared: &Shared) -> bool {

@@ -44,7 +44,10 @@ fn check_limits(json: &str) -> Result<(), String> {
             return Err(format!("it is nested over {} deep, which is the limit", limits::NESTING));
         }
         if values > limits::VALUES {
-            return Err(format!("it has over {} values, which is the limit", limits::VALUES));
+            return Err(format!(
+                "it has over {} values, which is the limit; save a table as JSON Lines or CSV",
+                limits::VALUES
+            ));
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ mod json_document;
 mod json_lines;
 mod json_picker;
 mod json_record;
+mod json_table;
 mod lanes;
 mod rows;
 mod sarif;
@@ -26,10 +27,10 @@ pub use spool::Spool;
 use self::blocks::{Origin, Start, TextFeed};
 use super::block::Feed;
 use super::limits;
-use super::source::Shared;
+use super::shared::Shared;
 use crate::queue::Place;
 
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const HEAD_BYTES: usize = 256 << 10;
 
 /// `path` is given when the bytes can be read again from that file; otherwise they are spooled.

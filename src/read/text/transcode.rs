@@ -11,7 +11,7 @@ use super::json_lines::JsonLines;
 use crate::queue::Place;
 use crate::read::block::{Block, Feed};
 use crate::read::limits;
-use crate::read::source::Shared;
+use crate::read::shared::Shared;
 
 /// Runs `produce` on a thread of its own. An error from it fails the whole read.
 pub fn feed(

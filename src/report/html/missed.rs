@@ -6,9 +6,9 @@ use color_eyre::eyre::Result;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
-use super::shortened;
 use crate::policy::{Figures, Outcome};
 use crate::queue::{Level, Record, Role};
+use crate::report::format::shortened;
 use crate::report::sentences;
 use crate::workspace::Workspace;
 

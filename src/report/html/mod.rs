@@ -64,8 +64,3 @@ fn environment() -> Result<Environment<'static>> {
     TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
     Ok(environment)
 }
-
-/// Users' text can be of any length, and a page cannot.
-fn shortened(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-}

@@ -4,9 +4,10 @@ use color_eyre::eyre::Result;
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::{sections, shortened};
+use super::sections;
 use crate::policy::Counts;
 use crate::queue::{Cell, Record, same_name};
+use crate::report::format::shortened;
 use crate::workspace::Workspace;
 
 const SHOWN: usize = 15;

@@ -1,17 +1,16 @@
 //! What a desk does that needs the report's wording: applying a policy, and exporting to a file.
 
-use std::fs::File;
 use std::path::Path;
 
-use color_eyre::eyre::{Result, WrapErr};
+use color_eyre::eyre::Result;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::{Format, Put, trail, write};
 use crate::queue::Record;
 use crate::report::json;
-use crate::workspace::Workspace;
 use crate::workspace::reviews::{Applied, Applier, Desk};
+use crate::workspace::{Workspace, replace_file};
 
 impl Desk {
     /// The share of closures that is marked for a person to check, unless another is asked for.
@@ -64,11 +63,7 @@ impl Desk {
     }
 }
 
-/// CSV when the name ends in .csv, else JSON Lines. No file is ever replaced, and none is left half written.
+/// CSV when the name ends in .csv, else JSON Lines.
 fn export(path: &Path, columns: &[&str], produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
-    let name = path.display();
-    let file = File::create_new(path).wrap_err_with(|| format!("choose another name, since {name} cannot be made"))?;
-    write(file, Format::of(path), columns, produce)
-        .inspect_err(|_| _ = std::fs::remove_file(path))
-        .wrap_err_with(|| format!("cannot write {name}"))
+    replace_file(path, |file| write(file, Format::of(path), columns, produce))
 }

@@ -38,7 +38,7 @@ impl Counting {
         let values =
             fields.iter().zip(&names).map(|(field, name)| Ok(format!("{} AS {name}", self.value(plan, field)?)));
         let mut values = values.collect::<Result<Vec<_>>>()?;
-        let mut steps = Steps::new(dialect);
+        let mut steps = Steps::new(plan);
         let (names, items) = (names.join(", "), dialect.name(&weight_name)?);
         let counts = match plan.weight(&mut steps)? {
             None => format!("SELECT {names}, count(*) AS {items}\nFROM cutline_rows\nGROUP BY {names}"),
@@ -145,7 +145,7 @@ fn rounded(plan: &Plan, field: &str, decimals: u8) -> Result<String> {
         plan.mapping.decimal != Some(DecimalMark::Comma),
         "--decimals writes decimal points, and '{field}' has decimal commas; cast it to a number in a view"
     );
-    let mut steps = Steps::new(plan.dialect);
+    let mut steps = Steps::new(plan);
     let written = plan.column_text(field)?;
     let field = steps.field("cut", std::slice::from_ref(&written));
     let (number, units) = (steps.number(&field, plan.mapping.decimal), format!("1e{decimals}"));

@@ -16,7 +16,7 @@ pub fn day(plan: &Plan, field: &str) -> Result<String> {
     let dialect = plan.dialect;
     let zone =
         plan.zone.iana_name().ok_or_eyre("the warehouse needs the zone's name; give one such as --tz Europe/Paris")?;
-    let mut steps = Steps::new(dialect);
+    let mut steps = Steps::new(plan);
     let text = steps.define("time", plan.column_text(field)?);
     // PostgreSQL would round a long fraction up, perhaps into the next day.
     let whole = dialect.without(&text, "[.][0-9]+");

@@ -139,7 +139,7 @@ impl Steps {
     /// Whether it is missing or unreadable as this kind.
     pub fn lacks_value(&mut self, field: &Field, kind: Kind) -> String {
         match kind {
-            Kind::Number => format!("{} IS NULL", self.number(field, None)),
+            Kind::Number => format!("{} IS NULL", self.number(field, self.decimal)),
             Kind::Flag => format!("{} IS NULL", self.flag(field)),
             Kind::Text => format!("{} = ''", field.text),
         }

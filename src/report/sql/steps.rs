@@ -1,11 +1,14 @@
 //! Named values inside one expression, so that each is written and computed once.
 
-use super::Dialect;
+use super::{Dialect, Plan};
+use crate::queue::DecimalMark;
 
 /// Each step's values may use those of earlier steps. The steps are `_step1`, `_step2`…, since a column of the same
 /// name would hide them.
 pub struct Steps {
     pub dialect: Dialect,
+    /// How the table writes its numbers, when that is known.
+    pub decimal: Option<DecimalMark>,
     steps: Vec<Vec<Named>>,
 }
 
@@ -15,8 +18,8 @@ struct Named {
 }
 
 impl Steps {
-    pub fn new(dialect: Dialect) -> Steps {
-        Steps { dialect, steps: Vec::new() }
+    pub fn new(plan: &Plan) -> Steps {
+        Steps { dialect: plan.dialect, decimal: plan.mapping.decimal, steps: Vec::new() }
     }
 
     /// Names a value in the earliest step that can hold it, and returns how to refer to it.

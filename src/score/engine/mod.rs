@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::bound::{Bound, cell};
+use super::binding::{Binding, cell};
 use super::card::{Check, Guard};
 use super::{Explanation, Inputs, Scorecard, reason};
 use crate::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
@@ -20,8 +20,8 @@ pub enum Scored {
 
 pub struct Engine<'a> {
     card: &'a Scorecard,
-    checks: Vec<(&'a Check, Bound<'a>)>,
-    guards: Vec<(&'a Guard, Bound<'a>)>,
+    checks: Vec<(&'a Check, Binding<'a>)>,
+    guards: Vec<(&'a Guard, Binding<'a>)>,
     signals: Vec<BoundSignal<'a>>,
     /// The points that each row has before any signal.
     start: Option<&'a [f64]>,
@@ -48,8 +48,8 @@ impl<'a> Engine<'a> {
         });
         Engine {
             card,
-            checks: checks.map(|check| (check, Bound::new(&check.require, inputs))).collect(),
-            guards: card.guards.iter().map(|guard| (guard, Bound::new(&guard.when, inputs))).collect(),
+            checks: checks.map(|check| (check, Binding::new(&check.require, inputs))).collect(),
+            guards: card.guards.iter().map(|guard| (guard, Binding::new(&guard.when, inputs))).collect(),
             signals: signals.collect(),
             start: None,
             per_unit: card.decimals.map(|decimals| 10_u64.pow(decimals.into()) as f64).or(card.round.map(|_| 1.0)),

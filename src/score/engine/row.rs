@@ -3,7 +3,7 @@
 
 use super::{Engine, Scored};
 use crate::queue::Reading;
-use crate::score::bound::cell;
+use crate::score::binding::cell;
 use crate::score::card::Guard;
 use crate::score::{Explanation, Step};
 

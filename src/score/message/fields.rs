@@ -11,6 +11,7 @@ use super::deadline::Sent;
 use super::evidence::{Field, Span};
 use super::relationship::address;
 use crate::queue::{Queue, Record, Role, Table, Time, same_name};
+use crate::read::html;
 use crate::score::{Context, Scorecard};
 
 const PARTS: [&str; 9] =
@@ -74,6 +75,7 @@ impl Fields {
 impl<'a> Message<'a> {
     fn new(parts: [Cow<'a, str>; PARTS.len()]) -> Message<'a> {
         let [subject, body, from, priority, thread, message_id, in_reply_to, fault, time] = parts;
+        let body = if html::is_markup(&body) { html::to_text(&body).into() } else { body };
         Message { subject, body, from, priority, thread, message_id, in_reply_to, fault, time }
     }
 

@@ -10,7 +10,8 @@ use crate::report::records::trail;
 use crate::store::{Closure, Judgement};
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
-use crate::tui::screen::{Screen, wrapped};
+use crate::tui::screen::Screen;
+use crate::tui::text::wrapped;
 use crate::workspace::Workspace;
 use crate::workspace::reviews::Desk;
 

@@ -12,7 +12,7 @@ use crate::score::{Body, Explanation, Section, Step};
 use crate::store::Closure;
 use crate::tui::app::App;
 use crate::tui::list::{breakdown, reasoning};
-use crate::tui::screen::{labelled, wrapped, wrapping};
+use crate::tui::text::{labelled, wrapped, wrapping};
 use crate::tui::theme::Theme;
 use crate::workspace::select::is_hidden;
 

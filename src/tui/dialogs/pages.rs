@@ -12,7 +12,8 @@ use crate::tui::action::{Action, Motion, Question};
 use crate::tui::app::App;
 use crate::tui::jobs::Lane;
 use crate::tui::keys::{Context, symbol};
-use crate::tui::screen::{Screen, labelled, padded, wrapped};
+use crate::tui::screen::Screen;
+use crate::tui::text::{labelled, padded, wrapped};
 
 const HELP_COLUMN: usize = 48;
 
@@ -39,7 +40,7 @@ impl App {
     pub fn open_page(&mut self, action: Action) {
         let subject = match action {
             Action::Help => Subject::Help,
-            Action::Notes => Subject::Warnings,
+            Action::Warnings => Subject::Warnings,
             _ if self.list.current().is_none() => return,
             _ => Subject::Item(None),
         };
@@ -81,7 +82,9 @@ impl App {
         let passes = page.is_detail()
             && matches!(action, Action::Review(_) | Action::Undo | Action::CopyId | Action::Ask(Question::Note));
         page.scroll = match action {
-            Action::Back | Action::Quit | Action::Open | Action::Help | Action::Notes | Action::Detail => return true,
+            Action::Back | Action::Quit | Action::Open | Action::Help | Action::Warnings | Action::Detail => {
+                return true;
+            }
             Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) => page.scroll.saturating_add_signed(lines),
             Action::Move(Motion::Page(pages)) => page.scroll.saturating_add_signed(pages * step),
             Action::Move(Motion::Last) => most,

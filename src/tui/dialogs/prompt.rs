@@ -14,7 +14,8 @@ use crate::store::Search;
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
 use crate::tui::panels::AuditList;
-use crate::tui::screen::{Screen, Target, wrapped};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::wrapped;
 use crate::workspace::select::Filter;
 
 pub struct Prompt {

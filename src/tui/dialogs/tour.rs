@@ -12,7 +12,8 @@ use crate::report::sentences::certificate_in_full;
 use crate::tui::action::{Action, Way};
 use crate::tui::app::App;
 use crate::tui::list::{Query, Sort};
-use crate::tui::screen::{Screen, Target, wrapped};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::wrapped;
 use crate::tui::thresholds::{bar_stops, stop_of};
 
 const BAR_PACE: Duration = Duration::from_millis(35);

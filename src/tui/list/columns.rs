@@ -2,13 +2,13 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::Item;
+use super::{Item, Sort};
 use crate::queue::{Role, Truth};
 use crate::tui::app::App;
 
 /// Room for the review mark and the arrow.
 pub const MARGIN: usize = 3;
-pub const FOLD: usize = 22;
+const FOLD: usize = 22;
 pub const SCORE_METER: usize = 6;
 const LEAST_TITLE: usize = 17;
 /// What the title gains before any column that is merely nice to have.
@@ -34,6 +34,21 @@ pub enum Column {
     Flags,
 }
 
+impl Column {
+    /// What a click on its heading sorts by.
+    pub fn sort(self) -> Option<Sort> {
+        match self {
+            Column::Score => Some(Sort::Score),
+            Column::Severity => Some(Sort::Severity),
+            Column::Confidence => Some(Sort::Confidence),
+            Column::Outcome => Some(Sort::Outcome),
+            Column::Time => Some(Sort::Time),
+            Column::Id => Some(Sort::File),
+            _ => None,
+        }
+    }
+}
+
 /// Columns are granted in order of need, and the title takes what is left.
 pub fn fitting(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)> {
     let (workspace, queue) = (&app.workspace, &app.workspace.queue);
@@ -49,7 +64,7 @@ pub fn fitting(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)>
     let flags = if is_wide { widest(&|item| flags(item, true)).min(width / 4) } else { 0 };
     let needed = [
         (Column::Fold, FOLD, app.list.listing.is_folded()),
-        (Column::Outcome, outcome.max(8), true),
+        (Column::Outcome, outcome.max(if app.list.listing.is_folded() { 10 } else { 8 }), true),
         (Column::Score, workspace.words.score.width().clamp(score, 9), queue.score.is_some()),
         (Column::Severity, severity.unwrap_or(0).min(12), queue.severity.is_some()),
         (Column::Confidence, 6, queue.confidence.is_some()),

@@ -9,7 +9,7 @@ use crate::report::format::{rounded, value};
 use crate::report::sentences;
 use crate::score::{Explanation, Step};
 use crate::tui::app::App;
-use crate::tui::screen::{labelled, meter, padded, wrapped};
+use crate::tui::text::{labelled, meter, padded, wrapped};
 use crate::tui::theme::Theme;
 use crate::workspace::select::is_hidden;
 

@@ -5,14 +5,16 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::columns::{self, Column, FOLD, MARGIN, SCORE_METER, extra_text};
-use super::{Item, Sort, expansion};
+use super::columns::{self, Column, MARGIN, SCORE_METER, extra_text};
+use super::query::Fold;
+use super::{Item, expansion};
 use crate::policy::Outcome;
-use crate::queue::{Marks, Record, Role};
+use crate::queue::{Record, Role, Truth};
 use crate::report::format::{count, counted, value};
 use crate::tui::action::Action;
 use crate::tui::app::App;
-use crate::tui::screen::{Pen, Screen, Target, meter};
+use crate::tui::screen::{Pen, Screen, Target};
+use crate::tui::text::{meter, padded};
 
 const INDENT: usize = 4;
 
@@ -108,6 +110,11 @@ fn nothing_listed(app: &App) -> String {
         "Looking…".to_owned()
     } else if app.workspace.queue.is_empty() {
         "The queue has no items.".to_owned()
+    } else if app.list.query.cell == Some(Outcome::Missed) && app.workspace.index.total(Truth::Real) == 0 {
+        format!(
+            "No item is known to be real, so no miss can be counted. {} shows the whole queue.",
+            app.key(Action::Back)
+        )
     } else if app.list.query.cell == Some(Outcome::Missed)
         && app.list.query.widened() == Some(app.list.query.unnarrowed())
     {
@@ -121,25 +128,26 @@ fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
     let (words, query) = (&app.workspace.words, &app.list.query);
     pen.at(MARGIN);
     for &(column, width) in columns {
-        let (name, sort) = match column {
-            Column::Fold => (query.fold.as_deref().unwrap_or_default(), None),
-            Column::Weight => ("count", None),
-            Column::Meter => ("", None),
-            Column::Score => (words.score.as_str(), Some(Sort::Score)),
-            Column::Severity => (words.severity.as_str(), Some(Sort::Severity)),
-            Column::Verdict => ("verdict", None),
-            Column::Confidence => {
-                (if words.confidence.width() > width { "conf" } else { &words.confidence }, Some(Sort::Confidence))
-            }
-            Column::Outcome => ("outcome", Some(Sort::Outcome)),
-            Column::Time => ("time", Some(Sort::Time)),
-            Column::Id => ("id", Some(Sort::File)),
-            Column::Extra(_, heading) => (heading, None),
-            Column::Title if !app.workspace.queue.roles.contains_key(&Role::Title) => ("id", None),
-            Column::Title => (if app.model_gives_severity() { "subject" } else { "title" }, None),
-            Column::Flags => ("flags", None),
-            Column::Reason => ("reason", None),
+        let name = match column {
+            Column::Fold => query.fold.as_deref().unwrap_or_default(),
+            Column::Weight => "count",
+            Column::Meter => "",
+            Column::Score => &words.score,
+            Column::Severity => &words.severity,
+            Column::Verdict => "verdict",
+            Column::Confidence if words.confidence.width() > width => "conf",
+            Column::Confidence => &words.confidence,
+            Column::Outcome => "outcome",
+            Column::Time => "time",
+            Column::Id => "id",
+            Column::Extra(_, heading) => heading,
+            Column::Title if !app.workspace.queue.roles.contains_key(&Role::Title) => "id",
+            Column::Title if app.model_gives_severity() => "subject",
+            Column::Title => "title",
+            Column::Flags => "flags",
+            Column::Reason => "reason",
         };
+        let sort = column.sort();
         let from = pen.column();
         pen.left(
             name,
@@ -161,24 +169,37 @@ fn entry(pen: &mut Pen, app: &App, index: usize, columns: &[(Column, usize)]) {
     };
     let arrow_style = if index == list.cursor.at { theme.accent() } else { theme.border() };
     pen.put(mark, style).at(1).put(if list.expanded.contains(&row) { "▾" } else { "▸" }, arrow_style).at(MARGIN);
-    if let Some(fold) = fold {
-        pen.left(&list.listing.key_of(row).unwrap_or_default(), FOLD + 1, theme.strong());
-        pen.right(&counted(fold.rows.into(), "item"), 12, theme.text());
-        pen.right(&format!("{} reviewed", count(fold.reviewed.into())), 16, theme.quiet());
-        if fold.missed > 0 && !app.preferences.blind {
-            pen.right(&format!("{} MISSED", count(fold.missed.into())), 14, theme.bad());
-        }
-        return;
-    }
     for &(column, width) in columns {
         let is_open = matches!(column, Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title)
             || column == Column::Severity && !app.model_gives_severity();
-        let (text, style) = if app.is_veiled(row) && !is_open {
-            ("·".to_owned(), theme.border())
-        } else {
-            cell(app, index, column, width)
+        let (text, style) = match fold {
+            Some(fold) => fold_cell(app, index, fold, column, width),
+            None if app.is_veiled(row) && !is_open => ("·".to_owned(), theme.border()),
+            None => cell(app, index, column, width),
         };
         pen.left(&text, width, style).skip(1);
+    }
+}
+
+/// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
+fn fold_cell(app: &App, index: usize, fold: Fold, column: Column, width: usize) -> (String, Style) {
+    let (listing, theme) = (&app.list.listing, app.theme);
+    let is_sorted_by = column.sort() == Some(app.list.query.sort) && column != Column::Id;
+    match column {
+        Column::Fold => {
+            let size = match fold.reviewed {
+                0 => format!("×{}", count(fold.rows.into())),
+                done => format!("{}/{}", count(done.into()), count(fold.rows.into())),
+            };
+            let key = listing.key_of(listing.rows[index]).unwrap_or_default();
+            (padded(&key, width.saturating_sub(size.width() + 1)) + &size, theme.strong())
+        }
+        Column::Outcome if fold.missed > 0 && !app.preferences.blind => {
+            (format!("{} MISSED", count(fold.missed.into())), theme.bad())
+        }
+        Column::Title => (cell(app, index, column, width).0, theme.quiet()),
+        _ if is_sorted_by && !app.preferences.blind => cell(app, index, column, width),
+        _ => (String::new(), theme.text()),
     }
 }
 
@@ -234,11 +255,9 @@ fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style
 }
 
 impl App {
-    /// An excluded item shows only its id, since the check may be about who may read it.
     pub fn title_of(&self, row: usize, record: &Record) -> String {
         let queue = &self.workspace.queue;
-        let title = queue.role_text(record, Role::Title).filter(|_| !queue.marks[row].has(Marks::EXCLUDED));
-        match title {
+        match queue.title_of(row, record) {
             Some(title) if !queue.roles.contains_key(&Role::Id) && queue.len() < 100 => {
                 format!("{title} ({})", record.place.short())
             }

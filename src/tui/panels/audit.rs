@@ -14,7 +14,8 @@ use crate::tui::action::{Action, Motion, Question, View, Way};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::dialogs::Pending;
-use crate::tui::screen::{Screen, wrapped};
+use crate::tui::screen::Screen;
+use crate::tui::text::wrapped;
 use crate::workspace::reviews::Desk;
 
 /// The newest records are listed; a search or an export reaches the rest.

@@ -8,7 +8,8 @@ use crate::report::format::percent;
 use crate::report::sentences::capitalised;
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
-use crate::tui::screen::{Screen, Target, upright};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::upright;
 use crate::tui::thresholds::{bar_stops, stop_of};
 
 /// Room for the histograms' names.

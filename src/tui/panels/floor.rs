@@ -9,7 +9,8 @@ use crate::report::format::{amount, count};
 use crate::report::sentences::capitalised;
 use crate::tui::action::{Action, Question};
 use crate::tui::app::App;
-use crate::tui::screen::{Screen, Target, fit};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::fit;
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) {
     let (theme, words, scale) = (app.theme, &app.workspace.words, &app.workspace.queue.scale);

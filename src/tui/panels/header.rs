@@ -62,8 +62,8 @@ pub fn notices(app: &App) -> Vec<(String, Action)> {
     let unreadable =
         (workspace.index.unreadable > 0).then(|| format!("{} unreadable · ", count(workspace.index.unreadable)));
     let warning = warnings.first().filter(|_| !workspace.queue.is_empty()).map(|first| {
-        let all = format!("{} shows {}", app.key(Action::Notes), counted(warnings.len() as u64, "warning"));
-        (format!("⚠ {}{all}: {first}", unreadable.unwrap_or_default()), Action::Notes)
+        let all = format!("{} shows {}", app.key(Action::Warnings), counted(warnings.len() as u64, "warning"));
+        (format!("⚠ {}{all}: {first}", unreadable.unwrap_or_default()), Action::Warnings)
     });
     let has_labels = workspace.index.counts(app.setting()).labelled() > 0;
     let present = (app.model_gives_severity() && has_labels).then(|| {

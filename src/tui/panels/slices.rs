@@ -13,7 +13,8 @@ use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::jobs::Lane;
 use crate::tui::list::{Query, SliceScope, Sort};
-use crate::tui::screen::{Screen, Target, meter};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::meter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SliceSort {
@@ -45,7 +46,7 @@ impl App {
     }
 
     pub fn refresh_slices(&mut self) {
-        if self.view != View::Slices {
+        if self.view != View::Slices || self.preferences.blind {
             return;
         }
         self.slices.field = self.slices.field.take().or_else(|| self.field_choices().into_iter().next());
@@ -91,13 +92,17 @@ impl App {
         let Some(slice) = rows.get(cursor.at) else { return };
         let slice = Some(SliceScope { field: field.clone(), value: slice.value.clone() });
         // What went wrong in the slice comes first.
-        let sort = if self.preferences.blind { self.list.query.sort } else { Sort::Outcome };
-        self.change_query(|query| *query = Query { slice, sort, ..Query::default() });
+        self.change_query(|query| *query = Query { slice, sort: Sort::Outcome, ..Query::default() });
     }
 }
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let (slices, theme) = (&app.slices, app.theme);
+    if app.preferences.blind {
+        let inner = screen.panel(area, "Slices", "");
+        return screen
+            .message(inner, "A slice of a few items would give their truth away, so a blind review has none.");
+    }
     let field = slices.field.as_deref().unwrap_or("field");
     let how_many = slices.rows.as_ref().map_or("…".to_owned(), |rows| counted(rows.len() as u64, "value"));
     let inner = screen.panel(area, &format!("Slices by {field}"), &format!("{how_many} · slices get no certificate"));

@@ -14,7 +14,8 @@ use crate::report::format::{amount, count, hours};
 use crate::report::sentences;
 use crate::tui::action::Action;
 use crate::tui::app::App;
-use crate::tui::screen::{Screen, Target, upright, wrapped};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::{upright, wrapped};
 use crate::tui::thresholds::{bar_stops, stop_of};
 
 const CURVE_STOPS: usize = 41;

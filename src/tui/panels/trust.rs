@@ -10,7 +10,8 @@ use crate::report::sentences;
 use crate::tui::action::View;
 use crate::tui::app::App;
 use crate::tui::jobs::Lane;
-use crate::tui::screen::{Screen, meter, wrapped};
+use crate::tui::screen::Screen;
+use crate::tui::text::{meter, wrapped};
 
 #[derive(Default)]
 pub enum Trust {

@@ -46,6 +46,11 @@ fn a_cell_lists_its_items_and_follows_the_sliders() {
 }
 
 #[test]
+fn no_truth_is_not_called_no_miss() {
+    Driver::csv("id,score\na,1\nb,2\n").keys("m").shows("no miss can be counted").lacks("Nothing is missed");
+}
+
+#[test]
 fn search_filter_sort_and_copy() {
     let mut driver = Driver::csv(QUEUE);
     assert_eq!(driver.keys("/SCAN\n").listed(), [0, 4]);
@@ -77,7 +82,7 @@ fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
     let again = Opened::new(request).unwrap().load(|_| Ok(())).unwrap();
     assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.app.workspace.figures(), true));
     driver.keys(&format!("w{}\n", path.display())).shows("Replace").keys("n");
-    driver.keys(&format!("w{}\n", path.with_file_name("queue").display())).shows("own file or store");
+    driver.keys(&format!("w{}\n", path.with_file_name("queue").display())).shows("never overwritten");
 }
 
 #[test]
@@ -104,9 +109,11 @@ fn a_review_shows_only_once_it_is_written() {
 #[test]
 fn a_whole_fold_is_reviewed_after_a_confirmation_with_its_count() {
     let mut driver = Driver::csv(QUEUE);
-    driver.keys("zhost\njr").shows("Review 3 items as real?");
+    driver.keys("zhost\n").shows("×3");
+    assert_eq!(driver.find("Odd login").0, driver.find("title").0);
+    driver.keys("jr").shows("Review 3 items as real?");
     assert_eq!(driver.keys("\n").cells(), [3, 1, 1, 0]);
-    assert_eq!(driver.keys("y").cells(), [4, 0, 0, 1]);
+    assert_eq!(driver.keys("y").shows("3/3").shows("1 MISSED ").cells(), [4, 0, 0, 1]);
     assert_eq!(driver.keys("U").cells(), [3, 1, 1, 0]);
 }
 
@@ -123,6 +130,7 @@ fn a_blind_review_shows_nothing_until_it_is_decided() {
     driver.reopen(true).lacks("0.80").keys("d").shows("web").lacks("0.80").lacks("fp");
     driver.keys("\x1Bftruth == real\n").shows("blind").keys("\x1Bm").shows("blind");
     driver.keys("b").shows("0.80").lacks("0.99");
+    driver.keys("3").shows("blind review").lacks("web");
 }
 
 #[test]

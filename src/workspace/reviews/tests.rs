@@ -183,7 +183,6 @@ fn an_export_holds_the_review_and_replaces_no_file() {
     let mut desk = Desk::open(&workspace).unwrap();
     desk.note(&[1], "=2+2").unwrap();
     assert_eq!(desk.export_rows(&workspace, &[1, 0], &path).unwrap(), 2);
-    assert!(desk.export_reviews(&path).is_err());
     let text = std::fs::read_to_string(&path).unwrap();
     assert!(text.lines().nth(1).is_some_and(|line| line.starts_with("b,two,") && line.contains(",'=2+2,")), "{text}");
 }

@@ -103,3 +103,35 @@ fn a_workbook_is_read_from_its_sheet_of_items_by_that_sheet_s_rows() {
     assert_eq!(inspect(&folder, "q.xlsx --sheet cover")["items"], 0);
     folder.run("cutline eval q.xlsx --sheet April").fails(2, "Cover, March");
 }
+
+#[test]
+fn a_table_in_one_json_object_is_read_by_its_rows() {
+    let rows = r#"[["a", "low", 5, "fp"], ["b", "high", 7, "tp"]]"#;
+    let named = r#"[{"name": "id"}, {"name": "severity"}, {"name": "score"}, {"name": "truth"}]"#;
+    for text in [
+        r#"{"id": {"0": "a", "1": "b"}, "severity": {"0": "low", "1": "high"}, "score": {"0": 5, "1": 7}}"#,
+        r#"{"severity": {"a": "low", "b": "high"}, "score": {"a": 5, "b": 7}}"#,
+        "{\n\"id\": [\"a\", \"b\"],\n\"severity\": [\"low\", \"high\"],\n\"score\": [5, 7]\n}",
+        r#"{"a": {"severity": "low", "score": 5}, "b": {"severity": "high", "score": 7}}"#,
+        &format!(r#"{{"columns": ["id", "severity", "score", "truth"], "index": [0, 1], "data": {rows}}}"#),
+        &format!(r#"{{"tables": [{{"name": "PrimaryResult", "columns": {named}, "rows": {rows}}}]}}"#),
+    ] {
+        let folder = Folder::with("q.json", text);
+        let read = ["id", "severity", "score"].map(|key| each(&folder, "q.json", key));
+        assert_eq!(read, [json!(["a", "b"]), json!(["low", "high"]), json!([5, 7])], "{text}");
+    }
+}
+
+#[test]
+fn a_long_table_is_read_whole_and_a_ragged_row_is_flagged() {
+    let rows: String = (0..40_000).map(|row| format!("[{row}, 1],")).collect();
+    let folder = Folder::with("q.json", format!(r#"{{"columns": ["id", "score"], "data": [{rows}[1]]}}"#));
+    let report = inspect(&folder, "q.json");
+    assert_eq!([&report["items"], &report["unreadable"]], [40_001, 1]);
+}
+
+#[test]
+fn an_item_whose_fields_are_all_nested_stays_one_item() {
+    let folder = Folder::with("q.json", r#"{"severity": {"label": "low"}, "rule": {"name": "scan"}}"#);
+    assert_eq!(each(&folder, "q.json --map severity=severity.label", "severity"), json!(["low"]));
+}

@@ -48,3 +48,11 @@ fn a_packed_file_that_is_cut_or_corrupt_is_no_shorter_queue() {
     packed[checksum] ^= 1;
     capped(&packed).fails(2, "cut off or damaged");
 }
+
+#[test]
+fn a_message_that_never_ends_is_refused() {
+    for start in ["", "From a@example.com Wed Mar 11 09:00:00 2026\n"] {
+        let folder = Folder::with("head", format!("{start}From: a@example.com\nSubject: Big\n\n"));
+        folder.run("cat head /dev/zero | cutline eval -").fails(2, "over the limit of 256 MiB");
+    }
+}

@@ -39,9 +39,9 @@ fn a_join_reports_what_did_not_match_and_never_picks_between_two_values() {
     for naming in [
         "no row for 1 of 4 items, such as '4'",
         "matched no item, such as '9'",
-        "2 row(s) repeat",
+        "2 rows repeated",
         "disagree (1)",
-        "have no id",
+        "without a readable id",
     ] {
         assert_warns(&report, naming);
     }

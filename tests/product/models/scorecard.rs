@@ -68,3 +68,25 @@ fn a_signal_on_another_scale_is_reported() {
     let err = run_changed("\"opened_share\"", "\"visits\"").ok().err;
     assert!(err.contains("Most values of visits are over 1"), "{err}");
 }
+
+#[test]
+fn decimal_commas_reach_the_signals() {
+    let card = "name = 'm'\nrange = [0, 100]\n[[signal]]\nname = 'fit'\nweight = 100\n";
+    let scores = |cells: &str, flags: &str| {
+        let folder = Folder::with("m.toml", card);
+        folder.write("q.csv", format!("id;fit\na;{}\n", cells.replace(' ', "\nb;")));
+        each(&folder.run(&format!("cutline score q.csv --model m.toml --json {flags}")).json_lines(), "score")
+    };
+    assert_eq!(scores("1,000 0,250", ""), json!([100, 25]));
+    assert_eq!(scores("1,000 0", "--decimal comma"), json!([100, 0]));
+    assert_eq!(scores("1,000 0", ""), json!([null, 0]));
+}
+
+#[test]
+fn an_excluded_item_shows_its_id_and_the_check_alone() {
+    let folder = Folder::with("q.csv", "id,title,allowed,durability\nf1,Salary of the treasurer,false,1\n");
+    for flags in ["", "--json", "--id f1"] {
+        let out = folder.run(&format!("cutline score q.csv --model worthiness {flags}")).ok().out;
+        assert!(out.contains("f1") && out.contains("permission") && !out.contains("Salary"), "{out}");
+    }
+}

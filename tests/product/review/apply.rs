@@ -79,10 +79,10 @@ fn nothing_is_printed_or_closed_when_an_output_is_wrong() {
     let folder = queue();
     let wrong = [
         ("q.csv --store none/s", "no folder none"),
-        ("q.csv --store .", "not a file"),
-        ("q.csv --store ./q.csv", "write over"),
-        ("q.csv --store s --summary q.csv", "write over"),
-        ("q.csv --store s --summary s", "write over"),
+        ("q.csv --store .", "is a folder"),
+        ("q.csv --store ./q.csv", "is an input"),
+        ("q.csv --store s --summary q.csv", "is an input"),
+        ("q.csv --store s --summary s", "is an input"),
         ("q.csv --store s --summary none/run.json", "none/run.json"),
         ("q.csv --store s --sample 5", "5%"),
         ("- <q.csv", "--store"),

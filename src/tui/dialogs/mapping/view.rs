@@ -6,7 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Kind, Mapper};
 use crate::tui::action::Action;
-use crate::tui::screen::{Screen, Target, wrapped};
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::wrapped;
 
 pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
     let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);

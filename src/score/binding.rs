@@ -9,7 +9,7 @@ use crate::queue::{Cell, FieldColumn, Kind, Reading};
 /// A condition on one field with at most this many values is judged once for each, not once an item.
 const FEW_VALUES: usize = 24;
 
-pub struct Bound<'a> {
+pub struct Binding<'a> {
     condition: &'a Condition,
     columns: Vec<(Option<&'a FieldColumn>, Kind)>,
     /// Each item's code, and the finding for each code.
@@ -28,11 +28,11 @@ pub fn cell(column: Option<&FieldColumn>, row: usize) -> Cell<'_> {
     column.map_or(Cell::MISSING, |column| column.cell(row))
 }
 
-impl<'a> Bound<'a> {
-    pub fn new(condition: &'a Condition, inputs: &'a Inputs) -> Bound<'a> {
+impl<'a> Binding<'a> {
+    pub fn new(condition: &'a Condition, inputs: &'a Inputs) -> Binding<'a> {
         let fields = condition.fields().iter().enumerate();
         let columns = fields.map(|(index, field)| (inputs.get(field), condition.kind_of(index))).collect();
-        let mut bound = Bound { condition, columns, by_code: None };
+        let mut bound = Binding { condition, columns, by_code: None };
         if let [(Some(FieldColumn::Texts { codes, texts }), _)] = *bound.columns
             && texts.len() <= FEW_VALUES
         {

@@ -1,19 +1,19 @@
 //! The items read so far, and what the user should be told about them.
 
+mod refusals;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::Result;
 use foldhash::HashMap;
 
 use super::batch::Batch;
-use super::clues::{self, Clues, DecimalClues};
+use super::clues::Clues;
 use super::problems::{Problem, Problems};
 use super::sieve::{LeftOut, Sifted};
 use super::{FieldNames, Loaded, Loader, Mapping, Question, warnings};
-use crate::queue::{
-    Cell, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Table, Verdict, lacks_field, same_name,
-};
+use crate::queue::{NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, lacks_field, same_name};
 
 pub struct Progress<'a> {
     loader: &'a Loader,
@@ -86,32 +86,6 @@ impl<'a> Progress<'a> {
         Ok(loaded)
     }
 
-    /// Taking the first of two columns called severity could close an item that the second calls critical.
-    fn refuse_namesakes_that_disagree(&self, queue: &Queue) -> Result<()> {
-        let deciding = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
-        let guessed = queue
-            .roles
-            .iter()
-            .filter(|(role, _)| deciding.contains(role) && !self.loader.mapping.fields.contains_key(role));
-        for (role, field) in guessed {
-            for other in self.loader.source.namesakes(field) {
-                let differ = |[a, b]: [Cell; 2]| !a.is_blank() && !b.is_blank() && !same_name(&a.text(), &b.text());
-                let first = |start: usize, table: &Table| {
-                    Ok((0..table.len)
-                        .find(|&row| differ([table.columns[0][row], table.columns[1][row]]))
-                        .map(|row| start + row))
-                };
-                if let Some(row) = queue.scan(&[field.clone(), other.clone()], first)?.into_iter().flatten().next() {
-                    return Err(Question::Field(*role).ask(format!(
-                        "{}: two fields are called {role}, and they differ; choose with --map {role}={field} or --map {role}={other}",
-                        queue.record(row)?.place
-                    )));
-                }
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn absorb(&mut self, first_id: usize, Sifted { decoded, kept, left_out }: Sifted) -> Result<()> {
         let id_of = |row: usize| first_id + kept.as_ref().map_or(row, |kept| kept[row]);
         if kept.is_some() || self.listed.is_some() {
@@ -133,51 +107,6 @@ impl<'a> Progress<'a> {
     /// Takes what the clues settle into the mapping. True when the items so far were read without it.
     pub(super) fn learn(&mut self) -> Result<bool> {
         self.clues.settle(&mut self.mapping, &self.loader.mapping, &self.loader.source)
-    }
-
-    /// A stream cannot go back to read `1.234` again, once it has shown that its decimals follow a comma.
-    pub(super) fn refuse_unexpected_decimal_commas(&self) -> Result<()> {
-        let DecimalClues { comma, doubtful_point, .. } = self.clues.decimal;
-        let doubt = doubtful_point.filter(|_| comma && self.mapping.decimal.is_none());
-        doubt.map_or(Ok(()), |doubt| clues::ask_decimal_mark(doubt, &self.loader.source, &self.roles))
-    }
-
-    fn refuse_what_stayed_ambiguous(&self) -> Result<()> {
-        let source = &*self.loader.source;
-        if self.loader.mapping.decimal.is_none() {
-            self.clues.check_decimal_mark(source, &self.roles)?;
-        }
-        if let (Some((signed, ())), Some((bare, ()))) =
-            (self.clues.score_with_percent_sign, self.clues.bare_score_over_one)
-        {
-            let records = source.fetch(&[signed, bare])?;
-            bail!(
-                "the score mixes two scales: {} has a percent sign, which makes 90% read as 0.9, and {} has a number \
-                 over 1 without one; write them all one way",
-                records[0].place,
-                records[1].place
-            );
-        }
-        if let Some(dates) = self.problems.get(Problem::AmbiguousDate) {
-            return Err(Question::DateOrder.ask(format!(
-                "{}: {} can be read with the day or the month first; say which with --date-order dmy or mdy",
-                dates.places(source)?,
-                dates.values()
-            )));
-        }
-        let unordered = self.mapping.severity_values.is_empty()
-            && self.mapping.severity_from.is_empty()
-            && self.batch.severity.iter().all(|&level| level == Level::UNKNOWN);
-        if let Some(numbers) = self.problems.get(Problem::NumericSeverity).filter(|_| unordered) {
-            return Err(Question::Levels.ask(format!(
-                "{}: the severities are numbers ({}), and tools order those in opposite ways; list them from least \
-                 to most severe with --levels, such as --levels 1,2,3, name the tool with --preset, or leave the \
-                 field out with --map severity=",
-                numbers.places(source)?,
-                numbers.values()
-            )));
-        }
-        Ok(())
     }
 
     fn loaded(&self, mut batch: Batch, groups: Vec<u32>, listed: Option<Vec<usize>>) -> Result<Loaded> {
@@ -206,6 +135,7 @@ impl<'a> Progress<'a> {
         let run = RecordIds::Run(self.first_id..self.first_id + batch.marks.len());
         let queue = Queue {
             source: source.clone(),
+            decimal: mapping.decimal,
             record_ids: listed.map_or(run, |ids| RecordIds::Listed(Arc::new(ids))),
             scale: if roles.contains_key(&Role::Severity) { self.scale.clone() } else { Scale::default() },
             marks: Arc::new(batch.marks),

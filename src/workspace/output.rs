@@ -1,0 +1,111 @@
+//! Writing a file without harming another: no output replaces an input, and none is left half written.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use color_eyre::eyre::{Result, WrapErr, ensure};
+
+use super::Request;
+use crate::read::Input;
+
+impl Request {
+    /// Refuses a folder, and any file that this request reads but `renewed`, such as the policy being saved again.
+    pub fn check_output(&self, path: &Path, renewed: Option<&Path>) -> Result<()> {
+        let name = path.display();
+        ensure!(!path.is_dir(), "{name} is a folder; name a file in it");
+        let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let mut files = self.files_read();
+        if let Some(place) = files.iter().rposition(|file| Some(file.as_path()) == renewed) {
+            files.remove(place);
+        }
+        let is_read = !is_stream(path) && files.iter().any(|file| whole(file) == whole(path));
+        ensure!(!is_read, "{name} is an input of this run, and is never overwritten; name another file");
+        Ok(())
+    }
+
+    fn files_read(&self) -> Vec<PathBuf> {
+        let queues = self.inputs.iter().chain(&self.opening.join).chain(&self.history).map(|input| match input {
+            Input::Path(path) => path.clone(),
+            Input::Stdin => PathBuf::from("/dev/stdin"),
+        });
+        let preset = self.opening.mapping.preset.as_ref().map(PathBuf::from).filter(|path| path.is_file());
+        let others = [preset, self.policy.clone(), self.model_path.clone(), self.store_path()];
+        queues.chain(others.into_iter().flatten()).collect()
+    }
+}
+
+/// A pipe or a device, which must be written to and not replaced. `/dev/stdout` is one wherever it leads.
+fn is_stream(path: &Path) -> bool {
+    path.exists() && !path.is_file() || path.starts_with("/dev") && path.is_symlink()
+}
+
+/// Finds out now whether [`replace_file`] could write there later.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let probe = || tempfile::tempfile_in(folder_of(path)?).map(drop);
+    if is_stream(path) { Ok(()) } else { probe().wrap_err_with(|| format!("cannot write {}", path.display())) }
+}
+
+fn folder_of(path: &Path) -> std::io::Result<PathBuf> {
+    Ok(std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default())
+}
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_file(path, |file| Ok(file.write_all(bytes)?))
+}
+
+/// A reader sees the old file or all that `write` wrote, never a part. A link keeps pointing at it.
+pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+    let replace = || {
+        if is_stream(path) {
+            return write(&mut File::options().append(true).open(path)?);
+        }
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        // Made like any other file, since a temporary one would be readable by its owner alone.
+        let mut draft = tempfile::Builder::new().make_in(folder_of(&target)?, |path| File::create_new(path))?;
+        if let Ok(old) = target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        let written = write(draft.as_file_mut())?;
+        draft.as_file().sync_all()?;
+        draft.persist(target).map_err(|error| error.error)?;
+        Ok(written)
+    };
+    replace().wrap_err_with(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use color_eyre::eyre::bail;
+
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("items.csv");
+        std::fs::write(&path, "old").unwrap();
+        let failed = replace_file::<()>(&path, |file| {
+            file.write_all(b"half")?;
+            bail!("the queue changed")
+        });
+        assert!(failed.is_err());
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_link_and_permissions_survive() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, link] = ["policy.toml", "live.toml"].map(|name| folder.path().join(name));
+        std::fs::write(&path, "old").unwrap();
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
+        std::os::unix::fs::symlink(&path, &link).unwrap();
+        write_atomically(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "new");
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}
