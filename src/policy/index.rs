@@ -208,7 +208,7 @@ impl Index {
         self.cut.has_number().then_some((ends[0].min(ends[1]), ends[0].max(ends[1])))
     }
 
-    /// The strictest bar among the queue's own values that closes every risk under `limit`.
+    /// The strictest bar at the queue's own values that closes every risk under `limit`.
     pub fn bar_for(&self, limit: f64) -> Bar {
         let Some(last) = self.last_under(limit) else { return Bar::None };
         match self.cut {
@@ -217,7 +217,8 @@ impl Index {
             Cut::Confidence => Bar::At(self.cut.risk(last)),
             // These cuts leave the bar's own value open, so closing the last one takes a bar past it.
             Cut::Score | Cut::InvertedScore => {
-                Bar::At(self.cut.risk(self.next_from(limit).unwrap_or_else(|| round_past(last))))
+                let past = self.next_from(limit).map_or_else(|| round_past(last), |next| readable(last, next));
+                Bar::At(self.cut.risk(past))
             }
         }
     }
@@ -235,6 +236,17 @@ impl Index {
 
 pub(super) fn open_buckets(floor: Floor, levels: usize) -> usize {
     floor.position(levels) + usize::from(floor == Floor::Off)
+}
+
+/// `next`, unless it has the endless digits of a computed score: then a short number that parts it from `last` as well.
+fn readable(last: f64, next: f64) -> f64 {
+    const MOST_DIGITS: usize = 9;
+    let shortened = |value: f64, digits: usize| format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    if shortened(next, MOST_DIGITS) == next {
+        return next;
+    }
+    let mut short = (1..=MOST_DIGITS).map(|digits| shortened(last.midpoint(next), digits));
+    short.find(|&bar| last < bar && bar <= next).unwrap_or(next)
 }
 
 /// A round number just over `value`.

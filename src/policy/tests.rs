@@ -164,8 +164,9 @@ fn tuned_settings_keep_their_promise_and_raw_picks_do_not() {
         let (mut tuned, mut tuned_over, mut raw_over) = (0, 0, 0);
         for _ in 0..QUEUES {
             let index = Index::build(&simulated(&mut random, steps, items_per_incident), Cut::Score, None);
-            // A bar closes the share of real scores that lie under it, which is the bar itself.
-            let over = |bar: Option<Bar>| u32::from(bar.and_then(Bar::value).is_some_and(|bar| bar > goals.max_miss));
+            // A bar misses the values under it: too many once it passes the one that starts at the allowed share.
+            let first_too_many = (goals.max_miss * f64::from(steps)).floor() / f64::from(steps);
+            let over = |bar: Option<Bar>| u32::from(bar.and_then(Bar::value).is_some_and(|bar| bar > first_too_many));
             let best = index.best_bar(Floor::Off, &goals);
             tuned += u32::from(best.is_some());
             tuned_over += over(best);

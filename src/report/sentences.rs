@@ -200,6 +200,9 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
 /// What stops the strictest bar that would clear a benign item at the floor in force.
 pub fn why_no_bar(workspace: &Workspace) -> String {
     let floor = workspace.setting.floor;
+    if workspace.index.counts(workspace.setting).labelled() == 0 {
+        return "no item has a truth; name its field with --map truth=FIELD, or review some items.".to_owned();
+    }
     let Some(bar) = workspace.index.strictest_useful_bar(floor) else {
         return "at this floor no bar clears a labelled benign item, however many incidents it may miss.".to_owned();
     };

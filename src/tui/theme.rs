@@ -88,6 +88,11 @@ impl Theme {
         }
     }
 
+    /// A cell of the matrix. No miss is no alarm.
+    pub fn counted(self, outcome: Outcome, items: u64) -> Style {
+        if outcome == Outcome::Missed && items == 0 { self.quiet() } else { self.outcome(outcome) }
+    }
+
     /// By how far a level stands under the top of its scale.
     pub fn severity(self, from_top: usize) -> Style {
         [self.bad(), self.caution(), self.text()].get(from_top).copied().unwrap_or(self.quiet())

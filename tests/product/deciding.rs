@@ -80,6 +80,17 @@ fn tune_spends_only_the_misses_that_the_evidence_allows() {
 }
 
 #[test]
+fn a_bar_between_computed_scores_is_a_short_number() {
+    let queue = "score,n,truth\n0.1234567890123,500,benign\n0.1278901234567,100,real\n";
+    for (sign, flag, bar) in [("", "", 0.126), ("-", "--invert", -0.126)] {
+        let folder = Folder::with("q.csv", queue.replace("0.", &format!("{sign}0.")));
+        let tuned = folder.run(&format!("cutline tune q.csv --map weight=n {flag} --save p.toml --json")).json();
+        assert_eq!(tuned["setting"]["bar"], bar);
+        assert_eq!(folder.run("cutline eval q.csv --policy p.toml --json").cells(), [100, 0, 500, 0]);
+    }
+}
+
+#[test]
 fn a_policy_pins_what_decides_and_flags_win_over_it() {
     let folder = Folder::with("q.csv", scored(122).replace("score,", "risk,"));
     folder.run("cutline tune q.csv --map score=risk --save p.toml").ok();

@@ -173,3 +173,14 @@ fn a_ticket_in_html_reads_as_its_text_would() {
     assert_eq!(factors(marked_up), json!(["deadline:2026-03-13"]));
     assert_eq!(factors("The page shows <br> as text.\n> This is URGENT\n"), json!([]));
 }
+
+#[test]
+fn apply_surfaces_pressing_and_broken_mail_and_logs_the_rest() {
+    let folder = Folder::new();
+    let surfaced = folder
+        .run("cutline apply $FIXTURES/mail/inbox.mbox --now 2027-01-01T00:00:00Z --bar 30 --store s")
+        .json_lines();
+    let rules: Vec<_> = surfaced.iter().map(|message| [&message["id"], &message["rule"]]).collect();
+    assert_eq!(rules, [["till@example.com", "floor"], ["cut@example.com", "unreadable"]]);
+    assert_eq!(folder.run("cutline audit --store s --json").json_lines().len(), 8);
+}

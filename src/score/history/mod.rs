@@ -16,7 +16,7 @@ use serde::Deserialize;
 use self::ledger::{Ledger, Tally};
 use self::likeness::{Likeness, NO_CLASS, key_fields};
 use super::{Context, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
-use crate::queue::{Column, FieldColumn, Queue, Record, Time, Truth};
+use crate::queue::{Column, FieldColumn, Queue, Record, Time, Truth, count};
 
 const RATE: &str = "real_rate";
 const SUPPORT: &str = "support";
@@ -137,7 +137,7 @@ impl History {
     fn shrinking(&self, row: usize, weight: f64, record: &Record) -> Vec<Step> {
         let mut previous = 0.0;
         let step = |(depth, (tally, rate)): (usize, (Tally, f64))| {
-            let counts = format!("{} real of {}", tally.real, tally.labelled);
+            let counts = format!("{} real of {}", count(tally.real), count(tally.labelled));
             let (name, note) = match &self.fields[..depth] {
                 [] => ("all earlier items".to_owned(), counts),
                 fields => {

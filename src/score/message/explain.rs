@@ -199,7 +199,7 @@ impl Reading<'_> {
 }
 
 fn short_date(deadline: &DeadlineEvidence) -> String {
-    deadline.due.map_or("undated".to_owned(), |due| due.local.strftime("%a %-d %b").to_string())
+    deadline.due.map_or("undated".to_owned(), |due| due.local.strftime("%b %d").to_string())
 }
 
 fn quoted(words: &[String]) -> String {

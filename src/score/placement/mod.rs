@@ -118,7 +118,8 @@ impl Placement {
     }
 
     fn side_by_side(&self, card: &Scorecard, engine: &Engine, fits: [Fit; 2]) -> Vec<Vec<String>> {
-        let line = |name: &str, cell: &dyn Fn(Fit) -> String| vec![name.to_owned(), cell(fits[0]), cell(fits[1])];
+        let line =
+            |name: &str, cell: &dyn Fn(Fit) -> String| vec![name.replace('_', " "), cell(fits[0]), cell(fits[1])];
         let signals = card.signals.iter().enumerate().map(|(index, signal)| {
             line(signal.name(), &|fit| format!("{:.2}", engine.signal_value(index, fit.row).unwrap_or_default()))
         });

@@ -34,12 +34,20 @@ pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) 
     } else {
         [breakdown(app, &item.explanation, width), reasoning(app, row, item, width)].concat()
     };
-    for section in sections.iter().filter(|(asked, _)| *asked == row && !is_veiled).flat_map(|(_, sections)| sections) {
-        lines.extend(heading(&section.title, width, theme));
-        lines.extend(match &section.body {
+    let sections = sections.filter(|(asked, _)| *asked == row && !is_veiled).map_or(&[][..], |(_, sections)| sections);
+    let section = |section: &Section| {
+        let body = match &section.body {
             Body::Facts(rows) => facts(rows, width, theme),
             Body::Text(text, evidence) => highlighted(text, evidence, width, theme),
-        });
+        };
+        [heading(&section.title, width, theme).into(), body].concat()
+    };
+    let featured = sections.iter().flat_map(section);
+    // An item with text of its own is opened to be read, so that comes before the sum.
+    if sections.iter().any(|section| matches!(section.body, Body::Text(..))) {
+        lines = featured.skip(1).chain(heading("Decision", width, theme)).chain(lines).collect();
+    } else {
+        lines.extend(featured);
     }
     // A model's hidden fields would sway a reviewer, so they too wait for the decision.
     let mut hidden = if is_veiled { app.hidden_fields() } else { Vec::new() };

@@ -147,9 +147,14 @@ fn help(app: &App, width: usize) -> Vec<Line<'static>> {
             .collect::<Vec<_>>()
     };
     let mut columns: Vec<Vec<Line>> = vec![Vec::new(); (width / HELP_COLUMN).max(1)];
-    for context in Context::ALL {
+    let mut sections = Context::ALL.map(section);
+    if columns.len() > 1 {
+        // Longest first, so that the columns end level.
+        sections.sort_by_key(|section| std::cmp::Reverse(section.len()));
+    }
+    for section in sections {
         if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {
-            shortest.extend(section(context));
+            shortest.extend(section);
         }
     }
     let line = |index: usize| {

@@ -70,21 +70,24 @@ pub fn fitting(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)>
         (Column::Confidence, 6, queue.confidence.is_some()),
         (Column::Weight, 13, queue.weight.is_some()),
         (Column::Verdict, 8, queue.verdict.is_some()),
-        (Column::Flags, flags.max(if is_wide { 16 } else { 5 }), true),
     ];
+    // Mail has no penalties to flag, so its own columns come first.
+    let flags = (Column::Flags, flags.max(if is_wide { 16 } else { 5 }), true);
+    let (early_flags, late_flags) = if app.model_gives_severity() { (None, Some(flags)) } else { (Some(flags), None) };
     let headings = items().map(|item| &item.explanation.columns).find(|columns| !columns.is_empty());
     let extras = headings.into_iter().flatten().enumerate().map(|(place, &(heading, _))| {
-        let size = widest(&|item| extra_text(item, heading)).min(if is_wide { 24 } else { 11 });
+        let size = widest(&|item| extra_text(item, heading)).min(if is_wide { 24 } else { 10 });
         (Column::Extra(place, heading), size.max(heading.width()), true)
     });
     let nice = [
         (Column::Meter, SCORE_METER, workspace.model.is_some()),
         (Column::Id, widest(&|item| queue.id_of(&item.record)).clamp(6, 20), has(Role::Id) && has(Role::Title)),
         (Column::Time, 12, queue.time.is_some()),
-        (Column::Reason, width / 4, has(Role::Reason)),
+        (Column::Reason, width / 5, has(Role::Reason)),
     ];
     let (mut room, mut granted) = (width.saturating_sub(MARGIN + LEAST_TITLE), Vec::new());
-    let wishes = needed.into_iter().chain(extras).map(|wish| (wish, 0)).chain(nice.map(|wish| (wish, READABLE_TITLE)));
+    let needed = needed.into_iter().chain(early_flags).chain(extras).chain(late_flags);
+    let wishes = needed.map(|wish| (wish, 0)).chain(nice.map(|wish| (wish, READABLE_TITLE)));
     for ((column, size, wanted), spare) in wishes {
         let size = size + usize::from(is_wide && column != Column::Score);
         if wanted && room > size + spare {

@@ -149,14 +149,15 @@ pub fn ticks(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
         "" | "1" => 0,
         digits => digits.replace('.', "").len() * 2 - usize::from(digits.ends_with('5')),
     };
-    labels.sort_by_key(|(column, text)| (text != "none", *column > 1 && column + 2 < stops.len(), digits(text)));
+    let first = stops.iter().position(|stop| *stop != Bar::None);
+    labels.sort_by_key(|(column, text)| (text != "none", Some(*column) != first, digits(text)));
     let mut taken: Vec<std::ops::Range<usize>> = Vec::new();
-    let roundest = labels.iter().skip(3).map(|(_, text)| digits(text)).nth(3).unwrap_or(usize::MAX).max(2);
+    let roundest = labels.iter().skip(2).map(|(_, text)| digits(text)).nth(3).unwrap_or(usize::MAX).max(2);
     for (rank, (column, text)) in
-        labels.iter().enumerate().filter(|(rank, (_, text))| *rank < 3 || digits(text) <= roundest)
+        labels.iter().enumerate().filter(|(rank, (_, text))| *rank < 2 || digits(text) <= roundest)
     {
         let start = column.saturating_sub(text.len() / 2).min(width.saturating_sub(text.len()));
-        let gap = if rank < 3 { 1 } else { 2 };
+        let gap = if rank < 2 { 1 } else { 2 };
         if taken.iter().all(|other| start >= other.end + gap || start + text.len() + gap <= other.start) {
             screen.pen(area, 0).at(start).put(text, app.theme.quiet());
             taken.push(start..start + text.len());

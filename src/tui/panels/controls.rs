@@ -63,11 +63,12 @@ fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) 
         screen.pen(left, 0).at(6).put(&bar::caption(app).1, theme.quiet());
     }
     screen.pen(left, 1).put("floor", theme.quiet());
-    floor::slider(
-        screen,
-        app,
-        Rect { x: left.x + 5, y: left.y + 1, width: left.width.saturating_sub(5), height: 1 }.intersection(left),
-    );
+    if workspace.queue.scale.is_empty() {
+        screen.pen(left, 1).at(6).put("none: no severity", theme.quiet());
+    } else {
+        let track = Rect { x: left.x + 5, y: left.y + 1, width: left.width.saturating_sub(5), height: 1 };
+        floor::slider(screen, app, track.intersection(left));
+    }
     if figures.counts.labelled() > 0 {
         outcome::certificate(&mut screen.pen(right, 0), app, figures);
     }
@@ -79,7 +80,7 @@ fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) 
     for cell in
         labelled.chain([Outcome::Escalated, Outcome::Closed].into_iter().filter(|&cell| figures.counts.of(cell) > 0))
     {
-        let (from, style) = (pen.column(), theme.outcome(cell));
+        let (from, style) = (pen.column(), theme.counted(cell, figures.counts.of(cell)));
         pen.put(&count(figures.counts.of(cell)), style.bold());
         pen.put(&comparison.change(|figures| figures.counts.of(cell) as f64), theme.accent());
         pen.put(&format!(" {}", app.outcome_name(cell)), style)

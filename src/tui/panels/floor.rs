@@ -81,19 +81,23 @@ pub fn slider(screen: &mut Screen, app: &App, area: Rect) {
     let names: Vec<_> = floors.iter().map(|floor| fit(floor.name(scale), longest)).collect();
     let spare = (width + 1).saturating_sub(names.iter().map(|name| name.width() + 2).sum());
     let (mut pen, mut columns) = (screen.pen(area, 0), Vec::new());
+    let gaps = floors.len().saturating_sub(1).max(1);
+    // With no room between the names, the track takes the place of the spaces around them.
+    let is_tight = spare < gaps;
+    let track = |after: usize| if after >= here { ("━", theme.accent()) } else { ("─", theme.quiet()) };
+    let margin = |after: Option<usize>| after.filter(|_| is_tight).map_or((" ", theme.text()), track);
     for (index, (floor, name)) in floors.iter().zip(&names).enumerate() {
-        let forced = index >= here && *floor != Floor::Off;
-        let is_pin = app.pinned.is_some_and(|pinned| pinned.floor == *floor);
-        match (index == here, is_pin) {
-            (true, _) => pen.put("●", theme.accent().bold()).put(name, theme.accent().bold()),
-            (_, true) => pen.put("◇", theme.text()).put(name, theme.text()),
-            _ => pen.put(" ", theme.text()).put(name, if forced { theme.text() } else { theme.quiet() }),
+        let is_last = *floor == Floor::Off;
+        let ((mark, mark_style), style) = match app.pinned {
+            _ if index == here => (("●", theme.accent().bold()), theme.accent().bold()),
+            Some(pinned) if pinned.floor == *floor => (("◇", theme.text()), theme.text()),
+            _ => (margin(index.checked_sub(1)), if index > here && !is_last { theme.text() } else { theme.quiet() }),
         };
-        let gaps = floors.len().saturating_sub(1).max(1);
-        let gap = if *floor == Floor::Off { 0 } else { spare * (index + 1) / gaps - spare * index / gaps };
+        pen.put(mark, mark_style).put(name, style);
+        let gap = if is_last { 0 } else { spare * (index + 1) / gaps - spare * index / gaps };
         columns.resize(pen.column() + gap.div_ceil(2) + 1, Action::SetFloor(*floor));
-        pen.skip(1)
-            .put(&if forced { "━" } else { "─" }.repeat(gap), if forced { theme.accent() } else { theme.quiet() });
+        let ((space, space_style), (line, line_style)) = (margin((!is_last).then_some(index)), track(index));
+        pen.put(space, space_style).put(&line.repeat(gap), line_style);
     }
     pen.target(0, Target::Track(columns));
 }

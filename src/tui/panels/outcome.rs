@@ -106,8 +106,7 @@ fn matrix(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) -
         pen.put(if name.len() < label { name } else { "unlab." }, *style);
         for (index, &cell) in cells.iter().enumerate() {
             let from = label + index * cell_width;
-            let style =
-                if cell == Outcome::Missed && counts.of(cell) == 0 { theme.quiet() } else { theme.outcome(cell) };
+            let style = theme.counted(cell, counts.of(cell));
             let style =
                 if app.view == View::Queue && app.list.query.cell == Some(cell) { style.reversed() } else { style };
             pen.at(from).right(&count(counts.of(cell)), digits, style.bold());
@@ -152,7 +151,7 @@ pub fn certificate(pen: &mut Pen, app: &App, figures: &Figures) {
     if app.loading.is_partial() {
         pen.put("no certificate until all is read", app.theme.quiet());
     } else if app.workspace.cut == Cut::Nothing {
-        pen.put("nothing closes, nothing to certify", app.theme.quiet());
+        pen.put("nothing to certify", app.theme.quiet());
     } else {
         pen.button(&format!("{mark} {prefix}{words}{edited}"), style, Action::Show(View::Trust));
     }

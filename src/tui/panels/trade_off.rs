@@ -134,7 +134,7 @@ fn sweep(screen: &mut Screen, app: &App, area: Rect) {
     let here = stops.iter().position(|stop| stop.setting == app.setting());
     let top = here.unwrap_or(0).saturating_sub(page / 2).min(stops.len().saturating_sub(page));
     let wide = inner.width >= 48;
-    let size = usize::from(inner.width).saturating_sub(if wide { 20 } else { 11 }) / 3;
+    let size = usize::from(inner.width).saturating_sub(if wide { 21 } else { 11 }) / 3;
     let mut header = screen.pen(inner, 0);
     header.left("bar", 8, theme.quiet());
     ["hours", "missed", "a day"].into_iter().for_each(|name| _ = header.right(name, size, theme.quiet()));

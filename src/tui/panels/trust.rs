@@ -120,11 +120,15 @@ fn reliability(screen: &mut Screen, app: &App, area: Rect) {
     let (workspace, theme, bins) = (&app.workspace, app.theme, bins(app));
     let is_confidence = claims_a_chance(app);
     let (title, subtitle) = if is_confidence {
-        ("Reliability", "of close verdicts")
+        ("Reliability", "of close verdicts".to_owned())
     } else {
-        ("Share real", "by the number that the bar cuts")
+        let words = &workspace.words;
+        (
+            "Share real",
+            format!("by {}", if workspace.cut == Cut::Confidence { &words.confidence } else { &words.score }),
+        )
     };
-    let inner = screen.panel(area, title, subtitle);
+    let inner = screen.panel(area, title, &subtitle);
     if bins.is_empty() {
         return screen.message(inner, "It needs labelled items with a confidence or a score.");
     }

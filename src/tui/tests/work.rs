@@ -27,7 +27,7 @@ fn a_drag_holds_wherever_the_pointer_goes_and_esc_cancels_it() {
     assert_eq!(driver.keys("\x1B").mouse(Drag, (1, 20)).mouse(Up, (1, 20)).cells(), before);
     driver.mouse(Down, handle).mouse(Up, (79, 0));
     assert_eq!(driver.app.setting().bar, Bar::None);
-    assert_eq!(driver.keys("B0.5\n").click(" off").cells(), [1, 0, 2, 2]);
+    assert_eq!(driver.keys("B0.5\n").click("━off").cells(), [1, 0, 2, 2]);
 }
 
 #[test]

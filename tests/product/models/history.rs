@@ -37,6 +37,15 @@ fn assert_scores(item: &Value, expected: f64) {
 }
 
 #[test]
+fn apply_closes_new_items_only_on_a_labelled_past() {
+    let escalated = |past: &str| {
+        let command = format!("cutline apply new.csv {past} --model history --keys rule,host --map weight=n --bar 10");
+        folder().run(&command).json_lines().len()
+    };
+    assert_eq!((escalated("--history past.csv"), escalated("")), (4, 5));
+}
+
+#[test]
 fn each_key_shrinks_toward_the_one_before() {
     let items = score("new.csv --history past.csv");
     // All: 4 of 10. The rule: (2 + 2 × 0.4) / 10 = 0.28. On the host: (0 + 2 × 0.28) / 8.
