@@ -1,6 +1,7 @@
 //! Finds where cells end, 64 bytes at a time. It takes only text whose quotes all open and close cells
 //! properly, where counting them tells what is quoted; anything else is left to [`super::rows`].
 
+use multiversion::multiversion;
 use wide::u8x16;
 
 const LANE: usize = 64;
@@ -13,7 +14,9 @@ pub struct Boundaries {
     pub row_starts: Vec<u32>,
 }
 
-/// `None` for a stray or unclosed quote.
+/// `None` for a stray or unclosed quote. Plain x86-64 has no quick way to count and clear bits, so a second copy is
+/// compiled for processors that do, and chosen at run time.
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
 pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
     let (mut cell_starts, mut row_starts) = (Offsets::new(bytes.len() / 12), Offsets::new(bytes.len() / 96));
     cell_starts.push::<1>(0, 1);
@@ -55,7 +58,7 @@ impl Offsets {
 
     /// Writes `N` of the set bits' offsets whether or not there are that many, since a loop that ended
     /// after each would be mispredicted.
-    #[inline]
+    #[inline(always)]
     fn push<const N: usize>(&mut self, first: u32, mut bits: u64) {
         if self.slots.len() < self.len + LANE {
             self.slots.resize(self.len * 2 + LANE, 0);
