@@ -38,7 +38,7 @@ impl Steps {
         };
         let text = |steps: &Steps, word: &str| steps.lowered(&format!("nullif({}, '')", field.text), &[word]);
         Some(match (constant, operator) {
-            (Constant::Number(number), _) => format!("{} {sign} {}", self.number(field, self.decimal), double(*number)),
+            (Constant::Number(number), _) => format!("{} {sign} {}", self.number(field), double(*number)),
             (Constant::Flag(flag), _) => format!("{} {sign} {flag}", self.flag(field)),
             (Constant::Text(word), Operator::Contains) => self.dialect.contains(&text(self, word), word),
             (Constant::Text(word), Operator::Equal | Operator::NotEqual) => {

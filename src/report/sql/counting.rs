@@ -148,7 +148,7 @@ fn rounded(plan: &Plan, field: &str, decimals: u8) -> Result<String> {
     let mut steps = Steps::new(plan);
     let written = plan.column_text(field)?;
     let field = steps.field("cut", std::slice::from_ref(&written));
-    let (number, units) = (steps.number(&field, plan.mapping.decimal), format!("1e{decimals}"));
+    let (number, units) = (steps.number(&field), format!("1e{decimals}"));
     // A confidence just out of range must stay so, and a percent sign changes the units.
     let range = match (plan.cut, plan.mapping.scale) {
         (Cut::Confidence, scale) => format!("0 AND {}", scale.unwrap_or(1)),

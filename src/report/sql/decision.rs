@@ -89,7 +89,7 @@ fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) 
         Some(Role::Score) if score.is_some() => score.clone(),
         Some(role) => plan.read(steps, role)?.map(|field| match role {
             Role::Confidence => steps.confidence(&field, &plan.mapping),
-            _ => steps.number(&field, plan.mapping.decimal),
+            _ => steps.number(&field),
         }),
         None => None,
     };
@@ -129,10 +129,9 @@ fn level(steps: &mut Steps, plan: &Plan, words: &Words) -> Result<Option<String>
     let word = steps.word(&field, &known.iter().map(|(word, _)| word.as_str()).collect::<Vec<_>>());
     let arms =
         known.iter().map(|(known, level)| (format!("{word} = {}", plan.dialect.literal(known)), level.0.to_string()));
-    let by_number = words
-        .level_starts()
-        .iter()
-        .map(|(start, level)| (format!("{} >= {}", steps.number(&field, None), double(*start)), level.0.to_string()));
+    let by_number = words.level_starts().iter().map(|(start, level)| {
+        (format!("{} >= {}", steps.number_in(&field, None), double(*start)), level.0.to_string())
+    });
     let level = case(arms.chain(by_number), None);
     Ok(Some(steps.define("level", level)))
 }

@@ -167,7 +167,7 @@ impl Plan {
     /// A row's weight, or null when it cannot be read. `None` for a table without weights.
     pub(super) fn weight(&self, steps: &mut Steps) -> Result<Option<String>> {
         Ok(self.read(steps, Role::Weight)?.map(|field| {
-            let (number, most) = (steps.number(&field, self.mapping.decimal), double(MOST_WEIGHT));
+            let (number, most) = (steps.number(&field), double(MOST_WEIGHT));
             let is_count = format!("{number} BETWEEN 0 AND {most} AND {number} = {}", self.dialect.round(&number));
             format!("CASE WHEN {is_count} THEN CAST({number} AS BIGINT) END")
         }))

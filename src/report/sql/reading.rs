@@ -32,8 +32,13 @@ impl Steps {
         Field { hint: hint.to_owned(), text: self.define(hint, text) }
     }
 
-    /// Null when it is missing, unreadable, NaN or infinite. `mark` settles a number such as `1,234`.
-    pub fn number(&mut self, Field { hint, text }: &Field, mark: Option<DecimalMark>) -> String {
+    /// Null when it is missing, unreadable, NaN or infinite. The table's decimal mark settles a number such as `1,234`.
+    pub fn number(&mut self, field: &Field) -> String {
+        self.number_in(field, self.decimal)
+    }
+
+    /// The same, for a field that does not follow the table's decimal mark.
+    pub fn number_in(&mut self, Field { hint, text }: &Field, mark: Option<DecimalMark>) -> String {
         let dialect = self.dialect;
         let wide = "0123456789.,%+-".chars().filter_map(|c| Some((full_width(c)?, c)));
         let typeset =
@@ -61,7 +66,7 @@ impl Steps {
 
     /// From 0 to 1, or null.
     pub fn confidence(&mut self, field: &Field, mapping: &Mapping) -> String {
-        let mut number = self.number(field, mapping.decimal);
+        let mut number = self.number(field);
         if mapping.scale == Some(100) {
             let arms = [(has_percent_sign(&field.text), number.clone())];
             number = self.define("fraction", case(arms, Some(&self.fraction_of_percent(&number))));
@@ -119,7 +124,7 @@ impl Steps {
         let numbers = words.iter().filter_map(|word| Some((*word, Cell::Text(word).number().value()?)));
         let numbers: Vec<(&str, f64)> = numbers.collect();
         if !numbers.is_empty() {
-            let number = self.number(field, None);
+            let number = self.number_in(field, None);
             arms.extend(
                 numbers
                     .iter()
@@ -139,7 +144,7 @@ impl Steps {
     /// Whether it is missing or unreadable as this kind.
     pub fn lacks_value(&mut self, field: &Field, kind: Kind) -> String {
         match kind {
-            Kind::Number => format!("{} IS NULL", self.number(field, self.decimal)),
+            Kind::Number => format!("{} IS NULL", self.number(field)),
             Kind::Flag => format!("{} IS NULL", self.flag(field)),
             Kind::Text => format!("{} = ''", field.text),
         }

@@ -47,7 +47,7 @@ pub fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scori
     let mut terms = Vec::new();
     for signal in &card.signals {
         let field = input(steps, plan, card, signal.input())?;
-        let mut given = steps.number(&field, steps.decimal);
+        let mut given = steps.number(&field);
         if let Some(default) = signal.default {
             let arms = [(steps.is_absent(&field), double(default))];
             given = steps.define(signal.name(), case(arms, Some(&given)));
