@@ -21,7 +21,7 @@ pub fn is_judged(role: Role) -> bool {
 pub fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
     let plain = fields.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
     let roles: Vec<Role> = plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).collect();
-    let judged = roles.iter().any(|role| JUDGED.contains(role));
+    let judged = roles.iter().any(|&role| is_judged(role));
     // With an empty list, a record would vanish if it were taken for an envelope.
     let named = roles.contains(&Role::Id) || roles.contains(&Role::Title);
     let holds_records = |path: &&str| {
@@ -69,7 +69,7 @@ impl Loader {
         let mut inner_roles =
             entry.into_iter().flat_map(Map::keys).filter_map(|key| role_names::role_of(key, &self.mapping));
         let signs = [
-            inner_roles.any(|role| JUDGED.contains(&role)),
+            inner_roles.any(is_judged),
             sample.len() == 1 && !self.source.is_live(),
             !roles.contains_key(&Role::Id) && !roles.contains_key(&Role::Title),
         ];

@@ -32,13 +32,14 @@ impl<'a> Binding<'a> {
     pub fn new(condition: &'a Condition, inputs: &'a Inputs) -> Binding<'a> {
         let fields = condition.fields().iter().enumerate();
         let columns = fields.map(|(index, field)| (inputs.get(field), condition.kind_of(index))).collect();
-        let mut bound = Binding { condition, columns, by_code: None };
-        if let [(Some(FieldColumn::Texts { codes, texts }), _)] = *bound.columns
+        let mut binding = Binding { condition, columns, by_code: None };
+        if let [(Some(FieldColumn::Texts { codes, texts }), _)] = *binding.columns
             && texts.len() <= FEW_VALUES
         {
-            bound.by_code = Some((codes, texts.iter().map(|text| bound.judge_cells(|_| Cell::Text(text))).collect()));
+            binding.by_code =
+                Some((codes, texts.iter().map(|text| binding.judge_cells(|_| Cell::Text(text))).collect()));
         }
-        bound
+        binding
     }
 
     #[inline]

@@ -64,7 +64,7 @@ fn by_index(object: &Fields, mapping: &Mapping) -> Option<Vec<Value>> {
     let record = |(key, row): (&String, &Value)| Some(with_index(row.as_object().filter(is_item)?.clone(), Some(key)));
     let first = object.values().next()?.as_object().filter(|_| object.len() > 1)?;
     let are_alike = object.values().all(|row| row.as_object().is_some_and(|row| row.keys().eq(first.keys())));
-    object.iter().map(record).collect::<Option<_>>().filter(|_| are_alike)
+    if are_alike { object.iter().map(record).collect() } else { None }
 }
 
 /// A row's key is its id unless it has one of its own. A mere row number would name another item in the next export.
