@@ -97,6 +97,18 @@ fn reviews_move_the_matrix_can_be_undone_and_are_resumed() {
 }
 
 #[test]
+fn an_export_replaces_a_file_only_when_the_user_agrees() {
+    let mut driver = Driver::csv(QUEUE);
+    let path = driver.folder.path().join("items.csv");
+    std::fs::write(&path, "old").unwrap();
+    let export = format!("E{}\n", path.display());
+    driver.keys(&export).shows("Replace").keys("n");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
+    driver.keys(&export).keys("y");
+    assert!(std::fs::read_to_string(&path).unwrap().contains("Odd login"));
+}
+
+#[test]
 fn a_review_shows_only_once_it_is_written() {
     let mut driver = Driver::csv(QUEUE);
     let before = driver.cells();

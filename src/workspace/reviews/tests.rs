@@ -177,7 +177,7 @@ fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
 }
 
 #[test]
-fn an_export_holds_the_review_and_replaces_no_file() {
+fn an_export_holds_the_review() {
     let office = Office::new();
     let (workspace, path) = (office.rows(QUEUE), office.0.path().join("rows.csv"));
     let mut desk = Desk::open(&workspace).unwrap();
