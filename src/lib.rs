@@ -2,16 +2,20 @@
 //!
 //! The product is the `cutline` command. This library is its body, and offers only [`run`].
 
+mod apply;
 mod cli;
+mod dataset;
 mod demo;
+mod explain;
 mod policy;
 mod queue;
 mod read;
 mod report;
 mod score;
+mod sql;
+mod state;
 mod store;
 mod tui;
-mod workspace;
 
 /// Runs the command that the process's arguments name, and returns its exit status.
 pub fn run() -> std::process::ExitCode {

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Report, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::dataset::{Evaluation, QueueLoader, Request};
+use crate::explain::format::{count, inert};
 use crate::read::Loaded;
-use crate::report::format::{count, inert};
-use crate::workspace::{Opened, Request, Workspace};
 
 pub fn print(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)
@@ -27,7 +27,7 @@ pub fn say(message: &str) {
     }
 }
 
-pub fn warn(message: &str) {
+pub fn warn(message: impl std::fmt::Display) {
     say(&format!("warning: {message}"));
 }
 
@@ -72,18 +72,18 @@ impl Progress {
 }
 
 /// Reads the whole queue with a progress bar.
-pub fn read(opened: &Opened) -> Result<Loaded> {
+pub fn read(loader: &QueueLoader) -> Result<Loaded> {
     let mut progress = Progress::start();
-    opened.loader.load(|read| {
-        progress.show(opened.loader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
+    loader.reader.load(|read| {
+        progress.show(loader.reader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
         Ok(())
     })
 }
 
 /// Reads, scores and indexes the whole queue, and prints its warnings.
-pub fn load(request: Request) -> Result<Workspace> {
-    let opened = Opened::new(request)?;
-    let workspace = opened.assemble(read(&opened)?)?;
-    workspace.warnings.iter().for_each(|warning| warn(warning));
-    Ok(workspace)
+pub fn load(request: Request) -> Result<Evaluation> {
+    let loader = QueueLoader::new(request)?;
+    let evaluation = loader.assemble(read(&loader)?)?;
+    evaluation.warnings.iter().for_each(warn);
+    Ok(evaluation)
 }

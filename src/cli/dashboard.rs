@@ -7,9 +7,9 @@ use color_eyre::eyre::{Result, bail};
 
 use super::options::Queues;
 use super::{Answer, Cli, console};
+use crate::dataset::Request;
 use crate::read::Input;
 use crate::tui::{self, Preferences, Theme};
-use crate::workspace::Request;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,7 +51,7 @@ impl Look {
         let named = self.theme.map(|name| [Theme::Dark, Theme::Light, Theme::None][name as usize]);
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
-        (request.measuring, request.opening.eager) = (true, true);
+        (request.measuring, request.read_options.eager) = (true, true);
         let farewell = tui::run(
             request,
             Preferences { theme, mouse: saved.mouse && !self.no_mouse, blind: self.blind, demo, ..saved },
@@ -64,7 +64,7 @@ impl Look {
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.request()?;
     refuse_misspelt_command(&request)?;
-    request.opening.follow = args.follow;
+    request.read_options.follow = args.follow;
     args.look.open(request, false)
 }
 

@@ -8,10 +8,10 @@ use color_eyre::eyre::{OptionExt, Result};
 use super::dashboard::Look;
 use super::options::Options;
 use super::{Answer, console};
+use crate::dataset::Request;
 use crate::demo::{self, Order};
 use crate::queue::Role;
 use crate::read::Input;
-use crate::workspace::Request;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let order = Order { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
     if let Some(path) = args.write {
         demo.write(&order, &path)?;
-        let group = request.opening.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());
+        let group = request.read_options.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());
         let hint = group
             .map(|field| format!(" Add --map group={field} to count incidents as the demo does."))
             .unwrap_or_default();

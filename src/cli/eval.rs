@@ -4,11 +4,13 @@ use color_eyre::eyre::{OptionExt, Result, bail};
 
 use super::options::Queues;
 use super::{Answer, console};
+use crate::dataset::Evaluation;
+use crate::explain::sentences;
 use crate::policy::{Backtest, Bar};
+use crate::queue::WarningKind;
 use crate::report::records::trail;
-use crate::report::{json, sentences, text};
+use crate::report::{json, text};
 use crate::store::Sample;
-use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -40,35 +42,35 @@ pub fn run(args: Args) -> Result<Answer> {
     if let Some(store) = args.queues.options.store().filter(|store| args.check && !store.exists()) {
         bail!("there is no store at {} to check against", store.display());
     }
-    let mut workspace = console::load(args.queues.measuring()?)?;
-    args.bars.iter().try_for_each(|&bar| workspace.cut.check(bar))?;
-    let slices = args.by.map(|field| workspace.slices(&field).map(|slices| (field, slices))).transpose()?;
-    let backtest = args.backtest.then(|| split(&workspace)).transpose()?;
+    let mut evaluation = console::load(args.queues.measuring()?)?;
+    args.bars.iter().try_for_each(|&bar| evaluation.cut.check(bar))?;
+    let slices = args.by.map(|field| evaluation.slices(&field).map(|slices| (field, slices))).transpose()?;
+    let backtest = args.backtest.then(|| split(&evaluation)).transpose()?;
     let trial = backtest.as_ref().map(|backtest| {
         sentences::backtest(
-            &backtest.trial(workspace.setting.floor, workspace.setting.bar, &workspace.goals),
+            &backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals),
             backtest.split,
         )
     });
     if let Some((_, Some(drift))) = &trial {
         console::warn(drift);
-        workspace.warnings.push(drift.clone());
+        evaluation.analysis.warnings.push(WarningKind::Drift.says(drift));
     }
-    let (sample, max_miss) = (live_sample(&workspace)?, workspace.goals.max_miss);
+    let (sample, max_miss) = (live_sample(&evaluation)?, evaluation.goals.max_miss);
     let output = if args.json {
-        let mut report = json::evaluation(&workspace, &args.bars, false);
+        let mut report = json::evaluation(&evaluation, &args.bars, false);
         if let Some((_, slices)) = &slices {
             report["slices"] = json::slices(slices);
         }
         if let Some(backtest) = &backtest {
-            report["backtest"] = json::backtest(&workspace, backtest);
+            report["backtest"] = json::backtest(&evaluation, backtest);
         }
         if let Some(sample) = &sample {
             report["audit"]["sample"] = trail::sample(sample, max_miss);
         }
         format!("{report:#}\n")
     } else {
-        let mut report = text::evaluation(&workspace, &args.bars);
+        let mut report = text::evaluation(&evaluation, &args.bars);
         let audit = sample.as_ref().map(|sample| text::paragraph("Audit", &trail::sample_in_words(sample, max_miss)));
         report.extend(audit.map(|audit| format!("\n{audit}")));
         report.extend(slices.map(|(field, slices)| text::slices(&field, &slices)));
@@ -76,47 +78,47 @@ pub fn run(args: Args) -> Result<Answer> {
         report
     };
     console::print_before_answer(&output)?;
-    let failures = if args.check { failures(&workspace, sample.as_ref()) } else { Vec::new() };
+    let failures = if args.check { failures(&evaluation, sample.as_ref()) } else { Vec::new() };
     failures.iter().for_each(|failure| console::say(&format!("check failed: {failure}")));
     Ok(if failures.is_empty() { Answer::Done } else { Answer::No })
 }
 
-fn split(workspace: &Workspace) -> Result<Backtest> {
+fn split(evaluation: &Evaluation) -> Result<Backtest> {
     let backtest =
-        workspace.calendar.as_ref().and_then(|calendar| Backtest::split(&workspace.queue, workspace.cut, calendar));
+        evaluation.calendar.as_ref().and_then(|calendar| Backtest::split(&evaluation.queue, evaluation.cut, calendar));
     backtest.ok_or_eyre("a backtest needs times that span two days or more; name their field with --map time=FIELD")
 }
 
 /// The sample that the setting is checked by, in place of the certificate, once it has closed items for real.
-fn live_sample(workspace: &Workspace) -> Result<Option<Sample>> {
-    let named = workspace.request.store.as_ref();
+fn live_sample(evaluation: &Evaluation) -> Result<Option<Sample>> {
+    let named = evaluation.request.store.as_ref();
     if let Some(path) = named.filter(|path| !path.exists()) {
-        console::warn(&format!("There is no store at {}, so no review was read.", path.display()));
+        console::warn(format!("There is no store at {}, so no review was read.", path.display()));
     }
     // The sample is one of rows, and says nothing of rows that stand for many items each.
-    let sample = if workspace.queue.weight.is_none() { workspace.live_sample()? } else { None };
+    let sample = if evaluation.queue.weight.is_none() { evaluation.live_sample()? } else { None };
     // A store that merely lies beside the file does not overrule the file's labels until someone has used it.
     Ok(sample.filter(|sample| named.is_some() || sample.checked > 0))
 }
 
-fn failures(workspace: &Workspace, sample: Option<&Sample>) -> Vec<String> {
-    let (figures, max_miss) = (workspace.figures(), workspace.goals.max_miss);
+fn failures(evaluation: &Evaluation, sample: Option<&Sample>) -> Vec<String> {
+    let (figures, max_miss) = (evaluation.figures(), evaluation.goals.max_miss);
     let uncertified = match sample {
         Some(sample) => (!sample.meets(max_miss)).then(|| trail::sample_in_words(sample, max_miss)),
         None => (!figures.certificate.certified()).then(|| {
-            let best = workspace.index.best_bar(workspace.setting.floor, &workspace.goals);
+            let best = evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals);
             let hint = best.map(|bar| format!(" The best certified bar here is {bar}.")).unwrap_or_default();
             sentences::certificate_in_full(&figures.certificate) + &hint
         }),
     };
     // Such items all escalate, so nothing is missed; but then the setting has not been tried at all.
-    let (unreadable, items) = (workspace.index.unreadable, figures.counts.total());
+    let (unreadable, items) = (evaluation.index.unreadable, figures.counts.total());
     let untried = (unreadable * 2 > items && figures.counts.closed() == 0).then(|| {
         format!(
             "{unreadable} of {items} items are unreadable and none closes, so this is no evidence about the setting."
         )
     });
     let over_budget =
-        sentences::budget(&figures, workspace.goals.budget).filter(|_| figures.load.over_budget != Some(false));
+        sentences::budget(&figures, evaluation.goals.budget).filter(|_| figures.load.over_budget != Some(false));
     uncertified.into_iter().chain(untried).chain(over_budget).collect()
 }

@@ -5,11 +5,12 @@ use serde_json::{Map, Value, json};
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::queue::{Queue, Records, Role, Truth};
-use crate::read::{FieldNames, Loaded, Mapping, Question, Source};
-use crate::report::format::{count, counted, shortened};
+use crate::dataset::Analysis;
+use crate::dataset::{QueueLoader, Request};
+use crate::explain::format::{count, counted, shortened};
+use crate::queue::{Queue, Records, Role, Truth, Warning, WarningKind};
+use crate::read::{FieldNames, Loaded, Mapping, MappingQuestion, Source};
 use crate::report::text;
-use crate::workspace::{Opened, Request};
 
 const EXAMPLES: usize = 3;
 const EXAMPLE_CHARS: usize = 32;
@@ -28,13 +29,13 @@ pub struct Args {
 }
 
 struct Inspection {
-    opened: Opened,
+    loader: QueueLoader,
     queue: Queue,
     mapping: Mapping,
     model: Option<String>,
     /// What must be settled before another command reads the queue.
     unsettled: Vec<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 pub fn run(args: Args) -> Result<Answer> {
@@ -46,26 +47,27 @@ pub fn run(args: Args) -> Result<Answer> {
 impl Inspection {
     /// A role that cannot be read yet is left out, so that the rest can still be shown.
     fn of(mut request: Request) -> Result<Inspection> {
-        let mut opened = Opened::new(request.clone())?;
+        let mut loader = QueueLoader::new(request.clone())?;
         let mut unsettled = Vec::new();
         let loaded = loop {
-            let error = match console::read(&opened) {
+            let error = match console::read(&loader) {
                 Ok(loaded) => break loaded,
                 Err(error) => error,
             };
-            let Some(role) = Question::of(&error).map(Question::role) else { return Err(error) };
+            let Some(role) = MappingQuestion::of(&error).map(MappingQuestion::role) else { return Err(error) };
             let no_field = FieldNames::One(String::new());
-            if request.opening.mapping.fields.insert(role, no_field.clone()) == Some(no_field) {
+            if request.read_options.mapping.fields.insert(role, no_field.clone()) == Some(no_field) {
                 return Err(error);
             }
             unsettled.push(format!("{error:#}"));
-            opened = Opened::on(opened.loader.source, request.clone())?;
+            loader = QueueLoader::on(loader.reader.source, request.clone())?;
         };
         let repeated = loaded.queue.repeated_ids()?;
-        let (Loaded { queue, mapping, mut warnings }, model) = match opened.assemble(loaded.clone()) {
-            Ok(workspace) if unsettled.is_empty() => {
-                let model = workspace.model.map(|model| model.card.name.clone());
-                (Loaded { queue: workspace.queue, mapping: workspace.mapping, warnings: workspace.warnings }, model)
+        let (Loaded { queue, mapping, mut warnings }, model) = match loader.assemble(loaded.clone()) {
+            Ok(evaluation) if unsettled.is_empty() => {
+                let model = evaluation.analysis.model.map(|model| model.card.name.clone());
+                let Analysis { queue, mapping, warnings, .. } = evaluation.analysis;
+                (Loaded { queue, mapping, warnings }, model)
             }
             Err(error) if unsettled.is_empty() => {
                 unsettled.push(format!("{error:#}"));
@@ -73,12 +75,12 @@ impl Inspection {
             }
             _ => (loaded, None),
         };
-        warnings.extend(repeated);
-        Ok(Inspection { opened, queue, mapping, model, unsettled, warnings })
+        warnings.extend(repeated.map(|text| WarningKind::RepeatedIds.says(text)));
+        Ok(Inspection { loader, queue, mapping, model, unsettled, warnings })
     }
 
     fn source(&self) -> &Source {
-        &self.opened.loader.source
+        &self.loader.reader.source
     }
 
     fn items(&self, counts: impl Fn(usize) -> bool) -> u64 {
@@ -131,7 +133,7 @@ impl Inspection {
             "fields": self.fields(),
             "mapping": self.mapping,
             "unsettled": self.unsettled,
-            "warnings": ([self.unsettled.as_slice(), &self.warnings].concat()),
+            "warnings": self.unsettled.iter().chain(self.warnings.iter().map(|warning| &warning.text)).collect::<Vec<_>>(),
         })
     }
 
@@ -152,7 +154,7 @@ impl Inspection {
         let mut report: String = facts.map(|(heading, fact)| text::paragraph(heading, fact)).collect();
         report += &format!("\n{}\n", self.field_table());
         let unsettled = self.unsettled.iter().map(|problem| text::paragraph("To settle", problem));
-        report.extend(unsettled.chain(self.warnings.iter().map(|warning| text::paragraph("Warning", warning))));
+        report.extend(unsettled.chain(self.warnings.iter().map(|warning| text::paragraph("Warning", &warning.text))));
         if self.unsettled.is_empty() && self.warnings.is_empty() {
             report += "No problems found.\n";
         }

@@ -4,10 +4,10 @@ use color_eyre::eyre::Result;
 use serde_json::json;
 
 use super::{Answer, console};
+use crate::dataset::load_model;
 use crate::report::json::number;
 use crate::report::text;
 use crate::score::{self, Scorecard};
-use crate::workspace::load_model;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -8,11 +8,11 @@ use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
+use crate::dataset::{PolicyFile, Request, load_model};
 use crate::policy::{Bar, Cut, Goals};
 use crate::queue::{DecimalMark, Role};
 use crate::read::{DateOrder, FieldNames, Input, Mapping, with_preset};
 use crate::score;
-use crate::workspace::{PolicyFile, Request, load_model};
 
 #[derive(clap::Args)]
 pub struct Queues {
@@ -227,7 +227,7 @@ impl Options {
         request.now = scoring.now.or(request.now);
 
         request.required.extend(reading.map.iter().map(|(role, _)| *role));
-        request.opening.join = inputs(reading.join);
+        request.read_options.join = inputs(reading.join);
         let mapping = Mapping {
             preset: reading.preset,
             records: reading.records,
@@ -247,7 +247,7 @@ impl Options {
         };
         // A preset that a flag names wins over the policy's mapping, as any flag does.
         let mapping = if request.policy.is_some() { with_preset(mapping)? } else { mapping };
-        request.opening.mapping = mapping.over(request.opening.mapping);
+        request.read_options.mapping = mapping.over(request.read_options.mapping);
         Ok(request)
     }
 }

@@ -4,11 +4,11 @@ use color_eyre::eyre::{Result, ensure};
 
 use super::options::Queues;
 use super::{Answer, console};
+use crate::dataset::Evaluation;
+use crate::explain::format::inert;
 use crate::queue::{Marks, Record, Role};
-use crate::report::format::inert;
 use crate::report::{json, text};
 use crate::score::{Body, screening};
-use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -30,23 +30,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let workspace = console::load(args.queues.request()?)?;
+    let evaluation = console::load(args.queues.request()?)?;
     if args.select {
-        return print_selection(&workspace, args.json);
+        return print_selection(&evaluation, args.json);
     }
     let show = |row: usize, record: Record| match &args.id {
-        Some(id) if workspace.queue.id_of(&record) != id.trim() => String::new(),
-        _ if args.json => format!("{}\n", json::item(&workspace, row, &record)),
-        Some(_) => text::item_in_full(&workspace, row, &record) + &details(&workspace, row, &record),
-        None => text::item_line(&workspace, row, &record) + "\n",
+        Some(id) if evaluation.queue.id_of(&record) != id.trim() => String::new(),
+        _ if args.json => format!("{}\n", json::item(&evaluation, row, &record)),
+        Some(_) => text::item_in_full(&evaluation, row, &record) + &details(&evaluation, row, &record),
+        None => text::item_line(&evaluation, row, &record) + "\n",
     };
     if !args.json && args.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }
     let (mut shown, mut done, mut progress) = (false, 0, console::Progress::start());
-    workspace.queue.convert_records(0..workspace.queue.len(), show, |texts| {
+    evaluation.queue.convert_records(0..evaluation.queue.len(), show, |texts| {
         done += texts.len();
-        progress.show_beside_output(Some(done as f64 / workspace.queue.len() as f64), || "explaining".to_owned());
+        progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());
         let text = texts.concat();
         shown |= !text.is_empty();
         console::print(&text)
@@ -56,9 +56,9 @@ pub fn run(args: Args) -> Result<Answer> {
 }
 
 /// What the model features in the detail view.
-fn details(workspace: &Workspace, row: usize, record: &Record) -> String {
-    let model = workspace.model.iter().filter(|_| !workspace.queue.marks[row].has(Marks::EXCLUDED));
-    let sections = model.flat_map(|model| model.scorer.sections(&model.card, &workspace.queue, row, record));
+fn details(evaluation: &Evaluation, row: usize, record: &Record) -> String {
+    let model = evaluation.model.iter().filter(|_| !evaluation.queue.marks[row].has(Marks::EXCLUDED));
+    let sections = model.flat_map(|model| model.scorer.sections(&model.card, &evaluation.queue, row, record));
     let sections = sections.map(|section| {
         let body = match section.body {
             Body::Facts(facts) => {
@@ -71,14 +71,14 @@ fn details(workspace: &Workspace, row: usize, record: &Record) -> String {
     sections.collect()
 }
 
-fn print_selection(workspace: &Workspace, as_json: bool) -> Result<Answer> {
-    let queue = &workspace.queue;
-    let picks = screening::select(workspace.model.as_ref(), queue)?;
+fn print_selection(evaluation: &Evaluation, as_json: bool) -> Result<Answer> {
+    let queue = &evaluation.queue;
+    let picks = screening::select(evaluation.model.as_ref(), queue)?;
     let mut rows = vec![["", "overall", "reason", "id", "title"].map(String::from).to_vec()];
     let mut lines = String::new();
     for (&screening::Pick { row, reason }, rank) in picks.iter().zip(1..) {
         let record = queue.record(row)?;
-        let mut item = json::item(workspace, row, &record);
+        let mut item = json::item(evaluation, row, &record);
         (item["rank"], item["selection_reason"]) = (rank.into(), reason.name().into());
         lines += &format!("{item}\n");
         let title = queue.role_text(&record, Role::Title).unwrap_or_default();

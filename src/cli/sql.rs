@@ -6,9 +6,9 @@ use color_eyre::eyre::{OptionExt, Result};
 
 use super::options::Options;
 use super::{Answer, console};
+use crate::dataset::Request;
 use crate::read::Input;
-use crate::report::sql::{self, Counting, Dialect, Naming, Plan};
-use crate::workspace::Request;
+use crate::sql::{self, Counting, Dialect, Naming, Plan};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

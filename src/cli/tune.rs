@@ -8,9 +8,10 @@ use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console};
+use crate::dataset::PolicyFile;
+use crate::explain::sentences;
 use crate::policy::{Bar, Floor, Setting};
-use crate::report::{json, sentences, text};
-use crate::workspace::PolicyFile;
+use crate::report::{json, text};
 
 const AT_THE_EDGE: &str = "This is the loosest bar that the evidence allows, so the next export may fail to certify it by \
     chance alone. A stricter bar that is still within budget leaves a margin.";
@@ -33,32 +34,32 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.measuring()?;
     args.save.iter().try_for_each(|path| PolicyFile::check_destination(&request, path))?;
-    let mut workspace = console::load(request)?;
-    let (index, goals) = (&workspace.index, &workspace.goals);
+    let mut evaluation = console::load(request)?;
+    let (index, goals) = (&evaluation.index, &evaluation.goals);
     let best = |floor| index.best_bar(floor, goals).map(|bar| index.stop(Setting { bar, floor }, goals));
-    let floors: Vec<_> = Floor::all(&workspace.queue.scale).into_iter().map(|floor| (floor, best(floor))).collect();
-    let found = best(workspace.setting.floor);
-    workspace.setting.bar = found.map_or(Bar::None, |stop| stop.setting.bar);
+    let floors: Vec<_> = Floor::all(&evaluation.queue.scale).into_iter().map(|floor| (floor, best(floor))).collect();
+    let found = best(evaluation.setting.floor);
+    evaluation.setting.bar = found.map_or(Bar::None, |stop| stop.setting.bar);
     if let Some(path) = args.save.filter(|_| found.is_some()) {
-        PolicyFile::signed(&workspace, &path, workspace.request.now.unwrap_or_else(Timestamp::now)).save(&path)?;
+        PolicyFile::signed(&evaluation, &path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(&path)?;
         console::say(&format!("Saved {}.", path.display()));
     }
     let output = if args.json {
-        let mut report = json::evaluation(&workspace, &[], false);
-        let entry = |(floor, stop): &(Floor, Option<_>)| json!({"floor": floor.name(&workspace.queue.scale), "best": stop.map(|stop| json::stop(&workspace, &stop))});
+        let mut report = json::evaluation(&evaluation, &[], false);
+        let entry = |(floor, stop): &(Floor, Option<_>)| json!({"floor": floor.name(&evaluation.queue.scale), "best": stop.map(|stop| json::stop(&evaluation, &stop))});
         report["floors"] = floors.iter().map(entry).collect();
         format!("{report:#}\n")
     } else {
         let note = found.map(|_| format!("\n{}", text::paragraph("Note", AT_THE_EDGE))).unwrap_or_default();
-        text::evaluation(&workspace, &[]) + &text::floors(&workspace, &floors) + &note
+        text::evaluation(&evaluation, &[]) + &text::floors(&evaluation, &floors) + &note
     };
     console::print_before_answer(&output)?;
     let Some(stop) = found else {
-        console::say(&format!("Nothing can be closed: {}", sentences::why_no_bar(&workspace)));
+        console::say(&format!("Nothing can be closed: {}", sentences::why_no_bar(&evaluation)));
         return Ok(Answer::No);
     };
     if stop.load.over_budget == Some(true) {
-        sentences::budget(&workspace.figures(), workspace.goals.budget).inspect(|budget| console::warn(budget));
+        sentences::budget(&evaluation.figures(), evaluation.goals.budget).inspect(|budget| console::warn(budget));
     }
     Ok(Answer::Done)
 }

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Demo, Emit, Order};
+use crate::dataset::Request;
 use crate::policy::{Bar, Goals};
 use crate::queue::{Role, Scale};
 use crate::read::FieldNames;
-use crate::workspace::Request;
 
 pub const DEMO: Demo = Demo {
     name: "alerts",
@@ -72,7 +72,7 @@ const HOSTS: [&str; 8] = ["laptop", "laptop", "laptop", "web", "build", "db", "m
 fn request() -> Result<Request> {
     let goals = Goals { budget: Some(70.0), ..Goals::default() };
     let mut request = Request { bar: Some(Bar::At(0.85)), goals, ..Request::default() };
-    request.opening.mapping.fields.insert(Role::Group, FieldNames::One("incident".to_owned()));
+    request.read_options.mapping.fields.insert(Role::Group, FieldNames::One("incident".to_owned()));
     Ok(request)
 }
 

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{Demo, Emit, Order};
+use crate::dataset::{Request, load_model};
 use crate::policy::Goals;
-use crate::workspace::{Request, load_model};
 
 pub const DEMO: Demo = Demo {
     name: "history",
@@ -61,7 +61,7 @@ const REGULARS_REAL_RATE: f64 = 0.002;
 fn request() -> Result<Request> {
     let goals = Goals { budget: Some(35.0), ..Goals::default() };
     let mut request = Request { model: Some(Arc::new(load_model("history")?)), goals, ..Request::default() };
-    request.opening.mapping.keys = vec!["rule".to_owned(), "host".to_owned()];
+    request.read_options.mapping.keys = vec!["rule".to_owned(), "host".to_owned()];
     Ok(request)
 }
 

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Demo, Emit, Order};
-use crate::workspace::{Request, load_model};
+use crate::dataset::{Request, load_model};
 
 pub const DEMO: Demo = Demo {
     name: "memory",

@@ -13,8 +13,8 @@ use std::path::Path;
 use color_eyre::eyre::{Result, WrapErr};
 use serde_json::Value;
 
+use crate::dataset::Request;
 use crate::queue::Record;
-use crate::workspace::Request;
 
 pub const ALL: [&Demo; 5] = [&alerts::DEMO, &history::DEMO, &memory::DEMO, &screening::DEMO, &messages::DEMO];
 

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use super::{Demo, Emit, Order};
-use crate::workspace::{Request, load_model};
+use crate::dataset::{Request, load_model};
 
 pub const DEMO: Demo = Demo {
     name: "screening",

@@ -1,7 +1,7 @@
 //! Spreads the bar's values along a track. Real scores bunch, so the axis stretches where they do.
 
 use super::index::round_past;
-use super::{Bar, Cut, Decider, Index, Standing};
+use super::{Bar, Cut, Decider, Eligibility, Index};
 use crate::queue::Queue;
 
 /// How much of a stretched track follows the items; the rest follows the values, so gaps remain visible.
@@ -32,8 +32,8 @@ impl Axis {
             Cut::Verdict | Cut::Nothing => return None,
         };
         let decider = Decider::new(queue, cut);
-        let values = queue.spread_rows(20_000).filter_map(|row| match decider.standing(row) {
-            Standing::Candidate(risk) => Some((cut.risk(risk), queue.weight_of(row) as f64)),
+        let values = queue.spread_rows(20_000).filter_map(|row| match decider.eligibility(row) {
+            Eligibility::Candidate(risk) => Some((cut.risk(risk), queue.weight_of(row) as f64)),
             _ => None,
         });
         let mut values: Vec<(f64, f64)> = values.collect();

@@ -70,15 +70,18 @@ impl Backtest {
 
     pub fn trial(&self, floor: Floor, fallback: Bar, goals: &Goals) -> Trial {
         let tuned = self.earlier.best_bar(floor, goals);
-        let setting = Setting { bar: tuned.unwrap_or(fallback), floor };
+        Trial { tuned: tuned.is_some(), ..self.trial_of(Setting { bar: tuned.unwrap_or(fallback), floor }, goals) }
+    }
+
+    pub fn trial_of(&self, setting: Setting, goals: &Goals) -> Trial {
         let [earlier, later] = [&self.earlier, &self.later].map(|index| {
-            let incidents = index.incidents(floor, index.cut.limit(setting.bar));
+            let incidents = index.incidents(setting.floor, index.cut.limit(setting.bar));
             Part { counts: index.counts(setting), incidents: incidents.real, missed: incidents.missed }
         });
         let sizeable = earlier.counts.total().min(later.counts.total()) >= 200;
         Trial {
             setting,
-            tuned: tuned.is_some(),
+            tuned: false,
             earlier,
             later,
             misses_drifted: later.miss_rate() > goals.max_miss.max(earlier.miss_rate()),

@@ -64,7 +64,7 @@ impl Index {
 
     /// Much quicker than the whole certificate.
     pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
-        !goals.voided
+        !self.voided
             && self.meets_target(setting.floor, self.cut.limit(setting.bar), goals)
             && !(goals.labels_random && closed_are_labelled_less(&self.counts(setting)))
     }
@@ -74,7 +74,7 @@ impl Index {
         if self.certifies(setting, goals) {
             return None;
         }
-        if goals.voided {
+        if self.voided {
             return Some(Obstacle::Voided);
         }
         if goals.labels_random && closed_are_labelled_less(&self.counts(setting)) {

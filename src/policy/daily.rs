@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::Floor;
-use super::index::{Entry, open_buckets};
-use super::ladder::{Ladder, LadderBuilder};
+use super::cumulative::{CountsBuilder, CumulativeCounts};
+use super::index::{CountedRow, open_buckets};
 use crate::queue::{Calendar, Queue};
 
 pub struct Daily {
@@ -16,16 +16,21 @@ pub struct Daily {
 
 struct BusyDay {
     day: usize,
-    ladders: Vec<Ladder>,
+    counts_by_risk: Vec<CumulativeCounts>,
     totals: Vec<u64>,
 }
 
 impl Daily {
     /// `repeats` is how often a risk occurs in the queue, on average.
-    pub fn build(queue: &Queue, calendar: &Calendar, repeats: usize, entries: impl Iterator<Item = Entry>) -> Daily {
+    pub fn build(
+        queue: &Queue,
+        calendar: &Calendar,
+        repeats: usize,
+        entries: impl Iterator<Item = CountedRow>,
+    ) -> Daily {
         let (levels, days) = (queue.scale.len(), calendar.dates().len());
-        let fresh = LadderBuilder::new(repeats > 4 * days * (levels + 1));
-        let mut builders: Vec<Vec<LadderBuilder>> = vec![Vec::new(); days];
+        let fresh = CountsBuilder::new(repeats > 4 * days * (levels + 1));
+        let mut builders: Vec<Vec<CountsBuilder>> = vec![Vec::new(); days];
         for entry in entries {
             let Some(time) = queue.time_of(entry.row) else { continue };
             let day = &mut builders[calendar.day_of(time)];
@@ -35,8 +40,8 @@ impl Daily {
             day[entry.bucket].add(entry.risk, entry.weight);
         }
         let busy = builders.into_par_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
-            let ladders = LadderBuilder::finish_all(builders);
-            BusyDay { day, totals: ladders.iter().map(Ladder::total).collect(), ladders }
+            let counts_by_risk = CountsBuilder::finish_all(builders);
+            BusyDay { day, totals: counts_by_risk.iter().map(CumulativeCounts::total).collect(), counts_by_risk }
         });
         Daily { levels, days, busy: busy.collect() }
     }
@@ -44,8 +49,8 @@ impl Daily {
     /// For each day with items: its index, all escalations, and those at or above the floor.
     pub fn escalations(&self, floor: Floor, limit: f64) -> impl Iterator<Item = (usize, u64, u64)> {
         let open = open_buckets(floor, self.levels);
-        self.busy.iter().map(move |BusyDay { day, ladders, totals }| {
-            let closed: u64 = ladders[..open].iter().map(|ladder| ladder.under(limit)).sum();
+        self.busy.iter().map(move |BusyDay { day, counts_by_risk, totals }| {
+            let closed: u64 = counts_by_risk[..open].iter().map(|counts| counts.under(limit)).sum();
             let forced = totals[floor.position(self.levels)..self.levels].iter().sum();
             (*day, totals.iter().sum::<u64>() - closed, forced)
         })

@@ -90,7 +90,7 @@ impl Outcome {
 
 /// What can be said of an item before a setting is chosen.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum Eligibility {
     Excluded,
     Unreadable,
     /// The verdict is not close.
@@ -129,32 +129,32 @@ impl<'a> Decider<'a> {
     }
 
     #[inline]
-    pub fn standing(&self, row: usize) -> Standing {
+    pub fn eligibility(&self, row: usize) -> Eligibility {
         let marks = self.marks[row];
         let verdict = self.verdicts.map_or(Verdict::Close, |verdicts| verdicts[row]);
         let number = if self.cut.has_number() { self.numbers.get(row).copied().unwrap_or(f64::NAN) } else { 0.0 };
         if marks.has(Marks::EXCLUDED) {
-            Standing::Excluded
+            Eligibility::Excluded
         } else if marks.has(Marks::BROKEN.with(Marks::UNSCORED)) || verdict == Verdict::Missing || number.is_nan() {
-            Standing::Unreadable
+            Eligibility::Unreadable
         } else if verdict == Verdict::Escalate {
-            Standing::Kept
+            Eligibility::Kept
         } else {
-            Standing::Candidate(self.cut.risk(number))
+            Eligibility::Candidate(self.cut.risk(number))
         }
     }
 
     #[inline]
     pub fn rule(&self, row: usize, setting: Setting) -> Rule {
         let level = self.level(row);
-        match self.standing(row) {
-            Standing::Excluded => Rule::Check,
+        match self.eligibility(row) {
+            Eligibility::Excluded => Rule::Check,
             _ if level != Level::UNKNOWN && !setting.floor.lets_through(level) => Rule::Floor,
             _ if level == Level::UNKNOWN && setting.floor != Floor::Off => Rule::Unreadable,
-            Standing::Unreadable => Rule::Unreadable,
-            Standing::Kept => Rule::Verdict,
-            Standing::Candidate(risk) if risk < self.cut.limit(setting.bar) => Rule::Cleared,
-            Standing::Candidate(_) => Rule::Bar,
+            Eligibility::Unreadable => Rule::Unreadable,
+            Eligibility::Kept => Rule::Verdict,
+            Eligibility::Candidate(risk) if risk < self.cut.limit(setting.bar) => Rule::Cleared,
+            Eligibility::Candidate(_) => Rule::Bar,
         }
     }
 

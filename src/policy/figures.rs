@@ -18,21 +18,11 @@ pub struct Goals {
     pub labels_random: bool,
     /// Stands in for the days that the items' times span.
     pub days: Option<u32>,
-    /// The model was changed with these labels in view, so nothing is certified.
-    pub voided: bool,
 }
 
 impl Default for Goals {
     fn default() -> Goals {
-        Goals {
-            minutes: 10.0,
-            budget: None,
-            max_miss: 0.05,
-            max_miss_edited: false,
-            labels_random: false,
-            days: None,
-            voided: false,
-        }
+        Goals { minutes: 10.0, budget: None, max_miss: 0.05, max_miss_edited: false, labels_random: false, days: None }
     }
 }
 

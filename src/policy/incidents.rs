@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::index::Entry;
-use super::ladder::{Ladder, LadderBuilder};
+use super::cumulative::{CountsBuilder, CumulativeCounts};
+use super::index::CountedRow;
 use super::{Cut, Decider, Floor, Index};
 use crate::queue::{NO_GROUP, Queue, Truth};
 
@@ -22,9 +22,9 @@ pub struct Incidents {
 #[derive(Clone)]
 pub struct Groups {
     /// By bucket. An incident is missed when its most severe and its riskiest real item both close.
-    real: Vec<Ladder>,
+    real: Vec<CumulativeCounts>,
     /// By bucket: the least unlabelled risk of each group among the buckets up to that one.
-    unknown: Vec<Ladder>,
+    unknown: Vec<CumulativeCounts>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,9 +34,9 @@ enum Side {
 }
 
 impl Groups {
-    pub fn build(queue: &Queue, decider: &Decider, entries: impl Iterator<Item = Entry>) -> Groups {
+    pub fn build(queue: &Queue, decider: &Decider, entries: impl Iterator<Item = CountedRow>) -> Groups {
         let buckets = queue.scale.len() + 1;
-        let mut builders = [(); 2].map(|()| vec![LadderBuilder::new(false); buckets]);
+        let mut builders = [(); 2].map(|()| vec![CountsBuilder::new(false); buckets]);
         let mut add = |side: Side, bucket: usize, risk, weight| builders[side as usize][bucket].add(risk, weight);
         let mut grouped: Vec<(u32, u32)> = Vec::new();
         for entry in entries.filter(|entry| entry.weight > 0 && queue.truth[entry.row] != Truth::Benign) {
@@ -48,24 +48,24 @@ impl Groups {
         grouped.par_sort_unstable();
         let mut members = Vec::new();
         for rows in grouped.chunk_by(|a, b| a.0 == b.0) {
-            let entries = rows.iter().filter_map(|&(_, row)| Entry::of(queue, decider, row as usize));
+            let entries = rows.iter().filter_map(|&(_, row)| CountedRow::of(queue, decider, row as usize));
             members.extend(entries.map(|entry| Member::of(queue, entry)));
             summarise(members.iter().copied(), buckets, 1, &mut add);
             members.clear();
         }
         drop(grouped);
-        let [real, unknown] = builders.map(LadderBuilder::finish_all);
+        let [real, unknown] = builders.map(CountsBuilder::finish_all);
         Groups { real, unknown }
     }
 
     /// Changes an item's truth in the queue, and recounts its group.
-    pub fn relabel(&mut self, queue: &mut Queue, cut: Cut, entry: Entry, truth: Truth) {
+    pub fn relabel(&mut self, queue: &mut Queue, cut: Cut, entry: CountedRow, truth: Truth) {
         let group = queue.group_of(entry.row).unwrap_or(NO_GROUP);
         let decider = Decider::new(queue, cut);
-        let (entries, weight): (Vec<Entry>, u64) = match &queue.group {
+        let (entries, weight): (Vec<CountedRow>, u64) = match &queue.group {
             Some(groups) if group != NO_GROUP => {
                 let rows = (0..groups.len()).filter(|&row| groups[row] == group);
-                (rows.filter_map(|row| Entry::of(queue, &decider, row)).collect(), 1)
+                (rows.filter_map(|row| CountedRow::of(queue, &decider, row)).collect(), 1)
             }
             _ => (vec![entry], entry.weight),
         };
@@ -74,14 +74,14 @@ impl Groups {
         self.patch(queue, &entries, weight, 1);
     }
 
-    fn patch(&mut self, queue: &Queue, entries: &[Entry], weight: u64, sign: i64) {
+    fn patch(&mut self, queue: &Queue, entries: &[CountedRow], weight: u64, sign: i64) {
         let members = entries.iter().filter(|entry| entry.weight > 0).map(|&entry| Member::of(queue, entry));
         summarise(members, self.real.len(), weight, &mut |side, bucket, risk, weight| {
-            let ladders = match side {
+            let counts_by_risk = match side {
                 Side::Real => &mut self.real,
                 Side::Unknown => &mut self.unknown,
             };
-            ladders[bucket].patch(risk, sign * weight as i64);
+            counts_by_risk[bucket].patch(risk, sign * weight as i64);
         });
     }
 }
@@ -94,12 +94,12 @@ struct Member {
 }
 
 impl Member {
-    fn of(queue: &Queue, entry: Entry) -> Member {
+    fn of(queue: &Queue, entry: CountedRow) -> Member {
         Member { risk: entry.risk, bucket: entry.bucket as u8, truth: queue.truth[entry.row] }
     }
 }
 
-/// Tells `add` what one group contributes to the ladders.
+/// Tells `add` what one group contributes to the counts_by_risk.
 fn summarise(
     members: impl Iterator<Item = Member> + Clone,
     buckets: usize,
@@ -135,9 +135,9 @@ impl Index {
         };
         let open = self.open_buckets(floor);
         Incidents {
-            real: groups.real.iter().map(Ladder::total).sum(),
-            missed: groups.real[..open].iter().map(|ladder| ladder.under(limit)).sum(),
-            unknown_closed: groups.unknown[..open].last().map_or(0, |ladder| ladder.under(limit)),
+            real: groups.real.iter().map(CumulativeCounts::total).sum(),
+            missed: groups.real[..open].iter().map(|counts| counts.under(limit)).sum(),
+            unknown_closed: groups.unknown[..open].last().map_or(0, |counts| counts.under(limit)),
         }
     }
 }

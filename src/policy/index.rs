@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::daily::Daily;
 use super::incidents::Groups;
-use super::ladder::{Ladder, LadderBuilder};
-use super::{Bar, Cut, Decider, Floor, Outcome, Setting, Standing};
+use super::{Bar, Cut, Decider, Eligibility, Floor, Outcome, Setting};
 use crate::queue::{Calendar, Queue, Truth};
 
 /// Items by outcome.
@@ -54,7 +54,7 @@ impl AddAssign for Counts {
 
 /// One row as the index counts it.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct CountedRow {
     pub row: usize,
     /// Its level, or one past the top when that is unknown: a floor closes a prefix of the buckets.
     pub bucket: usize,
@@ -63,17 +63,17 @@ pub(super) struct Entry {
     pub weight: u64,
 }
 
-impl Entry {
+impl CountedRow {
     /// `None` for an excluded item.
     #[inline]
-    pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<Entry> {
-        let risk = match decider.standing(row) {
-            Standing::Excluded => return None,
-            Standing::Candidate(risk) => risk,
-            Standing::Unreadable | Standing::Kept => f64::INFINITY,
+    pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
+        let risk = match decider.eligibility(row) {
+            Eligibility::Excluded => return None,
+            Eligibility::Candidate(risk) => risk,
+            Eligibility::Unreadable | Eligibility::Kept => f64::INFINITY,
         };
         let bucket = usize::from(decider.level(row).0).min(queue.scale.len());
-        Some(Entry { row, bucket, risk, weight: queue.weight_of(row) })
+        Some(CountedRow { row, bucket, risk, weight: queue.weight_of(row) })
     }
 }
 
@@ -83,9 +83,11 @@ pub struct Index {
     /// The number of levels on the scale.
     pub(super) levels: usize,
     /// By bucket, then truth.
-    ladders: Vec<Ladder>,
+    counts_by_risk: Vec<CumulativeCounts>,
     excluded: [u64; 3],
     pub unreadable: u64,
+    /// The model was changed with these labels in view, so nothing is certified.
+    pub voided: bool,
     pub(super) groups: Option<Groups>,
     pub(super) daily: Option<Arc<Daily>>,
 }
@@ -104,15 +106,15 @@ impl Index {
     ) -> Index {
         let decider = Decider::new(queue, cut);
         let rows = || (0..queue.len()).filter(|&row| keep(row));
-        let entries = || rows().filter_map(|row| Entry::of(queue, &decider, row));
+        let entries = || rows().filter_map(|row| CountedRow::of(queue, &decider, row));
         let repeats = queue.len() / distinct_risks(queue, &decider);
         let buckets = queue.scale.len() + 1;
         let count = || {
-            let mut builders = vec![LadderBuilder::new(repeats > 8); buckets * 3];
+            let mut builders = vec![CountsBuilder::new(repeats > 8); buckets * 3];
             let (mut excluded, mut unreadable) = ([0; 3], 0);
             for row in rows() {
                 let truth = queue.truth[row] as usize;
-                match Entry::of(queue, &decider, row) {
+                match CountedRow::of(queue, &decider, row) {
                     Some(entry) => builders[entry.bucket * 3 + truth].add(entry.risk, entry.weight),
                     None => excluded[truth] += queue.weight_of(row),
                 }
@@ -120,29 +122,29 @@ impl Index {
                     unreadable += queue.weight_of(row);
                 }
             }
-            (LadderBuilder::finish_all(builders), excluded, unreadable)
+            (CountsBuilder::finish_all(builders), excluded, unreadable)
         };
-        let ((ladders, excluded, unreadable), (daily, groups)) = rayon::join(count, || {
+        let ((counts_by_risk, excluded, unreadable), (daily, groups)) = rayon::join(count, || {
             rayon::join(
                 || calendar.map(|calendar| Arc::new(Daily::build(queue, calendar, repeats, entries()))),
                 || queue.group.is_some().then(|| Groups::build(queue, &decider, entries())),
             )
         });
-        Index { cut, levels: queue.scale.len(), ladders, excluded, unreadable, groups, daily }
+        Index { cut, levels: queue.scale.len(), counts_by_risk, excluded, unreadable, voided: false, groups, daily }
     }
 
     /// Changes one item's truth in the queue and here, without rebuilding.
     pub fn relabel(&mut self, queue: &mut Queue, row: usize, truth: Truth) {
         let before = queue.truth[row];
-        let entry = Entry::of(queue, &Decider::new(queue, self.cut), row);
+        let entry = CountedRow::of(queue, &Decider::new(queue, self.cut), row);
         let Some(entry) = entry else {
             self.excluded[before as usize] -= queue.weight_of(row);
             self.excluded[truth as usize] += queue.weight_of(row);
             Arc::make_mut(&mut queue.truth)[row] = truth;
             return;
         };
-        self.ladders[entry.bucket * 3 + before as usize].patch(entry.risk, -(entry.weight as i64));
-        self.ladders[entry.bucket * 3 + truth as usize].patch(entry.risk, entry.weight as i64);
+        self.counts_by_risk[entry.bucket * 3 + before as usize].patch(entry.risk, -(entry.weight as i64));
+        self.counts_by_risk[entry.bucket * 3 + truth as usize].patch(entry.risk, entry.weight as i64);
         match &mut self.groups {
             Some(groups) => groups.relabel(queue, self.cut, entry, truth),
             None => Arc::make_mut(&mut queue.truth)[row] = truth,
@@ -154,18 +156,18 @@ impl Index {
         open_buckets(floor, self.levels)
     }
 
-    fn ladders(&self, buckets: std::ops::Range<usize>, truth: Truth) -> impl Iterator<Item = &Ladder> {
-        buckets.map(move |bucket| &self.ladders[bucket * 3 + truth as usize])
+    fn counts_by_risk(&self, buckets: std::ops::Range<usize>, truth: Truth) -> impl Iterator<Item = &CumulativeCounts> {
+        buckets.map(move |bucket| &self.counts_by_risk[bucket * 3 + truth as usize])
     }
 
     /// Items of one truth that `floor` lets through and whose risk is under `limit`.
     pub fn closed(&self, truth: Truth, floor: Floor, limit: f64) -> u64 {
-        self.ladders(0..self.open_buckets(floor), truth).map(|ladder| ladder.under(limit)).sum()
+        self.counts_by_risk(0..self.open_buckets(floor), truth).map(|counts| counts.under(limit)).sum()
     }
 
     /// All items of one truth but the excluded.
     pub fn total(&self, truth: Truth) -> u64 {
-        self.ladders(0..self.levels + 1, truth).map(Ladder::total).sum()
+        self.counts_by_risk(0..self.levels + 1, truth).map(CumulativeCounts::total).sum()
     }
 
     pub fn excluded(&self, truth: Truth) -> u64 {
@@ -174,8 +176,8 @@ impl Index {
 
     /// Items of one truth at or above the floor: all of them, and those whose risk is under `limit`.
     pub(super) fn at_floor(&self, truth: Truth, floor: Floor, limit: f64) -> (u64, u64) {
-        let ladders = || self.ladders(floor.position(self.levels)..self.levels, truth);
-        (ladders().map(Ladder::total).sum(), ladders().map(|ladder| ladder.under(limit)).sum())
+        let counts_by_risk = || self.counts_by_risk(floor.position(self.levels)..self.levels, truth);
+        (counts_by_risk().map(CumulativeCounts::total).sum(), counts_by_risk().map(|counts| counts.under(limit)).sum())
     }
 
     pub fn counts(&self, setting: Setting) -> Counts {
@@ -194,11 +196,11 @@ impl Index {
     }
 
     fn next_from(&self, limit: f64) -> Option<f64> {
-        self.ladders.iter().filter_map(|ladder| ladder.next_from(limit)).min_by(f64::total_cmp)
+        self.counts_by_risk.iter().filter_map(|counts| counts.next_from(limit)).min_by(f64::total_cmp)
     }
 
     fn last_under(&self, limit: f64) -> Option<f64> {
-        self.ladders.iter().filter_map(|ladder| ladder.last_under(limit)).max_by(f64::total_cmp)
+        self.counts_by_risk.iter().filter_map(|counts| counts.last_under(limit)).max_by(f64::total_cmp)
     }
 
     /// The least and the greatest value that the bar can cut.
@@ -257,8 +259,8 @@ pub(super) fn round_past(value: f64) -> f64 {
 
 /// An estimate from a sample, which only picks the quicker way to build a ladder.
 fn distinct_risks(queue: &Queue, decider: &Decider) -> usize {
-    let risks = queue.spread_rows(60_000).filter_map(|row| match decider.standing(row) {
-        Standing::Candidate(risk) => Some(risk.to_bits()),
+    let risks = queue.spread_rows(60_000).filter_map(|row| match decider.eligibility(row) {
+        Eligibility::Candidate(risk) => Some(risk.to_bits()),
         _ => None,
     });
     let risks: Vec<u64> = risks.collect();

@@ -116,8 +116,8 @@ proptest! {
     fn fine_steps_reach_every_value_and_come_back(seed: u64, cut in cuts().prop_filter("a number", |cut| cut.has_number())) {
         let queue = awkward(seed);
         let (index, decider) = (indexed(&queue, cut), Decider::new(&queue, cut));
-        let values: BTreeSet<u64> = (0..queue.len()).filter_map(|row| match decider.standing(row) {
-            Standing::Candidate(risk) => Some(risk.to_bits()),
+        let values: BTreeSet<u64> = (0..queue.len()).filter_map(|row| match decider.eligibility(row) {
+            Eligibility::Candidate(risk) => Some(risk.to_bits()),
             _ => None,
         }).collect();
         let bars = every_bar(&index);

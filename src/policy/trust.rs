@@ -1,6 +1,6 @@
 //! Whether the number under the bar means what it claims.
 
-use super::{Cut, Decider, Floor, Index, Standing};
+use super::{Cut, Decider, Eligibility, Floor, Index};
 use crate::queue::{Queue, Truth};
 
 /// Larger queues are judged on an even sample of this many rows.
@@ -40,8 +40,8 @@ impl Separation {
     /// Of the number that the bar cuts, among the items that it could close. Over a half is the right way.
     pub fn of_cut(queue: &Queue, cut: Cut) -> Option<Separation> {
         let decider = Decider::new(queue, cut);
-        Separation::of(queue, |row| match decider.standing(row) {
-            Standing::Candidate(risk) if cut.has_number() => Some(risk),
+        Separation::of(queue, |row| match decider.eligibility(row) {
+            Eligibility::Candidate(risk) if cut.has_number() => Some(risk),
             _ => None,
         })
     }

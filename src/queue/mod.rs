@@ -11,6 +11,7 @@ mod scale;
 mod source;
 mod time;
 mod values;
+mod warning;
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ pub use scale::{Level, Scale};
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
 pub use values::{Marks, Truth, Verdict};
+pub use warning::{Warning, WarningKind};
 
 /// One value per item. Shared, so that a queue is cheap to hand to another thread.
 pub type Column<T> = Arc<Vec<T>>;

@@ -3,7 +3,7 @@
 use color_eyre::eyre::Result;
 
 use super::times::TimeClues;
-use super::{DateOrder, Mapping, Question, Source};
+use super::{DateOrder, Mapping, MappingQuestion, Source};
 use crate::queue::{DecimalMark, Records, Role, Roles};
 
 /// A clue's place is a row of its table, and a record id once it has been absorbed.
@@ -62,7 +62,7 @@ impl Clues {
         match (declared.scale, self.fraction, self.percentage) {
             (None, Some(fraction), Some(percentage)) => {
                 let records = source.fetch(&[fraction.0, percentage.0])?;
-                return Err(Question::Scale.ask(format!(
+                return Err(MappingQuestion::Scale.ask(format!(
                     "the confidence mixes two scales: {} has {}, a fraction, and {} has {}, a percentage; \
                      say which is meant with --scale 1 or --scale 100",
                     records[0].place, fraction.1, records[1].place, percentage.1
@@ -75,7 +75,7 @@ impl Clues {
             (None, true, true) => {
                 let message = "some times put the day first and others the month; \
                                say which is meant with --date-order dmy or mdy";
-                return Err(Question::DateOrder.ask(message.to_owned()));
+                return Err(MappingQuestion::DateOrder.ask(message.to_owned()));
             }
             (None, true, false) => mapping.date_order = Some(DateOrder::Dmy),
             (None, false, true) => mapping.date_order = Some(DateOrder::Mdy),
@@ -96,7 +96,7 @@ impl Clues {
 pub fn ask_decimal_mark((id, role): (usize, Role), source: &Source, roles: &Roles) -> Result<()> {
     let record = source.fetch(&[id])?.remove(0);
     let field = roles.get(&role).cloned().unwrap_or_default();
-    Err(Question::DecimalMark(role).ask(format!(
+    Err(MappingQuestion::DecimalMark(role).ask(format!(
         "{}: '{}' in '{field}' may have a decimal mark or a thousands mark; say which mark starts the decimals \
          with --decimal point or --decimal comma",
         record.place,

@@ -17,13 +17,13 @@ pub fn expand(inputs: &[Input], shared: &Shared) -> Result<Vec<Input>> {
     let mut expanded = Vec::new();
     for input in inputs {
         let folder = match input {
-            Input::Path(path) if path.is_dir() && !shared.opening.follow && !has_own_reader(path) => path,
+            Input::Path(path) if path.is_dir() && !shared.read_options.follow && !has_own_reader(path) => path,
             _ => {
                 expanded.push(input.clone());
                 continue;
             }
         };
-        let joined = shared.opening.join.iter().filter_map(|input| fs::canonicalize(input.name()).ok()).collect();
+        let joined = shared.read_options.join.iter().filter_map(|input| fs::canonicalize(input.name()).ok()).collect();
         let mut listing = Listing { joined, ..Listing::default() };
         listing.walk(folder).wrap_err_with(|| format!("cannot list {}", folder.display()))?;
         let names = listing

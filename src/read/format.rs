@@ -59,7 +59,7 @@ pub fn open(input: &Input, shared: &Arc<Shared>) -> Result<Box<dyn Feed>> {
     let name: Arc<str> = input.name().into();
     let (bytes, path): (Bytes, _) = match input {
         Input::Stdin => (Box::new(io::stdin()), None),
-        Input::Path(path) if shared.opening.follow => (follow::open(path)?, None),
+        Input::Path(path) if shared.read_options.follow => (follow::open(path)?, None),
         Input::Path(path) if mail::recognise(path) => return mail::open(path, shared),
         Input::Path(path) if screening::recognise(path) => return screening::open(path, shared),
         Input::Path(path) => {
@@ -67,7 +67,7 @@ pub fn open(input: &Input, shared: &Arc<Shared>) -> Result<Box<dyn Feed>> {
             (Box::new(file), path.is_file().then(|| path.clone()))
         }
     };
-    let live = shared.opening.follow || shared.opening.eager && path.is_none();
+    let live = shared.read_options.follow || shared.read_options.eager && path.is_none();
     let unreadable = || format!("cannot read {name}");
     let (start, bytes) = peek(Box::new(shared.counted(bytes))).wrap_err_with(unreadable)?;
     let (unpacked, path) = match start.as_slice() {
@@ -111,7 +111,7 @@ fn peek(mut reader: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
 
 /// `None` for UTF-8 that needs no decoding.
 fn encoding(start: &[u8], shared: &Shared) -> Result<Option<&'static Encoding>> {
-    let named = shared.opening.mapping.encoding.as_ref().map(|label| {
+    let named = shared.read_options.mapping.encoding.as_ref().map(|label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             eyre!(
                 "--encoding does not know '{label}'; it takes names such as windows-1252, latin1, shift_jis or utf-16le"

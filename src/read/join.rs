@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::block::Block;
 use super::repeats::fingerprint;
 use super::shared::Shared;
-use super::{Input, Mapping, Opening, Source, limits, role_names};
+use super::{Input, Mapping, ReadOptions, Source, limits, role_names};
 use crate::queue::{Cell, Queue, Record, Records, Role, Table, counted, same_name};
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ struct Joined {
 
 impl Joins {
     pub fn read(shared: &Shared) -> Result<Joins> {
-        let files = shared.opening.join.iter().map(|input| Joined::read(input, shared));
+        let files = shared.read_options.join.iter().map(|input| Joined::read(input, shared));
         Ok(Joins { files: files.collect::<Result<_>>()?, on: RwLock::default() })
     }
 
@@ -145,12 +145,12 @@ struct Faults {
 
 impl Joined {
     fn read(input: &Input, shared: &Shared) -> Result<Joined> {
-        let (name, mapping) = (input.name(), &shared.opening.mapping);
-        let opening = Opening {
+        let (name, mapping) = (input.name(), &shared.read_options.mapping);
+        let read_options = ReadOptions {
             mapping: Mapping { encoding: mapping.encoding.clone(), ..Mapping::default() },
-            ..Opening::default()
+            ..ReadOptions::default()
         };
-        let source = Source::open(std::slice::from_ref(input), opening)?;
+        let source = Source::open(std::slice::from_ref(input), read_options)?;
         // JSON may bring a new field on any line, so all lines are seen before the fields are fixed.
         _ = source.read_through(&[], |_, _| (), |_, ()| Ok(ControlFlow::Continue(())))?;
         let mut fields = source.fields();
@@ -231,7 +231,7 @@ impl Joined {
 /// the first, unless it has another role.
 fn id_among(fields: &[String], shared: &Shared) -> Option<String> {
     let among = |name: &String| fields.iter().find(|field| same_name(field, name));
-    let mapped = shared.opening.mapping.fields.get(&Role::Id).and_then(|id| id.names().iter().find_map(among));
+    let mapped = shared.read_options.mapping.fields.get(&Role::Id).and_then(|id| id.names().iter().find_map(among));
     let usual = || role_names::resolve(&Mapping::default(), fields, &[], |role| role == Role::Id).remove(&Role::Id);
     let own = shared.fields.all();
     let other =

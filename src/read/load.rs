@@ -9,8 +9,8 @@ use jiff::tz::TimeZone;
 
 use super::decode::Decoder;
 use super::sieve::{Sieve, Sifted};
-use super::{Mapping, Progress, Question, Source, role_names};
-use crate::queue::{Queue, Records, Role, Roles, same_name};
+use super::{Mapping, MappingQuestion, Progress, Source, role_names};
+use crate::queue::{Queue, Records, Role, Roles, Warning, same_name};
 
 pub struct Loader {
     pub source: Arc<Source>,
@@ -30,7 +30,7 @@ pub struct Loaded {
     pub queue: Queue,
     /// With every role and scale as it was used, so that it can be saved in a policy.
     pub mapping: Mapping,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Loader {
@@ -81,7 +81,7 @@ impl Loader {
     ) -> Result<ControlFlow<()>> {
         if !self.source.joins.is_empty() && !self.roles().contains_key(&Role::Id) {
             let message = "--join matches items by id, and the queue has none; name its field with --map id=FIELD";
-            return Err(Question::Field(Role::Id).ask(message.to_owned()));
+            return Err(MappingQuestion::Field(Role::Id).ask(message.to_owned()));
         }
         self.source.joins.match_on(roles.get(&Role::Id));
         let sieve = Sieve::new(self)?;

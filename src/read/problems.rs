@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use color_eyre::eyre::Result;
 
-use crate::queue::{Cell, Records, Role, Roles, counted};
+use crate::queue::{Cell, Records, Role, Roles, Warning, WarningKind, counted};
 
 const EXAMPLES: usize = 5;
 
@@ -92,21 +92,26 @@ impl Problems {
     }
 
     /// One sentence for each kind of problem, with its remedy.
-    pub fn describe(&self, source: &dyn Records, roles: &Roles) -> Result<Vec<String>> {
+    pub fn describe(&self, source: &dyn Records, roles: &Roles) -> Result<Vec<Warning>> {
         let mut sentences = Vec::new();
         for (problem, tally) in &self.0 {
             let rows = counted(tally.count, "row");
             let field = |role: &Role| roles.get(role).cloned().unwrap_or_default();
-            let (what, effect) = match problem {
-                Problem::Broken => (format!("{rows} could not be parsed"), "Kept, flagged and escalated."),
-                Problem::Missing(role) => (format!("{rows} with no {role} in '{}'", field(role)), effect(*role)),
+            let (kind, what, effect) = match problem {
+                Problem::Broken => {
+                    (WarningKind::Unparsed, format!("{rows} could not be parsed"), "Kept, flagged and escalated.")
+                }
+                Problem::Missing(role) => {
+                    (WarningKind::Missing(*role), format!("{rows} with no {role} in '{}'", field(role)), effect(*role))
+                }
                 Problem::Unreadable(role) => (
+                    WarningKind::Unreadable(*role),
                     format!("{rows} with an unreadable {role} in '{}' ({})", field(role), tally.values()),
                     remedy(*role),
                 ),
                 Problem::NumericSeverity | Problem::AmbiguousDate => continue,
             };
-            sentences.push(format!("{what}: {}. {effect}", tally.places(source)?));
+            sentences.push(kind.says(format!("{what}: {}. {effect}", tally.places(source)?)));
         }
         Ok(sentences)
     }

@@ -11,7 +11,7 @@ use super::{Input, Mapping};
 
 /// How inputs are opened.
 #[derive(Clone, Debug, Default)]
-pub struct Opening {
+pub struct ReadOptions {
     pub mapping: Mapping,
     /// Hand on what a pipe has given at once, rather than wait for a full block.
     pub eager: bool,
@@ -24,7 +24,7 @@ pub struct Opening {
 /// What the formats share with their source.
 #[derive(Default)]
 pub struct Shared {
-    pub opening: Opening,
+    pub read_options: ReadOptions,
     pub fields: Seen,
     /// Things that the user should know about how a file was read.
     pub notes: Seen,
@@ -35,8 +35,8 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(opening: Opening) -> Shared {
-        Shared { opening, ..Shared::default() }
+    pub fn new(read_options: ReadOptions) -> Shared {
+        Shared { read_options, ..Shared::default() }
     }
 
     pub fn bytes_read(&self) -> u64 {

@@ -10,7 +10,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 
 use super::block::{Block, Feed, Seen};
 use super::join::Joins;
-use super::shared::{Opening, Shared};
+use super::shared::{ReadOptions, Shared};
 use super::{Input, folder, format, limits, presets};
 use crate::queue::Record;
 
@@ -43,16 +43,16 @@ struct Unread {
 
 impl Source {
     /// Reads only as far as the first records.
-    pub fn open(inputs: &[Input], mut opening: Opening) -> Result<Source> {
-        let pipes = inputs.iter().chain(&opening.join).filter(|input| **input == Input::Stdin).count();
+    pub fn open(inputs: &[Input], mut read_options: ReadOptions) -> Result<Source> {
+        let pipes = inputs.iter().chain(&read_options.join).filter(|input| **input == Input::Stdin).count();
         ensure!(pipes < 2, "standard input can be read only once, and - is named {pipes} times");
-        opening.mapping = presets::with_preset(opening.mapping)?;
-        let shared = Arc::new(Shared::new(opening));
+        read_options.mapping = presets::with_preset(read_options.mapping)?;
+        let shared = Arc::new(Shared::new(read_options));
         let inputs = folder::expand(inputs, &shared)?;
         let mut source = Source {
             joins: Joins::default(),
             total_bytes: inputs.iter().map(Input::size).sum(),
-            live: shared.opening.follow || shared.opening.eager && inputs.iter().any(Input::is_pipe),
+            live: shared.read_options.follow || shared.read_options.eager && inputs.iter().any(Input::is_pipe),
             shared,
             formats: Seen::default(),
             unread: Mutex::new(Unread { feed: None, inputs: inputs.into(), failure: None }),
@@ -106,7 +106,7 @@ impl Source {
 
     /// The share of the input that has been read, when its size is known.
     pub fn share_read(&self) -> Option<f64> {
-        let total = self.total_bytes.filter(|_| !self.shared.opening.follow)?;
+        let total = self.total_bytes.filter(|_| !self.shared.read_options.follow)?;
         Some((self.shared.bytes_read() as f64 / total.max(1) as f64).min(1.0))
     }
 
@@ -129,7 +129,7 @@ impl Source {
 
     /// Whether there is no end to wait for.
     pub(super) fn is_followed(&self) -> bool {
-        self.shared.opening.follow
+        self.shared.read_options.follow
     }
 
     /// The files opened so far, each with the ids of its records that have been counted.

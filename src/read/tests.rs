@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use tempfile::NamedTempFile;
 
-use super::{Input, Loader, Mapping, Opening, Question, Source};
+use super::{Input, Loader, Mapping, MappingQuestion, ReadOptions, Source};
 use crate::queue::testing::seeded;
 use crate::queue::{Marks, Queue, Reading, Role, Truth};
 
@@ -43,7 +43,7 @@ fn file_of(bytes: &[u8]) -> NamedTempFile {
 
 fn loader(file: &NamedTempFile) -> Result<Loader> {
     Ok(Loader {
-        source: Arc::new(Source::open(&[Input::Path(file.path().to_owned())], Opening::default())?),
+        source: Arc::new(Source::open(&[Input::Path(file.path().to_owned())], ReadOptions::default())?),
         mapping: Mapping::default(),
         guessed: Role::ALL.into(),
         required: Vec::new(),
@@ -98,7 +98,7 @@ fn a_failure_is_repeated_to_the_next_reader() {
     let loader = loader(&file).unwrap();
     for _ in 0..2 {
         let error = loader.load(|_| Ok(())).err().unwrap();
-        assert!(error.to_string().contains("cut off") && Question::of(&error).is_none(), "{error}");
+        assert!(error.to_string().contains("cut off") && MappingQuestion::of(&error).is_none(), "{error}");
     }
 }
 
@@ -106,7 +106,7 @@ fn a_failure_is_repeated_to_the_next_reader() {
 fn a_question_can_be_answered_on_the_same_source() {
     let file = file_of(b"id,severity,truth\na,3,confirmed\nb,1,fp\nc,3,fp\n");
     let mut loader = loader(&file).unwrap();
-    assert_eq!(Question::of(&loader.load(|_| Ok(())).err().unwrap()), Some(Question::Levels));
+    assert_eq!(MappingQuestion::of(&loader.load(|_| Ok(())).err().unwrap()), Some(MappingQuestion::Levels));
     let survey = loader.survey(&loader.roles()[&Role::Truth]).unwrap();
     let values: Vec<_> = survey.values.iter().map(|value| (value.text.as_str(), value.count, value.truth)).collect();
     assert_eq!(values, [("fp", 2, Reading::Value(Truth::Benign)), ("confirmed", 1, Reading::Unreadable)]);
@@ -129,7 +129,7 @@ fn a_file_that_changes_gives_a_message_and_no_row() {
 fn a_stream_stops_rather_than_read_a_thousands_point_as_a_decimal_one() {
     let file = file_of(b"id;score\na;1.234\nb;0,5\n");
     let error = loader(&file).unwrap().stream(|_| Ok(())).unwrap_err();
-    assert_eq!(Question::of(&error), Some(Question::DecimalMark(Role::Score)));
+    assert_eq!(MappingQuestion::of(&error), Some(MappingQuestion::DecimalMark(Role::Score)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::queue::Role;
 
 /// What the mapping must say before the queue can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
+pub enum MappingQuestion {
     /// The order of numeric severities.
     Levels,
     /// Whether confidences are fractions or percentages.
@@ -23,7 +23,7 @@ pub enum Question {
 
 #[derive(Debug)]
 struct Unsettled {
-    question: Question,
+    question: MappingQuestion,
     message: String,
 }
 
@@ -35,9 +35,9 @@ impl fmt::Display for Unsettled {
 
 impl std::error::Error for Unsettled {}
 
-impl Question {
+impl MappingQuestion {
     /// `None` for an error that no mapping can settle.
-    pub fn of(error: &Report) -> Option<Question> {
+    pub fn of(error: &Report) -> Option<MappingQuestion> {
         error.chain().find_map(|cause| cause.downcast_ref::<Unsettled>()).map(|unsettled| unsettled.question)
     }
 
@@ -48,10 +48,10 @@ impl Question {
     /// The role that cannot be read until this is answered.
     pub fn role(self) -> Role {
         match self {
-            Question::Levels => Role::Severity,
-            Question::Scale => Role::Confidence,
-            Question::DateOrder => Role::Time,
-            Question::DecimalMark(role) | Question::Field(role) => role,
+            MappingQuestion::Levels => Role::Severity,
+            MappingQuestion::Scale => Role::Confidence,
+            MappingQuestion::DateOrder => Role::Time,
+            MappingQuestion::DecimalMark(role) | MappingQuestion::Field(role) => role,
         }
     }
 }

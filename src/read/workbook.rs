@@ -78,7 +78,7 @@ struct Sheet {
 
 /// The one that is named, else the first of the shown ones whose headers name most roles.
 fn choose_sheet(file: &str, workbook: &mut Workbook, shared: &Shared) -> Result<Option<Sheet>> {
-    let mapping = &shared.opening.mapping;
+    let mapping = &shared.read_options.mapping;
     let all = workbook.sheets_metadata().to_vec();
     if let Some(wanted) = &mapping.sheet {
         let Some(sheet) = all.iter().find(|sheet| sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase())
@@ -103,7 +103,7 @@ fn choose_sheet(file: &str, workbook: &mut Workbook, shared: &Shared) -> Result<
 
 /// `None` for an empty sheet.
 fn examine(workbook: &mut Workbook, name: &str, shared: &Shared) -> Result<Option<Sheet>> {
-    let mapping = &shared.opening.mapping;
+    let mapping = &shared.read_options.mapping;
     let mut rows: Vec<(u32, Vec<String>)> = Vec::new();
     each_row(workbook, name, |row, cells| {
         rows.push((row, cells.iter().map(Record::show).collect()));

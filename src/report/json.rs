@@ -2,27 +2,23 @@
 
 use serde_json::{Map, Value, json};
 
-use super::sentences;
+use crate::dataset::Evaluation;
+use crate::explain::breakdown::breakdown;
+pub use crate::explain::breakdown::number;
+use crate::explain::sentences;
 use crate::policy::{Backtest, Bar, Counts, Floor, Load, Obstacle, Outcome, Part, Slice, Stop};
 use crate::queue::Record;
-use crate::score::{Explanation, Step};
-use crate::workspace::Workspace;
-
-/// A whole number is written without a point.
-pub fn number(value: f64) -> Value {
-    if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
-}
 
 fn maybe(value: Option<f64>) -> Value {
     value.map_or(Value::Null, number)
 }
 
-fn bar(workspace: &Workspace, bar: Bar) -> Value {
-    maybe(bar.value().filter(|_| workspace.cut.has_number()))
+fn bar(evaluation: &Evaluation, bar: Bar) -> Value {
+    maybe(bar.value().filter(|_| evaluation.cut.has_number()))
 }
 
-fn floor(workspace: &Workspace, floor: Floor) -> Value {
-    (floor != Floor::Off).then(|| floor.name(&workspace.queue.scale)).into()
+fn floor(evaluation: &Evaluation, floor: Floor) -> Value {
+    (floor != Floor::Off).then(|| floor.name(&evaluation.queue.scale)).into()
 }
 
 fn confusion(counts: &Counts) -> Value {
@@ -39,9 +35,9 @@ fn load(load: &Load) -> Value {
     json!({"per_day": maybe(load.per_day), "peak_day": load.peak_day, "over_budget": load.over_budget})
 }
 
-pub fn stop(workspace: &Workspace, stop: &Stop) -> Value {
+pub fn stop(evaluation: &Evaluation, stop: &Stop) -> Value {
     json!({
-        "bar": bar(workspace, stop.setting.bar),
+        "bar": bar(evaluation, stop.setting.bar),
         "analyst_minutes_saved": number(stop.minutes_saved),
         "incidents_missed": stop.incidents_missed,
         "confusion": confusion(&stop.counts),
@@ -52,10 +48,10 @@ pub fn stop(workspace: &Workspace, stop: &Stop) -> Value {
 }
 
 /// What `eval --json` prints. `closures_logged` is true only when they were written to a store.
-pub fn evaluation(workspace: &Workspace, bars: &[Bar], closures_logged: bool) -> Value {
-    let figures = workspace.figures();
-    let (goals, certificate) = (&workspace.goals, &figures.certificate);
-    let span = workspace.calendar.as_ref().map(|calendar| calendar.span());
+pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) -> Value {
+    let figures = evaluation.figures();
+    let (goals, certificate) = (&evaluation.goals, &figures.certificate);
+    let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
     let obstacle = certificate.obstacle.map(|obstacle| match obstacle {
         Obstacle::Voided => "model_tuned_on_these_labels",
         Obstacle::LabelsNotRandom => "labels_not_random",
@@ -63,7 +59,7 @@ pub fn evaluation(workspace: &Workspace, bars: &[Bar], closures_logged: bool) ->
         Obstacle::UnlabelledClosures => "unlabelled_closures",
         Obstacle::TooManyMisses => "too_many_misses",
     });
-    let reliability = workspace
+    let reliability = evaluation
         .index
         .reliability()
         .into_iter()
@@ -71,24 +67,24 @@ pub fn evaluation(workspace: &Workspace, bars: &[Bar], closures_logged: bool) ->
     json!({
         "items": figures.counts.total(),
         "excluded": figures.counts.of(Outcome::Excluded),
-        "unreadable": workspace.index.unreadable,
+        "unreadable": evaluation.index.unreadable,
         "days": figures.days,
         "setting": {
-            "cut": workspace.cut,
-            "bar": bar(workspace, figures.setting.bar),
-            "floor": floor(workspace, figures.setting.floor),
-            "model": workspace.model.as_ref().map(|model| &model.card.name),
+            "cut": evaluation.cut,
+            "bar": bar(evaluation, figures.setting.bar),
+            "floor": floor(evaluation, figures.setting.floor),
+            "model": evaluation.model.as_ref().map(|model| &model.card.name),
             "minutes": number(goals.minutes),
             "budget": maybe(goals.budget),
-            "in_words": sentences::rule(workspace, figures.setting),
+            "in_words": sentences::rule(evaluation, figures.setting),
         },
         "confusion": confusion(&figures.counts),
         "unlabelled": unlabelled(&figures.counts),
         "analyst_minutes_saved": number(figures.minutes_saved),
         "incidents_missed": figures.incidents.missed,
-        "confidence_sweep": workspace.sweep(bars).iter().map(|each| stop(workspace, each)).collect::<Value>(),
+        "confidence_sweep": evaluation.sweep(bars).iter().map(|each| stop(evaluation, each)).collect::<Value>(),
         "floor": {
-            "severity": floor(workspace, figures.setting.floor),
+            "severity": floor(evaluation, figures.setting.floor),
             "escalated_regardless": figures.floor_load.items,
             "per_day": maybe(figures.floor_load.per_day),
             "peak_day": figures.floor_load.peak_day,
@@ -112,11 +108,11 @@ pub fn evaluation(workspace: &Workspace, bars: &[Bar], closures_logged: bool) ->
             "first_day": span.map(|span| span.0.to_string()),
             "last_day": span.map(|span| span.1.to_string()),
             "in_words": sentences::certificate_in_full(certificate),
-            "assumptions": sentences::assumptions(workspace, certificate),
+            "assumptions": sentences::assumptions(evaluation, certificate),
         },
-        "separation": workspace.separation.map(|separation| json!({"auc": separation.auc, "sampled": separation.sampled})),
+        "separation": evaluation.separation.map(|separation| json!({"auc": separation.auc, "sampled": separation.sampled})),
         "reliability": reliability.collect::<Value>(),
-        "warnings": workspace.warnings,
+        "warnings": evaluation.warnings,
     })
 }
 
@@ -125,13 +121,13 @@ pub fn slices(slices: &[Slice]) -> Value {
     slices.iter().map(slice).collect()
 }
 
-pub fn backtest(workspace: &Workspace, backtest: &Backtest) -> Value {
-    let trial = backtest.trial(workspace.setting.floor, workspace.setting.bar, &workspace.goals);
+pub fn backtest(evaluation: &Evaluation, backtest: &Backtest) -> Value {
+    let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
     let part =
         |part: &Part| json!({"confusion": confusion(&part.counts), "incidents": part.incidents, "missed": part.missed});
     json!({
         "split": backtest.split.to_string(),
-        "bar": bar(workspace, trial.setting.bar),
+        "bar": bar(evaluation, trial.setting.bar),
         "tuned": trial.tuned,
         "earlier": part(&trial.earlier),
         "later": part(&trial.later),
@@ -139,24 +135,10 @@ pub fn backtest(workspace: &Workspace, backtest: &Backtest) -> Value {
     })
 }
 
-pub fn breakdown(explanation: &Explanation) -> Value {
-    let step = |step: &Step| {
-        let mut fields = json!({"name": step.name, "points": number(step.points)});
-        if let Some((value, weight)) = step.factors {
-            (fields["value"], fields["weight"]) = (number(value), number(weight));
-        }
-        if !step.note.is_empty() {
-            fields["note"] = step.note.as_str().into();
-        }
-        fields
-    };
-    explanation.steps.iter().map(step).collect()
-}
-
 /// One line of `score --json`.
-pub fn item(workspace: &Workspace, row: usize, record: &Record) -> Value {
-    let (queue, explanation) = (&workspace.queue, workspace.explain(row, record));
-    let rule = workspace.decider().rule(row, workspace.setting);
+pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
+    let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
+    let rule = evaluation.decider().rule(row, evaluation.setting);
     let whole = |(name, value): (&String, &Value)| (name.clone(), value.as_f64().map_or_else(|| value.clone(), number));
     let mut line = json!({
         "id": queue.id_of(record),
@@ -171,7 +153,7 @@ pub fn item(workspace: &Workspace, row: usize, record: &Record) -> Value {
         "truth": queue.truth[row],
         "decision": rule.decision(),
         "rule": rule.name(),
-        "why": sentences::decision(workspace, workspace.setting, row, &explanation).join(" "),
+        "why": sentences::decision(evaluation, evaluation.setting, row, &explanation).join(" "),
     });
     if !explanation.notes.is_empty() {
         line["notes"] = explanation.notes.into();

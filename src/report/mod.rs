@@ -1,9 +1,6 @@
-//! Output for people and programs: sentences, text, JSON, HTML, CSV and SQL.
+//! Output for people and programs: text, JSON, HTML and CSV.
 
-pub mod format;
 pub mod html;
 pub mod json;
 pub mod records;
-pub mod sentences;
-pub mod sql;
 pub mod text;

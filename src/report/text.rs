@@ -2,11 +2,11 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::format::{amount, count, counted, hours, inert, percent, value};
-use super::sentences;
+use crate::dataset::Evaluation;
+use crate::explain::format::{amount, count, counted, hours, inert, percent, value};
+use crate::explain::sentences;
 use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, Slice, Stop};
 use crate::queue::{Record, Role};
-use crate::workspace::Workspace;
 
 const WIDTH: usize = 100;
 
@@ -35,13 +35,13 @@ fn cells(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| text.to_string()).collect()
 }
 
-pub fn evaluation(workspace: &Workspace, bars: &[Bar]) -> String {
-    let figures = workspace.figures();
-    let mut out = format!("{}\n\n", inert(&summary(workspace, &figures)));
-    out += &paragraph("Rule", &sentences::rule(workspace, figures.setting));
-    out += &format!("\n{}\n", matrix(workspace, &figures.counts));
+pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
+    let figures = evaluation.figures();
+    let mut out = format!("{}\n\n", inert(&summary(evaluation, &figures)));
+    out += &paragraph("Rule", &sentences::rule(evaluation, figures.setting));
+    out += &format!("\n{}\n", matrix(evaluation, &figures.counts));
     let cleared = count(figures.counts.of(Outcome::Cleared));
-    let minutes = workspace.goals.minutes;
+    let minutes = evaluation.goals.minutes;
     out += &paragraph(
         "Saved",
         &format!("{} analyst hours ({cleared} cleared × {minutes} minutes)", hours(figures.minutes_saved)),
@@ -52,7 +52,7 @@ pub fn evaluation(workspace: &Workspace, bars: &[Bar]) -> String {
     if figures.setting.floor != Floor::Off {
         let floor = format!(
             "{} and above: {}. It alone kept {} open, {} of them real.",
-            figures.setting.floor.name(&workspace.queue.scale),
+            figures.setting.floor.name(&evaluation.queue.scale),
             load(&figures.floor_load),
             count(figures.overridden),
             count(figures.incidents_saved)
@@ -60,11 +60,11 @@ pub fn evaluation(workspace: &Workspace, bars: &[Bar]) -> String {
         out += &paragraph("Floor", &floor);
     }
     out += &paragraph("Load", &load(&figures.load));
-    out.extend(sentences::budget(&figures, workspace.goals.budget).map(|budget| paragraph("Budget", &budget)));
+    out.extend(sentences::budget(&figures, evaluation.goals.budget).map(|budget| paragraph("Budget", &budget)));
     out += &paragraph("Certificate", &sentences::certificate_in_full(&figures.certificate));
-    out += &paragraph("", &sentences::assumptions(workspace, &figures.certificate).join(" "));
-    if workspace.cut.has_number() {
-        let rows = workspace.sweep(bars).into_iter().map(|stop| {
+    out += &paragraph("", &sentences::assumptions(evaluation, &figures.certificate).join(" "));
+    if evaluation.cut.has_number() {
+        let rows = evaluation.sweep(bars).into_iter().map(|stop| {
             let mark = if stop.setting == figures.setting { "▸" } else { "" };
             [vec![mark.to_owned()], stop_cells(&stop)].concat()
         });
@@ -74,27 +74,27 @@ pub fn evaluation(workspace: &Workspace, bars: &[Bar]) -> String {
     out
 }
 
-fn summary(workspace: &Workspace, figures: &Figures) -> String {
-    let span = workspace.calendar.as_ref().map(|calendar| format!("{} to {}", calendar.span().0, calendar.span().1));
+fn summary(evaluation: &Evaluation, figures: &Figures) -> String {
+    let span = evaluation.calendar.as_ref().map(|calendar| format!("{} to {}", calendar.span().0, calendar.span().1));
     let nonzero = |number: u64, what: &str| (number > 0).then(|| format!("{} {what}", count(number)));
     let parts = [
-        Some(workspace.request.title()),
+        Some(evaluation.request.title()),
         Some(counted(figures.counts.total(), "item")),
         figures.days.map(|days| counted(days.into(), "day")),
         span,
-        workspace.model.as_ref().map(|model| format!("{} model", model.card.name)),
-        nonzero(workspace.index.unreadable, "unreadable"),
+        evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
+        nonzero(evaluation.index.unreadable, "unreadable"),
         nonzero(figures.counts.of(Outcome::Excluded), "excluded"),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn matrix(workspace: &Workspace, counts: &Counts) -> String {
+fn matrix(evaluation: &Evaluation, counts: &Counts) -> String {
     let row = |truth: &str, kept: Outcome, closed: Outcome| {
         cells(&[truth, &count(counts.of(kept)), kept.name(), &count(counts.of(closed)), closed.name()])
     };
     let mut rows = vec![
-        cells(&["", &workspace.words.escalated, "", &workspace.words.closed]),
+        cells(&["", &evaluation.words.escalated, "", &evaluation.words.closed]),
         row("real", Outcome::Caught, Outcome::Missed),
         row("benign", Outcome::Noise, Outcome::Cleared),
     ];
@@ -131,12 +131,12 @@ fn stop_cells(stop: &Stop) -> Vec<String> {
 }
 
 /// The best certified bar of each floor.
-pub fn floors(workspace: &Workspace, best: &[(Floor, Option<Stop>)]) -> String {
+pub fn floors(evaluation: &Evaluation, best: &[(Floor, Option<Stop>)]) -> String {
     let rows = best.iter().map(|(floor, stop)| {
-        let mark = if *floor == workspace.setting.floor { "▸" } else { "" };
+        let mark = if *floor == evaluation.setting.floor { "▸" } else { "" };
         let figures =
             stop.as_ref().map_or_else(|| cells(&["-", "-", "-", "-", "no certified bar clears anything"]), stop_cells);
-        [cells(&[mark, floor.name(&workspace.queue.scale)]), figures].concat()
+        [cells(&[mark, floor.name(&evaluation.queue.scale)]), figures].concat()
     });
     let header = [cells(&["", "floor"]), stop_header()].concat();
     format!(
@@ -170,9 +170,9 @@ pub fn slices(field: &str, slices: &[Slice]) -> String {
 pub const ITEM_HEADER: &str = "   score  decision  rule        id  title  ⚑ flags";
 
 /// One line of `score`.
-pub fn item_line(workspace: &Workspace, row: usize, record: &Record) -> String {
-    let (queue, explanation) = (&workspace.queue, workspace.explain(row, record));
-    let rule = workspace.decider().rule(row, workspace.setting);
+pub fn item_line(evaluation: &Evaluation, row: usize, record: &Record) -> String {
+    let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
+    let rule = evaluation.decider().rule(row, evaluation.setting);
     let score = explanation.score.map_or("-".to_owned(), value);
     let title = queue.title_of(row, record).map(|title| format!("  {title}")).unwrap_or_default();
     let flags: String = explanation.flags.iter().map(|flag| format!("  ⚑ {flag}")).collect();
@@ -181,8 +181,8 @@ pub fn item_line(workspace: &Workspace, row: usize, record: &Record) -> String {
 }
 
 /// An item's breakdown and decision.
-pub fn item_in_full(workspace: &Workspace, row: usize, record: &Record) -> String {
-    let (queue, explanation) = (&workspace.queue, workspace.explain(row, record));
+pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> String {
+    let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
     let title = queue.title_of(row, record).unwrap_or_default();
     let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
     if let Some(score) = explanation.score {
@@ -192,7 +192,7 @@ pub fn item_in_full(workspace: &Workspace, row: usize, record: &Record) -> Strin
             vec![step.name.clone(), product, format!("{:+.2}", step.points), step.note.clone()]
         });
         let total = cells(&[
-            &workspace.words.score,
+            &evaluation.words.score,
             "",
             &format!("{score:.2}"),
             explanation.band.as_deref().unwrap_or_default(),
@@ -205,5 +205,5 @@ pub fn item_in_full(workspace: &Workspace, row: usize, record: &Record) -> Strin
     out.extend((!explanation.flags.is_empty()).then(|| paragraph("Flags", &explanation.flags.join(", "))));
     out.extend(explanation.notes.iter().map(|note| paragraph("Note", note)));
     out.extend(queue.role_text(record, Role::Reason).map(|reason| paragraph("Reason", &reason)));
-    out + &paragraph("Decision", &sentences::decision(workspace, workspace.setting, row, &explanation).join(" "))
+    out + &paragraph("Decision", &sentences::decision(evaluation, evaluation.setting, row, &explanation).join(" "))
 }

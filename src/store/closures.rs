@@ -6,7 +6,7 @@ use color_eyre::eyre::Result;
 use jiff::Timestamp;
 use rusqlite::{Row, Transaction, params};
 
-use super::{Book, Identity, Review, Stamp, Store, Subject, timestamp};
+use super::{Identity, Review, ReviewIndex, Stamp, Store, Subject, timestamp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
@@ -136,7 +136,7 @@ impl Store {
     }
 
     /// Records a batch in one transaction. `book` catches up inside it, so that no review comes too late.
-    pub fn log(&mut self, run: &Run, batch: &Batch, book: &mut Book, at: Timestamp) -> Result<Logged> {
+    pub fn log(&mut self, run: &Run, batch: &Batch, book: &mut ReviewIndex, at: Timestamp) -> Result<Logged> {
         self.write(|transaction| {
             book.read_on(transaction, |_| {})?;
             let logged = log_closures(transaction, run, batch, book, at)?;
@@ -169,7 +169,7 @@ fn log_closures(
     transaction: &Transaction,
     run: &Run,
     batch: &Batch,
-    book: &Book,
+    book: &ReviewIndex,
     at: Timestamp,
 ) -> rusqlite::Result<Logged> {
     // An export may change an item's other fields. Another title or time means that the id was used again.

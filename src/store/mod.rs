@@ -1,9 +1,9 @@
 //! The store: one SQLite file of reviews, closures and policies. Records are added, and never changed.
 
 mod answers;
-mod book;
 mod closures;
 mod identity;
+mod review_index;
 mod reviews;
 mod sample;
 mod search;
@@ -15,9 +15,9 @@ use color_eyre::eyre::{Report, Result, bail, ensure, eyre};
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-pub use book::{Book, Review};
 pub use closures::{Batch, Closure, Entry, Escalation, Exclusion, Policy, Run};
 pub use identity::{Identity, Subject};
+pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, Decision, Judgement};
 pub use sample::Sample;
 pub use search::{Search, State};

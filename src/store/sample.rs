@@ -6,7 +6,7 @@ use color_eyre::eyre::Result;
 use foldhash::HashSet;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Book, Identity, Judgement, Store};
+use super::{Identity, Judgement, ReviewIndex, Store};
 use crate::policy::most_real;
 
 /// The chance that the bound is wrong.
@@ -59,7 +59,12 @@ struct Stratum {
 impl Store {
     /// The sample of the policy that `decides`, or else of the one that closed an item last. `None` when it has
     /// closed nothing. `labelled_real` holds the keys of items that a later export shows to be real.
-    pub fn sample(&self, decides: Option<&str>, book: &Book, labelled_real: &[String]) -> Result<Option<Sample>> {
+    pub fn sample(
+        &self,
+        decides: Option<&str>,
+        book: &ReviewIndex,
+        labelled_real: &[String],
+    ) -> Result<Option<Sample>> {
         const LATEST: &str = "SELECT decides, in_words FROM tallies JOIN runs ON runs.number = run
             JOIN policies ON policies.number = policy WHERE decides = coalesce(?, decides) ORDER BY tallies.rowid DESC";
         self.read(|connection| {
@@ -83,7 +88,7 @@ impl Store {
 }
 
 /// The strata, and how many closures were sampled in all.
-fn strata(connection: &Connection, decides: &str, book: &Book) -> rusqlite::Result<(Vec<Stratum>, u64)> {
+fn strata(connection: &Connection, decides: &str, book: &ReviewIndex) -> rusqlite::Result<(Vec<Stratum>, u64)> {
     let mut strata: BTreeMap<u64, Stratum> = BTreeMap::new();
     let mut tallies = connection
         .prepare(&format!("SELECT share, closures FROM tallies JOIN runs ON number = run WHERE run IN ({RUNS})"))?;
@@ -113,7 +118,7 @@ fn strata(connection: &Connection, decides: &str, book: &Book) -> rusqlite::Resu
 fn known_real(
     connection: &Connection,
     decides: &str,
-    book: &Book,
+    book: &ReviewIndex,
     labelled_real: &[String],
 ) -> rusqlite::Result<(u64, u64)> {
     let mut at_the_time = connection.prepare("SELECT key FROM escalations WHERE labelled_real = 1")?;

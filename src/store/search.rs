@@ -9,7 +9,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use rusqlite::Connection;
 
-use super::{Book, Closure, Entry, Policy, Run, Stamp, Store, Subject, timestamp};
+use super::{Closure, Entry, Policy, ReviewIndex, Run, Stamp, Store, Subject, timestamp};
 use crate::queue::condition::Condition;
 use crate::queue::{Cell, Place, Record};
 
@@ -194,7 +194,7 @@ impl Store {
     pub fn each_closure(
         &self,
         search: &Search,
-        book: &Book,
+        book: &ReviewIndex,
         mut take: impl FnMut(Closure) -> Result<()>,
     ) -> Result<()> {
         let mut outcome = Ok(());
@@ -206,7 +206,7 @@ impl Store {
     }
 
     /// The newest `limit` closures that the search finds, and how many it finds in all.
-    pub fn newest_closures(&self, search: &Search, book: &Book, limit: usize) -> Result<(Vec<Closure>, u64)> {
+    pub fn newest_closures(&self, search: &Search, book: &ReviewIndex, limit: usize) -> Result<(Vec<Closure>, u64)> {
         let (mut found, mut total) = (Vec::new(), 0);
         self.walk_closures(search, book, "DESC", |closure| {
             total += 1;
@@ -223,7 +223,7 @@ impl Store {
     fn walk_closures(
         &self,
         search: &Search,
-        book: &Book,
+        book: &ReviewIndex,
         order: &str,
         mut take: impl FnMut(Closure) -> bool,
     ) -> Result<()> {

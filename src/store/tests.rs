@@ -60,7 +60,7 @@ fn a_full_disk_loses_the_whole_decision_and_no_earlier_one() {
     store.connection.pragma_update(None, "max_page_count", 1).unwrap();
     let many: Vec<Subject> = (0..5000).map(|number| subject(&number.to_string())).collect();
     assert!(judge(&mut store, &many).unwrap_err().to_string().contains("free some space"));
-    let book = Book::of(&Store::open(&path).unwrap().unwrap()).unwrap();
+    let book = ReviewIndex::of(&Store::open(&path).unwrap().unwrap()).unwrap();
     assert_eq!(book.keys().collect::<Vec<_>>(), ["kept"]);
 }
 
@@ -76,7 +76,7 @@ fn writers_that_make_a_store_at_once_lose_nothing() {
             });
         }
     });
-    assert_eq!(Book::of(&Store::open(path).unwrap().unwrap()).unwrap().keys().count(), 100);
+    assert_eq!(ReviewIndex::of(&Store::open(path).unwrap().unwrap()).unwrap().keys().count(), 100);
 }
 
 #[test]

@@ -16,13 +16,13 @@ use super::reviewing::Reviews;
 use super::screen::Drawn;
 use super::theme::Theme;
 use super::what_if::WhatIf;
+use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::policy::Setting;
-use crate::workspace::{Opened, Request, Workspace};
 
 pub struct App {
     pub preferences: Preferences,
     pub theme: Theme,
-    pub workspace: Workspace,
+    pub evaluation: Evaluation,
     /// Goes up when row numbers come to mean other items.
     pub generation: u64,
     pub setting_was_moved: bool,
@@ -43,7 +43,7 @@ pub struct App {
     pub drag: Option<Drag>,
     pub drawn: Drawn,
     pub jobs: Vec<Job>,
-    pub wishes: Vec<Wish>,
+    pub wishes: Vec<TerminalCommand>,
     pub done: bool,
     /// Printed once the terminal has been given back.
     pub farewell: Option<String>,
@@ -59,7 +59,7 @@ pub struct Toast {
 
 /// What only the terminal's owner can do.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Wish {
+pub enum TerminalCommand {
     Copy(String),
     Mouse(bool),
     Suspend,
@@ -68,12 +68,12 @@ pub enum Wish {
 impl App {
     /// Starts empty, with a job that reads the queue.
     pub fn new(request: Request, preferences: Preferences) -> Result<App> {
-        let mut workspace = Opened::new(Request::default())?.load(|_| Ok(()))?;
-        (workspace.goals, workspace.request) = (request.goals, request.clone().into());
+        let mut evaluation = QueueLoader::new(Request::default())?.load(|_| Ok(()))?;
+        (evaluation.goals, evaluation.analysis.request) = (request.goals, request.clone().into());
         let mut app = App {
             theme: preferences.theme.unwrap_or(Theme::Dark),
             preferences,
-            workspace,
+            evaluation,
             generation: 0,
             setting_was_moved: false,
             pinned: None,
@@ -108,7 +108,7 @@ impl App {
         match action {
             Action::Nothing | Action::Confirm | Action::Choose(..) => {}
             Action::Quit => self.done = true,
-            Action::Suspend => self.wishes.push(Wish::Suspend),
+            Action::Suspend => self.wishes.push(TerminalCommand::Suspend),
             Action::Back if self.view == View::Queue => self.back_in_list(),
             Action::Back if self.view == View::Audit && !self.audit.search.is_empty() => {
                 self.search_audit(String::new())
@@ -220,7 +220,7 @@ impl App {
 
     fn toggle_mouse(&mut self) {
         self.preferences.mouse = !self.preferences.mouse;
-        self.wishes.push(Wish::Mouse(self.preferences.mouse));
+        self.wishes.push(TerminalCommand::Mouse(self.preferences.mouse));
         let state =
             if self.preferences.mouse { "The mouse drags and clicks again." } else { "The mouse now selects text." };
         self.tell(&format!("{state} {} switches back.", self.key(Action::ToggleMouse)));

@@ -96,6 +96,6 @@ impl App {
     }
 
     pub fn setting(&self) -> Setting {
-        self.workspace.setting
+        self.evaluation.setting
     }
 }

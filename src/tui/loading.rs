@@ -10,12 +10,14 @@ use super::app::App;
 use super::jobs::{Job, Lane, Post};
 use super::list::{Query, Sort};
 use super::panels::{Slices, Trust};
-use crate::policy::{Cut, Goals};
+use crate::dataset::Analysis;
+use crate::dataset::{Evaluation, QueueLoader, Request};
+use crate::explain::format::count;
+use crate::policy::Cut;
 use crate::queue::{RecordIds, Role};
-use crate::read::{Question, Source};
-use crate::report::format::count;
+use crate::queue::{Warning, WarningKind};
+use crate::read::{MappingQuestion, Source};
 use crate::score::message::AS_OF_ARRIVAL;
-use crate::workspace::{Opened, Request, Workspace, is_about_a_lacking_role};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
@@ -23,11 +25,11 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 pub struct Loading {
     state: State,
     /// The last request that was opened, whether or not it could be read.
-    pub opened: Option<Arc<Opened>>,
+    pub loader: Option<Arc<QueueLoader>>,
     started: u64,
     /// The number of the load that is on screen. Older ones stop when they see it.
     shown: Arc<AtomicU64>,
-    /// Goes up with every workspace that a load delivers.
+    /// Goes up with every evaluation that a load delivers.
     pub deliveries: u64,
     repeated_ids: Option<String>,
 }
@@ -76,30 +78,33 @@ struct Load {
 }
 
 impl Load {
-    fn run(&self, source: Option<Arc<Source>>, request: Request, post: Post) -> Result<Workspace> {
-        let opened = Arc::new(match source {
-            Some(source) => Opened::on(source, request)?,
-            None if request.opening.follow => Opened::following(request)?,
-            None => Opened::new(request)?,
+    fn run(&self, source: Option<Arc<Source>>, request: Request, post: Post) -> Result<Evaluation> {
+        let loader = Arc::new(match source {
+            Some(source) => QueueLoader::on(source, request)?,
+            None if request.read_options.follow => QueueLoader::following(request)?,
+            None => QueueLoader::new(request)?,
         });
-        let (number, source, shared) = (self.number, &opened.loader.source, opened.clone());
-        post(Box::new(move |app| app.loading.opened = Some(shared)));
+        let (number, source, shared) = (self.number, &loader.reader.source, loader.clone());
+        post(Box::new(move |app| app.loading.loader = Some(shared)));
         let mut reported: Option<Instant> = None;
-        opened.load(|read| {
+        loader.load(|read| {
             ensure!(self.shown.load(Relaxed) <= number, "a later load took over");
             let reading = State::Reading { rows: read.rows(), share: source.share_read() };
             let state = if read.is_waiting() { State::Waiting } else { reading };
             if state == State::Waiting || self.is_first && reported.is_none() {
                 // A fault in a part may be none in the whole, and the whole reports its own.
-                match read.snapshot().and_then(|loaded| opened.assemble(loaded)) {
-                    Ok(mut workspace) => {
-                        if opened.request.opening.follow {
-                            opened.refuse_unread_verdict()?;
-                            workspace
-                                .warnings
-                                .extend(opened.refuse_lacking_field().err().map(|error| error.to_string()));
+                match read.snapshot().and_then(|loaded| loader.assemble(loaded)) {
+                    Ok(mut evaluation) => {
+                        if loader.request.read_options.follow {
+                            loader.refuse_unread_verdict()?;
+                            evaluation.analysis.warnings.extend(
+                                loader
+                                    .refuse_lacking_field()
+                                    .err()
+                                    .map(|error| WarningKind::File.says(error.to_string())),
+                            );
                         }
-                        post(Box::new(move |app| app.deliver(workspace, number, state)));
+                        post(Box::new(move |app| app.deliver(evaluation, number, state)));
                     }
                     Err(error) if state == State::Waiting => return Err(error),
                     Err(_) => {}
@@ -117,20 +122,20 @@ impl Load {
 impl App {
     /// Reads the queue as `request` says, and then calls `then`. On a failure, what is on screen stays.
     pub fn load(&mut self, mut request: Request, then: impl FnOnce(&mut App) + Send + 'static) {
-        if let Some(opened) = self.loading.opened.as_ref().filter(|_| request.opening.follow) {
+        if let Some(loader) = self.loading.loader.as_ref().filter(|_| request.read_options.follow) {
             // What was fixed when the stream was opened stays fixed.
-            request.opening.mapping = request.opening.mapping.over(opened.loader.mapping.clone());
+            request.read_options.mapping = request.read_options.mapping.over(loader.reader.mapping.clone());
         }
         self.loading.started += 1;
         let (number, is_first) = (self.loading.started, self.loading.is_partial());
         let load = Load { number, shown: self.loading.shown.clone(), is_first };
-        let source = self.loading.opened.as_ref().map(|opened| opened.loader.source.clone());
+        let source = self.loading.loader.as_ref().map(|loader| loader.reader.source.clone());
         let work = move |post: Post| {
             let result = load.run(source, request, post);
             post(Box::new(move |app| match result {
                 _ if app.loading.shown.load(Relaxed) > number => {}
-                Ok(workspace) => {
-                    app.deliver(workspace, number, State::Done);
+                Ok(evaluation) => {
+                    app.deliver(evaluation, number, State::Done);
                     then(app);
                 }
                 Err(error) => app.load_failed(error, number),
@@ -145,7 +150,7 @@ impl App {
         if was_on_screen {
             self.loading.state = State::Failed;
         }
-        if let Some(question) = Question::of(&error) {
+        if let Some(question) = MappingQuestion::of(&error) {
             self.open_mapping(Some((question, error)));
         } else if was_on_screen && !had_waited {
             (self.fatal, self.done) = (Some(error), true);
@@ -154,11 +159,11 @@ impl App {
         }
     }
 
-    fn deliver(&mut self, mut workspace: Workspace, number: u64, state: State) {
+    fn deliver(&mut self, mut evaluation: Evaluation, number: u64, state: State) {
         if self.loading.shown.fetch_max(number, Relaxed) > number {
             return;
         }
-        let (old, new) = (&self.workspace, &workspace);
+        let (old, new) = (&self.evaluation, &evaluation);
         let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale;
         let same_rows = match (&old.queue.record_ids, &new.queue.record_ids) {
             (RecordIds::Run(old), RecordIds::Run(new)) => old.end <= new.end,
@@ -172,10 +177,10 @@ impl App {
             self.pinned = self.pinned.or(new.request.policy.as_ref().and(new.request.bar).map(|_| new.setting));
         }
         if same_thresholds && (self.setting_was_moved || !was_partial) {
-            workspace.setting = self.setting();
+            evaluation.setting = self.setting();
         }
-        workspace.goals = Goals { voided: workspace.goals.voided, ..self.workspace.goals };
-        self.workspace = workspace;
+        evaluation.goals = self.evaluation.goals;
+        self.evaluation = evaluation;
         if !same_rows {
             self.generation += 1;
             self.list.forget_rows();
@@ -183,7 +188,7 @@ impl App {
             self.dialog.take_if(|dialog| dialog.is_about_rows());
         }
         if !same_roles || self.loading.deliveries == 0 {
-            let sort = if self.preferences.blind { Sort::File } else { Sort::offered(&self.workspace, false)[0] };
+            let sort = if self.preferences.blind { Sort::File } else { Sort::offered(&self.evaluation, false)[0] };
             (self.list.query, self.slices, self.drag) = (Query { sort, ..Default::default() }, Slices::default(), None);
         }
         (self.loading.state, self.loading.deliveries) = (state, self.loading.deliveries + 1);
@@ -205,9 +210,9 @@ impl App {
     }
 
     fn look_over_the_whole(&mut self) {
-        let Workspace { queue, cut, mapping, request, .. } = &self.workspace;
+        let Analysis { queue, cut, mapping, request, .. } = &self.evaluation.analysis;
         let nothing_known = *cut == Cut::Nothing && !queue.roles.contains_key(&Role::Truth) && mapping.preset.is_none();
-        let is_unclear = nothing_known && !queue.is_empty() && request.opening.mapping.fields.is_empty();
+        let is_unclear = nothing_known && !queue.is_empty() && request.read_options.mapping.fields.is_empty();
         let queue = queue.clone();
         // It shares the writes' lane so that two passes over a large queue do not hold memory at once.
         self.start(Lane::Writes, move || queue.repeated_ids(), |app, warning| app.loading.repeated_ids = warning);
@@ -217,19 +222,19 @@ impl App {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let own = self.what_if.file_error.iter().chain(&self.workspace.warnings);
-        let all =
-            own.chain(self.loading.repeated_ids.iter().filter(|warning| !self.workspace.warnings.contains(warning)));
         // The screen says those in places of their own.
-        all.filter(|warning| *warning != AS_OF_ARRIVAL && !is_about_a_lacking_role(warning))
-            .map(|warning| self.without_folder(warning))
-            .collect()
+        let shown = |warning: &&Warning| {
+            warning.text != AS_OF_ARRIVAL && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth)
+        };
+        let own = self.evaluation.warnings.iter().filter(shown).map(|warning| &warning.text);
+        let all = self.what_if.file_error.iter().chain(own).chain(&self.loading.repeated_ids);
+        all.map(|warning| self.without_folder(warning)).collect()
     }
 
     /// On screen, the file that is open needs no path.
     pub fn without_folder(&self, text: &str) -> String {
-        match self.workspace.request.inputs.as_slice() {
-            [only] => text.replace(&only.name(), &self.workspace.request.title()),
+        match self.evaluation.request.inputs.as_slice() {
+            [only] => text.replace(&only.name(), &self.evaluation.request.title()),
             _ => text.to_owned(),
         }
     }
@@ -238,7 +243,7 @@ impl App {
         if !self.model_gives_severity() {
             return self.fail("Only mail is scored against the present.");
         }
-        let request = &self.workspace.request;
+        let request = &self.evaluation.request;
         self.load(Request { measuring: !request.measuring, ..Request::clone(request) }, |_| {});
     }
 }

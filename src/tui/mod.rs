@@ -35,10 +35,10 @@ use crossterm::{execute, queue};
 pub use config::Preferences;
 pub use theme::Theme;
 
-use self::app::{App, Wish};
+use self::app::{App, TerminalCommand};
 use self::jobs::{Change, Workers};
 use self::terminal::{Takeover, Terminal};
-use crate::workspace::Request;
+use crate::dataset::Request;
 
 enum Message {
     Input(Event),
@@ -100,7 +100,7 @@ fn show(
                 Message::Input(event) => app.handle(&event),
                 Message::Change(change) => change(app),
                 Message::Background(theme) => app.theme = theme,
-                Message::Suspend => app.wishes.push(Wish::Suspend),
+                Message::Suspend => app.wishes.push(TerminalCommand::Suspend),
                 Message::Stop => app.done = true,
             }
             if app.done {
@@ -110,9 +110,9 @@ fn show(
         app.tick(Instant::now());
         for wish in std::mem::take(&mut app.wishes) {
             match wish {
-                Wish::Copy(text) => execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))?,
-                Wish::Mouse(on) => terminal::capture_mouse(on)?,
-                Wish::Suspend => {
+                TerminalCommand::Copy(text) => execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))?,
+                TerminalCommand::Mouse(on) => terminal::capture_mouse(on)?,
+                TerminalCommand::Suspend => {
                     drop(takeover);
                     terminal::stop_until_continued()?;
                     takeover = Takeover::begin(app.preferences.mouse)?;

@@ -10,14 +10,16 @@ use super::app::App;
 use super::dialogs::Pending;
 use super::jobs::Lane;
 use super::panels::AuditList;
-use crate::report::format::counted;
-use crate::report::{html, sentences};
-use crate::workspace::reviews::Desk;
-use crate::workspace::{PolicyFile, Workspace, write_atomically};
+use crate::dataset::{Evaluation, PolicyFile, write_atomically};
+use crate::explain::format::counted;
+use crate::explain::sentences;
+use crate::report::html;
+use crate::report::records::export;
+use crate::state::ReviewLog;
 
 impl App {
     pub fn usual_file_name(&self, question: Question) -> String {
-        let request = &self.workspace.request;
+        let request = &self.evaluation.request;
         match question {
             Question::SavePolicy => {
                 request.policy.as_ref().map_or("policy.toml".to_owned(), |path| path.display().to_string())
@@ -35,7 +37,7 @@ impl App {
 
     /// Looks at what is at `typed`, and then saves or asks.
     pub fn offer_to_save(&mut self, question: Question, typed: &str) {
-        let (typed, request) = (typed.to_owned(), self.workspace.request.clone());
+        let (typed, request) = (typed.to_owned(), self.evaluation.request.clone());
         let look = move || {
             let path = typed
                 .strip_prefix("~/")
@@ -59,16 +61,16 @@ impl App {
     }
 
     pub fn save(&mut self, question: Question, path: PathBuf) {
-        let (workspace, card, name) = (self.workspace.clone(), self.what_if.card.clone(), path.display().to_string());
+        let (evaluation, card, name) = (self.evaluation.clone(), self.what_if.card.clone(), path.display().to_string());
         if question == Question::Export {
             return self.export(path);
         }
         let write = move || match question {
-            Question::SavePolicy => save_policy(&workspace, &path),
-            Question::SaveReport => html::save(&workspace, &[], &path).map(|()| format!("Wrote {name}.")),
+            Question::SavePolicy => save_policy(&evaluation, &path),
+            Question::SaveReport => html::save(&evaluation, &[], &path).map(|()| format!("Wrote {name}.")),
             Question::SaveModel => write_atomically(&path, card.ok_or_eyre("there is no model")?.text.as_bytes())
                 .map(|()| format!("Saved. Use it with --model {name}")),
-            _ => PolicyFile::of_mapping(workspace.mapping)
+            _ => PolicyFile::of_mapping(evaluation.analysis.mapping)
                 .save(&path)
                 .map(|()| format!("The mapping is saved. Open such files with --policy {name}")),
         };
@@ -80,21 +82,23 @@ impl App {
 
     fn export(&mut self, path: PathBuf) {
         let name = path.display().to_string();
-        let (workspace, rows, search) =
-            (self.workspace.clone(), self.list.listing.matching.clone(), self.audit.typed_search());
+        let (evaluation, rows, search) =
+            (self.evaluation.clone(), self.list.listing.matching.clone(), self.audit.typed_search());
         let list = (self.view == View::Audit).then_some(self.audit.list);
-        let write = move |desk: &mut Desk| match list {
-            None => desk.export_rows(&workspace, &rows.iter().map(|&row| row as usize).collect::<Vec<_>>(), &path),
-            Some(AuditList::Reviews) => desk.export_reviews(&path),
-            Some(_) => desk.export_closures(&search, &path),
+        let write = move |review_log: &mut ReviewLog| match list {
+            None => {
+                export::rows(review_log, &evaluation, &rows.iter().map(|&row| row as usize).collect::<Vec<_>>(), &path)
+            }
+            Some(AuditList::Reviews) => export::reviews(review_log, &path),
+            Some(_) => export::closures(review_log, &search, &path),
         };
         self.at_desk(write, move |app, records| app.tell(&format!("Wrote {} to {name}.", counted(records, "record"))));
     }
 }
 
-fn save_policy(workspace: &Workspace, path: &Path) -> Result<String> {
-    PolicyFile::signed(workspace, path, workspace.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
-    let certificate = workspace.figures().certificate;
+fn save_policy(evaluation: &Evaluation, path: &Path) -> Result<String> {
+    PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
+    let certificate = evaluation.figures().certificate;
     let standing = if certificate.certified() { "certified" } else { "NOT certified" };
     Ok(format!("Saved {}, {standing}: {}.", path.display(), sentences::certificate(&certificate)))
 }

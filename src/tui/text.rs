@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::format::inert;
+use crate::explain::format::inert;
 
 /// Inert text of at most `width` columns, ending in an ellipsis when it was cut.
 pub fn fit(text: &str, width: usize) -> Cow<'_, str> {

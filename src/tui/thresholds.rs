@@ -2,17 +2,18 @@
 
 use super::action::{Action, Way};
 use super::app::App;
+use crate::dataset::Analysis;
+use crate::dataset::Evaluation;
+use crate::explain::sentences;
 use crate::policy::{Bar, Cut, Floor, Setting};
-use crate::report::sentences;
-use crate::workspace::Workspace;
 
 /// The stops that the arrow keys visit.
 const COARSE_STOPS: usize = 21;
 
 /// The bar at each of `count` places from left to right, with `none` at the strict end.
-pub fn bar_stops(workspace: &Workspace, count: usize) -> Vec<Bar> {
-    let values = workspace.axis.iter().flat_map(|axis| axis.stops(count.saturating_sub(1))).map(Bar::At);
-    match workspace.cut {
+pub fn bar_stops(evaluation: &Evaluation, count: usize) -> Vec<Bar> {
+    let values = evaluation.axis.iter().flat_map(|axis| axis.stops(count.saturating_sub(1))).map(Bar::At);
+    match evaluation.cut {
         Cut::Nothing => vec![Bar::None],
         Cut::Verdict => vec![Bar::OPEN, Bar::None],
         Cut::Score => [Bar::None].into_iter().chain(values).collect(),
@@ -34,7 +35,7 @@ pub fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
 impl App {
     pub fn set(&mut self, setting: Setting) {
         if setting != self.setting() {
-            (self.workspace.setting, self.setting_was_moved) = (setting, true);
+            (self.evaluation.setting, self.setting_was_moved) = (setting, true);
             self.outcomes_changed();
         }
     }
@@ -48,7 +49,7 @@ impl App {
     }
 
     pub fn step_bar(&mut self, way: Way) {
-        let (cut, stops) = (self.workspace.cut, bar_stops(&self.workspace, COARSE_STOPS + 1));
+        let (cut, stops) = (self.evaluation.cut, bar_stops(&self.evaluation, COARSE_STOPS + 1));
         let here = place(cut, self.setting().bar);
         let next = match way {
             Way::Up => stops.into_iter().find(|&stop| place(cut, stop) > here),
@@ -58,7 +59,7 @@ impl App {
     }
 
     pub fn step_bar_finely(&mut self, way: Way) {
-        let (index, bar) = (&self.workspace.index, self.setting().bar);
+        let (index, bar) = (&self.evaluation.index, self.setting().bar);
         self.set_bar(if (way == Way::Up) == index.cut.tightens_upward() {
             index.stricter(bar)
         } else {
@@ -68,7 +69,7 @@ impl App {
 
     /// To the next row of the sweep, up or down.
     pub fn step_sweep(&mut self, rows: isize) {
-        let stops = self.workspace.sweep(&[]);
+        let stops = self.evaluation.sweep(&[]);
         let here = stops.iter().position(|stop| stop.setting == self.setting());
         if let Some(stop) = stops.get(here.map_or(0, |here| here.saturating_add_signed(rows))) {
             self.set(stop.setting);
@@ -76,19 +77,19 @@ impl App {
     }
 
     pub fn step_floor(&mut self, steps: isize) {
-        let floors = Floor::all(&self.workspace.queue.scale);
+        let floors = Floor::all(&self.evaluation.queue.scale);
         let here = self.setting().floor.position(floors.len() - 1);
         self.set_floor(floors[here.saturating_add_signed(steps).min(floors.len() - 1)]);
     }
 
     pub fn go_to_best_bar(&mut self) {
-        let Workspace { index, goals, setting, .. } = &self.workspace;
+        let Evaluation { analysis: Analysis { index, .. }, goals, setting } = &self.evaluation;
         match index.best_bar(setting.floor, goals) {
             Some(bar) => {
                 self.set_bar(bar);
                 self.tell("This is the certified bar that clears the most benign items at this floor.");
             }
-            None => self.fail(&format!("Nothing can be certified here: {}", sentences::why_no_bar(&self.workspace))),
+            None => self.fail(&format!("Nothing can be certified here: {}", sentences::why_no_bar(&self.evaluation))),
         }
     }
 

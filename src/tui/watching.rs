@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::app::App;
 use super::jobs::{Job, Lane, Post};
-use crate::workspace::{Request, load_model};
+use crate::dataset::{Request, load_model};
 
 const WATCH_EVERY: Duration = Duration::from_millis(300);
 

@@ -8,30 +8,30 @@ use super::action::{Action, Motion, View, Way};
 use super::app::App;
 use super::cursor::Cursor;
 use super::jobs::Lane;
-use crate::policy::{Goals, Separation};
+use crate::dataset::{Request, load_model};
+use crate::policy::Separation;
 use crate::queue::Role;
 use crate::score::message::{Grid, Mood, Tier};
 use crate::score::{Knob, Model, Part, Scorecard};
-use crate::workspace::{Request, load_model};
 
 #[derive(Default)]
 pub struct WhatIf {
     /// As it was loaded.
     original: Option<Arc<Scorecard>>,
-    /// As the sliders stand. The workspace follows a moment later.
+    /// As the sliders stand. The evaluation follows a moment later.
     pub card: Option<Arc<Scorecard>>,
     pub knobs: Vec<Knob>,
     /// The priority matrix, for mail.
     pub grid: Option<Grid>,
     /// Among the matrix's cells, and then the knobs.
     pub cursor: Cursor,
-    pub merits: Vec<Merit>,
+    pub merits: Vec<SignalValue>,
     /// Why the model file could not be read again.
     pub file_error: Option<String>,
 }
 
 /// Whether a signal or a guard earns its weight.
-pub struct Merit {
+pub struct SignalValue {
     pub part: Part,
     pub separation: Option<Separation>,
     /// The share of items on which it is over zero.
@@ -55,7 +55,7 @@ impl WhatIf {
 impl App {
     /// After a load. Changes made on screen carry over to more items under the same model.
     pub fn adopt_model(&mut self) {
-        let loaded = self.workspace.model.as_ref().map(|model| model.card.clone());
+        let loaded = self.evaluation.model.as_ref().map(|model| model.card.clone());
         if self.what_if.original.as_ref().map(|card| &card.text) != loaded.as_ref().map(|card| &card.text) {
             let knobs = loaded.iter().flat_map(|card| card.knobs()).collect();
             self.what_if = WhatIf { original: loaded.clone(), card: loaded, knobs, ..WhatIf::default() };
@@ -66,27 +66,25 @@ impl App {
 
     /// Rescores if the card has changed, and indexes again with every review so far.
     pub fn rebuild(&mut self) {
-        let (mut workspace, card, truths) =
-            (self.workspace.clone(), self.what_if.card.clone(), self.reviews.truths.clone());
+        let (mut evaluation, card, truths) =
+            (self.evaluation.clone(), self.what_if.card.clone(), self.reviews.truths.clone());
         let deliveries = self.loading.deliveries;
         let work = move || {
             for (row, truth) in truths {
-                Arc::make_mut(&mut workspace.queue.truth)[row as usize] = truth;
+                Arc::make_mut(&mut evaluation.analysis.queue.truth)[row as usize] = truth;
             }
-            match card.zip(workspace.model.clone()).filter(|(card, model)| card.text != model.card.text) {
-                Some((card, model)) => workspace.rescored(Model { card, ..model }),
+            match card.zip(evaluation.model.clone()).filter(|(card, model)| card.text != model.card.text) {
+                Some((card, model)) => evaluation.rescored(Model { card, ..model }),
                 None => {
-                    workspace.reindex();
-                    Ok(workspace)
+                    evaluation.analysis.reindex();
+                    Ok(evaluation.analysis)
                 }
             }
         };
         self.reviews.patches = 0;
-        self.start(Lane::Model, work, move |app, mut workspace| {
+        self.start(Lane::Model, work, move |app, analysis| {
             if app.loading.deliveries == deliveries {
-                workspace.setting = app.setting();
-                workspace.goals = Goals { voided: workspace.goals.voided, ..app.workspace.goals };
-                app.workspace = workspace;
+                app.evaluation.analysis = analysis;
                 app.count_reviews();
                 app.scores_changed();
             }
@@ -94,8 +92,8 @@ impl App {
     }
 
     pub fn refresh_separations(&mut self) {
-        let Some(model) = self.workspace.model.clone().filter(|_| self.view == View::Model) else { return };
-        let queue = self.workspace.queue.clone();
+        let Some(model) = self.evaluation.model.clone().filter(|_| self.view == View::Model) else { return };
+        let queue = self.evaluation.queue.clone();
         let measure = move || {
             let probe = model.probe();
             let merit = |(part, _)| {
@@ -105,7 +103,7 @@ impl App {
                 let (fired, all) = values.fold((0.0, 0.0), |(fired, all), (value, weight)| {
                     (fired + weight * f64::from(value > 0.0), all + weight)
                 });
-                Merit {
+                SignalValue {
                     part,
                     separation: Separation::of(&queue, |row| probe.value(part, row)),
                     fires: fired / f64::max(all, 1.0),
@@ -162,7 +160,7 @@ impl App {
     fn step_tier(&mut self, cell: usize, way: Way) {
         let (row, mood) = (cell / Mood::ALL.len(), Mood::ALL[cell % Mood::ALL.len()]);
         let (Some(grid), Some(model), Some(card)) =
-            (&mut self.what_if.grid, &self.workspace.model, self.what_if.card.clone())
+            (&mut self.what_if.grid, &self.evaluation.model, self.what_if.card.clone())
         else {
             return;
         };
@@ -179,10 +177,10 @@ impl App {
             self.what_if.knobs.iter().all(|knob| card.value_of(knob) == Some(knob.value))
                 && self.what_if.original.as_deref().map(settings) == Some(settings(card))
         };
-        match card.and_then(|card| card.tuned(&self.workspace.as_tuning_data())) {
+        match card.and_then(|card| card.tuned(&self.evaluation.as_tuning_data())) {
             Ok(card) if as_loaded(&card) => self.reset_model(),
             Ok(card) => {
-                (self.what_if.card, self.workspace.goals.voided) = (Some(Arc::new(card)), true);
+                (self.what_if.card, self.evaluation.analysis.index.voided) = (Some(Arc::new(card)), true);
                 self.rebuild();
             }
             Err(error) => self.fail(&format!("{error:#}")),
@@ -192,18 +190,18 @@ impl App {
     pub fn reset_model(&mut self) {
         if self.what_if.is_changed() {
             self.what_if.card = self.what_if.original.clone();
-            self.workspace.goals.voided =
-                self.what_if.card.as_ref().is_some_and(|card| self.workspace.was_tuned_here(card));
+            self.evaluation.analysis.index.voided =
+                self.what_if.card.as_ref().is_some_and(|card| self.evaluation.was_tuned_here(card));
             self.rebuild();
         }
     }
 
     /// An edit made with this queue's labels in view voids the certificate, as a dragged weight does.
     pub fn model_file_changed(&mut self, card: Result<Scorecard>) {
-        match card.and_then(|card| card.tuned(&self.workspace.as_tuning_data())) {
+        match card.and_then(|card| card.tuned(&self.evaluation.as_tuning_data())) {
             Ok(card) => {
                 self.what_if.file_error = None;
-                let request = Request { model: Some(Arc::new(card)), ..Request::clone(&self.workspace.request) };
+                let request = Request { model: Some(Arc::new(card)), ..Request::clone(&self.evaluation.request) };
                 self.load(request, |app| app.tell("The model file changed, and the queue was scored again."));
             }
             Err(error) => {
@@ -215,19 +213,19 @@ impl App {
     }
 
     pub fn model_gives_severity(&self) -> bool {
-        self.workspace.model.as_ref().is_some_and(|model| model.card.supplies.contains(&Role::Severity))
+        self.evaluation.model.as_ref().is_some_and(|model| model.card.supplies.contains(&Role::Severity))
     }
 
     pub fn can_offer_history(&self) -> bool {
-        let workspace = &self.workspace;
-        workspace.queue.score.is_none()
-            && workspace.queue.time.is_some()
-            && workspace.index.counts(self.setting()).labelled() > 0
+        let evaluation = &self.evaluation;
+        evaluation.queue.score.is_none()
+            && evaluation.queue.time.is_some()
+            && evaluation.index.counts(self.setting()).labelled() > 0
     }
 
     pub fn score_by_history(&mut self, keys: Vec<String>) {
-        let mut request = Request::clone(&self.workspace.request);
-        (request.model, request.opening.mapping.keys) = (load_model("history").ok().map(Arc::new), keys);
+        let mut request = Request::clone(&self.evaluation.request);
+        (request.model, request.read_options.mapping.keys) = (load_model("history").ok().map(Arc::new), keys);
         (request.cut, request.bar) = (None, None);
         self.load(request, |app| app.show(View::Queue));
     }

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 10] = ["cli", "tui", "demo", "report", "workspace", "store", "policy", "score", "read", "queue"];
+const LAYERS: [&str; 14] = [
+    "cli", "tui", "demo", "report", "sql", "state", "apply", "explain", "dataset", "store", "policy", "score", "read",
+    "queue",
+];
 
 #[test]
 fn no_layer_reaches_up() {

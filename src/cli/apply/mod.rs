@@ -10,15 +10,15 @@ use rayon::prelude::*;
 
 use super::options::Queues;
 use super::{Answer, console};
+use crate::apply::{Applied, Applier};
+use crate::dataset::{Evaluation, Request, check_writable, write_atomically};
+use crate::explain::sentences;
 use crate::policy::Obstacle;
 use crate::queue::Cell;
 use crate::read::Input;
 use crate::report::json;
 use crate::report::records::trail;
-use crate::report::sentences;
 use crate::store::Entry;
-use crate::workspace::reviews::{Applied, Applier};
-use crate::workspace::{Request, Workspace, check_writable, write_atomically};
 
 #[derive(clap::Args)]
 #[command(after_help = "Closures go to the store. Escalated items go to standard output as JSON Lines.
@@ -51,30 +51,30 @@ pub fn run(args: Args) -> Result<Answer> {
     check_outputs(&request, args.summary.as_deref())?;
     let is_pipe =
         |input: &Input| !matches!(input, Input::Path(path) if path.is_file() || path.is_dir() || !path.exists());
-    let (applied, workspace) = if args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input)) {
+    let (applied, evaluation) = if args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input)) {
         stream::apply(
             request,
-            &stream::Manner { follow: args.follow, share: args.sample, whole: args.summary.is_some() },
+            &stream::StreamOptions { follow: args.follow, share: args.sample, whole: args.summary.is_some() },
         )?
     } else {
-        let workspace = console::load(request)?;
-        let certificate = workspace.figures().certificate;
+        let evaluation = console::load(request)?;
+        let certificate = evaluation.figures().certificate;
         if certificate.obstacle == Some(Obstacle::TooManyMisses) {
-            console::warn(&format!("by this queue's own labels: {}", sentences::certificate_in_full(&certificate)));
+            console::warn(format!("by this queue's own labels: {}", sentences::certificate_in_full(&certificate)));
         }
-        let mut applier = Applier::open(&workspace.request, args.sample, trail::NARRATOR)?;
+        let mut applier = Applier::open(&evaluation.request, args.sample)?;
         let (mut progress, mut printed) = (console::Progress::start(), 0);
-        let expected = workspace.figures().counts.escalated().max(1) as f64;
-        applier.apply_whole(&workspace, &mut |escalated| {
+        let expected = evaluation.figures().counts.escalated().max(1) as f64;
+        applier.apply_whole(&evaluation, &mut |escalated| {
             printed += escalated.len();
             progress.show_beside_output(Some(printed as f64 / expected), || "applying".to_owned());
             print(escalated)
         })?;
-        (applier.applied, Some(workspace))
+        (applier.applied, Some(evaluation))
     };
     console::say(&trail::applied(&applied));
-    if let Some((path, workspace)) = args.summary.zip(workspace) {
-        write_summary(&path, &workspace, applied)?;
+    if let Some((path, evaluation)) = args.summary.zip(evaluation) {
+        write_summary(&path, &evaluation, applied)?;
     }
     Ok(Answer::Done)
 }
@@ -98,8 +98,8 @@ fn print(escalated: &[Entry]) -> Result<()> {
     })
 }
 
-fn write_summary(path: &Path, workspace: &Workspace, applied: Applied) -> Result<()> {
-    let mut summary = json::evaluation(workspace, &[], true);
+fn write_summary(path: &Path, evaluation: &Evaluation, applied: Applied) -> Result<()> {
+    let mut summary = json::evaluation(evaluation, &[], true);
     summary["applied"] = serde_json::to_value(applied)?;
     write_atomically(path, format!("{summary:#}\n").as_bytes())
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::dataset::Evaluation;
 use crate::queue::{Cell, Record, Role, same_name};
 use crate::report::json::number;
-use crate::workspace::Workspace;
 
 /// The fields to add, or why there are none.
 pub type Outcome = Result<Value, String>;
@@ -16,8 +16,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of(workspace: &Workspace) -> Kind {
-        let derive = workspace.model.as_ref().and_then(|model| model.card.derive.as_ref());
+    pub fn of(evaluation: &Evaluation) -> Kind {
+        let derive = evaluation.model.as_ref().and_then(|model| model.card.derive.as_ref());
         if derive.is_some_and(|name| name.get_ref() == "screening") { Kind::Screening } else { Kind::Verdict }
     }
 
@@ -36,8 +36,8 @@ impl Kind {
     }
 
     /// The names that [`Kind::fields`] get in the output. One that holds the queue's truth is left to it.
-    pub fn names_in(self, workspace: &Workspace) -> [String; 3] {
-        let telling = || workspace.queue.roles.get(&Role::Truth).into_iter().chain(&workspace.mapping.withhold);
+    pub fn names_in(self, evaluation: &Evaluation) -> [String; 3] {
+        let telling = || evaluation.queue.roles.get(&Role::Truth).into_iter().chain(&evaluation.mapping.withhold);
         self.fields().map(|field| match field == "verdict" && telling().any(|name| same_name(name, field)) {
             true => "triage_verdict".to_owned(),
             false => field.to_owned(),

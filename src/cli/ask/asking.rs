@@ -15,10 +15,10 @@ use super::disclosure::{Disclosed, Disclosure};
 use super::triager::{Reply, Triager};
 use crate::cli::console::{self, Progress};
 use crate::cli::signals::interruption;
+use crate::dataset::Evaluation;
+use crate::explain::format::{count, counted};
 use crate::queue::{Marks, Record, Role};
-use crate::report::format::{count, counted};
 use crate::store::Store;
-use crate::workspace::Workspace;
 
 /// A command that has answered nothing in this many calls is broken, and is not called for the rest.
 const SILENT_CALLS: usize = 12;
@@ -39,8 +39,8 @@ pub struct Questions {
 
 impl Questions {
     /// An excluded item is not sent. Nor is one that could not be parsed, since its text may hold its truth.
-    pub fn of(workspace: &Workspace, disclosure: &Disclosure, triager: &Triager, kind: Kind) -> Result<Questions> {
-        let queue = &workspace.queue;
+    pub fn of(evaluation: &Evaluation, disclosure: &Disclosure, triager: &Triager, kind: Kind) -> Result<Questions> {
+        let queue = &evaluation.queue;
         let (mut all, mut disclosed, mut taken) = (Vec::new(), Disclosed::default(), HashSet::default());
         let mut add = |row: usize, mut record: Record| {
             let (own_id, mut id) = (queue.role_text(&record, Role::Id), queue.id_of(&record));

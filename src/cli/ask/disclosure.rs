@@ -6,9 +6,9 @@ use color_eyre::eyre::{Result, ensure};
 use serde_json::{Map, Value};
 
 use super::answer::Kind;
+use crate::dataset::Evaluation;
 use crate::queue::{Role, lacks_field};
 use crate::read::role_named;
-use crate::workspace::Workspace;
 
 /// Earlier grades of a paper, and the list of papers that are known to be relevant.
 const GRADES: [&str; 14] = [
@@ -62,13 +62,13 @@ fn is_copy_of(path: &str, withheld: &str) -> bool {
 
 impl Disclosure {
     /// What gives the truth away is never sent. What would only sway the triager is sent when `send` names it.
-    pub fn new(workspace: &Workspace, kind: Kind, send: &[String]) -> Result<Disclosure> {
-        let (roles, fields) = (&workspace.queue.roles, workspace.queue.source.fields());
+    pub fn new(evaluation: &Evaluation, kind: Kind, send: &[String]) -> Result<Disclosure> {
+        let (roles, fields) = (&evaluation.queue.roles, evaluation.queue.source.fields());
         let reads_as_truth = |field: &&String| {
             let is_own_role = roles.iter().any(|(role, own)| own == *field && *role != Role::Truth);
             !is_own_role && role_named(field) == Some(Role::Truth)
         };
-        let telling = roles.get(&Role::Truth).into_iter().chain(&workspace.mapping.withhold);
+        let telling = roles.get(&Role::Truth).into_iter().chain(&evaluation.mapping.withhold);
         let telling = telling.chain(fields.iter().filter(reads_as_truth)).map(String::as_str).chain(["cutline"]);
         let mut withheld: Vec<String> = telling.map(path_of).collect();
         let only: Vec<String> = send.iter().map(|field| path_of(field)).collect();
@@ -83,7 +83,7 @@ impl Disclosure {
         let earlier =
             [Role::Verdict, Role::Confidence, Role::Reason, Role::Group].map(|role| roles.get(&role).cloned());
         let answers = kind.fields().into_iter().flat_map(|field| [field.to_owned(), format!("earlier_{field}")]);
-        let hidden = workspace.model.iter().flat_map(|model| model.card.hidden.clone());
+        let hidden = evaluation.model.iter().flat_map(|model| model.card.hidden.clone());
         let grades = GRADES.into_iter().chain(PRESTIGE).filter(|_| kind == Kind::Screening).map(String::from);
         let swaying = earlier.into_iter().flatten().chain(answers).chain(hidden).chain(grades);
         withheld.extend(swaying.map(|field| path_of(&field)).filter(|path| !only.contains(path)));

@@ -19,10 +19,10 @@ use self::rubric::Rubric;
 use self::triager::Triager;
 use super::options::Queues;
 use super::{Answer, console};
+use crate::dataset::{Evaluation, QueueLoader, Request};
+use crate::explain::format::counted;
 use crate::queue::{Marks, Record};
-use crate::report::format::counted;
 use crate::store::Store;
-use crate::workspace::{Opened, Request, Workspace};
 
 #[derive(clap::Args)]
 #[command(after_help = "CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in \
@@ -73,34 +73,34 @@ pub fn run(args: Args) -> Result<Answer> {
         console::print(&Rubric::named(name)?.text)?;
         return Ok(Answer::Done);
     }
-    let workspace = load(args.queues.request()?)?;
-    let kind = Kind::of(&workspace);
+    let evaluation = load(args.queues.request()?)?;
+    let kind = Kind::of(&evaluation);
     let rubric = Rubric::named(args.rubric.as_deref().unwrap_or(kind.rubric()))?;
     let triager = Triager::new(args.with.unwrap_or_default(), &rubric, args.timeout)?;
-    let questions = Questions::of(&workspace, &Disclosure::new(&workspace, kind, &args.send)?, &triager, kind)?;
+    let questions = Questions::of(&evaluation, &Disclosure::new(&evaluation, kind, &args.send)?, &triager, kind)?;
     console::say(&questions.disclosed.in_words());
-    let store = open_store(&workspace.request)?;
+    let store = open_store(&evaluation.request)?;
     let asking = Asking { triager, kind, batch: args.batch as usize, jobs: args.jobs as usize, fresh: args.fresh };
     let outcomes = asking.run(&questions.all, store)?;
     let outcomes: BTreeMap<usize, Outcome> = questions.all.iter().map(|question| question.row).zip(outcomes).collect();
     warn_of_gaps(&questions, &outcomes);
-    print_queue(&workspace, kind, &outcomes)?;
+    print_queue(&evaluation, kind, &outcomes)?;
     Ok(Answer::Done)
 }
 
 /// That a queue has no verdict yet is why one asks, so only the warnings about reading it are given.
-fn load(request: Request) -> Result<Workspace> {
-    let opened = Opened::new(request)?;
-    let loaded = console::read(&opened)?;
-    loaded.warnings.iter().for_each(|warning| console::warn(warning));
-    opened.assemble(loaded)
+fn load(request: Request) -> Result<Evaluation> {
+    let loader = QueueLoader::new(request)?;
+    let loaded = console::read(&loader)?;
+    loaded.warnings.iter().for_each(console::warn);
+    loader.assemble(loaded)
 }
 
 /// Only a store that was asked for is worth stopping the run for.
 fn open_store(request: &Request) -> Result<Option<Store>> {
     match request.needed_store_path().and_then(|path| Store::create(&path)) {
         Err(error) if request.store.is_none() => {
-            console::warn(&format!("Answers are not kept, so this run cannot be resumed: {error}"));
+            console::warn(format!("Answers are not kept, so this run cannot be resumed: {error}"));
             Ok(None)
         }
         store => store.map(Some),
@@ -117,19 +117,16 @@ fn warn_of_gaps(questions: &Questions, outcomes: &BTreeMap<usize, Outcome>) {
     }
     for (why, ids) in gaps.iter().take(KINDS) {
         let (items, first) = (counted(ids.len() as u64, "item"), ids[..ids.len().min(5)].join(", "));
-        console::warn(&format!("{items} escalated ({first}{}): {why}.", if ids.len() > 5 { ", …" } else { "" }));
+        console::warn(format!("{items} escalated ({first}{}): {why}.", if ids.len() > 5 { ", …" } else { "" }));
     }
     let more: usize = gaps.values().skip(KINDS).map(Vec::len).sum();
     if more > 0 {
-        console::warn(&format!(
-            "{} escalated for other faults, each in its reason.",
-            counted(more as u64, "more item")
-        ));
+        console::warn(format!("{} escalated for other faults, each in its reason.", counted(more as u64, "more item")));
     }
 }
 
-fn print_queue(workspace: &Workspace, kind: Kind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
-    let (queue, names) = (&workspace.queue, kind.names_in(workspace));
+fn print_queue(evaluation: &Evaluation, kind: Kind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
+    let (queue, names) = (&evaluation.queue, kind.names_in(evaluation));
     let line = |row: usize, record: Record| {
         let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
         let unasked = Err(format!("it was not sent, since {why}"));

@@ -7,11 +7,11 @@ use color_eyre::eyre::Result;
 use serde_json::{Value, json};
 
 use crate::cli::console;
+use crate::explain::format::{count, counted, inert, shortened, value};
 use crate::queue::Record;
-use crate::report::format::{count, counted, inert, shortened, value};
 use crate::report::records::{self, Format, Put, trail};
 use crate::report::text::{paragraph, table};
-use crate::store::{Book, Closure, Search, Store};
+use crate::store::{Closure, ReviewIndex, Search, Store};
 
 /// Records in a table for people.
 const SHOWN: usize = 100;
@@ -19,7 +19,7 @@ const CELL_CHARACTERS: usize = 48;
 
 pub struct Listing<'a> {
     pub store: &'a Store,
-    pub book: &'a Book,
+    pub book: &'a ReviewIndex,
     pub search: &'a Search,
     /// `None` is text for people.
     pub format: Option<Format>,

@@ -11,14 +11,14 @@ use jiff::tz::TimeZone;
 
 use self::listing::Listing;
 use super::{Answer, console};
+use crate::dataset::{PolicyFile, Request};
+use crate::explain::format::counted;
 use crate::policy::Goals;
 use crate::queue::condition::Condition;
 use crate::read::Input;
-use crate::report::format::counted;
 use crate::report::records::{Format, trail};
 use crate::report::text;
-use crate::store::{Action, Book, Judgement, Search, Stamp, State, Store};
-use crate::workspace::{PolicyFile, Request};
+use crate::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
 
 const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
 
@@ -123,7 +123,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
     let missing = || eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display());
     let store = Store::open(&path)?.ok_or_else(missing)?;
-    let book = Book::of(&store)?;
+    let book = ReviewIndex::of(&store)?;
     let format = [(args.json, Format::JsonLines), (args.csv, Format::Csv)].into_iter().find(|(asked, _)| *asked);
     let search = args.to_search(args.tz.as_ref().unwrap_or(&request.zone))?;
     let listing = Listing { store: &store, book: &book, search: &search, format: format.map(|(_, format)| format) };
@@ -178,7 +178,7 @@ impl Args {
     }
 
     /// Every id is looked up before anything is written, so that a mistyped one changes nothing.
-    fn review(&self, mut store: Store, book: &Book) -> Result<Answer> {
+    fn review(&self, mut store: Store, book: &ReviewIndex) -> Result<Answer> {
         let mut decisions = Vec::new();
         for (action, ids) in self.deeds().filter(|(_, ids)| !ids.is_empty()) {
             let mut subjects = Vec::new();

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use self::script::{Scene, Script};
 use super::{Demo, Emit, Order};
+use crate::dataset::{Request, load_model};
 use crate::policy::Goals;
-use crate::workspace::{Request, load_model};
 
 pub const DEMO: Demo = Demo {
     name: "messages",

@@ -12,8 +12,10 @@ use super::batch::Batch;
 use super::clues::Clues;
 use super::problems::{Problem, Problems};
 use super::sieve::{LeftOut, Sifted};
-use super::{FieldNames, Loaded, Loader, Mapping, Question, warnings};
-use crate::queue::{NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, lacks_field, same_name};
+use super::{FieldNames, Loaded, Loader, Mapping, MappingQuestion, warnings};
+use crate::queue::{
+    NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, Warning, WarningKind, lacks_field, same_name,
+};
 
 pub struct Progress<'a> {
     loader: &'a Loader,
@@ -81,8 +83,14 @@ impl<'a> Progress<'a> {
         self.refuse_what_stayed_ambiguous()?;
         let mut loaded = self.take_loaded()?;
         self.refuse_namesakes_that_disagree(&loaded.queue)?;
-        loaded.warnings.extend(warnings::on_files(&self.loader.source, &self.filled, &loaded.queue.roles));
-        loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
+        loaded.warnings.extend(
+            warnings::on_files(&self.loader.source, &self.filled, &loaded.queue.roles)
+                .into_iter()
+                .map(|text| WarningKind::File.says(text)),
+        );
+        loaded.warnings.extend(
+            self.loader.source.joins.unmatched(&loaded.queue)?.into_iter().map(|text| WarningKind::Join.says(text)),
+        );
         Ok(loaded)
     }
 
@@ -112,8 +120,12 @@ impl<'a> Progress<'a> {
     fn loaded(&self, mut batch: Batch, groups: Vec<u32>, listed: Option<Vec<usize>>) -> Result<Loaded> {
         let source = &self.loader.source;
         let roles = self.roles_present()?;
-        let mut warnings = source.notes();
-        warnings.extend(warnings::on_rows_left_out(self.left_out, self.loader));
+        let mut warnings: Vec<Warning> = source.notes().into_iter().map(|text| WarningKind::File.says(text)).collect();
+        warnings.extend(
+            warnings::on_rows_left_out(self.left_out, self.loader)
+                .into_iter()
+                .map(|text| WarningKind::RowsLeftOut.says(text)),
+        );
         let mut problems = self.problems.clone();
         for &role in self.roles.keys().filter(|role| !roles.contains_key(role)) {
             problems.forget(Problem::Missing(role));
@@ -122,11 +134,15 @@ impl<'a> Progress<'a> {
         warnings.extend(problems.describe(&**source, &roles)?);
         if self.clues.time.zoneless {
             let zone = self.loader.zone.iana_name().unwrap_or("the given zone");
-            warnings.push(format!("Times without a zone were read as {zone}; --tz names another."));
+            warnings.push(
+                WarningKind::Zoneless.says(format!("Times without a zone were read as {zone}; --tz names another.")),
+            );
         }
         if !batch.verdict.is_empty() && roles.contains_key(&Role::Verdict) && !batch.verdict.contains(&Verdict::Close) {
-            warnings
-                .push("No verdict means close, so nothing closes; name the values that do with --close.".to_owned());
+            warnings.push(
+                WarningKind::NoCloseVerdict
+                    .says("No verdict means close, so nothing closes; name the values that do with --close."),
+            );
         }
         fn column<T>(roles: &Roles, role: Role, values: Vec<T>) -> Option<Arc<Vec<T>>> {
             roles.contains_key(&role).then(|| Arc::new(values))
@@ -164,7 +180,7 @@ impl<'a> Progress<'a> {
                 roles.retain(|other, _| other != role || promised);
             } else if !self.loader.source.is_live() && !fields.is_empty() {
                 // A stream's first records may lack a field. There, items without it are flagged, and escalate.
-                return Err(Question::Field(*role).ask(format!(
+                return Err(MappingQuestion::Field(*role).ask(format!(
                     "the {role} should come from '{field}', but {}; name the right one with --map {role}=FIELD",
                     lacks_field(field, &fields)
                 )));

@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail};
 
 use super::Progress;
 use crate::queue::{Cell, Level, Queue, Records, Role, Table, same_name};
-use crate::read::Question;
+use crate::read::MappingQuestion;
 use crate::read::clues::{self, DecimalClues};
 use crate::read::problems::Problem;
 
@@ -25,7 +25,7 @@ impl Progress<'_> {
                         .map(|row| start + row))
                 };
                 if let Some(row) = queue.scan(&[field.clone(), other.clone()], first)?.into_iter().flatten().next() {
-                    return Err(Question::Field(*role).ask(format!(
+                    return Err(MappingQuestion::Field(*role).ask(format!(
                         "{}: two fields are called {role}, and they differ; choose with --map {role}={field} or --map {role}={other}",
                         queue.record(row)?.place
                     )));
@@ -59,7 +59,7 @@ impl Progress<'_> {
             );
         }
         if let Some(dates) = self.problems.get(Problem::AmbiguousDate) {
-            return Err(Question::DateOrder.ask(format!(
+            return Err(MappingQuestion::DateOrder.ask(format!(
                 "{}: {} can be read with the day or the month first; say which with --date-order dmy or mdy",
                 dates.places(source)?,
                 dates.values()
@@ -69,7 +69,7 @@ impl Progress<'_> {
             && self.mapping.severity_from.is_empty()
             && self.batch.severity.iter().all(|&level| level == Level::UNKNOWN);
         if let Some(numbers) = self.problems.get(Problem::NumericSeverity).filter(|_| unordered) {
-            return Err(Question::Levels.ask(format!(
+            return Err(MappingQuestion::Levels.ask(format!(
                 "{}: the severities are numbers ({}), and tools order those in opposite ways; list them from least \
                  to most severe with --levels, such as --levels 1,2,3, name the tool with --preset, or leave the \
                  field out with --map severity=",

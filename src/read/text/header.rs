@@ -27,7 +27,7 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], shared: &Arc<Shared>) -> Result
         let padded = text.contains(&format!("{} \"", char::from(delimiter)));
         [true, false].into_iter().filter(move |pad| padded || !pad).map(move |padded| Dialect { delimiter, padded })
     });
-    let candidates = dialects.filter_map(|dialect| Candidate::of(text, dialect, &shared.opening.mapping));
+    let candidates = dialects.filter_map(|dialect| Candidate::of(text, dialect, &shared.read_options.mapping));
     let (dialect, header, end) = match candidates.max_by_key(|candidate| candidate.merit) {
         None => (Dialect { delimiter: b',', padded: false }, Vec::new(), whole_lines),
         Some(best) => (best.dialect, accept(name, best.names, best.titles, shared)?, best.end.min(text.len())),
@@ -43,7 +43,9 @@ pub fn accept(name: &str, names: Vec<String>, titles: usize, shared: &Shared) ->
     }
     let header = distinct_names(names.clone());
     let renamed = names.iter().zip(&header).filter(|(name, given)| !name.is_empty() && name != given);
-    for (repeated, given) in renamed.filter(|(name, _)| role_names::role_of(name, &shared.opening.mapping).is_some()) {
+    for (repeated, given) in
+        renamed.filter(|(name, _)| role_names::role_of(name, &shared.read_options.mapping).is_some())
+    {
         shared.renamed.add([given]);
         shared
             .notes

@@ -28,7 +28,7 @@ pub enum Shape {
 impl Shape {
     /// Judged by the first value. An object too long for `head` is taken for an envelope.
     pub fn of(head: &str, shared: &Shared) -> Shape {
-        let mapping = &shared.opening.mapping;
+        let mapping = &shared.read_options.mapping;
         if mapping.records.is_some() {
             return Shape::AtPath;
         }
@@ -63,7 +63,7 @@ pub fn open(name: Arc<str>, reader: impl Read + Send + 'static, shape: Shape, sh
 
 fn table_in(document: &str, shape: Shape, shared: &Shared) -> Option<Vec<Value>> {
     let object = (shape == Shape::Envelopes).then(|| json_record::parse(document))?.ok()?;
-    json_table::records(&object, &shared.opening.mapping)
+    json_table::records(&object, &shared.read_options.mapping)
 }
 
 /// What is left of `path` under `key`: empty at its end, `None` when it leads elsewhere.
@@ -82,7 +82,7 @@ impl<R: Read> Walk<'_, R> {
     /// True when the last document says that more pages follow.
     fn documents(&mut self, name: &str, shared: &Shared) -> Result<bool> {
         let declared =
-            shared.opening.mapping.records.as_deref().unwrap_or_default().replace("[]", "").replace("[*]", "");
+            shared.read_options.mapping.records.as_deref().unwrap_or_default().replace("[]", "").replace("[*]", "");
         let declared = declared.trim_start_matches('$').trim_matches('.');
         let mut promises_more = false;
         while let Some(first) = self.cursor.peek_or_end()? {
@@ -110,7 +110,7 @@ impl<R: Read> Walk<'_, R> {
                 self.emitter.emit(rest)?;
             }
             self.cursor.forget(0);
-            if shared.opening.eager && self.cursor.is_drained() {
+            if shared.read_options.eager && self.cursor.is_drained() {
                 self.emitter.flush()?;
             }
         }

@@ -35,8 +35,8 @@ pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
             ends |= u64::from((line_end | is(delimiter)).to_bitmask()) << (16 * part);
         }
         let quoted = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ (bits << shift)) ^ inside;
-        let (edges, opening, closing) = (ends | quotes, quotes & quoted, quotes & !quoted);
-        strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
+        let (edges, read_options, closing) = (ends | quotes, quotes & quoted, quotes & !quoted);
+        strays |= read_options & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
         (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
         cell_starts.push::<8>(offset, ends & !quoted);
         row_starts.push::<2>(offset, lines & !quoted);

@@ -57,7 +57,7 @@ pub fn open(
         return Ok(json_document::open(name, Cursor::new(head).chain(reader), shape, shared));
     } else {
         refuse_markup(&name, text)?;
-        let unused = shared.opening.mapping.records.iter();
+        let unused = shared.read_options.mapping.records.iter();
         shared.notes.add(unused.map(|path| format!("{name} is not JSON, so --records {path} does not apply to it.")));
         let (layout, skipped) = header::find(&name, &head, shared)?;
         (Arc::new(layout), skipped)

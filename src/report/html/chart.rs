@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::report::format::{count, value};
+use crate::explain::format::{count, value};
 
 /// Room for the labels of the axes.
 const LEFT: f64 = 52.0;

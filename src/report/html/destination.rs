@@ -4,12 +4,12 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
 
-use crate::workspace::{Request, Workspace, write_atomically};
+use crate::dataset::{Evaluation, Request, write_atomically};
 
 /// Writes the page, unless that would destroy something other than an earlier page.
-pub fn save(workspace: &Workspace, by: &[String], path: &Path) -> Result<()> {
-    check_destination(&workspace.request, path)?;
-    write_atomically(path, super::page(workspace, by)?.as_bytes())
+pub fn save(evaluation: &Evaluation, by: &[String], path: &Path) -> Result<()> {
+    check_destination(&evaluation.request, path)?;
+    write_atomically(path, super::page(evaluation, by)?.as_bytes())
 }
 
 pub fn check_destination(request: &Request, path: &Path) -> Result<()> {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::chart::{Chart, amounts, round_values};
+use crate::dataset::Evaluation;
+use crate::explain::format::{count, value};
 use crate::policy::{Axis, Cut};
 use crate::queue::Truth;
-use crate::report::format::{count, value};
-use crate::workspace::Workspace;
 
 const BINS: usize = 40;
 
@@ -16,13 +16,13 @@ struct Bin {
     closed: [u64; 3],
 }
 
-pub fn plot(workspace: &Workspace) -> Option<Value> {
-    let axis = workspace.axis.as_ref()?;
+pub fn plot(evaluation: &Evaluation) -> Option<Value> {
+    let axis = evaluation.axis.as_ref()?;
     let edges = edges(axis)?;
-    let bins = bins(workspace, &edges);
+    let bins = bins(evaluation, &edges);
     let total = |truth: Truth| bins.iter().map(|bin| bin.all[truth as usize]).sum::<u64>();
     let strips = Truth::ALL.into_iter().filter(|&truth| total(truth) > 0);
-    let strips: Vec<Chart> = strips.map(|truth| strip(workspace, &edges, &bins, truth)).collect();
+    let strips: Vec<Chart> = strips.map(|truth| strip(evaluation, &edges, &bins, truth)).collect();
     let shown: u64 = Truth::ALL.into_iter().map(total).sum();
     (shown > 0).then(|| json!({"strips": strips, "shown": shown, "stretched": axis.is_stretched()}))
 }
@@ -38,13 +38,13 @@ fn edges(axis: &Axis) -> Option<Vec<f64>> {
     (edges.len() > 1).then_some(edges)
 }
 
-fn bins(workspace: &Workspace, edges: &[f64]) -> Vec<Bin> {
-    let between = |low: f64, high: f64| workspace.index.between(workspace.setting.floor, low, high);
+fn bins(evaluation: &Evaluation, edges: &[f64]) -> Vec<Bin> {
+    let between = |low: f64, high: f64| evaluation.index.between(evaluation.setting.floor, low, high);
     let bin = |index: usize| {
         // The outer bins are open, so that no item falls off the plot.
         let low = if index == 0 { f64::MIN } else { edges[index] };
         let high = if index + 2 == edges.len() { f64::INFINITY } else { edges[index + 1] };
-        let closed = workspace.setting.bar.value().map_or([0; 3], |bar| match workspace.cut {
+        let closed = evaluation.setting.bar.value().map_or([0; 3], |bar| match evaluation.cut {
             Cut::Score => between(low, high.min(bar)),
             Cut::InvertedScore => between(low.max(bar.next_up()), high),
             _ => between(low.max(bar), high),
@@ -54,11 +54,11 @@ fn bins(workspace: &Workspace, edges: &[f64]) -> Vec<Bin> {
     (0..edges.len() - 1).map(bin).collect()
 }
 
-fn strip(workspace: &Workspace, edges: &[f64], bins: &[Bin], truth: Truth) -> Chart {
+fn strip(evaluation: &Evaluation, edges: &[f64], bins: &[Bin], truth: Truth) -> Chart {
     let heights: Vec<(u64, u64)> =
         bins.iter().map(|bin| (bin.closed[truth as usize], bin.all[truth as usize])).collect();
     let (closed, all) = heights.iter().fold((0, 0), |sums, bin| (sums.0 + bin.0, sums.1 + bin.1));
-    let title = format!("{}: {} of {} {}", truth.name(), count(closed), count(all), workspace.words.closed);
+    let title = format!("{}: {} of {} {}", truth.name(), count(closed), count(all), evaluation.words.closed);
     let (ticks, top) = amounts(heights.iter().map(|bin| bin.1).max().unwrap_or(0) as f64, 3.0);
     let mut chart = Chart::new(title.clone(), (760.0, 132.0), (0.0, 0.0), (bins.len() as f64, top));
     chart.y_axis(&title, ticks);
@@ -69,11 +69,11 @@ fn strip(workspace: &Workspace, edges: &[f64], bins: &[Bin], truth: Truth) -> Ch
     }
     let every = if bins.len() > 12 { 5 } else { 1 };
     chart.x_axis(edges.iter().enumerate().step_by(every).map(|(index, &edge)| (index as f64, value(edge))));
-    if let Some(bar) = workspace.setting.bar.value() {
+    if let Some(bar) = evaluation.setting.bar.value() {
         let next = edges.partition_point(|&edge| edge <= bar).clamp(1, bins.len());
         let x = (next - 1) as f64 + (bar - edges[next - 1]) / (edges[next] - edges[next - 1]);
         chart.path("limit", [(x, 0.0), (x, top)]);
-        chart.note((x, top), 12.0, format!("bar {}", workspace.setting.bar));
+        chart.note((x, top), 12.0, format!("bar {}", evaluation.setting.bar));
     }
     chart
 }

@@ -6,11 +6,11 @@ use color_eyre::eyre::Result;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
+use crate::dataset::Evaluation;
+use crate::explain::format::shortened;
+use crate::explain::sentences;
 use crate::policy::{Figures, Outcome};
 use crate::queue::{Level, Record, Role};
-use crate::report::format::shortened;
-use crate::report::sentences;
-use crate::workspace::Workspace;
 
 const SHOWN: usize = 40;
 
@@ -23,23 +23,23 @@ struct Miss {
     incidents: u64,
 }
 
-pub fn list(workspace: &Workspace, figures: &Figures) -> Result<Value> {
-    let misses = misses(workspace);
+pub fn list(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
+    let misses = misses(evaluation);
     let (shown, rest) = misses.split_at(misses.len().min(SHOWN));
-    let records = workspace.queue.records(&shown.iter().map(|miss| miss.row).collect::<Vec<_>>())?;
+    let records = evaluation.queue.records(&shown.iter().map(|miss| miss.row).collect::<Vec<_>>())?;
     Ok(json!({
-        "rows": shown.iter().zip(&records).map(|(miss, record)| entry(workspace, miss, record)).collect::<Value>(),
+        "rows": shown.iter().zip(&records).map(|(miss, record)| entry(evaluation, miss, record)).collect::<Value>(),
         "more": rest.iter().map(|miss| miss.incidents).sum::<u64>(),
         "in_caught_incidents": figures.counts.of(Outcome::Missed) - misses.iter().map(|miss| miss.items).sum::<u64>(),
     }))
 }
 
 /// The most severe first, and then in the queue's order.
-fn misses(workspace: &Workspace) -> Vec<Miss> {
-    let (queue, decider) = (&workspace.queue, workspace.decider());
+fn misses(evaluation: &Evaluation) -> Vec<Miss> {
+    let (queue, decider) = (&evaluation.queue, evaluation.decider());
     let rows_with = |outcome| {
         (0..queue.len())
-            .filter(move |&row| decider.outcome(row, workspace.setting) == outcome && queue.weight_of(row) > 0)
+            .filter(move |&row| decider.outcome(row, evaluation.setting) == outcome && queue.weight_of(row) > 0)
     };
     let caught: HashSet<u32> = rows_with(Outcome::Caught).filter_map(|row| queue.group_of(row)).collect();
     let mut rows: Vec<usize> = rows_with(Outcome::Missed).collect();
@@ -62,11 +62,11 @@ fn misses(workspace: &Workspace) -> Vec<Miss> {
     misses
 }
 
-fn entry(workspace: &Workspace, miss: &Miss, record: &Record) -> Value {
-    let queue = &workspace.queue;
+fn entry(evaluation: &Evaluation, miss: &Miss, record: &Record) -> Value {
+    let queue = &evaluation.queue;
     let text = |role, most| queue.role_text(record, role).map(|text| shortened(&text, most));
-    let explanation = workspace.explain(miss.row, record);
-    let time = queue.time_of(miss.row).map(|time| time.timestamp().to_zoned_datetime(workspace.request.zone.clone()));
+    let explanation = evaluation.explain(miss.row, record);
+    let time = queue.time_of(miss.row).map(|time| time.timestamp().to_zoned_datetime(evaluation.request.zone.clone()));
     json!({
         "id": shortened(&queue.id_of(record), 80),
         "title": text(Role::Title, 200),
@@ -75,7 +75,7 @@ fn entry(workspace: &Workspace, miss: &Miss, record: &Record) -> Value {
         "date": time.map(|time| time.date().to_string()),
         "severity": queue.scale.name(queue.level(miss.row)),
         "items": miss.items,
-        "why": sentences::decision(workspace, workspace.setting, miss.row, &explanation),
+        "why": sentences::decision(evaluation, evaluation.setting, miss.row, &explanation),
         "flags": explanation.flags,
     })
 }

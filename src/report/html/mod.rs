@@ -16,8 +16,8 @@ use serde_json::json;
 
 pub use destination::{check_destination, save};
 
-use super::format::{count, counted, inert};
-use crate::workspace::Workspace;
+use crate::dataset::Evaluation;
+use crate::explain::format::{count, counted, inert};
 
 const TEMPLATES: [(&str, &str); 6] = [
     ("page.html", include_str!("templates/page.html")),
@@ -29,24 +29,24 @@ const TEMPLATES: [(&str, &str); 6] = [
 ];
 
 /// `by` names the fields to slice by. Without any, it picks some that suit the queue.
-pub fn page(workspace: &Workspace, by: &[String]) -> Result<String> {
-    let figures = workspace.figures();
+pub fn page(evaluation: &Evaluation, by: &[String]) -> Result<String> {
+    let figures = evaluation.figures();
     let context = json!({
-        "about": sections::about(workspace, &figures)?,
-        "answer": sections::answer(workspace, &figures),
+        "about": sections::about(evaluation, &figures)?,
+        "answer": sections::answer(evaluation, &figures),
         "counts": sections::counts(&figures.counts),
-        "floor": sections::floor(workspace, &figures),
+        "floor": sections::floor(evaluation, &figures),
         "load": sections::load(&figures.load),
-        "sweep": sections::sweep(workspace),
-        "certificate": sections::certificate(workspace, &figures),
-        "backtest": sections::backtest(workspace),
-        "distribution": distribution::plot(workspace),
-        "trade_off": trade_off::plot(workspace),
-        "daily": plots::load_per_day(workspace),
-        "reliability": plots::reliability(workspace),
-        "slices": slices::tables(workspace, by)?,
-        "missed": missed::list(workspace, &figures)?,
-        "warnings": workspace.warnings,
+        "sweep": sections::sweep(evaluation),
+        "certificate": sections::certificate(evaluation, &figures),
+        "backtest": sections::backtest(evaluation),
+        "distribution": distribution::plot(evaluation),
+        "trade_off": trade_off::plot(evaluation),
+        "daily": plots::load_per_day(evaluation),
+        "reliability": plots::reliability(evaluation),
+        "slices": slices::tables(evaluation, by)?,
+        "missed": missed::list(evaluation, &figures)?,
+        "warnings": evaluation.warnings,
     });
     Ok(environment()?.get_template("page.html")?.render(Serde(&context))?)
 }

@@ -3,17 +3,17 @@
 use serde_json::{Value, json};
 
 use super::chart::{Chart, amounts, round_values};
-use crate::report::format::{amount, percent};
-use crate::workspace::Workspace;
+use crate::dataset::Evaluation;
+use crate::explain::format::{amount, percent};
 
 /// With more days than this, the gaps between their columns would be thinner than a pixel.
 const SEPARATE_DAYS: usize = 120;
 
-pub fn load_per_day(workspace: &Workspace) -> Option<Value> {
-    let dates = workspace.calendar.as_ref()?.dates();
-    let days = workspace.index.load_by_day(workspace.setting);
+pub fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
+    let dates = evaluation.calendar.as_ref()?.dates();
+    let days = evaluation.index.load_by_day(evaluation.setting);
     let (peak_day, peak) = days.iter().map(|day| day.0).enumerate().rev().max_by_key(|(_, load)| *load)?;
-    let budget = workspace.goals.budget;
+    let budget = evaluation.goals.budget;
     let (ticks, top) = amounts((peak as f64).max(budget.unwrap_or(0.0) * 1.05), 5.0);
     let description = "Items that reach a person on each day".to_owned();
     let mut chart = Chart::new(description, (760.0, 200.0), (0.0, 0.0), (days.len() as f64, top));
@@ -53,8 +53,8 @@ fn skyline(heights: impl Iterator<Item = u64>) -> Vec<(f64, f64)> {
     points
 }
 
-pub fn reliability(workspace: &Workspace) -> Option<Value> {
-    let bins = workspace.index.reliability();
+pub fn reliability(evaluation: &Evaluation) -> Option<Value> {
+    let bins = evaluation.index.reliability();
     let largest = bins.iter().map(|bin| bin.labelled).max()?;
     let least = bins.iter().map(|bin| bin.low.min(bin.right)).fold(0.5, f64::min);
     let values = round_values(least, 1.0, 5.0, 0.0);

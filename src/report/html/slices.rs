@@ -5,21 +5,21 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::sections;
+use crate::dataset::Evaluation;
+use crate::explain::format::shortened;
 use crate::policy::Counts;
 use crate::queue::{Cell, Record, same_name};
-use crate::report::format::shortened;
-use crate::workspace::Workspace;
 
 const SHOWN: usize = 15;
 const SAMPLED_ROWS: usize = 300;
 
-pub fn tables(workspace: &Workspace, by: &[String]) -> Result<Vec<Value>> {
-    let fields = if by.is_empty() { telling_fields(workspace)? } else { by.to_vec() };
-    fields.iter().map(|field| table(workspace, field)).collect()
+pub fn tables(evaluation: &Evaluation, by: &[String]) -> Result<Vec<Value>> {
+    let fields = if by.is_empty() { telling_fields(evaluation)? } else { by.to_vec() };
+    fields.iter().map(|field| table(evaluation, field)).collect()
 }
 
-fn table(workspace: &Workspace, field: &str) -> Result<Value> {
-    let slices = workspace.slices(field)?;
+fn table(evaluation: &Evaluation, field: &str) -> Result<Value> {
+    let slices = evaluation.slices(field)?;
     // Periods are in calendar order, where the first few say no more than the rest.
     let most = if ["day", "week", "month"].contains(&field) { 4 * SHOWN } else { SHOWN };
     let (shown, rest) = slices.split_at(if slices.len() > most + 1 { most } else { slices.len() });
@@ -34,19 +34,19 @@ fn table(workspace: &Workspace, field: &str) -> Result<Value> {
 }
 
 /// The likeliest field that sorts items into kinds, and the severity.
-fn telling_fields(workspace: &Workspace) -> Result<Vec<String>> {
-    let queue = &workspace.queue;
+fn telling_fields(evaluation: &Evaluation) -> Result<Vec<String>> {
+    let queue = &evaluation.queue;
     if queue.is_empty() {
         return Ok(Vec::new());
     }
     let sample = queue.records(&queue.spread_rows(SAMPLED_ROWS).collect::<Vec<_>>())?;
-    let hidden = || workspace.model.iter().flat_map(|model| &model.card.hidden);
+    let hidden = || evaluation.model.iter().flat_map(|model| &model.card.hidden);
     let is_free = |name: &String| {
         // A list's first entry says little about an item.
         let is_in_list = name.split('.').skip(1).any(|part| part.parse::<usize>().is_ok());
         !is_in_list && !queue.roles.values().chain(hidden()).any(|field| same_name(field, name))
     };
-    let kind = workspace.key_names().into_iter().filter(is_free).find(|name| names_kinds(&sample, name));
+    let kind = evaluation.key_names().into_iter().filter(is_free).find(|name| names_kinds(&sample, name));
     Ok(kind.into_iter().chain(queue.severity.iter().map(|_| "severity".to_owned())).collect())
 }
 

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::chart::{Chart, Point, amounts};
+use crate::dataset::Analysis;
+use crate::dataset::Evaluation;
+use crate::explain::format::{count, hours};
 use crate::policy::{Axis, Bar, Floor, Setting, Stop};
-use crate::report::format::{count, hours};
-use crate::workspace::Workspace;
 
 struct Curve {
     floor: Floor,
@@ -14,27 +15,27 @@ struct Curve {
     best: Option<Stop>,
 }
 
-pub fn plot(workspace: &Workspace) -> Option<Value> {
-    let axis = workspace.axis.as_ref()?;
-    let figures = workspace.figures();
+pub fn plot(evaluation: &Evaluation) -> Option<Value> {
+    let axis = evaluation.axis.as_ref()?;
+    let figures = evaluation.figures();
     if figures.incidents.real == 0 {
         return None;
     }
-    let curves = Floor::all(&workspace.queue.scale).into_iter().map(|floor| curve(workspace, axis, floor));
+    let curves = Floor::all(&evaluation.queue.scale).into_iter().map(|floor| curve(evaluation, axis, floor));
     let closes = |curve: &Curve| curve.stops.iter().any(|stop| stop.counts.closed() > 0);
     let curves: Vec<Curve> = curves.filter(closes).collect();
     let points = || curves.iter().flat_map(|curve| &curve.stops).map(point);
     // Nobody chooses a bar that misses most incidents, so the room goes to the stretch near the target.
     let near =
-        (4.0 * workspace.goals.max_miss * figures.incidents.real as f64).max(1.2 * figures.incidents.missed as f64);
+        (4.0 * evaluation.goals.max_miss * figures.incidents.real as f64).max(1.2 * figures.incidents.missed as f64);
     let most_missed = points().map(|point| point.0).fold(0.0, f64::max).min(near.max(4.0));
     let most_saved = points().map(|point| point.1).fold(0.0, f64::max);
-    let panels: Vec<Value> = curves.iter().map(|curve| panel(workspace, curve, (most_missed, most_saved))).collect();
+    let panels: Vec<Value> = curves.iter().map(|curve| panel(evaluation, curve, (most_missed, most_saved))).collect();
     (!panels.is_empty()).then(|| panels.into())
 }
 
-fn curve(workspace: &Workspace, axis: &Axis, floor: Floor) -> Curve {
-    let Workspace { index, goals, cut, setting, .. } = workspace;
+fn curve(evaluation: &Evaluation, axis: &Axis, floor: Floor) -> Curve {
+    let Evaluation { analysis: Analysis { index, cut, .. }, goals, setting } = evaluation;
     let best = index.best_bar(floor, goals);
     let mut bars: Vec<Bar> =
         axis.stops(101).into_iter().map(Bar::At).chain([Bar::None, setting.bar]).chain(best).collect();
@@ -47,8 +48,8 @@ fn point(stop: &Stop) -> Point {
     (stop.incidents_missed as f64, stop.minutes_saved / 60.0)
 }
 
-fn panel(workspace: &Workspace, curve: &Curve, most: Point) -> Value {
-    let name = curve.floor.name(&workspace.queue.scale);
+fn panel(evaluation: &Evaluation, curve: &Curve, most: Point) -> Value {
+    let name = curve.floor.name(&evaluation.queue.scale);
     let ((x_ticks, right), (y_ticks, top)) = (amounts(most.0, 4.0), amounts(most.1, 4.0));
     let description = format!("Hours saved against incidents missed, with the floor {name}");
     let mut chart = Chart::new(description, (250.0, 170.0), (0.0, 0.0), (right, top));
@@ -57,14 +58,14 @@ fn panel(workspace: &Workspace, curve: &Curve, most: Point) -> Value {
     chart.path("curve", up_to(right, curve.stops.iter().map(point)));
     let certified = curve.stops.chunk_by(|a, b| a.certified == b.certified).filter(|run| run[0].certified);
     certified.for_each(|run| chart.path("curve certified", up_to(right, run.iter().map(point))));
-    if let Some(chosen) = curve.stops.iter().find(|stop| stop.setting == workspace.setting) {
+    if let Some(chosen) = curve.stops.iter().find(|stop| stop.setting == evaluation.setting) {
         chart.dot("chosen", point(chosen), 5.0);
         chart.note(point(chosen), if point(chosen).1 > top / 4.0 { 17.0 } else { -8.0 }, "this rule".to_owned());
     }
     let best = curve.best.map(|stop| {
         json!({"bar": stop.setting.bar.to_string(), "hours": hours(stop.minutes_saved), "missed": count(stop.incidents_missed)})
     });
-    json!({"floor": name, "current": curve.floor == workspace.setting.floor, "chart": chart, "best": best})
+    json!({"floor": name, "current": curve.floor == evaluation.setting.floor, "chart": chart, "best": best})
 }
 
 /// The line through `points`, which run rightwards, cut where it passes `right`.

@@ -1,6 +1,6 @@
 //! Records on their way out, as JSON Lines or as CSV that is safe to open in a spreadsheet.
 
-mod export;
+pub mod export;
 pub mod trail;
 
 use std::borrow::Cow;

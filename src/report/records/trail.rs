@@ -4,20 +4,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Format;
-use crate::report::format::{bound, count, counted, percent};
-use crate::report::{json, sentences};
+use crate::apply::Applied;
+use crate::explain::format::{bound, count, counted, percent};
+use crate::report::json;
 use crate::store::{Closure, Decision, Entry, Judgement, Review, Sample, Subject};
-use crate::workspace::reviews::{Applied, Grounds, Narrator};
-
-pub const NARRATOR: Narrator = Narrator {
-    policy: |workspace| sentences::rule(workspace, workspace.setting),
-    item: |workspace, row, record| {
-        let explanation = workspace.explain(row, record);
-        let [why, _] = sentences::decision(workspace, workspace.setting, row, &explanation);
-        let flags = serde_json::to_string(&explanation.flags).unwrap_or_default();
-        Grounds { why, breakdown: json::breakdown(&explanation).to_string(), flags }
-    },
-};
 
 pub const CLOSURE_COLUMNS: [&str; 12] = [
     "id",

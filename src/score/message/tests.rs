@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{Grid, Mood, Tier};
 use crate::queue::testing::seeded;
 use crate::queue::{Queue, Role};
-use crate::read::{Input, Loader, Mapping, Opening, Source};
+use crate::read::{Input, Loader, Mapping, ReadOptions, Source};
 use crate::score::{Body, Context, Explanation, Model, Scorecard, built_in};
 
 const NOW: &str = "2026-03-11T10:00:00Z";
@@ -29,7 +29,7 @@ impl Inbox {
     fn new(card: Scorecard, rows: &[Value]) -> Inbox {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, rows.iter().map(|row| format!("{row}\n")).collect::<String>()).unwrap();
-        let source = Source::open(&[Input::Path(file.path().into())], Opening::default()).unwrap();
+        let source = Source::open(&[Input::Path(file.path().into())], ReadOptions::default()).unwrap();
         let loader = Loader {
             source: Arc::new(source),
             mapping: Mapping::default(),

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 
 use super::Dialog;
+use crate::apply;
+use crate::dataset::Evaluation;
 use crate::report::records::trail;
 use crate::store::{Closure, Judgement};
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
 use crate::tui::screen::Screen;
 use crate::tui::text::wrapped;
-use crate::workspace::Workspace;
-use crate::workspace::reviews::Desk;
 
 pub enum Pending {
     Review(Vec<usize>, Judgement),
     /// The items and the setting as the question described them.
-    Apply(Box<Workspace>),
+    Apply(Box<Evaluation>),
     Reopen(Arc<Closure>),
     Save(Question, PathBuf),
 }
@@ -40,13 +40,16 @@ impl App {
             (Action::Confirm, Pending::Review(rows, judgement)) => self.record(rows, judgement),
             (Action::Confirm, Pending::Save(question, path)) => self.save(question, path),
             (Action::Confirm, Pending::Reopen(closure)) => {
-                self.write(move |desk| desk.reopen(&closure), Some("Reopened. It escalates from now on.".to_owned()));
+                self.write(
+                    move |review_log| review_log.reopen(&closure),
+                    Some("Reopened. It escalates from now on.".to_owned()),
+                );
             }
-            (Action::Confirm, Pending::Apply(workspace)) => {
+            (Action::Confirm, Pending::Apply(evaluation)) => {
                 self.view = View::Audit;
                 self.tell("Applying…");
                 self.at_desk(
-                    move |desk| desk.apply(&workspace, Desk::SAMPLE),
+                    move |_| apply::in_place(&evaluation, apply::SAMPLE_SHARE),
                     |app, applied| {
                         app.refresh_audit();
                         app.tell(&trail::applied(&applied));

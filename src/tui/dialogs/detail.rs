@@ -6,21 +6,21 @@ use ratatui::text::{Line, Span};
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
+use crate::dataset::filter::is_hidden;
+use crate::explain::format::value;
 use crate::queue::{Marks, Place, Record, Role};
-use crate::report::format::value;
 use crate::score::{Body, Explanation, Section, Step};
 use crate::store::Closure;
 use crate::tui::app::App;
 use crate::tui::list::{breakdown, reasoning};
 use crate::tui::text::{labelled, wrapped, wrapping};
 use crate::tui::theme::Theme;
-use crate::workspace::select::is_hidden;
 
 /// A title, a subtitle and the lines under them.
 type Content = (String, String, Vec<Line<'static>>);
 
 pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) -> Content {
-    let (theme, queue) = (app.theme, &app.workspace.queue);
+    let (theme, queue) = (app.theme, &app.evaluation.queue);
     let Some((row, item)) = app.list.current().and_then(|row| Some((row, app.list.items.get(&row)?))) else {
         return ("Item".to_owned(), String::new(), wrapped("…", width, theme.quiet()));
     };
@@ -52,7 +52,7 @@ pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) 
     // A model's hidden fields would sway a reviewer, so they too wait for the decision.
     let mut hidden = if is_veiled { app.hidden_fields() } else { Vec::new() };
     let is_unreviewed = app.review_in_words(row).is_none();
-    hidden.extend(app.workspace.model.iter().filter(|_| is_unreviewed).flat_map(|model| model.card.hidden.clone()));
+    hidden.extend(app.evaluation.model.iter().filter(|_| is_unreviewed).flat_map(|model| model.card.hidden.clone()));
     lines.extend(heading(&app.without_folder(&format!("Fields · {}", item.record.place)), width, theme));
     lines.extend(fields(&item.record, &hidden, width, theme));
     let title = queue.role_text(&item.record, Role::Title);

@@ -61,7 +61,7 @@ impl App {
             return;
         }
         *sections = Some((row, Vec::new()));
-        let (queue, Some(model)) = (self.workspace.queue.clone(), self.workspace.model.clone()) else { return };
+        let (queue, Some(model)) = (self.evaluation.queue.clone(), self.evaluation.model.clone()) else { return };
         self.start(
             Lane::Detail,
             move || Ok(model.scorer.sections(&model.card, &queue, row as usize, &item.record)),
@@ -106,7 +106,7 @@ pub fn draw(screen: &mut Screen, app: &App, page: &Page, over: Rect) {
     let width = usize::from(over.width).min(widest) - 4;
     let (title, subtitle, lines) = match &page.subject {
         Subject::Help => ("Help".to_owned(), String::new(), help(app, width)),
-        Subject::Warnings => ("Warnings".to_owned(), app.workspace.request.title(), warnings(app, width)),
+        Subject::Warnings => ("Warnings".to_owned(), app.evaluation.request.title(), warnings(app, width)),
         Subject::Item(sections) => detail::of_item(app, sections.as_ref(), width),
         Subject::Closure(closure) => detail::of_closure(app, closure, width),
     };

@@ -4,12 +4,12 @@ use ratatui::layout::Rect;
 use tui_input::Input;
 
 use super::Dialog;
+use crate::dataset::filter::is_hidden;
 use crate::queue::Role;
 use crate::tui::action::{Action, Motion, View};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::screen::Screen;
-use crate::workspace::select::is_hidden;
 
 const PAGE: usize = 12;
 const UNFOLDED: &str = "(nothing)";
@@ -34,29 +34,31 @@ impl Picker {
 impl App {
     pub fn field_choices(&self) -> Vec<String> {
         let hidden = self.hidden_fields();
-        let names = self.workspace.key_names().into_iter();
+        let names = self.evaluation.key_names().into_iter();
         names.filter(|name| !(is_hidden(name, &hidden) || self.preferences.blind && name == "truth")).collect()
     }
 
     pub fn choose_field(&mut self) {
-        let (workspace, mut choices) = (&self.workspace, self.field_choices());
+        let (evaluation, mut choices) = (&self.evaluation, self.field_choices());
         let title = match self.view {
             View::Slices => "Slice by",
             View::Model => {
                 // Learning from the truth itself, or from a period, would say nothing of the next item.
                 let given = |name: &String| {
-                    [Role::Truth, Role::Time, Role::Id].iter().any(|role| workspace.queue.roles.get(role) == Some(name))
+                    [Role::Truth, Role::Time, Role::Id]
+                        .iter()
+                        .any(|role| evaluation.queue.roles.get(role) == Some(name))
                 };
                 choices.retain(|name| {
-                    workspace.queue.find_field(name).is_some()
+                    evaluation.queue.find_field(name).is_some()
                         && !given(name)
-                        && !is_hidden(name, &workspace.mapping.withhold)
+                        && !is_hidden(name, &evaluation.mapping.withhold)
                 });
-                choices.splice(..0, (workspace.mapping.keys.len() > 1).then(|| workspace.mapping.keys.join(", ")));
+                choices.splice(..0, (evaluation.mapping.keys.len() > 1).then(|| evaluation.mapping.keys.join(", ")));
                 "Items are alike when they share"
             }
             _ => {
-                let group = workspace.queue.roles.get(&Role::Group);
+                let group = evaluation.queue.roles.get(&Role::Group);
                 choices.sort_by_key(|name| Some(name) != group);
                 choices.splice(..0, self.list.query.fold.as_ref().map(|_| UNFOLDED.to_owned()));
                 "Fold by"
@@ -84,8 +86,8 @@ impl App {
         match (chosen, self.view) {
             (None, _) => self.dialog = Some(Dialog::Picker(picker)),
             (Some(field), View::Slices) => self.slice_by(field),
-            (Some(keys), View::Model) if keys == self.workspace.mapping.keys.join(", ") => {
-                self.score_by_history(self.workspace.mapping.keys.clone())
+            (Some(keys), View::Model) if keys == self.evaluation.mapping.keys.join(", ") => {
+                self.score_by_history(self.evaluation.mapping.keys.clone())
             }
             (Some(key), View::Model) => self.score_by_history(vec![key]),
             (Some(field), _) => self.change_query(|query| {

@@ -8,15 +8,15 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::Dialog;
+use crate::dataset::filter::Filter;
+use crate::explain::format::rounded;
 use crate::policy::{Bar, Floor, Goals};
-use crate::report::format::rounded;
 use crate::store::Search;
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
 use crate::tui::panels::AuditList;
 use crate::tui::screen::{Screen, Target};
 use crate::tui::text::wrapped;
-use crate::workspace::select::Filter;
 
 pub struct Prompt {
     pub question: Question,
@@ -38,21 +38,21 @@ impl Prompt {
 
 impl App {
     pub fn ask(&mut self, question: Question) {
-        let (workspace, query) = (&self.workspace, &self.list.query);
+        let (evaluation, query) = (&self.evaluation, &self.list.query);
         let text = match question {
             Question::SavePolicy | Question::SaveReport | Question::Export if self.loading.is_partial() => {
                 return self.fail("The queue is still being read.");
             }
             Question::SaveModel if self.what_if.card.is_none() => return self.fail("There is no model to save."),
-            Question::Bar if !workspace.cut.has_number() => {
+            Question::Bar if !evaluation.cut.has_number() => {
                 return self.fail("The queue has no confidence or score to cut.");
             }
             Question::Note if self.list.current().is_none() => return,
-            Question::Bar => workspace.setting.bar.to_string(),
-            Question::Floor => workspace.setting.floor.name(&workspace.queue.scale).to_owned(),
-            Question::Target => format!("{}%", rounded(workspace.goals.max_miss * 100.0, 8)),
-            Question::Minutes => workspace.goals.minutes.to_string(),
-            Question::Budget => workspace.goals.budget.map(|budget| budget.to_string()).unwrap_or_default(),
+            Question::Bar => evaluation.setting.bar.to_string(),
+            Question::Floor => evaluation.setting.floor.name(&evaluation.queue.scale).to_owned(),
+            Question::Target => format!("{}%", rounded(evaluation.goals.max_miss * 100.0, 8)),
+            Question::Minutes => evaluation.goals.minutes.to_string(),
+            Question::Budget => evaluation.goals.budget.map(|budget| budget.to_string()).unwrap_or_default(),
             Question::Search => query.search.clone().unwrap_or_default(),
             Question::Filter => query.filter.as_ref().map(|filter| filter.text().to_owned()).unwrap_or_default(),
             Question::AuditSearch => self.audit.search.clone(),
@@ -80,15 +80,15 @@ impl App {
     }
 
     fn answer(&mut self, question: Question, text: &str) -> Result<()> {
-        let (given, goals) = (Some(text).filter(|text| !text.is_empty()), &mut self.workspace.goals);
+        let (given, goals) = (Some(text).filter(|text| !text.is_empty()), &mut self.evaluation.goals);
         let mistake = |message: String| eyre!(message);
         match question {
             Question::Bar => {
                 let bar: Bar = text.parse().map_err(mistake)?;
-                self.workspace.cut.check(bar)?;
+                self.evaluation.cut.check(bar)?;
                 self.set_bar(bar);
             }
-            Question::Floor => self.set_floor(Floor::parse(text, &self.workspace.queue.scale)?),
+            Question::Floor => self.set_floor(Floor::parse(text, &self.evaluation.queue.scale)?),
             Question::Target => {
                 let target = Goals::parse_share(text).map_err(mistake)?;
                 goals.max_miss_edited |= std::mem::replace(&mut goals.max_miss, target) != target;
@@ -97,7 +97,7 @@ impl App {
             Question::Budget => goals.budget = given.map(Goals::parse_amount).transpose().map_err(mistake)?,
             Question::Search => self.change_query(|query| query.search = given.map(String::from)),
             Question::Filter => {
-                let filter = given.map(|text| Filter::new(text, &self.workspace)).transpose()?;
+                let filter = given.map(|text| Filter::new(text, &self.evaluation)).transpose()?;
                 let reveals = filter
                     .as_ref()
                     .is_some_and(|filter| self.preferences.blind && filter.reveals(&self.hidden_fields()));
@@ -106,7 +106,7 @@ impl App {
             }
             Question::AuditSearch => {
                 if self.audit.list != AuditList::Reviews {
-                    Search::typed(text, &self.workspace.request.zone)?;
+                    Search::typed(text, &self.evaluation.request.zone)?;
                 }
                 self.search_audit(text.to_owned());
             }
@@ -135,7 +135,7 @@ fn title_and_hint(app: &App, question: Question) -> (&'static str, String) {
         Question::Bar => ("Bar", hint("A number such as 0.85 or 85%, or none to close nothing.")),
         Question::Floor => (
             "Floor",
-            app.workspace.queue.scale.names().iter().map(|name| format!("{name}, ")).collect::<String>() + "off",
+            app.evaluation.queue.scale.names().iter().map(|name| format!("{name}, ")).collect::<String>() + "off",
         ),
         Question::Target => (
             "Miss target",

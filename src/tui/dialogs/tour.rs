@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
+use crate::explain::format::{amount, count, counted, hours, percent};
+use crate::explain::sentences::certificate_in_full;
 use crate::policy::{Bar, Floor, Load, Outcome, Setting};
 use crate::queue::Truth;
-use crate::report::format::{amount, count, counted, hours, percent};
-use crate::report::sentences::certificate_in_full;
 use crate::tui::action::{Action, Way};
 use crate::tui::app::App;
 use crate::tui::list::{Query, Sort};
@@ -50,10 +50,10 @@ impl Tour {
 
 impl App {
     pub fn can_tour(&self) -> bool {
-        let workspace = &self.workspace;
-        let can_miss = workspace.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
-        let has_floor = !workspace.queue.scale.is_empty() && !self.model_gives_severity();
-        can_miss && has_floor && workspace.axis.is_some() && !self.preferences.blind
+        let evaluation = &self.evaluation;
+        let can_miss = evaluation.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
+        let has_floor = !evaluation.queue.scale.is_empty() && !self.model_gives_severity();
+        can_miss && has_floor && evaluation.axis.is_some() && !self.preferences.blind
     }
 
     pub fn start_tour(&mut self) {
@@ -67,15 +67,15 @@ impl App {
     }
 
     fn play(&mut self, index: usize) {
-        let (workspace, Some(tour)) = (&self.workspace, &mut self.tour) else { return };
-        let (counts, scale) = (&workspace.index, &workspace.queue.scale);
+        let (evaluation, Some(tour)) = (&self.evaluation, &mut self.tour) else { return };
+        let (counts, scale) = (&evaluation.index, &evaluation.queue.scale);
         let floor = Floor::default_on(scale);
         // The strictest bar that still closes a real item when no floor stands in its way.
-        let mut strict_first = bar_stops(workspace, GLIDE_STOPS);
-        strict_first.sort_by(|a, b| workspace.cut.limit(*a).total_cmp(&workspace.cut.limit(*b)));
-        let misses = |bar: &&Bar| counts.closed(Truth::Real, Floor::Off, workspace.cut.limit(**bar)) > 0;
+        let mut strict_first = bar_stops(evaluation, GLIDE_STOPS);
+        strict_first.sort_by(|a, b| evaluation.cut.limit(*a).total_cmp(&evaluation.cut.limit(*b)));
+        let misses = |bar: &&Bar| counts.closed(Truth::Real, Floor::Off, evaluation.cut.limit(**bar)) > 0;
         let strict = strict_first.iter().find(misses).copied().unwrap_or(Bar::None);
-        let best = counts.best_bar(floor, &workspace.goals).unwrap_or(tour.before.0.bar);
+        let best = counts.best_bar(floor, &evaluation.goals).unwrap_or(tour.before.0.bar);
         let (bar, floor, cell) = match SCENES[index] {
             Scene::Start => (tour.before.0.bar, tour.before.0.floor, None),
             Scene::LooseBar => (strict_first[strict_first.len() - 1], floor, Some(Outcome::Missed)),
@@ -96,11 +96,11 @@ impl App {
         else {
             return;
         };
-        let (here, levels) = (self.setting(), self.workspace.queue.scale.len());
+        let (here, levels) = (self.setting(), self.evaluation.queue.scale.len());
         let pace = if here.bar != goal.bar {
-            let mut stops = bar_stops(&self.workspace, GLIDE_STOPS);
+            let mut stops = bar_stops(&self.evaluation, GLIDE_STOPS);
             stops.dedup();
-            let [from, to] = [here.bar, goal.bar].map(|bar| stop_of(self.workspace.cut, &stops, bar));
+            let [from, to] = [here.bar, goal.bar].map(|bar| stop_of(self.evaluation.cut, &stops, bar));
             self.set_bar(if from.abs_diff(to) <= 1 {
                 goal.bar
             } else {
@@ -147,9 +147,9 @@ impl App {
 }
 
 fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
-    let workspace = &app.workspace;
-    let figures = workspace.index.figures(tour.goal, &workspace.goals);
-    let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&workspace.queue.scale));
+    let evaluation = &app.evaluation;
+    let figures = evaluation.index.figures(tour.goal, &evaluation.goals);
+    let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&evaluation.queue.scale));
     let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, "incident"));
     let per_day = |load: &Load| load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)));
     match SCENES[tour.scene] {
@@ -181,7 +181,7 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
             format!(
                 "Lower it to {floor}, and it alone forces {} on people{}.",
                 per_day(&figures.floor_load),
-                workspace
+                evaluation
                     .goals
                     .budget
                     .map(|budget| format!(", against a budget of {}", amount(budget)))
@@ -193,7 +193,7 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
             format!(
                 "Bar {bar} with floor {floor} saves {saved} hours, leaves {} to read, and is 95% sure to miss at most {}.",
                 per_day(&figures.load),
-                percent(workspace.goals.max_miss)
+                percent(evaluation.goals.max_miss)
             ),
         ),
         Scene::Certified => ("Can it be defended?", certificate_in_full(&figures.certificate)),

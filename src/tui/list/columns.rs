@@ -51,21 +51,21 @@ impl Column {
 
 /// Columns are granted in order of need, and the title takes what is left.
 pub fn fitting(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)> {
-    let (workspace, queue) = (&app.workspace, &app.workspace.queue);
+    let (evaluation, queue) = (&app.evaluation, &app.evaluation.queue);
     let items = || visible.iter().filter_map(|row| app.list.items.get(row));
     let widest = |text: &dyn Fn(&Item) -> String| items().map(|item| text(item).width()).max().unwrap_or(0);
     let has = |role| queue.roles.contains_key(&role);
     let is_wide = width > 100;
-    let severity = queue.scale.names().iter().chain([&workspace.words.severity]).map(|name| name.width()).max();
-    let outcomes = [&workspace.words.closed, &workspace.words.escalated].map(|word| word.width());
-    let outcome = if workspace.index.total(Truth::Unlabelled) > 0 { outcomes[0].max(outcomes[1]) } else { 0 };
-    let range = workspace.model.as_ref().map(|model| model.card.range()).or(workspace.index.value_range());
+    let severity = queue.scale.names().iter().chain([&evaluation.words.severity]).map(|name| name.width()).max();
+    let outcomes = [&evaluation.words.closed, &evaluation.words.escalated].map(|word| word.width());
+    let outcome = if evaluation.index.total(Truth::Unlabelled) > 0 { outcomes[0].max(outcomes[1]) } else { 0 };
+    let range = evaluation.model.as_ref().map(|model| model.card.range()).or(evaluation.index.value_range());
     let score = if range.is_some_and(|(_, high)| (1.5..1000.0).contains(&high)) { 5 } else { 8 };
     let flags = if is_wide { widest(&|item| flags(item, true)).min(width / 4) } else { 0 };
     let needed = [
         (Column::Fold, FOLD, app.list.listing.is_folded()),
         (Column::Outcome, outcome.max(if app.list.listing.is_folded() { 10 } else { 8 }), true),
-        (Column::Score, workspace.words.score.width().clamp(score, 9), queue.score.is_some()),
+        (Column::Score, evaluation.words.score.width().clamp(score, 9), queue.score.is_some()),
         (Column::Severity, severity.unwrap_or(0).min(12), queue.severity.is_some()),
         (Column::Confidence, 6, queue.confidence.is_some()),
         (Column::Weight, 13, queue.weight.is_some()),
@@ -80,7 +80,7 @@ pub fn fitting(app: &App, width: usize, visible: &[u32]) -> Vec<(Column, usize)>
         (Column::Extra(place, heading), size.max(heading.width()), true)
     });
     let nice = [
-        (Column::Meter, SCORE_METER, workspace.model.is_some()),
+        (Column::Meter, SCORE_METER, evaluation.model.is_some()),
         (Column::Id, widest(&|item| queue.id_of(&item.record)).clamp(6, 20), has(Role::Id) && has(Role::Title)),
         (Column::Time, 12, queue.time.is_some()),
         (Column::Reason, width / 5, has(Role::Reason)),

@@ -4,14 +4,14 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::Item;
+use crate::dataset::filter::is_hidden;
+use crate::explain::format::{rounded, value};
+use crate::explain::sentences;
 use crate::queue::{Record, Role};
-use crate::report::format::{rounded, value};
-use crate::report::sentences;
 use crate::score::{Explanation, Step};
 use crate::tui::app::App;
 use crate::tui::text::{labelled, meter, padded, wrapped};
 use crate::tui::theme::Theme;
-use crate::workspace::select::is_hidden;
 
 const METER: usize = 8;
 const PRODUCT: usize = 13;
@@ -81,7 +81,7 @@ pub fn breakdown(app: &App, explanation: &Explanation, width: usize) -> Vec<Line
     let total = Span::styled(
         format!(
             "{}{:>9}",
-            padded(&app.workspace.words.score, indent - 10),
+            padded(&app.evaluation.words.score, indent - 10),
             format!("= {}", points(sum).trim().trim_start_matches('+'))
         ),
         theme.strong(),
@@ -119,14 +119,14 @@ fn with_note(
 
 /// The triager's reason, the rule that decided, what would flip it, and the model's own notes.
 pub fn reasoning(app: &App, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
-    let (theme, workspace, explanation) = (app.theme, &app.workspace, &item.explanation);
+    let (theme, evaluation, explanation) = (app.theme, &app.evaluation, &item.explanation);
     let entry =
         |label: &'static str, text: &str, style| labelled(Span::styled(label, theme.quiet()), 9, text, width, style);
-    let [why, flip] = sentences::decision(workspace, app.setting(), row as usize, explanation);
-    let rule = workspace.decider().rule(row as usize, app.setting());
+    let [why, flip] = sentences::decision(evaluation, app.setting(), row as usize, explanation);
+    let rule = evaluation.decider().rule(row as usize, app.setting());
     let mut lines = table(&explanation.table, width, theme);
     lines.extend(
-        workspace
+        evaluation
             .queue
             .role_text(&item.record, Role::Reason)
             .iter()

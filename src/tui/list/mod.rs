@@ -15,12 +15,12 @@ pub use query::{Listing, Query, SliceScope, Sort};
 pub use view::draw;
 
 use super::action::{Motion, View, Way};
-use super::app::{App, Wish};
+use super::app::{App, TerminalCommand};
 use super::cursor::Cursor;
 use super::jobs::Lane;
+use crate::explain::format::inert;
 use crate::policy::Outcome;
 use crate::queue::Record;
-use crate::report::format::inert;
 use crate::score::Explanation;
 
 /// Fetched items are forgotten once there are this many.
@@ -72,7 +72,7 @@ impl App {
     /// Lists again, with the cursor staying on its item.
     pub fn refresh_list(&mut self) {
         let inputs = query::Inputs {
-            workspace: self.workspace.clone(),
+            evaluation: self.evaluation.clone(),
             query: self.list.query.clone(),
             revision: self.list.revision,
             pinned: self.pinned,
@@ -134,11 +134,11 @@ impl App {
             return;
         }
         asked.clone_from(&rows);
-        let (workspace, revision) = (self.workspace.clone(), *revision);
+        let (evaluation, revision) = (self.evaluation.clone(), *revision);
         let fetch = move || {
-            let records = workspace.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
+            let records = evaluation.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
             let item = |(row, record): (u32, Record)| {
-                (row, Arc::new(Item { explanation: workspace.explain(row as usize, &record), record, revision }))
+                (row, Arc::new(Item { explanation: evaluation.explain(row as usize, &record), record, revision }))
             };
             Ok(rows.into_iter().zip(records).map(item).collect::<Vec<_>>())
         };
@@ -176,7 +176,7 @@ impl App {
     }
 
     pub fn next_cell(&mut self, way: Way) {
-        let counts = self.workspace.index.counts(self.setting());
+        let counts = self.evaluation.index.counts(self.setting());
         let filled = Outcome::ALL.into_iter().filter(|&cell| counts.of(cell) > 0 || Some(cell) == self.list.query.cell);
         let ring: Vec<Option<Outcome>> = [None].into_iter().chain(filled.map(Some)).collect();
         self.open_cell(way.cycle(&ring, &self.list.query.cell).flatten());
@@ -191,13 +191,13 @@ impl App {
     }
 
     pub fn sort_by(&mut self, sort: Sort) {
-        if Sort::offered(&self.workspace, self.preferences.blind).contains(&sort) {
+        if Sort::offered(&self.evaluation, self.preferences.blind).contains(&sort) {
             self.change_query(|query| (query.reversed, query.sort) = (query.sort == sort && !query.reversed, sort));
         }
     }
 
     pub fn next_sort(&mut self) {
-        let sort = Way::Up.cycle(&Sort::offered(&self.workspace, self.preferences.blind), &self.list.query.sort);
+        let sort = Way::Up.cycle(&Sort::offered(&self.evaluation, self.preferences.blind), &self.list.query.sort);
         self.change_query(|query| (query.sort, query.reversed) = (sort.unwrap_or_default(), false));
     }
 
@@ -215,8 +215,8 @@ impl App {
 
     pub fn copy_id(&mut self) {
         let Some(item) = self.list.current().and_then(|row| self.list.items.get(&row)) else { return };
-        let id = inert(&self.workspace.queue.id_of(&item.record)).into_owned();
+        let id = inert(&self.evaluation.queue.id_of(&item.record)).into_owned();
         self.tell(&format!("Copied {id}"));
-        self.wishes.push(Wish::Copy(id));
+        self.wishes.push(TerminalCommand::Copy(id));
     }
 }

@@ -6,10 +6,11 @@ use color_eyre::eyre::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::Analysis;
+use crate::dataset::Evaluation;
+use crate::dataset::filter::Filter;
 use crate::policy::{Cut, Outcome, Setting};
 use crate::queue::{FieldColumn, sorted_rows};
-use crate::workspace::Workspace;
-use crate::workspace::select::Filter;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,8 +26,8 @@ pub enum Sort {
 
 impl Sort {
     /// The first is the default.
-    pub fn offered(workspace: &Workspace, blind: bool) -> Vec<Sort> {
-        let queue = &workspace.queue;
+    pub fn offered(evaluation: &Evaluation, blind: bool) -> Vec<Sort> {
+        let queue = &evaluation.queue;
         let sorts = [
             (Sort::Score, queue.score.is_some() && !blind),
             (Sort::Severity, queue.severity.is_some()),
@@ -38,11 +39,11 @@ impl Sort {
         sorts.into_iter().filter(|(_, offered)| *offered).map(|(sort, _)| sort).collect()
     }
 
-    pub fn name(self, workspace: &Workspace) -> &str {
+    pub fn name(self, evaluation: &Evaluation) -> &str {
         match self {
-            Sort::Score => &workspace.words.score,
-            Sort::Severity => &workspace.words.severity,
-            Sort::Confidence => &workspace.words.confidence,
+            Sort::Score => &evaluation.words.score,
+            Sort::Severity => &evaluation.words.severity,
+            Sort::Confidence => &evaluation.words.confidence,
             Sort::Outcome => "outcome",
             Sort::Time => "time",
             Sort::File => "file order",
@@ -201,7 +202,7 @@ fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
 }
 
 pub struct Inputs {
-    pub workspace: Workspace,
+    pub evaluation: Evaluation,
     pub query: Query,
     pub revision: u64,
     pub pinned: Option<Setting>,
@@ -211,7 +212,7 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
-        let (workspace, query) = (&self.workspace, &self.query);
+        let (evaluation, query) = (&self.evaluation, &self.query);
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
         if cache.revision != self.revision {
             *cache = Cache { revision: self.revision, ..Cache::default() };
@@ -223,20 +224,20 @@ impl Inputs {
             Some(kept) => Arc::new(those_kept(&order, &kept)),
             None => order,
         };
-        let weights = workspace.queue.weight.as_ref();
+        let weights = evaluation.queue.weight.as_ref();
         let items =
             weights.map_or(matching.len() as u64, |weights| matching.iter().map(|&row| weights[row as usize]).sum());
         let mut listing = Listing { query: query.clone(), rows: matching.clone(), matching, items, folds: None };
         if let Some(field) = query.folded_by() {
-            self.fold(&mut listing, remembered(&mut cache.fold_keys, field, || workspace.keys(field))?);
+            self.fold(&mut listing, remembered(&mut cache.fold_keys, field, || evaluation.keys(field))?);
         }
         Ok(listing)
     }
 
     /// What deserves a look comes first: high scores, severe levels, low confidences, late times.
     fn order(&self) -> Vec<u32> {
-        let Workspace { queue, setting, cut, .. } = &self.workspace;
-        let (decider, len) = (self.workspace.decider(), queue.len());
+        let Evaluation { analysis: Analysis { queue, cut, .. }, setting, .. } = &self.evaluation;
+        let (decider, len) = (self.evaluation.decider(), queue.len());
         let sign = if self.query.reversed { -1.0 } else { 1.0 };
         let score_sign = if *cut == Cut::InvertedScore { sign } else { -sign };
         let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
@@ -253,16 +254,16 @@ impl Inputs {
 
     /// For each row, whether it is listed. `None` when all are.
     fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
-        let (workspace, query) = (&self.workspace, &self.query);
+        let (evaluation, query) = (&self.evaluation, &self.query);
         if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
             return Ok(None);
         }
         let found = query
             .search
             .as_ref()
-            .map(|text| remembered(&mut cache.search, text, || workspace.search(text, &self.hidden)));
+            .map(|text| remembered(&mut cache.search, text, || evaluation.search(text, &self.hidden)));
         let passed =
-            query.filter.as_ref().map(|filter| remembered(&mut cache.filter, filter, || filter.matches(workspace)));
+            query.filter.as_ref().map(|filter| remembered(&mut cache.filter, filter, || filter.matches(evaluation)));
         let masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
         let by_masks_alone = query.cell.is_none() && query.slice.is_none() && !query.changed && !query.unreviewed;
         if let ([only], true) = (masks.as_slice(), by_masks_alone) {
@@ -271,17 +272,17 @@ impl Inputs {
         let keys = query
             .slice
             .as_ref()
-            .map(|slice| remembered(&mut cache.slice_keys, &slice.field, || workspace.keys(&slice.field)));
+            .map(|slice| remembered(&mut cache.slice_keys, &slice.field, || evaluation.keys(&slice.field)));
         let slice = keys.transpose()?.zip(query.slice.as_ref());
         let (decider, setting, pinned) =
-            (workspace.decider(), workspace.setting, self.pinned.filter(|_| query.changed));
+            (evaluation.decider(), evaluation.setting, self.pinned.filter(|_| query.changed));
         let is_listed = |row: usize| {
             masks.iter().all(|mask| mask[row])
                 && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
                 && pinned.is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
                 && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
         };
-        let mut kept: Vec<bool> = (0..workspace.queue.len()).into_par_iter().map(is_listed).collect();
+        let mut kept: Vec<bool> = (0..evaluation.queue.len()).into_par_iter().map(is_listed).collect();
         for &row in self.reviewed.iter().filter(|_| query.unreviewed) {
             kept.get_mut(row).into_iter().for_each(|kept| *kept = false);
         }
@@ -291,7 +292,7 @@ impl Inputs {
     /// Keeps the first row of each key. A row with a blank key stands alone.
     fn fold(&self, listing: &mut Listing, keys: Arc<FieldColumn>) {
         let FieldColumn::Texts { codes, texts } = &*keys else { return };
-        let (decider, reviewed) = (self.workspace.decider(), foldhash::HashSet::from_iter(&self.reviewed));
+        let (decider, reviewed) = (self.evaluation.decider(), foldhash::HashSet::from_iter(&self.reviewed));
         let (mut rows, mut summaries, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
         for &row in listing.matching.iter() {
             let code = codes[row as usize] as usize;
@@ -304,7 +305,7 @@ impl Inputs {
             summaries[entry].rows += 1;
             summaries[entry].reviewed += u32::from(reviewed.contains(&(row as usize)));
             summaries[entry].missed +=
-                u32::from(decider.outcome(row as usize, self.workspace.setting) == Outcome::Missed);
+                u32::from(decider.outcome(row as usize, self.evaluation.setting) == Outcome::Missed);
         }
         (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, summaries }));
     }

@@ -8,9 +8,9 @@ use unicode_width::UnicodeWidthStr;
 use super::columns::{self, Column, MARGIN, SCORE_METER, extra_text};
 use super::query::Fold;
 use super::{Item, expansion};
+use crate::explain::format::{count, counted, value};
 use crate::policy::Outcome;
 use crate::queue::{Record, Role, Truth};
-use crate::report::format::{count, counted, value};
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::screen::{Pen, Screen, Target};
@@ -74,9 +74,9 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 }
 
 fn subtitle(app: &App) -> String {
-    let (list, workspace) = (&app.list, &app.workspace);
+    let (list, evaluation) = (&app.list, &app.evaluation);
     let query = &list.query;
-    let what = query.cell.map_or(workspace.words.items.as_str(), |cell| cell.name());
+    let what = query.cell.map_or(evaluation.words.items.as_str(), |cell| cell.name());
     let how_many = match list.listing.items {
         _ if list.listing.query != *query => "…".to_owned(),
         1 if query.cell.is_none() => "1 item".to_owned(),
@@ -98,19 +98,19 @@ fn subtitle(app: &App) -> String {
             .as_ref()
             .filter(|_| list.listing.is_folded())
             .map(|field| format!("{} by {field}", counted(list.listing.rows.len() as u64, "fold"))),
-        Some(format!("by {}{}", query.sort.name(workspace), if query.reversed { ", reversed" } else { "" })),
+        Some(format!("by {}{}", query.sort.name(evaluation), if query.reversed { ", reversed" } else { "" })),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn nothing_listed(app: &App) -> String {
-    if app.loading.is_partial() && app.workspace.queue.is_empty() {
+    if app.loading.is_partial() && app.evaluation.queue.is_empty() {
         "Waiting for the first items…".to_owned()
     } else if app.list.is_stale && app.list.listing.query != app.list.query {
         "Looking…".to_owned()
-    } else if app.workspace.queue.is_empty() {
+    } else if app.evaluation.queue.is_empty() {
         "The queue has no items.".to_owned()
-    } else if app.list.query.cell == Some(Outcome::Missed) && app.workspace.index.total(Truth::Real) == 0 {
+    } else if app.list.query.cell == Some(Outcome::Missed) && app.evaluation.index.total(Truth::Real) == 0 {
         format!(
             "No item is known to be real, so no miss can be counted. {} shows the whole queue.",
             app.key(Action::Back)
@@ -125,7 +125,7 @@ fn nothing_listed(app: &App) -> String {
 }
 
 fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
-    let (words, query) = (&app.workspace.words, &app.list.query);
+    let (words, query) = (&app.evaluation.words, &app.list.query);
     pen.at(MARGIN);
     for &(column, width) in columns {
         let name = match column {
@@ -141,7 +141,7 @@ fn header(pen: &mut Pen, app: &App, columns: &[(Column, usize)]) {
             Column::Time => "time",
             Column::Id => "id",
             Column::Extra(_, heading) => heading,
-            Column::Title if !app.workspace.queue.roles.contains_key(&Role::Title) => "id",
+            Column::Title if !app.evaluation.queue.roles.contains_key(&Role::Title) => "id",
             Column::Title if app.model_gives_severity() => "subject",
             Column::Title => "title",
             Column::Flags => "flags",
@@ -204,14 +204,14 @@ fn fold_cell(app: &App, index: usize, fold: Fold, column: Column, width: usize) 
 }
 
 fn score_meter(app: &App, row: usize) -> String {
-    let range = app.workspace.model.as_ref().map(|model| model.card.range());
-    let share = range.zip(app.workspace.queue.score_of(row)).map(|((low, high), score)| (score - low) / (high - low));
+    let range = app.evaluation.model.as_ref().map(|model| model.card.range());
+    let share = range.zip(app.evaluation.queue.score_of(row)).map(|((low, high), score)| (score - low) / (high - low));
     meter(share.unwrap_or(0.0), SCORE_METER)
 }
 
 fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style) {
-    let (workspace, theme, listing) = (&app.workspace, app.theme, &app.list.listing);
-    let (queue, row) = (&workspace.queue, listing.rows[index] as usize);
+    let (evaluation, theme, listing) = (&app.evaluation, app.theme, &app.list.listing);
+    let (queue, row) = (&evaluation.queue, listing.rows[index] as usize);
     let item = app.list.items.get(&listing.rows[index]);
     let of_item = |text: &dyn Fn(&Item) -> String| item.map(|item| text(item)).unwrap_or_default();
     let number = |number: Option<f64>| {
@@ -235,11 +235,11 @@ fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style
             name => (name.to_owned(), theme.text()),
         },
         Column::Outcome => {
-            let outcome = workspace.decider().outcome(row, workspace.setting);
+            let outcome = evaluation.decider().outcome(row, evaluation.setting);
             (app.outcome_name(outcome), theme.outcome(outcome))
         }
         Column::Time => {
-            let local = queue.time_of(row).map(|time| workspace.request.zone.to_datetime(time.timestamp()));
+            let local = queue.time_of(row).map(|time| evaluation.request.zone.to_datetime(time.timestamp()));
             (local.map(|time| time.strftime("%b %d %H:%M").to_string()).unwrap_or_default(), theme.quiet())
         }
         Column::Id => (of_item(&|item| queue.id_of(&item.record)), theme.quiet()),
@@ -256,7 +256,7 @@ fn cell(app: &App, index: usize, column: Column, width: usize) -> (String, Style
 
 impl App {
     pub fn title_of(&self, row: usize, record: &Record) -> String {
-        let queue = &self.workspace.queue;
+        let queue = &self.evaluation.queue;
         match queue.title_of(row, record) {
             Some(title) if !queue.roles.contains_key(&Role::Id) && queue.len() < 100 => {
                 format!("{title} ({})", record.place.short())
@@ -271,8 +271,8 @@ impl App {
     pub fn outcome_name(&self, outcome: Outcome) -> String {
         match outcome {
             Outcome::Missed => "MISSED".to_owned(),
-            Outcome::Escalated => self.workspace.words.escalated.clone(),
-            Outcome::Closed => self.workspace.words.closed.clone(),
+            Outcome::Escalated => self.evaluation.words.escalated.clone(),
+            Outcome::Closed => self.evaluation.words.closed.clone(),
             other => other.name().to_owned(),
         }
     }

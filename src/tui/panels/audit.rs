@@ -6,9 +6,10 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::report::format::{count, counted, value};
+use crate::explain::format::{count, counted, value};
+use crate::explain::sentences;
 use crate::report::records::trail;
-use crate::report::sentences;
+use crate::state::ReviewLog;
 use crate::store::{Closure, Judgement, Sample};
 use crate::tui::action::{Action, Motion, Question, View, Way};
 use crate::tui::app::App;
@@ -16,7 +17,6 @@ use crate::tui::cursor::Cursor;
 use crate::tui::dialogs::Pending;
 use crate::tui::screen::Screen;
 use crate::tui::text::wrapped;
-use crate::workspace::reviews::Desk;
 
 /// The newest records are listed; a search or an export reaches the rest.
 const LISTED: usize = 1000;
@@ -60,9 +60,9 @@ impl Audit {
     }
 }
 
-fn find_reviews(desk: &mut Desk, search: &str) -> Result<Found> {
+fn find_reviews(review_log: &mut ReviewLog, search: &str) -> Result<Found> {
     let (mut found, search) = (Found::default(), search.to_lowercase());
-    let Some((store, _)) = desk.read_store()? else { return Ok(found) };
+    let Some((store, _)) = review_log.read_store()? else { return Ok(found) };
     store.each_review(|decision, subject| {
         let (who, what) = (decision.stamp.who.clone(), decision.action.name().to_owned());
         let cells =
@@ -82,15 +82,15 @@ impl App {
         if self.view != View::Audit || self.loading.is_partial() {
             return;
         }
-        let (list, search, workspace) = (self.audit.list, self.audit.typed_search(), self.workspace.clone());
-        let find = move |desk: &mut Desk| {
+        let (list, search, evaluation) = (self.audit.list, self.audit.typed_search(), self.evaluation.clone());
+        let find = move |review_log: &mut ReviewLog| {
             let found = if list == AuditList::Reviews {
-                find_reviews(desk, &search)?
+                find_reviews(review_log, &search)?
             } else {
-                let (closures, total) = desk.closures(&search, LISTED)?;
+                let (closures, total) = review_log.closures(&search, LISTED)?;
                 Found { closures: closures.into_iter().map(Arc::new).collect(), total, ..Found::default() }
             };
-            Ok(Found { sample: desk.sample(&workspace)?, ..found })
+            Ok(Found { sample: review_log.sample(&evaluation)?, ..found })
         };
         self.at_desk(find, |app, found| {
             app.audit.found = Some(found);
@@ -124,7 +124,7 @@ impl App {
 
     pub fn check_closure(&mut self, judgement: Judgement) {
         if let Some(closure) = self.audit.current() {
-            self.write(move |desk| desk.check(&closure, judgement), None);
+            self.write(move |review_log| review_log.check(&closure, judgement), None);
             self.move_in_audit(Motion::Line(1));
         }
     }
@@ -138,11 +138,11 @@ impl App {
     }
 
     pub fn offer_to_apply(&mut self) {
-        let (workspace, figures) = (&self.workspace, self.workspace.figures());
-        match workspace.request.needed_store_path() {
+        let (evaluation, figures) = (&self.evaluation, self.evaluation.figures());
+        match evaluation.request.needed_store_path() {
             _ if self.loading.is_partial() => self.fail("The queue is still being read."),
             _ if figures.counts.closed() == 0 => self.fail("This setting closes nothing."),
-            _ if workspace.context.at_arrival && self.model_gives_severity() => {
+            _ if evaluation.context.at_arrival && self.model_gives_severity() => {
                 self.fail(&format!(
                     "Mail is closed on how urgent it is now. Press {} first.",
                     self.key(Action::SwitchPresent)
@@ -154,10 +154,10 @@ impl App {
                     "Close {} for real, and log each in {}? Those logged already are not logged twice, and reopened ones stay open.\n\n{}\n\n{}",
                     counted(figures.counts.closed(), "item"),
                     self.without_folder(&store.display().to_string()),
-                    sentences::rule(workspace, workspace.setting),
+                    sentences::rule(evaluation, evaluation.setting),
                     sentences::certificate_in_full(&figures.certificate)
                 );
-                self.confirm("Apply", text, Pending::Apply(Box::new(workspace.clone())));
+                self.confirm("Apply", text, Pending::Apply(Box::new(evaluation.clone())));
             }
         }
     }
@@ -165,7 +165,7 @@ impl App {
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let (audit, theme) = (&app.audit, app.theme);
-    let (max_miss, width) = (app.workspace.goals.max_miss, usize::from(area.width).saturating_sub(4));
+    let (max_miss, width) = (app.evaluation.goals.max_miss, usize::from(area.width).saturating_sub(4));
     let sample = audit.found.as_ref().and_then(|found| found.sample.as_ref());
     let words = sample.map(|sample| {
         let style = if sample.meets(max_miss) { theme.good() } else { theme.caution() };

@@ -2,10 +2,10 @@
 
 use ratatui::layout::Rect;
 
+use crate::explain::format::percent;
+use crate::explain::sentences::capitalised;
 use crate::policy::{Bar, Cut, Setting};
 use crate::queue::Truth;
-use crate::report::format::percent;
-use crate::report::sentences::capitalised;
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
 use crate::tui::screen::{Screen, Target};
@@ -17,13 +17,13 @@ const LABEL: u16 = 7;
 
 /// What the bar is called, and what it does where it stands.
 pub fn caption(app: &App) -> (String, String) {
-    let (words, bar) = (&app.workspace.words, app.setting().bar);
-    let name = match app.workspace.cut {
+    let (words, bar) = (&app.evaluation.words, app.setting().bar);
+    let name = match app.evaluation.cut {
         Cut::Confidence => format!("{} bar", capitalised(&words.confidence)),
         Cut::Score | Cut::InvertedScore => format!("{} bar", capitalised(&words.score)),
         Cut::Verdict | Cut::Nothing => "Bar".to_owned(),
     };
-    let effect = match (app.workspace.cut, bar) {
+    let effect = match (app.evaluation.cut, bar) {
         (Cut::Nothing, _) => "nothing to cut".to_owned(),
         (_, Bar::None) => format!("none: nothing is {}", words.closed),
         (Cut::Confidence, _) => format!("{} at {bar} and above", words.closed),
@@ -39,15 +39,15 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     let fits = name.len() + effect.len() + 7 <= area.width.into();
     let inner = screen.panel(area, if fits { &name } else { "Bar" }, &effect);
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::Ask(Question::Bar)));
-    if app.workspace.axis.is_none() {
+    if app.evaluation.axis.is_none() {
         return screen.message(inner, &nothing_to_cut(app));
     }
     let track = Rect { x: inner.x + LABEL, width: inner.width.saturating_sub(LABEL), ..inner };
-    let stops = bar_stops(&app.workspace, track.width.into());
+    let stops = bar_stops(&app.evaluation, track.width.into());
     let tall = usize::from(inner.height).saturating_sub(2) / 2;
-    let handle = stop_of(app.workspace.cut, &stops, app.setting().bar);
+    let handle = stop_of(app.evaluation.cut, &stops, app.setting().bar);
     let counts = histogram(app, &stops);
-    let labelled = app.workspace.index.total(Truth::Real) + app.workspace.index.total(Truth::Benign) > 0;
+    let labelled = app.evaluation.index.total(Truth::Real) + app.evaluation.index.total(Truth::Benign) > 0;
     let series = if labelled {
         vec![("benign", Truth::Benign, app.theme.benign(), tall), ("real", Truth::Real, app.theme.real(), tall)]
     } else {
@@ -77,10 +77,10 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 
 fn nothing_to_cut(app: &App) -> String {
     let key = app.key(Action::Mapping);
-    let remedy = match app.workspace.cut {
-        _ if app.workspace.queue.is_empty() => return String::new(),
+    let remedy = match app.evaluation.cut {
+        _ if app.evaluation.queue.is_empty() => return String::new(),
         Cut::Verdict => return format!("No confidence or score to cut. Use --map confidence=FIELD, or press {key}."),
-        _ if app.workspace.queue.confidence.is_some() => {
+        _ if app.evaluation.queue.confidence.is_some() => {
             "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
                 .to_owned()
         }
@@ -97,14 +97,14 @@ fn nothing_to_cut(app: &App) -> String {
 
 /// A press on the handle keeps a typed bar that lies between two stops.
 fn columns(app: &App, stops: &[Bar]) -> Vec<Action> {
-    let handle = stop_of(app.workspace.cut, stops, app.setting().bar);
+    let handle = stop_of(app.evaluation.cut, stops, app.setting().bar);
     let column = |(index, &stop): (usize, &Bar)| Action::SetBar(if index == handle { app.setting().bar } else { stop });
     stops.iter().enumerate().map(column).collect()
 }
 
 /// The track alone: heavy where items close, with the handle and the pin.
 pub fn slider(screen: &mut Screen, app: &App, track: Rect) {
-    let (cut, theme, stops) = (app.workspace.cut, app.theme, bar_stops(&app.workspace, track.width.into()));
+    let (cut, theme, stops) = (app.evaluation.cut, app.theme, bar_stops(&app.evaluation, track.width.into()));
     let handle = stop_of(cut, &stops, app.setting().bar);
     let pin = app.pinned.map(|pinned| stop_of(cut, &stops, pinned.bar));
     let mut pen = screen.pen(track, 0);
@@ -124,16 +124,16 @@ pub fn slider(screen: &mut Screen, app: &App, track: Rect) {
 /// For each column, the items of each truth from its stop up to the next. On an even axis that is a
 /// density, so that stops a little further apart do not look like more items.
 fn histogram(app: &App, stops: &[Bar]) -> Vec<[f64; 3]> {
-    let workspace = &app.workspace;
+    let evaluation = &app.evaluation;
     let values: Vec<f64> = stops.iter().filter_map(|stop| stop.value()).collect();
-    let is_even = workspace.axis.as_ref().is_some_and(|axis| !axis.is_stretched());
+    let is_even = evaluation.axis.as_ref().is_some_and(|axis| !axis.is_stretched());
     let column = |stop: &Bar| {
         let Some(low) = stop.value() else { return [0.0; 3] };
         let high = values.iter().copied().find(|&next| next > low);
         let span = high
             .map(|high| high - low)
             .or_else(|| values.iter().rfind(|&&before| before < low).map(|before| low - before));
-        let counts = workspace.index.between(workspace.setting.floor, low, high.unwrap_or(f64::MAX));
+        let counts = evaluation.index.between(evaluation.setting.floor, low, high.unwrap_or(f64::MAX));
         counts.map(|count| count as f64 / span.filter(|_| is_even).unwrap_or(1.0))
     };
     stops.iter().map(column).collect()
@@ -167,18 +167,18 @@ pub fn ticks(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
 
 /// Marks the certified bars on the panel's lower border, right under their part of the track.
 fn certified_stretch(screen: &mut Screen, app: &App, area: Rect, stops: &[Bar]) {
-    let workspace = &app.workspace;
-    if app.loading.is_partial() || workspace.index.best_bar(app.setting().floor, &workspace.goals).is_none() {
+    let evaluation = &app.evaluation;
+    if app.loading.is_partial() || evaluation.index.best_bar(app.setting().floor, &evaluation.goals).is_none() {
         return;
     }
-    let handle = stop_of(workspace.cut, stops, app.setting().bar);
+    let handle = stop_of(evaluation.cut, stops, app.setting().bar);
     let certified = |column: &usize| {
         let bar = if *column == handle { app.setting().bar } else { stops[*column] };
-        workspace.index.certifies(Setting { bar, ..app.setting() }, &workspace.goals)
+        evaluation.index.certifies(Setting { bar, ..app.setting() }, &evaluation.goals)
     };
     let Some((first, last)) = (0..stops.len()).find(certified).zip((0..stops.len()).rfind(certified)) else { return };
     let (style, span) = (app.theme.good(), last - first + 1);
-    let long = format!(" certified within {} ", percent(workspace.goals.max_miss));
+    let long = format!(" certified within {} ", percent(evaluation.goals.max_miss));
     let label = if long.len() + 4 <= span { long.as_str() } else { " certified bars " };
     let mut pen = screen.pen(area, 0);
     pen.at(first).button(&"═".repeat(span), style, Action::BestBar);

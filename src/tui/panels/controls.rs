@@ -5,9 +5,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
 use super::{bar, floor, outcome};
+use crate::explain::format::{count, hours};
+use crate::explain::sentences;
 use crate::policy::Outcome;
-use crate::report::format::{count, hours};
-use crate::report::sentences;
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
 use crate::tui::screen::{Screen, Target};
@@ -41,19 +41,19 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     bar::draw(screen, app, upper);
     floor::draw(screen, app, lower, &comparison);
     outcome::draw(screen, app, matrix, &comparison);
-    let words = sentences::rule(&app.workspace, app.setting());
+    let words = sentences::rule(&app.evaluation, app.setting());
     let words = if words.width() + 2 > area.width.into() { sentences::abridged(&words) } else { words };
     screen.pen(rule, 0).at(1).put(&words, app.theme.quiet());
 }
 
 fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) {
-    let (theme, figures, workspace) = (app.theme, &comparison.now, &app.workspace);
+    let (theme, figures, evaluation) = (app.theme, &comparison.now, &app.evaluation);
     let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(31, 56) };
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).spacing(2).areas(area);
-    let bar = if !workspace.cut.has_number() { String::new() } else { app.setting().bar.to_string() };
+    let bar = if !evaluation.cut.has_number() { String::new() } else { app.setting().bar.to_string() };
     let indent = 6 + bar.len().max(5) as u16;
     screen.pen(left, 0).put("bar ", theme.quiet()).button(&bar, theme.strong(), Action::Ask(Question::Bar));
-    if workspace.axis.is_some() {
+    if evaluation.axis.is_some() {
         bar::slider(
             screen,
             app,
@@ -63,7 +63,7 @@ fn compact(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) 
         screen.pen(left, 0).at(6).put(&bar::caption(app).1, theme.quiet());
     }
     screen.pen(left, 1).put("floor", theme.quiet());
-    if workspace.queue.scale.is_empty() {
+    if evaluation.queue.scale.is_empty() {
         screen.pen(left, 1).at(6).put("none: no severity", theme.quiet());
     } else {
         let track = Rect { x: left.x + 5, y: left.y + 1, width: left.width.saturating_sub(5), height: 1 };

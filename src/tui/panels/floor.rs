@@ -4,16 +4,16 @@ use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
+use crate::explain::format::{amount, count};
+use crate::explain::sentences::capitalised;
 use crate::policy::Floor;
-use crate::report::format::{amount, count};
-use crate::report::sentences::capitalised;
 use crate::tui::action::{Action, Question};
 use crate::tui::app::App;
 use crate::tui::screen::{Screen, Target};
 use crate::tui::text::fit;
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) {
-    let (theme, words, scale) = (app.theme, &app.workspace.words, &app.workspace.queue.scale);
+    let (theme, words, scale) = (app.theme, &app.evaluation.words, &app.evaluation.queue.scale);
     let effect = match app.setting().floor {
         _ if scale.is_empty() => "none".to_owned(),
         Floor::Off => "off".to_owned(),
@@ -29,9 +29,9 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
             format!("No severity. Name its field with --map severity=FIELD, or press {}.", app.key(Action::Mapping));
         return screen.message(
             inner,
-            if app.workspace.model.as_ref().is_some_and(|model| model.card.words.items != "items") {
+            if app.evaluation.model.as_ref().is_some_and(|model| model.card.words.items != "items") {
                 "These items have no severity, so the bar decides alone."
-            } else if app.workspace.queue.is_empty() {
+            } else if app.evaluation.queue.is_empty() {
                 ""
             } else {
                 &advice
@@ -73,7 +73,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
 
 /// The levels along a track that is heavy where items always escalate.
 pub fn slider(screen: &mut Screen, app: &App, area: Rect) {
-    let (theme, scale, width) = (app.theme, &app.workspace.queue.scale, usize::from(area.width));
+    let (theme, scale, width) = (app.theme, &app.evaluation.queue.scale, usize::from(area.width));
     let floors = Floor::all(scale);
     let here = app.setting().floor.position(scale.len());
     let full: usize = floors.iter().map(|floor| floor.name(scale).width() + 2).sum();

@@ -36,7 +36,7 @@ fn hints(app: &App) -> Vec<Hint> {
             [&review[..], &[ask(Question::Note, "note"), one(Action::SelectAll, "all"), one(Action::Back, "unselect")]]
                 .concat()
         }
-        View::Queue if app.is_reviewing() || app.workspace.cut == Cut::Nothing => {
+        View::Queue if app.is_reviewing() || app.evaluation.cut == Cut::Nothing => {
             let working = [
                 one(Action::Undo, "undo"),
                 one(Action::Open, "expand"),
@@ -83,7 +83,7 @@ fn hints(app: &App) -> Vec<Hint> {
             ];
             [&looking[..], &review[..2], &[one(Action::Apply, "apply"), ask(Question::Export, "export")]].concat()
         }
-        View::Model if app.workspace.model.is_none() => vec![bar, floor],
+        View::Model if app.evaluation.model.is_none() => vec![bar, floor],
         View::Model => vec![
             (SCROLL.into(), "choose"),
             (vec![Action::Adjust(Down), Action::Adjust(Up)], "change"),

@@ -3,14 +3,14 @@
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
+use crate::explain::format::{count, counted};
 use crate::policy::Outcome;
-use crate::report::format::{count, counted};
 use crate::tui::action::{Action, View};
 use crate::tui::app::App;
 use crate::tui::screen::{Screen, Target};
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
-    let (theme, workspace, width) = (app.theme, &app.workspace, usize::from(area.width));
+    let (theme, evaluation, width) = (app.theme, &app.evaluation, usize::from(area.width));
     let gap = if width >= 120 { 3 } else { 1 };
     let tab =
         |view: View| (app.key(Action::Show(view)), if width >= 76 || view == app.view { view.name() } else { "" });
@@ -37,14 +37,14 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     if let Some(progress) = app.loading.progress() {
         pen.put(&progress, theme.caution()).skip(2);
     }
-    let counts = workspace.index.counts(app.setting());
+    let counts = evaluation.index.counts(app.setting());
     let facts = [
-        Some(format!("{} {}", count(counts.total()), workspace.words.items)).filter(|_| counts.total() != 1),
-        workspace.index.days(&workspace.goals).map(|days| counted(days.into(), "day")),
-        workspace.model.as_ref().map(|model| format!("{} model", model.card.name)),
+        Some(format!("{} {}", count(counts.total()), evaluation.words.items)).filter(|_| counts.total() != 1),
+        evaluation.index.days(&evaluation.goals).map(|days| counted(days.into(), "day")),
+        evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
         app.preferences.blind.then(|| "blind".to_owned()),
     ];
-    pen.put(&workspace.request.title(), theme.strong());
+    pen.put(&evaluation.request.title(), theme.strong());
     let excluded = format!(" · {} excluded", count(counts.of(Outcome::Excluded)));
     if counts.of(Outcome::Excluded) > 0 && excluded.width() <= pen.room() {
         pen.button(&excluded, theme.text(), Action::OpenCell(Outcome::Excluded));
@@ -58,17 +58,17 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 
 /// Lines for what must not go unseen: the warnings, and when mail is scored as of.
 pub fn notices(app: &App) -> Vec<(String, Action)> {
-    let (workspace, warnings) = (&app.workspace, app.warnings());
+    let (evaluation, warnings) = (&app.evaluation, app.warnings());
     let unreadable =
-        (workspace.index.unreadable > 0).then(|| format!("{} unreadable · ", count(workspace.index.unreadable)));
-    let warning = warnings.first().filter(|_| !workspace.queue.is_empty()).map(|first| {
+        (evaluation.index.unreadable > 0).then(|| format!("{} unreadable · ", count(evaluation.index.unreadable)));
+    let warning = warnings.first().filter(|_| !evaluation.queue.is_empty()).map(|first| {
         let all = format!("{} shows {}", app.key(Action::Warnings), counted(warnings.len() as u64, "warning"));
         (format!("⚠ {}{all}: {first}", unreadable.unwrap_or_default()), Action::Warnings)
     });
-    let has_labels = workspace.index.counts(app.setting()).labelled() > 0;
+    let has_labels = evaluation.index.counts(app.setting()).labelled() > 0;
     let present = (app.model_gives_severity() && has_labels).then(|| {
         let moments = ["now", "its arrival"];
-        let [this, other] = [workspace.context.at_arrival, !workspace.context.at_arrival]
+        let [this, other] = [evaluation.context.at_arrival, !evaluation.context.at_arrival]
             .map(|at_arrival| moments[usize::from(at_arrival)]);
         (
             format!("Each message is scored as of {this}; {} switches to {other}.", app.key(Action::SwitchPresent)),

@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::format::{count, percent, rounded};
+use crate::explain::format::{count, percent, rounded};
 use crate::score::message::{Grid, Mood, Tier};
 use crate::score::{Knob, Part};
 use crate::tui::action::Action;
@@ -52,7 +52,7 @@ fn weights(screen: &mut Screen, app: &App, area: Rect) {
         &format!("Model {}", card.name),
         if what_if.is_changed() { "what if" } else { &card.description },
     );
-    if app.workspace.goals.voided {
+    if app.evaluation.index.voided {
         let warning = " tuned on these labels: the certificate is void ";
         screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(warning, theme.bad());
     }
@@ -136,7 +136,7 @@ fn priorities(screen: &mut Screen, app: &App, grid: &Grid, area: Rect) {
     let (theme, inner) = (app.theme, screen.panel(area, "Priority matrix", "the tier is a look-up"));
     let width = (usize::from(inner.width).saturating_sub(LABEL) / 2).min(24);
     let mut header = screen.pen(inner, 0);
-    header.left(&app.workspace.words.score, LABEL, theme.quiet());
+    header.left(&app.evaluation.words.score, LABEL, theme.quiet());
     Mood::ALL.into_iter().for_each(|mood| _ = header.left(mood.name(), width, theme.quiet()));
     for (line, row) in grid.rows.iter().enumerate() {
         let mut pen = screen.pen(inner, line + 1);

@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
+use crate::explain::format::{amount, count, counted, hours, percent};
+use crate::explain::sentences;
 use crate::policy::{Cut, Figures, Outcome};
-use crate::report::format::{amount, count, counted, hours, percent};
-use crate::report::sentences;
 use crate::store::Judgement;
 use crate::tui::action::{Action, Question, View};
 use crate::tui::app::App;
@@ -19,11 +19,11 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of(app: &App) -> Comparison {
-        let workspace = &app.workspace;
-        let pinned = app.pinned.filter(|&pinned| pinned != workspace.setting);
+        let evaluation = &app.evaluation;
+        let pinned = app.pinned.filter(|&pinned| pinned != evaluation.setting);
         Comparison {
-            now: workspace.figures(),
-            pinned: pinned.map(|pinned| workspace.index.figures(pinned, &workspace.goals)),
+            now: evaluation.figures(),
+            pinned: pinned.map(|pinned| evaluation.index.figures(pinned, &evaluation.goals)),
         }
     }
 
@@ -56,7 +56,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
             app.key(Action::Review(Judgement::Benign))
         );
         let rest = Rect { y: inner.y + line as u16, height: inner.height.saturating_sub(line as u16 + 1), ..inner };
-        screen.message(rest, if app.workspace.queue.is_empty() { "" } else { &advice });
+        screen.message(rest, if app.evaluation.queue.is_empty() { "" } else { &advice });
         return load(&mut screen.pen(inner, height.saturating_sub(1)), app, comparison);
     }
     missed(&mut screen.pen(inner, line), app, comparison);
@@ -67,7 +67,7 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison)
     pen.put(&comparison.change(|figures| figures.minutes_saved / 60.0), theme.accent())
         .put(" hours saved", theme.text());
     let minutes = [
-        format!(" · {} min, at {} an item", amount(figures.minutes_saved), app.workspace.goals.minutes),
+        format!(" · {} min, at {} an item", amount(figures.minutes_saved), app.evaluation.goals.minutes),
         format!(" · {} min", amount(figures.minutes_saved)),
     ];
     if let Some(minutes) = minutes.iter().find(|text| text.width() <= pen.room()) {
@@ -98,7 +98,7 @@ fn matrix(screen: &mut Screen, app: &App, area: Rect, comparison: &Comparison) -
     let cell_width = (width.saturating_sub(label) / 2).min(full + 6);
     // In a narrow panel the changes take the place of the cells' names, which the headings also give.
     let named = cell_width + 1 >= full;
-    let words = &app.workspace.words;
+    let words = &app.evaluation.words;
     let second = (label + cell_width).min(width.saturating_sub(words.closed.width()));
     screen.pen(area, 0).at(label).put(&words.escalated, theme.quiet()).at(second).put(&words.closed, theme.quiet());
     for (line, (name, style, cells, _)) in rows.iter().enumerate() {
@@ -143,14 +143,14 @@ pub fn certificate(pen: &mut Pen, app: &App, figures: &Figures) {
     } else {
         ""
     };
-    let edited = if app.workspace.goals.max_miss_edited && pen.room() >= prefix.len() + words.len() + 18 {
+    let edited = if app.evaluation.goals.max_miss_edited && pen.room() >= prefix.len() + words.len() + 18 {
         " (target edited)"
     } else {
         ""
     };
     if app.loading.is_partial() {
         pen.put("no certificate until all is read", app.theme.quiet());
-    } else if app.workspace.cut == Cut::Nothing {
+    } else if app.evaluation.cut == Cut::Nothing {
         pen.put("nothing to certify", app.theme.quiet());
     } else {
         pen.button(&format!("{mark} {prefix}{words}{edited}"), style, Action::Show(View::Trust));
@@ -173,7 +173,7 @@ pub fn load(pen: &mut Pen, app: &App, comparison: &Comparison) {
         },
         theme.text(),
     );
-    match (load.per_day, app.workspace.goals.budget) {
+    match (load.per_day, app.evaluation.goals.budget) {
         (Some(per_day), Some(budget)) => {
             let limit = format!(" {} {}", if over { "OVER" } else { "of" }, amount(budget));
             let width = pen.room().saturating_sub(limit.len() + 1).min(30);

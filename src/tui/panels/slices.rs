@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+use crate::explain::format::{count, counted};
 use crate::policy::{self, Outcome, Slice};
 use crate::queue::FieldColumn;
-use crate::report::format::{count, counted};
 use crate::tui::action::{Action, Motion, View, Way};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
@@ -51,11 +51,11 @@ impl App {
         }
         self.slices.field = self.slices.field.take().or_else(|| self.field_choices().into_iter().next());
         let Some(field) = self.slices.field.clone() else { return };
-        let (workspace, sort, asked) = (self.workspace.clone(), self.slices.sort, field.clone());
-        let keys = self.slices.keys.clone().filter(|keys| field != "truth" && keys.len() == workspace.queue.len());
+        let (evaluation, sort, asked) = (self.evaluation.clone(), self.slices.sort, field.clone());
+        let keys = self.slices.keys.clone().filter(|keys| field != "truth" && keys.len() == evaluation.queue.len());
         let count = move || {
-            let keys = keys.map_or_else(|| workspace.keys(&field).map(Arc::new), Ok)?;
-            let mut rows = policy::slices(&workspace.queue, workspace.cut, workspace.setting, &keys);
+            let keys = keys.map_or_else(|| evaluation.keys(&field).map(Arc::new), Ok)?;
+            let mut rows = policy::slices(&evaluation.queue, evaluation.cut, evaluation.setting, &keys);
             let [missed, noise] =
                 [Outcome::Missed, Outcome::Noise].map(|cell| move |slice: &Slice| slice.counts.of(cell));
             match sort {
@@ -109,9 +109,9 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::ChooseField));
     let Some(rows) = slices.rows.as_ref().filter(|rows| !rows.is_empty()) else {
         return screen
-            .message(inner, if app.workspace.queue.is_empty() { "The queue has no items." } else { "Counting…" });
+            .message(inner, if app.evaluation.queue.is_empty() { "The queue has no items." } else { "Counting…" });
     };
-    let total = app.workspace.index.counts(app.setting());
+    let total = app.evaluation.index.counts(app.setting());
     let size = count(total.total()).len().max(7) + 1;
     let cells =
         [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed, Outcome::Escalated, Outcome::Closed];

@@ -9,9 +9,9 @@ use ratatui::widgets::canvas::{Canvas, Line as Segment};
 use unicode_width::UnicodeWidthStr;
 
 use super::bar;
+use crate::explain::format::{amount, count, hours};
+use crate::explain::sentences;
 use crate::policy::{Bar, Floor, Setting, Stop};
-use crate::report::format::{amount, count, hours};
-use crate::report::sentences;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::screen::{Screen, Target};
@@ -21,7 +21,7 @@ use crate::tui::thresholds::{bar_stops, stop_of};
 const CURVE_STOPS: usize = 41;
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
-    let floors = app.workspace.queue.scale.len() as u16 + 1;
+    let floors = app.evaluation.queue.scale.len() as u16 + 1;
     let lower_height = (floors + 3).max(area.height / 3).max(7).min(area.height / 2);
     let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(lower_height)]).areas(area);
     let halves = Layout::horizontal([
@@ -36,18 +36,18 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 }
 
 fn stops_at(app: &App, floor: Floor, bars: &[Bar]) -> Vec<Stop> {
-    let workspace = &app.workspace;
+    let evaluation = &app.evaluation;
     let run =
-        |same: &[Bar]| repeat_n(workspace.index.stop(Setting { bar: same[0], floor }, &workspace.goals), same.len());
+        |same: &[Bar]| repeat_n(evaluation.index.stop(Setting { bar: same[0], floor }, &evaluation.goals), same.len());
     bars.chunk_by(|a, b| a == b).flat_map(run).collect()
 }
 
 fn curves(screen: &mut Screen, app: &App, area: Rect) {
-    let (workspace, theme) = (&app.workspace, app.theme);
+    let (evaluation, theme) = (&app.evaluation, app.theme);
     let inner = screen.panel(area, "Hours saved", "against incidents missed");
-    let bars = bar_stops(workspace, CURVE_STOPS);
+    let bars = bar_stops(evaluation, CURVE_STOPS);
     let curves: Vec<Vec<Stop>> =
-        Floor::all(&workspace.queue.scale).into_iter().map(|floor| stops_at(app, floor, &bars)).collect();
+        Floor::all(&evaluation.queue.scale).into_iter().map(|floor| stops_at(app, floor, &bars)).collect();
     let most = |figure: fn(&Stop) -> f64| curves.iter().flatten().map(figure).fold(0.0, f64::max);
     let (most_missed, most_saved) =
         (most(|stop| stop.incidents_missed as f64).max(1.0), most(|stop| stop.minutes_saved));
@@ -103,7 +103,7 @@ fn curves(screen: &mut Screen, app: &App, area: Rect) {
     for curve in curves.iter().filter(is_current).chain(curves.iter().rev().filter(|curve| !is_current(curve))) {
         let end = curve.iter().max_by(|a, b| (point(a).1 + point(a).0).total_cmp(&(point(b).1 + point(b).0)));
         let Some(end) = end.filter(|end| end.minutes_saved > 0.0 && curves.len() > 1) else { continue };
-        let (name, (x, y)) = (end.setting.floor.name(&workspace.queue.scale), cell(end));
+        let (name, (x, y)) = (end.setting.floor.name(&evaluation.queue.scale), cell(end));
         let start = (x + 1).min(usize::from(plot.width).saturating_sub(name.width()));
         let is_free = |line: &usize| {
             labels.iter().all(|(other, span)| other != line || start > span.end || start + name.width() < span.start)
@@ -117,7 +117,7 @@ fn curves(screen: &mut Screen, app: &App, area: Rect) {
         }
     }
     for (setting, mark) in app.pinned.map(|pinned| (pinned, "◇")).into_iter().chain([(app.setting(), "●")]) {
-        let (x, y) = cell(&workspace.index.stop(setting, &workspace.goals));
+        let (x, y) = cell(&evaluation.index.stop(setting, &evaluation.goals));
         screen.pen(plot, y).at(x).put(mark, theme.strong());
     }
     let clickable = |stop: &Stop| {
@@ -128,9 +128,9 @@ fn curves(screen: &mut Screen, app: &App, area: Rect) {
 }
 
 fn sweep(screen: &mut Screen, app: &App, area: Rect) {
-    let (workspace, theme) = (&app.workspace, app.theme);
-    let inner = screen.panel(area, "Sweep", &format!("floor {}", app.setting().floor.name(&workspace.queue.scale)));
-    let (stops, page) = (workspace.sweep(&[]), usize::from(inner.height).saturating_sub(1));
+    let (evaluation, theme) = (&app.evaluation, app.theme);
+    let inner = screen.panel(area, "Sweep", &format!("floor {}", app.setting().floor.name(&evaluation.queue.scale)));
+    let (stops, page) = (evaluation.sweep(&[]), usize::from(inner.height).saturating_sub(1));
     let here = stops.iter().position(|stop| stop.setting == app.setting());
     let top = here.unwrap_or(0).saturating_sub(page / 2).min(stops.len().saturating_sub(page));
     let wide = inner.width >= 48;
@@ -141,7 +141,7 @@ fn sweep(screen: &mut Screen, app: &App, area: Rect) {
     for (line, (index, stop)) in stops.iter().enumerate().skip(top).take(page).enumerate() {
         let over = stop.load.over_budget == Some(true);
         let mut pen = screen.pen(inner, line + 1);
-        let bar = if workspace.cut.has_number() { stop.setting.bar.to_string() } else { "–".to_owned() };
+        let bar = if evaluation.cut.has_number() { stop.setting.bar.to_string() } else { "–".to_owned() };
         pen.row_button(Action::Set(stop.setting)).left(&bar, 8, theme.text()).right(
             &hours(stop.minutes_saved),
             size,
@@ -171,9 +171,9 @@ fn sweep(screen: &mut Screen, app: &App, area: Rect) {
 }
 
 fn map(screen: &mut Screen, app: &App, area: Rect) {
-    let (workspace, theme, scale) = (&app.workspace, app.theme, &app.workspace.queue.scale);
+    let (evaluation, theme, scale) = (&app.evaluation, app.theme, &app.evaluation.queue.scale);
     let inner = screen.panel(area, "Every bar × floor", "");
-    let has_budget = workspace.goals.budget.is_some();
+    let has_budget = evaluation.goals.budget.is_some();
     let legend = [("■", "both", theme.good()), ("□", "certified", theme.caution()), ("~", "in budget", theme.quiet())];
     let mut pen = screen.pen(area, usize::from(area.height).saturating_sub(1));
     pen.at(1).put(" ", theme.text());
@@ -185,8 +185,8 @@ fn map(screen: &mut Screen, app: &App, area: Rect) {
     let (floors, page) = (Floor::all(scale), usize::from(inner.height).saturating_sub(1));
     let here = app.setting().floor.position(scale.len());
     let top = (here + 1).saturating_sub(page);
-    let bars = bar_stops(workspace, grid.width.into());
-    let handle = stop_of(workspace.cut, &bars, app.setting().bar);
+    let bars = bar_stops(evaluation, grid.width.into());
+    let handle = stop_of(evaluation.cut, &bars, app.setting().bar);
     for (line, &floor) in floors.iter().skip(top).take(page).enumerate() {
         let is_current = floor == app.setting().floor;
         screen.pen(inner, line).left(
@@ -206,7 +206,7 @@ fn map(screen: &mut Screen, app: &App, area: Rect) {
         }
         pen.target(0, Target::Track(stops.iter().map(|stop| Action::Set(stop.setting)).collect()));
     }
-    if workspace.cut.has_number() {
+    if evaluation.cut.has_number() {
         bar::ticks(
             screen,
             app,
@@ -217,14 +217,14 @@ fn map(screen: &mut Screen, app: &App, area: Rect) {
 }
 
 fn load(screen: &mut Screen, app: &App, area: Rect) {
-    let (workspace, theme, figures) = (&app.workspace, app.theme, app.workspace.figures());
-    let days = workspace.index.load_by_day(app.setting());
-    let peak = days.iter().enumerate().max_by_key(|(_, day)| day.0).zip(workspace.calendar.as_ref());
+    let (evaluation, theme, figures) = (&app.evaluation, app.theme, app.evaluation.figures());
+    let days = evaluation.index.load_by_day(app.setting());
+    let peak = days.iter().enumerate().max_by_key(|(_, day)| day.0).zip(evaluation.calendar.as_ref());
     let subtitle = peak.map(|((day, load), calendar)| {
         format!("peak {} on {}", count(load.0), calendar.dates()[day].strftime("%b %-d"))
     });
     let inner = screen.panel(area, "Load a day", &subtitle.unwrap_or_default());
-    let budget = workspace.goals.budget;
+    let budget = evaluation.goals.budget;
     let verdict = sentences::budget(&figures, budget).unwrap_or_else(|| "No budget is set.".to_owned());
     if days.is_empty() {
         return screen

@@ -3,10 +3,10 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
+use crate::explain::format::{count, percent, rounded};
+use crate::explain::sentences;
 use crate::policy::{Backtest, Cut, Floor, ReliabilityBin};
 use crate::queue::{Role, Truth};
-use crate::report::format::{count, percent, rounded};
-use crate::report::sentences;
 use crate::tui::action::View;
 use crate::tui::app::App;
 use crate::tui::jobs::Lane;
@@ -28,12 +28,12 @@ impl App {
             return;
         }
         self.trust = Trust::Working;
-        let workspace = self.workspace.clone();
+        let evaluation = self.evaluation.clone();
         let split = move || {
-            Ok(workspace
+            Ok(evaluation
                 .calendar
                 .as_ref()
-                .and_then(|calendar| Backtest::split(&workspace.queue, workspace.cut, calendar)))
+                .and_then(|calendar| Backtest::split(&evaluation.queue, evaluation.cut, calendar)))
         };
         self.start(Lane::Trust, split, |app, backtest| {
             if !matches!(app.trust, Trust::Unasked) {
@@ -44,18 +44,18 @@ impl App {
 }
 
 pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
-    let (workspace, theme) = (&app.workspace, app.theme);
+    let (evaluation, theme) = (&app.evaluation, app.theme);
     let [words, plot] = Layout::horizontal([Constraint::Fill(1); 2]).areas(area);
     let width = usize::from(words.width).saturating_sub(4);
-    let certificate = workspace.figures().certificate;
+    let certificate = evaluation.figures().certificate;
     let style = if certificate.certified() { theme.good() } else { theme.caution() };
     let mut lines = wrapped(&sentences::certificate_in_full(&certificate), width, style);
-    lines.extend(wrapped(&sentences::assumptions(workspace, &certificate).join(" "), width, theme.quiet()));
+    lines.extend(wrapped(&sentences::assumptions(evaluation, &certificate).join(" "), width, theme.quiet()));
     let trial = backtest(app, width);
     if lines.len() + trial.len() + 11 <= area.height.into() {
         let method = format!(
             "The bound is Clopper-Pearson's at 5% ÷ {} for the choice of floor, so all certified settings hold together and you may drag among them.",
-            workspace.queue.scale.len().max(1)
+            evaluation.queue.scale.len().max(1)
         );
         lines.extend([vec![Line::default()], wrapped(&method, width, theme.quiet())].concat());
     }
@@ -71,11 +71,11 @@ pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
 fn backtest(app: &App, width: usize) -> Vec<Line<'static>> {
     let theme = app.theme;
     match &app.trust {
-        Trust::Ready(Some(_)) if app.workspace.index.total(Truth::Real) == 0 => {
+        Trust::Ready(Some(_)) if app.evaluation.index.total(Truth::Real) == 0 => {
             wrapped("It needs labelled incidents.", width, theme.quiet())
         }
         Trust::Ready(Some(backtest)) => {
-            let trial = backtest.trial(app.setting().floor, app.setting().bar, &app.workspace.goals);
+            let trial = backtest.trial(app.setting().floor, app.setting().bar, &app.evaluation.goals);
             let (result, drift) = sentences::backtest(&trial, backtest.split);
             let drift = drift.map_or_else(
                 || wrapped("✓ No sign of drift.", width, theme.good()),
@@ -97,35 +97,35 @@ type Bin = (String, f64, Option<f64>, u64);
 
 /// A confidence that a model supplies, such as a gap, is no claim about how often it is right.
 fn claims_a_chance(app: &App) -> bool {
-    app.workspace.cut == Cut::Confidence && app.workspace.queue.roles.contains_key(&Role::Confidence)
+    app.evaluation.cut == Cut::Confidence && app.evaluation.queue.roles.contains_key(&Role::Confidence)
 }
 
 fn bins(app: &App) -> Vec<Bin> {
-    let workspace = &app.workspace;
+    let evaluation = &app.evaluation;
     if claims_a_chance(app) {
         let bin = |bin: ReliabilityBin| (format!("{:.2}", bin.low), bin.right, Some(bin.claimed), bin.labelled);
-        return workspace.index.reliability().into_iter().map(bin).collect();
+        return evaluation.index.reliability().into_iter().map(bin).collect();
     }
-    let mut edges = workspace.axis.as_ref().map(|axis| axis.stops(11)).unwrap_or_default();
+    let mut edges = evaluation.axis.as_ref().map(|axis| axis.stops(11)).unwrap_or_default();
     edges.dedup();
     let bin = |(index, &low): (usize, &f64)| {
         let high = edges.get(index + 1).copied().unwrap_or(f64::MAX);
-        let [real, benign, _] = workspace.index.between(Floor::Off, low, high);
+        let [real, benign, _] = evaluation.index.between(Floor::Off, low, high);
         (real + benign > 0).then(|| (low.to_string(), real as f64 / (real + benign) as f64, None, real + benign))
     };
     edges.iter().enumerate().filter_map(bin).collect()
 }
 
 fn reliability(screen: &mut Screen, app: &App, area: Rect) {
-    let (workspace, theme, bins) = (&app.workspace, app.theme, bins(app));
+    let (evaluation, theme, bins) = (&app.evaluation, app.theme, bins(app));
     let is_confidence = claims_a_chance(app);
     let (title, subtitle) = if is_confidence {
         ("Reliability", "of close verdicts".to_owned())
     } else {
-        let words = &workspace.words;
+        let words = &evaluation.words;
         (
             "Share real",
-            format!("by {}", if workspace.cut == Cut::Confidence { &words.confidence } else { &words.score }),
+            format!("by {}", if evaluation.cut == Cut::Confidence { &words.confidence } else { &words.score }),
         )
     };
     let inner = screen.panel(area, title, &subtitle);
@@ -133,7 +133,7 @@ fn reliability(screen: &mut Screen, app: &App, area: Rect) {
         return screen.message(inner, "It needs labelled items with a confidence or a score.");
     }
     let width = usize::from(inner.width);
-    let mut lines = match workspace.separation {
+    let mut lines = match evaluation.separation {
         Some(separation) if separation.runs_backwards() => wrapped(
             &format!("⚠ It seems to run the wrong way (AUC {:.2}). --invert turns a score round.", separation.auc),
             width,

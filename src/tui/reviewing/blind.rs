@@ -14,10 +14,10 @@ impl App {
     pub fn hidden_fields(&self) -> Vec<String> {
         const TELLING: [Role; 6] =
             [Role::Verdict, Role::Confidence, Role::Score, Role::Truth, Role::Reason, Role::Group];
-        let workspace = &self.workspace;
-        let roles = TELLING.iter().filter_map(|role| workspace.queue.roles.get(role));
-        let stated = workspace.model.iter().flat_map(|model| &model.card.stated);
-        roles.chain(&workspace.mapping.withhold).chain(stated).filter(|_| self.preferences.blind).cloned().collect()
+        let evaluation = &self.evaluation;
+        let roles = TELLING.iter().filter_map(|role| evaluation.queue.roles.get(role));
+        let stated = evaluation.model.iter().flat_map(|model| &model.card.stated);
+        roles.chain(&evaluation.mapping.withhold).chain(stated).filter(|_| self.preferences.blind).cloned().collect()
     }
 
     pub fn refuse_when_blind(&mut self) -> bool {

@@ -15,10 +15,10 @@ use super::app::App;
 use super::dialogs::Pending;
 use super::jobs::Lane;
 use super::panels::Trust;
+use crate::explain::format::{amount, count, counted};
 use crate::queue::Truth;
-use crate::report::format::{amount, count, counted};
+use crate::state::{Change, ReviewLog};
 use crate::store::{Judgement, Review};
-use crate::workspace::reviews::{Change, Desk};
 
 /// Past this many changes, building the index again is quicker than looking through them.
 const MOST_PATCHES: usize = 200;
@@ -26,7 +26,7 @@ const MOST_PATCHES: usize = 200;
 #[derive(Default)]
 pub struct Reviews {
     /// Used only on the lane of writes.
-    desk: Arc<Mutex<Option<Desk>>>,
+    review_log: Arc<Mutex<Option<ReviewLog>>>,
     standing: HashMap<u32, Review>,
     /// The truth of every row that a decision was ever about.
     pub truths: HashMap<u32, Truth>,
@@ -48,16 +48,17 @@ impl App {
     /// Runs `work` at the desk, after every earlier write.
     pub fn at_desk<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&mut Desk) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&mut ReviewLog) -> Result<T> + Send + 'static,
         finish: impl FnOnce(&mut App, T) + Send + 'static,
     ) {
         if !self.reviews.is_attached {
             return self.fail("The queue is still being read.");
         }
-        let desk = self.reviews.desk.clone();
+        let review_log = self.reviews.review_log.clone();
         let work = move || {
             work(
-                desk.lock()
+                review_log
+                    .lock()
                     .unwrap_or_else(PoisonError::into_inner)
                     .as_mut()
                     .ok_or_eyre("the store could not be opened")?,
@@ -69,11 +70,11 @@ impl App {
     /// Writes at the desk, and then shows the rows that changed and `message`.
     pub fn write(
         &mut self,
-        work: impl FnOnce(&mut Desk) -> Result<Vec<Change>> + Send + 'static,
+        work: impl FnOnce(&mut ReviewLog) -> Result<Vec<Change>> + Send + 'static,
         message: Option<String>,
     ) {
         self.at_desk(
-            move |desk| Ok((work(desk)?, desk.reviewed_today()?)),
+            move |review_log| Ok((work(review_log)?, review_log.reviewed_today()?)),
             move |app, (changes, today)| {
                 app.take_changes(changes, today);
                 message.inspect(|message| app.tell(message));
@@ -82,18 +83,18 @@ impl App {
     }
 
     pub fn attach_desk(&mut self) {
-        let (slot, workspace) = (self.reviews.desk.clone(), self.workspace.clone());
+        let (slot, evaluation) = (self.reviews.review_log.clone(), self.evaluation.clone());
         let is_first = !std::mem::replace(&mut self.reviews.is_attached, true);
         let attach = move || {
             let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-            let (changes, desk) = match &mut *slot {
-                Some(desk) => (desk.move_to(&workspace)?, desk),
+            let (changes, review_log) = match &mut *slot {
+                Some(review_log) => (review_log.move_to(&evaluation)?, review_log),
                 empty => {
-                    let desk = empty.insert(Desk::open(&workspace)?);
-                    (desk.catch_up()?, desk)
+                    let review_log = empty.insert(ReviewLog::open(&evaluation)?);
+                    (review_log.catch_up()?, review_log)
                 }
             };
-            Ok((changes, desk.reviewed_today()?, if is_first { desk.recall()? } else { None }))
+            Ok((changes, review_log.reviewed_today()?, if is_first { review_log.recall()? } else { None }))
         };
         self.start(Lane::Writes, attach, |app, (changes, today, bookmark)| {
             app.take_changes(changes, today);
@@ -103,7 +104,7 @@ impl App {
 
     pub fn catch_up(&mut self) {
         if self.reviews.is_attached {
-            self.write(Desk::catch_up, None);
+            self.write(ReviewLog::catch_up, None);
         }
     }
 
@@ -131,13 +132,15 @@ impl App {
 
     /// Brings the matrix into line with the reviews.
     pub fn count_reviews(&mut self) {
-        let workspace = &mut self.workspace;
+        let evaluation = &mut self.evaluation;
         let uncounted = self.reviews.truths.iter().map(|(&row, &truth)| (row as usize, truth));
         let uncounted: Vec<(usize, Truth)> =
-            uncounted.filter(|&(row, truth)| workspace.queue.truth[row] != truth).collect();
+            uncounted.filter(|&(row, truth)| evaluation.queue.truth[row] != truth).collect();
         self.reviews.patches += uncounted.len();
         if uncounted.len() <= MOST_PATCHES {
-            uncounted.into_iter().for_each(|(row, truth)| workspace.index.relabel(&mut workspace.queue, row, truth));
+            uncounted
+                .into_iter()
+                .for_each(|(row, truth)| evaluation.analysis.index.relabel(&mut evaluation.analysis.queue, row, truth));
         }
         if self.reviews.patches > MOST_PATCHES {
             self.rebuild();
@@ -170,7 +173,7 @@ impl App {
         }
         let message = (rows.len() > 1)
             .then(|| format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name()));
-        self.write(move |desk| desk.review(&rows, judgement), message);
+        self.write(move |review_log| review_log.review(&rows, judgement), message);
         self.reviews.has_decided = true;
         // The cursor moves on at once, so that a quick second key is never about the same item.
         if std::mem::take(&mut self.list.selected).is_empty() {
@@ -187,19 +190,19 @@ impl App {
         let rows = self.rows_in_hand();
         if !rows.is_empty() && !text.is_empty() {
             let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
-            self.write(move |desk| desk.note(&rows, &text), Some(message));
+            self.write(move |review_log| review_log.note(&rows, &text), Some(message));
         }
     }
 
     pub fn undo(&mut self) {
         self.at_desk(
-            |desk| Ok((desk.undo()?, desk.reviewed_today()?)),
+            |review_log| Ok((review_log.undo()?, review_log.reviewed_today()?)),
             |app, (undone, today)| {
                 let Some(undone) = undone else { return app.fail("There is nothing to undo.") };
                 app.list.seek = undone.changes.first().map(|change| change.row as u32);
                 let item = app.list.seek.filter(|_| undone.items == 1).and_then(|row| app.list.items.get(&row));
                 let what =
-                    item.map_or(counted(undone.items as u64, "item"), |item| app.workspace.queue.id_of(&item.record));
+                    item.map_or(counted(undone.items as u64, "item"), |item| app.evaluation.queue.id_of(&item.record));
                 app.take_changes(undone.changes, today);
                 app.refresh_list();
                 app.tell(&format!("Undone: {}, on {what}.", undone.action.name()));
@@ -260,11 +263,11 @@ impl App {
     }
 
     pub fn local_time(&self, time: jiff::Timestamp) -> String {
-        self.workspace.request.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+        self.evaluation.request.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
     }
 
     pub fn review_progress(&self) -> Option<String> {
-        let budget = self.workspace.goals.budget.map(|budget| format!(" of {}", amount(budget))).unwrap_or_default();
+        let budget = self.evaluation.goals.budget.map(|budget| format!(" of {}", amount(budget))).unwrap_or_default();
         self.is_reviewing().then(|| format!("{}{budget} reviewed today", count(self.reviews.today)))
     }
 }

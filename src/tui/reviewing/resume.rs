@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::filter::Filter;
 use crate::policy::Outcome;
+use crate::state::Bookmark;
 use crate::tui::action::View;
 use crate::tui::app::App;
 use crate::tui::list::{Query, Sort};
-use crate::workspace::reviews::Bookmark;
-use crate::workspace::select::Filter;
 
 /// The list as the analyst left it.
 #[derive(Default, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ impl App {
         let (cell, filter) = (cell.map(|cell| cell.name().to_owned()), filter.map(|filter| filter.text().to_owned()));
         let place = Place { sort, reversed, unreviewed, cell, filter, search, fold };
         let Some(row) = self.list.current().filter(|_| self.reviews.is_attached) else { return };
-        self.at_desk(move |desk| desk.remember(row as usize, &serde_json::to_string(&place)?), |_, ()| {});
+        self.at_desk(move |review_log| review_log.remember(row as usize, &serde_json::to_string(&place)?), |_, ()| {});
     }
 
     pub fn before_quitting(&mut self) {
@@ -44,9 +44,9 @@ impl App {
         if self.list.cursor.at > 0 || self.list.query.widened().is_some() || self.view != View::Queue {
             return;
         }
-        let filter = filter.and_then(|text| Filter::new(&text, &self.workspace).ok());
+        let filter = filter.and_then(|text| Filter::new(&text, &self.evaluation).ok());
         let query = Query {
-            sort: if Sort::offered(&self.workspace, blind).contains(&sort) { sort } else { self.list.query.sort },
+            sort: if Sort::offered(&self.evaluation, blind).contains(&sort) { sort } else { self.list.query.sort },
             cell: Outcome::ALL.into_iter().find(|outcome| !blind && cell.as_deref() == Some(outcome.name())),
             filter: filter.filter(|filter| !blind || !filter.reveals(&self.hidden_fields())),
             fold: fold.filter(|field| self.field_choices().contains(field)),

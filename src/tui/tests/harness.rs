@@ -6,13 +6,13 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
+use crate::dataset::Request;
 use crate::demo::{self, Order};
 use crate::policy::Outcome;
 use crate::read::Input;
 use crate::tui::app::App;
 use crate::tui::jobs::Lane;
 use crate::tui::{Preferences, frame};
-use crate::workspace::Request;
 
 pub struct Driver {
     pub app: App,
@@ -52,7 +52,7 @@ impl Driver {
         self.app.before_quitting();
         self.settle();
         let preferences = Preferences { blind, ..self.app.preferences.clone() };
-        self.app = App::new(Request::clone(&self.app.workspace.request), preferences).unwrap();
+        self.app = App::new(Request::clone(&self.app.evaluation.request), preferences).unwrap();
         self.settle()
     }
 
@@ -154,7 +154,7 @@ impl Driver {
 
     /// Caught, noise, cleared, missed.
     pub fn cells(&self) -> [u64; 4] {
-        let counts = self.app.workspace.figures().counts;
+        let counts = self.app.evaluation.figures().counts;
         [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed].map(|cell| counts.of(cell))
     }
 

@@ -57,12 +57,12 @@ fn pester(mut driver: Driver, seed: u64, events: usize) {
         }
         driver.draw();
     }
-    let workspace = &driver.settle().app.workspace;
+    let evaluation = &driver.settle().app.evaluation;
     let mut counted = crate::policy::Counts::default();
-    (0..workspace.queue.len()).for_each(|row| {
-        counted.add(workspace.decider().outcome(row, workspace.setting), workspace.queue.weight_of(row))
+    (0..evaluation.queue.len()).for_each(|row| {
+        counted.add(evaluation.decider().outcome(row, evaluation.setting), evaluation.queue.weight_of(row))
     });
-    assert_eq!(workspace.figures().counts, counted);
+    assert_eq!(evaluation.figures().counts, counted);
 }
 
 #[test]

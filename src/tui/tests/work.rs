@@ -4,9 +4,9 @@ use crossterm::event::Event;
 use crossterm::event::MouseEventKind::{Down, Drag, Up};
 
 use super::harness::Driver;
+use crate::dataset::{PolicyFile, QueueLoader, Request};
 use crate::policy::Bar;
-use crate::tui::app::Wish;
-use crate::workspace::{Opened, PolicyFile, Request};
+use crate::tui::app::TerminalCommand;
 
 const QUEUE: &str = "\
 id,time,title,host,severity,verdict,confidence,truth
@@ -56,7 +56,7 @@ fn search_filter_sort_and_copy() {
     assert_eq!(driver.keys("/SCAN\n").listed(), [0, 4]);
     assert_eq!(driver.keys("\x1Bfseverity >= medium and host == db and time <= 2026-03-01\n").listed(), [1]);
     assert_eq!(driver.keys("\x1Bs").listed(), [2, 0, 5, 3, 4, 1]);
-    assert_eq!(driver.keys("y").app.wishes, [Wish::Copy("c".to_owned())]);
+    assert_eq!(driver.keys("y").app.wishes, [TerminalCommand::Copy("c".to_owned())]);
     driver.keys("fhots == db\n").shows("no such field");
 }
 
@@ -78,9 +78,9 @@ fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
     let mut driver = Driver::csv(QUEUE);
     let path = driver.folder.path().join("p.toml");
     driver.keys(&format!("B0.7\n[T10%\nw{}\n", path.display())).shows("NOT certified");
-    let request = Request { inputs: driver.app.workspace.request.inputs.clone(), ..PolicyFile::read(&path).unwrap() };
-    let again = Opened::new(request).unwrap().load(|_| Ok(())).unwrap();
-    assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.app.workspace.figures(), true));
+    let request = Request { inputs: driver.app.evaluation.request.inputs.clone(), ..PolicyFile::read(&path).unwrap() };
+    let again = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap();
+    assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.app.evaluation.figures(), true));
     driver.keys(&format!("w{}\n", path.display())).shows("Replace").keys("n");
     driver.keys(&format!("w{}\n", path.with_file_name("queue").display())).shows("never overwritten");
 }
@@ -162,7 +162,7 @@ fn only_a_confirmed_apply_closes_and_a_closure_can_be_reopened() {
 #[test]
 fn a_changed_weight_rescores_and_voids_the_certificate_until_reset() {
     let mut driver = Driver::demo("alerts", None);
-    let score = |driver: &Driver| driver.app.workspace.queue.score_of(0).unwrap();
+    let score = |driver: &Driver| driver.app.evaluation.queue.score_of(0).unwrap();
     let before = score(&driver);
     assert!(score(driver.keys("6→→→→→").shows("void")) > before);
     assert_eq!(score(driver.keys("0").lacks("void").shows("✓")), before);
@@ -173,16 +173,16 @@ fn a_broken_model_file_keeps_the_last_good_model() {
     let mut driver = Driver::demo("alerts", Some(50));
     let flat = "name = \"flat\"\nrange = [0, 20]\n[[signal]]\nname = \"none\"\nweight = 20\ndefault = 1\n";
     driver.app.model_file_changed(crate::score::Scorecard::parse(flat, "own.toml"));
-    assert_eq!(driver.settle().app.workspace.queue.score_of(0), Some(20.0));
+    assert_eq!(driver.settle().app.evaluation.queue.score_of(0), Some(20.0));
     driver.app.model_file_changed(crate::score::Scorecard::parse("name = 3", "own.toml"));
-    assert_eq!(driver.settle().shows("last good model").app.workspace.queue.score_of(0), Some(20.0));
+    assert_eq!(driver.settle().shows("last good model").app.evaluation.queue.score_of(0), Some(20.0));
 }
 
 #[test]
 fn a_cell_of_the_priority_matrix_changes_its_messages_tier() {
     let mut driver = Driver::demo("messages", Some(300));
     let critical = |driver: &Driver| {
-        driver.app.workspace.queue.severity.as_ref().unwrap().iter().filter(|level| level.0 == 3).count()
+        driver.app.evaluation.queue.severity.as_ref().unwrap().iter().filter(|level| level.0 == 3).count()
     };
     assert!(critical(&driver) > 0);
     assert_eq!(critical(driver.keys("6←").shows("‹High›")), 0);
@@ -194,7 +194,7 @@ fn an_unfamiliar_file_is_mapped_on_screen() {
     driver.shows("Mapping").shows("bogus · legit");
     driver.keys("→↓←←←←←↓→→→↓←←←←\n").shows("Truth").keys("→↓→→\n").shows("Severities").keys("→\n");
     assert_eq!(driver.shows("Save this mapping").keys("\x1B").cells(), [2, 0, 1, 0]);
-    assert_eq!(driver.app.workspace.queue.scale.names(), ["3", "1"]);
+    assert_eq!(driver.app.evaluation.queue.scale.names(), ["3", "1"]);
 }
 
 #[test]

@@ -11,22 +11,22 @@ pub use view::draw;
 
 use self::steps::{fields_step, value_steps};
 use super::Dialog;
+use crate::dataset::{QueueLoader, Request};
 use crate::policy::Cut;
 use crate::queue::{DecimalMark, Role};
-use crate::read::{DateOrder, FieldNames, Mapping, Question};
+use crate::read::{DateOrder, FieldNames, Mapping, MappingQuestion};
 use crate::tui::action::{self, Action, Way};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::jobs::Lane;
-use crate::workspace::{Opened, Request};
 
 const TRUTHS: [&str; 3] = ["real", "benign", "neither"];
 const VERDICTS: [&str; 2] = ["close", "escalate"];
 
 pub struct Mapper {
-    opened: Arc<Opened>,
+    loader: Arc<QueueLoader>,
     /// Why the queue could not be read.
-    failure: Option<(Question, Report)>,
+    failure: Option<(MappingQuestion, Report)>,
     steps: Vec<Step>,
     at: usize,
     cursor: Cursor,
@@ -45,7 +45,7 @@ enum Kind {
     Truths,
     Verdicts,
     Severities,
-    Doubt(Question),
+    Doubt(MappingQuestion),
 }
 
 struct Row {
@@ -78,8 +78,8 @@ impl Kind {
             Kind::Truths => TRUTHS.into(),
             Kind::Verdicts => VERDICTS.into(),
             Kind::Severities => vec!["← less severe", "→ more severe"],
-            Kind::Doubt(Question::Scale) => vec!["0 to 1", "0 to 100"],
-            Kind::Doubt(Question::DateOrder) => vec!["day first", "month first"],
+            Kind::Doubt(MappingQuestion::Scale) => vec!["0 to 1", "0 to 100"],
+            Kind::Doubt(MappingQuestion::DateOrder) => vec!["day first", "month first"],
             Kind::Doubt(_) => vec!["1,234.5", "1.234,5"],
         }
     }
@@ -103,9 +103,9 @@ impl Step {
 impl Mapper {
     /// The request as the steps so far have changed it.
     fn request(&self) -> Request {
-        let mut request = Request::clone(&self.opened.request);
-        let mapping = &mut request.opening.mapping;
-        *mapping = Mapping { fields: Default::default(), ..self.opened.loader.mapping.clone() };
+        let mut request = Request::clone(&self.loader.request);
+        let mapping = &mut request.read_options.mapping;
+        *mapping = Mapping { fields: Default::default(), ..self.loader.reader.mapping.clone() };
         for step in self.steps.iter().filter(|step| step.is_needed) {
             let with = |choice: usize| {
                 step.rows
@@ -125,8 +125,8 @@ impl Mapper {
                 Kind::Truths => [mapping.real, mapping.benign, mapping.neither] = [0, 1, 2].map(with),
                 Kind::Verdicts => mapping.close = with(0),
                 Kind::Severities => mapping.levels = step.rows.iter().map(|row| row.name.clone()).collect(),
-                Kind::Doubt(Question::Scale) => mapping.scale = first.map(|choice| [1, 100][choice]),
-                Kind::Doubt(Question::DateOrder) => {
+                Kind::Doubt(MappingQuestion::Scale) => mapping.scale = first.map(|choice| [1, 100][choice]),
+                Kind::Doubt(MappingQuestion::DateOrder) => {
                     mapping.date_order = first.map(|choice| [DateOrder::Dmy, DateOrder::Mdy][choice])
                 }
                 Kind::Doubt(_) => {
@@ -137,7 +137,7 @@ impl Mapper {
         let has = |role: Role| mapping.fields.get(&role).is_some_and(|field| !field.names().is_empty());
         let (has_severity, roles_stay) = (
             has(Role::Severity),
-            Role::ALL.iter().all(|&role| has(role) == self.opened.loader.roles().contains_key(&role)),
+            Role::ALL.iter().all(|&role| has(role) == self.loader.reader.roles().contains_key(&role)),
         );
         request.floor = request
             .floor
@@ -177,14 +177,14 @@ impl Mapper {
 }
 
 impl App {
-    pub fn open_mapping(&mut self, failure: Option<(Question, Report)>) {
-        let Some(opened) = self.loading.opened.clone() else { return };
+    pub fn open_mapping(&mut self, failure: Option<(MappingQuestion, Report)>) {
+        let Some(loader) = self.loading.loader.clone() else { return };
         if failure.is_none() && self.refuse_when_blind() {
             return;
         }
-        let steps = vec![fields_step(&opened)];
+        let steps = vec![fields_step(&loader)];
         self.dialog =
-            Some(Dialog::Mapping(Box::new(Mapper { opened, failure, steps, at: 0, cursor: Cursor::default() })));
+            Some(Dialog::Mapping(Box::new(Mapper { loader, failure, steps, at: 0, cursor: Cursor::default() })));
     }
 
     pub(super) fn mapper_takes(&mut self, mut mapper: Box<Mapper>, action: Action) {
@@ -205,11 +205,11 @@ impl App {
             Action::Choose(row, choice) => mapper.choose(row, Some(choice)),
             Action::Open if mapper.at == 0 => {
                 mapper.steps.truncate(1);
-                let (source, request) = (mapper.opened.loader.source.clone(), mapper.request());
+                let (source, request) = (mapper.loader.reader.source.clone(), mapper.request());
                 let question = mapper.failure.as_ref().map(|(question, _)| *question);
                 self.start(
                     Lane::Detail,
-                    move || value_steps(&Opened::on(source, request)?, question),
+                    move || value_steps(&QueueLoader::on(source, request)?, question),
                     |app, steps| {
                         if let Some(Dialog::Mapping(mut mapper)) =
                             app.dialog.take_if(|dialog| matches!(dialog, Dialog::Mapping(mapper) if mapper.at == 0))
@@ -229,7 +229,7 @@ impl App {
     fn advance(&mut self, mut mapper: Box<Mapper>) {
         if mapper.at + 1 == mapper.steps.len() {
             return self.load(mapper.request(), |app| {
-                if app.workspace.cut != Cut::Nothing || app.workspace.queue.roles.contains_key(&Role::Truth) {
+                if app.evaluation.cut != Cut::Nothing || app.evaluation.queue.roles.contains_key(&Role::Truth) {
                     app.ask(action::Question::SaveMapping);
                 }
             });

@@ -3,16 +3,16 @@
 use color_eyre::eyre::Result;
 
 use super::{Kind, Row, Step};
+use crate::dataset::QueueLoader;
+use crate::explain::format::count;
 use crate::queue::{Cell, Reading, Record, Records, Role, Truth, Verdict};
-use crate::read::Question;
-use crate::report::format::count;
-use crate::workspace::Opened;
+use crate::read::MappingQuestion;
 
 /// A field with more distinct values than this is not a list of words to sort.
 const MOST_VALUES: usize = 32;
 
-pub(super) fn fields_step(opened: &Opened) -> Step {
-    let (source, roles) = (&opened.loader.source, opened.loader.roles());
+pub(super) fn fields_step(loader: &QueueLoader) -> Step {
+    let (source, roles) = (&loader.reader.source, loader.reader.roles());
     let mut rows: Vec<(String, Vec<String>)> = roles.values().map(|field| (field.clone(), Vec::new())).collect();
     for record in source.sample().iter().filter(|record| record.fault.is_none()).take(50) {
         for (path, value) in record.leaves().into_iter().take(500) {
@@ -38,12 +38,12 @@ pub(super) fn fields_step(opened: &Opened) -> Step {
 }
 
 /// A step for the values of each role that has words to sort.
-pub(super) fn value_steps(opened: &Opened, question: Option<Question>) -> Result<Vec<Step>> {
+pub(super) fn value_steps(loader: &QueueLoader, question: Option<MappingQuestion>) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for (kind, role) in
         [(Kind::Truths, Role::Truth), (Kind::Verdicts, Role::Verdict), (Kind::Severities, Role::Severity)]
     {
-        let Some(survey) = opened.loader.roles().get(&role).map(|field| opened.loader.survey(field)).transpose()?
+        let Some(survey) = loader.reader.roles().get(&role).map(|field| loader.reader.survey(field)).transpose()?
         else {
             continue;
         };
@@ -81,7 +81,9 @@ pub(super) fn value_steps(opened: &Opened, question: Option<Question>) -> Result
         });
         steps.push(Step { kind, rows: rows.collect(), is_needed });
     }
-    if let Some(question @ (Question::Scale | Question::DateOrder | Question::DecimalMark(_))) = question {
+    if let Some(question @ (MappingQuestion::Scale | MappingQuestion::DateOrder | MappingQuestion::DecimalMark(_))) =
+        question
+    {
         let row = Row { name: question.role().to_string(), aside: String::new(), choice: None };
         steps.push(Step { kind: Kind::Doubt(question), rows: vec![row], is_needed: true });
     }

@@ -12,7 +12,7 @@ use crate::tui::text::wrapped;
 pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
     let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);
     let ((title, help), choices) = (step.kind.title_and_help(), step.kind.choices());
-    let inner = screen.dialog(over, 140, usize::MAX, &format!("Mapping {}", mapper.opened.request.title()), title);
+    let inner = screen.dialog(over, 140, usize::MAX, &format!("Mapping {}", mapper.loader.request.title()), title);
     screen.target(over, Target::Button(Action::Nothing));
     let width = usize::from(inner.width);
     let failure = mapper.failure.iter().filter(|_| matches!(step.kind, Kind::Fields | Kind::Doubt(_)));

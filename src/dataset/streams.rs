@@ -2,52 +2,52 @@
 
 use color_eyre::eyre::{Result, bail, ensure};
 
+use crate::dataset::{QueueLoader, Request};
 use crate::policy::Cut;
 use crate::queue::{Cell, Records, Role, lacks_field, same_name};
 use crate::read::{FieldNames, Mapping, role_named};
 use crate::score;
-use crate::workspace::{Opened, Request};
 
-impl Opened {
+impl QueueLoader {
     /// Opens a file to be followed. What no policy, preset or flag says is fixed beforehand: the bar cuts a
     /// confidence from 0 to 1, and each role that decides is read from the field of its own name.
-    pub fn following(mut request: Request) -> Result<Opened> {
+    pub fn following(mut request: Request) -> Result<QueueLoader> {
         ensure!(request.inputs.len() == 1, "--follow takes one file; run one cutline for each");
         let had_policy = std::mem::replace(&mut request.pinned, true);
         let supplied = request.model.iter().flat_map(|card| card.supplies.iter().chain([&Role::Score]));
         let supplied: Vec<Role> = supplied.copied().collect();
-        let has = |role| supplied.contains(&role) || is_mapped(&request.opening.mapping, role);
+        let has = |role| supplied.contains(&role) || is_mapped(&request.read_options.mapping, role);
         let cuts_score = request.invert || has(Role::Score) && !has(Role::Confidence);
         let cut = *request.cut.get_or_insert(if cuts_score { Cut::Score } else { Cut::Confidence });
         ensure!(has_bar(&request, cut), "a stream has no range of scores to take a bar from; give --bar or --policy");
         let floor_is_off = request.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off"));
-        (request.opening.follow, request.opening.eager) = (true, true);
-        let mut opened = Opened::new(request)?;
+        (request.read_options.follow, request.read_options.eager) = (true, true);
+        let mut loader = QueueLoader::new(request)?;
         let needed = [
             (Role::Severity, !floor_is_off),
-            (Role::Verdict, matches!(cut, Cut::Confidence | Cut::Verdict) || opened.has_field("verdict")),
+            (Role::Verdict, matches!(cut, Cut::Confidence | Cut::Verdict) || loader.has_field("verdict")),
             (Role::Confidence, cut == Cut::Confidence),
             (Role::Score, matches!(cut, Cut::Score | Cut::InvertedScore)),
         ];
         let needed = needed.into_iter().filter(|(role, needed)| *needed && !had_policy && !supplied.contains(role));
         for (role, _) in needed {
-            opened.loader.mapping.fields.entry(role).or_insert(FieldNames::One(role.name().to_owned()));
-            opened.loader.required.push(role);
+            loader.reader.mapping.fields.entry(role).or_insert(FieldNames::One(role.name().to_owned()));
+            loader.reader.required.push(role);
         }
-        opened.loader.mapping.scale.get_or_insert(1);
+        loader.reader.mapping.scale.get_or_insert(1);
         // The first record may be a broken one, and a reopened item is known by its id.
-        if !opened.loader.roles().contains_key(&Role::Id) {
-            opened.loader.mapping.fields.entry(Role::Id).or_insert(FieldNames::One("id".to_owned()));
+        if !loader.reader.roles().contains_key(&Role::Id) {
+            loader.reader.mapping.fields.entry(Role::Id).or_insert(FieldNames::One("id".to_owned()));
         }
-        if opened.is_table() {
-            opened.refuse_lacking_field()?;
+        if loader.is_table() {
+            loader.refuse_lacking_field()?;
         }
-        Ok(opened)
+        Ok(loader)
     }
 
     /// A verdict that the stream ignored would let items close that a triager wants escalated.
     pub fn refuse_unread_verdict(&self) -> Result<()> {
-        let Opened { request, loader, .. } = self;
+        let QueueLoader { request, reader: loader, .. } = self;
         let is_said = loader.mapping.fields.contains_key(&Role::Verdict)
             || request.pinned && request.policy.is_some()
             || loader.roles().contains_key(&Role::Verdict)
@@ -65,7 +65,7 @@ impl Opened {
 
     /// Says which field that a policy or a flag needs is in no record so far.
     pub fn refuse_lacking_field(&self) -> Result<()> {
-        let (loader, fields) = (&self.loader, self.loader.source.fields());
+        let (loader, fields) = (&self.reader, self.reader.source.fields());
         let found = loader.roles();
         let lacking = loader.required.iter().filter(|role| !found.contains_key(role) && !fields.is_empty());
         let mut lacking = lacking.filter_map(|role| Some((role, loader.mapping.fields.get(role)?.names().first()?)));
@@ -81,12 +81,12 @@ impl Opened {
 
     /// Whether the items of a pipe can be decided as they come, exactly as they would be at its end.
     pub fn is_settled(&self) -> Result<bool> {
-        let Opened { request, loader, .. } = self;
+        let QueueLoader { request, reader: loader, .. } = self;
         let recognised = if request.pinned { None } else { score::recognise(&loader.source.fields())? };
         let card = request.model.as_deref().or(recognised.as_ref());
         let looks_at_other_rows = card.is_some_and(|card| card.derive.is_some())
             || loader.mapping.updated.is_some()
-            || !request.opening.join.is_empty();
+            || !request.read_options.join.is_empty();
         let roles = loader.roles();
         let has = |role| roles.contains_key(&role);
         let cuts_confidence = request.cut.is_none_or(|cut| cut == Cut::Confidence)
@@ -103,18 +103,18 @@ impl Opened {
 
     /// A column has one scale, so one fraction settles it. A lone 1 could still be 1%.
     fn begins_with_fractions(&self, field: &str) -> bool {
-        let texts = self.loader.source.sample().iter().filter_map(|record| record.text(field));
+        let texts = self.reader.source.sample().iter().filter_map(|record| record.text(field));
         let numbers: Vec<f64> = texts.filter_map(|text| Cell::Text(&text).number().value()).collect();
         numbers.iter().any(|&number| 0.0 < number && number < 1.0) && numbers.iter().all(|&number| number <= 1.0)
     }
 
     /// A header names every field that will ever come.
     fn is_table(&self) -> bool {
-        self.loader.source.formats().iter().any(|format| format.starts_with("CSV") || format.starts_with("TSV"))
+        self.reader.source.formats().iter().any(|format| format.starts_with("CSV") || format.starts_with("TSV"))
     }
 
     fn has_field(&self, name: &str) -> bool {
-        self.loader.source.fields().iter().any(|field| same_name(field, name))
+        self.reader.source.fields().iter().any(|field| same_name(field, name))
     }
 }
 

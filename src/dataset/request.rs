@@ -9,13 +9,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::policy::{Bar, Cut, Goals};
 use crate::queue::Role;
-use crate::read::{Input, Opening};
+use crate::read::{Input, ReadOptions};
 use crate::score::{self, Scorecard};
 
 #[derive(Clone)]
 pub struct Request {
     pub inputs: Vec<Input>,
-    pub opening: Opening,
+    pub read_options: ReadOptions,
     /// Mapped roles whose field must be there.
     pub required: Vec<Role>,
     /// The roles that decide, and the model, come from a policy and are never found by name or shape.
@@ -45,7 +45,7 @@ impl Default for Request {
     fn default() -> Request {
         Request {
             inputs: Vec::new(),
-            opening: Opening::default(),
+            read_options: ReadOptions::default(),
             required: Vec::new(),
             pinned: false,
             policy: None,

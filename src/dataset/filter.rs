@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail, eyre};
 use jiff::civil::{Date, DateTime};
 use rayon::prelude::*;
 
-use super::Workspace;
+use super::Evaluation;
 use crate::policy::{Decider, Outcome};
 use crate::queue::condition::{Comparison, Condition, Constant, Literal, Operator};
 use crate::queue::{Cell, Role, Table, lacks_field};
@@ -55,9 +55,9 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(text: &str, workspace: &Workspace) -> Result<Filter> {
+    pub fn new(text: &str, evaluation: &Evaluation) -> Result<Filter> {
         let mut condition: Condition = text.parse().map_err(|message: String| eyre!(message))?;
-        let queue = &workspace.queue;
+        let queue = &evaluation.queue;
         let (mut origins, mut fields) = (Vec::new(), Vec::new());
         for name in condition.fields() {
             let role = name.parse::<Role>().ok();
@@ -67,7 +67,7 @@ impl Filter {
                 Own::Severity => queue.severity.is_some(),
                 Own::Verdict => queue.verdict.is_some(),
                 Own::Time => queue.time.is_some(),
-                Own::Band => workspace.model.is_some(),
+                Own::Band => evaluation.model.is_some(),
                 _ => true,
             };
             let own =
@@ -83,8 +83,8 @@ impl Filter {
         }
         for comparison in condition.comparisons_mut() {
             match origins[comparison.field] {
-                Origin::Own(Own::Severity) => order_severities(comparison, workspace)?,
-                Origin::Own(Own::Time) => read_times(comparison, workspace)?,
+                Origin::Own(Own::Severity) => order_severities(comparison, evaluation)?,
+                Origin::Own(Own::Time) => read_times(comparison, evaluation)?,
                 Origin::Own(Own::Outcome) => known_words(comparison, &Outcome::ALL.map(Outcome::name))?,
                 Origin::Own(Own::Truth) => known_words(comparison, &["real", "benign", "unlabelled"])?,
                 Origin::Own(Own::Verdict) => known_words(comparison, &["close", "escalate"])?,
@@ -116,11 +116,11 @@ impl Filter {
         !self.origins.iter().all(harmless)
     }
 
-    pub fn matches(&self, workspace: &Workspace) -> Result<Vec<bool>> {
-        let (queue, decider) = (&workspace.queue, workspace.decider());
+    pub fn matches(&self, evaluation: &Evaluation) -> Result<Vec<bool>> {
+        let (queue, decider) = (&evaluation.queue, evaluation.decider());
         let mut flags = Vec::new();
         if self.reads(&[Own::Flags]) {
-            let of = |row, record| workspace.explain(row, &record).flags.join(" ");
+            let of = |row, record| evaluation.explain(row, &record).flags.join(" ");
             queue.convert_records(0..queue.len(), of, |more| {
                 flags.extend(more);
                 Ok(())
@@ -128,7 +128,7 @@ impl Filter {
         }
         let holds = |row: usize, table: &Table, index: usize| {
             self.condition.holds(&|field| match self.origins[field] {
-                Origin::Own(own) => own_cell(own, workspace, &decider, &flags, row),
+                Origin::Own(own) => own_cell(own, evaluation, &decider, &flags, row),
                 Origin::Field(column) => table.columns[column][index],
             })
         };
@@ -148,8 +148,8 @@ pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
     hidden.iter().map(inside).any(|other| field.starts_with(&other) || other.starts_with(&field))
 }
 
-fn own_cell<'a>(own: Own, workspace: &'a Workspace, decider: &Decider, flags: &'a [String], row: usize) -> Cell<'a> {
-    let (queue, setting) = (&workspace.queue, workspace.setting);
+fn own_cell<'a>(own: Own, evaluation: &'a Evaluation, decider: &Decider, flags: &'a [String], row: usize) -> Cell<'a> {
+    let (queue, setting) = (&evaluation.queue, evaluation.setting);
     let number = |number: Option<f64>| number.map_or(Cell::MISSING, Cell::Number);
     match own {
         Own::Score => number(queue.score_of(row)),
@@ -163,7 +163,7 @@ fn own_cell<'a>(own: Own, workspace: &'a Workspace, decider: &Decider, flags: &'
         Own::DecidedBy => Cell::Text(decider.rule(row, setting).name()),
         Own::Flags => Cell::Text(&flags[row]),
         Own::Band => Cell::Text(
-            workspace.model.as_ref().and_then(|model| model.card.band(queue.score_of(row)?)).unwrap_or_default(),
+            evaluation.model.as_ref().and_then(|model| model.card.band(queue.score_of(row)?)).unwrap_or_default(),
         ),
     }
 }
@@ -184,8 +184,8 @@ fn known_words(comparison: &Comparison, words: &[&str]) -> Result<()> {
     }
 }
 
-fn order_severities(comparison: &mut Comparison, workspace: &Workspace) -> Result<()> {
-    let scale = &workspace.queue.scale;
+fn order_severities(comparison: &mut Comparison, evaluation: &Evaluation) -> Result<()> {
+    let scale = &evaluation.queue.scale;
     for literal in &mut comparison.values {
         let Some(level) = scale.find(&word(literal)) else {
             bail!("'{}' is not one of {}", word(literal), scale.names().join(", "));
@@ -196,7 +196,7 @@ fn order_severities(comparison: &mut Comparison, workspace: &Workspace) -> Resul
 }
 
 /// A date alone is its whole day, so `time <= 2026-03-05` takes that day in.
-fn read_times(comparison: &mut Comparison, workspace: &Workspace) -> Result<()> {
+fn read_times(comparison: &mut Comparison, evaluation: &Evaluation) -> Result<()> {
     if matches!(comparison.operator, Operator::Equal | Operator::NotEqual | Operator::Contains) {
         bail!("compare a time with < or >, such as time >= 2026-03-05 and time <= 2026-03-06");
     }
@@ -207,14 +207,14 @@ fn read_times(comparison: &mut Comparison, workspace: &Workspace) -> Result<()> 
             Ok(date) if text.len() == 10 && to_day_end => Ok(date.at(23, 59, 59, 0)),
             _ => text.parse::<DateTime>(),
         };
-        let stamp = text.parse().or_else(|_| workspace.request.zone.to_timestamp(local?));
+        let stamp = text.parse().or_else(|_| evaluation.request.zone.to_timestamp(local?));
         let stamp = stamp.map_err(|_| eyre!("'{text}' is not a time such as 2026-03-05 or 2026-03-05T14:00"))?;
         literal.value = Constant::Number(stamp.as_second() as f64);
     }
     Ok(())
 }
 
-impl Workspace {
+impl Evaluation {
     /// The items that hold `text` in any field but the hidden, whatever its letter case.
     pub fn search(&self, text: &str, hidden: &[String]) -> Result<Vec<bool>> {
         let pattern = regex::RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build()?;

@@ -1,9 +1,4 @@
-//! Where a queue meets its store: reviews as truth, an analyst's desk, and a policy run for real.
-
-mod applying;
-mod desk;
-mod finder;
-mod streams;
+//! Where a queue meets its store: reviews as truth, and the audit sample.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,14 +6,11 @@ use std::sync::Arc;
 use color_eyre::eyre::{OptionExt, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use applying::{Applied, Applier, Grounds, Narrator};
-pub use desk::{Bookmark, Change, Desk};
-
-use self::finder::Finder;
-use super::{Request, Workspace};
+use super::finder::Finder;
+use super::{Evaluation, Request};
 use crate::queue::{Queue, Truth};
 use crate::read::Loaded;
-use crate::store::{Book, Sample, Store, Subject};
+use crate::store::{ReviewIndex, Sample, Store, Subject};
 
 /// Lays a store's reviews over the file's own labels. Without a store, or reviews in it, it reads nothing.
 pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
@@ -29,9 +21,9 @@ pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     }
     // A batch of a stream is small beside the store, and a whole queue is large: start from the smaller.
     let book = if queue.len() < records / 4 {
-        Book::about(&store, keys_of(queue, 0..queue.len())?.iter().map(String::as_str))?
+        ReviewIndex::about(&store, keys_of(queue, 0..queue.len())?.iter().map(String::as_str))?
     } else {
-        Book::of(&store)?
+        ReviewIndex::of(&store)?
     };
     let keys: Vec<&str> = book.keys().collect();
     let found = Finder::of_some(queue, &loaded.mapping, &keys)?.members(&keys)?;
@@ -66,9 +58,9 @@ impl Request {
     }
 }
 
-impl Workspace {
+impl Evaluation {
     /// What the outcome of an item depends on, beside the item.
-    fn decides(&self) -> String {
+    pub fn decides(&self) -> String {
         let model = self.model.as_ref().map_or(0, |model| xxh3_64(model.card.text.as_bytes()));
         let floor = self.setting.floor.name(&self.queue.scale).to_lowercase();
         format!("cut {}, bar {}, floor {floor}, model {model:x}", serde_json::json!(self.cut), self.setting.bar)
@@ -78,16 +70,13 @@ impl Workspace {
     pub fn live_sample(&self) -> Result<Option<Sample>> {
         let Some(store) = self.request.existing_store()? else { return Ok(None) };
         let decides = self.decides();
-        if store.sample(Some(&decides), &Book::default(), &[])?.is_none() {
+        if store.sample(Some(&decides), &ReviewIndex::default(), &[])?.is_none() {
             return Ok(None);
         }
-        store.sample(Some(&decides), &Book::of(&store)?, &self.real_keys()?)
+        store.sample(Some(&decides), &ReviewIndex::of(&store)?, &self.real_keys()?)
     }
 
-    fn real_keys(&self) -> Result<Vec<String>> {
+    pub fn real_keys(&self) -> Result<Vec<String>> {
         keys_of(&self.queue, (0..self.queue.len()).filter(|&row| self.queue.truth[row] == Truth::Real))
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,31 +1,17 @@
-//! A queue that has been read, scored and indexed, with the setting in force. Every command starts here.
-
-mod advice;
-mod keys;
-mod open;
-mod output;
-mod policy_file;
-mod request;
-pub mod reviews;
-pub mod select;
+//! A queue that has been read, scored and indexed. It holds nothing that a user sets with a slider.
 
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
 
-pub use advice::is_about_a_lacking_role;
-pub use open::Opened;
-pub use output::{check_writable, replace_file, write_atomically};
-pub use policy_file::PolicyFile;
-pub use request::{Request, load_model};
-
-use crate::policy::{Axis, Bar, Cut, Decider, Figures, Goals, Index, Separation, Setting, Stop};
-use crate::queue::{Calendar, Queue, Record, Role};
+use super::{Request, loader};
+use crate::policy::{Axis, Cut, Decider, Index, Separation};
+use crate::queue::{Calendar, Queue, Record, Role, Warning};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Scorecard, Step, TunedOn, Wording};
 
 #[derive(Clone)]
-pub struct Workspace {
+pub struct Analysis {
     pub request: Arc<Request>,
     /// With the model's scores, and reviews as truth.
     pub queue: Queue,
@@ -34,8 +20,6 @@ pub struct Workspace {
     /// As it was used, with every role filled in.
     pub mapping: Mapping,
     pub cut: Cut,
-    pub setting: Setting,
-    pub goals: Goals,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
     /// `None` when there is no number to cut.
@@ -43,26 +27,12 @@ pub struct Workspace {
     /// Of the number that the bar cuts.
     pub separation: Option<Separation>,
     pub words: Wording,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
-impl Workspace {
+impl Analysis {
     pub fn decider(&self) -> Decider<'_> {
         Decider::new(&self.queue, self.cut)
-    }
-
-    pub fn figures(&self) -> Figures {
-        self.index.figures(self.setting, &self.goals)
-    }
-
-    /// The floor stays where it is. Without `bars`, the stops follow the data.
-    pub fn sweep(&self, bars: &[Bar]) -> Vec<Stop> {
-        let bars = match &self.axis {
-            None => vec![self.setting.bar],
-            Some(axis) if bars.is_empty() => axis.sweep(self.setting.bar),
-            Some(_) => bars.to_vec(),
-        };
-        bars.into_iter().map(|bar| self.index.stop(Setting { bar, ..self.setting }, &self.goals)).collect()
     }
 
     /// How an item's score was made, with flags for what could not be read.
@@ -81,18 +51,18 @@ impl Workspace {
     }
 
     /// The same items under another version of the model.
-    pub fn rescored(&self, model: Model) -> Result<Workspace> {
+    pub fn rescored(&self, model: Model) -> Result<Analysis> {
         let queue = model.score(&self.queue)?;
-        let mut workspace = Workspace { model: Some(model), queue, ..self.clone() };
-        workspace.goals.voided = workspace.model_was_tuned_here();
-        workspace.reindex();
-        Ok(workspace)
+        let mut analysis = Analysis { model: Some(model), queue, ..self.clone() };
+        analysis.reindex();
+        Ok(analysis)
     }
 
     /// Rebuilds what is derived from the queue's columns.
     pub fn reindex(&mut self) {
         (self.index, self.axis, self.separation) =
-            open::index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref());
+            loader::index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref());
+        self.index.voided = self.model_was_tuned_here();
     }
 
     /// Enough about this queue to tell later whether another one overlaps it.
@@ -101,7 +71,7 @@ impl Workspace {
         TunedOn { rows: self.queue.len(), days }
     }
 
-    fn model_was_tuned_here(&self) -> bool {
+    pub(super) fn model_was_tuned_here(&self) -> bool {
         self.model.as_ref().is_some_and(|model| self.was_tuned_here(&model.card))
     }
 
@@ -115,6 +85,3 @@ impl Workspace {
         }
     }
 }
-
-#[cfg(test)]
-mod tests;

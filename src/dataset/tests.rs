@@ -2,19 +2,22 @@
 
 use std::path::Path;
 
-use super::{Opened, Request, Workspace};
+use super::{Evaluation, QueueLoader, Request};
 use crate::policy::Rule;
 use crate::read::Input;
 use crate::score::Model;
 
-fn placed_facts() -> Workspace {
+fn placed_facts() -> Evaluation {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/models/placement.jsonl");
-    Opened::new(Request { inputs: vec![Input::Path(path)], ..Request::default() }).unwrap().load(|_| Ok(())).unwrap()
+    QueueLoader::new(Request { inputs: vec![Input::Path(path)], ..Request::default() })
+        .unwrap()
+        .load(|_| Ok(()))
+        .unwrap()
 }
 
 #[test]
 fn a_fact_is_probed_at_its_best_candidate() {
-    let model = placed_facts().model.unwrap();
+    let model = placed_facts().analysis.model.unwrap();
     let probe = model.probe();
     let values = |name| {
         let (part, _) = probe.parts().into_iter().find(|part| part.1 == name).unwrap();
@@ -30,8 +33,9 @@ fn a_turned_knob_changes_the_decision_and_voids_the_certificate() {
     let model = before.model.as_ref().unwrap();
     let knob = model.card.knobs().into_iter().find(|knob| knob.label == "no_shared_entity: scale").unwrap();
     let card = model.card.turned(&knob, 1.0).unwrap().tuned(&before.as_tuning_data()).unwrap();
-    let after = before.rescored(Model { card: card.into(), ..model.clone() }).unwrap();
-    let state = |it: &Workspace| (it.queue.score_of(2), it.decider().rule(2, it.setting), it.goals.voided);
+    let after =
+        Evaluation { analysis: before.rescored(Model { card: card.into(), ..model.clone() }).unwrap(), ..before };
+    let state = |it: &Evaluation| (it.queue.score_of(2), it.decider().rule(2, it.setting), it.index.voided);
     assert_eq!(state(&before), (Some(0.375), Rule::Verdict, false));
     assert_eq!(state(&after), (Some(0.75), Rule::Cleared, true));
 }

@@ -10,12 +10,12 @@ use super::counting::COUNT_COLUMN;
 use super::dialect::double;
 use super::reading::Field;
 use super::steps::Steps;
+use crate::dataset::{Evaluation, Request};
 use crate::policy::{Bar, Cut};
 use crate::queue::condition::Condition;
 use crate::queue::{Role, Roles, same_name};
 use crate::read::{MOST_WEIGHT, Mapping, with_preset};
 use crate::score::Scorecard;
-use crate::workspace::{Request, Workspace};
 
 pub struct Plan {
     pub dialect: Dialect,
@@ -35,7 +35,7 @@ pub struct Plan {
 impl Plan {
     /// From a policy and flags alone. A role that they leave open is taken to be the column of its own name.
     pub fn declared(request: &Request, dialect: Dialect) -> Result<Plan> {
-        let mapping = with_preset(request.opening.mapping.clone())?;
+        let mapping = with_preset(request.read_options.mapping.clone())?;
         let hinted = request.model.iter().flat_map(|card| &card.roles).filter(|_| !request.pinned);
         let hinted = hinted.filter(|(role, _)| !mapping.fields.contains_key(role));
         let named =
@@ -76,7 +76,7 @@ impl Plan {
     }
 
     /// From some of the table's rows, read as any queue is.
-    pub fn sampled(sample: &Workspace, dialect: Dialect) -> Result<Plan> {
+    pub fn sampled(sample: &Evaluation, dialect: Dialect) -> Result<Plan> {
         let plan = Plan {
             dialect,
             nested: false,
@@ -101,7 +101,7 @@ impl Plan {
             );
         }
         ensure!(
-            request.opening.join.is_empty(),
+            request.read_options.join.is_empty(),
             "--join reads a file, which the warehouse cannot; join the tables in a view, and name that with --table"
         );
         if let Some(field) =

@@ -1,35 +1,35 @@
-//! From a request to a workspace: choose the model, read, score, and settle the cut and the setting.
+//! From a request to a evaluation: choose the model, read, score, and settle the cut and the setting.
 
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::{Request, Workspace, advice, reviews};
+use super::{Analysis, Evaluation, Request, advice, reviews};
 use crate::policy::{Axis, Bar, Cut, Floor, Index, Separation, Setting};
-use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth};
+use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
 
 /// A source whose first records have been read, and the model that fits it.
-pub struct Opened {
+pub struct QueueLoader {
     pub request: Arc<Request>,
-    pub loader: Loader,
+    pub reader: Loader,
     card: Option<Arc<Scorecard>>,
     past: Option<Queue>,
 }
 
-impl Opened {
-    pub fn new(request: Request) -> Result<Opened> {
-        let source = Source::open(&request.inputs, request.opening.clone())?;
-        Opened::on(Arc::new(source), request)
+impl QueueLoader {
+    pub fn new(request: Request) -> Result<QueueLoader> {
+        let source = Source::open(&request.inputs, request.read_options.clone())?;
+        QueueLoader::on(Arc::new(source), request)
     }
 
     /// For a source that is open already, such as standard input under another mapping.
-    pub fn on(source: Arc<Source>, request: Request) -> Result<Opened> {
-        let mapping = &request.opening.mapping;
+    pub fn on(source: Arc<Source>, request: Request) -> Result<QueueLoader> {
+        let mapping = &request.read_options.mapping;
         let score_is_mapped = mapping.fields.get(&Role::Score).is_some_and(|field| !field.names().is_empty());
         let preset = presets::choose(mapping, &source.fields(), !request.pinned)?;
         let card = match &request.model {
@@ -45,7 +45,7 @@ impl Opened {
         mapping.decimal = mapping.decimal.or_else(|| decimal_commas_in(card.as_deref()?, &source));
         let signals =
             card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
-        let loader = Loader {
+        let reader = Loader {
             source,
             mapping: mapping.over(hints),
             guessed: guessed.collect(),
@@ -54,11 +54,11 @@ impl Opened {
             zone: request.zone.clone(),
         };
         if card.is_none() {
-            loader.refuse_unknown_envelope()?;
+            reader.refuse_unknown_envelope()?;
         }
-        let mut opened = Opened { request: Arc::new(request), loader, card, past: None };
-        opened.past = opened.read_past()?;
-        Ok(opened)
+        let mut loader = QueueLoader { request: Arc::new(request), reader, card, past: None };
+        loader.past = loader.read_past()?;
+        Ok(loader)
     }
 
     fn read_past(&self) -> Result<Option<Queue>> {
@@ -67,18 +67,18 @@ impl Opened {
         }
         let mut request =
             Request { inputs: self.request.history.clone(), history: Vec::new(), ..(*self.request).clone() };
-        (request.opening.follow, request.opening.eager, request.required) = (false, false, Vec::new());
-        let opened = Opened::new(request)?;
-        Ok(Some(reviews::overlay(&opened.request, opened.loader.load(|_| Ok(()))?)?.queue))
+        (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
+        let loader = QueueLoader::new(request)?;
+        Ok(Some(reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?.queue))
     }
 
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
-    pub fn load(&self, watch: impl FnMut(&Progress) -> Result<()>) -> Result<Workspace> {
-        self.assemble(self.loader.load(watch)?)
+    pub fn load(&self, watch: impl FnMut(&Progress) -> Result<()>) -> Result<Evaluation> {
+        self.assemble(self.reader.load(watch)?)
     }
 
-    /// Makes a workspace of the whole queue, of a snapshot, or of one batch of a stream.
-    pub fn assemble(&self, loaded: Loaded) -> Result<Workspace> {
+    /// Makes a evaluation of the whole queue, of a snapshot, or of one batch of a stream.
+    pub fn assemble(&self, loaded: Loaded) -> Result<Evaluation> {
         let request = &self.request;
         let Loaded { queue, mapping, mut warnings } = reviews::overlay(request, loaded)?;
         let context = Context {
@@ -94,7 +94,9 @@ impl Opened {
         }
         let model = self.card.clone().map(|card| Model::prepare(card, &queue, &context)).transpose()?;
         let queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
-        warnings.extend(model.iter().flat_map(|model| model.scorer.notes(&model.card)));
+        warnings.extend(
+            model.iter().flat_map(|model| model.scorer.notes(&model.card)).map(|text| WarningKind::Model.says(text)),
+        );
         let cut = choose_cut(&queue, request)?;
         let floor = request
             .floor
@@ -102,11 +104,10 @@ impl Opened {
             .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
         let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref());
-        let mut workspace = Workspace {
+        let setting = Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor };
+        let mut analysis = Analysis {
             request: request.clone(),
-            setting: Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor },
             words: model.as_ref().map(|model| model.card.words.clone()).unwrap_or_default(),
-            goals: request.goals,
             queue,
             model,
             context,
@@ -118,10 +119,11 @@ impl Opened {
             separation,
             warnings,
         };
-        workspace.goals.voided = workspace.model_was_tuned_here();
-        let advice = advice::on(&workspace)?;
-        workspace.warnings.extend(advice);
-        Ok(workspace)
+        analysis.index.voided = analysis.model_was_tuned_here();
+        let mut evaluation = Evaluation { analysis, setting, goals: request.goals };
+        let advice = advice::on(&evaluation)?;
+        evaluation.analysis.warnings.extend(advice);
+        Ok(evaluation)
     }
 }
 

@@ -15,7 +15,7 @@ pub use decision::{Naming, decision};
 pub use dialect::Dialect;
 pub use plan::Plan;
 
-use super::format::inert;
+use crate::explain::format::inert;
 
 /// Paragraphs as comment lines. One that starts with a space is a command, and is not wrapped.
 fn comment(paragraphs: &[String]) -> String {

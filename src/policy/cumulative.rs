@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 #[derive(Clone, Debug, Default)]
-pub struct Ladder {
+pub struct CumulativeCounts {
     /// Distinct risks, ascending, each with the weight of all items up to it.
     rungs: Vec<(f64, u64)>,
     /// Items of weight one, ascending. Half the size of a rung where risks seldom repeat.
@@ -15,7 +15,7 @@ pub struct Ladder {
     held: u64,
 }
 
-impl Ladder {
+impl CumulativeCounts {
     pub fn under(&self, limit: f64) -> u64 {
         let rung = self.rungs.partition_point(|&(risk, _)| risk < limit);
         let counted = rung.checked_sub(1).map_or(0, |rung| self.rungs[rung].1);
@@ -86,7 +86,7 @@ impl Grid {
 }
 
 #[derive(Clone)]
-pub struct LadderBuilder {
+pub struct CountsBuilder {
     counts: HashMap<u64, u64>,
     hashed: usize,
     grid: Grid,
@@ -95,10 +95,10 @@ pub struct LadderBuilder {
     bunched: bool,
 }
 
-impl LadderBuilder {
+impl CountsBuilder {
     /// `bunched` says that risks repeat a lot, when counting them beats sorting them.
-    pub fn new(bunched: bool) -> LadderBuilder {
-        LadderBuilder {
+    pub fn new(bunched: bool) -> CountsBuilder {
+        CountsBuilder {
             counts: HashMap::default(),
             hashed: 0,
             grid: Grid::default(),
@@ -132,11 +132,11 @@ impl LadderBuilder {
         }
     }
 
-    pub fn finish_all(builders: Vec<LadderBuilder>) -> Vec<Ladder> {
-        builders.into_par_iter().map(LadderBuilder::finish).collect()
+    pub fn finish_all(builders: Vec<CountsBuilder>) -> Vec<CumulativeCounts> {
+        builders.into_par_iter().map(CountsBuilder::finish).collect()
     }
 
-    fn finish(mut self) -> Ladder {
+    fn finish(mut self) -> CumulativeCounts {
         let mut rungs: Vec<_> = self.counts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect();
         rungs.extend(self.grid.rungs());
         rungs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -152,7 +152,7 @@ impl LadderBuilder {
         }
         self.singles.sort_unstable_by(f64::total_cmp);
         self.singles.shrink_to_fit();
-        Ladder { rungs, singles: self.singles, patches: Vec::new(), held: self.held }
+        CumulativeCounts { rungs, singles: self.singles, patches: Vec::new(), held: self.held }
     }
 }
 
@@ -171,13 +171,13 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let items = (0..3 * Grid::WORTH_AFTER).map(|_| (f64::from(random.i32(-50..10_500)) / per_unit, random.u64(..3)));
             let items: Vec<(f64, u64)> = items.collect();
-            let mut builder = LadderBuilder::new(true);
+            let mut builder = CountsBuilder::new(true);
             items.iter().for_each(|&(risk, weight)| builder.add(risk, weight));
-            let ladder = builder.finish();
+            let counts = builder.finish();
             for &(limit, _) in items.iter().rev().take(20) {
                 let under = items.iter().filter(|(risk, _)| *risk < limit);
-                prop_assert_eq!(ladder.under(limit), under.clone().map(|(_, weight)| weight).sum::<u64>());
-                prop_assert_eq!(ladder.last_under(limit), under.map(|(risk, _)| *risk).reduce(f64::max));
+                prop_assert_eq!(counts.under(limit), under.clone().map(|(_, weight)| weight).sum::<u64>());
+                prop_assert_eq!(counts.last_under(limit), under.map(|(risk, _)| *risk).reduce(f64::max));
             }
         }
     }

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{Request, Workspace, load_model, write_atomically};
+use super::{Evaluation, Request, load_model, write_atomically};
+use crate::dataset::Analysis;
 use crate::policy::{Bar, Cut, Goals};
 use crate::queue::Role;
 use crate::read::{Input, Mapping};
@@ -68,9 +69,9 @@ struct ChosenOn {
 
 impl PolicyFile {
     /// The rule in force and how the queue was read. It says nothing of when, so equal policies give equal text.
-    pub fn of(workspace: &Workspace) -> PolicyFile {
-        let Workspace { request, goals, setting, cut, .. } = workspace;
-        let card = workspace.model.as_ref().map(|model| &model.card);
+    pub fn of(evaluation: &Evaluation) -> PolicyFile {
+        let Evaluation { analysis: Analysis { request, cut, .. }, goals, setting } = evaluation;
+        let card = evaluation.model.as_ref().map(|model| &model.card);
         let is_built_in = |card: &&Arc<Scorecard>| {
             score::built_in(&card.name).and_then(Result::ok).is_some_and(|own| own.text == card.text)
         };
@@ -81,13 +82,13 @@ impl PolicyFile {
                 Bar::None => Some(WrittenBar::Text("none".to_owned())),
                 Bar::At(value) => cut.has_number().then_some(WrittenBar::Number(value)),
             },
-            floor: Some(setting.floor.name(&workspace.queue.scale).to_owned()),
+            floor: Some(setting.floor.name(&evaluation.queue.scale).to_owned()),
             max_miss: Some(goals.max_miss),
             max_miss_edited: goals.max_miss_edited,
             budget: goals.budget,
             minutes: Some(goals.minutes),
             // The next export's own times say better how long it is.
-            days: goals.days.filter(|_| workspace.calendar.is_none()).and_then(std::num::NonZeroU32::new),
+            days: goals.days.filter(|_| evaluation.calendar.is_none()).and_then(std::num::NonZeroU32::new),
             labels_random: goals.labels_random,
             tz: request.zone.iana_name().map(String::from),
             store: None,
@@ -95,7 +96,7 @@ impl PolicyFile {
             label_delay: request.label_delay.map(|delay| format!("{delay:#}")),
             model_text: card.filter(|card| !is_built_in(card)).map(|card| card.text.clone()),
             chosen_on: None,
-            mapping: workspace.mapping.clone(),
+            mapping: evaluation.mapping.clone(),
         }
     }
 
@@ -105,11 +106,11 @@ impl PolicyFile {
     }
 
     /// [`PolicyFile::of`], with the data that it was chosen on, ready to be saved at `path`.
-    pub fn signed(workspace: &Workspace, path: &Path, now: Timestamp) -> PolicyFile {
-        let figures = workspace.figures();
-        let span = workspace.calendar.as_ref().map(|calendar| calendar.span());
+    pub fn signed(evaluation: &Evaluation, path: &Path, now: Timestamp) -> PolicyFile {
+        let figures = evaluation.figures();
+        let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
         let chosen_on = ChosenOn {
-            files: workspace.request.inputs.iter().map(Input::name).collect(),
+            files: evaluation.request.inputs.iter().map(Input::name).collect(),
             items: figures.counts.total(),
             first_day: span.map(|span| span.0.to_string()),
             last_day: span.map(|span| span.1.to_string()),
@@ -119,11 +120,11 @@ impl PolicyFile {
             certified: figures.certificate.certified(),
             saved: Some(format!("{now:.0}")),
         };
-        let store = workspace.request.store.as_ref().and_then(|store| {
+        let store = evaluation.request.store.as_ref().and_then(|store| {
             let (store, policy) = (std::path::absolute(store).ok()?, std::path::absolute(path).ok()?);
             Some(store.strip_prefix(policy.parent()?).unwrap_or(&store).to_owned())
         });
-        PolicyFile { chosen_on: Some(chosen_on), store, ..PolicyFile::of(workspace) }
+        PolicyFile { chosen_on: Some(chosen_on), store, ..PolicyFile::of(evaluation) }
     }
 
     pub fn to_toml(&self) -> Result<String> {
@@ -207,7 +208,7 @@ impl PolicyFile {
             store: self.store.as_deref().map(beside),
             ..Request::default()
         };
-        request.opening.mapping = self.mapping;
+        request.read_options.mapping = self.mapping;
         Ok(request)
     }
 }

@@ -1,15 +1,16 @@
 //! The rule, a decision and the certificate in words, the same on screen and in every report.
 
 use super::format::{amount, bound, count, counted, percent, value};
-use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Obstacle, Rule, Setting, Standing, Trial};
+use crate::dataset::Analysis;
+use crate::dataset::Evaluation;
+use crate::policy::{Bar, Certificate, Cut, Eligibility, Figures, Floor, Obstacle, Rule, Setting, Trial};
 use crate::queue::{Level, Marks, Verdict};
 use crate::score::Explanation;
-use crate::workspace::Workspace;
 
 /// Such as `confidence is 0.85 or more`. `None` when the bar plays no part.
-fn bar_clause(workspace: &Workspace, bar: f64) -> Option<String> {
-    let (words, bar) = (&workspace.words, Bar::At(bar));
-    match workspace.cut {
+fn bar_clause(evaluation: &Evaluation, bar: f64) -> Option<String> {
+    let (words, bar) = (&evaluation.words, Bar::At(bar));
+    match evaluation.cut {
         Cut::Confidence => Some(format!("the {} is {bar} or more", words.confidence)),
         Cut::Score => Some(format!("the {} is under {bar}", words.score)),
         Cut::InvertedScore => Some(format!("the {} is over {bar}", words.score)),
@@ -31,8 +32,8 @@ pub fn capitalised(text: &str) -> String {
 }
 
 /// The rule in force, with the roles that the queue lacks.
-pub fn rule(workspace: &Workspace, setting: Setting) -> String {
-    let Workspace { queue, words, cut, .. } = workspace;
+pub fn rule(evaluation: &Evaluation, setting: Setting) -> String {
+    let Analysis { queue, words, cut, .. } = &evaluation.analysis;
     let bar = match (cut, setting.bar) {
         (Cut::Nothing, _) => return format!("Nothing is {}: the queue has no verdict and no score.", words.closed),
         (_, Bar::None) => return format!("Nothing is {}: the bar is none.", words.closed),
@@ -41,9 +42,9 @@ pub fn rule(workspace: &Workspace, setting: Setting) -> String {
     let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
     let floor = (setting.floor != Floor::Off)
         .then(|| format!("the {} is under {}", words.severity, setting.floor.name(&queue.scale)));
-    let clauses: Vec<String> = [verdict, bar_clause(workspace, bar), floor].into_iter().flatten().collect();
+    let clauses: Vec<String> = [verdict, bar_clause(evaluation, bar), floor].into_iter().flatten().collect();
     let lacking = [
-        (queue.verdict.is_none() && workspace.model.is_none(), "verdict"),
+        (queue.verdict.is_none() && evaluation.model.is_none(), "verdict"),
         (!cut.has_number(), "confidence"),
         (queue.severity.is_none(), "severity"),
     ];
@@ -60,13 +61,13 @@ pub fn abridged(rule: &str) -> String {
 }
 
 /// Why an item got its outcome, and what would change it.
-pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation: &Explanation) -> [String; 2] {
-    let Workspace { queue, words, cut, .. } = workspace;
-    let decider = workspace.decider();
-    let (standing, level, bar) = (decider.standing(row), queue.level(row), setting.bar);
+pub fn decision(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &Explanation) -> [String; 2] {
+    let Analysis { queue, words, cut, .. } = &evaluation.analysis;
+    let decider = evaluation.decider();
+    let (eligibility, level, bar) = (decider.eligibility(row), queue.level(row), setting.bar);
     let severity = queue.scale.name(level).unwrap_or("unknown");
-    let number = match standing {
-        Standing::Candidate(risk) if cut.has_number() => Some(Bar::At(cut.risk(risk))),
+    let number = match eligibility {
+        Eligibility::Candidate(risk) if cut.has_number() => Some(Bar::At(cut.risk(risk))),
         _ => None,
     };
     let short = |number: Bar| number.value().map(value).unwrap_or_default();
@@ -80,7 +81,7 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
             return [format!("Excluded: {why}."), "No bar or floor changes that.".to_owned()];
         }
         Rule::Floor => format!("{severity} is at or above the floor, {}", setting.floor.name(&queue.scale)),
-        Rule::Unreadable => unreadable(workspace, row, explanation),
+        Rule::Unreadable => unreadable(evaluation, row, explanation),
         Rule::Verdict => "the verdict is not close".to_owned(),
         Rule::Bar if *cut == Cut::Nothing => "the queue has no verdict and no score".to_owned(),
         Rule::Bar => number
@@ -108,7 +109,7 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
             "{} would escalate it.",
             capitalised(&listed(&[by_bar].into_iter().chain(by_floor).collect::<Vec<_>>(), "or"))
         )
-    } else if matches!(standing, Standing::Candidate(_)) && *cut != Cut::Nothing {
+    } else if matches!(eligibility, Eligibility::Candidate(_)) && *cut != Cut::Nothing {
         let under_bar = !decider.rule(row, Setting { floor: Floor::Off, ..setting }).closes();
         let by_bar = under_bar
             .then(|| number.map_or("an open bar".to_owned(), |number| format!("a bar {closes} {}", exact(number))));
@@ -124,20 +125,20 @@ pub fn decision(workspace: &Workspace, setting: Setting, row: usize, explanation
     [format!("{}: {why}.", capitalised(if rule.closes() { &words.closed } else { &words.escalated })), flip]
 }
 
-fn unreadable(workspace: &Workspace, row: usize, explanation: &Explanation) -> String {
-    let (queue, marks) = (&workspace.queue, workspace.queue.marks[row]);
+fn unreadable(evaluation: &Evaluation, row: usize, explanation: &Explanation) -> String {
+    let (queue, marks) = (&evaluation.queue, evaluation.queue.marks[row]);
     let role = if marks.has(Marks::BROKEN) {
         return "the record could not be read".to_owned();
     } else if let Some(why) = &explanation.unscored {
         return format!("it is unscored, since {why}");
     } else if queue.verdict.as_ref().is_some_and(|verdicts| verdicts[row] == Verdict::Missing) {
         "verdict"
-    } else if workspace.decider().standing(row) != Standing::Unreadable {
-        &workspace.words.severity
-    } else if workspace.cut == Cut::Confidence {
-        &workspace.words.confidence
+    } else if evaluation.decider().eligibility(row) != Eligibility::Unreadable {
+        &evaluation.words.severity
+    } else if evaluation.cut == Cut::Confidence {
+        &evaluation.words.confidence
     } else {
-        &workspace.words.score
+        &evaluation.words.score
     };
     format!("its {role} is missing or unreadable")
 }
@@ -198,33 +199,33 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
 }
 
 /// What stops the strictest bar that would clear a benign item at the floor in force.
-pub fn why_no_bar(workspace: &Workspace) -> String {
-    let floor = workspace.setting.floor;
-    if workspace.index.counts(workspace.setting).labelled() == 0 {
+pub fn why_no_bar(evaluation: &Evaluation) -> String {
+    let floor = evaluation.setting.floor;
+    if evaluation.index.counts(evaluation.setting).labelled() == 0 {
         return "no item has a truth; name its field with --map truth=FIELD, or review some items.".to_owned();
     }
-    let Some(bar) = workspace.index.strictest_useful_bar(floor) else {
+    let Some(bar) = evaluation.index.strictest_useful_bar(floor) else {
         return "at this floor no bar clears a labelled benign item, however many incidents it may miss.".to_owned();
     };
-    let certificate = workspace.index.certificate(Setting { bar, floor }, &workspace.goals);
+    let certificate = evaluation.index.certificate(Setting { bar, floor }, &evaluation.goals);
     format!("even the strictest bar that clears a benign item fails. {}", certificate_in_full(&certificate))
 }
 
 /// What the certificate rests on and leaves out.
-pub fn assumptions(workspace: &Workspace, certificate: &Certificate) -> Vec<String> {
-    let data = workspace
+pub fn assumptions(evaluation: &Evaluation, certificate: &Certificate) -> Vec<String> {
+    let data = evaluation
         .calendar
         .as_ref()
         .map_or("this".to_owned(), |calendar| format!("that of {} to {}", calendar.span().0, calendar.span().1));
     let notes = [
         Some(format!("It speaks of the long-run rate on data like {data}.")),
-        (!workspace.index.has_groups())
+        (!evaluation.index.has_groups())
             .then(|| "It assumes one item per incident; --map group=FIELD joins items.".to_owned()),
-        workspace.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
+        evaluation.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
         (certificate.real_excluded > 0).then(|| {
             format!("A check excluded {}, which it does not cover.", counted(certificate.real_excluded, "real item"))
         }),
-        workspace.goals.max_miss_edited.then(|| "The target was edited with the results in view.".to_owned()),
+        evaluation.goals.max_miss_edited.then(|| "The target was edited with the results in view.".to_owned()),
     ];
     notes.into_iter().flatten().collect()
 }

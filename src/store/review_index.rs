@@ -53,22 +53,22 @@ struct Line {
 }
 
 #[derive(Default)]
-pub struct Book {
+pub struct ReviewIndex {
     by_key: HashMap<String, Vec<Line>>,
     /// The number of the last decision read.
     read_to: i64,
 }
 
-impl Book {
-    pub fn of(store: &Store) -> Result<Book> {
-        let mut book = Book::default();
+impl ReviewIndex {
+    pub fn of(store: &Store) -> Result<ReviewIndex> {
+        let mut book = ReviewIndex::default();
         store.read(|connection| book.read_on(connection, |_| {}))?;
         Ok(book)
     }
 
     /// Only what concerns these keys.
-    pub fn about<'a>(store: &Store, keys: impl Iterator<Item = &'a str>) -> Result<Book> {
-        let mut book = Book::default();
+    pub fn about<'a>(store: &Store, keys: impl Iterator<Item = &'a str>) -> Result<ReviewIndex> {
+        let mut book = ReviewIndex::default();
         store.read(|connection| {
             for key in keys {
                 if !book.by_key.contains_key(key) {

@@ -6,28 +6,19 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 use jiff::Timestamp;
 
-use super::finder::Repeats;
+use crate::dataset::finder::Repeats;
+use crate::dataset::{Evaluation, PolicyFile, Request};
+use crate::explain::breakdown::breakdown;
+use crate::explain::sentences;
 use crate::policy::Rule;
 use crate::queue::{Record, Role, Time, Truth};
-use crate::store::{Batch, Book, Entry, Escalation, Exclusion, Policy, Review, Run, Stamp, Store, Subject};
-use crate::workspace::{PolicyFile, Request, Workspace};
+use crate::store::{Batch, Entry, Escalation, Exclusion, Policy, Review, ReviewIndex, Run, Stamp, Store, Subject};
 
 /// Enough to spread the cost of a sync, and few enough that another writer waits well under a second.
 const ITEMS_PER_TRANSACTION: usize = 32_768;
 
-/// The report's wording, which is stored beside what it describes.
-#[derive(Clone, Copy)]
-pub struct Narrator {
-    pub policy: fn(&Workspace) -> String,
-    pub item: fn(&Workspace, usize, &Record) -> Grounds,
-}
-
-/// As in [`Entry`].
-pub struct Grounds {
-    pub why: String,
-    pub breakdown: String,
-    pub flags: String,
-}
+/// The share of closures that is marked for a person to check, unless another is asked for.
+pub const SAMPLE_SHARE: f64 = 0.05;
 
 /// Every item is closed, escalated or excluded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -46,10 +37,9 @@ pub struct Applied {
 
 pub struct Applier {
     store: Store,
-    book: Book,
+    book: ReviewIndex,
     run: Option<Run>,
     share: f64,
-    narrator: Narrator,
     present: Option<Timestamp>,
     /// `None` for a stream, whose ids may come again.
     repeats: Option<Arc<Repeats>>,
@@ -67,14 +57,13 @@ type Escalate<'a> = &'a mut dyn FnMut(&[Entry]) -> Result<()>;
 
 impl Applier {
     /// Fails unless the store can be written. `share` of the closures are marked for a person to check.
-    pub fn open(request: &Request, share: f64, narrator: Narrator) -> Result<Applier> {
+    pub fn open(request: &Request, share: f64) -> Result<Applier> {
         let store = Store::create(&request.needed_store_path()?)?;
         Ok(Applier {
             store,
-            book: Book::default(),
+            book: ReviewIndex::default(),
             run: None,
             share,
-            narrator,
             present: request.now,
             repeats: None,
             staged: Vec::new(),
@@ -82,21 +71,21 @@ impl Applier {
         })
     }
 
-    pub fn apply_whole(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
-        self.repeats = Some(Arc::new(Repeats::of(&workspace.queue)?));
-        self.stage(workspace, escalate)?;
+    pub fn apply_whole(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
+        self.repeats = Some(Arc::new(Repeats::of(&evaluation.queue)?));
+        self.stage(evaluation, escalate)?;
         self.commit(escalate)
     }
 
     /// Decides a part of a stream. Its last items count only after [`Applier::commit`].
-    pub fn stage(&mut self, workspace: &Workspace, escalate: Escalate) -> Result<()> {
+    pub fn stage(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
         if self.run.is_none() {
-            self.run = Some(self.start_run(workspace)?);
+            self.run = Some(self.start_run(evaluation)?);
         }
-        let (queue, repeats, narrator) = (&workspace.queue, self.repeats.clone(), self.narrator);
+        let (queue, repeats) = (&evaluation.queue, self.repeats.clone());
         let decide_from = |first: usize| -> Result<Vec<Decided>> {
             let (rows, mut decided) = (first..queue.len().min(first + ITEMS_PER_TRANSACTION), Vec::new());
-            let convert = |row, record| decide(workspace, row, &record, repeats.as_deref(), narrator);
+            let convert = |row, record| decide(evaluation, row, &record, repeats.as_deref());
             queue.convert_records(rows, convert, |more| {
                 decided.extend(more);
                 Ok(())
@@ -116,10 +105,10 @@ impl Applier {
         Ok(())
     }
 
-    fn start_run(&mut self, workspace: &Workspace) -> Result<Run> {
-        let (text, in_words) = (PolicyFile::of(workspace).to_toml()?, (self.narrator.policy)(workspace));
-        let policy = Policy { text, decides: workspace.decides(), in_words };
-        self.store.start_run(policy, workspace.request.title(), self.share, Stamp::new(self.present))
+    fn start_run(&mut self, evaluation: &Evaluation) -> Result<Run> {
+        let (text, in_words) = (PolicyFile::of(evaluation).to_toml()?, sentences::rule(evaluation, evaluation.setting));
+        let policy = Policy { text, decides: evaluation.decides(), in_words };
+        self.store.start_run(policy, evaluation.request.title(), self.share, Stamp::new(self.present))
     }
 
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
@@ -173,18 +162,13 @@ impl Applier {
     }
 }
 
-fn decide(
-    workspace: &Workspace,
-    row: usize,
-    record: &Record,
-    repeats: Option<&Repeats>,
-    narrator: Narrator,
-) -> Decided {
-    let queue = &workspace.queue;
-    let rule = workspace.decider().rule(row, workspace.setting);
+fn decide(evaluation: &Evaluation, row: usize, record: &Record, repeats: Option<&Repeats>) -> Decided {
+    let queue = &evaluation.queue;
+    let rule = evaluation.decider().rule(row, evaluation.setting);
     let mut subject = Subject::of(queue, record, false);
     subject.identity.shared = repeats.is_some_and(|repeats| repeats.has(&subject.identity.key));
-    let Grounds { why, breakdown, flags } = (narrator.item)(workspace, row, record);
+    let explanation = evaluation.explain(row, record);
+    let [why, _] = sentences::decision(evaluation, evaluation.setting, row, &explanation);
     let entry = Entry {
         subject,
         time: queue.time_of(row).map(Time::timestamp),
@@ -194,8 +178,8 @@ fn decide(
         score: queue.score_of(row),
         rule: rule.name().to_owned(),
         why,
-        breakdown,
-        flags,
+        breakdown: breakdown(&explanation).to_string(),
+        flags: serde_json::to_string(&explanation.flags).unwrap_or_default(),
         place: record.place.to_string(),
         item: serde_json::to_string(&record.fields).unwrap_or_default(),
     };
@@ -208,4 +192,11 @@ fn held(entry: Entry, review: &Review) -> Entry {
         false => ("reviewed", "Escalated: it was reviewed as real."),
     };
     Entry { rule: rule.to_owned(), why: why.to_owned(), ..entry }
+}
+
+/// Applies the setting on screen. Escalated items stay there, so none is handed on.
+pub fn in_place(evaluation: &Evaluation, share: f64) -> Result<Applied> {
+    let mut applier = Applier::open(&evaluation.request, share)?;
+    applier.apply_whole(evaluation, &mut |_| Ok(()))?;
+    Ok(applier.applied)
 }

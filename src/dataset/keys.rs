@@ -4,13 +4,13 @@ use color_eyre::eyre::{Result, bail};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::Workspace;
+use super::Evaluation;
 use crate::policy::{self, Slice};
 use crate::queue::{Cell, FieldColumn, Kind, Role, lacks_field};
 
 const PERIODS: [&str; 4] = ["day", "week", "month", "weekday"];
 
-impl Workspace {
+impl Evaluation {
     /// Each item's value of `name`, as text.
     pub fn keys(&self, name: &str) -> Result<FieldColumn> {
         let queue = &self.queue;
@@ -40,7 +40,7 @@ impl Workspace {
         Ok(FieldColumn::looked_up(&labels, (0..queue.len()).map(day)))
     }
 
-    /// Everything that [`Workspace::keys`] takes, the likeliest first.
+    /// Everything that [`Evaluation::keys`] takes, the likeliest first.
     pub fn key_names(&self) -> Vec<String> {
         const TELLING: [&str; 7] = ["rule", "detector", "host", "assigner", "category", "source", "from"];
         let fields = self.queue.source.fields();

@@ -6,10 +6,10 @@ use color_eyre::eyre::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::finder::Finder;
+use crate::dataset::finder::Finder;
+use crate::dataset::{Evaluation, Request};
 use crate::queue::Truth;
-use crate::store::{Action, Book, Closure, Judgement, Review, Sample, Search, Stamp, Store, Subject};
-use crate::workspace::{Request, Workspace};
+use crate::store::{Action, Closure, Judgement, Review, ReviewIndex, Sample, Search, Stamp, Store, Subject};
 
 /// A row's review as it now stands.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,13 +34,13 @@ pub struct Bookmark {
     pub view: String,
 }
 
-pub struct Desk {
+pub struct ReviewLog {
     request: Arc<Request>,
     finder: Finder,
     /// `None` until the file exists.
     store: Option<Store>,
     is_writable: bool,
-    book: Book,
+    book: ReviewIndex,
     /// Keys whose reviews have changed, until their rows have been handed out.
     changed: Vec<String>,
     /// The decisions made here, which undo takes back before any of an earlier sitting.
@@ -57,7 +57,7 @@ struct Today {
 }
 
 impl Today {
-    fn recount<'a>(&mut self, book: &Book, keys: impl Iterator<Item = &'a str>) {
+    fn recount<'a>(&mut self, book: &ReviewIndex, keys: impl Iterator<Item = &'a str>) {
         let Some(midnight) = self.midnight else { return };
         for key in keys {
             let count = book.judged_since(key, midnight);
@@ -67,15 +67,15 @@ impl Today {
     }
 }
 
-impl Desk {
-    /// Takes a pass over the queue and writes nothing. The first [`Desk::catch_up`] gives every reviewed row.
-    pub fn open(workspace: &Workspace) -> Result<Desk> {
-        Ok(Desk {
-            request: workspace.request.clone(),
-            finder: Finder::of_all(&workspace.queue, &workspace.mapping)?,
+impl ReviewLog {
+    /// Takes a pass over the queue and writes nothing. The first [`ReviewLog::catch_up`] gives every reviewed row.
+    pub fn open(evaluation: &Evaluation) -> Result<ReviewLog> {
+        Ok(ReviewLog {
+            request: evaluation.request.clone(),
+            finder: Finder::of_all(&evaluation.queue, &evaluation.mapping)?,
             store: None,
             is_writable: false,
-            book: Book::default(),
+            book: ReviewIndex::default(),
             changed: Vec::new(),
             own: Vec::new(),
             today: Today::default(),
@@ -83,10 +83,10 @@ impl Desk {
     }
 
     /// Moves to a queue that has grown or was read again, and returns every reviewed row of it.
-    pub fn move_to(&mut self, workspace: &Workspace) -> Result<Vec<Change>> {
-        let moved = Desk::open(workspace)?;
+    pub fn move_to(&mut self, evaluation: &Evaluation) -> Result<Vec<Change>> {
+        let moved = ReviewLog::open(evaluation)?;
         let own = if moved.request.store_path() == self.request.store_path() { self.own.clone() } else { Vec::new() };
-        *self = Desk { own, ..moved };
+        *self = ReviewLog { own, ..moved };
         self.catch_up()
     }
 
@@ -191,13 +191,13 @@ impl Desk {
     }
 
     /// The audit sample of the policy that closed an item last. `None` before the first closure.
-    pub fn sample(&mut self, workspace: &Workspace) -> Result<Option<Sample>> {
+    pub fn sample(&mut self, evaluation: &Evaluation) -> Result<Option<Sample>> {
         let Some((store, book)) = self.read_store()? else { return Ok(None) };
-        store.sample(None, book, &workspace.real_keys()?)
+        store.sample(None, book, &evaluation.real_keys()?)
     }
 
     /// The store and its standing decisions, up to date. `None` while there is no file.
-    pub fn read_store(&mut self) -> Result<Option<(&Store, &Book)>> {
+    pub fn read_store(&mut self) -> Result<Option<(&Store, &ReviewIndex)>> {
         if self.store.is_none() {
             self.store = self.request.existing_store()?;
         }

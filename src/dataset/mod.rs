@@ -1,0 +1,24 @@
+//! A request becomes a queue with its mapping, and an analysis is derived from that. Every command starts here.
+
+mod advice;
+mod analysis;
+mod evaluation;
+pub mod filter;
+pub mod finder;
+mod keys;
+mod loader;
+mod output;
+mod policy_file;
+mod request;
+mod reviews;
+mod streams;
+
+pub use analysis::Analysis;
+pub use evaluation::Evaluation;
+pub use loader::QueueLoader;
+pub use output::{check_writable, replace_file, write_atomically};
+pub use policy_file::PolicyFile;
+pub use request::{Request, load_model};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,5 @@
+//! Every sentence about a rule, a decision or a certificate, and the numbers in them.
+
+pub mod breakdown;
+pub mod format;
+pub mod sentences;
