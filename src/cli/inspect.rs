@@ -8,7 +8,7 @@ use super::{Answer, console};
 use crate::dataset::Analysis;
 use crate::dataset::{QueueLoader, Request};
 use crate::explain::format::{count, counted, shortened};
-use crate::queue::{Queue, Records, Role, Truth, Warning, WarningKind};
+use crate::queue::{Queue, Records, Role, Truth, Warning};
 use crate::read::{FieldNames, Loaded, Mapping, MappingQuestion, Source};
 use crate::report::text;
 
@@ -62,7 +62,7 @@ impl Inspection {
             unsettled.push(format!("{error:#}"));
             loader = QueueLoader::on(loader.reader.source, request.clone())?;
         };
-        let repeated = loaded.queue.repeated_ids()?;
+        let repeated = loaded.queue.clone().find_repeats()?;
         let (Loaded { queue, mapping, mut warnings }, model) = match loader.assemble(loaded.clone()) {
             Ok(evaluation) if unsettled.is_empty() => {
                 let model = evaluation.analysis.model.map(|model| model.card.name.clone());
@@ -75,7 +75,7 @@ impl Inspection {
             }
             _ => (loaded, None),
         };
-        warnings.extend(repeated.map(|text| WarningKind::RepeatedIds.says(text)));
+        warnings.extend(repeated);
         Ok(Inspection { loader, queue, mapping, model, unsettled, warnings })
     }
 

@@ -4,10 +4,14 @@ mod cell;
 mod column;
 pub mod condition;
 mod counting;
+pub mod identity;
+mod item_map;
 mod order;
 mod record;
+pub mod repeats;
 mod roles;
 mod scale;
+pub mod seen;
 mod source;
 mod time;
 mod values;
@@ -18,10 +22,12 @@ use std::sync::Arc;
 pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
 pub use counting::{count, counted};
+pub use item_map::ItemMap;
 pub use order::sorted_rows;
 pub use record::{Place, Record, lacks_field, same_name};
 pub use roles::{Role, Roles};
 pub use scale::{Level, Scale};
+pub use seen::Seen;
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
 pub use values::{Marks, Truth, Verdict};
@@ -54,6 +60,14 @@ pub struct Queue {
     /// Numbered from zero without gaps, or [`NO_GROUP`].
     pub group: Option<Column<u32>>,
     pub weight: Option<Column<u64>>,
+    /// Rows with one id are updates of one item, whatever their times and titles.
+    pub rows_are_updates: bool,
+    /// The file's own labels, once reviews have been laid over them in `truth`.
+    pub labels: Option<Column<Truth>>,
+    /// For the rows of an item that has several, one of those rows. [`NO_GROUP`] for the others.
+    pub repeats: Option<Column<u32>>,
+    /// The rows whose labels the model was fitted to, which are no evidence for it.
+    pub seen: Option<Column<bool>>,
 }
 
 impl Queue {
@@ -84,6 +98,68 @@ impl Queue {
     #[inline]
     pub fn group_of(&self, row: usize) -> Option<u32> {
         self.group.as_ref().map(|groups| groups[row]).filter(|&group| group != NO_GROUP)
+    }
+
+    /// The file's own label, whatever a review says.
+    #[inline]
+    pub fn label_of(&self, row: usize) -> Truth {
+        self.labels.as_ref().unwrap_or(&self.truth)[row]
+    }
+
+    /// Lays a review over the file's label.
+    pub fn set_truth(&mut self, row: usize, truth: Truth) {
+        self.labels.get_or_insert_with(|| self.truth.clone());
+        Arc::make_mut(&mut self.truth)[row] = truth;
+    }
+
+    /// The row that stands for all the rows of this item, when it has several.
+    #[inline]
+    pub fn repeated(&self, row: usize) -> Option<u32> {
+        self.repeats.as_ref().map(|repeats| repeats[row]).filter(|&first| first != NO_GROUP)
+    }
+
+    #[inline]
+    pub fn is_seen(&self, row: usize) -> bool {
+        self.seen.as_ref().is_some_and(|seen| seen[row])
+    }
+
+    /// The queue of only these rows, which ascend.
+    pub fn select(&self, rows: &[usize]) -> Queue {
+        fn pick<T: Copy>(column: &Column<T>, rows: &[usize]) -> Column<T> {
+            Arc::new(rows.iter().map(|&row| column[row]).collect())
+        }
+        fn maybe<T: Copy>(column: &Option<Column<T>>, rows: &[usize]) -> Option<Column<T>> {
+            column.as_ref().map(|column| pick(column, rows))
+        }
+        // Each value is replaced by what `number` gives for its first row and for how many values came before it.
+        let renumbered = |column: &Option<Column<u32>>, number: fn(u32, u32) -> u32| {
+            let (column, mut numbers) = (column.as_ref()?, foldhash::HashMap::default());
+            let renumber = |(&old, new): (&usize, u32)| {
+                let next = number(new, numbers.len() as u32);
+                if column[old] == NO_GROUP { NO_GROUP } else { *numbers.entry(column[old]).or_insert(next) }
+            };
+            Some(Arc::new(rows.iter().zip(0..).map(renumber).collect()))
+        };
+        Queue {
+            source: self.source.clone(),
+            record_ids: RecordIds::Listed(Arc::new(rows.iter().map(|&row| self.record_ids.of(row)).collect())),
+            roles: self.roles.clone(),
+            decimal: self.decimal,
+            scale: self.scale.clone(),
+            marks: pick(&self.marks, rows),
+            truth: pick(&self.truth, rows),
+            severity: maybe(&self.severity, rows),
+            verdict: maybe(&self.verdict, rows),
+            confidence: maybe(&self.confidence, rows),
+            score: maybe(&self.score, rows),
+            time: maybe(&self.time, rows),
+            group: renumbered(&self.group, |_, earlier| earlier),
+            weight: maybe(&self.weight, rows),
+            rows_are_updates: self.rows_are_updates,
+            labels: maybe(&self.labels, rows),
+            repeats: renumbered(&self.repeats, |row, _| row),
+            seen: maybe(&self.seen, rows),
+        }
     }
 
     pub fn score_of(&self, row: usize) -> Option<f64> {

@@ -45,6 +45,10 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         time: None,
         group: None,
         weight: None,
+        rows_are_updates: false,
+        labels: None,
+        repeats: None,
+        seen: None,
     }
 }
 

@@ -25,6 +25,7 @@ pub enum WarningKind {
     Empty,
     RowsLeftOut,
     Join,
+    RepeatedItems,
     RepeatedIds,
     UnmatchedReviews,
     Model,

@@ -9,10 +9,10 @@ use jiff::tz::TimeZone;
 use super::batch::{Batch, mark_of};
 use super::clues::Clues;
 use super::problems::{Problem, Problems};
-use super::repeats::fingerprint;
 use super::times::TimeReader;
 use super::words::Words;
 use super::{Mapping, limits};
+use crate::queue::identity::fingerprint;
 use crate::queue::{Cell, DecimalMark, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict};
 
 pub struct Decoded {

@@ -7,9 +7,9 @@ use color_eyre::eyre::{Result, bail, ensure};
 use foldhash::HashMap;
 
 use super::block::Block;
-use super::repeats::fingerprint;
 use super::shared::Shared;
 use super::{Input, Mapping, ReadOptions, Source, limits, role_names};
+use crate::queue::identity::fingerprint;
 use crate::queue::{Cell, Queue, Record, Records, Role, Table, counted, same_name};
 
 #[derive(Default)]

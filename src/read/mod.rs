@@ -19,7 +19,6 @@ mod pass;
 pub mod presets;
 mod problems;
 mod progress;
-mod repeats;
 mod role_names;
 mod screening;
 mod shared;

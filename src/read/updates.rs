@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
 
-use super::repeats::fingerprint;
 use super::times::{TimeClues, TimeReader};
 use super::{DateOrder, Loader};
+use crate::queue::identity::fingerprint;
 use crate::queue::{Cell, Records, Role, Table, Time};
 
 /// Record ids, ascending.

@@ -163,6 +163,10 @@ impl<'a> Progress<'a> {
             time: column(&roles, Role::Time, batch.time),
             group: column(&roles, Role::Group, groups),
             weight: column(&roles, Role::Weight, batch.weight),
+            rows_are_updates: mapping.updated.is_some(),
+            labels: None,
+            repeats: None,
+            seen: None,
             roles,
         };
         Ok(Loaded { queue, mapping, warnings })

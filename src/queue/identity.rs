@@ -1,0 +1,177 @@
+//! Is this the same item? The store, samples, repeats, joins and models all ask here.
+//! The hashes are part of the formats of stores and models.
+
+use std::sync::{Mutex, PoisonError};
+
+use color_eyre::eyre::Result;
+use serde_json::Value;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{Cell, Queue, Record, Role, Table, Time};
+
+/// Fields that are filled in later. The list is fixed, so that content does not depend on a command's flags.
+const LABELS: [&str; 5] = ["truth", "ground_truth", "label", "analyst_label", "disposition"];
+
+/// An id or a group in its one spelling. `None` for a blank or a word such as N/A, which name nothing.
+#[inline]
+pub fn canonical(text: &str) -> Option<&str> {
+    let text = text.trim();
+    if text.len() <= 4 && (Cell::Text(text).is_absent() || text.eq_ignore_ascii_case("nan")) {
+        return None;
+    }
+    // A data frame writes whole numbers as 7.0 once their column has a blank, and the blank as NaN.
+    let whole = text.strip_suffix('0').and_then(|rest| rest.trim_end_matches('0').strip_suffix('.'));
+    Some(whole.filter(|digits| is_whole_number(digits)).unwrap_or(text))
+}
+
+fn is_whole_number(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Stands for an id or a group in eight bytes. `None` when the cell names none.
+#[inline]
+pub fn fingerprint(id: Cell) -> Option<u64> {
+    canonical(&id.text()).map(|id| xxh3_64(id.as_bytes()))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The item's id, or `#` and its content's hash when it has none.
+    pub key: String,
+    pub occasion: Occasion,
+}
+
+/// What tells apart two items that have one id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Occasion {
+    pub time: Option<Time>,
+    /// A hash.
+    pub title: Option<u64>,
+}
+
+impl Occasion {
+    pub fn new(time: Option<Time>, title: Option<&str>) -> Occasion {
+        let title = title.map(str::trim).filter(|title| !title.is_empty());
+        Occasion { time, title: title.map(|title| xxh3_64(title.as_bytes())) }
+    }
+
+    /// Whether two rows with one id are one item: by their times, else by their titles, else the id decides.
+    pub fn is_same(self, other: Occasion) -> bool {
+        match (self.time.zip(other.time), self.title.zip(other.title)) {
+            (Some((one, other)), _) => one == other,
+            (None, Some((one, other))) => one == other,
+            (None, None) => true,
+        }
+    }
+}
+
+impl Identity {
+    /// Whether the item falls in a sample of this share. Every run and every version of it gives the same answer.
+    pub fn is_drawn(&self, share: f64) -> bool {
+        let seed = self.occasion.time.map(|time| time.seconds() as u64).or(self.occasion.title).unwrap_or(0);
+        let draw = xxh3_64_with_seed(self.key.as_bytes(), seed);
+        ((draw >> 11) as f64 / (1u64 << 53) as f64) < share
+    }
+}
+
+impl Queue {
+    pub fn identity(&self, row: usize, record: &Record) -> Identity {
+        let id = self.role_text(record, Role::Id);
+        match id.as_deref().and_then(canonical) {
+            Some(id) => Identity {
+                key: id.to_owned(),
+                occasion: self.occasion(row, self.role_text(record, Role::Title).as_deref()),
+            },
+            None => Identity { key: format!("#{:016x}", content_hash(record)), occasion: Occasion::default() },
+        }
+    }
+
+    pub(super) fn occasion(&self, row: usize, title: Option<&str>) -> Occasion {
+        if self.rows_are_updates { Occasion::default() } else { Occasion::new(self.time_of(row), title) }
+    }
+
+    /// What `pick` makes of each row, its key and its occasion, in no order. Few records are read whole.
+    pub fn each_identity<T: Send>(&self, pick: impl Fn(usize, &str, Occasion) -> Option<T> + Sync) -> Result<Vec<T>> {
+        // Reserving touches no memory, and saves holding the result twice while it grows.
+        let all = Mutex::new(Vec::with_capacity(self.len()));
+        let add = |picked: Vec<T>| all.lock().unwrap_or_else(PoisonError::into_inner).extend(picked);
+        let part = |first_row: usize, table: &Table| {
+            let (mut picked, mut left) = (Vec::new(), Vec::new());
+            for (index, row) in (first_row..first_row + table.len).enumerate() {
+                let title = table.columns.get(1).map(|titles| titles[index].text());
+                match canonical(&table.columns[0][index].text()).filter(|id| reads_as_written(id)) {
+                    Some(id) => picked.extend(pick(row, id, self.occasion(row, title.as_deref()))),
+                    None => left.push(row),
+                }
+            }
+            add(picked);
+            Ok(left)
+        };
+        let fields: Vec<String> =
+            [Role::Id, Role::Title].iter().map_while(|role| self.roles.get(role).cloned()).collect();
+        let left = if fields.is_empty() { (0..self.len()).collect() } else { self.scan(&fields, part)?.concat() };
+        let convert = |row, record| {
+            let Identity { key, occasion } = self.identity(row, &record);
+            pick(row, &key, occasion)
+        };
+        self.convert_records(left, convert, |picked| {
+            add(picked.into_iter().flatten().collect());
+            Ok(())
+        })?;
+        Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// A scan gives JSON as it is written and a record as it is parsed, which differ for `1.50` and for an object.
+fn reads_as_written(id: &str) -> bool {
+    let may_be_number = id.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    !id.starts_with(['{', '[']) && (!may_be_number || is_whole_number(id) || id.parse::<f64>().is_err())
+}
+
+/// A hash of a record's fields apart from its label, whatever their order and the format.
+pub fn content_hash(record: &Record) -> i64 {
+    let content = record.fields.iter().filter(|(name, _)| !LABELS.iter().any(|own| own.eq_ignore_ascii_case(name)));
+    sum_of_fields(content, 0) as i64
+}
+
+fn sum_of_fields<'a>(fields: impl Iterator<Item = (&'a String, &'a Value)>, seed: u64) -> u64 {
+    let hash = |(name, value): (&String, &Value)| hash_of(value, xxh3_64(name.as_bytes()) ^ seed.rotate_left(1));
+    fields.map(hash).fold(0, u64::wrapping_add)
+}
+
+/// A blank counts as no field, and a number as its text, since formats differ in both.
+fn hash_of(value: &Value, seed: u64) -> u64 {
+    match value {
+        Value::Null => 0,
+        Value::String(text) if text.trim().is_empty() => 0,
+        Value::String(text) => xxh3_64_with_seed(text.trim().as_bytes(), seed),
+        Value::Object(fields) => sum_of_fields(fields.iter(), seed),
+        Value::Array(entries) => {
+            entries.iter().fold(seed, |hash, entry| xxh3_64_with_seed(&hash_of(entry, seed).to_le_bytes(), hash))
+        }
+        other => xxh3_64_with_seed(other.to_string().as_bytes(), seed),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_number_has_one_spelling_and_other_ids_stay_as_written() {
+        assert_eq!(["7", " 7.0", "7.00"].map(canonical), [Some("7"); 3]);
+        for id in ["70", "07", "7.10", "v7.0", "10.0.0.0", ".0", "12345678901234567890124"] {
+            assert_eq!(canonical(id), Some(id));
+        }
+        assert_eq!(["", "NaN", "n/a"].map(canonical), [None; 3]);
+    }
+
+    #[test]
+    fn times_decide_before_titles_and_titles_before_the_id() {
+        let on = |second, title| Occasion::new(Time::from_seconds(second), title);
+        assert!(on(5, Some("a")).is_same(on(5, Some("b"))) && !on(5, Some("a")).is_same(on(6, Some("a"))));
+        assert!(on(0, Some("a")).is_same(on(6, Some(" a"))) && !on(0, Some("a")).is_same(on(6, Some("b"))));
+        assert!(on(0, None).is_same(on(6, Some("b"))));
+    }
+}

@@ -1,0 +1,156 @@
+//! Rows that share an id, and those among them that are one item, as when exports overlap.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::identity::{Occasion, fingerprint};
+use super::{Column, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
+
+const NO_ID: u64 = 0;
+const EXAMPLES: usize = 3;
+/// Hashes are sorted a share at a time, so that ten million ids need no second copy.
+const SHARES: u64 = 16;
+
+impl Queue {
+    /// A fingerprint of each row's value of a role, in runs of rows. Zero stands for none.
+    pub(super) fn fingerprints(&self, role: Role) -> Result<Vec<Vec<u64>>> {
+        let Some(field) = self.roles.get(&role) else { return Ok(Vec::new()) };
+        let hash = |_, table: &Table| Ok(table.columns[0].iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect());
+        self.scan(std::slice::from_ref(field), hash)
+    }
+
+    /// The rows of each id that has several, ascending.
+    fn rows_sharing_an_id(&self) -> Result<Vec<Vec<u32>>> {
+        let runs = self.fingerprints(Role::Id)?;
+        let ids = || runs.iter().flatten().copied();
+        let repeated_in = |share: u64| {
+            let mut ids: Vec<u64> = ids().filter(|&id| id % SHARES == share && id != NO_ID).collect();
+            ids.sort_unstable();
+            ids.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect::<HashSet<u64>>()
+        };
+        let repeated: Vec<HashSet<u64>> = (0..SHARES).into_par_iter().map(repeated_in).collect();
+        let mut rows: HashMap<u64, Vec<u32>> = repeated.into_iter().flatten().map(|id| (id, Vec::new())).collect();
+        if !rows.is_empty() {
+            ids().zip(0..).for_each(|(id, row)| rows.get_mut(&id).into_iter().for_each(|rows| rows.push(row)));
+        }
+        Ok(rows.into_values().collect())
+    }
+
+    /// Fills in [`Queue::repeats`], and says what it found. It reads the ids again from the source.
+    pub fn find_repeats(&mut self) -> Result<Vec<Warning>> {
+        let sharing = self.rows_sharing_an_id()?;
+        if sharing.is_empty() {
+            return Ok(Vec::new());
+        }
+        let titles = self.roles.get(&Role::Title).map(|field| self.column(field, super::Kind::Text)).transpose()?;
+        let occasion = |&row: &u32| {
+            let title = titles.as_ref().map(|titles| titles.cell(row as usize).text());
+            self.occasion(row as usize, title.as_deref())
+        };
+        let (mut repeats, mut copies, mut reused) = (vec![NO_GROUP; self.len()], Vec::new(), Vec::new());
+        for rows in &sharing {
+            for item in items(&rows.iter().map(occasion).collect::<Vec<_>>()) {
+                let item: Vec<u32> = item.into_iter().map(|place| rows[place]).collect();
+                reused.extend(Some(item[0]).filter(|&first| first != rows[0]));
+                copies.extend(&item[1..]);
+                // A copy that names its incident speaks for those that do not.
+                let first = item.iter().find(|&&row| self.group_of(row as usize).is_some()).unwrap_or(&item[0]);
+                item.iter().filter(|_| item.len() > 1).for_each(|&row| repeats[row as usize] = *first);
+            }
+        }
+        self.repeats = (!copies.is_empty()).then(|| -> Column<u32> { Arc::new(repeats) });
+        let field = self.roles.get(&Role::Id).cloned().unwrap_or_default();
+        let same = self.repeating(copies, "an earlier item")?.map(|found| {
+            let effect = "The matrix counts every row, and the certificate each item once.";
+            WarningKind::RepeatedItems.says(format!("{found}; do the exports overlap? {effect}"))
+        });
+        let others = self.repeating(reused, &format!("an earlier id in '{field}' with another time or title"))?;
+        let others = others.map(|found| {
+            let effect = format!("Each counts as an item; if they belong to one incident, use --map group={field}.");
+            WarningKind::RepeatedIds.says(format!("{found}. {effect}"))
+        });
+        Ok(same.into_iter().chain(others).collect())
+    }
+
+    pub fn repeated_ids(&self) -> Result<Option<String>> {
+        Ok(self.clone().find_repeats()?.pop().map(|warning| warning.text))
+    }
+
+    fn repeating(&self, mut rows: Vec<u32>, what: &str) -> Result<Option<String>> {
+        rows.par_sort_unstable();
+        let records = self.records(&rows.iter().take(EXAMPLES).map(|&row| row as usize).collect::<Vec<_>>())?;
+        let examples: Vec<_> =
+            records.iter().map(|record| format!("'{}' at {}", self.id_of(record), record.place)).collect();
+        let verb = if rows.len() == 1 { "row repeats" } else { "rows repeat" };
+        Ok((!rows.is_empty())
+            .then(|| format!("{} {verb} {what}, such as {}", count(rows.len() as u64), examples.join(", "))))
+    }
+}
+
+/// Sorts the rows of one id into items, each a list of places in `occasions`. A row that could be either of two
+/// items joins them, since counting too few incidents is the safe mistake.
+pub fn items(occasions: &[Occasion]) -> Vec<Vec<usize>> {
+    let mut parents: Vec<usize> = (0..occasions.len()).collect();
+    fn root(parents: &mut [usize], mut place: usize) -> usize {
+        while parents[place] != place {
+            parents[place] = parents[parents[place]];
+            place = parents[place];
+        }
+        place
+    }
+    // Whatever is the same as a row is linked to it through the first row of one of these kinds.
+    let (mut at_time, mut undated) = (HashMap::default(), HashMap::default());
+    for (place, occasion) in occasions.iter().enumerate() {
+        match occasion.time {
+            Some(time) => at_time.entry(time).or_insert(place),
+            None => undated.entry(occasion.title).or_insert(place),
+        };
+    }
+    let untitled = occasions.iter().position(|occasion| occasion.title.is_none());
+    for (place, occasion) in occasions.iter().enumerate() {
+        let by_time = occasion.time.and_then(|time| at_time.get(&time));
+        let any_undated = undated.values().next();
+        let others = [by_time, undated.get(&occasion.title), undated.get(&None), untitled.as_ref(), any_undated];
+        for &other in others.into_iter().flatten().filter(|&&other| occasions[other].is_same(*occasion)) {
+            let (one, other) = (root(&mut parents, place), root(&mut parents, other));
+            parents[one.max(other)] = one.min(other);
+        }
+    }
+    let mut places: Vec<(usize, usize)> =
+        (0..occasions.len()).map(|place| (root(&mut parents, place), place)).collect();
+    places.sort_unstable();
+    places.chunk_by(|a, b| a.0 == b.0).map(|item| item.iter().map(|(_, place)| *place).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::Time;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn items_are_what_linking_every_pair_gives(rows in prop::collection::vec((0..4i64, 0..4usize), 1..7)) {
+            let occasion = |&(second, title): &(i64, usize)| Occasion::new(Time::from_seconds(second), Some(["", "a", "b", "c"][title]));
+            let occasions: Vec<Occasion> = rows.iter().map(occasion).collect();
+            let mut firsts: Vec<usize> = (0..rows.len()).collect();
+            for _ in &rows {
+                for (one, other) in (0..rows.len()).flat_map(|one| (0..rows.len()).map(move |other| (one, other))) {
+                    if occasions[one].is_same(occasions[other]) {
+                        firsts[one] = firsts[one].min(firsts[other]);
+                    }
+                }
+            }
+            for item in items(&occasions) {
+                prop_assert_eq!(&item, &Vec::from_iter((0..rows.len()).filter(|&row| firsts[row] == item[0])));
+            }
+        }
+    }
+}
