@@ -102,9 +102,10 @@ struct Measuring {
 #[command(next_help_heading = "Reading")]
 struct Reading {
     /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away. The roles are id,
-    /// title, time, severity, verdict, confidence, score, truth, reason, group and weight
+    /// title, time, severity, verdict, confidence, score, truth, reason, group and weight. A message also
+    /// has a subject, body, from and thread
     #[arg(long, value_name = "ROLE=FIELD", value_parser = role_and_field)]
-    map: Vec<(Role, String)>,
+    map: Vec<(Mapped, String)>,
     /// The tool that wrote the file, or a preset file [default: recognised from the file]
     #[arg(long, value_name = "NAME|FILE")]
     preset: Option<String>,
@@ -146,6 +147,13 @@ struct Reading {
     encoding: Option<String>,
 }
 
+/// What `--map` gives a field to.
+#[derive(Clone, Copy)]
+enum Mapped {
+    Role(Role),
+    MessagePart(&'static str),
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scoring")]
 struct Scoring {
@@ -158,21 +166,29 @@ struct Scoring {
     /// For the history model: how old a label must be before it counts [default: 1d]
     #[arg(long, value_name = "SPAN", value_parser = delay)]
     label_delay: Option<SignedDuration>,
+    /// For the history model: the earlier labels that an item's first key needs before it may close [default: 10]
+    #[arg(long, value_name = "N")]
+    min_labels: Option<u32>,
     /// For the history model: labelled items from before the queue
     #[arg(long, value_name = "FILE")]
     history: Vec<PathBuf>,
     /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
     #[arg(long, value_name = "TIME", value_parser = moment)]
     now: Option<Timestamp>,
+    /// Score each message as of its own arrival, or as of now [default: arrival when measuring a labelled file]
+    #[arg(long, value_name = "MOMENT", value_parser = ["arrival", "now"])]
+    as_of: Option<String>,
 }
 
 fn inputs(paths: Vec<PathBuf>) -> Vec<Input> {
     paths.into_iter().map(Input::from_argument).collect()
 }
 
-fn role_and_field(text: &str) -> Result<(Role, String), String> {
+fn role_and_field(text: &str) -> Result<(Mapped, String), String> {
     let (role, field) = text.split_once('=').ok_or("write it as ROLE=FIELD, such as severity=priority")?;
-    Ok((role.parse()?, field.trim().to_owned()))
+    let part = score::message::NAMED_PARTS.into_iter().find(|part| part.eq_ignore_ascii_case(role.trim()));
+    let mapped = part.map_or_else(|| role.parse().map(Mapped::Role), |part| Ok(Mapped::MessagePart(part)))?;
+    Ok((mapped, field.trim().to_owned()))
 }
 
 fn moment(text: &str) -> Result<Timestamp, String> {
@@ -220,13 +236,26 @@ impl Options {
 
         if let Some(name) = &scoring.model {
             request.model = Some(Arc::new(load_model(name)?));
-            request.model_path = score::built_in(name).is_none().then(|| name.into());
+            request.model_path = score::latest_built_in(name).is_none().then(|| name.into());
         }
+        let mut roles = Vec::new();
+        for (mapped, field) in reading.map {
+            match mapped {
+                Mapped::Role(role) => roles.push((role, field)),
+                Mapped::MessagePart(part) => {
+                    request.edit_model("message", |card| score::message::reading_from(card, part, &field))?
+                }
+            }
+        }
+        if let Some(least) = scoring.min_labels {
+            request.edit_model("history", |card| score::history::with_min_labels(card, least))?;
+        }
+        request.at_arrival = scoring.as_of.map(|moment| moment == "arrival").or(request.at_arrival);
         request.label_delay = scoring.label_delay.or(request.label_delay);
         request.history = inputs(scoring.history);
         request.now = scoring.now.or(request.now);
 
-        request.required.extend(reading.map.iter().map(|(role, _)| *role));
+        request.required.extend(roles.iter().map(|(role, _)| *role));
         request.read_options.join = inputs(reading.join);
         let mapping = Mapping {
             preset: reading.preset,
@@ -242,7 +271,7 @@ impl Options {
             date_order: reading.date_order.map(|order| if order == "dmy" { DateOrder::Dmy } else { DateOrder::Mdy }),
             decimal: reading.decimal.map(|mark| if mark == "point" { DecimalMark::Point } else { DecimalMark::Comma }),
             keys: scoring.keys,
-            fields: reading.map.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
+            fields: roles.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
             ..Mapping::default()
         };
         // A preset that a flag names wins over the policy's mapping, as any flag does.

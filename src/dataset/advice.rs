@@ -31,6 +31,7 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
             "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy}"
         )));
     }
+    advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
     advice.extend(bar_in_other_units(evaluation).map(|text| WarningKind::BarUnits.says(text)));
     advice.extend(stray_dates(evaluation).map(|text| WarningKind::StrayDates.says(text)));
     if evaluation.model.is_none()
@@ -57,6 +58,24 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         }));
     }
     Ok(advice)
+}
+
+/// A model that is blind to this kind of item, or to its language, would close it all.
+fn no_signal(evaluation: &Evaluation) -> Option<String> {
+    const LEAST_ITEMS: usize = 10;
+    const NEARLY_ALL: f64 = 0.9;
+    let (card, queue) = (&evaluation.model.as_ref()?.card, &evaluation.queue);
+    let scores: Vec<f64> = queue.spread_rows(100_000).filter_map(|row| queue.score_of(row)).collect();
+    let share = scores.iter().filter(|&&score| score <= card.range().0).count() as f64 / scores.len() as f64;
+    (scores.len() >= LEAST_ITEMS && share >= NEARLY_ALL).then(|| {
+        format!(
+            "The {} model finds no signal in {:.0}% of the {}, so a low score says little here. Read some before \
+             closing any, or label some and use --model learned.",
+            card.name,
+            (share * 100.0).floor(),
+            card.words.items
+        )
+    })
 }
 
 /// Such as a bar of 50 on scores from 0 to 1, which would close them all.

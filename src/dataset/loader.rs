@@ -5,7 +5,7 @@ use std::sync::Arc;
 use color_eyre::eyre::{Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::{Analysis, Evaluation, Request, advice, reviews};
+use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
 use crate::policy::{Axis, Bar, Cut, Floor, Index, Separation, Setting};
 use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
@@ -42,6 +42,7 @@ impl QueueLoader {
             Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
         let mut mapping = presets::fit(mapping.clone(), preset, &source, &request.required, |role| !supplied(&role));
+        header_truth::name_the_header(&mut mapping, &source.fields());
         mapping.decimal = mapping.decimal.or_else(|| decimal_commas_in(card.as_deref()?, &source));
         let signals =
             card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
@@ -69,7 +70,8 @@ impl QueueLoader {
             Request { inputs: self.request.history.clone(), history: Vec::new(), ..(*self.request).clone() };
         (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
         let loader = QueueLoader::new(request)?;
-        Ok(Some(reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?.queue))
+        let Loaded { queue, mapping, .. } = reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?;
+        header_truth::to_learn_from(&loader.request, &queue, &mapping).map(Some)
     }
 
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
@@ -80,10 +82,13 @@ impl QueueLoader {
     /// Makes a evaluation of the whole queue, of a snapshot, or of one batch of a stream.
     pub fn assemble(&self, loaded: Loaded) -> Result<Evaluation> {
         let request = &self.request;
+        // Reviews have no say in this, or the first one would change every other message's score.
+        let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
+        let at_arrival = request.at_arrival.unwrap_or_else(|| request.measuring && came_labelled());
         let Loaded { queue, mapping, mut warnings } = reviews::overlay(request, loaded)?;
         let context = Context {
             now: request.now.unwrap_or_else(Timestamp::now),
-            at_arrival: request.measuring && queue.truth.iter().any(|&truth| truth != Truth::Unlabelled),
+            at_arrival,
             zone: request.zone.clone(),
             keys: mapping.keys.clone(),
             label_delay: request.label_delay,
@@ -92,7 +97,9 @@ impl QueueLoader {
         if self.card.is_none() {
             score::refuse_mixed_scores(&queue)?;
         }
-        let model = self.card.clone().map(|card| Model::prepare(card, &queue, &context)).transpose()?;
+        let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
+        let model = self.card.clone().map(prepare).transpose()?;
+        warnings.extend(self.past.iter().chain([&queue]).find_map(|queue| header_truth::warning(request, queue)));
         let queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
         warnings.extend(
             model.iter().flat_map(|model| model.scorer.notes(&model.card)).map(|text| WarningKind::Model.says(text)),

@@ -5,6 +5,7 @@ mod analysis;
 mod evaluation;
 pub mod filter;
 pub mod finder;
+mod header_truth;
 mod keys;
 mod loader;
 mod output;

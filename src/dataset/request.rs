@@ -35,6 +35,8 @@ pub struct Request {
     pub now: Option<Timestamp>,
     /// Thresholds are being measured, so labelled items are scored as of their own arrival.
     pub measuring: bool,
+    /// The user's own choice between each message's arrival and the present.
+    pub at_arrival: Option<bool>,
     pub label_delay: Option<SignedDuration>,
     /// Labelled items from before the queue.
     pub history: Vec<Input>,
@@ -59,6 +61,7 @@ impl Default for Request {
             zone: TimeZone::UTC,
             now: None,
             measuring: false,
+            at_arrival: None,
             label_delay: None,
             history: Vec::new(),
             store: None,
@@ -77,6 +80,13 @@ impl Request {
         }
     }
 
+    /// Changes the model, or the built-in one called `otherwise` when none was chosen.
+    pub fn edit_model(&mut self, otherwise: &str, edit: impl FnOnce(&Scorecard) -> Result<Scorecard>) -> Result<()> {
+        let card = self.model.take().map_or_else(|| load_model(otherwise).map(Arc::new), Ok)?;
+        self.model = Some(Arc::new(edit(&card)?));
+        Ok(())
+    }
+
     /// The named store, else the one beside a single file.
     pub fn store_path(&self) -> Option<PathBuf> {
         self.store.clone().or_else(|| match self.inputs.as_slice() {
@@ -90,7 +100,7 @@ impl Request {
 
 /// A built-in model by its name, or a model file.
 pub fn load_model(name: &str) -> Result<Scorecard> {
-    if let Some(card) = score::built_in(name) {
+    if let Some(card) = score::latest_built_in(name) {
         return card;
     }
     ensure!(

@@ -22,6 +22,8 @@ pub enum WarningKind {
     NothingToCut,
     NoCloseVerdict,
     NoTruth,
+    HeaderTruth,
+    NoSignal,
     Empty,
     RowsLeftOut,
     Join,

@@ -39,7 +39,7 @@ mod workbook;
 pub use format::Input;
 pub use limits::WEIGHT as MOST_WEIGHT;
 pub use load::{Loaded, Loader};
-pub use mail::html;
+pub use mail::{TRUTH_HEADER, html};
 pub use mapping::{DateOrder, FieldNames, Mapping};
 pub use presets::with_preset;
 pub use progress::Progress;

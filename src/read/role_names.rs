@@ -49,7 +49,7 @@ fn usual_names(role: Role) -> &'static [&'static str] {
         Role::Confidence => &["confidence", "conf", "verdictconfidence", "confidencescore", "certainty"],
         Role::Score => &["score", "riskscore", "triagescore", "anomalyscore"],
         Role::Truth => {
-            &["truth", "groundtruth", "label", "truelabel", "analystlabel", "disposition", "actual", "ytrue"]
+            &["truth", "groundtruth", "label", "truelabel", "analystlabel", "disposition", "actual", "ytrue", "xtruth"]
         }
         Role::Reason => &["reason", "rationale", "justification", "explanation", "reasoning"],
         Role::Group | Role::Weight => &[],

@@ -214,6 +214,11 @@ impl Scorecard {
         Scorecard::parse(&document.to_string(), &self.origin)
     }
 
+    /// Whether this built-in code derives its signals.
+    pub fn derives(&self, code: &str) -> bool {
+        self.derive.as_ref().is_some_and(|own| own.get_ref() == code)
+    }
+
     pub fn range(&self) -> (f64, f64) {
         self.range.into()
     }

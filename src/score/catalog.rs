@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use color_eyre::eyre::{Result, eyre};
 
 use super::{Context, Inputs, Scorecard, Scorer, mixture};
 use crate::queue::{Queue, same_name};
 
 type Prepare = fn(&Scorecard, &Queue, &Context) -> Result<Arc<dyn Scorer>>;
 
+/// The versions of a model stand together, oldest first. A released version is never edited.
 const MODELS: &[(&str, &str)] = &[
     ("insight", include_str!("models/insight.toml")),
+    ("history", include_str!("models/history-1.toml")),
     ("history", include_str!("models/history.toml")),
+    ("message", include_str!("models/message-1.toml")),
     ("message", include_str!("models/message.toml")),
     ("worthiness", include_str!("models/worthiness.toml")),
     ("placement", include_str!("models/placement.toml")),
@@ -29,15 +32,37 @@ const DERIVERS: &[(&str, Prepare)] = &[
 ];
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-    MODELS.iter().map(|(name, _)| *name)
+    MODELS.chunk_by(|a, b| a.0 == b.0).map(|versions| versions[0].0)
 }
 
+fn versions(name: &str) -> impl DoubleEndedIterator<Item = &'static (&'static str, &'static str)> {
+    MODELS.iter().filter(move |(known, _)| same_name(known, name))
+}
+
+/// The latest version, or the one after an `@`, as in `message@1`.
+pub fn latest_built_in(name: &str) -> Option<Result<Scorecard>> {
+    match name.split_once('@') {
+        Some((name, version)) => built_in_version(name, version.parse().ok()?),
+        None => versions(name).next_back().map(|(name, text)| Scorecard::parse(text, name)),
+    }
+}
+
+/// Versions count from 1.
+fn built_in_version(name: &str, version: usize) -> Option<Result<Scorecard>> {
+    let latest = Some(versions(name).count()).filter(|count| *count > 0)?;
+    Some(match version.checked_sub(1).and_then(|index| versions(name).nth(index)) {
+        Some((name, text)) => Scorecard::parse(text, name),
+        None => Err(eyre!("the {name} model has no version {version} in this cutline, whose latest is {latest}")),
+    })
+}
+
+/// What a policy means by a model's name.
 pub fn built_in(name: &str) -> Option<Result<Scorecard>> {
-    MODELS.iter().find(|(known, _)| same_name(known, name)).map(|(name, text)| Scorecard::parse(text, name))
+    built_in_version(name, 1)
 }
 
 pub fn all_built_in() -> Result<Vec<Scorecard>> {
-    built_in_names().filter_map(built_in).collect()
+    built_in_names().filter_map(latest_built_in).collect()
 }
 
 /// The built-in model for a queue with these fields, if their shape leaves no doubt.
@@ -60,7 +85,7 @@ pub(super) fn deriver_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
-    match DERIVERS.iter().find(|(name, _)| card.derive.as_ref().is_some_and(|wanted| wanted.get_ref() == name)) {
+    match DERIVERS.iter().find(|(name, _)| card.derives(name)) {
         Some((_, prepare)) => prepare(card, queue, context),
         None => Ok(Arc::new(Inputs::default().fill(card, queue)?)),
     }

@@ -6,7 +6,7 @@ mod catalog;
 mod engine;
 mod explanation;
 mod faults;
-mod history;
+pub mod history;
 mod inputs;
 mod knobs;
 pub mod message;
@@ -24,7 +24,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 pub use card::{Scorecard, TunedOn, Wording};
-pub use catalog::{all_built_in, built_in, built_in_names, recognise};
+pub use catalog::{all_built_in, built_in, built_in_names, latest_built_in, recognise};
 pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;

@@ -32,11 +32,23 @@ fn an_mbox_is_scored_with_no_options() {
     let messages = inbox(&Folder::new(), NOW);
     assert_eq!(messages.len(), 10);
     for (name, tier, decision, factors) in [
-        ("till", "Critical", "escalate", json!(["explicit_marker", "deadline:2026-03-11", "sentiment_intensity"])),
+        (
+            "till",
+            "Critical",
+            "escalate",
+            json!([
+                "explicit_marker",
+                "deadline:2026-03-11",
+                "sentiment_intensity",
+                "problem",
+                "question",
+                "unanswered"
+            ]),
+        ),
         // HTML only, written on the 10th in the sender's zone and the 11th in UTC.
-        ("quote", "Normal", "escalate", json!(["deadline:2026-03-11"])),
+        ("quote", "High", "escalate", json!(["deadline:2026-03-11", "question", "unanswered"])),
         // Its thread is known only by each reply naming the one before.
-        ("plan-5", "Normal", "escalate", json!(["deadline:2026-03-11", "thread_velocity"])),
+        ("plan-5", "High", "escalate", json!(["deadline:2026-03-11", "thread_velocity", "question", "unanswered"])),
         ("plan-3", "Low", "close", json!([])),
         ("away", "Low", "close", json!([])),
         ("lamp", "Low", "close", json!([])),
@@ -62,8 +74,8 @@ fn a_broken_message_is_flagged_and_surfaced() {
 #[test]
 fn old_mail_fades_when_read_and_is_measured_as_of_its_arrival() {
     let (folder, later) = (Folder::new(), "--now 2026-09-01T00:00:00Z");
-    assert_eq!(named(&inbox(&folder, later), "quote")["decision"], "close");
-    assert_eq!(folder.run(&format!("cutline eval $FIXTURES/mail/inbox.mbox --json {later}")).cells(), [3, 1, 6, 0]);
+    assert_eq!(named(&inbox(&folder, later), "plan-5")["decision"], "close");
+    assert_eq!(folder.run(&format!("cutline eval $FIXTURES/mail/inbox.mbox --json {later}")).cells(), [3, 2, 5, 0]);
 }
 
 #[test]
@@ -109,13 +121,16 @@ fn labels_are_joined_by_message_id() {
 #[test]
 fn tickets_are_messages_too() {
     let tickets = Folder::new().run(&format!("cutline score $FIXTURES/mail/tickets.csv --json {NOW}")).json_lines();
-    assert_eq!(tickets.iter().map(|ticket| &ticket["priority_tier"]).collect::<Vec<_>>(), ["High", "Low", "Normal"]);
+    assert_eq!(
+        tickets.iter().map(|ticket| &ticket["priority_tier"]).collect::<Vec<_>>(),
+        ["Critical", "Low", "Normal"]
+    );
 }
 
 #[test]
 fn rows_with_no_text_are_never_batched() {
     let ran = Folder::with("q.csv", "id,words\n1,URGENT\n").run("cutline score q.csv --model message --json");
-    assert!(ran.err.contains("[fields]"), "{}", ran.err);
+    assert!(ran.err.contains("--map body="), "{}", ran.err);
     assert_eq!(ran.json()["rule"], "unreadable");
 }
 
@@ -170,7 +185,7 @@ fn a_ticket_in_html_reads_as_its_text_would() {
         run.json_lines()[0]["urgency"]["factors"].clone()
     };
     let marked_up = "<p>Please pay by&nbsp;<b>Friday</b>.</p><blockquote>This is URGENT</blockquote>";
-    assert_eq!(factors(marked_up), json!(["deadline:2026-03-13"]));
+    assert_eq!(factors(marked_up), json!(["deadline:2026-03-13", "question", "unanswered"]));
     assert_eq!(factors("The page shows <br> as text.\n> This is URGENT\n"), json!([]));
 }
 
@@ -181,6 +196,83 @@ fn apply_surfaces_pressing_and_broken_mail_and_logs_the_rest() {
         .run("cutline apply $FIXTURES/mail/inbox.mbox --now 2027-01-01T00:00:00Z --bar 30 --store s")
         .json_lines();
     let rules: Vec<_> = surfaced.iter().map(|message| [&message["id"], &message["rule"]]).collect();
-    assert_eq!(rules, [["till@example.com", "floor"], ["cut@example.com", "unreadable"]]);
-    assert_eq!(folder.run("cutline audit --store s --json").json_lines().len(), 8);
+    assert_eq!(rules, [["quote@example.com", "bar"], ["till@example.com", "floor"], ["cut@example.com", "unreadable"]]);
+    assert_eq!(folder.run("cutline audit --store s --json").json_lines().len(), 7);
+}
+
+fn mail(id: &str, day: u8, headers: &str, body: &str) -> String {
+    format!(
+        "From x Mon Mar  2 09:00:00 2026\nFrom: {id}@example.com\nMessage-ID: <{id}>\nSubject: Note\n\
+         Date: {day} Mar 2026 09:00:00 +0000\n{headers}\n{body}\n\n"
+    )
+}
+
+#[test]
+fn a_mailing_is_penalised_and_a_discussion_list_is_not() {
+    let list = "List-Id: <users.example.com>\nList-Unsubscribe: <mailto:off@example.com>\nPrecedence: bulk\n";
+    let mails = [
+        mail("person", 10, &format!("{list}List-Post: <mailto:users@example.com>\n"), "Which port does it use?"),
+        mail("mailing", 10, list, "Ready for spring?"),
+        mail("monitor", 10, "Auto-Submitted: auto-generated\n", "URGENT: disk at 99%"),
+    ];
+    let scored = Folder::with("in.mbox", mails.concat()).run("cutline score in.mbox --json").json_lines();
+    let found: Vec<_> = scored.iter().map(|mail| json!([mail["score"], mail["components"]["bulk"]])).collect();
+    assert_eq!(json!(found), json!([[37, 0], [0, 1], [30, 1]]));
+}
+
+#[test]
+fn a_reply_that_names_only_its_parent_stays_in_the_thread() {
+    let mut mails = [
+        mail("a", 2, "", "One."),
+        mail("b", 3, "In-Reply-To: <a>\n", "Two."),
+        mail("c", 4, "In-Reply-To: <b>\n", "Three."),
+        mail("d", 5, "In-Reply-To: <c>\n", "Four."),
+    ];
+    for _ in ["oldest first", "newest first"] {
+        let figures = Folder::with("in.mbox", mails.concat()).run("cutline eval in.mbox --by thread --json").json();
+        assert_eq!(figures["slices"].as_array().unwrap().len(), 1);
+        mails.reverse();
+    }
+}
+
+#[test]
+fn the_body_can_be_named_and_must_then_be_there() {
+    let folder = Folder::with("q.csv", "id,subject,words\n1,Hello,The site is down\n");
+    assert_eq!(folder.run("cutline score q.csv --map body=words --json").json()["components"]["problem"], 0.6);
+    folder.run("cutline score q.csv --map body=wrds").fails(2, "'wrds'");
+    folder.run("cutline score q.csv --map body=words --model insight").fails(2, "message model");
+}
+
+#[test]
+fn a_queue_in_which_the_model_sees_nothing_gets_a_warning() {
+    let warns = |body: &str| {
+        let folder = Folder::with("q.csv", format!("subject,body\n{}", format!("Hallo,{body}\n").repeat(12)));
+        folder.run("cutline score q.csv").ok().err.contains("no signal")
+    };
+    assert_eq!([warns("Die Kasse geht nicht"), warns("The till does not work")], [true, false]);
+}
+
+#[test]
+fn a_truth_header_is_measured_with_a_warning_and_learned_from_only_when_named() {
+    let mails = [2, 5].map(|day| mail(&format!("m{day}"), day, "X-Truth: benign\n", "Hello."));
+    let folder = Folder::with("in.mbox", mails.concat());
+    let run = |map: &str| folder.run(&format!("cutline score in.mbox --model history --keys subject --json {map}"));
+    assert!(run("").err.contains("any sender can write"));
+    assert_eq!(json!([run("").json_lines()[1]["score"], run("").json_lines()[1]["truth"]]), json!([null, "benign"]));
+    for map in ["--map truth=X-Truth", "--map truth=truth"] {
+        assert!(!run(map).err.contains("any sender"));
+        assert_eq!(run(map).json_lines()[1]["score"], 0);
+    }
+}
+
+#[test]
+fn a_policy_keeps_the_version_of_its_model() {
+    let folder = Folder::with("in.mbox", mail("a", 2, "X-Truth: real\n", "The site is down."));
+    let policy = "version = 1\ncut = 'score'\nbar = 30.0\nmodel = 'message'\n";
+    let decision = |version: &str| {
+        folder.write("p.toml", format!("{policy}{version}"));
+        folder.run("cutline score in.mbox --policy p.toml --json")
+    };
+    assert_eq!(decision("").json()["decision"], "close");
+    assert_eq!(folder.run("cutline score in.mbox --model message@1 --json").json()["score"], 0);
 }

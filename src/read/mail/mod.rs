@@ -4,6 +4,7 @@ mod folder;
 pub mod html;
 mod mbox;
 mod record;
+mod threading;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
@@ -13,12 +14,15 @@ use std::sync::Arc;
 use color_eyre::eyre::{Result, WrapErr};
 
 use self::record::Record;
+use self::threading::Threading;
 use super::block::Feed;
 use super::limits;
 use super::shared::Shared;
 use super::text::BYTE_ORDER_MARK;
 use super::text::transcode::{self, Emitter};
 
+/// The header that may hold a message's truth, and the field that it becomes.
+pub const TRUTH_HEADER: &str = "X-Truth";
 const HEAD_BYTES: u64 = 16 << 10;
 
 pub fn recognise(path: &Path) -> bool {
@@ -56,13 +60,14 @@ pub fn open(path: &Path, shared: &Arc<Shared>) -> Result<Box<dyn Feed>> {
     let listing = folder::list(path).wrap_err_with(|| format!("cannot list {name}"))?;
     shared.notes.add(listing.note);
     Ok(transcode::feed(name, listing.format, shared, move |emitter| {
+        let mut threading = Threading::default();
         listing.files.iter().try_for_each(|file| {
             let place = folder::message_name(file);
             let record = match File::open(file).and_then(|file| whole_message(file, Vec::new())) {
                 Ok(raw) => Record::parse(without_preamble(&raw), &place),
                 Err(error) => Record::unreadable(&place, format!("{} cannot be read: {error}", file.display()), b""),
             };
-            emit(emitter, &record)
+            emit(emitter, &threading.place(record))
         })
     }))
 }
@@ -82,9 +87,11 @@ pub fn open_stream(name: Arc<str>, mut bytes: impl Read + Send + 'static, shared
         if source.fill_buf().wrap_err_with(cannot_read)?.starts_with(BYTE_ORDER_MARK) {
             source.consume(BYTE_ORDER_MARK.len());
         }
+        let mut threading = Threading::default();
         mbox::Entries::new(source).try_for_each(|entry| {
             let entry = entry.wrap_err_with(cannot_read)?;
-            emit(emitter, &Record::parse(without_preamble(&entry.raw), &format!("{file_name}:{}", entry.line)))
+            let record = Record::parse(without_preamble(&entry.raw), &format!("{file_name}:{}", entry.line));
+            emit(emitter, &threading.place(record))
         })
     })
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use mail_parser::{Address, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use serde::Serialize;
 
-use super::html;
+use super::{TRUTH_HEADER, html};
 
 const PRIORITY_HEADERS: [&str; 4] = ["X-Priority", "Importance", "Priority", "X-MSMail-Priority"];
 const LONGEST_BODY: usize = 1 << 20;
@@ -32,12 +32,14 @@ pub struct Record {
     pub priority: String,
     /// Sent by a list or a program.
     pub bulk: bool,
+    /// That list is one on which people write to each other.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub discussion: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub tags: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<String>,
-    /// From an `X-Truth` header.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "X-Truth", skip_serializing_if = "Option::is_none")]
     pub truth: Option<String>,
     /// What could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +72,11 @@ impl Record {
         let in_reply_to = first_id(message.in_reply_to());
         let time = time(message);
         let priority = PRIORITY_HEADERS.iter().filter_map(|name| Some(format!("{name}: {}", header(name)?)));
+        let is_automatic = header("Auto-Submitted").is_some_and(|value| !value.eq_ignore_ascii_case("no"));
+        let precedence = header("Precedence").unwrap_or_default().to_ascii_lowercase();
+        let is_mailing = header("List-Unsubscribe").is_some() || matches!(&*precedence, "bulk" | "junk");
+        let is_list = header("List-Id").is_some() || precedence == "list";
+        let takes_posts = header("List-Post").map(|address| address.contains(':'));
         Self {
             id: id.into(),
             message_id: message.message_id().map(String::from),
@@ -80,10 +87,8 @@ impl Record {
             thread: first_id(message.references()).or(in_reply_to).unwrap_or(id).into(),
             in_reply_to: in_reply_to.map(String::from),
             priority: priority.collect::<Vec<_>>().join("\n"),
-            bulk: header("List-Id").or(header("List-Unsubscribe")).is_some()
-                || header("Precedence")
-                    .is_some_and(|value| ["bulk", "list", "junk"].contains(&&*value.to_ascii_lowercase()))
-                || header("Auto-Submitted").is_some_and(|value| !value.eq_ignore_ascii_case("no")),
+            bulk: is_automatic || is_mailing || is_list,
+            discussion: !is_automatic && takes_posts.unwrap_or(is_list && !is_mailing),
             tags: TAG_HEADERS.into_iter().filter_map(header).collect::<Vec<_>>().join(","),
             attachments: message
                 .attachments()
@@ -91,7 +96,7 @@ impl Record {
                 .filter(|_| !lacks_its_parts(message))
                 .map(describe)
                 .collect(),
-            truth: header("X-Truth").map(String::from),
+            truth: header(TRUTH_HEADER).map(String::from),
             mail_fault: fault(message, time.is_some()),
             time,
             body: body(message),

@@ -3,7 +3,7 @@
 use color_eyre::eyre::{Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::queue::{Cell, Queue, Role, lacks_field, same_name};
+use crate::queue::{Queue, Role, identity, lacks_field, same_name};
 
 /// Stands for a set of items. It is a hash of their values, so it means the same in every queue.
 pub type Class = u64;
@@ -11,17 +11,33 @@ pub type Class = u64;
 /// The class of an item that lacks the value.
 pub const NO_CLASS: Class = 0;
 const EVERYTHING: Class = 1;
+/// Keeps the item with the id 7 apart from the group 7.
+const ALONE: Class = 2;
 
 pub struct Likeness {
     /// For each prefix of the keys, each item's class.
-    pub prefixes: Vec<Vec<Class>>,
+    prefixes: Vec<Vec<Class>>,
     /// Empty without groups.
-    pub groups: Vec<Class>,
+    groups: Vec<Class>,
 }
 
 /// The items of `class` that have this value.
-pub fn narrowed(class: Class, value: Cell) -> Class {
-    if class == NO_CLASS || value.is_absent() { NO_CLASS } else { xxh3_64_with_seed(value.text().as_bytes(), class) }
+fn narrowed(class: Class, value: Class) -> Class {
+    if class == NO_CLASS || value == NO_CLASS { NO_CLASS } else { xxh3_64_with_seed(&value.to_le_bytes(), class) }
+}
+
+/// For each field, each item's value as a class.
+pub fn values(queue: &Queue, fields: &[String]) -> Result<Vec<Vec<Class>>> {
+    let parts = queue.scan(fields, |_, table| {
+        let classes =
+            |cells: &Vec<_>| cells.iter().map(|&cell| identity::fingerprint(cell).unwrap_or(NO_CLASS)).collect();
+        Ok(table.columns.iter().map(classes).collect::<Vec<Vec<Class>>>())
+    })?;
+    Ok((0..fields.len()).map(|field| parts.iter().flat_map(|part| &part[field]).copied().collect()).collect())
+}
+
+pub fn group_field(queue: &Queue) -> Option<&String> {
+    queue.group.as_ref().and(queue.roles.get(&Role::Group))
 }
 
 /// The field behind each key, which may name a role instead.
@@ -39,24 +55,25 @@ pub fn key_fields(queue: &Queue, keys: &[String]) -> Result<Vec<String>> {
 }
 
 impl Likeness {
-    pub fn read(queue: &Queue, key_fields: &[String]) -> Result<Likeness> {
-        let group = queue.group.as_ref().and(queue.roles.get(&Role::Group));
-        let fields: Vec<String> = key_fields.iter().chain(group).cloned().collect();
-        let parts = queue.scan(&fields, |_, table| {
-            let (keys, groups) = table.columns.split_at(key_fields.len());
-            let mut classes = vec![EVERYTHING; table.len];
-            let prefixes = keys.iter().map(|cells| {
-                classes.iter_mut().zip(cells).for_each(|(class, cell)| *class = narrowed(*class, *cell));
-                classes.clone()
-            });
-            let groups = groups.iter().flatten().map(|cell| narrowed(EVERYTHING, *cell));
-            Ok(Likeness { prefixes: prefixes.collect(), groups: groups.collect() })
-        })?;
-        let prefix = |depth: usize| parts.iter().flat_map(|part| &part.prefixes[depth]).copied().collect();
-        Ok(Likeness {
-            prefixes: (0..key_fields.len()).map(prefix).collect(),
-            groups: parts.iter().flat_map(|part| &part.groups).copied().collect(),
-        })
+    /// With `by_id`, an item without a group is a group of its own, which its copy in another file is in too.
+    pub fn read(queue: &Queue, key_fields: &[String], by_id: bool) -> Result<Likeness> {
+        let (group, id) = (group_field(queue), queue.roles.get(&Role::Id).filter(|_| by_id));
+        let mut keys = values(queue, &key_fields.iter().chain(group).chain(id).cloned().collect::<Vec<_>>())?;
+        let ids = id.and_then(|_| keys.pop()).unwrap_or_default();
+        let mut groups = group.and_then(|_| keys.pop()).unwrap_or_else(|| vec![NO_CLASS; ids.len()]);
+        for (group, id) in groups.iter_mut().zip(ids).filter(|(group, _)| **group == NO_CLASS) {
+            *group = narrowed(ALONE, id);
+        }
+        Ok(Likeness::of(keys, groups))
+    }
+
+    /// From each key's values, broadest first.
+    pub fn of(mut prefixes: Vec<Vec<Class>>, groups: Vec<Class>) -> Likeness {
+        for depth in 1..prefixes.len() {
+            let (broader, rest) = prefixes.split_at_mut(depth);
+            rest[0].iter_mut().zip(&broader[depth - 1]).for_each(|(value, class)| *value = narrowed(*class, *value));
+        }
+        Likeness { prefixes, groups }
     }
 
     /// The number of classes that an item can be in: all items, then one for each prefix of the keys.
@@ -72,9 +89,6 @@ impl Likeness {
     /// The part of an item's class that is in its own group.
     #[inline]
     pub fn class_in_group(&self, depth: usize, row: usize) -> Class {
-        match (self.class(depth, row), self.groups.get(row)) {
-            (NO_CLASS, _) | (_, None | Some(&NO_CLASS)) => NO_CLASS,
-            (class, Some(group)) => xxh3_64_with_seed(&group.to_le_bytes(), class),
-        }
+        narrowed(self.class(depth, row), self.groups.get(row).copied().unwrap_or(NO_CLASS))
     }
 }

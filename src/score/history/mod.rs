@@ -1,22 +1,25 @@
 //! The history model: an item scores by how often earlier items like it turned out real.
 
+mod knowledge;
 mod ledger;
 mod likeness;
+mod suggestion;
 #[cfg(test)]
 mod tests;
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use jiff::SignedDuration;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use self::knowledge::Knowledge;
 use self::ledger::{Ledger, Tally};
 use self::likeness::{Likeness, NO_CLASS, key_fields};
 use super::{Context, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
-use crate::queue::{Column, FieldColumn, Queue, Record, Time, Truth, count};
+use crate::queue::{FieldColumn, Marks, Queue, Record, Time, Truth, count, counted};
 
 const RATE: &str = "real_rate";
 const SUPPORT: &str = "support";
@@ -28,63 +31,34 @@ struct Settings {
     shrinkage: f64,
     #[serde(default)]
     keys: Vec<String>,
-}
-
-/// What was known when each item came.
-struct Knowledge {
-    likeness: Likeness,
-    ledgers: Vec<Arc<Ledger>>,
-    times: Column<Time>,
-    /// In seconds, and at least one, so that no item sees its own label.
-    delay: i64,
-    shrinkage: f64,
-}
-
-impl Knowledge {
-    /// The earlier labels and the rate so far: of all items, then of each prefix of the keys that the item has.
-    fn steps(&self, row: usize) -> impl Iterator<Item = (Tally, f64)> {
-        let until = self.times[row].seconds() - self.delay;
-        let depths = (0..self.likeness.depths()).take_while(move |&depth| self.likeness.class(depth, row) != NO_CLASS);
-        depths.scan(0.0, move |rate, depth| {
-            let tallies = self.ledgers.iter().map(|ledger| ledger.tally(&self.likeness, depth, row, until));
-            let tally = tallies.fold(Tally::default(), |sum, tally| sum + tally);
-            let prior = if depth == 0 { 0.0 } else { self.shrinkage };
-            if tally.labelled > 0 {
-                *rate = (tally.real as f64 + prior * *rate) / (tally.labelled as f64 + prior);
-            }
-            Some((tally, *rate))
-        })
-    }
-
-    /// The rate, NaN when the first key has no history, and the number of labels that it has.
-    fn rate_and_support(&self, row: usize) -> (f64, f64) {
-        let mut steps = self.steps(row).skip(1);
-        match steps.next() {
-            Some((first, rate)) if first.labelled > 0 => {
-                (steps.last().map_or(rate, |last| last.1), first.labelled as f64)
-            }
-            _ => (f64::NAN, 0.0),
-        }
-    }
+    #[serde(default)]
+    min_labels: u64,
 }
 
 struct History {
     inputs: Inputs,
     knowledge: Knowledge,
     fields: Vec<String>,
+    min_labels: u64,
     notes: Vec<String>,
 }
 
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
-    let Settings { shrinkage, keys } = card.settings()?;
+    let Settings { shrinkage, keys, min_labels } = card.settings()?;
     card.require(shrinkage.is_finite() && shrinkage >= 0.0, &["settings", "shrinkage"], "it must be 0 or more")?;
     let keys = if context.keys.is_empty() { &keys } else { &context.keys };
-    ensure!(
-        !keys.is_empty(),
-        "the history model needs the fields that make items alike, broadest first, such as --keys rule,host"
-    );
+    let delay = context.label_delay.unwrap_or(USUAL_DELAY).as_secs().max(1);
+    if keys.is_empty() {
+        let labelled = context.past.as_ref().unwrap_or(queue);
+        bail!(
+            "the history model needs the fields that make items alike, broadest first, such as --keys rule,host{}",
+            suggestion::advice(labelled, delay, shrinkage)?
+        );
+    }
+    // Scored as of now, an item would find its own label in the past.
+    let by_id = queue.time.is_none();
     let fields = if queue.is_empty() { keys.clone() } else { key_fields(queue, keys)? };
-    let past = context.past.as_ref().map(|past| ledger_of_past(past, keys).wrap_err("--history")).transpose()?;
+    let past = context.past.as_ref().map(|past| ledger_of_past(past, keys, by_id).wrap_err("--history")).transpose()?;
     let mut notes = Vec::new();
     let times = match &queue.time {
         Some(times) => times.clone(),
@@ -94,7 +68,7 @@ pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc
             Arc::new(vec![Time::from_seconds(context.now.as_second()).unwrap_or(Time::UNKNOWN); queue.len()])
         }
     };
-    let likeness = Likeness::read(queue, &fields)?;
+    let likeness = Likeness::read(queue, &fields, by_id)?;
     let own = Arc::new(Ledger::new(queue, &likeness, past.as_deref()));
     let ledgers: Vec<_> = past.into_iter().chain([own]).filter(|ledger| !ledger.is_empty()).collect();
     if ledgers.is_empty() && !queue.is_empty() {
@@ -104,31 +78,38 @@ pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc
                 .to_owned(),
         );
     }
-    let delay = context.label_delay.unwrap_or(USUAL_DELAY).as_secs().max(1);
     let knowledge = Knowledge { likeness, ledgers, times, delay, shrinkage };
     let (rates, support) = (0..queue.len()).into_par_iter().map(|row| knowledge.rate_and_support(row)).unzip();
     let mut inputs = Inputs::default();
     inputs.insert(RATE, FieldColumn::Numbers(rates));
     inputs.insert(SUPPORT, FieldColumn::Numbers(support));
-    Ok(Arc::new(History { inputs: inputs.fill(card, queue)?, knowledge, fields, notes }))
+    Ok(Arc::new(History { inputs: inputs.fill(card, queue)?, knowledge, fields, min_labels, notes }))
+}
+
+/// The card with another least number of earlier labels.
+pub fn with_min_labels(card: &Scorecard, least: u32) -> Result<Scorecard> {
+    ensure!(card.derives("history"), "--min-labels is for the history model, and the model is {}", card.name);
+    card.edited(|file| file["settings"]["min_labels"] = toml_edit::value(i64::from(least)))
 }
 
 const NEEDS_TIME: &str = "the history model needs each item's time, to learn only from earlier ones; name its \
                           field with --map time=FIELD";
 
 /// A stream is scored a batch at a time against one past, so the last past's ledger is kept.
-fn ledger_of_past(past: &Queue, keys: &[String]) -> Result<Arc<Ledger>> {
-    type Kept = (Weak<Vec<Truth>>, Vec<String>, Arc<Ledger>);
+fn ledger_of_past(past: &Queue, keys: &[String], by_id: bool) -> Result<Arc<Ledger>> {
+    type Kept = (Weak<Vec<Truth>>, Vec<String>, bool, Arc<Ledger>);
     static LAST: Mutex<Option<Kept>> = Mutex::new(None);
     let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
     let labels = Arc::downgrade(&past.truth);
-    if let Some((_, _, ledger)) = last().as_ref().filter(|kept| kept.0.ptr_eq(&labels) && kept.1 == keys) {
+    if let Some((.., ledger)) =
+        last().as_ref().filter(|kept| kept.0.ptr_eq(&labels) && kept.1 == keys && kept.2 == by_id)
+    {
         return Ok(ledger.clone());
     }
     ensure!(!past.is_empty(), "it has no items");
     ensure!(past.time.is_some(), NEEDS_TIME);
-    let ledger = Arc::new(Ledger::new(past, &Likeness::read(past, &key_fields(past, keys)?)?, None));
-    *last() = Some((labels, keys.to_vec(), ledger.clone()));
+    let ledger = Arc::new(Ledger::new(past, &Likeness::read(past, &key_fields(past, keys)?, by_id)?, None));
+    *last() = Some((labels, keys.to_vec(), by_id, ledger.clone()));
     Ok(ledger)
 }
 
@@ -155,6 +136,12 @@ impl History {
         self.knowledge.steps(row).enumerate().map(step).collect()
     }
 
+    /// How many earlier labels the item's first key has, when they are too few to close it on.
+    fn too_few_labels(&self, row: usize) -> Option<u64> {
+        let support = self.inputs.get(SUPPORT)?.cell(row).number().value()? as u64;
+        (1..self.min_labels).contains(&support).then_some(support)
+    }
+
     fn why_no_rate(&self, row: usize, record: &Record) -> String {
         let key = &self.fields[0];
         if self.knowledge.times[row].known().is_none() {
@@ -172,10 +159,28 @@ impl Scorer for History {
         &self.inputs
     }
 
+    fn score(&self, card: &Scorecard, queue: &Queue) -> Result<Queue> {
+        let mut scored = Engine::new(card, &self.inputs).score(queue);
+        for (row, marks) in Arc::make_mut(&mut scored.marks).iter_mut().enumerate() {
+            if self.too_few_labels(row).is_some() && !marks.has(Marks::EXCLUDED) {
+                *marks = marks.with(Marks::UNSCORED);
+            }
+        }
+        Ok(scored)
+    }
+
     fn explain(&self, card: &Scorecard, row: usize, record: &Record) -> Explanation {
         let mut explanation = Engine::new(card, &self.inputs).explain(row, record);
         if let Some(why) = explanation.unscored.as_mut().filter(|why| why.starts_with(RATE)) {
             *why = self.why_no_rate(row, record);
+        }
+        if let Some(labels) = self.too_few_labels(row).filter(|_| explanation.score.is_some()) {
+            let (key, least) = (&self.fields[0], self.min_labels);
+            explanation.unscored = Some(format!(
+                "{key} '{}' has {}, and closing needs {least} (--min-labels)",
+                record.text(key).unwrap_or_default(),
+                counted(labels, "earlier label")
+            ));
         }
         // The engine's first steps are its signals, in the card's order.
         let place = card.signals.iter().position(|signal| signal.input() == RATE);

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::queue::Cell;
 use crate::queue::testing::{labelled, seeded};
+use crate::queue::{Cell, identity};
 
 #[derive(Clone, Debug)]
 struct Item {
@@ -28,9 +28,10 @@ fn columns(items: &[Item]) -> (Queue, Likeness) {
         weight: Some(Arc::new(items.iter().map(|item| item.weight).collect())),
         ..labelled(items.iter().map(|item| item.truth).collect())
     };
-    let class = |values: &[&str]| values.iter().fold(1, |class, value| likeness::narrowed(class, Cell::Text(value)));
-    let prefixes = [1, 2].map(|depth| items.iter().map(|item| class(&item.keys[..depth])).collect());
-    (queue, Likeness { prefixes: prefixes.into(), groups: items.iter().map(|item| class(&[item.group])).collect() })
+    let values = |value: fn(&Item) -> &'static str| -> Vec<u64> {
+        items.iter().map(|item| identity::fingerprint(Cell::Text(value(item))).unwrap_or(NO_CLASS)).collect()
+    };
+    (queue, Likeness::of(vec![values(|item| item.keys[0]), values(|item| item.keys[1])], values(|item| item.group)))
 }
 
 fn rates(past: &[Item], items: &[Item], delay: i64) -> Vec<Option<f64>> {

@@ -5,10 +5,12 @@ use jiff::Timestamp;
 use super::deadline::{self, Deadline, Due, Sent};
 use super::evidence::{Field, Span};
 use super::fields::Message;
+use super::genre::{Bulk, Genre};
 use super::markers;
+use super::needs::{Need, Needs};
 use super::own_text::{self, PartKind};
 use super::sentiment::{self, Sentiment};
-use super::settings::Settings;
+use super::settings::{Settings, Version};
 use super::tokens::{Text, Tokens};
 
 const MILD_MARKER: f64 = 0.7;
@@ -27,6 +29,8 @@ pub struct Assessment {
     /// The most pressing one.
     pub deadline: Option<DeadlineEvidence>,
     pub sentiment: Sentiment,
+    pub needs: Needs,
+    pub bulk: Option<Bulk>,
 }
 
 #[derive(Default)]
@@ -54,11 +58,13 @@ pub struct Times {
 
 impl Assessment {
     pub fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
-        let (subject, body) = (Text::new(&message.subject), Text::new(&message.body));
-        let own_parts =
-            own_text::parts(&message.body, message.sender()).into_iter().filter(|part| part.kind == PartKind::Own);
-        let (subject, body) = (subject.tokens(), body.tokens_in(own_parts.map(|part| part.range)));
-        let (in_subject, in_body) = (settings.markers.find(&subject), settings.markers.find(&body));
+        let (subject, text) = (Text::new(&message.subject), Text::new(&message.body));
+        let parts = own_text::parts(&message.body, message.sender());
+        let tokens_of = |kinds: &[PartKind]| {
+            text.tokens_in(parts.iter().filter(|part| kinds.contains(&part.kind)).map(|part| part.range.clone()))
+        };
+        let (subject, body) = (subject.tokens(), tokens_of(&[PartKind::Own]));
+        let [in_subject, in_body] = [&subject, &body].map(|tokens| settings.markers.find(tokens, settings.version));
 
         let is_inherited = own_text::is_inherited(&message.subject);
         let subject_share = match is_inherited {
@@ -69,11 +75,30 @@ impl Assessment {
         let is_calming = in_subject.is_calming || in_body.is_calming;
         let found = [(Field::Subject, in_subject.markers, subject_share), (Field::Body, in_body.markers, 1.0)];
         let texts = [(Field::Subject, &subject), (Field::Body, &body)];
+        // The tone and the trouble of an inherited subject are someone else's.
+        let written = &texts[usize::from(is_inherited)..];
+        let (mut needs, genre) = match settings.version {
+            Version::One => (Needs::default(), Genre::default()),
+            Version::Two => {
+                let needs = settings.needs.find(written);
+                let ending = tokens_of(&[PartKind::Signature, PartKind::Footer]);
+                let genre = settings.genres.of(message, texts, &ending, needs.problem.is_plain);
+                (needs, genre)
+            }
+        };
+        let mut marker = MarkerEvidence::of(found, is_calming, &message.priority);
+        if genre.is_broadcast {
+            (marker, needs) = Default::default();
+        } else if genre.bulk.is_some() {
+            // A program can report a failure, but it waits for no answer to "Need help?".
+            needs.question = Need::default();
+        }
         Assessment {
-            marker: MarkerEvidence::of(found, is_calming, &message.priority),
+            marker,
             deadline: most_pressing(texts, subject_share, times, settings),
-            // The tone of an inherited subject is someone else's.
-            sentiment: sentiment::read(&settings.sentiment, &texts[usize::from(is_inherited)..]),
+            sentiment: sentiment::read(&settings.sentiment, written, settings.version),
+            needs,
+            bulk: genre.bulk,
         }
     }
 
@@ -82,6 +107,11 @@ impl Assessment {
     }
 
     pub fn tone_strength(&self) -> f64 {
+        // "Could you look? Thanks so much!" is polite, not pressing.
+        let is_courtesy = self.needs.waiting_strength() > 0.0 && self.marker.strength + self.deadline_strength() == 0.0;
+        if is_courtesy && self.sentiment.polarity > 0.0 {
+            return 0.0;
+        }
         let [from, full] = STRONG_TONE;
         ((self.sentiment.polarity.abs() - from) / (full - from)).clamp(0.0, 1.0)
     }

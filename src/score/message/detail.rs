@@ -45,12 +45,12 @@ pub fn sections(scorer: &MessageScorer, queue: &Queue, row: usize, record: &Reco
 
 /// In order, and none overlapping another.
 fn highlights(assessment: &Assessment, field: Field) -> Vec<Range<usize>> {
-    let Assessment { marker, deadline, sentiment } = assessment;
+    let Assessment { marker, deadline, sentiment, needs, .. } = assessment;
     // Only the words on the side that won: a neutral message has none.
     let tone =
         sentiment.words.iter().filter(|word| sentiment.label.has_feeling() && word.effect * sentiment.polarity > 0.0);
-    let spans =
-        marker.spans.iter().chain(deadline.iter().map(|deadline| &deadline.span)).chain(tone.map(|word| &word.span));
+    let spans = marker.spans.iter().chain(&needs.problem.spans).chain(&needs.question.spans);
+    let spans = spans.chain(deadline.iter().map(|deadline| &deadline.span)).chain(tone.map(|word| &word.span));
     let mut ranges: Vec<Range<usize>> =
         spans.filter(|span| span.field == field).map(|span| span.range.clone()).collect();
     ranges.sort_by_key(|range| range.start);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::settings::Version;
 use crate::queue::same_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +26,21 @@ pub enum Signal {
     Velocity,
     Relationship,
     Tone,
+    Problem,
+    Question,
+    Unanswered,
+    Bulk,
 }
 
 impl Signal {
-    pub const ALL: [Signal; 5] =
-        [Signal::Marker, Signal::Deadline, Signal::Velocity, Signal::Relationship, Signal::Tone];
+    /// Under an earlier version, the name of a later signal is that of an ordinary field.
+    pub fn all(version: Version) -> &'static [Signal] {
+        use Signal::*;
+        match version {
+            Version::One => &[Marker, Deadline, Velocity, Relationship, Tone],
+            Version::Two => &[Marker, Deadline, Velocity, Relationship, Tone, Problem, Question, Unanswered, Bulk],
+        }
+    }
 
     /// As the model file has it.
     pub fn name(self) -> &'static str {
@@ -39,10 +50,14 @@ impl Signal {
             Signal::Velocity => "thread_velocity",
             Signal::Relationship => "relationship",
             Signal::Tone => "sentiment_intensity",
+            Signal::Problem => "problem",
+            Signal::Question => "question",
+            Signal::Unanswered => "unanswered",
+            Signal::Bulk => "bulk",
         }
     }
 
-    pub fn named(name: &str) -> Option<Signal> {
-        Signal::ALL.into_iter().find(|signal| same_name(signal.name(), name))
+    pub fn named(name: &str, version: Version) -> Option<Signal> {
+        Signal::all(version).iter().copied().find(|signal| same_name(signal.name(), name))
     }
 }

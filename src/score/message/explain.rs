@@ -5,12 +5,13 @@ use serde_json::{Map, Value, json};
 use super::assessment::{Assessment, DeadlineEvidence, Times};
 use super::evidence::{Signal, Span};
 use super::fields::Message;
+use super::genre::Bulk;
 use super::priority::Tier;
 use super::relationship::address;
 use super::scorer::MessageScorer;
 use super::settings::Route;
 use super::weighing::Weighing;
-use crate::queue::{Cell, Record};
+use crate::queue::{Cell, Record, Time};
 use crate::score::{Engine, Explanation, Scorecard, Scorer, Step};
 
 const QUOTED_WORDS: usize = 5;
@@ -41,7 +42,7 @@ pub fn explain(
     }
     let mut factors = Vec::new();
     for (step, signal) in explanation.steps.iter_mut().zip(&card.signals) {
-        if let Some(signal) = Signal::named(signal.input()) {
+        if let Some(signal) = Signal::named(signal.input(), scorer.settings.version) {
             reading.add_evidence(signal, step);
         }
         factors.extend((step.points > 0.0).then(|| step.name.clone()));
@@ -116,10 +117,35 @@ impl Reading<'_> {
                 entry.map(|(entry, _)| format!("{entry} is in the table of relationships"))
             }
             Signal::Tone => self.tone(step),
+            Signal::Problem => self.quote(&self.assessment.needs.problem.spans),
+            Signal::Question => self.quote(&self.assessment.needs.question.spans),
+            Signal::Unanswered => (self.assessment.needs.waiting_strength() > 0.0).then(|| self.answer()),
+            Signal::Bulk => self.assessment.bulk.as_ref().and_then(|bulk| self.bulk(bulk)),
         };
         let notes: Vec<String> =
             evidence.into_iter().chain([std::mem::take(&mut step.note)]).filter(|note| !note.is_empty()).collect();
         step.note = notes.join("; ");
+    }
+
+    fn quote(&self, spans: &[Span]) -> Option<String> {
+        (!spans.is_empty()).then(|| quoted(&self.distinct_words(spans.iter())))
+    }
+
+    fn answer(&self) -> String {
+        let arrival = |row| self.scorer.arrival(row).map(Time::seconds);
+        match self.scorer.answers[self.row].and_then(|answer| Some(arrival(answer as usize)? - arrival(self.row)?)) {
+            Some(wait) => format!("answered after {}", length(wait)),
+            None => "no answer in its thread yet".to_owned(),
+        }
+    }
+
+    fn bulk(&self, bulk: &Bulk) -> Option<String> {
+        match bulk {
+            Bulk::Headers => Some("its headers say that a program or a mailing sent it".to_owned()),
+            Bulk::Sender => Some(format!("sent by {}", address(&self.message.from))),
+            Bulk::AutomaticReply => Some("an automatic reply".to_owned()),
+            Bulk::Words(spans) => self.quote(spans),
+        }
     }
 
     fn marker(&self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use color_eyre::eyre::{Result, ensure};
 use jiff::Timestamp;
 use jiff::fmt::{rfc2822, temporal};
 use jiff::tz::Offset;
@@ -10,12 +11,42 @@ use super::assessment::Times;
 use super::deadline::Sent;
 use super::evidence::{Field, Span};
 use super::relationship::address;
-use crate::queue::{Queue, Record, Role, Table, Time, same_name};
+use crate::queue::{Queue, Record, Role, Table, Time, lacks_field, same_name};
 use crate::read::html;
 use crate::score::{Context, Scorecard};
 
-const PARTS: [&str; 9] =
-    ["subject", "body", "from", "priority", "thread", "message_id", "in_reply_to", "mail_fault", "time"];
+const PARTS: [&str; 11] = [
+    "subject",
+    "body",
+    "from",
+    "priority",
+    "thread",
+    "message_id",
+    "in_reply_to",
+    "mail_fault",
+    "bulk",
+    "discussion",
+    "time",
+];
+
+/// The parts whose field `--map` can name.
+pub const NAMED_PARTS: [&str; 4] = ["subject", "body", "from", "thread"];
+
+/// The card with one part of a message read from `field` alone.
+pub fn reading_from(card: &Scorecard, part: &str, field: &str) -> Result<Scorecard> {
+    ensure!(card.derives("message"), "--map {part}= is for the message model, and the model is {}", card.name);
+    card.edited(|file| {
+        file["fields"][part] = toml_edit::value(field);
+        // Without a subject, the text is what names a message in a list.
+        if let Some(titles) = file.get_mut("roles").and_then(|roles| roles.get_mut("title")?.as_array_mut()) {
+            match part {
+                "subject" => titles.insert(0, field),
+                "body" => titles.push(field),
+                _ => {}
+            }
+        }
+    })
+}
 
 /// A part that the row lacks is empty.
 pub struct Message<'a> {
@@ -28,6 +59,10 @@ pub struct Message<'a> {
     pub in_reply_to: Cow<'a, str>,
     /// What the mail reader could not read.
     pub fault: Cow<'a, str>,
+    /// Its headers say that a list or a program sent it.
+    pub bulk: Cow<'a, str>,
+    /// That list is one on which people write to each other.
+    pub discussion: Cow<'a, str>,
     /// As it was written, for its zone.
     time: Cow<'a, str>,
 }
@@ -48,6 +83,20 @@ impl Fields {
     /// Every field, in the order that [`Fields::in_table`] expects its columns.
     pub fn names(&self) -> Vec<String> {
         self.0.concat()
+    }
+
+    /// Fails when the one field that the card names for a part is not there: the rest would batch nearly everything.
+    pub fn require_named(card: &Scorecard, queue: &Queue) -> Result<()> {
+        for (part, fields) in card.fields.iter().filter(|(part, _)| NAMED_PARTS.contains(&part.as_str())) {
+            if let [field] = fields.names() {
+                ensure!(
+                    queue.is_empty() || queue.find_field(field).is_some(),
+                    "the {part} is to be read from '{field}', and {}",
+                    lacks_field(field, &queue.source.fields())
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn body(&self) -> &[String] {
@@ -74,9 +123,9 @@ impl Fields {
 
 impl<'a> Message<'a> {
     fn new(parts: [Cow<'a, str>; PARTS.len()]) -> Message<'a> {
-        let [subject, body, from, priority, thread, message_id, in_reply_to, fault, time] = parts;
+        let [subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time] = parts;
         let body = if html::is_markup(&body) { html::to_text(&body).into() } else { body };
-        Message { subject, body, from, priority, thread, message_id, in_reply_to, fault, time }
+        Message { subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time }
     }
 
     pub fn has_text(&self) -> bool {

@@ -5,8 +5,10 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::phrases::Phrases;
+use super::settings::Version;
 use super::stance::{self, Stance};
 use super::tokens::{Tokens, ends_clause};
+use super::voice;
 
 /// The `markers` table of the model file.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -62,7 +64,7 @@ impl From<MarkerWords> for Markers {
 }
 
 impl Markers {
-    pub fn find(&self, tokens: &Tokens) -> Found {
+    pub fn find(&self, tokens: &Tokens, version: Version) -> Found {
         let mut found = Found::default();
         for range in tokens.sentences() {
             let sentence = &tokens.words[range.clone()];
@@ -73,12 +75,18 @@ impl Markers {
                     continue;
                 };
                 let denied = is_denied(&sentence[..at], &sentence[at + length..]);
+                let words = range.start + at..range.start + at + length;
+                let is_of_others = version != Version::One
+                    && (voice::is_reported(sentence, at)
+                        || !tokens.is_shouted(words.start)
+                            && (voice::is_narrated(sentence, at, at + length)
+                                || tokens.is_in_identifier(words.clone())));
                 match meaning {
                     Meaning::Except => {}
                     Meaning::Calming => found.is_calming |= !denied,
                     _ if denied => found.is_calming = true,
-                    _ if is_meant(sentence, at, meaning) => found.markers.push(Marker {
-                        range: tokens.span(range.start + at..range.start + at + length),
+                    _ if !is_of_others && is_meant(sentence, at, meaning) => found.markers.push(Marker {
+                        range: tokens.span(words),
                         // "It was urgent" may be over.
                         is_strong: meaning != Meaning::Mild && !matches!(sentence[..at], [.., "was" | "were"]),
                     }),

@@ -2,14 +2,18 @@
 //!
 //! `assessment` reads one message, `scorer` runs it over a queue, `explain` and `detail` show the result.
 
+mod answers;
 mod assessment;
 mod deadline;
 mod detail;
 mod evidence;
 mod explain;
 mod fields;
+mod genre;
 mod grid;
+mod identifiers;
 mod markers;
+mod needs;
 mod own_text;
 mod pace;
 mod phrases;
@@ -23,11 +27,13 @@ mod stance;
 mod tests;
 mod threads;
 mod tokens;
+mod voice;
 mod weighing;
 
+pub use fields::{NAMED_PARTS, reading_from};
 pub use grid::Grid;
 pub use priority::{Mood, Tier};
 pub use scorer::prepare;
 
 /// The note that a queue gets when it is not scored against the present.
-pub const AS_OF_ARRIVAL: &str = "The messages are labelled, so each was scored as of its own arrival.";
+pub const AS_OF_ARRIVAL: &str = "Each message was scored as of its own arrival.";

@@ -5,14 +5,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::answers::{self, Reply};
 use super::assessment::{Assessment, Times, freshness};
 use super::evidence::Signal;
 use super::fields::{Fields, Message};
 use super::pace::Pace;
 use super::priority::{Mood, Tier};
+use super::relationship::address;
 use super::sentiment::Label;
-use super::settings::Settings;
+use super::settings::{Settings, Version};
 use super::threads::{Links, Threads};
 use super::weighing::Weighing;
 use super::{detail, explain};
@@ -25,6 +28,8 @@ const WEIGHINGS_KEPT: usize = 3;
 pub struct MessageScorer {
     pub(super) fields: Fields,
     pub(super) threads: Threads,
+    /// The row that answers each row.
+    pub(super) answers: Vec<Option<u32>>,
     /// As they were when the text was read.
     pub(super) settings: Settings,
     context: Context,
@@ -42,6 +47,11 @@ struct Finding {
     deadline: f64,
     relationship: f64,
     tone: f64,
+    problem: f64,
+    question: f64,
+    waiting: f64,
+    is_bulk: bool,
+    reply: Reply,
     freshness: f64,
     polarity: f64,
     label: Label,
@@ -50,6 +60,10 @@ struct Finding {
 
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
     let (settings, fields) = (Settings::of(card)?, Fields::new(card, queue));
+    let lacks_body = !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none());
+    if settings.version != Version::One {
+        Fields::require_named(card, queue)?;
+    }
     let read = queue.scan(&fields.names(), |first_row, table| {
         let read = (0..table.len).map(|row| {
             let message = fields.in_table(table, row);
@@ -59,9 +73,13 @@ pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc
     })?;
     let (findings, links): (Vec<Finding>, Vec<Links>) = read.into_iter().flatten().unzip();
     let threads = Threads::new(&links, |row| queue.time_of(row));
+    // As of its own arrival, no message has been answered.
+    let has_come = |row| !context.at_arrival && queue.time_of(row).is_some_and(|time| time.timestamp() <= context.now);
+    let answers = answers::find(&threads, |row| has_come(row).then_some(findings[row].reply));
     Ok(Arc::new(MessageScorer {
-        inputs: columns(&findings, &threads).fill(card, queue)?,
-        lacks_body: !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none()),
+        inputs: columns(&findings, &threads, &answers, settings.version).fill(card, queue)?,
+        lacks_body,
+        answers,
         context: context.clone(),
         arrivals: queue.time.clone(),
         weighings: Mutex::default(),
@@ -76,11 +94,21 @@ impl Finding {
     fn of(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> Finding {
         let times = message.times(arrival, context);
         let assessment = Assessment::of(message, times, settings);
+        let (needs, sender) = (&assessment.needs, address(&message.from).to_lowercase());
         Finding {
             marker: if message.has_text() { assessment.marker.strength } else { f64::NAN },
             deadline: assessment.deadline_strength(),
             relationship: settings.relationships.of(&message.from).map_or(0.0, |(_, strength)| strength),
             tone: assessment.tone_strength(),
+            problem: needs.problem.strength,
+            question: needs.question.strength,
+            waiting: needs.waiting_strength(),
+            is_bulk: assessment.bulk.is_some(),
+            reply: Reply {
+                sender: (!sender.is_empty()).then(|| xxh3_64(sender.as_bytes())),
+                answers: message.has_text() && assessment.bulk.is_none() && !needs.problem.is_plain,
+                withdraws: needs.is_solved,
+            },
             freshness: freshness(times.sent.at, times.present),
             polarity: assessment.sentiment.polarity,
             label: assessment.sentiment.label,
@@ -90,15 +118,19 @@ impl Finding {
 }
 
 /// The signals, and what else a check, a guard or a filter may want to read.
-fn columns(findings: &[Finding], threads: &Threads) -> Inputs {
+fn columns(findings: &[Finding], threads: &Threads, answers: &[Option<u32>], version: Version) -> Inputs {
     let mut inputs = Inputs::default();
-    for signal in Signal::ALL {
+    for signal in Signal::all(version) {
         let strength = |(row, finding): (usize, &Finding)| match signal {
             Signal::Marker => finding.marker,
             Signal::Deadline => finding.deadline,
             Signal::Velocity => threads.pace(row).map_or(0.0, Pace::strength) * finding.freshness,
             Signal::Relationship => finding.relationship,
             Signal::Tone => finding.tone,
+            Signal::Problem => finding.problem,
+            Signal::Question => finding.question,
+            Signal::Unanswered => answers[row].map_or(finding.waiting, |_| 0.0),
+            Signal::Bulk => f64::from(finding.is_bulk),
         };
         let to_thousandths = |strength: f64| (strength * 1000.0).round() / 1000.0;
         inputs.insert(
@@ -191,7 +223,7 @@ impl Scorer for MessageScorer {
         let mut notes = self.inputs.notes(card);
         if self.lacks_body {
             notes.push(format!(
-                "No message has a body under any of {}; name its field under [fields] in the model file.",
+                "No message has a body under any of {}; name its field with --map body=FIELD.",
                 self.fields.body().join(", ")
             ));
         }

@@ -6,7 +6,9 @@ use color_eyre::eyre::{Result, bail, ensure};
 use serde::Deserialize;
 
 use super::deadline::DateOrder;
+use super::genre::Genres;
 use super::markers::Markers;
+use super::needs::NeedPhrases;
 use super::priority::{Mood, Tier, Tiers};
 use super::relationship::Relationships;
 use super::sentiment::Lexicon;
@@ -17,8 +19,14 @@ use crate::score::Scorecard;
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     #[serde(default)]
+    pub version: Version,
+    #[serde(default)]
     pub date_order: DateOrder,
     pub markers: Markers,
+    #[serde(default)]
+    pub needs: NeedPhrases,
+    #[serde(default)]
+    pub genres: Genres,
     #[serde(default)]
     pub relationships: Relationships,
     #[serde(default)]
@@ -27,6 +35,27 @@ pub struct Settings {
     priority: BTreeMap<String, Tiers>,
     #[serde(default, rename = "route")]
     pub routes: Vec<Route>,
+}
+
+/// The rules by which text is read. A file keeps those that it was written for, so that its scores stay as they were.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "u32")]
+pub enum Version {
+    #[default]
+    One,
+    Two,
+}
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(number: u32) -> Result<Version, Self::Error> {
+        match number {
+            1 => Ok(Version::One),
+            2 => Ok(Version::Two),
+            _ => Err("this cutline has versions 1 and 2 of the message model; upgrade cutline for a later one"),
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]

@@ -11,7 +11,7 @@ use super::{Grid, Mood, Tier};
 use crate::queue::testing::seeded;
 use crate::queue::{Queue, Role};
 use crate::read::{Input, Loader, Mapping, ReadOptions, Source};
-use crate::score::{Body, Context, Explanation, Model, Scorecard, built_in};
+use crate::score::{Body, Context, Explanation, Model, Scorecard, latest_built_in};
 
 const NOW: &str = "2026-03-11T10:00:00Z";
 
@@ -22,7 +22,7 @@ struct Inbox {
 }
 
 fn card() -> Scorecard {
-    built_in("message").unwrap().unwrap()
+    latest_built_in("message").unwrap().unwrap()
 }
 
 impl Inbox {
@@ -99,6 +99,81 @@ fn a_marker_counts_only_when_the_sender_claims_it() {
     let inbox = Inbox::of(&cases.map(|(_, subject, body)| (subject, body)));
     for (row, (strength, subject, body)) in cases.into_iter().enumerate() {
         assert_eq!(inbox.explain(row).components["explicit_marker"], strength, "{subject}: {body}");
+    }
+}
+
+#[test]
+fn a_marker_in_news_advertising_or_code_is_not_the_writers_own() {
+    let cases = [
+        (0.0, "World", "The minister said that they should stop immediately."),
+        (0.0, "Emergency declared as the river rises", "Police and residents left the valley."),
+        (0.0, "Town", "Emergency crews were praised."),
+        (0.0, "URGENT: 40% off chairs", "Shop now, while stocks last."),
+        (0.0, "Schema", "The column is called is_urgent."),
+        (1.0, "Order", "The customer said it is urgent."),
+        (1.0, "Disk", "The volume must be replaced immediately."),
+        (1.0, "URGENT", "The 40% off coupon is not working."),
+        (1.0, "URGENT: permit", "The police said that our gate blocks the residents."),
+    ];
+    let inbox = Inbox::of(&cases.map(|(_, subject, body)| (subject, body)));
+    for (row, (strength, subject, body)) in cases.into_iter().enumerate() {
+        assert_eq!(inbox.explain(row).components["explicit_marker"], strength, "{subject}: {body}");
+    }
+}
+
+#[test]
+fn a_problem_or_a_question_counts_when_it_is_the_writers_own() {
+    let cases = [
+        ([0.6, 0.0], "The export doesn't seem to load."),
+        ([0.6, 0.0], "No customer can log in."),
+        ([0.6, 0.0], "If I press save, it crashes."),
+        ([0.6, 0.0], "It is still not resolved."),
+        ([0.6, 0.0], "It works now. The printer is broken, though."),
+        ([0.2, 0.0], "There is an odd issue."),
+        ([0.0, 0.6], "Which port does it use?"),
+        ([0.0, 0.6], "how do i renew the badge"),
+        ([0.84, 0.6], "The build failed and I am stuck. Please advise."),
+        ([0.0, 0.0], "It ran with no errors, and nothing is broken."),
+        ([0.0, 0.0], "If it fails, or if you need help, ring the desk."),
+        ([0.0, 0.0], "The upload failed earlier, but it works now."),
+        ([0.0, 0.0], "Officials said that the talks failed."),
+        ([0.0, 0.0], "How are you? I can't wait to start."),
+        ([0.0, 0.0], "See https://example.com/a?b=1 and on_error.log"),
+        ([0.0, 0.0], "Done.\n\n> Why is it broken?"),
+    ];
+    let inbox = Inbox::of(&cases.map(|(_, body)| ("Note", body)));
+    for (row, (strengths, body)) in cases.into_iter().enumerate() {
+        let components = inbox.explain(row).components;
+        assert_eq!(json!([components["problem"], components["question"]]), json!(strengths), "{body}");
+    }
+}
+
+#[test]
+fn a_plain_question_is_surfaced_however_long_the_message() {
+    let inbox =
+        Inbox::of(&[("Note", "Which port?"), ("Note", &format!("{} Which port?", "Here is the log. ".repeat(200)))]);
+    assert_eq!(**inbox.queue.score.as_ref().unwrap(), [37.0, 31.0]);
+}
+
+#[test]
+fn only_a_persons_later_reply_or_the_writers_own_word_answers() {
+    let replies = [
+        (0.0, "desk@example.com", "Use port 80.", "2026-03-11T09:30:00Z"),
+        (0.0, "asker@example.com", "Never mind, figured it out.", "2026-03-11T09:30:00Z"),
+        (1.0, "Asker <ASKER@example.com>", "It is the blue one.", "2026-03-11T09:30:00Z"),
+        (1.0, "other@example.com", "Same problem for me.", "2026-03-11T09:30:00Z"),
+        (1.0, "no-reply@example.com", "Your request was logged.", "2026-03-11T09:30:00Z"),
+        (1.0, "", "Use port 80.", "2026-03-11T09:30:00Z"),
+        (1.0, "desk@example.com", "Use port 80.", "2026-03-11T08:30:00Z"),
+        (1.0, "desk@example.com", "Use port 80.", "2026-03-11T10:30:00Z"),
+    ];
+    let thread = |(thread, (_, from, body, time)): (usize, &(f64, &str, &str, &str))| {
+        let question = json!({"thread": thread, "from": "asker@example.com", "body": "Which port?", "time": "2026-03-11T09:00:00Z"});
+        [question, json!({"thread": thread, "from": from, "body": body, "time": time})]
+    };
+    let inbox = Inbox::new(card(), &replies.iter().enumerate().flat_map(thread).collect::<Vec<_>>());
+    for (thread, reply) in replies.iter().enumerate() {
+        assert_eq!(inbox.explain(2 * thread).components["unanswered"], reply.0, "{reply:?}");
     }
 }
 
@@ -197,7 +272,7 @@ proptest! {
     fn every_point_has_evidence_that_lies_in_the_text(rows in rows()) {
         let inbox = Inbox::new(card(), &rows);
         for row in 0..rows.len() {
-            prop_assert!(inbox.explain(row).steps.iter().take(5).all(|step| step.points == 0.0 || !step.note.is_empty()));
+            prop_assert!(inbox.explain(row).steps.iter().take(9).all(|step| step.points == 0.0 || !step.note.is_empty()));
             for (text, marked) in inbox.texts(row) {
                 prop_assert!(marked.iter().all(|range| text.get(range.clone()).is_some_and(|words| !words.is_empty())));
                 prop_assert!(marked.is_sorted_by(|left, right| left.end < right.start));

@@ -55,6 +55,14 @@ impl Threads {
         Threads { keys, paces, by_time }
     }
 
+    pub fn key(&self, row: usize) -> Option<u64> {
+        self.keys[row]
+    }
+
+    pub fn oldest_first(&self) -> &[usize] {
+        &self.by_time
+    }
+
     pub fn pace(&self, row: usize) -> Option<Pace> {
         self.paces[row]
     }

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use super::identifiers;
+
 /// Stands for a paragraph break, or the end of a line that was not wrapped.
 pub const BREAK: &str = "\n";
 /// Stands for a link or an address, whose words are not the writer's.
@@ -66,6 +68,11 @@ impl<'a> Tokens<'a> {
     pub fn is_shouted(&self, word: usize) -> bool {
         let written = &self.original[self.spans[word].clone()];
         written.len() > 2 && written.bytes().all(|byte| byte.is_ascii_uppercase())
+    }
+
+    /// Whether a run of words is only part of a name in code.
+    pub fn is_in_identifier(&self, words: Range<usize>) -> bool {
+        identifiers::is_part_of_one(self.original, self.span(words))
     }
 
     /// Each sentence as a range of words, with its closing marks.

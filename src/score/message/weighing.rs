@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::evidence::Signal;
 use super::settings::Settings;
-use crate::queue::FieldColumn;
+use crate::queue::{FieldColumn, same_name};
 use crate::score::{Engine, Inputs, Scorecard, Scored};
 
 /// The most of the urgency that tone may be.
@@ -26,7 +26,7 @@ impl Weighing {
             inputs.insert(Signal::Tone.name(), FieldColumn::Numbers(values));
             inputs
         };
-        let reads_tone = card.signals.iter().filter(|signal| Signal::named(signal.input()) == Some(Signal::Tone));
+        let reads_tone = card.signals.iter().filter(|signal| same_name(signal.input(), Signal::Tone.name()));
         let weight: f64 = reads_tone.map(|signal| signal.weight).sum();
 
         // The limit comes from the score without tone, so that it holds under any weights and guards.

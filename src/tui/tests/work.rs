@@ -205,7 +205,7 @@ fn an_ambiguous_file_asks_on_screen() {
 
 #[test]
 fn history_is_offered_to_a_queue_with_only_labels() {
-    let rows: String = (1..=9).map(|day| format!("a{day},2026-03-0{day},noisy,fp\n")).collect();
+    let rows: String = (1..=18).map(|day| format!("a{day},2026-03-{day:02},noisy,fp\n")).collect();
     let mut driver = Driver::csv(&format!("id,time,rule,truth\n{rows}"));
     assert_eq!(driver.shows("nothing to cut").keys("6\n\n").shows("Score bar").cells()[2], 8);
 }

@@ -1,18 +1,13 @@
 //! What a word or phrase is worth: VADER's rating, unless this project or the model file corrects it.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use serde::Deserialize;
-use vader_parity::SentimentIntensityAnalyzer;
 
-use super::{Label, VADER_ALPHA};
+use super::Label;
 use crate::score::message::phrases::Phrases;
-
-/// Bounds a thread's memory on text that never repeats a word.
-const MOST_REMEMBERED: usize = 100_000;
 
 #[derive(Clone, Copy, Debug)]
 struct Correction {
@@ -38,7 +33,7 @@ struct Group {
 #[serde(from = "BTreeMap<String, f64>")]
 pub struct Lexicon(Phrases<Correction>);
 
-pub struct Entry {
+pub struct Rating {
     /// From −4 to 4.
     pub valence: f64,
     pub feeling: Option<Label>,
@@ -70,39 +65,30 @@ impl Default for Lexicon {
 }
 
 impl Lexicon {
-    /// The entry that `words` starts with; a word with no tone has a valence of 0.
-    pub fn starting(&self, words: &[&str]) -> Entry {
+    /// The rating of the phrase that `words` starts with; a word with no tone has a valence of 0.
+    pub fn starting(&self, words: &[&str]) -> Rating {
         match self.0.starting(words) {
-            Some((correction, length)) => Entry {
+            Some((correction, length)) => Rating {
                 valence: correction.valence.unwrap_or_else(|| vader_valence(words[0])),
                 feeling: correction.feeling,
                 length,
             },
-            None => Entry { valence: vader_valence(words[0]), feeling: None, length: 1 },
+            None => Rating { valence: vader_valence(words[0]), feeling: None, length: 1 },
         }
     }
 }
 
-/// The crate keeps its lexicon private, so a word is scored alone and the normalisation undone.
+/// VADER rates a face by the words that describe it.
 fn vader_valence(word: &str) -> f64 {
-    static VADER: LazyLock<SentimentIntensityAnalyzer> = LazyLock::new(SentimentIntensityAnalyzer::new);
-    thread_local! {
-        static REMEMBERED: RefCell<HashMap<Box<str>, f64>> = RefCell::default();
-    }
-    // VADER rates some numbers and initials as chat slang.
-    if word.len() < 2 || word.starts_with(|first: char| first.is_ascii_digit()) {
-        return 0.0;
-    }
-    REMEMBERED.with_borrow_mut(|remembered| {
-        if let Some(valence) = remembered.get(word) {
-            return *valence;
-        }
-        if remembered.len() == MOST_REMEMBERED {
-            remembered.clear();
-        }
-        let compound = VADER.polarity_scores(word).compound;
-        let valence = compound * (VADER_ALPHA / (1.0 - compound * compound)).sqrt();
-        remembered.insert(word.into(), valence);
-        valence
-    })
+    static VALENCES: LazyLock<HashMap<&str, f64>> = LazyLock::new(|| {
+        let words: HashMap<&str, f64> =
+            vader_sentiment::LEXICON.iter().map(|(word, valence)| (**word, *valence)).collect();
+        let described = |description: &str| description.split(' ').filter_map(|word| words.get(word)).sum();
+        let faces =
+            vader_sentiment::EMOJI_LEXICON.iter().map(|(face, description)| (*face, described(description.trim())));
+        // It also rates some numbers and initials, as chat slang.
+        let is_word = |word: &str| word.len() > 1 && !word.starts_with(|first: char| first.is_ascii_digit());
+        words.iter().map(|(word, valence)| (*word, *valence)).chain(faces).filter(|(word, _)| is_word(word)).collect()
+    });
+    VALENCES.get(word).copied().unwrap_or(0.0)
 }

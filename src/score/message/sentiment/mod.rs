@@ -4,6 +4,7 @@
 //! Gilbert. They are applied here word by word so that each word's share of the result is known.
 
 mod lexicon;
+mod negation;
 
 use std::ops::Range;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::lexicon::Lexicon;
 use super::evidence::{Field, Span};
+use super::settings::Version;
 use super::tokens::{Tokens, ends_clause};
 
 const VADER_ALPHA: f64 = 15.0;
@@ -81,11 +83,11 @@ pub struct ToneWord {
     feeling: Option<Label>,
 }
 
-pub fn read(lexicon: &Lexicon, texts: &[(Field, &Tokens)]) -> Sentiment {
+pub fn read(lexicon: &Lexicon, texts: &[(Field, &Tokens)], version: Version) -> Sentiment {
     let mut words = Vec::new();
     for (field, tokens) in texts {
         for sentence in tokens.sentences() {
-            read_sentence(lexicon, *field, tokens, sentence, &mut words);
+            words.extend(read_sentence(lexicon, *field, tokens, sentence, version));
         }
     }
     words.sort_by(|left, right| right.effect.abs().total_cmp(&left.effect.abs()));
@@ -104,24 +106,33 @@ pub fn read(lexicon: &Lexicon, texts: &[(Field, &Tokens)]) -> Sentiment {
     Sentiment { polarity, label, confidence: to_thousandths(confidence), words }
 }
 
-fn read_sentence(lexicon: &Lexicon, field: Field, tokens: &Tokens, range: Range<usize>, found: &mut Vec<ToneWord>) {
+fn read_sentence(
+    lexicon: &Lexicon,
+    field: Field,
+    tokens: &Tokens,
+    range: Range<usize>,
+    version: Version,
+) -> Vec<ToneWord> {
+    let mut found = Vec::new();
     let sentence = &tokens.words[range.clone()];
     let turn = sentence.iter().position(|word| matches!(*word, "but" | "however"));
     let exclamations = sentence.iter().rev().take(4).filter(|word| **word == "!").count();
     let emphasis = 1.0 + EXCLAMATION * exclamations as f64;
-    // A word inside one entry must not also negate the next: "not working, awful".
+    // A word inside one rated phrase must not also negate the next: "not working, awful".
     let (mut at, mut free_from) = (0, 0);
     while at < sentence.len() {
-        let entry = lexicon.starting(&sentence[at..]);
-        let end = at + entry.length;
-        if entry.valence != 0.0 {
-            let reach =
-                (free_from.max(at.saturating_sub(3))..at).rev().take_while(|&near| !ends_clause(sentence[near]));
-            let negation = reach.clone().find(|&near| is_negation(sentence[near]));
+        let rating = lexicon.starting(&sentence[at..]);
+        let end = at + rating.length;
+        let is_word = || version == Version::One || !tokens.is_in_identifier(range.start + at..range.start + end);
+        if rating.valence != 0.0 && is_word() {
+            let reach = (free_from.max(at.saturating_sub(negation::NEAR))..at)
+                .rev()
+                .take_while(|&near| !ends_clause(sentence[near]));
+            let negation = negation::governing(sentence, free_from..at, version);
             let stress = reach.map(|near| intensity(sentence[near])).sum::<f64>()
                 + if tokens.is_shouted(range.start + at) { SHOUTING } else { 0.0 };
-            let mut effect = (entry.valence + stress * entry.valence.signum()) * emphasis;
-            let mut feeling = entry.feeling;
+            let mut effect = (rating.valence + stress * rating.valence.signum()) * emphasis;
+            let mut feeling = rating.feeling;
             if negation.is_some() {
                 feeling = (effect > 0.0).then_some(Label::Disappointed);
                 effect *= if effect > 0.0 { NEGATION } else { NEGATED_COMPLAINT };
@@ -131,11 +142,12 @@ fn read_sentence(lexicon: &Lexicon, field: Field, tokens: &Tokens, range: Range<
             let range = tokens.span(range.start + negation.unwrap_or(at)..range.start + end);
             found.push(ToneWord { span: Span { field, range }, effect, feeling });
         }
-        if entry.length > 1 {
+        if rating.length > 1 {
             free_from = end;
         }
         at = end;
     }
+    found
 }
 
 /// The feeling with the most weight behind it, among those on the polarity's side.
@@ -151,10 +163,6 @@ fn label(polarity: f64, words: &[ToneWord]) -> Label {
         words.iter().filter(|word| word.feeling == Some(label)).fold(0.0, |sum, word| sum + word.effect.abs())
     };
     candidates.iter().copied().max_by(|left, right| weight(*left).total_cmp(&weight(*right))).unwrap_or(Label::Neutral)
-}
-
-fn is_negation(word: &str) -> bool {
-    matches!(word, "not" | "no" | "never" | "nothing" | "none" | "nor" | "neither" | "without" | "hardly" | "rarely")
 }
 
 fn intensity(word: &str) -> f64 {
@@ -179,7 +187,7 @@ mod tests {
     use crate::score::message::tokens::Text;
 
     fn tone(lexicon: &Lexicon, body: &str) -> Sentiment {
-        read(lexicon, &[(Field::Body, &Text::new(body).tokens())])
+        read(lexicon, &[(Field::Body, &Text::new(body).tokens())], Version::Two)
     }
 
     #[test]
@@ -208,6 +216,32 @@ mod tests {
         let sentiment = tone(&Lexicon::default(), body);
         let words: Vec<&str> = sentiment.words.iter().map(|word| &body[word.span.range.clone()]).collect();
         assert_eq!(words, ["not good", "nice"]);
+    }
+
+    #[test]
+    fn a_negation_reaches_as_far_as_it_is_meant() {
+        let lexicon = Lexicon::default();
+        for (body, sign) in [
+            ("That may not be such a great idea.", -1.0),
+            ("I don't think that the new editor is good.", -1.0),
+            ("It doesn't seem to be a very good fit.", -1.0),
+            ("Nobody is happy.", -1.0),
+            ("The result is far from perfect.", -1.0),
+            ("It was not at all a bad week.", 1.0),
+            ("It did not rain and we had a great day.", 1.0),
+            ("It is not only good, it is cheap.", 1.0),
+            ("It could not have been better.", 1.0),
+            ("I did not order the lamp that looks so lovely.", 1.0),
+        ] {
+            assert!(tone(&lexicon, body).polarity * sign > 0.0, "{body}");
+        }
+    }
+
+    #[test]
+    fn names_in_code_have_no_tone_and_faces_do() {
+        let lexicon = Lexicon::default();
+        assert_eq!(tone(&lexicon, "Set kill_on_error in /etc/smart/best.conf, then call win().").polarity, 0.0);
+        assert!(tone(&lexicon, "The lamp came 😠").polarity < 0.0 && tone(&lexicon, "It came :)").polarity > 0.0);
     }
 
     #[test]

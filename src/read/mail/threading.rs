@@ -1,0 +1,23 @@
+//! Gives the messages of one conversation one `thread`, also where a reply names only its parent.
+
+use foldhash::HashMap;
+
+use super::record::Record;
+
+/// The thread of every message that has been seen or named so far.
+#[derive(Default)]
+pub struct Threading(HashMap<String, String>);
+
+impl Threading {
+    /// A mailbox may run newest first, so a message also joins the replies that named it earlier.
+    pub fn place(&mut self, mut record: Record) -> Record {
+        let named = [record.in_reply_to.clone(), Some(record.thread.clone()), record.message_id.clone()];
+        if let Some(thread) = named.iter().flatten().find_map(|id| self.0.get(id)) {
+            record.thread.clone_from(thread);
+        }
+        for id in named.into_iter().flatten() {
+            self.0.entry(id).or_insert_with(|| record.thread.clone());
+        }
+        record
+    }
+}

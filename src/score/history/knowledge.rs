@@ -1,0 +1,45 @@
+//! The rate of real items among those like each item, from the labels that were known when it came.
+
+use std::sync::Arc;
+
+use super::ledger::{Ledger, Tally};
+use super::likeness::{Likeness, NO_CLASS};
+use crate::queue::{Column, Time};
+
+/// What was known when each item came.
+pub struct Knowledge {
+    pub likeness: Likeness,
+    pub ledgers: Vec<Arc<Ledger>>,
+    pub times: Column<Time>,
+    /// In seconds, and at least one, so that no item sees its own label.
+    pub delay: i64,
+    pub shrinkage: f64,
+}
+
+impl Knowledge {
+    /// The earlier labels and the rate so far: of all items, then of each prefix of the keys that the item has.
+    pub fn steps(&self, row: usize) -> impl Iterator<Item = (Tally, f64)> {
+        let until = self.times[row].seconds() - self.delay;
+        let depths = (0..self.likeness.depths()).take_while(move |&depth| self.likeness.class(depth, row) != NO_CLASS);
+        depths.scan(0.0, move |rate, depth| {
+            let tallies = self.ledgers.iter().map(|ledger| ledger.tally(&self.likeness, depth, row, until));
+            let tally = tallies.fold(Tally::default(), |sum, tally| sum + tally);
+            let prior = if depth == 0 { 0.0 } else { self.shrinkage };
+            if tally.labelled > 0 {
+                *rate = (tally.real as f64 + prior * *rate) / (tally.labelled as f64 + prior);
+            }
+            Some((tally, *rate))
+        })
+    }
+
+    /// The rate, NaN when the first key has no history, and the number of labels that it has.
+    pub fn rate_and_support(&self, row: usize) -> (f64, f64) {
+        let mut steps = self.steps(row).skip(1);
+        match steps.next() {
+            Some((first, rate)) if first.labelled > 0 => {
+                (steps.last().map_or(rate, |last| last.1), first.labelled as f64)
+            }
+            _ => (f64::NAN, 0.0),
+        }
+    }
+}

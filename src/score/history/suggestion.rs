@@ -1,0 +1,143 @@
+//! Ranks the fields that could serve as keys, by trying each on the queue's own labels.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+use rayon::prelude::*;
+
+use super::knowledge::Knowledge;
+use super::ledger::Ledger;
+use super::likeness::{self, Class, Likeness, NO_CLASS};
+use crate::queue::{Queue, RecordIds, Role, Truth, same_name};
+
+const MOST_ROWS: usize = 50_000;
+const MOST_FIELDS: usize = 100;
+const SHOWN: usize = 4;
+/// How many of the best single fields are tried in pairs.
+const PAIRED: usize = 5;
+/// A field that does no better says nothing.
+const LEAST_AUC: f64 = 0.55;
+/// What a second key must add to be worth naming.
+const LEAST_GAIN: f64 = 0.005;
+/// A key that misjudges no more than this share of the real items gives the label away.
+const TELLING_ERRORS: f64 = 0.005;
+/// So many unlabelled items must all lack a field before that is more than chance.
+const LEAST_UNLABELLED: usize = 20;
+
+struct Trial {
+    /// Indices of fields, broadest first.
+    keys: Vec<usize>,
+    /// An item with no history counts as escalated.
+    auc: f64,
+    is_filled_in_later: bool,
+}
+
+struct Trials {
+    queue: Queue,
+    values: Vec<Vec<Class>>,
+    groups: Vec<Class>,
+    delay: i64,
+    shrinkage: f64,
+}
+
+/// The end of the message that asks for keys: the best ones first, or nothing when none can be tried.
+pub fn advice(queue: &Queue, delay: i64, shrinkage: f64) -> Result<String> {
+    let queue = sample(queue);
+    let taken = [Role::Id, Role::Time, Role::Truth, Role::Group, Role::Weight].map(|role| queue.roles.get(&role));
+    let is_free = |field: &String| !taken.iter().flatten().any(|other| same_name(other, field));
+    let fields: Vec<String> = queue.source.fields().into_iter().filter(is_free).take(MOST_FIELDS).collect();
+    let group = likeness::group_field(&queue);
+    let mut values = likeness::values(&queue, &fields.iter().chain(group).cloned().collect::<Vec<_>>())?;
+    let groups = group.and_then(|_| values.pop()).unwrap_or_default();
+    let trials = Trials { queue, values, groups, delay, shrinkage };
+
+    let singles = trials.ranked((0..fields.len()).map(|field| vec![field]).collect());
+    let (late, singles): (Vec<_>, Vec<_>) = singles.into_iter().partition(|trial| trial.is_filled_in_later);
+    let best = || singles.iter().take(PAIRED).map(|trial| trial.keys[0]);
+    let pairs =
+        best().flat_map(|first| best().filter(move |second| *second != first).map(move |second| vec![first, second]));
+    let pair = trials.ranked(pairs.collect()).into_iter().next().filter(|pair| pair.auc >= singles[0].auc + LEAST_GAIN);
+
+    let names = |trial: &Trial| trial.keys.iter().map(|&key| &*fields[key]).collect::<Vec<_>>().join(",");
+    let mut advice = String::new();
+    for trial in pair.iter().chain(&singles).take(SHOWN) {
+        if advice.is_empty() {
+            advice += ". On these labels the best are:";
+        }
+        let keys = names(trial);
+        let keys = if keys.contains(' ') { format!("'{keys}'") } else { keys };
+        advice += &format!("\n  --keys {keys}  (AUC {:.2})", trial.auc);
+    }
+    if !late.is_empty() {
+        let late = late.iter().map(names).collect::<Vec<_>>().join(", ");
+        advice += &format!("\nLeft out, as they look filled in after triage: {late}.");
+    }
+    Ok(advice)
+}
+
+impl Trials {
+    /// Those that say something, best first.
+    fn ranked(&self, candidates: Vec<Vec<usize>>) -> Vec<Trial> {
+        let mut trials: Vec<Trial> = candidates.into_par_iter().filter_map(|keys| self.run(keys)).collect();
+        trials.retain(|trial| trial.auc >= LEAST_AUC);
+        trials.sort_by(|a, b| b.auc.total_cmp(&a.auc));
+        trials
+    }
+
+    /// Scores each item as the model would, from earlier labels only.
+    fn run(&self, keys: Vec<usize>) -> Option<Trial> {
+        let Trials { queue, delay, shrinkage, .. } = self;
+        let likeness = Likeness::of(keys.iter().map(|&key| self.values[key].clone()).collect(), self.groups.clone());
+        let ledgers = vec![Arc::new(Ledger::new(queue, &likeness, None))];
+        let knowledge =
+            Knowledge { likeness, ledgers, times: queue.time.clone()?, delay: *delay, shrinkage: *shrinkage };
+        let (unlabelled, labelled): (Vec<usize>, Vec<usize>) =
+            (0..queue.len()).partition(|&row| queue.truth[row] == Truth::Unlabelled);
+        let has_a_past = |row: &usize| knowledge.steps(*row).next().is_some_and(|(all, _)| all.labelled > 0);
+        let rated = |row: usize| (knowledge.rate_and_support(row).0, queue.truth[row] == Truth::Real);
+        let mut rates: Vec<(f64, bool)> = labelled.into_iter().filter(has_a_past).map(rated).collect();
+
+        let known = || rates.iter().filter(|(rate, _)| !rate.is_nan());
+        let errors = known().filter(|(rate, is_real)| (*rate >= 0.5) != *is_real).count();
+        let gives_label_away =
+            (errors as f64) < TELLING_ERRORS * known().filter(|(_, is_real)| *is_real).count() as f64;
+        let is_only_beside_labels =
+            unlabelled.len() >= LEAST_UNLABELLED && unlabelled.iter().all(|&row| self.values[keys[0]][row] == NO_CLASS);
+        rates.iter_mut().filter(|(rate, _)| rate.is_nan()).for_each(|(rate, _)| *rate = 1.0);
+        Some(Trial { keys, auc: auc(rates), is_filled_in_later: gives_label_away || is_only_beside_labels })
+    }
+}
+
+/// NaN unless there are items of both kinds.
+fn auc(mut rates: Vec<(f64, bool)>) -> f64 {
+    rates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut real, mut benign, mut ordered) = (0.0, 0.0, 0.0);
+    for equal in rates.chunk_by(|a, b| a.0 == b.0) {
+        let real_here = equal.iter().filter(|(_, is_real)| *is_real).count() as f64;
+        let benign_here = equal.len() as f64 - real_here;
+        ordered += real_here * (benign + benign_here / 2.0);
+        (real, benign) = (real + real_here, benign + benign_here);
+    }
+    ordered / (real * benign)
+}
+
+/// Evenly spread, with only the columns that a trial reads.
+fn sample(queue: &Queue) -> Queue {
+    fn pick<T: Copy>(column: &[T], rows: &[usize]) -> Arc<Vec<T>> {
+        Arc::new(rows.iter().map(|&row| column[row]).collect())
+    }
+    let rows: Vec<usize> = queue.spread_rows(MOST_ROWS).collect();
+    Queue {
+        record_ids: RecordIds::Listed(Arc::new(rows.iter().map(|&row| queue.record_ids.of(row)).collect())),
+        marks: pick(&queue.marks, &rows),
+        truth: pick(&queue.truth, &rows),
+        time: queue.time.as_ref().map(|column| pick(column, &rows)),
+        group: queue.group.as_ref().map(|column| pick(column, &rows)),
+        weight: queue.weight.as_ref().map(|column| pick(column, &rows)),
+        severity: None,
+        verdict: None,
+        confidence: None,
+        score: None,
+        ..queue.clone()
+    }
+}

@@ -1,0 +1,52 @@
+//! Reads whose matter a sentence is: the writer's own, the reader's, or that of people in the news.
+
+use super::stance;
+use super::tokens::ends_clause;
+
+pub fn is_writer(word: &str) -> bool {
+    matches!(word, "i" | "me" | "my" | "we" | "our")
+}
+
+/// Whether the writer, the reader or someone whom they serve comes into these words.
+pub fn is_personal(words: &[&str]) -> bool {
+    words.iter().any(|word| {
+        is_writer(word)
+            || matches!(*word, "us" | "you" | "your" | "please" | "pls" | "kindly")
+            || matches!(word.trim_end_matches('s'), "customer" | "client" | "user" | "team" | "manager" | "vendor")
+    })
+}
+
+/// Whether the words from `at` tell what a third party said: "the minister said that it must stop immediately".
+pub fn is_reported(sentence: &[&str], at: usize) -> bool {
+    let reports = |word: &&str| {
+        matches!(*word, "said" | "urged" | "announced" | "declared" | "warned" | "demanded" | "vowed" | "according")
+    };
+    // "It said that the disk failed" quotes a program.
+    let speaker = sentence.iter().position(reports).filter(|&verb| {
+        verb != at
+            && !matches!(sentence[..verb], [] | [.., "it" | "that" | "error" | "message" | "log" | "screen" | "page"])
+    });
+    speaker.is_some() && !is_personal(sentence)
+}
+
+/// Whether the words `at..end` only describe something in a story: "emergency crews were praised".
+pub fn is_narrated(sentence: &[&str], at: usize, end: usize) -> bool {
+    let is_past = |word: &&str| matches!(*word, "was" | "were");
+    let later = sentence[end..].split(|word| ends_clause(word)).next().unwrap_or_default();
+    let describes_subject =
+        later.iter().take(3).skip(1).any(is_past) && !later.iter().any(|word| word.starts_with("need"));
+    let describes_object = matches!(sentence[..at], [_, .., verb, "a" | "an" | "the"] if stance::is_past_tense(verb));
+    (describes_subject || describes_object) && !is_personal(sentence)
+}
+
+/// Whether a problem at `at` is someone else's: the reader's, as in an answer, or a third party's.
+pub fn is_of_others(sentence: &[&str], at: usize) -> bool {
+    // "Your site is down" is the writer's problem; "you are stuck" is not.
+    let is_readers = matches!(
+        sentence[..at],
+        [.., "you"]
+            | [.., "you", "are" | "were" | "get" | "got" | "see" | "do" | "may" | "might" | "will"]
+            | [.., "you", "are" | "were" | "do" | "will", "not" | "still" | "having" | "getting"]
+    );
+    is_readers || is_reported(sentence, at)
+}
