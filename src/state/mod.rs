@@ -1,8 +1,34 @@
-//! What a user changes: the policy, the goals, the edited model and the reviews. It has no screen.
+//! What a user changes: the setting, the goals, the edited model and the reviews. [`Command`]s go in and
+//! [`Event`]s come out, with no screen. Slow work leaves as [`Job`]s, and returns data stamped with a revision.
 
+mod blind;
+mod command;
+mod derived;
+mod event;
+mod jobs;
+mod loading;
+mod model_edit;
+mod outbox;
 mod review_log;
+mod reviews;
+mod revision;
+mod scoring;
+mod triage;
+mod watching;
 
-pub use review_log::{Bookmark, Change, ReviewLog};
+pub use blind::Content;
+pub use command::{Command, FileWriter, LoadReason};
+pub use derived::Derived;
+pub use event::Event;
+pub use jobs::{Inbox, Job, Lane, Workers};
+pub use loading::LoadProgress;
+#[cfg(test)]
+use review_log::Change;
+pub use review_log::{Bookmark, ReviewLog};
+pub use revision::{Revision, Topic};
+pub use triage::TriageState;
 
 #[cfg(test)]
 mod review_log_tests;
+#[cfg(test)]
+mod tests;

@@ -1,12 +1,11 @@
 //! Everything that a key or a click can ask for.
 
-use super::list::Sort;
-use super::panels::SliceSort;
+use super::cursor::{Motion, Way};
 use crate::policy::{Bar, Floor, Outcome, Setting};
 use crate::store::Judgement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
+pub enum Tab {
     Queue,
     TradeOff,
     Slices,
@@ -15,72 +14,19 @@ pub enum View {
     Model,
 }
 
-impl View {
-    pub const ALL: [View; 6] = [View::Queue, View::TradeOff, View::Slices, View::Audit, View::Trust, View::Model];
+impl Tab {
+    pub const ALL: [Tab; 6] = [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model];
 
     pub fn name(self) -> &'static str {
         match self {
-            View::Queue => "Queue",
-            View::TradeOff => "Trade-off",
-            View::Slices => "Slices",
-            View::Audit => "Audit",
-            View::Trust => "Trust",
-            View::Model => "Model",
+            Tab::Queue => "Queue",
+            Tab::TradeOff => "Trade-off",
+            Tab::Slices => "Slices",
+            Tab::Audit => "Audit",
+            Tab::Trust => "Trust",
+            Tab::Model => "Model",
         }
     }
-}
-
-/// Left or right along a slider, or back and on through a cycle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
-    Down,
-    Up,
-}
-
-impl Way {
-    pub fn sign(self) -> isize {
-        if self == Way::Up { 1 } else { -1 }
-    }
-
-    /// The neighbour of `current` in a ring. One that is not in it leads to an end.
-    pub fn cycle<T: Clone + PartialEq>(self, ring: &[T], current: &T) -> Option<T> {
-        let next = match ring.iter().position(|other| other == current) {
-            Some(index) => (index as isize + self.sign()).rem_euclid(ring.len() as isize) as usize,
-            None if self == Way::Up => 0,
-            None => ring.len().checked_sub(1)?,
-        };
-        ring.get(next).cloned()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Motion {
-    Line(isize),
-    Page(isize),
-    /// Moves the window and the cursor together.
-    Wheel(isize),
-    First,
-    Last,
-    To(usize),
-}
-
-/// What a typed line is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
-    Bar,
-    Floor,
-    Target,
-    Minutes,
-    Budget,
-    Search,
-    Filter,
-    Note,
-    SavePolicy,
-    SaveReport,
-    SaveModel,
-    SaveMapping,
-    Export,
-    AuditSearch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,8 +40,8 @@ pub enum Action {
     Tour,
     ToggleMouse,
     Mapping,
-    Show(View),
-    NextView(Way),
+    Show(Tab),
+    NextTab(Way),
 
     Bar(Way),
     BarFine(Way),
@@ -106,7 +52,11 @@ pub enum Action {
     Set(Setting),
     BestBar,
     Pin,
-    Ask(Question),
+    TypeBar,
+    TypeFloor,
+    EditTarget,
+    EditMinutes,
+    EditBudget,
     SwitchPresent,
 
     Move(Motion),
@@ -119,12 +69,15 @@ pub enum Action {
     ListChanged,
     NextSort,
     ReverseSort,
-    SortBy(Sort),
-    SortSlices(SliceSort),
+    /// A click on a heading, by its place among those that the view sorts by.
+    Heading(usize),
+    Search,
+    Filter,
     ChooseField,
     CopyId,
 
     Review(Judgement),
+    Note,
     Undo,
     Select,
     SelectAll,
@@ -137,6 +90,11 @@ pub enum Action {
     SetKnob(usize, f64),
     NextTier(usize),
     ResetModel,
+
+    SavePolicy,
+    SaveReport,
+    SaveModel,
+    Export,
 
     Confirm,
     /// On the mapping screen: a row, and one of its choices.

@@ -1,263 +1,248 @@
-//! The dashboard's state, and `update`, which routes each action to the part that owns it.
+//! Routes each action to the dialog, the tour, the view or the actions that work everywhere, in that order, and
+//! carries out what they ask for.
 
 use std::time::Instant;
 
 use color_eyre::eyre::{Report, Result, eyre};
+use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Position;
 
-use super::action::{Action, Motion, View};
+use super::action::{Action, Tab};
+use super::component::{Context, Dialog, DrawContext, Effect, Flow, Toast, View};
 use super::config::Preferences;
-use super::dialogs::{Dialog, Tour};
-use super::input::Drag;
-use super::jobs::Job;
-use super::list::List;
-use super::loading::Loading;
-use super::panels::{Audit, Slices, Trust};
-use super::reviewing::Reviews;
+use super::dialogs::Tour;
+use super::frame::{self, Layers};
+use super::list::ItemList;
+use super::mouse::Mouse;
 use super::screen::Drawn;
+use super::terminal::{Message, TerminalCommand};
 use super::theme::Theme;
-use super::what_if::WhatIf;
-use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::policy::Setting;
+use super::{actions, events, views};
+use crate::dataset::Request;
+use crate::state::{Event, Job, TriageState};
 
 pub struct App {
-    pub preferences: Preferences,
-    pub theme: Theme,
-    pub evaluation: Evaluation,
-    /// Goes up when row numbers come to mean other items.
-    pub generation: u64,
-    pub setting_was_moved: bool,
-    pub pinned: Option<Setting>,
-    pub view: View,
-
-    pub loading: Loading,
-    pub list: List,
-    pub slices: Slices,
-    pub trust: Trust,
-    pub audit: Audit,
-    pub what_if: WhatIf,
-    pub reviews: Reviews,
-    pub dialog: Option<Dialog>,
-    pub tour: Option<Tour>,
-    pub toast: Option<Toast>,
-
-    pub drag: Option<Drag>,
-    pub drawn: Drawn,
-    pub jobs: Vec<Job>,
-    pub wishes: Vec<TerminalCommand>,
-    pub done: bool,
-    /// Printed once the terminal has been given back.
-    pub farewell: Option<String>,
-    /// Why the dashboard had to close.
-    pub fatal: Option<Report>,
+    preferences: Preferences,
+    state: TriageState,
+    list: ItemList,
+    tab: Tab,
+    layers: Stack,
+    toast: Option<Toast>,
+    mouse: Mouse,
+    drawn: Drawn,
+    jobs: Vec<Job>,
+    terminal_commands: Vec<TerminalCommand>,
+    farewell: Option<String>,
+    /// Set once it is to close, with the failure that made it.
+    ending: Option<Option<Report>>,
 }
 
-/// A message that stays until the next key.
-pub struct Toast {
-    pub text: String,
-    pub is_failure: bool,
-}
-
-/// What only the terminal's owner can do.
-#[derive(Debug, PartialEq, Eq)]
-pub enum TerminalCommand {
-    Copy(String),
-    Mouse(bool),
-    Suspend,
+/// What takes actions.
+struct Stack {
+    /// In the order of [`Tab::ALL`].
+    views: Vec<Box<dyn View>>,
+    tour: Option<Tour>,
+    dialog: Option<Box<dyn Dialog>>,
 }
 
 impl App {
-    /// Starts empty, with a job that reads the queue.
     pub fn new(request: Request, preferences: Preferences) -> Result<App> {
-        let mut evaluation = QueueLoader::new(Request::default())?.load(|_| Ok(()))?;
-        (evaluation.goals, evaluation.analysis.request) = (request.goals, request.clone().into());
-        let mut app = App {
-            theme: preferences.theme.unwrap_or(Theme::Dark),
+        Ok(App {
+            state: TriageState::new(request, preferences.blind)?,
             preferences,
-            evaluation,
-            generation: 0,
-            setting_was_moved: false,
-            pinned: None,
-            view: View::Queue,
-            loading: Loading::default(),
-            list: List::default(),
-            slices: Slices::default(),
-            trust: Trust::default(),
-            audit: Audit::default(),
-            what_if: WhatIf::default(),
-            reviews: Reviews::default(),
-            dialog: None,
-            tour: None,
+            list: ItemList::default(),
+            tab: Tab::Queue,
+            layers: Stack { views: Tab::ALL.map(views::create).into(), tour: None, dialog: None },
             toast: None,
-            drag: None,
+            mouse: Mouse::default(),
             drawn: Drawn::default(),
             jobs: Vec::new(),
-            wishes: Vec::new(),
-            done: false,
+            terminal_commands: Vec::new(),
             farewell: None,
-            fatal: None,
+            ending: None,
+        })
+    }
+
+    pub fn handle(&mut self, message: Message) {
+        match message {
+            Message::Input(Input::Key(key)) if !key.is_release() => self.press(key),
+            Message::Input(Input::Mouse(mouse)) => {
+                self.toast.take_if(|_| matches!(mouse.kind, MouseEventKind::Down(_)));
+                let action = self.mouse.action(mouse, &self.drawn);
+                self.update(action);
+            }
+            // Pasted text is for a prompt. Anywhere else its letters would be taken for reviews.
+            Message::Input(Input::Paste(text)) => self.layers.dialog.iter_mut().for_each(|dialog| dialog.paste(&text)),
+            Message::Input(Input::Resize(..)) => _ = self.mouse.let_go(),
+            Message::Input(_) | Message::Wake => {}
+            Message::Background(theme) => self.preferences.theme = Some(theme),
+            Message::Suspend => self.update(Action::Suspend),
+            Message::Stop => self.carry_out(Effect::Quit(None)),
+        }
+    }
+
+    fn press(&mut self, key: KeyEvent) {
+        self.toast = None;
+        if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
+            return self.carry_out(Effect::Quit(None));
+        }
+        let taken = match key.code {
+            KeyCode::Esc => self.mouse.let_go().or(self.layers.dialog.as_ref().map(|_| Action::Back)),
+            _ => self.layers.dialog.as_mut().and_then(|dialog| dialog.key(key)),
         };
-        app.watch_files(&request);
-        app.load(request, |_| {});
-        Ok(app)
+        self.update(taken.or(self.preferences.keymap.action(self.tab, key)).unwrap_or(Action::Nothing));
     }
 
-    pub fn update(&mut self, action: Action) {
-        if action == Action::Nothing || self.dialog_takes(action) || self.tour_takes(action) {
-            return;
-        }
+    fn update(&mut self, action: Action) {
         match action {
-            Action::Nothing | Action::Confirm | Action::Choose(..) => {}
-            Action::Quit => self.done = true,
-            Action::Suspend => self.wishes.push(TerminalCommand::Suspend),
-            Action::Back if self.view == View::Queue => self.back_in_list(),
-            Action::Back if self.view == View::Audit && !self.audit.search.is_empty() => {
-                self.search_audit(String::new())
+            Action::Nothing => {}
+            Action::Suspend => self.terminal_commands.push(TerminalCommand::Suspend),
+            Action::ToggleMouse => {
+                self.preferences.mouse = !self.preferences.mouse;
+                let is_on = self.preferences.mouse;
+                self.with_context(|_, cx| actions::switch_mouse(is_on, cx));
             }
-            Action::Back => self.show(View::Queue),
-            Action::Help | Action::Warnings | Action::Detail => self.open_page(action),
-            Action::Tour => self.start_tour(),
-            Action::ToggleMouse => self.toggle_mouse(),
-            Action::Mapping => self.open_mapping(None),
-            Action::Show(view) => self.show(view),
-            Action::NextView(way) => self.show(way.cycle(&View::ALL, &self.view).unwrap_or(View::Queue)),
-
-            Action::Bar(way) => self.step_bar(way),
-            Action::BarFine(way) => self.step_bar_finely(way),
-            Action::Floor(way) => self.step_floor(way.sign()),
-            Action::FloorEnd(way) => self.step_floor(way.sign() * isize::MAX),
-            Action::SetBar(bar) => self.set_bar(bar),
-            Action::SetFloor(floor) => self.set_floor(floor),
-            Action::Set(setting) => self.set(setting),
-            Action::BestBar => self.go_to_best_bar(),
-            Action::Pin => self.toggle_pin(),
-            Action::Ask(question) => self.ask(question),
-            Action::SwitchPresent => self.switch_present(),
-
-            Action::Move(motion) => self.go(motion),
-            Action::Click(index) => self.click(index),
-            Action::Open => self.open(),
-            Action::OpenCell(cell) => self.open_cell(Some(cell)),
-            Action::NextCell(way) => self.next_cell(way),
-            Action::ListChanged => self.list_changed(),
-            Action::NextSort if self.view == View::Slices => self.sort_slices(None),
-            Action::NextSort => self.next_sort(),
-            Action::ReverseSort => self.sort_by(self.list.query.sort),
-            Action::SortBy(sort) => self.sort_by(sort),
-            Action::SortSlices(sort) => self.sort_slices(Some(sort)),
-            Action::ChooseField => self.choose_field(),
-            Action::CopyId => self.copy_id(),
-
-            Action::Review(judgement) if self.view == View::Audit => self.check_closure(judgement),
-            Action::Review(judgement) => self.review(judgement),
-            Action::Undo => self.undo(),
-            Action::Select => self.select(),
-            Action::SelectAll => self.select_all(),
-            Action::UnreviewedOnly => self.change_query(|query| query.unreviewed = !query.unreviewed),
-            Action::Apply => self.offer_to_apply(),
-            Action::Reopen => self.offer_to_reopen(),
-            Action::NextAuditList => self.next_audit_list(),
-
-            Action::Adjust(way) => self.adjust(way),
-            Action::SetKnob(knob, value) => self.set_knob(knob, value),
-            Action::NextTier(cell) => self.next_tier(cell),
-            Action::ResetModel => self.reset_model(),
+            _ => self.with_context(|layers, cx| layers.route(action, cx)),
         }
     }
 
-    pub fn show(&mut self, view: View) {
-        self.view = view;
-        self.refresh_slices();
-        self.refresh_trust();
-        self.refresh_audit();
-        self.refresh_separations();
-    }
-
-    fn go(&mut self, motion: Motion) {
-        match (self.view, motion) {
-            (View::Queue, _) => self.move_in_list(motion),
-            (View::Slices, _) => self.move_in_slices(motion),
-            (View::Audit, _) => self.move_in_audit(motion),
-            (View::Model, _) => self.move_among_knobs(motion),
-            (View::TradeOff, Motion::Line(lines) | Motion::Wheel(lines)) => self.step_sweep(lines.signum()),
-            (View::TradeOff | View::Trust, _) => {}
+    fn with_context(&mut self, work: impl FnOnce(&mut Stack, &mut Context)) {
+        let mut cx = Context {
+            state: &self.state,
+            list: &mut self.list,
+            keymap: &self.preferences.keymap,
+            tab: self.tab,
+            drawn: &self.drawn,
+            is_dragging: self.mouse.is_dragging(),
+            effects: Vec::new(),
+        };
+        work(&mut self.layers, &mut cx);
+        for effect in cx.effects {
+            self.carry_out(effect);
         }
     }
 
-    fn click(&mut self, index: usize) {
-        // The model view shows the queue too, and a click there is about the queue.
-        if self.view == View::Model {
-            self.view = View::Queue;
-        }
-        let was_there = [(View::Slices, self.slices.cursor), (View::Audit, self.audit.cursor)]
-            .into_iter()
-            .find(|(view, _)| *view == self.view)
-            .map_or(self.list.cursor, |(_, cursor)| cursor)
-            .at
-            == index;
-        self.go(Motion::To(index));
-        if was_there {
-            self.open();
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Run(command) => self.state.execute(command),
+            Effect::Start(job) => self.jobs.push(job),
+            Effect::Open(dialog) => self.layers.dialog = Some(dialog),
+            Effect::Send(action) => self.update(action),
+            Effect::Show(tab) => self.tab = tab,
+            Effect::Reply(about, text) => self.with_context(|layers, cx| layers.view(cx.tab).reply(about, text, cx)),
+            Effect::Toast(toast) => self.toast = Some(toast),
+            Effect::Terminal(command) => self.terminal_commands.push(command),
+            Effect::Farewell(text) => self.farewell = Some(text),
+            Effect::Quit(error) => self.ending = Some(self.ending.take().flatten().or(error)),
         }
     }
 
-    fn open(&mut self) {
-        match self.view {
-            View::Queue => self.open_in_list(),
-            View::Slices => self.open_slice(),
-            View::Audit => self.open_closure(),
-            View::Model if self.can_offer_history() => self.choose_field(),
-            View::Model | View::TradeOff | View::Trust => {}
-        }
-    }
-
-    /// After a slider or a review may have moved items between cells.
-    pub fn outcomes_changed(&mut self) {
-        if self.list.query.is_live() {
-            self.refresh_list();
-        }
-        self.refresh_slices();
-    }
-
-    fn toggle_mouse(&mut self) {
-        self.preferences.mouse = !self.preferences.mouse;
-        self.wishes.push(TerminalCommand::Mouse(self.preferences.mouse));
-        let state =
-            if self.preferences.mouse { "The mouse drags and clicks again." } else { "The mouse now selects text." };
-        self.tell(&format!("{state} {} switches back.", self.key(Action::ToggleMouse)));
-    }
-
-    pub fn after_frame(&mut self, drawn: Drawn) {
-        match self.view {
-            View::Queue | View::Model => {
-                self.list.cursor.top = drawn.top;
-                self.fetch_visible_items(drawn.page);
+    /// Takes in what jobs have returned, and asks for what the next frame lacks.
+    pub fn refresh(&mut self) {
+        self.state.receive();
+        for event in self.state.take_events() {
+            self.layers.dialog.take_if(|dialog| matches!(event, Event::RowsChanged) && dialog.is_about_rows());
+            if matches!(event, Event::RolesChanged) {
+                self.mouse.let_go();
+                self.layers.tour = None;
             }
-            View::Slices => self.slices.cursor.top = drawn.top,
-            View::Audit => self.audit.cursor.top = drawn.top,
-            View::TradeOff | View::Trust => {}
+            self.with_context(|layers, cx| {
+                layers.views.iter_mut().for_each(|view| view.notice(&event, cx));
+                events::react(event, cx);
+            });
         }
-        self.drawn = drawn;
-        self.fetch_sections();
+        let listed = self.list.refresh(&self.state, &mut self.jobs);
+        self.with_context(|layers, cx| {
+            cx.attempt(|_| listed);
+            layers.view(cx.tab).refresh(cx);
+            layers.dialog.take_if(|dialog| dialog.refresh(cx) == Flow::Close);
+        });
+    }
+
+    /// Returns where the terminal's cursor belongs.
+    pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
+        let Preferences { keymap, theme, demo, .. } = &self.preferences;
+        let (state, theme) = (&self.state, theme.unwrap_or(Theme::Dark));
+        let (evaluation, list) = (state.evaluation(), &self.list);
+        let cx = DrawContext { state, evaluation, list, keymap, tab: self.tab, theme, is_demo: *demo };
+        let Stack { views, tour, dialog } = &self.layers;
+        let (view, toast) = (&*views[self.tab as usize], self.toast.as_ref());
+        self.drawn = frame::draw(buffer, &cx, Layers { view, tour: tour.as_ref(), dialog: dialog.as_deref(), toast });
+        self.layers.view(self.tab).scrolled_to(self.drawn.top);
+        if let Some((top, page)) = self.drawn.list_window {
+            self.jobs.extend(self.list.shown(top, page, &self.state));
+        }
+        self.drawn.cursor
     }
 
     pub fn next_tick(&self) -> Option<Instant> {
-        self.tour.as_ref().and_then(Tour::next_tick)
+        self.layers.tour.as_ref().and_then(Tour::next_tick)
     }
 
-    pub fn key(&self, action: Action) -> &str {
-        self.preferences.keymap.key(self.view, action)
+    pub fn tick(&mut self, now: Instant) {
+        self.with_context(|layers, cx| layers.tour.iter_mut().for_each(|tour| tour.tick(now, cx)));
     }
 
-    pub fn tell(&mut self, text: &str) {
-        self.toast = Some(Toast { text: text.to_owned(), is_failure: false });
+    pub fn take_jobs(&mut self) -> Vec<Job> {
+        self.state.take_jobs().into_iter().chain(self.jobs.drain(..)).collect()
     }
 
-    pub fn fail(&mut self, text: &str) {
-        self.toast = Some(Toast { text: text.to_owned(), is_failure: true });
+    pub fn take_terminal_commands(&mut self) -> Vec<TerminalCommand> {
+        std::mem::take(&mut self.terminal_commands)
     }
 
-    pub fn into_result(self) -> Result<Option<String>> {
+    pub fn has_mouse(&self) -> bool {
+        self.preferences.mouse
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    pub fn before_quitting(&mut self) {
+        if self.state.is_reviewing() {
+            self.with_context(|_, cx| actions::reviewing::remember_place(cx));
+        }
+    }
+
+    /// Once the last write is done. One that failed after the last frame must still be reported.
+    pub fn finish(mut self) -> Result<Option<String>> {
+        self.toast = None;
+        self.refresh();
         let unseen = self.toast.filter(|toast| toast.is_failure).map(|toast| eyre!(toast.text));
-        self.fatal.or(unseen).map_or(Ok(self.farewell), Err)
+        self.ending.flatten().or(unseen).map_or(Ok(self.farewell), Err)
+    }
+
+    #[cfg(test)]
+    pub fn state(&self) -> &TriageState {
+        &self.state
+    }
+
+    #[cfg(test)]
+    pub fn list(&self) -> &ItemList {
+        &self.list
+    }
+}
+
+impl Stack {
+    fn view(&mut self, tab: Tab) -> &mut dyn View {
+        &mut *self.views[tab as usize]
+    }
+
+    fn route(&mut self, action: Action, cx: &mut Context) {
+        let flow = self.dialog.as_mut().map_or(Flow::Pass, |dialog| dialog.update(action, cx));
+        self.dialog.take_if(|_| flow == Flow::Close);
+        if flow != Flow::Pass {
+            return;
+        }
+        let flow = self.tour.as_mut().map_or(Flow::Pass, |tour| tour.update(action, cx));
+        self.tour.take_if(|_| flow != Flow::Stay);
+        match action {
+            _ if flow != Flow::Pass => {}
+            Action::Tour => self.tour = Tour::start(cx),
+            _ if self.view(cx.tab).update(action, cx) => {}
+            _ => actions::update(action, cx),
+        }
     }
 }

@@ -1,6 +1,38 @@
-//! A place in a list that scrolls.
+//! A place in a list that scrolls, and the ways to move.
 
-use super::action::Motion;
+/// Left or right along a slider, or back and on through a cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Down,
+    Up,
+}
+
+impl Way {
+    pub fn sign(self) -> isize {
+        if self == Way::Up { 1 } else { -1 }
+    }
+
+    /// The neighbour of `current` in a ring. One that is not in it leads to an end.
+    pub fn cycle<T: Clone + PartialEq>(self, ring: &[T], current: &T) -> Option<T> {
+        let next = match ring.iter().position(|other| other == current) {
+            Some(index) => (index as isize + self.sign()).rem_euclid(ring.len() as isize) as usize,
+            None if self == Way::Up => 0,
+            None => ring.len().checked_sub(1)?,
+        };
+        ring.get(next).cloned()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    Line(isize),
+    Page(isize),
+    /// Moves the window and the cursor together.
+    Wheel(isize),
+    First,
+    Last,
+    To(usize),
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cursor {

@@ -4,62 +4,71 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::widgets::{Clear, Widget};
 
-use super::action::View;
-use super::app::App;
-use super::panels::{audit, controls, footer, header, model, slices, trade_off, trust};
+use super::component::{Dialog, DrawContext, Toast, View};
+use super::dialogs::Tour;
 use super::screen::{Drawn, Screen};
 use super::text::labelled;
-use super::{dialogs, list};
+use super::widgets::{controls, footer, header};
 
 const LEAST: (u16, u16) = (40, 12);
 
-pub fn draw(app: &App, buffer: &mut Buffer) -> Drawn {
+/// What is on screen, from the bottom up.
+pub struct Layers<'a> {
+    pub view: &'a dyn View,
+    pub tour: Option<&'a Tour>,
+    pub dialog: Option<&'a dyn Dialog>,
+    pub toast: Option<&'a Toast>,
+}
+
+pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, toast }: Layers) -> Drawn {
     let area = buffer.area;
-    let mut screen = Screen { buffer, theme: app.theme, drawn: Drawn::default() };
+    let mut screen = Screen { buffer, theme: cx.theme, drawn: Drawn::default() };
     if area.width < LEAST.0 || area.height < LEAST.1 {
         screen.message(area, &format!("cutline needs a window of {}×{} or more.", LEAST.0, LEAST.1));
         return screen.drawn;
     }
-    let notices = header::notices(app);
-    let heights = [1, notices.len() as u16, controls::height(app, area), u16::MAX, dialogs::tour::height(app, area), 1];
+    let notices = header::notices(cx);
+    let heights = [
+        1,
+        notices.len() as u16,
+        controls::height(cx, area),
+        u16::MAX,
+        tour.map_or(0, |tour| tour.height(cx, area)),
+        1,
+    ];
     let parts = heights.map(|height| if height == u16::MAX { Constraint::Fill(1) } else { Constraint::Length(height) });
     let [top, notice_area, controls_area, body, tour_area, bottom] = Layout::vertical(parts).areas(area);
-    header::draw(&mut screen, app, top);
+    header::draw(&mut screen, cx, top);
     for (line, (text, action)) in notices.iter().enumerate() {
-        screen.pen(notice_area, line).at(1).button(text, app.theme.caution(), *action);
+        screen.pen(notice_area, line).at(1).button(text, cx.theme.caution(), *action);
     }
-    controls::draw(&mut screen, app, controls_area);
-    match app.view {
-        View::Queue => list::draw(&mut screen, app, body),
-        View::TradeOff => trade_off::draw(&mut screen, app, body),
-        View::Slices => slices::draw(&mut screen, app, body),
-        View::Audit => audit::draw(&mut screen, app, body),
-        View::Trust => trust::draw(&mut screen, app, body),
-        View::Model => model::draw(&mut screen, app, body),
-    }
-    dialogs::tour::draw(&mut screen, app, tour_area);
+    controls::draw(&mut screen, cx, controls_area);
+    view.draw(&mut screen, cx, body);
+    tour.inspect(|tour| tour.draw(&mut screen, cx, tour_area));
     let above_footer = Rect { height: area.height - 1, ..area };
-    dialogs::draw(&mut screen, app, above_footer);
-    footer::draw(&mut screen, app, bottom);
-    toast(&mut screen, app, above_footer);
+    dialog.inspect(|dialog| dialog.draw(&mut screen, cx, above_footer));
+    match dialog.map(Dialog::hints).or(tour.map(Tour::hints)) {
+        Some(hints) => footer::draw(&mut screen, cx, bottom, &hints, &[]),
+        None => footer::draw(&mut screen, cx, bottom, &view.hints(cx), &footer::always()),
+    }
+    toast.inspect(|toast| draw_toast(&mut screen, cx, toast, above_footer));
     screen.drawn
 }
 
 /// Over the last lines above the footer, so that nothing moves when it comes and goes.
-fn toast(screen: &mut Screen, app: &App, over: Rect) {
-    let Some(toast) = &app.toast else { return };
-    let (mark, style) = if toast.is_failure { ("✗", app.theme.bad()) } else { ("✓", app.theme.good()) };
+fn draw_toast(screen: &mut Screen, cx: &DrawContext, toast: &Toast, over: Rect) {
+    let (mark, style) = if toast.is_failure { ("✗", cx.theme.bad()) } else { ("✓", cx.theme.good()) };
     let mark = ratatui::text::Span::styled(mark, style);
     let lines = labelled(
         mark,
         2,
         &toast.text,
         usize::from(over.width) - 2,
-        if toast.is_failure { style } else { app.theme.text() },
+        if toast.is_failure { style } else { cx.theme.text() },
     );
     let height = (lines.len() as u16).min(over.height / 2);
     let area = Rect { y: over.bottom() - height, height, ..over };
     Clear.render(area, screen.buffer);
     screen.lines(area.inner(Margin::new(1, 0)), &lines);
-    screen.buffer.set_style(area, app.theme.selected());
+    screen.buffer.set_style(area, cx.theme.selected());
 }

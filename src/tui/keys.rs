@@ -5,95 +5,95 @@ use std::collections::BTreeMap;
 use color_eyre::eyre::{Result, bail, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::action::Motion::{First, Last, Line, Page};
-use super::action::Way::{Down, Up};
-use super::action::{Action, Question, View};
+use super::action::{Action, Tab};
+use super::cursor::Motion::{First, Last, Line, Page};
+use super::cursor::Way::{Down, Up};
 use crate::policy::Outcome;
 use crate::read::FieldNames;
 use crate::store::Judgement;
 
 /// Where a key works. A view's own keys win over the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Context {
+pub enum Scope {
     Thresholds,
     Moving,
-    Only(View),
+    Only(Tab),
     Reviewing,
     General,
 }
 
-impl Context {
-    pub const ALL: [Context; 8] = [
-        Context::Thresholds,
-        Context::Moving,
-        Context::Only(View::Queue),
-        Context::Reviewing,
-        Context::Only(View::Slices),
-        Context::Only(View::Audit),
-        Context::Only(View::Model),
-        Context::General,
+impl Scope {
+    pub const ALL: [Scope; 8] = [
+        Scope::Thresholds,
+        Scope::Moving,
+        Scope::Only(Tab::Queue),
+        Scope::Reviewing,
+        Scope::Only(Tab::Slices),
+        Scope::Only(Tab::Audit),
+        Scope::Only(Tab::Model),
+        Scope::General,
     ];
 
     pub fn title(self) -> &'static str {
         match self {
-            Context::Thresholds => "Thresholds",
-            Context::Moving => "Moving",
-            Context::Only(view) => view.name(),
-            Context::Reviewing => "Reviewing",
-            Context::General => "General",
+            Scope::Thresholds => "Thresholds",
+            Scope::Moving => "Moving",
+            Scope::Only(tab) => tab.name(),
+            Scope::Reviewing => "Reviewing",
+            Scope::General => "General",
         }
     }
 
-    fn covers(self, view: View) -> bool {
+    fn covers(self, tab: Tab) -> bool {
         match self {
-            Context::Only(own) => own == view,
-            Context::Reviewing => matches!(view, View::Queue | View::Audit),
+            Scope::Only(own) => own == tab,
+            Scope::Reviewing => matches!(tab, Tab::Queue | Tab::Audit),
             _ => true,
         }
     }
 }
 
-const QUEUE: Context = Context::Only(View::Queue);
-const SLICES: Context = Context::Only(View::Slices);
-const AUDIT: Context = Context::Only(View::Audit);
-const MODEL: Context = Context::Only(View::Model);
+const QUEUE: Scope = Scope::Only(Tab::Queue);
+const SLICES: Scope = Scope::Only(Tab::Slices);
+const AUDIT: Scope = Scope::Only(Tab::Audit);
+const MODEL: Scope = Scope::Only(Tab::Model);
 
-/// Context, the name that a config file uses, keys, action, description.
+/// Scope, the name that a config file uses, keys, action, description.
 #[rustfmt::skip]
-const TABLE: &[(Context, &str, &[&str], Action, &str)] = &[
-    (Context::Thresholds, "bar_down", &["left", "h"], Action::Bar(Down), "lower the bar"),
-    (Context::Thresholds, "bar_up", &["right", "l"], Action::Bar(Up), "raise the bar"),
-    (Context::Thresholds, "bar_down_fine", &[",", "shift-left"], Action::BarFine(Down), "lower it past one value"),
-    (Context::Thresholds, "bar_up_fine", &[".", "shift-right"], Action::BarFine(Up), "raise it past one value"),
-    (Context::Thresholds, "type_bar", &["B"], Action::Ask(Question::Bar), "type the bar"),
-    (Context::Thresholds, "floor_down", &["["], Action::Floor(Down), "lower the floor"),
-    (Context::Thresholds, "floor_up", &["]"], Action::Floor(Up), "raise the floor"),
-    (Context::Thresholds, "floor_lowest", &["{"], Action::FloorEnd(Down), "floor to the lowest level"),
-    (Context::Thresholds, "floor_off", &["}"], Action::FloorEnd(Up), "floor off"),
-    (Context::Thresholds, "type_floor", &["F"], Action::Ask(Question::Floor), "type the floor"),
-    (Context::Thresholds, "best_bar", &["c"], Action::BestBar, "best certified bar"),
-    (Context::Thresholds, "missed", &["m"], Action::OpenCell(Outcome::Missed), "list the missed"),
-    (Context::Thresholds, "next_cell", &["o"], Action::NextCell(Up), "list the next outcome"),
-    (Context::Thresholds, "previous_cell", &["O"], Action::NextCell(Down), "list the previous outcome"),
-    (Context::Thresholds, "pin", &["p"], Action::Pin, "pin this setting, or unpin it"),
-    (Context::Thresholds, "changed", &["P"], Action::ListChanged, "list what changed sides"),
-    (Context::Thresholds, "target", &["T"], Action::Ask(Question::Target), "edit the miss target"),
-    (Context::Thresholds, "minutes", &["M"], Action::Ask(Question::Minutes), "edit minutes per item"),
-    (Context::Thresholds, "budget", &["D"], Action::Ask(Question::Budget), "edit the daily budget"),
-    (Context::Thresholds, "save_policy", &["w"], Action::Ask(Question::SavePolicy), "save the policy"),
-    (Context::Thresholds, "report", &["R"], Action::Ask(Question::SaveReport), "write the sign-off report"),
-    (Context::Thresholds, "apply", &["A"], Action::Apply, "apply: close items for real"),
-    (Context::Moving, "up", &["up", "k"], Action::Move(Line(-1)), "up"),
-    (Context::Moving, "down", &["down", "j"], Action::Move(Line(1)), "down"),
-    (Context::Moving, "page_up", &["pageup", "ctrl-u"], Action::Move(Page(-1)), "a page up"),
-    (Context::Moving, "page_down", &["pagedown", "ctrl-d"], Action::Move(Page(1)), "a page down"),
-    (Context::Moving, "first", &["home", "g"], Action::Move(First), "to the top"),
-    (Context::Moving, "last", &["end", "G"], Action::Move(Last), "to the bottom"),
-    (Context::Moving, "open", &["enter"], Action::Open, "expand or open"),
-    (Context::Moving, "back", &["esc"], Action::Back, "cancel a drag, or go back"),
+const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
+    (Scope::Thresholds, "bar_down", &["left", "h"], Action::Bar(Down), "lower the bar"),
+    (Scope::Thresholds, "bar_up", &["right", "l"], Action::Bar(Up), "raise the bar"),
+    (Scope::Thresholds, "bar_down_fine", &[",", "shift-left"], Action::BarFine(Down), "lower it past one value"),
+    (Scope::Thresholds, "bar_up_fine", &[".", "shift-right"], Action::BarFine(Up), "raise it past one value"),
+    (Scope::Thresholds, "type_bar", &["B"], Action::TypeBar, "type the bar"),
+    (Scope::Thresholds, "floor_down", &["["], Action::Floor(Down), "lower the floor"),
+    (Scope::Thresholds, "floor_up", &["]"], Action::Floor(Up), "raise the floor"),
+    (Scope::Thresholds, "floor_lowest", &["{"], Action::FloorEnd(Down), "floor to the lowest level"),
+    (Scope::Thresholds, "floor_off", &["}"], Action::FloorEnd(Up), "floor off"),
+    (Scope::Thresholds, "type_floor", &["F"], Action::TypeFloor, "type the floor"),
+    (Scope::Thresholds, "best_bar", &["c"], Action::BestBar, "best certified bar"),
+    (Scope::Thresholds, "missed", &["m"], Action::OpenCell(Outcome::Missed), "list the missed"),
+    (Scope::Thresholds, "next_cell", &["o"], Action::NextCell(Up), "list the next outcome"),
+    (Scope::Thresholds, "previous_cell", &["O"], Action::NextCell(Down), "list the previous outcome"),
+    (Scope::Thresholds, "pin", &["p"], Action::Pin, "pin this setting, or unpin it"),
+    (Scope::Thresholds, "changed", &["P"], Action::ListChanged, "list what changed sides"),
+    (Scope::Thresholds, "target", &["T"], Action::EditTarget, "edit the miss target"),
+    (Scope::Thresholds, "minutes", &["M"], Action::EditMinutes, "edit minutes per item"),
+    (Scope::Thresholds, "budget", &["D"], Action::EditBudget, "edit the daily budget"),
+    (Scope::Thresholds, "save_policy", &["w"], Action::SavePolicy, "save the policy"),
+    (Scope::Thresholds, "report", &["R"], Action::SaveReport, "write the sign-off report"),
+    (Scope::Thresholds, "apply", &["A"], Action::Apply, "apply: close items for real"),
+    (Scope::Moving, "up", &["up", "k"], Action::Move(Line(-1)), "up"),
+    (Scope::Moving, "down", &["down", "j"], Action::Move(Line(1)), "down"),
+    (Scope::Moving, "page_up", &["pageup", "ctrl-u"], Action::Move(Page(-1)), "a page up"),
+    (Scope::Moving, "page_down", &["pagedown", "ctrl-d"], Action::Move(Page(1)), "a page down"),
+    (Scope::Moving, "first", &["home", "g"], Action::Move(First), "to the top"),
+    (Scope::Moving, "last", &["end", "G"], Action::Move(Last), "to the bottom"),
+    (Scope::Moving, "open", &["enter"], Action::Open, "expand or open"),
+    (Scope::Moving, "back", &["esc"], Action::Back, "cancel a drag, or go back"),
     (QUEUE, "detail", &["d"], Action::Detail, "every field of the item"),
-    (QUEUE, "search", &["/"], Action::Ask(Question::Search), "search all fields"),
-    (QUEUE, "filter", &["f"], Action::Ask(Question::Filter), "filter by a condition"),
+    (QUEUE, "search", &["/"], Action::Search, "search all fields"),
+    (QUEUE, "filter", &["f"], Action::Filter, "filter by a condition"),
     (QUEUE, "sort", &["s"], Action::NextSort, "sort by the next column"),
     (QUEUE, "reverse", &["S"], Action::ReverseSort, "reverse the order"),
     (QUEUE, "fold", &["z"], Action::ChooseField, "fold by a field"),
@@ -101,37 +101,37 @@ const TABLE: &[(Context, &str, &[&str], Action, &str)] = &[
     (QUEUE, "select", &["space"], Action::Select, "select the item"),
     (QUEUE, "select_all", &["a"], Action::SelectAll, "select all that are listed"),
     (QUEUE, "unreviewed", &["x"], Action::UnreviewedOnly, "unreviewed only"),
-    (QUEUE, "note", &["n"], Action::Ask(Question::Note), "write a note"),
-    (Context::Reviewing, "real", &["r"], Action::Review(Judgement::Real), "review as real"),
-    (Context::Reviewing, "benign", &["b"], Action::Review(Judgement::Benign), "review as benign"),
-    (Context::Reviewing, "unsure", &["u"], Action::Review(Judgement::Unsure), "review as unsure"),
-    (Context::Reviewing, "undo", &["U", "backspace"], Action::Undo, "undo the last review"),
-    (Context::Reviewing, "export", &["E"], Action::Ask(Question::Export), "export what is listed"),
+    (QUEUE, "note", &["n"], Action::Note, "write a note"),
+    (Scope::Reviewing, "real", &["r"], Action::Review(Judgement::Real), "review as real"),
+    (Scope::Reviewing, "benign", &["b"], Action::Review(Judgement::Benign), "review as benign"),
+    (Scope::Reviewing, "unsure", &["u"], Action::Review(Judgement::Unsure), "review as unsure"),
+    (Scope::Reviewing, "undo", &["U", "backspace"], Action::Undo, "undo the last review"),
+    (Scope::Reviewing, "export", &["E"], Action::Export, "export what is listed"),
     (SLICES, "slice_by", &["z"], Action::ChooseField, "slice by another field"),
     (SLICES, "sort_slices", &["s"], Action::NextSort, "sort by the next column"),
-    (AUDIT, "search_audit", &["/"], Action::Ask(Question::AuditSearch), "search the closures"),
+    (AUDIT, "search_audit", &["/"], Action::Search, "search the closures"),
     (AUDIT, "audit_list", &["s"], Action::NextAuditList, "closures, sample or reviews"),
     (AUDIT, "reopen", &["x"], Action::Reopen, "reopen the closure"),
     (MODEL, "less", &["left", "h"], Action::Adjust(Down), "lower the value"),
     (MODEL, "more", &["right", "l"], Action::Adjust(Up), "raise the value"),
     (MODEL, "reset_model", &["0"], Action::ResetModel, "reset the model"),
-    (MODEL, "save_model", &["W"], Action::Ask(Question::SaveModel), "save the model as TOML"),
-    (Context::General, "queue", &["1"], Action::Show(View::Queue), "queue"),
-    (Context::General, "trade_off", &["2"], Action::Show(View::TradeOff), "trade-off"),
-    (Context::General, "slices", &["3"], Action::Show(View::Slices), "slices"),
-    (Context::General, "audit", &["4"], Action::Show(View::Audit), "audit"),
-    (Context::General, "trust", &["5"], Action::Show(View::Trust), "trust"),
-    (Context::General, "model", &["6"], Action::Show(View::Model), "model"),
-    (Context::General, "next_view", &["tab"], Action::NextView(Up), "next view"),
-    (Context::General, "previous_view", &["shift-tab"], Action::NextView(Down), "previous view"),
-    (Context::General, "warnings", &["!"], Action::Warnings, "warnings about this queue"),
-    (Context::General, "mapping", &["i"], Action::Mapping, "map fields to roles"),
-    (Context::General, "present", &["@"], Action::SwitchPresent, "score mail as of arrival or now"),
-    (Context::General, "tour", &["t"], Action::Tour, "guided tour"),
-    (Context::General, "mouse", &["ctrl-t"], Action::ToggleMouse, "free the mouse, to copy text"),
-    (Context::General, "suspend", &["ctrl-z"], Action::Suspend, "suspend"),
-    (Context::General, "help", &["?"], Action::Help, "help"),
-    (Context::General, "quit", &["q", "ctrl-c"], Action::Quit, "quit"),
+    (MODEL, "save_model", &["W"], Action::SaveModel, "save the model as TOML"),
+    (Scope::General, "queue", &["1"], Action::Show(Tab::Queue), "queue"),
+    (Scope::General, "trade_off", &["2"], Action::Show(Tab::TradeOff), "trade-off"),
+    (Scope::General, "slices", &["3"], Action::Show(Tab::Slices), "slices"),
+    (Scope::General, "audit", &["4"], Action::Show(Tab::Audit), "audit"),
+    (Scope::General, "trust", &["5"], Action::Show(Tab::Trust), "trust"),
+    (Scope::General, "model", &["6"], Action::Show(Tab::Model), "model"),
+    (Scope::General, "next_view", &["tab"], Action::NextTab(Up), "next view"),
+    (Scope::General, "previous_view", &["shift-tab"], Action::NextTab(Down), "previous view"),
+    (Scope::General, "warnings", &["!"], Action::Warnings, "warnings about this queue"),
+    (Scope::General, "mapping", &["i"], Action::Mapping, "map fields to roles"),
+    (Scope::General, "present", &["@"], Action::SwitchPresent, "score mail as of arrival or now"),
+    (Scope::General, "tour", &["t"], Action::Tour, "guided tour"),
+    (Scope::General, "mouse", &["ctrl-t"], Action::ToggleMouse, "free the mouse, to copy text"),
+    (Scope::General, "suspend", &["ctrl-z"], Action::Suspend, "suspend"),
+    (Scope::General, "help", &["?"], Action::Help, "help"),
+    (Scope::General, "quit", &["q", "ctrl-c"], Action::Quit, "quit"),
 ];
 
 const NAMED_KEYS: [(KeyCode, &str); 14] = [
@@ -153,7 +153,7 @@ const NAMED_KEYS: [(KeyCode, &str); 14] = [
 
 #[derive(Clone)]
 pub struct Binding {
-    pub context: Context,
+    pub scope: Scope,
     pub name: &'static str,
     pub keys: Vec<String>,
     pub action: Action,
@@ -166,8 +166,8 @@ pub struct Keymap(Vec<Binding>);
 impl Keymap {
     /// A remapped key is taken from whatever had it in the same views.
     pub fn new(remapped: &BTreeMap<String, FieldNames>) -> Result<Keymap> {
-        let binding = |&(context, name, keys, action, description): &(Context, _, &[&str], _, _)| Binding {
-            context,
+        let binding = |&(scope, name, keys, action, description): &(Scope, _, &[&str], _, _)| Binding {
+            scope,
             name,
             keys: keys.iter().map(|key| key.to_string()).collect(),
             action,
@@ -175,14 +175,13 @@ impl Keymap {
         };
         let mut bindings: Vec<Binding> = TABLE.iter().map(binding).collect();
         for (name, keys) in remapped {
-            let Some(context) = bindings.iter().find(|binding| binding.name == name).map(|binding| binding.context)
-            else {
+            let Some(scope) = bindings.iter().find(|binding| binding.name == name).map(|binding| binding.scope) else {
                 let nearest = TABLE.iter().map(|row| row.1).min_by_key(|known| strsim::levenshtein(known, name));
                 bail!("no action is called '{name}'; the nearest is '{}'", nearest.unwrap_or_default());
             };
             keys.names().iter().try_for_each(|key| check_key(key))?;
             for other in &mut bindings {
-                let meet = View::ALL.into_iter().any(|view| context.covers(view) && other.context.covers(view));
+                let meet = Tab::ALL.into_iter().any(|tab| scope.covers(tab) && other.scope.covers(tab));
                 if other.name == name {
                     other.keys = keys.names().to_vec();
                 } else if let Some(key) = other.keys.iter().find(|key| meet && keys.names().contains(key)) {
@@ -195,20 +194,20 @@ impl Keymap {
         Ok(Keymap(bindings))
     }
 
-    pub fn action(&self, view: View, event: KeyEvent) -> Option<Action> {
+    pub fn action(&self, tab: Tab, event: KeyEvent) -> Option<Action> {
         let key = key_name(event)?;
-        let bound = self.0.iter().filter(|binding| binding.context.covers(view) && binding.keys.contains(&key));
-        bound.max_by_key(|binding| binding.context == Context::Only(view)).map(|binding| binding.action)
+        let bound = self.0.iter().filter(|binding| binding.scope.covers(tab) && binding.keys.contains(&key));
+        bound.max_by_key(|binding| binding.scope == Scope::Only(tab)).map(|binding| binding.action)
     }
 
-    pub fn in_context(&self, context: Context) -> impl Iterator<Item = &Binding> {
-        self.0.iter().filter(move |binding| binding.context == context)
+    pub fn in_scope(&self, scope: Scope) -> impl Iterator<Item = &Binding> {
+        self.0.iter().filter(move |binding| binding.scope == scope)
     }
 
     /// The first key of an action in a view, as the screen writes it.
-    pub fn key(&self, view: View, action: Action) -> &str {
+    pub fn key(&self, tab: Tab, action: Action) -> &str {
         let bound = self.0.iter().filter(|binding| binding.action == action);
-        let binding = bound.max_by_key(|binding| binding.context.covers(view));
+        let binding = bound.max_by_key(|binding| binding.scope.covers(tab));
         binding.and_then(|binding| binding.keys.first()).map_or("", |key| symbol(key))
     }
 }
@@ -262,9 +261,9 @@ mod tests {
     #[test]
     fn a_remapped_key_leaves_its_old_action() {
         let keymap = remapped(&[("real", "j")]).unwrap();
-        assert_eq!(keymap.action(View::Queue, KeyCode::Char('j').into()), Some(Action::Review(Judgement::Real)));
-        assert_eq!(keymap.action(View::Queue, KeyCode::Char('r').into()), None);
-        assert_eq!(keymap.key(View::Queue, Action::Review(Judgement::Real)), "j");
+        assert_eq!(keymap.action(Tab::Queue, KeyCode::Char('j').into()), Some(Action::Review(Judgement::Real)));
+        assert_eq!(keymap.action(Tab::Queue, KeyCode::Char('r').into()), None);
+        assert_eq!(keymap.key(Tab::Queue, Action::Review(Judgement::Real)), "j");
     }
 
     #[test]
@@ -281,14 +280,14 @@ mod tests {
     #[test]
     fn the_manual_lists_the_table() {
         let keymap = remapped(&[]).unwrap();
-        let section = |context: Context| {
-            let rows = keymap.in_context(context).map(|binding| {
+        let section = |scope: Scope| {
+            let rows = keymap.in_scope(scope).map(|binding| {
                 let keys: Vec<String> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
                 format!("| {} | {} | `{}` |\n", keys.join(" "), binding.description, binding.name)
             });
-            format!("\n## {}\n\n| keys | action | name |\n|---|---|---|\n{}", context.title(), rows.collect::<String>())
+            format!("\n## {}\n\n| keys | action | name |\n|---|---|---|\n{}", scope.title(), rows.collect::<String>())
         };
-        let tables: String = Context::ALL.into_iter().map(section).collect();
+        let tables: String = Scope::ALL.into_iter().map(section).collect();
         assert!(include_str!("../../docs/keys.md").ends_with(&tables), "docs/keys.md should end with:\n{tables}");
     }
 }

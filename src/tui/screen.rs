@@ -16,9 +16,11 @@ use super::theme::Theme;
 pub struct Drawn {
     /// Later areas lie over earlier ones.
     pub targets: Vec<(Rect, Target)>,
-    /// The first entry shown of the list that has the keys, and how many fit.
+    /// The first entry shown of the view's own list, and how many fit.
     pub top: usize,
     pub page: usize,
+    /// The same for the list of items, when it is on screen.
+    pub list_window: Option<(usize, usize)>,
     /// How far the open dialog can scroll, and how much of it shows.
     pub dialog_overflow: usize,
     pub dialog_page: usize,
@@ -28,8 +30,8 @@ pub struct Drawn {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Button(Action),
-    /// A slider: what each of its columns does. A press holds it until release.
-    Track(Vec<Action>),
+    /// A slider: what each of its columns does, and what puts it back. A press holds it until release.
+    Track(Vec<Action>, Action),
     /// A plot: a click takes the nearest point.
     Points(Vec<(Position, Action)>),
 }

@@ -14,12 +14,29 @@ use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
 
-use super::Message;
 use super::theme::Theme;
 
 /// Presses, drags and the wheel in SGR form. Crossterm's own command also reports every bare movement.
 const MOUSE_ON: &[u8] = b"\x1B[?1000h\x1B[?1002h\x1B[?1006h";
 const ASK_BACKGROUND: &[u8] = b"\x1B]11;?\x1B\\";
+
+/// Everything that the loop waits for.
+pub enum Message {
+    Input(Event),
+    /// A job has posted a result.
+    Wake,
+    Background(Theme),
+    Suspend,
+    Stop,
+}
+
+/// What only the terminal's owner can do.
+#[derive(Debug, PartialEq, Eq)]
+pub enum TerminalCommand {
+    Copy(String),
+    Mouse(bool),
+    Suspend,
+}
 
 pub type Terminal = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 

@@ -1,67 +1,60 @@
 //! A question that must be answered yes before something is written. Enter is not a yes.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
+use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use super::Dialog;
-use crate::apply;
-use crate::dataset::Evaluation;
-use crate::report::records::trail;
-use crate::store::{Closure, Judgement};
-use crate::tui::action::{Action, Question, View};
-use crate::tui::app::App;
+use crate::tui::action::Action;
+use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::tui::screen::Screen;
 use crate::tui::text::wrapped;
+use crate::tui::widgets::footer::hint;
 
-pub enum Pending {
-    Review(Vec<usize>, Judgement),
-    /// The items and the setting as the question described them.
-    Apply(Box<Evaluation>),
-    Reopen(Arc<Closure>),
-    Save(Question, PathBuf),
-}
+type OnYes = dyn FnOnce(&mut Context);
 
 pub struct Confirm {
     title: &'static str,
     text: String,
-    pending: Pending,
+    on_yes: Option<Box<OnYes>>,
 }
 
-impl App {
-    pub fn confirm(&mut self, title: &'static str, text: String, pending: Pending) {
-        self.dialog = Some(Dialog::Confirm(Confirm { title, text, pending }));
+impl Confirm {
+    pub fn new(title: &'static str, text: String, on_yes: impl FnOnce(&mut Context) + 'static) -> Confirm {
+        Confirm { title, text, on_yes: Some(Box::new(on_yes)) }
+    }
+}
+
+impl Dialog for Confirm {
+    fn key(&mut self, key: KeyEvent) -> Option<Action> {
+        Some(match key.code {
+            KeyCode::Char('y' | 'Y') => Action::Confirm,
+            KeyCode::Char('n' | 'N' | 'q') => Action::Back,
+            _ => Action::Nothing,
+        })
     }
 
-    pub(super) fn confirm_takes(&mut self, confirm: Confirm, action: Action) {
-        match (action, confirm.pending) {
-            (Action::Back, _) => {}
-            (Action::Confirm, Pending::Review(rows, judgement)) => self.record(rows, judgement),
-            (Action::Confirm, Pending::Save(question, path)) => self.save(question, path),
-            (Action::Confirm, Pending::Reopen(closure)) => {
-                self.write(
-                    move |review_log| review_log.reopen(&closure),
-                    Some("Reopened. It escalates from now on.".to_owned()),
-                );
-            }
-            (Action::Confirm, Pending::Apply(evaluation)) => {
-                self.view = View::Audit;
-                self.tell("Applying…");
-                self.at_desk(
-                    move |_| apply::in_place(&evaluation, apply::SAMPLE_SHARE),
-                    |app, applied| {
-                        app.refresh_audit();
-                        app.tell(&trail::applied(&applied));
-                    },
-                );
-            }
-            (_, pending) => self.dialog = Some(Dialog::Confirm(Confirm { pending, ..confirm })),
+    fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+        match action {
+            Action::Back => {}
+            Action::Confirm => self.on_yes.take().into_iter().for_each(|on_yes| on_yes(cx)),
+            _ => return Flow::Stay,
         }
+        Flow::Close
+    }
+
+    fn draw(&self, screen: &mut Screen, _: &DrawContext, over: Rect) {
+        draw(screen, self, over);
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        vec![hint(Action::Confirm, "yes"), hint(Action::Back, "no")]
+    }
+
+    fn is_about_rows(&self) -> bool {
+        true
     }
 }
 
-pub fn draw(screen: &mut Screen, confirm: &Confirm, over: Rect) {
+fn draw(screen: &mut Screen, confirm: &Confirm, over: Rect) {
     let (theme, width) = (screen.theme, usize::from(over.width).min(72));
     let lines = wrapped(&confirm.text, width - 4, theme.text());
     let inner = screen.dialog(over, width, lines.len() + 4, confirm.title, "");

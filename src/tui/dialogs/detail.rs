@@ -10,31 +10,33 @@ use crate::dataset::filter::is_hidden;
 use crate::explain::format::value;
 use crate::queue::{Marks, Place, Record, Role};
 use crate::score::{Body, Explanation, Section, Step};
+use crate::state::Content;
 use crate::store::Closure;
-use crate::tui::app::App;
-use crate::tui::list::{breakdown, reasoning};
+use crate::tui::component::DrawContext;
 use crate::tui::text::{labelled, wrapped, wrapping};
 use crate::tui::theme::Theme;
+use crate::tui::widgets::expansion::{breakdown, reasoning};
+use crate::tui::words::{local_time, review_in_words};
 
 /// A title, a subtitle and the lines under them.
-type Content = (String, String, Vec<Line<'static>>);
+pub type Text = (String, String, Vec<Line<'static>>);
 
-pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) -> Content {
-    let (theme, queue) = (app.theme, &app.evaluation.queue);
-    let Some((row, item)) = app.list.current().and_then(|row| Some((row, app.list.items.get(&row)?))) else {
+pub fn of_item(cx: &DrawContext, sections: &[Section], width: usize) -> Text {
+    let (theme, queue) = (cx.theme, &cx.evaluation.queue);
+    let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else {
         return ("Item".to_owned(), String::new(), wrapped("…", width, theme.quiet()));
     };
     let id = queue.id_of(&item.record);
     if queue.marks[row as usize].has(Marks::EXCLUDED) {
-        return (id, String::new(), reasoning(app, row, item, width));
+        return (id, String::new(), reasoning(cx, row, item, width));
     }
-    let is_veiled = app.is_veiled(row);
-    let mut lines = if is_veiled {
+    let is_withheld = !cx.state.may_show(Content::Item(row));
+    let mut lines = if is_withheld {
         wrapped("Blind review: the score, verdict and truth show once you have decided.", width, theme.quiet())
     } else {
-        [breakdown(app, &item.explanation, width), reasoning(app, row, item, width)].concat()
+        [breakdown(cx, &item.explanation, width), reasoning(cx, row, item, width)].concat()
     };
-    let sections = sections.filter(|(asked, _)| *asked == row && !is_veiled).map_or(&[][..], |(_, sections)| sections);
+    let sections = if is_withheld { &[] } else { sections };
     let section = |section: &Section| {
         let body = match &section.body {
             Body::Facts(rows) => facts(rows, width, theme),
@@ -50,26 +52,21 @@ pub fn of_item(app: &App, sections: Option<&(u32, Vec<Section>)>, width: usize) 
         lines.extend(featured);
     }
     // A model's hidden fields would sway a reviewer, so they too wait for the decision.
-    let mut hidden = if is_veiled { app.hidden_fields() } else { Vec::new() };
-    let is_unreviewed = app.review_in_words(row).is_none();
-    hidden.extend(app.evaluation.model.iter().filter(|_| is_unreviewed).flat_map(|model| model.card.hidden.clone()));
-    lines.extend(heading(&app.without_folder(&format!("Fields · {}", item.record.place)), width, theme));
+    let mut hidden = if is_withheld { cx.state.hidden_fields() } else { Vec::new() };
+    let is_unreviewed = cx.state.reviews().of(row).is_none();
+    hidden.extend(cx.evaluation.model.iter().filter(|_| is_unreviewed).flat_map(|model| model.card.hidden.clone()));
+    lines.extend(heading(&format!("Fields · {}", item.record.place.short()), width, theme));
     lines.extend(fields(&item.record, &hidden, width, theme));
     let title = queue.role_text(&item.record, Role::Title);
     (id, title.unwrap_or_default(), lines)
 }
 
-pub fn of_closure(app: &App, closure: &Closure, width: usize) -> Content {
-    let (theme, entry, run) = (app.theme, &closure.entry, &closure.run);
+pub fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> Text {
+    let (theme, entry, run) = (cx.theme, &closure.entry, &closure.run);
     let rows = [
         (
             "closed",
-            Some(format!(
-                "{} by {}, from {}",
-                app.local_time(closure.at),
-                run.stamp.who,
-                app.without_folder(&entry.place)
-            )),
+            Some(format!("{} by {}, from {}", local_time(cx.evaluation, closure.at), run.stamp.who, entry.place)),
         ),
         ("rule", Some(format!("{} · {}", entry.rule, entry.why))),
         ("policy", Some(format!("{} · {}", run.policy_number, run.policy.in_words))),
@@ -77,7 +74,7 @@ pub fn of_closure(app: &App, closure: &Closure, width: usize) -> Content {
         ("confidence", entry.confidence.map(value)),
         ("severity", entry.severity.clone()),
         ("sample", closure.sampled.then(|| "marked for a person to check".to_owned())),
-        ("review", closure.review.as_ref().map(|review| app.describe_review(review))),
+        ("review", closure.review.as_ref().map(|review| review_in_words(cx.evaluation, review))),
     ];
     let rows: Vec<(String, String)> =
         rows.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?))).collect();
@@ -92,7 +89,7 @@ pub fn of_closure(app: &App, closure: &Closure, width: usize) -> Content {
     let steps: Vec<Step> = serde_json::from_str::<Vec<Value>>(&entry.breakdown).iter().flatten().map(step).collect();
     if !steps.is_empty() {
         lines.extend(heading("Score at the time", width, theme));
-        lines.extend(breakdown(app, &Explanation { score: entry.score, steps, ..Explanation::default() }, width));
+        lines.extend(breakdown(cx, &Explanation { score: entry.score, steps, ..Explanation::default() }, width));
     }
     let item = Record {
         place: Place::Record("".into(), 0),

@@ -1,153 +1,168 @@
 //! Dialogs that are text to scroll through: help, warnings, an item and a closure.
 
-use std::sync::Arc;
-
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Dialog, detail};
+use super::detail::{self, Text};
 use crate::score::Section;
-use crate::store::Closure;
-use crate::tui::action::{Action, Motion, Question};
-use crate::tui::app::App;
-use crate::tui::jobs::Lane;
-use crate::tui::keys::{Context, symbol};
+use crate::state::{Derived, Lane, Topic};
+use crate::tui::action::Action;
+use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::tui::cursor::Motion;
+use crate::tui::keys::{Scope, symbol};
 use crate::tui::screen::Screen;
 use crate::tui::text::{labelled, padded, wrapped};
+use crate::tui::widgets::footer::{self, hint};
+use crate::tui::words;
 
 const HELP_COLUMN: usize = 48;
+const WIDEST: usize = 124;
+
+type Compose = dyn Fn(&DrawContext, usize) -> Text;
 
 pub struct Page {
-    subject: Subject,
+    compose: Box<Compose>,
+    widest: usize,
     scroll: usize,
 }
 
-enum Subject {
-    Help,
-    Warnings,
-    /// The item under the list's cursor, with the model's sections for a row once they have come.
-    Item(Option<(u32, Vec<Section>)>),
-    Closure(Arc<Closure>),
-}
-
 impl Page {
-    pub fn is_detail(&self) -> bool {
-        matches!(self.subject, Subject::Item(_))
+    /// `compose` gets the width, and gives a title, a subtitle and lines.
+    pub fn new(compose: impl Fn(&DrawContext, usize) -> Text + 'static) -> Page {
+        Page { compose: Box::new(compose), widest: WIDEST, scroll: 0 }
+    }
+
+    pub fn help() -> Page {
+        Page {
+            widest: 3 * HELP_COLUMN + 4,
+            ..Page::new(|cx, width| ("Help".to_owned(), String::new(), help(cx, width)))
+        }
+    }
+
+    pub fn warnings() -> Page {
+        Page::new(|cx, width| ("Warnings".to_owned(), cx.evaluation.request.title(), warnings(cx, width)))
     }
 }
 
-impl App {
-    pub fn open_page(&mut self, action: Action) {
-        let subject = match action {
-            Action::Help => Subject::Help,
-            Action::Warnings => Subject::Warnings,
-            _ if self.list.current().is_none() => return,
-            _ => Subject::Item(None),
-        };
-        self.dialog = Some(Dialog::Page(Page { subject, scroll: 0 }));
+impl Dialog for Page {
+    fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+        scroll(&mut self.scroll, action, cx)
     }
 
-    pub fn show_closure(&mut self, closure: Arc<Closure>) {
-        self.dialog = Some(Dialog::Page(Page { subject: Subject::Closure(closure), scroll: 0 }));
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
+        let width = usize::from(over.width).min(self.widest) - 4;
+        let text = (self.compose)(cx, width);
+        draw(screen, over, (width, text.2.len() + 2), &text, self.scroll);
     }
 
-    pub fn fetch_sections(&mut self) {
-        let Some(Dialog::Page(Page { subject: Subject::Item(sections), .. })) = &mut self.dialog else { return };
-        let Some((row, item)) = self.list.current().and_then(|row| Some((row, self.list.items.get(&row)?.clone())))
-        else {
-            return;
-        };
-        if sections.as_ref().is_some_and(|(asked, _)| *asked == row) {
-            return;
-        }
-        *sections = Some((row, Vec::new()));
-        let (queue, Some(model)) = (self.evaluation.queue.clone(), self.evaluation.model.clone()) else { return };
-        self.start(
-            Lane::Detail,
-            move || Ok(model.scorer.sections(&model.card, &queue, row as usize, &item.record)),
-            move |app, found| {
-                if let Some(Dialog::Page(Page { subject: Subject::Item(Some((asked, sections))), .. })) =
-                    &mut app.dialog
-                    && *asked == row
-                {
-                    *sections = found;
-                }
-            },
-        );
-    }
-
-    /// An item's page lets reviews through, and follows the cursor to the next item.
-    pub(super) fn page_takes(&mut self, mut page: Page, action: Action) -> bool {
-        let (most, step) = (self.drawn.dialog_overflow, self.drawn.dialog_page as isize);
-        let passes = page.is_detail()
-            && matches!(action, Action::Review(_) | Action::Undo | Action::CopyId | Action::Ask(Question::Note));
-        page.scroll = match action {
-            Action::Back | Action::Quit | Action::Open | Action::Help | Action::Warnings | Action::Detail => {
-                return true;
-            }
-            Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) => page.scroll.saturating_add_signed(lines),
-            Action::Move(Motion::Page(pages)) => page.scroll.saturating_add_signed(pages * step),
-            Action::Move(Motion::Last) => most,
-            Action::Move(_) | Action::Review(_) => 0,
-            Action::Bar(way) if page.is_detail() => {
-                self.move_in_list(Motion::Line(way.sign()));
-                0
-            }
-            _ => page.scroll,
-        }
-        .min(most);
-        self.dialog = Some(Dialog::Page(page));
-        !passes
+    fn hints(&self) -> Vec<Hint> {
+        vec![footer::upright("scroll"), hint(Action::Back, "close")]
     }
 }
 
-pub fn draw(screen: &mut Screen, app: &App, page: &Page, over: Rect) {
-    let widest = if matches!(page.subject, Subject::Help) { 3 * HELP_COLUMN + 4 } else { 124 };
-    let width = usize::from(over.width).min(widest) - 4;
-    let (title, subtitle, lines) = match &page.subject {
-        Subject::Help => ("Help".to_owned(), String::new(), help(app, width)),
-        Subject::Warnings => ("Warnings".to_owned(), app.evaluation.request.title(), warnings(app, width)),
-        Subject::Item(sections) => detail::of_item(app, sections.as_ref(), width),
-        Subject::Closure(closure) => detail::of_closure(app, closure, width),
-    };
-    let inner =
-        screen.dialog(over, width + 4, if page.is_detail() { usize::MAX } else { lines.len() + 2 }, &title, &subtitle);
+/// The item under the list's cursor. It lets reviews through, and follows the cursor to the next item.
+pub struct ItemPage {
+    sections: Derived<u32, Vec<Section>>,
+    scroll: usize,
+}
+
+impl Default for ItemPage {
+    fn default() -> ItemPage {
+        ItemPage { sections: Derived::new("sections", Lane::Newest), scroll: 0 }
+    }
+}
+
+impl Dialog for ItemPage {
+    fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+        match action {
+            Action::Review(_) => self.scroll = 0,
+            Action::Undo | Action::CopyId | Action::Note => {}
+            Action::Bar(way) => {
+                cx.list.go(Motion::Line(way.sign()));
+                self.scroll = 0;
+                return Flow::Stay;
+            }
+            _ => return scroll(&mut self.scroll, action, cx),
+        }
+        Flow::Pass
+    }
+
+    fn refresh(&mut self, cx: &mut Context) -> Flow {
+        let (evaluation, current) = (cx.state.evaluation(), cx.list.current());
+        if let (Some(row), Some(model)) = (current, &evaluation.model) {
+            cx.derive(&mut self.sections, Topic::Scores, row, || {
+                let (model, queue, row) = (model.clone(), evaluation.queue.clone(), row as usize);
+                move || Ok(model.scorer.sections(&model.card, &queue, row, &queue.record(row)?))
+            });
+        }
+        if current.is_some() { Flow::Stay } else { Flow::Close }
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
+        let width = usize::from(over.width).min(WIDEST) - 4;
+        let text = detail::of_item(cx, self.sections.get().map_or(&[], Vec::as_slice), width);
+        draw(screen, over, (width, usize::MAX), &text, self.scroll);
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let leaving = vec![hint(Action::Back, "close"), hint(Action::CopyId, "copy id")];
+        [vec![footer::upright("scroll"), footer::sideways("item")], footer::reviewing(), leaving].concat()
+    }
+}
+
+fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
+    let (most, step) = (cx.drawn.dialog_overflow, cx.drawn.dialog_page as isize);
+    *top = match action {
+        Action::Back | Action::Quit | Action::Open | Action::Help | Action::Warnings | Action::Detail => {
+            return Flow::Close;
+        }
+        Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) => top.saturating_add_signed(lines),
+        Action::Move(Motion::Page(pages)) => top.saturating_add_signed(pages * step),
+        Action::Move(Motion::Last) => most,
+        Action::Move(_) => 0,
+        _ => *top,
+    }
+    .min(most);
+    Flow::Stay
+}
+
+fn draw(screen: &mut Screen, over: Rect, (width, height): (usize, usize), (title, subtitle, lines): &Text, top: usize) {
+    let inner = screen.dialog(over, width + 4, height, title, subtitle);
     let overflow = lines.len().saturating_sub(inner.height.into());
-    screen.lines(inner, &lines[page.scroll.min(overflow)..]);
-    screen.scrollbar(inner, page.scroll.min(overflow), inner.height.into(), lines.len());
+    screen.lines(inner, &lines[top.min(overflow)..]);
+    screen.scrollbar(inner, top.min(overflow), inner.height.into(), lines.len());
     (screen.drawn.dialog_overflow, screen.drawn.dialog_page) = (overflow, inner.height.into());
 }
 
-fn warnings(app: &App, width: usize) -> Vec<Line<'static>> {
-    let bullet =
-        |warning: &String| labelled(Span::styled("⚠", app.theme.caution()), 2, warning, width, app.theme.text());
-    match app.warnings().iter().flat_map(bullet).collect::<Vec<_>>() {
-        lines if lines.is_empty() => wrapped("Every item was read without a problem.", width, app.theme.quiet()),
+fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+    let bullet = |warning: &str| labelled(Span::styled("⚠", cx.theme.caution()), 2, warning, width, cx.theme.text());
+    match words::warnings(cx.state).into_iter().flat_map(bullet).collect::<Vec<_>>() {
+        lines if lines.is_empty() => wrapped("Every item was read without a problem.", width, cx.theme.quiet()),
         lines => lines,
     }
 }
 
-fn help(app: &App, width: usize) -> Vec<Line<'static>> {
+fn help(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     const INTRODUCTION: &str = "Drag the bar and the floor, or click anything. That only previews: nothing is closed until you apply. \
         Real items are caught or MISSED; benign ones are noise or cleared. The histograms show what the bar could close at \
         this floor, on a square-root scale.";
-    let theme = app.theme;
-    let section = |context: Context| {
-        let rows = app.preferences.keymap.in_context(context).map(|binding| {
+    let theme = cx.theme;
+    let section = |scope: Scope| {
+        let rows = cx.keymap.in_scope(scope).map(|binding| {
             let keys: Vec<&str> = binding.keys.iter().map(|key| symbol(key)).collect();
             Line::from(vec![
                 Span::styled(padded(&keys.join(" "), 16), theme.accent()),
                 Span::raw(padded(binding.description, HELP_COLUMN - 16)),
             ])
         });
-        [Span::styled(padded(context.title(), HELP_COLUMN), theme.strong()).into()]
+        [Span::styled(padded(scope.title(), HELP_COLUMN), theme.strong()).into()]
             .into_iter()
             .chain(rows)
             .chain([Line::default()])
             .collect::<Vec<_>>()
     };
     let mut columns: Vec<Vec<Line>> = vec![Vec::new(); (width / HELP_COLUMN).max(1)];
-    let mut sections = Context::ALL.map(section);
+    let mut sections = Scope::ALL.map(section);
     if columns.len() > 1 {
         // Longest first, so that the columns end level.
         sections.sort_by_key(|section| std::cmp::Reverse(section.len()));

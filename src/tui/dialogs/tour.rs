@@ -2,19 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 use crate::explain::format::{amount, count, counted, hours, percent};
 use crate::explain::sentences::certificate_in_full;
 use crate::policy::{Bar, Floor, Load, Outcome, Setting};
 use crate::queue::Truth;
-use crate::tui::action::{Action, Way};
-use crate::tui::app::App;
+use crate::state::{Command, Content, TriageState};
+use crate::tui::action::Action;
+use crate::tui::component::{Context, DrawContext, Flow, Hint};
+use crate::tui::cursor::Way;
 use crate::tui::list::{Query, Sort};
 use crate::tui::screen::{Screen, Target};
+use crate::tui::stops::{bar_stops, stop_of};
 use crate::tui::text::wrapped;
-use crate::tui::thresholds::{bar_stops, stop_of};
+use crate::tui::widgets::footer::{self, hint};
+use crate::tui::words::is_mail;
 
 const BAR_PACE: Duration = Duration::from_millis(35);
 const FLOOR_PACE: Duration = Duration::from_millis(350);
@@ -46,28 +49,27 @@ impl Tour {
     pub fn next_tick(&self) -> Option<Instant> {
         self.due
     }
-}
 
-impl App {
-    pub fn can_tour(&self) -> bool {
-        let evaluation = &self.evaluation;
+    pub fn suits(state: &TriageState) -> bool {
+        let evaluation = state.evaluation();
         let can_miss = evaluation.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
-        let has_floor = !evaluation.queue.scale.is_empty() && !self.model_gives_severity();
-        can_miss && has_floor && evaluation.axis.is_some() && !self.preferences.blind
+        let has_floor = !evaluation.queue.scale.is_empty() && !is_mail(evaluation);
+        can_miss && has_floor && evaluation.axis.is_some() && state.may_show(Content::Conclusions)
     }
 
-    pub fn start_tour(&mut self) {
-        if !self.can_tour() {
-            return self
-                .fail("The tour is for alerts with a bar, severities and incidents to miss; try `cutline demo`.");
+    pub fn start(cx: &mut Context) -> Option<Tour> {
+        if !Tour::suits(cx.state) {
+            cx.fail("The tour is for alerts with a bar, severities and incidents to miss; try `cutline demo`.");
+            return None;
         }
-        let before = (self.setting(), self.list.query.clone());
-        self.tour = Some(Tour { scene: 0, before, goal: self.setting(), due: None });
-        self.play(0);
+        let setting = cx.state.setting();
+        let mut tour = Tour { scene: 0, before: (setting, cx.list.query().clone()), goal: setting, due: None };
+        tour.play(0, cx);
+        Some(tour)
     }
 
-    fn play(&mut self, index: usize) {
-        let (evaluation, Some(tour)) = (&self.evaluation, &mut self.tour) else { return };
+    fn play(&mut self, index: usize, cx: &mut Context) {
+        let evaluation = cx.state.evaluation();
         let (counts, scale) = (&evaluation.index, &evaluation.queue.scale);
         let floor = Floor::default_on(scale);
         // The strictest bar that still closes a real item when no floor stands in its way.
@@ -75,79 +77,81 @@ impl App {
         strict_first.sort_by(|a, b| evaluation.cut.limit(*a).total_cmp(&evaluation.cut.limit(*b)));
         let misses = |bar: &&Bar| counts.closed(Truth::Real, Floor::Off, evaluation.cut.limit(**bar)) > 0;
         let strict = strict_first.iter().find(misses).copied().unwrap_or(Bar::None);
-        let best = counts.best_bar(floor, &evaluation.goals).unwrap_or(tour.before.0.bar);
+        let best = counts.best_bar(floor, &evaluation.goals).unwrap_or(self.before.0.bar);
         let (bar, floor, cell) = match SCENES[index] {
-            Scene::Start => (tour.before.0.bar, tour.before.0.floor, None),
+            Scene::Start => (self.before.0.bar, self.before.0.floor, None),
             Scene::LooseBar => (strict_first[strict_first.len() - 1], floor, Some(Outcome::Missed)),
             Scene::SureAndWrong => (strict, Floor::Off, Some(Outcome::Missed)),
             Scene::FloorStopsIt => (strict, floor, Some(Outcome::Missed)),
             Scene::FloorCosts => (best, Floor::all(scale)[floor.position(scale.len()).saturating_sub(2)], None),
             Scene::Certified => (best, floor, None),
         };
-        (tour.scene, tour.goal, tour.due) = (index, Setting { bar, floor }, Some(Instant::now()));
-        let sort = if cell.is_some() { Sort::Severity } else { tour.before.1.sort };
-        self.list.expanded.clear();
-        self.change_query(|query| *query = Query { cell, sort, ..Query::default() });
+        (self.scene, self.goal, self.due) = (index, Setting { bar, floor }, Some(Instant::now()));
+        let sort = if cell.is_some() { Sort::Severity } else { self.before.1.sort };
+        cx.list.collapse();
+        cx.change_query(|query| *query = Query { cell, sort, ..Query::default() });
     }
 
     /// Moves the bar, and then the floor, one stop toward the scene's setting.
-    pub fn tick(&mut self, now: Instant) {
-        let Some(goal) = self.tour.as_ref().filter(|tour| tour.due.is_some_and(|due| due <= now)).map(|tour| tour.goal)
-        else {
+    pub fn tick(&mut self, now: Instant, cx: &mut Context) {
+        if self.due.is_none_or(|due| due > now) {
             return;
-        };
-        let (here, levels) = (self.setting(), self.evaluation.queue.scale.len());
-        let pace = if here.bar != goal.bar {
-            let mut stops = bar_stops(&self.evaluation, GLIDE_STOPS);
-            stops.dedup();
-            let [from, to] = [here.bar, goal.bar].map(|bar| stop_of(self.evaluation.cut, &stops, bar));
-            self.set_bar(if from.abs_diff(to) <= 1 {
-                goal.bar
-            } else {
-                stops[if to > from { from + 1 } else { from - 1 }]
-            });
-            Some(BAR_PACE)
-        } else {
-            self.step_floor(goal.floor.position(levels).cmp(&here.floor.position(levels)) as isize);
-            Some(FLOOR_PACE).filter(|_| self.setting() != goal && self.setting() != here)
-        };
-        self.tour.iter_mut().for_each(|tour| tour.due = pace.map(|pace| now + pace));
-    }
-
-    pub(super) fn tour_takes_key(&mut self, key: KeyEvent) -> bool {
-        self.tour.is_some() && key.code == KeyCode::Char(' ') && self.tour_takes(Action::Open)
-    }
-
-    /// Anything that is not about the tour ends it where it stands, so a presenter can take over.
-    pub fn tour_takes(&mut self, action: Action) -> bool {
-        let Some(tour) = &self.tour else { return false };
-        match action {
-            Action::Open | Action::Tour | Action::Bar(Way::Up) if tour.scene + 1 < SCENES.len() => {
-                self.play(tour.scene + 1)
-            }
-            Action::Bar(Way::Down) => self.play(tour.scene.saturating_sub(1)),
-            Action::Open | Action::Tour | Action::Bar(Way::Up) => {
-                let goal = tour.goal;
-                self.tour = None;
-                self.set(goal);
-            }
-            Action::Back => {
-                let (setting, query) = tour.before.clone();
-                self.tour = None;
-                self.set(setting);
-                self.change_query(|own| *own = query);
-            }
-            _ => {
-                self.tour = None;
-                return false;
-            }
         }
-        true
+        let (evaluation, here, goal) = (cx.state.evaluation(), cx.state.setting(), self.goal);
+        let toward = |from: usize, to: usize| from.saturating_add_signed(to.cmp(&from) as isize);
+        let (next, pace) = if here.bar != goal.bar {
+            let mut stops = bar_stops(evaluation, GLIDE_STOPS);
+            stops.dedup();
+            let [from, to] = [here.bar, goal.bar].map(|bar| stop_of(evaluation.cut, &stops, bar));
+            (Setting { bar: if from.abs_diff(to) <= 1 { goal.bar } else { stops[toward(from, to)] }, ..here }, BAR_PACE)
+        } else {
+            let [from, to] = [here.floor, goal.floor].map(|floor| floor.position(evaluation.queue.scale.len()));
+            (Setting { floor: Floor::all(&evaluation.queue.scale)[toward(from, to)], ..here }, FLOOR_PACE)
+        };
+        self.due = (next != goal && next != here).then(|| now + pace);
+        cx.run(Command::Set(next));
+    }
+
+    /// Anything that is not about the tour passes, and ends it where it stands, so a presenter can take over.
+    pub fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+        let is_next = matches!(action, Action::Open | Action::Tour | Action::Select | Action::Bar(Way::Up));
+        match action {
+            _ if is_next && self.scene + 1 < SCENES.len() => self.play(self.scene + 1, cx),
+            _ if is_next => {
+                cx.run(Command::Set(self.goal));
+                return Flow::Close;
+            }
+            Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
+            Action::Back => {
+                cx.run(Command::Set(self.before.0));
+                cx.change_query(|query| *query = self.before.1.clone());
+                return Flow::Close;
+            }
+            _ => return Flow::Pass,
+        }
+        Flow::Stay
+    }
+
+    pub fn height(&self, cx: &DrawContext, screen: Rect) -> u16 {
+        let lines = wrapped(&narration(cx, self).1, usize::from(screen.width).saturating_sub(4), cx.theme.text());
+        lines.len().max(2) as u16 + 2
+    }
+
+    pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        let (title, text) = narration(cx, self);
+        let inner = screen.panel(area, &format!("{} of {}", self.scene + 1, SCENES.len()), title);
+        screen.buffer.set_style(area, cx.theme.accent());
+        screen.lines(inner, &wrapped(&text, inner.width.into(), cx.theme.strong()));
+        screen.target(area, Target::Button(Action::Open));
+    }
+
+    pub fn hints(&self) -> Vec<Hint> {
+        vec![hint(Action::Open, "next"), footer::sideways("step"), hint(Action::Back, "end the tour")]
     }
 }
 
-fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
-    let evaluation = &app.evaluation;
+fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
+    let evaluation = cx.evaluation;
     let figures = evaluation.index.figures(tour.goal, &evaluation.goals);
     let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&evaluation.queue.scale));
     let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, "incident"));
@@ -198,19 +202,4 @@ fn narration(app: &App, tour: &Tour) -> (&'static str, String) {
         ),
         Scene::Certified => ("Can it be defended?", certificate_in_full(&figures.certificate)),
     }
-}
-
-pub fn height(app: &App, screen: Rect) -> u16 {
-    let Some(tour) = &app.tour else { return 0 };
-    let lines = wrapped(&narration(app, tour).1, usize::from(screen.width).saturating_sub(4), app.theme.text());
-    lines.len().max(2) as u16 + 2
-}
-
-pub fn draw(screen: &mut Screen, app: &App, area: Rect) {
-    let Some(tour) = &app.tour else { return };
-    let (title, text) = narration(app, tour);
-    let inner = screen.panel(area, &format!("{} of {}", tour.scene + 1, SCENES.len()), title);
-    screen.buffer.set_style(area, app.theme.accent());
-    screen.lines(inner, &wrapped(&text, inner.width.into(), app.theme.strong()));
-    screen.target(area, Target::Button(Action::Open));
 }

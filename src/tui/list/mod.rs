@@ -1,222 +1,200 @@
-//! The queue's list: which items it shows, in what order, and the text fetched for those on screen.
+//! The list of items: which it holds, in what order, and the text fetched for those on screen. It draws nothing.
 
-mod columns;
-mod expansion;
+mod items;
+pub mod place;
 mod query;
-mod view;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use foldhash::{HashMap, HashSet};
+use color_eyre::eyre::Result;
+use foldhash::HashSet;
 
-pub use expansion::{breakdown, reasoning};
-pub use query::{Listing, Query, SliceScope, Sort};
-pub use view::draw;
+pub use items::Item;
+pub use query::{Fold, Listing, Query, SliceScope, Sort};
 
-use super::action::{Motion, View, Way};
-use super::app::{App, TerminalCommand};
-use super::cursor::Cursor;
-use super::jobs::Lane;
-use crate::explain::format::inert;
-use crate::policy::Outcome;
-use crate::queue::Record;
-use crate::score::Explanation;
+use self::items::Items;
+use super::cursor::{Cursor, Motion};
+use crate::state::{Derived, Job, Lane, Topic, TriageState};
 
-/// Fetched items are forgotten once there are this many.
-const KEPT_ITEMS: usize = 2000;
-
-#[derive(Default)]
-pub struct List {
-    pub query: Query,
-    pub listing: Listing,
-    pub cursor: Cursor,
-    /// A new listing has been asked for.
-    pub is_stale: bool,
-    pub expanded: HashSet<u32>,
-    pub selected: BTreeSet<u32>,
-    pub items: HashMap<u32, Arc<Item>>,
-    /// The row to put the cursor on when a listing next holds it.
-    pub seek: Option<u32>,
-    asked: Vec<u32>,
-    /// Goes up when scores or items change, which outdates sorts, matches and explanations.
-    revision: u64,
+pub struct ItemList {
+    query: Query,
+    /// It stays on screen while the next one is made.
+    listing: Listing,
+    next_listing: Derived<Query, Listing>,
     cache: Arc<Mutex<query::Cache>>,
+    cursor: Cursor,
+    /// How many rows the last frame had room for.
+    page: usize,
+    /// The row to put the cursor on, once the listing is up to date.
+    sought: Option<u32>,
+    expanded: HashSet<u32>,
+    selected: BTreeSet<u32>,
+    items: Items,
 }
 
-pub struct Item {
-    pub record: Record,
-    pub explanation: Explanation,
-    revision: u64,
+impl Default for ItemList {
+    fn default() -> ItemList {
+        ItemList {
+            query: Query::default(),
+            listing: Listing::default(),
+            next_listing: Derived::new("listing", Lane::Newest),
+            cache: Arc::default(),
+            cursor: Cursor::default(),
+            page: 1,
+            sought: None,
+            expanded: HashSet::default(),
+            selected: BTreeSet::new(),
+            items: Items::default(),
+        }
+    }
 }
 
-impl List {
-    /// Keeps only what does not speak in row numbers.
-    pub fn forget_rows(&mut self) {
-        *self = List { query: self.query.clone(), ..List::default() };
+impl ItemList {
+    pub fn query(&self) -> &Query {
+        &self.query
+    }
+
+    pub fn listing(&self) -> &Listing {
+        &self.listing
+    }
+
+    pub fn cursor(&self) -> Cursor {
+        self.cursor
+    }
+
+    pub fn selected(&self) -> &BTreeSet<u32> {
+        &self.selected
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.next_listing.is_pending()
+    }
+
+    pub fn is_expanded(&self, row: u32) -> bool {
+        self.expanded.contains(&row)
     }
 
     pub fn current(&self) -> Option<u32> {
         self.listing.rows.get(self.cursor.at).copied()
     }
-}
 
-impl App {
-    /// After the scores or the items themselves have changed.
-    pub fn outdate_list(&mut self) {
-        self.list.revision += 1;
-        self.list.asked.clear();
-        self.refresh_list();
+    /// `None` until a frame has shown its row.
+    pub fn item(&self, row: u32) -> Option<&Item> {
+        self.items.get(row)
     }
 
-    /// Lists again, with the cursor staying on its item.
-    pub fn refresh_list(&mut self) {
-        let inputs = query::Inputs {
-            evaluation: self.evaluation.clone(),
-            query: self.list.query.clone(),
-            revision: self.list.revision,
-            pinned: self.pinned,
-            reviewed: if self.list.query.unreviewed || self.list.query.fold.is_some() {
-                self.reviewed_rows()
-            } else {
-                Vec::new()
-            },
-            hidden: self.hidden_fields(),
-        };
-        let (cache, asked) = (self.list.cache.clone(), self.list.query.clone());
-        self.list.is_stale = true;
-        self.start(
-            Lane::Rows,
-            move || Ok(inputs.list(&cache)),
-            move |app, listing| {
-                let list = &mut app.list;
-                if asked != list.query {
-                    return;
-                }
-                list.is_stale = false;
-                let listing = match listing {
-                    Ok(listing) => listing,
-                    Err(error) => return app.fail(&format!("{error:#}")),
-                };
-                let is_same_list = list.listing.query == asked;
-                let wanted = list.seek.take().or(list.current().filter(|_| is_same_list && list.cursor.at > 0));
-                match wanted.and_then(|row| listing.rows.iter().position(|&other| other == row)) {
-                    Some(at) => {
-                        list.cursor =
-                            Cursor { at, top: at.saturating_sub(list.cursor.at.saturating_sub(list.cursor.top)) }
-                    }
-                    None if is_same_list => list.cursor.at = list.cursor.at.min(listing.rows.len().saturating_sub(1)),
-                    None => list.cursor = Cursor::default(),
-                }
-                list.listing = listing;
-            },
-        );
+    /// The rows that a decision would be about: the selection, or else the entry under the cursor.
+    pub fn chosen_rows(&self) -> Vec<usize> {
+        let current = BTreeSet::from_iter(self.current());
+        self.listing.members(if self.selected.is_empty() { &current } else { &self.selected })
     }
 
     pub fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
-        change(&mut self.list.query);
-        self.view = View::Queue;
-        self.list.selected.clear();
-        self.refresh_list();
+        change(&mut self.query);
+        self.selected.clear();
     }
 
-    /// Asks for the text of the rows on screen, and then of a page on either side.
-    pub fn fetch_visible_items(&mut self, page: usize) {
-        let List { listing, cursor, items, revision, asked, .. } = &mut self.list;
-        let lacking = |from: usize, to: usize| -> Vec<u32> {
-            let rows = listing.rows[from.min(listing.rows.len())..to.min(listing.rows.len())].iter().copied();
-            rows.filter(|row| items.get(row).is_none_or(|item| item.revision != *revision)).collect()
-        };
-        let top = cursor.window(listing.rows.len(), page.max(1)).start;
-        let visible = lacking(top, top + page.max(1));
-        let rows = if visible.is_empty() { lacking(top.saturating_sub(page), top + 2 * page) } else { visible };
-        if rows.is_empty() || rows == *asked {
-            return;
-        }
-        asked.clone_from(&rows);
-        let (evaluation, revision) = (self.evaluation.clone(), *revision);
-        let fetch = move || {
-            let records = evaluation.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
-            let item = |(row, record): (u32, Record)| {
-                (row, Arc::new(Item { explanation: evaluation.explain(row as usize, &record), record, revision }))
-            };
-            Ok(rows.into_iter().zip(records).map(item).collect::<Vec<_>>())
-        };
-        self.start(Lane::Items, fetch, move |app, fetched| {
-            let List { items, listing, cursor, .. } = &mut app.list;
-            if items.len() > KEPT_ITEMS {
-                let near: HashSet<u32> =
-                    listing.rows.iter().skip(cursor.top.saturating_sub(page)).take(3 * page).copied().collect();
-                items.retain(|row, _| near.contains(row));
+    /// Keeps only what does not speak in row numbers.
+    pub fn forget_rows(&mut self) {
+        *self = ItemList { query: self.query.clone(), ..ItemList::default() };
+    }
+
+    pub fn go(&mut self, motion: Motion) {
+        self.sought = None;
+        self.cursor.go(motion, self.listing.rows.len(), self.page);
+    }
+
+    pub fn seek(&mut self, row: Option<u32>) {
+        self.sought = row;
+    }
+
+    /// After a decision. It moves at once, so that a quick second key is never about the same item.
+    pub fn move_on(&mut self) {
+        if std::mem::take(&mut self.selected).is_empty() {
+            let next = self.listing.rows.get(self.cursor.at + 1).copied();
+            if self.current().zip(next).is_some_and(|(row, _)| self.expanded.remove(&row)) {
+                self.expanded.extend(next);
             }
-            items.extend(fetched);
-        });
+            self.go(Motion::Line(1));
+        }
     }
 
-    pub fn move_in_list(&mut self, motion: Motion) {
-        self.list.cursor.go(motion, self.list.listing.rows.len(), self.drawn.page);
-    }
-
-    pub fn open_in_list(&mut self) {
-        let Some(row) = self.list.current() else { return };
-        if let Some(scope) = self.list.listing.fold_at(self.list.cursor.at) {
+    /// Opens a fold, or expands or collapses an item.
+    pub fn open(&mut self) {
+        let Some(row) = self.current() else { return };
+        if let Some(scope) = self.listing.fold_at(self.cursor.at) {
             self.change_query(|query| query.slice = Some(scope));
-        } else if !self.list.expanded.remove(&row) {
-            self.list.expanded.insert(row);
+        } else if !self.expanded.remove(&row) {
+            self.expanded.insert(row);
         }
     }
 
-    pub fn open_cell(&mut self, cell: Option<Outcome>) {
-        if self.refuse_when_blind() {
-            return;
+    pub fn collapse(&mut self) {
+        self.expanded.clear();
+    }
+
+    pub fn select(&mut self) {
+        let Some(row) = self.current() else { return };
+        if !self.selected.remove(&row) {
+            self.selected.insert(row);
         }
-        let is_open = self.view == View::Queue && self.list.query.cell == cell && self.list.query.slice.is_none();
-        // A cell opens on exactly the items that it counts.
-        self.change_query(|query| *query = Query { cell: cell.filter(|_| !is_open), ..query.unnarrowed() });
+        self.go(Motion::Line(1));
     }
 
-    pub fn next_cell(&mut self, way: Way) {
-        let counts = self.evaluation.index.counts(self.setting());
-        let filled = Outcome::ALL.into_iter().filter(|&cell| counts.of(cell) > 0 || Some(cell) == self.list.query.cell);
-        let ring: Vec<Option<Outcome>> = [None].into_iter().chain(filled.map(Some)).collect();
-        self.open_cell(way.cycle(&ring, &self.list.query.cell).flatten());
-    }
-
-    pub fn list_changed(&mut self) {
-        if self.pinned.is_none() {
-            self.fail(&format!("Pin a setting first, with {}.", self.key(super::action::Action::Pin)));
-        } else if !self.refuse_when_blind() {
-            self.change_query(|query| *query = Query { changed: !query.changed, ..query.unnarrowed() });
-        }
-    }
-
-    pub fn sort_by(&mut self, sort: Sort) {
-        if Sort::offered(&self.evaluation, self.preferences.blind).contains(&sort) {
-            self.change_query(|query| (query.reversed, query.sort) = (query.sort == sort && !query.reversed, sort));
-        }
-    }
-
-    pub fn next_sort(&mut self) {
-        let sort = Way::Up.cycle(&Sort::offered(&self.evaluation, self.preferences.blind), &self.list.query.sort);
-        self.change_query(|query| (query.sort, query.reversed) = (sort.unwrap_or_default(), false));
+    pub fn select_all(&mut self) {
+        let rows = &self.listing.rows;
+        self.selected =
+            if self.selected.len() == rows.len() { BTreeSet::new() } else { rows.iter().copied().collect() };
     }
 
     /// Undoes one thing: the selection, then expansions, then each narrowing of the list.
-    pub fn back_in_list(&mut self) {
-        if !self.list.selected.is_empty() {
-            self.list.selected.clear();
-        } else if !self.list.expanded.is_empty() {
-            self.list.expanded.clear();
-        } else if let Some(wider) = self.list.query.widened() {
-            self.list.seek = self.list.current();
-            self.change_query(|query| *query = wider);
+    pub fn back(&mut self) {
+        if !self.selected.is_empty() {
+            self.selected.clear();
+        } else if !self.expanded.is_empty() {
+            self.collapse();
+        } else if let Some(wider) = self.query.widened() {
+            self.sought = self.current();
+            self.query = wider;
         }
     }
 
-    pub fn copy_id(&mut self) {
-        let Some(item) = self.list.current().and_then(|row| self.list.items.get(&row)) else { return };
-        let id = inert(&self.evaluation.queue.id_of(&item.record)).into_owned();
-        self.tell(&format!("Copied {id}"));
-        self.wishes.push(TerminalCommand::Copy(id));
+    /// Lists again when the query or what it depends on has changed, with the cursor staying on its item.
+    pub fn refresh(&mut self, state: &TriageState, jobs: &mut Vec<Job>) -> Result<()> {
+        let (query, cache) = (&self.query, &self.cache);
+        jobs.extend(self.next_listing.request(state, query.depends_on(), query.clone(), || {
+            let (inputs, cache) = (query::Inputs::of(query, state), cache.clone());
+            move || inputs.list(&cache)
+        }));
+        if let Some(listing) = self.next_listing.receive(state)?.then(|| self.next_listing.get().cloned()).flatten() {
+            let is_same_list = self.listing.query == listing.query;
+            let followed = self.current().filter(|_| is_same_list && self.cursor.at > 0);
+            self.listing = listing;
+            self.cursor = if is_same_list { self.cursor } else { Cursor::default() };
+            self.put_cursor_on(followed);
+        }
+        if let Some(row) = self.sought.take_if(|_| !self.next_listing.is_pending()) {
+            self.put_cursor_on(Some(row));
+        }
+        self.items.receive()
+    }
+
+    fn put_cursor_on(&mut self, row: Option<u32>) {
+        let (rows, Cursor { at, top }) = (&self.listing.rows, self.cursor);
+        self.cursor = match row.and_then(|row| rows.iter().position(|&other| other == row)) {
+            Some(found) => Cursor { at: found, top: found.saturating_sub(at.saturating_sub(top)) },
+            None => Cursor { at: at.min(rows.len().saturating_sub(1)), top },
+        };
+    }
+
+    /// After a frame. Asks for the text of the rows on screen, and then of a page on either side.
+    pub fn shown(&mut self, top: usize, page: usize, state: &TriageState) -> Option<Job> {
+        (self.cursor.top, self.page) = (top, page.max(1));
+        let rows = |from: usize, to: usize| {
+            &self.listing.rows[from.min(self.listing.rows.len())..to.min(self.listing.rows.len())]
+        };
+        let (visible, near) = (rows(top, top + self.page), rows(top.saturating_sub(page), top + 2 * self.page));
+        self.items.fetch(visible, near, state.revision(Topic::Scores), state.evaluation())
     }
 }

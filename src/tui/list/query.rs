@@ -11,6 +11,7 @@ use crate::dataset::Evaluation;
 use crate::dataset::filter::Filter;
 use crate::policy::{Cut, Outcome, Setting};
 use crate::queue::{FieldColumn, sorted_rows};
+use crate::state::{Content, Revision, Topic, TriageState};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,9 +26,11 @@ pub enum Sort {
 }
 
 impl Sort {
+    pub const ALL: [Sort; 6] = [Sort::Score, Sort::Severity, Sort::Confidence, Sort::Outcome, Sort::Time, Sort::File];
+
     /// The first is the default.
-    pub fn offered(evaluation: &Evaluation, blind: bool) -> Vec<Sort> {
-        let queue = &evaluation.queue;
+    pub fn offered(state: &TriageState) -> Vec<Sort> {
+        let (queue, blind) = (&state.evaluation().queue, !state.may_show(Content::Conclusions));
         let sorts = [
             (Sort::Score, queue.score.is_some() && !blind),
             (Sort::Severity, queue.severity.is_some()),
@@ -73,6 +76,11 @@ pub struct Query {
 }
 
 impl Query {
+    pub fn usual(state: &TriageState) -> Query {
+        let sort = if state.may_show(Content::Conclusions) { Sort::offered(state)[0] } else { Sort::File };
+        Query { sort, ..Query::default() }
+    }
+
     pub fn unnarrowed(&self) -> Query {
         Query { sort: self.sort, reversed: self.reversed, ..Query::default() }
     }
@@ -90,13 +98,18 @@ impl Query {
         changed.then_some(wider)
     }
 
-    /// Whether a slider or a review can change what it lists.
-    pub fn is_live(&self) -> bool {
-        self.cell.is_some()
+    /// What can change the items that it lists.
+    pub fn depends_on(&self) -> Topic {
+        let follows_sliders = self.cell.is_some()
             || self.folded_by().is_some()
             || self.changed
             || self.sort == Sort::Outcome
-            || self.filter.as_ref().is_some_and(Filter::is_live)
+            || self.filter.as_ref().is_some_and(Filter::is_live);
+        match () {
+            () if follows_sliders => Topic::Setting,
+            () if self.unreviewed => Topic::Reviews,
+            () => Topic::Scores,
+        }
     }
 
     /// The field that the list is folded by, unless one of its folds is open.
@@ -121,7 +134,7 @@ pub struct Listing {
 struct Folds {
     keys: Arc<FieldColumn>,
     /// For each of the listing's rows.
-    summaries: Vec<Fold>,
+    summaries: Arc<[Fold]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -170,7 +183,7 @@ type Memo<K, V> = Option<(K, Arc<V>)>;
 /// What need not be worked out again while a slider moves.
 #[derive(Default)]
 pub struct Cache {
-    revision: u64,
+    revision: Revision,
     order: Memo<(Sort, bool), Vec<u32>>,
     search: Memo<String, Vec<bool>>,
     filter: Memo<Filter, Vec<bool>>,
@@ -202,15 +215,28 @@ fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
 }
 
 pub struct Inputs {
-    pub evaluation: Evaluation,
-    pub query: Query,
-    pub revision: u64,
-    pub pinned: Option<Setting>,
-    pub reviewed: Vec<usize>,
-    pub hidden: Vec<String>,
+    evaluation: Evaluation,
+    query: Query,
+    revision: Revision,
+    pinned: Option<Setting>,
+    reviewed: Vec<usize>,
+    hidden: Vec<String>,
 }
 
 impl Inputs {
+    pub fn of(query: &Query, state: &TriageState) -> Inputs {
+        let reviews = (query.unreviewed || query.fold.is_some()).then(|| state.reviews().by_row().iter());
+        let judged = reviews.into_iter().flatten().filter(|(_, review)| review.judgement.is_some());
+        Inputs {
+            evaluation: state.evaluation().clone(),
+            query: query.clone(),
+            revision: state.revision(Topic::Scores),
+            pinned: state.pinned(),
+            reviewed: judged.map(|(&row, _)| row as usize).collect(),
+            hidden: state.hidden_fields(),
+        }
+    }
+
     pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
         let (evaluation, query) = (&self.evaluation, &self.query);
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
@@ -307,6 +333,6 @@ impl Inputs {
             summaries[entry].missed +=
                 u32::from(decider.outcome(row as usize, self.evaluation.setting) == Outcome::Missed);
         }
-        (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, summaries }));
+        (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, summaries: summaries.into() }));
     }
 }

@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::path::PathBuf;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
@@ -6,16 +5,18 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::Request;
+use crate::dataset::{Evaluation, Request};
 use crate::demo::{self, Order};
 use crate::policy::Outcome;
 use crate::read::Input;
+use crate::state::Job;
+use crate::tui::Preferences;
 use crate::tui::app::App;
-use crate::tui::jobs::Lane;
-use crate::tui::{Preferences, frame};
+use crate::tui::terminal::Message;
 
 pub struct Driver {
     pub app: App,
+    pub jobs: Vec<Job>,
     pub size: (u16, u16),
     pub lines: Vec<String>,
     pub folder: tempfile::TempDir,
@@ -42,7 +43,7 @@ impl Driver {
         let now = request.now.or("2026-04-01T09:00:00Z".parse().ok());
         let request = Request { inputs: vec![Input::Path(path)], measuring: true, now, ..request };
         let app = App::new(request, Preferences::parse("").unwrap()).unwrap();
-        let mut driver = Driver { app, size: (80, 24), lines: Vec::new(), folder };
+        let mut driver = Driver { app, jobs: Vec::new(), size: (80, 24), lines: Vec::new(), folder };
         driver.settle();
         driver
     }
@@ -51,15 +52,16 @@ impl Driver {
     pub fn reopen(&mut self, blind: bool) -> &mut Driver {
         self.app.before_quitting();
         self.settle();
-        let preferences = Preferences { blind, ..self.app.preferences.clone() };
-        self.app = App::new(Request::clone(&self.app.evaluation.request), preferences).unwrap();
+        let preferences = Preferences { blind, ..Preferences::parse("").unwrap() };
+        self.app = App::new(Request::clone(&self.evaluation().request), preferences).unwrap();
         self.settle()
     }
 
     pub fn draw(&mut self) {
         let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
-        let drawn = frame::draw(&self.app, &mut buffer);
-        self.app.after_frame(drawn);
+        self.app.refresh();
+        self.app.draw(&mut buffer);
+        self.jobs.extend(self.app.take_jobs().into_iter().filter(|job| job.name != "watch"));
         let line = |y: u16| {
             let (mut text, mut x) = (String::new(), 0);
             while x < self.size.0 {
@@ -71,13 +73,8 @@ impl Driver {
         self.lines = (0..self.size.1).map(line).collect();
     }
 
-    pub fn run_next_job(&mut self) {
-        let job = self.app.jobs.remove(0);
-        let changes = RefCell::new(Vec::new());
-        if job.lane != Lane::Watch {
-            (job.work)(&|change| changes.borrow_mut().push(change));
-        }
-        changes.into_inner().into_iter().for_each(|change| change(&mut self.app));
+    pub fn evaluation(&self) -> &Evaluation {
+        self.app.state().evaluation()
     }
 
     pub fn settle(&mut self) -> &mut Driver {
@@ -86,15 +83,15 @@ impl Driver {
                 self.app.tick(due);
             }
             self.draw();
-            if self.app.jobs.is_empty() {
+            if self.jobs.is_empty() {
                 return self;
             }
-            self.run_next_job();
+            self.jobs.remove(0).run(&|| ());
         }
     }
 
     pub fn send(&mut self, event: Event) -> &mut Driver {
-        self.app.handle(&event);
+        self.app.handle(Message::Input(event));
         self.settle()
     }
 
@@ -154,11 +151,11 @@ impl Driver {
 
     /// Caught, noise, cleared, missed.
     pub fn cells(&self) -> [u64; 4] {
-        let counts = self.app.evaluation.figures().counts;
+        let counts = self.evaluation().figures().counts;
         [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed].map(|cell| counts.of(cell))
     }
 
     pub fn listed(&self) -> Vec<u32> {
-        self.app.list.listing.rows.to_vec()
+        self.app.list().listing().rows.to_vec()
     }
 }

@@ -1,10 +1,11 @@
-//! Thousands of seeded keys, clicks, drags and resizes, with jobs finishing late.
+//! Thousands of seeded keys, clicks, drags and resizes, with jobs finishing late and out of order.
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use fastrand::Rng;
 
 use super::harness::Driver;
-use crate::tui::action::Question;
+use crate::state::Lane;
+use crate::tui::terminal::Message;
 
 fn random_event(random: &mut Rng, driver: &mut Driver) -> Event {
     const LETTERS: &str = "hl,.BF[]{}cmoOpPTMDAjkgGd/fsSzy axnrbuU0123456!i@t?é警";
@@ -43,21 +44,22 @@ fn random_event(random: &mut Rng, driver: &mut Driver) -> Event {
 }
 
 fn pester(mut driver: Driver, seed: u64, events: usize) {
-    const WRITES_A_FILE: [Question; 5] =
-        [Question::SavePolicy, Question::SaveReport, Question::SaveModel, Question::SaveMapping, Question::Export];
     let mut random = Rng::with_seed(seed);
     for _ in 0..events {
         let event = random_event(&mut random, &mut driver);
-        // Those would land in the working folder.
-        driver.app.dialog.take_if(|dialog| WRITES_A_FILE.iter().any(|&question| dialog.asks(question)));
-        driver.app.handle(&event);
+        driver.app.handle(Message::Input(event));
         driver.app.next_tick().inspect(|&due| driver.app.tick(due));
-        while !driver.app.jobs.is_empty() && random.u8(..4) > 0 {
-            driver.run_next_job();
+        while !driver.jobs.is_empty() && random.u8(..4) > 0 {
+            let index = random.usize(..driver.jobs.len());
+            let first_write = driver.jobs.iter().position(|job| job.lane == Lane::Writes);
+            let index = first_write.filter(|_| driver.jobs[index].lane == Lane::Writes).unwrap_or(index);
+            driver.jobs.remove(index).run(&|| ());
         }
         driver.draw();
+        // Those would land in the working folder.
+        driver.jobs.retain(|job| job.name != "save");
     }
-    let evaluation = &driver.settle().app.evaluation;
+    let evaluation = driver.settle().evaluation();
     let mut counted = crate::policy::Counts::default();
     (0..evaluation.queue.len()).for_each(|row| {
         counted.add(evaluation.decider().outcome(row, evaluation.setting), evaluation.queue.weight_of(row))

@@ -6,7 +6,7 @@ use crossterm::event::MouseEventKind::{Down, Drag, Up};
 use super::harness::Driver;
 use crate::dataset::{PolicyFile, QueueLoader, Request};
 use crate::policy::Bar;
-use crate::tui::app::TerminalCommand;
+use crate::tui::terminal::{Message, TerminalCommand};
 
 const QUEUE: &str = "\
 id,time,title,host,severity,verdict,confidence,truth
@@ -26,7 +26,7 @@ fn a_drag_holds_wherever_the_pointer_goes_and_esc_cancels_it() {
     assert_eq!(driver.cells(), [2, 0, 2, 1]);
     assert_eq!(driver.keys("\x1B").mouse(Drag, (1, 20)).mouse(Up, (1, 20)).cells(), before);
     driver.mouse(Down, handle).mouse(Up, (79, 0));
-    assert_eq!(driver.app.setting().bar, Bar::None);
+    assert_eq!(driver.evaluation().setting.bar, Bar::None);
     assert_eq!(driver.keys("B0.5\n").click("━off").cells(), [1, 0, 2, 2]);
 }
 
@@ -56,7 +56,7 @@ fn search_filter_sort_and_copy() {
     assert_eq!(driver.keys("/SCAN\n").listed(), [0, 4]);
     assert_eq!(driver.keys("\x1Bfseverity >= medium and host == db and time <= 2026-03-01\n").listed(), [1]);
     assert_eq!(driver.keys("\x1Bs").listed(), [2, 0, 5, 3, 4, 1]);
-    assert_eq!(driver.keys("y").app.wishes, [TerminalCommand::Copy("c".to_owned())]);
+    assert_eq!(driver.keys("y").app.take_terminal_commands(), [TerminalCommand::Copy("c".to_owned())]);
     driver.keys("fhots == db\n").shows("no such field");
 }
 
@@ -78,9 +78,9 @@ fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
     let mut driver = Driver::csv(QUEUE);
     let path = driver.folder.path().join("p.toml");
     driver.keys(&format!("B0.7\n[T10%\nw{}\n", path.display())).shows("NOT certified");
-    let request = Request { inputs: driver.app.evaluation.request.inputs.clone(), ..PolicyFile::read(&path).unwrap() };
+    let request = Request { inputs: driver.evaluation().request.inputs.clone(), ..PolicyFile::read(&path).unwrap() };
     let again = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap();
-    assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.app.evaluation.figures(), true));
+    assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.evaluation().figures(), true));
     driver.keys(&format!("w{}\n", path.display())).shows("Replace").keys("n");
     driver.keys(&format!("w{}\n", path.with_file_name("queue").display())).shows("never overwritten");
 }
@@ -91,9 +91,9 @@ fn reviews_move_the_matrix_can_be_undone_and_are_resumed() {
     assert_eq!(driver.cells(), [3, 1, 1, 0]);
     assert_eq!(driver.keys("bb").shows("2 reviewed today").cells(), [1, 3, 1, 0]);
     assert_eq!(driver.keys("U").shows("Undone").cells(), [2, 2, 1, 0]);
-    assert_eq!(driver.app.list.current(), Some(1));
+    assert_eq!(driver.app.list().current(), Some(1));
     assert_eq!(driver.keys("xjj").reopen(false).shows("Resumed").shows("unreviewed").cells(), [2, 2, 1, 0]);
-    assert_eq!((driver.listed().len(), driver.app.list.current()), (5, Some(0)));
+    assert_eq!((driver.listed().len(), driver.app.list().current()), (5, Some(0)));
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn an_export_replaces_a_file_only_when_the_user_agrees() {
 fn a_review_shows_only_once_it_is_written() {
     let mut driver = Driver::csv(QUEUE);
     let before = driver.cells();
-    driver.app.handle(&Event::Key(crossterm::event::KeyCode::Char('b').into()));
+    driver.app.handle(Message::Input(Event::Key(crossterm::event::KeyCode::Char('b').into())));
     assert_eq!(driver.cells(), before);
     std::fs::create_dir(driver.folder.path().join("queue.cutline")).unwrap();
     assert_eq!(driver.settle().shows("✗").cells(), before);
@@ -162,27 +162,17 @@ fn only_a_confirmed_apply_closes_and_a_closure_can_be_reopened() {
 #[test]
 fn a_changed_weight_rescores_and_voids_the_certificate_until_reset() {
     let mut driver = Driver::demo("alerts", None);
-    let score = |driver: &Driver| driver.app.evaluation.queue.score_of(0).unwrap();
+    let score = |driver: &Driver| driver.evaluation().queue.score_of(0).unwrap();
     let before = score(&driver);
     assert!(score(driver.keys("6→→→→→").shows("void")) > before);
     assert_eq!(score(driver.keys("0").lacks("void").shows("✓")), before);
 }
 
 #[test]
-fn a_broken_model_file_keeps_the_last_good_model() {
-    let mut driver = Driver::demo("alerts", Some(50));
-    let flat = "name = \"flat\"\nrange = [0, 20]\n[[signal]]\nname = \"none\"\nweight = 20\ndefault = 1\n";
-    driver.app.model_file_changed(crate::score::Scorecard::parse(flat, "own.toml"));
-    assert_eq!(driver.settle().app.evaluation.queue.score_of(0), Some(20.0));
-    driver.app.model_file_changed(crate::score::Scorecard::parse("name = 3", "own.toml"));
-    assert_eq!(driver.settle().shows("last good model").app.evaluation.queue.score_of(0), Some(20.0));
-}
-
-#[test]
 fn a_cell_of_the_priority_matrix_changes_its_messages_tier() {
     let mut driver = Driver::demo("messages", Some(300));
     let critical = |driver: &Driver| {
-        driver.app.evaluation.queue.severity.as_ref().unwrap().iter().filter(|level| level.0 == 3).count()
+        driver.evaluation().queue.severity.as_ref().unwrap().iter().filter(|level| level.0 == 3).count()
     };
     assert!(critical(&driver) > 0);
     assert_eq!(critical(driver.keys("6←").shows("‹High›")), 0);
@@ -194,7 +184,7 @@ fn an_unfamiliar_file_is_mapped_on_screen() {
     driver.shows("Mapping").shows("bogus · legit");
     driver.keys("→↓←←←←←↓→→→↓←←←←\n").shows("Truth").keys("→↓→→\n").shows("Severities").keys("→\n");
     assert_eq!(driver.shows("Save this mapping").keys("\x1B").cells(), [2, 0, 1, 0]);
-    assert_eq!(driver.app.evaluation.queue.scale.names(), ["3", "1"]);
+    assert_eq!(driver.evaluation().queue.scale.names(), ["3", "1"]);
 }
 
 #[test]

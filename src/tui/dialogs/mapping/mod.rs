@@ -6,19 +6,18 @@ mod view;
 use std::sync::Arc;
 
 use color_eyre::eyre::Report;
-
-pub use view::draw;
+use ratatui::layout::Rect;
 
 use self::steps::{fields_step, value_steps};
-use super::Dialog;
 use crate::dataset::{QueueLoader, Request};
-use crate::policy::Cut;
 use crate::queue::{DecimalMark, Role};
 use crate::read::{DateOrder, FieldNames, Mapping, MappingQuestion};
-use crate::tui::action::{self, Action, Way};
-use crate::tui::app::App;
-use crate::tui::cursor::Cursor;
-use crate::tui::jobs::Lane;
+use crate::state::{Command, Derived, Lane, LoadReason, Topic};
+use crate::tui::action::Action;
+use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::tui::cursor::{Cursor, Way};
+use crate::tui::screen::Screen;
+use crate::tui::widgets::footer::{self, hint};
 
 const TRUTHS: [&str; 3] = ["real", "benign", "neither"];
 const VERDICTS: [&str; 2] = ["close", "escalate"];
@@ -30,6 +29,8 @@ pub struct Mapper {
     steps: Vec<Step>,
     at: usize,
     cursor: Cursor,
+    /// The steps that follow from the fields as they were accepted, while they are being worked out.
+    later_steps: Option<Derived<(), Vec<Step>>>,
 }
 
 struct Step {
@@ -101,6 +102,20 @@ impl Step {
 }
 
 impl Mapper {
+    pub fn new(loader: Arc<QueueLoader>, failure: Option<(MappingQuestion, Report)>) -> Mapper {
+        let steps = vec![fields_step(&loader)];
+        Mapper { loader, failure, steps, at: 0, cursor: Cursor::default(), later_steps: None }
+    }
+
+    fn advance(&mut self, cx: &mut Context) -> Flow {
+        if self.at + 1 == self.steps.len() {
+            cx.run(Command::Load(self.request().into(), LoadReason::Mapping));
+            return Flow::Close;
+        }
+        (self.at, self.cursor) = (self.at + 1, Cursor::default());
+        Flow::Stay
+    }
+
     /// The request as the steps so far have changed it.
     fn request(&self) -> Request {
         let mut request = Request::clone(&self.loader.request);
@@ -176,65 +191,50 @@ impl Mapper {
     }
 }
 
-impl App {
-    pub fn open_mapping(&mut self, failure: Option<(MappingQuestion, Report)>) {
-        let Some(loader) = self.loading.loader.clone() else { return };
-        if failure.is_none() && self.refuse_when_blind() {
-            return;
-        }
-        let steps = vec![fields_step(&loader)];
-        self.dialog =
-            Some(Dialog::Mapping(Box::new(Mapper { loader, failure, steps, at: 0, cursor: Cursor::default() })));
-    }
-
-    pub(super) fn mapper_takes(&mut self, mut mapper: Box<Mapper>, action: Action) {
+impl Dialog for Mapper {
+    fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+        let has_queue = !cx.state.loading().is_partial();
+        self.later_steps = None;
         match action {
-            Action::Back if mapper.at > 0 => (mapper.at, mapper.cursor) = (mapper.at - 1, Cursor::default()),
-            Action::Back if !self.loading.is_partial() => return,
-            Action::Back | Action::Quit => {
-                (self.fatal, self.done) =
-                    (mapper.failure.map(|(_, error)| error).filter(|_| self.loading.is_partial()), true);
-                return;
+            Action::Back if self.at > 0 => (self.at, self.cursor) = (self.at - 1, Cursor::default()),
+            Action::Back if has_queue => return Flow::Close,
+            Action::Back | Action::Quit => cx.quit(self.failure.take().map(|(_, error)| error).filter(|_| !has_queue)),
+            Action::Move(motion) => self.cursor.go(motion, self.steps[self.at].rows.len(), cx.drawn.dialog_page),
+            Action::Click(row) if row == self.cursor.at => self.change(Way::Up),
+            Action::Click(row) => self.cursor.at = row,
+            Action::Bar(way) | Action::Adjust(way) => self.change(way),
+            Action::Choose(row, choice) => self.choose(row, Some(choice)),
+            Action::Open if self.at == 0 => {
+                self.steps.truncate(1);
+                self.later_steps = Some(Derived::new("mapping", Lane::Newest));
             }
-            Action::Move(motion) => {
-                mapper.cursor.go(motion, mapper.steps[mapper.at].rows.len(), self.drawn.dialog_page)
-            }
-            Action::Click(row) if row == mapper.cursor.at => mapper.change(Way::Up),
-            Action::Click(row) => mapper.cursor.at = row,
-            Action::Bar(way) | Action::Adjust(way) => mapper.change(way),
-            Action::Choose(row, choice) => mapper.choose(row, Some(choice)),
-            Action::Open if mapper.at == 0 => {
-                mapper.steps.truncate(1);
-                let (source, request) = (mapper.loader.reader.source.clone(), mapper.request());
-                let question = mapper.failure.as_ref().map(|(question, _)| *question);
-                self.start(
-                    Lane::Detail,
-                    move || value_steps(&QueueLoader::on(source, request)?, question),
-                    |app, steps| {
-                        if let Some(Dialog::Mapping(mut mapper)) =
-                            app.dialog.take_if(|dialog| matches!(dialog, Dialog::Mapping(mapper) if mapper.at == 0))
-                        {
-                            mapper.steps.extend(steps);
-                            app.advance(mapper);
-                        }
-                    },
-                );
-            }
-            Action::Open => return self.advance(mapper),
+            Action::Open => return self.advance(cx),
             _ => {}
         }
-        self.dialog = Some(Dialog::Mapping(mapper));
+        Flow::Stay
     }
 
-    fn advance(&mut self, mut mapper: Box<Mapper>) {
-        if mapper.at + 1 == mapper.steps.len() {
-            return self.load(mapper.request(), |app| {
-                if app.evaluation.cut != Cut::Nothing || app.evaluation.queue.roles.contains_key(&Role::Truth) {
-                    app.ask(action::Question::SaveMapping);
-                }
-            });
-        }
-        (mapper.at, mapper.cursor) = (mapper.at + 1, Cursor::default());
-        self.dialog = Some(Dialog::Mapping(mapper));
+    fn refresh(&mut self, cx: &mut Context) -> Flow {
+        let Some(mut later) = self.later_steps.take() else { return Flow::Stay };
+        cx.derive(&mut later, Topic::Rows, (), || {
+            let (source, request) = (self.loader.reader.source.clone(), self.request());
+            let question = self.failure.as_ref().map(|(question, _)| *question);
+            move || value_steps(&QueueLoader::on(source, request)?, question)
+        });
+        let Some(steps) = later.get_mut() else {
+            self.later_steps = Some(later);
+            return Flow::Stay;
+        };
+        self.steps.append(steps);
+        self.advance(cx)
+    }
+
+    fn draw(&self, screen: &mut Screen, _: &DrawContext, over: Rect) {
+        view::draw(screen, self, over);
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let leaving = [hint(Action::Open, "next"), hint(Action::Back, "back"), hint(Action::Quit, "quit")];
+        [&[footer::upright("choose"), footer::sideways("change")][..], &leaving].concat()
     }
 }

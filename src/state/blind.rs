@@ -1,0 +1,36 @@
+//! What a blind review keeps out of sight. Whatever shows or writes a conclusion asks here first.
+
+use super::reviews::Reviews;
+use crate::dataset::Analysis;
+use crate::dataset::filter::{Filter, is_hidden};
+use crate::queue::Role;
+use crate::store::Closure;
+
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    /// Anything that ranks, groups or exports items by their score, verdict, truth or outcome.
+    Conclusions,
+    /// One item's score, verdict, truth and outcome.
+    Item(u32),
+    Closure(&'a Closure),
+    /// A field's values, for items whether reviewed or not.
+    Field(&'a str),
+    Filter(&'a Filter),
+}
+
+pub fn allows(content: Content, analysis: &Analysis, reviews: &Reviews) -> bool {
+    match content {
+        Content::Conclusions => false,
+        Content::Item(row) => reviews.judgement(row).is_some(),
+        Content::Closure(closure) => closure.review.is_some(),
+        Content::Field(name) => name != "truth" && !is_hidden(name, &hidden_fields(analysis)),
+        Content::Filter(filter) => !filter.reveals(&hidden_fields(analysis)),
+    }
+}
+
+pub fn hidden_fields(analysis: &Analysis) -> Vec<String> {
+    const TELLING: [Role; 6] = [Role::Verdict, Role::Confidence, Role::Score, Role::Truth, Role::Reason, Role::Group];
+    let roles = TELLING.iter().filter_map(|role| analysis.queue.roles.get(role));
+    let stated = analysis.model.iter().flat_map(|model| &model.card.stated);
+    roles.chain(&analysis.mapping.withhold).chain(stated).cloned().collect()
+}

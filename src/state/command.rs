@@ -1,0 +1,72 @@
+//! Everything that can be asked of the state.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+
+use crate::dataset::{Evaluation, Request};
+use crate::policy::{Goals, Setting};
+use crate::score::Scorecard;
+use crate::store::{Closure, Judgement};
+
+pub enum Command {
+    /// Moves the bar and the floor. It closes nothing.
+    Set(Setting),
+    Pin(Option<Setting>),
+    SetGoals(Goals),
+
+    /// Reads the queue again. On a failure, the queue that is open stays.
+    Load(Box<Request>, LoadReason),
+    /// Gives one of the model's knobs, by its place among them, a value.
+    TurnKnob(usize, f64),
+    EditModel(Box<Scorecard>),
+    ResetModel,
+    ReloadModelFile,
+
+    Review(Vec<usize>, Judgement),
+    Note(Vec<usize>, String),
+    Undo,
+    CheckClosure(Arc<Closure>, Judgement),
+    Reopen(Arc<Closure>),
+    /// Keeps a row and a screen's own description of its view, for the next sitting.
+    Remember(usize, String),
+    /// Closes items for real, as they stood when the user was asked.
+    Apply(Box<Evaluation>),
+
+    /// Writes a file. One that exists is replaced only when `replace` is set.
+    Save {
+        path: PathBuf,
+        writer: FileWriter,
+        replace: bool,
+    },
+}
+
+/// Comes back in [`super::Event::Loaded`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadReason {
+    Opening,
+    Mapping,
+    Model,
+    ModelFile,
+    Present,
+}
+
+type Write = dyn Fn(&Path) -> Result<String> + Send + Sync;
+
+/// What a file is to hold.
+#[derive(Clone)]
+pub struct FileWriter {
+    /// The one input that it may take the place of, such as the policy that was opened.
+    pub renews: Option<PathBuf>,
+    /// Its message is still of use once the screen has gone.
+    pub is_lasting: bool,
+    /// Returns what to tell the user.
+    pub write: Arc<Write>,
+}
+
+impl FileWriter {
+    pub fn new(write: impl Fn(&Path) -> Result<String> + Send + Sync + 'static) -> FileWriter {
+        FileWriter { renews: None, is_lasting: false, write: Arc::new(write) }
+    }
+}

@@ -1,0 +1,120 @@
+//! Work that must not hold up a frame. Whoever starts a job keeps an [`Inbox`] for its results.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{self, JoinHandle};
+
+use super::revision::Revision;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// Of the waiting jobs with one name, only the newest runs.
+    Newest,
+    /// Every one runs, in order, even after the user has quit.
+    Writes,
+    /// A thread of its own, since it may wait on a quiet pipe or never end.
+    Alone,
+}
+
+/// Says that a result is waiting in an inbox.
+pub type Wake<'a> = &'a dyn Fn();
+
+pub struct Job {
+    pub name: &'static str,
+    pub lane: Lane,
+    work: Box<dyn FnOnce(Wake) + Send>,
+}
+
+impl Job {
+    pub fn run(self, wake: Wake) {
+        (self.work)(wake);
+    }
+}
+
+/// Results, each stamped with the revision that its job started from.
+pub struct Inbox<T> {
+    sender: Sender<(Revision, T)>,
+    receiver: Receiver<(Revision, T)>,
+}
+
+impl<T> Default for Inbox<T> {
+    fn default() -> Inbox<T> {
+        let (sender, receiver) = channel();
+        Inbox { sender, receiver }
+    }
+}
+
+impl<T: Send + 'static> Inbox<T> {
+    pub fn job(
+        &self,
+        name: &'static str,
+        lane: Lane,
+        stamp: Revision,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Job {
+        self.reporting_job(name, lane, stamp, |post| post(work()))
+    }
+
+    /// A job that can post results before it ends.
+    pub fn reporting_job(
+        &self,
+        name: &'static str,
+        lane: Lane,
+        stamp: Revision,
+        work: impl FnOnce(&dyn Fn(T)) + Send + 'static,
+    ) -> Job {
+        let sender = self.sender.clone();
+        let work = move |wake: Wake| {
+            work(&|result| {
+                _ = sender.send((stamp, result));
+                wake();
+            })
+        };
+        Job { name, lane, work: Box::new(work) }
+    }
+
+    pub fn take(&self) -> Option<(Revision, T)> {
+        self.receiver.try_recv().ok()
+    }
+}
+
+/// Runs jobs on threads.
+pub struct Workers {
+    wake: Arc<dyn Fn() + Send + Sync>,
+    /// By the jobs' name. All writes share the thread that has none.
+    threads: HashMap<Option<&'static str>, (Sender<Job>, JoinHandle<()>)>,
+}
+
+impl Workers {
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Workers {
+        Workers { wake: Arc::new(wake), threads: HashMap::new() }
+    }
+
+    pub fn submit(&mut self, job: Job) {
+        let wake = self.wake.clone();
+        if job.lane == Lane::Alone {
+            thread::spawn(move || job.run(&*wake));
+            return;
+        }
+        let (queue, _) = self.threads.entry((job.lane == Lane::Newest).then_some(job.name)).or_insert_with(|| {
+            let (sender, jobs) = channel::<Job>();
+            let worker = thread::spawn(move || {
+                while let Ok(job) = jobs.recv() {
+                    let job = if job.lane == Lane::Writes { job } else { jobs.try_iter().last().unwrap_or(job) };
+                    job.run(&*wake);
+                }
+            });
+            (sender, worker)
+        });
+        _ = queue.send(job);
+    }
+
+    /// Waits for the writes that are still queued, so that quitting loses none.
+    pub fn finish_writes(&mut self) {
+        if let Some((sender, worker)) = self.threads.remove(&None) {
+            drop(sender);
+            _ = worker.join();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The one counter by which anything is known to be stale.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Revision(pub(super) u64);
+
+/// What a result can depend on. A change of one counts as a change of all that follow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// Row numbers have come to mean other items.
+    Rows,
+    /// Items were added or scored again.
+    Scores,
+    /// A review, and so perhaps a truth.
+    Reviews,
+    /// Any record in the store.
+    Store,
+    /// The setting, the pin or the goals.
+    Setting,
+    Anything,
+}
+
+/// The revision at which each topic last changed.
+#[derive(Default)]
+pub struct Revisions([Revision; Topic::Anything as usize + 1]);
+
+impl Revisions {
+    pub fn of(&self, topic: Topic) -> Revision {
+        self.0[topic as usize]
+    }
+
+    pub fn now(&self) -> Revision {
+        self.of(Topic::Anything)
+    }
+
+    pub fn advance(&mut self, topic: Topic) -> Revision {
+        let next = Revision(self.now().0 + 1);
+        self.0[topic as usize..].fill(next);
+        next
+    }
+}

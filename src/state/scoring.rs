@@ -1,0 +1,103 @@
+//! Keeps the scores and the index in step with the edited model and with the queue's column of truth, which is
+//! the only place that holds it.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+
+use super::jobs::{Inbox, Lane};
+use super::model_edit::ModelEdit;
+use super::outbox::Outbox;
+use super::revision::{Revision, Topic};
+use crate::dataset::Analysis;
+use crate::queue::Truth;
+use crate::score::Model;
+
+/// Past this many changes, building the index again is quicker than looking through them.
+const MOST_PATCHES: usize = 200;
+
+#[derive(Default)]
+pub struct Scoring {
+    /// What the analysis in use was made from. A rebuild that started before it is of no use.
+    basis: Revision,
+    /// The last rebuild that was started.
+    started: Revision,
+    /// Changes of truth since the index was built. Past [`MOST_PATCHES`], it lacks some until it is built again.
+    patches: usize,
+    inbox: Inbox<Result<Analysis>>,
+}
+
+impl Scoring {
+    /// The figures lag behind a change that the user has made.
+    pub fn is_behind(&self) -> bool {
+        self.started > self.basis
+    }
+
+    /// After a load has replaced the analysis.
+    pub fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        (self.basis, self.patches) = (outbox.revisions.advance(Topic::Scores), 0);
+        if model.is_changed() {
+            self.rebuild(analysis, model, outbox);
+        }
+    }
+
+    /// Scores again if the model has changed, and indexes again.
+    pub fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        void_if_tuned(analysis, model);
+        let (mut analysis, card) = (analysis.clone(), model.card().cloned());
+        let work = move || match card.zip(analysis.model.clone()).filter(|(card, model)| card.text != model.card.text) {
+            Some((card, model)) => analysis.rescored(Model { card, ..model }),
+            None => {
+                analysis.reindex();
+                Ok(analysis)
+            }
+        };
+        self.started = outbox.revisions.advance(Topic::Anything);
+        outbox.jobs.push(self.inbox.job("rebuild", Lane::Newest, self.started, work));
+    }
+
+    pub fn relabel(
+        &mut self,
+        mut truths: Vec<(usize, Truth)>,
+        analysis: &mut Analysis,
+        model: &ModelEdit,
+        outbox: &mut Outbox,
+    ) {
+        truths.retain(|&(row, truth)| analysis.queue.truth[row] != truth);
+        let is_patchable = self.patches <= MOST_PATCHES && truths.len() <= MOST_PATCHES;
+        self.patches += truths.len();
+        for &(row, truth) in &truths {
+            match is_patchable {
+                true => analysis.index.relabel(&mut analysis.queue, row, truth),
+                false => analysis.queue.set_truth(row, truth),
+            }
+        }
+        if self.patches > MOST_PATCHES && !truths.is_empty() {
+            self.rebuild(analysis, model, outbox);
+        }
+    }
+
+    /// A rebuilt analysis takes over, with the reviews that were made while it was built.
+    pub fn receive(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        while let Some((stamp, result)) = self.inbox.take() {
+            if stamp <= self.basis {
+                continue;
+            }
+            self.basis = stamp;
+            let Some(rebuilt) = outbox.report(result) else { continue };
+            let truth = std::mem::replace(analysis, rebuilt).queue.truth;
+            self.patches = 0;
+            void_if_tuned(analysis, model);
+            outbox.revisions.advance(Topic::Scores);
+            if !Arc::ptr_eq(&truth, &analysis.queue.truth) {
+                let later = truth.iter().copied().enumerate().filter(|&(row, own)| analysis.queue.truth[row] != own);
+                self.relabel(later.collect(), analysis, model, outbox);
+            }
+        }
+    }
+}
+
+/// From the moment of an edit, and not only once its scores are in.
+fn void_if_tuned(analysis: &mut Analysis, model: &ModelEdit) {
+    analysis.index.voided |= model.card().is_some_and(|card| analysis.was_tuned_here(card));
+}

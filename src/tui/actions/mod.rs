@@ -1,0 +1,76 @@
+//! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
+
+pub mod listing;
+pub mod reviewing;
+pub mod saving;
+mod thresholds;
+
+use super::action::{Action, Tab};
+use super::component::{Context, Effect};
+use super::dialogs::{Mapper, Page};
+use super::terminal::TerminalCommand;
+use super::words::is_mail;
+use crate::dataset::Request;
+use crate::policy::Setting;
+use crate::state::{Command, Content, LoadReason};
+
+pub fn update(action: Action, cx: &mut Context) {
+    let setting = cx.state.setting();
+    match action {
+        Action::Quit => cx.quit(None),
+        Action::Back => cx.show(Tab::Queue),
+        Action::Show(tab) => cx.show(tab),
+        Action::NextTab(way) => cx.show(way.cycle(&Tab::ALL, &cx.tab).unwrap_or(Tab::Queue)),
+        Action::Help => cx.open(Page::help()),
+        Action::Warnings => cx.open(Page::warnings()),
+        Action::Mapping => open_mapping(cx),
+        Action::SwitchPresent => switch_present(cx),
+
+        Action::Set(setting) => cx.run(Command::Set(setting)),
+        Action::SetBar(bar) => cx.run(Command::Set(Setting { bar, ..setting })),
+        Action::SetFloor(floor) => cx.run(Command::Set(Setting { floor, ..setting })),
+        Action::Bar(way) => thresholds::step_bar(way, cx),
+        Action::BarFine(way) => thresholds::step_bar_finely(way, cx),
+        Action::Floor(way) => thresholds::step_floor(way.sign(), cx),
+        Action::FloorEnd(way) => thresholds::step_floor(way.sign() * isize::MAX, cx),
+        Action::BestBar => thresholds::go_to_best_bar(cx),
+        Action::Pin => thresholds::toggle_pin(cx),
+        Action::TypeBar => thresholds::type_bar(cx),
+        Action::TypeFloor => thresholds::type_floor(cx),
+        Action::EditTarget => thresholds::edit_target(cx),
+        Action::EditMinutes => thresholds::edit_minutes(cx),
+        Action::EditBudget => thresholds::edit_budget(cx),
+
+        Action::OpenCell(cell) => listing::open_cell(Some(cell), cx),
+        Action::NextCell(way) => listing::next_cell(way, cx),
+        Action::ListChanged => listing::changed_sides(cx),
+
+        Action::Undo => cx.run(Command::Undo),
+        Action::Apply => cx.attempt(saving::apply),
+        Action::SavePolicy => cx.attempt(saving::policy),
+        Action::SaveReport => cx.attempt(saving::report),
+        Action::SaveModel => cx.attempt(saving::model),
+        _ => {}
+    }
+}
+
+pub fn switch_mouse(is_on: bool, cx: &mut Context) {
+    cx.effects.push(Effect::Terminal(TerminalCommand::Mouse(is_on)));
+    let state = if is_on { "The mouse drags and clicks again." } else { "The mouse now selects text." };
+    cx.tell(&format!("{state} {} switches back.", cx.key(Action::ToggleMouse)));
+}
+
+fn open_mapping(cx: &mut Context) {
+    if let Some(loader) = cx.state.loading().loader().filter(|_| cx.may_show(Content::Conclusions)) {
+        cx.open(Mapper::new(loader.clone(), None));
+    }
+}
+
+fn switch_present(cx: &mut Context) {
+    let evaluation = cx.state.evaluation();
+    if !is_mail(evaluation) {
+        return cx.fail("Only mail is scored against the present.");
+    }
+    let request = Request { measuring: !evaluation.request.measuring, ..Request::clone(&evaluation.request) };
+    cx.run(Command::Load(request.into(), LoadReason::Present));
+}

@@ -1,0 +1,45 @@
+//! Decisions and notes about the item under the cursor, or the selection.
+
+use crate::explain::format::counted;
+use crate::state::Command;
+use crate::store::Judgement;
+use crate::tui::component::Context;
+use crate::tui::dialogs::{Confirm, Prompt};
+use crate::tui::list::place;
+
+pub fn review(judgement: Judgement, cx: &mut Context) {
+    let rows = cx.list.chosen_rows();
+    if rows.len() > 1 {
+        let items = counted(rows.len() as u64, "item");
+        let text = format!("Review {items} as {}? One undo takes them all back.", judgement.name());
+        cx.open(Confirm::new("Review", text, move |cx| record(rows, judgement, cx)));
+    } else if !rows.is_empty() {
+        record(rows, judgement, cx);
+    }
+}
+
+fn record(rows: Vec<usize>, judgement: Judgement, cx: &mut Context) {
+    cx.run(Command::Review(rows, judgement));
+    if cx.state.reviews().log().is_ok() {
+        cx.list.move_on();
+        remember_place(cx);
+    }
+}
+
+pub fn note(cx: &mut Context) {
+    if cx.list.current().is_some() {
+        cx.open(Prompt::new("Note", "It is kept with your name and the time.", "", |text, cx| {
+            let rows = cx.list.chosen_rows();
+            if !rows.is_empty() && !text.is_empty() {
+                cx.run(Command::Note(rows, text.to_owned()));
+            }
+            Ok(())
+        }));
+    }
+}
+
+pub fn remember_place(cx: &mut Context) {
+    if let Some(row) = cx.list.current().filter(|_| cx.state.reviews().log().is_ok()) {
+        cx.run(Command::Remember(row as usize, place::describe(cx.list.query())));
+    }
+}

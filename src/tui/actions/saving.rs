@@ -1,0 +1,122 @@
+//! What the dashboard writes: policies, reports, models, exports and closures.
+
+use std::path::PathBuf;
+
+use color_eyre::eyre::{OptionExt, Result, ensure};
+use jiff::Timestamp;
+
+use crate::dataset::{PolicyFile, write_atomically};
+use crate::explain::format::counted;
+use crate::explain::sentences;
+use crate::report::html;
+use crate::report::records::export;
+use crate::state::{Command, Content, FileWriter};
+use crate::tui::action::{Action, Tab};
+use crate::tui::component::Context;
+use crate::tui::dialogs::{Confirm, Prompt};
+use crate::tui::words::is_mail;
+
+pub const EXPORT_HINT: &str = "CSV when the name ends in .csv, else JSON Lines.";
+
+/// Asks for a file's name. `writer` is called on Enter, so the file holds what was on screen then.
+pub fn prompt(
+    title: &'static str,
+    help: &str,
+    usual_name: &str,
+    writer: impl Fn(&Context) -> Result<FileWriter> + 'static,
+) -> Prompt {
+    Prompt::new(title, help, usual_name, move |typed, cx| {
+        ensure!(!typed.is_empty(), "type a file name");
+        let at_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        cx.run(Command::Save { path: at_home.unwrap_or(PathBuf::from(typed)), writer: writer(cx)?, replace: false });
+        Ok(())
+    })
+}
+
+pub fn policy(cx: &mut Context) -> Result<()> {
+    let opened = cx.state.evaluation().request.policy.as_ref();
+    let name = opened.map_or("policy.toml".to_owned(), |path| path.display().to_string());
+    cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
+        let evaluation = cx.state.settled()?.clone();
+        let renews = evaluation.request.policy.clone();
+        let writer = FileWriter::new(move |path| {
+            PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
+            let certificate = evaluation.figures().certificate;
+            let answer = if certificate.certified() { "certified" } else { "NOT certified" };
+            Ok(format!("Saved {}, {answer}: {}.", path.display(), sentences::certificate(&certificate)))
+        });
+        Ok(FileWriter { renews, ..writer })
+    }));
+    Ok(())
+}
+
+pub fn report(cx: &mut Context) -> Result<()> {
+    cx.state.ensure_may_show(Content::Conclusions)?;
+    cx.open(prompt("Write the report", "One HTML page for signing this setting off.", "report.html", |cx| {
+        let evaluation = cx.state.settled()?.clone();
+        Ok(FileWriter::new(move |path| {
+            html::save(&evaluation, &[], path).map(|()| format!("Wrote {}.", path.display()))
+        }))
+    }));
+    Ok(())
+}
+
+pub fn model(cx: &mut Context) -> Result<()> {
+    let card = cx.state.model().card().ok_or_eyre("There is no model to save.")?.clone();
+    let name = format!("{}-tuned.toml", card.name);
+    let writer = FileWriter::new(move |path| {
+        write_atomically(path, card.text.as_bytes()).map(|()| format!("Saved. Use it with --model {}", path.display()))
+    });
+    let writer = FileWriter { renews: cx.state.evaluation().request.model_path.clone(), ..writer };
+    cx.open(prompt("Save the model", "As TOML, for --model.", &name, move |_| Ok(writer.clone())));
+    Ok(())
+}
+
+pub fn mapping_prompt() -> Prompt {
+    prompt("Save this mapping", "So that --policy opens such files at once. Esc skips this.", "mapping.toml", |cx| {
+        let evaluation = cx.state.evaluation();
+        let file = PolicyFile::of_mapping(evaluation.mapping.clone());
+        let writer = FileWriter::new(move |path| {
+            file.save(path).map(|()| format!("The mapping is saved. Open such files with --policy {}", path.display()))
+        });
+        Ok(FileWriter { renews: evaluation.request.policy.clone(), is_lasting: true, ..writer })
+    })
+}
+
+pub fn export_items(cx: &mut Context) -> Result<()> {
+    cx.state.ensure_may_show(Content::Conclusions)?;
+    cx.open(prompt("Export the listed items", EXPORT_HINT, "items.csv", |cx| {
+        let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
+        let rows: Vec<usize> = cx.list.listing().matching.iter().map(|&row| row as usize).collect();
+        Ok(FileWriter::new(move |path| {
+            let records = log.with(|log| export::rows(log, &evaluation, &rows, path))?;
+            Ok(format!("Wrote {} to {}.", counted(records, "record"), path.display()))
+        }))
+    }));
+    Ok(())
+}
+
+pub fn apply(cx: &mut Context) -> Result<()> {
+    let evaluation = cx.state.settled()?.clone();
+    let figures = evaluation.figures();
+    ensure!(figures.counts.closed() > 0, "This setting closes nothing.");
+    ensure!(
+        !(evaluation.context.at_arrival && is_mail(&evaluation)),
+        "Mail is closed on how urgent it is now. Press {} first.",
+        cx.key(Action::SwitchPresent)
+    );
+    let store = evaluation.request.needed_store_path()?;
+    let text = format!(
+        "Close {} for real, and log each in {}? Those logged already are not logged twice, and reopened ones stay open.\n\n{}\n\n{}",
+        counted(figures.counts.closed(), "item"),
+        store.file_name().unwrap_or_default().display(),
+        sentences::rule(&evaluation, evaluation.setting),
+        sentences::certificate_in_full(&figures.certificate)
+    );
+    cx.open(Confirm::new("Apply", text, |cx| {
+        cx.show(Tab::Audit);
+        cx.tell("Applying…");
+        cx.run(Command::Apply(evaluation.into()));
+    }));
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Moving the bar and the floor, and editing the goals. None of this closes anything.
+
+use color_eyre::eyre::Report;
+
+use crate::explain::format::rounded;
+use crate::explain::sentences;
+use crate::policy::{Bar, Floor, Goals, Setting};
+use crate::state::Command;
+use crate::tui::action::Action;
+use crate::tui::component::Context;
+use crate::tui::cursor::Way;
+use crate::tui::dialogs::Prompt;
+use crate::tui::stops::{bar_stops, place};
+
+/// The stops that the arrow keys visit.
+const COARSE_STOPS: usize = 21;
+
+fn set_bar(bar: Bar, cx: &mut Context) {
+    cx.run(Command::Set(Setting { bar, ..cx.state.setting() }));
+}
+
+fn set_floor(floor: Floor, cx: &mut Context) {
+    cx.run(Command::Set(Setting { floor, ..cx.state.setting() }));
+}
+
+pub fn step_bar(way: Way, cx: &mut Context) {
+    let (evaluation, bar) = (cx.state.evaluation(), cx.state.setting().bar);
+    let (cut, mut stops) = (evaluation.cut, bar_stops(evaluation, COARSE_STOPS + 1).into_iter());
+    let next = match way {
+        Way::Up => stops.find(|&stop| place(cut, stop) > place(cut, bar)),
+        Way::Down => stops.rfind(|&stop| place(cut, stop) < place(cut, bar)),
+    };
+    set_bar(next.unwrap_or(bar), cx);
+}
+
+pub fn step_bar_finely(way: Way, cx: &mut Context) {
+    let (index, bar) = (&cx.state.evaluation().index, cx.state.setting().bar);
+    set_bar(if (way == Way::Up) == index.cut.tightens_upward() { index.stricter(bar) } else { index.looser(bar) }, cx);
+}
+
+pub fn step_floor(steps: isize, cx: &mut Context) {
+    let floors = Floor::all(&cx.state.evaluation().queue.scale);
+    let here = cx.state.setting().floor.position(floors.len() - 1);
+    set_floor(floors[here.saturating_add_signed(steps).min(floors.len() - 1)], cx);
+}
+
+pub fn go_to_best_bar(cx: &mut Context) {
+    let evaluation = cx.state.evaluation();
+    match evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals) {
+        Some(bar) => {
+            set_bar(bar, cx);
+            cx.tell("This is the certified bar that clears the most benign items at this floor.");
+        }
+        None => cx.fail(&format!("Nothing can be certified here: {}", sentences::why_no_bar(evaluation))),
+    }
+}
+
+pub fn toggle_pin(cx: &mut Context) {
+    let pinned = Some(cx.state.setting()).filter(|&setting| cx.state.pinned() != Some(setting));
+    cx.run(Command::Pin(pinned));
+    let key = cx.key(Action::ListChanged);
+    match pinned {
+        Some(_) => cx.tell(&format!("Pinned. Figures now show their change, and {key} lists what changed sides.")),
+        None => cx.tell("Unpinned."),
+    }
+}
+
+pub fn type_bar(cx: &mut Context) {
+    if !cx.state.evaluation().cut.has_number() {
+        return cx.fail("The queue has no confidence or score to cut.");
+    }
+    let help = "A number such as 0.85 or 85%, or none to close nothing.";
+    cx.open(Prompt::new("Bar", help, &cx.state.setting().bar.to_string(), |text, cx| {
+        let bar = text.parse::<Bar>().map_err(Report::msg)?;
+        cx.state.evaluation().cut.check(bar).map(|()| set_bar(bar, cx))
+    }));
+}
+
+pub fn type_floor(cx: &mut Context) {
+    let scale = &cx.state.evaluation().queue.scale;
+    let help = scale.names().iter().map(|name| format!("{name}, ")).collect::<String>() + "off";
+    cx.open(Prompt::new("Floor", &help, cx.state.setting().floor.name(scale), |text, cx| {
+        Floor::parse(text, &cx.state.evaluation().queue.scale).map(|floor| set_floor(floor, cx))
+    }));
+}
+
+fn goal_prompt(title: &'static str, help: &str, offer: &str, edit: fn(&str, Goals) -> Result<Goals, String>) -> Prompt {
+    Prompt::new(title, help, offer, move |text, cx| {
+        cx.run(Command::SetGoals(edit(text, cx.state.evaluation().goals).map_err(Report::msg)?));
+        Ok(())
+    })
+}
+
+pub fn edit_target(cx: &mut Context) {
+    let offer = format!("{}%", rounded(cx.state.evaluation().goals.max_miss * 100.0, 8));
+    let help = "Such as 5%. A target edited after looking is marked so in the policy and the report.";
+    cx.open(goal_prompt("Miss target", help, &offer, |text, goals| {
+        Ok(Goals { max_miss: Goals::parse_share(text)?, ..goals })
+    }));
+}
+
+pub fn edit_minutes(cx: &mut Context) {
+    let offer = cx.state.evaluation().goals.minutes.to_string();
+    cx.open(goal_prompt("Minutes per item", "What an analyst spends on one item.", &offer, |text, goals| {
+        Ok(Goals { minutes: Goals::parse_amount(text)?, ..goals })
+    }));
+}
+
+pub fn edit_budget(cx: &mut Context) {
+    let offer = cx.state.evaluation().goals.budget.map(|budget| budget.to_string()).unwrap_or_default();
+    cx.open(goal_prompt("Budget", "Items that people can read in a day. Empty for none.", &offer, |text, goals| {
+        Ok(Goals { budget: (!text.is_empty()).then(|| Goals::parse_amount(text)).transpose()?, ..goals })
+    }));
+}

@@ -1,0 +1,203 @@
+//! What every view and dialog is: something that owns its own state, reads the [`TriageState`], and asks for
+//! anything else through a [`Context`].
+
+use color_eyre::eyre::{Report, Result};
+use crossterm::event::KeyEvent;
+use ratatui::layout::Rect;
+
+use super::action::{Action, Tab};
+use super::keys::Keymap;
+use super::list::{ItemList, Query};
+use super::screen::{Drawn, Screen};
+use super::terminal::TerminalCommand;
+use super::theme::Theme;
+use crate::dataset::Evaluation;
+use crate::policy::Setting;
+use crate::state::{Command, Content, Derived, Event, Job, Topic, TriageState};
+
+/// Actions whose keys are shown together in the footer, and a word for them.
+pub type Hint = (Vec<Action>, &'static str);
+
+/// What fills the screen under one tab.
+pub trait View {
+    /// False leaves the action to those that work everywhere.
+    fn update(&mut self, _action: Action, _cx: &mut Context) -> bool {
+        false
+    }
+
+    /// What a dialog that it opened has passed to [`Context::reply`].
+    fn reply(&mut self, _about: Action, _text: String, _cx: &mut Context) {}
+
+    /// Called whether or not it is on screen.
+    fn notice(&mut self, _event: &Event, _cx: &mut Context) {}
+
+    /// Called before each frame that shows it: the place for [`Context::derive`].
+    fn refresh(&mut self, _cx: &mut Context) {}
+
+    /// What `draw` has left in [`Drawn::top`].
+    fn scrolled_to(&mut self, _top: usize) {}
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect);
+
+    /// The most useful first.
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint>;
+}
+
+/// What comes of an action that a dialog has seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Stay,
+    Close,
+    /// The view behind it gets the action.
+    Pass,
+}
+
+pub trait Dialog {
+    /// For typed text. `None` looks the key up in the table. Esc is always [`Action::Back`].
+    fn key(&mut self, _key: KeyEvent) -> Option<Action> {
+        None
+    }
+
+    fn paste(&mut self, _text: &str) {}
+
+    fn update(&mut self, action: Action, cx: &mut Context) -> Flow;
+
+    /// Called before each frame.
+    fn refresh(&mut self, _cx: &mut Context) -> Flow {
+        Flow::Stay
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect);
+
+    fn hints(&self) -> Vec<Hint>;
+
+    /// It holds row numbers, so it closes when another reading of the queue gives them to other items.
+    fn is_about_rows(&self) -> bool {
+        false
+    }
+}
+
+/// A message that stays until the next key.
+pub struct Toast {
+    pub text: String,
+    pub is_failure: bool,
+}
+
+/// Carried out in order, once whatever asked has returned.
+pub enum Effect {
+    Run(Command),
+    Start(Job),
+    Open(Box<dyn Dialog>),
+    Send(Action),
+    /// Unlike [`Action::Show`], no dialog or tour sees it.
+    Show(Tab),
+    Reply(Action, String),
+    Toast(Toast),
+    Terminal(TerminalCommand),
+    /// Printed once the terminal has been given back.
+    Farewell(String),
+    Quit(Option<Report>),
+}
+
+pub struct Context<'a> {
+    pub state: &'a TriageState,
+    /// Several views show the list, and any may narrow it.
+    pub list: &'a mut ItemList,
+    pub keymap: &'a Keymap,
+    pub tab: Tab,
+    pub drawn: &'a Drawn,
+    pub is_dragging: bool,
+    pub effects: Vec<Effect>,
+}
+
+impl<'a> Context<'a> {
+    pub fn run(&mut self, command: Command) {
+        self.effects.push(Effect::Run(command));
+    }
+
+    pub fn open(&mut self, dialog: impl Dialog + 'static) {
+        self.effects.push(Effect::Open(Box::new(dialog)));
+    }
+
+    /// As if its key had been pressed.
+    pub fn send(&mut self, action: Action) {
+        self.effects.push(Effect::Send(action));
+    }
+
+    pub fn show(&mut self, tab: Tab) {
+        self.effects.push(Effect::Show(tab));
+    }
+
+    /// Hands a dialog's answer to the view on screen.
+    pub fn reply(&mut self, about: Action, text: String) {
+        self.effects.push(Effect::Reply(about, text));
+    }
+
+    pub fn tell(&mut self, text: &str) {
+        self.effects.push(Effect::Toast(Toast { text: text.to_owned(), is_failure: false }));
+    }
+
+    pub fn fail(&mut self, text: &str) {
+        self.effects.push(Effect::Toast(Toast { text: text.to_owned(), is_failure: true }));
+    }
+
+    /// Shows the failure, if there is one.
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Context) -> Result<()>) {
+        if let Err(error) = work(self) {
+            self.fail(&format!("{error:#}"));
+        }
+    }
+
+    pub fn quit(&mut self, error: Option<Report>) {
+        self.effects.push(Effect::Quit(error));
+    }
+
+    /// Tells the user when a blind review forbids it.
+    pub fn may_show(&mut self, content: Content) -> bool {
+        self.attempt(|cx| cx.state.ensure_may_show(content));
+        self.state.may_show(content)
+    }
+
+    /// Lists other items, and shows them.
+    pub fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
+        self.list.change_query(change);
+        self.show(Tab::Queue);
+    }
+
+    /// Keeps `derived` up to date. `prepare` copies what the work needs, and is called only when `key` or
+    /// `topic` has changed.
+    pub fn derive<K, V, W>(&mut self, derived: &mut Derived<K, V>, topic: Topic, key: K, prepare: impl FnOnce() -> W)
+    where
+        K: Clone + PartialEq + Send + 'static,
+        V: Send + 'static,
+        W: FnOnce() -> Result<V> + Send + 'static,
+    {
+        self.effects.extend(derived.request(self.state, topic, key, prepare).map(Effect::Start));
+        self.attempt(|cx| derived.receive(cx.state).map(drop));
+    }
+
+    pub fn key(&self, action: Action) -> &'a str {
+        self.keymap.key(self.tab, action)
+    }
+}
+
+pub struct DrawContext<'a> {
+    pub state: &'a TriageState,
+    /// The state's, at hand.
+    pub evaluation: &'a Evaluation,
+    pub list: &'a ItemList,
+    pub keymap: &'a Keymap,
+    pub tab: Tab,
+    pub theme: Theme,
+    pub is_demo: bool,
+}
+
+impl DrawContext<'_> {
+    pub fn setting(&self) -> Setting {
+        self.evaluation.setting
+    }
+
+    pub fn key(&self, action: Action) -> &str {
+        self.keymap.key(self.tab, action)
+    }
+}

@@ -1,0 +1,70 @@
+//! What the screen does about each event of the state.
+
+use super::action::Tab;
+use super::actions::saving;
+use super::component::{Context, Effect};
+use super::dialogs::{Confirm, Mapper};
+use super::list::{Query, place};
+use crate::explain::format::counted;
+use crate::policy::Cut;
+use crate::queue::Role;
+use crate::report::records::trail;
+use crate::state::{Bookmark, Command, Event, LoadReason};
+
+pub fn react(event: Event, cx: &mut Context) {
+    let state = cx.state;
+    match event {
+        Event::Done(message) => cx.tell(&message),
+        Event::Failed(error) => cx.fail(&format!("{error:#}")),
+        Event::Fatal(error) => cx.quit(Some(error)),
+        Event::RowsChanged => cx.list.forget_rows(),
+        Event::RolesChanged => cx.list.change_query(|query| *query = Query::usual(state)),
+        Event::Loaded(reason) => loaded(reason, cx),
+        Event::MappingNeeded(question, error) => match state.loading().loader() {
+            Some(loader) => cx.open(Mapper::new(loader.clone(), Some((question, error)))),
+            None => cx.quit(Some(error)),
+        },
+        Event::Recalled(bookmark) => resume(&bookmark, cx),
+        Event::Undone { action, items, first_row } => {
+            let item = first_row.filter(|_| items == 1).and_then(|row| cx.list.item(row as u32));
+            let what = item.map_or(counted(items as u64, "item"), |item| state.evaluation().queue.id_of(&item.record));
+            cx.list.seek(first_row.map(|row| row as u32));
+            cx.tell(&format!("Undone: {}, on {what}.", action.name()));
+        }
+        Event::Applied(applied) => cx.tell(&trail::applied(&applied)),
+        Event::FileExists(path, writer) => {
+            let text = format!("{} exists. Replace it?", path.display());
+            cx.open(Confirm::new("Replace", text, |cx| cx.run(Command::Save { path, writer, replace: true })));
+        }
+        Event::Saved { message, is_lasting } => {
+            cx.tell(&message);
+            cx.effects.extend(is_lasting.then_some(Effect::Farewell(message)));
+        }
+    }
+}
+
+fn loaded(reason: LoadReason, cx: &mut Context) {
+    let evaluation = cx.state.evaluation();
+    let knows_something = evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth);
+    let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
+    match (reason, cx.state.loading().loader()) {
+        (LoadReason::Opening, Some(loader))
+            if !knows_something && !was_mapped && !evaluation.queue.is_empty() && !cx.state.is_blind() =>
+        {
+            cx.open(Mapper::new(loader.clone(), None))
+        }
+        (LoadReason::Mapping, _) if knows_something => cx.open(saving::mapping_prompt()),
+        (LoadReason::Model, _) => cx.show(Tab::Queue),
+        (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
+        _ => {}
+    }
+}
+
+/// Unless the user has gone somewhere already.
+fn resume(bookmark: &Bookmark, cx: &mut Context) {
+    if cx.list.cursor().at == 0 && cx.list.query().widened().is_none() && cx.tab == Tab::Queue {
+        cx.list.change_query(|query| *query = place::restore(&bookmark.view, cx.state));
+        cx.list.seek(bookmark.row.map(|row| row as u32));
+        cx.tell("Resumed where you left off.");
+    }
+}

@@ -1,0 +1,43 @@
+//! Picking up where the analyst left off.
+
+use serde::{Deserialize, Serialize};
+
+use super::query::{Query, Sort};
+use crate::dataset::filter::Filter;
+use crate::policy::Outcome;
+use crate::state::{Content, TriageState};
+use crate::tui::words::field_choices;
+
+/// The list as the analyst left it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Place {
+    sort: Sort,
+    reversed: bool,
+    unreviewed: bool,
+    cell: Option<String>,
+    filter: Option<String>,
+    search: Option<String>,
+    fold: Option<String>,
+}
+
+pub fn describe(query: &Query) -> String {
+    let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = query.clone();
+    let (cell, filter) = (cell.map(|cell| cell.name().to_owned()), filter.map(|filter| filter.text().to_owned()));
+    serde_json::json!(Place { sort, reversed, unreviewed, cell, filter, search, fold }).to_string()
+}
+
+/// As much of a described query as this queue can answer and may show.
+pub fn restore(described: &str, state: &TriageState) -> Query {
+    let Place { sort, reversed, unreviewed, cell, filter, search, fold } =
+        serde_json::from_str(described).unwrap_or_default();
+    let filter = filter.and_then(|text| Filter::new(&text, state.evaluation()).ok());
+    let cell = Outcome::ALL.into_iter().find(|outcome| cell.as_deref() == Some(outcome.name()));
+    Query {
+        sort: if Sort::offered(state).contains(&sort) { sort } else { Query::usual(state).sort },
+        cell: cell.filter(|_| state.may_show(Content::Conclusions)),
+        filter: filter.filter(|filter| state.may_show(Content::Filter(filter))),
+        fold: fold.filter(|field| field_choices(state).contains(field)),
+        ..Query { reversed, unreviewed, search, ..Query::default() }
+    }
+}

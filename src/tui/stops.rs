@@ -1,0 +1,26 @@
+//! The places along the bar's track.
+
+use crate::dataset::Evaluation;
+use crate::policy::{Bar, Cut};
+
+/// The bar at each of `count` places from left to right, with `none` at the strict end.
+pub fn bar_stops(evaluation: &Evaluation, count: usize) -> Vec<Bar> {
+    let values = evaluation.axis.iter().flat_map(|axis| axis.stops(count.saturating_sub(1))).map(Bar::At);
+    match evaluation.cut {
+        Cut::Nothing => vec![Bar::None],
+        Cut::Verdict => vec![Bar::OPEN, Bar::None],
+        Cut::Score => [Bar::None].into_iter().chain(values).collect(),
+        Cut::Confidence | Cut::InvertedScore => values.chain([Bar::None]).collect(),
+    }
+}
+
+/// A number that grows from left to right along the track.
+pub fn place(cut: Cut, bar: Bar) -> f64 {
+    bar.value().unwrap_or(if cut.tightens_upward() { f64::INFINITY } else { f64::NEG_INFINITY })
+}
+
+/// The first of the stops that are nearest to a bar.
+pub fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
+    let distance = |stop: &Bar| if *stop == bar { 0.0 } else { (place(cut, *stop) - place(cut, bar)).abs() };
+    (0..stops.len()).min_by(|&a, &b| distance(&stops[a]).total_cmp(&distance(&stops[b]))).unwrap_or(0)
+}

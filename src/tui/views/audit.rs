@@ -1,0 +1,305 @@
+//! The audit view: what was closed for real, what the checked sample says of it, and every review.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use crate::explain::format::{count, counted, value};
+use crate::report::records::{export, trail};
+use crate::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
+use crate::store::{Closure, Judgement, Sample, Search};
+use crate::tui::action::Action;
+use crate::tui::actions::saving;
+use crate::tui::component::{Context, DrawContext, Hint, View};
+use crate::tui::cursor::{Cursor, Motion, Way};
+use crate::tui::dialogs::{Confirm, Page, Prompt, detail};
+use crate::tui::screen::Screen;
+use crate::tui::text::wrapped;
+use crate::tui::widgets::footer::{self, hint};
+use crate::tui::words::local_time;
+
+/// The newest records are listed; a search or an export reaches the rest.
+const LISTED: usize = 1000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum AuditList {
+    #[default]
+    Closures,
+    Sample,
+    Reviews,
+}
+
+pub struct Audit {
+    list: AuditList,
+    search: String,
+    cursor: Cursor,
+    found: Derived<(AuditList, String), Found>,
+}
+
+impl Default for Audit {
+    fn default() -> Audit {
+        let found = Derived::new("audit", Lane::Writes);
+        Audit { list: AuditList::default(), search: String::new(), cursor: Cursor::default(), found }
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    closures: Vec<Arc<Closure>>,
+    /// When, who, what, which item, and the note.
+    reviews: VecDeque<(jiff::Timestamp, [String; 5])>,
+    total: u64,
+    sample: Option<Sample>,
+}
+
+impl Audit {
+    fn typed_search(&self) -> String {
+        if self.list == AuditList::Sample { format!("is:sampled {}", self.search) } else { self.search.clone() }
+    }
+
+    fn len(&self) -> usize {
+        self.found.get().map_or(0, |found| found.closures.len() + found.reviews.len())
+    }
+
+    fn current(&self) -> Option<Arc<Closure>> {
+        self.found.get()?.closures.get(self.cursor.at).cloned()
+    }
+
+    fn ask_for_search(&self, cx: &mut Context) {
+        const HINT: &str =
+            "Words, a condition such as host == web-01, or id:A-7 rule:port-scan since:2026-03-01 until:… is:unchecked";
+        let list = self.list;
+        cx.open(Prompt::editing("Search the store", HINT, &self.search, move |text, cx| {
+            if list != AuditList::Reviews {
+                Search::typed(text, &cx.state.evaluation().request.zone)?;
+            }
+            cx.reply(Action::Search, text.to_owned());
+            Ok(())
+        }));
+    }
+
+    fn export(&self, cx: &mut Context) -> Result<()> {
+        cx.state.ensure_may_show(Content::Conclusions)?;
+        let (log, search, is_reviews) =
+            (cx.state.reviews().log()?, self.typed_search(), self.list == AuditList::Reviews);
+        let writer = FileWriter::new(move |path| {
+            let records =
+                log.with(
+                    |log| if is_reviews { export::reviews(log, path) } else { export::closures(log, &search, path) },
+                )?;
+            Ok(format!("Wrote {} to {}.", counted(records, "record"), path.display()))
+        });
+        let name = if is_reviews { "reviews.csv" } else { "closures.csv" };
+        cx.open(saving::prompt("Export the records", saving::EXPORT_HINT, name, move |_| Ok(writer.clone())));
+        Ok(())
+    }
+}
+
+fn find_reviews(review_log: &mut ReviewLog, search: &str) -> Result<Found> {
+    let (mut found, search) = (Found::default(), search.to_lowercase());
+    let Some((store, _)) = review_log.read_store()? else { return Ok(found) };
+    store.each_review(|decision, subject| {
+        let (who, what) = (decision.stamp.who.clone(), decision.action.name().to_owned());
+        let cells =
+            [who, what, subject.id, subject.title.unwrap_or_default(), decision.note.clone().unwrap_or_default()];
+        if cells.iter().any(|cell| cell.to_lowercase().contains(&search)) {
+            found.total += 1;
+            found.reviews.push_front((decision.stamp.at, cells));
+            found.reviews.truncate(LISTED);
+        }
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+impl View for Audit {
+    fn update(&mut self, action: Action, cx: &mut Context) -> bool {
+        let (len, page) = (self.len(), cx.drawn.page);
+        match (action, self.current()) {
+            (Action::Move(motion), _) => self.cursor.go(motion, len, page),
+            (Action::Click(index), _) if index != self.cursor.at => self.cursor.go(Motion::To(index), len, page),
+            (Action::Click(_) | Action::Open, Some(closure)) => {
+                if cx.may_show(Content::Closure(&closure)) {
+                    cx.open(Page::new(move |cx, width| detail::of_closure(cx, &closure, width)));
+                }
+            }
+            (Action::Review(judgement), Some(closure)) => {
+                cx.run(Command::CheckClosure(closure, judgement));
+                self.cursor.go(Motion::Line(1), len, page);
+            }
+            (Action::Reopen, Some(closure)) => {
+                let text =
+                    format!("Reopen {}? It escalates from now on, whatever the policy says.", closure.entry.subject.id);
+                cx.open(Confirm::new("Reopen", text, |cx| cx.run(Command::Reopen(closure))));
+            }
+            (Action::Search, _) => self.ask_for_search(cx),
+            (Action::Back, _) if !self.search.is_empty() => self.reply(Action::Search, String::new(), cx),
+            (Action::NextAuditList, _) => {
+                let list = Way::Up.cycle(&[AuditList::Closures, AuditList::Sample, AuditList::Reviews], &self.list);
+                *self = Audit { list: list.unwrap_or_default(), ..Audit::default() };
+            }
+            (Action::Export, _) => cx.attempt(|cx| self.export(cx)),
+            _ => return false,
+        }
+        true
+    }
+
+    fn reply(&mut self, _: Action, search: String, _: &mut Context) {
+        (self.search, self.cursor) = (search, Cursor::default());
+    }
+
+    fn refresh(&mut self, cx: &mut Context) {
+        let (state, list, search) = (cx.state, self.list, self.typed_search());
+        let Ok(log) = state.reviews().log() else { return };
+        cx.derive(&mut self.found, Topic::Store, (list, search.clone()), || {
+            let evaluation = state.evaluation().clone();
+            let find = move |log: &mut ReviewLog| {
+                let found = if list == AuditList::Reviews {
+                    find_reviews(log, &search)?
+                } else {
+                    let (closures, total) = log.closures(&search, LISTED)?;
+                    Found { closures: closures.into_iter().map(Arc::new).collect(), total, ..Found::default() }
+                };
+                Ok(Found { sample: log.sample(&evaluation)?, ..found })
+            };
+            move || log.with(find)
+        });
+        self.cursor.at = self.cursor.at.min(self.len().saturating_sub(1));
+    }
+
+    fn scrolled_to(&mut self, top: usize) {
+        self.cursor.top = top;
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        draw(screen, cx, self, area);
+    }
+
+    fn hints(&self, _: &DrawContext) -> Vec<Hint> {
+        let looking = [
+            hint(Action::Search, "search"),
+            hint(Action::NextAuditList, ["sample", "reviews", "closures"][self.list as usize]),
+            hint(Action::Open, "open"),
+            hint(Action::Reopen, "reopen"),
+        ];
+        [&looking[..], &footer::reviewing()[..2], &[hint(Action::Apply, "apply"), hint(Action::Export, "export")]]
+            .concat()
+    }
+}
+
+fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
+    let theme = cx.theme;
+    let (max_miss, width) = (cx.evaluation.goals.max_miss, usize::from(area.width).saturating_sub(4));
+    let sample = audit.found.get().and_then(|found| found.sample.as_ref());
+    let words = sample.map(|sample| {
+        let style = if sample.meets(max_miss) { theme.good() } else { theme.caution() };
+        [
+            wrapped(&sample.policy, width, theme.quiet()),
+            wrapped(&trail::sample_in_words(sample, max_miss), width, style),
+        ]
+        .concat()
+    });
+    let height = words.as_ref().map_or(0, |lines| (lines.len() as u16 + 2).min(area.height / 2));
+    let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+    if let Some(lines) = words {
+        let inner = screen.panel(upper, "Live policy", "what its audit sample shows");
+        screen.lines(inner, &lines);
+    }
+    let title = match audit.list {
+        AuditList::Closures => "Closures",
+        AuditList::Sample => "Sample to check",
+        AuditList::Reviews => "Reviews",
+    };
+    let Some(found) = audit.found.get() else {
+        let inner = screen.panel(lower, title, "");
+        return screen.message(inner, "Reading the store…");
+    };
+    let newest = (found.total > audit.len() as u64).then(|| format!(" · the newest {}", count(audit.len() as u64)));
+    let search = (!audit.search.is_empty()).then(|| format!(" · {}", audit.search));
+    let inner = screen.panel(
+        lower,
+        title,
+        &format!("{}{}{}", count(found.total), newest.unwrap_or_default(), search.unwrap_or_default()),
+    );
+    if audit.len() == 0 {
+        return screen.message(inner, &nothing_found(cx, audit));
+    }
+    let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
+    let window = audit.cursor.window(audit.len(), body.height.into());
+    let rest = usize::from(inner.width).saturating_sub(17 + 12 + 16);
+    let (headings, widths) = match audit.list {
+        AuditList::Reviews => (["when", "who", "review", "id", "title", "note"], [17, 12, 8, 12, rest / 2, rest / 2]),
+        _ => (
+            ["closed", "id", "conf", "check", "title", "reason"],
+            [17, 12, 6, 10, rest.min(44), rest.saturating_sub(44)],
+        ),
+    };
+    let mut write =
+        |area: Rect, line: usize, cells: [&str; 6], style: &dyn Fn(usize) -> ratatui::style::Style, action| {
+            let mut pen = screen.pen(area, line);
+            pen.row_button(action);
+            for (column, (cell, width)) in
+                cells.into_iter().zip(widths).enumerate().filter(|(_, (_, width))| *width >= 6)
+            {
+                pen.left(cell, width - 1, style(column)).skip(1);
+            }
+        };
+    write(inner, 0, headings, &|_| theme.quiet(), Action::Nothing);
+    for (line, index) in window.clone().enumerate() {
+        if let Some((at, [who, what, id, title, note])) = found.reviews.get(index) {
+            let style = |column| if column < 2 { theme.quiet() } else { theme.text() };
+            write(
+                body,
+                line,
+                [&local_time(cx.evaluation, *at), who, what, id, title, note],
+                &style,
+                Action::Click(index),
+            );
+        } else if let Some(Closure { at, entry, sampled, review, .. }) =
+            found.closures.get(index).map(|closure| &**closure)
+        {
+            let (check, check_style) = match review.as_ref().map(|review| (review.judgement, review.reopened)) {
+                Some((Some(Judgement::Real), _)) => ("REAL", theme.bad()),
+                Some((_, true)) => ("reopened", theme.caution()),
+                Some((Some(judgement), _)) => (judgement.name(), theme.benign()),
+                _ => (if *sampled { "to check" } else { "" }, theme.accent()),
+            };
+            let style =
+                |column| [theme.quiet(), theme.text(), theme.text(), check_style, theme.text(), theme.quiet()][column];
+            let is_open = cx.state.may_show(Content::Closure(&found.closures[index]));
+            let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
+            let title = entry.subject.title.as_deref().unwrap_or_default();
+            let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
+            write(
+                body,
+                line,
+                [&local_time(cx.evaluation, *at), &entry.subject.id, &confidence, check, title, reason],
+                &style,
+                Action::Click(index),
+            );
+        }
+    }
+    screen.highlight(body, audit.cursor.at - window.start.min(audit.cursor.at));
+    screen.scrollbar(body, window.start, body.height.into(), audit.len());
+    (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+}
+
+fn nothing_found(cx: &DrawContext, audit: &Audit) -> String {
+    match audit.list {
+        _ if !audit.search.is_empty() => {
+            format!(
+                "Nothing matches. {} changes the search, and {} clears it.",
+                cx.key(Action::Search),
+                cx.key(Action::Back)
+            )
+        }
+        AuditList::Reviews => "Nothing has been reviewed yet.".to_owned(),
+        AuditList::Sample => "No closure is marked for checking yet.".to_owned(),
+        AuditList::Closures => format!(
+            "Nothing has been closed. The sliders only preview; {} or `cutline apply` closes items for real, and logs each one here.",
+            cx.key(Action::Apply)
+        ),
+    }
+}

@@ -1,0 +1,23 @@
+//! A file for each tab.
+
+mod audit;
+mod model;
+mod queue;
+mod signals;
+mod slices;
+mod trade_off;
+mod trust;
+
+use super::action::Tab;
+use super::component::View;
+
+pub fn create(tab: Tab) -> Box<dyn View> {
+    match tab {
+        Tab::Queue => Box::new(queue::QueueView),
+        Tab::TradeOff => Box::new(trade_off::TradeOff),
+        Tab::Slices => Box::new(slices::Slices::default()),
+        Tab::Audit => Box::new(audit::Audit::default()),
+        Tab::Trust => Box::new(trust::Trust::default()),
+        Tab::Model => Box::new(model::ModelView::default()),
+    }
+}

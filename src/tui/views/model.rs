@@ -1,0 +1,301 @@
+//! The model view: a slider for every weight and guard value, with what each earns, over the queue.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use unicode_width::UnicodeWidthStr;
+
+use super::signals::{self, SignalValue};
+use crate::dataset::Request;
+use crate::dataset::filter::is_hidden;
+use crate::dataset::load_model;
+use crate::explain::format::{count, percent, rounded};
+use crate::queue::Role;
+use crate::score::message::{Grid, Mood, Tier};
+use crate::score::{Knob, Model, Part, Scorecard};
+use crate::state::{Command, Derived, Event, Lane, LoadReason, Topic};
+use crate::tui::action::{Action, Tab};
+use crate::tui::component::{Context, DrawContext, Hint, View};
+use crate::tui::cursor::{Cursor, Motion, Way};
+use crate::tui::dialogs::Picker;
+use crate::tui::screen::{Pen, Screen, Target};
+use crate::tui::widgets::footer::{self, hint};
+use crate::tui::widgets::table;
+use crate::tui::words::{can_offer_history, field_choices};
+
+pub struct ModelView {
+    /// Among the priority matrix's cells, and then the knobs.
+    cursor: Cursor,
+    /// By the model's name. Only mail has a priority matrix.
+    measured: Derived<String, (Vec<SignalValue>, Option<Grid>)>,
+}
+
+impl Default for ModelView {
+    fn default() -> ModelView {
+        ModelView { cursor: Cursor::default(), measured: Derived::new("signals", Lane::Newest) }
+    }
+}
+
+impl ModelView {
+    fn grid(&self) -> Option<&Grid> {
+        self.measured.get()?.1.as_ref()
+    }
+
+    fn cells(&self) -> usize {
+        self.grid().map_or(0, |grid| grid.rows.len() * Mood::ALL.len())
+    }
+
+    fn adjust(&mut self, way: Way, cx: &mut Context) {
+        let Some(index) = self.cursor.at.checked_sub(self.cells()) else { return self.step_tier(way, cx) };
+        let model = cx.state.model();
+        match model.knobs().get(index) {
+            Some(knob) => {
+                cx.run(Command::TurnKnob(index, knob.snap(model.value_of(knob) + knob.step * way.sign() as f64)))
+            }
+            None => cx.send(Action::Bar(way)),
+        }
+    }
+
+    fn step_tier(&mut self, way: Way, cx: &mut Context) {
+        let (row, mood) = (self.cursor.at / Mood::ALL.len(), Mood::ALL[self.cursor.at % Mood::ALL.len()]);
+        let (Some((_, Some(grid))), Some(model), Some(card)) =
+            (self.measured.get_mut(), &cx.state.evaluation().model, cx.state.model().card().cloned())
+        else {
+            return;
+        };
+        let Some(tier) = grid.rows.get_mut(row).map(|row| &mut row.cells[mood as usize].tier) else { return };
+        *tier = way.cycle(&Tier::ALL, tier).unwrap_or(*tier);
+        let tier = *tier;
+        match grid.with_tier(&Model { card, ..model.clone() }, row, mood, tier) {
+            Ok(model) => cx.run(Command::EditModel(Scorecard::clone(&model.card).into())),
+            Err(error) => cx.fail(&format!("{error:#}")),
+        }
+    }
+}
+
+impl View for ModelView {
+    fn update(&mut self, action: Action, cx: &mut Context) -> bool {
+        let model = cx.state.model();
+        let len = self.cells() + model.knobs().len();
+        match action {
+            Action::Move(Motion::Wheel(lines)) => self.cursor.go(Motion::Line(lines.signum()), len, len),
+            Action::Move(motion) => self.cursor.go(motion, len, len),
+            Action::Adjust(way) => self.adjust(way, cx),
+            Action::SetKnob(index, value) => {
+                self.cursor.at = self.cells() + index;
+                if model.knobs().get(index).is_some_and(|knob| model.value_of(knob) != value) {
+                    cx.run(Command::TurnKnob(index, value));
+                }
+            }
+            Action::NextTier(cell) if cell == self.cursor.at => self.step_tier(Way::Up, cx),
+            Action::NextTier(cell) => self.cursor.at = cell,
+            Action::ResetModel => cx.run(Command::ResetModel),
+            Action::Open if can_offer_history(cx.state.evaluation()) => offer_history(cx),
+            // This view shows the queue too, and those are clicks on it.
+            Action::Click(_) | Action::Heading(_) | Action::Detail => {
+                cx.send(Action::Show(Tab::Queue));
+                cx.send(action);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn notice(&mut self, event: &Event, _: &mut Context) {
+        if matches!(event, Event::RolesChanged) {
+            *self = ModelView::default();
+        }
+    }
+
+    fn refresh(&mut self, cx: &mut Context) {
+        let evaluation = cx.state.evaluation();
+        // While a slider is held, the cores are better spent on rescoring.
+        let Some(model) = evaluation.model.as_ref().filter(|_| !cx.is_dragging) else { return };
+        cx.derive(&mut self.measured, Topic::Reviews, model.card.name.clone(), || {
+            let (model, queue) = (model.clone(), evaluation.queue.clone());
+            move || Ok((signals::measure(&model, &queue), Grid::of(&model, &queue)))
+        });
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        draw(screen, cx, self, area);
+    }
+
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
+        let own = [
+            footer::upright("choose"),
+            (vec![Action::Adjust(Way::Down), Action::Adjust(Way::Up)], "change"),
+            hint(Action::ResetModel, "reset"),
+            hint(Action::SaveModel, "save"),
+        ];
+        if cx.evaluation.model.is_some() { [&own[..], &footer::sliders()[1..]].concat() } else { footer::sliders() }
+    }
+}
+
+fn offer_history(cx: &mut Context) {
+    let evaluation = cx.state.evaluation();
+    // Learning from the truth itself, or from a period, would say nothing of the next item.
+    let is_given = |name: &String| {
+        [Role::Truth, Role::Time, Role::Id].iter().any(|role| evaluation.queue.roles.get(role) == Some(name))
+    };
+    let fields = field_choices(cx.state).into_iter().filter(|name| {
+        evaluation.queue.find_field(name).is_some() && !is_given(name) && !is_hidden(name, &evaluation.mapping.withhold)
+    });
+    let usual = evaluation.mapping.keys.clone();
+    let choices = (usual.len() > 1).then(|| usual.join(", ")).into_iter().chain(fields).collect();
+    cx.open(Picker::new("Items are alike when they share", choices, move |chosen, cx| {
+        let mut request = Request::clone(&cx.state.evaluation().request);
+        request.read_options.mapping.keys = if chosen == usual.join(", ") { usual } else { vec![chosen] };
+        (request.model, request.cut, request.bar) = (load_model("history").ok().map(Into::into), None, None);
+        cx.run(Command::Load(request.into(), LoadReason::Model));
+    }));
+}
+
+fn draw(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
+    let model = cx.state.model();
+    let grid_height = view.grid().map_or(0, |grid| grid.rows.len() as u16 + 3);
+    let knobs_height = (model.knobs().len().min(200) as u16 + 3).max(5);
+    let (grid_area, knobs_area, list_area);
+    if area.width >= 130 && grid_height > 0 {
+        let upper;
+        [upper, list_area] =
+            Layout::vertical([Constraint::Length(knobs_height.max(grid_height)), Constraint::Fill(1)]).areas(area);
+        [grid_area, knobs_area] = Layout::horizontal([Constraint::Length(62), Constraint::Fill(1)]).areas(upper);
+    } else {
+        let knobs_height = knobs_height.min(area.height.saturating_sub(grid_height));
+        [grid_area, knobs_area, list_area] =
+            Layout::vertical([Constraint::Length(grid_height), Constraint::Length(knobs_height), Constraint::Fill(1)])
+                .areas(area);
+    }
+    if let Some(grid) = view.grid() {
+        priorities(screen, cx, view, grid, grid_area);
+    }
+    weights(screen, cx, view, knobs_area);
+    if list_area.height >= 4 {
+        table::draw(screen, cx, list_area);
+    }
+}
+
+fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
+    let (model, theme) = (cx.state.model(), cx.theme);
+    let Some(card) = model.card() else {
+        let inner = screen.panel(area, "Model", "none");
+        let offer = format!(
+            "This queue has labels and times but no score. Press {} to score each item by how often ones like it turned out real.",
+            cx.key(Action::Open)
+        );
+        let none = "No model scores this queue. --model NAME or --model FILE picks one; `cutline model list` shows the built-in ones.";
+        return screen.message(inner, if can_offer_history(cx.evaluation) { &offer } else { none });
+    };
+    let inner = screen.panel(
+        area,
+        &format!("Model {}", card.name),
+        if model.is_changed() { "what if" } else { &card.description },
+    );
+    if cx.evaluation.index.voided {
+        let warning = " tuned on these labels: the certificate is void ";
+        screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(warning, theme.bad());
+    }
+    if model.knobs().is_empty() {
+        return screen.message(inner, "This model has no weights to change.");
+    }
+    let label =
+        model.knobs().iter().map(|knob| knob.label.width()).max().unwrap_or(0).min(usize::from(inner.width) * 2 / 5)
+            + 1;
+    let track = usize::from(inner.width).saturating_sub(label + 7 + 27).clamp(5, 60);
+    let mut header = screen.pen(inner, 0);
+    header
+        .at(label + track + 1)
+        .left("value", 7, theme.quiet())
+        .right("fires", 6, theme.quiet())
+        .put("  separates (AUC)", theme.quiet());
+    let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
+    let selected = view.cursor.at.checked_sub(view.cells());
+    let top = (selected.unwrap_or(0) + 1).saturating_sub(body.height.into());
+    for (index, knob) in model.knobs().iter().enumerate().skip(top).take(body.height.into()) {
+        let (now, mut pen) = (model.value_of(knob), screen.pen(body, index - top));
+        pen.row_button(Action::SetKnob(index, now));
+        pen.left(
+            &knob.label.replace('_', " "),
+            label - 1,
+            if matches!(knob.part, Part::Guard(_)) { theme.caution() } else { theme.text() },
+        );
+        slider(pen.skip(1), cx, index, knob, track);
+        pen.skip(1).left(&rounded(now, 4), 7, if now == knob.value { theme.text() } else { theme.accent().bold() });
+        if index == 0 || model.knobs()[index - 1].part != knob.part {
+            signal_value(&mut pen, cx, view, knob);
+        }
+        if selected == Some(index) {
+            screen.highlight(body, index - top);
+        }
+    }
+    screen.scrollbar(body, top, body.height.into(), model.knobs().len());
+}
+
+fn slider(pen: &mut Pen, cx: &DrawContext, index: usize, knob: &Knob, width: usize) {
+    let (now, theme, from) = (cx.state.model().value_of(knob), cx.theme, pen.column());
+    let column_of = |value: f64| ((value - knob.low) / (knob.high - knob.low) * (width - 1) as f64).round() as usize;
+    let value_at = |column: usize| match column {
+        _ if column == column_of(now) => now,
+        _ if column == column_of(knob.value) => knob.value,
+        _ => knob.snap(knob.low + (knob.high - knob.low) * column as f64 / (width - 1) as f64),
+    };
+    for column in 0..width {
+        match column {
+            _ if column == column_of(now) => pen.put("●", theme.accent().bold()),
+            _ if column == column_of(knob.value) => pen.put("◇", theme.text()),
+            _ if (column < column_of(now)) == (knob.high > 0.0) => pen.put("━", theme.accent()),
+            _ => pen.put("─", theme.border()),
+        };
+    }
+    pen.target(
+        from,
+        Target::Track(
+            (0..width).map(|column| Action::SetKnob(index, value_at(column))).collect(),
+            Action::SetKnob(index, now),
+        ),
+    );
+}
+
+/// A part that lowers the score earns its place when it is higher on benign items.
+fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) {
+    let mut signals = view.measured.get().into_iter().flat_map(|(signals, _)| signals);
+    let (theme, Some(signal)) = (cx.theme, signals.find(|signal| signal.part == knob.part)) else { return };
+    pen.right(&percent(signal.fires), 6, theme.text()).skip(2);
+    let Some(separation) = signal.separation else {
+        pen.put("needs truth", theme.quiet());
+        return;
+    };
+    let lowers = matches!(knob.part, Part::Guard(_)) || knob.high <= 0.0;
+    let (word, style) = match (separation.auc - 0.5) * if lowers { -1.0 } else { 1.0 } {
+        gain if gain >= 0.2 => ("well", theme.good()),
+        gain if gain >= 0.05 => ("a little", theme.text()),
+        gain if gain > -0.05 => ("hardly", theme.quiet()),
+        _ => ("backwards", theme.bad()),
+    };
+    pen.put(&format!("{:.2} {word}", separation.auc), style);
+}
+
+fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Grid, area: Rect) {
+    const LABEL: usize = 16;
+    let (theme, inner) = (cx.theme, screen.panel(area, "Priority matrix", "the tier is a look-up"));
+    let width = (usize::from(inner.width).saturating_sub(LABEL) / 2).min(24);
+    let mut header = screen.pen(inner, 0);
+    header.left(&cx.evaluation.words.score, LABEL, theme.quiet());
+    Mood::ALL.into_iter().for_each(|mood| _ = header.left(mood.name(), width, theme.quiet()));
+    for (line, row) in grid.rows.iter().enumerate() {
+        let mut pen = screen.pen(inner, line + 1);
+        pen.left(&format!("{} from {}", row.band, row.from), LABEL, theme.text());
+        for (column, cell) in row.cells.iter().enumerate() {
+            let (index, from) = (line * row.cells.len() + column, pen.column());
+            let style = theme.severity(Tier::ALL.len() - 1 - cell.tier as usize);
+            let is_chosen = index == view.cursor.at;
+            let text =
+                if is_chosen { format!("‹{}›", cell.tier.name()) } else { format!(" {} ", cell.tier.name()) };
+            pen.left(&text, 11, if is_chosen { style.patch(theme.selected()) } else { style }).right(
+                &count(cell.messages),
+                6,
+                theme.text(),
+            );
+            pen.at(from + width).target(from, Target::Button(Action::NextTier(index)));
+        }
+    }
+}

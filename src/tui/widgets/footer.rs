@@ -1,0 +1,73 @@
+//! The bottom line: the keys that work here.
+
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use crate::store::Judgement;
+use crate::tui::action::Action;
+use crate::tui::component::{DrawContext, Hint};
+use crate::tui::cursor::Motion;
+use crate::tui::cursor::Way::{Down, Up};
+use crate::tui::screen::{Screen, Target};
+
+pub fn hint(action: Action, word: &'static str) -> Hint {
+    (vec![action], word)
+}
+
+pub fn upright(word: &'static str) -> Hint {
+    (vec![Action::Move(Motion::Line(-1)), Action::Move(Motion::Line(1))], word)
+}
+
+pub fn sideways(word: &'static str) -> Hint {
+    (vec![Action::Bar(Down), Action::Bar(Up)], word)
+}
+
+pub fn sliders() -> Vec<Hint> {
+    vec![sideways("bar"), (vec![Action::Floor(Down), Action::Floor(Up)], "floor")]
+}
+
+pub fn signing() -> Vec<Hint> {
+    let hints = [
+        (Action::BestBar, "best bar"),
+        (Action::Pin, "pin"),
+        (Action::SavePolicy, "save"),
+        (Action::SaveReport, "report"),
+    ];
+    hints.map(|(action, word)| hint(action, word)).into()
+}
+
+/// For a view that is all about the setting.
+pub fn tuning() -> Vec<Hint> {
+    [sliders(), signing(), vec![hint(Action::EditTarget, "target"), hint(Action::EditBudget, "budget")]].concat()
+}
+
+pub fn reviewing() -> Vec<Hint> {
+    [Judgement::Real, Judgement::Benign, Judgement::Unsure].map(|call| hint(Action::Review(call), call.name())).into()
+}
+
+pub fn always() -> [Hint; 2] {
+    [hint(Action::Help, "help"), hint(Action::Quit, "quit")]
+}
+
+/// As many of `hints` as fit, and then all of `kept`.
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, hints: &[Hint], kept: &[Hint]) {
+    let keys = |(actions, _): &Hint| {
+        let keys: Vec<&str> =
+            actions.iter().map(|&action| if action == Action::Confirm { "y" } else { cx.key(action) }).collect();
+        keys.join(if keys.iter().all(|key| !key.is_ascii()) { "" } else { " " })
+    };
+    let gap = if area.width >= 110 { 3 } else { 2 };
+    let size = |hint: &Hint| keys(hint).width() + 1 + hint.1.width() + gap;
+    let mut room = (usize::from(area.width) + gap).saturating_sub(1 + kept.iter().map(size).sum::<usize>());
+    let fitting = hints.iter().take_while(|hint| room.checked_sub(size(hint)).inspect(|rest| room = *rest).is_some());
+    let mut pen = screen.pen(area, 0);
+    pen.skip(1);
+    for hint in fitting.chain(kept) {
+        let (from, action) = (pen.column(), if let [only] = hint.0[..] { only } else { Action::Nothing });
+        pen.put(&keys(hint), cx.theme.accent())
+            .skip(1)
+            .put(hint.1, cx.theme.quiet())
+            .target(from, Target::Button(action))
+            .skip(gap);
+    }
+}

@@ -1,0 +1,89 @@
+//! The top line: what is open, what is wrong with it, and the views.
+
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use crate::explain::format::{count, counted};
+use crate::policy::Outcome;
+use crate::state::LoadProgress;
+use crate::tui::action::{Action, Tab};
+use crate::tui::component::DrawContext;
+use crate::tui::screen::{Screen, Target};
+use crate::tui::words::{is_mail, warnings};
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let (theme, evaluation, width) = (cx.theme, cx.evaluation, usize::from(area.width));
+    let gap = if width >= 120 { 3 } else { 1 };
+    let tab = |view: Tab| (cx.key(Action::Show(view)), if width >= 76 || view == cx.tab { view.name() } else { "" });
+    let tabs_width: usize = Tab::ALL.into_iter().map(tab).map(|(key, name)| key.width() + 1 + name.width() + gap).sum();
+    let start = width.saturating_sub(tabs_width);
+    let mut pen = screen.pen(area, 0);
+    pen.at(start);
+    for view in Tab::ALL {
+        let (from, (key, name)) = (pen.column(), tab(view));
+        let style = if view == cx.tab { theme.accent().bold().underlined() } else { theme.quiet() };
+        pen.put(key, theme.accent())
+            .skip(1)
+            .put(name, style)
+            .target(from, Target::Button(Action::Show(view)))
+            .skip(gap);
+    }
+
+    let mut pen = screen.pen(Rect { width: start.saturating_sub(gap) as u16, ..area }, 0);
+    if width >= 100 {
+        pen.put(" cutline ", theme.accent().bold().reversed());
+    }
+    pen.skip(1);
+    if let Some(progress) = progress(cx.state.loading().progress()) {
+        pen.put(&progress, theme.caution()).skip(2);
+    }
+    let counts = evaluation.index.counts(cx.setting());
+    let facts = [
+        Some(format!("{} {}", count(counts.total()), evaluation.words.items)).filter(|_| counts.total() != 1),
+        evaluation.index.days(&evaluation.goals).map(|days| counted(days.into(), "day")),
+        evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
+        cx.state.is_blind().then(|| "blind".to_owned()),
+    ];
+    pen.put(&evaluation.request.title(), theme.strong());
+    let excluded = format!(" · {} excluded", count(counts.of(Outcome::Excluded)));
+    if counts.of(Outcome::Excluded) > 0 && excluded.width() <= pen.room() {
+        pen.button(&excluded, theme.text(), Action::OpenCell(Outcome::Excluded));
+    }
+    for fact in facts.into_iter().flatten().map(|fact| format!(" · {fact}")) {
+        if fact.width() <= pen.room() {
+            pen.put(&fact, theme.quiet());
+        }
+    }
+}
+
+fn progress(progress: LoadProgress) -> Option<String> {
+    match progress {
+        LoadProgress::Reading { share: Some(share), .. } => Some(format!("reading {:.0}%", (share * 100.0).min(99.0))),
+        LoadProgress::Reading { rows, share: None } => Some(format!("reading {}", count(rows as u64))),
+        LoadProgress::Waiting => Some("live".to_owned()),
+        LoadProgress::Failed => Some("incomplete".to_owned()),
+        LoadProgress::Done => None,
+    }
+}
+
+/// Lines for what must not go unseen: the warnings, and when mail is scored as of.
+pub fn notices(cx: &DrawContext) -> Vec<(String, Action)> {
+    let (evaluation, warnings) = (cx.evaluation, warnings(cx.state));
+    let unreadable =
+        (evaluation.index.unreadable > 0).then(|| format!("{} unreadable · ", count(evaluation.index.unreadable)));
+    let warning = warnings.first().filter(|_| !evaluation.queue.is_empty()).map(|first| {
+        let all = format!("{} shows {}", cx.key(Action::Warnings), counted(warnings.len() as u64, "warning"));
+        (format!("⚠ {}{all}: {first}", unreadable.unwrap_or_default()), Action::Warnings)
+    });
+    let has_labels = evaluation.index.counts(cx.setting()).labelled() > 0;
+    let present = (is_mail(cx.evaluation) && has_labels).then(|| {
+        let moments = ["now", "its arrival"];
+        let [this, other] = [evaluation.context.at_arrival, !evaluation.context.at_arrival]
+            .map(|at_arrival| moments[usize::from(at_arrival)]);
+        (
+            format!("Each message is scored as of {this}; {} switches to {other}.", cx.key(Action::SwitchPresent)),
+            Action::SwitchPresent,
+        )
+    });
+    warning.into_iter().chain(present).collect()
+}
