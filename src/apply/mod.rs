@@ -1,18 +1,19 @@
 //! Runs a policy for real. A batch's escalations are handed on before its closures are committed, so that
 //! nothing closes once they can no longer be delivered.
 
-use std::sync::Arc;
-
 use color_eyre::eyre::Result;
 use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::dataset::finder::Repeats;
 use crate::dataset::{Evaluation, PolicyFile, Request};
 use crate::explain::breakdown::breakdown;
 use crate::explain::sentences;
 use crate::policy::Rule;
-use crate::queue::{Record, Role, Time, Truth};
-use crate::store::{Batch, Entry, Escalation, Exclusion, Policy, Review, ReviewIndex, Run, Stamp, Store, Subject};
+use crate::queue::identity::canonical;
+use crate::queue::{Record, Role};
+use crate::store::{
+    Batch, DecidedItem, Escalation, Exclusion, Policy, Review, ReviewIndex, Run, Stamp, Store, Subject,
+};
 
 /// Enough to spread the cost of a sync, and few enough that another writer waits well under a second.
 const ITEMS_PER_TRANSACTION: usize = 32_768;
@@ -37,23 +38,22 @@ pub struct Applied {
 
 pub struct Applier {
     store: Store,
-    book: ReviewIndex,
+    reviews: ReviewIndex,
     run: Option<Run>,
     share: f64,
     present: Option<Timestamp>,
-    /// `None` for a stream, whose ids may come again.
-    repeats: Option<Arc<Repeats>>,
     staged: Vec<Decided>,
     pub applied: Applied,
 }
 
 struct Decided {
-    entry: Entry,
+    entry: DecidedItem,
     rule: Rule,
-    truth: Truth,
+    /// Its group.
+    incident: Option<String>,
 }
 
-type Escalate<'a> = &'a mut dyn FnMut(&[Entry]) -> Result<()>;
+type Escalate<'a> = &'a mut dyn FnMut(&[DecidedItem]) -> Result<()>;
 
 impl Applier {
     /// Fails unless the store can be written. `share` of the closures are marked for a person to check.
@@ -61,18 +61,16 @@ impl Applier {
         let store = Store::create(&request.needed_store_path()?)?;
         Ok(Applier {
             store,
-            book: ReviewIndex::default(),
+            reviews: ReviewIndex::default(),
             run: None,
             share,
             present: request.now,
-            repeats: None,
             staged: Vec::new(),
             applied: Applied::default(),
         })
     }
 
     pub fn apply_whole(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
-        self.repeats = Some(Arc::new(Repeats::of(&evaluation.queue)?));
         self.stage(evaluation, escalate)?;
         self.commit(escalate)
     }
@@ -82,10 +80,10 @@ impl Applier {
         if self.run.is_none() {
             self.run = Some(self.start_run(evaluation)?);
         }
-        let (queue, repeats) = (&evaluation.queue, self.repeats.clone());
+        let queue = &evaluation.queue;
         let decide_from = |first: usize| -> Result<Vec<Decided>> {
             let (rows, mut decided) = (first..queue.len().min(first + ITEMS_PER_TRANSACTION), Vec::new());
-            let convert = |row, record| decide(evaluation, row, &record, repeats.as_deref());
+            let convert = |row, record| decide(evaluation, row, &record);
             queue.convert_records(rows, convert, |more| {
                 decided.extend(more);
                 Ok(())
@@ -106,9 +104,12 @@ impl Applier {
     }
 
     fn start_run(&mut self, evaluation: &Evaluation) -> Result<Run> {
-        let (text, in_words) = (PolicyFile::of(evaluation).to_toml()?, sentences::rule(evaluation, evaluation.setting));
-        let policy = Policy { text, decides: evaluation.decides(), in_words };
-        self.store.start_run(policy, evaluation.request.title(), self.share, Stamp::new(self.present))
+        self.store.start_run(
+            stored_policy(evaluation)?,
+            evaluation.request.title(),
+            self.share,
+            Stamp::new(self.present),
+        )
     }
 
     pub fn commit(&mut self, escalate: Escalate) -> Result<()> {
@@ -121,22 +122,22 @@ impl Applier {
             return Ok(None);
         }
         let decided = std::mem::take(&mut self.staged);
-        let mut batch = Batch { keys_are_known: self.repeats.is_some(), ..Batch::default() };
-        self.book.catch_up(&self.store)?;
+        let mut batch = Batch::default();
+        self.reviews.catch_up(&self.store)?;
         let mut escalated = Vec::new();
-        for Decided { entry, rule, truth } in decided {
-            match (rule, rule.closes().then(|| self.book.hold(&entry.subject.identity)).flatten()) {
-                (_, Some(review)) => escalated.push(held(entry, &review)),
-                (Rule::Cleared, None) => batch.closures.push(entry),
-                (Rule::Check, None) => {
-                    let Entry { subject: Subject { identity, id, .. }, why, .. } = entry;
-                    batch.exclusions.push(Exclusion { identity, id, why });
-                }
+        for Decided { entry, rule, incident } in decided {
+            match (rule, rule.closes().then(|| self.reviews.hold(&entry.subject)).flatten()) {
+                (_, Some(review)) => escalated.push(held(entry, review)),
+                (_, None) if rule.closes() => batch.closures.push(entry),
+                (Rule::Check, None) => batch.exclusions.push(Exclusion { subject: entry.subject, why: entry.why }),
                 _ => {
-                    let key = &entry.subject.identity.key;
                     // A review can be undone, so only the file's own label is recorded for good.
-                    let labelled_real = truth == Truth::Real && self.book.hold(&entry.subject.identity).is_none();
-                    batch.escalations.push(Escalation { key: key.clone(), labelled_real });
+                    let Subject { identity, labelled_real, .. } = &entry.subject;
+                    batch.escalations.push(Escalation {
+                        identity: identity.clone(),
+                        labelled_real: *labelled_real,
+                        incident,
+                    });
                     escalated.push(entry);
                 }
             }
@@ -147,8 +148,8 @@ impl Applier {
 
     fn log(&mut self, (batch, escalated): (Batch, usize), escalate: Escalate) -> Result<()> {
         let Some(run) = &self.run else { return Ok(()) };
-        let logged = self.store.log(run, &batch, &mut self.book, self.present.unwrap_or_else(Timestamp::now))?;
-        let late: Vec<Entry> =
+        let logged = self.store.log(run, &batch, &mut self.reviews, self.present.unwrap_or_else(Timestamp::now))?;
+        let late: Vec<DecidedItem> =
             logged.held.iter().map(|(place, review)| held(batch.closures[*place].clone(), review)).collect();
         let applied = &mut self.applied;
         applied.items += (batch.closures.len() + batch.exclusions.len() + escalated) as u64;
@@ -162,16 +163,15 @@ impl Applier {
     }
 }
 
-fn decide(evaluation: &Evaluation, row: usize, record: &Record, repeats: Option<&Repeats>) -> Decided {
+fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let queue = &evaluation.queue;
     let rule = evaluation.decider().rule(row, evaluation.setting);
-    let mut subject = Subject::of(queue, record, false);
-    subject.identity.shared = repeats.is_some_and(|repeats| repeats.has(&subject.identity.key));
+    let subject = Subject::of(queue, row, record);
     let explanation = evaluation.explain(row, record);
     let [why, _] = sentences::decision(evaluation, evaluation.setting, row, &explanation);
-    let entry = Entry {
+    let entry = DecidedItem {
         subject,
-        time: queue.time_of(row).map(Time::timestamp),
+        exception: None,
         severity: queue.scale.name(queue.level(row)).map(String::from),
         reason: queue.role_text(record, Role::Reason),
         confidence: queue.confidence_of(row),
@@ -183,15 +183,32 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record, repeats: Option<
         place: record.place.to_string(),
         item: serde_json::to_string(&record.fields).unwrap_or_default(),
     };
-    Decided { entry, rule, truth: queue.truth[row] }
+    let incident = queue.role_text(record, Role::Group).as_deref().and_then(canonical).map(String::from);
+    Decided { entry, rule, incident }
 }
 
-fn held(entry: Entry, review: &Review) -> Entry {
+/// The policy in force, as a store keeps it.
+pub fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
+    let Evaluation { analysis, setting, .. } = evaluation;
+    let model = analysis.model.as_ref().map_or(0, |model| xxh3_64(model.card.text.as_bytes()));
+    let floor = setting.floor.name(&analysis.queue.scale).to_lowercase();
+    Ok(Policy {
+        text: PolicyFile::of(evaluation).to_toml()?,
+        decides: format!(
+            "cut {}, bar {}, floor {floor}, model {model:x}",
+            serde_json::json!(analysis.cut),
+            setting.bar
+        ),
+        in_words: sentences::rule(evaluation, *setting),
+    })
+}
+
+fn held(entry: DecidedItem, review: &Review) -> DecidedItem {
     let (rule, why) = match review.reopened {
         true => ("reopened", "Escalated: its closure was reopened."),
         false => ("reviewed", "Escalated: it was reviewed as real."),
     };
-    Entry { rule: rule.to_owned(), why: why.to_owned(), ..entry }
+    DecidedItem { rule: rule.to_owned(), why: why.to_owned(), ..entry }
 }
 
 /// Applies the setting on screen. Escalated items stay there, so none is handed on.

@@ -88,28 +88,18 @@ fn bar_in_other_units(evaluation: &Evaluation) -> Option<String> {
     })
 }
 
-/// One mistyped year spreads the load over so many days that any budget holds.
 fn stray_dates(evaluation: &Evaluation) -> Option<String> {
-    const LEAST_GAP_DAYS: usize = 30;
-    const STRAY_SHARE: f64 = 0.05;
-    let dates = evaluation.calendar.as_ref().filter(|_| evaluation.goals.days.is_none())?.dates();
-    let all_items = evaluation.index.load_by_day(Setting { bar: Bar::None, floor: Floor::Off });
-    let busy: Vec<(usize, u64)> = all_items.iter().map(|day| day.0).enumerate().filter(|day| day.1 > 0).collect();
-    let widest = (1..busy.len()).max_by_key(|&after| busy[after].0 - busy[after - 1].0)?;
-    let (last, next) = (busy[widest - 1].0, busy[widest].0);
-    let [before, after] = [&busy[..widest], &busy[widest..]].map(|days| days.iter().map(|day| day.1).sum::<u64>());
-    let (strays, side, days) = match before < after {
-        true => (before, format!("{} or earlier", dates[last]), dates.len() - next),
-        false => (after, format!("{} or later", dates[next]), last + 1),
-    };
-    let is_far = next - last > LEAST_GAP_DAYS.max(dates.len() / 2);
-    (is_far && strays as f64 <= STRAY_SHARE * (before + after) as f64).then(|| {
-        format!(
-            "The queue spans {} only because of {} dated {side}, which lowers every figure per day. Mend such times, or use --days {days}.",
-            counted(dates.len() as u64, "day"),
-            counted(strays, "item")
-        )
-    })
+    let days = evaluation.index.days_without_strays().filter(|_| evaluation.goals.days.is_none())?;
+    let dates = evaluation.calendar.as_ref()?.dates();
+    let by_day = evaluation.index.load_by_day(Setting { bar: Bar::None, floor: Floor::Off });
+    let strays = by_day.iter().enumerate().filter(|(day, _)| !days.contains(day)).map(|(_, load)| load.0).sum();
+    Some(format!(
+        "Figures per day are over the {} from {} to {}, since the other days hold only {}. --days N says otherwise.",
+        counted(days.len() as u64, "day"),
+        dates[days.start],
+        dates[days.end - 1],
+        counted(strays, "stray item")
+    ))
 }
 
 fn nothing_to_cut(evaluation: &Evaluation, labelled: bool) -> String {

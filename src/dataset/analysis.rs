@@ -1,14 +1,16 @@
 //! A queue that has been read, scored and indexed. It holds nothing that a user sets with a slider.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use color_eyre::eyre::Result;
 
-use super::{Request, loader};
-use crate::policy::{Axis, Cut, Decider, Index, Separation};
-use crate::queue::{Calendar, Queue, Record, Role, Warning};
+use jiff::tz::TimeZone;
+
+use super::{Request, draws};
+use crate::policy::{Axis, Cut, Decider, Draws, Index, Separation};
+use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning};
 use crate::read::Mapping;
-use crate::score::{Context, Explanation, Model, Scorecard, Step, TunedOn, Wording};
+use crate::score::{Context, Explanation, Model, Scorecard, Step, Wording};
 
 #[derive(Clone)]
 pub struct Analysis {
@@ -22,6 +24,10 @@ pub struct Analysis {
     pub cut: Cut,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
+    /// The store's random samples of these items.
+    pub draws: Arc<Vec<Draws>>,
+    /// What a model would have seen if it were changed now. It is worked out once, when it is first needed.
+    pub(super) in_view: Arc<OnceLock<Seen>>,
     /// `None` when there is no number to cut.
     pub axis: Option<Arc<Axis>>,
     /// Of the number that the bar cuts.
@@ -52,7 +58,10 @@ impl Analysis {
 
     /// The same items under another version of the model.
     pub fn rescored(&self, model: Model) -> Result<Analysis> {
-        let queue = model.score(&self.queue)?;
+        let mut queue = model.score(&self.queue)?;
+        if self.model.as_ref().is_none_or(|old| old.card.tuned_on != model.card.tuned_on) {
+            queue.seen = seen_rows(Some(&model.card), &queue, &self.request.zone)?;
+        }
         let mut analysis = Analysis { model: Some(model), queue, ..self.clone() };
         analysis.reindex();
         Ok(analysis)
@@ -61,27 +70,50 @@ impl Analysis {
     /// Rebuilds what is derived from the queue's columns.
     pub fn reindex(&mut self) {
         (self.index, self.axis, self.separation) =
-            loader::index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref());
-        self.index.voided = self.model_was_tuned_here();
+            index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref(), &self.draws);
     }
 
-    /// Enough about this queue to tell later whether another one overlaps it.
-    pub fn as_tuning_data(&self) -> TunedOn {
-        let days = self.calendar.as_ref().map(|calendar| <[_; 2]>::from(calendar.span()).map(|date| date.to_string()));
-        TunedOn { rows: self.queue.len(), days }
+    /// Reads the store's samples again, after something was closed or planned.
+    pub fn redraw(&mut self) -> Result<()> {
+        self.draws = Arc::new(draws::of(&self.request, &self.queue)?);
+        self.reindex();
+        Ok(())
     }
 
-    pub(super) fn model_was_tuned_here(&self) -> bool {
-        self.model.as_ref().is_some_and(|model| self.was_tuned_here(&model.card))
+    /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.
+    pub fn as_tuning_data(&self) -> Seen {
+        let seen = || {
+            let all = Queue { truth: Arc::new(vec![Truth::Benign; self.queue.len()]), ..self.queue.clone() };
+            // A source that cannot be read again leaves the size, by which the queue is still known.
+            Seen::of(&all, 0..all.len(), &self.request.zone)
+                .unwrap_or(Seen { rows: Some(all.len()), ..Seen::default() })
+        };
+        self.in_view.get_or_init(seen).clone()
     }
 
-    /// Whether a card's weights were changed with some of this queue's labels in view.
+    /// Whether a card was fitted to all of this queue's items.
     pub fn was_tuned_here(&self, card: &Scorecard) -> bool {
-        let Some(tuned) = &card.tuned_on else { return false };
-        let here = self.as_tuning_data();
-        match (&tuned.days, &here.days) {
-            (Some([first, last]), Some([from, to])) => from <= last && first <= to,
-            _ => tuned.rows == here.rows,
-        }
+        let seen = seen_rows(Some(card), &self.queue, &self.request.zone);
+        seen.map_or(true, |seen| seen.is_some_and(|seen| !seen.contains(&false)))
     }
+}
+
+/// `None` when the card has seen none of them.
+pub(super) fn seen_rows(card: Option<&Scorecard>, queue: &Queue, zone: &TimeZone) -> Result<Option<Column<bool>>> {
+    let seen = card.and_then(|card| card.tuned_on.as_ref()).map(|seen| seen.rows_in(queue, zone)).transpose()?;
+    Ok(seen.filter(|seen| seen.contains(&true)).map(Arc::new))
+}
+
+pub(super) fn index(
+    queue: &Queue,
+    cut: Cut,
+    calendar: Option<&Calendar>,
+    model: Option<&Model>,
+    draws: &[Draws],
+) -> (Index, Option<Arc<Axis>>, Option<Separation>) {
+    let build = || Index::build(queue, cut, calendar).with_samples(queue, draws);
+    let (index, separation) = rayon::join(build, || Separation::of_cut(queue, cut));
+    let range = model.filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
+    let axis = Axis::fit(queue, &index, range).map(Arc::new);
+    (index, axis, separation)
 }

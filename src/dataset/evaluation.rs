@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::Analysis;
-use crate::policy::{Bar, Figures, Goals, Setting, Stop};
+use crate::policy::{Bar, Figures, Gate, Goals, Setting, Stop};
 
 #[derive(Clone)]
 pub struct Evaluation {
@@ -24,6 +24,10 @@ impl Deref for Evaluation {
 impl Evaluation {
     pub fn figures(&self) -> Figures {
         self.index.figures(self.setting, &self.goals)
+    }
+
+    pub fn gate(&self) -> Gate {
+        self.index.gate(&self.figures(), &self.goals)
     }
 
     /// The floor stays where it is. Without `bars`, the stops follow the data.

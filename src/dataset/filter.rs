@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Evaluation;
 use crate::policy::{Decider, Outcome};
-use crate::queue::condition::{Comparison, Condition, Constant, Literal, Operator};
+use crate::queue::condition::{Comparison, Condition, Constant, Operator};
 use crate::queue::{Cell, Role, Table, lacks_field};
 
 /// Names that a filter reads from the decision's own columns, as the screen shows them.
@@ -81,9 +81,11 @@ impl Filter {
                 bail!("'{name}': {}", lacks_field(name, &queue.source.fields()));
             }
         }
+        if origins.contains(&Origin::Own(Own::Severity)) {
+            condition = condition.on_scale(&queue.scale).map_err(|message| eyre!(message))?;
+        }
         for comparison in condition.comparisons_mut() {
             match origins[comparison.field] {
-                Origin::Own(Own::Severity) => order_severities(comparison, evaluation)?,
                 Origin::Own(Own::Time) => read_times(comparison, evaluation)?,
                 Origin::Own(Own::Outcome) => known_words(comparison, &Outcome::ALL.map(Outcome::name))?,
                 Origin::Own(Own::Truth) => known_words(comparison, &["real", "benign", "unlabelled"])?,
@@ -168,31 +170,13 @@ fn own_cell<'a>(own: Own, evaluation: &'a Evaluation, decider: &Decider, flags: 
     }
 }
 
-fn word(literal: &Literal) -> String {
-    match &literal.value {
-        Constant::Text(text) => text.clone(),
-        Constant::Number(number) => number.to_string(),
-        Constant::Flag(flag) => flag.to_string(),
-    }
-}
-
 /// A misspelt word would match nothing, and say nothing.
 fn known_words(comparison: &Comparison, words: &[&str]) -> Result<()> {
-    match comparison.values.iter().map(word).find(|word| !words.contains(&word.as_str())) {
+    match comparison.values.iter().map(|literal| literal.value.to_string()).find(|word| !words.contains(&word.as_str()))
+    {
         Some(word) if comparison.operator != Operator::Contains => bail!("'{word}' is not one of {}", words.join(", ")),
         _ => Ok(()),
     }
-}
-
-fn order_severities(comparison: &mut Comparison, evaluation: &Evaluation) -> Result<()> {
-    let scale = &evaluation.queue.scale;
-    for literal in &mut comparison.values {
-        let Some(level) = scale.find(&word(literal)) else {
-            bail!("'{}' is not one of {}", word(literal), scale.names().join(", "));
-        };
-        literal.value = Constant::Number(level.0.into());
-    }
-    Ok(())
 }
 
 /// A date alone is its whole day, so `time <= 2026-03-05` takes that day in.
@@ -202,7 +186,7 @@ fn read_times(comparison: &mut Comparison, evaluation: &Evaluation) -> Result<()
     }
     let to_day_end = matches!(comparison.operator, Operator::LessOrEqual | Operator::Greater);
     for literal in &mut comparison.values {
-        let text = word(literal);
+        let text = literal.value.to_string();
         let local = match text.parse::<Date>() {
             Ok(date) if text.len() == 10 && to_day_end => Ok(date.at(23, 59, 59, 0)),
             _ => text.parse::<DateTime>(),

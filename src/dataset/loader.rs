@@ -5,8 +5,9 @@ use std::sync::Arc;
 use color_eyre::eyre::{Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
-use crate::policy::{Axis, Bar, Cut, Floor, Index, Separation, Setting};
+use super::analysis::{index, seen_rows};
+use super::{Analysis, Evaluation, Request, advice, draws, header_truth, reviews};
+use crate::policy::{Bar, Cut, Floor, Setting};
 use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
@@ -85,7 +86,13 @@ impl QueueLoader {
         // Reviews have no say in this, or the first one would change every other message's score.
         let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
         let at_arrival = request.at_arrival.unwrap_or_else(|| request.measuring && came_labelled());
-        let Loaded { queue, mapping, mut warnings } = reviews::overlay(request, loaded)?;
+        let Loaded { mut queue, mapping, mut warnings } = reviews::overlay(request, loaded)?;
+        // Only a bound needs them, and without a real item there is none.
+        if request.measuring || !request.read_options.eager && queue.truth.contains(&Truth::Real) {
+            warnings.extend(queue.find_repeats()?);
+        }
+        queue.seen = seen_rows(self.card.as_deref(), &queue, &request.zone)?;
+        let draws = if request.measuring { draws::of(request, &queue)? } else { Vec::new() };
         let context = Context {
             now: request.now.unwrap_or_else(Timestamp::now),
             at_arrival,
@@ -110,9 +117,9 @@ impl QueueLoader {
             .as_ref()
             .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
-        let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref());
+        let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref(), &draws);
         let setting = Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor };
-        let mut analysis = Analysis {
+        let analysis = Analysis {
             request: request.clone(),
             words: model.as_ref().map(|model| model.card.words.clone()).unwrap_or_default(),
             queue,
@@ -122,11 +129,12 @@ impl QueueLoader {
             cut,
             calendar,
             index,
+            draws: Arc::new(draws),
+            in_view: Arc::default(),
             axis,
             separation,
             warnings,
         };
-        analysis.index.voided = analysis.model_was_tuned_here();
         let mut evaluation = Evaluation { analysis, setting, goals: request.goals };
         let advice = advice::on(&evaluation)?;
         evaluation.analysis.warnings.extend(advice);
@@ -151,18 +159,6 @@ fn decimal_commas_in(card: &Scorecard, source: &Source) -> Option<DecimalMark> {
     };
     let readings: Vec<[bool; 2]> = texts.map(readable).collect();
     (readings.contains(&[false, true]) && !readings.contains(&[true, false])).then_some(DecimalMark::Comma)
-}
-
-pub(super) fn index(
-    queue: &Queue,
-    cut: Cut,
-    calendar: Option<&Calendar>,
-    model: Option<&Model>,
-) -> (Index, Option<Arc<Axis>>, Option<Separation>) {
-    let (index, separation) = rayon::join(|| Index::build(queue, cut, calendar), || Separation::of_cut(queue, cut));
-    let range = model.filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
-    let axis = Axis::fit(queue, &index, range).map(Arc::new);
-    (index, axis, separation)
 }
 
 fn choose_cut(queue: &Queue, request: &Request) -> Result<Cut> {

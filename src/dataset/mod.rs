@@ -2,6 +2,7 @@
 
 mod advice;
 mod analysis;
+mod draws;
 mod evaluation;
 pub mod filter;
 pub mod finder;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use color_eyre::eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
@@ -11,6 +11,7 @@ use crate::policy::{Bar, Cut, Goals};
 use crate::queue::Role;
 use crate::read::{Input, ReadOptions};
 use crate::score::{self, Scorecard};
+use crate::store::Store;
 
 #[derive(Clone)]
 pub struct Request {
@@ -85,6 +86,15 @@ impl Request {
         let card = self.model.take().map_or_else(|| load_model(otherwise).map(Arc::new), Ok)?;
         self.model = Some(Arc::new(edit(&card)?));
         Ok(())
+    }
+
+    pub fn existing_store(&self) -> Result<Option<Store>> {
+        self.store_path().map_or(Ok(None), |path| Store::open(&path))
+    }
+
+    /// Where to write.
+    pub fn needed_store_path(&self) -> Result<PathBuf> {
+        self.store_path().ok_or_eyre("only a single file has a store of its own; name one with --store PATH")
     }
 
     /// The named store, else the one beside a single file.

@@ -3,3 +3,4 @@
 pub mod breakdown;
 pub mod format;
 pub mod sentences;
+pub mod verdict;

@@ -173,7 +173,7 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
     let why = match certificate.obstacle {
         None => return format!("Certified: {grounds}. The target is {target}."),
         Some(Obstacle::Voided) => {
-            "the model's weights were changed with these labels in view. Certify them on a later export.".to_owned()
+            "the model or an exception was fitted to these labels. Certify it on a later export.".to_owned()
         }
         Some(Obstacle::LabelsNotRandom) => {
             "closed items are labelled clearly less often than escalated ones, so the labels \
@@ -222,6 +222,16 @@ pub fn assumptions(evaluation: &Evaluation, certificate: &Certificate) -> Vec<St
         (!evaluation.index.has_groups())
             .then(|| "It assumes one item per incident; --map group=FIELD joins items.".to_owned()),
         evaluation.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
+        (evaluation.index.seen > 0 && !evaluation.index.voided).then(|| {
+            let (seen, all) = (evaluation.index.seen, evaluation.figures().counts.total());
+            format!(
+                "It leaves out the {} that the rule was fitted to; {} are left.",
+                counted(seen, "item"),
+                count(all - seen)
+            )
+        }),
+        (evaluation.goals.labels_random && evaluation.queue.labels.is_some())
+            .then(|| "A review is no part of that sample, and counts only when it finds a miss.".to_owned()),
         (certificate.real_excluded > 0).then(|| {
             format!("A check excluded {}, which it does not cover.", counted(certificate.real_excluded, "real item"))
         }),

@@ -1,6 +1,6 @@
 //! Spreads the bar's values along a track. Real scores bunch, so the axis stretches where they do.
 
-use super::index::round_past;
+use super::bars::round_past;
 use super::{Bar, Cut, Decider, Eligibility, Index};
 use crate::queue::Queue;
 

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::{Bar, Counts, Cut, Floor, Goals, Index, Setting, bound};
 use crate::queue::{Calendar, Queue};
 
-/// The share of the days that tuning may see.
+/// The share of the items that tuning may see.
 const EARLIER_SHARE: f64 = 2.0 / 3.0;
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl Part {
 impl Backtest {
     /// `None` for a queue of one day. A group goes wholly to the part in which it starts.
     pub fn split(queue: &Queue, cut: Cut, calendar: &Calendar) -> Option<Backtest> {
-        let first_later = ((calendar.dates().len() as f64 * EARLIER_SHARE).round() as usize).max(1);
+        let first_later = first_later_day(queue, calendar)?;
         let split = *calendar.dates().get(first_later)?;
         let is_early = |row| queue.time_of(row).map(|time| calendar.day_of(time) < first_later);
         let mut early_groups = Vec::new();
@@ -63,7 +63,10 @@ impl Backtest {
             Some(group) if early_groups.get(group as usize) == Some(&true) => Some(true),
             _ => is_early(row),
         };
-        let part = |early| Index::build_part(queue, cut, None, |row| side(row) == Some(early));
+        let part = |early| {
+            let rows: Vec<usize> = (0..queue.len()).filter(|&row| side(row) == Some(early)).collect();
+            Index::build(&queue.select(&rows), cut, None)
+        };
         let (earlier, later) = rayon::join(|| part(true), || part(false));
         Some(Backtest { earlier, later, split })
     }
@@ -94,4 +97,15 @@ impl Backtest {
             closures_drifted: sizeable && (later.closed_share() - earlier.closed_share()).abs() >= 0.1,
         }
     }
+}
+
+/// The day that parts the items most nearly into two thirds and one. `None` for a queue of one day.
+pub fn first_later_day(queue: &Queue, calendar: &Calendar) -> Option<usize> {
+    let mut so_far = vec![0; calendar.dates().len()];
+    for (row, time) in (0..queue.len()).filter_map(|row| Some((row, queue.time_of(row)?))) {
+        so_far[calendar.day_of(time)] += queue.weight_of(row);
+    }
+    (1..so_far.len()).for_each(|day| so_far[day] += so_far[day - 1]);
+    let wanted = (*so_far.last()? as f64 * EARLIER_SHARE).round() as u64;
+    (1..so_far.len()).min_by_key(|&day| so_far[day - 1].abs_diff(wanted))
 }

@@ -1,10 +1,8 @@
 //! Which settings provably meet the miss target: Learn-then-Test with one fixed sequence per floor.
 
-use super::{Bar, Counts, Floor, Goals, Index, Outcome, Setting, bound};
+use super::incidents::Incidents;
+use super::{Bar, DELTA, Floor, Goals, Index, Outcome, Setting, bound};
 use crate::queue::Truth;
-
-/// The chance that any certified setting misses more than the target.
-pub const DELTA: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Certificate {
@@ -23,7 +21,7 @@ pub struct Certificate {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The model's weights were changed with these labels in view.
+    /// The model or an exception was fitted to all of these labels.
     Voided,
     /// The labels were declared a random sample, yet closed items have clearly fewer.
     LabelsNotRandom,
@@ -31,6 +29,27 @@ pub enum Obstacle {
     /// The labelled items alone would certify it.
     UnlabelledClosures,
     TooManyMisses,
+}
+
+/// The incidents that the bound counts.
+struct Trials {
+    missed: u64,
+    total: u64,
+    unlabelled_missed: u64,
+}
+
+impl Trials {
+    fn labelled(&self) -> Trials {
+        Trials {
+            missed: self.missed - self.unlabelled_missed,
+            total: self.total - self.unlabelled_missed,
+            unlabelled_missed: 0,
+        }
+    }
+
+    fn are_within(&self, alpha: f64, max_miss: f64) -> bool {
+        bound::is_within(self.missed, self.total, alpha, max_miss)
+    }
 }
 
 impl Certificate {
@@ -47,9 +66,7 @@ impl Index {
 
     pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {
         let limit = self.cut.limit(setting.bar);
-        let incidents = self.incidents(setting.floor, limit);
-        let unlabelled_missed = if goals.labels_random { 0 } else { incidents.unknown_closed };
-        let (missed, total) = (incidents.missed + unlabelled_missed, incidents.real + unlabelled_missed);
+        let Trials { missed, total, unlabelled_missed } = self.trials(setting.floor, limit, goals);
         Certificate {
             max_miss: goals.max_miss,
             incidents: total,
@@ -66,7 +83,7 @@ impl Index {
     pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
         !self.voided
             && self.meets_target(setting.floor, self.cut.limit(setting.bar), goals)
-            && !(goals.labels_random && closed_are_labelled_less(&self.counts(setting)))
+            && !(goals.labels_random && self.closed_are_labelled_less(setting))
     }
 
     fn obstacle(&self, setting: Setting, goals: &Goals) -> Option<Obstacle> {
@@ -77,12 +94,13 @@ impl Index {
         if self.voided {
             return Some(Obstacle::Voided);
         }
-        if goals.labels_random && closed_are_labelled_less(&self.counts(setting)) {
+        if goals.labels_random && self.closed_are_labelled_less(setting) {
             return Some(Obstacle::LabelsNotRandom);
         }
-        Some(if self.incidents(setting.floor, limit).real < bound::trials_needed(self.alpha(), goals.max_miss) {
+        let trials = self.trials(setting.floor, limit, goals);
+        Some(if trials.total - trials.unlabelled_missed < bound::trials_needed(self.alpha(), goals.max_miss) {
             Obstacle::TooFewIncidents
-        } else if self.meets_target(setting.floor, limit, &Goals { labels_random: true, ..*goals }) {
+        } else if trials.labelled().are_within(self.alpha(), goals.max_miss) {
             Obstacle::UnlabelledClosures
         } else {
             Obstacle::TooManyMisses
@@ -90,9 +108,30 @@ impl Index {
     }
 
     fn meets_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
-        let incidents = self.incidents(floor, limit);
-        let unknown = if goals.labels_random { 0 } else { incidents.unknown_closed };
-        bound::is_within(incidents.missed + unknown, incidents.real + unknown, self.alpha(), goals.max_miss)
+        self.trials(floor, limit, goals).are_within(self.alpha(), goals.max_miss)
+    }
+
+    fn trials(&self, floor: Floor, limit: f64, goals: &Goals) -> Trials {
+        let Incidents { real, missed, unknown_closed, caught_by_review } = self.evidence(floor, limit);
+        match goals.labels_random {
+            true => Trials { missed, total: real - caught_by_review, unlabelled_missed: 0 },
+            false => Trials {
+                missed: missed + unknown_closed,
+                total: real + unknown_closed,
+                unlabelled_missed: unknown_closed,
+            },
+        }
+    }
+
+    /// By the file's own labels: a gap of a tenth or more between the two rates, at three standard errors.
+    fn closed_are_labelled_less(&self, setting: Setting) -> bool {
+        let (counts, reviewed) = (self.counts(setting), self.reviewed(setting));
+        let (closed, escalated) = (counts.closed() as f64, counts.escalated() as f64);
+        let among_closed = 1.0 - (counts.of(Outcome::Closed) + reviewed.0) as f64 / closed;
+        let among_escalated = 1.0 - (counts.of(Outcome::Escalated) + reviewed.1) as f64 / escalated;
+        let pooled = (counts.labelled() - reviewed.0 - reviewed.1) as f64 / (closed + escalated);
+        let error = (pooled * (1.0 - pooled) * (1.0 / closed + 1.0 / escalated)).sqrt();
+        among_closed < 0.9 * among_escalated && among_escalated - among_closed > 3.0 * error
     }
 
     /// The certified bar that clears the most benign items, the strictest of equals.
@@ -138,14 +177,4 @@ fn greatest(accepts: impl Fn(f64) -> bool) -> Option<f64> {
         if accepts(float(middle)) { low = middle } else { high = middle - 1 }
     }
     Some(float(low))
-}
-
-/// A gap of a tenth or more between the two labelling rates, at three standard errors.
-fn closed_are_labelled_less(counts: &Counts) -> bool {
-    let (closed, escalated) = (counts.closed() as f64, counts.escalated() as f64);
-    let among_closed = 1.0 - counts.of(Outcome::Closed) as f64 / closed;
-    let among_escalated = 1.0 - counts.of(Outcome::Escalated) as f64 / escalated;
-    let pooled = counts.labelled() as f64 / (closed + escalated);
-    let error = (pooled * (1.0 - pooled) * (1.0 / closed + 1.0 / escalated)).sqrt();
-    among_closed < 0.9 * among_escalated && among_escalated - among_closed > 3.0 * error
 }

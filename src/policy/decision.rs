@@ -163,3 +163,33 @@ impl<'a> Decider<'a> {
         Outcome::of(self.rule(row, setting), self.truth[row])
     }
 }
+
+/// One row as the index counts it.
+#[derive(Clone, Copy)]
+pub(super) struct CountedRow {
+    pub row: usize,
+    /// Its level, or one past the top when that is unknown: a floor closes a prefix of the buckets.
+    pub bucket: usize,
+    /// Infinite when no bar closes it.
+    pub risk: f64,
+    pub weight: u64,
+}
+
+impl CountedRow {
+    /// `None` for an excluded item.
+    #[inline]
+    pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
+        let risk = match decider.eligibility(row) {
+            Eligibility::Excluded => return None,
+            Eligibility::Candidate(risk) => risk,
+            Eligibility::Unreadable | Eligibility::Kept => f64::INFINITY,
+        };
+        let bucket = usize::from(decider.level(row).0).min(queue.scale.len());
+        Some(CountedRow { row, bucket, risk, weight: queue.weight_of(row) })
+    }
+
+    /// The row as a bound may count it. `None` when something was fitted to its label.
+    pub fn as_evidence(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
+        CountedRow::of(queue, decider, row).filter(|_| !queue.is_seen(row))
+    }
+}

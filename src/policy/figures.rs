@@ -79,7 +79,12 @@ pub struct Stop {
 
 impl Index {
     pub fn days(&self, goals: &Goals) -> Option<u32> {
-        goals.days.or(self.daily.as_ref().map(|daily| daily.days as u32))
+        goals.days.or(self.daily.as_ref().map(|daily| daily.span.len() as u32))
+    }
+
+    /// The days of the calendar that figures per day are taken over, when stray items lie outside them.
+    pub fn days_without_strays(&self) -> Option<std::ops::Range<usize>> {
+        self.daily.as_ref().filter(|daily| daily.span.len() < daily.days).map(|daily| daily.span.clone())
     }
 
     fn load(&self, items: u64, peak_day: Option<u64>, goals: &Goals) -> Load {

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::closed::{ClosedCounts, ClosedCountsBuilder};
 use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::daily::Daily;
-use super::incidents::Groups;
-use super::{Bar, Cut, Decider, Eligibility, Floor, Outcome, Setting};
+use super::decision::CountedRow;
+use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
+use super::sample::{Draws, SampleCounts};
+use super::{Cut, Decider, Eligibility, Floor, Outcome, Setting};
 use crate::queue::{Calendar, Queue, Truth};
 
 /// Items by outcome.
@@ -52,31 +55,6 @@ impl AddAssign for Counts {
     }
 }
 
-/// One row as the index counts it.
-#[derive(Clone, Copy)]
-pub(super) struct CountedRow {
-    pub row: usize,
-    /// Its level, or one past the top when that is unknown: a floor closes a prefix of the buckets.
-    pub bucket: usize,
-    /// Infinite when no bar closes it.
-    pub risk: f64,
-    pub weight: u64,
-}
-
-impl CountedRow {
-    /// `None` for an excluded item.
-    #[inline]
-    pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
-        let risk = match decider.eligibility(row) {
-            Eligibility::Excluded => return None,
-            Eligibility::Candidate(risk) => risk,
-            Eligibility::Unreadable | Eligibility::Kept => f64::INFINITY,
-        };
-        let bucket = usize::from(decider.level(row).0).min(queue.scale.len());
-        Some(CountedRow { row, bucket, risk, weight: queue.weight_of(row) })
-    }
-}
-
 #[derive(Clone)]
 pub struct Index {
     pub cut: Cut,
@@ -86,35 +64,33 @@ pub struct Index {
     counts_by_risk: Vec<CumulativeCounts>,
     excluded: [u64; 3],
     pub unreadable: u64,
-    /// The model was changed with these labels in view, so nothing is certified.
+    /// The model has seen every label, so nothing is certified.
     pub voided: bool,
-    pub(super) groups: Option<Groups>,
+    /// Items that are no evidence, since the model was fitted to them or to their incidents.
+    pub seen: u64,
+    has_groups: bool,
+    /// `None` while every row is an incident of its own, and the counts by truth say it all.
+    incidents: Option<IncidentCounts>,
+    /// The incidents that the certificate may count, where those are not all.
+    evidence: Option<IncidentCounts>,
+    /// Rows that only a review has labelled: the real ones, then the benign.
+    reviewed: [ClosedCounts; 2],
+    pub(super) samples: Arc<Vec<SampleCounts>>,
     pub(super) daily: Option<Arc<Daily>>,
 }
 
 impl Index {
     pub fn build(queue: &Queue, cut: Cut, calendar: Option<&Calendar>) -> Index {
-        Index::build_part(queue, cut, calendar, |_| true)
-    }
-
-    /// An index of the rows that `keep` accepts.
-    pub fn build_part(
-        queue: &Queue,
-        cut: Cut,
-        calendar: Option<&Calendar>,
-        keep: impl Fn(usize) -> bool + Sync,
-    ) -> Index {
         let decider = Decider::new(queue, cut);
-        let rows = || (0..queue.len()).filter(|&row| keep(row));
-        let entries = || rows().filter_map(|row| CountedRow::of(queue, &decider, row));
+        let counted = |row| CountedRow::of(queue, &decider, row);
         let repeats = queue.len() / distinct_risks(queue, &decider);
         let buckets = queue.scale.len() + 1;
         let count = || {
             let mut builders = vec![CountsBuilder::new(repeats > 8); buckets * 3];
             let (mut excluded, mut unreadable) = ([0; 3], 0);
-            for row in rows() {
+            for row in 0..queue.len() {
                 let truth = queue.truth[row] as usize;
-                match CountedRow::of(queue, &decider, row) {
+                match counted(row) {
                     Some(entry) => builders[entry.bucket * 3 + truth].add(entry.risk, entry.weight),
                     None => excluded[truth] += queue.weight_of(row),
                 }
@@ -124,36 +100,105 @@ impl Index {
             }
             (CountsBuilder::finish_all(builders), excluded, unreadable)
         };
-        let ((counts_by_risk, excluded, unreadable), (daily, groups)) = rayon::join(count, || {
-            rayon::join(
-                || calendar.map(|calendar| Arc::new(Daily::build(queue, calendar, repeats, entries()))),
-                || queue.group.is_some().then(|| Groups::build(queue, &decider, entries())),
-            )
+        let daily = |calendar| Arc::new(Daily::build(queue, calendar, repeats, (0..queue.len()).filter_map(counted)));
+        let has_runs = queue.group.is_some() || queue.repeats.is_some();
+        let ((counts_by_risk, excluded, unreadable), (daily, incidents)) = rayon::join(count, || {
+            rayon::join(|| calendar.map(daily), || has_runs.then(|| IncidentCounts::build(queue, counted)))
         });
-        Index { cut, levels: queue.scale.len(), counts_by_risk, excluded, unreadable, voided: false, groups, daily }
+        let seen = queue.seen.iter().flat_map(|seen| (0..seen.len()).filter(|&row| seen[row]));
+        let mut reviewed = [(); 2].map(|()| ClosedCountsBuilder::new(queue));
+        for row in
+            queue.labels.iter().flat_map(|labels| 0..labels.len()).filter_map(|row| reviewed_row(queue, &decider, row))
+        {
+            reviewed[queue.truth[row.row] as usize].add([[row].as_slice()].into_iter(), row.weight);
+        }
+        Index {
+            cut,
+            levels: queue.scale.len(),
+            counts_by_risk,
+            excluded,
+            unreadable,
+            voided: queue.seen.is_some() && (0..queue.len()).all(|row| queue.is_seen(row)),
+            seen: seen.map(|row| queue.weight_of(row)).sum(),
+            has_groups: queue.group.is_some(),
+            incidents,
+            evidence: queue
+                .seen
+                .as_ref()
+                .map(|_| IncidentCounts::build(queue, |row| CountedRow::as_evidence(queue, &decider, row))),
+            reviewed: reviewed.map(ClosedCountsBuilder::finish),
+            samples: Arc::default(),
+            daily,
+        }
     }
 
-    /// Changes one item's truth in the queue and here, without rebuilding.
+    /// Adds the random samples that were drawn from the queue's closures. [`Index::relabel`] does not follow them.
+    pub fn with_samples(self, queue: &Queue, draws: &[Draws]) -> Index {
+        let decider = Decider::new(queue, self.cut);
+        let samples = draws.iter().map(|sample| SampleCounts::build(queue, &decider, sample, draws)).collect();
+        Index { samples: Arc::new(samples), ..self }
+    }
+
+    /// Changes one row's truth in the queue and here, without rebuilding.
     pub fn relabel(&mut self, queue: &mut Queue, row: usize, truth: Truth) {
-        let before = queue.truth[row];
-        let entry = CountedRow::of(queue, &Decider::new(queue, self.cut), row);
-        let Some(entry) = entry else {
-            self.excluded[before as usize] -= queue.weight_of(row);
-            self.excluded[truth as usize] += queue.weight_of(row);
-            Arc::make_mut(&mut queue.truth)[row] = truth;
-            return;
-        };
-        self.counts_by_risk[entry.bucket * 3 + before as usize].patch(entry.risk, -(entry.weight as i64));
-        self.counts_by_risk[entry.bucket * 3 + truth as usize].patch(entry.risk, entry.weight as i64);
-        match &mut self.groups {
-            Some(groups) => groups.relabel(queue, self.cut, entry, truth),
-            None => Arc::make_mut(&mut queue.truth)[row] = truth,
+        let incident = rows_of_incident(queue, row);
+        self.patch(queue, row, &incident, -1);
+        queue.set_truth(row, truth);
+        self.patch(queue, row, &incident, 1);
+    }
+
+    fn patch(&mut self, queue: &Queue, row: usize, incident: &[usize], sign: i64) {
+        let (decider, truth) = (Decider::new(queue, self.cut), queue.truth[row] as usize);
+        let change = sign * queue.weight_of(row) as i64;
+        match CountedRow::of(queue, &decider, row) {
+            Some(entry) => self.counts_by_risk[entry.bucket * 3 + truth].patch(entry.risk, change),
+            None => self.excluded[truth] = self.excluded[truth].saturating_add_signed(change),
         }
+        if let Some(entry) = reviewed_row(queue, &decider, row) {
+            self.reviewed[truth].patch([[entry].as_slice()].into_iter(), change);
+        }
+        let views = [CountedRow::of, CountedRow::as_evidence];
+        for (counts, view) in [&mut self.incidents, &mut self.evidence].into_iter().zip(views) {
+            let rows = || incident.iter().filter_map(|&row| view(queue, &decider, row)).collect();
+            counts.iter_mut().for_each(|counts| counts.patch(queue, rows(), sign));
+        }
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.has_groups
+    }
+
+    pub fn incidents(&self, floor: Floor, limit: f64) -> Incidents {
+        let (open, [reviewed, _]) = (self.open_buckets(floor), &self.reviewed);
+        match &self.incidents {
+            Some(incidents) => incidents.at(open, limit),
+            None => Incidents {
+                real: self.total(Truth::Real),
+                missed: self.closed(Truth::Real, floor, limit),
+                unknown_closed: self.closed(Truth::Unlabelled, floor, limit),
+                caught_by_review: reviewed.total() - reviewed.closed(open, limit),
+            },
+        }
+    }
+
+    /// The incidents that nothing was fitted to.
+    pub(super) fn evidence(&self, floor: Floor, limit: f64) -> Incidents {
+        match &self.evidence {
+            Some(evidence) => evidence.at(self.open_buckets(floor), limit),
+            None => self.incidents(floor, limit),
+        }
+    }
+
+    /// Rows that only a review has labelled: the closed, then the escalated.
+    pub(super) fn reviewed(&self, setting: Setting) -> (u64, u64) {
+        let (open, limit) = (self.open_buckets(setting.floor), self.cut.limit(setting.bar));
+        let closed = self.reviewed.iter().map(|counts| counts.closed(open, limit)).sum();
+        (closed, self.reviewed.iter().map(ClosedCounts::total).sum::<u64>() - closed)
     }
 
     /// How many buckets a floor lets through.
     pub(super) fn open_buckets(&self, floor: Floor) -> usize {
-        open_buckets(floor, self.levels)
+        floor.open_buckets(self.levels)
     }
 
     fn counts_by_risk(&self, buckets: std::ops::Range<usize>, truth: Truth) -> impl Iterator<Item = &CumulativeCounts> {
@@ -195,66 +240,18 @@ impl Index {
         counts
     }
 
-    fn next_from(&self, limit: f64) -> Option<f64> {
+    pub(super) fn next_from(&self, limit: f64) -> Option<f64> {
         self.counts_by_risk.iter().filter_map(|counts| counts.next_from(limit)).min_by(f64::total_cmp)
     }
 
-    fn last_under(&self, limit: f64) -> Option<f64> {
+    pub(super) fn last_under(&self, limit: f64) -> Option<f64> {
         self.counts_by_risk.iter().filter_map(|counts| counts.last_under(limit)).max_by(f64::total_cmp)
     }
-
-    /// The least and the greatest value that the bar can cut.
-    pub fn value_range(&self) -> Option<(f64, f64)> {
-        let ends =
-            [self.next_from(f64::NEG_INFINITY)?, self.last_under(f64::INFINITY)?].map(|risk| self.cut.risk(risk));
-        self.cut.has_number().then_some((ends[0].min(ends[1]), ends[0].max(ends[1])))
-    }
-
-    /// The strictest bar at the queue's own values that closes every risk under `limit`.
-    pub fn bar_for(&self, limit: f64) -> Bar {
-        let Some(last) = self.last_under(limit) else { return Bar::None };
-        match self.cut {
-            Cut::Nothing => Bar::None,
-            Cut::Verdict => Bar::OPEN,
-            Cut::Confidence => Bar::At(self.cut.risk(last)),
-            // These cuts leave the bar's own value open, so closing the last one takes a bar past it.
-            Cut::Score | Cut::InvertedScore => {
-                let past = self.next_from(limit).map_or_else(|| round_past(last), |next| readable(last, next));
-                Bar::At(self.cut.risk(past))
-            }
-        }
-    }
-
-    /// The nearest bar that closes one more distinct value.
-    pub fn looser(&self, bar: Bar) -> Bar {
-        self.next_from(self.cut.limit(bar)).map_or(bar, |risk| self.bar_for(risk.next_up()))
-    }
-
-    /// The nearest bar that closes one distinct value fewer.
-    pub fn stricter(&self, bar: Bar) -> Bar {
-        self.last_under(self.cut.limit(bar)).map_or(Bar::None, |risk| self.bar_for(risk))
-    }
 }
 
-pub(super) fn open_buckets(floor: Floor, levels: usize) -> usize {
-    floor.position(levels) + usize::from(floor == Floor::Off)
-}
-
-/// `next`, unless it has the endless digits of a computed score: then a short number that parts it from `last` as well.
-fn readable(last: f64, next: f64) -> f64 {
-    const MOST_DIGITS: usize = 9;
-    let shortened = |value: f64, digits: usize| format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
-    if shortened(next, MOST_DIGITS) == next {
-        return next;
-    }
-    let mut short = (1..=MOST_DIGITS).map(|digits| shortened(last.midpoint(next), digits));
-    short.find(|&bar| last < bar && bar <= next).unwrap_or(next)
-}
-
-/// A round number just over `value`.
-pub(super) fn round_past(value: f64) -> f64 {
-    let per_unit = if value.abs() <= 1.0 { 100.0 } else { 1.0 };
-    (((value * per_unit + 1e-9).floor() + 1.0) / per_unit).max(value.next_up())
+fn reviewed_row(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
+    let is_reviewed = queue.label_of(row) == Truth::Unlabelled && queue.truth[row] != Truth::Unlabelled;
+    is_reviewed.then(|| CountedRow::of(queue, decider, row)).flatten()
 }
 
 /// An estimate from a sample, which only picks the quicker way to build a ladder.

@@ -97,6 +97,11 @@ impl Floor {
         }
     }
 
+    /// How many buckets it lets through: one for each level under it and, when it is off, one for an unknown level.
+    pub fn open_buckets(self, levels: usize) -> usize {
+        self.position(levels) + usize::from(self == Floor::Off)
+    }
+
     pub fn name(self, scale: &Scale) -> &str {
         match self {
             Floor::At(level) => scale.name(level).unwrap_or("off"),

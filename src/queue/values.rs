@@ -14,6 +14,11 @@ pub enum Truth {
 impl Truth {
     pub const ALL: [Truth; 3] = [Truth::Real, Truth::Benign, Truth::Unlabelled];
 
+    /// An item is real if any copy of it is, and else benign if any is.
+    pub fn of_copies(self, other: Truth) -> Truth {
+        Truth::ALL[(self as usize).min(other as usize)]
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Truth::Real => "real",

@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
+use super::records::trail;
 use crate::dataset::Evaluation;
 use crate::explain::breakdown::breakdown;
 pub use crate::explain::breakdown::number;
-use crate::explain::sentences;
-use crate::policy::{Backtest, Bar, Counts, Floor, Load, Obstacle, Outcome, Part, Slice, Stop};
+use crate::explain::{sentences, verdict};
+use crate::policy::{Backtest, Bar, Counts, Evidence, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop};
 use crate::queue::Record;
 
 fn maybe(value: Option<f64>) -> Value {
@@ -64,7 +65,8 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
         .reliability()
         .into_iter()
         .map(|bin| json!({"from": bin.low, "to": bin.high, "labelled": bin.labelled, "right": bin.right}));
-    json!({
+    let gate = evaluation.index.gate(&figures, goals);
+    let mut report = json!({
         "items": figures.counts.total(),
         "excluded": figures.counts.of(Outcome::Excluded),
         "unreadable": evaluation.index.unreadable,
@@ -103,6 +105,7 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
             "incidents_needed": certificate.incidents_needed,
             "obstacle": obstacle,
             "unlabelled_missed": certificate.unlabelled_missed,
+            "items_seen": evaluation.index.seen,
             "real_excluded": certificate.real_excluded,
             "max_miss_edited": goals.max_miss_edited,
             "first_day": span.map(|span| span.0.to_string()),
@@ -112,8 +115,23 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
         },
         "separation": evaluation.separation.map(|separation| json!({"auc": separation.auc, "sampled": separation.sampled})),
         "reliability": reliability.collect::<Value>(),
+        "gate": {
+            "passes": gate.passes(),
+            "evidence": match gate.evidence() {
+                Evidence::Certificate(_) => "certificate",
+                Evidence::Sample(sample) if sample.source == SampleSource::Audit => "sample",
+                Evidence::Sample(_) => "plan",
+            },
+            "failures": verdict::failures(evaluation, &figures, &gate),
+        },
         "warnings": evaluation.warnings,
-    })
+    });
+    for sample in gate.samples.iter().rev() {
+        let place =
+            if sample.source == SampleSource::Audit { &mut report["audit"]["sample"] } else { &mut report["plan"] };
+        *place = trail::sample(sample, goals.max_miss);
+    }
+    report
 }
 
 pub fn slices(slices: &[Slice]) -> Value {

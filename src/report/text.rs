@@ -4,8 +4,8 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::dataset::Evaluation;
 use crate::explain::format::{amount, count, counted, hours, inert, percent, value};
-use crate::explain::sentences;
-use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, Slice, Stop};
+use crate::explain::{sentences, verdict};
+use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, SampleSource, Slice, Stop};
 use crate::queue::{Record, Role};
 
 const WIDTH: usize = 100;
@@ -63,6 +63,10 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
     out.extend(sentences::budget(&figures, evaluation.goals.budget).map(|budget| paragraph("Budget", &budget)));
     out += &paragraph("Certificate", &sentences::certificate_in_full(&figures.certificate));
     out += &paragraph("", &sentences::assumptions(evaluation, &figures.certificate).join(" "));
+    for sample in evaluation.index.gate(&figures, &evaluation.goals).samples {
+        let heading = if sample.source == SampleSource::Audit { "Audit" } else { "Plan" };
+        out += &paragraph(heading, &verdict::sample_in_full(&sample, evaluation.goals.max_miss));
+    }
     if evaluation.cut.has_number() {
         let rows = evaluation.sweep(bars).into_iter().map(|stop| {
             let mark = if stop.setting == figures.setting { "▸" } else { "" };

@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::faults::unparsed;
 use crate::queue::condition::Condition;
-use crate::queue::{Kind, Role, same_name};
+use crate::queue::{Kind, Role, Seen, same_name};
 use crate::read::FieldNames;
 
 pub(super) const VERSION: u32 = 1;
@@ -65,7 +65,7 @@ pub struct Scorecard {
     #[serde(default)]
     pub supplies: Vec<Role>,
     /// The labelled queue that was in view when the weights were changed. It cannot certify them.
-    pub tuned_on: Option<TunedOn>,
+    pub tuned_on: Option<Seen>,
     #[serde(default)]
     pub words: Wording,
     #[serde(default, rename = "check")]
@@ -82,14 +82,6 @@ pub struct Scorecard {
 #[serde(rename_all = "kebab-case")]
 pub enum Rounding {
     HalfEven,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TunedOn {
-    pub rows: usize,
-    /// The first and the last day, as YYYY-MM-DD.
-    pub days: Option<[String; 2]>,
 }
 
 /// What the screen calls things for this kind of queue.

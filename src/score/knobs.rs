@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use color_eyre::eyre::{OptionExt, Result};
-use toml_edit::{Array, InlineTable, Item, Value};
+use toml_edit::{DocumentMut, Item, Value};
 
-use super::{Scorecard, TunedOn};
+use super::Scorecard;
+use crate::queue::Seen;
 use crate::queue::condition::{Condition, Constant};
 
 /// One number of a scorecard. Take the knobs once, from the card as it was loaded, so that their ranges
@@ -149,15 +150,11 @@ impl Scorecard {
         })
     }
 
-    /// This card, marked as fitted to that queue. Days that it was fitted to before stay marked.
-    pub fn tuned(&self, on: &TunedOn) -> Result<Scorecard> {
-        let before = self.tuned_on.as_ref().and_then(|before| before.days.as_ref());
-        let days = || before.into_iter().chain(&on.days).flatten();
-        let mut mark = InlineTable::from_iter([("rows", on.rows as i64)]);
-        if let (Some(first), Some(last)) = (days().min(), days().max()) {
-            mark.insert("days", Array::from_iter([first, last]).into());
-        }
-        self.edited(|file| _ = file.insert("tuned_on", toml_edit::value(mark)))
+    /// This card, marked as fitted to those items. What it was fitted to before stays marked.
+    pub fn tuned(&self, on: &Seen) -> Result<Scorecard> {
+        let seen = self.tuned_on.as_ref().map_or_else(|| on.clone(), |before| before.with(on));
+        let mark: DocumentMut = toml::to_string(&seen)?.parse()?;
+        self.edited(|file| _ = file.insert("tuned_on", toml_edit::value(mark.into_table().into_inline_table())))
     }
 }
 
@@ -225,9 +222,13 @@ subtract = 15
 
     #[test]
     fn tuning_again_keeps_the_earlier_days() {
-        let on = |first: &str, last: &str| TunedOn { rows: 9, days: Some([first.to_owned(), last.to_owned()]) };
-        let card = Scorecard::parse(CARD, "own").unwrap().tuned(&on("2026-01-01", "2026-01-31")).unwrap();
-        let card = card.tuned(&on("2026-03-01", "2026-03-31")).unwrap();
-        assert_eq!(card.tuned_on, Some(on("2026-01-01", "2026-03-31")));
+        let on = |last: &str, id: u32| Seen {
+            seen_until: last.parse().ok(),
+            ids: [id].into_iter().collect(),
+            ..Seen::default()
+        };
+        let card = Scorecard::parse(CARD, "own").unwrap().tuned(&on("2026-03-31", 700)).unwrap();
+        let seen = card.tuned(&on("2026-01-31", 9)).unwrap().tuned_on.unwrap();
+        assert_eq!(seen, Seen { ids: [9, 700].into_iter().collect(), ..on("2026-03-31", 0) });
     }
 }

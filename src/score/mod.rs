@@ -23,7 +23,7 @@ use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-pub use card::{Scorecard, TunedOn, Wording};
+pub use card::{Scorecard, Wording};
 pub use catalog::{all_built_in, built_in, built_in_names, latest_built_in, recognise};
 pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};

@@ -22,8 +22,6 @@ pub use derived::Derived;
 pub use event::Event;
 pub use jobs::{Inbox, Job, Lane, Workers};
 pub use loading::LoadProgress;
-#[cfg(test)]
-use review_log::Change;
 pub use review_log::{Bookmark, ReviewLog};
 pub use revision::{Revision, Topic};
 pub use triage::TriageState;

@@ -6,19 +6,10 @@ use color_eyre::eyre::Result;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use crate::dataset::finder::Finder;
+use crate::dataset::finder::{Change, Finder};
 use crate::dataset::{Evaluation, Request};
-use crate::queue::Truth;
-use crate::store::{Action, Closure, Judgement, Review, ReviewIndex, Sample, Search, Stamp, Store, Subject};
-
-/// A row's review as it now stands.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Change {
-    pub row: usize,
-    pub review: Option<Review>,
-    /// The review's, or else the file's own label.
-    pub truth: Truth,
-}
+use crate::policy::SampleSource;
+use crate::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Sample, Search, Stamp, Store, Subject};
 
 pub struct Undone {
     pub action: Action,
@@ -40,7 +31,7 @@ pub struct ReviewLog {
     /// `None` until the file exists.
     store: Option<Store>,
     is_writable: bool,
-    book: ReviewIndex,
+    reviews: ReviewIndex,
     /// Keys whose reviews have changed, until their rows have been handed out.
     changed: Vec<String>,
     /// The decisions made here, which undo takes back before any of an earlier sitting.
@@ -57,10 +48,10 @@ struct Today {
 }
 
 impl Today {
-    fn recount<'a>(&mut self, book: &ReviewIndex, keys: impl Iterator<Item = &'a str>) {
+    fn recount<'a>(&mut self, reviews: &ReviewIndex, keys: impl Iterator<Item = &'a str>) {
         let Some(midnight) = self.midnight else { return };
         for key in keys {
-            let count = book.judged_since(key, midnight);
+            let count = reviews.decided(key, midnight, false).len();
             let before = if count > 0 { self.by_key.insert(key.to_owned(), count) } else { self.by_key.remove(key) };
             self.total = self.total + count - before.unwrap_or(0);
         }
@@ -72,10 +63,10 @@ impl ReviewLog {
     pub fn open(evaluation: &Evaluation) -> Result<ReviewLog> {
         Ok(ReviewLog {
             request: evaluation.request.clone(),
-            finder: Finder::of_all(&evaluation.queue, &evaluation.mapping)?,
+            finder: Finder::of_all(&evaluation.queue)?,
             store: None,
             is_writable: false,
-            book: ReviewIndex::default(),
+            reviews: ReviewIndex::default(),
             changed: Vec::new(),
             own: Vec::new(),
             today: Today::default(),
@@ -103,30 +94,26 @@ impl ReviewLog {
     /// Every row that a decision has ever been about.
     pub fn reviewed(&mut self) -> Result<Vec<Change>> {
         self.read_store()?;
-        self.rows_of(&self.book.keys().collect::<Vec<_>>())
+        self.rows_of(&self.reviews.keys().collect::<Vec<_>>())
     }
 
     fn rows_of(&self, keys: &[&str]) -> Result<Vec<Change>> {
-        let mut changes = Vec::new();
-        for (key, members) in keys.iter().zip(self.finder.members(keys)?) {
-            let contents: Vec<i64> = members.iter().map(|member| member.content).collect();
-            changes.extend(members.iter().zip(self.book.reviews(key, &contents)).map(|(member, review)| {
-                let truth = review.as_ref().map_or(member.label, |review| review.truth_over(member.label));
-                Change { row: member.row, review, truth }
-            }));
-        }
-        changes.sort_unstable_by_key(|change| change.row);
-        Ok(changes)
+        Ok(self.finder.changes(keys, &self.finder.members(keys)?, &self.reviews))
     }
 
     /// One decision for all of `rows`, on disk when this returns.
     pub fn review(&mut self, rows: &[usize], judgement: Judgement) -> Result<Vec<Change>> {
-        self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?)
+        self.review_as(rows, judgement, ChosenBy::Person)
+    }
+
+    /// For rows that a model or a plan put before the reviewer.
+    pub fn review_as(&mut self, rows: &[usize], judgement: Judgement, chosen_by: ChosenBy) -> Result<Vec<Change>> {
+        self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?, chosen_by)
     }
 
     pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<Change>> {
         let rows = if text.trim().is_empty() { &[] } else { rows };
-        self.decide(Action::Note, Some(text.trim()), &self.finder.subjects(rows)?)
+        self.decide(Action::Note, Some(text.trim()), &self.finder.subjects(rows)?, ChosenBy::Person)
     }
 
     /// Takes back this person's last judgement or note, whole. `None` when there is none.
@@ -145,7 +132,7 @@ impl ReviewLog {
         self.read_store()?;
         if self.today.midnight != Some(midnight) {
             self.today = Today { midnight: Some(midnight), ..Today::default() };
-            self.today.recount(&self.book, self.book.keys());
+            self.today.recount(&self.reviews, self.reviews.keys());
         }
         Ok(self.today.total as u64)
     }
@@ -155,9 +142,8 @@ impl ReviewLog {
         if self.read_store()?.is_none() {
             return Ok(());
         }
-        let (queue, stamp) = (self.finder.queue(), self.stamp());
-        let identity = Subject::of(queue, &queue.record(row)?, false).identity;
-        self.writable()?.add_bookmark(&identity, view, &stamp)
+        let (subjects, stamp) = (self.finder.subjects(&[row])?, self.stamp());
+        subjects.iter().try_for_each(|subject| self.writable()?.add_bookmark(subject, view, &stamp))
     }
 
     pub fn recall(&mut self) -> Result<Option<Bookmark>> {
@@ -172,8 +158,8 @@ impl ReviewLog {
     /// The newest `limit` closures that a typed search finds, and how many it finds in all.
     pub fn closures(&mut self, typed: &str, limit: usize) -> Result<(Vec<Closure>, u64)> {
         let search = self.search(typed)?;
-        let Some((store, book)) = self.read_store()? else { return Ok((Vec::new(), 0)) };
-        store.newest_closures(&search, book, limit)
+        let Some((store, reviews)) = self.read_store()? else { return Ok((Vec::new(), 0)) };
+        store.newest_closures(&search, reviews, limit)
     }
 
     pub fn search(&self, typed: &str) -> Result<Search> {
@@ -182,18 +168,21 @@ impl ReviewLog {
 
     /// The item escalates from now on.
     pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<Change>> {
-        self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject))
+        self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
     }
 
     /// Judges a closure, whether or not its item is in this queue.
     pub fn check(&mut self, closure: &Closure, judgement: Judgement) -> Result<Vec<Change>> {
-        self.decide(Action::Judge(judgement), None, std::slice::from_ref(&closure.entry.subject))
+        self.decide(Action::Judge(judgement), None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
     }
 
-    /// The audit sample of the policy that closed an item last. `None` before the first closure.
+    /// The audit sample of these items under this setting, as the gate has it, or else of all that the store has closed.
     pub fn sample(&mut self, evaluation: &Evaluation) -> Result<Option<Sample>> {
-        let Some((store, book)) = self.read_store()? else { return Ok(None) };
-        store.sample(None, book, &evaluation.real_keys()?)
+        let Some((store, reviews)) = self.read_store()? else { return Ok(None) };
+        let mut evaluation = evaluation.clone();
+        evaluation.analysis.redraw()?;
+        let own = evaluation.gate().samples.into_iter().find(|sample| sample.source == SampleSource::Audit);
+        own.map_or_else(|| store.sample(reviews), |own| Ok(Some(own)))
     }
 
     /// The store and its standing decisions, up to date. `None` while there is no file.
@@ -202,16 +191,22 @@ impl ReviewLog {
             self.store = self.request.existing_store()?;
         }
         let Some(store) = &self.store else { return Ok(None) };
-        let keys = self.book.catch_up(store)?;
-        self.today.recount(&self.book, keys.iter().map(String::as_str));
+        let keys = self.reviews.catch_up(store)?;
+        self.today.recount(&self.reviews, keys.iter().map(String::as_str));
         self.changed.extend(keys);
-        Ok(Some((store, &self.book)))
+        Ok(Some((store, &self.reviews)))
     }
 
-    fn decide(&mut self, action: Action, note: Option<&str>, subjects: &[Subject]) -> Result<Vec<Change>> {
+    fn decide(
+        &mut self,
+        action: Action,
+        note: Option<&str>,
+        subjects: &[Subject],
+        chosen_by: ChosenBy,
+    ) -> Result<Vec<Change>> {
         if !subjects.is_empty() {
             let stamp = self.stamp();
-            let number = self.writable()?.decide(action, note, subjects, &stamp)?;
+            let number = self.writable()?.decide(action, note, subjects, chosen_by, &stamp)?;
             self.own.push(number);
         }
         self.catch_up()

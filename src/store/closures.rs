@@ -6,7 +6,10 @@ use color_eyre::eyre::Result;
 use jiff::Timestamp;
 use rusqlite::{Row, Transaction, params};
 
-use super::{Identity, Review, ReviewIndex, Stamp, Store, Subject, timestamp};
+use super::{ChosenBy, Review, ReviewIndex, Stamp, Store, Subject, timestamp};
+use crate::queue::Scale;
+use crate::queue::identity::Identity;
+use crate::read::{Mapping, Words};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
@@ -17,12 +20,29 @@ pub struct Policy {
     pub in_words: String,
 }
 
+impl Policy {
+    pub(super) fn scale(&self) -> Scale {
+        let mapping =
+            self.text.parse::<toml::Table>().ok().and_then(|mut policy| policy.remove("mapping")?.try_into().ok());
+        mapping.and_then(|mapping: Mapping| Words::new(&mapping).ok()).map_or_else(Scale::standard, |words| words.scale)
+    }
+
+    /// Its number in the store, to which it is added when it is new.
+    pub(super) fn number(&self, transaction: &Transaction) -> rusqlite::Result<i64> {
+        let values = [&self.text, &self.decides, &self.in_words];
+        transaction.execute("INSERT INTO policies VALUES (NULL, ?, ?, ?) ON CONFLICT DO NOTHING", values)?;
+        transaction.query_row("SELECT number FROM policies WHERE text = ?", [&self.text], |row| row.get(0))
+    }
+}
+
 /// One use of a policy on a queue.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub number: i64,
     pub policy_number: i64,
     pub policy: Policy,
+    /// The policy's severities.
+    pub scale: Scale,
     pub queue: String,
     /// The share of its closures that is marked for a person to check.
     pub share: f64,
@@ -31,15 +51,16 @@ pub struct Run {
 
 /// An item, and the grounds for its outcome.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct DecidedItem {
     pub subject: Subject,
-    pub time: Option<Timestamp>,
     pub severity: Option<String>,
     /// The triager's.
     pub reason: Option<String>,
     pub confidence: Option<f64>,
     pub score: Option<f64>,
     pub rule: String,
+    /// The name of the exception that decided.
+    pub exception: Option<String>,
     /// The rule in words.
     pub why: String,
     /// A JSON array of steps, each with a name and points.
@@ -58,20 +79,28 @@ pub struct Closure {
     pub at: Timestamp,
     /// It is marked for a person to check.
     pub sampled: bool,
-    pub entry: Entry,
+    pub entry: DecidedItem,
     pub run: Arc<Run>,
     pub review: Option<Review>,
 }
 
+impl Closure {
+    /// How it comes to be reviewed.
+    pub fn chosen_by(&self) -> ChosenBy {
+        if self.sampled { ChosenBy::Sample } else { ChosenBy::Person }
+    }
+}
+
 pub struct Escalation {
-    pub key: String,
+    pub identity: Identity,
     pub labelled_real: bool,
+    /// Its group.
+    pub incident: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exclusion {
-    pub identity: Identity,
-    pub id: String,
+    pub subject: Subject,
     pub why: String,
 }
 
@@ -86,15 +115,13 @@ pub struct Logged {
     pub held: Vec<(usize, Review)>,
 }
 
-impl Entry {
-    pub(super) const COLUMNS: &str = "key, content, shared, id, title, time, severity, reason, confidence, score, rule, why, breakdown, flags, place, item";
+impl DecidedItem {
+    pub(super) const COLUMNS: &str = "key, content, id, title, time, labelled_real, severity, reason, confidence, score, rule, why, breakdown, flags, place, item, exception";
 
-    /// From a row that starts with [`Entry::COLUMNS`].
-    pub(super) fn read(row: &Row) -> rusqlite::Result<Entry> {
-        let identity = Identity { key: row.get(0)?, content: row.get(1)?, shared: row.get(2)? };
-        Ok(Entry {
-            subject: Subject { identity, id: row.get(3)?, title: row.get(4)? },
-            time: row.get::<_, Option<i64>>(5)?.map(timestamp),
+    /// From a row that starts with [`DecidedItem::COLUMNS`].
+    pub(super) fn read(row: &Row) -> rusqlite::Result<DecidedItem> {
+        Ok(DecidedItem {
+            subject: Subject::read(row)?,
             severity: row.get(6)?,
             reason: row.get(7)?,
             confidence: row.get(8)?,
@@ -105,6 +132,7 @@ impl Entry {
             flags: row.get(13)?,
             place: row.get(14)?,
             item: row.get(15)?,
+            exception: row.get(16)?,
         })
     }
 }
@@ -112,45 +140,40 @@ impl Entry {
 /// The outcomes that one transaction records.
 #[derive(Default)]
 pub struct Batch {
-    pub closures: Vec<Entry>,
+    pub closures: Vec<DecidedItem>,
     pub escalations: Vec<Escalation>,
     pub exclusions: Vec<Exclusion>,
-    /// The whole queue was in view, so a key that is not marked as shared is known to be one item's.
-    pub keys_are_known: bool,
 }
 
 impl Store {
     pub fn start_run(&mut self, policy: Policy, queue: String, share: f64, stamp: Stamp) -> Result<Run> {
         self.write(|transaction| {
-            transaction.execute(
-                "INSERT INTO policies VALUES (NULL, ?, ?, ?) ON CONFLICT DO NOTHING",
-                [&policy.text, &policy.decides, &policy.in_words],
-            )?;
-            let policy_number =
-                transaction
-                    .query_row("SELECT number FROM policies WHERE text = ?", [&policy.text], |row| row.get(0))?;
+            let policy_number = policy.number(transaction)?;
             let values = params![policy_number, queue, share, stamp.who, stamp.at.as_millisecond()];
             let number = transaction.prepare("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)")?.insert(values)?;
-            Ok(Run { number, policy_number, policy, queue, share, stamp })
+            Ok(Run { number, policy_number, scale: policy.scale(), policy, queue, share, stamp })
         })
     }
 
-    /// Records a batch in one transaction. `book` catches up inside it, so that no review comes too late.
-    pub fn log(&mut self, run: &Run, batch: &Batch, book: &mut ReviewIndex, at: Timestamp) -> Result<Logged> {
+    /// Records a batch in one transaction. `reviews` catches up inside it, so that no review comes too late.
+    pub fn log(&mut self, run: &Run, batch: &Batch, reviews: &mut ReviewIndex, at: Timestamp) -> Result<Logged> {
         self.write(|transaction| {
-            book.read_on(transaction, |_| {})?;
-            let logged = log_closures(transaction, run, batch, book, at)?;
+            reviews.read_on(transaction)?;
+            let logged = log_closures(transaction, run, batch, reviews, at)?;
             if logged.new > 0 {
                 transaction.execute("INSERT INTO tallies VALUES (?, ?)", [run.number, logged.new as i64])?;
             }
-            let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO escalations VALUES (?, ?, ?)")?;
-            for Escalation { key, labelled_real } in &batch.escalations {
-                insert.execute(params![key, run.policy_number, labelled_real])?;
+            let mut insert =
+                transaction.prepare_cached("INSERT OR IGNORE INTO escalations VALUES (?, ?, ?, ?, ?, ?)")?;
+            for Escalation { identity: Identity { key, occasion }, labelled_real, incident } in &batch.escalations {
+                let (time, title) =
+                    (occasion.time.map_or(0, |time| time.seconds() * 1000), occasion.title.unwrap_or(0) as i64);
+                insert.execute(params![key, time, title, labelled_real, run.policy_number, incident])?;
             }
             let mut insert =
                 transaction.prepare_cached("INSERT OR IGNORE INTO exclusions VALUES (?, ?, ?, ?, ?, ?)")?;
-            for Exclusion { identity, id, why } in &batch.exclusions {
-                insert.execute(params![identity.key, identity.content, id, why, run.number, at.as_millisecond()])?;
+            for Exclusion { subject: Subject { identity, content, id, .. }, why } in &batch.exclusions {
+                insert.execute(params![identity.key, content, id, why, run.number, at.as_millisecond()])?;
             }
             Ok(logged)
         })
@@ -169,33 +192,43 @@ fn log_closures(
     transaction: &Transaction,
     run: &Run,
     batch: &Batch,
-    book: &ReviewIndex,
+    reviews: &ReviewIndex,
     at: Timestamp,
 ) -> rusqlite::Result<Logged> {
-    // An export may change an item's other fields. Another title or time means that the id was used again.
-    let mut earlier = transaction
-        .prepare_cached("SELECT 1 FROM closures WHERE key = ? AND NOT shared AND title IS ? AND time IS ?")?;
+    // Every version of an item is kept: only the very same content is known already.
     let mut insert = transaction.prepare_cached(&format!(
-        "INSERT OR IGNORE INTO closures (run, sampled, at, {}) VALUES (?{})",
-        Entry::COLUMNS,
-        ", ?".repeat(18)
+        "INSERT OR IGNORE INTO closures (shared, run, sampled, at, {}) VALUES (0{})",
+        DecidedItem::COLUMNS,
+        ", ?".repeat(20)
     ))?;
     let mut logged = Logged::default();
     for (place, entry) in batch.closures.iter().enumerate() {
-        let Subject { identity, id, title } = &entry.subject;
-        if let Some(review) = book.hold(identity) {
-            logged.held.push((place, review));
+        let subject @ Subject { identity, content, id, title, labelled_real, .. } = &entry.subject;
+        if let Some(review) = reviews.hold(subject) {
+            logged.held.push((place, review.clone()));
             continue;
         }
-        let (time, sampled) = (entry.time.map(Timestamp::as_millisecond), identity.is_drawn(run.share));
-        let known = batch.keys_are_known && !identity.shared && earlier.exists(params![identity.key, title, time])?;
-        let Entry { severity, reason, confidence, score, rule, why, breakdown, flags, place, item, .. } = entry;
+        let (time, sampled) = (subject.milliseconds(), identity.is_drawn(run.share));
+        let DecidedItem {
+            severity,
+            reason,
+            confidence,
+            score,
+            rule,
+            exception,
+            why,
+            breakdown,
+            flags,
+            place,
+            item,
+            ..
+        } = entry;
         #[rustfmt::skip]
         let values = params![
-            run.number, sampled, at.as_millisecond(), identity.key, identity.content, identity.shared, id, title, time,
-            severity, reason, confidence, score, rule, why, breakdown, flags, place, item
+            run.number, sampled, at.as_millisecond(), identity.key, content, id, title, time, labelled_real,
+            severity, reason, confidence, score, rule, why, breakdown, flags, place, item, exception
         ];
-        if known || insert.execute(values)? == 0 {
+        if insert.execute(values)? == 0 {
             logged.known += 1;
         } else {
             logged.new += 1;

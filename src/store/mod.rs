@@ -2,11 +2,13 @@
 
 mod answers;
 mod closures;
-mod identity;
+mod migrations;
+mod plans;
 mod review_index;
 mod reviews;
 mod sample;
 mod search;
+mod subject;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,14 +17,16 @@ use color_eyre::eyre::{Report, Result, bail, ensure, eyre};
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-pub use closures::{Batch, Closure, Entry, Escalation, Exclusion, Policy, Run};
-pub use identity::{Identity, Subject};
-pub use review_index::{Review, ReviewIndex};
-pub use reviews::{Action, Decision, Judgement};
-pub use sample::Sample;
-pub use search::{Search, State};
+use self::migrations::{VERSION, migrate};
 
-const VERSION: i64 = 1;
+pub use crate::policy::Sample;
+pub use closures::{Batch, Closure, DecidedItem, Escalation, Exclusion, Policy, Run};
+pub use plans::Plan;
+pub use review_index::{Review, ReviewIndex};
+pub use reviews::{Action, ChosenBy, Decision, Judgement};
+pub use search::{Search, State};
+pub use subject::Subject;
+
 /// "cutl", which tells a store from any other SQLite file.
 const APPLICATION: i64 = 0x6375_746C;
 /// How long to wait for another process's transaction.
@@ -50,7 +54,7 @@ impl Stamp {
 }
 
 impl Store {
-    /// `None` when nothing has been written at `path` yet.
+    /// `None` when nothing has been written at `path` yet. An older store is brought up to date.
     pub fn open(path: &Path) -> Result<Option<Store>> {
         if !path.exists() {
             return Ok(None);
@@ -59,7 +63,28 @@ impl Store {
         if store.header().is_err_and(|error| is_read_only(&error)) && !sibling(path, "-wal").exists() {
             store.connection = frozen(path).map_err(|error| failure(path, "read", &error))?;
         }
-        Ok(store.is_laid_out()?.then_some(store))
+        match store.version()? {
+            0 => return Ok(None),
+            VERSION => {}
+            _ => store.migrate_or_copy()?,
+        }
+        Ok(Some(store))
+    }
+
+    /// A store that may only be read is migrated in a private copy.
+    fn migrate_or_copy(&mut self) -> Result<()> {
+        let migrated = self.use_log().and_then(|()| commit(&mut self.connection, migrate));
+        if !migrated.as_ref().is_err_and(is_read_only) {
+            return migrated.map_err(|error| failure(&self.path, "upgrade", &error));
+        }
+        let copy = tempfile::NamedTempFile::new()?.into_temp_path();
+        let open = || {
+            self.connection.execute("VACUUM INTO ?", [copy.to_string_lossy()])?;
+            let mut connection = Connection::open(&copy)?;
+            commit(&mut connection, migrate).map(|()| connection)
+        };
+        self.connection = open().map_err(|error| failure(&self.path, "upgrade a copy of", &error))?;
+        Ok(())
     }
 
     /// Opens the store or makes it, and proves that it can be written.
@@ -73,12 +98,10 @@ impl Store {
             );
         }
         let mut store = Store::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-        store.is_laid_out()?;
+        store.version()?;
         store.use_log().map_err(|error| failure(path, "write", &error))?;
         store.write(|transaction| {
-            if transaction.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))? == 0 {
-                lay_out(transaction)?;
-            }
+            migrate(transaction)?;
             transaction.pragma_update(None, "application_id", APPLICATION)
         })?;
         Ok(store)
@@ -108,14 +131,16 @@ impl Store {
         )
     }
 
-    /// False for an empty file. Anything but a store that this version understands is refused.
-    fn is_laid_out(&self) -> Result<bool> {
+    /// Zero for an empty file. Anything but a store that this version understands is refused.
+    fn version(&self) -> Result<i64> {
         let name = self.path.display();
         match self.header().map_err(|error| failure(&self.path, "read", &error))? {
-            (0, 0, 0) => Ok(false),
-            (APPLICATION, VERSION, _) => Ok(true),
+            (0, 0, 0) => Ok(0),
+            (APPLICATION, version @ 1..=VERSION, _) => Ok(version),
             (APPLICATION, version, _) => {
-                bail!("{name} is a version {version} store, and this cutline reads version {VERSION}; upgrade cutline")
+                bail!(
+                    "{name} is a version {version} store, and this cutline reads up to version {VERSION}; upgrade cutline"
+                )
             }
             _ => bail!("{name} is a database, but not a cutline store; name another file with --store"),
         }
@@ -145,27 +170,17 @@ impl Store {
 
     /// All of `change` is on disk when this returns, or none of it.
     fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
-        let commit = || {
-            let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = change(&transaction)?;
-            transaction.commit().map(|()| result)
-        };
-        commit().map_err(|error| failure(&self.path, "write", &error))
+        commit(&mut self.connection, change).map_err(|error| failure(&self.path, "write", &error))
     }
 }
 
-fn lay_out(transaction: &Transaction) -> rusqlite::Result<()> {
-    transaction.execute_batch(include_str!("schema.sql"))?;
-    let mut tables = transaction.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")?;
-    for table in tables.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()? {
-        for change in ["update", "delete"] {
-            transaction.execute_batch(&format!(
-                "CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}
-                 BEGIN SELECT raise(ABORT, 'a cutline store is append-only'); END"
-            ))?;
-        }
-    }
-    transaction.pragma_update(None, "user_version", VERSION)
+fn commit<T>(
+    connection: &mut Connection,
+    change: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let result = change(&transaction)?;
+    transaction.commit().map(|()| result)
 }
 
 fn sibling(path: &Path, suffix: &str) -> PathBuf {

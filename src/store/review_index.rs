@@ -5,11 +5,12 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
-use rusqlite::Connection;
+use rusqlite::{Connection, Params};
 
 use super::reviews::walk;
-use super::{Action, Decision, Identity, Judgement, Stamp, Store, Subject};
-use crate::queue::Truth;
+use super::{Action, ChosenBy, Decision, Judgement, Stamp, Store, Subject};
+use crate::queue::identity::Occasion;
+use crate::queue::{ItemMap, Truth};
 
 /// Where an item stands after every decision about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,140 +22,164 @@ pub struct Review {
     pub reopened: bool,
     /// Of the judgement, or else of the latest decision.
     pub stamp: Stamp,
+    pub chosen_by: ChosenBy,
+    /// The file called the item real when it was judged.
+    labelled_real: bool,
 }
 
 impl Review {
+    /// Someone who is unsure claims nothing. An item that was found real after a benign review stays real.
     pub fn truth_over(&self, label: Truth) -> Truth {
-        self.judgement.map_or(label, |judgement| judgement.over(label))
+        match self.judgement {
+            Some(Judgement::Real) => Truth::Real,
+            Some(Judgement::Benign) if label != Truth::Real || self.labelled_real => Truth::Benign,
+            _ => label,
+        }
     }
 
-    fn of<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Review> {
-        let mut review: Option<Review> = None;
-        for Decision { action, note, stamp, .. } in lines.map(|line| &*line.decision) {
-            let blank = || Review { judgement: None, note: None, reopened: false, stamp: stamp.clone() };
-            let review = review.get_or_insert_with(blank);
-            if let Action::Judge(judgement) = action {
-                review.judgement = Some(*judgement);
-            }
-            if review.judgement.is_none() || matches!(action, Action::Judge(_)) {
-                review.stamp.clone_from(stamp);
-            }
-            review.note = note.clone().or(review.note.take());
-            review.reopened |= *action == Action::Reopen;
-        }
-        review
+    /// Someone looked, and did not settle it.
+    pub fn is_doubtful(&self) -> bool {
+        self.judgement.map_or(self.reopened, |judgement| judgement == Judgement::Unsure)
+    }
+
+    fn holds(&self) -> bool {
+        self.reopened || self.judgement == Some(Judgement::Real)
+    }
+
+    fn of(mut lines: Vec<&Line>) -> Option<Review> {
+        lines.sort_by_key(|line| line.decision.number);
+        let judged = lines.iter().rfind(|line| matches!(line.decision.action, Action::Judge(_)));
+        let Line { decision, labelled_real, .. } = judged.or(lines.last())?;
+        Some(Review {
+            judgement: if let Action::Judge(judgement) = decision.action { Some(judgement) } else { None },
+            note: lines.iter().rev().find_map(|line| line.decision.note.clone()),
+            reopened: lines.iter().any(|line| line.decision.action == Action::Reopen),
+            stamp: decision.stamp.clone(),
+            chosen_by: decision.chosen_by,
+            labelled_real: *labelled_real,
+        })
     }
 }
 
+/// One decision about one item.
 struct Line {
     decision: Arc<Decision>,
     content: i64,
-    shared: bool,
+    /// It is about this content only, as the first version of the store had it for an id that rows shared.
+    only_content: bool,
+    labelled_real: bool,
 }
 
 #[derive(Default)]
 pub struct ReviewIndex {
-    by_key: HashMap<String, Vec<Line>>,
+    lines: ItemMap<Line>,
+    /// Why no item with this key may close.
+    holds: HashMap<String, Review>,
+    /// The key that held content was reviewed under, for when the id is mapped in another way.
+    held_contents: HashMap<i64, String>,
     /// The number of the last decision read.
     read_to: i64,
 }
 
 impl ReviewIndex {
     pub fn of(store: &Store) -> Result<ReviewIndex> {
-        let mut book = ReviewIndex::default();
-        store.read(|connection| book.read_on(connection, |_| {}))?;
-        Ok(book)
+        let mut reviews = ReviewIndex::default();
+        reviews.catch_up(store)?;
+        Ok(reviews)
     }
 
     /// Only what concerns these keys.
-    pub fn about<'a>(store: &Store, keys: impl Iterator<Item = &'a str>) -> Result<ReviewIndex> {
-        let mut book = ReviewIndex::default();
-        store.read(|connection| {
-            for key in keys {
-                if !book.by_key.contains_key(key) {
-                    walk(connection, "key = ?", [key], |decision, subject| book.enter(decision, subject))?;
-                }
-            }
-            Ok(())
-        })?;
-        Ok(book)
+    pub fn about(store: &Store, keys: &[String]) -> Result<ReviewIndex> {
+        let (mut reviews, keys) = (ReviewIndex::default(), serde_json::to_string(keys)?);
+        store.read(|connection| reviews.read(connection, "key IN (SELECT value FROM json_each(?))", [keys]))?;
+        Ok(reviews)
     }
 
     /// Reads what has been decided since the last call, and returns the keys that it was about.
     pub fn catch_up(&mut self, store: &Store) -> Result<Vec<String>> {
-        let mut keys = Vec::new();
-        store.read(|connection| self.read_on(connection, |key| keys.push(key.to_owned())))?;
+        store.read(|connection| self.read_on(connection))
+    }
+
+    pub(super) fn read_on(&mut self, connection: &Connection) -> rusqlite::Result<Vec<String>> {
+        self.read(connection, "decision > ?", [self.read_to])
+    }
+
+    fn read(&mut self, connection: &Connection, filter: &str, values: impl Params) -> rusqlite::Result<Vec<String>> {
+        let (mut keys, mut lines, mut undone, mut read_to) = (Vec::new(), Vec::new(), HashSet::default(), self.read_to);
+        walk(
+            connection,
+            filter,
+            values,
+            |decision, Subject { identity, content, labelled_real, .. }, only_content| {
+                keys.push(identity.key.clone());
+                read_to = decision.number;
+                match decision.action.undoes() {
+                    Some(number) => _ = undone.insert(number),
+                    None => lines
+                        .push((identity, Line { decision: decision.clone(), content, only_content, labelled_real })),
+                }
+                true
+            },
+        )?;
+        self.read_to = read_to;
+        self.lines.extend(lines);
         keys.sort_unstable();
         keys.dedup();
+        for key in &keys {
+            self.lines.retain_under(key, |line| !undone.contains(&line.decision.number));
+            self.settle_hold(key);
+        }
         Ok(keys)
     }
 
-    pub(super) fn read_on(&mut self, connection: &Connection, mut note: impl FnMut(&str)) -> rusqlite::Result<()> {
-        walk(connection, "decision > ?", [self.read_to], |decision, subject| {
-            note(&subject.identity.key);
-            self.enter(decision, subject)
-        })
-    }
-
-    fn enter(&mut self, decision: &Arc<Decision>, subject: Subject) -> bool {
-        let Identity { key, content, shared } = subject.identity;
-        let lines = self.by_key.entry(key).or_default();
-        match decision.action {
-            Action::Undo(undone) => lines.retain(|line| line.decision.number != undone),
-            _ => lines.push(Line { decision: decision.clone(), content, shared }),
+    fn settle_hold(&mut self, key: &str) {
+        let may_hold = |line: &Line| matches!(line.decision.action, Action::Reopen | Action::Judge(Judgement::Real));
+        let suspects = || self.lines.under(key).iter().filter(|(_, line)| may_hold(line));
+        let reviews = suspects().filter_map(|(occasion, line)| self.review_at(key, *occasion, line.content));
+        match reviews.filter(Review::holds).max_by_key(|review| review.reopened) {
+            Some(review) => {
+                self.held_contents
+                    .extend(suspects().map(|(_, line)| (line.content, key.to_owned())).collect::<Vec<_>>());
+                self.holds.insert(key.to_owned(), review);
+            }
+            None => _ = self.holds.remove(key),
         }
-        self.read_to = decision.number;
-        true
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.by_key.keys().map(String::as_str)
+        self.lines.keys()
     }
 
-    fn lines(&self, key: &str) -> &[Line] {
-        self.by_key.get(key).map_or(&[], Vec::as_slice)
+    /// The review of this very item.
+    pub fn review(&self, subject: &Subject) -> Option<Review> {
+        self.review_at(&subject.identity.key, subject.identity.occasion, subject.content)
     }
 
-    /// The review of each item of a queue that has this key, given their contents. A decision made while
-    /// the key was unique stays with the content that it was about; when that is gone, it stays with the key.
-    pub fn reviews(&self, key: &str, contents: &[i64]) -> Vec<Option<Review>> {
-        let mut own: HashMap<i64, Vec<&Line>> = contents.iter().map(|&content| (content, Vec::new())).collect();
-        for line in self.lines(key) {
-            match own.get_mut(&line.content) {
-                Some(lines) => lines.push(line),
-                None if line.shared => {}
-                None => own.values_mut().for_each(|lines| lines.push(line)),
-            }
-        }
-        contents.iter().map(|content| Review::of(own[content].iter().copied())).collect()
+    pub fn review_at(&self, key: &str, occasion: Occasion, content: i64) -> Option<Review> {
+        Review::of(self.lines.of(key, occasion).filter(|line| !line.only_content || line.content == content).collect())
     }
 
-    /// The review of one item, when no other with its key is in view.
-    pub fn review(&self, identity: &Identity) -> Option<Review> {
-        Review::of(self.lines(&identity.key).iter().filter(|line| line.content == identity.content || !line.shared))
+    /// Why an item must not be closed, whatever the policy says. Doubt keeps it open: any item with its id will do.
+    pub fn hold(&self, subject: &Subject) -> Option<&Review> {
+        let key = &subject.identity.key;
+        let by_content = || self.holds.get(self.held_contents.get(&subject.content)?);
+        self.holds.get(key).or_else(by_content).or_else(|| self.holds.get(&as_first_rounded(key)?))
     }
 
-    /// Why an item must not be closed, whatever the policy says. In doubt about which item was meant, it holds.
-    pub fn hold(&self, identity: &Identity) -> Option<Review> {
-        let exact = Review::of(self.lines(&identity.key).iter().filter(|line| line.content == identity.content));
-        let holds = |review: &Review| review.reopened || review.judgement == Some(Judgement::Real);
-        exact.filter(holds).or_else(|| self.review(identity).filter(holds))
-    }
-
-    /// How many items with this key have a judgement from `since` on.
-    pub fn judged_since(&self, key: &str, since: Timestamp) -> usize {
-        let is_recent =
-            |line: &&Line| matches!(line.decision.action, Action::Judge(_)) && line.decision.stamp.at >= since;
-        self.lines(key)
+    /// The items with this key that have a judgement or a reopening from `since` on, each once.
+    pub fn decided(&self, key: &str, since: Timestamp, reopenings: bool) -> HashSet<(Occasion, Option<i64>)> {
+        let counts = |action: Action| matches!(action, Action::Judge(_)) || reopenings && action == Action::Reopen;
+        let lines = self
+            .lines
+            .under(key)
             .iter()
-            .filter(is_recent)
-            .map(|line| line.shared.then_some(line.content))
-            .collect::<HashSet<_>>()
-            .len()
+            .filter(|(_, line)| counts(line.decision.action) && line.decision.stamp.at >= since);
+        lines.map(|(occasion, line)| (*occasion, line.only_content.then_some(line.content))).collect()
     }
+}
 
-    pub(super) fn is_judged_real(&self, key: &str) -> Option<bool> {
-        let judgement = Review::of(self.lines(key).iter())?.judgement?;
-        (judgement != Judgement::Unsure).then_some(judgement == Judgement::Real)
-    }
+/// The key that the first version of the store gave a JSON id too long for a whole number.
+fn as_first_rounded(key: &str) -> Option<String> {
+    let number = key.parse::<f64>().ok().filter(|_| key.len() >= 20)?;
+    Some(serde_json::Number::from_f64(number)?.to_string())
 }

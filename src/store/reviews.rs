@@ -5,8 +5,7 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
-use super::{Identity, Stamp, Store, Subject, timestamp};
-use crate::queue::Truth;
+use super::{Stamp, Store, Subject, timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Judgement {
@@ -23,14 +22,33 @@ impl Judgement {
             Judgement::Unsure => "unsure",
         }
     }
+}
 
-    /// Someone who is unsure claims nothing, so the file's own label stands.
-    pub fn over(self, label: Truth) -> Truth {
+/// How an item came to be reviewed. Only a sample's and a plan's items were drawn at random.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ChosenBy {
+    #[default]
+    Person,
+    Model,
+    Sample,
+    Plan,
+}
+
+impl ChosenBy {
+    pub fn name(self) -> &'static str {
         match self {
-            Judgement::Real => Truth::Real,
-            Judgement::Benign => Truth::Benign,
-            Judgement::Unsure => label,
+            ChosenBy::Person => "person",
+            ChosenBy::Model => "model",
+            ChosenBy::Sample => "sample",
+            ChosenBy::Plan => "plan",
         }
+    }
+
+    fn read(name: &str) -> ChosenBy {
+        [ChosenBy::Model, ChosenBy::Sample, ChosenBy::Plan]
+            .into_iter()
+            .find(|way| way.name() == name)
+            .unwrap_or_default()
     }
 }
 
@@ -69,55 +87,82 @@ pub struct Decision {
     pub number: i64,
     pub action: Action,
     pub note: Option<String>,
+    pub chosen_by: ChosenBy,
     pub stamp: Stamp,
 }
 
 /// Calls `take` for each item of each decision that `filter` selects, oldest first, until it returns false.
+/// Its last argument says that the decision is about that very content only.
 pub(super) fn walk(
     connection: &Connection,
     filter: &str,
     values: impl Params,
-    mut take: impl FnMut(&Arc<Decision>, Subject) -> bool,
+    mut take: impl FnMut(&Arc<Decision>, Subject, bool) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT decision, action, undoes, note, who, at, key, content, shared, id, title
-         FROM reviews JOIN decisions ON number = decision WHERE {filter} ORDER BY decision"
+        "SELECT {}, shared, decision, action, undoes, note, who, at, chosen_by
+         FROM reviews JOIN decisions ON number = decision WHERE {filter} ORDER BY decision",
+        Subject::COLUMNS
     ))?;
     let mut rows = statement.query(values)?;
     let mut last: Option<Arc<Decision>> = None;
     while let Some(row) = rows.next()? {
-        let number = row.get(0)?;
+        let number = row.get(7)?;
         let decision = match last.take().filter(|last| last.number == number) {
             Some(same) => same,
             None => Arc::new(Decision {
                 number,
-                action: Action::read(&row.get::<_, String>(1)?, row.get(2)?),
-                note: row.get(3)?,
-                stamp: Stamp { who: row.get(4)?, at: timestamp(row.get(5)?) },
+                action: Action::read(&row.get::<_, String>(8)?, row.get(9)?),
+                note: row.get(10)?,
+                stamp: Stamp { who: row.get(11)?, at: timestamp(row.get(12)?) },
+                chosen_by: ChosenBy::read(&row.get::<_, String>(13)?),
             }),
         };
-        let identity = Identity { key: row.get(6)?, content: row.get(7)?, shared: row.get(8)? };
-        if !take(last.insert(decision), Subject { identity, id: row.get(9)?, title: row.get(10)? }) {
+        if !take(last.insert(decision), Subject::read(row)?, row.get(6)?) {
             break;
         }
     }
     Ok(())
 }
 
-fn add_decision(connection: &Connection, action: Action, note: Option<&str>, stamp: &Stamp) -> rusqlite::Result<i64> {
+fn add_decision(
+    connection: &Connection,
+    action: Action,
+    note: Option<&str>,
+    chosen_by: ChosenBy,
+    stamp: &Stamp,
+) -> rusqlite::Result<i64> {
     connection
-        .prepare_cached("INSERT INTO decisions (action, note, undoes, who, at) VALUES (?, ?, ?, ?, ?)")?
-        .insert(params![action.name(), note, action.undoes(), stamp.who, stamp.at.as_millisecond()])
+        .prepare_cached("INSERT INTO decisions (action, note, undoes, who, at, chosen_by) VALUES (?, ?, ?, ?, ?, ?)")?
+        .insert(params![action.name(), note, action.undoes(), stamp.who, stamp.at.as_millisecond(), chosen_by.name()])
 }
 
 impl Store {
     /// Returns the decision's number, once it is on disk.
-    pub fn decide(&mut self, action: Action, note: Option<&str>, subjects: &[Subject], stamp: &Stamp) -> Result<i64> {
+    pub fn decide(
+        &mut self,
+        action: Action,
+        note: Option<&str>,
+        subjects: &[Subject],
+        chosen_by: ChosenBy,
+        stamp: &Stamp,
+    ) -> Result<i64> {
         self.write(|transaction| {
-            let number = add_decision(transaction, action, note.filter(|note| !note.trim().is_empty()), stamp)?;
-            let mut insert = transaction.prepare_cached("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?)")?;
-            for Subject { identity, id, title } in subjects {
-                insert.execute(params![number, identity.key, identity.content, identity.shared, id, title])?;
+            let number =
+                add_decision(transaction, action, note.filter(|note| !note.trim().is_empty()), chosen_by, stamp)?;
+            let statement =
+                format!("INSERT INTO reviews (decision, shared, {}) VALUES (?, 0, ?, ?, ?, ?, ?, ?)", Subject::COLUMNS);
+            let mut insert = transaction.prepare_cached(&statement)?;
+            for subject @ Subject { identity, content, id, title, labelled_real, .. } in subjects {
+                insert.execute(params![
+                    number,
+                    identity.key,
+                    content,
+                    id,
+                    title,
+                    subject.milliseconds(),
+                    labelled_real
+                ])?;
             }
             Ok(number)
         })
@@ -135,9 +180,9 @@ impl Store {
             for (from, to) in own.iter().rev().map(|&number| (number, number)).chain([(0, i64::MAX)]) {
                 let found = standing.query_row(params![from, to, stamp.who], |row| row.try_into()).optional()?;
                 let Some((undone, name)): Option<(i64, String)> = found else { continue };
-                let number = add_decision(transaction, Action::Undo(undone), None, stamp)?;
+                let number = add_decision(transaction, Action::Undo(undone), None, ChosenBy::Person, stamp)?;
                 let items = transaction.execute(
-                    "INSERT INTO reviews SELECT ?, key, content, shared, id, title FROM reviews WHERE decision = ?",
+                    &format!("INSERT INTO reviews (decision, shared, {0}) SELECT ?, shared, {0} FROM reviews WHERE decision = ?", Subject::COLUMNS),
                     [number, undone],
                 )?;
                 return Ok(Some((Action::read(&name, None), items)));
@@ -158,7 +203,7 @@ impl Store {
     pub fn each_review(&self, mut take: impl FnMut(&Decision, Subject) -> Result<()>) -> Result<()> {
         let mut outcome = Ok(());
         self.read(|connection| {
-            walk(connection, "true", [], |decision, subject| {
+            walk(connection, "true", [], |decision, subject, _| {
                 outcome = take(decision, subject);
                 outcome.is_ok()
             })
@@ -166,8 +211,8 @@ impl Store {
         outcome
     }
 
-    pub fn add_bookmark(&mut self, identity: &Identity, view: &str, stamp: &Stamp) -> Result<()> {
-        let values = params![stamp.who, identity.key, identity.content, view, stamp.at.as_millisecond()];
+    pub fn add_bookmark(&mut self, subject: &Subject, view: &str, stamp: &Stamp) -> Result<()> {
+        let values = params![stamp.who, subject.identity.key, subject.content, view, stamp.at.as_millisecond()];
         self.write(|transaction| transaction.execute("INSERT INTO bookmarks VALUES (NULL, ?, ?, ?, ?, ?)", values))?;
         Ok(())
     }

@@ -1,145 +1,150 @@
-//! What the checked sample of a live policy's closures says about its miss rate.
-
-use std::collections::BTreeMap;
+//! Which closures were drawn for a check, and what the checks say of all that a store has closed.
 
 use color_eyre::eyre::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Identity, Judgement, ReviewIndex, Store};
-use crate::policy::most_real;
+use super::subject::time_of;
+use super::{ReviewIndex, Store, Subject};
+use crate::policy::{DELTA, Draw, Sample, SampleSource, Stratum, alpha_of_try};
+use crate::queue::identity::{Identity, Occasion};
+use crate::queue::{ItemMap, Truth, repeats};
 
-/// The chance that the bound is wrong.
-const ALPHA: f64 = 0.05;
-/// The runs whose policy decides as `?1` does.
-const RUNS: &str = "SELECT runs.number FROM runs JOIN policies ON policies.number = policy WHERE decides = ?1";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sample {
-    /// The policy, in words.
-    pub policy: String,
-    pub closures: u64,
-    /// Those marked for a person to check.
-    pub sampled: u64,
-    pub checked: u64,
-    /// Checked closures that were not found benign: real, unsure, or reopened without a judgement.
-    pub errors: u64,
-    /// The most real items that there can be among all the closures, with 95% confidence.
-    pub most_real: u64,
-    /// Real items that the policy escalated.
-    pub caught: u64,
+/// A logged closure's part in the audit sample. An item's first closure is the one that counts.
+#[derive(Clone, Copy, Debug)]
+pub struct LoggedDraw {
+    pub number: i64,
+    pub draw: Draw,
 }
 
-impl Sample {
-    pub fn error_rate(&self) -> Option<f64> {
-        (self.checked > 0).then(|| self.errors as f64 / self.checked as f64)
-    }
-
-    /// The bound on the miss rate. It is 1 until a closure has been checked and a real item caught.
-    pub fn upper_bound(&self) -> f64 {
-        if self.checked == 0 || self.caught == 0 {
-            return 1.0;
-        }
-        self.most_real as f64 / (self.most_real + self.caught) as f64
-    }
-
-    pub fn meets(&self, max_miss: f64) -> bool {
-        self.upper_bound() <= max_miss
-    }
+/// Reads closures with their draws. Each share that a run has sampled is a stratum.
+struct Reader<'a> {
+    strata: HashMap<i64, u16>,
+    reviews: &'a ReviewIndex,
 }
 
-/// Closures that were sampled at one share. Only within it did each have the same chance to be drawn.
-#[derive(Default)]
-struct Stratum {
-    closures: u64,
-    checked: u64,
-    errors: u64,
+impl<'a> Reader<'a> {
+    fn new(connection: &Connection, reviews: &'a ReviewIndex) -> rusqlite::Result<Reader<'a>> {
+        let mut runs = connection.prepare("SELECT number, dense_rank() OVER (ORDER BY share) - 1 FROM runs")?;
+        let strata = runs.query_map([], |row| <(i64, u16)>::try_from(row))?.collect::<Result<_, _>>()?;
+        Ok(Reader { strata, reviews })
+    }
+
+    fn query(rest: &str) -> String {
+        format!("SELECT {}, number, run, sampled FROM closures {rest}", Subject::COLUMNS)
+    }
+
+    fn read(&self, row: &rusqlite::Row) -> rusqlite::Result<(Subject, LoggedDraw)> {
+        let (subject, drawn) = (Subject::read(row)?, row.get(8)?);
+        let doubted = drawn && self.reviews.review(&subject).is_some_and(|review| review.is_doubtful());
+        let stratum = self.strata.get(&row.get(7)?).copied().unwrap_or_default();
+        Ok((subject, LoggedDraw { number: row.get(6)?, draw: Draw { stratum, drawn, doubted } }))
+    }
 }
 
 impl Store {
-    /// The sample of the policy that `decides`, or else of the one that closed an item last. `None` when it has
-    /// closed nothing. `labelled_real` holds the keys of items that a later export shows to be real.
-    pub fn sample(
-        &self,
-        decides: Option<&str>,
-        book: &ReviewIndex,
-        labelled_real: &[String],
-    ) -> Result<Option<Sample>> {
-        const LATEST: &str = "SELECT decides, in_words FROM tallies JOIN runs ON runs.number = run
-            JOIN policies ON policies.number = policy WHERE decides = coalesce(?, decides) ORDER BY tallies.rowid DESC";
+    /// The policy that closed an item last, in words. `None` before the first closure.
+    pub fn latest_policy(&self) -> Result<Option<String>> {
+        const LATEST: &str = "SELECT in_words FROM tallies JOIN runs ON runs.number = run
+            JOIN policies ON policies.number = policy ORDER BY tallies.rowid DESC";
+        self.read(|connection| connection.query_row(LATEST, [], |row| row.get(0)).optional())
+    }
+
+    /// The closures that have one of these keys, which are distinct.
+    pub fn logged(&self, keys: &[&str], reviews: &ReviewIndex) -> Result<ItemMap<LoggedDraw>> {
         self.read(|connection| {
-            let latest = connection.query_row(LATEST, [decides], |row| row.try_into()).optional()?;
-            let Some((decides, policy)): Option<(String, String)> = latest else { return Ok(None) };
-            let (strata, sampled) = strata(connection, &decides, book)?;
-            let (caught, missed) = known_real(connection, &decides, book, labelled_real)?;
-            let alpha = ALPHA / strata.len() as f64;
-            let sum = |figure: &dyn Fn(&Stratum) -> u64| strata.iter().map(figure).sum::<u64>();
-            Ok(Some(Sample {
-                policy,
-                closures: sum(&|stratum| stratum.closures),
-                sampled,
-                checked: sum(&|stratum| stratum.checked),
-                errors: sum(&|stratum| stratum.errors),
-                most_real: sum(&|each| most_real(each.closures, each.checked, each.errors, alpha)).max(missed),
-                caught,
-            }))
+            let (reader, mut found) = (Reader::new(connection, reviews)?, Vec::new());
+            let mut by_key = connection.prepare(&Reader::query("WHERE key = ?"))?;
+            for key in keys {
+                for closure in by_key.query_map([key], |row| reader.read(row))? {
+                    found.push(closure.map(|(subject, logged)| (subject.identity, logged))?);
+                }
+            }
+            Ok(found.into_iter().collect())
+        })
+    }
+
+    /// The audit sample of everything that was closed, under whichever policy. `None` before the first closure.
+    pub fn sample(&self, reviews: &ReviewIndex) -> Result<Option<Sample>> {
+        let Some(policy) = self.latest_policy()? else { return Ok(None) };
+        let tries = self.plans()?.iter().map(|plan| plan.try_number).max();
+        self.read(|connection| {
+            let real = escalated_and_real(connection, reviews)?;
+            let (reader, mut strata, mut closed) = (Reader::new(connection, reviews)?, Vec::new(), HashSet::default());
+            let mut count = |versions: &[(Subject, LoggedDraw)]| {
+                for item in
+                    repeats::items(&versions.iter().map(|(subject, _)| subject.identity.occasion).collect::<Vec<_>>())
+                {
+                    let item = || item.iter().map(|&place| &versions[place]);
+                    let Some((_, LoggedDraw { draw, .. })) = item().min_by_key(|(_, logged)| logged.number) else {
+                        continue;
+                    };
+                    let mut truth = Truth::Unlabelled;
+                    for (subject, _) in item() {
+                        let escalated: Vec<_> = real.of(&subject.identity.key, subject.identity.occasion).collect();
+                        let label = if subject.labelled_real || !escalated.is_empty() {
+                            Truth::Real
+                        } else {
+                            Truth::Unlabelled
+                        };
+                        truth =
+                            truth.of_copies(reviews.review(subject).map_or(label, |review| review.truth_over(label)));
+                        closed.extend(escalated.into_iter().map(|(number, _)| *number));
+                    }
+                    strata.resize(strata.len().max(usize::from(draw.stratum) + 1), Stratum::default());
+                    let Stratum { drawn, others } = &mut strata[usize::from(draw.stratum)];
+                    if draw.drawn { drawn[draw.found(truth) as usize] += 1 } else { others[truth as usize] += 1 }
+                }
+            };
+            let mut versions: Vec<(Subject, LoggedDraw)> = Vec::new();
+            for closure in connection.prepare(&Reader::query("ORDER BY key"))?.query_map([], |row| reader.read(row))? {
+                let closure = closure?;
+                if versions.last().is_some_and(|last| last.0.identity.key != closure.0.identity.key) {
+                    count(&std::mem::take(&mut versions));
+                }
+                versions.push(closure);
+            }
+            count(&versions);
+            let alpha = tries.map_or(DELTA, |tries| alpha_of_try(tries + 1));
+            Ok(Some(Sample::of(SampleSource::Audit, policy, alpha, &strata, incidents(&real, &closed))))
         })
     }
 }
 
-/// The strata, and how many closures were sampled in all.
-fn strata(connection: &Connection, decides: &str, book: &ReviewIndex) -> rusqlite::Result<(Vec<Stratum>, u64)> {
-    let mut strata: BTreeMap<u64, Stratum> = BTreeMap::new();
-    let mut tallies = connection
-        .prepare(&format!("SELECT share, closures FROM tallies JOIN runs ON number = run WHERE run IN ({RUNS})"))?;
-    for tally in tallies.query_map([decides], |row| <(f64, i64)>::try_from(row))? {
-        let (share, closures) = tally?;
-        strata.entry(share.to_bits()).or_default().closures += closures as u64;
-    }
-    let mut drawn = connection.prepare(&format!(
-        "SELECT share, key, content, shared FROM closures INDEXED BY sampled_closures JOIN runs ON runs.number = run
-         WHERE sampled AND run IN ({RUNS})"
-    ))?;
-    let mut sampled = 0;
-    for closure in drawn.query_map([decides], |row| <(f64, String, i64, bool)>::try_from(row))? {
-        let (share, key, content, shared) = closure?;
-        sampled += 1;
-        let review = book.review(&Identity { key, content, shared });
-        if let Some(review) = review.filter(|review| review.reopened || review.judgement.is_some()) {
-            let stratum = strata.entry(share.to_bits()).or_default();
-            stratum.checked += 1;
-            stratum.errors += u64::from(review.judgement != Some(Judgement::Benign));
+/// A number for an escalation, and its item's group.
+type Escalated = (usize, Option<String>);
+
+/// The escalations that a label or a review calls real.
+fn escalated_and_real(connection: &Connection, reviews: &ReviewIndex) -> rusqlite::Result<ItemMap<Escalated>> {
+    let mut statement = connection.prepare(
+        "SELECT key, time, title, labelled_real, incident FROM escalations
+         WHERE labelled_real = 1 OR labelled_real = 0 AND key IN (SELECT key FROM reviews)",
+    )?;
+    let mut real = Vec::new();
+    for escalation in statement.query_map([], |row| <(String, i64, i64, bool, Option<String>)>::try_from(row))? {
+        let (key, time, title, labelled_real, incident) = escalation?;
+        let occasion = Occasion { time: time_of(Some(time)), title: (title != 0).then_some(title as u64) };
+        let label = if labelled_real { Truth::Real } else { Truth::Unlabelled };
+        if reviews.review_at(&key, occasion, 0).map_or(label, |review| review.truth_over(label)) == Truth::Real {
+            real.push((Identity { key, occasion }, (real.len(), incident)));
         }
     }
-    Ok((strata.into_values().collect(), sampled))
+    Ok(real.into_iter().collect())
 }
 
-/// Of the items that a review or a label shows to be real: those that the policy escalated, and those it closed.
-fn known_real(
-    connection: &Connection,
-    decides: &str,
-    book: &ReviewIndex,
-    labelled_real: &[String],
-) -> rusqlite::Result<(u64, u64)> {
-    let mut at_the_time = connection.prepare("SELECT key FROM escalations WHERE labelled_real = 1")?;
-    let at_the_time = at_the_time.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
-    let labelled = labelled_real.iter().chain(&at_the_time).map(String::as_str);
-    let real: HashSet<&str> = labelled
-        .filter(|key| book.is_judged_real(key) != Some(false))
-        .chain(book.keys().filter(|key| book.is_judged_real(key) == Some(true)))
-        .collect();
-    let mut closed = connection.prepare(&format!("SELECT 1 FROM closures WHERE key = ?2 AND run IN ({RUNS})"))?;
-    let mut escalated = connection.prepare(
-        "SELECT 1 FROM escalations JOIN policies ON number = policy
-         WHERE labelled_real IN (0, 1) AND key = ?2 AND decides = ?1",
-    )?;
-    let (mut caught, mut missed) = (0, 0);
-    for key in real {
-        if closed.exists([decides, key])? {
-            missed += 1;
-        } else if escalated.exists([decides, key])? {
-            caught += 1;
+/// How many incidents have a real item that was escalated and never `closed`.
+fn incidents(real: &ItemMap<Escalated>, closed: &HashSet<usize>) -> u64 {
+    let (mut groups, mut alone) = (HashSet::default(), 0);
+    for copies in real.keys().map(|key| real.under(key)) {
+        for item in repeats::items(&copies.iter().map(|(occasion, _)| *occasion).collect::<Vec<_>>()) {
+            let item = || item.iter().map(|&place| &copies[place].1);
+            if !item().any(|(number, _)| closed.contains(number)) {
+                match item().find_map(|(_, group)| group.as_ref()) {
+                    Some(group) => _ = groups.insert(group),
+                    None => alone += 1,
+                }
+            }
         }
     }
-    Ok((caught, missed))
+    groups.len() as u64 + alone
 }

@@ -9,9 +9,10 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use rusqlite::Connection;
 
-use super::{Closure, Entry, Policy, ReviewIndex, Run, Stamp, Store, Subject, timestamp};
+use super::{Closure, DecidedItem, Policy, ReviewIndex, Run, Stamp, Store, Subject, timestamp};
 use crate::queue::condition::Condition;
-use crate::queue::{Cell, Place, Record};
+use crate::queue::identity::canonical;
+use crate::queue::{Cell, Place, Record, Role, Scale};
 
 /// Where alert tools name the rule that fired.
 const RULE_FIELDS: [&str; 12] = [
@@ -104,8 +105,11 @@ impl Search {
     }
 
     pub fn names(&self, subject: &Subject) -> bool {
-        self.ids.is_empty()
-            || self.ids.iter().any(|id| [&subject.id, &subject.identity.key].iter().any(|own| *own == id.trim()))
+        self.ids.is_empty() || self.keys().any(|key| [&subject.id, &subject.identity.key].iter().any(|own| *own == key))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.ids.iter().map(|id| canonical(id).unwrap_or(id.trim()))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,11 +124,15 @@ impl Search {
             Some(State::Unchecked) => review.is_none_or(|review| review.judgement.is_none()),
             Some(State::Reopened) => review.is_some_and(|review| review.reopened),
         };
-        let dated = self.covers(closure.at) || entry.time.is_some_and(|time| self.covers(time));
-        in_state && dated && self.names(&entry.subject) && self.has_words(entry) && self.has_fields(entry)
+        let dated = self.covers(closure.at) || entry.subject.timestamp().is_some_and(|time| self.covers(time));
+        in_state
+            && dated
+            && self.names(&entry.subject)
+            && self.has_words(entry)
+            && self.has_fields(entry, &closure.run.scale)
     }
 
-    fn has_words(&self, entry: &Entry) -> bool {
+    fn has_words(&self, entry: &DecidedItem) -> bool {
         if self.words.is_empty() {
             return true;
         }
@@ -133,7 +141,7 @@ impl Search {
         self.words.iter().all(|word| text.contains(&word.to_lowercase().replace('\\', "\\\\").replace('"', "\\\"")))
     }
 
-    fn has_fields(&self, entry: &Entry) -> bool {
+    fn has_fields(&self, entry: &DecidedItem, scale: &Scale) -> bool {
         if self.rule.is_none() && self.conditions.is_empty() {
             return true;
         }
@@ -143,15 +151,20 @@ impl Search {
             names.any(|name| name.eq_ignore_ascii_case(rule.trim()))
         };
         let holds = |condition: &Condition| {
-            let text = |field: &String| record.text(field).or_else(|| entry.role(field)).unwrap_or_default();
-            let texts: Vec<String> = condition.fields().iter().map(text).collect();
+            // A severity that is not on this closure's scale is not the closure's.
+            let Ok(condition) = condition.on_scale(scale) else { return false };
+            let text = |field: &String| match field.parse() {
+                Ok(Role::Severity) => Some(scale.find(entry.severity.as_ref()?)?.0.to_string()),
+                _ => record.text(field).or_else(|| entry.role(field)),
+            };
+            let texts: Vec<String> = condition.fields().iter().map(|field| text(field).unwrap_or_default()).collect();
             condition.holds(&|field| Cell::Text(&texts[field]))
         };
         self.rule.as_ref().is_none_or(is_rule) && self.conditions.iter().all(holds)
     }
 }
 
-impl Entry {
+impl DecidedItem {
     /// The item as it was when it was decided.
     pub fn record(&self) -> Record {
         let place = Place::Record(self.place.as_str().into(), 1);
@@ -162,11 +175,11 @@ impl Entry {
         match name.to_lowercase().as_str() {
             "id" => Some(self.subject.id.clone()),
             "title" => self.subject.title.clone(),
-            "severity" => self.severity.clone(),
             "reason" => self.reason.clone(),
             "confidence" => self.confidence.map(|number| number.to_string()),
             "score" => self.score.map(|number| number.to_string()),
             "rule" => Some(self.rule.clone()),
+            "exception" => self.exception.clone(),
             _ => None,
         }
     }
@@ -178,10 +191,12 @@ fn run(connection: &Connection, number: i64) -> rusqlite::Result<Run> {
          FROM runs JOIN policies ON policies.number = policy WHERE runs.number = ?",
     )?;
     statement.query_row([number], |row| {
+        let policy = Policy { text: row.get(1)?, decides: row.get(2)?, in_words: row.get(3)? };
         Ok(Run {
             number,
             policy_number: row.get(0)?,
-            policy: Policy { text: row.get(1)?, decides: row.get(2)?, in_words: row.get(3)? },
+            scale: policy.scale(),
+            policy,
             queue: row.get(4)?,
             share: row.get(5)?,
             stamp: Stamp { who: row.get(6)?, at: timestamp(row.get(7)?) },
@@ -194,11 +209,11 @@ impl Store {
     pub fn each_closure(
         &self,
         search: &Search,
-        book: &ReviewIndex,
+        reviews: &ReviewIndex,
         mut take: impl FnMut(Closure) -> Result<()>,
     ) -> Result<()> {
         let mut outcome = Ok(());
-        self.walk_closures(search, book, "ASC", |closure| {
+        self.walk_closures(search, reviews, "ASC", |closure| {
             outcome = take(closure);
             outcome.is_ok()
         })?;
@@ -206,9 +221,9 @@ impl Store {
     }
 
     /// The newest `limit` closures that the search finds, and how many it finds in all.
-    pub fn newest_closures(&self, search: &Search, book: &ReviewIndex, limit: usize) -> Result<(Vec<Closure>, u64)> {
+    pub fn newest_closures(&self, search: &Search, reviews: &ReviewIndex, limit: usize) -> Result<(Vec<Closure>, u64)> {
         let (mut found, mut total) = (Vec::new(), 0);
-        self.walk_closures(search, book, "DESC", |closure| {
+        self.walk_closures(search, reviews, "DESC", |closure| {
             total += 1;
             found.extend((found.len() < limit).then_some(closure));
             found.len() < limit || !search.is_empty()
@@ -223,7 +238,7 @@ impl Store {
     fn walk_closures(
         &self,
         search: &Search,
-        book: &ReviewIndex,
+        reviews: &ReviewIndex,
         order: &str,
         mut take: impl FnMut(Closure) -> bool,
     ) -> Result<()> {
@@ -232,23 +247,23 @@ impl Store {
             UNION SELECT number FROM closures WHERE key > '#' AND key < '$' AND id IN (SELECT value FROM json_each(?1)))";
         let by_id = if search.ids.is_empty() { "?1 NOT NULL" } else { by_id };
         let sampled = if matches!(search.state, Some(State::Sampled | State::Unchecked)) { "sampled" } else { "true" };
-        let columns = Entry::COLUMNS;
+        let columns = DecidedItem::COLUMNS;
         let query = format!(
             "SELECT {columns}, number, at, sampled, run FROM closures WHERE {by_id} AND {sampled} ORDER BY number {order}"
         );
-        let ids = serde_json::Value::from_iter(search.ids.iter().map(|id| id.trim())).to_string();
+        let ids = serde_json::Value::from_iter(search.keys()).to_string();
         self.read(|connection| {
             let mut runs: HashMap<i64, Arc<Run>> = HashMap::default();
             let mut statement = connection.prepare(&query)?;
             let mut rows = statement.query([ids])?;
             while let Some(row) = rows.next()? {
-                let (entry, run_number) = (Entry::read(row)?, row.get(19)?);
+                let (entry, run_number) = (DecidedItem::read(row)?, row.get(20)?);
                 let run = match runs.get(&run_number) {
                     Some(run) => run.clone(),
                     None => runs.entry(run_number).or_insert(Arc::new(run(connection, run_number)?)).clone(),
                 };
-                let (number, at, sampled) = (row.get(16)?, timestamp(row.get(17)?), row.get(18)?);
-                let closure = Closure { number, at, sampled, review: book.review(&entry.subject.identity), entry, run };
+                let (number, at, sampled) = (row.get(17)?, timestamp(row.get(18)?), row.get(19)?);
+                let closure = Closure { number, at, sampled, review: reviews.review(&entry.subject), entry, run };
                 if search.finds(&closure) && !take(closure) {
                     break;
                 }

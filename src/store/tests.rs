@@ -4,9 +4,11 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
+use crate::queue::identity::Identity;
 
 fn subject(id: &str) -> Subject {
-    Subject { identity: Identity { key: id.to_owned(), content: 1, shared: false }, id: id.to_owned(), title: None }
+    let identity = Identity { key: id.to_owned(), occasion: Default::default() };
+    Subject { identity, content: 1, id: id.to_owned(), title: None, time: None, labelled_real: false }
 }
 
 fn made() -> (TempDir, PathBuf, Store) {
@@ -17,7 +19,7 @@ fn made() -> (TempDir, PathBuf, Store) {
 }
 
 fn judge(store: &mut Store, subjects: &[Subject]) -> Result<i64> {
-    store.decide(Action::Judge(Judgement::Real), None, subjects, &Stamp::new(None))
+    store.decide(Action::Judge(Judgement::Real), None, subjects, ChosenBy::Person, &Stamp::new(None))
 }
 
 fn refusal(path: &Path) -> [String; 2] {
@@ -60,8 +62,8 @@ fn a_full_disk_loses_the_whole_decision_and_no_earlier_one() {
     store.connection.pragma_update(None, "max_page_count", 1).unwrap();
     let many: Vec<Subject> = (0..5000).map(|number| subject(&number.to_string())).collect();
     assert!(judge(&mut store, &many).unwrap_err().to_string().contains("free some space"));
-    let book = ReviewIndex::of(&Store::open(&path).unwrap().unwrap()).unwrap();
-    assert_eq!(book.keys().collect::<Vec<_>>(), ["kept"]);
+    let reviews = ReviewIndex::of(&Store::open(&path).unwrap().unwrap()).unwrap();
+    assert_eq!(reviews.keys().collect::<Vec<_>>(), ["kept"]);
 }
 
 #[test]

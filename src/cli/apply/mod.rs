@@ -18,7 +18,7 @@ use crate::queue::Cell;
 use crate::read::Input;
 use crate::report::json;
 use crate::report::records::trail;
-use crate::store::Entry;
+use crate::store::DecidedItem;
 
 #[derive(clap::Args)]
 #[command(after_help = "Closures go to the store. Escalated items go to standard output as JSON Lines.
@@ -90,7 +90,7 @@ fn check_outputs(request: &Request, summary: Option<&Path>) -> Result<()> {
 }
 
 /// Elsewhere a closed pipe is a quiet success. Here it means that escalations reach nobody.
-fn print(escalated: &[Entry]) -> Result<()> {
+fn print(escalated: &[DecidedItem]) -> Result<()> {
     let lines: String = escalated.par_iter().map(trail::escalation).collect();
     let mut out = io::stdout().lock();
     out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(|error| {

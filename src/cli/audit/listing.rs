@@ -19,7 +19,7 @@ const CELL_CHARACTERS: usize = 48;
 
 pub struct Listing<'a> {
     pub store: &'a Store,
-    pub book: &'a ReviewIndex,
+    pub reviews: &'a ReviewIndex,
     pub search: &'a Search,
     /// `None` is text for people.
     pub format: Option<Format>,
@@ -32,13 +32,13 @@ pub fn print(format: Format, columns: &[&str], produce: impl FnOnce(Put) -> Resu
 /// Each of these returns how many records it found.
 impl Listing<'_> {
     pub fn closures(&self) -> Result<u64> {
-        let Listing { store, book, search, .. } = self;
+        let Listing { store, reviews, search, .. } = self;
         if let Some(format) = self.format {
             return print(format, &trail::CLOSURE_COLUMNS, |put| {
-                store.each_closure(search, book, |closure| put(trail::closure_as(&closure, format)))
+                store.each_closure(search, reviews, |closure| put(trail::closure_as(&closure, format)))
             });
         }
-        let (closures, total) = store.newest_closures(search, book, SHOWN)?;
+        let (closures, total) = store.newest_closures(search, reviews, SHOWN)?;
         let closures = closures.iter().rev();
         let text = if search.ids.is_empty() {
             let header = ["closed_at", "id", "severity", "confidence", "score", "state", "title", "reason"];

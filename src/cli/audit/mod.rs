@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::ArgGroup;
 use color_eyre::eyre::{OptionExt, Result, ensure, eyre};
+use foldhash::HashSet;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -15,10 +16,11 @@ use crate::dataset::{PolicyFile, Request};
 use crate::explain::format::counted;
 use crate::policy::Goals;
 use crate::queue::condition::Condition;
+use crate::queue::identity::Identity;
 use crate::read::Input;
 use crate::report::records::{Format, trail};
 use crate::report::text;
-use crate::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
+use crate::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, State, Store};
 
 const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
 
@@ -56,7 +58,7 @@ pub struct Args {
     /// List the ids that a check excluded
     #[arg(long, conflicts_with_all = OF_CLOSURES)]
     excluded: bool,
-    /// Print what the checked sample says about the latest policy's miss rate
+    /// Print what the checked sample says of all that the store has closed
     #[arg(long, conflicts_with_all = OF_CLOSURES, conflicts_with_all = ["id", "date", "since", "until"])]
     sample: bool,
     /// The share of incidents that may be missed [default: 5%]
@@ -123,12 +125,13 @@ pub fn run(args: Args) -> Result<Answer> {
     let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
     let missing = || eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display());
     let store = Store::open(&path)?.ok_or_else(missing)?;
-    let book = ReviewIndex::of(&store)?;
+    let reviews = ReviewIndex::of(&store)?;
     let format = [(args.json, Format::JsonLines), (args.csv, Format::Csv)].into_iter().find(|(asked, _)| *asked);
     let search = args.to_search(args.tz.as_ref().unwrap_or(&request.zone))?;
-    let listing = Listing { store: &store, book: &book, search: &search, format: format.map(|(_, format)| format) };
+    let listing =
+        Listing { store: &store, reviews: &reviews, search: &search, format: format.map(|(_, format)| format) };
     let found = if args.deeds().any(|(_, ids)| !ids.is_empty()) {
-        return args.review(Store::create(&path)?, &book);
+        return args.review(Store::create(&path)?, &reviews);
     } else if args.sample {
         return sample(&listing, args.max_miss.unwrap_or(request.goals.max_miss));
     } else if args.reviews {
@@ -142,7 +145,7 @@ pub fn run(args: Args) -> Result<Answer> {
 }
 
 fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
-    let Some(sample) = listing.store.sample(None, listing.book, &[])? else {
+    let Some(sample) = listing.store.sample(listing.reviews)? else {
         console::say("Nothing has been closed, so there is no sample.");
         return Ok(Answer::No);
     };
@@ -178,24 +181,34 @@ impl Args {
     }
 
     /// Every id is looked up before anything is written, so that a mistyped one changes nothing.
-    fn review(&self, mut store: Store, book: &ReviewIndex) -> Result<Answer> {
-        let mut decisions = Vec::new();
+    fn review(&self, mut store: Store, reviews: &ReviewIndex) -> Result<Answer> {
+        let (mut decisions, mut taken) = (Vec::new(), HashSet::default());
         for (action, ids) in self.deeds().filter(|(_, ids)| !ids.is_empty()) {
             let mut subjects = Vec::new();
             for id in ids {
                 let search = Search { ids: vec![id.clone()], ..Search::default() };
-                let (closures, _) = store.newest_closures(&search, book, usize::MAX)?;
+                let (closures, _) = store.newest_closures(&search, reviews, usize::MAX)?;
                 ensure!(!closures.is_empty(), "no closure has the id '{id}'; `cutline audit` lists them");
-                for mut subject in closures.into_iter().map(|closure| closure.entry.subject) {
-                    // Reopening an id holds whatever comes under it later, too.
-                    subject.identity.shared &= action != Action::Reopen;
-                    subjects.push(subject);
-                }
+                // An id that was used again is ambiguous. Doubt keeps all its items open, but clears only the latest.
+                let latest = closures[0].entry.subject.identity.occasion;
+                let meant = |closure: &Closure| {
+                    action != Action::Judge(Judgement::Benign)
+                        || closure.entry.subject.identity.occasion.is_same(latest)
+                };
+                subjects.extend(
+                    closures.into_iter().filter(meant).map(|closure| (closure.chosen_by(), closure.entry.subject)),
+                );
             }
             decisions.push((action, subjects));
         }
         for (action, subjects) in decisions {
-            store.decide(action, self.note.as_deref(), &subjects, &Stamp::new(self.now))?;
+            for way in [ChosenBy::Sample, ChosenBy::Person] {
+                let chosen: Vec<_> =
+                    subjects.iter().filter(|(own, _)| *own == way).map(|(_, subject)| subject.clone()).collect();
+                if !chosen.is_empty() {
+                    store.decide(action, self.note.as_deref(), &chosen, way, &Stamp::new(self.now))?;
+                }
+            }
             let closures = counted(subjects.len() as u64, "closure");
             console::say(&match action {
                 Action::Reopen => format!("Reopened {closures}."),
@@ -204,4 +217,17 @@ impl Args {
         }
         Ok(Answer::Done)
     }
+}
+
+/// The versions of the one item that a judgement of an id is about, among its closures, newest first. Where the id was
+/// used again, that is the newest that waits for one, so that Tuesday's review never overrules Monday's.
+fn next_to_judge(mut closures: Vec<Closure>, taken: &mut HashSet<i64>) -> Vec<Closure> {
+    let is_judged = |closure: &Closure| closure.review.as_ref().is_some_and(|review| review.judgement.is_some());
+    let waiting = closures.iter().filter(|closure| !is_judged(closure) && !taken.contains(&closure.number));
+    let meant = waiting.min_by_key(|closure| !closure.sampled).or(closures.first());
+    let meant = meant.map(|closure| closure.entry.subject.identity.clone());
+    let is_meant = |own: &Identity| meant.as_ref().is_some_and(|meant| own.occasion.is_same(meant.occasion));
+    closures.retain(|closure| is_meant(&closure.entry.subject.identity));
+    taken.extend(closures.iter().map(|closure| closure.number));
+    closures
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Deserializer};
 
-use super::{Cell, Kind, Reading};
+use super::{Cell, Kind, Reading, Role, Scale};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
@@ -61,6 +61,16 @@ pub enum Constant {
     Text(String),
 }
 
+impl std::fmt::Display for Constant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Constant::Text(text) => text.fmt(f),
+            Constant::Number(number) => number.fmt(f),
+            Constant::Flag(flag) => flag.fmt(f),
+        }
+    }
+}
+
 impl Condition {
     pub fn text(&self) -> &str {
         &self.text
@@ -82,6 +92,19 @@ impl Condition {
     /// For callers that give words a meaning, such as a severity's place on its scale.
     pub fn comparisons_mut(&mut self) -> &mut [Comparison] {
         &mut self.comparisons
+    }
+
+    /// With each word that `severity` is compared with replaced by its place on the scale.
+    pub fn on_scale(&self, scale: &Scale) -> Result<Condition, String> {
+        let mut condition = self.clone();
+        let of_severity = |test: &&mut Comparison| self.fields[test.field].parse() == Ok(Role::Severity);
+        for literal in condition.comparisons.iter_mut().filter(of_severity).flat_map(|test| &mut test.values) {
+            let word = literal.value.to_string();
+            let level =
+                scale.find(&word).ok_or_else(|| format!("'{word}' is not one of {}", scale.names().join(", ")))?;
+            literal.value = Constant::Number(level.0.into());
+        }
+        Ok(condition)
     }
 
     /// What a field must be readable as. Text when it is compared with values of several kinds.

@@ -6,8 +6,10 @@ use serde_json::{Map, Value, json};
 use crate::dataset::Analysis;
 use crate::dataset::{Evaluation, PolicyFile};
 use crate::explain::format::{amount, bound, hours, percent, rounded};
-use crate::explain::sentences;
-use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Setting, Trial};
+use crate::explain::{sentences, verdict};
+use crate::policy::{
+    Backtest, Counts, Cut, Evidence, Figures, Floor, Load, Outcome, Sample, SampleSource, Setting, Trial,
+};
 use crate::read::Input;
 
 fn share(part: u64, whole: u64) -> Option<String> {
@@ -45,19 +47,43 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
 
 /// What a reader in a hurry needs.
 pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
-    let (certified, has_budget) = (figures.certificate.certified(), evaluation.goals.budget.is_some());
-    let (headline, passes) = match (certified, figures.load.over_budget) {
-        (false, Some(true)) => ("Not certified, and over budget", false),
-        (false, _) => ("Not certified", false),
-        (true, Some(true)) => ("Certified, but over budget", false),
-        (true, None) if has_budget => ("Certified, but the budget cannot be checked", false),
-        (true, _) if figures.counts.closed() == 0 => ("Certified, but it closes nothing", false),
-        (true, None) => ("Certified", true),
-        (true, Some(false)) => ("Certified and within budget", true),
+    let gate = evaluation.index.gate(figures, &evaluation.goals);
+    let basis = match gate.evidence() {
+        _ if !gate.meets_target() || gate.untried => "Not certified",
+        Evidence::Certificate(_) => "Certified",
+        Evidence::Sample(sample) if sample.source == SampleSource::Audit => "Certified by its audit sample",
+        Evidence::Sample(_) => "Certified by its plan",
+    };
+    let rest = match (gate.meets_target() && !gate.untried, figures.load.over_budget) {
+        (false, Some(true)) => ", and over budget",
+        (false, _) => "",
+        (true, Some(true)) => ", but over budget",
+        (true, None) if gate.within_budget.is_some() => ", but the budget cannot be checked",
+        (true, _) if figures.counts.closed() == 0 => ", but it closes nothing",
+        (true, None) => "",
+        (true, Some(false)) => " and within budget",
+    };
+    let sample = |sample: &Sample| {
+        json!({
+            "name": if sample.source == SampleSource::Audit { "The audit sample" } else { "A plan for labelling" },
+            "in_words": verdict::sample_in_full(sample, evaluation.goals.max_miss),
+            "policy": sample.policy,
+            "closures": sample.closures,
+            "sampled": sample.sampled,
+            "checked": sample.checked,
+            "most_real": sample.most_real,
+            "caught": sample.caught,
+            "bound": bound(sample.upper_bound()),
+            "chance": rounded(sample.alpha * 100.0, 3),
+        })
     };
     json!({
-        "headline": headline,
-        "passes": passes,
+        "headline": format!("{basis}{rest}"),
+    "passes": gate.passes(),
+    "meets_target": gate.meets_target(),
+    "evidence": verdict::in_full(&gate),
+    "untried": verdict::untried(evaluation, figures, &gate),
+    "samples": gate.samples.iter().map(sample).collect::<Value>(),
         "rule": sentences::rule(evaluation, figures.setting),
         "budget": sentences::budget(figures, evaluation.goals.budget),
         "hours_saved": hours(figures.minutes_saved),

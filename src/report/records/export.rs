@@ -42,9 +42,7 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
             "truth": queue.truth[row],
             "review": reviews.get(&row).and_then(Option::as_ref).map(trail::review),
         });
-        let mut line = Value::Object(record.fields);
-        line["cutline"] = outcome;
-        line
+        trail::annotated(Value::Object(record.fields), outcome)
     };
     export(path, &[], |put| {
         queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))

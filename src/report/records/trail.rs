@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::Format;
 use crate::apply::Applied;
-use crate::explain::format::{bound, count, counted, percent};
+use crate::explain::format::{count, counted};
+use crate::policy::SampleSource;
 use crate::report::json;
-use crate::store::{Closure, Decision, Entry, Judgement, Review, Sample, Subject};
+use crate::store::{Closure, DecidedItem, Decision, Judgement, Review, Sample, Subject};
 
 pub const CLOSURE_COLUMNS: [&str; 12] = [
     "id",
@@ -23,7 +24,7 @@ pub const CLOSURE_COLUMNS: [&str; 12] = [
     "sampled",
     "reopened",
 ];
-pub const REVIEW_COLUMNS: [&str; 8] = ["id", "title", "review", "note", "who", "at", "decision", "undoes"];
+pub const REVIEW_COLUMNS: [&str; 9] = ["id", "title", "review", "note", "who", "at", "decision", "undoes", "chosen_by"];
 
 pub fn moment(time: Timestamp) -> String {
     format!("{time:.0}")
@@ -48,7 +49,7 @@ pub fn closure(closure: &Closure) -> Value {
         "id": entry.subject.id,
         "title": entry.subject.title,
         "closed_at": moment(closure.at),
-        "time": entry.time.map(moment),
+        "time": entry.subject.timestamp().map(moment),
         "severity": entry.severity,
         "reason": entry.reason,
         "confidence": entry.confidence.map(json::number),
@@ -88,16 +89,17 @@ pub fn decision(decision: &Decision, subject: &Subject) -> Value {
         "at": moment(decision.stamp.at),
         "decision": decision.number,
         "undoes": decision.action.undoes(),
+        "chosen_by": decision.chosen_by.name(),
     })
 }
 
 /// The item's own fields, untouched, and the grounds under `cutline`. `rule` is set too, unless the item has one.
-pub fn escalation(entry: &Entry) -> String {
+pub fn escalation(entry: &DecidedItem) -> String {
     let mut line = parsed(&entry.item);
     if line.get("rule").is_none() {
         line["rule"] = entry.rule.as_str().into();
     }
-    line["cutline"] = json!({
+    let grounds = json!({
         "id": entry.subject.id,
         "rule": entry.rule,
         "why": entry.why,
@@ -105,7 +107,16 @@ pub fn escalation(entry: &Entry) -> String {
         "flags": parsed(&entry.flags),
         "place": entry.place,
     });
-    serde_json::to_string(&line).unwrap_or_default() + "\n"
+    serde_json::to_string(&annotated(line, grounds)).unwrap_or_default() + "\n"
+}
+
+/// An item with what cutline says of it under `cutline`. A field of its own with that name moves to `cutline.own`.
+pub fn annotated(mut item: Value, mut said: Value) -> Value {
+    if let Some(own) = item.get_mut("cutline") {
+        said["own"] = own.take();
+    }
+    item["cutline"] = said;
+    item
 }
 
 /// Such as `40 items: 25 closed (2 marked for a check), 15 escalated.`
@@ -127,10 +138,13 @@ pub fn applied(applied: &Applied) -> String {
 pub fn sample(sample: &Sample, max_miss: f64) -> Value {
     json!({
         "policy": sample.policy,
+        "plan": if let SampleSource::Plan { number, .. } = sample.source { Some(number) } else { None },
+        "alpha": sample.alpha,
         "closures": sample.closures,
         "sampled": sample.sampled,
         "checked": sample.checked,
         "errors": sample.errors,
+        "uncovered": sample.uncovered,
         "error_rate": sample.error_rate(),
         "most_real_closed": sample.most_real,
         "real_escalated": sample.caught,
@@ -141,36 +155,4 @@ pub fn sample(sample: &Sample, max_miss: f64) -> Value {
     })
 }
 
-/// What the checks found, what follows for the miss rate, and what to do when that is not enough.
-pub fn sample_in_words(sample: &Sample, max_miss: f64) -> String {
-    let (closures, waiting) = (counted(sample.closures, "closure"), sample.sampled - sample.checked);
-    let Some(rate) = sample.error_rate() else {
-        let remedy = match waiting {
-            0 => "None is marked for a check; a larger --sample marks more of the next ones.".to_owned(),
-            _ => format!(
-                "Review the {} that are marked, in the audit view or with `cutline audit --unchecked`.",
-                count(waiting)
-            ),
-        };
-        return format!("Nobody has checked the sample of the {closures}, so nothing bounds the miss rate. {remedy}");
-    };
-    let found = format!(
-        "{} of {} checked were wrongly closed or in doubt ({}), so at most {} of the {closures} are real, with 95% \
-         confidence.",
-        count(sample.errors),
-        count(sample.checked),
-        percent(rate),
-        count(sample.most_real)
-    );
-    if sample.caught == 0 {
-        return format!("{found} No escalated item is known to be real, so nothing bounds the miss rate; review some.");
-    }
-    let side = if sample.meets(max_miss) { "within" } else { "over" };
-    let remedy = if waiting > 0 { format!(" {} more wait for a check.", count(waiting)) } else { String::new() };
-    format!(
-        "{found} With {} escalated, the miss rate is at most {}, {side} the target of {}.{remedy}",
-        counted(sample.caught, "real item"),
-        bound(sample.upper_bound()),
-        percent(max_miss)
-    )
-}
+pub use crate::explain::verdict::sample_in_full as sample_in_words;

@@ -13,11 +13,24 @@ pub fn most_real(all: u64, drawn: u64, found: u64, alpha: f64) -> u64 {
     low
 }
 
-/// The hypergeometric probability of `found` or fewer.
+/// The hypergeometric probability of `found` or fewer, or 1 where that is clearly over a half.
 fn at_most(all: u64, real: u64, drawn: u64, found: u64) -> f64 {
-    let ways = ln_binomial(all, drawn);
-    let exactly = |count: u64| (ln_binomial(real, count) + ln_binomial(all - real, drawn - count) - ways).exp();
-    (drawn.saturating_sub(all - real)..=found).map(exactly).sum()
+    let least = drawn.saturating_sub(all - real);
+    if found < least || found as f64 > (drawn as f64 * real as f64 / all as f64).ceil() {
+        return f64::from(u8::from(found >= least));
+    }
+    // From the mean down the terms shrink, so the sum can stop early.
+    let mut term = (ln_binomial(real, found) + ln_binomial(all - real, drawn - found) - ln_binomial(all, drawn)).exp();
+    let mut sum = term;
+    for count in (least + 1..=found).rev() {
+        term *= count as f64 * (all - real + count - drawn) as f64
+            / ((real - count + 1) as f64 * (drawn - count + 1) as f64);
+        sum += term;
+        if term <= sum * 1e-16 {
+            break;
+        }
+    }
+    sum
 }
 
 #[cfg(test)]

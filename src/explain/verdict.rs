@@ -1,0 +1,90 @@
+//! The gate's verdict and its evidence in words, the same for `--check`, the report and the dashboard.
+
+use super::format::{bound, count, counted, percent};
+use super::sentences;
+use crate::dataset::Evaluation;
+use crate::policy::{Evidence, Figures, Gate, Sample, SampleSource};
+
+/// The answer on the miss rate, short enough for a panel.
+pub fn short(gate: &Gate) -> String {
+    let max_miss = gate.certificate.max_miss;
+    let sample = match gate.evidence() {
+        _ if gate.untried => return "untried: most items are unreadable".to_owned(),
+        Evidence::Certificate(certificate) => return sentences::certificate(certificate),
+        Evidence::Sample(sample) => sample,
+    };
+    let name = if sample.source == SampleSource::Audit { "sample" } else { "plan" };
+    match sample.waiting() {
+        _ if sample.meets(max_miss) => format!("at most {} missed, by the {name}", percent(max_miss)),
+        0 => format!("{name}: could miss {}, over {}", bound(sample.upper_bound()), percent(max_miss)),
+        waiting => format!("{name}: {} to label", count(waiting)),
+    }
+}
+
+/// The answer on the miss rate, with its grounds.
+pub fn in_full(gate: &Gate) -> String {
+    match gate.evidence() {
+        Evidence::Certificate(certificate) => sentences::certificate_in_full(certificate),
+        Evidence::Sample(sample) => sample_in_full(sample, gate.certificate.max_miss),
+    }
+}
+
+/// Why the gate does not pass, a sentence or two for each reason.
+pub fn failures(evaluation: &Evaluation, figures: &Figures, gate: &Gate) -> Vec<String> {
+    let target = (!gate.meets_target()).then(|| {
+        let best = evaluation.index.best_bar(figures.setting.floor, &evaluation.goals);
+        in_full(gate) + &best.map(|bar| format!(" The best certified bar here is {bar}.")).unwrap_or_default()
+    });
+    let budget = sentences::budget(figures, evaluation.goals.budget).filter(|_| gate.within_budget == Some(false));
+    target.into_iter().chain(untried(evaluation, figures, gate)).chain(budget).collect()
+}
+
+pub fn untried(evaluation: &Evaluation, figures: &Figures, gate: &Gate) -> Option<String> {
+    let (unreadable, items) = (count(evaluation.index.unreadable), counted(figures.counts.total(), "item"));
+    gate.untried.then(|| {
+        format!("{unreadable} of {items} are unreadable and none closes, so this is no evidence about the setting.")
+    })
+}
+
+/// What the checks found, what follows for the miss rate, and what to do when that is not enough.
+pub fn sample_in_full(sample: &Sample, max_miss: f64) -> String {
+    let (closures, waiting) = (counted(sample.closures, "closure"), count(sample.waiting()));
+    if sample.source != SampleSource::Audit && sample.waiting() > 0 {
+        let drawn = count(sample.sampled);
+        return format!(
+            "The plan drew {drawn} items, and {waiting} still need a label. It says nothing until all have one."
+        );
+    }
+    let Some(rate) = sample.error_rate() else {
+        let remedy = match sample.sampled {
+            0 => "None is marked for a check; `cutline plan` draws a sample.".to_owned(),
+            _ => {
+                format!("Review the {waiting} that are marked, in the audit view or with `cutline audit --unchecked`.")
+            }
+        };
+        return format!("Nobody has checked the sample of the {closures}, so nothing bounds the miss rate. {remedy}");
+    };
+    let mut text = format!(
+        "{} of {} checked were wrongly closed or in doubt ({}), so at most {} of the {closures} are real, with 95% confidence.",
+        count(sample.errors),
+        count(sample.checked),
+        percent(rate),
+        count(sample.most_real)
+    );
+    if sample.waiting() > 0 {
+        text += &format!(" That counts as real the {waiting} that still wait for a check.");
+    }
+    if sample.uncovered > 0 {
+        text += &format!(" It counts as real the {} that had no chance to be drawn.", count(sample.uncovered));
+    }
+    if sample.caught == 0 {
+        return format!("{text} No escalated item is known to be real, so nothing bounds the miss rate; review some.");
+    }
+    format!(
+        "{text} With {} escalated, the miss rate is at most {}, {} the target of {}.",
+        counted(sample.caught, "real incident"),
+        bound(sample.upper_bound()),
+        if sample.meets(max_miss) { "within" } else { "over" },
+        percent(max_miss)
+    )
+}

@@ -1,0 +1,104 @@
+//! Counts what a setting closes when one thing has several rows: an item with copies, or an incident with items.
+
+use rayon::prelude::*;
+
+use super::cumulative::{CountsBuilder, CumulativeCounts};
+use super::decision::CountedRow;
+use crate::queue::Queue;
+
+/// A floor lets a prefix of the buckets through. What one bucket and one risk describe is counted in that bucket.
+/// Anything else is counted once for each prefix, at the risk that closes it there.
+#[derive(Clone, Default)]
+pub struct ClosedCounts(Vec<CumulativeCounts>);
+
+pub struct ClosedCountsBuilder(Vec<CountsBuilder>);
+
+/// Tells `put` where a thing belongs that is closed once each of its `items` has a closed row.
+fn place<'a>(items: impl Iterator<Item = &'a [CountedRow]> + Clone, buckets: usize, mut put: impl FnMut(usize, f64)) {
+    if items.clone().all(|rows| rows.len() == 1) {
+        let worst = items.map(|rows| (rows[0].bucket, rows[0].risk)).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
+        return worst.into_iter().for_each(|(bucket, risk)| put(bucket, risk));
+    }
+    for bucket in 0..buckets {
+        let reachable = |row: &&CountedRow| row.bucket <= bucket;
+        let least =
+            |rows: &[CountedRow]| rows.iter().filter(reachable).fold(f64::INFINITY, |risk, row| risk.min(row.risk));
+        put(buckets + bucket, items.clone().map(least).fold(f64::NEG_INFINITY, f64::max));
+    }
+}
+
+impl ClosedCountsBuilder {
+    pub fn new(queue: &Queue) -> ClosedCountsBuilder {
+        ClosedCountsBuilder(vec![CountsBuilder::new(false); 2 * (queue.scale.len() + 1)])
+    }
+
+    pub fn add<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, weight: u64) {
+        place(items, self.0.len() / 2, |slot, risk| self.0[slot].add(risk, weight));
+    }
+
+    pub fn finish(self) -> ClosedCounts {
+        ClosedCounts(CountsBuilder::finish_all(self.0))
+    }
+}
+
+impl ClosedCounts {
+    pub fn patch<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, change: i64) {
+        place(items, self.0.len() / 2, |slot, risk| self.0[slot].patch(risk, change));
+    }
+
+    pub fn total(&self) -> u64 {
+        self.sum(self.0.len() / 2, CumulativeCounts::total)
+    }
+
+    /// With `open` buckets let through.
+    pub fn closed(&self, open: usize, limit: f64) -> u64 {
+        self.sum(open, |counts| counts.under(limit))
+    }
+
+    fn sum(&self, open: usize, count: impl Fn(&CumulativeCounts) -> u64) -> u64 {
+        let (alone, joint) = self.0.split_at(self.0.len() / 2);
+        alone[..open].iter().chain(joint[..open].last()).map(count).sum()
+    }
+}
+
+/// Calls `visit` with the rows that have one `key`, and alone with each row that has none.
+pub fn each_run(
+    rows: impl Iterator<Item = CountedRow>,
+    key: impl Fn(usize) -> Option<u64>,
+    counted: impl Fn(usize) -> Option<CountedRow>,
+    mut visit: impl FnMut(&mut Vec<CountedRow>),
+) {
+    // A key takes 33 bits and a row 31, since ten million rows should cost eight bytes each.
+    const ROW_BITS: u32 = 31;
+    let (mut keyed, mut run) = (Vec::new(), Vec::new());
+    for row in rows {
+        match key(row.row) {
+            Some(key) => keyed.push(key << ROW_BITS | row.row as u64),
+            None => {
+                run.clear();
+                run.push(row);
+                visit(&mut run);
+            }
+        }
+    }
+    keyed.par_sort_unstable();
+    for same in keyed.chunk_by(|a, b| a >> ROW_BITS == b >> ROW_BITS) {
+        run.clear();
+        run.extend(same.iter().filter_map(|entry| counted((entry & ((1 << ROW_BITS) - 1)) as usize)));
+        visit(&mut run);
+    }
+}
+
+/// What the rows of one incident have in common: their group, or else being one item.
+#[inline]
+pub fn incident_key(queue: &Queue, row: usize) -> Option<u64> {
+    match queue.repeated(row) {
+        Some(first) => Some(queue.group_of(first as usize).map_or(1 << 32 | u64::from(first), u64::from)),
+        None => queue.group_of(row).map(u64::from),
+    }
+}
+
+/// Whether two neighbours are copies of one item.
+pub fn same_item(queue: &Queue) -> impl Fn(&CountedRow, &CountedRow) -> bool + Clone {
+    |a, b| queue.repeated(a.row).is_some() && queue.repeated(a.row) == queue.repeated(b.row)
+}

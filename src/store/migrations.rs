@@ -1,0 +1,34 @@
+//! Brings a store to the current version. A new store takes every step, so both end up alike.
+
+use rusqlite::Transaction;
+
+/// The step at each place leads from that version to the next. A released step is never edited.
+const STEPS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+
+pub const VERSION: i64 = STEPS.len() as i64;
+
+/// All in the caller's one transaction, so a kill leaves the old version whole.
+pub fn migrate(transaction: &Transaction) -> rusqlite::Result<()> {
+    let version: i64 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version >= VERSION {
+        return Ok(());
+    }
+    guard_tables(transaction, |table, change| format!("DROP TRIGGER IF EXISTS no_{change}_of_{table}"))?;
+    STEPS.iter().skip(version as usize).try_for_each(|step| transaction.execute_batch(step))?;
+    guard_tables(transaction, |table, change| {
+        format!(
+            "CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}
+             BEGIN SELECT raise(ABORT, 'a cutline store is append-only'); END"
+        )
+    })?;
+    transaction.pragma_update(None, "user_version", VERSION)
+}
+
+fn guard_tables(transaction: &Transaction, statement: impl Fn(&str, &str) -> String) -> rusqlite::Result<()> {
+    // Someone's own tables beside ours, and SQLite's, are left alone.
+    const OWN: &str = "SELECT name FROM sqlite_schema WHERE type = 'table' AND instr(?, 'TABLE ' || name || ' (')";
+    let tables: Vec<String> =
+        transaction.prepare(OWN)?.query_map([STEPS.concat()], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let changes = tables.iter().flat_map(|table| ["update", "delete"].map(|change| statement(table, change)));
+    changes.into_iter().try_for_each(|change| transaction.execute_batch(&change))
+}
