@@ -8,7 +8,6 @@ use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::queue::Truth;
 use crate::queue::Truth::{Benign, Real, Unlabelled};
 use crate::read::Input;
-use crate::report::records::export;
 use crate::store::{Action, Judgement};
 
 const HEADER: &str = "id,title,verdict,confidence,truth\n";
@@ -96,12 +95,18 @@ fn a_desk_picks_up_anothers_reviews_and_undoes_its_own_first() {
 }
 
 #[test]
-fn a_review_follows_its_id_through_changes_and_repeats() {
+fn a_review_follows_its_item_and_not_another_with_its_id() {
     let office = Office::new();
     office.review_log(QUEUE).review(&[1], Judgement::Real).unwrap();
-    assert_eq!(office.truths("b,renamed,close,0.5,fp\na,one,close,0.95,\n"), [Real, Unlabelled]);
-    assert_eq!(office.truths("b,other,close,0.95,\nb,two,close,0.95,fp\n"), [Unlabelled, Real]);
-    assert_eq!(office.truths("b,other,close,0.95,\nb,two,close,0.7,\n"), [Real, Real]);
+    assert_eq!(office.truths("b,two,close,0.5,fp\na,one,close,0.95,\n"), [Real, Unlabelled]);
+    assert_eq!(office.truths("b,other,close,0.95,\nb,two,close,0.7,\nb,,close,0.7,\n"), [Unlabelled, Real, Real]);
+}
+
+#[test]
+fn a_benign_review_overrules_only_a_label_that_it_could_see() {
+    let office = Office::new();
+    office.review_log(QUEUE).review(&[1, 2], Judgement::Benign).unwrap();
+    assert_eq!(office.truths("b,two,close,0.95,tp\nc,three,escalate,0.6,tp\n"), [Real, Benign]);
 }
 
 #[test]
@@ -177,15 +182,4 @@ fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
     assert_eq!((sample.checked, sample.errors, sample.most_real, sample.caught), (2, 1, 1, 1));
     assert_eq!((sample.error_rate(), sample.upper_bound()), (Some(0.5), 0.5));
     assert_eq!(crate::apply::in_place(&evaluation, 1.0).unwrap().held, 1);
-}
-
-#[test]
-fn an_export_holds_the_review() {
-    let office = Office::new();
-    let (evaluation, path) = (office.rows(QUEUE), office.0.path().join("rows.csv"));
-    let mut review_log = ReviewLog::open(&evaluation).unwrap();
-    review_log.note(&[1], "=2+2").unwrap();
-    assert_eq!(export::rows(&mut review_log, &evaluation, &[1, 0], &path).unwrap(), 2);
-    let text = std::fs::read_to_string(&path).unwrap();
-    assert!(text.lines().nth(1).is_some_and(|line| line.starts_with("b,two,") && line.contains(",'=2+2,")), "{text}");
 }

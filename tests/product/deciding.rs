@@ -185,17 +185,15 @@ fn no_output_replaces_an_export() {
 }
 
 #[test]
-fn a_stray_date_that_thins_the_load_is_reported() {
+fn a_stray_date_does_not_thin_the_load() {
     let march: String = (0..60).map(|row| format!("2026-03-{:02}T09:00:00Z,1\n", 1 + row % 10)).collect();
     let warnings = |more: &str, flags: &str| {
         Folder::with("q.csv", format!("time,score\n{march}{more}")).run(&format!("cutline eval q.csv {flags}")).ok().err
     };
-    assert!(warnings("2062-03-05T09:00:00Z,1\n", "").contains("1 item dated 2062-03-05 or later"));
-    assert!(
-        warnings("2016-03-05T09:00:00Z,1\n", "")
-            .contains("or earlier, which lowers every figure per day. Mend such times, or use --days 10.")
-    );
+    for stray in ["2062-03-05T09:00:00Z,1\n", "2016-03-05T09:00:00Z,1\n"] {
+        assert!(warnings(stray, "").contains("over the 10 days from 2026-03-01 to 2026-03-10"));
+    }
     for (more, flags) in [("", ""), ("2062-03-05T09:00:00Z,1\n", "--days 10"), (&march.replace("-03-", "-09-"), "")] {
-        assert!(!warnings(more, flags).contains("spans"), "{more}");
+        assert!(!warnings(more, flags).contains("stray"), "{more}");
     }
 }

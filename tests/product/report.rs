@@ -71,8 +71,8 @@ fn the_figures_are_those_of_the_queue() {
 
 #[test]
 fn the_backtest_shows_the_rule_beside_the_tuned_bar_and_claims_nothing_without_incidents() {
-    let calm = "z,2026-03-03T09:00:00Z,low,close,0.95,fp,\n";
-    let html = page(&(clean_queue() + calm), "--bar 0.99");
+    let calm: String = (0..150).map(|row| format!("z{row},2026-03-03T09:00:00Z,low,close,0.95,fp,\n")).collect();
+    let html = page(&(clean_queue() + &calm), "--bar 0.99");
     says(
         &html,
         &[

@@ -189,15 +189,8 @@ impl Args {
                 let search = Search { ids: vec![id.clone()], ..Search::default() };
                 let (closures, _) = store.newest_closures(&search, reviews, usize::MAX)?;
                 ensure!(!closures.is_empty(), "no closure has the id '{id}'; `cutline audit` lists them");
-                // An id that was used again is ambiguous. Doubt keeps all its items open, but clears only the latest.
-                let latest = closures[0].entry.subject.identity.occasion;
-                let meant = |closure: &Closure| {
-                    action != Action::Judge(Judgement::Benign)
-                        || closure.entry.subject.identity.occasion.is_same(latest)
-                };
-                subjects.extend(
-                    closures.into_iter().filter(meant).map(|closure| (closure.chosen_by(), closure.entry.subject)),
-                );
+                let meant = if action == Action::Reopen { closures } else { next_to_judge(closures, &mut taken) };
+                subjects.extend(meant.into_iter().map(|closure| (closure.chosen_by(), closure.entry.subject)));
             }
             decisions.push((action, subjects));
         }

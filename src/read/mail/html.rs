@@ -73,6 +73,6 @@ mod tests {
 
     #[test]
     fn a_marked_signature_gets_the_plain_text_separator() {
-        assert_eq!(to_text(r#"Hello<div class="gmail_signature">ReviewLog</div>"#), "Hello\n--\n\nDesk\n");
+        assert_eq!(to_text(r#"Hello<div class="gmail_signature">Desk</div>"#), "Hello\n--\n\nDesk\n");
     }
 }

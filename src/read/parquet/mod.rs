@@ -112,7 +112,7 @@ struct Rows {
 }
 
 impl Rows {
-    /// QueueLoader anew for each use, since readers on other threads would share its position.
+    /// Opened anew for each use, since readers on other threads would share its position.
     fn chunks(&self) -> Result<Vec<Chunk<'_>>> {
         let Parquet { name, file, stamp: then, metadata, leaves } = &*self.parquet;
         let file = File::open(file.path()).ok().filter(|file| stamp(file).is_ok_and(|now| now == *then));

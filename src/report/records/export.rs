@@ -53,3 +53,27 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
 fn export(path: &Path, columns: &[&str], produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
     replace_file(path, |file| write(file, Format::of(path), columns, produce))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dataset::{QueueLoader, Request};
+    use crate::read::Input;
+
+    #[test]
+    fn an_export_holds_the_review() {
+        let folder = tempfile::tempdir().unwrap();
+        let [queue, path] = ["q.csv", "rows.csv"].map(|name| folder.path().join(name));
+        std::fs::write(&queue, "id,title,score\na,one,1\nb,two,2\n").unwrap();
+        let request = Request { inputs: vec![Input::Path(queue)], ..Request::default() };
+        let evaluation = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap();
+        let mut log = ReviewLog::open(&evaluation).unwrap();
+        log.note(&[1], "=2+2").unwrap();
+        assert_eq!(rows(&mut log, &evaluation, &[1, 0], &path).unwrap(), 2);
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(
+            text.lines().nth(1).is_some_and(|line| line.starts_with("b,two,") && line.contains(",'=2+2,")),
+            "{text}"
+        );
+    }
+}

@@ -82,9 +82,7 @@ fn inspect_reports_everything_that_is_ambiguous_at_once() {
     );
     let report = inspect(&folder, "- <q");
     assert!(report["items"] == 2 && report["unsettled"].as_array().unwrap().len() == 3);
-    for naming in
-        ["--scale", "--date-order", "--levels", "'odd'", "repeats an earlier id in 'id', such as 'a' at stdin line 3"]
-    {
+    for naming in ["--scale", "--date-order", "--levels", "'odd'", "such as 'a' at stdin line 3"] {
         assert_warns(&report, naming);
     }
     assert!(folder.run("cutline inspect q").ok().out.contains("01/02/2026 · 03/02/2026"));

@@ -44,14 +44,16 @@ fn every_item_is_closed_escalated_or_excluded() {
 }
 
 #[test]
-fn a_changed_export_logs_no_closure_twice_but_a_reused_id_is_logged() {
+fn every_version_of_an_item_is_logged_once_and_the_sample_counts_items() {
     let folder = queue();
     folder.run("cutline apply q.csv --store s").ok();
     folder.write("later.csv", "owner,id,title,severity,verdict,confidence\nops,n1,Port sweep,low,close,0.99\n");
+    folder.run("cutline apply later.csv --store s").ok();
     assert!(folder.run("cutline apply later.csv --store s").ok().err.contains("1 logged before"));
     folder.write("reused.csv", format!("{HEADER}n1,Disk full,low,close,0.99,,\nn1,Disk full,low,close,0.98,,\n"));
     folder.run("cutline apply reused.csv --store s").ok();
-    assert_eq!(closed(&folder), "n1 n1 n1");
+    assert_eq!(closed(&folder), "n1 n1 n1 n1");
+    assert_eq!(folder.run("cutline audit --store s --sample --json").json()["closures"], 2);
 }
 
 #[test]

@@ -80,16 +80,20 @@ fn a_live_policy_passes_only_on_its_checked_sample() {
     assert_eq!(sample["upper_bound"], most as f64 / (most + 500) as f64);
     assert_eq!(&folder.run("cutline audit --store s --sample --json").json(), sample);
     folder.run("cutline eval q.csv --store s --check --max-miss 1%").fails(1, "over the target");
-    folder.run("cutline eval q.csv --store s --check --bar 0.5").fails(1, "unlabelled closures");
-    folder.write("unsampled.csv", folder.read("q.csv").replace("\nm", "\nx").replace(",tp", ","));
+    folder.run("cutline eval q.csv --store s --check --floor off").fails(1, "No escalated item is known to be real");
+    folder.write("unsampled.csv", folder.read("q.csv").replace("\nm", "\nx"));
+    folder.run("cutline eval unsampled.csv --store s --check").fails(1, "unlabelled closures");
     folder.run("cutline apply unsampled.csv --store s --sample 0").ok();
-    folder.run("cutline eval q.csv --store s --check").fails(1, "over the target");
+    folder.run("cutline eval q.csv --store s --check").ok();
+    folder.run("cutline eval q.csv unsampled.csv --store s --check").fails(1, "over the target");
+    let page = folder.run("cutline report q.csv --store s -o -").ok().out;
+    assert!(page.contains("Certified by its audit sample") && page.contains(&format!("at most {most} of the 1,000")));
 }
 
 #[test]
-fn real_items_that_the_live_policy_never_saw_are_no_evidence() {
+fn closures_that_were_never_applied_count_as_real() {
     let folder = many(1500);
     folder.run("head -n 4 q.csv | grep -v high | cutline apply - --store s --sample 100%").ok();
     assert_eq!(check_sample(&folder), 2);
-    folder.run("cutline eval q.csv --store s --check").fails(1, "No escalated item is known to be real");
+    folder.run("cutline eval q.csv --store s --check").fails(1, "the 998 that had no chance to be drawn");
 }
