@@ -6,8 +6,9 @@ use color_eyre::eyre::Result;
 
 use jiff::tz::TimeZone;
 
-use super::{Request, draws};
-use crate::policy::{Axis, Cut, Decider, Draws, Index, Separation};
+use super::Request;
+use super::draws::StoredDraws;
+use crate::policy::{Axis, Cut, Decider, Draws, Index, Samples, Separation};
 use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Scorecard, Step, Wording};
@@ -25,7 +26,7 @@ pub struct Analysis {
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
     /// The store's random samples of these items.
-    pub draws: Arc<Vec<Draws>>,
+    pub draws: Arc<StoredDraws>,
     /// What a model would have seen if it were changed now. It is worked out once, when it is first needed.
     pub(super) in_view: Arc<OnceLock<Seen>>,
     /// `None` when there is no number to cut.
@@ -34,6 +35,12 @@ pub struct Analysis {
     pub separation: Option<Separation>,
     pub words: Wording,
     pub warnings: Vec<Warning>,
+}
+
+pub struct Measures {
+    separation: Option<Separation>,
+    samples: Samples,
+    draws: Arc<StoredDraws>,
 }
 
 impl Analysis {
@@ -70,14 +77,24 @@ impl Analysis {
     /// Rebuilds what is derived from the queue's columns.
     pub fn reindex(&mut self) {
         (self.index, self.axis, self.separation) =
-            index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref(), &self.draws);
+            index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref(), &self.draws.samples);
     }
 
-    /// Reads the store's samples again, after something was closed or planned.
-    pub fn redraw(&mut self) -> Result<()> {
-        self.draws = Arc::new(draws::of(&self.request, &self.queue)?);
-        self.reindex();
-        Ok(())
+    /// Work for another thread: what reviews, closures and plans have changed since the index was built.
+    pub fn measuring(&self) -> impl FnOnce() -> Result<Measures> + Send + use<> {
+        let (request, queue, cut, known) = (self.request.clone(), self.queue.clone(), self.cut, self.draws.clone());
+        move || {
+            let draws = StoredDraws::renewed(known, &request, &queue)?;
+            Ok(Measures {
+                separation: Separation::of_cut(&queue, cut),
+                samples: Samples::build(&queue, cut, &draws.samples),
+                draws,
+            })
+        }
+    }
+
+    pub fn take_measures(&mut self, measures: Measures) {
+        (self.separation, self.index.samples, self.draws) = (measures.separation, measures.samples, measures.draws);
     }
 
     /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.
@@ -89,12 +106,6 @@ impl Analysis {
                 .unwrap_or(Seen { rows: Some(all.len()), ..Seen::default() })
         };
         self.in_view.get_or_init(seen).clone()
-    }
-
-    /// Whether a card was fitted to all of this queue's items.
-    pub fn was_tuned_here(&self, card: &Scorecard) -> bool {
-        let seen = seen_rows(Some(card), &self.queue, &self.request.zone);
-        seen.map_or(true, |seen| seen.is_some_and(|seen| !seen.contains(&false)))
     }
 }
 
@@ -111,8 +122,8 @@ pub(super) fn index(
     model: Option<&Model>,
     draws: &[Draws],
 ) -> (Index, Option<Arc<Axis>>, Option<Separation>) {
-    let build = || Index::build(queue, cut, calendar).with_samples(queue, draws);
-    let (index, separation) = rayon::join(build, || Separation::of_cut(queue, cut));
+    let (mut index, separation) = rayon::join(|| Index::build(queue, cut, calendar), || Separation::of_cut(queue, cut));
+    index.samples = Samples::build(queue, cut, draws);
     let range = model.filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
     let axis = Axis::fit(queue, &index, range).map(Arc::new);
     (index, axis, separation)

@@ -1,5 +1,7 @@
 //! Which rows of an export the store's random samples speak of.
 
+use std::sync::Arc;
+
 use color_eyre::eyre::Result;
 
 use super::Request;
@@ -8,21 +10,37 @@ use crate::queue::Queue;
 use crate::queue::identity::Occasion;
 use crate::store::{Plan, ReviewIndex, Store};
 
-/// The audit sample and every plan that holds an item of the queue, in the order that they were drawn.
-pub fn of(request: &Request, queue: &Queue) -> Result<Vec<Draws>> {
-    // A sample is one of rows, and says nothing of rows that stand for many items each.
-    let Some(store) = request.existing_store()?.filter(|_| queue.weight.is_none()) else { return Ok(Vec::new()) };
-    let (policy, plans) = (store.latest_policy()?, store.plans()?);
-    if policy.is_none() && plans.is_empty() {
-        return Ok(Vec::new());
+#[derive(Default)]
+pub struct StoredDraws {
+    /// The audit sample and every plan that holds an item of the queue, in the order that they were drawn.
+    pub samples: Vec<Draws>,
+    /// The numbers of the store's last closure and last plan.
+    read_to: (i64, i64),
+}
+
+impl StoredDraws {
+    /// `known`, unless the store has closed or planned more since.
+    pub fn renewed(known: Arc<StoredDraws>, request: &Request, queue: &Queue) -> Result<Arc<StoredDraws>> {
+        // A sample is one of rows, and says nothing of rows that stand for many items each.
+        let Some(store) = request.existing_store()?.filter(|_| queue.weight.is_none()) else { return Ok(known) };
+        let read_to = store.last_closure_and_plan()?;
+        Ok(if read_to == known.read_to {
+            known
+        } else {
+            Arc::new(StoredDraws { samples: read(&store, queue)?, read_to })
+        })
     }
+}
+
+fn read(store: &Store, queue: &Queue) -> Result<Vec<Draws>> {
+    let (policy, plans) = (store.latest_policy()?, store.plans()?);
     let mut rows = queue.each_identity(|row, key, occasion| Some((row, key.to_owned(), occasion)))?;
     rows.sort_unstable_by_key(|(row, ..)| *row);
     let mut keys: Vec<&str> = rows.iter().map(|(_, key, _)| key.as_str()).collect();
     keys.sort_unstable();
     keys.dedup();
-    let reviews = ReviewIndex::of(&store)?;
-    let mut samples = planned(&store, &plans, &rows, &keys, &reviews)?;
+    let reviews = ReviewIndex::of(store)?;
+    let mut samples = planned(store, &plans, &rows, &keys, &reviews)?;
     if let Some(policy) = policy {
         let logged = store.logged(&keys, &reviews)?;
         let first = |(_, key, occasion): &Row| logged.of(key, *occasion).min_by_key(|closure| closure.number);

@@ -6,7 +6,8 @@ use color_eyre::eyre::{Result, bail, ensure};
 use jiff::Timestamp;
 
 use super::analysis::{index, seen_rows};
-use super::{Analysis, Evaluation, Request, advice, draws, header_truth, reviews};
+use super::draws::StoredDraws;
+use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Setting};
 use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
@@ -92,7 +93,8 @@ impl QueueLoader {
             warnings.extend(queue.find_repeats()?);
         }
         queue.seen = seen_rows(self.card.as_deref(), &queue, &request.zone)?;
-        let draws = if request.measuring { draws::of(request, &queue)? } else { Vec::new() };
+        let draws =
+            if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
         let context = Context {
             now: request.now.unwrap_or_else(Timestamp::now),
             at_arrival,
@@ -117,7 +119,7 @@ impl QueueLoader {
             .as_ref()
             .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
-        let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref(), &draws);
+        let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref(), &draws.samples);
         let setting = Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor };
         let analysis = Analysis {
             request: request.clone(),
@@ -129,7 +131,7 @@ impl QueueLoader {
             cut,
             calendar,
             index,
-            draws: Arc::new(draws),
+            draws,
             in_view: Arc::default(),
             axis,
             separation,

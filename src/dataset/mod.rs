@@ -15,7 +15,7 @@ mod request;
 mod reviews;
 mod streams;
 
-pub use analysis::Analysis;
+pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;
 pub use loader::QueueLoader;
 pub use output::{check_writable, replace_file, write_atomically};

@@ -10,7 +10,7 @@ use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::daily::Daily;
 use super::decision::CountedRow;
 use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
-use super::sample::{Draws, SampleCounts};
+use super::sample::Samples;
 use super::{Cut, Decider, Eligibility, Floor, Outcome, Setting};
 use crate::queue::{Calendar, Queue, Truth};
 
@@ -75,7 +75,8 @@ pub struct Index {
     evidence: Option<IncidentCounts>,
     /// Rows that only a review has labelled: the real ones, then the benign.
     reviewed: [ClosedCounts; 2],
-    pub(super) samples: Arc<Vec<SampleCounts>>,
+    /// Set by whoever has read the store. [`Index::relabel`] does not follow them.
+    pub samples: Samples,
     pub(super) daily: Option<Arc<Daily>>,
 }
 
@@ -127,16 +128,9 @@ impl Index {
                 .as_ref()
                 .map(|_| IncidentCounts::build(queue, |row| CountedRow::as_evidence(queue, &decider, row))),
             reviewed: reviewed.map(ClosedCountsBuilder::finish),
-            samples: Arc::default(),
+            samples: Samples::default(),
             daily,
         }
-    }
-
-    /// Adds the random samples that were drawn from the queue's closures. [`Index::relabel`] does not follow them.
-    pub fn with_samples(self, queue: &Queue, draws: &[Draws]) -> Index {
-        let decider = Decider::new(queue, self.cut);
-        let samples = draws.iter().map(|sample| SampleCounts::build(queue, &decider, sample, draws)).collect();
-        Index { samples: Arc::new(samples), ..self }
     }
 
     /// Changes one row's truth in the queue and here, without rebuilding.

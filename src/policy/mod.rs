@@ -26,7 +26,7 @@ pub use decision::{Decider, Eligibility, Outcome, Rule};
 pub use figures::{Figures, Goals, Load, Stop};
 pub use gate::{Evidence, Gate};
 pub use index::{Counts, Index};
-pub use sample::{DELTA, Draw, Draws, Sample, SampleSource, Stratum, alpha_of_try};
+pub use sample::{DELTA, Draw, Draws, Sample, SampleSource, Samples, Stratum, alpha_of_try};
 pub use setting::{Bar, Cut, Floor, Setting};
 pub use slices::{Slice, slices};
 pub use trust::{ReliabilityBin, Separation};

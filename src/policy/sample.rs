@@ -1,5 +1,8 @@
 //! What a random sample of closures says of the miss rate: the audit sample of a live policy, or a plan's.
 
+use std::sync::Arc;
+
+use super::Cut;
 use super::closed::{ClosedCounts, ClosedCountsBuilder, each_run, incident_key, same_item};
 use super::decision::{CountedRow, Decider};
 use super::hypergeometric::most_real;
@@ -126,8 +129,24 @@ impl Sample {
     }
 }
 
+/// The random samples of a queue's closures, oldest first.
+#[derive(Clone, Default)]
+pub struct Samples(Arc<Vec<SampleCounts>>);
+
+impl Samples {
+    pub fn build(queue: &Queue, cut: Cut, draws: &[Draws]) -> Samples {
+        let decider = Decider::new(queue, cut);
+        Samples(Arc::new(draws.iter().map(|sample| SampleCounts::build(queue, &decider, sample, draws)).collect()))
+    }
+
+    /// Newest first. `floors` is how many an owner could have chosen from.
+    pub(super) fn at(&self, open: usize, limit: f64, floors: usize) -> impl Iterator<Item = Sample> {
+        self.0.iter().rev().map(move |counts| counts.at(open, limit, floors))
+    }
+}
+
 /// One sample's items by what closes them, so that its bound at any setting is a look-up.
-pub struct SampleCounts {
+struct SampleCounts {
     /// The bound on all that the sample was drawn from, which holds for any part of that too.
     whole: Sample,
     /// For each stratum of an audit sample: the drawn by their truth, then the others.
@@ -141,7 +160,7 @@ pub struct SampleCounts {
 
 impl SampleCounts {
     /// `all` holds the audit sample too, which tells what has been closed for real.
-    pub fn build(queue: &Queue, decider: &Decider, draws: &Draws, all: &[Draws]) -> SampleCounts {
+    fn build(queue: &Queue, decider: &Decider, draws: &Draws, all: &[Draws]) -> SampleCounts {
         let audit = all.iter().find(|draws| draws.source == SampleSource::Audit);
         let was_closed =
             |copies: &[CountedRow]| audit.is_some_and(|audit| copies.iter().any(|copy| audit.rows[copy.row].is_some()));
@@ -188,8 +207,7 @@ impl SampleCounts {
         SampleCounts { whole, strata, uncovered: uncovered.finish(), lost, incidents: incidents.finish() }
     }
 
-    /// `floors` is how many an owner could have chosen from.
-    pub fn at(&self, open: usize, limit: f64, floors: usize) -> Sample {
+    fn at(&self, open: usize, limit: f64, floors: usize) -> Sample {
         let mut sample = self.whole.clone();
         let closed = count_strata(&self.strata, |counts| counts.closed(open, limit));
         // A setting that closes only a part may have been chosen with the sample in view, and pays for its floor.

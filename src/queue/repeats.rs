@@ -75,10 +75,6 @@ impl Queue {
         Ok(same.into_iter().chain(others).collect())
     }
 
-    pub fn repeated_ids(&self) -> Result<Option<String>> {
-        Ok(self.clone().find_repeats()?.pop().map(|warning| warning.text))
-    }
-
     fn repeating(&self, mut rows: Vec<u32>, what: &str) -> Result<Option<String>> {
         rows.par_sort_unstable();
         let records = self.records(&rows.iter().take(EXAMPLES).map(|&row| row as usize).collect::<Vec<_>>())?;

@@ -12,7 +12,7 @@ use super::jobs::{Inbox, Lane};
 use super::outbox::Outbox;
 use super::revision::{Revision, Topic};
 use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::queue::{Queue, Warning, WarningKind};
+use crate::queue::WarningKind;
 use crate::read::{MappingQuestion, Source};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
@@ -44,7 +44,6 @@ enum Posted {
     Part(Box<Evaluation>, LoadProgress),
     Whole(Box<Evaluation>, LoadReason),
     Failed(Report),
-    RepeatedIds(Option<String>),
 }
 
 pub struct Loading {
@@ -53,14 +52,13 @@ pub struct Loading {
     loader: Option<(Revision, Arc<QueueLoader>)>,
     /// The stamp of the load that was last delivered. Older ones stop when they see it.
     delivered: Arc<AtomicU64>,
-    repeated_ids: Option<Warning>,
     inbox: Inbox<Posted>,
 }
 
 impl Default for Loading {
     fn default() -> Loading {
         let progress = LoadProgress::Reading { rows: 0, share: None };
-        Loading { progress, loader: None, delivered: Arc::default(), repeated_ids: None, inbox: Inbox::default() }
+        Loading { progress, loader: None, delivered: Arc::default(), inbox: Inbox::default() }
     }
 }
 
@@ -76,10 +74,6 @@ impl Loading {
 
     pub fn loader(&self) -> Option<&Arc<QueueLoader>> {
         self.loader.as_ref().map(|(_, loader)| loader)
-    }
-
-    pub fn warning(&self) -> Option<&Warning> {
-        self.repeated_ids.as_ref()
     }
 
     pub fn start(&mut self, mut request: Request, reason: LoadReason, outbox: &mut Outbox) {
@@ -106,11 +100,9 @@ impl Loading {
                 Posted::Opened(_) if self.loader.as_ref().is_some_and(|(newest, _)| *newest > stamp) => {}
                 Posted::Opened(loader) => self.loader = Some((stamp, loader)),
                 Posted::Progress(progress) => self.progress = progress,
-                Posted::RepeatedIds(text) => self.repeated_ids = text.map(|text| WarningKind::RepeatedIds.says(text)),
                 Posted::Failed(error) => outbox.events.push(self.failed(error, stamp)),
                 Posted::Part(evaluation, progress) => return Some(self.deliver(evaluation, stamp, progress, None)),
                 Posted::Whole(evaluation, reason) => {
-                    self.look_for_repeats(evaluation.queue.clone(), stamp, outbox);
                     return Some(self.deliver(evaluation, stamp, LoadProgress::Done, Some(reason)));
                 }
             }
@@ -142,13 +134,6 @@ impl Loading {
             None if is_all_there_is && !had_waited => Event::Fatal(error),
             None => Event::Failed(error),
         }
-    }
-
-    /// It shares the lane of writes, so that two passes over a large queue do not hold memory at once.
-    /// A source that cannot be read again is reported by whatever shows its rows.
-    fn look_for_repeats(&self, queue: Queue, stamp: Revision, outbox: &mut Outbox) {
-        let look = move || Posted::RepeatedIds(queue.repeated_ids().ok().flatten());
-        outbox.jobs.push(self.inbox.job("repeated ids", Lane::Writes, stamp, look));
     }
 }
 

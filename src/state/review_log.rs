@@ -180,7 +180,7 @@ impl ReviewLog {
     pub fn sample(&mut self, evaluation: &Evaluation) -> Result<Option<Sample>> {
         let Some((store, reviews)) = self.read_store()? else { return Ok(None) };
         let mut evaluation = evaluation.clone();
-        evaluation.analysis.redraw()?;
+        evaluation.analysis.take_measures(evaluation.measuring()()?);
         let own = evaluation.gate().samples.into_iter().find(|sample| sample.source == SampleSource::Audit);
         own.map_or_else(|| store.sample(reviews), |own| Ok(Some(own)))
     }

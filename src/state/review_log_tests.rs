@@ -4,6 +4,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::apply::Applied;
+use crate::dataset::finder::Change;
 use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::queue::Truth;
 use crate::queue::Truth::{Benign, Real, Unlabelled};

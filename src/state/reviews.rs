@@ -8,9 +8,10 @@ use foldhash::HashMap;
 use super::event::Event;
 use super::jobs::{Inbox, Lane};
 use super::outbox::Outbox;
-use super::review_log::{Change, ReviewLog};
+use super::review_log::ReviewLog;
 use super::revision::Topic;
 use crate::dataset::Evaluation;
+use crate::dataset::finder::Change;
 use crate::queue::Truth;
 use crate::store::{Judgement, Review};
 

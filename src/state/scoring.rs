@@ -9,7 +9,7 @@ use super::jobs::{Inbox, Lane};
 use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
 use super::revision::{Revision, Topic};
-use crate::dataset::Analysis;
+use crate::dataset::{Analysis, Measures};
 use crate::queue::Truth;
 use crate::score::Model;
 
@@ -25,12 +25,30 @@ pub struct Scoring {
     /// Changes of truth since the index was built. Past [`MOST_PATCHES`], it lacks some until it is built again.
     patches: usize,
     inbox: Inbox<Result<Analysis>>,
+    /// The last measuring that was started, and the last that was taken in.
+    measuring: [Revision; 2],
+    measured: Inbox<Result<Measures>>,
 }
 
 impl Scoring {
     /// The figures lag behind a change that the user has made.
     pub fn is_behind(&self) -> bool {
         self.started > self.basis
+    }
+
+    /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the random samples.
+    pub fn measure(&mut self, analysis: &mut Analysis, outbox: &mut Outbox) {
+        while let Some((stamp, result)) = self.measured.take() {
+            if stamp > self.measuring[1] && stamp >= outbox.revisions.of(Topic::Scores) {
+                self.measuring[1] = stamp;
+                outbox.report(result).into_iter().for_each(|measures| analysis.take_measures(measures));
+            }
+        }
+        let changed = outbox.revisions.of(Topic::Store);
+        if changed > self.measuring[0] {
+            self.measuring[0] = changed;
+            outbox.jobs.push(self.measured.job("measure", Lane::Newest, changed, analysis.measuring()));
+        }
     }
 
     /// After a load has replaced the analysis.
@@ -99,5 +117,5 @@ impl Scoring {
 
 /// From the moment of an edit, and not only once its scores are in.
 fn void_if_tuned(analysis: &mut Analysis, model: &ModelEdit) {
-    analysis.index.voided |= model.card().is_some_and(|card| analysis.was_tuned_here(card));
+    analysis.index.voided |= model.is_changed();
 }

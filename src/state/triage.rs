@@ -90,7 +90,7 @@ impl TriageState {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
-        self.model.file_warning.iter().chain(&self.evaluation.warnings).chain(self.loading.warning())
+        self.model.file_warning.iter().chain(&self.evaluation.warnings)
     }
 
     pub fn is_blind(&self) -> bool {
@@ -203,6 +203,9 @@ impl TriageState {
         let (analysis, outbox) = (&mut self.evaluation.analysis, &mut self.outbox);
         self.scoring.receive(analysis, &self.model, outbox);
         self.scoring.relabel(self.reviews.receive(outbox), analysis, &self.model, outbox);
+        if !self.loading.is_partial() {
+            self.scoring.measure(analysis, outbox);
+        }
         while let Some((_, saved)) = self.saved.take() {
             outbox.events.push(saved.unwrap_or_else(Event::Failed));
         }

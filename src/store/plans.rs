@@ -19,6 +19,13 @@ pub struct Plan {
 }
 
 impl Store {
+    /// Their numbers, or zero.
+    pub fn last_closure_and_plan(&self) -> Result<(i64, i64)> {
+        const LAST: &str =
+            "SELECT (SELECT coalesce(max(number), 0) FROM closures), coalesce(max(number), 0) FROM plans";
+        self.read(|connection| connection.query_row(LAST, [], |row| row.try_into()))
+    }
+
     /// Oldest first.
     pub fn plans(&self) -> Result<Vec<Plan>> {
         const ALL: &str = "SELECT plans.number, text, decides, in_words, try, closures, drawn, after_closure
