@@ -1,16 +1,21 @@
 //! Runs a policy for real. A batch's escalations are handed on before its closures are committed, so that
 //! nothing closes once they can no longer be delivered.
 
+mod drift;
+pub mod labels;
+pub mod plan;
+
 use color_eyre::eyre::Result;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::drift::DriftWatch;
 use crate::dataset::{Evaluation, PolicyFile, Request};
 use crate::explain::breakdown::breakdown;
 use crate::explain::sentences;
 use crate::policy::Rule;
 use crate::queue::identity::canonical;
-use crate::queue::{Record, Role};
+use crate::queue::{Marks, Record, Role};
 use crate::store::{
     Batch, DecidedItem, Escalation, Exclusion, Policy, Review, ReviewIndex, Run, Stamp, Store, Subject,
 };
@@ -44,6 +49,7 @@ pub struct Applier {
     present: Option<Timestamp>,
     staged: Vec<Decided>,
     pub applied: Applied,
+    pub drift: DriftWatch,
 }
 
 struct Decided {
@@ -67,6 +73,7 @@ impl Applier {
             present: request.now,
             staged: Vec::new(),
             applied: Applied::default(),
+            drift: DriftWatch::new(request.expected),
         })
     }
 
@@ -98,7 +105,11 @@ impl Applier {
                 scope.spawn(|_| next = decide_from(first));
                 batch.map_or(Ok(()), |batch| self.log(batch, escalate))
             })?;
-            self.staged.extend(next?);
+            let next = next?;
+            for (row, decided) in (first..).zip(&next) {
+                self.drift.count(decided.rule.closes(), queue.marks[row].has(Marks::UNSCORED), queue.weight_of(row));
+            }
+            self.staged.extend(next);
         }
         Ok(())
     }

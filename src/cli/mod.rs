@@ -3,6 +3,7 @@
 mod apply;
 mod ask;
 mod audit;
+mod closed_output;
 mod console;
 mod dashboard;
 mod demo;
@@ -11,6 +12,7 @@ mod inspect;
 mod manual;
 mod model;
 mod options;
+mod plan;
 mod preset;
 mod report;
 mod score;
@@ -52,6 +54,8 @@ enum Command {
     Eval(eval::Args),
     /// Find the certified bar that clears the most benign items
     Tune(tune::Args),
+    /// Draw the fewest closures to label that can certify a setting
+    Plan(plan::Args),
     /// Write one HTML page for signing a policy off
     Report(report::Args),
     /// Print each item's score and decision
@@ -102,6 +106,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Demo(args)) => demo::run(args),
         Some(Command::Eval(args)) => eval::run(args),
         Some(Command::Tune(args)) => tune::run(args),
+        Some(Command::Plan(args)) => plan::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Score(args)) => score::run(args),
         Some(Command::Inspect(args)) => inspect::run(args),

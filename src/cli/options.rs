@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use color_eyre::eyre::Result;
+use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
@@ -219,6 +219,14 @@ impl Options {
             CutNumber::Confidence => Cut::Confidence,
             CutNumber::Score => Cut::Score,
         });
+        if cut.is_some()
+            || deciding.invert
+            || deciding.bar.is_some()
+            || deciding.floor.is_some()
+            || scoring.model.is_some()
+        {
+            request.expected = None;
+        }
         request.cut = cut.or(request.cut);
         request.invert |= deciding.invert;
         request.bar = deciding.bar.or(request.bar);
@@ -252,7 +260,16 @@ impl Options {
         }
         request.at_arrival = scoring.as_of.map(|moment| moment == "arrival").or(request.at_arrival);
         request.label_delay = scoring.label_delay.or(request.label_delay);
-        request.history = inputs(scoring.history);
+        if !scoring.history.is_empty() {
+            request.history = inputs(scoring.history);
+        } else if let Some(past) =
+            request.history.iter().find(|past| !matches!(past, Input::Path(path) if path.exists()))
+        {
+            bail!(
+                "the policy was chosen with the history {}, which is not there; name it with --history FILE",
+                past.name()
+            );
+        }
         request.now = scoring.now.or(request.now);
 
         request.required.extend(roles.iter().map(|(role, _)| *role));

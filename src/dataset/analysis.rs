@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use super::Request;
 use super::draws::StoredDraws;
 use crate::policy::{Axis, Cut, Decider, Draws, Index, Samples, Separation};
-use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning};
+use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning, same_name};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Scorecard, Step, Wording};
 
@@ -22,6 +22,8 @@ pub struct Analysis {
     pub context: Context,
     /// As it was used, with every role filled in.
     pub mapping: Mapping,
+    /// The fields that `--join` gave.
+    pub(super) joined: Vec<String>,
     pub cut: Cut,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
@@ -46,6 +48,29 @@ pub struct Measures {
 impl Analysis {
     pub fn decider(&self) -> Decider<'_> {
         Decider::new(&self.queue, self.cut)
+    }
+
+    /// Labels that only measure are not among them.
+    pub(super) fn joined_fields_that_decide(&self) -> Vec<String> {
+        let card = self.model.as_ref().map(|model| &model.card);
+        let learns = card.is_some_and(|card| card.derives("history"));
+        let roles = self.queue.roles.iter().filter(|(role, _)| match role {
+            Role::Severity | Role::Verdict | Role::Confidence | Role::Score => true,
+            Role::Truth | Role::Time | Role::Group => learns,
+            Role::Id | Role::Title | Role::Reason | Role::Weight => false,
+        });
+        let mut fields: Vec<String> = roles.map(|(_, field)| field.clone()).collect();
+        if let Some(card) = card {
+            fields.extend(
+                card.inputs()
+                    .iter()
+                    .map(|(name, _)| name)
+                    .chain(card.fields.keys())
+                    .flat_map(|name| card.fields_of(name)),
+            );
+            fields.extend(self.mapping.keys.iter().cloned());
+        }
+        self.joined.iter().filter(|joined| fields.iter().any(|field| same_name(field, joined))).cloned().collect()
     }
 
     /// How an item's score was made, with flags for what could not be read.

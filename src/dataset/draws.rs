@@ -5,7 +5,7 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 
 use super::Request;
-use crate::policy::{DELTA, Draw, Draws, SampleSource, alpha_of_try};
+use crate::policy::{Draw, Draws, SampleSource};
 use crate::queue::Queue;
 use crate::queue::identity::Occasion;
 use crate::store::{Plan, ReviewIndex, Store};
@@ -43,16 +43,18 @@ fn read(store: &Store, queue: &Queue) -> Result<Vec<Draws>> {
     let mut samples = planned(store, &plans, &rows, &keys, &reviews)?;
     if let Some(policy) = policy {
         let logged = store.logged(&keys, &reviews)?;
-        let first = |(_, key, occasion): &Row| logged.of(key, *occasion).min_by_key(|closure| closure.number);
+        let first = |(_, key, occasion): &Row| {
+            logged.of(key, *occasion).map(|(_, closure)| closure).min_by_key(|closure| closure.number)
+        };
         let closures: Vec<_> = rows.iter().map(first).collect();
         if let Some(last) = closures.iter().flatten().map(|closure| closure.number).max() {
             // A plan that came later knew of the sample, and took a smaller share of the chance.
             let before = samples.iter().take_while(|(plan, _)| plan.after_closure < last).count();
             let tries = samples.iter().take(before).map(|(plan, _)| plan.try_number).max();
-            let alpha = tries.map_or(DELTA, |tries| alpha_of_try(tries + 1));
+            let try_number = tries.map_or(0, |tries| tries + 1);
             let rows = closures.iter().map(|closure| closure.map(|closure| closure.draw)).collect();
             let mut all: Vec<Draws> = samples.drain(..).map(|(_, draws)| draws).collect();
-            all.insert(before, Draws { source: SampleSource::Audit, policy, alpha, rows });
+            all.insert(before, Draws { source: SampleSource::Audit, policy, try_number, rows });
             return Ok(all);
         }
     }
@@ -77,8 +79,8 @@ fn planned<'a>(
         };
         let rows: Vec<Option<Draw>> = rows.iter().map(draw).collect();
         let source = SampleSource::Plan { number: plan.number, closures: plan.closures, drawn: plan.drawn };
-        let (policy, alpha) = (plan.policy.in_words.clone(), alpha_of_try(plan.try_number));
-        rows.iter().any(Option::is_some).then_some((plan, Draws { source, policy, alpha, rows }))
+        let (policy, try_number) = (plan.policy.in_words.clone(), plan.try_number);
+        rows.iter().any(Option::is_some).then_some((plan, Draws { source, policy, try_number, rows }))
     };
     Ok(plans.iter().filter_map(draws).collect())
 }

@@ -9,7 +9,7 @@ use super::analysis::{index, seen_rows};
 use super::draws::StoredDraws;
 use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Setting};
-use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind};
+use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
@@ -31,6 +31,10 @@ impl QueueLoader {
 
     /// For a source that is open already, such as standard input under another mapping.
     pub fn on(source: Arc<Source>, request: Request) -> Result<QueueLoader> {
+        let joined = source.joined_fields();
+        if let Some(field) = request.joined.iter().find(|field| !joined.iter().any(|own| same_name(own, field))) {
+            bail!("the policy decides by '{field}' from a joined file; give this export's with --join FILE");
+        }
         let mapping = &request.read_options.mapping;
         let score_is_mapped = mapping.fields.get(&Role::Score).is_some_and(|field| !field.names().is_empty());
         let preset = presets::choose(mapping, &source.fields(), !request.pinned)?;
@@ -68,8 +72,12 @@ impl QueueLoader {
         if self.request.history.is_empty() {
             return Ok(None);
         }
-        let mut request =
-            Request { inputs: self.request.history.clone(), history: Vec::new(), ..(*self.request).clone() };
+        let mut request = Request {
+            inputs: self.request.history.clone(),
+            history: Vec::new(),
+            joined: Vec::new(),
+            ..(*self.request).clone()
+        };
         (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
         let loader = QueueLoader::new(request)?;
         let Loaded { queue, mapping, .. } = reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?;
@@ -133,6 +141,7 @@ impl QueueLoader {
             index,
             draws,
             in_view: Arc::default(),
+            joined: self.reader.source.joined_fields(),
             axis,
             separation,
             warnings,

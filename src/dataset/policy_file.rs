@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Evaluation, Request, load_model, write_atomically};
 use crate::dataset::Analysis;
-use crate::policy::{Bar, Cut, Goals};
+use crate::policy::{Bar, Cut, Goals, Shares};
 use crate::queue::Role;
 use crate::read::{Input, Mapping};
 use crate::score::{self, Scorecard};
 
-const VERSION: u32 = 1;
+/// A policy takes the lowest version that holds all that it decides by, so that no older cutline ignores a part of it.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -39,6 +40,12 @@ pub struct PolicyFile {
     /// A built-in model's name, or a file relative to the policy file.
     model: Option<String>,
     label_delay: Option<String>,
+    /// The labelled items from before the queue, relative to the policy file. `-` is standard input.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    history: Vec<PathBuf>,
+    /// Fields that decide and came from `--join`. Each export has a file of its own, so only they are recorded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    joined: Vec<String>,
     /// A whole model file, so that later edits to that file cannot change a signed-off policy.
     model_text: Option<String>,
     chosen_on: Option<ChosenOn>,
@@ -64,6 +71,9 @@ struct ChosenOn {
     missed: u64,
     upper_bound: f64,
     certified: bool,
+    /// `apply` warns when a run is far from these.
+    closed_share: Option<f64>,
+    unscored_share: Option<f64>,
     saved: Option<String>,
 }
 
@@ -75,8 +85,16 @@ impl PolicyFile {
         let is_built_in = |card: &&Arc<Scorecard>| {
             score::built_in(&card.name).and_then(Result::ok).is_some_and(|own| own.text == card.text)
         };
+        let whole = |input: &Input| match input {
+            Input::Path(path) => std::path::absolute(path).unwrap_or_else(|_| path.clone()),
+            Input::Stdin => PathBuf::from("-"),
+        };
+        let history: Vec<PathBuf> = request.history.iter().map(whole).collect();
+        let joined = evaluation.joined_fields_that_decide();
         PolicyFile {
-            version: Some(VERSION),
+            version: Some(if history.is_empty() && joined.is_empty() { 1 } else { 2 }),
+            history,
+            joined,
             cut: Some(*cut).filter(|cut| *cut != Cut::Nothing),
             bar: match setting.bar {
                 Bar::None => Some(WrittenBar::Text("none".to_owned())),
@@ -102,13 +120,14 @@ impl PolicyFile {
 
     /// A policy that only says how to read a file.
     pub fn of_mapping(mapping: Mapping) -> PolicyFile {
-        PolicyFile { version: Some(VERSION), mapping, ..PolicyFile::default() }
+        PolicyFile { version: Some(1), mapping, ..PolicyFile::default() }
     }
 
     /// [`PolicyFile::of`], with the data that it was chosen on, ready to be saved at `path`.
     pub fn signed(evaluation: &Evaluation, path: &Path, now: Timestamp) -> PolicyFile {
         let figures = evaluation.figures();
         let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
+        let shares = Shares::of(&evaluation.queue, &figures.counts);
         let chosen_on = ChosenOn {
             files: evaluation.request.inputs.iter().map(Input::name).collect(),
             items: figures.counts.total(),
@@ -117,14 +136,21 @@ impl PolicyFile {
             incidents: figures.certificate.incidents,
             missed: figures.certificate.missed,
             upper_bound: (figures.certificate.upper_bound * 1e6).ceil() / 1e6,
-            certified: figures.certificate.certified(),
+            certified: evaluation.gate().meets_target(),
+            closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
+            unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
             saved: Some(format!("{now:.0}")),
         };
-        let store = evaluation.request.store.as_ref().and_then(|store| {
-            let (store, policy) = (std::path::absolute(store).ok()?, std::path::absolute(path).ok()?);
-            Some(store.strip_prefix(policy.parent()?).unwrap_or(&store).to_owned())
-        });
-        PolicyFile { chosen_on: Some(chosen_on), store, ..PolicyFile::of(evaluation) }
+        let relative = |other: &PathBuf| {
+            let (other, policy) = (std::path::absolute(other).ok()?, std::path::absolute(path).ok()?);
+            Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
+        };
+        let mut file = PolicyFile::of(evaluation);
+        file.history
+            .iter_mut()
+            .filter(|path| path.is_absolute())
+            .for_each(|path| *path = relative(path).unwrap_or(path.clone()));
+        PolicyFile { chosen_on: Some(chosen_on), store: evaluation.request.store.as_ref().and_then(relative), ..file }
     }
 
     pub fn to_toml(&self) -> Result<String> {
@@ -151,8 +177,10 @@ impl PolicyFile {
         let name = path.display();
         let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
         let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
-        if let Some(version) = version.filter(|&version| version != i64::from(VERSION)) {
-            bail!("{name} is a version {version} policy, and this cutline reads version {VERSION}; upgrade cutline");
+        if let Some(version) = version.filter(|&version| !(1..=i64::from(VERSION)).contains(&version)) {
+            bail!(
+                "{name} is a version {version} policy, and this cutline reads up to version {VERSION}; upgrade cutline"
+            );
         }
         let file: PolicyFile =
             toml::from_str(&text).map_err(|error| eyre!("{name}: {}", error.to_string().trim_end()))?;
@@ -188,11 +216,12 @@ impl PolicyFile {
             WrittenBar::Text(text) => text.parse(),
         });
         let needed = |role: &Role| match role {
-            Role::Verdict | Role::Group | Role::Weight => true,
+            // A reopened item is known by its id.
+            Role::Id | Role::Verdict | Role::Group | Role::Weight => true,
             Role::Severity => self.floor.as_deref() != Some("off"),
             Role::Confidence => self.cut.is_none_or(|cut| cut == Cut::Confidence),
             Role::Score => self.cut != Some(Cut::Confidence),
-            Role::Id | Role::Title | Role::Time | Role::Truth | Role::Reason => false,
+            Role::Title | Role::Time | Role::Truth | Role::Reason => false,
         };
         let mut request = Request {
             required: self.mapping.fields.keys().copied().filter(needed).collect(),
@@ -206,6 +235,15 @@ impl PolicyFile {
             zone: self.tz.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get)?,
             label_delay: self.label_delay.map(|delay| delay.parse()).transpose().wrap_err("label_delay")?,
             store: self.store.as_deref().map(beside),
+            history: self
+                .history
+                .iter()
+                .map(|past| if past == Path::new("-") { Input::Stdin } else { Input::Path(beside(past)) })
+                .collect(),
+            joined: self.joined,
+            expected: self
+                .chosen_on
+                .and_then(|on| Some(Shares { closed: on.closed_share?, unscored: on.unscored_share? })),
             ..Request::default()
         };
         request.read_options.mapping = self.mapping;

@@ -7,7 +7,7 @@ use color_eyre::eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::policy::{Bar, Cut, Goals};
+use crate::policy::{Bar, Cut, Goals, Shares};
 use crate::queue::Role;
 use crate::read::{Input, ReadOptions};
 use crate::score::{self, Scorecard};
@@ -42,6 +42,10 @@ pub struct Request {
     /// Labelled items from before the queue.
     pub history: Vec<Input>,
     pub store: Option<PathBuf>,
+    /// Fields that the policy took from a joined file, and must again.
+    pub joined: Vec<String>,
+    /// What the policy did on the export that it was chosen on, unless a flag has changed it.
+    pub expected: Option<Shares>,
 }
 
 impl Default for Request {
@@ -66,6 +70,8 @@ impl Default for Request {
             label_delay: None,
             history: Vec::new(),
             store: None,
+            joined: Vec::new(),
+            expected: None,
         }
     }
 }

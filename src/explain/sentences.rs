@@ -177,7 +177,7 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
         }
         Some(Obstacle::LabelsNotRandom) => {
             "closed items are labelled clearly less often than escalated ones, so the labels \
-            are not the random sample that --labels-random declares. Label a random sample of all items."
+            are not the random sample that --labels-random declares. Label a random sample of all items, or one of the closures with `cutline plan`."
                 .to_owned()
         }
         Some(Obstacle::TooFewIncidents) => format!(
@@ -187,7 +187,7 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
         ),
         Some(Obstacle::UnlabelledClosures) => format!(
             "{unlabelled} count as missed incidents, which puts the bound at {}, over the target of {target}. \
-             Label them, or use --labels-random if the labelled items are a random sample.",
+             `cutline plan` draws the fewest of them to label; or use --labels-random if the labelled items are a random sample.",
             bound(certificate.upper_bound)
         ),
         Some(Obstacle::TooManyMisses) if certificate.unlabelled_missed > 0 => {

@@ -3,7 +3,7 @@
 use super::format::{bound, count, counted, percent};
 use super::sentences;
 use crate::dataset::Evaluation;
-use crate::policy::{Evidence, Figures, Gate, Sample, SampleSource};
+use crate::policy::{Estimate, Evidence, Figures, Gate, Sample, SampleSource};
 
 /// The answer on the miss rate, short enough for a panel.
 pub fn short(gate: &Gate) -> String {
@@ -74,8 +74,17 @@ pub fn sample_in_full(sample: &Sample, max_miss: f64) -> String {
     if sample.waiting() > 0 {
         text += &format!(" That counts as real the {waiting} that still wait for a check.");
     }
+    if let Some(Estimate { closures, real, interval: (least, most) }) =
+        sample.estimate.filter(|_| sample.checked < sample.closures - sample.uncovered)
+    {
+        let [real, cleared, least, most] = [real, closures - real, least, most].map(count);
+        text += &format!(" Scaled up, an estimated {real} are missed ({least} to {most}) and {cleared} cleared.");
+    }
     if sample.uncovered > 0 {
-        text += &format!(" It counts as real the {} that had no chance to be drawn.", count(sample.uncovered));
+        text += &format!(
+            " It counts as real the {} that had no chance to be drawn and no benign label.",
+            count(sample.uncovered)
+        );
     }
     if sample.caught == 0 {
         return format!("{text} No escalated item is known to be real, so nothing bounds the miss rate; review some.");

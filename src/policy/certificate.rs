@@ -1,7 +1,8 @@
 //! Which settings provably meet the miss target: Learn-then-Test with one fixed sequence per floor.
 
 use super::incidents::Incidents;
-use super::{Bar, DELTA, Floor, Goals, Index, Outcome, Setting, bound};
+use super::sample::DELTA;
+use super::{Bar, Floor, Goals, Index, Outcome, Setting, bound};
 use crate::queue::Truth;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -43,8 +43,7 @@ impl Gate {
 
 impl Index {
     pub fn gate(&self, figures: &Figures, goals: &Goals) -> Gate {
-        let (open, limit) = (self.open_buckets(figures.setting.floor), self.cut.limit(figures.setting.bar));
-        let samples = self.samples.at(open, limit, self.levels.max(1));
+        let samples = self.samples.under(self, figures.setting);
         let mut samples: Vec<Sample> = samples.filter(|_| !self.voided).collect();
         // The newest try comes first, unless another passes.
         samples.sort_by_key(|sample| !sample.meets(goals.max_miss));

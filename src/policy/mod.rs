@@ -9,11 +9,13 @@ mod closed;
 mod cumulative;
 mod daily;
 mod decision;
+mod drift;
 mod figures;
 mod gate;
 mod hypergeometric;
 mod incidents;
 mod index;
+pub mod plan;
 mod sample;
 mod setting;
 mod slices;
@@ -23,13 +25,16 @@ pub use axis::Axis;
 pub use backtest::{Backtest, Part, Trial};
 pub use certificate::{Certificate, Obstacle};
 pub use decision::{Decider, Eligibility, Outcome, Rule};
+pub use drift::{Shares, has_moved};
 pub use figures::{Figures, Goals, Load, Stop};
 pub use gate::{Evidence, Gate};
 pub use index::{Counts, Index};
-pub use sample::{DELTA, Draw, Draws, Sample, SampleSource, Samples, Stratum, alpha_of_try};
+pub use sample::{Draw, Draws, Estimate, Sample, SampleSource, Samples, Stratum, alpha_of_try};
 pub use setting::{Bar, Cut, Floor, Setting};
 pub use slices::{Slice, slices};
 pub use trust::{ReliabilityBin, Separation};
 
+#[cfg(test)]
+mod simulations;
 #[cfg(test)]
 mod tests;

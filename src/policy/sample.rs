@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Cut;
 use super::closed::{ClosedCounts, ClosedCountsBuilder, each_run, incident_key, same_item};
 use super::decision::{CountedRow, Decider};
 use super::hypergeometric::most_real;
+use super::{Cut, Index, Setting};
 use crate::queue::{Queue, Truth};
 
 /// The chance that a bound is wrong, which all tries on the same items share.
 pub const DELTA: f64 = 0.05;
 
-/// The chance that the try with this number, counted from one, may spend.
+/// The chance that the try with this number may spend. Tries count from one; zero is a sample that is the only one.
 pub fn alpha_of_try(number: u32) -> f64 {
     DELTA / 2f64.powi(number.min(1000) as i32)
 }
@@ -39,7 +39,7 @@ pub struct Draws {
     pub source: SampleSource,
     /// The policy that it was drawn under, in words.
     pub policy: String,
-    pub alpha: f64,
+    pub try_number: u32,
     /// `None` for a row that had no chance to be drawn.
     pub rows: Vec<Option<Draw>>,
 }
@@ -55,8 +55,8 @@ pub struct Stratum {
 impl Stratum {
     /// The most real items in all of `strata`. A drawn closure counts as real until it is found benign, so that
     /// stopping early never helps.
-    pub fn most_real(strata: &[Stratum], alpha: f64) -> u64 {
-        let sizes = |stratum: &Stratum| [stratum.drawn, stratum.others].map(|counts| counts.iter().sum::<u64>());
+    fn most_real(strata: &[Stratum], alpha: f64) -> u64 {
+        let sizes = Stratum::sizes;
         let uncertain = strata.iter().filter(|stratum| !sizes(stratum).contains(&0)).count().max(1);
         let most = |stratum: &Stratum| {
             let ([drawn, others], [real, _, unlabelled]) = (sizes(stratum), stratum.others);
@@ -65,6 +65,27 @@ impl Stratum {
                 .clamp(found + real, found + real + unlabelled)
         };
         strata.iter().map(most).sum()
+    }
+
+    /// The drawn, then the others.
+    fn sizes(&self) -> [u64; 2] {
+        [self.drawn, self.others].map(|counts| counts.iter().sum())
+    }
+
+    fn estimate(strata: &[Stratum], alpha: f64) -> Option<Estimate> {
+        let scaled = |stratum: &Stratum| {
+            let ([drawn, others], [real, _, unchecked]) = (stratum.sizes(), stratum.drawn);
+            (unchecked == 0 && (drawn > 0 || others == 0))
+                .then(|| real as f64 * (drawn + others) as f64 / drawn.max(1) as f64)
+        };
+        let real = strata.iter().map(scaled).sum::<Option<f64>>()?.round() as u64;
+        let closures: u64 = strata.iter().flat_map(Stratum::sizes).sum();
+        // The fewest real items are all but the most benign ones.
+        let swap = |[real, benign, unlabelled]: [u64; 3]| [benign, real, unlabelled];
+        let swapped: Vec<Stratum> =
+            strata.iter().map(|each| Stratum { drawn: swap(each.drawn), others: swap(each.others) }).collect();
+        let interval = (closures - Stratum::most_real(&swapped, alpha), Stratum::most_real(strata, alpha));
+        (closures > 0).then(|| Estimate { closures, real: real.max(interval.0).min(interval.1), interval })
     }
 }
 
@@ -87,6 +108,17 @@ pub struct Sample {
     pub most_real: u64,
     /// Real incidents that reached a person.
     pub caught: u64,
+    /// The checks scaled up to all that they were drawn from. `None` until every drawn closure has been checked.
+    pub estimate: Option<Estimate>,
+}
+
+/// Real items among `closures`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Estimate {
+    pub closures: u64,
+    pub real: u64,
+    /// Each end is wrong with the sample's own chance.
+    pub interval: (u64, u64),
 }
 
 impl Sample {
@@ -104,6 +136,7 @@ impl Sample {
             uncovered: 0,
             most_real: Stratum::most_real(strata, alpha),
             caught,
+            estimate: Stratum::estimate(strata, alpha),
         }
     }
 
@@ -139,9 +172,10 @@ impl Samples {
         Samples(Arc::new(draws.iter().map(|sample| SampleCounts::build(queue, &decider, sample, draws)).collect()))
     }
 
-    /// Newest first. `floors` is how many an owner could have chosen from.
-    pub(super) fn at(&self, open: usize, limit: f64, floors: usize) -> impl Iterator<Item = Sample> {
-        self.0.iter().rev().map(move |counts| counts.at(open, limit, floors))
+    /// Newest first.
+    pub fn under(&self, index: &Index, setting: Setting) -> impl Iterator<Item = Sample> + use<> {
+        let (open, limit) = (index.open_buckets(setting.floor), index.cut.limit(setting.bar));
+        self.0.iter().rev().map(|counts| counts.at(open, limit, index.levels.max(1))).collect::<Vec<_>>().into_iter()
     }
 }
 
@@ -203,10 +237,11 @@ impl SampleCounts {
             }
             (whole, strata) = (vec![stratum], Vec::new());
         }
-        let whole = Sample::of(draws.source.clone(), draws.policy.clone(), draws.alpha, &whole, 0);
+        let whole = Sample::of(draws.source.clone(), draws.policy.clone(), alpha_of_try(draws.try_number), &whole, 0);
         SampleCounts { whole, strata, uncovered: uncovered.finish(), lost, incidents: incidents.finish() }
     }
 
+    /// `floors` is how many an owner could have chosen from.
     fn at(&self, open: usize, limit: f64, floors: usize) -> Sample {
         let mut sample = self.whole.clone();
         let closed = count_strata(&self.strata, |counts| counts.closed(open, limit));

@@ -38,12 +38,37 @@ fn naively_closes(queue: &Queue, cut: Cut, setting: Setting, row: usize) -> bool
     clears && under_floor && queue.marks[row] == Marks::NONE && queue.verdict.as_ref().unwrap()[row] == Verdict::Close
 }
 
+/// The real incidents, the missed ones, and the others in which an unlabelled item closes.
+fn naive_incidents(queue: &Queue, cut: Cut, setting: Setting, counts: impl Fn(usize) -> bool) -> [u64; 3] {
+    let mut incidents: BTreeMap<Result<u32, usize>, BTreeMap<usize, Vec<usize>>> = BTreeMap::new();
+    for row in
+        (0..queue.len()).filter(|&row| counts(row) && queue.weight_of(row) > 0 && queue.marks[row] != Marks::EXCLUDED)
+    {
+        let item = queue.repeated(row).map_or(row, |first| first as usize);
+        incidents.entry(queue.group_of(item).ok_or(item)).or_default().entry(item).or_default().push(row);
+    }
+    let any = |copies: &[usize], truth, closed: bool| {
+        copies.iter().any(|&row| queue.truth[row] == truth && (!closed || naively_closes(queue, cut, setting, row)))
+    };
+    let mut sums = [0; 3];
+    for (key, items) in &incidents {
+        let weight =
+            if key.is_ok() { 1 } else { items.values().flatten().map(|&row| queue.weight_of(row)).max().unwrap() };
+        let real: Vec<_> = items.values().filter(|copies| any(copies, Truth::Real, false)).collect();
+        let missed = real.iter().all(|copies| any(copies, Truth::Real, true));
+        let unknown =
+            items.values().any(|copies| !any(copies, Truth::Benign, false) && any(copies, Truth::Unlabelled, true));
+        let holds = if real.is_empty() { [false, false, unknown] } else { [true, missed, false] };
+        (0..3).for_each(|place| sums[place] += weight * u64::from(holds[place]));
+    }
+    sums
+}
+
 fn assert_matches_naive_count(queue: &Queue, index: &Index, setting: Setting) {
     let figures = index.figures(setting, &Goals::default());
     let decider = Decider::new(queue, index.cut);
     let mut counts = Counts::default();
     let (mut overridden, mut forced, mut by_day) = (0, 0, BTreeMap::new());
-    let mut groups: BTreeMap<_, Vec<(Truth, bool)>> = BTreeMap::new();
     for row in 0..queue.len() {
         let (rule, weight) = (decider.rule(row, setting), queue.weight_of(row));
         assert_eq!(rule.closes(), naively_closes(queue, index.cut, setting, row));
@@ -56,20 +81,17 @@ fn assert_matches_naive_count(queue: &Queue, index: &Index, setting: Setting) {
         if let (Some(time), "escalate") = (queue.time_of(row), rule.decision()) {
             *by_day.entry(time.seconds() / 86_400).or_insert(0) += weight;
         }
-        for copy in (0..weight as usize).filter(|_| rule != Rule::Check) {
-            let key = queue.group_of(row).map_or((None, row * 10 + copy), |group| (Some(group), 0));
-            groups.entry(key).or_default().push((queue.truth[row], rule.closes()));
-        }
     }
-    let (real, others): (Vec<_>, Vec<_>) =
-        groups.values().partition(|items| items.iter().any(|item| item.0 == Truth::Real));
-    let missed = real.iter().filter(|items| !items.contains(&(Truth::Real, false))).count();
-    let unknown = others.iter().filter(|items| items.contains(&(Truth::Unlabelled, true))).count();
+    let [real, missed, _] = naive_incidents(queue, index.cut, setting, |_| true);
+    let [unseen, unseen_missed, unknown] = naive_incidents(queue, index.cut, setting, |row| !queue.is_seen(row));
     assert_eq!(figures.counts, counts);
     assert_eq!((figures.floor_load.items, figures.overridden), (forced, overridden));
     assert_eq!(figures.load.peak_day.unwrap_or(0), by_day.into_values().max().unwrap_or(0));
-    assert_eq!((figures.incidents.real, figures.incidents.missed), (real.len() as u64, missed as u64));
-    assert_eq!(figures.certificate.missed, (missed + unknown) as u64);
+    assert_eq!((figures.incidents.real, figures.incidents.missed), (real, missed));
+    assert_eq!(
+        (figures.certificate.incidents, figures.certificate.missed),
+        (unseen + unknown, unseen_missed + unknown)
+    );
 }
 
 fn indexed(queue: &Queue, cut: Cut) -> Index {

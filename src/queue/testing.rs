@@ -76,6 +76,16 @@ pub fn awkward(seed: u64) -> Queue {
         time: Some(column(len, || Time::from_seconds(random.i64(-40_000..400_000)).unwrap_or(Time::UNKNOWN))),
         group: random.bool().then(|| column(len, || [random.u32(..25), NO_GROUP][random.usize(..4) / 3])),
         weight: random.bool().then(|| column(len, || random.u64(0..4))),
+        repeats: (len > 0 && random.bool()).then(|| {
+            // Each of the first few rows stands for its copies.
+            let firsts = len.min(12) as u32;
+            Arc::new(
+                (0..len as u32)
+                    .map(|row| if row < firsts { row } else { [random.u32(..firsts), NO_GROUP][random.usize(..2)] })
+                    .collect(),
+            )
+        }),
+        seen: random.bool().then(|| column(len, || random.u8(..4) == 0)),
         ..labelled((0..len).map(|_| Truth::ALL[random.usize(..3)]).collect())
     }
 }

@@ -83,6 +83,10 @@ impl Source {
         &self.sample
     }
 
+    pub fn joined_fields(&self) -> Vec<String> {
+        self.joins.fields()
+    }
+
     /// The formats met so far, such as "CSV".
     pub fn formats(&self) -> Vec<String> {
         self.formats.all()

@@ -137,6 +137,24 @@ fn add_decision(
         .insert(params![action.name(), note, action.undoes(), stamp.who, stamp.at.as_millisecond(), chosen_by.name()])
 }
 
+fn decide<'a>(
+    transaction: &Connection,
+    action: Action,
+    note: Option<&str>,
+    subjects: impl Iterator<Item = &'a Subject>,
+    chosen_by: ChosenBy,
+    stamp: &Stamp,
+) -> rusqlite::Result<i64> {
+    let number = add_decision(transaction, action, note.filter(|note| !note.trim().is_empty()), chosen_by, stamp)?;
+    let statement =
+        format!("INSERT INTO reviews (decision, shared, {}) VALUES (?, 0, ?, ?, ?, ?, ?, ?)", Subject::COLUMNS);
+    let mut insert = transaction.prepare_cached(&statement)?;
+    for subject @ Subject { identity, content, id, title, labelled_real, .. } in subjects {
+        insert.execute(params![number, identity.key, content, id, title, subject.milliseconds(), labelled_real])?;
+    }
+    Ok(number)
+}
+
 impl Store {
     /// Returns the decision's number, once it is on disk.
     pub fn decide(
@@ -147,24 +165,26 @@ impl Store {
         chosen_by: ChosenBy,
         stamp: &Stamp,
     ) -> Result<i64> {
+        self.write(|transaction| decide(transaction, action, note, subjects.iter(), chosen_by, stamp))
+    }
+
+    /// A decision for each action and way of choosing among `items`, all on disk or none.
+    pub fn decide_all(
+        &mut self,
+        items: &[(Action, ChosenBy, Subject)],
+        note: Option<&str>,
+        stamp: &Stamp,
+    ) -> Result<()> {
         self.write(|transaction| {
-            let number =
-                add_decision(transaction, action, note.filter(|note| !note.trim().is_empty()), chosen_by, stamp)?;
-            let statement =
-                format!("INSERT INTO reviews (decision, shared, {}) VALUES (?, 0, ?, ?, ?, ?, ?, ?)", Subject::COLUMNS);
-            let mut insert = transaction.prepare_cached(&statement)?;
-            for subject @ Subject { identity, content, id, title, labelled_real, .. } in subjects {
-                insert.execute(params![
-                    number,
-                    identity.key,
-                    content,
-                    id,
-                    title,
-                    subject.milliseconds(),
-                    labelled_real
-                ])?;
+            let mut done = Vec::new();
+            for &(action, chosen_by, _) in items {
+                if !done.contains(&(action, chosen_by)) {
+                    done.push((action, chosen_by));
+                    let alike = items.iter().filter(|item| (item.0, item.1) == (action, chosen_by));
+                    decide(transaction, action, note, alike.map(|item| &item.2), chosen_by, stamp)?;
+                }
             }
-            Ok(number)
+            Ok(())
         })
     }
 

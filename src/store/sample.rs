@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::subject::time_of;
 use super::{ReviewIndex, Store, Subject};
-use crate::policy::{DELTA, Draw, Sample, SampleSource, Stratum, alpha_of_try};
+use crate::policy::{Draw, Sample, SampleSource, Stratum, alpha_of_try};
 use crate::queue::identity::{Identity, Occasion};
 use crate::queue::{ItemMap, Truth, repeats};
 
@@ -51,13 +51,13 @@ impl Store {
     }
 
     /// The closures that have one of these keys, which are distinct.
-    pub fn logged(&self, keys: &[&str], reviews: &ReviewIndex) -> Result<ItemMap<LoggedDraw>> {
+    pub fn logged(&self, keys: &[&str], reviews: &ReviewIndex) -> Result<ItemMap<(Subject, LoggedDraw)>> {
         self.read(|connection| {
             let (reader, mut found) = (Reader::new(connection, reviews)?, Vec::new());
             let mut by_key = connection.prepare(&Reader::query("WHERE key = ?"))?;
             for key in keys {
                 for closure in by_key.query_map([key], |row| reader.read(row))? {
-                    found.push(closure.map(|(subject, logged)| (subject.identity, logged))?);
+                    found.push(closure.map(|(subject, logged)| (subject.identity.clone(), (subject, logged)))?);
                 }
             }
             Ok(found.into_iter().collect())
@@ -105,7 +105,7 @@ impl Store {
                 versions.push(closure);
             }
             count(&versions);
-            let alpha = tries.map_or(DELTA, |tries| alpha_of_try(tries + 1));
+            let alpha = alpha_of_try(tries.map_or(0, |tries| tries + 1));
             Ok(Some(Sample::of(SampleSource::Audit, policy, alpha, &strata, incidents(&real, &closed))))
         })
     }

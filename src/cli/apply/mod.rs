@@ -5,7 +5,7 @@ mod stream;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, eyre};
+use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use rayon::prelude::*;
 
 use super::options::Queues;
@@ -48,6 +48,10 @@ fn share(text: &str) -> Result<f64, String> {
 
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.request()?;
+    ensure!(
+        !super::closed_output::was_closed(),
+        "standard output is closed, so escalations would reach nobody; send it to a file or a program"
+    );
     check_outputs(&request, args.summary.as_deref())?;
     let is_pipe =
         |input: &Input| !matches!(input, Input::Path(path) if path.is_file() || path.is_dir() || !path.exists());
@@ -70,6 +74,7 @@ pub fn run(args: Args) -> Result<Answer> {
             progress.show_beside_output(Some(printed as f64 / expected), || "applying".to_owned());
             print(escalated)
         })?;
+        applier.drift.warnings(true).iter().for_each(console::warn);
         (applier.applied, Some(evaluation))
     };
     console::say(&trail::applied(&applied));

@@ -1,33 +1,32 @@
 //! `cutline audit`: lists, searches, checks and reopens what a store holds.
 
 mod listing;
+mod reviewing;
 
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use color_eyre::eyre::{OptionExt, Result, ensure, eyre};
-use foldhash::HashSet;
+use color_eyre::eyre::{OptionExt, Result, eyre};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::listing::Listing;
 use super::{Answer, console};
 use crate::dataset::{PolicyFile, Request};
-use crate::explain::format::counted;
 use crate::policy::Goals;
+use crate::queue::Role;
 use crate::queue::condition::Condition;
-use crate::queue::identity::Identity;
 use crate::read::Input;
 use crate::report::records::{Format, trail};
 use crate::report::text;
-use crate::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, State, Store};
+use crate::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
 
 const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("subject").args(["reviews", "excluded", "sample"])))]
 #[command(group(ArgGroup::new("state").args(["sampled", "unchecked", "reopened"])))]
-#[command(group(ArgGroup::new("deed").args(["reopen", "real", "benign"]).multiple(true)
+#[command(group(ArgGroup::new("deed").args(["reopen", "real", "benign", "labels"]).multiple(true)
     .conflicts_with_all(["subject", "id", "date", "since", "until"]).conflicts_with_all(OF_CLOSURES)))]
 #[command(after_help = "A search that finds nothing exits 1.
 
@@ -35,6 +34,7 @@ Examples:
   cutline audit alerts.csv --id A-1042
   cutline audit --store live.cutline --where 'host == web-3' --since 2026-03-01 --csv
   cutline audit --store live.cutline --reopen A-1042 --note 'part of the March incident'
+  cutline audit --store live.cutline --labels checked.csv
   cutline audit --store live.cutline --sample")]
 pub struct Args {
     /// The queue whose store to read
@@ -108,6 +108,12 @@ pub struct Args {
     /// Review a closure as benign
     #[arg(long, value_name = "ID", help_heading = "Reviewing")]
     benign: Vec<String>,
+    /// Review the closures and planned items that a file labels, by its id and truth fields
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["reopen", "real", "benign"], help_heading = "Reviewing")]
+    labels: Option<PathBuf>,
+    /// The field of that file which has a role, such as truth=outcome
+    #[arg(long, value_name = "ROLE=FIELD", requires = "labels", value_parser = reviewing::role_and_field, help_heading = "Reviewing")]
+    map: Vec<(Role, String)>,
     /// A note to keep with that
     #[arg(long, value_name = "TEXT", requires = "deed", help_heading = "Reviewing")]
     note: Option<String>,
@@ -130,8 +136,11 @@ pub fn run(args: Args) -> Result<Answer> {
     let search = args.to_search(args.tz.as_ref().unwrap_or(&request.zone))?;
     let listing =
         Listing { store: &store, reviews: &reviews, search: &search, format: format.map(|(_, format)| format) };
-    let found = if args.deeds().any(|(_, ids)| !ids.is_empty()) {
-        return args.review(Store::create(&path)?, &reviews);
+    let (note, stamp) = (args.note.as_deref(), Stamp::new(args.now));
+    let found = if let Some(labels) = &args.labels {
+        return reviewing::by_file(Store::create(&path)?, labels, &args.map, &request, note, &stamp);
+    } else if args.deeds().any(|(_, ids)| !ids.is_empty()) {
+        return reviewing::by_id(Store::create(&path)?, args.deeds(), &reviews, note, &stamp);
     } else if args.sample {
         return sample(&listing, args.max_miss.unwrap_or(request.goals.max_miss));
     } else if args.reviews {
@@ -179,48 +188,4 @@ impl Args {
         let [real, benign] = [Judgement::Real, Judgement::Benign].map(Action::Judge);
         [(Action::Reopen, &self.reopen), (benign, &self.benign), (real, &self.real)].into_iter()
     }
-
-    /// Every id is looked up before anything is written, so that a mistyped one changes nothing.
-    fn review(&self, mut store: Store, reviews: &ReviewIndex) -> Result<Answer> {
-        let (mut decisions, mut taken) = (Vec::new(), HashSet::default());
-        for (action, ids) in self.deeds().filter(|(_, ids)| !ids.is_empty()) {
-            let mut subjects = Vec::new();
-            for id in ids {
-                let search = Search { ids: vec![id.clone()], ..Search::default() };
-                let (closures, _) = store.newest_closures(&search, reviews, usize::MAX)?;
-                ensure!(!closures.is_empty(), "no closure has the id '{id}'; `cutline audit` lists them");
-                let meant = if action == Action::Reopen { closures } else { next_to_judge(closures, &mut taken) };
-                subjects.extend(meant.into_iter().map(|closure| (closure.chosen_by(), closure.entry.subject)));
-            }
-            decisions.push((action, subjects));
-        }
-        for (action, subjects) in decisions {
-            for way in [ChosenBy::Sample, ChosenBy::Person] {
-                let chosen: Vec<_> =
-                    subjects.iter().filter(|(own, _)| *own == way).map(|(_, subject)| subject.clone()).collect();
-                if !chosen.is_empty() {
-                    store.decide(action, self.note.as_deref(), &chosen, way, &Stamp::new(self.now))?;
-                }
-            }
-            let closures = counted(subjects.len() as u64, "closure");
-            console::say(&match action {
-                Action::Reopen => format!("Reopened {closures}."),
-                _ => format!("Reviewed {closures} as {}.", action.name()),
-            });
-        }
-        Ok(Answer::Done)
-    }
-}
-
-/// The versions of the one item that a judgement of an id is about, among its closures, newest first. Where the id was
-/// used again, that is the newest that waits for one, so that Tuesday's review never overrules Monday's.
-fn next_to_judge(mut closures: Vec<Closure>, taken: &mut HashSet<i64>) -> Vec<Closure> {
-    let is_judged = |closure: &Closure| closure.review.as_ref().is_some_and(|review| review.judgement.is_some());
-    let waiting = closures.iter().filter(|closure| !is_judged(closure) && !taken.contains(&closure.number));
-    let meant = waiting.min_by_key(|closure| !closure.sampled).or(closures.first());
-    let meant = meant.map(|closure| closure.entry.subject.identity.clone());
-    let is_meant = |own: &Identity| meant.as_ref().is_some_and(|meant| own.occasion.is_same(meant.occasion));
-    closures.retain(|closure| is_meant(&closure.entry.subject.identity));
-    taken.extend(closures.iter().map(|closure| closure.number));
-    closures
 }

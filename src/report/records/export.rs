@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::{Format, Put, trail, write};
+use crate::dataset::filter::is_hidden;
 use crate::dataset::{Evaluation, replace_file};
 use crate::queue::Record;
 use crate::report::json;
@@ -47,6 +48,19 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
     export(path, &[], |put| {
         queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))
     })
+}
+
+/// A plan's items under their ids, without the fields that would sway whoever labels them.
+pub fn to_label(evaluation: &Evaluation, plan: i64, rows: &[usize], put: Put) -> Result<()> {
+    let (queue, hidden) = (&evaluation.queue, crate::state::hidden_fields(evaluation));
+    let line = |_, record: Record| {
+        let shown = record.leaves().into_iter().filter(|(name, _)| !is_hidden(name, &hidden));
+        let mut line: Value = shown.map(|(name, value)| (name, value.clone())).collect();
+        let said = json!({"plan": plan, "place": record.place.to_string()});
+        line["id"] = queue.id_of(&record).into();
+        trail::annotated(line, said)
+    };
+    queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))
 }
 
 /// CSV when the name ends in .csv, else JSON Lines.

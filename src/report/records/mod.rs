@@ -11,6 +11,8 @@ use color_eyre::eyre::{Result, WrapErr};
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
+use crate::explain::format::inert;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     JsonLines,
@@ -54,6 +56,10 @@ pub fn write(
     Ok(count)
 }
 
+/// Every row has a cell in every column, so fields past this many share one last column, as JSON.
+const MOST_COLUMNS: usize = 500;
+const OTHER_FIELDS: &str = "other_fields";
+
 const NO_SPOOL: &str = "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
 
 /// A later record may bring a new column, so rows wait in a temporary file until the header is known.
@@ -71,21 +77,30 @@ impl Table {
     }
 
     fn push(&mut self, record: Value) -> io::Result<()> {
-        let mut cells = Vec::new();
+        let (mut cells, mut others) = (Vec::new(), Map::new());
         if let Value::Object(fields) = record {
-            self.spread("", fields, &mut cells);
+            self.spread("", fields, &mut cells, &mut others);
+        }
+        if !others.is_empty() {
+            self.put(OTHER_FIELDS.to_owned(), Value::Object(others).to_string(), &mut cells);
         }
         serde_json::to_writer(&mut self.rows, &cells)?;
         self.rows.write_all(b"\n")
     }
 
     /// Nested fields get a column each, under their dotted path.
-    fn spread(&mut self, prefix: &str, fields: Map<String, Value>, cells: &mut Vec<String>) {
+    fn spread(
+        &mut self,
+        prefix: &str,
+        fields: Map<String, Value>,
+        cells: &mut Vec<String>,
+        others: &mut Map<String, Value>,
+    ) {
         for (key, value) in fields {
             let name = format!("{prefix}{key}");
             let text = match value {
                 Value::Object(inner) => {
-                    self.spread(&format!("{name}."), inner, cells);
+                    self.spread(&format!("{name}."), inner, cells, others);
                     continue;
                 }
                 Value::Null => continue,
@@ -93,13 +108,21 @@ impl Table {
                 Value::String(text) => text,
                 other => other.to_string(),
             };
-            let place = *self.places.entry(name).or_insert_with_key(|name| {
-                self.header.push(name.clone());
-                self.header.len() - 1
-            });
-            cells.resize(cells.len().max(place + 1), String::new());
-            cells[place] = text;
+            if name != OTHER_FIELDS && (self.header.len() < MOST_COLUMNS || self.places.contains_key(&name)) {
+                self.put(name, text, cells);
+            } else {
+                others.insert(name, text.into());
+            }
         }
+    }
+
+    fn put(&mut self, name: String, text: String, cells: &mut Vec<String>) {
+        let place = *self.places.entry(name).or_insert_with_key(|name| {
+            self.header.push(name.clone());
+            self.header.len() - 1
+        });
+        cells.resize(cells.len().max(place + 1), String::new());
+        cells[place] = text;
     }
 
     fn finish(self, out: impl Write) -> Result<()> {
@@ -109,7 +132,7 @@ impl Table {
         let mut write_row = |cells: &[String]| {
             let cells = (0..self.header.len()).map(|place| safe(cells.get(place).map_or("", String::as_str)));
             // A closed pipe must stay an I/O error, which the csv crate's own type would hide.
-            table.write_record(cells.map(|cell| cell.into_owned())).map_err(|error| match error.into_kind() {
+            table.write_record(cells.map(|cell| shown(&cell))).map_err(|error| match error.into_kind() {
                 csv::ErrorKind::Io(error) => error,
                 other => io::Error::other(format!("{other:?}")),
             })
@@ -119,6 +142,17 @@ impl Table {
             write_row(&serde_json::from_str::<Vec<String>>(&line?)?)?;
         }
         Ok(table.flush()?)
+    }
+}
+
+/// A table is often printed, so a cell keeps its tabs and line breaks and nothing else that acts on a terminal.
+fn shown(cell: &str) -> String {
+    let line =
+        |line: &str| line.strip_suffix('\r').unwrap_or(line).split('\t').map(inert).collect::<Vec<_>>().join("\t");
+    if let Cow::Borrowed(_) = inert(cell) {
+        cell.to_owned()
+    } else {
+        cell.split('\n').map(line).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -147,6 +181,18 @@ mod tests {
         for plain in ["-5", "-0.25", "+3", "-1e-3", "-12,5", "-4%", "a=b", ""] {
             assert_eq!(safe(plain), plain);
         }
+    }
+
+    #[test]
+    fn many_distinct_keys_share_a_column_and_nothing_acts_on_a_terminal() {
+        let mut out = Vec::new();
+        let records = (0..2000).map(|key| json!({"id": "a\u{1B}[2J\r\u{9B}\nb", format!("k{key}"): key}));
+        write(&mut out, Format::Csv, &["id"], |put| records.into_iter().try_for_each(put)).unwrap();
+        let last = csv::Reader::from_reader(out.as_slice()).into_records().last().unwrap().unwrap();
+        assert_eq!(
+            (last.len(), &last[0], &last[MOST_COLUMNS]),
+            (MOST_COLUMNS + 1, "a␛[2J \u{FFFD}\nb", r#"{"k1999":"1999"}"#)
+        );
     }
 
     #[test]

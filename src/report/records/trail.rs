@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Format;
 use crate::apply::Applied;
 use crate::explain::format::{count, counted};
-use crate::policy::SampleSource;
+use crate::policy::{Estimate, SampleSource};
 use crate::report::json;
 use crate::store::{Closure, DecidedItem, Decision, Judgement, Review, Sample, Subject};
 
@@ -147,6 +147,9 @@ pub fn sample(sample: &Sample, max_miss: f64) -> Value {
         "uncovered": sample.uncovered,
         "error_rate": sample.error_rate(),
         "most_real_closed": sample.most_real,
+        "estimate": sample.estimate.map(|Estimate { closures, real, interval }| {
+            json!({"closures": closures, "fn": real, "tn": closures - real, "fn_from": interval.0, "fn_to": interval.1})
+        }),
         "real_escalated": sample.caught,
         "upper_bound": sample.upper_bound(),
         "max_miss": max_miss,

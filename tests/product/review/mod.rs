@@ -4,6 +4,10 @@ mod apply;
 mod ask;
 mod audit;
 mod durability;
+mod histories;
+mod migration;
+mod plans;
+mod policies;
 mod streams;
 
 use std::io::{BufRead, BufReader};

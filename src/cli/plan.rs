@@ -1,0 +1,64 @@
+//! `cutline plan`: the fewest labels that can certify a setting.
+
+use std::io;
+
+use color_eyre::eyre::Result;
+
+use super::options::Queues;
+use super::{Answer, console};
+use crate::apply::plan::{self, Proposal};
+use crate::explain::format::counted;
+use crate::report::records::{self, Format, export};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The items to label go to standard output, without the triager's verdict. Run it again to list those
+that are left. It exits 1 when no plan could pass.
+
+Examples:
+  cutline plan alerts.csv --bar 0.9 --csv > to-label.csv
+  cutline eval alerts.csv --bar 0.9 --join labelled.csv --check"
+)]
+pub struct Args {
+    /// The real items that the sample may hold and still certify the setting; fewer need fewer labels
+    #[arg(long, value_name = "N", default_value_t = plan::MISSES)]
+    misses: u64,
+    /// Print CSV that is safe to open in a spreadsheet, in place of JSON Lines
+    #[arg(long)]
+    csv: bool,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let request = args.queues.measuring()?;
+    let store = request.needed_store_path()?;
+    request.check_output(&store, Some(&store))?;
+    let evaluation = console::load(request)?;
+    let (number, rows) = match plan::propose(&evaluation, args.misses)? {
+        Proposal::Needless(words) => {
+            console::say(&format!("No plan is needed. {words}"));
+            return Ok(Answer::Done);
+        }
+        Proposal::Hopeless(why) => {
+            console::say(&why);
+            return Ok(Answer::No);
+        }
+        Proposal::Unfinished { number, rows } => {
+            console::say(&format!("Plan {number} has {} left to label.", counted(rows.len() as u64, "item")));
+            (number, rows)
+        }
+        Proposal::New(plan) => {
+            let words = plan.in_words();
+            let (number, rows) = plan.record(&evaluation, &mut fastrand::Rng::new())?;
+            console::say(&format!("Plan {number} is in {}. {words}", store.display()));
+            console::say(
+                "Label them all in the dashboard, or bring the labels with --join or `cutline audit --labels`.",
+            );
+            (number, rows)
+        }
+    };
+    let format = if args.csv { Format::Csv } else { Format::JsonLines };
+    records::write(io::stdout().lock(), format, &["id"], |put| export::to_label(&evaluation, number, &rows, put))?;
+    Ok(Answer::Done)
+}

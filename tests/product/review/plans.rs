@@ -1,0 +1,94 @@
+//! Plans for labelling, and labels that come back in a file.
+
+use serde_json::json;
+
+use super::column;
+use crate::support::Folder;
+
+/// Every escalation has a label, and nothing that would close has one.
+fn usual() -> Folder {
+    let rows = |prefix: &str, count: usize, rest: &str| {
+        (0..count).map(|n| format!("{prefix}{n},low,{rest}\n")).collect::<String>()
+    };
+    let (real, closed) = (rows("r", 400, "escalate,0.9,real"), rows("c", 3000, "close,0.95,"));
+    Folder::with(
+        "q.csv",
+        format!("id,severity,verdict,confidence,truth\n{real}{closed}{}", rows("l", 500, "close,0.6,")),
+    )
+}
+
+fn planned(folder: &Folder, flags: &str) -> Vec<String> {
+    let lines = folder.run(&format!("cutline plan q.csv {flags}")).json_lines();
+    assert!(lines.iter().all(|line| line.get("verdict").is_none() && line.get("confidence").is_none()));
+    column(&lines, "/id").split_whitespace().map(String::from).collect()
+}
+
+/// The first `real` of them are real.
+fn label(folder: &Folder, ids: &[String], real: usize) {
+    let rows: String = ids.iter().enumerate().map(|(place, id)| format!("{id},{}\n", place < real)).collect();
+    folder.write("labels.csv", format!("id,outcome\n{rows}"));
+    folder.run("cutline audit q.csv --labels labels.csv --map truth=outcome").ok();
+}
+
+#[test]
+fn a_finished_plan_certifies_its_setting_and_stricter_ones() {
+    let folder = usual();
+    let ids = planned(&folder, "");
+    assert_eq!(ids.len(), 873);
+    label(&folder, &ids[..870], 2);
+    folder.run("cutline eval q.csv --check").fails(1, "3 still need a label");
+    let left = planned(&folder, "");
+    assert!(left.len() == 3 && left.iter().all(|id| ids[870..].contains(id)));
+    label(&folder, &left, 0);
+    let report = folder.run("cutline eval q.csv --check --json").json();
+    let plan = &report["plan"];
+    assert_eq!(
+        json!([report["gate"]["evidence"], plan["most_real_closed"], plan["estimate"]["fn"]]),
+        json!(["plan", 21, 7])
+    );
+    folder.run("cutline eval q.csv --check --bar 0.93").ok();
+    folder.run("cutline eval q.csv --check --bar 0.5").fails(1, "the 500 that had no chance");
+    assert_eq!(folder.run("cutline audit q.csv --reviews --json").json_lines()[0]["chosen_by"], "plan");
+    assert!(planned(&folder, "").is_empty());
+}
+
+#[test]
+fn each_try_on_the_same_items_gets_half_the_chance_of_the_last() {
+    let folder = usual();
+    label(&folder, &planned(&folder, "--misses 0"), 1);
+    folder.run("cutline eval q.csv --check").fails(1, "over the target");
+    label(&folder, &planned(&folder, "--misses 0"), 0);
+    folder.run("cutline apply q.csv").ok();
+    let report = folder.run("cutline eval q.csv --check --json").json();
+    assert_eq!([&report["plan"]["alpha"], &report["audit"]["sample"]["alpha"]], [0.0125, 0.00625]);
+}
+
+#[test]
+fn an_audit_sample_with_no_plan_before_it_is_final() {
+    let folder = usual();
+    folder.run("cutline apply q.csv").ok();
+    folder.run("cutline plan q.csv").fails(1, "final for them");
+}
+
+#[test]
+fn reviews_that_someone_chose_are_no_random_sample() {
+    let rows: String = (0..400).map(|n| format!("i{n},{}\n", if n < 100 { 0.99 } else { 0.95 })).collect();
+    let folder = Folder::with("q.csv", format!("id,score\n{rows}"));
+    folder.run("cutline apply q.csv --bar 2").ok();
+    label(&folder, &Vec::from_iter((0..130).chain(200..400).map(|n| format!("i{n}"))), 100);
+    let report = folder.run("cutline eval q.csv --bar 0.97 --labels-random --json").json();
+    assert_eq!(json!([report["confusion"]["tp"], report["certificate"]["incidents"]]), json!([100, 0]));
+}
+
+#[test]
+fn a_label_that_matches_nothing_or_could_mean_two_items_is_left_out_and_named() {
+    let folder = Folder::with("q.csv", "id,time,verdict\n1,2026-03-02,close\n1,2026-03-03,close\n2,2026-03-03,close\n");
+    folder.write("labels.csv", "id,truth\n1,benign\n2.0,benign\n9,real\n");
+    let said = folder.run("cutline apply q.csv && cutline audit q.csv --labels labels.csv").ok().err;
+    assert!(
+        ["such as '9', matched no", "such as '1', said benign", "1 as benign"].iter().all(|part| said.contains(part)),
+        "{said}"
+    );
+    folder.run("cutline audit q.csv --real 1 && cutline audit q.csv --benign 1").ok();
+    assert_eq!(column(&folder.run("cutline score q.csv --json").json_lines(), "/truth"), "benign real benign");
+}
