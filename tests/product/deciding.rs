@@ -105,7 +105,7 @@ fn a_policy_pins_what_decides_and_flags_win_over_it() {
 fn a_version_1_policy_opens_and_a_newer_one_is_refused() {
     let folder = Folder::with("q.csv", QUEUE);
     assert_eq!(folder.run("cutline eval q.csv --policy $FIXTURES/policy-v1.toml --json").cells(), [2, 3, 1, 1]);
-    folder.write("new.toml", "version = 2\nshiny = true\n");
+    folder.write("new.toml", "version = 3\nshiny = true\n");
     folder.run("cutline eval q.csv --policy new.toml").fails(2, "upgrade");
     folder.write("typo.toml", "bar = 0.9\nflor = \"high\"\n");
     folder.run("cutline eval q.csv --policy typo.toml").fails(2, "line 2");

@@ -34,6 +34,7 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     if !options.follow && !loader.is_settled()? {
         let evaluation = read_to_the_end(&loader)?;
         applier.apply_whole(&evaluation, &mut print)?;
+        applier.drift.warnings(true).iter().for_each(console::warn);
         return Ok((applier.applied, Some(evaluation)));
     }
     // The summary reads the stream again, and must find the scale that it was decided on.
@@ -47,6 +48,7 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     }
     let stop = if options.follow { interruption()? } else { Arc::default() };
     consume(&parts(loader.clone()), &mut applier, &stop)?;
+    applier.drift.warnings(true).iter().for_each(console::warn);
     let applied = applier.applied;
     let whole = match (options.whole, stop.load(Relaxed)) {
         (false, _) => None,
@@ -87,6 +89,7 @@ fn consume(parts: &Receiver<Result<Evaluation>>, applier: &mut Applier, stop: &A
                 let fresh = evaluation.warnings.iter().filter(|warning| is_news(warning, &mut warned));
                 fresh.for_each(console::warn);
                 applier.stage(&evaluation, &mut print)?;
+                applier.drift.warnings(false).iter().for_each(console::warn);
             }
             Ok(Err(error)) => return applier.commit(&mut print).and(Err(error)),
             Err(RecvTimeoutError::Timeout) => {}
