@@ -15,6 +15,7 @@ mod score;
 mod sql;
 mod state;
 mod store;
+mod triager;
 mod tui;
 
 /// Runs the command that the process's arguments name, and returns its exit status.

@@ -34,7 +34,7 @@ struct Inspection {
     mapping: Mapping,
     model: Option<String>,
     /// What must be settled before another command reads the queue.
-    unsettled: Vec<String>,
+    questions: Vec<String>,
     warnings: Vec<Warning>,
 }
 
@@ -48,7 +48,7 @@ impl Inspection {
     /// A role that cannot be read yet is left out, so that the rest can still be shown.
     fn of(mut request: Request) -> Result<Inspection> {
         let mut loader = QueueLoader::new(request.clone())?;
-        let mut unsettled = Vec::new();
+        let mut questions = Vec::new();
         let loaded = loop {
             let error = match console::read(&loader) {
                 Ok(loaded) => break loaded,
@@ -59,24 +59,24 @@ impl Inspection {
             if request.read_options.mapping.fields.insert(role, no_field.clone()) == Some(no_field) {
                 return Err(error);
             }
-            unsettled.push(format!("{error:#}"));
+            questions.push(format!("{error:#}"));
             loader = QueueLoader::on(loader.reader.source, request.clone())?;
         };
         let repeated = loaded.queue.clone().find_repeats()?;
         let (Loaded { queue, mapping, mut warnings }, model) = match loader.assemble(loaded.clone()) {
-            Ok(evaluation) if unsettled.is_empty() => {
+            Ok(evaluation) if questions.is_empty() => {
                 let model = evaluation.analysis.model.map(|model| model.card.name.clone());
                 let Analysis { queue, mapping, warnings, .. } = evaluation.analysis;
                 (Loaded { queue, mapping, warnings }, model)
             }
-            Err(error) if unsettled.is_empty() => {
-                unsettled.push(format!("{error:#}"));
+            Err(error) if questions.is_empty() => {
+                questions.push(format!("{error:#}"));
                 (loaded, None)
             }
             _ => (loaded, None),
         };
         warnings.extend(repeated);
-        Ok(Inspection { loader, queue, mapping, model, unsettled, warnings })
+        Ok(Inspection { loader, queue, mapping, model, questions, warnings })
     }
 
     fn source(&self) -> &Source {
@@ -132,8 +132,8 @@ impl Inspection {
             "roles": self.queue.roles,
             "fields": self.fields(),
             "mapping": self.mapping,
-            "unsettled": self.unsettled,
-            "warnings": self.unsettled.iter().chain(self.warnings.iter().map(|warning| &warning.text)).collect::<Vec<_>>(),
+            "unsettled": self.questions,
+            "warnings": self.questions.iter().chain(self.warnings.iter().map(|warning| &warning.text)).collect::<Vec<_>>(),
         })
     }
 
@@ -153,9 +153,9 @@ impl Inspection {
         let facts = facts.iter().filter(|(_, fact)| !fact.is_empty());
         let mut report: String = facts.map(|(heading, fact)| text::paragraph(heading, fact)).collect();
         report += &format!("\n{}\n", self.field_table());
-        let unsettled = self.unsettled.iter().map(|problem| text::paragraph("To settle", problem));
-        report.extend(unsettled.chain(self.warnings.iter().map(|warning| text::paragraph("Warning", &warning.text))));
-        if self.unsettled.is_empty() && self.warnings.is_empty() {
+        let questions = self.questions.iter().map(|problem| text::paragraph("To settle", problem));
+        report.extend(questions.chain(self.warnings.iter().map(|warning| text::paragraph("Warning", &warning.text))));
+        if self.questions.is_empty() && self.warnings.is_empty() {
             report += "No problems found.\n";
         }
         report

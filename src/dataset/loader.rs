@@ -9,7 +9,7 @@ use super::analysis::{index, seen_rows};
 use super::draws::StoredDraws;
 use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Setting};
-use crate::queue::{Calendar, Cell, DecimalMark, Kind, Queue, Records, Role, Truth, WarningKind, same_name};
+use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, WarningKind, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
@@ -47,9 +47,14 @@ impl QueueLoader {
         let guessed =
             Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
-        let mut mapping = presets::fit(mapping.clone(), preset, &source, &request.required, |role| !supplied(&role));
-        header_truth::name_the_header(&mut mapping, &source.fields());
-        mapping.decimal = mapping.decimal.or_else(|| decimal_commas_in(card.as_deref()?, &source));
+        let (fields, joined) = (source.fields(), source.joined_fields());
+        let mut mapping =
+            presets::fit(mapping.clone(), preset, &fields, &joined, &request.required, |role| !supplied(&role));
+        header_truth::name_the_header(&mut mapping, &fields);
+        let numbers = card.iter().flat_map(|card| {
+            let inputs = card.inputs().into_iter().filter(|(_, kind)| *kind == Kind::Number);
+            inputs.flat_map(|(name, _)| card.fields_of(&name))
+        });
         let signals =
             card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
         let reader = Loader {
@@ -58,6 +63,7 @@ impl QueueLoader {
             guessed: guessed.collect(),
             required: request.required.clone(),
             reserved: signals.collect(),
+            numbers: numbers.collect(),
             zone: request.zone.clone(),
         };
         if card.is_none() {
@@ -112,7 +118,7 @@ impl QueueLoader {
             past: self.past.clone(),
         };
         if self.card.is_none() {
-            score::refuse_mixed_scores(&queue)?;
+            score::refuse_mixed_scores(&score::models_behind_scores(&queue)?)?;
         }
         let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
         let model = self.card.clone().map(prepare).transpose()?;
@@ -158,18 +164,6 @@ fn recognise_model(source: &Source) -> Result<Option<Scorecard>> {
     let fields = source.fields();
     let judged = fields.iter().any(|field| matches!(role_named(field), Some(Role::Verdict | Role::Score)));
     Ok(score::recognise(&fields)?.filter(|card| !(judged && card.name == "message")))
-}
-
-/// A queue with only a model's inputs has no role whose numbers could show how the file writes them.
-fn decimal_commas_in(card: &Scorecard, source: &Source) -> Option<DecimalMark> {
-    let inputs = card.inputs().into_iter().filter(|(_, kind)| *kind == Kind::Number);
-    let fields: Vec<String> = inputs.flat_map(|(name, _)| card.fields_of(&name)).collect();
-    let texts = source.sample().iter().flat_map(|record| fields.iter().filter_map(|field| record.text(field)));
-    let readable = |text: String| {
-        [DecimalMark::Point, DecimalMark::Comma].map(|mark| Cell::Text(&text).number_with(mark).is_some())
-    };
-    let readings: Vec<[bool; 2]> = texts.map(readable).collect();
-    (readings.contains(&[false, true]) && !readings.contains(&[true, false])).then_some(DecimalMark::Comma)
 }
 
 fn choose_cut(queue: &Queue, request: &Request) -> Result<Cut> {

@@ -14,6 +14,7 @@ mod policy_file;
 mod request;
 mod reviews;
 mod streams;
+mod telling;
 
 pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;

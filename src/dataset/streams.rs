@@ -2,10 +2,10 @@
 
 use color_eyre::eyre::{Result, bail, ensure};
 
-use crate::dataset::{QueueLoader, Request};
+use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::policy::Cut;
-use crate::queue::{Cell, Records, Role, lacks_field, same_name};
-use crate::read::{FieldNames, Mapping, role_named};
+use crate::queue::{Records, Role, lacks_field, same_name};
+use crate::read::{FieldNames, Mapping, StreamEvent, role_named};
 use crate::score;
 
 impl QueueLoader {
@@ -43,6 +43,22 @@ impl QueueLoader {
             loader.refuse_lacking_field()?;
         }
         Ok(loader)
+    }
+
+    /// Makes an evaluation of each run of items as it arrives, or says why they are held back.
+    pub fn stream(&self, mut take: impl FnMut(Result<Evaluation, String>) -> Result<()>) -> Result<()> {
+        let mut models = Vec::new();
+        self.reader.stream(|event| match event {
+            StreamEvent::Waiting(doubt) => take(Err(doubt)),
+            StreamEvent::Items(loaded) if loaded.queue.is_empty() => self.refuse_unread_verdict(),
+            StreamEvent::Items(loaded) => {
+                self.refuse_unread_verdict()?;
+                models.extend(score::models_behind_scores(&loaded.queue)?);
+                models.dedup();
+                score::refuse_mixed_scores(&models)?;
+                take(Ok(self.assemble(*loaded)?))
+            }
+        })
     }
 
     /// A verdict that the stream ignored would let items close that a triager wants escalated.
@@ -93,19 +109,16 @@ impl QueueLoader {
             && !request.invert
             && has(Role::Verdict)
             && has(Role::Confidence);
-        let knows_roles = request.pinned || self.is_table() || cuts_confidence && has(Role::Severity) && card.is_none();
-        let knows_bar = match cuts_confidence {
-            true => loader.mapping.scale.is_some() || self.begins_with_fractions(&roles[&Role::Confidence]),
-            false => request.bar.is_some() || card.is_some() || !has(Role::Score),
+        // A later line of JSON may bring a field whose name fits a role better.
+        let is_final = |role: Role| {
+            loader.mapping.fields.contains_key(&role) && has(role)
+                || roles.get(&role).is_some_and(|field| same_name(field, role.name()))
         };
-        Ok(!looks_at_other_rows && knows_roles && knows_bar && self.refuse_lacking_field().is_ok())
-    }
-
-    /// A column has one scale, so one fraction settles it. A lone 1 could still be 1%.
-    fn begins_with_fractions(&self, field: &str) -> bool {
-        let texts = self.reader.source.sample().iter().filter_map(|record| record.text(field));
-        let numbers: Vec<f64> = texts.filter_map(|text| Cell::Text(&text).number().value()).collect();
-        numbers.iter().any(|&number| 0.0 < number && number < 1.0) && numbers.iter().all(|&number| number <= 1.0)
+        let has_all = [Role::Severity, Role::Verdict, Role::Confidence].into_iter().all(is_final);
+        let knows_roles = request.pinned || self.is_table() || cuts_confidence && has_all && card.is_none();
+        let knows_bar = cuts_confidence || request.bar.is_some() || card.is_some() || !has(Role::Score);
+        let is_whole_so_far = loader.source.is_open_ended() && self.refuse_lacking_field().is_ok();
+        Ok(is_whole_so_far && !looks_at_other_rows && knows_roles && knows_bar)
     }
 
     /// A header names every field that will ever come.

@@ -44,6 +44,13 @@ impl<'a> Cell<'a> {
     pub const FALSE_WORDS: [&'static str; 6] = ["false", "no", "0", "n", "f", "0.0"];
     pub const ABSENT_WORDS: [&'static str; 8] = ["", "-", "null", "n/a", "#n/a", "na", "none", "\\n"];
 
+    /// Starts the text that stands in for a value which is broken or contradicted.
+    pub const UNREADABLE: &'static str = "(unreadable) ";
+
+    pub fn is_unreadable(self) -> bool {
+        matches!(self, Cell::Text(text) if text.starts_with(Cell::UNREADABLE))
+    }
+
     pub fn is_blank(self) -> bool {
         matches!(self, Cell::Text(text) if text.trim().is_empty())
     }

@@ -9,8 +9,28 @@ use super::Role;
 /// Most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WarningKind {
-    /// What a reader says of a file.
+    /// A file cannot be read, or read again.
     File,
+    /// An answer says that it lacks items.
+    Incomplete,
+    /// A followed file holds something that would stop the same bytes as a whole file.
+    StreamDoubt,
+    SkippedFiles,
+    OtherSheets,
+    TitleRows,
+    TotalsRow,
+    ShortRows,
+    RepeatedColumn,
+    ScreeningRun,
+    /// As many rows as tools cut an export at.
+    ExportLimit,
+    EmptyFile,
+    /// One file lacks a role that others have.
+    FileLacks(Role),
+    JoinBroken,
+    JoinRepeats,
+    JoinWithoutId,
+    JoinOverlap,
     Unparsed,
     Unreadable(Role),
     Missing(Role),
@@ -25,8 +45,11 @@ pub enum WarningKind {
     HeaderTruth,
     NoSignal,
     Empty,
-    RowsLeftOut,
-    Join,
+    SkippedRows,
+    WeightlessRows,
+    SupersededRows,
+    UndatedUpdates,
+    JoinUnmatched,
     RepeatedItems,
     RepeatedIds,
     UnmatchedReviews,

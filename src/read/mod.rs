@@ -1,50 +1,21 @@
-//! Turns files into a queue: a file per format, and the mapping of fields to roles.
+//! Turns files into a queue. Each part uses only those after it: `load` runs the passes, `decode` reads values,
+//! `source` numbers the records of all inputs, `formats` parses one input, and `mapping` gives fields their roles.
 
-mod batch;
-mod block;
-mod clues;
 mod decode;
-mod envelope;
-mod fetch;
-mod folder;
-mod follow;
-mod format;
-mod join;
+mod formats;
+mod input;
 mod limits;
 mod load;
-mod mail;
 mod mapping;
-mod parquet;
-mod pass;
-pub mod presets;
-mod problems;
-mod progress;
-mod role_names;
-mod screening;
-mod shared;
-mod sieve;
 mod source;
-mod survey;
 #[cfg(test)]
 mod tests;
-mod text;
-mod times;
-mod unpack;
-mod unsettled;
-mod updates;
-mod warnings;
-mod words;
-mod workbook;
 
-pub use format::Input;
+pub use formats::{TRUTH_HEADER, html, parse_json_record};
+pub use input::{Input, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
-pub use load::{Loaded, Loader};
-pub use mail::{TRUTH_HEADER, html};
-pub use mapping::{DateOrder, FieldNames, Mapping};
-pub use presets::with_preset;
-pub use progress::Progress;
-pub use role_names::role_named;
-pub use shared::ReadOptions;
+pub use load::{Loaded, Loader, Progress, StreamEvent};
+pub use mapping::presets::{self, with_preset};
+pub use mapping::role_names::role_named;
+pub use mapping::{DateOrder, FieldNames, Mapping, MappingQuestion, Words};
 pub use source::Source;
-pub use unsettled::MappingQuestion;
-pub use words::Words;

@@ -48,6 +48,7 @@ fn loader(file: &NamedTempFile) -> Result<Loader> {
         guessed: Role::ALL.into(),
         required: Vec::new(),
         reserved: Vec::new(),
+        numbers: Vec::new(),
         zone: TimeZone::UTC,
     })
 }
@@ -123,13 +124,6 @@ fn a_file_that_changes_gives_a_message_and_no_row() {
         file.as_file().set_len(100).unwrap();
         assert!(queue.record(0).unwrap_err().to_string().contains("changed since"), "{name}");
     }
-}
-
-#[test]
-fn a_stream_stops_rather_than_read_a_thousands_point_as_a_decimal_one() {
-    let file = file_of(b"id;score\na;1.234\nb;0,5\n");
-    let error = loader(&file).unwrap().stream(|_| Ok(())).unwrap_err();
-    assert_eq!(MappingQuestion::of(&error), Some(MappingQuestion::DecimalMark(Role::Score)));
 }
 
 #[test]

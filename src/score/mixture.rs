@@ -33,16 +33,21 @@ pub(super) fn refuse_other_inputs(card: &Scorecard, queue: &Queue) -> Result<()>
     Ok(())
 }
 
-/// For scores that the file gives, when a `model` field says that built-in models made them.
-pub fn refuse_mixed_scores(queue: &Queue) -> Result<()> {
+/// The built-in models that a `model` field says made the file's scores.
+pub fn models_behind_scores(queue: &Queue) -> Result<Vec<&'static str>> {
     let Some(field) = queue.find_field("model").filter(|_| queue.roles.contains_key(&Role::Score)) else {
-        return Ok(());
+        return Ok(Vec::new());
     };
-    let FieldColumn::Texts { texts, .. } = queue.column(&field, Kind::Text)? else { return Ok(()) };
-    let mut named = built_in_names().filter(|name| texts.iter().any(|text| same_name(text, name)));
-    if let (Some(first), Some(second)) = (named.next(), named.next()) {
+    let FieldColumn::Texts { texts, .. } = queue.column(&field, Kind::Text)? else { return Ok(Vec::new()) };
+    Ok(built_in_names().filter(|name| texts.iter().any(|text| same_name(text, name))).collect())
+}
+
+pub fn refuse_mixed_scores(models: &[&str]) -> Result<()> {
+    if let Some((first, second)) =
+        models.first().and_then(|first| Some((first, models.iter().find(|other| *other != first)?)))
+    {
         bail!(
-            "the queue mixes the scores of two models, {first} and {second}, which cannot be compared; split it by {field}"
+            "the queue mixes the scores of two models, {first} and {second}, which cannot be compared; split it by model"
         );
     }
     Ok(())

@@ -29,7 +29,7 @@ pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
 pub use knobs::{Knob, Part};
-pub use mixture::refuse_mixed_scores;
+pub use mixture::{models_behind_scores, refuse_mixed_scores};
 
 use crate::queue::{Queue, Record};
 

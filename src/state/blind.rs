@@ -3,7 +3,6 @@
 use super::reviews::Reviews;
 use crate::dataset::Analysis;
 use crate::dataset::filter::{Filter, is_hidden};
-use crate::queue::Role;
 use crate::store::Closure;
 
 #[derive(Clone, Copy)]
@@ -23,14 +22,7 @@ pub fn allows(content: Content, analysis: &Analysis, reviews: &Reviews) -> bool 
         Content::Conclusions => false,
         Content::Item(row) => reviews.judgement(row).is_some(),
         Content::Closure(closure) => closure.review.is_some(),
-        Content::Field(name) => name != "truth" && !is_hidden(name, &hidden_fields(analysis)),
-        Content::Filter(filter) => !filter.reveals(&hidden_fields(analysis)),
+        Content::Field(name) => name != "truth" && !is_hidden(name, &analysis.telling_fields().all()),
+        Content::Filter(filter) => !filter.reveals(&analysis.telling_fields().all()),
     }
-}
-
-pub fn hidden_fields(analysis: &Analysis) -> Vec<String> {
-    const TELLING: [Role; 6] = [Role::Verdict, Role::Confidence, Role::Score, Role::Truth, Role::Reason, Role::Group];
-    let roles = TELLING.iter().filter_map(|role| analysis.queue.roles.get(role));
-    let stated = analysis.model.iter().flat_map(|model| &model.card.stated);
-    roles.chain(&analysis.mapping.withhold).chain(stated).cloned().collect()
 }

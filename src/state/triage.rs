@@ -112,7 +112,7 @@ impl TriageState {
 
     /// The fields that may be shown only for an item that may be.
     pub fn hidden_fields(&self) -> Vec<String> {
-        if self.is_blind { blind::hidden_fields(&self.evaluation) } else { Vec::new() }
+        if self.is_blind { self.evaluation.telling_fields().all() } else { Vec::new() }
     }
 
     /// The evaluation, for something that is written down: of the whole queue, with every change counted.

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-const LAYERS: [&str; 14] = [
-    "cli", "tui", "demo", "report", "sql", "state", "apply", "explain", "dataset", "store", "policy", "score", "read",
-    "queue",
+const LAYERS: [&str; 15] = [
+    "cli", "tui", "demo", "report", "sql", "state", "apply", "triager", "explain", "dataset", "store", "policy",
+    "score", "read", "queue",
 ];
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::{Result, bail, eyre};
 use foldhash::HashSet;
 
 use super::print;
@@ -18,11 +18,13 @@ use crate::queue::{Warning, WarningKind};
 
 /// How often a quiet stream looks whether it has been told to stop.
 const GLANCE: Duration = Duration::from_millis(100);
+/// How long items wait before the user is told why.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct StreamOptions {
     pub follow: bool,
     pub share: f64,
-    /// Also return a evaluation of every item that was applied.
+    /// Also return an evaluation of every item that was applied.
     pub whole: bool,
 }
 
@@ -30,15 +32,13 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     // The first record may be a long time coming, and a store that cannot be written should not wait for it.
     let mut applier = Applier::open(&request, options.share)?;
     request.read_options.eager = true;
-    let mut loader = if options.follow { QueueLoader::following(request)? } else { QueueLoader::new(request)? };
+    let loader = if options.follow { QueueLoader::following(request)? } else { QueueLoader::new(request)? };
     if !options.follow && !loader.is_settled()? {
         let evaluation = read_to_the_end(&loader)?;
         applier.apply_whole(&evaluation, &mut print)?;
         applier.drift.warnings(true).iter().for_each(console::warn);
         return Ok((applier.applied, Some(evaluation)));
     }
-    // The summary reads the stream again, and must find the scale that it was decided on.
-    loader.reader.mapping.scale.get_or_insert(1);
     let loader = Arc::new(loader);
     if let Err(lacking) = loader.refuse_lacking_field() {
         console::warn(format!("items escalate for now: {lacking}"));
@@ -58,17 +58,14 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     Ok((applied, whole))
 }
 
+/// Items to decide, or why they are held back.
+type Part = Result<Evaluation, String>;
+
 /// Reads on a thread of its own, which may wait for ever and so is never joined.
-fn parts(loader: Arc<QueueLoader>) -> Receiver<Result<Evaluation>> {
+fn parts(loader: Arc<QueueLoader>) -> Receiver<Result<Part>> {
     let (sender, parts) = mpsc::sync_channel(64);
     thread::spawn(move || {
-        let ending = loader.reader.stream(|loaded| {
-            loader.refuse_unread_verdict()?;
-            if !loaded.queue.is_empty() && sender.send(Ok(loader.assemble(loaded)?)).is_err() {
-                bail!("the run has ended");
-            }
-            Ok(())
-        });
+        let ending = loader.stream(|part| sender.send(Ok(part)).map_err(|_| eyre!("the run has ended")));
         if let Err(error) = ending {
             _ = sender.send(Err(error));
         }
@@ -77,15 +74,23 @@ fn parts(loader: Arc<QueueLoader>) -> Receiver<Result<Evaluation>> {
 }
 
 /// Commits whenever the producer pauses, so a slow one is answered at once and a fast one in bulk.
-fn consume(parts: &Receiver<Result<Evaluation>>, applier: &mut Applier, stop: &AtomicBool) -> Result<()> {
+fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicBool) -> Result<()> {
     let mut warned = HashSet::default();
+    let mut held: Option<(Instant, String)> = None;
     while !stop.load(Relaxed) {
+        if let Some((_, doubt)) = held.as_ref().filter(|(since, _)| since.elapsed() > PATIENCE)
+            && warned.insert(WarningKind::StreamDoubt)
+        {
+            console::say(&format!("Waiting for the input to end, or to settle this: {doubt}."));
+        }
         let part = match parts.try_recv() {
             Ok(part) => Ok(part),
             Err(_) => applier.commit(&mut print).map(|()| parts.recv_timeout(GLANCE))?,
         };
         match part {
-            Ok(Ok(evaluation)) => {
+            Ok(Ok(Err(doubt))) => _ = held.get_or_insert((Instant::now(), doubt)),
+            Ok(Ok(Ok(evaluation))) => {
+                held = None;
                 let fresh = evaluation.warnings.iter().filter(|warning| is_news(warning, &mut warned));
                 fresh.for_each(console::warn);
                 applier.stage(&evaluation, &mut print)?;
@@ -107,7 +112,7 @@ fn is_news(warning: &Warning, warned: &mut HashSet<WarningKind>) -> bool {
 fn read_to_the_end(loader: &QueueLoader) -> Result<Evaluation> {
     let (reading, ended) = mpsc::channel::<()>();
     thread::spawn(move || {
-        if ended.recv_timeout(Duration::from_secs(2)) == Err(RecvTimeoutError::Timeout) {
+        if ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
             console::say(
                 "Waiting for the input to end, since its first items do not settle how to decide. Use --follow to decide each as it comes.",
             );

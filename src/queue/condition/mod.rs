@@ -178,6 +178,7 @@ impl Kind {
             Kind::Number => forget(cell.number()),
             Kind::Flag => forget(cell.flag()),
             Kind::Text if cell.is_blank() => Reading::Missing,
+            Kind::Text if cell.is_unreadable() => Reading::Unreadable,
             Kind::Text => Reading::Value(()),
         }
     }

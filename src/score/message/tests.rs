@@ -36,6 +36,7 @@ impl Inbox {
             guessed: [Role::Time].into_iter().collect(),
             required: Vec::new(),
             reserved: Vec::new(),
+            numbers: Vec::new(),
             zone: TimeZone::UTC,
         };
         let queue = loader.load(|_| Ok(())).unwrap().queue;

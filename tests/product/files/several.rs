@@ -57,3 +57,44 @@ fn joined_labels_replace_the_queue_s_own_and_can_be_sliced_by() {
     assert_eq!(report["confusion"], json!({"tp": 2, "fp": 1, "tn": 1, "fn": 2}));
     assert_warns(&report, "replace the queue's own");
 }
+
+#[test]
+fn a_joined_value_that_is_broken_or_contradicted_is_unreadable() {
+    let folder = Folder::with("q.csv", "id,severity,score\na,low,1\nb,medium,1\nc,low,1\n");
+    folder.write("same.csv", "id,severity,score\na,LOW,1.0\nb,med,\n");
+    assert_eq!(each(&folder, "q.csv --bar 5 --join same.csv", "rule"), json!(["cleared", "cleared", "cleared"]));
+    for (joined, third) in [
+        ("id,severity\na,low\nb,low\n", "cleared"),
+        ("id,score\na,1\nb,0\n", "cleared"),
+        ("id,severity,severity\na,low,low\nb,medium,critical\n", "cleared"),
+        ("id,severity\na,low\nb,medium\nb,critical,more\n", "unreadable"),
+        ("{\"id\":\"a\",\"score\":1}\n{\"id\":\"b\",\"score\":1}\n{\"id\":\"b\",\"sco\n", "unreadable"),
+    ] {
+        folder.write("other", joined);
+        for files in ["other", "same.csv --join other", "other --join same.csv"] {
+            let rules = each(&folder, &format!("q.csv --bar 5 --join {files}"), "rule");
+            assert_eq!(rules, json!(["cleared", "unreadable", third]), "{joined}");
+        }
+    }
+}
+
+#[test]
+fn faulty_labels_change_no_decision_and_hide_no_miss() {
+    let folder = Folder::with("q.csv", "id,score,truth\na,1,tp\nb,1,\nc,1,tp\nd,1,fp\n");
+    folder.write("labels.csv", "id,truth\na,fp\nb,fp,torn\nc,pending\nd,tp\n");
+    let joined = "q.csv --bar 5 --join labels.csv";
+    assert_eq!(each(&folder, joined, "truth"), json!(["unlabelled", "unlabelled", "real", "real"]));
+    assert_eq!(each(&folder, joined, "decision"), json!(["close", "close", "close", "close"]));
+}
+
+#[test]
+fn a_long_numeric_id_keeps_its_digits() {
+    let ids = ["12345678901234567890124", "12345678901234567890125"];
+    let folder =
+        Folder::with("q.json", format!("[{{\"id\": {}, \"score\": 9}}, {{\"id\": {}, \"score\": 1}}]", ids[0], ids[1]));
+    folder.write("labels.jsonl", format!("{{\"id\": {}.0, \"truth\": \"tp\"}}\n", ids[1]));
+    assert_eq!(each(&folder, "q.json", "id"), json!(ids));
+    assert_eq!(each(&folder, "q.json --join labels.jsonl", "truth"), json!(["unlabelled", "real"]));
+    assert_eq!(folder.run("cutline apply q.json --bar 5").json()["id"], ids[0]);
+    assert_eq!(folder.run("cutline audit q.json --json").json()["id"], ids[1]);
+}

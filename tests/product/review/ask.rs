@@ -118,3 +118,9 @@ fn papers_are_graded_without_their_citations_venue_or_earlier_grade() {
     folder.run("cutline ask q --model screening --with 'sh grade.sh' --send venue").ok();
     assert_eq!(seen(&folder)[1], json!({"venue": "v", "id": "p"}));
 }
+
+#[test]
+fn endless_output_is_cut_short_and_none_of_it_counts() {
+    let ran = folder("id,title\na,one\n").run("cutline ask q --with 'sh close.sh; yes 1'");
+    ran.fails(2, "printed over 64 MiB");
+}

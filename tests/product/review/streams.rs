@@ -106,3 +106,50 @@ fn a_followed_score_needs_its_bar_and_ignores_no_verdict() {
         .fails(2, "--map verdict=prediction");
     assert_eq!(closed(&folder), "");
 }
+
+#[test]
+fn a_pipe_holds_an_item_until_its_number_can_be_read_one_way() {
+    for (rest, escalated, closes) in [("b;2,5\n", "a", "b"), ("b;60.5\n", "b", "a")] {
+        let folder = Folder::with("stderr", "");
+        let mut apply = Running::start(&folder, "cutline apply - --store s --bar 50");
+        let mut input = apply.child.stdin.take().unwrap();
+        input.write_all(b"id;score\na;1.500\n").unwrap();
+        wait_for(|| folder.read("stderr").contains("--decimal point"));
+        input.write_all(rest.as_bytes()).unwrap();
+        assert_eq!(apply.next()["id"], escalated);
+        wait_for(|| closed(&folder) == closes);
+    }
+}
+
+#[test]
+fn a_pipe_that_is_cut_off_or_has_two_severities_closes_nothing() {
+    let folder = Folder::with("list", format!("[{}", item("a", "low").replace('\n', ",\n").repeat(9000)));
+    folder.run("cat list | cutline apply - --store s").fails(2, "cut off");
+    folder.write("twice", "id,severity,verdict,confidence,severity\na,low,close,0.99,low\nb,low,close,0.99,high\n");
+    folder.run("cat twice | cutline apply - --store s").fails(2, "--map severity=");
+    let mut apply = Running::start(&folder, "cutline apply twice --follow --store s");
+    assert_eq!(column(&[apply.next(), apply.next()], "/rule"), "unreadable unreadable");
+    assert_eq!((apply.stop(), closed(&folder)), (Some(0), String::new()));
+}
+
+#[test]
+fn a_quote_that_stays_open_costs_a_followed_file_one_line() {
+    let folder = Folder::with("log", format!("{HEADER}a,\"Two\nlines\",high,close,0.99,,\n"));
+    let apply = Running::start(&folder, "cutline apply log --follow --store s");
+    assert_eq!(apply.next()["title"], "Two\nlines");
+    append(&folder, "b,\"Cut off,low,close,0.99,,\nc,Next,high,close,0.99,,\n");
+    assert_eq!(column(&[apply.next(), apply.next()], "/rule"), "unreadable floor");
+}
+
+#[test]
+fn a_followed_update_that_is_older_than_one_before_it_does_not_close() {
+    let row = |id: u8, severity: &str, day: u8| format!("{id},t,{severity},close,0.99,2026-03-0{day}\n");
+    let folder = Folder::with(
+        "log",
+        format!("IncidentNumber,Title,Severity,verdict,confidence,LastModifiedTime\n{}", row(1, "High", 2)),
+    );
+    let apply = Running::start(&folder, "cutline apply log --follow --preset sentinel --store s");
+    assert_eq!(apply.next()["rule"], "floor");
+    append(&folder, &(row(1, "Low", 1) + &row(2, "Low", 1)));
+    wait_for(|| closed(&folder) == "2");
+}

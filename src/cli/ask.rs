@@ -1,0 +1,136 @@
+//! `cutline ask`: gets verdicts, or screening scores, from the user's own triager.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use color_eyre::eyre::Result;
+use jiff::SignedDuration;
+
+use super::options::Queues;
+use super::signals::interruption;
+use super::{Answer, console};
+use crate::dataset::{Evaluation, QueueLoader, Request};
+use crate::explain::format::{count, counted};
+use crate::queue::{Marks, Record};
+use crate::store::Store;
+use crate::triager::rubric::{self, Rubric};
+use crate::triager::{AnswerKind, Disclosure, Outcome, Outgoing, RunEvent, TriagerCommand, TriagerRun};
+
+#[derive(clap::Args)]
+#[command(after_help = "CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in \
+$CUTLINE_RUBRIC. It prints a line for each item with id, verdict, confidence and reason; with --model screening, \
+id, score, criteria_hit and reason.
+
+Examples:
+  cutline ask alerts.csv --with ./triage.py > asked.jsonl
+  cutline ask papers.jsonl --model screening --with ./screen.py > screened.jsonl
+  cutline ask --print-rubric alerts > rubric.md")]
+pub struct Args {
+    /// The triager, as a shell command
+    #[arg(long, value_name = "CMD", required = true)]
+    with: Option<String>,
+    /// A Markdown file, or a built-in rubric [default: alerts, or screening with that model]
+    #[arg(long, value_name = "FILE|NAME")]
+    rubric: Option<String>,
+    /// Print a built-in rubric
+    #[arg(long, value_name = "NAME", exclusive = true, value_parser = rubric::BUILT_IN.map(|(name, _)| name))]
+    print_rubric: Option<String>,
+    /// Send only these fields, and the id
+    #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
+    send: Vec<String>,
+    /// Items in one call
+    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
+    batch: u32,
+    /// Calls at once
+    #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=256))]
+    jobs: u32,
+    /// How long one call may take, in seconds or such as 5m
+    #[arg(long, value_name = "SPAN", default_value = "5m", value_parser = span)]
+    timeout: Duration,
+    /// Ask again about items that this command has answered before
+    #[arg(long)]
+    fresh: bool,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+fn span(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<f64>().ok().or_else(|| Some(text.parse::<SignedDuration>().ok()?.as_secs_f64()));
+    let span = seconds.filter(|&seconds| seconds > 0.0).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    span.ok_or_else(|| "write a span such as 30, 90s or 5m".to_owned())
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    if let Some(name) = &args.print_rubric {
+        console::print(&Rubric::named(name)?.text)?;
+        return Ok(Answer::Done);
+    }
+    let evaluation = load(args.queues.request()?)?;
+    let kind = AnswerKind::of(&evaluation);
+    let rubric = Rubric::named(args.rubric.as_deref().unwrap_or(kind.rubric()))?;
+    let triager = TriagerCommand::new(args.with.unwrap_or_default(), &rubric, args.timeout)?;
+    let outgoing = Outgoing::of(&evaluation, &Disclosure::new(&evaluation, kind, &args.send)?, &triager, kind)?;
+    console::say(&outgoing.disclosed.in_words());
+    let store = open_store(&evaluation.request)?;
+    let run = TriagerRun { triager, kind, batch: args.batch as usize, jobs: args.jobs as usize, fresh: args.fresh };
+    let mut progress = console::Progress::start();
+    let outcomes = run.run(&outgoing.items, store, &*interruption()?, move |event| match event {
+        RunEvent::Reused(answers) => {
+            console::say(&format!("Using {} from an earlier run; --fresh asks again.", counted(answers, "answer")));
+        }
+        RunEvent::Asked { done, of } => {
+            progress.show(Some(done as f64 / of as f64), || format!("{} of {} asked", count(done), count(of)));
+        }
+    })?;
+    let outcomes: BTreeMap<usize, Outcome> = outgoing.items.iter().map(|item| item.row).zip(outcomes).collect();
+    warn_of_gaps(&outgoing, &outcomes);
+    print_queue(&evaluation, kind, &outcomes)?;
+    Ok(Answer::Done)
+}
+
+/// That a queue has no verdict yet is why one asks, so only the warnings about reading it are given.
+fn load(request: Request) -> Result<Evaluation> {
+    let loader = QueueLoader::new(request)?;
+    let loaded = console::read(&loader)?;
+    loaded.warnings.iter().for_each(console::warn);
+    loader.assemble(loaded)
+}
+
+/// Only a store that was asked for is worth stopping the run for.
+fn open_store(request: &Request) -> Result<Option<Store>> {
+    match request.needed_store_path().and_then(|path| Store::create(&path)) {
+        Err(error) if request.store.is_none() => {
+            console::warn(format!("Answers are not kept, so this run cannot be resumed: {error}"));
+            Ok(None)
+        }
+        store => store.map(Some),
+    }
+}
+
+fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, Outcome>) {
+    const KINDS: usize = 10;
+    let mut gaps: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for item in &outgoing.items {
+        if let Some(Err(why)) = outcomes.get(&item.row) {
+            gaps.entry(why).or_default().push(&item.id);
+        }
+    }
+    for (why, ids) in gaps.iter().take(KINDS) {
+        let (items, first) = (counted(ids.len() as u64, "item"), ids[..ids.len().min(5)].join(", "));
+        console::warn(format!("{items} escalated ({first}{}): {why}.", if ids.len() > 5 { ", …" } else { "" }));
+    }
+    let more: usize = gaps.values().skip(KINDS).map(Vec::len).sum();
+    if more > 0 {
+        console::warn(format!("{} escalated for other faults, each in its reason.", counted(more as u64, "more item")));
+    }
+}
+
+fn print_queue(evaluation: &Evaluation, kind: AnswerKind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
+    let (queue, names) = (&evaluation.queue, kind.names_in(evaluation));
+    let line = |row: usize, record: Record| {
+        let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
+        let unasked = Err(format!("it was not sent, since {why}"));
+        format!("{}\n", kind.added(record.fields, outcomes.get(&row).unwrap_or(&unasked), &names))
+    };
+    queue.convert_records(0..queue.len(), line, |lines| console::print(&lines.concat()))
+}

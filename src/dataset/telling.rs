@@ -1,0 +1,38 @@
+//! The fields that give the answer away, which a triager, a blind review and the learner may not see.
+
+use super::Analysis;
+use crate::queue::Role;
+use crate::read::role_named;
+
+pub struct TellingFields {
+    /// The truth, whatever else goes by a usual name for one, and what a tool fills in after triage.
+    pub truth: Vec<String>,
+    /// What an earlier triager said, and the incident that an item was put in.
+    pub triage: Vec<String>,
+    /// The score, and the fields in which a file states its model's results.
+    pub score: Vec<String>,
+}
+
+impl TellingFields {
+    pub fn all(self) -> Vec<String> {
+        [self.truth, self.triage, self.score].concat()
+    }
+}
+
+impl Analysis {
+    pub fn telling_fields(&self) -> TellingFields {
+        let roles = &self.queue.roles;
+        let of =
+            |wanted: &[Role]| -> Vec<String> { wanted.iter().filter_map(|role| roles.get(role)).cloned().collect() };
+        let is_named_truth =
+            |field: &String| role_named(field) == Some(Role::Truth) && !roles.values().any(|own| own == field);
+        let named = self.queue.source.fields().into_iter().filter(is_named_truth).collect();
+        let stated = self.model.iter().flat_map(|model| model.card.stated.clone()).collect();
+        TellingFields {
+            // `apply` adds `cutline` to an item that it escalates.
+            truth: [of(&[Role::Truth]), self.mapping.withhold.clone(), named, vec!["cutline".to_owned()]].concat(),
+            triage: of(&[Role::Verdict, Role::Confidence, Role::Reason, Role::Group]),
+            score: [of(&[Role::Score]), stated].concat(),
+        }
+    }
+}

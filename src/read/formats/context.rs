@@ -1,0 +1,81 @@
+//! What a source and the readers of its files have in common.
+
+use std::io::Read;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashSet;
+
+use super::spool::Spool;
+use super::unpack::CountingReader;
+use crate::queue::{Warning, WarningKind};
+use crate::read::input::ReadOptions;
+use crate::read::limits;
+
+#[derive(Default)]
+pub struct ReadContext {
+    pub options: ReadOptions,
+    pub fields: Distinct,
+    warnings: Mutex<Vec<Warning>>,
+    /// The names given to columns whose own name an earlier column has.
+    pub renamed: Distinct,
+    pub spool: Spool,
+    bytes_read: Arc<AtomicU64>,
+}
+
+impl ReadContext {
+    pub fn new(options: ReadOptions) -> ReadContext {
+        ReadContext { options, ..ReadContext::default() }
+    }
+
+    /// Notes something that the user should know about how a file was read, once.
+    pub fn warn(&self, kind: WarningKind, text: impl Into<String>) {
+        let (warning, mut all) = (kind.says(text), self.warnings.lock().unwrap_or_else(PoisonError::into_inner));
+        if all.len() < limits::WARNINGS && !all.iter().rev().any(|known| *known == warning) {
+            all.push(warning);
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read.load(Relaxed)
+    }
+
+    /// Wraps a reader so that it moves the progress bar.
+    pub fn counted<T: Read>(&self, reader: T) -> impl Read + use<T> {
+        CountingReader(reader, self.bytes_read.clone())
+    }
+
+    /// Moves the progress bar, for a format that is not read from start to end.
+    pub fn advance(&self, bytes: u64) {
+        self.bytes_read.fetch_add(bytes, Relaxed);
+    }
+}
+
+/// Names, in the order that they were first seen.
+#[derive(Default)]
+pub struct Distinct(Mutex<(Vec<String>, HashSet<String>)>);
+
+impl Distinct {
+    pub fn add(&self, names: impl IntoIterator<Item = impl AsRef<str>>) {
+        let (ordered, known) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for name in names {
+            let name = name.as_ref();
+            if ordered.len() < limits::FIELDS && !known.contains(name) {
+                known.insert(name.to_owned());
+                ordered.push(name.to_owned());
+            }
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.len()
+    }
+
+    pub fn all(&self) -> Vec<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+    }
+}

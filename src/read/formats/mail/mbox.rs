@@ -1,0 +1,127 @@
+//! Splits an mbox into its messages.
+//!
+//! mail-parser's own splitter starts a message at every line that begins "From ", which cuts a message in two
+//! when an exporter has not escaped its body, and it does not say where in the file each one was.
+
+use std::io::{self, BufRead};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::within_limit;
+
+static POSTMARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^From \S* .*(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w{3} +\d+|\d+ \w{3} \d{4}) +\d+:\d\d")
+        .expect("the pattern is a constant")
+});
+static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^(from|to|date|subject|received|return-path|delivered-to|message-id|mime-version|content-type|x-[a-z0-9-]+):")
+        .expect("the pattern is a constant")
+});
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct RawMessage {
+    /// The line of the file on which it starts, from 1.
+    pub line: u64,
+    pub raw: Vec<u8>,
+}
+
+pub struct Messages<R> {
+    source: R,
+    lines_read: u64,
+    current: RawMessage,
+}
+
+impl<R: BufRead> Messages<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, lines_read: 0, current: RawMessage { line: 1, raw: Vec::new() } }
+    }
+
+    fn read_message(&mut self) -> io::Result<Option<RawMessage>> {
+        // A "From " line with no date starts a message only if a header follows it.
+        let mut doubtful: Option<usize> = None;
+        loop {
+            let start = self.current.raw.len();
+            if within_limit(&mut self.source, start)?.read_until(b'\n', &mut self.current.raw)? == 0 {
+                return Ok(self.finish(start, start, 0));
+            }
+            self.lines_read += 1;
+            let (earlier, line) = self.current.raw.split_at(start);
+            let finished = match doubtful.take() {
+                _ if is_postmark(line) => self.finish(start, self.current.raw.len(), self.lines_read),
+                Some(postmark) if is_usual_header(line) => self.finish(postmark, start, self.lines_read - 1),
+                _ if line.starts_with(b"From ") => {
+                    let opens_paragraph =
+                        earlier.is_empty() || earlier.ends_with(b"\n\n") || earlier.ends_with(b"\n\r\n");
+                    doubtful = opens_paragraph.then_some(start);
+                    None
+                }
+                _ => {
+                    if is_escaped_from(line) {
+                        self.current.raw.remove(start);
+                    }
+                    None
+                }
+            };
+            if finished.is_some() {
+                return Ok(finished);
+            }
+        }
+    }
+
+    /// Ends the current message at `end` and starts the next with the bytes from `next`.
+    fn finish(&mut self, end: usize, next: usize, line: u64) -> Option<RawMessage> {
+        let raw = self.current.raw.split_off(next);
+        let mut finished = std::mem::replace(&mut self.current, RawMessage { line, raw });
+        finished.raw.truncate(end);
+        (!finished.raw.trim_ascii().is_empty()).then_some(finished)
+    }
+}
+
+impl<R: BufRead> Iterator for Messages<R> {
+    type Item = io::Result<RawMessage>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_message().transpose()
+    }
+}
+
+/// The "From " line, with a date, that starts each message.
+pub fn is_postmark(line: &[u8]) -> bool {
+    line.starts_with(b"From ") && POSTMARK.is_match(line)
+}
+
+pub fn is_usual_header(line: &[u8]) -> bool {
+    HEADER.is_match(line)
+}
+
+fn is_escaped_from(line: &[u8]) -> bool {
+    let marks = line.iter().take_while(|byte| **byte == b'>').count();
+    marks > 0 && line[marks..].starts_with(b"From ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn messages(mbox: &str) -> Vec<(u64, String)> {
+        let messages = Messages::new(mbox.as_bytes()).map(Result::unwrap);
+        messages.map(|message| (message.line, String::from_utf8(message.raw).unwrap())).collect()
+    }
+
+    #[test]
+    fn a_body_line_that_starts_with_from_stays_in_its_message() {
+        let mbox = "From a@example.com Mon Mar  2 09:00:00 2026\nSubject: one\n\nFrom Monday on, yes.\n>From here too.\n\n\
+                    From - Tue Mar  3 09:00:00 2026\nSubject: two\n";
+        assert_eq!(
+            messages(mbox),
+            [(1, "Subject: one\n\nFrom Monday on, yes.\nFrom here too.\n\n".into()), (7, "Subject: two\n".into())]
+        );
+    }
+
+    #[test]
+    fn a_postmark_needs_no_date_when_a_header_follows() {
+        let mbox = "From a\r\nSubject: one\r\n\r\nFrom b\r\nSubject: two\r\n";
+        assert_eq!(messages(mbox), [(1, "Subject: one\r\n\r\n".into()), (4, "Subject: two\r\n".into())]);
+    }
+}

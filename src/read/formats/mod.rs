@@ -1,0 +1,116 @@
+//! Opens one input as the format that its first bytes show.
+
+mod block;
+mod context;
+pub mod envelope;
+mod mail;
+mod on_disk;
+mod parquet;
+mod screening;
+mod spool;
+mod text;
+mod unpack;
+mod workbook;
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, WrapErr, bail, eyre};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub use block::{Block, Feed};
+pub use context::{Distinct, ReadContext};
+pub use mail::{TRUTH_HEADER, html};
+pub use text::{BYTE_ORDER_MARK, parse_json_record};
+
+use self::on_disk::OnDisk;
+use self::unpack::Bytes;
+
+/// How files start that cutline does not read, with what to do about each.
+const FOREIGN: [(&[u8], &str); 6] = [
+    (b"\xD0\xCF\x11\xE0", "is an old or password-protected Office file; save it as xlsx or CSV"),
+    (b"SQLite f", "is a database; if it is a store, name it with --store, or list it with `cutline audit`"),
+    (b"\xFD7zXZ", "is packed with xz; pipe it in with `xz -dc FILE | cutline -`"),
+    (b"BZh91AY", "is packed with bzip2; pipe it in with `bzip2 -dc FILE | cutline -`"),
+    (b"ARROW1", "is an Arrow file; save it as Parquet"),
+    (b"%PDF-", "is a PDF; export the items as CSV or JSON"),
+];
+const MAGIC_BYTES: usize = 8;
+
+/// Whether a folder is one input, rather than a place where exports lie.
+pub fn has_own_reader(folder: &Path) -> bool {
+    mail::recognise(folder) || screening::recognise(folder)
+}
+
+pub fn open_path(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+    if mail::recognise(path) {
+        return mail::open(path, context);
+    }
+    if screening::recognise(path) {
+        return screening::open(path, context);
+    }
+    let name: Arc<str> = path.display().to_string().into();
+    let file = File::open(path).wrap_err_with(|| format!("cannot open {name}"))?;
+    open(name, Box::new(file), path.is_file().then(|| path.to_owned()), context)
+}
+
+/// `path` is given when the bytes can be read again from there.
+pub fn open(name: Arc<str>, bytes: Bytes, path: Option<PathBuf>, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+    let live = context.options.follow || context.options.eager && path.is_none();
+    let unreadable = || format!("cannot read {name}");
+    let (start, bytes) = peek(Box::new(context.counted(bytes))).wrap_err_with(unreadable)?;
+    // Packed text is known to be whole only at its end, so it is not handed on as it comes.
+    let (unpacked, path, live) = match start.as_slice() {
+        [0x1F, 0x8B, ..] => (peek(unpack::gzip(bytes)), None, context.options.follow),
+        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+            (unpack::zstd(bytes).and_then(peek), None, context.options.follow)
+        }
+        _ => (Ok((start, bytes)), path, live),
+    };
+    let (start, bytes) = unpacked.wrap_err_with(unreadable)?;
+    if let Some((_, remedy)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
+        bail!("{name} {remedy}");
+    }
+    match start.as_slice() {
+        [b'P', b'A', b'R', b'1', ..] => {
+            parquet::open(name.clone(), OnDisk::new(bytes, path).wrap_err_with(unreadable)?, context)
+        }
+        [b'P', b'K', 3, 4, ..] => {
+            Ok(workbook::open(name.clone(), OnDisk::new(bytes, path).wrap_err_with(unreadable)?, context))
+        }
+        _ if mail::looks_like_mail(&start) => Ok(mail::open_stream(name, bytes, context)),
+        _ => match encoding(&start, context)? {
+            None => text::open(name, bytes, path, live, context),
+            some => text::open(
+                name,
+                Box::new(DecodeReaderBytesBuilder::new().encoding(some).build(bytes)),
+                None,
+                live,
+                context,
+            ),
+        },
+    }
+}
+
+/// The first bytes, and a reader that still gives them. A slow producer is not waited on past a line's end.
+fn peek(mut reader: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
+    let mut start = Vec::new();
+    while start.len() < MAGIC_BYTES && !start.contains(&b'\n') && text::read_some(&mut reader, &mut start, 8192)? > 0 {}
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
+}
+
+/// `None` for UTF-8 that needs no decoding.
+fn encoding(start: &[u8], context: &ReadContext) -> Result<Option<&'static Encoding>> {
+    let named = context.options.mapping.encoding.as_ref().map(|label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            eyre!(
+                "--encoding does not know '{label}'; it takes names such as windows-1252, latin1, shift_jis or utf-16le"
+            )
+        })
+    });
+    let named = named.transpose()?;
+    Ok(Encoding::for_bom(start).map_or(named, |(marked, _)| (marked != UTF_8).then_some(marked)))
+}

@@ -1,0 +1,190 @@
+//! Parquet, read by column: only the wanted columns are decoded, and pages before a wanted row are skipped.
+
+mod column;
+mod damage;
+mod dictionary;
+mod nesting;
+mod scalar;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use bumpalo::Bump;
+use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use serde_json::{Map, Value};
+
+use self::column::{Chunk, Column};
+use self::damage::{check, guarded};
+use self::dictionary::CellReader;
+use self::nesting::Leaf;
+use super::block::{Block, Feed};
+use super::context::ReadContext;
+use super::on_disk::OnDisk;
+use super::unpack;
+use crate::queue::{Cell, Place, Record, Table, same_name};
+use crate::read::limits;
+
+/// A large row group is split, so that every core has work.
+const BLOCK_ROWS: usize = 1 << 18;
+/// Small enough for a table's cells to stay in a core's cache.
+const TABLE_ROWS: usize = 2048;
+
+struct Parquet {
+    name: Arc<str>,
+    file: OnDisk,
+    /// The file's size and time when it was opened.
+    stamp: (u64, Option<SystemTime>),
+    metadata: ParquetMetaData,
+    leaves: Vec<Leaf>,
+}
+
+pub fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+    let handle = File::open(file.path()).wrap_err_with(|| format!("cannot open {name}"))?;
+    let stamp = stamp(&handle)?;
+    let (metadata, leaves) = guarded(&name, || {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&handle)?;
+        let leaves = Leaf::all(metadata.file_metadata().schema_descr())?;
+        check(&metadata, leaves.len(), stamp.0)?;
+        Ok((metadata, leaves))
+    })?;
+    ensure!(leaves.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
+    let unpacked =
+        metadata.row_groups().iter().flat_map(|group| group.columns()).map(|chunk| chunk.uncompressed_size());
+    unpack::check_growth(stamp.0, unpacked.max().unwrap_or(0).unsigned_abs())
+        .wrap_err_with(|| format!("cannot read {name}"))?;
+    context.fields.add(leaves.iter().map(|leaf| &leaf.path));
+    let parquet = Arc::new(Parquet { name, file, stamp, metadata, leaves });
+    Ok(Box::new(Blocks { parquet, context: context.clone(), group: 0, row: 0, before: 0 }))
+}
+
+fn stamp(file: &File) -> Result<(u64, Option<SystemTime>)> {
+    Ok(file.metadata().map(|facts| (facts.len(), facts.modified().ok()))?)
+}
+
+struct Blocks {
+    parquet: Arc<Parquet>,
+    context: Arc<ReadContext>,
+    group: usize,
+    row: usize,
+    /// Rows in earlier groups.
+    before: usize,
+}
+
+impl Feed for Blocks {
+    fn format(&self) -> String {
+        "Parquet".to_owned()
+    }
+
+    fn next_block(&mut self) -> Result<Option<Arc<dyn Block>>> {
+        let Parquet { metadata, file, stamp, .. } = &*self.parquet;
+        while let Some(len) = metadata.row_groups().get(self.group).map(|group| group.num_rows() as usize) {
+            if self.row == len {
+                (self.group, self.row, self.before) = (self.group + 1, 0, self.before + len);
+                continue;
+            }
+            let rows = self.row..len.min(self.row + BLOCK_ROWS);
+            self.row = rows.end;
+            if matches!(file, OnDisk::Original(_)) {
+                self.context
+                    .advance((stamp.0 as f64 * rows.len() as f64 / metadata.file_metadata().num_rows() as f64) as u64);
+            }
+            return Ok(Some(Arc::new(Rows {
+                parquet: self.parquet.clone(),
+                group: self.group,
+                rows,
+                before: self.before,
+            })));
+        }
+        Ok(None)
+    }
+}
+
+/// A run of rows in one row group.
+struct Rows {
+    parquet: Arc<Parquet>,
+    group: usize,
+    rows: Range<usize>,
+    before: usize,
+}
+
+impl Rows {
+    /// Opened anew for each use, since readers on other threads would share its position.
+    fn chunks(&self) -> Result<Vec<Chunk<'_>>> {
+        let Parquet { name, file, stamp: then, metadata, leaves } = &*self.parquet;
+        let file = File::open(file.path()).ok().filter(|file| stamp(file).is_ok_and(|now| now == *then));
+        let file = Arc::new(file.ok_or_else(|| eyre!("{name} changed since it was read; open it again"))?);
+        let group = metadata.row_group(self.group);
+        let chunk = |(leaf, metadata)| Chunk { file: file.clone(), leaf, metadata, rows: group.num_rows() as usize };
+        Ok(leaves.iter().zip(group.columns()).map(chunk).collect())
+    }
+
+    fn record(&self, row: usize, fields: Map<String, Value>) -> Record {
+        let place = Place::Record(self.parquet.name.clone(), (self.before + row + 1) as u64);
+        Record { place, fields, fault: None }
+    }
+}
+
+/// How a wanted field is read.
+enum Wanted<'c> {
+    Plain(Box<CellReader<'c>>),
+    /// It is a list, a map or a group, or lies in one, so those are put together.
+    Nested(Vec<Column<'c>>),
+}
+
+impl<'c> Wanted<'c> {
+    fn open(field: &str, chunks: &'c [Chunk], first: usize, arena: &'c Bump) -> Result<Wanted<'c>> {
+        let plain = || chunks.iter().filter(|chunk| chunk.leaf.is_plain());
+        let exact = plain().find(|chunk| chunk.leaf.path == field);
+        if let Some(chunk) = exact.or_else(|| plain().find(|chunk| same_name(&chunk.leaf.path, field))) {
+            return Ok(Wanted::Plain(Box::new(CellReader::open(chunk, first, arena)?)));
+        }
+        let parts = chunks.iter().filter(|chunk| chunk.leaf.is_part_of(field));
+        Ok(Wanted::Nested(parts.map(|chunk| Column::open(chunk, first)).collect::<Result<_>>()?))
+    }
+}
+
+impl Block for Rows {
+    fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()> {
+        let (name, chunks) = (&self.parquet.name, self.chunks()?);
+        let (dictionaries, mut arena) = (Bump::new(), Bump::new());
+        let open = |field: &String| Wanted::open(field, &chunks, self.rows.start, &dictionaries);
+        let mut readers = guarded(name, || fields.iter().map(open).collect::<Result<Vec<_>>>())?;
+        for first in self.rows.clone().step_by(TABLE_ROWS) {
+            let len = TABLE_ROWS.min(self.rows.end - first);
+            arena.reset();
+            let columns = readers.iter_mut().zip(fields).map(|(reader, field)| match reader {
+                Wanted::Plain(reader) => reader.read(len, &arena),
+                Wanted::Nested(parts) if parts.is_empty() => Ok(vec![Cell::MISSING; len]),
+                Wanted::Nested(parts) => {
+                    let texts =
+                        nesting::assemble(parts, len)?.into_iter().map(|fields| self.record(first, fields).text(field));
+                    Ok(texts.map(|text| Cell::Text(arena.alloc_str(&text.unwrap_or_default()))).collect())
+                }
+            });
+            let columns = guarded(name, || columns.collect())?;
+            visit(&Table { len, columns, broken: Vec::new() })?;
+        }
+        Ok(())
+    }
+
+    fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
+        let chunks = self.chunks()?;
+        let rows: Vec<usize> =
+            rows.iter().map(|row| self.rows.start + row).filter(|row| self.rows.contains(row)).collect();
+        guarded(&self.parquet.name, || {
+            let mut columns = chunks.iter().map(|chunk| Column::open(chunk, 0)).collect::<Result<Vec<_>>>()?;
+            let mut records = Vec::with_capacity(rows.len());
+            for run in rows.chunk_by(|row, next| row + 1 == *next) {
+                columns.iter_mut().try_for_each(|column| column.skip_to(run[0]))?;
+                let assembled = nesting::assemble(&mut columns, run.len())?;
+                records.extend(run.iter().zip(assembled).map(|(&row, fields)| self.record(row, fields)));
+            }
+            Ok(records)
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Reads a run folder of research-scan as one row a paper.
+
+mod plan;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, WrapErr, eyre};
+use foldhash::HashMap;
+use serde_json::{Map, Value};
+
+use super::block::Feed;
+use super::context::ReadContext;
+use super::text::transcode;
+use crate::queue::{Cell, Record, WarningKind};
+
+type Fields = Map<String, Value>;
+
+const CANDIDATES: &str = "candidates.json";
+const SCREEN: &str = "screen.json";
+const RANKED: &str = "ranked.json";
+const QUERIES: &str = "queries.json";
+
+pub fn recognise(path: &Path) -> bool {
+    [CANDIDATES, SCREEN].iter().any(|name| path.join(name).is_file())
+}
+
+pub fn open(folder: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+    let mut run = Run { folder, papers: Vec::new(), places: HashMap::default(), notes: Vec::new() };
+    run.read_candidates()?;
+    run.add(SCREEN, "scores", "score")?;
+    run.add(RANKED, "ranked", "overall")?;
+    run.add_batches()?;
+    let plan = read_json(&folder.join(QUERIES))?;
+    run.notes.extend(match &plan {
+        Some(plan) => plan::faults(plan).into_iter().map(|fault| format!("{QUERIES}: {fault}.")).collect(),
+        None => vec![format!("{QUERIES} is missing, so criteria have no names and no phrase excludes a paper.")],
+    });
+    run.notes.iter().for_each(|note| context.warn(WarningKind::ScreeningRun, folder.join(note).display().to_string()));
+    let (papers, plan) = (run.papers, plan.as_ref().map(plan::for_rows).unwrap_or_default());
+    Ok(transcode::feed(folder.display().to_string().into(), "screening run", context, move |emitter| {
+        papers.into_iter().try_for_each(|mut paper| {
+            // These keys make the row a screened paper by its shape, even before anyone has screened it.
+            for key in ["score", "reason", "criteria_hit"] {
+                paper.entry(key).or_insert(Value::Null);
+            }
+            paper.extend(plan.clone());
+            emitter.emit(&Value::Object(paper).to_string())
+        })
+    }))
+}
+
+/// `None` when there is no such file.
+fn read_json(path: &Path) -> Result<Option<Value>> {
+    let name = path.display();
+    if !path.exists() {
+        return Ok(None);
+    }
+    let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
+    serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
+        .map(Some)
+        .map_err(|error| eyre!("{name} is not valid JSON: {error}"))
+}
+
+/// The objects of a file that is a list, or has one under `key`.
+fn read_list(path: &Path, key: &str) -> Result<Option<Vec<Fields>>> {
+    let Some(mut file) = read_json(path)? else { return Ok(None) };
+    let list = file.get_mut(key).map(Value::take).unwrap_or(file);
+    let list = serde_json::from_value(list);
+    list.map(Some).map_err(|_| eyre!("{} must be a list of objects, or have one under \"{key}\"", path.display()))
+}
+
+fn cid(entry: &Fields) -> String {
+    entry.get("cid").map(Record::show).unwrap_or_default()
+}
+
+struct Run<'a> {
+    folder: &'a Path,
+    papers: Vec<Fields>,
+    /// Each cid's place among the papers.
+    places: HashMap<String, usize>,
+    /// Each starts with the name of its file.
+    notes: Vec<String>,
+}
+
+impl Run<'_> {
+    fn read_candidates(&mut self) -> Result<()> {
+        let listed = read_list(&self.folder.join(CANDIDATES), "candidates")?;
+        let lacking = || eyre!("{} has {SCREEN} but no {CANDIDATES}, which holds the papers", self.folder.display());
+        for candidate in listed.ok_or_else(lacking)? {
+            let (cid, next) = (cid(&candidate), self.papers.len());
+            match if cid.is_empty() { next } else { *self.places.entry(cid).or_insert(next) } {
+                place if place == next => self.papers.push(candidate),
+                place => merge(&mut self.papers[place], candidate),
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a file's entries to their papers. Of two for one paper the higher `grade` counts, and an
+    /// unreadable one most, so that a disagreement closes nothing.
+    fn add(&mut self, file: &str, key: &str, grade: &str) -> Result<()> {
+        let (mut strays, mut repeats) = (Vec::new(), Vec::new());
+        let height = |entry: &Fields| {
+            entry.get(grade).map(|value| Cell::Text(&Record::show(value)).number().value().unwrap_or(f64::INFINITY))
+        };
+        let mut chosen: HashMap<usize, Fields> = HashMap::default();
+        for entry in read_list(&self.folder.join(file), key)?.unwrap_or_default() {
+            let Some(&place) = self.places.get(&cid(&entry)) else {
+                strays.push(cid(&entry));
+                continue;
+            };
+            let earlier = chosen.get(&place);
+            repeats.extend(earlier.map(cid));
+            if earlier.is_none_or(|earlier| height(&entry) > height(earlier)) {
+                chosen.insert(place, entry);
+            }
+        }
+        chosen.into_iter().for_each(|(place, entry)| self.papers[place].extend(entry));
+        for (cids, what) in
+            [(strays, "name no candidate and are left out"), (repeats, "repeat a cid, and the higher counts")]
+        {
+            self.notes.extend(
+                cids.first().map(|first| format!("{file}: some entries {what} ({}, the first '{first}').", cids.len())),
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives each paper the first batch that it was screened in.
+    fn add_batches(&mut self) -> Result<()> {
+        let files = std::fs::read_dir(self.folder.join("screen-batches")).into_iter().flatten().flatten();
+        let files = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|end| end == "json"));
+        let mut batches: Vec<_> =
+            files.filter_map(|path| Some((path.file_stem()?.display().to_string(), path))).collect();
+        // The rounds ran in this order: 01, x01, r01, xr01.
+        batches.sort_by_key(|(name, _)| (name.contains('r'), name.clone()));
+        for (name, path) in batches {
+            for item in read_list(&path, "items")?.unwrap_or_default() {
+                if let Some(&place) = self.places.get(&cid(&item)) {
+                    self.papers[place].entry("batch").or_insert(name.as_str().into());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A paper that is listed again keeps every origin, any field that it lacked, and any retraction.
+fn merge(paper: &mut Fields, again: Fields) {
+    for (key, value) in again {
+        match (paper.entry(&key).or_insert(Value::Null), value) {
+            (Value::Array(origins), Value::Array(mut more)) if key == "origins" => {
+                more.retain(|origin| !origins.contains(origin));
+                origins.extend(more);
+            }
+            (known, value) if known.is_null() || key == "is_retracted" && value == true => *known = value,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! CSV and its kin: which rows are items, and their cells under the header's names.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use foldhash::HashMap;
+
+use super::blocks::Layout;
+use super::rows::{Dialect, Row, Rows, is_empty, unquote};
+use super::{lanes, totals};
+use crate::queue::{Cell, Place, Record, Table, WarningKind};
+use crate::read::formats::context::ReadContext;
+
+/// How much text before a block's last quote is enough, as a rule, to tell what is quoted there.
+const QUOTED_TAIL: usize = 1024;
+
+pub struct Delimited {
+    pub dialect: Dialect,
+    pub header: Vec<String>,
+    pub name: Arc<str>,
+    pub context: Arc<ReadContext>,
+}
+
+impl Delimited {
+    /// A short row has blanks at its end, as some writers leave them out, unless the text stops in it.
+    fn fault(&self, cells: &[&str], row: &Row, text: &str) -> Option<&'static str> {
+        let width = self.header.len();
+        if row.runaway {
+            Some("a quote is never closed")
+        } else if cells.len() > width && !cells[width..].iter().all(|cell| is_empty(cell)) {
+            Some("it has more cells than the header; put quotes around text that holds the separator")
+        } else if cells.len() < width && row.span.end == text.len() {
+            Some("the file ends in the middle of this row")
+        } else {
+            None
+        }
+    }
+
+    /// Files that were joined end to end repeat their header.
+    fn next_row(&self, rows: &mut Rows) -> Option<Row> {
+        loop {
+            let row = rows.advance()?;
+            let is_name = |(cell, name): (&&str, &String)| unquote(cell.trim_start_matches('\u{FEFF}')).trim() == name;
+            if rows.cells.len() >= self.header.len().max(2) && rows.cells.iter().zip(&self.header).all(is_name) {
+                continue;
+            }
+            if self.header.len() < 2 || !totals::is_totals(rows.cells.iter().map(|cell| unquote(cell))) {
+                return Some(row);
+            }
+            totals::note_totals(&self.name, &self.context);
+        }
+    }
+
+    /// Whether a row's first cell rules out an empty row, a repeated header and a row of totals.
+    #[inline]
+    fn starts_an_item(&self, first: &str) -> bool {
+        let bare = first.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(first);
+        let is_plain = |byte: Option<&u8>| byte.is_some_and(|&byte| byte.is_ascii_graphic() && byte != b'"');
+        let plain = is_plain(bare.as_bytes().first()) && is_plain(bare.as_bytes().last());
+        let name = &self.header[0];
+        plain && bare != name && !totals::names_totals(bare) && (bare.len() == first.len() || !name.contains('"'))
+    }
+
+    fn project_plainly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
+        let (mut rows, mut noted_short) = (Rows::new(text, self.dialect), false);
+        while let Some(row) = self.next_row(&mut rows) {
+            if self.fault(&rows.cells, &row, text).is_some() {
+                table.push_broken();
+                continue;
+            }
+            if rows.cells.len() < self.header.len() && !std::mem::replace(&mut noted_short, true) {
+                self.context.warn(
+                    WarningKind::ShortRows,
+                    format!("{}: some rows have fewer cells than the header; the rest were read as blank.", self.name),
+                );
+            }
+            for (column, &position) in table.columns.iter_mut().zip(positions) {
+                column.push(cell(rows.cells.get(position).copied().unwrap_or_default(), arena));
+            }
+            table.len += 1;
+        }
+    }
+
+    /// Takes ordinary rows straight from their boundaries, and hands any other to the plain way.
+    fn project_quickly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
+        let Some(found) = lanes::boundaries(text.as_bytes(), self.dialect.delimiter) else {
+            return self.project_plainly(text, positions, table, arena);
+        };
+        let (starts, width) = (found.cell_starts.as_slice(), self.header.len());
+        let raw = |cell: usize| &text[starts[cell] as usize..starts[cell + 1] as usize - 1];
+        // The first cells of ordinary rows gather here, to be taken a column at a time.
+        let mut run: Vec<usize> = Vec::with_capacity(found.row_starts.len());
+        let take =
+            |run: &mut Vec<usize>, table: &mut Table<'a>| {
+                for (column, &position) in table.columns.iter_mut().zip(positions) {
+                    column.extend(run.iter().map(|first| {
+                        if position < width { cell(raw(first + position), arena) } else { Cell::MISSING }
+                    }));
+                }
+                table.len += run.len();
+                run.clear();
+            };
+        let (mut start, mut first) = (0, 0);
+        for next in found.row_starts {
+            if starts.get(first + width) == Some(&next) && self.starts_an_item(raw(first)) {
+                run.push(first);
+                first += width;
+            } else {
+                first += starts[first..].iter().take_while(|&&cell| cell < next).count();
+                if next as usize > start + 1 {
+                    take(&mut run, table);
+                    self.project_plainly(&text[start..next as usize], positions, table, arena);
+                }
+            }
+            start = next as usize;
+        }
+        take(&mut run, table);
+        self.project_plainly(&text[start..], positions, table, arena);
+    }
+}
+
+#[inline]
+fn cell<'a>(raw: &'a str, arena: &'a Bump) -> Cell<'a> {
+    Cell::Text(if raw.starts_with('"') { unquoted(raw, arena) } else { raw })
+}
+
+fn unquoted<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
+    match raw.as_bytes() {
+        [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => &raw[1..raw.len() - 1],
+        _ => match unquote(raw) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => arena.alloc_str(&text),
+        },
+    }
+}
+
+impl Layout for Delimited {
+    fn name(&self) -> String {
+        match self.dialect.delimiter {
+            b',' => "CSV".to_owned(),
+            b'\t' => "TSV".to_owned(),
+            other => format!("CSV with '{}'", char::from(other)),
+        }
+    }
+
+    fn whole_records(&self, bytes: &[u8]) -> usize {
+        let start = self.dialect.sure_row_start(bytes, QUOTED_TAIL).unwrap_or(0);
+        start + self.dialect.whole_records(&bytes[start..])
+    }
+
+    fn hides_records(&self, unfinished: &[u8]) -> bool {
+        let mut whole_lines =
+            unfinished.split_inclusive(|&byte| byte == b'\n').skip(1).filter(|line| line.ends_with(b"\n"));
+        whole_lines.any(|line| memchr::memchr_iter(self.dialect.delimiter, line).count() + 1 >= self.header.len())
+    }
+
+    fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a> {
+        let mut columns = HashMap::default();
+        for (position, name) in self.header.iter().enumerate().rev() {
+            columns.insert(name.to_ascii_lowercase(), position);
+        }
+        let position = |field: &String| {
+            let first = *columns.get(field.to_ascii_lowercase().as_str())?;
+            Some(first + self.header[first..].iter().position(|name| name == field).unwrap_or(0))
+        };
+        let positions: Vec<usize> = fields.iter().map(|field| position(field).unwrap_or(usize::MAX)).collect();
+        let mut table = Table::new(fields.len(), (text.len() / self.header.len().max(64)).min(4096));
+        self.project_quickly(text, &positions, &mut table, arena);
+        table
+    }
+
+    fn records(&self, text: &str, wanted: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record> {
+        let mut records = Vec::with_capacity(wanted.len());
+        let mut rows = Rows::new(text, self.dialect);
+        for index in 0..wanted.last().map_or(0, |last| last + 1) {
+            let Some(row) = self.next_row(&mut rows) else { break };
+            if index != wanted[records.len()] {
+                continue;
+            }
+            let place = place(row.span.start);
+            records.push(match self.fault(&rows.cells, &row, text) {
+                Some(fault) => Record::broken(place, &text[row.span], fault.to_owned()),
+                None => {
+                    let cells = rows.cells.iter().map(|cell| unquote(cell).into()).chain(std::iter::repeat("".into()));
+                    Record { place, fields: self.header.iter().cloned().zip(cells).collect(), fault: None }
+                }
+            });
+        }
+        records
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    const CELL: &str = r#"(|a|b|é| |total|7|long enough to fill a good part of a lane|""|"a"|"x,\ny"|"say ""hi""")"#;
+
+    fn texts() -> impl Strategy<Value = String> {
+        let well_formed = format!("({CELL},{CELL}(,{CELL})?(\n|\r\n|\n\n)){{0,12}}({CELL},?)?");
+        prop_oneof![proptest::string::string_regex(&well_formed).unwrap(), "(a|b| |,|\"|\"\"|,\"|\",|\n|\r\n){0,90}"]
+    }
+
+    proptest! {
+        #![proptest_config(seeded(4000))]
+
+        #[test]
+        fn the_quick_way_gives_the_rows_of_the_plain_way(text in texts(), padded: bool) {
+            let dialect = Dialect { delimiter: b',', padded };
+            let layout = Delimited { dialect, header: vec!["a".into(), "b".into()], name: "q".into(), context: Arc::default() };
+            let (arena, positions) = (Bump::new(), [1, 0, usize::MAX]);
+            let (mut quick, mut plain) = (Table::new(3, 0), Table::new(3, 0));
+            layout.project_quickly(&text, &positions, &mut quick, &arena);
+            layout.project_plainly(&text, &positions, &mut plain, &arena);
+            prop_assert_eq!((quick.len, quick.columns, quick.broken), (plain.len, plain.columns, plain.broken));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Finds the separator and the header of delimited text, under any title rows.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, ensure};
+
+use super::blocks::as_text;
+use super::delimited::Delimited;
+use super::rows::{Dialect, Rows, unquote};
+use crate::queue::{WarningKind, counted};
+use crate::read::formats::context::ReadContext;
+use crate::read::limits;
+use crate::read::mapping::{Mapping, role_names};
+
+pub const ROWS_EXAMINED: usize = 60;
+
+/// Returns the layout, and how many bytes come before the first row of data.
+pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> Result<(Delimited, usize)> {
+    let whole_lines = memchr::memrchr2(b'\n', b'\r', head).map_or(head.len(), |at| at + 1);
+    ensure!(
+        whole_lines <= limits::RECORD_BYTES,
+        "{name} line 1: it is over the limit of {} MiB",
+        limits::RECORD_BYTES >> 20
+    );
+    let text = as_text(&head[..whole_lines], name, 1)?;
+    let dialects = [b'|', b'\t', b';', b','].into_iter().flat_map(|delimiter| {
+        let padded = text.contains(&format!("{} \"", char::from(delimiter)));
+        [true, false].into_iter().filter(move |pad| padded || !pad).map(move |padded| Dialect { delimiter, padded })
+    });
+    let candidates = dialects.filter_map(|dialect| Candidate::of(text, dialect, &context.options.mapping));
+    let (dialect, header, end) = match candidates.max_by_key(|candidate| candidate.fit) {
+        None => (Dialect { delimiter: b',', padded: false }, Vec::new(), whole_lines),
+        Some(best) => (best.dialect, accept(name, best.names, best.titles, context)?, best.end.min(text.len())),
+    };
+    Ok((Delimited { dialect, header, name: name.clone(), context: context.clone() }, end))
+}
+
+/// Makes a row, which had `titles` above it, the header.
+pub fn accept(name: &str, names: Vec<String>, titles: usize, context: &ReadContext) -> Result<Vec<String>> {
+    ensure!(names.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
+    if titles > 0 {
+        context.warn(
+            WarningKind::TitleRows,
+            format!("{name}: skipped {} above the header as a title.", counted(titles as u64, "row")),
+        );
+    }
+    let header = distinct_names(names.clone());
+    let renamed = names.iter().zip(&header).filter(|(name, given)| !name.is_empty() && name != given);
+    for (repeated, given) in renamed.filter(|(name, _)| role_names::role_of(name, &context.options.mapping).is_some()) {
+        context.renamed.add([given]);
+        context.warn(
+            WarningKind::RepeatedColumn,
+            format!("{name}: '{repeated}' is the first column of that name; the next is read as '{given}'."),
+        );
+    }
+    context.fields.add(&header);
+    Ok(header)
+}
+
+/// The text as one separator would split it.
+struct Candidate {
+    dialect: Dialect,
+    names: Vec<String>,
+    titles: usize,
+    end: usize,
+    /// Role names in the header, rows that fit under it, and its width.
+    fit: (usize, usize, usize),
+}
+
+impl Candidate {
+    fn of(text: &str, dialect: Dialect, mapping: &Mapping) -> Option<Candidate> {
+        let mut reader = Rows::new(text, dialect);
+        let next = || {
+            let end = reader.advance()?.span.end + 1;
+            let mut cells: Vec<String> = reader.cells.iter().map(|cell| unquote(cell).trim().to_owned()).collect();
+            cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+            Some((cells, end))
+        };
+        let rows: Vec<(Vec<String>, usize)> = std::iter::from_fn(next).take(ROWS_EXAMINED).collect();
+        let cells: Vec<&[String]> = rows.iter().map(|(cells, _)| cells.as_slice()).collect();
+        let titles = header_row(&cells, mapping)?;
+        let (names, end) = rows[titles].clone();
+        let fitting = cells[titles..].iter().filter(|row| (2..=names.len()).contains(&row.len())).count();
+        Some(Candidate { dialect, titles, end, fit: (roles_named(&names, mapping), fitting, names.len()), names })
+    }
+}
+
+pub fn roles_named(cells: &[String], mapping: &Mapping) -> usize {
+    cells.iter().filter(|cell| role_names::role_of(cell, mapping).is_some()).count()
+}
+
+/// The first row that is as wide as most are, unless one near it names more roles. Rows end with their
+/// last filled cell.
+pub fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
+    let widths = || rows.iter().map(|row| row.len());
+    let usual = widths().max_by_key(|&width| (width > 1, widths().filter(|&other| other == width).count(), width))?;
+    let wide = widths().position(|width| width >= usual)?;
+    let named = rows.iter().map(|row| roles_named(row, mapping)).enumerate().take(wide + 3).rev();
+    Some(named.max_by_key(|(_, roles)| *roles).filter(|(_, roles)| *roles >= 2).map_or(wide, |(row, _)| row))
+}
+
+/// Gives a name to a column without one, and a number to a name that is repeated.
+fn distinct_names(names: Vec<String>) -> Vec<String> {
+    let mut uses = foldhash::HashMap::default();
+    let name = |(index, name): (usize, String)| {
+        let name = if name.is_empty() { format!("column_{}", index + 1) } else { name };
+        match *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => name,
+            count => format!("{name}_{count}"),
+        }
+    };
+    names.into_iter().enumerate().map(name).collect()
+}

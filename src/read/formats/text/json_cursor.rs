@@ -1,0 +1,207 @@
+//! Steps through a JSON document of any size, holding only the text that its user has not let go of.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use color_eyre::eyre::{Report, Result, WrapErr, ensure, eyre};
+
+use super::blocks::{as_text, count_lines};
+use super::live::read_some;
+use crate::read::limits;
+
+const READ_BYTES: usize = 64 << 10;
+
+pub struct Cursor<R> {
+    name: Arc<str>,
+    reader: R,
+    buffer: Vec<u8>,
+    at: usize,
+    lines_before: u64,
+    depth: usize,
+    /// What has been passed, without the spaces between values.
+    taken: Vec<u8>,
+}
+
+impl<R: Read> Cursor<R> {
+    pub fn new(name: Arc<str>, reader: R) -> Cursor<R> {
+        Cursor { name, reader, buffer: Vec::new(), at: 0, lines_before: 0, depth: 0, taken: Vec::new() }
+    }
+
+    pub fn mark(&self) -> usize {
+        self.taken.len()
+    }
+
+    pub fn since(&self, mark: usize) -> Result<&str> {
+        let bytes = &self.taken[mark..];
+        simdutf8::basic::from_utf8(bytes).or_else(|_| as_text(bytes, &self.name, self.line()))
+    }
+
+    pub fn forget(&mut self, mark: usize) {
+        self.taken.truncate(mark);
+    }
+
+    /// Whether going on would mean another read.
+    pub fn is_drained(&self) -> bool {
+        self.buffer[self.at..].trim_ascii_start().is_empty()
+    }
+
+    fn line(&self) -> u64 {
+        self.lines_before + count_lines(&self.buffer[..self.at]) + 1
+    }
+
+    pub fn fault(&self, what: &str) -> Report {
+        eyre!("{} line {}: {what}", self.name, self.line())
+    }
+
+    /// False at the end of the input.
+    fn fill(&mut self) -> Result<bool> {
+        if self.at < self.buffer.len() {
+            return Ok(true);
+        }
+        ensure!(
+            self.taken.len() <= limits::RECORD_BYTES,
+            self.fault(&format!(
+                "a record is over the limit of {} MiB; if it is an envelope, name the list in it with --records PATH",
+                limits::RECORD_BYTES >> 20
+            ))
+        );
+        (self.lines_before, self.at) = (self.line() - 1, 0);
+        self.buffer.clear();
+        let count = read_some(&mut self.reader, &mut self.buffer, READ_BYTES);
+        Ok(count.wrap_err_with(|| format!("cannot read {} past line {}", self.name, self.line()))? > 0)
+    }
+
+    fn cut_off(&self) -> Report {
+        self.fault("the JSON stops short, so the file is cut off; export it again")
+    }
+
+    /// The next byte that is not a space. `None` at the end of the input.
+    #[inline]
+    pub fn peek_or_end(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.buffer.get(self.at).copied() {
+                Some(byte) if byte.is_ascii_whitespace() => self.at += 1,
+                Some(byte) => return Ok(Some(byte)),
+                None if self.fill()? => {}
+                None => return Ok(None),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Result<u8> {
+        self.peek_or_end()?.ok_or_else(|| self.cut_off())
+    }
+
+    fn take(&mut self, count: usize) {
+        self.taken.extend_from_slice(&self.buffer[self.at..self.at + count]);
+        self.at += count;
+    }
+
+    pub fn unexpected(&self, wanted: &str) -> Report {
+        let found = String::from_utf8_lossy(&self.buffer[self.at..self.buffer.len().min(self.at + 20)]);
+        self.fault(&format!(
+            "this is not valid JSON: {wanted} should come before '{}'",
+            found.lines().next().unwrap_or_default()
+        ))
+    }
+
+    /// Enters the object or list that comes next.
+    pub fn enter(&mut self) -> Result<()> {
+        self.depth += 1;
+        ensure!(
+            self.depth <= limits::NESTING,
+            self.fault(&format!("it is nested over {} deep, which is the limit", limits::NESTING))
+        );
+        self.take(1);
+        Ok(())
+    }
+
+    /// Leaves the object or list, if it ends here.
+    pub fn leaves(&mut self, close: u8) -> Result<bool> {
+        let ends = self.peek()? == close;
+        if ends {
+            self.depth -= 1;
+            self.take(1);
+        }
+        Ok(ends)
+    }
+
+    /// Passes the comma after an entry, unless that was the last.
+    pub fn separator(&mut self, close: u8) -> Result<()> {
+        match self.peek()? {
+            b',' => self.take(1),
+            other => ensure!(other == close, self.unexpected(&format!("a comma or {}", char::from(close)))),
+        }
+        Ok(())
+    }
+
+    /// Passes a key and its colon.
+    pub fn key(&mut self) -> Result<String> {
+        let mark = self.mark();
+        self.skip_key()?;
+        let quoted = self.since(mark)?.trim_end_matches(':');
+        Ok(serde_json::from_str(quoted).unwrap_or_else(|_| quoted.to_owned()))
+    }
+
+    fn skip_key(&mut self) -> Result<()> {
+        ensure!(self.peek()? == b'"', self.unexpected("a key in double quotes"));
+        self.string()?;
+        ensure!(self.peek()? == b':', self.unexpected("a colon"));
+        self.take(1);
+        Ok(())
+    }
+
+    /// Passes one value. Its structure is checked here, and its strings and numbers when it is parsed.
+    pub fn value(&mut self) -> Result<()> {
+        let close = match self.peek()? {
+            b'"' => return self.string(),
+            b'{' => b'}',
+            b'[' => b']',
+            _ => return self.word(),
+        };
+        self.enter()?;
+        while !self.leaves(close)? {
+            if close == b'}' {
+                self.skip_key()?;
+            }
+            self.value()?;
+            self.separator(close)?;
+        }
+        Ok(())
+    }
+
+    fn word(&mut self) -> Result<()> {
+        let mark = self.mark();
+        while self.fill()? {
+            let rest = &self.buffer[self.at..];
+            let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+            self.take(len);
+            if self.at < self.buffer.len() {
+                break;
+            }
+        }
+        ensure!(self.mark() > mark, self.unexpected("a value"));
+        Ok(())
+    }
+
+    fn string(&mut self) -> Result<()> {
+        self.take(1);
+        loop {
+            ensure!(self.fill()?, self.cut_off());
+            let rest = &self.buffer[self.at..];
+            let Some(found) = memchr::memchr3(b'"', b'\\', b'\n', rest) else {
+                self.take(rest.len());
+                continue;
+            };
+            let byte = rest[found];
+            ensure!(byte != b'\n', self.fault("this is not valid JSON: a string is not closed"));
+            self.take(found + 1);
+            if byte == b'"' {
+                return Ok(());
+            }
+            ensure!(self.fill()?, self.cut_off());
+            self.take(1);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! JSON documents: a list of records, one record, or an envelope around them. Several may follow each other.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, bail};
+use serde_json::Value;
+
+use super::json_cursor::Cursor;
+use super::json_shape::Shape;
+use super::transcode::{self, Emitter, Transcoded};
+use super::{json_record, json_table, sarif};
+use crate::queue::{WarningKind, same_name};
+use crate::read::formats::context::ReadContext;
+use crate::read::formats::envelope;
+
+pub fn open(
+    name: Arc<str>,
+    reader: impl Read + Send + 'static,
+    shape: Shape,
+    context: &Arc<ReadContext>,
+) -> Box<Transcoded> {
+    let for_thread = context.clone();
+    transcode::feed(name.clone(), if shape == Shape::Sarif { "SARIF" } else { "JSON" }, context, move |emitter| {
+        let mut walk = Walk { cursor: Cursor::new(name.clone(), reader), emitter, shape };
+        if shape == Shape::Sarif {
+            return sarif::read(&mut walk.cursor, walk.emitter);
+        }
+        if walk.documents(&name, &for_thread)? {
+            for_thread.warn(
+                WarningKind::Incomplete,
+                format!("{name} is one page of a longer answer, so items are missing; fetch every page."),
+            );
+        }
+        Ok(())
+    })
+}
+
+fn table_in(document: &str, shape: Shape, context: &ReadContext) -> Option<Vec<Value>> {
+    let object = (shape == Shape::Envelopes).then(|| json_record::parse(document))?.ok()?;
+    json_table::records(&object, &context.options.mapping)
+}
+
+/// What is left of `path` under `key`: empty at its end, `None` when it leads elsewhere.
+fn under<'a>(path: &'a str, key: &str) -> Option<&'a str> {
+    let rest = path.get(key.len()..).filter(|_| same_name(&path[..key.len()], key))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
+}
+
+struct Walk<'e, R> {
+    cursor: Cursor<R>,
+    emitter: &'e mut Emitter,
+    shape: Shape,
+}
+
+impl<R: Read> Walk<'_, R> {
+    /// True when the last document says that more pages follow.
+    fn documents(&mut self, name: &str, context: &ReadContext) -> Result<bool> {
+        let declared =
+            context.options.mapping.records.as_deref().unwrap_or_default().replace("[]", "").replace("[*]", "");
+        let declared = declared.trim_start_matches('$').trim_matches('.');
+        let mut promises_more = false;
+        while let Some(first) = self.cursor.peek_or_end()? {
+            let paths = match (self.shape, first) {
+                (Shape::AtPath, b'{' | b'[') => vec![declared],
+                (Shape::Envelopes, b'{') => envelope::KNOWN.to_vec(),
+                (_, b'{') => Vec::new(),
+                (_, b'[') => vec![""],
+                _ => return Err(self.cursor.unexpected("an object or a list")),
+            };
+            let held_records = self.find(&paths)?;
+            let rest = self.cursor.since(0)?;
+            if held_records {
+                let envelope = json_record::parse(rest).unwrap_or_default();
+                promises_more = envelope::promises_more(&envelope, self.emitter.emitted());
+            } else if self.shape == Shape::AtPath {
+                let likeliest = json_record::parse(rest).ok().and_then(|fields| envelope::likeliest_path(&fields));
+                let hint = likeliest.map_or("leave it out if they are at the top".to_owned(), |(path, _)| {
+                    format!("try --records {path}")
+                });
+                bail!("{name} has no records at '{declared}', where --records says they are; {hint}");
+            } else if let Some(rows) = table_in(rest, self.shape, context) {
+                rows.iter().try_for_each(|row| self.emitter.emit(&row.to_string()))?;
+            } else {
+                self.emitter.emit(rest)?;
+            }
+            self.cursor.forget(0);
+            if context.options.eager && self.cursor.is_drained() {
+                self.emitter.flush()?;
+            }
+        }
+        Ok(promises_more)
+    }
+
+    /// Passes a value, and streams out the records at any of `paths` under it. False when it held none.
+    fn find(&mut self, paths: &[&str]) -> Result<bool> {
+        let mut found = false;
+        match self.cursor.peek()? {
+            b'[' if paths.contains(&"") => return self.list(),
+            b'{' if paths.contains(&"") && self.shape == Shape::AtPath => {
+                let mark = self.cursor.mark();
+                self.cursor.value()?;
+                self.emitter.emit(self.cursor.since(mark)?)?;
+                found = true;
+            }
+            b'{' if !paths.is_empty() => {
+                self.cursor.enter()?;
+                while !self.cursor.leaves(b'}')? {
+                    let key = self.cursor.key()?;
+                    found |= self.find(&paths.iter().filter_map(|path| under(path, &key)).collect::<Vec<_>>())?;
+                    self.cursor.separator(b'}')?;
+                }
+            }
+            // A path leads through a list by an index, or into every entry.
+            b'[' if !paths.is_empty() && self.shape == Shape::AtPath => {
+                self.cursor.enter()?;
+                let mut index = 0;
+                while !self.cursor.leaves(b']')? {
+                    let by_index = paths.iter().filter_map(|path| under(path, &index.to_string()));
+                    found |= self.find(&by_index.chain(paths.iter().copied()).collect::<Vec<_>>())?;
+                    self.cursor.separator(b']')?;
+                    index += 1;
+                }
+            }
+            _ => self.cursor.value()?,
+        }
+        Ok(found)
+    }
+
+    /// Streams out a list's entries, and those of lists in it, as paged tools write them.
+    fn list(&mut self) -> Result<bool> {
+        self.cursor.enter()?;
+        let of_records = self.shape != Shape::Envelopes || matches!(self.cursor.peek()?, b'{' | b']');
+        while !self.cursor.leaves(b']')? {
+            let mark = self.cursor.mark();
+            if !of_records {
+                self.cursor.value()?;
+                self.cursor.separator(b']')?;
+                continue;
+            }
+            if self.cursor.peek()? == b'[' {
+                self.list()?;
+            } else {
+                self.cursor.value()?;
+                self.emitter.emit(self.cursor.since(mark)?)?;
+            }
+            self.cursor.separator(b']')?;
+            self.cursor.forget(mark);
+        }
+        Ok(of_records)
+    }
+}

@@ -1,0 +1,153 @@
+//! JSON Lines: an object on each line.
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use serde_json::Value;
+
+use super::blocks::Layout;
+use super::json_picker::Picker;
+use super::json_record;
+use super::json_shape::Shape;
+use crate::queue::{Cell, Place, Record, Table};
+use crate::read::formats::context::ReadContext;
+
+/// Whether a text holds one record on each line.
+pub fn recognise(head: &str, context: &ReadContext) -> bool {
+    let mut lines = head.lines().map(without_ending).filter(|line| !line.is_empty());
+    let first = lines.next().unwrap_or_default();
+    let is_record = |line: &str| {
+        line.starts_with('{') && json_record::parse(line).is_ok() && Shape::of(line, context) == Shape::Records
+    };
+    // A damaged first line, rather than the start of a document, has whole records under it.
+    let opens_list = first.starts_with('[') || first.trim_end().ends_with(['[', '{']);
+    is_record(first) || !opens_list && json_record::parse(first).is_err() && lines.take(2).any(is_record)
+}
+
+pub struct JsonLines {
+    context: Arc<ReadContext>,
+}
+
+impl JsonLines {
+    pub fn new(context: Arc<ReadContext>) -> JsonLines {
+        JsonLines { context }
+    }
+
+    fn push_parsed<'a>(&self, line: &str, fields: &[String], table: &mut Table<'a>, arena: &'a Bump) {
+        let Ok(parsed) = json_record::parse(line) else { return table.push_broken() };
+        let record = Record { place: Place::Line(Arc::default(), 0), fields: parsed, fault: None };
+        self.context.fields.add(record.fields.keys().chain(fields.iter().filter(|field| record.get(field).is_some())));
+        for (column, field) in table.columns.iter_mut().zip(fields) {
+            column.push(Cell::Text(match record.get(field) {
+                None | Some(Value::Null) => "",
+                Some(Value::String(text)) => arena.alloc_str(text),
+                Some(other) => arena.alloc_str(&other.to_string()),
+            }));
+        }
+        table.len += 1;
+    }
+}
+
+/// Lines that were cut out of a list keep its commas.
+fn without_ending(line: &str) -> &str {
+    let line = line.trim_ascii_end();
+    if line.ends_with("},") { &line[..line.len() - 1] } else { line }
+}
+
+/// Lines that are not blank, with their offsets.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let lines = ends.map(move |end| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        let line = line.strip_prefix('\u{FEFF}').unwrap_or(line).trim_ascii_start();
+        (end - line.len(), without_ending(line))
+    });
+    lines.filter(|(_, line)| !line.is_empty())
+}
+
+impl Layout for JsonLines {
+    fn name(&self) -> String {
+        "JSON Lines".to_owned()
+    }
+
+    fn whole_records(&self, bytes: &[u8]) -> usize {
+        memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1)
+    }
+
+    fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a> {
+        let mut table = Table::new(fields.len(), (text.len() / 128).min(4096));
+        let mut picker = Picker::new(text, fields, arena);
+        for (offset, line) in lines(text) {
+            if picker.pick(offset, offset + line.len()) {
+                let cells = picker.picked.iter().map(|cell| cell.unwrap_or(Cell::MISSING));
+                table.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+                table.len += 1;
+            } else {
+                self.push_parsed(line, fields, &mut table, arena);
+            }
+        }
+        self.context.fields.add(picker.paths_seen());
+        table
+    }
+
+    fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record> {
+        let mut lines = lines(text).enumerate();
+        let wanted = rows.iter().map_while(|&row| lines.find(|(index, _)| *index == row));
+        let record = |(_, (offset, line)): (usize, (usize, &str))| match json_record::parse(line) {
+            Ok(fields) => Record { place: place(offset), fields, fault: None },
+            Err(fault) => Record::broken(place(offset), line, fault),
+        };
+        wanted.map(record).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    fn objects(value: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+        let entry = (r#"(a|b|a\.b|C|\\u0061)"#, " ?", value)
+            .prop_map(|(key, gap, value)| format!("\"{key}\"{gap}:{gap}{value}"));
+        prop::collection::vec(entry, 0..4).prop_map(|entries| format!("{{{}}}", entries.join(", ")))
+    }
+
+    fn texts() -> impl Strategy<Value = String> {
+        let scalar = r#"null|true|NaN|-?(0|01|12)(\.50?)?(e-?[14]0{0,2})?|"(x|é|a fairly long stretch|\\n|\\"|\\\\|\\u00e9|\\ud83d\\ude00|\\ud83d){0,3}""#;
+        let value = scalar.prop_recursive(3, 12, 3, |inner| {
+            let list =
+                prop::collection::vec(inner.clone(), 0..3).prop_map(|entries| format!("[{}]", entries.join(",")));
+            prop_oneof![list, objects(inner)]
+        });
+        let line = (objects(value), 0..400usize, r#"[",:{}\[\]\\\t 1]?"#).prop_map(|(line, at, damage)| {
+            line.chars()
+                .enumerate()
+                .map(|(index, c)| if index == at { damage.clone() } else { c.into() })
+                .collect::<String>()
+        });
+        prop::collection::vec(line, 1..5).prop_map(|lines| lines.join("\n"))
+    }
+
+    /// The quick way keeps a number or an object as it was written.
+    fn meanings(table: &Table) -> Vec<Value> {
+        let meaning = |cell: &Cell| serde_json::from_str(&cell.text()).unwrap_or_else(|_| cell.text().into());
+        table.columns.iter().flatten().map(meaning).collect()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(4000))]
+
+        #[test]
+        fn the_quick_way_gives_the_rows_of_the_plain_way(text in texts()) {
+            let fields = ["a", "a.b", "b.0.a", "c"].map(String::from);
+            let (layout, arena) = (JsonLines::new(Arc::default()), Bump::new());
+            let quick = layout.project(&text, &fields, &arena);
+            let mut plain = Table::new(fields.len(), 0);
+            lines(&text).for_each(|(_, line)| layout.push_parsed(line, &fields, &mut plain, &arena));
+            prop_assert_eq!((meanings(&quick), quick.broken), (meanings(&plain), plain.broken));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Parses one JSON record whole, within the limits.
+
+use serde_json::{Map, Value};
+
+use crate::read::limits;
+
+/// Python writes these for numbers that JSON cannot hold. Each becomes text, and so an unreadable number.
+const NOT_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
+
+/// Whole numbers up to this are exact as floats.
+const EXACT: f64 = (1_u64 << 53) as f64;
+
+/// A whole number that is too long to hold becomes text, and so keeps its digits. The error says why the text is not a record.
+pub fn parse(json: &str) -> Result<Map<String, Value>, String> {
+    check_limits(json)?;
+    let quoted = || serde_json::from_str::<Map<String, Value>>(&with_odd_numbers_quoted(json));
+    let parsed = match serde_json::from_str::<Map<String, Value>>(json) {
+        Ok(fields) if fields.values().any(may_be_rounded) => quoted(),
+        parsed => parsed.or_else(|error| quoted().map_err(|_| error)),
+    };
+    let fields = parsed
+        .map_err(|error| format!("it is not a JSON object: {error}").replace(" at line 1 column", " at column"))?;
+    if fields.len() > limits::FIELDS {
+        return Err(format!("it has over {} fields, which is the limit", limits::FIELDS));
+    }
+    Ok(fields)
+}
+
+/// The bytes that are not in a string, with their offsets.
+fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut in_string, mut escaped) = (false, false);
+    json.bytes().enumerate().filter(move |&(_, byte)| {
+        in_string ^= byte == b'"' && !escaped;
+        escaped = in_string && byte == b'\\' && !escaped;
+        !in_string
+    })
+}
+
+fn check_limits(json: &str) -> Result<(), String> {
+    if json.len() <= limits::VALUES && memchr::memchr2_iter(b'{', b'[', json.as_bytes()).nth(limits::NESTING).is_none()
+    {
+        return Ok(());
+    }
+    let (mut depth, mut values) = (0_usize, 0);
+    for (_, byte) in outside_strings(json) {
+        depth =
+            (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(usize::from(matches!(byte, b'}' | b']')));
+        values += usize::from(matches!(byte, b',' | b'{' | b'['));
+        if depth > limits::NESTING {
+            return Err(format!("it is nested over {} deep, which is the limit", limits::NESTING));
+        }
+        if values > limits::VALUES {
+            return Err(format!(
+                "it has over {} values, which is the limit; save a table as JSON Lines or CSV",
+                limits::VALUES
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn may_be_rounded(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|number| number.abs() >= EXACT),
+        Value::Array(entries) => entries.iter().any(may_be_rounded),
+        Value::Object(fields) => fields.values().any(may_be_rounded),
+        _ => false,
+    }
+}
+
+/// Such as a 23-digit id, with or without the `.0` of a data frame.
+fn is_too_long(word: &str) -> bool {
+    let digits = word.strip_suffix(".0").unwrap_or(word).trim_start_matches('-');
+    let fits = word.parse::<u64>().is_ok() || word.parse::<i64>().is_ok();
+    let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.starts_with('0');
+    is_whole && !fits && word.parse::<f64>().is_ok_and(|number| number.abs() >= EXACT)
+}
+
+fn with_odd_numbers_quoted(json: &str) -> String {
+    let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
+    let (mut quoted, mut copied, mut end) = (String::new(), 0, 0);
+    for (at, _) in outside_strings(json).filter(|&(_, byte)| in_word(byte)) {
+        if at < end {
+            continue;
+        }
+        end = at + json[at..].bytes().take_while(|&byte| in_word(byte)).count();
+        let word = &json[at..end];
+        if NOT_NUMBERS.contains(&word) || is_too_long(word) {
+            quoted.extend([&json[copied..at], "\"", word, "\""]);
+            copied = end;
+        }
+    }
+    quoted + &json[copied..]
+}

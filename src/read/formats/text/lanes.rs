@@ -1,0 +1,85 @@
+//! Finds where cells end, 64 bytes at a time. It takes only text whose quotes all open and close cells
+//! properly, where counting them tells what is quoted; anything else is left to [`super::rows`].
+
+use multiversion::multiversion;
+use wide::u8x16;
+
+const LANE: usize = 64;
+
+/// Offsets just past separators and line ends that are not quoted.
+pub struct Boundaries {
+    /// Where each cell starts, from the first at zero.
+    pub cell_starts: Vec<u32>,
+    /// Where each row but the first starts.
+    pub row_starts: Vec<u32>,
+}
+
+/// `None` for a stray or unclosed quote. Plain x86-64 has no quick way to count and clear bits, so a second copy is
+/// compiled for processors that do, and chosen at run time.
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
+pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
+    let (mut cell_starts, mut row_starts) = (Offsets::new(bytes.len() / 12), Offsets::new(bytes.len() / 96));
+    cell_starts.push::<1>(0, 1);
+    let (lanes, rest) = bytes.as_chunks::<LANE>();
+    // Padded with separators, which may follow a closing quote. No row ends after them, so they make no cell.
+    let mut last = [delimiter; LANE];
+    last[..rest.len()].copy_from_slice(rest);
+    let (mut inside, mut after_edge, mut after_close, mut strays) = (0, 1, 0, 0);
+    for (lane, offset) in lanes.iter().chain([&last]).zip((1..).step_by(LANE)) {
+        let (mut quotes, mut lines, mut ends) = (0, 0, 0);
+        for (part, &sixteen) in lane.as_chunks::<16>().0.iter().enumerate() {
+            let is = |byte: u8| u8x16::from_array(sixteen).simd_eq(u8x16::splat(byte));
+            let line_end = is(b'\n') | is(b'\r');
+            quotes |= u64::from(is(b'"').to_bitmask()) << (16 * part);
+            lines |= u64::from(line_end.to_bitmask()) << (16 * part);
+            ends |= u64::from((line_end | is(delimiter)).to_bitmask()) << (16 * part);
+        }
+        let quoted = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ (bits << shift)) ^ inside;
+        let (edges, opening, closing) = (ends | quotes, quotes & quoted, quotes & !quoted);
+        strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
+        (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
+        cell_starts.push::<8>(offset, ends & !quoted);
+        row_starts.push::<2>(offset, lines & !quoted);
+    }
+    (strays == 0 && inside == 0)
+        .then(|| Boundaries { cell_starts: cell_starts.into_vec(), row_starts: row_starts.into_vec() })
+}
+
+/// A list with room to write past its end.
+struct Offsets {
+    slots: Vec<u32>,
+    len: usize,
+}
+
+impl Offsets {
+    fn new(expected: usize) -> Offsets {
+        Offsets { slots: vec![0; expected], len: 0 }
+    }
+
+    /// Writes `N` of the set bits' offsets whether or not there are that many, since a loop that ended
+    /// after each would be mispredicted.
+    #[inline(always)]
+    fn push<const N: usize>(&mut self, first: u32, mut bits: u64) {
+        if self.slots.len() < self.len + LANE {
+            self.slots.resize(self.len * 2 + LANE, 0);
+        }
+        let (sure, rest) = self.slots[self.len..self.len + LANE].split_at_mut(N);
+        self.len += bits.count_ones() as usize;
+        for slot in sure {
+            *slot = first + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+        }
+        for slot in rest {
+            if bits == 0 {
+                break;
+            }
+            *slot = first + bits.trailing_zeros();
+            bits &= bits - 1;
+        }
+    }
+
+    fn into_vec(mut self) -> Vec<u32> {
+        self.slots.truncate(self.len);
+        self.slots
+    }
+}

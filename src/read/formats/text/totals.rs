@@ -1,0 +1,30 @@
+//! A spreadsheet's rows of sums, which are not items.
+
+use crate::queue::{Cell, WarningKind};
+use crate::read::formats::context::ReadContext;
+
+const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
+
+#[inline]
+pub fn names_totals(label: &str) -> bool {
+    // Every row comes through here, and few start as these words do.
+    let may_be = label.starts_with(['t', 'T', 'g', 'G', 's', 'S']);
+    may_be && TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label.strip_suffix(':').unwrap_or(label)))
+}
+
+/// A spreadsheet's row of sums, which would count as an item with the score or weight of all the others.
+/// It has nothing under the columns of text; a row that fills every cell may be an item called Total.
+pub fn is_totals(mut cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
+    let mut has_blank = false;
+    let mut is_sum = |cell: Cell| {
+        has_blank |= cell.is_absent();
+        cell.is_absent() || cell.text().bytes().all(|byte| !byte.is_ascii_alphabetic())
+    };
+    cells.next().is_some_and(|label| names_totals(label.as_ref().trim()))
+        && cells.all(|cell| is_sum(Cell::Text(cell.as_ref())))
+        && has_blank
+}
+
+pub fn note_totals(name: &str, context: &ReadContext) {
+    context.warn(WarningKind::TotalsRow, format!("{name}: a row of totals was left out."));
+}

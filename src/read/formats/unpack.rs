@@ -1,0 +1,69 @@
+//! Compressed input, with a limit on how far it may grow.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use flate2::read::MultiGzDecoder;
+
+use crate::read::limits;
+
+pub type Bytes = Box<dyn Read + Send>;
+
+pub fn gzip(packed: Bytes) -> Bytes {
+    let (packed, consumed) = counting(packed);
+    Box::new(Unpacked { inner: MultiGzDecoder::new(packed), consumed, produced: 0 })
+}
+
+pub fn zstd(packed: Bytes) -> io::Result<Bytes> {
+    let (packed, consumed) = counting(packed);
+    Ok(Box::new(Unpacked { inner: zstd::Decoder::new(packed)?, consumed, produced: 0 }))
+}
+
+/// For a part of an archive, whose packed size is known.
+pub fn part(inner: impl Read, packed_bytes: u64) -> impl Read {
+    Unpacked { inner, consumed: Arc::new(packed_bytes.into()), produced: 0 }
+}
+
+fn counting(reader: Bytes) -> (CountingReader<Bytes>, Arc<AtomicU64>) {
+    let tally = Arc::new(AtomicU64::new(0));
+    (CountingReader(reader, tally.clone()), tally)
+}
+
+/// Adds the bytes that pass through it to a count.
+pub struct CountingReader<R>(pub R, pub Arc<AtomicU64>);
+
+impl<R: Read> Read for CountingReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
+    }
+}
+
+struct Unpacked<R> {
+    inner: R,
+    consumed: Arc<AtomicU64>,
+    produced: u64,
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer).map_err(|error| {
+            io::Error::new(
+                error.kind(),
+                format!("its compressed data is cut off or damaged ({error}); copy or export it again"),
+            )
+        })?;
+        self.produced += count as u64;
+        check_growth(self.consumed.load(Relaxed), self.produced).map(|()| count)
+    }
+}
+
+pub fn check_growth(packed: u64, unpacked: u64) -> io::Result<()> {
+    if unpacked.saturating_sub(limits::EXPANDED_BYTES) / limits::EXPANSION <= packed {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "it unpacks to over {} times its size, which is the limit; if it is genuine, save it without compression",
+        limits::EXPANSION
+    )))
+}

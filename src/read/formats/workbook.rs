@@ -1,0 +1,180 @@
+//! Excel workbooks. One sheet is the queue, and a record's line is its row there.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use serde_json::{Map, Value};
+use zip::ZipArchive;
+
+use super::block::Feed;
+use super::context::ReadContext;
+use super::on_disk::OnDisk;
+use super::text::header::{self, ROWS_EXAMINED};
+use super::text::totals;
+use super::text::transcode::{self, Emitter};
+use super::unpack;
+use crate::queue::{Place, Record, WarningKind};
+use crate::read::limits;
+
+const MOST_ROWS: u32 = 1 << 20;
+
+type Workbook = Xlsx<BufReader<File>>;
+
+pub fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Box<dyn Feed> {
+    let for_thread = context.clone();
+    transcode::feed_placed(name.clone(), "xlsx", Place::Line, context, move |emitter| {
+        read(&name, file.path(), &for_thread, emitter).wrap_err_with(|| format!("cannot read {name}"))
+    })
+}
+
+fn read(name: &str, path: &Path, context: &ReadContext, emitter: &mut Emitter) -> Result<()> {
+    check_archive(path)?;
+    let mut workbook: Workbook = calamine::open_workbook(path)?;
+    let Some(sheet) = choose_sheet(name, &mut workbook, context)? else { return Ok(()) };
+    let header = header::accept(name, sheet.header, sheet.titles, context)?;
+    each_row(&mut workbook, &sheet.name, |row, cells| {
+        if row > sheet.header_row && totals::is_totals(cells.iter().map(Record::show)) {
+            totals::note_totals(name, context);
+        } else if row > sheet.header_row {
+            let names = header.iter().cloned().chain((header.len() + 1..).map(|column| format!("column_{column}")));
+            let width = header.len().max(cells.len());
+            let fields: Map<_, _> =
+                names.zip(cells.into_iter().chain(std::iter::repeat(Value::Null))).take(width).collect();
+            emitter.skip_to(u64::from(row) + 1);
+            emitter.emit(&serde_json::to_string(&fields)?)?;
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    context.advance(path.metadata()?.len());
+    Ok(())
+}
+
+/// Unpacks every part once, which checks its size and its checksum before any of it is held.
+fn check_archive(path: &Path) -> Result<()> {
+    let archive = ZipArchive::new(BufReader::new(File::open(path)?));
+    let mut archive = archive.wrap_err("the workbook is cut off or damaged; save it again")?;
+    let is_workbook = archive.file_names().flatten().any(|part| part.to_lowercase().ends_with("workbook.xml"));
+    ensure!(is_workbook, "it is a zip archive but not an xlsx workbook; unpack it, or save it as xlsx");
+    for index in 0..archive.len() {
+        let part = archive.by_index(index)?;
+        let most = if part.name()?.contains("worksheets/") { u64::MAX } else { limits::HELD_BYTES as u64 };
+        let packed = part.compressed_size().min(path.metadata()?.len());
+        let size = io::copy(&mut unpack::part(part, packed).take(most), &mut io::sink())?;
+        ensure!(size < most, "its text is over the limit of {} GiB; save it as CSV", most >> 30);
+    }
+    Ok(())
+}
+
+struct Sheet {
+    name: String,
+    header: Vec<String>,
+    header_row: u32,
+    titles: usize,
+    roles: usize,
+}
+
+/// The one that is named, else the first of the shown ones whose headers name most roles.
+fn choose_sheet(file: &str, workbook: &mut Workbook, context: &ReadContext) -> Result<Option<Sheet>> {
+    let mapping = &context.options.mapping;
+    let all = workbook.sheets_metadata().to_vec();
+    if let Some(wanted) = &mapping.sheet {
+        let Some(sheet) = all.iter().find(|sheet| sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase())
+        else {
+            bail!("it has no sheet '{wanted}'; --sheet takes one of {}", workbook.sheet_names().join(", "));
+        };
+        return examine(workbook, &sheet.name, context);
+    }
+    let shown = all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+    let mut sheets =
+        shown.filter_map(|sheet| examine(workbook, &sheet.name, context).transpose()).collect::<Result<Vec<_>>>()?;
+    let Some(best) = (0..sheets.len()).rev().max_by_key(|&index| sheets[index].roles) else { return Ok(None) };
+    let chosen = sheets.remove(best);
+    if !sheets.is_empty() {
+        let others = sheets.iter().map(|sheet| sheet.name.as_str()).collect::<Vec<_>>().join("', '");
+        context.warn(
+            WarningKind::OtherSheets,
+            format!("{file}: the sheet '{}' was read, and not '{others}'; --sheet names another.", chosen.name),
+        );
+    }
+    Ok(Some(chosen))
+}
+
+/// `None` for an empty sheet.
+fn examine(workbook: &mut Workbook, name: &str, context: &ReadContext) -> Result<Option<Sheet>> {
+    let mapping = &context.options.mapping;
+    let mut rows: Vec<(u32, Vec<String>)> = Vec::new();
+    each_row(workbook, name, |row, cells| {
+        rows.push((row, cells.iter().map(Record::show).collect()));
+        Ok(if rows.len() < ROWS_EXAMINED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    })?;
+    let titles = header::header_row(&rows.iter().map(|(_, cells)| cells.as_slice()).collect::<Vec<_>>(), mapping);
+    Ok(titles.map(|titles| {
+        let (header_row, header) = rows.swap_remove(titles);
+        Sheet { name: name.to_owned(), roles: header::roles_named(&header, mapping), header, header_row, titles }
+    }))
+}
+
+/// Visits the rows that are not empty. Each ends with its last filled cell.
+fn each_row(
+    workbook: &mut Workbook,
+    sheet: &str,
+    mut visit: impl FnMut(u32, Vec<Value>) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    let mut reader = workbook.worksheet_cells_reader(sheet)?;
+    let (mut current, mut cells, mut bytes) = (0, Vec::new(), 0);
+    while let Some(cell) = reader.next_cell()? {
+        let ((row, column), value) = (cell.get_position(), value(cell.get_value()));
+        if value.is_null() {
+            continue;
+        }
+        if row != current && !cells.is_empty() && visit(current, std::mem::take(&mut cells))?.is_break() {
+            return Ok(());
+        }
+        bytes = if row == current { bytes } else { 0 } + value.as_str().map_or(0, str::len);
+        ensure!(
+            bytes <= limits::RECORD_BYTES,
+            "row {} is over the limit of {} MiB",
+            row + 1,
+            limits::RECORD_BYTES >> 20
+        );
+        let column = column as usize;
+        ensure!(
+            row >= current && row < MOST_ROWS && column < limits::FIELDS,
+            "the sheet '{sheet}' is damaged; save it again"
+        );
+        current = row;
+        cells.resize(cells.len().max(column + 1), Value::Null);
+        cells[column] = value;
+    }
+    if !cells.is_empty() {
+        _ = visit(current, cells)?;
+    }
+    Ok(())
+}
+
+fn value(cell: &DataRef) -> Value {
+    let text = |text: &str| if text.trim().is_empty() { Value::Null } else { text.into() };
+    match cell {
+        DataRef::Empty => Value::Null,
+        DataRef::Bool(flag) => (*flag).into(),
+        DataRef::Int(number) => (*number).into(),
+        // Excel works to fifteen digits, and writes the float noise beyond them too.
+        DataRef::Float(number) if number.fract() != 0.0 => format!("{number:.14e}").parse().unwrap_or(*number).into(),
+        DataRef::Float(number) if number.abs() < 1e18 => (*number as i64).into(),
+        DataRef::Float(number) => (*number).into(),
+        DataRef::SharedString(shared) => text(shared),
+        DataRef::String(own) | DataRef::DateTimeIso(own) | DataRef::DurationIso(own) => text(own),
+        DataRef::DateTime(time) if time.is_duration() || !(1.0..3e6).contains(&time.as_f64()) => time.as_f64().into(),
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
+            format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction}").into()
+        }
+        DataRef::Error(error) => error.to_string().into(),
+    }
+}

@@ -1,0 +1,108 @@
+//! Reads a source into a queue. When later records show that a column is written in another way than
+//! the first ones suggested, the pass starts again with what was learnt.
+
+mod envelope;
+mod loader;
+mod progress;
+mod row_filter;
+#[cfg(test)]
+mod stream_tests;
+mod survey;
+mod updates;
+mod warnings;
+
+use std::ops::ControlFlow;
+
+use color_eyre::eyre::Result;
+
+pub use self::loader::{Loaded, Loader};
+pub use self::progress::Progress;
+use self::row_filter::{Filtered, RowFilter};
+use super::decode::Decoder;
+use super::mapping::MappingQuestion;
+use crate::queue::{Role, Roles};
+
+/// What a stream hands on.
+pub enum StreamEvent {
+    Items(Box<Loaded>),
+    /// Items are held back, for this reason, until later records or the end settle how they read.
+    Waiting(String),
+}
+
+impl Loader {
+    /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
+    pub fn load(&self, mut watch: impl FnMut(&Progress) -> Result<()>) -> Result<Loaded> {
+        let step = |progress: &mut Progress| {
+            // A followed file's items were flagged for this, and its summary must still come.
+            if !self.source.is_followed() {
+                progress.refuse_contradictions()?;
+            }
+            watch(progress)
+        };
+        self.read(step)?.into_whole()
+    }
+
+    /// Hands on the items as they arrive, and keeps none. It is the read of a whole file, checks and all, so an
+    /// item goes on only once no later record can change how it reads. Until then a pipe holds it back; a followed
+    /// file, which has no end to wait for, flags it.
+    pub fn stream(&self, mut take: impl FnMut(StreamEvent) -> Result<()>) -> Result<()> {
+        let (mut handed_on, mut disagreement) = (0, None);
+        let rest = self.read(|progress| {
+            if progress.next_id() <= handed_on {
+                progress.forget_items();
+                return Ok(());
+            }
+            let part = if self.source.is_followed() {
+                progress.take_flagging_doubt(&mut disagreement)?
+            } else {
+                progress.refuse_contradictions()?;
+                if let Some(doubt) = progress.doubt().or_else(|| progress.namesake_doubt()) {
+                    return take(StreamEvent::Waiting(doubt));
+                }
+                progress.take_items()?
+            };
+            handed_on = progress.next_id();
+            take(StreamEvent::Items(Box::new(part)))
+        })?;
+        if self.source.is_followed() { Ok(()) } else { take(StreamEvent::Items(Box::new(rest.into_whole()?))) }
+    }
+
+    /// Calls `step` after each table, and from the first again whenever the mapping has had to change.
+    fn read(&self, mut step: impl FnMut(&mut Progress) -> Result<()>) -> Result<Progress<'_>> {
+        let mut mapping = self.mapping.clone();
+        loop {
+            let roles = self.roles_under(&mapping);
+            let decoder = Decoder::new(&mapping, &roles, &self.zone)?;
+            let mut progress = Progress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone());
+            let mut fields_seen = self.source.field_count();
+            let flow = self.pass(&decoder, &roles, |first_id, filtered| {
+                progress.absorb(first_id, filtered)?;
+                let new_fields = std::mem::replace(&mut fields_seen, self.source.field_count()) != fields_seen;
+                if progress.learn(false) || new_fields && self.roles_under(&mapping) != roles {
+                    return Ok(ControlFlow::Break(()));
+                }
+                step(&mut progress).map(ControlFlow::Continue)
+            })?;
+            if flow.is_continue() && !progress.learn(true) && self.roles_under(&mapping) == roles {
+                return Ok(progress);
+            }
+            mapping = progress.mapping;
+        }
+    }
+
+    fn pass(
+        &self,
+        decoder: &Decoder,
+        roles: &Roles,
+        take: impl FnMut(usize, Filtered) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        if !self.source.joins.is_empty() && !self.roles().contains_key(&Role::Id) {
+            let message = "--join matches items by id, and the queue has none; name its field with --map id=FIELD";
+            return Err(MappingQuestion::Field(Role::Id).ask(message.to_owned()));
+        }
+        self.source.joins.match_by(roles, &self.mapping)?;
+        let filter = RowFilter::new(self)?;
+        let fields = [decoder.fields.as_slice(), &filter.fields].concat();
+        self.source.read_through(&fields, |first_id, table| filter.apply(first_id, table, decoder), take)
+    }
+}

@@ -1,0 +1,159 @@
+//! What the items read so far leave in doubt. Each doubt stops the read, and names the flag that settles it.
+
+use std::sync::Arc;
+
+use color_eyre::eyre::{Report, Result, bail};
+
+use super::Progress;
+use crate::queue::{Cell, Marks, Queue, Records, Role, Table, WarningKind, same_name};
+use crate::read::decode::problems::Problem;
+use crate::read::load::loader::Loaded;
+use crate::read::mapping::{Mapping, MappingQuestion};
+use crate::read::source::SAMPLED_RECORDS;
+
+impl Progress<'_> {
+    /// What the user has said. A followed file's mapping holds assumptions too.
+    fn declared(&self) -> &Mapping {
+        let source = &self.loader.source;
+        if source.is_followed() { &source.options().mapping } else { &self.loader.mapping }
+    }
+
+    /// Each role that decides and was found by name, with its field and another of that name.
+    fn namesakes(&self) -> Vec<(Role, &String, String)> {
+        let deciding = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
+        let guessed =
+            self.roles.iter().filter(|(role, _)| deciding.contains(role) && !self.declared().fields.contains_key(role));
+        let others = |field: &String| self.loader.source.namesakes(field).into_iter();
+        guessed.flat_map(|(role, field)| others(field).map(move |other| (*role, field, other))).collect()
+    }
+
+    pub(in crate::read::load) fn namesake_doubt(&self) -> Option<String> {
+        let (_, field, other) = self.namesakes().into_iter().next()?;
+        Some(format!("'{field}' and '{other}' may come to differ; choose one with --map"))
+    }
+
+    /// Taking the first of two columns called severity could close an item that the second calls critical.
+    pub(super) fn refuse_namesakes_that_disagree(&self, queue: &Queue) -> Result<()> {
+        for (role, field, other) in self.namesakes() {
+            let differ = |[a, b]: [Cell; 2]| !a.is_blank() && !b.is_blank() && !same_name(&a.text(), &b.text());
+            let first = |start: usize, table: &Table| {
+                Ok((0..table.len)
+                    .find(|&row| differ([table.columns[0][row], table.columns[1][row]]))
+                    .map(|row| start + row))
+            };
+            if let Some(row) = queue.scan(&[field.clone(), other.clone()], first)?.into_iter().flatten().next() {
+                return Err(MappingQuestion::Field(role).ask(format!(
+                        "{}: two fields are called {role}, and they differ; choose with --map {role}={field} or --map {role}={other}",
+                        queue.record(row)?.place
+                    )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Why the items that have not been handed on could yet be refused, or read in another way.
+    pub(in crate::read::load) fn doubt(&self) -> Option<String> {
+        if let Err(refusal) = self.refuse_contradictions().and_then(|()| self.refuse_what_stayed_ambiguous()) {
+            return Some(format!("{refusal:#}"));
+        }
+        let pending = &self.pending.notation;
+        let of_model = self
+            .model_notation
+            .doubtful_point
+            .filter(|_| !self.model_notation.point && self.next_id() < SAMPLED_RECORDS);
+        let of_role = pending.decimal.doubtful_point.filter(|_| !self.notation.decimal.point);
+        if let Some(place) = of_role.or(of_model).filter(|_| self.mapping.decimal.is_none()) {
+            return Some(format!("{:#}", self.ask_decimal_mark(place)));
+        }
+        (pending.bare_confidence_from_one && self.notation.fraction.is_none() && self.declared().scale.is_none()).then(|| {
+            "no confidence so far is a fraction, so they may be percentages; say which with --scale 1 or --scale 100".to_owned()
+        })
+    }
+
+    /// The items since the last call, all flagged if there is a doubt. `disagreement` keeps one that is final.
+    pub(in crate::read::load) fn take_flagging_doubt(&mut self, disagreement: &mut Option<String>) -> Result<Loaded> {
+        let doubt = self.doubt();
+        let mut loaded = self.take_items()?;
+        if disagreement.is_none() {
+            *disagreement = self.refuse_namesakes_that_disagree(&loaded.queue).err().map(|error| format!("{error:#}"));
+        }
+        if let Some(doubt) = disagreement.clone().or(doubt) {
+            Arc::make_mut(&mut loaded.queue.marks).iter_mut().for_each(|marks| *marks = marks.with(Marks::BROKEN));
+            let text = format!("Items are flagged and escalate while this is in doubt: {doubt}.");
+            loaded.warnings.push(WarningKind::StreamDoubt.says(text));
+        }
+        Ok(loaded)
+    }
+
+    fn ask_decimal_mark(&self, (id, role): (usize, Role)) -> Report {
+        let record = match self.loader.source.fetch(&[id]) {
+            Ok(mut records) => records.remove(0),
+            Err(error) => return error,
+        };
+        let value = self.roles.get(&role).and_then(|field| Some(format!("'{}' in '{field}'", record.text(field)?)));
+        MappingQuestion::DecimalMark(role).ask(format!(
+            "{}: {} may have a decimal mark or a thousands mark; say which mark starts the decimals \
+             with --decimal point or --decimal comma",
+            record.place,
+            value.as_deref().unwrap_or("a number")
+        ))
+    }
+
+    /// Doubts that no later record can settle.
+    pub(in crate::read::load) fn refuse_contradictions(&self) -> Result<()> {
+        let (source, said) = (&*self.loader.source, &self.loader.mapping);
+        if let (None, Some(fraction), Some(percentage)) = (said.scale, self.notation.fraction, self.notation.percentage)
+        {
+            let records = source.fetch(&[fraction.0, percentage.0])?;
+            return Err(MappingQuestion::Scale.ask(format!(
+                "the confidence mixes two scales: {} has {}, a fraction, and {} has {}, a percentage; \
+                 say which is meant with --scale 1 or --scale 100",
+                records[0].place, fraction.1, records[1].place, percentage.1
+            )));
+        }
+        if said.date_order.is_none() && self.notation.time.day_first && self.notation.time.month_first {
+            let message = "some times put the day first and others the month; \
+                           say which is meant with --date-order dmy or mdy";
+            return Err(MappingQuestion::DateOrder.ask(message.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Doubts that stop the read if the input ends here.
+    pub(super) fn refuse_what_stayed_ambiguous(&self) -> Result<()> {
+        let source = &*self.loader.source;
+        if let Some(place) = self.notation.decimal.doubt().filter(|_| self.loader.mapping.decimal.is_none()) {
+            return Err(self.ask_decimal_mark(place));
+        }
+        if let (Some((signed, ())), Some((bare, ()))) =
+            (self.notation.score_with_percent_sign, self.notation.bare_score_over_one)
+        {
+            let records = source.fetch(&[signed, bare])?;
+            bail!(
+                "the score mixes two scales: {} has a percent sign, which makes 90% read as 0.9, and {} has a number \
+                 over 1 without one; write them all one way",
+                records[0].place,
+                records[1].place
+            );
+        }
+        if let Some(dates) = self.problems.get(Problem::AmbiguousDate) {
+            return Err(MappingQuestion::DateOrder.ask(format!(
+                "{}: {} can be read with the day or the month first; say which with --date-order dmy or mdy",
+                dates.places(source)?,
+                dates.values()
+            )));
+        }
+        let unordered =
+            self.mapping.severity_values.is_empty() && self.mapping.severity_from.is_empty() && !self.has_known_level;
+        if let Some(numbers) = self.problems.get(Problem::NumericSeverity).filter(|_| unordered) {
+            return Err(MappingQuestion::Levels.ask(format!(
+                "{}: the severities are numbers ({}), and tools order those in opposite ways; list them from least \
+                 to most severe with --levels, such as --levels 1,2,3, name the tool with --preset, or leave the \
+                 field out with --map severity=",
+                numbers.places(source)?,
+                numbers.values()
+            )));
+        }
+        Ok(())
+    }
+}

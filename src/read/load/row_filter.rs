@@ -1,0 +1,108 @@
+//! Leaves out the rows that are not items: skipped, superseded, or with a weight of zero.
+
+use std::sync::{Mutex, PoisonError};
+
+use color_eyre::eyre::{Result, eyre};
+
+use super::loader::Loader;
+use super::updates::{LatestRows, Updates};
+use crate::queue::condition::Condition;
+use crate::queue::{Marks, Records, Table};
+use crate::read::decode::{Decoded, Decoder};
+
+pub struct RowFilter<'a> {
+    loader: &'a Loader,
+    skip: Option<Condition>,
+    /// The last columns of a table: the fields of `skip`, and then those that `latest` needs.
+    pub fields: Vec<String>,
+    updates: Updates,
+    /// For a followed file, whose updates cannot be found beforehand.
+    latest: Option<Mutex<LatestRows>>,
+}
+
+/// The items of one table.
+pub struct Filtered {
+    pub decoded: Decoded,
+    /// The rows that are items, unless all are.
+    pub kept: Option<Vec<usize>>,
+    pub left_out: LeftOut,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LeftOut {
+    pub skipped: usize,
+    pub superseded: usize,
+    pub weightless: usize,
+    /// Items whose latest update cannot be told.
+    pub undated: usize,
+}
+
+impl LeftOut {
+    pub fn add(&mut self, more: LeftOut) {
+        self.skipped += more.skipped;
+        self.superseded += more.superseded;
+        self.weightless += more.weightless;
+        self.undated += more.undated;
+    }
+
+    pub fn rows(self) -> usize {
+        self.skipped + self.superseded + self.weightless
+    }
+}
+
+impl<'a> RowFilter<'a> {
+    pub fn new(loader: &'a Loader) -> Result<RowFilter<'a>> {
+        let mapping = &loader.mapping;
+        let skip = mapping.skip.as_deref().filter(|text| !text.is_empty()).map(str::parse::<Condition>).transpose();
+        let skip = skip.map_err(|message| eyre!("the mapping's skip: {message}"))?;
+        let known = loader.source.fields();
+        let fields = skip.iter().flat_map(Condition::fields);
+        let fields = fields.map(|name| mapping.locate(name, &known).unwrap_or(name).clone()).collect();
+        let mut filter = RowFilter { loader, skip, fields, updates: Updates::default(), latest: None };
+        match loader.update_fields() {
+            Some(fields) if loader.source.is_followed() => {
+                filter.fields.extend(fields);
+                filter.latest = Some(Mutex::default());
+            }
+            Some(fields) => filter.updates = Updates::find(loader, &fields)?,
+            None => {}
+        }
+        Ok(filter)
+    }
+
+    pub fn apply(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Filtered {
+        let mut left_out = LeftOut::default();
+        let so_far = self.latest.as_ref().zip(first_id).map(|(latest, first_id)| {
+            let columns = &table.columns[table.columns.len() - 2..];
+            latest.lock().unwrap_or_else(PoisonError::into_inner).advance(first_id, columns, self.loader)
+        });
+        let updates = so_far.as_ref().unwrap_or(&self.updates);
+        let weightless = decoder.weightless_rows(table);
+        if self.skip.is_none() && updates.is_empty() && weightless.is_empty() {
+            return Filtered { decoded: decoder.decode(table), kept: None, left_out };
+        }
+        let columns = &table.columns[table.columns.len() - self.fields.len()..];
+        let among = |ids: &[usize], row: usize| first_id.is_some_and(|id| ids.binary_search(&(id + row)).is_ok());
+        let is_item = |&row: &usize| {
+            let skipped = self.skip.as_ref().is_some_and(|skip| skip.holds(&|field| columns[field][row]));
+            if skipped && table.broken.binary_search(&row).is_err() {
+                left_out.skipped += 1;
+                return false;
+            }
+            if weightless.binary_search(&row).is_ok() {
+                left_out.weightless += 1;
+                return false;
+            }
+            let superseded = among(&updates.superseded, row);
+            left_out.superseded += usize::from(superseded);
+            !superseded
+        };
+        let kept: Vec<usize> = (0..table.len).filter(is_item).collect();
+        let mut decoded = decoder.decode(&table.select(&kept));
+        for (marks, _) in decoded.batch.marks.iter_mut().zip(&kept).filter(|(_, row)| among(&updates.undated, **row)) {
+            *marks = marks.with(Marks::BROKEN);
+            left_out.undated += 1;
+        }
+        Filtered { decoded, kept: Some(kept).filter(|kept| kept.len() < table.len), left_out }
+    }
+}

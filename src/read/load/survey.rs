@@ -1,0 +1,54 @@
+//! The values that a field holds, and what the mapping makes of each.
+
+use color_eyre::eyre::Result;
+use foldhash::HashMap;
+
+use super::loader::Loader;
+use crate::queue::{Cell, Level, Reading, Truth, Verdict};
+use crate::read::mapping::Words;
+
+const RECORDS_SURVEYED: usize = 20_000;
+
+pub struct Survey {
+    /// How many of the first records were looked at.
+    pub records: usize,
+    /// Most frequent first. A blank is the empty text.
+    pub values: Vec<SurveyedValue>,
+}
+
+pub struct SurveyedValue {
+    pub text: String,
+    pub count: usize,
+    pub truth: Reading<Truth>,
+    pub level: Reading<Level>,
+    pub verdict: Reading<Verdict>,
+}
+
+impl Loader {
+    /// Looks at the first records only, and never waits on live input.
+    pub fn survey(&self, field: &str) -> Result<Survey> {
+        let mut counts: HashMap<String, usize> = HashMap::default();
+        let mut records = 0;
+        self.source.joins.match_by(&self.roles(), &self.mapping)?;
+        self.source.read_first(RECORDS_SURVEYED, &[field.to_owned()], |table| {
+            for cell in table.columns[0].iter().take(RECORDS_SURVEYED - records) {
+                *counts.entry(cell.text().into_owned()).or_default() += 1;
+                records += 1;
+            }
+        })?;
+        let words = Words::new(&self.mapping)?;
+        let surveyed = |(text, count): (String, usize)| {
+            let cell = Cell::Text(&text);
+            SurveyedValue {
+                truth: words.truth(cell),
+                level: words.level(cell),
+                verdict: words.verdict(cell),
+                count,
+                text,
+            }
+        };
+        let mut values: Vec<_> = counts.into_iter().map(surveyed).collect();
+        values.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
+        Ok(Survey { records, values })
+    }
+}

@@ -1,0 +1,123 @@
+//! For exports with a row per update: which rows a later one replaces.
+
+use std::ops::ControlFlow;
+
+use color_eyre::eyre::Result;
+use foldhash::HashMap;
+use jiff::tz::TimeZone;
+
+use super::loader::Loader;
+use crate::queue::identity::fingerprint;
+use crate::queue::{Cell, Records, Role, Table, Time};
+use crate::read::decode::times::{TimeNotation, TimeReader};
+use crate::read::mapping::DateOrder;
+
+/// Record ids, ascending.
+#[derive(Default)]
+pub struct Updates {
+    pub superseded: Vec<usize>,
+    /// The rows kept for ids of which some update has no readable time.
+    pub undated: Vec<usize>,
+}
+
+/// Updates often fall in one second, so the nanoseconds count too.
+type Moment = (Time, u32);
+
+struct Latest {
+    id: usize,
+    moment: Option<Moment>,
+    undated: bool,
+}
+
+/// Each row's item and moment.
+type Rows = Vec<(Option<u64>, Option<Moment>)>;
+
+/// The latest row of each item so far.
+#[derive(Default)]
+pub struct LatestRows(HashMap<u64, Latest>);
+
+impl LatestRows {
+    fn add(&mut self, first_id: usize, rows: Rows, updates: &mut Updates) {
+        for (id, (item, moment)) in (first_id..).zip(rows) {
+            let Some(item) = item else { continue };
+            let known = self.0.entry(item).or_insert(Latest { id, moment, undated: false });
+            if known.id == id {
+                continue;
+            }
+            known.undated |= moment.is_none() || known.moment.is_none();
+            updates.superseded.push(if moment < known.moment { id } else { std::mem::replace(&mut known.id, id) });
+            updates.undated.extend(known.undated.then_some(known.id));
+            known.moment = known.moment.max(moment);
+        }
+    }
+
+    /// For a followed file: what the rows so far say of a table with these ids and times.
+    pub fn advance(&mut self, first_id: usize, columns: &[Vec<Cell>], loader: &Loader) -> Updates {
+        let mut updates = Updates::default();
+        self.add(first_id, rows_of(columns, &loader.zone, loader.mapping.date_order).0, &mut updates);
+        updates.sorted()
+    }
+}
+
+fn rows_of(columns: &[Vec<Cell>], zone: &TimeZone, order: Option<DateOrder>) -> (Rows, TimeNotation) {
+    let mut times = TimeReader::new(zone, order);
+    let row = |(&id, &time): (&Cell, &Cell)| {
+        (fingerprint(id), times.read(time).value().map(|second| (second, nanoseconds(time))))
+    };
+    (columns[0].iter().zip(&columns[1]).map(row).collect(), times.notation)
+}
+
+impl Updates {
+    /// Reads the whole source. `fields` are the id and the time of update.
+    pub fn find(loader: &Loader, fields: &[String; 2]) -> Result<Updates> {
+        let (updates, notation) = Updates::read(loader, fields, loader.mapping.date_order)?;
+        match notation.order().filter(|_| loader.mapping.date_order.is_none()) {
+            Some(order) => Ok(Updates::read(loader, fields, Some(order))?.0),
+            None => Ok(updates),
+        }
+    }
+
+    fn read(loader: &Loader, fields: &[String; 2], order: Option<DateOrder>) -> Result<(Updates, TimeNotation)> {
+        let convert = |_, table: &Table| rows_of(&table.columns, &loader.zone, order);
+        let (mut latest, mut updates, mut notation) =
+            (LatestRows::default(), Updates::default(), TimeNotation::default());
+        _ = loader.source.read_through(fields, convert, |first_id, (rows, more)| {
+            notation.day_first |= more.day_first;
+            notation.month_first |= more.month_first;
+            latest.add(first_id, rows, &mut updates);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok((updates.sorted(), notation))
+    }
+
+    fn sorted(mut self) -> Updates {
+        self.superseded.sort_unstable();
+        self.undated.sort_unstable();
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.superseded.is_empty() && self.undated.is_empty()
+    }
+}
+
+/// The fraction after a time's seconds, or what an epoch number holds below them.
+fn nanoseconds(time: Cell) -> u32 {
+    let text = time.text();
+    let fraction = match text.split_once(':') {
+        Some((_, clock)) => clock.split_once('.').map_or("", |(_, fraction)| fraction),
+        None => text.get(10..).unwrap_or_default().trim_start_matches('.'),
+    };
+    let digits = fraction.bytes().take_while(u8::is_ascii_digit).chain(std::iter::repeat(b'0'));
+    digits.take(9).fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'))
+}
+
+impl Loader {
+    /// The id and the time of update, when the mapping calls rows updates and the queue has both.
+    pub fn update_fields(&self) -> Option<[String; 2]> {
+        let fields = self.source.fields();
+        let updated =
+            self.mapping.updated.as_ref()?.names().iter().find_map(|name| self.mapping.locate(name, &fields))?;
+        Some([self.roles().remove(&Role::Id)?, updated.clone()])
+    }
+}

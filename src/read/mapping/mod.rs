@@ -1,0 +1,177 @@
+//! How a file's fields and values become roles. Presets and policy files hold this same form.
+
+pub mod presets;
+mod question;
+pub mod role_names;
+mod words;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::question::MappingQuestion;
+pub use self::words::Words;
+use crate::queue::{DecimalMark, Role, same_name};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mapping {
+    /// The preset that this started from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preset: Option<String>,
+    /// The preset's contents are here already, so none is looked up or recognised.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub resolved: bool,
+    /// In a preset: the exports that it reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<String>,
+    /// In a preset: it is recognised in a file that has every field of one of these lists.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub recognise: Vec<Vec<String>>,
+    /// The path of the array that holds the records in a JSON envelope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub records: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    /// Keys that a record's fields may be wrapped in, such as `_source`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<String>,
+    /// A condition. Rows for which it holds are not items; a row that lacks its fields is kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skip: Option<String>,
+    /// A field of times. Rows with one id are updates of one item, and the latest counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated: Option<FieldNames>,
+    /// Severities, least severe first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<String>,
+    /// Verdicts that mean close, beside the usual words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub close: Vec<String>,
+    /// Here and in the next two lists, a final `*` stands for any ending.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub real: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub benign: Vec<String>,
+    /// Truth values that are known to be no label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub neither: Vec<String>,
+    /// What a certain confidence is written as: 1 or 100.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<DecimalMark>,
+    /// Fields that give the truth away, and so never go to a triager.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withhold: Vec<String>,
+    /// Fields that make items alike, broadest first, for the history model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<Role, FieldNames>,
+    /// For each level, other values that mean it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub severity_values: BTreeMap<String, Vec<String>>,
+    /// For each level, the number at which it starts. It runs up to the next start.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub severity_from: BTreeMap<String, f64>,
+}
+
+/// How 01/02/2026 is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+}
+
+/// One field, or several of which the first that the queue has is taken. An empty name is no field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a field name or a list of them")]
+pub enum FieldNames {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl FieldNames {
+    pub fn names(&self) -> &[String] {
+        match self {
+            FieldNames::One(name) if name.is_empty() => &[],
+            FieldNames::One(name) => std::slice::from_ref(name),
+            FieldNames::Several(names) => names,
+        }
+    }
+}
+
+impl Mapping {
+    /// This mapping, with `base` for whatever it leaves open.
+    pub fn over(self, base: Mapping) -> Mapping {
+        fn or<T: Default + PartialEq>(own: T, base: T) -> T {
+            if own == T::default() { base } else { own }
+        }
+        let base = base.without_values_unfit_for(&self);
+        Mapping {
+            resolved: self.resolved || self.preset.is_none() && base.resolved,
+            preset: self.preset.or(base.preset),
+            about: None,
+            recognise: Vec::new(),
+            records: self.records.or(base.records),
+            sheet: self.sheet.or(base.sheet),
+            encoding: self.encoding.or(base.encoding),
+            within: or(self.within, base.within),
+            skip: self.skip.or(base.skip),
+            updated: self.updated.or(base.updated),
+            levels: or(self.levels, base.levels),
+            close: or(self.close, base.close),
+            real: or(self.real, base.real),
+            benign: or(self.benign, base.benign),
+            neither: or(self.neither, base.neither),
+            scale: self.scale.or(base.scale),
+            date_order: self.date_order.or(base.date_order),
+            decimal: self.decimal.or(base.decimal),
+            withhold: or(self.withhold, base.withhold),
+            keys: or(self.keys, base.keys),
+            fields: base.fields.into_iter().chain(self.fields).collect(),
+            severity_values: or(self.severity_values, base.severity_values),
+            severity_from: or(self.severity_from, base.severity_from),
+        }
+    }
+
+    /// A preset's values speak of its own fields: OCSF's 1 means benign, which another field's 1 does not.
+    fn without_values_unfit_for(mut self, upper: &Mapping) -> Mapping {
+        let moved = |role: Role| {
+            let (Some(new), Some(old)) = (upper.fields.get(&role), self.fields.get(&role)) else { return false };
+            let is_old =
+                |new: &String| self.spellings(new).any(|new| old.names().iter().any(|old| same_name(old, &new)));
+            self.preset.is_some() && !new.names().iter().any(is_old)
+        };
+        let (truth_moved, severity_moved) = (moved(Role::Truth), moved(Role::Severity));
+        if truth_moved {
+            (self.real, self.benign, self.neither) = Default::default();
+        }
+        let on_scale = |level: &String| {
+            !severity_moved
+                && (upper.levels.is_empty() || upper.levels.iter().any(|name| same_name(name.trim(), level)))
+        };
+        if !self.severity_values.keys().chain(self.severity_from.keys()).all(on_scale) {
+            (self.severity_values, self.severity_from) = Default::default();
+        }
+        self
+    }
+
+    /// A name as it is, then inside each wrapper.
+    fn spellings(&self, name: &str) -> impl Iterator<Item = String> {
+        std::iter::once(name.to_owned()).chain(self.within.iter().map(move |wrapper| format!("{wrapper}.{name}")))
+    }
+
+    /// The one of `fields` that a name stands for.
+    pub fn locate<'f>(&self, name: &str, fields: &'f [String]) -> Option<&'f String> {
+        self.spellings(name).find_map(|name| {
+            fields.iter().find(|field| **field == name).or_else(|| fields.iter().find(|field| same_name(field, &name)))
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Errors that another mapping can settle, as opposed to faults of the file itself.
+
+use std::fmt;
+
+use color_eyre::eyre::Report;
+
+use crate::queue::Role;
+
+/// What the mapping must say before the queue can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MappingQuestion {
+    /// The order of numeric severities.
+    Levels,
+    /// Whether confidences are fractions or percentages.
+    Scale,
+    /// Whether the day or the month comes first.
+    DateOrder,
+    /// Whether 1,234 is a little over one or over a thousand.
+    DecimalMark(Role),
+    /// Which field plays a role, since the one named is not there.
+    Field(Role),
+}
+
+#[derive(Debug)]
+struct QuestionError {
+    question: MappingQuestion,
+    message: String,
+}
+
+impl fmt::Display for QuestionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for QuestionError {}
+
+impl MappingQuestion {
+    /// `None` for an error that no mapping can settle.
+    pub fn of(error: &Report) -> Option<MappingQuestion> {
+        error.chain().find_map(|cause| cause.downcast_ref::<QuestionError>()).map(|error| error.question)
+    }
+
+    pub fn ask(self, message: String) -> Report {
+        Report::new(QuestionError { question: self, message })
+    }
+
+    /// The role that cannot be read until this is answered.
+    pub fn role(self) -> Role {
+        match self {
+            MappingQuestion::Levels => Role::Severity,
+            MappingQuestion::Scale => Role::Confidence,
+            MappingQuestion::DateOrder => Role::Time,
+            MappingQuestion::DecimalMark(role) | MappingQuestion::Field(role) => role,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Reads a source's records again, by their ids.
+
+use std::ops::Range;
+use std::panic::resume_unwind;
+use std::thread;
+
+use color_eyre::eyre::{Result, ensure};
+use rayon::prelude::*;
+
+use super::Source;
+use crate::queue::{Record, Records, Table};
+
+/// Records this far apart lie in many blocks.
+const SCATTERED_OVER: usize = 200_000;
+
+impl Records for Source {
+    fn fields(&self) -> Vec<String> {
+        self.context.fields.all()
+    }
+
+    fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>> {
+        let mut sorted = ids.to_vec();
+        sorted.sort_unstable();
+        sorted.dedup();
+        let mut records = self.read_records_side_by_side(&sorted)?;
+        records.iter_mut().for_each(|record| self.joins.add_to(record));
+        if sorted == ids {
+            return Ok(records);
+        }
+        Ok(ids.iter().map(|id| records[sorted.partition_point(|other| other < id)].clone()).collect())
+    }
+
+    fn scan(
+        &self,
+        ids: Range<usize>,
+        fields: &[String],
+        visit: &(dyn Fn(usize, &Table) -> Result<()> + Sync),
+    ) -> Result<()> {
+        let next = |id: usize| self.locate(id).filter(|_| id < ids.end);
+        let blocks: Vec<_> = std::iter::successors(next(ids.start), |(_, span)| next(span.end)).collect();
+        blocks.into_par_iter().try_for_each(|(block, span)| {
+            let mut first = span.start;
+            self.joins.project(&*block, fields, &mut |table| {
+                first += table.len;
+                visit(first - table.len, table)
+            })
+        })
+    }
+}
+
+impl Source {
+    /// `ids` ascend without repeats.
+    pub(super) fn read_records(&self, ids: &[usize]) -> Result<Vec<Record>> {
+        let mut records = Vec::with_capacity(ids.len());
+        while let Some((block, span)) = ids.get(records.len()).and_then(|&id| self.locate(id)) {
+            let wanted = ids[records.len()..].iter().take_while(|id| span.contains(id));
+            let rows: Vec<usize> = wanted.map(|id| id - span.start).collect();
+            let found = block.records(&rows)?;
+            ensure!(found.len() == rows.len(), "the queue changed since it was read; open it again");
+            records.extend(found);
+        }
+        ensure!(records.len() == ids.len(), "a record was asked for before it was read");
+        Ok(records)
+    }
+
+    /// A sorted screenful lies all over a large file. It gets threads of its own, since the pool may be
+    /// busy with a long job.
+    fn read_records_side_by_side(&self, ids: &[usize]) -> Result<Vec<Record>> {
+        let spread = ids.last().zip(ids.first()).map_or(0, |(last, first)| last - first);
+        if spread < SCATTERED_OVER || ids.len() < 8 {
+            return self.read_records(ids);
+        }
+        thread::scope(|scope| {
+            let shares = ids.chunks(ids.len().div_ceil(rayon::current_num_threads()));
+            let readers: Vec<_> = shares.map(|share| scope.spawn(|| self.read_records(share))).collect();
+            let shares = readers.into_iter().map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            Ok(shares.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        })
+    }
+}

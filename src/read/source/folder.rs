@@ -1,0 +1,97 @@
+//! A folder stands for the exports in it, in the order of their names.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use color_eyre::eyre::{Result, WrapErr, ensure};
+
+use crate::queue::WarningKind;
+use crate::read::formats::{ReadContext, has_own_reader};
+use crate::read::input::Input;
+
+const EXTENSIONS: [&str; 10] = ["csv", "tsv", "tab", "json", "jsonl", "ndjson", "sarif", "parquet", "pq", "xlsx"];
+const COMPRESSED: [&str; 2] = ["gz", "zst"];
+const FILES_NAMED: usize = 5;
+
+pub fn expand(inputs: &[Input], context: &ReadContext) -> Result<Vec<Input>> {
+    let mut expanded = Vec::new();
+    for input in inputs {
+        let folder = match input {
+            Input::Path(path) if path.is_dir() && !context.options.follow && !has_own_reader(path) => path,
+            _ => {
+                expanded.push(input.clone());
+                continue;
+            }
+        };
+        let joined = context.options.join.iter().filter_map(|input| fs::canonicalize(input.name()).ok()).collect();
+        let mut listing = Listing { joined, ..Listing::default() };
+        listing.walk(folder).wrap_err_with(|| format!("cannot list {}", folder.display()))?;
+        let names = listing
+            .skipped
+            .iter()
+            .take(FILES_NAMED)
+            .map(|path| path.strip_prefix(folder).unwrap_or(path).display().to_string());
+        let mut skipped = names.collect::<Vec<_>>().join(", ");
+        if listing.skipped.len() > FILES_NAMED {
+            skipped += &format!(" and {} more", listing.skipped.len() - FILES_NAMED);
+        }
+        let folder = folder.display();
+        ensure!(
+            !listing.exports.is_empty(),
+            "{folder} holds no file that ends in .{}; name the files to read",
+            EXTENSIONS.join(", .")
+        );
+        if !skipped.is_empty() {
+            context
+                .warn(WarningKind::SkippedFiles, format!("{folder}: skipped {skipped}. To read such a file, name it."));
+        }
+        expanded.extend(listing.exports.into_iter().map(Input::Path));
+    }
+    Ok(expanded)
+}
+
+#[derive(Default)]
+struct Listing {
+    joined: Vec<PathBuf>,
+    exports: Vec<PathBuf>,
+    skipped: Vec<PathBuf>,
+}
+
+impl Listing {
+    fn walk(&mut self, folder: &Path) -> std::io::Result<()> {
+        let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+        paths.sort();
+        for path in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            if name.starts_with('.') || name.contains(".cutline") || self.is_joined(&path) {
+                continue;
+            }
+            // A link to a folder could lead round in a circle.
+            if path.is_dir() && !path.is_symlink() {
+                self.walk(&path)?;
+            } else if path.is_file() && is_export(&name) {
+                self.exports.push(path);
+            } else if !is_store(&path) {
+                self.skipped.push(path);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_joined(&self, path: &Path) -> bool {
+        !self.joined.is_empty() && path.canonicalize().is_ok_and(|path| self.joined.contains(&path))
+    }
+}
+
+/// Rotated logs count, such as `eve.json.2.gz` and `eve.json-20260301`. An open workbook's lock file does not.
+fn is_export(name: &str) -> bool {
+    let parts = name.split('.').skip(1).map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-'));
+    let extension = parts.filter(|part| !part.is_empty() && !COMPRESSED.contains(part)).last();
+    !name.starts_with("~$") && extension.is_some_and(|extension| EXTENSIONS.contains(&extension))
+}
+
+fn is_store(path: &Path) -> bool {
+    let mut start = [0; 6];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"SQLite"
+}

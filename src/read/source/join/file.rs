@@ -1,0 +1,242 @@
+//! The values of one joined file, by id.
+
+use std::ops::Range;
+
+use color_eyre::eyre::{Result, ensure};
+use foldhash::{HashMap, HashSet};
+
+use crate::queue::identity::fingerprint;
+use crate::queue::{Cell, Record, WarningKind, counted};
+use crate::read::formats::ReadContext;
+use crate::read::limits;
+
+/// More distinct values than this cannot all mean the same.
+const SPELLINGS: usize = 8;
+
+#[derive(Clone)]
+struct Value {
+    row: u32,
+    field: u32,
+    text: Range<u32>,
+}
+
+#[derive(Default)]
+pub struct JoinedFile {
+    pub name: String,
+    /// Without its id.
+    pub fields: Vec<String>,
+    /// By name in lower case.
+    field_numbers: HashMap<String, u32>,
+    rows: HashMap<u64, u32>,
+    ids: Vec<Range<u32>>,
+    /// In the order of rows and then fields, once the file is finished. Blanks are not kept.
+    values: Vec<Value>,
+    /// Where each row's values start, and then where the last one's end.
+    starts: Vec<u32>,
+    text: String,
+    broken: Option<Broken>,
+    without_id: u64,
+    repeated: u64,
+    first_repeated: Option<String>,
+}
+
+/// Rows that could not be parsed. Which item one speaks of is not known for sure.
+struct Broken {
+    count: u64,
+    first: String,
+    /// What the values of the items in doubt read as.
+    stand_in: String,
+    /// Every word of theirs, as an id.
+    words: HashSet<u64>,
+}
+
+/// What a file has on one item.
+#[derive(Clone, Copy)]
+pub enum Match<'f> {
+    Nothing,
+    Row(usize),
+    /// A broken row may be the item's. This text stands for each of its values.
+    Broken(&'f str),
+}
+
+impl JoinedFile {
+    pub fn new(name: String, fields: &[String]) -> JoinedFile {
+        let mut file = JoinedFile { name, ..JoinedFile::default() };
+        fields.iter().for_each(|field| _ = file.number_field(field));
+        file
+    }
+
+    fn number_field(&mut self, name: &str) -> Option<u32> {
+        let known = self.field_number(name).map(|number| number as u32);
+        if known.is_some() || self.fields.len() >= limits::FIELDS {
+            return known;
+        }
+        self.field_numbers.insert(name.to_ascii_lowercase(), self.fields.len() as u32);
+        self.fields.push(name.to_owned());
+        Some(self.fields.len() as u32 - 1)
+    }
+
+    pub fn field_number(&self, name: &str) -> Option<usize> {
+        self.field_numbers.get(&name.to_ascii_lowercase()).map(|&number| number as usize)
+    }
+
+    /// `renamed` are the columns that repeat an earlier one's name, and so speak for that field too.
+    pub fn add(&mut self, record: &Record, id_field: &str, renamed: &[String]) -> Result<()> {
+        if let Some(fault) = &record.fault {
+            self.add_broken(record, fault);
+            return Ok(());
+        }
+        let id = record.text(id_field).unwrap_or_default();
+        let Some(key) = fingerprint(Cell::Text(&id)) else {
+            self.without_id += 1;
+            return Ok(());
+        };
+        let row = *self.rows.entry(key).or_insert(self.ids.len() as u32);
+        if row as usize == self.ids.len() {
+            let id = self.hold(&id)?;
+            self.ids.push(id);
+        } else {
+            self.repeated += 1;
+            self.first_repeated.get_or_insert(id);
+        }
+        let lists = record.fields.iter().filter(|(_, value)| value.get(0).is_some_and(|entry| entry.is_object()));
+        for (path, value) in record.leaves().into_iter().chain(lists.map(|(name, list)| (name.clone(), list))) {
+            let text = Record::show(value);
+            if text.is_empty() || path.eq_ignore_ascii_case(id_field) {
+                continue;
+            }
+            let text = self.hold(&text)?;
+            let namesake = path.rsplit_once('_').filter(|_| renamed.contains(&path)).map(|(name, _)| name);
+            for name in namesake.into_iter().chain([path.as_str()]) {
+                let field = self.number_field(name);
+                self.values.extend(field.map(|field| Value { row, field, text: text.clone() }));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_broken(&mut self, record: &Record, fault: &str) {
+        let broken = self.broken.get_or_insert_with(|| Broken {
+            count: 0,
+            first: format!("{} ({fault})", record.place),
+            stand_in: format!("{}{} has a broken row", Cell::UNREADABLE, self.name),
+            words: HashSet::default(),
+        });
+        broken.count += 1;
+        let raw = record.text(Record::RAW).unwrap_or_default();
+        // An id may hold any of these marks itself, so the row is split in several ways.
+        let marks: [&[char]; 6] = [&[','], &[';'], &['\t'], &['|'], &['"'], &[',', ':', '{', '}', '"']];
+        let words = marks.iter().flat_map(|marks| raw.split(*marks));
+        broken.words.extend(words.filter_map(|word| fingerprint(Cell::Text(word))));
+    }
+
+    fn hold(&mut self, value: &str) -> Result<Range<u32>> {
+        let start = self.text.len();
+        ensure!(
+            start + value.len() + self.values.len() * size_of::<Value>() <= limits::HELD_BYTES,
+            "{} is over the limit of {} GiB for a joined file; keep only the id and the fields to add",
+            self.name,
+            limits::HELD_BYTES >> 30
+        );
+        self.text += value;
+        Ok(start as u32..self.text.len() as u32)
+    }
+
+    /// Brings each row's values together, and says what was wrong with the file.
+    pub fn finish(&mut self, context: &ReadContext) -> Result<()> {
+        let too_many = self.hold(&format!("{}too many different values", Cell::UNREADABLE))?;
+        let mut all = std::mem::take(&mut self.values);
+        all.sort_by_key(|value| (value.row, value.field));
+        let (mut kept, mut disagreeing) = (Vec::<Value>::with_capacity(all.len()), 0);
+        for same in all.chunk_by(|a, b| (a.row, a.field) == (b.row, b.field)) {
+            let start = kept.len();
+            for value in same {
+                let is_same = |known: &Value| self.text(&known.text).eq_ignore_ascii_case(self.text(&value.text));
+                if kept[start..].iter().any(is_same) {
+                    continue;
+                }
+                if kept.len() - start == SPELLINGS {
+                    kept.push(Value { text: too_many.clone(), ..*value });
+                    break;
+                }
+                kept.push(value.clone());
+            }
+            disagreeing += usize::from(kept.len() - start > 1);
+        }
+        self.starts =
+            (0..=self.ids.len() as u32).map(|row| kept.partition_point(|value| value.row < row) as u32).collect();
+        self.values = kept;
+        self.warn(disagreeing, context);
+        Ok(())
+    }
+
+    fn warn(&self, disagreeing: usize, context: &ReadContext) {
+        let name = &self.name;
+        if let Some(Broken { count, first, .. }) = &self.broken {
+            let text = format!(
+                "{name}: {} could not be parsed, such as {first}. Its fields are unreadable for the items that such a \
+                 row names, and for those with no other row.",
+                counted(*count, "row")
+            );
+            context.warn(WarningKind::JoinBroken, text);
+        }
+        if self.without_id > 0 {
+            let rows = counted(self.without_id, "row");
+            context.warn(WarningKind::JoinWithoutId, format!("{name}: {rows} without a readable id added nothing."));
+        }
+        if let Some(example) = &self.first_repeated {
+            let outcome = match disagreeing {
+                0 => "They agree.".to_owned(),
+                count => format!("Where they disagree ({count}), the value is unreadable; keep one row per id."),
+            };
+            let rows = counted(self.repeated, "row");
+            context.warn(
+                WarningKind::JoinRepeats,
+                format!("{name}: {rows} repeated an id, such as '{example}'. {outcome}"),
+            );
+        }
+    }
+
+    fn text(&self, span: &Range<u32>) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    /// Each row's id, as it was first written.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.ids.iter().map(|id| self.text(id))
+    }
+
+    pub fn find(&self, id: Cell) -> Match<'_> {
+        let key = fingerprint(id);
+        match (key.and_then(|key| self.rows.get(&key)), &self.broken) {
+            (None, Some(broken)) => Match::Broken(&broken.stand_in),
+            (_, Some(broken)) if key.is_some_and(|key| broken.words.contains(&key)) => Match::Broken(&broken.stand_in),
+            (row, _) => row.map_or(Match::Nothing, |&row| Match::Row(row as usize)),
+        }
+    }
+
+    fn values_of(&self, row: usize) -> &[Value] {
+        &self.values[self.starts[row] as usize..self.starts[row + 1] as usize]
+    }
+
+    /// The fields on which the file has something to say about an item. One may come several times.
+    pub fn fields_of(&self, found: Match) -> Vec<&String> {
+        match found {
+            Match::Nothing => Vec::new(),
+            Match::Row(row) => self.values_of(row).iter().map(|value| &self.fields[value.field as usize]).collect(),
+            Match::Broken(_) => self.fields.iter().collect(),
+        }
+    }
+
+    /// All that the file says of one field of an item.
+    pub fn values<'f>(&'f self, found: Match<'f>, field: usize) -> impl Iterator<Item = &'f str> {
+        let (values, stand_in) = match found {
+            Match::Nothing => (&[][..], None),
+            Match::Row(row) => (self.values_of(row), None),
+            Match::Broken(stand_in) => (&[][..], Some(stand_in)),
+        };
+        let values = &values[values.partition_point(|value| (value.field as usize) < field)..];
+        let values = values.iter().take_while(move |value| value.field as usize == field);
+        values.map(|value| self.text(&value.text)).chain(stand_in)
+    }
+}

@@ -1,0 +1,94 @@
+//! A pass over a source's records in order, with the parsing spread over every core.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::thread;
+
+use color_eyre::eyre::Result;
+
+use super::Source;
+use crate::queue::Table;
+
+impl Source {
+    /// Reads every record from the start. `convert` runs on every core; it is told the id of its
+    /// table's first record when an earlier pass got that far. `take` gets the results in order, each
+    /// with that id, and may stop the pass.
+    pub fn read_through<T: Send>(
+        &self,
+        fields: &[String],
+        convert: impl Fn(Option<usize>, &Table) -> T + Sync,
+        mut take: impl FnMut(usize, T) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        let work = |index: usize| -> Result<Option<Vec<(usize, T)>>> {
+            let Some(block) = self.block(index)? else { return Ok(None) };
+            let (mut parts, mut first_id) = (Vec::new(), self.first_id_of(index));
+            self.joins.project(&*block, fields, &mut |table| {
+                parts.push((table.len, convert(first_id, table)));
+                first_id = first_id.map(|id| id + table.len);
+                Ok(())
+            })?;
+            Ok(Some(parts))
+        };
+        let mut next_id = 0;
+        let mut deliver = |index: usize, parts: Vec<(usize, T)>| -> Result<ControlFlow<()>> {
+            self.count_block(index, next_id + parts.iter().map(|(len, _)| len).sum::<usize>())?;
+            for (len, part) in parts {
+                next_id += len;
+                if take(next_id - len, part)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        // A worker that waits on a quiet pipe could not be called back, so live input has none.
+        let workers = if self.is_live() { 0 } else { rayon::current_num_threads() };
+        let tickets = AtomicUsize::new(0);
+        thread::scope(|scope| {
+            let (sender, finished) = mpsc::sync_channel(16);
+            for sender in vec![sender; workers] {
+                let (work, tickets) = (&work, &tickets);
+                scope.spawn(move || {
+                    loop {
+                        let index = tickets.fetch_add(1, Relaxed);
+                        let result = work(index);
+                        let last = !matches!(result, Ok(Some(_)));
+                        if sender.send((index, result)).is_err() || last {
+                            break;
+                        }
+                    }
+                });
+            }
+            let mut early = BTreeMap::new();
+            for index in 0.. {
+                while !early.contains_key(&index) {
+                    early.extend([finished.recv().unwrap_or_else(|_| (index, work(index)))]);
+                }
+                let Some(parts) = early.remove(&index).transpose()?.flatten() else { break };
+                if deliver(index, parts)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            early.into_values().try_for_each(|result| result.map(drop))?;
+            finished.into_iter().try_for_each(|(_, result)| result.map(drop))?;
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    /// Visits tables in order until about `most` records are seen. Live input is not waited on.
+    pub fn read_first(&self, most: usize, fields: &[String], mut visit: impl FnMut(&Table)) -> Result<()> {
+        let (mut index, mut seen) = (0, 0);
+        while seen < most {
+            let block = if self.is_live() { self.known_block(index) } else { self.block(index)? };
+            let Some(block) = block else { break };
+            self.joins.project(&*block, fields, &mut |table| {
+                seen += table.len;
+                visit(table);
+                Ok(())
+            })?;
+            index += 1;
+        }
+        Ok(())
+    }
+}

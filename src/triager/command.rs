@@ -1,0 +1,94 @@
+//! Runs the user's command once. Items reach it on standard input, and never on a command line.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use color_eyre::eyre::{Result, WrapErr};
+use rustix::process::{Pid, Signal, kill_process_group};
+use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::rubric::Rubric;
+
+const MOST_OUTPUT_BYTES: u64 = 64 << 20;
+const GLANCE: Duration = Duration::from_millis(5);
+/// Enough of an output for a message about it.
+const GLIMPSE_BYTES: u64 = 4096;
+
+pub struct TriagerCommand {
+    command: String,
+    rubric: NamedTempFile,
+    timeout: Duration,
+    /// Differs when the command or the rubric does.
+    pub fingerprint: u64,
+}
+
+pub struct Reply {
+    pub output: String,
+    /// How the call went wrong, with its last words on standard error.
+    pub fault: Option<String>,
+}
+
+impl TriagerCommand {
+    pub fn new(command: String, rubric: &Rubric, timeout: Duration) -> Result<TriagerCommand> {
+        let mut file = NamedTempFile::with_suffix(".md").wrap_err("cannot write the rubric to a temporary file")?;
+        file.write_all(rubric.text.as_bytes())?;
+        let fingerprint = xxh3_64_with_seed(command.as_bytes(), xxh3_64(rubric.text.as_bytes()));
+        Ok(TriagerCommand { command, rubric: file, timeout, fingerprint })
+    }
+
+    /// Files stand in for pipes, so that a command that never reads, or leaves a child behind, holds nothing up.
+    pub fn call(&self, input: &str, stop: &AtomicBool) -> io::Result<Reply> {
+        let (mut items, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        items.write_all(input.as_bytes())?;
+        items.rewind()?;
+        let mut child = Command::new("sh")
+            .args(["-c", &self.command])
+            .env("CUTLINE_RUBRIC", self.rubric.path())
+            .stdin(items)
+            .stdout(output.try_clone()?)
+            .stderr(errors.try_clone()?)
+            .process_group(0)
+            .spawn()?;
+        let fault = self.watch(&mut child, [&output, &errors], stop);
+        if child.try_wait()?.is_none() {
+            // The group is the command's own, so this ends what it started too.
+            _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+            child.wait()?;
+        }
+        let errors = text_of(&errors, errors.metadata()?.len().saturating_sub(GLIMPSE_BYTES))?;
+        let last_words = errors.lines().rfind(|line| !line.trim().is_empty());
+        let last_words = last_words.map(|line| format!(" ({})", line.trim().chars().take(200).collect::<String>()));
+        // What lies past the limit might take an answer back, so none counts.
+        let output = if output.metadata()?.len() > MOST_OUTPUT_BYTES { String::new() } else { text_of(&output, 0)? };
+        Ok(Reply { output, fault: fault?.map(|fault| fault + &last_words.unwrap_or_default()) })
+    }
+
+    fn watch(&self, child: &mut Child, outputs: [&File; 2], stop: &AtomicBool) -> io::Result<Option<String>> {
+        let started = Instant::now();
+        loop {
+            let status = child.try_wait()?;
+            if outputs.iter().any(|file| file.metadata().is_ok_and(|facts| facts.len() > MOST_OUTPUT_BYTES)) {
+                return Ok(Some(format!("the command printed over {} MiB", MOST_OUTPUT_BYTES >> 20)));
+            } else if let Some(status) = status {
+                return Ok((!status.success()).then(|| format!("the command ended with {status}")));
+            } else if started.elapsed() >= self.timeout {
+                return Ok(Some(format!("the command timed out after {:?}; --timeout allows more", self.timeout)));
+            } else if stop.load(Relaxed) {
+                return Ok(Some("the run was stopped".to_owned()));
+            }
+            std::thread::sleep(GLANCE);
+        }
+    }
+}
+
+fn text_of(mut file: &File, from: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(from))?;
+    file.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,66 @@
+//! The items as a triager gets them.
+
+use color_eyre::eyre::Result;
+use foldhash::HashSet;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::answer::AnswerKind;
+use super::command::TriagerCommand;
+use super::disclosure::{Disclosed, Disclosure};
+use crate::dataset::Evaluation;
+use crate::queue::{Marks, Record, Role};
+
+pub struct OutgoingItem {
+    pub row: usize,
+    /// The item's own, with a number added when another has it too.
+    pub id: String,
+    pub line: String,
+    /// The same for the same item, triager and rubric, wherever the item stands in its file.
+    pub hash: String,
+}
+
+pub struct Outgoing {
+    pub items: Vec<OutgoingItem>,
+    pub disclosed: Disclosed,
+}
+
+impl Outgoing {
+    /// An excluded item is not sent. Nor is one that could not be parsed, since its text may hold its truth.
+    pub fn of(
+        evaluation: &Evaluation,
+        disclosure: &Disclosure,
+        triager: &TriagerCommand,
+        kind: AnswerKind,
+    ) -> Result<Outgoing> {
+        let queue = &evaluation.queue;
+        let (mut all, mut disclosed, mut taken) = (Vec::new(), Disclosed::default(), HashSet::default());
+        let mut add = |row: usize, mut record: Record| {
+            let (own_id, mut id) = (queue.role_text(&record, Role::Id), queue.id_of(&record));
+            while !taken.insert(id.clone()) {
+                id = format!("{id}#{}", row + 1);
+            }
+            disclosure.narrow(&mut record.fields, &mut disclosed);
+            let mut item = Value::Object(record.fields);
+            let hash =
+                xxh3_128_with_seed(format!("{} {own_id:?} {item}", kind.rubric()).as_bytes(), triager.fingerprint);
+            if Record::show(&item["id"]) != id {
+                item["id"] = id.as_str().into();
+            }
+            all.push(OutgoingItem { row, id, line: format!("{item}\n"), hash: format!("{hash:032x}") });
+        };
+        let rows = (0..queue.len()).filter(|&row| !queue.marks[row].has(Marks::EXCLUDED));
+        queue.convert_records(
+            rows,
+            |row, record| (row, record),
+            |records| {
+                records
+                    .into_iter()
+                    .filter(|(_, record)| record.fault.is_none())
+                    .for_each(|(row, record)| add(row, record));
+                Ok(())
+            },
+        )?;
+        Ok(Outgoing { items: all, disclosed })
+    }
+}
