@@ -16,7 +16,7 @@ mod scoring;
 mod triage;
 mod watching;
 
-pub use blind::{Content, hidden_fields};
+pub use blind::Content;
 pub use command::{Command, FileWriter, LoadReason};
 pub use derived::Derived;
 pub use event::Event;

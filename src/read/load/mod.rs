@@ -32,7 +32,7 @@ pub enum StreamEvent {
 impl Loader {
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
     pub fn load(&self, mut watch: impl FnMut(&Progress) -> Result<()>) -> Result<Loaded> {
-        let step = |progress: &mut Progress| {
+        let step = |progress: &mut Progress, _| {
             // A followed file's items were flagged for this, and its summary must still come.
             if !self.source.is_followed() {
                 progress.refuse_contradictions()?;
@@ -47,9 +47,12 @@ impl Loader {
     /// file, which has no end to wait for, flags it.
     pub fn stream(&self, mut take: impl FnMut(StreamEvent) -> Result<()>) -> Result<()> {
         let (mut handed_on, mut disagreement) = (0, None);
-        let rest = self.read(|progress| {
+        let rest = self.read(|progress, is_behind| {
             if progress.next_id() <= handed_on {
                 progress.forget_items();
+                return Ok(());
+            }
+            if is_behind {
                 return Ok(());
             }
             let part = if self.source.is_followed() {
@@ -67,9 +70,10 @@ impl Loader {
         if self.source.is_followed() { Ok(()) } else { take(StreamEvent::Items(Box::new(rest.into_whole()?))) }
     }
 
-    /// Calls `step` after each table, and from the first again whenever the mapping has had to change.
-    fn read(&self, mut step: impl FnMut(&mut Progress) -> Result<()>) -> Result<Progress<'_>> {
-        let mut mapping = self.mapping.clone();
+    /// Calls `step` after each table, and from the first again whenever the mapping has had to change. It is
+    /// told whether an earlier pass got further.
+    fn read(&self, mut step: impl FnMut(&mut Progress, bool) -> Result<()>) -> Result<Progress<'_>> {
+        let (mut mapping, mut furthest) = (self.mapping.clone(), 0);
         loop {
             let roles = self.roles_under(&mapping);
             let decoder = Decoder::new(&mapping, &roles, &self.zone)?;
@@ -81,11 +85,13 @@ impl Loader {
                 if progress.learn(false) || new_fields && self.roles_under(&mapping) != roles {
                     return Ok(ControlFlow::Break(()));
                 }
-                step(&mut progress).map(ControlFlow::Continue)
+                let is_behind = progress.next_id() < furthest;
+                step(&mut progress, is_behind).map(ControlFlow::Continue)
             })?;
             if flow.is_continue() && !progress.learn(true) && self.roles_under(&mapping) == roles {
                 return Ok(progress);
             }
+            furthest = furthest.max(progress.next_id());
             mapping = progress.mapping;
         }
     }

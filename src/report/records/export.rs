@@ -52,7 +52,7 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
 
 /// A plan's items under their ids, without the fields that would sway whoever labels them.
 pub fn to_label(evaluation: &Evaluation, plan: i64, rows: &[usize], put: Put) -> Result<()> {
-    let (queue, hidden) = (&evaluation.queue, crate::state::hidden_fields(evaluation));
+    let (queue, hidden) = (&evaluation.queue, evaluation.telling_fields().all());
     let line = |_, record: Record| {
         let shown = record.leaves().into_iter().filter(|(name, _)| !is_hidden(name, &hidden));
         let mut line: Value = shown.map(|(name, value)| (name, value.clone())).collect();
