@@ -80,10 +80,19 @@ pub fn read(loader: &QueueLoader) -> Result<Loaded> {
     })
 }
 
+/// Shows how far a fit is.
+pub fn learning() -> impl FnMut(f64) -> Result<()> {
+    let mut progress = Progress::start();
+    move |share| {
+        progress.show(Some(share), || "learning".to_owned());
+        Ok(())
+    }
+}
+
 /// Reads, scores and indexes the whole queue, and prints its warnings.
 pub fn load(request: Request) -> Result<Evaluation> {
     let loader = QueueLoader::new(request)?;
-    let evaluation = loader.assemble(read(&loader)?)?;
+    let evaluation = loader.assemble_watched(read(&loader)?, &mut learning())?;
     evaluation.warnings.iter().for_each(warn);
     Ok(evaluation)
 }

@@ -9,6 +9,7 @@ mod dashboard;
 mod demo;
 mod eval;
 mod inspect;
+mod learn;
 mod manual;
 mod model;
 mod options;
@@ -56,6 +57,8 @@ enum Command {
     Tune(tune::Args),
     /// Draw the fewest closures to label that can certify a setting
     Plan(plan::Args),
+    /// Fit a scoring model to a labelled queue
+    Learn(learn::Args),
     /// Write one HTML page for signing a policy off
     Report(report::Args),
     /// Print each item's score and decision
@@ -107,6 +110,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Eval(args)) => eval::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Plan(args)) => plan::run(args),
+        Some(Command::Learn(args)) => learn::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Score(args)) => score::run(args),
         Some(Command::Inspect(args)) => inspect::run(args),

@@ -8,6 +8,7 @@ use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
+use crate::dataset::learning::{FieldChoices, UsedField};
 use crate::dataset::{PolicyFile, Request, load_model};
 use crate::policy::{Bar, Cut, Goals};
 use crate::queue::{DecimalMark, Role};
@@ -160,6 +161,13 @@ struct Scoring {
     /// A built-in model or a model file [default: one that the queue's shape leaves no doubt about]
     #[arg(long, value_name = "NAME|FILE")]
     model: Option<String>,
+    /// For the learned model: read only these fields; +FIELD adds one to those that are found, and FIELD:KIND reads
+    /// it as a category, number, list or text
+    #[arg(long = "use", value_name = "FIELD,FIELD", value_delimiter = ',')]
+    used: Vec<UsedField>,
+    /// For the learned model: leave these fields out
+    #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
+    ignore: Vec<String>,
     /// For the history model: the fields that make items alike, broadest first
     #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
     keys: Vec<String>,
@@ -169,7 +177,7 @@ struct Scoring {
     /// For the history model: the earlier labels that an item's first key needs before it may close [default: 10]
     #[arg(long, value_name = "N")]
     min_labels: Option<u32>,
-    /// For the history model: labelled items from before the queue
+    /// For the history and learned models: labelled items from before the queue
     #[arg(long, value_name = "FILE")]
     history: Vec<PathBuf>,
     /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
@@ -270,6 +278,7 @@ impl Options {
                 past.name()
             );
         }
+        request.field_choices = FieldChoices { used: scoring.used, ignored: scoring.ignore, switched: None };
         request.now = scoring.now.or(request.now);
 
         request.required.extend(roles.iter().map(|(role, _)| *role));

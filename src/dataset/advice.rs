@@ -41,6 +41,11 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     {
         advice.push(WarningKind::UnusedOption.says("--keys is for --model history, and changes nothing here."));
     }
+    if !request.field_choices.is_empty() && !request.model.as_ref().is_some_and(|card| card.is_unfitted()) {
+        advice.push(
+            WarningKind::UnusedOption.says("--use and --ignore are for --model learned, and change nothing here."),
+        );
+    }
     if evaluation.goals.budget.is_some() && index.days(&evaluation.goals).is_none() {
         advice.push(
             WarningKind::UnknownDays
@@ -105,10 +110,8 @@ fn stray_dates(evaluation: &Evaluation) -> Option<String> {
 fn nothing_to_cut(evaluation: &Evaluation, labelled: bool) -> String {
     let remedy = if evaluation.queue.confidence.is_some() {
         "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
-    } else if labelled && evaluation.queue.time.is_some() && !evaluation.mapping.keys.is_empty() {
-        "Its labels can supply one: --model history scores each item by how often ones like it were real."
-    } else if labelled && evaluation.queue.time.is_some() {
-        "Its labels can supply one: --model history --keys FIELD scores each item by how often ones like it were real."
+    } else if labelled {
+        "Its labels can supply one: --model learned fits a score to them, and --model history goes by how often like items were real."
     } else {
         "Name one with --map score=FIELD or --map verdict=FIELD, or choose a --model."
     };
@@ -125,5 +128,6 @@ fn unscored(evaluation: &Evaluation) -> Result<Option<String>> {
         0 => "1 row is".to_owned(),
         more => format!("{} rows are", more + 1),
     };
-    Ok(Some(format!("{count} unscored, flagged and escalated. The first is {}: {why}.", record.place)))
+    let state = if evaluation.queue.score_of(first).is_some() { "" } else { "unscored, " };
+    Ok(Some(format!("{count} {state}flagged and escalated. The first is {}: {why}.", record.place)))
 }

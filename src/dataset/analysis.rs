@@ -61,6 +61,7 @@ impl Analysis {
         });
         let mut fields: Vec<String> = roles.map(|(_, field)| field.clone()).collect();
         if let Some(card) = card {
+            fields.extend(card.learned.iter().flat_map(|learned| learned.fields()));
             fields.extend(
                 card.inputs()
                     .iter()

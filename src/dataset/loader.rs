@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail, ensure};
+use color_eyre::eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use jiff::Timestamp;
 
 use super::analysis::{index, seen_rows};
 use super::draws::StoredDraws;
+use super::learning::{FitProgress, Learner, left_out_warning};
+use super::telling::truth_fields;
 use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Setting};
-use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, WarningKind, same_name};
+use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
@@ -71,6 +73,18 @@ impl QueueLoader {
         }
         let mut loader = QueueLoader { request: Arc::new(request), reader, card, past: None };
         loader.past = loader.read_past()?;
+        if let Some(card) = loader.card.as_ref().filter(|card| card.is_unfitted()) {
+            match &loader.past {
+                Some(past) => {
+                    let learner = loader.learner(card, past, &loader.reader.mapping);
+                    loader.card = Some(Arc::new(learner.on_every_label(&mut |_| Ok(())).wrap_err("--history")?));
+                }
+                None => ensure!(
+                    !loader.request.read_options.follow,
+                    "a followed file has no earlier part to learn from; fit a model with `cutline learn`, or give --history"
+                ),
+            }
+        }
         Ok(loader)
     }
 
@@ -90,6 +104,38 @@ impl QueueLoader {
         header_truth::to_learn_from(&loader.request, &queue, &mapping).map(Some)
     }
 
+    fn learner<'a>(&'a self, card: &'a Scorecard, queue: &'a Queue, mapping: &Mapping) -> Learner<'a> {
+        let Request { field_choices: choices, goals, zone, .. } = &*self.request;
+        Learner { card, queue, withheld: truth_fields(queue, mapping), choices, goals, zone }
+    }
+
+    /// Whether a model is fitted to the queue itself, which takes all of it.
+    pub fn learns(&self) -> bool {
+        self.card.as_ref().is_some_and(|card| card.is_unfitted())
+    }
+
+    /// Fits the request's model to every label.
+    pub fn learn(&self, loaded: Loaded, progress: FitProgress) -> Result<(Scorecard, Vec<Warning>)> {
+        let card = self.card.as_ref().filter(|_| self.learns()).ok_or_eyre("there is no model to fit")?;
+        let Loaded { mut queue, mapping, mut warnings } = reviews::overlay(&self.request, loaded)?;
+        warnings.extend(queue.find_repeats()?.into_iter().chain(header_truth::warning(&self.request, &queue)));
+        let trusted = header_truth::to_learn_from(&self.request, &queue, &mapping)?;
+        Ok((self.learner(card, &trusted, &mapping).on_every_label(progress)?, warnings))
+    }
+
+    /// Names a field that a learned model reads and no record so far has.
+    pub(super) fn refuse_lacking_input(&self) -> Result<()> {
+        let fields = self.reader.source.fields();
+        let mut read = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
+        match read.find(|own| !fields.is_empty() && !fields.iter().any(|field| same_name(field, own))) {
+            Some(field) => bail!(
+                "the model reads '{field}', but {}; export that field too, or learn again with --ignore {field}",
+                lacks_field(&field, &fields)
+            ),
+            None => Ok(()),
+        }
+    }
+
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
     pub fn load(&self, watch: impl FnMut(&Progress) -> Result<()>) -> Result<Evaluation> {
         self.assemble(self.reader.load(watch)?)
@@ -97,6 +143,11 @@ impl QueueLoader {
 
     /// Makes a evaluation of the whole queue, of a snapshot, or of one batch of a stream.
     pub fn assemble(&self, loaded: Loaded) -> Result<Evaluation> {
+        self.assemble_watched(loaded, &mut |_| Ok(()))
+    }
+
+    /// The same, with word of how far the fit is when a model is learned.
+    pub fn assemble_watched(&self, loaded: Loaded, progress: FitProgress) -> Result<Evaluation> {
         let request = &self.request;
         // Reviews have no say in this, or the first one would change every other message's score.
         let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
@@ -106,7 +157,19 @@ impl QueueLoader {
         if request.measuring || !request.read_options.eager && queue.truth.contains(&Truth::Real) {
             warnings.extend(queue.find_repeats()?);
         }
-        queue.seen = seen_rows(self.card.as_deref(), &queue, &request.zone)?;
+        let mut card = self.card.clone();
+        if let Some(unfitted) = self.card.as_ref().filter(|card| card.is_unfitted()) {
+            let trusted = header_truth::to_learn_from(request, &queue, &mapping)?;
+            let trained = self.learner(unfitted, &trusted, &mapping).on_earlier_part(progress)?;
+            if request.measuring {
+                queue = queue.select(&trained.unseen);
+            }
+            card = Some(Arc::new(trained.card));
+            warnings.extend(trained.warnings);
+        }
+        let is_learned_here = request.model.as_ref().is_some_and(|asked| asked.is_unfitted());
+        warnings.extend(card.as_deref().filter(|_| is_learned_here).and_then(left_out_warning));
+        queue.seen = seen_rows(card.as_deref(), &queue, &request.zone)?;
         let draws =
             if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
         let context = Context {
@@ -121,7 +184,10 @@ impl QueueLoader {
             score::refuse_mixed_scores(&score::models_behind_scores(&queue)?)?;
         }
         let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
-        let model = self.card.clone().map(prepare).transpose()?;
+        let model = card.map(prepare).transpose()?;
+        if !request.read_options.follow {
+            self.refuse_lacking_input()?;
+        }
         warnings.extend(self.past.iter().chain([&queue]).find_map(|queue| header_truth::warning(request, queue)));
         let queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
         warnings.extend(
@@ -170,6 +236,8 @@ fn choose_cut(queue: &Queue, request: &Request) -> Result<Cut> {
     let (verdict, confidence, score) = (queue.verdict.is_some(), queue.confidence.is_some(), queue.score.is_some());
     let cut = match request.cut {
         Some(cut) => cut,
+        // A confidence is one of a learned model's inputs.
+        None if request.model.as_ref().is_some_and(|card| card.is_learned()) => Cut::Score,
         None if verdict && confidence && !(request.invert && score) => Cut::Confidence,
         None if score => Cut::Score,
         None if verdict => Cut::Verdict,

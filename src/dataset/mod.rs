@@ -8,6 +8,7 @@ pub mod filter;
 pub mod finder;
 mod header_truth;
 mod keys;
+pub mod learning;
 mod loader;
 mod output;
 mod policy_file;

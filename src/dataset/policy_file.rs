@@ -89,7 +89,9 @@ impl PolicyFile {
             Input::Path(path) => std::path::absolute(path).unwrap_or_else(|_| path.clone()),
             Input::Stdin => PathBuf::from("-"),
         };
-        let history: Vec<PathBuf> = request.history.iter().map(whole).collect();
+        // A learned model holds all that it took from them.
+        let history = request.history.iter().filter(|_| !card.is_some_and(|card| card.is_learned()));
+        let history: Vec<PathBuf> = history.map(whole).collect();
         let joined = evaluation.joined_fields_that_decide();
         PolicyFile {
             version: Some(if history.is_empty() && joined.is_empty() { 1 } else { 2 }),

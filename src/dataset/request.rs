@@ -7,6 +7,7 @@ use color_eyre::eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use super::learning::FieldChoices;
 use crate::policy::{Bar, Cut, Goals, Shares};
 use crate::queue::Role;
 use crate::read::{Input, ReadOptions};
@@ -41,6 +42,8 @@ pub struct Request {
     pub label_delay: Option<SignedDuration>,
     /// Labelled items from before the queue.
     pub history: Vec<Input>,
+    /// For a model that has yet to be fitted.
+    pub field_choices: FieldChoices,
     pub store: Option<PathBuf>,
     /// Fields that the policy took from a joined file, and must again.
     pub joined: Vec<String>,
@@ -69,6 +72,7 @@ impl Default for Request {
             at_arrival: None,
             label_delay: None,
             history: Vec::new(),
+            field_choices: FieldChoices::default(),
             store: None,
             joined: Vec::new(),
             expected: None,

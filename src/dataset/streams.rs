@@ -81,6 +81,7 @@ impl QueueLoader {
 
     /// Says which field that a policy or a flag needs is in no record so far.
     pub fn refuse_lacking_field(&self) -> Result<()> {
+        self.refuse_lacking_input()?;
         let (loader, fields) = (&self.reader, self.reader.source.fields());
         let found = loader.roles();
         let lacking = loader.required.iter().filter(|role| !found.contains_key(role) && !fields.is_empty());
@@ -100,7 +101,7 @@ impl QueueLoader {
         let QueueLoader { request, reader: loader, .. } = self;
         let recognised = if request.pinned { None } else { score::recognise(&loader.source.fields())? };
         let card = request.model.as_deref().or(recognised.as_ref());
-        let looks_at_other_rows = card.is_some_and(|card| card.derive.is_some())
+        let looks_at_other_rows = card.is_some_and(|card| !card.scores_each_item_alone())
             || loader.mapping.updated.is_some()
             || !request.read_options.join.is_empty();
         let roles = loader.roles();

@@ -1,8 +1,8 @@
 //! The fields that give the answer away, which a triager, a blind review and the learner may not see.
 
 use super::Analysis;
-use crate::queue::Role;
-use crate::read::role_named;
+use crate::queue::{Queue, Role};
+use crate::read::{Mapping, role_named};
 
 pub struct TellingFields {
     /// The truth, whatever else goes by a usual name for one, and what a tool fills in after triage.
@@ -24,15 +24,20 @@ impl Analysis {
         let roles = &self.queue.roles;
         let of =
             |wanted: &[Role]| -> Vec<String> { wanted.iter().filter_map(|role| roles.get(role)).cloned().collect() };
-        let is_named_truth =
-            |field: &String| role_named(field) == Some(Role::Truth) && !roles.values().any(|own| own == field);
-        let named = self.queue.source.fields().into_iter().filter(is_named_truth).collect();
         let stated = self.model.iter().flat_map(|model| model.card.stated.clone()).collect();
         TellingFields {
-            // `apply` adds `cutline` to an item that it escalates.
-            truth: [of(&[Role::Truth]), self.mapping.withhold.clone(), named, vec!["cutline".to_owned()]].concat(),
+            truth: truth_fields(&self.queue, &self.mapping),
             triage: of(&[Role::Verdict, Role::Confidence, Role::Reason, Role::Group]),
             score: [of(&[Role::Score]), stated].concat(),
         }
     }
+}
+
+pub(super) fn truth_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
+    let is_named_truth =
+        |field: &String| role_named(field) == Some(Role::Truth) && !queue.roles.values().any(|own| own == field);
+    let named = queue.source.fields().into_iter().filter(is_named_truth);
+    let given = queue.roles.get(&Role::Truth).into_iter().chain(&mapping.withhold).cloned();
+    // `apply` adds `cutline` to an item that it escalates.
+    given.chain(named).chain(["cutline".to_owned()]).collect()
 }

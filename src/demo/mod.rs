@@ -2,6 +2,7 @@
 
 mod alerts;
 mod history;
+mod learned;
 mod memory;
 mod messages;
 mod screening;
@@ -16,7 +17,8 @@ use serde_json::Value;
 use crate::dataset::Request;
 use crate::queue::Record;
 
-pub const ALL: [&Demo; 5] = [&alerts::DEMO, &history::DEMO, &memory::DEMO, &screening::DEMO, &messages::DEMO];
+pub const ALL: [&Demo; 6] =
+    [&alerts::DEMO, &learned::DEMO, &history::DEMO, &memory::DEMO, &screening::DEMO, &messages::DEMO];
 
 /// Takes each item, as a JSON object. For CSV, all items must have the same keys in the same order.
 type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;

@@ -59,10 +59,19 @@ impl Certificate {
     }
 }
 
+fn alpha(levels: usize) -> f64 {
+    DELTA / levels.max(1) as f64
+}
+
+/// The fewest real incidents that can certify anything on a scale of this many levels.
+pub fn incidents_needed(levels: usize, goals: &Goals) -> u64 {
+    bound::trials_needed(alpha(levels), goals.max_miss)
+}
+
 impl Index {
     /// The share of [`DELTA`] that one floor's sequence may spend.
     pub fn alpha(&self) -> f64 {
-        DELTA / self.levels.max(1) as f64
+        alpha(self.levels)
     }
 
     pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {

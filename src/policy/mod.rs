@@ -23,7 +23,7 @@ mod trust;
 
 pub use axis::Axis;
 pub use backtest::{Backtest, Part, Trial};
-pub use certificate::{Certificate, Obstacle};
+pub use certificate::{Certificate, Obstacle, incidents_needed};
 pub use decision::{Decider, Eligibility, Outcome, Rule};
 pub use drift::{Shares, has_moved};
 pub use figures::{Figures, Goals, Load, Stop};

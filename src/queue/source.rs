@@ -104,7 +104,9 @@ impl Queue {
         let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
             let batch: Vec<usize> = rows.by_ref().take(RUN * rayon::current_num_threads() * 2).collect();
-            let runs = batch.par_chunks(RUN).map(|run| -> Result<Vec<T>> {
+            // A small queue still keeps every core busy.
+            let run = batch.len().div_ceil(rayon::current_num_threads() * 4).max(256);
+            let runs = batch.par_chunks(run).map(|run| -> Result<Vec<T>> {
                 Ok(run.iter().zip(self.records(run)?).map(|(&row, record)| convert(row, record)).collect())
             });
             runs.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut take)?;

@@ -44,6 +44,8 @@ pub enum WarningKind {
     NoTruth,
     HeaderTruth,
     NoSignal,
+    Learning,
+    FieldsLeftOut,
     Empty,
     SkippedRows,
     WeightlessRows,

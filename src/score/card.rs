@@ -1,6 +1,7 @@
 //! A model as its TOML file gives it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use color_eyre::eyre::{Result, eyre};
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 
 use super::faults::unparsed;
+use super::learned::Learned;
 use crate::queue::condition::Condition;
 use crate::queue::{Kind, Role, Seen, same_name};
 use crate::read::FieldNames;
@@ -66,6 +68,9 @@ pub struct Scorecard {
     pub supplies: Vec<Role>,
     /// The labelled queue that was in view when the weights were changed. It cannot certify them.
     pub tuned_on: Option<Seen>,
+    /// The points of a learned model, once it is fitted.
+    #[serde(default, deserialize_with = "shared")]
+    pub learned: Option<Arc<Learned>>,
     #[serde(default)]
     pub words: Wording,
     #[serde(default, rename = "check")]
@@ -156,6 +161,10 @@ fn finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::E
     if number.is_finite() { Ok(number) } else { Err(serde::de::Error::custom("this must be a finite number")) }
 }
 
+fn shared<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<Learned>>, D::Error> {
+    Learned::deserialize(deserializer).map(|learned| Some(learned.into()))
+}
+
 fn maybe_finite<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     finite(deserializer).map(Some)
 }
@@ -177,13 +186,18 @@ impl Scorecard {
         struct Versioned {
             version: Option<u32>,
         }
+        let parsed = toml::from_str::<Scorecard>(text);
+        let version = match &parsed {
+            Ok(card) => card.version,
+            Err(_) => toml::from_str::<Versioned>(text).ok().and_then(|file| file.version),
+        };
         // A newer file has keys that are unknown here, and its version explains them better than they do.
-        if let Ok(Versioned { version: Some(version @ 2..) }) = toml::from_str(text) {
+        if let Some(version @ 2..) = version {
             return Err(eyre!(
                 "{origin} is a version {version} model, and this cutline reads {VERSION}; upgrade cutline"
             ));
         }
-        let mut card: Scorecard = toml::from_str(text).map_err(|error| unparsed(text, origin, &error))?;
+        let mut card = parsed.map_err(|error| unparsed(text, origin, &error))?;
         (card.text, card.origin) = (text.to_owned(), origin.to_owned());
         card.validate()?;
         Ok(card)
@@ -204,6 +218,11 @@ impl Scorecard {
         let mut document = self.text.parse()?;
         edit(&mut document);
         Scorecard::parse(&document.to_string(), &self.origin)
+    }
+
+    pub fn is_recognised_by(&self, fields: &[String]) -> bool {
+        let has = |name: &String| fields.iter().any(|field| same_name(field, name));
+        self.recognise.iter().any(|shape| shape.iter().all(has))
     }
 
     /// Whether this built-in code derives its signals.

@@ -21,10 +21,12 @@ const MODELS: &[(&str, &str)] = &[
     ("resonance", include_str!("models/resonance.toml")),
     ("reentry", include_str!("models/reentry.toml")),
     ("screening", include_str!("models/screening.toml")),
+    ("learned", include_str!("models/learned.toml")),
 ];
 
 const DERIVERS: &[(&str, Prepare)] = &[
     ("history", super::history::prepare),
+    ("learned", super::learned::prepare),
     ("message", super::message::prepare),
     ("placement", super::placement::prepare),
     ("reentry", super::reentry::prepare),
@@ -67,10 +69,8 @@ pub fn all_built_in() -> Result<Vec<Scorecard>> {
 
 /// The built-in model for a queue with these fields, if their shape leaves no doubt.
 pub fn recognise(fields: &[String]) -> Result<Option<Scorecard>> {
-    let has = |name: &String| fields.iter().any(|field| same_name(field, name));
     let cards = all_built_in()?;
-    let mut fitting: Vec<_> =
-        cards.into_iter().filter(|card| card.recognise.iter().any(|shape| shape.iter().all(has))).collect();
+    let mut fitting: Vec<_> = cards.into_iter().filter(|card| card.is_recognised_by(fields)).collect();
     if let [first, second, ..] = fitting.as_slice() {
         return Err(mixture::refusal(&first.name, &second.name));
     }

@@ -78,6 +78,7 @@ impl Scorecard {
             self.require(decimals <= MOST_DECIMALS, &["decimals"], &format!("it runs from 0 to {MOST_DECIMALS}"))?;
         }
         self.validate_deriving()?;
+        self.validate_learned()?;
         self.validate_names()?;
         for (place, signal) in numbered(&self.signals) {
             let is_signal = signal.default.is_none_or(|value| (0.0..=1.0).contains(&value));

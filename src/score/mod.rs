@@ -9,6 +9,7 @@ mod faults;
 pub mod history;
 mod inputs;
 mod knobs;
+pub mod learned;
 pub mod message;
 mod mixture;
 mod placement;

@@ -100,8 +100,30 @@ impl Dialect {
     }
 
     pub fn without(self, text: &str, pattern: &str) -> String {
+        self.replaced(text, pattern, "")
+    }
+
+    pub fn replaced(self, text: &str, pattern: &str, by: &str) -> String {
         let everywhere = if self == Dialect::Spark { "" } else { ", 'g'" };
-        format!("regexp_replace({text}, {}, ''{everywhere})", self.literal(pattern))
+        format!("regexp_replace({text}, {}{everywhere})", self.literals([pattern, by]))
+    }
+
+    /// The number that `table` lists for `key`, or null. Spark cannot compile a CASE with thousands of arms.
+    pub fn looked_up<'a>(self, key: &str, table: impl Iterator<Item = (&'a str, f64)>) -> String {
+        let table: Vec<(&str, f64)> = table.collect();
+        let keys = || self.literals(table.iter().map(|(key, _)| *key));
+        let numbers = || table.iter().map(|(_, number)| double(*number)).collect::<Vec<_>>().join(", ");
+        match self {
+            _ if table.is_empty() => "nullif(0e0, 0e0)".to_owned(),
+            Dialect::Duckdb => format!("list_extract([{}],\n  list_position([{}], {key}))", numbers(), keys()),
+            Dialect::Spark => {
+                format!("try_element_at(map_from_arrays(array({}),\n  array({})), {key})", keys(), numbers())
+            }
+            Dialect::Postgres => {
+                let object = serde_json::Value::from_iter(table.iter().copied());
+                format!("CAST(CAST({} AS JSONB) ->> {key} AS FLOAT8)", self.literal(&object.to_string()))
+            }
+        }
     }
 
     pub fn contains(self, text: &str, part: &str) -> String {

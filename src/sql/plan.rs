@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use super::Dialect;
 use super::counting::COUNT_COLUMN;
 use super::dialect::double;
+use super::learned::refuse_text;
 use super::reading::Field;
 use super::steps::Steps;
 use crate::dataset::{Evaluation, Request};
@@ -93,7 +94,13 @@ impl Plan {
     }
 
     fn checked(self, request: &Request) -> Result<Plan> {
-        if let Some(card) = self.card.as_ref().filter(|card| card.derive.is_some()) {
+        ensure!(
+            !self.card.as_ref().is_some_and(|card| card.is_unfitted()),
+            "SQL needs a model that has been fitted; give a --policy from `cutline tune --model learned --save`, or a \
+             --model from `cutline learn --save`"
+        );
+        self.card.iter().flat_map(|card| &card.learned).try_for_each(|learned| refuse_text(learned))?;
+        if let Some(card) = self.card.as_ref().filter(|card| !card.scores_each_item_alone()) {
             bail!(
                 "the {} model derives its signals in code, which SQL cannot express; run `cutline score --json`, \
                  load its scores into the table, and name their column with --map score=COLUMN",
@@ -147,6 +154,8 @@ impl Plan {
             .card
             .iter()
             .flat_map(|card| card.inputs().into_iter().flat_map(|(input, _)| self.fields_of(card, &input)));
+        let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
+        let of_card = of_card.chain(learned.filter_map(|field| self.locate(&field)));
         let skip = self.skip()?;
         Ok(of_card.chain(skip.iter().flat_map(Condition::fields).filter_map(|name| self.locate(name))).collect())
     }
@@ -179,6 +188,7 @@ fn cut(request: &Request, roles: &Roles) -> Result<Cut> {
     let cut = match request.cut {
         Some(Cut::Score) | None if request.invert => Cut::InvertedScore,
         Some(cut) => cut,
+        None if request.model.as_ref().is_some_and(|card| card.is_learned()) => Cut::Score,
         None if has(Role::Verdict) && has(Role::Confidence) => Cut::Confidence,
         None if has(Role::Score) => Cut::Score,
         None if has(Role::Verdict) => Cut::Verdict,

@@ -2,10 +2,10 @@
 
 use color_eyre::eyre::Result;
 
-use super::Plan;
 use super::dialect::double;
 use super::reading::Field;
 use super::steps::{Steps, any, case};
+use super::{Plan, learned};
 use crate::queue::Kind;
 use crate::queue::condition::Condition;
 use crate::score::Scorecard;
@@ -45,6 +45,11 @@ pub fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scori
         fired.push(steps.define(&guard.name, holds));
     }
     let mut terms = Vec::new();
+    if let Some(learned) = &card.learned {
+        let learned::Points { addends, doubts } = learned::points(steps, plan, learned)?;
+        terms.extend(addends);
+        unscored.extend(doubts);
+    }
     for signal in &card.signals {
         let field = input(steps, plan, card, signal.input())?;
         let mut given = steps.number(&field);

@@ -15,6 +15,8 @@ class Case:
     """For the counting query alone. With --decimals, only the figures at the case's bars must agree."""
     through_policy: bool = False
     """The options are saved by `cutline tune`, and only the policy file is passed on."""
+    learn: str = ""
+    """Options with which `cutline learn` writes learned.toml from the table `past`."""
 
 
 ODD_NAMES = r"""--map severity=select --map "verdict=it's \"the\" `verdict`\\" --map 'confidence=model.Sure %' --map truth=step1"""
@@ -53,4 +55,8 @@ CASES = [
     Case("the insight model", "signals", "--model insight --map confidence= --bar 48", sql_options="--sample queue.csv"),
     Case("a confidence beside a model", "signals", "--max-miss 90%", through_policy=True),
     Case("a model with every kind of step", "signals", "--model model.toml --map verdict= --map confidence= --map time="),
+    Case("a learned model with every kind of term", "present", "--model learned.toml --bar 50", learn="--use +host"),
+    Case("a learned model that requires a number", "present", "--model learned.toml --bar 48", learn="--use size"),
+    Case("a learned model that requires a list", "present", "--model learned.toml --bar 48", learn="--use tags:list"),
+    Case("a learned model in a policy", "past", "--model learned --max-miss 40%", through_policy=True),
 ]

@@ -15,7 +15,7 @@ from typing import Any
 
 from cases import CASES, Case
 from engines import ENGINES, Engine
-from tables import TABLES, Table
+from tables import PAST, TABLES, Table
 
 # What rounding must leave as it was, at the bar in force.
 UNROUNDED = ("items", "days", "confusion", "unlabelled", "unreadable", "floor", "load", "certificate")
@@ -28,14 +28,20 @@ class Trial:
         self.binary, self.case, self.table, self.folder = binary, case, table, folder
         folder.mkdir()
         shutil.copy(Path(__file__).with_name("model.toml"), folder)
-        with open(folder / "queue.csv", "w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([list(table.columns), *table.rows])
+        self.save(table, "queue.csv")
+        if case.learn:
+            self.save(PAST, "past.csv")
+            self.cutline("learn", "past.csv", "--save", "learned.toml", *shlex.split(case.learn))
         self.options = shlex.split(case.options)
         if case.through_policy:
             self.cutline("tune", "queue.csv", "--save", "policy.toml", *self.options)
             self.options = ["--policy", "policy.toml"]
         self.items = [json.loads(line) for line in self.cutline("score", "queue.csv", "--json", *self.options).split("\n")[:-1]]
         self.figures = self.evaluate("queue.csv", *self.options)
+
+    def save(self, table: Table, name: str) -> None:
+        with open(self.folder / name, "w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([list(table.columns), *table.rows])
 
     def cutline(self, *arguments: str) -> str:
         done = subprocess.run([self.binary, *arguments], cwd=self.folder, capture_output=True, encoding="utf-8")

@@ -78,7 +78,41 @@ PLAIN = {"severity": ("text", LEVELS), "verdict": ("text", ["close", "escalate",
 WORDS = {"severity": ("text", SEVERITIES), "verdict": ("text", VERDICTS), "truth": ("text", TRUTHS)}
 INSIGHT_SIGNALS = ("provenance", "recency", "surprise", "motif_density", "controllability", "label_coverage")
 
+RULES: list[Value] = ["scan", "Dump", "7", "it's \"x\" \\ ${y}", "Écran", "a & b"]
+RULES_AS_RETYPED: list[Value] = ["SCAN", " dump\t", "7.0", "7.00", "07", "écran", "new", *ABSENT]
+TAGS: list[Value] = ["a", "b;c", '["a", "C"]', "d | e f", "b,d", "a;a", "c;e f", "d", "a;b;c", "[]"]
+
+
+def learnable(name: str, month: int, strange: bool) -> Table:
+    """The truth follows the rule, the tags, the size, and the rule together with the size."""
+    random = Random(name)
+
+    def draw(usual: Value, others: Sequence[Value]) -> Value:
+        return random.choice(others) if strange and random.random() < 0.2 else usual
+
+    rows: list[list[Value]] = []
+    for row in range(3000):
+        rule, tags, size, host = random.randrange(len(RULES)), random.choice(TAGS), random.uniform(0, 8), random.randrange(300)
+        lean = 1.2 * rule - 5 + 1.5 * ("a" in (tags or "")) + (size - 4) * (0.9 if rule % 2 else -0.3) + host % 2
+        values = [
+            f"2026-{month:02}-{1 + row // 120:02} 12:00:00Z",
+            random.choice(["low", "low", "medium", "high"]),
+            draw(RULES[rule], RULES_AS_RETYPED),
+            draw(tags, ["A ;B", "ab", "e", "new;a", "a\tb", *ABSENT]),
+            draw(f"{size:.2f}", ["4", "2,5", "-3", "-90", "1e9", "50%", *NOT_NUMBERS, *ABSENT]),
+            draw(f"h{host}", ["H1", "h999", None]),
+            "tp" if random.gauss(lean, 1.5) > 0 else "fp",
+        ]
+        rows.append([f"{name}{row}", *values])
+    texts = dict.fromkeys(("severity", "rule", "tags", "size", "host", "truth"), "text")
+    return Table(name, {"id": "text", "time": "instant"} | texts, rows)
+
+
+PAST = learnable("past", 1, strange=False)
+
 TABLES = [
+    PAST,
+    learnable("present", 2, strange=True),
     table("written", WORDS | {"time": ("text", WRITTEN_TIMES), "confidence": ("text", FRACTIONS)}, size=6000),
     table("percent", PLAIN | {"time": ("local", CLOCKS), "confidence": ("text", PERCENTAGES)}),
     table("doubles", PLAIN | {"time": ("instant", INSTANTS), "confidence": ("double", DOUBLES)}),

@@ -43,7 +43,7 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     if let Err(lacking) = loader.refuse_lacking_field() {
         console::warn(format!("items escalate for now: {lacking}"));
     }
-    if loader.request.model.as_ref().is_some_and(|card| card.derive.is_some()) {
+    if loader.request.model.as_ref().is_some_and(|card| !card.scores_each_item_alone() && !card.is_learned()) {
         console::warn("The model sees only --history and the items that arrive together, not the earlier ones.");
     }
     let stop = if options.follow { interruption()? } else { Arc::default() };

@@ -24,9 +24,14 @@ pub struct Engine<'a> {
     guards: Vec<(&'a Guard, Binding<'a>)>,
     signals: Vec<BoundSignal<'a>>,
     /// The points that each row has before any signal.
-    start: Option<&'a [f64]>,
+    start: Start<'a>,
     /// How many rounded scores there are to a point.
     per_unit: Option<f64>,
+}
+
+enum Start<'a> {
+    All(f64),
+    ByRow(&'a [f64]),
 }
 
 struct BoundSignal<'a> {
@@ -51,14 +56,19 @@ impl<'a> Engine<'a> {
             checks: checks.map(|check| (check, Binding::new(&check.require, inputs))).collect(),
             guards: card.guards.iter().map(|guard| (guard, Binding::new(&guard.when, inputs))).collect(),
             signals: signals.collect(),
-            start: None,
+            start: Start::All(0.0),
             per_unit: card.decimals.map(|decimals| 10_u64.pow(decimals.into()) as f64).or(card.round.map(|_| 1.0)),
         }
     }
 
     /// For a model whose points are given, not weighed. It explains them itself; NaN leaves a row unscored.
     pub fn starting_from(self, points: &'a [f64]) -> Engine<'a> {
-        Engine { start: Some(points), ..self }
+        Engine { start: Start::ByRow(points), ..self }
+    }
+
+    /// The same, with one value for every row.
+    pub fn starting_at(self, points: f64) -> Engine<'a> {
+        Engine { start: Start::All(points), ..self }
     }
 
     /// The queue with this card's scores.

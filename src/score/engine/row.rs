@@ -1,7 +1,7 @@
 //! Scores one row: checks, clamp, caps, the weighted sum in file order, scales, subtractions, clamp to
 //! the range, round. One function does it, with or without a record of its steps.
 
-use super::{Engine, Scored};
+use super::{Engine, Scored, Start};
 use crate::queue::Reading;
 use crate::score::binding::cell;
 use crate::score::card::Guard;
@@ -85,7 +85,10 @@ impl Engine<'_> {
 
     #[inline]
     fn weighted_sum(&self, row: usize, fired: &[bool], trace: &mut impl Trace) -> Option<f64> {
-        let mut sum = self.start.map_or(0.0, |points| points[row]);
+        let mut sum = match self.start {
+            Start::All(points) => points,
+            Start::ByRow(points) => points[row],
+        };
         for (signal, bound) in self.card.signals.iter().zip(&self.signals) {
             let reading = cell(bound.column, row).number();
             let given = match (reading, signal.default) {

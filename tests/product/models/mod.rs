@@ -2,6 +2,8 @@
 
 mod history;
 mod insight;
+mod learned;
+mod learned_guarantee;
 mod memory;
 mod scorecard;
 mod screening;
@@ -70,7 +72,8 @@ fn every_demo_shows_a_trade_and_a_copy_of_its_model_scores_alike() {
 #[test]
 fn the_list_names_every_model() {
     let models = Folder::new().run("cutline model list --json").json_lines();
-    let names = ["insight", "history", "message", "worthiness", "placement", "resonance", "reentry", "screening"];
+    let names =
+        ["insight", "history", "message", "worthiness", "placement", "resonance", "reentry", "screening", "learned"];
     assert_eq!(each(&models, "name"), json!(names));
     Folder::new().run("cutline model show insigth").fails(2, "insight, history");
 }

@@ -1,0 +1,115 @@
+//! `cutline learn`: fits a model to every label of a queue.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use color_eyre::eyre::{OptionExt, Result, ensure};
+use serde_json::json;
+
+use super::options::Queues;
+use super::{Answer, console};
+use crate::dataset::{QueueLoader, Request, load_model, write_atomically};
+use crate::explain::format::count;
+use crate::report::text;
+use crate::score::learned::{self, Learned, Term};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cutline learn march.csv --save model.toml
+  cutline learn march.csv --ignore assignee --use +port:category --save model.toml
+  cutline eval april.csv --model model.toml
+
+To fit and certify on one export, use `cutline tune QUEUE --model learned`.")]
+pub struct Args {
+    /// Write the model, for --model FILE
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let mut request = args.queues.measuring()?;
+    args.save.iter().try_for_each(|path| check_destination(&request, path))?;
+    ensure!(request.history.is_empty(), "learn takes no --history; give those files as the queue");
+    if !request.model.as_ref().is_some_and(|card| card.is_unfitted()) {
+        ensure!(
+            request.model.is_none() || request.policy.is_some(),
+            "learn fits a new model, and takes none that has its points already; leave --model out"
+        );
+        request.model = Some(Arc::new(load_model(learned::NAME)?));
+    }
+    let loader = QueueLoader::new(request)?;
+    let (card, warnings) = loader.learn(console::read(&loader)?, &mut console::learning())?;
+    warnings.iter().for_each(console::warn);
+    let learned = card.learned.as_ref().ok_or_eyre("the model was not fitted")?;
+    let saved = args.save.filter(|_| !learned.terms.is_empty());
+    saved.iter().try_for_each(|path| write_atomically(path, card.text.as_bytes()))?;
+    console::print_before_answer(&if args.json { as_json(learned, card.gate()) } else { as_text(learned) })?;
+    if learned.terms.is_empty() {
+        console::say("No field is left to learn from, so there is no model. Name one with --use FIELD.");
+        return Ok(Answer::No);
+    }
+    console::say(&match saved {
+        Some(path) => format!("Saved {0}. Measure it on a later export with --model {0}.", path.display()),
+        None => "Nothing was saved; add --save model.toml.".to_owned(),
+    });
+    Ok(Answer::Done)
+}
+
+/// `--save *.csv` would make the first export the model file, so only a model is ever replaced.
+fn check_destination(request: &Request, path: &Path) -> Result<()> {
+    request.check_output(path, None)?;
+    let is_model = || {
+        let table = std::fs::read_to_string(path).ok().and_then(|text| text.parse::<toml::Table>().ok());
+        table.is_some_and(|table| table.is_empty() || table.contains_key("range"))
+    };
+    ensure!(
+        !path.is_file() || is_model(),
+        "{} exists and is not a model file; remove it, or name another",
+        path.display()
+    );
+    Ok(())
+}
+
+fn as_json(learned: &Learned, gate: f64) -> String {
+    let term = |term: &Term| json!({"kind": term.kind.name(), "fields": term.fields, "worth": term.worth, "required": term.required, "values": term.points.listed().len()});
+    let terms: Vec<_> = learned.terms.iter().map(term).collect();
+    let Learned { real, benign, start, left_out, .. } = learned;
+    format!(
+        "{:#}\n",
+        json!({"real": real, "benign": benign, "start": start, "gate": gate, "terms": terms, "left_out": left_out})
+    )
+}
+
+fn as_text(learned: &Learned) -> String {
+    let row = |term: &Term| {
+        let extremes = [term.points.listed().first(), term.points.listed().last()].map(|extreme| {
+            extreme.map(|(value, points)| format!("{points:+.1} {}", learned::value::shown(value))).unwrap_or_default()
+        });
+        let kind = format!("{}{}", term.kind.name(), if term.required { ", required" } else { "" });
+        [term.name(), kind, format!("{:.1}", term.worth)].into_iter().chain(extremes).collect::<Vec<_>>()
+    };
+    let header = ["term", "kind", "worth", "most points", "fewest points"].map(String::from).to_vec();
+    let rows: Vec<_> = [header].into_iter().chain(learned.terms.iter().map(row)).collect();
+    let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+    for left in &learned.left_out {
+        match reasons.iter_mut().find(|(why, _)| *why == left.why) {
+            Some((_, fields)) => fields.push(&left.field),
+            None => reasons.push((&left.why, vec![&left.field])),
+        }
+    }
+    let reasons =
+        reasons.iter().map(|(why, fields)| text::paragraph("Left out", &format!("{}: {why}.", fields.join(", "))));
+    format!(
+        "Learned from {} real and {} benign items. A score starts at {:.1}, and every 3 points double the odds.\n\n{}\n{}",
+        count(learned.real),
+        count(learned.benign),
+        learned.start,
+        text::table("<<><<", &rows),
+        reasons.collect::<String>()
+    )
+}

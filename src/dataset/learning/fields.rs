@@ -1,0 +1,164 @@
+//! Which of a queue's fields a model learns from, how each is read, and why the others are left out.
+
+use color_eyre::eyre::{Result, bail, ensure};
+use rayon::prelude::*;
+
+use super::choices::{FieldChoices, UsedField};
+use super::sample::thinned;
+use crate::queue::{FieldColumn, Kind, Queue, Role, Truth, lacks_field, same_name};
+use crate::read::role_named;
+use crate::score::learned::{Coded, Input, Labels, LeftOut, Shape, Values, leak, signals};
+
+/// Of each truth, to judge the fields by.
+const ROWS_JUDGED: usize = 10_000;
+const MOST_FIELDS: usize = 400;
+const SWITCHED_OFF: &str = "it was switched off";
+
+pub struct Fields {
+    pub used: Vec<(String, Shape)>,
+    /// Those that the user named.
+    pub insisted: Vec<String>,
+    /// The message model's signals that are tried too.
+    pub signals: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// `withheld` fields give the answer away. The labels of other rows than `fitted` are not looked at.
+pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
+    let all = queue.source.fields();
+    let signals = if signals::apply_to(&all)? { signals::names().to_vec() } else { Vec::new() };
+    let find = |flag: &str, name: &str| match all.iter().chain(&signals).find(|field| same_name(field, name.trim())) {
+        Some(field) => Ok(field.clone()),
+        None => bail!("{flag} names '{name}', and {}", lacks_field(name, &all)),
+    };
+    let is_in =
+        |field: &str, outer: &[String]| outer.iter().any(|outer| same_name(field, outer) || is_inside(field, outer));
+    let ignored = choices.ignored.iter().map(|name| find("--ignore", name)).collect::<Result<Vec<_>>>()?;
+    let mut insisted = choices.used.iter().map(|used| find("--use", &used.name)).collect::<Result<Vec<_>>>()?;
+    for field in &insisted {
+        let holds_withheld = withheld.iter().any(|inner| is_inside(inner, field));
+        ensure!(
+            !is_in(field, withheld) && !holds_withheld,
+            "--use names '{field}', which gives the answer away; leave it out"
+        );
+    }
+    let named = |field: &String| -> Option<&UsedField> {
+        Some(&choices.used[insisted.iter().position(|own| own == field && !ignored.contains(own))?])
+    };
+    let role_of = |field: &str| queue.roles.iter().find(|(_, own)| same_name(own, field)).map(|(role, _)| *role);
+    let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
+    for field in all.iter().filter(|field| named(field).is_some() || !all.iter().any(|other| is_inside(other, field))) {
+        let why = match role_of(field) {
+            _ if named(field).is_some() => None,
+            Some(Role::Truth) => Some(LeftOut::TRUTH),
+            _ if is_in(field, withheld) => Some(LeftOut::WITHHELD),
+            _ if is_in(field, &ignored) => Some(SWITCHED_OFF),
+            Some(Role::Id) => Some("it is an id"),
+            Some(Role::Group) => Some("it names the incident"),
+            Some(Role::Time) => Some("it is a time"),
+            Some(Role::Weight) => Some("it is the row's weight"),
+            Some(Role::Reason) if queue.verdict.is_none() => {
+                Some("it is a reason with no verdict, so probably the analyst's")
+            }
+            _ if choices.used.iter().any(|used| !used.is_added) => Some("--use does not name it"),
+            _ => (candidates.len() >= MOST_FIELDS).then_some("the queue has too many fields; name it with --use"),
+        };
+        match why {
+            Some(why) => left_out.push(LeftOut { field: field.clone(), why: why.to_owned() }),
+            None => candidates.push(field.clone()),
+        }
+    }
+
+    let mut rows: Vec<usize> =
+        (0..queue.len()).filter(|&row| queue.truth[row] == Truth::Unlabelled).chain(fitted.iter().copied()).collect();
+    rows.sort_unstable();
+    let (rows, counts) = thinned(queue, &rows, ROWS_JUDGED);
+    let items = |(&row, count): (&usize, f64)| {
+        [Truth::Benign, Truth::Real].map(|truth| if queue.truth[row] == truth { count } else { 0.0 })
+    };
+    let labels = Labels(rows.iter().zip(counts).map(items).collect());
+    let wanted: Vec<_> = candidates.iter().map(|field| (vec![field.clone()], Kind::Text)).collect();
+    let judge = |(field, column): (&String, FieldColumn)| -> Result<Shape, String> {
+        let column = coded(column);
+        let shape = Shape::of(field, &column, queue.decimal);
+        // A triager's own answer may be nearly perfect, and is there before the analyst's.
+        let role = role_of(field).or(role_named(field));
+        let is_triagers =
+            matches!(role, Some(Role::Severity | Role::Verdict | Role::Confidence | Role::Score | Role::Reason));
+        let leak = || leak(field, shape, &column, &labels, queue.decimal).filter(|_| !is_triagers);
+        match (named(field), shape) {
+            (Some(used), _) => Ok(used.shape.unwrap_or(shape)),
+            (None, Shape::Empty) => Err("hardly any item has it".to_owned()),
+            (None, Shape::Constant) => Err("it never varies".to_owned()),
+            (None, Shape::Time) => Err("it is a time".to_owned()),
+            (None, _) => match leak() {
+                Some(why) => Err([LeftOut::AFTER_TRIAGE, why].concat()),
+                None if shape == Shape::Identifier => Err("it is an id: nearly every item has its own".to_owned()),
+                None => Ok(match (role, shape) {
+                    (Some(Role::Title), Shape::Tokens) => Shape::Prose,
+                    (Some(Role::Confidence | Role::Score), Shape::WholeNumber) => Shape::Number,
+                    _ => shape,
+                }),
+            },
+        }
+    };
+    let judged: Vec<_> = candidates.par_iter().zip(queue.select(&rows).columns(&wanted)?).map(judge).collect();
+    let mut used = Vec::new();
+    for (field, judged) in candidates.into_iter().zip(judged) {
+        match judged {
+            Ok(shape) => used.push((field, shape)),
+            Err(why) => left_out.push(LeftOut { field, why }),
+        }
+    }
+    // The signals read the text, so they go when it does, and it stays with them to show when it is foreign.
+    let prose = used.iter().filter(|(_, shape)| *shape == Shape::Prose).map(|(field, _)| field.clone());
+    let is_wanted = prose.clone().next().is_some() && choices.used.iter().all(|used| used.is_added);
+    let (off, signals): (Vec<_>, Vec<_>) =
+        signals.into_iter().filter(|_| is_wanted).partition(|signal| ignored.contains(signal));
+    left_out.extend(off.into_iter().map(|field| LeftOut { field, why: SWITCHED_OFF.to_owned() }));
+    insisted.extend(prose.filter(|_| !signals.is_empty()));
+    Ok(Fields { used, insisted, signals, left_out })
+}
+
+fn is_inside(field: &str, outer: &str) -> bool {
+    field.split_at_checked(outer.len()).is_some_and(|(start, rest)| same_name(start, outer) && rest.starts_with('.'))
+}
+
+fn coded(column: FieldColumn) -> Coded {
+    match column {
+        FieldColumn::Texts { codes, texts } => Coded { codes, texts },
+        FieldColumn::Numbers(_) => unreachable!("the column was asked for as text"),
+    }
+}
+
+impl Fields {
+    pub fn has_text(&self) -> bool {
+        self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
+    }
+
+    /// The values of every row of `queue`.
+    pub fn read(&self, queue: &Queue) -> Result<Vec<Input>> {
+        let kind = |shape: Shape| if shape == Shape::Number { Kind::Number } else { Kind::Text };
+        let wanted: Vec<_> = self.used.iter().map(|(field, shape)| (vec![field.clone()], kind(*shape))).collect();
+        let (mut inputs, mut prose_fields, mut prose) = (Vec::new(), Vec::new(), Vec::new());
+        for ((field, shape), column) in self.used.iter().zip(queue.columns(&wanted)?) {
+            let readings = match column {
+                FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
+                column if *shape == Shape::Prose => {
+                    prose_fields.push(field.clone());
+                    prose.push(coded(column));
+                    continue;
+                }
+                column => shape.readings(coded(column), queue.decimal),
+            };
+            inputs.extend(readings.into_iter().map(|values| Input { fields: vec![field.clone()], values }));
+        }
+        inputs.push(Input { fields: prose_fields, values: Values::Texts(prose) });
+        if !self.signals.is_empty() {
+            let named =
+                signals::names().into_iter().zip(signals::read(queue)?).filter(|(name, _)| self.signals.contains(name));
+            inputs.extend(named.map(|(name, numbers)| Input { fields: vec![name], values: Values::Numbers(numbers) }));
+        }
+        Ok(inputs)
+    }
+}

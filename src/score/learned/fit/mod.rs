@@ -1,0 +1,84 @@
+//! Fits the terms of a learned model to labelled examples. The same examples give the same model.
+
+mod block;
+mod design;
+mod examples;
+mod pairs;
+mod solver;
+mod tuning;
+mod written;
+
+use rayon::prelude::*;
+
+use self::block::Block;
+use self::design::{Candidate, Solution};
+pub use self::examples::{Coded, Examples, Input, Values};
+use self::solver::Problem;
+use self::tuning::Tuner;
+use super::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, TermKind};
+
+const ROWS_FOR_PAIRS: usize = 20_000;
+/// The share of held-out real items that lie under the default bar.
+const MISSED_AT_GATE: f64 = 0.02;
+/// The held-out loss that a term must save to stay, when there are enough labels to tell.
+const LEAST_GAIN: f64 = 1.0;
+const TOLERANCE: f64 = 0.002;
+
+pub struct Fitted {
+    pub learned: Learned,
+    pub gate: f64,
+}
+
+/// `insisted` fields stay in even when they do not help. `progress` gets the share done, and stops the fit by failing.
+pub fn fit<E>(
+    inputs: Vec<Input>,
+    examples: &Examples,
+    insisted: &[String],
+    mut progress: impl FnMut(f64) -> Result<(), E>,
+) -> Result<Fitted, E> {
+    let blocks = inputs.into_par_iter().filter_map(|input| Block::new(input, examples));
+    let Some(mut tuner) = Tuner::new(blocks.map(Candidate::new).collect(), examples) else {
+        return Ok(Fitted { learned: Learned { start: EVEN_ODDS, ..Learned::default() }, gate: 0.0 });
+    };
+    let mut dropped = Vec::new();
+    progress(0.1)?;
+    tuner.step(1.5);
+    if tuner.candidates.len() > 1 {
+        progress(0.25)?;
+        tuner.step(1.5);
+        tuner.weigh();
+        let pairs = pairs::best(&tuner.ranked(), &tuner.residuals(ROWS_FOR_PAIRS));
+        dropped = prune(&mut tuner, 0.0, insisted);
+        tuner.candidates.extend(pairs.into_iter().map(Candidate::new));
+        for done in [0.4, 0.5] {
+            progress(done)?;
+            tuner.step(1.0);
+        }
+    }
+    tuner.weigh();
+    let gate = gate(&tuner.held_out_real());
+    dropped.extend(prune(&mut tuner, LEAST_GAIN, insisted));
+
+    progress(0.6)?;
+    let mut weights = tuner.solution().flat(&tuner.candidates);
+    let candidates = tuner.candidates;
+    let parts = design::matrix(&candidates, examples, &(0..examples.len()).collect::<Vec<_>>());
+    Problem { parts: &parts, penalty: &design::penalty(&candidates) }.minimise(&mut weights, TOLERANCE);
+    progress(0.95)?;
+    let solution = Solution::from_flat(&weights, &candidates);
+    Ok(Fitted { learned: written::learned(candidates, dropped, solution, examples), gate })
+}
+
+/// The best term always stays: a few labels may fail to show what it is worth, and new items will.
+fn prune(tuner: &mut Tuner, least_gain: f64, insisted: &[String]) -> Vec<Candidate> {
+    let best = tuner.candidates.iter().map(|candidate| candidate.gain).fold(f64::NEG_INFINITY, f64::max);
+    let least = least_gain * tuner.evidence();
+    let is_insisted =
+        |block: &Block| block.kind != TermKind::Pair && block.fields.iter().any(|field| insisted.contains(field));
+    tuner.retain(|candidate| candidate.gain > least || candidate.gain == best || is_insisted(&candidate.block))
+}
+
+fn gate(held_out_real: &[f64]) -> f64 {
+    let low = held_out_real.get((held_out_real.len() as f64 * MISSED_AT_GATE) as usize);
+    low.map_or(0.0, |low| (EVEN_ODDS + low * POINTS_PER_LOG_ODDS).floor().clamp(0.0, 100.0))
+}

@@ -1,0 +1,147 @@
+//! Finds the pairs of fields whose combinations explain what the fields alone get wrong.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::block::{Block, OTHER, Uses, Weight, most_frequent};
+use super::solver::ZERO;
+use crate::score::learned::term::{Edges, TermKind};
+use crate::score::learned::value::{PAIR_JOINER, range_of};
+
+/// In a pair, a number has this many ranges at most.
+const COARSE_RANGES: usize = 6;
+/// Every pair of this many fields is tried.
+const MOST_FIELDS: usize = 24;
+const MOST_PAIRS: usize = 8;
+const LEAST_GAIN: f64 = 0.5;
+
+/// What the fields alone make of one row.
+pub struct Residual {
+    pub row: usize,
+    /// The label less the chance.
+    pub error: f64,
+    pub curvature: f64,
+}
+
+/// A field as one half of a pair.
+struct Side<'a> {
+    block: &'a Block,
+    edges: Edges,
+    places: &'a [u16],
+    /// For each of the block's weights, its value here, and the names of those values.
+    codes: Vec<u32>,
+    names: Vec<Option<String>>,
+}
+
+impl<'a> Side<'a> {
+    fn new(block: &'a Block) -> Option<Side<'a>> {
+        let Uses::One { places, .. } = &block.uses else { return None };
+        let values = block.weights.iter().map(|weight| weight.value.as_deref());
+        let Some(fine) = block.edges.first() else {
+            let names: Vec<_> = values.map(|value| value.map(String::from)).collect();
+            return Some(Side {
+                block,
+                edges: Edges::default(),
+                places,
+                codes: (0..names.len() as u32).collect(),
+                names,
+            });
+        };
+        let step = fine.names.len().div_ceil(COARSE_RANGES);
+        let edges = Edges::from(fine.at.iter().copied().skip(step - 1).step_by(step).collect::<Vec<_>>());
+        let code = |value: Option<&str>| match fine.names.iter().position(|name| Some(name.as_str()) == value) {
+            Some(0) => 0,
+            Some(range) => range_of(&edges.at, fine.at[range - 1]) as u32,
+            None => edges.names.len() as u32,
+        };
+        let names = edges.names.iter().cloned().chain([String::new()]).map(Some).collect();
+        Some(Side { block, places, codes: values.map(code).collect(), names, edges })
+    }
+
+    #[inline]
+    fn code(&self, row: usize) -> u32 {
+        self.codes[usize::from(self.places[row])]
+    }
+}
+
+/// The best pairs of `blocks`, which come most important first.
+pub fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
+    let sides: Vec<Side> = blocks.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
+    let codes: Vec<Vec<u32>> =
+        sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();
+    let with_later_sides = |first: usize| {
+        let mut order: Vec<usize> = (0..residuals.len()).collect();
+        order.sort_by_key(|&at| codes[first][at]);
+        let runs: Vec<&[usize]> = order.chunk_by(|&a, &b| codes[first][a] == codes[first][b]).collect();
+        let agreements =
+            (first..sides.len()).map(|second| agreement(&runs, &codes[second], sides[second].names.len(), residuals));
+        agreements.collect::<Vec<f64>>()
+    };
+    let agreements: Vec<Vec<f64>> = (0..sides.len()).into_par_iter().map(with_later_sides).collect();
+    let pairs = (0..sides.len()).flat_map(|first| (first + 1..sides.len()).map(move |second| (first, second)));
+    let gain = |first: usize, second: usize| {
+        agreements[first][second - first] - agreements[first][0].max(agreements[second][0])
+    };
+    let mut ranked: Vec<(f64, usize, usize)> = pairs
+        .filter(|&(first, second)| sides[first].block.fields != sides[second].block.fields)
+        .map(|(first, second)| (gain(first, second), first, second))
+        .filter(|(gain, ..)| *gain > LEAST_GAIN)
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.truncate(MOST_PAIRS);
+    ranked.par_iter().map(|&(_, first, second)| combined(&sides[first], &sides[second])).collect()
+}
+
+/// How far the errors of different rows in one cell point the same way. A row's agreement with itself is left out, so
+/// that many small cells earn nothing by chance. Each of `runs` shares the first field's value.
+fn agreement(runs: &[&[usize]], codes: &[u32], values: usize, residuals: &[Residual]) -> f64 {
+    let (mut cells, mut total) = (vec![[0.0; 3]; values], 0.0);
+    for run in runs.iter().filter(|run| run.len() > 1) {
+        for &at in *run {
+            let (Residual { error, curvature, .. }, cell) = (&residuals[at], &mut cells[codes[at] as usize]);
+            *cell = [cell[0] + error, cell[1] + error * error, cell[2] + curvature];
+        }
+        for &at in *run {
+            let [errors, squares, curvature] = std::mem::take(&mut cells[codes[at] as usize]);
+            if squares > 0.0 {
+                total += (errors * errors - squares) / (curvature + 1.0);
+            }
+        }
+    }
+    total
+}
+
+fn combined(first: &Side, second: &Side) -> Block {
+    let (mut known, mut cells, mut tally) = (HashMap::default(), Vec::new(), Vec::new());
+    let codes = (0..first.places.len()).map(|row| {
+        let cell = (first.code(row) as usize, second.code(row) as usize);
+        let code = *known.entry(cell).or_insert_with(|| {
+            cells.push(cell);
+            tally.push(0);
+            cells.len() - 1
+        });
+        tally[code] += 1;
+        code as u32
+    });
+    let codes: Vec<u32> = codes.collect();
+    let mut weights = vec![Weight { value: None, parent: ZERO, stiffness: 1.0 }];
+    let mut places = vec![OTHER; cells.len()];
+    for code in most_frequent(&tally) {
+        if let (Some(one), Some(other)) = (&first.names[cells[code].0], &second.names[cells[code].1]) {
+            places[code] = weights.len() as u16;
+            weights.push(Weight {
+                value: Some(format!("{one}{PAIR_JOINER}{other}").into()),
+                parent: ZERO,
+                stiffness: 1.0,
+            });
+        }
+    }
+    Block {
+        kind: TermKind::Pair,
+        fields: [first, second].map(|side| side.block.fields[0].clone()).into(),
+        edges: vec![first.edges.clone(), second.edges.clone()],
+        span: None,
+        weights,
+        uses: Uses::One { places: codes.iter().map(|&code| places[code as usize]).collect(), usual: OTHER },
+    }
+}

@@ -1,0 +1,324 @@
+//! Penalised logistic regression on sparse rows, by Newton's method with conjugate gradients.
+//!
+//! Each weight is drawn toward a parent weight, not toward zero: a range toward its neighbour, a rare value toward
+//! the other rare ones. Sums run in a fixed order, so the result does not depend on the number of threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+/// The parent of a weight that is drawn toward zero.
+pub const ZERO: u32 = u32::MAX;
+const MOST_NEWTON_STEPS: usize = 50;
+const MOST_CG_STEPS: usize = 40;
+/// The share of the squared residual at which a linear solve is good enough.
+const CG_RESIDUAL: f64 = 0.01;
+
+/// A run of examples that one thread handles.
+#[derive(Default)]
+pub struct Rows {
+    ends: Vec<u32>,
+    entries: Vec<(u32, f32)>,
+    real: Vec<bool>,
+    counts: Vec<f64>,
+}
+
+impl Rows {
+    /// Adds a weight's place and its factor to the row that is being written.
+    pub fn add(&mut self, place: u32, factor: f32) {
+        self.entries.push((place, factor));
+    }
+
+    pub fn end_row(&mut self, real: bool, count: f64) {
+        self.ends.push(self.entries.len() as u32);
+        self.real.push(real);
+        self.counts.push(count);
+    }
+
+    /// Each row's entries, whether it is real, and how many items it stands for.
+    pub fn iter(&self) -> impl Iterator<Item = (&[(u32, f32)], bool, f64)> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        let entries = starts.zip(&self.ends).map(|(start, &end)| &self.entries[start as usize..end as usize]);
+        entries.zip(&self.real).zip(&self.counts).map(|((entries, &real), &count)| (entries, real, count))
+    }
+}
+
+#[inline]
+pub fn log_odds(entries: &[(u32, f32)], weights: &[f64]) -> f64 {
+    entries.iter().map(|&(place, factor)| weights[place as usize] * f64::from(factor)).sum()
+}
+
+/// A row's loss, and its chance of being real.
+#[inline]
+pub fn loss_and_chance(log_odds: f64, real: bool) -> (f64, f64) {
+    let lesser = (-log_odds.abs()).exp();
+    let loss = (1.0 + lesser).ln() + if real == (log_odds > 0.0) { 0.0 } else { log_odds.abs() };
+    (loss, if log_odds > 0.0 { 1.0 } else { lesser } / (1.0 + lesser))
+}
+
+/// Half of the sum of stiffness × (weight − parent)².
+#[derive(Default)]
+pub struct Penalty {
+    stiffness: Vec<f64>,
+    /// Neighbouring weights that share a parent. Most terms have a few long runs, whose loops vectorise.
+    runs: Vec<(Range<usize>, usize)>,
+}
+
+impl Penalty {
+    /// Adds a weight, after its parent.
+    pub fn push(&mut self, parent: u32, stiffness: f64) {
+        let place = self.stiffness.len();
+        self.stiffness.push(stiffness);
+        match self.runs.last_mut().filter(|(_, shared)| *shared == parent as usize) {
+            Some((run, _)) => run.end += 1,
+            None => self.runs.push((place..place + 1, parent as usize)),
+        }
+    }
+
+    /// Its derivative for each weight with the parents held still, which is the weight's pull toward its parent.
+    pub fn pulls(&self, weights: &[f64]) -> Vec<f64> {
+        let mut pulls = self.stretches(weights);
+        pulls.iter_mut().zip(&self.stiffness).for_each(|(pull, stiffness)| *pull *= stiffness);
+        pulls
+    }
+
+    /// Each weight less its parent.
+    pub fn stretches(&self, weights: &[f64]) -> Vec<f64> {
+        let mut stretches = Vec::with_capacity(weights.len());
+        for (run, parent) in &self.runs {
+            let parent = weights.get(*parent).unwrap_or(&0.0);
+            stretches.extend(weights[run.clone()].iter().map(|weight| weight - parent));
+        }
+        stretches
+    }
+
+    fn value(&self, weights: &[f64]) -> f64 {
+        dot(&self.pulls(weights), &self.stretches(weights)) / 2.0
+    }
+
+    fn add_gradient(&self, weights: &[f64], sum: &mut [f64]) {
+        let pulls = self.pulls(weights);
+        add_scaled(sum, 1.0, &pulls);
+        for (run, parent) in &self.runs {
+            if let Some(parent) = sum.get_mut(*parent) {
+                *parent -= total(&pulls[run.clone()]);
+            }
+        }
+    }
+}
+
+/// The loss at some weights, and its first two derivatives.
+pub struct Slope {
+    pub loss: f64,
+    pub gradient: Vec<f64>,
+    diagonal: Vec<f64>,
+    /// For each part, each row's second derivative.
+    curvatures: Vec<Vec<f64>>,
+}
+
+pub fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
+    let of_part = |rows: &Rows| {
+        let (mut gradient, mut diagonal, mut loss) = (vec![0.0; weights.len()], vec![0.0; weights.len()], 0.0);
+        let curvatures = rows.iter().map(|(entries, real, count)| {
+            let (own, chance) = loss_and_chance(log_odds(entries, weights), real);
+            let (error, curvature) = (count * (chance - f64::from(real)), count * chance * (1.0 - chance));
+            loss += count * own;
+            for &(place, factor) in entries {
+                gradient[place as usize] += error * f64::from(factor);
+                diagonal[place as usize] += curvature * f64::from(factor * factor);
+            }
+            curvature
+        });
+        let curvatures = vec![curvatures.collect()];
+        Slope { loss, gradient, diagonal, curvatures }
+    };
+    let mut slopes: Vec<Slope> = parts.par_iter().map(of_part).collect();
+    let mut sum = slopes.remove(0);
+    for part in slopes {
+        sum.loss += part.loss;
+        add_scaled(&mut sum.gradient, 1.0, &part.gradient);
+        add_scaled(&mut sum.diagonal, 1.0, &part.diagonal);
+        sum.curvatures.extend(part.curvatures);
+    }
+    sum
+}
+
+pub struct Problem<'a> {
+    /// At least one.
+    pub parts: &'a [Rows],
+    pub penalty: &'a Penalty,
+}
+
+impl Problem<'_> {
+    /// Improves `weights` until a step gains less than `tolerance` of the objective.
+    pub fn minimise(&self, weights: &mut Vec<f64>, tolerance: f64) -> Slope {
+        let penalised = |weights: &[f64]| {
+            let mut slope = slope(self.parts, weights);
+            slope.loss += self.penalty.value(weights);
+            self.penalty.add_gradient(weights, &mut slope.gradient);
+            slope
+        };
+        let mut here = penalised(weights);
+        for _ in 0..MOST_NEWTON_STEPS {
+            let step = self.solve(&here, &here.gradient);
+            let better = (0..20).find_map(|halvings| {
+                let mut moved = weights.clone();
+                add_scaled(&mut moved, -(0.5_f64.powi(halvings)), &step);
+                let there = penalised(&moved);
+                (there.loss < here.loss).then_some((moved, there))
+            });
+            let Some((moved, there)) = better else { break };
+            let gain = here.loss - there.loss;
+            (*weights, here) = (moved, there);
+            if gain < tolerance * here.loss {
+                break;
+            }
+        }
+        here
+    }
+
+    /// Roughly, the inverse of the objective's second derivative times `target`.
+    pub fn solve(&self, at: &Slope, target: &[f64]) -> Vec<f64> {
+        let preconditioner = Preconditioner::new(self.penalty, &at.diagonal);
+        let (mut solution, mut residual) = (vec![0.0; target.len()], target.to_vec());
+        let mut direction = preconditioner.apply(&residual);
+        let mut size = dot(&residual, &direction);
+        let enough = size * CG_RESIDUAL;
+        for _ in 0..MOST_CG_STEPS {
+            if size <= enough {
+                break;
+            }
+            let curved = self.curve(at, &direction);
+            let length = size / dot(&direction, &curved);
+            add_scaled(&mut solution, length, &direction);
+            add_scaled(&mut residual, -length, &curved);
+            let mut next = preconditioner.apply(&residual);
+            let previous = std::mem::replace(&mut size, dot(&residual, &next));
+            add_scaled(&mut next, size / previous, &direction);
+            direction = next;
+        }
+        solution
+    }
+
+    /// The objective's second derivative times `direction`.
+    fn curve(&self, at: &Slope, direction: &[f64]) -> Vec<f64> {
+        let of_part = |(rows, curvatures): (&Rows, &Vec<f64>)| {
+            let mut sum = vec![0.0; direction.len()];
+            for ((entries, ..), curvature) in rows.iter().zip(curvatures) {
+                let push = curvature * log_odds(entries, direction);
+                entries.iter().for_each(|&(place, factor)| sum[place as usize] += push * f64::from(factor));
+            }
+            sum
+        };
+        let mut sums: Vec<Vec<f64>> = self.parts.par_iter().zip(&at.curvatures).map(of_part).collect();
+        let mut sum = sums.remove(0);
+        sums.iter().for_each(|part| add_scaled(&mut sum, 1.0, part));
+        self.penalty.add_gradient(direction, &mut sum);
+        sum
+    }
+}
+
+/// The exact inverse of the penalty plus the loss's diagonal. The parents form a tree, so elimination is linear.
+struct Preconditioner<'a> {
+    runs: &'a [(Range<usize>, usize)],
+    inverse_pivots: Vec<f64>,
+    /// The share of a weight's residual that passes to its parent, and of the parent's step that comes back.
+    couplings: Vec<f64>,
+}
+
+impl<'a> Preconditioner<'a> {
+    fn new(Penalty { stiffness, runs }: &'a Penalty, diagonal: &[f64]) -> Preconditioner<'a> {
+        let (mut pivots, mut couplings) = (diagonal.to_vec(), stiffness.clone());
+        for (run, parent) in runs.iter().rev() {
+            let mut passed = 0.0;
+            for (pivot, coupling) in pivots[run.clone()].iter_mut().zip(&mut couplings[run.clone()]) {
+                let own = std::mem::replace(pivot, 1.0 / (*pivot + *coupling));
+                *coupling *= *pivot;
+                passed += own * *coupling;
+            }
+            pivots.get_mut(*parent).into_iter().for_each(|parent| *parent += passed);
+        }
+        Preconditioner { runs, inverse_pivots: pivots, couplings }
+    }
+
+    fn apply(&self, residual: &[f64]) -> Vec<f64> {
+        let mut values = residual.to_vec();
+        for (run, parent) in self.runs.iter().rev().filter(|(_, parent)| *parent < residual.len()) {
+            values[*parent] += dot(&values[run.clone()], &self.couplings[run.clone()]);
+        }
+        values.iter_mut().zip(&self.inverse_pivots).for_each(|(value, inverse)| *value *= inverse);
+        for (run, parent) in self.runs.iter().filter(|(_, parent)| *parent < residual.len()) {
+            let step = values[*parent];
+            add_scaled(&mut values[run.clone()], step, &self.couplings[run.clone()]);
+        }
+        values
+    }
+}
+
+/// A sum in one accumulator would wait for each addition in turn.
+const LANES: usize = 8;
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>(), [0.0; LANES]);
+    a.iter().zip(b).for_each(|(a, b)| (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]));
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+fn total(values: &[f64]) -> f64 {
+    let ((chunks, rest), mut sums) = (values.as_chunks::<LANES>(), [0.0; LANES]);
+    chunks.iter().for_each(|chunk| (0..LANES).for_each(|lane| sums[lane] += chunk[lane]));
+    sums.iter().chain(rest).sum()
+}
+
+fn add_scaled(sum: &mut [f64], scale: f64, more: &[f64]) {
+    sum.iter_mut().zip(more).for_each(|(sum, more)| *sum += scale * more);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The reference is plain gradient descent on the objective as it is written, with numerical derivatives.
+    #[test]
+    fn it_finds_the_minimum_that_a_naive_search_finds() {
+        for seed in 0..4 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let parents: Vec<u32> =
+                (0..5).map(|place| random.choice(0..place).filter(|_| seed > 0).unwrap_or(ZERO)).collect();
+            let mut penalty = Penalty::default();
+            parents.iter().for_each(|&parent| penalty.push(parent, 1.0 + 2.0 * random.f64()));
+            let mut row =
+                || ([(); 5].map(|()| f32::from(random.u8(..3)) / 2.0), random.bool(), f64::from(random.u8(1..3)));
+            let dense: Vec<([f32; 5], bool, f64)> = (0..16).map(|_| row()).collect();
+            let objective = |weights: &[f64]| {
+                let losses = dense.iter().map(|(factors, real, count)| {
+                    let sum: f64 = factors.iter().zip(weights).map(|(x, w)| f64::from(*x) * w).sum();
+                    count * (1.0 + (if *real { -sum } else { sum }).exp()).ln()
+                });
+                let parent = |place: usize| *weights.get(parents[place] as usize).unwrap_or(&0.0);
+                let penalties =
+                    (0..5).map(|place| penalty.stiffness[place] * (weights[place] - parent(place)).powi(2) / 2.0);
+                losses.chain(penalties).sum::<f64>()
+            };
+            let mut wanted = [0.0; 5];
+            for place in (0..5).cycle().take(1500) {
+                let [mut below, mut above] = [wanted; 2];
+                (below[place], above[place]) = (wanted[place] - 1e-5, wanted[place] + 1e-5);
+                wanted[place] -= 0.08 * (objective(&above) - objective(&below)) / 2e-5;
+            }
+
+            let sparse = |run: &[([f32; 5], bool, f64)]| {
+                let mut rows = Rows::default();
+                for (factors, real, count) in run {
+                    (0..).zip(factors).filter(|(_, x)| **x != 0.0).for_each(|(place, x)| rows.add(place, *x));
+                    rows.end_row(*real, *count);
+                }
+                rows
+            };
+            let (parts, mut found) = (dense.chunks(6).map(sparse).collect::<Vec<_>>(), vec![9.0; 5]);
+            let end = Problem { parts: &parts, penalty: &penalty }.minimise(&mut found, 1e-14);
+            assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?} {wanted:?}");
+            assert!((end.loss - objective(&wanted)).abs() < 1e-8);
+        }
+    }
+}

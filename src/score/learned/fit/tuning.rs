@@ -1,0 +1,177 @@
+//! Chooses the terms, and how firmly each is held, by what they do for rows that they were not fitted to.
+//!
+//! The held-out loss is differentiated with respect to each term's firmness through the fit itself (Pedregosa,
+//! "Hyperparameter optimization with approximate gradient", 2016), so one more linear solve tunes all terms at once.
+
+use rayon::prelude::*;
+
+use super::block::Block;
+use super::design::{Candidate, Solution, matrix, penalty, places};
+use super::examples::Examples;
+use super::pairs::Residual;
+use super::solver::{Problem, loss_and_chance, slope};
+
+/// The rows are cut into this many stretches of time. The latest are held out, one at a time.
+const STRETCHES: usize = 4;
+/// More stretches are held out until they have this many rows of the rarer kind.
+const ENOUGH_HELD_OUT: usize = 150;
+/// Tuning looks at no more rows of each kind.
+const MOST_ROWS_OF_A_KIND: usize = 50_000;
+/// Nor at more of the commoner kind than this many, plus so many for each of the rarer.
+const MOST_OF_THE_COMMONER: (usize, usize) = (4000, 20);
+const TOLERANCE: f64 = 0.02;
+/// A benefit of this much loss may be chance, and moves a term's firmness only half as far as a clear one.
+const CHANCE_BENEFIT: f64 = 4.0;
+
+struct Fold {
+    fitted: Vec<usize>,
+    held_out: Vec<usize>,
+    solution: Solution,
+}
+
+pub struct Tuner<'a> {
+    pub candidates: Vec<Candidate>,
+    examples: &'a Examples,
+    folds: Vec<Fold>,
+    /// Of the rarer kind.
+    held_out: usize,
+    /// What sampling the two kinds unequally has added to every log-odds.
+    sampling_shift: f64,
+}
+
+impl<'a> Tuner<'a> {
+    /// `None` when no stretch can be held out with both kinds left to fit to.
+    pub fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Option<Tuner<'a>> {
+        let of_kind = |real: bool| (0..examples.len()).filter(move |&row| examples.real[row] == real);
+        let sizes = [false, true].map(|real| of_kind(real).count());
+        let most = MOST_ROWS_OF_A_KIND.min(MOST_OF_THE_COMMONER.0 + MOST_OF_THE_COMMONER.1 * sizes[0].min(sizes[1]));
+        let steps = sizes.map(|size| size.div_ceil(most).max(1));
+        let mut rows: Vec<usize> = of_kind(false).step_by(steps[0]).chain(of_kind(true).step_by(steps[1])).collect();
+        let rarer = |rows: &[usize]| {
+            let real = rows.iter().filter(|&&row| examples.real[row]).count();
+            real.min(rows.len() - real)
+        };
+        rows.sort_unstable_by_key(|&row| (examples.incidents[row], row));
+        let stretches = stretches(&rows, examples);
+        let (mut folds, mut held) = (Vec::new(), 0);
+        for stretch in (0..STRETCHES).rev() {
+            let (held_out, fitted): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| stretches[row] == stretch);
+            if held < ENOUGH_HELD_OUT && !held_out.is_empty() && rarer(&fitted) > 0 {
+                held += rarer(&held_out);
+                let real = fitted.iter().filter(|&&row| examples.real[row]).count() as f64;
+                let start = (real / (fitted.len() as f64 - real)).ln();
+                folds.push(Fold { fitted, held_out, solution: Solution { start, weights: Vec::new() } });
+            }
+        }
+        let sampling_shift = (steps[0] as f64 / steps[1] as f64).ln();
+        (!folds.is_empty()).then_some(Tuner { candidates, examples, folds, held_out: held, sampling_shift })
+    }
+
+    /// Fits, and then moves each term's firmness by up to `reach` the way that lowers the held-out loss.
+    pub fn step(&mut self, reach: f64) {
+        let (candidates, examples, penalty) = (&self.candidates, self.examples, penalty(&self.candidates));
+        let of_fold = |fold: &mut Fold| -> Vec<f64> {
+            let problem = Problem { parts: &matrix(candidates, examples, &fold.fitted), penalty: &penalty };
+            let mut weights = fold.solution.flat(candidates);
+            let end = problem.minimise(&mut weights, TOLERANCE);
+            fold.solution = Solution::from_flat(&weights, candidates);
+            let held_out = slope(&matrix(candidates, examples, &fold.held_out), &weights);
+            let (pulls, wished) =
+                (penalty.pulls(&weights), penalty.stretches(&problem.solve(&end, &held_out.gradient)));
+            let benefit = |place: usize| pulls[place] * wished[place];
+            places(candidates).map(|places| places.map(benefit).sum()).collect()
+        };
+        let benefits: Vec<Vec<f64>> = self.folds.par_iter_mut().map(of_fold).collect();
+        for (index, candidate) in self.candidates.iter_mut().enumerate() {
+            let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index]).sum();
+            candidate.firmness += reach * benefit / (benefit.abs() + CHANCE_BENEFIT);
+        }
+    }
+
+    /// Measures each term's gain under the last fit.
+    pub fn weigh(&mut self) {
+        let (candidates, examples) = (&self.candidates, self.examples);
+        let mut gains = vec![0.0; candidates.len()];
+        for Fold { held_out, solution, .. } in &self.folds {
+            let whole: Vec<f64> = held_out.iter().map(|&row| solution.log_odds(candidates, row)).collect();
+            let loss = |at: usize, less: f64| {
+                examples.counts[held_out[at]] * loss_and_chance(whole[at] - less, examples.real[held_out[at]]).0
+            };
+            let with: f64 = (0..whole.len()).map(|at| loss(at, 0.0)).sum();
+            let curvatures: Vec<f64> =
+                whole.iter().map(|&sum| loss_and_chance(sum, true).1).map(|p| p * (1.0 - p) + 1e-9).collect();
+            gains.par_iter_mut().zip(candidates).zip(&solution.weights).for_each(|((gain, candidate), weights)| {
+                let effects: Vec<f64> = held_out.iter().map(|&row| candidate.block.effect(row, weights)).collect();
+                // Without the term, the starting value would take over its mean.
+                let mean =
+                    effects.iter().zip(&curvatures).map(|(a, b)| a * b).sum::<f64>() / curvatures.iter().sum::<f64>();
+                *gain += effects.iter().enumerate().map(|(at, effect)| loss(at, effect - mean)).sum::<f64>() - with;
+            });
+        }
+        self.candidates.iter_mut().zip(gains).for_each(|(candidate, gain)| candidate.gain = gain);
+    }
+
+    /// By their gain, greatest first.
+    pub fn ranked(&self) -> Vec<&Block> {
+        let mut ranked: Vec<&Candidate> = self.candidates.iter().collect();
+        ranked.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        ranked.into_iter().map(|candidate| &candidate.block).collect()
+    }
+
+    /// From 0 to 1: how much of the held-out rows that tuning would like it has.
+    pub fn evidence(&self) -> f64 {
+        (self.held_out as f64 / ENOUGH_HELD_OUT as f64).min(1.0)
+    }
+
+    /// Takes out the candidates that `keeps` refuses, and returns them.
+    pub fn retain(&mut self, keeps: impl Fn(&Candidate) -> bool) -> Vec<Candidate> {
+        for fold in &mut self.folds {
+            let mut kept = self.candidates.iter().map(&keeps);
+            fold.solution.weights.retain(|_| kept.next().unwrap_or(false));
+        }
+        self.candidates.extract_if(.., |candidate| !keeps(candidate)).collect()
+    }
+
+    /// One row of each incident that the first fold was fitted to, since rows of one incident agree by themselves.
+    pub fn residuals(&self, most: usize) -> Vec<Residual> {
+        let (Fold { fitted, solution, .. }, examples) = (&self.folds[0], self.examples);
+        let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
+        let residual = |row: usize| {
+            let chance = loss_and_chance(solution.log_odds(&self.candidates, row), true).1;
+            let (error, count) = (f64::from(examples.real[row]) - chance, examples.counts[row]);
+            Residual { row, error: count * error, curvature: count * chance * (1.0 - chance) }
+        };
+        incidents.step_by(fitted.len().div_ceil(most)).map(|rows| residual(rows[0])).collect()
+    }
+
+    /// The log-odds of the real rows that were held out, lowest first.
+    pub fn held_out_real(&self) -> Vec<f64> {
+        let of_fold = self.folds.iter().flat_map(|fold| {
+            let real = fold.held_out.iter().filter(|&&row| self.examples.real[row]);
+            real.map(|&row| fold.solution.log_odds(&self.candidates, row) - self.sampling_shift)
+        });
+        let mut all: Vec<f64> = of_fold.collect();
+        all.sort_by(f64::total_cmp);
+        all
+    }
+
+    /// Where a fit to all rows may begin.
+    pub fn solution(&self) -> Solution {
+        let solution = &self.folds[0].solution;
+        Solution { start: solution.start - self.sampling_shift, ..solution.clone() }
+    }
+}
+
+/// Each row's stretch. The kinds are cut apart, so that every stretch has both even in a file sorted by its labels.
+fn stretches(rows: &[usize], examples: &Examples) -> Vec<usize> {
+    let incidents: Vec<&[usize]> = rows.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]).collect();
+    let (real, benign): (Vec<&[usize]>, _) =
+        incidents.iter().partition(|rows| rows.iter().any(|&row| examples.real[row]));
+    let mut stretches = vec![0; examples.len()];
+    for kind in [real, benign] {
+        for (place, rows) in kind.iter().enumerate() {
+            rows.iter().for_each(|&row| stretches[row] = place * STRETCHES / kind.len());
+        }
+    }
+    stretches
+}

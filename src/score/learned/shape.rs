@@ -1,0 +1,196 @@
+//! Tells from a field's values whether it holds categories, numbers, lists or text, or nothing to learn from.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::fit::{Coded, Values};
+use super::value::entries;
+use super::words::word_spans;
+use crate::queue::{Cell, DecimalMark, Reading};
+
+const LEAST_FILLED_ROWS: f64 = 4.0;
+const MOSTLY: f64 = 0.8;
+const NEARLY_ALL: f64 = 0.95;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Category,
+    Number,
+    /// Whole numbers that repeat. They may be codes or amounts, so they are read as both.
+    WholeNumber,
+    List,
+    /// Sentences. All such fields are read as one text.
+    Prose,
+    /// Text without spaces, such as paths and addresses.
+    Tokens,
+    /// Hardly any row has a value.
+    Empty,
+    Constant,
+    Identifier,
+    Time,
+}
+
+/// The words of a name such as `closedAt` or `closing_note`, in lower case.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// A date, perhaps with a clock, or a name with a date in it such as that of a daily index.
+fn is_time(text: &str) -> bool {
+    static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let month = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+        let numeric = r"[!-~]*(19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|\d\d?/\d\d?/\d\d|\d\d?[-.]\d\d?[-.](19|20)\d\d";
+        Regex::new(&format!(r"(?i-u)^({numeric}|([a-z]+,? )?(\d\d?[-/ ]{month}[-/ ]\d\d|{month} +\d\d?,? \d\d))")).ok()
+    });
+    text.len() <= 48
+        && text.bytes().filter(u8::is_ascii_digit).count() >= 4
+        && DATE.as_ref().is_some_and(|date| date.is_match(text))
+}
+
+/// Seconds since 1970, or thousandths or less of them, in the years 2001 to 2039.
+fn is_epoch(number: f64) -> bool {
+    [1.0, 1e3, 1e6, 1e9].iter().any(|unit| (1e9..2.2e9).contains(&(number / unit)))
+}
+
+/// The values of a field that are not blank, each with its number of rows.
+struct Filled<'a> {
+    values: Vec<(&'a str, f64)>,
+    rows: f64,
+}
+
+impl Filled<'_> {
+    fn mean(&self, of: impl Fn(&str) -> usize) -> f64 {
+        self.values.iter().map(|(text, rows)| of(text) as f64 * rows).sum::<f64>() / self.rows
+    }
+
+    fn share(&self, holds: impl Fn(&str) -> bool) -> f64 {
+        self.mean(|text| holds(text).into())
+    }
+
+    /// The share of rows whose value no other row has.
+    fn unique(&self) -> f64 {
+        self.values.iter().filter(|(_, rows)| *rows == 1.0).count() as f64 / self.rows
+    }
+}
+
+impl Shape {
+    /// `column` may be a sample of the rows, in their order.
+    pub fn of(name: &str, column: &Coded, decimal: Option<DecimalMark>) -> Shape {
+        let values = column.texts.iter().zip(column.tally()).filter(|(text, _)| !Cell::Text(text).is_absent());
+        let values: Vec<(&str, f64)> = values.map(|(text, rows)| (&**text, f64::from(rows))).collect();
+        let filled = Filled { rows: values.iter().map(|(_, rows)| rows).sum(), values };
+        let is_named_id =
+            name_words(name).last().is_some_and(|word| ["id", "uid", "uuid", "guid"].contains(&word.as_str()));
+        let number = |text: &str| Cell::Text(text).number_in(decimal).value();
+        if filled.rows < LEAST_FILLED_ROWS {
+            Shape::Empty
+        } else if column.texts.len() == 1 {
+            Shape::Constant
+        } else if filled.values.len() > 2 && filled.share(|text| number(text).is_some()) >= MOSTLY {
+            let is_counter =
+                || column.codes.iter().filter_map(|&code| number(&column.texts[code as usize])).is_sorted();
+            let is_whole = filled.share(|text| number(text).is_some_and(|number| number.fract() != 0.0)) == 0.0;
+            match is_whole {
+                true if filled.unique() > NEARLY_ALL && (is_named_id || is_counter()) => Shape::Identifier,
+                true if is_named_id => Shape::Category,
+                _ if filled.share(|text| number(text).is_some_and(is_epoch)) > NEARLY_ALL => Shape::Time,
+                true if filled.unique() < 0.5 => Shape::WholeNumber,
+                _ => Shape::Number,
+            }
+        } else if filled.share(is_time) >= MOSTLY {
+            Shape::Time
+        } else if is_named_id && filled.unique() > NEARLY_ALL {
+            Shape::Identifier
+        } else {
+            Shape::of_texts(&filled)
+        }
+    }
+
+    fn of_texts(filled: &Filled) -> Shape {
+        let is_word = |word: &str| !word.contains(|c: char| c.is_ascii_digit());
+        let words = filled.mean(|text| word_spans(text).take(40).filter(|span| is_word(&text[span.clone()])).count());
+        let spaces = filled.mean(|text| text.bytes().take(400).filter(u8::is_ascii_whitespace).count());
+        let (entries_each, distinct) = (filled.mean(|text| entries(text).take(40).count()), filled.values.len());
+        let is_bracketed = filled.share(|text| text.starts_with('[') && text.ends_with(']')) >= MOSTLY;
+        // A sentence has commas too, with many words between them.
+        let is_delimited = distinct > 8
+            && filled.share(|text| entries(text).nth(1).is_some()) >= 0.1
+            && spaces < 1.5 * entries_each
+            && words < 4.0 * entries_each;
+        let has_sentences = words >= 2.0 && (spaces >= 1.5 || filled.share(str::is_ascii) < 0.5);
+        if is_bracketed || is_delimited {
+            Shape::List
+        } else if has_sentences && (filled.unique() > 0.2 || words >= 8.0 && distinct > 100) {
+            Shape::Prose
+        } else if words >= 2.0 && filled.unique() > 0.5 {
+            Shape::Tokens
+        } else if filled.unique() > NEARLY_ALL {
+            Shape::Identifier
+        } else {
+            Shape::Category
+        }
+    }
+
+    /// The ways in which a field of this shape is read.
+    pub fn readings(self, column: Coded, decimal: Option<DecimalMark>) -> Vec<Values> {
+        let numbers = || {
+            let number = |text: &str| match Cell::Text(text).number_in(decimal) {
+                Reading::Value(number) => number,
+                Reading::Missing => f64::NAN,
+                Reading::Unreadable => f64::INFINITY,
+            };
+            let numbers: Vec<f64> = column.texts.iter().map(|text| number(text)).collect();
+            Values::Numbers(column.codes.iter().map(|&code| numbers[code as usize]).collect())
+        };
+        match self {
+            Shape::Number => vec![numbers()],
+            Shape::WholeNumber => vec![numbers(), Values::Categories(column.categories())],
+            Shape::List => vec![Values::Lists(column.categories())],
+            Shape::Prose | Shape::Tokens => vec![Values::Texts(vec![column])],
+            Shape::Category | Shape::Empty | Shape::Constant | Shape::Identifier | Shape::Time => {
+                vec![Values::Categories(column.categories())]
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shape(name: &str, value: impl Fn(u32) -> String) -> Shape {
+        let values: Vec<String> = (0..200).map(|row| value(row * 37 % 200)).collect();
+        let mut texts: Vec<Box<str>> = values.iter().map(|value| value.as_str().into()).collect();
+        texts.sort();
+        texts.dedup();
+        let codes = values.iter().map(|value| texts.partition_point(|text| **text < **value) as u32).collect();
+        Shape::of(name, &Coded { codes, texts }, None)
+    }
+
+    #[test]
+    fn each_shape_is_told_from_its_values() {
+        assert_eq!(shape("host", |n| format!("web-{}", n % 20)), Shape::Category);
+        assert_eq!(shape("rule", |n| format!("Many ports probed from zone {}", n % 5)), Shape::Category);
+        assert_eq!(shape("OrgId", |n| format!("{}", n % 20)), Shape::Category);
+        assert_eq!(shape("port", |n| format!("{}", n % 20)), Shape::WholeNumber);
+        assert_eq!(shape("bytes", |n| format!("{}", n * 31)), Shape::Number);
+        assert_eq!(shape("risk", |n| if n < 9 { "Error".into() } else { format!("0,{}", n % 90) }), Shape::Number);
+        assert_eq!(shape("tags", |n| format!("t{}; t{}", n % 7, n % 3)), Shape::List);
+        assert_eq!(shape("body", |n| format!("Hello, the page for order {n} will not load")), Shape::Prose);
+        assert_eq!(shape("body", |n| format!("注文{n}のページが開きません")), Shape::Prose);
+        assert_eq!(shape("path", |n| format!("/usr/lib/part{n}/run.sh")), Shape::Tokens);
+        assert_eq!(shape("name", |n| format!("CVE-2023-{n}")), Shape::Identifier);
+        assert_eq!(shape("a", |n| format!("logs-2026.03.{:02}", 1 + n % 9)), Shape::Time);
+        assert_eq!(shape("b", |n| format!("Mar {}, 2026 @ 10:00", 1 + n % 9)), Shape::Time);
+        assert_eq!(shape("c", |n| format!("{}000", 1_770_000_000 + n)), Shape::Time);
+        assert_eq!([shape("d", |_| "x".into()), shape("e", |_| "n/a".into())], [Shape::Constant, Shape::Empty]);
+    }
+}

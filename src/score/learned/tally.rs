@@ -1,0 +1,130 @@
+//! What one term makes of one item. Scoring and explaining both ask here.
+
+use super::term::{Edges, Learned, Term, TermKind};
+use super::value::{PAIR_JOINER, category, entries, range_of};
+use super::words::{each_term, shares};
+use crate::queue::{Cell, DecimalMark, Reading};
+
+/// Why a model has nothing to go on. The item keeps its score, and escalates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    Missing,
+    Unreadable,
+    NeverSeen,
+    NoKnownWord,
+}
+
+/// One term, joined to the places of its fields among [`Learned::fields`].
+pub struct Tally<'a> {
+    pub term: &'a Term,
+    columns: Vec<usize>,
+    decimal: Option<DecimalMark>,
+    /// For a number, the points of each range that has been met.
+    by_range: Vec<Option<Option<f64>>>,
+    pair: String,
+}
+
+impl<'a> Tally<'a> {
+    pub fn of(learned: &'a Learned, fields: &[String], decimal: Option<DecimalMark>) -> Vec<Tally<'a>> {
+        let tally = |term: &'a Term| Tally {
+            term,
+            columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
+            decimal,
+            by_range: vec![None; term.edges_of(0).map_or(0, |edges| edges.names.len())],
+            pair: String::new(),
+        };
+        learned.terms.iter().map(tally).collect()
+    }
+
+    /// Gives `add` each of an item's values that counts, with its points. Returns a doubt, and which of the term's
+    /// fields it is about.
+    #[inline]
+    pub fn count<'c>(
+        &mut self,
+        cell: impl Fn(usize) -> Cell<'c>,
+        mut add: impl FnMut(&str, f64),
+    ) -> Option<(Doubt, usize)> {
+        let term = self.term;
+        let mut cells = self.columns.iter().map(|&column| cell(column));
+        let mut listed = |value: &str, points: Option<f64>| {
+            add(value, points.unwrap_or(term.other));
+            let lack =
+                if value.is_empty() { Some(Doubt::Missing) } else { points.is_none().then_some(Doubt::NeverSeen) };
+            lack.filter(|_| term.required)
+        };
+        let doubt = match term.kind {
+            TermKind::Text => return words(term, cells, &mut add).map(|doubt| (doubt, term.fields.len() - 1)),
+            TermKind::List => list(term, cells.next()?, &mut add),
+            TermKind::Category => {
+                let value = category(cells.next()?);
+                listed(&value, term.points.of(&value))
+            }
+            TermKind::Number => {
+                let (range, doubt) = range(term, &term.edges[0], cells.next()?.number_in(self.decimal));
+                doubt.or(match range {
+                    Some(range) => {
+                        let name = &term.edges[0].names[range];
+                        listed(name, *self.by_range[range].get_or_insert_with(|| term.points.of(name)))
+                    }
+                    None => listed("", term.points.of("")),
+                })
+            }
+            TermKind::Pair => {
+                let mut doubt = None;
+                self.pair.clear();
+                for (side, cell) in cells.enumerate() {
+                    self.pair.push_str(if side > 0 { PAIR_JOINER } else { "" });
+                    let Some(edges) = term.edges_of(side) else {
+                        self.pair.push_str(&category(cell));
+                        continue;
+                    };
+                    let (range, own) = range(term, edges, cell.number_in(self.decimal));
+                    self.pair.push_str(range.map_or("", |range| &edges.names[range]));
+                    doubt = doubt.or(own.map(|own| (own, side)));
+                }
+                return doubt.or(listed(&self.pair, term.points.of(&self.pair)).map(|lack| (lack, 0)));
+            }
+        };
+        doubt.map(|doubt| (doubt, 0))
+    }
+}
+
+#[inline]
+fn range(term: &Term, edges: &Edges, reading: Reading<f64>) -> (Option<usize>, Option<Doubt>) {
+    match reading {
+        Reading::Missing => (None, None),
+        Reading::Unreadable => (None, Some(Doubt::Unreadable)),
+        Reading::Value(number) => {
+            let is_new = term.within.is_some_and(|[low, high]| !(low..=high).contains(&number));
+            (Some(range_of(&edges.at, number)), is_new.then_some(Doubt::NeverSeen))
+        }
+    }
+}
+
+fn list(term: &Term, cell: Cell, add: &mut impl FnMut(&str, f64)) -> Option<Doubt> {
+    let list = category(cell);
+    let mut found: Vec<u32> = entries(&list).filter_map(|entry| term.points.place(entry)).collect();
+    found.sort_unstable();
+    found.dedup();
+    found.iter().map(|&place| &term.points.listed()[place as usize]).for_each(|(entry, points)| add(entry, *points));
+    let lack = if entries(&list).next().is_none() { Doubt::Missing } else { Doubt::NeverSeen };
+    (term.required && found.is_empty()).then_some(lack)
+}
+
+fn words<'c>(term: &Term, cells: impl Iterator<Item = Cell<'c>>, add: &mut impl FnMut(&str, f64)) -> Option<Doubt> {
+    let (mut found, mut is_blank, mut knows_a_word) = (Vec::new(), true, false);
+    for cell in cells {
+        is_blank &= cell.is_absent();
+        each_term(&cell.text(), |word, _| {
+            let place = term.points.place(word);
+            // Digits and marks look the same in every language.
+            knows_a_word = knows_a_word || place.is_some() && word.contains(char::is_alphabetic);
+            found.extend(place);
+        });
+    }
+    for (place, share) in shares(found) {
+        let (word, points) = &term.points.listed()[place as usize];
+        add(word, points * share);
+    }
+    if is_blank { term.required.then_some(Doubt::Missing) } else { (!knows_a_word).then_some(Doubt::NoKnownWord) }
+}

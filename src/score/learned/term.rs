@@ -1,0 +1,193 @@
+//! A learned model as its file gives it: a starting value, and terms that each add points.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::value::range_names;
+
+/// The score of an item that is as likely real as benign.
+pub const EVEN_ODDS: f64 = 50.0;
+pub const POINTS_TO_DOUBLE_THE_ODDS: f64 = 3.0;
+pub const POINTS_PER_LOG_ODDS: f64 = POINTS_TO_DOUBLE_THE_ODDS / std::f64::consts::LN_2;
+
+/// Begins the name of an input that is a signal of the message model, and no field.
+pub const SIGNAL_PREFIX: &str = "message@2 ";
+
+/// The estimated chance that an item with this score is real.
+pub fn chance(score: f64) -> f64 {
+    1.0 / (1.0 + ((EVEN_ODDS - score) / POINTS_PER_LOG_ODDS).exp())
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Learned {
+    pub start: f64,
+    /// How many labels of each kind it was fitted to.
+    #[serde(default)]
+    pub real: u64,
+    #[serde(default)]
+    pub benign: u64,
+    #[serde(default)]
+    pub left_out: Vec<LeftOut>,
+    /// Most important first.
+    #[serde(default, rename = "term")]
+    pub terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LeftOut {
+    pub field: String,
+    pub why: String,
+}
+
+impl LeftOut {
+    pub const TRUTH: &str = "it is the truth";
+    pub const WITHHELD: &str = "it gives the answer away";
+    pub const AFTER_TRIAGE: &str = "it looks filled in after triage: ";
+
+    /// What made it look filled in after triage.
+    pub fn leak(&self) -> Option<&str> {
+        self.why.strip_prefix(LeftOut::AFTER_TRIAGE)
+    }
+
+    /// Whether no choice of the user's brings it in.
+    pub fn is_final(&self) -> bool {
+        [LeftOut::TRUTH, LeftOut::WITHHELD].contains(&self.why.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TermKind {
+    Category,
+    Number,
+    Pair,
+    List,
+    Text,
+}
+
+impl TermKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            TermKind::Category => "category",
+            TermKind::Number => "number",
+            TermKind::Pair => "pair",
+            TermKind::List => "list",
+            TermKind::Text => "text",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Term {
+    pub kind: TermKind,
+    pub fields: Vec<String>,
+    /// The points by which it moves an item on average. For the reader; it changes no score.
+    #[serde(default)]
+    pub worth: f64,
+    /// An item escalates when it has no value here, or one that is not listed.
+    #[serde(default)]
+    pub required: bool,
+    /// For a required number: beyond these it counts as never seen.
+    pub within: Option<[f64; 2]>,
+    /// For each field, where its ranges begin. A field with none is a category.
+    #[serde(default)]
+    pub edges: Vec<Edges>,
+    /// The points of a value that is not listed.
+    #[serde(default)]
+    pub other: f64,
+    pub points: Points,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "Vec<f64>")]
+pub struct Edges {
+    pub at: Vec<f64>,
+    /// One more than there are edges.
+    pub names: Vec<String>,
+}
+
+impl From<Vec<f64>> for Edges {
+    fn from(at: Vec<f64>) -> Edges {
+        Edges { names: range_names(&at), at }
+    }
+}
+
+/// Values with their points, highest first.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "HashMap<Box<str>, f64>")]
+pub struct Points {
+    listed: Vec<(Box<str>, f64)>,
+    /// With the points again, which saves scoring a second look-up.
+    places: HashMap<Box<str>, (u32, f64)>,
+}
+
+impl From<HashMap<Box<str>, f64>> for Points {
+    fn from(points: HashMap<Box<str>, f64>) -> Points {
+        let mut listed: Vec<_> = points.into_iter().collect();
+        listed.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        let places = listed.iter().zip(0..).map(|((value, points), place)| (value.clone(), (place, *points))).collect();
+        Points { listed, places }
+    }
+}
+
+impl Points {
+    pub fn listed(&self) -> &[(Box<str>, f64)] {
+        &self.listed
+    }
+
+    pub fn place(&self, value: &str) -> Option<u32> {
+        self.places.get(value).map(|found| found.0)
+    }
+
+    pub fn of(&self, value: &str) -> Option<f64> {
+        self.places.get(value).map(|found| found.1)
+    }
+}
+
+impl Term {
+    /// Such as `rule`, or `rule & host`.
+    pub fn name(&self) -> String {
+        self.fields.join(if self.kind == TermKind::Pair { " & " } else { ", " })
+    }
+
+    /// The ranges of one of its fields, if that is read as a number.
+    pub fn edges_of(&self, side: usize) -> Option<&Edges> {
+        self.edges.get(side).filter(|edges| !edges.at.is_empty())
+    }
+
+    /// Its values as a person would list them: ranges from low to high, anything else by its points.
+    pub fn values(&self) -> Vec<(&str, f64)> {
+        match self.edges_of(0).filter(|_| self.kind == TermKind::Number) {
+            Some(edges) => {
+                let names = edges.names.iter().map(String::as_str).chain([""]);
+                names.filter_map(|name| Some((name, self.points.of(name)?))).collect()
+            }
+            None => self.points.listed.iter().map(|(value, points)| (&**value, *points)).collect(),
+        }
+    }
+}
+
+impl Learned {
+    /// Every field of the queue that a term reads, once each.
+    pub fn fields(&self) -> Vec<String> {
+        self.inputs().into_iter().filter(|input| !input.starts_with(SIGNAL_PREFIX)).collect()
+    }
+
+    pub fn reads_signals(&self) -> bool {
+        self.terms.iter().flat_map(|term| &term.fields).any(|input| input.starts_with(SIGNAL_PREFIX))
+    }
+
+    /// The fields, and the message model's signals.
+    pub fn inputs(&self) -> Vec<String> {
+        let mut fields: Vec<String> = Vec::new();
+        for field in self.terms.iter().flat_map(|term| &term.fields) {
+            if !fields.contains(field) {
+                fields.push(field.clone());
+            }
+        }
+        fields
+    }
+}

@@ -1,0 +1,69 @@
+//! How a cell becomes the key under which its points are listed. Fitting, scoring and SQL share these rules.
+
+use std::borrow::Cow;
+
+use crate::queue::Cell;
+
+/// Between the two values of a pair.
+pub const PAIR_JOINER: &str = " & ";
+/// What stands between the entries of a list, whether it is written as JSON or as delimited text.
+pub const LIST_MARKS: [char; 7] = [',', ';', '|', '[', ']', '"', '\''];
+
+/// A category as every export of it agrees: `TRUE` is `true`, `7.0` is `7`, and `null` is blank.
+#[inline]
+pub fn category(cell: Cell<'_>) -> Cow<'_, str> {
+    let text = match cell.text() {
+        // The words for a blank are short, and most values end in a digit or are longer.
+        Cow::Borrowed(text) if !text.ends_with(|c: char| c.is_ascii_digit()) && text.len() < 8 && cell.is_absent() => {
+            ""
+        }
+        Cow::Borrowed(text) => text,
+        number => return number,
+    };
+    let is_digits = |whole: &&str| !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit());
+    let text = text.strip_suffix(".0").filter(is_digits).unwrap_or(text);
+    if text.bytes().any(|byte| byte.is_ascii_uppercase()) { text.to_ascii_lowercase().into() } else { text.into() }
+}
+
+/// The entries of a list that has been through [`category`].
+pub fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.split(LIST_MARKS).map(|entry| entry.trim_matches(' ')).filter(|entry| !entry.is_empty())
+}
+
+/// Which of the ranges that ascending `edges` make holds a number. An edge begins its range.
+pub fn range_of(edges: &[f64], number: f64) -> usize {
+    edges.partition_point(|&edge| edge <= number)
+}
+
+/// The name of each range, lowest first.
+pub fn range_names(edges: &[f64]) -> Vec<String> {
+    let (Some(first), Some(last)) = (edges.first(), edges.last()) else { return Vec::new() };
+    let inner = edges.windows(2).map(|ends| format!("{} to under {}", ends[0], ends[1]));
+    [format!("under {first}")].into_iter().chain(inner).chain([format!("{last} and over")]).collect()
+}
+
+/// A listed value, short enough for a table.
+pub fn shown(value: &str) -> String {
+    match value.char_indices().nth(40) {
+        Some((end, _)) => format!("{}…", &value[..end]),
+        None if value.is_empty() => "(no value)".to_owned(),
+        None if value.starts_with(PAIR_JOINER) || value.ends_with(PAIR_JOINER) => {
+            value.splitn(2, PAIR_JOINER).map(shown).collect::<Vec<_>>().join(PAIR_JOINER)
+        }
+        None => value.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_category_is_one() {
+        assert!(Cell::ABSENT_WORDS.iter().all(|word| category(Cell::Text(&word.to_uppercase())).is_empty()));
+        assert_eq!(
+            [Cell::Text(" 7.0"), Cell::Number(7.0), Cell::Text("TRUE"), Cell::Text("v7.0")].map(category),
+            ["7", "7", "true", "v7.0"]
+        );
+    }
+}

@@ -1,0 +1,95 @@
+//! Splits text into the terms that a model counts: words, and pairs of neighbouring words.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Anything longer is a hash or an encoded blob.
+const LONGEST_WORD_BYTES: usize = 64;
+
+/// Where each word stands. `?` and `!` are words, and so is each character of a script that has no spaces.
+pub fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let stands_alone = |c: char| matches!(c, '?' | '!' | '？' | '！' | '\u{E01}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}');
+    let is_inner = move |c: char| match c.is_ascii() {
+        true => c.is_ascii_alphanumeric() || c == '_',
+        false => (c.is_alphanumeric() || is_combining_mark(c)) && !stands_alone(c),
+    };
+    let mut chars = text.char_indices().peekable();
+    let spans = std::iter::from_fn(move || {
+        let (start, first) = chars.find(|&(_, c)| is_inner(c) || stands_alone(c))?;
+        let mut end = start + first.len_utf8();
+        let continues = |&(at, c): &(usize, char)| {
+            is_inner(first)
+                && (is_inner(c) || matches!(c, '\'' | '’') && text[at + c.len_utf8()..].starts_with(is_inner))
+        };
+        while let Some((at, c)) = chars.next_if(continues) {
+            end = at + c.len_utf8();
+        }
+        Some(start..end)
+    });
+    spans.filter(|span| span.len() <= LONGEST_WORD_BYTES)
+}
+
+/// Calls `visit` with each word in lower case, and with each pair within a sentence as `first second`, and
+/// where it stands.
+pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
+    let (mut pair, mut previous) = (String::new(), None::<Range<usize>>);
+    for span in word_spans(text) {
+        let (word, start) = (&text[span.clone()], pair.len());
+        if word.is_ascii() {
+            pair.push_str(word);
+            pair[start..].make_ascii_lowercase();
+        } else {
+            pair.extend(word.nfkc().flat_map(char::to_lowercase).map(|c| if c == '’' { '\'' } else { c }));
+        }
+        visit(&pair[start..], span.clone());
+        let ends_sentence = |gap: &str| gap.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        if let Some(first) = previous.replace(span.clone()).filter(|first| !ends_sentence(&text[first.end..])) {
+            visit(&pair, first.start..span.end);
+        }
+        pair.drain(..start);
+        pair.push(' ');
+    }
+}
+
+/// Each distinct term of `found` with its share of the text: one plus the logarithm of its count, scaled so that
+/// the squares of all shares add up to one. So a long text counts no more than a short one.
+pub fn shares(mut found: Vec<u32>) -> Vec<(u32, f64)> {
+    found.sort_unstable();
+    let damped = |run: &[u32]| (run[0], if run.len() == 1 { 1.0 } else { 1.0 + (run.len() as f64).ln() });
+    let mut shares: Vec<(u32, f64)> = found.chunk_by(|a, b| a == b).map(damped).collect();
+    let length = shares.iter().map(|(_, share)| share * share).sum::<f64>().sqrt();
+    shares.iter_mut().for_each(|(_, share)| *share /= length);
+    shares
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> Vec<String> {
+        let mut terms = Vec::new();
+        each_term(text, |term, _| terms.push(term.to_owned()));
+        terms
+    }
+
+    #[test]
+    fn words_pairs_and_marks_are_terms() {
+        assert_eq!(terms("Can’t  'log_in'?"), ["can't", "log_in", "can't log_in", "?", "log_in ?"]);
+        assert_eq!(terms("Down. v1.2"), ["down", "v1", "2", "v1 2"]);
+        assert_eq!(terms("障害！"), ["障", "害", "障 害", "!", "害 !"]);
+    }
+
+    #[test]
+    fn text_gives_the_same_terms_however_it_was_typed() {
+        assert_eq!(terms("CAFE\u{301} ｏｋ"), terms("café\r\nOK"));
+    }
+
+    #[test]
+    fn a_pair_spans_both_of_its_words() {
+        let (text, mut last) = ("été, très chaud", 0..0);
+        each_term(text, |_, span| last = span);
+        assert_eq!(&text[last], "très chaud");
+    }
+}
