@@ -12,7 +12,7 @@ use crate::dataset::learning::{FieldChoices, UsedField};
 use crate::dataset::{PolicyFile, Request, load_model};
 use crate::policy::{Bar, Cut, Goals};
 use crate::queue::{DecimalMark, Role};
-use crate::read::{DateOrder, FieldNames, Input, Mapping, with_preset};
+use crate::read::{DateOrder, Derivation, FieldNames, Input, Mapping, with_preset};
 use crate::score;
 
 #[derive(clap::Args)]
@@ -113,20 +113,23 @@ struct Reading {
     /// Add the fields of another file, matched by id
     #[arg(long, value_name = "FILE")]
     join: Vec<PathBuf>,
+    /// Make a field from a part of another, such as 'test=path:(Test\d+)'. A joined file that has it is matched on it
+    #[arg(long, value_name = "NAME=FIELD:REGEX", value_parser = derivation)]
+    derive: Vec<(String, Derivation)>,
     /// The severities, least severe first [default: info,low,medium,high,critical]
-    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
     levels: Vec<String>,
     /// More verdicts that mean close
-    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    #[arg(long, value_name = "V,V", value_delimiter = ',', allow_hyphen_values = true)]
     close: Vec<String>,
     /// More truth values that mean real
-    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    #[arg(long, value_name = "V,V", value_delimiter = ',', allow_hyphen_values = true)]
     real: Vec<String>,
     /// More truth values that mean benign
-    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    #[arg(long, value_name = "V,V", value_delimiter = ',', allow_hyphen_values = true)]
     benign: Vec<String>,
     /// Truth values that are no label
-    #[arg(long, value_name = "V,V", value_delimiter = ',')]
+    #[arg(long, value_name = "V,V", value_delimiter = ',', allow_hyphen_values = true)]
     neither: Vec<String>,
     /// What a certain confidence is written as
     #[arg(long, value_parser = ["1", "100"])]
@@ -134,6 +137,9 @@ struct Reading {
     /// Whether 01/02/2026 has the day or the month first
     #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
     date_order: Option<String>,
+    /// How times are written, when it is none of the usual ways, such as '%d/%m/%Y %H:%M'
+    #[arg(long, value_name = "FORMAT", value_parser = time_format)]
+    time_format: Option<String>,
     /// Whether 1,234 has a decimal comma, or is over a thousand because decimals follow a point
     #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
     decimal: Option<String>,
@@ -197,6 +203,20 @@ fn role_and_field(text: &str) -> Result<(Mapped, String), String> {
     let part = score::message::NAMED_PARTS.into_iter().find(|part| part.eq_ignore_ascii_case(role.trim()));
     let mapped = part.map_or_else(|| role.parse().map(Mapped::Role), |part| Ok(Mapped::MessagePart(part)))?;
     Ok((mapped, field.trim().to_owned()))
+}
+
+fn derivation(text: &str) -> Result<(String, Derivation), String> {
+    let parts = text.split_once('=').and_then(|(name, rest)| Some((name.trim(), rest.split_once(':')?)));
+    let (name, (from, pattern)) = parts
+        .filter(|(name, _)| !name.is_empty())
+        .ok_or("write it as NAME=FIELD:REGEX, such as 'site=host:^([a-z]+)-'")?;
+    Ok((name.to_owned(), Derivation { from: from.trim().to_owned(), pattern: pattern.to_owned() }))
+}
+
+fn time_format(text: &str) -> Result<String, String> {
+    let is_format = text.contains('%')
+        && jiff::fmt::strtime::format(text, &Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::UTC)).is_ok();
+    is_format.then(|| text.to_owned()).ok_or_else(|| "write it as strftime does, such as '%d/%m/%Y %H:%M'".to_owned())
 }
 
 fn moment(text: &str) -> Result<Timestamp, String> {
@@ -296,6 +316,8 @@ impl Options {
             scale: reading.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
             date_order: reading.date_order.map(|order| if order == "dmy" { DateOrder::Dmy } else { DateOrder::Mdy }),
             decimal: reading.decimal.map(|mark| if mark == "point" { DecimalMark::Point } else { DecimalMark::Comma }),
+            time_format: reading.time_format,
+            derive: reading.derive.into_iter().collect(),
             keys: scoring.keys,
             fields: roles.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
             ..Mapping::default()

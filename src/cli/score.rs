@@ -7,6 +7,7 @@ use super::{Answer, console};
 use crate::dataset::Evaluation;
 use crate::explain::format::inert;
 use crate::queue::{Marks, Record, Role};
+use crate::report::records::ris;
 use crate::report::{json, text};
 use crate::score::{Body, screening};
 
@@ -19,6 +20,9 @@ pub struct Args {
     /// Print a line of JSON for each item
     #[arg(long)]
     json: bool,
+    /// Print the items as RIS, for a reference manager, with decisions and labels in their notes
+    #[arg(long, conflicts_with_all = ["json", "id", "select"])]
+    ris: bool,
     /// Explain the item with this id
     #[arg(long)]
     id: Option<String>,
@@ -36,11 +40,12 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let show = |row: usize, record: Record| match &args.id {
         Some(id) if evaluation.queue.id_of(&record) != id.trim() => String::new(),
+        _ if args.ris => ris::paper(&evaluation, row, &record),
         _ if args.json => format!("{}\n", json::item(&evaluation, row, &record)),
         Some(_) => text::item_in_full(&evaluation, row, &record) + &details(&evaluation, row, &record),
         None => text::item_line(&evaluation, row, &record) + "\n",
     };
-    if !args.json && args.id.is_none() {
+    if !args.json && !args.ris && args.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }
     let (mut shown, mut done, mut progress) = (false, 0, console::Progress::start());

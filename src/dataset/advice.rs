@@ -5,6 +5,7 @@ use color_eyre::eyre::Result;
 use super::{Analysis, Evaluation};
 use crate::policy::{Bar, Cut, Floor, Setting};
 use crate::queue::{Marks, Role, Truth, Warning, WarningKind, counted};
+use crate::read::fields_like_truth;
 
 pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     let Analysis { queue, index, request, .. } = &evaluation.analysis;
@@ -18,7 +19,13 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)));
     }
     if !labelled && request.measuring {
-        advice.push(WarningKind::NoTruth.says("No item has a truth, so nothing can be measured. Name its field with --map truth=FIELD, add labels with --join FILE, or review items in the dashboard."));
+        let name = match fields_like_truth(queue, &evaluation.mapping)?.first() {
+            Some(field) => format!("'{field}' looks like one: use it with --map truth={field}. Otherwise"),
+            None => "Name its field with --map truth=FIELD,".to_owned(),
+        };
+        advice.push(WarningKind::NoTruth.says(format!(
+            "No item has a truth, so nothing can be measured. {name} add labels with --join FILE, or review items in the dashboard."
+        )));
     }
     if let Some(separation) = evaluation.separation.filter(|separation| separation.runs_backwards()) {
         let (number, remedy) = match evaluation.cut {

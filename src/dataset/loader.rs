@@ -40,8 +40,9 @@ impl QueueLoader {
         let mapping = &request.read_options.mapping;
         let score_is_mapped = mapping.fields.get(&Role::Score).is_some_and(|field| !field.names().is_empty());
         let preset = presets::choose(mapping, &source.fields(), !request.pinned)?;
+        let preset_has_score = preset.as_ref().is_some_and(|preset| preset.fields.contains_key(&Role::Score));
         let card = match &request.model {
-            None if !request.pinned && !score_is_mapped && preset.is_none() => recognise_model(&source)?.map(Arc::new),
+            None if !request.pinned && !score_is_mapped && !preset_has_score => recognise_model(&source)?.map(Arc::new),
             chosen => chosen.clone(),
         };
         let supplied =
@@ -179,6 +180,7 @@ impl QueueLoader {
             keys: mapping.keys.clone(),
             label_delay: request.label_delay,
             past: self.past.clone(),
+            mapping: Arc::new(mapping.clone()),
         };
         if self.card.is_none() {
             score::refuse_mixed_scores(&score::models_behind_scores(&queue)?)?;

@@ -14,6 +14,7 @@ mod output;
 mod policy_file;
 mod request;
 mod reviews;
+mod stored_keys;
 mod streams;
 mod telling;
 

@@ -3,10 +3,10 @@
 use color_eyre::eyre::Result;
 use jiff::Timestamp;
 
-use super::Request;
 use super::finder::{Finder, Member};
+use super::{Request, stored_keys};
 use crate::queue::identity::Identity;
-use crate::queue::{ItemMap, Role, WarningKind, counted};
+use crate::queue::{ItemMap, Queue, Record, Role, WarningKind, counted};
 use crate::read::Loaded;
 use crate::store::ReviewIndex;
 
@@ -20,9 +20,10 @@ pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     // A batch of a stream is small beside the store, and says nothing of the reviews that it lacks.
     let is_batch = request.read_options.eager && !request.measuring;
     let reviews = match is_batch && queue.len() < records / 4 {
-        true => ReviewIndex::about(&store, &queue.each_identity(|_, key, _| Some(key.to_owned()))?)?,
+        true => ReviewIndex::about(&store, &every_key(queue)?)?,
         false => ReviewIndex::of(&store)?,
     };
+    stored_keys::adopt(queue, &reviews)?;
     let keys: Vec<&str> = reviews.keys().collect();
     let finder = Finder::of_some(queue, &keys)?;
     let members = finder.members(&keys)?;
@@ -39,6 +40,19 @@ pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
         )));
     }
     Ok(loaded)
+}
+
+/// Every key that an item has, or may have had.
+fn every_key(queue: &Queue) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
+    let of = |row: usize, record: Record| {
+        [vec![queue.identity(row, &record).key], stored_keys::other_keys(queue, &record)].concat()
+    };
+    queue.convert_records(0..queue.len(), of, |more| {
+        keys.extend(more.into_iter().flatten());
+        Ok(())
+    })?;
+    Ok(keys)
 }
 
 /// How many reviewed items with this key are not among its rows.

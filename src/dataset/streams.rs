@@ -102,7 +102,7 @@ impl QueueLoader {
         let recognised = if request.pinned { None } else { score::recognise(&loader.source.fields())? };
         let card = request.model.as_deref().or(recognised.as_ref());
         let looks_at_other_rows = card.is_some_and(|card| !card.scores_each_item_alone())
-            || loader.mapping.updated.is_some()
+            || loader.mapping.rows_are_updates()
             || !request.read_options.join.is_empty();
         let roles = loader.roles();
         let has = |role| roles.contains_key(&role);
@@ -116,7 +116,9 @@ impl QueueLoader {
                 || roles.get(&role).is_some_and(|field| same_name(field, role.name()))
         };
         let has_all = [Role::Severity, Role::Verdict, Role::Confidence].into_iter().all(is_final);
-        let knows_roles = request.pinned || self.is_table() || cuts_confidence && has_all && card.is_none();
+        let knows_roles = request.pinned
+            || self.is_table() && !loader.severity_rests_on_values()
+            || cuts_confidence && has_all && card.is_none();
         let knows_bar = cuts_confidence || request.bar.is_some() || card.is_some() || !has(Role::Score);
         let is_whole_so_far = loader.source.is_open_ended() && self.refuse_lacking_field().is_ok();
         Ok(is_whole_so_far && !looks_at_other_rows && knows_roles && knows_bar)

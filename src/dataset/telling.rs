@@ -1,7 +1,7 @@
 //! The fields that give the answer away, which a triager, a blind review and the learner may not see.
 
 use super::Analysis;
-use crate::queue::{Queue, Role};
+use crate::queue::{Queue, Role, same_name};
 use crate::read::{Mapping, role_named};
 
 pub struct TellingFields {
@@ -27,7 +27,7 @@ impl Analysis {
         let stated = self.model.iter().flat_map(|model| model.card.stated.clone()).collect();
         TellingFields {
             truth: truth_fields(&self.queue, &self.mapping),
-            triage: of(&[Role::Verdict, Role::Confidence, Role::Reason, Role::Group]),
+            triage: with_origins(&self.queue, of(&[Role::Verdict, Role::Confidence, Role::Reason, Role::Group])),
             score: [of(&[Role::Score]), stated].concat(),
         }
     }
@@ -38,6 +38,19 @@ pub(super) fn truth_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
         |field: &String| role_named(field) == Some(Role::Truth) && !queue.roles.values().any(|own| own == field);
     let named = queue.source.fields().into_iter().filter(is_named_truth);
     let given = queue.roles.get(&Role::Truth).into_iter().chain(&mapping.withhold).cloned();
+    let fallbacks = mapping.fallbacks(Role::Truth, &queue.source.fields());
     // `apply` adds `cutline` to an item that it escalates.
-    given.chain(named).chain(["cutline".to_owned()]).collect()
+    let fields = given.chain(named).chain(fallbacks).chain(["cutline".to_owned()]).collect();
+    let mut fields = with_origins(queue, fields);
+    let is_telling = |origin: &str| fields.iter().any(|field| same_name(field, origin));
+    let derived: Vec<String> =
+        mapping.derive.iter().filter(|(_, rule)| is_telling(&rule.from)).map(|(name, _)| name.clone()).collect();
+    fields.extend(derived);
+    fields
+}
+
+/// A text gives away whatever is taken out of it.
+fn with_origins(queue: &Queue, fields: Vec<String>) -> Vec<String> {
+    let origins = fields.iter().filter_map(|field| queue.source.origin_of(field)).collect();
+    [fields, origins].concat()
 }

@@ -64,9 +64,8 @@ pub enum Floor {
 }
 
 impl Floor {
-    /// High, or the top of a scale without it.
     pub fn default_on(scale: &Scale) -> Floor {
-        scale.find("high").or(scale.levels().next_back().map(|(level, _)| level)).map_or(Floor::Off, Floor::At)
+        scale.high().map_or(Floor::Off, Floor::At)
     }
 
     pub fn parse(text: &str, scale: &Scale) -> Result<Floor> {

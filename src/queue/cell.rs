@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use self::DecimalMark::{Comma, Point};
@@ -68,6 +69,38 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// What is inside a list of one, or a wrapper such as `{"$date": …}`. `None` for any other value.
+    pub fn unwrapped(self) -> Option<String> {
+        fn inner(value: &Value) -> Option<String> {
+            match value {
+                Value::Array(entries) if entries.len() < 2 => entries.first().map_or(Some(String::new()), inner),
+                Value::Object(fields) if fields.contains_key("display_value") => inner(fields.get("value")?),
+                Value::Object(fields) if fields.len() == 1 => {
+                    fields.iter().find(|(key, _)| key.starts_with('$')).and_then(|(_, value)| inner(value))
+                }
+                Value::Array(_) | Value::Object(_) => None,
+                Value::Null => Some(String::new()),
+                Value::String(text) => Some(text.trim().to_owned()),
+                other => Some(other.to_string()),
+            }
+        }
+        let Cell::Text(text) = self else { return None };
+        let text = Some(text.trim_ascii()).filter(|text| text.starts_with(['[', '{']))?;
+        // A data frame writes a list as Python does.
+        let python =
+            text.strip_prefix("['").and_then(|rest| rest.strip_suffix("']")).filter(|word| !word.contains('\''));
+        python.map(String::from).or_else(|| inner(&serde_json::from_str(text).ok()?))
+    }
+
+    /// [`Cell::text`], from inside any wrapper.
+    #[inline]
+    pub fn inner_text(self) -> Cow<'a, str> {
+        match self.text() {
+            text if text.starts_with(['[', '{']) => self.unwrapped().map_or(text, Cow::Owned),
+            text => text,
+        }
+    }
+
     /// Takes a decimal comma, thousands marks and a percent sign too. NaN and infinity are unreadable, and
     /// so is `1,234`, which only the rest of its column can settle.
     #[inline]
@@ -109,7 +142,7 @@ impl<'a> Cell<'a> {
     }
 
     pub fn flag(self) -> Reading<bool> {
-        let text = self.text();
+        let text = self.inner_text();
         if is_any_of(&text, &Cell::TRUE_WORDS) {
             Reading::Value(true)
         } else if is_any_of(&text, &Cell::FALSE_WORDS) {
@@ -138,8 +171,9 @@ fn agreed(one: f64, other: f64) -> f64 {
 
 #[cold]
 fn typed_number(text: &str, mark: DecimalMark) -> Option<f64> {
+    let text = Cell::Text(text).inner_text();
     let text: Cow<str> =
-        if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>().replace('−', "-").into() };
+        if text.is_ascii() { text } else { text.nfkc().collect::<String>().replace('−', "-").into() };
     let percent = text.trim().strip_suffix('%');
     let text = percent.unwrap_or(&text).trim();
     let (decimal, grouping) =

@@ -32,7 +32,7 @@ fn is_whole_number(text: &str) -> bool {
 /// Stands for an id or a group in eight bytes. `None` when the cell names none.
 #[inline]
 pub fn fingerprint(id: Cell) -> Option<u64> {
-    canonical(&id.text()).map(|id| xxh3_64(id.as_bytes()))
+    canonical(&id.inner_text()).map(|id| xxh3_64(id.as_bytes()))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,7 +77,7 @@ impl Identity {
 
 impl Queue {
     pub fn identity(&self, row: usize, record: &Record) -> Identity {
-        let id = self.role_text(record, Role::Id);
+        let id = self.stored_key(row).cloned().or_else(|| self.full_id(record));
         match id.as_deref().and_then(canonical) {
             Some(id) => Identity {
                 key: id.to_owned(),
@@ -99,8 +99,10 @@ impl Queue {
         let part = |first_row: usize, table: &Table| {
             let (mut picked, mut left) = (Vec::new(), Vec::new());
             for (index, row) in (first_row..first_row + table.len).enumerate() {
-                let title = table.columns.get(1).map(|titles| titles[index].text());
-                match canonical(&table.columns[0][index].text()).filter(|id| reads_as_written(id)) {
+                let title = table.columns.get(1).map(|titles| titles[index].inner_text());
+                let id = table.columns[0][index];
+                let is_plain = !self.id_rules.collides(id) && self.stored_key(row).is_none();
+                match canonical(&id.text()).filter(|id| is_plain && reads_as_written(id)) {
                     Some(id) => picked.extend(pick(row, id, self.occasion(row, title.as_deref()))),
                     None => left.push(row),
                 }

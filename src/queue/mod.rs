@@ -4,6 +4,7 @@ mod cell;
 mod column;
 pub mod condition;
 mod counting;
+mod id_rules;
 pub mod identity;
 mod item_map;
 mod order;
@@ -14,6 +15,7 @@ mod scale;
 pub mod seen;
 mod source;
 mod time;
+mod usual_levels;
 mod values;
 mod warning;
 
@@ -22,14 +24,16 @@ use std::sync::Arc;
 pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
 pub use counting::{count, counted};
+pub use id_rules::IdRules;
 pub use item_map::ItemMap;
 pub use order::sorted_rows;
-pub use record::{Place, Record, lacks_field, same_name};
+pub use record::{Place, Record, lacks_field, same_name, text_in_json};
 pub use roles::{Role, Roles};
 pub use scale::{Level, Scale};
 pub use seen::Seen;
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
+pub use usual_levels::{means_high, usual_family, usual_level};
 pub use values::{Marks, Truth, Verdict};
 pub use warning::{Warning, WarningKind};
 
@@ -62,6 +66,7 @@ pub struct Queue {
     pub weight: Option<Column<u64>>,
     /// Rows with one id are updates of one item, whatever their times and titles.
     pub rows_are_updates: bool,
+    pub id_rules: Arc<IdRules>,
     /// The file's own labels, once reviews have been laid over them in `truth`.
     pub labels: Option<Column<Truth>>,
     /// For the rows of an item that has several, one of those rows. [`NO_GROUP`] for the others.
@@ -156,6 +161,7 @@ impl Queue {
             group: renumbered(&self.group, |_, earlier| earlier),
             weight: maybe(&self.weight, rows),
             rows_are_updates: self.rows_are_updates,
+            id_rules: Default::default(),
             labels: maybe(&self.labels, rows),
             repeats: renumbered(&self.repeats, |row, _| row),
             seen: maybe(&self.seen, rows),
@@ -172,12 +178,13 @@ impl Queue {
 
     /// The text of a role in one of this queue's records, unless it is blank.
     pub fn role_text(&self, record: &Record, role: Role) -> Option<String> {
-        record.text(self.roles.get(&role)?)
+        let text = record.text(self.roles.get(&role)?)?;
+        Some(Cell::Text(&text).unwrapped().unwrap_or(text)).filter(|text| !text.is_empty())
     }
 
     /// An item's id, or where it stands in its file when it has none.
     pub fn id_of(&self, record: &Record) -> String {
-        self.role_text(record, Role::Id).unwrap_or_else(|| record.place.short())
+        self.full_id(record).unwrap_or_else(|| record.place.short())
     }
 
     /// An excluded item shows none, since the check may be about who may read it.

@@ -72,9 +72,21 @@ impl Record {
         find(&self.fields, field)
     }
 
-    /// A field as text, unless it is missing or blank.
+    /// A field as text, unless it is missing or blank. A path also leads into text that holds JSON.
     pub fn text(&self, field: &str) -> Option<String> {
-        Some(Record::show(self.get(field)?)).filter(|text| !text.is_empty())
+        let in_text = |(dot, _): (usize, &str)| text_in_json(self.get(&field[..dot])?.as_str()?, &field[dot + 1..]);
+        let text = self.get(field).map(Record::show).or_else(|| field.match_indices('.').find_map(in_text));
+        text.filter(|text| !text.is_empty())
+    }
+
+    /// Each field whose text holds JSON, with the dotted path and the text of every value in that.
+    pub fn embedded(&self) -> Vec<(String, Vec<(String, String)>)> {
+        let of = |(path, value): (String, &Value)| {
+            let (json, mut leaves) = (json_in(value.as_str()?)?, Vec::new());
+            collect_leaves(path.clone(), &json, &mut leaves);
+            Some((path, leaves.into_iter().map(|(path, value)| (path, Record::show(value))).collect()))
+        };
+        self.leaves().into_iter().filter_map(of).collect()
     }
 
     /// Strings lose their quotes, null is empty and anything else is JSON.
@@ -94,6 +106,23 @@ impl Record {
         }
         found
     }
+}
+
+/// The value at `path` in the JSON that a text holds.
+pub fn text_in_json(text: &str, path: &str) -> Option<String> {
+    find_in(&json_in(text)?, path).map(Record::show)
+}
+
+/// The one object in a text that starts or ends with it, or has it in a code fence, as language models answer.
+/// Of two, neither is picked.
+fn json_in(text: &str) -> Option<Value> {
+    let text = text.trim();
+    if !(text.starts_with('{') || text.starts_with("[{") || text.ends_with('}') || text.contains("```")) {
+        return None;
+    }
+    let object = text.get(text.find('{')?..=text.rfind('}')?)?;
+    let parsed = serde_json::from_str(object).or_else(|_| serde_json::from_str(text));
+    parsed.ok().filter(|json: &Value| json.as_object().is_none_or(|fields| !fields.is_empty()))
 }
 
 fn find<'a>(fields: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::identity::{Occasion, fingerprint};
-use super::{Column, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
+use super::{Column, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
 
 const NO_ID: u64 = 0;
 const EXAMPLES: usize = 3;
@@ -24,7 +24,17 @@ impl Queue {
 
     /// The rows of each id that has several, ascending.
     fn rows_sharing_an_id(&self) -> Result<Vec<Vec<u32>>> {
-        let runs = self.fingerprints(Role::Id)?;
+        let scoped = |_, Table { len, columns, .. }: &Table| {
+            let collides = |row: usize| self.id_rules.collides(columns[0][row]);
+            let id = |row| {
+                if collides(row) { IdRules::scoped_fingerprint(columns, row) } else { fingerprint(columns[0][row]) }
+            };
+            Ok((0..*len).map(|row| id(row).unwrap_or(NO_ID)).collect())
+        };
+        let runs = match self.scoped_id_fields().filter(|_| !self.id_rules.colliding.is_empty()) {
+            Some(fields) => self.scan(&fields, scoped)?,
+            None => self.fingerprints(Role::Id)?,
+        };
         let ids = || runs.iter().flatten().copied();
         let repeated_in = |share: u64| {
             let mut ids: Vec<u64> = ids().filter(|&id| id % SHARES == share && id != NO_ID).collect();
@@ -47,7 +57,7 @@ impl Queue {
         }
         let titles = self.roles.get(&Role::Title).map(|field| self.column(field, super::Kind::Text)).transpose()?;
         let occasion = |&row: &u32| {
-            let title = titles.as_ref().map(|titles| titles.cell(row as usize).text());
+            let title = titles.as_ref().map(|titles| titles.cell(row as usize).inner_text());
             self.occasion(row as usize, title.as_deref())
         };
         let (mut repeats, mut copies, mut reused) = (vec![NO_GROUP; self.len()], Vec::new(), Vec::new());

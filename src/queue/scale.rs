@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure};
 
+use super::usual_levels::means_high;
+
 /// A place on a [`Scale`], counted from its least severe level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Level(pub u8);
@@ -57,6 +59,12 @@ impl Scale {
 
     pub fn name(&self, level: Level) -> Option<&str> {
         self.0.get(usize::from(level.0)).map(String::as_str)
+    }
+
+    /// The level called high, else the first that means high or worse, else the top one.
+    pub fn high(&self) -> Option<Level> {
+        let meaning_high = self.levels().find(|(_, name)| means_high(name)).or(self.levels().next_back());
+        self.find("high").or(meaning_high.map(|(level, _)| level))
     }
 
     pub fn find(&self, name: &str) -> Option<Level> {

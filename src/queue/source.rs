@@ -44,6 +44,11 @@ pub trait Records: Send + Sync {
     /// Every field seen so far, nested ones as dotted paths.
     fn fields(&self) -> Vec<String>;
 
+    /// The field whose text this one is taken out of, if any.
+    fn origin_of(&self, _field: &str) -> Option<String> {
+        None
+    }
+
     /// Whole records, in the order of `ids`.
     fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>>;
 

@@ -46,6 +46,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         group: None,
         weight: None,
         rows_are_updates: false,
+        id_rules: Default::default(),
         labels: None,
         repeats: None,
         seen: None,

@@ -15,7 +15,12 @@ pub enum WarningKind {
     Incomplete,
     /// A followed file holds something that would stop the same bytes as a whole file.
     StreamDoubt,
+    /// A field that has no role looks like one that the queue lacks.
+    UnusedField(Role),
+    Uncalculated,
     SkippedFiles,
+    DeletedMail,
+    RowNames,
     OtherSheets,
     TitleRows,
     TotalsRow,
@@ -59,6 +64,7 @@ pub enum WarningKind {
     StrayDates,
     UnknownDays,
     Zoneless,
+    SerialDates,
     UnusedOption,
 }
 

@@ -15,7 +15,7 @@ pub const WEIGHT: f64 = 1e12;
 /// Compressed input may grow to this, plus [`EXPANSION`] times its own size.
 pub const EXPANDED_BYTES: u64 = 128 << 20;
 pub const EXPANSION: u64 = 500;
-/// Text that is held in memory whole: a workbook's strings, a joined file's values, one SARIF run.
+/// Text that is held in memory whole: a workbook's strings, a joined file's values.
 pub const HELD_BYTES: usize = 1 << 30;
 /// About how files were read. A folder can give one for each of its files.
 pub const WARNINGS: usize = 20_000;

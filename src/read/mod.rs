@@ -11,11 +11,11 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-pub use formats::{TRUTH_HEADER, html, parse_json_record};
+pub use formats::{TRUTH_HEADER, html, parse_json_record, ris};
 pub use input::{Input, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
-pub use load::{Loaded, Loader, Progress, StreamEvent};
+pub use load::{Loaded, Loader, Progress, StreamEvent, fields_like_truth};
 pub use mapping::presets::{self, with_preset};
 pub use mapping::role_names::role_named;
-pub use mapping::{DateOrder, FieldNames, Mapping, MappingQuestion, Words};
+pub use mapping::{DateOrder, Derivation, FieldNames, Mapping, MappingQuestion, Words};
 pub use source::Source;

@@ -33,6 +33,7 @@ pub use knobs::{Knob, Part};
 pub use mixture::{models_behind_scores, refuse_mixed_scores};
 
 use crate::queue::{Queue, Record};
+use crate::read::Mapping;
 
 /// What a model may need beside the queue.
 #[derive(Clone)]
@@ -47,6 +48,8 @@ pub struct Context {
     pub label_delay: Option<SignedDuration>,
     /// Labelled items from before this queue.
     pub past: Option<Queue>,
+    /// How the queue was read, for a model that reads a priority itself.
+    pub mapping: Arc<Mapping>,
 }
 
 /// A model's inputs for one queue. A plain scorecard needs no more than [`Inputs`]; a model that derives

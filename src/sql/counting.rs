@@ -52,7 +52,9 @@ impl Counting {
             }
         };
         let values = textwrap::indent(&values.join(",\n"), "    ");
-        let header = comment(&self.instructions(plan, &table, &fields, &weight_name));
+        let mut instructions = self.instructions(plan, &table, &fields, &weight_name);
+        instructions[0] += plan.needs_latest_rows();
+        let header = comment(&instructions);
         Ok(format!("{header}WITH cutline_rows AS (\n  SELECT\n{values}\n  FROM {table}\n)\n{counts}\n"))
     }
 

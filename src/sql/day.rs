@@ -11,6 +11,9 @@ const DATE: &str = "(20[0-9][0-9]-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-
 const CLOCK: &str = "[T ]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?";
 const OFFSET: &str = "(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)";
 const EPOCH: &str = "[0-9]{1,19}([.][0-9]{1,30})?([eE][+]?[0-9]{1,2})?";
+/// PostgreSQL takes these names for fixed offsets, so it gets the places that the time zone database links them to.
+const SUMMER_ZONES: [(&str, &str); 4] =
+    [("CET", "Europe/Brussels"), ("MET", "Europe/Brussels"), ("EET", "Europe/Athens"), ("WET", "Europe/Lisbon")];
 
 pub fn day(plan: &Plan, field: &str) -> Result<String> {
     let dialect = plan.dialect;
@@ -38,7 +41,8 @@ pub fn day(plan: &Plan, field: &str) -> Result<String> {
         (format!("{number} / {unit} >= 1e8 AND {number} / {unit} < 4.29e9"), format!("floor({number} / {unit})"))
     }));
     let seconds = steps.define("seconds", case(instants, None));
-    let zone = dialect.literal(zone);
+    let place = SUMMER_ZONES.iter().find(|(name, _)| dialect == Dialect::Postgres && name.eq_ignore_ascii_case(zone));
+    let zone = dialect.literal(place.map_or(zone, |(_, place)| place));
     let date = match dialect {
         Dialect::Duckdb => format!("CAST(CAST(timezone({zone}, to_timestamp({seconds})) AS DATE) AS TEXT)"),
         Dialect::Postgres => format!("to_char(to_timestamp({seconds}) AT TIME ZONE {zone}, 'YYYY-MM-DD')"),

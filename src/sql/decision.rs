@@ -43,7 +43,7 @@ pub fn decision(plan: &Plan, naming: Naming, table: Option<&str>) -> Result<Stri
         None => "none, since there is no number to cut".to_owned(),
     };
     let header = comment(&[
-        format!("A cutline policy as one expression, which gives {gives}.{left_out}"),
+        format!("A cutline policy as one expression, which gives {gives}.{left_out}{}", plan.needs_latest_rows()),
         format!(
             "The floor is {} and the bar is {bar}. A missing or unreadable value that the decision needs escalates.",
             floor.name(&scale)

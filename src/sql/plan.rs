@@ -111,9 +111,15 @@ impl Plan {
             request.read_options.join.is_empty(),
             "--join reads a file, which the warehouse cannot; join the tables in a view, and name that with --table"
         );
-        if let Some(field) =
-            self.mapping.updated.iter().flat_map(|field| field.names()).find_map(|name| self.locate(name))
-        {
+        if let Some(name) = self.mapping.derive.keys().next() {
+            bail!(
+                "'{name}' is derived by a regular expression, which warehouses each read in their own way; make it a column of a view"
+            );
+        }
+        // A view cannot do without the time, so where that orders the updates, the query's header asks for the latest rows.
+        let is_time = |field: &String| self.roles.get(&Role::Time).is_some_and(|time| same_name(time, field));
+        let updated = self.mapping.updated.iter().flat_map(|field| field.names()).find_map(|name| self.locate(name));
+        if let Some(field) = updated.filter(|field| !is_time(field)) {
             bail!(
                 "rows with one id are updates, of which the latest '{field}' counts, and this SQL sees one row at a \
                  time; keep the latest in a view without that column, and give --sample some of the view's rows"
@@ -129,6 +135,13 @@ impl Plan {
         let wrapped = self.mapping.within.iter().map(|wrapper| format!("{wrapper}.{name}"));
         let mut spellings = [name.to_owned()].into_iter().chain(wrapped);
         spellings.find_map(|name| columns.iter().find(|column| same_name(column, &name)).cloned())
+    }
+
+    /// A sentence for the header, when rows are updates.
+    pub(super) fn needs_latest_rows(&self) -> &'static str {
+        let is_dated =
+            self.mapping.updated.iter().flat_map(|field| field.names()).any(|name| self.locate(name).is_some());
+        if is_dated { " Rows with one id are updates: give it only the latest of each." } else { "" }
     }
 
     /// Rows for which it holds are not items.
@@ -157,6 +170,14 @@ impl Plan {
         let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
         let of_card = of_card.chain(learned.filter_map(|field| self.locate(&field)));
         let skip = self.skip()?;
+        let known = self.columns.as_deref().unwrap_or_default();
+        let unconfirmed = self
+            .mapping
+            .condition("unconfirmed", &self.mapping.unconfirmed, known)?
+            .into_iter()
+            .flat_map(|(_, fields)| fields);
+        let fallbacks = self.roles.keys().flat_map(|&role| self.mapping.fallbacks(role, known));
+        let of_card = of_card.chain(fallbacks).chain(unconfirmed.filter(|field| known.contains(field)));
         Ok(of_card.chain(skip.iter().flat_map(Condition::fields).filter_map(|name| self.locate(name))).collect())
     }
 
@@ -170,7 +191,11 @@ impl Plan {
 
     /// `None` when the table lacks the role.
     pub(super) fn read(&self, steps: &mut Steps, role: Role) -> Result<Option<Field>> {
-        self.roles.get(&role).map(|field| Ok(steps.field(role.name(), &[self.column_text(field)?]))).transpose()
+        let Some(own) = self.roles.get(&role) else { return Ok(None) };
+        let fallbacks = self.mapping.fallbacks(role, self.columns.as_deref().unwrap_or_default());
+        let fields =
+            [own].into_iter().filter(|own| fallbacks.is_empty() || self.locate(own).is_some()).chain(&fallbacks);
+        Ok(Some(steps.field(role.name(), &fields.map(|field| self.column_text(field)).collect::<Result<Vec<_>>>()?)))
     }
 
     /// A row's weight, or null when it cannot be read. `None` for a table without weights.

@@ -22,7 +22,7 @@ use self::migrations::{VERSION, migrate};
 pub use crate::policy::Sample;
 pub use closures::{Batch, Closure, DecidedItem, Escalation, Exclusion, Policy, Run};
 pub use plans::Plan;
-pub use review_index::{Review, ReviewIndex};
+pub use review_index::{Review, ReviewIndex, as_first_rounded};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
 pub use search::{Search, State};
 pub use subject::Subject;

@@ -150,6 +150,15 @@ impl ReviewIndex {
         self.lines.keys()
     }
 
+    /// The occasion and content of each item that was decided on under this key.
+    pub fn reviewed_under(&self, key: &str) -> HashSet<(Occasion, i64)> {
+        self.lines.under(key).iter().map(|(occasion, line)| (*occasion, line.content)).collect()
+    }
+
+    pub fn is_held(&self, key: &str) -> bool {
+        self.holds.contains_key(key)
+    }
+
     /// The review of this very item.
     pub fn review(&self, subject: &Subject) -> Option<Review> {
         self.review_at(&subject.identity.key, subject.identity.occasion, subject.content)
@@ -179,7 +188,7 @@ impl ReviewIndex {
 }
 
 /// The key that the first version of the store gave a JSON id too long for a whole number.
-fn as_first_rounded(key: &str) -> Option<String> {
+pub fn as_first_rounded(key: &str) -> Option<String> {
     let number = key.parse::<f64>().ok().filter(|_| key.len() >= 20)?;
     Some(serde_json::Number::from_f64(number)?.to_string())
 }

@@ -97,10 +97,10 @@ mod tests {
     #[test]
     fn a_confidence_is_a_fraction_or_a_percentage_with_its_sign() {
         let read = |confidence: Value| AnswerKind::Verdict.read(&json!({"verdict": "close", "confidence": confidence}));
-        for good in [json!(0.9), json!("0.9"), json!("90%")] {
+        for good in [json!(0.9), json!("0.9"), json!("90%"), json!([0.9])] {
             assert_eq!(read(good).unwrap()["confidence"], 0.9);
         }
-        for bad in [json!(90), json!(-0.1), json!("high"), json!(true), json!(null), json!([0.9]), json!("NaN")] {
+        for bad in [json!(90), json!(-0.1), json!("high"), json!(true), json!(null), json!([0.9, 0.1]), json!("NaN")] {
             assert!(read(bad.clone()).is_err(), "{bad}");
         }
     }

@@ -9,7 +9,7 @@ use super::answer::AnswerKind;
 use super::command::TriagerCommand;
 use super::disclosure::{Disclosed, Disclosure};
 use crate::dataset::Evaluation;
-use crate::queue::{Marks, Record, Role};
+use crate::queue::{Marks, Record, Role, same_name};
 
 pub struct OutgoingItem {
     pub row: usize,
@@ -35,8 +35,14 @@ impl Outgoing {
     ) -> Result<Outgoing> {
         let queue = &evaluation.queue;
         let (mut all, mut disclosed, mut taken) = (Vec::new(), Disclosed::default(), HashSet::default());
+        let is_truth =
+            |field: &String| evaluation.telling_fields().truth.iter().any(|telling| same_name(telling, field));
+        let id_tells = queue.roles.get(&Role::Id).is_some_and(is_truth);
         let mut add = |row: usize, mut record: Record| {
             let (own_id, mut id) = (queue.role_text(&record, Role::Id), queue.id_of(&record));
+            if id_tells {
+                id = record.place.short();
+            }
             while !taken.insert(id.clone()) {
                 id = format!("{id}#{}", row + 1);
             }

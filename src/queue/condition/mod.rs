@@ -145,8 +145,10 @@ impl Operator {
             Constant::Number(number) => cell.number().value().and_then(|value| value.partial_cmp(number)),
             Constant::Flag(flag) => cell.flag().value().map(|value| value.cmp(flag)),
             Constant::Text(_) if cell.is_blank() => None,
-            Constant::Text(text) if self == Operator::Contains => return cell.text().to_lowercase().contains(text),
-            Constant::Text(text) => Some(cell.text().chars().flat_map(char::to_lowercase).cmp(text.chars())),
+            Constant::Text(text) if self == Operator::Contains => {
+                return cell.inner_text().to_lowercase().contains(text);
+            }
+            Constant::Text(text) => Some(cell.inner_text().chars().flat_map(char::to_lowercase).cmp(text.chars())),
         };
         order.is_some_and(|order| self.accepts(order))
     }

@@ -4,8 +4,10 @@ pub mod batch;
 pub mod notation;
 pub mod problems;
 pub mod times;
+mod zone_names;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
@@ -17,8 +19,9 @@ use self::problems::{Problem, Problems};
 use self::times::TimeReader;
 use super::limits;
 use super::mapping::{Mapping, Words};
+use crate::queue::condition::Condition;
 use crate::queue::identity::fingerprint;
-use crate::queue::{Cell, DecimalMark, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict};
+use crate::queue::{Cell, DecimalMark, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 
 pub struct Decoded {
     pub batch: Batch,
@@ -28,6 +31,8 @@ pub struct Decoded {
     pub notation: Notation,
     /// The roles that have a value in some row.
     pub filled: Vec<Role>,
+    /// Severities that the mapping does not know, and other tools use.
+    pub usual_levels: Vec<String>,
 }
 
 pub struct Decoder<'a> {
@@ -35,15 +40,59 @@ pub struct Decoder<'a> {
     roles: Vec<Role>,
     /// The fields that [`Decoder::decode`] expects in its table.
     pub fields: Vec<String>,
+    /// Each with its column.
+    fallbacks: Vec<(Role, usize)>,
+    /// With the first of its columns.
+    unconfirmed: Option<(Condition, usize)>,
     mapping: &'a Mapping,
     zone: &'a TimeZone,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(mapping: &'a Mapping, roles: &Roles, zone: &'a TimeZone) -> Result<Decoder<'a>> {
+    pub fn new(mapping: &'a Mapping, roles: &Roles, known: &[String], zone: &'a TimeZone) -> Result<Decoder<'a>> {
         let held = roles.iter().filter(|(role, _)| !matches!(role, Role::Id | Role::Title | Role::Reason));
-        let (roles, fields) = held.map(|(role, field)| (*role, field.clone())).unzip();
-        Ok(Decoder { words: Words::new(mapping)?, roles, fields, mapping, zone })
+        let (roles, mut fields): (Vec<Role>, Vec<String>) = held.map(|(role, field)| (*role, field.clone())).unzip();
+        let mut fallbacks = Vec::new();
+        for &role in &roles {
+            for field in mapping.fallbacks(role, known) {
+                fallbacks.push((role, fields.len()));
+                fields.push(field);
+            }
+        }
+        let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?.map(|(condition, own)| {
+            let first = fields.len();
+            fields.extend(own);
+            (condition, first)
+        });
+        Ok(Decoder { words: Words::new(mapping)?, roles, fields, fallbacks, unconfirmed, mapping, zone })
+    }
+
+    /// A role's cells, with the blank ones filled from its fallbacks. Those may hold other things than labels.
+    fn cells<'t, 'c>(&self, role: Role, own: &'t [Cell<'c>], table: &Table<'c>) -> Cow<'t, [Cell<'c>]> {
+        let mut cells = Cow::Borrowed(own);
+        for (_, column) in self.fallbacks.iter().filter(|(other, _)| *other == role) {
+            for (cell, &other) in cells.to_mut().iter_mut().zip(&table.columns[*column]) {
+                if cell.is_absent()
+                    && !other.is_blank()
+                    && (role != Role::Truth || self.words.truth(other).value().is_some())
+                {
+                    *cell = other;
+                }
+            }
+        }
+        cells
+    }
+
+    fn truths(&self, cells: &[Cell], table: &Table, faults: &mut Faults) -> Vec<Truth> {
+        let mut truths = faults.read(Role::Truth, cells, Truth::Unlabelled, remembering(|cell| self.words.truth(cell)));
+        if let Some((condition, first)) = &self.unconfirmed {
+            for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth == Truth::Benign) {
+                if condition.holds(&|field| table.columns[first + field][row]) {
+                    *truth = Truth::Unlabelled;
+                }
+            }
+        }
+        truths
     }
 
     /// The rows that stand for no item.
@@ -61,13 +110,20 @@ impl<'a> Decoder<'a> {
         }
         let mut batch = Batch { truth: vec![Truth::Unlabelled; table.len], ..Batch::default() };
         let (mut groups, mut notation) = (Vec::new(), Notation::default());
-        let mut filled = Vec::new();
+        let (mut filled, usual_levels) = (Vec::new(), RefCell::new(Vec::new()));
         for (&role, cells) in self.roles.iter().zip(&table.columns) {
+            let cells = &*self.cells(role, cells, table);
             filled.extend(cells.iter().any(|cell| !cell.is_blank()).then_some(role));
             match role {
                 Role::Severity => {
-                    batch.severity =
-                        faults.read(role, cells, Level::UNKNOWN, remembering(|cell| self.words.level(cell)));
+                    let level = |cell: Cell| {
+                        let level = self.words.level(cell);
+                        if level == Reading::Unreadable && usual_level(&cell.inner_text()).is_some() {
+                            usual_levels.borrow_mut().push(cell.inner_text().into_owned());
+                        }
+                        level
+                    };
+                    batch.severity = faults.read(role, cells, Level::UNKNOWN, remembering(level));
                     let unknown = (0..table.len).filter(|&row| batch.severity[row] == Level::UNKNOWN);
                     for row in unknown.filter(|&row| cells[row].number().value().is_some()) {
                         faults.problems.note(Problem::NumericSeverity, row, cells[row]);
@@ -77,10 +133,7 @@ impl<'a> Decoder<'a> {
                     batch.verdict =
                         faults.read(role, cells, Verdict::Missing, remembering(|cell| self.words.verdict(cell)));
                 }
-                Role::Truth => {
-                    batch.truth =
-                        faults.read(role, cells, Truth::Unlabelled, remembering(|cell| self.words.truth(cell)));
-                }
+                Role::Truth => batch.truth = self.truths(cells, table, &mut faults),
                 Role::Confidence => {
                     batch.confidence =
                         faults.read(role, cells, f64::NAN, |row, cell| self.confidence(row, cell, &mut notation));
@@ -98,7 +151,7 @@ impl<'a> Decoder<'a> {
             }
         }
         batch.marks = faults.marks;
-        Decoded { batch, groups, problems: faults.problems, notation, filled }
+        Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels: usual_levels.into_inner() }
     }
 
     #[inline]
@@ -168,7 +221,8 @@ impl<'a> Decoder<'a> {
     }
 
     fn times(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<Time> {
-        let mut reader = TimeReader::new(self.zone, self.mapping.date_order);
+        let mut reader =
+            TimeReader::new(self.zone, self.mapping.date_order).with_format(self.mapping.time_format.as_deref());
         let mut ambiguous = Vec::new();
         let times = faults.read(Role::Time, cells, Time::UNKNOWN, |row, cell| {
             let time = reader.read(cell);

@@ -64,6 +64,7 @@ impl Notation {
         self.bare_confidence_from_one |= other.bare_confidence_from_one;
         self.decimal.point |= other.decimal.point;
         self.decimal.comma |= other.decimal.comma;
+        self.time.serial |= other.time.serial;
         self.time.zoneless |= other.time.zoneless;
         self.time.day_first |= other.time.day_first;
         self.time.month_first |= other.time.month_first;

@@ -107,7 +107,7 @@ impl Problems {
                 Problem::Unreadable(role) => (
                     WarningKind::Unreadable(*role),
                     format!("{rows} with an unreadable {role} in '{}' ({})", field(role), tally.values()),
-                    remedy(*role),
+                    remedy(*role, tally),
                 ),
                 Problem::NumericSeverity | Problem::AmbiguousDate => continue,
             };
@@ -127,13 +127,26 @@ fn effect(role: Role) -> &'static str {
     }
 }
 
-fn remedy(role: Role) -> &'static str {
+fn remedy(role: Role, tally: &Tally) -> &'static str {
+    let has =
+        |fits: fn(f64) -> bool| tally.values.iter().filter_map(|value| Cell::Text(value).number().value()).any(fits);
     match role {
         Role::Severity => "Flagged, and escalated while a floor is set; --levels declares another scale.",
-        Role::Confidence => "Flagged, and escalated while the bar cuts that field; percentages need --scale 100.",
+        Role::Confidence if has(|number| number < 0.0) => {
+            "Flagged, and escalated while the bar cuts that field. A negative one may be a log-probability: export \
+             exp() of it, or cut it as it is with --map score=FIELD --cut score --invert."
+        }
+        Role::Confidence if has(|number| number > 1.0 && number <= 100.0) => {
+            "Flagged, and escalated while the bar cuts that field; percentages need --scale 100."
+        }
+        Role::Truth if has(|number| number == -1.0) => {
+            "Counted as unlabelled, while 1 counts as real. If -1 marks an outlier and 1 the rest, use --real -1 \
+             --benign 1; otherwise --benign -1 or --neither -1."
+        }
         Role::Truth => "Counted as unlabelled; sort such values with --real, --benign or --neither.",
         Role::Time => {
-            "Left out of the peak day; write times as 2026-03-01T09:00Z, and format a sheet's cells as dates."
+            "Left out of the peak day; say how they are written with --time-format, such as '%d/%m/%Y %H:%M'. A zone's \
+             short name that several zones have, such as IST, needs --tz."
         }
         other => effect(other),
     }

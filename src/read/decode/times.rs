@@ -1,14 +1,19 @@
 //! Times as exports and people write them.
 
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
+use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::{rfc2822, strtime, temporal};
 use jiff::tz::{Offset, TimeZone};
+use regex::Regex;
 
+use super::zone_names;
 use crate::queue::{Cell, Reading, Time};
 use crate::read::mapping::DateOrder;
 
-const DATES: [&str; 10] = [
+const DATES: [&str; 14] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -18,17 +23,29 @@ const DATES: [&str; 10] = [
     "%d %B %Y",
     "%d-%b-%Y",
     "%d-%b-%y",
+    "%d/%b/%Y",
+    "%d/%b/%y",
+    "%a %b %d %Y",
+    "%a %d %b %Y",
     "%A %B %d %Y",
 ];
 const CLOCKS: [&str; 8] =
     ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S%.f %p", " %H:%M %z", " %H:%M:%S%.f %z", " %H:%M:%S%.f %:z"];
 /// As `date` and web servers write them.
-const LOGGED: [&str; 3] = ["%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %z %Y", "%d/%b/%Y:%H:%M:%S %z"];
+const LOGGED: [&str; 4] =
+    ["%d%b%Y:%H:%M:%S", "%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %z %Y", "%d/%b/%Y:%H:%M:%S %z"];
+
+static ORDINAL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([0-9])(?:st|nd|rd|th)\b").expect("the pattern is a constant"));
+/// A spreadsheet's day numbers from 1990 to 2069. Other small numbers are more likely no times at all.
+const SERIALS: std::ops::Range<f64> = 32_874.0..62_094.0;
+const SERIAL_OF_1970: f64 = 25_569.0;
 
 /// What the times in a column say about how to read it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TimeNotation {
     pub zoneless: bool,
+    pub serial: bool,
     pub day_first: bool,
     pub month_first: bool,
 }
@@ -52,6 +69,7 @@ struct Day {
 pub struct TimeReader<'a> {
     zone: &'a TimeZone,
     order: Option<DateOrder>,
+    format: Option<&'a str>,
     /// Of the last ISO time, and of all before it.
     day: Day,
     days: HashMap<[u8; 10], Day>,
@@ -60,18 +78,32 @@ pub struct TimeReader<'a> {
     pub ambiguous: bool,
 }
 
-impl TimeReader<'_> {
-    pub fn new(zone: &TimeZone, order: Option<DateOrder>) -> TimeReader<'_> {
+impl<'a> TimeReader<'a> {
+    pub fn new(zone: &'a TimeZone, order: Option<DateOrder>) -> TimeReader<'a> {
         let day = Day { date: *b"1970-01-01", midnight: 0, offset: None };
-        TimeReader { zone, order, day, days: HashMap::default(), notation: TimeNotation::default(), ambiguous: false }
+        TimeReader {
+            zone,
+            order,
+            format: None,
+            day,
+            days: HashMap::default(),
+            notation: TimeNotation::default(),
+            ambiguous: false,
+        }
+    }
+
+    pub fn with_format(self, format: Option<&'a str>) -> TimeReader<'a> {
+        TimeReader { format, ..self }
     }
 
     #[inline]
     pub fn read(&mut self, cell: Cell) -> Reading<Time> {
-        let seconds = match cell {
-            Cell::Text(text) => self.plain_iso(text.as_bytes()).or_else(|| self.any_spelling(text.trim())),
+        let quick = match cell {
+            _ if self.format.is_some() => None,
+            Cell::Text(text) => self.plain_iso(text.as_bytes()),
             Cell::Number(number) => epoch(number),
         };
+        let seconds = quick.or_else(|| self.any_spelling(&cell.inner_text()));
         match seconds.and_then(Time::from_seconds) {
             Some(time) => Reading::Value(time),
             None if cell.is_absent() => Reading::Missing,
@@ -126,20 +158,45 @@ impl TimeReader<'_> {
 
     fn any_spelling(&mut self, text: &str) -> Option<i64> {
         self.ambiguous = false;
-        let (moment, offset) = if let Ok(pieces) = temporal::Pieces::parse(text) {
-            (pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset())
-        } else if let Reading::Value(number) = Cell::Text(text).number() {
-            return epoch(number);
-        } else if let Ok(moment) = rfc2822::parse(text) {
-            (moment.datetime(), Some(moment.offset()))
-        } else {
-            let text =
-                text.replace(" @ ", " ").replace(" at ", " ").replace(", ", " ").replace(['\u{A0}', '\u{202F}'], " ");
-            self.written(&text.replace(" UTC", " +0000").replace(" GMT", " +0000").replace(" Z", " +0000"))?
-        };
+        let named = zone_names::split(text).and_then(|(rest, name)| {
+            let (moment, offset) = self.without_zone_name(&rest)?;
+            Some((moment, Some(offset.or_else(|| zone_names::offset(name, moment, self.zone))?)))
+        });
+        let (moment, offset) = named.or_else(|| self.without_zone_name(text))?;
         self.notation.zoneless |= offset.is_none();
         let stamp = offset.map_or_else(|| self.zone.to_timestamp(moment), |offset| offset.to_timestamp(moment));
         Some(stamp.ok()?.as_second())
+    }
+
+    fn without_zone_name(&mut self, text: &str) -> Option<(DateTime, Option<Offset>)> {
+        let instant =
+            |seconds: i64| Some((Offset::UTC.to_datetime(Timestamp::from_second(seconds).ok()?), Some(Offset::UTC)));
+        if let Some(parsed) = self.format.and_then(|format| strtime::parse(format.replace(" %Z", ""), text).ok()) {
+            let local = || Some((parsed.to_date().ok()?.to_datetime(parsed.to_time().unwrap_or_default()), None));
+            return parsed.to_timestamp().map_or_else(|_| local(), |stamp| instant(stamp.as_second()));
+        }
+        if let Ok(pieces) = temporal::Pieces::parse(text) {
+            return Some((pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset()));
+        }
+        if let Some(rest) = text.trim_start_matches(['\\', '/']).strip_prefix("Date(") {
+            // .NET's milliseconds are in UTC, whatever offset follows them.
+            return instant(rest.split([')', '+', '-']).next()?.parse::<i64>().ok()? / 1000);
+        }
+        if let Reading::Value(number) = Cell::Text(text).number() {
+            if SERIALS.contains(&number) {
+                self.notation.serial = true;
+                return Some((instant(((number - SERIAL_OF_1970) * 86_400.0).round() as i64)?.0, None));
+            }
+            let compact = || Some((DateTime::strptime("%Y%m%d%H%M%S", text).ok()?, None));
+            return epoch(number).map_or_else(compact, instant);
+        }
+        // The parser would take a zone that it does not know for UTC.
+        if let Some(moment) = rfc2822::parse(text).ok().filter(|_| zone_names::is_known_to_mail(text)) {
+            return Some((moment.datetime(), Some(moment.offset())));
+        }
+        let text =
+            text.replace(" @ ", " ").replace(" at ", " ").replace(", ", " ").replace(['\u{A0}', '\u{202F}'], " ");
+        self.written(&ORDINAL.replace(&text.replace(" Z", " +0000"), "$1"))
     }
 
     fn written(&mut self, text: &str) -> Option<(DateTime, Option<Offset>)> {
@@ -213,6 +270,22 @@ mod tests {
             "15-Mar-26 14:30",
             "March 15, 2026 at 2:30 PM",
             "1773585000123",
+            "15/Mar/26 2:30 PM",
+            "15/Mar/2026 14:30",
+            "2026-03-15 15:30:00.000 CET",
+            "Sun, 15 Mar 2026 15:30:00 CET",
+            "Sun Mar 15 07:30:00 PDT 2026",
+            "3/15/2026 10:30 AM EDT",
+            "2026-03-15 15:30:00 +0100 CET",
+            "2026-03-15 20:00 UTC+5:30",
+            "2026-03-15 23:30:00 Asia/Tokyo",
+            "Sun Mar 15 2026 15:30:00 GMT+0100 (Central European Standard Time)",
+            "March 15th 2026, 14:30:00.000",
+            "/Date(1773585000000+0100)/",
+            r#"{"$date": {"$numberLong": "1773585000000"}}"#,
+            r#"["2026-03-15T14:30:00Z"]"#,
+            "46096.6041666667",
+            "20260315143000",
         ] {
             assert_eq!(
                 TimeReader::new(&TimeZone::UTC, None).read(Cell::Text(text)),
@@ -234,6 +307,23 @@ mod tests {
                 prop_assert_eq!(Some(quick), TimeReader::new(&zone, None).any_spelling(&text));
             }
         }
+    }
+
+    #[test]
+    fn a_name_that_several_zones_have_needs_its_zone() {
+        let read = |zone: &str, text| TimeReader::new(&TimeZone::get(zone).unwrap(), None).read(Cell::Text(text));
+        for text in ["2026-03-15 20:00 IST", "Sun, 15 Mar 2026 20:00:00 IST"] {
+            assert_eq!(read("UTC", text), Reading::Unreadable);
+            assert_eq!(read("Asia/Kolkata", text), read("UTC", "2026-03-15T14:30Z"));
+        }
+    }
+
+    #[test]
+    fn a_declared_format_comes_first() {
+        let zone = TimeZone::UTC;
+        let read = |format, text| TimeReader::new(&zone, None).with_format(format).read(Cell::Text(text));
+        assert_eq!(read(Some("%Y-%d-%m %H:%M:%S"), "2026-01-02 09:00:00"), read(None, "2026-02-01T09:00Z"));
+        assert_eq!(read(Some("%Hh%M %d.%m.%y %Z"), "10h00 01.02.26 CET"), read(None, "2026-02-01T09:00Z"));
     }
 
     #[test]

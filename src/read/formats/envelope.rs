@@ -2,14 +2,21 @@
 
 use serde_json::{Map, Value};
 
-use crate::queue::Role;
+use crate::queue::{Role, counted};
 use crate::read::mapping::{Mapping, role_names};
 
 /// Keys that hold the records in the answers of common APIs.
-pub const KNOWN: [&str; 8] = ["value", "results", "findings", "alerts", "items", "records", "scores", "hits.hits"];
+const USUAL: [&str; 9] =
+    ["value", "results", "findings", "alerts", "items", "records", "scores", "hits.hits", "detail.findings"];
+/// The same for ticket systems. An object with an id or a title of its own only lists these.
+const OF_TICKETS: [&str; 4] = ["result", "issues", "tickets", "incidents"];
 const JUDGED: [Role; 5] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Truth];
 /// Keys with which an API says that more pages follow.
-const NEXT_PAGE: [&str; 3] = ["@odata.nextLink", "nextLink", "NextToken"];
+const NEXT_PAGE: [&str; 5] = ["@odata.nextLink", "nextLink", "NextToken", "nextPageToken", "next_page"];
+
+pub fn known_paths() -> Vec<&'static str> {
+    [&USUAL[..], &OF_TICKETS].concat()
+}
 
 /// Whether a role is one that an item is judged or measured by.
 pub fn is_judged(role: Role) -> bool {
@@ -29,7 +36,7 @@ pub fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
         let found = keys.fold(first, |value, key| entry(value?.as_object()?, key));
         found.and_then(Value::as_array).is_some_and(|entries| entries.first().map_or(!named, Value::is_object))
     };
-    judged || !KNOWN.iter().any(holds_records)
+    judged || !USUAL.iter().chain(OF_TICKETS.iter().filter(|_| !named)).any(holds_records)
 }
 
 fn entry<'v>(fields: &'v Map<String, Value>, key: &str) -> Option<&'v Value> {
@@ -37,10 +44,40 @@ fn entry<'v>(fields: &'v Map<String, Value>, key: &str) -> Option<&'v Value> {
 }
 
 /// Whether an envelope, of which `records` were read, says that there are more.
-pub fn promises_more(fields: &Map<String, Value>, records: u64) -> bool {
-    let total = fields.get("hits").and_then(|hits| hits["total"]["value"].as_u64().or(hits["total"].as_u64()));
+pub fn promises_more(envelope: &Value, records: u64) -> bool {
+    let total = [&envelope["hits"]["total"]["value"], &envelope["hits"]["total"], &envelope["total"]]
+        .into_iter()
+        .find_map(Value::as_u64);
+    let names_next = |key: &&str| {
+        envelope.as_object().and_then(|fields| entry(fields, key)?.as_str()).is_some_and(|next| !next.is_empty())
+    };
     total.is_some_and(|total| total > records)
-        || NEXT_PAGE.iter().any(|key| entry(fields, key).and_then(Value::as_str).is_some_and(|next| !next.is_empty()))
+        || envelope["hits"]["total"]["relation"] == "gte"
+        || NEXT_PAGE.iter().any(names_next) && envelope["end_of_stream"] != true
+        || [&envelope["more"], &envelope["meta"]["has_more"]].contains(&&Value::Bool(true))
+        || [&envelope["isLast"], &envelope["end_of_stream"]].contains(&&Value::Bool(false))
+}
+
+/// The ways in which an answer says that its search went wrong or has not ended.
+pub fn faults(envelope: &Value) -> Vec<String> {
+    let flags = [
+        ("timed_out", "its search timed out"),
+        ("terminated_early", "its search was ended early"),
+        ("is_partial", "it is partial"),
+        ("incomplete_results", "it is partial"),
+        ("preview", "it is the preview of a search that was still running"),
+    ];
+    let flagged = flags.into_iter().filter(|(key, _)| envelope[key] == true).map(|(_, fault)| fault.to_owned());
+    let shards = envelope["_shards"]["failed"]
+        .as_u64()
+        .filter(|&failed| failed > 0)
+        .map(|failed| counted(failed, "shard") + " failed");
+    let messages = envelope["messages"].as_array().into_iter().flatten();
+    let errors = messages.filter(|message| matches!(message["type"].as_str(), Some("WARN" | "ERROR" | "FATAL")));
+    let errors =
+        errors.map(|message| &message["text"]).chain([&envelope["error"]["message"]]).filter_map(Value::as_str);
+    let errors = errors.take(3).map(|text| format!("it says \"{}\"", text.chars().take(200).collect::<String>()));
+    flagged.chain(shards).chain(errors).collect()
 }
 
 /// The path of the longest list of objects.

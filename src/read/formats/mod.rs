@@ -24,7 +24,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use block::{Block, Feed};
 pub use context::{Distinct, ReadContext};
 pub use mail::{TRUTH_HEADER, html};
-pub use text::{BYTE_ORDER_MARK, parse_json_record};
+pub use text::{BYTE_ORDER_MARK, parse_json_record, ris};
 
 use self::on_disk::OnDisk;
 use self::unpack::Bytes;

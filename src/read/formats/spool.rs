@@ -6,6 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use color_eyre::eyre::{OptionExt, Result, WrapErr};
 
+pub const NO_SPOOL: &str = "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
+
 #[derive(Default)]
 pub struct Spool(Mutex<Option<File>>);
 
@@ -21,7 +23,7 @@ impl Spool {
             let offset = file.seek(SeekFrom::End(0))?;
             file.write_all(bytes).map(|()| offset)
         };
-        write().wrap_err("cannot write a temporary file; free some space, or point TMPDIR at a folder that has it")
+        write().wrap_err(NO_SPOOL)
     }
 
     pub fn read(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {

@@ -1,13 +1,14 @@
 //! Excel workbooks. One sheet is the queue, and a record's line is its row there.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
+use color_eyre::eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use serde_json::{Map, Value};
 use zip::ZipArchive;
 
@@ -22,6 +23,8 @@ use crate::queue::{Place, Record, WarningKind};
 use crate::read::limits;
 
 const MOST_ROWS: u32 = 1 << 20;
+/// It starts with [`crate::queue::Cell::UNREADABLE`].
+const UNCALCULATED: &str = "(unreadable) a formula with no value";
 
 type Workbook = Xlsx<BufReader<File>>;
 
@@ -33,14 +36,22 @@ pub fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Box<dyn
 }
 
 fn read(name: &str, path: &Path, context: &ReadContext, emitter: &mut Emitter) -> Result<()> {
-    check_archive(path)?;
+    let is_uncalculated = check_archive(path)?;
     let mut workbook: Workbook = calamine::open_workbook(path)?;
     let Some(sheet) = choose_sheet(name, &mut workbook, context)? else { return Ok(()) };
     let header = header::accept(name, sheet.header, sheet.titles, context)?;
-    each_row(&mut workbook, &sheet.name, |row, cells| {
+    let mut merged = MergedCells::new(workbook.merge_cells_by_sheet_name(&sheet.name)?, sheet.header_row);
+    each_row(&mut workbook, &sheet.name, is_uncalculated, |row, mut cells| {
+        if cells.iter().any(|cell| cell == UNCALCULATED) {
+            let text = format!(
+                "{name}: its formulas were never calculated, so their values are unreadable; open it in a spreadsheet and save it again."
+            );
+            context.warn(WarningKind::Uncalculated, text);
+        }
         if row > sheet.header_row && totals::is_totals(cells.iter().map(Record::show)) {
             totals::note_totals(name, context);
         } else if row > sheet.header_row {
+            merged.fill(row, &mut cells);
             let names = header.iter().cloned().chain((header.len() + 1..).map(|column| format!("column_{column}")));
             let width = header.len().max(cells.len());
             let fields: Map<_, _> =
@@ -54,12 +65,14 @@ fn read(name: &str, path: &Path, context: &ReadContext, emitter: &mut Emitter) -
     Ok(())
 }
 
-/// Unpacks every part once, which checks its size and its checksum before any of it is held.
-fn check_archive(path: &Path) -> Result<()> {
+/// Unpacks every part once, which checks its size and its checksum before any of it is held. True when
+/// the workbook asks to be calculated as it is opened, as one that a script wrote does.
+fn check_archive(path: &Path) -> Result<bool> {
     let archive = ZipArchive::new(BufReader::new(File::open(path)?));
     let mut archive = archive.wrap_err("the workbook is cut off or damaged; save it again")?;
-    let is_workbook = archive.file_names().flatten().any(|part| part.to_lowercase().ends_with("workbook.xml"));
-    ensure!(is_workbook, "it is a zip archive but not an xlsx workbook; unpack it, or save it as xlsx");
+    let main =
+        archive.file_names().flatten().find(|part| part.to_lowercase().ends_with("workbook.xml")).map(String::from);
+    let main = main.ok_or_eyre("it is a zip archive but not an xlsx workbook; unpack it, or save it as xlsx")?;
     for index in 0..archive.len() {
         let part = archive.by_index(index)?;
         let most = if part.name()?.contains("worksheets/") { u64::MAX } else { limits::HELD_BYTES as u64 };
@@ -67,7 +80,39 @@ fn check_archive(path: &Path) -> Result<()> {
         let size = io::copy(&mut unpack::part(part, packed).take(most), &mut io::sink())?;
         ensure!(size < most, "its text is over the limit of {} GiB; save it as CSV", most >> 30);
     }
-    Ok(())
+    let mut xml = Vec::new();
+    archive.by_name(&main)?.read_to_end(&mut xml)?;
+    Ok(["fullCalcOnLoad=\"1", "fullCalcOnLoad=\"true"]
+        .iter()
+        .any(|sign| memchr::memmem::find(&xml, sign.as_bytes()).is_some()))
+}
+
+/// A cell that is merged down several rows holds for each of them, though only the first has its value.
+struct MergedCells {
+    /// Those not reached yet, the last first.
+    ahead: Vec<Dimensions>,
+    /// By column: the last row, and the value.
+    open: BTreeMap<usize, (u32, Value)>,
+}
+
+impl MergedCells {
+    fn new(mut ahead: Vec<Dimensions>, header_row: u32) -> MergedCells {
+        ahead.retain(|region| region.start.0 > header_row && region.end.0 > region.start.0);
+        ahead.sort_by_key(|region| std::cmp::Reverse(region.start));
+        MergedCells { ahead, open: BTreeMap::new() }
+    }
+
+    fn fill(&mut self, row: u32, cells: &mut Vec<Value>) {
+        while let Some(Dimensions { start, end }) = self.ahead.pop_if(|region| region.start.0 <= row) {
+            let value = cells.get(start.1 as usize).filter(|_| start.0 == row);
+            self.open.extend(value.map(|value| (start.1 as usize, (end.0, value.clone()))));
+        }
+        self.open.retain(|_, (last, _)| *last >= row);
+        for (&column, (_, value)) in &self.open {
+            cells.resize(cells.len().max(column + 1), Value::Null);
+            cells[column] = value.clone();
+        }
+    }
 }
 
 struct Sheet {
@@ -108,7 +153,7 @@ fn choose_sheet(file: &str, workbook: &mut Workbook, context: &ReadContext) -> R
 fn examine(workbook: &mut Workbook, name: &str, context: &ReadContext) -> Result<Option<Sheet>> {
     let mapping = &context.options.mapping;
     let mut rows: Vec<(u32, Vec<String>)> = Vec::new();
-    each_row(workbook, name, |row, cells| {
+    each_row(workbook, name, false, |row, cells| {
         rows.push((row, cells.iter().map(Record::show).collect()));
         Ok(if rows.len() < ROWS_EXAMINED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     })?;
@@ -123,12 +168,16 @@ fn examine(workbook: &mut Workbook, name: &str, context: &ReadContext) -> Result
 fn each_row(
     workbook: &mut Workbook,
     sheet: &str,
+    is_uncalculated: bool,
     mut visit: impl FnMut(u32, Vec<Value>) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let mut reader = workbook.worksheet_cells_reader(sheet)?;
     let (mut current, mut cells, mut bytes) = (0, Vec::new(), 0);
-    while let Some(cell) = reader.next_cell()? {
-        let ((row, column), value) = (cell.get_position(), value(cell.get_value()));
+    while let Some(cell) = reader.next_cell_with_formula_metadata()? {
+        // A script that writes a formula stores no value for it, or 0.
+        let lacks_value = cell.value == DataRef::Empty || is_uncalculated && stores_zero(&cell.value);
+        let (row, column) = cell.pos;
+        let value = if cell.formula.is_some() && lacks_value { UNCALCULATED.into() } else { value(&cell.value) };
         if value.is_null() {
             continue;
         }
@@ -155,6 +204,13 @@ fn each_row(
         _ = visit(current, cells)?;
     }
     Ok(())
+}
+
+fn stores_zero(cell: &DataRef) -> bool {
+    match cell {
+        DataRef::DateTime(time) => time.as_f64() == 0.0,
+        other => value(other) == 0,
+    }
 }
 
 fn value(cell: &DataRef) -> Value {

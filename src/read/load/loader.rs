@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
+use super::lookalikes;
 use crate::queue::{Queue, Records, Role, Roles, Warning, same_name};
 use crate::read::mapping::{Mapping, role_names};
 use crate::read::source::Source;
@@ -35,11 +36,44 @@ impl Loader {
     /// The field that would play each role, as far as the records read so far show.
     pub fn roles(&self) -> Roles {
         let (mut roles, fields) = (self.roles_under(&self.mapping), self.source.fields());
-        roles.retain(|_, field| fields.iter().any(|known| same_name(known, field)));
+        roles.retain(|role, field| self.has(*role, field, &fields));
         roles
     }
 
+    /// Whether `fields` have a role's field, or one that stands in for it.
+    pub(super) fn has(&self, role: Role, field: &str, fields: &[String]) -> bool {
+        fields.iter().any(|known| same_name(known, field)) || !self.mapping.fallbacks(role, fields).is_empty()
+    }
+
+    /// Whether the severity is left to be found.
+    pub(super) fn seeks_severity(&self) -> bool {
+        self.guessed.contains(&Role::Severity) && !self.mapping.fields.contains_key(&Role::Severity)
+    }
+
+    /// Whether records that have yet to come could change which field is the severity.
+    pub fn severity_rests_on_values(&self) -> bool {
+        let is_named = self
+            .roles()
+            .get(&Role::Severity)
+            .is_some_and(|field| role_names::role_named(field) == Some(Role::Severity));
+        let may_be = |field: &String| role_names::severity_likeness(field).is_some();
+        self.seeks_severity() && !is_named && self.source.fields().iter().any(may_be)
+    }
+
+    /// Other tools' words for a severity are added to the mapping as they are met, unless it was saved in a policy.
+    pub(super) fn learns_levels(&self) -> bool {
+        !self.source.options().mapping.resolved || self.guessed.contains(&Role::Severity)
+    }
+
     pub(super) fn roles_under(&self, mapping: &Mapping) -> Roles {
-        role_names::resolve(mapping, &self.source.fields(), &self.reserved, |role| self.guessed.contains(&role))
+        let fields = self.source.fields();
+        let mut roles = role_names::resolve(mapping, &fields, &self.reserved, |role| self.guessed.contains(&role));
+        if self.seeks_severity() && !roles.contains_key(&Role::Severity) {
+            let taken: Vec<&String> = roles.values().chain(&self.reserved).chain(&mapping.withhold).collect();
+            let free = fields.iter().filter(|field| !taken.iter().any(|other| same_name(other, field)));
+            let found = lookalikes::severity_among(free, self.source.sample()).cloned();
+            roles.extend(found.map(|field| (Role::Severity, field)));
+        }
+        roles
     }
 }

@@ -3,6 +3,7 @@
 
 mod envelope;
 mod loader;
+mod lookalikes;
 mod progress;
 mod row_filter;
 #[cfg(test)]
@@ -16,11 +17,12 @@ use std::ops::ControlFlow;
 use color_eyre::eyre::Result;
 
 pub use self::loader::{Loaded, Loader};
+pub use self::lookalikes::fields_like_truth;
 pub use self::progress::Progress;
 use self::row_filter::{Filtered, RowFilter};
 use super::decode::Decoder;
 use super::mapping::MappingQuestion;
-use crate::queue::{Role, Roles};
+use crate::queue::{Records, Role, Roles};
 
 /// What a stream hands on.
 pub enum StreamEvent {
@@ -73,10 +75,11 @@ impl Loader {
     /// Calls `step` after each table, and from the first again whenever the mapping has had to change. It is
     /// told whether an earlier pass got further.
     fn read(&self, mut step: impl FnMut(&mut Progress, bool) -> Result<()>) -> Result<Progress<'_>> {
+        self.source.derive(&self.mapping)?;
         let (mut mapping, mut furthest) = (self.mapping.clone(), 0);
         loop {
             let roles = self.roles_under(&mapping);
-            let decoder = Decoder::new(&mapping, &roles, &self.zone)?;
+            let decoder = Decoder::new(&mapping, &roles, &self.source.fields(), &self.zone)?;
             let mut progress = Progress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone());
             let mut fields_seen = self.source.field_count();
             let flow = self.pass(&decoder, &roles, |first_id, filtered| {
@@ -89,7 +92,7 @@ impl Loader {
                 step(&mut progress, is_behind).map(ControlFlow::Continue)
             })?;
             if flow.is_continue() && !progress.learn(true) && self.roles_under(&mapping) == roles {
-                return Ok(progress);
+                return self.source.refuse_lacking_origin().map(|()| progress);
             }
             furthest = furthest.max(progress.next_id());
             mapping = progress.mapping;
@@ -102,11 +105,11 @@ impl Loader {
         roles: &Roles,
         take: impl FnMut(usize, Filtered) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
-        if !self.source.joins.is_empty() && !self.roles().contains_key(&Role::Id) {
+        if self.source.joins.need_an_id() && !self.roles().contains_key(&Role::Id) {
             let message = "--join matches items by id, and the queue has none; name its field with --map id=FIELD";
             return Err(MappingQuestion::Field(Role::Id).ask(message.to_owned()));
         }
-        self.source.joins.match_by(roles, &self.mapping)?;
+        self.source.joins.match_by(roles, self.id_scope(), &self.mapping)?;
         let filter = RowFilter::new(self)?;
         let fields = [decoder.fields.as_slice(), &filter.fields].concat();
         self.source.read_through(&fields, |first_id, table| filter.apply(first_id, table, decoder), take)

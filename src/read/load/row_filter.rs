@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use color_eyre::eyre::{Result, eyre};
+use color_eyre::eyre::Result;
 
 use super::loader::Loader;
 use super::updates::{LatestRows, Updates};
@@ -53,11 +53,8 @@ impl LeftOut {
 impl<'a> RowFilter<'a> {
     pub fn new(loader: &'a Loader) -> Result<RowFilter<'a>> {
         let mapping = &loader.mapping;
-        let skip = mapping.skip.as_deref().filter(|text| !text.is_empty()).map(str::parse::<Condition>).transpose();
-        let skip = skip.map_err(|message| eyre!("the mapping's skip: {message}"))?;
-        let known = loader.source.fields();
-        let fields = skip.iter().flat_map(Condition::fields);
-        let fields = fields.map(|name| mapping.locate(name, &known).unwrap_or(name).clone()).collect();
+        let (skip, fields) = mapping.condition("skip", &mapping.skip, &loader.source.fields())?.unzip();
+        let fields = fields.unwrap_or_default();
         let mut filter = RowFilter { loader, skip, fields, updates: Updates::default(), latest: None };
         match loader.update_fields() {
             Some(fields) if loader.source.is_followed() => {
@@ -73,7 +70,8 @@ impl<'a> RowFilter<'a> {
     pub fn apply(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Filtered {
         let mut left_out = LeftOut::default();
         let so_far = self.latest.as_ref().zip(first_id).map(|(latest, first_id)| {
-            let columns = &table.columns[table.columns.len() - 2..];
+            let of_skip = self.skip.as_ref().map_or(0, |skip| skip.fields().len());
+            let columns = &table.columns[decoder.fields.len() + of_skip..];
             latest.lock().unwrap_or_else(PoisonError::into_inner).advance(first_id, columns, self.loader)
         });
         let updates = so_far.as_ref().unwrap_or(&self.updates);

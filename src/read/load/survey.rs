@@ -29,14 +29,19 @@ impl Loader {
     pub fn survey(&self, field: &str) -> Result<Survey> {
         let mut counts: HashMap<String, usize> = HashMap::default();
         let mut records = 0;
-        self.source.joins.match_by(&self.roles(), &self.mapping)?;
+        self.source.derive(&self.mapping)?;
+        self.source.joins.match_by(&self.roles(), self.id_scope(), &self.mapping)?;
         self.source.read_first(RECORDS_SURVEYED, &[field.to_owned()], |table| {
             for cell in table.columns[0].iter().take(RECORDS_SURVEYED - records) {
                 *counts.entry(cell.text().into_owned()).or_default() += 1;
                 records += 1;
             }
         })?;
-        let words = Words::new(&self.mapping)?;
+        let mut mapping = self.mapping.clone();
+        if self.learns_levels() {
+            Words::learn_levels(&mut mapping, &counts.keys().cloned().collect::<Vec<_>>());
+        }
+        let words = Words::new(&mapping)?;
         let surveyed = |(text, count): (String, usize)| {
             let cell = Cell::Text(&text);
             SurveyedValue {

@@ -4,11 +4,9 @@ use std::ops::ControlFlow;
 
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
-use jiff::tz::TimeZone;
 
 use super::loader::Loader;
-use crate::queue::identity::fingerprint;
-use crate::queue::{Cell, Records, Role, Table, Time};
+use crate::queue::{Cell, IdRules, Records, Role, Table, Time};
 use crate::read::decode::times::{TimeNotation, TimeReader};
 use crate::read::mapping::DateOrder;
 
@@ -51,25 +49,26 @@ impl LatestRows {
         }
     }
 
-    /// For a followed file: what the rows so far say of a table with these ids and times.
+    /// For a followed file: what the rows so far say of a table with these update fields.
     pub fn advance(&mut self, first_id: usize, columns: &[Vec<Cell>], loader: &Loader) -> Updates {
         let mut updates = Updates::default();
-        self.add(first_id, rows_of(columns, &loader.zone, loader.mapping.date_order).0, &mut updates);
+        self.add(first_id, rows_of(columns, loader, loader.mapping.date_order).0, &mut updates);
         updates.sorted()
     }
 }
 
-fn rows_of(columns: &[Vec<Cell>], zone: &TimeZone, order: Option<DateOrder>) -> (Rows, TimeNotation) {
-    let mut times = TimeReader::new(zone, order);
-    let row = |(&id, &time): (&Cell, &Cell)| {
-        (fingerprint(id), times.read(time).value().map(|second| (second, nanoseconds(time))))
+fn rows_of(columns: &[Vec<Cell>], loader: &Loader, order: Option<DateOrder>) -> (Rows, TimeNotation) {
+    let mut times = TimeReader::new(&loader.zone, order).with_format(loader.mapping.time_format.as_deref());
+    let row = |(row, &time): (usize, &Cell)| {
+        let moment = times.read(time).value().map(|second| (second, nanoseconds(time)));
+        (IdRules::scoped_fingerprint(&columns[1..], row), moment)
     };
-    (columns[0].iter().zip(&columns[1]).map(row).collect(), times.notation)
+    (columns[0].iter().enumerate().map(row).collect(), times.notation)
 }
 
 impl Updates {
-    /// Reads the whole source. `fields` are the id and the time of update.
-    pub fn find(loader: &Loader, fields: &[String; 2]) -> Result<Updates> {
+    /// Reads the whole source. `fields` are those of [`Loader::update_fields`].
+    pub fn find(loader: &Loader, fields: &[String]) -> Result<Updates> {
         let (updates, notation) = Updates::read(loader, fields, loader.mapping.date_order)?;
         match notation.order().filter(|_| loader.mapping.date_order.is_none()) {
             Some(order) => Ok(Updates::read(loader, fields, Some(order))?.0),
@@ -77,8 +76,8 @@ impl Updates {
         }
     }
 
-    fn read(loader: &Loader, fields: &[String; 2], order: Option<DateOrder>) -> Result<(Updates, TimeNotation)> {
-        let convert = |_, table: &Table| rows_of(&table.columns, &loader.zone, order);
+    fn read(loader: &Loader, fields: &[String], order: Option<DateOrder>) -> Result<(Updates, TimeNotation)> {
+        let convert = |_, table: &Table| rows_of(&table.columns, loader, order);
         let (mut latest, mut updates, mut notation) =
             (LatestRows::default(), Updates::default(), TimeNotation::default());
         _ = loader.source.read_through(fields, convert, |first_id, (rows, more)| {
@@ -113,11 +112,16 @@ fn nanoseconds(time: Cell) -> u32 {
 }
 
 impl Loader {
-    /// The id and the time of update, when the mapping calls rows updates and the queue has both.
-    pub fn update_fields(&self) -> Option<[String; 2]> {
+    /// The time of update, the id and its scope, when the mapping calls rows updates and the queue has the first two.
+    pub fn update_fields(&self) -> Option<Vec<String>> {
         let fields = self.source.fields();
         let updated =
             self.mapping.updated.as_ref()?.names().iter().find_map(|name| self.mapping.locate(name, &fields))?;
-        Some([self.roles().remove(&Role::Id)?, updated.clone()])
+        Some([vec![updated.clone(), self.roles().remove(&Role::Id)?], self.id_scope()].concat())
+    }
+
+    pub(super) fn id_scope(&self) -> Vec<String> {
+        let fields = self.source.fields();
+        self.mapping.id_scope.iter().filter_map(|name| self.mapping.locate(name, &fields)).cloned().collect()
     }
 }

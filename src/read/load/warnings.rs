@@ -23,7 +23,8 @@ pub fn on_rows_left_out(left_out: LeftOut, loader: &Loader) -> Vec<Warning> {
     if weightless > 0 {
         warnings.push(WarningKind::WeightlessRows.says(format!("{} left out for a weight of 0.", rows(weightless))));
     }
-    let Some([id, updated]) = loader.update_fields() else { return warnings };
+    let fields = loader.update_fields().unwrap_or_default();
+    let [updated, id, ..] = fields.as_slice() else { return warnings };
     if superseded > 0 {
         warnings.push(
             WarningKind::SupersededRows

@@ -7,10 +7,12 @@ mod words;
 
 use std::collections::BTreeMap;
 
+use color_eyre::eyre::{Result, eyre};
 use serde::{Deserialize, Serialize};
 
 pub use self::question::MappingQuestion;
 pub use self::words::Words;
+use crate::queue::condition::Condition;
 use crate::queue::{DecimalMark, Role, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +46,12 @@ pub struct Mapping {
     /// A field of times. Rows with one id are updates of one item, and the latest counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updated: Option<FieldNames>,
+    /// Fields within whose values an id is unique. An id that stands in several such scopes is qualified by them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub id_scope: Vec<String>,
+    /// A condition. Where it holds, as for an automatic closure, a benign label is no label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unconfirmed: Option<String>,
     /// Severities, least severe first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<String>,
@@ -63,6 +71,9 @@ pub struct Mapping {
     pub scale: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
+    /// As `strftime` writes it. It is tried before the usual spellings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_format: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<DecimalMark>,
     /// Fields that give the truth away, and so never go to a triager.
@@ -73,12 +84,26 @@ pub struct Mapping {
     pub keys: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<Role, FieldNames>,
+    /// For the severity or the truth, the fields to read in a row where its own is blank.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fallback: BTreeMap<Role, FieldNames>,
+    /// New fields, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub derive: BTreeMap<String, Derivation>,
     /// For each level, other values that mean it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub severity_values: BTreeMap<String, Vec<String>>,
     /// For each level, the number at which it starts. It runs up to the next start.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub severity_from: BTreeMap<String, f64>,
+}
+
+/// A part of another field's text: the first group of a regular expression that takes part, else its whole match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Derivation {
+    pub from: String,
+    pub pattern: String,
 }
 
 /// How 01/02/2026 is read.
@@ -125,6 +150,11 @@ impl Mapping {
             within: or(self.within, base.within),
             skip: self.skip.or(base.skip),
             updated: self.updated.or(base.updated),
+            id_scope: or(self.id_scope, base.id_scope),
+            unconfirmed: self.unconfirmed.or(base.unconfirmed),
+            time_format: self.time_format.or(base.time_format),
+            fallback: or(self.fallback, base.fallback),
+            derive: base.derive.into_iter().chain(self.derive).collect(),
             levels: or(self.levels, base.levels),
             close: or(self.close, base.close),
             real: or(self.real, base.real),
@@ -150,8 +180,15 @@ impl Mapping {
             self.preset.is_some() && !new.names().iter().any(is_old)
         };
         let (truth_moved, severity_moved) = (moved(Role::Truth), moved(Role::Severity));
+        if moved(Role::Id) {
+            self.id_scope.clear();
+        }
+        if severity_moved {
+            self.fallback.remove(&Role::Severity);
+        }
         if truth_moved {
-            (self.real, self.benign, self.neither) = Default::default();
+            (self.real, self.benign, self.neither, self.unconfirmed) = Default::default();
+            self.fallback.remove(&Role::Truth);
         }
         let on_scale = |level: &String| {
             !severity_moved
@@ -161,6 +198,29 @@ impl Mapping {
             (self.severity_values, self.severity_from) = Default::default();
         }
         self
+    }
+
+    pub fn rows_are_updates(&self) -> bool {
+        self.updated.as_ref().is_some_and(|field| !field.names().is_empty())
+    }
+
+    /// Those of `fields` that stand in for a role's own.
+    pub fn fallbacks(&self, role: Role, fields: &[String]) -> Vec<String> {
+        let names = self.fallback.get(&role).map_or(&[][..], FieldNames::names);
+        names.iter().filter_map(|name| self.locate(name, fields)).cloned().collect()
+    }
+
+    /// A condition that is stated under `key`, with its fields as `fields` spell them.
+    pub fn condition(
+        &self,
+        key: &str,
+        text: &Option<String>,
+        fields: &[String],
+    ) -> Result<Option<(Condition, Vec<String>)>> {
+        let Some(text) = text.as_deref().filter(|text| !text.is_empty()) else { return Ok(None) };
+        let condition: Condition = text.parse().map_err(|message| eyre!("the mapping's {key}: {message}"))?;
+        let located = condition.fields().iter().map(|name| self.locate(name, fields).unwrap_or(name).clone()).collect();
+        Ok(Some((condition, located)))
     }
 
     /// A name as it is, then inside each wrapper.

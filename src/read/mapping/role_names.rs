@@ -68,6 +68,18 @@ pub fn role_named(name: &str) -> Option<Role> {
     Role::ALL.into_iter().find(|&role| usual_names(role).contains(&name.as_str()))
 }
 
+/// How well a name that is not a usual one suggests a severity: the less, the better.
+pub fn severity_likeness(name: &str) -> Option<usize> {
+    const ENDINGS: [&str; 9] =
+        ["severity", "sev", "criticality", "priority", "prio", "level", "urgency", "risk", "impact"];
+    let name = plain(name.strip_suffix(".name").unwrap_or(name));
+    let name = ["name", "label", "rating"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    let is_other = ["confidence", "certainty", "likelihood", "precision", "evidence", "effort"]
+        .iter()
+        .any(|word| name.contains(word));
+    ENDINGS.iter().position(|ending| name.ends_with(ending) && !is_other)
+}
+
 /// The role that the mapping gives a field, else the one that it usually has.
 pub fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
     let mapped = mapping.fields.iter().find(|(_, field)| field.names().iter().any(|field| same_name(field, name)));
@@ -86,7 +98,7 @@ pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_gu
     }
     let taken: Vec<String> = roles.values().chain(reserved).chain(&mapping.withhold).cloned().collect();
     let free = fields.iter().filter(|field| !taken.iter().any(|other| same_name(other, field)));
-    let free: Vec<(String, &String)> = free.map(|field| (plain(field), field)).collect();
+    let free: Vec<(String, String)> = free.map(|field| (plain(field), field.clone())).collect();
     let holds_fields =
         |field: &str| fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')));
     for role in Role::ALL.into_iter().filter(|&role| !mapping.fields.contains_key(&role) && may_guess(role)) {
@@ -94,15 +106,19 @@ pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_gu
         if role == Role::Confidence && mapping.preset.is_some() && !roles.contains_key(&Role::Verdict) {
             continue;
         }
+        // An id may hold the truth or the like in its text, and still be the id.
+        let shared =
+            roles.iter().filter(|(other, field)| role == Role::Id && **other != Role::Group && fields.contains(field));
+        let shared: Vec<(String, String)> = shared.map(|(_, field)| (plain(field), field.clone())).collect();
         let named = |name: &&str| {
-            let fitting = free.iter().filter(|(plain, _)| plain == name);
+            let fitting = free.iter().chain(&shared).filter(|(plain, _)| plain == name);
             // Suricata's `verdict` is an object. A name that needed no punctuation taken off comes first.
             fitting
                 .filter(|(_, field)| role != Role::Verdict || !holds_fields(field))
                 .min_by_key(|(_, field)| field.strip_prefix("_source.").unwrap_or(field).len())
         };
         if let Some((_, field)) = usual_names(role).iter().find_map(named) {
-            roles.insert(role, (*field).clone());
+            roles.insert(role, field.clone());
         }
     }
     roles

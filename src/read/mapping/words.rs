@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail, eyre};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Mapping;
-use crate::queue::{Cell, Level, Reading, Scale, Truth, Verdict};
+use crate::queue::{Cell, Level, Reading, Scale, Truth, Verdict, usual_family};
 
 const CLOSE: [&str; 13] = [
     "close",
@@ -33,6 +33,8 @@ const SEVERITIES: [(&str, &str); 6] = [
     ("crit", "critical"),
     ("veryhigh", "critical"),
 ];
+/// Each word that is learnt starts the read again.
+const MOST_LEVEL_WORDS: usize = 100;
 
 /// Lower case without spaces, hyphens, underscores or a final full stop; a number in its shortest form.
 pub(super) fn plain(cell: Cell) -> String {
@@ -75,6 +77,24 @@ impl Words {
         Ok(Words { scale, levels, level_starts, close, truths: truths(mapping)? })
     }
 
+    /// Adds to a mapping those of `values` that other tools use for a level of its scale. True when that changed it.
+    pub fn learn_levels(mapping: &mut Mapping, values: &[String]) -> bool {
+        let Some(mut words) =
+            Some(mapping as &Mapping).filter(|_| !values.is_empty()).and_then(|mapping| Words::new(mapping).ok())
+        else {
+            return false;
+        };
+        let before = words.levels.len();
+        for (value, name) in values.iter().flat_map(|value| usual_family(value)) {
+            let is_new = words.level(Cell::Text(value)) == Reading::Unreadable && words.levels.len() < MOST_LEVEL_WORDS;
+            if let Some(level) = words.scale.find(name).filter(|_| is_new) {
+                mapping.severity_values.entry(name.to_owned()).or_default().push(value.to_owned());
+                words.levels.push((plain(Cell::Text(value)), level));
+            }
+        }
+        words.levels.len() > before
+    }
+
     pub fn level_words(&self) -> &[(String, Level)] {
         &self.levels
     }
@@ -94,6 +114,9 @@ impl Words {
     }
 
     pub fn level(&self, cell: Cell) -> Reading<Level> {
+        if let Some(inner) = cell.unwrapped() {
+            return self.level(Cell::Text(&inner));
+        }
         let word = plain(cell);
         let by_word = self.level_words().iter().find(|(known, _)| *known == word).map(|(_, level)| *level);
         let by_number = || {
@@ -103,14 +126,24 @@ impl Words {
         reading(cell, by_word.or_else(by_number))
     }
 
+    /// Of several tags, one that says real counts before one that says benign.
     pub fn truth(&self, cell: Cell) -> Reading<Truth> {
+        if let Some(inner) = cell.unwrapped() {
+            return self.truth(Cell::Text(&inner));
+        }
+        if let Ok(tags) = serde_json::from_str::<Vec<String>>(&cell.text()) {
+            let said = |truth: &Truth| tags.iter().any(|tag| self.truth(Cell::Text(tag)) == Reading::Value(*truth));
+            return Truth::ALL.into_iter().find(said).map_or(Reading::Unreadable, Reading::Value);
+        }
         let word = plain(cell);
         let fits = |known: &str| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start));
         reading(cell, self.truth_words().iter().find(|(known, _)| fits(known)).map(|(_, truth)| *truth))
     }
 
     pub fn verdict(&self, cell: Cell) -> Reading<Verdict> {
-        if cell.is_unreadable() {
+        if let Some(inner) = cell.unwrapped() {
+            self.verdict(Cell::Text(&inner))
+        } else if cell.is_unreadable() {
             Reading::Unreadable
         } else if !cell.is_blank() && self.close_words().contains(&plain(cell)) {
             Reading::Value(Verdict::Close)

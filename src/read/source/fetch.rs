@@ -18,6 +18,10 @@ impl Records for Source {
         self.context.fields.all()
     }
 
+    fn origin_of(&self, field: &str) -> Option<String> {
+        self.derived().origin_of(field)
+    }
+
     fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>> {
         let mut sorted = ids.to_vec();
         sorted.sort_unstable();

@@ -10,7 +10,10 @@ use crate::queue::WarningKind;
 use crate::read::formats::{ReadContext, has_own_reader};
 use crate::read::input::Input;
 
-const EXTENSIONS: [&str; 10] = ["csv", "tsv", "tab", "json", "jsonl", "ndjson", "sarif", "parquet", "pq", "xlsx"];
+const EXTENSIONS: [&str; 11] =
+    ["csv", "tsv", "tab", "json", "jsonl", "ndjson", "sarif", "parquet", "pq", "xlsx", "ris"];
+/// What a data lake keeps about its files, beside them.
+const LAKE_FOLDERS: [&str; 3] = ["_delta_log", "_temporary", "_spark_metadata"];
 const COMPRESSED: [&str; 2] = ["gz", "zst"];
 const FILES_NAMED: usize = 5;
 
@@ -64,11 +67,11 @@ impl Listing {
         paths.sort();
         for path in paths {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            if name.starts_with('.') || name.contains(".cutline") || self.is_joined(&path) {
+            if name.starts_with('.') || name == "_success" || name.contains(".cutline") || self.is_joined(&path) {
                 continue;
             }
             // A link to a folder could lead round in a circle.
-            if path.is_dir() && !path.is_symlink() {
+            if path.is_dir() && !path.is_symlink() && !LAKE_FOLDERS.contains(&name.as_str()) {
                 self.walk(&path)?;
             } else if path.is_file() && is_export(&name) {
                 self.exports.push(path);

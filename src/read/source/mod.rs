@@ -1,9 +1,11 @@
 //! All inputs of a queue as one numbered run of records.
 
+mod derived;
 mod fetch;
 mod folder;
 mod follow;
 mod join;
+mod partition;
 mod pass;
 
 use std::collections::VecDeque;
@@ -15,7 +17,9 @@ use std::time::Duration;
 
 use color_eyre::eyre::{Result, bail, ensure};
 
+use self::derived::{DerivedFields, WithDerived};
 use self::join::Joins;
+use self::partition::{Partition, Partitioned};
 use super::formats::{self, Block, Distinct, Feed, ReadContext};
 use super::input::{Input, ReadOptions};
 use super::limits;
@@ -30,6 +34,7 @@ const NESTED_FIELDS_SAMPLED: usize = 2000;
 pub struct Source {
     context: Arc<ReadContext>,
     pub(in crate::read) joins: Joins,
+    derived: Arc<RwLock<Arc<DerivedFields>>>,
     total_bytes: Option<u64>,
     live: bool,
     open_ended: bool,
@@ -46,6 +51,8 @@ pub struct Source {
 struct Unread {
     feed: Option<Box<dyn Feed>>,
     inputs: VecDeque<Input>,
+    /// Of the file that `feed` reads.
+    partitions: Arc<[Partition]>,
     stdin: Box<dyn Read + Send>,
     /// Repeated to every later reader, to whom the queue would otherwise just look shorter.
     failure: Option<String>,
@@ -65,17 +72,25 @@ impl Source {
         let inputs = folder::expand(inputs, &context)?;
         let mut source = Source {
             joins: Joins::default(),
+            derived: Arc::default(),
             total_bytes: inputs.iter().map(Input::size).sum(),
             live: context.options.follow || context.options.eager && inputs.iter().any(Input::is_pipe),
             open_ended: false,
             context,
             formats: Distinct::default(),
-            unread: Mutex::new(Unread { feed: None, inputs: inputs.into(), stdin, failure: None }),
+            unread: Mutex::new(Unread {
+                feed: None,
+                inputs: inputs.into(),
+                partitions: Arc::default(),
+                stdin,
+                failure: None,
+            }),
             files: RwLock::default(),
             blocks: RwLock::default(),
             ends: RwLock::default(),
             sample: Vec::new(),
         };
+        source.set_rules(&source.options().mapping)?;
         let mut index = 0;
         while source.sample.is_empty() {
             let Some(block) = source.block(index)? else { break };
@@ -88,6 +103,7 @@ impl Source {
                 paths.filter(|(index, path)| *index < NESTED_FIELDS_SAMPLED || record.fields.contains_key(path));
             source.context.fields.add(paths.map(|(_, path)| path));
         }
+        source.find_embedded_json();
         let feed = &source.unread.get_mut().unwrap_or_else(PoisonError::into_inner).feed;
         source.open_ended = feed.as_ref().is_some_and(|feed| feed.is_open_ended());
         source.joins = Joins::read(&source.context)?;
@@ -199,14 +215,20 @@ impl Source {
     }
 
     /// Takes the next block, or opens the next file. False at the end.
-    fn read_on(&self, Unread { feed, inputs, stdin, .. }: &mut Unread) -> Result<bool> {
+    fn read_on(&self, Unread { feed, inputs, partitions, stdin, .. }: &mut Unread) -> Result<bool> {
         if let Some(block) = feed.as_mut().map_or(Ok(None), |feed| feed.next_block())? {
-            self.blocks.write().unwrap_or_else(PoisonError::into_inner).push(block);
+            let block = if partitions.is_empty() { block } else { Arc::new(Partitioned(block, partitions.clone())) };
+            self.blocks
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(Arc::new(WithDerived(block, self.derived.clone())));
             return Ok(true);
         }
         *feed = None;
         let Some(input) = inputs.pop_front() else { return Ok(false) };
         self.formats.add([feed.insert(self.open_input(&input, stdin)?).format()]);
+        *partitions = Partition::all_in(input.name().as_ref());
+        self.context.fields.add(partitions.iter().map(|partition| &partition.field));
         let first_block = self.blocks.read().unwrap_or_else(PoisonError::into_inner).len();
         self.files.write().unwrap_or_else(PoisonError::into_inner).push((input.name(), first_block));
         Ok(true)

@@ -1,12 +1,13 @@
 //! Closures, reviews and items, written to a file.
 
+use std::io::Write;
 use std::path::Path;
 
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::{Format, Put, trail, write};
+use super::{Format, Put, ris, trail, write};
 use crate::dataset::filter::is_hidden;
 use crate::dataset::{Evaluation, replace_file};
 use crate::queue::Record;
@@ -29,8 +30,17 @@ pub fn reviews(log: &mut ReviewLog, path: &Path) -> Result<u64> {
     })
 }
 
-/// Each item's own fields, with its outcome and review under `cutline`.
+/// Each item's own fields, with its outcome and review under `cutline`; or RIS, when the name ends in .ris.
 pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: &Path) -> Result<u64> {
+    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ris")) {
+        let paper = |row: usize, record: Record| ris::paper(evaluation, row, &record);
+        replace_file(path, |file| {
+            evaluation
+                .queue
+                .convert_records(rows.iter().copied(), paper, |papers| Ok(file.write_all(papers.concat().as_bytes())?))
+        })?;
+        return Ok(rows.len() as u64);
+    }
     let reviews: HashMap<usize, _> = log.reviewed()?.into_iter().map(|each| (each.row, each.review)).collect();
     let (queue, decider) = (&evaluation.queue, evaluation.decider());
     let line = |row: usize, record: Record| {

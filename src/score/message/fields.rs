@@ -11,8 +11,9 @@ use super::assessment::Times;
 use super::deadline::Sent;
 use super::evidence::{Field, Span};
 use super::relationship::address;
+use super::ticket_priority;
 use crate::queue::{Queue, Record, Role, Table, Time, lacks_field, same_name};
-use crate::read::html;
+use crate::read::{Mapping, Words, html};
 use crate::score::{Context, Scorecard};
 
 const PARTS: [&str; 11] = [
@@ -68,21 +69,31 @@ pub struct Message<'a> {
 }
 
 /// For each of [`PARTS`], the fields in which it may stand.
-pub struct Fields([Vec<String>; PARTS.len()]);
+pub struct Fields {
+    parts: [Vec<String>; PARTS.len()],
+    /// What the mapping says of priorities.
+    words: Words,
+}
 
 impl Fields {
-    pub fn new(card: &Scorecard, queue: &Queue) -> Fields {
-        let mut fields = PARTS.map(|part| card.fields_of(part));
-        let [subject, body, .., time] = &mut fields;
+    pub fn new(card: &Scorecard, queue: &Queue, mapping: &Mapping) -> Result<Fields> {
+        let known = queue.source.fields();
+        let wrapped = |name: String| mapping.locate(&name, &known).cloned().unwrap_or(name);
+        let mut fields = PARTS.map(|part| card.fields_of(part).into_iter().map(wrapped).collect::<Vec<_>>());
+        let [subject, body, _, priority, .., time] = &mut fields;
+        // An API may give a priority as an object with a name.
+        let named: Vec<String> =
+            priority.iter().filter_map(|field| mapping.locate(&format!("{field}.name"), &known).cloned()).collect();
+        priority.splice(..0, named);
         let title = queue.roles.get(&Role::Title).filter(|title| !body.iter().any(|field| same_name(field, title)));
         subject.extend(title.cloned());
         *time = queue.roles.get(&Role::Time).cloned().into_iter().collect();
-        Fields(fields)
+        Ok(Fields { parts: fields, words: Words::new(mapping)? })
     }
 
     /// Every field, in the order that [`Fields::in_table`] expects its columns.
     pub fn names(&self) -> Vec<String> {
-        self.0.concat()
+        self.parts.concat()
     }
 
     /// Fails when the one field that the card names for a part is not there: the rest would batch nearly everything.
@@ -100,21 +111,25 @@ impl Fields {
     }
 
     pub fn body(&self) -> &[String] {
-        &self.0[1]
+        &self.parts[1]
     }
 
     pub fn in_table<'a>(&self, table: &Table<'a>, row: usize) -> Message<'a> {
         let mut columns = table.columns.as_slice();
-        Message::new(self.0.each_ref().map(|fields| {
-            let choices;
-            (choices, columns) = columns.split_at(fields.len());
-            choices.iter().map(|cells| cells[row].text()).find(|text| !text.is_empty()).unwrap_or_default()
-        }))
+        Message::new(
+            &self.words,
+            self.parts.each_ref().map(|fields| {
+                let choices;
+                (choices, columns) = columns.split_at(fields.len());
+                choices.iter().map(|cells| cells[row].text()).find(|text| !text.is_empty()).unwrap_or_default()
+            }),
+        )
     }
 
     pub fn in_record(&self, record: &Record) -> Message<'static> {
         Message::new(
-            self.0
+            &self.words,
+            self.parts
                 .each_ref()
                 .map(|fields| fields.iter().find_map(|field| record.text(field)).unwrap_or_default().into()),
         )
@@ -122,8 +137,12 @@ impl Fields {
 }
 
 impl<'a> Message<'a> {
-    fn new(parts: [Cow<'a, str>; PARTS.len()]) -> Message<'a> {
+    fn new(words: &Words, parts: [Cow<'a, str>; PARTS.len()]) -> Message<'a> {
         let [subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time] = parts;
+        let (priority, fault) = match ticket_priority::read(&priority, words) {
+            Ok(plain) => (plain.map_or(priority, Cow::Owned), fault),
+            Err(why) => (priority, if fault.is_empty() { why.into() } else { fault }),
+        };
         let body = if html::is_markup(&body) { html::to_text(&body).into() } else { body };
         Message { subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time }
     }

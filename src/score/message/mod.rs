@@ -26,6 +26,7 @@ mod stance;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod ticket_priority;
 mod tokens;
 mod voice;
 mod weighing;

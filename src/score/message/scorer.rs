@@ -59,7 +59,7 @@ struct Finding {
 }
 
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
-    let (settings, fields) = (Settings::of(card)?, Fields::new(card, queue));
+    let (settings, fields) = (Settings::of(card)?, Fields::new(card, queue, &context.mapping)?);
     let lacks_body = !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none());
     if settings.version != Version::One {
         Fields::require_named(card, queue)?;
@@ -225,6 +225,14 @@ impl Scorer for MessageScorer {
             notes.push(format!(
                 "No message has a body under any of {}; name its field with --map body=FIELD.",
                 self.fields.body().join(", ")
+            ));
+        }
+        let damaged = self.findings.iter().filter(|finding| finding.is_damaged).count() as u64;
+        if damaged > 0 {
+            notes.push(format!(
+                "{} could not be read whole, so each is flagged and surfaces. If a priority is the cause, list them \
+                 with --levels, least pressing first.",
+                crate::queue::counted(damaged, "message")
             ));
         }
         let timeless = |(row, finding): &(usize, &Finding)| finding.deadline > 0.0 && self.arrival(*row).is_none();

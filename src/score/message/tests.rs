@@ -41,8 +41,15 @@ impl Inbox {
         };
         let queue = loader.load(|_| Ok(())).unwrap().queue;
         let now = NOW.parse().unwrap();
-        let context =
-            Context { now, at_arrival: false, zone: TimeZone::UTC, keys: Vec::new(), label_delay: None, past: None };
+        let context = Context {
+            now,
+            at_arrival: false,
+            zone: TimeZone::UTC,
+            keys: Vec::new(),
+            label_delay: None,
+            past: None,
+            mapping: Default::default(),
+        };
         let model = Model::prepare(Arc::new(card), &queue, &context).unwrap();
         Inbox { queue: model.score(&queue).unwrap(), model, _file: file }
     }

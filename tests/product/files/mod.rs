@@ -1,10 +1,14 @@
 //! Reading: formats, presets, joins, files as people save them, and limits.
 
+mod containers;
 mod formats;
 mod limits;
+mod papers;
 mod presets;
 mod saved;
 mod several;
+mod values;
+mod vendors;
 
 use serde_json::Value;
 

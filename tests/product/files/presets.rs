@@ -4,7 +4,14 @@ use super::{assert_warns, each, fixture, inspect};
 use crate::support::Folder;
 
 /// A file, its items from info to critical, and its real and benign items.
-const EXPORTS: [(&str, [u64; 5], [u64; 2]); 13] = [
+const EXPORTS: [(&str, [u64; 5], [u64; 2]); 20] = [
+    ("dependabot.json", [0, 1, 1, 0, 1], [0, 1]),
+    ("freshdesk.json", [0, 1, 1, 0, 1], [0, 0]),
+    ("jira.csv", [1, 0, 1, 0, 1], [0, 0]),
+    ("jira.json", [1, 0, 1, 0, 1], [0, 0]),
+    ("pagerduty.json", [0, 2, 0, 1, 0], [0, 0]),
+    ("servicenow.json", [1, 0, 1, 0, 1], [0, 0]),
+    ("zendesk.json", [0, 1, 1, 0, 1], [0, 0]),
     ("defender.json", [1, 0, 0, 1, 0], [1, 1]),
     ("elastic.json", [0, 2, 0, 0, 1], [1, 1]),
     ("github.json", [0, 1, 1, 1, 0], [0, 1]),
@@ -60,9 +67,9 @@ fn a_saved_policy_needs_neither_the_preset_nor_its_recognition() {
     folder
         .run("cutline preset show ocsf >own.toml && cutline tune march --preset own.toml --save p.toml && rm own.toml")
         .ok();
-    folder.write("april", "severity_id,verdict_id,risk_score\n2,1,10\n5,1,10\n2,2,95\n");
+    folder.write("april", "finding_info.uid,severity_id,verdict_id,risk_score\na,2,1,10\nb,5,1,10\nc,2,2,95\n");
     assert_eq!(folder.run("cutline eval april --policy p.toml --json").cells(), [1, 1, 1, 0]);
-    folder.write("may", "sev,verdict_id,risk_score\n5,1,10\n");
+    folder.write("may", "finding_info.uid,sev,verdict_id,risk_score\na,5,1,10\n");
     folder.run("cutline eval may --policy p.toml").fails(2, "severity_id");
 }
 

@@ -46,6 +46,12 @@ pub fn message_name(file: &Path) -> String {
     name.split(":2,").next().unwrap_or(&name).to_owned()
 }
 
+/// Among a Maildir's flags, T is for a message that has been deleted.
+pub fn is_trashed(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    [":2,", ";2,", "!2,"].iter().filter_map(|mark| name.rsplit_once(mark)).any(|(_, flags)| flags.contains('T'))
+}
+
 fn is_maildir(folder: &Path) -> bool {
     folder.join("cur").is_dir()
         || (folder.join("new").is_dir()

@@ -3,12 +3,14 @@
 //! mail-parser's own splitter starts a message at every line that begins "From ", which cuts a message in two
 //! when an exporter has not escaped its body, and it does not say where in the file each one was.
 
-use std::io::{self, BufRead};
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Read};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
 use super::within_limit;
+use crate::read::limits;
 
 static POSTMARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)^From \S* .*(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w{3} +\d+|\d+ \w{3} \d{4}) +\d+:\d\d")
@@ -27,14 +29,19 @@ pub struct RawMessage {
 }
 
 pub struct Messages<R> {
-    source: R,
+    source: Lookahead<R>,
     lines_read: u64,
+    /// Whether the current message's headers have ended.
+    in_body: bool,
+    /// How much of its body is still to come, by a `Content-Length` that proved right.
+    body_left: usize,
     current: RawMessage,
 }
 
 impl<R: BufRead> Messages<R> {
     pub fn new(source: R) -> Self {
-        Self { source, lines_read: 0, current: RawMessage { line: 1, raw: Vec::new() } }
+        let source = Lookahead { rest: source, ahead: VecDeque::new() };
+        Self { source, lines_read: 0, in_body: false, body_left: 0, current: RawMessage { line: 1, raw: Vec::new() } }
     }
 
     fn read_message(&mut self) -> io::Result<Option<RawMessage>> {
@@ -47,7 +54,14 @@ impl<R: BufRead> Messages<R> {
             }
             self.lines_read += 1;
             let (earlier, line) = self.current.raw.split_at(start);
+            let is_counted = self.body_left > 0;
+            self.body_left = self.body_left.saturating_sub(line.len());
+            if !self.in_body && line.trim_ascii().is_empty() && !earlier.is_empty() {
+                self.in_body = true;
+                self.body_left = content_length(earlier).map_or(Ok(0), |len| self.source.confirmed(len))?;
+            }
             let finished = match doubtful.take() {
+                _ if is_counted && line.starts_with(b"From ") => None,
                 _ if is_postmark(line) => self.finish(start, self.current.raw.len(), self.lines_read),
                 Some(postmark) if is_usual_header(line) => self.finish(postmark, start, self.lines_read - 1),
                 _ if line.starts_with(b"From ") => {
@@ -71,6 +85,7 @@ impl<R: BufRead> Messages<R> {
 
     /// Ends the current message at `end` and starts the next with the bytes from `next`.
     fn finish(&mut self, end: usize, next: usize, line: u64) -> Option<RawMessage> {
+        self.in_body = false;
         let raw = self.current.raw.split_off(next);
         let mut finished = std::mem::replace(&mut self.current, RawMessage { line, raw });
         finished.raw.truncate(end);
@@ -83,6 +98,52 @@ impl<R: BufRead> Iterator for Messages<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read_message().transpose()
+    }
+}
+
+fn content_length(headers: &[u8]) -> Option<usize> {
+    header(headers, "Content-Length")?.parse().ok().filter(|&len| len <= limits::MESSAGE_BYTES)
+}
+
+/// The first header of this name, without parsing the message.
+pub fn header<'m>(message: &'m [u8], name: &str) -> Option<&'m str> {
+    let lines = message.split(|&byte| byte == b'\n').take_while(|line| !line.trim_ascii().is_empty());
+    let mut headers = lines.filter_map(|line| str::from_utf8(line).ok()?.split_once(':'));
+    headers.find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
+}
+
+/// A reader whose next bytes can be looked at.
+struct Lookahead<R> {
+    rest: R,
+    ahead: VecDeque<u8>,
+}
+
+impl<R: BufRead> Lookahead<R> {
+    /// `len` if the next message or the end comes after so many bytes, else 0. Senders write the header too, often wrongly.
+    fn confirmed(&mut self, len: usize) -> io::Result<usize> {
+        let lacking = (len + 16).saturating_sub(self.ahead.len());
+        io::copy(&mut self.rest.by_ref().take(lacking as u64), &mut self.ahead)?;
+        let after: Vec<u8> = self.ahead.iter().skip(len).take(16).copied().collect();
+        let next = after.trim_ascii_start();
+        let starts_line = next.len() < after.len() || len > 0 && self.ahead.get(len - 1) == Some(&b'\n');
+        let is_end = self.ahead.len() >= len && next.is_empty() && after.len() < 16;
+        Ok(if is_end || starts_line && next.starts_with(b"From ") { len } else { 0 })
+    }
+}
+
+impl<R: BufRead> Read for Lookahead<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.ahead.is_empty() { self.rest.read(buffer) } else { self.ahead.read(buffer) }
+    }
+}
+
+impl<R: BufRead> BufRead for Lookahead<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.ahead.is_empty() { self.rest.fill_buf() } else { self.ahead.fill_buf() }
+    }
+
+    fn consume(&mut self, count: usize) {
+        if self.ahead.is_empty() { self.rest.consume(count) } else { self.ahead.consume(count) }
     }
 }
 
@@ -117,6 +178,15 @@ mod tests {
             messages(mbox),
             [(1, "Subject: one\n\nFrom Monday on, yes.\nFrom here too.\n\n".into()), (7, "Subject: two\n".into())]
         );
+    }
+
+    #[test]
+    fn a_content_length_keeps_a_message_whole_only_when_it_is_right() {
+        let (postmark, body) = ("From - Tue Mar  3 09:00:00 2026\n", "Old:\nFrom - Mon Mar  2 09:00:00 2026\nend\n");
+        for (len, count) in [(body.len(), 2), (body.len() - 9, 3), (body.len() + 7, 3), (9999, 3)] {
+            let mbox = format!("{postmark}Content-Length: {len}\n\n{body}\n{postmark}Subject: two\n");
+            assert_eq!(messages(&mbox).len(), count, "{len}");
+        }
     }
 
     #[test]

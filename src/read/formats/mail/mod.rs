@@ -19,7 +19,7 @@ use super::block::Feed;
 use super::context::ReadContext;
 use super::text::BYTE_ORDER_MARK;
 use super::text::transcode::{self, Emitter};
-use crate::queue::WarningKind;
+use crate::queue::{WarningKind, counted};
 use crate::read::limits;
 
 /// The header that may hold a message's truth, and the field that it becomes.
@@ -60,9 +60,11 @@ pub fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     }
     let listing = folder::list(path).wrap_err_with(|| format!("cannot list {name}"))?;
     listing.note.into_iter().for_each(|note| context.warn(WarningKind::SkippedFiles, note));
+    let (trashed, files): (Vec<_>, Vec<_>) = listing.files.into_iter().partition(|file| folder::is_trashed(file));
+    warn_of_deleted(&name, trashed.len() as u64, context);
     Ok(transcode::feed(name, listing.format, context, move |emitter| {
         let mut threading = Threading::default();
-        listing.files.iter().try_for_each(|file| {
+        files.iter().try_for_each(|file| {
             let place = folder::message_name(file);
             let record = match File::open(file).and_then(|file| whole_message(file, Vec::new())) {
                 Ok(raw) => Record::parse(without_preamble(&raw), &place),
@@ -75,6 +77,7 @@ pub fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
 
 /// Reads an mbox, or else one message.
 pub fn open_stream(name: Arc<str>, mut bytes: impl Read + Send + 'static, context: &Arc<ReadContext>) -> Box<dyn Feed> {
+    let for_thread = context.clone();
     transcode::feed(name.clone(), "mail", context, move |emitter| {
         let cannot_read = || format!("cannot read {name}");
         let file_name = Path::new(&*name).file_name().unwrap_or_default().display().to_string();
@@ -89,12 +92,38 @@ pub fn open_stream(name: Arc<str>, mut bytes: impl Read + Send + 'static, contex
             source.consume(BYTE_ORDER_MARK.len());
         }
         let mut threading = Threading::default();
+        let mut deleted = 0;
         mbox::Messages::new(source).try_for_each(|message| {
             let message = message.wrap_err_with(cannot_read)?;
+            if is_deleted(without_preamble(&message.raw)) {
+                deleted += 1;
+                return Ok(());
+            }
             let record = Record::parse(without_preamble(&message.raw), &format!("{file_name}:{}", message.line));
             emit(emitter, &threading.place(record))
-        })
+        })?;
+        warn_of_deleted(&name, deleted, &for_thread);
+        Ok(())
     })
+}
+
+/// A mail program marks a deleted message, and leaves it in the mbox until that is compacted.
+fn is_deleted(raw: &[u8]) -> bool {
+    let header = |name: &str| mbox::header(raw, name).unwrap_or_default();
+    let has_bit = |name: &str, bit: u32| u32::from_str_radix(header(name), 16).is_ok_and(|flags| flags & bit != 0);
+    has_bit("X-Mozilla-Status", 0x8)
+        || has_bit("X-Mozilla-Status2", 0x20_0000)
+        || header("X-Status").contains('D') && header("X-Status").bytes().all(|flag| b"ADFT".contains(&flag))
+        || header("X-Gmail-Labels").split(',').any(|label| ["Trash", "Bin"].contains(&label.trim()))
+}
+
+fn warn_of_deleted(name: &str, messages: u64, context: &ReadContext) {
+    if messages > 0 {
+        context.warn(
+            WarningKind::DeletedMail,
+            format!("{name}: left out {} marked as deleted.", counted(messages, "message")),
+        );
+    }
 }
 
 /// `source`, as far as a message that has `read` bytes so far may go on. It fails once that is over the limit.

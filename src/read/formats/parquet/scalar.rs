@@ -10,6 +10,8 @@ use serde_json::Value;
 use super::column::Values;
 use crate::queue::{Cell, Record};
 
+/// In bytes: far more than any engine writes.
+const WIDEST_DECIMAL: usize = 128;
 const DAY: i64 = 86_400;
 /// Whole numbers up to this are exact as floats.
 const EXACT: u64 = 1 << 53;
@@ -68,6 +70,9 @@ impl Meaning {
             (Meaning::Decimal { scale }, Raw::Bytes(bytes @ [first, ..])) if bytes.len() <= 16 => {
                 let sign = if *first >= 0x80 { -1 } else { 0 };
                 decimal(bytes.iter().fold(sign, |digits: i128, &byte| digits << 8 | i128::from(byte)), scale)
+            }
+            (Meaning::Decimal { scale }, Raw::Bytes(bytes @ [_, ..])) if bytes.len() <= WIDEST_DECIMAL => {
+                wide_decimal(bytes, scale)
             }
             (Meaning::Date, Raw::Int64(days)) => date(days).map_or(days.into(), Value::from),
             (Meaning::Moment { per_second, utc }, Raw::Int64(ticks)) => {
@@ -148,6 +153,32 @@ fn decimal(digits: i128, scale: i32) -> Value {
     }
 }
 
+/// From big-endian two's complement of any width.
+fn wide_decimal(bytes: &[u8], scale: i32) -> Value {
+    let is_negative = bytes[0] >= 0x80;
+    // The least significant first.
+    let mut digits = vec![0_u32];
+    let mut multiply_and_add = |factor: u32, mut carry: u32| {
+        for digit in &mut digits {
+            (carry, *digit) = ((*digit * factor + carry) / 10, (*digit * factor + carry) % 10);
+        }
+        digits.extend(
+            std::iter::successors(Some(carry), |rest| Some(rest / 10))
+                .take_while(|&rest| rest > 0)
+                .map(|rest| rest % 10),
+        );
+    };
+    bytes.iter().for_each(|&byte| multiply_and_add(256, u32::from(if is_negative { !byte } else { byte })));
+    multiply_and_add(1, is_negative.into());
+    let digits = digits.iter().rev().filter_map(|&digit| char::from_digit(digit, 10));
+    let text: String = is_negative.then_some('-').into_iter().chain(digits).collect();
+    match text.parse() {
+        Ok(digits) => decimal(digits, scale),
+        Err(_) if scale == 0 => text.into(),
+        Err(_) => float(format!("{text}e{}", -i64::from(scale)).parse().unwrap_or(f64::NAN)),
+    }
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -204,6 +235,12 @@ mod tests {
             for number in [millionths as f32 / 1e6, any] {
                 prop_assert_eq!(widened(number), number.to_string().parse::<f64>().unwrap());
             }
+        }
+
+        #[test]
+        fn a_wide_decimal_is_the_narrow_one_that_it_extends(digits: i128, shift in 0..127_u32, scale in 0..40) {
+            let (digits, sign): (i128, u8) = (digits >> shift, if digits < 0 { 0xFF } else { 0 });
+            prop_assert_eq!(wide_decimal(&[[sign; 16], digits.to_be_bytes()].concat(), scale), decimal(digits, scale));
         }
 
         #[test]

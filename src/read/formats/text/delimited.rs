@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 
 use super::blocks::Layout;
-use super::rows::{Dialect, Row, Rows, is_empty, unquote};
+use super::rows::{Dialect, Row, Rows, backslashed_cells, is_empty, unquote};
 use super::{lanes, totals};
 use crate::queue::{Cell, Place, Record, Table, WarningKind};
 use crate::read::formats::context::ReadContext;
@@ -26,9 +26,15 @@ impl Delimited {
     /// A short row has blanks at its end, as some writers leave them out, unless the text stops in it.
     fn fault(&self, cells: &[&str], row: &Row, text: &str) -> Option<&'static str> {
         let width = self.header.len();
-        if row.runaway {
+        let line = &text[row.span.clone()];
+        let is_too_wide = cells.len() > width && !cells[width..].iter().all(|cell| is_empty(cell));
+        if (row.runaway || is_too_wide) && line.contains("\\\"") {
+            Some("a backslash seems to escape its quotes, which is read only within one line; have quotes doubled")
+        } else if row.runaway {
             Some("a quote is never closed")
-        } else if cells.len() > width && !cells[width..].iter().all(|cell| is_empty(cell)) {
+        } else if self.swallows_rows(line) {
+            Some("a stray quote seems to swallow the rows under it; remove it")
+        } else if is_too_wide {
             Some("it has more cells than the header; put quotes around text that holds the separator")
         } else if cells.len() < width && row.span.end == text.len() {
             Some("the file ends in the middle of this row")
@@ -37,10 +43,46 @@ impl Delimited {
         }
     }
 
+    /// The number of lines in a row, if each has as many separators as a whole row.
+    fn whole_lines(&self, row: &str) -> Option<usize> {
+        let separators = |line: &str| memchr::memchr_iter(self.dialect.delimiter, line.as_bytes()).count();
+        row.lines().try_fold(0, |count, line| (separators(line) + 1 == self.header.len()).then_some(count + 1))
+    }
+
+    /// Prose has commas too, so it takes several lines of a wide table to tell.
+    fn swallows_rows(&self, row: &str) -> bool {
+        self.header.len() >= 4 && row.contains('\n') && self.whole_lines(row).is_some_and(|lines| lines >= 3)
+    }
+
+    /// The next row, read in another dialect where only that makes it fit the header.
+    fn next_fitted(&self, rows: &mut Rows) -> Option<Row> {
+        let row = rows.advance()?;
+        let text = rows.text_of(&row);
+        if !text.contains('"') || rows.is_literal(&row) {
+            return Some(row);
+        }
+        // Many writers of tabs quote nothing, so a quote that starts a title is just a quote.
+        let is_stray = self.dialect.delimiter == b'\t' && self.header.len() > 1 && (row.runaway || text.contains('\n'));
+        if is_stray && self.whole_lines(text).is_some() {
+            rows.reread_literally(&row);
+            return rows.advance();
+        }
+        let is_closed_early = |cell: &&str| {
+            cell.starts_with('"')
+                && cell.get(1..cell.len() - 1).is_none_or(|inner| inner.replace("\"\"", "").contains('"'))
+        };
+        let misfits = || row.runaway || rows.cells.len() != self.header.len() || rows.cells.iter().any(is_closed_early);
+        let cells =
+            (text.contains("\\\"") && misfits()).then(|| backslashed_cells(text, self.dialect.delimiter)).flatten();
+        let Some(cells) = cells.filter(|cells| cells.len() == self.header.len()) else { return Some(row) };
+        rows.cells = cells;
+        Some(Row { runaway: false, backslashed: true, ..row })
+    }
+
     /// Files that were joined end to end repeat their header.
     fn next_row(&self, rows: &mut Rows) -> Option<Row> {
         loop {
-            let row = rows.advance()?;
+            let row = self.next_fitted(rows)?;
             let is_name = |(cell, name): (&&str, &String)| unquote(cell.trim_start_matches('\u{FEFF}')).trim() == name;
             if rows.cells.len() >= self.header.len().max(2) && rows.cells.iter().zip(&self.header).all(is_name) {
                 continue;
@@ -76,7 +118,12 @@ impl Delimited {
                 );
             }
             for (column, &position) in table.columns.iter_mut().zip(positions) {
-                column.push(cell(rows.cells.get(position).copied().unwrap_or_default(), arena));
+                let raw = rows.cells.get(position).copied().unwrap_or_default();
+                column.push(if row.backslashed {
+                    Cell::Text(arena.alloc_str(&row.unquote(raw)))
+                } else {
+                    cell(raw, arena)
+                });
             }
             table.len += 1;
         }
@@ -103,7 +150,11 @@ impl Delimited {
             };
         let (mut start, mut first) = (0, 0);
         for next in found.row_starts {
-            if starts.get(first + width) == Some(&next) && self.starts_an_item(raw(first)) {
+            let may_hide_rows = || {
+                found.has_quoted_line_end
+                    && self.whole_lines(&text[start..next as usize]).is_some_and(|lines| lines > 1)
+            };
+            if starts.get(first + width) == Some(&next) && !may_hide_rows() && self.starts_an_item(raw(first)) {
                 run.push(first);
                 first += width;
             } else {
@@ -180,9 +231,10 @@ impl Layout for Delimited {
             }
             let place = place(row.span.start);
             records.push(match self.fault(&rows.cells, &row, text) {
-                Some(fault) => Record::broken(place, &text[row.span], fault.to_owned()),
+                Some(fault) => Record::broken(place, &text[row.span.clone()], fault.to_owned()),
                 None => {
-                    let cells = rows.cells.iter().map(|cell| unquote(cell).into()).chain(std::iter::repeat("".into()));
+                    let cells =
+                        rows.cells.iter().map(|cell| row.unquote(cell).into()).chain(std::iter::repeat("".into()));
                     Record { place, fields: self.header.iter().cloned().zip(cells).collect(), fault: None }
                 }
             });

@@ -30,7 +30,16 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> 
     let candidates = dialects.filter_map(|dialect| Candidate::of(text, dialect, &context.options.mapping));
     let (dialect, header, end) = match candidates.max_by_key(|candidate| candidate.fit) {
         None => (Dialect { delimiter: b',', padded: false }, Vec::new(), whole_lines),
-        Some(best) => (best.dialect, accept(name, best.names, best.titles, context)?, best.end.min(text.len())),
+        Some(mut best) => {
+            if best.has_row_names {
+                let text = format!(
+                    "{name}: each row starts with a name that has no header, as R writes them; it is read as 'column_1'."
+                );
+                context.warn(WarningKind::RowNames, text);
+                best.names.insert(0, String::new());
+            }
+            (best.dialect, accept(name, best.names, best.titles, context)?, best.end.min(text.len()))
+        }
     };
     Ok((Delimited { dialect, header, name: name.clone(), context: context.clone() }, end))
 }
@@ -63,6 +72,7 @@ struct Candidate {
     names: Vec<String>,
     titles: usize,
     end: usize,
+    has_row_names: bool,
     /// Role names in the header, rows that fit under it, and its width.
     fit: (usize, usize, usize),
 }
@@ -78,11 +88,42 @@ impl Candidate {
         };
         let rows: Vec<(Vec<String>, usize)> = std::iter::from_fn(next).take(ROWS_EXAMINED).collect();
         let cells: Vec<&[String]> = rows.iter().map(|(cells, _)| cells.as_slice()).collect();
-        let titles = header_row(&cells, mapping)?;
+        let has_row_names = has_row_names(text, dialect);
+        let titles = if has_row_names { 0 } else { header_row(&cells, mapping)? };
         let (names, end) = rows[titles].clone();
-        let fitting = cells[titles..].iter().filter(|row| (2..=names.len()).contains(&row.len())).count();
-        Some(Candidate { dialect, titles, end, fit: (roles_named(&names, mapping), fitting, names.len()), names })
+        let fitting = cells[titles..]
+            .iter()
+            .filter(|row| (2..=names.len() + usize::from(has_row_names)).contains(&row.len()))
+            .count();
+        Some(Candidate {
+            dialect,
+            titles,
+            end,
+            has_row_names,
+            fit: (roles_named(&names, mapping), fitting, names.len()),
+            names,
+        })
     }
+}
+
+/// Whether every row has one cell more than the header, and that is its name. A separator in a text would give one more
+/// too, so the names must be quoted as the header is, or count up between tabs.
+fn has_row_names(text: &str, dialect: Dialect) -> bool {
+    let mut reader = Rows::new(text, dialect);
+    let rows: Vec<Vec<&str>> =
+        std::iter::from_fn(|| reader.advance().map(|_| reader.cells.clone())).take(ROWS_EXAMINED).collect();
+    let Some((header, rows)) = rows.split_first().filter(|(header, rows)| header.len() > 1 && !rows.is_empty()) else {
+        return false;
+    };
+    let is_quoted = |cell: &&str| cell.starts_with('"');
+    let are_quoted = header.iter().all(is_quoted) && rows.iter().map(|row| &row[0]).all(is_quoted);
+    let count_up =
+        dialect.delimiter == b'\t' && rows.iter().zip(1_usize..).all(|(row, number)| row[0].parse() == Ok(number));
+    let names: foldhash::HashSet<&str> = rows.iter().map(|row| row[0]).collect();
+    rows.iter().all(|row| row.len() == header.len() + 1)
+        && rows.iter().any(|row| !row[header.len()].trim().is_empty())
+        && names.len() == rows.len()
+        && (are_quoted || count_up)
 }
 
 pub fn roles_named(cells: &[String], mapping: &Mapping) -> usize {

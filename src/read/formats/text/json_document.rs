@@ -24,7 +24,7 @@ pub fn open(
     transcode::feed(name.clone(), if shape == Shape::Sarif { "SARIF" } else { "JSON" }, context, move |emitter| {
         let mut walk = Walk { cursor: Cursor::new(name.clone(), reader), emitter, shape };
         if shape == Shape::Sarif {
-            return sarif::read(&mut walk.cursor, walk.emitter);
+            return sarif::read(&mut walk.cursor, walk.emitter, &name, &for_thread);
         }
         if walk.documents(&name, &for_thread)? {
             for_thread.warn(
@@ -63,15 +63,22 @@ impl<R: Read> Walk<'_, R> {
         while let Some(first) = self.cursor.peek_or_end()? {
             let paths = match (self.shape, first) {
                 (Shape::AtPath, b'{' | b'[') => vec![declared],
-                (Shape::Envelopes, b'{') => envelope::KNOWN.to_vec(),
+                (Shape::Envelopes, b'{') => envelope::known_paths(),
                 (_, b'{') => Vec::new(),
                 (_, b'[') => vec![""],
                 _ => return Err(self.cursor.unexpected("an object or a list")),
             };
             let held_records = self.find(&paths)?;
             let rest = self.cursor.since(0)?;
+            let is_envelope = held_records || self.shape == Shape::Envelopes;
+            let envelope =
+                Value::Object(is_envelope.then(|| json_record::parse(rest).ok()).flatten().unwrap_or_default());
+            let faults = envelope::faults(&envelope);
+            if !faults.is_empty() {
+                let text = format!("{name} may lack items, since {}; run the search again.", faults.join(", and "));
+                context.warn(WarningKind::Incomplete, text);
+            }
             if held_records {
-                let envelope = json_record::parse(rest).unwrap_or_default();
                 promises_more = envelope::promises_more(&envelope, self.emitter.emitted());
             } else if self.shape == Shape::AtPath {
                 let likeliest = json_record::parse(rest).ok().and_then(|fields| envelope::likeliest_path(&fields));

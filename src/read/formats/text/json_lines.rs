@@ -20,7 +20,8 @@ pub fn recognise(head: &str, context: &ReadContext) -> bool {
         line.starts_with('{') && json_record::parse(line).is_ok() && Shape::of(line, context) == Shape::Records
     };
     // A damaged first line, rather than the start of a document, has whole records under it.
-    let opens_list = first.starts_with('[') || first.trim_end().ends_with(['[', '{']);
+    let goes_on = first.matches('[').count() > first.matches(']').count() && head[first.len()..].starts_with(',');
+    let opens_list = first.starts_with('[') || first.trim_end().ends_with(['[', '{']) || goes_on;
     is_record(first) || !opens_list && json_record::parse(first).is_err() && lines.take(2).any(is_record)
 }
 

@@ -12,6 +12,7 @@ pub struct Boundaries {
     pub cell_starts: Vec<u32>,
     /// Where each row but the first starts.
     pub row_starts: Vec<u32>,
+    pub has_quoted_line_end: bool,
 }
 
 /// `None` for a stray or unclosed quote. Plain x86-64 has no quick way to count and clear bits, so a second copy is
@@ -25,6 +26,7 @@ pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
     let mut last = [delimiter; LANE];
     last[..rest.len()].copy_from_slice(rest);
     let (mut inside, mut after_edge, mut after_close, mut strays) = (0, 1, 0, 0);
+    let mut quoted_lines = 0;
     for (lane, offset) in lanes.iter().chain([&last]).zip((1..).step_by(LANE)) {
         let (mut quotes, mut lines, mut ends) = (0, 0, 0);
         for (part, &sixteen) in lane.as_chunks::<16>().0.iter().enumerate() {
@@ -39,10 +41,14 @@ pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
         strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
         (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
         cell_starts.push::<8>(offset, ends & !quoted);
+        quoted_lines |= lines & quoted;
         row_starts.push::<2>(offset, lines & !quoted);
     }
-    (strays == 0 && inside == 0)
-        .then(|| Boundaries { cell_starts: cell_starts.into_vec(), row_starts: row_starts.into_vec() })
+    (strays == 0 && inside == 0).then(|| Boundaries {
+        cell_starts: cell_starts.into_vec(),
+        row_starts: row_starts.into_vec(),
+        has_quoted_line_end: quoted_lines != 0,
+    })
 }
 
 /// A list with room to write past its end.

@@ -12,8 +12,10 @@ mod json_shape;
 mod json_table;
 mod lanes;
 mod live;
+pub mod ris;
 mod rows;
 mod sarif;
+mod sarif_run;
 pub(super) mod totals;
 pub mod transcode;
 
@@ -52,6 +54,9 @@ pub fn open(
     );
     let text = String::from_utf8_lossy(&head[..head.len().min(HEAD_BYTES)]);
     let text = text.trim_start();
+    if ris::recognise(text) {
+        return Ok(ris::open(name, Cursor::new(head).chain(reader), context));
+    }
     let (layout, skipped): (Arc<dyn blocks::Layout>, usize) = if json_lines::recognise(text, context) {
         (Arc::new(json_lines::JsonLines::new(context.clone())), 0)
     } else if starts_json(text) {
@@ -94,6 +99,10 @@ fn refuse_markup(name: &str, text: &str) -> Result<()> {
     }
     let starts = |tag: &str| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
     ensure!(
+        !["PMID-", "@article{", "@inproceedings{", "@book{", "@misc{"].into_iter().any(starts),
+        "{name} is MEDLINE or BibTeX; export the references as RIS or CSV"
+    );
+    ensure!(
         !["<?xml", "<!doctype", "<html"].into_iter().any(starts),
         "{name} is XML or HTML, perhaps a sign-in page; export the items as CSV or JSON"
     );
@@ -126,6 +135,7 @@ fn shows_format(text: &[u8], context: &ReadContext) -> bool {
     let is_header = |line: &str| header::roles_named(&names(line), &context.options.mapping) >= 2;
     let width = |line: &str| names(line).len();
     match (text.first(), lines.as_slice()) {
+        _ if ris::recognise(&lines.concat()) => true,
         (Some(b'{'), [_, ..]) | (Some(b'['), [_, _, ..]) => true,
         (_, [first, second, ..])
             if width(first) > 2 && width(first) <= width(second) && !names(first).contains(&String::new()) =>

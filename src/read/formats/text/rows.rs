@@ -98,17 +98,34 @@ pub struct Rows<'a> {
     text: &'a str,
     dialect: Dialect,
     at: usize,
+    /// Up to here a quote is a character like any other.
+    literal_until: usize,
     pub cells: Vec<&'a str>,
 }
 
 pub struct Row {
     pub span: Range<usize>,
     pub runaway: bool,
+    /// Its cells have a backslash before each quote inside them.
+    pub backslashed: bool,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Rows<'a> {
-        Rows { text, dialect, at: 0, cells: Vec::new() }
+        Rows { text, dialect, at: 0, literal_until: 0, cells: Vec::new() }
+    }
+
+    pub fn text_of(&self, row: &Row) -> &'a str {
+        &self.text[row.span.clone()]
+    }
+
+    /// Goes back, to read the last row's lines as rows in which quotes mean nothing.
+    pub fn reread_literally(&mut self, row: &Row) {
+        (self.at, self.literal_until) = (row.span.start, row.span.end);
+    }
+
+    pub fn is_literal(&self, row: &Row) -> bool {
+        row.span.start < self.literal_until
     }
 
     /// The next row that is not empty.
@@ -122,14 +139,16 @@ impl<'a> Rows<'a> {
                 let padding = self.dialect.padded && bytes[self.at..].starts_with(b" \"");
                 let from = self.at + usize::from(padding);
                 let rest = match bytes.get(from) {
-                    Some(b'"') => match quoted(bytes, from, self.dialect.delimiter, false) {
-                        Quoted::Closed(after) => after,
-                        Quoted::Runaway(line_end) => {
-                            runaway = true;
-                            line_end
+                    Some(b'"') if from >= self.literal_until => {
+                        match quoted(bytes, from, self.dialect.delimiter, false) {
+                            Quoted::Closed(after) => after,
+                            Quoted::Runaway(line_end) => {
+                                runaway = true;
+                                line_end
+                            }
+                            Quoted::Unfinished => bytes.len(),
                         }
-                        Quoted::Unfinished => bytes.len(),
-                    },
+                    }
                     _ => from,
                 };
                 let end = cell_end(bytes, rest, self.dialect.delimiter);
@@ -143,10 +162,38 @@ impl<'a> Rows<'a> {
                 }
             }
             if runaway || !self.cells.iter().all(|cell| is_empty(cell)) {
-                return Some(Row { span: start..self.at - 1, runaway });
+                return Some(Row { span: start..self.at - 1, runaway, backslashed: false });
             }
         }
         None
+    }
+}
+
+/// The cells of a line as Spark and MySQL write it, with `\"` for a quote. `None` unless every quote then closes a cell.
+pub fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> {
+    let (mut cells, mut start, mut inside, mut bytes) = (Vec::new(), 0, false, line.bytes().enumerate());
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' if inside => _ = bytes.next(),
+            b'"' if at == start => inside = true,
+            b'"' if inside && line.as_bytes().get(at + 1).is_none_or(|&next| next == delimiter) => inside = false,
+            b'"' => return None,
+            _ if byte == delimiter && !inside => cells.push(&line[std::mem::replace(&mut start, at + 1)..at]),
+            _ => {}
+        }
+    }
+    cells.push(&line[start..]);
+    (!inside).then_some(cells)
+}
+
+impl Row {
+    pub fn unquote<'c>(&self, cell: &'c str) -> Cow<'c, str> {
+        match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| self.backslashed) {
+            Some(inner) => {
+                inner.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\").into()
+            }
+            None => unquote(cell),
+        }
     }
 }
 

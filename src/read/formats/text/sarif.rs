@@ -1,20 +1,30 @@
 //! SARIF logs. A result's severity lies in its rule, so each result gains what its run says about it.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 
-use color_eyre::eyre::{Result, ensure};
-use foldhash::HashMap;
-use serde_json::{Value, json};
+use color_eyre::eyre::{Result, WrapErr, ensure};
+use serde_json::Value;
 
 use super::json_cursor::Cursor;
 use super::json_record;
+use super::sarif_run::Run;
 use super::transcode::Emitter;
-use crate::read::limits;
+use crate::queue::WarningKind;
+use crate::read::formats::context::ReadContext;
+use crate::read::formats::spool::NO_SPOOL;
 
-pub fn read(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter) -> Result<()> {
+pub fn read(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter, name: &str, context: &ReadContext) -> Result<()> {
     while cursor.peek_or_end()?.is_some() {
         each_key(cursor, |cursor, key| match key {
-            "runs" => each_entry(cursor, |cursor| run(cursor, emitter)),
+            "runs" => each_entry(cursor, |cursor| {
+                if !run(cursor, emitter)? {
+                    context.warn(
+                        WarningKind::Incomplete,
+                        format!("{name} may lack results, since a tool failed in one of its runs; run it again."),
+                    );
+                }
+                Ok(())
+            }),
             _ => cursor.value(),
         })?;
         cursor.forget(0);
@@ -52,94 +62,31 @@ fn text(cursor: &mut Cursor<impl Read>) -> Result<&str> {
     cursor.since(mark)
 }
 
-/// The tool may come after the results, which then wait for it.
-fn run(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter) -> Result<()> {
-    let (mut tool, mut waiting) = (None, String::new());
+/// What results refer to may come after them, so they wait in a temporary file. False when the tool says that it failed.
+fn run(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter) -> Result<bool> {
+    let (mut tool, mut invocations, mut files) = (Value::Null, Vec::new(), Vec::new());
+    let (mut waiting, mut has_results) = (BufWriter::new(tempfile::tempfile().wrap_err(NO_SPOOL)?), false);
+    let object = |cursor: &mut Cursor<_>| -> Result<Value> {
+        let parsed = json_record::parse(text(cursor)?);
+        Ok(parsed.map_err(|fault| cursor.fault(&format!("a part of the run: {fault}")))?.into())
+    };
     each_key(cursor, |cursor, key| match key {
-        "tool" => {
-            let parsed = json_record::parse(text(cursor)?);
-            tool = Some(Tool::new(parsed.map_err(|fault| cursor.fault(&format!("the run's tool: {fault}")))?.into()));
-            Ok(())
+        "tool" => object(cursor).map(|parsed| tool = parsed),
+        "results" => {
+            has_results = true;
+            each_entry(cursor, |cursor| writeln!(waiting, "{}", text(cursor)?).wrap_err(NO_SPOOL))
         }
-        "results" => each_entry(cursor, |cursor| match &tool {
-            Some(tool) => emitter.emit(&tool.describe(text(cursor)?)),
-            None => {
-                waiting.extend([text(cursor)?, "\n"]);
-                ensure!(
-                    waiting.len() <= limits::HELD_BYTES,
-                    cursor.fault("a run's results are over the limit of 1 GiB")
-                );
-                Ok(())
-            }
-        }),
-        "artifacts" if cursor.peek()? == b'[' => each_entry(cursor, Cursor::value),
+        "invocations" if cursor.peek()? == b'[' => {
+            each_entry(cursor, |cursor| object(cursor).map(|parsed| invocations.push(parsed)))
+        }
+        "artifacts" if cursor.peek()? == b'[' => {
+            each_entry(cursor, |cursor| object(cursor).map(|parsed| files.push(parsed["location"]["uri"].clone())))
+        }
         _ => cursor.value(),
     })?;
-    let tool = tool.unwrap_or_else(|| Tool::new(Value::Null));
-    waiting.lines().try_for_each(|result| emitter.emit(&tool.describe(result)))
-}
-
-struct Tool {
-    json: Value,
-    /// The extension, or the driver, and the place in its list.
-    rules: HashMap<String, (Option<usize>, usize)>,
-}
-
-impl Tool {
-    fn new(json: Value) -> Tool {
-        let entries = |list: &'_ Value| list.as_array().map_or(0, Vec::len);
-        let mut tool = Tool { json, rules: HashMap::default() };
-        for component in (0..entries(&tool.json["extensions"])).map(Some).chain([None]) {
-            for index in 0..entries(&tool.component(component)["rules"]) {
-                if let Some(id) = tool.component(component)["rules"][index]["id"].as_str().map(String::from) {
-                    tool.rules.insert(id, (component, index));
-                }
-            }
-        }
-        tool
-    }
-
-    fn component(&self, extension: Option<usize>) -> &Value {
-        extension.map_or(&self.json["driver"], |index| &self.json["extensions"][index])
-    }
-
-    fn rule_of(&self, result: &Value) -> &Value {
-        let index = |value: &Value| value.as_u64().map(|index| index as usize);
-        let by_index = index(&result["rule"]["index"]).or(index(&result["ruleIndex"]));
-        let by_index = by_index.map(|place| (index(&result["rule"]["toolComponent"]["index"]), place));
-        let by_id = result["ruleId"].as_str().or(result["rule"]["id"].as_str()).and_then(|id| self.rules.get(id));
-        by_id
-            .copied()
-            .or(by_index)
-            .map_or(&Value::Null, |(component, place)| &self.component(component)["rules"][place])
-    }
-
-    /// A result that cannot be parsed is handed on as it is, to become a broken item.
-    fn describe(&self, json: &str) -> String {
-        let Ok(mut result) = json_record::parse(json).map(Value::Object) else { return json.to_owned() };
-        let rule = self.rule_of(&result);
-        let first = |choices: &[&Value]| {
-            choices.iter().find(|value| !value.is_null()).map_or(Value::Null, |value| (*value).clone())
-        };
-        let fingerprint = |key: &str| {
-            let all = result[key].as_object();
-            all.and_then(|all| all.get("primaryLocationLineHash").or(all.values().next())).unwrap_or(&Value::Null)
-        };
-        result["sarif"] = json!({
-            "fingerprint": first(&[fingerprint("fingerprints"), fingerprint("partialFingerprints"), &result["guid"]]),
-            "message": first(&[&result["message"]["text"], &rule["shortDescription"]["text"], &result["ruleId"]]),
-            "severity": first(&[
-                &result["properties"]["security-severity"],
-                &rule["properties"]["security-severity"],
-                &result["level"],
-                &if result["kind"].as_str().is_some_and(|kind| kind != "fail") { "none".into() } else { Value::Null },
-                &rule["defaultConfiguration"]["level"],
-                &"warning".into(),
-            ]),
-            "rule": first(&[&result["ruleId"], &result["rule"]["id"], &rule["id"]]),
-            "file": result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
-            "tool": self.json["driver"]["name"],
-        });
-        result.to_string()
-    }
+    let succeeded = has_results && invocations.iter().all(|invocation| invocation["executionSuccessful"] != false);
+    let (run, mut results) = (Run::new(tool, invocations, files), waiting.into_inner().wrap_err(NO_SPOOL)?);
+    results.rewind()?;
+    BufReader::new(results).lines().try_for_each(|result| emitter.emit(&run.describe(&result?)))?;
+    Ok(succeeded)
 }

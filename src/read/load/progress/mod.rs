@@ -10,14 +10,14 @@ use foldhash::HashMap;
 
 use super::loader::{Loaded, Loader};
 use super::row_filter::{Filtered, LeftOut};
-use super::warnings;
+use super::{lookalikes, warnings};
 use crate::queue::{
-    Cell, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field, same_name,
+    Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field,
 };
 use crate::read::decode::batch::Batch;
 use crate::read::decode::notation::{DecimalNotation, Notation};
 use crate::read::decode::problems::{Problem, Problems};
-use crate::read::mapping::{FieldNames, Mapping, MappingQuestion};
+use crate::read::mapping::{FieldNames, Mapping, MappingQuestion, Words};
 use crate::read::source::SAMPLED_RECORDS;
 
 pub struct Progress<'a> {
@@ -33,6 +33,8 @@ pub struct Progress<'a> {
     /// Of a model's numbers in the first records.
     model_notation: DecimalNotation,
     has_known_level: bool,
+    /// Severities that the mapping does not know, and other tools use.
+    usual_levels: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -53,7 +55,18 @@ struct Pending {
 impl<'a> Progress<'a> {
     pub(super) fn new(loader: &'a Loader, mapping: Mapping, roles: Roles, scale: Scale) -> Self {
         let (pending, problems, notation, model_notation) = Default::default();
-        Progress { loader, mapping, roles, scale, pending, problems, notation, model_notation, has_known_level: false }
+        Progress {
+            loader,
+            mapping,
+            roles,
+            scale,
+            pending,
+            problems,
+            notation,
+            model_notation,
+            has_known_level: false,
+            usual_levels: Vec::new(),
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -92,6 +105,11 @@ impl<'a> Progress<'a> {
         let filled = std::mem::take(&mut self.pending.filled);
         let mut loaded = self.take_items()?;
         self.refuse_namesakes_that_disagree(&loaded.queue)?;
+        Arc::make_mut(&mut loaded.queue.id_rules).colliding = loaded.queue.colliding_ids()?;
+        if self.loader.seeks_severity() {
+            let (sample, reserved) = (self.loader.source.sample(), &self.loader.reserved);
+            loaded.warnings.extend(lookalikes::unused_severity(&loaded.queue, sample, reserved));
+        }
         loaded.warnings.extend(warnings::on_files(&self.loader.source, &filled, &loaded.queue.roles));
         loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
         Ok(loaded)
@@ -106,6 +124,7 @@ impl<'a> Progress<'a> {
         }
         self.has_known_level =
             self.has_known_level || decoded.batch.severity.iter().any(|&level| level != Level::UNKNOWN);
+        self.usual_levels.extend(decoded.usual_levels);
         pending.left_out.add(left_out);
         pending.batch.append(decoded.batch, self.loader.source.share_read())?;
         for group in decoded.groups {
@@ -140,7 +159,9 @@ impl<'a> Progress<'a> {
     pub(super) fn learn(&mut self, at_end: bool) -> bool {
         let DecimalNotation { point, comma, .. } = self.model_notation;
         self.notation.decimal.comma |= comma && !point && (at_end || self.next_id() >= SAMPLED_RECORDS);
-        self.notation.settle(&mut self.mapping)
+        let met = std::mem::take(&mut self.usual_levels);
+        let has_new_levels = self.loader.learns_levels() && Words::learn_levels(&mut self.mapping, &met);
+        self.notation.settle(&mut self.mapping) || has_new_levels
     }
 
     fn loaded(&self, pending: Pending) -> Result<Loaded> {
@@ -159,6 +180,11 @@ impl<'a> Progress<'a> {
             warnings.push(
                 WarningKind::Zoneless.says(format!("Times without a zone were read as {zone}; --tz names another.")),
             );
+        }
+        if self.notation.time.serial {
+            let text =
+                "Times such as 46082.5 were read as a spreadsheet's day numbers; if they are not, use --map time=.";
+            warnings.push(WarningKind::SerialDates.says(text));
         }
         if !batch.verdict.is_empty() && roles.contains_key(&Role::Verdict) && !batch.verdict.contains(&Verdict::Close) {
             warnings.push(
@@ -185,7 +211,8 @@ impl<'a> Progress<'a> {
             time: column(&roles, Role::Time, batch.time),
             group: column(&roles, Role::Group, groups),
             weight: column(&roles, Role::Weight, batch.weight),
-            rows_are_updates: mapping.updated.is_some(),
+            rows_are_updates: mapping.rows_are_updates(),
+            id_rules: Arc::new(IdRules { scope: self.loader.id_scope(), ..IdRules::default() }),
             labels: None,
             repeats: None,
             seen: None,
@@ -198,8 +225,7 @@ impl<'a> Progress<'a> {
     fn roles_present(&self) -> Result<Roles> {
         let fields = self.loader.source.fields();
         let mut roles = self.roles.clone();
-        for (role, field) in self.roles.iter().filter(|(_, field)| !fields.iter().any(|known| same_name(known, field)))
-        {
+        for (role, field) in self.roles.iter().filter(|(role, field)| !self.loader.has(**role, field, &fields)) {
             // A preset promises a severity. Without it there would be no floor, so its items are flagged instead.
             let promised = *role == Role::Severity && self.mapping.preset.is_some();
             if !self.loader.required.contains(role) {

@@ -1,4 +1,4 @@
-//! Mappings for the exports of alert tools, and how one is chosen and fitted to a file.
+//! Mappings for the exports of other tools, and how one is chosen and fitted to a file.
 
 use std::path::Path;
 
@@ -25,7 +25,16 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
     "guardduty",
     "sarif",
     "github",
-    "thehive"
+    "dependabot",
+    "thehive",
+    "jira",
+    "servicenow",
+    "zendesk",
+    "freshdesk",
+    "pagerduty",
+    "ris",
+    "rayyan",
+    "asreview"
 ];
 
 /// The name and TOML of a built-in preset, whatever the case and hyphens, or of a preset file.
@@ -112,7 +121,8 @@ fn unwrapped(mut preset: Mapping, fields: &[String]) -> Mapping {
     let prefix = prefixes.max_by_key(found).unwrap_or_default();
     let wrapped = |names: &[String]| -> Vec<String> { names.iter().map(|name| format!("{prefix}{name}")).collect() };
     for field in preset.fields.values_mut() {
-        *field = FieldNames::Several(wrapped(field.names()));
+        let beside = if prefix.is_empty() { &[] } else { field.names() };
+        *field = FieldNames::Several([&wrapped(field.names()), beside].concat());
     }
     if !prefix.is_empty() {
         preset.withhold = [wrapped(&preset.withhold), preset.withhold].concat();

@@ -6,7 +6,7 @@ use color_eyre::eyre::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use crate::queue::identity::fingerprint;
-use crate::queue::{Cell, Record, WarningKind, counted};
+use crate::queue::{Cell, IdRules, Record, WarningKind, counted};
 use crate::read::formats::ReadContext;
 use crate::read::limits;
 
@@ -23,6 +23,10 @@ struct Value {
 #[derive(Default)]
 pub struct JoinedFile {
     pub name: String,
+    /// The derived field of the queue that it is matched on, in place of the id.
+    pub key: Option<String>,
+    /// Some of its ids are such as cutline prints: a place in a file, or an id with its scope.
+    pub has_printed_ids: bool,
     /// Without its id.
     pub fields: Vec<String>,
     /// By name in lower case.
@@ -87,6 +91,8 @@ impl JoinedFile {
             return Ok(());
         }
         let id = record.text(id_field).unwrap_or_default();
+        let is_place = id.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u64>().is_ok());
+        self.has_printed_ids |= is_place || id.contains(IdRules::MARK);
         let Some(key) = fingerprint(Cell::Text(&id)) else {
             self.without_id += 1;
             return Ok(());
@@ -100,8 +106,9 @@ impl JoinedFile {
             self.first_repeated.get_or_insert(id);
         }
         let lists = record.fields.iter().filter(|(_, value)| value.get(0).is_some_and(|entry| entry.is_object()));
-        for (path, value) in record.leaves().into_iter().chain(lists.map(|(name, list)| (name.clone(), list))) {
-            let text = Record::show(value);
+        let values = record.leaves().into_iter().chain(lists.map(|(name, list)| (name.clone(), list)));
+        let embedded = record.embedded().into_iter().flat_map(|(_, leaves)| leaves);
+        for (path, text) in values.map(|(path, value)| (path, Record::show(value))).chain(embedded) {
             if text.is_empty() || path.eq_ignore_ascii_case(id_field) {
                 continue;
             }
@@ -206,8 +213,11 @@ impl JoinedFile {
         self.ids.iter().map(|id| self.text(id))
     }
 
-    pub fn find(&self, id: Cell) -> Match<'_> {
-        let key = fingerprint(id);
+    /// `printed` is the item's place or qualified id, which is the more exact where the file has it.
+    pub fn find(&self, id: Cell, printed: Option<&str>) -> Match<'_> {
+        let is_known =
+            |key: &u64| self.rows.contains_key(key) || self.broken.iter().any(|broken| broken.words.contains(key));
+        let key = printed.and_then(|id| fingerprint(Cell::Text(id))).filter(is_known).or(fingerprint(id));
         match (key.and_then(|key| self.rows.get(&key)), &self.broken) {
             (None, Some(broken)) => Match::Broken(&broken.stand_in),
             (_, Some(broken)) if key.is_some_and(|key| broken.words.contains(&key)) => Match::Broken(&broken.stand_in),

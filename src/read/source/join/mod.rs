@@ -13,7 +13,7 @@ use foldhash::{HashMap, HashSet};
 use self::file::{JoinedFile, Match};
 use self::merge::merge;
 use super::Source;
-use crate::queue::{Cell, Queue, Record, Records, Role, Roles, Table, Warning, WarningKind, same_name};
+use crate::queue::{Cell, IdRules, Queue, Record, Records, Role, Roles, Table, Warning, WarningKind, same_name};
 use crate::read::formats::{Block, ReadContext};
 use crate::read::input::{Input, ReadOptions};
 use crate::read::mapping::{Mapping, Words, role_names};
@@ -26,12 +26,22 @@ pub struct Joins {
 
 /// What the mapping says of the queue's fields.
 struct Matching {
-    id_field: String,
+    /// For each file, the queue's field that it is matched on. Empty when the queue has no id.
+    keys: Vec<String>,
+    scope: Vec<String>,
     roles: Roles,
     words: Words,
 }
 
 impl Matching {
+    /// What cutline prints for an item that has no id, or whose id may collide.
+    fn printed_id(&self, record: &Record) -> Option<String> {
+        match self.roles.get(&Role::Id).and_then(|field| record.text(field)) {
+            Some(id) => IdRules::qualified(&id, &self.scope, record),
+            None => Some(record.place.short()),
+        }
+    }
+
     fn role_of(&self, field: &str) -> Option<Role> {
         self.roles.iter().rev().find(|(_, own)| same_name(own, field)).map(|(role, _)| *role)
     }
@@ -43,8 +53,8 @@ impl Joins {
         Ok(Joins { files: files.collect::<Result<_>>()?, matching: RwLock::default() })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+    pub fn need_an_id(&self) -> bool {
+        self.files.iter().any(|file| file.key.is_none() && !file.has_printed_ids)
     }
 
     pub fn fields(&self) -> Vec<String> {
@@ -70,16 +80,36 @@ impl Joins {
         }
     }
 
-    pub fn match_by(&self, roles: &Roles, mapping: &Mapping) -> Result<()> {
-        let words = Words::new(mapping)?;
-        let id_field = roles.get(&Role::Id).filter(|_| !self.is_empty()).cloned();
-        let matching = id_field.map(|id_field| Arc::new(Matching { id_field, roles: roles.clone(), words }));
+    pub fn match_by(&self, roles: &Roles, scope: Vec<String>, mapping: &Mapping) -> Result<()> {
+        let key = |file: &JoinedFile| file.key.as_ref().or(roles.get(&Role::Id)).cloned().unwrap_or_default();
+        let (keys, words) = (self.files.iter().map(key).collect(), Words::new(mapping)?);
+        let matching =
+            (!self.files.is_empty()).then(|| Arc::new(Matching { keys, scope, roles: roles.clone(), words }));
         *self.matching.write().unwrap_or_else(PoisonError::into_inner) = matching;
         Ok(())
     }
 
     fn matching(&self) -> Option<Arc<Matching>> {
         self.matching.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// What each file has on each row. `keys` has a column for each file, and whole `records` are read only if needed.
+    fn matches(
+        &self,
+        matching: &Matching,
+        keys: &[Vec<Cell>],
+        records: impl FnOnce() -> Result<Vec<Record>>,
+    ) -> Result<Vec<Vec<Match<'_>>>> {
+        let may_be_printed = |(file, ids): (&JoinedFile, &Vec<Cell>)| {
+            file.has_printed_ids && (!matching.scope.is_empty() || ids.iter().any(|id| id.is_blank()))
+        };
+        let records = if self.files.iter().zip(keys).any(may_be_printed) { records()? } else { Vec::new() };
+        let printed: Vec<Option<String>> = records.iter().map(|record| matching.printed_id(record)).collect();
+        let printed = |row: usize| printed.get(row).and_then(Option::as_deref);
+        let files = self.files.iter().zip(keys);
+        Ok(files
+            .map(|(file, ids)| ids.iter().enumerate().map(|(row, &id)| file.find(id, printed(row))).collect())
+            .collect())
     }
 
     /// [`Block::project`], with the joined values.
@@ -90,10 +120,11 @@ impl Joins {
         visit: &mut dyn FnMut(&Table) -> Result<()>,
     ) -> Result<()> {
         let Some(matching) = self.matching() else { return block.project(fields, visit) };
-        block.project(&[fields, std::slice::from_ref(&matching.id_field)].concat(), &mut |table| {
-            let (arena, ids) = (Bump::new(), &table.columns[fields.len()]);
-            let matches: Vec<Vec<Match>> =
-                self.files.iter().map(|file| ids.iter().map(|&id| file.find(id)).collect()).collect();
+        let mut first = 0;
+        block.project(&[fields, &matching.keys].concat(), &mut |table| {
+            let (arena, keys) = (Bump::new(), &table.columns[fields.len()..]);
+            first += table.len;
+            let matches = self.matches(&matching, keys, || block.records(&Vec::from_iter(first - table.len..first)))?;
             let (mut columns, mut values) = (table.columns[..fields.len()].to_vec(), Vec::new());
             for (column, field) in columns.iter_mut().zip(fields) {
                 let files = self.files.iter().zip(&matches);
@@ -112,8 +143,11 @@ impl Joins {
 
     pub fn add_to(&self, record: &mut Record) {
         let Some(matching) = self.matching().filter(|_| record.fault.is_none()) else { return };
-        let id = record.text(&matching.id_field).unwrap_or_default();
-        let matches: Vec<_> = self.files.iter().map(|file| (file, file.find(Cell::Text(&id)))).collect();
+        let printed = matching.printed_id(record);
+        let found = self.files.iter().zip(&matching.keys).map(|(file, key)| {
+            (file, file.find(Cell::Text(&record.text(key).unwrap_or_default()), printed.as_deref()))
+        });
+        let matches: Vec<_> = found.collect();
         let own =
             record.leaves().into_iter().map(|(path, value)| (path.to_ascii_lowercase(), (path, Record::show(value))));
         let (own, arena): (HashMap<_, _>, _) = (own.rev().collect(), Bump::new());
@@ -133,15 +167,18 @@ impl Joins {
     pub fn unmatched(&self, queue: &Queue) -> Result<Vec<Warning>> {
         let Some(matching) = self.matching() else { return Ok(Vec::new()) };
         let mut warnings = Vec::new();
-        for file in &self.files {
-            let matches = queue.scan(std::slice::from_ref(&matching.id_field), |_, table| {
-                let row = |&id: &Cell| if let Match::Row(row) = file.find(id) { Some(row as u32) } else { None };
-                Ok(table.columns[0].iter().map(row).collect::<Vec<_>>())
-            })?;
+        let tables = queue.scan(&matching.keys, |first_row, table| {
+            let records = || queue.records(&Vec::from_iter(first_row..first_row + table.len));
+            let row = |found: Match| if let Match::Row(row) = found { Some(row as u32) } else { None };
+            let files = self.matches(&matching, &table.columns, records)?.into_iter();
+            Ok(files.map(|found| found.into_iter().map(row).collect::<Vec<_>>()).collect::<Vec<_>>())
+        })?;
+        for (number, file) in self.files.iter().enumerate() {
+            let matches = || tables.iter().flat_map(|files| &files[number]);
             let mut used = vec![false; file.ids().len()];
-            matches.iter().flatten().flatten().for_each(|&row| used[row as usize] = true);
+            matches().flatten().for_each(|&row| used[row as usize] = true);
             let (name, items, ids) = (&file.name, queue.len(), used.len());
-            let mut alone = matches.iter().flatten().enumerate().filter(|(_, row)| row.is_none());
+            let mut alone = matches().enumerate().filter(|(_, row)| row.is_none());
             if let Some((first, _)) = alone.next() {
                 let (count, example) = (alone.count() + 1, queue.id_of(&queue.record(first)?));
                 warnings.push(format!("{name}: no row for {count} of {items} items, such as '{example}'."));
@@ -162,7 +199,9 @@ fn read_file(input: &Input, context: &ReadContext) -> Result<JoinedFile> {
     // JSON may bring a new field on any line, so all lines are seen before the id is chosen.
     _ = source.read_through(&[], |_, _| (), |_, ()| Ok(ControlFlow::Continue(())))?;
     let (name, mut fields) = (input.name(), source.fields());
-    let Some(id) = id_among(&fields, context) else {
+    let is_derived = |field: &&String| context.options.mapping.derive.keys().any(|name| same_name(name, field));
+    let key = fields.iter().find(is_derived).cloned();
+    let Some(id) = key.clone().or_else(|| id_among(&fields, context)) else {
         bail!(
             "{name} has no id to join on (it has {}); name its field `id`, or as the queue's is named",
             fields.join(", ")
@@ -170,6 +209,7 @@ fn read_file(input: &Input, context: &ReadContext) -> Result<JoinedFile> {
     };
     fields.retain(|field| !same_name(field, &id));
     let (mut file, renamed, mut next) = (JoinedFile::new(name, &fields), source.context.renamed.all(), 0);
+    file.key = key;
     while let Some((_, ids)) = source.locate(next) {
         next = ids.end;
         source.read_records(&Vec::from_iter(ids))?.iter().try_for_each(|record| file.add(record, &id, &renamed))?;

@@ -1,0 +1,77 @@
+//! What the severities and priorities of other tools mean on the standard scale.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Each family lists words that come together, with their standard level.
+const FAMILIES: [&[(&str, &str)]; 8] = [
+    &[("info", "info"), ("low", "low"), ("medium", "medium"), ("high", "high"), ("critical", "critical")],
+    &[
+        ("informational", "info"),
+        ("information", "info"),
+        ("moderate", "medium"),
+        ("med", "medium"),
+        ("crit", "critical"),
+    ],
+    // Jira's Major is its default, but a monitor's is an outage. The preset knows which; here it counts as the worse.
+    &[("trivial", "info"), ("minor", "low"), ("major", "high"), ("blocker", "critical")],
+    &[("lowest", "info"), ("highest", "critical"), ("very low", "info"), ("very high", "critical")],
+    &[("normal", "medium"), ("urgent", "critical"), ("emergency", "critical")],
+    &[("planning", "info"), ("negligible", "info"), ("important", "high"), ("severe", "high")],
+    &[("p0", "critical"), ("p1", "critical"), ("p2", "high"), ("p3", "medium"), ("p4", "low"), ("p5", "info")],
+    &[
+        ("sev0", "critical"),
+        ("sev1", "critical"),
+        ("sev2", "high"),
+        ("sev3", "medium"),
+        ("sev4", "low"),
+        ("sev5", "info"),
+    ],
+];
+
+/// A word with a number before or after it, such as `1 - Critical`, `P2: High` or `Low (4)`.
+static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(?:p|s|sev)? ?\d\W+([a-z ]+)\)?$|^([a-z ]+?)\W+(?:p|s|sev)? ?\d\)?$")
+        .expect("the pattern is a constant")
+});
+
+/// The family that has this word, and the word's level.
+fn find(text: &str) -> Option<(&'static [(&'static str, &'static str)], &'static str)> {
+    let letters = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
+    let word = letters(Some(text).filter(|text| text.len() < 20)?);
+    FAMILIES.into_iter().find_map(|family| Some((family, family.iter().find(|(known, _)| letters(known) == word)?.1)))
+}
+
+/// The name of the standard level that a value means. Where it has a word and a number, the word decides.
+pub fn usual_level(text: &str) -> Option<&'static str> {
+    let numbered = || NUMBERED.captures(text.trim()).and_then(|parts| find(parts.get(1).or(parts.get(2))?.as_str()));
+    find(text.trim()).or_else(numbered).map(|(_, level)| level)
+}
+
+/// A value with its standard level, and then the others of its family, which a later export may hold.
+pub fn usual_family(text: &str) -> Vec<(&str, &'static str)> {
+    match find(text) {
+        Some((family, _)) => family.to_vec(),
+        None => usual_level(text).map(|level| (text, level)).into_iter().collect(),
+    }
+}
+
+pub fn means_high(text: &str) -> bool {
+    matches!(usual_level(text), Some("high" | "critical"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_decides_over_its_number_and_a_bare_number_means_nothing() {
+        for text in ["1 - Critical", "4-critical", "P3: Blocker", "Highest", "Critical (1)", "1 (Very High)", "Sev 1"] {
+            assert_eq!(usual_level(text), Some("critical"), "{text}");
+        }
+        for text in ["1", "not critical", "low or high", "1 - Whenever", "10 - Low", ""] {
+            assert_eq!(usual_level(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Fields whose values look like a role that the queue lacks. The first records decide.
+
+use color_eyre::eyre::Result;
+use foldhash::HashSet;
+
+use crate::queue::{Cell, Level, Queue, Reading, Record, Role, Truth, Warning, WarningKind, same_name, usual_level};
+use crate::read::mapping::{Mapping, Words, role_names};
+use crate::read::source::SAMPLED_RECORDS;
+
+/// The share of a field's values that must look the part.
+const MOST: f64 = 0.8;
+/// Words for a truth that a field of any other kind may hold too.
+const FLAGS: [&str; 6] = ["true", "false", "yes", "no", "0", "1"];
+/// Words in the name of a field whose flags may be a truth.
+const TRUTH_NAMES: [&str; 16] = [
+    "label",
+    "truth",
+    "target",
+    "class",
+    "outcome",
+    "real",
+    "actual",
+    "confirmed",
+    "malicious",
+    "fraud",
+    "spam",
+    "attack",
+    "relevant",
+    "included",
+    "positive",
+    "y",
+];
+const FIELDS_EXAMINED: usize = 2000;
+
+fn values(sample: &[Record], field: &str) -> Vec<String> {
+    let texts = sample.iter().filter_map(|record| Some(Cell::Text(&record.text(field)?).inner_text().into_owned()));
+    texts.filter(|text| !Cell::Text(text).is_absent()).collect()
+}
+
+fn most(values: &[String], fits: impl Fn(&str) -> bool) -> bool {
+    let allowed = (values.len() as f64 * (1.0 - MOST)).round() as usize;
+    values.iter().any(|value| fits(value)) && values.iter().filter(|value| !fits(value)).nth(allowed).is_none()
+}
+
+fn are_levels(values: &[String]) -> bool {
+    most(values, |value| usual_level(value).is_some())
+}
+
+/// The field to take for a severity: both its name and its values suggest one.
+pub fn severity_among<'f>(fields: impl Iterator<Item = &'f String>, sample: &[Record]) -> Option<&'f String> {
+    let named = fields.filter_map(|field| Some((role_names::severity_likeness(field)?, field)));
+    named.filter(|(_, field)| are_levels(&values(sample, field))).min_by_key(|(rank, _)| *rank).map(|(_, field)| field)
+}
+
+fn unmapped(queue: &Queue) -> impl Iterator<Item = String> {
+    let fields = queue.source.fields().into_iter().take(FIELDS_EXAMINED);
+    fields.filter(|field| !queue.roles.values().any(|used| same_name(used, field)))
+}
+
+/// Points to a field that the floor might rest on, when the queue has no severity or one that never varies.
+pub fn unused_severity(queue: &Queue, sample: &[Record], reserved: &[String]) -> Option<Warning> {
+    let levels = queue.severity.as_deref().map_or(&[][..], Vec::as_slice);
+    let mut known = levels.iter().filter(|&&level| level != Level::UNKNOWN);
+    if known.next().is_some_and(|first| levels.len() < 2 || known.any(|level| level != first)) {
+        return None;
+    }
+    let own = queue.roles.get(&Role::Severity);
+    let looks_the_part = |field: String| {
+        let is_named =
+            role_names::role_named(&field) == Some(Role::Severity) || role_names::severity_likeness(&field).is_some();
+        let is_word = |record: &Record| {
+            record.fields.get(&field).and_then(|value| value.as_str()).is_none_or(|text| text.len() < 30)
+        };
+        let values = if sample.first().is_some_and(is_word) { values(sample, &field) } else { Vec::new() };
+        let distinct = values.iter().collect::<HashSet<_>>().len();
+        let is_graded = is_named && (1..=16).contains(&distinct) && values.iter().all(|value| value.len() < 30);
+        (distinct > usize::from(own.is_some()) && (is_graded || are_levels(&values)))
+            .then(|| (!is_named, field, are_levels(&values)))
+    };
+    let candidates = unmapped(queue).filter(|field| !reserved.iter().any(|signal| same_name(signal, field)));
+    let (_, field, is_known) =
+        candidates.filter_map(looks_the_part).min_by_key(|(unnamed, _, is_known)| (!is_known, *unnamed))?;
+    let lack = match own {
+        Some(own) => format!("The severity in '{own}' never varies, so the floor tells no items apart"),
+        None => "The queue has no severity, so no floor applies".to_owned(),
+    };
+    let order = if is_known { "" } else { " and --levels" };
+    let text = format!("{lack}. '{field}' looks like one; if it is, use --map severity={field}{order}.");
+    Some(WarningKind::UnusedField(Role::Severity).says(text))
+}
+
+/// The fields without a role whose values read as real and benign, the likeliest first.
+pub fn fields_like_truth(queue: &Queue, mapping: &Mapping) -> Result<Vec<String>> {
+    let sample = queue.records(&Vec::from_iter(0..queue.len().min(SAMPLED_RECORDS)))?;
+    let (real, benign) = (mapping.real.clone(), mapping.benign.clone());
+    // A preset's values speak of its own field only.
+    let words = Words::new(&if mapping.preset.is_some() {
+        Mapping::default()
+    } else {
+        Mapping { real, benign, ..Mapping::default() }
+    })?;
+    let truth = |value: &str| if value.len() < 40 { words.truth(Cell::Text(value)) } else { Reading::Unreadable };
+    let is_label = |value: &str| matches!(truth(value), Reading::Value(Truth::Real | Truth::Benign));
+    let is_flag = |value: &str| FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(value.trim_end_matches(".0")));
+    let rank = |field: String| {
+        let values = values(&sample, &field);
+        let name = field.to_lowercase();
+        let mut parts = name.split(|c: char| !c.is_alphanumeric());
+        let is_named =
+            parts.any(|part| TRUTH_NAMES.iter().any(|word| part == *word || word.len() > 4 && part.contains(word)));
+        let has_words = values.iter().any(|value| is_label(value) && !is_flag(value));
+        let fits = (has_words || is_named && values.iter().any(|value| is_label(value)))
+            && most(&values, |value| truth(value).value().is_some());
+        fits.then_some((!has_words, field))
+    };
+    let mut found: Vec<(bool, String)> = unmapped(queue).filter_map(rank).collect();
+    found.sort_by_key(|(is_flags, _)| *is_flags);
+    Ok(found.into_iter().map(|(_, field)| field).collect())
+}

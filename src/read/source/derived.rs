@@ -1,0 +1,161 @@
+//! Fields that are taken out of another's text: by a path into the JSON that it holds, or by a regular expression.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use bumpalo::Bump;
+use color_eyre::eyre::{Result, ensure, eyre};
+use regex::Regex;
+
+use super::{NESTED_FIELDS_SAMPLED, Source};
+use crate::queue::{Cell, Record, Table, lacks_field, same_name, text_in_json};
+use crate::read::formats::{Block, Distinct};
+use crate::read::mapping::Mapping;
+
+#[derive(Clone, Default)]
+pub struct DerivedFields {
+    /// The fields that hold JSON in the first records.
+    pub holding_json: Vec<String>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone)]
+pub struct Rule {
+    pub name: String,
+    pub from: String,
+    pattern: Regex,
+}
+
+impl Rule {
+    pub fn all(mapping: &Mapping) -> Result<Vec<Rule>> {
+        let rules = mapping.derive.iter().map(|(name, derivation)| {
+            let pattern =
+                Regex::new(&derivation.pattern).map_err(|error| eyre!("the pattern for '{name}': {error}"))?;
+            Ok(Rule { name: name.clone(), from: derivation.from.clone(), pattern })
+        });
+        rules.collect()
+    }
+
+    /// Empty when the pattern does not match.
+    fn part<'t>(&self, text: &'t str) -> &'t str {
+        let Some(groups) = self.pattern.captures(text) else { return "" };
+        let first = groups.iter().skip(usize::from(groups.len() > 1)).flatten().next();
+        first.map_or("", |part| part.as_str())
+    }
+}
+
+impl DerivedFields {
+    fn rule(&self, field: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| same_name(&rule.name, field))
+    }
+
+    /// The field that holds JSON, and the path into that.
+    fn holder<'f>(&self, field: &'f str) -> Option<(&'f str, &'f str)> {
+        let mut splits = field.match_indices('.').map(|(dot, _)| (&field[..dot], &field[dot + 1..]));
+        splits.find(|(outer, _)| self.holding_json.iter().any(|holder| same_name(holder, outer)))
+    }
+
+    fn source<'f>(&'f self, field: &'f str) -> &'f str {
+        self.rule(field).map_or(field, |rule| &rule.from)
+    }
+
+    /// The file's own field that this one is taken out of.
+    pub fn origin_of(&self, field: &str) -> Option<String> {
+        let source = self.source(field);
+        Some(self.holder(source).map_or(source, |(holder, _)| holder).to_owned()).filter(|origin| origin != field)
+    }
+}
+
+/// A block with the derived fields beside its own.
+pub struct WithDerived(pub Arc<dyn Block>, pub Arc<RwLock<Arc<DerivedFields>>>);
+
+impl WithDerived {
+    fn fields(&self) -> Arc<DerivedFields> {
+        self.1.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+impl Block for WithDerived {
+    fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()> {
+        let derived = self.fields();
+        let sources: Vec<&str> = fields.iter().map(|field| derived.source(field)).collect();
+        let holders: Vec<_> =
+            sources.iter().enumerate().filter_map(|(column, source)| Some((column, derived.holder(source)?))).collect();
+        if holders.is_empty() && fields.iter().all(|field| derived.rule(field).is_none()) {
+            return self.0.project(fields, visit);
+        }
+        let wanted = sources.iter().copied().chain(holders.iter().map(|(_, (holder, _))| *holder));
+        self.0.project(&wanted.map(String::from).collect::<Vec<_>>(), &mut |table| {
+            let (arena, (own, texts)) = (Bump::new(), table.columns.split_at(fields.len()));
+            let mut columns = own.to_vec();
+            for ((column, (_, path)), texts) in holders.iter().zip(texts) {
+                for (cell, text) in columns[*column].iter_mut().zip(texts).filter(|(cell, _)| cell.is_blank()) {
+                    *cell = Cell::Text(arena.alloc_str(&text_in_json(&text.text(), path).unwrap_or_default()));
+                }
+            }
+            for (column, rule) in
+                columns.iter_mut().zip(fields).filter_map(|(column, field)| Some((column, derived.rule(field)?)))
+            {
+                column.iter_mut().for_each(|cell| *cell = Cell::Text(arena.alloc_str(rule.part(&cell.text()))));
+            }
+            visit(&Table { len: table.len, columns, broken: table.broken.clone() })
+        })
+    }
+
+    fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
+        let (mut records, derived) = (self.0.records(rows)?, self.fields());
+        for record in records.iter_mut().filter(|record| record.fault.is_none() && !derived.rules.is_empty()) {
+            let part =
+                |rule: &Rule| (rule.name.clone(), rule.part(&record.text(&rule.from).unwrap_or_default()).into());
+            let parts: Vec<_> = derived.rules.iter().map(part).collect();
+            record.fields.extend(parts);
+        }
+        Ok(records)
+    }
+}
+
+impl Source {
+    pub(super) fn derived(&self) -> Arc<DerivedFields> {
+        self.derived.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn change_derived(&self, change: impl FnOnce(&mut DerivedFields)) {
+        change(Arc::make_mut(&mut self.derived.write().unwrap_or_else(PoisonError::into_inner)));
+    }
+
+    pub(super) fn find_embedded_json(&self) {
+        let holders = Distinct::default();
+        for (holder, leaves) in self.sample.iter().filter(|record| record.fault.is_none()).flat_map(Record::embedded) {
+            holders.add([holder]);
+            self.context.fields.add(leaves.iter().take(NESTED_FIELDS_SAMPLED).map(|(path, _)| path));
+        }
+        self.change_derived(|derived| derived.holding_json = holders.all());
+    }
+
+    pub(super) fn set_rules(&self, mapping: &Mapping) -> Result<()> {
+        let rules = Rule::all(mapping)?;
+        self.change_derived(|derived| derived.rules = rules);
+        Ok(())
+    }
+
+    /// Adds a mapping's derived fields. A preset that was recognised brings them only after the source is open.
+    pub fn derive(&self, mapping: &Mapping) -> Result<()> {
+        self.context.fields.add(mapping.derive.keys());
+        self.set_rules(mapping)
+    }
+
+    /// A derived field would otherwise be blank in every row, without a word.
+    pub fn refuse_lacking_origin(&self) -> Result<()> {
+        let (fields, joined) = (self.context.fields.all(), self.joins.fields());
+        for Rule { name, from, .. } in self.derived().rules.iter().filter(|_| !self.sample.is_empty()) {
+            let is_among = |fields: &[String]| fields.iter().any(|field| same_name(field, from));
+            let is_own = is_among(&fields)
+                && (!is_among(&joined) || self.sample.iter().any(|record| record.get(from).is_some()));
+            ensure!(
+                is_own || !is_among(&joined),
+                "'{name}' is derived from '{from}', which is joined; derive it from one of the queue's own fields"
+            );
+            ensure!(is_own, "'{name}' is derived from '{from}', but {}", lacks_field(from, &fields));
+        }
+        Ok(())
+    }
+}
