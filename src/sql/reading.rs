@@ -131,6 +131,7 @@ impl Steps {
                     .map(|(word, value)| (format!("{number} = {}", double(*value)), self.dialect.literal(word))),
             );
             arms.push((format!("{number} IS NOT NULL"), "NULL".to_owned()));
+            arms.push((self.dialect.matches(&field.text, "[0-9]+-"), field.text.clone()));
         }
         self.define(&format!("{}_word", field.hint), case(arms, Some(&self.lowered(&squeezed, words))))
     }

@@ -2,26 +2,28 @@
 
 pub mod batch;
 pub mod notation;
+mod numbers;
 pub mod problems;
 pub mod times;
+mod word_cache;
 mod zone_names;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 
 use color_eyre::eyre::Result;
-use foldhash::HashMap;
 use jiff::tz::TimeZone;
 
 use self::batch::{Batch, mark_of};
 use self::notation::Notation;
+use self::numbers::weight;
 use self::problems::{Problem, Problems};
 use self::times::TimeReader;
-use super::limits;
+use self::word_cache::remembering;
 use super::mapping::{Mapping, Words};
 use crate::queue::condition::Condition;
 use crate::queue::identity::fingerprint;
-use crate::queue::{Cell, DecimalMark, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
+use crate::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 
 pub struct Decoded {
     pub batch: Batch,
@@ -154,72 +156,6 @@ impl<'a> Decoder<'a> {
         Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels: usual_levels.into_inner() }
     }
 
-    #[inline]
-    fn number(&self, role: Role, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
-        let Cell::Text(text) = cell else { return cell.number() };
-        if let Some(fraction) = short_fraction(text) {
-            notation.decimal.point = true;
-            return Reading::Value(fraction);
-        }
-        match fast_float2::parse::<f64, _>(text) {
-            Ok(number) if number.is_finite() && !may_group_thousands(text, number) => {
-                notation.decimal.point = notation.decimal.point || text.contains('.');
-                Reading::Value(number + 0.0)
-            }
-            Ok(number) if number.is_finite() && self.mapping.decimal != Some(DecimalMark::Comma) => {
-                notation.decimal.doubtful_point.get_or_insert((row, role));
-                Reading::Value(number)
-            }
-            _ => self.typed_number(role, row, cell, notation),
-        }
-    }
-
-    #[cold]
-    fn typed_number(&self, role: Role, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
-        let (point, comma) = match notation.decimal.observe(cell, (row, role)) {
-            [Some(point), Some(comma)] if point != comma => (point, comma),
-            [point, comma] => return point.or(comma).map_or_else(|| cell.number(), Reading::Value),
-        };
-        match self.mapping.decimal {
-            Some(DecimalMark::Comma) => Reading::Value(comma),
-            None if cell.text().contains(',') => Reading::Unreadable,
-            _ => Reading::Value(point),
-        }
-    }
-
-    #[inline]
-    fn score(&self, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
-        let number = self.number(Role::Score, row, cell, notation);
-        match number {
-            Reading::Value(_) if has_percent_sign(cell) => {
-                _ = notation.score_with_percent_sign.get_or_insert((row, ()))
-            }
-            Reading::Value(score) if score > 1.0 => _ = notation.bare_score_over_one.get_or_insert((row, ())),
-            _ => {}
-        }
-        number
-    }
-
-    #[inline]
-    fn confidence(&self, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
-        let number = self.number(Role::Confidence, row, cell, notation);
-        let Reading::Value(mut value) = number else { return number };
-        if has_percent_sign(cell) {
-            notation.percentage.get_or_insert((row, (value * 1e6).round() / 1e4));
-        } else {
-            notation.bare_confidence_from_one |= value >= 1.0;
-            if value > 1.0 && value <= 100.0 {
-                notation.percentage.get_or_insert((row, value));
-            } else if notation.fraction.is_none() && value > 0.0 && value < 1.0 {
-                notation.fraction = Some((row, value));
-            }
-            if self.mapping.scale == Some(100) {
-                value = Cell::fraction_of_percent(value);
-            }
-        }
-        if (0.0..=1.0).contains(&value) { Reading::Value(value) } else { Reading::Unreadable }
-    }
-
     fn times(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<Time> {
         let mut reader =
             TimeReader::new(self.zone, self.mapping.date_order).with_format(self.mapping.time_format.as_deref());
@@ -234,75 +170,6 @@ impl<'a> Decoder<'a> {
         ambiguous.into_iter().for_each(|row| faults.problems.note(Problem::AmbiguousDate, row, cells[row]));
         notation.time = reader.notation;
         times
-    }
-}
-
-#[inline]
-fn has_percent_sign(cell: Cell) -> bool {
-    matches!(cell, Cell::Text(text) if text.trim_ascii_end().ends_with('%'))
-}
-
-/// Such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.
-#[inline]
-fn short_fraction(text: &str) -> Option<f64> {
-    const UNITS: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
-    let digits = text.as_bytes().strip_prefix(b"0.").filter(|digits| (1..UNITS.len()).contains(&digits.len()))?;
-    let add = |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0'));
-    Some(f64::from(digits.iter().try_fold(0, add)?) / UNITS[digits.len()])
-}
-
-/// Such as `1.234`.
-#[inline]
-fn may_group_thousands(text: &str, number: f64) -> bool {
-    (1.0..1000.0).contains(&number.abs()) && matches!(text.as_bytes(), [.., b'.', _, _, _])
-}
-
-fn weight(number: Reading<f64>) -> Reading<u64> {
-    match number {
-        Reading::Value(count) if count.fract() == 0.0 && (0.0..=limits::WEIGHT).contains(&count) => {
-            Reading::Value(count as u64)
-        }
-        Reading::Missing => Reading::Missing,
-        _ => Reading::Unreadable,
-    }
-}
-
-/// Compares short words in place, since a call to `memcmp` would take longer than the comparison.
-#[inline]
-fn is_same_word(a: &str, b: &str) -> bool {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => a.first_chunk::<2>() == b.first_chunk() && a.last() == b.last(),
-            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-            _ => a == b,
-        }
-}
-
-/// A column of words holds few distinct ones, so each is looked up once.
-fn remembering<'a, T: Copy>(meaning: impl Fn(Cell) -> T) -> impl FnMut(usize, Cell<'a>) -> T {
-    const SLOTS: usize = 64;
-    let mut recent: [Option<(Cell, T)>; SLOTS] = [None; SLOTS];
-    let mut all: HashMap<Cow<str>, T> = HashMap::default();
-    move |_, cell| {
-        let slot = match cell {
-            Cell::Text(text) => {
-                let byte = |byte: Option<&u8>| usize::from(byte.copied().unwrap_or(0));
-                text.len() + byte(text.as_bytes().first()) * 3 + byte(text.as_bytes().last()) * 5
-            }
-            Cell::Number(number) => number as usize,
-        } % SLOTS;
-        match (recent[slot], cell) {
-            // Parquet's dictionaries give the very same text again.
-            (Some((Cell::Text(known), value)), Cell::Text(text)) if std::ptr::eq(known, text) => value,
-            (Some((Cell::Text(known), value)), Cell::Text(text)) if is_same_word(known, text) => value,
-            (Some((Cell::Number(known), value)), Cell::Number(number)) if known == number => value,
-            _ => {
-                let value = *all.entry(cell.text()).or_insert_with(|| meaning(cell));
-                recent[slot] = Some((cell, value));
-                value
-            }
-        }
     }
 }
 
@@ -341,31 +208,5 @@ impl Faults<'_> {
             self.marks[row] = self.marks[row].with(mark_of(role));
         }
         self.problems.note(if missing { Problem::Missing(role) } else { Problem::Unreadable(role) }, row, cell);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::queue::testing::seeded;
-
-    proptest! {
-        #![proptest_config(seeded(3000))]
-
-        #[test]
-        fn a_short_fraction_is_what_parsing_gives(text in "0\\.[0-9]{1,8}") {
-            prop_assert_eq!(short_fraction(&text), text.parse().ok());
-            prop_assert_eq!(short_fraction(&format!("{text}%")), None);
-        }
-
-        #[test]
-        fn words_differ_wherever_a_letter_does(word in "[a-z]{1,12}", at: usize) {
-            let (mut other, at) = (word.clone(), at % word.len());
-            prop_assert!(is_same_word(&word, &other));
-            other.replace_range(at..=at, "_");
-            prop_assert!(!is_same_word(&word, &other));
-        }
     }
 }

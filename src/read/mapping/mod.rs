@@ -228,9 +228,11 @@ impl Mapping {
         std::iter::once(name.to_owned()).chain(self.within.iter().map(move |wrapper| format!("{wrapper}.{name}")))
     }
 
-    /// The one of `fields` that a name stands for.
+    /// The one of `fields` that a name stands for. A preset's underscore may be a space, as in a report's header.
     pub fn locate<'f>(&self, name: &str, fields: &'f [String]) -> Option<&'f String> {
-        self.spellings(name).find_map(|name| {
+        let spaced =
+            (self.preset.is_some() && name.trim_start_matches('_').contains('_')).then(|| name.replace('_', " "));
+        self.spellings(name).chain(spaced).find_map(|name| {
             fields.iter().find(|field| **field == name).or_else(|| fields.iter().find(|field| same_name(field, &name)))
         })
     }

@@ -42,6 +42,10 @@ pub(super) fn plain(cell: Cell) -> String {
         return number.to_string();
     }
     let text = cell.text();
+    // Accounts write -1 as 1-, which must not pass for 1.
+    if text.strip_suffix('-').is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()) && !rest.is_empty()) {
+        return text.into_owned();
+    }
     let letters = text.trim_end_matches('.').nfkc().filter(|c| !c.is_whitespace() && !"-_\0".contains(*c));
     letters.flat_map(char::to_lowercase).collect()
 }

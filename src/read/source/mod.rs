@@ -1,10 +1,12 @@
 //! All inputs of a queue as one numbered run of records.
 
 mod derived;
+mod deriving;
 mod fetch;
 mod folder;
 mod follow;
 mod join;
+mod joining;
 mod partition;
 mod pass;
 
@@ -106,7 +108,8 @@ impl Source {
         source.find_embedded_json();
         let feed = &source.unread.get_mut().unwrap_or_else(PoisonError::into_inner).feed;
         source.open_ended = feed.as_ref().is_some_and(|feed| feed.is_open_ended());
-        source.joins = Joins::read(&source.context)?;
+        let joined = source.options().join.iter().map(|input| Source::read_joined(input, &source.context));
+        source.joins = Joins::new(joined.collect::<Result<_>>()?);
         source.joins.announce(&source.context);
         Ok(source)
     }

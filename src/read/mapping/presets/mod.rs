@@ -124,6 +124,11 @@ fn unwrapped(mut preset: Mapping, fields: &[String]) -> Mapping {
         let beside = if prefix.is_empty() { &[] } else { field.names() };
         *field = FieldNames::Several([&wrapped(field.names()), beside].concat());
     }
+    let spaced =
+        preset.withhold.iter().filter_map(|name| preset.locate(name, fields)).filter(|field| field.contains(' '));
+    let spaced: Vec<String> =
+        spaced.filter(|field| !preset.withhold.iter().any(|name| same_name(name, field))).cloned().collect();
+    preset.withhold.extend(spaced);
     if !prefix.is_empty() {
         preset.withhold = [wrapped(&preset.withhold), preset.withhold].concat();
     }

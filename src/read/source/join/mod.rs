@@ -3,20 +3,18 @@
 mod file;
 mod merge;
 
-use std::ops::ControlFlow;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bumpalo::Bump;
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::Result;
 use foldhash::{HashMap, HashSet};
 
-use self::file::{JoinedFile, Match};
+pub use self::file::JoinedFile;
+use self::file::Match;
 use self::merge::merge;
-use super::Source;
-use crate::queue::{Cell, IdRules, Queue, Record, Records, Role, Roles, Table, Warning, WarningKind, same_name};
+use crate::queue::{Cell, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, same_name};
 use crate::read::formats::{Block, ReadContext};
-use crate::read::input::{Input, ReadOptions};
-use crate::read::mapping::{Mapping, Words, role_names};
+use crate::read::mapping::{Mapping, Words};
 
 #[derive(Default)]
 pub struct Joins {
@@ -48,9 +46,8 @@ impl Matching {
 }
 
 impl Joins {
-    pub fn read(context: &ReadContext) -> Result<Joins> {
-        let files = context.options.join.iter().map(|input| read_file(input, context));
-        Ok(Joins { files: files.collect::<Result<_>>()?, matching: RwLock::default() })
+    pub fn new(files: Vec<JoinedFile>) -> Joins {
+        Joins { files, matching: RwLock::default() }
     }
 
     pub fn need_an_id(&self) -> bool {
@@ -191,42 +188,4 @@ impl Joins {
         }
         Ok(warnings.into_iter().map(|text| WarningKind::JoinUnmatched.says(text)).collect())
     }
-}
-
-fn read_file(input: &Input, context: &ReadContext) -> Result<JoinedFile> {
-    let mapping = Mapping { encoding: context.options.mapping.encoding.clone(), ..Mapping::default() };
-    let source = Source::open(std::slice::from_ref(input), ReadOptions { mapping, ..ReadOptions::default() })?;
-    // JSON may bring a new field on any line, so all lines are seen before the id is chosen.
-    _ = source.read_through(&[], |_, _| (), |_, ()| Ok(ControlFlow::Continue(())))?;
-    let (name, mut fields) = (input.name(), source.fields());
-    let is_derived = |field: &&String| context.options.mapping.derive.keys().any(|name| same_name(name, field));
-    let key = fields.iter().find(is_derived).cloned();
-    let Some(id) = key.clone().or_else(|| id_among(&fields, context)) else {
-        bail!(
-            "{name} has no id to join on (it has {}); name its field `id`, or as the queue's is named",
-            fields.join(", ")
-        );
-    };
-    fields.retain(|field| !same_name(field, &id));
-    let (mut file, renamed, mut next) = (JoinedFile::new(name, &fields), source.context.renamed.all(), 0);
-    file.key = key;
-    while let Some((_, ids)) = source.locate(next) {
-        next = ids.end;
-        source.read_records(&Vec::from_iter(ids))?.iter().try_for_each(|record| file.add(record, &id, &renamed))?;
-    }
-    source.warnings().into_iter().for_each(|warning| context.warn(warning.kind, warning.text));
-    file.finish(context)?;
-    Ok(file)
-}
-
-/// The field named as the queue's id is, else one with a usual name, else one that the queue has too or
-/// the first, unless it has another role.
-fn id_among(fields: &[String], context: &ReadContext) -> Option<String> {
-    let among = |name: &String| fields.iter().find(|field| same_name(field, name));
-    let mapped = context.options.mapping.fields.get(&Role::Id).and_then(|id| id.names().iter().find_map(among));
-    let usual = || role_names::resolve(&Mapping::default(), fields, &[], |role| role == Role::Id).remove(&Role::Id);
-    let own = context.fields.all();
-    let other =
-        || own.iter().filter_map(among).chain(fields.first()).find(|field| role_names::role_named(field).is_none());
-    mapped.cloned().or_else(usual).or_else(|| other().cloned())
 }

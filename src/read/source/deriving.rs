@@ -1,0 +1,58 @@
+//! Tells a source which fields to derive.
+
+use std::sync::{Arc, PoisonError};
+
+use color_eyre::eyre::{Result, ensure};
+
+use super::derived::{DerivedFields, Rule};
+use super::{NESTED_FIELDS_SAMPLED, Source};
+use crate::queue::{Record, lacks_field, same_name};
+use crate::read::formats::Distinct;
+use crate::read::mapping::Mapping;
+
+impl Source {
+    pub(super) fn derived(&self) -> Arc<DerivedFields> {
+        self.derived.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn change_derived(&self, change: impl FnOnce(&mut DerivedFields)) {
+        change(Arc::make_mut(&mut self.derived.write().unwrap_or_else(PoisonError::into_inner)));
+    }
+
+    pub(super) fn find_embedded_json(&self) {
+        let holders = Distinct::default();
+        for (holder, leaves) in self.sample.iter().filter(|record| record.fault.is_none()).flat_map(Record::embedded) {
+            holders.add([holder]);
+            self.context.fields.add(leaves.iter().take(NESTED_FIELDS_SAMPLED).map(|(path, _)| path));
+        }
+        self.change_derived(|derived| derived.holding_json = holders.all());
+    }
+
+    pub(super) fn set_rules(&self, mapping: &Mapping) -> Result<()> {
+        let rules = Rule::all(mapping)?;
+        self.change_derived(|derived| derived.rules = rules);
+        Ok(())
+    }
+
+    /// Adds a mapping's derived fields. A preset that was recognised brings them only after the source is open.
+    pub fn derive(&self, mapping: &Mapping) -> Result<()> {
+        self.context.fields.add(mapping.derive.keys());
+        self.set_rules(mapping)
+    }
+
+    /// A derived field would otherwise be blank in every row, without a word.
+    pub fn refuse_lacking_origin(&self) -> Result<()> {
+        let (fields, joined) = (self.context.fields.all(), self.joins.fields());
+        for Rule { name, from, .. } in self.derived().rules.iter().filter(|_| !self.sample.is_empty()) {
+            let is_among = |fields: &[String]| fields.iter().any(|field| same_name(field, from));
+            let is_own = is_among(&fields)
+                && (!is_among(&joined) || self.sample.iter().any(|record| record.get(from).is_some()));
+            ensure!(
+                is_own || !is_among(&joined),
+                "'{name}' is derived from '{from}', which is joined; derive it from one of the queue's own fields"
+            );
+            ensure!(is_own, "'{name}' is derived from '{from}', but {}", lacks_field(from, &fields));
+        }
+        Ok(())
+    }
+}
