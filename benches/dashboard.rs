@@ -46,7 +46,12 @@ fn drag(pty: &mut Pty, handle: &str) -> Vec<Duration> {
 }
 
 fn list_title(pty: &Pty) -> String {
-    pty.text().lines().find(|line| line.starts_with("╭ Queue")).unwrap_or_default().to_owned()
+    pty.text()
+        .lines()
+        .find(|line| line.starts_with("╭ Queue"))
+        .and_then(|line| line.split('╮').next())
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn relist(pty: &mut Pty, keys: &str) -> Vec<Duration> {
@@ -67,7 +72,7 @@ fn change_weight(pty: &mut Pty, key: &str) -> Duration {
 
 fn open(folder: &std::path::Path, arguments: &str) -> Pty {
     let start = Instant::now();
-    let mut pty = Pty::start(folder, &format!("exec cutline {arguments} --store store"), SIZE);
+    let mut pty = Pty::start(folder, &format!("exec cutline {arguments} --store store --fresh"), SIZE);
     report("first rows", vec![pty.wait_until("rows", |pty| pty.text().contains('▸')) - start]);
     report(
         "whole queue",
@@ -97,12 +102,14 @@ fn main() {
     settle(&mut pty, Duration::from_secs(4));
     report("drag the bar", drag(&mut pty, "●"));
     report("drag the floor", drag(&mut pty, "●high"));
+    pty.send("v").wait_for("── why");
+    report("drag the bar with the pane open", drag(&mut pty, "●"));
     let scroll = |_| {
         let took = time(&mut pty, |pty| _ = pty.mouse(65, (40, 30)), |_| true);
         settle(&mut pty, Duration::from_millis(15));
         took
     };
-    report("scroll", (0..300).map(scroll).collect());
+    report("scroll with the pane open", (0..300).map(scroll).collect());
     report("open a cell", relist(&mut pty, "m"));
     relist(&mut pty, "m");
     report("filter on a decision field", relist(&mut pty, "fconfidence < 0.9\r"));
@@ -115,7 +122,7 @@ fn main() {
         took
     };
     report("review an item", (1..=150).map(review).collect());
-    pty.send("2").wait_for("Sweep");
+    pty.send("2").wait_for("How much can be");
     report("drag the bar in the trade-off view", drag(&mut pty, "●"));
     let written = pty.written.len();
     settle(&mut pty, Duration::from_secs(3));

@@ -1,4 +1,4 @@
-"""Paint a terminal's cells as a picture. Blocks, lines and dots are drawn to fill their cells, as terminals do."""
+"""Paint a terminal's cells as a picture. Blocks and lines are drawn to fill their cells, as terminals do."""
 from functools import cache
 
 import pyte
@@ -15,8 +15,10 @@ LINES = {
     "│": ([(0, -1), (0, 1)], 1), "┃": ([(0, -1), (0, 1)], 3),
     "╭": ([(1, 0), (0.4, 0), (0, 0.2), (0, 1)], 1), "╮": ([(-1, 0), (-0.4, 0), (0, 0.2), (0, 1)], 1),
     "╰": ([(1, 0), (0.4, 0), (0, -0.2), (0, -1)], 1), "╯": ([(-1, 0), (-0.4, 0), (0, -0.2), (0, -1)], 1),
+    "┬": ([(-1, 0), (1, 0), (0, 0), (0, 1)], 1), "┴": ([(-1, 0), (1, 0), (0, 0), (0, -1)], 1),
+    "├": ([(0, -1), (0, 1), (0, 0), (1, 0)], 1), "┤": ([(0, -1), (0, 1), (0, 0), (-1, 0)], 1),
+    "┼": ([(0, -1), (0, 1), (0, 0), (-1, 0), (1, 0)], 1),
 }
-DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
 @cache
@@ -43,10 +45,8 @@ def tile(text: str, ink: Colour, paper: Colour, bold: bool, underlined: bool) ->
     elif text in LINES:
         ends, thickness = LINES[text]
         draw.line([((1 + x) * WIDTH / 2, (1 + y) * HEIGHT / 2) for x, y in ends], ink, thickness)
-    elif "\u2800" <= text <= "\u28ff":
-        for bit, (x, y) in enumerate(DOTS):
-            if ord(text) >> bit & 1:
-                draw.rectangle((1 + x * 5, 1 + y * 5, 3 + x * 5, 3 + y * 5), ink)
+    elif text == "▀":
+        draw.rectangle((0, 0, WIDTH, HEIGHT / 2 - 1), ink)
     elif text not in SHADES:
         draw.text((0, 0), text, ink, font(bold and text.isascii()))
     if underlined:

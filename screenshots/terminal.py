@@ -36,7 +36,7 @@ class Terminal:
             command = ["cutline", *arguments.split(), "--theme", theme, "--config", os.devnull, *clock]
             os.execve(binary, command, {"TERM": "xterm-256color", "CUTLINE_USER": "analyst"})
         self.settle(first=30)
-        while any(sign in "".join(self.screen.display) for sign in ("reading ", "Looking…")):
+        while "reading " in self.screen.display[0] or "Looking…" in "".join(self.screen.display):
             self.settle()
 
     def __enter__(self) -> "Terminal":

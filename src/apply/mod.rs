@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::drift::DriftWatch;
 use crate::dataset::{Evaluation, PolicyFile, Request};
 use crate::explain::breakdown::breakdown;
+use crate::explain::decision;
 use crate::explain::sentences;
 use crate::policy::Rule;
 use crate::queue::identity::canonical;
@@ -179,7 +180,7 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let rule = evaluation.decider().rule(row, evaluation.setting);
     let subject = Subject::of(queue, row, record);
     let explanation = evaluation.explain(row, record);
-    let [why, _] = sentences::decision(evaluation, evaluation.setting, row, &explanation);
+    let why = decision::why(evaluation, evaluation.setting, row, &explanation);
     let entry = DecidedItem {
         subject,
         exception: None,

@@ -27,6 +27,9 @@ pub struct Look {
     /// Hide each item's verdict, score and truth until it is reviewed
     #[arg(long)]
     blind: bool,
+    /// Ignore the mapping, columns, posture and blind mode that the store remembers
+    #[arg(long)]
+    fresh: bool,
     /// Leave the mouse to the terminal, for selecting text
     #[arg(long)]
     no_mouse: bool,
@@ -54,7 +57,14 @@ impl Look {
         (request.measuring, request.read_options.eager) = (true, true);
         let farewell = tui::run(
             request,
-            Preferences { theme, mouse: saved.mouse && !self.no_mouse, blind: self.blind, demo, ..saved },
+            Preferences {
+                theme,
+                mouse: saved.mouse && !self.no_mouse,
+                blind: self.blind,
+                fresh: self.fresh,
+                demo,
+                ..saved
+            },
         )?;
         farewell.inspect(|message| console::say(message));
         Ok(Answer::Done)

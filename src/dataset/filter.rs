@@ -1,13 +1,15 @@
-//! Which items a filter or a search means.
+//! Which items a filter means.
 
 use color_eyre::eyre::{Result, bail, eyre};
+use foldhash::HashMap;
 use jiff::civil::{Date, DateTime};
 use rayon::prelude::*;
 
 use super::Evaluation;
 use crate::policy::{Decider, Outcome};
-use crate::queue::condition::{Comparison, Condition, Constant, Operator};
+use crate::queue::condition::{Comparison, Condition, Constant, Literal, Operator};
 use crate::queue::{Cell, Role, Table, lacks_field};
+use crate::store::{Judgement, Review};
 
 /// Names that a filter reads from the decision's own columns, as the screen shows them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,9 +25,13 @@ enum Own {
     DecidedBy,
     Flags,
     Band,
+    Review,
+    Note,
+    Reviewer,
+    Tag,
 }
 
-const OWN: [(&str, Own); 11] = [
+const OWN: [(&str, Own); 15] = [
     ("score", Own::Score),
     ("confidence", Own::Confidence),
     ("severity", Own::Severity),
@@ -37,13 +43,53 @@ const OWN: [(&str, Own); 11] = [
     ("decided_by", Own::DecidedBy),
     ("flags", Own::Flags),
     ("band", Own::Band),
+    ("review", Own::Review),
+    ("note", Own::Note),
+    ("reviewer", Own::Reviewer),
+    ("tag", Own::Tag),
 ];
+
+/// What people have added. A queue's own field of such a name comes first, and `cutline.note` reaches past it.
+const HANDOVER: [Own; 4] = [Own::Review, Own::Note, Own::Reviewer, Own::Tag];
+
+impl Own {
+    fn named(name: &str, evaluation: &Evaluation) -> Option<Own> {
+        let (queue, bare) = (&evaluation.queue, name.strip_prefix("cutline.").unwrap_or(name));
+        let (_, own) = OWN.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(bare))?;
+        let is_held = match own {
+            _ if HANDOVER.contains(&own) => queue.find_field(name).is_none(),
+            _ if bare != name => false,
+            Own::Score => queue.score.is_some(),
+            Own::Confidence => queue.confidence.is_some(),
+            Own::Severity => queue.severity.is_some(),
+            Own::Verdict => queue.verdict.is_some(),
+            Own::Time => queue.time.is_some(),
+            Own::Band => evaluation.model.is_some(),
+            _ => true,
+        };
+        is_held.then_some(own)
+    }
+
+    /// Its values, when they are a fixed few.
+    fn words(self) -> Option<Vec<&'static str>> {
+        match self {
+            Own::Outcome => Some(Outcome::ALL.map(Outcome::name).into()),
+            Own::Truth => Some(vec!["real", "benign", "unlabelled"]),
+            Own::Verdict => Some(vec!["close", "escalate"]),
+            Own::Decision => Some(vec!["close", "escalate", "exclude"]),
+            Own::Review => Some(vec!["real", "benign", "unsure", "none"]),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Clone, PartialEq)]
 enum Origin {
     Own(Own),
     /// An index into the fields that are read from the source.
     Field(usize),
+    /// Whether the item has one of these tags.
+    Tagged(Vec<String>),
 }
 
 /// A condition whose names have been checked against a queue.
@@ -61,18 +107,7 @@ impl Filter {
         let (mut origins, mut fields) = (Vec::new(), Vec::new());
         for name in condition.fields() {
             let role = name.parse::<Role>().ok();
-            let is_held = |own: &Own| match own {
-                Own::Score => queue.score.is_some(),
-                Own::Confidence => queue.confidence.is_some(),
-                Own::Severity => queue.severity.is_some(),
-                Own::Verdict => queue.verdict.is_some(),
-                Own::Time => queue.time.is_some(),
-                Own::Band => evaluation.model.is_some(),
-                _ => true,
-            };
-            let own =
-                OWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, own)| *own).filter(is_held);
-            if let Some(own) = own {
+            if let Some(own) = Own::named(name, evaluation) {
                 origins.push(Origin::Own(own));
             } else if let Some(field) = queue.find_field(name).or_else(|| queue.roles.get(&role?).cloned()) {
                 origins.push(Origin::Field(fields.len()));
@@ -87,13 +122,34 @@ impl Filter {
         for comparison in condition.comparisons_mut() {
             match origins[comparison.field] {
                 Origin::Own(Own::Time) => read_times(comparison, evaluation)?,
-                Origin::Own(Own::Outcome) => known_words(comparison, &Outcome::ALL.map(Outcome::name))?,
-                Origin::Own(Own::Truth) => known_words(comparison, &["real", "benign", "unlabelled"])?,
-                Origin::Own(Own::Verdict) => known_words(comparison, &["close", "escalate"])?,
+                Origin::Own(Own::Tag) if matches!(comparison.operator, Operator::Equal | Operator::NotEqual) => {
+                    // An item has several tags, so each such test becomes a question of its own.
+                    let tags = comparison.values.iter().map(|literal| literal.value.to_string());
+                    origins.push(Origin::Tagged(tags.map(|tag| tag.trim_start_matches('#').to_owned()).collect()));
+                    let yes = Literal { value: Constant::Number(1.0), span: 0..0 };
+                    (comparison.field, comparison.values) = (origins.len() - 1, vec![yes]);
+                }
+                Origin::Own(own) => own.words().map_or(Ok(()), |words| known_words(comparison, &words))?,
                 _ => {}
             }
         }
         Ok(Filter { condition, origins, fields })
+    }
+
+    /// The names that it knows beside the queue's fields.
+    pub fn own_names(evaluation: &Evaluation) -> Vec<&'static str> {
+        OWN.into_iter().map(|(name, _)| name).filter(|name| Own::named(name, evaluation).is_some()).collect()
+    }
+
+    /// The values of such a name, when they are few.
+    pub fn own_values(name: &str, evaluation: &Evaluation, reviews: &HashMap<u32, Review>) -> Option<Vec<String>> {
+        let distinct = |values: std::collections::BTreeSet<&String>| values.into_iter().cloned().collect();
+        match Own::named(name, evaluation)? {
+            Own::Severity => Some(evaluation.queue.scale.names().to_vec()),
+            Own::Tag => Some(distinct(reviews.values().flat_map(|review| &review.tags).collect())),
+            Own::Reviewer => Some(distinct(reviews.values().map(|review| &review.stamp.who).collect())),
+            own => Some(own.words().into_iter().flatten().map(String::from).collect()),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -106,19 +162,20 @@ impl Filter {
 
     /// Whether moving a slider or reviewing an item can change what it matches.
     pub fn is_live(&self) -> bool {
-        self.reads(&[Own::Truth, Own::Outcome, Own::Decision, Own::DecidedBy])
+        self.reads(&[Own::Truth, Own::Outcome, Own::Decision, Own::DecidedBy]) || self.reads(&HANDOVER)
     }
 
     /// Whether it would tell a blind reviewer something that is hidden.
     pub fn reveals(&self, hidden: &[String]) -> bool {
         let harmless = |origin: &Origin| match origin {
-            Origin::Own(own) => matches!(own, Own::Severity | Own::Time),
+            Origin::Own(own) => matches!(own, Own::Severity | Own::Time) || HANDOVER.contains(own),
+            Origin::Tagged(_) => true,
             Origin::Field(index) => !is_hidden(&self.fields[*index], hidden),
         };
         !self.origins.iter().all(harmless)
     }
 
-    pub fn matches(&self, evaluation: &Evaluation) -> Result<Vec<bool>> {
+    pub fn matches(&self, evaluation: &Evaluation, reviews: &HashMap<u32, Review>) -> Result<Vec<bool>> {
         let (queue, decider) = (&evaluation.queue, evaluation.decider());
         let mut flags = Vec::new();
         if self.reads(&[Own::Flags]) {
@@ -128,8 +185,22 @@ impl Filter {
                 Ok(())
             })?;
         }
+        let joined = |own: Own, text: fn(&Review) -> String| -> HashMap<u32, String> {
+            reviews.iter().filter(|_| self.reads(&[own])).map(|(&row, review)| (row, text(review))).collect()
+        };
+        let (notes, tags) = (joined(Own::Note, Review::all_notes), joined(Own::Tag, |review| review.tags.join(" ")));
         let holds = |row: usize, table: &Table, index: usize| {
+            let review = || reviews.get(&(row as u32));
             self.condition.holds(&|field| match self.origins[field] {
+                Origin::Own(Own::Review) => {
+                    Cell::Text(review().and_then(|review| review.judgement).map_or("none", Judgement::name))
+                }
+                Origin::Own(Own::Reviewer) => Cell::Text(review().map_or("", |review| &review.stamp.who)),
+                Origin::Own(Own::Note) => Cell::Text(notes.get(&(row as u32)).map_or("", String::as_str)),
+                Origin::Own(Own::Tag) => Cell::Text(tags.get(&(row as u32)).map_or("", String::as_str)),
+                Origin::Tagged(ref wanted) => Cell::Number(
+                    review().is_some_and(|review| review.tags.iter().any(|tag| wanted.contains(tag))).into(),
+                ),
                 Origin::Own(own) => own_cell(own, evaluation, &decider, &flags, row),
                 Origin::Field(column) => table.columns[column][index],
             })
@@ -163,6 +234,7 @@ fn own_cell<'a>(own: Own, evaluation: &'a Evaluation, decider: &Decider, flags: 
         Own::Outcome => Cell::Text(decider.outcome(row, setting).name()),
         Own::Decision => Cell::Text(decider.rule(row, setting).decision()),
         Own::DecidedBy => Cell::Text(decider.rule(row, setting).name()),
+        Own::Review | Own::Note | Own::Reviewer | Own::Tag => Cell::MISSING,
         Own::Flags => Cell::Text(&flags[row]),
         Own::Band => Cell::Text(
             evaluation.model.as_ref().and_then(|model| model.card.band(queue.score_of(row)?)).unwrap_or_default(),
@@ -196,18 +268,4 @@ fn read_times(comparison: &mut Comparison, evaluation: &Evaluation) -> Result<()
         literal.value = Constant::Number(stamp.as_second() as f64);
     }
     Ok(())
-}
-
-impl Evaluation {
-    /// The items that hold `text` in any field but the hidden, whatever its letter case.
-    pub fn search(&self, text: &str, hidden: &[String]) -> Result<Vec<bool>> {
-        let pattern = regex::RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build()?;
-        let fields: Vec<String> =
-            self.queue.source.fields().into_iter().filter(|field| !is_hidden(field, hidden)).collect();
-        let test = |_, table: &Table| {
-            let found = |row: usize| table.columns.iter().any(|cells| pattern.is_match(&cells[row].text()));
-            Ok((0..table.len).map(found).collect::<Vec<_>>())
-        };
-        Ok(self.queue.scan(&fields, test)?.concat())
-    }
 }

@@ -6,7 +6,9 @@ use jiff::civil::Date;
 
 use super::Evaluation;
 use crate::policy::{self, Slice};
-use crate::queue::{Cell, FieldColumn, Kind, Role, lacks_field};
+use crate::queue::{Cell, FieldColumn, Kind, Role, lacks_field, same_name};
+use crate::score::Model;
+use crate::score::message::thread_starts;
 
 const PERIODS: [&str; 4] = ["day", "week", "month", "weekday"];
 
@@ -25,7 +27,7 @@ impl Evaluation {
             return Ok(FieldColumn::from_cells(Kind::Text, queue.truth.iter().map(|truth| Cell::Text(truth.name()))));
         }
         if let Some(field) = queue.find_field(name).or_else(|| queue.roles.get(&role?).cloned()) {
-            return queue.column(&field, Kind::Text);
+            return queue.column(&field, Kind::Text).map(|keys| self.by_whole_thread(&field, keys));
         }
         let period = name.to_lowercase();
         if !PERIODS.contains(&period.as_str()) {
@@ -38,6 +40,17 @@ impl Evaluation {
             calendar.dates().iter().map(|&date| label(&period, date)).chain([String::new()]).collect();
         let day = |row| queue.time_of(row).map_or(labels.len() - 1, |time| calendar.day_of(time));
         Ok(FieldColumn::looked_up(&labels, (0..queue.len()).map(day)))
+    }
+
+    /// A reply may name only the message that it answers, so each takes the thread of the first in its conversation.
+    fn by_whole_thread(&self, field: &str, keys: FieldColumn) -> FieldColumn {
+        let is_thread = |model: &&Model| model.card.fields_of("thread").iter().any(|own| same_name(own, field));
+        match (self.model.as_ref().filter(is_thread).and_then(thread_starts), keys) {
+            (Some(starts), FieldColumn::Texts { codes, texts }) => {
+                FieldColumn::Texts { codes: starts.into_iter().map(|start| codes[start]).collect(), texts }
+            }
+            (_, keys) => keys,
+        }
     }
 
     /// Everything that [`Evaluation::keys`] takes, the likeliest first.

@@ -11,12 +11,15 @@ mod keys;
 pub mod learning;
 mod loader;
 mod output;
+pub mod plain_text;
 mod policy_file;
+pub mod profile;
 mod request;
 mod reviews;
 mod stored_keys;
 mod streams;
 mod telling;
+pub mod text_search;
 
 pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;

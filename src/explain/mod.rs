@@ -1,6 +1,9 @@
 //! Every sentence about a rule, a decision or a certificate, and the numbers in them.
 
 pub mod breakdown;
+pub mod checks;
+pub mod decision;
 pub mod format;
 pub mod sentences;
+pub mod terms;
 pub mod verdict;

@@ -1,11 +1,9 @@
-//! The rule, a decision and the certificate in words, the same on screen and in every report.
+//! The rule and the certificate in words, the same on screen and in every report.
 
-use super::format::{amount, bound, count, counted, percent, value};
+use super::format::{amount, bound, count, counted, percent};
 use crate::dataset::Analysis;
 use crate::dataset::Evaluation;
-use crate::policy::{Bar, Certificate, Cut, Eligibility, Figures, Floor, Obstacle, Rule, Setting, Trial};
-use crate::queue::{Level, Marks, Verdict};
-use crate::score::Explanation;
+use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Obstacle, Setting, Trial};
 
 /// Such as `confidence is 0.85 or more`. `None` when the bar plays no part.
 fn bar_clause(evaluation: &Evaluation, bar: f64) -> Option<String> {
@@ -18,7 +16,7 @@ fn bar_clause(evaluation: &Evaluation, bar: f64) -> Option<String> {
     }
 }
 
-fn listed(parts: &[String], joiner: &str) -> String {
+pub(super) fn listed(parts: &[String], joiner: &str) -> String {
     match parts {
         [] => String::new(),
         [only] => only.clone(),
@@ -60,98 +58,15 @@ pub fn abridged(rule: &str) -> String {
     rule.replace(" the ", " ").replace(" The queue has no ", " No ").replace(" is ", " ")
 }
 
-/// Why an item got its outcome, and what would change it.
-pub fn decision(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &Explanation) -> [String; 2] {
-    let Analysis { queue, words, cut, .. } = &evaluation.analysis;
-    let decider = evaluation.decider();
-    let (eligibility, level, bar) = (decider.eligibility(row), queue.level(row), setting.bar);
-    let severity = queue.scale.name(level).unwrap_or("unknown");
-    let number = match eligibility {
-        Eligibility::Candidate(risk) if cut.has_number() => Some(Bar::At(cut.risk(risk))),
-        _ => None,
-    };
-    let short = |number: Bar| number.value().map(value).unwrap_or_default();
-    let exact = |number: Bar| {
-        Some(number.to_string()).filter(|text| text.len() <= 9).unwrap_or(format!("about {}", short(number)))
-    };
-    let rule = decider.rule(row, setting);
-    let why = match rule {
-        Rule::Check => {
-            let why = explanation.unscored.as_deref().unwrap_or("it fails a check");
-            return [format!("Excluded: {why}."), "No bar or floor changes that.".to_owned()];
-        }
-        Rule::Floor => format!("{severity} is at or above the floor, {}", setting.floor.name(&queue.scale)),
-        Rule::Unreadable => unreadable(evaluation, row, explanation),
-        Rule::Verdict => "the verdict is not close".to_owned(),
-        Rule::Bar if *cut == Cut::Nothing => "the queue has no verdict and no score".to_owned(),
-        Rule::Bar => number
-            .filter(|_| bar != Bar::None)
-            .map_or("the bar is none".to_owned(), |number| format!("{} does not clear the bar, {bar}", short(number))),
-        Rule::Cleared => {
-            let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
-            let floor = (setting.floor != Floor::Off).then(|| format!("{severity} is under the floor"));
-            let clauses = [verdict, number.map(|number| format!("{} clears the bar", short(number))), floor];
-            listed(&clauses.into_iter().flatten().collect::<Vec<_>>(), "and")
-        }
-    };
-    let [opens, closes] = match cut {
-        Cut::Confidence => ["above", "at or under"],
-        Cut::InvertedScore => ["at or above", "under"],
-        _ => ["at or under", "above"],
-    };
-    let flip = if rule.closes() {
-        let by_bar = number.map_or("a bar of none".to_owned(), |number| format!("a bar {opens} {}", exact(number)));
-        let by_floor = queue
-            .severity
-            .as_ref()
-            .map(|_| if level == Level::UNKNOWN { "any floor".to_owned() } else { format!("a floor at {severity}") });
-        format!(
-            "{} would escalate it.",
-            capitalised(&listed(&[by_bar].into_iter().chain(by_floor).collect::<Vec<_>>(), "or"))
-        )
-    } else if matches!(eligibility, Eligibility::Candidate(_)) && *cut != Cut::Nothing {
-        let under_bar = !decider.rule(row, Setting { floor: Floor::Off, ..setting }).closes();
-        let by_bar = under_bar
-            .then(|| number.map_or("an open bar".to_owned(), |number| format!("a bar {closes} {}", exact(number))));
-        let by_floor =
-            (!setting.floor.lets_through(level)).then(|| match queue.scale.name(Level(level.0.saturating_add(1))) {
-                Some(next) => format!("a floor at {next}"),
-                None => "no floor".to_owned(),
-            });
-        format!("It would close with {}.", listed(&by_bar.into_iter().chain(by_floor).collect::<Vec<_>>(), "and"))
-    } else {
-        "No bar or floor would close it.".to_owned()
-    };
-    [format!("{}: {why}.", capitalised(if rule.closes() { &words.closed } else { &words.escalated })), flip]
-}
-
-fn unreadable(evaluation: &Evaluation, row: usize, explanation: &Explanation) -> String {
-    let (queue, marks) = (&evaluation.queue, evaluation.queue.marks[row]);
-    let role = if marks.has(Marks::BROKEN) {
-        return "the record could not be read".to_owned();
-    } else if let Some(why) = &explanation.unscored {
-        return format!("it is unscored, since {why}");
-    } else if queue.verdict.as_ref().is_some_and(|verdicts| verdicts[row] == Verdict::Missing) {
-        "verdict"
-    } else if evaluation.decider().eligibility(row) != Eligibility::Unreadable {
-        &evaluation.words.severity
-    } else if evaluation.cut == Cut::Confidence {
-        &evaluation.words.confidence
-    } else {
-        &evaluation.words.score
-    };
-    format!("its {role} is missing or unreadable")
-}
-
 /// The certificate's answer, short enough for a panel.
-pub fn certificate(certificate: &Certificate) -> String {
+pub fn certificate(certificate: &Certificate, incident: &str) -> String {
     let Certificate { max_miss, incidents, unlabelled_missed, incidents_needed, upper_bound, .. } = *certificate;
     match certificate.obstacle {
         None => format!("at most {} missed, 95% sure", percent(max_miss)),
         Some(Obstacle::Voided) => "void: tuned on these labels".to_owned(),
         Some(Obstacle::LabelsNotRandom) => "the labels are not random".to_owned(),
         Some(Obstacle::TooFewIncidents) => {
-            format!("needs {} incidents, has {}", count(incidents_needed), count(incidents - unlabelled_missed))
+            format!("needs {}, has {}", counted(incidents_needed, incident), count(incidents - unlabelled_missed))
         }
         Some(Obstacle::UnlabelledClosures) => counted(unlabelled_missed, "unlabelled closure"),
         Some(Obstacle::TooManyMisses) => {
@@ -213,14 +128,20 @@ pub fn why_no_bar(evaluation: &Evaluation) -> String {
 
 /// What the certificate rests on and leaves out.
 pub fn assumptions(evaluation: &Evaluation, certificate: &Certificate) -> Vec<String> {
+    assumptions_with(evaluation, certificate, Some("--map group=FIELD joins items"))
+}
+
+/// `how_to_group` is `None` for items that never belong together.
+pub fn assumptions_with(evaluation: &Evaluation, certificate: &Certificate, how_to_group: Option<&str>) -> Vec<String> {
     let data = evaluation
         .calendar
         .as_ref()
         .map_or("this".to_owned(), |calendar| format!("that of {} to {}", calendar.span().0, calendar.span().1));
     let notes = [
         Some(format!("It speaks of the long-run rate on data like {data}.")),
-        (!evaluation.index.has_groups())
-            .then(|| "It assumes one item per incident; --map group=FIELD joins items.".to_owned()),
+        how_to_group
+            .filter(|_| !evaluation.index.has_groups())
+            .map(|way| format!("It assumes one item per incident; {way}.")),
         evaluation.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
         (evaluation.index.seen > 0 && !evaluation.index.voided).then(|| {
             let (seen, all) = (evaluation.index.seen, evaluation.figures().counts.total());

@@ -6,11 +6,11 @@ use crate::dataset::Evaluation;
 use crate::policy::{Estimate, Evidence, Figures, Gate, Sample, SampleSource};
 
 /// The answer on the miss rate, short enough for a panel.
-pub fn short(gate: &Gate) -> String {
+pub fn short(gate: &Gate, incident: &str) -> String {
     let max_miss = gate.certificate.max_miss;
     let sample = match gate.evidence() {
         _ if gate.untried => return "untried: most items are unreadable".to_owned(),
-        Evidence::Certificate(certificate) => return sentences::certificate(certificate),
+        Evidence::Certificate(certificate) => return sentences::certificate(certificate, incident),
         Evidence::Sample(sample) => sample,
     };
     let name = if sample.source == SampleSource::Audit { "sample" } else { "plan" };

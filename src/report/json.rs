@@ -6,6 +6,7 @@ use super::records::trail;
 use crate::dataset::Evaluation;
 use crate::explain::breakdown::breakdown;
 pub use crate::explain::breakdown::number;
+use crate::explain::decision;
 use crate::explain::{sentences, verdict};
 use crate::policy::{Backtest, Bar, Counts, Evidence, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop};
 use crate::queue::Record;
@@ -171,7 +172,7 @@ pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
         "truth": queue.truth[row],
         "decision": rule.decision(),
         "rule": rule.name(),
-        "why": sentences::decision(evaluation, evaluation.setting, row, &explanation).join(" "),
+        "why": decision::in_full(evaluation, row, &explanation).join(" "),
     });
     if !explanation.notes.is_empty() {
         line["notes"] = explanation.notes.into();

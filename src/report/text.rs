@@ -3,6 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::dataset::Evaluation;
+use crate::explain::decision;
 use crate::explain::format::{amount, count, counted, hours, inert, percent, value};
 use crate::explain::{sentences, verdict};
 use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, SampleSource, Slice, Stop};
@@ -209,5 +210,5 @@ pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> Str
     out.extend((!explanation.flags.is_empty()).then(|| paragraph("Flags", &explanation.flags.join(", "))));
     out.extend(explanation.notes.iter().map(|note| paragraph("Note", note)));
     out.extend(queue.role_text(record, Role::Reason).map(|reason| paragraph("Reason", &reason)));
-    out + &paragraph("Decision", &sentences::decision(evaluation, evaluation.setting, row, &explanation).join(" "))
+    out + &paragraph("Decision", &decision::in_full(evaluation, row, &explanation).join(" "))
 }

@@ -26,7 +26,12 @@ pub enum Command {
 
     Review(Vec<usize>, Judgement),
     Note(Vec<usize>, String),
+    /// Words to add as tags, or to take off when they start with a minus.
+    Tag(Vec<usize>, String),
     Undo,
+    SetBlind(bool),
+    /// Keeps how the queue is read, with a screen's own description of its layout, for whoever opens it next.
+    SaveLayout(serde_json::Value),
     CheckClosure(Arc<Closure>, Judgement),
     Reopen(Arc<Closure>),
     /// Keeps a row and a screen's own description of its view, for the next sitting.
@@ -50,6 +55,7 @@ pub enum LoadReason {
     Model,
     ModelFile,
     Present,
+    Inversion,
 }
 
 type Write = dyn Fn(&Path) -> Result<String> + Send + Sync;

@@ -19,6 +19,7 @@ pub enum Event {
     RowsChanged,
     /// The queue has other roles, another cut or another scale, or is the first.
     RolesChanged,
+    BlindChanged,
     /// The whole queue is in.
     Loaded(LoadReason),
     /// It cannot be read until the user has answered.

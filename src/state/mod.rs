@@ -12,6 +12,7 @@ mod outbox;
 mod review_log;
 mod reviews;
 mod revision;
+mod saved_layout;
 mod scoring;
 mod triage;
 mod watching;
@@ -24,6 +25,7 @@ pub use jobs::{Inbox, Job, Lane, Workers};
 pub use loading::LoadProgress;
 pub use review_log::{Bookmark, ReviewLog};
 pub use revision::{Revision, Topic};
+pub use saved_layout::SavedLayout;
 pub use triage::TriageState;
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use color_eyre::eyre::{Result, ensure};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
@@ -114,6 +114,27 @@ impl ReviewLog {
     pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<Change>> {
         let rows = if text.trim().is_empty() { &[] } else { rows };
         self.decide(Action::Note, Some(text.trim()), &self.finder.subjects(rows)?, ChosenBy::Person)
+    }
+
+    /// Adds each word of `typed` as a tag, and takes off those with a minus before them.
+    pub fn tag(&mut self, rows: &[usize], typed: &str) -> Result<Vec<Change>> {
+        let change = |word: &str| {
+            let name = word.trim_start_matches(['+', '-', '#']).to_lowercase();
+            (!name.is_empty()).then(|| format!("{}{name}", if word.starts_with('-') { '-' } else { '+' }))
+        };
+        let changes: Vec<String> = typed.split(|c: char| c == ',' || c.is_whitespace()).filter_map(change).collect();
+        ensure!(!changes.is_empty(), "'{typed}' names no tag");
+        self.decide(Action::Tag, Some(&changes.join(" ")), &self.finder.subjects(rows)?, ChosenBy::Person)
+    }
+
+    /// Unless it is the one that the store has. A queue that can have no store keeps none.
+    pub fn save_layout(&mut self, layout: &str) -> Result<()> {
+        let (queue, stamp) = (self.request.title(), self.stamp());
+        let saved = self.read_store()?.map(|(store, _)| store.layout(&queue)).transpose()?.flatten();
+        if self.request.store_path().is_none() || saved.is_some_and(|(saved, _)| saved == layout) {
+            return Ok(());
+        }
+        self.writable()?.add_layout(&queue, layout, &stamp)
     }
 
     /// Takes back this person's last judgement or note, whole. `None` when there is none.

@@ -80,10 +80,7 @@ fn a_note_keeps_the_judgement_and_unsure_keeps_the_files_label() {
     review_log.review(&[2], Judgement::Unsure).unwrap();
     let Change { review, truth, .. } = review_log.note(&[2], "ask the owner").unwrap().remove(0);
     let review = review.unwrap();
-    assert_eq!(
-        (review.judgement, review.note.as_deref(), truth),
-        (Some(Judgement::Unsure), Some("ask the owner"), Real)
-    );
+    assert_eq!((review.judgement, review.note(), truth), (Some(Judgement::Unsure), Some("ask the owner"), Real));
 }
 
 #[test]

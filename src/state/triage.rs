@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, WrapErr, ensure};
 
 use super::blind::{self, Content};
 use super::command::{Command, FileWriter, LoadReason};
@@ -14,6 +14,7 @@ use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
 use super::reviews::{self, Reviews};
 use super::revision::{Revision, Topic};
+use super::saved_layout::SavedLayout;
 use super::scoring::Scoring;
 use super::watching::{self, Watched};
 use crate::apply;
@@ -172,6 +173,19 @@ impl TriageState {
                 let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
                 Ok((log.note(&rows, &text)?, Some(Event::Done(message))))
             })?,
+            Command::Tag(rows, typed) => reviews.write(outbox, move |log| Ok((log.tag(&rows, &typed)?, None)))?,
+            Command::SetBlind(is_blind) => {
+                self.is_blind = is_blind;
+                outbox.revisions.advance(Topic::Scores);
+                outbox.events.push(Event::BlindChanged);
+            }
+            Command::SaveLayout(screen) => {
+                let layout = serde_json::to_string(&SavedLayout::of(&self.evaluation.request, self.is_blind, screen))?;
+                reviews.write(outbox, move |log| {
+                    let saved = log.save_layout(&layout).wrap_err("This layout will not be remembered");
+                    saved.map(|()| (Vec::new(), None))
+                })?
+            }
             Command::Undo => reviews.write(outbox, reviews::undo)?,
             Command::CheckClosure(closure, judgement) => {
                 reviews.write(outbox, move |log| Ok((log.check(&closure, judgement)?, None)))?

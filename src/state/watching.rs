@@ -17,9 +17,14 @@ pub enum Watched {
 
 /// It posts nothing while they stay the same, so an idle screen is never drawn.
 pub fn watch(request: &Request, inbox: &Inbox<Watched>) -> Job {
+    // A writer that has quit has moved its log into the store's own file.
     let log = request.store_path().map(|store| format!("{}-wal", store.display()).into());
     let stamp = |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.modified().ok(), file.len()));
-    let files = [(Watched::ModelFile, request.model_path.clone()), (Watched::Store, log)];
+    let files = [
+        (Watched::ModelFile, request.model_path.clone()),
+        (Watched::Store, log),
+        (Watched::Store, request.store_path()),
+    ];
     let mut files = files.map(|(watched, path)| (watched, stamp(&path), path));
     inbox.reporting_job("watch", Lane::Alone, Revision::default(), move |post| {
         loop {

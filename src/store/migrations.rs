@@ -3,7 +3,8 @@
 use rusqlite::Transaction;
 
 /// The step at each place leads from that version to the next. A released step is never edited.
-const STEPS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const STEPS: [&str; 3] =
+    [include_str!("migrations/1.sql"), include_str!("migrations/2.sql"), include_str!("migrations/3.sql")];
 
 pub const VERSION: i64 = STEPS.len() as i64;
 

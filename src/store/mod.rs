@@ -2,6 +2,7 @@
 
 mod answers;
 mod closures;
+mod layouts;
 mod migrations;
 mod plans;
 mod review_index;

@@ -15,10 +15,12 @@ use crate::queue::{ItemMap, Truth};
 /// Where an item stands after every decision about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Review {
-    /// `None` when it has only a note, or was only reopened.
+    /// `None` when it has only notes or tags, or was only reopened.
     pub judgement: Option<Judgement>,
-    /// The latest.
-    pub note: Option<String>,
+    /// Oldest first.
+    pub notes: Vec<(Stamp, String)>,
+    /// In lower case.
+    pub tags: Vec<String>,
     pub reopened: bool,
     /// Of the judgement, or else of the latest decision.
     pub stamp: Stamp,
@@ -37,6 +39,15 @@ impl Review {
         }
     }
 
+    /// The latest.
+    pub fn note(&self) -> Option<&str> {
+        self.notes.last().map(|(_, note)| note.as_str())
+    }
+
+    pub fn all_notes(&self) -> String {
+        self.notes.iter().map(|(_, note)| note.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
     /// Someone looked, and did not settle it.
     pub fn is_doubtful(&self) -> bool {
         self.judgement.map_or(self.reopened, |judgement| judgement == Judgement::Unsure)
@@ -50,15 +61,27 @@ impl Review {
         lines.sort_by_key(|line| line.decision.number);
         let judged = lines.iter().rfind(|line| matches!(line.decision.action, Action::Judge(_)));
         let Line { decision, labelled_real, .. } = judged.or(lines.last())?;
+        let written = lines.iter().filter_map(|line| Some((&line.decision, line.decision.note.as_ref()?)));
+        let (changes, notes): (Vec<_>, Vec<_>) = written.partition(|(decision, _)| decision.action == Action::Tag);
         Some(Review {
             judgement: if let Action::Judge(judgement) = decision.action { Some(judgement) } else { None },
-            note: lines.iter().rev().find_map(|line| line.decision.note.clone()),
+            notes: notes.into_iter().map(|(decision, note)| (decision.stamp.clone(), note.clone())).collect(),
+            tags: tags_after(changes.into_iter().flat_map(|(_, change)| change.split(' '))),
             reopened: lines.iter().any(|line| line.decision.action == Action::Reopen),
             stamp: decision.stamp.clone(),
             chosen_by: decision.chosen_by,
             labelled_real: *labelled_real,
         })
     }
+}
+
+fn tags_after<'a>(changes: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut tags = Vec::new();
+    for (sign, name) in changes.filter_map(|change| change.split_at_checked(1)) {
+        tags.retain(|tag| tag != name);
+        tags.extend((sign == "+").then(|| name.to_owned()));
+    }
+    tags
 }
 
 /// One decision about one item.

@@ -56,6 +56,8 @@ impl ChosenBy {
 pub enum Action {
     Judge(Judgement),
     Note,
+    /// Its note is a change of tags, such as `+vip -spam`.
+    Tag,
     Reopen,
     /// Takes back the decision with this number.
     Undo(i64),
@@ -66,6 +68,7 @@ impl Action {
         match self {
             Action::Judge(judgement) => judgement.name(),
             Action::Note => "note",
+            Action::Tag => "tag",
             Action::Reopen => "reopen",
             Action::Undo(_) => "undo",
         }
@@ -77,7 +80,8 @@ impl Action {
 
     fn read(name: &str, undoes: Option<i64>) -> Action {
         let [real, benign, unsure] = [Judgement::Real, Judgement::Benign, Judgement::Unsure].map(Action::Judge);
-        let named = [real, benign, unsure, Action::Reopen].into_iter().find(|action| action.name() == name);
+        let named =
+            [real, benign, unsure, Action::Reopen, Action::Tag].into_iter().find(|action| action.name() == name);
         undoes.map(Action::Undo).or(named).unwrap_or(Action::Note)
     }
 }
@@ -100,7 +104,7 @@ pub(super) fn walk(
     mut take: impl FnMut(&Arc<Decision>, Subject, bool) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT {}, shared, decision, action, undoes, note, who, at, chosen_by
+        "SELECT {}, shared, decision, iif(is_tag, 'tag', action), undoes, note, who, at, chosen_by
          FROM reviews JOIN decisions ON number = decision WHERE {filter} ORDER BY decision",
         Subject::COLUMNS
     ))?;
@@ -132,9 +136,19 @@ fn add_decision(
     chosen_by: ChosenBy,
     stamp: &Stamp,
 ) -> rusqlite::Result<i64> {
-    connection
-        .prepare_cached("INSERT INTO decisions (action, note, undoes, who, at, chosen_by) VALUES (?, ?, ?, ?, ?, ?)")?
-        .insert(params![action.name(), note, action.undoes(), stamp.who, stamp.at.as_millisecond(), chosen_by.name()])
+    const INSERT: &str =
+        "INSERT INTO decisions (action, note, undoes, who, at, chosen_by, is_tag) VALUES (?, ?, ?, ?, ?, ?, ?)";
+    let (is_tag, at) = (action == Action::Tag, stamp.at.as_millisecond());
+    let name = if is_tag { Action::Note.name() } else { action.name() };
+    connection.prepare_cached(INSERT)?.insert(params![
+        name,
+        note,
+        action.undoes(),
+        stamp.who,
+        at,
+        chosen_by.name(),
+        is_tag
+    ])
 }
 
 fn decide<'a>(
@@ -193,7 +207,7 @@ impl Store {
     pub fn undo(&mut self, own: &[i64], stamp: &Stamp) -> Result<Option<(Action, usize)>> {
         self.write(|transaction| {
             let mut standing = transaction.prepare_cached(
-                "SELECT number, action FROM decisions AS made
+                "SELECT number, iif(is_tag, 'tag', action) FROM decisions AS made
                  WHERE number BETWEEN ? AND ? AND who = ? AND action NOT IN ('undo', 'reopen')
                  AND NOT EXISTS (SELECT 1 FROM decisions WHERE undoes = made.number) ORDER BY number DESC LIMIT 1",
             )?;

@@ -36,6 +36,9 @@ pub enum Action {
     Suspend,
     Back,
     Help,
+    Palette,
+    Posture,
+    Blind,
     Warnings,
     Tour,
     ToggleMouse,
@@ -58,6 +61,7 @@ pub enum Action {
     EditMinutes,
     EditBudget,
     SwitchPresent,
+    Invert,
 
     Move(Motion),
     /// Moves to an entry, or opens it when the cursor is there already.
@@ -69,15 +73,21 @@ pub enum Action {
     ListChanged,
     NextSort,
     ReverseSort,
+    ChooseSort,
+    ChooseColumns,
     /// A click on a heading, by its place among those that the view sorts by.
     Heading(usize),
     Search,
     Filter,
     ChooseField,
     CopyId,
+    OpenLink,
+    /// Down or up in the reading pane.
+    ScrollText(isize),
 
     Review(Judgement),
     Note,
+    Tag,
     Undo,
     Select,
     SelectAll,

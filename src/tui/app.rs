@@ -18,14 +18,17 @@ use super::mouse::Mouse;
 use super::screen::Drawn;
 use super::terminal::{Message, TerminalCommand};
 use super::theme::Theme;
+use super::ui_state::UiState;
 use super::{actions, events, views};
 use crate::dataset::Request;
-use crate::state::{Event, Job, TriageState};
+use crate::explain::terms::Terms;
+use crate::state::{Event, Job, SavedLayout, TriageState};
 
 pub struct App {
     preferences: Preferences,
     state: TriageState,
     list: ItemList,
+    ui: UiState,
     tab: Tab,
     layers: Stack,
     toast: Option<Toast>,
@@ -47,14 +50,17 @@ struct Stack {
 }
 
 impl App {
-    pub fn new(request: Request, preferences: Preferences) -> Result<App> {
+    pub fn new(mut request: Request, preferences: Preferences) -> Result<App> {
+        let saved = SavedLayout::read(&request).filter(|_| !preferences.fresh).unwrap_or_default();
+        let toast = saved.restore(&mut request).then(|| events::restored(&saved, &preferences.keymap));
         Ok(App {
-            state: TriageState::new(request, preferences.blind)?,
+            state: TriageState::new(request, preferences.blind || saved.is_blind)?,
+            ui: UiState { layout: serde_json::from_value(saved.screen).unwrap_or_default(), ..UiState::default() },
             preferences,
             list: ItemList::default(),
             tab: Tab::Queue,
             layers: Stack { views: Tab::ALL.map(views::create).into(), tour: None, dialog: None },
-            toast: None,
+            toast,
             mouse: Mouse::default(),
             drawn: Drawn::default(),
             jobs: Vec::new(),
@@ -111,6 +117,7 @@ impl App {
         let mut cx = Context {
             state: &self.state,
             list: &mut self.list,
+            ui: &mut self.ui,
             keymap: &self.preferences.keymap,
             tab: self.tab,
             drawn: &self.drawn,
@@ -143,7 +150,7 @@ impl App {
         self.state.receive();
         for event in self.state.take_events() {
             self.layers.dialog.take_if(|dialog| matches!(event, Event::RowsChanged) && dialog.is_about_rows());
-            if matches!(event, Event::RolesChanged) {
+            if matches!(event, Event::RolesChanged | Event::BlindChanged) {
                 self.mouse.let_go();
                 self.layers.tour = None;
             }
@@ -164,8 +171,9 @@ impl App {
     pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let Preferences { keymap, theme, demo, .. } = &self.preferences;
         let (state, theme) = (&self.state, theme.unwrap_or(Theme::Dark));
-        let (evaluation, list) = (state.evaluation(), &self.list);
-        let cx = DrawContext { state, evaluation, list, keymap, tab: self.tab, theme, is_demo: *demo };
+        let (evaluation, list, ui) = (state.evaluation(), &self.list, &self.ui);
+        let terms = Terms::of(evaluation);
+        let cx = DrawContext { state, evaluation, terms, list, ui, keymap, tab: self.tab, theme, is_demo: *demo };
         let Stack { views, tour, dialog } = &self.layers;
         let (view, toast) = (&*views[self.tab as usize], self.toast.as_ref());
         self.drawn = frame::draw(buffer, &cx, Layers { view, tour: tour.as_ref(), dialog: dialog.as_deref(), toast });
@@ -190,6 +198,10 @@ impl App {
 
     pub fn take_terminal_commands(&mut self) -> Vec<TerminalCommand> {
         std::mem::take(&mut self.terminal_commands)
+    }
+
+    pub fn report(&mut self, result: Result<()>) {
+        self.with_context(|_, cx| cx.attempt(|_| result));
     }
 
     pub fn has_mouse(&self) -> bool {
@@ -240,7 +252,7 @@ impl Stack {
         self.tour.take_if(|_| flow != Flow::Stay);
         match action {
             _ if flow != Flow::Pass => {}
-            Action::Tour => self.tour = Tour::start(cx),
+            Action::Tour => self.tour = Some(Tour::start(cx)),
             _ if self.view(cx.tab).update(action, cx) => {}
             _ => actions::update(action, cx),
         }

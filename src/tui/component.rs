@@ -10,13 +10,25 @@ use super::keys::Keymap;
 use super::list::{ItemList, Query};
 use super::screen::{Drawn, Screen};
 use super::terminal::TerminalCommand;
+use super::text::Mark;
 use super::theme::Theme;
+use super::ui_state::UiState;
 use crate::dataset::Evaluation;
+use crate::explain::terms::Terms;
 use crate::policy::Setting;
 use crate::state::{Command, Content, Derived, Event, Job, Topic, TriageState};
 
 /// Actions whose keys are shown together in the footer, and a word for them.
 pub type Hint = (Vec<Action>, &'static str);
+
+/// How much of the sliders and the matrix stands over a view.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Controls {
+    Full,
+    Compact,
+    Line,
+    None,
+}
 
 /// What fills the screen under one tab.
 pub trait View {
@@ -36,6 +48,10 @@ pub trait View {
 
     /// What `draw` has left in [`Drawn::top`].
     fn scrolled_to(&mut self, _top: usize) {}
+
+    fn controls(&self, _cx: &DrawContext, _screen: Rect) -> Controls {
+        Controls::Compact
+    }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect);
 
@@ -103,6 +119,7 @@ pub struct Context<'a> {
     pub state: &'a TriageState,
     /// Several views show the list, and any may narrow it.
     pub list: &'a mut ItemList,
+    pub ui: &'a mut UiState,
     pub keymap: &'a Keymap,
     pub tab: Tab,
     pub drawn: &'a Drawn,
@@ -185,7 +202,9 @@ pub struct DrawContext<'a> {
     pub state: &'a TriageState,
     /// The state's, at hand.
     pub evaluation: &'a Evaluation,
+    pub terms: Terms<'a>,
     pub list: &'a ItemList,
+    pub ui: &'a UiState,
     pub keymap: &'a Keymap,
     pub tab: Tab,
     pub theme: Theme,
@@ -193,6 +212,12 @@ pub struct DrawContext<'a> {
 }
 
 impl DrawContext<'_> {
+    /// Where the list's search is found in `text`.
+    pub fn matches(&self, text: &str) -> Vec<Mark> {
+        let found = self.list.query().search.iter().flat_map(|search| search.matches(text));
+        found.map(|range| (range, self.theme.found())).collect()
+    }
+
     pub fn setting(&self) -> Setting {
         self.evaluation.setting
     }

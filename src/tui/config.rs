@@ -18,6 +18,8 @@ pub struct Preferences {
     pub mouse: bool,
     /// Hide what others concluded until the analyst has decided.
     pub blind: bool,
+    /// Ignore how the queue was last opened.
+    pub fresh: bool,
     /// Offer the guided tour.
     pub demo: bool,
 }
@@ -43,7 +45,14 @@ impl Preferences {
     pub fn parse(text: &str) -> Result<Preferences> {
         let file: ConfigFile = toml::from_str(text).map_err(|error| eyre!("{}", error.to_string().trim_end()))?;
         let keymap = Keymap::new(&file.keys)?;
-        Ok(Preferences { keymap, theme: file.theme, mouse: file.mouse.unwrap_or(true), blind: false, demo: false })
+        Ok(Preferences {
+            keymap,
+            theme: file.theme,
+            mouse: file.mouse.unwrap_or(true),
+            blind: false,
+            fresh: false,
+            demo: false,
+        })
     }
 }
 

@@ -1,15 +1,17 @@
 //! What the screen does about each event of the state.
 
-use super::action::Tab;
-use super::actions::saving;
-use super::component::{Context, Effect};
+use super::action::{Action, Tab};
+use super::actions::{layout, saving};
+use super::component::{Context, Effect, Toast};
 use super::dialogs::{Confirm, Mapper};
+use super::keys::Keymap;
 use super::list::{Query, place};
+use super::ui_state::Posture;
 use crate::explain::format::counted;
 use crate::policy::Cut;
 use crate::queue::Role;
 use crate::report::records::trail;
-use crate::state::{Bookmark, Command, Event, LoadReason};
+use crate::state::{Bookmark, Command, Event, LoadReason, SavedLayout};
 
 pub fn react(event: Event, cx: &mut Context) {
     let state = cx.state;
@@ -18,7 +20,11 @@ pub fn react(event: Event, cx: &mut Context) {
         Event::Failed(error) => cx.fail(&format!("{error:#}")),
         Event::Fatal(error) => cx.quit(Some(error)),
         Event::RowsChanged => cx.list.forget_rows(),
-        Event::RolesChanged => cx.list.change_query(|query| *query = Query::usual(state)),
+        Event::RolesChanged | Event::BlindChanged => {
+            cx.list.change_query(|query| *query = Query::usual(state));
+            cx.list.forget_sizes();
+            cx.ui.suited = Posture::suiting(state);
+        }
         Event::Loaded(reason) => loaded(reason, cx),
         Event::MappingNeeded(question, error) => match state.loading().loader() {
             Some(loader) => cx.open(Mapper::new(loader.clone(), Some((question, error)))),
@@ -47,6 +53,12 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let knows_something = evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth);
     let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
+    if reason != LoadReason::ModelFile {
+        cx.ui.suited = Posture::suiting(cx.state);
+    }
+    if matches!(reason, LoadReason::Mapping | LoadReason::Model | LoadReason::Inversion) {
+        layout::save(cx);
+    }
     match (reason, cx.state.loading().loader()) {
         (LoadReason::Opening, Some(loader))
             if !knows_something && !was_mapped && !evaluation.queue.is_empty() && !cx.state.is_blind() =>
@@ -58,6 +70,11 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
         (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
         _ => {}
     }
+}
+
+pub fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
+    let key = keymap.key(Tab::Queue, Action::Mapping);
+    Toast { text: format!("Read as {} last read it. {key} changes the mapping.", saved.saved_by), is_failure: false }
 }
 
 /// Unless the user has gone somewhere already.

@@ -31,7 +31,7 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
     let heights = [
         1,
         notices.len() as u16,
-        controls::height(cx, area),
+        controls::height(cx, view.controls(cx, area), area),
         u16::MAX,
         tour.map_or(0, |tour| tour.height(cx, area)),
         1,
@@ -49,7 +49,7 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
     dialog.inspect(|dialog| dialog.draw(&mut screen, cx, above_footer));
     match dialog.map(Dialog::hints).or(tour.map(Tour::hints)) {
         Some(hints) => footer::draw(&mut screen, cx, bottom, &hints, &[]),
-        None => footer::draw(&mut screen, cx, bottom, &view.hints(cx), &footer::always()),
+        None => footer::draw(&mut screen, cx, bottom, &view.hints(cx), &footer::always(cx)),
     }
     toast.inspect(|toast| draw_toast(&mut screen, cx, toast, above_footer));
     screen.drawn

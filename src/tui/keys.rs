@@ -44,6 +44,11 @@ impl Scope {
         }
     }
 
+    /// The tab to go to for one of its keys.
+    pub fn home(self, current: Tab) -> Tab {
+        [current].into_iter().chain(Tab::ALL).find(|&tab| self.covers(tab)).unwrap_or(current)
+    }
+
     fn covers(self, tab: Tab) -> bool {
         match self {
             Scope::Only(own) => own == tab,
@@ -63,8 +68,8 @@ const MODEL: Scope = Scope::Only(Tab::Model);
 const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::Thresholds, "bar_down", &["left", "h"], Action::Bar(Down), "lower the bar"),
     (Scope::Thresholds, "bar_up", &["right", "l"], Action::Bar(Up), "raise the bar"),
-    (Scope::Thresholds, "bar_down_fine", &[",", "shift-left"], Action::BarFine(Down), "lower it past one value"),
-    (Scope::Thresholds, "bar_up_fine", &[".", "shift-right"], Action::BarFine(Up), "raise it past one value"),
+    (Scope::Thresholds, "bar_down_fine", &[",", "shift-left"], Action::BarFine(Down), "lower the bar by one value"),
+    (Scope::Thresholds, "bar_up_fine", &[".", "shift-right"], Action::BarFine(Up), "raise the bar by one value"),
     (Scope::Thresholds, "type_bar", &["B"], Action::TypeBar, "type the bar"),
     (Scope::Thresholds, "floor_down", &["["], Action::Floor(Down), "lower the floor"),
     (Scope::Thresholds, "floor_up", &["]"], Action::Floor(Up), "raise the floor"),
@@ -80,6 +85,7 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::Thresholds, "target", &["T"], Action::EditTarget, "edit the miss target"),
     (Scope::Thresholds, "minutes", &["M"], Action::EditMinutes, "edit minutes per item"),
     (Scope::Thresholds, "budget", &["D"], Action::EditBudget, "edit the daily budget"),
+    (Scope::Thresholds, "invert", &["~"], Action::Invert, "turn the score round"),
     (Scope::Thresholds, "save_policy", &["w"], Action::SavePolicy, "save the policy"),
     (Scope::Thresholds, "report", &["R"], Action::SaveReport, "write the sign-off report"),
     (Scope::Thresholds, "apply", &["A"], Action::Apply, "apply: close items for real"),
@@ -91,17 +97,23 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::Moving, "last", &["end", "G"], Action::Move(Last), "to the bottom"),
     (Scope::Moving, "open", &["enter"], Action::Open, "expand or open"),
     (Scope::Moving, "back", &["esc"], Action::Back, "cancel a drag, or go back"),
-    (QUEUE, "detail", &["d"], Action::Detail, "every field of the item"),
-    (QUEUE, "search", &["/"], Action::Search, "search all fields"),
+    (QUEUE, "detail", &["d"], Action::Detail, "open the item in full"),
+    (QUEUE, "text_down", &["J"], Action::ScrollText(1), "scroll the reading pane down"),
+    (QUEUE, "text_up", &["K"], Action::ScrollText(-1), "scroll the reading pane up"),
+    (QUEUE, "open_link", &["e"], Action::OpenLink, "open its link in the browser"),
+    (QUEUE, "search", &["/"], Action::Search, "search fields and notes"),
     (QUEUE, "filter", &["f"], Action::Filter, "filter by a condition"),
     (QUEUE, "sort", &["s"], Action::NextSort, "sort by the next column"),
     (QUEUE, "reverse", &["S"], Action::ReverseSort, "reverse the order"),
+    (QUEUE, "sort_by", &[">"], Action::ChooseSort, "sort by any field"),
+    (QUEUE, "columns", &["C"], Action::ChooseColumns, "show or hide a column"),
     (QUEUE, "fold", &["z"], Action::ChooseField, "fold by a field"),
     (QUEUE, "copy_id", &["y"], Action::CopyId, "copy the id"),
     (QUEUE, "select", &["space"], Action::Select, "select the item"),
     (QUEUE, "select_all", &["a"], Action::SelectAll, "select all that are listed"),
     (QUEUE, "unreviewed", &["x"], Action::UnreviewedOnly, "unreviewed only"),
     (QUEUE, "note", &["n"], Action::Note, "write a note"),
+    (QUEUE, "tag", &["#"], Action::Tag, "add or remove tags"),
     (Scope::Reviewing, "real", &["r"], Action::Review(Judgement::Real), "review as real"),
     (Scope::Reviewing, "benign", &["b"], Action::Review(Judgement::Benign), "review as benign"),
     (Scope::Reviewing, "unsure", &["u"], Action::Review(Judgement::Unsure), "review as unsure"),
@@ -116,12 +128,15 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (MODEL, "more", &["right", "l"], Action::Adjust(Up), "raise the value"),
     (MODEL, "reset_model", &["0"], Action::ResetModel, "reset the model"),
     (MODEL, "save_model", &["W"], Action::SaveModel, "save the model as TOML"),
-    (Scope::General, "queue", &["1"], Action::Show(Tab::Queue), "queue"),
-    (Scope::General, "trade_off", &["2"], Action::Show(Tab::TradeOff), "trade-off"),
-    (Scope::General, "slices", &["3"], Action::Show(Tab::Slices), "slices"),
-    (Scope::General, "audit", &["4"], Action::Show(Tab::Audit), "audit"),
-    (Scope::General, "trust", &["5"], Action::Show(Tab::Trust), "trust"),
-    (Scope::General, "model", &["6"], Action::Show(Tab::Model), "model"),
+    (Scope::General, "palette", &[":", "ctrl-p"], Action::Palette, "find any action by name"),
+    (Scope::General, "posture", &["v"], Action::Posture, "switch: tuning or working"),
+    (Scope::General, "blind", &["ctrl-b"], Action::Blind, "start or end a blind review"),
+    (Scope::General, "queue", &["1"], Action::Show(Tab::Queue), "the queue view"),
+    (Scope::General, "trade_off", &["2"], Action::Show(Tab::TradeOff), "the trade-off view"),
+    (Scope::General, "slices", &["3"], Action::Show(Tab::Slices), "the slices view"),
+    (Scope::General, "audit", &["4"], Action::Show(Tab::Audit), "the audit view"),
+    (Scope::General, "trust", &["5"], Action::Show(Tab::Trust), "the trust view"),
+    (Scope::General, "model", &["6"], Action::Show(Tab::Model), "the model view"),
     (Scope::General, "next_view", &["tab"], Action::NextTab(Up), "next view"),
     (Scope::General, "previous_view", &["shift-tab"], Action::NextTab(Down), "previous view"),
     (Scope::General, "warnings", &["!"], Action::Warnings, "warnings about this queue"),

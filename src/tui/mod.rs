@@ -17,6 +17,7 @@ mod stops;
 mod terminal;
 mod text;
 mod theme;
+mod ui_state;
 mod views;
 mod widgets;
 mod words;
@@ -90,6 +91,7 @@ fn show(app: &mut App, messages: &Receiver<Message>, workers: &mut Workers, mut 
         for command in app.take_terminal_commands() {
             match command {
                 TerminalCommand::Copy(text) => execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))?,
+                TerminalCommand::Browse(link) => app.report(terminal::browse(&link)),
                 TerminalCommand::Mouse(on) => terminal::capture_mouse(on)?,
                 TerminalCommand::Suspend => {
                     drop(takeover);

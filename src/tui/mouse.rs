@@ -59,13 +59,7 @@ impl Mouse {
             (track, Target::Track(columns, undo)) => {
                 Some(self.drag.insert(Drag { track, columns, undo }).action_at(at.x))
             }
-            (_, Target::Points(points)) => {
-                // A cell is about twice as tall as it is wide.
-                let distance = |point: &Position| {
-                    u32::from(point.x.abs_diff(at.x)).pow(2) + 4 * u32::from(point.y.abs_diff(at.y)).pow(2)
-                };
-                points.iter().min_by_key(|(point, _)| distance(point)).map(|(_, action)| *action)
-            }
+            (_, Target::Text) => None,
         }
     }
 }
@@ -75,6 +69,7 @@ fn wheel(target: Option<&(Rect, Target)>, way: Way) -> Action {
         Some((_, Target::Track(columns, _))) if matches!(columns.first(), Some(Action::SetBar(_))) => {
             Action::BarFine(way)
         }
+        Some((_, Target::Text)) => Action::ScrollText(way.sign()),
         _ => Action::Move(Motion::Wheel(way.sign() * WHEEL_LINES)),
     }
 }

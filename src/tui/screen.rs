@@ -3,7 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
@@ -24,6 +24,11 @@ pub struct Drawn {
     /// How far the open dialog can scroll, and how much of it shows.
     pub dialog_overflow: usize,
     pub dialog_page: usize,
+    /// The same for the reading pane.
+    pub pane_overflow: usize,
+    pub pane_page: usize,
+    /// The keys of the list's columns.
+    pub columns: Vec<String>,
     pub cursor: Option<Position>,
 }
 
@@ -32,8 +37,8 @@ pub enum Target {
     Button(Action),
     /// A slider: what each of its columns does, and what puts it back. A press holds it until release.
     Track(Vec<Action>, Action),
-    /// A plot: a click takes the nearest point.
-    Points(Vec<(Position, Action)>),
+    /// The reading pane, which the wheel scrolls.
+    Text,
 }
 
 pub struct Screen<'a> {
@@ -143,6 +148,13 @@ impl Pen<'_, '_> {
 
     pub fn line(&mut self, line: &Line) -> &mut Self {
         line.spans.iter().fold(self, |pen, span| pen.put(&span.content, line.style.patch(span.style)))
+    }
+
+    /// The first of several wordings that there is room for, or else the last.
+    pub fn first_fitting<const N: usize>(&mut self, wordings: [Vec<Span>; N]) -> &mut Self {
+        let wordings = wordings.map(Line::from);
+        let fitting = wordings.iter().find(|line| line.width() <= self.room());
+        self.line(fitting.unwrap_or(&wordings[N - 1]))
     }
 
     /// Takes exactly `width` columns.

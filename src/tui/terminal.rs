@@ -1,9 +1,11 @@
 //! Takes over the terminal and gives it back, however the program ends.
 
 use std::io::{self, BufWriter, Stdout, Write};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::Sender;
 use std::thread;
 
+use color_eyre::eyre::{Result, WrapErr};
 use crossterm::event::{
     self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event, KeyCode, KeyModifiers,
 };
@@ -34,6 +36,7 @@ pub enum Message {
 #[derive(Debug, PartialEq, Eq)]
 pub enum TerminalCommand {
     Copy(String),
+    Browse(String),
     Mouse(bool),
     Suspend,
 }
@@ -89,6 +92,19 @@ pub fn ask_background() -> io::Result<()> {
 
 fn send(bytes: &[u8]) -> io::Result<()> {
     io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+}
+
+/// With `$BROWSER`, or else the desktop's own opener. The link is one argument, and no shell sees it.
+pub fn browse(link: &str) -> Result<()> {
+    let named = std::env::var("BROWSER").unwrap_or_default();
+    let mut words = named.split(':').next().unwrap_or_default().split_whitespace().filter(|word| *word != "%s");
+    let program = words.next().unwrap_or(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
+    let mut command = Command::new(program);
+    command.args(words).arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut browser =
+        command.spawn().wrap_err_with(|| format!("cannot start {program}; name your browser in BROWSER"))?;
+    thread::spawn(move || browser.wait());
+    Ok(())
 }
 
 pub fn stop_until_continued() -> io::Result<()> {

@@ -1,13 +1,18 @@
 //! Text fitted to columns: cut, wrapped and padded, and bars drawn in characters.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use super::theme::Theme;
 use crate::explain::format::inert;
+
+/// A stretch of text that stands out.
+pub type Mark = (Range<usize>, Style);
 
 /// Inert text of at most `width` columns, ending in an ellipsis when it was cut.
 pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
@@ -26,23 +31,68 @@ pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
 }
 
 /// Breaks at spaces only, so that flags and dates stay whole.
-pub fn wrapping(width: usize) -> textwrap::Options<'static> {
+fn wrapping(width: usize) -> textwrap::Options<'static> {
     let options = textwrap::Options::new(width.max(1)).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
     options.word_splitter(textwrap::WordSplitter::NoHyphenation).word_separator(textwrap::WordSeparator::AsciiSpace)
 }
 
 pub fn wrapped(text: &str, width: usize, style: Style) -> Vec<Line<'static>> {
+    wrapped_with(text, width, style, &[])
+}
+
+/// A later mark lies over an earlier one.
+pub fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark]) -> Vec<Line<'static>> {
     const LONGEST: usize = 100_000;
-    let options = wrapping(width);
-    let cut = (text.len() > LONGEST).then_some("… (the rest is in the file)");
-    let paragraphs = text[..text.floor_char_boundary(LONGEST)].lines().chain(cut);
-    let wrap = |paragraph| -> Vec<Line> {
-        textwrap::wrap(&inert(paragraph), &options)
-            .into_iter()
-            .map(|line| Span::styled(line.into_owned(), style).into())
-            .collect()
+    let (options, mut lines, mut from) = (wrapping(width), Vec::new(), 0);
+    // A tab is drawn as one space, and has its length, so the marks stay in place.
+    let kept = text[..text.floor_char_boundary(LONGEST)].replace('\t', " ");
+    for piece in kept.lines().flat_map(|paragraph| textwrap::wrap(paragraph, &options)) {
+        let start = from + kept[from..].find(&*piece).unwrap_or(0);
+        from = kept.floor_char_boundary(start + piece.len());
+        let inside = marks.iter().filter(|(range, _)| range.start < from && range.end > start);
+        let own: Vec<Mark> =
+            inside.map(|(range, style)| (range.start.saturating_sub(start)..range.end - start, *style)).collect();
+        lines.push(marked(&piece, style, &own).into());
+    }
+    lines.extend((text.len() > LONGEST).then(|| Span::styled("… (the rest is in the file)", style).into()));
+    lines
+}
+
+/// One line, split where its style changes.
+pub fn marked(text: &str, style: Style, marks: &[Mark]) -> Vec<Span<'static>> {
+    let edges = marks.iter().flat_map(|(range, _)| [range.start, range.end]).map(|edge| text.floor_char_boundary(edge));
+    let mut edges: Vec<usize> = edges.chain([0, text.len()]).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    let span = |edges: &[usize]| {
+        let mark = marks.iter().rfind(|(range, _)| range.contains(&edges[0]));
+        Span::styled(text[edges[0]..edges[1]].to_owned(), mark.map_or(style, |(_, mark)| style.patch(*mark)))
     };
-    paragraphs.flat_map(wrap).collect()
+    edges.windows(2).map(span).collect()
+}
+
+pub fn heading(title: &str, width: usize, theme: Theme) -> Line<'static> {
+    let rule = format!(" {}", "─".repeat(width.saturating_sub(title.width() + 4)));
+    vec![
+        Span::styled("── ", theme.border()),
+        Span::styled(title.to_owned(), theme.strong()),
+        Span::styled(rule, theme.border()),
+    ]
+    .into()
+}
+
+/// A name too long for its column gets a line of its own, so that no part of a path is lost.
+pub fn facts(rows: &[(String, String)], width: usize, theme: Theme) -> Vec<Line<'static>> {
+    let indent = rows.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
+    let lines = |(name, text): &(String, String)| {
+        let (above, beside) = if name.width() < indent { ("", name.as_str()) } else { (name.as_str(), "") };
+        [
+            wrapped(above, width, theme.quiet()),
+            labelled(Span::styled(beside.to_owned(), theme.quiet()), indent, text, width, theme.text()),
+        ]
+        .concat()
+    };
+    rows.iter().flat_map(lines).collect()
 }
 
 /// Wrapped text with a label in the first `indent` columns of its first line.
@@ -65,6 +115,25 @@ pub fn padded(text: &str, width: usize) -> String {
 pub fn meter(share: f64, width: usize) -> String {
     let halves = (share.clamp(0.0, 1.0) * width as f64 * 2.0).round() as usize;
     "━".repeat(halves / 2) + &"╸".repeat(halves % 2)
+}
+
+/// A solid bar of up to `width` columns, in eighths. Anything over zero shows.
+pub fn solid_bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * width as f64 * 8.0).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// A count in figures three lines tall.
+pub fn large_digits(number: &str) -> [String; 3] {
+    const DIGITS: [[&str; 10]; 3] = [
+        ["█▀█", "▀█ ", "▀▀█", "▀▀█", "█ █", "█▀▀", "█▀▀", "▀▀█", "█▀█", "█▀█"],
+        ["█ █", " █ ", "█▀▀", " ▀█", "▀▀█", "▀▀█", "█▀█", "  █", "█▀█", "▀▀█"],
+        ["▀▀▀", "▀▀▀", "▀▀▀", "▀▀▀", "  ▀", "▀▀▀", "▀▀▀", "  ▀", "▀▀▀", "▀▀▀"],
+    ];
+    let glyph = |line: usize, letter: char| {
+        letter.to_digit(10).map_or([" ", " ", "▌"][line], |digit| DIGITS[line][digit as usize])
+    };
+    [0, 1, 2].map(|line| number.chars().map(|letter| format!("{} ", glyph(line, letter))).collect())
 }
 
 /// One cell of an upright bar that is `height` lines tall, counted from the top. Anything over zero shows.

@@ -74,8 +74,18 @@ impl Theme {
         }
     }
 
+    /// The words that a score rests on.
     pub fn evidence(self) -> Style {
-        self.caution().reversed()
+        self.caution().underlined()
+    }
+
+    /// What a search has matched.
+    pub fn found(self) -> Style {
+        self.caution().reversed().bold()
+    }
+
+    pub fn has_colour(self) -> bool {
+        self != Theme::None
     }
 
     pub fn outcome(self, outcome: Outcome) -> Style {

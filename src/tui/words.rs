@@ -2,11 +2,14 @@
 
 use jiff::Timestamp;
 
+use super::action::Action;
 use crate::dataset::Evaluation;
+use crate::explain::sentences::capitalised;
+use crate::explain::terms::Terms;
 use crate::policy::Outcome;
 use crate::queue::{Role, Warning, WarningKind};
 use crate::state::{Content, TriageState};
-use crate::store::{Judgement, Review};
+use crate::store::{Review, Stamp};
 
 /// In the model's words. Capitals mark the one outcome that must not be overlooked.
 pub fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String {
@@ -22,21 +25,25 @@ pub fn local_time(evaluation: &Evaluation, time: Timestamp) -> String {
     evaluation.request.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+/// The judgement and tags on one line, and then a line for each note.
 pub fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
-    let what: Vec<&str> =
-        review.judgement.map(Judgement::name).into_iter().chain(review.reopened.then_some("reopened")).collect();
-    let what = if what.is_empty() { "noted".to_owned() } else { what.join(", ") };
-    let note = review.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
-    format!("{what} by {}, {}{note}", review.stamp.who, local_time(evaluation, review.stamp.at))
+    let signed = |stamp: &Stamp| format!("{}, {}", stamp.who, local_time(evaluation, stamp.at));
+    let judgement = review.judgement.map(|judgement| Terms::of(evaluation).judgement(judgement));
+    let what: Vec<&str> = judgement.into_iter().chain(review.reopened.then_some("reopened")).collect();
+    let decision =
+        (!what.is_empty()).then(|| format!("{}, by {}", capitalised(&what.join(", ")), signed(&review.stamp)));
+    let first: Vec<String> = decision.into_iter().chain(review.tags.iter().map(|tag| format!("#{tag}"))).collect();
+    let notes = review.notes.iter().map(|(stamp, note)| format!("✎ {note} ({})", signed(stamp)));
+    (!first.is_empty()).then(|| first.join("  ")).into_iter().chain(notes).collect::<Vec<_>>().join("\n")
 }
 
 /// Without those that the screen says in places of their own.
-pub fn warnings(state: &TriageState) -> Vec<&str> {
+pub fn warnings(state: &TriageState) -> Vec<&Warning> {
     let is_listed = |warning: &&Warning| {
         warning.text != crate::score::message::AS_OF_ARRIVAL
             && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth)
     };
-    state.warnings().filter(is_listed).map(|warning| warning.text.as_str()).collect()
+    state.warnings().filter(is_listed).collect()
 }
 
 pub fn field_choices(state: &TriageState) -> Vec<String> {
@@ -51,4 +58,18 @@ pub fn is_mail(evaluation: &Evaluation) -> bool {
 pub fn can_offer_history(evaluation: &Evaluation) -> bool {
     let queue = &evaluation.queue;
     queue.score.is_none() && queue.time.is_some() && evaluation.index.counts(evaluation.setting).labelled() > 0
+}
+
+/// The key that mends what a warning is about, and what that key does.
+pub fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
+    match warning.kind {
+        WarningKind::Backwards => Some((Action::Invert, "turns the score round")),
+        WarningKind::BarUnits => Some((Action::TypeBar, "sets the bar")),
+        WarningKind::Unreadable(_)
+        | WarningKind::Missing(_)
+        | WarningKind::RoleLost(_)
+        | WarningKind::NoCloseVerdict
+        | WarningKind::UnknownDays => Some((Action::Mapping, "changes the mapping")),
+        _ => None,
+    }
 }

@@ -64,7 +64,7 @@ fn the_figures_are_those_of_the_queue() {
             "The floor alone kept 1 open, 1 of them real.",
             "real: 1 of 1 closed",
             "benign: 200 of 200 closed",
-            "lost medium 2026-03-02 Closed: the verdict is close, 0.99 clears the bar and medium is under the floor.",
+            "lost medium 2026-03-02 Closed: the verdict is close; its confidence, 0.99, is over the bar of 0.9; its severity, medium, is under the floor of high.",
         ],
     );
 }

@@ -109,7 +109,7 @@ fn a_light_terminal_gets_the_light_theme_and_no_color_gets_none() {
     assert!(!folder.path("q.csv.cutline").exists(), "the reply's letters were taken for reviews");
 
     let (_folder, pty) = open("NO_COLOR=1 exec cutline q.csv --no-mouse");
-    let (x, y) = pty.find("Key read");
+    let (x, y) = pty.find("Odd login");
     assert!(colour(&pty) == Color::Default && pty.emulator.screen().cell(y, x).unwrap().inverse());
     assert_eq!(pty.emulator.screen().mouse_protocol_mode(), MouseProtocolMode::None);
 }

@@ -122,7 +122,7 @@ fn in_full(closure: &Closure) -> String {
     let (entry, run) = (&closure.entry, &closure.run);
     let heading = format!("{}  {}", entry.subject.id, entry.subject.title.as_deref().unwrap_or_default());
     let review = closure.review.as_ref().map(|review| {
-        let note = review.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let note = review.note().map(|note| format!(": {note}")).unwrap_or_default();
         format!("{} at {}{note}", review.stamp.who, trail::moment(review.stamp.at))
     });
     let facts = [

@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use crate::dataset::Evaluation;
+use crate::explain::decision;
 use crate::explain::format::shortened;
-use crate::explain::sentences;
 use crate::policy::{Figures, Outcome};
 use crate::queue::{Level, Record, Role};
 
@@ -75,7 +75,7 @@ fn entry(evaluation: &Evaluation, miss: &Miss, record: &Record) -> Value {
         "date": time.map(|time| time.date().to_string()),
         "severity": queue.scale.name(queue.level(miss.row)),
         "items": miss.items,
-        "why": sentences::decision(evaluation, evaluation.setting, miss.row, &explanation),
+        "why": decision::in_full(evaluation, miss.row, &explanation),
         "flags": explanation.flags,
     })
 }

@@ -55,7 +55,11 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
         });
         trail::annotated(Value::Object(record.fields), outcome)
     };
-    export(path, &[], |put| {
+    // Without a record to learn them from, a table would have no header.
+    let mut columns = if rows.is_empty() { queue.source.fields() } else { Vec::new() };
+    let own = ["id", "score", "decision", "rule", "truth"].map(|name| format!("cutline.{name}"));
+    columns.extend(own.into_iter().filter(|_| rows.is_empty()));
+    export(path, &columns.iter().map(String::as_str).collect::<Vec<_>>(), |put| {
         queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))
     })
 }

@@ -37,7 +37,8 @@ fn parsed(json: &str) -> Value {
 pub fn review(review: &Review) -> Value {
     json!({
         "judgement": review.judgement.map(Judgement::name),
-        "note": review.note,
+        "note": review.note(),
+        "tags": review.tags,
         "who": review.stamp.who,
         "at": moment(review.stamp.at),
     })

@@ -4,6 +4,7 @@
 
 mod answers;
 mod assessment;
+mod conversation;
 mod deadline;
 mod detail;
 mod evidence;
@@ -31,6 +32,7 @@ mod tokens;
 mod voice;
 mod weighing;
 
+pub use conversation::{Conversation, Turn, conversation, thread_starts};
 pub use fields::{NAMED_PARTS, reading_from};
 pub use grid::Grid;
 pub use priority::{Mood, Tier};

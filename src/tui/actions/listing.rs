@@ -1,14 +1,16 @@
 //! Choosing which items are listed, and in what order.
 
 use crate::dataset::filter::Filter;
+use crate::dataset::text_search::TextSearch;
 use crate::policy::Outcome;
 use crate::queue::Role;
 use crate::state::Content;
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::Context;
 use crate::tui::cursor::Way;
-use crate::tui::dialogs::{Picker, Prompt};
+use crate::tui::dialogs::{Picker, Prompt, completion};
 use crate::tui::list::{Query, Sort};
+use crate::tui::widgets::columns::Column;
 use crate::tui::words::field_choices;
 
 /// A cell opens on exactly the items that it counts, and closes when it is open.
@@ -35,9 +37,23 @@ pub fn changed_sides(cx: &mut Context) {
 }
 
 pub fn sort_by(sort: Sort, cx: &mut Context) {
-    if Sort::offered(cx.state).contains(&sort) {
+    if sort.is_offered(cx.state) {
         cx.change_query(|query| (query.reversed, query.sort) = (query.sort == sort && !query.reversed, sort));
     }
+}
+
+pub fn sort_by_column(place: usize, cx: &mut Context) {
+    if let Some(sort) = Column::all(cx.state, cx.list).get(place).and_then(|column| column.sort(cx.state)) {
+        sort_by(sort, cx);
+    }
+}
+
+pub fn choose_sort(cx: &mut Context) {
+    let columns = Column::all(cx.state, cx.list).into_iter().filter_map(|column| column.sort(cx.state));
+    let mut sorts = Sort::offered(cx.state);
+    sorts.extend(columns.filter(|sort| matches!(sort, Sort::Field(_)) && sort.is_offered(cx.state)));
+    let names = sorts.iter().map(|sort| (sort.name(cx.state.evaluation()).to_owned(), String::new())).collect();
+    cx.open(Picker::with_asides("Sort by", names, move |index, cx| sort_by(sorts[index].clone(), cx)));
 }
 
 pub fn next_sort(cx: &mut Context) {
@@ -46,16 +62,19 @@ pub fn next_sort(cx: &mut Context) {
 }
 
 pub fn search(cx: &mut Context) {
-    let offer = cx.list.query().search.clone().unwrap_or_default();
-    cx.open(Prompt::new("Search", "Text to find in any field. Empty shows all.", &offer, |text, cx| {
-        cx.change_query(|query| query.search = (!text.is_empty()).then(|| text.to_owned()));
-        Ok(())
-    }));
+    const HELP: &str = "Words, a \"whole phrase\" or a /regular expression/, in any field or note. Empty shows all.";
+    let prompt =
+        Prompt::new("Search", HELP, cx.list.query().search.as_ref().map_or("", TextSearch::text), |text, cx| {
+            let search = (!text.is_empty()).then(|| TextSearch::new(text)).transpose()?;
+            cx.change_query(|query| query.search = search);
+            Ok(())
+        });
+    cx.open(prompt.completing(completion::search));
 }
 
 pub fn filter(cx: &mut Context) {
-    const HELP: &str = "Such as: severity >= medium and (score > 60 or flags contains support). \
-        Any field works, and so do outcome, truth and decided_by.";
+    const HELP: &str = "Such as: severity >= medium and (score > 60 or tag == vip). \
+        Any field works, and so do outcome, review, note, reviewer and tag.";
     let prompt =
         Prompt::editing("Filter", HELP, cx.list.query().filter.as_ref().map_or("", Filter::text), |text, cx| {
             let filter = (!text.is_empty()).then(|| Filter::new(text, cx.state.evaluation())).transpose()?;
@@ -63,7 +82,7 @@ pub fn filter(cx: &mut Context) {
             cx.change_query(|query| query.filter = filter);
             Ok(())
         });
-    cx.open(prompt);
+    cx.open(prompt.completing(completion::condition));
 }
 
 pub fn fold(cx: &mut Context) {

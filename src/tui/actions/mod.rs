@@ -1,5 +1,7 @@
 //! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
 
+pub mod item;
+pub mod layout;
 pub mod listing;
 pub mod reviewing;
 pub mod saving;
@@ -7,11 +9,11 @@ mod thresholds;
 
 use super::action::{Action, Tab};
 use super::component::{Context, Effect};
-use super::dialogs::{Mapper, Page};
+use super::dialogs::{Mapper, Page, palette};
 use super::terminal::TerminalCommand;
-use super::words::is_mail;
+use super::words::{is_mail, warnings};
 use crate::dataset::Request;
-use crate::policy::Setting;
+use crate::policy::{Cut, Setting};
 use crate::state::{Command, Content, LoadReason};
 
 pub fn update(action: Action, cx: &mut Context) {
@@ -22,7 +24,14 @@ pub fn update(action: Action, cx: &mut Context) {
         Action::Show(tab) => cx.show(tab),
         Action::NextTab(way) => cx.show(way.cycle(&Tab::ALL, &cx.tab).unwrap_or(Tab::Queue)),
         Action::Help => cx.open(Page::help()),
-        Action::Warnings => cx.open(Page::warnings()),
+        Action::Palette => cx.open(palette(cx)),
+        Action::Posture => layout::switch_posture(cx),
+        Action::Blind => layout::switch_blind(cx),
+        Action::Warnings => {
+            cx.ui.warnings_read = warnings(cx.state).len();
+            cx.open(Page::warnings());
+        }
+        Action::Invert => invert(cx),
         Action::Mapping => open_mapping(cx),
         Action::SwitchPresent => switch_present(cx),
 
@@ -73,4 +82,17 @@ fn switch_present(cx: &mut Context) {
     }
     let request = Request { measuring: !evaluation.request.measuring, ..Request::clone(&evaluation.request) };
     cx.run(Command::Load(request.into(), LoadReason::Present));
+}
+
+fn invert(cx: &mut Context) {
+    let evaluation = cx.state.evaluation();
+    if !matches!(evaluation.cut, Cut::Score | Cut::InvertedScore) {
+        let key = cx.key(Action::Mapping);
+        return cx.fail(&format!(
+            "The bar cuts no score here. If a field means \"sure that this is real\", {key} makes it the score."
+        ));
+    }
+    let invert = evaluation.cut == Cut::Score;
+    let request = Request { invert, cut: Some(Cut::Score), bar: None, ..Request::clone(&evaluation.request) };
+    cx.run(Command::Load(request.into(), LoadReason::Inversion));
 }

@@ -1,17 +1,22 @@
-//! Decisions and notes about the item under the cursor, or the selection.
+//! Decisions, notes and tags about the item under the cursor, or the selection.
 
+use super::layout;
 use crate::explain::format::counted;
+use crate::explain::terms::Terms;
 use crate::state::Command;
 use crate::store::Judgement;
 use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Prompt};
+use crate::tui::dialogs::{Confirm, Prompt, completion};
 use crate::tui::list::place;
 
 pub fn review(judgement: Judgement, cx: &mut Context) {
     let rows = cx.list.chosen_rows();
     if rows.len() > 1 {
         let items = counted(rows.len() as u64, "item");
-        let text = format!("Review {items} as {}? One undo takes them all back.", judgement.name());
+        let text = format!(
+            "Review {items} as {}? One undo takes them all back.",
+            Terms::of(cx.state.evaluation()).judgement(judgement)
+        );
         cx.open(Confirm::new("Review", text, move |cx| record(rows, judgement, cx)));
     } else if !rows.is_empty() {
         record(rows, judgement, cx);
@@ -23,6 +28,7 @@ fn record(rows: Vec<usize>, judgement: Judgement, cx: &mut Context) {
     if cx.state.reviews().log().is_ok() {
         cx.list.move_on();
         remember_place(cx);
+        layout::save_with_first_write(cx);
     }
 }
 
@@ -32,9 +38,31 @@ pub fn note(cx: &mut Context) {
             let rows = cx.list.chosen_rows();
             if !rows.is_empty() && !text.is_empty() {
                 cx.run(Command::Note(rows, text.to_owned()));
+                layout::save_with_first_write(cx);
             }
             Ok(())
         }));
+    }
+}
+
+pub fn tag(cx: &mut Context) {
+    let prompt =
+        Prompt::new("Tags", "Words to add, such as vip retest. A minus takes one off: -vip.", "", |text, cx| {
+            let rows = cx.list.chosen_rows();
+            if !rows.is_empty() && !text.is_empty() {
+                cx.run(Command::Tag(rows, text.to_owned()));
+                layout::save_with_first_write(cx);
+            }
+            Ok(())
+        });
+    let known = |typed: &str, cx: &Context| {
+        let sign = if typed.rsplit(' ').next().is_some_and(|word| word.starts_with('-')) { "-" } else { "" };
+        let tags =
+            cx.state.reviews().by_row().values().flat_map(|review| &review.tags).map(|tag| format!("{sign}{tag}"));
+        completion::word(typed, &Vec::from_iter(tags.collect::<std::collections::BTreeSet<_>>()))
+    };
+    if cx.list.current().is_some() {
+        cx.open(prompt.completing(known));
     }
 }
 

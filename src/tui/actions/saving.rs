@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use crate::dataset::{PolicyFile, write_atomically};
 use crate::explain::format::counted;
-use crate::explain::sentences;
+use crate::explain::terms::Terms;
+use crate::explain::{sentences, verdict};
 use crate::report::html;
 use crate::report::records::export;
 use crate::state::{Command, Content, FileWriter};
@@ -41,9 +42,13 @@ pub fn policy(cx: &mut Context) -> Result<()> {
         let renews = evaluation.request.policy.clone();
         let writer = FileWriter::new(move |path| {
             PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
-            let certificate = evaluation.figures().certificate;
-            let answer = if certificate.certified() { "certified" } else { "NOT certified" };
-            Ok(format!("Saved {}, {answer}: {}.", path.display(), sentences::certificate(&certificate)))
+            let gate = evaluation.gate();
+            let answer = if gate.meets_target() && !gate.untried { "certified" } else { "NOT certified" };
+            Ok(format!(
+                "Saved {}, {answer}: {}.",
+                path.display(),
+                verdict::short(&gate, Terms::of(&evaluation).incident)
+            ))
         });
         Ok(FileWriter { renews, ..writer })
     }));
@@ -73,14 +78,20 @@ pub fn model(cx: &mut Context) -> Result<()> {
 }
 
 pub fn mapping_prompt() -> Prompt {
-    prompt("Save this mapping", "So that --policy opens such files at once. Esc skips this.", "mapping.toml", |cx| {
-        let evaluation = cx.state.evaluation();
-        let file = PolicyFile::of_mapping(evaluation.mapping.clone());
-        let writer = FileWriter::new(move |path| {
-            file.save(path).map(|()| format!("The mapping is saved. Open such files with --policy {}", path.display()))
-        });
-        Ok(FileWriter { renews: evaluation.request.policy.clone(), is_lasting: true, ..writer })
-    })
+    prompt(
+        "Save this mapping",
+        "This file will open this way from now on. A saved mapping opens others like it, as --policy. Esc skips this.",
+        "mapping.toml",
+        |cx| {
+            let evaluation = cx.state.evaluation();
+            let file = PolicyFile::of_mapping(evaluation.mapping.clone());
+            let writer = FileWriter::new(move |path| {
+                file.save(path)
+                    .map(|()| format!("The mapping is saved. Open such files with --policy {}", path.display()))
+            });
+            Ok(FileWriter { renews: evaluation.request.policy.clone(), is_lasting: true, ..writer })
+        },
+    )
 }
 
 pub fn export_items(cx: &mut Context) -> Result<()> {
@@ -111,7 +122,7 @@ pub fn apply(cx: &mut Context) -> Result<()> {
         counted(figures.counts.closed(), "item"),
         store.file_name().unwrap_or_default().display(),
         sentences::rule(&evaluation, evaluation.setting),
-        sentences::certificate_in_full(&figures.certificate)
+        verdict::in_full(&evaluation.gate())
     );
     cx.open(Confirm::new("Apply", text, |cx| {
         cx.show(Tab::Audit);

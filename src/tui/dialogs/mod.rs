@@ -1,17 +1,20 @@
 //! What opens over the dashboard. One dialog at a time, and it takes the keys.
 
+pub mod completion;
 mod confirm;
 pub mod detail;
 mod line;
 mod mapping;
 mod pages;
+mod palette;
 mod picker;
 mod prompt;
 mod tour;
 
 pub use confirm::Confirm;
 pub use mapping::Mapper;
-pub use pages::{ItemPage, Page};
+pub use pages::Page;
+pub use palette::palette;
 pub use picker::Picker;
 pub use prompt::Prompt;
 pub use tour::Tour;

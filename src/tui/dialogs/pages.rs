@@ -1,11 +1,10 @@
-//! Dialogs that are text to scroll through: help, warnings, an item and a closure.
+//! Dialogs that are text to scroll through: help, warnings, a closure.
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::detail::{self, Text};
-use crate::score::Section;
-use crate::state::{Derived, Lane, Topic};
+use super::detail::Text;
+use crate::queue::Warning;
 use crate::tui::action::Action;
 use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::tui::cursor::Motion;
@@ -60,56 +59,6 @@ impl Dialog for Page {
     }
 }
 
-/// The item under the list's cursor. It lets reviews through, and follows the cursor to the next item.
-pub struct ItemPage {
-    sections: Derived<u32, Vec<Section>>,
-    scroll: usize,
-}
-
-impl Default for ItemPage {
-    fn default() -> ItemPage {
-        ItemPage { sections: Derived::new("sections", Lane::Newest), scroll: 0 }
-    }
-}
-
-impl Dialog for ItemPage {
-    fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
-        match action {
-            Action::Review(_) => self.scroll = 0,
-            Action::Undo | Action::CopyId | Action::Note => {}
-            Action::Bar(way) => {
-                cx.list.go(Motion::Line(way.sign()));
-                self.scroll = 0;
-                return Flow::Stay;
-            }
-            _ => return scroll(&mut self.scroll, action, cx),
-        }
-        Flow::Pass
-    }
-
-    fn refresh(&mut self, cx: &mut Context) -> Flow {
-        let (evaluation, current) = (cx.state.evaluation(), cx.list.current());
-        if let (Some(row), Some(model)) = (current, &evaluation.model) {
-            cx.derive(&mut self.sections, Topic::Scores, row, || {
-                let (model, queue, row) = (model.clone(), evaluation.queue.clone(), row as usize);
-                move || Ok(model.scorer.sections(&model.card, &queue, row, &queue.record(row)?))
-            });
-        }
-        if current.is_some() { Flow::Stay } else { Flow::Close }
-    }
-
-    fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
-        let width = usize::from(over.width).min(WIDEST) - 4;
-        let text = detail::of_item(cx, self.sections.get().map_or(&[], Vec::as_slice), width);
-        draw(screen, over, (width, usize::MAX), &text, self.scroll);
-    }
-
-    fn hints(&self) -> Vec<Hint> {
-        let leaving = vec![hint(Action::Back, "close"), hint(Action::CopyId, "copy id")];
-        [vec![footer::upright("scroll"), footer::sideways("item")], footer::reviewing(), leaving].concat()
-    }
-}
-
 fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
     let (most, step) = (cx.drawn.dialog_overflow, cx.drawn.dialog_page as isize);
     *top = match action {
@@ -135,7 +84,11 @@ fn draw(screen: &mut Screen, over: Rect, (width, height): (usize, usize), (title
 }
 
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-    let bullet = |warning: &str| labelled(Span::styled("⚠", cx.theme.caution()), 2, warning, width, cx.theme.text());
+    let bullet = |warning: &Warning| {
+        let remedy = words::remedy(warning).map(|(action, effect)| format!("Here, {} {effect}.", cx.key(action)));
+        let remedy = remedy.map(|text| labelled(Span::raw(""), 2, &text, width, cx.theme.accent())).unwrap_or_default();
+        [labelled(Span::styled("⚠", cx.theme.caution()), 2, &warning.text, width, cx.theme.text()), remedy].concat()
+    };
     match words::warnings(cx.state).into_iter().flat_map(bullet).collect::<Vec<_>>() {
         lines if lines.is_empty() => wrapped("Every item was read without a problem.", width, cx.theme.quiet()),
         lines => lines,

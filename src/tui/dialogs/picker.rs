@@ -4,6 +4,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
+use unicode_width::UnicodeWidthStr;
 
 use super::line;
 use crate::tui::action::Action;
@@ -14,11 +15,12 @@ use crate::tui::widgets::footer::{self, hint};
 
 const PAGE: usize = 12;
 
-type OnChoice = dyn FnOnce(String, &mut Context);
+type OnChoice = dyn FnOnce(usize, &mut Context);
 
 pub struct Picker {
     title: &'static str,
-    choices: Vec<String>,
+    /// Each with a quieter remark beside it.
+    choices: Vec<(String, String)>,
     input: Input,
     cursor: Cursor,
     on_choice: Option<Box<OnChoice>>,
@@ -30,6 +32,16 @@ impl Picker {
         choices: Vec<String>,
         on_choice: impl FnOnce(String, &mut Context) + 'static,
     ) -> Picker {
+        let plain = choices.iter().map(|choice| (choice.clone(), String::new())).collect();
+        Picker::with_asides(title, plain, move |index, cx| on_choice(choices[index].clone(), cx))
+    }
+
+    /// `on_choice` gets the choice's place in `choices`.
+    pub fn with_asides(
+        title: &'static str,
+        choices: Vec<(String, String)>,
+        on_choice: impl FnOnce(usize, &mut Context) + 'static,
+    ) -> Picker {
         Picker {
             title,
             choices,
@@ -39,20 +51,25 @@ impl Picker {
         }
     }
 
-    fn choose(&mut self, index: usize, cx: &mut Context) -> Flow {
-        let Some(choice) = self.narrowed().get(index).map(|choice| choice.to_string()) else { return Flow::Stay };
+    fn choose(&mut self, line: usize, cx: &mut Context) -> Flow {
+        let Some(&index) = self.narrowed().get(line) else { return Flow::Stay };
         if let Some(on_choice) = self.on_choice.take() {
-            on_choice(choice, cx);
+            on_choice(index, cx);
         }
         Flow::Close
     }
 
-    fn narrowed(&self) -> Vec<&String> {
+    /// The choices that hold every typed word, the closest first.
+    fn narrowed(&self) -> Vec<usize> {
         let typed = self.input.value().trim().to_lowercase();
-        let mut choices: Vec<&String> =
-            self.choices.iter().filter(|choice| choice.to_lowercase().contains(&typed)).collect();
-        choices.sort_by_key(|choice| choice.to_lowercase() != typed);
-        choices
+        let rank = |(index, (name, aside)): (usize, &(String, String))| {
+            let (name, aside) = (name.trim_start_matches(['✓', ' ']).to_lowercase(), aside.to_lowercase());
+            let is_match = typed.split_whitespace().all(|word| name.contains(word) || aside.contains(word));
+            is_match.then(|| (name != typed, !name.starts_with(&typed), !name.contains(&typed), index))
+        };
+        let mut ranked: Vec<_> = self.choices.iter().enumerate().filter_map(rank).collect();
+        ranked.sort_unstable();
+        ranked.into_iter().map(|(.., index)| index).collect()
     }
 }
 
@@ -99,18 +116,35 @@ impl Dialog for Picker {
 
 fn draw(screen: &mut Screen, picker: &Picker, over: Rect) {
     let (theme, choices) = (screen.theme, picker.narrowed());
-    let inner = screen.dialog(over, 56, picker.choices.len().clamp(1, PAGE) + 3, picker.title, "type to narrow");
+    let widest = |part: fn(&(String, String)) -> &String| {
+        picker.choices.iter().map(|choice| part(choice).width()).max().unwrap_or(0)
+    };
+    let (names, asides) = (widest(|choice| &choice.0) + 2, widest(|choice| &choice.1).min(32));
+    let inner = screen.dialog(
+        over,
+        (names + asides + 6).clamp(56, 120),
+        picker.choices.len().clamp(1, PAGE) + 3,
+        picker.title,
+        "type to narrow",
+    );
     line::draw(screen, &picker.input, inner, theme.text());
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let window = picker.cursor.window(choices.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {
-        screen.pen(body, line).row_button(Action::Click(index)).at(2).put(choices[index], theme.text());
+        let ((name, aside), room) = (&picker.choices[choices[index]], usize::from(body.width).saturating_sub(2));
+        let mut pen = screen.pen(body, line);
+        pen.row_button(Action::Click(index)).at(2).left(
+            name,
+            names.min(room.saturating_sub(asides.min(room / 4))),
+            theme.text(),
+        );
+        pen.put(aside, theme.quiet());
         if index == picker.cursor.at {
             screen.highlight(body, line);
         }
     }
     if choices.is_empty() {
-        screen.message(body, "No field has that in its name.");
+        screen.message(body, "Nothing has that in its name.");
     }
     screen.scrollbar(body, window.start, body.height.into(), choices.len());
 }

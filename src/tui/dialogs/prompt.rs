@@ -3,18 +3,22 @@
 use color_eyre::eyre::Result;
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::Rect;
+use ratatui::text::Span;
 use ratatui::widgets::{Clear, Widget};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
+use super::completion::Completions;
 use super::line;
 use crate::tui::action::Action;
 use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::tui::cursor::{Motion, Way};
 use crate::tui::screen::{Screen, Target};
 use crate::tui::text::wrapped;
-use crate::tui::widgets::footer::hint;
+use crate::tui::widgets::footer::{self, hint};
 
 type OnAnswer = dyn Fn(&str, &mut Context) -> Result<()>;
+type Complete = dyn Fn(&str, &Context) -> Completions;
 
 pub struct Prompt {
     title: &'static str,
@@ -24,6 +28,12 @@ pub struct Prompt {
     is_offer: bool,
     error: Option<String>,
     on_answer: Box<OnAnswer>,
+    /// How many earlier answers back the user has gone, and what was typed before that.
+    recalled: Option<(usize, String)>,
+    complete: Option<Box<Complete>>,
+    completions: Completions,
+    /// The completion that Tab has put in.
+    chosen: Option<usize>,
 }
 
 impl Prompt {
@@ -35,7 +45,18 @@ impl Prompt {
         on_answer: impl Fn(&str, &mut Context) -> Result<()> + 'static,
     ) -> Prompt {
         let (help, input, on_answer) = (help.to_owned(), Input::new(offer.to_owned()), Box::new(on_answer));
-        Prompt { title, help, input, is_offer: true, error: None, on_answer }
+        Prompt {
+            title,
+            help,
+            input,
+            is_offer: true,
+            error: None,
+            on_answer,
+            recalled: None,
+            complete: None,
+            completions: Completions::default(),
+            chosen: None,
+        }
     }
 
     /// What is typed is added to `text`.
@@ -47,12 +68,61 @@ impl Prompt {
     ) -> Prompt {
         Prompt { is_offer: false, ..Prompt::new(title, help, text, on_answer) }
     }
+
+    pub fn completing(self, complete: impl Fn(&str, &Context) -> Completions + 'static) -> Prompt {
+        Prompt { complete: Some(Box::new(complete)), ..self }
+    }
+
+    fn replace(&mut self, text: String) {
+        (self.input, self.is_offer, self.error) = (Input::new(text), false, None);
+    }
+
+    fn recall(&mut self, steps: isize, cx: &Context) {
+        let earlier = cx.ui.history.get(self.title).map_or(&[][..], Vec::as_slice);
+        let (back, typed) = self.recalled.take().unwrap_or_else(|| (0, self.input.value().to_owned()));
+        let back = back.saturating_add_signed(-steps).min(earlier.len());
+        self.replace(earlier.get(earlier.len() - back).unwrap_or(&typed).clone());
+        (self.recalled, self.chosen) = (Some((back, typed)), None);
+    }
+
+    fn next_completion(&mut self, way: Way, cx: &Context) {
+        self.offer_completions(cx);
+        let (start, options) = &self.completions;
+        let Some(next) = way.cycle(&Vec::from_iter(0..options.len()), &self.chosen.unwrap_or(usize::MAX)) else {
+            return;
+        };
+        self.replace(format!("{}{}", &self.input.value()[..*start], options[next]));
+        self.chosen = Some(next);
+    }
+
+    fn offer_completions(&mut self, cx: &Context) {
+        if let Some(complete) = self.complete.as_ref().filter(|_| self.chosen.is_none()) {
+            self.completions = complete(self.input.value(), cx);
+        }
+    }
+
+    fn accept(&mut self, cx: &mut Context) -> Flow {
+        let text = self.input.value().trim();
+        if let Err(error) = (self.on_answer)(text, cx) {
+            self.error = Some(format!("{error:#}"));
+            return Flow::Stay;
+        }
+        let history = cx.ui.history.entry(self.title).or_default();
+        history.retain(|earlier| earlier != text);
+        history.extend((!text.is_empty()).then(|| text.to_owned()));
+        Flow::Close
+    }
 }
 
 impl Dialog for Prompt {
     fn key(&mut self, key: KeyEvent) -> Option<Action> {
-        if key.code == KeyCode::Enter {
-            return Some(Action::Open);
+        match key.code {
+            KeyCode::Enter => return Some(Action::Open),
+            KeyCode::Up => return Some(Action::Move(Motion::Line(-1))),
+            KeyCode::Down => return Some(Action::Move(Motion::Line(1))),
+            KeyCode::Tab => return Some(Action::NextTab(Way::Up)),
+            KeyCode::BackTab => return Some(Action::NextTab(Way::Down)),
+            _ => self.chosen = None,
         }
         if std::mem::take(&mut self.is_offer) && matches!(key.code, KeyCode::Char(_)) {
             self.input.reset();
@@ -67,17 +137,22 @@ impl Dialog for Prompt {
             self.input.reset();
         }
         line::paste(&mut self.input, text);
+        self.chosen = None;
     }
 
     fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
         match action {
             Action::Back => return Flow::Close,
-            Action::Open => match (self.on_answer)(self.input.value().trim(), cx) {
-                Ok(()) => return Flow::Close,
-                Err(error) => self.error = Some(format!("{error:#}")),
-            },
+            Action::Open => return self.accept(cx),
+            Action::Move(Motion::Line(steps)) => self.recall(steps, cx),
+            Action::NextTab(way) => self.next_completion(way, cx),
             _ => {}
         }
+        Flow::Stay
+    }
+
+    fn refresh(&mut self, cx: &mut Context) -> Flow {
+        self.offer_completions(cx);
         Flow::Stay
     }
 
@@ -86,7 +161,11 @@ impl Dialog for Prompt {
     }
 
     fn hints(&self) -> Vec<Hint> {
-        vec![hint(Action::Open, "accept"), hint(Action::Back, "cancel")]
+        let complete = self.complete.as_ref().map(|_| hint(Action::NextTab(Way::Up), "complete"));
+        [hint(Action::Open, "accept"), hint(Action::Back, "cancel"), footer::upright("earlier")]
+            .into_iter()
+            .chain(complete)
+            .collect()
     }
 }
 
@@ -94,10 +173,21 @@ impl Dialog for Prompt {
 fn draw(screen: &mut Screen, prompt: &Prompt, over: Rect) {
     let theme = screen.theme;
     let width = usize::from(over.width) - 4;
-    let below = prompt
+    let mut below = prompt
         .error
         .as_ref()
         .map_or_else(|| wrapped(&prompt.help, width, theme.quiet()), |error| wrapped(error, width, theme.bad()));
+    let first = prompt.chosen.unwrap_or(0).saturating_sub(2);
+    let options = prompt.completions.1.iter().enumerate().skip(first).take(40).flat_map(|(index, option)| {
+        [
+            Span::styled(
+                option.clone(),
+                if prompt.chosen == Some(index) { theme.accent().reversed() } else { theme.accent() },
+            ),
+            Span::raw("  "),
+        ]
+    });
+    below.splice(..0, prompt.complete.as_ref().map(|_| options.collect()));
     let height = (below.len() as u16).min(over.height / 2) + 3;
     let area = Rect { y: over.bottom() - height, height, ..over };
     Clear.render(area, screen.buffer);

@@ -5,19 +5,20 @@ use std::time::{Duration, Instant};
 use ratatui::layout::Rect;
 
 use crate::explain::format::{amount, count, counted, hours, percent};
-use crate::explain::sentences::certificate_in_full;
-use crate::policy::{Bar, Floor, Load, Outcome, Setting};
-use crate::queue::Truth;
+use crate::explain::verdict;
+use crate::policy::{Bar, Cut, Floor, Load, Outcome, Setting};
+use crate::queue::{Role, Truth};
 use crate::state::{Command, Content, TriageState};
-use crate::tui::action::Action;
+use crate::store::Judgement;
+use crate::tui::action::{Action, Tab};
 use crate::tui::component::{Context, DrawContext, Flow, Hint};
 use crate::tui::cursor::Way;
 use crate::tui::list::{Query, Sort};
 use crate::tui::screen::{Screen, Target};
 use crate::tui::stops::{bar_stops, stop_of};
 use crate::tui::text::wrapped;
+use crate::tui::ui_state::Posture;
 use crate::tui::widgets::footer::{self, hint};
-use crate::tui::words::is_mail;
 
 const BAR_PACE: Duration = Duration::from_millis(35);
 const FLOOR_PACE: Duration = Duration::from_millis(350);
@@ -26,20 +27,23 @@ const GLIDE_STOPS: usize = 40;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Scene {
     Start,
+    Matrix,
+    NoLabels,
+    NoBar,
     LooseBar,
     SureAndWrong,
     FloorStopsIt,
     FloorCosts,
     Certified,
+    Reading,
 }
 
-const SCENES: [Scene; 6] =
-    [Scene::Start, Scene::LooseBar, Scene::SureAndWrong, Scene::FloorStopsIt, Scene::FloorCosts, Scene::Certified];
-
 pub struct Tour {
+    /// Those that this queue has something to show for.
+    scenes: Vec<Scene>,
     scene: usize,
     /// Where the sliders stood, and go back to.
-    before: (Setting, Query),
+    before: (Setting, Query, Option<Posture>),
     goal: Setting,
     /// When the sliders next move, while they are on their way.
     due: Option<Instant>,
@@ -50,22 +54,12 @@ impl Tour {
         self.due
     }
 
-    pub fn suits(state: &TriageState) -> bool {
-        let evaluation = state.evaluation();
-        let can_miss = evaluation.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
-        let has_floor = !evaluation.queue.scale.is_empty() && !is_mail(evaluation);
-        can_miss && has_floor && evaluation.axis.is_some() && state.may_show(Content::Conclusions)
-    }
-
-    pub fn start(cx: &mut Context) -> Option<Tour> {
-        if !Tour::suits(cx.state) {
-            cx.fail("The tour is for alerts with a bar, severities and incidents to miss; try `cutline demo`.");
-            return None;
-        }
+    pub fn start(cx: &mut Context) -> Tour {
         let setting = cx.state.setting();
-        let mut tour = Tour { scene: 0, before: (setting, cx.list.query().clone()), goal: setting, due: None };
+        let before = (setting, cx.list.query().clone(), cx.ui.layout.posture);
+        let mut tour = Tour { scenes: scenes(cx.state), scene: 0, before, goal: setting, due: None };
         tour.play(0, cx);
-        Some(tour)
+        tour
     }
 
     fn play(&mut self, index: usize, cx: &mut Context) {
@@ -78,8 +72,11 @@ impl Tour {
         let misses = |bar: &&Bar| counts.closed(Truth::Real, Floor::Off, evaluation.cut.limit(**bar)) > 0;
         let strict = strict_first.iter().find(misses).copied().unwrap_or(Bar::None);
         let best = counts.best_bar(floor, &evaluation.goals).unwrap_or(self.before.0.bar);
-        let (bar, floor, cell) = match SCENES[index] {
-            Scene::Start => (self.before.0.bar, self.before.0.floor, None),
+        let (bar, floor, cell) = match self.scenes[index] {
+            Scene::Start | Scene::Matrix | Scene::NoLabels | Scene::NoBar => {
+                (self.before.0.bar, self.before.0.floor, None)
+            }
+            Scene::Reading => (self.goal.bar, self.goal.floor, None),
             Scene::LooseBar => (strict_first[strict_first.len() - 1], floor, Some(Outcome::Missed)),
             Scene::SureAndWrong => (strict, Floor::Off, Some(Outcome::Missed)),
             Scene::FloorStopsIt => (strict, floor, Some(Outcome::Missed)),
@@ -87,7 +84,9 @@ impl Tour {
             Scene::Certified => (best, floor, None),
         };
         (self.scene, self.goal, self.due) = (index, Setting { bar, floor }, Some(Instant::now()));
-        let sort = if cell.is_some() { Sort::Severity } else { self.before.1.sort };
+        let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.1.sort.clone() };
+        let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar);
+        cx.ui.layout.posture = Some(if is_reading { Posture::Working } else { Posture::Tuning });
         cx.list.collapse();
         cx.change_query(|query| *query = Query { cell, sort, ..Query::default() });
     }
@@ -116,13 +115,15 @@ impl Tour {
     pub fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
         let is_next = matches!(action, Action::Open | Action::Tour | Action::Select | Action::Bar(Way::Up));
         match action {
-            _ if is_next && self.scene + 1 < SCENES.len() => self.play(self.scene + 1, cx),
+            _ if is_next && self.scene + 1 < self.scenes.len() => self.play(self.scene + 1, cx),
             _ if is_next => {
+                cx.ui.layout.posture = self.before.2;
                 cx.run(Command::Set(self.goal));
                 return Flow::Close;
             }
             Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
             Action::Back => {
+                cx.ui.layout.posture = self.before.2;
                 cx.run(Command::Set(self.before.0));
                 cx.change_query(|query| *query = self.before.1.clone());
                 return Flow::Close;
@@ -139,7 +140,7 @@ impl Tour {
 
     pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let (title, text) = narration(cx, self);
-        let inner = screen.panel(area, &format!("{} of {}", self.scene + 1, SCENES.len()), title);
+        let inner = screen.panel(area, &format!("{} of {}", self.scene + 1, self.scenes.len()), title);
         screen.buffer.set_style(area, cx.theme.accent());
         screen.lines(inner, &wrapped(&text, inner.width.into(), cx.theme.strong()));
         screen.target(area, Target::Button(Action::Open));
@@ -150,56 +151,129 @@ impl Tour {
     }
 }
 
+fn scenes(state: &TriageState) -> Vec<Scene> {
+    let evaluation = state.evaluation();
+    let has_bar = evaluation.cut != Cut::Nothing;
+    let has_labels = has_bar && evaluation.index.total(Truth::Real) > 0;
+    let can_miss = has_labels && evaluation.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
+    let can_miss = can_miss && evaluation.axis.is_some() && state.may_show(Content::Conclusions);
+    let has_floor = can_miss && evaluation.queue.roles.contains_key(&Role::Severity);
+    let scenes = [
+        (Scene::NoBar, !has_bar),
+        (Scene::Start, has_bar),
+        (Scene::NoLabels, has_bar && !has_labels),
+        (Scene::Matrix, has_labels),
+        (Scene::LooseBar, can_miss),
+        (Scene::SureAndWrong, has_floor),
+        (Scene::FloorStopsIt, has_floor),
+        (Scene::FloorCosts, has_floor),
+        (Scene::Certified, has_labels),
+        (Scene::Reading, true),
+    ];
+    scenes.into_iter().filter(|(_, applies)| *applies).map(|(scene, _)| scene).collect()
+}
+
 fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
-    let evaluation = cx.evaluation;
+    let (evaluation, terms, words) = (cx.evaluation, cx.terms, &cx.evaluation.words);
     let figures = evaluation.index.figures(tour.goal, &evaluation.goals);
+    let gate = evaluation.index.gate(&figures, &evaluation.goals);
     let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&evaluation.queue.scale));
-    let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, "incident"));
+    let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, terms.incident));
     let per_day = |load: &Load| load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)));
-    match SCENES[tour.scene] {
+    let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+    match tour.scenes[tour.scene] {
+        Scene::NoBar => (
+            "Nothing can be closed yet",
+            format!(
+                "That takes a score or a verdict. {} gives a field that role, and {} shows what a model could do.",
+                cx.key(Action::Mapping),
+                cx.key(Action::Show(Tab::Model))
+            ),
+        ),
         Scene::Start => (
             "What may be closed without a person?",
-            format!("The bar and the floor decide. As they stand they save {saved} analyst hours and miss {missed}."),
+            format!(
+                "The sliders decide. As they stand, {} of your {} {} are {}. Moving them only previews.",
+                count(figures.counts.closed()),
+                count(figures.counts.total()),
+                terms.items,
+                words.closed
+            ),
+        ),
+        Scene::NoLabels => (
+            "Is that safe? It takes labels to know",
+            format!(
+                "No item here is known to be {}. Each one that you review with {real} or {benign} becomes a label, and misses are counted from then on.",
+                terms.real
+            ),
+        ),
+        Scene::Matrix => (
+            "Four boxes say how that would go",
+            format!(
+                "The top row is {} and the bottom {}. Nobody reads the right column: that saves {saved} hours below, and loses {missed} above.",
+                terms.real, terms.benign
+            ),
         ),
         Scene::LooseBar => (
-            "A loose bar misses incidents",
+            "A loose bar misses more",
             format!(
-                "At {bar} the hours saved rise to {saved}, but the real items listed above are closed unread. {missed} lose every one of their items."
+                "At {bar} the hours saved rise to {saved}, but the {} listed above go unread. That loses {missed}.",
+                terms.items
             ),
         ),
         Scene::SureAndWrong => (
             "Sure and wrong gets past any bar",
             format!(
-                "Take the floor away, and even a bar of {bar}, which saves just {saved} hours, misses {missed}. A rate that low can be certified, but look at their severity."
+                "Take the floor away, and even a bar of {bar}, which saves just {saved} hours, closes the {} listed above. Look at their severity.",
+                terms.items
             ),
         ),
         Scene::FloorStopsIt => (
             "The floor stops it",
             format!(
-                "With the floor at {floor}, such items reach a person however sure the triager is. It saves {} here.",
-                counted(figures.incidents_saved, "real item")
+                "With the floor at {floor}, severe {} reach a person whatever the bar says. Here it catches {} that the bar would miss.",
+                terms.items,
+                count(figures.incidents_saved)
             ),
         ),
-        Scene::FloorCosts => (
-            "The floor has a cost",
-            format!(
-                "Lower it to {floor}, and it alone forces {} on people{}.",
-                per_day(&figures.floor_load),
-                evaluation
-                    .goals
-                    .budget
-                    .map(|budget| format!(", against a budget of {}", amount(budget)))
-                    .unwrap_or_default()
-            ),
-        ),
-        Scene::Certified if figures.certificate.certified() => (
+        Scene::FloorCosts => {
+            let budget = evaluation.goals.budget.map(|budget| format!(", against a budget of {}", amount(budget)));
+            (
+                "The floor has a cost",
+                format!(
+                    "Lower it to {floor}, and it alone sends {} to people{}.",
+                    per_day(&figures.floor_load),
+                    budget.unwrap_or_default()
+                ),
+            )
+        }
+        Scene::Certified if gate.meets_target() && !gate.untried => (
             "A setting you can defend",
             format!(
-                "Bar {bar} with floor {floor} saves {saved} hours, leaves {} to read, and is 95% sure to miss at most {}.",
+                "It saves {saved} hours, leaves {} to read, and is 95% sure to miss at most {}. {} saves it as a policy.",
                 per_day(&figures.load),
-                percent(evaluation.goals.max_miss)
+                percent(evaluation.goals.max_miss),
+                cx.key(Action::SavePolicy)
             ),
         ),
-        Scene::Certified => ("Can it be defended?", certificate_in_full(&figures.certificate)),
+        Scene::Certified => (
+            "Can it be defended?",
+            format!(
+                "Not on this data: {}. {} says what would help.",
+                verdict::short(&gate, terms.incident),
+                cx.key(Action::Show(Tab::Trust))
+            ),
+        ),
+        Scene::Reading => (
+            "Read, and decide",
+            format!(
+                "The pane follows the cursor. {real} marks an item {}, {benign} {}, and {} adds a note. {} switches between this and tuning, and {} finds everything else.",
+                terms.real,
+                terms.benign,
+                cx.key(Action::Note),
+                cx.key(Action::Posture),
+                cx.key(Action::Palette)
+            ),
+        ),
     }
 }

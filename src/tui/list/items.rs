@@ -3,10 +3,13 @@
 use color_eyre::eyre::Result;
 use foldhash::HashMap;
 
-use crate::dataset::Analysis;
-use crate::queue::Record;
+use unicode_width::UnicodeWidthStr;
+
+use super::reading::Reading;
+use crate::explain::format::value;
+use crate::queue::{Queue, Record};
 use crate::score::Explanation;
-use crate::state::{Inbox, Job, Lane, Revision};
+use crate::state::{Inbox, Job, Lane, Revision, Topic, TriageState};
 
 /// Items far from the screen are forgotten once there are this many.
 const KEPT_ITEMS: usize = 2000;
@@ -14,12 +17,49 @@ const KEPT_ITEMS: usize = 2000;
 pub struct Item {
     pub record: Record,
     pub explanation: Explanation,
+    pub reading: Reading,
+}
+
+impl Item {
+    pub fn flags(&self) -> String {
+        self.explanation.flags.iter().map(|name| format!("⚑ {}", name.replace('_', " "))).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The widest value so far of each column that needs an item's text. They only grow, so columns hold still.
+#[derive(Default)]
+pub struct Sizes {
+    pub id: usize,
+    pub score: usize,
+    pub title: usize,
+    pub flags: usize,
+    /// The model's own columns, by their headings.
+    pub extras: Vec<(&'static str, usize)>,
+}
+
+impl Sizes {
+    fn include(&mut self, item: &Item, queue: &Queue) {
+        // An item with no title is listed by its id already.
+        self.id = self
+            .id
+            .max(Some(queue.id_of(&item.record)).filter(|id| *id != item.reading.title).map_or(0, |id| id.width()));
+        self.score = self.score.max(item.explanation.score.map_or(0, |score| value(score).len()));
+        self.title = self.title.max(item.reading.title.width());
+        self.flags = self.flags.max(item.flags().width());
+        for (heading, text) in &item.explanation.columns {
+            match self.extras.iter_mut().find(|(known, _)| known == heading) {
+                Some((_, width)) => *width = text.width().max(*width),
+                None => self.extras.push((heading, text.width())),
+            }
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Items {
     /// An outdated one stays until its successor has come, so that no row blinks.
     by_row: HashMap<u32, (Revision, Item)>,
+    pub sizes: Sizes,
     asked: (Revision, Vec<u32>),
     inbox: Inbox<Result<Vec<(u32, Item)>>>,
 }
@@ -29,7 +69,8 @@ impl Items {
         self.by_row.get(&row).map(|(_, item)| item)
     }
 
-    pub fn fetch(&mut self, visible: &[u32], near: &[u32], revision: Revision, analysis: &Analysis) -> Option<Job> {
+    pub fn fetch(&mut self, visible: &[u32], near: &[u32], state: &TriageState) -> Option<Job> {
+        let revision = state.revision(Topic::Scores);
         if self.by_row.len() > KEPT_ITEMS {
             self.by_row.retain(|row, _| near.contains(row));
         }
@@ -40,18 +81,23 @@ impl Items {
         if std::mem::replace(&mut self.asked, asked.clone()) == asked || asked.1.is_empty() {
             return None;
         }
-        let (rows, analysis) = (asked.1, analysis.clone());
+        let (rows, analysis, telling) =
+            (asked.1, state.evaluation().analysis.clone(), state.evaluation().telling_fields().all());
         Some(self.inbox.job("items", Lane::Newest, revision, move || {
             let records = analysis.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
-            let item = |(row, record)| (row, Item { explanation: analysis.explain(row as usize, &record), record });
+            let item = |(row, record)| {
+                let reading = Reading::of(&analysis.queue, row as usize, &record, &telling);
+                (row, Item { explanation: analysis.explain(row as usize, &record), reading, record })
+            };
             Ok(rows.into_iter().zip(records).map(item).collect())
         }))
     }
 
-    pub fn receive(&mut self) -> Result<()> {
+    pub fn receive(&mut self, queue: &Queue) -> Result<()> {
         while let Some((stamp, fetched)) = self.inbox.take() {
             for (row, item) in fetched? {
                 if self.by_row.get(&row).is_none_or(|(known, _)| *known < stamp) {
+                    self.sizes.include(&item, queue);
                     self.by_row.insert(row, (stamp, item));
                 }
             }

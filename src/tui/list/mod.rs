@@ -1,8 +1,10 @@
 //! The list of items: which it holds, in what order, and the text fetched for those on screen. It draws nothing.
 
 mod items;
+mod listing;
 pub mod place;
 mod query;
+mod reading;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
@@ -10,11 +12,14 @@ use std::sync::{Arc, Mutex};
 use color_eyre::eyre::Result;
 use foldhash::HashSet;
 
-pub use items::Item;
-pub use query::{Fold, Listing, Query, SliceScope, Sort};
+pub use items::{Item, Sizes};
+pub use listing::{Fold, Listing};
+pub use query::{Query, SliceScope, Sort};
+pub use reading::one_line;
 
 use self::items::Items;
 use super::cursor::{Cursor, Motion};
+use crate::dataset::profile::Profile;
 use crate::state::{Derived, Job, Lane, Topic, TriageState};
 
 pub struct ItemList {
@@ -22,7 +27,7 @@ pub struct ItemList {
     /// It stays on screen while the next one is made.
     listing: Listing,
     next_listing: Derived<Query, Listing>,
-    cache: Arc<Mutex<query::Cache>>,
+    cache: Arc<Mutex<listing::Cache>>,
     cursor: Cursor,
     /// How many rows the last frame had room for.
     page: usize,
@@ -31,6 +36,9 @@ pub struct ItemList {
     expanded: HashSet<u32>,
     selected: BTreeSet<u32>,
     items: Items,
+    profile: Profile,
+    /// Made again whenever the queue has doubled, and when it is whole.
+    next_profile: Derived<(u32, bool), Profile>,
 }
 
 impl Default for ItemList {
@@ -46,6 +54,8 @@ impl Default for ItemList {
             expanded: HashSet::default(),
             selected: BTreeSet::new(),
             items: Items::default(),
+            profile: Profile::default(),
+            next_profile: Derived::new("profile", Lane::Newest),
         }
     }
 }
@@ -65,6 +75,22 @@ impl ItemList {
 
     pub fn selected(&self) -> &BTreeSet<u32> {
         &self.selected
+    }
+
+    pub fn page(&self) -> usize {
+        self.page
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn sizes(&self) -> &Sizes {
+        &self.items.sizes
+    }
+
+    pub fn forget_sizes(&mut self) {
+        self.items.sizes = Sizes::default();
     }
 
     pub fn is_pending(&self) -> bool {
@@ -164,7 +190,7 @@ impl ItemList {
     pub fn refresh(&mut self, state: &TriageState, jobs: &mut Vec<Job>) -> Result<()> {
         let (query, cache) = (&self.query, &self.cache);
         jobs.extend(self.next_listing.request(state, query.depends_on(), query.clone(), || {
-            let (inputs, cache) = (query::Inputs::of(query, state), cache.clone());
+            let (inputs, cache) = (listing::Inputs::of(query, state), cache.clone());
             move || inputs.list(&cache)
         }));
         if let Some(listing) = self.next_listing.receive(state)?.then(|| self.next_listing.get().cloned()).flatten() {
@@ -177,7 +203,17 @@ impl ItemList {
         if let Some(row) = self.sought.take_if(|_| !self.next_listing.is_pending()) {
             self.put_cursor_on(Some(row));
         }
-        self.items.receive()
+        let queue = &state.evaluation().queue;
+        let size = ((queue.len() + 1).ilog2(), state.loading().is_partial());
+        jobs.extend(self.next_profile.request(state, Topic::Rows, size, || {
+            let queue = queue.clone();
+            move || Profile::of(&queue)
+        }));
+        self.items.receive(queue)?;
+        if self.next_profile.receive(state)? {
+            self.profile = self.next_profile.get_mut().map(std::mem::take).unwrap_or_default();
+        }
+        Ok(())
     }
 
     fn put_cursor_on(&mut self, row: Option<u32>) {
@@ -195,6 +231,6 @@ impl ItemList {
             &self.listing.rows[from.min(self.listing.rows.len())..to.min(self.listing.rows.len())]
         };
         let (visible, near) = (rows(top, top + self.page), rows(top.saturating_sub(page), top + 2 * self.page));
-        self.items.fetch(visible, near, state.revision(Topic::Scores), state.evaluation())
+        self.items.fetch(visible, near, state)
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::query::{Query, Sort};
 use crate::dataset::filter::Filter;
+use crate::dataset::text_search::TextSearch;
 use crate::policy::Outcome;
 use crate::state::{Content, TriageState};
 use crate::tui::words::field_choices;
@@ -24,6 +25,7 @@ struct Place {
 pub fn describe(query: &Query) -> String {
     let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = query.clone();
     let (cell, filter) = (cell.map(|cell| cell.name().to_owned()), filter.map(|filter| filter.text().to_owned()));
+    let search = search.map(|search| search.text().to_owned());
     serde_json::json!(Place { sort, reversed, unreviewed, cell, filter, search, fold }).to_string()
 }
 
@@ -34,10 +36,11 @@ pub fn restore(described: &str, state: &TriageState) -> Query {
     let filter = filter.and_then(|text| Filter::new(&text, state.evaluation()).ok());
     let cell = Outcome::ALL.into_iter().find(|outcome| cell.as_deref() == Some(outcome.name()));
     Query {
-        sort: if Sort::offered(state).contains(&sort) { sort } else { Query::usual(state).sort },
+        sort: if sort.is_offered(state) { sort } else { Query::usual(state).sort },
         cell: cell.filter(|_| state.may_show(Content::Conclusions)),
         filter: filter.filter(|filter| state.may_show(Content::Filter(filter))),
         fold: fold.filter(|field| field_choices(state).contains(field)),
-        ..Query { reversed, unreviewed, search, ..Query::default() }
+        search: search.and_then(|text| TextSearch::new(&text).ok()),
+        ..Query { reversed, unreviewed, ..Query::default() }
     }
 }

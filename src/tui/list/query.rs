@@ -1,19 +1,14 @@
-//! What the list was asked to show, and the pass over the queue that answers it.
+//! What the list was asked to show.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use color_eyre::eyre::Result;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::Analysis;
 use crate::dataset::Evaluation;
 use crate::dataset::filter::Filter;
-use crate::policy::{Cut, Outcome, Setting};
-use crate::queue::{FieldColumn, sorted_rows};
-use crate::state::{Content, Revision, Topic, TriageState};
+use crate::dataset::text_search::TextSearch;
+use crate::policy::{Cut, Outcome};
+use crate::state::{Content, Topic, TriageState};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Sort {
     Score,
@@ -23,12 +18,11 @@ pub enum Sort {
     Time,
     #[default]
     File,
+    Field(String),
 }
 
 impl Sort {
-    pub const ALL: [Sort; 6] = [Sort::Score, Sort::Severity, Sort::Confidence, Sort::Outcome, Sort::Time, Sort::File];
-
-    /// The first is the default.
+    /// The first is the default: the number that the bar cuts.
     pub fn offered(state: &TriageState) -> Vec<Sort> {
         let (queue, blind) = (&state.evaluation().queue, !state.may_show(Content::Conclusions));
         let sorts = [
@@ -39,10 +33,21 @@ impl Sort {
             (Sort::File, true),
             (Sort::Outcome, !blind),
         ];
-        sorts.into_iter().filter(|(_, offered)| *offered).map(|(sort, _)| sort).collect()
+        let mut sorts: Vec<Sort> = sorts.into_iter().filter(|(_, offered)| *offered).map(|(sort, _)| sort).collect();
+        sorts.sort_by_key(|sort| !(*sort == Sort::Confidence && state.evaluation().cut == Cut::Confidence));
+        sorts
     }
 
-    pub fn name(self, evaluation: &Evaluation) -> &str {
+    pub fn is_offered(&self, state: &TriageState) -> bool {
+        match self {
+            Sort::Field(name) => {
+                state.may_show(Content::Field(name)) && state.evaluation().queue.find_field(name).is_some()
+            }
+            own => Sort::offered(state).contains(own),
+        }
+    }
+
+    pub fn name<'a>(&'a self, evaluation: &'a Evaluation) -> &'a str {
         match self {
             Sort::Score => &evaluation.words.score,
             Sort::Severity => &evaluation.words.severity,
@@ -50,6 +55,7 @@ impl Sort {
             Sort::Outcome => "outcome",
             Sort::Time => "time",
             Sort::File => "file order",
+            Sort::Field(name) => name,
         }
     }
 }
@@ -69,7 +75,7 @@ pub struct Query {
     /// Only items on the other side of the pinned setting.
     pub changed: bool,
     pub slice: Option<SliceScope>,
-    pub search: Option<String>,
+    pub search: Option<TextSearch>,
     pub filter: Option<Filter>,
     pub unreviewed: bool,
     pub fold: Option<String>,
@@ -77,12 +83,12 @@ pub struct Query {
 
 impl Query {
     pub fn usual(state: &TriageState) -> Query {
-        let sort = if state.may_show(Content::Conclusions) { Sort::offered(state)[0] } else { Sort::File };
+        let sort = if state.may_show(Content::Conclusions) { Sort::offered(state).remove(0) } else { Sort::File };
         Query { sort, ..Query::default() }
     }
 
     pub fn unnarrowed(&self) -> Query {
-        Query { sort: self.sort, reversed: self.reversed, ..Query::default() }
+        Query { sort: self.sort.clone(), reversed: self.reversed, ..Query::default() }
     }
 
     /// Without its innermost narrowing, if it has any.
@@ -107,232 +113,13 @@ impl Query {
             || self.filter.as_ref().is_some_and(Filter::is_live);
         match () {
             () if follows_sliders => Topic::Setting,
-            () if self.unreviewed => Topic::Reviews,
+            () if self.unreviewed || self.search.is_some() => Topic::Reviews,
             () => Topic::Scores,
         }
     }
 
     /// The field that the list is folded by, unless one of its folds is open.
-    fn folded_by(&self) -> Option<&String> {
+    pub fn folded_by(&self) -> Option<&String> {
         self.fold.as_ref().filter(|&field| self.slice.as_ref().is_none_or(|slice| slice.field != *field))
-    }
-}
-
-#[derive(Clone, Default)]
-pub struct Listing {
-    pub query: Query,
-    /// When folded, the first row of each fold.
-    pub rows: Arc<Vec<u32>>,
-    /// Every row that matches, folded or not.
-    pub matching: Arc<Vec<u32>>,
-    /// Their weight.
-    pub items: u64,
-    folds: Option<Folds>,
-}
-
-#[derive(Clone)]
-struct Folds {
-    keys: Arc<FieldColumn>,
-    /// For each of the listing's rows.
-    summaries: Arc<[Fold]>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Fold {
-    pub rows: u32,
-    pub reviewed: u32,
-    pub missed: u32,
-}
-
-impl Listing {
-    pub fn is_folded(&self) -> bool {
-        self.folds.is_some()
-    }
-
-    /// What the entry at `index` holds, when that is more than one row.
-    pub fn summary_at(&self, index: usize) -> Option<Fold> {
-        self.folds.as_ref()?.summaries.get(index).copied().filter(|fold| fold.rows > 1)
-    }
-
-    pub fn key_of(&self, row: u32) -> Option<String> {
-        Some(self.folds.as_ref()?.keys.cell(row as usize).text().into_owned())
-    }
-
-    /// The fold at `index`, when it holds more than one row.
-    pub fn fold_at(&self, index: usize) -> Option<SliceScope> {
-        let row = *self.rows.get(index).filter(|_| self.summary_at(index).is_some())?;
-        Some(SliceScope { field: self.query.fold.clone()?, value: self.key_of(row)? })
-    }
-
-    /// All rows that `entries` stand for.
-    pub fn members(&self, entries: &std::collections::BTreeSet<u32>) -> Vec<usize> {
-        let Some(FieldColumn::Texts { codes, texts }) = self.folds.as_ref().map(|folds| &*folds.keys) else {
-            return entries.iter().map(|&row| row as usize).collect();
-        };
-        let folds = entries.iter().map(|&row| codes[row as usize]).filter(|&code| !texts[code as usize].is_empty());
-        let folds: foldhash::HashSet<u32> = folds.collect();
-        let members =
-            self.matching.iter().filter(|row| entries.contains(row) || folds.contains(&codes[**row as usize]));
-        members.map(|&row| row as usize).collect()
-    }
-}
-
-/// A result and what it was computed for.
-type Memo<K, V> = Option<(K, Arc<V>)>;
-
-/// What need not be worked out again while a slider moves.
-#[derive(Default)]
-pub struct Cache {
-    revision: Revision,
-    order: Memo<(Sort, bool), Vec<u32>>,
-    search: Memo<String, Vec<bool>>,
-    filter: Memo<Filter, Vec<bool>>,
-    slice_keys: Memo<String, FieldColumn>,
-    fold_keys: Memo<String, FieldColumn>,
-}
-
-fn remembered<K: PartialEq + Clone, V>(
-    memo: &mut Memo<K, V>,
-    key: &K,
-    compute: impl FnOnce() -> Result<V>,
-) -> Result<Arc<V>> {
-    let value = match memo.take().filter(|(known, _)| known == key) {
-        Some((_, value)) => value,
-        None => Arc::new(compute()?),
-    };
-    Ok(memo.insert((key.clone(), value)).1.clone())
-}
-
-/// Writes every row and moves on past the kept ones, since a branch here would be mispredicted half the time.
-fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
-    let (mut rows, mut len) = (vec![0; kept.iter().filter(|&&kept| kept).count() + 1], 0);
-    for &row in order {
-        rows[len] = row;
-        len += usize::from(kept[row as usize]);
-    }
-    rows.truncate(len);
-    rows
-}
-
-pub struct Inputs {
-    evaluation: Evaluation,
-    query: Query,
-    revision: Revision,
-    pinned: Option<Setting>,
-    reviewed: Vec<usize>,
-    hidden: Vec<String>,
-}
-
-impl Inputs {
-    pub fn of(query: &Query, state: &TriageState) -> Inputs {
-        let reviews = (query.unreviewed || query.fold.is_some()).then(|| state.reviews().by_row().iter());
-        let judged = reviews.into_iter().flatten().filter(|(_, review)| review.judgement.is_some());
-        Inputs {
-            evaluation: state.evaluation().clone(),
-            query: query.clone(),
-            revision: state.revision(Topic::Scores),
-            pinned: state.pinned(),
-            reviewed: judged.map(|(&row, _)| row as usize).collect(),
-            hidden: state.hidden_fields(),
-        }
-    }
-
-    pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
-        let (evaluation, query) = (&self.evaluation, &self.query);
-        let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-        if cache.revision != self.revision {
-            *cache = Cache { revision: self.revision, ..Cache::default() };
-        }
-        cache.order.take_if(|_| query.sort == Sort::Outcome);
-        cache.filter.take_if(|(filter, _)| filter.is_live());
-        let order = remembered(&mut cache.order, &(query.sort, query.reversed), || Ok(self.order()))?;
-        let matching = match self.kept(&mut cache)? {
-            Some(kept) => Arc::new(those_kept(&order, &kept)),
-            None => order,
-        };
-        let weights = evaluation.queue.weight.as_ref();
-        let items =
-            weights.map_or(matching.len() as u64, |weights| matching.iter().map(|&row| weights[row as usize]).sum());
-        let mut listing = Listing { query: query.clone(), rows: matching.clone(), matching, items, folds: None };
-        if let Some(field) = query.folded_by() {
-            self.fold(&mut listing, remembered(&mut cache.fold_keys, field, || evaluation.keys(field))?);
-        }
-        Ok(listing)
-    }
-
-    /// What deserves a look comes first: high scores, severe levels, low confidences, late times.
-    fn order(&self) -> Vec<u32> {
-        let Evaluation { analysis: Analysis { queue, cut, .. }, setting, .. } = &self.evaluation;
-        let (decider, len) = (self.evaluation.decider(), queue.len());
-        let sign = if self.query.reversed { -1.0 } else { 1.0 };
-        let score_sign = if *cut == Cut::InvertedScore { sign } else { -sign };
-        let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
-        match self.query.sort {
-            Sort::Score => sorted_rows(len, |row| by(score_sign, queue.score_of(row))),
-            Sort::Severity => sorted_rows(len, |row| -sign * f64::from(queue.level(row).0)),
-            Sort::Confidence => sorted_rows(len, |row| by(sign, queue.confidence_of(row))),
-            Sort::Outcome => sorted_rows(len, |row| sign * f64::from(decider.outcome(row, *setting) as u8)),
-            Sort::Time => sorted_rows(len, |row| by(-sign, queue.time_of(row).map(|time| time.seconds() as f64))),
-            Sort::File if self.query.reversed => (0..len as u32).rev().collect(),
-            Sort::File => (0..len as u32).collect(),
-        }
-    }
-
-    /// For each row, whether it is listed. `None` when all are.
-    fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
-        let (evaluation, query) = (&self.evaluation, &self.query);
-        if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
-            return Ok(None);
-        }
-        let found = query
-            .search
-            .as_ref()
-            .map(|text| remembered(&mut cache.search, text, || evaluation.search(text, &self.hidden)));
-        let passed =
-            query.filter.as_ref().map(|filter| remembered(&mut cache.filter, filter, || filter.matches(evaluation)));
-        let masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
-        let by_masks_alone = query.cell.is_none() && query.slice.is_none() && !query.changed && !query.unreviewed;
-        if let ([only], true) = (masks.as_slice(), by_masks_alone) {
-            return Ok(Some(only.clone()));
-        }
-        let keys = query
-            .slice
-            .as_ref()
-            .map(|slice| remembered(&mut cache.slice_keys, &slice.field, || evaluation.keys(&slice.field)));
-        let slice = keys.transpose()?.zip(query.slice.as_ref());
-        let (decider, setting, pinned) =
-            (evaluation.decider(), evaluation.setting, self.pinned.filter(|_| query.changed));
-        let is_listed = |row: usize| {
-            masks.iter().all(|mask| mask[row])
-                && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
-                && pinned.is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
-                && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
-        };
-        let mut kept: Vec<bool> = (0..evaluation.queue.len()).into_par_iter().map(is_listed).collect();
-        for &row in self.reviewed.iter().filter(|_| query.unreviewed) {
-            kept.get_mut(row).into_iter().for_each(|kept| *kept = false);
-        }
-        Ok(Some(Arc::new(kept)))
-    }
-
-    /// Keeps the first row of each key. A row with a blank key stands alone.
-    fn fold(&self, listing: &mut Listing, keys: Arc<FieldColumn>) {
-        let FieldColumn::Texts { codes, texts } = &*keys else { return };
-        let (decider, reviewed) = (self.evaluation.decider(), foldhash::HashSet::from_iter(&self.reviewed));
-        let (mut rows, mut summaries, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
-        for &row in listing.matching.iter() {
-            let code = codes[row as usize] as usize;
-            let entry = entry_of[code].filter(|_| !texts[code].is_empty()).unwrap_or_else(|| {
-                rows.push(row);
-                summaries.push(Fold::default());
-                rows.len() - 1
-            });
-            entry_of[code] = Some(entry);
-            summaries[entry].rows += 1;
-            summaries[entry].reviewed += u32::from(reviewed.contains(&(row as usize)));
-            summaries[entry].missed +=
-                u32::from(decider.outcome(row as usize, self.evaluation.setting) == Outcome::Missed);
-        }
-        (listing.rows, listing.folds) = (Arc::new(rows), Some(Folds { keys, summaries: summaries.into() }));
     }
 }

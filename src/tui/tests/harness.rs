@@ -16,9 +16,12 @@ use crate::tui::terminal::Message;
 
 pub struct Driver {
     pub app: App,
+    /// As the command line gave it.
+    pub request: Request,
     pub jobs: Vec<Job>,
     pub size: (u16, u16),
     pub lines: Vec<String>,
+    pub buffer: Buffer,
     pub folder: tempfile::TempDir,
 }
 
@@ -42,8 +45,16 @@ impl Driver {
         write(&path);
         let now = request.now.or("2026-04-01T09:00:00Z".parse().ok());
         let request = Request { inputs: vec![Input::Path(path)], measuring: true, now, ..request };
-        let app = App::new(request, Preferences::parse("").unwrap()).unwrap();
-        let mut driver = Driver { app, jobs: Vec::new(), size: (80, 24), lines: Vec::new(), folder };
+        let app = App::new(request.clone(), Preferences::parse("").unwrap()).unwrap();
+        let mut driver = Driver {
+            app,
+            request,
+            jobs: Vec::new(),
+            size: (80, 24),
+            lines: Vec::new(),
+            buffer: Buffer::default(),
+            folder,
+        };
         driver.settle();
         driver
     }
@@ -53,7 +64,7 @@ impl Driver {
         self.app.before_quitting();
         self.settle();
         let preferences = Preferences { blind, ..Preferences::parse("").unwrap() };
-        self.app = App::new(Request::clone(&self.evaluation().request), preferences).unwrap();
+        self.app = App::new(self.request.clone(), preferences).unwrap();
         self.settle()
     }
 
@@ -71,6 +82,7 @@ impl Driver {
             text.trim_end().to_owned()
         };
         self.lines = (0..self.size.1).map(line).collect();
+        self.buffer = buffer;
     }
 
     pub fn evaluation(&self) -> &Evaluation {
@@ -102,6 +114,8 @@ impl Driver {
             '\x1B' => KeyCode::Esc,
             '←' => KeyCode::Left,
             '→' => KeyCode::Right,
+            '\t' => KeyCode::Tab,
+            '↑' => KeyCode::Up,
             '↓' => KeyCode::Down,
             letter => KeyCode::Char(letter),
         };

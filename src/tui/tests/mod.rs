@@ -2,5 +2,6 @@
 
 mod harness;
 mod monkey;
+mod reading;
 mod screens;
 mod work;

@@ -8,7 +8,7 @@ use crate::state::Lane;
 use crate::tui::terminal::Message;
 
 fn random_event(random: &mut Rng, driver: &mut Driver) -> Event {
-    const LETTERS: &str = "hl,.BF[]{}cmoOpPTMDAjkgGd/fsSzy axnrbuU0123456!i@t?é警";
+    const LETTERS: &str = "hl,.BF[]{}cmoOpPTMDAjkgGd/fsSzy axnrbuU0123456!i@t?é警vv:#JKeC>~";
     const CODES: [KeyCode; 9] = {
         use KeyCode::*;
         [Enter, Enter, Esc, Esc, Esc, Tab, PageDown, Backspace, Down]

@@ -9,7 +9,8 @@ fn every_view_of_the_demo() {
         driver.resize(width, height);
         for (name, keys) in [
             ("queue", ""),
-            ("expanded", "←←←m\n"),
+            ("working", "v"),
+            ("expanded", "v←←←m\n"),
             ("trade_off", "2"),
             ("slices", "3"),
             ("trust", "5"),
@@ -24,15 +25,16 @@ fn every_view_of_the_demo() {
 #[test]
 fn a_queue_says_what_it_lacks() {
     let mut driver = Driver::csv("id,title,confidence,truth\na,Scan,0.9,tp\n");
-    driver.shows("nothing to cut").shows("--map").shows("No severity");
-    Driver::csv("id,verdict,confidence\na,close,0.95\n").shows("No truth");
+    driver.keys("v").shows("nothing to cut").shows("makes it the score").lacks("--").lacks("Floor");
+    Driver::csv("id,verdict,confidence\na,close,0.95\n").keys("v").shows("No labels yet").shows("No severity");
     Driver::csv("id,verdict\n").shows("The queue has no items");
 }
 
 #[test]
 fn unreadable_values_are_counted_with_their_lines() {
     let mut driver = Driver::csv("id,verdict,confidence,truth\na,close,0.95,fp\nb,close,Error,tp\n");
-    driver.resize(120, 24).shows("1 unreadable").keys("!").shows("'Error'").shows("line 3");
+    driver.resize(120, 24).shows("! shows 1 warning").keys("!").shows("'Error'").shows("line 3");
+    driver.shows("Here, i changes the mapping").keys("\x1B").lacks("1 warning").shows("! ⚠");
 }
 
 #[test]
@@ -59,10 +61,53 @@ fn a_source_that_changes_gives_a_message() {
 fn the_tour_moves_the_real_sliders_and_puts_them_back() {
     let mut driver = Driver::demo("alerts", None);
     let start = driver.cells();
-    let loose = driver.keys("t\n").shows("A loose bar").cells();
+    let loose = driver.keys("t\n\n").shows("A loose bar").cells();
     let floorless = driver.keys("\n").shows("gets past any bar").shows("severity.").shows("critical").cells();
     let floored = driver.keys("\n").shows("The floor stops it").cells();
     assert!(loose[3] > start[3] && floorless[3] > 0 && floored[3] == 0, "{loose:?} {floorless:?} {floored:?}");
     driver.keys("\n").shows("over budget").keys("\n").shows("✓");
     assert_eq!(driver.keys("\x1B").cells(), start);
+}
+
+#[test]
+fn the_tour_runs_on_any_queue() {
+    let mut driver = Driver::csv("id,title,abstract,score,truth\na,One,Text,1,1\nb,Two,Text,5,0\nc,Three,Text,9,1\n");
+    driver
+        .keys("t")
+        .shows("of your 3 papers")
+        .keys("\n")
+        .shows("top row is relevant")
+        .keys("\n\n")
+        .shows("Not on this data");
+    Driver::csv("id,score\na,1\nb,2\n").keys("t\n").shows("It takes labels").keys("\n").shows("3 of 3");
+}
+
+#[test]
+fn papers_are_relevant_or_not_in_every_view() {
+    let mut driver = Driver::demo("screening", Some(60));
+    for keys in ["", "v", "2", "5"] {
+        driver.resize(150, 40).keys(keys).lacks("benign").lacks("incident").shows("relevant");
+    }
+}
+
+#[test]
+fn missed_items_are_related_to_the_incidents_that_they_lose() {
+    Driver::demo("alerts", None).shows("2 MISSED").shows("2 misses lose 1 of 390 incidents");
+    Driver::csv("id,score,truth\na,1,tp\nb,9,fp\n").shows("1 MISSED").lacks(" lose");
+}
+
+#[test]
+fn a_decision_is_told_in_plain_words() {
+    let mut driver = Driver::csv("id,score,truth\na,100,tp\nb,3,fp\nc,1,fp\n");
+    driver.keys("B2\n\n").shows("No score is higher").lacks("over 100");
+    driver.keys("\nj\n").shows("Escalated: its score, 3, is over the bar of 2.").shows("closed with a bar over 3");
+    Driver::demo("messages", Some(50)).resize(120, 60).keys("G\n").shows("It would be surfaced").lacks("escalate");
+}
+
+#[test]
+fn a_score_that_runs_backwards_is_turned_round_by_the_key_that_trust_names() {
+    let rows: String = (0..60).map(|n| format!("i{n},{n},{}\n", if n < 20 { "tp" } else { "fp" })).collect();
+    let mut driver = Driver::csv(&format!("id,score,truth\n{rows}"));
+    assert_eq!(driver.keys("5").shows("turns it round").cells()[3], 20);
+    assert_eq!((driver.keys("~").cells()[3], driver.reopen(false).cells()[3]), (0, 0));
 }

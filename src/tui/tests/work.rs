@@ -8,7 +8,7 @@ use crate::dataset::{PolicyFile, QueueLoader, Request};
 use crate::policy::Bar;
 use crate::tui::terminal::{Message, TerminalCommand};
 
-const QUEUE: &str = "\
+pub const QUEUE: &str = "\
 id,time,title,host,severity,verdict,confidence,truth
 a,2026-03-01T09:00:00Z,Scan,web,low,close,0.80,fp
 b,2026-03-01T10:00:00Z,Key read,db,high,close,0.99,tp
@@ -41,7 +41,7 @@ fn a_cell_lists_its_items_and_follows_the_sliders() {
     let mut driver = Driver::csv(QUEUE);
     driver.keys("m").shows("Nothing is missed");
     assert_eq!(driver.keys("B0.7\n").listed(), [2]);
-    assert_eq!(driver.keys("}").listed(), [1, 2]);
+    assert_eq!(driver.keys("}").listed(), [2, 1]);
     assert_eq!(driver.click("cleared").listed(), [0, 4]);
 }
 
@@ -55,8 +55,9 @@ fn search_filter_sort_and_copy() {
     let mut driver = Driver::csv(QUEUE);
     assert_eq!(driver.keys("/SCAN\n").listed(), [0, 4]);
     assert_eq!(driver.keys("\x1Bfseverity >= medium and host == db and time <= 2026-03-01\n").listed(), [1]);
-    assert_eq!(driver.keys("\x1Bs").listed(), [2, 0, 5, 3, 4, 1]);
+    assert_eq!(driver.keys("\x1Bg").listed(), [2, 0, 5, 3, 4, 1]);
     assert_eq!(driver.keys("y").app.take_terminal_commands(), [TerminalCommand::Copy("c".to_owned())]);
+    assert_eq!(driver.keys("s").listed(), [3, 1, 2, 0, 4, 5]);
     driver.keys("fhots == db\n").shows("no such field");
 }
 
@@ -89,7 +90,7 @@ fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
 fn reviews_move_the_matrix_can_be_undone_and_are_resumed() {
     let mut driver = Driver::csv(QUEUE);
     assert_eq!(driver.cells(), [3, 1, 1, 0]);
-    assert_eq!(driver.keys("bb").shows("2 reviewed today").cells(), [1, 3, 1, 0]);
+    assert_eq!(driver.keys("sbb").shows("2 reviewed today").cells(), [1, 3, 1, 0]);
     assert_eq!(driver.keys("U").shows("Undone").cells(), [2, 2, 1, 0]);
     assert_eq!(driver.app.list().current(), Some(1));
     assert_eq!(driver.keys("xjj").reopen(false).shows("Resumed").shows("unreviewed").cells(), [2, 2, 1, 0]);
@@ -121,7 +122,7 @@ fn a_review_shows_only_once_it_is_written() {
 #[test]
 fn a_whole_fold_is_reviewed_after_a_confirmation_with_its_count() {
     let mut driver = Driver::csv(QUEUE);
-    driver.keys("zhost\n").shows("×3");
+    driver.keys("szhost\n").shows("×3");
     assert_eq!(driver.find("Odd login").0, driver.find("title").0);
     driver.keys("jr").shows("Review 3 items as real?");
     assert_eq!(driver.keys("\n").cells(), [3, 1, 1, 0]);
@@ -155,7 +156,7 @@ fn only_a_confirmed_apply_closes_and_a_closure_can_be_reopened() {
         .shows("Close 2 items")
         .keys("n")
         .shows("Nothing has been closed");
-    driver.keys("Ay").shows("Closures · 2").keys("/id:e\n\n").shows("0.95 clears the bar");
+    driver.keys("Ay").shows("Closures · 2").keys("/id:e\n\n").shows("its confidence, 0.95, is");
     driver.keys("\x1Bxy").shows("reopened");
 }
 
@@ -197,5 +198,5 @@ fn an_ambiguous_file_asks_on_screen() {
 fn history_is_offered_to_a_queue_with_only_labels() {
     let rows: String = (1..=18).map(|day| format!("a{day},2026-03-{day:02},noisy,fp\n")).collect();
     let mut driver = Driver::csv(&format!("id,time,rule,truth\n{rows}"));
-    assert_eq!(driver.shows("nothing to cut").keys("6\n\n").shows("Score bar").cells()[2], 8);
+    assert_eq!(driver.keys("6\n\n").shows("Score bar").cells()[2], 8);
 }

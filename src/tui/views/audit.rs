@@ -177,14 +177,14 @@ impl View for Audit {
         draw(screen, cx, self, area);
     }
 
-    fn hints(&self, _: &DrawContext) -> Vec<Hint> {
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let looking = [
             hint(Action::Search, "search"),
             hint(Action::NextAuditList, ["sample", "reviews", "closures"][self.list as usize]),
             hint(Action::Open, "open"),
             hint(Action::Reopen, "reopen"),
         ];
-        [&looking[..], &footer::reviewing()[..2], &[hint(Action::Apply, "apply"), hint(Action::Export, "export")]]
+        [&looking[..], &footer::reviewing(cx)[..2], &[hint(Action::Apply, "apply"), hint(Action::Export, "export")]]
             .concat()
     }
 }

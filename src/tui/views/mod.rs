@@ -13,8 +13,8 @@ use super::component::View;
 
 pub fn create(tab: Tab) -> Box<dyn View> {
     match tab {
-        Tab::Queue => Box::new(queue::QueueView),
-        Tab::TradeOff => Box::new(trade_off::TradeOff),
+        Tab::Queue => Box::new(queue::QueueView::default()),
+        Tab::TradeOff => Box::new(trade_off::TradeOff::default()),
         Tab::Slices => Box::new(slices::Slices::default()),
         Tab::Audit => Box::new(audit::Audit::default()),
         Tab::Trust => Box::new(trust::Trust::default()),

@@ -126,7 +126,7 @@ impl View for ModelView {
             hint(Action::ResetModel, "reset"),
             hint(Action::SaveModel, "save"),
         ];
-        if cx.evaluation.model.is_some() { [&own[..], &footer::sliders()[1..]].concat() } else { footer::sliders() }
+        if cx.evaluation.model.is_some() { [&own[..], &footer::floor(cx)].concat() } else { footer::sliders(cx) }
     }
 }
 

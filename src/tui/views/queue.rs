@@ -1,92 +1,175 @@
-//! The queue view: the list of items, and what is done with them.
+//! The queue view: the list of items under the matrix, or beside a reading pane, and what is done with them.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::explain::format::inert;
-use crate::policy::{Cut, Outcome};
-use crate::store::Judgement;
+use crate::policy::Outcome;
+use crate::state::Event;
 use crate::tui::action::Action;
-use crate::tui::actions::{listing, reviewing, saving};
-use crate::tui::component::{Context, DrawContext, Effect, Hint, View};
+use crate::tui::actions::{item, layout, listing, reviewing, saving};
+use crate::tui::component::{Context, Controls, DrawContext, Hint, View};
 use crate::tui::cursor::Motion;
-use crate::tui::dialogs::{ItemPage, Tour};
-use crate::tui::list::Sort;
 use crate::tui::screen::Screen;
-use crate::tui::terminal::TerminalCommand;
+use crate::tui::ui_state::Posture;
 use crate::tui::widgets::footer::{self, hint};
+use crate::tui::widgets::pane::ReadingPane;
 use crate::tui::widgets::table;
 
-pub struct QueueView;
+/// From this width on, the pane stands beside the list and not under it.
+const SIDE_BY_SIDE: u16 = 116;
+
+#[derive(Default)]
+pub struct QueueView {
+    pane: ReadingPane,
+    /// The item under the cursor has the whole screen.
+    is_open: bool,
+}
+
+impl QueueView {
+    /// With an item open, up and down move through its text, and left and right to its neighbours.
+    fn update_open_item(&mut self, action: Action, cx: &mut Context) -> bool {
+        match action {
+            Action::Back | Action::Open | Action::Detail | Action::Quit => self.is_open = false,
+            Action::Bar(way) => cx.list.go(Motion::Line(way.sign())),
+            Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) => self.pane.scroll(lines, cx),
+            Action::Move(Motion::Page(pages)) => self.pane.scroll(pages * cx.drawn.pane_page as isize, cx),
+            Action::Move(Motion::Last) => self.pane.scroll(isize::MAX, cx),
+            Action::Move(_) => self.pane.scroll(isize::MIN, cx),
+            _ => return false,
+        }
+        true
+    }
+}
 
 impl View for QueueView {
     fn update(&mut self, action: Action, cx: &mut Context) -> bool {
+        if self.is_open && self.update_open_item(action, cx) {
+            return true;
+        }
+        let opens_in_pane =
+            cx.ui.posture() == Posture::Working && cx.list.listing().fold_at(cx.list.cursor().at).is_none();
         match action {
             Action::Move(motion) => cx.list.go(motion),
             Action::Click(index) if index != cx.list.cursor().at => cx.list.go(Motion::To(index)),
-            Action::Click(_) | Action::Open => cx.list.open(),
+            Action::Click(_) | Action::Open if !opens_in_pane => cx.list.open(),
+            Action::Click(_) | Action::Open | Action::Detail => self.is_open = true,
             Action::Back => cx.list.back(),
-            Action::Detail if cx.list.current().is_some() => cx.open(ItemPage::default()),
-            Action::CopyId => copy_id(cx),
+            Action::ScrollText(steps) => self.pane.scroll(steps * (cx.drawn.pane_page as isize / 3).max(1), cx),
+            Action::CopyId => item::copy_id(cx),
+            Action::OpenLink => item::open_link(cx),
             Action::Export => cx.attempt(saving::export_items),
 
             Action::Search => listing::search(cx),
             Action::Filter => listing::filter(cx),
             Action::ChooseField => listing::fold(cx),
             Action::NextSort => listing::next_sort(cx),
-            Action::ReverseSort => listing::sort_by(cx.list.query().sort, cx),
-            Action::Heading(index) => listing::sort_by(Sort::ALL.get(index).copied().unwrap_or_default(), cx),
+            Action::ChooseSort => listing::choose_sort(cx),
+            Action::ReverseSort => listing::sort_by(cx.list.query().sort.clone(), cx),
+            Action::Heading(index) => listing::sort_by_column(index, cx),
             Action::UnreviewedOnly => cx.change_query(|query| query.unreviewed = !query.unreviewed),
+            Action::ChooseColumns => layout::choose_columns(cx),
 
             Action::Select => cx.list.select(),
             Action::SelectAll => cx.list.select_all(),
             Action::Review(judgement) => reviewing::review(judgement, cx),
             Action::Note => reviewing::note(cx),
+            Action::Tag => reviewing::tag(cx),
+            Action::Posture | Action::OpenCell(_) | Action::NextCell(_) => {
+                self.is_open = false;
+                return false;
+            }
             _ => return false,
         }
         true
     }
 
+    fn notice(&mut self, event: &Event, _: &mut Context) {
+        if matches!(event, Event::RowsChanged) {
+            *self = QueueView::default();
+        }
+    }
+
+    fn refresh(&mut self, cx: &mut Context) {
+        self.is_open &= cx.list.current().is_some();
+        if self.is_open || cx.ui.posture() == Posture::Working {
+            self.pane.refresh(cx);
+        }
+    }
+
+    fn controls(&self, cx: &DrawContext, screen: Rect) -> Controls {
+        let is_expanded = cx.list.current().is_some_and(|row| cx.list.is_expanded(row));
+        match cx.ui.posture() {
+            _ if self.is_open => Controls::None,
+            Posture::Working => Controls::Line,
+            Posture::Tuning if is_expanded && screen.height < 34 => Controls::Compact,
+            Posture::Tuning => Controls::Full,
+        }
+    }
+
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        table::draw(screen, cx, area);
+        if self.is_open {
+            // The list still fetches the items around this one.
+            screen.drawn.list_window =
+                Some((cx.list.cursor().window(cx.list.listing().rows.len(), cx.list.page()).start, cx.list.page()));
+            return self.pane.draw(screen, cx, area, true);
+        }
+        let rows = cx.list.listing().rows.len();
+        if cx.ui.posture() == Posture::Tuning || rows == 0 || area.height < 12 {
+            return table::draw(screen, cx, area);
+        }
+        let [list, pane] = match area.width {
+            SIDE_BY_SIDE.. => {
+                Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width / 2).min(104))]).areas(area)
+            }
+            _ => Layout::vertical([
+                Constraint::Length((area.height * 2 / 5).min(rows.min(99) as u16 + 3)),
+                Constraint::Fill(1),
+            ])
+            .areas(area),
+        };
+        table::draw(screen, cx, list);
+        self.pane.draw(screen, cx, pane, false);
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
-        let tour = (cx.is_demo && Tour::suits(cx.state)).then(|| hint(Action::Tour, "tour"));
-        let back = cx.list.query().widened().map(|_| hint(Action::Back, "back"));
-        let tuning = [footer::sliders(), vec![hint(Action::OpenCell(Outcome::Missed), "missed")]].concat();
+        let hints = |hints: &[(Action, &'static str)]| {
+            hints.iter().map(|&(action, word)| hint(action, word)).collect::<Vec<_>>()
+        };
+        let back = Vec::from_iter(cx.list.query().widened().map(|_| hint(Action::Back, "back")));
+        let finding = hints(&[
+            (Action::Search, "search"),
+            (Action::Filter, "filter"),
+            (Action::NextSort, "sort"),
+            (Action::ChooseColumns, "columns"),
+        ]);
+        let (reviewing, note) = (footer::reviewing(cx), hints(&[(Action::Note, "note"), (Action::Tag, "tag")]));
+        if self.is_open {
+            let moving = vec![hint(Action::Back, "back"), footer::sideways("item")];
+            return [
+                moving,
+                reviewing,
+                note,
+                vec![footer::upright("scroll")],
+                hints(&[(Action::OpenLink, "link"), (Action::CopyId, "copy id")]),
+            ]
+            .concat();
+        }
         if !cx.list.selected().is_empty() {
-            let more = vec![hint(Action::Note, "note"), hint(Action::SelectAll, "all"), hint(Action::Back, "unselect")];
-            return [footer::reviewing(), more].concat();
+            return [reviewing, note, hints(&[(Action::SelectAll, "all"), (Action::Back, "unselect")])].concat();
         }
-        if cx.state.is_reviewing() || cx.evaluation.cut == Cut::Nothing {
-            let working = vec![
-                hint(Action::Undo, "undo"),
-                hint(Action::Open, "expand"),
-                hint(Action::UnreviewedOnly, "unreviewed"),
-                hint(Action::Note, "note"),
-                hint(Action::Detail, "detail"),
-                hint(Action::Select, "select"),
-                hint(Action::ChooseField, "fold"),
-                hint(Action::Filter, "filter"),
-            ];
-            return [footer::reviewing(), Vec::from_iter(back), working, tuning].concat();
+        if cx.ui.posture() == Posture::Working {
+            let more = hints(&[
+                (Action::Posture, "tune"),
+                (Action::Undo, "undo"),
+                (Action::Open, "open"),
+                (Action::UnreviewedOnly, "unreviewed"),
+            ]);
+            return [&reviewing[..], &back, &note[..1], &more, &finding, &note[1..]].concat();
         }
-        let reading =
-            [hint(Action::Open, "expand"), ([Judgement::Real, Judgement::Benign].map(Action::Review).into(), "review")];
-        let more = [
-            hint(Action::Search, "search"),
-            hint(Action::Filter, "filter"),
-            hint(Action::NextSort, "sort"),
-            hint(Action::Detail, "detail"),
-        ];
-        let signing = footer::signing();
-        [&Vec::from_iter(back.or(tour))[..], &tuning, &reading, &signing[..1], &more, &signing[1..]].concat()
+        let tour = Vec::from_iter(cx.is_demo.then(|| hint(Action::Tour, "tour")));
+        let looking =
+            hints(&[(Action::Posture, "read"), (Action::OpenCell(Outcome::Missed), "missed"), (Action::Open, "why")]);
+        let reviewing = if cx.state.is_reviewing() { reviewing[..2].to_vec() } else { Vec::new() };
+        [if back.is_empty() { tour } else { back }, footer::sliders(cx), reviewing, looking, footer::signing(), finding]
+            .concat()
     }
-}
-
-fn copy_id(cx: &mut Context) {
-    let Some(item) = cx.list.current().and_then(|row| cx.list.item(row)) else { return };
-    let id = inert(&cx.state.evaluation().queue.id_of(&item.record)).into_owned();
-    cx.tell(&format!("Copied {id}"));
-    cx.effects.push(Effect::Terminal(TerminalCommand::Copy(id)));
 }

@@ -126,9 +126,9 @@ impl View for Slices {
         draw(screen, cx, self, area);
     }
 
-    fn hints(&self, _: &DrawContext) -> Vec<Hint> {
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let own = vec![hint(Action::ChooseField, "field"), hint(Action::NextSort, "sort"), hint(Action::Open, "items")];
-        [own, footer::sliders()].concat()
+        [own, footer::sliders(cx)].concat()
     }
 }
 

@@ -1,291 +1,265 @@
-//! The trade-off view: a curve per floor, the sweep, a map of every setting, and the load day by day.
+//! The trade-off view answers one question: how much can be closed, and what does each further step cost?
 
-use std::iter::repeat_n;
-
-use ratatui::layout::{Constraint, Layout, Position, Rect};
-use ratatui::symbols::Marker;
-use ratatui::widgets::Widget;
-use ratatui::widgets::canvas::{Canvas, Line as Segment};
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use crate::explain::format::{amount, count, hours};
-use crate::explain::sentences;
-use crate::policy::{Bar, Floor, Setting, Stop};
-use crate::state::Command;
-use crate::tui::action::Action;
+use crate::dataset::Evaluation;
+use crate::explain::format::{amount, count, counted, hours, percent};
+use crate::policy::{Bar, Cut, Floor, Goals, Outcome, Setting, Stop};
+use crate::queue::Truth;
+use crate::state::{Command, Derived, Lane, Topic};
+use crate::store::Judgement;
+use crate::tui::action::{Action, Tab};
 use crate::tui::component::{Context, DrawContext, Hint, View};
 use crate::tui::cursor::Motion;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::stops::{bar_stops, stop_of};
-use crate::tui::text::{upright, wrapped};
-use crate::tui::widgets::{bar, footer};
+use crate::tui::screen::{Pen, Screen};
+use crate::tui::text::{meter, wrapped};
+use crate::tui::widgets::{daily_load, footer};
 
-const CURVE_STOPS: usize = 41;
+pub struct TradeOff {
+    /// Each floor's certified bar that saves the most.
+    best: Derived<Goals, Vec<(Floor, Option<Bar>)>>,
+}
 
-pub struct TradeOff;
+impl Default for TradeOff {
+    fn default() -> TradeOff {
+        TradeOff { best: Derived::new("best bars", Lane::Newest) }
+    }
+}
+
+impl TradeOff {
+    fn best_bars(&self) -> &[(Floor, Option<Bar>)] {
+        self.best.get().map_or(&[], Vec::as_slice)
+    }
+
+    fn best_here(&self, evaluation: &Evaluation) -> Option<Bar> {
+        self.best_bars().iter().find(|(floor, _)| *floor == evaluation.setting.floor)?.1
+    }
+
+    /// From the bar that closes least to the one that closes most.
+    fn steps(&self, evaluation: &Evaluation) -> Vec<Stop> {
+        let best = self
+            .best_here(evaluation)
+            .map(|bar| evaluation.index.stop(Setting { bar, ..evaluation.setting }, &evaluation.goals));
+        let here = evaluation.index.stop(evaluation.setting, &evaluation.goals);
+        let mut steps: Vec<Stop> = evaluation.sweep(&[]).into_iter().chain(best).chain([here]).collect();
+        steps.sort_by(|a, b| evaluation.cut.limit(a.setting.bar).total_cmp(&evaluation.cut.limit(b.setting.bar)));
+        steps.dedup_by_key(|step| step.setting);
+        steps
+    }
+
+    fn answer(&self, cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+        let (evaluation, theme) = (cx.evaluation, cx.theme);
+        let (text, style) = match self.best_here(evaluation) {
+            None if self.best.get().is_none() => (String::new(), theme.text()),
+            None => (
+                format!(
+                    "No bar is certified at this floor, so take these as a guide. {} says why.",
+                    cx.key(Action::Show(Tab::Trust))
+                ),
+                theme.caution(),
+            ),
+            Some(bar) => {
+                let best = evaluation.index.stop(Setting { bar, ..cx.setting() }, &evaluation.goals);
+                let share = percent(best.counts.closed() as f64 / best.counts.total() as f64);
+                let way = if bar == cx.setting().bar {
+                    "You are there.".to_owned()
+                } else {
+                    format!("Press {} to go there.", cx.key(Action::BestBar))
+                };
+                let at = if evaluation.cut.has_number() { format!(", at a bar of {bar}") } else { String::new() };
+                (format!("Up to {share}{at}, saving {} hours. {way}", hours(best.minutes_saved)), theme.good())
+            }
+        };
+        let mut lines = wrapped(&text, width, style.bold());
+        lines.resize(2, Line::default());
+        lines
+    }
+
+    fn draw_steps(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        let evaluation = cx.evaluation;
+        let target = format!("missing at most {}", percent(evaluation.goals.max_miss));
+        let inner = screen.panel(area, &format!("How much can be {}?", evaluation.words.closed), &target);
+        if let Some(obstacle) = obstacle(cx) {
+            return screen.message(inner, &obstacle);
+        }
+        let answer = self.answer(cx, inner.width.into());
+        screen.lines(inner, &answer);
+        let (steps, first) = (self.steps(evaluation), answer.len());
+        let page = usize::from(inner.height).saturating_sub(first + 1);
+        let here = steps.iter().position(|step| step.setting == cx.setting()).unwrap_or(0);
+        let top = here.saturating_sub(page / 2).min(steps.len().saturating_sub(page));
+        let table = Table::new(
+            cx,
+            &steps,
+            inner.width.into(),
+            steps.iter().map(|step| bar_name(cx, step).width()).max().unwrap_or(0),
+        );
+        table.heading(&mut screen.pen(inner, first), "bar");
+        for (line, step) in steps.iter().skip(top).take(page).enumerate() {
+            let mark = match step.certified {
+                true if self.best_here(evaluation) == Some(step.setting.bar) => "✓ best",
+                true => "✓",
+                false => "",
+            };
+            table.row(&mut screen.pen(inner, first + 1 + line), &bar_name(cx, step), step, mark);
+        }
+        screen.highlight(inner, first + 1 + here - top);
+        screen.scrollbar(inner, top, page, steps.len());
+    }
+
+    fn draw_floors(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        let (evaluation, theme, scale) = (cx.evaluation, cx.theme, &cx.evaluation.queue.scale);
+        let inner = screen.panel(area, "Would another floor save more?", "each at its best bar");
+        let best = |&(floor, bar): &(Floor, Option<Bar>)| {
+            Some(evaluation.index.stop(Setting { bar: bar?, floor }, &evaluation.goals))
+        };
+        let stops: Vec<Option<Stop>> = self.best_bars().iter().map(best).collect();
+        let most = stops.iter().flatten().map(|stop| stop.minutes_saved).fold(1.0, f64::max);
+        let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) + 2;
+        let length = usize::from(inner.width).saturating_sub(label + 24);
+        let top = (cx.setting().floor.position(scale.len()) + 1).saturating_sub(inner.height.into());
+        for (line, ((floor, _), stop)) in self.best_bars().iter().zip(&stops).skip(top).enumerate() {
+            let (is_here, mut pen) = (*floor == cx.setting().floor, screen.pen(inner, line));
+            pen.left(floor.name(scale), label, if is_here { theme.accent().bold() } else { theme.text() });
+            match stop {
+                Some(stop) => {
+                    pen.row_button(Action::Set(stop.setting))
+                        .right(&hours(stop.minutes_saved), 6, theme.text())
+                        .put(" h ", theme.quiet());
+                    pen.left(&meter(stop.minutes_saved / most, length), length + 1, theme.benign());
+                    pen.put(&format!("bar {}", bar_name(cx, stop)), theme.quiet())
+                }
+                None => pen.row_button(Action::SetFloor(*floor)).put("nothing certified to close", theme.quiet()),
+            };
+            if is_here {
+                screen.highlight(inner, line);
+            }
+        }
+    }
+}
+
+fn obstacle(cx: &DrawContext) -> Option<String> {
+    let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+    if cx.evaluation.cut == Cut::Nothing {
+        Some(format!(
+            "Nothing: the queue has no verdict and no score. {} gives a field that role.",
+            cx.key(Action::Mapping)
+        ))
+    } else if cx.evaluation.index.total(Truth::Real) + cx.evaluation.index.total(Truth::Benign) == 0 {
+        Some(format!(
+            "That takes labels. Review some items with {real} and {benign}, or map their field with {}.",
+            cx.key(Action::Mapping)
+        ))
+    } else {
+        None
+    }
+}
+
+fn bar_name(cx: &DrawContext, stop: &Stop) -> String {
+    if cx.evaluation.cut.has_number() || stop.setting.bar == Bar::None {
+        stop.setting.bar.to_string()
+    } else {
+        "open".to_owned()
+    }
+}
+
+/// What each step saves beside what it costs, both drawn to scale.
+struct Table<'a> {
+    cx: &'a DrawContext<'a>,
+    label: usize,
+    digits: usize,
+    length: usize,
+    most_saved: f64,
+    most_missed: u64,
+}
+
+impl<'a> Table<'a> {
+    const LOAD: usize = 11;
+
+    fn new(cx: &'a DrawContext, steps: &[Stop], width: usize, label: usize) -> Table<'a> {
+        let most_saved = steps.iter().map(|step| step.minutes_saved).fold(1.0, f64::max);
+        let most_missed = steps.iter().map(|step| step.incidents_missed).fold(1, u64::max);
+        let (label, digits) = (label.clamp(4, 12) + 1, hours(most_saved).len().max(count(most_missed).len()).max(4));
+        let length = width.saturating_sub(label + 2 * (digits + 3) + Table::LOAD + 11) / 2;
+        Table { cx, label, digits, length, most_saved, most_missed }
+    }
+
+    fn heading(&self, pen: &mut Pen, name: &str) {
+        let (quiet, size, evaluation) = (self.cx.theme.quiet(), self.digits + 3 + self.length, self.cx.evaluation);
+        let incidents = evaluation.index.incidents(Floor::Off, f64::INFINITY).real;
+        let missed = format!("missed, of {}", counted(incidents, self.cx.terms.incident));
+        let missed = if missed.width() < size { missed } else { format!("missed, of {}", count(incidents)) };
+        pen.left(name, self.label, quiet).left("hours saved", size, quiet).left(&missed, size, quiet);
+        let load = if evaluation.index.days(&evaluation.goals).is_some() { "a day" } else { "to read" };
+        pen.right(load, Table::LOAD - 4, quiet).put("     certified", quiet);
+    }
+
+    fn row(&self, pen: &mut Pen, name: &str, step: &Stop, mark: &str) {
+        let theme = self.cx.theme;
+        pen.row_button(Action::Set(step.setting)).left(name, self.label, theme.strong());
+        pen.right(&hours(step.minutes_saved), self.digits, theme.text()).skip(1);
+        pen.left(&meter(step.minutes_saved / self.most_saved, self.length), self.length + 2, theme.benign());
+        pen.right(&count(step.incidents_missed), self.digits, theme.text()).skip(1);
+        let missed = meter(step.incidents_missed as f64 / self.most_missed as f64, self.length);
+        let missed = if missed.is_empty() && step.incidents_missed > 0 { "╸" } else { &missed };
+        pen.left(missed, self.length + 2, theme.outcome(Outcome::Missed));
+        let is_over = step.load.over_budget == Some(true);
+        let load = step.load.per_day.map_or(count(step.load.items), amount);
+        let (load, style) =
+            if is_over { (format!("{load} over"), theme.caution()) } else { (format!("{load}     "), theme.text()) };
+        pen.right(&load, Table::LOAD, style).skip(1).put(mark, theme.good());
+    }
+}
 
 impl View for TradeOff {
     fn update(&mut self, action: Action, cx: &mut Context) -> bool {
         let Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) = action else { return false };
-        let stops = cx.state.evaluation().sweep(&[]);
-        let here = stops.iter().position(|stop| stop.setting == cx.state.setting());
-        if let Some(stop) = stops.get(here.map_or(0, |here| here.saturating_add_signed(lines.signum()))) {
-            cx.run(Command::Set(stop.setting));
+        let steps = self.steps(cx.state.evaluation());
+        let here = steps.iter().position(|step| step.setting == cx.state.setting()).unwrap_or(0);
+        if let Some(step) = steps.get(here.saturating_add_signed(lines.signum())) {
+            cx.run(Command::Set(step.setting));
         }
         true
     }
 
+    fn refresh(&mut self, cx: &mut Context) {
+        let evaluation = cx.state.evaluation();
+        cx.derive(&mut self.best, Topic::Reviews, evaluation.goals, || {
+            let (index, floors, goals) =
+                (evaluation.index.clone(), Floor::all(&evaluation.queue.scale), evaluation.goals);
+            move || Ok(floors.into_iter().map(|floor| (floor, index.best_bar(floor, &goals))).collect())
+        });
+    }
+
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        draw(screen, cx, area);
-    }
-
-    fn hints(&self, _: &DrawContext) -> Vec<Hint> {
-        footer::tuning()
-    }
-}
-
-fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let floors = cx.evaluation.queue.scale.len() as u16 + 1;
-    let lower_height = (floors + 3).max(area.height / 3).max(7).min(area.height / 2);
-    let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(lower_height)]).areas(area);
-    let halves = Layout::horizontal([
-        Constraint::Fill(1),
-        Constraint::Length((area.width * 2 / 5).clamp(37, 62).min(area.width / 2)),
-    ]);
-    let ([curves_area, sweep_area], [map_area, load_area]) = (halves.areas(upper), halves.areas(lower));
-    curves(screen, cx, curves_area);
-    sweep(screen, cx, sweep_area);
-    map(screen, cx, map_area);
-    load(screen, cx, load_area);
-}
-
-fn stops_at(cx: &DrawContext, floor: Floor, bars: &[Bar]) -> Vec<Stop> {
-    let evaluation = cx.evaluation;
-    let run =
-        |same: &[Bar]| repeat_n(evaluation.index.stop(Setting { bar: same[0], floor }, &evaluation.goals), same.len());
-    bars.chunk_by(|a, b| a == b).flat_map(run).collect()
-}
-
-fn curves(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, theme) = (cx.evaluation, cx.theme);
-    let inner = screen.panel(area, "Hours saved", "against incidents missed");
-    let bars = bar_stops(evaluation, CURVE_STOPS);
-    let curves: Vec<Vec<Stop>> =
-        Floor::all(&evaluation.queue.scale).into_iter().map(|floor| stops_at(cx, floor, &bars)).collect();
-    let most = |figure: fn(&Stop) -> f64| curves.iter().flatten().map(figure).fold(0.0, f64::max);
-    let (most_missed, most_saved) =
-        (most(|stop| stop.incidents_missed as f64).max(1.0), most(|stop| stop.minutes_saved));
-    let margin = hours(most_saved).len() as u16 + 1;
-    let plot = Rect {
-        x: inner.x + margin,
-        width: inner.width.saturating_sub(margin),
-        height: inner.height.saturating_sub(1),
-        ..inner
-    };
-    if most_saved == 0.0 || plot.width < 8 || plot.height < 2 {
-        return screen.message(inner, "No setting clears a labelled benign item, so there is no trade to plot.");
-    }
-    // The square root gives room to the few misses among which the choice is made.
-    let point = |stop: &Stop| ((stop.incidents_missed as f64 / most_missed).sqrt(), stop.minutes_saved / most_saved);
-    let column = |x: f64| (x * f64::from(plot.width - 1)).round() as usize;
-    let cell =
-        |stop: &Stop| (column(point(stop).0), ((1.0 - point(stop).1) * f64::from(plot.height - 1)).round() as usize);
-    let is_current = |curve: &&Vec<Stop>| curve[0].setting.floor == cx.setting().floor;
-    let paint = |context: &mut ratatui::widgets::canvas::Context| {
-        for curve in curves.iter().filter(|curve| !is_current(curve)).chain(curves.iter().filter(is_current)) {
-            for pair in curve.windows(2) {
-                let style = match is_current(&curve) {
-                    true if pair[0].certified && pair[1].certified => theme.good(),
-                    true => theme.accent(),
-                    false => theme.quiet(),
-                };
-                let ((x1, y1), (x2, y2)) = (point(&pair[0]), point(&pair[1]));
-                context.draw(&Segment::new(x1, y1, x2, y2, style.fg.unwrap_or_default()));
+        let levels = cx.evaluation.queue.scale.len() as u16;
+        let has_floors = levels > 0 && self.best_bars().iter().any(|(_, bar)| bar.is_some());
+        let has_days = cx.evaluation.calendar.as_ref().is_some_and(|calendar| calendar.dates().len() > 1);
+        let needed = if obstacle(cx).is_some() { 4 } else { (self.steps(cx.evaluation).len() as u16 + 5).clamp(8, 20) };
+        let spare = area.height.saturating_sub(needed);
+        let lower =
+            if spare >= 7 && (has_floors || has_days) { spare.min(if has_days { 14 } else { levels + 3 }) } else { 0 };
+        let [upper, lower] = Layout::vertical([
+            Constraint::Length(needed.max(area.height - lower).min(if lower > 0 { needed } else { area.height })),
+            Constraint::Length(lower),
+        ])
+        .areas(area);
+        self.draw_steps(screen, cx, upper);
+        let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(lower);
+        match (has_floors, has_days) {
+            _ if lower.height == 0 => {}
+            (true, true) if area.width >= 110 => {
+                self.draw_floors(screen, cx, left);
+                daily_load::draw(screen, cx, right);
             }
-        }
-    };
-    Canvas::default()
-        .marker(Marker::Braille)
-        .x_bounds([0.0, 1.0])
-        .y_bounds([0.0, 1.0])
-        .paint(paint)
-        .render(plot, screen.buffer);
-    screen.pen(inner, 0).right(&hours(most_saved), usize::from(margin) - 1, theme.quiet());
-    screen.pen(inner, usize::from(plot.height) - 1).right("0", usize::from(margin) - 1, theme.quiet());
-    let mut axis = screen.pen(Rect { height: inner.height, ..plot }, plot.height.into());
-    for missed in
-        [0.0, 0.25, 0.5, if plot.width > 56 { 0.75 } else { 0.5 }, 1.0].map(|x: f64| (x * x * most_missed).round())
-    {
-        let text =
-            if missed == most_missed { format!("{} missed", count(missed as u64)) } else { count(missed as u64) };
-        let start = column((missed / most_missed).sqrt()).min(usize::from(plot.width).saturating_sub(text.len()));
-        if start > axis.column() || axis.column() == 0 {
-            axis.at(start).put(&text, theme.quiet());
+            (true, _) => self.draw_floors(screen, cx, lower),
+            (false, _) => daily_load::draw(screen, cx, lower),
         }
     }
-    let mut labels: Vec<(usize, std::ops::Range<usize>)> = Vec::new();
-    for curve in curves.iter().filter(is_current).chain(curves.iter().rev().filter(|curve| !is_current(curve))) {
-        let end = curve.iter().max_by(|a, b| (point(a).1 + point(a).0).total_cmp(&(point(b).1 + point(b).0)));
-        let Some(end) = end.filter(|end| end.minutes_saved > 0.0 && curves.len() > 1) else { continue };
-        let (name, (x, y)) = (end.setting.floor.name(&evaluation.queue.scale), cell(end));
-        let start = (x + 1).min(usize::from(plot.width).saturating_sub(name.width()));
-        let is_free = |line: &usize| {
-            labels.iter().all(|(other, span)| other != line || start > span.end || start + name.width() < span.start)
-        };
-        if let Some(line) = (y + usize::from(start <= x)..y + 4).find(is_free) {
-            screen
-                .pen(plot, line)
-                .at(start)
-                .put(name, if is_current(&curve) { theme.accent().bold() } else { theme.quiet() });
-            labels.push((line, start..start + name.width()));
-        }
-    }
-    for (setting, mark) in cx.state.pinned().map(|pinned| (pinned, "◇")).into_iter().chain([(cx.setting(), "●")]) {
-        let (x, y) = cell(&evaluation.index.stop(setting, &evaluation.goals));
-        screen.pen(plot, y).at(x).put(mark, theme.strong());
-    }
-    let clickable = |stop: &Stop| {
-        (Position::new(plot.x + cell(stop).0 as u16, plot.y + cell(stop).1 as u16), Action::Set(stop.setting))
-    };
-    let points = curves.iter().filter(is_current).chain(&curves).flatten().map(clickable);
-    screen.target(plot, Target::Points(points.collect()));
-}
 
-fn sweep(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, theme) = (cx.evaluation, cx.theme);
-    let inner = screen.panel(area, "Sweep", &format!("floor {}", cx.setting().floor.name(&evaluation.queue.scale)));
-    let (stops, page) = (evaluation.sweep(&[]), usize::from(inner.height).saturating_sub(1));
-    let here = stops.iter().position(|stop| stop.setting == cx.setting());
-    let top = here.unwrap_or(0).saturating_sub(page / 2).min(stops.len().saturating_sub(page));
-    let wide = inner.width >= 48;
-    let size = usize::from(inner.width).saturating_sub(if wide { 21 } else { 11 }) / 3;
-    let mut header = screen.pen(inner, 0);
-    header.left("bar", 8, theme.quiet());
-    ["hours", "missed", "a day"].into_iter().for_each(|name| _ = header.right(name, size, theme.quiet()));
-    for (line, (index, stop)) in stops.iter().enumerate().skip(top).take(page).enumerate() {
-        let over = stop.load.over_budget == Some(true);
-        let mut pen = screen.pen(inner, line + 1);
-        let bar = if evaluation.cut.has_number() { stop.setting.bar.to_string() } else { "–".to_owned() };
-        pen.row_button(Action::Set(stop.setting)).left(&bar, 8, theme.text()).right(
-            &hours(stop.minutes_saved),
-            size,
-            theme.text(),
-        );
-        pen.right(&count(stop.incidents_missed), size, theme.text());
-        pen.right(
-            &stop.load.per_day.map_or("–".to_owned(), amount),
-            size,
-            if over { theme.bad() } else { theme.text() },
-        );
-        pen.left(if over { "!" } else { "" }, 2, theme.bad());
-        pen.put(
-            if !stop.certified {
-                ""
-            } else if wide {
-                "✓ certified"
-            } else {
-                "✓"
-            },
-            theme.good(),
-        );
-        if here == Some(index) {
-            screen.highlight(inner, line + 1);
-        }
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
+        [vec![footer::upright("step")], footer::tuning(cx)].concat()
     }
-}
-
-fn map(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, theme, scale) = (cx.evaluation, cx.theme, &cx.evaluation.queue.scale);
-    let inner = screen.panel(area, "Every bar × floor", "");
-    let has_budget = evaluation.goals.budget.is_some();
-    let legend = [("■", "both", theme.good()), ("□", "certified", theme.caution()), ("~", "in budget", theme.quiet())];
-    let mut pen = screen.pen(area, usize::from(area.height).saturating_sub(1));
-    pen.at(1).put(" ", theme.text());
-    for (mark, meaning, style) in if has_budget { legend.to_vec() } else { vec![("■", "certified", theme.good())] } {
-        pen.put(mark, style).put(&format!(" {meaning} "), theme.quiet());
-    }
-    let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) as u16 + 1;
-    let grid = Rect { x: inner.x + label, width: inner.width.saturating_sub(label), ..inner };
-    let (floors, page) = (Floor::all(scale), usize::from(inner.height).saturating_sub(1));
-    let here = cx.setting().floor.position(scale.len());
-    let top = (here + 1).saturating_sub(page);
-    let bars = bar_stops(evaluation, grid.width.into());
-    let handle = stop_of(evaluation.cut, &bars, cx.setting().bar);
-    for (line, &floor) in floors.iter().skip(top).take(page).enumerate() {
-        let is_current = floor == cx.setting().floor;
-        screen.pen(inner, line).left(
-            floor.name(scale),
-            usize::from(label) - 1,
-            if is_current { theme.accent() } else { theme.quiet() },
-        );
-        let (stops, mut pen) = (stops_at(cx, floor, &bars), screen.pen(grid, line));
-        for (column, stop) in stops.iter().enumerate() {
-            match (stop.certified, stop.load.over_budget == Some(false)) {
-                _ if is_current && column == handle => pen.put("●", theme.strong()),
-                (true, within) if within || !has_budget => pen.put(legend[0].0, legend[0].2),
-                (true, _) => pen.put(legend[1].0, legend[1].2),
-                (false, true) => pen.put(legend[2].0, legend[2].2),
-                (false, false) => pen.put("·", theme.border()),
-            };
-        }
-        pen.target(
-            0,
-            Target::Track(stops.iter().map(|stop| Action::Set(stop.setting)).collect(), Action::Set(cx.setting())),
-        );
-    }
-    if evaluation.cut.has_number() {
-        bar::ticks(
-            screen,
-            cx,
-            Rect { y: grid.y + floors.len().min(page) as u16, height: 1, ..grid }.intersection(inner),
-            &bars,
-        );
-    }
-}
-
-fn load(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, theme, figures) = (cx.evaluation, cx.theme, cx.evaluation.figures());
-    let days = evaluation.index.load_by_day(cx.setting());
-    let peak = days.iter().enumerate().max_by_key(|(_, day)| day.0).zip(evaluation.calendar.as_ref());
-    let subtitle = peak.map(|((day, load), calendar)| {
-        format!("peak {} on {}", count(load.0), calendar.dates()[day].strftime("%b %-d"))
-    });
-    let inner = screen.panel(area, "Load a day", &subtitle.unwrap_or_default());
-    let budget = evaluation.goals.budget;
-    let verdict = sentences::budget(&figures, budget).unwrap_or_else(|| "No budget is set.".to_owned());
-    if days.is_empty() {
-        return screen
-            .message(inner, &format!("The items have no times; name their field with --map time=FIELD. {verdict}"));
-    }
-    let words = wrapped(
-        &verdict,
-        inner.width.into(),
-        if figures.load.over_budget == Some(true) { theme.bad() } else { theme.quiet() },
-    );
-    let (tall, width) = (usize::from(inner.height).saturating_sub(words.len()), usize::from(inner.width));
-    screen.lines(Rect { y: inner.y + tall as u16, height: inner.height - tall as u16, ..inner }, &words);
-    let ceiling = days.iter().map(|day| day.0 as f64).fold(budget.unwrap_or(1.0).max(1.0), f64::max);
-    for line in 0..tall {
-        let (mut pen, from_bottom) = (screen.pen(inner, line), (tall - 1 - line) as f64);
-        for column in 0..width {
-            // A column that covers several days shows the busiest of them.
-            let covered = &days
-                [column * days.len() / width..((column + 1) * days.len() / width).max(column * days.len() / width + 1)];
-            let (all, forced) = covered.iter().max().map_or((0.0, 0.0), |day| (day.0 as f64, day.1 as f64));
-            let lines = |load: f64| load / ceiling * tall as f64;
-            let at_budget = budget.is_some_and(|budget| (lines(budget).ceil() - 1.0).max(0.0) == from_bottom);
-            match upright(all / ceiling, line, tall) {
-                " " if at_budget => pen.put("┄", theme.text()),
-                "█" if lines(forced) >= from_bottom + 0.5 => pen.put("▓", theme.real()),
-                block if budget.is_some_and(|budget| all > budget && from_bottom + 1.0 > lines(budget)) => {
-                    pen.put(block, theme.bad())
-                }
-                block => pen.put(block, theme.benign()),
-            };
-        }
-    }
-    let share = figures.floor_load.items as f64 / figures.load.items.max(1) as f64;
-    let mut pen = screen.pen(area, usize::from(area.height).saturating_sub(1));
-    pen.at(1).put(" ▓", theme.real()).put(&format!(" floor, {:.0}% ", share * 100.0), theme.quiet());
-    pen.put(if budget.is_some() { "┄ budget " } else { "" }, theme.quiet());
 }

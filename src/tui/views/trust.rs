@@ -1,17 +1,18 @@
-//! The trust view: the certificate in full, a backtest, and whether the number means what it claims.
+//! The trust view answers one question: will this setting hold on the next export?
 
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
-use crate::explain::format::{count, percent, rounded};
-use crate::explain::sentences;
-use crate::policy::{Backtest, Cut, Floor, ReliabilityBin};
-use crate::queue::{Role, Truth};
+use crate::explain::checks::{self, Check, Finding};
+use crate::explain::format::{bound, percent};
+use crate::policy::{Backtest, Evidence, Gate};
 use crate::state::{Derived, Lane, Topic};
+use crate::store::Judgement;
+use crate::tui::action::Action;
 use crate::tui::component::{Context, DrawContext, Hint, View};
 use crate::tui::screen::Screen;
-use crate::tui::text::{meter, wrapped};
-use crate::tui::widgets::footer;
+use crate::tui::text::{labelled, wrapped};
+use crate::tui::widgets::{footer, reliability};
 
 pub struct Trust {
     /// `None` when the queue spans less than two days.
@@ -24,6 +25,70 @@ impl Default for Trust {
     }
 }
 
+impl Trust {
+    fn lines(&self, cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+        let (evaluation, theme, gate) = (cx.evaluation, cx.theme, cx.evaluation.gate());
+        let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+        let keys = checks::Remedies {
+            review: format!("with {real} and {benign}"),
+            map: cx.key(Action::Mapping),
+            best_bar: cx.key(Action::BestBar),
+            invert: cx.key(Action::Invert),
+        };
+        let backtest = self.backtest.get().and_then(Option::as_ref);
+        let found = checks::of(evaluation, &gate, backtest, &keys);
+        let answer = checks::answer(evaluation, &gate, &found);
+        let style = |finding: Finding| [theme.good(), theme.caution(), theme.bad(), theme.quiet()][finding as usize];
+        let line = |Check { finding, text }: &Check, text_style| {
+            let mark = Span::styled(["✓", "⚠", "✗", "·"][*finding as usize], style(*finding));
+            labelled(mark, 2, text, width, text_style)
+        };
+        let details = found
+            .iter()
+            .flat_map(|check| line(check, if check.finding == Finding::Note { theme.quiet() } else { theme.text() }));
+        [line(&answer, style(answer.finding).bold()), gauge(cx, &gate, width), details.collect()].concat()
+    }
+}
+
+/// The miss rate on one scale: what was seen, how high it could be, and the target.
+fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
+    const LABEL: usize = 22;
+    let (theme, certificate) = (cx.theme, &gate.certificate);
+    let (seen, most) = match gate.evidence() {
+        _ if certificate.incidents == 0 || width < LABEL + 12 => return vec![Line::default()],
+        Evidence::Certificate(_) => {
+            (Some(certificate.missed as f64 / certificate.incidents as f64), certificate.upper_bound)
+        }
+        Evidence::Sample(sample) => (None, sample.upper_bound()),
+    };
+    let (length, full) = (width - LABEL - 1, most.max(certificate.max_miss * 1.25));
+    let target = (certificate.max_miss / full * length as f64).round() as usize;
+    let row = |name: &str, figure: String, share: f64, style| {
+        let cells = (share / full * length as f64).ceil() as usize;
+        let (within, past) =
+            (cells.min(target), if share > certificate.max_miss { cells.saturating_sub(target).max(1) } else { 0 });
+        Line::from(vec![
+            Span::styled(format!("  {name:<13}"), theme.quiet()),
+            Span::styled(format!("{figure:>6} "), theme.strong()),
+            Span::styled("━".repeat(within) + &" ".repeat(target - within), style),
+            Span::styled("┃", theme.strong()),
+            Span::styled("━".repeat(past), theme.bad()),
+        ])
+    };
+    let caption = format!("target {}", percent(certificate.max_miss));
+    let caption = format!(
+        "{}{caption}",
+        " ".repeat((LABEL + target).saturating_sub(caption.len() / 2).min(width - caption.len()))
+    );
+    let rows = [
+        Some(Span::styled(caption, theme.quiet()).into()),
+        seen.map(|seen| row("missed here", percent(seen), seen, theme.real())),
+        Some(row("at worst", bound(most), most, if gate.meets_target() { theme.good() } else { theme.caution() })),
+        Some(Line::default()),
+    ];
+    rows.into_iter().flatten().collect()
+}
+
 impl View for Trust {
     fn refresh(&mut self, cx: &mut Context) {
         let state = cx.state;
@@ -34,158 +99,22 @@ impl View for Trust {
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        draw(screen, cx, self, area);
-    }
-
-    fn hints(&self, _: &DrawContext) -> Vec<Hint> {
-        footer::tuning()
-    }
-}
-
-fn draw(screen: &mut Screen, cx: &DrawContext, trust: &Trust, area: Rect) {
-    let (evaluation, theme) = (cx.evaluation, cx.theme);
-    let [words, plot] = Layout::horizontal([Constraint::Fill(1); 2]).areas(area);
-    let width = usize::from(words.width).saturating_sub(4);
-    let certificate = evaluation.figures().certificate;
-    let style = if certificate.certified() { theme.good() } else { theme.caution() };
-    let mut lines = wrapped(&sentences::certificate_in_full(&certificate), width, style);
-    lines.extend(wrapped(&sentences::assumptions(evaluation, &certificate).join(" "), width, theme.quiet()));
-    let trial = backtest(cx, trust, width);
-    if lines.len() + trial.len() + 11 <= area.height.into() {
-        let method = format!(
-            "The bound is Clopper-Pearson's at 5% ÷ {} for the choice of floor, so all certified settings hold together and you may drag among them.",
-            evaluation.queue.scale.len().max(1)
-        );
-        lines.extend([vec![Line::default()], wrapped(&method, width, theme.quiet())].concat());
-    }
-    let [upper, lower] =
-        Layout::vertical([Constraint::Length(lines.len() as u16 + 2), Constraint::Fill(1)]).areas(words);
-    let inner = screen.panel(upper, "Certificate", "");
-    screen.lines(inner, &lines);
-    let inner = screen.panel(lower, "Backtest", "");
-    screen.lines(inner, &trial);
-    reliability(screen, cx, plot);
-}
-
-fn backtest(cx: &DrawContext, trust: &Trust, width: usize) -> Vec<Line<'static>> {
-    let theme = cx.theme;
-    match trust.backtest.get() {
-        Some(Some(_)) if cx.evaluation.index.total(Truth::Real) == 0 => {
-            wrapped("It needs labelled incidents.", width, theme.quiet())
+        let mut lines = self.lines(cx, usize::from(area.width).saturating_sub(4));
+        if cx.state.loading().is_partial() {
+            lines = wrapped("The queue is still being read.", area.width.into(), cx.theme.quiet());
         }
-        Some(Some(backtest)) => {
-            let trial = backtest.trial(cx.setting().floor, cx.setting().bar, &cx.evaluation.goals);
-            let (result, drift) = sentences::backtest(&trial, backtest.split);
-            let drift = drift.map_or_else(
-                || wrapped("✓ No sign of drift.", width, theme.good()),
-                |drift| wrapped(&format!("⚠ {drift}"), width, theme.bad()),
-            );
-            [drift, wrapped(&result, width, theme.text())].concat()
-        }
-        Some(None) => wrapped(
-            "It needs times that span two days or more; name their field with --map time=FIELD.",
-            width,
-            theme.quiet(),
-        ),
-        None => wrapped("Splitting the queue…", width, theme.quiet()),
-    }
-}
-
-/// One line of the plot: a stretch of values, the share that it shows, what was claimed, and its items.
-type Bin = (String, f64, Option<f64>, u64);
-
-/// A confidence that a model supplies, such as a gap, is no claim about how often it is right.
-fn claims_a_chance(cx: &DrawContext) -> bool {
-    cx.evaluation.cut == Cut::Confidence && cx.evaluation.queue.roles.contains_key(&Role::Confidence)
-}
-
-fn bins(cx: &DrawContext) -> Vec<Bin> {
-    let evaluation = cx.evaluation;
-    if claims_a_chance(cx) {
-        let bin = |bin: ReliabilityBin| (format!("{:.2}", bin.low), bin.right, Some(bin.claimed), bin.labelled);
-        return evaluation.index.reliability().into_iter().map(bin).collect();
-    }
-    let mut edges = evaluation.axis.as_ref().map(|axis| axis.stops(11)).unwrap_or_default();
-    edges.dedup();
-    let bin = |(index, &low): (usize, &f64)| {
-        let high = edges.get(index + 1).copied().unwrap_or(f64::MAX);
-        let [real, benign, _] = evaluation.index.between(Floor::Off, low, high);
-        (real + benign > 0).then(|| (low.to_string(), real as f64 / (real + benign) as f64, None, real + benign))
-    };
-    edges.iter().enumerate().filter_map(bin).collect()
-}
-
-fn reliability(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, theme, bins) = (cx.evaluation, cx.theme, bins(cx));
-    let is_confidence = claims_a_chance(cx);
-    let (title, subtitle) = if is_confidence {
-        ("Reliability", "of close verdicts".to_owned())
-    } else {
-        let words = &evaluation.words;
-        (
-            "Share real",
-            format!("by {}", if evaluation.cut == Cut::Confidence { &words.confidence } else { &words.score }),
-        )
-    };
-    let inner = screen.panel(area, title, &subtitle);
-    if bins.is_empty() {
-        return screen.message(inner, "It needs labelled items with a confidence or a score.");
-    }
-    let width = usize::from(inner.width);
-    let mut lines = match evaluation.separation {
-        Some(separation) if separation.runs_backwards() => wrapped(
-            &format!("⚠ It seems to run the wrong way (AUC {:.2}). --invert turns a score round.", separation.auc),
-            width,
-            theme.bad(),
-        ),
-        Some(separation) => {
-            let sample = if separation.sampled { ", on a sample" } else { "" };
-            wrapped(
-                &format!(
-                    "AUC {:.2}{sample}: the chance that a real item looks riskier than a benign one.",
-                    separation.auc
-                ),
-                width,
-                theme.quiet(),
-            )
-        }
-        None => Vec::new(),
-    };
-    if is_confidence {
-        lines.extend(wrapped(
-            "│ marks the claim; a bar that falls short of it is overconfident.",
-            width,
-            theme.quiet(),
-        ));
-    }
-    let label = bins.iter().map(|bin| bin.0.len()).max().unwrap_or(0).max(4) + 1;
-    let digits = bins.iter().map(|bin| count(bin.3).len()).max().unwrap_or(0).max(5) + 1;
-    let length = width.saturating_sub(label + 7 + digits);
-    let full = if is_confidence { 1.0 } else { bins.iter().map(|bin| bin.1).fold(1e-12, f64::max) };
-    let mut header = screen.pen(inner, 0);
-    header
-        .left("from", label + length, theme.quiet())
-        .right(if is_confidence { "right" } else { "real" }, 7, theme.quiet())
-        .right("of", digits, theme.quiet());
-    for (line, (from, share, claimed, items)) in bins.iter().enumerate() {
-        let is_short = claimed.is_some_and(|claimed| *share < claimed - 0.05);
-        let style = if is_short {
-            theme.caution()
-        } else if is_confidence {
-            theme.benign()
-        } else {
-            theme.real()
-        };
-        let shown =
-            if is_confidence || *share >= 0.01 { percent(*share) } else { format!("{}%", rounded(share * 100.0, 2)) };
-        let mut pen = screen.pen(inner, line + 1);
-        pen.left(from, label, theme.quiet()).left(&meter(share / full, length), length, style);
-        pen.right(&shown, 7, theme.text()).right(&count(*items), digits, theme.quiet());
-        if let Some(claimed) = claimed {
-            pen.at(label + (claimed * length.saturating_sub(1) as f64).round() as usize).put("│", theme.strong());
+        let plot = reliability::height(cx).min(area.height.saturating_sub(lines.len() as u16 + 2));
+        let plot = if plot >= 7.min(reliability::height(cx)) { plot } else { 0 };
+        let upper = if plot > 0 { Constraint::Length(lines.len() as u16 + 2) } else { Constraint::Fill(1) };
+        let [upper, lower] = Layout::vertical([upper, Constraint::Length(plot)]).areas(area);
+        let inner = screen.panel(upper, "Will this setting hold on the next export?", "");
+        screen.lines(inner, &lines);
+        if plot > 0 {
+            reliability::draw(screen, cx, lower);
         }
     }
-    let used =
-        (bins.len() as u16 + 1 + u16::from(bins.len() + lines.len() + 2 <= inner.height.into())).min(inner.height);
-    screen.lines(Rect { y: inner.y + used, height: inner.height - used, ..inner }, &lines);
+
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
+        footer::tuning(cx)
+    }
 }

@@ -13,9 +13,6 @@ use crate::tui::stops::{bar_stops, stop_of};
 use crate::tui::text::upright;
 use crate::tui::words::can_offer_history;
 
-/// Room for the histograms' names.
-const LABEL: u16 = 7;
-
 /// What the bar is called, and what it does where it stands.
 pub fn caption(cx: &DrawContext) -> (String, String) {
     let (words, bar) = (&cx.evaluation.words, cx.setting().bar);
@@ -43,22 +40,26 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     if cx.evaluation.axis.is_none() {
         return screen.message(inner, &nothing_to_cut(cx));
     }
-    let track = Rect { x: inner.x + LABEL, width: inner.width.saturating_sub(LABEL), ..inner };
+    let label = cx.terms.real.len().max(cx.terms.benign.len()) as u16 + 1;
+    let track = Rect { x: inner.x + label, width: inner.width.saturating_sub(label), ..inner };
     let stops = bar_stops(cx.evaluation, track.width.into());
-    let tall = usize::from(inner.height).saturating_sub(2) / 2;
+    let (tall, spare) = (usize::from(inner.height).saturating_sub(2) / 2, usize::from(inner.height) % 2);
     let handle = stop_of(cx.evaluation.cut, &stops, cx.setting().bar);
     let counts = histogram(cx, &stops);
     let labelled = cx.evaluation.index.total(Truth::Real) + cx.evaluation.index.total(Truth::Benign) > 0;
     let series = if labelled {
-        vec![("benign", Truth::Benign, cx.theme.benign(), tall), ("real", Truth::Real, cx.theme.real(), tall)]
+        vec![
+            (cx.terms.benign, Truth::Benign, cx.theme.benign(), tall),
+            (cx.terms.real, Truth::Real, cx.theme.real(), tall),
+        ]
     } else {
-        vec![("items", Truth::Unlabelled, cx.theme.benign(), 2 * tall)]
+        vec![("all", Truth::Unlabelled, cx.theme.benign(), 2 * tall)]
     };
     for (order, (name, truth, style, tall)) in series.into_iter().enumerate() {
         let peak = counts.iter().map(|column| column[truth as usize]).fold(0.0, f64::max);
         for line in 0..tall {
-            let mut pen = screen.pen(inner, order * tall + line);
-            pen.left(if line + 1 == tall { name } else { "" }, LABEL.into(), style);
+            let mut pen = screen.pen(inner, spare + order * tall + line);
+            pen.left(if line + 1 == tall { name } else { "" }, label.into(), style);
             for (column, counts) in counts.iter().enumerate() {
                 // The square root keeps a tail in view beside a tall peak.
                 let block = upright((counts[truth as usize] / peak.max(1e-300)).sqrt(), line, tall);
@@ -71,8 +72,13 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         }
     }
     screen.target(track, Target::Track(columns(cx, &stops), Action::Set(cx.setting())));
-    slider(screen, cx, Rect { y: inner.y + 2 * tall as u16, height: 1, ..track }.intersection(inner));
-    ticks(screen, cx, Rect { y: inner.y + 2 * tall as u16 + 1, height: 1, ..track }.intersection(inner), &stops);
+    slider(screen, cx, Rect { y: inner.y + (spare + 2 * tall) as u16, height: 1, ..track }.intersection(inner));
+    ticks(
+        screen,
+        cx,
+        Rect { y: inner.y + (spare + 2 * tall) as u16 + 1, height: 1, ..track }.intersection(inner),
+        &stops,
+    );
     certified_stretch(screen, cx, Rect { y: area.bottom().saturating_sub(1), height: 1, ..track }, &stops);
 }
 
@@ -80,15 +86,14 @@ fn nothing_to_cut(cx: &DrawContext) -> String {
     let key = cx.key(Action::Mapping);
     let remedy = match cx.evaluation.cut {
         _ if cx.evaluation.queue.is_empty() => return String::new(),
-        Cut::Verdict => return format!("No confidence or score to cut. Use --map confidence=FIELD, or press {key}."),
+        Cut::Verdict => return format!("No confidence or score to cut. {key} gives a field that role."),
         _ if cx.evaluation.queue.confidence.is_some() => {
-            "A confidence alone is not cut; if it means \"sure that this is real\", use --map score=confidence."
-                .to_owned()
+            format!("A confidence alone is not cut. If it means \"sure that this is real\", {key} makes it the score.")
         }
         _ if can_offer_history(cx.evaluation) => {
-            format!("Press {} to score items by how often ones like them were real.", cx.key(Action::Show(Tab::Model)))
+            format!("{} scores items from their labels.", cx.key(Action::Show(Tab::Model)))
         }
-        _ => format!("Use --map score=FIELD or --model, or press {key} to map fields."),
+        _ => format!("{key} gives a field one of those roles."),
     };
     format!("No verdict and no score. {remedy}")
 }
@@ -138,7 +143,7 @@ fn histogram(cx: &DrawContext, stops: &[Bar]) -> Vec<[f64; 3]> {
 }
 
 /// The roundest values that fit under the track without touching, and `none` at its end.
-pub fn ticks(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &[Bar]) {
+fn ticks(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &[Bar]) {
     let width = usize::from(area.width);
     let mut labels: Vec<(usize, String)> = stops.iter().map(Bar::to_string).enumerate().collect();
     labels.dedup_by(|later, first| later.1 == first.1);

@@ -1,71 +1,139 @@
-//! The sliders and the matrix together: three panels when there is room, and three lines when there is not.
+//! The sliders and the matrix together: in full for tuning, in one line for working, and in three over other views.
 
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
-use super::{bar, floor, outcome};
+use super::{bar, floor, matrix, outcome};
 use crate::explain::format::{count, hours};
 use crate::explain::sentences;
-use crate::policy::Outcome;
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::DrawContext;
+use crate::policy::{Counts, Cut, Outcome};
+use crate::tui::action::Action;
+use crate::tui::component::{Controls, DrawContext};
 use crate::tui::screen::{Screen, Target};
+use crate::tui::text::wrapped;
 use crate::tui::words::outcome_name;
 
 const COMPACT: u16 = 3;
+const FLOOR: u16 = 4;
+const LEAST_BAR: u16 = 6;
 
 /// How many lines the controls take of a screen this large.
-pub fn height(cx: &DrawContext, screen: Rect) -> u16 {
-    let is_expanded = cx.list.current().is_some_and(|row| cx.list.is_expanded(row));
-    let body_needs_room = cx.tab != Tab::Queue || is_expanded;
-    match screen.height {
-        _ if screen.width < 76 => COMPACT,
-        44.. => 15,
-        34.. => 13,
-        _ if body_needs_room => COMPACT,
-        20.. => 11,
-        _ => COMPACT,
+pub fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
+    let can_close = cx.evaluation.cut != Cut::Nothing;
+    match controls {
+        Controls::Full if screen.width >= 76 && screen.height >= 22 => {
+            let (counts, width) = (cx.evaluation.index.counts(cx.setting()), matrix_width(cx, screen.width));
+            let boxes = matrix::height(&counts, width, screen.height >= 34) + outcome::height(cx, &counts);
+            let rule = rule(cx, screen.width - width).len() as u16;
+            boxes.max(LEAST_BAR + rule + if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR })
+        }
+        Controls::Full => COMPACT,
+        Controls::Compact if can_close => COMPACT,
+        Controls::Line if can_close => 1,
+        _ => 0,
     }
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let comparison = Comparison::of(cx);
-    if area.height <= COMPACT {
-        return compact(screen, cx, area.inner(Margin::new(1, 0)), &comparison);
-    }
-    let [panels, rule] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
-    let digits = count(comparison.now.counts.total()).len() as u16;
-    let outcome_width = (area.width * 2 / 5).min(62).max((27 + 2 * digits.max(4)).min(area.width / 2));
-    let [sliders, matrix] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(outcome_width)]).areas(panels);
-    let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(sliders);
-    bar::draw(screen, cx, upper);
-    floor::draw(screen, cx, lower, &comparison);
-    outcome::draw(screen, cx, matrix, &comparison);
+fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
+    // The usual five levels need this much for their names.
+    let sliders = if cx.evaluation.queue.scale.len() > 4 { 43 } else { 39 };
+    (screen / 2 + 1).min(84).min(screen - sliders)
+}
+
+fn rule(cx: &DrawContext, width: u16) -> Vec<ratatui::text::Line<'static>> {
     let words = sentences::rule(cx.evaluation, cx.setting());
-    let words = if words.width() + 2 > area.width.into() { sentences::abridged(&words) } else { words };
-    screen.pen(rule, 0).at(1).put(&words, cx.theme.quiet());
+    let words = if width < 60 { sentences::abridged(&words) } else { words };
+    // Two lines whatever the setting, so that a drag moves nothing else.
+    let mut lines = wrapped(&words, usize::from(width) - 2, cx.theme.quiet());
+    lines.resize(2, Default::default());
+    lines
+}
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    match area.height {
+        0 => {}
+        1 => one_line(screen, cx, area.inner(Margin::new(1, 0))),
+        2..=COMPACT => compact(screen, cx, area.inner(Margin::new(1, 0)), &Comparison::of(cx)),
+        _ => full(screen, cx, area, &Comparison::of(cx)),
+    }
+}
+
+fn full(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
+    let [left, right] =
+        Layout::horizontal([Constraint::Fill(1), Constraint::Length(matrix_width(cx, area.width))]).areas(area);
+    let (rule, floor_height) = (rule(cx, left.width), if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR });
+    let heights = [Constraint::Fill(1), Constraint::Length(floor_height), Constraint::Length(rule.len() as u16)];
+    let [upper, lower, rule_area] = Layout::vertical(heights).areas(left);
+    bar::draw(screen, cx, upper);
+    if floor_height > 0 {
+        floor::draw(screen, cx, lower, comparison);
+    }
+    screen.lines(rule_area.inner(Margin::new(1, 0)), &rule);
+
+    let counts: &Counts = &comparison.now.counts;
+    let below = outcome::height(cx, counts);
+    let large = matrix::height(counts, right.width, true);
+    let boxes = if large + below <= right.height { large } else { matrix::height(counts, right.width, false) };
+    let [boxes, below] = Layout::vertical([Constraint::Length(boxes), Constraint::Fill(1)]).areas(right);
+    matrix::draw(screen, cx, boxes, comparison);
+    outcome::draw(screen, cx, below.inner(Margin::new(1, 0)), comparison);
+}
+
+/// The name and value of the bar, and then its track in what is left of `area`.
+fn bar_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let theme = cx.theme;
+    let bar = if cx.evaluation.cut.has_number() { cx.setting().bar.to_string() } else { String::new() };
+    let indent = 6 + bar.len().max(5) as u16;
+    screen.pen(area, 0).put("bar ", theme.quiet()).button(&bar, theme.strong(), Action::TypeBar);
+    if cx.evaluation.axis.is_some() {
+        bar::slider(
+            screen,
+            cx,
+            Rect { x: area.x + indent, width: area.width.saturating_sub(indent), height: 1, ..area },
+        );
+    } else {
+        screen.pen(area, 0).at(6).put(&bar::caption(cx).1, theme.quiet());
+    }
+}
+
+fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let (theme, evaluation, figures) = (cx.theme, cx.evaluation, cx.evaluation.figures());
+    let track = (area.width / 3).clamp(22, 60).min(area.width);
+    bar_line(screen, cx, Rect { width: track, ..area });
+    let mut pen = screen.pen(area, 0);
+    pen.at(usize::from(track) + 3);
+    if !evaluation.queue.scale.is_empty() {
+        floor::short_slider(pen.put("floor ", theme.quiet()), cx);
+    }
+    let (counts, words) = (figures.counts, &evaluation.words);
+    let missed = counts.of(Outcome::Missed);
+    let facts = [
+        (counts.labelled() > 0).then(|| {
+            (
+                format!("{} missed", count(missed)),
+                theme.counted(Outcome::Missed, missed),
+                Action::OpenCell(Outcome::Missed),
+            )
+        }),
+        Some((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture)),
+        Some((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture)),
+    ];
+    for (text, style, action) in facts.into_iter().flatten() {
+        if text.width() <= pen.room() {
+            pen.button(&text, style, action).skip(3);
+        }
+    }
 }
 
 fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let (theme, figures, evaluation) = (cx.theme, &comparison.now, cx.evaluation);
     let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(31, 56) };
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).spacing(2).areas(area);
-    let bar = if !evaluation.cut.has_number() { String::new() } else { cx.setting().bar.to_string() };
-    let indent = 6 + bar.len().max(5) as u16;
-    screen.pen(left, 0).put("bar ", theme.quiet()).button(&bar, theme.strong(), Action::TypeBar);
-    if evaluation.axis.is_some() {
-        bar::slider(
-            screen,
-            cx,
-            Rect { x: left.x + indent, width: left.width.saturating_sub(indent), height: 1, ..left },
-        );
-    } else {
-        screen.pen(left, 0).at(6).put(&bar::caption(cx).1, theme.quiet());
-    }
+    bar_line(screen, cx, left);
     screen.pen(left, 1).put("floor", theme.quiet());
     if evaluation.queue.scale.is_empty() {
-        screen.pen(left, 1).at(6).put("none: no severity", theme.quiet());
+        screen.pen(left, 1).at(6).put("none: the queue has no severity", theme.quiet());
     } else {
         let track = Rect { x: left.x + 5, y: left.y + 1, width: left.width.saturating_sub(5), height: 1 };
         floor::slider(screen, cx, track.intersection(left));
@@ -75,18 +143,14 @@ fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Compa
     }
     outcome::load(&mut screen.pen(right, 1), cx, comparison);
     let mut pen = screen.pen(area, 2);
-    let labelled = [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed]
-        .into_iter()
-        .filter(|_| figures.counts.labelled() > 0);
-    for cell in
-        labelled.chain([Outcome::Escalated, Outcome::Closed].into_iter().filter(|&cell| figures.counts.of(cell) > 0))
-    {
+    let labelled = [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared];
+    let unlabelled = [Outcome::Escalated, Outcome::Closed].into_iter().filter(|&cell| figures.counts.of(cell) > 0);
+    for cell in labelled.into_iter().filter(|_| figures.counts.labelled() > 0).chain(unlabelled) {
         let (from, style) = (pen.column(), theme.counted(cell, figures.counts.of(cell)));
         pen.put(&count(figures.counts.of(cell)), style.bold());
+        pen.put(&format!(" {}", outcome_name(evaluation, cell)), style);
         pen.put(&comparison.change(|figures| figures.counts.of(cell) as f64), theme.accent());
-        pen.put(&format!(" {}", outcome_name(cx.evaluation, cell)), style)
-            .target(from, Target::Button(Action::OpenCell(cell)))
-            .skip(2);
+        pen.target(from, Target::Button(Action::OpenCell(cell))).skip(2);
     }
     let saved = format!("· {} hours saved", hours(figures.minutes_saved));
     if figures.counts.labelled() > 0 && saved.width() <= pen.room() {

@@ -1,32 +1,70 @@
-//! What an expanded row shows: the sum behind the score, and the reasoning behind the outcome.
+//! Why an item stands where it does: the sum behind its score, and the reasoning behind its outcome.
 
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::filter::is_hidden;
+use super::reading::{Background, Reader};
+use crate::explain::decision;
 use crate::explain::format::{rounded, value};
-use crate::explain::sentences;
-use crate::queue::{Record, Role};
+use crate::policy::{Cut, Outcome, Rule};
+use crate::queue::Role;
 use crate::score::{Explanation, Step};
 use crate::state::Content;
 use crate::tui::component::DrawContext;
 use crate::tui::list::Item;
-use crate::tui::text::{labelled, meter, padded, wrapped};
+use crate::tui::text::{labelled, meter, padded, wrapped, wrapped_with};
 use crate::tui::theme::Theme;
-use crate::tui::words::review_in_words;
 
 const METER: usize = 8;
 const PRODUCT: usize = 13;
 /// The least width in which the reasoning reads well beside the sum.
 const BESIDE: usize = 50;
 
+/// What an expanded row shows under it: the opening of its text, and then why.
 pub fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
-    if !cx.state.may_show(Content::Item(row)) {
-        let (hidden, leaves) = (cx.state.hidden_fields(), item.record.leaves());
-        let shown = leaves.iter().filter(|(path, _)| !is_hidden(path, &hidden));
-        let facts: Vec<String> = shown.map(|(path, value)| format!("{path}: {}", Record::show(value))).collect();
-        return wrapped(&facts.join(" · "), width, cx.theme.text()).into_iter().take(8).collect();
+    const OPENING: usize = 4;
+    let reader = Reader { cx, row, item, background: &Background::default(), width, is_whole: false };
+    let is_title = |line: &Line| item.reading.has_title && line.to_string() == item.reading.title;
+    let text = reader.text().into_iter().filter(|line| line.width() > 0 && !is_title(line)).take(OPENING);
+    match cx.state.may_show(Content::Item(row)) {
+        true => text.chain(sum_and_reasoning(cx, row, item, width)).collect(),
+        false => text.chain(reader.fields().into_iter().take(OPENING)).collect(),
     }
+}
+
+/// A few lines for the reading pane: the steps that gave points, the largest first, and the decision.
+pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+    let (theme, evaluation, explanation) = (cx.theme, cx.evaluation, &item.explanation);
+    let mut steps: Vec<&Step> =
+        explanation.steps.iter().filter(|step| step.points != 0.0 && step.name != "rounding").collect();
+    steps.sort_by(|a, b| b.points.total_cmp(&a.points));
+    let decimals = if steps.iter().all(|step| step.points.abs() < 2.0) { 2 } else { 1 };
+    let step = |step: &&Step| {
+        let points = rounded(step.points.abs(), decimals);
+        format!(
+            "{}\u{A0}{}{points}",
+            step.name.replace(['_', ' '], "\u{A0}"),
+            if step.points < 0.0 { '−' } else { '+' }
+        )
+    };
+    let steps: Vec<String> = steps.iter().filter(|_| evaluation.model.is_some()).map(step).collect();
+    let mut sum = wrapped(&steps.join("\u{A0}· "), width.saturating_sub(2), theme.text());
+    if sum.len() > 2 {
+        sum.truncate(2);
+        sum[1].push_span(" …");
+    }
+    let why = decision::why(evaluation, cx.setting(), row as usize, explanation);
+    let outcome = evaluation.decider().outcome(row as usize, cx.setting());
+    let style = if outcome == Outcome::Missed { theme.bad() } else { theme.quiet() };
+    let why = if outcome == Outcome::Missed { format!("MISSED. {why}") } else { why };
+    let why = if evaluation.cut == Cut::Nothing && outcome != Outcome::Excluded { "" } else { &why };
+    let reason = evaluation.queue.role_text(&item.record, Role::Reason).filter(|_| outcome != Outcome::Excluded);
+    let reason =
+        reason.map(|reason| wrapped_with(&reason, width, theme.text(), &cx.matches(&reason))).unwrap_or_default();
+    [sum, wrapped(why, width, style), reason, wrapped(&item.flags(), width, theme.caution())].concat()
+}
+
+fn sum_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     let mut left = breakdown(cx, &item.explanation, width);
     let left_width = left.iter().map(Line::width).max().unwrap_or(0) + 3;
     if left.is_empty() || left_width + BESIDE > width {
@@ -124,7 +162,7 @@ pub fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<L
     let (theme, evaluation, explanation) = (cx.theme, cx.evaluation, &item.explanation);
     let entry =
         |label: &'static str, text: &str, style| labelled(Span::styled(label, theme.quiet()), 9, text, width, style);
-    let [why, flip] = sentences::decision(evaluation, cx.setting(), row as usize, explanation);
+    let [why, flip] = decision::in_full(evaluation, row as usize, explanation);
     let rule = evaluation.decider().rule(row as usize, cx.setting());
     let mut lines = table(&explanation.table, width, theme);
     lines.extend(
@@ -141,16 +179,10 @@ pub fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<L
             .iter()
             .flat_map(|fault| entry("problem", &format!("{}: {fault}", item.record.place), theme.caution())),
     );
-    lines.extend(entry("why", &format!("{why} (rule: {})", rule.name()), theme.text()));
-    lines.extend(entry("flip", &flip, theme.text()));
-    lines.extend(
-        cx.state
-            .reviews()
-            .of(row)
-            .map(|review| review_in_words(cx.evaluation, review))
-            .iter()
-            .flat_map(|review| entry("review", review, theme.good())),
-    );
+    if evaluation.cut != Cut::Nothing || rule == Rule::Check {
+        lines.extend(entry("why", &why, theme.text()));
+        lines.extend(entry("what if", &flip, theme.text()));
+    }
     lines
 }
 

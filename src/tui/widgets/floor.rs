@@ -1,74 +1,80 @@
 //! The floor's slider, and what the floor costs.
 
 use ratatui::layout::Rect;
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
 use crate::explain::format::{amount, count};
 use crate::explain::sentences::capitalised;
-use crate::policy::Floor;
+use crate::policy::{Figures, Floor};
 use crate::tui::action::Action;
 use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
+use crate::tui::screen::{Pen, Screen, Target};
 use crate::tui::text::fit;
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
-    let (theme, words, scale) = (cx.theme, &cx.evaluation.words, &cx.evaluation.queue.scale);
+    let (words, scale) = (&cx.evaluation.words, &cx.evaluation.queue.scale);
     let effect = match cx.setting().floor {
-        _ if scale.is_empty() => "none".to_owned(),
         Floor::Off => "off".to_owned(),
-        floor if area.width < 60 => format!("{} and above {}", floor.name(scale), words.escalated),
+        floor if area.width < 60 => format!("{} and up reach a person", floor.name(scale)),
         floor => format!("{} and above always reach a person", floor.name(scale)),
     };
     let name = format!("{} floor", capitalised(&words.severity));
     let fits = name.len() + effect.len() + 7 <= area.width.into();
     let inner = screen.panel(area, if fits { &name } else { "Floor" }, &effect);
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::TypeFloor));
-    if scale.is_empty() {
-        let advice =
-            format!("No severity. Name its field with --map severity=FIELD, or press {}.", cx.key(Action::Mapping));
-        return screen.message(
-            inner,
-            if cx.evaluation.model.as_ref().is_some_and(|model| model.card.words.items != "items") {
-                "These items have no severity, so the bar decides alone."
-            } else if cx.evaluation.queue.is_empty() {
-                ""
-            } else {
-                &advice
-            },
-        );
-    }
     slider(screen, cx, Rect { height: inner.height.min(1), ..inner });
-    let (figures, mut pen) = (&comparison.now, screen.pen(inner, 1));
+    cost(&mut screen.pen(inner, 1), cx, comparison);
+}
+
+/// What the floor adds to the bar: the items that it alone keeps open, and the real ones among them.
+fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
+    let (theme, figures) = (cx.theme, &comparison.now);
+    let rate = |figures: &Figures| figures.overridden as f64 / f64::from(figures.days.unwrap_or(1));
+    let unit = if figures.days.is_some() { " a day" } else { " to read" };
+    let sent = figures.floor_load.per_day.map_or(count(figures.floor_load.items), amount);
     if cx.setting().floor == Floor::Off {
-        pen.put("no severity is safe from the bar", theme.caution());
-        return;
+        pen.put("even the most severe can be closed", theme.caution());
+    } else if figures.floor_load.over_budget == Some(true) {
+        pen.put(&format!("alone sends {sent} a day: over budget"), theme.bad());
+    } else {
+        let wording = |[and, tail]: [&str; 2], aside: String| {
+            let adds = [
+                Span::styled("adds ", theme.quiet()),
+                Span::styled(amount(rate(figures)), theme.strong()),
+                Span::styled(comparison.change(rate), theme.accent()),
+                Span::styled(unit, theme.quiet()),
+            ];
+            let catches = [
+                Span::styled(format!(", {and}catches "), theme.quiet()),
+                Span::styled(count(figures.incidents_saved), theme.real()),
+                Span::styled(comparison.change(|figures| figures.incidents_saved as f64), theme.accent()),
+                Span::styled(tail.to_owned(), theme.quiet()),
+            ];
+            let catches = catches.into_iter().filter(|_| figures.counts.labelled() > 0);
+            adds.into_iter().chain(catches).chain([Span::styled(aside, theme.quiet())]).collect()
+        };
+        let peak = figures.floor_load.peak_day.map(|peak| format!(", peak {}", count(peak))).unwrap_or_default();
+        let long = ["and ", " that the bar would miss"];
+        pen.first_fitting([
+            wording(long, format!(" · {sent}{unit} in all{peak}")),
+            wording(long, String::new()),
+            wording(["", &format!(" more {}", cx.terms.real)], String::new()),
+            wording(["", " more"], String::new()),
+        ]);
     }
-    let load = figures.floor_load;
-    let cost = load.per_day.map_or_else(|| count(load.items), |per_day| format!("{} a day", amount(per_day)));
-    let over = load.over_budget == Some(true);
-    pen.put("forces ", theme.quiet()).put(&cost, if over { theme.bad() } else { theme.strong() });
-    pen.put(
-        &comparison.change(|figures| figures.floor_load.per_day.unwrap_or(figures.floor_load.items as f64)),
-        theme.accent(),
-    );
-    if let Some(peak) =
-        load.peak_day.filter(|_| inner.width > 52 || inner.width > 43 && !over && comparison.pinned.is_none())
-    {
-        pen.put(&format!(" (peak {})", count(peak)), theme.quiet());
-    }
-    if over {
-        pen.put(" · over budget alone", theme.bad());
-    }
-    if figures.counts.labelled() > 0 && pen.room() > 10 {
-        pen.put(" · saves ", theme.quiet()).put(&count(figures.incidents_saved), theme.real());
-        pen.put(&comparison.change(|figures| figures.incidents_saved as f64), theme.accent());
-        pen.put(if pen.room() >= 5 { " real" } else { "" }, theme.quiet());
-    }
-    let overridden = format!(" of {} it kept open", count(figures.overridden));
-    if figures.counts.labelled() > 0 && pen.room() >= overridden.len() {
-        pen.put(&overridden, theme.quiet());
-    }
+}
+
+/// A cell for each level, and then the name of the one that it stands at.
+pub fn short_slider(pen: &mut Pen, cx: &DrawContext) {
+    let (theme, scale, from) = (cx.theme, &cx.evaluation.queue.scale, pen.column());
+    let (floors, here) = (Floor::all(scale), cx.setting().floor.position(scale.len()));
+    pen.put(&"─".repeat(here), theme.quiet())
+        .put("●", theme.accent().bold())
+        .put(&"━".repeat(scale.len() - here), theme.accent());
+    pen.target(from, Target::Track(floors.into_iter().map(Action::SetFloor).collect(), Action::Set(cx.setting())));
+    pen.skip(1).button(cx.setting().floor.name(scale), theme.strong(), Action::TypeFloor).skip(3);
 }
 
 /// The levels along a track that is heavy where items always escalate.

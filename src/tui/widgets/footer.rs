@@ -22,8 +22,13 @@ pub fn sideways(word: &'static str) -> Hint {
     (vec![Action::Bar(Down), Action::Bar(Up)], word)
 }
 
-pub fn sliders() -> Vec<Hint> {
-    vec![sideways("bar"), (vec![Action::Floor(Down), Action::Floor(Up)], "floor")]
+pub fn floor(cx: &DrawContext) -> Vec<Hint> {
+    let hint = (vec![Action::Floor(Down), Action::Floor(Up)], "floor");
+    if cx.evaluation.queue.scale.is_empty() { Vec::new() } else { vec![hint] }
+}
+
+pub fn sliders(cx: &DrawContext) -> Vec<Hint> {
+    [vec![sideways("bar")], floor(cx)].concat()
 }
 
 pub fn signing() -> Vec<Hint> {
@@ -37,16 +42,23 @@ pub fn signing() -> Vec<Hint> {
 }
 
 /// For a view that is all about the setting.
-pub fn tuning() -> Vec<Hint> {
-    [sliders(), signing(), vec![hint(Action::EditTarget, "target"), hint(Action::EditBudget, "budget")]].concat()
+pub fn tuning(cx: &DrawContext) -> Vec<Hint> {
+    [sliders(cx), signing(), vec![hint(Action::EditTarget, "target"), hint(Action::EditBudget, "budget")]].concat()
 }
 
-pub fn reviewing() -> Vec<Hint> {
-    [Judgement::Real, Judgement::Benign, Judgement::Unsure].map(|call| hint(Action::Review(call), call.name())).into()
+pub fn reviewing(cx: &DrawContext) -> Vec<Hint> {
+    [Judgement::Real, Judgement::Benign, Judgement::Unsure]
+        .map(|call| hint(Action::Review(call), cx.terms.judgement(call)))
+        .into()
 }
 
-pub fn always() -> [Hint; 2] {
-    [hint(Action::Help, "help"), hint(Action::Quit, "quit")]
+/// Warnings that have been read give up their line, and stay a key away.
+pub fn always(cx: &DrawContext) -> Vec<Hint> {
+    let warnings = (cx.ui.warnings_read > 0).then(|| hint(Action::Warnings, "⚠"));
+    warnings
+        .into_iter()
+        .chain([hint(Action::Palette, "more"), hint(Action::Help, "help"), hint(Action::Quit, "quit")])
+        .collect()
 }
 
 /// As many of `hints` as fit, and then all of `kept`.

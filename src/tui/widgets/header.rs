@@ -9,7 +9,7 @@ use crate::state::LoadProgress;
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Screen, Target};
-use crate::tui::words::{is_mail, warnings};
+use crate::tui::words::{is_mail, remedy, warnings};
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (theme, evaluation, width) = (cx.theme, cx.evaluation, usize::from(area.width));
@@ -37,12 +37,16 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     if let Some(progress) = progress(cx.state.loading().progress()) {
         pen.put(&progress, theme.caution()).skip(2);
     }
+    if cx.state.is_blind() {
+        pen.button("blind", theme.caution(), Action::Blind).skip(1);
+    }
     let counts = evaluation.index.counts(cx.setting());
     let facts = [
-        Some(format!("{} {}", count(counts.total()), evaluation.words.items)).filter(|_| counts.total() != 1),
+        Some(format!("{} {}", count(counts.total()), cx.terms.items)).filter(|_| counts.total() != 1),
         evaluation.index.days(&evaluation.goals).map(|days| counted(days.into(), "day")),
         evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
-        cx.state.is_blind().then(|| "blind".to_owned()),
+        is_mail(evaluation)
+            .then(|| if evaluation.context.at_arrival { "as of arrival" } else { "as of now" }.to_owned()),
     ];
     pen.put(&evaluation.request.title(), theme.strong());
     let excluded = format!(" · {} excluded", count(counts.of(Outcome::Excluded)));
@@ -66,24 +70,14 @@ fn progress(progress: LoadProgress) -> Option<String> {
     }
 }
 
-/// Lines for what must not go unseen: the warnings, and when mail is scored as of.
+/// Lines for what must not go unseen.
 pub fn notices(cx: &DrawContext) -> Vec<(String, Action)> {
     let (evaluation, warnings) = (cx.evaluation, warnings(cx.state));
-    let unreadable =
-        (evaluation.index.unreadable > 0).then(|| format!("{} unreadable · ", count(evaluation.index.unreadable)));
-    let warning = warnings.first().filter(|_| !evaluation.queue.is_empty()).map(|first| {
+    let is_unread = warnings.len() > cx.ui.warnings_read && !evaluation.queue.is_empty();
+    let warning = warnings.first().filter(|_| is_unread).map(|first| {
         let all = format!("{} shows {}", cx.key(Action::Warnings), counted(warnings.len() as u64, "warning"));
-        (format!("⚠ {}{all}: {first}", unreadable.unwrap_or_default()), Action::Warnings)
+        let remedy = remedy(first).map(|(action, effect)| format!(", {} {effect}", cx.key(action)));
+        (format!("⚠ {all}{}: {first}", remedy.unwrap_or_default()), Action::Warnings)
     });
-    let has_labels = evaluation.index.counts(cx.setting()).labelled() > 0;
-    let present = (is_mail(cx.evaluation) && has_labels).then(|| {
-        let moments = ["now", "its arrival"];
-        let [this, other] = [evaluation.context.at_arrival, !evaluation.context.at_arrival]
-            .map(|at_arrival| moments[usize::from(at_arrival)]);
-        (
-            format!("Each message is scored as of {this}; {} switches to {other}.", cx.key(Action::SwitchPresent)),
-            Action::SwitchPresent,
-        )
-    });
-    warning.into_iter().chain(present).collect()
+    warning.into_iter().collect()
 }

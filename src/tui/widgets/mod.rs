@@ -1,11 +1,17 @@
 //! The parts that views and the frame are drawn from.
 
 pub mod bar;
-mod columns;
+mod cells;
+pub mod columns;
 pub mod controls;
+pub mod daily_load;
 pub mod expansion;
 mod floor;
 pub mod footer;
 pub mod header;
+mod matrix;
 mod outcome;
+pub mod pane;
+mod reading;
+pub mod reliability;
 pub mod table;

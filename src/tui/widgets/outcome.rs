@@ -1,11 +1,13 @@
-//! The confusion matrix and what follows from it. Each cell opens its items.
+//! What follows from the matrix: incidents lost, the verdict on the setting, hours saved and the load.
 
 use ratatui::layout::Rect;
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use crate::explain::format::{amount, count, counted, hours, percent};
-use crate::explain::sentences;
-use crate::policy::{Cut, Figures, Outcome};
+use crate::explain::format::{amount, count, counted, hours};
+use crate::explain::verdict;
+use crate::policy::{Counts, Cut, Figures, Floor, Outcome};
+use crate::queue::Truth;
 use crate::store::Judgement;
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::DrawContext;
@@ -39,123 +41,116 @@ impl Comparison {
     }
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
-    let subtitle = match cx.state.pinned() {
-        _ if cx.state.loading().is_partial() => "so far",
-        Some(_) if comparison.pinned.is_some() => "change since the pin",
-        Some(_) => "pinned",
-        None => "",
-    };
-    let inner = screen.panel(area, "Outcome", subtitle);
-    let mut line = matrix(screen, cx, inner, comparison);
-    let (figures, theme, height) = (&comparison.now, cx.theme, usize::from(inner.height));
-    line += usize::from(line + 5 <= height);
-    if figures.counts.labelled() == 0 {
-        let advice = format!(
-            "No truth, so nothing is measured. Review items with {} and {}, or use --map truth=FIELD.",
-            cx.key(Action::Review(Judgement::Real)),
-            cx.key(Action::Review(Judgement::Benign))
-        );
-        let rest = Rect { y: inner.y + line as u16, height: inner.height.saturating_sub(line as u16 + 1), ..inner };
-        screen.message(rest, if cx.evaluation.queue.is_empty() { "" } else { &advice });
-        return load(&mut screen.pen(inner, height.saturating_sub(1)), cx, comparison);
-    }
-    missed(&mut screen.pen(inner, line), cx, comparison);
-    certificate(&mut screen.pen(inner, line + 1), cx, figures);
-    line += 2 + usize::from(line + 6 <= height);
-    let mut pen = screen.pen(inner, line);
-    pen.row_button(Action::EditMinutes).put(&hours(figures.minutes_saved), theme.strong());
-    pen.put(&comparison.change(|figures| figures.minutes_saved / 60.0), theme.accent())
-        .put(" hours saved", theme.text());
-    let minutes = [
-        format!(" · {} min, at {} an item", amount(figures.minutes_saved), cx.evaluation.goals.minutes),
-        format!(" · {} min", amount(figures.minutes_saved)),
-    ];
-    if let Some(minutes) = minutes.iter().find(|text| text.width() <= pen.room()) {
-        pen.put(minutes, theme.quiet());
-    }
-    load(&mut screen.pen(inner, line + 1), cx, comparison);
+/// The lines under the matrix. Which they are depends on the queue alone, so a drag moves none of them.
+#[derive(Clone, Copy)]
+enum Row {
+    HowToLabel,
+    Unlabelled,
+    Incidents,
+    Verdict,
+    Saved,
+    Load,
 }
 
-/// Returns how many lines it took.
-fn matrix(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) -> usize {
-    let (counts, theme, width) = (&comparison.now.counts, cx.theme, usize::from(area.width));
-    let rows = [
-        ("real", theme.real(), [Outcome::Caught, Outcome::Missed], counts.labelled() > 0),
-        ("benign", theme.benign(), [Outcome::Noise, Outcome::Cleared], counts.labelled() > 0),
-        (
-            "unlabelled",
-            theme.quiet(),
-            [Outcome::Escalated, Outcome::Closed],
-            counts.unlabelled() > 0 || counts.labelled() == 0,
-        ),
-    ];
-    let rows: Vec<_> = rows.into_iter().filter(|row| row.3).collect();
-    let digits = count(counts.total()).len();
-    let change = |cell: Outcome| comparison.change(|figures| figures.counts.of(cell) as f64);
-    let change_width = rows.iter().flat_map(|row| row.2).map(|cell| change(cell).width()).max().unwrap_or(0);
-    let full = digits + 9 + change_width;
-    let label = if width >= 11 + 2 * full { 11 } else { 7 };
-    let cell_width = (width.saturating_sub(label) / 2).min(full + 6);
-    // In a narrow panel the changes take the place of the cells' names, which the headings also give.
-    let named = cell_width + 1 >= full;
-    let words = &cx.evaluation.words;
-    let second = (label + cell_width).min(width.saturating_sub(words.closed.width()));
-    screen.pen(area, 0).at(label).put(&words.escalated, theme.quiet()).at(second).put(&words.closed, theme.quiet());
-    for (line, (name, style, cells, _)) in rows.iter().enumerate() {
-        let mut pen = screen.pen(area, line + 1);
-        pen.put(if name.len() < label { name } else { "unlab." }, *style);
-        for (index, &cell) in cells.iter().enumerate() {
-            let from = label + index * cell_width;
-            let style = theme.counted(cell, counts.of(cell));
-            let style =
-                if cx.tab == Tab::Queue && cx.list.query().cell == Some(cell) { style.reversed() } else { style };
-            pen.at(from).right(&count(counts.of(cell)), digits, style.bold());
-            if named && *name != "unlabelled" {
-                pen.put(&format!(" {}", outcome_name(cx.evaluation, cell)), style);
+fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
+    if counts.labelled() == 0 {
+        return vec![Row::HowToLabel, Row::Load];
+    }
+    let index = &cx.evaluation.index;
+    let has_incidents = index.incidents(Floor::Off, f64::INFINITY).real != index.total(Truth::Real);
+    let optional = [(counts.unlabelled() > 0).then_some(Row::Unlabelled), has_incidents.then_some(Row::Incidents)];
+    optional.into_iter().flatten().chain([Row::Verdict, Row::Saved, Row::Load]).collect()
+}
+
+pub fn height(cx: &DrawContext, counts: &Counts) -> u16 {
+    rows(cx, counts).len() as u16
+}
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
+    for (line, row) in rows(cx, &comparison.now.counts).into_iter().enumerate() {
+        let pen = &mut screen.pen(area, line);
+        match row {
+            Row::HowToLabel => {
+                let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+                let short = format!("No labels yet: review with {real} and {benign}");
+                let long = format!("{short}, or map their field with {}", cx.key(Action::Mapping));
+                pen.first_fitting([long, short].map(|text| vec![Span::styled(text, cx.theme.caution())]));
             }
-            pen.put(&change(cell), theme.accent())
-                .at(from + cell_width)
-                .target(from, Target::Button(Action::OpenCell(cell)));
+            Row::Unlabelled => unlabelled(pen, cx, comparison),
+            Row::Incidents => incidents(pen, cx, comparison),
+            Row::Verdict => certificate(pen, cx, &comparison.now),
+            Row::Saved => saved(pen, cx, comparison),
+            Row::Load => load(pen, cx, comparison),
         }
     }
-    rows.len() + 1
 }
 
-pub fn missed(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
-    let (incidents, theme, from) = (comparison.now.incidents, cx.theme, pen.column());
-    pen.put("missed ", theme.text())
-        .put(&count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() });
-    pen.put(&comparison.change(|figures| figures.incidents.missed as f64), theme.accent());
-    pen.put(&format!(" of {}", counted(incidents.real, "incident")), theme.text());
-    let share = format!(" ({})", percent(incidents.missed as f64 / incidents.real as f64));
-    if incidents.real > 0 && share.len() <= pen.room() {
-        pen.put(&share, theme.quiet());
+fn unlabelled(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
+    pen.put("unlabelled: ", cx.theme.quiet());
+    for cell in [Outcome::Closed, Outcome::Escalated] {
+        let text = format!("{} {}", count(comparison.now.counts.of(cell)), outcome_name(cx.evaluation, cell));
+        pen.button(&text, cx.theme.text(), Action::OpenCell(cell));
+        pen.put(&comparison.change(|figures| figures.counts.of(cell) as f64), cx.theme.accent()).skip(2);
     }
-    pen.target(from, Target::Button(Action::OpenCell(Outcome::Missed)));
+}
+
+/// The matrix counts items and the target counts incidents, so this says how the one becomes the other.
+fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
+    let (Figures { incidents, counts, .. }, theme) = (&comparison.now, cx.theme);
+    let (missed, all) = (counts.of(Outcome::Missed), counted(incidents.real, cx.terms.incident));
+    let lost = |lead: String, tail: &str| {
+        vec![
+            Span::raw(lead),
+            Span::styled(count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() }),
+            Span::styled(comparison.change(|figures| figures.incidents.missed as f64), theme.accent()),
+            Span::raw(format!(" of {all}")),
+            Span::styled(tail.to_owned(), theme.quiet()),
+        ]
+    };
+    let lead = if missed == 1 { "that 1 miss loses ".to_owned() } else { format!("{} misses lose ", count(missed)) };
+    let tails =
+        if missed > 0 { [": one is lost when all its items are missed", ", with no item caught", ""] } else { [""; 3] };
+    pen.first_fitting(tails.map(|tail| lost(lead.clone(), tail)))
+        .target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
 }
 
 pub fn certificate(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
-    let (mark, style) =
-        if figures.certificate.certified() { ('✓', cx.theme.good()) } else { ('✗', cx.theme.caution()) };
-    let words = sentences::certificate(&figures.certificate);
-    let prefix = if !figures.certificate.certified() && !words.contains(':') && pen.room() >= words.len() + 17 {
-        "not certified: "
-    } else {
-        ""
-    };
-    let edited = if cx.evaluation.goals.max_miss_edited && pen.room() >= prefix.len() + words.len() + 18 {
-        " (target edited)"
-    } else {
-        ""
-    };
     if cx.state.loading().is_partial() {
         pen.put("no certificate until all is read", cx.theme.quiet());
     } else if cx.evaluation.cut == Cut::Nothing {
         pen.put("nothing to certify", cx.theme.quiet());
     } else {
-        pen.button(&format!("{mark} {prefix}{words}{edited}"), style, Action::Show(Tab::Trust));
+        let gate = cx.evaluation.index.gate(figures, &cx.evaluation.goals);
+        let is_met = gate.meets_target() && !gate.untried;
+        let (words, style) =
+            (verdict::short(&gate, cx.terms.incident), if is_met { cx.theme.good() } else { cx.theme.caution() });
+        let (short, long) = match is_met {
+            true => (format!("✓ {words}"), format!("✓ certified: {words}")),
+            false => (
+                format!("✗ {words}"),
+                format!("✗ not certified{} {words}", if words.contains(':') { ',' } else { ':' }),
+            ),
+        };
+        let edited = if cx.evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
+        let from = pen.column();
+        let wordings = [format!("{long}{edited}"), format!("{short}{edited}"), short];
+        pen.first_fitting(wordings.map(|text| vec![Span::styled(text, style)]))
+            .target(from, Target::Button(Action::Show(Tab::Trust)));
     }
+}
+
+fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
+    let (figures, theme) = (&comparison.now, cx.theme);
+    pen.row_button(Action::EditMinutes).put(&hours(figures.minutes_saved), theme.strong());
+    pen.put(&comparison.change(|figures| figures.minutes_saved / 60.0), theme.accent())
+        .put(" hours saved", theme.text());
+    let (cleared, each) = (count(figures.counts.of(Outcome::Cleared)), cx.evaluation.goals.minutes);
+    let sums = [
+        format!(": {cleared} cleared × {each} min = {} min", amount(figures.minutes_saved)),
+        format!(": {cleared} × {each} min"),
+        String::new(),
+    ];
+    pen.first_fitting(sums.map(|sum| vec![Span::styled(sum, theme.quiet())]));
 }
 
 /// The reading budget's gauge. The floor's share is solid and the rest is shaded.
@@ -164,16 +159,13 @@ pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let over = load.over_budget == Some(true);
     pen.put(&load.per_day.map_or_else(|| count(load.items), amount), if over { theme.bad() } else { theme.strong() });
     pen.put(&comparison.change(|figures| figures.load.per_day.unwrap_or(figures.load.items as f64)), theme.accent());
-    pen.put(
-        if load.per_day.is_none() {
-            " to read"
-        } else if pen.room() > 36 {
-            " a day to read"
-        } else {
-            " a day"
-        },
-        theme.text(),
-    );
+    let unit = match load.per_day {
+        None => " to read",
+        Some(_) if pen.room() > 28 => " a day to read",
+        Some(_) => " a day",
+    };
+    pen.put(unit, theme.text());
+    let advice = format!(" · {} sets a budget", cx.key(Action::EditBudget));
     match (load.per_day, cx.evaluation.goals.budget) {
         (Some(per_day), Some(budget)) => {
             let limit = format!(" {} {}", if over { "OVER" } else { "of" }, amount(budget));
@@ -185,8 +177,9 @@ pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
             pen.put(&"·".repeat(width - all), theme.border())
                 .put(&limit, if over { theme.bad() } else { theme.quiet() });
         }
-        (Some(_), None) => _ = pen.put(&format!(" · {} sets a budget", cx.key(Action::EditBudget)), theme.quiet()),
-        (None, _) => _ = pen.put(" · days unknown", theme.quiet()),
+        (Some(_), None) if advice.width() <= pen.room() => _ = pen.put(&advice, theme.quiet()),
+        (None, Some(_)) => _ = pen.put(" · days unknown", theme.quiet()),
+        _ => {}
     }
     pen.target(from, Target::Button(Action::EditBudget));
 }

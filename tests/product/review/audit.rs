@@ -45,7 +45,7 @@ fn an_items_text_acts_on_neither_a_spreadsheet_nor_a_terminal() {
     let table = folder.run("cutline audit q.csv --csv").ok().out;
     assert!([",'=cmd(),", ",-5,", ",'-x,"].iter().all(|cell| table.contains(cell)), "{table}");
     let text = folder.run("cutline audit q.csv && cutline audit q.csv --id b").ok().out;
-    assert!(text.contains("0.99 clears the bar") && !text.contains('\u{1B}'), "{text}");
+    assert!(text.contains("0.99, is over the bar") && !text.contains('\u{1B}'), "{text}");
 }
 
 #[test]

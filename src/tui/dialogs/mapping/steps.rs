@@ -49,7 +49,8 @@ pub(super) fn value_steps(loader: &QueueLoader, question: Option<MappingQuestion
         };
         let mut values: Vec<_> =
             survey.values.into_iter().filter(|value| !Cell::Text(&value.text).is_absent()).collect();
-        let is_needed = kind == Kind::Severities && values.iter().all(|value| value.level == Reading::Unreadable);
+        // What the screen shows is what Enter accepts, moved or not.
+        let is_needed = kind == Kind::Severities;
         if values.is_empty()
             || kind == Kind::Severities
                 && (values.len() > MOST_VALUES || values.iter().all(|value| value.level.value().is_some()))

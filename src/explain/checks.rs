@@ -1,0 +1,154 @@
+//! Whether a setting can be trusted, as one answer and a short list of what was checked.
+
+use super::format::{count, counted, percent};
+use super::terms::Terms;
+use super::{decision, sentences, verdict};
+use crate::dataset::Evaluation;
+use crate::policy::{Backtest, Cut, Evidence, Gate, Obstacle, Part};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    Good,
+    Doubtful,
+    Bad,
+    Note,
+}
+
+pub struct Check {
+    pub finding: Finding,
+    pub text: String,
+}
+
+/// The keys that advice names.
+pub struct Remedies<'a> {
+    /// Such as `with r and b`.
+    pub review: String,
+    pub map: &'a str,
+    pub best_bar: &'a str,
+    pub invert: &'a str,
+}
+
+impl Finding {
+    fn says(self, text: String) -> Check {
+        Check { finding: self, text }
+    }
+}
+
+pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
+    let (target, incident) = (percent(gate.certificate.max_miss), Terms::of(evaluation).incident);
+    let promise = format!("it misses at most {target} of {incident}s, with 95% confidence");
+    if evaluation.cut == Cut::Nothing {
+        Finding::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
+    } else if !gate.meets_target() || gate.untried {
+        Finding::Bad.says(format!("Not certified: this data does not show that it misses at most {target}."))
+    } else if checks.iter().any(|check| matches!(check.finding, Finding::Doubtful | Finding::Bad)) {
+        Finding::Doubtful.says(format!("Certified, but see below: on data like this {promise}."))
+    } else {
+        Finding::Good.says(format!("Yes, on data like this: {promise}."))
+    }
+}
+
+pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, keys: &Remedies) -> Vec<Check> {
+    if evaluation.cut == Cut::Nothing {
+        return vec![Finding::Note.says(format!("{} gives a field one of those roles.", keys.map))];
+    }
+    let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));
+    let budget = sentences::budget(&figures, evaluation.goals.budget)
+        .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Doubtful }.says(text));
+    let checks = [
+        verdict::untried(evaluation, &figures, gate).map(|text| Finding::Bad.says(text)),
+        Some(misses(evaluation, gate, terms, keys)),
+        backtest.and_then(|backtest| later_days(evaluation, backtest)),
+        ranking(evaluation, terms, keys),
+        budget,
+    ];
+    let map_group = (terms.incident == "incident").then(|| format!("{} maps a field that joins them", keys.map));
+    let assumptions = sentences::assumptions_with(evaluation, &gate.certificate, map_group.as_deref()).join(" ");
+    checks.into_iter().flatten().chain([Finding::Note.says(assumptions)]).collect()
+}
+
+fn misses(evaluation: &Evaluation, gate: &Gate, terms: Terms, keys: &Remedies) -> Check {
+    let certificate = match gate.evidence() {
+        Evidence::Certificate(certificate) => certificate,
+        Evidence::Sample(_) => {
+            return if gate.meets_target() { Finding::Good } else { Finding::Bad }.says(verdict::in_full(gate));
+        }
+    };
+    let labelled = certificate.incidents - certificate.unlabelled_missed;
+    let seen = format!(
+        "It missed {} of {}",
+        count(certificate.missed - certificate.unlabelled_missed),
+        counted(labelled, terms.incident)
+    );
+    let unlabelled =
+        format!("{} with no label, and each counts as a miss", counted(certificate.unlabelled_missed, "item"));
+    let text = match certificate.obstacle {
+        None => {
+            let more = "\"At worst\" allows for luck, and for your having tried other bars and floors.";
+            return Finding::Good.says(format!("{seen}. {more}"));
+        }
+        Some(Obstacle::TooFewIncidents) => format!(
+            "That takes {} even with no miss, and the queue has {}. Review more {}, or open a longer export.",
+            counted(certificate.incidents_needed, terms.incident),
+            count(labelled),
+            keys.review
+        ),
+        Some(Obstacle::UnlabelledClosures) => {
+            format!("{seen}, but it closes {unlabelled}. Review them {}.", keys.review)
+        }
+        Some(Obstacle::TooManyMisses) => {
+            let also = if certificate.unlabelled_missed > 0 {
+                format!(" It also closes {unlabelled}.")
+            } else {
+                String::new()
+            };
+            let best = evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals);
+            let way =
+                best.map(|bar| format!(" {} moves the bar to {bar}, which passes.", keys.best_bar)).unwrap_or_default();
+            format!("{seen}, too many once luck is allowed for.{also}{way}")
+        }
+        Some(_) => verdict::in_full(gate),
+    };
+    Finding::Bad.says(text)
+}
+
+fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<Check> {
+    let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
+    let missed = |part: Part| format!("{} of {}", count(part.missed), count(part.incidents));
+    let day = backtest.split.strftime("%b %-d");
+    let bar =
+        if trial.tuned { format!("A bar tuned before {day} ({})", trial.setting.bar) } else { "This bar".to_owned() };
+    let result = format!(
+        "{bar} missed {} up to {}, and {} after.",
+        missed(trial.earlier),
+        if trial.tuned { "then".to_owned() } else { day.to_string() },
+        missed(trial.later)
+    );
+    (trial.earlier.incidents > 0 && trial.later.incidents > 0).then(|| {
+        match sentences::backtest(&trial, backtest.split).1 {
+            Some(drift) => Finding::Doubtful.says(format!("{drift} {result}")),
+            None => Finding::Good.says(format!("No sign of drift. {result}")),
+        }
+    })
+}
+
+fn ranking(evaluation: &Evaluation, terms: Terms, keys: &Remedies) -> Option<Check> {
+    let (separation, number) = (evaluation.separation?, decision::number_name(evaluation));
+    let often = format!(
+        "it ranks {} above {} in {:.0} pairs of 100{}, where a coin gets 50 (AUC {:.2})",
+        terms.real,
+        terms.benign,
+        separation.auc * 100.0,
+        if separation.sampled { " in a sample" } else { "" },
+        separation.auc
+    );
+    Some(if separation.runs_backwards() {
+        let remedy =
+            if evaluation.cut == Cut::Confidence { String::new() } else { format!(" {} turns it round.", keys.invert) };
+        Finding::Bad.says(format!("The {number} runs the wrong way: {often}.{remedy}"))
+    } else if separation.auc < 0.6 {
+        Finding::Doubtful.says(format!("The {number} says little: {often}."))
+    } else {
+        Finding::Good.says(format!("The {number} tells them apart: {often}."))
+    })
+}

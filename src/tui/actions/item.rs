@@ -1,0 +1,28 @@
+//! Taking the item under the cursor elsewhere: its id to the clipboard, its link to the browser.
+
+use crate::explain::format::inert;
+use crate::state::Content;
+use crate::tui::component::{Context, Effect};
+use crate::tui::dialogs::Picker;
+use crate::tui::terminal::TerminalCommand;
+
+pub fn copy_id(cx: &mut Context) {
+    let Some(item) = cx.list.current().and_then(|row| cx.list.item(row)) else { return };
+    let id = inert(&cx.state.evaluation().queue.id_of(&item.record)).into_owned();
+    cx.tell(&format!("Copied {id}"));
+    cx.effects.push(Effect::Terminal(TerminalCommand::Copy(id)));
+}
+
+/// Even a single link is shown first: the one in an alert may be the attacker's.
+pub fn open_link(cx: &mut Context) {
+    let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else { return };
+    let may_show = |name: &str| cx.state.may_show(Content::Item(row)) || cx.state.may_show(Content::Field(name));
+    let links = item.reading.links().into_iter().filter(|(name, _)| may_show(name));
+    let links: Vec<(String, String)> = links.map(|(name, link)| (link, name.to_owned())).collect();
+    if links.is_empty() {
+        return cx.fail("This item has no web link.");
+    }
+    cx.open(Picker::with_asides("Open in the browser", links.clone(), move |index, cx| {
+        cx.effects.push(Effect::Terminal(TerminalCommand::Browse(links[index].0.clone())));
+    }));
+}

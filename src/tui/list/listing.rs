@@ -1,0 +1,280 @@
+//! The rows that answer a query, and the pass over the queue that finds them.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use color_eyre::eyre::Result;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::query::{Query, SliceScope, Sort};
+use crate::dataset::filter::Filter;
+use crate::dataset::text_search::{Hits, TextSearch};
+use crate::dataset::{Analysis, Evaluation};
+use crate::policy::{Cut, Outcome, Setting};
+use crate::queue::{Cell, DecimalMark, FieldColumn, Role, sorted_rows};
+use crate::state::{Revision, Topic, TriageState};
+use crate::store::Review;
+
+#[derive(Clone, Default)]
+pub struct Listing {
+    pub query: Query,
+    /// When folded, the first row of each fold.
+    pub rows: Arc<Vec<u32>>,
+    /// Every row that matches, folded or not.
+    pub matching: Arc<Vec<u32>>,
+    /// Their weight.
+    pub items: u64,
+    folds: Option<Folds>,
+}
+
+#[derive(Clone)]
+struct Folds {
+    keys: Arc<FieldColumn>,
+    blanks_fold: bool,
+    /// For each of the listing's rows.
+    summaries: Arc<[Fold]>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Fold {
+    pub rows: u32,
+    pub reviewed: u32,
+    pub missed: u32,
+}
+
+impl Listing {
+    pub fn is_folded(&self) -> bool {
+        self.folds.is_some()
+    }
+
+    /// What the entry at `index` holds, when that is more than one row.
+    pub fn summary_at(&self, index: usize) -> Option<Fold> {
+        self.folds.as_ref()?.summaries.get(index).copied().filter(|fold| fold.rows > 1)
+    }
+
+    pub fn key_of(&self, row: u32) -> Option<String> {
+        Some(self.folds.as_ref()?.keys.cell(row as usize).text().into_owned())
+    }
+
+    /// The fold at `index`, when it holds more than one row.
+    pub fn fold_at(&self, index: usize) -> Option<SliceScope> {
+        let row = *self.rows.get(index).filter(|_| self.summary_at(index).is_some())?;
+        Some(SliceScope { field: self.query.fold.clone()?, value: self.key_of(row)? })
+    }
+
+    /// All rows that `entries` stand for.
+    pub fn members(&self, entries: &std::collections::BTreeSet<u32>) -> Vec<usize> {
+        let Some(FieldColumn::Texts { codes, texts }) = self.folds.as_ref().map(|folds| &*folds.keys) else {
+            return entries.iter().map(|&row| row as usize).collect();
+        };
+        let blanks_fold = self.folds.as_ref().is_some_and(|folds| folds.blanks_fold);
+        let folds = entries
+            .iter()
+            .map(|&row| codes[row as usize])
+            .filter(|&code| blanks_fold || !texts[code as usize].is_empty());
+        let folds: foldhash::HashSet<u32> = folds.collect();
+        let members =
+            self.matching.iter().filter(|row| entries.contains(row) || folds.contains(&codes[**row as usize]));
+        members.map(|&row| row as usize).collect()
+    }
+}
+
+/// A result and what it was computed for.
+type Memo<K, V> = Option<(K, Arc<V>)>;
+
+/// What need not be worked out again while a slider moves.
+#[derive(Default)]
+pub struct Cache {
+    revision: Revision,
+    order: Memo<(Sort, bool), Vec<u32>>,
+    search: Memo<TextSearch, Vec<Hits>>,
+    filter: Memo<Filter, Vec<bool>>,
+    slice_keys: Memo<String, FieldColumn>,
+    fold_keys: Memo<String, FieldColumn>,
+}
+
+fn remembered<K: PartialEq + Clone, V>(
+    memo: &mut Memo<K, V>,
+    key: &K,
+    compute: impl FnOnce() -> Result<V>,
+) -> Result<Arc<V>> {
+    let value = match memo.take().filter(|(known, _)| known == key) {
+        Some((_, value)) => value,
+        None => Arc::new(compute()?),
+    };
+    Ok(memo.insert((key.clone(), value)).1.clone())
+}
+
+/// Writes every row and moves on past the kept ones, since a branch here would be mispredicted half the time.
+fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
+    let (mut rows, mut len) = (vec![0; kept.iter().filter(|&&kept| kept).count() + 1], 0);
+    for &row in order {
+        rows[len] = row;
+        len += usize::from(kept[row as usize]);
+    }
+    rows.truncate(len);
+    rows
+}
+
+/// A place for each text: the greatest first when most are numbers, else from A to Z. Blanks come last.
+fn ranks(texts: &[Box<str>], mark: Option<DecimalMark>) -> Vec<f64> {
+    let numbers: Vec<f64> =
+        texts.par_iter().map(|text| -Cell::Text(text).number_in(mark).value().unwrap_or(f64::NAN)).collect();
+    if numbers.iter().filter(|number| !number.is_nan()).count() * 2 >= texts.len() {
+        return numbers;
+    }
+    let mut order: Vec<usize> = (0..texts.len()).filter(|&code| !texts[code].is_empty()).collect();
+    order.par_sort_by_cached_key(|&code| texts[code].to_lowercase());
+    let mut ranks = vec![f64::NAN; texts.len()];
+    order.into_iter().enumerate().for_each(|(rank, code)| ranks[code] = rank as f64);
+    ranks
+}
+
+pub struct Inputs {
+    evaluation: Evaluation,
+    query: Query,
+    revision: Revision,
+    pinned: Option<Setting>,
+    reviews: Arc<HashMap<u32, Review>>,
+    hidden: Vec<String>,
+}
+
+impl Inputs {
+    pub fn of(query: &Query, state: &TriageState) -> Inputs {
+        Inputs {
+            evaluation: state.evaluation().clone(),
+            query: query.clone(),
+            revision: state.revision(Topic::Scores),
+            pinned: state.pinned(),
+            // A copy that is held would have to be cloned whole by the next review.
+            reviews: if query.depends_on() == Topic::Scores {
+                Arc::default()
+            } else {
+                state.reviews().by_row().clone()
+            },
+            hidden: state.hidden_fields(),
+        }
+    }
+
+    pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
+        let (evaluation, query) = (&self.evaluation, &self.query);
+        let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if cache.revision != self.revision {
+            *cache = Cache { revision: self.revision, ..Cache::default() };
+        }
+        cache.order.take_if(|_| query.sort == Sort::Outcome);
+        cache.filter.take_if(|(filter, _)| filter.is_live());
+        let order = remembered(&mut cache.order, &(query.sort.clone(), query.reversed), || self.order())?;
+        let matching = match self.kept(&mut cache)? {
+            Some(kept) => Arc::new(those_kept(&order, &kept)),
+            None => order,
+        };
+        let weights = evaluation.queue.weight.as_ref();
+        let items =
+            weights.map_or(matching.len() as u64, |weights| matching.iter().map(|&row| weights[row as usize]).sum());
+        let mut listing = Listing { query: query.clone(), rows: matching.clone(), matching, items, folds: None };
+        if let Some(field) = query.folded_by() {
+            self.fold(&mut listing, remembered(&mut cache.fold_keys, field, || evaluation.keys(field))?);
+        }
+        Ok(listing)
+    }
+
+    /// What deserves a look comes first: high scores, severe levels, low confidences, late times.
+    fn order(&self) -> Result<Vec<u32>> {
+        let Evaluation { analysis: Analysis { queue, cut, .. }, setting, .. } = &self.evaluation;
+        let (decider, len) = (self.evaluation.decider(), queue.len());
+        let sign = if self.query.reversed { -1.0 } else { 1.0 };
+        let score_sign = if *cut == Cut::InvertedScore { sign } else { -sign };
+        let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
+        Ok(match &self.query.sort {
+            Sort::Score => sorted_rows(len, |row| by(score_sign, queue.score_of(row))),
+            Sort::Severity => sorted_rows(len, |row| -sign * f64::from(queue.level(row).0)),
+            Sort::Confidence => sorted_rows(len, |row| by(sign, queue.confidence_of(row))),
+            Sort::Outcome => sorted_rows(len, |row| sign * f64::from(decider.outcome(row, *setting) as u8)),
+            Sort::Time => sorted_rows(len, |row| by(-sign, queue.time_of(row).map(|time| time.seconds() as f64))),
+            Sort::File if self.query.reversed => (0..len as u32).rev().collect(),
+            Sort::File => (0..len as u32).collect(),
+            Sort::Field(name) => match self.evaluation.keys(name)? {
+                FieldColumn::Numbers(numbers) => sorted_rows(len, |row| -sign * numbers[row]),
+                FieldColumn::Texts { codes, texts } => {
+                    let ranks = ranks(&texts, queue.decimal);
+                    sorted_rows(len, |row| sign * ranks[codes[row] as usize])
+                }
+            },
+        })
+    }
+
+    /// For each row, whether it is listed. `None` when all are.
+    fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
+        let (evaluation, query) = (&self.evaluation, &self.query);
+        if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
+            return Ok(None);
+        }
+        let found = query.search.as_ref().map(|search| self.found(search, cache));
+        let passed = query
+            .filter
+            .as_ref()
+            .map(|filter| remembered(&mut cache.filter, filter, || filter.matches(evaluation, &self.reviews)));
+        let masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
+        let by_masks_alone = query.cell.is_none() && query.slice.is_none() && !query.changed && !query.unreviewed;
+        if let ([only], true) = (masks.as_slice(), by_masks_alone) {
+            return Ok(Some(only.clone()));
+        }
+        let keys = query
+            .slice
+            .as_ref()
+            .map(|slice| remembered(&mut cache.slice_keys, &slice.field, || evaluation.keys(&slice.field)));
+        let slice = keys.transpose()?.zip(query.slice.as_ref());
+        let (decider, setting, pinned) =
+            (evaluation.decider(), evaluation.setting, self.pinned.filter(|_| query.changed));
+        let is_listed = |row: usize| {
+            masks.iter().all(|mask| mask[row])
+                && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
+                && pinned.is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
+                && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
+        };
+        let mut kept: Vec<bool> = (0..evaluation.queue.len()).into_par_iter().map(is_listed).collect();
+        for row in self.judged().filter(|_| query.unreviewed) {
+            kept.get_mut(row as usize).into_iter().for_each(|kept| *kept = false);
+        }
+        Ok(Some(Arc::new(kept)))
+    }
+
+    fn judged(&self) -> impl Iterator<Item = u32> {
+        self.reviews.iter().filter(|(_, review)| review.judgement.is_some()).map(|(&row, _)| row)
+    }
+
+    /// The source is read once for a search. Notes and tags change, and are looked through each time.
+    fn found(&self, search: &TextSearch, cache: &mut Cache) -> Result<Arc<Vec<bool>>> {
+        let hits = remembered(&mut cache.search, search, || search.hits_in(&self.evaluation.queue, &self.hidden))?;
+        let mut found: Vec<bool> = hits.iter().map(|&hits| search.is_met_by(hits)).collect();
+        for (&row, review) in self.reviews.iter() {
+            let tags: String = review.tags.iter().map(|tag| format!(" #{tag}")).collect();
+            found[row as usize] = search.is_met_by(hits[row as usize] | search.hits(&(review.all_notes() + &tags)));
+        }
+        Ok(Arc::new(found))
+    }
+
+    /// Keeps the first row of each key. Blanks fold together, but an item that is in no incident stands alone.
+    fn fold(&self, listing: &mut Listing, keys: Arc<FieldColumn>) {
+        let FieldColumn::Texts { codes, texts } = &*keys else { return };
+        let blanks_fold = self.evaluation.queue.roles.get(&Role::Group) != self.query.fold.as_ref();
+        let (decider, reviewed) = (self.evaluation.decider(), foldhash::HashSet::from_iter(self.judged()));
+        let (mut rows, mut summaries, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
+        for &row in listing.matching.iter() {
+            let code = codes[row as usize] as usize;
+            let entry = entry_of[code].filter(|_| blanks_fold || !texts[code].is_empty()).unwrap_or_else(|| {
+                rows.push(row);
+                summaries.push(Fold::default());
+                rows.len() - 1
+            });
+            entry_of[code] = Some(entry);
+            summaries[entry].rows += 1;
+            summaries[entry].reviewed += u32::from(reviewed.contains(&row));
+            summaries[entry].missed +=
+                u32::from(decider.outcome(row as usize, self.evaluation.setting) == Outcome::Missed);
+        }
+        (listing.rows, listing.folds) =
+            (Arc::new(rows), Some(Folds { keys, blanks_fold, summaries: summaries.into() }));
+    }
+}

@@ -1,0 +1,82 @@
+//! An item as a person reads it: a title, its running text, and its other fields.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::dataset::plain_text::{plain_fields, plain_value};
+use crate::queue::{Marks, Queue, Record, Role};
+
+/// Fields with these names are running text however short they are.
+const BODY_NAMES: [&str; 8] = ["body", "text", "description", "abstract", "content", "message", "comment", "details"];
+const LONGEST_FACT: usize = 160;
+const LONGEST_TITLE: usize = 300;
+
+#[derive(Default)]
+pub struct Reading {
+    /// One line. It is the opening of the text when the item has no title of its own.
+    pub title: String,
+    /// The title is not merely that opening.
+    pub has_title: bool,
+    /// Names and values, in the file's order.
+    pub texts: Vec<(String, String)>,
+    pub facts: Vec<(String, String)>,
+}
+
+impl Reading {
+    /// An excluded item shows nothing, since the check may be about who may read it.
+    pub fn of(queue: &Queue, row: usize, record: &Record, telling: &[String]) -> Reading {
+        if queue.marks[row].has(Marks::EXCLUDED) {
+            return Reading { title: queue.id_of(record), ..Reading::default() };
+        }
+        let plays =
+            |role: Role, name: &str| queue.roles.get(&role).is_some_and(|field| field.eq_ignore_ascii_case(name));
+        let is_text = |(name, text): &(String, String)| {
+            let is_prose = text.len() > LONGEST_FACT && text.contains(' ') || text.contains('\n');
+            let is_body = BODY_NAMES.contains(&name.rsplit('.').next().unwrap_or(name).to_lowercase().as_str());
+            let is_heading = plays(Role::Title, name) && text.len() <= LONGEST_TITLE && !is_body;
+            !plays(Role::Reason, name) && !is_heading && (is_prose || is_body)
+        };
+        let (texts, facts): (Vec<_>, Vec<_>) = plain_fields(record).into_iter().partition(is_text);
+        let own = queue.roles.get(&Role::Title).and_then(|field| record.get(field)).map(plain_value);
+        let own = own.filter(|title| !title.is_empty());
+        let opening = texts.iter().find(|(name, _)| !crate::dataset::filter::is_hidden(name, telling));
+        let title = match own.as_ref().or(opening.map(|(_, text)| text)) {
+            _ if record.fault.is_some() => format!("{} could not be parsed", record.place.short()),
+            Some(title) => one_line(title),
+            None => queue.id_of(record),
+        };
+        let has_title = own.is_some_and(|own| texts.iter().all(|(_, text)| *text != own));
+        Reading { title, has_title, texts, facts }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.fields().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, text)| text.as_str())
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &(String, String)> {
+        self.facts.iter().chain(&self.texts)
+    }
+
+    /// Web addresses, each with the field that holds it. Those that are a whole field come first.
+    pub fn links(&self) -> Vec<(&str, String)> {
+        static LINK: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?i)\bhttps?://[^\s\p{C}<>"]*[^\s\p{C}<>".,;:!?')\]]"#).expect("the pattern is a constant")
+        });
+        let mut links: Vec<(&str, String)> = Vec::new();
+        for (name, text) in self.fields() {
+            let doi = (name.eq_ignore_ascii_case("doi") && text.starts_with("10."))
+                .then(|| format!("https://doi.org/{text}"));
+            for link in LINK.find_iter(doi.as_ref().unwrap_or(text)).take(20) {
+                if links.iter().all(|(_, known)| known != link.as_str()) {
+                    links.push((name, link.as_str().to_owned()));
+                }
+            }
+        }
+        links
+    }
+}
+
+pub fn one_line(text: &str) -> String {
+    text[..text.floor_char_boundary(2 * LONGEST_TITLE)].split_whitespace().collect::<Vec<_>>().join(" ")
+}

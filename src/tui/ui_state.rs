@@ -1,0 +1,59 @@
+//! What the screen keeps for all of its parts: how the queue is laid out, and what has been typed.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::words::is_mail;
+use crate::policy::Cut;
+use crate::queue::Role;
+use crate::state::{Content, TriageState};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Posture {
+    /// Large sliders and the matrix, over the list.
+    Tuning,
+    /// The list beside a reading pane.
+    #[default]
+    Working,
+}
+
+impl Posture {
+    /// Tuning needs a bar to move and labels to count.
+    pub fn suiting(state: &TriageState) -> Posture {
+        let evaluation = state.evaluation();
+        let is_labelled = evaluation.queue.roles.contains_key(&Role::Truth)
+            && evaluation.index.counts(evaluation.setting).labelled() > 0;
+        let can_tune = is_labelled && evaluation.cut != Cut::Nothing && state.may_show(Content::Conclusions);
+        if can_tune && !is_mail(evaluation) { Posture::Tuning } else { Posture::Working }
+    }
+}
+
+/// What the user has chosen. The rest follows the queue.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct QueueLayout {
+    pub posture: Option<Posture>,
+    /// Columns, by their keys.
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct UiState {
+    pub layout: QueueLayout,
+    pub is_layout_saved: bool,
+    /// Settled when the queue is read, so that a review never changes it.
+    pub suited: Posture,
+    /// How many warnings there were when the user last read them.
+    pub warnings_read: usize,
+    /// Earlier answers, oldest first, by their prompt's title.
+    pub history: HashMap<&'static str, Vec<String>>,
+}
+
+impl UiState {
+    pub fn posture(&self) -> Posture {
+        self.layout.posture.unwrap_or(self.suited)
+    }
+}

@@ -1,0 +1,111 @@
+//! What each column of the list says of an item, or of a fold.
+
+use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::columns::Column;
+use crate::explain::format::{count, value};
+use crate::policy::Cut;
+use crate::queue::{Role, Truth};
+use crate::state::Content;
+use crate::tui::component::DrawContext;
+use crate::tui::list::{Fold, Item, one_line};
+use crate::tui::text::{meter, padded};
+use crate::tui::words::{is_mail, outcome_name};
+
+/// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
+pub fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: usize) -> (String, Style) {
+    let (theme, is_open) = (cx.theme, cx.state.may_show(Content::Conclusions));
+    match column {
+        Column::Fold => {
+            let size = match fold.reviewed {
+                0 => format!("×{}", count(fold.rows.into())),
+                done => format!("{}/{}", count(done.into()), count(fold.rows.into())),
+            };
+            (padded(&of_item(cx, row, column, width).0, width.saturating_sub(size.width())) + &size, theme.strong())
+        }
+        Column::Outcome if fold.missed > 0 && is_open => (format!("{} MISSED", count(fold.missed.into())), theme.bad()),
+        Column::Title => (of_item(cx, row, column, width).0, theme.quiet()),
+        _ if is_open && column.sort(cx.state).as_ref() == Some(&cx.list.query().sort) => {
+            of_item(cx, row, column, width)
+        }
+        _ => (String::new(), theme.text()),
+    }
+}
+
+pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (String, Style) {
+    let is_conclusion = match column {
+        Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
+        Column::Tags | Column::Reviewer | Column::Note => false,
+        Column::Extra(heading) => *heading != "sender",
+        Column::Severity => is_mail(cx.evaluation),
+        _ => true,
+    };
+    if is_conclusion && !cx.state.may_show(Content::Item(row)) {
+        return ("·".to_owned(), cx.theme.border());
+    }
+    let (evaluation, theme, review) = (cx.evaluation, cx.theme, cx.state.reviews().of(row));
+    let (queue, item, index) = (&evaluation.queue, cx.list.item(row), row as usize);
+    let fetched = |text: &dyn Fn(&Item) -> Option<String>| item.and_then(text).unwrap_or_default();
+    let missing = ("–".to_owned(), theme.caution());
+    match column {
+        Column::Fold => match cx.list.listing().key_of(row).filter(|key| !key.is_empty()) {
+            Some(key) => (key, theme.strong()),
+            None => ("(none)".to_owned(), theme.quiet()),
+        },
+        Column::Weight => (format!("{:>1$}", count(queue.weight_of(index)), width - 1), theme.text()),
+        Column::Score => queue
+            .score_of(index)
+            .map_or(missing, |score| (format!("{:>1$}", value(score), cx.list.sizes().score), theme.text())),
+        Column::Confidence => match queue.confidence_of(index) {
+            Some(confidence) if value(confidence).len() < 4 => (format!("{confidence:.2}"), theme.text()),
+            confidence => confidence.map_or(missing, |confidence| (value(confidence), theme.text())),
+        },
+        Column::Severity => queue.scale.name(queue.level(index)).map_or(missing, |name| {
+            (name.to_owned(), theme.severity(queue.scale.len() - 1 - usize::from(queue.level(index).0)))
+        }),
+        Column::Verdict => match queue.verdict.as_ref().map_or("", |verdicts| verdicts[index].name()) {
+            "" => missing,
+            name => (name.to_owned(), theme.text()),
+        },
+        Column::Outcome if evaluation.cut == Cut::Nothing => match queue.truth[index] {
+            Truth::Real => (cx.terms.real.to_owned(), theme.real()),
+            Truth::Benign => (cx.terms.benign.to_owned(), theme.quiet()),
+            Truth::Unlabelled => (String::new(), theme.text()),
+        },
+        Column::Outcome => {
+            let outcome = evaluation.decider().outcome(index, evaluation.setting);
+            (outcome_name(evaluation, outcome), theme.outcome(outcome))
+        }
+        Column::Time => {
+            let local = queue.time_of(index).map(|time| evaluation.request.zone.to_datetime(time.timestamp()));
+            let spans_years = evaluation.calendar.as_ref().is_some_and(|calendar| calendar.dates().len() > 366);
+            let format = if spans_years { "%Y %b %d" } else { "%b %d %H:%M" };
+            (local.map(|time| time.strftime(format).to_string()).unwrap_or_default(), theme.quiet())
+        }
+        Column::Id => (fetched(&|item| Some(queue.id_of(&item.record))), theme.quiet()),
+        Column::Extra(heading) => {
+            let extra = |item: &Item| {
+                item.explanation.columns.iter().find(|(own, _)| own == heading).map(|(_, text)| text.clone())
+            };
+            (fetched(&extra), theme.text())
+        }
+        Column::Field(name) => (fetched(&|item| item.reading.field(name).map(one_line)), theme.text()),
+        Column::Title => {
+            item.map_or(("…".to_owned(), theme.border()), |item| (item.reading.title.clone(), theme.text()))
+        }
+        Column::Reason => (fetched(&|item| queue.role_text(&item.record, Role::Reason)), theme.quiet()),
+        Column::Flags if width >= 8 => (fetched(&|item| Some(item.flags())), theme.caution()),
+        Column::Flags => (fetched(&|item| Some("⚑".repeat(item.explanation.flags.len()))), theme.caution()),
+        Column::Tags => (review.map(|review| review.tags.join(" ")).unwrap_or_default(), theme.good()),
+        Column::Reviewer => (review.map(|review| review.stamp.who.clone()).unwrap_or_default(), theme.quiet()),
+        Column::Note => (review.and_then(|review| review.note().map(String::from)).unwrap_or_default(), theme.text()),
+    }
+}
+
+/// Where a model's score stands in its range.
+pub fn score_meter(cx: &DrawContext, row: u32, width: usize) -> Option<String> {
+    let ((low, high), score) =
+        (cx.evaluation.model.as_ref()?.card.range(), cx.evaluation.queue.score_of(row as usize)?);
+    cx.state.may_show(Content::Item(row)).then(|| meter((score - low) / (high - low), width))
+}

@@ -1,0 +1,53 @@
+//! The load day by day, against the budget.
+
+use ratatui::layout::Rect;
+
+use crate::explain::format::{count, percent};
+use crate::explain::sentences;
+use crate::tui::action::Action;
+use crate::tui::component::DrawContext;
+use crate::tui::screen::Screen;
+use crate::tui::text::{upright, wrapped};
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let (evaluation, theme, figures) = (cx.evaluation, cx.theme, cx.evaluation.figures());
+    let days = evaluation.index.load_by_day(cx.setting());
+    let peak = days.iter().enumerate().max_by_key(|(_, day)| day.0).zip(evaluation.calendar.as_ref());
+    let Some(((day, load), calendar)) = peak else { return };
+    let subtitle = format!("peak {} on {}", count(load.0), calendar.dates()[day].strftime("%b %-d"));
+    let (inner, budget) = (screen.panel(area, "Can people keep up?", &subtitle), evaluation.goals.budget);
+    let answer = sentences::budget(&figures, budget)
+        .unwrap_or_else(|| format!("{} sets a budget to check it against.", cx.key(Action::EditBudget)));
+    let words = wrapped(
+        &answer,
+        inner.width.into(),
+        if figures.load.over_budget == Some(true) { theme.bad() } else { theme.text() },
+    );
+    screen.lines(inner, &words);
+    let (tall, width) = (usize::from(inner.height).saturating_sub(words.len()), usize::from(inner.width));
+    let ceiling = days.iter().map(|day| day.0 as f64).fold(budget.unwrap_or(1.0).max(1.0), f64::max);
+    let lines = |load: f64| load / ceiling * tall as f64;
+    for line in 0..tall {
+        let (mut pen, from_bottom) = (screen.pen(inner, words.len() + line), (tall - 1 - line) as f64);
+        for column in 0..width {
+            // A column that covers several days shows the busiest of them.
+            let first = column * days.len() / width;
+            let covered = &days[first..((column + 1) * days.len() / width).max(first + 1)];
+            let (all, forced) = covered.iter().max().map_or((0.0, 0.0), |day| (day.0 as f64, day.1 as f64));
+            let at_budget = budget.is_some_and(|budget| (lines(budget).ceil() - 1.0).max(0.0) == from_bottom);
+            let is_over = budget.is_some_and(|budget| all > budget && from_bottom + 1.0 > lines(budget));
+            match upright(all / ceiling, line, tall) {
+                " " if at_budget => pen.put("┄", theme.text()),
+                "█" if lines(forced) >= from_bottom + 0.5 => pen.put("▓", theme.real()),
+                block => pen.put(block, if is_over { theme.bad() } else { theme.benign() }),
+            };
+        }
+    }
+    let mut pen = screen.pen(area, usize::from(area.height).saturating_sub(1));
+    pen.at(1).put(" a bar a day ", theme.quiet());
+    if figures.floor_load.items > 0 {
+        let share = percent(figures.floor_load.items as f64 / figures.load.items.max(1) as f64);
+        pen.put(" ▓", theme.real()).put(&format!(" the floor's {share} "), theme.quiet());
+    }
+    pen.put(if budget.is_some() { " ┄ budget " } else { "" }, theme.quiet());
+}

@@ -1,0 +1,138 @@
+//! The confusion matrix as four boxes, each with its count, its meaning and its share. A box opens its items.
+
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use super::outcome::Comparison;
+use crate::explain::format::{count, percent};
+use crate::policy::{Counts, Outcome};
+use crate::tui::action::Action;
+use crate::tui::component::DrawContext;
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::{large_digits, solid_bar};
+use crate::tui::words::outcome_name;
+
+const SMALL_BOX: u16 = 3;
+const LARGE_BOX: u16 = 5;
+/// Room for a box's name beside its large digits.
+const NAME: usize = 10;
+
+/// Without labels there are only the two columns.
+fn rows(counts: &Counts) -> &'static [[Outcome; 2]] {
+    match counts.labelled() {
+        0 => &[[Outcome::Escalated, Outcome::Closed]],
+        _ => &[[Outcome::Caught, Outcome::Missed], [Outcome::Noise, Outcome::Cleared]],
+    }
+}
+
+fn row_total(counts: &Counts, row: &[Outcome; 2]) -> u64 {
+    counts.of(row[0]) + counts.of(row[1])
+}
+
+/// Large digits need a tall screen, and boxes wide enough for any count that a drag can bring.
+pub fn height(counts: &Counts, width: u16, is_tall: bool) -> u16 {
+    let most = rows(counts).iter().map(|row| row_total(counts, row)).max().unwrap_or(0);
+    let is_large = is_tall && large_digits(&count(most))[0].width() + NAME + 3 <= usize::from(width - 1) / 2;
+    rows(counts).len() as u16 * (1 + if is_large { LARGE_BOX } else { SMALL_BOX }) + 1
+}
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
+    let (counts, theme, words) = (&comparison.now.counts, cx.theme, &cx.evaluation.words);
+    let rows = rows(counts);
+    let tall = area.height.saturating_sub(1) / rows.len() as u16;
+    let (left, right) = (area.width.saturating_sub(3).div_ceil(2), area.width.saturating_sub(3) / 2);
+    let rule = |[first, middle, last]: [&str; 3]| {
+        format!("{first}{}{middle}{}{last}", "─".repeat(left.into()), "─".repeat(right.into()))
+    };
+    let blank = format!("│{}│{}│", " ".repeat(left.into()), " ".repeat(right.into()));
+    for line in 0..area.height {
+        let text = match line {
+            0 => rule(["╭", "┬", "╮"]),
+            _ if line + 1 == area.height => rule(["╰", "┴", "╯"]),
+            _ if line % tall.max(1) == 0 => rule(["├", "┼", "┤"]),
+            _ => blank.clone(),
+        };
+        screen.pen(area, line.into()).put(&text, theme.border());
+    }
+    let escalated = if words.escalated == "escalated" { "to a person" } else { &words.escalated };
+    for (column, (heading, x, width)) in
+        [(escalated, 1, left), (&words.closed, left + 2, right)].into_iter().enumerate()
+    {
+        let place = Rect { x: area.x + x, width, ..area };
+        screen
+            .pen(place, 0)
+            .at(usize::from(width).saturating_sub(heading.width() + 2) / 2)
+            .put(&format!(" {heading} "), theme.strong());
+        for (index, row) in rows.iter().enumerate() {
+            let inside = Rect { y: area.y + 1 + index as u16 * tall, height: tall.saturating_sub(1), ..place };
+            draw_box(screen, cx, inside, comparison, row[column], row_total(counts, row));
+        }
+    }
+}
+
+fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison, cell: Outcome, of: u64) {
+    let (theme, items) = (cx.theme, comparison.now.counts.of(cell));
+    let inner = Rect { x: area.x + 1, width: area.width.saturating_sub(1), ..area };
+    let (style, number, name) = (theme.counted(cell, items), count(items), outcome_name(cx.evaluation, cell));
+    let change = comparison.change(|figures| figures.counts.of(cell) as f64);
+    let (is_large, room) = (area.height >= LARGE_BOX, usize::from(inner.width));
+    if is_large {
+        for (line, digits) in large_digits(&number).iter().enumerate() {
+            let (beside, beside_style) =
+                [(name.as_str(), style.bold()), (change.trim(), theme.accent()), ("", style)][line];
+            screen.pen(inner, line).put(digits, style).skip(1).put(beside, beside_style);
+        }
+    } else {
+        screen.pen(inner, 0).put(&format!("{number} {name}"), style.bold());
+    }
+    let line = usize::from(area.height).saturating_sub(2);
+    let mut pen = screen.pen(inner, line);
+    let lead = if is_large { format!("{number} ") } else { String::new() };
+    let lead_room = if is_large { count(of).len() + 1 } else { 0 };
+    pen.put(&lead, theme.text()).put(&meaning(cx, cell, room.saturating_sub(lead_room)), theme.text());
+
+    let share = items as f64 / of.max(1) as f64;
+    let whole = if room >= 28 { format!(" of {}", count(of)) } else { String::new() };
+    // A change that finds no room beside the count takes some of the bar's.
+    let fits_above = is_large || number.len() + 1 + name.width() + change.width() <= room;
+    if !is_large && fits_above {
+        screen.pen(inner, 0).at(number.len() + 1 + name.width()).put(&change, theme.accent());
+    }
+    let change = if fits_above { "" } else { &change };
+    let length = room.saturating_sub(7 + whole.len() + change.width());
+    let (bar, mut pen) = (solid_bar(share, length), screen.pen(inner, line + 1));
+    pen.put(&bar, style).skip(usize::from(!bar.is_empty())).put(&share_in_words(items, of), theme.text());
+    pen.put(&whole, theme.quiet()).put(change, theme.accent());
+    if cx.list.query().cell == Some(cell) {
+        (0..if cx.theme.has_colour() { area.height.into() } else { 1 }).for_each(|line| screen.highlight(area, line));
+    }
+    screen.target(area, Target::Button(Action::OpenCell(cell)));
+}
+
+/// Nearly all is not all, and one miss must not round away.
+fn share_in_words(items: u64, of: u64) -> String {
+    match percent(items as f64 / of.max(1) as f64).as_str() {
+        "100%" if items < of => ">99.9%".to_owned(),
+        "0%" if items > 0 => "<0.01%".to_owned(),
+        text => text.to_owned(),
+    }
+}
+
+/// The fullest wording in which all four fit.
+fn meaning(cx: &DrawContext, cell: Outcome, room: usize) -> String {
+    const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared];
+    const FATES: [[&str; 4]; 4] = [
+        ["and a person sees it", "but nobody sees it", "read in vain", "nobody has to read it"],
+        ["gets read", "never read", "read in vain", "needs no reading"],
+        ["gets read", "never read", "but read", "not read"],
+        ["read", "unread", "read", "unread"],
+    ];
+    let Some(place) = CELLS.iter().position(|&other| other == cell) else {
+        return if cell == Outcome::Closed { "nobody reads these" } else { "people read these" }.to_owned();
+    };
+    let wordings = FATES.map(|fates| {
+        [0, 1, 2, 3].map(|place| format!("{}, {}", [cx.terms.real, cx.terms.benign][place / 2], fates[place]))
+    });
+    let fitting = wordings.iter().find(|wording| wording.iter().all(|text| text.len() <= room));
+    fitting.unwrap_or(&wordings[3])[place].clone()
+}

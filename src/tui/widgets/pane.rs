@@ -1,0 +1,120 @@
+//! The reading pane. It follows the list's cursor, and keeps why the item was decided so in view under its text.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use unicode_width::UnicodeWidthStr;
+
+use super::expansion;
+use super::reading::{Background, Reader, joined};
+use crate::explain::format::value;
+use crate::queue::Marks;
+use crate::score::message::conversation;
+use crate::state::{Content, Derived, Lane, Topic};
+use crate::tui::action::Action;
+use crate::tui::component::{Context, DrawContext};
+use crate::tui::list::Item;
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::heading;
+use crate::tui::words::{is_mail, local_time};
+
+/// Longer lines are hard to read.
+const WIDEST_TEXT: usize = 110;
+
+pub struct ReadingPane {
+    row: Option<u32>,
+    top: usize,
+    background: Derived<u32, Background>,
+}
+
+impl Default for ReadingPane {
+    fn default() -> ReadingPane {
+        ReadingPane { row: None, top: 0, background: Derived::new("reading", Lane::Newest) }
+    }
+}
+
+impl ReadingPane {
+    pub fn scroll(&mut self, lines: isize, cx: &Context) {
+        self.top = self.top.min(cx.drawn.pane_overflow).saturating_add_signed(lines).min(cx.drawn.pane_overflow);
+    }
+
+    pub fn refresh(&mut self, cx: &mut Context) {
+        if std::mem::replace(&mut self.row, cx.list.current()) != self.row {
+            self.top = 0;
+        }
+        let evaluation = cx.state.evaluation();
+        let (Some(row), Some(model)) = (self.row, &evaluation.model) else { return };
+        cx.derive(&mut self.background, Topic::Scores, row, || {
+            let (model, queue, row) = (model.clone(), evaluation.queue.clone(), row as usize);
+            move || {
+                if queue.marks[row].has(Marks::EXCLUDED) {
+                    return Ok(Background::default());
+                }
+                let sections = model.scorer.sections(&model.card, &queue, row, &queue.record(row)?);
+                Ok(Background { sections, conversation: conversation(&model, &queue, row)? })
+            }
+        });
+    }
+
+    /// `is_whole` shows everything, down to each step of the sum.
+    pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect, is_whole: bool) {
+        let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else {
+            screen.panel(area, "…", "");
+            return;
+        };
+        let inner = screen.panel(area, &cx.evaluation.queue.id_of(&item.record), &subtitle(cx, row));
+        screen.target(area, Target::Text);
+        let (none, width) = (Background::default(), usize::from(inner.width).min(WIDEST_TEXT));
+        let background = self.background.get().filter(|_| cx.evaluation.model.is_some()).unwrap_or(&none);
+        let reader = Reader { cx, row, item, background, width, is_whole };
+        let (height, [text, fields]) = (usize::from(inner.height), [reader.text(), reader.fields()]);
+        let in_full = joined(vec![text.clone(), why(cx, row, item, width, true), fields.clone()]);
+        let (lines, mut why) = match is_whole || in_full.len() <= height {
+            true => (in_full, Vec::new()),
+            false => (joined(vec![text, fields]), why(cx, row, item, inner.width.into(), false)),
+        };
+        why.truncate(height.saturating_sub(lines.len()).max(height * 2 / 5));
+        let body = Rect { height: (height - why.len()).min(lines.len() + 1) as u16, ..inner };
+        let overflow = lines.len().saturating_sub(body.height.into());
+        let top = self.top.min(overflow);
+        screen.lines(body, &lines[top..]);
+        screen.scrollbar(body, top, body.height.into(), lines.len());
+        screen.lines(Rect { y: body.bottom(), height: why.len() as u16, ..inner }, &why);
+        (screen.drawn.pane_overflow, screen.drawn.pane_page) = (overflow, body.height.into());
+        if top < overflow && !is_whole {
+            let more = format!(
+                " {} more lines: {} scrolls, {} opens ",
+                overflow - top,
+                cx.key(Action::ScrollText(1)),
+                cx.key(Action::Open)
+            );
+            let mut pen = screen.pen(area, usize::from(area.height) - 1);
+            pen.at(usize::from(area.width).saturating_sub(more.width() + 2)).button(
+                &more,
+                cx.theme.quiet(),
+                Action::Detail,
+            );
+        }
+    }
+}
+
+fn subtitle(cx: &DrawContext, row: u32) -> String {
+    let (queue, index) = (&cx.evaluation.queue, row as usize);
+    let severity = queue
+        .scale
+        .name(queue.level(index))
+        .filter(|_| !is_mail(cx.evaluation) || cx.state.may_show(Content::Item(row)));
+    let time = queue.time_of(index).map(|time| local_time(cx.evaluation, time.timestamp()));
+    severity.map(String::from).into_iter().chain(time).collect::<Vec<_>>().join(" · ")
+}
+
+fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, is_whole: bool) -> Vec<Line<'static>> {
+    let lines = match is_whole {
+        _ if !cx.state.may_show(Content::Item(row)) => Vec::new(),
+        true => {
+            [expansion::breakdown(cx, &item.explanation, width), expansion::reasoning(cx, row, item, width)].concat()
+        }
+        false => expansion::summary(cx, row, item, width),
+    };
+    let title = item.explanation.score.map_or("why".to_owned(), |score| format!("why {}", value(score)));
+    (!lines.is_empty()).then(|| heading(&title, width, cx.theme)).into_iter().chain(lines).collect()
+}

@@ -1,0 +1,217 @@
+//! An item's lines for reading: its title, what people have said of it, its text or conversation, and its fields.
+
+use std::ops::Range;
+
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use crate::dataset::filter::is_hidden;
+use crate::dataset::plain_text::plain_text;
+use crate::explain::format::counted;
+use crate::queue::{Role, Time};
+use crate::score::message::{Conversation, Turn};
+use crate::score::{Body, Section};
+use crate::state::Content;
+use crate::tui::component::DrawContext;
+use crate::tui::list::{Item, one_line};
+use crate::tui::text::{facts, heading, marked, padded, wrapped, wrapped_with};
+use crate::tui::words::review_in_words;
+
+/// Of the earlier messages of a thread, the pane lists this many.
+const EARLIER_TURNS: usize = 3;
+/// What mail's headers say about its threading and routing, and a conversation shows better.
+const MAIL_PLUMBING: [&str; 11] = [
+    "from",
+    "sender",
+    "subject",
+    "thread",
+    "thread_id",
+    "thread_ts",
+    "message_id",
+    "in_reply_to",
+    "bulk",
+    "discussion",
+    "date",
+];
+
+/// What takes a model, or other records, to work out.
+#[derive(Default)]
+pub struct Background {
+    pub sections: Vec<Section>,
+    pub conversation: Option<Conversation>,
+}
+
+pub struct Reader<'a> {
+    pub cx: &'a DrawContext<'a>,
+    pub row: u32,
+    pub item: &'a Item,
+    pub background: &'a Background,
+    pub width: usize,
+    /// Nothing is left out or shortened.
+    pub is_whole: bool,
+}
+
+impl Reader<'_> {
+    /// The title, reviews and text.
+    pub fn text(&self) -> Vec<Line<'static>> {
+        let (reading, theme, conversation) = (&self.item.reading, self.cx.theme, self.background.conversation.as_ref());
+        let subject = conversation.map(|conversation| &conversation.subject).filter(|subject| !subject.is_empty());
+        let title = subject.or(reading.has_title.then_some(&reading.title));
+        let mut head = title.map(|title| self.prose(title, theme.strong())).unwrap_or_default();
+        head.extend(self.reviews());
+        let mut parts = vec![head];
+        match conversation {
+            Some(conversation) => parts.push(self.conversation(conversation)),
+            None => {
+                let hidden = self.hidden();
+                let texts: Vec<_> = reading.texts.iter().filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+                parts.extend(texts.iter().map(|(name, text)| {
+                    let label = (texts.len() > 1).then(|| Span::styled(name.clone(), theme.quiet()).into());
+                    label.into_iter().chain(self.prose(text, theme.text())).collect()
+                }));
+            }
+        }
+        joined(parts)
+    }
+
+    /// What the model singles out, and then the item's own fields.
+    pub fn fields(&self) -> Vec<Line<'static>> {
+        let (cx, hidden) = (self.cx, self.hidden());
+        let is_mail = self.background.conversation.is_some();
+        let sections = self.sections().iter().filter(|_| !is_mail).filter_map(|section| match &section.body {
+            Body::Facts(rows) => {
+                Some([vec![heading(&section.title, self.width, cx.theme)], facts(rows, self.width, cx.theme)].concat())
+            }
+            Body::Text(..) => None,
+        });
+        let is_shown_elsewhere = |name: &String| {
+            let roles =
+                cx.evaluation.queue.roles.iter().filter(|(role, _)| !matches!(role, Role::Group | Role::Weight));
+            roles.into_iter().any(|(_, field)| field.eq_ignore_ascii_case(name))
+                || is_mail && MAIL_PLUMBING.contains(&name.to_lowercase().as_str())
+        };
+        let own = self.item.reading.facts.iter().filter(|(name, _)| !is_hidden(name, &hidden));
+        let own = own.filter(|(name, _)| self.is_whole || !is_shown_elsewhere(name));
+        let label = own.clone().map(|(name, _)| name.width() + 2).max().unwrap_or(0).min(self.width * 2 / 5);
+        let (usual, telling): (Vec<_>, Vec<_>) =
+            own.partition(|(name, text)| !self.is_whole && cx.list.profile().is_usual(name, text));
+        let own = [self.grid(&telling, label, cx.theme.text()), self.grid(&usual, label, cx.theme.quiet())].concat();
+        let title = format!("fields · {}", self.item.record.place.short());
+        let own = if self.is_whole { [vec![heading(&title, self.width, cx.theme)], own].concat() } else { own };
+        joined(sections.chain([own]).collect())
+    }
+
+    /// A model's own hidden fields would sway a reviewer, so they too wait for the decision.
+    fn hidden(&self) -> Vec<String> {
+        let state = self.cx.state;
+        let mut hidden = if state.may_show(Content::Item(self.row)) { Vec::new() } else { state.hidden_fields() };
+        let models = self.cx.evaluation.model.iter().filter(|_| state.reviews().of(self.row).is_none());
+        hidden.extend(models.flat_map(|model| model.card.hidden.clone()));
+        hidden
+    }
+
+    fn sections(&self) -> &[Section] {
+        if self.cx.state.may_show(Content::Item(self.row)) { &self.background.sections } else { &[] }
+    }
+
+    fn reviews(&self) -> Vec<Line<'static>> {
+        let review = self.cx.state.reviews().of(self.row);
+        review
+            .map(|review| self.prose(&review_in_words(self.cx.evaluation, review), self.cx.theme.good()))
+            .unwrap_or_default()
+    }
+
+    /// Wrapped, with the model's evidence and the search's matches marked.
+    fn prose(&self, text: &str, style: Style) -> Vec<Line<'static>> {
+        let evidence = self.evidence_in(text).into_iter().map(|range| (range, self.cx.theme.evidence()));
+        wrapped_with(text, self.width, style, &evidence.chain(self.cx.matches(text)).collect::<Vec<_>>())
+    }
+
+    /// The model has marked the text as the file holds it, so its words are looked for again in the plain one.
+    fn evidence_in(&self, text: &str) -> Vec<Range<usize>> {
+        let is_this =
+            |source: &str| source == text || source.len() >= text.len() && plain_text(source).starts_with(text);
+        let Some((source, ranges)) = self.sections().iter().find_map(|section| match &section.body {
+            Body::Text(source, ranges) if !ranges.is_empty() && is_this(source) => Some((source, ranges)),
+            _ => None,
+        }) else {
+            return Vec::new();
+        };
+        let find = |range: &Range<usize>| {
+            let words = source.get(range.clone())?;
+            let earlier = source[..range.start].matches(words).count();
+            text.match_indices(words).nth(earlier).map(|(start, _)| start..start + words.len())
+        };
+        ranges.iter().filter_map(find).collect()
+    }
+
+    fn conversation(&self, conversation: &Conversation) -> Vec<Line<'static>> {
+        let (theme, Conversation { turns, current, len, .. }) = (self.cx.theme, conversation);
+        let first = if self.is_whole { 0 } else { current.saturating_sub(EARLIER_TURNS) };
+        let left_out = len - (turns.len() - first);
+        let mut earlier: Vec<Line> = Vec::new();
+        earlier.extend((left_out > 0).then(|| {
+            Span::styled(format!("{} more in this thread", counted(left_out as u64, "message")), theme.quiet()).into()
+        }));
+        let mut parts = Vec::new();
+        for (place, turn) in turns.iter().enumerate().skip(first) {
+            if place < *current && !self.is_whole {
+                let sender = Span::styled(format!("{}: ", turn.sender), theme.quiet().bold());
+                earlier.push(vec![sender, Span::styled(one_line(&plain_text(&turn.own_text)), theme.quiet())].into());
+            } else {
+                parts.push(self.turn(turn, place == *current, *len > 1));
+            }
+        }
+        joined([vec![earlier], parts].concat())
+    }
+
+    fn turn(&self, turn: &Turn, is_current: bool, has_company: bool) -> Vec<Line<'static>> {
+        let theme = self.cx.theme;
+        let sent = |time: Time| {
+            self.cx.evaluation.request.zone.to_datetime(time.timestamp()).strftime("  %a %-d %b %H:%M").to_string()
+        };
+        let byline = vec![
+            Span::styled(if is_current && has_company { "▸ " } else { "" }, theme.accent()),
+            Span::styled(turn.sender.clone(), if is_current { theme.accent() } else { theme.quiet().bold() }),
+            Span::styled(turn.sent.map(sent).unwrap_or_default(), theme.quiet()),
+        ];
+        // What is quoted is in the thread already. A lone message may be a forward, where it is all that matters.
+        let is_complete = is_current && (self.is_whole || !has_company) || turn.own_text.trim().is_empty();
+        let text = plain_text(if is_complete { &turn.body } else { &turn.own_text });
+        let style = if is_current || self.is_whole { theme.text() } else { theme.quiet() };
+        let byline = (has_company || !turn.sender.is_empty()).then(|| byline.into());
+        byline.into_iter().chain(self.prose(&text, style)).collect()
+    }
+
+    /// Short fields stand side by side.
+    fn grid(&self, rows: &[&(String, String)], label: usize, style: Style) -> Vec<Line<'static>> {
+        let theme = self.cx.theme;
+        let across = (self.width / (label + 16)).clamp(1, 3);
+        let column = self.width / across;
+        let (short, long): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|(name, text)| name.width() < label && label + text.width() < column);
+        let cell = |(name, text): &&&(String, String)| {
+            let value = padded(text, column - label);
+            [vec![Span::styled(padded(name, label), theme.quiet())], marked(&value, style, &self.cx.matches(&value))]
+                .concat()
+        };
+        let mut lines: Vec<Line> = short.chunks(across).map(|cells| cells.iter().flat_map(cell).collect()).collect();
+        for (name, text) in long {
+            let (above, beside) = if name.width() < label { ("", name.as_str()) } else { (name.as_str(), "") };
+            lines.extend(wrapped(above, self.width, theme.quiet()));
+            for (index, mut line) in
+                wrapped_with(text, self.width - label, style, &self.cx.matches(text)).into_iter().enumerate()
+            {
+                line.spans.insert(0, Span::styled(padded(if index == 0 { beside } else { "" }, label), theme.quiet()));
+                lines.push(line);
+            }
+        }
+        lines
+    }
+}
+
+/// With a blank line between those that have any.
+pub fn joined(parts: Vec<Vec<Line<'static>>>) -> Vec<Line<'static>> {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&Line::default())
+}

@@ -1,0 +1,97 @@
+//! Whether the number under the bar means anything: how its items turned out, stretch by stretch.
+
+use ratatui::layout::Rect;
+
+use crate::explain::decision::number_name;
+use crate::explain::format::{count, percent, rounded};
+use crate::policy::{Cut, Floor, ReliabilityBin};
+use crate::queue::Role;
+use crate::tui::component::DrawContext;
+use crate::tui::screen::Screen;
+use crate::tui::text::meter;
+
+struct Bin {
+    from: String,
+    share: f64,
+    /// What a confidence said that the share would be.
+    claimed: Option<f64>,
+    items: u64,
+}
+
+/// A confidence that a model supplies, such as a gap, is no claim about how often it is right.
+fn claims_a_chance(cx: &DrawContext) -> bool {
+    cx.evaluation.cut == Cut::Confidence && cx.evaluation.queue.roles.contains_key(&Role::Confidence)
+}
+
+/// At most `most`, with neighbours joined when there are more.
+fn bins(cx: &DrawContext, most: usize) -> Vec<Bin> {
+    let evaluation = cx.evaluation;
+    if claims_a_chance(cx) {
+        let joined = |bins: &[ReliabilityBin]| {
+            let items: u64 = bins.iter().map(|bin| bin.labelled).sum();
+            let mean = |of: fn(&ReliabilityBin) -> f64| {
+                bins.iter().map(|bin| of(bin) * bin.labelled as f64).sum::<f64>() / items as f64
+            };
+            Bin {
+                from: format!("{:.2}", bins[0].low),
+                share: mean(|bin| bin.right),
+                claimed: Some(mean(|bin| bin.claimed)),
+                items,
+            }
+        };
+        let all = evaluation.index.reliability();
+        return all.chunks(all.len().div_ceil(most).max(1)).map(joined).collect();
+    }
+    let mut edges = evaluation.axis.as_ref().map(|axis| axis.stops(most.min(10) + 1)).unwrap_or_default();
+    edges.pop();
+    edges.dedup();
+    let bin = |(index, &low): (usize, &f64)| {
+        let [real, benign, _] =
+            evaluation.index.between(Floor::Off, low, edges.get(index + 1).copied().unwrap_or(f64::MAX));
+        let items = real + benign;
+        (items > 0).then(|| Bin { from: low.to_string(), share: real as f64 / items as f64, claimed: None, items })
+    };
+    edges.iter().enumerate().filter_map(bin).collect()
+}
+
+/// Zero when it has nothing to show.
+pub fn height(cx: &DrawContext) -> u16 {
+    Some(bins(cx, 20).len() as u16).filter(|&bins| bins > 1).map_or(0, |bins| bins + 3)
+}
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let (theme, number, is_chance) = (cx.theme, number_name(cx.evaluation), claims_a_chance(cx));
+    let inner = match is_chance {
+        true => screen.panel(area, "Is the triager as sure as it says?", "│ is its claim"),
+        false => screen.panel(area, &format!("Where are the {} ones?", cx.terms.real), &format!("by {number}")),
+    };
+    let bins = bins(cx, usize::from(inner.height).saturating_sub(1).max(1));
+    let label = bins.iter().map(|bin| bin.from.len()).max().unwrap_or(0).max(4) + 2;
+    let digits = bins.iter().map(|bin| count(bin.items).len()).max().unwrap_or(0).max(8) + 2;
+    let length = usize::from(inner.width).saturating_sub(label + 8 + digits);
+    let full = if is_chance { 1.0 } else { bins.iter().map(|bin| bin.share).fold(1e-12, f64::max) };
+    let measure = if is_chance {
+        "how often \"close\" was right".to_owned()
+    } else {
+        format!("the share that is {}", cx.terms.real)
+    };
+    screen.pen(inner, 0).left("from", label, theme.quiet()).left(&measure, length + 8, theme.quiet()).right(
+        "labelled",
+        digits,
+        theme.quiet(),
+    );
+    for (line, Bin { from, share, claimed, items }) in bins.iter().enumerate() {
+        let style = match claimed {
+            Some(claimed) if *share < claimed - 0.05 => theme.caution(),
+            Some(_) => theme.benign(),
+            None => theme.real(),
+        };
+        let shown = if *share >= 0.01 { percent(*share) } else { format!("{}%", rounded(share * 100.0, 2)) };
+        let mut pen = screen.pen(inner, line + 1);
+        pen.left(from, label, theme.quiet()).left(&meter(share / full, length), length, style);
+        pen.right(&shown, 8, theme.text()).right(&count(*items), digits, theme.quiet());
+        if let Some(claimed) = claimed {
+            pen.at(label + (claimed * length.saturating_sub(1) as f64).round() as usize).put("│", theme.strong());
+        }
+    }
+}
