@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use eyre::{OptionExt, Result, ensure};
 
 const RUNS: usize = 3;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use serde_json::Value;
 
 const MESSAGE_BYTES: usize = 2048;

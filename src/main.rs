@@ -5,7 +5,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // It only formats a panic; a user's mistake gets a plain message. Without it, a panic still prints.
-    _ = color_eyre::install();
     cutline::run()
 }

@@ -1,6 +1,6 @@
 //! Takes a file of labels into a store, as reviews of the closures and the planned items that it names.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use crate::queue::identity::Identity;
 use crate::queue::{Queue, Role, Truth, repeats};

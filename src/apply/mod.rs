@@ -5,7 +5,7 @@ mod drift;
 pub mod labels;
 pub mod plan;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 

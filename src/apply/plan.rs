@@ -1,6 +1,6 @@
 //! A plan for labelling: a random sample of what a setting would close, recorded before any of it is labelled.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use super::stored_policy;
 use crate::dataset::Evaluation;

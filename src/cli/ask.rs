@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::SignedDuration;
 
 use super::options::Queues;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Report, Result};
+use eyre::{Report, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::dataset::{Evaluation, QueueLoader, Request};

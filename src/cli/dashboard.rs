@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{CommandFactory, ValueEnum};
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 
 use super::options::Queues;
 use super::{Answer, Cli, console};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 
 use super::dashboard::Look;
 use super::options::Options;

@@ -1,6 +1,6 @@
 //! `cutline eval`: what a setting does to a queue.
 
-use color_eyre::eyre::{OptionExt, Result, bail};
+use eyre::{OptionExt, Result, bail};
 
 use super::options::Queues;
 use super::{Answer, console};

@@ -1,6 +1,6 @@
 //! `cutline inspect`: how a file is read, and what is wrong with it.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde_json::{Map, Value, json};
 
 use super::options::Queues;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use eyre::{OptionExt, Result, ensure};
 use serde_json::json;
 
 use super::options::Queues;

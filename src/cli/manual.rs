@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::CommandFactory;
-use color_eyre::eyre::{Result, WrapErr};
+use eyre::{Result, WrapErr};
 
 use super::{Answer, Cli, console};
 

@@ -24,7 +24,7 @@ mod tune;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 const EXAMPLES: &str = "\
 Examples:

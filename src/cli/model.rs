@@ -1,6 +1,6 @@
 //! `cutline model`: the built-in models, and each as a file to start from.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde_json::json;
 
 use super::{Answer, console};

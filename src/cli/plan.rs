@@ -2,7 +2,7 @@
 
 use std::io;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::options::Queues;
 use super::{Answer, console};

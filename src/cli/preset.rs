@@ -1,6 +1,6 @@
 //! `cutline preset`: the mappings for alert tools.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::{Answer, console};
 use crate::read::presets;

@@ -1,6 +1,6 @@
 //! `cutline score`: each item's score and decision, in input order.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use super::options::Queues;
 use super::{Answer, console};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 
 use super::options::Options;
 use super::{Answer, console};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::Timestamp;
 use serde_json::json;
 

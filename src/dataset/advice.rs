@@ -1,6 +1,6 @@
 //! What a queue lacks or gets wrong as a whole, and how to mend it.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::{Analysis, Evaluation};
 use crate::policy::{Bar, Cut, Floor, Setting};

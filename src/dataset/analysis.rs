@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use jiff::tz::TimeZone;
 

@@ -1,6 +1,6 @@
 //! Which items a filter means.
 
-use color_eyre::eyre::{Result, bail, eyre};
+use eyre::{Result, bail, eyre};
 use foldhash::HashMap;
 use jiff::civil::{Date, DateTime};
 use rayon::prelude::*;

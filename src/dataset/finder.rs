@@ -1,6 +1,6 @@
 //! Finds the rows that a review is about. It holds eight bytes a row, and confirms each find against the record.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;

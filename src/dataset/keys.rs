@@ -1,6 +1,6 @@
 //! What items are sliced and folded by: any field, a role, or a stretch of time.
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 use jiff::ToSpan;
 use jiff::civil::Date;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{OptionExt, Result, WrapErr, bail, ensure};
+use eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use jiff::Timestamp;
 
 use super::analysis::{index, seen_rows};

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 
 use super::Request;
 use crate::read::Input;
@@ -78,7 +78,7 @@ pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) 
 mod tests {
     use std::os::unix::fs::PermissionsExt;
 
-    use color_eyre::eyre::bail;
+    use eyre::bail;
 
     use super::*;
 

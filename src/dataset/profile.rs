@@ -1,6 +1,6 @@
 //! What each field usually holds, from a sample: for choosing columns, ordering fields and completing values.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 use unicode_width::UnicodeWidthStr;
 

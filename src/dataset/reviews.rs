@@ -1,6 +1,6 @@
 //! Lays a store's reviews over a file's own labels.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::Timestamp;
 
 use super::finder::{Finder, Member};

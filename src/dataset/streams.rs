@@ -1,6 +1,6 @@
 //! A stream is decided before the rest of it is known, so nothing that decides may come from its first records.
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 
 use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::policy::Cut;

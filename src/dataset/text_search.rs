@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use color_eyre::eyre::{Result, ensure, eyre};
+use eyre::{Result, ensure, eyre};
 use regex::{Regex, RegexBuilder};
 
 use super::filter::is_hidden;

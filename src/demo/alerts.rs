@@ -1,6 +1,6 @@
 //! A synthetic month of security alerts, with a triager that is mostly right and sometimes sure and wrong.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::json;

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};

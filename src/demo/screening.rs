@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 

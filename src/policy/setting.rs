@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::queue::{Cell, Level, Scale};

@@ -1,6 +1,6 @@
 //! Any field, loaded as a column: a model's signals, the keys of slices.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 
 use super::{Cell, DecimalMark, Queue, Reading, Table};

@@ -1,6 +1,6 @@
 //! Ids that are unique only within a scope, such as a repository, and items that a store knows by another key.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

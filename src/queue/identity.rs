@@ -3,7 +3,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashSet;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;

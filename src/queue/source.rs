@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use rayon::prelude::*;
 
 use super::{Cell, Queue, Record};

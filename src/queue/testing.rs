@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{Level, Marks, NO_GROUP, Queue, Record, RecordIds, Records, Roles, Scale, Table, Time, Truth, Verdict};

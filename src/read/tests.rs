@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::sample::Index;

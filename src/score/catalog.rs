@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, eyre};
+use eyre::{Result, eyre};
 
 use super::{Context, Inputs, Scorecard, Scorer, mixture};
 use crate::queue::{Queue, same_name};

@@ -1,6 +1,6 @@
 //! What can be wrong with a model file, said with its line.
 
-use color_eyre::eyre::{Report, Result, eyre};
+use eyre::{Report, Result, eyre};
 use toml_edit::Document;
 
 use super::card::VERSION;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::{Scorecard, Scorer};
 use crate::queue::{FieldColumn, Kind, Queue, same_name};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::Scorecard;

@@ -1,6 +1,6 @@
 //! Scores of different models are never ranked together, so a queue that mixes models is refused.
 
-use color_eyre::eyre::{Report, Result, bail, eyre};
+use eyre::{Report, Result, bail, eyre};
 
 use super::{Scorecard, all_built_in, built_in_names};
 use crate::queue::{FieldColumn, Kind, Queue, Role, same_name};

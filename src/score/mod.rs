@@ -20,7 +20,7 @@ pub mod screening;
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 

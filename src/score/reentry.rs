@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde::Deserialize;
 
 use super::{Context, Engine, Explanation, Inputs, Scorecard, Scorer};

@@ -1,6 +1,6 @@
 //! The condition language in SQL.
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 
 use super::dialect::double;
 use super::reading::Field;

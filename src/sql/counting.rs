@@ -1,7 +1,7 @@
 //! The query that reduces a table to weighted rows. It groups by values as they are written and keeps the
 //! columns' names, so cutline reads the rows with the table's own policy.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use super::dialect::double;
 use super::reading::has_percent_sign;

@@ -1,6 +1,6 @@
 //! A time of any type as its calendar day. What is not plainly a time is left as it is, for cutline to read.
 
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 
 use super::steps::{Steps, case};
 use super::{Dialect, Plan};

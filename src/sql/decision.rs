@@ -1,6 +1,6 @@
 //! The decision as one SQL expression: the rules of [`Rule`], in their order.
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 
 use super::dialect::double;
 use super::steps::{Steps, all, any, case};

@@ -1,6 +1,6 @@
 //! What the engines spell differently. Every name and value reaches the SQL through here.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {

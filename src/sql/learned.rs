@@ -1,6 +1,6 @@
 //! A learned model's points in SQL.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use super::Plan;
 use super::dialect::double;

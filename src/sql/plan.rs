@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail, ensure, eyre};
+use eyre::{Result, bail, ensure, eyre};
 use jiff::tz::TimeZone;
 
 use super::Dialect;

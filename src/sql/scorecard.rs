@@ -1,6 +1,6 @@
 //! A scorecard in SQL. It takes the engine's steps in the engine's order, so both round alike.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::dialect::double;
 use super::reading::Field;

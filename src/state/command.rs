@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use crate::dataset::{Evaluation, Request};
 use crate::policy::{Goals, Setting};

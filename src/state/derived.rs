@@ -1,6 +1,6 @@
 //! A value that is worked out on a thread from the state, and again when what it depends on changes.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::jobs::{Inbox, Job, Lane};
 use super::revision::{Revision, Topic};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use color_eyre::eyre::Report;
+use eyre::Report;
 
 use super::command::{FileWriter, LoadReason};
 use super::review_log::Bookmark;

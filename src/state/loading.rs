@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Report, Result, ensure};
+use eyre::{Report, Result, ensure};
 
 use super::command::LoadReason;
 use super::event::Event;

@@ -1,6 +1,6 @@
 //! What the parts of the state hand out: revisions, jobs and events.
 
-use color_eyre::eyre::{Report, Result};
+use eyre::{Report, Result};
 
 use super::event::Event;
 use super::jobs::Job;

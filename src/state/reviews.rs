@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use color_eyre::eyre::{OptionExt, Result, eyre};
+use eyre::{OptionExt, Result, eyre};
 use foldhash::HashMap;
 
 use super::event::Event;

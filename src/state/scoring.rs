@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::jobs::{Inbox, Lane};
 use super::model_edit::ModelEdit;

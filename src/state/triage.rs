@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 
 use super::blind::{self, Content};
 use super::command::{Command, FileWriter, LoadReason};

@@ -1,6 +1,6 @@
 //! A triager's answers, kept so that no question is paid for twice.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
 

@@ -1,6 +1,6 @@
 //! How each queue was last opened and laid out. The text is the caller's own.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use rusqlite::{OptionalExtension, params};
 
 use super::{Stamp, Store};

@@ -14,7 +14,7 @@ mod subject;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Report, Result, bail, ensure, eyre};
+use eyre::{Report, Result, bail, ensure, eyre};
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 

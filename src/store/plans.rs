@@ -1,6 +1,6 @@
 //! Plans for labelling: which items each could have drawn, and which it drew.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use rusqlite::params;
 
 use super::{Policy, Stamp, Store, Subject};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use rusqlite::{Connection, Params};

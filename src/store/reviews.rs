@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::{Stamp, Store, Subject, timestamp};

@@ -1,6 +1,6 @@
 //! Which closures were drawn for a check, and what the checks say of all that a store has closed.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail, eyre};
+use eyre::{Result, bail, eyre};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};

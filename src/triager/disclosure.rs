@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use serde_json::{Map, Value};
 
 use super::answer::AnswerKind;

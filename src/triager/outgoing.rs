@@ -1,6 +1,6 @@
 //! The items as a triager gets them.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashSet;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128_with_seed;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::{Result, WrapErr, eyre};
+use eyre::{Result, WrapErr, eyre};
 
 pub const BUILT_IN: [(&str, &str); 4] = [
     ("alerts", include_str!("rubrics/alerts.md")),

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::thread;
 
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, bail, ensure};
 use jiff::Timestamp;
 
 use super::answer::{AnswerKind, Outcome};

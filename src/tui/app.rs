@@ -3,8 +3,8 @@
 
 use std::time::Instant;
 
-use color_eyre::eyre::{Report, Result, eyre};
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
+use eyre::{Report, Result, eyre};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 

@@ -1,8 +1,8 @@
 //! What every view and dialog is: something that owns its own state, reads the [`TriageState`], and asks for
 //! anything else through a [`Context`].
 
-use color_eyre::eyre::{Report, Result};
 use crossterm::event::KeyEvent;
+use eyre::{Report, Result};
 use ratatui::layout::Rect;
 
 use super::action::{Action, Tab};

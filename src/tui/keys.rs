@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use color_eyre::eyre::{Result, bail, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use eyre::{Result, bail, ensure};
 
 use super::action::{Action, Tab};
 use super::cursor::Motion::{First, Last, Line, Page};

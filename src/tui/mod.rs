@@ -26,10 +26,10 @@ use std::io::{self, IsTerminal};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Instant;
 
-use color_eyre::eyre::{Result, ensure};
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate};
 use crossterm::{execute, queue};
+use eyre::{Result, ensure};
 
 pub use config::Preferences;
 pub use theme::Theme;

@@ -5,7 +5,7 @@ mod stream;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use eyre::{Result, WrapErr, ensure, eyre};
 use rayon::prelude::*;
 
 use super::options::Queues;

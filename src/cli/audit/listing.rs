@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde_json::{Value, json};
 
 use crate::cli::console;

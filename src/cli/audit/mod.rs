@@ -6,7 +6,7 @@ mod reviewing;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use color_eyre::eyre::{OptionExt, Result, eyre};
+use eyre::{OptionExt, Result, eyre};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 

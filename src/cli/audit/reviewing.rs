@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use foldhash::HashSet;
 
 use crate::apply::labels;

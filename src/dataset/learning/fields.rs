@@ -1,6 +1,6 @@
 //! Which of a queue's fields a model learns from, how each is read, and why the others are left out.
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::choices::{FieldChoices, UsedField};

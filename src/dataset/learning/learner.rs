@@ -1,6 +1,6 @@
 //! Fits a learned model to a queue: to all of its labels, or to the earlier ones so that the rest can measure it.
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 
 use super::FieldChoices;

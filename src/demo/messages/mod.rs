@@ -4,7 +4,7 @@ mod script;
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use fastrand::Rng;
 use jiff::Timestamp;
 use jiff::tz::Offset;

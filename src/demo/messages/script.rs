@@ -1,6 +1,6 @@
 //! The scenes of the synthetic inbox, and the filling of their blanks.
 
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 use fastrand::Rng;
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};

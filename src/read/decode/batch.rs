@@ -1,6 +1,6 @@
 //! The columns of a queue while it grows.
 
-use color_eyre::eyre::{Result, WrapErr};
+use eyre::{Result, WrapErr};
 
 use crate::queue::{Level, Marks, Role, Time, Truth, Verdict};
 

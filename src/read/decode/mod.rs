@@ -11,7 +11,7 @@ mod zone_names;
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::tz::TimeZone;
 
 use self::batch::{Batch, mark_of};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use crate::queue::{Cell, Records, Role, Roles, Warning, WarningKind, counted};
 

@@ -17,9 +17,9 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr, bail, eyre};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use eyre::{Result, WrapErr, bail, eyre};
 
 pub use block::{Block, Feed};
 pub use context::{Distinct, ReadContext};

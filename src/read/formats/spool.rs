@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
 
-use color_eyre::eyre::{OptionExt, Result, WrapErr};
+use eyre::{OptionExt, Result, WrapErr};
 
 pub const NO_SPOOL: &str = "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
-use color_eyre::eyre::{OptionExt, Result, WrapErr, bail, ensure};
+use eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use serde_json::{Map, Value};
 use zip::ZipArchive;
 

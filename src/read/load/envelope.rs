@@ -1,6 +1,6 @@
 //! Refuses a file whose records lie in an envelope that is not known.
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 use serde_json::{Map, Value};
 
 use super::loader::Loader;

@@ -1,6 +1,6 @@
 //! Fields whose values look like a role that the queue lacks. The first records decide.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashSet;
 
 use crate::queue::{Cell, Level, Queue, Reading, Record, Role, Truth, Warning, WarningKind, same_name, usual_level};

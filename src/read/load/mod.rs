@@ -14,7 +14,7 @@ mod warnings;
 
 use std::ops::ControlFlow;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 pub use self::loader::{Loaded, Loader};
 pub use self::lookalikes::fields_like_truth;

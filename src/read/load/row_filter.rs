@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::loader::Loader;
 use super::updates::{LatestRows, Updates};

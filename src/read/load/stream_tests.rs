@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,6 +1,6 @@
 //! The values that a field holds, and what the mapping makes of each.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::Loader;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::Loader;

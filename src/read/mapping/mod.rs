@@ -7,7 +7,7 @@ mod words;
 
 use std::collections::BTreeMap;
 
-use color_eyre::eyre::{Result, eyre};
+use eyre::{Result, eyre};
 use serde::{Deserialize, Serialize};
 
 pub use self::question::MappingQuestion;

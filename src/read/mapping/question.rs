@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use color_eyre::eyre::Report;
+use eyre::Report;
 
 use crate::queue::Role;
 

@@ -1,6 +1,6 @@
 //! What the words in severity, verdict and truth fields mean.
 
-use color_eyre::eyre::{Result, bail, eyre};
+use eyre::{Result, bail, eyre};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Mapping;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bumpalo::Bump;
-use color_eyre::eyre::{Result, eyre};
+use eyre::{Result, eyre};
 use regex::Regex;
 
 use crate::queue::{Cell, Record, Table, same_name, text_in_json};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use super::derived::{DerivedFields, Rule};
 use super::{NESTED_FIELDS_SAMPLED, Source};

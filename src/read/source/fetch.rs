@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::panic::resume_unwind;
 use std::thread;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Source;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 
 use crate::queue::WarningKind;
 use crate::read::formats::{ReadContext, has_own_reader};

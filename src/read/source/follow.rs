@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 
 use crate::read::formats::{self, BYTE_ORDER_MARK, Block, Feed, ReadContext};
 use crate::read::limits;

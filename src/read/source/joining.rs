@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 
 use super::Source;
 use super::join::JoinedFile;

@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 
 use self::derived::{DerivedFields, WithDerived};
 use self::join::Joins;

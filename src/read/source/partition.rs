@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use crate::queue::{Cell, Record, Role, Table, same_name};
 use crate::read::formats::Block;

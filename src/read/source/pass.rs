@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::thread;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::Source;
 use crate::queue::Table;

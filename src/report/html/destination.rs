@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use crate::dataset::{Evaluation, Request, write_atomically};
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 

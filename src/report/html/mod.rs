@@ -9,7 +9,7 @@ mod sections;
 mod slices;
 mod trade_off;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, escape_formatter};
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! The report's words and figures, as the templates take them.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde_json::{Map, Value, json};
 
 use crate::dataset::Analysis;

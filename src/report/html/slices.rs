@@ -1,6 +1,6 @@
 //! The matrix for each value of a few fields.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashSet;
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 

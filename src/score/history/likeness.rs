@@ -1,6 +1,6 @@
 //! Which items are alike, and which belong to one group.
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::queue::{Queue, Role, identity, lacks_field, same_name};

@@ -10,7 +10,7 @@ mod tests;
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, bail, ensure};
 use jiff::SignedDuration;
 use rayon::prelude::*;
 use serde::Deserialize;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use toml_edit::{Key, Value};
 
 use super::fit::Fitted;

@@ -1,6 +1,6 @@
 //! The message model's signals as inputs. They know what trouble sounds like before any label has shown it.
 
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 

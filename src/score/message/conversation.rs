@@ -1,6 +1,6 @@
 //! A message among the others of its thread, for reading.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::own_text::{self, PartKind};
 use super::scorer::MessageScorer;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use jiff::Timestamp;
 use jiff::fmt::{rfc2822, temporal};
 use jiff::tz::Offset;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result};
 
 use super::priority::{Mood, Tier};
 use super::scorer::MessageScorer;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use jiff::tz::TimeZone;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 use serde::Deserialize;
 
 use super::deadline::DateOrder;

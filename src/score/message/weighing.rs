@@ -1,6 +1,6 @@
 //! What follows from one version of the model file: the limit on tone, and the matrix.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use rayon::prelude::*;
 
 use super::evidence::Signal;

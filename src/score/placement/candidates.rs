@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde_json::{Map, Value};
 
 use crate::queue::{Cell, FieldColumn, Kind, Queue, Record, Table, same_name};

@@ -5,7 +5,7 @@ mod candidates;
 use std::any::Any;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use rayon::prelude::*;
 use serde::Deserialize;
 

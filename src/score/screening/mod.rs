@@ -8,7 +8,7 @@ mod select;
 use std::any::Any;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use serde::Deserialize;
 
 use self::paper::{Paper, grade};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use eyre::{OptionExt, Result, ensure};
 use serde::Deserialize;
 
 use super::paper::{Paper, TOP_GRADE, grade};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 
 use crate::dataset::{PolicyFile, write_atomically};

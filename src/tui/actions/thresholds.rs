@@ -1,6 +1,6 @@
 //! Moving the bar and the floor, and editing the goals. None of this closes anything.
 
-use color_eyre::eyre::Report;
+use eyre::Report;
 
 use crate::explain::format::rounded;
 use crate::explain::sentences;

@@ -1,7 +1,7 @@
 //! A typed line: a threshold, a goal, a search, a note or a file name. A mistake keeps it open and says why.
 
-use color_eyre::eyre::Result;
 use crossterm::event::{Event, KeyCode, KeyEvent};
+use eyre::Result;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 use ratatui::widgets::{Clear, Widget};

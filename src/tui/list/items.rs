@@ -1,6 +1,6 @@
 //! The text and the explanation of the rows on and near the screen.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 
 use unicode_width::UnicodeWidthStr;

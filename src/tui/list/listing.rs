@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 

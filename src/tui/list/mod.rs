@@ -9,7 +9,7 @@ mod reading;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashSet;
 
 pub use items::{Item, Sizes};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::explain::format::{count, counted, value};

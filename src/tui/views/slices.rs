@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use ratatui::layout::Rect;
 
 use crate::dataset::Evaluation;

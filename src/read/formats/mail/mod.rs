@@ -11,7 +11,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 use std::path::Path;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr};
+use eyre::{Result, WrapErr};
 
 use self::record::Record;
 use self::threading::Threading;

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use parquet::column::page::PageReader;
 use parquet::column::reader::{ColumnReader, get_column_reader};
 use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use color_eyre::eyre::{Result, ensure, eyre};
+use eyre::{Result, ensure, eyre};
 use parquet::file::metadata::ParquetMetaData;
 
 use crate::read::limits;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bumpalo::Bump;
-use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use eyre::{Result, WrapErr, ensure, eyre};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use serde_json::{Map, Value};
 

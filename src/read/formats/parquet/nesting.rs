@@ -1,6 +1,6 @@
 //! Puts records together from the columns that their groups, lists and maps were split into.
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use eyre::{OptionExt, Result, ensure};
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::schema::types::{SchemaDescriptor, Type};
 use serde_json::{Map, Value};

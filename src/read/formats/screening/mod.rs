@@ -5,7 +5,7 @@ mod plan;
 use std::path::Path;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr, eyre};
+use eyre::{Result, WrapErr, eyre};
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 

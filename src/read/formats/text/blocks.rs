@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::live::{LiveReader, read_some};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use super::blocks::as_text;
 use super::delimited::Delimited;

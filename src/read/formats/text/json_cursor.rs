@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Report, Result, WrapErr, ensure, eyre};
+use eyre::{Report, Result, WrapErr, ensure, eyre};
 
 use super::blocks::{as_text, count_lines};
 use super::live::read_some;

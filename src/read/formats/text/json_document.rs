@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 use serde_json::Value;
 
 use super::json_cursor::Cursor;

@@ -23,7 +23,7 @@ use std::io::{Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, bail, ensure};
 
 pub use json_record::parse as parse_json_record;
 pub use live::read_some;

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 use serde_json::{Map, Value};
 
 use super::blocks::as_text;

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 
 use super::json_cursor::Cursor;

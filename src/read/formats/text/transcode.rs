@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 
-use color_eyre::eyre::{Result, ensure, eyre};
+use eyre::{Result, ensure, eyre};
 
 use super::blocks::{BLOCK_BYTES, Origin, Start, TextBlock};
 use super::json_lines::JsonLines;

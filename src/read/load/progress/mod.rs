@@ -5,7 +5,7 @@ mod refusals;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::{Loaded, Loader};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Report, Result, bail};
+use eyre::{Report, Result, bail};
 
 use super::Progress;
 use crate::queue::{Cell, Marks, Queue, Records, Role, Table, WarningKind, same_name};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use eyre::{Result, WrapErr, ensure, eyre};
 
 use super::words::plain;
 use super::{FieldNames, Mapping, role_names};

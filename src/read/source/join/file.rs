@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use crate::queue::identity::fingerprint;

@@ -6,7 +6,7 @@ mod merge;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bumpalo::Bump;
-use color_eyre::eyre::Result;
+use eyre::Result;
 use foldhash::{HashMap, HashSet};
 
 pub use self::file::JoinedFile;

@@ -5,7 +5,7 @@ mod view;
 
 use std::sync::Arc;
 
-use color_eyre::eyre::Report;
+use eyre::Report;
 use ratatui::layout::Rect;
 
 use self::steps::{fields_step, value_steps};

@@ -1,6 +1,6 @@
 //! What the mapping screen asks about, taken from the first records.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::{Kind, Row, Step};
 use crate::dataset::QueueLoader;
