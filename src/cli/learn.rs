@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.measuring()?;
     args.save.iter().try_for_each(|path| check_destination(&request, path))?;
     ensure!(request.history.is_empty(), "learn takes no --history; give those files as the queue");
-    if !request.model.as_ref().is_some_and(|card| card.is_unfitted()) {
+    if !request.learns() {
         ensure!(
             request.model.is_none() || request.policy.is_some(),
             "learn fits a new model, and takes none that has its points already; leave --model out"

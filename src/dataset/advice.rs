@@ -5,7 +5,6 @@ use eyre::Result;
 use super::{Analysis, Evaluation};
 use crate::policy::{Bar, Cut, Floor, Setting};
 use crate::queue::{Marks, Role, Truth, Warning, WarningKind, counted};
-use crate::read::fields_like_truth;
 
 pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     let Analysis { queue, index, request, .. } = &evaluation.analysis;
@@ -19,7 +18,7 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)));
     }
     if !labelled && request.measuring {
-        let name = match fields_like_truth(queue, &evaluation.mapping)?.first() {
+        let name = match evaluation.likely_truths.first() {
             Some(field) => format!("'{field}' looks like one: use it with --map truth={field}. Otherwise"),
             None => "Name its field with --map truth=FIELD,".to_owned(),
         };
@@ -48,7 +47,7 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     {
         advice.push(WarningKind::UnusedOption.says("--keys is for --model history, and changes nothing here."));
     }
-    if !request.field_choices.is_empty() && !request.model.as_ref().is_some_and(|card| card.is_unfitted()) {
+    if !request.field_choices.is_empty() && !request.learns() {
         advice.push(
             WarningKind::UnusedOption.says("--use and --ignore are for --model learned, and change nothing here."),
         );

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use super::Request;
 use super::draws::StoredDraws;
 use crate::policy::{Axis, Cut, Decider, Draws, Index, Samples, Separation};
-use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning, same_name};
+use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Scorecard, Step, Wording};
 
@@ -24,6 +24,8 @@ pub struct Analysis {
     pub mapping: Mapping,
     /// The fields that `--join` gave.
     pub(super) joined: Vec<String>,
+    /// When no item came with a label: the fields whose values look like labels, the likeliest first.
+    pub likely_truths: Vec<String>,
     pub cut: Cut,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
@@ -48,6 +50,13 @@ pub struct Measures {
 impl Analysis {
     pub fn decider(&self) -> Decider<'_> {
         Decider::new(&self.queue, self.cut)
+    }
+
+    /// How many labels the model took from this queue, when only the items that it has not seen are left.
+    pub fn labels_set_aside(&self) -> Option<u64> {
+        let learned = self.model.as_ref()?.card.learned.as_ref()?;
+        let is_split = self.request.measuring && self.warnings.iter().any(|warning| warning.kind == WarningKind::Split);
+        is_split.then_some(learned.real + learned.benign)
     }
 
     /// Labels that only measure are not among them.

@@ -12,7 +12,7 @@ use super::telling::truth_fields;
 use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
-use crate::read::{Loaded, Loader, Mapping, Progress, Source, presets, role_named};
+use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
 
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
@@ -168,8 +168,7 @@ impl QueueLoader {
             card = Some(Arc::new(trained.card));
             warnings.extend(trained.warnings);
         }
-        let is_learned_here = request.model.as_ref().is_some_and(|asked| asked.is_unfitted());
-        warnings.extend(card.as_deref().filter(|_| is_learned_here).and_then(left_out_warning));
+        warnings.extend(card.as_deref().filter(|_| request.learns()).and_then(left_out_warning));
         queue.seen = seen_rows(card.as_deref(), &queue, &request.zone)?;
         let draws =
             if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
@@ -203,7 +202,9 @@ impl QueueLoader {
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
         let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref(), &draws.samples);
         let setting = Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor };
+        let lacks_truth = request.measuring && index.total(Truth::Real) + index.total(Truth::Benign) == 0;
         let analysis = Analysis {
+            likely_truths: if lacks_truth { fields_like_truth(&queue, &mapping)? } else { Vec::new() },
             request: request.clone(),
             words: model.as_ref().map(|model| model.card.words.clone()).unwrap_or_default(),
             queue,

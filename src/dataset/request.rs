@@ -91,6 +91,11 @@ impl Request {
         }
     }
 
+    /// Whether its model is fitted on every reading, and does not come with its points.
+    pub fn learns(&self) -> bool {
+        self.model.as_ref().is_some_and(|card| card.is_unfitted())
+    }
+
     /// Changes the model, or the built-in one called `otherwise` when none was chosen.
     pub fn edit_model(&mut self, otherwise: &str, edit: impl FnOnce(&Scorecard) -> Result<Scorecard>) -> Result<()> {
         let card = self.model.take().map_or_else(|| load_model(otherwise).map(Arc::new), Ok)?;

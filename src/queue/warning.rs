@@ -50,6 +50,8 @@ pub enum WarningKind {
     HeaderTruth,
     NoSignal,
     Learning,
+    /// Part of the queue was learned from, and only the rest measures the model.
+    Split,
     FieldsLeftOut,
     Empty,
     SkippedRows,

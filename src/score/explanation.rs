@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
+use super::learned::words::CountedWords;
 use crate::queue::Record;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +19,8 @@ pub struct Explanation {
     pub components: Map<String, Value>,
     /// Why there is no score: the check that failed, or the input that was lacking.
     pub unscored: Option<String>,
+    /// The words that have a step of their own, for each text.
+    pub words: Vec<CountedWords>,
     /// Sentences for the expanded row.
     pub notes: Vec<String>,
     /// A small table for the expanded row; the first row is its header.

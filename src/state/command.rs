@@ -54,6 +54,12 @@ pub enum LoadReason {
     Mapping,
     Model,
     ModelFile,
+    /// The field that looked like the truth is taken for it.
+    Truth,
+    /// A model is fitted to the queue.
+    Learning,
+    /// It is fitted again, to other fields.
+    Fields,
     Present,
     Inversion,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use eyre::{Report, Result, ensure};
+use eyre::{Report, Result, bail, ensure};
 
 use super::command::LoadReason;
 use super::event::Event;
@@ -41,6 +41,8 @@ pub struct Delivery {
 enum Posted {
     Opened(Arc<QueueLoader>),
     Progress(LoadProgress),
+    /// The share of a fit that is done.
+    Learning(f64),
     Part(Box<Evaluation>, LoadProgress),
     Whole(Box<Evaluation>, LoadReason),
     Failed(Report),
@@ -48,6 +50,7 @@ enum Posted {
 
 pub struct Loading {
     progress: LoadProgress,
+    learning: Option<f64>,
     /// The last request that was opened, whether or not it could be read.
     loader: Option<(Revision, Arc<QueueLoader>)>,
     /// The stamp of the load that was last delivered. Older ones stop when they see it.
@@ -58,13 +61,18 @@ pub struct Loading {
 impl Default for Loading {
     fn default() -> Loading {
         let progress = LoadProgress::Reading { rows: 0, share: None };
-        Loading { progress, loader: None, delivered: Arc::default(), inbox: Inbox::default() }
+        Loading { progress, learning: None, loader: None, delivered: Arc::default(), inbox: Inbox::default() }
     }
 }
 
 impl Loading {
     pub fn progress(&self) -> LoadProgress {
         self.progress
+    }
+
+    /// The share that is done, while a model is being fitted.
+    pub fn learning(&self) -> Option<f64> {
+        self.learning
     }
 
     /// The figures are of a part of the queue.
@@ -82,7 +90,8 @@ impl Loading {
             request.read_options.mapping = request.read_options.mapping.over(loader.reader.mapping.clone());
         }
         let stamp = outbox.revisions.advance(Topic::Anything);
-        let load = Load { stamp, delivered: self.delivered.clone(), is_first: self.is_partial() };
+        self.learning = matches!(reason, LoadReason::Learning | LoadReason::Fields).then_some(0.0);
+        let load = Load { stamp, delivered: self.delivered.clone(), is_first: self.is_partial(), reason };
         let source = self.loader().map(|loader| loader.reader.source.clone());
         outbox.jobs.push(self.inbox.reporting_job("load", Lane::Alone, stamp, move |post| {
             post(
@@ -100,6 +109,7 @@ impl Loading {
                 Posted::Opened(_) if self.loader.as_ref().is_some_and(|(newest, _)| *newest > stamp) => {}
                 Posted::Opened(loader) => self.loader = Some((stamp, loader)),
                 Posted::Progress(progress) => self.progress = progress,
+                Posted::Learning(share) => self.learning = Some(share),
                 Posted::Failed(error) => outbox.events.push(self.failed(error, stamp)),
                 Posted::Part(evaluation, progress) => return Some(self.deliver(evaluation, stamp, progress, None)),
                 Posted::Whole(evaluation, reason) => {
@@ -119,12 +129,13 @@ impl Loading {
     ) -> Delivery {
         let follows_part = self.is_partial();
         self.delivered.store(stamp.0, Relaxed);
-        self.progress = progress;
+        (self.progress, self.learning) = (progress, None);
         Delivery { evaluation, finishes, follows_part }
     }
 
     fn failed(&mut self, error: Report, stamp: Revision) -> Event {
         let is_all_there_is = self.delivered.load(Relaxed) == stamp.0 || self.is_partial();
+        self.learning = None;
         let had_waited = self.progress == LoadProgress::Waiting;
         if is_all_there_is {
             self.progress = LoadProgress::Failed;
@@ -143,6 +154,7 @@ struct Load {
     delivered: Arc<AtomicU64>,
     /// There is nothing to show yet, so the first rows are wanted at once.
     is_first: bool,
+    reason: LoadReason,
 }
 
 impl Load {
@@ -152,13 +164,22 @@ impl Load {
             None if request.read_options.follow => QueueLoader::following(request)?,
             None => QueueLoader::new(request)?,
         });
-        post(Posted::Opened(loader.clone()));
+        // A fit that fails leaves the queue as it was, so the mapping screen must not start from its request.
+        let may_be_dropped = matches!(self.reason, LoadReason::Learning | LoadReason::Fields);
+        if !may_be_dropped {
+            post(Posted::Opened(loader.clone()));
+        }
         let mut reported: Option<Instant> = None;
-        loader.load(|read| {
+        let is_wanted = || {
             ensure!(self.delivered.load(Relaxed) <= self.stamp.0, "a later load took over");
+            Ok(())
+        };
+        let loaded = loader.reader.load(|read| {
+            is_wanted()?;
             let reading = LoadProgress::Reading { rows: read.rows(), share: loader.reader.source.share_read() };
             let progress = if read.is_waiting() { LoadProgress::Waiting } else { reading };
-            if read.is_waiting() || self.is_first && reported.is_none() {
+            // A model of the first rows would be thrown away at once.
+            if read.is_waiting() || self.is_first && reported.is_none() && !loader.learns() {
                 // A fault in a part may be none in the whole, and the whole reports its own.
                 match read.snapshot().and_then(|loaded| loader.assemble(loaded)) {
                     Ok(mut part) => {
@@ -175,11 +196,21 @@ impl Load {
                     Err(_) => {}
                 }
                 reported = Some(Instant::now());
-            } else if self.is_first && reported.is_some_and(|last| last.elapsed() > PROGRESS_EVERY) {
+            } else if self.is_first && reported.is_none_or(|last| last.elapsed() > PROGRESS_EVERY) {
                 post(Posted::Progress(reading));
                 reported = Some(Instant::now());
             }
             Ok(())
-        })
+        })?;
+        let whole =
+            loader.assemble_watched(loaded, &mut |share| is_wanted().map(|()| post(Posted::Learning(share))))?;
+        // With too few labels, the scores that the user had are worth more than none.
+        if may_be_dropped {
+            if let Some(why) = whole.warnings.iter().find(|warning| warning.kind == WarningKind::Learning) {
+                bail!("{why}");
+            }
+            post(Posted::Opened(loader.clone()));
+        }
+        Ok(whole)
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::learning::FieldChoices;
 use crate::dataset::{Request, load_model};
 use crate::policy::Cut;
 use crate::queue::Role;
@@ -17,6 +18,7 @@ pub struct SavedLayout {
     mapping: Mapping,
     model_path: Option<PathBuf>,
     model_text: Option<String>,
+    field_choices: FieldChoices,
     /// A score that runs the other way must not come back without this.
     cut: Option<Cut>,
     invert: bool,
@@ -33,6 +35,7 @@ impl SavedLayout {
             mapping: request.read_options.mapping.clone(),
             model_path: request.model_path.as_ref().and_then(|path| std::path::absolute(path).ok()),
             model_text: request.model.as_ref().filter(|_| request.model_path.is_none()).map(|card| card.text.clone()),
+            field_choices: request.field_choices.clone(),
             cut: request.cut,
             invert: request.invert,
             is_blind,
@@ -71,6 +74,9 @@ impl SavedLayout {
             request.invert |= self.invert && has_same_number;
             request.cut = request.cut.or(self.cut.filter(|_| has_same_number));
             request.model = model.map(Into::into);
+            if request.field_choices.is_empty() {
+                request.field_choices = self.field_choices.clone();
+            }
         }
         is_changed |= mapping != request.read_options.mapping;
         request.read_options.mapping = mapping;

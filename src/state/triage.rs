@@ -235,7 +235,8 @@ impl TriageState {
     /// What the user has set stays, wherever it still means the same.
     fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
         let (old, is_first) = (&self.evaluation, self.revision(Topic::Scores) == Revision::default());
-        let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale;
+        let model = |of: &Evaluation| of.model.as_ref().map(|model| model.card.name.clone());
+        let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale && model(old) == model(&new);
         let same_rows = match (&old.queue.record_ids, &new.queue.record_ids) {
             (RecordIds::Run(old), RecordIds::Run(new)) => old.end <= new.end,
             (RecordIds::Listed(old), RecordIds::Listed(new)) => new.starts_with(old),

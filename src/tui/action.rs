@@ -100,6 +100,9 @@ pub enum Action {
     SetKnob(usize, f64),
     NextTier(usize),
     ResetModel,
+    Learn,
+    TakeTruth,
+    SwitchField,
 
     SavePolicy,
     SaveReport,

@@ -1,7 +1,7 @@
 //! What the screen does about each event of the state.
 
 use super::action::{Action, Tab};
-use super::actions::{layout, saving};
+use super::actions::{layout, learning, saving};
 use super::component::{Context, Effect, Toast};
 use super::dialogs::{Confirm, Mapper};
 use super::keys::Keymap;
@@ -52,21 +52,27 @@ pub fn react(event: Event, cx: &mut Context) {
 fn loaded(reason: LoadReason, cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let knows_something = evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth);
+    let has_offer = !evaluation.likely_truths.is_empty();
     let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
     if reason != LoadReason::ModelFile {
         cx.ui.suited = Posture::suiting(cx.state);
     }
-    if matches!(reason, LoadReason::Mapping | LoadReason::Model | LoadReason::Inversion) {
+    if !matches!(reason, LoadReason::Opening | LoadReason::ModelFile | LoadReason::Present | LoadReason::Learning) {
         layout::save(cx);
     }
     match (reason, cx.state.loading().loader()) {
         (LoadReason::Opening, Some(loader))
-            if !knows_something && !was_mapped && !evaluation.queue.is_empty() && !cx.state.is_blind() =>
+            if !knows_something
+                && !has_offer
+                && !was_mapped
+                && !evaluation.queue.is_empty()
+                && !cx.state.is_blind() =>
         {
             cx.open(Mapper::new(loader.clone(), None))
         }
         (LoadReason::Mapping, _) if knows_something => cx.open(saving::mapping_prompt()),
         (LoadReason::Model, _) => cx.show(Tab::Queue),
+        (LoadReason::Learning, _) => learning::learned(cx),
         (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
         _ => {}
     }

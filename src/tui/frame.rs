@@ -8,7 +8,7 @@ use super::component::{Dialog, DrawContext, Toast, View};
 use super::dialogs::Tour;
 use super::screen::{Drawn, Screen};
 use super::text::labelled;
-use super::widgets::{controls, footer, header};
+use super::widgets::{controls, footer, header, learning};
 
 const LEAST: (u16, u16) = (40, 12);
 
@@ -31,17 +31,19 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
     let heights = [
         1,
         notices.len() as u16,
+        learning::height(cx),
         controls::height(cx, view.controls(cx, area), area),
         u16::MAX,
         tour.map_or(0, |tour| tour.height(cx, area)),
         1,
     ];
     let parts = heights.map(|height| if height == u16::MAX { Constraint::Fill(1) } else { Constraint::Length(height) });
-    let [top, notice_area, controls_area, body, tour_area, bottom] = Layout::vertical(parts).areas(area);
+    let [top, notice_area, learning_area, controls_area, body, tour_area, bottom] = Layout::vertical(parts).areas(area);
     header::draw(&mut screen, cx, top);
     for (line, (text, action)) in notices.iter().enumerate() {
         screen.pen(notice_area, line).at(1).button(text, cx.theme.caution(), *action);
     }
+    learning::draw(&mut screen, cx, learning_area);
     controls::draw(&mut screen, cx, controls_area);
     view.draw(&mut screen, cx, body);
     tour.inspect(|tour| tour.draw(&mut screen, cx, tour_area));

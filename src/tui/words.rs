@@ -41,7 +41,7 @@ pub fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
 pub fn warnings(state: &TriageState) -> Vec<&Warning> {
     let is_listed = |warning: &&Warning| {
         warning.text != crate::score::message::AS_OF_ARRIVAL
-            && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth)
+            && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split)
     };
     state.warnings().filter(is_listed).collect()
 }

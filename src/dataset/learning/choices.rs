@@ -2,13 +2,15 @@
 
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::queue::{Seen, same_name};
 use crate::score::learned::Shape;
 
 const KINDS: [(&str, Shape); 4] =
     [("category", Shape::Category), ("number", Shape::Number), ("list", Shape::List), ("text", Shape::Prose)];
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FieldChoices {
     pub used: Vec<UsedField>,
     pub ignored: Vec<String>,
@@ -16,7 +18,7 @@ pub struct FieldChoices {
     pub switched: Option<Box<Switched>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Switched {
     pub before: FieldChoices,
     /// Choosing fields by the results is fitting too, so these items are no evidence for the model either.
@@ -24,7 +26,7 @@ pub struct Switched {
 }
 
 /// Such as `rule`, `port:category` or `+closed_port`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsedField {
     pub name: String,
     pub shape: Option<Shape>,

@@ -52,9 +52,8 @@ impl Learner<'_> {
     pub fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
         let (queue, split) = (self.queue, split(self.queue, self.goals, self.zone));
         if let Some(lacking) = shortfall(queue, split.fitted.iter().copied()) {
-            let obstacle = format!(
-                "There are too few labels to learn a score, so nothing closes: the part that is fitted to, about two thirds, needs {lacking}."
-            );
+            let obstacle =
+                format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
             let warnings = vec![WarningKind::Learning.says(obstacle)];
             return Ok(Trained { card: self.card.clone(), unseen: (0..queue.len()).collect(), warnings });
         }
@@ -74,7 +73,7 @@ impl Learner<'_> {
             None => format!("The model learned from {fitted}, in whole groups, and has not seen {left} other items."),
         };
         let card = self.fit(&split.fitted, &seen, progress)?;
-        let summary = WarningKind::Learning.says(summary + " Only those measure it.");
+        let summary = WarningKind::Split.says(summary + " Only those measure it.");
         Ok(Trained { card, unseen, warnings: vec![summary] })
     }
 

@@ -1,7 +1,6 @@
 //! Scores a queue by a learned model's points, and explains one item's.
 
 use std::any::Any;
-use std::ops::Range;
 use std::sync::Arc;
 
 use eyre::Result;
@@ -10,7 +9,7 @@ use super::signals;
 use super::tally::{Doubt, Tally};
 use super::term::{Learned, TermKind, chance};
 use super::value::shown;
-use super::words::each_term;
+use super::words::CountedWords;
 use crate::queue::{Cell, DecimalMark, Marks, Queue, Record, Table};
 use crate::score::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
 
@@ -56,7 +55,7 @@ struct Account {
     total: f64,
     steps: Vec<Step>,
     /// The words that have a step of their own.
-    words: Vec<String>,
+    words: Vec<CountedWords>,
     /// The flag, and the reason.
     doubt: Option<(&'static str, String)>,
 }
@@ -103,7 +102,7 @@ impl LearnedScorer {
                 let (points, note) =
                     (rest.iter().map(|(_, points)| points).sum(), format!("{} in {}", rest.len(), term.name()));
                 steps.extend((!rest.is_empty()).then(|| step("other words".to_owned(), points, note)));
-                words.extend(values.into_iter().map(|(word, _)| word));
+                words.push(CountedWords { fields: term.fields.clone(), points: values });
                 continue;
             }
             for (value, points) in
@@ -134,20 +133,6 @@ impl LearnedScorer {
 /// Drops the digits that only make a word's points long to print.
 fn tidy(points: f64) -> f64 {
     (points * 1e9).round() / 1e9 + 0.0
-}
-
-/// Where `words` stand in `text`, in order and without overlaps.
-fn places_of(words: &[String], text: &str) -> Vec<Range<usize>> {
-    let mut places: Vec<Range<usize>> = Vec::new();
-    each_term(text, |term, mut place| {
-        if words.iter().any(|word| word == term) {
-            while let Some(earlier) = places.pop_if(|earlier| earlier.end > place.start) {
-                place.start = place.start.min(earlier.start);
-            }
-            places.push(place);
-        }
-    });
-    places
 }
 
 impl Scorer for LearnedScorer {
@@ -189,10 +174,11 @@ impl Scorer for LearnedScorer {
         let Some(learned) = &card.learned else {
             return Explanation { unscored: Some(NOT_FITTED.to_owned()), ..Explanation::default() };
         };
-        let Account { total, steps, doubt, .. } = self.account(learned, row, record);
+        let Account { total, steps, words, doubt } = self.account(learned, row, record);
         let mut explanation = Engine::new(card, &self.inputs).starting_at(total).explain(row, record);
         let Some(score) = explanation.score else { return explanation };
         explanation.steps.splice(..0, steps);
+        explanation.words = words;
         let percent = chance(score) * 100.0;
         let in_words = match percent {
             ..0.1 => "under 0.1%".to_owned(),
@@ -210,14 +196,12 @@ impl Scorer for LearnedScorer {
         explanation
     }
 
-    fn sections(&self, card: &Scorecard, _: &Queue, row: usize, record: &Record) -> Vec<Section> {
+    fn sections(&self, card: &Scorecard, _: &Queue, _: usize, record: &Record) -> Vec<Section> {
         let mut sections = Section::featuring(&card.details, record);
         let Some(learned) = &card.learned else { return sections };
-        let words = self.account(learned, row, record).words;
         for field in learned.terms.iter().filter(|term| term.kind == TermKind::Text).flat_map(|term| &term.fields) {
             let Some(text) = record.text(field) else { continue };
-            let places = places_of(&words, &text);
-            sections.push(Section { title: field.clone(), body: Body::Text(text, places) });
+            sections.push(Section { title: field.clone(), body: Body::Text(text, Vec::new()) });
         }
         sections
     }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::fit::{Coded, Values};
 use super::value::entries;
@@ -13,7 +14,7 @@ const LEAST_FILLED_ROWS: f64 = 4.0;
 const MOSTLY: f64 = 0.8;
 const NEARLY_ALL: f64 = 0.95;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     Category,
     Number,

@@ -64,6 +64,27 @@ pub fn shares(mut found: Vec<u32>) -> Vec<(u32, f64)> {
     shares
 }
 
+/// The words of an item's text that moved its score most.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CountedWords {
+    /// They are read as one text.
+    pub fields: Vec<String>,
+    /// The weightiest first.
+    pub points: Vec<(String, f64)>,
+}
+
+impl CountedWords {
+    /// Where they stand in `text`, with their points, the weightiest last.
+    pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, f64)> {
+        let mut places = Vec::new();
+        each_term(text, |term, place| {
+            places.extend(self.points.iter().find(|(word, _)| word == term).map(|(_, points)| (place, *points)));
+        });
+        places.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+        places
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,6 +2,7 @@
 
 pub mod item;
 pub mod layout;
+pub mod learning;
 pub mod listing;
 pub mod reviewing;
 pub mod saving;
@@ -31,6 +32,8 @@ pub fn update(action: Action, cx: &mut Context) {
             cx.ui.warnings_read = warnings(cx.state).len();
             cx.open(Page::warnings());
         }
+        Action::Learn => cx.attempt(learning::learn),
+        Action::TakeTruth => cx.attempt(learning::take_truth),
         Action::Invert => invert(cx),
         Action::Mapping => open_mapping(cx),
         Action::SwitchPresent => switch_present(cx),

@@ -1,6 +1,7 @@
 //! Drives the dashboard without a terminal: events in, jobs run in turn, text out.
 
 mod harness;
+mod learning;
 mod monkey;
 mod reading;
 mod screens;

@@ -1,7 +1,9 @@
 //! A file for each tab.
 
 mod audit;
+mod learned;
 mod model;
+mod model_tab;
 mod queue;
 mod signals;
 mod slices;
@@ -18,6 +20,6 @@ pub fn create(tab: Tab) -> Box<dyn View> {
         Tab::Slices => Box::new(slices::Slices::default()),
         Tab::Audit => Box::new(audit::Audit::default()),
         Tab::Trust => Box::new(trust::Trust::default()),
-        Tab::Model => Box::new(model::ModelView::default()),
+        Tab::Model => Box::new(model_tab::ModelTab::default()),
     }
 }

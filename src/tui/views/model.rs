@@ -179,7 +179,9 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
     let Some(card) = model.card() else {
         let inner = screen.panel(area, "Model", "none");
         let offer = format!(
-            "This queue has labels and times but no score. Press {} to score each item by how often ones like it turned out real.",
+            "This queue has labels but no score. {} learns one from all of its fields. {} scores each item by how often \
+             earlier ones like it turned out real.",
+            cx.key(Action::Learn),
             cx.key(Action::Open)
         );
         let none = "No model scores this queue. --model NAME or --model FILE picks one; `cutline model list` shows the built-in ones.";

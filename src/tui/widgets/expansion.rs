@@ -37,7 +37,7 @@ pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Lin
     let (theme, evaluation, explanation) = (cx.theme, cx.evaluation, &item.explanation);
     let mut steps: Vec<&Step> =
         explanation.steps.iter().filter(|step| step.points != 0.0 && step.name != "rounding").collect();
-    steps.sort_by(|a, b| b.points.total_cmp(&a.points));
+    steps.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
     let decimals = if steps.iter().all(|step| step.points.abs() < 2.0) { 2 } else { 1 };
     let step = |step: &&Step| {
         let points = rounded(step.points.abs(), decimals);

@@ -9,6 +9,7 @@ pub mod expansion;
 mod floor;
 pub mod footer;
 pub mod header;
+pub mod learning;
 mod matrix;
 mod outcome;
 pub mod pane;

@@ -9,13 +9,14 @@ use unicode_width::UnicodeWidthStr;
 use crate::dataset::filter::is_hidden;
 use crate::dataset::plain_text::plain_text;
 use crate::explain::format::counted;
-use crate::queue::{Role, Time};
+use crate::queue::{Role, Time, same_name};
+use crate::score::learned::words::CountedWords;
 use crate::score::message::{Conversation, Turn};
 use crate::score::{Body, Section};
 use crate::state::Content;
 use crate::tui::component::DrawContext;
 use crate::tui::list::{Item, one_line};
-use crate::tui::text::{facts, heading, marked, padded, wrapped, wrapped_with};
+use crate::tui::text::{Mark, facts, heading, marked, padded, wrapped, wrapped_with};
 use crate::tui::words::review_in_words;
 
 /// Of the earlier messages of a thread, the pane lists this many.
@@ -58,7 +59,8 @@ impl Reader<'_> {
         let (reading, theme, conversation) = (&self.item.reading, self.cx.theme, self.background.conversation.as_ref());
         let subject = conversation.map(|conversation| &conversation.subject).filter(|subject| !subject.is_empty());
         let title = subject.or(reading.has_title.then_some(&reading.title));
-        let mut head = title.map(|title| self.prose(title, theme.strong())).unwrap_or_default();
+        let title_field = self.cx.evaluation.queue.roles.get(&Role::Title).map_or("", String::as_str);
+        let mut head = title.map(|title| self.field(title_field, title, theme.strong())).unwrap_or_default();
         head.extend(self.reviews());
         let mut parts = vec![head];
         match conversation {
@@ -68,7 +70,7 @@ impl Reader<'_> {
                 let texts: Vec<_> = reading.texts.iter().filter(|(name, _)| !is_hidden(name, &hidden)).collect();
                 parts.extend(texts.iter().map(|(name, text)| {
                     let label = (texts.len() > 1).then(|| Span::styled(name.clone(), theme.quiet()).into());
-                    label.into_iter().chain(self.prose(text, theme.text())).collect()
+                    label.into_iter().chain(self.field(name, text, theme.text())).collect()
                 }));
             }
         }
@@ -124,8 +126,22 @@ impl Reader<'_> {
 
     /// Wrapped, with the model's evidence and the search's matches marked.
     fn prose(&self, text: &str, style: Style) -> Vec<Line<'static>> {
+        self.field("", text, style)
+    }
+
+    /// A field's text, with the words that a learned model counted marked too.
+    fn field(&self, name: &str, text: &str, style: Style) -> Vec<Line<'static>> {
         let evidence = self.evidence_in(text).into_iter().map(|range| (range, self.cx.theme.evidence()));
-        wrapped_with(text, self.width, style, &evidence.chain(self.cx.matches(text)).collect::<Vec<_>>())
+        wrapped_with(text, self.width, style, &evidence.chain(self.marks(name, text)).collect::<Vec<_>>())
+    }
+
+    /// Counted words take the colour of the side that they speak for. The search's matches lie over them.
+    fn marks(&self, name: &str, text: &str) -> Vec<Mark> {
+        let (theme, may_show) = (self.cx.theme, self.cx.state.may_show(Content::Item(self.row)));
+        let reads = |words: &&CountedWords| may_show && words.fields.iter().any(|field| same_name(field, name));
+        let places = self.item.explanation.words.iter().filter(reads).flat_map(|words| words.places_in(text));
+        let side = |points: f64| if points > 0.0 { theme.real() } else { theme.benign() };
+        places.map(|(range, points)| (range, side(points).underlined())).chain(self.cx.matches(text)).collect()
     }
 
     /// The model has marked the text as the file holds it, so its words are looked for again in the plain one.
@@ -193,7 +209,7 @@ impl Reader<'_> {
             rows.iter().partition(|(name, text)| name.width() < label && label + text.width() < column);
         let cell = |(name, text): &&&(String, String)| {
             let value = padded(text, column - label);
-            [vec![Span::styled(padded(name, label), theme.quiet())], marked(&value, style, &self.cx.matches(&value))]
+            [vec![Span::styled(padded(name, label), theme.quiet())], marked(&value, style, &self.marks(name, &value))]
                 .concat()
         };
         let mut lines: Vec<Line> = short.chunks(across).map(|cells| cells.iter().flat_map(cell).collect()).collect();
@@ -201,7 +217,7 @@ impl Reader<'_> {
             let (above, beside) = if name.width() < label { ("", name.as_str()) } else { (name.as_str(), "") };
             lines.extend(wrapped(above, self.width, theme.quiet()));
             for (index, mut line) in
-                wrapped_with(text, self.width - label, style, &self.cx.matches(text)).into_iter().enumerate()
+                wrapped_with(text, self.width - label, style, &self.marks(name, text)).into_iter().enumerate()
             {
                 line.spans.insert(0, Span::styled(padded(if index == 0 { beside } else { "" }, label), theme.quiet()));
                 lines.push(line);

@@ -1,0 +1,134 @@
+//! Learning a score from the queue's labels, and switching the fields that it reads.
+
+use std::sync::Arc;
+
+use eyre::{OptionExt, Result, bail, ensure};
+
+use super::layout;
+use crate::dataset::learning::FieldChoices;
+use crate::dataset::{Evaluation, Request, load_model};
+use crate::policy::Cut;
+use crate::queue::Role;
+use crate::read::FieldNames;
+use crate::score::learned;
+use crate::state::{Command, Content, LoadReason};
+use crate::tui::action::{Action, Tab};
+use crate::tui::component::Context;
+use crate::tui::dialogs::{Confirm, Picker};
+
+pub fn has_labels(evaluation: &Evaluation) -> bool {
+    evaluation.index.counts(evaluation.setting).labelled() > 0
+}
+
+pub fn learn(cx: &mut Context) -> Result<()> {
+    let evaluation = idle(cx)?;
+    ensure!(!evaluation.request.read_options.follow, "A followed file cannot be learned from. Open a copy of it.");
+    let mut request = Request::clone(&evaluation.request);
+    if request.learns() && evaluation.likely_truths.is_empty() {
+        offer_to_refit_or_stop(request, cx);
+        return Ok(());
+    }
+    (request.model, request.model_path) = (Some(Arc::new(load_model(learned::NAME)?)), None);
+    (request.cut, request.bar, request.invert, request.expected) = (None, None, false, None);
+    let load = |request: Request, cx: &mut Context| cx.run(Command::Load(request.into(), LoadReason::Learning));
+    if !has_labels(evaluation) {
+        return with_likely_truth(request, load, cx);
+    }
+    if evaluation.cut == Cut::Nothing {
+        load(request, cx);
+    } else {
+        let text = "Learn a score from this queue's labels, and cut that instead?".to_owned();
+        cx.open(Confirm::new("Learn", text, move |cx| load(request, cx)));
+    }
+    Ok(())
+}
+
+pub fn take_truth(cx: &mut Context) -> Result<()> {
+    let evaluation = idle(cx)?;
+    ensure!(!has_labels(evaluation), "The queue has a truth already. {} changes its field.", cx.key(Action::Mapping));
+    let load = |request: Request, cx: &mut Context| cx.run(Command::Load(request.into(), LoadReason::Truth));
+    with_likely_truth(Request::clone(&evaluation.request), load, cx)
+}
+
+fn idle<'a>(cx: &Context<'a>) -> Result<&'a Evaluation> {
+    cx.state.ensure_may_show(Content::Conclusions)?;
+    ensure!(cx.state.loading().learning().is_none(), "The model is still being fitted.");
+    cx.state.settled()
+}
+
+/// Asks which field when several look the part.
+fn with_likely_truth(mut request: Request, load: fn(Request, &mut Context), cx: &mut Context) -> Result<()> {
+    let chosen = move |field: String, cx: &mut Context| {
+        request.read_options.mapping.fields.insert(Role::Truth, FieldNames::One(field));
+        load(request, cx);
+    };
+    let state = cx.state;
+    match state.evaluation().likely_truths.as_slice() {
+        [] => bail!(
+            "No item has a label, and no field looks like one. Review some, or map their field with {}.",
+            cx.key(Action::Mapping)
+        ),
+        [only] => chosen(only.clone(), cx),
+        fields => cx.open(Picker::new("The truth is in", fields.to_vec(), chosen)),
+    }
+    Ok(())
+}
+
+fn offer_to_refit_or_stop(request: Request, cx: &mut Context) {
+    let choices = [("Learn again", "with any new reviews"), ("Drop the model", "and show the whole queue")];
+    let choices = choices.map(|(what, how)| (what.to_owned(), how.to_owned())).into();
+    cx.open(Picker::with_asides("The learned model", choices, move |choice, cx| {
+        if choice == 0 {
+            return cx.run(Command::Load(request.into(), LoadReason::Learning));
+        }
+        let request = Request { model: None, cut: None, bar: None, field_choices: FieldChoices::default(), ..request };
+        cx.run(Command::Load(request.into(), LoadReason::Model));
+    }));
+}
+
+/// Goes to the matrix, and says what to do next.
+pub fn learned(cx: &mut Context) {
+    cx.ui.layout.posture = None;
+    if cx.tab != Tab::Model {
+        cx.show(Tab::Queue);
+    }
+    let auc = cx.state.evaluation().separation.map(|separation| format!(", with an AUC of {:.2}", separation.auc));
+    let [best, model] = [Action::BestBar, Action::Show(Tab::Model)].map(|action| cx.key(action));
+    cx.tell(&format!(
+        "Learned a score{}. {best} finds the best certified bar, and {model} shows what the model goes by.",
+        auc.unwrap_or_default()
+    ));
+    layout::save(cx);
+}
+
+fn refit(field_choices: FieldChoices, cx: &mut Context) {
+    let request = Request { field_choices, ..Request::clone(&cx.state.evaluation().request) };
+    cx.run(Command::Load(request.into(), LoadReason::Fields));
+}
+
+/// A model of this queue is fitted again. One from a file cannot be, and only loses the field's terms.
+pub fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()> {
+    let evaluation = idle(cx)?;
+    if evaluation.request.learns() {
+        refit(evaluation.request.field_choices.with_switched(field, on, evaluation.as_tuning_data()), cx);
+        return Ok(());
+    }
+    let card = cx.state.model().card().ok_or_eyre("There is no model.")?;
+    let mut terms = card.learned.iter().flat_map(|learned| &learned.terms);
+    let key = cx.key(Action::Learn);
+    ensure!(!on, "This saved model has no points for {field}. {key} learns a new one from this queue.");
+    ensure!(
+        !terms.any(|term| term.required && term.fields.iter().any(|own| own == field)),
+        "This saved model cannot do without {field}. {key} learns a new one from this queue."
+    );
+    cx.run(Command::EditModel(card.without_field(field)?.into()));
+    Ok(())
+}
+
+pub fn reset(cx: &mut Context) {
+    let state = cx.state;
+    match &state.evaluation().request.field_choices.switched {
+        Some(switched) => refit(switched.before.clone(), cx),
+        None => cx.run(Command::ResetModel),
+    }
+}

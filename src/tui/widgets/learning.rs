@@ -1,0 +1,85 @@
+//! The line about learning: the offer of it, its progress, and then which items are shown.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
+
+use crate::explain::format::{count, counted};
+use crate::policy::Cut;
+use crate::queue::Role;
+use crate::state::{Content, LoadProgress};
+use crate::tui::action::{Action, Tab};
+use crate::tui::actions::learning::has_labels;
+use crate::tui::component::DrawContext;
+use crate::tui::screen::{Screen, Target};
+use crate::tui::text::meter;
+
+const METER: usize = 24;
+
+enum Notice<'a> {
+    Fitting(f64),
+    /// The number of labels behind the model.
+    OnlyUnseen(u64),
+    /// With the field that looks like the truth, when the queue has no labels yet.
+    Learn(Option<&'a str>),
+    TakeTruth(&'a str),
+}
+
+fn notice<'a>(cx: &DrawContext<'a>) -> Option<Notice<'a>> {
+    let (state, evaluation) = (cx.state, cx.evaluation);
+    if let Some(share) = state.loading().learning() {
+        return Some(Notice::Fitting(share));
+    }
+    if let Some(labels) = evaluation.labels_set_aside() {
+        return Some(Notice::OnlyUnseen(labels));
+    }
+    if !state.may_show(Content::Conclusions) || state.loading().progress() != LoadProgress::Done {
+        return None;
+    }
+    // A first review brings no offer: the line would push the list down under the reviewer.
+    let came_labelled = evaluation.queue.roles.contains_key(&Role::Truth) && has_labels(evaluation);
+    let likely = evaluation.likely_truths.first().filter(|_| !has_labels(evaluation)).map(String::as_str);
+    match (evaluation.cut, likely) {
+        (Cut::Nothing, _) if came_labelled || likely.is_some() => Some(Notice::Learn(likely)),
+        (_, likely) => likely.map(Notice::TakeTruth),
+    }
+}
+
+pub fn height(cx: &DrawContext) -> u16 {
+    notice(cx).is_some().into()
+}
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let (Some(notice), theme) = (notice(cx), cx.theme) else { return };
+    let mut pen = screen.pen(area.inner(Margin::new(1, 0)), 0);
+    let key = |action: Action| Span::styled(format!(" {} ", cx.key(action)), theme.accent().bold().reversed());
+    let offer = |action: Action, text: String| vec![key(action), Span::raw(" "), Span::raw(text)];
+    let (wordings, action) = match notice {
+        Notice::Fitting(share) => {
+            let done = meter(share, METER);
+            pen.put("Learning a score ", theme.text()).put(&done, theme.accent());
+            pen.put(&"─".repeat(METER - done.chars().count()), theme.border());
+            pen.put(&format!(" {:.0}%", share * 100.0), theme.text());
+            return;
+        }
+        Notice::OnlyUnseen(labels) => {
+            let (labels, shown) = (counted(labels, "label"), count(cx.evaluation.queue.len() as u64));
+            let short = format!("Learned from {labels}. Shown: the {shown} {} that it has not seen.", cx.terms.items);
+            let long = format!("{short} {} learns again or drops the model.", cx.key(Action::Learn));
+            ([long, short].map(|text| vec![Span::styled(text, theme.quiet())]), Action::Show(Tab::Model))
+        }
+        Notice::Learn(likely) => {
+            let short = match likely {
+                Some(field) => format!("learns a score from {field}, which looks like the truth"),
+                None => "learns a score from this queue's labels".to_owned(),
+            };
+            let long = format!("{short}. Without a score, nothing can be closed.");
+            ([long, short].map(|text| offer(Action::Learn, text)), Action::Learn)
+        }
+        Notice::TakeTruth(field) => {
+            let short = format!("takes {field} as the truth");
+            let long = format!("{short}: its values look like labels, and nothing is measured without one.");
+            ([long, short].map(|text| offer(Action::TakeTruth, text)), Action::TakeTruth)
+        }
+    };
+    pen.first_fitting(wordings).target(0, Target::Button(action));
+}
