@@ -7,6 +7,7 @@ mod cli;
 mod dataset;
 mod demo;
 mod explain;
+mod net;
 mod policy;
 mod queue;
 mod read;

@@ -1,0 +1,189 @@
+//! Requests to one server. Nothing that it answers can send them, or their credentials, to another.
+
+use std::fmt;
+use std::time::Duration;
+
+use eyre::{Report, Result, bail, eyre};
+use serde_json::Value;
+use ureq::{Agent, Proxy, http};
+
+use super::{Address, Auth, Options, Reply, Retry, Secret, tls, transient};
+
+/// Of one answer, after it is decompressed.
+const MOST_BYTES: u64 = 64 << 20;
+const MOST_REDIRECTS: usize = 5;
+const MOST_QUOTED: usize = 300;
+
+/// May be shared by threads.
+pub struct Client {
+    agent: Agent,
+    address: Address,
+    auth: Auth,
+    headers: &'static [(&'static str, &'static str)],
+    retry: Retry,
+    timeout: Duration,
+}
+
+pub struct Request {
+    method: &'static str,
+    target: Target,
+    /// With its content type.
+    body: Option<(&'static str, String)>,
+    /// One that the body holds.
+    secret: Option<Secret>,
+}
+
+enum Target {
+    /// Under the client's address, from a slash on.
+    Path(String),
+    /// As the server gave it.
+    Link(String),
+}
+
+impl Request {
+    pub fn get(path: impl Into<String>) -> Request {
+        Request { method: "GET", target: Target::Path(path.into()), body: None, secret: None }
+    }
+
+    /// A GET of a next page.
+    pub fn link(link: impl Into<String>) -> Request {
+        Request { target: Target::Link(link.into()), ..Request::get("") }
+    }
+
+    pub fn json(method: &'static str, path: impl Into<String>, body: &Value) -> Request {
+        Request { method, body: Some(("application/json", body.to_string())), ..Request::get(path) }
+    }
+
+    pub(super) fn form(form: String, secret: Secret) -> Request {
+        let body = Some(("application/x-www-form-urlencoded", form));
+        Request { method: "POST", body, secret: Some(secret), ..Request::get("") }
+    }
+}
+
+#[derive(Debug)]
+struct Refusal {
+    status: u16,
+    message: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// The status of an answer that waiting would not change, such as 400, 401, 404 or 409.
+pub fn status_of(error: &Report) -> Option<u16> {
+    error.downcast_ref::<Refusal>().map(|refusal| refusal.status)
+}
+
+impl Client {
+    pub fn new(address: Address, auth: Auth, options: &Options) -> Result<Client> {
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(Proxy::try_from_env().filter(|_| !address.is_loopback()))
+            .tls_config(tls::for_http(options)?)
+            .timeout_global(Some(options.timeout))
+            .user_agent(concat!("cutline/", env!("CARGO_PKG_VERSION")))
+            .accept("application/json");
+        let (agent, retry) = (config.build().new_agent(), options.retry.clone());
+        Ok(Client { agent, address, auth, headers: &[], retry, timeout: options.timeout })
+    }
+
+    /// They go with every request.
+    pub fn with_headers(self, headers: &'static [(&'static str, &'static str)]) -> Client {
+        Client { headers, ..self }
+    }
+
+    /// For a request that does no harm when it arrives twice. Any status but 2xx is an error.
+    pub fn send(&self, request: &Request) -> Result<Reply> {
+        self.retry.run(|| self.send_once(request))
+    }
+
+    /// For a write, which may have taken effect though its answer was lost. A failure may be [`transient`].
+    pub fn send_once(&self, request: &Request) -> Result<Reply> {
+        let follow =
+            |link: &str| self.address.follow(link).map_err(|error| eyre!(self.hide(request, &error.to_string())));
+        let mut url = match &request.target {
+            Target::Path(path) => self.address.join(path),
+            Target::Link(link) => follow(link)?,
+        };
+        let mut is_renewed = false;
+        for _ in 0..=MOST_REDIRECTS {
+            let reply = self.exchange(request, &url)?;
+            let keeps_method = matches!(reply.status, 307 | 308) || request.method == "GET";
+            match (reply.status, reply.header("location")) {
+                (200..=299, _) => return Ok(reply),
+                (300..=399, Some(link)) => {
+                    url = follow(link)?;
+                    if !keeps_method {
+                        return Err(self.failure(request, &reply));
+                    }
+                }
+                (401, _) if !is_renewed && self.auth.renew() => is_renewed = true,
+                _ => return Err(self.failure(request, &reply)),
+            }
+        }
+        bail!("{} redirects in a circle", self.address)
+    }
+
+    /// A server's words, fit for a message: on one line, short, and with no secret.
+    pub fn quote(&self, text: &str) -> String {
+        let words = self.auth.hide_in(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        words.chars().take(MOST_QUOTED).collect::<String>().trim_end_matches('.').to_owned()
+    }
+
+    fn hide(&self, request: &Request, text: &str) -> String {
+        self.quote(&request.secret.iter().fold(text.to_owned(), |text, secret| secret.hide_in(&text)))
+    }
+
+    fn exchange(&self, request: &Request, url: &str) -> Result<Reply> {
+        let asked = self.hide(request, &format!("{} {}", request.method, url.split('?').next().unwrap_or(url)));
+        let mut head = http::Request::builder().method(request.method).uri(url.replace(' ', "%20"));
+        let authorization = self.auth.header()?;
+        let content_type = request.body.as_ref().map(|(kind, _)| ("content-type", *kind));
+        let own = authorization.as_deref().map(|value| ("authorization", value)).into_iter().chain(content_type);
+        for (name, value) in own.chain(self.headers.iter().copied()) {
+            head = head.header(name, value);
+        }
+        let run = || -> Result<Reply, ureq::Error> {
+            let response = match &request.body {
+                Some((_, body)) => self.agent.run(head.body(body.as_str())?)?,
+                None => self.agent.run(head.body(())?)?,
+            };
+            let (parts, body) = response.into_parts();
+            let body = body.into_with_config().limit(MOST_BYTES).read_to_vec()?;
+            Ok(Reply { status: parts.status.as_u16(), headers: parts.headers, body, asked: asked.clone() })
+        };
+        run().map_err(|error| match error {
+            ureq::Error::Io(error) => tls::failure(&self.address, &error),
+            ureq::Error::Rustls(error) => tls::failure(&self.address, &std::io::Error::other(error)),
+            ureq::Error::Timeout(_) => transient(format!("{asked} got no whole answer in {:?}", self.timeout), None),
+            ureq::Error::BodyExceedsLimit(_) => {
+                eyre!("{asked} answered with more than the limit of {} MiB; ask for less at once", MOST_BYTES >> 20)
+            }
+            ureq::Error::ConnectionFailed | ureq::Error::Protocol(_) | ureq::Error::Decompress(..) => {
+                transient(format!("{asked} failed: {}", self.hide(request, &error.to_string())), None)
+            }
+            _ => eyre!("{asked} failed: {}", self.hide(request, &error.to_string())),
+        })
+    }
+
+    fn failure(&self, request: &Request, reply: &Reply) -> Report {
+        let (status, complaint) = (reply.status, self.hide(request, &reply.complaint()));
+        let said = if complaint.is_empty() { String::new() } else { format!(" ({complaint})") };
+        let message = format!("{} answered {status}{said}", reply.asked);
+        // GitHub gives some of its limits as 403, and asks for a minute where it names no time.
+        let unnamed_wait = complaint.contains("secondary rate limit").then_some(Duration::from_secs(60));
+        match (status, reply.wait().or(unnamed_wait)) {
+            (408 | 429 | 500 | 502..=599, wait) | (403, wait @ Some(_)) => transient(message, wait),
+            (401 | 403, _) if request.secret.is_none() => {
+                Report::new(Refusal { status, message: format!("{message}; {}", self.auth.remedy()) })
+            }
+            _ => Report::new(Refusal { status, message }),
+        }
+    }
+}

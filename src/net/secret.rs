@@ -1,0 +1,47 @@
+//! A token or a password. It has no `Debug` and no `Display`, so that no message can hold it by accident.
+
+use eyre::{Result, bail, ensure};
+
+use super::escaped;
+
+#[derive(Clone)]
+pub struct Secret {
+    value: String,
+    /// Where it came from, for messages.
+    origin: String,
+}
+
+impl Secret {
+    /// `setting` is the key or the flag that named the variable.
+    pub fn from_env(variable: &str, setting: &str) -> Result<Secret> {
+        let value = std::env::var(variable).unwrap_or_default();
+        let value = value.trim_matches(['\r', '\n']);
+        if value.trim().is_empty() {
+            // The secret itself is easily put where its variable's name belongs.
+            let is_name = variable.len() < 32 && variable.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
+            ensure!(!is_name, "the environment variable {variable}, which {setting} names, is not set; export it");
+            bail!("{setting} names no environment variable that is set; it takes a variable's name, not the secret");
+        }
+        ensure!(!value.contains(char::is_control), "{variable} holds a line break or another control character");
+        Ok(Secret::new(value, variable))
+    }
+
+    pub(super) fn new(value: &str, origin: &str) -> Secret {
+        Secret { value: value.to_owned(), origin: origin.to_owned() }
+    }
+
+    pub fn reveal(&self) -> &str {
+        &self.value
+    }
+
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
+    /// Servers quote what they were sent.
+    pub fn hide_in(&self, text: &str) -> String {
+        let value = self.value.trim();
+        let spellings = [value.to_owned(), escaped(value), value.replace('\\', "\\\\").replace('"', "\\\"")];
+        spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "[hidden]"))
+    }
+}
