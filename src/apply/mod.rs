@@ -12,8 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::drift::DriftWatch;
 use crate::dataset::{Evaluation, PolicyFile, Request};
 use crate::explain::breakdown::breakdown;
-use crate::explain::decision;
-use crate::explain::sentences;
+use crate::explain::{decision, exceptions, sentences};
 use crate::policy::Rule;
 use crate::queue::identity::canonical;
 use crate::queue::{Marks, Record, Role};
@@ -183,7 +182,7 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let why = decision::why(evaluation, evaluation.setting, row, &explanation);
     let entry = DecidedItem {
         subject,
-        exception: None,
+        exception: evaluation.exception_of(row, evaluation.setting).map(|exception| exception.name.clone()),
         severity: queue.scale.name(queue.level(row)).map(String::from),
         reason: queue.role_text(record, Role::Reason),
         confidence: queue.confidence_of(row),
@@ -204,10 +203,13 @@ pub fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
     let Evaluation { analysis, setting, .. } = evaluation;
     let model = analysis.model.as_ref().map_or(0, |model| xxh3_64(model.card.text.as_bytes()));
     let floor = setting.floor.name(&analysis.queue.scale).to_lowercase();
+    let in_force = analysis.exceptions.list.iter().filter(|each| each.is_in_force(analysis.exceptions.today));
+    let exceptions: String =
+        in_force.map(|each| format!(", {} when {}", exceptions::action(each), each.when.text())).collect();
     Ok(Policy {
         text: PolicyFile::of(evaluation).to_toml()?,
         decides: format!(
-            "cut {}, bar {}, floor {floor}, model {model:x}",
+            "cut {}, bar {}, floor {floor}, model {model:x}{exceptions}",
             serde_json::json!(analysis.cut),
             setting.bar
         ),
@@ -220,11 +222,12 @@ fn held(entry: DecidedItem, review: &Review) -> DecidedItem {
         true => ("reopened", "Escalated: its closure was reopened."),
         false => ("reviewed", "Escalated: it was reviewed as real."),
     };
-    DecidedItem { rule: rule.to_owned(), why: why.to_owned(), ..entry }
+    DecidedItem { rule: rule.to_owned(), why: why.to_owned(), exception: None, ..entry }
 }
 
 /// Applies the setting on screen. Escalated items stay there, so none is handed on.
 pub fn in_place(evaluation: &Evaluation, share: f64) -> Result<Applied> {
+    evaluation.request.selection.refuse_in_apply()?;
     let mut applier = Applier::open(&evaluation.request, share)?;
     applier.apply_whole(evaluation, &mut |_| Ok(()))?;
     Ok(applier.applied)

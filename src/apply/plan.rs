@@ -40,6 +40,7 @@ pub struct NewPlan {
 }
 
 pub fn propose(evaluation: &Evaluation, misses: u64) -> Result<Proposal> {
+    evaluation.request.selection.refuse_conditions("a plan")?;
     let (queue, gate, max_miss) = (&evaluation.queue, evaluation.gate(), evaluation.goals.max_miss);
     ensure!(
         queue.weight.is_none(),

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::explain::format::{count, inert};
+use crate::queue::WarningKind;
 use crate::read::Loaded;
 
 pub fn print(text: &str) -> Result<()> {
@@ -91,8 +92,13 @@ pub fn learning() -> impl FnMut(f64) -> Result<()> {
 
 /// Reads, scores and indexes the whole queue, and prints its warnings.
 pub fn load(request: Request) -> Result<Evaluation> {
+    load_without(request, &[])
+}
+
+/// The same, for a command to which some warnings do not apply.
+pub fn load_without(request: Request, unwanted: &[WarningKind]) -> Result<Evaluation> {
     let loader = QueueLoader::new(request)?;
     let evaluation = loader.assemble_watched(read(&loader)?, &mut learning())?;
-    evaluation.warnings.iter().for_each(warn);
+    evaluation.warnings.iter().filter(|warning| !unwanted.contains(&warning.kind)).for_each(warn);
     Ok(evaluation)
 }

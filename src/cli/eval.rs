@@ -40,7 +40,11 @@ pub fn run(args: Args) -> Result<Answer> {
     if let Some(store) = args.queues.options.store().filter(|store| args.check && !store.exists()) {
         bail!("there is no store at {} to check against", store.display());
     }
-    let mut evaluation = console::load(args.queues.measuring()?)?;
+    let request = args.queues.measuring()?;
+    if args.check {
+        request.selection.refuse_conditions("--check")?;
+    }
+    let mut evaluation = console::load(request)?;
     args.bars.iter().try_for_each(|&bar| evaluation.cut.check(bar))?;
     let slices = args.by.map(|field| evaluation.slices(&field).map(|slices| (field, slices))).transpose()?;
     let backtest = args.backtest.then(|| split(&evaluation)).transpose()?;

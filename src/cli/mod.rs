@@ -19,6 +19,7 @@ mod report;
 mod score;
 mod signals;
 mod sql;
+mod suggest;
 mod tune;
 
 use std::process::ExitCode;
@@ -55,6 +56,8 @@ enum Command {
     Eval(eval::Args),
     /// Find the certified bar that clears the most benign items
     Tune(tune::Args),
+    /// Find conditions that would close the most at the least risk
+    Suggest(suggest::Args),
     /// Draw the fewest closures to label that can certify a setting
     Plan(plan::Args),
     /// Fit a scoring model to a labelled queue
@@ -109,6 +112,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Demo(args)) => demo::run(args),
         Some(Command::Eval(args)) => eval::run(args),
         Some(Command::Tune(args)) => tune::run(args),
+        Some(Command::Suggest(args)) => suggest::run(args),
         Some(Command::Plan(args)) => plan::run(args),
         Some(Command::Learn(args)) => learn::run(args),
         Some(Command::Report(args)) => report::run(args),

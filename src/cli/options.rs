@@ -9,8 +9,9 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use crate::dataset::learning::{FieldChoices, UsedField};
-use crate::dataset::{PolicyFile, Request, load_model};
-use crate::policy::{Bar, Cut, Goals};
+use crate::dataset::{PolicyFile, Request, Selection, load_model};
+use crate::policy::{Bar, Cut, Exception, Goals, Then};
+use crate::queue::condition::Condition;
 use crate::queue::{DecimalMark, Role};
 use crate::read::{DateOrder, Derivation, FieldNames, Input, Mapping, with_preset};
 use crate::score;
@@ -22,11 +23,32 @@ pub struct Queues {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     pub options: Options,
+    #[command(flatten)]
+    choosing: Choosing,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing rows")]
+struct Choosing {
+    /// Only the items for which this holds, such as 'host == web-1'. They get no certificate
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<Condition>,
+    /// Only the items from this day or time on
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only the items up to the end of this day, or to this time
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
 }
 
 impl Queues {
     pub fn request(self) -> Result<Request> {
-        Ok(Request { inputs: inputs(self.paths), ..self.options.request()? })
+        let Choosing { conditions, since, until } = self.choosing;
+        Ok(Request {
+            inputs: inputs(self.paths),
+            selection: Selection { conditions, since, until },
+            ..self.options.request()?
+        })
     }
 
     /// For commands that measure thresholds, rather than act on a queue as it stands now.
@@ -59,6 +81,12 @@ struct Deciding {
     /// Always escalate this severity and above; off removes the floor [default: high]
     #[arg(long, value_name = "LEVEL")]
     floor: Option<String>,
+    /// Never close an item for which this holds, such as 'host in [dc-01, dc-02]'
+    #[arg(long, value_name = "CONDITION")]
+    escalate_when: Vec<Condition>,
+    /// Close an item for which this holds, unless the floor or another exception keeps it open
+    #[arg(long, value_name = "CONDITION")]
+    close_when: Vec<Condition>,
     /// The number that the bar cuts [default: the confidence when there is one]
     #[arg(long, value_name = "NUMBER")]
     cut: Option<CutNumber>,
@@ -252,6 +280,7 @@ impl Options {
             || deciding.bar.is_some()
             || deciding.floor.is_some()
             || scoring.model.is_some()
+            || !(deciding.escalate_when.is_empty() && deciding.close_when.is_empty())
         {
             request.expected = None;
         }
@@ -259,6 +288,11 @@ impl Options {
         request.invert |= deciding.invert;
         request.bar = deciding.bar.or(request.bar);
         request.floor = deciding.floor.or(request.floor);
+        for (conditions, then) in [(deciding.escalate_when, Then::Escalate), (deciding.close_when, Then::Close)] {
+            conditions
+                .into_iter()
+                .for_each(|when| Exception::new(when, then).add_to(Arc::make_mut(&mut request.exceptions)));
+        }
         request.store = deciding.store.or(request.store);
 
         let goals = &mut request.goals;

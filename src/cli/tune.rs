@@ -34,12 +34,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.measuring()?;
     args.save.iter().try_for_each(|path| PolicyFile::check_destination(&request, path))?;
+    args.save.iter().try_for_each(|_| request.selection.refuse_conditions("--save"))?;
     let mut evaluation = console::load(request)?;
     let (index, goals) = (&evaluation.index, &evaluation.goals);
     let best = |floor| index.best_bar(floor, goals).map(|bar| index.stop(Setting { bar, floor }, goals));
     let floors: Vec<_> = Floor::all(&evaluation.queue.scale).into_iter().map(|floor| (floor, best(floor))).collect();
     let found = best(evaluation.setting.floor);
-    evaluation.setting.bar = found.map_or(Bar::None, |stop| stop.setting.bar);
+    evaluation.set_bar(found.map_or(Bar::None, |stop| stop.setting.bar))?;
+    // The bar may have passed an exception's own, which changes what counts as evidence.
+    let found = found.filter(|stop| evaluation.index.certifies(stop.setting, &evaluation.goals));
     if let Some(path) = args.save.filter(|_| found.is_some()) {
         PolicyFile::signed(&evaluation, &path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(&path)?;
         console::say(&format!("Saved {}.", path.display()));

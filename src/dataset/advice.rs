@@ -14,7 +14,14 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     let labelled = index.total(Truth::Real) + index.total(Truth::Benign) > 0;
     let mut advice: Vec<Warning> =
         unscored(evaluation)?.into_iter().map(|text| WarningKind::Unscored.says(text)).collect();
-    if evaluation.cut == Cut::Nothing {
+    advice.extend(evaluation.exceptions.list.iter().filter(|each| !each.is_off).filter_map(|each| {
+        let last = each.expires.filter(|_| each.has_expired(evaluation.exceptions.today))?;
+        Some(WarningKind::Exception.says(format!(
+            "The exception '{}' expired on {last}, and decides nothing. Renew it or remove it.",
+            each.name
+        )))
+    }));
+    if evaluation.cut == Cut::Nothing && !evaluation.exceptions.close_more(Cut::Nothing, Bar::None) {
         advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)));
     }
     if !labelled && request.measuring {

@@ -4,14 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use eyre::Result;
 
-use jiff::tz::TimeZone;
-
 use super::Request;
 use super::draws::StoredDraws;
-use crate::policy::{Axis, Cut, Decider, Draws, Index, Samples, Separation};
-use crate::queue::{Calendar, Column, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
+use super::exceptions::{ExceptionFigures, Exceptions, Target};
+use super::telling::truth_fields;
+use crate::policy::{Axis, Bar, Cut, Decider, Exception, Index, Samples, Separation, Setting};
+use crate::queue::condition::field_named;
+use crate::queue::{Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
 use crate::read::Mapping;
-use crate::score::{Context, Explanation, Model, Scorecard, Step, Wording};
+use crate::score::{Context, Explanation, Model, Step, Wording};
 
 #[derive(Clone)]
 pub struct Analysis {
@@ -27,6 +28,11 @@ pub struct Analysis {
     /// When no item came with a label: the fields whose values look like labels, the likeliest first.
     pub likely_truths: Vec<String>,
     pub cut: Cut,
+    pub exceptions: Exceptions,
+    /// The queue that a selection took these rows from, and their places in it.
+    pub(super) whole: Option<(Queue, Arc<Vec<usize>>)>,
+    /// The rows that the model was fitted to.
+    pub(super) seen_by_model: Option<Column<bool>>,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
     /// The store's random samples of these items.
@@ -69,6 +75,9 @@ impl Analysis {
             Role::Id | Role::Title | Role::Reason | Role::Weight => false,
         });
         let mut fields: Vec<String> = roles.map(|(_, field)| field.clone()).collect();
+        let (known, named) =
+            (self.queue.source.fields(), self.exceptions.list.iter().flat_map(|each| each.when.fields()));
+        fields.extend(named.filter_map(|name| field_named(name, &known, &self.queue.roles)));
         if let Some(card) = card {
             fields.extend(card.learned.iter().flat_map(|learned| learned.fields()));
             fields.extend(
@@ -95,24 +104,83 @@ impl Analysis {
             }
         };
         explanation.flags.extend(self.queue.marks[row].flags().map(String::from));
+        if self.decider().excepted(row).effect == Effect::Open {
+            explanation.flags.push("unreadable_for_exception".to_owned());
+        }
         explanation
     }
 
-    /// The same items under another version of the model.
-    pub fn rescored(&self, model: Model) -> Result<Analysis> {
-        let mut queue = model.score(&self.queue)?;
-        if self.model.as_ref().is_none_or(|old| old.card.tuned_on != model.card.tuned_on) {
-            queue.seen = seen_rows(Some(&model.card), &queue, &self.request.zone)?;
-        }
-        let mut analysis = Analysis { model: Some(model), queue, ..self.clone() };
-        analysis.reindex();
-        Ok(analysis)
+    /// The exception that has a say in this row's outcome.
+    pub fn exception_of(&self, row: usize, setting: Setting) -> Option<&Exception> {
+        self.exceptions.deciding(&self.decider(), row, setting).map(|place| &self.exceptions.list[place])
     }
 
-    /// Rebuilds what is derived from the queue's columns.
-    pub fn reindex(&mut self) {
-        (self.index, self.axis, self.separation) =
-            index(&self.queue, self.cut, self.calendar.as_deref(), self.model.as_ref(), &self.draws.samples);
+    pub fn exception_figures(&self, setting: Setting) -> Vec<ExceptionFigures> {
+        self.exceptions.figures(&self.queue, self.cut, setting)
+    }
+
+    /// Takes another version of the model. The index is stale until [`Analysis::reindex`].
+    pub fn rescore(&mut self, model: Model) -> Result<()> {
+        self.queue = model.score(&self.queue)?;
+        if self.model.as_ref().is_none_or(|old| old.card.tuned_on != model.card.tuned_on) {
+            self.seen_by_model = model.card.tuned_on.as_ref().map_or(Ok(None), |seen| self.seen_rows(seen))?;
+        }
+        self.model = Some(model);
+        Ok(())
+    }
+
+    /// Rebuilds what is derived from the queue's columns, under these exceptions and the policy's own `bar`.
+    pub fn reindex(&mut self, exceptions: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
+        self.resolve(exceptions, bar)?;
+        let (queue, cut) = (&self.queue, self.cut);
+        let build = || Index::build(queue, cut, self.calendar.as_deref());
+        (self.index, self.separation) = rayon::join(build, || Separation::of_cut(queue, cut));
+        self.index.samples = Samples::build(queue, cut, &self.draws.samples);
+        self.index.selected = !self.request.selection.conditions.is_empty();
+        self.index.least_limit = self.exceptions.resolver(cut).least_limit();
+        let range = self.model.as_ref().filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
+        self.axis = Axis::fit(queue, &self.index, range).map(Arc::new);
+        Ok(())
+    }
+
+    fn resolve(&mut self, mut list: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
+        if list.iter().any(|exception| exception.seen.is_none()) {
+            let seen = Arc::new(self.labels_at_hand()?);
+            Arc::make_mut(&mut list).iter_mut().for_each(|exception| _ = exception.seen.get_or_insert(seen.clone()));
+        }
+        let withheld = if list.is_empty() { Vec::new() } else { truth_fields(&self.queue, &self.mapping) };
+        let target = Target {
+            queue: &self.queue,
+            cut: self.cut,
+            zone: &self.request.zone,
+            withheld: &withheld,
+            seen_rows: &|seen| self.seen_rows(seen),
+            is_followed: self.request.read_options.follow,
+        };
+        self.exceptions = self.exceptions.changed(list, bar, &target)?;
+        let resolver = self.exceptions.resolver(self.cut);
+        self.queue.exceptions = (!resolver.exceptions.is_empty()).then(|| Arc::new(resolver.column(&self.queue)));
+        self.queue.seen = resolver.seen(self.seen_by_model.as_ref());
+        Ok(())
+    }
+
+    /// A selection hides none of them from whoever chose it.
+    fn labels_at_hand(&self) -> Result<Seen> {
+        let of = |queue: &Queue| Seen::of(queue, 0..queue.len(), &self.request.zone);
+        let (own, whole) = (of(&self.queue)?, self.whole.as_ref().map(|(whole, _)| of(whole)).transpose()?);
+        Ok(whole.map_or(own.clone(), |whole| whole.with(&own)))
+    }
+
+    /// `None` when it has seen none of them. An incident may have begun outside the selection.
+    pub(super) fn seen_rows(&self, seen: &Seen) -> Result<Option<Column<bool>>> {
+        let rows = match &self.whole {
+            None => seen.rows_in(&self.queue, &self.request.zone)?,
+            Some((whole, rows)) => {
+                let all = seen.rows_in(whole, &self.request.zone)?;
+                rows.iter().map(|&row| all[row]).collect()
+            }
+        };
+        Ok(rows.contains(&true).then(|| Arc::new(rows)))
     }
 
     /// Work for another thread: what reviews, closures and plans have changed since the index was built.
@@ -135,31 +203,12 @@ impl Analysis {
     /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.
     pub fn as_tuning_data(&self) -> Seen {
         let seen = || {
-            let all = Queue { truth: Arc::new(vec![Truth::Benign; self.queue.len()]), ..self.queue.clone() };
+            let queue = self.whole.as_ref().map_or(&self.queue, |(whole, _)| whole);
+            let all = Queue { truth: Arc::new(vec![Truth::Benign; queue.len()]), ..queue.clone() };
             // A source that cannot be read again leaves the size, by which the queue is still known.
             Seen::of(&all, 0..all.len(), &self.request.zone)
                 .unwrap_or(Seen { rows: Some(all.len()), ..Seen::default() })
         };
         self.in_view.get_or_init(seen).clone()
     }
-}
-
-/// `None` when the card has seen none of them.
-pub(super) fn seen_rows(card: Option<&Scorecard>, queue: &Queue, zone: &TimeZone) -> Result<Option<Column<bool>>> {
-    let seen = card.and_then(|card| card.tuned_on.as_ref()).map(|seen| seen.rows_in(queue, zone)).transpose()?;
-    Ok(seen.filter(|seen| seen.contains(&true)).map(Arc::new))
-}
-
-pub(super) fn index(
-    queue: &Queue,
-    cut: Cut,
-    calendar: Option<&Calendar>,
-    model: Option<&Model>,
-    draws: &[Draws],
-) -> (Index, Option<Arc<Axis>>, Option<Separation>) {
-    let (mut index, separation) = rayon::join(|| Index::build(queue, cut, calendar), || Separation::of_cut(queue, cut));
-    index.samples = Samples::build(queue, cut, draws);
-    let range = model.filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
-    let axis = Axis::fit(queue, &index, range).map(Arc::new);
-    (index, axis, separation)
 }

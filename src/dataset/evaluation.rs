@@ -26,6 +26,16 @@ impl Evaluation {
         self.index.figures(self.setting, &self.goals)
     }
 
+    /// Exceptions are resolved again when the bar passes one of their own.
+    pub fn set_bar(&mut self, bar: Bar) -> eyre::Result<()> {
+        self.setting.bar = bar;
+        if self.exceptions.hold_at(self.cut, bar) {
+            Ok(())
+        } else {
+            self.analysis.reindex(self.analysis.exceptions.list.clone(), bar)
+        }
+    }
+
     pub fn gate(&self) -> Gate {
         self.index.gate(&self.figures(), &self.goals)
     }

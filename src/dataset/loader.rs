@@ -1,16 +1,16 @@
-//! From a request to a evaluation: choose the model, read, score, and settle the cut and the setting.
+//! From a request to an evaluation: choose the model, read, score, and settle the cut and the setting.
 
 use std::sync::Arc;
 
 use eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use jiff::Timestamp;
 
-use super::analysis::{index, seen_rows};
 use super::draws::StoredDraws;
+use super::exceptions::Exceptions;
 use super::learning::{FitProgress, Learner, left_out_warning};
 use super::telling::truth_fields;
-use super::{Analysis, Evaluation, Request, advice, header_truth, reviews};
-use crate::policy::{Bar, Cut, Floor, Setting};
+use super::{Analysis, Evaluation, Request, Selection, advice, header_truth, reviews};
+use crate::policy::{Bar, Cut, Floor, Index, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, presets, role_named};
 use crate::score::{self, Context, Model, Scorecard};
@@ -97,6 +97,8 @@ impl QueueLoader {
             inputs: self.request.history.clone(),
             history: Vec::new(),
             joined: Vec::new(),
+            exceptions: Arc::default(),
+            selection: Selection::default(),
             ..(*self.request).clone()
         };
         (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
@@ -120,8 +122,26 @@ impl QueueLoader {
         let card = self.card.as_ref().filter(|_| self.learns()).ok_or_eyre("there is no model to fit")?;
         let Loaded { mut queue, mapping, mut warnings } = reviews::overlay(&self.request, loaded)?;
         warnings.extend(queue.find_repeats()?.into_iter().chain(header_truth::warning(&self.request, &queue)));
+        queue = self.chosen_rows(&queue, &mut warnings)?.map_or(queue.clone(), |rows| queue.select(&rows));
         let trusted = header_truth::to_learn_from(&self.request, &queue, &mapping)?;
         Ok((self.learner(card, &trusted, &mapping).on_every_label(progress)?, warnings))
+    }
+
+    /// `None` when all are.
+    fn chosen_rows(&self, queue: &Queue, warnings: &mut Vec<Warning>) -> Result<Option<Vec<usize>>> {
+        let Request { selection, zone, read_options, .. } = &*self.request;
+        if selection.is_everything() {
+            return Ok(None);
+        }
+        let (rows, warning) = selection.rows(queue, zone)?;
+        ensure!(
+            !rows.is_empty() || queue.is_empty() || read_options.follow,
+            "none of the {} is chosen by '{}'",
+            crate::queue::counted(queue.len() as u64, "row"),
+            selection.in_words()
+        );
+        warnings.extend(warning);
+        Ok(Some(rows))
     }
 
     /// Names a field that a learned model reads and no record so far has.
@@ -142,7 +162,7 @@ impl QueueLoader {
         self.assemble(self.reader.load(watch)?)
     }
 
-    /// Makes a evaluation of the whole queue, of a snapshot, or of one batch of a stream.
+    /// Makes an evaluation of the whole queue, of a snapshot, or of one batch of a stream.
     pub fn assemble(&self, loaded: Loaded) -> Result<Evaluation> {
         self.assemble_watched(loaded, &mut |_| Ok(()))
     }
@@ -160,6 +180,7 @@ impl QueueLoader {
         }
         let mut card = self.card.clone();
         if let Some(unfitted) = self.card.as_ref().filter(|card| card.is_unfitted()) {
+            queue = self.chosen_rows(&queue, &mut warnings)?.map_or(queue.clone(), |rows| queue.select(&rows));
             let trusted = header_truth::to_learn_from(request, &queue, &mapping)?;
             let trained = self.learner(unfitted, &trusted, &mapping).on_earlier_part(progress)?;
             if request.measuring {
@@ -169,9 +190,6 @@ impl QueueLoader {
             warnings.extend(trained.warnings);
         }
         warnings.extend(card.as_deref().filter(|_| request.learns()).and_then(left_out_warning));
-        queue.seen = seen_rows(card.as_deref(), &queue, &request.zone)?;
-        let draws =
-            if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
         let context = Context {
             now: request.now.unwrap_or_else(Timestamp::now),
             at_arrival,
@@ -185,25 +203,32 @@ impl QueueLoader {
             score::refuse_mixed_scores(&score::models_behind_scores(&queue)?)?;
         }
         let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
-        let model = card.map(prepare).transpose()?;
+        let mut model = card.map(prepare).transpose()?;
         if !request.read_options.follow {
             self.refuse_lacking_input()?;
         }
         warnings.extend(self.past.iter().chain([&queue]).find_map(|queue| header_truth::warning(request, queue)));
-        let queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
+        let mut queue = model.as_ref().map_or(Ok(queue.clone()), |model| model.score(&queue))?;
         warnings.extend(
             model.iter().flat_map(|model| model.scorer.notes(&model.card)).map(|text| WarningKind::Model.says(text)),
         );
-        let cut = choose_cut(&queue, request)?;
+        let cut = request.choose_cut(|role| queue.has_column(role))?;
+        // A default bar and a model's scores are those of the whole queue, whatever is selected.
+        let bar = choose_bar(&queue, cut, model.as_ref(), request.bar)?;
+        let rows = if self.learns() { None } else { self.chosen_rows(&queue, &mut warnings)? };
+        let whole = rows.map(|rows| (queue.clone(), Arc::new(rows)));
+        if let Some((whole, rows)) = &whole {
+            (queue, model) = (whole.select(rows), model.map(|model| model.select(whole.clone(), rows.clone())));
+        }
+        let draws =
+            if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
         let floor = request
             .floor
             .as_ref()
             .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
-        let (index, axis, separation) = index(&queue, cut, calendar.as_deref(), model.as_ref(), &draws.samples);
-        let setting = Setting { bar: choose_bar(&queue, cut, model.as_ref(), request.bar)?, floor };
-        let lacks_truth = request.measuring && index.total(Truth::Real) + index.total(Truth::Benign) == 0;
-        let analysis = Analysis {
+        let lacks_truth = request.measuring && queue.truth.iter().all(|&truth| truth == Truth::Unlabelled);
+        let mut analysis = Analysis {
             likely_truths: if lacks_truth { fields_like_truth(&queue, &mapping)? } else { Vec::new() },
             request: request.clone(),
             words: model.as_ref().map(|model| model.card.words.clone()).unwrap_or_default(),
@@ -213,15 +238,22 @@ impl QueueLoader {
             mapping,
             cut,
             calendar,
-            index,
+            exceptions: Exceptions::none(bar, request.today()),
+            whole,
+            seen_by_model: None,
+            index: Index::default(),
             draws,
             in_view: Arc::default(),
             joined: self.reader.source.joined_fields(),
-            axis,
-            separation,
+            axis: None,
+            separation: None,
             warnings,
         };
-        let mut evaluation = Evaluation { analysis, setting, goals: request.goals };
+        if let Some(seen) = analysis.model.as_ref().and_then(|model| model.card.tuned_on.as_ref()) {
+            analysis.seen_by_model = analysis.seen_rows(seen)?;
+        }
+        analysis.reindex(request.exceptions.clone(), bar)?;
+        let mut evaluation = Evaluation { analysis, setting: Setting { bar, floor }, goals: request.goals };
         let advice = advice::on(&evaluation)?;
         evaluation.analysis.warnings.extend(advice);
         Ok(evaluation)
@@ -233,34 +265,6 @@ fn recognise_model(source: &Source) -> Result<Option<Scorecard>> {
     let fields = source.fields();
     let judged = fields.iter().any(|field| matches!(role_named(field), Some(Role::Verdict | Role::Score)));
     Ok(score::recognise(&fields)?.filter(|card| !(judged && card.name == "message")))
-}
-
-fn choose_cut(queue: &Queue, request: &Request) -> Result<Cut> {
-    let (verdict, confidence, score) = (queue.verdict.is_some(), queue.confidence.is_some(), queue.score.is_some());
-    let cut = match request.cut {
-        Some(cut) => cut,
-        // A confidence is one of a learned model's inputs.
-        None if request.model.as_ref().is_some_and(|card| card.is_learned()) => Cut::Score,
-        None if verdict && confidence && !(request.invert && score) => Cut::Confidence,
-        None if score => Cut::Score,
-        None if verdict => Cut::Verdict,
-        None => Cut::Nothing,
-    };
-    let lacking = match cut {
-        Cut::Confidence | Cut::Verdict if !verdict => Some(Role::Verdict),
-        Cut::Confidence if !confidence => Some(Role::Confidence),
-        Cut::Score | Cut::InvertedScore if !score => Some(Role::Score),
-        _ => None,
-    };
-    if let Some(role) = lacking {
-        let lacker = if request.pinned { "the policy names" } else { "the queue has" };
-        bail!("this cut needs a {role}, and {lacker} none; name its field with --map {role}=FIELD");
-    }
-    ensure!(
-        !request.invert || matches!(cut, Cut::Score | Cut::InvertedScore),
-        "--invert turns a score round, and the bar cuts none here; name one with --map score=FIELD"
-    );
-    Ok(if request.invert { Cut::InvertedScore } else { cut })
 }
 
 fn choose_bar(queue: &Queue, cut: Cut, model: Option<&Model>, asked: Option<Bar>) -> Result<Bar> {

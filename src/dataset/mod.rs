@@ -4,6 +4,8 @@ mod advice;
 mod analysis;
 mod draws;
 mod evaluation;
+mod exception_file;
+mod exceptions;
 pub mod filter;
 pub mod finder;
 mod header_truth;
@@ -16,17 +18,21 @@ mod policy_file;
 pub mod profile;
 mod request;
 mod reviews;
+mod selection;
 mod stored_keys;
 mod streams;
+pub mod suggestions;
 mod telling;
 pub mod text_search;
 
 pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;
+pub use exceptions::{ExceptionFigures, refuse_hindsight};
 pub use loader::QueueLoader;
 pub use output::{check_writable, replace_file, write_atomically};
 pub use policy_file::PolicyFile;
 pub use request::{Request, load_model};
+pub use selection::Selection;
 
 #[cfg(test)]
 mod tests;

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::exception_file::{WrittenBar, WrittenException};
 use super::{Evaluation, Request, load_model, write_atomically};
 use crate::dataset::Analysis;
-use crate::policy::{Bar, Cut, Goals, Shares};
-use crate::queue::Role;
+use crate::policy::{Bar, Cut, Exception, Goals, Shares};
+use crate::queue::{Role, Seen};
 use crate::read::{Input, Mapping};
 use crate::score::{self, Scorecard};
 
@@ -50,13 +51,11 @@ pub struct PolicyFile {
     model_text: Option<String>,
     chosen_on: Option<ChosenOn>,
     mapping: Mapping,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a number, a percentage or \"none\"")]
-enum WrittenBar {
-    Number(f64),
-    Text(String),
+    #[serde(rename = "exception", skip_serializing_if = "Vec::is_empty")]
+    exceptions: Vec<WrittenException>,
+    /// The labelled items that exceptions were made in view of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    seen: Vec<Seen>,
 }
 
 /// For the reader; it changes no decision.
@@ -93,13 +92,18 @@ impl PolicyFile {
         let history = request.history.iter().filter(|_| !card.is_some_and(|card| card.is_learned()));
         let history: Vec<PathBuf> = history.map(whole).collect();
         let joined = evaluation.joined_fields_that_decide();
+        let unstamped =
+            |own: &Exception| WrittenException::of(&Exception { seen: None, ..own.clone() }, &mut Vec::new());
+        let exceptions: Vec<WrittenException> = evaluation.exceptions.list.iter().map(unstamped).collect();
         PolicyFile {
-            version: Some(if history.is_empty() && joined.is_empty() { 1 } else { 2 }),
+            version: Some(if history.is_empty() && joined.is_empty() && exceptions.is_empty() { 1 } else { 2 }),
             history,
             joined,
+            exceptions,
+            seen: Vec::new(),
             cut: Some(*cut).filter(|cut| *cut != Cut::Nothing),
             bar: match setting.bar {
-                Bar::None => Some(WrittenBar::Text("none".to_owned())),
+                Bar::None => Some(WrittenBar::of(Bar::None)),
                 Bar::At(value) => cut.has_number().then_some(WrittenBar::Number(value)),
             },
             floor: Some(setting.floor.name(&evaluation.queue.scale).to_owned()),
@@ -148,6 +152,8 @@ impl PolicyFile {
             Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
         };
         let mut file = PolicyFile::of(evaluation);
+        file.exceptions =
+            evaluation.exceptions.list.iter().map(|each| WrittenException::of(each, &mut file.seen)).collect();
         file.history
             .iter_mut()
             .filter(|path| path.is_absolute())
@@ -213,10 +219,9 @@ impl PolicyFile {
             }
             (None, None) => None,
         };
-        let bar = self.bar.map(|bar| match bar {
-            WrittenBar::Number(value) => value.to_string().parse::<Bar>(),
-            WrittenBar::Text(text) => text.parse(),
-        });
+        let records: Vec<Arc<Seen>> = self.seen.into_iter().map(Arc::new).collect();
+        let exceptions =
+            self.exceptions.into_iter().map(|written| written.read(&records)).collect::<Result<Vec<_>>>()?;
         let needed = |role: &Role| match role {
             // A reopened item is known by its id.
             Role::Id | Role::Verdict | Role::Group | Role::Weight => true,
@@ -231,7 +236,8 @@ impl PolicyFile {
             policy: Some(path.to_owned()),
             model: model.map(Arc::new),
             cut: self.cut,
-            bar: bar.transpose().map_err(|message| eyre!(message))?,
+            bar: self.bar.map(WrittenBar::read).transpose()?,
+            exceptions: Arc::new(exceptions),
             floor: self.floor,
             goals,
             zone: self.tz.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get)?,

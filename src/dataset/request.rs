@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::learning::FieldChoices;
-use crate::policy::{Bar, Cut, Goals, Shares};
+use super::selection::Selection;
+use crate::policy::{Bar, Cut, Exception, Goals, Shares};
 use crate::queue::Role;
 use crate::read::{Input, ReadOptions};
 use crate::score::{self, Scorecard};
@@ -31,6 +32,9 @@ pub struct Request {
     pub invert: bool,
     pub bar: Option<Bar>,
     pub floor: Option<String>,
+    pub exceptions: Arc<Vec<Exception>>,
+    /// The rows that are measured or learned from.
+    pub selection: Selection,
     pub goals: Goals,
     pub zone: TimeZone,
     /// The present, when it is not the clock's.
@@ -65,6 +69,8 @@ impl Default for Request {
             invert: false,
             bar: None,
             floor: None,
+            exceptions: Arc::default(),
+            selection: Selection::default(),
             goals: Goals::default(),
             zone: TimeZone::UTC,
             now: None,
@@ -101,6 +107,18 @@ impl Request {
         let card = self.model.take().map_or_else(|| load_model(otherwise).map(Arc::new), Ok)?;
         self.model = Some(Arc::new(edit(&card)?));
         Ok(())
+    }
+
+    /// The day on which exceptions are judged to have expired.
+    pub fn today(&self) -> jiff::civil::Date {
+        self.zone.to_datetime(self.now.unwrap_or_else(Timestamp::now)).date()
+    }
+
+    /// What the bar cuts, given the roles that a queue or a table has.
+    pub fn choose_cut(&self, has: impl Fn(Role) -> bool) -> Result<Cut> {
+        // A confidence is one of a learned model's inputs.
+        let of_model = self.model.as_ref().filter(|card| card.is_learned()).map(|_| Cut::Score);
+        Cut::choose(self.cut.or(of_model), self.invert, &has).checked(self.invert, &has)
     }
 
     pub fn existing_store(&self) -> Result<Option<Store>> {

@@ -3,7 +3,8 @@
 use eyre::{Result, bail, ensure};
 
 use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::policy::Cut;
+use crate::policy::{Bar, Cut, Then};
+use crate::queue::condition::field_named;
 use crate::queue::{Records, Role, lacks_field, same_name};
 use crate::read::{FieldNames, Mapping, StreamEvent, role_named};
 use crate::score;
@@ -18,7 +19,14 @@ impl QueueLoader {
         let supplied: Vec<Role> = supplied.copied().collect();
         let has = |role| supplied.contains(&role) || is_mapped(&request.read_options.mapping, role);
         let cuts_score = request.invert || has(Role::Score) && !has(Role::Confidence);
-        let cut = *request.cut.get_or_insert(if cuts_score { Cut::Score } else { Cut::Confidence });
+        // A policy of exceptions alone has nothing to cut.
+        let cuts_nothing = request.cut.is_none()
+            && request.model.is_none()
+            && request.bar == Some(Bar::None)
+            && request.exceptions.iter().any(|each| each.then == Then::Close);
+        let cut = request
+            .choose_cut(|role| !cuts_nothing && (request.cut.is_some() || (role == Role::Score) == cuts_score))?;
+        request.cut = Some(cut);
         ensure!(has_bar(&request, cut), "a stream has no range of scores to take a bar from; give --bar or --policy");
         let floor_is_off = request.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off"));
         (request.read_options.follow, request.read_options.eager) = (true, true);
@@ -84,6 +92,13 @@ impl QueueLoader {
         self.refuse_lacking_input()?;
         let (loader, fields) = (&self.reader, self.reader.source.fields());
         let found = loader.roles();
+        for exception in self.request.exceptions.iter().filter(|_| !fields.is_empty()) {
+            let is_supplied = |name: &str| self.request.model.is_some() && name.parse::<Role>().is_ok();
+            let is_known = |name: &&String| field_named(name, &fields, &found).is_some() || is_supplied(name);
+            if let Some(name) = exception.when.fields().iter().find(|name| !is_known(name)) {
+                bail!("the exception '{}' reads '{name}', but {}", exception.name, lacks_field(name, &fields));
+            }
+        }
         let lacking = loader.required.iter().filter(|role| !found.contains_key(role) && !fields.is_empty());
         let mut lacking = lacking.filter_map(|role| Some((role, loader.mapping.fields.get(role)?.names().first()?)));
         let Some((role, field)) = lacking.next() else { return Ok(()) };
@@ -106,10 +121,7 @@ impl QueueLoader {
             || !request.read_options.join.is_empty();
         let roles = loader.roles();
         let has = |role| roles.contains_key(&role);
-        let cuts_confidence = request.cut.is_none_or(|cut| cut == Cut::Confidence)
-            && !request.invert
-            && has(Role::Verdict)
-            && has(Role::Confidence);
+        let cuts_confidence = request.choose_cut(has).is_ok_and(|cut| cut == Cut::Confidence);
         // A later line of JSON may bring a field whose name fits a role better.
         let is_final = |role: Role| {
             loader.mapping.fields.contains_key(&role) && has(role)

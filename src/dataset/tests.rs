@@ -33,8 +33,9 @@ fn a_turned_knob_changes_the_decision_and_voids_the_certificate() {
     let model = before.model.as_ref().unwrap();
     let knob = model.card.knobs().into_iter().find(|knob| knob.label == "no_shared_entity: scale").unwrap();
     let card = model.card.turned(&knob, 1.0).unwrap().tuned(&before.as_tuning_data()).unwrap();
-    let after =
-        Evaluation { analysis: before.rescored(Model { card: card.into(), ..model.clone() }).unwrap(), ..before };
+    let mut after = before.clone();
+    after.analysis.rescore(Model { card: card.into(), ..model.clone() }).unwrap();
+    after.analysis.reindex(Default::default(), after.setting.bar).unwrap();
     let state = |it: &Evaluation| (it.queue.score_of(2), it.decider().rule(2, it.setting), it.index.voided);
     assert_eq!(state(&before), (Some(0.375), Rule::Verdict, false));
     assert_eq!(state(&after), (Some(0.75), Rule::Cleared, true));

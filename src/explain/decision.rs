@@ -1,13 +1,17 @@
 //! Why one item got its outcome, and what would change it, in the model's words.
 
+use super::exceptions;
 use super::format::value;
 use super::sentences::{capitalised, listed};
 use crate::dataset::Evaluation;
 use crate::policy::{Bar, Cut, Eligibility, Floor, Rule, Setting};
-use crate::queue::{Level, Marks, Verdict};
+use crate::queue::{Effect, Level, Marks, Verdict};
 use crate::score::Explanation;
 
 pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &Explanation) -> String {
+    if let Some([why, _]) = exceptions::decision(evaluation, setting, row) {
+        return why;
+    }
     let (queue, words, rule) = (&evaluation.queue, &evaluation.words, evaluation.decider().rule(row, setting));
     let severity = |side: &str| {
         let own = queue.scale.name(queue.level(row)).unwrap_or("unknown");
@@ -32,6 +36,7 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
         Rule::Check => return format!("Excluded: {}.", explanation.unscored.as_deref().unwrap_or("it fails a check")),
         Rule::Floor => severity("over"),
         Rule::Unreadable => unreadable(evaluation, row, explanation),
+        Rule::KeptByException | Rule::ClosedByException => "an exception says so".to_owned(),
         Rule::Verdict => "the verdict is not to close it".to_owned(),
         Rule::Bar if evaluation.cut == Cut::Nothing => "the queue has no verdict and no score".to_owned(),
         Rule::Bar => against_bar.unwrap_or("the bar is none".to_owned()),
@@ -46,6 +51,9 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
 
 /// The nearest setting that would put it on the other side.
 pub fn what_if(evaluation: &Evaluation, setting: Setting, row: usize) -> String {
+    if let Some([_, what_if]) = exceptions::decision(evaluation, setting, row) {
+        return what_if;
+    }
     let (queue, words, decider, cut) = (&evaluation.queue, &evaluation.words, evaluation.decider(), evaluation.cut);
     let (level, number) = (queue.level(row), number(evaluation, row));
     let bar = |form: &str| {
@@ -68,11 +76,13 @@ pub fn what_if(evaluation: &Evaluation, setting: Setting, row: usize) -> String 
             [by_bar.unwrap_or("a bar of none".to_owned())].into_iter().chain(queue.severity.as_ref().map(|_| floor));
         return format!("It would be {} with {}.", words.escalated, listed(&ways.collect::<Vec<_>>(), "or"));
     }
-    if cut == Cut::Nothing || !matches!(decider.eligibility(row), Eligibility::Candidate(_)) {
+    let closes_past_floor = decider.rule(row, Setting { floor: Floor::Off, ..setting }).closes();
+    let is_candidate = cut != Cut::Nothing && matches!(decider.eligibility(row), Eligibility::Candidate(_));
+    if !(closes_past_floor || is_candidate && decider.excepted(row).effect == Effect::None) {
         return "No bar or floor changes that.".to_owned();
     }
     let riskiest = evaluation.index.value_range().map(|(low, high)| if cut == Cut::Score { high } else { low });
-    let needs_bar = !decider.rule(row, Setting { floor: Floor::Off, ..setting }).closes();
+    let needs_bar = !closes_past_floor;
     if needs_bar && cut != Cut::Confidence && number.is_some() && number == riskiest {
         let end = if cut == Cut::Score { "higher" } else { "lower" };
         return format!("No {} is {end}, so it is the last that a bar would let be {}.", words.score, words.closed);

@@ -3,6 +3,7 @@
 pub mod breakdown;
 pub mod checks;
 pub mod decision;
+pub mod exceptions;
 pub mod format;
 pub mod sentences;
 pub mod terms;

@@ -1,5 +1,7 @@
 //! The rule and the certificate in words, the same on screen and in every report.
 
+use super::exceptions;
+pub use super::format::capitalised;
 use super::format::{amount, bound, count, counted, percent};
 use crate::dataset::Analysis;
 use crate::dataset::Evaluation;
@@ -24,22 +26,25 @@ pub(super) fn listed(parts: &[String], joiner: &str) -> String {
     }
 }
 
-pub fn capitalised(text: &str) -> String {
-    let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+/// The rule in force, with the roles that the queue lacks and the exceptions.
+pub fn rule(evaluation: &Evaluation, setting: Setting) -> String {
+    rule_without_exceptions(evaluation, setting) + &exceptions::in_rule(evaluation)
 }
 
-/// The rule in force, with the roles that the queue lacks.
-pub fn rule(evaluation: &Evaluation, setting: Setting) -> String {
+fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting) -> String {
     let Analysis { queue, words, cut, .. } = &evaluation.analysis;
+    let floor = (setting.floor != Floor::Off)
+        .then(|| format!("the {} is under {}", words.severity, setting.floor.name(&queue.scale)));
     let bar = match (cut, setting.bar) {
+        (Cut::Nothing, _) | (_, Bar::None) if evaluation.exceptions.close_more(*cut, setting.bar) => {
+            let floor = floor.map(|floor| format!(", and when {floor}")).unwrap_or_default();
+            return format!("{} only by an exception{floor}.", capitalised(&words.closed));
+        }
         (Cut::Nothing, _) => return format!("Nothing is {}: the queue has no verdict and no score.", words.closed),
         (_, Bar::None) => return format!("Nothing is {}: the bar is none.", words.closed),
         (_, Bar::At(bar)) => bar,
     };
     let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
-    let floor = (setting.floor != Floor::Off)
-        .then(|| format!("the {} is under {}", words.severity, setting.floor.name(&queue.scale)));
     let clauses: Vec<String> = [verdict, bar_clause(evaluation, bar), floor].into_iter().flatten().collect();
     let lacking = [
         (queue.verdict.is_none() && evaluation.model.is_none(), "verdict"),
@@ -64,6 +69,7 @@ pub fn certificate(certificate: &Certificate, incident: &str) -> String {
     match certificate.obstacle {
         None => format!("at most {} missed, 95% sure", percent(max_miss)),
         Some(Obstacle::Voided) => "void: tuned on these labels".to_owned(),
+        Some(Obstacle::Selected) => "none for a selection".to_owned(),
         Some(Obstacle::LabelsNotRandom) => "the labels are not random".to_owned(),
         Some(Obstacle::TooFewIncidents) => {
             format!("needs {}, has {}", counted(incidents_needed, incident), count(incidents - unlabelled_missed))
@@ -90,6 +96,7 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
         Some(Obstacle::Voided) => {
             "the model or an exception was fitted to these labels. Certify it on a later export.".to_owned()
         }
+        Some(Obstacle::Selected) => "a condition chose these rows, and could have left the misses out. Choose days only, or all rows.".to_owned(),
         Some(Obstacle::LabelsNotRandom) => {
             "closed items are labelled clearly less often than escalated ones, so the labels \
             are not the random sample that --labels-random declares. Label a random sample of all items, or one of the closures with `cutline plan`."
@@ -155,6 +162,9 @@ pub fn assumptions_with(evaluation: &Evaluation, certificate: &Certificate, how_
             .then(|| "A review is no part of that sample, and counts only when it finds a miss.".to_owned()),
         (certificate.real_excluded > 0).then(|| {
             format!("A check excluded {}, which it does not cover.", counted(certificate.real_excluded, "real item"))
+        }),
+        evaluation.index.discounts_exceptions.then(|| {
+            "It gives no credit to an exception on the items that it has seen, and counts what one that is off would close.".to_owned()
         }),
         evaluation.goals.max_miss_edited.then(|| "The target was edited with the results in view.".to_owned()),
     ];

@@ -2,7 +2,7 @@
 
 use super::incidents::Incidents;
 use super::sample::DELTA;
-use super::{Bar, Floor, Goals, Index, Outcome, Setting, bound};
+use super::{Bar, Cut, Floor, Goals, Index, Outcome, Setting, bound};
 use crate::queue::Truth;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Certificate {
 pub enum Obstacle {
     /// The model or an exception was fitted to all of these labels.
     Voided,
+    /// A condition chose the rows.
+    Selected,
     /// The labels were declared a random sample, yet closed items have clearly fewer.
     LabelsNotRandom,
     TooFewIncidents,
@@ -91,9 +93,18 @@ impl Index {
 
     /// Much quicker than the whole certificate.
     pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
-        !self.voided
+        self.has_evidence_for(setting).is_ok()
             && self.meets_target(setting.floor, self.cut.limit(setting.bar), goals)
             && !(goals.labels_random && self.closed_are_labelled_less(setting))
+    }
+
+    /// Whether these labels can speak for the setting at all.
+    pub(super) fn has_evidence_for(&self, setting: Setting) -> Result<(), Obstacle> {
+        match self.voided || self.cut.limit(setting.bar) < self.least_limit {
+            _ if self.selected => Err(Obstacle::Selected),
+            true => Err(Obstacle::Voided),
+            false => Ok(()),
+        }
     }
 
     fn obstacle(&self, setting: Setting, goals: &Goals) -> Option<Obstacle> {
@@ -101,8 +112,8 @@ impl Index {
         if self.certifies(setting, goals) {
             return None;
         }
-        if self.voided {
-            return Some(Obstacle::Voided);
+        if let Err(obstacle) = self.has_evidence_for(setting) {
+            return Some(obstacle);
         }
         if goals.labels_random && self.closed_are_labelled_less(setting) {
             return Some(Obstacle::LabelsNotRandom);
@@ -149,12 +160,19 @@ impl Index {
     pub fn best_bar(&self, floor: Floor, goals: &Goals) -> Option<Bar> {
         let certified = |bar| self.certifies(Setting { bar, floor }, goals);
         let bar = self.best_bar_where(floor, |limit| self.meets_target(floor, limit, goals))?;
+        let bar = if self.cut.limit(bar) < self.least_limit { self.looser_than_own_bars(bar) } else { bar };
         if certified(bar) {
             return Some(bar);
         }
         // Uneven labels need not grow with the limit, so they are searched for only when they are in the way.
         let even = |limit| self.meets_target(floor, limit, goals) && certified(self.bar_for(limit));
         self.best_bar_where(floor, even).filter(|&bar| certified(bar))
+    }
+
+    /// The strictest bar at which every own bar that has seen these labels is still the stricter.
+    fn looser_than_own_bars(&self, bar: Bar) -> Bar {
+        let limit = if self.cut == Cut::Confidence { self.least_limit.next_down() } else { self.least_limit };
+        if self.cut.has_number() { Bar::At(self.cut.risk(limit)) } else { bar }
     }
 
     /// As [`Index::best_bar`], for any test of a limit that fails for good once it has failed.
@@ -170,7 +188,8 @@ impl Index {
 
     fn strictest_clearing(&self, floor: Floor, benign: u64) -> Option<Bar> {
         let too_strict = greatest(|limit| self.closed(Truth::Benign, floor, limit) < benign)?;
-        Some(self.bar_for(too_strict.next_up())).filter(|&bar| bar != Bar::None)
+        // Exceptions may clear them with no bar at all.
+        Some(self.bar_for(too_strict.next_up()))
     }
 }
 

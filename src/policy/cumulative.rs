@@ -6,41 +6,44 @@ use rayon::prelude::*;
 #[derive(Clone, Debug, Default)]
 pub struct CumulativeCounts {
     /// Distinct risks, ascending, each with the weight of all items up to it.
-    rungs: Vec<(f64, u64)>,
-    /// Items of weight one, ascending. Half the size of a rung where risks seldom repeat.
+    steps: Vec<(f64, u64)>,
+    /// Items of weight one, ascending. Half the size of a step where risks seldom repeat.
     singles: Vec<f64>,
     /// Changes since it was built, such as a review's.
     patches: Vec<(f64, i64)>,
     /// Weight that no limit reaches.
     held: u64,
+    /// Weight that lies under every finite limit.
+    always: u64,
 }
 
 impl CumulativeCounts {
     pub fn under(&self, limit: f64) -> u64 {
-        let rung = self.rungs.partition_point(|&(risk, _)| risk < limit);
-        let counted = rung.checked_sub(1).map_or(0, |rung| self.rungs[rung].1);
+        let step = self.steps.partition_point(|&(risk, _)| risk < limit);
+        let counted = step.checked_sub(1).map_or(0, |step| self.steps[step].1);
         let singles = self.singles.partition_point(|&risk| risk < limit) as u64;
         let patched = self.patches.iter().filter(|(risk, _)| *risk < limit).map(|(_, change)| change).sum();
-        (counted + singles).saturating_add_signed(patched)
+        let always = if limit > f64::NEG_INFINITY { self.always } else { 0 };
+        (counted + singles + always).saturating_add_signed(patched)
     }
 
     pub fn total(&self) -> u64 {
-        let built = self.rungs.last().map_or(0, |rung| rung.1) + self.singles.len() as u64 + self.held;
+        let built = self.steps.last().map_or(0, |step| step.1) + self.singles.len() as u64 + self.held + self.always;
         built.saturating_add_signed(self.patches.iter().map(|(_, change)| change).sum())
     }
 
     /// The least risk at or over `limit`.
     pub fn next_from(&self, limit: f64) -> Option<f64> {
-        let rung = self.rungs.get(self.rungs.partition_point(|&(risk, _)| risk < limit)).map(|rung| rung.0);
+        let step = self.steps.get(self.steps.partition_point(|&(risk, _)| risk < limit)).map(|step| step.0);
         let single = self.singles.get(self.singles.partition_point(|&risk| risk < limit)).copied();
-        rung.into_iter().chain(single).min_by(f64::total_cmp)
+        step.into_iter().chain(single).min_by(f64::total_cmp)
     }
 
     /// The greatest risk under `limit`.
     pub fn last_under(&self, limit: f64) -> Option<f64> {
-        let rung = self.rungs[..self.rungs.partition_point(|&(risk, _)| risk < limit)].last().map(|rung| rung.0);
+        let step = self.steps[..self.steps.partition_point(|&(risk, _)| risk < limit)].last().map(|step| step.0);
         let single = self.singles[..self.singles.partition_point(|&risk| risk < limit)].last().copied();
-        rung.into_iter().chain(single).max_by(f64::total_cmp)
+        step.into_iter().chain(single).max_by(f64::total_cmp)
     }
 
     /// Adds or removes weight without rebuilding. An infinite risk is never under a limit.
@@ -62,7 +65,7 @@ struct Grid {
 
 impl Grid {
     const STEPS: u32 = 10_000;
-    /// A ladder with fewer items than this would not repay a grid's memory.
+    /// Counts of fewer items than this would not repay a grid's memory.
     const WORTH_AFTER: usize = 4096;
 
     /// The one that holds most of `risks`.
@@ -79,7 +82,7 @@ impl Grid {
         (step <= Grid::STEPS && (f64::from(step) / per_unit).to_bits() == risk.to_bits()).then_some(step as usize)
     }
 
-    fn rungs(&self) -> impl Iterator<Item = (f64, u64)> {
+    fn steps(&self) -> impl Iterator<Item = (f64, u64)> {
         let used = (0_u32..).zip(&self.weights).filter(|(_, weight)| **weight > 0);
         used.map(|(step, weight)| (f64::from(step) / self.per_unit, *weight))
     }
@@ -92,6 +95,7 @@ pub struct CountsBuilder {
     grid: Grid,
     singles: Vec<f64>,
     held: u64,
+    always: u64,
     bunched: bool,
 }
 
@@ -104,6 +108,7 @@ impl CountsBuilder {
             grid: Grid::default(),
             singles: Vec::new(),
             held: 0,
+            always: 0,
             bunched,
         }
     }
@@ -113,6 +118,8 @@ impl CountsBuilder {
     pub fn add(&mut self, risk: f64, weight: u64) {
         if risk == f64::INFINITY {
             self.held += weight;
+        } else if risk == f64::NEG_INFINITY {
+            self.always += weight;
         } else if weight == 1 && !self.bunched {
             self.singles.push(risk);
         } else if let Some(step) = Grid::step(self.grid.per_unit, risk).filter(|_| weight > 0)
@@ -137,22 +144,22 @@ impl CountsBuilder {
     }
 
     fn finish(mut self) -> CumulativeCounts {
-        let mut rungs: Vec<_> = self.counts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect();
-        rungs.extend(self.grid.rungs());
-        rungs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        rungs.dedup_by(|later, earlier| {
+        let mut steps: Vec<_> = self.counts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect();
+        steps.extend(self.grid.steps());
+        steps.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        steps.dedup_by(|later, earlier| {
             let same = later.0 == earlier.0;
             earlier.1 += if same { later.1 } else { 0 };
             same
         });
         let mut total = 0;
-        for (_, count) in &mut rungs {
+        for (_, count) in &mut steps {
             total += *count;
             *count = total;
         }
         self.singles.sort_unstable_by(f64::total_cmp);
         self.singles.shrink_to_fit();
-        CumulativeCounts { rungs, singles: self.singles, patches: Vec::new(), held: self.held }
+        CumulativeCounts { steps, singles: self.singles, patches: Vec::new(), held: self.held, always: self.always }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one function that decides. The list, the matrix, the report and `apply` all agree with it.
 
-use super::{Cut, Floor, Setting};
-use crate::queue::{Level, Marks, Queue, Truth, Verdict};
+use super::{Bar, Cut, Floor, Setting};
+use crate::queue::{Effect, Excepted, Level, Marks, Queue, Truth, Verdict};
 
 /// The first of these that matches names the outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +9,8 @@ pub enum Rule {
     Check,
     Floor,
     Unreadable,
+    KeptByException,
+    ClosedByException,
     Verdict,
     Bar,
     Cleared,
@@ -20,6 +22,7 @@ impl Rule {
             Rule::Check => "check",
             Rule::Floor => "floor",
             Rule::Unreadable => "unreadable",
+            Rule::KeptByException | Rule::ClosedByException => "exception",
             Rule::Verdict => "verdict",
             Rule::Bar => "bar",
             Rule::Cleared => "cleared",
@@ -29,13 +32,13 @@ impl Rule {
     pub fn decision(self) -> &'static str {
         match self {
             Rule::Check => "exclude",
-            Rule::Cleared => "close",
+            _ if self.closes() => "close",
             _ => "escalate",
         }
     }
 
     pub fn closes(self) -> bool {
-        self == Rule::Cleared
+        matches!(self, Rule::Cleared | Rule::ClosedByException)
     }
 }
 
@@ -64,11 +67,11 @@ impl Outcome {
 
     #[inline]
     pub fn of(rule: Rule, truth: Truth) -> Outcome {
-        match (rule, truth) {
-            (Rule::Check, _) => Outcome::Excluded,
-            (Rule::Cleared, Truth::Real) => Outcome::Missed,
-            (Rule::Cleared, Truth::Benign) => Outcome::Cleared,
-            (Rule::Cleared, Truth::Unlabelled) => Outcome::Closed,
+        match (rule.closes(), truth) {
+            _ if rule == Rule::Check => Outcome::Excluded,
+            (true, Truth::Real) => Outcome::Missed,
+            (true, Truth::Benign) => Outcome::Cleared,
+            (true, Truth::Unlabelled) => Outcome::Closed,
             (_, Truth::Real) => Outcome::Caught,
             (_, Truth::Benign) => Outcome::Noise,
             (_, Truth::Unlabelled) => Outcome::Escalated,
@@ -88,7 +91,7 @@ impl Outcome {
     }
 }
 
-/// What can be said of an item before a setting is chosen.
+/// What can be said of an item before a setting is chosen, exceptions apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Eligibility {
     Excluded,
@@ -108,6 +111,7 @@ pub struct Decider<'a> {
     levels: Option<&'a [Level]>,
     verdicts: Option<&'a [Verdict]>,
     numbers: &'a [f64],
+    exceptions: Option<&'a [Excepted]>,
 }
 
 impl<'a> Decider<'a> {
@@ -120,6 +124,7 @@ impl<'a> Decider<'a> {
             levels: queue.severity.as_deref().map(Vec::as_slice),
             verdicts: queue.verdict.as_deref().map(Vec::as_slice),
             numbers: numbers.as_deref().map_or(&[], Vec::as_slice),
+            exceptions: queue.exceptions.as_deref().map(Vec::as_slice),
         }
     }
 
@@ -144,18 +149,56 @@ impl<'a> Decider<'a> {
         }
     }
 
+    /// Whether the number that the bar cuts clears this one.
+    pub fn clears(&self, row: usize, bar: Bar) -> bool {
+        self.numbers.get(row).is_some_and(|&number| self.cut.risk(number) < self.cut.limit(bar))
+    }
+
+    /// A broken record is unreadable whatever an exception would make of it.
+    #[inline]
+    pub fn excepted(&self, row: usize) -> Excepted {
+        self.exceptions
+            .filter(|_| !self.marks[row].has(Marks::BROKEN))
+            .map_or(Excepted::default(), |column| column[row])
+    }
+
     #[inline]
     pub fn rule(&self, row: usize, setting: Setting) -> Rule {
-        let level = self.level(row);
-        match self.eligibility(row) {
+        let (level, eligibility) = (self.level(row), self.eligibility(row));
+        match eligibility {
             Eligibility::Excluded => Rule::Check,
             _ if level != Level::UNKNOWN && !setting.floor.lets_through(level) => Rule::Floor,
             _ if level == Level::UNKNOWN && setting.floor != Floor::Off => Rule::Unreadable,
-            Eligibility::Unreadable => Rule::Unreadable,
-            Eligibility::Kept => Rule::Verdict,
-            Eligibility::Candidate(risk) if risk < self.cut.limit(setting.bar) => Rule::Cleared,
-            Eligibility::Candidate(_) => Rule::Bar,
+            _ => Decider::past_floor(eligibility, self.excepted(row).effect, self.cut.limit(setting.bar)),
         }
+    }
+
+    #[inline]
+    fn past_floor(eligibility: Eligibility, effect: Effect, limit: f64) -> Rule {
+        match (effect, eligibility) {
+            (Effect::Open, _) => Rule::Unreadable,
+            (Effect::Escalate, _) => Rule::KeptByException,
+            (Effect::Close, _) => Rule::ClosedByException,
+            (_, Eligibility::Unreadable | Eligibility::Excluded) => Rule::Unreadable,
+            (_, Eligibility::Kept) => Rule::Verdict,
+            (Effect::ClearsOwnBar, _) => Rule::Cleared,
+            (Effect::None, Eligibility::Candidate(risk)) if risk < limit => Rule::Cleared,
+            (Effect::MayFailOwnBar, Eligibility::Candidate(risk)) if risk < limit => Rule::Unreadable,
+            _ => Rule::Bar,
+        }
+    }
+
+    /// The same rule as a number: the item closes under any limit over it. `None` for an excluded item.
+    #[inline]
+    fn risk(&self, row: usize, effect: Effect) -> Option<f64> {
+        Some(match (self.eligibility(row), effect) {
+            (Eligibility::Excluded, _) => return None,
+            (Eligibility::Candidate(risk), Effect::None) if self.cut != Cut::Nothing => risk,
+            (eligibility, _) if effect != Effect::None && Decider::past_floor(eligibility, effect, 0.0).closes() => {
+                f64::NEG_INFINITY
+            }
+            _ => f64::INFINITY,
+        })
     }
 
     #[inline]
@@ -170,7 +213,7 @@ pub(super) struct CountedRow {
     pub row: usize,
     /// Its level, or one past the top when that is unknown: a floor closes a prefix of the buckets.
     pub bucket: usize,
-    /// Infinite when no bar closes it.
+    /// Infinite when no bar closes it, and minus infinity when it closes at any.
     pub risk: f64,
     pub weight: u64,
 }
@@ -179,17 +222,18 @@ impl CountedRow {
     /// `None` for an excluded item.
     #[inline]
     pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
-        let risk = match decider.eligibility(row) {
-            Eligibility::Excluded => return None,
-            Eligibility::Candidate(risk) => risk,
-            Eligibility::Unreadable | Eligibility::Kept => f64::INFINITY,
-        };
+        CountedRow::with(queue, decider, row, decider.excepted(row).effect)
+    }
+
+    #[inline]
+    fn with(queue: &Queue, decider: &Decider, row: usize, effect: Effect) -> Option<CountedRow> {
+        let risk = decider.risk(row, effect)?;
         let bucket = usize::from(decider.level(row).0).min(queue.scale.len());
         Some(CountedRow { row, bucket, risk, weight: queue.weight_of(row) })
     }
 
     /// The row as a bound may count it. `None` when something was fitted to its label.
     pub fn as_evidence(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
-        CountedRow::of(queue, decider, row).filter(|_| !queue.is_seen(row))
+        CountedRow::with(queue, decider, row, decider.excepted(row).as_evidence).filter(|_| !queue.is_seen(row))
     }
 }

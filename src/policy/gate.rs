@@ -44,7 +44,7 @@ impl Gate {
 impl Index {
     pub fn gate(&self, figures: &Figures, goals: &Goals) -> Gate {
         let samples = self.samples.under(self, figures.setting);
-        let mut samples: Vec<Sample> = samples.filter(|_| !self.voided).collect();
+        let mut samples: Vec<Sample> = samples.filter(|_| self.has_evidence_for(figures.setting).is_ok()).collect();
         // The newest try comes first, unless another passes.
         samples.sort_by_key(|sample| !sample.meets(goals.max_miss));
         Gate {

@@ -12,7 +12,7 @@ use super::decision::CountedRow;
 use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
 use super::sample::Samples;
 use super::{Cut, Decider, Eligibility, Floor, Outcome, Setting};
-use crate::queue::{Calendar, Queue, Truth};
+use crate::queue::{Calendar, Column, Effect, Excepted, Queue, Truth};
 
 /// Items by outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,7 +55,7 @@ impl AddAssign for Counts {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Index {
     pub cut: Cut,
     /// The number of levels on the scale.
@@ -68,6 +68,12 @@ pub struct Index {
     pub voided: bool,
     /// Items that are no evidence, since the model was fitted to them or to their incidents.
     pub seen: u64,
+    /// The bound counts some items as closed that an exception, or its being off, keeps open.
+    pub discounts_exceptions: bool,
+    /// `--where` chose the rows, and could have left out the misses.
+    pub selected: bool,
+    /// Under a lower limit than this, the labels are no evidence: see [`super::Resolver::least_limit`].
+    pub least_limit: f64,
     has_groups: bool,
     /// `None` while every row is an incident of its own, and the counts by truth say it all.
     incidents: Option<IncidentCounts>,
@@ -95,16 +101,23 @@ impl Index {
                     Some(entry) => builders[entry.bucket * 3 + truth].add(entry.risk, entry.weight),
                     None => excluded[truth] += queue.weight_of(row),
                 }
-                if queue.marks[row].any_unreadable() {
+                if queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open {
                     unreadable += queue.weight_of(row);
                 }
             }
             (CountsBuilder::finish_all(builders), excluded, unreadable)
         };
         let daily = |calendar| Arc::new(Daily::build(queue, calendar, repeats, (0..queue.len()).filter_map(counted)));
+        let differs = |column: &Column<Excepted>| column.iter().any(|each| each.effect != each.as_evidence);
+        let discounts_exceptions = queue.exceptions.as_ref().is_some_and(differs);
+        let evidence = || {
+            let is_apart = queue.seen.is_some() || discounts_exceptions;
+            is_apart.then(|| IncidentCounts::build(queue, |row| CountedRow::as_evidence(queue, &decider, row)))
+        };
         let has_runs = queue.group.is_some() || queue.repeats.is_some();
-        let ((counts_by_risk, excluded, unreadable), (daily, incidents)) = rayon::join(count, || {
-            rayon::join(|| calendar.map(daily), || has_runs.then(|| IncidentCounts::build(queue, counted)))
+        let ((counts_by_risk, excluded, unreadable), (daily, (incidents, evidence))) = rayon::join(count, || {
+            let incidents = || has_runs.then(|| IncidentCounts::build(queue, counted));
+            rayon::join(|| calendar.map(daily), || rayon::join(incidents, evidence))
         });
         let seen = queue.seen.iter().flat_map(|seen| (0..seen.len()).filter(|&row| seen[row]));
         let mut reviewed = [(); 2].map(|()| ClosedCountsBuilder::new(queue));
@@ -121,12 +134,12 @@ impl Index {
             unreadable,
             voided: queue.seen.is_some() && (0..queue.len()).all(|row| queue.is_seen(row)),
             seen: seen.map(|row| queue.weight_of(row)).sum(),
+            discounts_exceptions,
+            selected: false,
+            least_limit: f64::NEG_INFINITY,
             has_groups: queue.group.is_some(),
             incidents,
-            evidence: queue
-                .seen
-                .as_ref()
-                .map(|_| IncidentCounts::build(queue, |row| CountedRow::as_evidence(queue, &decider, row))),
+            evidence,
             reviewed: reviewed.map(ClosedCountsBuilder::finish),
             samples: Samples::default(),
             daily,

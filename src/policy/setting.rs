@@ -6,7 +6,7 @@ use std::str::FromStr;
 use eyre::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::queue::{Cell, Level, Scale};
+use crate::queue::{Cell, Level, Role, Scale};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setting {
@@ -120,7 +120,7 @@ impl Floor {
 
 /// The number that the bar cuts. Each becomes a *risk*, and an item clears the bar when its risk is
 /// under the bar's *limit*, so the counting code has one direction to deal with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cut {
     /// Closes at the bar and above.
@@ -132,10 +132,46 @@ pub enum Cut {
     /// There is no number, and the verdict decides.
     Verdict,
     /// There is neither a verdict nor a score, so nothing closes.
+    #[default]
     Nothing,
 }
 
 impl Cut {
+    /// What the bar cuts: what was `asked`, else the confidence, the score or the verdict, as far as `has` finds them.
+    pub fn choose(asked: Option<Cut>, invert: bool, has: impl Fn(Role) -> bool) -> Cut {
+        match asked {
+            Some(Cut::Score) if invert => Cut::InvertedScore,
+            Some(cut) => cut,
+            None if invert && has(Role::Score) => Cut::InvertedScore,
+            None if has(Role::Verdict) && has(Role::Confidence) => Cut::Confidence,
+            None if has(Role::Score) => Cut::Score,
+            None if has(Role::Verdict) => Cut::Verdict,
+            None => Cut::Nothing,
+        }
+    }
+
+    /// The roles without which it decides nothing.
+    pub fn roles(self) -> &'static [Role] {
+        match self {
+            Cut::Confidence => &[Role::Verdict, Role::Confidence],
+            Cut::Score | Cut::InvertedScore => &[Role::Score],
+            Cut::Verdict => &[Role::Verdict],
+            Cut::Nothing => &[],
+        }
+    }
+
+    /// Refuses a cut that lacks a role, or that `invert` has no score to turn round for.
+    pub fn checked(self, invert: bool, has: impl Fn(Role) -> bool) -> Result<Cut> {
+        if let Some(role) = self.roles().iter().find(|&&role| !has(role)) {
+            bail!("this cut needs a {role}, and there is none; name its field with --map {role}=FIELD");
+        }
+        ensure!(
+            !invert || self == Cut::InvertedScore,
+            "--invert turns a score round, and the bar cuts none here; name one with --map score=FIELD"
+        );
+        Ok(self)
+    }
+
     pub fn has_number(self) -> bool {
         !matches!(self, Cut::Verdict | Cut::Nothing)
     }
@@ -153,7 +189,8 @@ impl Cut {
 
     pub fn limit(self, bar: Bar) -> f64 {
         match (self, bar) {
-            (Cut::Nothing, _) | (_, Bar::None) => f64::NEG_INFINITY,
+            // Only what an exception closes lies under this.
+            (Cut::Nothing, _) | (_, Bar::None) => f64::MIN,
             (Cut::Verdict, _) => f64::INFINITY,
             (Cut::Confidence, Bar::At(value)) => self.risk(value).next_up(),
             (Cut::Score | Cut::InvertedScore, Bar::At(value)) => self.risk(value),

@@ -34,7 +34,7 @@ pub use seen::Seen;
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
 pub use usual_levels::{means_high, usual_family, usual_level};
-pub use values::{Marks, Truth, Verdict};
+pub use values::{Effect, Excepted, Marks, Truth, Verdict};
 pub use warning::{Warning, WarningKind};
 
 /// One value per item. Shared, so that a queue is cheap to hand to another thread.
@@ -71,8 +71,9 @@ pub struct Queue {
     pub labels: Option<Column<Truth>>,
     /// For the rows of an item that has several, one of those rows. [`NO_GROUP`] for the others.
     pub repeats: Option<Column<u32>>,
-    /// The rows whose labels the model was fitted to, which are no evidence for it.
+    /// The rows whose labels the model or an exception was fitted to, which are no evidence for it.
     pub seen: Option<Column<bool>>,
+    pub exceptions: Option<Column<Excepted>>,
 }
 
 impl Queue {
@@ -165,6 +166,7 @@ impl Queue {
             labels: maybe(&self.labels, rows),
             repeats: renumbered(&self.repeats, |row, _| row),
             seen: maybe(&self.seen, rows),
+            exceptions: maybe(&self.exceptions, rows),
         }
     }
 

@@ -50,6 +50,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         labels: None,
         repeats: None,
         seen: None,
+        exceptions: None,
     }
 }
 

@@ -45,6 +45,30 @@ impl Verdict {
     }
 }
 
+/// What a policy's exceptions make of an item, before a floor or a bar is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Excepted {
+    /// The exception's place in the policy. It means nothing without an effect.
+    pub by: u16,
+    pub effect: Effect,
+    /// The effect that a bound may count on. It closes all that `effect` does.
+    pub as_evidence: Effect,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effect {
+    #[default]
+    None,
+    /// A missing value leaves it open whether the item must escalate, or meet a stricter bar.
+    Open,
+    Escalate,
+    Close,
+    ClearsOwnBar,
+    FailsOwnBar,
+    /// A missing value leaves it open whether a looser bar applies, which it would fail. So it never closes.
+    MayFailOwnBar,
+}
+
 /// What went wrong with an item while it was read or scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Marks(u8);

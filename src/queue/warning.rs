@@ -63,6 +63,8 @@ pub enum WarningKind {
     RepeatedIds,
     UnmatchedReviews,
     Model,
+    Undated,
+    Exception,
     StrayDates,
     UnknownDays,
     Zoneless,

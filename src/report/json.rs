@@ -3,12 +3,14 @@
 use serde_json::{Map, Value, json};
 
 use super::records::trail;
-use crate::dataset::Evaluation;
+use crate::dataset::{Evaluation, ExceptionFigures};
 use crate::explain::breakdown::breakdown;
 pub use crate::explain::breakdown::number;
 use crate::explain::decision;
-use crate::explain::{sentences, verdict};
-use crate::policy::{Backtest, Bar, Counts, Evidence, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop};
+use crate::explain::{exceptions, sentences, verdict};
+use crate::policy::{
+    Backtest, Bar, Counts, Evidence, Exception, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop, Then,
+};
 use crate::queue::Record;
 
 fn maybe(value: Option<f64>) -> Value {
@@ -56,6 +58,7 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
     let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
     let obstacle = certificate.obstacle.map(|obstacle| match obstacle {
         Obstacle::Voided => "model_tuned_on_these_labels",
+        Obstacle::Selected => "rows_selected",
         Obstacle::LabelsNotRandom => "labels_not_random",
         Obstacle::TooFewIncidents => "too_few_incidents",
         Obstacle::UnlabelledClosures => "unlabelled_closures",
@@ -127,12 +130,45 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
         },
         "warnings": evaluation.warnings,
     });
+    if !evaluation.exceptions.list.is_empty() {
+        report["exceptions"] = exceptions(evaluation);
+    }
+    if !evaluation.request.selection.is_everything() {
+        report["selection"] = evaluation.request.selection.in_words().into();
+    }
     for sample in gate.samples.iter().rev() {
         let place =
             if sample.source == SampleSource::Audit { &mut report["audit"]["sample"] } else { &mut report["plan"] };
         *place = trail::sample(sample, goals.max_miss);
     }
     report
+}
+
+fn exceptions(evaluation: &Evaluation) -> Value {
+    let one = |(exception, figures): (&Exception, ExceptionFigures)| {
+        let (then, own_bar) = match exception.then {
+            Then::Escalate => ("escalate", Value::Null),
+            Then::Close => ("close", Value::Null),
+            Then::Bar(own) => ("bar", bar(evaluation, own)),
+        };
+        json!({
+            "name": exception.name,
+            "when": exception.when,
+            "then": then,
+            "bar": own_bar,
+            "why": exception.why,
+            "expires": exception.expires.map(|day| day.to_string()),
+            "seen_until": exception.seen.as_ref().and_then(|seen| seen.last_day()).map(|day| day.to_string()),
+            "state": exceptions::idleness(evaluation, exception, &figures).unwrap_or("in force"),
+            "matched": figures.matched,
+            "confusion": confusion(&figures.decided),
+            "unlabelled": unlabelled(&figures.decided),
+            "kept_open": figures.kept_open,
+            "real_kept_open": figures.saved,
+            "unreadable": figures.unreadable,
+        })
+    };
+    evaluation.exceptions.list.iter().zip(evaluation.exception_figures(evaluation.setting)).map(one).collect()
 }
 
 pub fn slices(slices: &[Slice]) -> Value {
@@ -172,6 +208,7 @@ pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
         "truth": queue.truth[row],
         "decision": rule.decision(),
         "rule": rule.name(),
+        "exception": evaluation.exception_of(row, evaluation.setting).map(|exception| &exception.name),
         "why": decision::in_full(evaluation, row, &explanation).join(" "),
     });
     if !explanation.notes.is_empty() {

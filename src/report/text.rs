@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::dataset::Evaluation;
 use crate::explain::decision;
 use crate::explain::format::{amount, count, counted, hours, inert, percent, value};
-use crate::explain::{sentences, verdict};
+use crate::explain::{exceptions, sentences, verdict};
 use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, SampleSource, Slice, Stop};
 use crate::queue::{Record, Role};
 
@@ -68,6 +68,11 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
         let heading = if sample.source == SampleSource::Audit { "Audit" } else { "Plan" };
         out += &paragraph(heading, &verdict::sample_in_full(&sample, evaluation.goals.max_miss));
     }
+    if !evaluation.exceptions.list.is_empty() {
+        let rows: Vec<Vec<String>> =
+            exceptions::rows(evaluation).into_iter().map(|row| vec![row.name, row.action, row.effect]).collect();
+        out += &format!("\nExceptions\n{}", table("<<<", &rows));
+    }
     if evaluation.cut.has_number() {
         let rows = evaluation.sweep(bars).into_iter().map(|stop| {
             let mark = if stop.setting == figures.setting { "▸" } else { "" };
@@ -84,6 +89,7 @@ fn summary(evaluation: &Evaluation, figures: &Figures) -> String {
     let nonzero = |number: u64, what: &str| (number > 0).then(|| format!("{} {what}", count(number)));
     let parts = [
         Some(evaluation.request.title()),
+        Some(evaluation.request.selection.in_words()).filter(|words| !words.is_empty()),
         Some(counted(figures.counts.total(), "item")),
         figures.days.map(|days| counted(days.into(), "day")),
         span,

@@ -17,6 +17,7 @@ mod probe;
 mod reason;
 mod reentry;
 pub mod screening;
+mod selected;
 
 use std::sync::Arc;
 

@@ -3,9 +3,12 @@
 use eyre::{Result, bail};
 
 use super::dialect::double;
+use super::exceptions::{self, Values};
 use super::steps::{Steps, all, any, case};
 use super::{Plan, comment, scorecard};
-use crate::policy::{Bar, Cut, Floor, Rule};
+use crate::explain::exceptions::action;
+use crate::policy::{Bar, Cut, Exception, Floor, Rule};
+use crate::queue::condition::Source;
 use crate::queue::{Role, Scale};
 use crate::read::Words;
 
@@ -32,7 +35,9 @@ pub fn decision(plan: &Plan, naming: Naming, table: Option<&str>) -> Result<Stri
 
     let gives = match naming {
         Naming::Decision => "'close', 'escalate' or, when a model's check fails, 'exclude'",
-        Naming::Rule => "the rule that decides: 'check', 'floor', 'unreadable', 'verdict', 'bar' or 'cleared'",
+        Naming::Rule => {
+            "the rule that decides: 'check', 'floor', 'unreadable', 'exception', 'verdict', 'bar' or 'cleared'"
+        }
     };
     let table = table.map_or(Ok("TABLE".to_owned()), |table| plan.dialect.table(table))?;
     let bar = match plan.number_role() {
@@ -42,15 +47,20 @@ pub fn decision(plan: &Plan, naming: Naming, table: Option<&str>) -> Result<Stri
         Some(_) => bar.to_string(),
         None => "none, since there is no number to cut".to_owned(),
     };
-    let header = comment(&[
+    let exception = |each: &Exception| {
+        let expiry = each.expires.map(|last| format!(", until the engine's date passes {last}")).unwrap_or_default();
+        format!("Exception '{}': {} when {}{expiry}.", each.name, action(each), each.when.text())
+    };
+    let mut header = vec![
         format!("A cutline policy as one expression, which gives {gives}.{left_out}{}", plan.needs_latest_rows()),
         format!(
             "The floor is {} and the bar is {bar}. A missing or unreadable value that the decision needs escalates.",
             floor.name(&scale)
         ),
         format!("  SELECT *, <this expression> AS decision FROM {table}"),
-    ]);
-    Ok(format!("{header}{}\n", steps.giving(&result)))
+    ];
+    header.splice(2..2, plan.exceptions.iter().map(exception));
+    Ok(format!("{}{}\n", comment(&header), steps.giving(&result)))
 }
 
 fn bar(plan: &Plan) -> Result<Bar> {
@@ -77,35 +87,31 @@ fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) 
         rules.push((all(is_whole.chain([scoring.excluded.clone()])), Rule::Check));
     }
     let mut needed: Vec<String> = weight.into_iter().collect();
-    if let Floor::At(floor) = floor
-        && let Some(level) = level(steps, plan, words)?
-    {
+    let sources = plan.exceptions.iter().map(|each| plan.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
+    let is_read = |role: Role| plan.number_role() == Some(role) || sources.contains(&Source::Role(role));
+    let level = if floor != Floor::Off || is_read(Role::Severity) { level(steps, plan, words)? } else { None };
+    if let (Floor::At(floor), Some(level)) = (floor, &level) {
         rules.push((format!("{level} >= {}", floor.0), Rule::Floor));
-        needed.push(level);
+        needed.push(level.clone());
     }
-    let verdict = verdict(steps, plan, words)?;
-    let score = scoring.map(|scoring| scoring.score);
-    let number = match plan.number_role() {
-        Some(Role::Score) if score.is_some() => score.clone(),
-        Some(role) => plan.read(steps, role)?.map(|field| match role {
-            Role::Confidence => steps.confidence(&field, &plan.mapping),
-            _ => steps.number(&field),
-        }),
-        None => None,
-    };
-    needed.extend([verdict.clone(), score, number.clone()].into_iter().flatten());
-    needed.dedup();
     rules.extend(needed.into_iter().map(|value| (format!("{value} IS NULL"), Rule::Unreadable)));
-    rules.extend(verdict.map(|closes| (format!("NOT {closes}"), Rule::Verdict)));
-    let (Bar::At(bar), false) = (bar, plan.cut == Cut::Nothing) else { return Ok((rules, Rule::Bar)) };
-    let Some(number) = number else { return Ok((rules, Rule::Cleared)) };
-    let sign = match plan.cut {
-        Cut::Score => "<",
-        Cut::InvertedScore => ">",
-        _ => ">=",
+    let (closes, modelled) = (verdict(steps, plan, words)?, scoring.map(|scoring| scoring.score));
+    let mut number = |role: Role| -> Result<Option<String>> {
+        let field = if is_read(role) { plan.read(steps, role)? } else { None };
+        Ok(field.map(
+            |field| if role == Role::Score { steps.number(&field) } else { steps.confidence(&field, &plan.mapping) },
+        ))
     };
-    rules.push((format!("{number} {sign} {}", double(bar)), Rule::Cleared));
-    Ok((rules, Rule::Bar))
+    let confidence = number(Role::Confidence)?;
+    let score = if modelled.is_some() { modelled.clone() } else { number(Role::Score)? };
+    let number =
+        plan.number_role().and_then(|role| if role == Role::Score { score.clone() } else { confidence.clone() });
+    let mut needed: Vec<String> = [closes.clone(), modelled, number.clone()].into_iter().flatten().collect();
+    needed.dedup();
+    let values = Values { level, closes, confidence, score, number, needed };
+    rules.extend(exceptions::rules(steps, plan, &words.scale, &values, bar)?);
+    rules.extend(values.rules_of_bar(plan.cut, bar, None));
+    Ok((rules, if plan.cut == Cut::Verdict && bar != Bar::None { Rule::Cleared } else { Rule::Bar }))
 }
 
 /// Whether a row is not an item, by the mapping's filter or a weight of zero. `None` when every row is one.

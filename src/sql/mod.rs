@@ -5,6 +5,7 @@ mod counting;
 mod day;
 mod decision;
 mod dialect;
+mod exceptions;
 mod learned;
 mod plan;
 mod reading;

@@ -11,9 +11,9 @@ use super::dialect::double;
 use super::learned::refuse_text;
 use super::reading::Field;
 use super::steps::Steps;
-use crate::dataset::{Evaluation, Request};
-use crate::policy::{Bar, Cut};
-use crate::queue::condition::Condition;
+use crate::dataset::{Evaluation, Request, refuse_hindsight};
+use crate::policy::{Bar, Cut, Exception};
+use crate::queue::condition::{Condition, Source};
 use crate::queue::{Role, Roles, same_name};
 use crate::read::{MOST_WEIGHT, Mapping, with_preset};
 use crate::score::Scorecard;
@@ -28,6 +28,8 @@ pub struct Plan {
     pub(super) cut: Cut,
     pub(super) bar: Option<Bar>,
     pub(super) floor: Option<String>,
+    /// Those that are in force.
+    pub(super) exceptions: Vec<Exception>,
     pub(super) zone: TimeZone,
     /// The table's columns, when a sample shows them.
     pub(super) columns: Option<Vec<String>>,
@@ -64,12 +66,14 @@ impl Plan {
         let plan = Plan {
             dialect,
             nested: false,
-            cut: cut(request, &roles)?,
+            cut: request
+                .choose_cut(|role| roles.contains_key(&role) || role == Role::Score && request.model.is_some())?,
             roles,
             mapping,
             card: request.model.clone(),
             bar: request.bar,
             floor: request.floor.clone(),
+            exceptions: in_force(request),
             zone: request.zone.clone(),
             columns: None,
         };
@@ -87,6 +91,7 @@ impl Plan {
             cut: sample.cut,
             bar: sample.request.bar,
             floor: sample.request.floor.clone(),
+            exceptions: in_force(&sample.request),
             zone: sample.request.zone.clone(),
             columns: Some(sample.queue.source.fields()),
         };
@@ -161,7 +166,22 @@ impl Plan {
         }
     }
 
-    /// The columns that the model and the row filter read.
+    /// What an exception's names stand for. Without a sample, one that is no role is taken to be a column.
+    pub(super) fn sources(&self, when: &Condition) -> Result<Vec<Source>> {
+        let has_column = |role: Role| match role {
+            Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight => false,
+            _ => self.roles.contains_key(&role) || role == Role::Truth || role == Role::Score && self.card.is_some(),
+        };
+        let columns = self.columns.as_deref().unwrap_or_default();
+        let source =
+            |name: &String| Source::of(name, has_column, columns, &self.roles).unwrap_or(Source::Field(name.clone()));
+        let sources: Vec<Source> = when.fields().iter().map(source).collect();
+        let withheld: Vec<String> =
+            self.roles.get(&Role::Truth).into_iter().chain(&self.mapping.withhold).cloned().collect();
+        refuse_hindsight(when, &sources, &withheld).map(|()| sources)
+    }
+
+    /// The columns that the model, the exceptions and the row filter read.
     pub(super) fn input_fields(&self) -> Result<Vec<String>> {
         let of_card = self
             .card
@@ -169,6 +189,12 @@ impl Plan {
             .flat_map(|card| card.inputs().into_iter().flat_map(|(input, _)| self.fields_of(card, &input)));
         let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
         let of_card = of_card.chain(learned.filter_map(|field| self.locate(&field)));
+        let sources = self.exceptions.iter().map(|each| self.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
+        let of_card = of_card.chain(sources.into_iter().filter_map(|source| match source {
+            Source::Field(field) => Some(field),
+            Source::Role(role) => self.roles.get(&role).cloned(),
+            Source::Other(_) => None,
+        }));
         let skip = self.skip()?;
         let known = self.columns.as_deref().unwrap_or_default();
         let unconfirmed = self
@@ -208,28 +234,6 @@ impl Plan {
     }
 }
 
-fn cut(request: &Request, roles: &Roles) -> Result<Cut> {
-    let has = |role| roles.contains_key(&role) || role == Role::Score && request.model.is_some();
-    let cut = match request.cut {
-        Some(Cut::Score) | None if request.invert => Cut::InvertedScore,
-        Some(cut) => cut,
-        None if request.model.as_ref().is_some_and(|card| card.is_learned()) => Cut::Score,
-        None if has(Role::Verdict) && has(Role::Confidence) => Cut::Confidence,
-        None if has(Role::Score) => Cut::Score,
-        None if has(Role::Verdict) => Cut::Verdict,
-        None => Cut::Nothing,
-    };
-    let needed: &[Role] = match cut {
-        Cut::Confidence | Cut::Verdict if request.invert => {
-            bail!("--invert turns a score round, and the bar cuts none here")
-        }
-        Cut::Confidence => &[Role::Verdict, Role::Confidence],
-        Cut::Score | Cut::InvertedScore => &[Role::Score],
-        Cut::Verdict => &[Role::Verdict],
-        Cut::Nothing => &[],
-    };
-    match needed.iter().find(|role| !has(**role)) {
-        Some(role) => bail!("this cut needs a {role}; name its column with --map {role}=COLUMN"),
-        None => Ok(cut),
-    }
+fn in_force(request: &Request) -> Vec<Exception> {
+    request.exceptions.iter().filter(|each| each.is_in_force(request.today())).cloned().collect()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eyre::Result;
 
+use super::exceptions::ExceptionChange;
 use crate::dataset::{Evaluation, Request};
 use crate::policy::{Goals, Setting};
 use crate::score::Scorecard;
@@ -15,6 +16,7 @@ pub enum Command {
     Set(Setting),
     Pin(Option<Setting>),
     SetGoals(Goals),
+    ChangeExceptions(ExceptionChange),
 
     /// Reads the queue again. On a failure, the queue that is open stays.
     Load(Box<Request>, LoadReason),
@@ -62,6 +64,7 @@ pub enum LoadReason {
     Fields,
     Present,
     Inversion,
+    Selection,
 }
 
 type Write = dyn Fn(&Path) -> Result<String> + Send + Sync;

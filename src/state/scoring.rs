@@ -9,7 +9,8 @@ use super::jobs::{Inbox, Lane};
 use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
 use super::revision::{Revision, Topic};
-use crate::dataset::{Analysis, Measures};
+use crate::dataset::{Analysis, Evaluation, Measures};
+use crate::policy::{Bar, Exception};
 use crate::queue::Truth;
 use crate::score::Model;
 
@@ -28,12 +29,37 @@ pub struct Scoring {
     /// The last measuring that was started, and the last that was taken in.
     measuring: [Revision; 2],
     measured: Inbox<Result<Measures>>,
+    /// The exceptions and the bar that the user has asked for, until an analysis has them.
+    wanted: Option<(Arc<Vec<Exception>>, Bar)>,
 }
 
 impl Scoring {
     /// The figures lag behind a change that the user has made.
     pub fn is_behind(&self) -> bool {
         self.started > self.basis
+    }
+
+    pub fn exceptions<'a>(&'a self, analysis: &'a Analysis) -> &'a Arc<Vec<Exception>> {
+        self.wanted.as_ref().map_or(&analysis.exceptions.list, |(list, _)| list)
+    }
+
+    /// Resolves them again if they are other exceptions, or the bar has passed one of their own.
+    pub fn want(
+        &mut self,
+        list: Arc<Vec<Exception>>,
+        evaluation: &mut Evaluation,
+        model: &ModelEdit,
+        outbox: &mut Outbox,
+    ) {
+        let Evaluation { analysis, setting, .. } = evaluation;
+        let resolved_at = self.wanted.as_ref().map_or(analysis.exceptions.bar, |(_, bar)| *bar);
+        let stays = |each: &Exception| {
+            each.closes_more(analysis.cut, resolved_at) == each.closes_more(analysis.cut, setting.bar)
+        };
+        if list != *self.exceptions(analysis) || !list.iter().all(stays) {
+            self.wanted = Some((list, setting.bar));
+            self.rebuild(analysis, model, outbox);
+        }
     }
 
     /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the random samples.
@@ -53,7 +79,7 @@ impl Scoring {
 
     /// After a load has replaced the analysis.
     pub fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
-        (self.basis, self.patches) = (outbox.revisions.advance(Topic::Scores), 0);
+        (self.basis, self.patches, self.wanted) = (outbox.revisions.advance(Topic::Scores), 0, None);
         if model.is_changed() {
             self.rebuild(analysis, model, outbox);
         }
@@ -63,12 +89,15 @@ impl Scoring {
     pub fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         void_if_tuned(analysis, model);
         let (mut analysis, card) = (analysis.clone(), model.card().cloned());
-        let work = move || match card.zip(analysis.model.clone()).filter(|(card, model)| card.text != model.card.text) {
-            Some((card, model)) => analysis.rescored(Model { card, ..model }),
-            None => {
-                analysis.reindex();
-                Ok(analysis)
+        let (exceptions, bar) =
+            self.wanted.clone().unwrap_or((analysis.exceptions.list.clone(), analysis.exceptions.bar));
+        let work = move || {
+            if let Some((card, model)) =
+                card.zip(analysis.model.clone()).filter(|(card, model)| card.text != model.card.text)
+            {
+                analysis.rescore(Model { card, ..model })?;
             }
+            analysis.reindex(exceptions, bar).map(|()| analysis)
         };
         self.started = outbox.revisions.advance(Topic::Anything);
         outbox.jobs.push(self.inbox.job("rebuild", Lane::Newest, self.started, work));
@@ -102,6 +131,7 @@ impl Scoring {
                 continue;
             }
             self.basis = stamp;
+            self.wanted.take_if(|_| stamp >= self.started);
             let Some(rebuilt) = outbox.report(result) else { continue };
             let truth = std::mem::replace(analysis, rebuilt).queue.truth;
             self.patches = 0;

@@ -20,13 +20,15 @@ use super::watching::{self, Watched};
 use crate::apply;
 use crate::dataset::{Evaluation, QueueLoader, Request, load_model};
 use crate::explain::format::counted;
-use crate::policy::{Goals, Setting};
+use crate::policy::{Exception, Goals, Setting};
 use crate::queue::{RecordIds, Warning, WarningKind};
 
 pub struct TriageState {
     evaluation: Evaluation,
     /// Until the user moves it, the setting follows the default of a queue that is still being read.
     setting_was_moved: bool,
+    /// Until then, each reading of the queue brings its own record of what they have seen.
+    exceptions_were_changed: bool,
     pinned: Option<Setting>,
     is_blind: bool,
     loading: Loading,
@@ -49,6 +51,7 @@ impl TriageState {
         Ok(TriageState {
             evaluation,
             setting_was_moved: false,
+            exceptions_were_changed: false,
             pinned: None,
             is_blind,
             loading,
@@ -67,6 +70,11 @@ impl TriageState {
 
     pub fn setting(&self) -> Setting {
         self.evaluation.setting
+    }
+
+    /// As the user has them. The figures follow in a moment.
+    pub fn exceptions(&self) -> &Arc<Vec<Exception>> {
+        self.scoring.exceptions(&self.evaluation)
     }
 
     pub fn pinned(&self) -> Option<Setting> {
@@ -120,6 +128,8 @@ impl TriageState {
     pub fn settled(&self) -> Result<&Evaluation> {
         ensure!(!self.loading.is_partial(), "The queue is still being read.");
         ensure!(!self.scoring.is_behind(), "The queue is still being scored.");
+        let Evaluation { analysis, setting, .. } = &self.evaluation;
+        analysis.exceptions.list.iter().try_for_each(|each| each.check(analysis.cut, setting.bar))?;
         Ok(&self.evaluation)
     }
 
@@ -144,6 +154,12 @@ impl TriageState {
             Command::Set(setting) => {
                 (self.evaluation.setting, self.setting_was_moved) = (setting, true);
                 outbox.revisions.advance(Topic::Setting);
+                self.want_exceptions(self.exceptions().clone());
+            }
+            Command::ChangeExceptions(change) => {
+                ensure!(!self.loading.is_partial(), "The queue is still being read.");
+                self.want_exceptions(change.applied_to(self.exceptions(), &self.evaluation)?);
+                self.exceptions_were_changed = true;
             }
             Command::Pin(pinned) => {
                 self.pinned = pinned;
@@ -257,13 +273,19 @@ impl TriageState {
         if !same_thresholds || follows_part && !self.setting_was_moved {
             self.evaluation.setting = new.setting;
         }
+        let exceptions = if self.exceptions_were_changed { self.exceptions() } else { &new.exceptions.list }.clone();
         self.evaluation.analysis = new.analysis;
         self.model.adopt(&self.evaluation);
         self.scoring.restart(&mut self.evaluation.analysis, &self.model, &mut self.outbox);
+        self.want_exceptions(exceptions);
         if !self.loading.is_partial() {
             self.reviews.attach(self.evaluation.clone(), &mut self.outbox);
         }
         self.outbox.events.extend(finishes.map(Event::Loaded));
+    }
+
+    fn want_exceptions(&mut self, list: Arc<Vec<Exception>>) {
+        self.scoring.want(list, &mut self.evaluation, &self.model, &mut self.outbox);
     }
 
     fn edit_model(&mut self, edit: impl FnOnce(&mut ModelEdit, &Evaluation) -> Result<()>) -> Result<()> {

@@ -27,6 +27,7 @@ Examples:
   cutline apply alerts.csv --policy policy.toml > escalated.jsonl
   cutline apply alerts.jsonl --policy policy.toml --follow | notify-on-call
   export-alerts | cutline apply - --policy policy.toml --store live.cutline")]
+#[command(mut_args = |arg: clap::Arg| if arg.get_help_heading() == Some("Choosing rows") { arg.hide(true) } else { arg })]
 pub struct Args {
     /// Keep reading the file as it grows, through rotation, until interrupted
     #[arg(long)]
@@ -48,6 +49,7 @@ fn share(text: &str) -> Result<f64, String> {
 
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.request()?;
+    request.selection.refuse_in_apply()?;
     ensure!(
         !super::closed_output::was_closed(),
         "standard output is closed, so escalations would reach nobody; send it to a file or a program"

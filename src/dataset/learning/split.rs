@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::sample::{incidents, is_usable, shortfall};
 use crate::policy::{Goals, incidents_needed};
-use crate::queue::{Calendar, Queue, Truth};
+use crate::queue::{Calendar, Queue, Seen, Truth};
 
 const FITTED_SHARE: f64 = 2.0 / 3.0;
 /// However many incidents the certificate needs.
@@ -18,6 +18,14 @@ pub struct Split {
     pub fitted: Vec<usize>,
     /// They are the labelled items up to the end of a day.
     pub by_day: bool,
+}
+
+impl Split {
+    /// The record of the fitted rows, by which another reading of the queue knows them.
+    pub fn seen(&self, queue: &Queue, zone: &TimeZone) -> eyre::Result<Seen> {
+        let recorded = if self.by_day { queue.clone() } else { Queue { time: None, ..queue.clone() } };
+        Seen::of(&recorded, self.fitted.iter().copied(), zone)
+    }
 }
 
 pub fn split(queue: &Queue, goals: &Goals, zone: &TimeZone) -> Split {

@@ -1,5 +1,6 @@
 //! The condition language of filters, checks and guards. A comparison with a missing value is false.
 
+mod bound;
 mod parse;
 
 use std::cmp::Ordering;
@@ -7,6 +8,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Deserializer};
 
+pub use self::bound::{Bound, Findings, Source, field_named};
+use super::identity::canonical;
 use super::{Cell, Kind, Reading, Role, Scale};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +47,8 @@ pub enum Operator {
     Greater,
     GreaterOrEqual,
     Contains,
+    /// The field has a value. Its one literal means nothing.
+    Present,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +77,25 @@ impl std::fmt::Display for Constant {
 }
 
 impl Condition {
+    /// The condition that each field has its value, quoted where that is needed. `None` when no quotes would do.
+    pub fn of_values(values: &[(&str, &str)]) -> Option<Condition> {
+        let quoted = |text: &str, quotes: &[char]| {
+            let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+                && !["and", "or", "not", ""].contains(&text.to_lowercase().as_str())
+                // Long numbers would be rounded into their neighbours.
+                && (text.len() < 16 || text.parse::<f64>().is_err());
+            if is_plain {
+                Some(text.to_owned())
+            } else {
+                quotes.iter().find(|&&quote| !text.contains(quote)).map(|quote| format!("{quote}{text}{quote}"))
+            }
+        };
+        let test = |(field, value): &(&str, &str)| {
+            Some(format!("{} == {}", quoted(field, &['`', '"'])?, quoted(value, &['\'', '"'])?))
+        };
+        values.iter().map(test).collect::<Option<Vec<_>>>()?.join(" and ").parse().ok()
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -89,7 +113,7 @@ impl Condition {
         &self.comparisons
     }
 
-    /// For callers that give words a meaning, such as a severity's place on its scale.
+    /// For callers that give words a meaning of their own.
     pub fn comparisons_mut(&mut self) -> &mut [Comparison] {
         &mut self.comparisons
     }
@@ -97,7 +121,9 @@ impl Condition {
     /// With each word that `severity` is compared with replaced by its place on the scale.
     pub fn on_scale(&self, scale: &Scale) -> Result<Condition, String> {
         let mut condition = self.clone();
-        let of_severity = |test: &&mut Comparison| self.fields[test.field].parse() == Ok(Role::Severity);
+        let of_severity = |test: &&mut Comparison| {
+            test.operator != Operator::Present && self.fields[test.field].parse() == Ok(Role::Severity)
+        };
         for literal in condition.comparisons.iter_mut().filter(of_severity).flat_map(|test| &mut test.values) {
             let word = literal.value.to_string();
             let level =
@@ -109,7 +135,11 @@ impl Condition {
 
     /// What a field must be readable as. Text when it is compared with values of several kinds.
     pub fn kind_of(&self, field: usize) -> Kind {
-        let values = self.comparisons.iter().filter(|test| test.field == field).flat_map(|test| &test.values);
+        let values = self
+            .comparisons
+            .iter()
+            .filter(|test| test.field == field && test.operator != Operator::Present)
+            .flat_map(|test| &test.values);
         let kinds = values.map(|literal| match literal.value {
             Constant::Number(_) => Kind::Number,
             Constant::Flag(_) => Kind::Flag,
@@ -138,10 +168,59 @@ impl Condition {
     }
 }
 
+/// How a list or an object starts, which is equal to no one word and may yet hold it.
+pub const NESTED_STARTS: [&str; 4] = ["[\"", "['", "[{", "{\""];
+
+impl Comparison {
+    /// `None` when a missing or unreadable value leaves it open.
+    pub fn judge(&self, cell: Cell) -> Option<bool> {
+        let one = |constant: &Constant| {
+            let is_known = match constant {
+                _ if self.operator == Operator::Present => true,
+                Constant::Number(_) => cell.number().value().is_some(),
+                Constant::Flag(_) => cell.flag().value().is_some(),
+                Constant::Text(_) => {
+                    let is_nested = self.operator != Operator::Contains
+                        && NESTED_STARTS.iter().any(|start| cell.inner_text().starts_with(start));
+                    // A word such as NA is a value where the condition names it.
+                    canonical(&cell.inner_text()).is_some() && !is_nested || Operator::Equal.holds(cell, constant)
+                }
+            };
+            is_known.then(|| self.operator.holds(cell, constant))
+        };
+        either(true, self.values.iter().map(|literal| one(&literal.value)))
+    }
+}
+
+impl Logic {
+    /// By the logic of three values, given what each comparison came to.
+    pub fn judge(&self, comparisons: &[Option<bool>]) -> Option<bool> {
+        match self {
+            Logic::Compare(index) => comparisons[*index],
+            Logic::Not(inner) => inner.judge(comparisons).map(|holds| !holds),
+            Logic::All(parts) => either(false, parts.iter().map(|part| part.judge(comparisons))),
+            Logic::Any(parts) => either(true, parts.iter().map(|part| part.judge(comparisons))),
+        }
+    }
+}
+
+/// One part that is `decisive` settles it; else one that is open leaves it open.
+fn either(decisive: bool, parts: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let mut outcome = Some(!decisive);
+    for part in parts {
+        if part == Some(decisive) {
+            return part;
+        }
+        outcome = outcome.and(part);
+    }
+    outcome
+}
+
 impl Operator {
     #[inline]
     fn holds(self, cell: Cell, constant: &Constant) -> bool {
         let order = match constant {
+            _ if self == Operator::Present => return canonical(&cell.inner_text()).is_some(),
             Constant::Number(number) => cell.number().value().and_then(|value| value.partial_cmp(number)),
             Constant::Flag(flag) => cell.flag().value().map(|value| value.cmp(flag)),
             Constant::Text(_) if cell.is_blank() => None,
@@ -155,7 +234,7 @@ impl Operator {
 
     pub fn accepts(self, order: Ordering) -> bool {
         match self {
-            Operator::Equal | Operator::Contains => order.is_eq(),
+            Operator::Equal | Operator::Contains | Operator::Present => order.is_eq(),
             Operator::NotEqual => order.is_ne(),
             Operator::Less => order.is_lt(),
             Operator::LessOrEqual => order.is_le(),
@@ -183,6 +262,12 @@ impl Kind {
             Kind::Text if cell.is_unreadable() => Reading::Unreadable,
             Kind::Text => Reading::Value(()),
         }
+    }
+}
+
+impl serde::Serialize for Condition {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
     }
 }
 
@@ -235,6 +320,28 @@ mod tests {
         for text in ["gone < 2", "gone != 2", "gone != x", "gone == false", "gone not in [a]", "gone"] {
             assert!(!holds(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_missing_value_leaves_a_judgement_open_unless_the_rest_settles_it() {
+        let judge = |text: &str, value: &str| {
+            let condition: Condition = text.parse().unwrap();
+            let cell = |field: usize| Cell::Text(if condition.fields()[field] == "x" { value } else { "1" });
+            condition
+                .logic()
+                .judge(&Vec::from_iter(condition.comparisons().iter().map(|test| test.judge(cell(test.field)))))
+        };
+        for value in ["", "N/A", "NaN", r#"["a","b"]"#] {
+            assert_eq!(["x == a", "not x in [a, b]", "x > 2"].map(|text| judge(text, value)), [None; 3], "{value}");
+            assert_eq!(
+                ["x == a or y == 1", "x == a and y == 2"].map(|text| judge(text, value)),
+                [Some(true), Some(false)]
+            );
+        }
+        assert_eq!(
+            [judge("x is present and x == a", ""), judge("x is missing", "null"), judge("x == NA", "na")],
+            [Some(false), Some(true), Some(true)]
+        );
     }
 
     #[test]

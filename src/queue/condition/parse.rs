@@ -83,6 +83,17 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
         fields.push(name.to_owned());
         fields.len() - 1
     });
+    if opt(keyword("is")).parse_next(input)?.is_some() {
+        let absent = alt((keyword("missing"), (keyword("not"), keyword("present")).void()));
+        let state = cut_err(alt((keyword("present").value(true), absent.value(false))));
+        let is_present = state.context(StrContext::Label("'present' or 'missing'")).parse_next(input)?;
+        let here = input.current_token_start();
+        let (values, comparisons) =
+            (vec![Literal { value: Constant::Flag(true), span: here..here }], &mut input.state.comparisons);
+        comparisons.push(Comparison { field, operator: Operator::Present, values });
+        let present = Logic::Compare(comparisons.len() - 1);
+        return Ok(if is_present { present } else { Logic::Not(Box::new(present)) });
+    }
     let tests = if opt((keyword("not"), keyword("in"))).parse_next(input)?.is_some() {
         list(input)?.into_iter().map(|value| (Operator::NotEqual, vec![value])).collect()
     } else if opt(keyword("in")).parse_next(input)?.is_some() {

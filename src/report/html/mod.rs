@@ -17,6 +17,7 @@ use serde_json::json;
 pub use destination::{check_destination, save};
 
 use crate::dataset::Evaluation;
+use crate::explain::exceptions;
 use crate::explain::format::{count, counted, inert};
 
 const TEMPLATES: [(&str, &str); 6] = [
@@ -46,6 +47,8 @@ pub fn page(evaluation: &Evaluation, by: &[String]) -> Result<String> {
         "reliability": plots::reliability(evaluation),
         "slices": slices::tables(evaluation, by)?,
         "missed": missed::list(evaluation, &figures)?,
+        "exceptions": exceptions::rows(evaluation),
+        "selection": evaluation.request.selection.in_words(),
         "warnings": evaluation.warnings,
     });
     Ok(environment()?.get_template("page.html")?.render(Serde(&context))?)

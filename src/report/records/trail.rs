@@ -56,6 +56,7 @@ pub fn closure(closure: &Closure) -> Value {
         "confidence": entry.confidence.map(json::number),
         "score": entry.score.map(json::number),
         "rule": entry.rule,
+        "exception": entry.exception,
         "why": entry.why,
         "sampled": closure.sampled,
         "reopened": closure.review.as_ref().is_some_and(|review| review.reopened),
@@ -103,6 +104,7 @@ pub fn escalation(entry: &DecidedItem) -> String {
     let grounds = json!({
         "id": entry.subject.id,
         "rule": entry.rule,
+        "exception": entry.exception,
         "why": entry.why,
         "score": entry.score.map(json::number),
         "flags": parsed(&entry.flags),

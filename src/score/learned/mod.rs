@@ -14,7 +14,7 @@ pub mod words;
 pub use fit::{Coded, Examples, Input, Values, fit};
 pub use leak::{Labels, leak};
 pub(super) use scorer::prepare;
-pub use shape::Shape;
+pub use shape::{Shape, name_words};
 pub use term::{Learned, LeftOut, Term, TermKind};
 
 /// The built-in model, and the code that its files name in `derive`.

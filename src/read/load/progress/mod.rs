@@ -216,6 +216,7 @@ impl<'a> Progress<'a> {
             labels: None,
             repeats: None,
             seen: None,
+            exceptions: None,
             roles,
         };
         Ok(Loaded { queue, mapping, warnings })

@@ -1,0 +1,77 @@
+//! Choosing the rows that are measured or learned from.
+
+use eyre::{Result, WrapErr, ensure};
+use jiff::tz::TimeZone;
+
+use crate::queue::condition::{Bound, Condition};
+use crate::queue::{Cell, Queue, Warning, WarningKind, counted};
+use crate::store::Search;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selection {
+    /// All must hold.
+    pub conditions: Vec<Condition>,
+    /// A day or a time, as it was typed.
+    pub since: Option<String>,
+    pub until: Option<String>,
+}
+
+impl Selection {
+    pub fn is_everything(&self) -> bool {
+        *self == Selection::default()
+    }
+
+    /// For whatever gives a verdict on the policy. `what` is its flag or its command.
+    pub fn refuse_conditions(&self, what: &str) -> Result<()> {
+        ensure!(
+            self.conditions.is_empty(),
+            "--where could leave the misses out, so {what} does not take it; choose days with --since and --until"
+        );
+        Ok(())
+    }
+
+    pub fn refuse_in_apply(&self) -> Result<()> {
+        ensure!(
+            self.is_everything(),
+            "applying a policy must account for every item, so it takes no choice of rows ({}); keep some open with --escalate-when",
+            self.in_words()
+        );
+        Ok(())
+    }
+
+    /// Such as `since 2026-03-01, where host == web`.
+    pub fn in_words(&self) -> String {
+        let days = [("since", &self.since), ("until", &self.until)];
+        let days = days.into_iter().filter_map(|(word, day)| Some(format!("{word} {}", day.as_ref()?)));
+        days.chain(self.conditions.iter().map(|condition| format!("where {}", condition.text())))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// The chosen rows, and a warning about those that no day could choose.
+    pub fn rows(&self, queue: &Queue, zone: &TimeZone) -> Result<(Vec<usize>, Option<Warning>)> {
+        let mut rows: Vec<usize> = (0..queue.len()).collect();
+        for condition in self.conditions.iter().filter(|_| !queue.is_empty()) {
+            let matches =
+                Bound::new(condition, queue, zone, &[]).wrap_err("--where")?.matches(queue, |_, _| Cell::MISSING)?;
+            rows.retain(|&row| matches[row]);
+        }
+        let span = |text: &Option<String>| text.as_ref().map(|text| Search::span(text, zone)).transpose();
+        let (since, until) = (span(&self.since)?.map(|span| span.0), span(&self.until)?.map(|span| span.1));
+        if since.or(until).is_none() {
+            return Ok((rows, None));
+        }
+        ensure!(
+            queue.time.is_some() || queue.is_empty(),
+            "choosing days needs a time; name its field with --map time=FIELD"
+        );
+        ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since comes after --until");
+        let (days, undated) = (
+            Search { since, until, ..Search::default() },
+            rows.iter().filter(|&&row| queue.time_of(row).is_none()).count(),
+        );
+        rows.retain(|&row| queue.time_of(row).is_some_and(|time| days.covers(time.timestamp())));
+        let warning = format!("The chosen days leave out {} with no readable time.", counted(undated as u64, "row"));
+        Ok((rows, (undated > 0).then(|| WarningKind::Undated.says(warning))))
+    }
+}

@@ -1,0 +1,137 @@
+//! Closing exceptions that a queue's own labels suggest or, when it has none, its loudest rules.
+
+use std::sync::Arc;
+
+use eyre::Result;
+use foldhash::HashMap;
+
+use super::Evaluation;
+use super::learning::{fields, split::split};
+use super::telling::truth_fields;
+use crate::policy::suggest::{self, Found, Item, NO_VALUE};
+use crate::policy::{Exception, Rule, Then};
+use crate::queue::condition::{Condition, NESTED_STARTS};
+use crate::queue::identity::canonical;
+use crate::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, same_name};
+use crate::score::learned::{Shape, name_words};
+
+/// Every pair of fields is counted, so the search takes the last rows and the first fields.
+const MOST_ROWS: usize = 200_000;
+const MOST_FIELDS: usize = 30;
+const LONGEST_VALUE: usize = 120;
+/// Words in the name of a field that says which rule fired.
+const RULE_WORDS: [&str; 6] = ["rule", "detector", "signature", "check", "monitor", "title"];
+
+#[derive(Clone)]
+pub struct Suggestions {
+    /// The best first.
+    pub list: Vec<Suggestion>,
+    /// The rows that were searched.
+    pub rows: usize,
+    /// Their labels. It is empty when there are none.
+    pub seen: Arc<Seen>,
+}
+
+#[derive(Clone)]
+pub struct Suggestion {
+    pub exception: Exception,
+    pub evidence: Found,
+}
+
+/// From the selected rows or, with no selection, from the earlier two thirds, so that the rest can certify them.
+pub fn suggest(evaluation: &Evaluation, limit: usize) -> Result<Suggestions> {
+    let (queue, request) = (&evaluation.queue, &evaluation.request);
+    let (mut rows, seen) = rows_to_search(evaluation)?;
+    rows.drain(..rows.len().saturating_sub(MOST_ROWS));
+    let labelled: Vec<usize> = rows.iter().copied().filter(|&row| queue.truth[row] != Truth::Unlabelled).collect();
+    let usable =
+        fields::choose(queue, &labelled, &truth_fields(queue, &evaluation.mapping), &request.field_choices)?.used;
+    let usable = usable
+        .into_iter()
+        .filter(|(name, shape)| *shape != Shape::Number && *shape != Shape::List && !decides(queue, name));
+    let mut names: Vec<String> = usable.map(|(name, _)| name).collect();
+    names.sort_by_key(|name| rule_rank(queue, name));
+    names.truncate(if labelled.is_empty() { 1 } else { MOST_FIELDS });
+
+    let open: Vec<usize> = rows.iter().copied().filter(|&row| could_close(evaluation, row)).collect();
+    let item = |&row: &usize| Item {
+        truth: queue.truth[row],
+        weight: queue.weight_of(row),
+        incident: queue.group_of(row).map_or(u64::MAX - row as u64, u64::from),
+        day: evaluation.calendar.as_ref().zip(queue.time_of(row)).map(|(calendar, time)| calendar.day_of(time) as u32),
+    };
+    let items: Vec<Item> = open.iter().map(item).collect();
+    let wanted: Vec<_> = names.iter().map(|name| (vec![name.clone()], Kind::Text)).collect();
+    let (codes, texts): (Vec<_>, Vec<_>) = queue.select(&open).columns(&wanted)?.into_iter().map(coded).unzip();
+    let found = match codes.first() {
+        Some(rule) if labelled.is_empty() => suggest::loudest(&items, rule, limit),
+        _ => suggest::safest(&items, &codes, limit),
+    };
+    let seen = Arc::new(seen);
+    let suggestion = |evidence: Found| {
+        let values =
+            evidence.values.iter().map(|&(field, code)| (names[field].as_str(), texts[field][code as usize].as_str()));
+        let when = Condition::of_values(&values.collect::<Vec<_>>())?;
+        let [real, benign, _] = evidence.items;
+        let why = (real + benign > 0)
+            .then(|| format!("suggested, since {real} of {} labelled items were real", real + benign));
+        Some(Suggestion {
+            exception: Exception { why, seen: Some(seen.clone()), ..Exception::new(when, Then::Close) },
+            evidence,
+        })
+    };
+    Ok(Suggestions { list: found.into_iter().filter_map(suggestion).collect(), rows: rows.len(), seen })
+}
+
+fn rows_to_search(evaluation: &Evaluation) -> Result<(Vec<usize>, Seen)> {
+    let (queue, zone) = (&evaluation.queue, &evaluation.request.zone);
+    if !evaluation.request.selection.is_everything() || queue.truth.iter().all(|&truth| truth == Truth::Unlabelled) {
+        return Ok(((0..queue.len()).collect(), Seen::of(queue, 0..queue.len(), zone)?));
+    }
+    let split = split(queue, &evaluation.goals, zone);
+    let seen = split.seen(queue, zone)?;
+    // A later item of an earlier incident is no evidence, yet it is not searched either, or it would be seen too.
+    let mut is_earlier = seen.rows_in(queue, zone)?;
+    (0..queue.len()).for_each(|row| is_earlier[row] &= queue.truth[row] == Truth::Unlabelled);
+    split.fitted.iter().for_each(|&row| is_earlier[row] = true);
+    Ok(((0..queue.len()).filter(|&row| is_earlier[row]).collect(), seen))
+}
+
+/// The bar and the floor are the way to use these.
+fn decides(queue: &Queue, name: &str) -> bool {
+    let plays = |role: &Role| same_name(role.name(), name) || queue.roles.get(role).is_some_and(|field| field == name);
+    [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Reason].iter().any(plays)
+}
+
+/// Lowest for the field that most likely names the rule.
+fn rule_rank(queue: &Queue, name: &str) -> usize {
+    let (words, is_title) = (name_words(name), queue.roles.get(&Role::Title).is_some_and(|title| title == name));
+    let rank = RULE_WORDS.iter().position(|word| words.iter().any(|own| own == word));
+    rank.unwrap_or(RULE_WORDS.len() + usize::from(!is_title))
+}
+
+/// Whether it is open, and one more closing exception would close it.
+fn could_close(evaluation: &Evaluation, row: usize) -> bool {
+    let (decider, setting) = (evaluation.decider(), evaluation.setting);
+    matches!(decider.rule(row, setting), Rule::Unreadable | Rule::Verdict | Rule::Bar)
+        && setting.floor.lets_through(decider.level(row))
+        && decider.excepted(row).effect == Effect::None
+        && !evaluation.queue.marks[row].has(Marks::BROKEN)
+}
+
+/// One code for all the spellings that a condition takes as equal.
+fn coded(column: FieldColumn) -> (Vec<u32>, Vec<String>) {
+    let FieldColumn::Texts { codes, texts } = column else { unreachable!("the column was asked for as text") };
+    let texts: Vec<String> =
+        texts.iter().map(|text| canonical(&Cell::Text(text).inner_text()).unwrap_or_default().to_owned()).collect();
+    let mut first: HashMap<String, u32> = HashMap::default();
+    let code = |(text, own): (&String, u32)| {
+        if text.is_empty() || text.len() > LONGEST_VALUE || NESTED_STARTS.iter().any(|start| text.starts_with(start)) {
+            return NO_VALUE;
+        }
+        let number = text.parse::<f64>().ok().filter(|_| text.len() < 16);
+        *first.entry(number.map_or_else(|| text.to_lowercase(), |number| number.to_string())).or_insert(own)
+    };
+    let merged: Vec<u32> = texts.iter().zip(0..).map(code).collect();
+    (codes.iter().map(|&code| merged[code as usize]).collect(), texts)
+}
