@@ -1,10 +1,12 @@
 //! `cutline ask`: gets verdicts, or screening scores, from the user's own triager.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use eyre::Result;
 use jiff::SignedDuration;
+use serde_json::Value;
 
 use super::options::Queues;
 use super::signals::interruption;
@@ -14,21 +16,43 @@ use crate::explain::format::{count, counted};
 use crate::queue::{Marks, Record};
 use crate::store::Store;
 use crate::triager::rubric::{self, Rubric};
-use crate::triager::{AnswerKind, Disclosure, Outcome, Outgoing, RunEvent, TriagerCommand, TriagerRun};
+use crate::triager::{
+    AnswerKind, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outcome, Outgoing, RunEvent, Tokens, Triager,
+    TriagerCommand, TriagerRun,
+};
 
 #[derive(clap::Args)]
-#[command(after_help = "CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in \
+#[command(
+    after_help = "An endpoint gets one item in each request. CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in \
 $CUTLINE_RUBRIC. It prints a line for each item with id, verdict, confidence and reason; with --model screening, \
 id, score, criteria_hit and reason.
 
 Examples:
+  cutline ask alerts.csv --endpoint http://localhost:8080/v1 --llm local > asked.jsonl
+  cutline ask alerts.csv --endpoint https://llm.example.com/v1 --llm NAME --key-env LLM_KEY > asked.jsonl
   cutline ask alerts.csv --with ./triage.py > asked.jsonl
   cutline ask papers.jsonl --model screening --with ./screen.py > screened.jsonl
-  cutline ask --print-rubric alerts > rubric.md")]
+  cutline ask --print-rubric alerts > rubric.md"
+)]
 pub struct Args {
     /// The triager, as a shell command
-    #[arg(long, value_name = "CMD", required = true)]
+    #[arg(long, value_name = "CMD", required_unless_present = "endpoint", conflicts_with = "endpoint")]
     with: Option<String>,
+    /// The triager, as an OpenAI-compatible chat endpoint, such as http://localhost:8080/v1
+    #[arg(long, value_name = "URL", requires = "llm")]
+    endpoint: Option<String>,
+    /// The endpoint's name for the language model
+    #[arg(long, value_name = "NAME", requires = "endpoint")]
+    llm: Option<String>,
+    /// The environment variable that holds the endpoint's key
+    #[arg(long, value_name = "VAR", requires = "endpoint")]
+    key_env: Option<String>,
+    /// Certificates of a private authority that signed the endpoint's, as PEM
+    #[arg(long, value_name = "FILE", requires = "endpoint")]
+    ca_file: Option<PathBuf>,
+    /// Set a field of each request, such as seed=7 or reasoning_effort=low; null leaves one out
+    #[arg(long, value_name = "NAME=VALUE", requires = "endpoint", value_parser = parameter)]
+    param: Vec<(String, Value)>,
     /// A Markdown file, or a built-in rubric [default: alerts, or screening with that model]
     #[arg(long, value_name = "FILE|NAME")]
     rubric: Option<String>,
@@ -38,8 +62,8 @@ pub struct Args {
     /// Send only these fields, and the id
     #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
     send: Vec<String>,
-    /// Items in one call
-    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
+    /// Items in one call of the command
+    #[arg(long, value_name = "N", default_value = "20", conflicts_with = "endpoint", value_parser = clap::value_parser!(u32).range(1..))]
     batch: u32,
     /// Calls at once
     #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=256))]
@@ -47,7 +71,7 @@ pub struct Args {
     /// How long one call may take, in seconds or such as 5m
     #[arg(long, value_name = "SPAN", default_value = "5m", value_parser = span)]
     timeout: Duration,
-    /// Ask again about items that this command has answered before
+    /// Ask again about items that this triager has answered before
     #[arg(long)]
     fresh: bool,
     #[command(flatten)]
@@ -60,6 +84,16 @@ fn span(text: &str) -> Result<Duration, String> {
     span.ok_or_else(|| "write a span such as 30, 90s or 5m".to_owned())
 }
 
+fn parameter(text: &str) -> Result<(String, Value), String> {
+    match text.split_once('=').map(|(name, value)| (name.trim(), value)) {
+        Some(("messages" | "stream", _)) => Err("cutline sets that field itself".to_owned()),
+        Some((name, value)) if !name.is_empty() => {
+            Ok((name.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
+        }
+        _ => Err("write it as NAME=VALUE, such as seed=7".to_owned()),
+    }
+}
+
 pub fn run(args: Args) -> Result<Answer> {
     if let Some(name) = &args.print_rubric {
         console::print(&Rubric::named(name)?.text)?;
@@ -68,24 +102,71 @@ pub fn run(args: Args) -> Result<Answer> {
     let evaluation = load(args.queues.request()?)?;
     let kind = AnswerKind::of(&evaluation);
     let rubric = Rubric::named(args.rubric.as_deref().unwrap_or(kind.rubric()))?;
-    let triager = TriagerCommand::new(args.with.unwrap_or_default(), &rubric, args.timeout)?;
-    let outgoing = Outgoing::of(&evaluation, &Disclosure::new(&evaluation, kind, &args.send)?, &triager, kind)?;
+    let (triager, batch): (Box<dyn Triager>, usize) = match args.endpoint.zip(args.llm) {
+        Some((url, model)) => {
+            let Args { key_env, ca_file, param: parameters, timeout, .. } = args;
+            let options = EndpointOptions {
+                url,
+                model,
+                key_env,
+                ca_file,
+                parameters,
+                timeout,
+                notify: |text| console::warn(text),
+            };
+            (Box::new(Endpoint::new(options, &rubric, kind)?), 1)
+        }
+        None => {
+            let command = TriagerCommand::new(args.with.unwrap_or_default(), &rubric, kind, args.timeout)?;
+            (Box::new(command), args.batch as usize)
+        }
+    };
+    let outgoing = Outgoing::of(&evaluation, &Disclosure::new(&evaluation, kind, &args.send)?, &*triager, kind)?;
     console::say(&outgoing.disclosed.in_words());
-    let store = open_store(&evaluation.request)?;
-    let run = TriagerRun { triager, kind, batch: args.batch as usize, jobs: args.jobs as usize, fresh: args.fresh };
-    let mut progress = console::Progress::start();
-    let outcomes = run.run(&outgoing.items, store, &*interruption()?, move |event| match event {
-        RunEvent::Reused(answers) => {
-            console::say(&format!("Using {} from an earlier run; --fresh asks again.", counted(answers, "answer")));
-        }
-        RunEvent::Asked { done, of } => {
-            progress.show(Some(done as f64 / of as f64), || format!("{} of {} asked", count(done), count(of)));
-        }
-    })?;
+    let run = TriagerRun { triager, batch, jobs: args.jobs as usize, fresh: args.fresh };
+    let outcomes = watch(&run, &outgoing, open_store(&evaluation.request)?)?;
+    tell_of_confidences(&outcomes);
     let outcomes: BTreeMap<usize, Outcome> = outgoing.items.iter().map(|item| item.row).zip(outcomes).collect();
     warn_of_gaps(&outgoing, &outcomes);
     print_queue(&evaluation, kind, &outcomes)?;
     Ok(Answer::Done)
+}
+
+/// Runs it with a progress bar, and says what it cost however it ends.
+fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<Vec<Outcome>> {
+    let (mut progress, mut used) = (console::Progress::start(), Tokens::default());
+    let outcomes = run.run(&outgoing.items, store, &*interruption()?, |event| match event {
+        RunEvent::Reused(answers) => {
+            console::say(&format!("Using {} from an earlier run; --fresh asks again.", counted(answers, "answer")));
+        }
+        RunEvent::Asked { done, of, tokens } => {
+            used = tokens;
+            let cost = if used.sent > 0 { format!(", {}", counted(used.total(), "token")) } else { String::new() };
+            progress.show(Some(done as f64 / of as f64), || format!("{} of {} asked{cost}", count(done), count(of)));
+        }
+    });
+    drop(progress);
+    if used.total() > 0 {
+        let [sent, received] = [used.sent, used.received].map(count);
+        console::say(&format!("Used {}: {sent} sent and {received} received.", counted(used.total(), "token")));
+    }
+    outcomes
+}
+
+fn tell_of_confidences(outcomes: &[Outcome]) {
+    let of_kind =
+        |kind: &str| outcomes.iter().flatten().filter(|answer| answer[CONFIDENCE_KIND] == kind).count() as u64;
+    match (of_kind("logprob"), of_kind("stated")) {
+        (0, 0) => {}
+        (_, 0) => console::say("Each confidence is the verdict's probability, from the endpoint's log-probabilities."),
+        (0, _) => console::say("Each confidence is the model's own statement, since no log-probabilities came."),
+        (computed, stated) => console::warn(format!(
+            "{} from log-probabilities and {} stated by the model, so one bar will not suit both. {CONFIDENCE_KIND} \
+             tells them apart; --param logprobs=null makes all of them stated.",
+            counted(computed, "confidence"),
+            count(stated)
+        )),
+    }
 }
 
 /// That a queue has no verdict yet is why one asks, so only the warnings about reading it are given.

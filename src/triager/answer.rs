@@ -9,6 +9,13 @@ use crate::queue::{Cell, Record, Role, same_name};
 /// The fields to add, or why there are none.
 pub type Outcome = Result<Value, String>;
 
+/// In an endpoint's answers: whether the confidence is `logprob` or `stated`.
+pub const CONFIDENCE_KIND: &str = "confidence_kind";
+/// In an endpoint's answers: what the model wrote, whichever kind the confidence is.
+pub const STATED_CONFIDENCE: &str = "stated_confidence";
+/// What these say of an earlier confidence would be false of a new one, and would sway a triager.
+pub const ABOUT_CONFIDENCE: [&str; 2] = [CONFIDENCE_KIND, STATED_CONFIDENCE];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnswerKind {
     Verdict,
@@ -73,11 +80,13 @@ impl AnswerKind {
 
     /// A value that the answer would replace is kept as `earlier_…`. Without an answer the item escalates.
     pub fn added(self, fields: Map<String, Value>, outcome: &Outcome, names: &[String; 3]) -> Value {
-        let kept =
-            fields.into_iter().filter_map(|(name, value)| match names.iter().find(|own| same_name(own, &name)) {
-                Some(own) => (!Record::show(&value).is_empty()).then(|| (format!("earlier_{own}"), value)),
-                None => Some((name, value)),
-            });
+        let about = ABOUT_CONFIDENCE.into_iter().filter(|_| self == AnswerKind::Verdict);
+        let replaced =
+            |name: &str| names.iter().map(String::as_str).chain(about.clone()).find(|own| same_name(own, name));
+        let kept = fields.into_iter().filter_map(|(name, value)| match replaced(&name) {
+            Some(own) => (!Record::show(&value).is_empty()).then(|| (format!("earlier_{own}"), value)),
+            None => Some((name, value)),
+        });
         let mut item = Value::Object(kept.collect());
         let answer = outcome.clone().unwrap_or_else(|why| {
             let verdict = (self == AnswerKind::Verdict).then_some("escalate");
@@ -85,6 +94,9 @@ impl AnswerKind {
         });
         for (name, field) in names.iter().zip(self.fields()) {
             item[name] = answer[field].clone();
+        }
+        for field in about.filter(|field| answer.get(field).is_some()) {
+            item[field] = answer[field].clone();
         }
         item
     }

@@ -12,7 +12,11 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::answer::AnswerKind;
+use super::outgoing::OutgoingItem;
+use super::reply::answers_in;
 use super::rubric::Rubric;
+use super::run::{Call, Tokens, Triager};
 
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 const GLANCE: Duration = Duration::from_millis(5);
@@ -23,26 +27,45 @@ pub struct TriagerCommand {
     command: String,
     rubric: NamedTempFile,
     timeout: Duration,
-    /// Differs when the command or the rubric does.
-    pub fingerprint: u64,
+    kind: AnswerKind,
+    fingerprint: u64,
 }
 
-pub struct Reply {
-    pub output: String,
+struct Reply {
+    output: String,
     /// How the call went wrong, with its last words on standard error.
-    pub fault: Option<String>,
+    fault: Option<String>,
+}
+
+impl Triager for TriagerCommand {
+    fn name(&self) -> &'static str {
+        "the command"
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call> {
+        let input: String = items.iter().map(|item| item.line.as_str()).collect();
+        let reply = self.call(&input, stop).wrap_err("cannot run the command")?;
+        let mut found = answers_in(&reply.output, items.iter().map(|item| item.id.as_str()), self.kind);
+        let silence = why_unanswered(&reply, found.is_empty());
+        let answers = items.iter().map(|item| found.remove(item.id.as_str())).collect();
+        Ok(Call { answers, silence, is_outage: false, tokens: Tokens::default() })
+    }
 }
 
 impl TriagerCommand {
-    pub fn new(command: String, rubric: &Rubric, timeout: Duration) -> Result<TriagerCommand> {
+    pub fn new(command: String, rubric: &Rubric, kind: AnswerKind, timeout: Duration) -> Result<TriagerCommand> {
         let mut file = NamedTempFile::with_suffix(".md").wrap_err("cannot write the rubric to a temporary file")?;
         file.write_all(rubric.text.as_bytes())?;
         let fingerprint = xxh3_64_with_seed(command.as_bytes(), xxh3_64(rubric.text.as_bytes()));
-        Ok(TriagerCommand { command, rubric: file, timeout, fingerprint })
+        Ok(TriagerCommand { command, rubric: file, timeout, kind, fingerprint })
     }
 
     /// Files stand in for pipes, so that a command that never reads, or leaves a child behind, holds nothing up.
-    pub fn call(&self, input: &str, stop: &AtomicBool) -> io::Result<Reply> {
+    fn call(&self, input: &str, stop: &AtomicBool) -> io::Result<Reply> {
         let (mut items, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         items.write_all(input.as_bytes())?;
         items.rewind()?;
@@ -91,4 +114,19 @@ fn text_of(mut file: &File, from: u64) -> io::Result<String> {
     file.seek(SeekFrom::Start(from))?;
     file.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn why_unanswered(reply: &Reply, has_no_answers: bool) -> String {
+    let first_line = reply.output.lines().find(|line| !line.trim().is_empty());
+    match (&reply.fault, first_line) {
+        (Some(fault), _) => fault.clone(),
+        (None, None) => "the command printed nothing".to_owned(),
+        (None, Some(line)) if has_no_answers && !line.contains("\"id\"") => {
+            format!(
+                "the command printed '{}', not a line of JSON with an id",
+                line.chars().take(60).collect::<String>()
+            )
+        }
+        (None, Some(_)) => "no line of the command's had the item's id".to_owned(),
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use eyre::{Result, ensure};
 use serde_json::{Map, Value};
 
-use super::answer::AnswerKind;
+use super::answer::{ABOUT_CONFIDENCE, AnswerKind};
 use crate::dataset::Evaluation;
 use crate::queue::lacks_field;
 
@@ -73,7 +73,11 @@ impl Disclosure {
             let is_known = |known: &String| is_within(&path_of(known), path) || is_within(path, &path_of(known));
             ensure!(fields.iter().any(is_known), "--send names '{field}', but {}", lacks_field(field, &fields));
         }
-        let answers = kind.fields().into_iter().flat_map(|field| [field.to_owned(), format!("earlier_{field}")]);
+        let answers = kind
+            .fields()
+            .into_iter()
+            .chain(ABOUT_CONFIDENCE)
+            .flat_map(|field| [field.to_owned(), format!("earlier_{field}")]);
         let hidden = evaluation.model.iter().flat_map(|model| model.card.hidden.clone());
         let grades = GRADES.into_iter().chain(PRESTIGE).filter(|_| kind == AnswerKind::Screening).map(String::from);
         let swaying = telling.triage.into_iter().chain(answers).chain(hidden).chain(grades);

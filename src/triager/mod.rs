@@ -3,13 +3,15 @@
 mod answer;
 mod command;
 mod disclosure;
+mod endpoint;
 mod outgoing;
 mod reply;
 pub mod rubric;
 mod run;
 
-pub use answer::{AnswerKind, Outcome};
+pub use answer::{AnswerKind, CONFIDENCE_KIND, Outcome};
 pub use command::TriagerCommand;
 pub use disclosure::Disclosure;
+pub use endpoint::{Endpoint, EndpointOptions};
 pub use outgoing::Outgoing;
-pub use run::{RunEvent, TriagerRun};
+pub use run::{RunEvent, Tokens, Triager, TriagerRun};

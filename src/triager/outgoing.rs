@@ -6,8 +6,8 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::answer::AnswerKind;
-use super::command::TriagerCommand;
 use super::disclosure::{Disclosed, Disclosure};
+use super::run::Triager;
 use crate::dataset::Evaluation;
 use crate::queue::{Marks, Record, Role, same_name};
 
@@ -30,7 +30,7 @@ impl Outgoing {
     pub fn of(
         evaluation: &Evaluation,
         disclosure: &Disclosure,
-        triager: &TriagerCommand,
+        triager: &dyn Triager,
         kind: AnswerKind,
     ) -> Result<Outgoing> {
         let queue = &evaluation.queue;
@@ -49,7 +49,7 @@ impl Outgoing {
             disclosure.narrow(&mut record.fields, &mut disclosed);
             let mut item = Value::Object(record.fields);
             let hash =
-                xxh3_128_with_seed(format!("{} {own_id:?} {item}", kind.rubric()).as_bytes(), triager.fingerprint);
+                xxh3_128_with_seed(format!("{} {own_id:?} {item}", kind.rubric()).as_bytes(), triager.fingerprint());
             if Record::show(&item["id"]) != id {
                 item["id"] = id.as_str().into();
             }

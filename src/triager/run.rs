@@ -4,17 +4,53 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::thread;
 
-use eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, ensure};
 use jiff::Timestamp;
 
-use super::answer::{AnswerKind, Outcome};
-use super::command::{Reply, TriagerCommand};
+use super::answer::Outcome;
 use super::outgoing::OutgoingItem;
-use super::reply::answers_in;
 use crate::store::Store;
 
-/// A command that has answered nothing in this many calls is broken, and is not called for the rest.
+/// A triager that has answered nothing in this many calls is broken, and is not called for the rest.
 const SILENT_CALLS: usize = 12;
+/// Each has been tried several times already, so a wrong address is told sooner.
+const FIRST_OUTAGES: usize = 4;
+
+/// A command, or a model behind an endpoint.
+pub trait Triager: Sync {
+    /// Such as "the command".
+    fn name(&self) -> &'static str;
+
+    /// Differs when the triager or its rubric does.
+    fn fingerprint(&self) -> u64;
+
+    /// Fails only when no later call could do better.
+    fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call>;
+}
+
+/// What came of one call.
+pub struct Call {
+    /// For each item, unless the triager did not speak of it.
+    pub answers: Vec<Option<Outcome>>,
+    /// Why it did not.
+    pub silence: String,
+    /// The service failed, whatever the items were.
+    pub is_outage: bool,
+    pub tokens: Tokens,
+}
+
+/// As an endpoint counts them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    pub sent: u64,
+    pub received: u64,
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        self.sent.saturating_add(self.received)
+    }
+}
 
 pub enum RunEvent {
     /// So many answers of an earlier run are used again.
@@ -22,12 +58,13 @@ pub enum RunEvent {
     Asked {
         done: u64,
         of: u64,
+        /// In this run so far.
+        tokens: Tokens,
     },
 }
 
 pub struct TriagerRun {
-    pub triager: TriagerCommand,
-    pub kind: AnswerKind,
+    pub triager: Box<dyn Triager>,
     pub batch: usize,
     pub jobs: usize,
     pub fresh: bool,
@@ -48,29 +85,31 @@ impl TriagerRun {
         if reused > 0 {
             tell(RunEvent::Reused(reused));
         }
-        let (mut calls, mut done) = (0, 0);
+        let (mut calls, mut outages, mut done, mut tokens) = (0, 0, 0, Tokens::default());
+        let (name, patience) = (self.triager.name(), SILENT_CALLS.max(self.jobs * 2));
+        let resume = if store.is_some() { "; run the same command to go on from here" } else { "" };
         let (mut has_answered, mut silence) = (reused > 0 || open.is_empty(), String::new());
-        let ending = self.call_all(items, &open, stop, |batch, reply| {
-            let mut answers = answers_in(&reply.output, batch.iter().map(|&place| items[place].id.as_str()), self.kind);
+        let ending = self.call_all(items, &open, stop, |batch, call| {
             let mut good = Vec::new();
-            silence = why_unanswered(&reply, answers.is_empty());
-            for &place in batch {
-                let answer = answers.remove(items[place].id.as_str());
+            silence = call.silence;
+            for (&place, answer) in batch.iter().zip(call.answers) {
                 has_answered |= answer.is_some();
                 outcomes[place] = answer.unwrap_or_else(|| Err(silence.clone()));
                 good.extend(outcomes[place].as_ref().map(|answer| (items[place].hash.as_str(), answer.to_string())));
             }
             store.as_mut().map_or(Ok(()), |store| store.add_answers(&good, Timestamp::now()))?;
             (calls, done) = (calls + 1, done + batch.len());
-            tell(RunEvent::Asked { done: done as u64, of: open.len() as u64 });
-            ensure!(has_answered || calls < SILENT_CALLS.max(self.jobs * 2), "{NOTHING}: {silence}");
+            outages = if call.is_outage { outages + 1 } else { 0 };
+            tokens.sent = tokens.sent.saturating_add(call.tokens.sent);
+            tokens.received = tokens.received.saturating_add(call.tokens.received);
+            tell(RunEvent::Asked { done: done as u64, of: open.len() as u64, tokens });
+            ensure!(has_answered || calls < patience && outages < FIRST_OUTAGES, "{name} answered no item: {silence}");
+            ensure!(outages < patience, "{name} has stopped answering: {silence}{resume}");
             Ok(())
         });
         ending?;
-        if stop.load(Relaxed) {
-            bail!("stopped{}", if store.is_some() { "; run the same command to go on from here" } else { "" });
-        }
-        ensure!(has_answered, "{NOTHING}: {silence}");
+        ensure!(!stop.load(Relaxed), "stopped{resume}");
+        ensure!(has_answered, "{name} answered no item: {silence}");
         Ok(outcomes)
     }
 
@@ -90,7 +129,7 @@ impl TriagerRun {
         items: &[OutgoingItem],
         open: &[usize],
         stop: &AtomicBool,
-        mut take: impl FnMut(&[usize], Reply) -> Result<()>,
+        mut take: impl FnMut(&[usize], Call) -> Result<()>,
     ) -> Result<()> {
         let (batches, next): (Vec<&[usize]>, _) = (open.chunks(self.batch).collect(), AtomicUsize::new(0));
         thread::scope(|scope| {
@@ -99,31 +138,13 @@ impl TriagerRun {
                 let (batches, next) = (&batches, &next);
                 scope.spawn(move || {
                     while let Some(&batch) = batches.get(next.fetch_add(1, Relaxed)).filter(|_| !stop.load(Relaxed)) {
-                        let input: String = batch.iter().map(|&place| items[place].line.as_str()).collect();
-                        _ = sender.send((batch, self.triager.call(&input, stop)));
+                        let asked: Vec<&OutgoingItem> = batch.iter().map(|&place| &items[place]).collect();
+                        _ = sender.send((batch, self.triager.ask(&asked, stop)));
                     }
                 });
             }
-            let taken =
-                replies.iter().try_for_each(|(batch, reply)| take(batch, reply.wrap_err("cannot run the command")?));
+            let taken = replies.iter().try_for_each(|(batch, call)| take(batch, call?));
             taken.inspect_err(|_| stop.store(true, Relaxed))
         })
-    }
-}
-
-const NOTHING: &str = "the command answered no item";
-
-fn why_unanswered(reply: &Reply, has_no_answers: bool) -> String {
-    let first_line = reply.output.lines().find(|line| !line.trim().is_empty());
-    match (&reply.fault, first_line) {
-        (Some(fault), _) => fault.clone(),
-        (None, None) => "the command printed nothing".to_owned(),
-        (None, Some(line)) if has_no_answers && !line.contains("\"id\"") => {
-            format!(
-                "the command printed '{}', not a line of JSON with an id",
-                line.chars().take(60).collect::<String>()
-            )
-        }
-        (None, Some(_)) => "no line of the command's had the item's id".to_owned(),
     }
 }

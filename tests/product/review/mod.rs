@@ -4,6 +4,7 @@ mod apply;
 mod ask;
 mod audit;
 mod durability;
+mod endpoint;
 mod histories;
 mod migration;
 mod plans;
