@@ -123,15 +123,15 @@ impl NeedPhrases {
         let mut is_courtesy = false;
         let mut at = 0;
         while at < sentence.len() {
-            let found = self.0.starting(&sentence[at..]);
-            let Some((&meaning, length)) =
-                found.filter(|(_, length)| !tokens.is_in_identifier(range.start + at..range.start + at + length))
+            let found = self.0.starting(&sentence[at..]).or_else(|| failure(&sentence[..at], &sentence[at..]));
+            let is_word = |length| !tokens.is_in_identifier(range.start + at..range.start + at + length);
+            let Some((&meaning, length)) = found.filter(|&(_, length)| names_exception(sentence[at]) || is_word(length))
             else {
                 at += 1;
                 continue;
             };
             let (end, denial) = (at + length, denial(&sentence[..at]));
-            let is_own = || !is_supposed(&sentence[..at]) && !voice::is_of_others(sentence, at);
+            let is_own = || !is_supposed(&sentence[..at]) && !voice::is_readers(&sentence[..at]) && !is_mended(&sentence[..at]);
             match (meaning, denial) {
                 (Meaning::Problem(strength), None) if is_own() => cues.problems.push(cue(strength, at..end)),
                 (Meaning::ProblemWhenDenied | Meaning::Solved, Some(from)) if is_own() => {
@@ -174,6 +174,38 @@ impl Need {
             spans: cues.into_iter().map(|cue| cue.span).collect(),
         }
     }
+}
+
+/// Ways of saying that something fails which no list could hold: "keeps dropping", "will not sync", "returns 502".
+fn failure(earlier: &[&str], rest: &[&str]) -> Option<(&'static Meaning, usize)> {
+    let is_of_a_person = matches!(earlier, [] | [.., "i" | "we" | "you" | "he" | "she" | "they" | "who" | "have"]);
+    let is_status = |word: &str| matches!(word, "401" | "403" | "404" | "500" | "502" | "503" | "504");
+    let length = match rest {
+        ["keeps" | "stopped" | "stops", verb, ..] if verb.ends_with("ing") && !is_of_a_person => 2,
+        ["will" | "does", "not", "let" | "allow", "me" | "us", ..] => 4,
+        ["refuses", "to", ..] if !is_of_a_person => 2,
+        ["returns" | "returning" | "gives" | "get" | "gets" | "getting" | "got" | "http", "a" | "an", status, ..]
+            if is_status(status) =>
+        {
+            3
+        }
+        ["returns" | "returning" | "gives" | "getting" | "http" | "status", status, ..] if is_status(status) => 2,
+        [word, ..] if names_exception(word) => 1,
+        _ => return None,
+    };
+    Some((&Meaning::Problem(PLAIN), length))
+}
+
+/// Such as `NullPointerException` or `KeyError`.
+fn names_exception(word: &str) -> bool {
+    ["exception", "error"].iter().any(|end| word.strip_suffix(end).is_some_and(|start| start.len() > 2))
+}
+
+/// "This release fixes a crash" is good news. "It has not fixed the crash" is not.
+fn is_mended(earlier: &[&str]) -> bool {
+    let clause = clause(earlier);
+    let mends = clause.iter().rposition(|word| matches!(*word, "fixed" | "fixes" | "resolves" | "corrects"));
+    mends.is_some_and(|verb| is_stated(&clause[..verb]) && !clause[verb..].iter().any(|word| matches!(*word, "now" | "still")))
 }
 
 /// Where the denial of the next word starts: "no errors", "does not seem to load", "no customer can log in".

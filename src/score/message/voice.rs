@@ -18,15 +18,18 @@ pub fn is_personal(words: &[&str]) -> bool {
 
 /// Whether the words from `at` tell what a third party said: "the minister said that it must stop immediately".
 pub fn is_reported(sentence: &[&str], at: usize) -> bool {
-    let reports = |word: &&str| {
-        matches!(*word, "said" | "urged" | "announced" | "declared" | "warned" | "demanded" | "vowed" | "according")
+    let reports = |verb: &usize| {
+        matches!(
+            sentence[*verb..],
+            ["said" | "say" | "urged" | "urge" | "announced" | "declared" | "warned" | "warn" | "demanded", ..]
+                | ["called", "for" | "on", ..]
+        )
     };
-    // "It said that the disk failed" quotes a program.
-    let speaker = sentence.iter().position(reports).filter(|&verb| {
-        verb != at
-            && !matches!(sentence[..verb], [] | [.., "it" | "that" | "error" | "message" | "log" | "screen" | "page"])
-    });
-    speaker.is_some() && !is_personal(sentence)
+    // "Sam said to restart it immediately" and "the bank said this is urgent" pass on the writer's own matter.
+    let is_colleague = |speaker: &[&str]| speaker.len() < 2 && !speaker.iter().any(|word| word.ends_with('s'));
+    let is_about_this = matches!(sentence[..at], [.., "it" | "this", "is" | "was"]);
+    let verb = (0..sentence.len()).find(reports);
+    verb.is_some_and(|verb| !is_colleague(&sentence[..verb])) && !is_about_this && !is_personal(sentence)
 }
 
 /// Whether the words `at..end` only describe something in a story: "emergency crews were praised".
@@ -39,14 +42,12 @@ pub fn is_narrated(sentence: &[&str], at: usize, end: usize) -> bool {
     (describes_subject || describes_object) && !is_personal(sentence)
 }
 
-/// Whether a problem at `at` is someone else's: the reader's, as in an answer, or a third party's.
-pub fn is_of_others(sentence: &[&str], at: usize) -> bool {
-    // "Your site is down" is the writer's problem; "you are stuck" is not.
-    let is_readers = matches!(
-        sentence[..at],
+/// Whether the problem named next is the reader's, as in an answer. "Your site is down" is the writer's.
+pub fn is_readers(earlier: &[&str]) -> bool {
+    matches!(
+        earlier,
         [.., "you"]
             | [.., "you", "are" | "were" | "get" | "got" | "see" | "do" | "may" | "might" | "will"]
             | [.., "you", "are" | "were" | "do" | "will", "not" | "still" | "having" | "getting"]
-    );
-    is_readers || is_reported(sentence, at)
+    )
 }
