@@ -95,7 +95,12 @@ pub fn load(request: Request) -> Result<Evaluation> {
     load_without(request, &[])
 }
 
-/// The same, for a command to which some warnings do not apply.
+/// For reading a backlog, which needs neither labels nor anything to cut.
+pub fn load_backlog(request: Request) -> Result<Evaluation> {
+    load_without(request, &[WarningKind::NothingToCut, WarningKind::NoTruth])
+}
+
+/// For a command to which some warnings do not apply.
 pub fn load_without(request: Request, unwanted: &[WarningKind]) -> Result<Evaluation> {
     let loader = QueueLoader::new(request)?;
     let evaluation = loader.assemble_watched(read(&loader)?, &mut learning())?;

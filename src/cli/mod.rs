@@ -18,6 +18,7 @@ mod preset;
 mod report;
 mod score;
 mod signals;
+mod simulate;
 mod sql;
 mod suggest;
 mod tune;
@@ -62,6 +63,8 @@ enum Command {
     Plan(plan::Args),
     /// Fit a scoring model to a labelled queue
     Learn(learn::Args),
+    /// Replay a labelled queue likeliest first, to see how much reading that saves
+    Simulate(simulate::Args),
     /// Write one HTML page for signing a policy off
     Report(report::Args),
     /// Print each item's score and decision
@@ -115,6 +118,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Suggest(args)) => suggest::run(args),
         Some(Command::Plan(args)) => plan::run(args),
         Some(Command::Learn(args)) => learn::run(args),
+        Some(Command::Simulate(args)) => simulate::run(args),
         Some(Command::Report(args)) => report::run(args),
         Some(Command::Score(args)) => score::run(args),
         Some(Command::Inspect(args)) => inspect::run(args),

@@ -8,7 +8,7 @@ use super::{Request, reviews};
 use crate::queue::{Queue, Role, Truth, Warning, WarningKind, same_name};
 use crate::read::{FieldNames, Loaded, Mapping, TRUTH_HEADER};
 
-fn is_untrusted(request: &Request, queue: &Queue) -> bool {
+pub fn is_untrusted(request: &Request, queue: &Queue) -> bool {
     queue.roles.get(&Role::Truth).is_some_and(|field| same_name(field, TRUTH_HEADER))
         && !request.read_options.mapping.fields.contains_key(&Role::Truth)
 }

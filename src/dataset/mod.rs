@@ -2,6 +2,7 @@
 
 mod advice;
 mod analysis;
+pub mod backlog;
 mod draws;
 mod evaluation;
 mod exception_file;

@@ -1,5 +1,6 @@
 //! Every sentence about a rule, a decision or a certificate, and the numbers in them.
 
+pub mod backlog;
 pub mod breakdown;
 pub mod checks;
 pub mod decision;

@@ -1,6 +1,7 @@
 //! Whether a setting passes on an export. `--check`, the report and the dashboard all show this one verdict.
 
-use super::{Certificate, Figures, Goals, Index, Sample};
+use super::plan::allowed_misses;
+use super::{Certificate, Figures, Goals, Index, Obstacle, Sample, SampleSource};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gate {
@@ -33,6 +34,20 @@ impl Gate {
         match self.evidence() {
             Evidence::Certificate(certificate) => certificate.certified(),
             Evidence::Sample(sample) => sample.meets(self.certificate.max_miss),
+        }
+    }
+
+    /// It falls short for want of labels on what it closes, and a plan for labelling could settle that.
+    pub fn wants_plan(&self) -> bool {
+        let Certificate { max_miss, incidents, missed, unlabelled_missed, obstacle, .. } = self.certificate;
+        let (caught, known) = (incidents - missed, missed - unlabelled_missed);
+        let has_room = unlabelled_missed > 0 && caught > 0 && known <= allowed_misses(caught, max_miss);
+        match self.evidence() {
+            _ if self.meets_target() || self.untried => false,
+            // An audit sample is final for its items.
+            Evidence::Sample(sample) if sample.source == SampleSource::Audit => has_room && sample.sampled == 0,
+            Evidence::Sample(sample) => has_room || sample.waiting() > 0,
+            Evidence::Certificate(_) => has_room || obstacle == Some(Obstacle::LabelsNotRandom),
         }
     }
 

@@ -14,7 +14,7 @@ pub fn most_real(all: u64, drawn: u64, found: u64, alpha: f64) -> u64 {
 }
 
 /// The hypergeometric probability of `found` or fewer, or 1 where that is clearly over a half.
-fn at_most(all: u64, real: u64, drawn: u64, found: u64) -> f64 {
+pub fn at_most(all: u64, real: u64, drawn: u64, found: u64) -> f64 {
     let least = drawn.saturating_sub(all - real);
     if found < least || found as f64 > (drawn as f64 * real as f64 / all as f64).ceil() {
         return f64::from(u8::from(found >= least));

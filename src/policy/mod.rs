@@ -20,6 +20,7 @@ pub mod plan;
 mod sample;
 mod setting;
 mod slices;
+pub mod stopping;
 pub mod suggest;
 mod trust;
 

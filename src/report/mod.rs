@@ -2,5 +2,7 @@
 
 pub mod html;
 pub mod json;
+pub mod reading;
 pub mod records;
+pub mod simulation;
 pub mod text;

@@ -1,5 +1,6 @@
 //! The scorecard engine, and the code that derives signals for some models. The clock is an argument.
 
+pub mod backlog;
 mod binding;
 mod card;
 mod catalog;

@@ -24,7 +24,9 @@ pub struct Review {
     pub reopened: bool,
     /// Of the judgement, or else of the latest decision.
     pub stamp: Stamp,
+    /// Of the first judgement. Changing one's mind changes neither how an item came to be read, nor when.
     pub chosen_by: ChosenBy,
+    pub first_number: i64,
     /// The file called the item real when it was judged.
     labelled_real: bool,
 }
@@ -59,8 +61,9 @@ impl Review {
 
     fn of(mut lines: Vec<&Line>) -> Option<Review> {
         lines.sort_by_key(|line| line.decision.number);
-        let judged = lines.iter().rfind(|line| matches!(line.decision.action, Action::Judge(_)));
-        let Line { decision, labelled_real, .. } = judged.or(lines.last())?;
+        let judged = || lines.iter().filter(|line| matches!(line.decision.action, Action::Judge(_)));
+        let Line { decision, labelled_real, .. } = judged().next_back().or(lines.last())?;
+        let first = judged().next().map_or(decision, |line| &line.decision);
         let written = lines.iter().filter_map(|line| Some((&line.decision, line.decision.note.as_ref()?)));
         let (changes, notes): (Vec<_>, Vec<_>) = written.partition(|(decision, _)| decision.action == Action::Tag);
         Some(Review {
@@ -69,7 +72,8 @@ impl Review {
             tags: tags_after(changes.into_iter().flat_map(|(_, change)| change.split(' '))),
             reopened: lines.iter().any(|line| line.decision.action == Action::Reopen),
             stamp: decision.stamp.clone(),
-            chosen_by: decision.chosen_by,
+            chosen_by: first.chosen_by,
+            first_number: first.number,
             labelled_real: *labelled_real,
         })
     }

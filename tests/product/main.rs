@@ -1,5 +1,6 @@
 //! Runs the built `cutline` as a user would. One binary, so that it links once.
 
+mod backlog;
 mod deciding;
 mod files;
 mod layers;

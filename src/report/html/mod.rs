@@ -5,6 +5,7 @@ mod destination;
 mod distribution;
 mod missed;
 mod plots;
+pub mod reading;
 mod sections;
 mod slices;
 mod trade_off;
@@ -20,12 +21,13 @@ use crate::dataset::Evaluation;
 use crate::explain::exceptions;
 use crate::explain::format::{count, counted, inert};
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("page.html", include_str!("templates/page.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("effects.html", include_str!("templates/effects.html")),
     ("evidence.html", include_str!("templates/evidence.html")),
     ("method.html", include_str!("templates/method.html")),
+    ("reading.html", include_str!("templates/reading.html")),
     ("style.css", include_str!("templates/style.css")),
 ];
 

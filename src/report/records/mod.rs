@@ -1,6 +1,7 @@
 //! Records on their way out, as JSON Lines or as CSV that is safe to open in a spreadsheet.
 
 pub mod export;
+pub mod reading;
 pub mod ris;
 pub mod trail;
 

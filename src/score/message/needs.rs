@@ -125,13 +125,15 @@ impl NeedPhrases {
         while at < sentence.len() {
             let found = self.0.starting(&sentence[at..]).or_else(|| failure(&sentence[..at], &sentence[at..]));
             let is_word = |length| !tokens.is_in_identifier(range.start + at..range.start + at + length);
-            let Some((&meaning, length)) = found.filter(|&(_, length)| names_exception(sentence[at]) || is_word(length))
+            let Some((&meaning, length)) =
+                found.filter(|&(_, length)| names_exception(sentence[at]) || is_word(length))
             else {
                 at += 1;
                 continue;
             };
             let (end, denial) = (at + length, denial(&sentence[..at]));
-            let is_own = || !is_supposed(&sentence[..at]) && !voice::is_readers(&sentence[..at]) && !is_mended(&sentence[..at]);
+            let is_own =
+                || !is_supposed(&sentence[..at]) && !voice::is_readers(&sentence[..at]) && !is_mended(&sentence[..at]);
             match (meaning, denial) {
                 (Meaning::Problem(strength), None) if is_own() => cues.problems.push(cue(strength, at..end)),
                 (Meaning::ProblemWhenDenied | Meaning::Solved, Some(from)) if is_own() => {
@@ -205,7 +207,9 @@ fn names_exception(word: &str) -> bool {
 fn is_mended(earlier: &[&str]) -> bool {
     let clause = clause(earlier);
     let mends = clause.iter().rposition(|word| matches!(*word, "fixed" | "fixes" | "resolves" | "corrects"));
-    mends.is_some_and(|verb| is_stated(&clause[..verb]) && !clause[verb..].iter().any(|word| matches!(*word, "now" | "still")))
+    mends.is_some_and(|verb| {
+        is_stated(&clause[..verb]) && !clause[verb..].iter().any(|word| matches!(*word, "now" | "still"))
+    })
 }
 
 /// Where the denial of the next word starts: "no errors", "does not seem to load", "no customer can log in".

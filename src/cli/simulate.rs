@@ -1,0 +1,43 @@
+//! `cutline simulate`: how soon reading likeliest first would have found the real items of a labelled queue.
+
+use eyre::Result;
+
+use super::options::Queues;
+use super::{Answer, console};
+use crate::dataset::backlog::Simulation;
+use crate::explain::format::counted;
+use crate::report::simulation;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cutline simulate papers.csv --start p17,p204
+  cutline simulate findings.csv --words 'sql injection' --max-miss 10% --json")]
+pub struct Args {
+    /// Print JSON, with every id in the order read
+    #[arg(long)]
+    json: bool,
+    /// Items that are read first, such as one known to be real and one benign
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    start: Vec<String>,
+    /// Words to order by until there is a real and a benign label [default: the score, else at random]
+    #[arg(long, value_name = "TEXT")]
+    words: Option<String>,
+    #[command(flatten)]
+    queues: Queues,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let evaluation = console::load_backlog(args.queues.measuring()?)?;
+    let (words, mut progress) = (args.words.unwrap_or_default(), console::Progress::start());
+    let watch = move |share| progress.show(Some(share), || "replaying".to_owned());
+    let replayed = Simulation::run(&evaluation, &args.start, &words, evaluation.goals.max_miss, watch)?;
+    if let left_out @ 1.. = evaluation.queue.len() - replayed.order.len() {
+        let rows = counted(left_out as u64, "row");
+        console::warn(format!("The replay leaves out {rows}: unlabelled, excluded or repeated."));
+    }
+    console::print(&match args.json {
+        true => format!("{:#}\n", simulation::json(&replayed)),
+        false => simulation::text(&replayed),
+    })?;
+    Ok(Answer::Done)
+}

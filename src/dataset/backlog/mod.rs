@@ -1,0 +1,8 @@
+//! A queue as a backlog to get through: what its order may learn from, what has been read, and a replay.
+
+mod features;
+mod reading;
+mod simulation;
+
+pub use reading::Reading;
+pub use simulation::Simulation;

@@ -1,0 +1,234 @@
+//! When a reader of a backlog may stop: the rule of Callaghan and Müller-Hansen (Systematic Reviews, 2020).
+//!
+//! The last items read are taken for a random sample of what was unread before them. If so few real ones would
+//! seldom have come up while recall was still under the target, it is safe to stop. That holds as long as the
+//! order is no worse than random.
+
+use super::hypergeometric::at_most;
+use super::sample::DELTA;
+use crate::queue::Truth;
+
+pub const CONFIDENCE: f64 = 1.0 - DELTA;
+
+/// How far the reading has come.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub items: usize,
+    /// Items that were read in the order offered.
+    pub offered: usize,
+    /// Labels that the order did not ask for: given with the file, or picked by hand. They are no sample.
+    pub given: usize,
+    pub found: usize,
+    /// Each ends a benign run, and none counts as found.
+    pub unsure: usize,
+    /// Before the first offered item, and after each one that was not benign.
+    run_starts: Vec<RunStart>,
+}
+
+/// The counts at the start of a run of benign items.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct RunStart {
+    offered: usize,
+    given: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopReason {
+    /// Recall has reached the target, with [`CONFIDENCE`].
+    TargetReached,
+    AllRead,
+}
+
+/// What follows from the reading so far.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outlook {
+    pub progress: Progress,
+    /// The share of the real items that may be left unread.
+    pub max_miss: f64,
+    pub stop: Option<StopReason>,
+    /// The most real items that can be unread, with [`CONFIDENCE`].
+    pub most_left: usize,
+    /// A guess. `None` until there are enough reads to see a trend.
+    pub likely_left: Option<usize>,
+    /// How many more benign items in a row would make it safe to stop.
+    pub reads_to_stop: usize,
+}
+
+impl Progress {
+    pub fn of(items: usize) -> Progress {
+        Progress { items, ..Progress::default() }
+    }
+
+    /// One more item has been read. It is unlabelled when its reader was unsure.
+    pub fn add(&mut self, truth: Truth, was_offered: bool) {
+        self.found += usize::from(truth == Truth::Real);
+        self.unsure += usize::from(truth == Truth::Unlabelled);
+        if !was_offered {
+            self.given += 1;
+            return;
+        }
+        self.add_benign_run(1);
+        if truth != Truth::Benign {
+            self.start_run();
+        }
+    }
+
+    fn add_benign_run(&mut self, length: usize) {
+        if self.run_starts.is_empty() {
+            self.start_run();
+        }
+        self.offered += length;
+    }
+
+    fn start_run(&mut self) {
+        self.run_starts.push(RunStart { offered: self.offered, given: self.given });
+    }
+
+    pub fn read(&self) -> usize {
+        self.given + self.offered
+    }
+
+    pub fn unread(&self) -> usize {
+        self.items - self.read()
+    }
+
+    /// How many of the latest offered items were benign.
+    pub fn benign_run(&self) -> usize {
+        self.offered - self.run_starts.last().map_or(0, |start| start.offered)
+    }
+
+    pub fn stop(&self, max_miss: f64) -> Option<StopReason> {
+        // The slack keeps 19 found of 20 from falling short of 95% by a rounding error.
+        let may_be_left = (self.found as f64 * max_miss / (1.0 - max_miss) + 1e-9) as usize;
+        match self.unread() {
+            0 => Some(StopReason::AllRead),
+            _ => self.rules_out(may_be_left.saturating_add(1)).then_some(StopReason::TargetReached),
+        }
+    }
+
+    pub fn outlook(self, max_miss: f64) -> Outlook {
+        let most_left = least_that(self.unread(), |left| self.rules_out(left + 1));
+        let stops_after = |more: usize| {
+            let mut later = self.clone();
+            later.add_benign_run(more);
+            later.stop(max_miss).is_some()
+        };
+        Outlook {
+            max_miss,
+            stop: self.stop(max_miss),
+            most_left,
+            likely_left: self.likely_left().map(|guess| guess.min(most_left)),
+            reads_to_stop: least_that(self.unread(), stops_after),
+            progress: self,
+        }
+    }
+
+    /// It supposes that finds keep thinning out as they have between the last two doublings of the reads.
+    fn likely_left(&self) -> Option<usize> {
+        const LEAST_READS: usize = 40;
+        /// The model improves as it goes, so the trend so far overstates what is left.
+        const FURTHER_THINNING: f64 = 0.6;
+        if self.offered < LEAST_READS || self.found == 0 {
+            return None;
+        }
+        let found_after = |reads: usize| self.run_starts.iter().filter(|start| start.offered > reads).count() as f64;
+        let latest = found_after(self.offered / 2);
+        // Each doubling of the reads finds this many times as many as the one before. At 2, they do not thin out.
+        let growth = (FURTHER_THINNING * (latest + 0.5) / (found_after(self.offered / 4) - latest + 1.0)).min(2.0);
+        let doublings = (1.0 + self.unread() as f64 / self.offered as f64).log2();
+        let multiple = match (growth - 1.0).abs() < 1e-6 {
+            true => doublings,
+            false => growth * (growth.powf(doublings) - 1.0) / (growth - 1.0),
+        };
+        Some(((latest + 0.5) * multiple).round() as usize)
+    }
+
+    /// Whether some stretch of the latest reads has too few real items for `left` or more to be unread.
+    fn rules_out(&self, left: usize) -> bool {
+        // Of the stretches with as many real items, the longest says the most.
+        let is_too_few = |(found, start): (usize, &RunStart)| {
+            // What has been picked by hand since was there to be drawn too. Leaving it out would make the sample
+            // look larger than it was.
+            let (drawn, undrawn) = (self.offered - start.offered, self.unread() + self.given - start.given);
+            at_most((drawn + undrawn) as u64, (found + left) as u64, drawn as u64, found as u64) < DELTA * (1.0 - 1e-6)
+        };
+        left > self.unread() || self.run_starts.iter().rev().enumerate().any(is_too_few)
+    }
+}
+
+/// The least number under `end` for which `holds` does, or `end`. It holds for all greater ones too.
+fn least_that(end: usize, holds: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high) = (0, end);
+    while low < high {
+        let middle = low.midpoint(high);
+        if holds(middle) { high = middle } else { low = middle + 1 }
+    }
+    low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::queue::Truth::{Benign, Real, Unlabelled};
+
+    fn offered(items: usize, runs: &[(Truth, usize)]) -> Progress {
+        let mut progress = Progress::of(items);
+        runs.iter().for_each(|&(truth, length)| (0..length).for_each(|_| progress.add(truth, true)));
+        progress
+    }
+
+    #[test]
+    fn the_rule_agrees_with_a_count_by_hand() {
+        // Ten found, so one more would be a miss. It hides among u unread of u + j with chance u / (u + j).
+        let after = |benign: usize| offered(110, &[(Real, 10), (Benign, benign)]).outlook(0.05);
+        let stops = [95, 96, 100].map(|benign| after(benign).stop);
+        assert_eq!(stops, [None, Some(StopReason::TargetReached), Some(StopReason::AllRead)]);
+        // Half unread: five hide with chance 0.028, and four with 0.059.
+        assert_eq!((after(50).reads_to_stop, after(50).most_left), (46, 4));
+    }
+
+    #[test]
+    fn labels_picked_by_hand_are_no_sample_before_or_after_the_offered_ones() {
+        let mut picked = offered(1010, &[(Real, 10), (Benign, 50)]);
+        (0..948).for_each(|_| picked.add(Benign, false));
+        assert_eq!((picked.unread(), picked.stop(0.05)), (2, None));
+        let mut given = Progress::of(100);
+        (0..98).for_each(|_| given.add(Benign, false));
+        assert_eq!(given.outlook(0.05).reads_to_stop, 2);
+    }
+
+    #[test]
+    fn doubt_ends_a_run_and_finds_nothing() {
+        let doubted = offered(110, &[(Real, 10), (Benign, 90), (Unlabelled, 1), (Benign, 5)]);
+        assert_eq!((doubted.stop(0.05), doubted.found, doubted.benign_run()), (None, 10, 5));
+    }
+
+    #[test]
+    fn the_guess_follows_a_steady_rate_and_falls_with_a_dry_spell() {
+        let steady = offered(400, &[(Real, 1), (Benign, 9)].repeat(20)).outlook(0.05);
+        assert!((10..=30).contains(&steady.likely_left.unwrap()), "{steady:?}");
+        assert_eq!(offered(400, &[(Real, 20), (Benign, 180)]).outlook(0.05).likely_left, Some(0));
+        assert_eq!(offered(400, &[(Real, 20)]).outlook(0.05).likely_left, None);
+    }
+
+    /// A random order is the worst that the rule allows for. It is tested after every read, so it errs more often
+    /// there than one test would.
+    #[test]
+    fn the_rule_seldom_stops_short_of_its_target() {
+        const QUEUES: usize = 300;
+        let mut random = fastrand::Rng::with_seed(7);
+        for easy in [0, 34] {
+            let stops_short = |_: &usize| {
+                let mut rest: Vec<Truth> = (easy..400).map(|row| if row < 40 { Real } else { Benign }).collect();
+                random.shuffle(&mut rest);
+                let mut progress = offered(400, &[(Real, easy)]);
+                while progress.stop(0.05).is_none() {
+                    progress.add(rest[progress.read() - easy], true);
+                }
+                progress.found < 38
+            };
+            let short = (0..QUEUES).filter(stops_short).count();
+            assert!(short <= QUEUES / 10, "{short} of {QUEUES} with {easy} found at once");
+        }
+    }
+}

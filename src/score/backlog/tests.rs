@@ -1,0 +1,74 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::queue::Truth::{self, Benign, Real, Unlabelled};
+
+fn ranker<T: AsRef<str>>(texts: &[T]) -> Ranker {
+    let document = |text: &T| {
+        let mut document = Document::default();
+        document.add_text(text.as_ref());
+        document.finish()
+    };
+    Ranker::new(Corpus::new(texts.iter().map(document).collect()))
+}
+
+#[test]
+fn before_both_labels_the_order_is_by_score_or_words() {
+    let mut ranker = ranker(&["red fox", "blue whale", "red whale song", "grey owl"]);
+    let labels = [Benign, Unlabelled, Unlabelled, Unlabelled];
+    assert_eq!(ranker.order(&labels, &FirstOrder::Score(Arc::new(vec![9.0, 1.0, f64::NAN, 2.0]))).rows, [2, 3, 1]);
+    let found = ranker.order(&labels, &FirstOrder::Words("OWL".into()));
+    assert_eq!((found.rows[0], found.basis), (3, Basis::Words { words: "OWL".into(), matches: 1 }));
+}
+
+#[test]
+fn a_changed_or_undone_label_leaves_no_trace() {
+    let texts = ["red fox", "blue whale", "red hen", "blue jay", "", "red blue"];
+    let mut ranker = ranker(&texts);
+    let mut order = |labels: [Truth; 3]| {
+        ranker.order(&[labels[0], labels[1], Unlabelled, Unlabelled, Unlabelled, labels[2]], &FirstOrder::Random)
+    };
+    let first = order([Real, Benign, Unlabelled]);
+    assert_eq!(first.rows, [4, 2, 5, 3]);
+    let telling = first.telling_terms(2, [texts[2]].into_iter(), 3);
+    assert_eq!(Vec::from_iter(telling.into_iter().map(|(term, _)| term)), ["red"]);
+    assert_eq!(order([Benign, Real, Real]).rows, [4, 3, 2]);
+    assert_eq!(order([Real, Benign, Unlabelled]).rows, first.rows);
+}
+
+#[test]
+fn a_real_item_points_to_others_of_its_topic_that_share_none_of_its_words() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = |row: usize| (0..6).map(|_| format!("s{}w{}. ", row % 4, random.u8(..40))).collect::<String>();
+    let texts: Vec<String> = (0..400).map(|row| text(row) + "All share these").collect();
+    let mut labels = vec![Unlabelled; texts.len()];
+    (labels[0], labels[1]) = (Real, Benign);
+    let order = ranker(&texts).order(&labels, &FirstOrder::Random);
+    let shares_a_word = |row: usize| texts[0].split(' ').take(6).any(|word| texts[row].contains(word));
+    let strangers: Vec<u32> = order.rows.iter().copied().filter(|&row| !shares_a_word(row as usize)).take(20).collect();
+    assert!(strangers.iter().filter(|&row| row % 4 == 0).count() >= 18, "{strangers:?}");
+}
+
+#[test]
+fn an_item_with_nothing_to_read_comes_after_three_tenths_of_the_queue() {
+    let texts: Vec<String> =
+        (0..100).map(|row| if row == 50 { String::new() } else { format!("w{}", row % 9) }).collect();
+    let mut labels = vec![Unlabelled; texts.len()];
+    (labels[0], labels[1]) = (Real, Benign);
+    let order = ranker(&texts).order(&labels, &FirstOrder::Random);
+    assert_eq!((order.rows[28], order.blanks), (50, 1));
+}
+
+#[test]
+fn a_typed_word_finds_its_other_forms() {
+    let order = ranker(&["a survey", "randomized trial", "a cohort"])
+        .order(&[Unlabelled; 3], &FirstOrder::Words("randomised".into()));
+    assert_eq!((order.rows[0], order.basis), (1, Basis::Words { words: "randomised".into(), matches: 1 }));
+}
+
+#[test]
+fn an_empty_queue_and_one_of_equal_items_have_an_order() {
+    assert!(ranker::<&str>(&[]).order(&[], &FirstOrder::Random).rows.is_empty());
+    let order = ranker(&["same words"; 4]).order(&[Real, Benign, Unlabelled, Unlabelled], &FirstOrder::Random);
+    assert_eq!(order.rows.len(), 2);
+}
