@@ -36,15 +36,18 @@ impl Finding {
 
 pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
     let (target, incident) = (percent(gate.certificate.max_miss), Terms::of(evaluation).incident);
-    let promise = format!("it misses at most {target} of {incident}s, with 95% confidence");
+    let headline = verdict::headline(gate, &evaluation.figures());
+    let promise = format!("On data like this it misses at most {target} of {incident}s, with 95% confidence.");
     if evaluation.cut == Cut::Nothing {
         Finding::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
     } else if !gate.meets_target() || gate.untried {
-        Finding::Bad.says(format!("Not certified: this data does not show that it misses at most {target}."))
+        Finding::Bad.says(format!("{headline}. This data does not show that it misses at most {target}."))
+    } else if !gate.passes() {
+        Finding::Bad.says(format!("{headline}. {promise}"))
     } else if checks.iter().any(|check| matches!(check.finding, Finding::Doubtful | Finding::Bad)) {
-        Finding::Doubtful.says(format!("Certified, but see below: on data like this {promise}."))
+        Finding::Doubtful.says(format!("{headline}, with a doubt below. {promise}"))
     } else {
-        Finding::Good.says(format!("Yes, on data like this: {promise}."))
+        Finding::Good.says(format!("{headline}. {promise}"))
     }
 }
 
@@ -54,7 +57,7 @@ pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, key
     }
     let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));
     let budget = sentences::budget(&figures, evaluation.goals.budget)
-        .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Doubtful }.says(text));
+        .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Bad }.says(text));
     let checks = [
         verdict::untried(evaluation, &figures, gate).map(|text| Finding::Bad.says(text)),
         Some(misses(evaluation, gate, terms, keys)),

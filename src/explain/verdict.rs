@@ -5,6 +5,27 @@ use super::sentences;
 use crate::dataset::Evaluation;
 use crate::policy::{Estimate, Evidence, Figures, Gate, Sample, SampleSource};
 
+/// The whole verdict in a few words, budget included.
+pub fn headline(gate: &Gate, figures: &Figures) -> String {
+    let is_certified = gate.meets_target() && !gate.untried;
+    let basis = match gate.evidence() {
+        _ if !is_certified => "Not certified",
+        Evidence::Certificate(_) => "Certified",
+        Evidence::Sample(sample) if sample.source == SampleSource::Audit => "Certified by its audit sample",
+        Evidence::Sample(_) => "Certified by its plan",
+    };
+    let rest = match (is_certified, figures.load.over_budget) {
+        (false, Some(true)) => ", and over budget",
+        (false, _) => "",
+        (true, Some(true)) => ", but over budget",
+        (true, None) if gate.within_budget.is_some() => ", but the budget cannot be checked",
+        (true, _) if figures.counts.closed() == 0 => ", but it closes nothing",
+        (true, None) => "",
+        (true, Some(false)) => " and within budget",
+    };
+    format!("{basis}{rest}")
+}
+
 /// The answer on the miss rate, short enough for a panel.
 pub fn short(gate: &Gate, incident: &str) -> String {
     let max_miss = gate.certificate.max_miss;

@@ -22,7 +22,7 @@ use super::ui_state::UiState;
 use super::{actions, events, views};
 use crate::dataset::Request;
 use crate::explain::terms::Terms;
-use crate::state::{Event, Job, SavedLayout, TriageState};
+use crate::state::{Command, Event, Job, SavedLayout, TriageState};
 
 pub struct App {
     preferences: Preferences,
@@ -74,7 +74,9 @@ impl App {
         match message {
             Message::Input(Input::Key(key)) if !key.is_release() => self.press(key),
             Message::Input(Input::Mouse(mouse)) => {
-                self.toast.take_if(|_| matches!(mouse.kind, MouseEventKind::Down(_)));
+                if matches!(mouse.kind, MouseEventKind::Down(_)) {
+                    (self.toast, self.ui.moved_from) = (None, None);
+                }
                 let action = self.mouse.action(mouse, &self.drawn);
                 self.update(action);
             }
@@ -89,7 +91,9 @@ impl App {
     }
 
     fn press(&mut self, key: KeyEvent) {
-        self.toast = None;
+        // Esc puts a drag back, and then nothing has moved.
+        let is_dragging = self.mouse.is_dragging();
+        (self.toast, self.ui.moved_from) = (None, self.ui.moved_from.filter(|_| is_dragging));
         if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
             return self.carry_out(Effect::Quit(None));
         }
@@ -132,7 +136,12 @@ impl App {
 
     fn carry_out(&mut self, effect: Effect) {
         match effect {
-            Effect::Run(command) => self.state.execute(command),
+            Effect::Run(command) => {
+                if matches!(command, Command::Set(_)) {
+                    self.ui.moved_from.get_or_insert(self.state.setting());
+                }
+                self.state.execute(command);
+            }
             Effect::Start(job) => self.jobs.push(job),
             Effect::Open(dialog) => self.layers.dialog = Some(dialog),
             Effect::Send(action) => self.update(action),
@@ -152,6 +161,7 @@ impl App {
             self.layers.dialog.take_if(|dialog| matches!(event, Event::RowsChanged) && dialog.is_about_rows());
             if matches!(event, Event::RolesChanged | Event::BlindChanged) {
                 self.mouse.let_go();
+                self.ui.moved_from = None;
                 self.layers.tour = None;
             }
             self.with_context(|layers, cx| {

@@ -57,6 +57,11 @@ impl Cursor {
             Motion::To(index) => index,
         }
         .min(last);
+        // Someone who steps through a list sees what comes next.
+        if let Motion::Line(_) = motion {
+            let margin = ((page - 1) / 2).min(2);
+            self.top = self.top.max((self.at + margin + 1).saturating_sub(page)).min(self.at.saturating_sub(margin));
+        }
     }
 
     /// The entries to show on `page` lines, so that the cursor is among them.

@@ -27,10 +27,9 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
         screen.message(area, &format!("cutline needs a window of {}×{} or more.", LEAST.0, LEAST.1));
         return screen.drawn;
     }
-    let notices = header::notices(cx);
     let heights = [
         1,
-        notices.len() as u16,
+        header::warning_height(cx),
         learning::height(cx),
         controls::height(cx, view.controls(cx, area), area),
         u16::MAX,
@@ -40,9 +39,7 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
     let parts = heights.map(|height| if height == u16::MAX { Constraint::Fill(1) } else { Constraint::Length(height) });
     let [top, notice_area, learning_area, controls_area, body, tour_area, bottom] = Layout::vertical(parts).areas(area);
     header::draw(&mut screen, cx, top);
-    for (line, (text, action)) in notices.iter().enumerate() {
-        screen.pen(notice_area, line).at(1).button(text, cx.theme.caution(), *action);
-    }
+    header::draw_warning(&mut screen, cx, notice_area);
     learning::draw(&mut screen, cx, learning_area);
     controls::draw(&mut screen, cx, controls_area);
     view.draw(&mut screen, cx, body);

@@ -74,6 +74,11 @@ impl Theme {
         }
     }
 
+    /// What fills the empty part of a solid bar.
+    pub fn track(self) -> (&'static str, Style) {
+        if self.has_colour() { (" ", self.selected()) } else { ("·", Style::new()) }
+    }
+
     /// The words that a score rests on.
     pub fn evidence(self) -> Style {
         self.caution().underlined()

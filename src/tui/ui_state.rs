@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::words::is_mail;
-use crate::policy::Cut;
+use crate::policy::{Cut, Setting};
 use crate::queue::Role;
 use crate::state::{Content, TriageState};
 
@@ -46,6 +46,8 @@ pub struct UiState {
     pub is_layout_saved: bool,
     /// Settled when the queue is read, so that a review never changes it.
     pub suited: Posture,
+    /// Where the sliders stood before the drag or key that last moved them.
+    pub moved_from: Option<Setting>,
     /// How many warnings there were when the user last read them.
     pub warnings_read: usize,
     /// Earlier answers, oldest first, by their prompt's title.

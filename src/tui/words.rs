@@ -61,15 +61,32 @@ pub fn can_offer_history(evaluation: &Evaluation) -> bool {
 }
 
 /// The key that mends what a warning is about, and what that key does.
-pub fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
+fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
     match warning.kind {
         WarningKind::Backwards => Some((Action::Invert, "turns the score round")),
         WarningKind::BarUnits => Some((Action::TypeBar, "sets the bar")),
-        WarningKind::Unreadable(_)
+        WarningKind::NoSignal => Some((Action::Learn, "learns a score from labels")),
+        WarningKind::Unreadable(Role::Severity | Role::Truth | Role::Verdict)
         | WarningKind::Missing(_)
         | WarningKind::RoleLost(_)
+        | WarningKind::UnusedField(_)
+        | WarningKind::RepeatedIds
         | WarningKind::NoCloseVerdict
         | WarningKind::UnknownDays => Some((Action::Mapping, "changes the mapping")),
         _ => None,
     }
+}
+
+/// Where a key does what a flag would, the key takes the place of the advice about the flag.
+pub fn warning_in_words<'a>(warning: &Warning, key: &dyn Fn(Action) -> &'a str) -> String {
+    let Some((action, effect)) = remedy(warning) else { return warning.text.clone() };
+    let names_flag = |clause: &&str| clause.split(' ').any(|word| word.starts_with("--"));
+    let finding = |(place, sentence): (usize, &str)| {
+        // The opening says what is wrong, even if it quotes a value that looks like a flag.
+        let mut clauses = sentence.trim_end_matches('.').split("; ");
+        let first = clauses.next().filter(|first| place == 0 || !names_flag(first))?;
+        Some([first].into_iter().chain(clauses.take_while(|clause| !names_flag(clause))).collect::<Vec<_>>().join("; "))
+    };
+    let findings: Vec<String> = warning.text.split(". ").enumerate().filter_map(finding).collect();
+    format!("{}. Here, {} {effect}.", findings.join(". "), key(action))
 }

@@ -7,9 +7,7 @@ use crate::dataset::Analysis;
 use crate::dataset::{Evaluation, PolicyFile};
 use crate::explain::format::{amount, bound, hours, percent, rounded};
 use crate::explain::{sentences, verdict};
-use crate::policy::{
-    Backtest, Counts, Cut, Evidence, Figures, Floor, Load, Outcome, Sample, SampleSource, Setting, Trial,
-};
+use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Sample, SampleSource, Setting, Trial};
 use crate::read::Input;
 
 fn share(part: u64, whole: u64) -> Option<String> {
@@ -48,21 +46,6 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
 /// What a reader in a hurry needs.
 pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
     let gate = evaluation.index.gate(figures, &evaluation.goals);
-    let basis = match gate.evidence() {
-        _ if !gate.meets_target() || gate.untried => "Not certified",
-        Evidence::Certificate(_) => "Certified",
-        Evidence::Sample(sample) if sample.source == SampleSource::Audit => "Certified by its audit sample",
-        Evidence::Sample(_) => "Certified by its plan",
-    };
-    let rest = match (gate.meets_target() && !gate.untried, figures.load.over_budget) {
-        (false, Some(true)) => ", and over budget",
-        (false, _) => "",
-        (true, Some(true)) => ", but over budget",
-        (true, None) if gate.within_budget.is_some() => ", but the budget cannot be checked",
-        (true, _) if figures.counts.closed() == 0 => ", but it closes nothing",
-        (true, None) => "",
-        (true, Some(false)) => " and within budget",
-    };
     let sample = |sample: &Sample| {
         json!({
             "name": if sample.source == SampleSource::Audit { "The audit sample" } else { "A plan for labelling" },
@@ -78,7 +61,7 @@ pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
         })
     };
     json!({
-        "headline": format!("{basis}{rest}"),
+        "headline": verdict::headline(&gate, figures),
     "passes": gate.passes(),
     "meets_target": gate.meets_target(),
     "evidence": verdict::in_full(&gate),

@@ -43,9 +43,9 @@ pub fn policy(cx: &mut Context) -> Result<()> {
         let writer = FileWriter::new(move |path| {
             PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
             let gate = evaluation.gate();
-            let answer = if gate.meets_target() && !gate.untried { "certified" } else { "NOT certified" };
+            let answer = verdict::headline(&gate, &evaluation.figures());
             Ok(format!(
-                "Saved {}, {answer}: {}.",
+                "Saved {}. {answer}: {}.",
                 path.display(),
                 verdict::short(&gate, Terms::of(&evaluation).incident)
             ))

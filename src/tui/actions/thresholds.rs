@@ -4,9 +4,10 @@ use eyre::Report;
 
 use crate::explain::format::rounded;
 use crate::explain::sentences;
+use crate::explain::terms::Terms;
 use crate::policy::{Bar, Floor, Goals, Setting};
 use crate::state::Command;
-use crate::tui::action::Action;
+use crate::tui::action::{Action, Tab};
 use crate::tui::component::Context;
 use crate::tui::cursor::Way;
 use crate::tui::dialogs::Prompt;
@@ -49,9 +50,20 @@ pub fn go_to_best_bar(cx: &mut Context) {
     match evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals) {
         Some(bar) => {
             set_bar(bar, cx);
-            cx.tell("This is the certified bar that clears the most benign items at this floor.");
+            cx.tell("This is the certified bar that saves the most at this floor.");
         }
-        None => cx.fail(&format!("Nothing can be certified here: {}", sentences::why_no_bar(evaluation))),
+        None => {
+            let floor = evaluation.setting.floor;
+            let strictest = evaluation.index.strictest_useful_bar(floor).map(|bar| {
+                let certificate = evaluation.index.certificate(Setting { bar, floor }, &evaluation.goals);
+                format!(" Even at {bar}: {}.", sentences::certificate(&certificate, Terms::of(evaluation).incident))
+            });
+            let key = cx.key(Action::Show(Tab::Trust));
+            cx.fail(&format!(
+                "No bar can be certified here.{} {key} says what would help.",
+                strictest.unwrap_or_default()
+            ));
+        }
     }
 }
 

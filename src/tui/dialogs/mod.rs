@@ -3,6 +3,7 @@
 pub mod completion;
 mod confirm;
 pub mod detail;
+mod help;
 mod line;
 mod mapping;
 mod pages;

@@ -4,17 +4,16 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::detail::Text;
+use super::help;
 use crate::queue::Warning;
 use crate::tui::action::Action;
 use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::tui::cursor::Motion;
-use crate::tui::keys::{Scope, symbol};
 use crate::tui::screen::Screen;
-use crate::tui::text::{labelled, padded, wrapped};
+use crate::tui::text::{labelled, wrapped};
 use crate::tui::widgets::footer::{self, hint};
 use crate::tui::words;
 
-const HELP_COLUMN: usize = 48;
 const WIDEST: usize = 124;
 
 type Compose = dyn Fn(&DrawContext, usize) -> Text;
@@ -33,8 +32,8 @@ impl Page {
 
     pub fn help() -> Page {
         Page {
-            widest: 3 * HELP_COLUMN + 4,
-            ..Page::new(|cx, width| ("Help".to_owned(), String::new(), help(cx, width)))
+            widest: help::WIDEST + 4,
+            ..Page::new(|cx, width| ("Help".to_owned(), String::new(), help::lines(cx, width)))
         }
     }
 
@@ -85,53 +84,11 @@ fn draw(screen: &mut Screen, over: Rect, (width, height): (usize, usize), (title
 
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let bullet = |warning: &Warning| {
-        let remedy = words::remedy(warning).map(|(action, effect)| format!("Here, {} {effect}.", cx.key(action)));
-        let remedy = remedy.map(|text| labelled(Span::raw(""), 2, &text, width, cx.theme.accent())).unwrap_or_default();
-        [labelled(Span::styled("⚠", cx.theme.caution()), 2, &warning.text, width, cx.theme.text()), remedy].concat()
+        let text = words::warning_in_words(warning, &|action| cx.key(action));
+        labelled(Span::styled("⚠", cx.theme.caution()), 2, &text, width, cx.theme.text())
     };
     match words::warnings(cx.state).into_iter().flat_map(bullet).collect::<Vec<_>>() {
         lines if lines.is_empty() => wrapped("Every item was read without a problem.", width, cx.theme.quiet()),
         lines => lines,
     }
-}
-
-fn help(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-    const INTRODUCTION: &str = "Drag the bar and the floor, or click anything. That only previews: nothing is closed until you apply. \
-        Real items are caught or MISSED; benign ones are noise or cleared. The histograms show what the bar could close at \
-        this floor, on a square-root scale.";
-    let theme = cx.theme;
-    let section = |scope: Scope| {
-        let rows = cx.keymap.in_scope(scope).map(|binding| {
-            let keys: Vec<&str> = binding.keys.iter().map(|key| symbol(key)).collect();
-            Line::from(vec![
-                Span::styled(padded(&keys.join(" "), 16), theme.accent()),
-                Span::raw(padded(binding.description, HELP_COLUMN - 16)),
-            ])
-        });
-        [Span::styled(padded(scope.title(), HELP_COLUMN), theme.strong()).into()]
-            .into_iter()
-            .chain(rows)
-            .chain([Line::default()])
-            .collect::<Vec<_>>()
-    };
-    let mut columns: Vec<Vec<Line>> = vec![Vec::new(); (width / HELP_COLUMN).max(1)];
-    let mut sections = Scope::ALL.map(section);
-    if columns.len() > 1 {
-        // Longest first, so that the columns end level.
-        sections.sort_by_key(|section| std::cmp::Reverse(section.len()));
-    }
-    for section in sections {
-        if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {
-            shortest.extend(section);
-        }
-    }
-    let line = |index: usize| {
-        let cells = columns.iter().flat_map(|column| match column.get(index).filter(|line| line.width() > 0) {
-            Some(line) => line.spans.clone(),
-            None => vec![Span::raw(" ".repeat(HELP_COLUMN.min(width)))],
-        });
-        Line::from_iter(cells)
-    };
-    let keys = (0..columns.iter().map(Vec::len).max().unwrap_or(1) - 1).map(line);
-    wrapped(INTRODUCTION, width, theme.quiet()).into_iter().chain([Line::default()]).chain(keys).collect()
 }

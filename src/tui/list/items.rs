@@ -30,20 +30,38 @@ impl Item {
 #[derive(Default)]
 pub struct Sizes {
     pub id: usize,
-    pub score: usize,
+    /// Before the decimal point, and from it on.
+    score: (usize, usize),
     pub title: usize,
     pub flags: usize,
     /// The model's own columns, by their headings.
     pub extras: Vec<(&'static str, usize)>,
 }
 
+fn at_point(number: &str) -> (&str, &str) {
+    number.split_at(number.find('.').unwrap_or(number.len()))
+}
+
 impl Sizes {
+    pub fn score(&self) -> usize {
+        self.score.0 + self.score.1
+    }
+
+    /// Padded so that a column of them lines up on the decimal point.
+    pub fn aligned(&self, score: f64) -> String {
+        let (text, (before, after)) = (value(score), self.score);
+        let (whole, fraction) = at_point(&text);
+        format!("{whole:>before$}{fraction:<after$}")
+    }
+
     fn include(&mut self, item: &Item, queue: &Queue) {
         // An item with no title is listed by its id already.
         self.id = self
             .id
             .max(Some(queue.id_of(&item.record)).filter(|id| *id != item.reading.title).map_or(0, |id| id.width()));
-        self.score = self.score.max(item.explanation.score.map_or(0, |score| value(score).len()));
+        let score = item.explanation.score.map(value).unwrap_or_default();
+        let (whole, fraction) = at_point(&score);
+        self.score = (self.score.0.max(whole.len()), self.score.1.max(fraction.len()));
         self.title = self.title.max(item.reading.title.width());
         self.flags = self.flags.max(item.flags().width());
         for (heading, text) in &item.explanation.columns {

@@ -196,3 +196,17 @@ fn mail_reads_as_a_conversation_and_folds_as_one() {
     assert!(lines.is_sorted(), "{}", driver.text());
     driver.keys("zthread\n").shows("×3");
 }
+
+#[test]
+fn codes_that_most_items_share_give_way_to_the_fields_that_tell() {
+    let names: String = (0..20).map(|field| format!(",code{field}")).collect();
+    let rows: String = (0..30).map(|row| format!("i{row},{row}{},kind-{row}\n", ",98799".repeat(20))).collect();
+    let mut driver = Driver::csv(&format!("id,score{names},kind\n{rows}"));
+    driver.shows("kind-29").shows("20 more fields").lacks("98799").keys("\n").shows("98799").shows("1 of 30");
+}
+
+#[test]
+fn a_reviewer_sees_the_items_that_come_next() {
+    let rows: String = (0..30).map(|row| format!("i{row},Title {row}.,{}\n", 100 - row)).collect();
+    Driver::csv(&format!("id,title,score\n{rows}")).keys(&"b".repeat(10)).shows("Title 9.").shows("Title 12.");
+}

@@ -34,7 +34,7 @@ fn a_queue_says_what_it_lacks() {
 fn unreadable_values_are_counted_with_their_lines() {
     let mut driver = Driver::csv("id,verdict,confidence,truth\na,close,0.95,fp\nb,close,Error,tp\n");
     driver.resize(120, 24).shows("! shows 1 warning").keys("!").shows("'Error'").shows("line 3");
-    driver.shows("Here, i changes the mapping").keys("\x1B").lacks("1 warning").shows("! ⚠");
+    driver.keys("\x1B").lacks("1 warning").shows("! ⚠");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn papers_are_relevant_or_not_in_every_view() {
 
 #[test]
 fn missed_items_are_related_to_the_incidents_that_they_lose() {
-    Driver::demo("alerts", None).shows("2 MISSED").shows("2 misses lose 1 of 390 incidents");
+    Driver::demo("alerts", None).shows("2 MISSED").shows("lose 1 of 390 incidents");
     Driver::csv("id,score,truth\na,1,tp\nb,9,fp\n").shows("1 MISSED").lacks(" lose");
 }
 
@@ -110,4 +110,32 @@ fn a_score_that_runs_backwards_is_turned_round_by_the_key_that_trust_names() {
     let mut driver = Driver::csv(&format!("id,score,truth\n{rows}"));
     assert_eq!(driver.keys("5").shows("turns it round").cells()[3], 20);
     assert_eq!((driver.keys("~").cells()[3], driver.reopen(false).cells()[3]), (0, 0));
+}
+
+#[test]
+fn every_view_has_a_tick_exactly_when_the_check_would_pass() {
+    let mut driver = Driver::demo("alerts", None);
+    for (bar, passes, why) in [("0.85", true, ""), ("0.95", false, "over budget"), ("0.5", false, "")] {
+        driver.keys(&format!("B{bar}\n"));
+        assert_eq!(driver.evaluation().gate().passes(), passes, "{bar}");
+        for keys in ["1", "v", "v3", "5"] {
+            let top = driver.keys(keys).lines[..if keys == "1" { 14 } else { 3 }].join("\n");
+            assert!(top.contains('✓') == passes && top.contains('✗') != passes && top.contains(why), "{top}");
+        }
+    }
+    driver.keys("B0.95\n").shows("✗ Certified, but over budget. On data");
+}
+
+#[test]
+fn a_move_shows_what_it_changed_until_the_next_key() {
+    let mut driver = Driver::demo("alerts", None);
+    let before = driver.cells()[3];
+    let after = driver.keys("←").cells()[3];
+    driver.shows(&format!("{after} MISSED +{}", after - before)).keys("j").lacks("MISSED +");
+}
+
+#[test]
+fn a_warning_names_a_key_where_one_does_what_a_flag_would() {
+    let mut driver = Driver::csv("id,score,truth\na,1,tp\nb,2,dunno\n");
+    driver.resize(200, 24).keys("!").shows("'dunno'").shows("Counted as unlabelled. Here, i changes").lacks("--");
 }

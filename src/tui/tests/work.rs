@@ -78,7 +78,7 @@ fn a_slice_opens_its_items() {
 fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
     let mut driver = Driver::csv(QUEUE);
     let path = driver.folder.path().join("p.toml");
-    driver.keys(&format!("B0.7\n[T10%\nw{}\n", path.display())).shows("NOT certified");
+    driver.keys(&format!("B0.7\n[T10%\nw{}\n", path.display())).shows("Not certified");
     let request = Request { inputs: driver.evaluation().request.inputs.clone(), ..PolicyFile::read(&path).unwrap() };
     let again = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap();
     assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.evaluation().figures(), true));

@@ -40,6 +40,14 @@ impl QueueView {
     }
 }
 
+/// Over the pane. Where texts run long, as abstracts do, the list keeps only the neighbours of the item.
+fn list_height(cx: &DrawContext, area: Rect) -> u16 {
+    let usual = area.height * 2 / 5;
+    let longest = cx.list.profile().fields.iter().map(|field| field.width).max().unwrap_or(0);
+    let is_long = longest / usize::from(area.width) > usize::from(area.height - usual);
+    if is_long { (area.height / 4).max(6).min(usual) } else { usual }
+}
+
 impl View for QueueView {
     fn update(&mut self, action: Action, cx: &mut Context) -> bool {
         if self.is_open && self.update_open_item(action, cx) {
@@ -53,7 +61,7 @@ impl View for QueueView {
             Action::Click(_) | Action::Open if !opens_in_pane => cx.list.open(),
             Action::Click(_) | Action::Open | Action::Detail => self.is_open = true,
             Action::Back => cx.list.back(),
-            Action::ScrollText(steps) => self.pane.scroll(steps * (cx.drawn.pane_page as isize / 3).max(1), cx),
+            Action::ScrollText(steps) => self.pane.scroll(steps * (cx.drawn.pane_page as isize / 2).max(1), cx),
             Action::CopyId => item::copy_id(cx),
             Action::OpenLink => item::open_link(cx),
             Action::Export => cx.attempt(saving::export_items),
@@ -121,7 +129,7 @@ impl View for QueueView {
                 Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width / 2).min(104))]).areas(area)
             }
             _ => Layout::vertical([
-                Constraint::Length((area.height * 2 / 5).min(rows.min(99) as u16 + 3)),
+                Constraint::Length(list_height(cx, area).min(rows.min(99) as u16 + 3)),
                 Constraint::Fill(1),
             ])
             .areas(area),

@@ -1,11 +1,12 @@
 //! The trade-off view answers one question: how much can be closed, and what does each further step cost?
 
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use crate::dataset::Evaluation;
 use crate::explain::format::{amount, count, counted, hours, percent};
+use crate::explain::verdict;
 use crate::policy::{Bar, Cut, Floor, Goals, Outcome, Setting, Stop};
 use crate::queue::Truth;
 use crate::state::{Command, Derived, Lane, Topic};
@@ -15,7 +16,7 @@ use crate::tui::component::{Context, DrawContext, Hint, View};
 use crate::tui::cursor::Motion;
 use crate::tui::screen::{Pen, Screen};
 use crate::tui::text::{meter, wrapped};
-use crate::tui::widgets::{daily_load, footer};
+use crate::tui::widgets::{self, daily_load, footer};
 
 pub struct TradeOff {
     /// Each floor's certified bar that saves the most.
@@ -53,6 +54,11 @@ impl TradeOff {
         let (evaluation, theme) = (cx.evaluation, cx.theme);
         let (text, style) = match self.best_here(evaluation) {
             None if self.best.get().is_none() => (String::new(), theme.text()),
+            None if evaluation.gate().meets_target() => {
+                let grounds = verdict::short(&evaluation.gate(), cx.terms.incident);
+                let share = evaluation.figures().counts.closed() as f64 / evaluation.figures().counts.total() as f64;
+                (format!("{} as it stands: {grounds}.", percent(share)), theme.good())
+            }
             None => (
                 format!(
                     "No bar is certified at this floor, so take these as a guide. {} says why.",
@@ -86,7 +92,8 @@ impl TradeOff {
         }
         let answer = self.answer(cx, inner.width.into());
         screen.lines(inner, &answer);
-        let (steps, first) = (self.steps(evaluation), answer.len());
+        let steps = self.steps(evaluation);
+        let first = answer.len() + usize::from(usize::from(inner.height) > steps.len() + 3);
         let page = usize::from(inner.height).saturating_sub(first + 1);
         let here = steps.iter().position(|step| step.setting == cx.setting()).unwrap_or(0);
         let top = here.saturating_sub(page / 2).min(steps.len().saturating_sub(page));
@@ -98,11 +105,13 @@ impl TradeOff {
         );
         table.heading(&mut screen.pen(inner, first), "bar");
         for (line, step) in steps.iter().skip(top).take(page).enumerate() {
-            let mark = match step.certified {
-                true if self.best_here(evaluation) == Some(step.setting.bar) => "✓ best",
-                true => "✓",
-                false => "",
+            let figures = evaluation.index.figures(step.setting, &evaluation.goals);
+            let gate = evaluation.index.gate(&figures, &evaluation.goals);
+            let mark = match gate.passes() {
+                true if self.best_here(evaluation) == Some(step.setting.bar) => "✓ saves the most",
+                _ => widgets::verdict::brief(&gate, &figures),
             };
+            let mark = Span::styled(mark, if gate.passes() { cx.theme.good() } else { cx.theme.quiet() });
             table.row(&mut screen.pen(inner, first + 1 + line), &bar_name(cx, step), step, mark);
         }
         screen.highlight(inner, first + 1 + here - top);
@@ -118,7 +127,18 @@ impl TradeOff {
         let stops: Vec<Option<Stop>> = self.best_bars().iter().map(best).collect();
         let most = stops.iter().flatten().map(|stop| stop.minutes_saved).fold(1.0, f64::max);
         let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) + 2;
-        let length = usize::from(inner.width).saturating_sub(label + 24);
+        let length = usize::from(inner.width).saturating_sub(label + 20);
+        let saved = |floor: Floor| {
+            stops.iter().flatten().find(|stop| stop.setting.floor == floor).map(|stop| stop.minutes_saved)
+        };
+        let here = saved(cx.setting().floor).unwrap_or(0.0);
+        let answer = match stops.iter().flatten().find(|stop| stop.minutes_saved == most && most > here) {
+            Some(stop) => format!("Yes: {} saves {} hours more.", stop.setting.floor.name(scale), hours(most - here)),
+            None => "No: none saves more than this one.".to_owned(),
+        };
+        screen.pen(inner, 0).put(&answer, theme.strong());
+        let first = if usize::from(inner.height) > stops.len() + 1 { 2 } else { 1 };
+        let inner = Rect { y: inner.y + first, height: inner.height.saturating_sub(first), ..inner };
         let top = (cx.setting().floor.position(scale.len()) + 1).saturating_sub(inner.height.into());
         for (line, ((floor, _), stop)) in self.best_bars().iter().zip(&stops).skip(top).enumerate() {
             let (is_here, mut pen) = (*floor == cx.setting().floor, screen.pen(inner, line));
@@ -176,13 +196,14 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    const LOAD: usize = 11;
+    const LOAD: usize = 7;
+    const VERDICT: usize = 18;
 
     fn new(cx: &'a DrawContext, steps: &[Stop], width: usize, label: usize) -> Table<'a> {
         let most_saved = steps.iter().map(|step| step.minutes_saved).fold(1.0, f64::max);
         let most_missed = steps.iter().map(|step| step.incidents_missed).fold(1, u64::max);
         let (label, digits) = (label.clamp(4, 12) + 1, hours(most_saved).len().max(count(most_missed).len()).max(4));
-        let length = width.saturating_sub(label + 2 * (digits + 3) + Table::LOAD + 11) / 2;
+        let length = width.saturating_sub(label + 2 * (digits + 3) + Table::LOAD + Table::VERDICT) / 2;
         Table { cx, label, digits, length, most_saved, most_missed }
     }
 
@@ -193,10 +214,10 @@ impl<'a> Table<'a> {
         let missed = if missed.width() < size { missed } else { format!("missed, of {}", count(incidents)) };
         pen.left(name, self.label, quiet).left("hours saved", size, quiet).left(&missed, size, quiet);
         let load = if evaluation.index.days(&evaluation.goals).is_some() { "a day" } else { "to read" };
-        pen.right(load, Table::LOAD - 4, quiet).put("     certified", quiet);
+        pen.right(load, Table::LOAD, quiet);
     }
 
-    fn row(&self, pen: &mut Pen, name: &str, step: &Stop, mark: &str) {
+    fn row(&self, pen: &mut Pen, name: &str, step: &Stop, mark: Span) {
         let theme = self.cx.theme;
         pen.row_button(Action::Set(step.setting)).left(name, self.label, theme.strong());
         pen.right(&hours(step.minutes_saved), self.digits, theme.text()).skip(1);
@@ -207,9 +228,8 @@ impl<'a> Table<'a> {
         pen.left(missed, self.length + 2, theme.outcome(Outcome::Missed));
         let is_over = step.load.over_budget == Some(true);
         let load = step.load.per_day.map_or(count(step.load.items), amount);
-        let (load, style) =
-            if is_over { (format!("{load} over"), theme.caution()) } else { (format!("{load}     "), theme.text()) };
-        pen.right(&load, Table::LOAD, style).skip(1).put(mark, theme.good());
+        pen.right(&load, Table::LOAD, if is_over { theme.caution() } else { theme.text() });
+        pen.skip(2).put(&mark.content, mark.style);
     }
 }
 
@@ -239,13 +259,8 @@ impl View for TradeOff {
         let has_days = cx.evaluation.calendar.as_ref().is_some_and(|calendar| calendar.dates().len() > 1);
         let needed = if obstacle(cx).is_some() { 4 } else { (self.steps(cx.evaluation).len() as u16 + 5).clamp(8, 20) };
         let spare = area.height.saturating_sub(needed);
-        let lower =
-            if spare >= 7 && (has_floors || has_days) { spare.min(if has_days { 14 } else { levels + 3 }) } else { 0 };
-        let [upper, lower] = Layout::vertical([
-            Constraint::Length(needed.max(area.height - lower).min(if lower > 0 { needed } else { area.height })),
-            Constraint::Length(lower),
-        ])
-        .areas(area);
+        let lower = if spare >= 7 && (has_floors || has_days) { spare.min((levels + 5).max(12)) } else { 0 };
+        let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(lower)]).areas(area);
         self.draw_steps(screen, cx, upper);
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(lower);
         match (has_floors, has_days) {

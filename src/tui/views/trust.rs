@@ -10,6 +10,7 @@ use crate::state::{Derived, Lane, Topic};
 use crate::store::Judgement;
 use crate::tui::action::Action;
 use crate::tui::component::{Context, DrawContext, Hint, View};
+use crate::tui::cursor::Motion;
 use crate::tui::screen::Screen;
 use crate::tui::text::{labelled, wrapped};
 use crate::tui::widgets::{footer, reliability};
@@ -17,16 +18,18 @@ use crate::tui::widgets::{footer, reliability};
 pub struct Trust {
     /// `None` when the queue spans less than two days.
     backtest: Derived<(), Option<Backtest>>,
+    top: usize,
 }
 
 impl Default for Trust {
     fn default() -> Trust {
-        Trust { backtest: Derived::new("backtest", Lane::Newest) }
+        Trust { backtest: Derived::new("backtest", Lane::Newest), top: 0 }
     }
 }
 
 impl Trust {
-    fn lines(&self, cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+    /// The answer, the gauge, and each thing that was checked.
+    fn paragraphs(&self, cx: &DrawContext, width: usize) -> Vec<Vec<Line<'static>>> {
         let (evaluation, theme, gate) = (cx.evaluation, cx.theme, cx.evaluation.gate());
         let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
         let keys = checks::Remedies {
@@ -45,8 +48,8 @@ impl Trust {
         };
         let details = found
             .iter()
-            .flat_map(|check| line(check, if check.finding == Finding::Note { theme.quiet() } else { theme.text() }));
-        [line(&answer, style(answer.finding).bold()), gauge(cx, &gate, width), details.collect()].concat()
+            .map(|check| line(check, if check.finding == Finding::Note { theme.quiet() } else { theme.text() }));
+        [line(&answer, style(answer.finding).bold()), gauge(cx, &gate, width)].into_iter().chain(details).collect()
     }
 }
 
@@ -55,7 +58,7 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
     const LABEL: usize = 22;
     let (theme, certificate) = (cx.theme, &gate.certificate);
     let (seen, most) = match gate.evidence() {
-        _ if certificate.incidents == 0 || width < LABEL + 12 => return vec![Line::default()],
+        _ if certificate.incidents == 0 || width < LABEL + 12 => return Vec::new(),
         Evidence::Certificate(_) => {
             (Some(certificate.missed as f64 / certificate.incidents as f64), certificate.upper_bound)
         }
@@ -70,7 +73,8 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
         Line::from(vec![
             Span::styled(format!("  {name:<13}"), theme.quiet()),
             Span::styled(format!("{figure:>6} "), theme.strong()),
-            Span::styled("━".repeat(within) + &" ".repeat(target - within), style),
+            Span::styled("━".repeat(within), style),
+            Span::styled("─".repeat(target - within), theme.border()),
             Span::styled("┃", theme.strong()),
             Span::styled("━".repeat(past), theme.bad()),
         ])
@@ -84,12 +88,17 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
         Some(Span::styled(caption, theme.quiet()).into()),
         seen.map(|seen| row("missed here", percent(seen), seen, theme.real())),
         Some(row("at worst", bound(most), most, if gate.meets_target() { theme.good() } else { theme.caution() })),
-        Some(Line::default()),
     ];
     rows.into_iter().flatten().collect()
 }
 
 impl View for Trust {
+    fn update(&mut self, action: Action, cx: &mut Context) -> bool {
+        let Action::Move(Motion::Line(lines) | Motion::Wheel(lines)) = action else { return false };
+        self.top = cx.drawn.top.saturating_add_signed(lines);
+        true
+    }
+
     fn refresh(&mut self, cx: &mut Context) {
         let state = cx.state;
         cx.derive(&mut self.backtest, Topic::Reviews, (), || {
@@ -99,16 +108,21 @@ impl View for Trust {
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        let mut lines = self.lines(cx, usize::from(area.width).saturating_sub(4));
+        let mut paragraphs = self.paragraphs(cx, usize::from(area.width).saturating_sub(4));
         if cx.state.loading().is_partial() {
-            lines = wrapped("The queue is still being read.", area.width.into(), cx.theme.quiet());
+            paragraphs = vec![wrapped("The queue is still being read.", area.width.into(), cx.theme.quiet())];
         }
-        let plot = reliability::height(cx).min(area.height.saturating_sub(lines.len() as u16 + 2));
-        let plot = if plot >= 7.min(reliability::height(cx)) { plot } else { 0 };
-        let upper = if plot > 0 { Constraint::Length(lines.len() as u16 + 2) } else { Constraint::Fill(1) };
-        let [upper, lower] = Layout::vertical([upper, Constraint::Length(plot)]).areas(area);
+        paragraphs.retain(|lines| !lines.is_empty());
+        let (tight, airy) = (paragraphs.concat(), paragraphs.join(&Line::default()));
+        let plot = reliability::height(cx).min(area.height.saturating_sub(tight.len() as u16 + 2));
+        let plot = if plot >= 8.min(reliability::height(cx)) { plot } else { 0 };
+        let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(plot)]).areas(area);
         let inner = screen.panel(upper, "Will this setting hold on the next export?", "");
-        screen.lines(inner, &lines);
+        let page = usize::from(inner.height);
+        let lines = if airy.len() <= page { airy } else { tight };
+        screen.drawn.top = self.top.min(lines.len().saturating_sub(page));
+        screen.lines(inner, &lines[screen.drawn.top..]);
+        screen.scrollbar(inner, screen.drawn.top, page, lines.len());
         if plot > 0 {
             reliability::draw(screen, cx, lower);
         }

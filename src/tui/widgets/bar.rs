@@ -4,14 +4,13 @@ use ratatui::layout::Rect;
 
 use crate::explain::format::percent;
 use crate::explain::sentences::capitalised;
-use crate::policy::{Bar, Cut, Setting};
+use crate::policy::{Bar, Cut, Outcome, Setting};
 use crate::queue::Truth;
-use crate::tui::action::{Action, Tab};
+use crate::tui::action::Action;
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Screen, Target};
 use crate::tui::stops::{bar_stops, stop_of};
 use crate::tui::text::upright;
-use crate::tui::words::can_offer_history;
 
 /// What the bar is called, and what it does where it stands.
 pub fn caption(cx: &DrawContext) -> (String, String) {
@@ -47,26 +46,29 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let handle = stop_of(cx.evaluation.cut, &stops, cx.setting().bar);
     let counts = histogram(cx, &stops);
     let labelled = cx.evaluation.index.total(Truth::Real) + cx.evaluation.index.total(Truth::Benign) > 0;
-    let series = if labelled {
-        vec![
-            (cx.terms.benign, Truth::Benign, cx.theme.benign(), tall),
-            (cx.terms.real, Truth::Real, cx.theme.real(), tall),
-        ]
-    } else {
-        vec![("all", Truth::Unlabelled, cx.theme.benign(), 2 * tall)]
+    let series = match labelled {
+        true => vec![
+            (cx.terms.real, Truth::Real, [Outcome::Caught, Outcome::Missed], tall),
+            (cx.terms.benign, Truth::Benign, [Outcome::Noise, Outcome::Cleared], tall),
+        ],
+        false => vec![("all", Truth::Unlabelled, [Outcome::Noise, Outcome::Cleared], 2 * tall)],
     };
-    for (order, (name, truth, style, tall)) in series.into_iter().enumerate() {
+    let (cut, limit) = (cx.evaluation.cut, cx.evaluation.cut.limit(cx.setting().bar));
+    for (order, (name, truth, outcomes, tall)) in series.into_iter().enumerate() {
         let peak = counts.iter().map(|column| column[truth as usize]).fold(0.0, f64::max);
+        // A peak stops short of the row above it.
+        let full = 1.0 - 0.375 / tall.max(1) as f64;
         for line in 0..tall {
             let mut pen = screen.pen(inner, spare + order * tall + line);
-            pen.left(if line + 1 == tall { name } else { "" }, label.into(), style);
+            pen.left(if line + 1 == tall { name } else { "" }, label.into(), cx.theme.text());
             for (column, counts) in counts.iter().enumerate() {
                 // The square root keeps a tail in view beside a tall peak.
-                let block = upright((counts[truth as usize] / peak.max(1e-300)).sqrt(), line, tall);
-                match (column == handle, block) {
-                    (true, " ") => pen.put("│", cx.theme.accent()),
-                    (true, _) => pen.put(block, cx.theme.accent()),
-                    _ => pen.put(block, style),
+                let block = upright(full * (counts[truth as usize] / peak.max(1e-300)).sqrt(), line, tall);
+                // Each stretch has the colour of the box that its items fall in.
+                let closes = stops[column].value().is_some_and(|value| cut.risk(value) < limit);
+                match block {
+                    " " if column == handle => pen.put("│", cx.theme.accent()),
+                    _ => pen.put(block, cx.theme.outcome(outcomes[usize::from(closes)])),
                 };
             }
         }
@@ -90,10 +92,9 @@ fn nothing_to_cut(cx: &DrawContext) -> String {
         _ if cx.evaluation.queue.confidence.is_some() => {
             format!("A confidence alone is not cut. If it means \"sure that this is real\", {key} makes it the score.")
         }
-        _ if can_offer_history(cx.evaluation) => {
-            format!("{} scores items from their labels.", cx.key(Action::Show(Tab::Model)))
+        _ => {
+            format!("{} learns a score from labels, and {key} gives a field one of those roles.", cx.key(Action::Learn))
         }
-        _ => format!("{key} gives a field one of those roles."),
     };
     format!("No verdict and no score. {remedy}")
 }

@@ -54,9 +54,7 @@ pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (St
             None => ("(none)".to_owned(), theme.quiet()),
         },
         Column::Weight => (format!("{:>1$}", count(queue.weight_of(index)), width - 1), theme.text()),
-        Column::Score => queue
-            .score_of(index)
-            .map_or(missing, |score| (format!("{:>1$}", value(score), cx.list.sizes().score), theme.text())),
+        Column::Score => queue.score_of(index).map_or(missing, |score| (cx.list.sizes().aligned(score), theme.text())),
         Column::Confidence => match queue.confidence_of(index) {
             Some(confidence) if value(confidence).len() < 4 => (format!("{confidence:.2}"), theme.text()),
             confidence => confidence.map_or(missing, |confidence| (value(confidence), theme.text())),

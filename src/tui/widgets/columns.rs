@@ -138,7 +138,7 @@ impl Column {
         match self {
             Column::Fold => (typical(cx.list.query().fold.as_ref()) + 7).clamp(14, (room / 3).clamp(14, 40)),
             Column::Weight => 13,
-            Column::Score => sizes.score.max(2) + if evaluation.model.is_some() { SCORE_METER + 1 } else { 0 },
+            Column::Score => sizes.score().max(2) + if evaluation.model.is_some() { SCORE_METER + 1 } else { 0 },
             Column::Severity => queue.scale.names().iter().map(|name| name.width()).max().unwrap_or(0).min(12),
             Column::Verdict => 8,
             Column::Confidence => 6,

@@ -4,17 +4,19 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
-use super::{bar, floor, matrix, outcome};
+use super::{bar, floor, matrix, outcome, verdict};
 use crate::explain::format::{count, hours};
 use crate::explain::sentences;
 use crate::policy::{Counts, Cut, Outcome};
-use crate::tui::action::Action;
+use crate::tui::action::{Action, Tab};
 use crate::tui::component::{Controls, DrawContext};
 use crate::tui::screen::{Screen, Target};
 use crate::tui::text::wrapped;
 use crate::tui::words::outcome_name;
 
 const COMPACT: u16 = 3;
+/// With nothing to cut there is no matrix, only a panel that says so.
+const NO_BAR: u16 = 4;
 const FLOOR: u16 = 4;
 const LEAST_BAR: u16 = 6;
 
@@ -22,6 +24,7 @@ const LEAST_BAR: u16 = 6;
 pub fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
     let can_close = cx.evaluation.cut != Cut::Nothing;
     match controls {
+        Controls::Full if !can_close => NO_BAR,
         Controls::Full if screen.width >= 76 && screen.height >= 22 => {
             let (counts, width) = (cx.evaluation.index.counts(cx.setting()), matrix_width(cx, screen.width));
             let boxes = matrix::height(&counts, width, screen.height >= 34) + outcome::height(cx, &counts);
@@ -37,7 +40,7 @@ pub fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
 
 fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
     // The usual five levels need this much for their names.
-    let sliders = if cx.evaluation.queue.scale.len() > 4 { 43 } else { 39 };
+    let sliders = if cx.evaluation.queue.scale.len() > 4 { 41 } else { 39 };
     (screen / 2 + 1).min(84).min(screen - sliders)
 }
 
@@ -53,6 +56,7 @@ fn rule(cx: &DrawContext, width: u16) -> Vec<ratatui::text::Line<'static>> {
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     match area.height {
         0 => {}
+        _ if cx.evaluation.cut == Cut::Nothing => bar::draw(screen, cx, area),
         1 => one_line(screen, cx, area.inner(Margin::new(1, 0))),
         2..=COMPACT => compact(screen, cx, area.inner(Margin::new(1, 0)), &Comparison::of(cx)),
         _ => full(screen, cx, area, &Comparison::of(cx)),
@@ -99,29 +103,33 @@ fn bar_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 
 fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (theme, evaluation, figures) = (cx.theme, cx.evaluation, cx.evaluation.figures());
-    let track = (area.width / 3).clamp(22, 60).min(area.width);
+    let track = (area.width / 4).clamp(22, 60).min(area.width);
     bar_line(screen, cx, Rect { width: track, ..area });
     let mut pen = screen.pen(area, 0);
-    pen.at(usize::from(track) + 3);
+    pen.at(usize::from(track) + 2);
     if !evaluation.queue.scale.is_empty() {
         floor::short_slider(pen.put("floor ", theme.quiet()), cx);
     }
     let (counts, words) = (figures.counts, &evaluation.words);
     let missed = counts.of(Outcome::Missed);
+    let gate = evaluation.index.gate(&figures, &evaluation.goals);
+    let is_judged = verdict::has_grounds(cx, &figures) && !cx.state.loading().is_partial();
+    let verdict_style = if gate.passes() { theme.good() } else { theme.caution() };
     let facts = [
         (counts.labelled() > 0).then(|| {
             (
-                format!("{} missed", count(missed)),
+                format!("{} MISSED", count(missed)),
                 theme.counted(Outcome::Missed, missed),
                 Action::OpenCell(Outcome::Missed),
             )
         }),
+        is_judged.then(|| (verdict::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Tab::Trust))),
         Some((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture)),
         Some((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture)),
     ];
     for (text, style, action) in facts.into_iter().flatten() {
         if text.width() <= pen.room() {
-            pen.button(&text, style, action).skip(3);
+            pen.button(&text, style, action).skip(2);
         }
     }
 }
@@ -138,8 +146,8 @@ fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Compa
         let track = Rect { x: left.x + 5, y: left.y + 1, width: left.width.saturating_sub(5), height: 1 };
         floor::slider(screen, cx, track.intersection(left));
     }
-    if figures.counts.labelled() > 0 {
-        outcome::certificate(&mut screen.pen(right, 0), cx, figures);
+    if verdict::has_grounds(cx, figures) {
+        verdict::draw(&mut screen.pen(right, 0), cx, figures);
     }
     outcome::load(&mut screen.pen(right, 1), cx, comparison);
     let mut pen = screen.pen(area, 2);

@@ -18,13 +18,13 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (inner, budget) = (screen.panel(area, "Can people keep up?", &subtitle), evaluation.goals.budget);
     let answer = sentences::budget(&figures, budget)
         .unwrap_or_else(|| format!("{} sets a budget to check it against.", cx.key(Action::EditBudget)));
-    let words = wrapped(
-        &answer,
-        inner.width.into(),
-        if figures.load.over_budget == Some(true) { theme.bad() } else { theme.text() },
-    );
+    let style = if figures.load.over_budget == Some(true) { theme.bad() } else { theme.strong() };
+    let words = wrapped(&answer, inner.width.into(), style);
     screen.lines(inner, &words);
     let (tall, width) = (usize::from(inner.height).saturating_sub(words.len()), usize::from(inner.width));
+    // Days that have room stand apart.
+    let pitch = (width / days.len()).clamp(1, 6);
+    let width = width.min(days.len() * pitch);
     let ceiling = days.iter().map(|day| day.0 as f64).fold(budget.unwrap_or(1.0).max(1.0), f64::max);
     let lines = |load: f64| load / ceiling * tall as f64;
     for line in 0..tall {
@@ -35,11 +35,12 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             let covered = &days[first..((column + 1) * days.len() / width).max(first + 1)];
             let (all, forced) = covered.iter().max().map_or((0.0, 0.0), |day| (day.0 as f64, day.1 as f64));
             let at_budget = budget.is_some_and(|budget| (lines(budget).ceil() - 1.0).max(0.0) == from_bottom);
-            let is_over = budget.is_some_and(|budget| all > budget && from_bottom + 1.0 > lines(budget));
-            match upright(all / ceiling, line, tall) {
+            let is_over = budget.is_some_and(|budget| all > budget);
+            let is_gap = pitch > 1 && column % pitch == pitch - 1;
+            match if is_gap { " " } else { upright(all / ceiling, line, tall) } {
                 " " if at_budget => pen.put("┄", theme.text()),
-                "█" if lines(forced) >= from_bottom + 0.5 => pen.put("▓", theme.real()),
-                block => pen.put(block, if is_over { theme.bad() } else { theme.benign() }),
+                "█" if lines(forced) >= from_bottom + 0.5 => pen.put("▓", theme.accent()),
+                block => pen.put(block, if is_over { theme.caution() } else { theme.quiet() }),
             };
         }
     }
@@ -47,7 +48,7 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     pen.at(1).put(" a bar a day ", theme.quiet());
     if figures.floor_load.items > 0 {
         let share = percent(figures.floor_load.items as f64 / figures.load.items.max(1) as f64);
-        pen.put(" ▓", theme.real()).put(&format!(" the floor's {share} "), theme.quiet());
+        pen.put(" ▓", theme.accent()).put(&format!(" the floor sends {share} "), theme.quiet());
     }
     pen.put(if budget.is_some() { " ┄ budget " } else { "" }, theme.quiet());
 }

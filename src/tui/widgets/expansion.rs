@@ -33,7 +33,7 @@ pub fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<
 }
 
 /// A few lines for the reading pane: the steps that gave points, the largest first, and the decision.
-pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: usize) -> Vec<Line<'static>> {
     let (theme, evaluation, explanation) = (cx.theme, cx.evaluation, &item.explanation);
     let mut steps: Vec<&Step> =
         explanation.steps.iter().filter(|step| step.points != 0.0 && step.name != "rounding").collect();
@@ -49,9 +49,9 @@ pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Lin
     };
     let steps: Vec<String> = steps.iter().filter(|_| evaluation.model.is_some()).map(step).collect();
     let mut sum = wrapped(&steps.join("\u{A0}· "), width.saturating_sub(2), theme.text());
-    if sum.len() > 2 {
-        sum.truncate(2);
-        sum[1].push_span(" …");
+    if sum.len() > most_lines {
+        sum.truncate(most_lines);
+        sum[most_lines - 1].push_span(" …");
     }
     let why = decision::why(evaluation, cx.setting(), row as usize, explanation);
     let outcome = evaluation.decider().outcome(row as usize, cx.setting());

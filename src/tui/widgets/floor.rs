@@ -74,7 +74,7 @@ pub fn short_slider(pen: &mut Pen, cx: &DrawContext) {
         .put("●", theme.accent().bold())
         .put(&"━".repeat(scale.len() - here), theme.accent());
     pen.target(from, Target::Track(floors.into_iter().map(Action::SetFloor).collect(), Action::Set(cx.setting())));
-    pen.skip(1).button(cx.setting().floor.name(scale), theme.strong(), Action::TypeFloor).skip(3);
+    pen.skip(1).button(cx.setting().floor.name(scale), theme.strong(), Action::TypeFloor).skip(2);
 }
 
 /// The levels along a track that is heavy where items always escalate.

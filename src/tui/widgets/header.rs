@@ -5,28 +5,29 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::explain::format::{count, counted};
 use crate::policy::Outcome;
+use crate::queue::Warning;
 use crate::state::LoadProgress;
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Screen, Target};
-use crate::tui::words::{is_mail, remedy, warnings};
+use crate::tui::words::{is_mail, warning_in_words, warnings};
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (theme, evaluation, width) = (cx.theme, cx.evaluation, usize::from(area.width));
-    let gap = if width >= 120 { 3 } else { 1 };
-    let tab = |view: Tab| (cx.key(Action::Show(view)), if width >= 76 || view == cx.tab { view.name() } else { "" });
-    let tabs_width: usize = Tab::ALL.into_iter().map(tab).map(|(key, name)| key.width() + 1 + name.width() + gap).sum();
+    let (gap, is_roomy) = (if width >= 92 { 2 } else { 1 }, width >= 140);
+    let tab = |view: Tab| {
+        let key = cx.key(Action::Show(view));
+        let name = if width >= 76 || view == cx.tab { view.name() } else { "" };
+        (raised(key).filter(|_| !is_roomy && !name.is_empty()).map_or(format!("{key} "), String::from), name)
+    };
+    let tabs_width: usize = Tab::ALL.into_iter().map(tab).map(|(key, name)| key.width() + name.width() + gap).sum();
     let start = width.saturating_sub(tabs_width);
     let mut pen = screen.pen(area, 0);
     pen.at(start);
     for view in Tab::ALL {
         let (from, (key, name)) = (pen.column(), tab(view));
         let style = if view == cx.tab { theme.accent().bold().underlined() } else { theme.quiet() };
-        pen.put(key, theme.accent())
-            .skip(1)
-            .put(name, style)
-            .target(from, Target::Button(Action::Show(view)))
-            .skip(gap);
+        pen.put(&key, theme.accent()).put(name, style).target(from, Target::Button(Action::Show(view))).skip(gap);
     }
 
     let mut pen = screen.pen(Rect { width: start.saturating_sub(gap) as u16, ..area }, 0);
@@ -60,6 +61,11 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     }
 }
 
+/// A raised digit needs no space after it, which leaves a narrow screen room for the queue's name.
+fn raised(key: &str) -> Option<char> {
+    "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(key.parse().ok()?)
+}
+
 fn progress(progress: LoadProgress) -> Option<String> {
     match progress {
         LoadProgress::Reading { share: Some(share), .. } => Some(format!("reading {:.0}%", (share * 100.0).min(99.0))),
@@ -70,14 +76,23 @@ fn progress(progress: LoadProgress) -> Option<String> {
     }
 }
 
-/// Lines for what must not go unseen.
-pub fn notices(cx: &DrawContext) -> Vec<(String, Action)> {
-    let (evaluation, warnings) = (cx.evaluation, warnings(cx.state));
-    let is_unread = warnings.len() > cx.ui.warnings_read && !evaluation.queue.is_empty();
-    let warning = warnings.first().filter(|_| is_unread).map(|first| {
-        let all = format!("{} shows {}", cx.key(Action::Warnings), counted(warnings.len() as u64, "warning"));
-        let remedy = remedy(first).map(|(action, effect)| format!(", {} {effect}", cx.key(action)));
-        (format!("⚠ {all}{}: {first}", remedy.unwrap_or_default()), Action::Warnings)
-    });
-    warning.into_iter().collect()
+/// The most serious warning, until the user has opened them.
+fn unread_warning<'a>(cx: &DrawContext<'a>) -> Option<(&'a Warning, usize)> {
+    let warnings = warnings(cx.state);
+    let is_unread = warnings.len() > cx.ui.warnings_read && !cx.evaluation.queue.is_empty();
+    warnings.first().filter(|_| is_unread).map(|&first| (first, warnings.len()))
+}
+
+pub fn warning_height(cx: &DrawContext) -> u16 {
+    unread_warning(cx).is_some().into()
+}
+
+pub fn draw_warning(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let Some((first, all)) = unread_warning(cx) else { return };
+    let (key, all) = (cx.key(Action::Warnings), format!(" shows {}", counted(all as u64, "warning")));
+    let room = usize::from(area.width).saturating_sub(key.width() + all.width() + 4);
+    let text = format!("⚠ {}", warning_in_words(first, &|action| cx.key(action)));
+    let mut pen = screen.pen(area, 0);
+    pen.row_button(Action::Warnings).at(1).left(&text, room, cx.theme.caution()).skip(2);
+    pen.put(key, cx.theme.accent()).put(&all, cx.theme.quiet());
 }

@@ -16,6 +16,8 @@ const SMALL_BOX: u16 = 3;
 const LARGE_BOX: u16 = 5;
 /// Room for a box's name beside its large digits.
 const NAME: usize = 10;
+/// Room for a share such as ` 99.5%`.
+const SHARE: usize = 6;
 
 /// Without labels there are only the two columns.
 fn rows(counts: &Counts) -> &'static [[Outcome; 2]] {
@@ -55,9 +57,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
         screen.pen(area, line.into()).put(&text, theme.border());
     }
     let escalated = if words.escalated == "escalated" { "to a person" } else { &words.escalated };
-    for (column, (heading, x, width)) in
-        [(escalated, 1, left), (&words.closed, left + 2, right)].into_iter().enumerate()
-    {
+    let closed = if words.closed == "closed" { "closed unread" } else { &words.closed };
+    for (column, (heading, x, width)) in [(escalated, 1, left), (closed, left + 2, right)].into_iter().enumerate() {
         let place = Rect { x: area.x + x, width, ..area };
         screen
             .pen(place, 0)
@@ -75,34 +76,37 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     let inner = Rect { x: area.x + 1, width: area.width.saturating_sub(1), ..area };
     let (style, number, name) = (theme.counted(cell, items), count(items), outcome_name(cx.evaluation, cell));
     let change = comparison.change(|figures| figures.counts.of(cell) as f64);
-    let (is_large, room) = (area.height >= LARGE_BOX, usize::from(inner.width));
+    let (is_large, room) = (area.height >= LARGE_BOX, usize::from(inner.width).saturating_sub(1));
+    let fits_above = is_large || number.len() + 1 + name.width() + change.width() <= room + 1;
     if is_large {
         for (line, digits) in large_digits(&number).iter().enumerate() {
             let (beside, beside_style) =
-                [(name.as_str(), style.bold()), (change.trim(), theme.accent()), ("", style)][line];
+                [(name.as_str(), style.bold()), (change.trim(), theme.accent().bold()), ("", style)][line];
             screen.pen(inner, line).put(digits, style).skip(1).put(beside, beside_style);
         }
     } else {
-        screen.pen(inner, 0).put(&format!("{number} {name}"), style.bold());
+        let change = if fits_above { change.as_str() } else { "" };
+        screen.pen(inner, 0).put(&format!("{number} {name}"), style.bold()).put(change, theme.accent());
     }
     let line = usize::from(area.height).saturating_sub(2);
-    let mut pen = screen.pen(inner, line);
-    let lead = if is_large { format!("{number} ") } else { String::new() };
-    let lead_room = if is_large { count(of).len() + 1 } else { 0 };
-    pen.put(&lead, theme.text()).put(&meaning(cx, cell, room.saturating_sub(lead_room)), theme.text());
+    screen.pen(inner, line).put(&meaning(cx, cell, room), theme.text());
 
-    let share = items as f64 / of.max(1) as f64;
-    let whole = if room >= 28 { format!(" of {}", count(of)) } else { String::new() };
-    // A change that finds no room beside the count takes some of the bar's.
-    let fits_above = is_large || number.len() + 1 + name.width() + change.width() <= room;
-    if !is_large && fits_above {
-        screen.pen(inner, 0).at(number.len() + 1 + name.width()).put(&change, theme.accent());
-    }
-    let change = if fits_above { "" } else { &change };
-    let length = room.saturating_sub(7 + whole.len() + change.width());
-    let (bar, mut pen) = (solid_bar(share, length), screen.pen(inner, line + 1));
-    pen.put(&bar, style).skip(usize::from(!bar.is_empty())).put(&share_in_words(items, of), theme.text());
-    pen.put(&whole, theme.quiet()).put(change, theme.accent());
+    // The fraction has the same room in every box, so that the four bars have one scale.
+    let fraction_room = 2 * count(comparison.now.counts.total()).len() + 5;
+    let fraction_room = if is_large && room >= SHARE + fraction_room + 6 { fraction_room } else { 0 };
+    let (length, mut pen) = (room.saturating_sub(SHARE + fraction_room), screen.pen(inner, line + 1));
+    let bar = solid_bar(items as f64 / of.max(1) as f64, length);
+    let (rest, track) = theme.track();
+    pen.put(&bar, style.patch(track)).put(&rest.repeat(length - bar.width()), track);
+    match fits_above {
+        true => pen.right(&share_in_words(items, of), SHARE, theme.strong()),
+        false => pen.at(room.saturating_sub(change.width().max(SHARE))).right(
+            &change,
+            change.width().max(SHARE),
+            theme.accent(),
+        ),
+    };
+    pen.right(&format!("{number} of {}", count(of)), fraction_room, theme.quiet());
     if cx.list.query().cell == Some(cell) {
         (0..if cx.theme.has_colour() { area.height.into() } else { 1 }).for_each(|line| screen.highlight(area, line));
     }
@@ -112,8 +116,8 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
 /// Nearly all is not all, and one miss must not round away.
 fn share_in_words(items: u64, of: u64) -> String {
     match percent(items as f64 / of.max(1) as f64).as_str() {
-        "100%" if items < of => ">99.9%".to_owned(),
-        "0%" if items > 0 => "<0.01%".to_owned(),
+        "100%" if items < of => ">99%".to_owned(),
+        _ if items > 0 && items.saturating_mul(1000) < of => "<0.1%".to_owned(),
         text => text.to_owned(),
     }
 }
@@ -122,7 +126,7 @@ fn share_in_words(items: u64, of: u64) -> String {
 fn meaning(cx: &DrawContext, cell: Outcome, room: usize) -> String {
     const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared];
     const FATES: [[&str; 4]; 4] = [
-        ["and a person sees it", "but nobody sees it", "read in vain", "nobody has to read it"],
+        ["and a person reads it", "but nobody reads it", "but a person reads it", "and nobody reads it"],
         ["gets read", "never read", "read in vain", "needs no reading"],
         ["gets read", "never read", "but read", "not read"],
         ["read", "unread", "read", "unread"],

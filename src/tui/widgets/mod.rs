@@ -16,3 +16,4 @@ pub mod pane;
 mod reading;
 pub mod reliability;
 pub mod table;
+pub mod verdict;

@@ -4,35 +4,35 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
+use super::verdict;
 use crate::explain::format::{amount, count, counted, hours};
-use crate::explain::verdict;
-use crate::policy::{Counts, Cut, Figures, Floor, Outcome};
+use crate::policy::{Counts, Figures, Floor, Outcome};
 use crate::queue::Truth;
 use crate::store::Judgement;
-use crate::tui::action::{Action, Tab};
+use crate::tui::action::Action;
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Pen, Screen, Target};
 use crate::tui::words::outcome_name;
 
-/// The figures now, and at the pinned setting when that is another one.
+/// The figures now, and those that they have changed from: at the pin, or else before the drag or key that moved them.
 pub struct Comparison {
     pub now: Figures,
-    pub pinned: Option<Figures>,
+    before: Option<Figures>,
 }
 
 impl Comparison {
     pub fn of(cx: &DrawContext) -> Comparison {
         let evaluation = cx.evaluation;
-        let pinned = cx.state.pinned().filter(|&pinned| pinned != evaluation.setting);
+        let before = cx.state.pinned().or(cx.ui.moved_from).filter(|&before| before != evaluation.setting);
         Comparison {
             now: evaluation.figures(),
-            pinned: pinned.map(|pinned| evaluation.index.figures(pinned, &evaluation.goals)),
+            before: before.map(|before| evaluation.index.figures(before, &evaluation.goals)),
         }
     }
 
     /// Such as ` +311`, or nothing when the figure has not moved.
     pub fn change(&self, figure: impl Fn(&Figures) -> f64) -> String {
-        match self.pinned.as_ref().map(|pinned| figure(&self.now) - figure(pinned)) {
+        match self.before.as_ref().map(|before| figure(&self.now) - figure(before)) {
             Some(change) if change.abs() >= 0.05 => {
                 format!(" {}{}", if change > 0.0 { '+' } else { '−' }, amount(change.abs()))
             }
@@ -54,7 +54,8 @@ enum Row {
 
 fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
     if counts.labelled() == 0 {
-        return vec![Row::HowToLabel, Row::Load];
+        let has_sample = verdict::has_grounds(cx, &cx.evaluation.figures());
+        return vec![if has_sample { Row::Verdict } else { Row::HowToLabel }, Row::Load];
     }
     let index = &cx.evaluation.index;
     let has_incidents = index.incidents(Floor::Off, f64::INFINITY).real != index.total(Truth::Real);
@@ -78,7 +79,7 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
             }
             Row::Unlabelled => unlabelled(pen, cx, comparison),
             Row::Incidents => incidents(pen, cx, comparison),
-            Row::Verdict => certificate(pen, cx, &comparison.now),
+            Row::Verdict => verdict::draw(pen, cx, &comparison.now),
             Row::Saved => saved(pen, cx, comparison),
             Row::Load => load(pen, cx, comparison),
         }
@@ -107,36 +108,14 @@ fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
             Span::styled(tail.to_owned(), theme.quiet()),
         ]
     };
-    let lead = if missed == 1 { "that 1 miss loses ".to_owned() } else { format!("{} misses lose ", count(missed)) };
-    let tails =
-        if missed > 0 { [": one is lost when all its items are missed", ", with no item caught", ""] } else { [""; 3] };
-    pen.first_fitting(tails.map(|tail| lost(lead.clone(), tail)))
+    let verb = if missed == 1 { "loses" } else { "lose" };
+    let long = format!("{} {verb} ", counted(missed, "missed item"));
+    let short = format!("{} {} {verb} ", count(missed), if missed == 1 { "miss" } else { "misses" });
+    // With as many lost as missed there is nothing to explain.
+    let is_fewer = incidents.missed < missed;
+    let tails = if is_fewer { [": one caught item saves an incident", "; one catch saves one"] } else { [""; 2] };
+    pen.first_fitting([lost(long.clone(), tails[0]), lost(long.clone(), tails[1]), lost(long, ""), lost(short, "")])
         .target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
-}
-
-pub fn certificate(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
-    if cx.state.loading().is_partial() {
-        pen.put("no certificate until all is read", cx.theme.quiet());
-    } else if cx.evaluation.cut == Cut::Nothing {
-        pen.put("nothing to certify", cx.theme.quiet());
-    } else {
-        let gate = cx.evaluation.index.gate(figures, &cx.evaluation.goals);
-        let is_met = gate.meets_target() && !gate.untried;
-        let (words, style) =
-            (verdict::short(&gate, cx.terms.incident), if is_met { cx.theme.good() } else { cx.theme.caution() });
-        let (short, long) = match is_met {
-            true => (format!("✓ {words}"), format!("✓ certified: {words}")),
-            false => (
-                format!("✗ {words}"),
-                format!("✗ not certified{} {words}", if words.contains(':') { ',' } else { ':' }),
-            ),
-        };
-        let edited = if cx.evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
-        let from = pen.column();
-        let wordings = [format!("{long}{edited}"), format!("{short}{edited}"), short];
-        pen.first_fitting(wordings.map(|text| vec![Span::styled(text, style)]))
-            .target(from, Target::Button(Action::Show(Tab::Trust)));
-    }
 }
 
 fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
@@ -153,7 +132,7 @@ fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     pen.first_fitting(sums.map(|sum| vec![Span::styled(sum, theme.quiet())]));
 }
 
-/// The reading budget's gauge. The floor's share is solid and the rest is shaded.
+/// The reading budget's gauge. The floor's share comes first, in the colour of its slider.
 pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let (Figures { load, floor_load, .. }, theme, from) = (&comparison.now, cx.theme, pen.column());
     let over = load.over_budget == Some(true);
@@ -173,8 +152,8 @@ pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
             let cells = |load: f64| ((load / budget.max(1e-9)).min(1.0) * width as f64).round() as usize;
             let (forced, all) = (cells(floor_load.per_day.unwrap_or(0.0)), cells(per_day));
             let style = if over { theme.bad() } else { theme.good() };
-            pen.skip(1).put(&"█".repeat(forced), style).put(&"▒".repeat(all.saturating_sub(forced)), style);
-            pen.put(&"·".repeat(width - all), theme.border())
+            pen.skip(1).put(&"━".repeat(forced), theme.accent()).put(&"━".repeat(all.saturating_sub(forced)), style);
+            pen.put(&"─".repeat(width - all), theme.border())
                 .put(&limit, if over { theme.bad() } else { theme.quiet() });
         }
         (Some(_), None) if advice.width() <= pen.room() => _ = pen.put(&advice, theme.quiet()),

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::expansion;
 use super::reading::{Background, Reader, joined};
-use crate::explain::format::value;
+use crate::explain::format::{count, counted, value};
 use crate::queue::Marks;
 use crate::score::message::conversation;
 use crate::state::{Content, Derived, Lane, Topic};
@@ -67,10 +67,14 @@ impl ReadingPane {
         let background = self.background.get().filter(|_| cx.evaluation.model.is_some()).unwrap_or(&none);
         let reader = Reader { cx, row, item, background, width, is_whole };
         let (height, [text, fields]) = (usize::from(inner.height), [reader.text(), reader.fields()]);
-        let in_full = joined(vec![text.clone(), why(cx, row, item, width, true), fields.clone()]);
+        let in_full = joined(vec![text.clone(), why(cx, row, item, width, None), fields.clone()]);
         let (lines, mut why) = match is_whole || in_full.len() <= height {
             true => (in_full, Vec::new()),
-            false => (joined(vec![text, fields]), why(cx, row, item, inner.width.into(), false)),
+            false => {
+                let lines = joined(vec![text, fields]);
+                let spare = height.saturating_sub(lines.len() + 4);
+                (lines, why(cx, row, item, inner.width.into(), Some(spare.max(2))))
+            }
         };
         why.truncate(height.saturating_sub(lines.len()).max(height * 2 / 5));
         let body = Rect { height: (height - why.len()).min(lines.len() + 1) as u16, ..inner };
@@ -80,20 +84,20 @@ impl ReadingPane {
         screen.scrollbar(body, top, body.height.into(), lines.len());
         screen.lines(Rect { y: body.bottom(), height: why.len() as u16, ..inner }, &why);
         (screen.drawn.pane_overflow, screen.drawn.pane_page) = (overflow, body.height.into());
-        if top < overflow && !is_whole {
-            let more = format!(
-                " {} more lines: {} scrolls, {} opens ",
-                overflow - top,
-                cx.key(Action::ScrollText(1)),
-                cx.key(Action::Open)
+        let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
+        let (corner, action) = if is_whole {
+            let (at, all) = (cx.list.cursor().at as u64 + 1, cx.list.listing().rows.len() as u64);
+            (format!(" {} of {} ", count(at), count(all)), Action::Back)
+        } else if top < overflow {
+            let (more, [scroll, open]) = (
+                counted((overflow - top) as u64, "more line"),
+                [Action::ScrollText(1), Action::Open].map(|action| cx.key(action)),
             );
-            let mut pen = screen.pen(area, usize::from(area.height) - 1);
-            pen.at(usize::from(area.width).saturating_sub(more.width() + 2)).button(
-                &more,
-                cx.theme.quiet(),
-                Action::Detail,
-            );
-        }
+            (format!(" {more}: {scroll} scrolls, {open} opens "), Action::Detail)
+        } else {
+            return;
+        };
+        border.at(usize::from(area.width).saturating_sub(corner.width() + 2)).button(&corner, cx.theme.quiet(), action);
     }
 }
 
@@ -107,13 +111,14 @@ fn subtitle(cx: &DrawContext, row: u32) -> String {
     severity.map(String::from).into_iter().chain(time).collect::<Vec<_>>().join(" · ")
 }
 
-fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, is_whole: bool) -> Vec<Line<'static>> {
-    let lines = match is_whole {
+/// With `most_lines`, the sum is shortened to that many.
+fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: Option<usize>) -> Vec<Line<'static>> {
+    let lines = match most_lines {
         _ if !cx.state.may_show(Content::Item(row)) => Vec::new(),
-        true => {
+        None => {
             [expansion::breakdown(cx, &item.explanation, width), expansion::reasoning(cx, row, item, width)].concat()
         }
-        false => expansion::summary(cx, row, item, width),
+        Some(most) => expansion::summary(cx, row, item, width, most),
     };
     let title = item.explanation.score.map_or("why".to_owned(), |score| format!("why {}", value(score)));
     (!lines.is_empty()).then(|| heading(&title, width, cx.theme)).into_iter().chain(lines).collect()

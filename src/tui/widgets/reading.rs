@@ -14,6 +14,7 @@ use crate::score::learned::words::CountedWords;
 use crate::score::message::{Conversation, Turn};
 use crate::score::{Body, Section};
 use crate::state::Content;
+use crate::tui::action::Action;
 use crate::tui::component::DrawContext;
 use crate::tui::list::{Item, one_line};
 use crate::tui::text::{Mark, facts, heading, marked, padded, wrapped, wrapped_with};
@@ -21,6 +22,8 @@ use crate::tui::words::review_in_words;
 
 /// Of the earlier messages of a thread, the pane lists this many.
 const EARLIER_TURNS: usize = 3;
+/// With more fields than this, the pane leaves out numbers that say nothing about an item.
+const MANY_FIELDS: usize = 16;
 /// What mail's headers say about its threading and routing, and a conversation shows better.
 const MAIL_PLUMBING: [&str; 11] = [
     "from",
@@ -95,10 +98,20 @@ impl Reader<'_> {
         };
         let own = self.item.reading.facts.iter().filter(|(name, _)| !is_hidden(name, &hidden));
         let own = own.filter(|(name, _)| self.is_whole || !is_shown_elsewhere(name));
-        let label = own.clone().map(|(name, _)| name.width() + 2).max().unwrap_or(0).min(self.width * 2 / 5);
-        let (usual, telling): (Vec<_>, Vec<_>) =
-            own.partition(|(name, text)| !self.is_whole && cx.list.profile().is_usual(name, text));
-        let own = [self.grid(&telling, label, cx.theme.text()), self.grid(&usual, label, cx.theme.quiet())].concat();
+        // Codes that most items share, such as an export's stand-in for "none", would bury the rest.
+        let profile = cx.list.profile();
+        let is_number = |name: &str| profile.field(name).is_some_and(|field| field.is_numeric());
+        let (usual, mut own): (Vec<_>, Vec<_>) = own.partition(|(name, text)| {
+            !self.is_whole && profile.fields.len() > MANY_FIELDS && is_number(name) && profile.is_usual(name, text)
+        });
+        own.sort_by_key(|(name, _)| !self.is_whole && is_number(name));
+        let label = own.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0);
+        let mut own = self.grid(&own, label.next_multiple_of(4).min(self.width * 2 / 5));
+        if !usual.is_empty() {
+            let more = counted(usual.len() as u64, "more field");
+            let more = format!("{more} as on most items: {} shows all", cx.key(Action::Open));
+            own.extend(wrapped(&more, self.width, cx.theme.quiet()));
+        }
         let title = format!("fields · {}", self.item.record.place.short());
         let own = if self.is_whole { [vec![heading(&title, self.width, cx.theme)], own].concat() } else { own };
         joined(sections.chain([own]).collect())
@@ -201,9 +214,9 @@ impl Reader<'_> {
     }
 
     /// Short fields stand side by side.
-    fn grid(&self, rows: &[&(String, String)], label: usize, style: Style) -> Vec<Line<'static>> {
-        let theme = self.cx.theme;
-        let across = (self.width / (label + 16)).clamp(1, 3);
+    fn grid(&self, rows: &[&(String, String)], label: usize) -> Vec<Line<'static>> {
+        let (theme, style) = (self.cx.theme, self.cx.theme.text());
+        let across = (self.width / (label + 12)).clamp(1, 3);
         let column = self.width / across;
         let (short, long): (Vec<_>, Vec<_>) =
             rows.iter().partition(|(name, text)| name.width() < label && label + text.width() < column);

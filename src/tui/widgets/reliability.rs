@@ -18,6 +18,12 @@ struct Bin {
     items: u64,
 }
 
+impl Bin {
+    fn overclaims(&self) -> bool {
+        self.claimed.is_some_and(|claimed| self.share < claimed - 0.05)
+    }
+}
+
 /// A confidence that a model supplies, such as a gap, is no claim about how often it is right.
 fn claims_a_chance(cx: &DrawContext) -> bool {
     cx.evaluation.cut == Cut::Confidence && cx.evaluation.queue.roles.contains_key(&Role::Confidence)
@@ -62,10 +68,19 @@ pub fn height(cx: &DrawContext) -> u16 {
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (theme, number, is_chance) = (cx.theme, number_name(cx.evaluation), claims_a_chance(cx));
     let inner = match is_chance {
-        true => screen.panel(area, "Is the triager as sure as it says?", "│ is its claim"),
+        true => screen.panel(area, "Is the triager as sure as it says?", "│ marks its claim"),
         false => screen.panel(area, &format!("Where are the {} ones?", cx.terms.real), &format!("by {number}")),
     };
     let bins = bins(cx, usize::from(inner.height).saturating_sub(1).max(1));
+    if is_chance {
+        let (answer, style) = match bins.iter().rfind(|bin| bin.overclaims()) {
+            Some(bin) => {
+                (format!(" No: from {} it is right {} of the time ", bin.from, percent(bin.share)), theme.caution())
+            }
+            None => (" Yes: nowhere is it more than 5 points short ".to_owned(), theme.good()),
+        };
+        screen.pen(area, usize::from(area.height).saturating_sub(1)).at(1).put(&answer, style.bold());
+    }
     let label = bins.iter().map(|bin| bin.from.len()).max().unwrap_or(0).max(4) + 2;
     let digits = bins.iter().map(|bin| count(bin.items).len()).max().unwrap_or(0).max(8) + 2;
     let length = usize::from(inner.width).saturating_sub(label + 8 + digits);
@@ -80,9 +95,9 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         digits,
         theme.quiet(),
     );
-    for (line, Bin { from, share, claimed, items }) in bins.iter().enumerate() {
+    for (line, bin @ Bin { from, share, claimed, items }) in bins.iter().enumerate() {
         let style = match claimed {
-            Some(claimed) if *share < claimed - 0.05 => theme.caution(),
+            Some(_) if bin.overclaims() => theme.caution(),
             Some(_) => theme.benign(),
             None => theme.real(),
         };

@@ -167,7 +167,7 @@ fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
         );
         pen.line(&marked(&text, style, &if is_searched { cx.matches(&text) } else { Vec::new() }).into());
         if *column == Column::Score && fold.is_none() {
-            let meter = cells::score_meter(cx, row, width.saturating_sub(list.sizes().score + 1));
+            let meter = cells::score_meter(cx, row, width.saturating_sub(list.sizes().score() + 1));
             pen.skip(1).put(&meter.unwrap_or_default(), theme.accent());
         }
         pen.at(next);

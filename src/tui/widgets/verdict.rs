@@ -1,0 +1,49 @@
+//! The gate's verdict on one line. It has a tick exactly when `eval --check` would pass.
+
+use ratatui::text::Span;
+
+use crate::explain::verdict;
+use crate::policy::{Cut, Figures, Gate};
+use crate::tui::action::{Action, Tab};
+use crate::tui::component::DrawContext;
+use crate::tui::screen::{Pen, Target};
+
+/// Without labels or a sample, all that it could say is that there are none.
+pub fn has_grounds(cx: &DrawContext, figures: &Figures) -> bool {
+    figures.counts.labelled() > 0 || !cx.evaluation.index.gate(figures, &cx.evaluation.goals).samples.is_empty()
+}
+
+/// In a word or two, for a table or a crowded line.
+pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
+    match () {
+        () if gate.passes() => "✓ certified",
+        () if !gate.meets_target() || gate.untried => "✗ not certified",
+        () if figures.load.over_budget.is_some() => "✗ over budget",
+        () => "✗ days unknown",
+    }
+}
+
+pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
+    if cx.state.loading().is_partial() {
+        pen.put("no verdict until all is read", cx.theme.quiet());
+        return;
+    } else if cx.evaluation.cut == Cut::Nothing {
+        return;
+    }
+    let gate = cx.evaluation.index.gate(figures, &cx.evaluation.goals);
+    let (mark, style) = if gate.passes() { ("✓", cx.theme.good()) } else { ("✗", cx.theme.caution()) };
+    let (headline, grounds) = (verdict::headline(&gate, figures), verdict::short(&gate, cx.terms.incident));
+    let edited = if cx.evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
+    // When only the budget fails, the grounds alone would read as a pass.
+    let gist = if gate.meets_target() && !gate.untried && !gate.passes() { &headline } else { &grounds };
+    let wordings = [
+        format!("{mark} {headline} · {grounds}{edited}"),
+        format!("{} · {grounds}{edited}", brief(&gate, figures)),
+        format!("{mark} {gist}{edited}"),
+        format!("{mark} {gist}"),
+        brief(&gate, figures).to_owned(),
+    ];
+    let from = pen.column();
+    pen.first_fitting(wordings.map(|text| vec![Span::styled(text, style)]))
+        .target(from, Target::Button(Action::Show(Tab::Trust)));
+}
