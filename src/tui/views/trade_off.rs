@@ -93,7 +93,7 @@ impl TradeOff {
         let answer = self.answer(cx, inner.width.into());
         screen.lines(inner, &answer);
         let steps = self.steps(evaluation);
-        let first = answer.len() + usize::from(usize::from(inner.height) > steps.len() + 3);
+        let first = answer.len();
         let page = usize::from(inner.height).saturating_sub(first + 1);
         let here = steps.iter().position(|step| step.setting == cx.setting()).unwrap_or(0);
         let top = here.saturating_sub(page / 2).min(steps.len().saturating_sub(page));
@@ -259,7 +259,7 @@ impl View for TradeOff {
         let has_days = cx.evaluation.calendar.as_ref().is_some_and(|calendar| calendar.dates().len() > 1);
         let needed = if obstacle(cx).is_some() { 4 } else { (self.steps(cx.evaluation).len() as u16 + 5).clamp(8, 20) };
         let spare = area.height.saturating_sub(needed);
-        let lower = if spare >= 7 && (has_floors || has_days) { spare.min((levels + 5).max(12)) } else { 0 };
+        let lower = if spare >= 7 && (has_floors || has_days) { spare.min((levels + 5).max(16)) } else { 0 };
         let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(lower)]).areas(area);
         self.draw_steps(screen, cx, upper);
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(lower);

@@ -114,12 +114,14 @@ impl View for Trust {
         }
         paragraphs.retain(|lines| !lines.is_empty());
         let (tight, airy) = (paragraphs.concat(), paragraphs.join(&Line::default()));
-        let plot = reliability::height(cx).min(area.height.saturating_sub(tight.len() as u16 + 2));
+        let plot = reliability::height(cx).min(area.height.saturating_sub(tight.len() as u16 + 3));
         let plot = if plot >= 8.min(reliability::height(cx)) { plot } else { 0 };
         let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(plot)]).areas(area);
         let inner = screen.panel(upper, "Will this setting hold on the next export?", "");
         let page = usize::from(inner.height);
-        let lines = if airy.len() <= page { airy } else { tight };
+        let (head, checks) = paragraphs.split_at(paragraphs.len().min(2));
+        let parted = [head.concat(), checks.concat()].join(&Line::default());
+        let lines = [airy, parted].into_iter().find(|lines| lines.len() <= page).unwrap_or(tight);
         screen.drawn.top = self.top.min(lines.len().saturating_sub(page));
         screen.lines(inner, &lines[screen.drawn.top..]);
         screen.scrollbar(inner, screen.drawn.top, page, lines.len());

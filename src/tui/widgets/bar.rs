@@ -48,10 +48,10 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let labelled = cx.evaluation.index.total(Truth::Real) + cx.evaluation.index.total(Truth::Benign) > 0;
     let series = match labelled {
         true => vec![
-            (cx.terms.real, Truth::Real, [Outcome::Caught, Outcome::Missed], tall),
+            (cx.terms.real, Truth::Real, [Outcome::Caught, Outcome::Missed], tall + spare),
             (cx.terms.benign, Truth::Benign, [Outcome::Noise, Outcome::Cleared], tall),
         ],
-        false => vec![("all", Truth::Unlabelled, [Outcome::Noise, Outcome::Cleared], 2 * tall)],
+        false => vec![("all", Truth::Unlabelled, [Outcome::Noise, Outcome::Cleared], 2 * tall + spare)],
     };
     let (cut, limit) = (cx.evaluation.cut, cx.evaluation.cut.limit(cx.setting().bar));
     for (order, (name, truth, outcomes, tall)) in series.into_iter().enumerate() {
@@ -59,7 +59,7 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         // A peak stops short of the row above it.
         let full = 1.0 - 0.375 / tall.max(1) as f64;
         for line in 0..tall {
-            let mut pen = screen.pen(inner, spare + order * tall + line);
+            let mut pen = screen.pen(inner, order * (tall + spare) + line);
             pen.left(if line + 1 == tall { name } else { "" }, label.into(), cx.theme.text());
             for (column, counts) in counts.iter().enumerate() {
                 // The square root keeps a tail in view beside a tall peak.

@@ -1,6 +1,6 @@
 //! The floor's slider, and what the floor costs.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
@@ -24,7 +24,9 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     let fits = name.len() + effect.len() + 7 <= area.width.into();
     let inner = screen.panel(area, if fits { &name } else { "Floor" }, &effect);
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::TypeFloor));
-    slider(screen, cx, Rect { height: inner.height.min(1), ..inner });
+    // The usual five levels need the padding too, on a narrow screen.
+    let track = if area.width < 44 { area.inner(Margin::new(1, 1)) } else { inner };
+    slider(screen, cx, Rect { height: track.height.min(1), ..track });
     cost(&mut screen.pen(inner, 1), cx, comparison);
 }
 
@@ -39,18 +41,19 @@ fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     } else if figures.floor_load.over_budget == Some(true) {
         pen.put(&format!("alone sends {sent} a day: over budget"), theme.bad());
     } else {
-        let wording = |[and, tail]: [&str; 2], aside: String| {
+        let wording = |[and, tail]: [&str; 2], aside: String, has_changes: bool| {
+            let change = |text: String| Span::styled(if has_changes { text } else { String::new() }, theme.accent());
             let adds = [
                 Span::styled("adds ", theme.quiet()),
                 Span::styled(amount(rate(figures)), theme.strong()),
-                Span::styled(comparison.change(rate), theme.accent()),
                 Span::styled(unit, theme.quiet()),
+                change(comparison.change(rate)),
             ];
             let catches = [
                 Span::styled(format!(", {and}catches "), theme.quiet()),
                 Span::styled(count(figures.incidents_saved), theme.real()),
-                Span::styled(comparison.change(|figures| figures.incidents_saved as f64), theme.accent()),
                 Span::styled(tail.to_owned(), theme.quiet()),
+                change(comparison.change(|figures| figures.incidents_saved as f64)),
             ];
             let catches = catches.into_iter().filter(|_| figures.counts.labelled() > 0);
             adds.into_iter().chain(catches).chain([Span::styled(aside, theme.quiet())]).collect()
@@ -58,10 +61,11 @@ fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
         let peak = figures.floor_load.peak_day.map(|peak| format!(", peak {}", count(peak))).unwrap_or_default();
         let long = ["and ", " that the bar would miss"];
         pen.first_fitting([
-            wording(long, format!(" · {sent}{unit} in all{peak}")),
-            wording(long, String::new()),
-            wording(["", &format!(" more {}", cx.terms.real)], String::new()),
-            wording(["", " more"], String::new()),
+            wording(long, format!(" · {sent}{unit} in all{peak}"), true),
+            wording(long, String::new(), true),
+            wording(long, String::new(), false),
+            wording(["", &format!(" more {}", cx.terms.real)], String::new(), false),
+            wording(["", " more"], String::new(), false),
         ]);
     }
 }

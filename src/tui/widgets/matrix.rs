@@ -79,22 +79,22 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     let (is_large, room) = (area.height >= LARGE_BOX, usize::from(inner.width).saturating_sub(1));
     let fits_above = is_large || number.len() + 1 + name.width() + change.width() <= room + 1;
     if is_large {
-        for (line, digits) in large_digits(&number).iter().enumerate() {
-            let (beside, beside_style) =
-                [(name.as_str(), style.bold()), (change.trim(), theme.accent().bold()), ("", style)][line];
-            screen.pen(inner, line).put(digits, style).skip(1).put(beside, beside_style);
+        let whole = format!("of {}", count(of));
+        let beside = [(name.as_str(), style.bold()), (&whole, theme.quiet()), (change.trim(), theme.accent().bold())];
+        for (line, (digits, (text, text_style))) in large_digits(&number).iter().zip(beside).enumerate() {
+            screen.pen(inner, line).put(digits, style).skip(1).put(text, text_style);
         }
     } else {
         let change = if fits_above { change.as_str() } else { "" };
         screen.pen(inner, 0).put(&format!("{number} {name}"), style.bold()).put(change, theme.accent());
     }
     let line = usize::from(area.height).saturating_sub(2);
-    screen.pen(inner, line).put(&meaning(cx, cell, room), theme.text());
+    // The count is there in plain digits too, to be copied or read aloud.
+    let (lead, longest) = (format!("{number} "), count(comparison.now.counts.total()).len() + 1);
+    let (lead, rest) = if is_large { (lead.as_str(), room.saturating_sub(longest)) } else { ("", room) };
+    screen.pen(inner, line).put(lead, theme.text()).put(&meaning(cx, cell, rest), theme.text());
 
-    // The fraction has the same room in every box, so that the four bars have one scale.
-    let fraction_room = 2 * count(comparison.now.counts.total()).len() + 5;
-    let fraction_room = if is_large && room >= SHARE + fraction_room + 6 { fraction_room } else { 0 };
-    let (length, mut pen) = (room.saturating_sub(SHARE + fraction_room), screen.pen(inner, line + 1));
+    let (length, mut pen) = (room.saturating_sub(SHARE), screen.pen(inner, line + 1));
     let bar = solid_bar(items as f64 / of.max(1) as f64, length);
     let (rest, track) = theme.track();
     pen.put(&bar, style.patch(track)).put(&rest.repeat(length - bar.width()), track);
@@ -106,7 +106,6 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
             theme.accent(),
         ),
     };
-    pen.right(&format!("{number} of {}", count(of)), fraction_room, theme.quiet());
     if cx.list.query().cell == Some(cell) {
         (0..if cx.theme.has_colour() { area.height.into() } else { 1 }).for_each(|line| screen.highlight(area, line));
     }
@@ -126,16 +125,16 @@ fn share_in_words(items: u64, of: u64) -> String {
 fn meaning(cx: &DrawContext, cell: Outcome, room: usize) -> String {
     const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared];
     const FATES: [[&str; 4]; 4] = [
-        ["and a person reads it", "but nobody reads it", "but a person reads it", "and nobody reads it"],
-        ["gets read", "never read", "read in vain", "needs no reading"],
-        ["gets read", "never read", "but read", "not read"],
-        ["read", "unread", "read", "unread"],
+        [" that a person reads", " that nobody reads", " that a person reads", " that nobody reads"],
+        [" that people read", " that nobody reads", " that people read", " that nobody reads"],
+        [", gets read", ", never read", ", but read", ", not read"],
+        [", read", ", unread", ", read", ", unread"],
     ];
     let Some(place) = CELLS.iter().position(|&other| other == cell) else {
-        return if cell == Outcome::Closed { "nobody reads these" } else { "people read these" }.to_owned();
+        return if cell == Outcome::Closed { "never read" } else { "read by people" }.to_owned();
     };
     let wordings = FATES.map(|fates| {
-        [0, 1, 2, 3].map(|place| format!("{}, {}", [cx.terms.real, cx.terms.benign][place / 2], fates[place]))
+        [0, 1, 2, 3].map(|place| format!("{}{}", [cx.terms.real, cx.terms.benign][place / 2], fates[place]))
     });
     let fitting = wordings.iter().find(|wording| wording.iter().all(|text| text.len() <= room));
     fitting.unwrap_or(&wordings[3])[place].clone()

@@ -103,26 +103,21 @@ fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
         vec![
             Span::raw(lead),
             Span::styled(count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() }),
+            Span::raw(format!(" of {all}{tail}")),
             Span::styled(comparison.change(|figures| figures.incidents.missed as f64), theme.accent()),
-            Span::raw(format!(" of {all}")),
-            Span::styled(tail.to_owned(), theme.quiet()),
         ]
     };
-    let verb = if missed == 1 { "loses" } else { "lose" };
-    let long = format!("{} {verb} ", counted(missed, "missed item"));
-    let short = format!("{} {} {verb} ", count(missed), if missed == 1 { "miss" } else { "misses" });
-    // With as many lost as missed there is nothing to explain.
-    let is_fewer = incidents.missed < missed;
-    let tails = if is_fewer { [": one caught item saves an incident", "; one catch saves one"] } else { [""; 2] };
-    pen.first_fitting([lost(long.clone(), tails[0]), lost(long.clone(), tails[1]), lost(long, ""), lost(short, "")])
+    let [leave, lose] = if missed == 1 { ["leaves", "miss loses"] } else { ["leave", "misses lose"] };
+    let long = lost(format!("{} {leave} ", counted(missed, "missed item")), " with none caught");
+    pen.first_fitting([long, lost(format!("{} {lose} ", count(missed)), "")])
         .target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
 }
 
 fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let (figures, theme) = (&comparison.now, cx.theme);
     pen.row_button(Action::EditMinutes).put(&hours(figures.minutes_saved), theme.strong());
-    pen.put(&comparison.change(|figures| figures.minutes_saved / 60.0), theme.accent())
-        .put(" hours saved", theme.text());
+    pen.put(" hours saved", theme.text())
+        .put(&comparison.change(|figures| figures.minutes_saved / 60.0), theme.accent());
     let (cleared, each) = (count(figures.counts.of(Outcome::Cleared)), cx.evaluation.goals.minutes);
     let sums = [
         format!(": {cleared} cleared × {each} min = {} min", amount(figures.minutes_saved)),
@@ -137,13 +132,13 @@ pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let (Figures { load, floor_load, .. }, theme, from) = (&comparison.now, cx.theme, pen.column());
     let over = load.over_budget == Some(true);
     pen.put(&load.per_day.map_or_else(|| count(load.items), amount), if over { theme.bad() } else { theme.strong() });
-    pen.put(&comparison.change(|figures| figures.load.per_day.unwrap_or(figures.load.items as f64)), theme.accent());
     let unit = match load.per_day {
         None => " to read",
-        Some(_) if pen.room() > 28 => " a day to read",
+        Some(_) if pen.room() > 36 => " a day to read",
         Some(_) => " a day",
     };
     pen.put(unit, theme.text());
+    pen.put(&comparison.change(|figures| figures.load.per_day.unwrap_or(figures.load.items as f64)), theme.accent());
     let advice = format!(" · {} sets a budget", cx.key(Action::EditBudget));
     match (load.per_day, cx.evaluation.goals.budget) {
         (Some(per_day), Some(budget)) => {

@@ -106,7 +106,7 @@ impl Reader<'_> {
         });
         own.sort_by_key(|(name, _)| !self.is_whole && is_number(name));
         let label = own.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0);
-        let mut own = self.grid(&own, label.next_multiple_of(4).min(self.width * 2 / 5));
+        let mut own = self.grid(&own, label.next_multiple_of(2).min(self.width * 2 / 5));
         if !usual.is_empty() {
             let more = counted(usual.len() as u64, "more field");
             let more = format!("{more} as on most items: {} shows all", cx.key(Action::Open));
@@ -219,7 +219,7 @@ impl Reader<'_> {
         let across = (self.width / (label + 12)).clamp(1, 3);
         let column = self.width / across;
         let (short, long): (Vec<_>, Vec<_>) =
-            rows.iter().partition(|(name, text)| name.width() < label && label + text.width() < column);
+            rows.iter().partition(|(name, text)| name.width() < label && label + text.width() + 1 < column);
         let cell = |(name, text): &&&(String, String)| {
             let value = padded(text, column - label);
             [vec![Span::styled(padded(name, label), theme.quiet())], marked(&value, style, &self.marks(name, &value))]

@@ -62,7 +62,7 @@ fn bins(cx: &DrawContext, most: usize) -> Vec<Bin> {
 
 /// Zero when it has nothing to show.
 pub fn height(cx: &DrawContext) -> u16 {
-    Some(bins(cx, 20).len() as u16).filter(|&bins| bins > 1).map_or(0, |bins| bins + 3)
+    Some(bins(cx, 20).len() as u16).filter(|&bins| bins > 1).map_or(0, |bins| bins + 3 + u16::from(claims_a_chance(cx)))
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
@@ -71,15 +71,14 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         true => screen.panel(area, "Is the triager as sure as it says?", "│ marks its claim"),
         false => screen.panel(area, &format!("Where are the {} ones?", cx.terms.real), &format!("by {number}")),
     };
-    let bins = bins(cx, usize::from(inner.height).saturating_sub(1).max(1));
+    let first = usize::from(is_chance);
+    let bins = bins(cx, usize::from(inner.height).saturating_sub(first + 1).max(1));
     if is_chance {
-        let (answer, style) = match bins.iter().rfind(|bin| bin.overclaims()) {
-            Some(bin) => {
-                (format!(" No: from {} it is right {} of the time ", bin.from, percent(bin.share)), theme.caution())
-            }
-            None => (" Yes: nowhere is it more than 5 points short ".to_owned(), theme.good()),
+        let answer = match bins.iter().rfind(|bin| bin.overclaims()) {
+            Some(bin) => format!("No: from {} it is right only {} of the time.", bin.from, percent(bin.share)),
+            None => "Yes: it never falls more than 5 points short of its claim.".to_owned(),
         };
-        screen.pen(area, usize::from(area.height).saturating_sub(1)).at(1).put(&answer, style.bold());
+        screen.pen(inner, 0).put(&answer, theme.strong());
     }
     let label = bins.iter().map(|bin| bin.from.len()).max().unwrap_or(0).max(4) + 2;
     let digits = bins.iter().map(|bin| count(bin.items).len()).max().unwrap_or(0).max(8) + 2;
@@ -90,7 +89,7 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     } else {
         format!("the share that is {}", cx.terms.real)
     };
-    screen.pen(inner, 0).left("from", label, theme.quiet()).left(&measure, length + 8, theme.quiet()).right(
+    screen.pen(inner, first).left("from", label, theme.quiet()).left(&measure, length + 8, theme.quiet()).right(
         "labelled",
         digits,
         theme.quiet(),
@@ -102,7 +101,7 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             None => theme.real(),
         };
         let shown = if *share >= 0.01 { percent(*share) } else { format!("{}%", rounded(share * 100.0, 2)) };
-        let mut pen = screen.pen(inner, line + 1);
+        let mut pen = screen.pen(inner, first + line + 1);
         pen.left(from, label, theme.quiet()).left(&meter(share / full, length), length, style);
         pen.right(&shown, 8, theme.text()).right(&count(*items), digits, theme.quiet());
         if let Some(claimed) = claimed {

@@ -32,7 +32,8 @@ pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     }
     let gate = cx.evaluation.index.gate(figures, &cx.evaluation.goals);
     let (mark, style) = if gate.passes() { ("✓", cx.theme.good()) } else { ("✗", cx.theme.caution()) };
-    let (headline, grounds) = (verdict::headline(&gate, figures), verdict::short(&gate, cx.terms.incident));
+    let (headline, grounds) =
+        (verdict::headline(&gate, figures).to_lowercase(), verdict::short(&gate, cx.terms.incident));
     let edited = if cx.evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
     // When only the budget fails, the grounds alone would read as a pass.
     let gist = if gate.meets_target() && !gate.untried && !gate.passes() { &headline } else { &grounds };
