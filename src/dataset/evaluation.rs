@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::Analysis;
-use crate::policy::{Bar, Figures, Gate, Goals, Setting, Stop};
+use crate::policy::{Bar, Cut, Figures, Gate, Goals, Setting, Stop};
 
 #[derive(Clone)]
 pub struct Evaluation {
@@ -34,6 +34,11 @@ impl Evaluation {
         } else {
             self.analysis.reindex(self.analysis.exceptions.list.clone(), bar)
         }
+    }
+
+    /// There is a verdict or a number to cut, or an exception that closes without one.
+    pub fn can_close(&self) -> bool {
+        self.cut != Cut::Nothing || self.exceptions.close_more(self.cut, self.setting.bar)
     }
 
     pub fn gate(&self) -> Gate {

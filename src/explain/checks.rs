@@ -38,7 +38,7 @@ pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
     let (target, incident) = (percent(gate.certificate.max_miss), Terms::of(evaluation).incident);
     let headline = verdict::headline(gate, &evaluation.figures());
     let promise = format!("On data like this it misses at most {target} of {incident}s, with 95% confidence.");
-    if evaluation.cut == Cut::Nothing {
+    if !evaluation.can_close() {
         Finding::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
     } else if !gate.meets_target() || gate.untried {
         Finding::Bad.says(format!("{headline}. This data does not show that it misses at most {target}."))
@@ -52,7 +52,7 @@ pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
 }
 
 pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, keys: &Remedies) -> Vec<Check> {
-    if evaluation.cut == Cut::Nothing {
+    if !evaluation.can_close() {
         return vec![Finding::Note.says(format!("{} gives a field one of those roles.", keys.map))];
     }
     let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));

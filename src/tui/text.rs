@@ -65,8 +65,8 @@ pub fn marked(text: &str, style: Style, marks: &[Mark]) -> Vec<Span<'static>> {
     edges.sort_unstable();
     edges.dedup();
     let span = |edges: &[usize]| {
-        let mark = marks.iter().rfind(|(range, _)| range.contains(&edges[0]));
-        Span::styled(text[edges[0]..edges[1]].to_owned(), mark.map_or(style, |(_, mark)| style.patch(*mark)))
+        let over = marks.iter().filter(|(range, _)| range.contains(&edges[0]));
+        Span::styled(text[edges[0]..edges[1]].to_owned(), over.fold(style, |style, (_, mark)| style.patch(*mark)))
     };
     edges.windows(2).map(span).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::words::is_mail;
-use crate::policy::{Cut, Setting};
+use crate::policy::Setting;
 use crate::queue::Role;
 use crate::state::{Content, TriageState};
 
@@ -25,7 +25,7 @@ impl Posture {
         let evaluation = state.evaluation();
         let is_labelled = evaluation.queue.roles.contains_key(&Role::Truth)
             && evaluation.index.counts(evaluation.setting).labelled() > 0;
-        let can_tune = is_labelled && evaluation.cut != Cut::Nothing && state.may_show(Content::Conclusions);
+        let can_tune = is_labelled && evaluation.can_close() && state.may_show(Content::Conclusions);
         if can_tune && !is_mail(evaluation) { Posture::Tuning } else { Posture::Working }
     }
 }

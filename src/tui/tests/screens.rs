@@ -137,5 +137,5 @@ fn a_move_shows_what_it_changed_until_the_next_key() {
 #[test]
 fn a_warning_names_a_key_where_one_does_what_a_flag_would() {
     let mut driver = Driver::csv("id,score,truth\na,1,tp\nb,2,dunno\n");
-    driver.resize(200, 24).keys("!").shows("'dunno'").shows("Counted as unlabelled. Here, i changes").lacks("--");
+    driver.resize(200, 24).shows("'dunno'").shows("Counted as unlabelled. Here, i changes").lacks("--");
 }

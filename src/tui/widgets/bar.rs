@@ -21,6 +21,9 @@ pub fn caption(cx: &DrawContext) -> (String, String) {
         Cut::Verdict | Cut::Nothing => "Bar".to_owned(),
     };
     let effect = match (cx.evaluation.cut, bar) {
+        (_, Bar::None) | (Cut::Nothing, _) if cx.evaluation.exceptions.close_more(cx.evaluation.cut, bar) => {
+            "none: only exceptions close".to_owned()
+        }
         (Cut::Nothing, _) => "nothing to cut".to_owned(),
         (_, Bar::None) => format!("none: nothing is {}", words.closed),
         (Cut::Confidence, _) => format!("{} at {bar} and above", words.closed),

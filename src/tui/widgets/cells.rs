@@ -5,7 +5,6 @@ use unicode_width::UnicodeWidthStr;
 
 use super::columns::Column;
 use crate::explain::format::{count, value};
-use crate::policy::Cut;
 use crate::queue::{Role, Truth};
 use crate::state::Content;
 use crate::tui::component::DrawContext;
@@ -66,7 +65,7 @@ pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (St
             "" => missing,
             name => (name.to_owned(), theme.text()),
         },
-        Column::Outcome if evaluation.cut == Cut::Nothing => match queue.truth[index] {
+        Column::Outcome if !evaluation.can_close() => match queue.truth[index] {
             Truth::Real => (cx.terms.real.to_owned(), theme.real()),
             Truth::Benign => (cx.terms.benign.to_owned(), theme.quiet()),
             Truth::Unlabelled => (String::new(), theme.text()),

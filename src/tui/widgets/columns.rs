@@ -101,7 +101,7 @@ impl Column {
             Column::Score => evaluation.words.score.clone(),
             Column::Severity => evaluation.words.severity.clone(),
             Column::Confidence => evaluation.words.confidence.clone(),
-            Column::Outcome if evaluation.cut == Cut::Nothing => "label".to_owned(),
+            Column::Outcome if !evaluation.can_close() => "label".to_owned(),
             Column::Title => match evaluation.queue.roles.get(&Role::Title) {
                 Some(field) => field.rsplit('.').next().unwrap_or(field).to_owned(),
                 None => "item".to_owned(),
@@ -143,7 +143,7 @@ impl Column {
             Column::Verdict => 8,
             Column::Confidence => 6,
             Column::Outcome if cx.list.listing().is_folded() => 10,
-            Column::Outcome if evaluation.cut == Cut::Nothing => {
+            Column::Outcome if !evaluation.can_close() => {
                 let is_labelled = queue.roles.contains_key(&Role::Truth);
                 cx.terms.real.len().max(cx.terms.benign.len()) * usize::from(is_labelled)
             }

@@ -1,13 +1,14 @@
 //! The sliders and the matrix together: in full for tuning, in one line for working, and in three over other views.
 
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
 use super::{bar, floor, matrix, outcome, verdict};
-use crate::explain::format::{count, hours};
-use crate::explain::sentences;
-use crate::policy::{Counts, Cut, Outcome};
+use crate::explain::format::{count, counted, hours};
+use crate::explain::{exceptions, sentences};
+use crate::policy::{Counts, Outcome};
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::{Controls, DrawContext};
 use crate::tui::screen::{Screen, Target};
@@ -22,7 +23,7 @@ const LEAST_BAR: u16 = 6;
 
 /// How many lines the controls take of a screen this large.
 pub fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
-    let can_close = cx.evaluation.cut != Cut::Nothing;
+    let can_close = cx.evaluation.can_close();
     match controls {
         Controls::Full if !can_close => NO_BAR,
         Controls::Full if screen.width >= 76 && screen.height >= 22 => {
@@ -44,19 +45,31 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
     (screen / 2 + 1).min(84).min(screen - sliders)
 }
 
-fn rule(cx: &DrawContext, width: u16) -> Vec<ratatui::text::Line<'static>> {
-    let words = sentences::rule(cx.evaluation, cx.setting());
+fn rule(cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
+    let (words, exceptions) = (sentences::rule(cx.evaluation, cx.setting()), exceptions::in_rule(cx.evaluation));
+    let words = words.replace(&exceptions, "");
     let words = if width < 60 { sentences::abridged(&words) } else { words };
     // Two lines whatever the setting, so that a drag moves nothing else.
     let mut lines = wrapped(&words, usize::from(width) - 2, cx.theme.quiet());
     lines.resize(2, Default::default());
+    lines.extend(exception_count(cx).map(|how_many| {
+        let list = exceptions.trim().trim_start_matches("Exceptions").to_owned();
+        vec![Span::styled(how_many, cx.theme.accent()), Span::styled(list, cx.theme.quiet())].into()
+    }));
     lines
+}
+
+/// Such as `2 exceptions`, when any is in force.
+fn exception_count(cx: &DrawContext) -> Option<String> {
+    let exceptions = &cx.evaluation.exceptions;
+    let in_force = exceptions.list.iter().filter(|each| each.is_in_force(exceptions.today)).count();
+    (in_force > 0).then(|| counted(in_force as u64, "exception"))
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     match area.height {
         0 => {}
-        _ if cx.evaluation.cut == Cut::Nothing => bar::draw(screen, cx, area),
+        _ if !cx.evaluation.can_close() => bar::draw(screen, cx, area),
         1 => one_line(screen, cx, area.inner(Margin::new(1, 0))),
         2..=COMPACT => compact(screen, cx, area.inner(Margin::new(1, 0)), &Comparison::of(cx)),
         _ => full(screen, cx, area, &Comparison::of(cx)),
@@ -124,6 +137,7 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             )
         }),
         is_judged.then(|| (verdict::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Tab::Trust))),
+        exception_count(cx).map(|text| (text, theme.accent(), Action::Posture)),
         Some((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture)),
         Some((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture)),
     ];
@@ -159,6 +173,9 @@ fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Compa
         pen.put(&format!(" {}", outcome_name(evaluation, cell)), style);
         pen.put(&comparison.change(|figures| figures.counts.of(cell) as f64), theme.accent());
         pen.target(from, Target::Button(Action::OpenCell(cell))).skip(2);
+    }
+    if let Some(how_many) = exception_count(cx).filter(|text| text.width() <= pen.room()) {
+        pen.put(&how_many, theme.accent()).skip(2);
     }
     let saved = format!("· {} hours saved", hours(figures.minutes_saved));
     if figures.counts.labelled() > 0 && saved.width() <= pen.room() {

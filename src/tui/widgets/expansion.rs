@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::reading::{Background, Reader};
 use crate::explain::decision;
 use crate::explain::format::{rounded, value};
-use crate::policy::{Cut, Outcome, Rule};
+use crate::policy::{Outcome, Rule};
 use crate::queue::Role;
 use crate::score::{Explanation, Step};
 use crate::state::Content;
@@ -57,7 +57,7 @@ pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines
     let outcome = evaluation.decider().outcome(row as usize, cx.setting());
     let style = if outcome == Outcome::Missed { theme.bad() } else { theme.quiet() };
     let why = if outcome == Outcome::Missed { format!("MISSED. {why}") } else { why };
-    let why = if evaluation.cut == Cut::Nothing && outcome != Outcome::Excluded { "" } else { &why };
+    let why = if !evaluation.can_close() && outcome != Outcome::Excluded { "" } else { &why };
     let reason = evaluation.queue.role_text(&item.record, Role::Reason).filter(|_| outcome != Outcome::Excluded);
     let reason =
         reason.map(|reason| wrapped_with(&reason, width, theme.text(), &cx.matches(&reason))).unwrap_or_default();
@@ -179,7 +179,7 @@ pub fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<L
             .iter()
             .flat_map(|fault| entry("problem", &format!("{}: {fault}", item.record.place), theme.caution())),
     );
-    if evaluation.cut != Cut::Nothing || rule == Rule::Check {
+    if evaluation.can_close() || rule == Rule::Check {
         lines.extend(entry("why", &why, theme.text()));
         lines.extend(entry("what if", &flip, theme.text()));
     }

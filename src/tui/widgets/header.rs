@@ -12,26 +12,51 @@ use crate::tui::component::DrawContext;
 use crate::tui::screen::{Screen, Target};
 use crate::tui::words::{is_mail, warning_in_words, warnings};
 
+/// Each view's key and name, and the space after it.
+struct Tabs {
+    labels: Vec<(String, &'static str)>,
+    gap: usize,
+}
+
+impl Tabs {
+    /// The roomiest form that leaves enough of the line for the queue.
+    fn fitting(cx: &DrawContext, width: usize) -> Tabs {
+        let labels = |is_raised: bool, has_names: bool| -> Vec<_> {
+            let label = |view: Tab| {
+                let (key, name) =
+                    (cx.key(Action::Show(view)), if has_names || view == cx.tab { view.name() } else { "" });
+                (raised(key).filter(|_| is_raised).map_or(format!("{key} "), String::from), name)
+            };
+            Tab::ALL.into_iter().map(label).collect()
+        };
+        let forms = [(false, 2, 64), (true, 2, 36), (true, 1, 11)];
+        let fitting = forms
+            .into_iter()
+            .map(|(is_raised, gap, left)| (labels(is_raised, true), gap, left))
+            .find(|(labels, gap, left)| Tabs::width(labels, *gap) + left <= width);
+        fitting.map_or(Tabs { labels: labels(true, false), gap: 1 }, |(labels, gap, _)| Tabs { labels, gap })
+    }
+
+    fn width(labels: &[(String, &str)], gap: usize) -> usize {
+        labels.iter().map(|(key, name)| key.width() + name.width() + gap).sum()
+    }
+}
+
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (theme, evaluation, width) = (cx.theme, cx.evaluation, usize::from(area.width));
-    let (gap, is_roomy) = (if width >= 92 { 2 } else { 1 }, width >= 140);
-    let tab = |view: Tab| {
-        let key = cx.key(Action::Show(view));
-        let name = if width >= 76 || view == cx.tab { view.name() } else { "" };
-        (raised(key).filter(|_| !is_roomy && !name.is_empty()).map_or(format!("{key} "), String::from), name)
-    };
-    let tabs_width: usize = Tab::ALL.into_iter().map(tab).map(|(key, name)| key.width() + name.width() + gap).sum();
+    let Tabs { labels, gap } = Tabs::fitting(cx, width);
+    let tabs_width = Tabs::width(&labels, gap);
     let start = width.saturating_sub(tabs_width);
     let mut pen = screen.pen(area, 0);
     pen.at(start);
-    for view in Tab::ALL {
-        let (from, (key, name)) = (pen.column(), tab(view));
+    for (view, (key, name)) in Tab::ALL.into_iter().zip(labels) {
+        let from = pen.column();
         let style = if view == cx.tab { theme.accent().bold().underlined() } else { theme.quiet() };
         pen.put(&key, theme.accent()).put(name, style).target(from, Target::Button(Action::Show(view))).skip(gap);
     }
 
     let mut pen = screen.pen(Rect { width: start.saturating_sub(gap) as u16, ..area }, 0);
-    if width >= 100 {
+    if start >= 40 {
         pen.put(" cutline ", theme.accent().bold().reversed());
     }
     pen.skip(1);

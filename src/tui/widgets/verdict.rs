@@ -3,7 +3,7 @@
 use ratatui::text::Span;
 
 use crate::explain::verdict;
-use crate::policy::{Cut, Figures, Gate};
+use crate::policy::{Figures, Gate};
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Pen, Target};
@@ -27,7 +27,7 @@ pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     if cx.state.loading().is_partial() {
         pen.put("no verdict until all is read", cx.theme.quiet());
         return;
-    } else if cx.evaluation.cut == Cut::Nothing {
+    } else if !cx.evaluation.can_close() {
         return;
     }
     let gate = cx.evaluation.index.gate(figures, &cx.evaluation.goals);
