@@ -134,7 +134,9 @@ impl Request {
     pub fn store_path(&self) -> Option<PathBuf> {
         self.store.clone().or_else(|| match self.inputs.as_slice() {
             [Input::Path(path)] if path.is_file() || path.is_dir() => {
-                Some(path.components().as_path().with_added_extension("cutline"))
+                // A folder may be called `.`, which is no name to add to.
+                let named = if path.file_name().is_some() { path.clone() } else { path.canonicalize().ok()? };
+                Some(named.components().as_path().with_added_extension("cutline"))
             }
             _ => None,
         })

@@ -4,6 +4,7 @@ mod cell;
 mod column;
 pub mod condition;
 mod counting;
+mod embedded;
 mod id_rules;
 pub mod identity;
 mod item_map;
@@ -162,7 +163,7 @@ impl Queue {
             group: renumbered(&self.group, |_, earlier| earlier),
             weight: maybe(&self.weight, rows),
             rows_are_updates: self.rows_are_updates,
-            id_rules: Default::default(),
+            id_rules: self.id_rules.clone(),
             labels: maybe(&self.labels, rows),
             repeats: renumbered(&self.repeats, |row, _| row),
             seen: maybe(&self.seen, rows),

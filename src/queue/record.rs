@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::embedded::json_in;
+
 /// Where a record stands in its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -111,18 +113,6 @@ impl Record {
 /// The value at `path` in the JSON that a text holds.
 pub fn text_in_json(text: &str, path: &str) -> Option<String> {
     find_in(&json_in(text)?, path).map(Record::show)
-}
-
-/// The one object in a text that starts or ends with it, or has it in a code fence, as language models answer.
-/// Of two, neither is picked.
-fn json_in(text: &str) -> Option<Value> {
-    let text = text.trim();
-    if !(text.starts_with('{') || text.starts_with("[{") || text.ends_with('}') || text.contains("```")) {
-        return None;
-    }
-    let object = text.get(text.find('{')?..=text.rfind('}')?)?;
-    let parsed = serde_json::from_str(object).or_else(|_| serde_json::from_str(text));
-    parsed.ok().filter(|json: &Value| json.as_object().is_none_or(|fields| !fields.is_empty()))
 }
 
 fn find<'a>(fields: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Each family lists words that come together, with their standard level.
-const FAMILIES: [&[(&str, &str)]; 8] = [
+const FAMILIES: [&[(&str, &str)]; 10] = [
     &[("info", "info"), ("low", "low"), ("medium", "medium"), ("high", "high"), ("critical", "critical")],
     &[
         ("informational", "info"),
@@ -19,6 +19,8 @@ const FAMILIES: [&[(&str, &str)]; 8] = [
     &[("lowest", "info"), ("highest", "critical"), ("very low", "info"), ("very high", "critical")],
     &[("normal", "medium"), ("urgent", "critical"), ("emergency", "critical")],
     &[("planning", "info"), ("negligible", "info"), ("important", "high"), ("severe", "high")],
+    &[("cosmetic", "info"), ("showstopper", "critical")],
+    &[("s0", "critical"), ("s1", "critical"), ("s2", "high"), ("s3", "medium"), ("s4", "low")],
     &[("p0", "critical"), ("p1", "critical"), ("p2", "high"), ("p3", "medium"), ("p4", "low"), ("p5", "info")],
     &[
         ("sev0", "critical"),
@@ -36,6 +38,13 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
+/// A word with a symbol or the name of its scale beside it, such as `🔴 High`, `priority::high` or `High risk`.
+static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
+    let name = "(?:severity|priority|prio|risk|urgency)";
+    Regex::new(&format!(r"(?i)^[\p{{So}}\x{{FE0F}} ]*(?:{name}[ :/_-]+)?(.+?)(?:[ _-]{name})?[\p{{So}}\x{{FE0F}} ]*$"))
+        .expect("the pattern is a constant")
+});
+
 /// The family that has this word, and the word's level.
 fn find(text: &str) -> Option<(&'static [(&'static str, &'static str)], &'static str)> {
     let letters = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
@@ -45,8 +54,10 @@ fn find(text: &str) -> Option<(&'static [(&'static str, &'static str)], &'static
 
 /// The name of the standard level that a value means. Where it has a word and a number, the word decides.
 pub fn usual_level(text: &str) -> Option<&'static str> {
-    let numbered = || NUMBERED.captures(text.trim()).and_then(|parts| find(parts.get(1).or(parts.get(2))?.as_str()));
-    find(text.trim()).or_else(numbered).map(|(_, level)| level)
+    let text = Some(text.trim()).filter(|text| text.len() < 60)?;
+    let numbered = || NUMBERED.captures(text).and_then(|parts| find(parts.get(1).or(parts.get(2))?.as_str()));
+    let labelled = || LABELLED.captures(text).and_then(|parts| find(&parts[1]));
+    find(text).or_else(numbered).or_else(labelled).map(|(_, level)| level)
 }
 
 /// A value with its standard level, and then the others of its family, which a later export may hold.
@@ -70,7 +81,10 @@ mod tests {
         for text in ["1 - Critical", "4-critical", "P3: Blocker", "Highest", "Critical (1)", "1 (Very High)", "Sev 1"] {
             assert_eq!(usual_level(text), Some("critical"), "{text}");
         }
-        for text in ["1", "not critical", "low or high", "1 - Whenever", "10 - Low", ""] {
+        for text in ["🔴 High", "High ⚠️", "priority::high", "SEVERITY_HIGH", "High risk", "Priority: P2", "S2"] {
+            assert_eq!(usual_level(text), Some("high"), "{text}");
+        }
+        for text in ["1", "> low", "low+", "priority", "not critical", "low or high", "1 - Whenever", "10 - Low", ""] {
             assert_eq!(usual_level(text), None, "{text}");
         }
     }

@@ -38,6 +38,7 @@ CASES = [
     Case("a saved policy", "doubles", "--max-miss 90% --floor medium --tz Asia/Kathmandu", through_policy=True),
     Case("single precision and epochs", "floats", "--bar 0.95 --tz Europe/Paris"),
     Case("numbers and booleans as words", "coded", "--bar 0.9 --levels 3,2,1 --close true --tz America/Lima"),
+    Case("a zone that is named as an offset is", "doubles", "--bar 0.851 --tz CET"),
     Case("a score", "scores", f"{SCORES} --tz Europe/Paris"),
     Case("a score and a verdict", "scores", "--map score=risk --map verdict=verdict --bar 0.12"),
     Case("a score with percent signs", "percent_scores", "--map score=risk --map verdict= --map time= --bar 0.12"),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bumpalo::Bump;
-use eyre::{Result, eyre};
+use eyre::{Result, ensure, eyre};
 use regex::Regex;
 
 use crate::queue::{Cell, Record, Table, same_name, text_in_json};
@@ -27,6 +27,14 @@ pub struct Rule {
 impl Rule {
     pub fn all(mapping: &Mapping) -> Result<Vec<Rule>> {
         let rules = mapping.derive.iter().map(|(name, derivation)| {
+            let is_origin = |other: &String| other != name && same_name(other, &derivation.from);
+            if let Some((origin, first)) = mapping.derive.iter().find(|(other, _)| is_origin(other)) {
+                ensure!(
+                    same_name(origin, &first.from),
+                    "'{name}' is derived from '{origin}', which is derived too; take it straight from '{}'",
+                    first.from
+                );
+            }
             let pattern =
                 Regex::new(&derivation.pattern).map_err(|error| eyre!("the pattern for '{name}': {error}"))?;
             Ok(Rule { name: name.clone(), from: derivation.from.clone(), pattern })

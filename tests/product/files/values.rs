@@ -19,6 +19,17 @@ fn a_field_that_looks_like_a_severity_or_a_truth_is_taken_or_pointed_to() {
 }
 
 #[test]
+fn a_severity_that_first_varies_late_or_stands_in_a_folder_s_name_is_pointed_to() {
+    for (header, usual, late) in [("level", "", "High"), ("severity,priority", "low,low", "low,High")] {
+        let folder = Folder::with("q", format!("score,{header}\n{}1,{late}\n", format!("1,{usual}\n").repeat(300)));
+        assert_warns(&inspect(&folder, "q"), &format!("--map severity={}", header.rsplit(',').next().unwrap()));
+    }
+    let folder = Folder::with("q/high/part.csv", "id,score\na,1\n");
+    folder.write("q/low/part.csv", "id,score\nb,1\n");
+    assert_warns(&folder.run("cd q && cutline eval . --json").json(), "severity=high");
+}
+
+#[test]
 fn the_default_floor_of_another_scale_is_at_what_means_high() {
     let folder = Folder::with("q", "score,severity\n1,Minor\n1,Critical\n1,Blocker\n");
     assert_eq!(
@@ -78,6 +89,7 @@ fn other_writers_quotes_and_row_names_shift_no_cell() {
         "id\ttitle\tscore\na\t\"Cool roofs\t1\nb\tParks\t9\nc\tGauges of 12\"\t2\n",
         "id\ttitle\tscore\na\t\"Two\n\tlines\"\t1\nb\t\"Never closed\t9\nc\tx\t2\n",
         "\"id\",\"title\",\"score\"\n\"1\",\"a\",\"x\",1\n\"2\",\"b\",\"y\",9\n\"3\",\"c\",\"z\",2\n",
+        "\"id\" \"title\" \"score\"\n\"1\" \"a\" \"x, y\" 1\n\"2\" \"b\" \"y\" 9\n\"3\" \"c\" \"z\" 2\n",
     ];
     for text in files {
         let folder = Folder::with("q", text);
@@ -111,6 +123,7 @@ fn a_derived_field_serves_a_join_a_role_and_a_slice() {
     assert_eq!(each(&folder, derived, "truth"), json!(["real", "real", "benign", "unlabelled"]));
     let report = folder.run(&format!("cutline eval {derived} --map group=test --by test --json")).json();
     assert_eq!((&report["incidents_missed"], report["slices"].as_array().unwrap().len()), (&json!(0), 3));
+    folder.run("cutline eval q --derive 'x=path:a' --derive 'y=x:a'").fails(2, "take it straight from 'path'");
     folder.run("cutline eval q --derive 'x=pth:a'").fails(2, "it has path");
     folder.run("cutline eval q --derive 'x=path:('").fails(2, "the pattern for 'x'");
 }

@@ -194,8 +194,12 @@ impl<'a> TimeReader<'a> {
         if let Some(moment) = rfc2822::parse(text).ok().filter(|_| zone_names::is_known_to_mail(text)) {
             return Some((moment.datetime(), Some(moment.offset())));
         }
-        let text =
-            text.replace(" @ ", " ").replace(" at ", " ").replace(", ", " ").replace(['\u{A0}', '\u{202F}'], " ");
+        let text = text
+            .replace("Sept ", "Sep ")
+            .replace(" @ ", " ")
+            .replace(" at ", " ")
+            .replace(", ", " ")
+            .replace(['\u{A0}', '\u{202F}'], " ");
         self.written(&ORDINAL.replace(&text.replace(" Z", " +0000"), "$1"))
     }
 

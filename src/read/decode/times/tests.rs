@@ -87,3 +87,9 @@ fn day_and_month_are_never_guessed() {
     assert_eq!(reader.read(Cell::Text("01/02/2026")), Reading::Unreadable);
     assert!(reader.ambiguous);
 }
+
+#[test]
+fn september_may_have_four_letters() {
+    let read = |text| TimeReader::new(&TimeZone::UTC, None).any_spelling(text);
+    assert_eq!(read("15 Sept 2026, 14:30"), Some(1_789_482_600));
+}

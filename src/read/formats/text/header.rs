@@ -23,7 +23,9 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> 
         limits::RECORD_BYTES >> 20
     );
     let text = as_text(&head[..whole_lines], name, 1)?;
-    let dialects = [b'|', b'\t', b';', b','].into_iter().flat_map(|delimiter| {
+    // R's `write.table` puts spaces between quoted names.
+    let is_spaced = text.starts_with('"') && text.lines().next().is_some_and(|first| first.contains("\" \""));
+    let dialects = is_spaced.then_some(b' ').into_iter().chain([b'|', b'\t', b';', b',']).flat_map(|delimiter| {
         let padded = text.contains(&format!("{} \"", char::from(delimiter)));
         [true, false].into_iter().filter(move |pad| padded || !pad).map(move |padded| Dialect { delimiter, padded })
     });

@@ -108,7 +108,10 @@ impl<'a> Progress<'a> {
         Arc::make_mut(&mut loaded.queue.id_rules).colliding = loaded.queue.colliding_ids()?;
         if self.loader.seeks_severity() {
             let (sample, reserved) = (self.loader.source.sample(), &self.loader.reserved);
-            loaded.warnings.extend(lookalikes::unused_severity(&loaded.queue, sample, reserved));
+            let in_field = lookalikes::unused_severity(&loaded.queue, sample, reserved)?;
+            loaded
+                .warnings
+                .extend(in_field.or_else(|| lookalikes::severity_in_folders(&loaded.queue, &self.loader.source)));
         }
         loaded.warnings.extend(warnings::on_files(&self.loader.source, &filled, &loaded.queue.roles));
         loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
