@@ -31,6 +31,14 @@ impl<T> Reading<T> {
     }
 }
 
+impl Reading<f64> {
+    #[inline]
+    pub fn finite(number: f64) -> Reading<f64> {
+        // Adding zero turns -0 into 0, so that equal values have equal bits.
+        if number.is_finite() { Reading::Value(number + 0.0) } else { Reading::Unreadable }
+    }
+}
+
 /// What stands between a number's whole part and its fraction. The other mark then groups thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -118,8 +126,7 @@ impl<'a> Cell<'a> {
                     .unwrap_or(f64::NAN),
             },
         };
-        // Adding zero turns -0 into 0, so that equal values have equal bits.
-        if number.is_finite() { Reading::Value(number + 0.0) } else { Reading::Unreadable }
+        Reading::finite(number)
     }
 
     /// The number that it is with this decimal mark, if it can be read that way.

@@ -12,6 +12,9 @@ use super::{Cell, Queue, Record, Role, Table, Time};
 /// Fields that are filled in later. The list is fixed, so that content does not depend on a command's flags.
 const LABELS: [&str; 5] = ["truth", "ground_truth", "label", "analyst_label", "disposition"];
 
+/// In a column of fingerprints, stands for a row that has none.
+pub const NO_ID: u64 = 0;
+
 /// An id or a group in its one spelling. `None` for a blank or a word such as N/A, which name nothing.
 #[inline]
 pub fn canonical(text: &str) -> Option<&str> {
@@ -32,7 +35,22 @@ fn is_whole_number(text: &str) -> bool {
 /// Stands for an id or a group in eight bytes. `None` when the cell names none.
 #[inline]
 pub fn fingerprint(id: Cell) -> Option<u64> {
+    match id {
+        Cell::Text(text) if is_plainly_canonical(text.as_bytes()) => Some(xxh3_64(text.as_bytes())),
+        _ => fingerprint_of_any(id),
+    }
+}
+
+fn fingerprint_of_any(id: Cell) -> Option<u64> {
     canonical(&id.inner_text()).map(|id| xxh3_64(id.as_bytes()))
+}
+
+/// Nearly every id shows by its ends that it has no spaces, no wrapper and no `.0`.
+#[inline]
+fn is_plainly_canonical(id: &[u8]) -> bool {
+    let [first, _, _, .., before, last] = *id else { return false };
+    let may_be_whole = first.is_ascii_digit() & (last == b'0') & matches!(before, b'0' | b'.');
+    first.is_ascii_alphanumeric() & last.is_ascii_graphic() & !may_be_whole
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -158,7 +176,19 @@ fn hash_of(value: &Value, seed: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(3000))]
+
+        #[test]
+        fn the_quick_way_gives_the_fingerprint_of_the_plain_way(id in r"[ \[7-]?(a|7|07|null|#n/a){0,4}(\.0{0,3})?[ \]]?") {
+            prop_assert_eq!(fingerprint(Cell::Text(&id)), fingerprint_of_any(Cell::Text(&id)));
+        }
+    }
 
     #[test]
     fn a_whole_number_has_one_spelling_and_other_ids_stay_as_written() {

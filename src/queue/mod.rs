@@ -5,6 +5,7 @@ mod column;
 pub mod condition;
 mod counting;
 mod embedded;
+mod equal_hashes;
 mod id_rules;
 pub mod identity;
 mod item_map;
@@ -65,6 +66,8 @@ pub struct Queue {
     /// Numbered from zero without gaps, or [`NO_GROUP`].
     pub group: Option<Column<u32>>,
     pub weight: Option<Column<u64>>,
+    /// Fingerprints of the ids, if they were taken as the queue was read. Else they are read again when needed.
+    pub ids: Option<Column<u64>>,
     /// Rows with one id are updates of one item, whatever their times and titles.
     pub rows_are_updates: bool,
     pub id_rules: Arc<IdRules>,
@@ -162,6 +165,7 @@ impl Queue {
             time: maybe(&self.time, rows),
             group: renumbered(&self.group, |_, earlier| earlier),
             weight: maybe(&self.weight, rows),
+            ids: maybe(&self.ids, rows),
             rows_are_updates: self.rows_are_updates,
             id_rules: self.id_rules.clone(),
             labels: maybe(&self.labels, rows),

@@ -3,23 +3,25 @@
 use std::sync::Arc;
 
 use eyre::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::identity::{Occasion, fingerprint};
+use super::equal_hashes::places_of_equal;
+use super::identity::{NO_ID, Occasion, fingerprint};
 use super::{Column, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
 
-const NO_ID: u64 = 0;
 const EXAMPLES: usize = 3;
-/// Hashes are sorted a share at a time, so that ten million ids need no second copy.
-const SHARES: u64 = 16;
 
 impl Queue {
-    /// A fingerprint of each row's value of a role, in runs of rows. Zero stands for none.
-    pub(super) fn fingerprints(&self, role: Role) -> Result<Vec<Vec<u64>>> {
-        let Some(field) = self.roles.get(&role) else { return Ok(Vec::new()) };
-        let hash = |_, table: &Table| Ok(table.columns[0].iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect());
-        self.scan(std::slice::from_ref(field), hash)
+    /// A fingerprint of each row's value of a role, or [`NO_ID`].
+    pub(super) fn fingerprints(&self, role: Role) -> Result<Column<u64>> {
+        if let (Role::Id, Some(ids)) = (role, &self.ids) {
+            return Ok(ids.clone());
+        }
+        let Some(field) = self.roles.get(&role) else { return Ok(Column::default()) };
+        let hash =
+            |_, table: &Table| Ok(Vec::from_iter(table.columns[0].iter().map(|&id| fingerprint(id).unwrap_or(NO_ID))));
+        Ok(Arc::new(self.scan(std::slice::from_ref(field), hash)?.concat()))
     }
 
     /// The rows of each id that has several, ascending.
@@ -29,29 +31,19 @@ impl Queue {
             let id = |row| {
                 if collides(row) { IdRules::scoped_fingerprint(columns, row) } else { fingerprint(columns[0][row]) }
             };
-            Ok((0..*len).map(|row| id(row).unwrap_or(NO_ID)).collect())
+            Ok(Vec::from_iter((0..*len).map(|row| id(row).unwrap_or(NO_ID))))
         };
-        let runs = match self.scoped_id_fields().filter(|_| !self.id_rules.colliding.is_empty()) {
-            Some(fields) => self.scan(&fields, scoped)?,
+        let ids = match self.scoped_id_fields().filter(|_| !self.id_rules.colliding.is_empty()) {
+            Some(fields) => Arc::new(self.scan(&fields, scoped)?.concat()),
             None => self.fingerprints(Role::Id)?,
         };
-        let ids = || runs.iter().flatten().copied();
-        let repeated_in = |share: u64| {
-            let mut ids: Vec<u64> = ids().filter(|&id| id % SHARES == share && id != NO_ID).collect();
-            ids.sort_unstable();
-            ids.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect::<HashSet<u64>>()
-        };
-        let repeated: Vec<HashSet<u64>> = (0..SHARES).into_par_iter().map(repeated_in).collect();
-        let mut rows: HashMap<u64, Vec<u32>> = repeated.into_iter().flatten().map(|id| (id, Vec::new())).collect();
-        if !rows.is_empty() {
-            ids().zip(0..).for_each(|(id, row)| rows.get_mut(&id).into_iter().for_each(|rows| rows.push(row)));
-        }
-        Ok(rows.into_values().collect())
+        Ok(places_of_equal(&ids))
     }
 
-    /// Fills in [`Queue::repeats`], and says what it found. It reads the ids again from the source.
+    /// Fills in [`Queue::repeats`], and says what it found.
     pub fn find_repeats(&mut self) -> Result<Vec<Warning>> {
         let sharing = self.rows_sharing_an_id()?;
+
         if sharing.is_empty() {
             return Ok(Vec::new());
         }

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::identity::content_hash;
-use super::{Queue, Role, Truth};
+use super::{Column, Queue, Role, Truth};
 
 /// Beside a last day, only this many of the latest items leave fingerprints: theirs are the incidents that may go on.
 const LATEST_ITEMS: usize = 50_000;
@@ -110,13 +110,13 @@ impl Seen {
 
 /// Each row's id and group, hashed. Zero stands for none.
 struct Names {
-    ids: Vec<u64>,
-    groups: Vec<u64>,
+    ids: Column<u64>,
+    groups: Column<u64>,
 }
 
 impl Names {
     fn of(queue: &Queue) -> Result<Names> {
-        Ok(Names { ids: queue.fingerprints(Role::Id)?.concat(), groups: queue.fingerprints(Role::Group)?.concat() })
+        Ok(Names { ids: queue.fingerprints(Role::Id)?, groups: queue.fingerprints(Role::Group)? })
     }
 
     fn id(&self, row: usize) -> Option<u32> {

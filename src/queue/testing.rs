@@ -45,6 +45,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         time: None,
         group: None,
         weight: None,
+        ids: None,
         rows_are_updates: false,
         id_rules: Default::default(),
         labels: None,

@@ -15,6 +15,8 @@ pub struct Batch {
     pub score: Vec<f64>,
     pub time: Vec<Time>,
     pub weight: Vec<u64>,
+    /// Fingerprints.
+    pub ids: Vec<u64>,
 }
 
 /// What an item is flagged with when a role cannot be read.
@@ -38,8 +40,9 @@ impl Batch {
     }
 
     /// `share_read` tells how large the columns will be, which saves moving them each time that they double.
+    /// It runs ahead of the rows that have come, so the guess is generous: room that is never written costs nothing.
     pub fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
-        let growth = share_read.map_or(2.0, |share| (1.25 / share).clamp(2.0, 64.0));
+        let growth = share_read.map_or(2.0, |share| (2.5 / share).clamp(2.0, 256.0));
         fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>, growth: f64) -> Result<()> {
             if column.len() + more.len() > column.capacity() {
                 // A guess that is too large for memory is no error.
@@ -58,6 +61,7 @@ impl Batch {
         grow(&mut self.confidence, more.confidence, growth)?;
         grow(&mut self.score, more.score, growth)?;
         grow(&mut self.time, more.time, growth)?;
+        grow(&mut self.ids, more.ids, growth)?;
         grow(&mut self.weight, more.weight, growth)
     }
 }

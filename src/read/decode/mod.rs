@@ -19,10 +19,10 @@ use self::notation::Notation;
 use self::numbers::weight;
 use self::problems::{Problem, Problems};
 use self::times::TimeReader;
-use self::word_cache::remembering;
+use self::word_cache::WordCache;
 use super::mapping::{Mapping, Words};
 use crate::queue::condition::Condition;
-use crate::queue::identity::fingerprint;
+use crate::queue::identity::{NO_ID, fingerprint};
 use crate::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 
 pub struct Decoded {
@@ -52,7 +52,12 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(mapping: &'a Mapping, roles: &Roles, known: &[String], zone: &'a TimeZone) -> Result<Decoder<'a>> {
-        let held = roles.iter().filter(|(role, _)| !matches!(role, Role::Id | Role::Title | Role::Reason));
+        // Ids are wanted to count each incident once, and without labels there are seldom any to count.
+        let is_held = |role: Role| match role {
+            Role::Id => roles.contains_key(&Role::Truth),
+            _ => !matches!(role, Role::Title | Role::Reason),
+        };
+        let held = roles.iter().filter(|(role, _)| is_held(**role));
         let (roles, mut fields): (Vec<Role>, Vec<String>) = held.map(|(role, field)| (*role, field.clone())).unzip();
         let mut fallbacks = Vec::new();
         for &role in &roles {
@@ -86,7 +91,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn truths(&self, cells: &[Cell], table: &Table, faults: &mut Faults) -> Vec<Truth> {
-        let mut truths = faults.read(Role::Truth, cells, Truth::Unlabelled, remembering(|cell| self.words.truth(cell)));
+        let mut truths = faults.read_words(Role::Truth, cells, Truth::Unlabelled, |cell| self.words.truth(cell));
         if let Some((condition, first)) = &self.unconfirmed {
             for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth == Truth::Benign) {
                 if condition.holds(&|field| table.columns[first + field][row]) {
@@ -115,7 +120,7 @@ impl<'a> Decoder<'a> {
         let (mut filled, usual_levels) = (Vec::new(), RefCell::new(Vec::new()));
         for (&role, cells) in self.roles.iter().zip(&table.columns) {
             let cells = &*self.cells(role, cells, table);
-            filled.extend(cells.iter().any(|cell| !cell.is_blank()).then_some(role));
+            filled.extend((role != Role::Id && cells.iter().any(|cell| !cell.is_blank())).then_some(role));
             match role {
                 Role::Severity => {
                     let level = |cell: Cell| {
@@ -125,15 +130,14 @@ impl<'a> Decoder<'a> {
                         }
                         level
                     };
-                    batch.severity = faults.read(role, cells, Level::UNKNOWN, remembering(level));
+                    batch.severity = faults.read_words(role, cells, Level::UNKNOWN, level);
                     let unknown = (0..table.len).filter(|&row| batch.severity[row] == Level::UNKNOWN);
                     for row in unknown.filter(|&row| cells[row].number().value().is_some()) {
                         faults.problems.note(Problem::NumericSeverity, row, cells[row]);
                     }
                 }
                 Role::Verdict => {
-                    batch.verdict =
-                        faults.read(role, cells, Verdict::Missing, remembering(|cell| self.words.verdict(cell)));
+                    batch.verdict = faults.read_words(role, cells, Verdict::Missing, |cell| self.words.verdict(cell));
                 }
                 Role::Truth => batch.truth = self.truths(cells, table, &mut faults),
                 Role::Confidence => {
@@ -149,7 +153,8 @@ impl<'a> Decoder<'a> {
                         faults.read(role, cells, 1, |row, cell| weight(self.number(role, row, cell, &mut notation)))
                 }
                 Role::Group => groups = cells.iter().copied().map(fingerprint).collect(),
-                Role::Id | Role::Title | Role::Reason => {}
+                Role::Id => batch.ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
+                Role::Title | Role::Reason => {}
             }
         }
         batch.marks = faults.marks;
@@ -180,7 +185,8 @@ struct Faults<'t> {
 }
 
 impl Faults<'_> {
-    #[inline]
+    /// Kept out of its caller, so that each column's loop has the registers to itself.
+    #[inline(never)]
     fn read<'a, T: Copy>(
         &mut self,
         role: Role,
@@ -188,15 +194,26 @@ impl Faults<'_> {
         fallback: T,
         mut read: impl FnMut(usize, Cell<'a>) -> Reading<T>,
     ) -> Vec<T> {
-        let value = |(row, &cell): (usize, &Cell<'a>)| match read(row, cell) {
-            Reading::Value(value) => value,
-            Reading::Missing if role == Role::Truth => fallback,
-            reading => {
-                self.note(role, row, cell, matches!(reading, Reading::Missing));
-                fallback
+        let mut values = vec![fallback; cells.len()];
+        for (row, (value, &cell)) in values.iter_mut().zip(cells).enumerate() {
+            match read(row, cell) {
+                Reading::Value(read) => *value = read,
+                Reading::Missing if role == Role::Truth => {}
+                reading => self.note(role, row, cell, matches!(reading, Reading::Missing)),
             }
-        };
-        cells.iter().enumerate().map(value).collect()
+        }
+        values
+    }
+
+    fn read_words<T: Copy>(
+        &mut self,
+        role: Role,
+        cells: &[Cell],
+        fallback: T,
+        meaning: impl Fn(Cell) -> Reading<T>,
+    ) -> Vec<T> {
+        let mut words = WordCache::new(meaning);
+        self.read(role, cells, fallback, |_, cell| words.get(cell))
     }
 
     #[cold]

@@ -53,7 +53,7 @@ impl DecimalNotation {
 impl Notation {
     pub fn absorb(&mut self, other: Notation, id_of: impl Fn(usize) -> usize) {
         fn first<T>(own: &mut Option<(usize, T)>, other: Option<(usize, T)>, id_of: impl Fn(usize) -> usize) {
-            *own = own.take().or(other.map(|(row, clue)| (id_of(row), clue)));
+            *own = own.take().or(other.map(|(row, value)| (id_of(row), value)));
         }
         first(&mut self.fraction, other.fraction, &id_of);
         first(&mut self.percentage, other.percentage, &id_of);

@@ -6,13 +6,20 @@ use crate::queue::{Cell, DecimalMark, Reading, Role};
 use crate::read::limits;
 
 impl Decoder<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&self, role: Role, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
-        let Cell::Text(text) = cell else { return cell.number() };
+        let text = match cell {
+            Cell::Text(text) => text,
+            Cell::Number(number) => return Reading::finite(number),
+        };
         if let Some(fraction) = short_fraction(text) {
             notation.decimal.point = true;
             return Reading::Value(fraction);
         }
+        self.long_number(role, row, text, notation)
+    }
+
+    fn long_number(&self, role: Role, row: usize, text: &str, notation: &mut Notation) -> Reading<f64> {
         match fast_float2::parse::<f64, _>(text) {
             Ok(number) if number.is_finite() && !may_group_thousands(text, number) => {
                 notation.decimal.point = notation.decimal.point || text.contains('.');
@@ -22,7 +29,7 @@ impl Decoder<'_> {
                 notation.decimal.doubtful_point.get_or_insert((row, role));
                 Reading::Value(number)
             }
-            _ => self.typed_number(role, row, cell, notation),
+            _ => self.typed_number(role, row, Cell::Text(text), notation),
         }
     }
 
@@ -52,7 +59,7 @@ impl Decoder<'_> {
         number
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn confidence(&self, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
         let number = self.number(Role::Confidence, row, cell, notation);
         let Reading::Value(mut value) = number else { return number };
@@ -75,7 +82,7 @@ impl Decoder<'_> {
 
 #[inline]
 fn has_percent_sign(cell: Cell) -> bool {
-    matches!(cell, Cell::Text(text) if text.trim_ascii_end().ends_with('%'))
+    matches!(cell, Cell::Text(text) if text.trim_ascii_end().as_bytes().last() == Some(&b'%'))
 }
 
 /// Such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.

@@ -1,4 +1,4 @@
-//! Saves looking up the same word on every row.
+//! Saves looking up the same word on every row: a column of words holds few distinct ones.
 
 use std::borrow::Cow;
 
@@ -6,42 +6,66 @@ use foldhash::HashMap;
 
 use crate::queue::Cell;
 
-/// Compares short words in place, since a call to `memcmp` would take longer than the comparison.
+const SLOTS: usize = 256;
+
+/// A word of two to eight bytes: its pairs of bytes, and its length.
+type Short = (u64, u8);
+
+/// The last pairs overlap in place of a branch on the length, which a column of mixed words would mispredict.
 #[inline]
-fn is_same_word(a: &str, b: &str) -> bool {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => a.first_chunk::<2>() == b.first_chunk() && a.last() == b.last(),
-            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-            _ => a == b,
-        }
+fn short(word: &[u8]) -> Option<Short> {
+    let last = word.len().checked_sub(2).filter(|&last| last <= 6)?;
+    let pair = |at: usize| u64::from(u16::from_le_bytes([word[at], word[at + 1]]));
+    Some((pair(0) | pair(last.min(2)) << 16 | pair(last.min(4)) << 32 | pair(last) << 48, last as u8))
 }
 
-/// A column of words holds few distinct ones, so each is looked up once.
-pub fn remembering<'a, T: Copy>(meaning: impl Fn(Cell) -> T) -> impl FnMut(usize, Cell<'a>) -> T {
-    const SLOTS: usize = 64;
-    let mut recent: [Option<(Cell, T)>; SLOTS] = [None; SLOTS];
-    let mut all: HashMap<Cow<str>, T> = HashMap::default();
-    move |_, cell| {
-        let slot = match cell {
-            Cell::Text(text) => {
-                let byte = |byte: Option<&u8>| usize::from(byte.copied().unwrap_or(0));
-                text.len() + byte(text.as_bytes().first()) * 3 + byte(text.as_bytes().last()) * 5
-            }
-            Cell::Number(number) => number as usize,
-        } % SLOTS;
-        match (recent[slot], cell) {
-            // Parquet's dictionaries give the very same text again.
-            (Some((Cell::Text(known), value)), Cell::Text(text)) if std::ptr::eq(known, text) => value,
-            (Some((Cell::Text(known), value)), Cell::Text(text)) if is_same_word(known, text) => value,
-            (Some((Cell::Number(known), value)), Cell::Number(number)) if known == number => value,
+pub struct WordCache<'a, T, F> {
+    meaning: F,
+    short: [Option<(Short, T)>; SLOTS],
+    /// The last of the other cells, by a glance at each.
+    recent: [Option<(Cell<'a>, T)>; 32],
+    all: HashMap<Cow<'a, str>, T>,
+}
+
+impl<'a, T: Copy, F: Fn(Cell) -> T> WordCache<'a, T, F> {
+    pub fn new(meaning: F) -> Self {
+        WordCache { meaning, short: [None; SLOTS], recent: [None; _], all: HashMap::default() }
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, cell: Cell<'a>) -> T {
+        let Some(word) = (if let Cell::Text(text) = cell { short(text.as_bytes()) } else { None }) else {
+            return self.get_other(cell);
+        };
+        let slot = (word.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize;
+        match self.short[slot] {
+            Some((known, value)) if known == word => value,
             _ => {
-                let value = *all.entry(cell.text()).or_insert_with(|| meaning(cell));
-                recent[slot] = Some((cell, value));
+                let value = self.look_up(cell);
+                self.short[slot] = Some((word, value));
                 value
             }
         }
+    }
+
+    fn get_other(&mut self, cell: Cell<'a>) -> T {
+        let slot = match cell {
+            Cell::Text(text) => text.len() + usize::from(text.bytes().next().unwrap_or(0)) * 3,
+            Cell::Number(number) => number as usize,
+        } % self.recent.len();
+        match self.recent[slot] {
+            Some((known, value)) if known == cell => value,
+            _ => {
+                let value = self.look_up(cell);
+                self.recent[slot] = Some((cell, value));
+                value
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, cell: Cell<'a>) -> T {
+        *self.all.entry(cell.text()).or_insert_with(|| (self.meaning)(cell))
     }
 }
 
@@ -53,14 +77,15 @@ mod tests {
     use crate::queue::testing::seeded;
 
     proptest! {
-        #![proptest_config(seeded(3000))]
+        #![proptest_config(seeded(300))]
 
         #[test]
-        fn words_differ_wherever_a_letter_does(word in "[a-z]{1,12}", at: usize) {
-            let (mut other, at) = (word.clone(), at % word.len());
-            prop_assert!(is_same_word(&word, &other));
-            other.replace_range(at..=at, "_");
-            prop_assert!(!is_same_word(&word, &other));
+        fn no_word_is_taken_for_another(words in prop::collection::vec("a{0,5}[ab]a{0,5}", 0..200)) {
+            let meaning = |cell: Cell| (cell.text().len(), cell.text().find('b'));
+            let mut cache = WordCache::new(meaning);
+            for word in &words {
+                prop_assert_eq!(cache.get(Cell::Text(word)), meaning(Cell::Text(word)));
+            }
         }
     }
 }

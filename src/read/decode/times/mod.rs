@@ -96,13 +96,18 @@ impl<'a> TimeReader<'a> {
         TimeReader { format, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, cell: Cell) -> Reading<Time> {
         let quick = match cell {
             _ if self.format.is_some() => None,
             Cell::Text(text) => self.plain_iso(text.as_bytes()),
             Cell::Number(number) => epoch(number),
         };
+        quick.and_then(Time::from_seconds).map_or_else(|| self.read_slowly(cell, quick), Reading::Value)
+    }
+
+    #[inline(never)]
+    fn read_slowly(&mut self, cell: Cell, quick: Option<i64>) -> Reading<Time> {
         let seconds = quick.or_else(|| self.any_spelling(&cell.inner_text()));
         match seconds.and_then(Time::from_seconds) {
             Some(time) => Reading::Value(time),
@@ -112,15 +117,16 @@ impl<'a> TimeReader<'a> {
     }
 
     /// `2026-03-01T09:00:00Z` and its close kin, which are nearly every time in a large export.
-    #[inline]
+    #[inline(always)]
     fn plain_iso(&mut self, text: &[u8]) -> Option<i64> {
         let (date, rest) = text.split_first_chunk::<10>()?;
-        let [b'T' | b' ', h1, h2, b':', m1, m2, b':', s1, s2, rest @ ..] = rest else { return None };
+        let [b'T' | b' ', rest @ ..] = rest else { return None };
+        let (&clock, rest) = rest.split_first_chunk()?;
         let pair = |tens: &u8, ones: &u8, most: u8| {
             let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
             (tens < 10 && ones < 10 && tens * 10 + ones <= most).then(|| i64::from(tens * 10 + ones))
         };
-        let clock = pair(h1, h2, 23)? * 3600 + pair(m1, m2, 59)? * 60 + pair(s1, s2, 59)?;
+        let clock = seconds_of_day(clock)?;
         let zone = match rest {
             [b'.', fraction @ ..] => match fraction.iter().take_while(|byte| byte.is_ascii_digit()).count() {
                 digits @ 1..=9 => &fraction[digits..],
@@ -233,6 +239,19 @@ impl<'a> TimeReader<'a> {
             }
         }
     }
+}
+
+/// Reads `09:30:00` as one word, all its digits at once.
+#[inline]
+fn seconds_of_day(clock: [u8; 8]) -> Option<i64> {
+    let digits = u64::from_le_bytes(clock) ^ u64::from_le_bytes(*b"00:00:00");
+    // The sum sets the top bit of a byte that is over the most that its place allows.
+    let room = u64::from_le_bytes([0x7F; 8]) - u64::from_le_bytes([2, 9, 0, 5, 9, 0, 5, 9]);
+    if (digits | digits.wrapping_add(room)) & 0x8080_8080_8080_8080 != 0 {
+        return None;
+    }
+    let [hours, _, _, minutes, _, _, seconds, _] = (digits * 10 + (digits >> 8)).to_le_bytes();
+    (hours < 24).then_some(i64::from(hours) * 3600 + i64::from(minutes) * 60 + i64::from(seconds))
 }
 
 /// Seconds, milliseconds, microseconds or nanoseconds: only one of them gives a date from 1973 to 2106.

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use eyre::{Result, ensure};
 use parquet::column::page::PageReader;
 use parquet::column::reader::{ColumnReader, get_column_reader};
-use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
+
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::nesting::Leaf;
-use super::scalar::Raw;
+use super::scalar::Values;
 
 /// Where a column's values for one row group lie.
 pub struct Chunk<'p> {
@@ -24,34 +24,6 @@ pub struct Chunk<'p> {
 impl Chunk<'_> {
     pub fn pages(&self) -> Result<Box<dyn PageReader>> {
         Ok(Box::new(SerializedPageReader::new(self.file.clone(), self.metadata, self.rows, None)?))
-    }
-}
-
-/// The values that are not null.
-pub enum Values {
-    Bool(Vec<bool>),
-    Int32(Vec<i32>),
-    Int64(Vec<i64>),
-    Int96(Vec<Int96>),
-    Float(Vec<f32>),
-    Double(Vec<f64>),
-    Bytes(Vec<ByteArray>),
-    Fixed(Vec<FixedLenByteArray>),
-}
-
-impl Values {
-    #[inline]
-    pub fn get(&self, index: usize) -> Option<Raw<'_>> {
-        Some(match self {
-            Values::Bool(values) => Raw::Bool(*values.get(index)?),
-            Values::Int32(values) => Raw::Int32(*values.get(index)?),
-            Values::Int64(values) => Raw::Int64(*values.get(index)?),
-            Values::Int96(values) => Raw::Int64(values.get(index)?.to_micros()),
-            Values::Float(values) => Raw::Float(*values.get(index)?),
-            Values::Double(values) => Raw::Double(*values.get(index)?),
-            Values::Bytes(values) => Raw::Bytes(values.get(index)?.data()),
-            Values::Fixed(values) => Raw::Bytes(values.get(index)?.data()),
-        })
     }
 }
 

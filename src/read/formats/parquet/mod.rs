@@ -1,9 +1,11 @@
 //! Parquet, read by column: only the wanted columns are decoded, and pages before a wanted row are skipped.
 
+mod cells;
 mod column;
 mod damage;
-mod dictionary;
 mod nesting;
+mod pages;
+mod runs;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -18,9 +20,9 @@ use eyre::{Result, WrapErr, ensure, eyre};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use serde_json::{Map, Value};
 
+use self::cells::CellReader;
 use self::column::{Chunk, Column};
 use self::damage::{check, guarded};
-use self::dictionary::CellReader;
 use self::nesting::Leaf;
 use super::block::{Block, Feed};
 use super::context::ReadContext;
@@ -131,7 +133,7 @@ impl Rows {
 
 /// How a wanted field is read.
 enum Wanted<'c> {
-    Plain(Box<CellReader<'c>>),
+    Plain(CellReader<'c>),
     /// It is a list, a map or a group, or lies in one, so those are put together.
     Nested(Vec<Column<'c>>),
 }
@@ -141,7 +143,7 @@ impl<'c> Wanted<'c> {
         let plain = || chunks.iter().filter(|chunk| chunk.leaf.is_plain());
         let exact = plain().find(|chunk| chunk.leaf.path == field);
         if let Some(chunk) = exact.or_else(|| plain().find(|chunk| same_name(&chunk.leaf.path, field))) {
-            return Ok(Wanted::Plain(Box::new(CellReader::open(chunk, first, arena)?)));
+            return Ok(Wanted::Plain(CellReader::open(chunk, first, arena)?));
         }
         let parts = chunks.iter().filter(|chunk| chunk.leaf.is_part_of(field));
         Ok(Wanted::Nested(parts.map(|chunk| Column::open(chunk, first)).collect::<Result<_>>()?))

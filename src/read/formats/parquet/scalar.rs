@@ -1,13 +1,16 @@
 //! What a column's stored values stand for.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
+use bytes::Bytes;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
+use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
 use serde_json::Value;
 
-use super::column::Values;
 use crate::queue::{Cell, Record};
 
 /// In bytes: far more than any engine writes.
@@ -24,6 +27,37 @@ pub enum Raw<'a> {
     Float(f32),
     Double(f64),
     Bytes(&'a [u8]),
+}
+
+/// The values that are not null.
+pub enum Values {
+    Bool(Vec<bool>),
+    Int32(Vec<i32>),
+    Int64(Vec<i64>),
+    Int96(Vec<Int96>),
+    Float(Vec<f32>),
+    Double(Vec<f64>),
+    Bytes(Vec<ByteArray>),
+    Fixed(Vec<FixedLenByteArray>),
+    /// Byte strings, by where each lies in a part of their page.
+    Spans(Bytes, Vec<Range<usize>>),
+}
+
+impl Values {
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Raw<'_>> {
+        Some(match self {
+            Values::Bool(values) => Raw::Bool(*values.get(index)?),
+            Values::Int32(values) => Raw::Int32(*values.get(index)?),
+            Values::Int64(values) => Raw::Int64(*values.get(index)?),
+            Values::Int96(values) => Raw::Int64(values.get(index)?.to_micros()),
+            Values::Float(values) => Raw::Float(*values.get(index)?),
+            Values::Double(values) => Raw::Double(*values.get(index)?),
+            Values::Bytes(values) => Raw::Bytes(values.get(index)?.data()),
+            Values::Spans(bytes, spans) => Raw::Bytes(bytes.get(spans.get(index)?.clone())?),
+            Values::Fixed(values) => Raw::Bytes(values.get(index)?.data()),
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,6 +128,13 @@ impl Meaning {
     pub fn cells<'a>(self, values: &Values, arena: &'a Bump) -> Vec<Cell<'a>> {
         if let Values::Double(numbers) = values {
             return numbers.iter().map(|&number| Cell::Number(number)).collect();
+        }
+        // Short lengths are text too, so a run of short texts is checked and copied at once.
+        if let (Meaning::Itself, Values::Spans(bytes, spans)) = (self, values)
+            && let Ok(text) = simdutf8::basic::from_utf8(bytes)
+        {
+            let text = &*arena.alloc_str(text);
+            return spans.iter().map(|span| Cell::Text(text.get(span.clone()).unwrap_or(Cell::UNREADABLE))).collect();
         }
         let mut clock = Clock::default();
         let mut quick = |raw: Raw| match (self, raw) {

@@ -53,7 +53,10 @@ proptest! {
     #[test]
     fn dictionaries_give_the_values_that_were_written(seed: u64, distinct in 1..3000u32, dictionary_bytes in 0..12_000usize, second_version: bool) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let words: Vec<_> = (0..6000).map(|_| (random.u8(..9) > 0).then(|| format!("w{}", random.u32(..distinct)))).collect();
+        let mut words: Vec<_> = (0..6000).map(|_| (random.u8(..9) > 0).then(|| format!("w{}", random.u32(..distinct)))).collect();
+        // Runs of one word and of nulls, and words whose length is no text.
+
+        words[1000..1000 + random.usize(..3000)].fill(random.bool().then(|| "é".repeat(random.usize(1..200))));
         let properties = WriterProperties::builder()
             .set_writer_version(if second_version { WriterVersion::PARQUET_2_0 } else { WriterVersion::PARQUET_1_0 })
             .set_dictionary_page_size_limit(dictionary_bytes)

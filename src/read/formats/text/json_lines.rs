@@ -81,7 +81,7 @@ impl Layout for JsonLines {
         let mut picker = Picker::new(text, fields, arena);
         for (offset, line) in lines(text) {
             if picker.pick(offset, offset + line.len()) {
-                let cells = picker.picked.iter().map(|cell| cell.unwrap_or(Cell::MISSING));
+                let cells = picker.picked.iter().map(|text| Cell::Text(text.unwrap_or_default()));
                 table.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
                 table.len += 1;
             } else {
@@ -129,7 +129,19 @@ mod tests {
                 .map(|(index, c)| if index == at { damage.clone() } else { c.into() })
                 .collect::<String>()
         });
-        prop::collection::vec(line, 1..5).prop_map(|lines| lines.join("\n"))
+        // Most lines have the keys of the line before, and some have another value.
+        let changes = prop::collection::vec((0..4_usize, r#"|7|"y"|null|\{"b":1\}|\[2\]|["{:,]"#), 0..4);
+        let with_others = (line, changes).prop_map(|(line, changes)| {
+            let changed = |(at, value): &(usize, String)| match line.match_indices(':').nth(*at) {
+                Some((colon, _)) => {
+                    let rest = &line[colon + 1..];
+                    format!("{}{value}{}", &line[..=colon], &rest[rest.find([',', '}']).unwrap_or(0)..])
+                }
+                None => line.clone(),
+            };
+            changes.iter().map(changed).fold(line.clone(), |all, other| all + "\n" + &other)
+        });
+        prop::collection::vec(with_others, 1..4).prop_map(|lines| lines.join("\n"))
     }
 
     /// The quick way keeps a number or an object as it was written.

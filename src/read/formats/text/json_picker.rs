@@ -1,20 +1,23 @@
 //! Picks the wanted fields out of a line of JSON without building the rest. It checks the whole line, and
 //! gives up on anything unusual, which [`super::json_record`] then parses.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 use foldhash::HashMap;
-use wide::u8x16;
 
-use crate::queue::{Cell, same_name};
+use super::json_tokens::{Literal, Tokens};
+use crate::queue::same_name;
 use crate::read::limits;
 
 const NOWHERE: usize = usize::MAX;
-/// A longer number, or one with a longer exponent, might be out of range.
-const NUMBER_BYTES: usize = 100;
+/// A new pattern is made at most once in so many lines, since lines that all differ would never repay it.
+const LINES_PER_PATTERN: usize = 64;
 
 /// Where a key leads.
 struct Step {
-    key: Key,
+    /// With its quotes.
+    key: Literal,
     path: String,
     /// The wanted fields that it is.
     fills: Vec<usize>,
@@ -26,30 +29,6 @@ struct Step {
     line: usize,
 }
 
-/// A key with its quotes.
-struct Key {
-    bytes: Box<[u8]>,
-    /// Its first sixteen bytes, and a mask of those that it has, to compare them at once.
-    start: u128,
-    mask: u128,
-}
-
-impl Key {
-    fn new(name: &str) -> Key {
-        let bytes: Box<[u8]> = format!("\"{name}\"").into_bytes().into();
-        let start = u128::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)));
-        Key { start, mask: u128::MAX >> (8 * 16_usize.saturating_sub(bytes.len())), bytes }
-    }
-
-    #[inline]
-    fn starts(&self, text: &[u8]) -> bool {
-        match text.first_chunk() {
-            Some(&start) if self.bytes.len() <= 16 => u128::from_le_bytes(start) & self.mask == self.start,
-            _ => text.starts_with(&self.bytes),
-        }
-    }
-}
-
 /// The keys met in the objects at one path.
 struct Node {
     prefix: String,
@@ -57,20 +36,50 @@ struct Node {
     by_key: HashMap<Box<str>, usize>,
 }
 
+/// A line without its values. The next line nearly always has the same, and then no key needs looking up.
+#[derive(Default)]
+struct Pattern {
+    slots: Vec<Slot>,
+    end: Option<Literal>,
+}
+
+struct Slot {
+    before: Literal,
+    /// The wanted field that its value is.
+    field: Option<usize>,
+    depth: usize,
+}
+
 pub struct Picker<'a, 'f> {
-    text: &'a str,
+    tokens: Tokens<'a>,
     fields: &'f [String],
     arena: &'a Bump,
     nodes: Vec<Node>,
     steps: Vec<Step>,
     lines: usize,
-    pub picked: Vec<Option<Cell<'a>>>,
+    pattern: Pattern,
+    /// The line from which a new pattern may be made.
+    next_pattern: usize,
+    /// Of the line being read: each value that was not gone into, with its step and depth.
+    values: Vec<(Range<usize>, usize, usize)>,
+    pub picked: Vec<Option<&'a str>>,
 }
 
 impl<'a, 'f> Picker<'a, 'f> {
     pub fn new(text: &'a str, fields: &'f [String], arena: &'a Bump) -> Picker<'a, 'f> {
         let root = Node { prefix: String::new(), first: NOWHERE, by_key: HashMap::default() };
-        Picker { text, fields, arena, nodes: vec![root], steps: Vec::new(), lines: 0, picked: vec![None; fields.len()] }
+        Picker {
+            tokens: Tokens { text },
+            pattern: Pattern::default(),
+            next_pattern: 0,
+            values: Vec::new(),
+            fields,
+            arena,
+            nodes: vec![root],
+            steps: Vec::new(),
+            lines: 0,
+            picked: vec![None; fields.len()],
+        }
     }
 
     /// False when the line at `start..end` of the text must be parsed whole.
@@ -78,31 +87,63 @@ impl<'a, 'f> Picker<'a, 'f> {
     pub fn pick(&mut self, start: usize, end: usize) -> bool {
         self.lines += 1;
         self.picked.fill(None);
-        end - start <= limits::VALUES && self.byte(start) == b'{' && self.object(start, 0, 1) == Some(end)
+        end - start <= limits::VALUES && (self.by_pattern(start) == Some(end) || self.by_keys(start, end))
+    }
+
+    #[inline]
+    fn by_pattern(&mut self, mut at: usize) -> Option<usize> {
+        let tokens = self.tokens;
+        for index in 0..self.pattern.slots.len() {
+            let Slot { ref before, field, depth } = self.pattern.slots[index];
+            let start = tokens.literal(at, before)?;
+            let escaped;
+            (at, escaped) =
+                if tokens.byte(start) == b'"' { tokens.string(start)? } else { (self.skip(start, depth)?, false) };
+            if let Some(field) = field {
+                self.picked[field] = Some(self.value(start..at, escaped)?);
+            }
+        }
+        tokens.literal(at, self.pattern.end.as_ref()?)
+    }
+
+    #[inline(never)]
+    fn by_keys(&mut self, start: usize, end: usize) -> bool {
+        self.picked.fill(None);
+        self.values.clear();
+        let is_whole = self.tokens.byte(start) == b'{' && self.object(start, 0, 1) == Some(end);
+        if is_whole && self.lines >= self.next_pattern {
+            self.next_pattern = self.lines + LINES_PER_PATTERN;
+            self.pattern = self.pattern_of(start, end).unwrap_or_default();
+        }
+        is_whole
+    }
+
+    /// `None` where another line's value might have to be gone into, or where a value is wanted twice.
+    fn pattern_of(&self, mut at: usize, end: usize) -> Option<Pattern> {
+        let mut slots = Vec::new();
+        for (span, step, depth) in &self.values {
+            let Step { fills, .. } = Some(&self.steps[*step]).filter(|step| step.inner.is_none())?;
+            let before = Literal::new(&self.tokens.text[std::mem::replace(&mut at, span.end)..span.start]);
+            slots.push(Slot { before, field: fills.first().copied(), depth: *depth });
+        }
+        let fills_all = slots.iter().filter_map(|slot| slot.field).count() == self.picked.iter().flatten().count();
+        fills_all.then(|| Pattern { slots, end: Some(Literal::new(&self.tokens.text[at..end])) })
+    }
+
+    /// Numbers stay text, so that no digit is lost before a role reads them.
+    #[inline(always)]
+    fn value(&self, span: Range<usize>, escaped: bool) -> Option<&'a str> {
+        let text = self.tokens.text;
+        Some(match self.tokens.byte(span.start) {
+            b'"' if escaped => self.arena.alloc_str(&serde_json::from_str::<String>(&text[span]).ok()?),
+            b'"' => &text[span.start + 1..span.end - 1],
+            b'n' => "",
+            _ => &text[span],
+        })
     }
 
     pub fn paths_seen(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().map(|step| step.path.as_str())
-    }
-
-    #[inline]
-    fn byte(&self, at: usize) -> u8 {
-        self.text.as_bytes().get(at).copied().unwrap_or(0)
-    }
-
-    #[inline]
-    fn past_spaces(&self, mut at: usize) -> usize {
-        while self.byte(at) == b' ' {
-            at += 1;
-        }
-        at
-    }
-
-    /// Past `byte`, and any spaces around it.
-    #[inline]
-    fn past(&self, at: usize, byte: u8) -> Option<usize> {
-        let at = if self.byte(at) == byte { at } else { self.past_spaces(at) };
-        (self.byte(at) == byte).then(|| self.past_spaces(at + 1))
     }
 
     /// Calls `entry` at each entry of the object or list that opens at `at`. Like the rest, returns its end.
@@ -114,18 +155,20 @@ impl<'a, 'f> Picker<'a, 'f> {
         depth: usize,
         mut entry: impl FnMut(&mut Self, usize) -> Option<usize>,
     ) -> Option<usize> {
-        let mut at = self.past_spaces(at + 1);
+        let mut at = self.tokens.past_spaces(at + 1);
         if depth > limits::NESTING {
             return None;
         }
-        if self.byte(at) == close {
+        if self.tokens.byte(at) == close {
             return Some(at + 1);
         }
         loop {
             let end = entry(self, at)?;
-            match self.past(end, b',') {
+            match self.tokens.past(end, b',') {
                 Some(next) => at = next,
-                None => return Some(self.past_spaces(end) + 1).filter(|after| self.byte(after - 1) == close),
+                None => {
+                    return Some(self.tokens.past_spaces(end) + 1).filter(|after| self.tokens.byte(after - 1) == close);
+                }
             }
         }
     }
@@ -134,13 +177,12 @@ impl<'a, 'f> Picker<'a, 'f> {
         let mut previous = NOWHERE;
         self.entries(at, b'}', depth, |picker, at| {
             let guess = picker.steps.get(previous).map_or(picker.nodes[node].first, |step| step.next);
-            let is_next = |step: &Step| step.key.starts(&picker.text.as_bytes()[at..]);
-            previous = if picker.steps.get(guess).is_some_and(is_next) {
-                guess
-            } else {
-                picker.other_key(at, node, previous)?
+            let key_end;
+            (previous, key_end) = match picker.steps.get(guess).and_then(|step| picker.tokens.literal(at, &step.key)) {
+                Some(end) => (guess, end),
+                None => picker.other_key(at, node, previous)?,
             };
-            picker.take(picker.past(at + picker.steps[previous].key.bytes.len(), b':')?, previous, depth)
+            picker.take(picker.tokens.past(key_end, b':')?, previous, depth)
         })
     }
 
@@ -159,21 +201,19 @@ impl<'a, 'f> Picker<'a, 'f> {
         if std::mem::replace(line, self.lines) == self.lines {
             return None;
         }
-        let (end, escaped) = match (*inner, self.byte(at)) {
-            (_, b'"') => self.string(at)?,
+        let (inner, first) = (*inner, self.tokens.byte(at));
+        let (end, escaped) = match (inner, first) {
+            (_, b'"') => self.tokens.string(at)?,
             (Some(node), b'{') => (self.object(at, node, depth + 1)?, false),
             (Some(node), b'[') => (self.list(at, node, depth + 1)?, false),
             _ => (self.skip(at, depth)?, false),
         };
+        if inner.is_none() || !matches!(first, b'{' | b'[') {
+            self.values.push((at..end, step, depth));
+        }
         for &field in &self.steps[step].fills {
-            // Numbers stay text, so that no digit is lost before a role reads them.
-            let text = match self.byte(at) {
-                b'"' if escaped => self.arena.alloc_str(&serde_json::from_str::<String>(&self.text[at..end]).ok()?),
-                b'"' => &self.text[at + 1..end - 1],
-                b'n' => "",
-                _ => &self.text[at..end],
-            };
-            if self.picked[field].replace(Cell::Text(text)).is_some() {
+            let value = self.value(at..end, escaped)?;
+            if self.picked[field].replace(value).is_some() {
                 return None;
             }
         }
@@ -181,82 +221,28 @@ impl<'a, 'f> Picker<'a, 'f> {
     }
 
     fn skip(&mut self, at: usize, depth: usize) -> Option<usize> {
-        let word = |word: &str| self.text.as_bytes()[at..].starts_with(word.as_bytes()).then_some(at + word.len());
-        match self.byte(at) {
-            b'"' => Some(self.string(at)?.0),
+        let word =
+            |word: &str| self.tokens.text.as_bytes()[at..].starts_with(word.as_bytes()).then_some(at + word.len());
+        match self.tokens.byte(at) {
+            b'"' => Some(self.tokens.string(at)?.0),
             b't' => word("true"),
             b'f' => word("false"),
             b'n' => word("null"),
             b'[' => self.entries(at, b']', depth + 1, |picker, at| picker.skip(at, depth + 1)),
             b'{' => self.entries(at, b'}', depth + 1, |picker, at| {
-                let (key_end, _) = picker.string(at).filter(|_| picker.byte(at) == b'"')?;
-                picker.skip(picker.past(key_end, b':')?, depth + 1)
+                let (key_end, _) = picker.tokens.string(at).filter(|_| picker.tokens.byte(at) == b'"')?;
+                picker.skip(picker.tokens.past(key_end, b':')?, depth + 1)
             }),
-            _ => self.number(at),
+            _ => self.tokens.number(at),
         }
     }
 
-    /// Also tells whether the string has escapes.
-    #[inline]
-    fn string(&self, open: usize) -> Option<(usize, bool)> {
-        let (mut at, mut escaped) = (open + 1, false);
-        loop {
-            let rest = self.text.as_bytes().get(at..)?;
-            let Some(&lane) = rest.first_chunk::<16>() else {
-                at += rest.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
-                return (self.byte(at) == b'"').then_some((at + 1, escaped));
-            };
-            let (lane, splat) = (u8x16::from_array(lane), u8x16::splat);
-            let is_control = (lane & splat(0xE0)).simd_eq(splat(0));
-            let found = (lane.simd_eq(splat(b'"')) | lane.simd_eq(splat(b'\\')) | is_control).to_bitmask();
-            if found == 0 {
-                at += 16;
-                continue;
-            }
-            at += found.trailing_zeros() as usize;
-            if self.byte(at) == b'"' {
-                return Some((at + 1, escaped));
-            }
-            (at, escaped) = (self.escape(at)?, true);
-        }
-    }
-
-    fn escape(&self, at: usize) -> Option<usize> {
-        let unit = |at: usize| {
-            let digits = self.text.as_bytes().get(at..at + 6)?.strip_prefix(b"\\u")?;
-            digits.iter().try_fold(0, |unit, &digit| Some(unit * 16 + char::from(digit).to_digit(16)?))
-        };
-        match (self.byte(at), self.byte(at + 1)) {
-            (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Some(at + 2),
-            _ => match unit(at)? {
-                0xD800..0xDC00 => (0xDC00..0xE000).contains(&unit(at + 6)?).then_some(at + 12),
-                0xDC00..0xE000 => None,
-                _ => Some(at + 6),
-            },
-        }
-    }
-
-    #[inline]
-    fn number(&self, start: usize) -> Option<usize> {
-        let digits = |from: usize| (from..).find(|&at| !self.byte(at).is_ascii_digit()).filter(|&end| end > from);
-        let first = start + usize::from(self.byte(start) == b'-');
-        let mut at = if self.byte(first) == b'0' { first + 1 } else { digits(first)? };
-        if self.byte(at) == b'.' {
-            at = digits(at + 1)?;
-        }
-        if matches!(self.byte(at), b'e' | b'E') {
-            let from = at + 1 + usize::from(matches!(self.byte(at + 1), b'+' | b'-'));
-            at = digits(from).filter(|end| end - from <= 2)?;
-        }
-        (at - start <= NUMBER_BYTES).then_some(at)
-    }
-
-    /// For a key that is not the one that came next last time.
-    fn other_key(&mut self, at: usize, node: usize, previous: usize) -> Option<usize> {
-        let (end, _) = self.string(at).filter(|(_, escaped)| self.byte(at) == b'"' && !escaped)?;
-        let found = self.step(node, &self.text[at + 1..end - 1])?;
+    /// For a key that is not the one that came next last time. Gives its step and its end.
+    fn other_key(&mut self, at: usize, node: usize, previous: usize) -> Option<(usize, usize)> {
+        let (end, _) = self.tokens.string(at).filter(|(_, escaped)| self.tokens.byte(at) == b'"' && !escaped)?;
+        let found = self.step(node, &self.tokens.text[at + 1..end - 1])?;
         *self.steps.get_mut(previous).map_or(&mut self.nodes[node].first, |step| &mut step.next) = found;
-        Some(found)
+        Some((found, end))
     }
 
     fn step(&mut self, node: usize, key: &str) -> Option<usize> {
@@ -276,7 +262,7 @@ impl<'a, 'f> Picker<'a, 'f> {
             self.nodes.len() - 1
         });
         self.nodes[node].by_key.insert(key.into(), self.steps.len());
-        self.steps.push(Step { key: Key::new(key), path, fills, inner, next: NOWHERE, line: 0 });
+        self.steps.push(Step { key: Literal::new(&format!("\"{key}\"")), path, fills, inner, next: NOWHERE, line: 0 });
         Some(self.steps.len() - 1)
     }
 }

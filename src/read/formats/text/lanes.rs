@@ -5,6 +5,8 @@ use multiversion::multiversion;
 use wide::u8x16;
 
 const LANE: usize = 64;
+/// In lanes.
+const BATCH: usize = 32;
 
 /// Offsets just past separators and line ends that are not quoted.
 pub struct Boundaries {
@@ -20,35 +22,51 @@ pub struct Boundaries {
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
 pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
     let (mut cell_starts, mut row_starts) = (Offsets::new(bytes.len() / 12), Offsets::new(bytes.len() / 96));
-    cell_starts.push::<1>(0, 1);
+    cell_starts.push::<1>(0, &[1]);
     let (lanes, rest) = bytes.as_chunks::<LANE>();
     // Padded with separators, which may follow a closing quote. No row ends after them, so they make no cell.
-    let mut last = [delimiter; LANE];
-    last[..rest.len()].copy_from_slice(rest);
+    let mut last = [[delimiter; LANE]];
+    last[0][..rest.len()].copy_from_slice(rest);
     let (mut inside, mut after_edge, mut after_close, mut strays) = (0, 1, 0, 0);
-    let mut quoted_lines = 0;
-    for (lane, offset) in lanes.iter().chain([&last]).zip((1..).step_by(LANE)) {
-        let (mut quotes, mut lines, mut ends) = (0, 0, 0);
-        for (part, &sixteen) in lane.as_chunks::<16>().0.iter().enumerate() {
-            let is = |byte: u8| u8x16::from_array(sixteen).simd_eq(u8x16::splat(byte));
-            let line_end = is(b'\n') | is(b'\r');
-            quotes |= u64::from(is(b'"').to_bitmask()) << (16 * part);
-            lines |= u64::from(line_end.to_bitmask()) << (16 * part);
-            ends |= u64::from((line_end | is(delimiter)).to_bitmask()) << (16 * part);
+    let (mut quoted_lines, mut first) = (0, 1);
+    let [mut quotes, mut lines, mut ends] = [[0_u64; BATCH]; 3];
+    // Each step runs over several lanes before the next starts, so that no lane waits on the whole of the one before.
+    for batch in lanes.chunks(BATCH).chain([&last[..]]) {
+        for (at, lane) in (0..BATCH).zip(batch) {
+            [quotes[at], lines[at], ends[at]] = marks(lane, delimiter);
         }
-        let quoted = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ (bits << shift)) ^ inside;
-        let (edges, opening, closing) = (ends | quotes, quotes & quoted, quotes & !quoted);
-        strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
-        (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
-        cell_starts.push::<8>(offset, ends & !quoted);
-        quoted_lines |= lines & quoted;
-        row_starts.push::<2>(offset, lines & !quoted);
+        let toggled =
+            quotes.map(|quotes| [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ (bits << shift)));
+        for at in 0..batch.len().min(BATCH) {
+            let quoted = toggled[at] ^ inside;
+            let (edges, opening, closing) = (ends[at] | quotes[at], quotes[at] & quoted, quotes[at] & !quoted);
+            strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
+            (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
+            quoted_lines |= lines[at] & quoted;
+            (ends[at], lines[at]) = (ends[at] & !quoted, lines[at] & !quoted);
+        }
+        cell_starts.push::<8>(first, &ends[..batch.len()]);
+        row_starts.push::<2>(first, &lines[..batch.len()]);
+        first += (batch.len() * LANE) as u32;
     }
     (strays == 0 && inside == 0).then(|| Boundaries {
         cell_starts: cell_starts.into_vec(),
         row_starts: row_starts.into_vec(),
         has_quoted_line_end: quoted_lines != 0,
     })
+}
+
+/// A bit for each quote, for each line end, and for each end of a cell, quoted or not.
+#[inline(always)]
+fn marks(lane: &[u8; LANE], delimiter: u8) -> [u64; 3] {
+    let (mut quotes, mut lines, mut ends) = (0, 0, 0);
+    for (part, &sixteen) in lane.as_chunks::<16>().0.iter().enumerate() {
+        let is = |byte: u8| u8x16::from_array(sixteen).simd_eq(u8x16::splat(byte));
+        quotes |= u64::from(is(b'"').to_bitmask()) << (16 * part);
+        lines |= u64::from((is(b'\n') | is(b'\r')).to_bitmask()) << (16 * part);
+        ends |= u64::from(is(delimiter).to_bitmask()) << (16 * part);
+    }
+    [quotes, lines, ends | lines]
 }
 
 /// A list with room to write past its end.
@@ -65,23 +83,28 @@ impl Offsets {
     /// Writes `N` of the set bits' offsets whether or not there are that many, since a loop that ended
     /// after each would be mispredicted.
     #[inline(always)]
-    fn push<const N: usize>(&mut self, first: u32, mut bits: u64) {
-        if self.slots.len() < self.len + LANE {
-            self.slots.resize(self.len * 2 + LANE, 0);
+    fn push<const N: usize>(&mut self, first: u32, lanes: &[u64]) {
+        if self.slots.len() < self.len + lanes.len() * LANE {
+            self.slots.resize(self.len * 2 + lanes.len() * LANE, 0);
         }
-        let (sure, rest) = self.slots[self.len..self.len + LANE].split_at_mut(N);
-        self.len += bits.count_ones() as usize;
-        for slot in sure {
-            *slot = first + bits.trailing_zeros();
-            bits &= bits.wrapping_sub(1);
-        }
-        for slot in rest {
-            if bits == 0 {
-                break;
+        let (slots, mut len) = (&mut self.slots[..], self.len);
+        for (index, mut bits) in lanes.iter().copied().enumerate() {
+            let first = first + (index * LANE) as u32;
+            let (sure, rest) = slots[len..len + LANE].split_at_mut(N);
+            len += bits.count_ones() as usize;
+            for slot in sure {
+                *slot = first + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
             }
-            *slot = first + bits.trailing_zeros();
-            bits &= bits - 1;
+            for slot in rest {
+                if bits == 0 {
+                    break;
+                }
+                *slot = first + bits.trailing_zeros();
+                bits &= bits - 1;
+            }
         }
+        self.len = len;
     }
 
     fn into_vec(mut self) -> Vec<u32> {

@@ -10,6 +10,7 @@ mod json_picker;
 mod json_record;
 mod json_shape;
 mod json_table;
+mod json_tokens;
 mod lanes;
 mod live;
 pub mod ris;

@@ -214,6 +214,7 @@ impl<'a> Progress<'a> {
             time: column(&roles, Role::Time, batch.time),
             group: column(&roles, Role::Group, groups),
             weight: column(&roles, Role::Weight, batch.weight),
+            ids: column(&roles, Role::Id, batch.ids).filter(|ids| !ids.is_empty()),
             rows_are_updates: mapping.rows_are_updates(),
             id_rules: Arc::new(IdRules { scope: self.loader.id_scope(), ..IdRules::default() }),
             labels: None,

@@ -1,0 +1,54 @@
+//! Reads a column that is not nested as cells: the quick way for as long as that works, and then through the library,
+//! which knows every encoding and has the last word on damage.
+
+use bumpalo::Bump;
+use eyre::{OptionExt, Result};
+
+use super::column::{Chunk, Column};
+use super::pages::PageDecoder;
+use crate::queue::Cell;
+
+pub struct CellReader<'c> {
+    chunk: &'c Chunk<'c>,
+    way: Way<'c>,
+    next_row: usize,
+}
+
+enum Way<'c> {
+    Quick(Box<PageDecoder<'c>>),
+    Library(Box<Column<'c>>),
+}
+
+impl<'c> CellReader<'c> {
+    pub fn open(chunk: &'c Chunk, first_row: usize, arena: &'c Bump) -> Result<CellReader<'c>> {
+        let way = match PageDecoder::open(chunk, first_row, arena) {
+            Ok(decoder) => Way::Quick(Box::new(decoder)),
+            Err(_) => Way::Library(Box::new(Column::open(chunk, first_row)?)),
+        };
+        Ok(CellReader { chunk, way, next_row: first_row })
+    }
+
+    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Vec<Cell<'a>>>
+    where
+        'c: 'a,
+    {
+        let column = match &mut self.way {
+            Way::Library(column) => column,
+            Way::Quick(decoder) => {
+                if let Ok(cells) = decoder.read(rows, arena) {
+                    self.next_row += rows;
+                    return Ok(cells);
+                }
+                self.way = Way::Library(Box::new(Column::open(self.chunk, self.next_row)?));
+                return self.read(rows, arena);
+            }
+        };
+        let cells = self.chunk.leaf.meaning.cells(&column.read(rows)?, arena);
+        if cells.len() == rows {
+            return Ok(cells);
+        }
+        let (mut cells, defined) = (cells.into_iter(), self.chunk.metadata.column_descr().max_def_level());
+        let cell = |&level: &i16| if level == defined { cells.next() } else { Some(Cell::MISSING) };
+        column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")
+    }
+}

@@ -1,0 +1,157 @@
+//! Decodes the usual pages of a column that is not nested: plain values, or indices into a dictionary. The library
+//! counts a reference for every text, and copies a dictionary's entry for every row. Here a row is a look-up.
+
+use bumpalo::Bump;
+use bytes::{Buf, Bytes};
+use eyre::{OptionExt, Result, bail, ensure};
+use parquet::basic::{Encoding, Type as Physical};
+use parquet::column::page::{Page, PageReader};
+use parquet::schema::types::ColumnDescriptor;
+
+use super::column::Chunk;
+use super::runs::Runs;
+use super::scalar::Values;
+use crate::queue::Cell;
+
+const ENDS_EARLY: &str = "a page ends early";
+const ROWS_SKIPPED_AT_ONCE: usize = 4096;
+
+pub struct PageDecoder<'c> {
+    chunk: &'c Chunk<'c>,
+    pages: Box<dyn PageReader>,
+    dictionary: Vec<Cell<'c>>,
+    /// Of the current page: its rows that are still to come, which of them are null, and its values.
+    rows_left: usize,
+    levels: Option<Runs>,
+    values: Encoded,
+}
+
+enum Encoded {
+    Plain(Bytes),
+    Indices(Runs),
+}
+
+impl<'c> PageDecoder<'c> {
+    pub fn open(chunk: &'c Chunk, mut first_row: usize, arena: &'c Bump) -> Result<PageDecoder<'c>> {
+        let (mut pages, mut dictionary) = (chunk.pages()?, Vec::new());
+        if pages.peek_next_page()?.is_some_and(|page| page.is_dict)
+            && let Some(Page::DictionaryPage { mut buf, num_values, .. }) = pages.get_next_page()?
+        {
+            let entries = take_plain(&mut buf, chunk.metadata.column_descr(), num_values as usize)?;
+            dictionary = chunk.leaf.meaning.cells(&entries, arena);
+        }
+        while let Some(rows) =
+            pages.peek_next_page()?.and_then(|page| page.num_levels).filter(|&rows| rows <= first_row)
+        {
+            pages.skip_next_page()?;
+            first_row -= rows;
+        }
+        let values = Encoded::Plain(Bytes::new());
+        let mut decoder = PageDecoder { chunk, pages, dictionary, rows_left: 0, levels: None, values };
+        for skipped in (0..first_row).step_by(ROWS_SKIPPED_AT_ONCE) {
+            decoder.read(ROWS_SKIPPED_AT_ONCE.min(first_row - skipped), &Bump::new())?;
+        }
+        Ok(decoder)
+    }
+
+    /// Fails on damage, and on a page in any other encoding.
+    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Vec<Cell<'a>>>
+    where
+        'c: 'a,
+    {
+        let mut cells = self.read_in_page(rows, arena)?;
+        while cells.len() < rows {
+            cells.extend(self.read_in_page(rows - cells.len(), arena)?);
+        }
+        Ok(cells)
+    }
+
+    fn read_in_page<'a>(&mut self, most: usize, arena: &'a Bump) -> Result<Vec<Cell<'a>>>
+    where
+        'c: 'a,
+    {
+        while self.rows_left == 0 {
+            self.turn_page()?;
+        }
+        let (rows, column) = (most.min(self.rows_left), self.chunk.metadata.column_descr());
+        self.rows_left -= rows;
+        let (defined, mut levels) = (column.max_def_level() as u32, Vec::new());
+        if let Some(runs) = &mut self.levels
+            && !runs.skip_repeats(defined, rows)?
+        {
+            runs.read(rows, &mut levels)?;
+        }
+        let count = rows - levels.iter().filter(|&&level| level != defined).count();
+        let cells: Vec<Cell> = match &mut self.values {
+            Encoded::Plain(bytes) => self.chunk.leaf.meaning.cells(&take_plain(bytes, column, count)?, arena),
+            Encoded::Indices(runs) => {
+                let (mut indices, dictionary) = (Vec::with_capacity(count), self.dictionary.as_slice());
+                runs.read(count, &mut indices)?;
+                let entries = dictionary.len() as u32;
+                ensure!(
+                    indices.iter().fold(true, |all, &index| all & (index < entries)),
+                    "a dictionary lacks an entry"
+                );
+                indices.iter().map(|&index| dictionary[index as usize]).collect()
+            }
+        };
+        if count == rows {
+            return Ok(cells);
+        }
+        let mut cells = cells.into_iter();
+        let cell = |&level: &u32| if level == defined { cells.next() } else { None };
+        Ok(levels.iter().map(cell).map(|cell| cell.unwrap_or(Cell::MISSING)).collect())
+    }
+
+    fn turn_page(&mut self) -> Result<()> {
+        let defined = self.chunk.metadata.column_descr().max_def_level() as u32;
+        let page = self.pages.get_next_page()?.ok_or_eyre("a column has too few rows")?;
+        let mut bytes = page.buffer().clone();
+        let level_bytes = match page {
+            Page::DataPage { .. } if defined == 0 => 0,
+            Page::DataPage { def_level_encoding: Encoding::RLE, .. } => bytes.try_get_u32_le()?,
+            Page::DataPageV2 { rep_levels_byte_len: 0, def_levels_byte_len, .. } => def_levels_byte_len,
+            _ => bail!("a page is of an unusual kind"),
+        };
+        let levels = take(&mut bytes, level_bytes as usize)?;
+        self.levels = defined.checked_ilog2().map(|top_bit| Runs::new(levels, top_bit as usize + 1)).transpose()?;
+        self.values = match page.encoding() {
+            Encoding::PLAIN => Encoded::Plain(bytes),
+            Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY => {
+                let width = bytes.try_get_u8()?;
+                Encoded::Indices(Runs::new(bytes, width.into())?)
+            }
+            _ => bail!("a page has an unusual encoding"),
+        };
+        self.rows_left = page.num_values() as usize;
+        Ok(())
+    }
+}
+
+fn take(bytes: &mut Bytes, count: usize) -> Result<Bytes> {
+    ensure!(count <= bytes.len(), ENDS_EARLY);
+    Ok(bytes.split_to(count))
+}
+
+fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Result<Values> {
+    fn numbers<const N: usize, T>(bytes: &mut Bytes, count: usize, number: impl Fn([u8; N]) -> T) -> Result<Vec<T>> {
+        Ok(take(bytes, count * N)?.as_chunks().0.iter().copied().map(number).collect())
+    }
+    ensure!(count <= bytes.len(), ENDS_EARLY);
+    Ok(match column.physical_type() {
+        Physical::INT32 => Values::Int32(numbers(bytes, count, i32::from_le_bytes)?),
+        Physical::INT64 => Values::Int64(numbers(bytes, count, i64::from_le_bytes)?),
+        Physical::FLOAT => Values::Float(numbers(bytes, count, f32::from_le_bytes)?),
+        Physical::DOUBLE => Values::Double(numbers(bytes, count, f64::from_le_bytes)?),
+        Physical::BYTE_ARRAY => {
+            let (page, mut spans, mut end) = (&bytes[..], vec![0..0; count], 0);
+            for span in &mut spans {
+                let Some(&length) = page.get(end..).and_then(<[u8]>::first_chunk) else { bail!(ENDS_EARLY) };
+                *span = end + 4..end + 4 + u32::from_le_bytes(length) as usize;
+                end = span.end;
+            }
+            Values::Spans(take(bytes, end)?, spans)
+        }
+        _ => bail!("a column is of an unusual type"),
+    })
+}

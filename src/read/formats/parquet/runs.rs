@@ -1,0 +1,94 @@
+//! Parquet's encoding of levels and of dictionary indices: runs of one number, between runs of bit-packed ones.
+
+use bytes::Bytes;
+use eyre::{OptionExt, Result, bail, ensure};
+
+const ENDS_EARLY: &str = "a page ends early";
+
+pub struct Runs {
+    bytes: Bytes,
+    /// Of a number, in bits.
+    width: usize,
+    next_bit: usize,
+    /// How many numbers the current run still holds.
+    left: usize,
+    /// `None` in a bit-packed run.
+    repeated: Option<u32>,
+}
+
+impl Runs {
+    pub fn new(bytes: Bytes, width: usize) -> Result<Runs> {
+        ensure!(width <= 32, "a page's numbers are too wide");
+        Ok(Runs { bytes, width, next_bit: 0, left: 0, repeated: None })
+    }
+
+    /// Passes the next `count` numbers if they lie in one run of `number`.
+    pub fn skip_repeats(&mut self, number: u32, count: usize) -> Result<bool> {
+        self.find_run()?;
+        let repeats = self.repeated == Some(number) && self.left >= count;
+        self.left -= if repeats { count } else { 0 };
+        Ok(repeats)
+    }
+
+    /// Puts the next `count` numbers in place of `numbers`.
+    pub fn read(&mut self, count: usize, numbers: &mut Vec<u32>) -> Result<()> {
+        numbers.clear();
+        while numbers.len() < count {
+            self.find_run()?;
+            let taken = self.left.min(count - numbers.len());
+            self.left -= taken;
+            if let Some(number) = self.repeated {
+                numbers.resize(numbers.len() + taken, number);
+                continue;
+            }
+            let (bytes, width, first) = (&self.bytes[..], self.width, self.next_bit);
+            self.next_bit += taken * width;
+            ensure!(self.next_bit <= bytes.len() * 8, ENDS_EARLY);
+            let mask = (1_u64 << width) - 1;
+            let bits = (0..taken).map(|index| first + index * width);
+            numbers.extend(bits.map(|bit| (little_endian(&bytes[bit / 8..]) >> (bit % 8) & mask) as u32));
+        }
+        Ok(())
+    }
+
+    fn find_run(&mut self) -> Result<()> {
+        while self.left == 0 {
+            let header = self.header()?;
+            if header & 1 == 1 {
+                (self.left, self.repeated) = ((header >> 1) * 8, None);
+            } else {
+                let number = little_endian(self.take(self.width.div_ceil(8))?);
+                (self.left, self.repeated) = (header >> 1, Some(number as u32));
+            }
+        }
+        Ok(())
+    }
+
+    fn header(&mut self) -> Result<usize> {
+        let mut header = 0;
+        for shift in (0..35).step_by(7) {
+            let byte = self.take(1)?[0];
+            header |= usize::from(byte & 0x7F) << shift;
+            if byte < 0x80 {
+                return Ok(header);
+            }
+        }
+        bail!("a run is too long")
+    }
+
+    #[inline]
+    fn take(&mut self, count: usize) -> Result<&[u8]> {
+        let start = self.next_bit / 8;
+        self.next_bit += count * 8;
+        self.bytes.get(start..start + count).ok_or_eyre(ENDS_EARLY)
+    }
+}
+
+/// The first eight bytes, or as many as there are.
+#[inline]
+fn little_endian(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&eight) => u64::from_le_bytes(eight),
+        None => bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)),
+    }
+}

@@ -1,0 +1,126 @@
+//! Finds where the small parts of JSON end, and checks them on the way. Each gives `None` on anything unusual.
+
+use wide::u8x16;
+
+/// A longer number, or one with a longer exponent, might be out of range.
+const NUMBER_BYTES: usize = 100;
+
+/// Text that is expected at some place, such as a key with its quotes.
+pub struct Literal {
+    bytes: Box<[u8]>,
+    /// Its first sixteen bytes, and a mask of those that it has, to compare them at once.
+    start: u128,
+    mask: u128,
+}
+
+impl Literal {
+    pub fn new(text: &str) -> Literal {
+        let bytes: Box<[u8]> = text.as_bytes().into();
+        let start = u128::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)));
+        let mask = u128::from_le_bytes(std::array::from_fn(|index| if index < bytes.len() { 0xFF } else { 0 }));
+        Literal { bytes, start, mask }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Tokens<'a> {
+    pub text: &'a str,
+}
+
+impl Tokens<'_> {
+    /// Past `literal`, if it stands here.
+    #[inline(always)]
+    pub fn literal(&self, at: usize, literal: &Literal) -> Option<usize> {
+        let rest = self.text.as_bytes().get(at..)?;
+        let is_here = match rest.first_chunk() {
+            Some(&start) if literal.bytes.len() <= 16 => u128::from_le_bytes(start) & literal.mask == literal.start,
+            _ => rest.starts_with(&literal.bytes),
+        };
+        is_here.then_some(at + literal.bytes.len())
+    }
+
+    #[inline]
+    pub fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn past_spaces(&self, mut at: usize) -> usize {
+        while self.byte(at) == b' ' {
+            at += 1;
+        }
+        at
+    }
+
+    /// Past `byte`, and any spaces around it.
+    #[inline]
+    pub fn past(&self, at: usize, byte: u8) -> Option<usize> {
+        let at = if self.byte(at) == byte { at } else { self.past_spaces(at) };
+        (self.byte(at) == byte).then(|| self.past_spaces(at + 1))
+    }
+
+    /// Also tells whether the string has escapes.
+    #[inline(always)]
+    pub fn string(&self, open: usize) -> Option<(usize, bool)> {
+        let (mut at, mut escaped) = (open + 1, false);
+        loop {
+            let rest = self.text.as_bytes().get(at..)?;
+            // Two lanes at a time, so that most strings end in the first round and the loop is predicted.
+            let Some((&first, &second)) =
+                rest.split_first_chunk().and_then(|(first, rest)| Some((first, rest.first_chunk()?)))
+            else {
+                at += rest.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
+                return (self.byte(at) == b'"').then_some((at + 1, escaped));
+            };
+            let found = stops(first) | stops(second) << 16;
+            if found == 0 {
+                at += 32;
+                continue;
+            }
+            at += found.trailing_zeros() as usize;
+            if self.byte(at) == b'"' {
+                return Some((at + 1, escaped));
+            }
+            (at, escaped) = (self.escape(at)?, true);
+        }
+    }
+
+    #[inline(never)]
+    fn escape(&self, at: usize) -> Option<usize> {
+        let unit = |at: usize| {
+            let digits = self.text.as_bytes().get(at..at + 6)?.strip_prefix(b"\\u")?;
+            digits.iter().try_fold(0, |unit, &digit| Some(unit * 16 + char::from(digit).to_digit(16)?))
+        };
+        match (self.byte(at), self.byte(at + 1)) {
+            (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Some(at + 2),
+            _ => match unit(at)? {
+                0xD800..0xDC00 => (0xDC00..0xE000).contains(&unit(at + 6)?).then_some(at + 12),
+                0xDC00..0xE000 => None,
+                _ => Some(at + 6),
+            },
+        }
+    }
+
+    #[inline]
+    pub fn number(&self, start: usize) -> Option<usize> {
+        let digits = |from: usize| (from..).find(|&at| !self.byte(at).is_ascii_digit()).filter(|&end| end > from);
+        let first = start + usize::from(self.byte(start) == b'-');
+        let mut at = if self.byte(first) == b'0' { first + 1 } else { digits(first)? };
+        if self.byte(at) == b'.' {
+            at = digits(at + 1)?;
+        }
+        if matches!(self.byte(at), b'e' | b'E') {
+            let from = at + 1 + usize::from(matches!(self.byte(at + 1), b'+' | b'-'));
+            at = digits(from).filter(|end| end - from <= 2)?;
+        }
+        (at - start <= NUMBER_BYTES).then_some(at)
+    }
+}
+
+/// A bit for each quote, backslash and control character.
+#[inline(always)]
+fn stops(lane: [u8; 16]) -> u32 {
+    let (lane, splat) = (u8x16::from_array(lane), u8x16::splat);
+    let is_control = (lane & splat(0xE0)).simd_eq(splat(0));
+    (lane.simd_eq(splat(b'"')) | lane.simd_eq(splat(b'\\')) | is_control).to_bitmask()
+}
