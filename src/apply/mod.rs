@@ -59,6 +59,28 @@ struct Decided {
     incident: Option<String>,
 }
 
+/// What was decided for a run of an evaluation's rows. It needs no store, so any thread can make it.
+pub struct Decisions {
+    first_row: usize,
+    items: Vec<Decided>,
+}
+
+impl Decisions {
+    /// Every row, a transaction's worth at a time.
+    pub fn of(evaluation: &Evaluation) -> impl Iterator<Item = Result<Decisions>> + Send {
+        let queue = &evaluation.queue;
+        (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
+            let (rows, mut items) = (first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION), Vec::new());
+            let convert = |row, record| decide(evaluation, row, &record);
+            queue.convert_records(rows, convert, |more| {
+                items.extend(more);
+                Ok(())
+            })?;
+            Ok(Decisions { first_row, items })
+        })
+    }
+}
+
 type Escalate<'a> = &'a mut dyn FnMut(&[DecidedItem]) -> Result<()>;
 
 impl Applier {
@@ -78,38 +100,40 @@ impl Applier {
     }
 
     pub fn apply_whole(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
-        self.stage(evaluation, escalate)?;
-        self.commit(escalate)
-    }
-
-    /// Decides a part of a stream. Its last items count only after [`Applier::commit`].
-    pub fn stage(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
-        if self.run.is_none() {
-            self.run = Some(self.start_run(evaluation)?);
-        }
-        let queue = &evaluation.queue;
-        let decide_from = |first: usize| -> Result<Vec<Decided>> {
-            let (rows, mut decided) = (first..queue.len().min(first + ITEMS_PER_TRANSACTION), Vec::new());
-            let convert = |row, record| decide(evaluation, row, &record);
-            queue.convert_records(rows, convert, |more| {
-                decided.extend(more);
-                Ok(())
-            })?;
-            Ok(decided)
-        };
-        for first in (0..queue.len()).step_by(ITEMS_PER_TRANSACTION) {
+        self.start(evaluation)?;
+        let mut parts = Decisions::of(evaluation);
+        let mut next = parts.next();
+        while let Some(decisions) = next.take().transpose()? {
+            self.stage(evaluation, decisions)?;
+            let batch = self.announce(escalate)?;
             // SQLite writes on one core, so the others decide the next items meanwhile.
-            let mut next = Ok(Vec::new());
-            let batch = if self.staged.len() >= ITEMS_PER_TRANSACTION { self.announce(escalate)? } else { None };
             rayon::in_place_scope(|scope| {
-                scope.spawn(|_| next = decide_from(first));
+                scope.spawn(|_| next = parts.next());
                 batch.map_or(Ok(()), |batch| self.log(batch, escalate))
             })?;
-            let next = next?;
-            for (row, decided) in (first..).zip(&next) {
-                self.drift.count(decided.rule.closes(), queue.marks[row].has(Marks::UNSCORED), queue.weight_of(row));
-            }
-            self.staged.extend(next);
+        }
+        Ok(())
+    }
+
+    /// Takes a part of a stream, which counts only after [`Applier::commit`].
+    pub fn stage(&mut self, evaluation: &Evaluation, Decisions { first_row, items }: Decisions) -> Result<()> {
+        self.start(evaluation)?;
+        let queue = &evaluation.queue;
+        for (row, decided) in (first_row..).zip(&items) {
+            self.drift.count(decided.rule.closes(), queue.marks[row].has(Marks::UNSCORED), queue.weight_of(row));
+        }
+        self.staged.extend(items);
+        Ok(())
+    }
+
+    /// Whether enough is staged for a transaction.
+    pub fn is_full(&self) -> bool {
+        self.staged.len() >= ITEMS_PER_TRANSACTION
+    }
+
+    fn start(&mut self, evaluation: &Evaluation) -> Result<()> {
+        if self.run.is_none() {
+            self.run = Some(self.start_run(evaluation)?);
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The command line: arguments, and one small file per command.
 
+mod answer;
 mod apply;
 mod ask;
 mod audit;
@@ -27,6 +28,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use eyre::Result;
+
+use self::answer::Answer;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -87,14 +90,6 @@ enum Command {
     Completions(manual::CompletionArgs),
     /// Print the man page
     Man(manual::ManArgs),
-}
-
-/// How a command that did not fail came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Answer {
-    Done,
-    /// A check or a search came out no.
-    No,
 }
 
 pub fn run() -> ExitCode {

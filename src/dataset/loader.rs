@@ -13,7 +13,7 @@ use super::{Analysis, Evaluation, Request, Selection, advice, header_truth, revi
 use crate::policy::{Bar, Cut, Floor, Index, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, presets, role_named};
-use crate::score::{self, Context, Model, Scorecard};
+use crate::score::{self, Context, EarlierBatches, Model, Scorecard};
 
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
 
@@ -169,6 +169,15 @@ impl QueueLoader {
 
     /// The same, with word of how far the fit is when a model is learned.
     pub fn assemble_watched(&self, loaded: Loaded, progress: FitProgress) -> Result<Evaluation> {
+        self.assemble_after(None, loaded, progress)
+    }
+
+    pub(super) fn assemble_after(
+        &self,
+        earlier: Option<Arc<EarlierBatches>>,
+        loaded: Loaded,
+        progress: FitProgress,
+    ) -> Result<Evaluation> {
         let request = &self.request;
         // Reviews have no say in this, or the first one would change every other message's score.
         let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
@@ -178,6 +187,7 @@ impl QueueLoader {
         if request.measuring || !request.read_options.eager && queue.truth.contains(&Truth::Real) {
             warnings.extend(queue.find_repeats()?);
         }
+        queue.ids = None;
         let mut card = self.card.clone();
         if let Some(unfitted) = self.card.as_ref().filter(|card| card.is_unfitted()) {
             queue = self.chosen_rows(&queue, &mut warnings)?.map_or(queue.clone(), |rows| queue.select(&rows));
@@ -197,6 +207,7 @@ impl QueueLoader {
             keys: mapping.keys.clone(),
             label_delay: request.label_delay,
             past: self.past.clone(),
+            earlier,
             mapping: Arc::new(mapping.clone()),
         };
         if self.card.is_none() {

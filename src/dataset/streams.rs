@@ -1,5 +1,7 @@
 //! A stream is decided before the rest of it is known, so nothing that decides may come from its first records.
 
+use std::sync::Arc;
+
 use eyre::{Result, bail, ensure};
 
 use crate::dataset::{Evaluation, QueueLoader, Request};
@@ -8,6 +10,9 @@ use crate::queue::condition::field_named;
 use crate::queue::{Records, Role, lacks_field, same_name};
 use crate::read::{FieldNames, Mapping, StreamEvent, role_named};
 use crate::score;
+
+/// Of those that have been handed on, so that a message about a stream can quote its recent records.
+const RECORDS_KEPT: usize = 10_000;
 
 impl QueueLoader {
     /// Opens a file to be followed. What no policy, preset or flag says is fixed beforehand: the bar cuts a
@@ -53,10 +58,15 @@ impl QueueLoader {
         Ok(loader)
     }
 
-    /// Makes an evaluation of each run of items as it arrives, or says why they are held back.
-    pub fn stream(&self, mut take: impl FnMut(Result<Evaluation, String>) -> Result<()>) -> Result<()> {
-        let mut models = Vec::new();
-        self.reader.stream(|event| match event {
+    /// Makes an evaluation of each run of items as it arrives, or says why they are held back. Unless the stream
+    /// `is_read_again`, a run's text can be read only until `take` returns.
+    pub fn stream(
+        &self,
+        is_read_again: bool,
+        mut take: impl FnMut(Result<Evaluation, String>) -> Result<()>,
+    ) -> Result<()> {
+        let (mut models, earlier) = (Vec::new(), Arc::default());
+        self.reader.stream((!is_read_again).then_some(RECORDS_KEPT), |event| match event {
             StreamEvent::Waiting(doubt) => take(Err(doubt)),
             StreamEvent::Items(loaded) if loaded.queue.is_empty() => self.refuse_unread_verdict(),
             StreamEvent::Items(loaded) => {
@@ -64,7 +74,7 @@ impl QueueLoader {
                 models.extend(score::models_behind_scores(&loaded.queue)?);
                 models.dedup();
                 score::refuse_mixed_scores(&models)?;
-                take(Ok(self.assemble(*loaded)?))
+                take(Ok(self.assemble_after(Some(Arc::clone(&earlier)), *loaded, &mut |_| Ok(()))?))
             }
         })
     }

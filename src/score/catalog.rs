@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eyre::{Result, eyre};
 
-use super::{Context, Inputs, Scorecard, Scorer, mixture};
+use super::{Context, Inputs, Model, Scorecard, Scorer, mixture};
 use crate::queue::{Queue, same_name};
 
 type Prepare = fn(&Scorecard, &Queue, &Context) -> Result<Arc<dyn Scorer>>;
@@ -80,13 +80,27 @@ pub fn recognise(fields: &[String]) -> Result<Option<Scorecard>> {
     }))
 }
 
-pub(super) fn deriver_names() -> impl Iterator<Item = &'static str> {
-    DERIVERS.iter().map(|(name, _)| *name)
+impl Model {
+    pub fn prepare(card: Arc<Scorecard>, queue: &Queue, context: &Context) -> Result<Model> {
+        if card.recognised {
+            mixture::refuse_other_inputs(&card, queue)?;
+        }
+        Ok(Model { scorer: scorer(&card, queue, context)?, card })
+    }
 }
 
-pub(super) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
-    match DERIVERS.iter().find(|(name, _)| card.derives(name)) {
-        Some((_, prepare)) => prepare(card, queue, context),
+fn scorer(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
+    match deriver(card)? {
+        Some(prepare) => prepare(card, queue, context),
         None => Ok(Arc::new(Inputs::default().fill(card, queue)?)),
     }
+}
+
+/// `None` for a plain scorecard.
+fn deriver(card: &Scorecard) -> Result<Option<Prepare>> {
+    if let Some(name) = &card.derive {
+        let known = Vec::from_iter(DERIVERS.iter().map(|(name, _)| *name));
+        card.require_one_of(name.get_ref(), &known, &["derive"], "built-in code")?;
+    }
+    Ok(DERIVERS.iter().find(|(name, _)| card.derives(name)).map(|(_, prepare)| *prepare))
 }

@@ -3,8 +3,8 @@
 use eyre::{Report, Result, eyre};
 use toml_edit::Document;
 
+use super::Scorecard;
 use super::card::VERSION;
-use super::{Scorecard, catalog};
 use crate::queue::same_name;
 
 const MOST_DECIMALS: u8 = 12;
@@ -62,7 +62,7 @@ impl Scorecard {
         if holds { Ok(()) } else { Err(self.error_in(path, message)) }
     }
 
-    fn require_one_of(&self, name: &str, known: &[&str], path: &[&str], what: &str) -> Result<()> {
+    pub(super) fn require_one_of(&self, name: &str, known: &[&str], path: &[&str], what: &str) -> Result<()> {
         self.require(known.contains(&name), path, &format!("'{name}' is not {what}; {}", choices(name, known)))
     }
 
@@ -95,9 +95,8 @@ impl Scorecard {
     }
 
     fn validate_deriving(&self) -> Result<()> {
-        if let Some(name) = &self.derive {
-            let known: Vec<&str> = catalog::deriver_names().collect();
-            return self.require_one_of(name.get_ref(), &known, &["derive"], "built-in code");
+        if self.derive.is_some() {
+            return Ok(());
         }
         self.require(!self.signals.is_empty(), &[], "the model needs a [[signal]] with a name and a weight")?;
         self.require(self.settings.is_none(), &["settings"], "only a model with `derive` takes [settings]")?;

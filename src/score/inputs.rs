@@ -1,11 +1,10 @@
 //! The columns that a scorecard reads.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use eyre::Result;
 
-use super::{Scorecard, Scorer};
+use super::Scorecard;
 use crate::queue::{FieldColumn, Kind, Queue, same_name};
 
 /// Columns by name. An input that the whole queue lacks has none.
@@ -79,14 +78,4 @@ fn is_mostly_over_one(column: &FieldColumn) -> bool {
     let FieldColumn::Numbers(numbers) = column else { return false };
     let first = || numbers.iter().take(1000).filter(|number| number.is_finite());
     first().filter(|number| **number > 1.0).count() * 2 > first().count()
-}
-
-impl Scorer for Inputs {
-    fn inputs(&self) -> &Inputs {
-        self
-    }
-
-    fn as_any(&self) -> &dyn Any {
-        self
-    }
 }

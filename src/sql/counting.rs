@@ -5,7 +5,7 @@ use eyre::{Result, ensure};
 
 use super::dialect::double;
 use super::reading::has_percent_sign;
-use super::steps::{Steps, case};
+use super::steps::case;
 use super::{Dialect, Plan, comment, day};
 use crate::policy::Cut;
 use crate::queue::{DecimalMark, Role, same_name};
@@ -38,7 +38,7 @@ impl Counting {
         let values =
             fields.iter().zip(&names).map(|(field, name)| Ok(format!("{} AS {name}", self.value(plan, field)?)));
         let mut values = values.collect::<Result<Vec<_>>>()?;
-        let mut steps = Steps::new(plan);
+        let mut steps = plan.steps();
         let (names, items) = (names.join(", "), dialect.name(&weight_name)?);
         let counts = match plan.weight(&mut steps)? {
             None => format!("SELECT {names}, count(*) AS {items}\nFROM cutline_rows\nGROUP BY {names}"),
@@ -147,7 +147,7 @@ fn rounded(plan: &Plan, field: &str, decimals: u8) -> Result<String> {
         plan.mapping.decimal != Some(DecimalMark::Comma),
         "--decimals writes decimal points, and '{field}' has decimal commas; cast it to a number in a view"
     );
-    let mut steps = Steps::new(plan);
+    let mut steps = plan.steps();
     let written = plan.column_text(field)?;
     let field = steps.field("cut", std::slice::from_ref(&written));
     let (number, units) = (steps.number(&field), format!("1e{decimals}"));

@@ -2,7 +2,7 @@
 
 use eyre::{OptionExt, Result};
 
-use super::steps::{Steps, case};
+use super::steps::case;
 use super::{Dialect, Plan};
 
 /// Only dates that exist, since PostgreSQL has no cast that fails softly.
@@ -19,7 +19,7 @@ pub fn day(plan: &Plan, field: &str) -> Result<String> {
     let dialect = plan.dialect;
     let zone =
         plan.zone.iana_name().ok_or_eyre("the warehouse needs the zone's name; give one such as --tz Europe/Paris")?;
-    let mut steps = Steps::new(plan);
+    let mut steps = plan.steps();
     let text = steps.define("time", plan.column_text(field)?);
     // PostgreSQL would round a long fraction up, perhaps into the next day.
     let whole = dialect.without(&text, "[.][0-9]+");

@@ -25,7 +25,7 @@ pub fn decision(plan: &Plan, naming: Naming, table: Option<&str>) -> Result<Stri
     let scale = if plan.roles.contains_key(&Role::Severity) { words.scale.clone() } else { Scale::default() };
     let floor = plan.floor.as_ref().map_or(Ok(Floor::default_on(&scale)), |name| Floor::parse(name, &scale))?;
     let bar = bar(plan)?;
-    let mut steps = Steps::new(plan);
+    let mut steps = plan.steps();
     let (rules, otherwise) = rules(&mut steps, plan, &words, floor, bar)?;
     let name = |rule: Rule| format!("'{}'", if naming == Naming::Rule { rule.name() } else { rule.decision() });
     let skipped = skipped(&mut steps, plan)?;

@@ -224,6 +224,10 @@ impl Plan {
         Ok(Some(steps.field(role.name(), &fields.map(|field| self.column_text(field)).collect::<Result<Vec<_>>>()?)))
     }
 
+    pub(super) fn steps(&self) -> Steps {
+        Steps::new(self.dialect, self.mapping.decimal)
+    }
+
     /// A row's weight, or null when it cannot be read. `None` for a table without weights.
     pub(super) fn weight(&self, steps: &mut Steps) -> Result<Option<String>> {
         Ok(self.read(steps, Role::Weight)?.map(|field| {

@@ -1,6 +1,6 @@
 //! Named values inside one expression, so that each is written and computed once.
 
-use super::{Dialect, Plan};
+use super::Dialect;
 use crate::queue::DecimalMark;
 
 /// Each step's values may use those of earlier steps. The steps are `_step1`, `_step2`…, since a column of the same
@@ -18,8 +18,8 @@ struct Named {
 }
 
 impl Steps {
-    pub fn new(plan: &Plan) -> Steps {
-        Steps { dialect: plan.dialect, decimal: plan.mapping.decimal, steps: Vec::new() }
+    pub fn new(dialect: Dialect, decimal: Option<DecimalMark>) -> Steps {
+        Steps { dialect, decimal, steps: Vec::new() }
     }
 
     /// Names a value in the earliest step that can hold it, and returns how to refer to it.

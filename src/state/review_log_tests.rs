@@ -1,4 +1,4 @@
-//! A desk, and the reviews that it leaves for every command.
+//! The log of reviews, and what it leaves for every command.
 
 use tempfile::TempDir;
 

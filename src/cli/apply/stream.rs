@@ -10,16 +10,20 @@ use eyre::{Result, bail, eyre};
 use foldhash::HashSet;
 
 use super::print;
-use crate::apply::{Applied, Applier};
+use crate::apply::{Applied, Applier, Decisions};
 use crate::cli::console;
 use crate::cli::signals::interruption;
 use crate::dataset::{Evaluation, QueueLoader, Request};
+use crate::explain::format::count;
 use crate::queue::{Warning, WarningKind};
 
 /// How often a quiet stream looks whether it has been told to stop.
 const GLANCE: Duration = Duration::from_millis(100);
 /// How long items wait before the user is told why.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+/// As a rule enough to go on deciding for as long as a transaction takes.
+const PARTS_AHEAD: usize = 32;
 
 pub struct StreamOptions {
     pub follow: bool,
@@ -43,11 +47,11 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     if let Err(lacking) = loader.refuse_lacking_field() {
         console::warn(format!("items escalate for now: {lacking}"));
     }
-    if loader.request.model.as_ref().is_some_and(|card| !card.scores_each_item_alone() && !card.is_learned()) {
-        console::warn("The model sees only --history and the items that arrive together, not the earlier ones.");
+    if loader.request.model.as_ref().is_some_and(|card| card.sees_only_one_batch()) {
+        console::warn("The model sees only the items that arrive together, not the earlier ones.");
     }
     let stop = if options.follow { interruption()? } else { Arc::default() };
-    consume(&parts(loader.clone()), &mut applier, &stop)?;
+    consume(&parts(loader.clone(), options.whole), &mut applier, &stop)?;
     applier.drift.warnings(true).iter().for_each(console::warn);
     let applied = applier.applied;
     let whole = match (options.whole, stop.load(Relaxed)) {
@@ -58,14 +62,23 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     Ok((applied, whole))
 }
 
-/// Items to decide, or why they are held back.
-type Part = Result<Evaluation, String>;
+enum Part {
+    Decided(Arc<Evaluation>, Decisions),
+    /// Why items are held back.
+    Waiting(String),
+}
 
-/// Reads on a thread of its own, which may wait for ever and so is never joined.
-fn parts(loader: Arc<QueueLoader>) -> Receiver<Result<Part>> {
-    let (sender, parts) = mpsc::sync_channel(64);
+/// Reads and decides on a thread of its own, while the store is written. It may wait for ever, so it is never joined.
+fn parts(loader: Arc<QueueLoader>, is_read_again: bool) -> Receiver<Result<Part>> {
+    let (sender, parts) = mpsc::sync_channel(PARTS_AHEAD);
     thread::spawn(move || {
-        let ending = loader.stream(|part| sender.send(Ok(part)).map_err(|_| eyre!("the run has ended")));
+        let send = |part| sender.send(Ok(part)).map_err(|_| eyre!("the run has ended"));
+        let ending = loader.stream(is_read_again, |items| match items.map(Arc::new) {
+            Ok(evaluation) => {
+                Decisions::of(&evaluation).try_for_each(|decisions| send(Part::Decided(evaluation.clone(), decisions?)))
+            }
+            Err(doubt) => send(Part::Waiting(doubt)),
+        });
         if let Err(error) = ending {
             _ = sender.send(Err(error));
         }
@@ -75,7 +88,7 @@ fn parts(loader: Arc<QueueLoader>) -> Receiver<Result<Part>> {
 
 /// Commits whenever the producer pauses, so a slow one is answered at once and a fast one in bulk.
 fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicBool) -> Result<()> {
-    let mut warned = HashSet::default();
+    let (mut warned, mut progress) = (HashSet::default(), console::Progress::start());
     let mut held: Option<(Instant, String)> = None;
     while !stop.load(Relaxed) {
         if let Some((_, doubt)) = held.as_ref().filter(|(since, _)| since.elapsed() > PATIENCE)
@@ -83,17 +96,22 @@ fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicB
         {
             console::say(&format!("Waiting for the input to end, or to settle this: {doubt}."));
         }
+        let Applied { items, closed, .. } = applier.applied;
+        progress.show_beside_output(None, || format!("{} applied, {} closed", count(items), count(closed)));
         let part = match parts.try_recv() {
             Ok(part) => Ok(part),
             Err(_) => applier.commit(&mut print).map(|()| parts.recv_timeout(GLANCE))?,
         };
         match part {
-            Ok(Ok(Err(doubt))) => _ = held.get_or_insert((Instant::now(), doubt)),
-            Ok(Ok(Ok(evaluation))) => {
+            Ok(Ok(Part::Waiting(doubt))) => _ = held.get_or_insert((Instant::now(), doubt)),
+            Ok(Ok(Part::Decided(evaluation, decisions))) => {
                 held = None;
                 let fresh = evaluation.warnings.iter().filter(|warning| is_news(warning, &mut warned));
                 fresh.for_each(console::warn);
-                applier.stage(&evaluation, &mut print)?;
+                applier.stage(&evaluation, decisions)?;
+                if applier.is_full() {
+                    applier.commit(&mut print)?;
+                }
                 applier.drift.warnings(false).iter().for_each(console::warn);
             }
             Ok(Err(error)) => return applier.commit(&mut print).and(Err(error)),
@@ -118,7 +136,7 @@ fn read_to_the_end(loader: &QueueLoader) -> Result<Evaluation> {
             );
         }
     });
-    let evaluation = loader.load(|_| Ok(()))?;
+    let evaluation = loader.assemble(console::read(loader)?)?;
     drop(reading);
     loader.refuse_lacking_field()?;
     evaluation.warnings.iter().for_each(console::warn);

@@ -1,35 +1,79 @@
-//! A temporary file for text that cannot be read twice from where it came.
+//! Temporary files for text that cannot be read twice from where it came. A file is freed with the last text in it,
+//! so a stream that lets go of its blocks takes no more room as it goes on.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, PoisonError};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use eyre::{OptionExt, Result, WrapErr};
+use eyre::{Result, WrapErr};
 
 pub const NO_SPOOL: &str = "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
+/// A file takes this much for each one that is open, so that a terabyte needs only some hundreds of them.
+const FILE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
-pub struct Spool(Mutex<Option<File>>);
+pub struct Spool(Mutex<Files>);
+
+#[derive(Default)]
+struct Files {
+    open: Vec<Weak<File>>,
+    /// Of the last one.
+    length: u64,
+}
+
+/// Text that is in the spool for as long as this is held.
+pub struct Spooled {
+    file: Arc<File>,
+    offset: u64,
+}
 
 impl Spool {
-    /// Returns where the bytes start.
-    pub fn append(&self, bytes: &[u8]) -> Result<u64> {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut write = || -> std::io::Result<u64> {
-            let file = match &mut *slot {
-                Some(file) => file,
-                empty => empty.insert(tempfile::tempfile()?),
-            };
-            let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(bytes).map(|()| offset)
+    pub fn append(&self, bytes: &[u8]) -> Result<Spooled> {
+        let Files { open, length } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = open.last().and_then(Weak::upgrade).filter(|_| *length < FILE_BYTES * open.len() as u64);
+        let file = match last {
+            Some(file) => file,
+            None => {
+                let file = Arc::new(tempfile::tempfile().wrap_err(NO_SPOOL)?);
+                open.retain(|file| file.strong_count() > 0);
+                open.push(Arc::downgrade(&file));
+                *length = 0;
+                file
+            }
         };
-        write().wrap_err(NO_SPOOL)
+        file.write_all_at(bytes, *length).wrap_err(NO_SPOOL)?;
+        let offset = *length;
+        *length += bytes.len() as u64;
+        Ok(Spooled { file, offset })
     }
+}
 
-    pub fn read(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = slot.as_mut().ok_or_eyre("nothing was spooled")?;
-        file.seek(SeekFrom::Start(offset))?;
-        Ok(file.read_exact(buffer)?)
+impl Spooled {
+    pub fn read(&self, buffer: &mut [u8]) -> io::Result<()> {
+        self.file.read_exact_at(buffer, self.offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::VecDeque;
+
+    use super::*;
+
+    #[test]
+    fn the_spool_stays_small_while_old_text_is_let_go() {
+        let (spool, mut held) = (Spool::default(), VecDeque::new());
+        for number in 0..80 {
+            held.push_back(spool.append(&vec![number; 1 << 20]).unwrap());
+            if held.len() > 2 {
+                let mut start = [0];
+                held.pop_front().unwrap().read(&mut start).unwrap();
+                assert_eq!(start, [number - 2]);
+            }
+            let files = spool.0.lock().unwrap();
+            let sizes = files.open.iter().filter_map(Weak::upgrade).map(|file| file.metadata().unwrap().len());
+            assert!(sizes.sum::<u64>() <= 3 * FILE_BYTES);
+        }
     }
 }

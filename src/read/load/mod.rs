@@ -13,13 +13,16 @@ mod updates;
 mod warnings;
 
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 use eyre::Result;
 
 pub use self::loader::{Loaded, Loader};
 pub use self::lookalikes::fields_like_truth;
+use self::progress::Evidence;
 pub use self::progress::Progress;
 use self::row_filter::{Filtered, RowFilter};
+use self::updates::LatestRows;
 use super::decode::Decoder;
 use super::mapping::MappingQuestion;
 use crate::queue::{Records, Role, Roles};
@@ -46,8 +49,9 @@ impl Loader {
 
     /// Hands on the items as they arrive, and keeps none. It is the read of a whole file, checks and all, so an
     /// item goes on only once no later record can change how it reads. Until then a pipe holds it back; a followed
-    /// file, which has no end to wait for, flags it.
-    pub fn stream(&self, mut take: impl FnMut(StreamEvent) -> Result<()>) -> Result<()> {
+    /// file, which has no end to wait for, flags it. With `kept`, the text of all but that many of the
+    /// records that `take` has had is freed.
+    pub fn stream(&self, kept: Option<usize>, mut take: impl FnMut(StreamEvent) -> Result<()>) -> Result<()> {
         let (mut handed_on, mut disagreement) = (0, None);
         let rest = self.read(|progress, is_behind| {
             if progress.next_id() <= handed_on {
@@ -67,7 +71,9 @@ impl Loader {
                 progress.take_items()?
             };
             handed_on = progress.next_id();
-            take(StreamEvent::Items(Box::new(part)))
+            take(StreamEvent::Items(Box::new(part)))?;
+            self.source.release_before(kept.map_or(0, |kept| handed_on.saturating_sub(kept)));
+            Ok(())
         })?;
         if self.source.is_followed() { Ok(()) } else { take(StreamEvent::Items(Box::new(rest.into_whole()?))) }
     }
@@ -76,13 +82,15 @@ impl Loader {
     /// told whether an earlier pass got further.
     fn read(&self, mut step: impl FnMut(&mut Progress, bool) -> Result<()>) -> Result<Progress<'_>> {
         self.source.derive(&self.mapping)?;
-        let (mut mapping, mut furthest) = (self.mapping.clone(), 0);
+        let (mut mapping, mut furthest, mut released) = (self.mapping.clone(), 0, Evidence::default());
+        let latest = Mutex::default();
         loop {
             let roles = self.roles_under(&mapping);
             let decoder = Decoder::new(&mapping, &roles, &self.source.fields(), &self.zone)?;
-            let mut progress = Progress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone());
+            let mut progress =
+                Progress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);
             let mut fields_seen = self.source.field_count();
-            let flow = self.pass(&decoder, &roles, |first_id, filtered| {
+            let flow = self.pass(&decoder, &roles, &latest, |first_id, filtered| {
                 progress.absorb(first_id, filtered)?;
                 let new_fields = std::mem::replace(&mut fields_seen, self.source.field_count()) != fields_seen;
                 if progress.learn(false) || new_fields && self.roles_under(&mapping) != roles {
@@ -95,6 +103,8 @@ impl Loader {
                 return self.source.refuse_lacking_origin().map(|()| progress);
             }
             furthest = furthest.max(progress.next_id());
+            // What released records showed cannot be found again.
+            released = if self.source.first_id() > 0 { progress.evidence } else { Evidence::default() };
             mapping = progress.mapping;
         }
     }
@@ -103,6 +113,7 @@ impl Loader {
         &self,
         decoder: &Decoder,
         roles: &Roles,
+        latest: &Mutex<LatestRows>,
         take: impl FnMut(usize, Filtered) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
         if self.source.joins.need_an_id() && !self.roles().contains_key(&Role::Id) {
@@ -110,7 +121,7 @@ impl Loader {
             return Err(MappingQuestion::Field(Role::Id).ask(message.to_owned()));
         }
         self.source.joins.match_by(roles, self.id_scope(), &self.mapping)?;
-        let filter = RowFilter::new(self)?;
+        let filter = RowFilter::new(self, latest)?;
         let fields = [decoder.fields.as_slice(), &filter.fields].concat();
         self.source.read_through(&fields, |first_id, table| filter.apply(first_id, table, decoder), take)
     }

@@ -17,7 +17,7 @@ pub struct RowFilter<'a> {
     pub fields: Vec<String>,
     updates: Updates,
     /// For a followed file, whose updates cannot be found beforehand.
-    latest: Option<Mutex<LatestRows>>,
+    latest: Option<&'a Mutex<LatestRows>>,
 }
 
 /// The items of one table.
@@ -51,7 +51,8 @@ impl LeftOut {
 }
 
 impl<'a> RowFilter<'a> {
-    pub fn new(loader: &'a Loader) -> Result<RowFilter<'a>> {
+    /// `latest` lasts from pass to pass, since a later one may start after the first record.
+    pub fn new(loader: &'a Loader, latest: &'a Mutex<LatestRows>) -> Result<RowFilter<'a>> {
         let mapping = &loader.mapping;
         let (skip, fields) = mapping.condition("skip", &mapping.skip, &loader.source.fields())?.unzip();
         let fields = fields.unwrap_or_default();
@@ -59,7 +60,7 @@ impl<'a> RowFilter<'a> {
         match loader.update_fields() {
             Some(fields) if loader.source.is_followed() => {
                 filter.fields.extend(fields);
-                filter.latest = Some(Mutex::default());
+                filter.latest = Some(latest);
             }
             Some(fields) => filter.updates = Updates::find(loader, &fields)?,
             None => {}

@@ -61,12 +61,12 @@ fn as_file(text: &str) -> Result<Vec<Evidence>> {
 }
 
 /// What was handed on, and whether the stream ended well.
-fn as_stream(text: &str, sizes: &[usize], follow: bool) -> (Vec<Evidence>, bool) {
+fn as_stream(text: &str, sizes: &[usize], follow: bool, kept: Option<usize>) -> (Vec<Evidence>, bool) {
     let chunks = Chunks(io::Cursor::new(text.into()), Vec::from(sizes).into_iter().cycle());
     let options = ReadOptions { eager: true, follow, ..ReadOptions::default() };
     let source = Source::open_with(&[Input::Stdin], options, Box::new(chunks)).unwrap();
     let mut all = Vec::new();
-    let ending = loader(source, follow.then_some(1)).stream(|event| {
+    let ending = loader(source, follow.then_some(1)).stream(kept, |event| {
         if let StreamEvent::Items(loaded) = event {
             all.extend(evidence(&loaded.queue));
         }
@@ -98,12 +98,13 @@ proptest! {
     fn a_stream_gives_the_evidence_of_the_file(
         rows in rows(),
         json: bool,
+        kept in prop::option::of(0..3_usize),
         last in select(&["note", "note", "Severity"][..]),
         sizes in prop::collection::vec(1..90_usize, 1..6),
     ) {
         let lines = lines(&rows, json, last);
         let (text, file) = (lines.concat(), as_file(&lines.concat()));
-        let ((piped, pipe_ended_well), (followed, follow_ended_well)) = (as_stream(&text, &sizes, false), as_stream(&text, &sizes, true));
+        let ((piped, pipe_ended_well), (followed, follow_ended_well)) = (as_stream(&text, &sizes, false, kept), as_stream(&text, &sizes, true, kept));
         prop_assert_eq!((pipe_ended_well, follow_ended_well), (file.is_ok(), true));
         if let Ok(file) = file {
             prop_assert_eq!(&piped, &file);

@@ -40,6 +40,7 @@ impl LatestRows {
             let Some(item) = item else { continue };
             let known = self.0.entry(item).or_insert(Latest { id, moment, undated: false });
             if known.id == id {
+                updates.undated.extend(known.undated.then_some(id));
                 continue;
             }
             known.undated |= moment.is_none() || known.moment.is_none();

@@ -8,10 +8,11 @@ use eyre::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Source;
-use crate::queue::{Record, Records, Table};
+use crate::queue::{Place, Record, Records, Table};
 
 /// Records this far apart lie in many blocks.
 const SCATTERED_OVER: usize = 200_000;
+const RELEASED: &str = "the text of a stream's earlier items is not kept";
 
 impl Records for Source {
     fn fields(&self) -> Vec<String> {
@@ -40,7 +41,8 @@ impl Records for Source {
         fields: &[String],
         visit: &(dyn Fn(usize, &Table) -> Result<()> + Sync),
     ) -> Result<()> {
-        let next = |id: usize| self.locate(id).filter(|_| id < ids.end);
+        ensure!(ids.start >= self.first_id(), RELEASED);
+        let next = |id: usize| self.blocks().locate(id).filter(|_| id < ids.end);
         let blocks: Vec<_> = std::iter::successors(next(ids.start), |(_, span)| next(span.end)).collect();
         blocks.into_par_iter().try_for_each(|(block, span)| {
             let mut first = span.start;
@@ -56,7 +58,12 @@ impl Source {
     /// `ids` ascend without repeats.
     pub(super) fn read_records(&self, ids: &[usize]) -> Result<Vec<Record>> {
         let mut records = Vec::with_capacity(ids.len());
-        while let Some((block, span)) = ids.get(records.len()).and_then(|&id| self.locate(id)) {
+        // A message about a stream may still point to a record that has been released.
+        for &id in &ids[..ids.partition_point(|&id| id < self.first_id())] {
+            let name = self.files().into_iter().next().unwrap_or_default().0;
+            records.push(Record::broken(Place::Record(name.into(), id as u64 + 1), "", RELEASED.to_owned()));
+        }
+        while let Some((block, span)) = ids.get(records.len()).and_then(|&id| self.blocks().locate(id)) {
             let wanted = ids[records.len()..].iter().take_while(|id| span.contains(id));
             let rows: Vec<usize> = wanted.map(|id| id - span.start).collect();
             let found = block.records(&rows)?;

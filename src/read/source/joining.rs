@@ -29,7 +29,8 @@ impl Source {
         fields.retain(|field| !same_name(field, &id));
         let (mut file, renamed, mut next) = (JoinedFile::new(name, &fields), source.context.renamed.all(), 0);
         file.key = key;
-        while let Some((_, ids)) = source.locate(next) {
+        let ids_from = |id: usize| source.blocks().locate(id).map(|(_, ids)| ids);
+        while let Some(ids) = ids_from(next) {
             next = ids.end;
             source.read_records(&Vec::from_iter(ids))?.iter().try_for_each(|record| file.add(record, &id, &renamed))?;
         }

@@ -7,13 +7,14 @@ mod folder;
 mod follow;
 mod join;
 mod joining;
+mod numbered;
 mod partition;
 mod pass;
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -21,10 +22,11 @@ use eyre::{Result, bail, ensure};
 
 use self::derived::{DerivedFields, WithDerived};
 use self::join::Joins;
+use self::numbered::NumberedBlocks;
 use self::partition::{Partition, Partitioned};
 use super::formats::{self, Block, Distinct, Feed, ReadContext};
 use super::input::{Input, ReadOptions};
-use super::limits;
+
 use super::mapping::presets;
 use crate::queue::{Record, Warning};
 
@@ -44,9 +46,7 @@ pub struct Source {
     unread: Mutex<Unread>,
     /// Each file that has been opened, with the index of its first block.
     files: RwLock<Vec<(String, usize)>>,
-    blocks: RwLock<Vec<Arc<dyn Block>>>,
-    /// The id after the last record of each block that has been counted.
-    ends: RwLock<Vec<usize>>,
+    blocks: RwLock<NumberedBlocks>,
     sample: Vec<Record>,
 }
 
@@ -89,7 +89,6 @@ impl Source {
             }),
             files: RwLock::default(),
             blocks: RwLock::default(),
-            ends: RwLock::default(),
             sample: Vec::new(),
         };
         source.set_rules(&source.options().mapping)?;
@@ -169,7 +168,7 @@ impl Source {
 
     /// Whether the input is live, and nothing comes within a moment after this many records.
     pub(super) fn is_quiet_after(self: &Arc<Self>, records: usize) -> bool {
-        let next = self.ends.read().unwrap_or_else(PoisonError::into_inner).partition_point(|&end| end <= records);
+        let next = self.blocks().index_of(records);
         if !self.live || self.known_block(next).is_some() {
             return false;
         }
@@ -187,8 +186,8 @@ impl Source {
     /// The files opened so far, each with the ids of its records that have been counted.
     pub fn files(&self) -> Vec<(String, Range<usize>)> {
         let files = self.files.read().unwrap_or_else(PoisonError::into_inner);
-        let ends = self.ends.read().unwrap_or_else(PoisonError::into_inner);
-        let first_id = |block: usize| ends[..block.min(ends.len())].last().copied().unwrap_or(0);
+        let blocks = self.blocks();
+        let first_id = |block: usize| if block == 0 { 0 } else { blocks.first_id_of(block).unwrap_or(blocks.end()) };
         let next_blocks = files.iter().skip(1).map(|(_, block)| *block).chain([usize::MAX]);
         files
             .iter()
@@ -197,8 +196,26 @@ impl Source {
             .collect()
     }
 
+    /// Frees the text of the blocks that end before a record. A later pass starts after them.
+    pub(super) fn release_before(&self, id: usize) {
+        self.blocks_mut().release_before(id);
+    }
+
+    /// The id at which a pass starts.
+    pub(super) fn first_id(&self) -> usize {
+        self.blocks().first_id
+    }
+
+    fn blocks(&self) -> RwLockReadGuard<'_, NumberedBlocks> {
+        self.blocks.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn blocks_mut(&self) -> RwLockWriteGuard<'_, NumberedBlocks> {
+        self.blocks.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn known_block(&self, index: usize) -> Option<Arc<dyn Block>> {
-        self.blocks.read().unwrap_or_else(PoisonError::into_inner).get(index).cloned()
+        self.blocks().get(index)
     }
 
     fn block(&self, index: usize) -> Result<Option<Arc<dyn Block>>> {
@@ -206,7 +223,7 @@ impl Source {
             return Ok(Some(block));
         }
         let unread = &mut *self.unread.lock().unwrap_or_else(PoisonError::into_inner);
-        while self.known_block(index).is_none() {
+        while self.blocks().next_index() <= index {
             if let Some(failure) = &unread.failure {
                 bail!("{failure}");
             }
@@ -221,10 +238,7 @@ impl Source {
     fn read_on(&self, Unread { feed, inputs, partitions, stdin, .. }: &mut Unread) -> Result<bool> {
         if let Some(block) = feed.as_mut().map_or(Ok(None), |feed| feed.next_block())? {
             let block = if partitions.is_empty() { block } else { Arc::new(Partitioned(block, partitions.clone())) };
-            self.blocks
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(Arc::new(WithDerived(block, self.derived.clone())));
+            self.blocks_mut().push(Arc::new(WithDerived(block, self.derived.clone())));
             return Ok(true);
         }
         *feed = None;
@@ -232,7 +246,7 @@ impl Source {
         self.formats.add([feed.insert(self.open_input(&input, stdin)?).format()]);
         *partitions = Partition::all_in(input.name().as_ref());
         self.context.fields.add(partitions.iter().map(|partition| &partition.field));
-        let first_block = self.blocks.read().unwrap_or_else(PoisonError::into_inner).len();
+        let first_block = self.blocks().next_index();
         self.files.write().unwrap_or_else(PoisonError::into_inner).push((input.name(), first_block));
         Ok(true)
     }
@@ -245,27 +259,5 @@ impl Source {
             Input::Path(path) if self.is_followed() => follow::open(path, &self.context),
             Input::Path(path) => formats::open_path(path, &self.context),
         }
-    }
-
-    /// `None` until the blocks before it have been counted.
-    fn first_id_of(&self, block: usize) -> Option<usize> {
-        let ends = self.ends.read().unwrap_or_else(PoisonError::into_inner);
-        block.checked_sub(1).map_or(Some(0), |before| ends.get(before).copied())
-    }
-
-    fn count_block(&self, index: usize, end: usize) -> Result<()> {
-        ensure!(end <= limits::RECORDS, "the queue has over {} rows; reduce it with `cutline sql`", limits::RECORDS);
-        let mut ends = self.ends.write().unwrap_or_else(PoisonError::into_inner);
-        if ends.len() == index {
-            ends.push(end);
-        }
-        Ok(())
-    }
-
-    /// The block that holds a record, and the ids of all its records.
-    fn locate(&self, id: usize) -> Option<(Arc<dyn Block>, Range<usize>)> {
-        let ends = self.ends.read().unwrap_or_else(PoisonError::into_inner);
-        let index = ends.partition_point(|&end| end <= id);
-        Some((self.known_block(index)?, index.checked_sub(1).map_or(0, |before| ends[before])..*ends.get(index)?))
     }
 }

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::thread;
 
-use eyre::Result;
+use eyre::{Result, ensure};
 
 use super::Source;
 use crate::queue::Table;
+use crate::read::limits;
 
 impl Source {
-    /// Reads every record from the start. `convert` runs on every core; it is told the id of its
+    /// Reads every record that is kept. `convert` runs on every core; it is told the id of its
     /// table's first record when an earlier pass got that far. `take` gets the results in order, each
     /// with that id, and may stop the pass.
     pub fn read_through<T: Send>(
@@ -23,7 +24,7 @@ impl Source {
     ) -> Result<ControlFlow<()>> {
         let work = |index: usize| -> Result<Option<Vec<(usize, T)>>> {
             let Some(block) = self.block(index)? else { return Ok(None) };
-            let (mut parts, mut first_id) = (Vec::new(), self.first_id_of(index));
+            let (mut parts, mut first_id) = (Vec::new(), self.blocks().first_id_of(index));
             self.joins.project(&*block, fields, &mut |table| {
                 parts.push((table.len, convert(first_id, table)));
                 first_id = first_id.map(|id| id + table.len);
@@ -31,9 +32,16 @@ impl Source {
             })?;
             Ok(Some(parts))
         };
-        let mut next_id = 0;
+        let first_index = self.blocks().first_index;
+        let mut next_id = self.first_id();
         let mut deliver = |index: usize, parts: Vec<(usize, T)>| -> Result<ControlFlow<()>> {
-            self.count_block(index, next_id + parts.iter().map(|(len, _)| len).sum::<usize>())?;
+            let end = next_id + parts.iter().map(|(len, _)| len).sum::<usize>();
+            ensure!(
+                end <= limits::RECORDS,
+                "the queue has over {} rows; reduce it with `cutline sql`",
+                limits::RECORDS
+            );
+            self.blocks_mut().count(index, end);
             for (len, part) in parts {
                 next_id += len;
                 if take(next_id - len, part)?.is_break() {
@@ -44,7 +52,7 @@ impl Source {
         };
         // A worker that waits on a quiet pipe could not be called back, so live input has none.
         let workers = if self.is_live() { 0 } else { rayon::current_num_threads() };
-        let tickets = AtomicUsize::new(0);
+        let tickets = AtomicUsize::new(first_index);
         thread::scope(|scope| {
             let (sender, finished) = mpsc::sync_channel(16);
             for sender in vec![sender; workers] {
@@ -61,7 +69,7 @@ impl Source {
                 });
             }
             let mut early = BTreeMap::new();
-            for index in 0.. {
+            for index in first_index.. {
                 while !early.contains_key(&index) {
                     early.extend([finished.recv().unwrap_or_else(|_| (index, work(index)))]);
                 }

@@ -1,6 +1,7 @@
 //! Labels by class and time, so that the count up to any moment is a look-up.
 
 use std::ops::{Add, Range, Sub};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -40,23 +41,39 @@ struct Timelines {
 impl Timelines {
     fn new(queue: &Queue, labelled: &[(Time, u32)], class_of: impl Fn(usize) -> Class) -> Timelines {
         let labels = labelled.iter().map(|&(time, row)| (class_of(row as usize), time, row));
-        let mut labels: Vec<_> = labels.filter(|label| label.0 != NO_CLASS).collect();
+        let labels = labels.filter(|label| label.0 != NO_CLASS).collect();
+        Timelines::of(labels, |row| {
+            let labelled = queue.weight_of(row as usize);
+            Tally { real: if queue.truth[row as usize] == Truth::Real { labelled } else { 0 }, labelled }
+        })
+    }
+
+    fn of<T: Copy + Send>(mut labels: Vec<(Class, Time, T)>, tally: impl Fn(T) -> Tally) -> Timelines {
         labels.par_sort_unstable_by_key(|&(class, time, _)| (class, time));
         let mut timelines = Timelines { spans: HashMap::default(), times: Vec::new(), totals: Vec::new() };
         for class in labels.chunk_by(|a, b| a.0 == b.0) {
             let (start, mut total) = (timelines.times.len() as u32, Tally::default());
             for moment in class.chunk_by(|a, b| a.1 == b.1) {
-                for row in moment.iter().map(|label| label.2 as usize) {
-                    let weight = queue.weight_of(row);
-                    total.labelled += weight;
-                    total.real += if queue.truth[row] == Truth::Real { weight } else { 0 };
-                }
+                total = moment.iter().fold(total, |total, label| total + tally(label.2));
                 timelines.times.push(moment[0].1);
                 timelines.totals.push(total);
             }
             timelines.spans.insert(class[0].0, start..timelines.times.len() as u32);
         }
         timelines
+    }
+
+    fn with(&self, other: &Timelines) -> Timelines {
+        let mut labels = Vec::new();
+        for Timelines { spans, times, totals } in [self, other] {
+            for (&class, span) in spans {
+                let mut before = Tally::default();
+                for at in span.start as usize..span.end as usize {
+                    labels.push((class, times[at], totals[at] - std::mem::replace(&mut before, totals[at])));
+                }
+            }
+        }
+        Timelines::of(labels, |tally| tally)
     }
 
     fn until(&self, class: Class, seconds: i64) -> Tally {
@@ -89,6 +106,20 @@ impl Ledger {
             ]
         };
         Ledger((0..likeness.depths()).map(at_depth).collect())
+    }
+
+    /// Adds a batch's ledger to those of a stream. Ledgers of like size are merged, so there are only a few to ask.
+    pub fn add_to(ledgers: &mut Vec<Arc<Ledger>>, mut newest: Arc<Ledger>) {
+        while let Some(older) = ledgers.pop_if(|older| older.moments() <= 2 * newest.moments()) {
+            let depths =
+                older.0.iter().zip(&newest.0).map(|(one, other)| [0, 1].map(|part| one[part].with(&other[part])));
+            newest = Arc::new(Ledger(depths.collect()));
+        }
+        ledgers.push(newest);
+    }
+
+    fn moments(&self) -> usize {
+        self.0.iter().flatten().map(|timelines| timelines.times.len()).sum()
     }
 
     /// Whether it has a label with this item's keys and time.

@@ -18,7 +18,7 @@ use serde::Deserialize;
 use self::knowledge::Knowledge;
 use self::ledger::{Ledger, Tally};
 use self::likeness::{Likeness, NO_CLASS, key_fields};
-use super::{Context, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
+use super::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
 use crate::queue::{FieldColumn, Marks, Queue, Record, Time, Truth, count, counted};
 
 const RATE: &str = "real_rate";
@@ -70,7 +70,11 @@ pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc
     };
     let likeness = Likeness::read(queue, &fields, by_id)?;
     let own = Arc::new(Ledger::new(queue, &likeness, past.as_deref()));
-    let ledgers: Vec<_> = past.into_iter().chain([own]).filter(|ledger| !ledger.is_empty()).collect();
+    let so_far = EarlierBatches::update(context.earlier.as_deref(), |ledgers: &mut Vec<Arc<Ledger>>| {
+        Ledger::add_to(ledgers, own);
+        ledgers.clone()
+    });
+    let ledgers: Vec<_> = past.into_iter().chain(so_far).filter(|ledger| !ledger.is_empty()).collect();
     if ledgers.is_empty() && !queue.is_empty() {
         notes.push(
             "The history model has no labels to learn from. Name their field with --map truth=FIELD, or give a \

@@ -32,6 +32,7 @@ pub fn read(queue: &Queue) -> Result<Vec<Vec<f64>>> {
         keys: Vec::new(),
         label_delay: None,
         past: None,
+        earlier: None,
         mapping: Default::default(),
     };
     let scorer = message::prepare(&Scorecard::parse(MODEL, "message")?, queue, &context)?;

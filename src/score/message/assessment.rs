@@ -2,16 +2,17 @@
 
 use jiff::Timestamp;
 
-use super::deadline::{self, Deadline, Due, Sent};
+use super::deadline::{self, Deadline, Due};
 use super::evidence::{Field, Span};
-use super::fields::Message;
+use super::fields::{Message, Times};
 use super::genre::{Bulk, Genre};
 use super::markers;
 use super::needs::{Need, Needs};
 use super::own_text::{self, PartKind};
 use super::sentiment::{self, Sentiment};
-use super::settings::{Settings, Version};
+use super::settings::Settings;
 use super::tokens::{Text, Tokens};
+use super::version::Version;
 
 const MILD_MARKER: f64 = 0.7;
 /// A reply's subject repeats what someone said earlier, which may no longer hold.
@@ -47,13 +48,6 @@ pub struct DeadlineEvidence {
     pub strength: f64,
     pub span: Span,
     pub due: Option<Due>,
-}
-
-/// The message's own time, and the moment at which it is being judged.
-#[derive(Clone, Copy)]
-pub struct Times {
-    pub sent: Sent,
-    pub present: Timestamp,
 }
 
 impl Assessment {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::settings::Version;
+use super::version::Version;
 use crate::queue::same_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

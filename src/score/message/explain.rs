@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::assessment::{Assessment, DeadlineEvidence, Times};
+use super::assessment::{Assessment, DeadlineEvidence};
 use super::evidence::{Signal, Span};
-use super::fields::Message;
+use super::fields::{Message, Times};
 use super::genre::Bulk;
 use super::priority::Tier;
 use super::relationship::address;

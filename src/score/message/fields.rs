@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use jiff::fmt::{rfc2822, temporal};
 use jiff::tz::Offset;
 
-use super::assessment::Times;
 use super::deadline::Sent;
 use super::evidence::{Field, Span};
 use super::relationship::address;
@@ -73,6 +72,13 @@ pub struct Fields {
     parts: [Vec<String>; PARTS.len()],
     /// What the mapping says of priorities.
     words: Words,
+}
+
+/// The message's own time, and the moment at which it is being judged.
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub sent: Sent,
+    pub present: Timestamp,
 }
 
 impl Fields {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::phrases::Phrases;
-use super::settings::Version;
 use super::stance::{self, Stance};
 use super::tokens::{Tokens, ends_clause};
+use super::version::Version;
 use super::voice;
 
 /// The `markers` table of the model file.

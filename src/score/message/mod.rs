@@ -29,6 +29,7 @@ mod tests;
 mod threads;
 mod ticket_priority;
 mod tokens;
+mod version;
 mod voice;
 mod weighing;
 

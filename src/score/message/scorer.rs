@@ -8,19 +8,20 @@ use jiff::tz::TimeZone;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::answers::{self, Reply};
-use super::assessment::{Assessment, Times, freshness};
+use super::assessment::{Assessment, freshness};
 use super::evidence::Signal;
-use super::fields::{Fields, Message};
+use super::fields::{Fields, Message, Times};
 use super::pace::Pace;
 use super::priority::{Mood, Tier};
 use super::relationship::address;
 use super::sentiment::Label;
-use super::settings::{Settings, Version};
+use super::settings::Settings;
 use super::threads::{Links, Threads};
+use super::version::Version;
 use super::weighing::Weighing;
 use super::{detail, explain};
 use crate::queue::{Cell, Column, FieldColumn, Kind, Level, Marks, Queue, Record, Scale, Time};
-use crate::score::{Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
+use crate::score::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
 
 /// The screen goes on explaining with one version of the model while the next is being scored.
 const WEIGHINGS_KEPT: usize = 3;
@@ -72,7 +73,9 @@ pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc
         Ok(read.collect::<Vec<_>>())
     })?;
     let (findings, links): (Vec<Finding>, Vec<Links>) = read.into_iter().flatten().unzip();
-    let threads = Threads::new(&links, |row| queue.time_of(row));
+    let threads = EarlierBatches::update(context.earlier.as_deref(), |earlier| {
+        Threads::new(&links, earlier, |row| queue.time_of(row))
+    });
     // As of its own arrival, no message has been answered.
     let has_come = |row| !context.at_arrival && queue.time_of(row).is_some_and(|time| time.timestamp() <= context.now);
     let answers = answers::find(&threads, |row| has_come(row).then_some(findings[row].reply));

@@ -12,6 +12,7 @@ use super::needs::NeedPhrases;
 use super::priority::{Mood, Tier, Tiers};
 use super::relationship::Relationships;
 use super::sentiment::Lexicon;
+use super::version::Version;
 use crate::queue::condition::Condition;
 use crate::score::Scorecard;
 
@@ -35,27 +36,6 @@ pub struct Settings {
     priority: BTreeMap<String, Tiers>,
     #[serde(default, rename = "route")]
     pub routes: Vec<Route>,
-}
-
-/// The rules by which text is read. A file keeps those that it was written for, so that its scores stay as they were.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "u32")]
-pub enum Version {
-    #[default]
-    One,
-    Two,
-}
-
-impl TryFrom<u32> for Version {
-    type Error = &'static str;
-
-    fn try_from(number: u32) -> Result<Version, Self::Error> {
-        match number {
-            1 => Ok(Version::One),
-            2 => Ok(Version::Two),
-            _ => Err("this cutline has versions 1 and 2 of the message model; upgrade cutline for a later one"),
-        }
-    }
 }
 
 #[derive(Debug, Deserialize)]

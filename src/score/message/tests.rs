@@ -48,6 +48,7 @@ impl Inbox {
             keys: Vec::new(),
             label_delay: None,
             past: None,
+            earlier: None,
             mapping: Default::default(),
         };
         let model = Model::prepare(Arc::new(card), &queue, &context).unwrap();

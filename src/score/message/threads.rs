@@ -30,13 +30,20 @@ pub struct Threads {
     by_time: Vec<usize>,
 }
 
+/// What the messages so far tell a later one.
+#[derive(Default)]
+pub struct EarlierMessages {
+    thread_of_message: HashMap<u64, u64>,
+    /// Ascending.
+    times_of_thread: HashMap<u64, Vec<i64>>,
+}
+
 impl Threads {
-    pub fn new(links: &[Links], time_of: impl Fn(usize) -> Option<Time>) -> Threads {
+    pub fn new(links: &[Links], earlier: &mut EarlierMessages, time_of: impl Fn(usize) -> Option<Time>) -> Threads {
         let mut by_time: Vec<usize> = (0..links.len()).collect();
         by_time.sort_by_key(|&row| time_of(row));
         let (mut keys, mut paces) = (vec![None; links.len()], vec![None; links.len()]);
-        let mut thread_of_message: HashMap<u64, u64> = HashMap::default();
-        let mut times_of_thread: HashMap<u64, Vec<i64>> = HashMap::default();
+        let EarlierMessages { thread_of_message, times_of_thread } = earlier;
         for &row in &by_time {
             let Links { own, parent, thread } = links[row];
             // Some programs name only the message that they answer, so its thread comes before their own word.
@@ -47,10 +54,11 @@ impl Threads {
             let Some(time) = time_of(row).map(Time::seconds) else { continue };
             let times = times_of_thread.entry(key).or_default();
             // A second copy of a message is not a quick reply.
-            if times.last() != Some(&time) {
-                times.push(time);
-            }
-            paces[row] = Pace::at_last_of(times);
+            let place = times.binary_search(&time).unwrap_or_else(|place| {
+                times.insert(place, time);
+                place
+            });
+            paces[row] = Pace::at_last_of(&times[..=place]);
         }
         Threads { keys, paces, by_time }
     }

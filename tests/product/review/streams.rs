@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{HEADER, ROWS, Running, closed, column, queue, wait_for};
 use crate::support::Folder;
@@ -152,4 +152,33 @@ fn a_followed_update_that_is_older_than_one_before_it_does_not_close() {
     assert_eq!(apply.next()["rule"], "floor");
     append(&folder, &(row(1, "Low", 1) + &row(2, "Low", 1)));
     wait_for(|| closed(&folder) == "2");
+}
+
+/// Each item's score when it comes in a batch of its own, and when the file is read whole.
+fn scores_followed_and_whole(items: &[Value], options: &str) -> [Vec<Value>; 2] {
+    let folder = Folder::with("log", format!("{}\n", items[0]));
+    let apply = Running::start(&folder, &format!("cutline apply log --follow --store s --bar none {options}"));
+    let mut followed = vec![apply.next()["cutline"]["score"].clone()];
+    for item in &items[1..] {
+        append(&folder, &format!("{item}\n"));
+        followed.push(apply.next()["cutline"]["score"].clone());
+    }
+    let whole = folder.run(&format!("cutline score log --json {options}")).json_lines();
+    [followed, whole.iter().map(|item| item["score"].clone()).collect()]
+}
+
+#[test]
+fn history_and_threads_see_a_followed_file_s_earlier_batches() {
+    let alert = |day: usize| {
+        let (rule, truth) = (["a", "b"][day % 2], ["tp", "fp", "fp"][day % 3]);
+        json!({"id": day, "time": format!("2026-03-{day:02}T09:00:00Z"), "rule": rule, "truth": truth})
+    };
+    let [followed, whole] =
+        scores_followed_and_whole(&Vec::from_iter((1..14).map(alert)), "--model history --keys rule --floor off");
+    assert!(followed == whole && whole[12].is_number(), "{followed:?} {whole:?}");
+
+    let message = |time: &str| json!({"id": time, "time": format!("2026-03-{time}:00Z"), "thread": "t", "subject": "Notes", "body": "More notes."});
+    let thread = ["01T09:00", "02T09:00", "03T09:00", "03T09:10", "03T09:20"].map(message);
+    let [followed, whole] = scores_followed_and_whole(&thread, "--model message --as-of arrival");
+    assert!(followed == whole && whole[4].as_f64() > whole[0].as_f64(), "{followed:?} {whole:?}");
 }

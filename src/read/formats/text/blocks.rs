@@ -14,6 +14,7 @@ use super::live::{LiveReader, read_some};
 use crate::queue::{Place, Record, Table};
 use crate::read::formats::block::{Block, Feed};
 use crate::read::formats::context::ReadContext;
+use crate::read::formats::spool::Spooled;
 use crate::read::limits;
 
 /// Small enough to stay in a core's cache, and to be read again for a single row.
@@ -153,6 +154,8 @@ impl Feed for TextFeed {
 pub struct TextBlock {
     origin: Arc<Origin>,
     start: Start,
+    /// `None` when its file can be read again.
+    spooled: Option<Spooled>,
     len: usize,
     /// Tells whether the file still holds what was read.
     hash: u64,
@@ -161,14 +164,12 @@ pub struct TextBlock {
 }
 
 impl TextBlock {
-    pub fn new(origin: Arc<Origin>, mut start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
-        if origin.path.is_none() {
-            start.offset = origin.context.spool.append(&bytes)?;
-        }
+    pub fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
+        let spooled = origin.path.is_none().then(|| origin.context.spool.append(&bytes)).transpose()?;
         let (len, hash) = (bytes.len(), xxh3_64(&bytes));
         // A followed file is read ahead, however far its consumer lags.
         let fresh = Mutex::new(Some(bytes).filter(|_| !origin.context.options.follow));
-        Ok(TextBlock { origin, start, len, hash, fresh })
+        Ok(TextBlock { origin, start, spooled, len, hash, fresh })
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
@@ -178,7 +179,7 @@ impl TextBlock {
         let mut bytes = vec![0; self.len];
         let intact = match &self.origin.path {
             Some(path) => read_at(path, self.start.offset, &mut bytes).is_ok(),
-            None => self.origin.context.spool.read(self.start.offset, &mut bytes).is_ok(),
+            None => self.spooled.as_ref().is_some_and(|spooled| spooled.read(&mut bytes).is_ok()),
         };
         ensure!(
             intact && xxh3_64(&bytes) == self.hash,

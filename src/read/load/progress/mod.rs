@@ -29,12 +29,18 @@ pub struct Progress<'a> {
     pending: Pending,
     /// From here on: of all records so far.
     problems: Problems,
+    pub(super) evidence: Evidence,
+    /// Severities that the mapping does not know, and other tools use.
+    usual_levels: Vec<String>,
+}
+
+/// What the records so far show of how the file is written.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Evidence {
     notation: Notation,
     /// Of a model's numbers in the first records.
     model_notation: DecimalNotation,
     has_known_level: bool,
-    /// Severities that the mapping does not know, and other tools use.
-    usual_levels: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -53,18 +59,17 @@ struct Pending {
 }
 
 impl<'a> Progress<'a> {
-    pub(super) fn new(loader: &'a Loader, mapping: Mapping, roles: Roles, scale: Scale) -> Self {
-        let (pending, problems, notation, model_notation) = Default::default();
+    /// `evidence` is that of the records which the source has released.
+    pub(super) fn new(loader: &'a Loader, mapping: Mapping, roles: Roles, scale: Scale, evidence: Evidence) -> Self {
+        let pending = Pending { first_id: loader.source.first_id(), ..Pending::default() };
         Progress {
             loader,
             mapping,
             roles,
             scale,
             pending,
-            problems,
-            notation,
-            model_notation,
-            has_known_level: false,
+            problems: Problems::default(),
+            evidence,
             usual_levels: Vec::new(),
         }
     }
@@ -125,8 +130,8 @@ impl<'a> Progress<'a> {
             let listed = pending.listed.get_or_insert_with(|| (pending.first_id..first_id).collect());
             listed.extend((0..decoded.batch.marks.len()).map(id_of));
         }
-        self.has_known_level =
-            self.has_known_level || decoded.batch.severity.iter().any(|&level| level != Level::UNKNOWN);
+        self.evidence.has_known_level =
+            self.evidence.has_known_level || decoded.batch.severity.iter().any(|&level| level != Level::UNKNOWN);
         self.usual_levels.extend(decoded.usual_levels);
         pending.left_out.add(left_out);
         pending.batch.append(decoded.batch, self.loader.source.share_read())?;
@@ -138,7 +143,7 @@ impl<'a> Progress<'a> {
         pending.problems.absorb(decoded.problems.clone(), id_of);
         pending.notation.absorb(decoded.notation, id_of);
         self.problems.absorb(decoded.problems, id_of);
-        self.notation.absorb(decoded.notation, id_of);
+        self.evidence.notation.absorb(decoded.notation, id_of);
         self.observe_model_numbers(first_id)
     }
 
@@ -152,7 +157,7 @@ impl<'a> Progress<'a> {
             (first_id..).zip(source.fetch(&Vec::from_iter(first_id..self.next_id().min(SAMPLED_RECORDS)))?)
         {
             for text in numbers.iter().filter_map(|field| record.text(field)) {
-                self.model_notation.observe(Cell::Text(&text), (id, Role::Score));
+                self.evidence.model_notation.observe(Cell::Text(&text), (id, Role::Score));
             }
         }
         Ok(())
@@ -160,11 +165,11 @@ impl<'a> Progress<'a> {
 
     /// Takes what the values show into the mapping. True when the items so far were read without it.
     pub(super) fn learn(&mut self, at_end: bool) -> bool {
-        let DecimalNotation { point, comma, .. } = self.model_notation;
-        self.notation.decimal.comma |= comma && !point && (at_end || self.next_id() >= SAMPLED_RECORDS);
+        let DecimalNotation { point, comma, .. } = self.evidence.model_notation;
+        self.evidence.notation.decimal.comma |= comma && !point && (at_end || self.next_id() >= SAMPLED_RECORDS);
         let met = std::mem::take(&mut self.usual_levels);
         let has_new_levels = self.loader.learns_levels() && Words::learn_levels(&mut self.mapping, &met);
-        self.notation.settle(&mut self.mapping) || has_new_levels
+        self.evidence.notation.settle(&mut self.mapping) || has_new_levels
     }
 
     fn loaded(&self, pending: Pending) -> Result<Loaded> {
@@ -178,13 +183,13 @@ impl<'a> Progress<'a> {
             batch.forget(role);
         }
         warnings.extend(problems.describe(&**source, &roles)?);
-        if self.notation.time.zoneless {
+        if self.evidence.notation.time.zoneless {
             let zone = self.loader.zone.iana_name().unwrap_or("the given zone");
             warnings.push(
                 WarningKind::Zoneless.says(format!("Times without a zone were read as {zone}; --tz names another.")),
             );
         }
-        if self.notation.time.serial {
+        if self.evidence.notation.time.serial {
             let text =
                 "Times such as 46082.5 were read as a spreadsheet's day numbers; if they are not, use --map time=.";
             warnings.push(WarningKind::SerialDates.says(text));

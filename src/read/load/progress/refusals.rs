@@ -58,15 +58,20 @@ impl Progress<'_> {
         }
         let pending = &self.pending.notation;
         let of_model = self
+            .evidence
             .model_notation
             .doubtful_point
-            .filter(|_| !self.model_notation.point && self.next_id() < SAMPLED_RECORDS);
-        let of_role = pending.decimal.doubtful_point.filter(|_| !self.notation.decimal.point);
+            .filter(|_| !self.evidence.model_notation.point && self.next_id() < SAMPLED_RECORDS);
+        let of_role = pending.decimal.doubtful_point.filter(|_| !self.evidence.notation.decimal.point);
         if let Some(place) = of_role.or(of_model).filter(|_| self.mapping.decimal.is_none()) {
             return Some(format!("{:#}", self.ask_decimal_mark(place)));
         }
-        (pending.bare_confidence_from_one && self.notation.fraction.is_none() && self.declared().scale.is_none()).then(|| {
-            "no confidence so far is a fraction, so they may be percentages; say which with --scale 1 or --scale 100".to_owned()
+        (pending.bare_confidence_from_one
+            && self.evidence.notation.fraction.is_none()
+            && self.declared().scale.is_none())
+        .then(|| {
+            "no confidence so far is a fraction, so they may be percentages; say which with --scale 1 or --scale 100"
+                .to_owned()
         })
     }
 
@@ -102,7 +107,8 @@ impl Progress<'_> {
     /// Doubts that no later record can settle.
     pub(in crate::read::load) fn refuse_contradictions(&self) -> Result<()> {
         let (source, said) = (&*self.loader.source, &self.loader.mapping);
-        if let (None, Some(fraction), Some(percentage)) = (said.scale, self.notation.fraction, self.notation.percentage)
+        if let (None, Some(fraction), Some(percentage)) =
+            (said.scale, self.evidence.notation.fraction, self.evidence.notation.percentage)
         {
             let records = source.fetch(&[fraction.0, percentage.0])?;
             return Err(MappingQuestion::Scale.ask(format!(
@@ -111,7 +117,8 @@ impl Progress<'_> {
                 records[0].place, fraction.1, records[1].place, percentage.1
             )));
         }
-        if said.date_order.is_none() && self.notation.time.day_first && self.notation.time.month_first {
+        if said.date_order.is_none() && self.evidence.notation.time.day_first && self.evidence.notation.time.month_first
+        {
             let message = "some times put the day first and others the month; \
                            say which is meant with --date-order dmy or mdy";
             return Err(MappingQuestion::DateOrder.ask(message.to_owned()));
@@ -122,11 +129,11 @@ impl Progress<'_> {
     /// Doubts that stop the read if the input ends here.
     pub(super) fn refuse_what_stayed_ambiguous(&self) -> Result<()> {
         let source = &*self.loader.source;
-        if let Some(place) = self.notation.decimal.doubt().filter(|_| self.loader.mapping.decimal.is_none()) {
+        if let Some(place) = self.evidence.notation.decimal.doubt().filter(|_| self.loader.mapping.decimal.is_none()) {
             return Err(self.ask_decimal_mark(place));
         }
         if let (Some((signed, ())), Some((bare, ()))) =
-            (self.notation.score_with_percent_sign, self.notation.bare_score_over_one)
+            (self.evidence.notation.score_with_percent_sign, self.evidence.notation.bare_score_over_one)
         {
             let records = source.fetch(&[signed, bare])?;
             bail!(
@@ -143,8 +150,9 @@ impl Progress<'_> {
                 dates.values()
             )));
         }
-        let unordered =
-            self.mapping.severity_values.is_empty() && self.mapping.severity_from.is_empty() && !self.has_known_level;
+        let unordered = self.mapping.severity_values.is_empty()
+            && self.mapping.severity_from.is_empty()
+            && !self.evidence.has_known_level;
         if let Some(numbers) = self.problems.get(Problem::NumericSeverity).filter(|_| unordered) {
             return Err(MappingQuestion::Levels.ask(format!(
                 "{}: the severities are numbers ({}), and tools order those in opposite ways; list them from least \

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::lexicon::Lexicon;
 use super::evidence::{Field, Span};
-use super::settings::Version;
 use super::tokens::{Tokens, ends_clause};
+use super::version::Version;
 
 const VADER_ALPHA: f64 = 15.0;
 const INTENSIFIER: f64 = 0.293;

@@ -1,0 +1,58 @@
+//! What a demo provides, and how its items are written to a file.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use eyre::{Result, WrapErr};
+use serde_json::Value;
+
+use crate::dataset::Request;
+use crate::queue::Record;
+
+/// Takes each item, as a JSON object. For CSV, all items must have the same keys in the same order.
+pub type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
+
+pub struct Demo {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// How many items it has unless told otherwise.
+    pub rows: usize,
+    /// The model, mapping and goals that show it best.
+    pub request: fn() -> Result<Request>,
+    pub(super) make: fn(&Order, Emit) -> Result<()>,
+}
+
+pub struct Order<'a> {
+    pub rows: usize,
+    pub seed: u64,
+    /// The model that will score the items.
+    pub model: Option<&'a str>,
+}
+
+impl Demo {
+    pub fn write(&self, order: &Order, path: &Path) -> Result<()> {
+        let write = || -> Result<()> {
+            let mut file = BufWriter::new(File::create(path)?);
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+                self.write_csv(order, &mut file)?;
+            } else {
+                (self.make)(order, &mut |item| Ok(writeln!(file, "{item}")?))?;
+            }
+            Ok(file.flush()?)
+        };
+        write().wrap_err_with(|| format!("cannot write {}", path.display()))
+    }
+
+    fn write_csv(&self, order: &Order, file: impl Write) -> Result<()> {
+        let (mut table, mut has_header) = (csv::Writer::from_writer(file), false);
+        (self.make)(order, &mut |item| {
+            let Value::Object(fields) = item else { return Ok(()) };
+            if !std::mem::replace(&mut has_header, true) {
+                table.write_record(fields.keys())?;
+            }
+            Ok(table.write_record(fields.values().map(Record::show))?)
+        })?;
+        Ok(table.flush()?)
+    }
+}

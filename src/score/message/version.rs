@@ -1,0 +1,24 @@
+//! The versions of the message model.
+
+use serde::Deserialize;
+
+/// The rules by which text is read. A file keeps those that it was written for, so that its scores stay as they were.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "u32")]
+pub enum Version {
+    #[default]
+    One,
+    Two,
+}
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(number: u32) -> Result<Version, Self::Error> {
+        match number {
+            1 => Ok(Version::One),
+            2 => Ok(Version::Two),
+            _ => Err("this cutline has versions 1 and 2 of the message model; upgrade cutline for a later one"),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What every model provides, and what it is given.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use eyre::Result;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{EarlierBatches, Engine, Explanation, Inputs, Scorecard, Section};
+use crate::queue::{Queue, Record};
+use crate::read::Mapping;
+
+/// What a model may need beside the queue.
+#[derive(Clone)]
+pub struct Context {
+    pub now: Timestamp,
+    /// Score each item as of its own arrival, not as of `now`.
+    pub at_arrival: bool,
+    pub zone: TimeZone,
+    /// Fields that make items alike, broadest first.
+    pub keys: Vec<String>,
+    /// How old a label must be before it counts as history.
+    pub label_delay: Option<SignedDuration>,
+    /// Labelled items from before this queue.
+    pub past: Option<Queue>,
+    /// Set when the queue is one batch of a stream.
+    pub earlier: Option<Arc<EarlierBatches>>,
+    /// How the queue was read, for a model that reads a priority itself.
+    pub mapping: Arc<Mapping>,
+}
+
+/// A model's inputs for one queue. A plain scorecard needs no more than [`Inputs`]; a model that derives
+/// its signals adds its own steps around the engine. The card is an argument because its weights can
+/// change while the inputs stay.
+pub trait Scorer: Send + Sync {
+    fn inputs(&self) -> &Inputs;
+
+    /// The queue with its scores and marks, and any other role that the model supplies.
+    fn score(&self, card: &Scorecard, queue: &Queue) -> Result<Queue> {
+        Ok(Engine::new(card, self.inputs()).score(queue))
+    }
+
+    /// How one score was made. Quick enough to call for every item.
+    fn explain(&self, card: &Scorecard, row: usize, record: &Record) -> Explanation {
+        Engine::new(card, self.inputs()).explain(row, record)
+    }
+
+    /// What the detail view shows above the item's fields. It may be slow, and may read other records.
+    fn sections(&self, card: &Scorecard, _queue: &Queue, _row: usize, record: &Record) -> Vec<Section> {
+        Section::featuring(&card.details, record)
+    }
+
+    /// What the user should know about how this queue was scored.
+    fn notes(&self, card: &Scorecard) -> Vec<String> {
+        self.inputs().notes(card)
+    }
+
+    /// The default bar, when the model supplies the confidence that the bar cuts.
+    fn confidence_bar(&self, _card: &Scorecard) -> Option<f64> {
+        None
+    }
+
+    /// Each item's row among the inputs, for a model whose inputs are not one an item.
+    fn input_rows(&self, _card: &Scorecard) -> Option<Vec<Option<usize>>> {
+        None
+    }
+
+    /// For code that knows which model it is dealing with.
+    fn as_any(&self) -> &dyn Any;
+}
+
+impl Scorer for Inputs {
+    fn inputs(&self) -> &Inputs {
+        self
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+}
+
+/// A scorecard, ready to score one queue.
+#[derive(Clone)]
+pub struct Model {
+    pub card: Arc<Scorecard>,
+    pub scorer: Arc<dyn Scorer>,
+}
+
+impl Model {
+    pub fn score(&self, queue: &Queue) -> Result<Queue> {
+        self.scorer.score(&self.card, queue)
+    }
+
+    pub fn explain(&self, row: usize, record: &Record) -> Explanation {
+        self.scorer.explain(&self.card, row, record)
+    }
+}
