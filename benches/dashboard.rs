@@ -61,13 +61,25 @@ fn relist(pty: &mut Pty, keys: &str) -> Vec<Duration> {
     vec![took]
 }
 
-/// Until the matrix shows the new scores.
-fn change_weight(pty: &mut Pty, key: &str) -> Duration {
+/// Until the matrix shows what the key has changed.
+fn change_matrix(pty: &mut Pty, key: &str) -> Duration {
     let matrix = |pty: &Pty| pty.text().lines().filter(|line| line.contains("cleared")).take(1).collect::<String>();
     let before = matrix(pty);
     let took = time(pty, |pty| _ = pty.send(key), |pty| matrix(pty) != before);
     settle(pty, Duration::from_millis(700));
     took
+}
+
+/// A policy in which fifty narrow bands of confidence are kept open, closed or given a bar.
+fn fifty_exceptions() -> String {
+    let exception = |number: usize| {
+        let then = ["then = \"escalate\"", "then = \"close\"", "bar = 0.97"][number % 3];
+        format!(
+            "[[exception]]\nwhen = \"rule is present and confidence >= 0.{0} and confidence < 0.{0}5\"\n{then}\n",
+            99 - number
+        )
+    };
+    "version = 2\n".to_owned() + &(0..50).map(exception).collect::<String>()
 }
 
 fn open(folder: &std::path::Path, arguments: &str) -> Pty {
@@ -139,6 +151,14 @@ fn main() {
         println!("with the bar on the model's score:");
         let mut pty = open(folder.path(), &format!("{queue} --cut score"));
         settle(pty.send("6"), Duration::from_secs(3));
-        report("change a weight, rescore, reindex", (0..15).map(|_| change_weight(&mut pty, "l")).collect());
+        report("change a weight, rescore, reindex", (0..15).map(|_| change_matrix(&mut pty, "l")).collect());
+        drop(pty);
+        println!("with fifty exceptions:");
+        std::fs::write(folder.path().join("exceptions.toml"), fifty_exceptions()).unwrap();
+        let mut pty = open(folder.path(), &format!("{queue} --policy exceptions.toml"));
+        settle(&mut pty, Duration::from_secs(3));
+        report("drag the bar", drag(&mut pty, "●"));
+        settle(pty.send("B0.9\rX"), Duration::from_secs(2));
+        report("switch an exception", (0..15).map(|_| change_matrix(&mut pty, " ")).collect());
     }
 }

@@ -6,10 +6,10 @@ use eyre::Result;
 
 use super::Request;
 use super::draws::StoredDraws;
-use super::exceptions::{ExceptionFigures, Exceptions, Target};
+use super::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
 use super::telling::truth_fields;
 use crate::policy::{Axis, Bar, Cut, Decider, Exception, Index, Samples, Separation, Setting};
-use crate::queue::condition::field_named;
+use crate::queue::condition::{Bound, Condition, field_named};
 use crate::queue::{Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Step, Wording};
@@ -113,6 +113,16 @@ impl Analysis {
     /// The exception that has a say in this row's outcome.
     pub fn exception_of(&self, row: usize, setting: Setting) -> Option<&Exception> {
         self.exceptions.deciding(&self.decider(), row, setting).map(|place| &self.exceptions.list[place])
+    }
+
+    /// Whether an exception could have it.
+    pub fn check_condition(&self, when: &Condition) -> Result<()> {
+        let bound = Bound::new(when, &self.queue, &self.request.zone, &[])?;
+        refuse_hindsight(when, &bound.sources, &truth_fields(&self.queue, &self.mapping))
+    }
+
+    pub fn rows_before_selection(&self) -> Option<usize> {
+        self.whole.as_ref().map(|(whole, _)| whole.len())
     }
 
     pub fn exception_figures(&self, setting: Setting) -> Vec<ExceptionFigures> {

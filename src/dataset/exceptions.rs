@@ -39,6 +39,7 @@ pub struct Target<'a> {
 pub struct ExceptionFigures {
     /// Items for which its condition holds.
     pub matched: u64,
+    pub matched_real: u64,
     /// The outcomes of the items that it decides.
     pub decided: Counts,
     /// Items that it escalates, and that would close without any exception.
@@ -136,6 +137,7 @@ impl Exceptions {
             for row in findings.possible.rows() {
                 let weight = queue.weight_of(row);
                 figures.matched += weight * u64::from(findings.holds.has(row));
+                figures.matched_real += weight * u64::from(findings.holds.has(row) && queue.truth[row] == Truth::Real);
                 if self.deciding(&decider, row, setting) == Some(place) {
                     let rule = decider.rule(row, setting);
                     let is_kept = !rule.closes() && without.rule(row, setting).closes();

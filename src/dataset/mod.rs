@@ -36,4 +36,6 @@ pub use request::{Request, load_model};
 pub use selection::Selection;
 
 #[cfg(test)]
+mod exception_tests;
+#[cfg(test)]
 mod tests;

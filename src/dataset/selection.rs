@@ -17,6 +17,21 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// What [`Selection::in_words`] writes. A condition alone needs no `where`.
+    pub fn parse(text: &str, zone: &TimeZone) -> Result<Selection> {
+        let (mut selection, mut rest) = (Selection::default(), text.trim());
+        while let Some((word @ ("since" | "until"), after)) = rest.split_once(' ') {
+            let (day, after) = after.trim_start().split_once([' ', ',']).unwrap_or((after.trim_start(), ""));
+            Search::span(day, zone)?;
+            *if word == "since" { &mut selection.since } else { &mut selection.until } = Some(day.to_owned());
+            rest = after.trim_start();
+        }
+        if !rest.is_empty() {
+            selection.conditions.push(rest.strip_prefix("where ").unwrap_or(rest).parse().map_err(eyre::Report::msg)?);
+        }
+        Ok(selection)
+    }
+
     pub fn is_everything(&self) -> bool {
         *self == Selection::default()
     }
@@ -43,9 +58,12 @@ impl Selection {
     pub fn in_words(&self) -> String {
         let days = [("since", &self.since), ("until", &self.until)];
         let days = days.into_iter().filter_map(|(word, day)| Some(format!("{word} {}", day.as_ref()?)));
-        days.chain(self.conditions.iter().map(|condition| format!("where {}", condition.text())))
-            .collect::<Vec<_>>()
-            .join(", ")
+        let conditions = match self.conditions.as_slice() {
+            [] => None,
+            [only] => Some(only.text().to_owned()),
+            several => Some(several.iter().map(|each| format!("({})", each.text())).collect::<Vec<_>>().join(" and ")),
+        };
+        days.chain(conditions.map(|text| format!("where {text}"))).collect::<Vec<_>>().join(", ")
     }
 
     /// The chosen rows, and a warning about those that no day could choose.

@@ -75,6 +75,7 @@ pub fn effect(analysis: &Analysis, exception: &Exception, figures: &ExceptionFig
                 counted(figures.matched, "item")
             );
         }
+        Some("off") => return format!("off: matches {}, {} real", count(figures.matched), count(figures.matched_real)),
         Some(idle) => return idle.to_owned(),
         None => {}
     }

@@ -65,6 +65,11 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
         (key == self.key()?).then_some(value)
     }
 
+    /// The newest value for any key, to show until the wanted one has come.
+    pub fn latest(&self) -> Option<&V> {
+        self.value.as_ref().map(|(_, _, value)| value)
+    }
+
     pub fn get_mut(&mut self) -> Option<&mut V> {
         let (key, _, value) = self.value.as_mut()?;
         (*key == self.wanted.as_ref()?.0).then_some(value)

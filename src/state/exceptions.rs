@@ -14,6 +14,7 @@ pub enum ExceptionChange {
     Switch(usize),
     Remove(usize),
     SetBar(usize, Bar),
+    SetWhy(usize, String),
 }
 
 impl ExceptionChange {
@@ -42,6 +43,9 @@ impl ExceptionChange {
                 if evaluation.exceptions.has_unseen_rows(&own.name) {
                     refit(&mut list, closes_more(&own));
                 }
+            }
+            ExceptionChange::SetWhy(place, why) => {
+                list[place] = Exception { why: Some(why).filter(|why| !why.is_empty()), ..at(&list, place)? };
             }
             ExceptionChange::SetBar(place, bar) => {
                 list[place] = Exception { then: Then::Bar(bar), seen: None, ..at(&list, place)? };

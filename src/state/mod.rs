@@ -31,6 +31,8 @@ pub use saved_layout::SavedLayout;
 pub use triage::TriageState;
 
 #[cfg(test)]
+mod exception_tests;
+#[cfg(test)]
 mod review_log_tests;
 #[cfg(test)]
 mod tests;

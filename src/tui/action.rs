@@ -12,10 +12,12 @@ pub enum Tab {
     Audit,
     Trust,
     Model,
+    Exceptions,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 6] = [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model];
+    pub const ALL: [Tab; 7] =
+        [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model, Tab::Exceptions];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -25,6 +27,7 @@ impl Tab {
             Tab::Audit => "Audit",
             Tab::Trust => "Trust",
             Tab::Model => "Model",
+            Tab::Exceptions => "Exceptions",
         }
     }
 }
@@ -103,6 +106,13 @@ pub enum Action {
     Learn,
     TakeTruth,
     SwitchField,
+
+    AddException,
+    SwitchException,
+    RemoveException,
+    SetOwnBar(Bar),
+    Suggest,
+    ChooseRows,
 
     SavePolicy,
     SaveReport,

@@ -57,7 +57,14 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
     if reason != LoadReason::ModelFile {
         cx.ui.suited = Posture::suiting(cx.state);
     }
-    if !matches!(reason, LoadReason::Opening | LoadReason::ModelFile | LoadReason::Present | LoadReason::Learning) {
+    if !matches!(
+        reason,
+        LoadReason::Opening
+            | LoadReason::ModelFile
+            | LoadReason::Present
+            | LoadReason::Learning
+            | LoadReason::Selection
+    ) {
         layout::save(cx);
     }
     match (reason, cx.state.loading().loader()) {

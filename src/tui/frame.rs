@@ -8,7 +8,7 @@ use super::component::{Dialog, DrawContext, Toast, View};
 use super::dialogs::Tour;
 use super::screen::{Drawn, Screen};
 use super::text::labelled;
-use super::widgets::{controls, footer, header, learning};
+use super::widgets::{controls, footer, header, learning, selection};
 
 const LEAST: (u16, u16) = (40, 12);
 
@@ -30,6 +30,7 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
     let heights = [
         1,
         header::warning_height(cx),
+        selection::height(cx),
         learning::height(cx),
         controls::height(cx, view.controls(cx, area), area),
         u16::MAX,
@@ -37,9 +38,11 @@ pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, 
         1,
     ];
     let parts = heights.map(|height| if height == u16::MAX { Constraint::Fill(1) } else { Constraint::Length(height) });
-    let [top, notice_area, learning_area, controls_area, body, tour_area, bottom] = Layout::vertical(parts).areas(area);
+    let [top, notice_area, selection_area, learning_area, controls_area, body, tour_area, bottom] =
+        Layout::vertical(parts).areas(area);
     header::draw(&mut screen, cx, top);
     header::draw_warning(&mut screen, cx, notice_area);
+    selection::draw(&mut screen, cx, selection_area);
     learning::draw(&mut screen, cx, learning_area);
     controls::draw(&mut screen, cx, controls_area);
     view.draw(&mut screen, cx, body);

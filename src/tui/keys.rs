@@ -23,7 +23,7 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub const ALL: [Scope; 8] = [
+    pub const ALL: [Scope; 9] = [
         Scope::Thresholds,
         Scope::Moving,
         Scope::Only(Tab::Queue),
@@ -31,6 +31,7 @@ impl Scope {
         Scope::Only(Tab::Slices),
         Scope::Only(Tab::Audit),
         Scope::Only(Tab::Model),
+        Scope::Only(Tab::Exceptions),
         Scope::General,
     ];
 
@@ -61,6 +62,7 @@ impl Scope {
 const QUEUE: Scope = Scope::Only(Tab::Queue);
 const SLICES: Scope = Scope::Only(Tab::Slices);
 const AUDIT: Scope = Scope::Only(Tab::Audit);
+const EXCEPTIONS: Scope = Scope::Only(Tab::Exceptions);
 const MODEL: Scope = Scope::Only(Tab::Model);
 
 /// Scope, the name that a config file uses, keys, action, description.
@@ -86,6 +88,9 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::Thresholds, "minutes", &["M"], Action::EditMinutes, "edit minutes per item"),
     (Scope::Thresholds, "budget", &["D"], Action::EditBudget, "edit the daily budget"),
     (Scope::Thresholds, "invert", &["~"], Action::Invert, "turn the score round"),
+    (Scope::Thresholds, "add_exception", &["+"], Action::AddException, "make an exception of this"),
+    (Scope::Thresholds, "suggest", &["*"], Action::Suggest, "suggest exceptions"),
+    (Scope::Thresholds, "choose_rows", &["V"], Action::ChooseRows, "measure only some rows"),
     (Scope::Thresholds, "save_policy", &["w"], Action::SavePolicy, "save the policy"),
     (Scope::Thresholds, "report", &["R"], Action::SaveReport, "write the sign-off report"),
     (Scope::Thresholds, "apply", &["A"], Action::Apply, "apply: close items for real"),
@@ -129,6 +134,9 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (MODEL, "switch_field", &["space"], Action::SwitchField, "switch the field on or off"),
     (MODEL, "reset_model", &["0"], Action::ResetModel, "reset the model"),
     (MODEL, "save_model", &["W"], Action::SaveModel, "save the model as TOML"),
+    (EXCEPTIONS, "switch_exception", &["space"], Action::SwitchException, "switch it on or off"),
+    (EXCEPTIONS, "remove_exception", &["-", "delete"], Action::RemoveException, "remove the exception"),
+    (EXCEPTIONS, "exception_why", &["n"], Action::Note, "say why it is there"),
     (Scope::General, "palette", &[":", "ctrl-p"], Action::Palette, "find any action by name"),
     (Scope::General, "posture", &["v"], Action::Posture, "switch: tuning or working"),
     (Scope::General, "blind", &["ctrl-b"], Action::Blind, "start or end a blind review"),
@@ -138,6 +146,7 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::General, "audit", &["4"], Action::Show(Tab::Audit), "the audit view"),
     (Scope::General, "trust", &["5"], Action::Show(Tab::Trust), "the trust view"),
     (Scope::General, "model", &["6"], Action::Show(Tab::Model), "the model view"),
+    (Scope::General, "exceptions", &["8", "X"], Action::Show(Tab::Exceptions), "the exceptions view"),
     (Scope::General, "next_view", &["tab"], Action::NextTab(Up), "next view"),
     (Scope::General, "previous_view", &["shift-tab"], Action::NextTab(Down), "previous view"),
     (Scope::General, "warnings", &["!"], Action::Warnings, "warnings about this queue"),

@@ -1,7 +1,11 @@
 //! The places along the bar's track.
 
+use super::cursor::Way;
 use crate::dataset::Evaluation;
 use crate::policy::{Bar, Cut};
+
+/// The stops that the arrow keys visit.
+const COARSE_STOPS: usize = 21;
 
 /// The bar at each of `count` places from left to right, with `none` at the strict end.
 pub fn bar_stops(evaluation: &Evaluation, count: usize) -> Vec<Bar> {
@@ -23,4 +27,22 @@ pub fn place(cut: Cut, bar: Bar) -> f64 {
 pub fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
     let distance = |stop: &Bar| if *stop == bar { 0.0 } else { (place(cut, *stop) - place(cut, bar)).abs() };
     (0..stops.len()).min_by(|&a, &b| distance(&stops[a]).total_cmp(&distance(&stops[b]))).unwrap_or(0)
+}
+
+pub fn next_stop(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
+    let (cut, mut stops) = (evaluation.cut, bar_stops(evaluation, COARSE_STOPS + 1).into_iter());
+    let next = match way {
+        Way::Up => stops.find(|&stop| place(cut, stop) > place(cut, bar)),
+        Way::Down => stops.rfind(|&stop| place(cut, stop) < place(cut, bar)),
+    };
+    next.unwrap_or(bar)
+}
+
+/// The nearest bar that closes one distinct value more or fewer.
+pub fn next_value(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
+    if (way == Way::Up) == evaluation.cut.tightens_upward() {
+        evaluation.index.stricter(bar)
+    } else {
+        evaluation.index.looser(bar)
+    }
 }

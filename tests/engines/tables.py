@@ -111,6 +111,16 @@ def learnable(name: str, month: int, strange: bool) -> Table:
 PAST = learnable("past", 1, strange=False)
 
 TABLES = [
+    table("excepted", {
+        "rule": ("text", ["scan", *["login", "SCAN ", "backup", "other"] * 4, "NA", "NaN", '["scan","x"]', *ABSENT]),
+        "host": ("text", ["db", *["web", "VAULT", "mail"] * 4, '{"name":"vault"}', "nan", *ABSENT]),
+        "port": ("text", ["8080", *["22", "22.0", "443"] * 4, "ssh", *ABSENT]),
+        "severity": ("text", ["low", "info", "medium", "high", None]),
+        "verdict": ("text", ["close", "escalate", "FP", None]),
+        "confidence": ("text", ["0.9", "0.95", "0.85", "0.5", "0.45", "0.2", "high", None]),
+        "truth": ("text", TRUTHS),
+        "time": ("text", INSTANTS),
+    }),
     PAST,
     learnable("present", 2, strange=True),
     table("written", WORDS | {"time": ("text", WRITTEN_TIMES), "confidence": ("text", FRACTIONS)}, size=6000),

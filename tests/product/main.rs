@@ -2,6 +2,7 @@
 
 mod backlog;
 mod deciding;
+mod exceptions;
 mod files;
 mod layers;
 mod manual;

@@ -91,7 +91,12 @@ impl Condition {
             }
         };
         let test = |(field, value): &(&str, &str)| {
-            Some(format!("{} == {}", quoted(field, &['`', '"'])?, quoted(value, &['\'', '"'])?))
+            let field = quoted(field, &['`', '"'])?;
+            Some(if value.is_empty() {
+                format!("{field} is missing")
+            } else {
+                format!("{field} == {}", quoted(value, &['\'', '"'])?)
+            })
         };
         values.iter().map(test).collect::<Option<Vec<_>>>()?.join(" and ").parse().ok()
     }

@@ -1,5 +1,6 @@
 //! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
 
+pub mod exceptions;
 pub mod item;
 pub mod layout;
 pub mod learning;
@@ -56,6 +57,14 @@ pub fn update(action: Action, cx: &mut Context) {
         Action::OpenCell(cell) => listing::open_cell(Some(cell), cx),
         Action::NextCell(way) => listing::next_cell(way, cx),
         Action::ListChanged => listing::changed_sides(cx),
+
+        Action::AddException if cx.tab == Tab::Queue => exceptions::of_list(cx),
+        Action::AddException => exceptions::type_condition("", cx),
+        Action::Suggest if cx.may_show(Content::Conclusions) => {
+            cx.show(Tab::Exceptions);
+            cx.send(action);
+        }
+        Action::ChooseRows => exceptions::choose_rows(cx),
 
         Action::Undo => cx.run(Command::Undo),
         Action::Apply => cx.attempt(saving::apply),

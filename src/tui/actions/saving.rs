@@ -108,6 +108,7 @@ pub fn export_items(cx: &mut Context) -> Result<()> {
 }
 
 pub fn apply(cx: &mut Context) -> Result<()> {
+    cx.state.evaluation().request.selection.refuse_in_apply()?;
     let evaluation = cx.state.settled()?.clone();
     let figures = evaluation.figures();
     ensure!(figures.counts.closed() > 0, "This setting closes nothing.");

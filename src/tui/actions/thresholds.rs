@@ -11,10 +11,7 @@ use crate::tui::action::{Action, Tab};
 use crate::tui::component::Context;
 use crate::tui::cursor::Way;
 use crate::tui::dialogs::Prompt;
-use crate::tui::stops::{bar_stops, place};
-
-/// The stops that the arrow keys visit.
-const COARSE_STOPS: usize = 21;
+use crate::tui::stops::{next_stop, next_value};
 
 fn set_bar(bar: Bar, cx: &mut Context) {
     cx.run(Command::Set(Setting { bar, ..cx.state.setting() }));
@@ -25,18 +22,11 @@ fn set_floor(floor: Floor, cx: &mut Context) {
 }
 
 pub fn step_bar(way: Way, cx: &mut Context) {
-    let (evaluation, bar) = (cx.state.evaluation(), cx.state.setting().bar);
-    let (cut, mut stops) = (evaluation.cut, bar_stops(evaluation, COARSE_STOPS + 1).into_iter());
-    let next = match way {
-        Way::Up => stops.find(|&stop| place(cut, stop) > place(cut, bar)),
-        Way::Down => stops.rfind(|&stop| place(cut, stop) < place(cut, bar)),
-    };
-    set_bar(next.unwrap_or(bar), cx);
+    set_bar(next_stop(cx.state.evaluation(), cx.state.setting().bar, way), cx);
 }
 
 pub fn step_bar_finely(way: Way, cx: &mut Context) {
-    let (index, bar) = (&cx.state.evaluation().index, cx.state.setting().bar);
-    set_bar(if (way == Way::Up) == index.cut.tightens_upward() { index.stricter(bar) } else { index.looser(bar) }, cx);
+    set_bar(next_value(cx.state.evaluation(), cx.state.setting().bar, way), cx);
 }
 
 pub fn step_floor(steps: isize, cx: &mut Context) {

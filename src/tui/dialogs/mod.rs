@@ -6,6 +6,7 @@ pub mod detail;
 mod help;
 mod line;
 mod mapping;
+mod new_exception;
 mod pages;
 mod palette;
 mod picker;
@@ -14,6 +15,7 @@ mod tour;
 
 pub use confirm::Confirm;
 pub use mapping::Mapper;
+pub use new_exception::NewException;
 pub use pages::Page;
 pub use palette::palette;
 pub use picker::Picker;

@@ -12,6 +12,7 @@ use crate::policy::{self, Outcome, Slice};
 use crate::queue::FieldColumn;
 use crate::state::{Content, Derived, Event, Lane, Revision, Topic};
 use crate::tui::action::Action;
+use crate::tui::actions::exceptions;
 use crate::tui::component::{Context, DrawContext, Hint, View};
 use crate::tui::cursor::{Cursor, Motion, Way};
 use crate::tui::dialogs::Picker;
@@ -59,11 +60,12 @@ impl Slices {
         self.counted.get().map(|counted| &counted.rows)
     }
 
+    fn current(&self) -> Option<SliceScope> {
+        Some(SliceScope { field: self.field.clone()?, value: self.rows()?.get(self.cursor.at)?.value.clone() })
+    }
+
     fn open(&self, cx: &mut Context) {
-        let Some((field, slice)) = self.field.clone().zip(self.rows().and_then(|rows| rows.get(self.cursor.at))) else {
-            return;
-        };
-        let slice = Some(SliceScope { field, value: slice.value.clone() });
+        let slice @ Some(_) = self.current() else { return };
         // What went wrong in the slice comes first.
         cx.change_query(|query| *query = Query { slice, sort: Sort::Outcome, ..Query::default() });
     }
@@ -76,6 +78,7 @@ impl View for Slices {
             Action::Move(motion) => self.cursor.go(motion, len, cx.drawn.page),
             Action::Click(index) if index != self.cursor.at => self.cursor.go(Motion::To(index), len, cx.drawn.page),
             Action::Click(_) | Action::Open => self.open(cx),
+            Action::AddException => self.current().iter().for_each(|slice| exceptions::of_slice(slice, cx)),
             Action::NextSort => {
                 (self.sort, self.cursor) = (Way::Up.cycle(&SORTS, &self.sort).unwrap_or_default(), Cursor::default())
             }
@@ -127,7 +130,12 @@ impl View for Slices {
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
-        let own = vec![hint(Action::ChooseField, "field"), hint(Action::NextSort, "sort"), hint(Action::Open, "items")];
+        let own = vec![
+            hint(Action::ChooseField, "field"),
+            hint(Action::NextSort, "sort"),
+            hint(Action::Open, "items"),
+            hint(Action::AddException, "exception"),
+        ];
         [own, footer::sliders(cx)].concat()
     }
 }

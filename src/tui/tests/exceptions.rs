@@ -1,0 +1,62 @@
+//! Making, switching and saving exceptions, and choosing rows. The queues are synthetic.
+
+use crossterm::event::MouseEventKind::{Down, Drag, Up};
+
+use super::harness::Driver;
+use super::work::QUEUE;
+use crate::policy::{Bar, Then};
+
+#[test]
+fn a_slice_becomes_an_exception_only_once_its_effect_is_accepted() {
+    let mut driver = Driver::csv(QUEUE);
+    driver.keys("B0.5\n}3zhost\n");
+    assert_eq!(driver.cells(), [1, 0, 2, 2]);
+    driver.keys("+").shows("New exception").shows("keeps 3 open, catches 1");
+    assert_eq!(driver.keys("\x1B").cells(), [1, 0, 2, 2]);
+    assert_eq!(driver.keys("+\n").cells(), [2, 2, 0, 1]);
+    driver.keys("X").shows("[x] host == web").shows("never close");
+    assert_eq!(driver.keys(" ").shows("off: matches 3, 1 real").cells(), [1, 0, 2, 2]);
+    driver.keys("+severity == critical\n↓\n{").shows("shadowed");
+    driver.keys("+host == nowhere\n\n").shows("matches nothing");
+    driver.keys("+truth == real\n").shows("only known after triage");
+}
+
+#[test]
+fn a_missed_item_offers_its_own_values() {
+    let mut driver = Driver::csv(QUEUE);
+    driver.keys("}m+").shows("host == db").lacks("truth ==");
+    assert_eq!(driver.keys("host\n\n").cells(), [3, 1, 1, 0]);
+}
+
+#[test]
+fn an_own_bar_is_dragged_while_the_policys_stays() {
+    let mut driver = Driver::csv(QUEUE);
+    driver.keys("X+host == web\n↑\n").keys("j");
+    let (_, line) = driver.find("its bar 0.9");
+    driver.mouse(Down, (40, line)).mouse(Drag, (0, line)).mouse(Up, (0, line));
+    assert_eq!((driver.cells(), driver.evaluation().setting.bar), ([2, 0, 2, 1], Bar::At(0.9)));
+    assert!(matches!(driver.evaluation().exceptions.list[0].then, Then::Bar(Bar::At(own)) if own <= 0.7));
+}
+
+#[test]
+fn suggestions_come_switched_off_and_keep_their_certificate_when_switched_on() {
+    let row = |row: u32| {
+        let (rule, truth) = [("backup", "benign"), ("malware", "real"), ("malware", "benign")][row as usize % 3];
+        format!("{row},2026-03-{:02},{rule},{truth}\n", 1 + row / 30)
+    };
+    let mut driver = Driver::csv(&("id,time,rule,truth\n".to_owned() + &(0..900).map(row).collect::<String>()));
+    assert_eq!(driver.keys("*").shows("[ ] rule == backup").cells(), [300, 600, 0, 0]);
+    assert_eq!(driver.keys(" ").cells(), [300, 300, 300, 0]);
+    let certificate = driver.evaluation().figures().certificate;
+    assert_eq!((certificate.certified(), certificate.incidents), (true, 100));
+}
+
+#[test]
+fn a_selection_changes_the_matrix_and_says_so_and_a_filter_does_not() {
+    let mut driver = Driver::csv(QUEUE);
+    let all = driver.cells();
+    assert_eq!(driver.keys("fhost == web\n").lacks("Measuring only").cells(), all);
+    assert_eq!(driver.keys("V\n").shows("Measuring only 3 of 6: where host == web").cells(), [1, 1, 1, 0]);
+    assert!(!driver.evaluation().gate().passes());
+    driver.keys("A").shows("every item");
+}

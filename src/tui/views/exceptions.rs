@@ -1,0 +1,249 @@
+//! The exceptions view: what each one does, a switch for each, and suggestions.
+
+use std::sync::Arc;
+
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use crate::dataset::ExceptionFigures;
+use crate::dataset::filter::Filter;
+use crate::dataset::suggestions::{Suggestions, suggest};
+use crate::explain::exceptions;
+use crate::explain::format::counted;
+use crate::policy::{Exception, Outcome, Then};
+use crate::state::{Command, Content, Derived, ExceptionChange, Lane, Topic};
+use crate::tui::action::{Action, Tab};
+use crate::tui::actions::exceptions::{offer, type_condition};
+use crate::tui::component::{Context, DrawContext, Hint, View};
+use crate::tui::cursor::{Cursor, Motion};
+use crate::tui::dialogs::{Confirm, Picker, Prompt};
+use crate::tui::list::{Query, Sort};
+use crate::tui::screen::Screen;
+use crate::tui::text::wrapped;
+use crate::tui::widgets::footer::{self, hint};
+use crate::tui::widgets::own_bar;
+
+const SUGGESTED: usize = 10;
+/// Lines about the one under the cursor.
+const DETAIL: u16 = 4;
+
+pub struct ExceptionsView {
+    cursor: Cursor,
+    /// With the list that they are of.
+    figures: Derived<(), (Arc<Vec<Exception>>, Vec<ExceptionFigures>)>,
+    /// By the number of the request.
+    suggestions: Derived<usize, Suggestions>,
+    asked: usize,
+    is_searching: bool,
+}
+
+impl Default for ExceptionsView {
+    fn default() -> ExceptionsView {
+        let (figures, suggestions) =
+            (Derived::new("exceptions", Lane::Newest), Derived::new("suggestions", Lane::Newest));
+        ExceptionsView { cursor: Cursor::default(), figures, suggestions, asked: 0, is_searching: false }
+    }
+}
+
+fn change(change: ExceptionChange, cx: &mut Context) {
+    cx.run(Command::ChangeExceptions(change));
+}
+
+impl ExceptionsView {
+    /// False for an action that is not about one exception.
+    fn update_one(&self, action: Action, exception: &Exception, cx: &mut Context) -> bool {
+        let place = self.cursor.at;
+        match (action, exception.then) {
+            (Action::SwitchException | Action::Click(_), _) => change(ExceptionChange::Switch(place), cx),
+            (Action::RemoveException, _) => cx
+                .open(Confirm::new("Remove", removal(place, cx), move |cx| change(ExceptionChange::Remove(place), cx))),
+            (Action::Note, _) => {
+                let (help, why) = (
+                    "It is shown with each item that the exception decides.",
+                    exception.why.clone().unwrap_or_default(),
+                );
+                cx.open(Prompt::editing("Why", help, &why, move |text, cx| {
+                    change(ExceptionChange::SetWhy(place, text.to_owned()), cx);
+                    Ok(())
+                }));
+            }
+            (Action::Open, _) => cx.attempt(|cx| {
+                let filter = Some(Filter::new(exception.when.text(), cx.state.evaluation())?);
+                cx.change_query(|query| *query = Query { filter, sort: Sort::Outcome, ..Query::default() });
+                Ok(())
+            }),
+            (_, Then::Bar(own)) => match own_bar::moved(action, own, cx.state.evaluation()) {
+                Some(bar) if bar != own => change(ExceptionChange::SetBar(place, bar), cx),
+                moved => return moved.is_some(),
+            },
+            _ => return false,
+        }
+        true
+    }
+
+    fn effect(&self, exception: &Exception, cx: &DrawContext) -> Option<(String, ExceptionFigures)> {
+        let (list, figures) = self.figures.get()?;
+        let place = list.iter().position(|known| known.name == exception.name)?;
+        Some((exceptions::effect(cx.evaluation, &list[place], &figures[place]), figures[place]))
+    }
+}
+
+/// Taking one out of several that these labels have yet to judge is a choice made with them in view.
+fn removal(place: usize, cx: &Context) -> String {
+    let list = cx.state.exceptions();
+    let after = ExceptionChange::Remove(place).applied_to(list, cx.state.evaluation());
+    let refits = after.is_ok_and(|after| {
+        after.iter().any(|each| each.seen.is_none() && cx.state.evaluation().exceptions.has_unseen_rows(&each.name))
+    });
+    let cost = " The others of its kind then count as chosen on these labels, which can no longer certify them. Switching it off may do.";
+    format!("Remove '{}'?{}", list[place].name, if refits { cost } else { "" })
+}
+
+/// All that were offered join the policy, switched off, so that the certificate covers any choice among them.
+fn present(found: &Suggestions, cx: &mut Context) {
+    let list: Vec<Exception> =
+        found.list.iter().map(|each| Exception { is_off: true, ..each.exception.clone() }).collect();
+    if list.is_empty() {
+        cx.fail("No value of one or two fields is both frequent and hardly ever real among the items that stay open.");
+    } else if found.seen.is_empty() {
+        let names =
+            found.list.iter().map(|each| (each.exception.name.clone(), exceptions::evidence(&each.evidence))).collect();
+        cx.open(Picker::with_asides("The loudest, with no labels to go on", names, move |index, cx| {
+            cx.attempt(|cx| offer(list[index].when.clone(), cx))
+        }));
+    } else {
+        let new: Vec<Exception> =
+            list.into_iter().filter(|each| cx.state.exceptions().iter().all(|known| known.when != each.when)).collect();
+        let (how_many, key) = (counted(new.len() as u64, "new suggestion"), cx.key(Action::SwitchException));
+        cx.tell(&format!("{how_many}; {key} switches one on. {}", exceptions::basis(found)));
+        change(ExceptionChange::Add(new), cx);
+    }
+}
+
+impl View for ExceptionsView {
+    fn update(&mut self, action: Action, cx: &mut Context) -> bool {
+        let list = cx.state.exceptions();
+        match action {
+            _ if !cx.state.may_show(Content::Conclusions) => return false,
+            Action::Move(motion) => self.cursor.go(motion, list.len(), cx.drawn.page),
+            Action::Click(index) if index != self.cursor.at => {
+                self.cursor.go(Motion::To(index), list.len(), cx.drawn.page)
+            }
+            Action::AddException => type_condition("", cx),
+            Action::Suggest => {
+                cx.attempt(|cx| cx.state.settled().map(|_| (self.asked, self.is_searching) = (self.asked + 1, true)))
+            }
+            _ => return list.get(self.cursor.at).is_some_and(|exception| self.update_one(action, exception, cx)),
+        }
+        true
+    }
+
+    fn refresh(&mut self, cx: &mut Context) {
+        let state = cx.state;
+        self.cursor.at = self.cursor.at.min(state.exceptions().len().saturating_sub(1));
+        cx.derive(&mut self.figures, Topic::Setting, (), || {
+            let evaluation = state.evaluation().clone();
+            move || Ok((evaluation.exceptions.list.clone(), evaluation.exception_figures(evaluation.setting)))
+        });
+        if self.is_searching {
+            cx.derive(&mut self.suggestions, Topic::Rows, self.asked, || {
+                let evaluation = state.evaluation().clone();
+                move || suggest(&evaluation, SUGGESTED)
+            });
+            self.is_searching = self.suggestions.is_pending();
+            self.suggestions.get().into_iter().for_each(|found| present(found, cx));
+        }
+    }
+
+    fn scrolled_to(&mut self, top: usize) {
+        self.cursor.top = top;
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        let (theme, list) = (cx.theme, cx.state.exceptions());
+        let in_force = list.iter().filter(|each| each.is_in_force(cx.evaluation.exceptions.today)).count();
+        let subtitle = match () {
+            () if self.is_searching => "looking for suggestions…".to_owned(),
+            () if list.is_empty() => String::new(),
+            () => format!("{in_force} of {} on", list.len()),
+        };
+        let inner = screen.panel(area, "Exceptions", &subtitle);
+        if !cx.state.may_show(Content::Conclusions) {
+            return screen.message(
+                inner,
+                "What an exception catches and misses would give the truth away, so a blind review hides it.",
+            );
+        }
+        let Some(current) = list.get(self.cursor.at) else {
+            let [add, suggest, slices] =
+                [Action::AddException, Action::Suggest, Action::Show(Tab::Slices)].map(|action| cx.key(action));
+            return screen.message(inner, &format!(
+                "An exception says never close, always close or use another bar when a condition holds. The floor comes first.\n \n\
+                 {suggest} suggests some from this queue.\n{add} makes one: here, on an item or a fold, or on a slice in view {slices}."
+            ));
+        };
+        let [body, detail] =
+            Layout::vertical([Constraint::Max(list.len() as u16), Constraint::Min(DETAIL)]).areas(inner);
+        let longest = list.iter().map(|each| each.name.chars().count() + 2).max().unwrap_or(0);
+        let name = usize::from(inner.width).saturating_sub(46).min(longest).max(12);
+        let window = self.cursor.window(list.len(), body.height.into());
+        for (line, index) in window.clone().enumerate() {
+            let (exception, mut pen) = (&list[index], screen.pen(body, line));
+            let style =
+                if exception.is_in_force(cx.evaluation.exceptions.today) { theme.text() } else { theme.quiet() };
+            pen.row_button(Action::Click(index)).put(if exception.is_off { "[ ] " } else { "[x] " }, theme.accent());
+            pen.left(&exception.name, name - 1, style).skip(1).left(&exceptions::action(exception), 14, style);
+            if let Some((effect, figures)) = self.effect(exception, cx) {
+                let is_idle = !exception.is_off && figures.decided.total() == 0;
+                let missed = figures.decided.of(Outcome::Missed) > 0;
+                pen.put(
+                    &effect,
+                    if missed {
+                        theme.outcome(Outcome::Missed)
+                    } else if is_idle {
+                        theme.caution()
+                    } else {
+                        style
+                    },
+                );
+            }
+            if index == self.cursor.at {
+                screen.highlight(body, line);
+            }
+        }
+        screen.scrollbar(body, window.start, body.height.into(), list.len());
+        (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+
+        let width = usize::from(detail.width);
+        screen.pen(detail, 0).put(&"─".repeat(width), theme.border());
+        let mut below = Rect { y: detail.y + 1, ..detail }.intersection(detail);
+        if let Then::Bar(own) = current.then {
+            screen.pen(below, 0).put(&format!("its bar {own}"), theme.accent());
+            own_bar::draw(
+                screen,
+                cx,
+                Rect { x: below.x + 16, width: below.width.saturating_sub(16).min(80), height: 1, ..below }
+                    .intersection(below),
+                own,
+            );
+            below = Rect { y: below.y + 1, ..below }.intersection(below);
+        }
+        let effect = self.effect(current, cx).map(|(effect, _)| format!(": {effect}")).unwrap_or_default();
+        let words = format!("When {}{effect}.", current.when.text());
+        screen.lines(
+            below,
+            &[wrapped(&words, width, theme.text()), wrapped(&exceptions::notes(current), width, theme.quiet())]
+                .concat(),
+        );
+    }
+
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
+        let making = vec![hint(Action::Suggest, "suggest"), hint(Action::AddException, "add")];
+        let Some(current) = cx.state.exceptions().get(self.cursor.at) else {
+            return [making, footer::sliders(cx)].concat();
+        };
+        let bar = footer::sideways(if matches!(current.then, Then::Bar(_)) { "its bar" } else { "bar" });
+        let own =
+            vec![hint(Action::RemoveException, "remove"), hint(Action::Open, "items"), bar, hint(Action::Note, "why")];
+        [vec![hint(Action::SwitchException, "on/off")], making, own, footer::signing()].concat()
+    }
+}

@@ -1,0 +1,38 @@
+//! The slider of an exception's own bar.
+
+use ratatui::layout::Rect;
+
+use crate::dataset::Evaluation;
+use crate::policy::Bar;
+use crate::tui::action::Action;
+use crate::tui::component::DrawContext;
+use crate::tui::screen::{Screen, Target};
+use crate::tui::stops::{bar_stops, next_stop, next_value, stop_of};
+
+/// `None` for an action that moves no bar.
+pub fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {
+    match action {
+        Action::SetOwnBar(bar) => Some(bar),
+        Action::Bar(way) => Some(next_stop(evaluation, own, way)),
+        Action::BarFine(way) => Some(next_value(evaluation, own, way)),
+        _ => None,
+    }
+}
+
+/// A diamond marks the policy's bar.
+pub fn draw(screen: &mut Screen, cx: &DrawContext, track: Rect, own: Bar) {
+    let (cut, theme, stops) = (cx.evaluation.cut, cx.theme, bar_stops(cx.evaluation, track.width.into()));
+    let [handle, policy] = [own, cx.setting().bar].map(|bar| stop_of(cut, &stops, bar));
+    let mut pen = screen.pen(track, 0);
+    for column in 0..stops.len() {
+        match () {
+            () if column == handle => pen.put("●", theme.accent().bold()),
+            () if column == policy => pen.put("◇", theme.text()),
+            () if own != Bar::None && (column > handle) == cut.tightens_upward() => pen.put("━", theme.accent()),
+            () => pen.put("─", theme.quiet()),
+        };
+    }
+    let columns =
+        stops.iter().enumerate().map(|(column, &stop)| Action::SetOwnBar(if column == handle { own } else { stop }));
+    pen.target(0, Target::Track(columns.collect(), Action::SetOwnBar(own)));
+}

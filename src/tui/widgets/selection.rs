@@ -1,0 +1,24 @@
+//! A band across the screen while a selection changes the matrix, which a filter never does.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use crate::explain::format::count;
+use crate::tui::action::Action;
+use crate::tui::component::DrawContext;
+use crate::tui::screen::Screen;
+
+pub fn height(cx: &DrawContext) -> u16 {
+    (!cx.evaluation.request.selection.is_everything()).into()
+}
+
+pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    let (evaluation, style) = (cx.evaluation, cx.theme.caution().reversed());
+    let share = evaluation
+        .rows_before_selection()
+        .map(|all| format!(" {} of {}", count(evaluation.queue.len() as u64), count(all as u64)));
+    let short = format!(" Measuring only{}: {}", share.unwrap_or_default(), evaluation.request.selection.in_words());
+    let long = format!("{short} · {} changes this", cx.key(Action::ChooseRows));
+    screen.pen(area, 0).row_button(Action::ChooseRows).first_fitting([long, short].map(|text| vec![Span::raw(text)]));
+    screen.buffer.set_style(area, style);
+}
