@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console};
+use crate::dataset::learning::ungrouped_warning;
 use crate::dataset::{QueueLoader, Request, load_model, write_atomically};
 use crate::explain::format::count;
 use crate::report::text;
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let loader = QueueLoader::new(request)?;
     let (card, warnings) = loader.learn(console::read(&loader)?, &mut console::learning())?;
-    warnings.iter().for_each(console::warn);
+    warnings.iter().chain(&ungrouped_warning(&card)).for_each(console::warn);
     let learned = card.learned.as_ref().ok_or_eyre("the model was not fitted")?;
     let saved = args.save.filter(|_| !learned.terms.is_empty());
     saved.iter().try_for_each(|path| write_atomically(path, card.text.as_bytes()))?;
@@ -87,21 +88,12 @@ fn as_json(learned: &Learned, gate: f64) -> String {
 
 fn as_text(learned: &Learned) -> String {
     let row = |term: &Term| {
-        let extremes = [term.points.listed().first(), term.points.listed().last()].map(|extreme| {
-            extreme.map(|(value, points)| format!("{points:+.1} {}", learned::value::shown(value))).unwrap_or_default()
-        });
         let kind = format!("{}{}", term.kind.name(), if term.required { ", required" } else { "" });
-        [term.name(), kind, format!("{:.1}", term.worth)].into_iter().chain(extremes).collect::<Vec<_>>()
+        [term.name(), kind, format!("{:.1}", term.worth)].into_iter().chain(term.extremes()).collect::<Vec<_>>()
     };
     let header = ["term", "kind", "worth", "most points", "fewest points"].map(String::from).to_vec();
     let rows: Vec<_> = [header].into_iter().chain(learned.terms.iter().map(row)).collect();
-    let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
-    for left in &learned.left_out {
-        match reasons.iter_mut().find(|(why, _)| *why == left.why) {
-            Some((_, fields)) => fields.push(&left.field),
-            None => reasons.push((&left.why, vec![&left.field])),
-        }
-    }
+    let reasons = learned.left_out_by_reason();
     let reasons =
         reasons.iter().map(|(why, fields)| text::paragraph("Left out", &format!("{}: {why}.", fields.join(", "))));
     format!(

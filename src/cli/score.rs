@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let show = |row: usize, record: Record| match &args.id {
         Some(id) if evaluation.queue.id_of(&record) != id.trim() => String::new(),
         _ if args.ris => ris::paper(&evaluation, row, &record),
-        _ if args.json => format!("{}\n", json::item(&evaluation, row, &record)),
+        _ if args.json => json::item(&evaluation, row, &record).to_string() + "\n",
         Some(_) => text::item_in_full(&evaluation, row, &record) + &details(&evaluation, row, &record),
         None => text::item_line(&evaluation, row, &record) + "\n",
     };

@@ -2,6 +2,7 @@
 
 use eyre::Result;
 
+use super::learning::{flattered_warning, ungrouped_warning};
 use super::{Analysis, Evaluation};
 use crate::policy::{Bar, Cut, Floor, Setting};
 use crate::queue::{Marks, Role, Truth, Warning, WarningKind, counted};
@@ -43,6 +44,13 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         advice.push(WarningKind::Backwards.says(format!(
             "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy}"
         )));
+    }
+    match evaluation.model.as_ref().map(|model| &model.card).filter(|card| card.is_learned()) {
+        Some(card) if request.learns() => advice.extend(ungrouped_warning(card)),
+        Some(_) if labelled && request.measuring => {
+            advice.extend(evaluation.seen_by_model.as_ref().and_then(|seen| flattered_warning(seen)))
+        }
+        _ => {}
     }
     advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
     advice.extend(bar_in_other_units(evaluation).map(|text| WarningKind::BarUnits.says(text)));

@@ -89,14 +89,19 @@ impl PolicyFile {
             Input::Stdin => PathBuf::from("-"),
         };
         // A learned model holds all that it took from them.
-        let history = request.history.iter().filter(|_| !card.is_some_and(|card| card.is_learned()));
+        let is_learned = card.is_some_and(|card| card.is_learned());
+        let history = request.history.iter().filter(|_| !is_learned);
         let history: Vec<PathBuf> = history.map(whole).collect();
         let joined = evaluation.joined_fields_that_decide();
         let unstamped =
             |own: &Exception| WrittenException::of(&Exception { seen: None, ..own.clone() }, &mut Vec::new());
         let exceptions: Vec<WrittenException> = evaluation.exceptions.list.iter().map(unstamped).collect();
         PolicyFile {
-            version: Some(if history.is_empty() && joined.is_empty() && exceptions.is_empty() { 1 } else { 2 }),
+            version: Some(if history.is_empty() && joined.is_empty() && exceptions.is_empty() && !is_learned {
+                1
+            } else {
+                2
+            }),
             history,
             joined,
             exceptions,

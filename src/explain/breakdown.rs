@@ -1,6 +1,6 @@
 //! How a score was made, as the JSON that is printed and stored. A key, once released, stays.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use crate::score::{Explanation, Step};
 
@@ -11,14 +11,14 @@ pub fn number(value: f64) -> Value {
 
 pub fn breakdown(explanation: &Explanation) -> Value {
     let step = |step: &Step| {
-        let mut fields = json!({"name": step.name, "points": number(step.points)});
-        if let Some((value, weight)) = step.factors {
-            (fields["value"], fields["weight"]) = (number(value), number(weight));
-        }
+        let factors = step.factors.into_iter().flat_map(|(value, weight)| [("value", value), ("weight", weight)]);
+        let mut fields = Map::with_capacity(3);
+        fields.insert("name".to_owned(), step.name.as_str().into());
+        fields.extend([("points", step.points)].into_iter().chain(factors).map(|(key, own)| (key.into(), number(own))));
         if !step.note.is_empty() {
-            fields["note"] = step.note.as_str().into();
+            fields.insert("note".to_owned(), step.note.as_str().into());
         }
-        fields
+        Value::Object(fields)
     };
     explanation.steps.iter().map(step).collect()
 }

@@ -49,6 +49,8 @@ pub enum WarningKind {
     NoTruth,
     HeaderTruth,
     NoSignal,
+    /// A saved model is measured on items that it learned from.
+    Flattered,
     Learning,
     /// Part of the queue was learned from, and only the rest measures the model.
     Split,

@@ -201,7 +201,7 @@ pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
         "score": maybe(explanation.score),
         "band": explanation.band,
         "components": explanation.components.iter().map(whole).collect::<Map<_, _>>(),
-        "breakdown": breakdown(&explanation),
+        "breakdown": null,
         "flags": explanation.flags,
         "severity": queue.scale.name(queue.level(row)),
         "confidence": maybe(queue.confidence_of(row)),
@@ -211,6 +211,8 @@ pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
         "exception": evaluation.exception_of(row, evaluation.setting).map(|exception| &exception.name),
         "why": decision::in_full(evaluation, row, &explanation).join(" "),
     });
+    // The macro would copy it.
+    line["breakdown"] = breakdown(&explanation);
     if !explanation.notes.is_empty() {
         line["notes"] = explanation.notes.into();
     }

@@ -12,7 +12,6 @@ use crate::score::learned::{Coded, Input, Labels, LeftOut, Shape, Values, leak, 
 /// Of each truth, to judge the fields by.
 const ROWS_JUDGED: usize = 10_000;
 const MOST_FIELDS: usize = 400;
-const SWITCHED_OFF: &str = "it was switched off";
 
 pub struct Fields {
     pub used: Vec<(String, Shape)>,
@@ -26,7 +25,8 @@ pub struct Fields {
 /// `withheld` fields give the answer away. The labels of other rows than `fitted` are not looked at.
 pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
     let all = queue.source.fields();
-    let signals = if signals::apply_to(&all)? { signals::names().to_vec() } else { Vec::new() };
+    let sources = signals::sources(&all)?;
+    let signals = if sources.bodies.is_empty() { Vec::new() } else { signals::names().to_vec() };
     let find = |flag: &str, name: &str| match all.iter().chain(&signals).find(|field| same_name(field, name.trim())) {
         Some(field) => Ok(field.clone()),
         None => bail!("{flag} names '{name}', and {}", lacks_field(name, &all)),
@@ -52,9 +52,9 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
             _ if named(field).is_some() => None,
             Some(Role::Truth) => Some(LeftOut::TRUTH),
             _ if is_in(field, withheld) => Some(LeftOut::WITHHELD),
-            _ if is_in(field, &ignored) => Some(SWITCHED_OFF),
+            _ if is_in(field, &ignored) => Some(LeftOut::SWITCHED_OFF),
             Some(Role::Id) => Some("it is an id"),
-            Some(Role::Group) => Some("it names the incident"),
+            Some(Role::Group) => Some(LeftOut::GROUP),
             Some(Role::Time) => Some("it is a time"),
             Some(Role::Weight) => Some("it is the row's weight"),
             Some(Role::Reason) if queue.verdict.is_none() => {
@@ -110,12 +110,15 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
             Err(why) => left_out.push(LeftOut { field, why }),
         }
     }
-    // The signals read the text, so they go when it does, and it stays with them to show when it is foreign.
+    // The signals go with any field that they read, and the text stays with them to show when it is foreign.
     let prose = used.iter().filter(|(_, shape)| *shape == Shape::Prose).map(|(field, _)| field.clone());
-    let is_wanted = prose.clone().next().is_some() && choices.used.iter().all(|used| used.is_added);
+    let is_barred = |left: &LeftOut| left.is_final() || left.leak().is_some() || left.why == LeftOut::SWITCHED_OFF;
+    let is_wanted = prose.clone().any(|field| sources.bodies.contains(&field))
+        && !left_out.iter().any(|left| is_barred(left) && sources.all.contains(&left.field))
+        && choices.used.iter().all(|used| used.is_added);
     let (off, signals): (Vec<_>, Vec<_>) =
         signals.into_iter().filter(|_| is_wanted).partition(|signal| ignored.contains(signal));
-    left_out.extend(off.into_iter().map(|field| LeftOut { field, why: SWITCHED_OFF.to_owned() }));
+    left_out.extend(off.into_iter().map(|field| LeftOut { field, why: LeftOut::SWITCHED_OFF.to_owned() }));
     insisted.extend(prose.filter(|_| !signals.is_empty()));
     Ok(Fields { used, insisted, signals, left_out })
 }

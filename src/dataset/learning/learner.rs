@@ -57,8 +57,7 @@ impl Learner<'_> {
             let warnings = vec![WarningKind::Learning.says(obstacle)];
             return Ok(Trained { card: self.card.clone(), unseen: (0..queue.len()).collect(), warnings });
         }
-        let recorded = if split.by_day { queue.clone() } else { Queue { time: None, ..queue.clone() } };
-        let seen = Seen::of(&recorded, split.fitted.iter().copied(), self.zone)?;
+        let seen = split.seen(queue, self.zone)?;
         let mut is_seen = seen.rows_in(queue, self.zone)?;
         split.fitted.iter().for_each(|&row| is_seen[row] = true);
         let unseen: Vec<usize> = (0..queue.len()).filter(|&row| !is_seen[row]).collect();
@@ -100,17 +99,4 @@ impl Learner<'_> {
             None => self.card.fitted(fitted, seen),
         }
     }
-}
-
-/// Names the fields that only their values, or their names, showed to be filled in after triage.
-pub fn left_out_warning(card: &Scorecard) -> Option<Warning> {
-    let left_out = card.learned.as_ref()?.left_out.iter();
-    let named = left_out.filter_map(|left| Some(format!("{} ({})", left.field, left.leak()?)));
-    let named: Vec<String> = named.collect();
-    (!named.is_empty()).then(|| {
-        WarningKind::FieldsLeftOut.says(format!(
-            "Left out as filled in after triage: {}. If one is known beforehand, add it with --use +FIELD.",
-            named.join(", ")
-        ))
-    })
 }

@@ -3,6 +3,7 @@
 mod chart;
 mod destination;
 mod distribution;
+mod learned;
 mod missed;
 mod plots;
 pub mod reading;
@@ -21,11 +22,12 @@ use crate::dataset::Evaluation;
 use crate::explain::exceptions;
 use crate::explain::format::{count, counted, inert};
 
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 8] = [
     ("page.html", include_str!("templates/page.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("effects.html", include_str!("templates/effects.html")),
     ("evidence.html", include_str!("templates/evidence.html")),
+    ("learned.html", include_str!("templates/learned.html")),
     ("method.html", include_str!("templates/method.html")),
     ("reading.html", include_str!("templates/reading.html")),
     ("style.css", include_str!("templates/style.css")),
@@ -47,6 +49,7 @@ pub fn page(evaluation: &Evaluation, by: &[String]) -> Result<String> {
         "trade_off": trade_off::plot(evaluation),
         "daily": plots::load_per_day(evaluation),
         "reliability": plots::reliability(evaluation),
+        "learned": learned::section(evaluation),
         "slices": slices::tables(evaluation, by)?,
         "missed": missed::list(evaluation, &figures)?,
         "exceptions": exceptions::rows(evaluation),

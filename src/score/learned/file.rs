@@ -7,14 +7,14 @@ use toml_edit::{Key, Value};
 
 use super::fit::Fitted;
 use super::signals;
-use super::term::{Learned, Term, TermKind};
+use super::term::{Learned, LeftOut, Term, TermKind};
 use crate::queue::Seen;
 use crate::score::Scorecard;
 
 const GUIDE: &str = "\
 # A score is `start` plus each term's points for the item's value. \"\" is a missing value, and `other` any that is not
-# listed. A word's points are multiplied by its share of the text. An item escalates when it has no listed value in
-# the `required` term.";
+# listed. A word's points are multiplied by its share of the text, and \"deadl*\" is any word that begins so.
+# An item escalates when it has no listed value in the `required` term.";
 
 impl Scorecard {
     /// Whether it is a learned model that has yet to be fitted.
@@ -57,6 +57,9 @@ impl Scorecard {
         self.edited(|file| {
             let terms = file.get_mut("learned").and_then(|learned| learned.get_mut("term")?.as_array_of_tables_mut());
             terms.into_iter().for_each(|terms| terms.retain(|term| !reads(term)));
+            let why = toml_edit::InlineTable::from_iter([("field", field), ("why", LeftOut::SWITCHED_OFF)]);
+            let left_out = file.get_mut("learned").and_then(|learned| learned.get_mut("left_out")?.as_array_mut());
+            left_out.into_iter().for_each(|left_out| left_out.push(why.clone()));
         })
     }
 

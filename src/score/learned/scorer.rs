@@ -114,12 +114,25 @@ impl LearnedScorer {
                     TermKind::Category if term.points.of(&value).is_none() => format!("{}, never seen", shown(own)),
                     TermKind::Category => shown(own),
                     TermKind::Number if own.len() > 12 => value,
-                    TermKind::Number => format!("{own}: {value}"),
+                    TermKind::Number => format!("{own} ({value})"),
                     _ => shown(&value),
                 };
-                steps.push(step(term.name(), points, note));
+                // A field has one step, whether it is a list or is read both as a code and as an amount.
+                let name = term.name();
+                match steps[1..].iter_mut().find(|earlier| earlier.name == name) {
+                    None => steps.push(step(name, points, note)),
+                    Some(earlier) => {
+                        earlier.points = tidy(earlier.points + points);
+                        match term.kind {
+                            TermKind::List => earlier.note += &format!(", {note}"),
+                            TermKind::Category => earlier.note = note,
+                            _ => {}
+                        }
+                    }
+                }
             }
         }
+        steps[1..].sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
         let doubt = doubt.map(|(doubt, field)| match doubt {
             Doubt::Missing => ("missing_value", format!("its {field} is missing")),
             Doubt::Unreadable => ("unreadable_value", format!("its {field} is unreadable")),

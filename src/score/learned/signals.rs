@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::term::SIGNAL_PREFIX;
-use crate::queue::{FieldColumn, Queue};
+use crate::queue::{FieldColumn, Queue, same_name};
 use crate::score::{Context, Scorecard, message};
 
 /// The version that [`SIGNAL_PREFIX`] names, so that a saved model's inputs never change.
@@ -18,9 +18,20 @@ pub fn names() -> [String; 5] {
     SIGNALS.map(|signal| format!("{SIGNAL_PREFIX}{signal}"))
 }
 
-/// Whether a queue with these fields is one of messages.
-pub fn apply_to(fields: &[String]) -> Result<bool> {
-    Ok(Scorecard::parse(MODEL, "message")?.is_recognised_by(fields))
+/// The fields of a queue that the signals are taken from.
+pub struct Sources {
+    /// Those that may hold a message's text.
+    pub bodies: Vec<String>,
+    pub all: Vec<String>,
+}
+
+pub fn sources(fields: &[String]) -> Result<Sources> {
+    let card = Scorecard::parse(MODEL, "message")?;
+    let holding = |parts: &[&str]| {
+        let names: Vec<String> = parts.iter().flat_map(|part| card.fields_of(part)).collect();
+        fields.iter().filter(|field| names.iter().any(|name| same_name(name, field))).cloned().collect()
+    };
+    Ok(Sources { bodies: holding(&["body"]), all: holding(&["body", "subject", "from", "priority"]) })
 }
 
 /// In the order of [`names`].

@@ -2,7 +2,7 @@
 
 use super::term::{Edges, Learned, Term, TermKind};
 use super::value::{PAIR_JOINER, category, entries, range_of};
-use super::words::{each_term, shares};
+use super::words::{each_term_and_stem, shares};
 use crate::queue::{Cell, DecimalMark, Reading};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
@@ -115,7 +115,7 @@ fn words<'c>(term: &Term, cells: impl Iterator<Item = Cell<'c>>, add: &mut impl 
     let (mut found, mut is_blank, mut knows_a_word) = (Vec::new(), true, false);
     for cell in cells {
         is_blank &= cell.is_absent();
-        each_term(&cell.text(), |word, _| {
+        each_term_and_stem(&cell.text(), |word, _| {
             let place = term.points.place(word);
             // Digits and marks look the same in every language.
             knows_a_word = knows_a_word || place.is_some() && word.contains(char::is_alphabetic);

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::value::range_names;
+use super::value::{range_names, shown};
 
 /// The score of an item that is as likely real as benign.
 pub const EVEN_ODDS: f64 = 50.0;
@@ -43,6 +43,8 @@ pub struct LeftOut {
 
 impl LeftOut {
     pub const TRUTH: &str = "it is the truth";
+    pub const GROUP: &str = "it names the incident";
+    pub const SWITCHED_OFF: &str = "it was switched off";
     pub const WITHHELD: &str = "it gives the answer away";
     pub const AFTER_TRIAGE: &str = "it looks filled in after triage: ";
 
@@ -158,6 +160,12 @@ impl Term {
         self.edges.get(side).filter(|edges| !edges.at.is_empty())
     }
 
+    /// The value with the most points and the one with the fewest, such as `+8.7 checkout`.
+    pub fn extremes(&self) -> [String; 2] {
+        [self.points.listed.first(), self.points.listed.last()]
+            .map(|end| end.map(|(value, points)| format!("{points:+.1} {}", shown(value))).unwrap_or_default())
+    }
+
     /// Its values as a person would list them: ranges from low to high, anything else by its points.
     pub fn values(&self) -> Vec<(&str, f64)> {
         match self.edges_of(0).filter(|_| self.kind == TermKind::Number) {
@@ -174,6 +182,18 @@ impl Learned {
     /// Every field of the queue that a term reads, once each.
     pub fn fields(&self) -> Vec<String> {
         self.inputs().into_iter().filter(|input| !input.starts_with(SIGNAL_PREFIX)).collect()
+    }
+
+    /// Each reason, with the fields that were left out for it.
+    pub fn left_out_by_reason(&self) -> Vec<(&str, Vec<&str>)> {
+        let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+        for left in &self.left_out {
+            match reasons.iter_mut().find(|(why, _)| *why == left.why) {
+                Some((_, fields)) => fields.push(&left.field),
+                None => reasons.push((&left.why, vec![&left.field])),
+            }
+        }
+        reasons
     }
 
     pub fn reads_signals(&self) -> bool {

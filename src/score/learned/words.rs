@@ -7,6 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Anything longer is a hash or an encoded blob.
 const LONGEST_WORD_BYTES: usize = 64;
+const STEM_LETTERS: usize = 5;
 
 /// Where each word stands. `?` and `!` are words, and so is each character of a script that has no spaces.
 pub fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -53,6 +54,21 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
     }
 }
 
+/// As [`each_term`], and with the opening of each long word too, as `deadl*`. Its other forms then share what is
+/// learned of it, in any language that changes a word's ending.
+pub fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
+    let mut stem = String::new();
+    each_term(text, |term, place| {
+        let mut letters = term.char_indices().take_while(|(_, c)| c.is_alphabetic());
+        if let Some((at, last)) = letters.nth(STEM_LETTERS - 1).filter(|_| !term.contains(' ')) {
+            stem.clear();
+            stem.extend([&term[..at + last.len_utf8()], "*"]);
+            visit(&stem, place.clone());
+        }
+        visit(term, place);
+    });
+}
+
 /// Each distinct term of `found` with its share of the text: one plus the logarithm of its count, scaled so that
 /// the squares of all shares add up to one. So a long text counts no more than a short one.
 pub fn shares(mut found: Vec<u32>) -> Vec<(u32, f64)> {
@@ -77,7 +93,7 @@ impl CountedWords {
     /// Where they stand in `text`, with their points, the weightiest last.
     pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, f64)> {
         let mut places = Vec::new();
-        each_term(text, |term, place| {
+        each_term_and_stem(text, |term, place| {
             places.extend(self.points.iter().find(|(word, _)| word == term).map(|(_, points)| (place, *points)));
         });
         places.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
@@ -105,6 +121,15 @@ mod tests {
     #[test]
     fn text_gives_the_same_terms_however_it_was_typed() {
         assert_eq!(terms("CAFE\u{301} ｏｋ"), terms("café\r\nOK"));
+    }
+
+    #[test]
+    fn a_long_word_has_a_stem() {
+        let mut stems = Vec::new();
+        each_term_and_stem("Deadlines for Änderung, crash 123456 a_bcdef", |term, _| {
+            stems.extend(term.ends_with('*').then(|| term.to_owned()))
+        });
+        assert_eq!(stems, ["deadl*", "änder*", "crash*"]);
     }
 
     #[test]

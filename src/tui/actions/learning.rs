@@ -116,6 +116,8 @@ pub fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()> {
     let card = cx.state.model().card().ok_or_eyre("There is no model.")?;
     let mut terms = card.learned.iter().flat_map(|learned| &learned.terms);
     let key = cx.key(Action::Learn);
+    let reset = cx.key(Action::ResetModel);
+    ensure!(!on || !cx.state.model().is_changed(), "{reset} brings back the fields that you switched off.");
     ensure!(!on, "This saved model has no points for {field}. {key} learns a new one from this queue.");
     ensure!(
         !terms.any(|term| term.required && term.fields.iter().any(|own| own == field)),

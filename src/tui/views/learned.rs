@@ -113,7 +113,7 @@ impl View for LearnedView {
             }
             Some(Entry::LeftOut(left)) => {
                 let (inner, key) = (screen.panel(right, &left.field, "left out"), cx.key(Action::SwitchField));
-                let remedy = if left.is_final() { String::new() } else { format!(" Press {key} to use it anyway.") };
+                let remedy = if left.is_final() { String::new() } else { format!(" Press {key} to switch it on.") };
                 screen.message(inner, &format!("{}.{remedy}", capitalised(&left.why)));
             }
             None => {}

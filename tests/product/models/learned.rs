@@ -178,6 +178,10 @@ fn only_unseen_items_measure_it_and_a_policy_runs_that_very_model() {
     let piped = folder.run("cat new.jsonl | cutline apply - --policy p.toml --store b").ok();
     assert!(piped.out.lines().count() == whole.lines().count() && !piped.err.contains("warning"), "{}", piped.err);
     folder.run("cutline report past.jsonl --model learned -o r.html").ok();
+    let report = folder.read("r.html");
+    assert!(report.contains("when its <bdi>rule</bdi> is missing or new") && report.contains("rule 0</bdi>"));
+    assert_says(&again["warnings"], "flatter");
+    assert!(!tuned["warnings"].to_string().contains("flatter") && folder.read("p.toml").contains("\nversion = 2\n"));
 
     folder.run("cutline learn past.jsonl --save m.toml").ok();
     folder.run("cutline eval past.jsonl --model m.toml --bar none --check").fails(1, "check failed");
@@ -270,4 +274,36 @@ fn on_messages_the_signals_of_the_message_model_are_inputs_too() {
     assert_adds_up(&item);
     let mut steps = item["breakdown"].as_array().unwrap().iter();
     assert!(steps.any(|step| step["name"] == "message@2 problem" && step["points"].as_f64().unwrap() > 3.0), "{item}");
+}
+
+#[test]
+fn the_signals_do_not_bring_back_a_field_that_is_left_out() {
+    let post = |row: usize| {
+        let priority = if row.is_multiple_of(3) { "high" } else { "low" };
+        json!({"body": format!("Our page number {row} is green today."), "priority": priority, "truth": priority == "high"})
+    };
+    let folder = Folder::with("q.jsonl", lines(&(0..120).map(post).collect::<Vec<_>>()));
+    let terms = folder.run("cutline learn q.jsonl --ignore priority --json").json()["terms"].to_string();
+    assert!(terms.contains("body") && !terms.contains("message@"), "{terms}");
+}
+
+#[test]
+fn a_field_that_names_the_incident_is_pointed_out_and_does_not_hold_up_every_new_item() {
+    let mut random = Rng::with_seed(1);
+    let incident = |incident: usize| {
+        let rule = random.u8(..4);
+        let real = random.f64() < if rule == 0 { 0.6 } else { 0.25 };
+        let alert = |alert: usize| {
+            let time = 1_772_000_000 + incident * 1000 + alert * 60_000 * usize::from(incident.is_multiple_of(2));
+            json!({"time": time, "case_id": format!("c{incident}"), "rule": format!("r{rule}"), "truth": real})
+        };
+        (0..3).map(alert).collect::<Vec<_>>()
+    };
+    let folder = Folder::with("q.jsonl", lines(&(0..800).flat_map(incident).collect::<Vec<_>>()));
+    let ran = folder.run("cutline learn q.jsonl --use case_id,rule --json");
+    assert!(ran.err.contains("--map group=case_id"), "{}", ran.err);
+    let model = ran.json();
+    let required = model["terms"].as_array().unwrap().iter().find(|term| term["required"] == true);
+    assert_eq!(required.unwrap()["fields"], json!(["rule"]));
+    assert!(!folder.run("cutline learn q.jsonl --map group=case_id").ok().err.contains("--map group"));
 }

@@ -9,7 +9,7 @@ use super::examples::{Coded, Examples, Input, Values};
 use super::solver::ZERO;
 use crate::score::learned::term::{Edges, TermKind};
 use crate::score::learned::value::{entries, range_of};
-use crate::score::learned::words::{each_term, shares};
+use crate::score::learned::words::{each_term_and_stem, shares};
 
 /// A term lists its most frequent values or words, and no more than this.
 pub const MOST_LISTED: usize = 30_000;
@@ -239,14 +239,16 @@ fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
     let sample = (0..rows).step_by(rows.div_ceil(ROWS_FOR_VOCABULARY).max(1));
     let (mut vocabulary, sampled) = (Vocabulary::default(), sample.len() as f64);
     for row in sample {
-        columns.iter().for_each(|column| each_term(column.text(row), |term, _| vocabulary.count(term, row)));
+        columns.iter().for_each(|column| each_term_and_stem(column.text(row), |term, _| vocabulary.count(term, row)));
     }
     let rarity = |count: u32| 1.0 + ((1.0 + sampled) / f64::from(1 + count)).ln();
     let weights = vocabulary.weights(|count| WORD_STIFFNESS / rarity(count).powi(2))?;
     let places = places_of(&weights);
     let factors = (0..rows).into_par_iter().map(|row| {
         let mut found = Vec::new();
-        columns.iter().for_each(|column| each_term(column.text(row), |term, _| found.extend(places.get(term))));
+        columns
+            .iter()
+            .for_each(|column| each_term_and_stem(column.text(row), |term, _| found.extend(places.get(term))));
         shares(found).into_iter().map(|(place, share)| (place, share as f32)).collect()
     });
     let uses = Uses::Many { codes: (0..rows as u32).collect(), factors: factors.collect() };

@@ -24,6 +24,21 @@ impl Examples {
         self.real.iter().zip(&self.counts).for_each(|(&real, count)| totals[usize::from(real)] += count);
         totals
     }
+
+    /// The same rows with every incident counting as one, since its rows repeat each other and the certificate counts
+    /// incidents. The share of real items stays as it was, so that a score's chance is still an item's.
+    pub fn by_incident(&self) -> Examples {
+        let mut sizes = vec![0.0; self.len()];
+        self.incidents.iter().for_each(|&incident| sizes[incident as usize] += 1.0);
+        let counts = self.counts.iter().zip(&self.incidents).map(|(count, &incident)| count / sizes[incident as usize]);
+        let mut shared =
+            Examples { real: self.real.clone(), counts: counts.collect(), incidents: self.incidents.clone() };
+        let (items, incidents) = (self.totals(), shared.totals());
+        let shrinking = (incidents[0] + incidents[1]) / (items[0] + items[1]);
+        let factors = [0, 1].map(|kind| shrinking * items[kind] / incidents[kind]);
+        shared.counts.iter_mut().zip(&self.real).for_each(|(count, &real)| *count *= factors[usize::from(real)]);
+        shared
+    }
 }
 
 /// Each row's place among the distinct texts.

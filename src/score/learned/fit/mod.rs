@@ -32,10 +32,11 @@ pub struct Fitted {
 /// `insisted` fields stay in even when they do not help. `progress` gets the share done, and stops the fit by failing.
 pub fn fit<E>(
     inputs: Vec<Input>,
-    examples: &Examples,
+    items: &Examples,
     insisted: &[String],
     mut progress: impl FnMut(f64) -> Result<(), E>,
 ) -> Result<Fitted, E> {
+    let examples = &items.by_incident();
     let blocks = inputs.into_par_iter().filter_map(|input| Block::new(input, examples));
     let Some(mut tuner) = Tuner::new(blocks.map(Candidate::new).collect(), examples) else {
         return Ok(Fitted { learned: Learned { start: EVEN_ODDS, ..Learned::default() }, gate: 0.0 });
@@ -66,7 +67,7 @@ pub fn fit<E>(
     Problem { parts: &parts, penalty: &design::penalty(&candidates) }.minimise(&mut weights, TOLERANCE);
     progress(0.95)?;
     let solution = Solution::from_flat(&weights, &candidates);
-    Ok(Fitted { learned: written::learned(candidates, dropped, solution, examples), gate })
+    Ok(Fitted { learned: written::learned(candidates, dropped, solution, items), gate })
 }
 
 /// The best term always stays: a few labels may fail to show what it is worth, and new items will.

@@ -9,6 +9,8 @@ use crate::score::learned::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, SIGNA
 
 /// A field that is blank more often than this is optional by nature, and is never required.
 const LEAST_FILLED: f64 = 0.8;
+/// A field whose values are new more often than this is required only when no other can be.
+const MOST_NEW: f64 = 0.5;
 /// Whole numbers are codes when no more than this share of rows has a value of its own.
 const NEW_CODES: f64 = 0.01;
 /// A pair's value with fewer points is not worth its line.
@@ -24,7 +26,7 @@ pub fn learned(
     mut solution: Solution,
     examples: &Examples,
 ) -> Learned {
-    let required = required(&mut candidates, dropped);
+    let required = required(&mut candidates, dropped, examples);
     solution
         .weights
         .extend(candidates.iter().skip(solution.weights.len()).map(|late| vec![0.0; late.block.weights.len()]));
@@ -41,7 +43,7 @@ pub fn learned(
 
 /// The term that stands for the most important field. It may be one that was dropped, which then comes back to list
 /// the values that are known.
-fn required(candidates: &mut Vec<Candidate>, dropped: Vec<Candidate>) -> Option<usize> {
+fn required(candidates: &mut Vec<Candidate>, dropped: Vec<Candidate>, examples: &Examples) -> Option<usize> {
     let importance = |block: &Block| -> f64 {
         let reading = candidates.iter().filter(|other| other.block.fields.contains(&block.fields[0]));
         reading.map(|other| other.gain.max(0.0) / if other.block.kind == TermKind::Pair { 2.0 } else { 1.0 }).sum()
@@ -56,11 +58,25 @@ fn required(candidates: &mut Vec<Candidate>, dropped: Vec<Candidate>) -> Option<
     let ranked = ranked.filter(|(importance, _, one)| {
         *importance > 0.0 && one.block.filled() >= LEAST_FILLED && !one.block.fields[0].starts_with(SIGNAL_PREFIX)
     });
-    let ranked = ranked.map(|(importance, index, one)| (importance, preference(index, &one.block, one.gain), index));
-    let (.., index) = ranked.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+    let ranked = ranked.map(|(importance, index, one)| {
+        (is_mostly_known(&one.block, examples), importance, preference(index, &one.block, one.gain), index)
+    });
+    let (.., index) = ranked.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.total_cmp(&b.2)))?;
     let Some(place) = index.checked_sub(candidates.len()) else { return Some(index) };
     candidates.extend(dropped.into_iter().nth(place));
     Some(candidates.len() - 1)
+}
+
+/// Whether the latest quarter of the incidents mostly have values that the earlier ones had.
+fn is_mostly_known(block: &Block, examples: &Examples) -> bool {
+    let Uses::One { places, .. } = &block.uses else { return true };
+    let first_late = examples.incidents.iter().max().map_or(0, |last| last - last / 4);
+    let rows =
+        |late: bool| places.iter().zip(&examples.incidents).filter(move |(_, own)| (**own >= first_late) == late);
+    let mut known = vec![false; block.weights.len()];
+    rows(false).for_each(|(&place, _)| known[usize::from(place)] = place != OTHER);
+    let new = rows(true).filter(|(place, _)| !known[usize::from(**place)]).count();
+    new as f64 <= MOST_NEW * rows(true).count() as f64
 }
 
 fn has_few_new_values(block: &Block) -> bool {
