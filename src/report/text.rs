@@ -197,7 +197,8 @@ pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> Str
     let title = queue.title_of(row, record).unwrap_or_default();
     let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
     if let Some(score) = explanation.score {
-        let steps = explanation.steps.iter().map(|step| {
+        let shown = explanation.steps.iter().filter(|step| step.name != "rounding" || step.points.abs() >= 0.005);
+        let steps = shown.map(|step| {
             let product =
                 step.factors.map(|(signal, weight)| format!("{} × {weight}", value(signal))).unwrap_or_default();
             vec![step.name.clone(), product, format!("{:+.2}", step.points), step.note.clone()]

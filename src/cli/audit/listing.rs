@@ -35,7 +35,8 @@ impl Listing<'_> {
         let Listing { store, reviews, search, .. } = self;
         if let Some(format) = self.format {
             return print(format, &trail::CLOSURE_COLUMNS, |put| {
-                store.each_closure(search, reviews, |closure| put(trail::closure_as(&closure, format)))
+                let mut line = trail::closures_as(format);
+                store.each_closure(search, reviews, |closure| put(line(&closure)))
             });
         }
         let (closures, total) = store.newest_closures(search, reviews, SHOWN)?;

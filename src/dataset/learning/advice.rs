@@ -2,10 +2,7 @@
 
 use crate::queue::{Role, Warning, WarningKind, count, counted};
 use crate::score::Scorecard;
-use crate::score::learned::{LeftOut, TermKind, name_words};
-
-const INCIDENTS: [&str; 6] = ["incident", "case", "thread", "conversation", "ticket", "session"];
-const NAMES: [&str; 6] = ["id", "uid", "key", "number", "no", "ref"];
+use crate::score::learned::{LeftOut, TermKind, names_incident};
 
 /// Names the fields that only their values, or their names, showed to be filled in after triage.
 pub fn left_out_warning(card: &Scorecard) -> Option<Warning> {
@@ -24,12 +21,8 @@ pub fn left_out_warning(card: &Scorecard) -> Option<Warning> {
 pub fn ungrouped_warning(card: &Scorecard) -> Option<Warning> {
     let learned =
         card.learned.as_ref().filter(|learned| learned.left_out.iter().all(|left| left.why != LeftOut::GROUP))?;
-    let names_incident = |field: &&String| match name_words(field).as_slice() {
-        [.., word, name] if NAMES.contains(&name.as_str()) => INCIDENTS.contains(&word.as_str()),
-        words => words.last().is_some_and(|word| INCIDENTS.contains(&word.as_str())),
-    };
     let categories = learned.terms.iter().filter(|term| term.kind == TermKind::Category);
-    let field = categories.flat_map(|term| &term.fields).find(names_incident)?;
+    let field = categories.flat_map(|term| &term.fields).find(|field| names_incident(field))?;
     Some(WarningKind::UnusedField(Role::Group).says(format!(
         "The model goes by '{field}', which may name an incident, and so could be credited for remembering one. If it \
          does, use --map group={field}."

@@ -7,10 +7,12 @@ use super::choices::{FieldChoices, UsedField};
 use super::sample::thinned;
 use crate::queue::{FieldColumn, Kind, Queue, Role, Truth, lacks_field, same_name};
 use crate::read::role_named;
-use crate::score::learned::{Coded, Input, Labels, LeftOut, Shape, Values, leak, signals};
+use crate::score::learned::{Coded, Input, Labels, LeftOut, Shape, Values, grades_answer, leak, name_words, signals};
 
 /// Of each truth, to judge the fields by.
 const ROWS_JUDGED: usize = 10_000;
+/// How the name of a triager's answer ends, when it has not been mapped as the verdict.
+const ANSWERS: [&str; 5] = ["verdict", "classification", "prediction", "predicted", "decision"];
 const MOST_FIELDS: usize = 400;
 
 pub struct Fields {
@@ -78,14 +80,21 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
     };
     let labels = Labels(rows.iter().zip(counts).map(items).collect());
     let wanted: Vec<_> = candidates.iter().map(|field| (vec![field.clone()], Kind::Text)).collect();
-    let judge = |(field, column): (&String, FieldColumn)| -> Result<Shape, String> {
-        let column = coded(column);
-        let shape = Shape::of(field, &column, queue.decimal);
+    let columns: Vec<Coded> = queue.select(&rows).columns(&wanted)?.into_iter().map(coded).collect();
+    let is_answer = |field: &str| {
+        role_of(field) == Some(Role::Verdict) || name_words(field).last().is_some_and(|word| ANSWERS.contains(&&**word))
+    };
+    let answers: Vec<&Coded> =
+        candidates.iter().zip(&columns).filter(|(field, _)| is_answer(field)).map(|(_, column)| column).collect();
+    let judge = |(field, column): (&String, &Coded)| -> Result<Shape, String> {
+        let shape = Shape::of(field, column, queue.decimal);
         // A triager's own answer may be nearly perfect, and is there before the analyst's.
         let role = role_of(field).or(role_named(field));
         let is_triagers =
             matches!(role, Some(Role::Severity | Role::Verdict | Role::Confidence | Role::Score | Role::Reason));
-        let leak = || leak(field, shape, &column, &labels, queue.decimal).filter(|_| !is_triagers);
+        let grades = || answers.iter().any(|answer| grades_answer(column, answer, &labels));
+        let graded = || grades().then_some("it tells whether the verdict was right");
+        let leak = || leak(field, shape, column, &labels, queue.decimal).or_else(graded).filter(|_| !is_triagers);
         match (named(field), shape) {
             (Some(used), _) => Ok(used.shape.unwrap_or(shape)),
             (None, Shape::Empty) => Err("hardly any item has it".to_owned()),
@@ -102,7 +111,7 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
             },
         }
     };
-    let judged: Vec<_> = candidates.par_iter().zip(queue.select(&rows).columns(&wanted)?).map(judge).collect();
+    let judged: Vec<_> = candidates.par_iter().zip(&columns).map(judge).collect();
     let mut used = Vec::new();
     for (field, judged) in candidates.into_iter().zip(judged) {
         match judged {

@@ -19,7 +19,8 @@ pub fn closures(log: &mut ReviewLog, typed: &str, path: &Path) -> Result<u64> {
     let search = log.search(typed)?;
     export(path, &trail::CLOSURE_COLUMNS, |put| {
         let Some((store, book)) = log.read_store()? else { return Ok(()) };
-        store.each_closure(&search, book, |closure| put(trail::closure_as(&closure, Format::of(path))))
+        let mut line = trail::closures_as(Format::of(path));
+        store.each_closure(&search, book, |closure| put(line(&closure)))
     })
 }
 

@@ -45,6 +45,10 @@ pub fn review(review: &Review) -> Value {
 }
 
 pub fn closure(closure: &Closure) -> Value {
+    closure_with(closure, Some(&closure.run.policy.text))
+}
+
+fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
     let Closure { entry, run, .. } = closure;
     let mut line = json!({
         "id": entry.subject.id,
@@ -61,7 +65,7 @@ pub fn closure(closure: &Closure) -> Value {
         "sampled": closure.sampled,
         "reopened": closure.review.as_ref().is_some_and(|review| review.reopened),
         "review": closure.review.as_ref().map(review),
-        "policy": {"number": run.policy_number, "in_words": run.policy.in_words, "text": run.policy.text},
+        "policy": {"number": run.policy_number, "in_words": run.policy.in_words, "text": policy_text},
         "applied_by": run.stamp.who,
         "place": entry.place,
     });
@@ -71,13 +75,16 @@ pub fn closure(closure: &Closure) -> Value {
     line
 }
 
-/// A table leaves out the policy's whole text, which would make each row many lines long.
-pub fn closure_as(own: &Closure, format: Format) -> Value {
-    let mut line = closure(own);
-    if format == Format::Csv {
-        line["policy"]["text"] = Value::Null;
+/// For closures one after another. A table leaves out the policy's whole text, which would make each row many lines
+/// long. A policy with a learned model can fill megabytes, so only its first closure has it.
+pub fn closures_as(format: Format) -> impl FnMut(&Closure) -> Value {
+    let mut given = foldhash::HashSet::default();
+    move |own| {
+        let (number, text) = (own.run.policy_number, &own.run.policy.text);
+        let has_text = format != Format::Csv && !given.contains(&number);
+        given.extend((has_text && text.contains("\n[learned]\n")).then_some(number));
+        closure_with(own, has_text.then_some(text))
     }
-    line
 }
 
 /// One item's part in a decision.

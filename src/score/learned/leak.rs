@@ -11,6 +11,8 @@ use crate::queue::{Cell, DecimalMark};
 const MOST_ERRORS: f64 = 0.05;
 const PURE: f64 = 0.98;
 const LEAST_ITEMS: f64 = 10.0;
+/// The most values of an answer, or of a field that says whether it was right.
+const MOST_GRADES: usize = 6;
 const MOST_TELLING_WORDS: usize = 5;
 const NAMES_OF_AN_ENDING: [&str; 8] =
     ["closing", "closure", "closed", "dismissed", "dismissal", "resolution", "resolved", "determination"];
@@ -79,6 +81,23 @@ pub fn leak(
     } else {
         is_named(&NAMES_OF_AN_ENDING).then_some("its name speaks of how the item ended")
     }
+}
+
+/// Whether a field, such as `model_was_right`, gives the label away together with a triager's `answer`.
+pub fn grades_answer(column: &Coded, answer: &Coded, labels: &Labels) -> bool {
+    if column.texts.len().max(answer.texts.len()) > MOST_GRADES {
+        return false;
+    }
+    let errors = |cell: &dyn Fn(usize) -> u32| -> f64 {
+        let mut cells = [[0.0; 2]; MOST_GRADES * MOST_GRADES];
+        for (row, &items) in labels.0.iter().enumerate() {
+            cells[cell(row) as usize] = plus(cells[cell(row) as usize], items);
+        }
+        cells.iter().map(|items| items[0].min(items[1])).sum()
+    };
+    let (all, alone) = (sum(labels.0.iter().copied()), errors(&|row| answer.codes[row]));
+    let together = errors(&|row| answer.codes[row] * MOST_GRADES as u32 + column.codes[row]);
+    together <= MOST_ERRORS * all[0].min(all[1]) && alone >= LEAST_ITEMS.max(together / MOST_ERRORS)
 }
 
 fn is_only_on_labelled(entries: &[Entry]) -> bool {

@@ -12,9 +12,9 @@ pub mod value;
 pub mod words;
 
 pub use fit::{Coded, Examples, Input, Values, fit};
-pub use leak::{Labels, leak};
+pub use leak::{Labels, grades_answer, leak};
 pub(super) use scorer::prepare;
-pub use shape::{Shape, name_words};
+pub use shape::{Shape, name_words, names_incident};
 pub use term::{Learned, LeftOut, Term, TermKind};
 
 /// The built-in model, and the code that its files name in `derive`.

@@ -44,6 +44,15 @@ pub fn name_words(name: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
+/// Such as `IncidentId`, `case_number` or `thread`.
+pub fn names_incident(name: &str) -> bool {
+    const INCIDENTS: [&str; 6] = ["incident", "case", "thread", "conversation", "ticket", "session"];
+    const KEYS: [&str; 6] = ["id", "uid", "key", "number", "no", "ref"];
+    let mut words = name_words(name);
+    words.pop_if(|last| KEYS.contains(&last.as_str()));
+    words.last().is_some_and(|word| INCIDENTS.contains(&word.as_str()))
+}
+
 /// A date, perhaps with a clock, or a name with a date in it such as that of a daily index.
 fn is_time(text: &str) -> bool {
     static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -111,7 +120,11 @@ impl Shape {
         } else if is_named_id && filled.unique() > NEARLY_ALL {
             Shape::Identifier
         } else {
-            Shape::of_texts(&filled)
+            match Shape::of_texts(&filled) {
+                // The parts of a thread's id say nothing of another thread.
+                Shape::Tokens if names_incident(name) => Shape::Category,
+                shape => shape,
+            }
         }
     }
 

@@ -307,3 +307,33 @@ fn a_field_that_names_the_incident_is_pointed_out_and_does_not_hold_up_every_new
     assert_eq!(required.unwrap()["fields"], json!(["rule"]));
     assert!(!folder.run("cutline learn q.jsonl --map group=case_id").ok().err.contains("--map group"));
 }
+
+#[test]
+fn a_field_that_grades_the_verdict_is_left_out() {
+    let graded = |real: bool, random: &mut Rng| {
+        let is_right = random.u8(..10) < 7;
+        json!({"llm_classification": if real == is_right { "bad" } else { "fine" }, "agreed": is_right})
+    };
+    let folder = Folder::with("q.jsonl", lines(&alerts(1, 600, 1, graded)));
+    let model = folder.run("cutline learn q.jsonl --json").json();
+    assert_eq!(model["left_out"][0]["field"], "agreed");
+    assert_says(&model["left_out"][0]["why"], "whether the verdict was right");
+    assert_says(&model["terms"], "llm_classification");
+}
+
+#[test]
+fn the_audit_trail_gives_a_learned_policy_once() {
+    let folder = with_model();
+    folder.run("cutline apply past.jsonl --model m.toml --store s").ok();
+    let closures = folder.run("cutline audit --store s --json").json_lines();
+    assert_says(&closures[0]["policy"]["text"], "[[learned.term]]");
+    assert!(closures.len() > 100 && closures[1..].iter().all(|closure| closure["policy"]["text"].is_null()));
+}
+
+#[test]
+fn on_mail_a_priority_header_is_an_input_and_no_floor() {
+    let folder = Folder::new();
+    folder.run("cutline demo messages --rows 400 --write m.mbox").ok();
+    let report = folder.run("cutline eval m.mbox --map truth=X-Truth --model learned --max-miss 20% --json").json();
+    assert!(report["confusion"]["tn"].as_u64() > report["confusion"]["fp"].as_u64(), "{report}");
+}
