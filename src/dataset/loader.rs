@@ -12,7 +12,7 @@ use super::telling::truth_fields;
 use super::{Analysis, Evaluation, Request, Selection, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Index, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
-use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, presets, role_named};
+use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, is_mail, presets, role_named};
 use crate::score::{self, Context, EarlierBatches, Model, Scorecard};
 
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
@@ -45,8 +45,13 @@ impl QueueLoader {
             None if !request.pinned && !score_is_mapped && !preset_has_score => recognise_model(&source)?.map(Arc::new),
             chosen => chosen.clone(),
         };
-        let supplied =
-            |role: &Role| card.as_ref().is_some_and(|card| *role == Role::Score || card.supplies.contains(role));
+        // Most mail has no priority header, so as a severity it would leave most mail unreadable.
+        let reads_priority = card.as_ref().is_some_and(|card| card.is_learned()) && is_mail(&source.fields());
+        let supplied = |role: &Role| {
+            card.as_ref().is_some_and(|card| {
+                *role == Role::Score || card.supplies.contains(role) || *role == Role::Severity && reads_priority
+            })
+        };
         let guessed =
             Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };

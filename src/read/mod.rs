@@ -11,7 +11,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-pub use formats::{TRUTH_HEADER, html, parse_json_record, ris};
+pub use formats::{TRUTH_HEADER, html, is_mail, parse_json_record, ris};
 pub use input::{Input, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
 pub use load::{Loaded, Loader, Progress, StreamEvent, fields_like_truth};

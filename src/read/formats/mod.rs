@@ -23,7 +23,7 @@ use eyre::{Result, WrapErr, bail, eyre};
 
 pub use block::{Block, Feed};
 pub use context::{Distinct, ReadContext};
-pub use mail::{TRUTH_HEADER, html};
+pub use mail::{TRUTH_HEADER, html, is_mail};
 pub use text::{BYTE_ORDER_MARK, parse_json_record, ris};
 
 use self::on_disk::OnDisk;

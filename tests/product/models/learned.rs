@@ -333,7 +333,7 @@ fn the_audit_trail_gives_a_learned_policy_once() {
 #[test]
 fn on_mail_a_priority_header_is_an_input_and_no_floor() {
     let folder = Folder::new();
-    folder.run("cutline demo messages --rows 400 --write m.mbox").ok();
-    let report = folder.run("cutline eval m.mbox --map truth=X-Truth --model learned --max-miss 20% --json").json();
+    folder.run("cutline demo messages --rows 400 --write m.jsonl").ok();
+    let report = folder.run("cutline eval m.jsonl --model learned --max-miss 20% --json").json();
     assert!(report["confusion"]["tn"].as_u64() > report["confusion"]["fp"].as_u64(), "{report}");
 }

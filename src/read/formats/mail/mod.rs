@@ -24,6 +24,11 @@ use crate::read::limits;
 
 /// The header that may hold a message's truth, and the field that it becomes.
 pub const TRUTH_HEADER: &str = "X-Truth";
+
+/// Whether these are the fields that every mail is given.
+pub fn is_mail(fields: &[String]) -> bool {
+    ["subject", "from", "to", "thread", "bulk", "body"].iter().all(|own| fields.iter().any(|field| field == own))
+}
 const HEAD_BYTES: u64 = 16 << 10;
 
 pub fn recognise(path: &Path) -> bool {
