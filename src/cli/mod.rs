@@ -9,6 +9,7 @@ mod console;
 mod dashboard;
 mod demo;
 mod eval;
+mod help;
 mod inspect;
 mod learn;
 mod manual;
@@ -26,24 +27,14 @@ mod tune;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use eyre::Result;
 
 use self::answer::Answer;
 
-const EXAMPLES: &str = "\
-Examples:
-  cutline demo                                  try it on a synthetic queue
-  cutline alerts.csv                            open an export in the dashboard
-  cutline eval alerts.csv --bar 0.85            is closing at 0.85 safe?
-  cutline tune alerts.csv --save policy.toml    find the best certified bar
-  cutline eval april.csv --policy policy.toml --check
-
-Exit status: 0 done, 1 a check or search came out no, 2 bad usage or input.";
-
 /// See what may be closed without a person, and what that costs.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(arg_required_else_help = true, args_override_self = true, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
@@ -93,7 +84,8 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    let cli = Cli::from_arg_matches(&help::arranged(Cli::command()).get_matches());
+    match dispatch(cli.unwrap_or_else(|error| error.exit())) {
         Ok(Answer::Done) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,

@@ -11,29 +11,40 @@ fn pages() -> Vec<(PathBuf, String)> {
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
-/// Each `cutline` line of a `sh` block exits 0, or as its `# exits N` says.
-#[test]
-fn the_commands_in_the_manual_run() {
-    let mut commands_run = 0;
-    for (path, text) in pages() {
-        let blocks = text.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap().replace("\\\n", ""));
-        let commands: Vec<String> = blocks
-            .flat_map(|block| {
-                block.lines().filter(|line| line.starts_with("cutline ")).map(String::from).collect::<Vec<_>>()
-            })
-            .collect();
-        let folder = Folder::new();
-        folder.run("cp -R $FIXTURES fixtures && cutline demo --write alerts.csv").ok();
-        for command in commands {
-            let (ran, wanted) = (
-                folder.run(&command),
-                command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap()),
-            );
+/// What `shown` lacks of the output, whose spacing may differ. An ellipsis, like a line's end, skips any text.
+fn lacking(output: &str, shown: &str) -> Option<String> {
+    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let (output, mut from) = (squeezed(output), 0);
+    shown
+        .split(['\n', '…'])
+        .map(squeezed)
+        .find(|part| output[from..].find(part).map(|at| from += at + part.len()).is_none())
+}
+
+/// Each `cutline` line of a `sh` block exits 0, or as its `# exits N` says. A `text` block right after is its output.
+fn run_examples(path: &Path, text: &str) -> usize {
+    let (folder, mut outputs) = (Folder::new(), 0);
+    folder.run("cp -R $FIXTURES fixtures && cutline demo --write alerts.csv").ok();
+    for (commands, after) in text.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap()) {
+        let mut output = String::new();
+        for command in commands.replace("\\\n", "").lines().filter(|line| line.starts_with("cutline ")) {
+            let wanted = command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
+            let ran = folder.run(command);
             assert_eq!(ran.code, wanted, "{}: {command}\n{}", path.display(), ran.err);
-            commands_run += 1;
+            output += &(ran.out + &ran.err);
+        }
+        if let Some((shown, _)) = after.strip_prefix("\n\n```text\n").and_then(|block| block.split_once("```")) {
+            assert_eq!(lacking(&output, shown), None, "{}: {commands}{output}", path.display());
+            outputs += 1;
         }
     }
-    assert!(commands_run > 20);
+    outputs
+}
+
+#[test]
+fn the_examples_in_the_manual_run_and_print_what_it_shows() {
+    assert_eq!([lacking("a  b\nc", "a b…c"), lacking("a b", "b\na")], [None, Some("a".to_owned())]);
+    assert!(pages().iter().map(|(path, text)| run_examples(path, text)).sum::<usize>() > 10);
 }
 
 #[test]

@@ -1,0 +1,82 @@
+//! Help that lists the commands by what a person wants to do. `-h` keeps to a screen, and `--help` has everything.
+
+use clap::{Arg, Command};
+
+const GROUPS: [(&str, &[&str]); 7] = [
+    ("Look at a queue", &["demo", "inspect", "score"]),
+    ("Get a score", &["learn", "ask", "simulate"]),
+    ("Choose a policy", &["eval", "tune", "suggest", "compare"]),
+    ("Prove it safe", &["plan", "report"]),
+    ("Run it for real", &["pull", "apply", "push", "audit", "sql"]),
+    ("See what is built in", &["model", "preset"]),
+    ("Set up a shell", &["completions", "man"]),
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  cutline demo                                 try it on a synthetic queue
+  cutline alerts.csv                           open an export in the dashboard
+  cutline tune alerts.csv --save policy.toml   find the best certified bar";
+
+const STATUS: &str = "Exit status: 0 done, 1 a check or search came out no, 2 bad usage or input.";
+
+/// As many of the options that `-h` leaves out as fit on its last lines.
+const NAMED_OPTIONS: usize = 7;
+
+/// For parsing. The man page and completions take the plain command, whose subcommands are not hidden.
+pub fn arranged(cli: Command) -> Command {
+    let about = |name: &str| cli.find_subcommand(name)?.get_about().map(|about| format!("  {name:<12} {about}\n"));
+    let short = GROUPS.map(|(purpose, names)| format!("  {purpose:<22}{}", names.join(", "))).join("\n");
+    let long = GROUPS.map(|(purpose, names)| {
+        format!("{purpose}:\n{}", names.iter().filter_map(|name| about(name)).collect::<String>())
+    });
+    cli.help_template("{about}\n\n{usage-heading} {usage}\n\n{before-help}{all-args}{after-help}")
+        .override_usage("cutline <QUEUE>... [OPTIONS]   open the dashboard\n       cutline <COMMAND> [OPTIONS]")
+        .before_help(format!("Commands:\n{short}\n\n{EXAMPLES}"))
+        .before_long_help(format!("{}\n{EXAMPLES}", long.join("\n")))
+        .after_long_help(STATUS)
+        .after_help("`cutline COMMAND -h` explains a command, and --help lists every option.")
+        .mut_args(|arg| arg.hide_short_help(true))
+        .mut_subcommands(|command| brief(command).hide(true))
+}
+
+/// Options under a heading are shared by many commands, or seldom needed.
+fn brief(command: Command) -> Command {
+    let is_left_out = |arg: &Arg| arg.get_help_heading().is_some();
+    let names =
+        command.get_arguments().filter(|arg| is_left_out(arg)).filter_map(|arg| Some(format!("--{}", arg.get_long()?)));
+    let names: Vec<String> = names.take(NAMED_OPTIONS).collect();
+    if names.is_empty() {
+        return command;
+    }
+    let examples = command.get_after_help().map(|text| text.to_string()).unwrap_or_default();
+    command
+        .after_help(format!("{examples}\n\n--help has more options: {} …", names.join(" ")).trim_start().to_owned())
+        .after_long_help(examples)
+        .mut_args(|arg| if is_left_out(&arg) { arg.hide_short_help(true) } else { arg })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+    use crate::cli::Cli;
+
+    #[test]
+    fn every_command_is_in_one_group_and_short_help_keeps_to_a_screen() {
+        let mut grouped: Vec<&str> = GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
+        let mut names: Vec<String> =
+            Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect();
+        grouped.sort_unstable();
+        names.sort_unstable();
+        assert_eq!(grouped, names);
+        let mut cli = arranged(Cli::command()).term_width(100);
+        assert!(cli.render_help().to_string().lines().count() <= 24);
+        assert!(cli.render_long_help().to_string().contains("--max-miss"));
+        for command in cli.get_subcommands_mut() {
+            let help = command.render_help().to_string();
+            assert!(help.lines().count() <= 32, "{help}");
+        }
+    }
+}
