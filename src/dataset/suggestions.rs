@@ -6,7 +6,9 @@ use eyre::Result;
 use foldhash::HashMap;
 
 use super::Evaluation;
-use super::learning::{fields, split::split};
+use super::filter::is_hidden;
+use super::learning::{UsedField, fields, split::split};
+use super::profile::Profile;
 use super::telling::truth_fields;
 use crate::policy::suggest::{self, Found, Item, NO_VALUE};
 use crate::policy::{Exception, Rule, Then};
@@ -40,18 +42,11 @@ pub struct Suggestion {
 
 /// From the selected rows or, with no selection, from the earlier two thirds, so that the rest can certify them.
 pub fn suggest(evaluation: &Evaluation, limit: usize) -> Result<Suggestions> {
-    let (queue, request) = (&evaluation.queue, &evaluation.request);
+    let queue = &evaluation.queue;
     let (mut rows, seen) = rows_to_search(evaluation)?;
     rows.drain(..rows.len().saturating_sub(MOST_ROWS));
     let labelled: Vec<usize> = rows.iter().copied().filter(|&row| queue.truth[row] != Truth::Unlabelled).collect();
-    let usable =
-        fields::choose(queue, &labelled, &truth_fields(queue, &evaluation.mapping), &request.field_choices)?.used;
-    let usable = usable
-        .into_iter()
-        .filter(|(name, shape)| *shape != Shape::Number && *shape != Shape::List && !decides(queue, name));
-    let mut names: Vec<String> = usable.map(|(name, _)| name).collect();
-    names.sort_by_key(|name| rule_rank(queue, name));
-    names.truncate(if labelled.is_empty() { 1 } else { MOST_FIELDS });
+    let names = fields_to_search(evaluation, &labelled)?;
 
     let open: Vec<usize> = rows.iter().copied().filter(|&row| could_close(evaluation, row)).collect();
     let item = |&row: &usize| Item {
@@ -97,10 +92,48 @@ fn rows_to_search(evaluation: &Evaluation) -> Result<(Vec<usize>, Seen)> {
     Ok(((0..queue.len()).filter(|&row| is_earlier[row]).collect(), seen))
 }
 
-/// The bar and the floor are the way to use these.
-fn decides(queue: &Queue, name: &str) -> bool {
+/// The one that names the rule comes first. With no labels, it is the only one.
+fn fields_to_search(evaluation: &Evaluation, labelled: &[usize]) -> Result<Vec<String>> {
+    let (queue, mut choices) = (&evaluation.queue, evaluation.request.field_choices.clone());
+    let withheld = truth_fields(queue, &evaluation.mapping);
+    let is_allowed =
+        |name: &String| !is_hidden(name, &withheld) && !choices.ignored.iter().any(|own| same_name(own, name));
+    let mut names: Vec<String> = if labelled.is_empty() {
+        let profile = Profile::of(queue)?;
+        let repeating = profile.fields.iter().filter(|field| field.values.iter().any(|(_, count)| *count > 1));
+        let is_named =
+            |name: &String| choices.used.is_empty() || choices.used.iter().any(|used| same_name(&used.name, name));
+        repeating.map(|field| field.name.clone()).filter(is_allowed).filter(is_named).collect()
+    } else {
+        // The rule that fired is known beforehand, however well it tells the label.
+        let rules = queue.source.fields().into_iter().filter(is_allowed).filter(|name| names_the_rule(name));
+        let rules: Vec<_> =
+            rules.map(|name| UsedField { name, shape: Some(Shape::Category), is_added: true }).collect();
+        if choices.used.iter().all(|used| used.is_added) {
+            choices.used.extend(rules);
+        }
+        let usable = fields::choose(queue, labelled, &withheld, &choices)?.used.into_iter();
+        usable.filter(|(_, shape)| !matches!(shape, Shape::Number | Shape::List)).map(|(name, _)| name).collect()
+    };
+    names.retain(|name| !has_own_use(queue, name));
+    names.sort_by_key(|name| rule_rank(queue, name));
+    names.truncate(if labelled.is_empty() { 1 } else { MOST_FIELDS });
+    Ok(names)
+}
+
+/// Such as `rule`, `DetectorId` or `alert.signature`.
+fn names_the_rule(field: &str) -> bool {
+    let mut words = name_words(field);
+    words.retain(|word| !["alert", "id", "name"].contains(&word.as_str()));
+    matches!(words.as_slice(), [word] if RULE_WORDS[..3].contains(&word.as_str()))
+}
+
+/// The bar and the floor are the way to use some of these, and the others say nothing of a later item.
+fn has_own_use(queue: &Queue, name: &str) -> bool {
     let plays = |role: &Role| same_name(role.name(), name) || queue.roles.get(role).is_some_and(|field| field == name);
-    [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Reason].iter().any(plays)
+    [Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Reason, Role::Id, Role::Time, Role::Weight]
+        .iter()
+        .any(plays)
 }
 
 /// Lowest for the field that most likely names the rule.
