@@ -68,8 +68,9 @@ pub fn suggest(evaluation: &Evaluation, limit: usize) -> Result<Suggestions> {
             evidence.values.iter().map(|&(field, code)| (names[field].as_str(), texts[field][code as usize].as_str()));
         let when = Condition::of_values(&values.collect::<Vec<_>>())?;
         let [real, benign, _] = evidence.items;
-        let why = (real + benign > 0)
-            .then(|| format!("suggested, since {real} of {} labelled items were real", real + benign));
+        let why = (real + benign > 0).then(|| {
+            format!("suggested, with {real} real among the {} labelled items that it would newly close", real + benign)
+        });
         Some(Suggestion {
             exception: Exception { why, seen: Some(seen.clone()), ..Exception::new(when, Then::Close) },
             evidence,

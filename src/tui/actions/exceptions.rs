@@ -4,8 +4,8 @@ use eyre::{OptionExt, Report, Result};
 
 use crate::dataset::{Request, Selection};
 use crate::policy::{Exception, Then};
-use crate::queue::Record;
 use crate::queue::condition::Condition;
+use crate::queue::{Record, Role};
 use crate::state::{Command, Content, LoadReason};
 use crate::tui::component::Context;
 use crate::tui::dialogs::{NewException, Picker, Prompt, completion};
@@ -43,9 +43,15 @@ pub fn of_list(cx: &mut Context) {
     let is_shared = |name: &&String| {
         cx.list.profile().field(name).is_some_and(|field| field.values.iter().any(|(_, count)| *count > 1))
     };
-    let own = names.iter().filter(is_shared).filter_map(|name| {
+    let is_triagers = |name: &String| {
+        [Role::Verdict, Role::Confidence, Role::Score, Role::Reason]
+            .iter()
+            .any(|role| evaluation.queue.roles.get(role) == Some(name))
+    };
+    let own = names.iter().filter(is_shared).filter(|name| !is_triagers(name)).filter_map(|name| {
         let value = Record::show(item?.record.get(name)?);
-        Some((Condition::of_values(&[(name, &value)])?, "this item"))
+        let is_amount = value.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
+        Some((Condition::of_values(&[(name, &value)]).filter(|_| !is_amount)?, "this item"))
     });
     let choices: Vec<(Condition, &str)> =
         listed.chain(sliced).chain(own).filter(|(when, _)| evaluation.check_condition(when).is_ok()).collect();

@@ -150,7 +150,10 @@ impl View for ExceptionsView {
                 move || suggest(&evaluation, SUGGESTED)
             });
             self.is_searching = self.suggestions.is_pending();
-            self.suggestions.get().into_iter().for_each(|found| present(found, cx));
+            if let Some(found) = self.suggestions.get() {
+                present(found, cx);
+                self.cursor.at = state.exceptions().len();
+            }
         }
     }
 
