@@ -4,6 +4,7 @@
 
 mod apply;
 mod cli;
+mod connect;
 mod dataset;
 mod demo;
 mod explain;

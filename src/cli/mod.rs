@@ -17,6 +17,8 @@ mod model;
 mod options;
 mod plan;
 mod preset;
+mod pull;
+mod push;
 mod report;
 mod score;
 mod signals;
@@ -73,6 +75,10 @@ enum Command {
     Apply(apply::Args),
     /// List, search and reopen a store's closures
     Audit(audit::Args),
+    /// Print a console's alerts, or a mailbox's mail
+    Pull(pull::Args),
+    /// Write a store's closures and reopenings to their console
+    Push(push::Args),
     /// Get verdicts from your own triager
     Ask(ask::Args),
     /// Print the counting query, or the policy, as SQL for a warehouse
@@ -113,6 +119,8 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Preset(args)) => preset::run(args),
         Some(Command::Apply(args)) => apply::run(args),
         Some(Command::Audit(args)) => audit::run(args),
+        Some(Command::Pull(args)) => pull::run(args),
+        Some(Command::Push(args)) => push::run(args),
         Some(Command::Ask(args)) => ask::run(args),
         Some(Command::Sql(args)) => sql::run(args),
         Some(Command::Completions(args)) => manual::completions(args),

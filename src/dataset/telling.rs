@@ -1,7 +1,7 @@
 //! The fields that give the answer away, which a triager, a blind review and the learner may not see.
 
 use super::Analysis;
-use crate::queue::{Queue, Role, same_name};
+use crate::queue::{Queue, Role, pulled, same_name};
 use crate::read::{Mapping, role_named};
 
 pub struct TellingFields {
@@ -39,8 +39,9 @@ pub(super) fn truth_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
     let named = queue.source.fields().into_iter().filter(is_named_truth);
     let given = queue.roles.get(&Role::Truth).into_iter().chain(&mapping.withhold).cloned();
     let fallbacks = mapping.fallbacks(Role::Truth, &queue.source.fields());
-    // `apply` adds `cutline` to an item that it escalates.
-    let fields = given.chain(named).chain(fallbacks).chain(["cutline".to_owned()]).collect();
+    // `apply` adds `cutline` to an item that it escalates, and `pull` says whether an item was closed.
+    let own = ["cutline", pulled::CLOSURE].into_iter().chain(pulled::STAMPS).map(String::from);
+    let fields = given.chain(named).chain(fallbacks).chain(own).collect();
     let mut fields = with_origins(queue, fields);
     let is_telling = |origin: &str| fields.iter().any(|field| same_name(field, origin));
     let derived: Vec<String> =

@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use super::{Address, Client, Options, Request, Secret, escaped};
 
+const MOST_QUOTED: usize = 300;
+
 pub enum Auth {
     None,
     Bearer(Secret),
@@ -53,7 +55,13 @@ impl Auth {
         }
     }
 
-    pub fn hide_in(&self, text: &str) -> String {
+    /// A server's words, fit for a message: on one line, short, and with no secret.
+    pub fn quote(&self, text: &str) -> String {
+        let words = self.hide_in(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        words.chars().take(MOST_QUOTED).collect::<String>().trim_end_matches('.').to_owned()
+    }
+
+    fn hide_in(&self, text: &str) -> String {
         match self {
             Auth::None => text.to_owned(),
             Auth::Bearer(secret) | Auth::ApiKey(secret) => secret.hide_in(text),

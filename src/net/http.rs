@@ -12,7 +12,6 @@ use super::{Address, Auth, Options, Reply, Retry, Secret, tls, transient};
 /// Of one answer, after it is decompressed.
 const MOST_BYTES: u64 = 64 << 20;
 const MOST_REDIRECTS: usize = 5;
-const MOST_QUOTED: usize = 300;
 
 /// May be shared by threads.
 pub struct Client {
@@ -130,10 +129,9 @@ impl Client {
         bail!("{} redirects in a circle", self.address)
     }
 
-    /// A server's words, fit for a message: on one line, short, and with no secret.
+    /// See [`Auth::quote`].
     pub fn quote(&self, text: &str) -> String {
-        let words = self.auth.hide_in(text).split_whitespace().collect::<Vec<_>>().join(" ");
-        words.chars().take(MOST_QUOTED).collect::<String>().trim_end_matches('.').to_owned()
+        self.auth.quote(text)
     }
 
     fn hide(&self, request: &Request, text: &str) -> String {

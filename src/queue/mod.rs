@@ -10,6 +10,7 @@ mod id_rules;
 pub mod identity;
 mod item_map;
 mod order;
+pub mod pulled;
 mod record;
 pub mod repeats;
 mod roles;

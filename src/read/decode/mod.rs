@@ -20,7 +20,7 @@ use self::numbers::weight;
 use self::problems::{Problem, Problems};
 use self::times::TimeReader;
 use self::word_cache::WordCache;
-use super::mapping::{Mapping, Words};
+use super::mapping::{Mapping, Words, write_backs};
 use crate::queue::condition::Condition;
 use crate::queue::identity::{NO_ID, fingerprint};
 use crate::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
@@ -46,6 +46,7 @@ pub struct Decoder<'a> {
     fallbacks: Vec<(Role, usize)>,
     /// With the first of its columns.
     unconfirmed: Option<(Condition, usize)>,
+    write_backs: Vec<(Condition, usize)>,
     mapping: &'a Mapping,
     zone: &'a TimeZone,
 }
@@ -66,12 +67,16 @@ impl<'a> Decoder<'a> {
                 fields.push(field);
             }
         }
-        let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?.map(|(condition, own)| {
+        let truth = roles.iter().position(|&role| role == Role::Truth);
+        let signs = truth.map(|column| write_backs::conditions(&fields[column])).unwrap_or_default();
+        let mut placed = |(condition, own): (Condition, Vec<String>)| {
             let first = fields.len();
             fields.extend(own);
             (condition, first)
-        });
-        Ok(Decoder { words: Words::new(mapping)?, roles, fields, fallbacks, unconfirmed, mapping, zone })
+        };
+        let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?.map(&mut placed);
+        let write_backs = signs.into_iter().map(placed).collect();
+        Ok(Decoder { words: Words::new(mapping)?, roles, fields, fallbacks, unconfirmed, write_backs, mapping, zone })
     }
 
     /// A role's cells, with the blank ones filled from its fallbacks. Those may hold other things than labels.
@@ -92,6 +97,13 @@ impl<'a> Decoder<'a> {
 
     fn truths(&self, cells: &[Cell], table: &Table, faults: &mut Faults) -> Vec<Truth> {
         let mut truths = faults.read_words(Role::Truth, cells, Truth::Unlabelled, |cell| self.words.truth(cell));
+        for (condition, first) in &self.write_backs {
+            for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth != Truth::Unlabelled) {
+                if condition.holds(&|field| table.columns[first + field][row]) {
+                    *truth = Truth::Unlabelled;
+                }
+            }
+        }
         if let Some((condition, first)) = &self.unconfirmed {
             for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth == Truth::Benign) {
                 if condition.holds(&|field| table.columns[first + field][row]) {

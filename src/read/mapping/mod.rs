@@ -4,6 +4,7 @@ pub mod presets;
 mod question;
 pub mod role_names;
 mod words;
+pub mod write_backs;
 
 use std::collections::BTreeMap;
 

@@ -65,3 +65,18 @@ CREATE TABLE planned (
     time    INTEGER
 );
 CREATE INDEX planned_by_key ON planned (key);
+
+-- Each write to a console. A row says that it was begun before it is sent, and another how it ended.
+-- `source` and `key` are the stamps that `pull` put on the item.
+CREATE TABLE pushes (
+    number  INTEGER PRIMARY KEY,
+    source  TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    closure INTEGER NOT NULL REFERENCES closures,
+    change  TEXT NOT NULL CHECK (change IN ('close', 'reopen')),
+    outcome TEXT NOT NULL CHECK (outcome IN ('begun', 'written', 'skipped', 'failed')),
+    why     TEXT NOT NULL,
+    who     TEXT NOT NULL,
+    at      INTEGER NOT NULL
+);
+CREATE INDEX runs_by_policy ON runs (policy);

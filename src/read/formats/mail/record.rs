@@ -1,10 +1,13 @@
 //! Turns one raw message into a flat record, which the rest of the program reads like any other row.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use mail_parser::{Address, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use serde::Serialize;
 
 use super::{TRUTH_HEADER, html};
+use crate::queue::pulled;
 
 const PRIORITY_HEADERS: [&str; 4] = ["X-Priority", "Importance", "Priority", "X-MSMail-Priority"];
 const LONGEST_BODY: usize = 1 << 20;
@@ -45,15 +48,21 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mail_fault: Option<String>,
     pub body: String,
+    /// Those of `pull`.
+    #[serde(flatten)]
+    pub stamps: BTreeMap<&'static str, String>,
 }
 
 impl Record {
     /// Never fails: what cannot be parsed is kept as text, with `mail_fault` saying why. `place` names the message if it has no id.
     pub fn parse(raw: &[u8], place: &str) -> Self {
+        let stamps = stamps(raw);
+        let place = stamps.get(pulled::KEY).map_or(place, String::as_str);
         let mut record = match MessageParser::new().parse(raw).filter(has_mail_headers) {
             Some(message) => Self::of(&message, place),
             None => Self::unreadable(place, "it has no mail headers".into(), raw),
         };
+        record.stamps = stamps;
         if record.body.len() > LONGEST_BODY {
             record.body.truncate(record.body.floor_char_boundary(LONGEST_BODY));
             record.mail_fault = Some(format!("only the first {} MiB of its text were read", LONGEST_BODY >> 20));
@@ -100,8 +109,18 @@ impl Record {
             mail_fault: fault(message, time.is_some()),
             time,
             body: body(message),
+            stamps: BTreeMap::new(),
         }
     }
+}
+
+/// They are a pulled message's first lines, where no sender can write.
+fn stamps(raw: &[u8]) -> BTreeMap<&'static str, String> {
+    let stamp = |(name, line): (&'static str, &[u8])| {
+        let value = line.strip_prefix(pulled::header_of(name).as_bytes())?.strip_prefix(b":")?;
+        Some((name, str::from_utf8(value).ok()?.trim().to_owned()))
+    };
+    pulled::STAMPS.into_iter().zip(raw.split(|&byte| byte == b'\n')).map_while(stamp).collect()
 }
 
 fn has_mail_headers(message: &Message) -> bool {

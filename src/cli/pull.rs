@@ -1,0 +1,94 @@
+//! `cutline pull`: prints a console's items.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use eyre::{Result, ensure};
+use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo};
+
+use super::{Answer, console};
+use crate::connect::{Scope, Since, Source, Tally};
+use crate::dataset::replace_file;
+use crate::explain::format::{count, counted};
+use crate::store::Search;
+
+#[derive(clap::Args)]
+#[command(after_help = "Alerts are printed as JSON Lines and mail as an mbox, and only once all have come.
+A source is a few lines of TOML. Its kind is opensearch, imap, github, elastic, sentinel or defender:
+  kind = \"github\"
+  repository = \"acme/shop\"
+  token_env = \"GITHUB_TOKEN\"
+
+Examples:
+  cutline pull github.toml --since 90d -o alerts.jsonl
+  cutline pull github.toml --open | cutline apply - --policy policy.toml --store github.toml.cutline")]
+pub struct Args {
+    /// The file that describes the console
+    #[arg(value_name = "SOURCE.toml")]
+    source: PathBuf,
+    /// Only items from this far back, or from this day on: 30d, 12h, 2026-03-01
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<Since>,
+    /// Only open items. Closed ones bring their labels
+    #[arg(long)]
+    open: bool,
+    /// Write this file, which stays as it was if the pull fails
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn since(text: &str) -> Result<Since, String> {
+    let span = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let ago = span.ok().filter(|span| span.is_positive()).map(Since::Ago);
+    ago.or_else(|| Some(Since::Moment(Search::span(text, &TimeZone::UTC).ok()?.0)))
+        .ok_or_else(|| "write a span such as 30d or 12h, or a day such as 2026-03-01".to_owned())
+}
+
+pub fn open(path: &Path) -> Result<Source> {
+    Source::open(path, |wait| console::warn(wait))
+}
+
+pub fn progress() -> impl FnMut(Tally) {
+    let mut progress = console::Progress::start();
+    move |tally| progress.show(tally.share(), || format!("{} pulled", count(tally.listed())))
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let (mut source, scope) = (open(&args.source)?, Scope { since: args.since, open_only: args.open });
+    let tally = match &args.output {
+        Some(path) => {
+            let is_kept = path.extension().is_some_and(|ending| ending == "toml" || ending == "cutline");
+            let is_source = path.canonicalize().ok() == args.source.canonicalize().ok();
+            ensure!(
+                !is_kept && !is_source,
+                "a pull never replaces a source, a policy or a store; name another file with -o"
+            );
+            if path.exists() && !path.is_file() {
+                let snapshot = source.snapshot(scope, &mut progress())?;
+                replace_file(path, |file| Ok(io::copy(&mut File::open(snapshot.path())?, file)?))?;
+                snapshot.tally
+            } else {
+                replace_file(path, |file| Ok(source.pull_into(file, scope, &mut progress())?))?
+            }
+        }
+        None => {
+            let snapshot = source.snapshot(scope, &mut progress())?;
+            io::copy(&mut File::open(snapshot.path())?, &mut io::stdout().lock())?;
+            snapshot.tally
+        }
+    };
+    let Tally { open, closed, closed_by_cutline, .. } = tally;
+    console::say(&match args.open {
+        true => format!("Pulled {}.", counted(open, "open item")),
+        false => format!(
+            "Pulled {}: {} open, {} closed by cutline and {} by others.",
+            counted(tally.listed(), "item"),
+            count(open),
+            count(closed_by_cutline),
+            count(closed)
+        ),
+    });
+    Ok(Answer::Done)
+}

@@ -1,0 +1,153 @@
+//! `cutline push`: writes a store's closures and reopenings to their console.
+
+use std::path::{Path, PathBuf};
+
+use eyre::{OptionExt, Result};
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{Answer, console, pull};
+use crate::connect::{Event, Push, Report, Since};
+use crate::dataset::PolicyFile;
+use crate::explain::format::{count, counted, inert, shortened};
+use crate::store::{Change, Outcome, Pushed, Store};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Each item is read again first, and left alone if it is no longer open or its policy no longer closes it.
+To take a closure back, reopen it with `cutline audit --reopen ID` and push again.
+Exit status: 0 done, 1 some failed or wait behind the cap, 2 stopped.
+
+Examples:
+  cutline push github.toml --store live.cutline
+  cutline push github.toml --store live.cutline --yes --max 500"
+)]
+pub struct Args {
+    /// The file that describes the console
+    #[arg(value_name = "SOURCE.toml")]
+    source: PathBuf,
+    /// Where the closures are [default: the policy's, or the source's file name plus .cutline]
+    #[arg(long, value_name = "PATH")]
+    store: Option<PathBuf>,
+    /// A policy file that names the store. Each closure is checked by the policy that it was logged with
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Write. Without this, only list what would be written
+    #[arg(long)]
+    yes: bool,
+    /// The most items to write in this run
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    max: u64,
+    /// For a model that looks at other items too: how far back to pull them [default: all]
+    #[arg(long, value_name = "WHEN", value_parser = pull::since)]
+    since: Option<Since>,
+    /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
+    #[arg(long, value_name = "TIME")]
+    now: Option<Timestamp>,
+    /// List what earlier pushes did, and call nobody
+    #[arg(long, conflicts_with = "yes")]
+    log: bool,
+    /// Print a line of JSON for each item
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let mut source = pull::open(&args.source)?;
+    let of_policy = args.policy.as_deref().map(PolicyFile::read).transpose()?.and_then(|policy| policy.store);
+    let store = args.store.clone().or(of_policy).unwrap_or_else(|| source.usual_store());
+    if args.log {
+        return list_log(&store, &source.stamp, args.json);
+    }
+    let push = Push { writes: args.yes, cap: args.max, since: args.since, now: args.now };
+    let (mut pulling, mut progress) = (None, console::Progress::start());
+    let report = push.run(&mut source, &store, &mut |event| match event {
+        Event::Pulling(tally) => pulling.get_or_insert_with(pull::progress)(tally),
+        Event::Step { pushed, done, of } => {
+            pulling = None;
+            progress.show_beside_output(Some(done as f64 / of as f64), || format!("{} pushed", count(done as u64)));
+            // The store has the record, so a reader that has left is no reason to stop halfway.
+            _ = console::print(&line(pushed, args.yes, args.json));
+        }
+    })?;
+    drop(progress);
+    summarise(&report, &source.stamp, &args);
+    match report.stopped_by {
+        Some(error) => Err(error.wrap_err("the push stopped, and the next goes on from here")),
+        None if report.failed > 0 || args.yes && report.left > 0 => Ok(Answer::No),
+        None => Ok(Answer::Done),
+    }
+}
+
+fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
+    let Pushed { key, id, title, change, outcome, why, stamp, .. } = pushed;
+    if as_json {
+        let (outcome, why) = (
+            if *outcome == Outcome::Written && !is_real { "due" } else { outcome.name() },
+            Some(why).filter(|why| !why.is_empty()),
+        );
+        let (change, at) = (change.name(), stamp.at.to_string());
+        let line = json!({"id": id, "key": key, "title": title, "change": change, "outcome": outcome, "why": why, "who": stamp.who, "at": at});
+        return format!("{line}\n");
+    }
+    let word = match (outcome, change, is_real) {
+        (Outcome::Written, Change::Close, true) => "closed",
+        (Outcome::Written, Change::Reopen, true) => "reopened",
+        (Outcome::Written, Change::Close, false) => "would close",
+        (Outcome::Written, Change::Reopen, false) => "would reopen",
+        (Outcome::Skipped, _, false) => "would skip",
+        (Outcome::Begun, Change::Close, _) => "closing",
+        (Outcome::Begun, Change::Reopen, _) => "reopening",
+        _ => outcome.name(),
+    };
+    let (title, why) = (
+        shortened(title.as_deref().unwrap_or_default(), 60),
+        if why.is_empty() { String::new() } else { format!(": {why}") },
+    );
+    format!("{}\n", inert(format!("{word:<13}{id}  {title}{why}").trim_end()))
+}
+
+fn summarise(report: &Report, stamp: &str, args: &Args) {
+    for others in report.other_sources.iter().filter(|others| !others.is_empty()) {
+        let name = |other: &String| {
+            if other.is_empty() { "a file that pull did not write".to_owned() } else { format!("'{other}'") }
+        };
+        let others: Vec<String> = others.iter().take(5).map(name).collect();
+        console::warn(format!("No closure in the store is from '{stamp}'. They are from {}.", others.join(", ")));
+    }
+    if report.overruled > 0 {
+        console::say(&format!("Left out {} that a later policy escalated.", counted(report.overruled, "closure")));
+    }
+    let [closed, reopened, skipped] = [report.closed, report.reopened, report.skipped].map(count);
+    let failed = if report.failed > 0 {
+        format!(" {} failed, to be tried again next time.", count(report.failed))
+    } else {
+        String::new()
+    };
+    console::say(&match args.yes {
+        true => format!("Closed {closed}, reopened {reopened} and skipped {skipped}.{failed}"),
+        false => format!(
+            "Would close {closed}, reopen {reopened} and skip {skipped}.{failed} Nothing was written; add --yes to write."
+        ),
+    });
+    if report.left > 0 && report.stopped_by.is_none() {
+        console::say(&format!(
+            "{} more wait behind the cap of {}; push again, or raise --max.",
+            count(report.left),
+            count(args.max)
+        ));
+    }
+}
+
+fn list_log(store: &Path, source: &str, as_json: bool) -> Result<Answer> {
+    let store =
+        Store::open(store)?.ok_or_eyre(format!("there is no store at {}; name it with --store", store.display()))?;
+    let mut printed = Ok(());
+    store.each_push(source, |pushed| {
+        let when = if as_json { String::new() } else { format!("{:.0}  ", pushed.stamp.at) };
+        if printed.is_ok() {
+            printed = console::print(&(when + &line(&pushed, true, as_json)));
+        }
+    })?;
+    printed.map(|()| Answer::Done)
+}

@@ -1,0 +1,35 @@
+//! The answer to a search of Elasticsearch, OpenSearch or Kibana, which is 200 even when it is incomplete.
+
+use eyre::{OptionExt, Result, bail, ensure};
+use serde_json::Value;
+
+use crate::net::Client;
+
+pub fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
+    let count = |pointer: &str| answer.pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
+    ensure!(answer["timed_out"] != true && answer["terminated_early"] != true, "the search timed out part of the way");
+    let (all, answered) = (count("/_shards/total"), count("/_shards/successful"));
+    if count("/_shards/failed") > 0 || answered < all {
+        let reason = answer.pointer("/_shards/failures/0/reason/reason").and_then(Value::as_str);
+        bail!("only {answered} of {all} shards answered ({})", client.quote(reason.unwrap_or("no reason is given")));
+    }
+    let lacking = ["skipped", "partial", "failed"].map(|how| count(&format!("/_clusters/{how}")));
+    ensure!(lacking == [0; 3], "a remote cluster did not answer");
+    let hits = answer.pointer_mut("/hits/hits").and_then(Value::as_array_mut);
+    hits.map(std::mem::take).ok_or_eyre("the answer is not that of a search; check the URL")
+}
+
+pub fn total(answer: &Value) -> Result<u64> {
+    let total = &answer["hits"]["total"];
+    total["value"].as_u64().or(total.as_u64()).ok_or_eyre("the answer does not count its hits")
+}
+
+/// A hit's document, with its `_id` and `_index` beside its own fields.
+pub fn document(hit: &mut Value) -> Result<Value> {
+    let source = hit.get_mut("_source").map(Value::take).filter(Value::is_object);
+    let mut document = source.ok_or_eyre("a hit has no _source; the index must keep it")?;
+    for name in ["_id", "_index"] {
+        document[name] = hit[name].as_str().ok_or_eyre("a hit has no _id or no _index")?.into();
+    }
+    Ok(document)
+}

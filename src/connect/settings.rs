@@ -1,0 +1,127 @@
+//! The keys of a source file. No message quotes a value, since a secret may have been put there by mistake.
+
+use std::path::Path;
+use std::time::Duration;
+
+use eyre::{Result, bail, ensure, eyre};
+use jiff::SignedDuration;
+use toml::{Table, Value};
+
+use crate::net::{Address, Auth, Client, Options, Retry, Secret, SignIn, escaped};
+
+const COMMON_KEYS: [&str; 7] = ["kind", "url", "ca_file", "timeout", "retries", "pause", "page_size"];
+pub const SIGN_IN_KEYS: [&str; 5] = ["tenant", "client_id", "client_secret_env", "login_url", "token_env"];
+const MICROSOFT_LOGIN: &str = "https://login.microsoftonline.com";
+
+pub struct Settings {
+    table: Table,
+    pub options: Options,
+}
+
+impl Settings {
+    /// Paths are relative to `folder`.
+    pub fn parse(text: &str, folder: &Path, retry: Retry) -> Result<Settings> {
+        let table = text.parse().map_err(|error: toml::de::Error| {
+            let line = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default().split('\n').count();
+            eyre!("line {line}: {}; a source is TOML, with lines such as kind = \"github\"", error.message().trim())
+        })?;
+        let mut settings = Settings { table, options: Options::default() };
+        settings.options = Options {
+            authority: settings.text("ca_file")?.map(|path| folder.join(path)),
+            timeout: settings.span("timeout")?.unwrap_or(settings.options.timeout),
+            retry: Retry { times: settings.number("retries", 0, 100)?.unwrap_or(retry.times), ..retry },
+        };
+        ensure!(!settings.options.timeout.is_zero(), "timeout must be more than nothing, such as \"60s\"");
+        Ok(settings)
+    }
+
+    /// A misspelt key would otherwise be a setting that silently does nothing.
+    pub fn refuse_all_but(&self, own: &[&[&str]]) -> Result<()> {
+        let known = [own.concat(), COMMON_KEYS.to_vec()].concat();
+        match self.table.keys().find(|key| !known.contains(&key.as_str())) {
+            Some(key) if known.contains(&format!("{key}_env").as_str()) => {
+                bail!(
+                    "a secret does not belong in this file; put {key} in an environment variable, and name that in {key}_env"
+                )
+            }
+            Some(key) => bail!("this kind has no key '{key}'; it takes {}", known.join(", ")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>> {
+        match self.table.get(key) {
+            Some(Value::String(text)) if !text.trim().is_empty() && !text.contains(char::is_control) => {
+                Ok(Some(text.trim().to_owned()))
+            }
+            Some(_) => bail!("{key} must be one line of text in quotes"),
+            None => Ok(None),
+        }
+    }
+
+    pub fn needed(&self, key: &str, example: &str) -> Result<String> {
+        self.text(key)?.ok_or_else(|| eyre!("{key} is missing; add a line such as {key} = \"{example}\""))
+    }
+
+    fn number(&self, key: &str, least: u32, most: u32) -> Result<Option<u32>> {
+        let whole = |value: &Value| u32::try_from(value.as_integer()?).ok().filter(|n| (least..=most).contains(n));
+        let number = |value| whole(value).ok_or_else(|| eyre!("{key} must be a whole number from {least} to {most}"));
+        self.table.get(key).map(number).transpose()
+    }
+
+    pub fn page_size(&self, usual: u32, most: u32) -> Result<u32> {
+        Ok(self.number("page_size", 1, most)?.unwrap_or(usual))
+    }
+
+    pub fn span(&self, key: &str) -> Result<Option<Duration>> {
+        let span = |value: &Value| match value {
+            Value::Integer(seconds) => u64::try_from(*seconds).ok().map(Duration::from_secs),
+            _ => value.as_str()?.parse::<SignedDuration>().ok()?.try_into().ok(),
+        };
+        let bounded = |value| span(value).filter(|span| span.as_secs() <= 3600);
+        let wrong = || eyre!("{key} must be a span of up to an hour, such as \"30s\" or \"500ms\"");
+        self.table.get(key).map(|value| bounded(value).ok_or_else(wrong)).transpose()
+    }
+
+    /// `usual` is for a service that is at one place for most people.
+    pub fn address(&self, protocol: &str, usual: Option<&str>) -> Result<Address> {
+        let url = match usual {
+            Some(usual) => self.text("url")?.unwrap_or(usual.to_owned()),
+            None => self.needed("url", &format!("{protocol}s://HOST:PORT"))?,
+        };
+        Address::parse(&url, protocol)
+    }
+
+    /// By whichever one secret is named. `scope` is what client credentials ask a token for.
+    pub fn auth(&self, scope: &str) -> Result<Auth> {
+        const SECRETS: [&str; 4] = ["token_env", "api_key_env", "password_env", "client_secret_env"];
+        let named: Vec<&str> = SECRETS.into_iter().filter(|key| self.table.contains_key(*key)).collect();
+        ensure!(named.len() < 2, "{} are two ways to sign in; keep one", named.join(" and "));
+        let Some(key) = named.first() else {
+            ensure!(!self.table.contains_key("user"), "user needs a password; name its variable in password_env");
+            ensure!(
+                !self.table.contains_key("client_id"),
+                "client_id needs a secret; name its variable in client_secret_env"
+            );
+            return Ok(Auth::None);
+        };
+        let secret = Secret::from_env(&self.needed(key, "VARIABLE")?, key)?;
+        Ok(match *key {
+            "token_env" => Auth::Bearer(secret),
+            "api_key_env" => Auth::ApiKey(secret),
+            "password_env" => Auth::Basic { user: self.needed("user", "cutline")?, password: secret },
+            _ => {
+                let login = self.text("login_url")?.unwrap_or(MICROSOFT_LOGIN.to_owned());
+                let tenant = escaped(&self.needed("tenant", "TENANT-ID")?);
+                let address =
+                    Address::parse(&format!("{}/{tenant}/oauth2/v2.0/token", login.trim_end_matches('/')), "http")?;
+                let client_id = self.needed("client_id", "APPLICATION-ID")?;
+                Auth::SignIn(SignIn::new(address, client_id, secret, scope.to_owned(), &self.options)?.into())
+            }
+        })
+    }
+
+    pub fn client(&self, address: &Address) -> Result<Client> {
+        Client::new(address.clone(), self.auth(&format!("{address}/.default"))?, &self.options)
+    }
+}

@@ -1,0 +1,47 @@
+//! The stamps that `pull` puts on a record, and the marks that `push` leaves in a console.
+
+use serde_json::Value;
+
+pub const SOURCE: &str = "cutline_source";
+/// The console's key for writing, which is not always the item's id.
+pub const KEY: &str = "cutline_key";
+pub const STATE: &str = "cutline_state";
+/// A hash of the record as the console gave it.
+pub const VERSION: &str = "cutline_version";
+pub const STAMPS: [&str; 4] = [SOURCE, KEY, STATE, VERSION];
+
+/// In mail, the stamps are headers.
+pub const HEADER_PREFIX: &str = "X-Cutline-";
+
+/// How a closure's comment starts.
+pub const COMMENT: &str = "Closed by cutline";
+/// A closure in an index, which has no workflow, is this field.
+pub const CLOSURE: &str = "cutline_closure";
+/// A closure in a mailbox.
+pub const KEYWORD: &str = "ClosedByCutline";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Open,
+    /// By anyone else, or in a person's hands.
+    Closed,
+    ClosedByCutline,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Open => "open",
+            State::Closed => "closed",
+            State::ClosedByCutline => "closed_by_cutline",
+        }
+    }
+}
+
+pub fn header_of(stamp: &str) -> String {
+    stamp.replacen("cutline_", HEADER_PREFIX, 1)
+}
+
+pub fn is_own_comment(comment: &Value) -> bool {
+    comment.as_str().is_some_and(|comment| comment.starts_with(COMMENT))
+}

@@ -1,0 +1,112 @@
+//! The log of pushes: each write to a console that was begun, and how it ended.
+
+use eyre::Result;
+use rusqlite::params;
+use rusqlite::types::{FromSqlError, FromSqlResult};
+
+use super::{Closure, Stamp, Store, timestamp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Close,
+    Reopen,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Change::Close => "close",
+            Change::Reopen => "reopen",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Logged before the write is sent.
+    Begun,
+    Written,
+    /// It needs no write, or must not have one.
+    Skipped,
+    /// It is tried again next time.
+    Failed,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Begun => "begun",
+            Outcome::Written => "written",
+            Outcome::Skipped => "skipped",
+            Outcome::Failed => "failed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pushed {
+    /// The console's key for the item.
+    pub key: String,
+    /// The number of the closure that it is about, whose id and title these are.
+    pub closure: i64,
+    pub id: String,
+    pub title: Option<String>,
+    pub change: Change,
+    pub outcome: Outcome,
+    pub why: String,
+    pub stamp: Stamp,
+}
+
+fn named<T: Copy>(all: &[T], name: fn(T) -> &'static str, text: String) -> FromSqlResult<T> {
+    all.iter().copied().find(|each| name(*each) == text).ok_or(FromSqlError::InvalidType)
+}
+
+impl Store {
+    /// It is on disk when this returns.
+    pub fn log_push(&mut self, source: &str, pushed: &Pushed) -> Result<()> {
+        let Pushed { key, closure, change, outcome, why, stamp: Stamp { who, at }, .. } = pushed;
+        let (change, outcome, at) = (change.name(), outcome.name(), at.as_millisecond());
+        self.write(|transaction| {
+            let values = params![source, key, closure, change, outcome, why, who, at];
+            transaction.execute("INSERT INTO pushes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+        })
+    }
+
+    /// Oldest first.
+    pub fn each_push(&self, source: &str, mut take: impl FnMut(Pushed)) -> Result<()> {
+        const OUTCOMES: [Outcome; 4] = [Outcome::Begun, Outcome::Written, Outcome::Skipped, Outcome::Failed];
+        self.read(|connection| {
+            let mut statement = connection.prepare(
+                "SELECT pushes.key, closure, id, title, change, outcome, pushes.why, who, pushes.at
+                 FROM pushes JOIN closures ON closures.number = closure WHERE source = ? ORDER BY pushes.number",
+            )?;
+            let mut rows = statement.query([source])?;
+            while let Some(row) = rows.next()? {
+                take(Pushed {
+                    key: row.get(0)?,
+                    closure: row.get(1)?,
+                    id: row.get(2)?,
+                    title: row.get(3)?,
+                    change: named(&[Change::Close, Change::Reopen], Change::name, row.get(4)?)?,
+                    outcome: named(&OUTCOMES, Outcome::name, row.get(5)?)?,
+                    why: row.get(6)?,
+                    stamp: Stamp { who: row.get(7)?, at: timestamp(row.get(8)?) },
+                });
+            }
+            Ok(())
+        })
+    }
+
+    /// Whether the item escalated under a policy that has been applied since the closure's own last was.
+    pub fn is_overruled(&self, closure: &Closure) -> Result<bool> {
+        const QUERY: &str = "SELECT EXISTS (SELECT 1 FROM escalations
+            WHERE labelled_real IN (0, 1) AND key = ?1 AND time IN (0, ?2) AND policy != ?3
+            AND (SELECT max(number) FROM runs WHERE runs.policy = escalations.policy)
+                > (SELECT max(number) FROM runs WHERE runs.policy = ?3))";
+        let subject = &closure.entry.subject;
+        self.read(|connection| {
+            let values = params![subject.identity.key, subject.milliseconds(), closure.run.policy_number];
+            connection.prepare_cached(QUERY)?.query_row(values, |row| row.get(0))
+        })
+    }
+}

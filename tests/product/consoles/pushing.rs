@@ -1,0 +1,141 @@
+//! What a push writes, and what it leaves alone.
+
+use super::stand_ins::Kind;
+use super::{ALL, Bench, HTTP, PUSH};
+
+/// Adds a verdict to each record, as a triager does.
+const JUDGED: &str = r#"cutline pull c.toml | sed 's/}$/,"verdict":"close","confidence":0.99}/' > q"#;
+
+#[test]
+fn closures_are_written_only_with_yes_and_only_once_and_a_reopening_undoes_one() {
+    for kind in ALL {
+        let bench = Bench::decided(kind, 4);
+        let dry = bench.run("cutline push c.toml --store s").ok();
+        assert_eq!(dry.out.matches("would close").count(), 3, "{}", dry.out);
+        assert!(bench.console.state().writes.is_empty());
+        assert_eq!(bench.run("cutline push c.toml --store s --log").ok().out, "");
+
+        bench.run(PUSH).ok();
+        let comment = if kind == Kind::Imap { "ClosedByCutline" } else { "Closed by cutline: policy 1, rule cleared" };
+        assert_eq!(bench.console.state().alert(1).comments, [comment]);
+        assert_eq!(bench.states(""), [vec!["closed_by_cutline"; 3], vec!["open"; 4]].concat());
+        bench.decide(4);
+        let requests = bench.console.state().requests;
+        bench.run(PUSH).ok();
+        assert_eq!(bench.console.state().requests, requests, "nothing is left to ask about");
+
+        bench.run(&format!("cutline audit --store s --reopen 2 && {PUSH} && {PUSH}")).ok();
+        assert!(bench.decide(4).out.contains("reopened"));
+        bench.run(PUSH).ok();
+        assert_eq!(bench.changes(), "close 1, close 2, close 3, reopen 2");
+        assert_eq!(bench.states("--open").len(), 5);
+        let log = bench.run("cutline push c.toml --store s --log --json").json_lines();
+        assert_eq!(log.iter().filter(|line| line["outcome"] == "written").count(), 4);
+    }
+}
+
+#[test]
+fn an_item_that_is_worse_closed_gone_or_held_by_now_is_left_alone() {
+    for kind in HTTP {
+        let bench = Bench::decided(kind, 6);
+        let mut state = bench.console.state();
+        state.edit(1, |alert| alert.is_severe = true);
+        state.edit(2, |alert| alert.is_closed = true);
+        state.alerts.retain(|alert| alert.number != 3);
+        drop(state);
+        let said = bench.run(&format!("cutline audit --store s --real 4 && {PUSH}")).ok().out;
+        for why in ["at the floor", "no longer open", "gone"] {
+            assert!(said.contains(why), "{why}: {said}");
+        }
+        assert_eq!(bench.changes(), "close 5");
+        assert_eq!(bench.run(PUSH).ok().out, "");
+    }
+}
+
+#[test]
+fn a_verdict_holds_only_for_the_content_that_it_was_about() {
+    for kind in HTTP {
+        let bench = Bench::new(kind);
+        bench.console.state().alerts.truncate(2);
+        let apply = format!("{JUDGED} && cutline apply q --floor off --store s");
+        bench.run(&apply).ok();
+        bench.console.state().edit(1, |alert| alert.is_severe = true);
+        bench.console.state().edit(2, |_| {});
+        assert!(bench.run(PUSH).ok().out.contains("a new verdict"));
+        assert_eq!(bench.changes(), "close 2");
+        bench.run(&format!("{apply} && {PUSH}")).ok();
+        assert_eq!(bench.changes(), "close 1, close 2");
+    }
+}
+
+#[test]
+fn a_model_that_looks_at_other_items_is_asked_among_them() {
+    let bench = Bench::new(Kind::Imap);
+    let applied = bench.run("cutline pull c.toml -o q && cutline apply q --bar 100 --floor off --store s").ok();
+    assert_eq!(applied.out, "");
+    let narrow = bench.run(&format!("{PUSH} --since 2026-03-04"));
+    assert!(narrow.code == 1 && narrow.out.contains("older than --since"), "{}", narrow.out);
+    bench.run(PUSH).ok();
+    assert_eq!(bench.states(""), ["closed_by_cutline"; 7]);
+}
+
+#[test]
+fn closures_go_only_to_the_source_that_they_came_from() {
+    let (bench, other) = (Bench::decided(Kind::Github, 4), Bench::new(Kind::Github));
+    bench.folder.write("other.toml", other.console.source());
+    let said = bench.run("cutline push other.toml --store s --yes").ok().err;
+    assert!(said.contains(&format!("They are from 'github {}/acme/shop'", bench.console.url())), "{said}");
+    assert_eq!(other.console.state().requests, 0);
+    bench.run("cutline push c.toml --yes").fails(2, "no store at c.toml.cutline");
+}
+
+#[test]
+fn the_cap_holds_until_it_is_raised_and_reopenings_go_first() {
+    let bench = Bench::decided(Kind::Github, 6);
+    bench.run(&format!("{PUSH} --max 2")).fails(1, "3 more wait behind the cap of 2");
+    assert_eq!(bench.changes(), "close 4, close 5");
+    bench.run(&format!("cutline audit --store s --reopen 4 && {PUSH} --max 1")).fails(1, "3 more");
+    assert_eq!(bench.changes(), "close 4, close 5, reopen 4");
+    bench.run(PUSH).ok();
+    assert_eq!(bench.console.state().changes().len(), 6);
+}
+
+#[test]
+fn what_a_person_reopens_in_the_console_stays_open_and_escalates() {
+    for kind in [Kind::Github, Kind::Opensearch, Kind::Sentinel, Kind::Defender] {
+        let bench = Bench::decided(kind, 2);
+        bench.run(PUSH).ok();
+        bench.console.state().edit(1, |alert| (alert.is_closed, alert.reason) = (false, None));
+        bench.decide(2);
+        assert!(bench.run(PUSH).ok().out.contains("someone reopened it in the console"));
+        assert!(bench.decide(2).out.contains("reopened"));
+        assert_eq!(bench.run(PUSH).ok().out, "");
+        assert_eq!(bench.changes(), "close 1");
+    }
+}
+
+#[test]
+fn a_reopening_does_not_undo_what_a_person_has_decided_since() {
+    let bench = Bench::decided(Kind::Sentinel, 2);
+    bench.run(PUSH).ok();
+    bench.console.state().edit(1, |alert| alert.reason = Some("TruePositive".to_owned()));
+    assert!(
+        bench
+            .run(&format!("cutline audit --store s --reopen 1 && {PUSH}"))
+            .ok()
+            .out
+            .contains("a person has dealt with it")
+    );
+    assert_eq!(bench.changes(), "close 1");
+}
+
+#[test]
+fn a_closure_that_a_later_policy_escalated_is_not_written() {
+    let bench = Bench::decided(Kind::Github, 5);
+    bench.decide(3);
+    assert!(bench.run(PUSH).ok().err.contains("2 closures that a later policy escalated"));
+    assert_eq!(bench.changes(), "close 1, close 2");
+    bench.decide(5);
+    bench.run(PUSH).ok();
+    assert_eq!(bench.changes(), "close 1, close 2, close 3, close 4");
+}
