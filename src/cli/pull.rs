@@ -1,16 +1,15 @@
 //! `cutline pull`: prints a console's items.
 
-use std::fs::File;
-use std::io;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use eyre::{Result, ensure};
+use eyre::{Result, WrapErr, ensure};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
 use super::{Answer, console};
 use crate::connect::{Scope, Since, Source, Tally};
-use crate::dataset::replace_file;
+use crate::dataset::{check_writable, replace_file};
 use crate::explain::format::{count, counted};
 use crate::store::Search;
 
@@ -47,7 +46,7 @@ pub fn since(text: &str) -> Result<Since, String> {
 }
 
 pub fn open(path: &Path) -> Result<Source> {
-    Source::open(path, |wait| console::warn(wait))
+    Source::open(path, |wait| console::warn(format!("{wait}.")))
 }
 
 pub fn progress() -> impl FnMut(Tally) {
@@ -57,27 +56,18 @@ pub fn progress() -> impl FnMut(Tally) {
 
 pub fn run(args: Args) -> Result<Answer> {
     let (mut source, scope) = (open(&args.source)?, Scope { since: args.since, open_only: args.open });
-    let tally = match &args.output {
-        Some(path) => {
-            let is_kept = path.extension().is_some_and(|ending| ending == "toml" || ending == "cutline");
-            let is_source = path.canonicalize().ok() == args.source.canonicalize().ok();
-            ensure!(
-                !is_kept && !is_source,
-                "a pull never replaces a source, a policy or a store; name another file with -o"
-            );
-            if path.exists() && !path.is_file() {
-                let snapshot = source.snapshot(scope, &mut progress())?;
-                replace_file(path, |file| Ok(io::copy(&mut File::open(snapshot.path())?, file)?))?;
-                snapshot.tally
-            } else {
-                replace_file(path, |file| Ok(source.pull_into(file, scope, &mut progress())?))?
-            }
-        }
-        None => {
-            let snapshot = source.snapshot(scope, &mut progress())?;
-            io::copy(&mut File::open(snapshot.path())?, &mut io::stdout().lock())?;
-            snapshot.tally
-        }
+    if let Some(path) = &args.output {
+        let is_kept = path.extension().is_some_and(|ending| ending == "toml" || ending == "cutline");
+        let is_source = path.canonicalize().ok() == args.source.canonicalize().ok();
+        ensure!(!is_kept && !is_source, "a pull never replaces a source, a policy or a store; name another file with -o");
+        check_writable(path)?;
+    }
+    let mut pulled = tempfile::tempfile().wrap_err("cannot make a temporary file; check TMPDIR")?;
+    let (tally, _) = source.pull_into(&mut pulled, scope, &mut progress())?;
+    pulled.rewind()?;
+    match &args.output {
+        Some(path) => replace_file(path, |file| Ok(io::copy(&mut pulled, file)?))?,
+        None => io::copy(&mut pulled, &mut io::stdout().lock())?,
     };
     let Tally { open, closed, closed_by_cutline, .. } = tally;
     console::say(&match args.open {

@@ -49,7 +49,7 @@ struct Whole {
 impl SecondLook {
     /// `scope` limits the pull that some models need.
     pub fn new(store: &Path, scope: Scope, now: Option<Timestamp>) -> Result<SecondLook> {
-        Ok(SecondLook { folder: private_folder()?, store: store.to_owned(), scope, now, policies: HashMap::default() })
+        Ok(SecondLook { folder: private_folder(&std::env::temp_dir())?, store: store.to_owned(), scope, now, policies: HashMap::default() })
     }
 
     /// Gets the closure's policy ready, unless it is so already.
@@ -70,7 +70,7 @@ impl SecondLook {
     }
 
     fn pull_whole(&self, request: &Request, source: &mut Source, watch: &mut dyn FnMut(Tally)) -> Result<Whole> {
-        let snapshot = source.snapshot(self.scope, watch)?;
+        let snapshot = source.snapshot(self.folder.path(), self.scope, watch)?;
         let evaluation = load(Request { store: Some(self.store.clone()), ..request.clone() }, snapshot.path())?;
         let (queue, mut rows) = (&evaluation.queue, HashMap::default());
         let stamps = |row, record: Record| Some((record.text(pulled::KEY)?, (row, record.text(pulled::VERSION)?)));

@@ -139,3 +139,27 @@ fn a_closure_that_a_later_policy_escalated_is_not_written() {
     bench.run(PUSH).ok();
     assert_eq!(bench.changes(), "close 1, close 2, close 3, close 4");
 }
+
+#[test]
+fn the_logged_exceptions_are_asked_again_on_the_day_of_the_push() {
+    let bench = Bench::new(Kind::Github);
+    let exception = "[[exception]]\nname = 'lint'\nwhen = 'rule.id == js/noise and number < 4'\nthen = 'close'\nuntil = 2026-06-30\n";
+    bench.folder.write("policy.toml", format!("version = 2\nstore = 's'\n{exception}"));
+    bench.run("cutline pull c.toml | cutline apply - --policy policy.toml --now 2026-06-01T00:00:00Z").ok();
+    bench.console.state().edit(3, |alert| alert.is_severe = true);
+    let push = "cutline push c.toml --policy policy.toml --yes";
+    bench.run(&format!("{push} --now 2026-06-02T00:00:00Z --max 1")).fails(1, "Closed 1, reopened 0 and skipped 1");
+    assert_eq!(bench.console.state().alert(2).comments, ["Closed by cutline: policy 1, rule exception (lint)"]);
+    bench.run(&format!("{push} --now 2026-07-02T00:00:00Z")).ok();
+    assert_eq!(bench.changes(), "close 2");
+}
+
+#[test]
+fn what_a_joined_file_added_holds_while_the_item_is_unchanged() {
+    let bench = Bench::new(Kind::Github);
+    bench.folder.write("verdicts.csv", "number,verdict,confidence\n1,close,0.99\n2,close,0.99\n3,escalate,0.9\n");
+    bench.run("cutline pull c.toml -o q && cutline apply q --join verdicts.csv --floor off --store s").ok();
+    bench.console.state().edit(1, |alert| alert.is_severe = true);
+    assert!(bench.run(PUSH).ok().out.contains("joined file"));
+    assert_eq!(bench.changes(), "close 2");
+}
