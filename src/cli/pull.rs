@@ -59,7 +59,10 @@ pub fn run(args: Args) -> Result<Answer> {
     if let Some(path) = &args.output {
         let is_kept = path.extension().is_some_and(|ending| ending == "toml" || ending == "cutline");
         let is_source = path.canonicalize().ok() == args.source.canonicalize().ok();
-        ensure!(!is_kept && !is_source, "a pull never replaces a source, a policy or a store; name another file with -o");
+        ensure!(
+            !is_kept && !is_source,
+            "a pull never replaces a source, a policy or a store; name another file with -o"
+        );
         check_writable(path)?;
     }
     let mut pulled = tempfile::tempfile().wrap_err("cannot make a temporary file; check TMPDIR")?;

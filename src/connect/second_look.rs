@@ -1,12 +1,12 @@
 //! Asks a logged policy about an item as it is now, by the loader and the decision that `apply` uses.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eyre::{Result, WrapErr};
 use foldhash::HashMap;
 use jiff::Timestamp;
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::console::Item;
@@ -16,7 +16,7 @@ use super::{Scope, Source, Tally};
 use crate::dataset::{Evaluation, PolicyFile, QueueLoader, Request};
 use crate::explain::decision;
 use crate::queue::identity::canonical;
-use crate::queue::{Record, Role, pulled};
+use crate::queue::{Place, Record, Role, pulled};
 use crate::read::{self, Input};
 use crate::store::{Closure, Subject};
 
@@ -49,7 +49,13 @@ struct Whole {
 impl SecondLook {
     /// `scope` limits the pull that some models need.
     pub fn new(store: &Path, scope: Scope, now: Option<Timestamp>) -> Result<SecondLook> {
-        Ok(SecondLook { folder: private_folder(&std::env::temp_dir())?, store: store.to_owned(), scope, now, policies: HashMap::default() })
+        Ok(SecondLook {
+            folder: private_folder(&std::env::temp_dir())?,
+            store: store.to_owned(),
+            scope,
+            now,
+            policies: HashMap::default(),
+        })
     }
 
     /// Gets the closure's policy ready, unless it is so already.
@@ -90,14 +96,15 @@ impl SecondLook {
             let row = row.ok_or_else(|| eyre::eyre!("it is older than --since, or changed during this push"))?;
             return object(evaluation, row, closure, is_unchanged);
         }
-        let path = self.folder.path().join(if is_unchanged { "logged.jsonl".into() } else { source.file_name() });
-        let mut file = std::fs::File::create(&path)?;
+        let (mut text, mut name) = (Vec::new(), source.file_name());
         match is_unchanged {
             // What a triager or a joined file added is about this very content, and so still holds.
-            true => writeln!(file, "{}", closure.entry.item)?,
+            true => (text, name) = (closure.entry.item.clone().into_bytes(), name.with_extension("jsonl")),
             false if *joins => return Ok(Some("it has changed since the joined file spoke of it".to_owned())),
-            false => item.write(&source.stamp, &mut file)?,
+            false => item.write(&source.stamp, &mut text)?,
         }
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, with_blanks(&text, request).unwrap_or(text))?;
         match load(request.clone(), &path) {
             Ok(evaluation) if evaluation.queue.len() == 1 => object(&evaluation, 0, closure, is_unchanged),
             Ok(_) => Ok(Some("the policy no longer reads it as an item".to_owned())),
@@ -107,6 +114,18 @@ impl SecondLook {
             }
         }
     }
+}
+
+/// A line of JSON with a blank for each field that an exception reads and only other items have. `None` for mail.
+fn with_blanks(line: &[u8], request: &Request) -> Option<Vec<u8>> {
+    let mut record =
+        Record { place: Place::Record("".into(), 1), fields: serde_json::from_slice(line).ok()?, fault: None };
+    for name in request.exceptions.iter().flat_map(|exception| exception.when.fields()) {
+        if name.parse::<Role>().is_err() && record.get(name).is_none() && record.text(name).is_none() {
+            record.fields.insert(name.clone(), Value::Null);
+        }
+    }
+    Some(format!("{}\n", Value::Object(record.fields)).into_bytes())
 }
 
 /// As in a followed file, a field that these few records lack is a missing value and not a wrong export.

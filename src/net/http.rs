@@ -78,6 +78,11 @@ pub fn status_of(error: &Report) -> Option<u16> {
     error.downcast_ref::<Refusal>().map(|refusal| refusal.status)
 }
 
+/// Another protocol's refusal takes the status that HTTP would give it.
+pub fn refusal(status: u16, message: String) -> Report {
+    Report::new(Refusal { status, message })
+}
+
 impl Client {
     pub fn new(address: Address, auth: Auth, options: &Options) -> Result<Client> {
         let config = Agent::config_builder()
@@ -178,10 +183,8 @@ impl Client {
         let unnamed_wait = complaint.contains("secondary rate limit").then_some(Duration::from_secs(60));
         match (status, reply.wait().or(unnamed_wait)) {
             (408 | 429 | 500 | 502..=599, wait) | (403, wait @ Some(_)) => transient(message, wait),
-            (401 | 403, _) if request.secret.is_none() => {
-                Report::new(Refusal { status, message: format!("{message}; {}", self.auth.remedy()) })
-            }
-            _ => Report::new(Refusal { status, message }),
+            (401 | 403, _) if request.secret.is_none() => refusal(status, format!("{message}; {}", self.auth.remedy())),
+            _ => refusal(status, message),
         }
     }
 }

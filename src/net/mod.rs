@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub use address::{Address, escaped};
 pub use auth::{Auth, SignIn};
-pub use http::{Client, Request, status_of};
+pub use http::{Client, Request, refusal, status_of};
 pub use reply::Reply;
 pub use retry::{Retry, transient};
 pub use secret::Secret;

@@ -143,7 +143,7 @@ fn a_closure_that_a_later_policy_escalated_is_not_written() {
 #[test]
 fn the_logged_exceptions_are_asked_again_on_the_day_of_the_push() {
     let bench = Bench::new(Kind::Github);
-    let exception = "[[exception]]\nname = 'lint'\nwhen = 'rule.id == js/noise and number < 4'\nthen = 'close'\nuntil = 2026-06-30\n";
+    let exception = "[[exception]]\nname = 'lint'\nwhen = 'rule.id == js/noise and number < 4'\nthen = 'close'\nexpires = 2026-06-30\n";
     bench.folder.write("policy.toml", format!("version = 2\nstore = 's'\n{exception}"));
     bench.run("cutline pull c.toml | cutline apply - --policy policy.toml --now 2026-06-01T00:00:00Z").ok();
     bench.console.state().edit(3, |alert| alert.is_severe = true);
@@ -162,4 +162,13 @@ fn what_a_joined_file_added_holds_while_the_item_is_unchanged() {
     bench.console.state().edit(1, |alert| alert.is_severe = true);
     assert!(bench.run(PUSH).ok().out.contains("joined file"));
     assert_eq!(bench.changes(), "close 2");
+}
+
+#[test]
+fn an_exception_may_read_a_field_that_only_other_items_have() {
+    let bench = Bench::new(Kind::Github);
+    let only_on_7 = r#"sed '/"number":7/s/}$/,"user":{"name":"root"}}/'"#;
+    let policy = "--map score=number --bar 3 --escalate-when 'number > 5 and user.name == root'";
+    bench.run(&format!("cutline pull c.toml | {only_on_7} > q && cutline apply q {policy} --store s && {PUSH}")).ok();
+    assert_eq!(bench.changes(), "close 1, close 2");
 }

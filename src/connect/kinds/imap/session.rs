@@ -43,7 +43,7 @@ impl Server {
         self.allowance.store(MOST_BYTES, Relaxed);
         // It is put back only after a success, since a failure may leave an answer half read.
         let (mut session, selected) = self.session.take().map_or_else(|| self.sign_in().map(|new| (new, None)), Ok)?;
-        let failure = |error| self.failure(error, &format!("the mailbox {mailbox}"));
+        let failure = |error| self.failure(error, Some(mailbox));
         let selected = match selected.filter(|(name, _)| name == mailbox) {
             Some((_, selected)) => selected,
             None => session.select(encoded(mailbox)).map_err(failure)?,
@@ -57,7 +57,7 @@ impl Server {
     fn sign_in(&self) -> Result<Session> {
         let stream = Limited { stream: net::connect(&self.address, &self.options)?, allowance: self.allowance.clone() };
         let mut client = imap::Client::new(stream);
-        let greeting = client.read_greeting().map_err(|error| self.failure(error, "the greeting"))?;
+        let greeting = client.read_greeting().map_err(|error| self.failure(error, None))?;
         if greeting.starts_with(b"* BYE") {
             return Err(net::transient(format!("{} is turning connections away", self.address), None));
         }
@@ -75,10 +75,11 @@ impl Server {
             Auth::Basic { user, password } if response.is_ascii() => client.login(user, password.reveal()),
             _ => client.authenticate(mechanism, &Once(Cell::new(response))),
         };
-        signed_in.map_err(|(error, _)| self.failure(error, &format!("signing in ({})", self.auth.remedy())))
+        signed_in.map_err(|(error, _)| self.failure(error, None))
     }
 
-    fn failure(&self, error: Error, about: &str) -> Report {
+    /// Without a mailbox, it is a failure to sign in.
+    fn failure(&self, error: Error, mailbox: Option<&str>) -> Report {
         let said = match &error {
             Error::No(no) => no.information.clone(),
             Error::Bad(bad) => bad.information.clone(),
@@ -94,8 +95,13 @@ impl Server {
             Error::Io(error) => error.kind() != io::ErrorKind::FileTooLarge,
             other => matches!(other, Error::Bye(_) | Error::ConnectionLost),
         };
-        let message = format!("{} failed at {about}: {}", self.address, self.auth.quote(&said));
-        if may_pass { net::transient(message, None) } else { eyre!(message) }
+        let step = mailbox.map_or("signing in".to_owned(), |mailbox| format!("the mailbox {mailbox}"));
+        let message = format!("{} failed at {step} ({})", self.address, self.auth.quote(&said));
+        match mailbox {
+            _ if may_pass => net::transient(message, None),
+            None => net::refusal(401, format!("{message}; {}", self.auth.remedy())),
+            Some(_) => eyre!(message),
+        }
     }
 }
 
