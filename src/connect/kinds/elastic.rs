@@ -6,7 +6,8 @@ use eyre::{OptionExt, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Kind, search_answer};
+use super::kind::Kind;
+use super::search_answer;
 use crate::connect::console::{Console, Item, TakePage, conditional, conflict};
 use crate::connect::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};

@@ -6,7 +6,8 @@ use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Kind, paging};
+use super::kind::Kind;
+use super::paging;
 use crate::connect::console::{Console, Item, TakePage, unless_gone};
 use crate::connect::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};

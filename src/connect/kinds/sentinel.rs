@@ -6,7 +6,8 @@ use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::{Kind, paging};
+use super::kind::Kind;
+use super::paging;
 use crate::connect::console::{Console, Item, TakePage, conditional, unless_gone};
 use crate::connect::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};

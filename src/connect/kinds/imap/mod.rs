@@ -14,7 +14,7 @@ use jiff::{SignedDuration, Timestamp};
 use xxhash_rust::xxh3::xxh3_128;
 
 use self::session::{Server, encoded};
-use super::Kind;
+use super::kind::Kind;
 use crate::connect::console::{Console, Item, TakePage, conflict, version_of};
 use crate::connect::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::escaped;
