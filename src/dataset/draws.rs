@@ -14,17 +14,17 @@ use crate::store::{Plan, ReviewIndex, Store};
 pub struct StoredDraws {
     /// The audit sample and every plan that holds an item of the queue, in the order that they were drawn.
     pub samples: Vec<Draws>,
-    /// The numbers of the store's last closure and last plan.
-    read_to: (i64, i64),
+    /// See [`Store::last_changes_to_draws`].
+    read_to: (i64, i64, i64),
 }
 
 impl StoredDraws {
-    /// `known`, unless the store has closed or planned more since.
+    /// `known`, unless the store has closed, planned or doubted more since.
     pub fn renewed(known: Arc<StoredDraws>, request: &Request, queue: &Queue) -> Result<Arc<StoredDraws>> {
         // A sample is one of rows, and says nothing of rows that stand for many items each.
         let Some(store) = request.existing_store()?.filter(|_| queue.weight.is_none()) else { return Ok(known) };
-        let read_to = store.last_closure_and_plan()?;
-        Ok(if read_to == known.read_to {
+        let read_to = store.last_changes_to_draws()?;
+        Ok(if read_to == known.read_to || (read_to.0, read_to.1) == (0, 0) {
             known
         } else {
             Arc::new(StoredDraws { samples: read(&store, queue)?, read_to })

@@ -3,13 +3,28 @@
 use super::format::{count, counted, percent};
 use super::terms::Terms;
 use crate::policy::stopping::{CONFIDENCE, Outlook, Progress, StopReason};
+use crate::score::backlog::Basis;
 
 pub const ASSUMPTION: &str = "This assumes that the order is no worse than random. The last items read are taken for \
     a sample of what was then unread, by the hypergeometric test of Callaghan and Müller-Hansen (2020).";
+pub const ASSUMPTION_IN_SHORT: &str = "This assumes that the order is no worse than random.";
 pub const NO_SAMPLE: &str = "Labels that were got in this order are never taken for a random sample.";
 
 fn number(items: usize) -> String {
     count(items as u64)
+}
+
+pub fn basis(basis: &Basis, Terms { real, benign, .. }: Terms) -> String {
+    let first = match basis {
+        Basis::Model { real: reals, benign: benigns } => {
+            return format!("The order has learned from {} {real} and {} {benign}.", number(*reals), number(*benigns));
+        }
+        Basis::Score => "By score",
+        Basis::Words { matches: 0 } => "None has your words, so at random",
+        Basis::Words { .. } => "By your words",
+        Basis::Random => "At random",
+    };
+    format!("{first} until one is marked {real} and one {benign}.")
 }
 
 pub fn headline(outlook: &Outlook) -> &'static str {

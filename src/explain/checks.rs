@@ -26,6 +26,7 @@ pub struct Remedies<'a> {
     pub map: &'a str,
     pub best_bar: &'a str,
     pub invert: &'a str,
+    pub plan: &'a str,
 }
 
 impl Finding {
@@ -58,9 +59,10 @@ pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, key
     let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));
     let budget = sentences::budget(&figures, evaluation.goals.budget)
         .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Bad }.says(text));
+    let misses = misses(evaluation, gate, terms, keys);
     let checks = [
         verdict::untried(evaluation, &figures, gate).map(|text| Finding::Bad.says(text)),
-        Some(misses(evaluation, gate, terms, keys)),
+        Some(Check { text: misses.text + &verdict::plan_advice(gate, keys.plan), ..misses }),
         backtest.and_then(|backtest| later_days(evaluation, backtest)),
         ranking(evaluation, terms, keys),
         budget,
@@ -97,7 +99,7 @@ fn misses(evaluation: &Evaluation, gate: &Gate, terms: Terms, keys: &Remedies) -
             keys.review
         ),
         Some(Obstacle::UnlabelledClosures) => {
-            format!("{seen}, but it closes {unlabelled}. Review them {}.", keys.review)
+            format!("{seen}, but it closes {unlabelled}.")
         }
         Some(Obstacle::TooManyMisses) => {
             let also = if certificate.unlabelled_missed > 0 {

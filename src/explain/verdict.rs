@@ -50,6 +50,15 @@ pub fn in_full(gate: &Gate) -> String {
     }
 }
 
+/// For the end of a message that says "not certified". Empty when a plan could not change that.
+pub fn plan_advice(gate: &Gate, key: &str) -> String {
+    match gate.wants_plan() {
+        true if gate.has_plan_under_way() => format!(" {key} serves the rest of the plan."),
+        true => format!(" {key} works out how few labels would settle it, and serves them."),
+        false => String::new(),
+    }
+}
+
 /// Why the gate does not pass, a sentence or two for each reason.
 pub fn failures(evaluation: &Evaluation, figures: &Figures, gate: &Gate) -> Vec<String> {
     let target = (!gate.meets_target()).then(|| {

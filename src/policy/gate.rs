@@ -46,9 +46,13 @@ impl Gate {
             _ if self.meets_target() || self.untried => false,
             // An audit sample is final for its items.
             Evidence::Sample(sample) if sample.source == SampleSource::Audit => has_room && sample.sampled == 0,
-            Evidence::Sample(sample) => has_room || sample.waiting() > 0,
+            Evidence::Sample(_) => has_room || self.has_plan_under_way(),
             Evidence::Certificate(_) => has_room || obstacle == Some(Obstacle::LabelsNotRandom),
         }
+    }
+
+    pub fn has_plan_under_way(&self) -> bool {
+        matches!(self.evidence(), Evidence::Sample(plan) if plan.source != SampleSource::Audit && plan.waiting() > 0)
     }
 
     pub fn passes(&self) -> bool {

@@ -1,5 +1,6 @@
 //! How many closures to label, chosen before any of them is.
 
+use super::Sample;
 use super::hypergeometric::most_real;
 
 /// The most real items that closures may hold beside `caught` incidents, within the target.
@@ -16,6 +17,12 @@ pub fn labels_needed(closures: u64, allowed: u64, found: u64, alpha: f64) -> u64
         if most_real(closures, middle, found.min(middle), alpha) <= allowed { high = middle } else { low = middle + 1 }
     }
     high
+}
+
+/// Whether a plan under way would meet the target if all that it still waits for were benign.
+pub fn can_pass(plan: &Sample, max_miss: f64) -> bool {
+    let least = most_real(plan.closures - plan.uncovered, plan.sampled, plan.errors, plan.alpha) + plan.uncovered;
+    least <= allowed_misses(plan.caught, max_miss)
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use eyre::Result;
 
 use super::exceptions::ExceptionChange;
+use super::serving::Served;
+use crate::apply::plan::NewPlan;
 use crate::dataset::{Evaluation, Request};
 use crate::policy::{Goals, Setting};
 use crate::score::Scorecard;
@@ -31,7 +33,13 @@ pub enum Command {
     /// Words to add as tags, or to take off when they start with a minus.
     Tag(Vec<usize>, String),
     Undo,
+    /// Whatever was being served stops.
     SetBlind(bool),
+    Serve(Option<Served>),
+    /// Works out a plan for labelling, and records nothing.
+    ProposePlan(Box<Evaluation>),
+    /// Draws the plan's sample, for the items and the setting that it was proposed for.
+    RecordPlan(NewPlan, Arc<Evaluation>),
     /// Keeps how the queue is read, with a screen's own description of its layout, for whoever opens it next.
     SaveLayout(serde_json::Value),
     CheckClosure(Arc<Closure>, Judgement),

@@ -1,12 +1,16 @@
 //! What the state has to say. Whatever merely changed is found by its revision instead.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eyre::Report;
 
 use super::command::{FileWriter, LoadReason};
 use super::review_log::Bookmark;
+use super::serving::Served;
 use crate::apply::Applied;
+use crate::apply::plan::Proposal;
+use crate::dataset::Evaluation;
 use crate::read::MappingQuestion;
 use crate::store::Action;
 
@@ -20,6 +24,15 @@ pub enum Event {
     /// The queue has other roles, another cut or another scale, or is the first.
     RolesChanged,
     BlindChanged,
+    /// Items have started or stopped being served.
+    ServingChanged,
+    /// With the last review, it has become safe to stop reading.
+    MayStop,
+    Proposed(Arc<Evaluation>, Vec<Proposal>),
+    /// It is in the store, and ready to be served.
+    Planned(Served),
+    /// The plan that was served has no item left to label here, and the gate has counted them all.
+    PlanEnded,
     /// The whole queue is in.
     Loaded(LoadReason),
     /// It cannot be read until the user has answered.

@@ -7,14 +7,17 @@ mod derived;
 mod event;
 mod exceptions;
 mod jobs;
+mod likeliest;
 mod loading;
 mod model_edit;
 mod outbox;
+mod planning;
 mod review_log;
 mod reviews;
 mod revision;
 mod saved_layout;
 mod scoring;
+mod serving;
 mod triage;
 mod watching;
 
@@ -24,10 +27,12 @@ pub use derived::Derived;
 pub use event::Event;
 pub use exceptions::ExceptionChange;
 pub use jobs::{Inbox, Job, Lane, Workers};
+pub use likeliest::Ranking;
 pub use loading::LoadProgress;
 pub use review_log::{Bookmark, ReviewLog};
 pub use revision::{Revision, Topic};
 pub use saved_layout::SavedLayout;
+pub use serving::Served;
 pub use triage::TriageState;
 
 #[cfg(test)]

@@ -101,12 +101,12 @@ impl ReviewLog {
         Ok(self.finder.changes(keys, &self.finder.members(keys)?, &self.reviews))
     }
 
-    /// One decision for all of `rows`, on disk when this returns.
+    #[cfg(test)]
     pub fn review(&mut self, rows: &[usize], judgement: Judgement) -> Result<Vec<Change>> {
         self.review_as(rows, judgement, ChosenBy::Person)
     }
 
-    /// For rows that a model or a plan put before the reviewer.
+    /// One decision for all of `rows`, on disk when this returns.
     pub fn review_as(&mut self, rows: &[usize], judgement: Judgement, chosen_by: ChosenBy) -> Result<Vec<Change>> {
         self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?, chosen_by)
     }

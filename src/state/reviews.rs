@@ -47,6 +47,8 @@ pub struct Reviews {
     log: Option<SharedLog>,
     by_row: Arc<HashMap<u32, Review>>,
     today: u64,
+    /// Jobs whose results have not been taken in.
+    unanswered: usize,
     inbox: Inbox<Result<(Written, u64)>>,
 }
 
@@ -69,6 +71,11 @@ impl Reviews {
         self.today
     }
 
+    /// The store's reviews are all here, and none is on its way there.
+    pub(super) fn is_settled(&self) -> bool {
+        self.log.is_some() && self.unanswered == 0
+    }
+
     pub fn log(&self) -> Result<SharedLog> {
         self.log.clone().ok_or_else(|| eyre!("The queue is still being read."))
     }
@@ -87,17 +94,19 @@ impl Reviews {
                 Ok(((changes, bookmark.map(Event::Recalled)), log.reviewed_today()?))
             })
         };
+        self.unanswered += 1;
         outbox.jobs.push(self.inbox.job("attach", Lane::Writes, outbox.revisions.now(), attach));
     }
 
     /// Runs `work` after every earlier write.
     pub(super) fn write(
-        &self,
+        &mut self,
         outbox: &mut Outbox,
         work: impl FnOnce(&mut ReviewLog) -> Result<Written> + Send + 'static,
     ) -> Result<()> {
         let shared = self.log()?;
         let write = move || shared.with(|log| Ok((work(log)?, log.reviewed_today()?)));
+        self.unanswered += 1;
         outbox.jobs.push(self.inbox.job("write", Lane::Writes, outbox.revisions.now(), write));
         Ok(())
     }
@@ -106,6 +115,7 @@ impl Reviews {
     pub(super) fn receive(&mut self, outbox: &mut Outbox) -> Vec<(usize, Truth)> {
         let mut truths = HashMap::default();
         while let Some((stamp, result)) = self.inbox.take() {
+            self.unanswered -= 1;
             let Some(((changes, event), today)) = outbox.report(result) else { continue };
             if stamp < outbox.revisions.of(Topic::Rows) {
                 continue;

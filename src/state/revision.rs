@@ -16,6 +16,8 @@ pub enum Topic {
     Store,
     /// The setting, the pin or the goals.
     Setting,
+    /// The order in which items are served.
+    Order,
     Anything,
 }
 

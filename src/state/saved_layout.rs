@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::serving::Served;
 use crate::dataset::learning::FieldChoices;
 use crate::dataset::{Request, load_model};
 use crate::policy::Cut;
@@ -11,7 +12,7 @@ use crate::queue::Role;
 use crate::read::Mapping;
 use crate::score::Scorecard;
 
-/// It holds no bar, floor or exception: those are a policy's, and are never assumed.
+/// It holds no bar, floor or exception, which are a policy's and never assumed, but for the setting of a plan under way.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedLayout {
@@ -23,6 +24,7 @@ pub struct SavedLayout {
     cut: Option<Cut>,
     invert: bool,
     pub is_blind: bool,
+    pub served: Option<Served>,
     /// The screen's own description of its posture and columns.
     pub screen: serde_json::Value,
     #[serde(skip)]
@@ -30,7 +32,12 @@ pub struct SavedLayout {
 }
 
 impl SavedLayout {
-    pub(super) fn of(request: &Request, is_blind: bool, screen: serde_json::Value) -> SavedLayout {
+    pub(super) fn of(
+        request: &Request,
+        is_blind: bool,
+        served: Option<Served>,
+        screen: serde_json::Value,
+    ) -> SavedLayout {
         SavedLayout {
             mapping: request.read_options.mapping.clone(),
             model_path: request.model_path.as_ref().and_then(|path| std::path::absolute(path).ok()),
@@ -39,6 +46,7 @@ impl SavedLayout {
             cut: request.cut,
             invert: request.invert,
             is_blind,
+            served,
             screen,
             saved_by: String::new(),
         }

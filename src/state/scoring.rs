@@ -62,6 +62,11 @@ impl Scoring {
         }
     }
 
+    /// The random samples lag behind the store.
+    pub fn is_measuring(&self) -> bool {
+        self.measuring[0] > self.measuring[1]
+    }
+
     /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the random samples.
     pub fn measure(&mut self, analysis: &mut Analysis, outbox: &mut Outbox) {
         while let Some((stamp, result)) = self.measured.take() {

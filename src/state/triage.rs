@@ -12,10 +12,12 @@ use super::jobs::{Inbox, Job, Lane};
 use super::loading::{Delivery, Loading};
 use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
+use super::planning;
 use super::reviews::{self, Reviews};
 use super::revision::{Revision, Topic};
 use super::saved_layout::SavedLayout;
 use super::scoring::Scoring;
+use super::serving::{Served, Serving};
 use super::watching::{self, Watched};
 use crate::apply;
 use crate::dataset::{Evaluation, QueueLoader, Request, load_model};
@@ -35,6 +37,7 @@ pub struct TriageState {
     model: ModelEdit,
     scoring: Scoring,
     reviews: Reviews,
+    serving: Serving,
     watched: Inbox<Watched>,
     saved: Inbox<Result<Event>>,
     outbox: Outbox,
@@ -58,6 +61,7 @@ impl TriageState {
             model: ModelEdit::default(),
             scoring: Scoring::default(),
             reviews: Reviews::default(),
+            serving: Serving::default(),
             watched,
             saved: Inbox::default(),
             outbox,
@@ -93,6 +97,10 @@ impl TriageState {
         &self.reviews
     }
 
+    pub fn serving(&self) -> &Serving {
+        &self.serving
+    }
+
     /// When `topic` last changed.
     pub fn revision(&self, topic: Topic) -> Revision {
         self.outbox.revisions.of(topic)
@@ -102,16 +110,17 @@ impl TriageState {
         self.model.file_warning.iter().chain(&self.evaluation.warnings)
     }
 
+    /// A plan's items are always labelled blind.
     pub fn is_blind(&self) -> bool {
-        self.is_blind
+        self.is_blind || self.serving.plan().is_some()
     }
 
     pub fn is_reviewing(&self) -> bool {
-        self.is_blind || self.reviews.today() > 0 || !self.reviews.by_row().is_empty()
+        self.is_blind() || self.reviews.today() > 0 || !self.reviews.by_row().is_empty()
     }
 
     pub fn may_show(&self, content: Content) -> bool {
-        !self.is_blind || blind::allows(content, &self.evaluation, &self.reviews)
+        !self.is_blind() || blind::allows(content, &self.evaluation, &self.reviews)
     }
 
     pub fn ensure_may_show(&self, content: Content) -> Result<()> {
@@ -121,7 +130,7 @@ impl TriageState {
 
     /// The fields that may be shown only for an item that may be.
     pub fn hidden_fields(&self) -> Vec<String> {
-        if self.is_blind { self.evaluation.telling_fields().all() } else { Vec::new() }
+        if self.is_blind() { self.evaluation.telling_fields().all() } else { Vec::new() }
     }
 
     /// The evaluation, for something that is written down: of the whole queue, with every change counted.
@@ -148,7 +157,7 @@ impl TriageState {
     }
 
     fn try_to_execute(&mut self, command: Command) -> Result<()> {
-        let (reviews, outbox) = (&self.reviews, &mut self.outbox);
+        let (reviews, outbox) = (&mut self.reviews, &mut self.outbox);
         match command {
             Command::Set(setting) if setting == self.evaluation.setting => {}
             Command::Set(setting) => {
@@ -181,10 +190,13 @@ impl TriageState {
             })?,
             Command::ReloadModelFile => self.reload_model_file()?,
 
-            Command::Review(rows, judgement) => reviews.write(outbox, move |log| {
-                let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
-                Ok((log.review(&rows, judgement)?, (rows.len() > 1).then_some(Event::Done(message))))
-            })?,
+            Command::Review(rows, judgement) => {
+                let chosen_by = self.serving.take(&rows);
+                reviews.write(outbox, move |log| {
+                    let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
+                    Ok((log.review_as(&rows, judgement, chosen_by)?, (rows.len() > 1).then_some(Event::Done(message))))
+                })?
+            }
             Command::Note(rows, text) => reviews.write(outbox, move |log| {
                 let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
                 Ok((log.note(&rows, &text)?, Some(Event::Done(message))))
@@ -192,11 +204,21 @@ impl TriageState {
             Command::Tag(rows, typed) => reviews.write(outbox, move |log| Ok((log.tag(&rows, &typed)?, None)))?,
             Command::SetBlind(is_blind) => {
                 self.is_blind = is_blind;
+                self.serving.switch(None, outbox);
                 outbox.revisions.advance(Topic::Scores);
                 outbox.events.push(Event::BlindChanged);
             }
+            // The order would show what is hidden.
+            Command::Serve(Some(Served::Likeliest { .. })) if self.is_blind => {}
+            Command::Serve(served) => self.serving.switch(served, outbox),
+            Command::ProposePlan(evaluation) => reviews.write(outbox, move |_| planning::propose(*evaluation))?,
+            Command::RecordPlan(plan, evaluation) => {
+                reviews.write(outbox, move |_| planning::record(plan, &evaluation))?
+            }
             Command::SaveLayout(screen) => {
-                let layout = serde_json::to_string(&SavedLayout::of(&self.evaluation.request, self.is_blind, screen))?;
+                let served = self.serving.served().cloned();
+                let layout =
+                    serde_json::to_string(&SavedLayout::of(&self.evaluation.request, self.is_blind, served, screen))?;
                 reviews.write(outbox, move |log| {
                     let saved = log.save_layout(&layout).wrap_err("This layout will not be remembered");
                     saved.map(|()| (Vec::new(), None))
@@ -235,6 +257,8 @@ impl TriageState {
         self.scoring.relabel(self.reviews.receive(outbox), analysis, &self.model, outbox);
         if !self.loading.is_partial() {
             self.scoring.measure(analysis, outbox);
+            let is_measured = !self.scoring.is_measuring() && !self.scoring.is_behind();
+            self.serving.keep_up(&self.evaluation, &self.reviews, is_measured, outbox);
         }
         while let Some((_, saved)) = self.saved.take() {
             outbox.events.push(saved.unwrap_or_else(Event::Failed));
@@ -260,6 +284,7 @@ impl TriageState {
         };
         if !same_rows {
             self.reviews.forget_rows();
+            self.serving.forget_rows();
             self.outbox.revisions.advance(Topic::Rows);
             self.outbox.events.push(Event::RowsChanged);
         }

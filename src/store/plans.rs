@@ -19,10 +19,10 @@ pub struct Plan {
 }
 
 impl Store {
-    /// Their numbers, or zero.
-    pub fn last_closure_and_plan(&self) -> Result<(i64, i64)> {
-        const LAST: &str =
-            "SELECT (SELECT coalesce(max(number), 0) FROM closures), coalesce(max(number), 0) FROM plans";
+    /// The numbers of the last closure, the last plan and the last decision that can raise or lift a doubt, or zero.
+    pub fn last_changes_to_draws(&self) -> Result<(i64, i64, i64)> {
+        const LAST: &str = "SELECT (SELECT coalesce(max(number), 0) FROM closures), coalesce(max(number), 0),
+            (SELECT coalesce(max(number), 0) FROM decisions WHERE action IN ('unsure', 'reopen', 'undo')) FROM plans";
         self.read(|connection| connection.query_row(LAST, [], |row| row.try_into()))
     }
 

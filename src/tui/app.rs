@@ -53,8 +53,10 @@ impl App {
     pub fn new(mut request: Request, preferences: Preferences) -> Result<App> {
         let saved = SavedLayout::read(&request).filter(|_| !preferences.fresh).unwrap_or_default();
         let toast = saved.restore(&mut request).then(|| events::restored(&saved, &preferences.keymap));
+        let mut state = TriageState::new(request, preferences.blind || saved.is_blind)?;
+        state.execute(Command::Serve(saved.served));
         Ok(App {
-            state: TriageState::new(request, preferences.blind || saved.is_blind)?,
+            state,
             ui: UiState { layout: serde_json::from_value(saved.screen).unwrap_or_default(), ..UiState::default() },
             preferences,
             list: ItemList::default(),
@@ -159,7 +161,7 @@ impl App {
         self.state.receive();
         for event in self.state.take_events() {
             self.layers.dialog.take_if(|dialog| matches!(event, Event::RowsChanged) && dialog.is_about_rows());
-            if matches!(event, Event::RolesChanged | Event::BlindChanged) {
+            if matches!(event, Event::RolesChanged | Event::BlindChanged | Event::ServingChanged) {
                 self.mouse.let_go();
                 self.ui.moved_from = None;
                 self.layers.tour = None;

@@ -1,13 +1,14 @@
 //! What the screen does about each event of the state.
 
 use super::action::{Action, Tab};
-use super::actions::{layout, learning, saving};
+use super::actions::{layout, learning, saving, serving};
 use super::component::{Context, Effect, Toast};
-use super::dialogs::{Confirm, Mapper};
+use super::dialogs::{Confirm, Mapper, Standing};
 use super::keys::Keymap;
 use super::list::{Query, place};
 use super::ui_state::Posture;
 use crate::explain::format::counted;
+use crate::explain::terms::Terms;
 use crate::policy::Cut;
 use crate::queue::Role;
 use crate::report::records::trail;
@@ -20,11 +21,17 @@ pub fn react(event: Event, cx: &mut Context) {
         Event::Failed(error) => cx.fail(&format!("{error:#}")),
         Event::Fatal(error) => cx.quit(Some(error)),
         Event::RowsChanged => cx.list.forget_rows(),
-        Event::RolesChanged | Event::BlindChanged => {
+        Event::RolesChanged | Event::BlindChanged | Event::ServingChanged => {
+            if matches!(event, Event::ServingChanged) {
+                serving::adapt(cx);
+            }
             cx.list.change_query(|query| *query = Query::usual(state));
             cx.list.forget_sizes();
             cx.ui.suited = Posture::suiting(state);
         }
+        Event::MayStop | Event::PlanEnded => cx.open(Standing::default()),
+        Event::Proposed(evaluation, proposals) => serving::consider(evaluation, proposals, cx),
+        Event::Planned(plan) => cx.run(Command::Serve(Some(plan))),
         Event::Loaded(reason) => loaded(reason, cx),
         Event::MappingNeeded(question, error) => match state.loading().loader() {
             Some(loader) => cx.open(Mapper::new(loader.clone(), Some((question, error)))),
@@ -53,6 +60,8 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let knows_something = evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth);
     let has_offer = !evaluation.likely_truths.is_empty();
+    // Papers with nothing to map are there to be read.
+    let is_backlog = cx.state.serving().served().is_some() || Terms::of(evaluation).items == "papers";
     let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
     if reason != LoadReason::ModelFile {
         cx.ui.suited = Posture::suiting(cx.state);
@@ -67,10 +76,14 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
     ) {
         layout::save(cx);
     }
+    if reason == LoadReason::Opening {
+        serving::restore_setting(cx);
+    }
     match (reason, cx.state.loading().loader()) {
         (LoadReason::Opening, Some(loader))
             if !knows_something
                 && !has_offer
+                && !is_backlog
                 && !was_mapped
                 && !evaluation.queue.is_empty()
                 && !cx.state.is_blind() =>
@@ -92,7 +105,11 @@ pub fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
 
 /// Unless the user has gone somewhere already.
 fn resume(bookmark: &Bookmark, cx: &mut Context) {
-    if cx.list.cursor().at == 0 && cx.list.query().widened().is_none() && cx.tab == Tab::Queue {
+    if cx.state.serving().served().is_none()
+        && cx.list.cursor().at == 0
+        && cx.list.query().widened().is_none()
+        && cx.tab == Tab::Queue
+    {
         cx.list.change_query(|query| *query = place::restore(&bookmark.view, cx.state));
         cx.list.seek(bookmark.row.map(|row| row as u32));
         cx.tell("Resumed where you left off.");

@@ -26,7 +26,11 @@ impl Posture {
         let is_labelled = evaluation.queue.roles.contains_key(&Role::Truth)
             && evaluation.index.counts(evaluation.setting).labelled() > 0;
         let can_tune = is_labelled && evaluation.can_close() && state.may_show(Content::Conclusions);
-        if can_tune && !is_mail(evaluation) { Posture::Tuning } else { Posture::Working }
+        if can_tune && state.serving().served().is_none() && !is_mail(evaluation) {
+            Posture::Tuning
+        } else {
+            Posture::Working
+        }
     }
 }
 

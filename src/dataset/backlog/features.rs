@@ -87,7 +87,7 @@ impl Analysis {
     }
 
     /// The scores, unless they were made from this queue's labels, of which an order may know only those read.
-    fn given_scores(&self) -> Option<&[f64]> {
+    pub fn given_scores(&self) -> Option<&[f64]> {
         let learns =
             self.model.as_ref().is_some_and(|model| ["history", "learned"].iter().any(|code| model.card.derives(code)));
         self.queue.score.as_deref().filter(|_| !learns).map(Vec::as_slice)

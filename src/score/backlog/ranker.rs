@@ -37,7 +37,7 @@ pub enum FirstOrder {
 pub enum Basis {
     Model { real: usize, benign: usize },
     Score,
-    Words { words: String, matches: usize },
+    Words { matches: usize },
     Random,
 }
 
@@ -98,9 +98,7 @@ impl Ranker {
         let basis = match first {
             _ if is_fitted => Basis::Model { real, benign },
             FirstOrder::Score(_) => Basis::Score,
-            FirstOrder::Words(words) => {
-                Basis::Words { words: words.clone(), matches: scored.partition_point(|item| item.0 > 0.0) }
-            }
+            FirstOrder::Words(_) => Basis::Words { matches: scored.partition_point(|item| item.0 > 0.0) },
             FirstOrder::Random => Basis::Random,
         };
         let rows = scored.into_iter().map(|item| item.2);

@@ -18,7 +18,7 @@ fn before_both_labels_the_order_is_by_score_or_words() {
     let labels = [Benign, Unlabelled, Unlabelled, Unlabelled];
     assert_eq!(ranker.order(&labels, &FirstOrder::Score(Arc::new(vec![9.0, 1.0, f64::NAN, 2.0]))).rows, [2, 3, 1]);
     let found = ranker.order(&labels, &FirstOrder::Words("OWL".into()));
-    assert_eq!((found.rows[0], found.basis), (3, Basis::Words { words: "OWL".into(), matches: 1 }));
+    assert_eq!((found.rows[0], found.basis), (3, Basis::Words { matches: 1 }));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn an_item_with_nothing_to_read_comes_after_three_tenths_of_the_queue() {
 fn a_typed_word_finds_its_other_forms() {
     let order = ranker(&["a survey", "randomized trial", "a cohort"])
         .order(&[Unlabelled; 3], &FirstOrder::Words("randomised".into()));
-    assert_eq!((order.rows[0], order.basis), (1, Basis::Words { words: "randomised".into(), matches: 1 }));
+    assert_eq!((order.rows[0], order.basis), (1, Basis::Words { matches: 1 }));
 }
 
 #[test]

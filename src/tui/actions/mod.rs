@@ -7,6 +7,7 @@ pub mod learning;
 pub mod listing;
 pub mod reviewing;
 pub mod saving;
+pub mod serving;
 mod thresholds;
 
 use super::action::{Action, Tab};
@@ -65,6 +66,10 @@ pub fn update(action: Action, cx: &mut Context) {
             cx.send(action);
         }
         Action::ChooseRows => exceptions::choose_rows(cx),
+
+        Action::Likeliest => cx.attempt(serving::switch_likeliest),
+        Action::Plan => cx.attempt(serving::switch_plan),
+        Action::Progress => serving::show_progress(cx),
 
         Action::Undo => cx.run(Command::Undo),
         Action::Apply => cx.attempt(saving::apply),

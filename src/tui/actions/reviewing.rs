@@ -24,9 +24,10 @@ pub fn review(judgement: Judgement, cx: &mut Context) {
 }
 
 fn record(rows: Vec<usize>, judgement: Judgement, cx: &mut Context) {
+    let was_offered = cx.state.serving().is_on_offer(&rows);
     cx.run(Command::Review(rows, judgement));
     if cx.state.reviews().log().is_ok() {
-        cx.list.move_on();
+        cx.list.move_on(cx.state, was_offered);
         remember_place(cx);
         layout::save_with_first_write(cx);
     }

@@ -40,12 +40,13 @@ pub fn policy(cx: &mut Context) -> Result<()> {
     cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
         let evaluation = cx.state.settled()?.clone();
         let renews = evaluation.request.policy.clone();
+        let advice = verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan));
         let writer = FileWriter::new(move |path| {
             PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
             let gate = evaluation.gate();
             let answer = verdict::headline(&gate, &evaluation.figures());
             Ok(format!(
-                "Saved {}. {answer}: {}.",
+                "Saved {}. {answer}: {}.{advice}",
                 path.display(),
                 verdict::short(&gate, Terms::of(&evaluation).incident)
             ))
@@ -123,7 +124,7 @@ pub fn apply(cx: &mut Context) -> Result<()> {
         counted(figures.counts.closed(), "item"),
         store.file_name().unwrap_or_default().display(),
         sentences::rule(&evaluation, evaluation.setting),
-        verdict::in_full(&evaluation.gate())
+        verdict::in_full(&evaluation.gate()) + &verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan))
     );
     cx.open(Confirm::new("Apply", text, |cx| {
         cx.show(Tab::Audit);

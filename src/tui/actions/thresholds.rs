@@ -3,8 +3,8 @@
 use eyre::Report;
 
 use crate::explain::format::rounded;
-use crate::explain::sentences;
 use crate::explain::terms::Terms;
+use crate::explain::{sentences, verdict};
 use crate::policy::{Bar, Floor, Goals, Setting};
 use crate::state::Command;
 use crate::tui::action::{Action, Tab};
@@ -50,8 +50,9 @@ pub fn go_to_best_bar(cx: &mut Context) {
             });
             let key = cx.key(Action::Show(Tab::Trust));
             cx.fail(&format!(
-                "No bar can be certified here.{} {key} says what would help.",
-                strictest.unwrap_or_default()
+                "No bar can be certified here.{} {key} says what would help.{}",
+                strictest.unwrap_or_default(),
+                verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan))
             ));
         }
     }

@@ -11,6 +11,7 @@ mod pages;
 mod palette;
 mod picker;
 mod prompt;
+mod standing;
 mod tour;
 
 pub use confirm::Confirm;
@@ -20,4 +21,5 @@ pub use pages::Page;
 pub use palette::palette;
 pub use picker::Picker;
 pub use prompt::Prompt;
+pub use standing::Standing;
 pub use tour::Tour;

@@ -43,6 +43,10 @@ pub struct Fold {
 }
 
 impl Listing {
+    pub fn of_rows(query: Query, rows: Arc<Vec<u32>>) -> Listing {
+        Listing { query, items: rows.len() as u64, matching: rows.clone(), rows, folds: None }
+    }
+
     pub fn is_folded(&self) -> bool {
         self.folds.is_some()
     }
@@ -137,6 +141,7 @@ pub struct Inputs {
     pinned: Option<Setting>,
     reviews: Arc<HashMap<u32, Review>>,
     hidden: Vec<String>,
+    served: Arc<Vec<u32>>,
 }
 
 impl Inputs {
@@ -153,6 +158,7 @@ impl Inputs {
                 state.reviews().by_row().clone()
             },
             hidden: state.hidden_fields(),
+            served: state.serving().rows().clone(),
         }
     }
 
@@ -162,7 +168,7 @@ impl Inputs {
         if cache.revision != self.revision {
             *cache = Cache { revision: self.revision, ..Cache::default() };
         }
-        cache.order.take_if(|_| query.sort == Sort::Outcome);
+        cache.order.take_if(|_| matches!(query.sort, Sort::Outcome | Sort::Served));
         cache.filter.take_if(|(filter, _)| filter.is_live());
         let order = remembered(&mut cache.order, &(query.sort.clone(), query.reversed), || self.order())?;
         let matching = match self.kept(&mut cache)? {
@@ -192,6 +198,8 @@ impl Inputs {
             Sort::Confidence => sorted_rows(len, |row| by(sign, queue.confidence_of(row))),
             Sort::Outcome => sorted_rows(len, |row| sign * f64::from(decider.outcome(row, *setting) as u8)),
             Sort::Time => sorted_rows(len, |row| by(-sign, queue.time_of(row).map(|time| time.seconds() as f64))),
+            Sort::Served if self.query.reversed => self.served.iter().rev().copied().collect(),
+            Sort::Served => self.served.to_vec(),
             Sort::File if self.query.reversed => (0..len as u32).rev().collect(),
             Sort::File => (0..len as u32).collect(),
             Sort::Field(name) => match self.evaluation.keys(name)? {

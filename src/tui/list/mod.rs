@@ -136,14 +136,28 @@ impl ItemList {
     }
 
     /// After a decision. It moves at once, so that a quick second key is never about the same item.
-    pub fn move_on(&mut self) {
-        if std::mem::take(&mut self.selected).is_empty() {
+    pub fn move_on(&mut self, state: &TriageState, was_offered: bool) {
+        let next = state.serving().done() + usize::from(was_offered);
+        // A plan's items may be skipped and come back to. Likeliest first always goes on with the likeliest.
+        let is_ahead = state.serving().plan().is_some()
+            && (next..self.listing.rows.len().saturating_sub(1)).contains(&self.cursor.at);
+        if self.listing.query.is_as_served() && !is_ahead {
+            self.selected.clear();
+            self.collapse();
+            self.go_to_offer(next);
+        } else if std::mem::take(&mut self.selected).is_empty() {
             let next = self.listing.rows.get(self.cursor.at + 1).copied();
             if self.current().zip(next).is_some_and(|(row, _)| self.expanded.remove(&row)) {
                 self.expanded.extend(next);
             }
             self.go(Motion::Line(1));
         }
+    }
+
+    /// The item on offer is always on the same line, under the last few that were read.
+    fn go_to_offer(&mut self, place: usize) {
+        self.go(Motion::To(place));
+        self.cursor.top = self.cursor.at.saturating_sub(self.page / 3);
     }
 
     /// Opens a fold, or expands or collapses an item.
@@ -193,14 +207,17 @@ impl ItemList {
             let (inputs, cache) = (listing::Inputs::of(query, state), cache.clone());
             move || inputs.list(&cache)
         }));
-        if let Some(listing) = self.next_listing.receive(state)?.then(|| self.next_listing.get().cloned()).flatten() {
+        let listing = self.next_listing.receive(state)?.then(|| self.next_listing.get().cloned()).flatten();
+        if self.query.is_as_served() {
+            self.follow_served(state);
+        } else if let Some(listing) = listing {
             let is_same_list = self.listing.query == listing.query;
             let followed = self.current().filter(|_| is_same_list && self.cursor.at > 0);
             self.listing = listing;
             self.cursor = if is_same_list { self.cursor } else { Cursor::default() };
             self.put_cursor_on(followed);
         }
-        if let Some(row) = self.sought.take_if(|_| !self.next_listing.is_pending()) {
+        if let Some(row) = self.sought.take_if(|_| self.query.is_as_served() || !self.next_listing.is_pending()) {
             self.put_cursor_on(Some(row));
         }
         let queue = &state.evaluation().queue;
@@ -214,6 +231,20 @@ impl ItemList {
             self.profile = self.next_profile.get_mut().map(std::mem::take).unwrap_or_default();
         }
         Ok(())
+    }
+
+    /// At once, and not through a job: the next key must find the very item that the state has on offer.
+    fn follow_served(&mut self, state: &TriageState) {
+        let (serving, is_same_list) = (state.serving(), self.listing.query == self.query);
+        if is_same_list && Arc::ptr_eq(&self.listing.rows, serving.rows()) {
+            return;
+        }
+        let followed = self.current().filter(|_| is_same_list);
+        self.listing = Listing::of_rows(self.query.clone(), serving.rows().clone());
+        match followed {
+            Some(_) => self.put_cursor_on(followed),
+            None => self.go_to_offer(serving.done()),
+        }
     }
 
     fn put_cursor_on(&mut self, row: Option<u32>) {

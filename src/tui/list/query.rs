@@ -19,13 +19,16 @@ pub enum Sort {
     #[default]
     File,
     Field(String),
+    /// As the state serves them.
+    Served,
 }
 
 impl Sort {
-    /// The first is the default: the number that the bar cuts.
+    /// The first is the default: the order that items are served in, or else the number that the bar cuts.
     pub fn offered(state: &TriageState) -> Vec<Sort> {
         let (queue, blind) = (&state.evaluation().queue, !state.may_show(Content::Conclusions));
         let sorts = [
+            (Sort::Served, state.serving().served().is_some()),
             (Sort::Score, queue.score.is_some() && !blind),
             (Sort::Severity, queue.severity.is_some()),
             (Sort::Confidence, queue.confidence.is_some() && !blind),
@@ -34,7 +37,9 @@ impl Sort {
             (Sort::Outcome, !blind),
         ];
         let mut sorts: Vec<Sort> = sorts.into_iter().filter(|(_, offered)| *offered).map(|(sort, _)| sort).collect();
-        sorts.sort_by_key(|sort| !(*sort == Sort::Confidence && state.evaluation().cut == Cut::Confidence));
+        sorts.sort_by_key(|sort| {
+            (*sort != Sort::Served, !(*sort == Sort::Confidence && state.evaluation().cut == Cut::Confidence))
+        });
         sorts
     }
 
@@ -56,6 +61,7 @@ impl Sort {
             Sort::Time => "time",
             Sort::File => "file order",
             Sort::Field(name) => name,
+            Sort::Served => "reading order",
         }
     }
 }
@@ -83,8 +89,17 @@ pub struct Query {
 
 impl Query {
     pub fn usual(state: &TriageState) -> Query {
-        let sort = if state.may_show(Content::Conclusions) { Sort::offered(state).remove(0) } else { Sort::File };
+        let sort = if state.may_show(Content::Conclusions) || state.serving().served().is_some() {
+            Sort::offered(state).remove(0)
+        } else {
+            Sort::File
+        };
         Query { sort, ..Query::default() }
+    }
+
+    /// It lists just what the state serves, in that order.
+    pub fn is_as_served(&self) -> bool {
+        *self == Query { sort: Sort::Served, ..Query::default() }
     }
 
     pub fn unnarrowed(&self) -> Query {
@@ -112,6 +127,7 @@ impl Query {
             || self.sort == Sort::Outcome
             || self.filter.as_ref().is_some_and(Filter::is_live);
         match () {
+            () if self.sort == Sort::Served => Topic::Order,
             () if follows_sliders => Topic::Setting,
             () if self.unreviewed || self.search.is_some() => Topic::Reviews,
             () => Topic::Scores,

@@ -6,4 +6,5 @@ mod learning;
 mod monkey;
 mod reading;
 mod screens;
+mod serving;
 mod work;

@@ -3,19 +3,21 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::policy::Outcome;
-use crate::state::Event;
+use crate::state::{Event, Served};
 use crate::tui::action::Action;
-use crate::tui::actions::{item, layout, listing, reviewing, saving};
+use crate::tui::actions::{item, layout, listing, reviewing, saving, serving};
 use crate::tui::component::{Context, Controls, DrawContext, Hint, View};
 use crate::tui::cursor::Motion;
 use crate::tui::screen::Screen;
 use crate::tui::ui_state::Posture;
 use crate::tui::widgets::footer::{self, hint};
 use crate::tui::widgets::pane::ReadingPane;
-use crate::tui::widgets::table;
+use crate::tui::widgets::{progress, table};
 
 /// From this width on, the pane stands beside the list and not under it.
 const SIDE_BY_SIDE: u16 = 116;
+/// The lines that the list keeps when a panel stands under it.
+const LEAST_LIST: u16 = 10;
 
 #[derive(Default)]
 pub struct QueueView {
@@ -64,6 +66,7 @@ impl View for QueueView {
             Action::ScrollText(steps) => self.pane.scroll(steps * (cx.drawn.pane_page as isize / 2).max(1), cx),
             Action::CopyId => item::copy_id(cx),
             Action::OpenLink => item::open_link(cx),
+            Action::SaveReport if cx.state.serving().is_likeliest() => serving::report_reading(cx),
             Action::Export => cx.attempt(saving::export_items),
 
             Action::Search => listing::search(cx),
@@ -121,6 +124,12 @@ impl View for QueueView {
             return self.pane.draw(screen, cx, area, true);
         }
         let rows = cx.list.listing().rows.len();
+        let has_panel = cx.state.serving().is_likeliest()
+            && cx.ui.posture() == Posture::Working
+            && rows > 0
+            && area.width >= SIDE_BY_SIDE
+            && area.height >= progress::PANEL + LEAST_LIST;
+        let area = if has_panel { area } else { progress::draw_above(screen, cx, area) };
         if cx.ui.posture() == Posture::Tuning || rows == 0 || area.height < 12 {
             return table::draw(screen, cx, area);
         }
@@ -134,7 +143,13 @@ impl View for QueueView {
             ])
             .areas(area),
         };
+        let [list, panel] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(if has_panel { progress::PANEL } else { 0 })])
+                .areas(list);
         table::draw(screen, cx, list);
+        if has_panel {
+            progress::panel(screen, cx, panel);
+        }
         self.pane.draw(screen, cx, pane, false);
     }
 
@@ -171,7 +186,15 @@ impl View for QueueView {
                 (Action::Open, "open"),
                 (Action::UnreviewedOnly, "unreviewed"),
             ]);
-            return [&reviewing[..], &back, &note[..1], &more, &finding, &note[1..]].concat();
+            let (first, last) = match cx.state.serving().served() {
+                Some(Served::Likeliest { .. }) => (
+                    hints(&[(Action::Undo, "undo"), (Action::Progress, "progress")]),
+                    hints(&[(Action::SaveReport, "record"), (Action::Likeliest, "off")]),
+                ),
+                Some(Served::Plan { .. }) => (hints(&[(Action::Undo, "undo")]), hints(&[(Action::Plan, "pause")])),
+                None => (Vec::new(), [more, hints(&[(Action::Likeliest, "likeliest")])].concat()),
+            };
+            return [&reviewing[..], &back, &first, &note[..1], &last, &finding, &note[1..]].concat();
         }
         let tour = Vec::from_iter(cx.is_demo.then(|| hint(Action::Tour, "tour")));
         let looking =

@@ -61,8 +61,9 @@ impl TradeOff {
             }
             None => (
                 format!(
-                    "No bar is certified at this floor, so take these as a guide. {} says why.",
-                    cx.key(Action::Show(Tab::Trust))
+                    "No bar is certified at this floor, so take these as a guide. {} says why.{}",
+                    cx.key(Action::Show(Tab::Trust)),
+                    verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan))
                 ),
                 theme.caution(),
             ),

@@ -37,6 +37,7 @@ impl Trust {
             map: cx.key(Action::Mapping),
             best_bar: cx.key(Action::BestBar),
             invert: cx.key(Action::Invert),
+            plan: cx.key(Action::Plan),
         };
         let backtest = self.backtest.get().and_then(Option::as_ref);
         let found = checks::of(evaluation, &gate, backtest, &keys);

@@ -137,6 +137,7 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             )
         }),
         is_judged.then(|| (verdict::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Tab::Trust))),
+        verdict::plan_hint(cx, &gate).filter(|_| is_judged).map(|text| (text, theme.accent(), Action::Plan)),
         exception_count(cx).map(|text| (text, theme.accent(), Action::Posture)),
         Some((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture)),
         Some((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture)),

@@ -23,7 +23,7 @@ const BESIDE: usize = 50;
 /// What an expanded row shows under it: the opening of its text, and then why.
 pub fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     const OPENING: usize = 4;
-    let reader = Reader { cx, row, item, background: &Background::default(), width, is_whole: false };
+    let reader = Reader { cx, row, item, background: &Background::default(), telling: None, width, is_whole: false };
     let is_title = |line: &Line| item.reading.has_title && line.to_string() == item.reading.title;
     let text = reader.text().into_iter().filter(|line| line.width() > 0 && !is_title(line)).take(OPENING);
     match cx.state.may_show(Content::Item(row)) {

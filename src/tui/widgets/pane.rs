@@ -4,8 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::expansion;
 use super::reading::{Background, Reader, joined};
+use super::{expansion, progress};
 use crate::explain::format::{count, counted, value};
 use crate::queue::Marks;
 use crate::score::message::conversation;
@@ -65,7 +65,8 @@ impl ReadingPane {
         screen.target(area, Target::Text);
         let (none, width) = (Background::default(), usize::from(inner.width).min(WIDEST_TEXT));
         let background = self.background.get().filter(|_| cx.evaluation.model.is_some()).unwrap_or(&none);
-        let reader = Reader { cx, row, item, background, width, is_whole };
+        let telling = progress::telling_words(cx, row, item);
+        let reader = Reader { cx, row, item, background, telling: telling.as_ref(), width, is_whole };
         let (height, [text, fields]) = (usize::from(inner.height), [reader.text(), reader.fields()]);
         let in_full = joined(vec![text.clone(), why(cx, row, item, width, None), fields.clone()]);
         let (lines, mut why) = match is_whole || in_full.len() <= height {
@@ -120,6 +121,7 @@ fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: Option
         }
         Some(most) => expansion::summary(cx, row, item, width, most),
     };
+    let lines = [progress::why(cx, row, item), lines].concat();
     let title = item.explanation.score.map_or("why".to_owned(), |score| format!("why {}", value(score)));
     (!lines.is_empty()).then(|| heading(&title, width, cx.theme)).into_iter().chain(lines).collect()
 }

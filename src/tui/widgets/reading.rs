@@ -51,6 +51,8 @@ pub struct Reader<'a> {
     pub row: u32,
     pub item: &'a Item,
     pub background: &'a Background,
+    /// The words that bring it forward in likeliest first.
+    pub telling: Option<&'a CountedWords>,
     pub width: usize,
     /// Nothing is left out or shortened.
     pub is_whole: bool,
@@ -152,7 +154,14 @@ impl Reader<'_> {
     fn marks(&self, name: &str, text: &str) -> Vec<Mark> {
         let (theme, may_show) = (self.cx.theme, self.cx.state.may_show(Content::Item(self.row)));
         let reads = |words: &&CountedWords| may_show && words.fields.iter().any(|field| same_name(field, name));
-        let places = self.item.explanation.words.iter().filter(reads).flat_map(|words| words.places_in(text));
+        let places = self
+            .item
+            .explanation
+            .words
+            .iter()
+            .chain(self.telling)
+            .filter(reads)
+            .flat_map(|words| words.places_in(text));
         let side = |points: f64| if points > 0.0 { theme.real() } else { theme.benign() };
         places.map(|(range, points)| (range, side(points).underlined())).chain(self.cx.matches(text)).collect()
     }

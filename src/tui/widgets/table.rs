@@ -13,6 +13,7 @@ use crate::queue::Truth;
 use crate::store::Judgement;
 use crate::tui::action::Action;
 use crate::tui::component::DrawContext;
+use crate::tui::list::Sort;
 use crate::tui::screen::{Pen, Screen, Target};
 use crate::tui::text::{fit, marked};
 
@@ -85,6 +86,11 @@ fn subtitle(cx: &DrawContext) -> String {
         1 if query.cell.is_none() => "1 item".to_owned(),
         items => format!("{} {what}", count(items)),
     };
+    let order = match &query.sort {
+        Sort::Served if cx.state.serving().is_likeliest() => "likeliest first".to_owned(),
+        Sort::Served => "drawn by the plan".to_owned(),
+        sort => format!("by {}", sort.name(evaluation)),
+    };
     let parts = [
         Some(how_many),
         (!list.selected().is_empty()).then(|| format!("{} selected", count(list.selected().len() as u64))),
@@ -101,7 +107,7 @@ fn subtitle(cx: &DrawContext) -> String {
             .as_ref()
             .filter(|_| list.listing().is_folded())
             .map(|field| format!("{} by {field}", counted(list.listing().rows.len() as u64, "fold"))),
-        Some(format!("by {}{}", query.sort.name(evaluation), if query.reversed { ", reversed" } else { "" })),
+        Some(format!("{order}{}", if query.reversed { ", reversed" } else { "" })),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
@@ -109,7 +115,7 @@ fn subtitle(cx: &DrawContext) -> String {
 fn nothing_listed(cx: &DrawContext) -> String {
     if cx.state.loading().is_partial() && cx.evaluation.queue.is_empty() {
         "Waiting for the first items…".to_owned()
-    } else if cx.list.is_pending() && cx.list.listing().query != *cx.list.query() {
+    } else if cx.list.query().is_as_served() || cx.list.is_pending() && cx.list.listing().query != *cx.list.query() {
         "Looking…".to_owned()
     } else if cx.evaluation.queue.is_empty() {
         "The queue has no items.".to_owned()

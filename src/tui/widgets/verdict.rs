@@ -23,6 +23,12 @@ pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
     }
 }
 
+/// Names the key when labels are what is lacking, unless a plan is being served.
+pub fn plan_hint(cx: &DrawContext, gate: &Gate) -> Option<String> {
+    let does = if gate.has_plan_under_way() { "resumes" } else { "plans" };
+    (gate.wants_plan() && cx.state.serving().plan().is_none()).then(|| format!("{} {does}", cx.key(Action::Plan)))
+}
+
 pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     if cx.state.loading().is_partial() {
         pen.put("no verdict until all is read", cx.theme.quiet());
@@ -44,7 +50,8 @@ pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
         format!("{mark} {gist}"),
         brief(&gate, figures).to_owned(),
     ];
-    let from = pen.column();
-    pen.first_fitting(wordings.map(|text| vec![Span::styled(text, style)]))
-        .target(from, Target::Button(Action::Show(Tab::Trust)));
+    let plan = plan_hint(cx, &gate).map(|hint| Span::styled(format!(" · {hint}"), cx.theme.accent()));
+    let (from, action) = (pen.column(), if plan.is_some() { Action::Plan } else { Action::Show(Tab::Trust) });
+    let wording = |text| [Span::styled(text, style)].into_iter().chain(plan.clone()).collect();
+    pen.first_fitting(wordings.map(wording)).target(from, Target::Button(action));
 }

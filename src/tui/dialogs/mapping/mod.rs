@@ -198,6 +198,10 @@ impl Dialog for Mapper {
         match action {
             Action::Back if self.at > 0 => (self.at, self.cursor) = (self.at - 1, Cursor::default()),
             Action::Back if has_queue => return Flow::Close,
+            Action::Likeliest if has_queue => {
+                cx.send(action);
+                return Flow::Close;
+            }
             Action::Back | Action::Quit => cx.quit(self.failure.take().map(|(_, error)| error).filter(|_| !has_queue)),
             Action::Move(motion) => self.cursor.go(motion, self.steps[self.at].rows.len(), cx.drawn.dialog_page),
             Action::Click(row) if row == self.cursor.at => self.change(Way::Up),
@@ -229,8 +233,8 @@ impl Dialog for Mapper {
         self.advance(cx)
     }
 
-    fn draw(&self, screen: &mut Screen, _: &DrawContext, over: Rect) {
-        view::draw(screen, self, over);
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
+        view::draw(screen, self, cx.key(Action::Likeliest), over);
     }
 
     fn hints(&self) -> Vec<Hint> {

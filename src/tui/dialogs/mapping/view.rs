@@ -9,7 +9,7 @@ use crate::tui::action::Action;
 use crate::tui::screen::{Screen, Target};
 use crate::tui::text::wrapped;
 
-pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
+pub fn draw(screen: &mut Screen, mapper: &Mapper, likeliest_key: &str, over: Rect) {
     let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);
     let ((title, help), choices) = (step.kind.title_and_help(), step.kind.choices());
     let inner = screen.dialog(over, 140, usize::MAX, &format!("Mapping {}", mapper.loader.request.title()), title);
@@ -21,6 +21,10 @@ pub fn draw(screen: &mut Screen, mapper: &Mapper, over: Rect) {
     words.extend(wrapped(help, width, theme.quiet()));
     if step.kind == Kind::Fields {
         words.extend(wrapped(&format!("The roles: {}.", choices.join(", ")), width, theme.quiet()));
+    }
+    if step.kind == Kind::Fields && mapper.failure.is_none() && step.caveat().is_some() {
+        let other_way = format!("If nobody has judged these yet, {likeliest_key} reads them likeliest first.");
+        words.extend(wrapped(&other_way, width, theme.accent()));
     }
     words.push(Span::styled(step.caveat().unwrap_or_default(), theme.caution()).into());
     screen.lines(inner, &words);

@@ -1,0 +1,161 @@
+//! Having items served: likeliest first, or as a plan for labelling drew them.
+
+use std::sync::Arc;
+
+use eyre::{Result, ensure};
+
+use super::{layout, saving};
+use crate::apply::plan::{NewPlan, Proposal};
+use crate::dataset::Evaluation;
+use crate::explain::format::{count, counted, hours};
+use crate::explain::sentences;
+use crate::explain::terms::Terms;
+use crate::policy::SampleSource;
+use crate::queue::Truth;
+use crate::report::reading;
+use crate::report::records::reading::ReadingLog;
+use crate::state::{Command, Content, FileWriter, Served};
+use crate::tui::action::{Action, Tab};
+use crate::tui::component::Context;
+use crate::tui::dialogs::{Confirm, Picker, Prompt, Standing};
+use crate::tui::list::Query;
+
+/// From another order, a filter or another view, the key first leads back to what is served.
+fn leave_or_return(cx: &mut Context, farewell: &str) {
+    let usual = Query::usual(cx.state);
+    if *cx.list.query() == usual && cx.tab == Tab::Queue {
+        cx.run(Command::Serve(None));
+        cx.tell(farewell);
+    } else {
+        cx.change_query(|query| *query = usual);
+    }
+}
+
+pub fn switch_likeliest(cx: &mut Context) -> Result<()> {
+    if cx.state.serving().is_likeliest() {
+        leave_or_return(cx, &format!("Likeliest first is off. {} goes on from here.", cx.key(Action::Likeliest)));
+        return Ok(());
+    }
+    cx.state.ensure_may_show(Content::Conclusions)?;
+    let evaluation = cx.state.settled()?;
+    evaluation.backlog_fields()?;
+    if [Truth::Real, Truth::Benign].into_iter().all(|truth| evaluation.index.total(truth) > 0) {
+        cx.run(Command::Serve(Some(Served::Likeliest { words: String::new() })));
+        return Ok(());
+    }
+    let Terms { real, benign, .. } = Terms::of(evaluation);
+    let otherwise = if evaluation.given_scores().is_some() { "by score" } else { "at random" };
+    let help = format!(
+        "Type a few words that a {real} one would use, or just press Enter to start {otherwise}. \
+         Once you have marked one {real} and one {benign}, the order learns from your reviews."
+    );
+    cx.open(Prompt::new("Likeliest first: words to start from", &help, "", |words, cx| {
+        cx.run(Command::Serve(Some(Served::Likeliest { words: words.to_owned() })));
+        Ok(())
+    }));
+    Ok(())
+}
+
+pub fn show_progress(cx: &mut Context) {
+    if cx.state.serving().served().is_some() {
+        cx.open(Standing::default());
+    } else {
+        let [likeliest, plan] = [Action::Likeliest, Action::Plan].map(|action| cx.key(action));
+        cx.fail(&format!("Nothing is under way. {likeliest} reads likeliest first, and {plan} plans labels."));
+    }
+}
+
+pub fn report_reading(cx: &mut Context) {
+    const HELP: &str = "What was read, in what order, by whom, and why it stopped: one HTML page, or a row for each \
+        item when the name ends in .csv or .jsonl.";
+    cx.open(saving::prompt("Write the record of reading", HELP, "reading.html", |cx| {
+        let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
+        Ok(FileWriter::new(move |path| {
+            log.with(|log| reading::save(&ReadingLog::of(log, &evaluation)?, path))?;
+            Ok(format!("Wrote {}.", path.display()))
+        }))
+    }));
+}
+
+pub fn switch_plan(cx: &mut Context) -> Result<()> {
+    if cx.state.serving().plan().is_some() {
+        leave_or_return(cx, &format!("The plan is put aside. {} takes it up again.", cx.key(Action::Plan)));
+        return Ok(());
+    }
+    let evaluation = cx.state.settled()?;
+    ensure!(
+        evaluation.can_close(),
+        "There is no setting to certify: the queue has no verdict and no score. {} reads it likeliest first.",
+        cx.key(Action::Likeliest)
+    );
+    cx.run(Command::ProposePlan(evaluation.clone().into()));
+    Ok(())
+}
+
+pub fn consider(evaluation: Arc<Evaluation>, proposals: Vec<Proposal>, cx: &mut Context) {
+    let mut plans = Vec::new();
+    for proposal in proposals {
+        match proposal {
+            Proposal::Needless(why) => cx.tell(&format!("No plan is needed. {why}")),
+            Proposal::Hopeless(why) => cx.fail(&why),
+            Proposal::Unfinished { number, .. } => cx.run(Command::Serve(Some(Served::plan(number, &evaluation)))),
+            Proposal::New(plan) => plans.push(plan),
+        }
+    }
+    plans.dedup_by_key(|plan| plan.labels);
+    let real = Terms::of(&evaluation).real;
+    let choice = |plan: &NewPlan| {
+        let passes = match plan.misses {
+            0 => format!("one {real} among them fails it"),
+            misses => format!("passes with up to {misses} {real} among them"),
+        };
+        (counted(plan.labels, "label"), passes)
+    };
+    let choices = plans.iter().map(choice).collect();
+    match plans.len() {
+        0 => {}
+        1 => confirm(plans.remove(0), evaluation, cx),
+        _ => cx.open(Picker::with_asides("How many to label, to certify this setting", choices, move |index, cx| {
+            confirm(plans[index].clone(), evaluation.clone(), cx)
+        })),
+    }
+}
+
+fn confirm(plan: NewPlan, evaluation: Arc<Evaluation>, cx: &mut Context) {
+    let unfinished = evaluation.gate().samples.into_iter().find_map(|sample| match sample.source {
+        SampleSource::Plan { number, .. } if sample.waiting() > 0 => Some(format!(
+            "\n\nPlan {number} still has {} to label, but covers less than this setting closes: {}",
+            count(sample.waiting()),
+            sample.policy
+        )),
+        _ => None,
+    });
+    let (minutes, rule) = (evaluation.goals.minutes, sentences::rule(&evaluation, evaluation.setting));
+    let text = format!(
+        "{} At {minutes} minutes each, that is {} hours.\n\n{rule}{}\n\nThe draw is recorded and cannot be taken back: \
+         each further plan for these items needs more labels. Draw it now?",
+        plan.in_words(),
+        hours(plan.labels as f64 * minutes),
+        unfinished.unwrap_or_default()
+    );
+    cx.open(Confirm::new("Plan for labelling", text, move |cx| cx.run(Command::RecordPlan(plan, evaluation))));
+}
+
+/// Once the state has started or stopped serving.
+pub fn adapt(cx: &mut Context) {
+    if cx.state.serving().served().is_some() {
+        cx.ui.layout.posture = None;
+        cx.show(Tab::Queue);
+    }
+    layout::save(cx);
+}
+
+/// A plan that is taken up again brings its setting, unless the user has asked for one.
+pub fn restore_setting(cx: &mut Context) {
+    let evaluation = cx.state.evaluation();
+    let is_free = evaluation.request.bar.is_none() && evaluation.request.floor.is_none();
+    if let Some(setting) = cx.state.serving().served().and_then(|served| served.setting(evaluation)).filter(|_| is_free)
+    {
+        cx.run(Command::Set(setting));
+    }
+}

@@ -1,0 +1,42 @@
+//! How things stand with what is served, in full: the progress through a backlog, or a plan's verdict.
+
+use ratatui::layout::Rect;
+
+use super::Page;
+use crate::tui::action::Action;
+use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::tui::screen::Screen;
+use crate::tui::widgets::footer::hint;
+use crate::tui::widgets::{plan, progress};
+
+pub struct Standing(Page);
+
+impl Default for Standing {
+    fn default() -> Standing {
+        Standing(Page::new(|cx, width| match cx.state.serving().is_likeliest() {
+            true => ("Progress".to_owned(), "likeliest first".to_owned(), progress::in_full(cx, width)),
+            false => ("Plan for labelling".to_owned(), String::new(), plan::in_full(cx, width)),
+        }))
+    }
+}
+
+impl Dialog for Standing {
+    fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+        match action {
+            Action::Progress => Flow::Close,
+            Action::SaveReport | Action::SavePolicy | Action::EditTarget | Action::Undo | Action::Plan => {
+                cx.send(action);
+                Flow::Close
+            }
+            _ => self.0.update(action, cx),
+        }
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
+        self.0.draw(screen, cx, over);
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        [self.0.hints(), vec![hint(Action::SaveReport, "report"), hint(Action::Undo, "undo")]].concat()
+    }
+}

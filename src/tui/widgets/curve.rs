@@ -1,0 +1,49 @@
+//! Real items found against items read, drawn in blocks. It levels off when few are left.
+
+use ratatui::text::{Line, Span};
+
+use crate::explain::format::count;
+use crate::state::Ranking;
+use crate::tui::text::upright;
+use crate::tui::theme::Theme;
+
+/// How many reads the width stands for: the whole queue, once that leaves the curve a quarter of it.
+fn span(ranking: &Ranking) -> usize {
+    let progress = &ranking.outlook.progress;
+    let mut spans = (0..).map(|step| 100_usize << step);
+    spans.find(|&span| span >= 2 * progress.read()).filter(|&span| 2 * span < progress.items).unwrap_or(progress.items)
+}
+
+/// One of `height` lines, from the top. What is unread is a dotted baseline.
+fn blocks(ranking: &Ranking, width: usize, line: usize, height: usize, theme: Theme) -> Vec<Span<'static>> {
+    let (progress, span) = (&ranking.outlook.progress, span(ranking).max(1));
+    let (read, is_last) = ((progress.read() * width).div_ceil(span), line + 1 == height);
+    let block = |column: usize| {
+        let found = ranking.finds.partition_point(|&reads| reads <= ((column + 1) * span).div_ceil(width));
+        match upright(found as f64 / progress.found.max(1) as f64, line, height) {
+            " " if is_last => "_",
+            block => block,
+        }
+    };
+    vec![
+        Span::styled((0..read).map(block).collect::<String>(), theme.real()),
+        Span::styled(if is_last { "·" } else { " " }.repeat(width - read), theme.border()),
+    ]
+}
+
+pub fn spark(ranking: &Ranking, width: usize, theme: Theme) -> Line<'static> {
+    blocks(ranking, width, 0, 1, theme).into()
+}
+
+/// `height` lines of blocks, and one for the axis.
+pub fn plot(ranking: &Ranking, width: usize, height: usize, theme: Theme) -> Vec<Line<'static>> {
+    let top = format!("{} found", count(ranking.outlook.progress.found.max(1) as u64));
+    let (margin, end) = (top.len().max(8), format!("{} read", count(span(ranking) as u64)));
+    let width = width.saturating_sub(margin + 2);
+    let line = |line: usize| {
+        let label = if line == 0 { format!("{top:>margin$} ┤") } else { format!("{:>margin$} │", "") };
+        Line::from([vec![Span::styled(label, theme.quiet())], blocks(ranking, width, line, height, theme)].concat())
+    };
+    let axis = format!("{:>margin$} 0{end:>width$}", "");
+    (0..height).map(line).chain([Span::styled(axis, theme.quiet()).into()]).collect()
+}
