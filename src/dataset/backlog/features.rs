@@ -60,12 +60,10 @@ impl Analysis {
             count(MOST_ITEMS as u64),
             count(queue.len() as u64)
         );
-        let title =
-            fields.iter().position(|field| queue.roles.get(&Role::Title).is_some_and(|title| same_name(title, field)));
         let (scores, tenths) = (self.given_scores(), self.tenths_of_scores());
         let documents = queue.scan(&fields, |first_row, table| {
             let document = |index: usize| {
-                let mut document = document(table, index, title);
+                let mut document = document(table, index);
                 if let Some(score) = scores.map(|scores| scores[first_row + index]).filter(|score| !score.is_nan()) {
                     document.add_value(fields.len(), &tenths.partition_point(|&tenth| tenth < score).to_string());
                 }
@@ -105,17 +103,14 @@ fn is_within(field: &str, outer: &str) -> bool {
     parts.is_some_and(|(start, rest)| same_name(start, outer) && (rest.is_empty() || rest.starts_with('.')))
 }
 
-fn document(table: &Table, index: usize, title: Option<usize>) -> Document {
+fn document(table: &Table, index: usize) -> Document {
     let mut document = Document::default();
     for (field, cells) in table.columns.iter().enumerate().filter(|(_, cells)| !cells[index].is_absent()) {
         let text = cells[index].text();
-        if Some(field) == title {
-            // A title's words say more than the rest, and count twice.
-            document.add_text(&text);
-        } else if text.len() <= LONGEST_VALUE_BYTES {
+        if text.len() <= LONGEST_VALUE_BYTES {
             document.add_value(field, canonical(&text).unwrap_or_default());
         }
-        if Some(field) == title || Cell::Text(&text).number().value().is_none() {
+        if Cell::Text(&text).number().value().is_none() {
             document.add_text(&text);
         }
     }

@@ -40,11 +40,12 @@ pub fn opening(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_TEXT_BYTES)]
 }
 
-/// Of the term, and of its stem if it is a long word. The lowest bit is clear for a word or a stem, which a user may
-/// search for however rare it is.
+/// Of the term, and of its stem if it is a word. All numbers have one stem. The lowest bit is clear for a word or a
+/// stem, which a user may search for however rare it is.
 fn hashes_of(term: &str) -> impl Iterator<Item = u32> + use<> {
     let is_pair = term.contains(' ');
-    let stem = term.as_bytes().get(..STEM_BYTES).filter(|_| !is_pair);
+    let is_number = term.starts_with(|first: char| first.is_ascii_digit());
+    let stem = (!is_pair).then(|| &term.as_bytes()[..if is_number { 0 } else { term.len().min(STEM_BYTES) }]);
     let own = xxh3_64_with_seed(term.as_bytes(), 0) as u32 & !1 | u32::from(is_pair);
     [own].into_iter().chain(stem.map(|stem| xxh3_64_with_seed(stem, u64::MAX) as u32 & !1))
 }
@@ -70,7 +71,7 @@ impl Corpus {
     /// From each item's [`Document::finish`].
     pub fn new(documents: Vec<Vec<(u32, f32)>>) -> Corpus {
         let terms: usize = documents.iter().map(Vec::len).sum();
-        let buckets = (4 * terms).next_power_of_two().clamp(1 << 16, MOST_BUCKETS);
+        let buckets = (8 * terms).next_power_of_two().clamp(1 << 16, MOST_BUCKETS);
         let bucket = |hash: u32| hash as usize & (buckets - 1);
         let mut counts = vec![0_u32; buckets];
         documents.iter().flatten().for_each(|&(hash, _)| counts[bucket(hash)] += 1);

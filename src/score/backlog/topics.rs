@@ -10,7 +10,7 @@ const SCALES: [(usize, f32); 2] = [(5, 0.02), (RANK - 1, 0.15)];
 const RANK: usize = 96;
 /// The scales side by side.
 pub const WIDTH: usize = (SCALES[0].0 + SCALES[1].0).next_multiple_of(4);
-const ITERATIONS: usize = 6;
+const ITERATIONS: usize = 8;
 /// The topics of a larger queue are found from this many of its items, and from this many of its terms.
 const MOST_ITEMS: usize = 5000;
 const MOST_TERMS: usize = 30_000;
