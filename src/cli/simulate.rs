@@ -35,6 +35,12 @@ pub fn run(args: Args) -> Result<Answer> {
         let rows = counted(left_out as u64, "row");
         console::warn(format!("The replay leaves out {rows}: unlabelled, excluded or repeated."));
     }
+    if !replayed.doubtful_fields.is_empty() {
+        let fields = replayed.doubtful_fields.join(",");
+        console::warn(format!(
+            "The replay reads what looks filled in after a decision, so it may look too good. Try --ignore {fields}"
+        ));
+    }
     console::print(&match args.json {
         true => format!("{:#}\n", simulation::json(&replayed)),
         false => simulation::text(&replayed),

@@ -54,6 +54,14 @@ fn an_item_that_is_in_two_exports_is_read_once() {
 }
 
 #[test]
+fn a_field_that_gives_the_answer_away_is_named() {
+    let folder = Folder::new();
+    folder.run("cutline demo learned --write q.csv --rows 300").ok();
+    folder.run("cutline simulate q.csv").fails(0, "--ignore handled_by");
+    assert!(!folder.run("cutline simulate q.csv --ignore handled_by").ok().err.contains("too good"));
+}
+
+#[test]
 fn typed_words_give_the_first_order() {
     let replay = labelled().run("cutline simulate q.csv --words Otters --json").json();
     assert!(order(&replay)[..20].iter().all(|id| id.ends_with('0')));
