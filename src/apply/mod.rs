@@ -230,10 +230,14 @@ pub fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
     let in_force = analysis.exceptions.list.iter().filter(|each| each.is_in_force(analysis.exceptions.today));
     let exceptions: String =
         in_force.map(|each| format!(", {} when {}", exceptions::action(each), each.when.text())).collect();
+    let agreement = match analysis.agreeing().len() {
+        0 => String::new(),
+        triagers => format!(", {triagers} triagers agree"),
+    };
     Ok(Policy {
         text: PolicyFile::of(evaluation).to_toml()?,
         decides: format!(
-            "cut {}, bar {}, floor {floor}, model {model:x}{exceptions}",
+            "cut {}, bar {}, floor {floor}, model {model:x}{exceptions}{agreement}",
             serde_json::json!(analysis.cut),
             setting.bar
         ),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{CommandFactory, ValueEnum};
-use eyre::{Result, bail};
+use eyre::{Result, bail, ensure};
 
 use super::options::Queues;
 use super::{Answer, Cli, console};
@@ -16,6 +16,9 @@ pub struct Args {
     /// Keep reading the file as it grows
     #[arg(long)]
     follow: bool,
+    /// Another triager's answers about the same items, to compare with the queue's own
+    #[arg(long, value_name = "FILE")]
+    compare: Vec<PathBuf>,
     #[command(flatten)]
     look: Look,
     #[command(flatten)]
@@ -75,6 +78,11 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.request()?;
     refuse_misspelt_command(&request)?;
     request.read_options.follow = args.follow;
+    ensure!(
+        args.compare.is_empty() || !request.others.must_agree,
+        "triagers that must agree are compared already; name every other one with --agree-with"
+    );
+    request.others.files.extend(args.compare.into_iter().map(Input::from_argument));
     args.look.open(request, false)
 }
 

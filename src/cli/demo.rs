@@ -8,10 +8,8 @@ use eyre::{OptionExt, Result};
 use super::dashboard::Look;
 use super::options::Options;
 use super::{Answer, console};
-use crate::dataset::Request;
 use crate::demo::{self, Order};
 use crate::queue::Role;
-use crate::read::Input;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -52,7 +50,5 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     // The store lands beside the file, so reviews made in a demo go when it ends.
     let folder = tempfile::tempdir()?;
-    let path = folder.path().join(format!("synthetic-{}", demo.name));
-    demo.write(&order, &path)?;
-    args.look.open(Request { inputs: vec![Input::Path(path)], ..request }, true)
+    args.look.open(demo.stage(&order, folder.path(), request.clone())?, true)
 }

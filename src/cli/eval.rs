@@ -22,9 +22,9 @@ pub struct Args {
     /// The sweep's stops
     #[arg(long, value_name = "BAR,BAR", value_delimiter = ',', allow_negative_numbers = true)]
     bars: Vec<Bar>,
-    /// Add the matrix for each value of a field, or for each day, week, month or weekday
-    #[arg(long, value_name = "FIELD")]
-    by: Option<String>,
+    /// Add the matrix for each value of a field, or for each day, week, month or weekday; several are crossed
+    #[arg(long, value_name = "FIELD,FIELD")]
+    by: Vec<String>,
     /// Tune on the earlier two thirds of the items, and show what that bar did on the rest
     #[arg(long)]
     backtest: bool,
@@ -46,7 +46,8 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let mut evaluation = console::load(request)?;
     args.bars.iter().try_for_each(|&bar| evaluation.cut.check(bar))?;
-    let slices = args.by.map(|field| evaluation.slices(&field).map(|slices| (field, slices))).transpose()?;
+    let by = (!args.by.is_empty()).then(|| args.by.join(","));
+    let slices = by.map(|field| evaluation.slices(&field).map(|slices| (field, slices))).transpose()?;
     let backtest = args.backtest.then(|| split(&evaluation)).transpose()?;
     let trial = backtest.as_ref().map(|backtest| {
         sentences::backtest(

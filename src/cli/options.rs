@@ -87,6 +87,9 @@ struct Deciding {
     /// Close an item for which this holds, unless the floor or another exception keeps it open
     #[arg(long, value_name = "CONDITION")]
     close_when: Vec<Condition>,
+    /// Another triager's answers about the same items; an item closes only when all of them close it
+    #[arg(long, value_name = "FILE")]
+    agree_with: Vec<PathBuf>,
     /// The number that the bar cuts [default: the confidence when there is one]
     #[arg(long, value_name = "NUMBER")]
     cut: Option<CutNumber>,
@@ -284,6 +287,8 @@ impl Options {
         {
             request.expected = None;
         }
+        request.others.must_agree |= !deciding.agree_with.is_empty();
+        request.others.files = inputs(deciding.agree_with);
         request.cut = cut.or(request.cut);
         request.invert |= deciding.invert;
         request.bar = deciding.bar.or(request.bar);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eyre::{OptionExt, Result};
+use eyre::{OptionExt, Result, ensure};
 
 use super::options::Options;
 use super::{Answer, console};
@@ -48,6 +48,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.options.request()?;
+    ensure!(
+        !request.others.must_agree,
+        "SQL is written for one triager, and this policy needs several triagers to agree; run it with `cutline apply`"
+    );
     let mut plan = match args.sample {
         Some(path) => Plan::sampled(
             &console::load(Request { inputs: vec![Input::from_argument(path)], ..request })?,

@@ -5,7 +5,8 @@ use eyre::Result;
 use super::learning::{flattered_warning, ungrouped_warning};
 use super::{Analysis, Evaluation};
 use crate::policy::{Bar, Cut, Floor, Setting};
-use crate::queue::{Marks, Role, Truth, Warning, WarningKind, counted};
+use crate::queue::{Marks, Queue, Role, Truth, Verdict, Warning, WarningKind, counted};
+use crate::read::role_named;
 
 pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     let Analysis { queue, index, request, .. } = &evaluation.analysis;
@@ -34,24 +35,7 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
             "No item has a truth, so nothing can be measured. {name} add labels with --join FILE, or review items in the dashboard."
         )));
     }
-    if let Some(separation) = evaluation.separation.filter(|separation| separation.runs_backwards()) {
-        let (number, remedy) = match evaluation.cut {
-            Cut::Confidence => ("confidence", "If it means \"sure that this is real\", use --map score=confidence."),
-            Cut::InvertedScore => ("inverted score", "Try it without --invert."),
-            _ => ("score", "If a high score means benign, use --invert."),
-        };
-        let auc = separation.auc;
-        advice.push(WarningKind::Backwards.says(format!(
-            "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy}"
-        )));
-    }
-    match evaluation.model.as_ref().map(|model| &model.card).filter(|card| card.is_learned()) {
-        Some(card) if request.learns() => advice.extend(ungrouped_warning(card)),
-        Some(_) if labelled && request.measuring => {
-            advice.extend(evaluation.seen_by_model.as_ref().and_then(|seen| flattered_warning(seen)))
-        }
-        _ => {}
-    }
+    advice.extend(backwards(evaluation));
     advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
     advice.extend(bar_in_other_units(evaluation).map(|text| WarningKind::BarUnits.says(text)));
     advice.extend(stray_dates(evaluation).map(|text| WarningKind::StrayDates.says(text)));
@@ -84,6 +68,44 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         }));
     }
     Ok(advice)
+}
+
+/// Of a number that closes the wrong items first.
+pub(super) fn backwards(evaluation: &Evaluation) -> Option<Warning> {
+    let (queue, cut) = (&evaluation.queue, evaluation.cut);
+    let cuts_a_confidence = cut == Cut::Score
+        && evaluation.model.is_none()
+        && queue.roles.get(&Role::Score).is_some_and(|field| role_named(field) == Some(Role::Confidence));
+    if cuts_a_confidence && backs_its_verdicts(queue, Queue::score_of) {
+        return Some(WarningKind::Misleading.says(
+            "The score is the triager's confidence in its own verdict, so this closes the verdicts that it is least \
+             sure of. Leave out --map score to close the surest.",
+        ));
+    }
+    let auc = evaluation.separation.filter(|separation| separation.runs_backwards())?.auc;
+    let (number, remedy) = match cut {
+        Cut::Confidence if backs_its_verdicts(queue, Queue::confidence_of) => {
+            return Some(WarningKind::Misleading.says(format!(
+                "The triager is surest when it is wrong: its close verdicts are surer on real items than on benign ones \
+                 (AUC {auc:.2}). A higher bar closes less but no better; try another prompt, or a second triager."
+            )));
+        }
+        Cut::Confidence => ("confidence", "If it means \"sure that this is real\", use --map score=confidence."),
+        Cut::InvertedScore => ("inverted score", "Try it without --invert."),
+        _ => ("score", "If a high score means benign, use --invert."),
+    };
+    Some(WarningKind::Backwards.says(format!(
+        "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy}"
+    )))
+}
+
+/// Most close verdicts come with more than a half, which a chance of being real would not.
+fn backs_its_verdicts(queue: &Queue, number: fn(&Queue, usize) -> Option<f64>) -> bool {
+    let Some(verdicts) = &queue.verdict else { return false };
+    let rows = || queue.spread_rows(100_000);
+    let half = if rows().filter_map(|row| number(queue, row)).any(|number| number > 1.0) { 50.0 } else { 0.5 };
+    let closing = || rows().filter(|&row| verdicts[row] == Verdict::Close).filter_map(|row| number(queue, row));
+    closing().filter(|&number| number > half).count() * 2 > closing().count()
 }
 
 /// A model that is blind to this kind of item, or to its language, would close it all.

@@ -8,6 +8,7 @@ use super::Request;
 use super::draws::StoredDraws;
 use super::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
 use super::telling::truth_fields;
+use super::triagers::Triagers;
 use crate::policy::{Axis, Bar, Cut, Decider, Exception, Index, Samples, Separation, Setting};
 use crate::queue::condition::{Bound, Condition, field_named};
 use crate::queue::{Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
@@ -29,6 +30,7 @@ pub struct Analysis {
     pub likely_truths: Vec<String>,
     pub cut: Cut,
     pub exceptions: Exceptions,
+    pub triagers: Arc<Triagers>,
     /// The queue that a selection took these rows from, and their places in it.
     pub(super) whole: Option<(Queue, Arc<Vec<usize>>)>,
     /// The rows that the model was fitted to.
@@ -170,7 +172,9 @@ impl Analysis {
         self.exceptions = self.exceptions.changed(list, bar, &target)?;
         let resolver = self.exceptions.resolver(self.cut);
         self.queue.exceptions = (!resolver.exceptions.is_empty()).then(|| Arc::new(resolver.column(&self.queue)));
-        self.queue.seen = resolver.seen(self.seen_by_model.as_ref());
+        // An item that a triager was never asked about escalates here, and might close once it is asked.
+        let unasked = self.request.others.must_agree.then(|| self.triagers.unanswered(&self.queue)).flatten();
+        self.queue.seen = resolver.seen(self.seen_by_model.as_ref().or(unasked.as_ref()));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! What items are sliced and folded by: any field, a role, or a stretch of time.
 
 use eyre::{Result, bail};
+use foldhash::HashMap;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -13,8 +14,35 @@ use crate::score::message::thread_starts;
 const PERIODS: [&str; 4] = ["day", "week", "month", "weekday"];
 
 impl Evaluation {
-    /// Each item's value of `name`, as text.
+    /// Each item's value of `name`, as text. Names with commas between them are crossed.
     pub fn keys(&self, name: &str) -> Result<FieldColumn> {
+        self.crossed(name).map(|(keys, _)| keys)
+    }
+
+    /// With the parts of each text, when `name` is several.
+    fn crossed(&self, name: &str) -> Result<(FieldColumn, HashMap<Box<str>, Vec<String>>)> {
+        if !name.contains(',') || self.queue.find_field(name).is_some() {
+            return Ok((self.keys_of_one(name)?, HashMap::default()));
+        }
+        let (mut codes, mut values) = (vec![0; self.queue.len()], vec![Vec::new()]);
+        for name in name.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            let FieldColumn::Texts { codes: own, texts } = self.keys_of_one(name)? else { continue };
+            let (mut pairs, mut longer) = (HashMap::default(), Vec::new());
+            for (code, own) in codes.iter_mut().zip(own) {
+                let earlier = *code;
+                *code = *pairs.entry((earlier, own)).or_insert_with(|| {
+                    longer.push([&values[earlier as usize][..], &[texts[own as usize].to_string()]].concat());
+                    longer.len() as u32 - 1
+                });
+            }
+            values = longer;
+        }
+        let texts: Vec<Box<str>> = values.iter().map(|parts| joined(parts).into()).collect();
+        let parts = texts.iter().cloned().zip(values).collect();
+        Ok((FieldColumn::Texts { codes, texts }, parts))
+    }
+
+    fn keys_of_one(&self, name: &str) -> Result<FieldColumn> {
         let queue = &self.queue;
         let role = name.parse::<Role>().ok();
         if role == Some(Role::Severity) && queue.severity.is_some() {
@@ -71,16 +99,29 @@ impl Evaluation {
             .collect()
     }
 
-    /// The matrix for each value of `name`, most misses first and then most noise.
+    /// The matrix for each value of `name`, most misses first, then most noise, then most items.
     pub fn slices(&self, name: &str) -> Result<Vec<Slice>> {
-        let mut slices = policy::slices(&self.queue, self.cut, self.setting, &self.keys(name)?);
+        let (keys, mut parts) = self.crossed(name)?;
+        let mut slices = policy::slices(&self.queue, self.cut, self.setting, &keys);
+        slices.iter_mut().for_each(|slice| slice.parts = parts.remove(slice.value.as_str()).unwrap_or_default());
         if !PERIODS.contains(&name) && name != "severity" {
             slices.sort_by_key(|slice| {
-                std::cmp::Reverse([policy::Outcome::Missed, policy::Outcome::Noise].map(|cell| slice.counts.of(cell)))
+                let errors = [policy::Outcome::Missed, policy::Outcome::Noise].map(|cell| slice.counts.of(cell));
+std::cmp::Reverse((errors, slice.counts.total()))
             });
         }
         Ok(slices)
     }
+}
+
+/// Such as `login · web-1`. A part that could be taken for another is quoted, so no two slices have one text.
+fn joined(parts: &[String]) -> String {
+    let shown = |part: &String| match part.as_str() {
+        "" => "(none)".to_owned(),
+        part if part == "(none)" || part.contains('·') || part.starts_with('"') => format!("{part:?}"),
+        part => part.to_owned(),
+    };
+    parts.iter().map(shown).collect::<Vec<_>>().join(" · ")
 }
 
 fn label(period: &str, date: Date) -> String {

@@ -9,8 +9,9 @@ use super::draws::StoredDraws;
 use super::exceptions::Exceptions;
 use super::learning::{FitProgress, Learner, left_out_warning};
 use super::telling::truth_fields;
+use super::triagers::{OtherTriagers, TriagerFile, Triagers};
 use super::{Analysis, Evaluation, Request, Selection, advice, header_truth, reviews};
-use crate::policy::{Bar, Cut, Floor, Index, Setting};
+use crate::policy::{Bar, Cut, Floor, Goals, Index, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, is_mail, presets, role_named};
 use crate::score::{self, Context, EarlierBatches, Model, Scorecard};
@@ -23,6 +24,7 @@ pub struct QueueLoader {
     pub reader: Loader,
     card: Option<Arc<Scorecard>>,
     past: Option<Queue>,
+    others: Vec<TriagerFile>,
 }
 
 impl QueueLoader {
@@ -77,7 +79,13 @@ impl QueueLoader {
         if card.is_none() {
             reader.refuse_unknown_envelope()?;
         }
-        let mut loader = QueueLoader { request: Arc::new(request), reader, card, past: None };
+        ensure!(
+            card.is_none() || !request.others.must_agree,
+            "triagers agree on the answers in their files, and a model scores this queue; save its scores with \
+             `cutline score --json`, or use the file's own with --map score=FIELD"
+        );
+        let others = TriagerFile::read_all(&request)?;
+        let mut loader = QueueLoader { request: Arc::new(request), reader, card, past: None, others };
         loader.past = loader.read_past()?;
         if let Some(card) = loader.card.as_ref().filter(|card| card.is_unfitted()) {
             match &loader.past {
@@ -104,6 +112,7 @@ impl QueueLoader {
             joined: Vec::new(),
             exceptions: Arc::default(),
             selection: Selection::default(),
+            others: OtherTriagers::default(),
             ..(*self.request).clone()
         };
         (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
@@ -256,6 +265,7 @@ impl QueueLoader {
             calendar,
             exceptions: Exceptions::none(bar, request.today()),
             whole,
+            triagers,
             seen_by_model: None,
             index: Index::default(),
             draws,
@@ -269,7 +279,9 @@ impl QueueLoader {
             analysis.seen_by_model = analysis.seen_rows(seen)?;
         }
         analysis.reindex(request.exceptions.clone(), bar)?;
-        let mut evaluation = Evaluation { analysis, setting: Setting { bar, floor }, goals: request.goals };
+        analysis.name_the_joint_number();
+        let goals = Goals { candidates: analysis.candidates(), ..request.goals };
+        let mut evaluation = Evaluation { analysis, setting: Setting { bar, floor }, goals };
         let advice = advice::on(&evaluation)?;
         evaluation.analysis.warnings.extend(advice);
         Ok(evaluation)
@@ -283,7 +295,7 @@ fn recognise_model(source: &Source) -> Result<Option<Scorecard>> {
     Ok(score::recognise(&fields)?.filter(|card| !(judged && card.name == "message")))
 }
 
-fn choose_bar(queue: &Queue, cut: Cut, model: Option<&Model>, asked: Option<Bar>) -> Result<Bar> {
+pub(super) fn choose_bar(queue: &Queue, cut: Cut, model: Option<&Model>, asked: Option<Bar>) -> Result<Bar> {
     match (asked, cut) {
         (Some(Bar::At(_)), Cut::Nothing) if queue.confidence.is_some() => bail!(
             "a confidence without a verdict is not cut, since it then usually means \"sure that this is real\"; \

@@ -25,6 +25,7 @@ mod streams;
 pub mod suggestions;
 mod telling;
 pub mod text_search;
+pub mod triagers;
 
 pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;

@@ -25,7 +25,7 @@ impl Request {
     }
 
     fn files_read(&self) -> Vec<PathBuf> {
-        let queues = self.inputs.iter().chain(&self.read_options.join).chain(&self.history).map(|input| match input {
+        let queues = self.inputs.iter().chain(&self.read_options.join).chain(&self.history).chain(&self.others.files).map(|input| match input {
             Input::Path(path) => path.clone(),
             Input::Stdin => PathBuf::from("/dev/stdin"),
         });

@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::exception_file::{WrittenBar, WrittenException};
+use super::triagers::OtherTriagers;
 use super::{Evaluation, Request, load_model, write_atomically};
 use crate::dataset::Analysis;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};
@@ -51,6 +52,9 @@ pub struct PolicyFile {
     model_text: Option<String>,
     chosen_on: Option<ChosenOn>,
     mapping: Mapping,
+    /// How to read each other triager that must close an item too. Each export has files of its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    agree_with: Vec<Mapping>,
     #[serde(rename = "exception", skip_serializing_if = "Vec::is_empty")]
     exceptions: Vec<WrittenException>,
     /// The labelled items that exceptions were made in view of.
@@ -70,6 +74,8 @@ struct ChosenOn {
     missed: u64,
     upper_bound: f64,
     certified: bool,
+    /// How many were compared on these items, and so share the certificate's chance of error on them.
+    candidates: Option<std::num::NonZeroU32>,
     /// `apply` warns when a run is far from these.
     closed_share: Option<f64>,
     unscored_share: Option<f64>,
@@ -140,7 +146,7 @@ impl PolicyFile {
         let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
         let shares = Shares::of(&evaluation.queue, &figures.counts);
         let chosen_on = ChosenOn {
-            files: evaluation.request.inputs.iter().map(Input::name).collect(),
+            files: evaluation.files(),
             items: figures.counts.total(),
             first_day: span.map(|span| span.0.to_string()),
             last_day: span.map(|span| span.1.to_string()),
@@ -148,6 +154,7 @@ impl PolicyFile {
             missed: figures.certificate.missed,
             upper_bound: (figures.certificate.upper_bound * 1e6).ceil() / 1e6,
             certified: evaluation.gate().meets_target(),
+            candidates: std::num::NonZeroU32::new(evaluation.goals.candidates).filter(|count| count.get() > 1),
             closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
             unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
             saved: Some(format!("{now:.0}")),
@@ -157,6 +164,7 @@ impl PolicyFile {
             Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
         };
         let mut file = PolicyFile::of(evaluation);
+        file.version = chosen_on.candidates.map_or(file.version, |_| Some(2));
         file.exceptions =
             evaluation.exceptions.list.iter().map(|each| WrittenException::of(each, &mut file.seen)).collect();
         file.history
@@ -210,6 +218,7 @@ impl PolicyFile {
             max_miss: self.max_miss.unwrap_or(defaults.max_miss),
             max_miss_edited: self.max_miss_edited,
             labels_random: self.labels_random,
+            candidates: self.chosen_on.as_ref().and_then(|on| on.candidates).map_or(1, u32::from),
             ..defaults
         };
         ensure!(goals.max_miss > 0.0 && goals.max_miss < 1.0, "max_miss is a share between 0 and 1, such as 0.05");
@@ -254,6 +263,8 @@ impl PolicyFile {
                 .map(|past| if past == Path::new("-") { Input::Stdin } else { Input::Path(beside(past)) })
                 .collect(),
             joined: self.joined,
+            others: OtherTriagers { files: Vec::new(), must_agree: !self.agree_with.is_empty(), mappings: self.agree_with },
+            compared_until: self.chosen_on.as_ref().and_then(|on| on.last_day.as_ref()?.parse().ok()),
             expected: self
                 .chosen_on
                 .and_then(|on| Some(Shares { closed: on.closed_share?, unscored: on.unscored_share? })),

@@ -9,6 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::learning::FieldChoices;
 use super::selection::Selection;
+use super::triagers::OtherTriagers;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};
 use crate::queue::Role;
 use crate::read::{Input, ReadOptions};
@@ -53,6 +54,9 @@ pub struct Request {
     pub joined: Vec<String>,
     /// What the policy did on the export that it was chosen on, unless a flag has changed it.
     pub expected: Option<Shares>,
+    pub others: OtherTriagers,
+    /// The last day of the items that the policy was chosen on.
+    pub compared_until: Option<jiff::civil::Date>,
 }
 
 impl Default for Request {
@@ -82,6 +86,8 @@ impl Default for Request {
             store: None,
             joined: Vec::new(),
             expected: None,
+            others: OtherTriagers::default(),
+            compared_until: None,
         }
     }
 }

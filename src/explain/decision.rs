@@ -1,6 +1,6 @@
 //! Why one item got its outcome, and what would change it, in the model's words.
 
-use super::exceptions;
+use super::{comparison, exceptions};
 use super::format::value;
 use super::sentences::{capitalised, listed};
 use crate::dataset::Evaluation;
@@ -37,16 +37,18 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
         Rule::Floor => severity("over"),
         Rule::Unreadable => unreadable(evaluation, row, explanation),
         Rule::KeptByException | Rule::ClosedByException => "an exception says so".to_owned(),
+        Rule::Verdict if !evaluation.agreeing().is_empty() => "not every triager says close".to_owned(),
         Rule::Verdict => "the verdict is not to close it".to_owned(),
         Rule::Bar if evaluation.cut == Cut::Nothing => "the queue has no verdict and no score".to_owned(),
         Rule::Bar => against_bar.unwrap_or("the bar is none".to_owned()),
         Rule::Cleared => {
-            let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
+            let verdict = comparison::verdict_clause(evaluation);
             let clauses = [verdict, against_bar, (setting.floor != Floor::Off).then(|| severity("under"))];
             clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
         }
     };
-    format!("{}: {why}.", capitalised(if rule.closes() { &words.closed } else { &words.escalated }))
+    let side = capitalised(if rule.closes() { &words.closed } else { &words.escalated });
+    format!("{side}: {why}.{}", comparison::answers(evaluation, row))
 }
 
 /// The nearest setting that would put it on the other side.
@@ -118,6 +120,8 @@ fn unreadable(evaluation: &Evaluation, row: usize, explanation: &Explanation) ->
     let (queue, marks) = (&evaluation.queue, evaluation.queue.marks[row]);
     let role = if marks.has(Marks::BROKEN) {
         return "the record could not be read".to_owned();
+    } else if !evaluation.agreeing().is_empty() && evaluation.decider().eligibility(row) == Eligibility::Unreadable {
+        return "a triager's answer is missing or unreadable".to_owned();
     } else if let Some(why) = &explanation.unscored {
         return if explanation.score.is_some() { why.clone() } else { format!("it has no score, since {why}") };
     } else if queue.verdict.as_ref().is_some_and(|verdicts| verdicts[row] == Verdict::Missing) {

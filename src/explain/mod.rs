@@ -3,6 +3,7 @@
 pub mod backlog;
 pub mod breakdown;
 pub mod checks;
+pub mod comparison;
 pub mod decision;
 pub mod exceptions;
 pub mod format;

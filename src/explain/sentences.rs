@@ -1,6 +1,6 @@
 //! The rule and the certificate in words, the same on screen and in every report.
 
-use super::exceptions;
+use super::{comparison, exceptions};
 pub use super::format::capitalised;
 use super::format::{amount, bound, count, counted, percent};
 use crate::dataset::Analysis;
@@ -44,7 +44,7 @@ fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting) -> String 
         (_, Bar::None) => return format!("Nothing is {}: the bar is none.", words.closed),
         (_, Bar::At(bar)) => bar,
     };
-    let verdict = queue.verdict.as_ref().map(|_| "the verdict is close".to_owned());
+    let verdict = comparison::verdict_clause(evaluation);
     let clauses: Vec<String> = [verdict, bar_clause(evaluation, bar), floor].into_iter().flatten().collect();
     let lacking = [
         (queue.verdict.is_none() && evaluation.model.is_none(), "verdict"),
@@ -149,11 +149,19 @@ pub fn assumptions_with(evaluation: &Evaluation, certificate: &Certificate, how_
         how_to_group
             .filter(|_| !evaluation.index.has_groups())
             .map(|way| format!("It assumes one item per incident; {way}.")),
+        (evaluation.goals.candidates > 1).then(|| {
+            format!("The {} candidates that were compared share its 5% chance of being wrong.", evaluation.goals.candidates)
+        }),
         evaluation.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
         (evaluation.index.seen > 0 && !evaluation.index.voided).then(|| {
+            let why = match (evaluation.agreeing().is_empty(), evaluation.exceptions.list.is_empty()) {
+                (true, _) => "the rule was fitted to",
+                (false, true) => "a triager's file lacks",
+                (false, false) => "a triager's file lacks or the rule was fitted to",
+            };
             let (seen, all) = (evaluation.index.seen, evaluation.figures().counts.total());
             format!(
-                "It leaves out the {} that the rule was fitted to; {} are left.",
+                "It leaves out the {} that {why}; {} are left.",
                 counted(seen, "item"),
                 count(all - seen)
             )

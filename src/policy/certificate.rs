@@ -61,21 +61,17 @@ impl Certificate {
     }
 }
 
-fn alpha(levels: usize) -> f64 {
-    DELTA / levels.max(1) as f64
+/// The share of [`DELTA`] that one candidate's sequence at one floor may spend.
+fn alpha(levels: usize, goals: &Goals) -> f64 {
+    DELTA / levels.max(1) as f64 / f64::from(goals.candidates)
 }
 
 /// The fewest real incidents that can certify anything on a scale of this many levels.
 pub fn incidents_needed(levels: usize, goals: &Goals) -> u64 {
-    bound::trials_needed(alpha(levels), goals.max_miss)
+    bound::trials_needed(alpha(levels, goals), goals.max_miss)
 }
 
 impl Index {
-    /// The share of [`DELTA`] that one floor's sequence may spend.
-    pub fn alpha(&self) -> f64 {
-        alpha(self.levels)
-    }
-
     pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {
         let limit = self.cut.limit(setting.bar);
         let Trials { missed, total, unlabelled_missed } = self.trials(setting.floor, limit, goals);
@@ -84,8 +80,8 @@ impl Index {
             incidents: total,
             missed,
             unlabelled_missed,
-            upper_bound: bound::upper_bound(missed, total, self.alpha()),
-            incidents_needed: bound::trials_needed(self.alpha(), goals.max_miss),
+            upper_bound: bound::upper_bound(missed, total, alpha(self.levels, goals)),
+            incidents_needed: bound::trials_needed(alpha(self.levels, goals), goals.max_miss),
             real_excluded: self.excluded(Truth::Real),
             obstacle: self.obstacle(setting, goals),
         }
@@ -119,9 +115,9 @@ impl Index {
             return Some(Obstacle::LabelsNotRandom);
         }
         let trials = self.trials(setting.floor, limit, goals);
-        Some(if trials.total - trials.unlabelled_missed < bound::trials_needed(self.alpha(), goals.max_miss) {
+        Some(if trials.total - trials.unlabelled_missed < bound::trials_needed(alpha(self.levels, goals), goals.max_miss) {
             Obstacle::TooFewIncidents
-        } else if trials.labelled().are_within(self.alpha(), goals.max_miss) {
+        } else if trials.labelled().are_within(alpha(self.levels, goals), goals.max_miss) {
             Obstacle::UnlabelledClosures
         } else {
             Obstacle::TooManyMisses
@@ -129,7 +125,7 @@ impl Index {
     }
 
     fn meets_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
-        self.trials(floor, limit, goals).are_within(self.alpha(), goals.max_miss)
+        self.trials(floor, limit, goals).are_within(alpha(self.levels, goals), goals.max_miss)
     }
 
     fn trials(&self, floor: Floor, limit: f64, goals: &Goals) -> Trials {

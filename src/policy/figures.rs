@@ -16,13 +16,15 @@ pub struct Goals {
     /// The target was changed with the results in view.
     pub max_miss_edited: bool,
     pub labels_random: bool,
+    /// How many ways to decide were compared on these labels. They share the chance of a wrong certificate.
+    pub candidates: u32,
     /// Stands in for the days that the items' times span.
     pub days: Option<u32>,
 }
 
 impl Default for Goals {
     fn default() -> Goals {
-        Goals { minutes: 10.0, budget: None, max_miss: 0.05, max_miss_edited: false, labels_random: false, days: None }
+        Goals { minutes: 10.0, budget: None, max_miss: 0.05, max_miss_edited: false, labels_random: false, candidates: 1, days: None }
     }
 }
 

@@ -9,6 +9,8 @@ use crate::queue::{FieldColumn, Queue};
 pub struct Slice {
     /// Empty for the items that have none.
     pub value: String,
+    /// When it is a slice by several fields: its value of each.
+    pub parts: Vec<String>,
     pub counts: Counts,
 }
 
@@ -22,5 +24,5 @@ pub fn slices(queue: &Queue, cut: Cut, setting: Setting, keys: &FieldColumn) -> 
         counts[code as usize].add(outcome, queue.weight_of(row));
     }
     let slices = texts.iter().zip(counts).filter(|(_, counts)| counts.total() > 0);
-    slices.map(|(value, counts)| Slice { value: value.to_string(), counts }).collect()
+    slices.map(|(value, counts)| Slice { value: value.to_string(), parts: Vec::new(), counts }).collect()
 }

@@ -107,6 +107,7 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
             "upper_bound": certificate.upper_bound,
             "certified": certificate.certified(),
             "incidents_needed": certificate.incidents_needed,
+            "candidates": goals.candidates,
             "obstacle": obstacle,
             "unlabelled_missed": certificate.unlabelled_missed,
             "items_seen": evaluation.index.seen,
@@ -172,7 +173,9 @@ fn exceptions(evaluation: &Evaluation) -> Value {
 }
 
 pub fn slices(slices: &[Slice]) -> Value {
-    let slice = |Slice { value, counts }: &Slice| json!({"value": value, "items": counts.total(), "confusion": confusion(counts), "unlabelled": unlabelled(counts)});
+    let slice = |Slice { value, parts, counts }: &Slice| {
+let values = if parts.is_empty() { std::slice::from_ref(value) } else { parts };
+json!({"value": value, "values": values, "items": counts.total(), "confusion": confusion(counts), "unlabelled": unlabelled(counts)})};
     slices.iter().map(slice).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Output for people and programs: text, JSON, HTML and CSV.
 
+pub mod comparison;
 pub mod html;
 pub mod json;
 pub mod reading;

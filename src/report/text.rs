@@ -159,11 +159,11 @@ pub fn floors(evaluation: &Evaluation, best: &[(Floor, Option<Stop>)]) -> String
 pub fn slices(field: &str, slices: &[Slice]) -> String {
     const SHOWN: usize = 60;
     const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed];
-    let header = [cells(&[field, "items"]), cells(&CELLS.map(Outcome::name)), cells(&["unlabelled"])].concat();
-    let rows = slices.iter().take(SHOWN).map(|Slice { value, counts }| {
+    let header = [cells(&[&field.replace(',', " · "), "items"]), cells(&CELLS.map(Outcome::name)), cells(&["unlabelled"])].concat();
+    let rows = slices.iter().take(SHOWN).map(|Slice { value, counts, .. }| {
         let figures =
             [counts.total()].into_iter().chain(CELLS.map(|cell| counts.of(cell))).chain([counts.unlabelled()]);
-        let name = if value.is_empty() { "(none)".to_owned() } else { value.chars().take(50).collect() };
+        let name = if value.is_empty() { "(none)".to_owned() } else { value.chars().take(80).collect() };
         [name].into_iter().chain(figures.map(count)).collect()
     });
     let more = slices

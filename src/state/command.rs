@@ -72,6 +72,7 @@ pub enum LoadReason {
     Fields,
     Present,
     Inversion,
+    Triagers,
     Selection,
 }
 

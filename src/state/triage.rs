@@ -299,7 +299,7 @@ impl TriageState {
             self.evaluation.setting = new.setting;
         }
         let exceptions = if self.exceptions_were_changed { self.exceptions() } else { &new.exceptions.list }.clone();
-        self.evaluation.analysis = new.analysis;
+        (self.evaluation.analysis, self.evaluation.goals.candidates) = (new.analysis, new.goals.candidates);
         self.model.adopt(&self.evaluation);
         self.scoring.restart(&mut self.evaluation.analysis, &self.model, &mut self.outbox);
         self.want_exceptions(exceptions);

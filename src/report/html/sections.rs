@@ -8,7 +8,6 @@ use crate::dataset::{Evaluation, PolicyFile};
 use crate::explain::format::{amount, bound, hours, percent, rounded};
 use crate::explain::{sentences, verdict};
 use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Sample, SampleSource, Setting, Trial};
-use crate::read::Input;
 
 fn share(part: u64, whole: u64) -> Option<String> {
     (whole > 0).then(|| percent(part as f64 / whole as f64))
@@ -21,7 +20,7 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
     let number = if *cut == Cut::Confidence { &words.confidence } else { &words.score };
     Ok(json!({
         "title": request.title(),
-        "files": request.inputs.iter().map(Input::name).collect::<Value>(),
+        "files": evaluation.files(),
         "written": evaluation.context.now.to_zoned_datetime(request.zone.clone()).date().to_string(),
         "version": env!("CARGO_PKG_VERSION"),
         "span": span,
@@ -144,6 +143,7 @@ pub fn certificate(evaluation: &Evaluation, figures: &Figures) -> Value {
         "bound": bound(certificate.upper_bound),
         "needed": certificate.incidents_needed,
         "levels": evaluation.queue.scale.len().max(1),
+        "candidates": evaluation.goals.candidates,
         "labels_random": evaluation.goals.labels_random,
         "auc": evaluation.separation.map(|separation| format!("{:.2}", separation.auc)),
         "auc_sampled": evaluation.separation.is_some_and(|separation| separation.sampled),

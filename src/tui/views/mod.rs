@@ -1,6 +1,7 @@
 //! A file for each tab.
 
 mod audit;
+mod compare;
 mod exceptions;
 mod learned;
 mod model;
@@ -20,6 +21,7 @@ pub fn create(tab: Tab) -> Box<dyn View> {
         Tab::TradeOff => Box::new(trade_off::TradeOff::default()),
         Tab::Slices => Box::new(slices::Slices::default()),
         Tab::Audit => Box::new(audit::Audit::default()),
+        Tab::Compare => Box::new(compare::Compare::default()),
         Tab::Trust => Box::new(trust::Trust::default()),
         Tab::Exceptions => Box::new(exceptions::ExceptionsView::default()),
         Tab::Model => Box::new(model_tab::ModelTab::default()),

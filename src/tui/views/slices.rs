@@ -88,12 +88,17 @@ impl View for Slices {
             Action::ChooseField => {
                 cx.open(Picker::new("Slice by", field_choices(cx.state), move |field, cx| cx.reply(action, field)))
             }
+            Action::CrossField => {
+                cx.open(Picker::new("And by", field_choices(cx.state), move |field, cx| cx.reply(action, field)))
+            }
             _ => return false,
         }
         true
     }
 
-    fn reply(&mut self, _: Action, field: String, _: &mut Context) {
+    fn reply(&mut self, about: Action, field: String, _: &mut Context) {
+        let earlier = self.field.take().filter(|_| about == Action::CrossField);
+        let field = earlier.map_or(field.clone(), |earlier| format!("{earlier}, {field}"));
         (self.field, self.cursor) = (Some(field), Cursor::default());
     }
 
@@ -108,7 +113,7 @@ impl View for Slices {
         self.field = self.field.take().or_else(|| field_choices(state).into_iter().next());
         let Some(field) = self.field.clone().filter(|_| state.may_show(Content::Conclusions)) else { return };
         let (sort, revision) =
-            (self.sort, state.revision(if field == "truth" { Topic::Reviews } else { Topic::Scores }));
+            (self.sort, state.revision(if field.split(", ").any(|name| name == "truth") { Topic::Reviews } else { Topic::Scores }));
         let is_same_field = self.counted.key().is_some_and(|(known, _)| *known == field);
         let keys = self.counted.get().map(|counted| counted.keys.clone());
         let keys = keys.filter(|(read_at, _)| is_same_field && *read_at == revision).map(|(_, keys)| keys);
@@ -131,7 +136,7 @@ impl View for Slices {
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let own = vec![
-            hint(Action::ChooseField, "field"),
+            hint(Action::ChooseField, "field"), hint(Action::CrossField, "and by"),
             hint(Action::NextSort, "sort"),
             hint(Action::Open, "items"),
             hint(Action::AddException, "exception"),
@@ -151,7 +156,7 @@ fn count_slices(
     let mut rows = policy::slices(&evaluation.queue, evaluation.cut, evaluation.setting, &keys);
     let [missed, noise] = [Outcome::Missed, Outcome::Noise].map(|cell| move |slice: &Slice| slice.counts.of(cell));
     match sort {
-        SliceSort::Missed => rows.sort_by_key(|slice| Reverse((missed(slice), noise(slice)))),
+        SliceSort::Missed => rows.sort_by_key(|slice| Reverse((missed(slice), noise(slice), slice.counts.total()))),
         SliceSort::Noise => rows.sort_by_key(|slice| Reverse(noise(slice))),
         SliceSort::Items => rows.sort_by_key(|slice| Reverse(slice.counts.total())),
         SliceSort::Value if field == "severity" || field == "weekday" => {}
@@ -205,7 +210,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let window = slices.cursor.window(rows.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {
-        let Slice { value, counts } = &rows[index];
+        let Slice { value, counts, .. } = &rows[index];
         let mut pen = screen.pen(body, line);
         pen.row_button(Action::Click(index)).left(if value.is_empty() { "(none)" } else { value }, name, theme.text());
         pen.right(&count(counts.total()), size, theme.text());

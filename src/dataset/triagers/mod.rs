@@ -1,0 +1,251 @@
+//! Several triagers' answers about one queue's items, and the one answer that they give together.
+
+mod answer;
+pub mod comparison;
+mod file;
+pub mod overlap;
+
+use std::sync::Arc;
+
+use eyre::{Result, bail, ensure};
+
+pub use self::answer::Answer;
+pub(super) use self::file::TriagerFile;
+use super::{Analysis, Request};
+use crate::policy::Cut;
+use crate::queue::{Column, Level, Marks, Queue, Role, Warning, WarningKind, count, counted};
+use crate::read::{Input, Loaded, Mapping};
+
+/// The files in which other triagers answer about the queue's items.
+#[derive(Clone, Default)]
+pub struct OtherTriagers {
+    pub files: Vec<Input>,
+    /// An item closes only when all close it. Otherwise they are only there to be compared.
+    pub must_agree: bool,
+    /// How a policy reads each file. It needs as many files as it has mappings.
+    pub mappings: Vec<Mapping>,
+}
+
+pub struct Triager {
+    pub name: String,
+    pub cut: Cut,
+    pub(super) input: Input,
+    pub(super) mapping: Mapping,
+    /// Its file as it stands.
+    own: Queue,
+    /// By the record's id in the first triager's file, so that they outlast a selection of rows.
+    answers: Vec<Option<Answer>>,
+    /// The first triager's rows that this one does not answer.
+    unanswered: Vec<usize>,
+    /// Its own rows that are no item of the first triager's.
+    spare: Vec<usize>,
+}
+
+/// The queue's own triager comes first. Empty when there is no other.
+#[derive(Default)]
+pub struct Triagers(pub Vec<Triager>);
+
+/// The ids that only one of two files has.
+pub struct Unmatched {
+    pub unanswered: Vec<String>,
+    pub spare: Vec<String>,
+}
+
+impl Triager {
+    /// About a row of the first triager's queue, or of a selection from it.
+    pub fn answer(&self, queue: &Queue, row: usize) -> Option<Answer> {
+        self.answers.get(queue.record_ids.of(row)).copied().flatten()
+    }
+
+    pub fn has_verdicts(&self) -> bool {
+        self.own.verdict.is_some()
+    }
+
+    /// Why it answered so about each of `rows`, where its file says.
+    pub fn reasons(&self, queue: &Queue, rows: &[usize]) -> Result<Vec<Option<String>>> {
+        let own_rows: Vec<Option<usize>> = rows.iter().map(|&row| Some(self.answer(queue, row)?.row as usize)).collect();
+        let mut records = self.own.records(&own_rows.iter().flatten().copied().collect::<Vec<_>>())?.into_iter();
+        Ok(own_rows.iter().map(|row| self.own.role_text(&row.and_then(|_| records.next())?, Role::Reason)).collect())
+    }
+}
+
+impl Triagers {
+    /// Matches each file to the queue, which gains their labels and, if they must agree, their joint answer.
+    pub(super) fn meet(request: &Request, files: &[TriagerFile], loaded: &mut Loaded) -> Result<Triagers> {
+        let Some(input) = request.inputs.first().filter(|_| !files.is_empty() && !loaded.queue.is_empty()) else {
+            return Ok(Triagers::default());
+        };
+        let names = file::names(&[std::slice::from_ref(input), &request.others.files].concat());
+        let (queue, warnings) = (&mut loaded.queue, &mut loaded.warnings);
+        file::require_id(&names[0], queue)?;
+        let cut = file::cut_of(request, queue);
+        let mut all = vec![Triager {
+            name: names[0].clone(),
+            cut,
+            input: input.clone(),
+            mapping: loaded.mapping.clone(),
+            own: queue.clone(),
+            answers: by_record(queue, (0..queue.len()).map(|row| (row, Answer::of(queue, cut, row)))),
+            unanswered: Vec::new(),
+            spare: Vec::new(),
+        }];
+        if let Some(other) = files.iter().map(TriagerFile::queue).find(|other| other.severity.is_some()) {
+            queue.scale = if queue.severity.is_some() { queue.scale.clone() } else { other.scale.clone() };
+        }
+        let items = queue.each_identity(|row, key, occasion| Some((row, key.to_owned(), occasion)))?;
+        for (file, name) in files.iter().zip(&names[1..]) {
+            all.push(file.matched(name, request, queue, &items, warnings)?);
+        }
+        if let Some(lender) = all.iter().find(|each| each.own.severity.is_some()).filter(|_| queue.severity.is_none()) {
+            let level = |row| lender.answer(queue, row).map_or(Level::UNKNOWN, |answer| answer.level);
+            queue.severity = Some(Arc::new((0..queue.len()).map(level).collect()));
+        }
+        let triagers = Triagers(all);
+        warnings.extend(triagers.mismatches(request)?);
+        if request.others.must_agree {
+            *queue = answered_by(&triagers.0, triagers.common_cut()?, queue);
+        }
+        Ok(triagers)
+    }
+
+    /// Each alone, and all together.
+    pub(super) fn candidates(&self) -> u32 {
+        self.0.len() as u32 + 1
+    }
+
+    /// One bar serves them all, so they must give one kind of number. One that gives none has only its verdict.
+    pub(super) fn common_cut(&self) -> Result<Cut> {
+        self.0.iter().try_for_each(|each| file::require_answers(&each.name, each.cut))?;
+        let mut numbered = self.0.iter().filter(|each| each.cut.has_number());
+        let Some(first) = numbered.next() else { return Ok(Cut::Verdict) };
+        let number = |each: &Triager| if each.cut == Cut::Confidence { "a confidence" } else { "a score" };
+        match numbered.find(|each| each.cut != first.cut) {
+            Some(other) => bail!(
+                "{} gives {} and {} gives {}, so no one bar serves both",
+                first.name,
+                number(first),
+                other.name,
+                number(other)
+            ),
+            None => Ok(first.cut),
+        }
+    }
+
+    /// For each row, whether some triager lacks it. `None` when none does.
+    pub(super) fn unanswered(&self, queue: &Queue) -> Option<Column<bool>> {
+        let lacking = |row| self.0.iter().any(|each| each.answer(queue, row).is_none());
+        let any = self.0.iter().any(|each| !each.unanswered.is_empty());
+        any.then(|| Arc::new((0..queue.len()).map(lacking).collect()))
+    }
+
+    /// The first `most` ids of each side.
+    pub fn unmatched(&self, triager: &Triager, most: usize) -> Result<Unmatched> {
+        let ids = |queue: &Queue, rows: &[usize]| -> Result<Vec<String>> {
+            let mut ids = Vec::new();
+            let keep = |more| {
+                ids.extend(more);
+                Ok(())
+            };
+            queue.convert_records(rows.iter().copied().take(most), |_, record| queue.id_of(&record), keep)?;
+            Ok(ids)
+        };
+        Ok(Unmatched { unanswered: ids(&self.0[0].own, &triager.unanswered)?, spare: ids(&triager.own, &triager.spare)? })
+    }
+
+    fn mismatches(&self, request: &Request) -> Result<Vec<Warning>> {
+        const EXAMPLES: usize = 3;
+        let (first, mut texts) = (&self.0[0], Vec::new());
+        for triager in &self.0[1..] {
+            let (name, items) = (&triager.name, first.own.len());
+            let Unmatched { unanswered, spare } = self.unmatched(triager, EXAMPLES)?;
+            ensure!(
+                triager.unanswered.len() < items || !request.measuring,
+                "{name} and {} have no item in common. Items match by id, and then by time or title; name the id's \
+                 field with --map id=FIELD",
+                first.name
+            );
+            if !unanswered.is_empty() {
+                let effect = match request.others.must_agree {
+                    true => "They escalate, and are no evidence for the certificate.",
+                    false => "They are left out of the comparison.",
+                };
+                let (some, all) = (count(triager.unanswered.len() as u64), counted(items as u64, "item"));
+                texts.push(format!("{name} lacks {some} of the {all} in {}, such as '{}'. {effect}", first.name, unanswered.join("', '")));
+            }
+            if !spare.is_empty() {
+                let rows = counted(triager.spare.len() as u64, "row");
+                texts.push(format!(
+                    "{name} has {rows} that {} lacks, such as '{}'. They are neither counted nor decided.",
+                    first.name,
+                    spare.join("', '")
+                ));
+            }
+        }
+        Ok(texts.into_iter().map(|text| WarningKind::TriagerUnmatched.says(text)).collect())
+    }
+}
+
+impl Analysis {
+    /// The names of the files whose answers decide.
+    pub fn files(&self) -> Vec<String> {
+        let others = self.agreeing().iter().skip(1).map(|other| &other.input);
+        self.request.inputs.iter().chain(others).map(Input::name).collect()
+    }
+
+    /// A comparison under way counts. So does a policy's, unless every item came after the days that it saw.
+    pub(super) fn candidates(&self) -> u32 {
+        let Request { goals, others, compared_until, .. } = &*self.request;
+        let first_day = self.calendar.as_ref().map(|calendar| calendar.span().0);
+        let is_later = first_day.zip(*compared_until).is_some_and(|(first, until)| first > until)
+            && (0..self.queue.len()).all(|row| self.queue.time_of(row).is_some());
+        let earlier = if is_later { 1 } else { goals.candidates };
+        if others.must_agree { earlier } else { earlier.max(self.triagers.candidates()) }
+    }
+
+    /// Says that the number which the bar cuts is the worst of several.
+    pub(super) fn name_the_joint_number(&mut self) {
+        if self.agreeing().iter().filter(|each| each.cut.has_number()).count() > 1 {
+            let end = if self.cut == Cut::Score { "highest" } else { "lowest" };
+            (self.words.confidence, self.words.score) = ("lowest confidence".to_owned(), format!("{end} score"));
+        }
+    }
+
+    /// The triagers that must all close an item. Empty when one decides alone.
+    pub fn agreeing(&self) -> &[Triager] {
+        if self.request.others.must_agree { &self.triagers.0 } else { &[] }
+    }
+}
+
+fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, Answer)>) -> Vec<Option<Answer>> {
+    let mut all = vec![None; queue.record_ids.of(queue.len() - 1) + 1];
+    answers.for_each(|(row, answer)| all[queue.record_ids.of(row)] = Some(answer));
+    all
+}
+
+/// The queue with the most cautious of these triagers' answers in place of its own.
+fn answered_by(triagers: &[Triager], cut: Cut, queue: &Queue) -> Queue {
+    let has_verdicts = triagers.iter().any(Triager::has_verdicts);
+    let joint = |row: usize| {
+        let each = triagers.iter().map(|each| each.answer(queue, row).unwrap_or(Answer::lacking(has_verdicts)));
+        each.fold(Answer::NEUTRAL, |joint, answer| joint.and(answer, cut))
+    };
+    let answers: Vec<Answer> = (0..queue.len()).map(joint).collect();
+    fn column<T>(answers: &[Answer], value: impl Fn(&Answer) -> T) -> Column<T> {
+        Arc::new(answers.iter().map(value).collect())
+    }
+    let has_levels = triagers.iter().any(|each| each.own.severity.is_some());
+    let replaced = Marks::VERDICT.with(Marks::CONFIDENCE).with(Marks::SCORE).with(Marks::UNSCORED);
+    let marks = queue.marks.iter().zip(&answers).map(|(marks, answer)| marks.without(replaced).with(answer.marks));
+    let numbers = || column(&answers, |answer| answer.number.unwrap_or(f64::NAN));
+    Queue {
+        marks: Arc::new(marks.collect()),
+        severity: has_levels.then(|| column(&answers, |answer| answer.level)).or(queue.severity.clone()),
+        verdict: has_verdicts.then(|| column(&answers, |answer| answer.verdict)),
+        confidence: (cut == Cut::Confidence).then(numbers),
+        score: matches!(cut, Cut::Score | Cut::InvertedScore).then(numbers),
+        ..queue.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,25 @@
+//! Bringing in other triagers' answers.
+
+use eyre::ensure;
+
+use super::saving;
+use crate::dataset::Request;
+use crate::read::Input;
+use crate::state::{Command, LoadReason};
+use crate::tui::action::Tab;
+use crate::tui::component::Context;
+use crate::tui::dialogs::Prompt;
+
+/// Asks for another triager's file.
+pub fn add(cx: &mut Context) {
+    let help = "A file in which another triager answers about these items, with their ids.";
+    cx.open(Prompt::new("Compare with", help, "", |typed, cx| {
+        let path = saving::typed_path(typed)?;
+        ensure!(path.exists(), "there is no file {}", path.display());
+        let mut request = Request::clone(&cx.state.evaluation().request);
+        request.others.files.push(Input::Path(path));
+        cx.run(Command::Load(request.into(), LoadReason::Triagers));
+        cx.show(Tab::Compare);
+        Ok(())
+    }));
+}

@@ -1,0 +1,119 @@
+//! The items that some triagers close and others do not, with each one's reason.
+
+use eyre::Result;
+use foldhash::HashMap;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::standings::badge;
+use crate::dataset::Analysis;
+use crate::dataset::triagers::comparison::Comparison;
+use crate::dataset::triagers::overlap::Overlap;
+use crate::explain::comparison as words;
+use crate::queue::Truth;
+use crate::state::{Derived, Lane, Topic};
+use crate::tui::action::Action;
+use crate::tui::component::{Context, DrawContext};
+use crate::tui::cursor::Cursor;
+use crate::tui::screen::Screen;
+use crate::tui::text::labelled;
+
+/// Rows are read this far to each side of the cursor.
+const NEAR: usize = 150;
+const ANSWER: usize = 15;
+
+pub struct Disagreements {
+    pub cursor: Cursor,
+    reading: Derived<Vec<usize>, HashMap<usize, Item>>,
+    /// What was read last, which stays on screen while more is read.
+    items: HashMap<usize, Item>,
+}
+
+struct Item {
+    id: String,
+    title: Option<String>,
+    /// By triager.
+    reasons: Vec<Option<String>>,
+}
+
+impl Default for Disagreements {
+    fn default() -> Disagreements {
+        let reading = Derived::new("disagreements", Lane::Newest);
+        Disagreements { cursor: Cursor::default(), reading, items: HashMap::default() }
+    }
+}
+
+fn read(analysis: &Analysis, rows: &[usize]) -> Result<HashMap<usize, Item>> {
+    let queue = &analysis.queue;
+    let reasons = analysis.triagers.0.iter().map(|triager| triager.reasons(queue, rows)).collect::<Result<Vec<_>>>()?;
+    let item = |(place, (&row, record))| {
+        let reasons = reasons.iter().map(|own: &Vec<Option<String>>| Option::clone(&own[place])).collect();
+        (row, Item { id: queue.id_of(record), title: queue.title_of(row, record), reasons })
+    };
+    Ok(rows.iter().zip(&queue.records(rows)?).enumerate().map(item).collect())
+}
+
+impl Disagreements {
+    pub fn refresh(&mut self, rows: &[usize], cx: &mut Context) {
+        self.cursor.at = self.cursor.at.min(rows.len().saturating_sub(1));
+        let middle = self.cursor.at / (NEAR / 3) * (NEAR / 3);
+        let (near, state) = (rows[middle.saturating_sub(NEAR)..rows.len().min(middle + NEAR)].to_vec(), cx.state);
+        cx.derive(&mut self.reading, Topic::Rows, near.clone(), || {
+            let analysis = state.evaluation().analysis.clone();
+            move || read(&analysis, &near)
+        });
+        if let Some(read) = self.reading.get_mut().filter(|read| !read.is_empty()) {
+            self.items = std::mem::take(read);
+        }
+    }
+
+    pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, area: Rect) {
+        let (theme, rows, queue) = (cx.theme, &overlap.disagreements, &comparison.triagers[0].evaluation.queue);
+        let inner = screen.panel(area, "Disagree", &words::disagreements(comparison, overlap));
+        let Some(chosen) = rows.get(self.cursor.at) else {
+            return screen.message(inner, "At these bars they close exactly the same items.");
+        };
+        let width = usize::from(inner.width);
+        let reasons = self.items.get(chosen).iter().flat_map(|item| item.reasons.iter().enumerate()).flat_map(|(place, reason)| {
+            let (letter, style) = badge(theme, comparison, place);
+            let lines = reason.as_ref().map(|reason| labelled(Span::styled(letter, style), 2, reason, width, theme.quiet()));
+            lines.unwrap_or_default().into_iter().take(if inner.height > 14 { 2 } else { 1 })
+        }).collect::<Vec<_>>();
+        let below = (reasons.len() as u16).min(inner.height / 3);
+        let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1 + below), ..inner };
+        screen.lines(Rect { y: inner.bottom() - below, height: below, ..inner }, &reasons);
+        let truth = cx.terms.benign.len().max(cx.terms.real.len()) + 1;
+        let about = width.saturating_sub(truth + ANSWER * comparison.triagers.len()).max(8);
+        let mut pen = screen.pen(inner, 0);
+        pen.left("● closes it", about + truth, theme.quiet());
+        for (place, triager) in comparison.triagers.iter().enumerate() {
+            let (letter, style) = badge(theme, comparison, place);
+            pen.skip(2).put(&letter, style.bold()).skip(1).left(&triager.name, ANSWER - 4, theme.quiet());
+        }
+        let window = self.cursor.window(rows.len(), body.height.into());
+        for (line, index) in window.clone().enumerate() {
+            let row = rows[index];
+            let name = self.items.get(&row).map_or("…".to_owned(), |item| format!("{}  {}", item.id, item.title.as_deref().unwrap_or_default()));
+            let (label, style) = match queue.truth[row] {
+                Truth::Real => (cx.terms.real, theme.real()),
+                Truth::Benign => (cx.terms.benign, theme.benign()),
+                Truth::Unlabelled => ("", theme.text()),
+            };
+            let mut pen = screen.pen(body, line);
+            pen.row_button(Action::Click(index)).left(name.trim_end(), about - 1, theme.text()).skip(1).left(label, truth, style);
+            for (place, triager) in comparison.triagers.iter().enumerate() {
+                let decider = triager.evaluation.decider();
+                let (mark, style) = match decider.rule(row, triager.setting()).closes() {
+                    true => ("●", theme.outcome(decider.outcome(row, triager.setting()))),
+                    false => (" ", theme.quiet()),
+                };
+                pen.left(&format!("{mark} {}", words::answer_in(comparison, place, row)), ANSWER, style);
+            }
+            if index == self.cursor.at {
+                screen.highlight(body, line);
+            }
+        }
+        screen.scrollbar(body, window.start, body.height.into(), rows.len());
+        (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+    }
+}

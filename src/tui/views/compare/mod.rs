@@ -1,0 +1,185 @@
+//! The compare view answers one question: which triager should close, or all of them together?
+
+mod curves;
+mod disagreements;
+mod standings;
+
+use eyre::{OptionExt, Result, ensure};
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use self::curves::Curve;
+use self::disagreements::Disagreements;
+use crate::dataset::triagers::comparison::{Candidate, Comparison};
+use crate::dataset::triagers::overlap::Overlap;
+use crate::dataset::Evaluation;
+use crate::explain::comparison as words;
+use crate::policy::Bar;
+use crate::state::{Command, Content, Derived, Event, Lane, LoadReason, Topic};
+use crate::store::Judgement;
+use crate::tui::action::{Action, Tab};
+use crate::tui::actions::saving;
+use crate::tui::component::{Context, Controls, DrawContext, Hint, View};
+use crate::tui::cursor::{Motion, Way};
+use crate::tui::dialogs::Picker;
+use crate::tui::screen::Screen;
+use crate::tui::widgets::footer::{self, hint};
+
+const TITLE: &str = "Which triager should close?";
+
+pub struct Compare {
+    /// All stand at the slider's bar, and not each at its best. `None` until the user has said either.
+    follows_slider: Option<bool>,
+    compared: Derived<bool, Compared>,
+    disagreements: Disagreements,
+}
+
+struct Compared {
+    comparison: Comparison,
+    overlap: Overlap,
+    /// One for each candidate.
+    curves: Vec<Curve>,
+}
+
+impl Default for Compare {
+    fn default() -> Compare {
+        let compared = Derived::new("compare", Lane::Newest);
+        Compare { follows_slider: None, compared, disagreements: Disagreements::default() }
+    }
+}
+
+impl Compare {
+    fn follows_slider(&self, evaluation: &Evaluation) -> bool {
+        self.follows_slider.unwrap_or(evaluation.request.bar.is_some())
+    }
+
+    fn rows(&self) -> &[usize] {
+        self.compared.get().map_or(&[], |compared| &compared.overlap.disagreements)
+    }
+
+    fn choose(&self, cx: &mut Context) -> Result<()> {
+        cx.state.settled()?;
+        let comparison = &self.compared.get().filter(|_| !self.compared.is_pending()).ok_or_eyre("Still counting.")?.comparison;
+        let mut candidates: Vec<Candidate> = comparison.candidates().filter(|each| each.setting().bar != Bar::None).cloned().collect();
+        ensure!(!candidates.is_empty(), "None has a certified bar. Move the slider to set one for all of them.");
+        candidates.sort_by_key(|each| comparison.winner().is_none_or(|winner| winner.name != each.name));
+        let aside = |each: &Candidate| format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
+        let choices = candidates.iter().map(|each| (each.name.clone(), aside(each))).collect();
+        cx.open(Picker::with_asides("Save which as the policy?", choices, move |place, cx| {
+            let chosen = candidates.swap_remove(place);
+            let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
+            cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |_| {
+                Ok(saving::policy_writer(chosen.evaluation.clone()))
+            }));
+        }));
+        Ok(())
+    }
+
+    fn draw_compared(&self, screen: &mut Screen, cx: &DrawContext, compared: &Compared, area: Rect) {
+        const LEAST_BELOW: u16 = 8;
+        let Compared { comparison, overlap, curves } = compared;
+        let lines = standings::lines(cx, comparison, overlap, usize::from(area.width).saturating_sub(4));
+        let height = (lines.len() as u16 + 2).min(area.height.saturating_sub(LEAST_BELOW).max(7));
+        let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+        let bars = if comparison.has_best_bars { "each at its best certified bar" } else { "all at one bar" };
+        let inner = screen.panel(upper, TITLE, bars);
+        screen.lines(inner, &lines);
+        let has_curves = curves.iter().any(Curve::is_drawable) && lower.width >= 76;
+        let width = if has_curves { lower.width.saturating_sub(53).min(lower.width * 2 / 5) } else { 0 };
+        let [left, right] = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(lower);
+        if has_curves {
+            curves::draw(screen, cx, comparison, curves, left);
+        }
+        self.disagreements.draw(screen, cx, comparison, overlap, right);
+    }
+}
+
+impl View for Compare {
+    fn update(&mut self, action: Action, cx: &mut Context) -> bool {
+        if cx.state.evaluation().triagers.0.is_empty() || !cx.state.may_show(Content::Conclusions) {
+            return false;
+        }
+        let len = self.rows().len();
+        match action {
+            Action::Bar(_) | Action::BarFine(_) | Action::SetBar(_) | Action::TypeBar => {
+                self.follows_slider = Some(true);
+                return false;
+            }
+            Action::BestBar => self.follows_slider = Some(false),
+            Action::SavePolicy => cx.attempt(|cx| self.choose(cx)),
+            Action::Move(motion) => self.disagreements.cursor.go(motion, len, cx.drawn.page),
+            Action::Click(index) => self.disagreements.cursor.go(Motion::To(index), len, cx.drawn.page),
+            Action::Review(judgement) => {
+                self.rows().get(self.disagreements.cursor.at).inspect(|&&row| cx.run(Command::Review(vec![row], judgement)));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn notice(&mut self, event: &Event, cx: &mut Context) {
+        if matches!(event, Event::Loaded(_) | Event::RowsChanged) {
+            self.disagreements = Disagreements::default();
+        }
+        let others = &cx.state.evaluation().request.others;
+        if matches!(event, Event::Loaded(LoadReason::Opening)) && !others.files.is_empty() && !others.must_agree {
+            cx.show(Tab::Compare);
+        }
+    }
+
+    fn refresh(&mut self, cx: &mut Context) {
+        let (state, evaluation) = (cx.state, cx.state.evaluation());
+        if evaluation.triagers.0.is_empty() || state.loading().is_partial() || !state.may_show(Content::Conclusions) {
+            return;
+        }
+        let follows_slider = self.follows_slider(evaluation);
+        cx.derive(&mut self.compared, Topic::Setting, follows_slider, || {
+            let evaluation = evaluation.clone();
+            move || {
+                let comparison = Comparison::of(&evaluation, follows_slider.then_some(evaluation.setting.bar))?;
+                let curves = comparison.candidates().map(Curve::of).collect();
+                Ok(Compared { overlap: comparison.overlap(), curves, comparison })
+            }
+        });
+        if let Some(compared) = self.compared.get() {
+            self.disagreements.refresh(&compared.overlap.disagreements, cx);
+        }
+    }
+
+    fn scrolled_to(&mut self, top: usize) {
+        self.disagreements.cursor.top = top;
+    }
+
+    fn controls(&self, _: &DrawContext, _: Rect) -> Controls {
+        Controls::Line
+    }
+
+    fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+        let why_not = match self.compared.get() {
+            _ if !cx.state.may_show(Content::Conclusions) => "A blind review hides what the triagers said.".to_owned(),
+            _ if cx.state.loading().is_partial() => "The queue is still being read.".to_owned(),
+            _ if cx.evaluation.triagers.0.is_empty() => format!(
+                "{} names a file in which another triager, or another prompt, answers about the same {}. This view then \
+                 shows which of them clears more, where they disagree, and what closing only when all agree would do.",
+                cx.key(Action::AddTriager),
+                cx.terms.items
+            ),
+            None => "Counting…".to_owned(),
+            Some(compared) => return self.draw_compared(screen, cx, compared, area),
+        };
+        let inner = screen.panel(area, TITLE, "");
+        screen.message(inner, &why_not);
+    }
+
+    fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
+        let add = hint(Action::AddTriager, "add a triager");
+        if cx.evaluation.triagers.0.is_empty() {
+            return vec![add];
+        }
+        let bars = match self.follows_slider(cx.evaluation) {
+            true => hint(Action::BestBar, "best bars"),
+            false => (vec![Action::Bar(Way::Down), Action::Bar(Way::Up)], "one bar"),
+        };
+        let review = (vec![Action::Review(Judgement::Real), Action::Review(Judgement::Benign)], "review");
+        [vec![hint(Action::SavePolicy, "save a choice"), bars, add, review], footer::floor(cx)].concat()
+    }
+}
