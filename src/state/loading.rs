@@ -39,7 +39,7 @@ pub struct Delivery {
 }
 
 enum Posted {
-    Opened(Arc<QueueLoader>),
+    Loader(Arc<QueueLoader>),
     Progress(LoadProgress),
     /// The share of a fit that is done.
     Learning(f64),
@@ -106,8 +106,8 @@ impl Loading {
         while let Some((stamp, posted)) = self.inbox.take() {
             match posted {
                 _ if self.delivered.load(Relaxed) > stamp.0 => {}
-                Posted::Opened(_) if self.loader.as_ref().is_some_and(|(newest, _)| *newest > stamp) => {}
-                Posted::Opened(loader) => self.loader = Some((stamp, loader)),
+                Posted::Loader(_) if self.loader.as_ref().is_some_and(|(newest, _)| *newest > stamp) => {}
+                Posted::Loader(loader) => self.loader = Some((stamp, loader)),
                 Posted::Progress(progress) => self.progress = progress,
                 Posted::Learning(share) => self.learning = Some(share),
                 Posted::Failed(error) => outbox.events.push(self.failed(error, stamp)),
@@ -167,7 +167,7 @@ impl Load {
         // A fit that fails leaves the queue as it was, so the mapping screen must not start from its request.
         let may_be_dropped = matches!(self.reason, LoadReason::Learning | LoadReason::Fields);
         if !may_be_dropped {
-            post(Posted::Opened(loader.clone()));
+            post(Posted::Loader(loader.clone()));
         }
         let mut reported: Option<Instant> = None;
         let is_wanted = || {
@@ -209,7 +209,7 @@ impl Load {
             if let Some(why) = whole.warnings.iter().find(|warning| warning.kind == WarningKind::Learning) {
                 bail!("{why}");
             }
-            post(Posted::Opened(loader.clone()));
+            post(Posted::Loader(loader.clone()));
         }
         Ok(whole)
     }

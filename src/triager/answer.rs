@@ -48,8 +48,8 @@ impl AnswerKind {
 
     /// The names that [`AnswerKind::fields`] get in the output. One that holds the queue's truth is left to it.
     pub fn names_in(self, evaluation: &Evaluation) -> [String; 3] {
-        let telling = || evaluation.queue.roles.get(&Role::Truth).into_iter().chain(&evaluation.mapping.withhold);
-        self.fields().map(|field| match field == "verdict" && telling().any(|name| same_name(name, field)) {
+        let telling = evaluation.telling_fields().truth;
+        self.fields().map(|field| match field == "verdict" && telling.iter().any(|name| same_name(name, field)) {
             true => "triage_verdict".to_owned(),
             false => field.to_owned(),
         })
