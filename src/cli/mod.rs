@@ -5,6 +5,7 @@ mod apply;
 mod ask;
 mod audit;
 mod closed_output;
+mod compare;
 mod console;
 mod dashboard;
 mod demo;
@@ -55,6 +56,8 @@ enum Command {
     Tune(tune::Args),
     /// Find conditions that would close the most at the least risk
     Suggest(suggest::Args),
+    /// Compare triagers on the same items, and close only where they agree
+    Compare(compare::Args),
     /// Draw the fewest closures to label that can certify a setting
     Plan(plan::Args),
     /// Fit a scoring model to a labelled queue
@@ -109,6 +112,7 @@ fn dispatch(cli: Cli) -> Result<Answer> {
         Some(Command::Eval(args)) => eval::run(args),
         Some(Command::Tune(args)) => tune::run(args),
         Some(Command::Suggest(args)) => suggest::run(args),
+        Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Plan(args)) => plan::run(args),
         Some(Command::Learn(args)) => learn::run(args),
         Some(Command::Simulate(args)) => simulate::run(args),

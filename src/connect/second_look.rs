@@ -34,7 +34,7 @@ pub struct SecondLook {
 
 struct Logged {
     request: Request,
-    /// It took fields that decide from a second file.
+    /// It took fields that decide from a second file, or another triager's answers.
     joins: bool,
     /// For a model that looks at other items too: a whole pull, and the row and version of each key in it.
     whole: Option<Whole>,
@@ -67,7 +67,7 @@ impl SecondLook {
         let path = self.folder.path().join(format!("policy {number}"));
         std::fs::write(&path, &closure.run.policy.text)?;
         let mut request = Request { now: self.now, ..PolicyFile::read(&path)? };
-        let joins = !std::mem::take(&mut request.joined).is_empty();
+        let joins = !std::mem::take(&mut request.joined).is_empty() | std::mem::take(&mut request.others).must_agree;
         let needs_others = request.model.as_ref().is_some_and(|card| !card.scores_each_item_alone());
         let whole = (needs_others && !joins).then(|| self.pull_whole(&request, source, watch)).transpose();
         let whole = whole.wrap_err_with(|| format!("policy {number} has a model that needs the other items too"))?;
@@ -100,7 +100,7 @@ impl SecondLook {
         match is_unchanged {
             // What a triager or a joined file added is about this very content, and so still holds.
             true => (text, name) = (closure.entry.item.clone().into_bytes(), name.with_extension("jsonl")),
-            false if *joins => return Ok(Some("it has changed since the joined file spoke of it".to_owned())),
+            false if *joins => return Ok(Some("it has changed since a second file spoke of it".to_owned())),
             false => item.write(&source.stamp, &mut text)?,
         }
         let path = self.folder.path().join(name);

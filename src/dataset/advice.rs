@@ -5,7 +5,7 @@ use eyre::Result;
 use super::learning::{flattered_warning, ungrouped_warning};
 use super::{Analysis, Evaluation};
 use crate::policy::{Bar, Cut, Floor, Setting};
-use crate::queue::{Marks, Queue, Role, Truth, Verdict, Warning, WarningKind, counted};
+use crate::queue::{Level, Marks, Queue, Role, Truth, Verdict, Warning, WarningKind, counted};
 use crate::read::role_named;
 
 pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
@@ -139,7 +139,7 @@ fn bar_in_other_units(evaluation: &Evaluation) -> Option<String> {
 fn stray_dates(evaluation: &Evaluation) -> Option<String> {
     let days = evaluation.index.days_without_strays().filter(|_| evaluation.goals.days.is_none())?;
     let dates = evaluation.calendar.as_ref()?.dates();
-    let by_day = evaluation.index.load_by_day(Setting { bar: Bar::None, floor: Floor::Off });
+    let by_day = evaluation.index.load_by_day(Setting { bar: Bar::None, floor: Floor::At(Level(0)) });
     let strays = by_day.iter().enumerate().filter(|(day, _)| !days.contains(day)).map(|(_, load)| load.0).sum();
     Some(format!(
         "Figures per day are over the {} from {} to {}, since the other days hold only {}. --days N says otherwise.",

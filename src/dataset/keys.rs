@@ -107,7 +107,7 @@ impl Evaluation {
         if !PERIODS.contains(&name) && name != "severity" {
             slices.sort_by_key(|slice| {
                 let errors = [policy::Outcome::Missed, policy::Outcome::Noise].map(|cell| slice.counts.of(cell));
-std::cmp::Reverse((errors, slice.counts.total()))
+                std::cmp::Reverse((errors, slice.counts.total()))
             });
         }
         Ok(slices)

@@ -284,6 +284,7 @@ impl QueueLoader {
         let mut evaluation = Evaluation { analysis, setting: Setting { bar, floor }, goals };
         let advice = advice::on(&evaluation)?;
         evaluation.analysis.warnings.extend(advice);
+        Warning::arrange(&mut evaluation.analysis.warnings);
         Ok(evaluation)
     }
 }

@@ -25,10 +25,13 @@ impl Request {
     }
 
     fn files_read(&self) -> Vec<PathBuf> {
-        let queues = self.inputs.iter().chain(&self.read_options.join).chain(&self.history).chain(&self.others.files).map(|input| match input {
-            Input::Path(path) => path.clone(),
-            Input::Stdin => PathBuf::from("/dev/stdin"),
-        });
+        let queues =
+            self.inputs.iter().chain(&self.read_options.join).chain(&self.history).chain(&self.others.files).map(
+                |input| match input {
+                    Input::Path(path) => path.clone(),
+                    Input::Stdin => PathBuf::from("/dev/stdin"),
+                },
+            );
         let preset = self.read_options.mapping.preset.as_ref().map(PathBuf::from).filter(|path| path.is_file());
         let others = [preset, self.policy.clone(), self.model_path.clone(), self.store_path()];
         queues.chain(others.into_iter().flatten()).collect()

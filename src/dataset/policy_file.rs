@@ -263,7 +263,11 @@ impl PolicyFile {
                 .map(|past| if past == Path::new("-") { Input::Stdin } else { Input::Path(beside(past)) })
                 .collect(),
             joined: self.joined,
-            others: OtherTriagers { files: Vec::new(), must_agree: !self.agree_with.is_empty(), mappings: self.agree_with },
+            others: OtherTriagers {
+                files: Vec::new(),
+                must_agree: !self.agree_with.is_empty(),
+                mappings: self.agree_with,
+            },
             compared_until: self.chosen_on.as_ref().and_then(|on| on.last_day.as_ref()?.parse().ok()),
             expected: self
                 .chosen_on

@@ -129,7 +129,7 @@ impl QueueLoader {
         let looks_at_other_rows = card.is_some_and(|card| !card.scores_each_item_alone())
             || loader.mapping.rows_are_updates()
             || !request.read_options.join.is_empty()
- || !request.others.files.is_empty();
+            || !request.others.files.is_empty();
         let roles = loader.roles();
         let has = |role| roles.contains_key(&role);
         let cuts_confidence = request.choose_cut(has).is_ok_and(|cut| cut == Cut::Confidence);

@@ -17,6 +17,7 @@ pub const DEMO: Demo = Demo {
     rows: 4200,
     request,
     make,
+    compared_with: None,
 };
 
 /// 1 March 2026, a Sunday.

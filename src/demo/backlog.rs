@@ -14,6 +14,7 @@ pub const DEMO: Demo = Demo {
     rows: 300,
     request: || Ok(Request::default()),
     make,
+    compared_with: None,
 };
 
 const RELEVANT_SHARE: f64 = 0.13;

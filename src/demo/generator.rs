@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::dataset::Request;
 use crate::queue::Record;
+use crate::read::Input;
 
 /// Takes each item, as a JSON object. For CSV, all items must have the same keys in the same order.
 pub type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
@@ -21,6 +22,8 @@ pub struct Demo {
     /// The model, mapping and goals that show it best.
     pub request: fn() -> Result<Request>,
     pub(super) make: fn(&Order, Emit) -> Result<()>,
+    /// The demo whose items this one answers too, and is compared with.
+    pub(super) compared_with: Option<&'static Demo>,
 }
 
 pub struct Order<'a> {
@@ -31,6 +34,22 @@ pub struct Order<'a> {
 }
 
 impl Demo {
+    /// Writes the demo's files in `folder`, and returns the request that opens them.
+    pub fn stage(&self, order: &Order, folder: &Path, mut request: Request) -> Result<Request> {
+        let written = |demo: &Demo, name: &str| {
+            let path = folder.join(format!("synthetic-{name}"));
+            demo.write(order, &path).map(|()| Input::Path(path))
+        };
+        request.inputs = vec![match self.compared_with {
+            Some(first) => written(first, "first")?,
+            None => written(self, self.name)?,
+        }];
+        if self.compared_with.is_some() {
+            request.others.files.insert(0, written(self, "second")?);
+        }
+        Ok(request)
+    }
+
     pub fn write(&self, order: &Order, path: &Path) -> Result<()> {
         let write = || -> Result<()> {
             let mut file = BufWriter::new(File::create(path)?);

@@ -18,6 +18,7 @@ pub const DEMO: Demo = Demo {
     rows: 9000,
     request,
     make,
+    compared_with: None,
 };
 
 /// 5 January 2026, a Monday.

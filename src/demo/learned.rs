@@ -19,6 +19,7 @@ pub const DEMO: Demo = Demo {
     rows: 6000,
     request,
     make,
+    compared_with: None,
 };
 
 /// 5 January 2026, a Monday.

@@ -17,6 +17,7 @@ pub const DEMO: Demo = Demo {
     rows: 1500,
     request: || Ok(Request { model: Some(Arc::new(load_model("worthiness")?)), ..Request::default() }),
     make,
+    compared_with: None,
 };
 
 /// 1 March 2026.

@@ -8,9 +8,18 @@ mod learned;
 mod memory;
 mod messages;
 mod screening;
+mod second_triager;
 
 use self::generator::Emit;
 pub use self::generator::{Demo, Order};
 
-pub const ALL: [&Demo; 7] =
-    [&alerts::DEMO, &learned::DEMO, &history::DEMO, &memory::DEMO, &screening::DEMO, &messages::DEMO, &backlog::DEMO];
+pub const ALL: [&Demo; 8] = [
+    &alerts::DEMO,
+    &learned::DEMO,
+    &history::DEMO,
+    &memory::DEMO,
+    &screening::DEMO,
+    &messages::DEMO,
+    &backlog::DEMO,
+    &second_triager::DEMO,
+];

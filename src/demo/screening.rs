@@ -16,6 +16,7 @@ pub const DEMO: Demo = Demo {
     rows: 600,
     request: || Ok(Request { model: Some(Arc::new(load_model("screening")?)), ..Request::default() }),
     make,
+    compared_with: None,
 };
 
 const CRITERIA: [(&str, &str); 4] =

@@ -1,14 +1,11 @@
 //! A second synthetic triager for the synthetic alerts. It is about as good as the first, and is fooled by other attacks.
 
-use std::path::Path;
-
 use eyre::Result;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{Demo, Emit, Order, alerts};
 use crate::dataset::Request;
-use crate::read::Input;
 
 pub const DEMO: Demo = Demo {
     name: "compare",
@@ -16,6 +13,7 @@ pub const DEMO: Demo = Demo {
     rows: alerts::DEMO.rows,
     request,
     make,
+    compared_with: Some(&alerts::DEMO),
 };
 
 /// The rules whose attacks it takes for routine most often.
@@ -23,15 +21,6 @@ const BLIND_SPOTS: [&str; 2] = ["mail-forwarding", "token-reuse"];
 
 fn request() -> Result<Request> {
     Ok(Request { bar: None, ..(alerts::DEMO.request)()? })
-}
-
-/// Writes both triagers' files, and returns the request that compares them.
-pub fn stage(order: &Order, folder: &Path, mut request: Request) -> Result<Request> {
-    let [first, second] = ["synthetic-first", "synthetic-second"].map(|name| folder.join(name));
-    alerts::DEMO.write(order, &first)?;
-    DEMO.write(order, &second)?;
-    request.others.files.insert(0, Input::Path(second));
-    Ok(Request { inputs: vec![Input::Path(first)], ..request })
 }
 
 fn make(order: &Order, emit: Emit) -> Result<()> {

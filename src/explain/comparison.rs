@@ -109,7 +109,8 @@ pub fn shared_misses(comparison: &Comparison, overlap: &Overlap) -> Option<Strin
 pub fn disagreements(comparison: &Comparison, overlap: &Overlap) -> String {
     let terms = Terms::of(&comparison.triagers[0].evaluation);
     let kinds = overlap.disagreeing.into_iter().zip([terms.real, terms.benign, "unlabelled"]);
-    let kinds: Vec<String> = kinds.filter(|(items, _)| *items > 0).map(|(items, kind)| format!("{} {kind}", count(items))).collect();
+    let kinds: Vec<String> =
+        kinds.filter(|(items, _)| *items > 0).map(|(items, kind)| format!("{} {kind}", count(items))).collect();
     match overlap.disagreeing.iter().sum() {
         0 => "none".to_owned(),
         all => format!("{} ({})", counted(all, "item"), kinds.join(", ")),
@@ -124,10 +125,14 @@ pub fn of_the_files(compared: &Evaluation) -> impl Iterator<Item = &Warning> {
 /// What is wrong with a triager, or with putting them together.
 pub fn cautions(comparison: &Comparison) -> Vec<String> {
     let of = |each: &Candidate| -> Vec<String> {
-        each.evaluation.warnings.iter().map(|warning| match warning.text.strip_prefix("The triager") {
-Some(rest) => format!("{}{rest}", each.name),
-None => format!("{}: {warning}", each.name),
-}).collect()
+        each.evaluation
+            .warnings
+            .iter()
+            .map(|warning| match warning.text.strip_prefix("The triager") {
+                Some(rest) => format!("{}{rest}", each.name),
+                None => format!("{}: {warning}", each.name),
+            })
+            .collect()
     };
     let apart = comparison.together.as_ref().err().map(|why| format!("They cannot decide together: {why}."));
     comparison.triagers.iter().flat_map(of).chain(apart).collect()

@@ -1,8 +1,9 @@
 //! Why one item got its outcome, and what would change it, in the model's words.
 
-use super::{comparison, exceptions};
+use super::format::capitalised;
 use super::format::value;
-use super::sentences::{capitalised, listed};
+use super::sentences::listed;
+use super::{comparison, exceptions};
 use crate::dataset::Evaluation;
 use crate::policy::{Bar, Cut, Eligibility, Floor, Rule, Setting};
 use crate::queue::{Effect, Level, Marks, Verdict};

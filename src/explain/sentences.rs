@@ -1,8 +1,8 @@
 //! The rule and the certificate in words, the same on screen and in every report.
 
-use super::{comparison, exceptions};
-pub use super::format::capitalised;
+use super::format::capitalised;
 use super::format::{amount, bound, count, counted, percent};
+use super::{comparison, exceptions};
 use crate::dataset::Analysis;
 use crate::dataset::Evaluation;
 use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Obstacle, Setting, Trial};

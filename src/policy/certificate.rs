@@ -115,13 +115,16 @@ impl Index {
             return Some(Obstacle::LabelsNotRandom);
         }
         let trials = self.trials(setting.floor, limit, goals);
-        Some(if trials.total - trials.unlabelled_missed < bound::trials_needed(alpha(self.levels, goals), goals.max_miss) {
-            Obstacle::TooFewIncidents
-        } else if trials.labelled().are_within(alpha(self.levels, goals), goals.max_miss) {
-            Obstacle::UnlabelledClosures
-        } else {
-            Obstacle::TooManyMisses
-        })
+        Some(
+            if trials.total - trials.unlabelled_missed < bound::trials_needed(alpha(self.levels, goals), goals.max_miss)
+            {
+                Obstacle::TooFewIncidents
+            } else if trials.labelled().are_within(alpha(self.levels, goals), goals.max_miss) {
+                Obstacle::UnlabelledClosures
+            } else {
+                Obstacle::TooManyMisses
+            },
+        )
     }
 
     fn meets_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {

@@ -24,7 +24,15 @@ pub struct Goals {
 
 impl Default for Goals {
     fn default() -> Goals {
-        Goals { minutes: 10.0, budget: None, max_miss: 0.05, max_miss_edited: false, labels_random: false, candidates: 1, days: None }
+        Goals {
+            minutes: 10.0,
+            budget: None,
+            max_miss: 0.05,
+            max_miss_edited: false,
+            labels_random: false,
+            candidates: 1,
+            days: None,
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub use scale::{Level, Scale};
 pub use seen::Seen;
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
-pub use usual_levels::{means_high, usual_family, usual_level};
+pub use usual_levels::{means_high, usual_family, usual_level, usual_words};
 pub use values::{Effect, Excepted, Marks, Truth, Verdict};
 pub use warning::{Warning, WarningKind};
 

@@ -68,6 +68,11 @@ pub fn usual_family(text: &str) -> Vec<(&str, &'static str)> {
     }
 }
 
+/// Every word of every family.
+pub fn usual_words() -> Vec<String> {
+    FAMILIES.into_iter().flatten().map(|(word, _)| word.to_string()).collect()
+}
+
 pub fn means_high(text: &str) -> bool {
     matches!(usual_level(text), Some("high" | "critical"))
 }

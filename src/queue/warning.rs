@@ -1,5 +1,6 @@
 //! What a user should know about a queue. Code goes by a warning's kind, never by its words.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
@@ -84,6 +85,15 @@ pub struct Warning {
     pub kind: WarningKind,
     /// Whole sentences, with the remedy.
     pub text: String,
+}
+
+impl Warning {
+    /// Each once, most serious first.
+    pub fn arrange(warnings: &mut Vec<Warning>) {
+        warnings.sort_by_key(|warning| warning.kind);
+        let mut said = HashSet::new();
+        warnings.retain(|warning| said.insert(warning.text.clone()));
+    }
 }
 
 impl WarningKind {

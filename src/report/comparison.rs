@@ -35,7 +35,8 @@ pub fn as_text(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
     out.extend(words::shared_misses(comparison, &overlap).map(|text| paragraph("In common", &text)));
     out.extend(words::cautions(comparison).iter().map(|text| paragraph("Caution", text)));
     out += &paragraph("Certificate", &sentences::assumptions(first, &figures.certificate).join(" "));
-    let mut cuts: Vec<_> = comparison.candidates().map(|each| each.evaluation.cut).filter(|cut| cut.has_number()).collect();
+    let mut cuts: Vec<_> =
+        comparison.candidates().map(|each| each.evaluation.cut).filter(|cut| cut.has_number()).collect();
     cuts.sort_by_key(|&cut| cut as u8);
     cuts.dedup();
     for cut in cuts {
@@ -48,11 +49,22 @@ fn standings(comparison: &Comparison) -> String {
     let winner = comparison.winner().map(|winner| &winner.name);
     let all: Vec<_> = comparison.candidates().map(|each| (each, each.evaluation.figures())).collect();
     let (has_unlabelled, has_days) = (all[0].1.counts.unlabelled() > 0, all[0].1.days.is_some());
-    let header = ["", "", "bar", "cleared", "missed", "unlabelled closed", if has_days { "read a day" } else { "to read" }, "at worst", ""];
+    let header = [
+        "",
+        "",
+        "bar",
+        "cleared",
+        "missed",
+        "unlabelled closed",
+        if has_days { "read a day" } else { "to read" },
+        "at worst",
+        "",
+    ];
     let rows = all.iter().map(|(candidate, figures)| {
         let over = if figures.load.over_budget == Some(true) { ", over budget" } else { "" };
         let is_tried = figures.setting.bar != Bar::None && figures.counts.labelled() > 0;
-        let standing = if candidate.is_certified() { "certified".to_owned() } else { words::standing(comparison, candidate) };
+        let standing =
+            if candidate.is_certified() { "certified".to_owned() } else { words::standing(comparison, candidate) };
         [
             if winner == Some(&candidate.name) { "▸" } else { "" }.to_owned(),
             candidate.name.clone(),
@@ -93,7 +105,8 @@ fn curves(candidates: &[&Candidate], bars: &[Bar]) -> String {
         [bar.to_string()].into_iter().chain(cells).collect()
     };
     let names = candidates.iter().flat_map(|each| [each.name.clone(), String::new()]);
-    let rows: Vec<Vec<String>> = [["bar".to_owned()].into_iter().chain(names).collect()].into_iter().chain(bars.iter().map(row)).collect();
+    let rows: Vec<Vec<String>> =
+        [["bar".to_owned()].into_iter().chain(names).collect()].into_iter().chain(bars.iter().map(row)).collect();
     let title = if is_labelled { "cleared / missed at each bar; ✓ is certified" } else { "closed at each bar" };
     format!("\nCurves: {title}\n{}", table(&format!(">{}", "><".repeat(candidates.len())), &rows))
 }
@@ -113,9 +126,16 @@ fn disagreements(comparison: &Comparison, overlap: &Overlap) -> Result<String> {
             format!("{} {}", if closes { "●" } else { " " }, words::answer_in(comparison, place, row))
         });
         let about = [shortened(&queue.id_of(&record), 40), queue.truth[row].name().to_owned()];
-        rows.push(about.into_iter().chain(answers).chain(queue.title_of(row, &record).map(|title| shortened(&title, 40))).collect());
+        rows.push(
+            about
+                .into_iter()
+                .chain(answers)
+                .chain(queue.title_of(row, &record).map(|title| shortened(&title, 40)))
+                .collect(),
+        );
     }
-    let more = if rest.is_empty() { String::new() } else { format!(" --json has the other {}.", count(rest.len() as u64)) };
+    let more =
+        if rest.is_empty() { String::new() } else { format!(" --json has the other {}.", count(rest.len() as u64)) };
     Ok(format!("{title}{}  ● closes it.{more}\n", table(&"<".repeat(comparison.triagers.len() + 3), &rows)))
 }
 

@@ -174,8 +174,9 @@ fn exceptions(evaluation: &Evaluation) -> Value {
 
 pub fn slices(slices: &[Slice]) -> Value {
     let slice = |Slice { value, parts, counts }: &Slice| {
-let values = if parts.is_empty() { std::slice::from_ref(value) } else { parts };
-json!({"value": value, "values": values, "items": counts.total(), "confusion": confusion(counts), "unlabelled": unlabelled(counts)})};
+        let values = if parts.is_empty() { std::slice::from_ref(value) } else { parts };
+        json!({"value": value, "values": values, "items": counts.total(), "confusion": confusion(counts), "unlabelled": unlabelled(counts)})
+    };
     slices.iter().map(slice).collect()
 }
 

@@ -159,7 +159,9 @@ pub fn floors(evaluation: &Evaluation, best: &[(Floor, Option<Stop>)]) -> String
 pub fn slices(field: &str, slices: &[Slice]) -> String {
     const SHOWN: usize = 60;
     const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed];
-    let header = [cells(&[&field.replace(',', " · "), "items"]), cells(&CELLS.map(Outcome::name)), cells(&["unlabelled"])].concat();
+    let header =
+        [cells(&[&field.replace(',', " · "), "items"]), cells(&CELLS.map(Outcome::name)), cells(&["unlabelled"])]
+            .concat();
     let rows = slices.iter().take(SHOWN).map(|Slice { value, counts, .. }| {
         let figures =
             [counts.total()].into_iter().chain(CELLS.map(|cell| counts.of(cell))).chain([counts.unlabelled()]);

@@ -14,8 +14,8 @@ use super::steps::Steps;
 use crate::dataset::{Evaluation, Request, refuse_hindsight};
 use crate::policy::{Bar, Cut, Exception};
 use crate::queue::condition::{Condition, Source};
-use crate::queue::{Role, Roles, same_name};
-use crate::read::{MOST_WEIGHT, Mapping, with_preset};
+use crate::queue::{Role, Roles, same_name, usual_words};
+use crate::read::{MOST_WEIGHT, Mapping, Words, with_preset};
 use crate::score::Scorecard;
 
 pub struct Plan {
@@ -38,7 +38,11 @@ pub struct Plan {
 impl Plan {
     /// From a policy and flags alone. A role that they leave open is taken to be the column of its own name.
     pub fn declared(request: &Request, dialect: Dialect) -> Result<Plan> {
-        let mapping = with_preset(request.read_options.mapping.clone())?;
+        let mut mapping = with_preset(request.read_options.mapping.clone())?;
+        if !mapping.resolved {
+            // A file's severities are learnt as they are met, and here none can be met.
+            Words::learn_levels(&mut mapping, &usual_words());
+        }
         let hinted = request.model.iter().flat_map(|card| &card.roles).filter(|_| !request.pinned);
         let hinted = hinted.filter(|(role, _)| !mapping.fields.contains_key(role));
         let named =

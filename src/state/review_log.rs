@@ -8,8 +8,9 @@ use jiff::Timestamp;
 
 use crate::dataset::finder::{Change, Finder};
 use crate::dataset::{Evaluation, Request};
+use crate::policy::Sample;
 use crate::policy::SampleSource;
-use crate::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Sample, Search, Stamp, Store, Subject};
+use crate::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject};
 
 pub struct Undone {
     pub action: Action,

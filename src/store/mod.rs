@@ -21,7 +21,6 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 
 use self::migrations::{VERSION, migrate};
 
-pub use crate::policy::Sample;
 pub use closures::{Batch, Closure, DecidedItem, Escalation, Exclusion, Policy, Run};
 pub use plans::Plan;
 pub use pushes::{Change, Outcome, Pushed};

@@ -12,12 +12,13 @@ pub enum Tab {
     Audit,
     Trust,
     Model,
+    Compare,
     Exceptions,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 7] =
-        [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model, Tab::Exceptions];
+    pub const ALL: [Tab; 8] =
+        [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model, Tab::Compare, Tab::Exceptions];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -27,6 +28,7 @@ impl Tab {
             Tab::Audit => "Audit",
             Tab::Trust => "Trust",
             Tab::Model => "Model",
+            Tab::Compare => "Compare",
             Tab::Exceptions => "Exceptions",
         }
     }
@@ -83,6 +85,7 @@ pub enum Action {
     Search,
     Filter,
     ChooseField,
+    CrossField,
     CopyId,
     OpenLink,
     /// Down or up in the reading pane.
@@ -116,6 +119,7 @@ pub enum Action {
     SetOwnBar(Bar),
     Suggest,
     ChooseRows,
+    AddTriager,
 
     SavePolicy,
     SaveReport,

@@ -53,7 +53,7 @@ impl Scope {
     fn covers(self, tab: Tab) -> bool {
         match self {
             Scope::Only(own) => own == tab,
-            Scope::Reviewing => matches!(tab, Tab::Queue | Tab::Audit),
+            Scope::Reviewing => matches!(tab, Tab::Queue | Tab::Audit | Tab::Compare),
             _ => true,
         }
     }
@@ -128,6 +128,7 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::Reviewing, "progress", &["%"], Action::Progress, "see when it is safe to stop"),
     (Scope::Reviewing, "export", &["E"], Action::Export, "export what is listed"),
     (SLICES, "slice_by", &["z"], Action::ChooseField, "slice by another field"),
+    (SLICES, "slice_again", &["Z"], Action::CrossField, "slice by a further field"),
     (SLICES, "sort_slices", &["s"], Action::NextSort, "sort by the next column"),
     (AUDIT, "search_audit", &["/"], Action::Search, "search the closures"),
     (AUDIT, "audit_list", &["s"], Action::NextAuditList, "closures, sample or reviews"),
@@ -149,6 +150,7 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::General, "audit", &["4"], Action::Show(Tab::Audit), "the audit view"),
     (Scope::General, "trust", &["5"], Action::Show(Tab::Trust), "the trust view"),
     (Scope::General, "model", &["6"], Action::Show(Tab::Model), "the model view"),
+    (Scope::General, "compare", &["7"], Action::Show(Tab::Compare), "the compare view"),
     (Scope::General, "exceptions", &["8", "X"], Action::Show(Tab::Exceptions), "the exceptions view"),
     (Scope::General, "next_view", &["tab"], Action::NextTab(Up), "next view"),
     (Scope::General, "previous_view", &["shift-tab"], Action::NextTab(Down), "previous view"),
@@ -156,6 +158,7 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::General, "mapping", &["i"], Action::Mapping, "map fields to roles"),
     (Scope::General, "take_truth", &["Y"], Action::TakeTruth, "take the likely truth field"),
     (Scope::General, "learn", &["L"], Action::Learn, "learn a score from the labels"),
+    (Scope::General, "add_triager", &["="], Action::AddTriager, "compare with another triager"),
     (Scope::General, "present", &["@"], Action::SwitchPresent, "score mail as of arrival or now"),
     (Scope::General, "tour", &["t"], Action::Tour, "guided tour"),
     (Scope::General, "mouse", &["ctrl-t"], Action::ToggleMouse, "free the mouse, to copy text"),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::action::Action;
 use crate::dataset::Evaluation;
-use crate::explain::sentences::capitalised;
+use crate::explain::format::capitalised;
 use crate::explain::terms::Terms;
 use crate::policy::Outcome;
 use crate::queue::{Role, Warning, WarningKind};

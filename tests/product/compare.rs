@@ -49,7 +49,10 @@ fn items_are_matched_by_id_and_counted_alone_and_together() {
     assert_eq!(all.map(cells), [[270, 0, 110, 30], [270, 10, 100, 30], [298, 10, 100, 2]]);
     assert_eq!([&report["missed_by_all"], &report["missed_by_any"]], [2, 58]);
     let disagreements = report["disagreements"].as_array().unwrap();
-    assert_eq!((disagreements.len(), &disagreements[0]["id"], &disagreements[65]["truth"]), (66, &json!("a-0"), &json!("benign")));
+    assert_eq!(
+        (disagreements.len(), &disagreements[0]["id"], &disagreements[65]["truth"]),
+        (66, &json!("a-0"), &json!("benign"))
+    );
     assert_eq!([0, 1].map(|place| &disagreements[0]["answers"][place]["decision"]), ["close", "escalate"]);
 }
 
@@ -57,7 +60,11 @@ fn items_are_matched_by_id_and_counted_alone_and_together() {
 fn the_winner_is_saved_checked_reported_and_applied() {
     let folder = two_triagers();
     let ran = folder.run("cutline compare a.csv b.csv --save p.toml").ok();
-    assert!(ran.out.contains("▸  together") && ran.err.contains("apply a.csv --agree-with b.csv --policy p.toml"), "{}", ran.err);
+    assert!(
+        ran.out.contains("▸  together") && ran.err.contains("apply a.csv --agree-with b.csv --policy p.toml"),
+        "{}",
+        ran.err
+    );
     assert!(folder.read("p.toml").contains("version = 2"));
     let both = "a.csv --agree-with b.csv --policy p.toml";
     let checked = folder.run(&format!("cutline eval {both} --check --json")).json();
@@ -127,7 +134,8 @@ fn a_triager_that_skips_items_is_not_flattered_by_them() {
 #[test]
 fn the_candidates_share_the_chance_of_error_on_the_days_that_chose_among_them() {
     let month = |day: &str| {
-        let items = rows("r", 80, &format!("{day},escalate,0.9,real")) + &rows("n", 9, &format!("{day},close,0.9,benign"));
+        let items =
+            rows("r", 80, &format!("{day},escalate,0.9,real")) + &rows("n", 9, &format!("{day},close,0.9,benign"));
         format!("id,time,verdict,confidence,truth\n{items}")
     };
     let folder = Folder::with("a.csv", month("2026-03-01"));
@@ -142,9 +150,13 @@ fn the_candidates_share_the_chance_of_error_on_the_days_that_chose_among_them() 
 
 #[test]
 fn a_triager_without_severities_is_held_to_the_first_ones_floor() {
-    let folder = Folder::with("a.csv", "id,severity,verdict,confidence,truth\n1,high,escalate,0.9,real\n2,low,close,0.9,benign\n");
+    let folder = Folder::with(
+        "a.csv",
+        "id,severity,verdict,confidence,truth\n1,high,escalate,0.9,real\n2,low,close,0.9,benign\n",
+    );
     folder.write("b.csv", "id,verdict,confidence\n1,close,0.9\n2,close,0.9\n");
-    let report = folder.run("cutline compare a.csv b.csv --bar 0.9 --floor high --choose b.csv --save p.toml --json").json();
+    let report =
+        folder.run("cutline compare a.csv b.csv --bar 0.9 --floor high --choose b.csv --save p.toml --json").json();
     assert_eq!(cells(&report["triagers"][1]), [1, 0, 1, 0]);
     folder.run("cutline apply b.csv --policy p.toml").fails(2, "severity");
 }
@@ -154,7 +166,10 @@ fn a_selection_narrows_every_candidate_and_certifies_none() {
     let folder = two_triagers();
     let report = folder.run("cutline compare a.csv b.csv --bar 0.8 --where 'truth == real' --json").json();
     assert_eq!([&report["triagers"][1], &report["together"]].map(cells), [[270, 0, 0, 30], [298, 0, 0, 2]]);
-    assert_eq!((&report["together"]["certificate"]["certified"], &report["unmatched"][0]["has_extra"]), (&json!(false), &json!([])));
+    assert_eq!(
+        (&report["together"]["certificate"]["certified"], &report["unmatched"][0]["has_extra"]),
+        (&json!(false), &json!([]))
+    );
     folder.run("cutline compare a.csv b.csv --where 'truth == real' --save p.toml").fails(2, "--where");
 }
 
@@ -163,7 +178,11 @@ fn a_plan_certifies_agreement_when_only_escalations_are_labelled() {
     let folder = two_triagers();
     folder.run("sed -i -E 's/^((n|both)-.*,)[a-z]+$/\\1/' a.csv").ok();
     let saved = folder.run("cutline compare a.csv b.csv --bar 0.8 --choose together --save p.toml").ok();
-    assert!(saved.err.contains("NOT certified") && saved.err.contains("cutline plan a.csv --agree-with b.csv"), "{}", saved.err);
+    assert!(
+        saved.err.contains("NOT certified") && saved.err.contains("cutline plan a.csv --agree-with b.csv"),
+        "{}",
+        saved.err
+    );
     let both = "a.csv --agree-with b.csv --policy p.toml";
     let planned = folder.run(&format!("cutline plan {both}")).json_lines();
     assert!((10..102).contains(&planned.len()));

@@ -1,6 +1,7 @@
 //! Runs the built `cutline` as a user would. One binary, so that it links once.
 
 mod backlog;
+mod compare;
 mod consoles;
 mod deciding;
 mod exceptions;

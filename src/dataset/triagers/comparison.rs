@@ -35,7 +35,10 @@ impl Comparison {
         let all = &evaluation.triagers.0;
         ensure!(!all.is_empty(), "{} has no items", evaluation.request.title());
         let common = match evaluation.model {
-            Some(_) => Err(format!("a model scores {}; save its scores with `cutline score --json`, and compare that file", all[0].name)),
+            Some(_) => Err(format!(
+                "a model scores {}; save its scores with `cutline score --json`, and compare that file",
+                all[0].name
+            )),
             None => evaluation.triagers.common_cut().map_err(|error| error.to_string()),
         };
         let candidates = evaluation.goals.candidates.max(evaluation.triagers.candidates());
@@ -158,5 +161,14 @@ fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
             mapping.severity_from.clone_from(&first.severity_from);
         }
     }
-    Analysis { request: Arc::new(request), queue, mapping, joined, cut: triager.cut, model: None, words: Wording::default(), ..matched.clone() }
+    Analysis {
+        request: Arc::new(request),
+        queue,
+        mapping,
+        joined,
+        cut: triager.cut,
+        model: None,
+        words: Wording::default(),
+        ..matched.clone()
+    }
 }

@@ -71,7 +71,8 @@ impl TriagerFile {
             zone: request.zone.clone(),
         };
         let loaded = loader.load(|_| Ok(()))?;
-        let rows = loaded.queue.each_identity(|row, key, occasion| Some((Identity { key: key.to_owned(), occasion }, row)))?;
+        let rows =
+            loaded.queue.each_identity(|row, key, occasion| Some((Identity { key: key.to_owned(), occasion }, row)))?;
         Ok(TriagerFile { input: input.clone(), loaded, rows: rows.into_iter().collect() })
     }
 
@@ -103,7 +104,8 @@ impl TriagerFile {
         for (row, key, occasion) in items {
             let copies = || self.rows.of(key, *occasion).copied();
             copies().for_each(|copy| used[copy] = true);
-            let (known, label) = (truths[*row], copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies));
+            let (known, label) =
+                (truths[*row], copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies));
             contradictions += u64::from(known != label && ![known, label].contains(&Truth::Unlabelled));
             truths[*row] = known.of_copies(label);
             match copies().map(answer).reduce(|one, other| one.and(other, cut)) {
@@ -112,10 +114,14 @@ impl TriagerFile {
             }
         }
         unanswered.sort_unstable();
-        warnings.extend(self.loaded.warnings.iter().map(|warning| WarningKind::TriagerFile.says(about(name, &warning.text))));
+        warnings.extend(
+            self.loaded.warnings.iter().map(|warning| WarningKind::TriagerFile.says(about(name, &warning.text))),
+        );
         if contradictions > 0 {
             let items = counted(contradictions, "item");
-            warnings.push(WarningKind::TriagerFile.says(format!("{name} has another label for {items}. Each counts as real.")));
+            warnings.push(
+                WarningKind::TriagerFile.says(format!("{name} has another label for {items}. Each counts as real.")),
+            );
         }
         Ok(Triager {
             name: name.to_owned(),
@@ -159,7 +165,10 @@ pub(super) fn require_id(name: &str, queue: &Queue) -> Result<()> {
 }
 
 pub(super) fn require_answers(name: &str, cut: Cut) -> Result<()> {
-    ensure!(cut != Cut::Nothing, "{name} has no verdict and no score; name one with --map verdict=FIELD or --map score=FIELD");
+    ensure!(
+        cut != Cut::Nothing,
+        "{name} has no verdict and no score; name one with --map verdict=FIELD or --map score=FIELD"
+    );
     Ok(())
 }
 

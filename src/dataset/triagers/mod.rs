@@ -63,7 +63,8 @@ impl Triager {
 
     /// Why it answered so about each of `rows`, where its file says.
     pub fn reasons(&self, queue: &Queue, rows: &[usize]) -> Result<Vec<Option<String>>> {
-        let own_rows: Vec<Option<usize>> = rows.iter().map(|&row| Some(self.answer(queue, row)?.row as usize)).collect();
+        let own_rows: Vec<Option<usize>> =
+            rows.iter().map(|&row| Some(self.answer(queue, row)?.row as usize)).collect();
         let mut records = self.own.records(&own_rows.iter().flatten().copied().collect::<Vec<_>>())?.into_iter();
         Ok(own_rows.iter().map(|row| self.own.role_text(&row.and_then(|_| records.next())?, Role::Reason)).collect())
     }
@@ -149,7 +150,10 @@ impl Triagers {
             queue.convert_records(rows.iter().copied().take(most), |_, record| queue.id_of(&record), keep)?;
             Ok(ids)
         };
-        Ok(Unmatched { unanswered: ids(&self.0[0].own, &triager.unanswered)?, spare: ids(&triager.own, &triager.spare)? })
+        Ok(Unmatched {
+            unanswered: ids(&self.0[0].own, &triager.unanswered)?,
+            spare: ids(&triager.own, &triager.spare)?,
+        })
     }
 
     fn mismatches(&self, request: &Request) -> Result<Vec<Warning>> {
@@ -170,7 +174,11 @@ impl Triagers {
                     false => "They are left out of the comparison.",
                 };
                 let (some, all) = (count(triager.unanswered.len() as u64), counted(items as u64, "item"));
-                texts.push(format!("{name} lacks {some} of the {all} in {}, such as '{}'. {effect}", first.name, unanswered.join("', '")));
+                texts.push(format!(
+                    "{name} lacks {some} of the {all} in {}, such as '{}'. {effect}",
+                    first.name,
+                    unanswered.join("', '")
+                ));
             }
             if !spare.is_empty() {
                 let rows = counted(triager.spare.len() as u64, "row");

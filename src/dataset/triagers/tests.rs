@@ -15,7 +15,8 @@ use crate::queue::{Truth, Verdict};
 /// One that answers about the same rows as every other, but for those that it `skips`.
 fn triager(name: usize, own: Queue, cut: Cut, skips: impl Fn(usize) -> bool) -> Triager {
     let answers = (0..own.len()).map(|row| (!skips(row)).then(|| Answer::of(&own, cut, row))).collect();
-    let (input, mapping, unanswered) = (Input::Stdin, Mapping::default(), (0..own.len()).filter(|&row| skips(row)).collect());
+    let (input, mapping, unanswered) =
+        (Input::Stdin, Mapping::default(), (0..own.len()).filter(|&row| skips(row)).collect());
     Triager { name: name.to_string(), cut, input, mapping, own, answers, unanswered, spare: Vec::new() }
 }
 
@@ -54,13 +55,18 @@ const FOOLED: f64 = 0.3;
 
 /// Triagers that are all equally good, so that the winner is only the luckiest.
 fn equals(random: &mut Rng, blank: &Evaluation) -> Evaluation {
-    let truth: Vec<Truth> = (0..REAL + BENIGN).map(|row| if row < REAL { Truth::Real } else { Truth::Benign }).collect();
+    let truth: Vec<Truth> =
+        (0..REAL + BENIGN).map(|row| if row < REAL { Truth::Real } else { Truth::Benign }).collect();
     let mut answers = || {
         let closes = |row| if row >= REAL || random.f64() < FOOLED { Verdict::Close } else { Verdict::Escalate };
         let verdict = Some(Arc::new((0..truth.len()).map(closes).collect()));
         // Benign items get the same from every triager, so the loosest bar wins.
         let confidence = |row: usize| if row < REAL { random.f64() } else { (row - REAL) as f64 / BENIGN as f64 };
-        Queue { verdict, confidence: Some(Arc::new((0..truth.len()).map(confidence).collect())), ..labelled(truth.clone()) }
+        Queue {
+            verdict,
+            confidence: Some(Arc::new((0..truth.len()).map(confidence).collect())),
+            ..labelled(truth.clone())
+        }
     };
     let all: Vec<Triager> = (0..TRIAGERS).map(|place| triager(place, answers(), Cut::Confidence, |_| false)).collect();
     let mut evaluation = blank.clone();
@@ -74,7 +80,8 @@ fn equals(random: &mut Rng, blank: &Evaluation) -> Evaluation {
 /// six miss at most `FOOLED` to the sixth, which no bar takes over it.
 #[test]
 fn the_winner_breaks_the_target_in_at_most_one_queue_of_twenty() {
-    let (mut random, blank) = (Rng::with_seed(16), QueueLoader::new(Request::default()).unwrap().load(|_| Ok(())).unwrap());
+    let (mut random, blank) =
+        (Rng::with_seed(16), QueueLoader::new(Request::default()).unwrap().load(|_| Ok(())).unwrap());
     let (mut shared, mut unshared, mut certified) = (0, 0, 0);
     for _ in 0..QUEUES {
         let comparison = Comparison::of(&equals(&mut random, &blank), None).unwrap();
@@ -84,6 +91,8 @@ fn the_winner_breaks_the_target_in_at_most_one_queue_of_twenty() {
         shared += u32::from(comparison.triagers.iter().any(|each| each.is_certified() && breaks(each.setting().bar)));
         unshared += u32::from(comparison.triagers.iter().any(|each| alone(&each.evaluation)));
     }
-    println!("of {QUEUES}, {certified} certified a triager and {shared} broke the target; {unshared} would with 5% for each");
+    println!(
+        "of {QUEUES}, {certified} certified a triager and {shared} broke the target; {unshared} would with 5% for each"
+    );
     assert!(certified > QUEUES / 2 && shared <= QUEUES / 20 && unshared > QUEUES / 20);
 }

@@ -21,6 +21,7 @@ pub const DEMO: Demo = Demo {
     rows: 1500,
     request,
     make,
+    compared_with: None,
 };
 
 /// Monday 2 March 2026.

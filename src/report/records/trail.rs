@@ -6,9 +6,11 @@ use serde_json::{Value, json};
 use super::Format;
 use crate::apply::Applied;
 use crate::explain::format::{count, counted};
+use crate::explain::verdict::sample_in_full;
+use crate::policy::Sample;
 use crate::policy::{Estimate, SampleSource};
 use crate::report::json;
-use crate::store::{Closure, DecidedItem, Decision, Judgement, Review, Sample, Subject};
+use crate::store::{Closure, DecidedItem, Decision, Judgement, Review, Subject};
 
 pub const CLOSURE_COLUMNS: [&str; 12] = [
     "id",
@@ -164,8 +166,6 @@ pub fn sample(sample: &Sample, max_miss: f64) -> Value {
         "upper_bound": sample.upper_bound(),
         "max_miss": max_miss,
         "within_target": sample.meets(max_miss),
-        "in_words": sample_in_words(sample, max_miss),
+        "in_words": sample_in_full(sample, max_miss),
     })
 }
-
-pub use crate::explain::verdict::sample_in_full as sample_in_words;

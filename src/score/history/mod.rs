@@ -18,6 +18,7 @@ use serde::Deserialize;
 use self::knowledge::Knowledge;
 use self::ledger::{Ledger, Tally};
 use self::likeness::{Likeness, NO_CLASS, key_fields};
+pub use self::suggestion::RankedKeys;
 use super::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
 use crate::queue::{FieldColumn, Marks, Queue, Record, Time, Truth, count, counted};
 
@@ -43,16 +44,25 @@ struct History {
     notes: Vec<String>,
 }
 
+/// The fields that could be the model's keys, as the queue's own labels rank them.
+pub fn ranked_keys(card: &Scorecard, queue: &Queue, delay: Option<SignedDuration>) -> Result<Vec<RankedKeys>> {
+    suggestion::ranked(queue, delay_in_seconds(delay), card.settings::<Settings>()?.shrinkage)
+}
+
+fn delay_in_seconds(delay: Option<SignedDuration>) -> i64 {
+    delay.unwrap_or(USUAL_DELAY).as_secs().max(1)
+}
+
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
     let Settings { shrinkage, keys, min_labels } = card.settings()?;
     card.require(shrinkage.is_finite() && shrinkage >= 0.0, &["settings", "shrinkage"], "it must be 0 or more")?;
     let keys = if context.keys.is_empty() { &keys } else { &context.keys };
-    let delay = context.label_delay.unwrap_or(USUAL_DELAY).as_secs().max(1);
+    let delay = delay_in_seconds(context.label_delay);
     if keys.is_empty() {
         let labelled = context.past.as_ref().unwrap_or(queue);
         bail!(
             "the history model needs the fields that make items alike, broadest first, such as --keys rule,host{}",
-            suggestion::advice(labelled, delay, shrinkage)?
+            suggestion::advice(&suggestion::ranked(labelled, delay, shrinkage)?)
         );
     }
     // Scored as of now, an item would find its own label in the past.

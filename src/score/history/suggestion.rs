@@ -40,8 +40,15 @@ struct Trials {
     shrinkage: f64,
 }
 
-/// The end of the message that asks for keys: the best ones first, or nothing when none can be tried.
-pub fn advice(queue: &Queue, delay: i64, shrinkage: f64) -> Result<String> {
+pub struct RankedKeys {
+    /// Broadest first.
+    pub keys: Vec<String>,
+    pub auc: f64,
+    pub is_filled_in_later: bool,
+}
+
+/// The best first, and then those that are left out. Empty when none can be tried.
+pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64) -> Result<Vec<RankedKeys>> {
     let queue = sample(queue);
     let taken = [Role::Id, Role::Time, Role::Truth, Role::Group, Role::Weight].map(|role| queue.roles.get(&role));
     let is_free = |field: &String| !taken.iter().flatten().any(|other| same_name(other, field));
@@ -58,21 +65,28 @@ pub fn advice(queue: &Queue, delay: i64, shrinkage: f64) -> Result<String> {
         best().flat_map(|first| best().filter(move |second| *second != first).map(move |second| vec![first, second]));
     let pair = trials.ranked(pairs.collect()).into_iter().next().filter(|pair| pair.auc >= singles[0].auc + LEAST_GAIN);
 
-    let names = |trial: &Trial| trial.keys.iter().map(|&key| &*fields[key]).collect::<Vec<_>>().join(",");
-    let mut advice = String::new();
-    for trial in pair.iter().chain(&singles).take(SHOWN) {
-        if advice.is_empty() {
-            advice += ". On these labels the best are:";
-        }
-        let keys = names(trial);
+    let named = |trial: &Trial| RankedKeys {
+        keys: trial.keys.iter().map(|&key| fields[key].clone()).collect(),
+        auc: trial.auc,
+        is_filled_in_later: trial.is_filled_in_later,
+    };
+    Ok(pair.iter().chain(&singles).chain(&late).map(named).collect())
+}
+
+/// The end of the message that asks for keys.
+pub fn advice(ranked: &[RankedKeys]) -> String {
+    let (late, best): (Vec<_>, Vec<_>) = ranked.iter().partition(|own| own.is_filled_in_later);
+    let mut advice = String::from(if best.is_empty() { "" } else { ". On these labels the best are:" });
+    for own in best.iter().take(SHOWN) {
+        let keys = own.keys.join(",");
         let keys = if keys.contains(' ') { format!("'{keys}'") } else { keys };
-        advice += &format!("\n  --keys {keys}  (AUC {:.2})", trial.auc);
+        advice += &format!("\n  --keys {keys}  (AUC {:.2})", own.auc);
     }
     if !late.is_empty() {
-        let late = late.iter().map(names).collect::<Vec<_>>().join(", ");
+        let late = late.iter().map(|own| own.keys.join(",")).collect::<Vec<_>>().join(", ");
         advice += &format!("\nLeft out, as they look filled in after triage: {late}.");
     }
-    Ok(advice)
+    advice
 }
 
 impl Trials {

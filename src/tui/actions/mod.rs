@@ -1,6 +1,7 @@
 //! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
 
 pub mod exceptions;
+pub mod history;
 pub mod item;
 pub mod layout;
 pub mod learning;
@@ -9,6 +10,7 @@ pub mod reviewing;
 pub mod saving;
 pub mod serving;
 mod thresholds;
+mod triagers;
 
 use super::action::{Action, Tab};
 use super::component::{Context, Effect};
@@ -65,6 +67,7 @@ pub fn update(action: Action, cx: &mut Context) {
             cx.show(Tab::Exceptions);
             cx.send(action);
         }
+        Action::AddTriager => triagers::add(cx),
         Action::ChooseRows => exceptions::choose_rows(cx),
 
         Action::Likeliest => cx.attempt(serving::switch_likeliest),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 
-use crate::dataset::{PolicyFile, write_atomically};
+use crate::dataset::{Evaluation, PolicyFile, write_atomically};
 use crate::explain::format::counted;
 use crate::explain::terms::Terms;
 use crate::explain::{sentences, verdict};
@@ -27,33 +27,37 @@ pub fn prompt(
     writer: impl Fn(&Context) -> Result<FileWriter> + 'static,
 ) -> Prompt {
     Prompt::new(title, help, usual_name, move |typed, cx| {
-        ensure!(!typed.is_empty(), "type a file name");
-        let at_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        cx.run(Command::Save { path: at_home.unwrap_or(PathBuf::from(typed)), writer: writer(cx)?, replace: false });
+        cx.run(Command::Save { path: typed_path(typed)?, writer: writer(cx)?, replace: false });
         Ok(())
     })
+}
+
+pub fn typed_path(typed: &str) -> Result<PathBuf> {
+    ensure!(!typed.is_empty(), "type a file name");
+    let at_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    Ok(at_home.unwrap_or(PathBuf::from(typed)))
 }
 
 pub fn policy(cx: &mut Context) -> Result<()> {
     let opened = cx.state.evaluation().request.policy.as_ref();
     let name = opened.map_or("policy.toml".to_owned(), |path| path.display().to_string());
     cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
-        let evaluation = cx.state.settled()?.clone();
-        let renews = evaluation.request.policy.clone();
-        let advice = verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan));
-        let writer = FileWriter::new(move |path| {
-            PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
-            let gate = evaluation.gate();
-            let answer = verdict::headline(&gate, &evaluation.figures());
-            Ok(format!(
-                "Saved {}. {answer}: {}.{advice}",
-                path.display(),
-                verdict::short(&gate, Terms::of(&evaluation).incident)
-            ))
-        });
-        Ok(FileWriter { renews, ..writer })
+        Ok(policy_writer(cx.state.settled()?.clone(), cx))
     }));
     Ok(())
+}
+
+pub fn policy_writer(evaluation: Evaluation, cx: &Context) -> FileWriter {
+    let renews = evaluation.request.policy.clone();
+    let advice = verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan));
+    let writer = FileWriter::new(move |path| {
+        PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
+        let gate = evaluation.gate();
+        let answer = verdict::headline(&gate, &evaluation.figures());
+        let evidence = verdict::short(&gate, Terms::of(&evaluation).incident);
+        Ok(format!("Saved {}. {answer}: {evidence}.{advice}", path.display()))
+    });
+    FileWriter { renews, ..writer }
 }
 
 pub fn report(cx: &mut Context) -> Result<()> {

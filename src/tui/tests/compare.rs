@@ -25,7 +25,13 @@ fn another_triager_is_added_and_their_agreement_is_saved() {
     driver.shows("▸ & together").shows("no bar: could miss");
     assert_eq!(driver.evaluation().goals.candidates, 3);
     let path = driver.folder.path().join("policy.toml");
-    driver.keys("w").shows("together").keys("\n").shows("--agree-with").keys(&format!("{}\n", path.display())).shows("Saved");
+    driver
+        .keys("w")
+        .shows("together")
+        .keys("\n")
+        .shows("--agree-with")
+        .keys(&format!("{}\n", path.display()))
+        .shows("Saved");
     assert!(std::fs::read_to_string(path).unwrap().contains("[[agree_with]]"));
 }
 
@@ -43,7 +49,10 @@ fn a_file_that_cannot_be_compared_leaves_the_queue_as_it_was() {
     let mut driver = Driver::csv(&answers(0..20, "routine"));
     let (other, before) = (driver.folder.path().join("other.csv"), driver.cells());
     std::fs::write(&other, "id,verdict\nstranger,close\n").unwrap();
-    assert_eq!(driver.keys(&format!("={}\n", other.display())).resize(200, 30).shows("no item in common").cells(), before);
+    assert_eq!(
+        driver.keys(&format!("={}\n", other.display())).resize(200, 30).shows("no item in common").cells(),
+        before
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Drives the dashboard without a terminal: events in, jobs run in turn, text out.
 
+mod compare;
 mod exceptions;
 mod harness;
 mod learning;

@@ -7,9 +7,11 @@ use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::explain::format::{count, counted, value};
+use crate::explain::verdict::sample_in_full;
+use crate::policy::Sample;
 use crate::report::records::{export, trail};
 use crate::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
-use crate::store::{Closure, Judgement, Sample, Search};
+use crate::store::{Closure, Judgement, Search};
 use crate::tui::action::Action;
 use crate::tui::actions::saving;
 use crate::tui::component::{Context, DrawContext, Hint, View};
@@ -195,11 +197,8 @@ fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
     let sample = audit.found.get().and_then(|found| found.sample.as_ref());
     let words = sample.map(|sample| {
         let style = if sample.meets(max_miss) { theme.good() } else { theme.caution() };
-        [
-            wrapped(&sample.policy, width, theme.quiet()),
-            wrapped(&trail::sample_in_words(sample, max_miss), width, style),
-        ]
-        .concat()
+        [wrapped(&sample.policy, width, theme.quiet()), wrapped(&sample_in_full(sample, max_miss), width, style)]
+            .concat()
     });
     let height = words.as_ref().map_or(0, |lines| (lines.len() as u16 + 2).min(area.height / 2));
     let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);

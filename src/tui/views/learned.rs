@@ -3,8 +3,8 @@
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
+use crate::explain::format::capitalised;
 use crate::explain::format::{count, counted};
-use crate::explain::sentences::capitalised;
 use crate::score::learned::value::shown;
 use crate::score::learned::{Learned, LeftOut, Term, TermKind};
 use crate::state::{Content, TriageState};

@@ -4,33 +4,37 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::signals::{self, SignalValue};
-use crate::dataset::Request;
-use crate::dataset::filter::is_hidden;
 use crate::dataset::load_model;
 use crate::explain::format::{count, percent, rounded};
-use crate::queue::Role;
+use crate::score::history::{RankedKeys, ranked_keys};
 use crate::score::message::{Grid, Mood, Tier};
 use crate::score::{Knob, Model, Part, Scorecard};
-use crate::state::{Command, Derived, Event, Lane, LoadReason, Topic};
+use crate::state::{Command, Derived, Event, Lane, Topic};
 use crate::tui::action::{Action, Tab};
+use crate::tui::actions::history;
 use crate::tui::component::{Context, DrawContext, Hint, View};
 use crate::tui::cursor::{Cursor, Motion, Way};
-use crate::tui::dialogs::Picker;
 use crate::tui::screen::{Pen, Screen, Target};
 use crate::tui::widgets::footer::{self, hint};
 use crate::tui::widgets::table;
-use crate::tui::words::{can_offer_history, field_choices};
+use crate::tui::words::can_offer_history;
 
 pub struct ModelView {
     /// Among the priority matrix's cells, and then the knobs.
     cursor: Cursor,
     /// By the model's name. Only mail has a priority matrix.
     measured: Derived<String, (Vec<SignalValue>, Option<Grid>)>,
+    /// For a queue with no score: what the history model could go by.
+    keys: Derived<(), Vec<RankedKeys>>,
 }
 
 impl Default for ModelView {
     fn default() -> ModelView {
-        ModelView { cursor: Cursor::default(), measured: Derived::new("signals", Lane::Newest) }
+        ModelView {
+            cursor: Cursor::default(),
+            measured: Derived::new("signals", Lane::Newest),
+            keys: Derived::new("keys", Lane::Newest),
+        }
     }
 }
 
@@ -88,7 +92,9 @@ impl View for ModelView {
             Action::NextTier(cell) if cell == self.cursor.at => self.step_tier(Way::Up, cx),
             Action::NextTier(cell) => self.cursor.at = cell,
             Action::ResetModel => cx.run(Command::ResetModel),
-            Action::Open if can_offer_history(cx.state.evaluation()) => offer_history(cx),
+            Action::Open if can_offer_history(cx.state.evaluation()) => {
+                history::offer(self.keys.get().map_or(&[], Vec::as_slice), cx)
+            }
             // This view shows the queue too, and those are clicks on it.
             Action::Click(_) | Action::Heading(_) | Action::Detail => {
                 cx.send(Action::Show(Tab::Queue));
@@ -107,6 +113,12 @@ impl View for ModelView {
 
     fn refresh(&mut self, cx: &mut Context) {
         let evaluation = cx.state.evaluation();
+        if can_offer_history(evaluation) {
+            cx.derive(&mut self.keys, Topic::Rows, (), || {
+                let (queue, delay) = (evaluation.queue.clone(), evaluation.request.label_delay);
+                move || ranked_keys(&load_model("history")?, &queue, delay)
+            });
+        }
         // While a slider is held, the cores are better spent on rescoring.
         let Some(model) = evaluation.model.as_ref().filter(|_| !cx.is_dragging) else { return };
         cx.derive(&mut self.measured, Topic::Reviews, model.card.name.clone(), || {
@@ -128,25 +140,6 @@ impl View for ModelView {
         ];
         if cx.evaluation.model.is_some() { [&own[..], &footer::floor(cx)].concat() } else { footer::sliders(cx) }
     }
-}
-
-fn offer_history(cx: &mut Context) {
-    let evaluation = cx.state.evaluation();
-    // Learning from the truth itself, or from a period, would say nothing of the next item.
-    let is_given = |name: &String| {
-        [Role::Truth, Role::Time, Role::Id].iter().any(|role| evaluation.queue.roles.get(role) == Some(name))
-    };
-    let fields = field_choices(cx.state).into_iter().filter(|name| {
-        evaluation.queue.find_field(name).is_some() && !is_given(name) && !is_hidden(name, &evaluation.mapping.withhold)
-    });
-    let usual = evaluation.mapping.keys.clone();
-    let choices = (usual.len() > 1).then(|| usual.join(", ")).into_iter().chain(fields).collect();
-    cx.open(Picker::new("Items are alike when they share", choices, move |chosen, cx| {
-        let mut request = Request::clone(&cx.state.evaluation().request);
-        request.read_options.mapping.keys = if chosen == usual.join(", ") { usual } else { vec![chosen] };
-        (request.model, request.cut, request.bar) = (load_model("history").ok().map(Into::into), None, None);
-        cx.run(Command::Load(request.into(), LoadReason::Model));
-    }));
 }
 
 fn draw(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {

@@ -112,8 +112,10 @@ impl View for Slices {
         let state = cx.state;
         self.field = self.field.take().or_else(|| field_choices(state).into_iter().next());
         let Some(field) = self.field.clone().filter(|_| state.may_show(Content::Conclusions)) else { return };
-        let (sort, revision) =
-            (self.sort, state.revision(if field.split(", ").any(|name| name == "truth") { Topic::Reviews } else { Topic::Scores }));
+        let (sort, revision) = (
+            self.sort,
+            state.revision(if field.split(", ").any(|name| name == "truth") { Topic::Reviews } else { Topic::Scores }),
+        );
         let is_same_field = self.counted.key().is_some_and(|(known, _)| *known == field);
         let keys = self.counted.get().map(|counted| counted.keys.clone());
         let keys = keys.filter(|(read_at, _)| is_same_field && *read_at == revision).map(|(_, keys)| keys);
@@ -136,7 +138,8 @@ impl View for Slices {
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let own = vec![
-            hint(Action::ChooseField, "field"), hint(Action::CrossField, "and by"),
+            hint(Action::ChooseField, "field"),
+            hint(Action::CrossField, "and by"),
             hint(Action::NextSort, "sort"),
             hint(Action::Open, "items"),
             hint(Action::AddException, "exception"),

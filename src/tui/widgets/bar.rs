@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 
+use crate::explain::format::capitalised;
 use crate::explain::format::percent;
-use crate::explain::sentences::capitalised;
 use crate::policy::{Bar, Cut, Outcome, Setting};
 use crate::queue::Truth;
 use crate::tui::action::Action;

@@ -5,8 +5,8 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
+use crate::explain::format::capitalised;
 use crate::explain::format::{amount, count};
-use crate::explain::sentences::capitalised;
 use crate::policy::{Figures, Floor};
 use crate::tui::action::Action;
 use crate::tui::component::DrawContext;

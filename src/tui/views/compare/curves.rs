@@ -32,7 +32,10 @@ impl Curve {
             let stop = evaluation.index.stop(Setting { bar, ..evaluation.setting }, &evaluation.goals);
             (stop.counts.of(Outcome::Cleared) as f64, stop.incidents_missed as f64)
         };
-        let stops = evaluation.axis.as_ref().map_or(vec![Bar::OPEN], |axis| axis.stops(STOPS).into_iter().map(Bar::At).collect());
+        let stops = evaluation
+            .axis
+            .as_ref()
+            .map_or(vec![Bar::OPEN], |axis| axis.stops(STOPS).into_iter().map(Bar::At).collect());
         let mut points: Vec<Point> = stops.into_iter().chain([Bar::None, evaluation.setting.bar]).map(point).collect();
         points.sort_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
         points.dedup();
@@ -56,7 +59,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, curv
     }
     let shift = margin as u16 + 1;
     let plot = Rect::new(inner.x + shift, inner.y, inner.width - shift, inner.height - 1);
-    let line_of = |missed: f64| (((1.0 - missed / top) * f64::from(plot.height)) as usize).min(usize::from(plot.height) - 1);
+    let line_of =
+        |missed: f64| (((1.0 - missed / top) * f64::from(plot.height)) as usize).min(usize::from(plot.height) - 1);
     screen.pen(plot, line_of(target)).put(&"╌".repeat(plot.width.into()), theme.border());
     let canvas = Canvas::default().x_bounds([0.0, right]).y_bounds([0.0, top]).paint(|canvas| {
         for (place, curve) in curves.iter().enumerate() {

@@ -74,11 +74,19 @@ impl Disagreements {
             return screen.message(inner, "At these bars they close exactly the same items.");
         };
         let width = usize::from(inner.width);
-        let reasons = self.items.get(chosen).iter().flat_map(|item| item.reasons.iter().enumerate()).flat_map(|(place, reason)| {
-            let (letter, style) = badge(theme, comparison, place);
-            let lines = reason.as_ref().map(|reason| labelled(Span::styled(letter, style), 2, reason, width, theme.quiet()));
-            lines.unwrap_or_default().into_iter().take(if inner.height > 14 { 2 } else { 1 })
-        }).collect::<Vec<_>>();
+        let reasons = self
+            .items
+            .get(chosen)
+            .iter()
+            .flat_map(|item| item.reasons.iter().enumerate())
+            .flat_map(|(place, reason)| {
+                let (letter, style) = badge(theme, comparison, place);
+                let lines = reason
+                    .as_ref()
+                    .map(|reason| labelled(Span::styled(letter, style), 2, reason, width, theme.quiet()));
+                lines.unwrap_or_default().into_iter().take(if inner.height > 14 { 2 } else { 1 })
+            })
+            .collect::<Vec<_>>();
         let below = (reasons.len() as u16).min(inner.height / 3);
         let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1 + below), ..inner };
         screen.lines(Rect { y: inner.bottom() - below, height: below, ..inner }, &reasons);
@@ -93,14 +101,20 @@ impl Disagreements {
         let window = self.cursor.window(rows.len(), body.height.into());
         for (line, index) in window.clone().enumerate() {
             let row = rows[index];
-            let name = self.items.get(&row).map_or("…".to_owned(), |item| format!("{}  {}", item.id, item.title.as_deref().unwrap_or_default()));
+            let name = self
+                .items
+                .get(&row)
+                .map_or("…".to_owned(), |item| format!("{}  {}", item.id, item.title.as_deref().unwrap_or_default()));
             let (label, style) = match queue.truth[row] {
                 Truth::Real => (cx.terms.real, theme.real()),
                 Truth::Benign => (cx.terms.benign, theme.benign()),
                 Truth::Unlabelled => ("", theme.text()),
             };
             let mut pen = screen.pen(body, line);
-            pen.row_button(Action::Click(index)).left(name.trim_end(), about - 1, theme.text()).skip(1).left(label, truth, style);
+            pen.row_button(Action::Click(index))
+                .left(name.trim_end(), about - 1, theme.text())
+                .skip(1)
+                .left(label, truth, style);
             for (place, triager) in comparison.triagers.iter().enumerate() {
                 let decider = triager.evaluation.decider();
                 let (mark, style) = match decider.rule(row, triager.setting()).closes() {

@@ -9,9 +9,9 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::curves::Curve;
 use self::disagreements::Disagreements;
+use crate::dataset::Evaluation;
 use crate::dataset::triagers::comparison::{Candidate, Comparison};
 use crate::dataset::triagers::overlap::Overlap;
-use crate::dataset::Evaluation;
 use crate::explain::comparison as words;
 use crate::policy::Bar;
 use crate::state::{Command, Content, Derived, Event, Lane, LoadReason, Topic};
@@ -58,8 +58,10 @@ impl Compare {
 
     fn choose(&self, cx: &mut Context) -> Result<()> {
         cx.state.settled()?;
-        let comparison = &self.compared.get().filter(|_| !self.compared.is_pending()).ok_or_eyre("Still counting.")?.comparison;
-        let mut candidates: Vec<Candidate> = comparison.candidates().filter(|each| each.setting().bar != Bar::None).cloned().collect();
+        let comparison =
+            &self.compared.get().filter(|_| !self.compared.is_pending()).ok_or_eyre("Still counting.")?.comparison;
+        let mut candidates: Vec<Candidate> =
+            comparison.candidates().filter(|each| each.setting().bar != Bar::None).cloned().collect();
         ensure!(!candidates.is_empty(), "None has a certified bar. Move the slider to set one for all of them.");
         candidates.sort_by_key(|each| comparison.winner().is_none_or(|winner| winner.name != each.name));
         let aside = |each: &Candidate| format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
@@ -67,8 +69,8 @@ impl Compare {
         cx.open(Picker::with_asides("Save which as the policy?", choices, move |place, cx| {
             let chosen = candidates.swap_remove(place);
             let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
-            cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |_| {
-                Ok(saving::policy_writer(chosen.evaluation.clone()))
+            cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |cx| {
+                Ok(saving::policy_writer(chosen.evaluation.clone(), cx))
             }));
         }));
         Ok(())
@@ -109,7 +111,9 @@ impl View for Compare {
             Action::Move(motion) => self.disagreements.cursor.go(motion, len, cx.drawn.page),
             Action::Click(index) => self.disagreements.cursor.go(Motion::To(index), len, cx.drawn.page),
             Action::Review(judgement) => {
-                self.rows().get(self.disagreements.cursor.at).inspect(|&&row| cx.run(Command::Review(vec![row], judgement)));
+                self.rows()
+                    .get(self.disagreements.cursor.at)
+                    .inspect(|&&row| cx.run(Command::Review(vec![row], judgement)));
             }
             _ => return false,
         }

@@ -54,13 +54,20 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
             Span::styled(padded(&candidate.name, name), if wins { theme.strong() } else { theme.text() }),
             figure(&words::bar(candidate), theme.text()),
         ];
-        spans.extend(cells.map(|cell| figure(&count(candidate.count(cell)), theme.counted(cell, candidate.count(cell)))));
-        spans.extend((bar >= 4).then(|| Span::styled(format!(" {}", padded(&meter(share, bar), bar)), theme.outcome(cells[1]))));
+        spans.extend(
+            cells.map(|cell| figure(&count(candidate.count(cell)), theme.counted(cell, candidate.count(cell)))),
+        );
+        spans.extend(
+            (bar >= 4).then(|| Span::styled(format!(" {}", padded(&meter(share, bar), bar)), theme.outcome(cells[1]))),
+        );
         spans.push(standing);
         Line::from(spans)
     };
-    let said = |mark: &'static str, mark_style, text: &str| labelled(Span::styled(mark, mark_style), 2, text, width, theme.text());
-    let mut lines: Vec<Line> = [Line::from(header)].into_iter().chain(comparison.candidates().enumerate().map(row)).collect();
+    let said = |mark: &'static str, mark_style, text: &str| {
+        labelled(Span::styled(mark, mark_style), 2, text, width, theme.text())
+    };
+    let mut lines: Vec<Line> =
+        [Line::from(header)].into_iter().chain(comparison.candidates().enumerate().map(row)).collect();
     lines.extend(said(if winner.is_some() { "▸" } else { "·" }, theme.strong(), &words::choice(comparison)));
     lines.extend(words::shared_misses(comparison, overlap).iter().flat_map(|text| said("·", theme.quiet(), text)));
     lines.extend(words::cautions(comparison).iter().flat_map(|text| said("⚠", theme.caution(), text)));
