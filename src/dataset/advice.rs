@@ -36,6 +36,13 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         )));
     }
     advice.extend(backwards(evaluation));
+    match evaluation.model.as_ref().map(|model| &model.card).filter(|card| card.is_learned()) {
+        Some(card) if request.learns() => advice.extend(ungrouped_warning(card)),
+        Some(_) if labelled && request.measuring => {
+            advice.extend(evaluation.seen_by_model.as_ref().and_then(|seen| flattered_warning(seen)))
+        }
+        _ => {}
+    }
     advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
     advice.extend(bar_in_other_units(evaluation).map(|text| WarningKind::BarUnits.says(text)));
     advice.extend(stray_dates(evaluation).map(|text| WarningKind::StrayDates.says(text)));

@@ -189,10 +189,11 @@ impl QueueLoader {
     pub(super) fn assemble_after(
         &self,
         earlier: Option<Arc<EarlierBatches>>,
-        loaded: Loaded,
+        mut loaded: Loaded,
         progress: FitProgress,
     ) -> Result<Evaluation> {
         let request = &self.request;
+        let triagers = Arc::new(Triagers::meet(request, &self.others, &mut loaded)?);
         // Reviews have no say in this, or the first one would change every other message's score.
         let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
         let at_arrival = request.at_arrival.unwrap_or_else(|| request.measuring && came_labelled());

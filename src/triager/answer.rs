@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::dataset::Evaluation;
 use crate::explain::breakdown::number;
-use crate::queue::{Cell, Record, Role, same_name};
+use crate::queue::{Cell, Record, same_name};
 
 /// The fields to add, or why there are none.
 pub type Outcome = Result<Value, String>;

@@ -13,6 +13,7 @@ use jiff::tz::TimeZone;
 use self::listing::Listing;
 use super::{Answer, console};
 use crate::dataset::{PolicyFile, Request};
+use crate::explain::verdict::sample_in_full;
 use crate::policy::Goals;
 use crate::queue::Role;
 use crate::queue::condition::Condition;
@@ -162,7 +163,7 @@ fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
         Some(format) => _ = listing::print(format, &[], |put| put(trail::sample(&sample, max_miss)))?,
         None => console::print(
             &(text::paragraph("Policy", &sample.policy)
-                + &text::paragraph("Sample", &trail::sample_in_words(&sample, max_miss))),
+                + &text::paragraph("Sample", &sample_in_full(&sample, max_miss))),
         )?,
     }
     Ok(Answer::Done)

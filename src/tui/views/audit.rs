@@ -9,7 +9,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use crate::explain::format::{count, counted, value};
 use crate::explain::verdict::sample_in_full;
 use crate::policy::Sample;
-use crate::report::records::{export, trail};
+use crate::report::records::export;
 use crate::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
 use crate::store::{Closure, Judgement, Search};
 use crate::tui::action::Action;
