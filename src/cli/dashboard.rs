@@ -1,14 +1,16 @@
 //! `cutline QUEUE…`: the dashboard.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, ValueEnum};
-use eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure, eyre};
 
 use super::options::Queues;
-use super::{Answer, Cli, console};
+use super::{Answer, Cli, console, pull};
+use crate::connect::Scope;
 use crate::dataset::Request;
 use crate::read::Input;
+use crate::state::Pulls;
 use crate::tui::{self, Preferences, Theme};
 
 #[derive(clap::Args)]
@@ -16,6 +18,12 @@ pub struct Args {
     /// Keep reading the file as it grows
     #[arg(long)]
     follow: bool,
+    /// Open a pull from the console that this file describes. --since then takes a span too, such as 30d
+    #[arg(long, value_name = "SOURCE.toml", conflicts_with_all = ["paths", "follow"])]
+    from: Option<PathBuf>,
+    /// With --from: pull only open items
+    #[arg(long, requires = "from", conflicts_with = "paths")]
+    open: bool,
     /// Another triager's answers about the same items, to compare with the queue's own
     #[arg(long, value_name = "FILE")]
     compare: Vec<PathBuf>,
@@ -52,7 +60,7 @@ enum ThemeName {
 }
 
 impl Look {
-    pub fn open(self, mut request: Request, demo: bool) -> Result<Answer> {
+    pub fn open(self, mut request: Request, pulls: Option<Pulls>, demo: bool) -> Result<Answer> {
         let saved = Preferences::read(self.config.as_deref())?;
         let named = self.theme.map(|name| [Theme::Dark, Theme::Light, Theme::None][name as usize]);
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
@@ -60,6 +68,7 @@ impl Look {
         (request.measuring, request.read_options.eager) = (true, true);
         let farewell = tui::run(
             request,
+            pulls,
             Preferences {
                 theme,
                 mouse: saved.mouse && !self.no_mouse,
@@ -83,7 +92,20 @@ pub fn run(args: Args) -> Result<Answer> {
         "triagers that must agree are compared already; name every other one with --agree-with"
     );
     request.others.files.extend(args.compare.into_iter().map(Input::from_argument));
-    args.look.open(request, false)
+    let pulls = args.from.map(|source| first_pull(&source, args.open, &mut request)).transpose()?;
+    args.look.open(request, pulls, false)
+}
+
+/// The console applies `--since`, so it chooses no rows afterwards.
+fn first_pull(source: &Path, open_only: bool, request: &mut Request) -> Result<Pulls> {
+    let since = request.selection.since.take().map(|text| pull::since(&text)).transpose();
+    let scope = Scope { since: since.map_err(|remedy| eyre!("--since: {remedy}"))?, open_only };
+    let mut source = pull::open(source)?;
+    tui::require_terminal()?;
+    let pulls = Pulls::first(&mut source, scope, &mut pull::progress())?;
+    request.inputs = pulls.newest();
+    request.store.get_or_insert_with(|| source.usual_store());
+    Ok(pulls)
 }
 
 /// A misspelt command would otherwise be reported as a missing file.

@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<Answer> {
         check_writable(path)?;
     }
     let mut pulled = tempfile::tempfile().wrap_err("cannot make a temporary file; check TMPDIR")?;
-    let (tally, _) = source.pull_into(&mut pulled, scope, &mut progress())?;
+    let tally = source.pull_into(&mut pulled, scope, &mut progress())?;
     pulled.rewind()?;
     match &args.output {
         Some(path) => replace_file(path, |file| Ok(io::copy(&mut pulled, file)?))?,

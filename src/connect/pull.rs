@@ -8,7 +8,7 @@ use eyre::{Result, WrapErr, ensure};
 use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
 use tempfile::TempDir;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::Source;
 use crate::queue::pulled::State;
@@ -49,18 +49,12 @@ impl Tally {
 /// A whole pull in a private temporary file, which goes when this does.
 pub struct Snapshot {
     path: PathBuf,
-    /// A hash of each record's key, in the file's order.
-    pub keys: Vec<u64>,
-    folder: TempDir,
+    _folder: TempDir,
 }
 
 impl Snapshot {
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    pub fn folder(&self) -> &Path {
-        self.folder.path()
     }
 }
 
@@ -70,18 +64,18 @@ impl Source {
     pub fn snapshot(&mut self, within: &Path, scope: Scope, watch: Watch) -> Result<Snapshot> {
         let folder = private_folder(within)?;
         let path = folder.path().join(self.file_name());
-        let (_, keys) = self.pull_into(&mut File::create(&path)?, scope, watch)?;
-        Ok(Snapshot { path, keys, folder })
+        self.pull_into(&mut File::create(&path)?, scope, watch)?;
+        Ok(Snapshot { path, _folder: folder })
     }
 
-    /// What it has written when it fails is a part, which must reach nobody. Returns [`Snapshot::keys`] too.
-    pub fn pull_into(&mut self, file: &mut File, scope: Scope, watch: Watch) -> Result<(Tally, Vec<u64>)> {
+    /// What it has written when it fails is a part, which must reach nobody.
+    pub fn pull_into(&mut self, file: &mut File, scope: Scope, watch: Watch) -> Result<Tally> {
         let (stamp, mut out) = (&self.stamp, BufWriter::new(file));
         let since = scope.since.map(|since| match since {
             Since::Moment(moment) => moment,
             Since::Ago(span) => Timestamp::now().checked_sub(span).unwrap_or_default().max(Timestamp::UNIX_EPOCH),
         });
-        let (mut tally, mut seen, mut keys) = (Tally::default(), HashSet::default(), Vec::new());
+        let (mut tally, mut seen) = (Tally::default(), HashSet::default());
         let listed = self.console.list(since, &mut |items, expected| {
             let before = tally.listed();
             // New items push old ones on to the next page, so pages may overlap.
@@ -93,7 +87,6 @@ impl Source {
                 } += 1;
                 if item.state == State::Open || !scope.open_only {
                     item.write(stamp, &mut out)?;
-                    keys.push(xxh3_64(item.key.as_bytes()));
                 }
             }
             ensure!(items.is_empty() || tally.listed() > before, "the console sent a page again in place of the next");
@@ -105,13 +98,13 @@ impl Source {
             let (listed, expected) = (tally.listed(), tally.expected.unwrap_or(0));
             ensure!(listed >= expected, "the console counted {expected} items and sent {listed}; try again");
             out.flush()?;
-            Ok((tally, keys))
+            Ok(tally)
         });
         whole.wrap_err_with(|| format!("nothing was pulled from {}", self.path.display()))
     }
 }
 
-pub(super) fn private_folder(within: &Path) -> Result<TempDir> {
+pub fn private_folder(within: &Path) -> Result<TempDir> {
     let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o700);
     let folder = tempfile::Builder::new().prefix("cutline-").permissions(permissions).tempdir_in(within);
     folder.wrap_err("cannot make a temporary folder; check TMPDIR")

@@ -47,6 +47,10 @@ impl Source {
         Ok(Source { stamp, path: path.to_owned(), console, retry: settings.options.retry, pause })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The store to use when none is named.
     pub fn usual_store(&self) -> PathBuf {
         self.path.with_added_extension("cutline")

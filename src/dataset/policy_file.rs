@@ -102,7 +102,8 @@ impl PolicyFile {
         let unstamped =
             |own: &Exception| WrittenException::of(&Exception { seen: None, ..own.clone() }, &mut Vec::new());
         let exceptions: Vec<WrittenException> = evaluation.exceptions.list.iter().map(unstamped).collect();
-        let agree_with: Vec<Mapping> = evaluation.agreeing().iter().skip(1).map(|other| other.mapping.clone()).collect();
+        let agree_with: Vec<Mapping> =
+            evaluation.agreeing().iter().skip(1).map(|other| other.mapping.clone()).collect();
         let fits_version_1 =
             history.is_empty() && joined.is_empty() && exceptions.is_empty() && agree_with.is_empty() && !is_learned;
         PolicyFile {

@@ -48,13 +48,6 @@ impl FieldColumn {
         FieldColumn::Texts { codes: places.map(|place| codes[place]).collect(), texts: dictionary.into_texts() }
     }
 
-    pub fn len(&self) -> usize {
-        match self {
-            FieldColumn::Numbers(numbers) => numbers.len(),
-            FieldColumn::Texts { codes, .. } => codes.len(),
-        }
-    }
-
     #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match self {

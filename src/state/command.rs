@@ -22,6 +22,8 @@ pub enum Command {
 
     /// Reads the queue again. On a failure, the queue that is open stays.
     Load(Box<Request>, LoadReason),
+    /// Pulls from the console again, and opens what comes.
+    Pull,
     /// Gives one of the model's knobs, by its place among them, a value.
     TurnKnob(usize, f64),
     EditModel(Box<Scorecard>),
@@ -74,6 +76,8 @@ pub enum LoadReason {
     Inversion,
     Triagers,
     Selection,
+    /// A new pull takes the place of the last.
+    Pull,
 }
 
 type Write = dyn Fn(&Path) -> Result<String> + Send + Sync;

@@ -92,7 +92,7 @@ impl Loading {
         let stamp = outbox.revisions.advance(Topic::Anything);
         self.learning = matches!(reason, LoadReason::Learning | LoadReason::Fields).then_some(0.0);
         let load = Load { stamp, delivered: self.delivered.clone(), is_first: self.is_partial(), reason };
-        let source = self.loader().map(|loader| loader.reader.source.clone());
+        let source = self.loader().filter(|_| reason != LoadReason::Pull).map(|loader| loader.reader.source.clone());
         outbox.jobs.push(self.inbox.reporting_job("load", Lane::Alone, stamp, move |post| {
             post(
                 load.run(source, request, post)
@@ -164,8 +164,9 @@ impl Load {
             None if request.read_options.follow => QueueLoader::following(request)?,
             None => QueueLoader::new(request)?,
         });
-        // A fit that fails leaves the queue as it was, so the mapping screen must not start from its request.
-        let may_be_dropped = matches!(self.reason, LoadReason::Learning | LoadReason::Fields);
+        // A fit or a pull that fails leaves the queue as it was, so later loads must not start from it.
+        let is_fit = matches!(self.reason, LoadReason::Learning | LoadReason::Fields);
+        let may_be_dropped = is_fit || self.reason == LoadReason::Pull;
         if !may_be_dropped {
             post(Posted::Loader(loader.clone()));
         }
@@ -205,10 +206,10 @@ impl Load {
         let whole =
             loader.assemble_watched(loaded, &mut |share| is_wanted().map(|()| post(Posted::Learning(share))))?;
         // With too few labels, the scores that the user had are worth more than none.
+        if let Some(why) = whole.warnings.iter().find(|warning| is_fit && warning.kind == WarningKind::Learning) {
+            bail!("{why}");
+        }
         if may_be_dropped {
-            if let Some(why) = whole.warnings.iter().find(|warning| warning.kind == WarningKind::Learning) {
-                bail!("{why}");
-            }
             post(Posted::Loader(loader.clone()));
         }
         Ok(whole)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eyre::{Result, WrapErr, ensure};
+use eyre::{OptionExt, Result, WrapErr, ensure};
 
 use super::blind::{self, Content};
 use super::command::{Command, FileWriter, LoadReason};
@@ -13,6 +13,7 @@ use super::loading::{Delivery, Loading};
 use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
 use super::planning;
+use super::pulls::Pulls;
 use super::reviews::{self, Reviews};
 use super::revision::{Revision, Topic};
 use super::saved_layout::SavedLayout;
@@ -34,6 +35,7 @@ pub struct TriageState {
     pinned: Option<Setting>,
     is_blind: bool,
     loading: Loading,
+    pulls: Option<Pulls>,
     model: ModelEdit,
     scoring: Scoring,
     reviews: Reviews,
@@ -58,6 +60,7 @@ impl TriageState {
             pinned: None,
             is_blind,
             loading,
+            pulls: None,
             model: ModelEdit::default(),
             scoring: Scoring::default(),
             reviews: Reviews::default(),
@@ -66,6 +69,15 @@ impl TriageState {
             saved: Inbox::default(),
             outbox,
         })
+    }
+
+    /// Says that the queue is the newest of these.
+    pub fn pull_from(&mut self, pulls: Option<Pulls>) {
+        self.pulls = pulls;
+    }
+
+    pub fn pulls(&self) -> Option<&Pulls> {
+        self.pulls.as_ref()
     }
 
     pub fn evaluation(&self) -> &Evaluation {
@@ -182,6 +194,12 @@ impl TriageState {
             }
 
             Command::Load(request, reason) => self.loading.start(*request, reason, outbox),
+            Command::Pull => {
+                let pulls =
+                    self.pulls.as_mut().ok_or_eyre("This queue is a file, and was not pulled from a console.")?;
+                ensure!(!self.loading.is_partial(), "The queue is still being read.");
+                pulls.start(outbox)?
+            }
             Command::TurnKnob(index, value) => self.edit_model(|model, on| model.turn(index, value, on))?,
             Command::EditModel(card) => self.edit_model(|model, on| model.change(*card, on))?,
             Command::ResetModel => self.edit_model(|model, _| {
@@ -249,6 +267,8 @@ impl TriageState {
 
     /// Takes in whatever jobs have returned.
     pub fn receive(&mut self) {
+        let pulled = self.take_pull();
+        self.outbox.report(pulled);
         while let Some(delivery) = self.loading.receive(&mut self.outbox) {
             self.take_queue(delivery);
         }
@@ -272,12 +292,23 @@ impl TriageState {
         }
     }
 
+    fn take_pull(&mut self) -> Result<()> {
+        if let Some(pulls) = &mut self.pulls
+            && pulls.receive()?
+        {
+            let request = Request { inputs: pulls.newest(), ..Request::clone(&self.evaluation.request) };
+            self.loading.start(request, LoadReason::Pull, &mut self.outbox);
+        }
+        Ok(())
+    }
+
     /// What the user has set stays, wherever it still means the same.
     fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
         let (old, is_first) = (&self.evaluation, self.revision(Topic::Scores) == Revision::default());
         let model = |of: &Evaluation| of.model.as_ref().map(|model| model.card.name.clone());
         let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale && model(old) == model(&new);
         let same_rows = match (&old.queue.record_ids, &new.queue.record_ids) {
+            _ if old.request.inputs != new.request.inputs => false,
             (RecordIds::Run(old), RecordIds::Run(new)) => old.end <= new.end,
             (RecordIds::Listed(old), RecordIds::Listed(new)) => new.starts_with(old),
             _ => false,
@@ -300,6 +331,7 @@ impl TriageState {
         }
         let exceptions = if self.exceptions_were_changed { self.exceptions() } else { &new.exceptions.list }.clone();
         (self.evaluation.analysis, self.evaluation.goals.candidates) = (new.analysis, new.goals.candidates);
+        self.pulls.iter_mut().for_each(|pulls| pulls.showing(&self.evaluation.request.inputs));
         self.model.adopt(&self.evaluation);
         self.scoring.restart(&mut self.evaluation.analysis, &self.model, &mut self.outbox);
         self.want_exceptions(exceptions);

@@ -48,6 +48,7 @@ pub enum Action {
     Tour,
     ToggleMouse,
     Mapping,
+    Pull,
     Show(Tab),
     NextTab(Way),
 

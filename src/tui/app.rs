@@ -22,7 +22,7 @@ use super::ui_state::UiState;
 use super::{actions, events, views};
 use crate::dataset::Request;
 use crate::explain::terms::Terms;
-use crate::state::{Command, Event, Job, SavedLayout, TriageState};
+use crate::state::{Command, Event, Job, Pulls, SavedLayout, TriageState};
 
 pub struct App {
     preferences: Preferences,
@@ -70,6 +70,10 @@ impl App {
             farewell: None,
             ending: None,
         })
+    }
+
+    pub fn pull_from(&mut self, pulls: Option<Pulls>) {
+        self.state.pull_from(pulls);
     }
 
     pub fn handle(&mut self, message: Message) {

@@ -63,7 +63,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
     // Papers with nothing to map are there to be read.
     let is_backlog = cx.state.serving().served().is_some() || Terms::of(evaluation).items == "papers";
     let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
-    if reason != LoadReason::ModelFile {
+    if !matches!(reason, LoadReason::ModelFile | LoadReason::Pull) {
         cx.ui.suited = Posture::suiting(cx.state);
     }
     if !matches!(
@@ -73,6 +73,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
             | LoadReason::Present
             | LoadReason::Learning
             | LoadReason::Selection
+            | LoadReason::Pull
     ) {
         layout::save(cx);
     }
@@ -93,6 +94,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
         (LoadReason::Mapping, _) if knows_something => cx.open(saving::mapping_prompt()),
         (LoadReason::Model, _) => cx.show(Tab::Queue),
         (LoadReason::Learning, _) => learning::learned(cx),
+        (LoadReason::Pull, _) => cx.tell(&format!("Pulled {}.", counted(evaluation.queue.len() as u64, "item"))),
         (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
         _ => {}
     }

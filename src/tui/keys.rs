@@ -159,6 +159,7 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::General, "take_truth", &["Y"], Action::TakeTruth, "take the likely truth field"),
     (Scope::General, "learn", &["L"], Action::Learn, "learn a score from the labels"),
     (Scope::General, "add_triager", &["="], Action::AddTriager, "compare with another triager"),
+    (Scope::General, "pull", &["ctrl-r"], Action::Pull, "pull from the console again"),
     (Scope::General, "present", &["@"], Action::SwitchPresent, "score mail as of arrival or now"),
     (Scope::General, "tour", &["t"], Action::Tour, "guided tour"),
     (Scope::General, "mouse", &["ctrl-t"], Action::ToggleMouse, "free the mouse, to copy text"),

@@ -37,19 +37,25 @@ pub use theme::Theme;
 use self::app::App;
 use self::terminal::{Message, Takeover, Terminal, TerminalCommand};
 use crate::dataset::Request;
-use crate::state::Workers;
+use crate::state::{Pulls, Workers};
 
-/// Returns anything that the user should still see afterwards.
-pub fn run(request: Request, preferences: Preferences) -> Result<Option<String>> {
+pub fn require_terminal() -> Result<()> {
     ensure!(
         io::stdout().is_terminal(),
         "the dashboard needs a terminal; `cutline eval` and `cutline score` print to a pipe"
     );
+    Ok(())
+}
+
+/// Returns anything that the user should still see afterwards.
+pub fn run(request: Request, pulls: Option<Pulls>, preferences: Preferences) -> Result<Option<String>> {
+    require_terminal()?;
     let (sender, messages) = channel();
     let waker = sender.clone();
     let mut workers = Workers::new(move || _ = waker.send(Message::Wake));
     let (mouse, follows_background) = (preferences.mouse, preferences.theme.is_none());
     let mut app = App::new(request, preferences)?;
+    app.pull_from(pulls);
     // Before any reader runs, since one may put a hook of its own in front of this.
     terminal::restore_on_panic();
     submit_jobs(&mut app, &mut workers);

@@ -40,6 +40,7 @@ pub fn update(action: Action, cx: &mut Context) {
         Action::TakeTruth => cx.attempt(learning::take_truth),
         Action::Invert => invert(cx),
         Action::Mapping => open_mapping(cx),
+        Action::Pull => cx.run(Command::Pull),
         Action::SwitchPresent => switch_present(cx),
 
         Action::Set(setting) => cx.run(Command::Set(setting)),

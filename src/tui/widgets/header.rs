@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::explain::format::{count, counted};
 use crate::policy::Outcome;
 use crate::queue::Warning;
-use crate::state::LoadProgress;
+use crate::state::{LoadProgress, Pulls};
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Screen, Target};
@@ -62,6 +62,9 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     pen.skip(1);
     if let Some(progress) = progress(cx.state.loading().progress()) {
         pen.put(&progress, theme.caution()).skip(2);
+    }
+    if let Some(tally) = cx.state.pulls().and_then(Pulls::running) {
+        pen.put(&format!("pulling {}", count(tally.listed())), theme.caution()).skip(2);
     }
     if cx.state.is_blind() {
         pen.button("blind", theme.caution(), Action::Blind).skip(1);

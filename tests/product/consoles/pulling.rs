@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
-use super::stand_ins::{Alert, Fault, Kind, Request, Response, StandIn};
+use super::stand_ins::{Alert, Fault, Kind, Request, Response, SECRET, StandIn};
 use super::{ALL, Bench, HTTP, busy, garble};
+use crate::pty::Pty;
 
 #[track_caller]
 fn pulls_nothing(bench: &Bench, naming: &str) {
@@ -153,4 +154,23 @@ fn a_server_that_says_nothing_or_too_much_is_given_up() {
     let bench = Bench::new(Kind::Github);
     bench.once(Request::is_page, 1, |_| garble(|page| page.body = " ".repeat(65 << 20).into()));
     pulls_nothing(&bench, "limit of 64 MiB");
+}
+
+#[test]
+fn the_dashboard_opens_a_pull_and_keeps_its_reviews_through_the_next_and_through_one_that_fails() {
+    let bench = Bench::new(Kind::Github);
+    let script =
+        format!("mkdir t; SECRET='{SECRET}' TMPDIR=t cutline --from c.toml --open --map score=number; echo ended");
+    let mut pty = Pty::start(&bench.folder.path(""), &script, (160, 40));
+    pty.wait_for("c.jsonl · 7 ").send("r").wait_for("1 reviewed");
+    let reviewed = bench.run("cutline audit --store c.toml.cutline --reviews --json").json()["id"].clone();
+    let other = if reviewed.to_string().contains('2') { 3 } else { 2 };
+    bench.console.state().edit(other, |alert| alert.is_closed = true);
+    pty.send("\x12").wait_for("Pulled 6 items.").wait_for("c.jsonl · 6 ").wait_for("1 reviewed");
+    assert_eq!(bench.run("find t -name c.jsonl | wc -l").ok().out.trim(), "1");
+
+    bench.console.on_request(|_, _| Some(Fault::Answer(Response::error(404, "gone"))));
+    pty.send("\x12").wait_for("othing was pulled").wait_for("c.jsonl · 6 ");
+    pty.send("q").wait_for("ended");
+    assert_eq!(bench.run("ls t").ok().out, "");
 }
