@@ -23,15 +23,12 @@ use crate::triager::{
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "An endpoint gets one item in each request. CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in \
-$CUTLINE_RUBRIC. It prints a line for each item with id, verdict, confidence and reason; with --model screening, \
-id, score, criteria_hit and reason.
+    after_help = "CMD gets a batch of items as JSON Lines on standard input, and the rubric's path in $CUTLINE_RUBRIC. \
+It prints a line for each item with id, verdict, confidence and reason.
 
 Examples:
   cutline ask alerts.csv --endpoint http://localhost:8080/v1 --llm local > asked.jsonl
-  cutline ask alerts.csv --endpoint https://llm.example.com/v1 --llm NAME --key-env LLM_KEY > asked.jsonl
   cutline ask alerts.csv --with ./triage.py > asked.jsonl
-  cutline ask papers.jsonl --model screening --with ./screen.py > screened.jsonl
   cutline ask --print-rubric alerts > rubric.md"
 )]
 pub struct Args {
@@ -48,10 +45,10 @@ pub struct Args {
     #[arg(long, value_name = "VAR", requires = "endpoint")]
     key_env: Option<String>,
     /// Certificates of a private authority that signed the endpoint's, as PEM
-    #[arg(long, value_name = "FILE", requires = "endpoint")]
+    #[arg(long, value_name = "FILE", requires = "endpoint", help_heading = "Calling")]
     ca_file: Option<PathBuf>,
     /// Set a field of each request, such as seed=7 or reasoning_effort=low; null leaves one out
-    #[arg(long, value_name = "NAME=VALUE", requires = "endpoint", value_parser = parameter)]
+    #[arg(long, value_name = "NAME=VALUE", requires = "endpoint", help_heading = "Calling", value_parser = parameter)]
     param: Vec<(String, Value)>,
     /// A Markdown file, or a built-in rubric [default: alerts, or screening with that model]
     #[arg(long, value_name = "FILE|NAME")]
@@ -63,13 +60,13 @@ pub struct Args {
     #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
     send: Vec<String>,
     /// Items in one call of the command
-    #[arg(long, value_name = "N", default_value = "20", conflicts_with = "endpoint", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value = "20", help_heading = "Calling", conflicts_with = "endpoint", value_parser = clap::value_parser!(u32).range(1..))]
     batch: u32,
     /// Calls at once
     #[arg(long, value_name = "N", default_value = "4", value_parser = clap::value_parser!(u32).range(1..=256))]
     jobs: u32,
     /// How long one call may take, in seconds or such as 5m
-    #[arg(long, value_name = "SPAN", default_value = "5m", value_parser = span)]
+    #[arg(long, value_name = "SPAN", default_value = "5m", help_heading = "Calling", value_parser = span)]
     timeout: Duration,
     /// Ask again about items that this triager has answered before
     #[arg(long)]

@@ -7,10 +7,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
-use super::filter::is_hidden;
 use crate::policy::{Bar, Counts, Cut, Decider, Exception, MOST_EXCEPTIONS, Matches, Resolver, Rule, Setting};
 use crate::queue::condition::{Bound, Condition, Findings, Source, field_named};
-use crate::queue::{Column, Effect, Queue, Role, Seen, Truth};
+use crate::queue::{Column, Effect, Queue, Role, Seen, Truth, is_hidden};
 
 #[derive(Clone)]
 pub struct Exceptions {

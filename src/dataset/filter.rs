@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::Evaluation;
 use crate::policy::Outcome;
 use crate::queue::condition::{Bound, Condition, Constant, Literal, Operator, Source};
-use crate::queue::{Cell, Role};
+use crate::queue::{Cell, Role, is_hidden};
 use crate::store::{Judgement, Review};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -179,10 +179,4 @@ impl Filter {
             })
         })
     }
-}
-
-/// Whether a field is one of `hidden`, lies inside one, or holds one.
-pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
-    let (field, inside) = (field.to_lowercase() + ".", |other: &String| other.to_lowercase() + ".");
-    hidden.iter().map(inside).any(|other| field.starts_with(&other) || other.starts_with(&field))
 }

@@ -33,7 +33,7 @@ pub use exceptions::{ExceptionFigures, refuse_hindsight};
 pub use loader::QueueLoader;
 pub use output::{check_writable, replace_file, write_atomically};
 pub use policy_file::PolicyFile;
-pub use request::{Request, load_model};
+pub use request::{OtherTriagers, Request, load_model};
 pub use selection::Selection;
 
 #[cfg(test)]

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::OtherTriagers;
 use super::exception_file::{WrittenBar, WrittenException};
-use super::triagers::OtherTriagers;
 use super::{Evaluation, Request, load_model, write_atomically};
 use crate::dataset::Analysis;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};

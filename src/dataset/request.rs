@@ -9,10 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::learning::FieldChoices;
 use super::selection::Selection;
-use super::triagers::OtherTriagers;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};
 use crate::queue::Role;
-use crate::read::{Input, ReadOptions};
+use crate::read::{Input, Mapping, ReadOptions};
 use crate::score::{self, Scorecard};
 use crate::store::Store;
 
@@ -57,6 +56,16 @@ pub struct Request {
     pub others: OtherTriagers,
     /// The last day of the items that the policy was chosen on.
     pub compared_until: Option<jiff::civil::Date>,
+}
+
+/// The files in which other triagers answer about the queue's items.
+#[derive(Clone, Default)]
+pub struct OtherTriagers {
+    pub files: Vec<Input>,
+    /// An item closes only when all close it. Otherwise they are only there to be compared.
+    pub must_agree: bool,
+    /// How a policy reads each file. It needs as many files as it has mappings.
+    pub mappings: Vec<Mapping>,
 }
 
 impl Default for Request {

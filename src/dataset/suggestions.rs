@@ -6,7 +6,6 @@ use eyre::Result;
 use foldhash::HashMap;
 
 use super::Evaluation;
-use super::filter::is_hidden;
 use super::learning::{UsedField, fields, split::split};
 use super::profile::Profile;
 use super::telling::truth_fields;
@@ -14,7 +13,7 @@ use crate::policy::suggest::{self, Found, Item, NO_VALUE};
 use crate::policy::{Exception, Rule, Then};
 use crate::queue::condition::{Condition, NESTED_STARTS};
 use crate::queue::identity::canonical;
-use crate::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, same_name};
+use crate::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, is_hidden, same_name};
 use crate::score::learned::{Shape, name_words};
 
 /// Every pair of fields is counted, so the search takes the last rows and the first fields.

@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 use eyre::{Result, ensure, eyre};
 use regex::{Regex, RegexBuilder};
 
-use super::filter::is_hidden;
-use crate::queue::{Queue, Table};
+use crate::queue::{Queue, Table, is_hidden};
 
 /// A bit for each term that a text holds.
 pub type Hits = u16;

@@ -30,7 +30,7 @@ pub use counting::{count, counted};
 pub use id_rules::IdRules;
 pub use item_map::ItemMap;
 pub use order::sorted_rows;
-pub use record::{Place, Record, lacks_field, same_name, text_in_json};
+pub use record::{Place, Record, is_hidden, lacks_field, same_name, text_in_json};
 pub use roles::{Role, Roles};
 pub use scale::{Level, Scale};
 pub use seen::Seen;

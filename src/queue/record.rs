@@ -48,6 +48,12 @@ pub fn same_name(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b)
 }
 
+/// Whether a field is one of `hidden`, lies inside one, or holds one.
+pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
+    let (field, inside) = (field.to_lowercase() + ".", |other: &String| other.to_lowercase() + ".");
+    hidden.iter().map(inside).any(|other| field.starts_with(&other) || other.starts_with(&field))
+}
+
 /// The middle of a message about a field that is not there, with the likeliest ones that are.
 pub fn lacks_field(field: &str, fields: &[String]) -> String {
     const LISTED: usize = 12;

@@ -2,7 +2,8 @@
 
 use super::reviews::Reviews;
 use crate::dataset::Analysis;
-use crate::dataset::filter::{Filter, is_hidden};
+use crate::dataset::filter::Filter;
+use crate::queue::is_hidden;
 use crate::store::Closure;
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use eyre::Result;
 
 use super::exceptions::ExceptionChange;
-use super::serving::Served;
+use super::served::Served;
 use crate::apply::plan::NewPlan;
 use crate::dataset::{Evaluation, Request};
 use crate::policy::{Goals, Setting};

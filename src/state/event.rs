@@ -7,7 +7,7 @@ use eyre::Report;
 
 use super::command::{FileWriter, LoadReason};
 use super::review_log::Bookmark;
-use super::serving::Served;
+use super::served::Served;
 use crate::apply::Applied;
 use crate::apply::plan::Proposal;
 use crate::dataset::Evaluation;

@@ -18,6 +18,7 @@ mod reviews;
 mod revision;
 mod saved_layout;
 mod scoring;
+mod served;
 mod serving;
 mod triage;
 mod watching;
@@ -34,7 +35,7 @@ pub use pulls::Pulls;
 pub use review_log::{Bookmark, ReviewLog};
 pub use revision::{Revision, Topic};
 pub use saved_layout::SavedLayout;
-pub use serving::Served;
+pub use served::Served;
 pub use triage::TriageState;
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use eyre::Result;
 
 use super::event::Event;
 use super::reviews::Written;
-use super::serving::Served;
+use super::served::Served;
 use crate::apply::plan::{self, NewPlan, Proposal};
 use crate::dataset::Evaluation;
 

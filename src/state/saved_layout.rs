@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::serving::Served;
+use super::served::Served;
 use crate::dataset::learning::FieldChoices;
 use crate::dataset::{Request, load_model};
 use crate::policy::Cut;

@@ -4,40 +4,17 @@
 use std::sync::Arc;
 
 use eyre::Result;
-use serde::{Deserialize, Serialize};
 
 use super::event::Event;
 use super::likeliest::{Likeliest, Ranking};
 use super::outbox::Outbox;
 use super::reviews::Reviews;
 use super::revision::{Revision, Topic};
+use super::served::Served;
 use crate::apply::plan::waiting_rows;
 use crate::dataset::Evaluation;
-use crate::policy::{Draws, Floor, SampleSource, Setting};
+use crate::policy::{Draws, SampleSource};
 use crate::store::ChosenBy;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Served {
-    /// By the words, if there are any, until there are labels of both kinds.
-    Likeliest { words: String },
-    /// With the setting that it is to certify, as it would be typed.
-    Plan { number: i64, bar: String, floor: String },
-}
-
-impl Served {
-    pub fn plan(number: i64, evaluation: &Evaluation) -> Served {
-        let Setting { bar, floor } = evaluation.setting;
-        Served::Plan { number, bar: bar.to_string(), floor: floor.name(&evaluation.queue.scale).to_owned() }
-    }
-
-    /// A plan's setting, where it means something in this queue.
-    pub fn setting(&self, evaluation: &Evaluation) -> Option<Setting> {
-        let Served::Plan { bar, floor, .. } = self else { return None };
-        let bar = bar.parse().ok().filter(|&bar| evaluation.cut.check(bar).is_ok())?;
-        Some(Setting { bar, floor: Floor::parse(floor, &evaluation.queue.scale).ok()? })
-    }
-}
 
 #[derive(Default)]
 pub struct Serving {

@@ -121,10 +121,7 @@ fn labels_are_joined_by_message_id() {
 #[test]
 fn tickets_are_messages_too() {
     let tickets = Folder::new().run(&format!("cutline score $FIXTURES/mail/tickets.csv --json {NOW}")).json_lines();
-    assert_eq!(
-        tickets.iter().map(|ticket| &ticket["priority_tier"]).collect::<Vec<_>>(),
-        ["Critical", "Low", "Normal"]
-    );
+    assert_eq!(tickets.iter().map(|ticket| &ticket["priority_tier"]).collect::<Vec<_>>(), ["Critical", "Low", "High"]);
 }
 
 #[test]

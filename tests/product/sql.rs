@@ -79,7 +79,7 @@ fn what_sql_cannot_express_is_refused_with_a_remedy() {
         ("--decide --bar 85", "85%"),
         ("--decide --bar 0.9 --floor severe", "not a severity"),
         ("--decide --bar 0.9 --floor high --map severity=", "needs a severity"),
-        ("--decide --bar 0.9 --cut confidence --map verdict=", "--map verdict=COLUMN"),
+        ("--decide --bar 0.9 --cut confidence --map verdict=", "needs a verdict"),
         ("--decide --bar 0.9 --map confidence=", "the bar needs a confidence or a score"),
         ("--table t --join labels.csv", "in a view"),
         ("--table t --preset sentinel", "keep the latest in a view"),

@@ -100,7 +100,7 @@ fn a_followed_file_grows_on_screen() {
 
 #[test]
 fn a_light_terminal_gets_the_light_theme_and_no_color_gets_none() {
-    let colour = |pty: &Pty| pty.emulator.screen().cell(pty.find("benign").1, pty.find("benign").0).unwrap().fgcolor();
+    let colour = |pty: &Pty| pty.emulator.screen().cell(pty.find("●").1, pty.find("●").0).unwrap().fgcolor();
     let (folder, mut pty) = open("exec cutline q.csv");
     let dark = colour(&pty);
     pty.send("\x1B]11;rgb:ffff/fbfb/f0f0\x1B\\")

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use eyre::{Result, bail, ensure};
 
-use super::{OtherTriagers, Triager, answered_by, file};
+use super::{Triager, answered_by, file};
+use crate::dataset::OtherTriagers;
 use crate::dataset::loader::choose_bar;
 use crate::dataset::{Analysis, Evaluation, Request, advice};
 use crate::policy::{Bar, Cut, Goals, Outcome, Setting};

@@ -1,5 +1,6 @@
 //! Several triagers' answers about one queue's items, and the one answer that they give together.
 
+mod agreement;
 mod answer;
 pub mod comparison;
 mod file;
@@ -11,20 +12,10 @@ use eyre::{Result, bail, ensure};
 
 pub use self::answer::Answer;
 pub(super) use self::file::TriagerFile;
-use super::{Analysis, Request};
+use super::Request;
 use crate::policy::Cut;
 use crate::queue::{Column, Level, Marks, Queue, Role, Warning, WarningKind, count, counted};
 use crate::read::{Input, Loaded, Mapping};
-
-/// The files in which other triagers answer about the queue's items.
-#[derive(Clone, Default)]
-pub struct OtherTriagers {
-    pub files: Vec<Input>,
-    /// An item closes only when all close it. Otherwise they are only there to be compared.
-    pub must_agree: bool,
-    /// How a policy reads each file. It needs as many files as it has mappings.
-    pub mappings: Vec<Mapping>,
-}
 
 pub struct Triager {
     pub name: String,
@@ -190,37 +181,6 @@ impl Triagers {
             }
         }
         Ok(texts.into_iter().map(|text| WarningKind::TriagerUnmatched.says(text)).collect())
-    }
-}
-
-impl Analysis {
-    /// The names of the files whose answers decide.
-    pub fn files(&self) -> Vec<String> {
-        let others = self.agreeing().iter().skip(1).map(|other| &other.input);
-        self.request.inputs.iter().chain(others).map(Input::name).collect()
-    }
-
-    /// A comparison under way counts. So does a policy's, unless every item came after the days that it saw.
-    pub(super) fn candidates(&self) -> u32 {
-        let Request { goals, others, compared_until, .. } = &*self.request;
-        let first_day = self.calendar.as_ref().map(|calendar| calendar.span().0);
-        let is_later = first_day.zip(*compared_until).is_some_and(|(first, until)| first > until)
-            && (0..self.queue.len()).all(|row| self.queue.time_of(row).is_some());
-        let earlier = if is_later { 1 } else { goals.candidates };
-        if others.must_agree { earlier } else { earlier.max(self.triagers.candidates()) }
-    }
-
-    /// Says that the number which the bar cuts is the worst of several.
-    pub(super) fn name_the_joint_number(&mut self) {
-        if self.agreeing().iter().filter(|each| each.cut.has_number()).count() > 1 {
-            let end = if self.cut == Cut::Score { "highest" } else { "lowest" };
-            (self.words.confidence, self.words.score) = ("lowest confidence".to_owned(), format!("{end} score"));
-        }
-    }
-
-    /// The triagers that must all close an item. Empty when one decides alone.
-    pub fn agreeing(&self) -> &[Triager] {
-        if self.request.others.must_agree { &self.triagers.0 } else { &[] }
     }
 }
 

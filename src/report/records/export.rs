@@ -8,9 +8,8 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::{Format, Put, ris, trail, write};
-use crate::dataset::filter::is_hidden;
 use crate::dataset::{Evaluation, replace_file};
-use crate::queue::Record;
+use crate::queue::{Record, is_hidden};
 use crate::report::json;
 use crate::state::ReviewLog;
 

@@ -15,7 +15,7 @@ use crate::tui::list::SliceScope;
 pub fn offer(when: Condition, cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     cx.state.evaluation().check_condition(&when)?;
-    cx.open(NewException::new(Exception::new(when, Then::Escalate)));
+    cx.open(NewException::new(Exception::new(when, Then::Escalate), type_condition));
     Ok(())
 }
 

@@ -1,8 +1,7 @@
 //! Choosing the keys of the history model, best first.
 
-use crate::dataset::filter::is_hidden;
 use crate::dataset::{Request, load_model};
-use crate::queue::Role;
+use crate::queue::{Role, is_hidden};
 use crate::score::history::RankedKeys;
 use crate::state::{Command, LoadReason};
 use crate::tui::component::Context;

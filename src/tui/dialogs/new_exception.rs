@@ -10,7 +10,6 @@ use crate::explain::{exceptions, verdict};
 use crate::policy::{Counts, Exception, Gate, Obstacle, Outcome, Then};
 use crate::state::{Command, Derived, ExceptionChange, Lane, Topic};
 use crate::tui::action::{Action, Tab};
-use crate::tui::actions::exceptions::type_condition;
 use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::tui::cursor::{Motion, Way};
 use crate::tui::screen::Screen;
@@ -23,6 +22,8 @@ const WIDTH: usize = 76;
 
 pub struct NewException {
     exception: Exception,
+    /// Opens its condition for typing.
+    edit: fn(&str, &mut Context),
     preview: Derived<Then, Preview>,
 }
 
@@ -33,8 +34,8 @@ struct Preview {
 }
 
 impl NewException {
-    pub fn new(exception: Exception) -> NewException {
-        NewException { exception, preview: Derived::new("preview", Lane::Newest) }
+    pub fn new(exception: Exception, edit: fn(&str, &mut Context)) -> NewException {
+        NewException { exception, edit, preview: Derived::new("preview", Lane::Newest) }
     }
 
     fn choices(&self, evaluation: &Evaluation) -> Vec<Then> {
@@ -58,7 +59,7 @@ impl Dialog for NewException {
         self.exception.then = match (action, then) {
             (Action::Back | Action::Quit, _) => return Flow::Close,
             (Action::AddException, _) => {
-                type_condition(self.exception.when.text(), cx);
+                (self.edit)(self.exception.when.text(), cx);
                 return Flow::Close;
             }
             (Action::Open, _) => {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::dataset::plain_text::{plain_fields, plain_value};
-use crate::queue::{Marks, Queue, Record, Role};
+use crate::queue::{Marks, Queue, Record, Role, is_hidden};
 
 /// Fields with these names are running text however short they are.
 const BODY_NAMES: [&str; 8] = ["body", "text", "description", "abstract", "content", "message", "comment", "details"];
@@ -40,7 +40,7 @@ impl Reading {
         let (texts, facts): (Vec<_>, Vec<_>) = plain_fields(record).into_iter().partition(is_text);
         let own = queue.roles.get(&Role::Title).and_then(|field| record.get(field)).map(plain_value);
         let own = own.filter(|title| !title.is_empty());
-        let opening = texts.iter().find(|(name, _)| !crate::dataset::filter::is_hidden(name, telling));
+        let opening = texts.iter().find(|(name, _)| !is_hidden(name, telling));
         let title = match own.as_ref().or(opening.map(|(_, text)| text)) {
             _ if record.fault.is_some() => format!("{} could not be parsed", record.place.short()),
             Some(title) => one_line(title),

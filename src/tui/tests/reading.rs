@@ -40,9 +40,11 @@ fn any_field_is_a_column_and_an_order() {
     assert_eq!(driver.keys(">size\n").listed(), [1, 0, 3, 2]);
     assert_eq!(driver.keys("S").listed(), [3, 0, 1, 2]);
     assert_eq!(driver.keys(">team\n").listed(), [0, 2, 1, 3]);
-    assert!(!driver.lines[3].contains("link") && !driver.lines[3].contains("flags"), "{}", driver.text());
-    assert!(driver.keys("Clink\nCscore\n").reopen(false).lines[3].contains("link"), "{}", driver.text());
-    assert!(!driver.lines[3].contains("score"), "{}", driver.text());
+    let has =
+        |driver: &Driver, heading| driver.lines.iter().find(|line| line.contains("outcome")).unwrap().contains(heading);
+    assert!(has(&driver, "score") && !has(&driver, "link") && !has(&driver, "flags"), "{}", driver.text());
+    driver.keys("Clink\nCscore\n").reopen(false);
+    assert!(has(&driver, "link") && !has(&driver, "score"), "{}", driver.text());
 }
 
 #[test]

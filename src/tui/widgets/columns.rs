@@ -2,9 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::filter::is_hidden;
 use crate::policy::Cut;
-use crate::queue::{Role, Truth};
+use crate::queue::{Role, Truth, is_hidden};
 use crate::state::{Content, TriageState};
 use crate::store::Review;
 use crate::tui::component::DrawContext;

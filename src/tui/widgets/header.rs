@@ -21,20 +21,21 @@ struct Tabs {
 impl Tabs {
     /// The roomiest form that leaves enough of the line for the queue.
     fn fitting(cx: &DrawContext, width: usize) -> Tabs {
-        let labels = |is_raised: bool, has_names: bool| -> Vec<_> {
-            let label = |view: Tab| {
+        let tabs = |is_raised: bool, named: usize, gap: usize| {
+            let label = |(place, view): (usize, Tab)| {
                 let (key, name) =
-                    (cx.key(Action::Show(view)), if has_names || view == cx.tab { view.name() } else { "" });
+                    (cx.key(Action::Show(view)), if place < named || view == cx.tab { view.name() } else { "" });
                 (raised(key).filter(|_| is_raised).map_or(format!("{key} "), String::from), name)
             };
-            Tab::ALL.into_iter().map(label).collect()
+            Tabs { labels: Tab::ALL.into_iter().enumerate().map(label).collect(), gap }
         };
-        let forms = [(false, 2, 64), (true, 2, 36), (true, 1, 11)];
-        let fitting = forms
-            .into_iter()
-            .map(|(is_raised, gap, left)| (labels(is_raised, true), gap, left))
-            .find(|(labels, gap, left)| Tabs::width(labels, *gap) + left <= width);
-        fitting.map_or(Tabs { labels: labels(true, false), gap: 1 }, |(labels, gap, _)| Tabs { labels, gap })
+        let all = Tab::ALL.len();
+        // Raised keys, views with a name, the gap, and the columns left for the queue.
+        let forms = [(false, all, 2, 64), (true, all, 2, 44), (true, all, 1, 30), (true, 6, 1, 18)];
+        let fitting = forms.into_iter().find_map(|(is_raised, named, gap, left)| {
+            Some(tabs(is_raised, named, gap)).filter(|tabs| Tabs::width(&tabs.labels, gap) + left <= width)
+        });
+        fitting.unwrap_or_else(|| tabs(true, 0, 1))
     }
 
     fn width(labels: &[(String, &str)], gap: usize) -> usize {

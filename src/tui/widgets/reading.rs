@@ -6,10 +6,9 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::filter::is_hidden;
 use crate::dataset::plain_text::plain_text;
 use crate::explain::format::counted;
-use crate::queue::{Role, Time, same_name};
+use crate::queue::{Role, Time, is_hidden, same_name};
 use crate::score::learned::words::CountedWords;
 use crate::score::message::{Conversation, Turn};
 use crate::score::{Body, Section};

@@ -1,6 +1,7 @@
 //! A pull is whole, or it is an error.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -162,10 +163,15 @@ fn the_dashboard_opens_a_pull_and_keeps_its_reviews_through_the_next_and_through
     let script =
         format!("mkdir t; SECRET='{SECRET}' TMPDIR=t cutline --from c.toml --open --map score=number; echo ended");
     let mut pty = Pty::start(&bench.folder.path(""), &script, (160, 40));
-    pty.wait_for("c.jsonl · 7 ").send("r").wait_for("1 reviewed");
-    let reviewed = bench.run("cutline audit --store c.toml.cutline --reviews --json").json()["id"].clone();
-    let other = if reviewed.to_string().contains('2') { 3 } else { 2 };
-    bench.console.state().edit(other, |alert| alert.is_closed = true);
+    pty.wait_for("c.jsonl · 7 ");
+    // The store is attached a moment after the rows are drawn, and a review is refused until then.
+    let is_reviewed = |_| {
+        pty.send("gr");
+        while pty.listen(Duration::from_millis(200)).is_some() {}
+        pty.text().contains("1 reviewed")
+    };
+    assert!((0..100).any(is_reviewed), "{}", pty.text());
+    bench.console.state().edit(2, |alert| alert.is_closed = true);
     pty.send("\x12").wait_for("Pulled 6 items.").wait_for("c.jsonl · 6 ").wait_for("1 reviewed");
     assert_eq!(bench.run("find t -name c.jsonl | wc -l").ok().out.trim(), "1");
 

@@ -160,7 +160,7 @@ fn what_a_joined_file_added_holds_while_the_item_is_unchanged() {
     bench.folder.write("verdicts.csv", "number,verdict,confidence\n1,close,0.99\n2,close,0.99\n3,escalate,0.9\n");
     bench.run("cutline pull c.toml -o q && cutline apply q --join verdicts.csv --floor off --store s").ok();
     bench.console.state().edit(1, |alert| alert.is_severe = true);
-    assert!(bench.run(PUSH).ok().out.contains("joined file"));
+    assert!(bench.run(PUSH).ok().out.contains("a second file spoke of it"));
     assert_eq!(bench.changes(), "close 2");
 }
 
