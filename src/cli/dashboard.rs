@@ -60,12 +60,15 @@ enum ThemeName {
 }
 
 impl Look {
-    pub fn open(self, mut request: Request, pulls: Option<Pulls>, demo: bool) -> Result<Answer> {
+    /// A `demo` comes with the other queues of its tour.
+    pub fn open(self, mut request: Request, pulls: Option<Pulls>, mut demo: Option<Vec<Request>>) -> Result<Answer> {
         let saved = Preferences::read(self.config.as_deref())?;
         let named = self.theme.map(|name| [Theme::Dark, Theme::Light, Theme::None][name as usize]);
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
-        (request.measuring, request.read_options.eager) = (true, true);
+        for request in demo.iter_mut().flatten().chain([&mut request]) {
+            (request.measuring, request.read_options.eager) = (true, true);
+        }
         let farewell = tui::run(
             request,
             pulls,
@@ -74,7 +77,8 @@ impl Look {
                 mouse: saved.mouse && !self.no_mouse,
                 blind: self.blind,
                 fresh: self.fresh,
-                demo,
+                demo: demo.is_some(),
+                tour_queues: demo.unwrap_or_default(),
                 ..saved
             },
         )?;
@@ -93,7 +97,7 @@ pub fn run(args: Args) -> Result<Answer> {
     );
     request.others.files.extend(args.compare.into_iter().map(Input::from_argument));
     let pulls = args.from.map(|source| first_pull(&source, args.open, &mut request)).transpose()?;
-    args.look.open(request, pulls, false)
+    args.look.open(request, pulls, None)
 }
 
 /// The console applies `--since`, so it chooses no rows afterwards.

@@ -50,5 +50,6 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     // The store lands beside the file, so reviews made in a demo go when it ends.
     let folder = tempfile::tempdir()?;
-    args.look.open(demo.stage(&order, folder.path(), request.clone())?, None, true)
+    let tour = demo.later_in_the_tour(folder.path())?;
+    args.look.open(demo.stage(&order, folder.path(), request.clone())?, None, Some(tour))
 }

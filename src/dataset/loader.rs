@@ -9,7 +9,7 @@ use super::draws::StoredDraws;
 use super::exceptions::Exceptions;
 use super::learning::{FitProgress, Learner, left_out_warning};
 use super::telling::truth_fields;
-use super::triagers::{TriagerFile, Triagers};
+use super::triagers::{TriagerFile, Triagers, only_explains};
 use super::{Analysis, Evaluation, OtherTriagers, Request, Selection, advice, header_truth, reviews};
 use crate::policy::{Bar, Cut, Floor, Goals, Index, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
@@ -79,11 +79,15 @@ impl QueueLoader {
         if card.is_none() {
             reader.refuse_unknown_envelope()?;
         }
-        ensure!(
-            card.is_none() || !request.others.must_agree,
-            "triagers agree on the answers in their files, and a model scores this queue; save its scores with \
-             `cutline score --json`, or use the file's own with --map score=FIELD"
-        );
+        if let Some(card) = card.as_ref().filter(|_| request.others.must_agree) {
+            let roles = reader.roles();
+            let cut = request.choose_cut(|role| role == Role::Score || roles.contains_key(&role))?;
+            ensure!(
+                only_explains(card, cut),
+                "triagers agree on the answers in their files, and a model scores this queue; save its scores with \
+                 `cutline score --json`, or use the file's own with --map score=FIELD"
+            );
+        }
         let others = TriagerFile::read_all(&request)?;
         let mut loader = QueueLoader { request: Arc::new(request), reader, card, past: None, others };
         loader.past = loader.read_past()?;

@@ -10,8 +10,13 @@ mod messages;
 mod screening;
 mod second_triager;
 
+use std::path::Path;
+
+use eyre::Result;
+
 use self::generator::Emit;
 pub use self::generator::{Demo, Order};
+use crate::dataset::Request;
 
 pub const ALL: [&Demo; 8] = [
     &alerts::DEMO,
@@ -23,3 +28,13 @@ pub const ALL: [&Demo; 8] = [
     &backlog::DEMO,
     &second_triager::DEMO,
 ];
+
+impl Demo {
+    /// Writes the queues that its tour goes on through, and returns the requests that open them.
+    pub fn later_in_the_tour(&self, folder: &Path) -> Result<Vec<Request>> {
+        let later = [&learned::DEMO, &second_triager::DEMO, &backlog::DEMO];
+        let stage =
+            |demo: &Demo| demo.stage(&Order { rows: demo.rows, seed: 1, model: None }, folder, (demo.request)()?);
+        later.into_iter().filter(|_| self.name == alerts::DEMO.name).map(stage).collect()
+    }
+}

@@ -7,7 +7,7 @@ use crate::dataset::Evaluation;
 use crate::dataset::triagers::Triager;
 use crate::dataset::triagers::comparison::{Candidate, Comparison, TOGETHER};
 use crate::dataset::triagers::overlap::Overlap;
-use crate::policy::{Bar, Outcome, Setting};
+use crate::policy::{Bar, Cut, Outcome, Setting};
 use crate::queue::{Queue, Verdict, Warning, WarningKind};
 
 /// Such as `close 0.85`.
@@ -23,7 +23,7 @@ pub fn answer(triager: &Triager, queue: &Queue, row: usize) -> String {
 /// What the triager at `place` said of an item. A model's score stands for its answer.
 pub fn answer_in(comparison: &Comparison, place: usize, row: usize) -> String {
     let evaluation = &comparison.triagers[place].evaluation;
-    match evaluation.model {
+    match evaluation.model.as_ref().filter(|_| evaluation.cut != Cut::Confidence) {
         Some(_) => evaluation.queue.score_of(row).map_or("unscored".to_owned(), value),
         None => answer(&evaluation.triagers.0[place], &evaluation.queue, row),
     }

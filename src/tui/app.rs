@@ -22,7 +22,7 @@ use super::ui_state::UiState;
 use super::{actions, events, views};
 use crate::dataset::Request;
 use crate::explain::terms::Terms;
-use crate::state::{Command, Event, Job, Pulls, SavedLayout, TriageState};
+use crate::state::{Command, Event, Job, LoadReason, Pulls, SavedLayout, TriageState};
 
 pub struct App {
     preferences: Preferences,
@@ -55,9 +55,10 @@ impl App {
         let toast = saved.restore(&mut request).then(|| events::restored(&saved, &preferences.keymap));
         let mut state = TriageState::new(request, preferences.blind || saved.is_blind)?;
         state.execute(Command::Serve(saved.served));
+        let layout = serde_json::from_value(saved.screen).unwrap_or_default();
         Ok(App {
             state,
-            ui: UiState { layout: serde_json::from_value(saved.screen).unwrap_or_default(), ..UiState::default() },
+            ui: UiState { layout, has_next_queue: !preferences.tour_queues.is_empty(), ..UiState::default() },
             preferences,
             list: ItemList::default(),
             tab: Tab::Queue,
@@ -155,9 +156,21 @@ impl App {
             Effect::Reply(about, text) => self.with_context(|layers, cx| layers.view(cx.tab).reply(about, text, cx)),
             Effect::Toast(toast) => self.toast = Some(toast),
             Effect::Terminal(command) => self.terminal_commands.push(command),
+            Effect::NextQueue => {
+                let opened = self.open_next_queue();
+                self.report(opened);
+            }
             Effect::Farewell(text) => self.farewell = Some(text),
             Effect::Quit(error) => self.ending = Some(self.ending.take().flatten().or(error)),
         }
+    }
+
+    fn open_next_queue(&mut self) -> Result<()> {
+        let mut preferences = self.preferences.clone();
+        let mut next = App::new(preferences.tour_queues.remove(0), preferences)?;
+        (next.jobs, next.ui.is_tour_stop) = (self.take_jobs(), true);
+        *self = next;
+        Ok(())
     }
 
     /// Takes in what jobs have returned, and asks for what the next frame lacks.
@@ -172,6 +185,9 @@ impl App {
             }
             self.with_context(|layers, cx| {
                 layers.views.iter_mut().for_each(|view| view.notice(&event, cx));
+                if cx.ui.is_tour_stop && matches!(event, Event::Loaded(LoadReason::Opening)) {
+                    cx.send(Action::Tour);
+                }
                 events::react(event, cx);
             });
         }

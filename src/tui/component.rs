@@ -110,6 +110,8 @@ pub enum Effect {
     Reply(Action, String),
     Toast(Toast),
     Terminal(TerminalCommand),
+    /// Opens the next queue of the tour in place of this one.
+    NextQueue,
     /// Printed once the terminal has been given back.
     Farewell(String),
     Quit(Option<Report>),

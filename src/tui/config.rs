@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::keys::Keymap;
 use super::theme::Theme;
+use crate::dataset::Request;
 use crate::read::FieldNames;
 
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub struct Preferences {
     pub fresh: bool,
     /// Offer the guided tour.
     pub demo: bool,
+    /// Other queues that the tour goes on through.
+    pub tour_queues: Vec<Request>,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,6 +55,7 @@ impl Preferences {
             blind: false,
             fresh: false,
             demo: false,
+            tour_queues: Vec::new(),
         })
     }
 }

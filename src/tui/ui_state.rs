@@ -54,6 +54,12 @@ pub struct UiState {
     pub moved_from: Option<Setting>,
     /// How many warnings there were when the user last read them.
     pub warnings_read: usize,
+    /// The tour has brought this queue up, to show what the earlier ones could not.
+    pub is_tour_stop: bool,
+    /// Whether the tour has another queue to go on to.
+    pub has_next_queue: bool,
+    /// The scene at which the user took over, and the tour goes on.
+    pub tour_left_at: usize,
     /// Earlier answers, oldest first, by their prompt's title.
     pub history: HashMap<&'static str, Vec<String>>,
 }

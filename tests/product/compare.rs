@@ -223,3 +223,14 @@ fn slices_cross_several_fields_and_lead_with_the_largest_when_nothing_is_labelle
     assert_eq!(folder.run("cutline eval q.csv --by a,b --json").json()["slices"][0]["value"], "x");
     folder.run("cutline eval q.csv --by rule,hots").fails(2, "'hots'");
 }
+
+#[test]
+fn a_triager_whose_alerts_a_model_explains_can_decide_together_with_another() {
+    let folder = Folder::new();
+    folder.run("cutline demo --write a.csv --rows 600 && cutline demo compare --write b.csv --rows 600").ok();
+    let together = folder.run("cutline compare a.csv b.csv --bar 0.7 --json").json()["together"]["confusion"].clone();
+    let [alone, agreed] = ["", "--agree-with b.csv"]
+        .map(|flag| folder.run(&format!("cutline eval a.csv --bar 0.7 --json {flag}")).json());
+    assert!(together == agreed["confusion"] && together != alone["confusion"], "{together}");
+    folder.run("cutline eval a.csv --agree-with b.csv --cut score").fails(2, "a model scores this queue");
+}

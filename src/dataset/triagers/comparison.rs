@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eyre::{Result, bail, ensure};
 
-use super::{Triager, answered_by, file};
+use super::{Triager, answered_by, file, only_explains};
 use crate::dataset::OtherTriagers;
 use crate::dataset::loader::choose_bar;
 use crate::dataset::{Analysis, Evaluation, Request, advice};
@@ -35,12 +35,12 @@ impl Comparison {
     pub fn of(evaluation: &Evaluation, bar: Option<Bar>) -> Result<Comparison> {
         let all = &evaluation.triagers.0;
         ensure!(!all.is_empty(), "{} has no items", evaluation.request.title());
-        let common = match evaluation.model {
-            Some(_) => Err(format!(
+        let common = match &evaluation.model {
+            Some(model) if !only_explains(&model.card, evaluation.cut) => Err(format!(
                 "a model scores {}; save its scores with `cutline score --json`, and compare that file",
                 all[0].name
             )),
-            None => evaluation.triagers.common_cut().map_err(|error| error.to_string()),
+            _ => evaluation.triagers.common_cut().map_err(|error| error.to_string()),
         };
         let candidates = evaluation.goals.candidates.max(evaluation.triagers.candidates());
         let matched = matched_items(evaluation);
@@ -131,7 +131,11 @@ fn matched_items(evaluation: &Evaluation) -> Analysis {
 fn together(matched: &Analysis, cut: Cut) -> Analysis {
     let others = OtherTriagers { must_agree: true, ..matched.request.others.clone() };
     let request = Arc::new(Request { others, ..Request::clone(&matched.request) });
-    let queue = answered_by(&matched.triagers.0, cut, &matched.queue);
+    let mut queue = answered_by(&matched.triagers.0, cut, &matched.queue);
+    if matched.model.is_some() {
+        let marks = queue.marks.iter().zip(matched.queue.marks.iter()).map(|(joint, own)| joint.with(*own));
+        (queue.marks, queue.score) = (Arc::new(marks.collect()), matched.queue.score.clone());
+    }
     let mut analysis = Analysis { request, queue, cut, ..matched.clone() };
     analysis.name_the_joint_number();
     analysis

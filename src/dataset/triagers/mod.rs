@@ -16,6 +16,7 @@ use super::Request;
 use crate::policy::Cut;
 use crate::queue::{Column, Level, Marks, Queue, Role, Warning, WarningKind, count, counted};
 use crate::read::{Input, Loaded, Mapping};
+use crate::score::Scorecard;
 
 pub struct Triager {
     pub name: String,
@@ -182,6 +183,11 @@ impl Triagers {
         }
         Ok(texts.into_iter().map(|text| WarningKind::TriagerUnmatched.says(text)).collect())
     }
+}
+
+/// Whether a model leaves the decision to the triager's own verdict and confidence.
+pub fn only_explains(card: &Scorecard, cut: Cut) -> bool {
+    cut == Cut::Confidence && card.supplies.is_empty()
 }
 
 fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, Answer)>) -> Vec<Option<Answer>> {

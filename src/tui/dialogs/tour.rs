@@ -11,7 +11,7 @@ use crate::queue::{Role, Truth};
 use crate::state::{Command, Content, TriageState};
 use crate::store::Judgement;
 use crate::tui::action::{Action, Tab};
-use crate::tui::component::{Context, DrawContext, Flow, Hint};
+use crate::tui::component::{Context, DrawContext, Effect, Flow, Hint};
 use crate::tui::cursor::Way;
 use crate::tui::list::{Query, Sort};
 use crate::tui::screen::{Screen, Target};
@@ -35,8 +35,15 @@ enum Scene {
     FloorStopsIt,
     FloorCosts,
     Certified,
+    Exceptions,
+    Learned,
+    Compare,
     Reading,
+    Backlog,
 }
+
+/// What a demo's later queues are there to show.
+const FEATURES: [Scene; 3] = [Scene::Learned, Scene::Compare, Scene::Backlog];
 
 pub struct Tour {
     /// Those that this queue has something to show for.
@@ -57,8 +64,16 @@ impl Tour {
     pub fn start(cx: &mut Context) -> Tour {
         let setting = cx.state.setting();
         let before = (setting, cx.list.query().clone(), cx.ui.layout.posture);
-        let mut tour = Tour { scenes: scenes(cx.state), scene: 0, before, goal: setting, due: None };
-        tour.play(0, cx);
+        let mut scenes = scenes(cx.state);
+        if cx.ui.is_tour_stop && scenes.iter().any(|scene| FEATURES.contains(scene)) {
+            let is_learned = scenes.contains(&Scene::Learned);
+            scenes.retain(|scene| {
+                FEATURES.contains(scene) || is_learned && [Scene::Certified, Scene::Reading].contains(scene)
+            });
+        }
+        let first = std::mem::take(&mut cx.ui.tour_left_at).min(scenes.len() - 1);
+        let mut tour = Tour { scenes, scene: 0, before, goal: setting, due: None };
+        tour.play(first, cx);
         tour
     }
 
@@ -73,10 +88,12 @@ impl Tour {
         let strict = strict_first.iter().find(misses).copied().unwrap_or(Bar::None);
         let best = counts.best_bar(floor, &evaluation.goals).unwrap_or(self.before.0.bar);
         let (bar, floor, cell) = match self.scenes[index] {
-            Scene::Start | Scene::Matrix | Scene::NoLabels | Scene::NoBar => {
+            Scene::Start | Scene::Matrix | Scene::NoLabels | Scene::NoBar | Scene::Learned => {
                 (self.before.0.bar, self.before.0.floor, None)
             }
-            Scene::Reading => (self.goal.bar, self.goal.floor, None),
+            Scene::Reading | Scene::Exceptions | Scene::Compare | Scene::Backlog => {
+                (self.goal.bar, self.goal.floor, None)
+            }
             Scene::LooseBar => (strict_first[strict_first.len() - 1], floor, Some(Outcome::Missed)),
             Scene::SureAndWrong => (strict, Floor::Off, Some(Outcome::Missed)),
             Scene::FloorStopsIt => (strict, floor, Some(Outcome::Missed)),
@@ -85,10 +102,16 @@ impl Tour {
         };
         (self.scene, self.goal, self.due) = (index, Setting { bar, floor }, Some(Instant::now()));
         let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.1.sort.clone() };
-        let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar);
+        let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar | Scene::Backlog);
         cx.ui.layout.posture = Some(if is_reading { Posture::Working } else { Posture::Tuning });
         cx.list.collapse();
         cx.change_query(|query| *query = Query { cell, sort, ..Query::default() });
+        match self.scenes[index] {
+            Scene::Exceptions => cx.show(Tab::Exceptions),
+            Scene::Learned => cx.show(Tab::Model),
+            Scene::Compare => cx.show(Tab::Compare),
+            _ => {}
+        }
     }
 
     /// Moves the bar, and then the floor, one stop toward the scene's setting.
@@ -111,7 +134,7 @@ impl Tour {
         cx.run(Command::Set(next));
     }
 
-    /// Anything that is not about the tour passes, and ends it where it stands, so a presenter can take over.
+    /// Anything that is not about the tour passes, and puts it aside where it stands, so a presenter can take over.
     pub fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
         let is_next = matches!(action, Action::Open | Action::Tour | Action::Select | Action::Bar(Way::Up));
         match action {
@@ -119,6 +142,7 @@ impl Tour {
             _ if is_next => {
                 cx.ui.layout.posture = self.before.2;
                 cx.run(Command::Set(self.goal));
+                cx.effects.extend(cx.ui.has_next_queue.then_some(Effect::NextQueue));
                 return Flow::Close;
             }
             Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
@@ -128,7 +152,10 @@ impl Tour {
                 cx.change_query(|query| *query = self.before.1.clone());
                 return Flow::Close;
             }
-            _ => return Flow::Pass,
+            _ => {
+                cx.ui.tour_left_at = self.scene;
+                return Flow::Pass;
+            }
         }
         Flow::Stay
     }
@@ -156,19 +183,25 @@ fn scenes(state: &TriageState) -> Vec<Scene> {
     let has_bar = evaluation.cut != Cut::Nothing;
     let has_labels = has_bar && evaluation.index.total(Truth::Real) > 0;
     let can_miss = has_labels && evaluation.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
-    let can_miss = can_miss && evaluation.axis.is_some() && state.may_show(Content::Conclusions);
+    let is_open = state.may_show(Content::Conclusions);
+    let is_learned = evaluation.model.as_ref().is_some_and(|model| model.card.is_learned());
+    let can_miss = can_miss && evaluation.axis.is_some() && is_open;
     let has_floor = can_miss && evaluation.queue.roles.contains_key(&Role::Severity);
     let scenes = [
         (Scene::NoBar, !has_bar),
         (Scene::Start, has_bar),
         (Scene::NoLabels, has_bar && !has_labels),
+        (Scene::Learned, is_learned && is_open),
         (Scene::Matrix, has_labels),
         (Scene::LooseBar, can_miss),
         (Scene::SureAndWrong, has_floor),
         (Scene::FloorStopsIt, has_floor),
         (Scene::FloorCosts, has_floor),
         (Scene::Certified, has_labels),
+        (Scene::Exceptions, has_labels && is_open && !evaluation.key_names().is_empty()),
+        (Scene::Compare, !evaluation.triagers.0.is_empty() && is_open),
         (Scene::Reading, true),
+        (Scene::Backlog, !has_labels && is_open && evaluation.backlog_fields().is_ok()),
     ];
     scenes.into_iter().filter(|(_, applies)| *applies).map(|(scene, _)| scene).collect()
 }
@@ -262,6 +295,38 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
                 "Not on this data: {}. {} says what would help.",
                 verdict::short(&gate, terms.incident),
                 cx.key(Action::Show(Tab::Trust))
+            ),
+        ),
+        Scene::Exceptions => (
+            "Some need a rule of their own",
+            format!(
+                "An exception never closes, or always closes, the {} of one kind. {} looks for some, and {} takes the tour up again.",
+                terms.items,
+                cx.key(Action::Suggest),
+                cx.key(Action::Tour)
+            ),
+        ),
+        Scene::Learned => (
+            "No score? Learn one from the labels",
+            format!(
+                "These {} came with labels and nothing to cut. {} fitted a score to the earlier ones. This is what each field is worth.",
+                terms.items,
+                cx.key(Action::Learn)
+            ),
+        ),
+        Scene::Compare => (
+            "Which triager, or both?",
+            format!(
+                "{} triagers have judged the same {}. Where they miss different ones, closing only what all would close is safer than either.",
+                evaluation.triagers.0.len(),
+                terms.items
+            ),
+        ),
+        Scene::Backlog => (
+            "No labels? Read the likeliest first",
+            format!(
+                "Press {}, then {real} or {benign} on each. The order learns from every review, and a panel says when it is safe to stop.",
+                cx.key(Action::Likeliest)
             ),
         ),
         Scene::Reading => (

@@ -70,6 +70,18 @@ fn the_tour_moves_the_real_sliders_and_puts_them_back() {
 }
 
 #[test]
+fn the_demos_tour_can_be_taken_up_again_and_goes_on_through_other_queues() {
+    let mut driver = Driver::demo("alerts", None);
+    let later = crate::demo::ALL[0].later_in_the_tour(driver.folder.path()).unwrap();
+    let tour_queues = later.into_iter().map(|request| crate::dataset::Request { measuring: true, ..request }).collect();
+    let preferences = crate::tui::Preferences { tour_queues, ..crate::tui::Preferences::parse("").unwrap() };
+    driver.app = crate::tui::app::App::new(driver.request.clone(), preferences).unwrap();
+    driver.settle().keys("t\n\n\n\n\n\n\n").shows("a rule of their own").keys("*").lacks("a rule of their own");
+    driver.keys("\x1Bt").shows("a rule of their own").keys("\n\n").shows("Learn one").keys("\n\n\n").shows("together");
+    driver.shows("Which triager").keys("\n").shows("Read the likeliest first").keys("\n").lacks("1 of 1");
+}
+
+#[test]
 fn the_tour_runs_on_any_queue() {
     let mut driver = Driver::csv("id,title,abstract,score,truth\na,One,Text,1,1\nb,Two,Text,5,0\nc,Three,Text,9,1\n");
     driver
@@ -79,7 +91,7 @@ fn the_tour_runs_on_any_queue() {
         .shows("top row is relevant")
         .keys("\n\n")
         .shows("Not on this data");
-    Driver::csv("id,score\na,1\nb,2\n").keys("t\n").shows("It takes labels").keys("\n").shows("3 of 3");
+    Driver::csv("id,score\na,1\nb,2\n").keys("t\n").shows("It takes labels").keys("\n").shows("Read, and decide");
 }
 
 #[test]
