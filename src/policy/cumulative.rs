@@ -114,7 +114,7 @@ impl CountsBuilder {
     }
 
     /// An infinite risk stands for an item that no bar closes.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, risk: f64, weight: u64) {
         if risk == f64::INFINITY {
             self.held += weight;
@@ -122,7 +122,14 @@ impl CountsBuilder {
             self.always += weight;
         } else if weight == 1 && !self.bunched {
             self.singles.push(risk);
-        } else if let Some(step) = Grid::step(self.grid.per_unit, risk).filter(|_| weight > 0)
+        } else {
+            self.count(risk, weight);
+        }
+    }
+
+    #[inline(always)]
+    fn count(&mut self, risk: f64, weight: u64) {
+        if let Some(step) = Grid::step(self.grid.per_unit, risk).filter(|_| weight > 0)
             && let Some(count) = self.grid.weights.get_mut(step)
         {
             *count += weight;
@@ -131,12 +138,28 @@ impl CountsBuilder {
         }
     }
 
+    #[inline(never)]
     fn add_hashed(&mut self, risk: f64, weight: u64) {
         *self.counts.entry(risk.to_bits()).or_default() += weight;
         self.hashed += 1;
         if self.hashed == Grid::WORTH_AFTER {
             self.grid = Grid::fitting(self.counts.keys().map(|&bits| f64::from_bits(bits)));
+            // The grid is in order already, so the less that stays outside it, the less there is to sort.
+            std::mem::take(&mut self.counts)
+                .into_iter()
+                .for_each(|(bits, weight)| self.count(f64::from_bits(bits), weight));
         }
+    }
+
+    /// Takes in what another thread has counted.
+    pub fn absorb(&mut self, mut other: CountsBuilder) {
+        if other.hashed > self.hashed {
+            std::mem::swap(self, &mut other);
+        }
+        let hashed = other.counts.into_iter().map(|(bits, weight)| (f64::from_bits(bits), weight));
+        hashed.chain(other.grid.steps()).for_each(|(risk, weight)| self.count(risk, weight));
+        self.singles.append(&mut other.singles);
+        (self.held, self.always) = (self.held + other.held, self.always + other.always);
     }
 
     pub fn finish_all(builders: Vec<CountsBuilder>) -> Vec<CumulativeCounts> {
@@ -174,12 +197,15 @@ mod tests {
         #![proptest_config(seeded(30))]
 
         #[test]
-        fn a_grid_changes_no_count(seed: u64, per_unit in prop::sample::select(&[1.0, 100.0, -1e4, 7.0][..])) {
+        fn a_grid_and_a_second_thread_change_no_count(seed: u64, per_unit in prop::sample::select(&[1.0, 100.0, -1e4, 7.0][..])) {
             let mut random = fastrand::Rng::with_seed(seed);
             let items = (0..3 * Grid::WORTH_AFTER).map(|_| (f64::from(random.i32(-50..10_500)) / per_unit, random.u64(..3)));
             let items: Vec<(f64, u64)> = items.collect();
-            let mut builder = CountsBuilder::new(true);
-            items.iter().for_each(|&(risk, weight)| builder.add(risk, weight));
+            let [mut builder, mut other] = [(); 2].map(|()| CountsBuilder::new(true));
+            let (first, second) = items.split_at(random.usize(..items.len()));
+            first.iter().for_each(|&(risk, weight)| builder.add(risk, weight));
+            second.iter().for_each(|&(risk, weight)| other.add(risk, weight));
+            builder.absorb(other);
             let counts = builder.finish();
             for &(limit, _) in items.iter().rev().take(20) {
                 let under = items.iter().filter(|(risk, _)| *risk < limit);

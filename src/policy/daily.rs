@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Floor;
 use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::decision::CountedRow;
-use crate::queue::{Calendar, Queue};
+use crate::queue::{Calendar, Time};
 
 pub struct Daily {
     levels: usize,
@@ -24,25 +24,44 @@ struct BusyDay {
     totals: Vec<u64>,
 }
 
-impl Daily {
+pub struct DailyBuilder<'a> {
+    calendar: &'a Calendar,
+    levels: usize,
+    fresh: CountsBuilder,
+    /// By day, then bucket. Empty for a day with no item.
+    builders: Vec<Vec<CountsBuilder>>,
+}
+
+impl<'a> DailyBuilder<'a> {
     /// `repeats` is how often a risk occurs in the queue, on average.
-    pub fn build(
-        queue: &Queue,
-        calendar: &Calendar,
-        repeats: usize,
-        entries: impl Iterator<Item = CountedRow>,
-    ) -> Daily {
-        let (levels, days) = (queue.scale.len(), calendar.dates().len());
+    pub fn new(calendar: &'a Calendar, levels: usize, repeats: usize) -> DailyBuilder<'a> {
+        let days = calendar.dates().len();
         let fresh = CountsBuilder::new(repeats > 4 * days * (levels + 1));
-        let mut builders: Vec<Vec<CountsBuilder>> = vec![Vec::new(); days];
-        for entry in entries {
-            let Some(time) = queue.time_of(entry.row) else { continue };
-            let day = &mut builders[calendar.day_of(time)];
-            if day.is_empty() {
-                day.resize(levels + 1, fresh.clone());
-            }
-            day[entry.bucket].add(entry.risk, entry.weight);
+        DailyBuilder { calendar, levels, fresh, builders: vec![Vec::new(); days] }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, time: Time, entry: CountedRow) {
+        let day = &mut self.builders[self.calendar.day_of(time)];
+        if day.is_empty() {
+            day.resize(self.levels + 1, self.fresh.clone());
         }
+        day[entry.bucket].add(entry.risk, entry.weight);
+    }
+
+    /// Takes in what another thread has counted.
+    pub fn absorb(&mut self, other: DailyBuilder) {
+        for (day, other) in self.builders.iter_mut().zip(other.builders) {
+            match day.is_empty() {
+                true => *day = other,
+                false => day.iter_mut().zip(other).for_each(|(own, other)| own.absorb(other)),
+            }
+        }
+    }
+
+    pub fn finish(self) -> Daily {
+        let DailyBuilder { levels, builders, .. } = self;
+        let days = builders.len();
         let busy = builders.into_par_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
             let counts_by_risk = CountsBuilder::finish_all(builders);
             BusyDay { day, totals: counts_by_risk.iter().map(CumulativeCounts::total).collect(), counts_by_risk }
@@ -51,7 +70,9 @@ impl Daily {
         let items: Vec<(usize, u64)> = busy.iter().map(|busy| (busy.day, busy.totals.iter().sum())).collect();
         Daily { levels, days, span: span_without_strays(&items).unwrap_or(0..days), busy }
     }
+}
 
+impl Daily {
     /// For each day with items: its index, all escalations, and those at or above the floor.
     pub fn escalations(&self, floor: Floor, limit: f64) -> impl Iterator<Item = (usize, u64, u64)> {
         let open = floor.open_buckets(self.levels);

@@ -220,12 +220,12 @@ pub(super) struct CountedRow {
 
 impl CountedRow {
     /// `None` for an excluded item.
-    #[inline]
+    #[inline(always)]
     pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
         CountedRow::with(queue, decider, row, decider.excepted(row).effect)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with(queue: &Queue, decider: &Decider, row: usize, effect: Effect) -> Option<CountedRow> {
         let risk = decider.risk(row, effect)?;
         let bucket = usize::from(decider.level(row).0).min(queue.scale.len());

@@ -11,8 +11,9 @@ use super::daily::Daily;
 use super::decision::CountedRow;
 use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
 use super::sample::Samples;
+use super::tally::Tally;
 use super::{Cut, Decider, Eligibility, Floor, Outcome, Setting};
-use crate::queue::{Calendar, Column, Effect, Excepted, Queue, Truth};
+use crate::queue::{Calendar, Column, Excepted, Queue, Truth};
 
 /// Items by outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,23 +92,10 @@ impl Index {
         let decider = Decider::new(queue, cut);
         let counted = |row| CountedRow::of(queue, &decider, row);
         let repeats = queue.len() / distinct_risks(queue, &decider);
-        let buckets = queue.scale.len() + 1;
         let count = || {
-            let mut builders = vec![CountsBuilder::new(repeats > 8); buckets * 3];
-            let (mut excluded, mut unreadable) = ([0; 3], 0);
-            for row in 0..queue.len() {
-                let truth = queue.truth[row] as usize;
-                match counted(row) {
-                    Some(entry) => builders[entry.bucket * 3 + truth].add(entry.risk, entry.weight),
-                    None => excluded[truth] += queue.weight_of(row),
-                }
-                if queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open {
-                    unreadable += queue.weight_of(row);
-                }
-            }
-            (CountsBuilder::finish_all(builders), excluded, unreadable)
+            let Tally { by_risk, daily, excluded, unreadable } = Tally::of(queue, &decider, calendar, repeats);
+            (CountsBuilder::finish_all(by_risk), daily.map(|daily| Arc::new(daily.finish())), excluded, unreadable)
         };
-        let daily = |calendar| Arc::new(Daily::build(queue, calendar, repeats, (0..queue.len()).filter_map(counted)));
         let differs = |column: &Column<Excepted>| column.iter().any(|each| each.effect != each.as_evidence);
         let discounts_exceptions = queue.exceptions.as_ref().is_some_and(differs);
         let evidence = || {
@@ -115,10 +103,9 @@ impl Index {
             is_apart.then(|| IncidentCounts::build(queue, |row| CountedRow::as_evidence(queue, &decider, row)))
         };
         let has_runs = queue.group.is_some() || queue.repeats.is_some();
-        let ((counts_by_risk, excluded, unreadable), (daily, (incidents, evidence))) = rayon::join(count, || {
-            let incidents = || has_runs.then(|| IncidentCounts::build(queue, counted));
-            rayon::join(|| calendar.map(daily), || rayon::join(incidents, evidence))
-        });
+        let incidents = || has_runs.then(|| IncidentCounts::build(queue, counted));
+        let ((counts_by_risk, daily, excluded, unreadable), (incidents, evidence)) =
+            rayon::join(count, || rayon::join(incidents, evidence));
         let seen = queue.seen.iter().flat_map(|seen| (0..seen.len()).filter(|&row| seen[row]));
         let mut reviewed = [(); 2].map(|()| ClosedCountsBuilder::new(queue));
         for row in
@@ -261,7 +248,7 @@ fn reviewed_row(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedR
     is_reviewed.then(|| CountedRow::of(queue, decider, row)).flatten()
 }
 
-/// An estimate from a sample, which only picks the quicker way to build a ladder.
+/// An estimate from a sample, which only picks the quicker way to count.
 fn distinct_risks(queue: &Queue, decider: &Decider) -> usize {
     let risks = queue.spread_rows(60_000).filter_map(|row| match decider.eligibility(row) {
         Eligibility::Candidate(risk) => Some(risk.to_bits()),

@@ -22,6 +22,7 @@ mod setting;
 mod slices;
 pub mod stopping;
 pub mod suggest;
+mod tally;
 mod trust;
 
 pub use axis::Axis;

@@ -4,7 +4,10 @@ use rayon::prelude::*;
 
 use super::identity::NO_ID;
 
-/// A Bloom filter that keeps a hash's bits in one word, so that a look-up is one read.
+/// Hashes are sorted into this many parts by their top bits, so that each part's filter fits the processor's cache.
+const PART_BITS: u32 = 6;
+
+/// A Bloom filter of the low halves of hashes. It keeps a key's bits in one word, so that a look-up is one read.
 struct Filter(Vec<u64>);
 
 impl Filter {
@@ -13,35 +16,52 @@ impl Filter {
     }
 
     #[inline]
-    fn place(&self, hash: u64) -> (usize, u64) {
-        let bits = [0, 6, 12].into_iter().fold(0, |bits, shift| bits | 1 << (hash >> shift & 63));
-        ((((hash >> 32) * self.0.len() as u64) >> 32) as usize, bits)
+    fn place(&self, key: u32) -> (usize, u64) {
+        let bits = 1 << (key & 63) | 1 << (key >> 6 & 63) | 1 << (key >> 12 & 63);
+        (((u64::from(key) * self.0.len() as u64) >> 32) as usize, bits)
     }
 
     #[inline]
-    fn may_have(&self, hash: u64) -> bool {
-        let (word, bits) = self.place(hash);
+    fn may_have(&self, key: u32) -> bool {
+        let (word, bits) = self.place(key);
         self.0[word] & bits == bits
     }
 
-    /// Also tells whether it may have had the hash before.
+    /// Also tells whether it may have had the key before.
     #[inline]
-    fn add(&mut self, hash: u64) -> bool {
-        let (word, bits) = self.place(hash);
+    fn add(&mut self, key: u32) -> bool {
+        let (word, bits) = self.place(key);
         let before = self.0[word];
         self.0[word] |= bits;
         before & bits == bits
     }
 }
 
+/// The low halves of the hashes that stand several times, and of a few others.
+fn suspects(hashes: &[u64]) -> Vec<u32> {
+    let in_parts = |run: &[u64]| {
+        let mut parts = [(); 1 << PART_BITS].map(|()| Vec::with_capacity((run.len() >> PART_BITS) * 9 / 8));
+        for &hash in run.iter().filter(|&&hash| hash != NO_ID) {
+            parts[(hash >> (64 - PART_BITS)) as usize].push(hash as u32);
+        }
+        parts
+    };
+    let run = hashes.len().div_ceil(rayon::current_num_threads()).max(1);
+    let runs: Vec<_> = hashes.par_chunks(run).map(in_parts).collect();
+    let of_part = |part: usize| {
+        let (mut seen, mut again) = (Filter::with_words((hashes.len() >> PART_BITS) / 3), Vec::<u32>::new());
+        runs.iter().for_each(|parts| again.extend(parts[part].iter().filter(|&&key| seen.add(key))));
+        again
+    };
+    (0..1 << PART_BITS).into_par_iter().flat_map_iter(of_part).collect()
+}
+
 /// For each hash but [`NO_ID`] that stands several times, its places, ascending.
 pub fn places_of_equal(hashes: &[u64]) -> Vec<Vec<u32>> {
-    let mut seen = Filter::with_words(hashes.len() / 5);
-    let again: Vec<u64> = hashes.iter().copied().filter(|&hash| seen.add(hash) && hash != NO_ID).collect();
-    drop(seen);
-    let mut suspects = Filter::with_words(again.len());
-    again.into_iter().for_each(|hash| _ = suspects.add(hash));
-    let places = hashes.par_iter().enumerate().filter(|&(_, &hash)| suspects.may_have(hash) && hash != NO_ID);
+    let keys = suspects(hashes);
+    let mut suspects = Filter::with_words(keys.len());
+    keys.into_iter().for_each(|key| _ = suspects.add(key));
+    let places = hashes.par_iter().enumerate().filter(|&(_, &hash)| suspects.may_have(hash as u32) && hash != NO_ID);
     let mut places: Vec<(u64, u32)> = places.map(|(place, &hash)| (hash, place as u32)).collect();
     places.par_sort_unstable();
     let equal = places.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1);

@@ -33,7 +33,7 @@ fn is_whole_number(text: &str) -> bool {
 }
 
 /// Stands for an id or a group in eight bytes. `None` when the cell names none.
-#[inline]
+#[inline(always)]
 pub fn fingerprint(id: Cell) -> Option<u64> {
     match id {
         Cell::Text(text) if is_plainly_canonical(text.as_bytes()) => Some(xxh3_64(text.as_bytes())),

@@ -47,14 +47,17 @@ static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The family that has this word, and the word's level.
 fn find(text: &str) -> Option<(&'static [(&'static str, &'static str)], &'static str)> {
-    let letters = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
-    let word = letters(Some(text).filter(|text| text.len() < 20)?);
-    FAMILIES.into_iter().find_map(|family| Some((family, family.iter().find(|(known, _)| letters(known) == word)?.1)))
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    let text = Some(text).filter(|text| text.len() < 20)?;
+    let is_it = |(known, _): &&(&str, &str)| letters(known).eq(letters(text));
+    FAMILIES.into_iter().find_map(|family| Some((family, family.iter().find(is_it)?.1)))
 }
 
 /// The name of the standard level that a value means. Where it has a word and a number, the word decides.
 pub fn usual_level(text: &str) -> Option<&'static str> {
-    let text = Some(text.trim()).filter(|text| text.len() < 60)?;
+    let text = Some(text.trim()).filter(|text| text.len() < 60 && text.contains(|c: char| c.is_ascii_alphabetic()))?;
     let numbered = || NUMBERED.captures(text).and_then(|parts| find(parts.get(1).or(parts.get(2))?.as_str()));
     let labelled = || LABELLED.captures(text).and_then(|parts| find(&parts[1]));
     find(text).or_else(numbered).or_else(labelled).map(|(_, level)| level)

@@ -12,10 +12,10 @@ const SLOTS: usize = 256;
 type Short = (u64, u8);
 
 /// The last pairs overlap in place of a branch on the length, which a column of mixed words would mispredict.
-#[inline]
+#[inline(always)]
 fn short(word: &[u8]) -> Option<Short> {
     let last = word.len().checked_sub(2).filter(|&last| last <= 6)?;
-    let pair = |at: usize| u64::from(u16::from_le_bytes([word[at], word[at + 1]]));
+    let pair = |at: usize| u64::from(word[at..].first_chunk().map_or(0, |&pair| u16::from_le_bytes(pair)));
     Some((pair(0) | pair(last.min(2)) << 16 | pair(last.min(4)) << 32 | pair(last) << 48, last as u8))
 }
 

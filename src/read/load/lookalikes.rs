@@ -47,7 +47,7 @@ fn values(sample: &[Record], field: &str) -> Vec<String> {
 
 fn most(values: &[String], fits: impl Fn(&str) -> bool) -> bool {
     let allowed = (values.len() as f64 * (1.0 - MOST)).round() as usize;
-    values.iter().any(|value| fits(value)) && values.iter().filter(|value| !fits(value)).nth(allowed).is_none()
+    values.iter().filter(|value| !fits(value)).nth(allowed).is_none() && values.iter().any(|value| fits(value))
 }
 
 fn are_levels(values: &[String]) -> bool {
