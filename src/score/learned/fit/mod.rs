@@ -64,7 +64,8 @@ pub fn fit<E>(
     let mut weights = tuner.solution().flat(&tuner.candidates);
     let candidates = tuner.candidates;
     let parts = design::matrix(&candidates, examples, &(0..examples.len()).collect::<Vec<_>>());
-    Problem { parts: &parts, penalty: &design::penalty(&candidates) }.minimise(&mut weights, TOLERANCE);
+    let problem = Problem { parts: &parts, penalty: &design::penalty(&candidates) };
+    rayon::scope(|_| problem.minimise(&mut weights, TOLERANCE));
     progress(0.95)?;
     let solution = Solution::from_flat(&weights, &candidates);
     Ok(Fitted { learned: written::learned(candidates, dropped, solution, items), gate })

@@ -81,7 +81,8 @@ impl<'a> Tuner<'a> {
             let benefit = |place: usize| pulls[place] * wished[place];
             places(candidates).map(|places| places.map(benefit).sum()).collect()
         };
-        let benefits: Vec<Vec<f64>> = self.folds.par_iter_mut().map(of_fold).collect();
+        // Within the pool, the solver's many short parallel steps need not wake a thread each.
+        let benefits: Vec<Vec<f64>> = rayon::scope(|_| self.folds.par_iter_mut().map(of_fold).collect());
         for (index, candidate) in self.candidates.iter_mut().enumerate() {
             let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index]).sum();
             candidate.firmness += reach * benefit / (benefit.abs() + CHANCE_BENEFIT);
