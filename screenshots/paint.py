@@ -9,6 +9,8 @@ WIDTH, HEIGHT, MARGIN = 10, 20, 12
 PAGES = {"dark": ("#16181d", "#dfe2e8"), "light": ("#fdfdfb", "#22252b"), "none": ("#16181d", "#dfe2e8")}
 UPRIGHT, SIDEWAYS = "▁▂▃▄▅▆▇█", "▏▎▍▌▋▊▉"
 SHADES = {"░": 0.22, "▒": 0.5, "▓": 0.8}
+# The column and row of the dot for each bit.
+BRAILLE = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 # The ends of each line's strokes, in half cells from the centre, and their thickness.
 LINES = {
     "─": ([(-1, 0), (1, 0)], 1), "━": ([(-1, 0), (1, 0)], 3), "╸": ([(-1, 0), (0, 0)], 3),
@@ -47,6 +49,11 @@ def tile(text: str, ink: Colour, paper: Colour, bold: bool, underlined: bool) ->
         draw.line([((1 + x) * WIDTH / 2, (1 + y) * HEIGHT / 2) for x, y in ends], ink, thickness)
     elif text == "▀":
         draw.rectangle((0, 0, WIDTH, HEIGHT / 2 - 1), ink)
+    elif "⠀" <= text[0] <= "⣿":
+        for bit, (x, y) in enumerate(BRAILLE):
+            if ord(text[0]) >> bit & 1:
+                left, top = x * WIDTH / 2 + 1, y * HEIGHT / 4 + 1
+                draw.rectangle((left, top, left + 2, top + 2), ink)
     elif text not in SHADES:
         draw.text((0, 0), text, ink, font(bold and text.isascii()))
     if underlined:

@@ -13,7 +13,8 @@ from paint import paint
 from terminal import Terminal
 
 HERE = Path(__file__).resolve().parent
-LEFT = "\x1b[D"
+# What the first papers of the synthetic backlog deserve, in the order offered.
+REVIEWS = ""
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Shot:
 
 
 SHOTS = {
-    "dashboard": Shot(keys="pB0.8\rmGk\r", size=(132, 36)),
+    "dashboard": Shot(keys="pB0.8\rmGkk\r", size=(132, 36)),
     "queue-80x24": Shot(size=(80, 24)),
     "light": Shot(keys="\r", theme="light"),
     "no-colour": Shot(size=(80, 24), theme="none"),
@@ -33,18 +34,16 @@ SHOTS = {
     "slices": Shot(keys="B0.7\r3"),
     "audit": Shot(keys="Aysbbbbb"),
     "trust": Shot(keys="5"),
-    "model": Shot(keys="6jj" + LEFT * 9),
-    "detail": Shot(keys="md"),
-    "review": Shot("demo --blind", "bbubrb", (100, 30)),
+    "model": Shot("demo learned", "6"),
+    "compare": Shot("demo compare"),
+    "exceptions": Shot(keys="B0.9\r*"),
+    "reading": Shot("demo learned", "vjj", (132, 32)),
+    "backlog": Shot("demo backlog", "\x0cexercise sleep trial\r" + REVIEWS, (132, 32)),
     "mapping": Shot(keys="i", size=(100, 24)),
     "help": Shot(keys="?", size=(150, 44)),
-    "tour": Shot(keys="t\r\r"),
-    "messages": Shot("demo messages", "\r"),
-    "message-detail": Shot("demo messages", "d"),
+    "tour": Shot(keys="t\r\r\r"),
+    "messages": Shot("demo messages"),
     "priority-matrix": Shot("demo messages", "6"),
-    "history": Shot("demo history", "\r"),
-    "memory": Shot("demo memory --model placement", "\r"),
-    "screening": Shot("demo screening", "\r"),
 }
 
 

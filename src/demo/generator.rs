@@ -41,11 +41,11 @@ impl Demo {
             demo.write(order, &path).map(|()| Input::Path(path))
         };
         request.inputs = vec![match self.compared_with {
-            Some(first) => written(first, "first")?,
+            Some(first) => written(first, "a")?,
             None => written(self, self.name)?,
         }];
         if self.compared_with.is_some() {
-            request.others.files.insert(0, written(self, "second")?);
+            request.others.files.insert(0, written(self, "b")?);
         }
         Ok(request)
     }

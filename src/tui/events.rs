@@ -7,11 +7,13 @@ use super::dialogs::{Confirm, Mapper, Standing};
 use super::keys::Keymap;
 use super::list::{Query, place};
 use super::ui_state::Posture;
+use crate::dataset::Evaluation;
 use crate::explain::format::counted;
 use crate::explain::terms::Terms;
 use crate::policy::Cut;
 use crate::queue::Role;
 use crate::report::records::trail;
+use crate::score::learned::signals;
 use crate::state::{Bookmark, Command, Event, LoadReason, SavedLayout};
 
 pub fn react(event: Event, cx: &mut Context) {
@@ -60,8 +62,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let knows_something = evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth);
     let has_offer = !evaluation.likely_truths.is_empty();
-    // Papers with nothing to map are there to be read.
-    let is_backlog = cx.state.serving().served().is_some() || Terms::of(evaluation).items == "papers";
+    let is_backlog = cx.state.serving().served().is_some() || is_only_text(evaluation);
     let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
     if !matches!(reason, LoadReason::ModelFile | LoadReason::Pull) {
         cx.ui.suited = Posture::suiting(cx.state);
@@ -98,6 +99,14 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
         (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
         _ => {}
     }
+}
+
+/// Papers, and posts whose other fields all have a role, leave nothing to map and are there to be read.
+fn is_only_text(evaluation: &Evaluation) -> bool {
+    let mut unmapped = evaluation.queue.source.fields();
+    unmapped.retain(|field| !evaluation.queue.roles.values().any(|own| own == field));
+    let is_a_body = || signals::sources(&unmapped).is_ok_and(|sources| sources.bodies == unmapped);
+    Terms::of(evaluation).items == "papers" || unmapped.len() == 1 && is_a_body()
 }
 
 pub fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {

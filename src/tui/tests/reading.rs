@@ -212,3 +212,12 @@ fn a_reviewer_sees_the_items_that_come_next() {
     let rows: String = (0..30).map(|row| format!("i{row},Title {row}.,{}\n", 100 - row)).collect();
     Driver::csv(&format!("id,title,score\n{rows}")).keys(&"b".repeat(10)).shows("Title 9.").shows("Title 12.");
 }
+
+#[test]
+fn posts_with_nothing_to_map_open_for_reading() {
+    Driver::csv("id,body\na,The upload fails\nb,Thanks\n")
+        .lacks("Mapping")
+        .shows("The upload fails")
+        .shows("likeliest");
+    Driver::csv("id,grade\na,x\nb,y\n").shows("Mapping");
+}

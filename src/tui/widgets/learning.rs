@@ -32,7 +32,8 @@ fn notice<'a>(cx: &DrawContext<'a>) -> Option<Notice<'a>> {
     if let Some(labels) = evaluation.labels_set_aside() {
         return Some(Notice::OnlyUnseen(labels));
     }
-    if !state.may_show(Content::Conclusions) || state.loading().progress() != LoadProgress::Done {
+    let is_serving = state.serving().served().is_some();
+    if is_serving || !state.may_show(Content::Conclusions) || state.loading().progress() != LoadProgress::Done {
         return None;
     }
     // A first review brings no offer: the line would push the list down under the reviewer.

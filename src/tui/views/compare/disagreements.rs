@@ -20,7 +20,7 @@ use crate::tui::text::labelled;
 
 /// Rows are read this far to each side of the cursor.
 const NEAR: usize = 150;
-const ANSWER: usize = 15;
+const ANSWER: usize = 16;
 
 pub struct Disagreements {
     pub cursor: Cursor,

@@ -86,7 +86,7 @@ impl Compare {
         let inner = screen.panel(upper, TITLE, bars);
         screen.lines(inner, &lines);
         let has_curves = curves.iter().any(Curve::is_drawable) && lower.width >= 76;
-        let width = if has_curves { lower.width.saturating_sub(53).min(lower.width * 2 / 5) } else { 0 };
+        let width = if has_curves { lower.width.saturating_sub(55).min(lower.width * 2 / 5) } else { 0 };
         let [left, right] = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(lower);
         if has_curves {
             curves::draw(screen, cx, comparison, curves, left);

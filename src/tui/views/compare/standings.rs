@@ -31,7 +31,7 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
     let is_labelled = first.index.counts(first.setting).labelled() > 0;
     let cells = if is_labelled { [Outcome::Missed, Outcome::Cleared] } else { [Outcome::Escalated, Outcome::Closed] };
     let room = width.saturating_sub(4 + 3 * FIGURE + 2 + STANDING).max(10);
-    let name = comparison.candidates().map(|each| each.name.width()).max().unwrap_or(0).min(room.max(16));
+    let name = comparison.candidates().map(|each| each.name.width()).max().unwrap_or(0).min(room.max(16)) + 1;
     let bar = room.saturating_sub(name + 1).min(40);
     let most = comparison.candidates().map(|each| each.count(cells[1])).max().unwrap_or(0).max(1);
     let figure = |text: &str, style| Span::styled(format!(" {text:>0$}", FIGURE - 1), style);
@@ -58,7 +58,8 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
             cells.map(|cell| figure(&count(candidate.count(cell)), theme.counted(cell, candidate.count(cell)))),
         );
         spans.extend(
-            (bar >= 4).then(|| Span::styled(format!(" {}", padded(&meter(share, bar), bar)), theme.outcome(cells[1]))),
+            (bar >= 4)
+                .then(|| Span::styled(format!(" {}", padded(&meter(share, bar - 1), bar)), theme.outcome(cells[1]))),
         );
         spans.push(standing);
         Line::from(spans)
