@@ -179,6 +179,10 @@ fn agreed(one: f64, other: f64) -> f64 {
 #[cold]
 fn typed_number(text: &str, mark: DecimalMark) -> Option<f64> {
     let text = Cell::Text(text).inner_text();
+    // Prose would be normalised whole before it failed. The longest number that starts with a letter is `infinity`.
+    if text.len() > 16 && text.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        return None;
+    }
     let text: Cow<str> =
         if text.is_ascii() { text } else { text.nfkc().collect::<String>().replace('−', "-").into() };
     let percent = text.trim().strip_suffix('%');

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
+use serde_json::{Map, Value};
 
 use super::blocks::Layout;
 use super::rows::{Dialect, Row, Rows, backslashed_cells, is_empty, unquote};
@@ -224,6 +225,8 @@ impl Layout for Delimited {
     fn records(&self, text: &str, wanted: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record> {
         let mut records = Vec::with_capacity(wanted.len());
         let mut rows = Rows::new(text, self.dialect);
+        // A copy of a map need not hash its names again.
+        let blank: Map<String, Value> = self.header.iter().map(|name| (name.clone(), "".into())).collect();
         for index in 0..wanted.last().map_or(0, |last| last + 1) {
             let Some(row) = self.next_row(&mut rows) else { break };
             if index != wanted[records.len()] {
@@ -233,9 +236,9 @@ impl Layout for Delimited {
             records.push(match self.fault(&rows.cells, &row, text) {
                 Some(fault) => Record::broken(place, &text[row.span.clone()], fault.to_owned()),
                 None => {
-                    let cells =
-                        rows.cells.iter().map(|cell| row.unquote(cell).into()).chain(std::iter::repeat("".into()));
-                    Record { place, fields: self.header.iter().cloned().zip(cells).collect(), fault: None }
+                    let mut fields = blank.clone();
+                    fields.values_mut().zip(&rows.cells).for_each(|(value, cell)| *value = row.unquote(cell).into());
+                    Record { place, fields, fault: None }
                 }
             });
         }

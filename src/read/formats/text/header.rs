@@ -144,13 +144,29 @@ pub fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
 
 /// Gives a name to a column without one, and a number to a name that is repeated.
 fn distinct_names(names: Vec<String>) -> Vec<String> {
-    let mut uses = foldhash::HashMap::default();
+    let (mut uses, mut taken) = (foldhash::HashMap::default(), foldhash::HashSet::from_iter(names.clone()));
     let name = |(index, name): (usize, String)| {
-        let name = if name.is_empty() { format!("column_{}", index + 1) } else { name };
-        match *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
-            1 => name,
-            count => format!("{name}_{count}"),
+        let is_own = !name.is_empty();
+        let name = if is_own { name } else { format!("column_{}", index + 1) };
+        loop {
+            let count = *uses.entry((name.clone(), is_own)).and_modify(|count| *count += 1).or_insert(1);
+            let given = if count == 1 { name.clone() } else { format!("{name}_{count}") };
+            // A later column may have this name already.
+            if is_own && count == 1 || taken.insert(given.clone()) {
+                return given;
+            }
         }
     };
     names.into_iter().enumerate().map(name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_given_name_is_never_that_of_another_column() {
+        let names = ["a", "a", "a_2", "", "column_4", "a"].map(String::from).into();
+        assert_eq!(distinct_names(names), ["a", "a_3", "a_2", "column_4_2", "column_4", "a_4"]);
+    }
 }
