@@ -6,6 +6,7 @@
 It needs pyte and pillow from PyPI, and the DejaVu fonts.
 """
 import argparse
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +14,6 @@ from paint import paint
 from terminal import Terminal
 
 HERE = Path(__file__).resolve().parent
-# What the first papers of the synthetic backlog deserve, in the order offered.
-REVIEWS = ""
 
 
 @dataclass
@@ -23,6 +22,8 @@ class Shot:
     keys: str = ""
     size: tuple[int, int] = (132, 38)
     theme: str = "dark"
+    # How many papers to review as their `label_expected` says.
+    reviews: int = 0
 
 
 SHOTS = {
@@ -38,7 +39,7 @@ SHOTS = {
     "compare": Shot("demo compare"),
     "exceptions": Shot(keys="B0.9\r*"),
     "reading": Shot("demo learned", "vjj", (132, 32)),
-    "backlog": Shot("demo backlog", "\x0cexercise sleep trial\r" + REVIEWS, (132, 32)),
+    "backlog": Shot("demo backlog", "\x0cexercise sleep trial\r", (132, 32), reviews=45),
     "mapping": Shot(keys="i", size=(100, 24)),
     "help": Shot(keys="?", size=(150, 44)),
     "tour": Shot(keys="t\r\r\r"),
@@ -50,6 +51,8 @@ SHOTS = {
 def take(binary: Path, shot: Shot, path: Path) -> None:
     with Terminal(binary, shot.arguments, shot.size, shot.theme) as terminal:
         terminal.type(shot.keys)
+        for _ in range(shot.reviews):
+            terminal.send("r" if re.search(r"label_expected +yes", "".join(terminal.screen.display)) else "b")
         paint(terminal.screen, shot.theme).quantize(256, dither=0).save(path, optimize=True)
 
 
