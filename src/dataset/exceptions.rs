@@ -9,15 +9,48 @@ use rayon::prelude::*;
 
 use crate::policy::{Bar, Counts, Cut, Decider, Exception, MOST_EXCEPTIONS, Matches, Resolver, Rule, Setting};
 use crate::queue::condition::{Bound, Condition, Findings, Source, field_named};
-use crate::queue::{Column, Effect, Queue, Role, Seen, Truth, is_hidden};
+use crate::queue::{Column, Effect, Level, Queue, Role, Seen, Truth, Verdict, is_hidden};
 
 #[derive(Clone)]
 pub struct Exceptions {
     pub list: Arc<Vec<Exception>>,
     matches: Vec<Matches>,
+    /// What they were found in.
+    columns: RoleColumns,
     /// The policy's own bar, which tells a stricter own bar from a looser one.
     pub bar: Bar,
     pub today: Date,
+}
+
+/// The columns that a model or another triager may put others in the place of.
+#[derive(Clone, Default)]
+struct RoleColumns {
+    severity: Option<Column<Level>>,
+    verdict: Option<Column<Verdict>>,
+    confidence: Option<Column<f64>>,
+    score: Option<Column<f64>>,
+}
+
+impl RoleColumns {
+    fn of(queue: &Queue) -> RoleColumns {
+        let Queue { severity, verdict, confidence, score, .. } = queue.clone();
+        RoleColumns { severity, verdict, confidence, score }
+    }
+
+    /// Whether the queue still has each of these that the condition reads.
+    fn hold_for(&self, bound: &Bound, queue: &Queue) -> bool {
+        fn is_same<T>(then: &Option<Column<T>>, now: &Option<Column<T>>) -> bool {
+            then.as_ref().map(Arc::as_ptr) == now.as_ref().map(Arc::as_ptr)
+        }
+        bound.sources.iter().all(|source| match source {
+            Source::Role(Role::Severity) => is_same(&self.severity, &queue.severity),
+            Source::Role(Role::Verdict) => is_same(&self.verdict, &queue.verdict),
+            Source::Role(Role::Confidence) => is_same(&self.confidence, &queue.confidence),
+            Source::Role(Role::Score) => is_same(&self.score, &queue.score),
+            Source::Role(role) => *role == Role::Time,
+            _ => true,
+        })
+    }
 }
 
 /// The queue that exceptions are matched in.
@@ -51,7 +84,7 @@ pub struct ExceptionFigures {
 
 impl Exceptions {
     pub fn none(bar: Bar, today: Date) -> Exceptions {
-        Exceptions { list: Arc::default(), matches: Vec::new(), bar, today }
+        Exceptions { list: Arc::default(), matches: Vec::new(), columns: RoleColumns::default(), bar, today }
     }
 
     /// `list` on the same rows. What is known of a condition or a record is not worked out again.
@@ -75,7 +108,9 @@ impl Exceptions {
                 None => exception.seen.as_deref().map_or(Ok(None), target.seen_rows)?,
             };
             let findings = match (bind(exception, target), known().find(|(other, _)| other.when == exception.when)) {
-                (Ok(bound), Some((_, matches))) if !reads_scores(&bound) => matches.findings.clone(),
+                (Ok(bound), Some((_, matches))) if self.columns.hold_for(&bound, target.queue) => {
+                    matches.findings.clone()
+                }
                 (Ok(bound), _) => {
                     unknown.push((place, bound));
                     Arc::default()
@@ -93,7 +128,7 @@ impl Exceptions {
         for (place, findings) in places.into_iter().zip(Bound::findings(&bounds, target.queue)?) {
             matches[place].findings = Arc::new(findings);
         }
-        Ok(Exceptions { list, matches, bar, today: self.today })
+        Ok(Exceptions { list, matches, columns: RoleColumns::of(target.queue), bar, today: self.today })
     }
 
     /// Whether each own bar is on the same side of `bar` as of the one that they were resolved under.
@@ -167,11 +202,6 @@ pub fn refuse_hindsight(when: &Condition, sources: &[Source], withheld: &[String
         }
     }
     Ok(())
-}
-
-/// A model supplies these, so they change when its weights do.
-fn reads_scores(bound: &Bound) -> bool {
-    bound.sources.iter().any(|source| matches!(source, Source::Role(role) if *role != Role::Time))
 }
 
 fn lacks_a_field(exception: &Exception, queue: &Queue) -> bool {

@@ -60,3 +60,16 @@ fn a_selection_changes_the_matrix_and_says_so_and_a_filter_does_not() {
     assert!(!driver.evaluation().gate().passes());
     driver.keys("A").shows("every item");
 }
+
+#[test]
+fn an_exception_on_the_score_follows_a_changed_weight() {
+    let mut driver = Driver::demo("alerts", Some(400));
+    let matched = |driver: &Driver| {
+        let evaluation = driver.app.state().evaluation();
+        let over = evaluation.queue.score.as_ref().unwrap().iter().filter(|&&score| score > 60.0).count() as u64;
+        assert_eq!(evaluation.exception_figures(evaluation.setting)[0].matched, over);
+        over
+    };
+    let before = matched(driver.keys("8+score > 60\n\n"));
+    assert!(matched(driver.keys("6lllll")) > before);
+}
