@@ -6,7 +6,9 @@
 It needs pyte and pillow from PyPI, and the DejaVu fonts.
 """
 import argparse
+import json
 import re
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,11 +50,18 @@ SHOTS = {
 }
 
 
+def relevant_papers(binary: Path) -> set[str]:
+    written = subprocess.run([binary, "demo", "backlog", "--write", "/dev/stdout"], capture_output=True, check=True)
+    return {paper["id"] for paper in map(json.loads, written.stdout.splitlines()) if paper["label_expected"] == "yes"}
+
+
 def take(binary: Path, shot: Shot, path: Path) -> None:
     with Terminal(binary, shot.arguments, shot.size, shot.theme) as terminal:
         terminal.type(shot.keys)
+        relevant = relevant_papers(binary) if shot.reviews else set()
         for _ in range(shot.reviews):
-            terminal.send("r" if re.search(r"label_expected +yes", "".join(terminal.screen.display)) else "b")
+            paper = re.findall(r"╭ (p\d+) ", "".join(terminal.screen.display))[0]
+            terminal.send("r" if paper in relevant else "b")
         paint(terminal.screen, shot.theme).quantize(256, dither=0).save(path, optimize=True)
 
 

@@ -4,7 +4,7 @@ use eyre::{Result, ensure};
 
 use super::stored_policy;
 use crate::dataset::Evaluation;
-use crate::explain::format::{count, counted, percent};
+use crate::explain::format::{capitalised, count, counted, percent};
 use crate::explain::verdict;
 use crate::policy::plan::{allowed_misses, labels_needed};
 use crate::policy::{Draw, Draws, SampleSource, Samples, alpha_of_try};
@@ -49,10 +49,14 @@ pub fn propose(evaluation: &Evaluation, misses: u64) -> Result<Proposal> {
     if gate.meets_target() {
         return Ok(Proposal::Needless(verdict::in_full(&gate)));
     }
+    ensure!(
+        !evaluation.request.learns() || !evaluation.request.history.is_empty(),
+        "each new label would change a model that is learned on the spot; save the policy, and plan with --policy"
+    );
     let decider = evaluation.decider();
     let is_open = |&row: &usize| queue.truth[row] == Truth::Unlabelled && !queue.is_seen(row);
     let mut rows: Vec<usize> =
-        (0..queue.len()).filter(is_open).filter(|&row| decider.rule(row, evaluation.setting).closes()).collect();
+        (0..queue.len()).filter(is_open).filter(|&row| decider.closes_as_evidence(row, evaluation.setting)).collect();
     let earlier = &evaluation.draws.samples;
     if let Some(last @ Draws { source: SampleSource::Plan { number, .. }, .. }) = earlier.last() {
         let waiting = waiting_rows(evaluation, last);
@@ -73,13 +77,17 @@ pub fn propose(evaluation: &Evaluation, misses: u64) -> Result<Proposal> {
     }
     let (caught, known) = caught_and_missed(evaluation, &rows);
     let Some(allowed) = allowed_misses(caught, max_miss).checked_sub(known).filter(|_| caught > 0) else {
-        return Ok(Proposal::Hopeless(format!(
-            "The labels so far show {} caught and {} closed, so no sample can show a miss rate within {}. \
+        let fitted = match evaluation.index.seen {
+            0 => String::new(),
+            seen => format!("Leaving out the {} that the rule was fitted to, ", counted(seen, "item")),
+        };
+        return Ok(Proposal::Hopeless(capitalised(&format!(
+            "{fitted}the labels so far show {} caught and {} closed, so no sample can show a miss rate within {}. \
              Label what is escalated, or choose a stricter setting.",
             counted(caught, "real incident"),
             counted(known, "real item"),
             percent(max_miss)
-        )));
+        ))));
     };
     let mut items = foldhash::HashSet::default();
     rows.retain(|&row| queue.repeated(row).is_none_or(|item| items.insert(item)));

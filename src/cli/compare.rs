@@ -73,7 +73,7 @@ fn save(comparison: &Comparison, name: Option<&str>, path: &Path) -> Result<Answ
         ));
         return Ok(Answer::No);
     };
-    let evaluation = &chosen.evaluation;
+    let evaluation = &chosen.evidence;
     PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
     let (standing, next) = match chosen.is_certified() {
         true => ("certified".to_owned(), "apply"),

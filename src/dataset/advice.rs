@@ -45,7 +45,7 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     }
     advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
     advice.extend(bar_in_other_units(evaluation).map(|text| WarningKind::BarUnits.says(text)));
-    advice.extend(stray_dates(evaluation).map(|text| WarningKind::StrayDates.says(text)));
+    advice.extend(stray_dates(evaluation).filter(|_| request.measuring).map(|text| WarningKind::StrayDates.says(text)));
     if evaluation.model.is_none()
         && request.policy.is_none()
         && !request.read_options.mapping.keys.is_empty()

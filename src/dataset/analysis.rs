@@ -8,8 +8,8 @@ use super::Request;
 use super::draws::StoredDraws;
 use super::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
 use super::telling::truth_fields;
-use super::triagers::Triagers;
-use crate::policy::{Axis, Bar, Cut, Decider, Exception, Index, Samples, Separation, Setting};
+use super::triagers::{Triagers, unanswered};
+use crate::policy::{Axis, Bar, Cut, Decider, Eligibility, Exception, Index, Samples, Separation, Setting, Then};
 use crate::queue::condition::{Bound, Condition, field_named};
 use crate::queue::{Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
 use crate::read::Mapping;
@@ -148,11 +148,20 @@ impl Analysis {
         let build = || Index::build(queue, cut, self.calendar.as_deref());
         (self.index, self.separation) = rayon::join(build, || Separation::of_cut(queue, cut));
         self.index.samples = Samples::build(queue, cut, &self.draws.samples);
-        self.index.selected = !self.request.selection.conditions.is_empty();
+        self.index.selected = !self.request.selection.conditions.is_empty() || self.may_miss_undated();
         self.index.least_limit = self.exceptions.resolver(cut).least_limit();
         let range = self.model.as_ref().filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
         self.axis = Axis::fit(queue, &self.index, range).map(Arc::new);
         Ok(())
+    }
+
+    /// Whether chosen days leave out a real item that has no time and could close. It may belong to those days.
+    fn may_miss_undated(&self) -> bool {
+        let Some((whole, _)) = self.whole.as_ref().filter(|_| self.request.selection.has_days()) else { return false };
+        let decider = Decider::new(whole, self.cut);
+        let closes_any = self.exceptions.list.iter().any(|each| each.then == Then::Close);
+        let could_close = |row| closes_any || matches!(decider.eligibility(row), Eligibility::Candidate(_));
+        (0..whole.len()).any(|row| whole.truth[row] == Truth::Real && whole.time_of(row).is_none() && could_close(row))
     }
 
     fn resolve(&mut self, mut list: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
@@ -173,7 +182,7 @@ impl Analysis {
         let resolver = self.exceptions.resolver(self.cut);
         self.queue.exceptions = (!resolver.exceptions.is_empty()).then(|| Arc::new(resolver.column(&self.queue)));
         // An item that a triager was never asked about escalates here, and might close once it is asked.
-        let unasked = self.request.others.must_agree.then(|| self.triagers.unanswered(&self.queue)).flatten();
+        let unasked = self.request.others.must_agree.then(|| unanswered(&self.triagers.0, &self.queue)).flatten();
         self.queue.seen = resolver.seen(self.seen_by_model.as_ref().or(unasked.as_ref()));
         Ok(())
     }

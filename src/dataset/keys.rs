@@ -13,14 +13,17 @@ use crate::score::message::thread_starts;
 
 const PERIODS: [&str; 4] = ["day", "week", "month", "weekday"];
 
+/// For each crossed text, its value of each field.
+type Parts = HashMap<Box<str>, Vec<String>>;
+
 impl Evaluation {
     /// Each item's value of `name`, as text. Names with commas between them are crossed.
     pub fn keys(&self, name: &str) -> Result<FieldColumn> {
         self.crossed(name).map(|(keys, _)| keys)
     }
 
-    /// With the parts of each text, when `name` is several.
-    fn crossed(&self, name: &str) -> Result<(FieldColumn, HashMap<Box<str>, Vec<String>>)> {
+    /// There are no parts unless `name` is several.
+    fn crossed(&self, name: &str) -> Result<(FieldColumn, Parts)> {
         if !name.contains(',') || self.queue.find_field(name).is_some() {
             return Ok((self.keys_of_one(name)?, HashMap::default()));
         }

@@ -220,7 +220,6 @@ impl PolicyFile {
             max_miss_edited: self.max_miss_edited,
             labels_random: self.labels_random,
             candidates: self.chosen_on.as_ref().and_then(|on| on.candidates).map_or(1, u32::from),
-            ..defaults
         };
         ensure!(goals.max_miss > 0.0 && goals.max_miss < 1.0, "max_miss is a share between 0 and 1, such as 0.05");
         ensure!(

@@ -36,6 +36,10 @@ impl Selection {
         *self == Selection::default()
     }
 
+    pub fn has_days(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
     /// For whatever gives a verdict on the policy. `what` is its flag or its command.
     pub fn refuse_conditions(&self, what: &str) -> Result<()> {
         ensure!(
@@ -76,7 +80,7 @@ impl Selection {
         }
         let span = |text: &Option<String>| text.as_ref().map(|text| Search::span(text, zone)).transpose();
         let (since, until) = (span(&self.since)?.map(|span| span.0), span(&self.until)?.map(|span| span.1));
-        if since.or(until).is_none() {
+        if !self.has_days() {
             return Ok((rows, None));
         }
         ensure!(

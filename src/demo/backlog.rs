@@ -5,6 +5,7 @@ use eyre::Result;
 use fastrand::Rng;
 use serde_json::json;
 
+use super::generator::ANSWER;
 use super::{Demo, Emit, Order};
 use crate::dataset::Request;
 
@@ -98,7 +99,7 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
             "abstract": format!("{method} {} {} {finding}", cause.1, effect.1),
             "year": random.u32(2005..2026),
             // The order never reads a field whose name starts so.
-            "label_expected": if is_relevant { "yes" } else { "no" },
+            ANSWER: if is_relevant { "yes" } else { "no" },
         }))?;
     }
     Ok(())

@@ -14,6 +14,9 @@ use crate::read::Input;
 /// Takes each item, as a JSON object. For CSV, all items must have the same keys in the same order.
 pub type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
 
+/// What an unlabelled item would be reviewed as. It is there for a replay, and kept from whoever reviews the demo.
+pub(super) const ANSWER: &str = "label_expected";
+
 pub struct Demo {
     pub name: &'static str,
     pub about: &'static str,
@@ -38,7 +41,7 @@ impl Demo {
     pub fn stage(&self, order: &Order, folder: &Path, mut request: Request) -> Result<Request> {
         let written = |demo: &Demo, name: &str| {
             let path = folder.join(format!("synthetic-{name}"));
-            demo.write(order, &path).map(|()| Input::Path(path))
+            demo.write_without(Some(ANSWER), order, &path).map(|()| Input::Path(path))
         };
         request.inputs = vec![match self.compared_with {
             Some(first) => written(first, "a")?,
@@ -51,12 +54,21 @@ impl Demo {
     }
 
     pub fn write(&self, order: &Order, path: &Path) -> Result<()> {
+        self.write_without(None, order, path)
+    }
+
+    fn write_without(&self, field: Option<&str>, order: &Order, path: &Path) -> Result<()> {
         let write = || -> Result<()> {
             let mut file = BufWriter::new(File::create(path)?);
             if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
                 self.write_csv(order, &mut file)?;
             } else {
-                (self.make)(order, &mut |item| Ok(writeln!(file, "{item}")?))?;
+                (self.make)(order, &mut |mut item| {
+                    if let (Some(fields), Some(field)) = (item.as_object_mut(), field) {
+                        fields.shift_remove(field);
+                    }
+                    Ok(writeln!(file, "{item}")?)
+                })?;
             }
             Ok(file.flush()?)
         };

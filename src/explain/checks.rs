@@ -82,7 +82,7 @@ fn misses(evaluation: &Evaluation, gate: &Gate, terms: Terms, keys: &Remedies) -
     let labelled = certificate.incidents - certificate.unlabelled_missed;
     let seen = format!(
         "It missed {} of {}",
-        count(certificate.missed - certificate.unlabelled_missed),
+        count(certificate.missed - certificate.unlabelled_missed - certificate.uncredited),
         counted(labelled, terms.incident)
     );
     let unlabelled =
@@ -90,7 +90,7 @@ fn misses(evaluation: &Evaluation, gate: &Gate, terms: Terms, keys: &Remedies) -
     let text = match certificate.obstacle {
         None => {
             let more = "\"At worst\" allows for luck, and for your having tried other bars and floors.";
-            return Finding::Good.says(format!("{seen}. {more}"));
+            return Finding::Good.says(format!("{seen}.{} {more}", sentences::counted_as_missed(certificate)));
         }
         Some(Obstacle::TooFewIncidents) => format!(
             "That takes {} even with no miss, and the queue has {}. Review more {}, or open a longer export.",

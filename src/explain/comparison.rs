@@ -53,7 +53,11 @@ pub fn bar(candidate: &Candidate) -> String {
 
 /// Its certificate in a few words. For one with no certified bar, what stops the strictest that is of any use.
 pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
-    let (evaluation, setting) = (&candidate.evaluation, candidate.setting());
+    let (evaluation, setting) = (&candidate.evidence, candidate.setting());
+    if candidate.missed_elsewhere > 0 {
+        let (missed, first) = (count(candidate.missed_elsewhere as u64), &comparison.triagers[0].name);
+        return format!("misses {missed} more that {first} lacks");
+    }
     let short = |bar| {
         let certificate = evaluation.index.certificate(Setting { bar, ..setting }, &evaluation.goals);
         sentences::certificate(&certificate, Terms::of(evaluation).incident)

@@ -86,7 +86,12 @@ pub fn what_if(evaluation: &Evaluation, setting: Setting, row: usize) -> String 
     }
     let riskiest = evaluation.index.value_range().map(|(low, high)| if cut == Cut::Score { high } else { low });
     let needs_bar = !closes_past_floor;
-    if needs_bar && cut != Cut::Confidence && number.is_some() && number == riskiest {
+    if needs_bar
+        && setting.floor.lets_through(level)
+        && cut != Cut::Confidence
+        && number.is_some()
+        && number == riskiest
+    {
         let end = if cut == Cut::Score { "higher" } else { "lower" };
         return format!("No {} is {end}, so it is the last that a bar would let be {}.", words.score, words.closed);
     }
@@ -119,10 +124,11 @@ pub fn number_name(evaluation: &Evaluation) -> &str {
 
 fn unreadable(evaluation: &Evaluation, row: usize, explanation: &Explanation) -> String {
     let (queue, marks) = (&evaluation.queue, evaluation.queue.marks[row]);
-    let role = if marks.has(Marks::BROKEN) {
-        return "the record could not be read".to_owned();
-    } else if !evaluation.agreeing().is_empty() && evaluation.decider().eligibility(row) == Eligibility::Unreadable {
+    let role = if !evaluation.agreeing().is_empty() && evaluation.decider().eligibility(row) == Eligibility::Unreadable
+    {
         return "a triager's answer is missing or unreadable".to_owned();
+    } else if marks.has(Marks::BROKEN) {
+        return "the record could not be read".to_owned();
     } else if let Some(why) = &explanation.unscored {
         return if explanation.score.is_some() { why.clone() } else { format!("it has no score, since {why}") };
     } else if queue.verdict.as_ref().is_some_and(|verdicts| verdicts[row] == Verdict::Missing) {

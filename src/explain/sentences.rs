@@ -92,11 +92,11 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
     );
     let unlabelled = counted(certificate.unlabelled_missed, "unlabelled closure");
     let why = match certificate.obstacle {
-        None => return format!("Certified: {grounds}. The target is {target}."),
+        None => return format!("Certified: {grounds}.{} The target is {target}.", counted_as_missed(certificate)),
         Some(Obstacle::Voided) => {
             "the model or an exception was fitted to these labels. Certify it on a later export.".to_owned()
         }
-        Some(Obstacle::Selected) => "a condition chose these rows, and could have left the misses out. Choose days only, or all rows.".to_owned(),
+        Some(Obstacle::Selected) => "the choice of rows could have left misses out: it has a condition, or its days leave out a real item with no time.".to_owned(),
         Some(Obstacle::LabelsNotRandom) => {
             "closed items are labelled clearly less often than escalated ones, so the labels \
             are not the random sample that --labels-random declares. Label a random sample of all items, or one of the closures with `cutline plan`."
@@ -112,12 +112,22 @@ pub fn certificate_in_full(certificate: &Certificate) -> String {
              `cutline plan` draws the fewest of them to label; or use --labels-random if the labelled items are a random sample.",
             bound(certificate.upper_bound)
         ),
-        Some(Obstacle::TooManyMisses) if certificate.unlabelled_missed > 0 => {
-            format!("{grounds}, counting {unlabelled} as missed. That is over the target of {target}.")
+        Some(Obstacle::TooManyMisses) => {
+            format!("{grounds}. That is over the target of {target}.{}", counted_as_missed(certificate))
         }
-        Some(Obstacle::TooManyMisses) => format!("{grounds}. That is over the target of {target}."),
     };
     format!("Not certified: {why}")
+}
+
+/// Why the certificate has more misses than the matrix. Empty when it has not.
+pub fn counted_as_missed(certificate: &Certificate) -> String {
+    let Certificate { uncredited, unlabelled_missed, .. } = *certificate;
+    let kinds = [
+        (uncredited > 0).then(|| format!("{} that only an exception catches", count(uncredited))),
+        (unlabelled_missed > 0).then(|| counted(unlabelled_missed, "unlabelled closure")),
+    ];
+    let kinds: Vec<String> = kinds.into_iter().flatten().collect();
+    if kinds.is_empty() { String::new() } else { format!(" The bound counts as missed {}.", listed(&kinds, "and")) }
 }
 
 /// What stops the strictest bar that would clear a benign item at the floor in force.

@@ -82,7 +82,8 @@ pub fn sample_in_full(sample: &Sample, max_miss: f64) -> String {
     if sample.source != SampleSource::Audit && sample.waiting() > 0 {
         let drawn = count(sample.sampled);
         return format!(
-            "The plan drew {drawn} items, and {waiting} still need a label. It says nothing until all have one."
+            "The plan drew {drawn} items, and {waiting} still need a label or are not among these items. It says nothing \
+             until all are here with one."
         );
     }
     let Some(rate) = sample.error_rate() else {

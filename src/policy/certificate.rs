@@ -12,6 +12,8 @@ pub struct Certificate {
     pub missed: u64,
     /// Unlabelled closures that are counted in both `incidents` and `missed`.
     pub unlabelled_missed: u64,
+    /// Those in `missed` that are caught, but only by an exception that was made with their labels in view.
+    pub uncredited: u64,
     pub upper_bound: f64,
     pub incidents_needed: u64,
     /// Real items that a check excluded, which the bound does not cover.
@@ -80,6 +82,10 @@ impl Index {
             incidents: total,
             missed,
             unlabelled_missed,
+            uncredited: match self.discounts_exceptions && self.seen == 0 {
+                true => (missed - unlabelled_missed).saturating_sub(self.incidents(setting.floor, limit).missed),
+                false => 0,
+            },
             upper_bound: bound::upper_bound(missed, total, alpha(self.levels, goals)),
             incidents_needed: bound::trials_needed(alpha(self.levels, goals), goals.max_miss),
             real_excluded: self.excluded(Truth::Real),

@@ -164,12 +164,22 @@ impl<'a> Decider<'a> {
 
     #[inline]
     pub fn rule(&self, row: usize, setting: Setting) -> Rule {
+        self.rule_with(row, setting, self.excepted(row).effect)
+    }
+
+    /// Whether a bound counts it as closed, which gives an exception no credit on the items that it has seen.
+    pub fn closes_as_evidence(&self, row: usize, setting: Setting) -> bool {
+        self.rule_with(row, setting, self.excepted(row).as_evidence).closes()
+    }
+
+    #[inline]
+    fn rule_with(&self, row: usize, setting: Setting, effect: Effect) -> Rule {
         let (level, eligibility) = (self.level(row), self.eligibility(row));
         match eligibility {
             Eligibility::Excluded => Rule::Check,
             _ if level != Level::UNKNOWN && !setting.floor.lets_through(level) => Rule::Floor,
             _ if level == Level::UNKNOWN && setting.floor != Floor::Off => Rule::Unreadable,
-            _ => Decider::past_floor(eligibility, self.excepted(row).effect, self.cut.limit(setting.bar)),
+            _ => Decider::past_floor(eligibility, effect, self.cut.limit(setting.bar)),
         }
     }
 

@@ -71,7 +71,7 @@ pub struct Index {
     pub seen: u64,
     /// The bound counts some items as closed that an exception, or its being off, keeps open.
     pub discounts_exceptions: bool,
-    /// `--where` chose the rows, and could have left out the misses.
+    /// The choice of rows could have left out the misses.
     pub selected: bool,
     /// Under a lower limit than this, the labels are no evidence: see [`super::Resolver::least_limit`].
     pub least_limit: f64,

@@ -41,6 +41,14 @@ pub fn fingerprint(id: Cell) -> Option<u64> {
     }
 }
 
+/// A fingerprint of whatever could be an id in a record that cannot be parsed.
+pub fn ids_in_broken(record: &Record) -> Vec<u64> {
+    let raw = record.text(Record::RAW).unwrap_or_default();
+    // An id may hold any of these marks itself, so the row is split in several ways.
+    let marks: [&[char]; 6] = [&[','], &[';'], &['\t'], &['|'], &['"'], &[',', ':', '{', '}', '"']];
+    marks.iter().flat_map(|marks| raw.split(*marks)).filter_map(|word| fingerprint(Cell::Text(word))).collect()
+}
+
 fn fingerprint_of_any(id: Cell) -> Option<u64> {
     canonical(&id.inner_text()).map(|id| xxh3_64(id.as_bytes()))
 }

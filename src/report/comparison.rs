@@ -73,7 +73,7 @@ fn standings(comparison: &Comparison) -> String {
             count(figures.incidents.missed),
             count(figures.counts.of(Outcome::Closed)),
             figures.load.per_day.map_or(count(figures.load.items), amount),
-            if is_tried { bound(figures.certificate.upper_bound) } else { "-".to_owned() },
+            if is_tried { bound(candidate.evidence.figures().certificate.upper_bound) } else { "-".to_owned() },
             standing + over,
         ]
     });
@@ -144,6 +144,12 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
     let (first, overlap) = (&comparison.triagers[0].evaluation, comparison.overlap());
     let candidate = |each: &Candidate| {
         let mut report = json::evaluation(&each.evaluation, bars, false);
+        let own = json::evaluation(&each.evidence, bars, false);
+        ["certificate", "gate"].into_iter().for_each(|key| report[key] = own[key].clone());
+        if each.missed_elsewhere > 0 {
+            (report["certificate"]["certified"], report["gate"]["passes"]) = (false.into(), false.into());
+        }
+        report["missed_elsewhere"] = each.missed_elsewhere.into();
         report["name"] = each.name.as_str().into();
         report
     };
@@ -152,7 +158,7 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
         Ok(json!({"triager": triager.name, "lacks": ids.unanswered, "has_extra": ids.spare}))
     });
     let disagreement = |row: usize, record: Record| {
-        let answers = comparison.triagers.iter().map(|Candidate { name, evaluation }| {
+        let answers = comparison.triagers.iter().map(|Candidate { name, evaluation, .. }| {
             let (queue, rule) = (&evaluation.queue, evaluation.decider().rule(row, evaluation.setting));
             json!({
                 "triager": name,

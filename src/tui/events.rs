@@ -95,7 +95,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
         (LoadReason::Mapping, _) if knows_something => cx.open(saving::mapping_prompt()),
         (LoadReason::Model, _) => cx.show(Tab::Queue),
         (LoadReason::Learning, _) => learning::learned(cx),
-        (LoadReason::Pull, _) => cx.tell(&format!("Pulled {}.", counted(evaluation.queue.len() as u64, "item"))),
+        (LoadReason::Pull, _) => cx.tell("The new pull is in."),
         (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
         _ => {}
     }

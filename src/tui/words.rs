@@ -66,11 +66,14 @@ fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
         WarningKind::Backwards => Some((Action::Invert, "turns the score round")),
         WarningKind::BarUnits => Some((Action::TypeBar, "sets the bar")),
         WarningKind::NoSignal => Some((Action::Learn, "learns a score from labels")),
+        WarningKind::UnusedField(Role::Severity) => Some((Action::Mapping, "can make it the severity")),
+        WarningKind::UnusedField(Role::Group) | WarningKind::RepeatedIds => {
+            Some((Action::Mapping, "can make a field the group, so that an incident counts once"))
+        }
         WarningKind::Unreadable(Role::Severity | Role::Truth | Role::Verdict)
         | WarningKind::Missing(_)
         | WarningKind::RoleLost(_)
         | WarningKind::UnusedField(_)
-        | WarningKind::RepeatedIds
         | WarningKind::NoCloseVerdict
         | WarningKind::UnknownDays => Some((Action::Mapping, "changes the mapping")),
         _ => None,

@@ -234,3 +234,34 @@ fn a_triager_whose_alerts_a_model_explains_can_decide_together_with_another() {
     assert!(together == agreed["confusion"] && together != alone["confusion"], "{together}");
     folder.run("cutline eval a.csv --agree-with b.csv --cut score").fails(2, "a model scores this queue");
 }
+
+#[test]
+fn no_exception_closes_an_item_whose_other_answer_is_absent_or_may_be_broken() {
+    let folder = Folder::with("a.csv", format!("id,verdict,confidence,host\n{}", rows("n", 4, "close,0.99,web")));
+    let other =
+        "n-0,low,close,0.99\nn-1,critical,escalate,0.99,oops\nn-2,low,close,0.99\nn-2,critical,close,0.99,oops\n";
+    folder.write("b.csv", format!("id,severity,verdict,confidence\n{other}"));
+    for flags in ["", "--close-when 'host == web'", "--close-when 'host == web' --floor off"] {
+        assert_eq!(closed(&folder, &format!("a.csv --agree-with b.csv {flags}")), ["n-0"], "{flags}");
+    }
+}
+
+#[test]
+fn a_triager_is_not_certified_by_leaving_out_what_it_misses() {
+    let shared = [rows("r", 200, "escalate,0.9,real"), rows("n", 100, "close,0.9,benign")].concat();
+    let folder =
+        Folder::with("all.csv", format!("id,verdict,confidence,truth\n{shared}{}", rows("m", 50, "close,0.9,real")));
+    folder.write("part.csv", format!("id,verdict,confidence,truth\n{shared}"));
+    for files in ["all.csv part.csv", "part.csv all.csv"] {
+        let ran = folder.run(&format!("cutline compare {files} --bar 0.9 --choose all.csv --save p.toml")).ok();
+        assert!(ran.err.contains("NOT certified"), "{files}: {}", ran.err);
+    }
+    assert_eq!(folder.run("cutline compare all.csv part.csv --json").json()["winner"], "part.csv");
+}
+
+#[test]
+fn a_triager_whose_confidence_is_not_found_is_named() {
+    let folder = Folder::with("a.csv", "id,verdict,confidence\n1,close,0.99\n");
+    folder.write("b.csv", "id,verdict,how_sure\n1,close,0.1\n");
+    assert!(folder.run("cutline score a.csv --agree-with b.csv").ok().err.contains("b.csv gives no confidence"));
+}

@@ -143,3 +143,12 @@ fn days_may_be_chosen_for_a_certificate_and_conditions_may_not() {
     folder.run("cutline apply q.csv --since 2026-05-02").fails(2, "every item");
     folder.run("cutline eval q.csv --since 2027-01-01").fails(2, "none of the 6 rows");
 }
+
+#[test]
+fn chosen_days_cannot_hide_a_miss_that_has_no_time() {
+    let caught: String = (0..100).map(|number| format!("r{number},2026-03-01,escalate,0.9,real\n")).collect();
+    let queue = format!("id,time,verdict,confidence,truth\nb,2026-03-01,close,0.99,benign\n{caught}");
+    let check = "cutline eval q.csv --since 2026-03-01 --check";
+    Folder::with("q.csv", format!("{queue}u,,escalate,0.99,real\n")).run(check).ok();
+    Folder::with("q.csv", format!("{queue}u,,close,0.99,real\n")).run(check).fails(1, "no time");
+}

@@ -151,6 +151,9 @@ pub fn run(args: Args) -> Result<Answer> {
     } else {
         listing.closures()?
     };
+    if found == 0 && args.unchecked {
+        console::say("No closure that is marked for a check still waits for one. Without --unchecked, all are listed.");
+    }
     Ok(if found == 0 && !search.is_empty() { Answer::No } else { Answer::Done })
 }
 

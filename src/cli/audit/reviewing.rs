@@ -74,7 +74,9 @@ pub fn by_file(
     stamp: &Stamp,
 ) -> Result<Answer> {
     let Mapping { real, benign, neither, .. } = policy.read_options.mapping.clone();
-    let fields = map.iter().map(|(role, field)| (*role, FieldNames::One(field.clone()))).collect();
+    // Labels decide nothing, so a blank in one of these is no fault.
+    let unread = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score].map(|role| (role, String::new()));
+    let fields = unread.into_iter().chain(map.to_vec()).map(|(role, field)| (role, FieldNames::One(field))).collect();
     let mut request = Request {
         inputs: vec![Input::from_argument(path.to_owned())],
         required: map.iter().map(|(role, _)| *role).collect(),

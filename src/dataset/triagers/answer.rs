@@ -32,10 +32,11 @@ impl Answer {
     pub(super) const NEUTRAL: Answer =
         Answer { verdict: Verdict::Close, number: None, level: Level(0), marks: Marks::NONE, row: 0 };
 
-    /// Stands in for an answer that was not given.
-    pub(super) fn lacking(has_verdicts: bool) -> Answer {
-        let marks = if has_verdicts { Marks::VERDICT } else { Marks::SCORE };
-        Answer { verdict: Verdict::Missing, number: Some(f64::NAN), marks, ..Answer::NEUTRAL }
+    /// Stands in for an answer that was not given. No exception closes its item, since the severity may have been in it.
+    pub(super) fn lacking(has_verdicts: bool, has_levels: bool) -> Answer {
+        let marks = Marks::BROKEN.with(if has_verdicts { Marks::VERDICT } else { Marks::SCORE });
+        let level = if has_levels { Level::UNKNOWN } else { Level(0) };
+        Answer { verdict: Verdict::Missing, number: Some(f64::NAN), level, marks, row: 0 }
     }
 
     /// Closes at exactly the settings at which both do.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use eyre::{Result, bail, ensure};
 
-use super::{Triager, answered_by, file, only_explains};
+use super::{Triager, answered_by, file, only_explains, unanswered};
 use crate::dataset::OtherTriagers;
 use crate::dataset::loader::choose_bar;
 use crate::dataset::{Analysis, Evaluation, Request, advice};
-use crate::policy::{Bar, Cut, Goals, Outcome, Setting};
-use crate::queue::{Queue, Role};
+use crate::policy::{Bar, Cut, Decider, Floor, Goals, Outcome, Setting};
+use crate::queue::{Queue, Role, Truth};
 use crate::score::Wording;
 
 /// What "close only when all agree" is called among the candidates.
@@ -19,7 +19,12 @@ pub const TOGETHER: &str = "together";
 #[derive(Clone)]
 pub struct Candidate {
     pub name: String,
+    /// On the items that all triagers have.
     pub evaluation: Evaluation,
+    /// On all that it answers itself, since its policy would decide them all. The certificate comes from this.
+    pub evidence: Evaluation,
+    /// The real items that it closes among its rows that the first file lacks.
+    pub missed_elsewhere: usize,
 }
 
 pub struct Comparison {
@@ -43,13 +48,17 @@ impl Comparison {
             _ => evaluation.triagers.common_cut().map_err(|error| error.to_string()),
         };
         let candidates = evaluation.goals.candidates.max(evaluation.triagers.candidates());
-        let matched = matched_items(evaluation);
+        let matched = answered_items(evaluation, all);
         let has_best_bars = bar.is_none() && evaluation.index.counts(evaluation.setting).labelled() > 0;
         let candidate = |name: &str, analysis: Analysis| {
             let goals = Goals { candidates, ..evaluation.goals };
             Candidate::new(name, Evaluation { analysis, setting: evaluation.setting, goals }, bar, has_best_bars)
         };
-        let triagers = all.iter().enumerate().map(|(place, each)| candidate(&each.name, alone(&matched, place, each)));
+        let single = |(place, each): (usize, &Triager)| {
+            let own = alone(&answered_items(evaluation, std::slice::from_ref(each)), place, each);
+            candidate(&each.name, own)?.shown_on(&matched, each)
+        };
+        let triagers = all.iter().enumerate().map(single);
         let triagers: Vec<Candidate> = triagers.collect::<Result<_>>()?;
         if let Some(bar) = bar.filter(|&bar| triagers.iter().all(|each| each.evaluation.setting.bar != bar)) {
             triagers.iter().try_for_each(|each| each.evaluation.cut.check(bar))?;
@@ -100,7 +109,23 @@ impl Candidate {
         let bar = if seeks_best { best() } else { bar };
         evaluation.set_bar(bar)?;
         evaluation.analysis.warnings = advice::backwards(&evaluation).into_iter().collect();
-        Ok(Candidate { name: name.to_owned(), evaluation })
+        Ok(Candidate { name: name.to_owned(), evidence: evaluation.clone(), evaluation, missed_elsewhere: 0 })
+    }
+
+    /// Counts only the items of `matched`, and keeps the bar that its own items gave.
+    fn shown_on(mut self, matched: &Analysis, triager: &Triager) -> Result<Candidate> {
+        let Evaluation { analysis, setting, .. } = &mut self.evaluation;
+        if analysis.queue.weight != matched.queue.weight {
+            analysis.queue.weight.clone_from(&matched.queue.weight);
+            analysis.reindex(analysis.exceptions.list.clone(), setting.bar)?;
+        }
+        let (own, decider) = (&triager.own, Decider::new(&triager.own, triager.cut));
+        let floor =
+            if own.severity.is_some() && own.scale == analysis.queue.scale { setting.floor } else { Floor::Off };
+        let is_missed =
+            |&&row: &&usize| own.truth[row] == Truth::Real && decider.rule(row, Setting { floor, ..*setting }).closes();
+        self.missed_elsewhere = triager.spare.iter().filter(is_missed).count();
+        Ok(self)
     }
 
     pub fn setting(&self) -> Setting {
@@ -113,14 +138,15 @@ impl Candidate {
 
     /// Closing nothing is safe, but is no choice of a triager.
     pub fn is_certified(&self) -> bool {
-        self.setting().bar != Bar::None && self.evaluation.index.certifies(self.setting(), &self.evaluation.goals)
+        let Evaluation { analysis, setting, goals } = &self.evidence;
+        setting.bar != Bar::None && self.missed_elsewhere == 0 && analysis.index.certifies(*setting, goals)
     }
 }
 
-/// An item that some triager lacks weighs nothing. Counted as escalated, it would flatter the one that skipped it.
-fn matched_items(evaluation: &Evaluation) -> Analysis {
+/// An item that one of these lacks weighs nothing. Counted as escalated, it would flatter the one that skipped it.
+fn answered_items(evaluation: &Evaluation, triagers: &[Triager]) -> Analysis {
     let queue = &evaluation.queue;
-    let weights = evaluation.triagers.unanswered(queue).map(|unanswered| {
+    let weights = unanswered(triagers, queue).map(|unanswered| {
         Arc::new((0..queue.len()).map(|row| if unanswered[row] { 0 } else { queue.weight_of(row) }).collect())
     });
     let queue = Queue { weight: weights.or(queue.weight.clone()), ..queue.clone() };

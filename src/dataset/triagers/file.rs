@@ -4,12 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use eyre::{Result, ensure, eyre};
+use foldhash::HashSet;
 
 use super::{Answer, Triager, by_record};
 use crate::dataset::Request;
 use crate::policy::Cut;
-use crate::queue::identity::{Identity, Occasion};
-use crate::queue::{ItemMap, Level, Queue, Records, Role, Truth, Warning, WarningKind, counted, same_name};
+use crate::queue::identity::{Identity, Occasion, fingerprint, ids_in_broken};
+use crate::queue::{
+    Cell, ItemMap, Level, Marks, Queue, Records, Role, Truth, Warning, WarningKind, counted, same_name,
+};
 use crate::read::{Input, Loaded, Loader, Mapping, ReadOptions, Source, presets};
 
 /// The roles that a policy needs of another triager's file, where it had them.
@@ -19,6 +22,8 @@ pub struct TriagerFile {
     input: Input,
     loaded: Loaded,
     rows: ItemMap<usize>,
+    /// The ids that a row which cannot be parsed may name.
+    in_broken_rows: HashSet<u64>,
 }
 
 impl TriagerFile {
@@ -73,7 +78,14 @@ impl TriagerFile {
         let loaded = loader.load(|_| Ok(()))?;
         let rows =
             loaded.queue.each_identity(|row, key, occasion| Some((Identity { key: key.to_owned(), occasion }, row)))?;
-        Ok(TriagerFile { input: input.clone(), loaded, rows: rows.into_iter().collect() })
+        let (queue, mut in_broken_rows) = (&loaded.queue, HashSet::default());
+        let broken = (0..queue.len()).filter(|&row| queue.marks[row].has(Marks::BROKEN));
+        let keep = |ids: Vec<Vec<u64>>| {
+            in_broken_rows.extend(ids.into_iter().flatten());
+            Ok(())
+        };
+        queue.convert_records(broken, |_, record| ids_in_broken(&record), keep)?;
+        Ok(TriagerFile { input: input.clone(), loaded, rows: rows.into_iter().collect(), in_broken_rows })
     }
 
     pub(super) fn queue(&self) -> &Queue {
@@ -108,7 +120,10 @@ impl TriagerFile {
                 (truths[*row], copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies));
             contradictions += u64::from(known != label && ![known, label].contains(&Truth::Unlabelled));
             truths[*row] = known.of_copies(label);
+            let is_doubted = fingerprint(Cell::Text(key)).is_some_and(|id| self.in_broken_rows.contains(&id));
+            let unreadable = Answer::lacking(own.verdict.is_some(), own.severity.is_some());
             match copies().map(answer).reduce(|one, other| one.and(other, cut)) {
+                Some(answer) if is_doubted => answers.push((*row, answer.and(unreadable, cut))),
                 Some(answer) => answers.push((*row, answer)),
                 None => unanswered.push(*row),
             }

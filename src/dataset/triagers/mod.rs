@@ -95,6 +95,7 @@ impl Triagers {
         }
         let triagers = Triagers(all);
         warnings.extend(triagers.mismatches(request)?);
+        warnings.extend(triagers.without_a_number());
         if request.others.must_agree {
             *queue = answered_by(&triagers.0, triagers.common_cut()?, queue);
         }
@@ -124,11 +125,16 @@ impl Triagers {
         }
     }
 
-    /// For each row, whether some triager lacks it. `None` when none does.
-    pub(super) fn unanswered(&self, queue: &Queue) -> Option<Column<bool>> {
-        let lacking = |row| self.0.iter().any(|each| each.answer(queue, row).is_none());
-        let any = self.0.iter().any(|each| !each.unanswered.is_empty());
-        any.then(|| Arc::new((0..queue.len()).map(lacking).collect()))
+    /// A column under another name would otherwise drop out of the bar in silence.
+    fn without_a_number(&self) -> impl Iterator<Item = Warning> {
+        let cut = self.0.iter().map(|each| each.cut).find(|cut| cut.has_number());
+        let number = if cut == Some(Cut::Confidence) { "confidence" } else { "score" };
+        self.0.iter().filter(move |each| cut.is_some() && each.cut == Cut::Verdict).map(move |each| {
+            WarningKind::TriagerFile.says(format!(
+                "{} gives no {number}, so the bar does not apply to its verdicts. If it has one, name that column {number}.",
+                each.name
+            ))
+        })
     }
 
     /// The first `most` ids of each side.
@@ -190,6 +196,13 @@ pub fn only_explains(card: &Scorecard, cut: Cut) -> bool {
     cut == Cut::Confidence && card.supplies.is_empty()
 }
 
+/// For each row, whether one of these triagers lacks it. `None` when none does.
+pub(super) fn unanswered(triagers: &[Triager], queue: &Queue) -> Option<Column<bool>> {
+    let lacking = |row| triagers.iter().any(|each| each.answer(queue, row).is_none());
+    let any = triagers.iter().any(|each| !each.unanswered.is_empty());
+    any.then(|| Arc::new((0..queue.len()).map(lacking).collect()))
+}
+
 fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, Answer)>) -> Vec<Option<Answer>> {
     let mut all = vec![None; queue.record_ids.of(queue.len() - 1) + 1];
     answers.for_each(|(row, answer)| all[queue.record_ids.of(row)] = Some(answer));
@@ -200,7 +213,8 @@ fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, Answer)>) -> V
 fn answered_by(triagers: &[Triager], cut: Cut, queue: &Queue) -> Queue {
     let has_verdicts = triagers.iter().any(Triager::has_verdicts);
     let joint = |row: usize| {
-        let each = triagers.iter().map(|each| each.answer(queue, row).unwrap_or(Answer::lacking(has_verdicts)));
+        let lacking = |each: &Triager| Answer::lacking(has_verdicts, each.own.severity.is_some());
+        let each = triagers.iter().map(|each| each.answer(queue, row).unwrap_or(lacking(each)));
         each.fold(Answer::NEUTRAL, |joint, answer| joint.and(answer, cut))
     };
     let answers: Vec<Answer> = (0..queue.len()).map(joint).collect();

@@ -36,6 +36,7 @@ enum Scene {
     FloorCosts,
     Certified,
     Exceptions,
+    Live,
     Learned,
     Compare,
     Reading,
@@ -67,9 +68,7 @@ impl Tour {
         let mut scenes = scenes(cx.state);
         if cx.ui.is_tour_stop && scenes.iter().any(|scene| FEATURES.contains(scene)) {
             let is_learned = scenes.contains(&Scene::Learned);
-            scenes.retain(|scene| {
-                FEATURES.contains(scene) || is_learned && [Scene::Certified, Scene::Reading].contains(scene)
-            });
+            scenes.retain(|scene| FEATURES.contains(scene) || is_learned && *scene == Scene::Certified);
         }
         let first = std::mem::take(&mut cx.ui.tour_left_at).min(scenes.len() - 1);
         let mut tour = Tour { scenes, scene: 0, before, goal: setting, due: None };
@@ -91,7 +90,7 @@ impl Tour {
             Scene::Start | Scene::Matrix | Scene::NoLabels | Scene::NoBar | Scene::Learned => {
                 (self.before.0.bar, self.before.0.floor, None)
             }
-            Scene::Reading | Scene::Exceptions | Scene::Compare | Scene::Backlog => {
+            Scene::Reading | Scene::Exceptions | Scene::Live | Scene::Compare | Scene::Backlog => {
                 (self.goal.bar, self.goal.floor, None)
             }
             Scene::LooseBar => (strict_first[strict_first.len() - 1], floor, Some(Outcome::Missed)),
@@ -108,6 +107,7 @@ impl Tour {
         cx.change_query(|query| *query = Query { cell, sort, ..Query::default() });
         match self.scenes[index] {
             Scene::Exceptions => cx.show(Tab::Exceptions),
+            Scene::Live => cx.show(Tab::Audit),
             Scene::Learned => cx.show(Tab::Model),
             Scene::Compare => cx.show(Tab::Compare),
             _ => {}
@@ -142,7 +142,12 @@ impl Tour {
             _ if is_next => {
                 cx.ui.layout.posture = self.before.2;
                 cx.run(Command::Set(self.goal));
-                cx.effects.extend(cx.ui.has_next_queue.then_some(Effect::NextQueue));
+                match cx.ui.has_next_queue {
+                    true => cx.effects.push(Effect::NextQueue),
+                    false => {
+                        cx.tell(&format!("That was the tour. {} finds any action by name.", cx.key(Action::Palette)))
+                    }
+                }
                 return Flow::Close;
             }
             Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
@@ -167,7 +172,8 @@ impl Tour {
 
     pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let (title, text) = narration(cx, self);
-        let inner = screen.panel(area, &format!("{} of {}", self.scene + 1, self.scenes.len()), title);
+        let more = if cx.ui.has_next_queue { ", then another queue" } else { "" };
+        let inner = screen.panel(area, &format!("{} of {}{more}", self.scene + 1, self.scenes.len()), title);
         screen.buffer.set_style(area, cx.theme.accent());
         screen.lines(inner, &wrapped(&text, inner.width.into(), cx.theme.strong()));
         screen.target(area, Target::Button(Action::Open));
@@ -199,6 +205,7 @@ fn scenes(state: &TriageState) -> Vec<Scene> {
         (Scene::FloorCosts, has_floor),
         (Scene::Certified, has_labels),
         (Scene::Exceptions, has_labels && is_open && !evaluation.key_names().is_empty()),
+        (Scene::Live, has_labels && is_open),
         (Scene::Compare, !evaluation.triagers.0.is_empty() && is_open),
         (Scene::Reading, true),
         (Scene::Backlog, !has_labels && is_open && evaluation.backlog_fields().is_ok()),
@@ -304,6 +311,15 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
                 terms.items,
                 cx.key(Action::Suggest),
                 cx.key(Action::Tour)
+            ),
+        ),
+        Scene::Live => (
+            "Sign it off, run it, and keep checking",
+            format!(
+                "{} writes the report, and {} plans labels when there are too few. {} closes for real: each closure is logged here, and a sample is marked for a person to check.",
+                cx.key(Action::SaveReport),
+                cx.key(Action::Plan),
+                cx.key(Action::Apply)
             ),
         ),
         Scene::Learned => (

@@ -179,6 +179,15 @@ fn an_order_of_severities_that_is_accepted_unchanged_is_kept() {
 }
 
 #[test]
+fn an_order_of_severities_takes_the_place_of_a_presets() {
+    let mut driver =
+        Driver::csv("Issue key,Summary,Priority,score\nJ-1,One,Awful,1\nJ-2,Two,Meh,2\nJ-3,Three,Tiny,3\n");
+    assert_eq!(driver.evaluation().mapping.preset.as_deref(), Some("jira"));
+    driver.keys("i\n").shows("Severities").keys("\n\x1B");
+    assert_eq!((driver.evaluation().queue.scale.len(), driver.evaluation().index.unreadable), (3, 0));
+}
+
+#[test]
 fn mail_reads_as_a_conversation_and_folds_as_one() {
     let message = |id: u8, from: &str, parent: &str, body: &str| {
         let subject = if parent.is_empty() { "Disk full" } else { "Re: Disk full" };

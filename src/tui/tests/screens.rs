@@ -77,8 +77,8 @@ fn the_demos_tour_can_be_taken_up_again_and_goes_on_through_other_queues() {
     let preferences = crate::tui::Preferences { tour_queues, ..crate::tui::Preferences::parse("").unwrap() };
     driver.app = crate::tui::app::App::new(driver.request.clone(), preferences).unwrap();
     driver.settle().keys("t\n\n\n\n\n\n\n").shows("a rule of their own").keys("*").lacks("a rule of their own");
-    driver.keys("\x1Bt").shows("a rule of their own").keys("\n\n").shows("Learn one").keys("\n\n\n").shows("together");
-    driver.shows("Which triager").keys("\n").shows("Read the likeliest first").keys("\n").lacks("1 of 1");
+    driver.keys("\x1Bt").shows("a rule of their own").keys("\n\n\n").shows("Learn one").keys("\n\n").shows("together");
+    driver.shows("Which triager").keys("\n").shows("Read the likeliest first").keys("\n").shows("That was the tour");
 }
 
 #[test]

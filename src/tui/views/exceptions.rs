@@ -187,7 +187,8 @@ impl View for ExceptionsView {
         let [body, detail] =
             Layout::vertical([Constraint::Max(list.len() as u16), Constraint::Min(DETAIL)]).areas(inner);
         let longest = list.iter().map(|each| each.name.chars().count() + 2).max().unwrap_or(0);
-        let name = usize::from(inner.width).saturating_sub(46).min(longest).max(12);
+        let name =
+            usize::from(inner.width).saturating_sub(if inner.width < 100 { 32 } else { 46 }).min(longest).max(12);
         let window = self.cursor.window(list.len(), body.height.into());
         for (line, index) in window.clone().enumerate() {
             let (exception, mut pen) = (&list[index], screen.pen(body, line));

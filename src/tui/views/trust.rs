@@ -59,10 +59,11 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
     const LABEL: usize = 22;
     let (theme, certificate) = (cx.theme, &gate.certificate);
     let (seen, most) = match gate.evidence() {
-        _ if certificate.incidents == 0 || width < LABEL + 12 => return Vec::new(),
-        Evidence::Certificate(_) => {
-            (Some(certificate.missed as f64 / certificate.incidents as f64), certificate.upper_bound)
-        }
+        _ if certificate.incidents == 0 || !cx.evaluation.can_close() || width < LABEL + 12 => return Vec::new(),
+        Evidence::Certificate(_) => (
+            Some((certificate.missed - certificate.uncredited) as f64 / certificate.incidents as f64),
+            certificate.upper_bound,
+        ),
         Evidence::Sample(sample) => (None, sample.upper_bound()),
     };
     let (length, full) = (width - LABEL - 1, most.max(certificate.max_miss * 1.25));

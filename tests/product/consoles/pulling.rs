@@ -172,11 +172,11 @@ fn the_dashboard_opens_a_pull_and_keeps_its_reviews_through_the_next_and_through
     };
     assert!((0..100).any(is_reviewed), "{}", pty.text());
     bench.console.state().edit(2, |alert| alert.is_closed = true);
-    pty.send("\x12").wait_for("Pulled 6 items.").wait_for("c.jsonl · 6 ").wait_for("Real, by");
+    pty.send("\x12").wait_for("The new pull is in.").wait_for("c.jsonl · 6 ").wait_for("Real, by");
     assert_eq!(bench.run("find t -name c.jsonl | wc -l").ok().out.trim(), "1");
 
     bench.console.on_request(|_, _| Some(Fault::Answer(Response::error(404, "gone"))));
     pty.send("\x12").wait_for("othing was pulled").wait_for("c.jsonl · 6 ");
-    pty.send("q").wait_for("ended");
+    pty.send("q").wait_until("the end", |pty| pty.text().contains("ended"));
     assert_eq!(bench.run("ls t").ok().out, "");
 }

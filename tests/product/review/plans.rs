@@ -92,3 +92,18 @@ fn a_label_that_matches_nothing_or_could_mean_two_items_is_left_out_and_named() 
     folder.run("cutline audit q.csv --real 1 && cutline audit q.csv --benign 1").ok();
     assert_eq!(column(&folder.run("cutline score q.csv --json").json_lines(), "/truth"), "benign real benign");
 }
+
+#[test]
+fn a_plan_covers_what_an_exception_made_with_these_labels_keeps_open() {
+    let folder = Folder::new();
+    folder.run("awk '{print $0 \",\" (NR == 1 ? \"time,host\" : \"2026-03-01,h\" NR % 3)}' $FIXTURES/store/unlabelled.csv > q.csv").ok();
+    let plan = "cutline plan q.csv --bar 0.9 --escalate-when 'host == h1' --csv";
+    assert!(folder.run(plan).ok().err.contains("of the 400 unlabelled closures"));
+}
+
+#[test]
+fn a_model_that_each_label_would_change_gets_no_plan() {
+    let folder = Folder::new();
+    folder.run("cutline demo learned --rows 600 --write q.csv").ok();
+    folder.run("cutline plan q.csv --model learned --bar 60").fails(2, "save the policy");
+}

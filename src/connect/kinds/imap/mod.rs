@@ -20,6 +20,8 @@ use crate::connect::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::escaped;
 use crate::queue::pulled::{KEYWORD, State};
 
+type UidAndSize = (u32, u64);
+
 pub const KIND: Kind = Kind {
     names: &["imap"],
     keys: &[&["user", "password_env", "mailbox", "move_to"], &SIGN_IN_KEYS],
@@ -109,7 +111,7 @@ impl Mailboxes {
     }
 
     /// The UIDs and sizes of the messages that arrived from `since` on, and the UIDVALIDITY under which they hold.
-    fn survey(&mut self, mailbox: &str, since: Option<Timestamp>) -> Result<(Vec<(u32, u64)>, Option<u32>)> {
+    fn survey(&mut self, mailbox: &str, since: Option<Timestamp>) -> Result<(Vec<UidAndSize>, Option<u32>)> {
         // SINCE takes whole days, in a zone that it does not name.
         let day = since.map(|since| (since - SignedDuration::from_hours(24)).strftime("SINCE %d-%b-%Y").to_string());
         self.server.read(mailbox, |session, selected| {

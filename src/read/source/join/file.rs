@@ -5,7 +5,7 @@ use std::ops::Range;
 use eyre::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use crate::queue::identity::fingerprint;
+use crate::queue::identity::{fingerprint, ids_in_broken};
 use crate::queue::{Cell, IdRules, Record, WarningKind, counted};
 use crate::read::formats::ReadContext;
 use crate::read::limits;
@@ -130,11 +130,7 @@ impl JoinedFile {
             words: HashSet::default(),
         });
         broken.count += 1;
-        let raw = record.text(Record::RAW).unwrap_or_default();
-        // An id may hold any of these marks itself, so the row is split in several ways.
-        let marks: [&[char]; 6] = [&[','], &[';'], &['\t'], &['|'], &['"'], &[',', ':', '{', '}', '"']];
-        let words = marks.iter().flat_map(|marks| raw.split(*marks));
-        broken.words.extend(words.filter_map(|word| fingerprint(Cell::Text(word))));
+        broken.words.extend(ids_in_broken(record));
     }
 
     fn hold(&mut self, value: &str) -> Result<Range<u32>> {

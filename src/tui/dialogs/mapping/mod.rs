@@ -139,7 +139,11 @@ impl Mapper {
                 }
                 Kind::Truths => [mapping.real, mapping.benign, mapping.neither] = [0, 1, 2].map(with),
                 Kind::Verdicts => mapping.close = with(0),
-                Kind::Severities => mapping.levels = step.rows.iter().map(|row| row.name.clone()).collect(),
+                Kind::Severities => {
+                    mapping.levels = step.rows.iter().map(|row| row.name.clone()).collect();
+                    // A preset's words belong to its own levels.
+                    (mapping.severity_values, mapping.severity_from) = Default::default();
+                }
                 Kind::Doubt(MappingQuestion::Scale) => mapping.scale = first.map(|choice| [1, 100][choice]),
                 Kind::Doubt(MappingQuestion::DateOrder) => {
                     mapping.date_order = first.map(|choice| [DateOrder::Dmy, DateOrder::Mdy][choice])

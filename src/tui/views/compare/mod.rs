@@ -70,7 +70,7 @@ impl Compare {
             let chosen = candidates.swap_remove(place);
             let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
             cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |cx| {
-                Ok(saving::policy_writer(chosen.evaluation.clone(), cx))
+                Ok(saving::policy_writer(chosen.evidence.clone(), cx))
             }));
         }));
         Ok(())
@@ -85,7 +85,7 @@ impl Compare {
         let bars = if comparison.has_best_bars { "each at its best certified bar" } else { "all at one bar" };
         let inner = screen.panel(upper, TITLE, bars);
         screen.lines(inner, &lines);
-        let has_curves = curves.iter().any(Curve::is_drawable) && lower.width >= 76;
+        let has_curves = curves.iter().any(Curve::is_drawable) && lower.width >= 100;
         let width = if has_curves { lower.width.saturating_sub(55).min(lower.width * 2 / 5) } else { 0 };
         let [left, right] = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(lower);
         if has_curves {

@@ -42,7 +42,7 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
         let ((letter, colour), wins) = (badge(theme, comparison, place), winner == Some(&candidate.name));
         let standing = match candidate.is_certified() {
             true => {
-                let most = bound(candidate.evaluation.figures().certificate.upper_bound);
+                let most = bound(candidate.evidence.figures().certificate.upper_bound);
                 Span::styled(format!("  ✓ at most {most} missed"), theme.good())
             }
             false => Span::styled(format!("  ✗ {}", words::standing(comparison, candidate)), theme.caution()),
@@ -54,9 +54,11 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
             Span::styled(padded(&candidate.name, name), if wins { theme.strong() } else { theme.text() }),
             figure(&words::bar(candidate), theme.text()),
         ];
-        spans.extend(
-            cells.map(|cell| figure(&count(candidate.count(cell)), theme.counted(cell, candidate.count(cell)))),
-        );
+        let counted = |cell: Outcome| match cell {
+            Outcome::Missed => candidate.evaluation.figures().incidents.missed,
+            _ => candidate.count(cell),
+        };
+        spans.extend(cells.map(|cell| figure(&count(counted(cell)), theme.counted(cell, counted(cell)))));
         spans.extend(
             (bar >= 4)
                 .then(|| Span::styled(format!(" {}", padded(&meter(share, bar - 1), bar)), theme.outcome(cells[1]))),
