@@ -213,7 +213,7 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
         score: queue.score_of(row),
         rule: rule.name().to_owned(),
         why,
-        breakdown: breakdown(&explanation).to_string(),
+        breakdown: serde_json::to_string(&breakdown(&explanation.steps)).unwrap_or_default(),
         flags: serde_json::to_string(&explanation.flags).unwrap_or_default(),
         place: record.place.to_string(),
         item: serde_json::to_string(&record.fields).unwrap_or_default(),

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let show = |row: usize, record: Record| match &args.id {
         Some(id) if evaluation.queue.id_of(&record) != id.trim() => String::new(),
         _ if args.ris => ris::paper(&evaluation, row, &record),
-        _ if args.json => json::item(&evaluation, row, &record).to_string() + "\n",
+        _ if args.json => json::item(&evaluation, row, &record).line(),
         Some(_) => text::item_in_full(&evaluation, row, &record) + &details(&evaluation, row, &record),
         None => text::item_line(&evaluation, row, &record) + "\n",
     };
@@ -84,12 +84,12 @@ fn print_selection(evaluation: &Evaluation, as_json: bool) -> Result<Answer> {
     for (&screening::Pick { row, reason }, rank) in picks.iter().zip(1..) {
         let record = queue.record(row)?;
         let mut item = json::item(evaluation, row, &record);
-        (item["rank"], item["selection_reason"]) = (rank.into(), reason.name().into());
-        lines += &format!("{item}\n");
+        (item.fields["rank"], item.fields["selection_reason"]) = (rank.into(), reason.name().into());
+        lines += &item.line();
         let title = queue.role_text(&record, Role::Title).unwrap_or_default();
         rows.push(vec![
             format!("{rank}"),
-            item["overall"].to_string(),
+            item.fields["overall"].to_string(),
             reason.name().to_owned(),
             queue.id_of(&record),
             title,

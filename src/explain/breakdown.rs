@@ -1,24 +1,31 @@
 //! How a score was made, as the JSON that is printed and stored. A key, once released, stays.
 
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::Value;
 
-use crate::score::{Explanation, Step};
+use crate::score::Step;
 
 /// A whole number is written without a point.
 pub fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
 }
 
-pub fn breakdown(explanation: &Explanation) -> Value {
-    let step = |step: &Step| {
-        let factors = step.factors.into_iter().flat_map(|(value, weight)| [("value", value), ("weight", weight)]);
-        let mut fields = Map::with_capacity(3);
-        fields.insert("name".to_owned(), step.name.as_str().into());
-        fields.extend([("points", step.points)].into_iter().chain(factors).map(|(key, own)| (key.into(), number(own))));
-        if !step.note.is_empty() {
-            fields.insert("note".to_owned(), step.note.as_str().into());
-        }
-        Value::Object(fields)
-    };
-    explanation.steps.iter().map(step).collect()
+#[derive(Serialize)]
+pub struct WrittenStep<'a> {
+    name: &'a str,
+    points: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight: Option<Value>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    note: &'a str,
+}
+
+pub fn breakdown(steps: &[Step]) -> Vec<WrittenStep<'_>> {
+    fn written(step: &Step) -> WrittenStep<'_> {
+        let (value, weight) = step.factors.map(|(value, weight)| (number(value), number(weight))).unzip();
+        WrittenStep { name: &step.name, points: number(step.points), value, weight, note: &step.note }
+    }
+    steps.iter().map(written).collect()
 }

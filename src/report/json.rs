@@ -1,5 +1,6 @@
 //! Results for programs. A key, once released, stays.
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::records::trail;
@@ -12,6 +13,7 @@ use crate::policy::{
     Backtest, Bar, Counts, Evidence, Exception, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop, Then,
 };
 use crate::queue::Record;
+use crate::score::Step;
 
 fn maybe(value: Option<f64>) -> Value {
     value.map_or(Value::Null, number)
@@ -195,7 +197,7 @@ pub fn backtest(evaluation: &Evaluation, backtest: &Backtest) -> Value {
 }
 
 /// One line of `score --json`.
-pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
+pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Item {
     let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
     let rule = evaluation.decider().rule(row, evaluation.setting);
     let whole = |(name, value): (&String, &Value)| (name.clone(), value.as_f64().map_or_else(|| value.clone(), number));
@@ -215,13 +217,36 @@ pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Value {
         "exception": evaluation.exception_of(row, evaluation.setting).map(|exception| &exception.name),
         "why": decision::in_full(evaluation, row, &explanation).join(" "),
     });
-    // The macro would copy it.
-    line["breakdown"] = breakdown(&explanation);
     if !explanation.notes.is_empty() {
         line["notes"] = explanation.notes.into();
     }
     for (key, value) in explanation.extra {
         line[key] = value;
     }
-    line
+    Item { fields: line, steps: explanation.steps }
+}
+
+/// A line of `score --json`. Its steps are most of it, so they are written without a map for each.
+pub struct Item {
+    pub fields: Value,
+    steps: Vec<Step>,
+}
+
+impl Item {
+    pub fn line(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default() + "\n"
+    }
+}
+
+impl Serialize for Item {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for (key, value) in self.fields.as_object().into_iter().flatten() {
+            match key.as_str() {
+                "breakdown" => map.serialize_entry(key, &breakdown(&self.steps))?,
+                _ => map.serialize_entry(key, value)?,
+            }
+        }
+        map.end()
+    }
 }

@@ -53,6 +53,8 @@ fn hashes_of(term: &str) -> impl Iterator<Item = u32> + use<> {
 pub struct Corpus {
     rows: Vec<Box<Sparse>>,
     topics: Vec<Topics>,
+    /// Of each item's terms and topics together.
+    squared_lengths: Vec<f32>,
     /// By a term's hash. Columns are numbered from the commonest term.
     columns: Vec<u32>,
     width: usize,
@@ -98,7 +100,12 @@ impl Corpus {
         let rows: Vec<Box<Sparse>> = documents.into_par_iter().map(weigh).collect();
         let shared = kept.partition_point(|&bucket| counts[bucket as usize] > 1);
         let commonplace = kept.partition_point(|&bucket| counts[bucket as usize] as usize > rows.len().max(30) / 3);
-        Corpus { topics: topics::of(&rows, shared), rows, columns, width: kept.len(), commonplace }
+        let topics = topics::of(&rows, shared);
+        let squared_length = |(terms, topics): (&Sparse, &Topics)| {
+            terms.iter().map(|(_, value)| value).chain(topics).map(|value| value * value).sum()
+        };
+        let squared_lengths = rows.iter().map(Box::as_ref).zip(&topics).map(squared_length).collect();
+        Corpus { topics, squared_lengths, rows, columns, width: kept.len(), commonplace }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -155,6 +162,6 @@ impl Corpus {
     }
 
     pub(super) fn squared_length(&self, row: usize) -> f32 {
-        self.rows[row].iter().map(|(_, value)| value).chain(&self.topics[row]).map(|value| value * value).sum()
+        self.squared_lengths[row]
     }
 }
