@@ -10,8 +10,8 @@ use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::daily::Daily;
 use super::decision::CountedRow;
 use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
+use super::row_counts::RowCounts;
 use super::sample::Samples;
-use super::tally::Tally;
 use super::{Cut, Decider, Eligibility, Floor, Outcome, Setting};
 use crate::queue::{Calendar, Column, Excepted, Queue, Truth};
 
@@ -93,7 +93,7 @@ impl Index {
         let counted = |row| CountedRow::of(queue, &decider, row);
         let repeats = queue.len() / distinct_risks(queue, &decider);
         let count = || {
-            let Tally { by_risk, daily, excluded, unreadable } = Tally::of(queue, &decider, calendar, repeats);
+            let RowCounts { by_risk, daily, excluded, unreadable } = RowCounts::of(queue, &decider, calendar, repeats);
             (CountsBuilder::finish_all(by_risk), daily.map(|daily| Arc::new(daily.finish())), excluded, unreadable)
         };
         let differs = |column: &Column<Excepted>| column.iter().any(|each| each.effect != each.as_evidence);

@@ -17,12 +17,12 @@ mod hypergeometric;
 mod incidents;
 mod index;
 pub mod plan;
+mod row_counts;
 mod sample;
 mod setting;
 mod slices;
 pub mod stopping;
 pub mod suggest;
-mod tally;
 mod trust;
 
 pub use axis::Axis;
