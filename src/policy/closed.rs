@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::decision::CountedRow;
+use super::grid::Grid;
 use crate::queue::Queue;
 
 /// A floor lets a prefix of the buckets through. What one bucket and one risk describe is counted in that bucket.
@@ -29,7 +30,7 @@ fn place<'a>(items: impl Iterator<Item = &'a [CountedRow]> + Clone, buckets: usi
 
 impl ClosedCountsBuilder {
     pub fn new(queue: &Queue) -> ClosedCountsBuilder {
-        ClosedCountsBuilder(vec![CountsBuilder::new(false); 2 * (queue.scale.len() + 1)])
+        ClosedCountsBuilder(vec![CountsBuilder::new(Grid::WHOLE_NUMBERS, false); 2 * (queue.scale.len() + 1)])
     }
 
     pub fn add<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, weight: u64) {

@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::grid::{Grid, Step, StepCounts};
+
 #[derive(Clone, Debug, Default)]
 pub struct CumulativeCounts {
     /// Distinct risks, ascending, each with the weight of all items up to it.
@@ -56,43 +58,11 @@ impl CumulativeCounts {
     }
 }
 
-/// Most risks are round, such as confidences of four decimals, and counting those in place beats hashing.
-#[derive(Clone, Default)]
-struct Grid {
-    per_unit: f64,
-    weights: Vec<u64>,
-}
-
-impl Grid {
-    const STEPS: u32 = 10_000;
-    /// Counts of fewer items than this would not repay a grid's memory.
-    const WORTH_AFTER: usize = 4096;
-
-    /// The one that holds most of `risks`.
-    fn fitting(risks: impl Iterator<Item = f64> + Clone) -> Grid {
-        let held = |per_unit: &f64| risks.clone().take(64).filter_map(|risk| Grid::step(*per_unit, risk)).count();
-        let per_unit = [1.0, -1.0, 100.0, -100.0, 1e4, -1e4].into_iter().max_by_key(held).unwrap_or(1.0);
-        Grid { per_unit, weights: vec![0; Grid::STEPS as usize + 1] }
-    }
-
-    /// `None` unless the step gives back exactly this risk.
-    #[inline]
-    fn step(per_unit: f64, risk: f64) -> Option<usize> {
-        let step = (risk * per_unit + 0.5) as u32;
-        (step <= Grid::STEPS && (f64::from(step) / per_unit).to_bits() == risk.to_bits()).then_some(step as usize)
-    }
-
-    fn steps(&self) -> impl Iterator<Item = (f64, u64)> {
-        let used = (0_u32..).zip(&self.weights).filter(|(_, weight)| **weight > 0);
-        used.map(|(step, weight)| (f64::from(step) / self.per_unit, *weight))
-    }
-}
-
 #[derive(Clone)]
 pub struct CountsBuilder {
-    counts: HashMap<u64, u64>,
-    hashed: usize,
     grid: Grid,
+    on_grid: StepCounts,
+    counts: HashMap<u64, u64>,
     singles: Vec<f64>,
     held: u64,
     always: u64,
@@ -101,11 +71,11 @@ pub struct CountsBuilder {
 
 impl CountsBuilder {
     /// `bunched` says that risks repeat a lot, when counting them beats sorting them.
-    pub fn new(bunched: bool) -> CountsBuilder {
+    pub fn new(grid: Grid, bunched: bool) -> CountsBuilder {
         CountsBuilder {
+            grid,
+            on_grid: StepCounts::default(),
             counts: HashMap::default(),
-            hashed: 0,
-            grid: Grid::default(),
             singles: Vec::new(),
             held: 0,
             always: 0,
@@ -113,8 +83,14 @@ impl CountsBuilder {
         }
     }
 
-    /// An infinite risk stands for an item that no bar closes.
+    /// Adds one item by its step on this builder's grid. False when it has none, and needs [`CountsBuilder::add`].
     #[inline(always)]
+    pub fn add_step(&mut self, step: Step) -> bool {
+        self.on_grid.add(step)
+    }
+
+    /// An infinite risk stands for an item that no bar closes.
+    #[inline]
     pub fn add(&mut self, risk: f64, weight: u64) {
         if risk == f64::INFINITY {
             self.held += weight;
@@ -123,41 +99,19 @@ impl CountsBuilder {
         } else if weight == 1 && !self.bunched {
             self.singles.push(risk);
         } else {
-            self.count(risk, weight);
-        }
-    }
-
-    #[inline(always)]
-    fn count(&mut self, risk: f64, weight: u64) {
-        if let Some(step) = Grid::step(self.grid.per_unit, risk).filter(|_| weight > 0)
-            && let Some(count) = self.grid.weights.get_mut(step)
-        {
-            *count += weight;
-        } else {
-            self.add_hashed(risk, weight);
+            self.add_hashed(risk.to_bits(), weight);
         }
     }
 
     #[inline(never)]
-    fn add_hashed(&mut self, risk: f64, weight: u64) {
-        *self.counts.entry(risk.to_bits()).or_default() += weight;
-        self.hashed += 1;
-        if self.hashed == Grid::WORTH_AFTER {
-            self.grid = Grid::fitting(self.counts.keys().map(|&bits| f64::from_bits(bits)));
-            // The grid is in order already, so the less that stays outside it, the less there is to sort.
-            std::mem::take(&mut self.counts)
-                .into_iter()
-                .for_each(|(bits, weight)| self.count(f64::from_bits(bits), weight));
-        }
+    fn add_hashed(&mut self, bits: u64, weight: u64) {
+        *self.counts.entry(bits).or_default() += weight;
     }
 
     /// Takes in what another thread has counted.
     pub fn absorb(&mut self, mut other: CountsBuilder) {
-        if other.hashed > self.hashed {
-            std::mem::swap(self, &mut other);
-        }
-        let hashed = other.counts.into_iter().map(|(bits, weight)| (f64::from_bits(bits), weight));
-        hashed.chain(other.grid.steps()).for_each(|(risk, weight)| self.count(risk, weight));
+        self.on_grid.absorb(other.on_grid);
+        other.counts.into_iter().for_each(|(bits, weight)| self.add_hashed(bits, weight));
         self.singles.append(&mut other.singles);
         (self.held, self.always) = (self.held + other.held, self.always + other.always);
     }
@@ -168,13 +122,15 @@ impl CountsBuilder {
 
     fn finish(mut self) -> CumulativeCounts {
         let mut steps: Vec<_> = self.counts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect();
-        steps.extend(self.grid.steps());
-        steps.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        steps.extend(self.on_grid.into_risks(self.grid));
+        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
         steps.dedup_by(|later, earlier| {
             let same = later.0 == earlier.0;
             earlier.1 += if same { later.1 } else { 0 };
             same
         });
+        self.held += steps.pop_if(|last| last.0 == f64::INFINITY).map_or(0, |(_, count)| count);
+        steps.shrink_to_fit();
         let mut total = 0;
         for (_, count) in &mut steps {
             total += *count;
@@ -199,14 +155,23 @@ mod tests {
         #[test]
         fn a_grid_and_a_second_thread_change_no_count(seed: u64, per_unit in prop::sample::select(&[1.0, 100.0, -1e4, 7.0][..])) {
             let mut random = fastrand::Rng::with_seed(seed);
-            let items = (0..3 * Grid::WORTH_AFTER).map(|_| (f64::from(random.i32(-50..10_500)) / per_unit, random.u64(..3)));
+            let risk = |step: i32| if step > 10_400 { f64::INFINITY } else { f64::from(step) / per_unit + 0.0 };
+            let items = (0..random.usize(20..20_000)).map(|_| (risk(random.i32(-50..10_500)), random.u64(..3)));
             let items: Vec<(f64, u64)> = items.collect();
-            let [mut builder, mut other] = [(); 2].map(|()| CountsBuilder::new(true));
+            let grid = Grid::fitting(&Vec::from_iter(items.iter().map(|item| item.0)));
             let (first, second) = items.split_at(random.usize(..items.len()));
-            first.iter().for_each(|&(risk, weight)| builder.add(risk, weight));
-            second.iter().for_each(|&(risk, weight)| other.add(risk, weight));
+            let [mut builder, other] = [first, second].map(|items| {
+                let mut builder = CountsBuilder::new(grid, true);
+                for &(risk, weight) in items {
+                    if weight != 1 || !builder.add_step(grid.step(risk)) {
+                        builder.add(risk, weight);
+                    }
+                }
+                builder
+            });
             builder.absorb(other);
             let counts = builder.finish();
+            prop_assert_eq!(counts.total(), items.iter().map(|(_, weight)| weight).sum::<u64>());
             for &(limit, _) in items.iter().rev().take(20) {
                 let under = items.iter().filter(|(risk, _)| *risk < limit);
                 prop_assert_eq!(counts.under(limit), under.clone().map(|(_, weight)| weight).sum::<u64>());

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Floor;
 use super::cumulative::{CountsBuilder, CumulativeCounts};
-use super::decision::CountedRow;
+use super::grid::Grid;
 use crate::queue::{Calendar, Time};
 
 pub struct Daily {
@@ -34,19 +34,21 @@ pub struct DailyBuilder<'a> {
 
 impl<'a> DailyBuilder<'a> {
     /// `repeats` is how often a risk occurs in the queue, on average.
-    pub fn new(calendar: &'a Calendar, levels: usize, repeats: usize) -> DailyBuilder<'a> {
+    pub fn new(calendar: &'a Calendar, levels: usize, grid: Grid, repeats: usize) -> DailyBuilder<'a> {
         let days = calendar.dates().len();
-        let fresh = CountsBuilder::new(repeats > 4 * days * (levels + 1));
+        let fresh = CountsBuilder::new(grid, repeats > 4 * days * (levels + 1));
         DailyBuilder { calendar, levels, fresh, builders: vec![Vec::new(); days] }
     }
 
-    #[inline(always)]
-    pub fn add(&mut self, time: Time, entry: CountedRow) {
-        let day = &mut self.builders[self.calendar.day_of(time)];
-        if day.is_empty() {
-            day.resize(self.levels + 1, self.fresh.clone());
+    /// The counts of a time's day, by bucket, and the seconds that the day spans.
+    #[inline]
+    pub fn day_of(&mut self, time: Time) -> (&mut [CountsBuilder], Range<i64>) {
+        let day = self.calendar.day_of(time);
+        let builders = &mut self.builders[day];
+        if builders.is_empty() {
+            builders.resize(self.levels + 1, self.fresh.clone());
         }
-        day[entry.bucket].add(entry.risk, entry.weight);
+        (builders, self.calendar.seconds_of(day))
     }
 
     /// Takes in what another thread has counted.

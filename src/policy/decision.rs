@@ -1,5 +1,7 @@
 //! The one function that decides. The list, the matrix, the report and `apply` all agree with it.
 
+use std::ops::Range;
+
 use super::{Bar, Cut, Floor, Setting};
 use crate::queue::{Effect, Excepted, Level, Marks, Queue, Truth, Verdict};
 
@@ -211,6 +213,34 @@ impl<'a> Decider<'a> {
         })
     }
 
+    /// Those of `rows` that have a mark, or that an exception bears on.
+    pub(super) fn unusual(&self, rows: Range<usize>) -> Vec<usize> {
+        let marks = self.marks[rows.clone()].iter().fold(Marks::NONE, |all, &own| all.with(own));
+        let is_unusual = |&row: &usize| self.marks[row] != Marks::NONE || self.excepted(row).effect != Effect::None;
+        if marks == Marks::NONE && self.exceptions.is_none() { Vec::new() } else { rows.filter(is_unusual).collect() }
+    }
+
+    /// [`Decider::risk`] of each of `rows`, a column at a time, with NaN for an excluded item.
+    pub(super) fn risks(&self, rows: Range<usize>, unusual: &[usize]) -> Vec<f64> {
+        let alone = |row: usize| self.risk(row, self.excepted(row).effect).unwrap_or(f64::NAN);
+        let Some(numbers) = self.numbers.get(rows.clone()).filter(|_| self.cut.has_number()) else {
+            return rows.map(alone).collect();
+        };
+        let cut = self.cut;
+        let mut risks: Vec<f64> = numbers.iter().map(|&number| if number.is_nan() { f64::INFINITY } else { cut.risk(number) }).collect();
+        for (risk, &verdict) in risks.iter_mut().zip(self.verdicts.map_or(&[][..], |verdicts| &verdicts[rows.clone()])) {
+            *risk = std::hint::select_unpredictable(verdict == Verdict::Close, *risk, f64::INFINITY);
+        }
+        unusual.iter().for_each(|&row| risks[row - rows.start] = alone(row));
+        risks
+    }
+
+    /// A row's level, or one past the top of `levels` when that is unknown: a floor closes a prefix of the buckets.
+    #[inline]
+    pub(super) fn bucket(&self, row: usize, levels: usize) -> usize {
+        usize::from(self.level(row).0).min(levels)
+    }
+
     #[inline]
     pub fn outcome(&self, row: usize, setting: Setting) -> Outcome {
         Outcome::of(self.rule(row, setting), self.truth[row])
@@ -221,7 +251,6 @@ impl<'a> Decider<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct CountedRow {
     pub row: usize,
-    /// Its level, or one past the top when that is unknown: a floor closes a prefix of the buckets.
     pub bucket: usize,
     /// Infinite when no bar closes it, and minus infinity when it closes at any.
     pub risk: f64,
@@ -238,7 +267,7 @@ impl CountedRow {
     #[inline(always)]
     fn with(queue: &Queue, decider: &Decider, row: usize, effect: Effect) -> Option<CountedRow> {
         let risk = decider.risk(row, effect)?;
-        let bucket = usize::from(decider.level(row).0).min(queue.scale.len());
+        let bucket = decider.bucket(row, queue.scale.len());
         Some(CountedRow { row, bucket, risk, weight: queue.weight_of(row) })
     }
 

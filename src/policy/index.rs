@@ -3,8 +3,6 @@
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
 use super::closed::{ClosedCounts, ClosedCountsBuilder};
 use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::daily::Daily;
@@ -12,7 +10,7 @@ use super::decision::CountedRow;
 use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
 use super::row_counts::RowCounts;
 use super::sample::Samples;
-use super::{Cut, Decider, Eligibility, Floor, Outcome, Setting};
+use super::{Cut, Decider, Floor, Outcome, Setting};
 use crate::queue::{Calendar, Column, Excepted, Queue, Truth};
 
 /// Items by outcome.
@@ -91,9 +89,8 @@ impl Index {
     pub fn build(queue: &Queue, cut: Cut, calendar: Option<&Calendar>) -> Index {
         let decider = Decider::new(queue, cut);
         let counted = |row| CountedRow::of(queue, &decider, row);
-        let repeats = queue.len() / distinct_risks(queue, &decider);
         let count = || {
-            let RowCounts { by_risk, daily, excluded, unreadable } = RowCounts::of(queue, &decider, calendar, repeats);
+            let RowCounts { by_risk, daily, excluded, unreadable } = RowCounts::of(queue, &decider, calendar);
             (CountsBuilder::finish_all(by_risk), daily.map(|daily| Arc::new(daily.finish())), excluded, unreadable)
         };
         let differs = |column: &Column<Excepted>| column.iter().any(|each| each.effect != each.as_evidence);
@@ -246,15 +243,4 @@ impl Index {
 fn reviewed_row(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
     let is_reviewed = queue.label_of(row) == Truth::Unlabelled && queue.truth[row] != Truth::Unlabelled;
     is_reviewed.then(|| CountedRow::of(queue, decider, row)).flatten()
-}
-
-/// An estimate from a sample, which only picks the quicker way to count.
-fn distinct_risks(queue: &Queue, decider: &Decider) -> usize {
-    let risks = queue.spread_rows(60_000).filter_map(|row| match decider.eligibility(row) {
-        Eligibility::Candidate(risk) => Some(risk.to_bits()),
-        _ => None,
-    });
-    let risks: Vec<u64> = risks.collect();
-    let distinct = risks.iter().collect::<HashSet<_>>().len();
-    if distinct * 2 > risks.len() { queue.len() } else { distinct.max(1) }
 }

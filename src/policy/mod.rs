@@ -13,6 +13,7 @@ mod drift;
 mod exception;
 mod figures;
 mod gate;
+mod grid;
 mod hypergeometric;
 mod incidents;
 mod index;

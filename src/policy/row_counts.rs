@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::Decider;
 use super::cumulative::CountsBuilder;
 use super::daily::DailyBuilder;
-use super::decision::CountedRow;
-use crate::queue::{Calendar, Effect, Queue};
+use super::grid::{Grid, Step};
+use super::{Decider, Eligibility};
+use crate::queue::{Calendar, Effect, Queue, Time};
 
 /// Fewer rows are counted sooner than two threads' counts are merged.
 const LEAST_ROWS_FOR_A_THREAD: usize = if cfg!(test) { 8 } else { 100_000 };
+/// Few enough for their risks and steps to stay in the nearest cache.
+const ROWS_AT_ONCE: usize = if cfg!(test) { 5 } else { 1024 };
 
 pub(super) struct RowCounts<'a> {
     /// By bucket, then truth.
@@ -23,38 +26,63 @@ pub(super) struct RowCounts<'a> {
 }
 
 impl<'a> RowCounts<'a> {
-    /// `repeats` is how often a risk occurs in the queue, on average.
-    pub fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>, repeats: usize) -> RowCounts<'a> {
-        let (len, levels) = (queue.len(), queue.scale.len());
+    pub fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>) -> RowCounts<'a> {
+        let (len, levels, (grid, repeats)) = (queue.len(), queue.scale.len(), grid_and_repeats(queue, decider));
         let empty = || RowCounts {
-            by_risk: vec![CountsBuilder::new(repeats > 8); (levels + 1) * 3],
-            daily: calendar.map(|calendar| DailyBuilder::new(calendar, levels, repeats)),
+            by_risk: vec![CountsBuilder::new(grid, repeats > 8); (levels + 1) * 3],
+            daily: calendar.map(|calendar| DailyBuilder::new(calendar, levels, grid, repeats)),
             excluded: [0; 3],
             unreadable: 0,
         };
-        let run = len.div_ceil(rayon::current_num_threads()).max(LEAST_ROWS_FOR_A_THREAD);
-        let of_run = |first: usize| empty().with_rows(queue, decider, first..len.min(first + run));
-        (0..len).into_par_iter().step_by(run).map(of_run).reduce_with(RowCounts::with).unwrap_or_else(empty)
+        let share = len.div_ceil(rayon::current_num_threads()).max(LEAST_ROWS_FOR_A_THREAD);
+        let of_share = |first: usize| {
+            let (mut counts, end) = (empty(), len.min(first + share));
+            for first in (first..end).step_by(ROWS_AT_ONCE) {
+                counts.add(queue, decider, grid, first..end.min(first + ROWS_AT_ONCE));
+            }
+            counts
+        };
+        (0..len).into_par_iter().step_by(share).map(of_share).reduce_with(RowCounts::with).unwrap_or_else(empty)
     }
 
-    fn with_rows(mut self, queue: &Queue, decider: &Decider, rows: Range<usize>) -> RowCounts<'a> {
-        let (truths, marks) = (queue.truth.as_slice(), queue.marks.as_slice());
-        let times = queue.time.as_deref().map_or(&[][..], Vec::as_slice);
-        for row in rows {
-            let truth = truths[row] as usize;
-            if marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open {
-                self.unreadable += queue.weight_of(row);
-            }
-            let Some(entry) = CountedRow::of(queue, decider, row) else {
-                self.excluded[truth] += queue.weight_of(row);
-                continue;
-            };
-            self.by_risk[entry.bucket * 3 + truth].add(entry.risk, entry.weight);
-            if let (Some(daily), Some(time)) = (&mut self.daily, times.get(row).and_then(|time| time.known())) {
-                daily.add(time, entry);
+    #[inline(never)]
+    fn add(&mut self, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>) {
+        let (unusual, levels) = (decider.unusual(rows.clone()), queue.scale.len());
+        let is_unreadable =
+            |row: usize| queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open;
+        self.unreadable +=
+            unusual.iter().filter(|&&row| is_unreadable(row)).map(|&row| queue.weight_of(row)).sum::<u64>();
+        let risks = decider.risks(rows.clone(), &unusual);
+        let steps: Vec<Step> = match queue.weight {
+            None => risks.iter().map(|&risk| grid.step(risk)).collect(),
+            Some(_) => vec![Step::OFF_GRID; risks.len()],
+        };
+        let buckets: Vec<u16> = rows.clone().map(|row| decider.bucket(row, levels) as u16).collect();
+        let items = || steps.iter().zip(&buckets).enumerate().map(|(at, (&step, &bucket))| (at, step, usize::from(bucket)));
+        let (weight, by_risk) = (|at: usize| queue.weight_of(rows.start + at), self.by_risk.as_mut_slice());
+        for ((at, step, bucket), &truth) in items().zip(&queue.truth[rows.clone()]) {
+            let counts = &mut by_risk[bucket * 3 + truth as usize];
+            match counts.add_step(step) {
+                true => {}
+                false if risks[at].is_nan() => self.excluded[truth as usize] += weight(at),
+                false => counts.add(risks[at], weight(at)),
             }
         }
-        self
+        let (Some(daily), Some(times)) = (&mut self.daily, &queue.time) else { return };
+        // Most rows are of the day of the row before.
+        let (mut day, mut seconds): (&mut [CountsBuilder], _) = (&mut [], 0..0);
+        for ((at, step, bucket), &time) in items().zip(&times[rows.clone()]) {
+            if !seconds.contains(&time.seconds()) {
+                if time == Time::UNKNOWN || risks[at].is_nan() {
+                    continue;
+                }
+                (day, seconds) = daily.day_of(time);
+                seconds.start = seconds.start.max(Time::UNKNOWN.seconds() + 1);
+            }
+            if !day[bucket].add_step(step) && !risks[at].is_nan() {
+                day[bucket].add(risks[at], weight(at));
+            }
+        }
     }
 
     fn with(mut self, other: RowCounts<'a>) -> RowCounts<'a> {
@@ -64,4 +92,16 @@ impl<'a> RowCounts<'a> {
         self.unreadable += other.unreadable;
         self
     }
+}
+
+/// The grid that suits a queue, and how often a risk occurs in it. They come from a sample, and only pick the quicker
+/// way to count.
+fn grid_and_repeats(queue: &Queue, decider: &Decider) -> (Grid, usize) {
+    let risks = queue.spread_rows(60_000).filter_map(|row| match decider.eligibility(row) {
+        Eligibility::Candidate(risk) => Some(risk),
+        _ => None,
+    });
+    let risks: Vec<f64> = risks.collect();
+    let distinct = risks.iter().map(|risk| risk.to_bits()).collect::<HashSet<_>>().len();
+    (Grid::fitting(&risks), if distinct * 2 > risks.len() { 1 } else { queue.len() / distinct.max(1) })
 }

@@ -6,6 +6,7 @@ use super::identity::NO_ID;
 
 /// Hashes are sorted into this many parts by their top bits, so that each part's filter fits the processor's cache.
 const PART_BITS: u32 = 6;
+const RUN: usize = if cfg!(test) { 64 } else { 1 << 16 };
 
 /// A Bloom filter of the low halves of hashes. It keeps a key's bits in one word, so that a look-up is one read.
 struct Filter(Vec<u64>);
@@ -61,8 +62,16 @@ pub fn places_of_equal(hashes: &[u64]) -> Vec<Vec<u32>> {
     let keys = suspects(hashes);
     let mut suspects = Filter::with_words(keys.len());
     keys.into_iter().for_each(|key| _ = suspects.add(key));
-    let places = hashes.par_iter().enumerate().filter(|&(_, &hash)| suspects.may_have(hash as u32) && hash != NO_ID);
-    let mut places: Vec<(u64, u32)> = places.map(|(place, &hash)| (hash, place as u32)).collect();
+    let of_run = |(run, hashes): (usize, &[u64])| {
+        let mut places = Vec::new();
+        for (&hash, place) in hashes.iter().zip(run * RUN..) {
+            if suspects.may_have(hash as u32) && hash != NO_ID {
+                places.push((hash, place as u32));
+            }
+        }
+        places
+    };
+    let mut places: Vec<(u64, u32)> = hashes.par_chunks(RUN).enumerate().flat_map_iter(of_run).collect();
     places.par_sort_unstable();
     let equal = places.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1);
     equal.map(|equal| equal.iter().map(|(_, place)| *place).collect()).collect()

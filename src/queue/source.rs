@@ -16,11 +16,18 @@ pub struct Table<'a> {
     pub columns: Vec<Vec<Cell<'a>>>,
     /// The rows that could not be parsed, ascending. Their cells are missing.
     pub broken: Vec<usize>,
+    /// For a column that its file keeps as a dictionary, each row's entry, which saves reading a word on every row.
+    pub entries: Vec<Option<Vec<u32>>>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(fields: usize, capacity: usize) -> Table<'a> {
-        Table { len: 0, columns: (0..fields).map(|_| Vec::with_capacity(capacity)).collect(), broken: Vec::new() }
+        Table { columns: (0..fields).map(|_| Vec::with_capacity(capacity)).collect(), ..Table::default() }
+    }
+
+    /// The same rows with other cells.
+    pub fn with_columns<'c>(&self, columns: Vec<Vec<Cell<'c>>>) -> Table<'c> {
+        Table { len: self.len, columns, broken: self.broken.clone(), entries: Vec::new() }
     }
 
     pub fn push_broken(&mut self) {
@@ -35,6 +42,7 @@ impl<'a> Table<'a> {
             len: rows.len(),
             columns: self.columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect(),
             broken: self.broken.iter().filter_map(|row| rows.binary_search(row).ok()).collect(),
+            entries: Vec::new(),
         }
     }
 }

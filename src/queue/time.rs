@@ -1,5 +1,7 @@
 //! When an item came, and which calendar day that is.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
@@ -62,6 +64,12 @@ impl Calendar {
     /// The first and the last date.
     pub fn span(&self) -> (Date, Date) {
         (self.dates[0], self.dates[self.dates.len() - 1])
+    }
+
+    /// The seconds of the day at an index in [`Calendar::dates`].
+    #[inline]
+    pub fn seconds_of(&self, day: usize) -> Range<i64> {
+        self.starts[day]..self.starts[day + 1]
     }
 
     /// The index in [`Calendar::dates`] of a time that this calendar spans.

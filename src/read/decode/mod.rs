@@ -10,16 +10,17 @@ mod zone_names;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::mem::discriminant;
 
 use eyre::Result;
 use jiff::tz::TimeZone;
 
 use self::batch::{Batch, mark_of};
 use self::notation::Notation;
-use self::numbers::weight;
+use self::numbers::{plain_fraction, weight};
 use self::problems::{Problem, Problems};
 use self::times::TimeReader;
-use self::word_cache::WordCache;
+use self::word_cache::{WordCache, by_entry};
 use super::mapping::{Mapping, Words, write_backs};
 use crate::queue::condition::Condition;
 use crate::queue::identity::{NO_ID, fingerprint};
@@ -95,8 +96,8 @@ impl<'a> Decoder<'a> {
         cells
     }
 
-    fn truths(&self, cells: &[Cell], table: &Table, faults: &mut Faults) -> Vec<Truth> {
-        let mut truths = faults.read_words(Role::Truth, cells, Truth::Unlabelled, |cell| self.words.truth(cell));
+    fn truths(&self, cells: &[Cell], entries: Option<&[u32]>, table: &Table, faults: &mut Faults) -> Vec<Truth> {
+        let mut truths = faults.read_words(Role::Truth, cells, entries, Truth::Unlabelled, |cell| self.words.truth(cell));
         for (condition, first) in &self.write_backs {
             for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth != Truth::Unlabelled) {
                 if condition.holds(&|field| table.columns[first + field][row]) {
@@ -130,8 +131,10 @@ impl<'a> Decoder<'a> {
         let mut batch = Batch { truth: vec![Truth::Unlabelled; table.len], ..Batch::default() };
         let (mut groups, mut notation) = (Vec::new(), Notation::default());
         let (mut filled, usual_levels) = (Vec::new(), RefCell::new(Vec::new()));
-        for (&role, cells) in self.roles.iter().zip(&table.columns) {
-            let cells = &*self.cells(role, cells, table);
+        for (column, (&role, cells)) in self.roles.iter().zip(&table.columns).enumerate() {
+            let cells = self.cells(role, cells, table);
+            let entries = table.entries.get(column).filter(|_| matches!(cells, Cow::Borrowed(_)));
+            let (cells, entries) = (&*cells, entries.and_then(Option::as_deref));
             filled.extend((role != Role::Id && cells.iter().any(|cell| !cell.is_blank())).then_some(role));
             match role {
                 Role::Severity => {
@@ -142,20 +145,19 @@ impl<'a> Decoder<'a> {
                         }
                         level
                     };
-                    batch.severity = faults.read_words(role, cells, Level::UNKNOWN, level);
-                    let unknown = (0..table.len).filter(|&row| batch.severity[row] == Level::UNKNOWN);
+                    batch.severity = faults.read_words(role, cells, entries, Level::UNKNOWN, level);
+                    let has_unknown = batch.severity.iter().fold(false, |any, &level| any | (level == Level::UNKNOWN));
+                    let rows = if has_unknown { 0..table.len } else { 0..0 };
+                    let unknown = rows.filter(|&row| batch.severity[row] == Level::UNKNOWN);
                     for row in unknown.filter(|&row| cells[row].number().value().is_some()) {
                         faults.problems.note(Problem::NumericSeverity, row, cells[row]);
                     }
                 }
                 Role::Verdict => {
-                    batch.verdict = faults.read_words(role, cells, Verdict::Missing, |cell| self.words.verdict(cell));
+                    batch.verdict = faults.read_words(role, cells, entries, Verdict::Missing, |cell| self.words.verdict(cell));
                 }
-                Role::Truth => batch.truth = self.truths(cells, table, &mut faults),
-                Role::Confidence => {
-                    batch.confidence =
-                        faults.read(role, cells, f64::NAN, |row, cell| self.confidence(row, cell, &mut notation));
-                }
+                Role::Truth => batch.truth = self.truths(cells, entries, table, &mut faults),
+                Role::Confidence => batch.confidence = self.confidences(cells, &mut faults, &mut notation),
                 Role::Score => {
                     batch.score = faults.read(role, cells, f64::NAN, |row, cell| self.score(row, cell, &mut notation))
                 }
@@ -171,6 +173,18 @@ impl<'a> Decoder<'a> {
         }
         batch.marks = faults.marks;
         Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels: usual_levels.into_inner() }
+    }
+
+    fn confidences(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<f64> {
+        // A plain fraction tells nothing of how the column is written, once one of its kind has been noted.
+        let mut noted = None;
+        faults.read(Role::Confidence, cells, f64::NAN, move |row, cell| match plain_fraction(cell) {
+            Some(fraction) if noted == Some(discriminant(&cell)) => Reading::Value(fraction),
+            fraction => {
+                noted = fraction.filter(|_| self.mapping.scale != Some(100)).map(|_| discriminant(&cell));
+                self.confidence(row, cell, notation)
+            }
+        })
     }
 
     fn times(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<Time> {
@@ -221,9 +235,17 @@ impl Faults<'_> {
         &mut self,
         role: Role,
         cells: &[Cell],
+        entries: Option<&[u32]>,
         fallback: T,
         meaning: impl Fn(Cell) -> Reading<T>,
     ) -> Vec<T> {
+        let unremarkable = |cell: Cell| match meaning(cell) {
+            Reading::Missing if role == Role::Truth => Some(fallback),
+            reading => reading.value(),
+        };
+        if let Some(values) = entries.and_then(|entries| by_entry(cells, entries, fallback, unremarkable)) {
+            return values;
+        }
         let mut words = WordCache::new(meaning);
         self.read(role, cells, fallback, |_, cell| words.get(cell))
     }

@@ -59,7 +59,7 @@ impl Decoder<'_> {
         number
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn confidence(&self, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
         let number = self.number(Role::Confidence, row, cell, notation);
         let Reading::Value(mut value) = number else { return number };
@@ -83,6 +83,16 @@ impl Decoder<'_> {
 #[inline]
 fn has_percent_sign(cell: Cell) -> bool {
     matches!(cell, Cell::Text(text) if text.trim_ascii_end().as_bytes().last() == Some(&b'%'))
+}
+
+/// A number between 0 and 1 that is stored as one, or written in the usual way.
+#[inline(always)]
+pub(super) fn plain_fraction(cell: Cell) -> Option<f64> {
+    let number = match cell {
+        Cell::Text(text) => short_fraction(text)?,
+        Cell::Number(number) => number,
+    };
+    (number > 0.0 && number < 1.0).then_some(number)
 }
 
 /// Such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.

@@ -104,7 +104,7 @@ impl Block for WithDerived {
             {
                 column.iter_mut().for_each(|cell| *cell = Cell::Text(arena.alloc_str(rule.part(&cell.text()))));
             }
-            visit(&Table { len: table.len, columns, broken: table.broken.clone() })
+            visit(&table.with_columns(columns))
         })
     }
 

@@ -65,7 +65,7 @@ impl Block for Partitioned {
                     whole.for_each(|(_, cell)| *cell = partition.over(*cell).map_or(*cell, Cell::Text));
                 }
             }
-            visit(&Table { len: table.len, columns, broken: table.broken.clone() })
+            visit(&table.with_columns(columns))
         })
     }
 

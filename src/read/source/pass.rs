@@ -51,27 +51,31 @@ impl Source {
             Ok(ControlFlow::Continue(()))
         };
         // A worker that waits on a quiet pipe could not be called back, so live input has none.
-        let workers = if self.is_live() { 0 } else { rayon::current_num_threads() };
+        let workers = if self.is_live() { 0 } else { rayon::current_num_threads() - 1 };
         let tickets = AtomicUsize::new(first_index);
+        let next = |is_done: &mut bool| {
+            let index = tickets.fetch_add(1, Relaxed);
+            let result = work(index);
+            *is_done = !matches!(result, Ok(Some(_)));
+            (index, result)
+        };
         thread::scope(|scope| {
-            let (sender, finished) = mpsc::sync_channel(16);
+            let (sender, finished) = mpsc::sync_channel(16 + 2 * workers);
             for sender in vec![sender; workers] {
-                let (work, tickets) = (&work, &tickets);
                 scope.spawn(move || {
-                    loop {
-                        let index = tickets.fetch_add(1, Relaxed);
-                        let result = work(index);
-                        let last = !matches!(result, Ok(Some(_)));
-                        if sender.send((index, result)).is_err() || last {
-                            break;
-                        }
-                    }
+                    let mut is_done = false;
+                    while !is_done && sender.send(next(&mut is_done)).is_ok() {}
                 });
             }
-            let mut early = BTreeMap::new();
+            let (mut early, mut is_done) = (BTreeMap::new(), false);
             for index in first_index.. {
+                // This thread parses too, which saves waking it for each block.
                 while !early.contains_key(&index) {
-                    early.extend([finished.recv().unwrap_or_else(|_| (index, work(index)))]);
+                    early.extend([match finished.try_recv() {
+                        Ok(result) => result,
+                        Err(_) if !is_done => next(&mut is_done),
+                        Err(_) => finished.recv().unwrap_or_else(|_| (index, work(index))),
+                    }]);
                 }
                 let Some(parts) = early.remove(&index).transpose()?.flatten() else { break };
                 if deliver(index, parts)?.is_break() {

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use eyre::{OptionExt, Result};
 
 use super::column::{Chunk, Column};
-use super::pages::PageDecoder;
+use super::pages::{Cells, PageDecoder};
 use crate::queue::Cell;
 
 pub struct CellReader<'c> {
@@ -28,7 +28,7 @@ impl<'c> CellReader<'c> {
         Ok(CellReader { chunk, way, next_row: first_row })
     }
 
-    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Vec<Cell<'a>>>
+    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
     {
@@ -45,10 +45,10 @@ impl<'c> CellReader<'c> {
         };
         let cells = self.chunk.leaf.meaning.cells(&column.read(rows)?, arena);
         if cells.len() == rows {
-            return Ok(cells);
+            return Ok((cells, None));
         }
         let (mut cells, defined) = (cells.into_iter(), self.chunk.metadata.column_descr().max_def_level());
         let cell = |&level: &i16| if level == defined { cells.next() } else { Some(Cell::MISSING) };
-        column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")
+        Ok((column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")?, None))
     }
 }

@@ -161,15 +161,15 @@ impl Block for Rows {
             arena.reset();
             let columns = readers.iter_mut().zip(fields).map(|(reader, field)| match reader {
                 Wanted::Plain(reader) => reader.read(len, &arena),
-                Wanted::Nested(parts) if parts.is_empty() => Ok(vec![Cell::MISSING; len]),
+                Wanted::Nested(parts) if parts.is_empty() => Ok((vec![Cell::MISSING; len], None)),
                 Wanted::Nested(parts) => {
                     let texts =
                         nesting::assemble(parts, len)?.into_iter().map(|fields| self.record(first, fields).text(field));
-                    Ok(texts.map(|text| Cell::Text(arena.alloc_str(&text.unwrap_or_default()))).collect())
+                    Ok((texts.map(|text| Cell::Text(arena.alloc_str(&text.unwrap_or_default()))).collect(), None))
                 }
             });
-            let columns = guarded(name, || columns.collect())?;
-            visit(&Table { len, columns, broken: Vec::new() })?;
+            let (columns, entries) = guarded(name, || columns.collect())?;
+            visit(&Table { len, columns, broken: Vec::new(), entries })?;
         }
         Ok(())
     }

@@ -16,6 +16,9 @@ use crate::queue::Cell;
 const ENDS_EARLY: &str = "a page ends early";
 const ROWS_SKIPPED_AT_ONCE: usize = 4096;
 
+/// Some rows' cells, and their entries if all are in the dictionary. A null has the entry after the last.
+pub type Cells<'a> = (Vec<Cell<'a>>, Option<Vec<u32>>);
+
 pub struct PageDecoder<'c> {
     chunk: &'c Chunk<'c>,
     pages: Box<dyn PageReader>,
@@ -55,18 +58,20 @@ impl<'c> PageDecoder<'c> {
     }
 
     /// Fails on damage, and on a page in any other encoding.
-    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Vec<Cell<'a>>>
+    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
     {
-        let mut cells = self.read_in_page(rows, arena)?;
+        let (mut cells, mut entries) = self.read_in_page(rows, arena)?;
         while cells.len() < rows {
-            cells.extend(self.read_in_page(rows - cells.len(), arena)?);
+            let (more_cells, more_entries) = self.read_in_page(rows - cells.len(), arena)?;
+            cells.extend(more_cells);
+            entries = entries.zip(more_entries).map(|(entries, more)| [entries, more].concat());
         }
-        Ok(cells)
+        Ok((cells, entries))
     }
 
-    fn read_in_page<'a>(&mut self, most: usize, arena: &'a Bump) -> Result<Vec<Cell<'a>>>
+    fn read_in_page<'a>(&mut self, most: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
     {
@@ -82,25 +87,21 @@ impl<'c> PageDecoder<'c> {
             runs.read(rows, &mut levels)?;
         }
         let count = rows - levels.iter().filter(|&&level| level != defined).count();
-        let cells: Vec<Cell> = match &mut self.values {
-            Encoded::Plain(bytes) => self.chunk.leaf.meaning.cells(&take_plain(bytes, column, count)?, arena),
-            Encoded::Indices(runs) => {
-                let (mut indices, dictionary) = (Vec::with_capacity(count), self.dictionary.as_slice());
-                runs.read(count, &mut indices)?;
-                let entries = dictionary.len() as u32;
-                ensure!(
-                    indices.iter().fold(true, |all, &index| all & (index < entries)),
-                    "a dictionary lacks an entry"
-                );
-                indices.iter().map(|&index| dictionary[index as usize]).collect()
+        match &mut self.values {
+            Encoded::Plain(bytes) => {
+                let cells = self.chunk.leaf.meaning.cells(&take_plain(bytes, column, count)?, arena);
+                Ok((with_nulls(cells, &levels, defined, Cell::MISSING), None))
             }
-        };
-        if count == rows {
-            return Ok(cells);
+            Encoded::Indices(runs) => {
+                let (mut entries, dictionary) = (Vec::new(), self.dictionary.as_slice());
+                runs.read(count, &mut entries)?;
+                let null = dictionary.len() as u32;
+                ensure!(entries.iter().fold(true, |all, &entry| all & (entry < null)), "a dictionary lacks an entry");
+                let entries = with_nulls(entries, &levels, defined, null);
+                let cells = entries.iter().map(|&entry| *dictionary.get(entry as usize).unwrap_or(&Cell::MISSING));
+                Ok((cells.collect(), Some(entries)))
+            }
         }
-        let mut cells = cells.into_iter();
-        let cell = |&level: &u32| if level == defined { cells.next() } else { None };
-        Ok(levels.iter().map(cell).map(|cell| cell.unwrap_or(Cell::MISSING)).collect())
     }
 
     fn turn_page(&mut self) -> Result<()> {
@@ -126,6 +127,15 @@ impl<'c> PageDecoder<'c> {
         self.rows_left = page.num_values() as usize;
         Ok(())
     }
+}
+
+/// `values` with a `null` put in for each level that is not `defined`.
+fn with_nulls<T: Copy>(values: Vec<T>, levels: &[u32], defined: u32, null: T) -> Vec<T> {
+    if values.len() >= levels.len() {
+        return values;
+    }
+    let mut values = values.into_iter();
+    levels.iter().map(|&level| if level == defined { values.next().unwrap_or(null) } else { null }).collect()
 }
 
 fn take(bytes: &mut Bytes, count: usize) -> Result<Bytes> {

@@ -33,6 +33,7 @@ impl Runs {
     /// Puts the next `count` numbers in place of `numbers`.
     pub fn read(&mut self, count: usize, numbers: &mut Vec<u32>) -> Result<()> {
         numbers.clear();
+        numbers.reserve(count + 8);
         while numbers.len() < count {
             self.find_run()?;
             let taken = self.left.min(count - numbers.len());
@@ -44,9 +45,11 @@ impl Runs {
             let (bytes, width, first) = (&self.bytes[..], self.width, self.next_bit);
             self.next_bit += taken * width;
             ensure!(self.next_bit <= bytes.len() * 8, ENDS_EARLY);
-            let mask = (1_u64 << width) - 1;
-            let bits = (0..taken).map(|index| first + index * width);
-            numbers.extend(bits.map(|bit| (little_endian(&bytes[bit / 8..]) >> (bit % 8) & mask) as u32));
+            match width {
+                ..=7 => unpack::<8>(bytes, first, width, taken, numbers),
+                8..=14 => unpack::<4>(bytes, first, width, taken, numbers),
+                _ => unpack::<1>(bytes, first, width, taken, numbers),
+            }
         }
         Ok(())
     }
@@ -82,6 +85,21 @@ impl Runs {
         self.next_bit += count * 8;
         self.bytes.get(start..start + count).ok_or_eyre(ENDS_EARLY)
     }
+}
+
+/// Adds `count` numbers of `width` bits, of which `N` must fit in 57.
+#[inline]
+fn unpack<const N: usize>(bytes: &[u8], first_bit: usize, width: usize, count: usize, numbers: &mut Vec<u32>) {
+    let (len, mask) = (numbers.len(), (1_u64 << width) - 1);
+    numbers.resize(len + count.next_multiple_of(N), 0);
+    for (index, group) in numbers[len..].as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        let bit = first_bit + index * N * width;
+        let mut word = little_endian(&bytes[bit / 8..]) >> (bit % 8);
+        for number in group {
+            (*number, word) = ((word & mask) as u32, word >> width);
+        }
+    }
+    numbers.truncate(len + count);
 }
 
 /// The first eight bytes, or as many as there are.

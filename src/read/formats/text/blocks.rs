@@ -157,32 +157,44 @@ pub struct TextBlock {
     /// `None` when its file can be read again.
     spooled: Option<Spooled>,
     len: usize,
+    kept: Mutex<Kept>,
+}
+
+enum Kept {
+    /// Until their first use, to save reading them twice.
+    Bytes(Vec<u8>),
     /// Tells whether the file still holds what was read.
-    hash: u64,
-    /// Kept until the first use, to save reading them twice.
-    fresh: Mutex<Option<Vec<u8>>>,
+    Hash(u64),
 }
 
 impl TextBlock {
     pub fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
         let spooled = origin.path.is_none().then(|| origin.context.spool.append(&bytes)).transpose()?;
-        let (len, hash) = (bytes.len(), xxh3_64(&bytes));
+        let len = bytes.len();
         // A followed file is read ahead, however far its consumer lags.
-        let fresh = Mutex::new(Some(bytes).filter(|_| !origin.context.options.follow));
-        Ok(TextBlock { origin, start, spooled, len, hash, fresh })
+        let kept = if origin.context.options.follow { Kept::Hash(xxh3_64(&bytes)) } else { Kept::Bytes(bytes) };
+        Ok(TextBlock { origin, start, spooled, len, kept: Mutex::new(kept) })
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
-        if let Some(bytes) = self.fresh.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            return Ok(bytes);
-        }
+        let hash = {
+            let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+            match &mut *kept {
+                Kept::Hash(hash) => *hash,
+                Kept::Bytes(bytes) => {
+                    let bytes = std::mem::take(bytes);
+                    *kept = Kept::Hash(xxh3_64(&bytes));
+                    return Ok(bytes);
+                }
+            }
+        };
         let mut bytes = vec![0; self.len];
         let intact = match &self.origin.path {
             Some(path) => read_at(path, self.start.offset, &mut bytes).is_ok(),
             None => self.spooled.as_ref().is_some_and(|spooled| spooled.read(&mut bytes).is_ok()),
         };
         ensure!(
-            intact && xxh3_64(&bytes) == self.hash,
+            intact && xxh3_64(&bytes) == hash,
             "{} changed since it was read; open it again",
             self.origin.name
         );

@@ -134,7 +134,7 @@ impl Joins {
                     *cell = merge(role, &matching.words, *cell, &values, &arena);
                 }
             }
-            visit(&Table { len: table.len, columns, broken: table.broken.clone() })
+            visit(&table.with_columns(columns))
         })
     }
 

@@ -1,0 +1,115 @@
+//! Most risks are round, such as confidences of four decimals, and counting those in place beats hashing or sorting.
+
+/// Evenly spaced risks, from zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    per_unit: f64,
+}
+
+/// A risk's step on a [`Grid`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step(u32);
+
+impl Step {
+    const LAST: u32 = 10_000;
+    /// It has a step so that a verdict, which cannot be predicted, needs no branch.
+    const INFINITE: Step = Step(Step::LAST + 1);
+    pub const OFF_GRID: Step = Step(u32::MAX);
+}
+
+impl Grid {
+    pub const WHOLE_NUMBERS: Grid = Grid { per_unit: 1.0 };
+
+    /// The one that holds most of a sample.
+    pub fn fitting(risks: &[f64]) -> Grid {
+        let sample = || risks.iter().step_by(risks.len() / 256 + 1);
+        let held = |grid: &Grid| sample().filter(|&&risk| grid.step(risk) != Step::OFF_GRID).count();
+        let grids = [1.0, -1.0, 100.0, -100.0, 1e4, -1e4].map(|per_unit| Grid { per_unit });
+        grids.into_iter().max_by_key(held).unwrap_or(Grid::WHOLE_NUMBERS)
+    }
+
+    /// Off the grid unless the step gives back exactly this risk. It has no branch, so a loop over it vectorises.
+    #[inline]
+    pub fn step(self, risk: f64) -> Step {
+        // A sum this large is a whole number, which stands in its low bits.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let rounded = risk * self.per_unit + ROUNDER;
+        let step = rounded - ROUNDER;
+        let is_exact = (step / self.per_unit == risk) & (step >= 0.0) & (step <= f64::from(Step::LAST));
+        let other = if risk == f64::INFINITY { Step::INFINITE } else { Step::OFF_GRID };
+        if is_exact { Step(rounded.to_bits() as u32) } else { other }
+    }
+
+    fn risk(self, step: Step) -> f64 {
+        if step == Step::INFINITE { f64::INFINITY } else { f64::from(step.0) / self.per_unit + 0.0 }
+    }
+}
+
+/// Rows by their step.
+#[derive(Clone, Default)]
+pub struct StepCounts {
+    /// While there are too few to repay the memory of `counts`.
+    listed: Vec<u16>,
+    counts: Vec<u32>,
+}
+
+impl StepCounts {
+    const MOST_LISTED: usize = 2048;
+
+    /// False for [`Step::OFF_GRID`].
+    #[inline(always)]
+    pub fn add(&mut self, step: Step) -> bool {
+        match self.counts.get_mut(step.0 as usize) {
+            Some(count) => *count += 1,
+            None if step == Step::OFF_GRID => return false,
+            None => self.list(step),
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn list(&mut self, step: Step) {
+        self.listed.push(step.0 as u16);
+        if self.listed.len() == StepCounts::MOST_LISTED {
+            self.counts = vec![0; Step::INFINITE.0 as usize + 1];
+            std::mem::take(&mut self.listed).into_iter().for_each(|step| self.counts[usize::from(step)] += 1);
+        }
+    }
+
+    pub fn absorb(&mut self, mut other: StepCounts) {
+        if self.counts.is_empty() {
+            std::mem::swap(self, &mut other);
+        }
+        self.counts.iter_mut().zip(other.counts).for_each(|(own, other)| *own += other);
+        other.listed.into_iter().for_each(|step| _ = self.add(Step(step.into())));
+    }
+
+    /// Risks with their counts. A risk may come several times.
+    pub fn into_risks(mut self, grid: Grid) -> impl Iterator<Item = (f64, u64)> {
+        self.listed.sort_unstable();
+        let counted = (0..).zip(self.counts).filter(|(_, count)| *count > 0);
+        let listed = self.listed.into_iter().map(|step| (step.into(), 1));
+        counted.chain(listed).map(move |(step, count)| (grid.risk(Step(step)), count.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn a_step_gives_back_its_risk_and_no_other(step in 0..=Step::LAST, per_unit in prop::sample::select(&[1.0, 100.0, -1e4][..]), any: f64) {
+            let (grid, round) = (Grid { per_unit }, f64::from(step) / per_unit);
+            prop_assert_eq!(grid.step(round), Step(step));
+            for risk in [round.next_up(), round.next_down(), -round, round * 3.0, any, f64::INFINITY, f64::NEG_INFINITY, f64::NAN] {
+                prop_assert!(grid.step(risk) == Step::OFF_GRID || grid.risk(grid.step(risk)) == risk, "{risk}");
+            }
+        }
+    }
+}
