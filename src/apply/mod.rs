@@ -71,7 +71,7 @@ impl Decisions {
         let queue = &evaluation.queue;
         (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
             let (rows, mut items) = (first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION), Vec::new());
-            let convert = |row, record| decide(evaluation, row, &record);
+            let convert = |row, record: &Record| decide(evaluation, row, record);
             queue.convert_records(rows, convert, |more| {
                 items.extend(more);
                 Ok(())

@@ -139,11 +139,7 @@ impl NewPlan {
             items.extend(more);
             Ok(())
         };
-        queue.convert_records(
-            self.rows.iter().copied(),
-            |row, record| (row, Subject::of(queue, row, &record)),
-            keep,
-        )?;
+        queue.convert_records(self.rows.iter().copied(), |row, record| (row, Subject::of(queue, row, record)), keep)?;
         random.shuffle(&mut items);
         let subjects: Vec<Subject>;
         (self.rows, subjects) = items.into_iter().unzip();

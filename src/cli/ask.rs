@@ -205,10 +205,10 @@ fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, Outcome>) {
 
 fn print_queue(evaluation: &Evaluation, kind: AnswerKind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
     let (queue, names) = (&evaluation.queue, kind.names_in(evaluation));
-    let line = |row: usize, record: Record| {
+    let line = |row: usize, record: &Record| {
         let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
         let unasked = Err(format!("it was not sent, since {why}"));
-        format!("{}\n", kind.added(record.fields, outcomes.get(&row).unwrap_or(&unasked), &names))
+        format!("{}\n", kind.added(record.fields.clone(), outcomes.get(&row).unwrap_or(&unasked), &names))
     };
     queue.convert_records(0..queue.len(), line, |lines| console::print(&lines.concat()))
 }

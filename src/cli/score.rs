@@ -38,12 +38,12 @@ pub fn run(args: Args) -> Result<Answer> {
     if args.select {
         return print_selection(&evaluation, args.json);
     }
-    let show = |row: usize, record: Record| match &args.id {
-        Some(id) if evaluation.queue.id_of(&record) != id.trim() => String::new(),
-        _ if args.ris => ris::paper(&evaluation, row, &record),
-        _ if args.json => json::item(&evaluation, row, &record).line(),
-        Some(_) => text::item_in_full(&evaluation, row, &record) + &details(&evaluation, row, &record),
-        None => text::item_line(&evaluation, row, &record) + "\n",
+    let show = |row: usize, record: &Record| match &args.id {
+        Some(id) if evaluation.queue.id_of(record) != id.trim() => String::new(),
+        _ if args.ris => ris::paper(&evaluation, row, record),
+        _ if args.json => json::item(&evaluation, row, record).line(),
+        Some(_) => text::item_in_full(&evaluation, row, record) + &details(&evaluation, row, record),
+        None => text::item_line(&evaluation, row, record) + "\n",
     };
     if !args.json && !args.ris && args.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;

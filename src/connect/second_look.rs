@@ -79,7 +79,7 @@ impl SecondLook {
         let snapshot = source.snapshot(self.folder.path(), self.scope, watch)?;
         let evaluation = load(Request { store: Some(self.store.clone()), ..request.clone() }, snapshot.path())?;
         let (queue, mut rows) = (&evaluation.queue, HashMap::default());
-        let stamps = |row, record: Record| Some((record.text(pulled::KEY)?, (row, record.text(pulled::VERSION)?)));
+        let stamps = |row, record: &Record| Some((record.text(pulled::KEY)?, (row, record.text(pulled::VERSION)?)));
         queue.convert_records(0..queue.len(), stamps, |found| {
             rows.extend(found.into_iter().flatten());
             Ok(())

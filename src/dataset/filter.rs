@@ -144,7 +144,7 @@ impl Filter {
         let (queue, decider, setting) = (&evaluation.queue, evaluation.decider(), evaluation.setting);
         let mut flags = Vec::new();
         if self.own.contains(&Own::Flags) {
-            let of = |row, record| evaluation.explain(row, &record).flags.join(" ");
+            let of = |row, record: &_| evaluation.explain(row, record).flags.join(" ");
             queue.convert_records(0..queue.len(), of, |more| {
                 flags.extend(more);
                 Ok(())

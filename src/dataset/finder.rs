@@ -110,9 +110,9 @@ impl Finder {
     fn read(&self, mut rows: Vec<usize>, mut take: impl FnMut(&str, Member)) -> Result<()> {
         rows.sort_unstable();
         rows.dedup();
-        let member = |row: usize, record: Record| {
-            let Identity { key, occasion } = self.queue.identity(row, &record);
-            (key, Member { row, occasion, content: content_hash(&record) })
+        let member = |row: usize, record: &Record| {
+            let Identity { key, occasion } = self.queue.identity(row, record);
+            (key, Member { row, occasion, content: content_hash(record) })
         };
         self.queue.convert_records(rows, member, |found| {
             found.into_iter().for_each(|(key, member)| take(&key, member));
@@ -139,6 +139,6 @@ pub fn subjects(queue: &Queue, rows: &[usize]) -> Result<Vec<Subject>> {
         }
         Ok(())
     };
-    queue.convert_records(rows, |row, record| Subject::of(queue, row, &record), keep)?;
+    queue.convert_records(rows, |row, record| Subject::of(queue, row, record), keep)?;
     Ok(subjects)
 }

@@ -45,8 +45,8 @@ pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
 /// Every key that an item has, or may have had.
 fn every_key(queue: &Queue) -> Result<Vec<String>> {
     let mut keys = Vec::new();
-    let of = |row: usize, record: Record| {
-        [vec![queue.identity(row, &record).key], stored_keys::other_keys(queue, &record)].concat()
+    let of = |row: usize, record: &Record| {
+        [vec![queue.identity(row, record).key], stored_keys::other_keys(queue, record)].concat()
     };
     queue.convert_records(0..queue.len(), of, |more| {
         keys.extend(more.into_iter().flatten());

@@ -36,10 +36,10 @@ pub fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
 /// Makes those items go by the stored key, so that their reviews are found and later ones join them.
 pub fn adopt(queue: &mut Queue, reviews: &ReviewIndex) -> Result<()> {
     let stored: HashSet<&str> = reviews.keys().collect();
-    let claim = |row: usize, record: Record| {
-        let (identity, content) = (queue.identity(row, &record), content_hash(&record));
+    let claim = |row: usize, record: &Record| {
+        let (identity, content) = (queue.identity(row, record), content_hash(record));
         let is_known = stored.contains(identity.key.as_str());
-        let keys = if is_known { vec![identity.key.clone()] } else { other_keys(queue, &record) };
+        let keys = if is_known { vec![identity.key.clone()] } else { other_keys(queue, record) };
         let key = keys.into_iter().find(|key| stored.contains(key.as_str()))?;
         Some((key, Claim { row, identity, content }))
     };

@@ -227,8 +227,10 @@ impl<'a> Decider<'a> {
             return rows.map(alone).collect();
         };
         let cut = self.cut;
-        let mut risks: Vec<f64> = numbers.iter().map(|&number| if number.is_nan() { f64::INFINITY } else { cut.risk(number) }).collect();
-        for (risk, &verdict) in risks.iter_mut().zip(self.verdicts.map_or(&[][..], |verdicts| &verdicts[rows.clone()])) {
+        let mut risks: Vec<f64> =
+            numbers.iter().map(|&number| if number.is_nan() { f64::INFINITY } else { cut.risk(number) }).collect();
+        for (risk, &verdict) in risks.iter_mut().zip(self.verdicts.map_or(&[][..], |verdicts| &verdicts[rows.clone()]))
+        {
             *risk = std::hint::select_unpredictable(verdict == Verdict::Close, *risk, f64::INFINITY);
         }
         unusual.iter().for_each(|&row| risks[row - rows.start] = alone(row));

@@ -58,7 +58,8 @@ impl<'a> RowCounts<'a> {
             Some(_) => vec![Step::OFF_GRID; risks.len()],
         };
         let buckets: Vec<u16> = rows.clone().map(|row| decider.bucket(row, levels) as u16).collect();
-        let items = || steps.iter().zip(&buckets).enumerate().map(|(at, (&step, &bucket))| (at, step, usize::from(bucket)));
+        let items =
+            || steps.iter().zip(&buckets).enumerate().map(|(at, (&step, &bucket))| (at, step, usize::from(bucket)));
         let (weight, by_risk) = (|at: usize| queue.weight_of(rows.start + at), self.by_risk.as_mut_slice());
         for ((at, step, bucket), &truth) in items().zip(&queue.truth[rows.clone()]) {
             let counts = &mut by_risk[bucket * 3 + truth as usize];

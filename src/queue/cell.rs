@@ -70,9 +70,10 @@ impl<'a> Cell<'a> {
     }
 
     /// The value without surrounding spaces.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
         match self {
-            Cell::Text(text) => Cow::Borrowed(text.trim()),
+            Cell::Text(text) => Cow::Borrowed(trimmed(text)),
             Cell::Number(number) => Cow::Owned(number.to_string()),
         }
     }
@@ -166,6 +167,13 @@ impl<'a> Cell<'a> {
         let digits = (percent * 1e10).round();
         if digits / 1e10 == percent { digits / 1e12 } else { percent / 100.0 }
     }
+}
+
+/// [`str::trim`], which most values show by their ends that they do not need.
+#[inline]
+fn trimmed(text: &str) -> &str {
+    let is_solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    if is_solid(text.as_bytes().first()) & is_solid(text.as_bytes().last()) { text } else { text.trim() }
 }
 
 fn is_any_of(text: &str, words: &[&str]) -> bool {

@@ -2,6 +2,7 @@
 
 use eyre::Result;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::{Cell, DecimalMark, Queue, Reading, Table};
 
@@ -76,21 +77,32 @@ impl FieldColumn {
 }
 
 #[derive(Default)]
-struct Dictionary(HashMap<Box<str>, u32>);
+struct Dictionary {
+    codes: HashMap<Box<str>, u32>,
+    /// Apart, since comparing empty texts is many times slower than comparing others on some processors.
+    blank: Option<u32>,
+}
 
 impl Dictionary {
+    #[inline]
     fn code(&mut self, text: &str) -> u32 {
-        if let Some(&code) = self.0.get(text) {
-            return code;
+        let next = self.len() as u32;
+        if text.is_empty() {
+            return *self.blank.get_or_insert(next);
         }
-        let code = self.0.len() as u32;
-        self.0.insert(text.into(), code);
-        code
+        self.codes.get(text).copied().unwrap_or_else(|| {
+            self.codes.insert(text.into(), next);
+            next
+        })
+    }
+
+    fn len(&self) -> usize {
+        self.codes.len() + usize::from(self.blank.is_some())
     }
 
     fn into_texts(self) -> Vec<Box<str>> {
-        let mut texts = vec![Box::default(); self.0.len()];
-        for (text, code) in self.0 {
+        let mut texts = vec![Box::default(); self.len()];
+        for (text, code) in self.codes {
             texts[code as usize] = text;
         }
         texts
@@ -113,15 +125,17 @@ impl Queue {
             let columns = wanted.iter().map(|(fields, kind)| {
                 let choices;
                 (choices, rest) = rest.split_at(fields.len());
+                if let [cells] = choices {
+                    return FieldColumn::read(*kind, self.decimal, cells.iter().copied());
+                }
                 let first = |row: usize| choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank());
                 FieldColumn::read(*kind, self.decimal, (0..table.len).map(|row| first(row).unwrap_or(Cell::MISSING)))
             });
             Ok(columns.collect::<Vec<_>>().into_iter())
         };
         let mut parts = self.scan(&fields, convert)?;
-        Ok(wanted
-            .iter()
-            .map(|(_, kind)| FieldColumn::concat(*kind, parts.iter_mut().flat_map(Iterator::next)))
-            .collect())
+        let by_column = wanted.iter().map(|(_, kind)| (*kind, parts.iter_mut().flat_map(Iterator::next).collect()));
+        let by_column: Vec<(Kind, Vec<FieldColumn>)> = by_column.collect();
+        Ok(by_column.into_par_iter().map(|(kind, parts)| FieldColumn::concat(kind, parts.into_iter())).collect())
     }
 }

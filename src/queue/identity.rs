@@ -139,8 +139,8 @@ impl Queue {
         let fields: Vec<String> =
             [Role::Id, Role::Title].iter().map_while(|role| self.roles.get(role).cloned()).collect();
         let left = if fields.is_empty() { (0..self.len()).collect() } else { self.scan(&fields, part)?.concat() };
-        let convert = |row, record| {
-            let Identity { key, occasion } = self.identity(row, &record);
+        let convert = |row, record: &Record| {
+            let Identity { key, occasion } = self.identity(row, record);
             pick(row, &key, occasion)
         };
         self.convert_records(left, convert, |picked| {

@@ -1,11 +1,13 @@
 //! One item with all of its fields, as the source holds it.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::Cell;
 use super::embedded::json_in;
 
 /// Where a record stands in its file.
@@ -82,17 +84,26 @@ impl Record {
 
     /// A field as text, unless it is missing or blank. A path also leads into text that holds JSON.
     pub fn text(&self, field: &str) -> Option<String> {
+        self.borrowed_text(field).map(Cow::into_owned)
+    }
+
+    /// [`Record::text`], without a copy where the record holds it as text.
+    pub fn borrowed_text(&self, field: &str) -> Option<Cow<'_, str>> {
         let in_text = |(dot, _): (usize, &str)| text_in_json(self.get(&field[..dot])?.as_str()?, &field[dot + 1..]);
-        let text = self.get(field).map(Record::show).or_else(|| field.match_indices('.').find_map(in_text));
-        text.filter(|text| !text.is_empty())
+        let text = match self.get(field) {
+            Some(Value::String(text)) => Cell::Text(text).text(),
+            Some(other) => Record::show(other).into(),
+            None => field.match_indices('.').find_map(in_text)?.into(),
+        };
+        (!text.is_empty()).then_some(text)
     }
 
     /// Each field whose text holds JSON, with the dotted path and the text of every value in that.
     pub fn embedded(&self) -> Vec<(String, Vec<(String, String)>)> {
-        let of = |(path, value): (String, &Value)| {
+        let of = |(path, value): (Cow<str>, &Value)| {
             let (json, mut leaves) = (json_in(value.as_str()?)?, Vec::new());
             collect_leaves(path.clone(), &json, &mut leaves);
-            Some((path, leaves.into_iter().map(|(path, value)| (path, Record::show(value))).collect()))
+            Some((path.into(), leaves.into_iter().map(|(path, value)| (path.into(), Record::show(value))).collect()))
         };
         self.leaves().into_iter().filter_map(of).collect()
     }
@@ -107,10 +118,10 @@ impl Record {
     }
 
     /// Every value that holds no further fields, with its dotted path.
-    pub fn leaves(&self) -> Vec<(String, &Value)> {
-        let mut found = Vec::new();
+    pub fn leaves(&self) -> Vec<(Cow<'_, str>, &Value)> {
+        let mut found = Vec::with_capacity(self.fields.len());
         for (key, value) in &self.fields {
-            collect_leaves(key.clone(), value, &mut found);
+            collect_leaves(key.into(), value, &mut found);
         }
         found
     }
@@ -139,16 +150,16 @@ fn find_in<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
     }
 }
 
-fn collect_leaves<'a>(path: String, value: &'a Value, found: &mut Vec<(String, &'a Value)>) {
+fn collect_leaves<'a>(path: Cow<'a, str>, value: &'a Value, found: &mut Vec<(Cow<'a, str>, &'a Value)>) {
     match value {
         Value::Object(fields) if !fields.is_empty() => {
             for (key, value) in fields {
-                collect_leaves(format!("{path}.{key}"), value, found);
+                collect_leaves(format!("{path}.{key}").into(), value, found);
             }
         }
         Value::Array(entries) if entries.iter().any(Value::is_object) => {
             for (index, value) in entries.iter().enumerate() {
-                collect_leaves(format!("{path}.{index}"), value, found);
+                collect_leaves(format!("{path}.{index}").into(), value, found);
             }
         }
         _ => found.push((path, value)),

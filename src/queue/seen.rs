@@ -136,7 +136,7 @@ fn contents(queue: &Queue, rows: Vec<usize>) -> Result<Vec<u32>> {
         all.extend(more);
         Ok(())
     };
-    queue.convert_records(rows, |_, record| content_hash(&record) as u32, keep)?;
+    queue.convert_records(rows, |_, record| content_hash(record) as u32, keep)?;
     Ok(all)
 }
 

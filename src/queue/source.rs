@@ -60,6 +60,11 @@ pub trait Records: Send + Sync {
     /// Whole records, in the order of `ids`.
     fn fetch(&self, ids: &[usize]) -> Result<Vec<Record>>;
 
+    /// [`Records::fetch`], one at a time.
+    fn fetch_each(&self, ids: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
+        self.fetch(ids).map(|records| records.iter().for_each(visit))
+    }
+
     /// Calls `visit` with tables that cover at least `ids`, each with the id of its first record.
     /// The calls come from several threads, in any order.
     fn scan(
@@ -110,7 +115,7 @@ impl Queue {
     pub fn convert_records<T: Send>(
         &self,
         rows: impl IntoIterator<Item = usize>,
-        convert: impl Fn(usize, Record) -> T + Sync,
+        convert: impl Fn(usize, &Record) -> T + Sync,
         mut take: impl FnMut(Vec<T>) -> Result<()>,
     ) -> Result<()> {
         const RUN: usize = 4096;
@@ -120,7 +125,10 @@ impl Queue {
             // A small queue still keeps every core busy.
             let run = batch.len().div_ceil(rayon::current_num_threads() * 4).max(256);
             let runs = batch.par_chunks(run).map(|run| -> Result<Vec<T>> {
-                Ok(run.iter().zip(self.records(run)?).map(|(&row, record)| convert(row, record)).collect())
+                let ids: Vec<usize> = run.iter().map(|&row| self.record_ids.of(row)).collect();
+                let mut results = Vec::with_capacity(run.len());
+                self.source.fetch_each(&ids, &mut |record| results.push(convert(run[results.len()], record)))?;
+                Ok(results)
             });
             runs.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut take)?;
         }

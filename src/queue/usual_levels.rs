@@ -45,11 +45,20 @@ static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
+fn letters(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Most values show by this that they are no level, and then no pattern has to be compiled.
+fn holds_a_word(text: &str) -> bool {
+    let own: Vec<u8> = letters(text).collect();
+    let starts_with =
+        |rest: &[u8], word: &str| letters(word).enumerate().all(|(at, letter)| rest.get(at) == Some(&letter));
+    FAMILIES.into_iter().flatten().any(|(word, _)| (0..own.len()).any(|at| starts_with(&own[at..], word)))
+}
+
 /// The family that has this word, and the word's level.
 fn find(text: &str) -> Option<(&'static [(&'static str, &'static str)], &'static str)> {
-    fn letters(text: &str) -> impl Iterator<Item = u8> {
-        text.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-    }
     let text = Some(text).filter(|text| text.len() < 20)?;
     let is_it = |(known, _): &&(&str, &str)| letters(known).eq(letters(text));
     FAMILIES.into_iter().find_map(|family| Some((family, family.iter().find(is_it)?.1)))
@@ -60,7 +69,7 @@ pub fn usual_level(text: &str) -> Option<&'static str> {
     let text = Some(text.trim()).filter(|text| text.len() < 60 && text.contains(|c: char| c.is_ascii_alphabetic()))?;
     let numbered = || NUMBERED.captures(text).and_then(|parts| find(parts.get(1).or(parts.get(2))?.as_str()));
     let labelled = || LABELLED.captures(text).and_then(|parts| find(&parts[1]));
-    find(text).or_else(numbered).or_else(labelled).map(|(_, level)| level)
+    find(text).or_else(|| holds_a_word(text).then(|| numbered().or_else(labelled))?).map(|(_, level)| level)
 }
 
 /// A value with its standard level, and then the others of its family, which a later export may hold.

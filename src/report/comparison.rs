@@ -157,7 +157,7 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
         let ids = compared.triagers.unmatched(triager, usize::MAX)?;
         Ok(json!({"triager": triager.name, "lacks": ids.unanswered, "has_extra": ids.spare}))
     });
-    let disagreement = |row: usize, record: Record| {
+    let disagreement = |row: usize, record: &Record| {
         let answers = comparison.triagers.iter().map(|Candidate { name, evaluation, .. }| {
             let (queue, rule) = (&evaluation.queue, evaluation.decider().rule(row, evaluation.setting));
             json!({
@@ -170,7 +170,7 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
             })
         });
         let queue = &first.queue;
-        json!({"id": queue.id_of(&record), "title": queue.title_of(row, &record), "truth": queue.truth[row], "answers": answers.collect::<Value>()})
+        json!({"id": queue.id_of(record), "title": queue.title_of(row, record), "truth": queue.truth[row], "answers": answers.collect::<Value>()})
     };
     let mut disagreements = Vec::new();
     first.queue.convert_records(overlap.disagreements.iter().copied(), disagreement, |more| {

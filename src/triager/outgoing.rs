@@ -58,7 +58,7 @@ impl Outgoing {
         let rows = (0..queue.len()).filter(|&row| !queue.marks[row].has(Marks::EXCLUDED));
         queue.convert_records(
             rows,
-            |row, record| (row, record),
+            |row, record| (row, record.clone()),
             |records| {
                 records
                     .into_iter()

@@ -143,7 +143,7 @@ fn in_full(closure: &Closure) -> String {
     steps.iter_mut().for_each(|step| step["points"] = step["points"].as_f64().map(value).into());
     let record = entry.record();
     let fields: Vec<Vec<String>> =
-        record.leaves().into_iter().map(|(name, own)| vec![name, Record::show(own)]).collect();
+        record.leaves().into_iter().map(|(name, own)| vec![name.into(), Record::show(own)]).collect();
     format!(
         "{}\n\n{}\n{}{}\n",
         inert(heading.trim_end()),

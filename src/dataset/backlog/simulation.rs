@@ -48,7 +48,7 @@ impl Simulation {
             ids.extend(more);
             Ok(())
         };
-        queue.convert_records(0..queue.len(), |_, record| queue.id_of(&record), keep)?;
+        queue.convert_records(0..queue.len(), |_, record| queue.id_of(record), keep)?;
         let start = rows_named(start, &ids)?;
         let mut analysis = analysis.clone();
         analysis.queue = queue;

@@ -22,6 +22,8 @@ pub struct Fields {
     /// The message model's signals that are tried too.
     pub signals: Vec<String>,
     pub left_out: Vec<LeftOut>,
+    /// The rows that the fields were judged by, and each used field's values in them. In a small queue that is all rows.
+    judged: (Vec<usize>, Vec<Coded>),
 }
 
 /// `withheld` fields give the answer away. The labels of other rows than `fitted` are not looked at.
@@ -112,10 +114,13 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
         }
     };
     let judged: Vec<_> = candidates.par_iter().zip(&columns).map(judge).collect();
-    let mut used = Vec::new();
-    for (field, judged) in candidates.into_iter().zip(judged) {
+    let (mut used, mut values) = (Vec::new(), Vec::new());
+    for ((field, judged), column) in candidates.into_iter().zip(judged).zip(columns) {
         match judged {
-            Ok(shape) => used.push((field, shape)),
+            Ok(shape) => {
+                used.push((field, shape));
+                values.push(column);
+            }
             Err(why) => left_out.push(LeftOut { field, why }),
         }
     }
@@ -129,7 +134,7 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
         signals.into_iter().filter(|_| is_wanted).partition(|signal| ignored.contains(signal));
     left_out.extend(off.into_iter().map(|field| LeftOut { field, why: LeftOut::SWITCHED_OFF.to_owned() }));
     insisted.extend(prose.filter(|_| !signals.is_empty()));
-    Ok(Fields { used, insisted, signals, left_out })
+    Ok(Fields { used, insisted, signals, left_out, judged: (rows, values) })
 }
 
 fn is_inside(field: &str, outer: &str) -> bool {
@@ -148,23 +153,29 @@ impl Fields {
         self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
     }
 
-    /// The values of every row of `queue`.
-    pub fn read(&self, queue: &Queue) -> Result<Vec<Input>> {
+    /// The values of `rows`.
+    pub fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<Input>> {
+        let (queue, (judged_rows, judged)) = (&queue.select(rows), std::mem::take(&mut self.judged));
+        let is_at_hand = |shape: Shape| shape != Shape::Number && judged_rows == rows;
         let kind = |shape: Shape| if shape == Shape::Number { Kind::Number } else { Kind::Text };
-        let wanted: Vec<_> = self.used.iter().map(|(field, shape)| (vec![field.clone()], kind(*shape))).collect();
-        let (mut inputs, mut prose_fields, mut prose) = (Vec::new(), Vec::new(), Vec::new());
-        for ((field, shape), column) in self.used.iter().zip(queue.columns(&wanted)?) {
+        let wanted = self.used.iter().filter(|(_, shape)| !is_at_hand(*shape));
+        let wanted: Vec<_> = wanted.map(|(field, shape)| (vec![field.clone()], kind(*shape))).collect();
+        let mut read = queue.columns(&wanted)?.into_iter();
+        let columns = self.used.iter().zip(judged).filter_map(|((_, shape), Coded { codes, texts })| {
+            if is_at_hand(*shape) { Some(FieldColumn::Texts { codes, texts }) } else { read.next() }
+        });
+        let (prose, others): (Vec<_>, Vec<_>) =
+            self.used.iter().zip(columns).partition(|((_, shape), _)| *shape == Shape::Prose);
+        let readings = |((field, shape), column): (&(String, Shape), FieldColumn)| {
             let readings = match column {
                 FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
-                column if *shape == Shape::Prose => {
-                    prose_fields.push(field.clone());
-                    prose.push(coded(column));
-                    continue;
-                }
                 column => shape.readings(coded(column), queue.decimal),
             };
-            inputs.extend(readings.into_iter().map(|values| Input { fields: vec![field.clone()], values }));
-        }
+            Vec::from_iter(readings.into_iter().map(|values| Input { fields: vec![field.clone()], values }))
+        };
+        let mut inputs: Vec<Input> = others.into_par_iter().flat_map_iter(readings).collect();
+        let (prose_fields, prose) =
+            prose.into_iter().map(|((field, _), column)| (field.clone(), coded(column))).unzip();
         inputs.push(Input { fields: prose_fields, values: Values::Texts(prose) });
         if !self.signals.is_empty() {
             let named =

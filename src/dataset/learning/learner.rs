@@ -79,11 +79,11 @@ impl Learner<'_> {
     fn fit(&self, rows: &[usize], seen: &Seen, progress: FitProgress) -> Result<Scorecard> {
         let queue = self.queue;
         progress(0.0)?;
-        let fields = fields::choose(queue, rows, &self.withheld, self.choices)?;
+        let mut fields = fields::choose(queue, rows, &self.withheld, self.choices)?;
         let (rows, counts) = thinned(queue, rows, if fields.has_text() { MOST_ROWS_WITH_TEXT } else { rows.len() });
         let real = rows.iter().map(|&row| queue.truth[row] == Truth::Real).collect();
         let examples = Examples { real, counts, incidents: incidents(queue, &rows) };
-        let mut fitted = learned::fit(fields.read(&queue.select(&rows))?, &examples, &fields.insisted, progress)?;
+        let mut fitted = learned::fit(fields.read(queue, &rows)?, &examples, &fields.insisted, progress)?;
         let in_use = fitted.learned.inputs();
         let idle = fields
             .used

@@ -84,7 +84,7 @@ impl TriagerFile {
             in_broken_rows.extend(ids.into_iter().flatten());
             Ok(())
         };
-        queue.convert_records(broken, |_, record| ids_in_broken(&record), keep)?;
+        queue.convert_records(broken, |_, record| ids_in_broken(record), keep)?;
         Ok(TriagerFile { input: input.clone(), loaded, rows: rows.into_iter().collect(), in_broken_rows })
     }
 

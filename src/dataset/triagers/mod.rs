@@ -145,7 +145,7 @@ impl Triagers {
                 ids.extend(more);
                 Ok(())
             };
-            queue.convert_records(rows.iter().copied().take(most), |_, record| queue.id_of(&record), keep)?;
+            queue.convert_records(rows.iter().copied().take(most), |_, record| queue.id_of(record), keep)?;
             Ok(ids)
         };
         Ok(Unmatched {

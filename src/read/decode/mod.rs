@@ -97,7 +97,8 @@ impl<'a> Decoder<'a> {
     }
 
     fn truths(&self, cells: &[Cell], entries: Option<&[u32]>, table: &Table, faults: &mut Faults) -> Vec<Truth> {
-        let mut truths = faults.read_words(Role::Truth, cells, entries, Truth::Unlabelled, |cell| self.words.truth(cell));
+        let mut truths =
+            faults.read_words(Role::Truth, cells, entries, Truth::Unlabelled, |cell| self.words.truth(cell));
         for (condition, first) in &self.write_backs {
             for (row, truth) in truths.iter_mut().enumerate().filter(|(_, truth)| **truth != Truth::Unlabelled) {
                 if condition.holds(&|field| table.columns[first + field][row]) {
@@ -154,7 +155,8 @@ impl<'a> Decoder<'a> {
                     }
                 }
                 Role::Verdict => {
-                    batch.verdict = faults.read_words(role, cells, entries, Verdict::Missing, |cell| self.words.verdict(cell));
+                    batch.verdict =
+                        faults.read_words(role, cells, entries, Verdict::Missing, |cell| self.words.verdict(cell));
                 }
                 Role::Truth => batch.truth = self.truths(cells, entries, table, &mut faults),
                 Role::Confidence => batch.confidence = self.confidences(cells, &mut faults, &mut notation),

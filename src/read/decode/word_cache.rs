@@ -21,7 +21,12 @@ fn short(word: &[u8]) -> Option<Short> {
 
 /// Reads each entry of a small dictionary once. `None` for a large one, and when `read` refuses an entry in use.
 #[inline(never)]
-pub fn by_entry<T: Copy>(cells: &[Cell], entries: &[u32], filler: T, read: impl Fn(Cell) -> Option<T>) -> Option<Vec<T>> {
+pub fn by_entry<T: Copy>(
+    cells: &[Cell],
+    entries: &[u32],
+    filler: T,
+    read: impl Fn(Cell) -> Option<T>,
+) -> Option<Vec<T>> {
     if entries.iter().fold(0, |bits, entry| bits | entry) as usize >= SLOTS {
         return None;
     }

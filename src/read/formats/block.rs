@@ -13,6 +13,11 @@ pub trait Block: Send + Sync {
 
     /// Whole records. `rows` ascend without repeats, and those past the end are left out.
     fn records(&self, rows: &[usize]) -> Result<Vec<Record>>;
+
+    /// [`Block::records`], one at a time, so that each can be done with while it is in the cache.
+    fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
+        self.records(rows).map(|records| records.iter().for_each(visit))
+    }
 }
 
 /// One input, read from start to end.

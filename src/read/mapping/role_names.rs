@@ -64,7 +64,7 @@ fn plain(name: &str) -> String {
 
 /// The role that a field usually has.
 pub fn role_named(name: &str) -> Option<Role> {
-    let name = plain(name);
+    let name = plain(Some(name).filter(|name| name.contains(char::is_alphabetic))?);
     Role::ALL.into_iter().find(|&role| usual_names(role).contains(&name.as_str()))
 }
 

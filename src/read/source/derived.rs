@@ -118,4 +118,11 @@ impl Block for WithDerived {
         }
         Ok(records)
     }
+
+    fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
+        match self.fields().rules.is_empty() {
+            true => self.0.each_record(rows, visit),
+            false => self.records(rows).map(|records| records.iter().for_each(visit)),
+        }
+    }
 }

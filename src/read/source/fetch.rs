@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::Source;
 use crate::queue::{Place, Record, Records, Table};
+use crate::read::formats::Block;
 
 /// Records this far apart lie in many blocks.
 const SCATTERED_OVER: usize = 200_000;
@@ -33,6 +34,21 @@ impl Records for Source {
             return Ok(records);
         }
         Ok(ids.iter().map(|id| records[sorted.partition_point(|other| other < id)].clone()).collect())
+    }
+
+    fn fetch_each(&self, ids: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
+        let are_kept = ids.first().is_some_and(|&first| first >= self.first_id());
+        if !(are_kept && ids.is_sorted_by(|a, b| a < b) && self.joins.is_empty()) {
+            return self.fetch(ids).map(|records| records.iter().for_each(visit));
+        }
+        self.by_block(ids, |block, rows| {
+            let mut found = 0;
+            let mut count = |record: &Record| {
+                found += 1;
+                visit(record);
+            };
+            block.each_record(rows, &mut count).map(|()| found)
+        })
     }
 
     fn scan(
@@ -63,15 +79,23 @@ impl Source {
             let name = self.files().into_iter().next().unwrap_or_default().0;
             records.push(Record::broken(Place::Record(name.into(), id as u64 + 1), "", RELEASED.to_owned()));
         }
-        while let Some((block, span)) = ids.get(records.len()).and_then(|&id| self.blocks().locate(id)) {
-            let wanted = ids[records.len()..].iter().take_while(|id| span.contains(id));
-            let rows: Vec<usize> = wanted.map(|id| id - span.start).collect();
-            let found = block.records(&rows)?;
-            ensure!(found.len() == rows.len(), "the queue changed since it was read; open it again");
-            records.extend(found);
-        }
-        ensure!(records.len() == ids.len(), "a record was asked for before it was read");
+        self.by_block(&ids[records.len()..], |block, rows| {
+            let before = records.len();
+            records.extend(block.records(rows)?);
+            Ok(records.len() - before)
+        })?;
         Ok(records)
+    }
+
+    /// Calls `read` with each block and the rows of `ids` in it. It must find them all, and says how many it found.
+    fn by_block(&self, mut ids: &[usize], mut read: impl FnMut(&dyn Block, &[usize]) -> Result<usize>) -> Result<()> {
+        while let Some((block, span)) = ids.first().and_then(|&id| self.blocks().locate(id)) {
+            let rows: Vec<usize> = ids.iter().take_while(|id| span.contains(id)).map(|id| id - span.start).collect();
+            ensure!(read(&*block, &rows)? == rows.len(), "the queue changed since it was read; open it again");
+            ids = &ids[rows.len()..];
+        }
+        ensure!(ids.is_empty(), "a record was asked for before it was read");
+        Ok(())
     }
 
     /// A sorted screenful lies all over a large file. It gets threads of its own, since the pool may be

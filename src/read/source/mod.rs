@@ -101,7 +101,7 @@ impl Source {
         for record in source.sample.iter().filter(|record| record.fault.is_none()) {
             let paths = record.leaves().into_iter().map(|(path, _)| path).enumerate();
             let paths =
-                paths.filter(|(index, path)| *index < NESTED_FIELDS_SAMPLED || record.fields.contains_key(path));
+                paths.filter(|(index, path)| *index < NESTED_FIELDS_SAMPLED || record.fields.contains_key(&**path));
             source.context.fields.add(paths.map(|(_, path)| path));
         }
         source.find_embedded_json();

@@ -33,7 +33,7 @@ pub fn reviews(log: &mut ReviewLog, path: &Path) -> Result<u64> {
 /// Each item's own fields, with its outcome and review under `cutline`; or RIS, when the name ends in .ris.
 pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: &Path) -> Result<u64> {
     if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ris")) {
-        let paper = |row: usize, record: Record| ris::paper(evaluation, row, &record);
+        let paper = |row: usize, record: &Record| ris::paper(evaluation, row, record);
         replace_file(path, |file| {
             evaluation
                 .queue
@@ -43,17 +43,17 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
     }
     let reviews: HashMap<usize, _> = log.reviewed()?.into_iter().map(|each| (each.row, each.review)).collect();
     let (queue, decider) = (&evaluation.queue, evaluation.decider());
-    let line = |row: usize, record: Record| {
+    let line = |row: usize, record: &Record| {
         let rule = decider.rule(row, evaluation.setting);
         let outcome = json!({
-            "id": queue.id_of(&record),
+            "id": queue.id_of(record),
             "score": queue.score_of(row).map(json::number),
             "decision": rule.decision(),
             "rule": rule.name(),
             "truth": queue.truth[row],
             "review": reviews.get(&row).and_then(Option::as_ref).map(trail::review),
         });
-        trail::annotated(Value::Object(record.fields), outcome)
+        trail::annotated(Value::Object(record.fields.clone()), outcome)
     };
     // Without a record to learn them from, a table would have no header.
     let mut columns = if rows.is_empty() { queue.source.fields() } else { Vec::new() };
@@ -67,11 +67,11 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
 /// A plan's items under their ids, without the fields that would sway whoever labels them.
 pub fn to_label(evaluation: &Evaluation, plan: i64, rows: &[usize], put: Put) -> Result<()> {
     let (queue, hidden) = (&evaluation.queue, evaluation.telling_fields().all());
-    let line = |_, record: Record| {
+    let line = |_, record: &Record| {
         let shown = record.leaves().into_iter().filter(|(name, _)| !is_hidden(name, &hidden));
         let mut line: Value = shown.map(|(name, value)| (name, value.clone())).collect();
         let said = json!({"plan": plan, "place": record.place.to_string()});
-        line["id"] = queue.id_of(&record).into();
+        line["id"] = queue.id_of(record).into();
         trail::annotated(line, said)
     };
     queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))

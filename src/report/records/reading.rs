@@ -48,7 +48,7 @@ impl<'a> ReadingLog<'a> {
         let wanted = rows.iter().take(most).map(|&row| row as usize);
         queue.convert_records(
             wanted,
-            |row, record| (row, queue.id_of(&record), queue.title_of(row, &record)),
+            |row, record| (row, queue.id_of(record), queue.title_of(row, record)),
             |items| {
                 items.into_iter().try_for_each(|(row, id, title)| {
                     let review = self.review(row as u32);

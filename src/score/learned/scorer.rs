@@ -1,6 +1,7 @@
 //! Scores a queue by a learned model's points, and explains one item's.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use eyre::Result;
@@ -77,16 +78,18 @@ impl LearnedScorer {
 
     fn account(&self, learned: &Learned, row: usize, record: &Record) -> Account {
         let fields = &self.names;
-        let texts = self.fields().iter().map(|field| record.text(field).unwrap_or_default());
-        let signals = (0..self.signals.len()).map(|signal| self.signal(signal, row).text().into_owned());
-        let texts: Vec<String> = texts.chain(signals).collect();
+        let texts = self.fields().iter().map(|field| record.borrowed_text(field).unwrap_or_default());
+        let signals = (0..self.signals.len()).map(|signal| self.signal(signal, row).text());
+        let texts: Vec<Cow<str>> = texts.chain(signals).collect();
         let text_of = |field: &str| fields.iter().position(|own| own == field).map_or("", |place| &texts[place]);
         let (mut total, mut doubt) = (learned.start, None);
         let step =
             |name: String, points: f64, note: String| Step { name, points: tidy(points), note, ..Step::default() };
         let (mut steps, mut words) = (vec![step("start".to_owned(), learned.start, String::new())], Vec::new());
+        let mut values = Vec::new();
+        steps.reserve(learned.terms.len());
         for mut tally in Tally::of(learned, fields, self.decimal) {
-            let (term, mut values) = (tally.term, Vec::new());
+            let term = tally.term;
             let own_doubt = tally.count(
                 |column| Cell::Text(&texts[column]),
                 |value, points| {
@@ -102,19 +105,18 @@ impl LearnedScorer {
                 let (points, note) =
                     (rest.iter().map(|(_, points)| points).sum(), format!("{} in {}", rest.len(), term.name()));
                 steps.extend((!rest.is_empty()).then(|| step("other words".to_owned(), points, note)));
-                words.push(CountedWords { fields: term.fields.clone(), points: values });
+                words.push(CountedWords { fields: term.fields.clone(), points: std::mem::take(&mut values) });
                 continue;
             }
-            for (value, points) in
-                values.into_iter().filter(|(_, points)| term.kind != TermKind::Pair || *points != 0.0)
+            for (value, points) in values.drain(..).filter(|(_, points)| term.kind != TermKind::Pair || *points != 0.0)
             {
                 let own = text_of(&term.fields[0]);
                 let note = match term.kind {
                     _ if value.is_empty() => "no value".to_owned(),
-                    TermKind::Category if term.points.of(&value).is_none() => format!("{}, never seen", shown(own)),
+                    TermKind::Category if term.points.of(&value).is_none() => shown(own) + ", never seen",
                     TermKind::Category => shown(own),
                     TermKind::Number if own.len() > 12 => value,
-                    TermKind::Number => format!("{own} ({value})"),
+                    TermKind::Number => [own, " (", &value, ")"].concat(),
                     _ => shown(&value),
                 };
                 // A field has one step, whether it is a list or is read both as a code and as an amount.

@@ -25,15 +25,19 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn of(learned: &'a Learned, fields: &[String], decimal: Option<DecimalMark>) -> Vec<Tally<'a>> {
-        let tally = |term: &'a Term| Tally {
+    pub fn of(
+        learned: &'a Learned,
+        fields: &[String],
+        decimal: Option<DecimalMark>,
+    ) -> impl Iterator<Item = Tally<'a>> {
+        let tally = move |term: &'a Term| Tally {
             term,
             columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
             decimal,
             by_range: vec![None; term.edges_of(0).map_or(0, |edges| edges.names.len())],
-            pair: String::new(),
+            pair: String::with_capacity(if term.kind == TermKind::Pair { 64 } else { 0 }),
         };
-        learned.terms.iter().map(tally).collect()
+        learned.terms.iter().map(tally)
     }
 
     /// Gives `add` each of an item's values that counts, with its points. Returns a doubt, and which of the term's

@@ -124,14 +124,17 @@ pub struct Points {
     listed: Vec<(Box<str>, f64)>,
     /// With the points again, which saves scoring a second look-up.
     places: HashMap<Box<str>, (u32, f64)>,
+    /// Those of a missing value, which is common and slow to compare.
+    blank: Option<f64>,
 }
 
 impl From<HashMap<Box<str>, f64>> for Points {
     fn from(points: HashMap<Box<str>, f64>) -> Points {
+        let blank = points.get("").copied();
         let mut listed: Vec<_> = points.into_iter().collect();
         listed.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         let places = listed.iter().zip(0..).map(|((value, points), place)| (value.clone(), (place, *points))).collect();
-        Points { listed, places }
+        Points { listed, places, blank }
     }
 }
 
@@ -144,8 +147,9 @@ impl Points {
         self.places.get(value).map(|found| found.0)
     }
 
+    #[inline]
     pub fn of(&self, value: &str) -> Option<f64> {
-        self.places.get(value).map(|found| found.1)
+        if value.is_empty() { self.blank } else { self.places.get(value).map(|found| found.1) }
     }
 }
 

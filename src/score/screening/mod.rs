@@ -52,7 +52,7 @@ pub fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn S
     let score_fields = card.fields_of("score");
     let mut screening = Screening { inputs: Inputs::default(), points: Vec::new(), settings, score_fields };
     let mut papers = Vec::with_capacity(queue.len());
-    let facts = |_, record: Record| screening.facts(Paper(&record));
+    let facts = |_, record: &Record| screening.facts(Paper(record));
     queue.convert_records(0..queue.len(), facts, |batch| {
         papers.extend(batch);
         Ok(())

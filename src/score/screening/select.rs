@@ -113,7 +113,7 @@ pub fn select(model: Option<&Model>, queue: &Queue) -> Result<Vec<Pick>> {
         screening.ok_or_eyre("--select chooses among screened papers; give a run folder, or --model screening")?;
     let mut papers = Vec::new();
     let rows = (0..queue.len()).filter(|&row| !queue.marks[row].has(Marks::EXCLUDED));
-    let read = |row, record: Record| Contender::read(screening, queue, row, &record);
+    let read = |row, record: &Record| Contender::read(screening, queue, row, record);
     queue.convert_records(rows, read, |batch| {
         papers.extend(batch.into_iter().flatten());
         Ok(())

@@ -49,6 +49,9 @@ impl<'c> CellReader<'c> {
         }
         let (mut cells, defined) = (cells.into_iter(), self.chunk.metadata.column_descr().max_def_level());
         let cell = |&level: &i16| if level == defined { cells.next() } else { Some(Cell::MISSING) };
-        Ok((column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")?, None))
+        Ok((
+            column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")?,
+            None,
+        ))
     }
 }

@@ -1,5 +1,6 @@
 //! Cuts text into blocks of whole records, and gets a block's text back when it is needed again.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -23,6 +24,8 @@ pub const BLOCK_BYTES: usize = 256 << 10;
 /// How long a live quote may stay open over lines that look like rows.
 const OPEN_QUOTE_PATIENCE: Duration = Duration::from_secs(1);
 
+pub type Visit<'v> = &'v mut dyn FnMut(Cow<Record>);
+
 /// How records are written in a text.
 pub trait Layout: Send + Sync {
     fn name(&self) -> String;
@@ -37,8 +40,8 @@ pub trait Layout: Send + Sync {
 
     fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a>;
 
-    /// The records at `rows`. `place` turns an offset into `text` into a place, and is called in order.
-    fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record>;
+    /// Visits the records at `rows`. `place` turns an offset into `text` into a place, and is called in order.
+    fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit);
 }
 
 #[derive(Clone, Copy)]
@@ -193,16 +196,24 @@ impl TextBlock {
             Some(path) => read_at(path, self.start.offset, &mut bytes).is_ok(),
             None => self.spooled.as_ref().is_some_and(|spooled| spooled.read(&mut bytes).is_ok()),
         };
-        ensure!(
-            intact && xxh3_64(&bytes) == hash,
-            "{} changed since it was read; open it again",
-            self.origin.name
-        );
+        ensure!(intact && xxh3_64(&bytes) == hash, "{} changed since it was read; open it again", self.origin.name);
         Ok(bytes)
     }
 
     fn text<'a>(&self, bytes: &'a [u8]) -> Result<&'a str> {
         as_text(bytes, &self.origin.name, self.start.line)
+    }
+
+    fn visit(&self, rows: &[usize], visit: Visit) -> Result<()> {
+        let bytes = self.bytes()?;
+        let (mut counted, mut line) = (0, self.start.line);
+        let mut place = |offset: usize| {
+            line += count_of(self.origin.line_end, &bytes[counted..offset]);
+            counted = offset;
+            (self.origin.place)(self.origin.name.clone(), line)
+        };
+        self.origin.layout.records(self.text(&bytes)?, rows, &mut place, visit);
+        Ok(())
     }
 }
 
@@ -213,13 +224,12 @@ impl Block for TextBlock {
     }
 
     fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
-        let bytes = self.bytes()?;
-        let (mut counted, mut line) = (0, self.start.line);
-        Ok(self.origin.layout.records(self.text(&bytes)?, rows, &mut |offset| {
-            line += count_of(self.origin.line_end, &bytes[counted..offset]);
-            counted = offset;
-            (self.origin.place)(self.origin.name.clone(), line)
-        }))
+        let mut records = Vec::with_capacity(rows.len());
+        self.visit(rows, &mut |record| records.push(record.into_owned())).map(|()| records)
+    }
+
+    fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
+        self.visit(rows, &mut |record| visit(&record))
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::blocks::Layout;
+use super::blocks::{Layout, Visit};
 use super::rows::{Dialect, Row, Rows, backslashed_cells, is_empty, unquote};
 use super::{lanes, totals};
 use crate::queue::{Cell, Place, Record, Table, WarningKind};
@@ -15,6 +15,8 @@ use crate::read::formats::context::ReadContext;
 
 /// How much text before a block's last quote is enough, as a rule, to tell what is quoted there.
 const QUOTED_TAIL: usize = 1024;
+/// Few enough for their text to stay in the nearest cache while each column is taken from it.
+const ROWS_IN_CACHE: usize = if cfg!(test) { 3 } else { 96 };
 
 pub struct Delimited {
     pub dialect: Dialect,
@@ -138,7 +140,7 @@ impl Delimited {
         let (starts, width) = (found.cell_starts.as_slice(), self.header.len());
         let raw = |cell: usize| &text[starts[cell] as usize..starts[cell + 1] as usize - 1];
         // The first cells of ordinary rows gather here, to be taken a column at a time.
-        let mut run: Vec<usize> = Vec::with_capacity(found.row_starts.len());
+        let mut run: Vec<usize> = Vec::with_capacity(ROWS_IN_CACHE);
         let take =
             |run: &mut Vec<usize>, table: &mut Table<'a>| {
                 for (column, &position) in table.columns.iter_mut().zip(positions) {
@@ -158,6 +160,9 @@ impl Delimited {
             if starts.get(first + width) == Some(&next) && !may_hide_rows() && self.starts_an_item(raw(first)) {
                 run.push(first);
                 first += width;
+                if run.len() == ROWS_IN_CACHE {
+                    take(&mut run, table);
+                }
             } else {
                 first += starts[first..].iter().take_while(|&&cell| cell < next).count();
                 if next as usize > start + 1 {
@@ -222,27 +227,27 @@ impl Layout for Delimited {
         table
     }
 
-    fn records(&self, text: &str, wanted: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record> {
-        let mut records = Vec::with_capacity(wanted.len());
+    fn records(&self, text: &str, wanted: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit) {
         let mut rows = Rows::new(text, self.dialect);
-        // A copy of a map need not hash its names again.
-        let blank: Map<String, Value> = self.header.iter().map(|name| (name.clone(), "".into())).collect();
-        for index in 0..wanted.last().map_or(0, |last| last + 1) {
-            let Some(row) = self.next_row(&mut rows) else { break };
-            if index != wanted[records.len()] {
+        // One record is filled again and again, which saves hashing its names and allocating its texts.
+        let fields = self.header.iter().map(|name| (name.clone(), "".into())).collect();
+        let mut record = Record { place: Place::Line(self.name.clone(), 0), fields, fault: None };
+        let mut next = 0;
+        for &index in wanted {
+            let Some(row) = std::iter::from_fn(|| self.next_row(&mut rows)).nth(index - next) else { break };
+            (next, record.place) = (index + 1, place(row.span.start));
+            if let Some(fault) = self.fault(&rows.cells, &row, text) {
+                visit(Cow::Owned(Record::broken(record.place.clone(), &text[row.span], fault.to_owned())));
                 continue;
             }
-            let place = place(row.span.start);
-            records.push(match self.fault(&rows.cells, &row, text) {
-                Some(fault) => Record::broken(place, &text[row.span.clone()], fault.to_owned()),
-                None => {
-                    let mut fields = blank.clone();
-                    fields.values_mut().zip(&rows.cells).for_each(|(value, cell)| *value = row.unquote(cell).into());
-                    Record { place, fields, fault: None }
+            for (position, value) in record.fields.values_mut().enumerate() {
+                if let Value::String(own) = value {
+                    own.clear();
+                    own.push_str(&row.unquote(rows.cells.get(position).unwrap_or(&"")));
                 }
-            });
+            }
+            visit(Cow::Borrowed(&record));
         }
-        records
     }
 }
 

@@ -1,11 +1,12 @@
 //! JSON Lines: an object on each line.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use serde_json::Value;
 
-use super::blocks::Layout;
+use super::blocks::{Layout, Visit};
 use super::json_picker::Picker;
 use super::json_record;
 use super::json_shape::Shape;
@@ -92,14 +93,14 @@ impl Layout for JsonLines {
         table
     }
 
-    fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place) -> Vec<Record> {
+    fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit) {
         let mut lines = lines(text).enumerate();
         let wanted = rows.iter().map_while(|&row| lines.find(|(index, _)| *index == row));
         let record = |(_, (offset, line)): (usize, (usize, &str))| match json_record::parse(line) {
             Ok(fields) => Record { place: place(offset), fields, fault: None },
             Err(fault) => Record::broken(place(offset), line, fault),
         };
-        wanted.map(record).collect()
+        wanted.map(record).map(Cow::Owned).for_each(visit);
     }
 }
 

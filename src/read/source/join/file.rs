@@ -106,9 +106,9 @@ impl JoinedFile {
             self.first_repeated.get_or_insert(id);
         }
         let lists = record.fields.iter().filter(|(_, value)| value.get(0).is_some_and(|entry| entry.is_object()));
-        let values = record.leaves().into_iter().chain(lists.map(|(name, list)| (name.clone(), list)));
+        let values = record.leaves().into_iter().chain(lists.map(|(name, list)| (name.into(), list)));
         let embedded = record.embedded().into_iter().flat_map(|(_, leaves)| leaves);
-        for (path, text) in values.map(|(path, value)| (path, Record::show(value))).chain(embedded) {
+        for (path, text) in values.map(|(path, value)| (path.into_owned(), Record::show(value))).chain(embedded) {
             if text.is_empty() || path.eq_ignore_ascii_case(id_field) {
                 continue;
             }

@@ -109,6 +109,10 @@ impl Joins {
             .collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     /// [`Block::project`], with the joined values.
     pub fn project(
         &self,
@@ -145,8 +149,10 @@ impl Joins {
             (file, file.find(Cell::Text(&record.text(key).unwrap_or_default()), printed.as_deref()))
         });
         let matches: Vec<_> = found.collect();
-        let own =
-            record.leaves().into_iter().map(|(path, value)| (path.to_ascii_lowercase(), (path, Record::show(value))));
+        let own = record
+            .leaves()
+            .into_iter()
+            .map(|(path, value)| (path.to_ascii_lowercase(), (path.into_owned(), Record::show(value))));
         let (own, arena): (HashMap<_, _>, _) = (own.rev().collect(), Bump::new());
         for field in matches.iter().flat_map(|(file, found)| file.fields_of(*found)) {
             let values =

@@ -3,6 +3,7 @@
 mod block;
 mod design;
 mod examples;
+mod held_out;
 mod pairs;
 mod solver;
 mod tuning;
@@ -22,7 +23,8 @@ const ROWS_FOR_PAIRS: usize = 20_000;
 const MISSED_AT_GATE: f64 = 0.02;
 /// The held-out loss that a term must save to stay, when there are enough labels to tell.
 const LEAST_GAIN: f64 = 1.0;
-const TOLERANCE: f64 = 0.002;
+const TOLERANCE: f64 = 0.005;
+const MOST_CG_STEPS: usize = 10;
 
 pub struct Fitted {
     pub learned: Learned,
@@ -43,41 +45,40 @@ pub fn fit<E>(
     };
     let mut dropped = Vec::new();
     progress(0.1)?;
-    tuner.step(1.5);
+    tuner.step();
     if tuner.candidates.len() > 1 {
         progress(0.25)?;
-        tuner.step(1.5);
-        tuner.weigh();
+        tuner.step();
+        let kept = weigh(&mut tuner, 0.0, insisted);
         let pairs = pairs::best(&tuner.ranked(), &tuner.residuals(ROWS_FOR_PAIRS));
-        dropped = prune(&mut tuner, 0.0, insisted);
+        dropped = tuner.retain(&kept);
         tuner.candidates.extend(pairs.into_iter().map(Candidate::new));
         for done in [0.4, 0.5] {
             progress(done)?;
-            tuner.step(1.0);
+            tuner.step();
         }
     }
-    tuner.weigh();
+    let kept = weigh(&mut tuner, LEAST_GAIN, insisted);
     let gate = gate(&tuner.held_out_real());
-    dropped.extend(prune(&mut tuner, LEAST_GAIN, insisted));
+    dropped.extend(tuner.retain(&kept));
 
     progress(0.6)?;
     let mut weights = tuner.solution().flat(&tuner.candidates);
     let candidates = tuner.candidates;
     let parts = design::matrix(&candidates, examples, &(0..examples.len()).collect::<Vec<_>>());
-    let problem = Problem { parts: &parts, penalty: &design::penalty(&candidates) };
+    let problem = Problem { parts: &parts, penalty: &design::penalty(&candidates), most_cg_steps: MOST_CG_STEPS };
     rayon::scope(|_| problem.minimise(&mut weights, TOLERANCE));
     progress(0.95)?;
     let solution = Solution::from_flat(&weights, &candidates);
     Ok(Fitted { learned: written::learned(candidates, dropped, solution, items), gate })
 }
 
-/// The best term always stays: a few labels may fail to show what it is worth, and new items will.
-fn prune(tuner: &mut Tuner, least_gain: f64, insisted: &[String]) -> Vec<Candidate> {
-    let best = tuner.candidates.iter().map(|candidate| candidate.gain).fold(f64::NEG_INFINITY, f64::max);
+/// Which of the candidates are to stay.
+fn weigh(tuner: &mut Tuner, least_gain: f64, insisted: &[String]) -> Vec<bool> {
     let least = least_gain * tuner.evidence();
     let is_insisted =
         |block: &Block| block.kind != TermKind::Pair && block.fields.iter().any(|field| insisted.contains(field));
-    tuner.retain(|candidate| candidate.gain > least || candidate.gain == best || is_insisted(&candidate.block))
+    tuner.weigh(|candidate| candidate.gain > least || is_insisted(&candidate.block))
 }
 
 fn gate(held_out_real: &[f64]) -> f64 {

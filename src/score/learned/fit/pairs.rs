@@ -1,5 +1,7 @@
 //! Finds the pairs of fields whose combinations explain what the fields alone get wrong.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -12,7 +14,8 @@ use crate::score::learned::value::{PAIR_JOINER, range_of};
 const COARSE_RANGES: usize = 6;
 /// Every pair of this many fields is tried.
 const MOST_FIELDS: usize = 24;
-const MOST_PAIRS: usize = 8;
+const MOST_PAIRS: usize = 6;
+const STIFFNESS: f64 = 0.6;
 const LEAST_GAIN: f64 = 0.5;
 
 /// What the fields alone make of one row.
@@ -23,6 +26,13 @@ pub struct Residual {
     pub curvature: f64,
 }
 
+impl Residual {
+    /// What it adds to its cell.
+    fn sums(&self) -> [f64; 3] {
+        [self.error, self.error * self.error, self.curvature]
+    }
+}
+
 /// A field as one half of a pair.
 struct Side<'a> {
     block: &'a Block,
@@ -30,7 +40,7 @@ struct Side<'a> {
     places: &'a [u16],
     /// For each of the block's weights, its value here, and the names of those values.
     codes: Vec<u32>,
-    names: Vec<Option<String>>,
+    names: Vec<Option<Cow<'a, str>>>,
 }
 
 impl<'a> Side<'a> {
@@ -38,7 +48,7 @@ impl<'a> Side<'a> {
         let Uses::One { places, .. } = &block.uses else { return None };
         let values = block.weights.iter().map(|weight| weight.value.as_deref());
         let Some(fine) = block.edges.first() else {
-            let names: Vec<_> = values.map(|value| value.map(String::from)).collect();
+            let names: Vec<_> = values.map(|value| value.map(Cow::from)).collect();
             return Some(Side {
                 block,
                 edges: Edges::default(),
@@ -54,7 +64,7 @@ impl<'a> Side<'a> {
             Some(range) => range_of(&edges.at, fine.at[range - 1]) as u32,
             None => edges.names.len() as u32,
         };
-        let names = edges.names.iter().cloned().chain([String::new()]).map(Some).collect();
+        let names = edges.names.iter().cloned().chain([String::new()]).map(|name| Some(name.into())).collect();
         Some(Side { block, places, codes: values.map(code).collect(), names, edges })
     }
 
@@ -70,11 +80,12 @@ pub fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
     let codes: Vec<Vec<u32>> =
         sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();
     let with_later_sides = |first: usize| {
-        let mut order: Vec<usize> = (0..residuals.len()).collect();
-        order.sort_by_key(|&at| codes[first][at]);
-        let runs: Vec<&[usize]> = order.chunk_by(|&a, &b| codes[first][a] == codes[first][b]).collect();
-        let agreements =
-            (first..sides.len()).map(|second| agreement(&runs, &codes[second], sides[second].names.len(), residuals));
+        let mut order: Vec<(u32, u32)> = codes[first].iter().copied().zip(0..).collect();
+        order.sort_by_key(|&(code, _)| code);
+        let runs = order.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1);
+        let runs: Vec<Vec<(usize, [f64; 3])>> =
+            runs.map(|run| run.iter().map(|&(_, at)| (at as usize, residuals[at as usize].sums())).collect()).collect();
+        let agreements = (first..sides.len()).map(|second| agreement(&runs, &codes[second], sides[second].names.len()));
         agreements.collect::<Vec<f64>>()
     };
     let agreements: Vec<Vec<f64>> = (0..sides.len()).into_par_iter().map(with_later_sides).collect();
@@ -94,18 +105,20 @@ pub fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
 
 /// How far the errors of different rows in one cell point the same way. A row's agreement with itself is left out, so
 /// that many small cells earn nothing by chance. Each of `runs` shares the first field's value.
-fn agreement(runs: &[&[usize]], codes: &[u32], values: usize, residuals: &[Residual]) -> f64 {
+fn agreement(runs: &[Vec<(usize, [f64; 3])>], codes: &[u32], values: usize) -> f64 {
     let (mut cells, mut total) = (vec![[0.0; 3]; values], 0.0);
-    for run in runs.iter().filter(|run| run.len() > 1) {
-        for &at in *run {
-            let (Residual { error, curvature, .. }, cell) = (&residuals[at], &mut cells[codes[at] as usize]);
-            *cell = [cell[0] + error, cell[1] + error * error, cell[2] + curvature];
+    let mut take = |cell: &mut [f64; 3]| {
+        let [errors, squares, curvature] = std::mem::take(cell);
+        total += (errors * errors - squares) / (curvature + 1.0);
+    };
+    for run in runs {
+        for (at, own) in run {
+            let cell = &mut cells[codes[*at] as usize];
+            *cell = [cell[0] + own[0], cell[1] + own[1], cell[2] + own[2]];
         }
-        for &at in *run {
-            let [errors, squares, curvature] = std::mem::take(&mut cells[codes[at] as usize]);
-            if squares > 0.0 {
-                total += (errors * errors - squares) / (curvature + 1.0);
-            }
+        match run.len() < values {
+            true => run.iter().for_each(|(at, _)| take(&mut cells[codes[*at] as usize])),
+            false => cells.iter_mut().for_each(&mut take),
         }
     }
     total
@@ -130,9 +143,9 @@ fn combined(first: &Side, second: &Side) -> Block {
         if let (Some(one), Some(other)) = (&first.names[cells[code].0], &second.names[cells[code].1]) {
             places[code] = weights.len() as u16;
             weights.push(Weight {
-                value: Some(format!("{one}{PAIR_JOINER}{other}").into()),
+                value: Some([one, PAIR_JOINER, other].concat().into()),
                 parent: ZERO,
-                stiffness: 1.0,
+                stiffness: STIFFNESS,
             });
         }
     }

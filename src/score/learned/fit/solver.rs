@@ -10,7 +10,6 @@ use rayon::prelude::*;
 /// The parent of a weight that is drawn toward zero.
 pub const ZERO: u32 = u32::MAX;
 const MOST_NEWTON_STEPS: usize = 50;
-const MOST_CG_STEPS: usize = 40;
 /// The share of the squared residual at which a linear solve is good enough.
 const CG_RESIDUAL: f64 = 0.01;
 
@@ -92,18 +91,17 @@ impl Penalty {
         stretches
     }
 
-    fn value(&self, weights: &[f64]) -> f64 {
-        dot(&self.pulls(weights), &self.stretches(weights)) / 2.0
-    }
-
-    fn add_gradient(&self, weights: &[f64], sum: &mut [f64]) {
+    /// Also returns its value.
+    fn add_gradient(&self, weights: &[f64], sum: &mut [f64]) -> f64 {
         let pulls = self.pulls(weights);
         add_scaled(sum, 1.0, &pulls);
-        for (run, parent) in &self.runs {
-            if let Some(parent) = sum.get_mut(*parent) {
-                *parent -= total(&pulls[run.clone()]);
-            }
+        let mut twice = dot(&pulls, weights);
+        for (run, parent) in self.runs.iter().filter(|(_, parent)| *parent < weights.len()) {
+            let pull = total(&pulls[run.clone()]);
+            sum[*parent] -= pull;
+            twice -= pull * weights[*parent];
         }
+        twice / 2.0
     }
 }
 
@@ -147,6 +145,8 @@ pub struct Problem<'a> {
     /// At least one.
     pub parts: &'a [Rows],
     pub penalty: &'a Penalty,
+    /// For each linear solve. Later steps mostly move points among fields that repeat each other.
+    pub most_cg_steps: usize,
 }
 
 impl Problem<'_> {
@@ -154,8 +154,7 @@ impl Problem<'_> {
     pub fn minimise(&self, weights: &mut Vec<f64>, tolerance: f64) -> Slope {
         let penalised = |weights: &[f64]| {
             let mut slope = slope(self.parts, weights);
-            slope.loss += self.penalty.value(weights);
-            self.penalty.add_gradient(weights, &mut slope.gradient);
+            slope.loss += self.penalty.add_gradient(weights, &mut slope.gradient);
             slope
         };
         let mut here = penalised(weights);
@@ -184,7 +183,7 @@ impl Problem<'_> {
         let mut direction = preconditioner.apply(&residual);
         let mut size = dot(&residual, &direction);
         let enough = size * CG_RESIDUAL;
-        for _ in 0..MOST_CG_STEPS {
+        for _ in 0..self.most_cg_steps {
             if size <= enough {
                 break;
             }
@@ -316,7 +315,7 @@ mod tests {
                 rows
             };
             let (parts, mut found) = (dense.chunks(6).map(sparse).collect::<Vec<_>>(), vec![9.0; 5]);
-            let end = Problem { parts: &parts, penalty: &penalty }.minimise(&mut found, 1e-14);
+            let end = Problem { parts: &parts, penalty: &penalty, most_cg_steps: 10 }.minimise(&mut found, 1e-14);
             assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?} {wanted:?}");
             assert!((end.loss - objective(&wanted)).abs() < 1e-8);
         }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::design::{Candidate, Solution, matrix, penalty, places};
 use super::examples::Examples;
+use super::held_out::HeldOut;
 use super::pairs::Residual;
 use super::solver::{Problem, loss_and_chance, slope};
 
@@ -19,7 +20,10 @@ const ENOUGH_HELD_OUT: usize = 150;
 const MOST_ROWS_OF_A_KIND: usize = 50_000;
 /// Nor at more of the commoner kind than this many, plus so many for each of the rarer.
 const MOST_OF_THE_COMMONER: (usize, usize) = (4000, 20);
-const TOLERANCE: f64 = 0.02;
+const TOLERANCE: f64 = 0.1;
+const MOST_CG_STEPS: usize = 4;
+/// The most by which one step moves a term's firmness.
+const REACH: f64 = 1.5;
 /// A benefit of this much loss may be chance, and moves a term's firmness only half as far as a clear one.
 const CHANCE_BENEFIT: f64 = 4.0;
 
@@ -67,11 +71,12 @@ impl<'a> Tuner<'a> {
         (!folds.is_empty()).then_some(Tuner { candidates, examples, folds, held_out: held, sampling_shift })
     }
 
-    /// Fits, and then moves each term's firmness by up to `reach` the way that lowers the held-out loss.
-    pub fn step(&mut self, reach: f64) {
+    /// Fits, and then moves each term's firmness the way that lowers the held-out loss.
+    pub fn step(&mut self) {
         let (candidates, examples, penalty) = (&self.candidates, self.examples, penalty(&self.candidates));
         let of_fold = |fold: &mut Fold| -> Vec<f64> {
-            let problem = Problem { parts: &matrix(candidates, examples, &fold.fitted), penalty: &penalty };
+            let parts = &matrix(candidates, examples, &fold.fitted);
+            let problem = Problem { parts, penalty: &penalty, most_cg_steps: MOST_CG_STEPS };
             let mut weights = fold.solution.flat(candidates);
             let end = problem.minimise(&mut weights, TOLERANCE);
             fold.solution = Solution::from_flat(&weights, candidates);
@@ -85,31 +90,32 @@ impl<'a> Tuner<'a> {
         let benefits: Vec<Vec<f64>> = rayon::scope(|_| self.folds.par_iter_mut().map(of_fold).collect());
         for (index, candidate) in self.candidates.iter_mut().enumerate() {
             let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index]).sum();
-            candidate.firmness += reach * benefit / (benefit.abs() + CHANCE_BENEFIT);
+            candidate.firmness += REACH * benefit / (benefit.abs() + CHANCE_BENEFIT);
         }
     }
 
-    /// Measures each term's gain under the last fit.
-    pub fn weigh(&mut self) {
-        let (candidates, examples) = (&self.candidates, self.examples);
-        let mut gains = vec![0.0; candidates.len()];
-        for Fold { held_out, solution, .. } in &self.folds {
-            let whole: Vec<f64> = held_out.iter().map(|&row| solution.log_odds(candidates, row)).collect();
-            let loss = |at: usize, less: f64| {
-                examples.counts[held_out[at]] * loss_and_chance(whole[at] - less, examples.real[held_out[at]]).0
-            };
-            let with: f64 = (0..whole.len()).map(|at| loss(at, 0.0)).sum();
-            let curvatures: Vec<f64> =
-                whole.iter().map(|&sum| loss_and_chance(sum, true).1).map(|p| p * (1.0 - p) + 1e-9).collect();
-            gains.par_iter_mut().zip(candidates).zip(&solution.weights).for_each(|((gain, candidate), weights)| {
-                let effects: Vec<f64> = held_out.iter().map(|&row| candidate.block.effect(row, weights)).collect();
-                // Without the term, the starting value would take over its mean.
-                let mean =
-                    effects.iter().zip(&curvatures).map(|(a, b)| a * b).sum::<f64>() / curvatures.iter().sum::<f64>();
-                *gain += effects.iter().enumerate().map(|(at, effect)| loss(at, effect - mean)).sum::<f64>() - with;
-            });
+    /// Measures each term's gain under the last fit, and tells which `keeps`. The best always stays: a few labels may
+    /// fail to show what it is worth, and new items will.
+    ///
+    /// The worst go first and one at a time, since of two terms that say the same, each looks needless beside the other.
+    pub fn weigh(&mut self, keeps: impl Fn(&Candidate) -> bool) -> Vec<bool> {
+        let mut held_out = HeldOut::new(
+            &self.candidates,
+            self.folds.iter().map(|fold| (&fold.solution, &*fold.held_out)),
+            self.examples,
+        );
+        let mut order: Vec<(f64, usize)> = held_out.rough_gains().into_iter().zip(0..).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut kept = vec![true; order.len()];
+        for (rank, &(_, term)) in order.iter().enumerate() {
+            let without = held_out.without(term);
+            self.candidates[term].gain = without.gain;
+            if rank + 1 < order.len() && !keeps(&self.candidates[term]) {
+                kept[term] = false;
+                held_out.take_out(without);
+            }
         }
-        self.candidates.iter_mut().zip(gains).for_each(|(candidate, gain)| candidate.gain = gain);
+        kept
     }
 
     /// By their gain, greatest first.
@@ -124,13 +130,14 @@ impl<'a> Tuner<'a> {
         (self.held_out as f64 / ENOUGH_HELD_OUT as f64).min(1.0)
     }
 
-    /// Takes out the candidates that `keeps` refuses, and returns them.
-    pub fn retain(&mut self, keeps: impl Fn(&Candidate) -> bool) -> Vec<Candidate> {
+    /// Takes out the candidates that are not `kept`, and returns them.
+    pub fn retain(&mut self, kept: &[bool]) -> Vec<Candidate> {
         for fold in &mut self.folds {
-            let mut kept = self.candidates.iter().map(&keeps);
-            fold.solution.weights.retain(|_| kept.next().unwrap_or(false));
+            let mut kept = kept.iter();
+            fold.solution.weights.retain(|_| kept.next() == Some(&true));
         }
-        self.candidates.extract_if(.., |candidate| !keeps(candidate)).collect()
+        let mut kept = kept.iter();
+        self.candidates.extract_if(.., |_| kept.next() != Some(&true)).collect()
     }
 
     /// One row of each incident that the first fold was fitted to, since rows of one incident agree by themselves.
@@ -142,7 +149,8 @@ impl<'a> Tuner<'a> {
             let (error, count) = (f64::from(examples.real[row]) - chance, examples.counts[row]);
             Residual { row, error: count * error, curvature: count * chance * (1.0 - chance) }
         };
-        incidents.step_by(fitted.len().div_ceil(most)).map(|rows| residual(rows[0])).collect()
+        let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
+        rows.into_par_iter().map(residual).collect()
     }
 
     /// The log-odds of the real rows that were held out, lowest first.

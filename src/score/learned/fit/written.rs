@@ -14,7 +14,7 @@ const MOST_NEW: f64 = 0.5;
 /// Whole numbers are codes when no more than this share of rows has a value of its own.
 const NEW_CODES: f64 = 0.01;
 /// A pair's value with fewer points is not worth its line.
-const LEAST_PAIR_POINTS: f64 = 0.05;
+const LEAST_PAIR_POINTS: f64 = 0.25;
 
 fn hundredths(points: f64) -> f64 {
     (points * 100.0).round() / 100.0 + 0.0

@@ -17,7 +17,7 @@ pub(super) fn fields_step(loader: &QueueLoader) -> Step {
     for record in source.sample().iter().filter(|record| record.fault.is_none()).take(50) {
         for (path, value) in record.leaves().into_iter().take(500) {
             let index = rows.iter().position(|(name, _)| *name == path).unwrap_or_else(|| {
-                rows.push((path, Vec::new()));
+                rows.push((path.into(), Vec::new()));
                 rows.len() - 1
             });
             let text: String = Record::show(value).chars().take(60).collect();
