@@ -106,6 +106,10 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<Answer> {
+    // These only compute, so this thread takes a share of each parallel step and need not sleep through it.
+    if matches!(cli.command, Some(Command::Eval(_) | Command::Tune(_) | Command::Learn(_) | Command::Score(_))) {
+        rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
+    }
     match cli.command {
         None => dashboard::run(cli.dashboard),
         Some(Command::Demo(args)) => demo::run(args),

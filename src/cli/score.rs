@@ -84,12 +84,12 @@ fn print_selection(evaluation: &Evaluation, as_json: bool) -> Result<Answer> {
     for (&screening::Pick { row, reason }, rank) in picks.iter().zip(1..) {
         let record = queue.record(row)?;
         let mut item = json::item(evaluation, row, &record);
-        (item.fields["rank"], item.fields["selection_reason"]) = (rank.into(), reason.name().into());
+        item.extra.extend([("rank".to_owned(), rank.into()), ("selection_reason".to_owned(), reason.name().into())]);
         lines += &item.line();
         let title = queue.role_text(&record, Role::Title).unwrap_or_default();
         rows.push(vec![
             format!("{rank}"),
-            item.fields["overall"].to_string(),
+            item.extra.get("overall").unwrap_or_default().to_string(),
             reason.name().to_owned(),
             queue.id_of(&record),
             title,

@@ -29,7 +29,7 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
             "over"
         };
         // Rounding must not make two numbers that differ look alike.
-        let own = if own != bar && value(own) == value(bar) { own.to_string() } else { value(own) };
+        let own = Some(value(own)).filter(|text| own == bar || *text != value(bar)).unwrap_or_else(|| own.to_string());
         let bar = if side == "at" { String::new() } else { format!(" of {}", setting.bar) };
         format!("its {}, {own}, is {side} the bar{bar}", number_name(evaluation))
     });

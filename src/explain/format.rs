@@ -27,6 +27,11 @@ pub fn bound(share: f64) -> String {
 
 /// At most `decimals`, without trailing zeros.
 pub fn rounded(number: f64, decimals: usize) -> String {
+    let per_unit = 10_f64.powi(decimals as i32);
+    // A number that needs no rounding prints several times faster.
+    if number.abs() * per_unit < 1e12 && (number * per_unit).round() / per_unit == number {
+        return (number + 0.0).to_string();
+    }
     let text = format!("{number:.decimals$}");
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0" } else { text }.to_owned()

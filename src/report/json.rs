@@ -1,6 +1,6 @@
 //! Results for programs. A key, once released, stays.
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::records::trail;
@@ -12,7 +12,7 @@ use crate::explain::{exceptions, sentences, verdict};
 use crate::policy::{
     Backtest, Bar, Counts, Evidence, Exception, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop, Then,
 };
-use crate::queue::Record;
+use crate::queue::{Record, Truth};
 use crate::score::Step;
 
 fn maybe(value: Option<f64>) -> Value {
@@ -197,56 +197,61 @@ pub fn backtest(evaluation: &Evaluation, backtest: &Backtest) -> Value {
 }
 
 /// One line of `score --json`.
-pub fn item(evaluation: &Evaluation, row: usize, record: &Record) -> Item {
-    let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
+#[derive(Serialize)]
+pub struct Item<'a> {
+    id: String,
+    title: Option<String>,
+    score: Value,
+    band: Option<String>,
+    components: Map<String, Value>,
+    #[serde(serialize_with = "steps")]
+    breakdown: Vec<Step>,
+    flags: Vec<String>,
+    severity: Option<&'a str>,
+    confidence: Value,
+    truth: Truth,
+    decision: &'static str,
+    rule: &'static str,
+    exception: Option<&'a str>,
+    why: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(flatten)]
+    pub extra: Map<String, Value>,
+}
+
+fn steps<S: Serializer>(steps: &[Step], serializer: S) -> Result<S::Ok, S::Error> {
+    breakdown(steps).serialize(serializer)
+}
+
+pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Item<'a> {
+    let (queue, mut explanation) = (&evaluation.queue, evaluation.explain(row, record));
     let rule = evaluation.decider().rule(row, evaluation.setting);
-    let whole = |(name, value): (&String, &Value)| (name.clone(), value.as_f64().map_or_else(|| value.clone(), number));
-    let mut line = json!({
-        "id": queue.id_of(record),
-        "title": queue.title_of(row, record),
-        "score": maybe(explanation.score),
-        "band": explanation.band,
-        "components": explanation.components.iter().map(whole).collect::<Map<_, _>>(),
-        "breakdown": null,
-        "flags": explanation.flags,
-        "severity": queue.scale.name(queue.level(row)),
-        "confidence": maybe(queue.confidence_of(row)),
-        "truth": queue.truth[row],
-        "decision": rule.decision(),
-        "rule": rule.name(),
-        "exception": evaluation.exception_of(row, evaluation.setting).map(|exception| &exception.name),
-        "why": decision::in_full(evaluation, row, &explanation).join(" "),
-    });
-    if !explanation.notes.is_empty() {
-        line["notes"] = explanation.notes.into();
+    for value in explanation.components.values_mut() {
+        *value = value.as_f64().map_or_else(|| value.take(), number);
     }
-    for (key, value) in explanation.extra {
-        line[key] = value;
+    Item {
+        why: decision::in_full(evaluation, row, &explanation).join(" "),
+        id: queue.id_of(record),
+        title: queue.title_of(row, record),
+        score: maybe(explanation.score),
+        band: explanation.band,
+        components: explanation.components,
+        breakdown: explanation.steps,
+        flags: explanation.flags,
+        severity: queue.scale.name(queue.level(row)),
+        confidence: maybe(queue.confidence_of(row)),
+        truth: queue.truth[row],
+        decision: rule.decision(),
+        rule: rule.name(),
+        exception: evaluation.exception_of(row, evaluation.setting).map(|exception| exception.name.as_str()),
+        notes: explanation.notes,
+        extra: explanation.extra,
     }
-    Item { fields: line, steps: explanation.steps }
 }
 
-/// A line of `score --json`. Its steps are most of it, so they are written without a map for each.
-pub struct Item {
-    pub fields: Value,
-    steps: Vec<Step>,
-}
-
-impl Item {
+impl Item<'_> {
     pub fn line(&self) -> String {
         serde_json::to_string(self).unwrap_or_default() + "\n"
-    }
-}
-
-impl Serialize for Item {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        for (key, value) in self.fields.as_object().into_iter().flatten() {
-            match key.as_str() {
-                "breakdown" => map.serialize_entry(key, &breakdown(&self.steps))?,
-                _ => map.serialize_entry(key, value)?,
-            }
-        }
-        map.end()
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a table of cells into the columns of a queue, noting what could not be read.
 
 pub mod batch;
+mod dictionary;
 pub mod notation;
 mod numbers;
 pub mod problems;
@@ -16,11 +17,12 @@ use eyre::Result;
 use jiff::tz::TimeZone;
 
 use self::batch::{Batch, mark_of};
+use self::dictionary::by_entry;
 use self::notation::Notation;
 use self::numbers::{plain_fraction, weight};
 use self::problems::{Problem, Problems};
 use self::times::TimeReader;
-use self::word_cache::{WordCache, by_entry};
+use self::word_cache::WordCache;
 use super::mapping::{Mapping, Words, write_backs};
 use crate::queue::condition::Condition;
 use crate::queue::identity::{NO_ID, fingerprint};
@@ -163,7 +165,7 @@ impl<'a> Decoder<'a> {
                 Role::Score => {
                     batch.score = faults.read(role, cells, f64::NAN, |row, cell| self.score(row, cell, &mut notation))
                 }
-                Role::Time => batch.time = self.times(cells, &mut faults, &mut notation),
+                Role::Time => batch.time = self.times(cells, entries, &mut faults, &mut notation),
                 Role::Weight => {
                     batch.weight =
                         faults.read(role, cells, 1, |row, cell| weight(self.number(role, row, cell, &mut notation)))
@@ -189,9 +191,21 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn times(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<Time> {
+    fn times(
+        &self,
+        cells: &[Cell],
+        entries: Option<&[u32]>,
+        faults: &mut Faults,
+        notation: &mut Notation,
+    ) -> Vec<Time> {
         let mut reader =
             TimeReader::new(self.zone, self.mapping.date_order).with_format(self.mapping.time_format.as_deref());
+        let unremarkable = |cell: Cell| reader.read(cell).value().filter(|_| !reader.ambiguous);
+        if let Some(times) = entries.and_then(|entries| by_entry(cells, entries, Time::UNKNOWN, unremarkable)) {
+            notation.time = reader.notation;
+            return times;
+        }
+        reader.ambiguous = false;
         let mut ambiguous = Vec::new();
         let times = faults.read(Role::Time, cells, Time::UNKNOWN, |row, cell| {
             let time = reader.read(cell);

@@ -19,27 +19,6 @@ fn short(word: &[u8]) -> Option<Short> {
     Some((pair(0) | pair(last.min(2)) << 16 | pair(last.min(4)) << 32 | pair(last) << 48, last as u8))
 }
 
-/// Reads each entry of a small dictionary once. `None` for a large one, and when `read` refuses an entry in use.
-#[inline(never)]
-pub fn by_entry<T: Copy>(
-    cells: &[Cell],
-    entries: &[u32],
-    filler: T,
-    read: impl Fn(Cell) -> Option<T>,
-) -> Option<Vec<T>> {
-    if entries.iter().fold(0, |bits, entry| bits | entry) as usize >= SLOTS {
-        return None;
-    }
-    let mut values = [filler; SLOTS];
-    let mut is_read = [false; SLOTS];
-    for (row, &entry) in entries.iter().enumerate() {
-        if !is_read[entry as usize % SLOTS] {
-            (values[entry as usize], is_read[entry as usize]) = (read(cells[row])?, true);
-        }
-    }
-    Some(entries.iter().map(|&entry| values[entry as usize % SLOTS]).collect())
-}
-
 pub struct WordCache<'a, T, F> {
     meaning: F,
     short: [Option<(Short, T)>; SLOTS],

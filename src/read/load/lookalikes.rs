@@ -40,14 +40,25 @@ const FIELDS_READ_WHOLE: usize = 4;
 /// A field with more distinct values is no scale.
 const MOST_GRADES: usize = 16;
 
+fn each_value(sample: &[Record], field: &str) -> impl Iterator<Item = String> {
+    let texts = sample
+        .iter()
+        .filter_map(move |record| Some(Cell::Text(&record.borrowed_text(field)?).inner_text().into_owned()));
+    texts.filter(|text| !Cell::Text(text).is_absent())
+}
+
 fn values(sample: &[Record], field: &str) -> Vec<String> {
-    let texts = sample.iter().filter_map(|record| Some(Cell::Text(&record.text(field)?).inner_text().into_owned()));
-    texts.filter(|text| !Cell::Text(text).is_absent()).collect()
+    each_value(sample, field).collect()
+}
+
+/// How many of this many values need not look the part.
+fn allowed(values: usize) -> usize {
+    (values as f64 * (1.0 - MOST)).round() as usize
 }
 
 fn most(values: &[String], fits: impl Fn(&str) -> bool) -> bool {
-    let allowed = (values.len() as f64 * (1.0 - MOST)).round() as usize;
-    values.iter().filter(|value| !fits(value)).nth(allowed).is_none() && values.iter().any(|value| fits(value))
+    values.iter().filter(|value| !fits(value)).nth(allowed(values.len())).is_none()
+        && values.iter().any(|value| fits(value))
 }
 
 fn are_levels(values: &[String]) -> bool {
@@ -98,6 +109,11 @@ pub fn unused_severity(queue: &Queue, sample: &[Record], reserved: &[String]) ->
     let (own, mut candidates, mut read_whole) = (queue.roles.get(&Role::Severity), Vec::new(), 0);
     for field in unmapped(queue).filter(|field| !reserved.iter().any(|signal| same_name(signal, field))) {
         let is_named = is_named_like_a_severity(&field);
+        if !is_named
+            && !each_value(sample, &field).take(allowed(sample.len()) + 1).any(|value| usual_level(&value).is_some())
+        {
+            continue;
+        }
         let is_word = |record: &Record| {
             record.fields.get(&field).and_then(|value| value.as_str()).is_none_or(|text| text.len() < 30)
         };

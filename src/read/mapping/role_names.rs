@@ -3,6 +3,9 @@
 use super::Mapping;
 use crate::queue::{Role, Roles, same_name};
 
+/// In bytes: over twice the longest usual name. Looking for the header asks about whole lines too.
+const LONGEST_NAME: usize = 80;
+
 /// Best first, in lower case without punctuation.
 fn usual_names(role: Role) -> &'static [&'static str] {
     match role {
@@ -64,7 +67,7 @@ fn plain(name: &str) -> String {
 
 /// The role that a field usually has.
 pub fn role_named(name: &str) -> Option<Role> {
-    let name = plain(Some(name).filter(|name| name.contains(char::is_alphabetic))?);
+    let name = plain(Some(name).filter(|name| name.len() <= LONGEST_NAME && name.contains(char::is_alphabetic))?);
     Role::ALL.into_iter().find(|&role| usual_names(role).contains(&name.as_str()))
 }
 

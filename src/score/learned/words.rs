@@ -16,16 +16,21 @@ pub fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
         true => c.is_ascii_alphanumeric() || c == '_',
         false => (c.is_alphanumeric() || is_combining_mark(c)) && !stands_alone(c),
     };
-    let mut chars = text.char_indices().peekable();
+    let is_ascii_inner = move |byte: &u8| byte.is_ascii() && is_inner(char::from(*byte));
+    let mut end = 0;
     let spans = std::iter::from_fn(move || {
-        let (start, first) = chars.find(|&(_, c)| is_inner(c) || stands_alone(c))?;
-        let mut end = start + first.len_utf8();
-        let continues = |&(at, c): &(usize, char)| {
-            is_inner(first)
-                && (is_inner(c) || matches!(c, '\'' | '’') && text[at + c.len_utf8()..].starts_with(is_inner))
-        };
-        while let Some((at, c)) = chars.next_if(continues) {
-            end = at + c.len_utf8();
+        let (gap, first) = text[end..].char_indices().find(|&(_, c)| is_inner(c) || stands_alone(c))?;
+        let start = end + gap;
+        end = start + first.len_utf8();
+        while is_inner(first) {
+            end += text.as_bytes()[end..].iter().take_while(|byte| is_ascii_inner(byte)).count();
+            let mut rest = text[end..].chars();
+            match rest.next() {
+                Some(c) if is_inner(c) || matches!(c, '\'' | '’') && rest.next().is_some_and(is_inner) => {
+                    end += c.len_utf8()
+                }
+                _ => break,
+            }
         }
         Some(start..end)
     });
@@ -60,7 +65,7 @@ pub fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<usize>))
     let mut stem = String::new();
     each_term(text, |term, place| {
         let mut letters = term.char_indices().take_while(|(_, c)| c.is_alphabetic());
-        if let Some((at, last)) = letters.nth(STEM_LETTERS - 1).filter(|_| !term.contains(' ')) {
+        if let Some((at, last)) = letters.nth(STEM_LETTERS - 1).filter(|_| !term.bytes().any(|byte| byte == b' ')) {
             stem.clear();
             stem.extend([&term[..at + last.len_utf8()], "*"]);
             visit(&stem, place.clone());

@@ -13,6 +13,8 @@ use crate::state::{Inbox, Job, Lane, Revision, Topic, TriageState};
 
 /// Items far from the screen are forgotten once there are this many.
 const KEPT_ITEMS: usize = 2000;
+/// Few, since the rows that come on screen meanwhile must wait for them.
+const ROWS_AHEAD_AT_ONCE: usize = 8;
 
 pub struct Item {
     pub record: Record,
@@ -93,8 +95,9 @@ impl Items {
             self.by_row.retain(|row, _| near.contains(row));
         }
         let is_lacking = |row: &u32| self.by_row.get(row).is_none_or(|(stamp, _)| *stamp < revision);
-        let lacking =
-            [visible, near].into_iter().map(|rows| rows.iter().copied().filter(is_lacking).collect::<Vec<_>>());
+        let lacking = [(visible, usize::MAX), (near, ROWS_AHEAD_AT_ONCE)]
+            .into_iter()
+            .map(|(rows, most)| rows.iter().copied().filter(is_lacking).take(most).collect::<Vec<_>>());
         let asked = (revision, lacking.into_iter().find(|rows| !rows.is_empty()).unwrap_or_default());
         if std::mem::replace(&mut self.asked, asked.clone()) == asked || asked.1.is_empty() {
             return None;

@@ -2,14 +2,11 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
-use rayon::prelude::*;
-
 use super::examples::{Coded, Examples, Input, Values};
 use super::solver::ZERO;
+use super::vocabulary::{lists, texts};
 use crate::score::learned::term::{Edges, TermKind};
-use crate::score::learned::value::{entries, range_of};
-use crate::score::learned::words::{each_term_and_stem, shares};
+use crate::score::learned::value::range_of;
 
 /// A term lists its most frequent values or words, and no more than this.
 pub const MOST_LISTED: usize = 30_000;
@@ -20,8 +17,6 @@ pub const OTHER: u16 = 0;
 const RARE: u32 = 2;
 /// Times the number of ranges, so that the whole curve may bend as far however finely it is cut.
 const RANGE_STIFFNESS: f64 = 0.8;
-const WORD_STIFFNESS: f64 = 6.0;
-const ROWS_FOR_VOCABULARY: usize = 20_000;
 
 pub struct Block {
     pub kind: TermKind,
@@ -101,7 +96,7 @@ impl Block {
     }
 }
 
-fn weight(value: Option<&str>, parent: u32, stiffness: f64) -> Weight {
+pub fn weight(value: Option<&str>, parent: u32, stiffness: f64) -> Weight {
     Weight { value: value.map(Box::from), parent, stiffness }
 }
 
@@ -187,70 +182,4 @@ fn ranges(numbers: &[f64], edges: &Edges) -> Option<(Vec<Weight>, Uses)> {
     }
     let usual = places[fullest];
     Some((weights, Uses::One { places: ranges.iter().map(|&range| places[usize::from(range)]).collect(), usual }))
-}
-
-#[derive(Default)]
-struct Vocabulary {
-    /// Each term's count, and the last row that added to it.
-    counts: HashMap<Box<str>, (u32, usize)>,
-}
-
-impl Vocabulary {
-    fn count(&mut self, term: &str, row: usize) {
-        match self.counts.get_mut(term) {
-            Some(seen) => *seen = (seen.0 + u32::from(seen.1 != row), row),
-            None => _ = self.counts.insert(term.into(), (1, row)),
-        }
-    }
-
-    /// Most pairs of words are met once and never again, so a term with a space must be in two rows.
-    fn weights(self, stiffness: impl Fn(u32) -> f64) -> Option<Vec<Weight>> {
-        let terms = self.counts.into_iter().filter(|(term, (count, _))| *count > 1 || !term.contains(' '));
-        let mut terms: Vec<_> = terms.map(|(term, (count, _))| (Reverse(count), term)).collect();
-        terms.sort_unstable();
-        terms.truncate(MOST_LISTED);
-        let weight = |(Reverse(count), term)| Weight { value: Some(term), parent: ZERO, stiffness: stiffness(count) };
-        Some(terms.into_iter().map(weight).collect::<Vec<_>>()).filter(|weights| !weights.is_empty())
-    }
-}
-
-fn places_of(weights: &[Weight]) -> HashMap<&str, u32> {
-    weights.iter().zip(0..).filter_map(|(weight, place)| Some((weight.value.as_deref()?, place))).collect()
-}
-
-fn lists(coded: Coded) -> Option<(Vec<Weight>, Uses)> {
-    let mut vocabulary = Vocabulary::default();
-    (0..coded.codes.len()).for_each(|row| entries(coded.text(row)).for_each(|entry| vocabulary.count(entry, row)));
-    let weights = vocabulary.weights(|_| 1.0)?;
-    let places = places_of(&weights);
-    let factors = coded.texts.iter().map(|list| {
-        let mut found: Vec<u32> = entries(list).filter_map(|entry| places.get(entry).copied()).collect();
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter().map(|place| (place, 1.0)).collect()
-    });
-    let uses = Uses::Many { factors: factors.collect(), codes: coded.codes };
-    Some((weights, uses))
-}
-
-/// A common word is held more firmly than a rare one, which is what TF-IDF does by scaling it.
-fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
-    let rows = columns.first()?.codes.len();
-    let sample = (0..rows).step_by(rows.div_ceil(ROWS_FOR_VOCABULARY).max(1));
-    let (mut vocabulary, sampled) = (Vocabulary::default(), sample.len() as f64);
-    for row in sample {
-        columns.iter().for_each(|column| each_term_and_stem(column.text(row), |term, _| vocabulary.count(term, row)));
-    }
-    let rarity = |count: u32| 1.0 + ((1.0 + sampled) / f64::from(1 + count)).ln();
-    let weights = vocabulary.weights(|count| WORD_STIFFNESS / rarity(count).powi(2))?;
-    let places = places_of(&weights);
-    let factors = (0..rows).into_par_iter().map(|row| {
-        let mut found = Vec::new();
-        columns
-            .iter()
-            .for_each(|column| each_term_and_stem(column.text(row), |term, _| found.extend(places.get(term))));
-        shares(found).into_iter().map(|(place, share)| (place, share as f32)).collect()
-    });
-    let uses = Uses::Many { codes: (0..rows as u32).collect(), factors: factors.collect() };
-    Some((weights, uses))
 }

@@ -81,7 +81,7 @@ pub fn penalty(candidates: &[Candidate]) -> Penalty {
 pub fn matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Vec<Rows> {
     let firsts: Vec<u32> = places(candidates).map(|places| places.start as u32).collect();
     let part = |run: &[usize]| {
-        let mut part = Rows::default();
+        let mut part = Rows::with_capacity(run.len() * (1 + candidates.len()));
         for &row in run {
             part.add(0, 1.0);
             for (candidate, first) in candidates.iter().zip(&firsts) {

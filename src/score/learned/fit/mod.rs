@@ -7,6 +7,7 @@ mod held_out;
 mod pairs;
 mod solver;
 mod tuning;
+mod vocabulary;
 mod written;
 
 use rayon::prelude::*;

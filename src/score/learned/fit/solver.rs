@@ -23,6 +23,10 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn with_capacity(entries: usize) -> Rows {
+        Rows { entries: Vec::with_capacity(entries), ..Rows::default() }
+    }
+
     /// Adds a weight's place and its factor to the row that is being written.
     pub fn add(&mut self, place: u32, factor: f32) {
         self.entries.push((place, factor));
@@ -44,7 +48,10 @@ impl Rows {
 
 #[inline]
 pub fn log_odds(entries: &[(u32, f32)], weights: &[f64]) -> f64 {
-    entries.iter().map(|&(place, factor)| weights[place as usize] * f64::from(factor)).sum()
+    let effect = |&(place, factor): &(u32, f32)| weights[place as usize] * f64::from(factor);
+    let (fours, rest) = entries.as_chunks::<4>();
+    let fours = fours.iter().map(|[a, b, c, d]| (effect(a) + effect(b)) + (effect(c) + effect(d)));
+    fours.sum::<f64>() + rest.iter().map(effect).sum::<f64>()
 }
 
 /// A row's loss, and its chance of being real.

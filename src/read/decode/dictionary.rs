@@ -1,0 +1,44 @@
+//! Reads a column that its file keeps as a dictionary once for each entry, not once for each row.
+
+use crate::queue::Cell;
+
+const UNUSED: u32 = u32::MAX;
+
+/// `None` when the entries are too many to repay it, and when `read` refuses one, whose rows then each need a note.
+#[inline(never)]
+pub fn by_entry<T: Copy>(
+    cells: &[Cell],
+    entries: &[u32],
+    filler: T,
+    mut read: impl FnMut(Cell) -> Option<T>,
+) -> Option<Vec<T>> {
+    // Signed, since plain x86-64 compares only those several at a time.
+    let signed = || entries.iter().map(|&entry| entry as i32);
+    let (first, last) = (u32::try_from(signed().min()?).ok()?, signed().max()? as u32);
+    let mut rows = vec![UNUSED; Some((last - first) as usize + 1).filter(|&span| span <= entries.len() / 2)?];
+    entries.iter().zip(0..).for_each(|(entry, row)| rows[(entry - first) as usize] = row);
+    let mut values = vec![filler; rows.len()];
+    for (value, row) in values.iter_mut().zip(rows).filter(|(_, row)| *row != UNUSED) {
+        *value = read(cells[row as usize])?;
+    }
+    Some(entries.iter().map(|entry| values[(entry - first) as usize]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_entries_in_use_are_read_and_one_refusal_gives_up() {
+        let (entries, words) = ([7, 5, 5, 7, 7, 5], ["", "", "", "", "", "1", "refused", "2"]);
+        let cells = entries.map(|entry| Cell::Text(words[entry as usize]));
+        let mut asked = 0;
+        let number = |cell: Cell| {
+            asked += 1;
+            cell.number().value()
+        };
+        assert_eq!(by_entry(&cells, &entries, 0.0, number), Some(vec![2.0, 1.0, 1.0, 2.0, 2.0, 1.0]));
+        assert_eq!(asked, 2);
+        assert_eq!(by_entry(&cells, &entries, 0.0, |cell| cell.number().value().filter(|&number| number < 2.0)), None);
+    }
+}
