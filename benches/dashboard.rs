@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use pty::Pty;
 
 const SIZE: (u16, u16) = (160, 48);
+const PAGE_DOWN: &str = "\x1B[6~";
 
 fn report(name: &str, mut times: Vec<Duration>) {
     times.sort();
@@ -59,6 +60,18 @@ fn relist(pty: &mut Pty, keys: &str) -> Vec<Duration> {
     let took = time(pty, |pty| _ = pty.send(keys), |pty| list_title(pty) != before && !list_title(pty).contains('…'));
     settle(pty, Duration::from_millis(500));
     vec![took]
+}
+
+/// Three pages down is past the rows that were fetched ahead. A row shows `…` until its text has come.
+fn fill_in(pty: &mut Pty) -> Duration {
+    let is_waiting = |pty: &Pty| pty.text().lines().any(|line| line.contains("  …  "));
+    let took = time(
+        pty,
+        |pty| _ = pty.send(&PAGE_DOWN.repeat(3)).wait_until("rows that wait", is_waiting),
+        |pty| !is_waiting(pty),
+    );
+    settle(pty, Duration::from_millis(700));
+    took
 }
 
 /// Until the matrix shows what the key has changed.
@@ -127,6 +140,7 @@ fn main() {
     report("filter on a decision field", relist(&mut pty, "fconfidence < 0.9\r"));
     relist(&mut pty, "\x1B");
     report("sort", [relist(&mut pty, "s"), relist(&mut pty, "s"), relist(&mut pty, "S")].concat());
+    report("fill in scattered rows", (0..30).map(|_| fill_in(&mut pty)).collect());
     let review = |done: usize| {
         let took =
             time(&mut pty, |pty| _ = pty.send("r"), |pty| pty.text().contains(&format!(" {done} reviewed today")));

@@ -74,7 +74,8 @@ fn save(comparison: &Comparison, name: Option<&str>, path: &Path) -> Result<Answ
         return Ok(Answer::No);
     };
     let evaluation = &chosen.evidence;
-    PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
+    let file = PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
+    file.uncertified_if(chosen.missed_elsewhere > 0).save(path)?;
     let (standing, next) = match chosen.is_certified() {
         true => ("certified".to_owned(), "apply"),
         false => (format!("NOT certified ({})", words::standing(comparison, chosen)), "plan"),

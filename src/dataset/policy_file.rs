@@ -175,6 +175,12 @@ impl PolicyFile {
         PolicyFile { chosen_on: Some(chosen_on), store: evaluation.request.store.as_ref().and_then(relative), ..file }
     }
 
+    /// For one that is known to miss items which its own evidence lacks.
+    pub fn uncertified_if(self, misses_elsewhere: bool) -> PolicyFile {
+        let chosen_on = self.chosen_on.map(|on| ChosenOn { certified: on.certified && !misses_elsewhere, ..on });
+        PolicyFile { chosen_on, ..self }
+    }
+
     pub fn to_toml(&self) -> Result<String> {
         Ok(format!("# A cutline policy. Use it with --policy; flags win over it.\n{}", toml::to_string_pretty(self)?))
     }

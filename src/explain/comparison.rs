@@ -51,12 +51,16 @@ pub fn bar(candidate: &Candidate) -> String {
     if candidate.evaluation.cut.has_number() && bar != Bar::None { bar.to_string() } else { "-".to_owned() }
 }
 
+pub fn misses_elsewhere(comparison: &Comparison, candidate: &Candidate) -> Option<String> {
+    let (missed, first) = (candidate.missed_elsewhere as u64, &comparison.triagers[0].name);
+    (missed > 0).then(|| format!("misses {} more that {first} lacks", count(missed)))
+}
+
 /// Its certificate in a few words. For one with no certified bar, what stops the strictest that is of any use.
 pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
     let (evaluation, setting) = (&candidate.evidence, candidate.setting());
-    if candidate.missed_elsewhere > 0 {
-        let (missed, first) = (count(candidate.missed_elsewhere as u64), &comparison.triagers[0].name);
-        return format!("misses {missed} more that {first} lacks");
+    if let Some(misses) = misses_elsewhere(comparison, candidate) {
+        return misses;
     }
     let short = |bar| {
         let certificate = evaluation.index.certificate(Setting { bar, ..setting }, &evaluation.goals);

@@ -89,6 +89,21 @@ mod tests {
     }
 
     #[test]
+    fn a_number_is_rounded_as_the_standard_library_rounds_it() {
+        assert_eq!(
+            [rounded(-0.0, 2), rounded(-0.004, 2), rounded(12.5, 4), rounded(100.0, 0)],
+            ["0", "0", "12.5", "100"]
+        );
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let (number, decimals) = (f64::from(random.i32(..)) / 10_f64.powi(random.i32(-3..13)), random.usize(..7));
+            let (text, expected) = (rounded(number, decimals), format!("{number:.decimals$}"));
+            assert_eq!(text.parse::<f64>(), expected.parse::<f64>(), "{number} to {decimals} decimals");
+            assert!(text.len() <= expected.len(), "{text} for {expected}");
+        }
+    }
+
+    #[test]
     fn text_cannot_act_on_a_terminal() {
         assert_eq!(inert("a\x1B[2J\u{9B}\u{202E}b\nc"), "a␛[2J\u{FFFD}\u{FFFD}b c");
     }

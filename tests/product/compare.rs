@@ -57,6 +57,20 @@ fn items_are_matched_by_id_and_counted_alone_and_together() {
 }
 
 #[test]
+fn a_candidate_that_misses_what_the_first_file_lacks_is_saved_as_not_certified() {
+    let shared = "id,verdict,confidence,truth\n".to_owned()
+        + &rows("r", 200, "escalate,0.9,real")
+        + &rows("n", 100, "close,0.9,benign");
+    let folder = Folder::with("a.csv", &shared);
+    for (more, certified) in [(0, true), (40, false)] {
+        folder.write("b.csv", shared.clone() + &rows("x", more, "close,0.9,real"));
+        let ran = folder.run("cutline compare a.csv b.csv --bar 0.8 --choose b --save p.toml").ok();
+        assert_eq!(ran.out.contains("misses 40 more that a.csv lacks"), !certified, "{}", ran.out);
+        assert!(folder.read("p.toml").contains(&format!("certified = {certified}")));
+    }
+}
+
+#[test]
 fn the_winner_is_saved_checked_reported_and_applied() {
     let folder = two_triagers();
     let ran = folder.run("cutline compare a.csv b.csv --save p.toml").ok();

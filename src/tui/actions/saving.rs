@@ -42,16 +42,21 @@ pub fn policy(cx: &mut Context) -> Result<()> {
     let opened = cx.state.evaluation().request.policy.as_ref();
     let name = opened.map_or("policy.toml".to_owned(), |path| path.display().to_string());
     cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
-        Ok(policy_writer(cx.state.settled()?.clone(), cx))
+        Ok(policy_writer(cx.state.settled()?.clone(), None, cx))
     }));
     Ok(())
 }
 
-pub fn policy_writer(evaluation: Evaluation, cx: &Context) -> FileWriter {
+/// `misses_elsewhere` says what it is known to miss outside `evaluation`.
+pub fn policy_writer(evaluation: Evaluation, misses_elsewhere: Option<String>, cx: &Context) -> FileWriter {
     let renews = evaluation.request.policy.clone();
     let advice = verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan));
     let writer = FileWriter::new(move |path| {
-        PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
+        let file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
+        file.uncertified_if(misses_elsewhere.is_some()).save(path)?;
+        if let Some(misses) = &misses_elsewhere {
+            return Ok(format!("Saved {}. It is not certified: it {misses}.", path.display()));
+        }
         let gate = evaluation.gate();
         let answer = verdict::headline(&gate, &evaluation.figures());
         let evidence = verdict::short(&gate, Terms::of(&evaluation).incident);

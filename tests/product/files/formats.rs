@@ -1,3 +1,6 @@
+use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 use rust_xlsxwriter::Workbook;
 use serde_json::json;
 
@@ -18,6 +21,52 @@ fn every_format_gives_the_same_queue_from_a_file_a_pipe_or_packed() {
         assert_eq!(each(&folder, "plain", "score"), json!([12.5, 1250.5, 3, 640, 2100, 45.25]), "{name}");
         assert_eq!(folder.run("cutline eval plain --json").json()["days"], 20, "{name}");
     }
+}
+
+/// One row group of text columns, each kept as a dictionary. An empty text is a null.
+fn parquet(columns: &[(&str, Vec<&str>)]) -> Vec<u8> {
+    let fields: String = columns.iter().map(|(name, _)| format!("optional binary {name} (UTF8);")).collect();
+    let schema = parse_message_type(&format!("message q {{ {fields} }}")).unwrap();
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    for (_, texts) in columns {
+        let mut column = group.next_column().unwrap().unwrap();
+        let values: Vec<ByteArray> = texts.iter().filter(|text| !text.is_empty()).map(|&text| text.into()).collect();
+        let definitions: Vec<i16> = texts.iter().map(|text| (!text.is_empty()).into()).collect();
+        column.typed::<ByteArrayType>().write_batch(&values, Some(&definitions), None).unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn a_parquet_dictionary_with_blanks_and_unreadable_entries_reads_as_csv_does() {
+    const ROWS: usize = 7000;
+    let mut random = fastrand::Rng::with_seed(1);
+    // The odd values come late and seldom, so that some runs of rows are without them.
+    let mut column = |usual: [&'static str; 2], odd: [&'static str; 2]| -> Vec<&str> {
+        let value = |row| if row > ROWS / 2 && random.u8(..100) == 0 { odd } else { usual }[random.usize(..2)];
+        (0..ROWS).map(value).collect()
+    };
+    let columns = [
+        ("time", column(["2026-03-01T09:00:00Z", "2026-03-09T09:00:00Z"], ["", "soon"])),
+        ("severity", column(["low", "High"], ["", "banana"])),
+        ("verdict", column(["close", "escalate"], ["", "banana"])),
+        ("confidence", column(["0.95", "0.6"], ["", "sure"])),
+        ("truth", column(["tp", "fp"], ["", "fp"])),
+    ];
+    let line = |row: usize| columns.iter().map(|(_, texts)| texts[row]).collect::<Vec<_>>().join(",") + "\n";
+    let csv = "time,severity,verdict,confidence,truth\n".to_owned() + &(0..ROWS).map(line).collect::<String>();
+    let [from_csv, from_parquet] = [csv.into_bytes(), parquet(&columns)].map(|bytes| {
+        let folder = Folder::with("q", bytes);
+        let summary = folder.run("cutline eval q --json").json();
+        let figures = ["confusion", "unlabelled", "unreadable", "days"].map(|key| summary.get(key).unwrap().clone());
+        (figures, ["rule", "flags", "severity", "truth"].map(|key| each(&folder, "q", key)))
+    });
+    assert!(from_csv.1[0].as_array().unwrap().contains(&json!("unreadable")));
+    assert_eq!(from_parquet.0, from_csv.0);
+    assert!(from_parquet.1 == from_csv.1);
 }
 
 #[test]

@@ -139,6 +139,19 @@ fn a_pair_is_found_where_neither_field_says_anything_alone() {
 }
 
 #[test]
+fn two_fields_that_say_the_same_do_not_push_each_other_out() {
+    for seed in 1..=4 {
+        let twice = |real: bool, random: &mut Rng| {
+            let zone = if random.f64() < if real { 0.6 } else { 0.15 } { "dmz" } else { "office" };
+            json!({"zone": zone, "network": format!("{zone} net"), "noise": format!("n{}", random.u8(..5))})
+        };
+        let folder = Folder::with("q.jsonl", lines(&alerts(seed, 1500, 1, twice)));
+        let model = folder.run("cutline learn q.jsonl --save m.toml >&2 && cat m.toml").ok().out;
+        assert!(["zone", "network"].iter().any(|field| model.contains(&format!("fields = [\"{field}\"]"))), "{model}");
+    }
+}
+
+#[test]
 fn words_and_lists_count_and_text_with_no_known_word_escalates() {
     let folder = Folder::new();
     folder.run("cutline demo learned --rows 900 --write q.csv && cutline learn q.csv --use title,description --save m.toml").ok();

@@ -66,11 +66,12 @@ impl Compare {
         candidates.sort_by_key(|each| comparison.winner().is_none_or(|winner| winner.name != each.name));
         let aside = |each: &Candidate| format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
         let choices = candidates.iter().map(|each| (each.name.clone(), aside(each))).collect();
+        let mut misses: Vec<_> = candidates.iter().map(|each| words::misses_elsewhere(comparison, each)).collect();
         cx.open(Picker::with_asides("Save which as the policy?", choices, move |place, cx| {
-            let chosen = candidates.swap_remove(place);
+            let (chosen, misses) = (candidates.swap_remove(place), misses.swap_remove(place));
             let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
             cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |cx| {
-                Ok(saving::policy_writer(chosen.evidence.clone(), cx))
+                Ok(saving::policy_writer(chosen.evidence.clone(), misses.clone(), cx))
             }));
         }));
         Ok(())
