@@ -58,31 +58,24 @@ impl<'a> RowCounts<'a> {
             Some(_) => vec![Step::OFF_GRID; risks.len()],
         };
         let buckets: Vec<u16> = rows.clone().map(|row| decider.bucket(row, levels) as u16).collect();
-        let items =
-            || steps.iter().zip(&buckets).enumerate().map(|(at, (&step, &bucket))| (at, step, usize::from(bucket)));
-        let (weight, by_risk) = (|at: usize| queue.weight_of(rows.start + at), self.by_risk.as_mut_slice());
-        for ((at, step, bucket), &truth) in items().zip(&queue.truth[rows.clone()]) {
-            let counts = &mut by_risk[bucket * 3 + truth as usize];
-            match counts.add_step(step) {
-                true => {}
-                false if risks[at].is_nan() => self.excluded[truth as usize] += weight(at),
-                false => counts.add(risks[at], weight(at)),
-            }
-        }
+        let (truths, weight) = (&queue.truth[rows.clone()], |at: usize| queue.weight_of(rows.start + at));
+        let cells: Vec<u16> = buckets.iter().zip(truths).map(|(bucket, &truth)| bucket * 3 + truth as u16).collect();
+        add_steps(&mut self.by_risk, &cells, &steps, |counts, at| match risks[at].is_nan() {
+            true => self.excluded[truths[at] as usize] += weight(at),
+            false => counts.add(risks[at], weight(at)),
+        });
         let (Some(daily), Some(times)) = (&mut self.daily, &queue.time) else { return };
-        // Most rows are of the day of the row before.
-        let (mut day, mut seconds): (&mut [CountsBuilder], _) = (&mut [], 0..0);
-        for ((at, step, bucket), &time) in items().zip(&times[rows.clone()]) {
-            if !seconds.contains(&time.seconds()) {
-                if time == Time::UNKNOWN || risks[at].is_nan() {
-                    continue;
+        // Most rows are of the day of the row before, so they are counted in runs.
+        let (times, mut end) = (&times[rows.clone()], 0);
+        while let Some(first) = (end..times.len()).find(|&at| times[at] != Time::UNKNOWN && !risks[at].is_nan()) {
+            let (day, seconds) = daily.day_of(times[first]);
+            let is_of_day = |time: &&Time| **time != Time::UNKNOWN && seconds.contains(&time.seconds());
+            end = first + 1 + times[first + 1..].iter().take_while(is_of_day).count();
+            add_steps(day, &buckets[first..end], &steps[first..end], |counts, at| {
+                if !risks[first + at].is_nan() {
+                    counts.add(risks[first + at], weight(first + at));
                 }
-                (day, seconds) = daily.day_of(time);
-                seconds.start = seconds.start.max(Time::UNKNOWN.seconds() + 1);
-            }
-            if !day[bucket].add_step(step) && !risks[at].is_nan() {
-                day[bucket].add(risks[at], weight(at));
-            }
+            });
         }
     }
 
@@ -92,6 +85,23 @@ impl<'a> RowCounts<'a> {
         self.excluded.iter_mut().zip(other.excluded).for_each(|(own, other)| *own += other);
         self.unreadable += other.unreadable;
         self
+    }
+}
+
+/// Counts each step in the builder at its place, and hands those that are off the grid to `other`, by their position.
+/// Kept out of its caller, so that the loop has the registers to itself.
+#[inline(never)]
+fn add_steps(
+    builders: &mut [CountsBuilder],
+    places: &[u16],
+    steps: &[Step],
+    mut other: impl FnMut(&mut CountsBuilder, usize),
+) {
+    for (at, (&place, &step)) in places.iter().zip(steps).enumerate() {
+        let counts = &mut builders[usize::from(place)];
+        if !counts.add_step(step) {
+            other(counts, at);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::identity::NO_ID;
+use super::prefault;
 
 /// Hashes are sorted into this many parts by their top bits, so that each part's filter fits the processor's cache.
 const PART_BITS: u32 = 6;
@@ -18,7 +19,7 @@ impl Filter {
 
     #[inline]
     fn place(&self, key: u32) -> (usize, u64) {
-        let bits = 1 << (key & 63) | 1 << (key >> 6 & 63) | 1 << (key >> 12 & 63);
+        let bits = 0b10001_u64.rotate_left(key) | 1 << (key >> 6 & 63);
         (((u64::from(key) * self.0.len() as u64) >> 32) as usize, bits)
     }
 
@@ -42,6 +43,7 @@ impl Filter {
 fn suspects(hashes: &[u64]) -> Vec<u32> {
     let in_parts = |run: &[u64]| {
         let mut parts = [(); 1 << PART_BITS].map(|()| Vec::with_capacity((run.len() >> PART_BITS) * 9 / 8));
+        parts.iter_mut().for_each(|part| prefault(part, run.len() >> PART_BITS));
         for &hash in run.iter().filter(|&&hash| hash != NO_ID) {
             parts[(hash >> (64 - PART_BITS)) as usize].push(hash as u32);
         }

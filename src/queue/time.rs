@@ -5,6 +5,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
+use rayon::prelude::*;
 
 /// Whole seconds since 1970, which reaches 2106. Four bytes matter at ten million items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,9 +46,11 @@ pub struct Calendar {
 impl Calendar {
     /// `None` when no time is known.
     pub fn spanning(times: &[Time], zone: &TimeZone) -> Option<Calendar> {
-        // Wrapping sends an unknown time to the top, and lets both loops run without a branch.
-        let first = Time(times.iter().map(|time| time.0.wrapping_sub(1)).min()?.wrapping_add(1)).known()?;
-        let last = Time(times.iter().map(|time| time.0).max()?);
+        // Wrapping sends an unknown time to the top, and lets the loop run without a branch.
+        let widen = |(low, high): (u32, u32), time: &Time| (low.min(time.0.wrapping_sub(1)), high.max(time.0));
+        let spans = times.par_chunks(1 << 18).map(|times| times.iter().fold((u32::MAX, 0), widen));
+        let (low, high) = spans.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let (first, last) = (Time(low.wrapping_add(1)).known()?, Time(high));
         let date = |time: Time| time.timestamp().to_zoned_datetime(zone.clone()).date();
         let end = date(last).tomorrow().ok()?;
         let mut dates: Vec<Date> = date(first).series(1.day()).take_while(|day| *day <= end).collect();

@@ -2,7 +2,7 @@
 
 use eyre::{Result, WrapErr};
 
-use crate::queue::{Level, Marks, Role, Time, Truth, Verdict};
+use crate::queue::{Level, Marks, Role, Time, Truth, Verdict, prefault};
 
 /// The columns of a run of items. A role that is not mapped leaves its column empty.
 #[derive(Clone, Default)]
@@ -51,6 +51,7 @@ impl Batch {
             column
                 .try_reserve(more.len())
                 .wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
+            prefault(column, more.len());
             column.append(&mut more);
             Ok(())
         }

@@ -10,7 +10,7 @@ use parquet::schema::types::ColumnDescriptor;
 
 use super::column::Chunk;
 use super::runs::Runs;
-use super::scalar::Values;
+use super::scalar::{LENGTH_BYTES, Values};
 use crate::queue::Cell;
 
 const ENDS_EARLY: &str = "a page ends early";
@@ -154,13 +154,13 @@ fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Res
         Physical::FLOAT => Values::Float(numbers(bytes, count, f32::from_le_bytes)?),
         Physical::DOUBLE => Values::Double(numbers(bytes, count, f64::from_le_bytes)?),
         Physical::BYTE_ARRAY => {
-            let (page, mut spans, mut end) = (&bytes[..], vec![0..0; count], 0);
-            for span in &mut spans {
+            let (page, mut ends, mut end) = (&bytes[..], vec![0; count], 0);
+            for own in &mut ends {
                 let Some(&length) = page.get(end..).and_then(<[u8]>::first_chunk) else { bail!(ENDS_EARLY) };
-                *span = end + 4..end + 4 + u32::from_le_bytes(length) as usize;
-                end = span.end;
+                end += LENGTH_BYTES + u32::from_le_bytes(length) as usize;
+                *own = end as u32;
             }
-            Values::Spans(take(bytes, end)?, spans)
+            Values::Prefixed(take(bytes, end)?, ends)
         }
         _ => bail!("a column is of an unusual type"),
     })

@@ -1,7 +1,5 @@
 //! What a column's stored values stand for.
 
-use std::ops::Range;
-
 use bumpalo::Bump;
 use bytes::Bytes;
 use jiff::Timestamp;
@@ -15,6 +13,7 @@ use crate::queue::{Cell, Record};
 
 /// In bytes: far more than any engine writes.
 const WIDEST_DECIMAL: usize = 128;
+pub const LENGTH_BYTES: usize = 4;
 const DAY: i64 = 86_400;
 /// Whole numbers up to this are exact as floats.
 const EXACT: u64 = 1 << 53;
@@ -39,8 +38,8 @@ pub enum Values {
     Double(Vec<f64>),
     Bytes(Vec<ByteArray>),
     Fixed(Vec<FixedLenByteArray>),
-    /// Byte strings, by where each lies in a part of their page.
-    Spans(Bytes, Vec<Range<usize>>),
+    /// Byte strings, each after its length, and where each ends.
+    Prefixed(Bytes, Vec<u32>),
 }
 
 impl Values {
@@ -54,7 +53,10 @@ impl Values {
             Values::Float(values) => Raw::Float(*values.get(index)?),
             Values::Double(values) => Raw::Double(*values.get(index)?),
             Values::Bytes(values) => Raw::Bytes(values.get(index)?.data()),
-            Values::Spans(bytes, spans) => Raw::Bytes(bytes.get(spans.get(index)?.clone())?),
+            Values::Prefixed(bytes, ends) => {
+                let (end, start) = (*ends.get(index)?, index.checked_sub(1).map_or(0, |before| ends[before]));
+                Raw::Bytes(bytes.get(start as usize + LENGTH_BYTES..end as usize)?)
+            }
             Values::Fixed(values) => Raw::Bytes(values.get(index)?.data()),
         })
     }
@@ -130,11 +132,15 @@ impl Meaning {
             return numbers.iter().map(|&number| Cell::Number(number)).collect();
         }
         // Short lengths are text too, so a run of short texts is checked and copied at once.
-        if let (Meaning::Itself, Values::Spans(bytes, spans)) = (self, values)
+        if let (Meaning::Itself, Values::Prefixed(bytes, ends)) = (self, values)
             && let Ok(text) = simdutf8::basic::from_utf8(bytes)
         {
-            let text = &*arena.alloc_str(text);
-            return spans.iter().map(|span| Cell::Text(text.get(span.clone()).unwrap_or(Cell::UNREADABLE))).collect();
+            let (text, mut start) = (&*arena.alloc_str(text), 0);
+            let cell = move |&end: &u32| {
+                let span = std::mem::replace(&mut start, end as usize) + LENGTH_BYTES..end as usize;
+                Cell::Text(text.get(span).unwrap_or(Cell::UNREADABLE))
+            };
+            return ends.iter().map(cell).collect();
         }
         let mut clock = Clock::default();
         let mut quick = |raw: Raw| match (self, raw) {
