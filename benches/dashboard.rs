@@ -64,7 +64,7 @@ fn relist(pty: &mut Pty, keys: &str) -> Vec<Duration> {
 
 /// Three pages down is past the rows that were fetched ahead. A row shows `…` until its text has come.
 fn fill_in(pty: &mut Pty) -> Duration {
-    let is_waiting = |pty: &Pty| pty.text().lines().any(|line| line.contains("  …  "));
+    let is_waiting = |pty: &Pty| pty.text().lines().any(|line| line.contains(" …  "));
     let took = time(
         pty,
         |pty| _ = pty.send(&PAGE_DOWN.repeat(3)).wait_until("rows that wait", is_waiting),
@@ -139,8 +139,11 @@ fn main() {
     relist(&mut pty, "m");
     report("filter on a decision field", relist(&mut pty, "fconfidence < 0.9\r"));
     relist(&mut pty, "\x1B");
+    // Few items are like this, so in order of confidence each lies far from the next.
+    relist(&mut pty, "ftruth == real and verdict == close\r");
+    report("fill in scattered rows", (0..15).map(|_| fill_in(&mut pty)).collect());
+    relist(&mut pty, "\x1B");
     report("sort", [relist(&mut pty, "s"), relist(&mut pty, "s"), relist(&mut pty, "S")].concat());
-    report("fill in scattered rows", (0..30).map(|_| fill_in(&mut pty)).collect());
     let review = |done: usize| {
         let took =
             time(&mut pty, |pty| _ = pty.send("r"), |pty| pty.text().contains(&format!(" {done} reviewed today")));
