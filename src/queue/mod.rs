@@ -8,6 +8,7 @@ mod embedded;
 mod equal_hashes;
 mod id_rules;
 pub mod identity;
+mod incidents;
 mod item_map;
 mod order;
 mod prefault;
@@ -29,6 +30,7 @@ pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
 pub use counting::{count, counted};
 pub use id_rules::IdRules;
+pub use incidents::{Bursts, GroupOrigin};
 pub use item_map::ItemMap;
 pub use order::sorted_rows;
 pub use prefault::prefault;
@@ -68,6 +70,10 @@ pub struct Queue {
     pub time: Option<Column<Time>>,
     /// Numbered from zero without gaps, or [`NO_GROUP`].
     pub group: Option<Column<u32>>,
+    /// Meaningful only while there is a `group`.
+    pub group_origin: GroupOrigin,
+    /// The fields in which real items come in bursts, each with its clusters.
+    pub bursts: Arc<Vec<Bursts>>,
     pub weight: Option<Column<u64>>,
     /// Fingerprints of the ids, if they were taken as the queue was read. Else they are read again when needed.
     pub ids: Option<Column<u64>>,
@@ -144,15 +150,10 @@ impl Queue {
         fn maybe<T: Copy>(column: &Option<Column<T>>, rows: &[usize]) -> Option<Column<T>> {
             column.as_ref().map(|column| pick(column, rows))
         }
-        // Each value is replaced by what `number` gives for its first row and for how many values came before it.
-        let renumbered = |column: &Option<Column<u32>>, number: fn(u32, u32) -> u32| {
-            let (column, mut numbers) = (column.as_ref()?, foldhash::HashMap::default());
-            let renumber = |(&old, new): (&usize, u32)| {
-                let next = number(new, numbers.len() as u32);
-                if column[old] == NO_GROUP { NO_GROUP } else { *numbers.entry(column[old]).or_insert(next) }
-            };
-            Some(Arc::new(rows.iter().zip(0..).map(renumber).collect()))
-        };
+        let bursts = self.bursts.iter().map(|bursts| Bursts {
+            field: bursts.field.clone(),
+            clusters: renumbered(&bursts.clusters, rows, |_, earlier| earlier),
+        });
         Queue {
             source: self.source.clone(),
             record_ids: RecordIds::Listed(Arc::new(rows.iter().map(|&row| self.record_ids.of(row)).collect())),
@@ -166,13 +167,15 @@ impl Queue {
             confidence: maybe(&self.confidence, rows),
             score: maybe(&self.score, rows),
             time: maybe(&self.time, rows),
-            group: renumbered(&self.group, |_, earlier| earlier),
+            group: self.group.as_ref().map(|groups| renumbered(groups, rows, |_, earlier| earlier)),
+            group_origin: self.group_origin,
+            bursts: Arc::new(bursts.collect()),
             weight: maybe(&self.weight, rows),
             ids: maybe(&self.ids, rows),
             rows_are_updates: self.rows_are_updates,
             id_rules: self.id_rules.clone(),
             labels: maybe(&self.labels, rows),
-            repeats: renumbered(&self.repeats, |row, _| row),
+            repeats: self.repeats.as_ref().map(|repeats| renumbered(repeats, rows, |row, _| row)),
             seen: maybe(&self.seen, rows),
             exceptions: maybe(&self.exceptions, rows),
         }
@@ -208,6 +211,21 @@ impl Queue {
         let step = self.len().div_ceil(most).max(1) | 1;
         (0..self.len()).step_by(step)
     }
+}
+
+/// The values at `rows`. Each is replaced by what `number` gives for its first new row and for how many distinct values
+/// came before it. [`NO_GROUP`] stays as it is.
+fn renumbered(column: &[u32], rows: &[usize], number: fn(u32, u32) -> u32) -> Column<u32> {
+    let mut numbers = foldhash::HashMap::default();
+    let mut values = Vec::with_capacity(rows.len());
+    for (&old_row, new_row) in rows.iter().zip(0..) {
+        let next = number(new_row, numbers.len() as u32);
+        values.push(match column[old_row] {
+            NO_GROUP => NO_GROUP,
+            value => *numbers.entry(value).or_insert(next),
+        });
+    }
+    Arc::new(values)
 }
 
 fn number_at(column: &Option<Column<f64>>, row: usize) -> Option<f64> {

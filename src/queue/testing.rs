@@ -44,6 +44,8 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         score: None,
         time: None,
         group: None,
+        group_origin: Default::default(),
+        bursts: Arc::default(),
         weight: None,
         ids: None,
         rows_are_updates: false,

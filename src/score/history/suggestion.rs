@@ -147,6 +147,7 @@ fn sample(queue: &Queue) -> Queue {
         truth: pick(&queue.truth, &rows),
         time: queue.time.as_ref().map(|column| pick(column, &rows)),
         group: queue.group.as_ref().map(|column| pick(column, &rows)),
+        bursts: Arc::default(),
         weight: queue.weight.as_ref().map(|column| pick(column, &rows)),
         severity: None,
         verdict: None,

@@ -218,6 +218,8 @@ impl<'a> Progress<'a> {
             score: column(&roles, Role::Score, batch.score),
             time: column(&roles, Role::Time, batch.time),
             group: column(&roles, Role::Group, groups),
+            group_origin: Default::default(),
+            bursts: Arc::default(),
             weight: column(&roles, Role::Weight, batch.weight),
             ids: column(&roles, Role::Id, batch.ids).filter(|ids| !ids.is_empty()),
             rows_are_updates: mapping.rows_are_updates(),

@@ -1,0 +1,33 @@
+//! What tells a queue's incidents apart: a group field, and clusters of items that came in one burst.
+
+use super::Column;
+
+/// How the group's field was chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GroupOrigin {
+    /// The user named the field, with `--map` or in a policy.
+    #[default]
+    Declared,
+    /// The preset names the field.
+    Preset,
+    /// The field is named like an incident or a case.
+    Name,
+    /// The field is the id, and some ids repeat with other times.
+    RepeatedIds,
+}
+
+impl GroupOrigin {
+    /// Whether cutline chose the field. A guessed group may be too coarse, and a coarse group hides misses.
+    pub fn is_guess(self) -> bool {
+        self != GroupOrigin::Declared
+    }
+}
+
+/// A field in which real items with the same value come close together in time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bursts {
+    pub field: String,
+    /// For each row, the number of its cluster: the items with the same uncommon value on the same day. Clusters are
+    /// numbered from zero without gaps. A row that stands alone has [`NO_GROUP`](super::NO_GROUP).
+    pub clusters: Column<u32>,
+}
