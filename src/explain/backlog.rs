@@ -6,7 +6,8 @@ use crate::policy::stopping::{CONFIDENCE, Outlook, Progress, StopReason};
 use crate::score::backlog::Basis;
 
 pub const ASSUMPTION: &str = "This assumes that the order is no worse than random. The last items read are taken for \
-    a sample of what was then unread, by the hypergeometric test of Callaghan and Müller-Hansen (2020).";
+    a sample of what was then unread, by the hypergeometric test of Callaghan and Müller-Hansen (2020), made \
+    stricter because it is repeated after every read.";
 pub const ASSUMPTION_IN_SHORT: &str = "This assumes that the order is no worse than random.";
 pub const NO_SAMPLE: &str = "Labels that were got in this order are never taken for a random sample.";
 

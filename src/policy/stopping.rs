@@ -2,9 +2,10 @@
 //!
 //! The last items read are taken for a random sample of what was unread before them. If so few real ones would
 //! seldom have come up while recall was still under the target, it is safe to stop. That holds as long as the
-//! order is no worse than random.
+//! order is no worse than random. The test is repeated after every read, and [`test_level`] pays for that.
 
-use super::hypergeometric::at_most;
+use statrs::function::factorial::ln_binomial;
+
 use super::sample::DELTA;
 use crate::queue::Truth;
 
@@ -145,15 +146,55 @@ impl Progress {
 
     /// Whether some stretch of the latest reads has too few real items for `left` or more to be unread.
     fn rules_out(&self, left: usize) -> bool {
-        // Of the stretches with as many real items, the longest says the most.
-        let is_too_few = |(found, start): (usize, &RunStart)| {
-            // What has been picked by hand since was there to be drawn too. Leaving it out would make the sample
-            // look larger than it was.
-            let (drawn, undrawn) = (self.offered - start.offered, self.unread() + self.given - start.given);
-            at_most((drawn + undrawn) as u64, (found + left) as u64, drawn as u64, found as u64) < DELTA * (1.0 - 1e-6)
-        };
-        left > self.unread() || self.run_starts.iter().rev().enumerate().any(is_too_few)
+        if left > self.unread() {
+            return true;
+        }
+        let level = test_level(left);
+        // Among the stretches that hold the same number of real items, the longest says the most.
+        self.run_starts.iter().rev().enumerate().any(|(found, start)| {
+            let drawn = self.offered - start.offered;
+            // Items that were picked by hand since the stretch began were there to be drawn too. Leaving them out
+            // would make the sample look larger than it was.
+            let undrawn = self.unread() + self.given - start.given;
+            chance_of_at_most((drawn + undrawn) as u64, (found + left) as u64, drawn as u64, found as u64) < level
+        })
     }
+}
+
+/// The level at which the claim that `left` or more real items are unread is tested.
+///
+/// A reader can stop too early at each of about `left` counts of unread real items, so the risk is shared among
+/// them. One more share pays for trying every stretch of the latest reads. Without that share, a random order with
+/// fewer than twenty real items stops early in about 8% of backlogs.
+fn test_level(left: usize) -> f64 {
+    // The slack keeps rounding from passing a chance that is exactly at the level.
+    DELTA / (left + 1) as f64 * (1.0 - 1e-6)
+}
+
+/// The hypergeometric chance that `drawn` of `all` items hold `found` or fewer of the `real` ones. It is given as 1
+/// where it is clearly over a half.
+fn chance_of_at_most(all: u64, real: u64, drawn: u64, found: u64) -> f64 {
+    let benign = all - real;
+    let least = drawn.saturating_sub(benign);
+    if found < least {
+        return 0.0;
+    }
+    let mean = drawn as f64 * real as f64 / all as f64;
+    if found as f64 > mean.ceil() {
+        return 1.0;
+    }
+    // From the mean down the terms shrink, so the sum can stop early.
+    let mut term = (ln_binomial(real, found) + ln_binomial(benign, drawn - found) - ln_binomial(all, drawn)).exp();
+    let mut sum = term;
+    for count in (least + 1..=found).rev() {
+        term *= count as f64 * (benign + count - drawn) as f64;
+        term /= (real - count + 1) as f64 * (drawn - count + 1) as f64;
+        sum += term;
+        if term <= sum * 1e-16 {
+            break;
+        }
+    }
+    sum
 }
 
 /// The least number under `end` for which `holds` does, or `end`. It holds for all greater ones too.
@@ -179,12 +220,13 @@ mod tests {
 
     #[test]
     fn the_rule_agrees_with_a_count_by_hand() {
-        // Ten found, so one more would be a miss. It hides among u unread of u + j with chance u / (u + j).
+        // Ten found, so one more would be a miss. It hides among u unread of u + j with chance u / (u + j),
+        // which must be under 5% / 2.
         let after = |benign: usize| offered(110, &[(Real, 10), (Benign, benign)]).outlook(0.05);
-        let stops = [95, 96, 100].map(|benign| after(benign).stop);
+        let stops = [97, 98, 100].map(|benign| after(benign).stop);
         assert_eq!(stops, [None, Some(StopReason::TargetReached), Some(StopReason::AllRead)]);
-        // Half unread: five hide with chance 0.028, and four with 0.059.
-        assert_eq!((after(50).reads_to_stop, after(50).most_left), (46, 4));
+        // Half unread: seven hide with chance 0.00624, which is under 5% / 8. Six hide with 0.013.
+        assert_eq!((after(50).reads_to_stop, after(50).most_left), (48, 6));
     }
 
     #[test]
@@ -211,24 +253,52 @@ mod tests {
         assert_eq!(offered(400, &[(Real, 20)]).outlook(0.05).likely_left, None);
     }
 
-    /// A random order is the worst that the rule allows for. It is tested after every read, so it errs more often
-    /// there than one test would.
+    fn choose(n: u64, k: u64) -> u128 {
+        if k > n { 0 } else { (0..k).fold(1, |ways, step| ways * u128::from(n - step) / u128::from(step + 1)) }
+    }
+
     #[test]
-    fn the_rule_seldom_stops_short_of_its_target() {
-        const QUEUES: usize = 100;
-        let mut random = fastrand::Rng::with_seed(7);
-        for easy in [0, 34] {
-            let stops_short = |_: &usize| {
-                let mut rest: Vec<Truth> = (easy..400).map(|row| if row < 40 { Real } else { Benign }).collect();
-                random.shuffle(&mut rest);
-                let mut progress = offered(400, &[(Real, easy)]);
-                while progress.stop(0.05).is_none() {
-                    progress.add(rest[progress.read() - easy], true);
+    fn the_tail_agrees_with_counting_in_whole_numbers() {
+        const ALL: u64 = 30;
+        for real in 0..=ALL {
+            for drawn in 0..=ALL {
+                let mut ways = 0;
+                for found in 0..=real.min(drawn) {
+                    ways += choose(real, found) * choose(ALL - real, drawn - found);
+                    let exact = ways as f64 / choose(ALL, drawn) as f64;
+                    let given = chance_of_at_most(ALL, real, drawn, found);
+                    assert!((given - exact).abs() < 1e-9 || given == 1.0 && exact > 0.5, "{found} {drawn} {real}");
                 }
-                progress.found < 38
-            };
-            let short = (0..QUEUES).filter(stops_short).count();
-            assert!(short <= QUEUES / 10, "{short} of {QUEUES} with {easy} found at once");
+            }
+        }
+    }
+
+    /// Whether a reader who meets `real` real items in a random order stops with under 95% of them.
+    fn stops_short(items: usize, real: usize, random: &mut fastrand::Rng) -> bool {
+        let mut order: Vec<Truth> = (0..items).map(|row| if row < real { Real } else { Benign }).collect();
+        random.shuffle(&mut order);
+        let mut progress = Progress::of(items);
+        for truth in order {
+            if progress.found * 20 >= real * 19 {
+                break;
+            }
+            // A benign run only adds to the case for stopping, so its end stands for all of its reads.
+            if truth == Real && progress.stop(0.05).is_some() {
+                return true;
+            }
+            progress.add(truth, true);
+        }
+        false
+    }
+
+    /// A random order is the worst that the rule allows for. The counts are the largest that may miss 0, 1 and 2.
+    #[test]
+    fn a_random_order_stops_short_in_at_most_one_backlog_of_twenty() {
+        const BACKLOGS: usize = 1500;
+        let mut random = fastrand::Rng::with_seed(7);
+        for real in [19, 39, 59] {
+            let short = (0..BACKLOGS).filter(|_| stops_short(600, real, &mut random)).count();
+            assert!((1..=BACKLOGS / 20).contains(&short), "{short} of {BACKLOGS} with {real} real items");
         }
     }
 }

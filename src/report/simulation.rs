@@ -39,6 +39,7 @@ pub fn json(simulation: &Simulation) -> Value {
             "target": 1.0 - at_stop.max_miss,
             "confidence": CONFIDENCE,
             "most_left": at_stop.most_left,
+            "likely_left": at_stop.likely_left,
             "assumption": words::ASSUMPTION,
         },
         "order": order.iter().map(|&row| &ids[row]).collect::<Vec<_>>(),
@@ -63,7 +64,10 @@ pub fn text(simulation: &Simulation) -> String {
     });
     let grounds = match at_stop.stop {
         Some(StopReason::AllRead) => "The rule was not met before everything had been read.".to_owned(),
-        _ => format!("{} {}", words::verdict(at_stop, terms), words::ASSUMPTION),
+        _ => {
+            let left = words::left(at_stop, terms).unwrap_or_default();
+            format!("{} {left} {}", words::verdict(at_stop, terms), words::ASSUMPTION)
+        }
     };
     let share = of_all(at_stop.progress.read());
     let stop = format!("After {read} reads ({share}), with {found} of the {all_real} found. {grounds}");

@@ -30,10 +30,10 @@ fn a_replay_starts_where_told_reads_everything_and_says_where_it_would_stop() {
     assert_eq!((&order(&replay)[..2], order(&replay).len()), (&["p1", "p0"][..], 200));
     assert_eq!(replay["fields"], json!(["title", "abstract"]));
     assert_eq!(json!([replay["reads_to_find"][4]["reads"], replay["stop"]["found"]]), json!([21, 20]));
-    // Two more would be a miss: with u of 179 unread, both hide with chance u (u - 1) / (179 × 178), under 5% at 40.
-    assert_eq!(replay["stop"]["reads"], 160);
+    // Two more would be a miss: with u of 179 unread, both hide with chance u (u - 1) / (179 × 178), under 5% / 3 at 23.
+    assert_eq!(replay["stop"]["reads"], 177);
     let text = labelled().run("cutline simulate q.csv --start p1,p0").ok().out.clone();
-    assert!(text.contains("After 160 reads (80%)") && text.contains("no worse"), "{text}");
+    assert!(text.contains("After 177 reads (88.5%)") && text.contains("no worse"), "{text}");
 }
 
 #[test]

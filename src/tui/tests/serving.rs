@@ -57,13 +57,13 @@ fn a_backlog_is_read_from_no_labels_to_safe_to_stop_and_recorded() {
     let mut driver = papers();
     likeliest(driver.shows("puts the likeliest first")).keys("otters\n").shows("By your words until");
     read_papers(&mut driver, 14).shows("12 relevant in 14 read").shows("Not yet safe to stop");
-    // One more would be a miss. It hides among u unread of 108 with chance u / 108, under 5% at 5.
-    read_papers(driver.shows("101 more irrelevant"), 100).lacks("Safe to stop");
+    // One more would be a miss. It hides among u unread of 108 with chance u / 108, under 5% / 2 at 2.
+    read_papers(driver.shows("104 more irrelevant"), 103).lacks("Safe to stop");
     read_papers(&mut driver, 1).shows("✓ Safe to stop").shows("no worse than random");
     let path = driver.folder.path().join("read.csv");
     driver.keys(&format!("R{}\n", path.display())).shows("Wrote");
     let record = std::fs::read_to_string(path).unwrap();
-    assert_eq!((record.matches(",model,").count(), record.matches("Safe to stop").count()), (115, 1));
+    assert_eq!((record.matches(",model,").count(), record.matches("Safe to stop").count()), (118, 1));
 }
 
 #[test]
