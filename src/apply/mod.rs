@@ -152,7 +152,7 @@ impl Applier {
     }
 
     /// Hands on the staged escalations, and returns what is to be logged. So nothing closes unless they got out.
-    fn announce(&mut self, escalate: Escalate) -> Result<Option<(Batch, usize)>> {
+    fn announce(&mut self, escalate: Escalate) -> Result<Option<Batch>> {
         if self.staged.is_empty() {
             return Ok(None);
         }
@@ -178,10 +178,11 @@ impl Applier {
             }
         }
         escalate(&escalated)?;
-        Ok(Some((batch, escalated.len())))
+        Ok(Some(Batch { handed_on: escalated, ..batch }))
     }
 
-    fn log(&mut self, (batch, escalated): (Batch, usize), escalate: Escalate) -> Result<()> {
+    fn log(&mut self, batch: Batch, escalate: Escalate) -> Result<()> {
+        let escalated = batch.handed_on.len();
         let Some(run) = &self.run else { return Ok(()) };
         let logged = self.store.log(run, &batch, &mut self.reviews, self.present.unwrap_or_else(Timestamp::now))?;
         let late: Vec<DecidedItem> =

@@ -14,7 +14,8 @@ use crate::store::{Change, Outcome, Pushed, Store};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Each item is read again first, and left alone if it is no longer open or its policy no longer closes it.
+    after_help = "Each item is read again first, and left alone if it is no longer open, a later run has escalated it,
+or the logged policy or the given one no longer closes it. A closed item that a later run escalates is reopened.
 To take a closure back, reopen it with `cutline audit --reopen ID` and push again.
 Exit status: 0 done, 1 some failed or wait behind the cap, 2 stopped.
 
@@ -29,7 +30,7 @@ pub struct Args {
     /// Where the closures are [default: the policy's, or the source's file name plus .cutline]
     #[arg(long, value_name = "PATH")]
     store: Option<PathBuf>,
-    /// A policy file that names the store. Each closure is checked by the policy that it was logged with
+    /// The policy in force, which may name the store. It must close an item too, as must the one that logged it
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// Write. Without this, only list what would be written
@@ -54,12 +55,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut source = pull::open(&args.source)?;
-    let of_policy = args.policy.as_deref().map(PolicyFile::read).transpose()?.and_then(|policy| policy.store);
+    let policy = args.policy.as_deref().map(PolicyFile::read).transpose()?;
+    let of_policy = policy.as_ref().and_then(|policy| policy.store.clone());
     let store = args.store.clone().or(of_policy).unwrap_or_else(|| source.usual_store());
     if args.log {
         return list_log(&store, &source.stamp, args.json);
     }
-    let push = Push { writes: args.yes, cap: args.max, since: args.since, now: args.now };
+    let push = Push { writes: args.yes, policy, cap: args.max, since: args.since, now: args.now };
     let (mut pulling, mut progress) = (None, console::Progress::start());
     let report = push.run(&mut source, &store, &mut |event| match event {
         Event::Pulling(tally) => pulling.get_or_insert_with(pull::progress)(tally),
@@ -116,7 +118,7 @@ fn summarise(report: &Report, stamp: &str, args: &Args) {
         console::warn(format!("No closure in the store is from '{stamp}'. They are from {}.", others.join(", ")));
     }
     if report.overruled > 0 {
-        console::say(&format!("Left out {} that a later policy escalated.", counted(report.overruled, "closure")));
+        console::say(&format!("Left out {} that a later run escalated.", counted(report.overruled, "closure")));
     }
     let [closed, reopened, skipped] = [report.closed, report.reopened, report.skipped].map(count);
     let failed = if report.failed > 0 {
@@ -143,7 +145,7 @@ fn list_log(store: &Path, source: &str, as_json: bool) -> Result<Answer> {
     let store =
         Store::open(store)?.ok_or_eyre(format!("there is no store at {}; name it with --store", store.display()))?;
     let mut printed = Ok(());
-    store.each_push(source, |pushed| {
+    store.each_push(source, |_, pushed| {
         let when = if as_json { String::new() } else { format!("{:.0}  ", pushed.stamp.at) };
         if printed.is_ok() {
             printed = console::print(&(when + &line(&pushed, true, as_json)));

@@ -1,47 +1,26 @@
-//! What a store has yet to write to one source, worked out from its closures, its reviews and its log of pushes.
+//! What a store has yet to write to one source, worked out from its closures, how their items stand by now, its
+//! reviews and its log of pushes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use eyre::Result;
 use foldhash::HashMap;
-use serde::Deserialize;
 
-use crate::queue::pulled::State;
-use crate::store::{Change, Closure, Outcome, Pushed, ReviewIndex, Search, Store};
-
-/// The stamps of a logged item.
-#[derive(Default, Deserialize)]
-pub struct Stamps {
-    #[serde(rename = "cutline_source")]
-    source: String,
-    #[serde(rename = "cutline_key", deserialize_with = "as_text")]
-    key: String,
-    #[serde(rename = "cutline_state")]
-    state: String,
-    #[serde(rename = "cutline_version")]
-    pub version: String,
-}
-
-/// A round trip through a table may have made a number of it.
-fn as_text<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
-    serde_json::Value::deserialize(from).map(|value| crate::queue::Record::show(&value))
-}
-
-impl Stamps {
-    /// All blank for an item that did not come from `pull`.
-    pub fn of(closure: &Closure) -> Stamps {
-        serde_json::from_str(&closure.entry.item).unwrap_or_default()
-    }
-}
+use crate::queue::pulled::{Stamps, State};
+use crate::store::{Change, Closure, Outcome, Pushed, ReviewIndex, Search, Standing, Store, Turn};
 
 pub struct Task {
     pub change: Change,
     pub key: String,
-    /// The item's newest closure, by its number and by the key that the store finds it under.
-    closure: (i64, String),
+    /// The number of the closure that it is about.
+    closure: i64,
+    /// The key that the store finds that closure under.
+    stored_key: String,
+    /// For a reopening that no person asked for: the rule that escalated the item, in words.
+    pub escalation: Option<String>,
     /// A write of this change was started, and may have taken effect.
     pub was_begun: bool,
-    /// cutline has closed it, and a later pull shows it open.
+    /// cutline has closed it, and has not reopened it.
     pub was_closed: bool,
     has_failed: bool,
 }
@@ -49,9 +28,9 @@ pub struct Task {
 impl Task {
     /// Closures are fetched one at a time, since a backlog of them may not fit in memory.
     pub fn closure(&self, store: &Store, reviews: &ReviewIndex) -> Result<Closure> {
-        let search = Search { ids: vec![self.closure.1.clone()], ..Search::default() };
+        let search = Search { ids: vec![self.stored_key.clone()], ..Search::default() };
         let found = store.newest_closures(&search, reviews, usize::MAX)?.0;
-        let closure = found.into_iter().find(|closure| closure.number == self.closure.0);
+        let closure = found.into_iter().find(|closure| closure.number == self.closure);
         closure.ok_or_else(|| eyre::eyre!("the closure of {} is missing from the store", self.key))
     }
 }
@@ -60,7 +39,7 @@ impl Task {
 pub struct Pending {
     /// Reopenings first, and what has failed before last, so that it holds nothing up.
     pub tasks: Vec<Task>,
-    /// Closures that a policy which was applied later has escalated.
+    /// Closures that wait to be written, and whose items a later run has escalated.
     pub overruled: u64,
     /// Whether any closure is from this source.
     pub has_own: bool,
@@ -68,11 +47,13 @@ pub struct Pending {
     pub other_sources: BTreeSet<String>,
 }
 
-/// What the log says of one item.
+/// What the log of pushes says of one item.
 #[derive(Default)]
 struct History {
-    /// The newest closure that needs nothing more.
-    settled: i64,
+    /// The closure that was last written or skipped.
+    settled_closure: i64,
+    /// The number of the record that says so.
+    settled_at: i64,
     /// It is closed by cutline, for all that the log knows.
     is_closed: bool,
     /// A closure was begun, and no reopening has ended since.
@@ -83,70 +64,113 @@ struct History {
 }
 
 impl History {
-    fn add(&mut self, &Pushed { change, outcome, closure, .. }: &Pushed) {
+    fn add(&mut self, number: i64, &Pushed { change, outcome, closure, .. }: &Pushed) {
         self.has_failed = outcome == Outcome::Failed;
         match (change, outcome) {
             (_, Outcome::Failed) => return,
             (Change::Close, Outcome::Begun) => self.may_be_closed = true,
             (Change::Close, _) => {
-                self.settled = closure;
+                self.settled_closure = closure;
+                self.settled_at = number;
                 self.is_closed |= outcome == Outcome::Written;
             }
             (Change::Reopen, Outcome::Begun) => {}
-            (Change::Reopen, _) => (self.is_closed, self.may_be_closed) = (false, false),
+            (Change::Reopen, _) => {
+                self.is_closed = false;
+                self.may_be_closed = false;
+            }
         }
         self.begun = (outcome == Outcome::Begun).then_some(change);
     }
+
+    /// Whether a push has dealt with the item since a run last closed it.
+    fn has_settled(&self, closure: i64, turn: Option<&Turn>) -> bool {
+        match turn.filter(|turn| turn.standing == Standing::Closed) {
+            Some(turn) => self.settled_at > turn.after_push,
+            None => self.settled_closure >= closure,
+        }
+    }
 }
 
-/// What the closures say of one item.
-struct Newest {
-    closure: (i64, String),
-    was_open: bool,
-    is_held: bool,
-    is_overruled: bool,
+/// What the store says of one item, by the closure that was made last.
+struct Latest {
+    closure: i64,
+    stored_key: String,
+    /// The pull showed it open, and no push has dealt with it since.
+    is_due: bool,
+    standing: Standing,
+    /// The rule behind its standing, in words.
+    why: String,
+}
+
+impl Latest {
+    fn of(closure: Closure, stamps: &Stamps, turn: Option<Turn>, history: &History, store: &Store) -> Result<Latest> {
+        let is_due = stamps.state == State::Open.name() && !history.has_settled(closure.number, turn.as_ref());
+        let standing = match &turn {
+            Some(turn) => turn.standing,
+            None if is_due && store.may_be_overruled(&closure)? => Standing::Withheld,
+            None => Standing::Closed,
+        };
+        let why = turn.map(|turn| turn.why).unwrap_or_default();
+        Ok(Latest { closure: closure.number, stored_key: closure.entry.subject.identity.key, is_due, standing, why })
+    }
+
+    fn change(&self, history: &History, is_held: bool) -> Option<Change> {
+        if is_held || self.standing == Standing::Escalated {
+            return history.may_be_closed.then_some(Change::Reopen);
+        }
+        let is_wanted = self.is_due || history.begun == Some(Change::Close);
+        if self.standing == Standing::Closed && is_wanted {
+            return Some(Change::Close);
+        }
+        // Whatever has been decided since, a reopening that was cut short must not leave the item half open.
+        history.begun.filter(|change| *change == Change::Reopen)
+    }
 }
 
 pub fn find(store: &Store, reviews: &ReviewIndex, source: &str) -> Result<Pending> {
     let mut histories: HashMap<String, History> = HashMap::default();
-    store.each_push(source, |pushed| histories.entry(pushed.key.clone()).or_default().add(&pushed))?;
-    let (mut pending, mut items) = (Pending::default(), BTreeMap::<String, Newest>::new());
+    store.each_push(source, |number, pushed| histories.entry(pushed.key.clone()).or_default().add(number, &pushed))?;
+    let never_pushed = History::default();
+    let mut pending = Pending::default();
+    let mut items = BTreeMap::new();
+    let mut held = BTreeSet::new();
     store.each_closure(&Search::default(), reviews, |closure| {
-        let Stamps { source: own, key, state, .. } = Stamps::of(&closure);
-        if own != source {
-            pending.other_sources.insert(own);
+        let stamps = Stamps::in_json(&closure.entry.item).unwrap_or_default();
+        if stamps.source != source {
+            pending.other_sources.insert(stamps.source);
             return Ok(());
         }
-        let is_held = reviews.hold(&closure.entry.subject).is_some() || items.get(&key).is_some_and(|old| old.is_held);
-        let was_open = state == State::Open.name();
-        let is_due = was_open && histories.get(&key).is_none_or(|history| history.settled < closure.number);
-        let is_overruled = is_due && store.is_overruled(&closure)?;
-        let closure = (closure.number, closure.entry.subject.identity.key);
-        items.insert(key, Newest { closure, was_open, is_held, is_overruled });
+        if reviews.hold(&closure.entry.subject).is_some() {
+            held.insert(stamps.key.clone());
+        }
+        let turn = store.last_turn(source, &stamps.key)?;
+        if turn.as_ref().is_none_or(|turn| turn.closure == closure.number) {
+            let history = histories.get(&stamps.key).unwrap_or(&never_pushed);
+            let latest = Latest::of(closure, &stamps, turn, history, store)?;
+            items.insert(stamps.key, latest);
+        }
         Ok(())
     })?;
     pending.has_own = !items.is_empty();
-    for (key, Newest { closure, was_open, is_held, is_overruled }) in items {
-        let History { settled, is_closed, may_be_closed, begun, has_failed } =
-            histories.remove(&key).unwrap_or_default();
-        let change = match is_held {
-            true if may_be_closed => Change::Reopen,
-            false if is_overruled => {
-                pending.overruled += 1;
-                continue;
-            }
-            false if was_open && settled < closure.0 || begun == Some(Change::Close) => Change::Close,
-            _ => continue,
+    for (key, latest) in items {
+        let history = histories.get(&key).unwrap_or(&never_pushed);
+        let is_held = held.contains(&key);
+        let Some(change) = latest.change(history, is_held) else {
+            pending.overruled += u64::from(latest.is_due && !is_held);
+            continue;
         };
         pending.tasks.push(Task {
             change,
             key,
-            closure,
-            was_begun: begun == Some(change),
-            was_closed: is_closed,
-            has_failed,
+            closure: latest.closure,
+            stored_key: latest.stored_key,
+            escalation: (!is_held && latest.standing == Standing::Escalated).then_some(latest.why),
+            was_begun: history.begun == Some(change),
+            was_closed: history.is_closed,
+            has_failed: history.has_failed,
         });
     }
-    pending.tasks.sort_by_key(|task| (task.has_failed, task.change == Change::Close, task.closure.0));
+    pending.tasks.sort_by_key(|task| (task.has_failed, task.change == Change::Close, task.closure));
     Ok(pending)
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::Instant;
 
@@ -13,10 +14,11 @@ use super::console::Item;
 use super::pending::{self, Task};
 use super::second_look::SecondLook;
 use super::{Scope, Since, Source, Tally};
+use crate::dataset::Request;
 use crate::explain::format::{inert, shortened};
 use crate::net;
 use crate::queue::pulled::{COMMENT, State};
-use crate::store::{Action, Change, ChosenBy, Closure, Outcome, Pushed, ReviewIndex, Stamp, Store};
+use crate::store::{Action, Change, ChosenBy, Closure, Outcome, Pushed, ReviewIndex, Stamp, Standing, Store};
 
 /// After so many failures in a row, the fault is the console's and not an item's.
 const MOST_FAILURES: u32 = 3;
@@ -24,6 +26,8 @@ const MOST_FAILURES: u32 = 3;
 pub struct Push {
     /// Otherwise it only reads, and logs nothing.
     pub writes: bool,
+    /// The policy in force now. An item closes only if this closes it too.
+    pub policy: Option<Request>,
     /// The most items to write.
     pub cap: u64,
     /// For the pull that a model which looks at other items needs.
@@ -50,7 +54,7 @@ pub struct Report {
     pub failed: u64,
     /// Not looked at, because of the cap or of `stopped_by`.
     pub left: u64,
-    /// Closures that a policy which was applied later has escalated.
+    /// Closures whose items a later run has escalated.
     pub overruled: u64,
     /// When no closure is from this source: the stamps that they have instead.
     pub other_sources: Option<BTreeSet<String>>,
@@ -75,13 +79,14 @@ impl Push {
         let missing =
             || format!("there is no store at {}; run `cutline apply` first, or name it with --store", path.display());
         let mut store = Store::open(path)?.ok_or_eyre(missing())?;
-        let _lock = self.writes.then(|| lock(path)).transpose()?;
         if self.writes {
             store = Store::create(path)?;
         }
+        let _lock = self.writes.then(|| lock(path)).transpose()?;
         let reviews = ReviewIndex::of(&store)?;
         let pending = pending::find(&store, &reviews, &source.stamp)?;
-        let second_look = SecondLook::new(path, Scope { since: self.since, open_only: false }, self.now)?;
+        let scope = Scope { since: self.since, open_only: false };
+        let second_look = SecondLook::new(path, self.policy.clone(), scope, self.now);
         let mut pusher =
             Pusher { options: self, source, store, reviews, second_look, has_access: false, last_write: None };
         let mut report = Report {
@@ -98,7 +103,10 @@ impl Push {
 /// Two pushes at once would both find an item open. The lock goes with the process, however that ends.
 fn lock(store: &Path) -> Result<File> {
     let path = store.canonicalize()?.with_added_extension("lock");
-    let file = File::create(&path).wrap_err_with(|| format!("cannot write {}", path.display()))?;
+    let mode = store.metadata()?.mode();
+    // Locking takes no right to write, so the file serves every user who shares the store.
+    let file = File::open(&path).or_else(|_| File::options().append(true).create(true).mode(mode).open(&path));
+    let file = file.wrap_err_with(|| format!("cannot write {}", path.display()))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
             bail!("another push from {} is running; try again when it has ended", store.display())
@@ -151,7 +159,7 @@ impl Pusher<'_> {
         self.reviews.catch_up(&self.store)?;
         let ending = match task.change {
             Change::Close => self.instead_of_closing(task, closure, &item)?,
-            Change::Reopen => instead_of_reopening(task, &item),
+            Change::Reopen => self.instead_of_reopening(task, closure, &item)?,
         };
         if let Some(ending) = ending {
             return Ok(ending);
@@ -166,39 +174,50 @@ impl Pusher<'_> {
             self.last_write = Some(Instant::now());
             written?;
         }
-        Ok((Outcome::Written, String::new()))
+        let why = task.escalation.as_ref().map(|why| format!("it no longer closes. {}", why.trim_end_matches('.')));
+        Ok((Outcome::Written, why.unwrap_or_default()))
     }
 
     fn instead_of_closing(&mut self, task: &mut Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
-        let skipped = |why: &str| Some((Outcome::Skipped, why.to_owned()));
-        let subject = &closure.entry.subject;
+        let turn = self.store.last_turn(&self.source.stamp, &task.key)?;
         Ok(match item.state {
-            State::ClosedByCutline if task.was_begun => {
-                Some((Outcome::Written, "an earlier try had got through".to_owned()))
-            }
+            State::ClosedByCutline if task.was_begun => got_through(),
             State::ClosedByCutline => skipped("cutline has closed it already"),
             State::Closed => skipped("it is no longer open, or a person has taken it"),
-            State::Open if self.reviews.hold(subject).is_some() => skipped("it has just been reopened"),
+            State::Open if self.reviews.hold(&closure.entry.subject).is_some() => skipped("it has just been reopened"),
             State::Open if task.was_closed => {
-                const NOTE: &str = "someone reopened it in the console";
-                if self.options.writes {
-                    let subjects = std::slice::from_ref(subject);
-                    self.store.decide(
-                        Action::Reopen,
-                        Some(NOTE),
-                        subjects,
-                        ChosenBy::Person,
-                        &Stamp::new(self.options.now),
-                    )?;
-                }
                 task.change = Change::Reopen;
-                skipped(&format!("{NOTE}, so it escalates from now on"))
+                self.record_reopening(closure)?
+            }
+            State::Open if turn.is_some_and(|turn| turn.standing != Standing::Closed) => {
+                skipped("it has just been escalated")
             }
             State::Open => match self.second_look.objection(closure, item, self.source) {
                 Ok(objection) => objection.and_then(|why| skipped(&why)),
                 Err(error) => Some((Outcome::Failed, format!("{error:#}"))),
             },
         })
+    }
+
+    fn instead_of_reopening(&mut self, task: &Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
+        Ok(match item.state {
+            State::ClosedByCutline => None,
+            State::Open if item.has_leftover => None,
+            State::Open if task.was_begun => got_through(),
+            State::Open if task.was_closed && task.escalation.is_some() => self.record_reopening(closure)?,
+            State::Open => skipped("it is open already"),
+            State::Closed => skipped("a person has dealt with it since"),
+        })
+    }
+
+    /// For an item that cutline closed and that is open again. No later run may close it over that person's head.
+    fn record_reopening(&mut self, closure: &Closure) -> Result<Option<Ending>> {
+        const NOTE: &str = "someone reopened it in the console";
+        if self.options.writes {
+            let subjects = std::slice::from_ref(&closure.entry.subject);
+            self.store.decide(Action::Reopen, Some(NOTE), subjects, ChosenBy::Person, &Stamp::new(self.options.now))?;
+        }
+        Ok(skipped(&format!("{NOTE}, so it escalates from now on")))
     }
 
     /// Consoles also say "not found" to a token that may not look, and that must not settle anything.
@@ -229,15 +248,12 @@ impl Pusher<'_> {
     }
 }
 
-fn instead_of_reopening(task: &Task, item: &Item) -> Option<Ending> {
-    let (outcome, why) = match item.state {
-        State::ClosedByCutline => return None,
-        State::Open if item.has_leftover => return None,
-        State::Open if task.was_begun => (Outcome::Written, "an earlier try had got through"),
-        State::Open => (Outcome::Skipped, "it is open already"),
-        State::Closed => (Outcome::Skipped, "a person has dealt with it since"),
-    };
-    Some((outcome, why.to_owned()))
+fn skipped(why: &str) -> Option<Ending> {
+    Some((Outcome::Skipped, why.to_owned()))
+}
+
+fn got_through() -> Option<Ending> {
+    Some((Outcome::Written, "an earlier try had got through".to_owned()))
 }
 
 /// GitHub takes 280 characters.

@@ -176,7 +176,7 @@ impl Analysis {
             zone: &self.request.zone,
             withheld: &withheld,
             seen_rows: &|seen| self.seen_rows(seen),
-            is_followed: self.request.read_options.follow,
+            is_followed: self.request.read_options.is_partial(),
         };
         self.exceptions = self.exceptions.changed(list, bar, &target)?;
         let resolver = self.exceptions.resolver(self.cut);

@@ -234,7 +234,7 @@ impl QueueLoader {
         }
         let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
         let mut model = card.map(prepare).transpose()?;
-        if !request.read_options.follow {
+        if !request.read_options.is_partial() {
             self.refuse_lacking_input()?;
         }
         warnings.extend(self.past.iter().chain([&queue]).find_map(|queue| header_truth::warning(request, queue)));

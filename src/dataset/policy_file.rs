@@ -204,6 +204,12 @@ impl PolicyFile {
     pub fn read(path: &Path) -> Result<Request> {
         let name = path.display();
         let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
+        PolicyFile::parse(&text, path)
+    }
+
+    /// `path` names the policy in messages, and the files that it names are relative to that.
+    pub fn parse(text: &str, path: &Path) -> Result<Request> {
+        let name = path.display();
         let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
         if let Some(version) = version.filter(|&version| !(1..=i64::from(VERSION)).contains(&version)) {
             bail!(
@@ -211,7 +217,7 @@ impl PolicyFile {
             );
         }
         let file: PolicyFile =
-            toml::from_str(&text).map_err(|error| eyre!("{name}: {}", error.to_string().trim_end()))?;
+            toml::from_str(text).map_err(|error| eyre!("{name}: {}", error.to_string().trim_end()))?;
         file.into_request(path).wrap_err_with(|| name.to_string())
     }
 

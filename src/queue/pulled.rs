@@ -1,6 +1,9 @@
 //! The stamps that `pull` puts on a record, and the marks that `push` leaves in a console.
 
+use serde::Deserialize;
 use serde_json::Value;
+
+use super::Record;
 
 pub const SOURCE: &str = "cutline_source";
 /// The console's key for writing, which is not always the item's id.
@@ -36,6 +39,31 @@ impl State {
             State::ClosedByCutline => "closed_by_cutline",
         }
     }
+}
+
+/// The stamps on one record.
+#[derive(Default, Deserialize)]
+pub struct Stamps {
+    #[serde(rename = "cutline_source")]
+    pub source: String,
+    #[serde(rename = "cutline_key", deserialize_with = "as_text")]
+    pub key: String,
+    #[serde(rename = "cutline_state")]
+    pub state: String,
+    #[serde(rename = "cutline_version")]
+    pub version: String,
+}
+
+impl Stamps {
+    /// `None` for an item that did not come from `pull`. Most did not, and their text is not parsed.
+    pub fn in_json(item: &str) -> Option<Stamps> {
+        item.contains(SOURCE).then(|| serde_json::from_str(item).ok()).flatten()
+    }
+}
+
+/// A round trip through a table may have made a number of a key.
+fn as_text<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Value::deserialize(from).map(|value| Record::show(&value))
 }
 
 pub fn header_of(stamp: &str) -> String {

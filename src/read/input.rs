@@ -41,6 +41,16 @@ pub struct ReadOptions {
     pub eager: bool,
     /// Keep reading a file as it grows.
     pub follow: bool,
+    /// The records are a few out of a larger queue, such as the one item that a push is about to close.
+    pub is_excerpt: bool,
     /// Files whose fields are added by id.
     pub join: Vec<Input>,
+}
+
+impl ReadOptions {
+    /// Whether the queue has more records than these. A field that they lack is then a missing value, and no sign
+    /// of a wrong export.
+    pub fn is_partial(&self) -> bool {
+        self.follow || self.is_excerpt
+    }
 }

@@ -159,9 +159,9 @@ impl ReviewLog {
         Ok(self.today.total as u64)
     }
 
-    /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue makes no store.
+    /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue neither makes a store nor upgrades one.
     pub fn remember(&mut self, row: usize, view: &str) -> Result<()> {
-        if self.read_store()?.is_none() {
+        if !self.read_store()?.is_some_and(|(store, _)| store.is_ready_for_writes()) {
             return Ok(());
         }
         let (subjects, stamp) = (self.finder.subjects(&[row])?, self.stamp());

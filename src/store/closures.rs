@@ -6,7 +6,7 @@ use eyre::Result;
 use jiff::Timestamp;
 use rusqlite::{Row, Transaction, params};
 
-use super::{ChosenBy, Review, ReviewIndex, Stamp, Store, Subject, timestamp};
+use super::{ChosenBy, Review, ReviewIndex, Stamp, Store, Subject, standings, timestamp};
 use crate::queue::Scale;
 use crate::queue::identity::Identity;
 use crate::read::{Mapping, Words};
@@ -141,7 +141,10 @@ impl DecidedItem {
 #[derive(Default)]
 pub struct Batch {
     pub closures: Vec<DecidedItem>,
+    /// Those that the policy itself escalated.
     pub escalations: Vec<Escalation>,
+    /// Every item that was handed on, which includes those that a review holds open.
+    pub handed_on: Vec<DecidedItem>,
     pub exclusions: Vec<Exclusion>,
 }
 
@@ -160,6 +163,8 @@ impl Store {
         self.write(|transaction| {
             reviews.read_on(transaction)?;
             let logged = log_closures(transaction, run, batch, reviews, at)?;
+            // This comes second, so that an item stays open when one of its rows closes and another does not.
+            standings::note_escalations(transaction, run, &batch.handed_on)?;
             if logged.new > 0 {
                 transaction.execute("INSERT INTO tallies VALUES (?, ?)", [run.number, logged.new as i64])?;
             }
@@ -234,6 +239,7 @@ fn log_closures(
             logged.new += 1;
             logged.sampled += u64::from(sampled);
         }
+        standings::note_closure(transaction, run, entry)?;
     }
     Ok(logged)
 }

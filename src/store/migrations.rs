@@ -1,12 +1,33 @@
 //! Brings a store to the current version. A new store takes every step, so both end up alike.
 
-use rusqlite::Transaction;
+use rusqlite::{Connection, Transaction};
 
 /// The step at each place leads from that version to the next. A released step is never edited.
-const STEPS: [&str; 3] =
-    [include_str!("migrations/1.sql"), include_str!("migrations/2.sql"), include_str!("migrations/3.sql")];
+const STEPS: [&str; 4] = [
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+    include_str!("migrations/4.sql"),
+];
 
 pub const VERSION: i64 = STEPS.len() as i64;
+
+/// The steps from this version on only add empty tables, and indexes that take a line each.
+const ONLY_NEW_TABLES_FROM: i64 = 3;
+
+/// Gives one connection empty tables of its own in place of those that an older store lacks, and writes nothing.
+/// Returns false when the store differs in more than that.
+pub fn stand_in(connection: &Connection, version: i64) -> rusqlite::Result<bool> {
+    if version < ONLY_NEW_TABLES_FROM {
+        return Ok(false);
+    }
+    connection.pragma_update(None, "temp_store", "MEMORY")?;
+    for step in STEPS.iter().skip(version as usize) {
+        let tables: Vec<&str> = step.lines().filter(|line| !line.starts_with("CREATE INDEX")).collect();
+        connection.execute_batch(&tables.join("\n").replace("CREATE TABLE", "CREATE TEMP TABLE"))?;
+    }
+    Ok(true)
+}
 
 /// All in the caller's one transaction, so a kill leaves the old version whole.
 pub fn migrate(transaction: &Transaction) -> rusqlite::Result<()> {

@@ -4,7 +4,7 @@ use eyre::Result;
 use rusqlite::params;
 use rusqlite::types::{FromSqlError, FromSqlResult};
 
-use super::{Closure, Stamp, Store, timestamp};
+use super::{Stamp, Store, timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -72,41 +72,31 @@ impl Store {
         })
     }
 
-    /// Oldest first.
-    pub fn each_push(&self, source: &str, mut take: impl FnMut(Pushed)) -> Result<()> {
+    /// Each record with its number, oldest first.
+    pub fn each_push(&self, source: &str, mut take: impl FnMut(i64, Pushed)) -> Result<()> {
         const OUTCOMES: [Outcome; 4] = [Outcome::Begun, Outcome::Written, Outcome::Skipped, Outcome::Failed];
         self.read(|connection| {
             let mut statement = connection.prepare(
-                "SELECT pushes.key, closure, id, title, change, outcome, pushes.why, who, pushes.at
+                "SELECT pushes.key, closure, id, title, change, outcome, pushes.why, who, pushes.at, pushes.number
                  FROM pushes JOIN closures ON closures.number = closure WHERE source = ? ORDER BY pushes.number",
             )?;
             let mut rows = statement.query([source])?;
             while let Some(row) = rows.next()? {
-                take(Pushed {
-                    key: row.get(0)?,
-                    closure: row.get(1)?,
-                    id: row.get(2)?,
-                    title: row.get(3)?,
-                    change: named(&[Change::Close, Change::Reopen], Change::name, row.get(4)?)?,
-                    outcome: named(&OUTCOMES, Outcome::name, row.get(5)?)?,
-                    why: row.get(6)?,
-                    stamp: Stamp { who: row.get(7)?, at: timestamp(row.get(8)?) },
-                });
+                take(
+                    row.get(9)?,
+                    Pushed {
+                        key: row.get(0)?,
+                        closure: row.get(1)?,
+                        id: row.get(2)?,
+                        title: row.get(3)?,
+                        change: named(&[Change::Close, Change::Reopen], Change::name, row.get(4)?)?,
+                        outcome: named(&OUTCOMES, Outcome::name, row.get(5)?)?,
+                        why: row.get(6)?,
+                        stamp: Stamp { who: row.get(7)?, at: timestamp(row.get(8)?) },
+                    },
+                );
             }
             Ok(())
-        })
-    }
-
-    /// Whether the item escalated under a policy that has been applied since the closure's own last was.
-    pub fn is_overruled(&self, closure: &Closure) -> Result<bool> {
-        const QUERY: &str = "SELECT EXISTS (SELECT 1 FROM escalations
-            WHERE labelled_real IN (0, 1) AND key = ?1 AND time IN (0, ?2) AND policy != ?3
-            AND (SELECT max(number) FROM runs WHERE runs.policy = escalations.policy)
-                > (SELECT max(number) FROM runs WHERE runs.policy = ?3))";
-        let subject = &closure.entry.subject;
-        self.read(|connection| {
-            let values = params![subject.identity.key, subject.milliseconds(), closure.run.policy_number];
-            connection.prepare_cached(QUERY)?.query_row(values, |row| row.get(0))
         })
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::migrations::VERSION;
 use super::*;
 use crate::queue::identity::Identity;
 
@@ -31,14 +32,14 @@ fn no_record_can_be_changed_or_removed() {
     let (_folder, _, mut store) = made();
     judge(&mut store, &[subject("a")]).unwrap();
     for change in ["DELETE FROM reviews", "UPDATE decisions SET action = 'benign'"] {
-        assert!(store.connection.execute(change, []).unwrap_err().to_string().contains("append-only"));
+        assert!(store.access.borrow().connection.execute(change, []).unwrap_err().to_string().contains("append-only"));
     }
 }
 
 #[test]
 fn a_newer_store_is_refused() {
     let (_folder, path, store) = made();
-    store.connection.pragma_update(None, "user_version", VERSION + 1).unwrap();
+    store.access.borrow().connection.pragma_update(None, "user_version", VERSION + 1).unwrap();
     assert!(refusal(&path).iter().all(|error| error.contains("upgrade cutline")));
 }
 
@@ -59,7 +60,7 @@ fn another_file_is_refused_and_left_as_it_was() {
 fn a_full_disk_loses_the_whole_decision_and_no_earlier_one() {
     let (_folder, path, mut store) = made();
     judge(&mut store, &[subject("kept")]).unwrap();
-    store.connection.pragma_update(None, "max_page_count", 1).unwrap();
+    store.access.borrow().connection.pragma_update(None, "max_page_count", 1).unwrap();
     let many: Vec<Subject> = (0..5000).map(|number| subject(&number.to_string())).collect();
     assert!(judge(&mut store, &many).unwrap_err().to_string().contains("free some space"));
     let reviews = ReviewIndex::of(&Store::open(&path).unwrap().unwrap()).unwrap();
@@ -91,4 +92,20 @@ fn a_typed_search_has_terms_and_then_a_condition_or_words() {
     assert!(covers("2026-03-01T00:00:00Z") && covers("2026-03-01T23:59:59Z") && !covers("2026-03-02T00:00:00Z"));
     assert_eq!(typed("signed in twice").unwrap().words, ["signed", "in", "twice"]);
     assert!(typed("since:yesterday").is_err() && typed("host ==").is_err() && typed("is:open").is_err());
+}
+
+#[test]
+fn a_reader_of_an_older_store_sees_what_is_written_after_its_upgrade() {
+    for name in ["version-1", "version-3"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store");
+        std::fs::copy(format!("{}/fixtures/store/{name}.cutline", env!("CARGO_MANIFEST_DIR")), &path).unwrap();
+        let reader = Store::open(&path).unwrap().unwrap();
+        let mut reviews = ReviewIndex::of(&reader).unwrap();
+        assert!(!reader.is_ready_for_writes());
+        assert_eq!(reader.last_turn("console", "1").unwrap(), None);
+        judge(&mut Store::create(&path).unwrap(), &[subject("later")]).unwrap();
+        assert_eq!(reviews.catch_up(&reader).unwrap(), ["later"]);
+        assert!(reader.is_ready_for_writes());
+    }
 }

@@ -4,9 +4,10 @@ use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use eyre::Result;
 use foldhash::HashSet;
 
-use super::spool::Spool;
+use super::spool::{Spool, Spooled};
 use super::unpack::CountingReader;
 use crate::queue::{Warning, WarningKind};
 use crate::read::input::ReadOptions;
@@ -19,13 +20,27 @@ pub struct ReadContext {
     warnings: Mutex<Vec<Warning>>,
     /// The names given to columns whose own name an earlier column has.
     pub renamed: Distinct,
-    pub spool: Spool,
+    /// `None` for a source that is small enough to stay in memory.
+    spool: Option<Spool>,
     bytes_read: Arc<AtomicU64>,
 }
 
 impl ReadContext {
     pub fn new(options: ReadOptions) -> ReadContext {
+        ReadContext { options, spool: Some(Spool::default()), ..ReadContext::default() }
+    }
+
+    /// For a source that writes no temporary file.
+    pub fn in_memory(options: ReadOptions) -> ReadContext {
         ReadContext { options, ..ReadContext::default() }
+    }
+
+    /// Keeps text that cannot be read twice from where it came.
+    pub fn keep(&self, bytes: &[u8]) -> Result<Spooled> {
+        match &self.spool {
+            Some(spool) => spool.append(bytes),
+            None => Ok(Spooled::InMemory(bytes.to_vec())),
+        }
     }
 
     /// Notes something that the user should know about how a file was read, once.

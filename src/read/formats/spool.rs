@@ -23,9 +23,9 @@ struct Files {
 }
 
 /// Text that is in the spool for as long as this is held.
-pub struct Spooled {
-    file: Arc<File>,
-    offset: u64,
+pub enum Spooled {
+    InFile { file: Arc<File>, offset: u64 },
+    InMemory(Vec<u8>),
 }
 
 impl Spool {
@@ -45,13 +45,16 @@ impl Spool {
         file.write_all_at(bytes, *length).wrap_err(NO_SPOOL)?;
         let offset = *length;
         *length += bytes.len() as u64;
-        Ok(Spooled { file, offset })
+        Ok(Spooled::InFile { file, offset })
     }
 }
 
 impl Spooled {
     pub fn read(&self, buffer: &mut [u8]) -> io::Result<()> {
-        self.file.read_exact_at(buffer, self.offset)
+        match self {
+            Spooled::InFile { file, offset } => file.read_exact_at(buffer, *offset),
+            Spooled::InMemory(bytes) => io::Read::read_exact(&mut bytes.as_slice(), buffer),
+        }
     }
 }
 

@@ -66,11 +66,21 @@ impl Source {
         Source::open_with(inputs, options, Box::new(io::stdin()))
     }
 
+    /// A few records that are at hand as text. No file is read or written for them.
+    pub fn in_memory(text: Vec<u8>, mut options: ReadOptions) -> Result<Source> {
+        options.mapping = presets::with_preset(options.mapping)?;
+        Source::start(&[Input::Stdin], ReadContext::in_memory(options), Box::new(io::Cursor::new(text)))
+    }
+
     pub(super) fn open_with(inputs: &[Input], mut options: ReadOptions, stdin: Box<dyn Read + Send>) -> Result<Source> {
         let pipes = inputs.iter().chain(&options.join).filter(|input| **input == Input::Stdin).count();
         ensure!(pipes < 2, "standard input can be read only once, and - is named {pipes} times");
         options.mapping = presets::with_preset(options.mapping)?;
-        let context = Arc::new(ReadContext::new(options));
+        Source::start(inputs, ReadContext::new(options), stdin)
+    }
+
+    fn start(inputs: &[Input], context: ReadContext, stdin: Box<dyn Read + Send>) -> Result<Source> {
+        let context = Arc::new(context);
         let inputs = folder::expand(inputs, &context)?;
         let mut source = Source {
             joins: Joins::default(),

@@ -133,7 +133,7 @@ fn a_reopening_does_not_undo_what_a_person_has_decided_since() {
 fn a_closure_that_a_later_policy_escalated_is_not_written() {
     let bench = Bench::decided(Kind::Github, 5);
     bench.decide(3);
-    assert!(bench.run(PUSH).ok().err.contains("2 closures that a later policy escalated"));
+    assert!(bench.run(PUSH).ok().err.contains("2 closures that a later run escalated"));
     assert_eq!(bench.changes(), "close 1, close 2");
     bench.decide(5);
     bench.run(PUSH).ok();
@@ -171,4 +171,81 @@ fn an_exception_may_read_a_field_that_only_other_items_have() {
     let policy = "--map score=number --bar 3 --escalate-when 'number > 5 and user.name == root'";
     bench.run(&format!("cutline pull c.toml | {only_on_7} > q && cutline apply q {policy} --store s && {PUSH}")).ok();
     assert_eq!(bench.changes(), "close 1, close 2");
+}
+
+/// Pulls, gives every item this verdict, and applies one policy.
+fn judged_as(verdict: &str) -> String {
+    format!("{} && cutline apply q --floor off --store s", JUDGED.replace("\"close\"", &format!("\"{verdict}\"")))
+}
+
+#[test]
+fn the_latest_verdict_holds_under_one_policy() {
+    let bench = Bench::new(Kind::Github);
+    bench.console.state().alerts.truncate(1);
+    bench.run(&format!("{} && {}", judged_as("close"), judged_as("escalate"))).ok();
+    assert!(bench.run(PUSH).ok().err.contains("1 closure that a later run escalated"));
+    assert_eq!(bench.changes(), "");
+    bench.run(&format!("{} && {PUSH}", judged_as("close"))).ok();
+    assert_eq!(bench.changes(), "close 1");
+}
+
+#[test]
+fn an_escalation_in_an_export_without_stamps_holds_a_closure_back() {
+    let bench = Bench::decided(Kind::Github, 3);
+    let plain = r#"sed 's/,"cutline_source".*/}/' q > plain"#;
+    bench.run(&format!("{plain} && cutline apply plain --map score=number --bar 2 --store s && {PUSH}")).ok();
+    assert_eq!(bench.changes(), "close 1");
+}
+
+#[test]
+fn the_given_policy_must_close_an_item_too() {
+    let bench = Bench::decided(Kind::Github, 4);
+    let policy =
+        "cut = 'score'\nbar = 3\n[mapping.fields]\nscore = 'number'\nseverity = 'rule.security_severity_level'\n";
+    bench
+        .folder
+        .write("p.toml", format!("version = 2\n{policy}[[exception]]\nwhen = 'number == 1'\nthen = 'escalate'\n"));
+    let said = bench.run(&format!("{PUSH} --policy p.toml")).ok().out;
+    assert_eq!(said.matches("the given policy does not close it").count(), 2, "{said}");
+    assert_eq!(bench.changes(), "close 2");
+    // A skipped closure is due again once a run has closed its item again.
+    assert_eq!(bench.run(PUSH).ok().out, "");
+    bench.decide(4);
+    bench.run(PUSH).ok();
+    assert_eq!(bench.changes(), "close 1, close 2, close 3");
+}
+
+#[test]
+fn a_pushed_closure_is_reopened_when_a_pull_shows_that_its_item_got_worse() {
+    for kind in HTTP {
+        let bench = Bench::decided(kind, 3);
+        bench.run(PUSH).ok();
+        bench.console.state().edit(1, |alert| alert.is_severe = true);
+        bench.decide(3);
+        let said = bench.run(PUSH).ok().out;
+        assert!(said.starts_with("reopened") && said.contains("at the floor"), "{said}");
+        bench.decide(3);
+        assert_eq!(bench.run(PUSH).ok().out, "");
+        assert_eq!(bench.changes(), "close 1, close 2, reopen 1");
+    }
+}
+
+#[test]
+fn a_closed_item_that_nobody_asked_the_triager_about_again_stays_closed() {
+    let bench = Bench::new(Kind::Github);
+    bench.console.state().alerts.truncate(2);
+    bench.run(&format!("{} && {PUSH}", judged_as("close"))).ok();
+    let only_2 = JUDGED.replace("sed 's", "sed '/\"number\":2/s");
+    assert!(bench.run(&format!("{only_2} && cutline apply q --floor off --store s")).ok().out.contains("unreadable"));
+    bench.run(PUSH).ok();
+    assert_eq!(bench.changes(), "close 1, close 2");
+}
+
+#[test]
+fn a_push_decides_an_item_without_a_temporary_file() {
+    for kind in ALL {
+        let bench = Bench::decided(kind, 3);
+        bench.run(&format!("TMPDIR=/no/such/folder {PUSH}")).ok();
+        assert_eq!(bench.changes(), "close 1, close 2");
+    }
 }

@@ -9,6 +9,7 @@ mod histories;
 mod migration;
 mod plans;
 mod policies;
+mod sharing;
 mod streams;
 
 use std::io::{BufRead, BufReader};

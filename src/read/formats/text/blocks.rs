@@ -172,7 +172,7 @@ enum Kept {
 
 impl TextBlock {
     pub fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
-        let spooled = origin.path.is_none().then(|| origin.context.spool.append(&bytes)).transpose()?;
+        let spooled = origin.path.is_none().then(|| origin.context.keep(&bytes)).transpose()?;
         let len = bytes.len();
         // A followed file is read ahead, however far its consumer lags.
         let kept = if origin.context.options.follow { Kept::Hash(xxh3_64(&bytes)) } else { Kept::Bytes(bytes) };
