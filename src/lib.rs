@@ -17,6 +17,7 @@ mod score;
 mod sql;
 mod state;
 mod store;
+mod system;
 mod triager;
 mod tui;
 

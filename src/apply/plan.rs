@@ -9,7 +9,7 @@ use crate::explain::verdict;
 use crate::policy::plan::{allowed_misses, labels_needed};
 use crate::policy::{Draw, Draws, SampleSource, Samples, alpha_of_try};
 use crate::queue::Truth;
-use crate::store::{Stamp, Store, Subject};
+use crate::store::{Stamp, Subject};
 
 /// The real items that a plan may find and still pass, unless another number is asked for.
 pub const MISSES: u64 = 2;
@@ -144,7 +144,7 @@ impl NewPlan {
         let subjects: Vec<Subject>;
         (self.rows, subjects) = items.into_iter().unzip();
         self.rows.truncate(self.labels as usize);
-        let mut store = Store::create(&request.needed_store_path()?)?;
+        let mut store = request.create_store()?;
         let (policy, stamp) = (stored_policy(evaluation)?, Stamp::new(request.now));
         Ok((store.add_plan(&policy, self.try_number, &subjects, self.rows.len(), &stamp)?, self.rows))
     }

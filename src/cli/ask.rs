@@ -9,12 +9,12 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::options::Queues;
-use super::signals::interruption;
 use super::{Answer, console};
 use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::explain::format::{count, counted};
 use crate::queue::{Marks, Record};
 use crate::store::Store;
+use crate::system::signals::interruption;
 use crate::triager::rubric::{self, Rubric};
 use crate::triager::{
     AnswerKind, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outcome, Outgoing, RunEvent, Tokens, Triager,
@@ -176,7 +176,7 @@ fn load(request: Request) -> Result<Evaluation> {
 
 /// Only a store that was asked for is worth stopping the run for.
 fn open_store(request: &Request) -> Result<Option<Store>> {
-    match request.needed_store_path().and_then(|path| Store::create(&path)) {
+    match request.create_store() {
         Err(error) if request.store.is_none() => {
             console::warn(format!("Answers are not kept, so this run cannot be resumed: {error}"));
             Ok(None)

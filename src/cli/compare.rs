@@ -1,14 +1,14 @@
 //! `cutline compare`: which triager to trust, or all of them together.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use eyre::Result;
 use jiff::Timestamp;
 
 use super::options::Queues;
-use super::{Answer, console};
+use super::{Answer, console, saving};
 use crate::dataset::triagers::comparison::Comparison;
-use crate::dataset::{PolicyFile, QueueLoader};
+use crate::dataset::{Output, PolicyFile, QueueLoader};
 use crate::explain::comparison as words;
 use crate::policy::Bar;
 use crate::report::comparison::{as_json, as_text};
@@ -44,10 +44,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.measuring()?;
     request.others.files.splice(..0, request.inputs.split_off(1));
-    if let Some(path) = &args.save {
+    if args.save.is_some() {
         request.selection.refuse_conditions("--save")?;
-        PolicyFile::check_destination(&request, path)?;
     }
+    let output = saving::policy_output(args.save.as_deref(), &mut request)?;
     // The first triager may have no number for it to cut.
     let bar = request.bar.take();
     let loader = QueueLoader::new(request)?;
@@ -60,10 +60,11 @@ pub fn run(args: Args) -> Result<Answer> {
         true => format!("{:#}\n", as_json(&compared, &comparison, &args.bars)?),
         false => as_text(&compared, &comparison, &args.bars)?,
     })?;
-    args.save.map_or(Ok(Answer::Done), |path| save(&comparison, args.choose.as_deref(), &path))
+    output.map_or(Ok(Answer::Done), |output| save(&comparison, args.choose.as_deref(), &output))
 }
 
-fn save(comparison: &Comparison, name: Option<&str>, path: &Path) -> Result<Answer> {
+fn save(comparison: &Comparison, name: Option<&str>, output: &Output) -> Result<Answer> {
+    let path = output.path();
     let chosen = name.map(|name| comparison.named(name)).transpose()?.or(comparison.winner());
     let Some(chosen) = chosen.filter(|chosen| chosen.setting().bar != Bar::None) else {
         console::say(&format!(
@@ -75,7 +76,7 @@ fn save(comparison: &Comparison, name: Option<&str>, path: &Path) -> Result<Answ
     };
     let evaluation = &chosen.evidence;
     let file = PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
-    file.uncertified_if(chosen.missed_elsewhere > 0).save(path)?;
+    file.uncertified_if(chosen.missed_elsewhere > 0).write(output)?;
     let (standing, next) = match chosen.is_certified() {
         true => ("certified".to_owned(), "apply"),
         false => (format!("NOT certified ({})", words::standing(comparison, chosen)), "plan"),

@@ -10,6 +10,7 @@ use super::options::Options;
 use super::{Answer, console};
 use crate::demo::{self, Order};
 use crate::queue::Role;
+use crate::system::Temporary;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -40,7 +41,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let model = request.model.as_ref().map(|card| card.name.as_str());
     let order = Order { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
     if let Some(path) = args.write {
-        demo.write(&order, &path)?;
+        demo.save(&order, &path, &request)?;
         let group = request.read_options.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());
         let hint = group
             .map(|field| format!(" Add --map group={field} to count incidents as the demo does."))
@@ -49,7 +50,7 @@ pub fn run(args: Args) -> Result<Answer> {
         return Ok(Answer::Done);
     }
     // The store lands beside the file, so reviews made in a demo go when it ends.
-    let folder = tempfile::tempdir()?;
+    let folder = Temporary::folder()?;
     let tour = demo.later_in_the_tour(folder.path())?;
     args.look.open(demo.stage(&order, folder.path(), request.clone())?, None, Some(tour))
 }

@@ -1,6 +1,6 @@
 //! `cutline learn`: fits a model to every label of a queue.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eyre::{OptionExt, Result, ensure};
@@ -9,7 +9,7 @@ use serde_json::json;
 use super::options::Queues;
 use super::{Answer, console};
 use crate::dataset::learning::ungrouped_warning;
-use crate::dataset::{QueueLoader, Request, load_model, write_atomically};
+use crate::dataset::{Output, OutputKind, QueueLoader, load_model};
 use crate::explain::format::count;
 use crate::report::text;
 use crate::score::learned::{self, Learned, Term};
@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.measuring()?;
-    args.save.iter().try_for_each(|path| check_destination(&request, path))?;
+    let output = args.save.map(|path| Output::guard(&path, OutputKind::LearnedModel, &request)).transpose()?;
     ensure!(request.history.is_empty(), "learn takes no --history; give those files as the queue");
     if !request.learns() {
         ensure!(
@@ -47,33 +47,18 @@ pub fn run(args: Args) -> Result<Answer> {
     let (card, warnings) = loader.learn(console::read(&loader)?, &mut console::learning())?;
     warnings.iter().chain(&ungrouped_warning(&card)).for_each(console::warn);
     let learned = card.learned.as_ref().ok_or_eyre("the model was not fitted")?;
-    let saved = args.save.filter(|_| !learned.terms.is_empty());
-    saved.iter().try_for_each(|path| write_atomically(path, card.text.as_bytes()))?;
+    let saved = output.filter(|_| !learned.terms.is_empty());
+    saved.iter().try_for_each(|output| output.write(card.text.as_bytes()))?;
     console::print_before_answer(&if args.json { as_json(learned, card.gate()) } else { as_text(learned) })?;
     if learned.terms.is_empty() {
         console::say("No field is left to learn from, so there is no model. Name one with --use FIELD.");
         return Ok(Answer::No);
     }
     console::say(&match saved {
-        Some(path) => format!("Saved {0}. Measure it on a later export with --model {0}.", path.display()),
+        Some(output) => format!("Saved {0}. Measure it on a later export with --model {0}.", output.path().display()),
         None => "Nothing was saved; add --save model.toml.".to_owned(),
     });
     Ok(Answer::Done)
-}
-
-/// `--save *.csv` would make the first export the model file, so only a model is ever replaced.
-fn check_destination(request: &Request, path: &Path) -> Result<()> {
-    request.check_output(path, None)?;
-    let is_model = || {
-        let table = std::fs::read_to_string(path).ok().and_then(|text| text.parse::<toml::Table>().ok());
-        table.is_some_and(|table| table.is_empty() || table.contains_key("range"))
-    };
-    ensure!(
-        !path.is_file() || is_model(),
-        "{} exists and is not a model file; remove it, or name another",
-        path.display()
-    );
-    Ok(())
 }
 
 fn as_json(learned: &Learned, gate: f64) -> String {

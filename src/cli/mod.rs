@@ -21,8 +21,8 @@ mod preset;
 mod pull;
 mod push;
 mod report;
+mod saving;
 mod score;
-mod signals;
 mod simulate;
 mod sql;
 mod suggest;
@@ -34,6 +34,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use eyre::Result;
 
 use self::answer::Answer;
+use crate::system::Temporary;
 
 /// See what may be closed without a person, and what that costs.
 #[derive(Parser)]
@@ -94,7 +95,9 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let cli = Cli::from_arg_matches(&help::arranged(Cli::command()).get_matches());
-    match dispatch(cli.unwrap_or_else(|error| error.exit())) {
+    let answer = dispatch(cli.unwrap_or_else(|error| error.exit()));
+    Temporary::remove_all();
+    match answer {
         Ok(Answer::Done) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,

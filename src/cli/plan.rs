@@ -7,6 +7,7 @@ use eyre::Result;
 use super::options::Queues;
 use super::{Answer, console};
 use crate::apply::plan::{self, Proposal};
+use crate::dataset::{Output, OutputKind};
 use crate::explain::format::counted;
 use crate::report::records::{self, Format, export};
 
@@ -33,7 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.measuring()?;
     let store = request.needed_store_path()?;
-    request.check_output(&store, Some(&store))?;
+    Output::guard(&store, OutputKind::Store, &request)?;
     let evaluation = console::load(request)?;
     let (number, rows) = match plan::propose(&evaluation, args.misses)? {
         Proposal::Needless(words) => {

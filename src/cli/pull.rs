@@ -3,13 +3,13 @@
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
 use super::{Answer, console};
 use crate::connect::{Scope, Since, Source, Tally};
-use crate::dataset::{check_writable, replace_file};
+use crate::dataset::{Output, OutputKind, Request};
 use crate::explain::format::{count, counted};
 use crate::store::Search;
 
@@ -56,20 +56,12 @@ pub fn progress() -> impl FnMut(Tally) {
 
 pub fn run(args: Args) -> Result<Answer> {
     let (mut source, scope) = (open(&args.source)?, Scope { since: args.since, open_only: args.open });
-    if let Some(path) = &args.output {
-        let is_kept = path.extension().is_some_and(|ending| ending == "toml" || ending == "cutline");
-        let is_source = path.canonicalize().ok() == args.source.canonicalize().ok();
-        ensure!(
-            !is_kept && !is_source,
-            "a pull never replaces a source, a policy or a store; name another file with -o"
-        );
-        check_writable(path)?;
-    }
+    let output = args.output.map(|path| Output::guard(&path, OutputKind::Pull, &Request::default())).transpose()?;
     let mut pulled = tempfile::tempfile().wrap_err("cannot make a temporary file; check TMPDIR")?;
     let tally = source.pull_into(&mut pulled, scope, &mut progress())?;
     pulled.rewind()?;
-    match &args.output {
-        Some(path) => replace_file(path, |file| Ok(io::copy(&mut pulled, file)?))?,
+    match &output {
+        Some(output) => output.write_with(|file| Ok(io::copy(&mut pulled, file)?))?,
         None => io::copy(&mut pulled, &mut io::stdout().lock())?,
     };
     let Tally { open, closed, closed_by_cutline, .. } = tally;

@@ -6,7 +6,7 @@ use eyre::Result;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::Request;
+use crate::dataset::{Output, OutputKind, Request};
 use crate::report::records::reading::ReadingLog;
 use crate::report::{html, reading};
 use crate::state::ReviewLog;
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Answer> {
         return Ok(Answer::Done);
     }
     // Refused now rather than after a long read.
-    html::check_destination(&request, &args.output)?;
+    Output::guard(&args.output, OutputKind::Page, &request)?;
     html::save(&console::load(request)?, &args.by, &args.output)?;
     console::say(&format!("Wrote {}.", args.output.display()));
     Ok(Answer::Done)
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<Answer> {
 fn report_reading(request: Request, output: &Path) -> Result<Answer> {
     let is_printed = output.as_os_str() == "-";
     if !is_printed {
-        reading::check_destination(&request, output)?;
+        Output::guard(output, OutputKind::Reading, &request)?;
     }
     let evaluation = console::load_backlog(request)?;
     let log = ReadingLog::of(&mut ReviewLog::open(&evaluation)?, &evaluation)?;

@@ -1,6 +1,6 @@
 //! `cutline suggest`: the conditions that would clear the most at the least risk.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eyre::Result;
@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::options::Queues;
-use super::{Answer, console};
+use super::{Answer, console, saving};
 use crate::dataset::suggestions::{Suggestion, Suggestions, suggest};
-use crate::dataset::{Evaluation, PolicyFile};
+use crate::dataset::{Evaluation, Output, PolicyFile};
 use crate::explain::exceptions;
 use crate::explain::format::{bound, count};
 use crate::queue::WarningKind;
@@ -42,30 +42,31 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let request = args.queues.measuring()?;
-    args.save.iter().try_for_each(|path| PolicyFile::check_destination(&request, path))?;
+    let mut request = args.queues.measuring()?;
+    let output = saving::policy_output(args.save.as_deref(), &mut request)?;
     // Suggestions need no score, and take --use and --ignore.
     let evaluation = console::load_without(request, &[WarningKind::NothingToCut, WarningKind::UnusedOption])?;
     let found = suggest(&evaluation, args.limit.into())?;
     console::print_before_answer(&if args.json { as_json(&found) } else { as_text(&found) })?;
-    match args.save {
+    match output {
         _ if found.list.is_empty() => console::say(
             "No value of one or two fields is both frequent and hardly ever real among the items that stay open.",
         ),
         Some(_) if found.seen.is_empty() => console::say(
             "Nothing was saved, since no label says that these are benign. Review some, or name one with --close-when.",
         ),
-        Some(path) => return save(evaluation, found, &path).map(|()| Answer::Done),
+        Some(output) => return save(evaluation, found, &output).map(|()| Answer::Done),
         None => return Ok(Answer::Done),
     }
     Ok(Answer::No)
 }
 
-fn save(mut evaluation: Evaluation, found: Suggestions, path: &Path) -> Result<()> {
+fn save(mut evaluation: Evaluation, found: Suggestions, output: &Output) -> Result<()> {
+    let path = output.path();
     let mut list = Vec::clone(&evaluation.exceptions.list);
     found.list.into_iter().for_each(|suggestion| suggestion.exception.add_to(&mut list));
     evaluation.analysis.reindex(Arc::new(list), evaluation.setting.bar)?;
-    PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(path)?;
+    PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).write(output)?;
     console::say(&format!("Saved {0}. Check it with `cutline eval QUEUE --policy {0} --check`.", path.display()));
     Ok(())
 }

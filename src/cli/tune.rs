@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::options::Queues;
-use super::{Answer, console};
+use super::{Answer, console, saving};
 use crate::dataset::PolicyFile;
 use crate::explain::sentences;
 use crate::policy::{Bar, Floor, Setting};
@@ -32,8 +32,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let request = args.queues.measuring()?;
-    args.save.iter().try_for_each(|path| PolicyFile::check_destination(&request, path))?;
+    let mut request = args.queues.measuring()?;
+    let policy_output = saving::policy_output(args.save.as_deref(), &mut request)?;
     args.save.iter().try_for_each(|_| request.selection.refuse_conditions("--save"))?;
     let mut evaluation = console::load(request)?;
     let (index, goals) = (&evaluation.index, &evaluation.goals);
@@ -43,8 +43,9 @@ pub fn run(args: Args) -> Result<Answer> {
     evaluation.set_bar(found.map_or(Bar::None, |stop| stop.setting.bar))?;
     // The bar may have passed an exception's own, which changes what counts as evidence.
     let found = found.filter(|stop| evaluation.index.certifies(stop.setting, &evaluation.goals));
-    if let Some(path) = args.save.filter(|_| found.is_some()) {
-        PolicyFile::signed(&evaluation, &path, evaluation.request.now.unwrap_or_else(Timestamp::now)).save(&path)?;
+    if let Some(output) = policy_output.filter(|_| found.is_some()) {
+        let path = output.path();
+        PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).write(&output)?;
         console::say(&format!("Saved {}.", path.display()));
     }
     let output = if args.json {

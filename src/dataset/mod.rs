@@ -17,6 +17,7 @@ mod output;
 pub mod plain_text;
 mod policy_file;
 pub mod profile;
+mod replaced_policy;
 mod request;
 mod reviews;
 mod selection;
@@ -31,8 +32,9 @@ pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;
 pub use exceptions::{ExceptionFigures, refuse_hindsight};
 pub use loader::QueueLoader;
-pub use output::{check_writable, replace_file, write_atomically};
+pub use output::{Output, OutputKind, replace_file, write_atomically};
 pub use policy_file::PolicyFile;
+pub use replaced_policy::ReplacedPolicy;
 pub use request::{OtherTriagers, Request, load_model};
 pub use selection::Selection;
 

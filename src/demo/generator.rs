@@ -36,43 +36,43 @@ pub struct Order<'a> {
     pub model: Option<&'a str>,
 }
 
+pub(super) fn is_csv(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+}
+
 impl Demo {
     /// Writes the demo's files in `folder`, and returns the request that opens them.
     pub fn stage(&self, order: &Order, folder: &Path, mut request: Request) -> Result<Request> {
-        let written = |demo: &Demo, name: &str| {
-            let path = folder.join(format!("synthetic-{name}"));
-            demo.write_without(Some(ANSWER), order, &path).map(|()| Input::Path(path))
-        };
         request.inputs = vec![match self.compared_with {
-            Some(first) => written(first, "a")?,
-            None => written(self, self.name)?,
+            Some(first) => first.staged(order, folder, "a")?,
+            None => self.staged(order, folder, self.name)?,
         }];
         if self.compared_with.is_some() {
-            request.others.files.insert(0, written(self, "b")?);
+            request.others.files.insert(0, self.staged(order, folder, "b")?);
         }
         Ok(request)
     }
 
-    pub fn write(&self, order: &Order, path: &Path) -> Result<()> {
-        self.write_without(None, order, path)
+    /// Writes the queue without its answers, for the dashboard to open.
+    fn staged(&self, order: &Order, folder: &Path, name: &str) -> Result<Input> {
+        let path = folder.join(format!("synthetic-{name}"));
+        let file = File::create(&path).wrap_err_with(|| format!("cannot write {}", path.display()))?;
+        self.write_lines(order, Some(ANSWER), BufWriter::new(file))?;
+        Ok(Input::Path(path))
     }
 
-    fn write_without(&self, field: Option<&str>, order: &Order, path: &Path) -> Result<()> {
-        let write = || -> Result<()> {
-            let mut file = BufWriter::new(File::create(path)?);
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-                self.write_csv(order, &mut file)?;
-            } else {
-                (self.make)(order, &mut |mut item| {
-                    if let (Some(fields), Some(field)) = (item.as_object_mut(), field) {
-                        fields.shift_remove(field);
-                    }
-                    Ok(writeln!(file, "{item}")?)
-                })?;
+    pub(super) fn write(&self, order: &Order, as_csv: bool, file: impl Write) -> Result<()> {
+        if as_csv { self.write_csv(order, file) } else { self.write_lines(order, None, file) }
+    }
+
+    fn write_lines(&self, order: &Order, left_out: Option<&str>, mut file: impl Write) -> Result<()> {
+        (self.make)(order, &mut |mut item| {
+            if let (Some(fields), Some(field)) = (item.as_object_mut(), left_out) {
+                fields.shift_remove(field);
             }
-            Ok(file.flush()?)
-        };
-        write().wrap_err_with(|| format!("cannot write {}", path.display()))
+            Ok(writeln!(file, "{item}")?)
+        })?;
+        Ok(file.flush()?)
     }
 
     fn write_csv(&self, order: &Order, file: impl Write) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod backlog;
+mod earlier;
 mod generator;
 mod history;
 mod learned;
@@ -10,13 +11,14 @@ mod messages;
 mod screening;
 mod second_triager;
 
+use std::io::BufWriter;
 use std::path::Path;
 
 use eyre::Result;
 
-use self::generator::Emit;
 pub use self::generator::{Demo, Order};
-use crate::dataset::Request;
+use self::generator::{Emit, is_csv};
+use crate::dataset::{Output, OutputKind, Request};
 
 pub const ALL: [&Demo; 8] = [
     &alerts::DEMO,
@@ -30,6 +32,12 @@ pub const ALL: [&Demo; 8] = [
 ];
 
 impl Demo {
+    /// Writes its queue to a file that the user named.
+    pub fn save(&self, order: &Order, path: &Path, request: &Request) -> Result<()> {
+        let kind = OutputKind::Demo { made_the_file: earlier::is_made_by(&ALL, order, path) };
+        Output::guard(path, kind, request)?.write_with(|file| self.write(order, is_csv(path), BufWriter::new(file)))
+    }
+
     /// Writes the queues that its tour goes on through, and returns the requests that open them.
     pub fn later_in_the_tour(&self, folder: &Path) -> Result<Vec<Request>> {
         let later = [&learned::DEMO, &second_triager::DEMO, &backlog::DEMO];

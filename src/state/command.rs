@@ -1,6 +1,6 @@
 //! Everything that can be asked of the state.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eyre::Result;
@@ -8,7 +8,7 @@ use eyre::Result;
 use super::exceptions::ExceptionChange;
 use super::served::Served;
 use crate::apply::plan::NewPlan;
-use crate::dataset::{Evaluation, Request};
+use crate::dataset::{Evaluation, Output, OutputKind, Request};
 use crate::policy::{Goals, Setting};
 use crate::score::Scorecard;
 use crate::store::{Closure, Judgement};
@@ -80,13 +80,12 @@ pub enum LoadReason {
     Pull,
 }
 
-type Write = dyn Fn(&Path) -> Result<String> + Send + Sync;
+type Write = dyn Fn(&Output) -> Result<String> + Send + Sync;
 
 /// What a file is to hold.
 #[derive(Clone)]
 pub struct FileWriter {
-    /// The one input that it may take the place of, such as the policy that was opened.
-    pub renews: Option<PathBuf>,
+    pub kind: OutputKind,
     /// Its message is still of use once the screen has gone.
     pub is_lasting: bool,
     /// Returns what to tell the user.
@@ -94,7 +93,7 @@ pub struct FileWriter {
 }
 
 impl FileWriter {
-    pub fn new(write: impl Fn(&Path) -> Result<String> + Send + Sync + 'static) -> FileWriter {
-        FileWriter { renews: None, is_lasting: false, write: Arc::new(write) }
+    pub fn new(kind: OutputKind, write: impl Fn(&Output) -> Result<String> + Send + Sync + 'static) -> FileWriter {
+        FileWriter { kind, is_lasting: false, write: Arc::new(write) }
     }
 }

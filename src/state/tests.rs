@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::*;
-use crate::dataset::{PolicyFile, QueueLoader, Request, load_model};
+use crate::dataset::{OutputKind, PolicyFile, QueueLoader, Request, load_model};
 use crate::policy::{Bar, Counts, Goals, Outcome, Setting};
 use crate::queue::Role;
 use crate::read::{FieldNames, Input};
@@ -77,7 +77,9 @@ impl Sitting {
 
     fn save_policy(&mut self, replace: bool) -> PathBuf {
         let (path, evaluation) = (self.folder.path().join("p.toml"), self.state.settled().unwrap().clone());
-        let writer = FileWriter::new(move |path| PolicyFile::of(&evaluation).save(path).map(|()| String::new()));
+        let writer = FileWriter::new(OutputKind::Policy, move |output| {
+            PolicyFile::of(&evaluation).write(output).map(|()| String::new())
+        });
         self.state.take_events();
         self.ask(Command::Save { path: path.clone(), writer, replace }).settle();
         path

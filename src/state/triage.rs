@@ -22,7 +22,7 @@ use super::served::Served;
 use super::serving::Serving;
 use super::watching::{self, Watched};
 use crate::apply;
-use crate::dataset::{Evaluation, QueueLoader, Request, load_model};
+use crate::dataset::{Evaluation, Output, QueueLoader, Request, load_model};
 use crate::explain::format::counted;
 use crate::policy::{Exception, Goals, Setting};
 use crate::queue::{RecordIds, Warning, WarningKind};
@@ -33,6 +33,8 @@ pub struct TriageState {
     setting_was_moved: bool,
     /// Until then, each reading of the queue brings its own record of what they have seen.
     exceptions_were_changed: bool,
+    /// Each exception as it was before the user changed or removed it.
+    former_exceptions: Vec<Exception>,
     pinned: Option<Setting>,
     is_blind: bool,
     loading: Loading,
@@ -58,6 +60,7 @@ impl TriageState {
             evaluation,
             setting_was_moved: false,
             exceptions_were_changed: false,
+            former_exceptions: Vec::new(),
             pinned: None,
             is_blind,
             loading,
@@ -92,6 +95,11 @@ impl TriageState {
     /// As the user has them. The figures follow in a moment.
     pub fn exceptions(&self) -> &Arc<Vec<Exception>> {
         self.scoring.exceptions(&self.evaluation)
+    }
+
+    /// Every exception that the user has had in hand, including those since removed.
+    pub fn known_exceptions(&self) -> Vec<Exception> {
+        [self.former_exceptions.as_slice(), self.exceptions()].concat()
     }
 
     pub fn pinned(&self) -> Option<Setting> {
@@ -180,7 +188,10 @@ impl TriageState {
             }
             Command::ChangeExceptions(change) => {
                 ensure!(!self.loading.is_partial(), "The queue is still being read.");
-                self.want_exceptions(change.applied_to(self.exceptions(), &self.evaluation)?);
+                let before = self.exceptions().clone();
+                let after = change.applied_to(&before, &self.evaluation)?;
+                self.former_exceptions.extend(before.iter().filter(|each| !after.contains(each)).cloned());
+                self.want_exceptions(after);
                 self.exceptions_were_changed = true;
             }
             Command::Pin(pinned) => {
@@ -369,9 +380,10 @@ impl TriageState {
 }
 
 fn save(request: &Request, path: PathBuf, writer: FileWriter, replace: bool) -> Result<Event> {
-    request.check_output(&path, writer.renews.as_deref())?;
+    let output = Output::guard(&path, writer.kind, request)?;
+    ensure!(!output.is_stream(), "{} is not a file; type the name of one", path.display());
     if path.exists() && !replace {
         return Ok(Event::FileExists(path, writer));
     }
-    Ok(Event::Saved { message: (writer.write)(&path)?, is_lasting: writer.is_lasting })
+    Ok(Event::Saved { message: (writer.write)(&output)?, is_lasting: writer.is_lasting })
 }

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use eyre::{Result, WrapErr};
 use rustix::process::{Pid, Signal, kill_process_group};
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::answer::AnswerKind;
@@ -17,7 +16,9 @@ use super::outgoing::OutgoingItem;
 use super::reply::answers_in;
 use super::rubric::Rubric;
 use super::run::{Call, Tokens, Triager};
+use crate::system::Temporary;
 
+const RUBRIC: &str = "rubric.md";
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 const GLANCE: Duration = Duration::from_millis(5);
 /// Enough of an output for a message about it.
@@ -25,7 +26,8 @@ const GLIMPSE_BYTES: u64 = 4096;
 
 pub struct TriagerCommand {
     command: String,
-    rubric: NamedTempFile,
+    /// It holds the rubric.
+    folder: Temporary,
     timeout: Duration,
     kind: AnswerKind,
     fingerprint: u64,
@@ -58,10 +60,11 @@ impl Triager for TriagerCommand {
 
 impl TriagerCommand {
     pub fn new(command: String, rubric: &Rubric, kind: AnswerKind, timeout: Duration) -> Result<TriagerCommand> {
-        let mut file = NamedTempFile::with_suffix(".md").wrap_err("cannot write the rubric to a temporary file")?;
-        file.write_all(rubric.text.as_bytes())?;
+        let folder = Temporary::folder()?;
+        std::fs::write(folder.path().join(RUBRIC), &rubric.text)
+            .wrap_err("cannot write the rubric to a temporary file")?;
         let fingerprint = xxh3_64_with_seed(command.as_bytes(), xxh3_64(rubric.text.as_bytes()));
-        Ok(TriagerCommand { command, rubric: file, timeout, kind, fingerprint })
+        Ok(TriagerCommand { command, folder, timeout, kind, fingerprint })
     }
 
     /// Files stand in for pipes, so that a command that never reads, or leaves a child behind, holds nothing up.
@@ -71,7 +74,7 @@ impl TriagerCommand {
         items.rewind()?;
         let mut child = Command::new("sh")
             .args(["-c", &self.command])
-            .env("CUTLINE_RUBRIC", self.rubric.path())
+            .env("CUTLINE_RUBRIC", self.folder.path().join(RUBRIC))
             .stdin(items)
             .stdout(output.try_clone()?)
             .stderr(errors.try_clone()?)

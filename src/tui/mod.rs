@@ -68,7 +68,9 @@ pub fn run(request: Request, pulls: Option<Pulls>, preferences: Preferences) -> 
     app.before_quitting();
     submit_jobs(&mut app, &mut workers);
     workers.finish_writes();
-    shown?;
+    if !terminal::has_hung_up() {
+        shown?;
+    }
     app.finish()
 }
 

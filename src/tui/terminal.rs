@@ -1,6 +1,7 @@
 //! Takes over the terminal and gives it back, however the program ends.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::mem::ManuallyDrop;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::Sender;
 use std::thread;
@@ -13,10 +14,11 @@ use crossterm::{cursor, execute};
 use eyre::{Result, WrapErr};
 use ratatui::backend::CrosstermBackend;
 use rustix::event::{PollFd, PollFlags, poll};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+use signal_hook::consts::SIGTSTP;
 use signal_hook::iterator::Signals;
 
 use super::theme::Theme;
+use crate::system::{Temporary, signals};
 
 /// Presses, drags and the wheel in SGR form. Crossterm's own command also reports every bare movement.
 const MOUSE_ON: &[u8] = b"\x1B[?1000h\x1B[?1002h\x1B[?1006h";
@@ -73,12 +75,20 @@ pub fn restore_on_panic() {
     std::panic::set_hook(Box::new(move |panic| {
         restore();
         report(panic);
+        Temporary::remove_all();
         std::process::exit(101);
     }));
 }
 
-pub fn open() -> io::Result<Terminal> {
-    ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+/// It is never dropped, because ratatui's `drop` panics when the terminal has gone. [`Takeover`] restores the cursor.
+pub fn open() -> io::Result<ManuallyDrop<Terminal>> {
+    let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
+    ratatui::Terminal::new(backend).map(ManuallyDrop::new)
+}
+
+/// A terminal that has been closed no longer answers as one.
+pub fn has_hung_up() -> bool {
+    !io::stdout().is_terminal()
 }
 
 pub fn capture_mouse(on: bool) -> io::Result<()> {
@@ -113,7 +123,7 @@ pub fn stop_until_continued() -> io::Result<()> {
 
 /// Starts the threads that turn input, signals and a closed terminal into messages.
 pub fn listen(messages: &Sender<Message>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGTSTP])?;
+    let mut signals = Signals::new(signals::take_over().into_iter().chain([SIGTSTP]))?;
     let [for_signals, for_input, for_hangup] = [(); 3].map(|()| messages.clone());
     thread::spawn(move || {
         signals.forever().try_for_each(|signal| {

@@ -3,7 +3,7 @@
 mod stream;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use eyre::{Result, WrapErr, ensure, eyre};
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::options::Queues;
 use super::{Answer, console};
 use crate::apply::{Applied, Applier};
-use crate::dataset::{Evaluation, Request, check_writable, write_atomically};
+use crate::dataset::{Evaluation, Output, OutputKind};
 use crate::explain::sentences;
 use crate::policy::Obstacle;
 use crate::queue::Cell;
@@ -54,13 +54,18 @@ pub fn run(args: Args) -> Result<Answer> {
         !super::closed_output::was_closed(),
         "standard output is closed, so escalations would reach nobody; send it to a file or a program"
     );
-    check_outputs(&request, args.summary.as_deref())?;
+    // Both are refused now, rather than once items have been closed.
+    if let Some(store) = request.store_path() {
+        Output::guard(&store, OutputKind::Store, &request).wrap_err("--store")?;
+    }
+    let summary = args.summary.map(|path| Output::guard(&path, OutputKind::Summary, &request));
+    let summary = summary.transpose().wrap_err("--summary")?;
     let is_pipe =
         |input: &Input| !matches!(input, Input::Path(path) if path.is_file() || path.is_dir() || !path.exists());
     let (applied, evaluation) = if args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input)) {
         stream::apply(
             request,
-            &stream::StreamOptions { follow: args.follow, share: args.sample, whole: args.summary.is_some() },
+            &stream::StreamOptions { follow: args.follow, share: args.sample, whole: summary.is_some() },
         )?
     } else {
         let evaluation = console::load(request)?;
@@ -80,20 +85,10 @@ pub fn run(args: Args) -> Result<Answer> {
         (applier.applied, Some(evaluation))
     };
     console::say(&trail::applied(&applied));
-    if let Some((path, evaluation)) = args.summary.zip(evaluation) {
-        write_summary(&path, &evaluation, applied)?;
+    if let Some((output, evaluation)) = summary.zip(evaluation) {
+        write_summary(&output, &evaluation, applied)?;
     }
     Ok(Answer::Done)
-}
-
-/// Finds out now what would otherwise fail, or do harm, once items have been closed.
-fn check_outputs(request: &Request, summary: Option<&Path>) -> Result<()> {
-    if let Some(store) = request.store_path() {
-        request.check_output(&store, Some(&store)).wrap_err("--store")?;
-    }
-    summary
-        .map_or(Ok(()), |path| request.check_output(path, None).and_then(|()| check_writable(path)))
-        .wrap_err("--summary")
 }
 
 /// Elsewhere a closed pipe is a quiet success. Here it means that escalations reach nobody.
@@ -105,8 +100,8 @@ fn print(escalated: &[DecidedItem]) -> Result<()> {
     })
 }
 
-fn write_summary(path: &Path, evaluation: &Evaluation, applied: Applied) -> Result<()> {
+fn write_summary(output: &Output, evaluation: &Evaluation, applied: Applied) -> Result<()> {
     let mut summary = json::evaluation(evaluation, &[], true);
     summary["applied"] = serde_json::to_value(applied)?;
-    write_atomically(path, format!("{summary:#}\n").as_bytes())
+    output.write(format!("{summary:#}\n").as_bytes())
 }

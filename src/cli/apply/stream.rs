@@ -12,10 +12,10 @@ use foldhash::HashSet;
 use super::print;
 use crate::apply::{Applied, Applier, Decisions};
 use crate::cli::console;
-use crate::cli::signals::interruption;
 use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::explain::format::count;
 use crate::queue::{Warning, WarningKind};
+use crate::system::signals::interruption;
 
 /// How often a quiet stream looks whether it has been told to stop.
 const GLANCE: Duration = Duration::from_millis(100);

@@ -3,13 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::{NamedTempFile, TempPath};
-
 use super::unpack::Bytes;
+use crate::system::Temporary;
 
 pub enum OnDisk {
     Original(PathBuf),
-    Copy(TempPath),
+    Copy(Temporary),
 }
 
 impl OnDisk {
@@ -17,15 +16,15 @@ impl OnDisk {
         if let Some(path) = path {
             return Ok(OnDisk::Original(path));
         }
-        let mut copy = NamedTempFile::new()?;
-        io::copy(&mut bytes, &mut copy)?;
-        Ok(OnDisk::Copy(copy.into_temp_path()))
+        let (mut file, copy) = Temporary::file()?;
+        io::copy(&mut bytes, &mut file)?;
+        Ok(OnDisk::Copy(copy))
     }
 
     pub fn path(&self) -> &Path {
         match self {
             OnDisk::Original(path) => path,
-            OnDisk::Copy(path) => path,
+            OnDisk::Copy(copy) => copy.path(),
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use eyre::{OptionExt, Result, ensure};
+use eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::Timestamp;
 
-use crate::dataset::{Evaluation, PolicyFile, write_atomically};
+use crate::dataset::{Evaluation, OutputKind, PolicyFile, ReplacedPolicy};
 use crate::explain::format::counted;
 use crate::explain::terms::Terms;
 use crate::explain::{sentences, verdict};
@@ -49,27 +49,40 @@ pub fn policy(cx: &mut Context) -> Result<()> {
 
 /// `misses_elsewhere` says what it is known to miss outside `evaluation`.
 pub fn policy_writer(evaluation: Evaluation, misses_elsewhere: Option<String>, cx: &Context) -> FileWriter {
-    let renews = evaluation.request.policy.clone();
+    let known = cx.state.known_exceptions();
     let advice = verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan));
-    let writer = FileWriter::new(move |path| {
+    FileWriter::new(OutputKind::Policy, move |output| {
+        let path = output.path();
+        let replaced = ReplacedPolicy::at(output, &known)?;
+        let evaluation = with_kept_exceptions(evaluation.clone(), &replaced)?;
+        let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
         let file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
-        file.uncertified_if(misses_elsewhere.is_some()).save(path)?;
+        file.uncertified_if(misses_elsewhere.is_some()).write(output)?;
         if let Some(misses) = &misses_elsewhere {
-            return Ok(format!("Saved {}. It is not certified: it {misses}.", path.display()));
+            return Ok(format!("{saved} It is not certified: it {misses}."));
         }
         let gate = evaluation.gate();
         let answer = verdict::headline(&gate, &evaluation.figures());
         let evidence = verdict::short(&gate, Terms::of(&evaluation).incident);
-        Ok(format!("Saved {}. {answer}: {evidence}.{advice}", path.display()))
-    });
-    FileWriter { renews, ..writer }
+        Ok(format!("{saved} {answer}: {evidence}.{advice}"))
+    })
+}
+
+fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -> Result<Evaluation> {
+    if replaced.keeps_any() {
+        let exceptions = replaced.joined_with(&evaluation.exceptions.list);
+        let reindexed = evaluation.analysis.reindex(exceptions, evaluation.setting.bar);
+        reindexed.wrap_err("That policy has an exception which cannot be kept, so name another file")?;
+    }
+    Ok(evaluation)
 }
 
 pub fn report(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     cx.open(prompt("Write the report", "One HTML page for signing this setting off.", "report.html", |cx| {
         let evaluation = cx.state.settled()?.clone();
-        Ok(FileWriter::new(move |path| {
+        Ok(FileWriter::new(OutputKind::Page, move |output| {
+            let path = output.path();
             html::save(&evaluation, &[], path).map(|()| format!("Wrote {}.", path.display()))
         }))
     }));
@@ -79,10 +92,10 @@ pub fn report(cx: &mut Context) -> Result<()> {
 pub fn model(cx: &mut Context) -> Result<()> {
     let card = cx.state.model().card().ok_or_eyre("There is no model to save.")?.clone();
     let name = format!("{}-tuned.toml", card.name);
-    let writer = FileWriter::new(move |path| {
-        write_atomically(path, card.text.as_bytes()).map(|()| format!("Saved. Use it with --model {}", path.display()))
+    let writer = FileWriter::new(OutputKind::Model, move |output| {
+        output.write(card.text.as_bytes())?;
+        Ok(format!("Saved. Use it with --model {}", output.path().display()))
     });
-    let writer = FileWriter { renews: cx.state.evaluation().request.model_path.clone(), ..writer };
     cx.open(prompt("Save the model", "As TOML, for --model.", &name, move |_| Ok(writer.clone())));
     Ok(())
 }
@@ -95,11 +108,11 @@ pub fn mapping_prompt() -> Prompt {
         |cx| {
             let evaluation = cx.state.evaluation();
             let file = PolicyFile::of_mapping(evaluation.mapping.clone());
-            let writer = FileWriter::new(move |path| {
-                file.save(path)
-                    .map(|()| format!("The mapping is saved. Open such files with --policy {}", path.display()))
+            let writer = FileWriter::new(OutputKind::Mapping, move |output| {
+                file.write(output)?;
+                Ok(format!("The mapping is saved. Open such files with --policy {}", output.path().display()))
             });
-            Ok(FileWriter { renews: evaluation.request.policy.clone(), is_lasting: true, ..writer })
+            Ok(FileWriter { is_lasting: true, ..writer })
         },
     )
 }
@@ -109,7 +122,8 @@ pub fn export_items(cx: &mut Context) -> Result<()> {
     cx.open(prompt("Export the listed items", EXPORT_HINT, "items.csv", |cx| {
         let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
         let rows: Vec<usize> = cx.list.listing().matching.iter().map(|&row| row as usize).collect();
-        Ok(FileWriter::new(move |path| {
+        Ok(FileWriter::new(OutputKind::Items, move |output| {
+            let path = output.path();
             let records = log.with(|log| export::rows(log, &evaluation, &rows, path))?;
             Ok(format!("Wrote {} to {}.", counted(records, "record"), path.display()))
         }))

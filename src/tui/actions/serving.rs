@@ -7,6 +7,7 @@ use eyre::{Result, ensure};
 use super::{layout, saving};
 use crate::apply::plan::{NewPlan, Proposal};
 use crate::dataset::Evaluation;
+use crate::dataset::OutputKind;
 use crate::explain::format::{count, counted, hours};
 use crate::explain::sentences;
 use crate::explain::terms::Terms;
@@ -70,7 +71,8 @@ pub fn report_reading(cx: &mut Context) {
         item when the name ends in .csv or .jsonl.";
     cx.open(saving::prompt("Write the record of reading", HELP, "reading.html", |cx| {
         let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
-        Ok(FileWriter::new(move |path| {
+        Ok(FileWriter::new(OutputKind::Reading, move |output| {
+            let path = output.path();
             log.with(|log| reading::save(&ReadingLog::of(log, &evaluation)?, path))?;
             Ok(format!("Wrote {}.", path.display()))
         }))

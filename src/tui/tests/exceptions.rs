@@ -22,6 +22,20 @@ fn a_slice_becomes_an_exception_only_once_its_effect_is_accepted() {
 }
 
 #[test]
+fn saving_keeps_the_files_never_close_exceptions_but_not_one_that_was_removed_on_screen() {
+    let mut driver = Driver::csv(QUEUE);
+    let path = driver.folder.path().join("p.toml");
+    std::fs::write(&path, "version = 2\n[[exception]]\nwhen = \"host == db\"\nthen = \"escalate\"\n").unwrap();
+    let save = format!("w{}\ny", path.display());
+    driver.keys("X+host == web\n\n").keys(&save).shows("Saved");
+    let saved = std::fs::read_to_string(&path).unwrap();
+    assert!(saved.contains("host == db") && saved.contains("host == web"), "{saved}");
+    driver.keys("j-").keys(&save);
+    let saved = std::fs::read_to_string(&path).unwrap();
+    assert!(saved.contains("host == db") && !saved.contains("host == web"), "{saved}");
+}
+
+#[test]
 fn a_missed_item_offers_its_own_values() {
     let mut driver = Driver::csv(QUEUE);
     driver.keys("}m+").shows("host == db").lacks("truth ==");

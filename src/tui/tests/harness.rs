@@ -35,7 +35,8 @@ impl Driver {
         let request = (demo.request)().unwrap();
         let model = request.model.as_ref().map(|card| card.name.clone());
         Driver::with(request, |path| {
-            demo.write(&Order { rows: rows.unwrap_or(demo.rows), seed: 1, model: model.as_deref() }, path).unwrap()
+            let order = Order { rows: rows.unwrap_or(demo.rows), seed: 1, model: model.as_deref() };
+            demo.save(&order, path, &Request::default()).unwrap()
         })
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use crate::dataset::OutputKind;
 use crate::explain::format::{count, counted, value};
 use crate::explain::verdict::sample_in_full;
 use crate::policy::Sample;
@@ -86,7 +87,9 @@ impl Audit {
         cx.state.ensure_may_show(Content::Conclusions)?;
         let (log, search, is_reviews) =
             (cx.state.reviews().log()?, self.typed_search(), self.list == AuditList::Reviews);
-        let writer = FileWriter::new(move |path| {
+        let kind = if is_reviews { OutputKind::Reviews } else { OutputKind::Closures };
+        let writer = FileWriter::new(kind, move |output| {
+            let path = output.path();
             let records =
                 log.with(
                     |log| if is_reviews { export::reviews(log, path) } else { export::closures(log, &search, path) },

@@ -63,6 +63,6 @@ fn a_mistake_in_a_source_gets_its_remedy_and_no_value_is_quoted() {
     }
     assert_eq!(bench.console.state().requests, 0);
     bench.folder.write("c.toml", format!("\u{feff}{}", source.replace('\n', "\r\n")));
-    bench.run("cutline pull c.toml -o c.toml").fails(2, "never replaces");
+    bench.run("cutline pull c.toml -o c.toml").fails(2, "not an earlier pull");
     assert_eq!(bench.states("").len(), 7);
 }

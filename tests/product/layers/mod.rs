@@ -8,9 +8,9 @@ use std::path::Path;
 use self::sources::Sources;
 
 /// The folders of `src/`, from the top down.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "cli", "tui", "demo", "report", "sql", "state", "apply", "triager", "connect", "explain", "dataset", "store",
-    "policy", "score", "read", "queue", "net",
+    "policy", "score", "read", "queue", "net", "system",
 ];
 /// Files that import each other must lie side by side, and be no more than this.
 const SMALL_MODULE: usize = 5;

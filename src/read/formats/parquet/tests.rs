@@ -6,12 +6,12 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
 use serde_json::json;
-use tempfile::NamedTempFile;
 
 use super::{BLOCK_ROWS, OnDisk, open};
 use crate::queue::Record;
 use crate::queue::testing::seeded;
 use crate::read::formats::block::Block;
+use crate::system::Temporary;
 
 fn blocks(file: OnDisk) -> Vec<Arc<dyn Block>> {
     let mut feed = open("q".into(), file, &Arc::default()).unwrap();
@@ -19,9 +19,9 @@ fn blocks(file: OnDisk) -> Vec<Arc<dyn Block>> {
 }
 
 fn written(groups: &[&[Option<String>]], properties: WriterProperties) -> Vec<Arc<dyn Block>> {
-    let file = NamedTempFile::new().unwrap();
+    let (file, copy) = Temporary::file().unwrap();
     let schema = Arc::new(parse_message_type("message q { optional binary word (UTF8); }").unwrap());
-    let mut writer = SerializedFileWriter::new(file.as_file(), schema, Arc::new(properties)).unwrap();
+    let mut writer = SerializedFileWriter::new(file, schema, Arc::new(properties)).unwrap();
     for words in groups {
         let mut group = writer.next_row_group().unwrap();
         let mut column = group.next_column().unwrap().unwrap();
@@ -32,7 +32,7 @@ fn written(groups: &[&[Option<String>]], properties: WriterProperties) -> Vec<Ar
         group.close().unwrap();
     }
     writer.close().unwrap();
-    blocks(OnDisk::Copy(file.into_temp_path()))
+    blocks(OnDisk::Copy(copy))
 }
 
 fn projected(blocks: &[Arc<dyn Block>], field: &str) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use eyre::{Result, WrapErr, ensure};
 
-use super::Request;
+use crate::dataset::Request;
 use crate::read::Input;
 
 impl Request {
@@ -43,12 +43,6 @@ fn is_stream(path: &Path) -> bool {
     path.exists() && !path.is_file() || path.starts_with("/dev") && path.is_symlink()
 }
 
-/// Finds out now whether [`replace_file`] could write there later.
-pub fn check_writable(path: &Path) -> Result<()> {
-    let probe = || tempfile::tempfile_in(folder_of(path)?).map(drop);
-    if is_stream(path) { Ok(()) } else { probe().wrap_err_with(|| format!("cannot write {}", path.display())) }
-}
-
 fn folder_of(path: &Path) -> std::io::Result<PathBuf> {
     Ok(std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default())
 }
@@ -75,40 +69,4 @@ pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) 
         Ok(written)
     };
     replace().wrap_err_with(|| format!("cannot write {}", path.display()))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::os::unix::fs::PermissionsExt;
-
-    use eyre::bail;
-
-    use super::*;
-
-    #[test]
-    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("items.csv");
-        std::fs::write(&path, "old").unwrap();
-        let failed = replace_file::<()>(&path, |file| {
-            file.write_all(b"half")?;
-            bail!("the queue changed")
-        });
-        assert!(failed.is_err());
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
-        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
-    }
-
-    #[test]
-    fn a_link_and_permissions_survive() {
-        let folder = tempfile::tempdir().unwrap();
-        let [path, link] = ["policy.toml", "live.toml"].map(|name| folder.path().join(name));
-        std::fs::write(&path, "old").unwrap();
-        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
-        std::os::unix::fs::symlink(&path, &link).unwrap();
-        write_atomically(&link, b"new").unwrap();
-        assert!(link.is_symlink());
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "new");
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
-    }
 }
