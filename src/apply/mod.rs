@@ -86,7 +86,7 @@ type Escalate<'a> = &'a mut dyn FnMut(&[DecidedItem]) -> Result<()>;
 impl Applier {
     /// Fails unless the store can be written. `share` of the closures are marked for a person to check.
     pub fn open(request: &Request, share: f64) -> Result<Applier> {
-        let store = Store::create(&request.needed_store_path()?)?;
+        let store = request.create_store()?;
         Ok(Applier {
             store,
             reviews: ReviewIndex::default(),

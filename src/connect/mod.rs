@@ -9,6 +9,6 @@ mod second_look;
 mod settings;
 mod source;
 
-pub use pull::{Scope, Since, Snapshot, Tally, private_folder};
+pub use pull::{Scope, Since, Snapshot, Tally};
 pub use push::{Event, Push, Report};
 pub use source::Source;

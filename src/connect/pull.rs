@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use eyre::{Result, WrapErr, ensure};
 use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
-use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Source;
 use crate::queue::pulled::State;
+use crate::system::Temporary;
 
 /// Which of a console's items are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +49,7 @@ impl Tally {
 /// A whole pull in a private temporary file, which goes when this does.
 pub struct Snapshot {
     path: PathBuf,
-    _folder: TempDir,
+    _folder: Temporary,
 }
 
 impl Snapshot {
@@ -61,8 +61,8 @@ impl Snapshot {
 type Watch<'a> = &'a mut dyn FnMut(Tally);
 
 impl Source {
-    pub fn snapshot(&mut self, within: &Path, scope: Scope, watch: Watch) -> Result<Snapshot> {
-        let folder = private_folder(within)?;
+    pub fn snapshot(&mut self, scope: Scope, watch: Watch) -> Result<Snapshot> {
+        let folder = Temporary::folder()?;
         let path = folder.path().join(self.file_name());
         self.pull_into(&mut File::create(&path)?, scope, watch)?;
         Ok(Snapshot { path, _folder: folder })
@@ -102,10 +102,4 @@ impl Source {
         });
         whole.wrap_err_with(|| format!("nothing was pulled from {}", self.path.display()))
     }
-}
-
-pub fn private_folder(within: &Path) -> Result<TempDir> {
-    let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-    let folder = tempfile::Builder::new().prefix("cutline-").permissions(permissions).tempdir_in(within);
-    folder.wrap_err("cannot make a temporary folder; check TMPDIR")
 }

@@ -92,7 +92,7 @@ impl SecondLook {
     fn whole(&mut self, request: &Request, source: &mut Source, watch: &mut dyn FnMut(Tally)) -> Result<Whole> {
         let snapshot = match self.snapshot.take() {
             Some(snapshot) => snapshot,
-            None => source.snapshot(&std::env::temp_dir(), self.scope, watch)?,
+            None => source.snapshot(self.scope, watch)?,
         };
         let inputs = vec![Input::Path(self.snapshot.insert(snapshot).path().to_owned())];
         let request = Request { inputs, store: Some(self.store.clone()), ..request.clone() };

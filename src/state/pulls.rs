@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use eyre::{Result, ensure};
-use tempfile::TempDir;
 
 use super::jobs::{Inbox, Lane};
 use super::outbox::Outbox;
-use crate::connect::{Scope, Snapshot, Source, Tally, private_folder};
+use crate::connect::{Scope, Snapshot, Source, Tally};
 use crate::read::Input;
 
 pub struct Pulls {
@@ -18,8 +17,6 @@ pub struct Pulls {
     /// How far the pull that is under way has come.
     running: Option<Tally>,
     inbox: Inbox<Posted>,
-    /// Holds every snapshot, so that one which is cut short by quitting goes too.
-    folder: TempDir,
 }
 
 enum Posted {
@@ -30,9 +27,8 @@ enum Posted {
 impl Pulls {
     /// Waits for the first pull.
     pub fn first(source: &mut Source, scope: Scope, watch: &mut dyn FnMut(Tally)) -> Result<Pulls> {
-        let folder = private_folder(&std::env::temp_dir())?;
-        let snapshots = vec![source.snapshot(folder.path(), scope, watch)?];
-        Ok(Pulls { source: source.path().to_owned(), scope, snapshots, running: None, inbox: Inbox::default(), folder })
+        let snapshots = vec![source.snapshot(scope, watch)?];
+        Ok(Pulls { source: source.path().to_owned(), scope, snapshots, running: None, inbox: Inbox::default() })
     }
 
     pub fn newest(&self) -> Vec<Input> {
@@ -46,9 +42,10 @@ impl Pulls {
     pub(super) fn start(&mut self, outbox: &mut Outbox) -> Result<()> {
         ensure!(self.running.is_none(), "A pull is under way.");
         self.running = Some(Tally::default());
-        let (source, scope, folder) = (self.source.clone(), self.scope, self.folder.path().to_owned());
+        let source = self.source.clone();
+        let scope = self.scope;
         outbox.jobs.push(self.inbox.reporting_job("pull", Lane::Alone, outbox.revisions.now(), move |post| {
-            post(Posted::Ended(pull(&source, &folder, scope, &mut |tally| post(Posted::Progress(tally)))))
+            post(Posted::Ended(pull(&source, scope, &mut |tally| post(Posted::Progress(tally)))))
         }));
         Ok(())
     }
@@ -75,7 +72,7 @@ impl Pulls {
     }
 }
 
-fn pull(source: &Path, folder: &Path, scope: Scope, watch: &mut dyn FnMut(Tally)) -> Result<Snapshot> {
+fn pull(source: &Path, scope: Scope, watch: &mut dyn FnMut(Tally)) -> Result<Snapshot> {
     // Word of a wait would be printed over the screen.
-    Source::open(source, |_| {})?.snapshot(folder, scope, watch)
+    Source::open(source, |_| {})?.snapshot(scope, watch)
 }

@@ -10,6 +10,7 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Transaction, Transacti
 
 use super::files::{Files, Footprint};
 use super::migrations::{self, VERSION};
+use crate::system::Temporary;
 
 /// "cutl", which tells a store from any other SQLite file.
 const APPLICATION: i64 = 0x6375_746C;
@@ -148,11 +149,11 @@ fn join_log(files: &Files, may_write: bool) -> rusqlite::Result<Connection> {
 
 /// The copy is private, and its file goes when the connection does.
 fn upgraded_copy(original: &Connection) -> Result<Connection> {
-    let path = tempfile::NamedTempFile::new()
-        .map_err(|error| eyre!("cannot make a temporary copy of the store ({error}); check TMPDIR"))?
-        .into_temp_path();
+    let (_, file) = Temporary::file()
+        .map_err(|error| eyre!("cannot make a temporary copy of the store ({error}); check TMPDIR"))?;
+    let path = file.path();
     original.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
-    let mut copy = Connection::open(&path)?;
+    let mut copy = Connection::open(path)?;
     copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
     commit(&mut copy, migrations::migrate)?;
     Ok(copy)

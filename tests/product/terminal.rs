@@ -1,12 +1,12 @@
 //! What only a real terminal shows: drags, signals, piped input, and the state that is left behind.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
-use portable_pty::PtySize;
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use vt100::{Color, MouseProtocolMode};
 
 use crate::pty::Pty;
-use crate::support::Folder;
+use crate::support::{BINARY, Folder};
 
 const QUEUE: &str = "\
 id,title,severity,verdict,confidence,truth
@@ -62,6 +62,23 @@ fn the_terminal_is_restored_after_quit_ctrl_c_and_sigterm() {
         assert!(pty.child.wait().unwrap().success());
         assert_restored(&mut pty);
     }
+}
+
+/// `Pty` keeps reading on a thread, which would hold the terminal open.
+#[test]
+fn a_closed_terminal_is_no_crash_and_leaves_no_temporary_file() {
+    let folder = Folder::new();
+    let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(["demo", "history", "--rows", "50"]);
+    command.env("TMPDIR", folder.path(""));
+    command.env("XDG_CONFIG_HOME", folder.path(""));
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    pair.master.try_clone_reader().unwrap().read_exact(&mut [0; 1000]).unwrap();
+    assert_eq!(folder.path("").read_dir().unwrap().count(), 1);
+    drop(pair);
+    assert!(child.wait().unwrap().success());
+    assert_eq!(folder.path("").read_dir().unwrap().count(), 0);
 }
 
 #[test]
