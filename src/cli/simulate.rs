@@ -5,6 +5,7 @@ use eyre::Result;
 use super::options::Queues;
 use super::{Answer, console};
 use crate::dataset::backlog::Simulation;
+use crate::dataset::hindsight::Suspect;
 use crate::explain::format::counted;
 use crate::report::simulation;
 
@@ -35,10 +36,11 @@ pub fn run(args: Args) -> Result<Answer> {
         let rows = counted(left_out as u64, "row");
         console::warn(format!("The replay leaves out {rows}: unlabelled, excluded or repeated."));
     }
-    if !replayed.doubtful_fields.is_empty() {
-        let fields = replayed.doubtful_fields.join(",");
+    for Suspect { field, why, tags } in &replayed.hindsight {
+        let part = if tags.is_empty() { String::new() } else { format!("'{}' in ", tags.join("', '")) };
         console::warn(format!(
-            "The replay reads what looks filled in after a decision, so it may look too good. Try --ignore {fields}"
+            "The replay leaves out {part}{field} as filled in after triage: {why}. If an unread item has it, add it \
+             with --use +{field}."
         ));
     }
     console::print(&match args.json {

@@ -53,7 +53,10 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     {
         advice.push(WarningKind::UnusedOption.says("--keys is for --model history, and changes nothing here."));
     }
-    if !request.field_choices.is_empty() && !request.learns() {
+    // With --use, a user also vouches for a field that an exception or the history model reads.
+    let is_keyed = evaluation.model.as_ref().is_some_and(|model| model.card.derives("history"));
+    let vouches = request.field_choices.ignored.is_empty() && (is_keyed || !request.exceptions.is_empty());
+    if !request.field_choices.is_empty() && !request.learns() && !vouches {
         advice.push(
             WarningKind::UnusedOption.says("--use and --ignore are for --model learned, and change nothing here."),
         );
@@ -66,6 +69,8 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     }
     if request.pinned {
         let lost = request.read_options.mapping.fields.iter().filter(|(role, _)| !queue.roles.contains_key(role));
+        // No decision rests on the rule's role. A model or an exception that reads its field asks for that itself.
+        let lost = lost.filter(|(role, _)| **role != Role::Rule);
         let lost = lost.filter(|(role, _)| request.measuring || **role != Role::Truth);
         advice.extend(lost.filter_map(|(role, field)| {
             Some(WarningKind::RoleLost(*role).says(format!(

@@ -7,7 +7,8 @@ use eyre::Result;
 use super::Request;
 use super::draws::StoredDraws;
 use super::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
-use super::telling::truth_fields;
+use super::hindsight::{self, known_fields};
+use super::seen_scores::{hindsight_warning, in_any};
 use super::triagers::{Triagers, unanswered};
 use crate::policy::{Axis, Bar, Cut, Decider, Eligibility, Exception, Index, Samples, Separation, Setting, Then};
 use crate::queue::condition::{Bound, Condition, field_named};
@@ -35,6 +36,8 @@ pub struct Analysis {
     pub(super) whole: Option<(Queue, Arc<Vec<usize>>)>,
     /// The rows that the model was fitted to.
     pub(super) seen_by_model: Option<Column<bool>>,
+    /// The rows whose labels their scores have seen in another way, such as in the run that saved them.
+    pub(super) seen_by_scores: Option<Column<bool>>,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
     /// The store's random samples of these items.
@@ -74,7 +77,7 @@ impl Analysis {
         let roles = self.queue.roles.iter().filter(|(role, _)| match role {
             Role::Severity | Role::Verdict | Role::Confidence | Role::Score => true,
             Role::Truth | Role::Time | Role::Group => learns,
-            Role::Id | Role::Title | Role::Reason | Role::Weight => false,
+            Role::Id | Role::Title | Role::Reason | Role::Weight | Role::Rule => false,
         });
         let mut fields: Vec<String> = roles.map(|(_, field)| field.clone()).collect();
         let (known, named) =
@@ -120,7 +123,7 @@ impl Analysis {
     /// Whether an exception could have it.
     pub fn check_condition(&self, when: &Condition) -> Result<()> {
         let bound = Bound::new(when, &self.queue, &self.request.zone, &[])?;
-        refuse_hindsight(when, &bound.sources, &truth_fields(&self.queue, &self.mapping))
+        refuse_hindsight(when, &bound.sources, &known_fields(&self.queue, &self.mapping))
     }
 
     pub fn rows_before_selection(&self) -> Option<usize> {
@@ -165,11 +168,19 @@ impl Analysis {
     }
 
     fn resolve(&mut self, mut list: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
+        for place in 0..list.len() {
+            // Hindsight in a condition brings the labels with it, so the exception has seen all that are at hand.
+            if let Some(warning) = self.hindsight_in(&list[place])? {
+                let seen = &mut Arc::make_mut(&mut list)[place].seen;
+                *seen = Some(Arc::new(self.labels_at_hand()?.with(&seen.take().unwrap_or_default())));
+                self.warnings.push(warning);
+            }
+        }
         if list.iter().any(|exception| exception.seen.is_none()) {
             let seen = Arc::new(self.labels_at_hand()?);
             Arc::make_mut(&mut list).iter_mut().for_each(|exception| _ = exception.seen.get_or_insert(seen.clone()));
         }
-        let withheld = if list.is_empty() { Vec::new() } else { truth_fields(&self.queue, &self.mapping) };
+        let withheld = if list.is_empty() { Vec::new() } else { known_fields(&self.queue, &self.mapping) };
         let target = Target {
             queue: &self.queue,
             cut: self.cut,
@@ -183,8 +194,34 @@ impl Analysis {
         self.queue.exceptions = (!resolver.exceptions.is_empty()).then(|| Arc::new(resolver.column(&self.queue)));
         // An item that a triager was never asked about escalates here, and might close once it is asked.
         let unasked = self.request.others.must_agree.then(|| unanswered(&self.triagers.0, &self.queue)).flatten();
-        self.queue.seen = resolver.seen(self.seen_by_model.as_ref().or(unasked.as_ref()));
+        self.queue.seen = resolver.seen(in_any([self.seen_by_any_score(), unasked]).as_ref());
         Ok(())
+    }
+
+    /// A warning, if a new exception that claims not to have seen every label reads what looks like hindsight.
+    fn hindsight_in(&self, exception: &Exception) -> Result<Option<Warning>> {
+        let is_new = self.exceptions.list.iter().all(|other| other.when != exception.when);
+        if !(self.request.measuring && is_new && exception.seen.is_some()) {
+            return Ok(None);
+        }
+        let all = self.queue.source.fields();
+        let named = exception.when.fields().iter().filter_map(|name| field_named(name, &all, &self.queue.roles));
+        let fields = self.request.field_choices.not_vouched_for(&named.collect::<Vec<_>>());
+        let suspects = hindsight::suspects(&self.queue, &fields)?;
+        let suspect = suspects.iter().find(|suspect| suspect.is_read_by(exception.when.text()));
+        Ok(suspect.map(|suspect| hindsight_warning(&format!("The exception '{}'", exception.name), suspect)))
+    }
+
+    /// The rows whose labels the model, or whatever made a deciding file's scores, has seen.
+    fn seen_by_any_score(&self) -> Option<Column<bool>> {
+        let by_others = self.agreeing().iter().map(|triager| triager.seen_rows(&self.queue));
+        in_any([self.seen_by_model.clone(), self.seen_by_scores.clone()].into_iter().chain(by_others))
+    }
+
+    /// Whether the item's score was fitted to its label, or to a label of its incident.
+    pub fn score_has_seen(&self, row: usize) -> bool {
+        [&self.seen_by_model, &self.seen_by_scores].into_iter().flatten().any(|seen| seen[row])
+            || self.agreeing().iter().any(|triager| triager.has_seen(&self.queue, row))
     }
 
     /// A selection hides none of them from whoever chose it.

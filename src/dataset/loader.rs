@@ -7,10 +7,12 @@ use jiff::Timestamp;
 
 use super::draws::StoredDraws;
 use super::exceptions::Exceptions;
+use super::hindsight::known_fields;
 use super::learning::{FitProgress, Learner, left_out_warning};
-use super::telling::truth_fields;
 use super::triagers::{TriagerFile, Triagers, only_explains};
-use super::{Analysis, Evaluation, OtherTriagers, Request, Selection, advice, header_truth, reviews};
+use super::{
+    Analysis, Evaluation, OtherTriagers, Request, Selection, advice, header_truth, history_keys, reviews, seen_scores,
+};
 use crate::policy::{Bar, Cut, Floor, Goals, Index, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, is_mail, presets, role_named};
@@ -127,7 +129,7 @@ impl QueueLoader {
 
     fn learner<'a>(&'a self, card: &'a Scorecard, queue: &'a Queue, mapping: &Mapping) -> Learner<'a> {
         let Request { field_choices: choices, goals, zone, .. } = &*self.request;
-        Learner { card, queue, withheld: truth_fields(queue, mapping), choices, goals, zone }
+        Learner { card, queue, withheld: known_fields(queue, mapping), choices, goals, zone }
     }
 
     /// Whether a model is fitted to the queue itself, which takes all of it.
@@ -232,6 +234,12 @@ impl QueueLoader {
         if self.card.is_none() {
             score::refuse_mixed_scores(&score::models_behind_scores(&queue)?)?;
         }
+        let keys = match card.as_deref().filter(|card| card.derives("history")) {
+            Some(card) => {
+                history_keys::checked(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context)?
+            }
+            None => Vec::new(),
+        };
         let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
         let mut model = card.map(prepare).transpose()?;
         if !request.read_options.is_partial() {
@@ -258,6 +266,8 @@ impl QueueLoader {
             .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
         let lacks_truth = request.measuring && queue.truth.iter().all(|&truth| truth == Truth::Unlabelled);
+        let (seen_by_scores, warning) = seen_scores::find(request, &queue, &keys)?.unzip();
+        warnings.extend(warning.filter(|_| request.measuring));
         let mut analysis = Analysis {
             likely_truths: if lacks_truth { fields_like_truth(&queue, &mapping)? } else { Vec::new() },
             request: request.clone(),
@@ -272,6 +282,7 @@ impl QueueLoader {
             whole,
             triagers,
             seen_by_model: None,
+            seen_by_scores,
             index: Index::default(),
             draws,
             in_view: Arc::default(),

@@ -254,7 +254,7 @@ impl PolicyFile {
             Role::Severity => self.floor.as_deref() != Some("off"),
             Role::Confidence => self.cut.is_none_or(|cut| cut == Cut::Confidence),
             Role::Score => self.cut != Some(Cut::Confidence),
-            Role::Title | Role::Time | Role::Truth | Role::Reason => false,
+            Role::Title | Role::Time | Role::Truth | Role::Reason | Role::Rule => false,
         };
         let mut request = Request {
             required: self.mapping.fields.keys().copied().filter(needed).collect(),

@@ -6,9 +6,9 @@ use eyre::Result;
 use foldhash::HashMap;
 
 use super::Evaluation;
+use super::hindsight::{self, is_the_rule, known_fields};
 use super::learning::{UsedField, fields, split::split};
 use super::profile::Profile;
-use super::telling::truth_fields;
 use crate::policy::suggest::{self, Found, Item, NO_VALUE};
 use crate::policy::{Exception, Rule, Then};
 use crate::queue::condition::{Condition, NESTED_STARTS};
@@ -95,7 +95,7 @@ fn rows_to_search(evaluation: &Evaluation) -> Result<(Vec<usize>, Seen)> {
 /// The one that names the rule comes first. With no labels, it is the only one.
 fn fields_to_search(evaluation: &Evaluation, labelled: &[usize]) -> Result<Vec<String>> {
     let (queue, mut choices) = (&evaluation.queue, evaluation.request.field_choices.clone());
-    let withheld = truth_fields(queue, &evaluation.mapping);
+    let withheld = known_fields(queue, &evaluation.mapping);
     let is_allowed =
         |name: &String| !is_hidden(name, &withheld) && !choices.ignored.iter().any(|own| same_name(own, name));
     let mut names: Vec<String> = if labelled.is_empty() {
@@ -103,29 +103,27 @@ fn fields_to_search(evaluation: &Evaluation, labelled: &[usize]) -> Result<Vec<S
         let repeating = profile.fields.iter().filter(|field| field.values.iter().any(|(_, count)| *count > 1));
         let is_named =
             |name: &String| choices.used.is_empty() || choices.used.iter().any(|used| same_name(&used.name, name));
-        repeating.map(|field| field.name.clone()).filter(is_allowed).filter(is_named).collect()
+        let mut names: Vec<String> =
+            repeating.map(|field| field.name.clone()).filter(is_allowed).filter(is_named).collect();
+        let suspects = hindsight::suspects(queue, &choices.not_vouched_for(&names))?;
+        names.retain(|name| suspects.iter().all(|suspect| suspect.field != *name));
+        names
     } else {
-        // The rule that fired is known beforehand, however well it tells the label.
-        let rules = queue.source.fields().into_iter().filter(is_allowed).filter(|name| names_the_rule(name));
+        // A rule's number is a name, however much it looks like an amount.
+        let rules = queue.source.fields().into_iter().filter(is_allowed).filter(|name| is_the_rule(queue, name));
         let rules: Vec<_> =
             rules.map(|name| UsedField { name, shape: Some(Shape::Category), is_added: true }).collect();
         if choices.used.iter().all(|used| used.is_added) {
             choices.used.extend(rules);
         }
-        let usable = fields::choose(queue, labelled, &withheld, &choices)?.used.into_iter();
+        let chosen = fields::choose(queue, labelled, &withheld, &choices)?;
+        let usable = chosen.used.into_iter().filter(|(name, _)| chosen.tagged.iter().all(|text| text.field != *name));
         usable.filter(|(_, shape)| !matches!(shape, Shape::Number | Shape::List)).map(|(name, _)| name).collect()
     };
     names.retain(|name| !has_own_use(queue, name));
     names.sort_by_key(|name| rule_rank(queue, name));
     names.truncate(if labelled.is_empty() { 1 } else { MOST_FIELDS });
     Ok(names)
-}
-
-/// Such as `rule`, `DetectorId` or `alert.signature`.
-fn names_the_rule(field: &str) -> bool {
-    let mut words = name_words(field);
-    words.retain(|word| !["alert", "id", "name"].contains(&word.as_str()));
-    matches!(words.as_slice(), [word] if RULE_WORDS[..3].contains(&word.as_str()))
 }
 
 /// The bar and the floor are the way to use some of these, and the others say nothing of a later item.

@@ -1,8 +1,8 @@
-//! The fields that give the answer away, which a triager, a blind review and the learner may not see.
+//! The fields that would sway a triager or a blind review: known hindsight, and what earlier triage said.
 
 use super::Analysis;
-use crate::queue::{Queue, Role, pulled, same_name};
-use crate::read::{Mapping, role_named};
+use super::hindsight::known_fields;
+use crate::queue::{Queue, Role};
 
 pub struct TellingFields {
     /// The truth, whatever else goes by a usual name for one, and what a tool fills in after triage.
@@ -26,28 +26,11 @@ impl Analysis {
             |wanted: &[Role]| -> Vec<String> { wanted.iter().filter_map(|role| roles.get(role)).cloned().collect() };
         let stated = self.model.iter().flat_map(|model| model.card.stated.clone()).collect();
         TellingFields {
-            truth: truth_fields(&self.queue, &self.mapping),
+            truth: known_fields(&self.queue, &self.mapping),
             triage: with_origins(&self.queue, of(&[Role::Verdict, Role::Confidence, Role::Reason, Role::Group])),
             score: [of(&[Role::Score]), stated].concat(),
         }
     }
-}
-
-pub(super) fn truth_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
-    let is_named_truth =
-        |field: &String| role_named(field) == Some(Role::Truth) && !queue.roles.values().any(|own| own == field);
-    let named = queue.source.fields().into_iter().filter(is_named_truth);
-    let given = queue.roles.get(&Role::Truth).into_iter().chain(&mapping.withhold).cloned();
-    let fallbacks = mapping.fallbacks(Role::Truth, &queue.source.fields());
-    // `apply` adds `cutline` to an item that it escalates, and `pull` says whether an item was closed.
-    let own = ["cutline", pulled::CLOSURE].into_iter().chain(pulled::STAMPS).map(String::from);
-    let fields = given.chain(named).chain(fallbacks).chain(own).collect();
-    let mut fields = with_origins(queue, fields);
-    let is_telling = |origin: &str| fields.iter().any(|field| same_name(field, origin));
-    let derived: Vec<String> =
-        mapping.derive.iter().filter(|(_, rule)| is_telling(&rule.from)).map(|(name, _)| name.clone()).collect();
-    fields.extend(derived);
-    fields
 }
 
 /// A text gives away whatever is taken out of it.

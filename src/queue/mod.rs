@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 pub mod condition;
+mod copies;
 mod counting;
 mod embedded;
 mod equal_hashes;
@@ -187,6 +188,11 @@ impl Queue {
 
     pub fn confidence_of(&self, row: usize) -> Option<f64> {
         number_at(&self.confidence, row)
+    }
+
+    /// The role that a field plays. The rule's does not count, since its field is read like any other.
+    pub fn role_of(&self, field: &str) -> Option<Role> {
+        self.roles.iter().find(|(role, own)| **role != Role::Rule && same_name(own, field)).map(|(role, _)| *role)
     }
 
     /// The text of a role in one of this queue's records, unless it is blank.

@@ -1,4 +1,4 @@
-//! Rows that share an id, and those among them that are one item, as when exports overlap.
+//! Rows that are one item: those that share an id, as when exports overlap, and copies under other ids.
 
 use std::sync::Arc;
 
@@ -42,8 +42,53 @@ impl Queue {
 
     /// Fills in [`Queue::repeats`], and says what it found.
     pub fn find_repeats(&mut self) -> Result<Vec<Warning>> {
-        let sharing = self.rows_sharing_an_id()?;
+        let mut warnings = self.find_repeated_ids()?;
+        warnings.extend(self.find_copies()?);
+        Ok(warnings)
+    }
 
+    /// Adds the rows that are one item by their texts to those that are by their ids.
+    fn find_copies(&mut self) -> Result<Option<Warning>> {
+        let sets: Vec<Vec<u32>> = self.copy_fingerprints()?.iter().flat_map(|texts| places_of_equal(texts)).collect();
+        if sets.is_empty() {
+            return Ok(None);
+        }
+        let mut parents: Vec<usize> =
+            (0..self.len()).map(|row| self.repeated(row).map_or(row, |first| first as usize)).collect();
+        let mut copies = Vec::new();
+        for rows in &sets {
+            for &row in &rows[1..] {
+                let first = root(&mut parents, rows[0] as usize);
+                let own = root(&mut parents, row as usize);
+                if own == first {
+                    continue;
+                }
+                copies.push(row);
+                // A copy that names its incident speaks for those that do not.
+                if self.group_of(first).is_none() && self.group_of(own).is_some() {
+                    parents[first] = own;
+                } else {
+                    parents[own] = first;
+                }
+            }
+        }
+        let mut repeats = vec![NO_GROUP; self.len()];
+        for row in 0..self.len() {
+            let first = root(&mut parents, row);
+            if first != row {
+                repeats[row] = first as u32;
+                repeats[first] = first as u32;
+            }
+        }
+        self.repeats = Some(Arc::new(repeats));
+        let what =
+            if self.holds_papers() { "an earlier paper's DOI, title or abstract" } else { "an earlier item's text" };
+        let effect = "The matrix counts every row, and the certificate and the stopping rule count each item once.";
+        Ok(self.repeating(copies, what)?.map(|found| WarningKind::RepeatedItems.says(format!("{found}. {effect}"))))
+    }
+
+    fn find_repeated_ids(&mut self) -> Result<Vec<Warning>> {
+        let sharing = self.rows_sharing_an_id()?;
         if sharing.is_empty() {
             return Ok(Vec::new());
         }
@@ -88,17 +133,19 @@ impl Queue {
     }
 }
 
+/// The place that stands for all those that `parents` links to this one.
+fn root(parents: &mut [usize], mut place: usize) -> usize {
+    while parents[place] != place {
+        parents[place] = parents[parents[place]];
+        place = parents[place];
+    }
+    place
+}
+
 /// Sorts the rows of one id into items, each a list of places in `occasions`. A row that could be either of two
 /// items joins them, since counting too few incidents is the safe mistake.
 pub fn items(occasions: &[Occasion]) -> Vec<Vec<usize>> {
     let mut parents: Vec<usize> = (0..occasions.len()).collect();
-    fn root(parents: &mut [usize], mut place: usize) -> usize {
-        while parents[place] != place {
-            parents[place] = parents[parents[place]];
-            place = parents[place];
-        }
-        place
-    }
     // Whatever is the same as a row is linked to it through the first row of one of these kinds.
     let (mut at_time, mut undated) = (HashMap::default(), HashMap::default());
     for (place, occasion) in occasions.iter().enumerate() {

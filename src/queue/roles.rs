@@ -20,13 +20,15 @@ pub enum Role {
     Reason,
     Group,
     Weight,
+    /// The kind of item: the detection rule or check that raised it. Its field may be the title too.
+    Rule,
 }
 
 /// The field that plays each role.
 pub type Roles = BTreeMap<Role, String>;
 
 impl Role {
-    pub const ALL: [Role; 11] = [
+    pub const ALL: [Role; 12] = [
         Role::Id,
         Role::Title,
         Role::Time,
@@ -38,6 +40,7 @@ impl Role {
         Role::Reason,
         Role::Group,
         Role::Weight,
+        Role::Rule,
     ];
 
     pub fn name(self) -> &'static str {
@@ -53,6 +56,7 @@ impl Role {
             Role::Reason => "reason",
             Role::Group => "group",
             Role::Weight => "weight",
+            Role::Rule => "rule",
         }
     }
 }

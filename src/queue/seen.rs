@@ -12,6 +12,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::identity::content_hash;
 use super::{Column, Queue, Role, Truth};
 
+/// The field by which `score --json` marks an item that its model has seen.
+pub const SEEN_FIELD: &str = "seen_by_model";
+
 /// Beside a last day, only this many of the latest items leave fingerprints: theirs are the incidents that may go on.
 const LATEST_ITEMS: usize = 50_000;
 
@@ -25,7 +28,7 @@ pub struct Seen {
         serialize_with = "as_toml_date"
     )]
     pub seen_until: Option<Date>,
-    /// Of ids and groups.
+    /// Of ids, groups, and the texts by which a copy of an item is known.
     #[serde(skip_serializing_if = "Fingerprints::is_empty")]
     pub ids: Fingerprints,
     /// Of the undated items that have no id.
@@ -53,7 +56,7 @@ impl Seen {
                 .first()
                 .and_then(|&row| queue.time_of(row))
                 .map(|time| zone.to_datetime(time.timestamp()).date()),
-            ids: dated.iter().chain(&undated).flat_map(|&row| names.both(row)).collect(),
+            ids: dated.iter().chain(&undated).flat_map(|&row| names.all(row)).collect(),
             rows: None,
             contents: contents(queue, nameless)?.into_iter().collect(),
             days: None,
@@ -81,12 +84,10 @@ impl Seen {
         }
     }
 
-    /// For each row, whether it was seen or cannot be told from one that was, or shares an id or a group with one.
+    /// For each row, whether it was seen or cannot be told from one that was, or is a copy of one, or shares an id or
+    /// a group with one.
     pub fn rows_in(&self, queue: &Queue, zone: &TimeZone) -> Result<Vec<bool>> {
-        let leeway = |rows: usize| if queue.time.is_some() { 0 } else { rows / 10 };
-        if self.is_empty()
-            || self.rows.is_some_and(|rows| rows.abs_diff(queue.len()) <= leeway(rows) && self.last_day().is_none())
-        {
+        if self.is_empty() || self.has_the_size_of(queue) {
             return Ok(vec![!self.is_empty(); queue.len()]);
         }
         let end =
@@ -95,7 +96,7 @@ impl Seen {
         let knows_only_ids = end.is_none() && self.contents.is_empty() && !self.ids.is_empty();
         let is_seen = |row: usize| {
             end.is_some_and(|end| queue.time_of(row).is_none_or(|time| time.seconds() <= end))
-                || names.both(row).any(|name| self.ids.has(name))
+                || names.all(row).any(|name| self.ids.has(name))
                 || knows_only_ids && names.id(row).is_none()
         };
         let mut seen: Vec<bool> = (0..queue.len()).map(is_seen).collect();
@@ -103,20 +104,33 @@ impl Seen {
             let all = contents(queue, (0..queue.len()).collect())?;
             seen.iter_mut().zip(all).for_each(|(seen, content)| *seen |= self.contents.has(content));
         }
-        let met: HashSet<u32> = (0..queue.len()).filter(|&row| seen[row]).flat_map(|row| names.both(row)).collect();
-        Ok((0..queue.len()).map(|row| seen[row] || names.both(row).any(|name| met.contains(&name))).collect())
+        let met: HashSet<u32> = (0..queue.len()).filter(|&row| seen[row]).flat_map(|row| names.all(row)).collect();
+        Ok((0..queue.len()).map(|row| seen[row] || names.all(row).any(|name| met.contains(&name))).collect())
+    }
+
+    /// A record that knows only a size takes any undated queue within a tenth of that size for its own.
+    fn has_the_size_of(&self, queue: &Queue) -> bool {
+        let Some(rows) = self.rows.filter(|_| self.last_day().is_none()) else { return false };
+        let is_dated = (0..queue.len()).any(|row| queue.time_of(row).is_some());
+        let leeway = if is_dated { 0 } else { rows / 10 };
+        rows.abs_diff(queue.len()) <= leeway
     }
 }
 
-/// Each row's id and group, hashed. Zero stands for none.
+/// Each row's id, its group and the texts by which a copy is known, hashed. Zero stands for none.
 struct Names {
     ids: Column<u64>,
     groups: Column<u64>,
+    texts: Vec<Column<u64>>,
 }
 
 impl Names {
     fn of(queue: &Queue) -> Result<Names> {
-        Ok(Names { ids: queue.fingerprints(Role::Id)?, groups: queue.fingerprints(Role::Group)? })
+        Ok(Names {
+            ids: queue.fingerprints(Role::Id)?,
+            groups: queue.fingerprints(Role::Group)?,
+            texts: queue.copy_fingerprints()?,
+        })
     }
 
     fn id(&self, row: usize) -> Option<u32> {
@@ -124,9 +138,10 @@ impl Names {
     }
 
     /// A group takes the other half of its hash, so that incident 7 is not item 7.
-    fn both(&self, row: usize) -> impl Iterator<Item = u32> + use<> {
+    fn all(&self, row: usize) -> impl Iterator<Item = u32> {
         let group = self.groups.get(row).filter(|&&group| group != 0).map(|&group| (group >> 32) as u32);
-        self.id(row).into_iter().chain(group)
+        let texts = self.texts.iter().map(move |texts| texts[row]).filter(|&text| text != 0);
+        self.id(row).into_iter().chain(group).chain(texts.map(|text| text as u32))
     }
 }
 

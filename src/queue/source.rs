@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use eyre::Result;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Cell, Queue, Record};
@@ -164,6 +165,14 @@ impl Queue {
         let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
         results.sort_unstable_by_key(|(row, _)| *row);
         Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// The fields that hold no further fields.
+    pub fn leaf_fields(&self) -> Vec<String> {
+        let all = self.source.fields();
+        let outer: HashSet<&str> =
+            all.iter().flat_map(|field| field.match_indices('.').map(|(dot, _)| &field[..dot])).collect();
+        all.iter().filter(|field| !outer.contains(field.as_str())).cloned().collect()
     }
 
     /// The source's own spelling of a field, if any record has it.

@@ -16,6 +16,6 @@ pub use input::{Input, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
 pub use load::{Loaded, Loader, Progress, StreamEvent, fields_like_truth};
 pub use mapping::presets::{self, with_preset};
-pub use mapping::role_names::role_named;
+pub use mapping::role_names::{names_rule, role_named};
 pub use mapping::{DateOrder, Derivation, FieldNames, Mapping, MappingQuestion, Words};
 pub use source::Source;

@@ -107,7 +107,8 @@ impl Counting {
                 name.filter(|_| is_unnamed(flag)).into_iter().for_each(|name| add(flag, name.clone()));
             }
         }
-        let lost = plan.roles.iter().filter(|(role, field)| **role != Role::Weight && !is_kept(field));
+        let lost =
+            plan.roles.iter().filter(|(role, field)| !matches!(role, Role::Weight | Role::Rule) && !is_kept(field));
         lost.for_each(|(role, _)| add("--map", format!("{role}=")));
         add("--map", format!("weight={weight_name}"));
         let options: Vec<String> = options.iter().map(|option| shell_word(option)).collect();

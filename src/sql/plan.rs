@@ -173,7 +173,7 @@ impl Plan {
     /// What an exception's names stand for. Without a sample, one that is no role is taken to be a column.
     pub(super) fn sources(&self, when: &Condition) -> Result<Vec<Source>> {
         let has_column = |role: Role| match role {
-            Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight => false,
+            Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight | Role::Rule => false,
             _ => self.roles.contains_key(&role) || role == Role::Truth || role == Role::Score && self.card.is_some(),
         };
         let columns = self.columns.as_deref().unwrap_or_default();

@@ -73,7 +73,8 @@ impl Likeliest {
             let (source, mut kept) =
                 ((labels.len(), analysis.backlog_fields()?), kept.lock().unwrap_or_else(PoisonError::into_inner));
             let ranker = kept.take().filter(|(own, _)| *own == source);
-            let ranker = ranker.map_or_else(|| analysis.ranker(), |(_, ranker)| Ok(ranker))?;
+            let ranker =
+                ranker.map_or_else(|| analysis.ranker(&analysis.backlog_hindsight()?), |(_, ranker)| Ok(ranker))?;
             let ((_, fields), ranker) = kept.insert((source, ranker));
             let order = ranker.order(&labels, &analysis.first_order(&words));
             Ok(Ranking { order, outlook: progress.outlook(max_miss), finds, fields: fields.clone() })

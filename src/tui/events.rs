@@ -104,7 +104,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
 /// Papers, and posts whose other fields all have a role, leave nothing to map and are there to be read.
 fn is_only_text(evaluation: &Evaluation) -> bool {
     let mut unmapped = evaluation.queue.source.fields();
-    unmapped.retain(|field| !evaluation.queue.roles.values().any(|own| own == field));
+    unmapped.retain(|field| evaluation.queue.role_of(field).is_none());
     let is_a_body = || signals::sources(&unmapped).is_ok_and(|sources| sources.bodies == unmapped);
     Terms::of(evaluation).items == "papers" || unmapped.len() == 1 && is_a_body()
 }

@@ -54,11 +54,13 @@ fn an_item_that_is_in_two_exports_is_read_once() {
 }
 
 #[test]
-fn a_field_that_gives_the_answer_away_is_named() {
+fn a_field_that_gives_the_answer_away_is_left_out_and_named() {
     let folder = Folder::new();
     folder.run("cutline demo learned --write q.csv --rows 300").ok();
-    folder.run("cutline simulate q.csv").fails(0, "--ignore handled_by");
-    assert!(!folder.run("cutline simulate q.csv --ignore handled_by").ok().err.contains("too good"));
+    let ran = folder.run("cutline simulate q.csv --json");
+    ran.fails(0, "leaves out handled_by");
+    assert_eq!(ran.json(), folder.run("cutline simulate q.csv --json --ignore handled_by").json());
+    assert!(folder.run("cutline simulate q.csv --use +handled_by").ok().out.contains("handled_by"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod consoles;
 mod deciding;
 mod exceptions;
 mod files;
+mod hindsight;
 mod layers;
 mod manual;
 mod messages;

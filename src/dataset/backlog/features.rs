@@ -5,6 +5,7 @@ use std::sync::Arc;
 use eyre::{Result, bail, ensure};
 
 use crate::dataset::Analysis;
+use crate::dataset::hindsight::{self, Suspect, without_tags};
 use crate::policy::Cut;
 use crate::queue::identity::canonical;
 use crate::queue::{Cell, Role, Table, count, lacks_field, same_name};
@@ -32,14 +33,12 @@ impl Analysis {
         let passed_over: Vec<&String> = roles.chain(hidden).chain(&telling.score).collect();
         let barred: Vec<&String> = telling.truth.iter().chain(&choices.ignored).collect();
         let is_in = |field: &str, others: &[&String]| others.iter().any(|other| is_within(field, other));
-        // Reviews of literature keep each stage's decision in a column such as `label_abstract_screening`.
-        let is_decision =
-            |field: &str| ["label_", "included"].iter().any(|start| field.to_lowercase().starts_with(start));
         let takes_all = choices.used.iter().all(|used| used.is_added);
         let is_wanted = |field: &&String| {
             !is_in(field, &barred)
                 && !all.iter().any(|inner| inner != *field && is_within(inner, field))
-                && (is_in(field, &used) || takes_all && !is_in(field, &passed_over) && !is_decision(field))
+                && (is_in(field, &used)
+                    || takes_all && !is_in(field, &passed_over) && !hindsight::is_named_so(&self.queue, field))
         };
         let fields: Vec<String> = all.iter().filter(is_wanted).cloned().collect();
         ensure!(!fields.is_empty(), "the items have no text or other field to learn an order from");
@@ -51,9 +50,17 @@ impl Analysis {
         Ok(fields)
     }
 
-    /// Reads every item's text, which takes seconds on a large queue.
-    pub fn ranker(&self) -> Result<Ranker> {
-        let (queue, fields) = (&self.queue, self.backlog_fields()?);
+    /// What the labels at hand show to be hindsight among [`Analysis::backlog_fields`].
+    pub fn backlog_hindsight(&self) -> Result<Vec<Suspect>> {
+        hindsight::suspects(&self.queue, &self.request.field_choices.not_vouched_for(&self.backlog_fields()?))
+    }
+
+    /// Reads every item's text but for `hindsight`, which takes seconds on a large queue.
+    pub fn ranker(&self, hindsight: &[Suspect]) -> Result<Ranker> {
+        let queue = &self.queue;
+        let fields = self.backlog_fields()?;
+        let suspects: Vec<Option<&Suspect>> =
+            fields.iter().map(|field| hindsight.iter().find(|suspect| suspect.field == *field)).collect();
         ensure!(
             queue.len() <= MOST_ITEMS,
             "likeliest first takes up to {} items, and this queue has {}; split it",
@@ -63,7 +70,7 @@ impl Analysis {
         let (scores, tenths) = (self.given_scores(), self.tenths_of_scores());
         let documents = queue.scan(&fields, |first_row, table| {
             let document = |index: usize| {
-                let mut document = document(table, index);
+                let mut document = document(table, index, &suspects);
                 if let Some(score) = scores.map(|scores| scores[first_row + index]).filter(|score| !score.is_nan()) {
                     document.add_value(fields.len(), &tenths.partition_point(|&tenth| tenth < score).to_string());
                 }
@@ -103,10 +110,16 @@ fn is_within(field: &str, outer: &str) -> bool {
     parts.is_some_and(|(start, rest)| same_name(start, outer) && (rest.is_empty() || rest.starts_with('.')))
 }
 
-fn document(table: &Table, index: usize) -> Document {
+/// `suspects` has the hindsight in each of the table's columns.
+fn document(table: &Table, index: usize, suspects: &[Option<&Suspect>]) -> Document {
     let mut document = Document::default();
     for (field, cells) in table.columns.iter().enumerate().filter(|(_, cells)| !cells[index].is_absent()) {
         let text = cells[index].text();
+        let text = match suspects[field] {
+            None => text.as_ref().into(),
+            Some(suspect) if suspect.tags.is_empty() => continue,
+            Some(suspect) => without_tags(&text, &suspect.tags),
+        };
         if text.len() <= LONGEST_VALUE_BYTES {
             document.add_value(field, canonical(&text).unwrap_or_default());
         }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Reading;
 use crate::dataset::Analysis;
-use crate::dataset::learning::fields;
+use crate::dataset::hindsight::Suspect;
 use crate::policy::stopping::{Outlook, Progress};
 use crate::queue::identity::canonical;
 use crate::queue::{Queue, Truth};
@@ -22,8 +22,8 @@ pub struct Simulation {
     pub analysis: Analysis,
     pub ids: Vec<String>,
     pub fields: Vec<String>,
-    /// Those of them that look filled in after a decision. The order reads them, since only the labels tell.
-    pub doubtful_fields: Vec<String>,
+    /// What the labels show to be hindsight. The order does not read it, since an unread item would not have it.
+    pub hindsight: Vec<Suspect>,
     /// Every row, in the order read.
     pub order: Vec<usize>,
     /// As things stood when the rule first said to stop.
@@ -52,11 +52,12 @@ impl Simulation {
         let start = rows_named(start, &ids)?;
         let mut analysis = analysis.clone();
         analysis.queue = queue;
-        let replay = Replay { ranker: analysis.ranker()?, first: analysis.first_order(words), max_miss };
+        let hindsight = analysis.backlog_hindsight()?;
+        let replay = Replay { ranker: analysis.ranker(&hindsight)?, first: analysis.first_order(words), max_miss };
         let (order, at_stop) = replay.run(&analysis.queue.truth, start, watch);
-        let fields = analysis.backlog_fields()?;
-        let doubtful_fields = filled_in_later(&analysis)?.into_iter().filter(|field| fields.contains(field)).collect();
-        Ok(Simulation { fields, doubtful_fields, analysis, ids, order, at_stop })
+        let mut fields = analysis.backlog_fields()?;
+        fields.retain(|field| !hindsight.iter().any(|suspect| suspect.field == *field && suspect.tags.is_empty()));
+        Ok(Simulation { fields, hindsight, analysis, ids, order, at_stop })
     }
 
     /// How many items had been read when each real one was found, itself included.
@@ -64,12 +65,6 @@ impl Simulation {
         let reads = self.order.iter().zip(1..);
         reads.filter(|&(&row, _)| self.analysis.queue.truth[row] == Truth::Real).map(|(_, reads)| reads).collect()
     }
-}
-
-fn filled_in_later(analysis: &Analysis) -> Result<Vec<String>> {
-    let rows: Vec<usize> = (0..analysis.queue.len()).collect();
-    let chosen = fields::choose(&analysis.queue, &rows, &analysis.telling_fields().truth, &Default::default())?;
-    Ok(chosen.left_out.into_iter().filter(|each| each.leak().is_some()).map(|each| each.field).collect())
 }
 
 fn rows_named(wanted: &[String], ids: &[String]) -> Result<Vec<usize>> {

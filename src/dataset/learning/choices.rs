@@ -55,6 +55,12 @@ impl FieldChoices {
         self.used.is_empty() && self.ignored.is_empty()
     }
 
+    /// Those of `fields` that `--use` does not name. By naming one, the user says that a new item has it.
+    pub fn not_vouched_for(&self, fields: &[String]) -> Vec<String> {
+        let others = fields.iter().filter(|field| !self.used.iter().any(|used| same_name(&used.name, field)));
+        others.cloned().collect()
+    }
+
     /// These choices with a field switched on or off. Switching it back gives the earlier choices again.
     pub fn with_switched(&self, field: &str, on: bool, in_view: Seen) -> FieldChoices {
         let before = self.switched.as_ref().map_or(self, |switched| &switched.before).clone();

@@ -4,15 +4,11 @@ use eyre::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::choices::{FieldChoices, UsedField};
-use super::sample::thinned;
-use crate::queue::{FieldColumn, Kind, Queue, Role, Truth, lacks_field, same_name};
+use crate::dataset::hindsight::{self, JudgedFields, Suspect, without_tags};
+use crate::queue::{FieldColumn, Kind, Queue, Role, lacks_field, same_name};
 use crate::read::role_named;
-use crate::score::learned::{Coded, Input, Labels, LeftOut, Shape, Values, grades_answer, leak, name_words, signals};
+use crate::score::learned::{Coded, Input, LeftOut, Shape, Values, signals};
 
-/// Of each truth, to judge the fields by.
-const ROWS_JUDGED: usize = 10_000;
-/// How the name of a triager's answer ends, when it has not been mapped as the verdict.
-const ANSWERS: [&str; 5] = ["verdict", "classification", "prediction", "predicted", "decision"];
 const MOST_FIELDS: usize = 400;
 
 pub struct Fields {
@@ -22,6 +18,8 @@ pub struct Fields {
     /// The message model's signals that are tried too.
     pub signals: Vec<String>,
     pub left_out: Vec<LeftOut>,
+    /// The used texts that are read without some of their tags.
+    pub tagged: Vec<Suspect>,
     /// The rows that the fields were judged by, and each used field's values in them. In a small queue that is all rows.
     judged: (Vec<usize>, Vec<Coded>),
 }
@@ -49,10 +47,9 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
     let named = |field: &String| -> Option<&UsedField> {
         Some(&choices.used[insisted.iter().position(|own| own == field && !ignored.contains(own))?])
     };
-    let role_of = |field: &str| queue.roles.iter().find(|(_, own)| same_name(own, field)).map(|(role, _)| *role);
     let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
     for field in all.iter().filter(|field| named(field).is_some() || !all.iter().any(|other| is_inside(other, field))) {
-        let why = match role_of(field) {
+        let why = match queue.role_of(field) {
             _ if named(field).is_some() => None,
             Some(Role::Truth) => Some(LeftOut::TRUTH),
             _ if is_in(field, withheld) => Some(LeftOut::WITHHELD),
@@ -73,84 +70,75 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
         }
     }
 
-    let mut rows: Vec<usize> =
-        (0..queue.len()).filter(|&row| queue.truth[row] == Truth::Unlabelled).chain(fitted.iter().copied()).collect();
-    rows.sort_unstable();
-    let (rows, counts) = thinned(queue, &rows, ROWS_JUDGED);
-    let items = |(&row, count): (&usize, f64)| {
-        [Truth::Benign, Truth::Real].map(|truth| if queue.truth[row] == truth { count } else { 0.0 })
-    };
-    let labels = Labels(rows.iter().zip(counts).map(items).collect());
-    let wanted: Vec<_> = candidates.iter().map(|field| (vec![field.clone()], Kind::Text)).collect();
-    let columns: Vec<Coded> = queue.select(&rows).columns(&wanted)?.into_iter().map(coded).collect();
-    let is_answer = |field: &str| {
-        role_of(field) == Some(Role::Verdict) || name_words(field).last().is_some_and(|word| ANSWERS.contains(&&**word))
-    };
-    let answers: Vec<&Coded> =
-        candidates.iter().zip(&columns).filter(|(field, _)| is_answer(field)).map(|(_, column)| column).collect();
-    let judge = |(field, column): (&String, &Coded)| -> Result<Shape, String> {
-        let shape = Shape::of(field, column, queue.decimal);
-        // A triager's own answer may be nearly perfect, and is there before the analyst's.
-        let role = role_of(field).or(role_named(field));
-        let is_triagers =
-            matches!(role, Some(Role::Severity | Role::Verdict | Role::Confidence | Role::Score | Role::Reason));
-        let grades = || answers.iter().any(|answer| grades_answer(column, answer, &labels));
-        let graded = || grades().then_some("it tells whether the verdict was right");
-        let leak = || leak(field, shape, column, &labels, queue.decimal).or_else(graded).filter(|_| !is_triagers);
-        match (named(field), shape) {
-            (Some(used), _) => Ok(used.shape.unwrap_or(shape)),
-            (None, Shape::Empty) => Err("hardly any item has it".to_owned()),
-            (None, Shape::Constant) => Err("it never varies".to_owned()),
-            (None, Shape::Time) => Err("it is a time".to_owned()),
-            (None, _) => match leak() {
-                Some(why) => Err([LeftOut::AFTER_TRIAGE, why].concat()),
-                None if shape == Shape::Identifier => Err("it is an id: nearly every item has its own".to_owned()),
-                None => Ok(match (role, shape) {
-                    (Some(Role::Title), Shape::Tokens) => Shape::Prose,
-                    (Some(Role::Confidence | Role::Score), Shape::WholeNumber) => Shape::Number,
-                    _ => shape,
-                }),
-            },
-        }
-    };
-    let judged: Vec<_> = candidates.par_iter().zip(&columns).map(judge).collect();
-    let (mut used, mut values) = (Vec::new(), Vec::new());
-    for ((field, judged), column) in candidates.into_iter().zip(judged).zip(columns) {
-        match judged {
+    let JudgedFields { rows, columns, shapes, suspects } = hindsight::judge(queue, &candidates, fitted)?;
+    let mut used = Vec::new();
+    let mut values = Vec::new();
+    let mut tagged = Vec::new();
+    for (((field, column), shape), suspect) in candidates.into_iter().zip(columns).zip(shapes).zip(suspects) {
+        let reading = match named(&field) {
+            Some(choice) => Ok(choice.shape.unwrap_or(shape)),
+            None => reading_of(queue, &field, shape, suspect.as_ref()),
+        };
+        match reading {
             Ok(shape) => {
+                tagged.extend(suspect.filter(|_| named(&field).is_none()));
                 used.push((field, shape));
                 values.push(column);
             }
             Err(why) => left_out.push(LeftOut { field, why }),
         }
     }
+    for Suspect { field, tags, .. } in &tagged {
+        let entries = tags.iter().map(|tag| format!("'{tag}' in {field}"));
+        left_out.extend(entries.map(|field| LeftOut { field, why: LeftOut::TAG.to_owned() }));
+    }
     // The signals go with any field that they read, and the text stays with them to show when it is foreign.
     let prose = used.iter().filter(|(_, shape)| *shape == Shape::Prose).map(|(field, _)| field.clone());
     let is_barred = |left: &LeftOut| left.is_final() || left.leak().is_some() || left.why == LeftOut::SWITCHED_OFF;
     let is_wanted = prose.clone().any(|field| sources.bodies.contains(&field))
         && !left_out.iter().any(|left| is_barred(left) && sources.all.contains(&left.field))
+        && !tagged.iter().any(|suspect| sources.all.contains(&suspect.field))
         && choices.used.iter().all(|used| used.is_added);
     let (off, signals): (Vec<_>, Vec<_>) =
         signals.into_iter().filter(|_| is_wanted).partition(|signal| ignored.contains(signal));
     left_out.extend(off.into_iter().map(|field| LeftOut { field, why: LeftOut::SWITCHED_OFF.to_owned() }));
     insisted.extend(prose.filter(|_| !signals.is_empty()));
-    Ok(Fields { used, insisted, signals, left_out, judged: (rows, values) })
+    Ok(Fields { used, insisted, signals, left_out, tagged, judged: (rows, values) })
+}
+
+/// How a field that the user has not named is read, or why it is not.
+fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect>) -> Result<Shape, String> {
+    let shape = match (queue.role_of(field).or(role_named(field)), shape) {
+        (_, Shape::Empty) => return Err("hardly any item has it".to_owned()),
+        (_, Shape::Constant) => return Err("it never varies".to_owned()),
+        (_, Shape::Time) => return Err("it is a time".to_owned()),
+        (Some(Role::Title), Shape::Tokens) => Shape::Prose,
+        (Some(Role::Confidence | Role::Score), Shape::WholeNumber) => Shape::Number,
+        _ => shape,
+    };
+    match suspect {
+        // A model passes over a word that it does not know. But a tagged category would be new to it, and so escalate.
+        Some(suspect) if shape == Shape::Prose && !suspect.tags.is_empty() => Ok(shape),
+        Some(suspect) => Err([LeftOut::AFTER_TRIAGE, suspect.why].concat()),
+        None if shape == Shape::Identifier => Err("it is an id: nearly every item has its own".to_owned()),
+        None => Ok(shape),
+    }
 }
 
 fn is_inside(field: &str, outer: &str) -> bool {
     field.split_at_checked(outer.len()).is_some_and(|(start, rest)| same_name(start, outer) && rest.starts_with('.'))
 }
 
-fn coded(column: FieldColumn) -> Coded {
-    match column {
-        FieldColumn::Texts { codes, texts } => Coded { codes, texts },
-        FieldColumn::Numbers(_) => unreachable!("the column was asked for as text"),
-    }
-}
-
 impl Fields {
     pub fn has_text(&self) -> bool {
         self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
+    }
+
+    fn untagged(&self, field: &str, mut column: Coded) -> Coded {
+        if let Some(suspect) = self.tagged.iter().find(|suspect| suspect.field == field) {
+            column.texts = column.texts.iter().map(|text| without_tags(text, &suspect.tags).into()).collect();
+        }
+        column
     }
 
     /// The values of `rows`.
@@ -169,13 +157,13 @@ impl Fields {
         let readings = |((field, shape), column): (&(String, Shape), FieldColumn)| {
             let readings = match column {
                 FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
-                column => shape.readings(coded(column), queue.decimal),
+                column => shape.readings(column.into(), queue.decimal),
             };
             Vec::from_iter(readings.into_iter().map(|values| Input { fields: vec![field.clone()], values }))
         };
         let mut inputs: Vec<Input> = others.into_par_iter().flat_map_iter(readings).collect();
         let (prose_fields, prose) =
-            prose.into_iter().map(|((field, _), column)| (field.clone(), coded(column))).unzip();
+            prose.into_iter().map(|((field, _), column)| (field.clone(), self.untagged(field, column.into()))).unzip();
         inputs.push(Input { fields: prose_fields, values: Values::Texts(prose) });
         if !self.signals.is_empty() {
             let named =

@@ -63,7 +63,7 @@ impl Learner<'_> {
         let unseen: Vec<usize> = (0..queue.len()).filter(|&row| !is_seen[row]).collect();
         ensure!(
             !unseen.is_empty(),
-            "every later item shares an id or a group with an earlier one, so none is left to measure a learned model; \
+            "every later item shares an id, a group or its text with an earlier one, so none is left to measure a learned model; \
              check the id's and the group's field, or use `cutline learn` and try its model on another export"
         );
         let (fitted, left) = (counted(split.fitted.len() as u64, "label"), count(unseen.len() as u64));

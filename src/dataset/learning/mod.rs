@@ -4,7 +4,7 @@ mod advice;
 mod choices;
 pub(super) mod fields;
 mod learner;
-mod sample;
+pub(super) mod sample;
 pub(super) mod split;
 
 pub use advice::{flattered_warning, left_out_warning, ungrouped_warning};

@@ -194,6 +194,7 @@ fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
     }
     Analysis {
         request: Arc::new(request),
+        seen_by_scores: triager.seen_rows(&queue),
         queue,
         mapping,
         joined,

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 
 use super::{Answer, Triager, by_record};
 use crate::dataset::Request;
+use crate::dataset::seen_scores::marked_rows;
 use crate::policy::Cut;
 use crate::queue::identity::{Identity, Occasion, fingerprint, ids_in_broken};
 use crate::queue::{
@@ -143,7 +144,7 @@ impl TriagerFile {
             cut,
             input: self.input.clone(),
             mapping: self.loaded.mapping.clone(),
-            own: own.clone(),
+            own: Queue { seen: marked_rows(own)?, ..own.clone() },
             answers: by_record(queue, answers.into_iter()),
             unanswered,
             spare: (0..own.len()).filter(|&row| !used[row]).collect(),

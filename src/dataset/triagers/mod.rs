@@ -13,6 +13,7 @@ use eyre::{Result, bail, ensure};
 pub use self::answer::Answer;
 pub(super) use self::file::TriagerFile;
 use super::Request;
+use super::seen_scores::marked_rows;
 use crate::policy::Cut;
 use crate::queue::{Column, Level, Marks, Queue, Role, Warning, WarningKind, count, counted};
 use crate::read::{Input, Loaded, Mapping};
@@ -23,7 +24,7 @@ pub struct Triager {
     pub cut: Cut,
     pub(super) input: Input,
     pub(super) mapping: Mapping,
-    /// Its file as it stands.
+    /// Its file as it stands, with the rows that the model behind its scores had seen.
     own: Queue,
     /// By the record's id in the first triager's file, so that they outlast a selection of rows.
     answers: Vec<Option<Answer>>,
@@ -47,6 +48,16 @@ impl Triager {
     /// About a row of the first triager's queue, or of a selection from it.
     pub fn answer(&self, queue: &Queue, row: usize) -> Option<Answer> {
         self.answers.get(queue.record_ids.of(row)).copied().flatten()
+    }
+
+    /// Whether the model behind its score for a row of the first triager's queue had seen that item's label.
+    pub(super) fn has_seen(&self, queue: &Queue, row: usize) -> bool {
+        self.answer(queue, row).is_some_and(|answer| self.own.is_seen(answer.row as usize))
+    }
+
+    /// [`Triager::has_seen`] for every row. `None` when its file marks none.
+    pub(super) fn seen_rows(&self, queue: &Queue) -> Option<Column<bool>> {
+        self.own.seen.is_some().then(|| Arc::new((0..queue.len()).map(|row| self.has_seen(queue, row)).collect()))
     }
 
     pub fn has_verdicts(&self) -> bool {
@@ -77,7 +88,7 @@ impl Triagers {
             cut,
             input: input.clone(),
             mapping: loaded.mapping.clone(),
-            own: queue.clone(),
+            own: Queue { seen: marked_rows(queue)?, ..queue.clone() },
             answers: by_record(queue, (0..queue.len()).map(|row| (row, Answer::of(queue, cut, row)))),
             unanswered: Vec::new(),
             spare: Vec::new(),

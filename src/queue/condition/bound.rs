@@ -27,7 +27,9 @@ pub struct Bound {
 
 /// The field of that name, or else the one that plays the role of that name.
 pub fn field_named(name: &str, fields: &[String], roles: &Roles) -> Option<String> {
-    fields.iter().find(|field| same_name(field, name)).or_else(|| roles.get(&name.parse().ok()?)).cloned()
+    // `rule` is only ever a field's name. If an export renames that field, another rule's values must not stand in.
+    let role = name.parse().ok().filter(|&role| role != Role::Rule);
+    fields.iter().find(|field| same_name(field, name)).or_else(|| roles.get(&role?)).cloned()
 }
 
 impl Source {

@@ -59,7 +59,7 @@ impl<'a> Decoder<'a> {
         // Ids are wanted to count each incident once, and without labels there are seldom any to count.
         let is_held = |role: Role| match role {
             Role::Id => roles.contains_key(&Role::Truth),
-            _ => !matches!(role, Role::Title | Role::Reason),
+            _ => !matches!(role, Role::Title | Role::Reason | Role::Rule),
         };
         let held = roles.iter().filter(|(role, _)| is_held(**role));
         let (roles, mut fields): (Vec<Role>, Vec<String>) = held.map(|(role, field)| (*role, field.clone())).unzip();
@@ -172,7 +172,7 @@ impl<'a> Decoder<'a> {
                 }
                 Role::Group => groups = cells.iter().copied().map(fingerprint).collect(),
                 Role::Id => batch.ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
-                Role::Title | Role::Reason => {}
+                Role::Title | Role::Reason | Role::Rule => {}
             }
         }
         batch.marks = faults.marks;

@@ -6,6 +6,29 @@ use crate::queue::{Role, Roles, same_name};
 /// In bytes: over twice the longest usual name. Looking for the header asks about whole lines too.
 const LONGEST_NAME: usize = 80;
 
+/// Best first, in lower case without punctuation. A bare `category` is not among them, since people set that too.
+const RULE_NAMES: [&str; 19] = [
+    "rule",
+    "ruleid",
+    "rulename",
+    "detectionrule",
+    "alertrule",
+    "alertruleid",
+    "alertrulename",
+    "detector",
+    "detectorid",
+    "detectorname",
+    "signature",
+    "signatureid",
+    "signaturename",
+    "alertsignature",
+    "alertsignatureid",
+    "checkid",
+    "checkname",
+    "alerttype",
+    "findingtype",
+];
+
 /// Best first, in lower case without punctuation.
 fn usual_names(role: Role) -> &'static [&'static str] {
     match role {
@@ -55,7 +78,8 @@ fn usual_names(role: Role) -> &'static [&'static str] {
             &["truth", "groundtruth", "label", "truelabel", "analystlabel", "disposition", "actual", "ytrue", "xtruth"]
         }
         Role::Reason => &["reason", "rationale", "justification", "explanation", "reasoning"],
-        Role::Group | Role::Weight => &[],
+        // The rule's names are in `RULE_NAMES`, since they say nothing of where a header or an id is.
+        Role::Group | Role::Weight | Role::Rule => &[],
     }
 }
 
@@ -69,6 +93,25 @@ fn plain(name: &str) -> String {
 pub fn role_named(name: &str) -> Option<Role> {
     let name = plain(Some(name).filter(|name| name.len() <= LONGEST_NAME && name.contains(char::is_alphabetic))?);
     Role::ALL.into_iter().find(|&role| usual_names(role).contains(&name.as_str()))
+}
+
+/// Whether a field goes by a usual name for the rule that raised an item.
+pub fn names_rule(name: &str) -> bool {
+    RULE_NAMES.contains(&plain(name).as_str())
+}
+
+/// The field with the best of the rule's usual names. It may have another role too.
+fn rule_among(fields: &[String], withheld: &[String]) -> Option<String> {
+    let free = fields.iter().filter(|field| !withheld.iter().any(|other| same_name(other, field)));
+    let ranked = free.filter_map(|field| {
+        let name = plain(field);
+        Some((RULE_NAMES.iter().position(|usual| *usual == name)?, field))
+    });
+    ranked.filter(|(_, field)| !holds_fields(field, fields)).min().map(|(_, field)| field.clone())
+}
+
+fn holds_fields(field: &str, fields: &[String]) -> bool {
+    fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')))
 }
 
 /// How well a name that is not a usual one suggests a severity: the less, the better.
@@ -85,7 +128,11 @@ pub fn severity_likeness(name: &str) -> Option<usize> {
 
 /// The role that the mapping gives a field, else the one that it usually has.
 pub fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
-    let mapped = mapping.fields.iter().find(|(_, field)| field.names().iter().any(|field| same_name(field, name)));
+    let mapped = mapping
+        .fields
+        .iter()
+        .filter(|(role, _)| **role != Role::Rule)
+        .find(|(_, field)| field.names().iter().any(|field| same_name(field, name)));
     mapped.map(|(role, _)| *role).or_else(|| role_named(name))
 }
 
@@ -99,11 +146,11 @@ pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_gu
             roles.insert(role, field.clone());
         }
     }
+    // The rule is set aside meanwhile, so that its field can still be found as the title.
+    let mapped_rule = roles.remove(&Role::Rule);
     let taken: Vec<String> = roles.values().chain(reserved).chain(&mapping.withhold).cloned().collect();
     let free = fields.iter().filter(|field| !taken.iter().any(|other| same_name(other, field)));
     let free: Vec<(String, String)> = free.map(|field| (plain(field), field.clone())).collect();
-    let holds_fields =
-        |field: &str| fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')));
     for role in Role::ALL.into_iter().filter(|&role| !mapping.fields.contains_key(&role) && may_guess(role)) {
         // What an alert tool calls confidence is about its own detection, unless a triager added a verdict.
         if role == Role::Confidence && mapping.preset.is_some() && !roles.contains_key(&Role::Verdict) {
@@ -117,12 +164,15 @@ pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_gu
             let fitting = free.iter().chain(&shared).filter(|(plain, _)| plain == name);
             // Suricata's `verdict` is an object. A name that needed no punctuation taken off comes first.
             fitting
-                .filter(|(_, field)| role != Role::Verdict || !holds_fields(field))
+                .filter(|(_, field)| role != Role::Verdict || !holds_fields(field, fields))
                 .min_by_key(|(_, field)| field.strip_prefix("_source.").unwrap_or(field).len())
         };
         if let Some((_, field)) = usual_names(role).iter().find_map(named) {
             roles.insert(role, field.clone());
         }
     }
+    let seeks_rule = !mapping.fields.contains_key(&Role::Rule) && may_guess(Role::Rule);
+    let rule = if seeks_rule { rule_among(fields, &mapping.withhold) } else { mapped_rule };
+    roles.extend(rule.map(|field| (Role::Rule, field)));
     roles
 }

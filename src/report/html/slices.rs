@@ -44,7 +44,7 @@ fn telling_fields(evaluation: &Evaluation) -> Result<Vec<String>> {
     let is_free = |name: &String| {
         // A list's first entry says little about an item.
         let is_in_list = name.split('.').skip(1).any(|part| part.parse::<usize>().is_ok());
-        !is_in_list && !queue.roles.values().chain(hidden()).any(|field| same_name(field, name))
+        !is_in_list && queue.role_of(name).is_none() && !hidden().any(|field| same_name(field, name))
     };
     let kind = evaluation.key_names().into_iter().filter(is_free).find(|name| names_kinds(&sample, name));
     Ok(kind.into_iter().chain(queue.severity.iter().map(|_| "severity".to_owned())).collect())

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::dataset::Evaluation;
 use crate::explain::format::inert;
 use crate::queue::{Record, Role, Truth};
-use crate::read::ris::{DECISION_NOTES, FIELDS, OTHER_TAGS, is_decision};
+use crate::read::ris::{DECISION_NOTES, FIELDS, OTHER_TAGS, is_decision, is_reviewers};
 
 /// Only a person's label becomes ASReview's: a closure by rule is none.
 pub fn paper(evaluation: &Evaluation, row: usize, record: &Record) -> String {
@@ -23,7 +23,7 @@ pub fn paper(evaluation: &Evaluation, row: usize, record: &Record) -> String {
             ("id", None) => Vec::from_iter(queue.role_text(record, Role::Id)),
             ("title", None) => Vec::from_iter(queue.title_of(row, record)),
             ("notes", Some(notes)) => {
-                notes.into_iter().filter(|note| !is_decision(note) || note.contains("RAYYAN-")).collect()
+                notes.into_iter().filter(|note| !is_decision(note) || is_reviewers(note)).collect()
             }
             ("title" | "abstract", Some(values)) => vec![values.join(" ")],
             (_, values) => values.unwrap_or_default(),
@@ -38,7 +38,7 @@ pub fn paper(evaluation: &Evaluation, row: usize, record: &Record) -> String {
     {
         tags.extend(lines(value).into_iter().map(|value| (tag.as_str(), value)));
     }
-    let votes = record.get(DECISION_NOTES).into_iter().flat_map(lines).filter(|note| note.contains("RAYYAN-"));
+    let votes = record.get(DECISION_NOTES).into_iter().flat_map(lines).filter(|note| is_reviewers(note));
     let label = match queue.truth[row] {
         Truth::Real => "ASReview_relevant",
         Truth::Benign => "ASReview_irrelevant",

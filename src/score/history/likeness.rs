@@ -1,9 +1,10 @@
 //! Which items are alike, and which belong to one group.
 
-use eyre::{Result, bail, ensure};
+use eyre::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::queue::{Queue, Role, identity, lacks_field, same_name};
+use crate::queue::condition::field_named;
+use crate::queue::{Queue, Role, identity, lacks_field};
 
 /// Stands for a set of items. It is a hash of their values, so it means the same in every queue.
 pub type Class = u64;
@@ -44,11 +45,9 @@ pub fn group_field(queue: &Queue) -> Option<&String> {
 pub fn key_fields(queue: &Queue, keys: &[String]) -> Result<Vec<String>> {
     let field = |key: &String| {
         let key = key.trim();
-        let Some(field) = queue.find_field(key).or_else(|| queue.roles.get(&key.parse().ok()?).cloned()) else {
+        let Some(field) = field_named(key, &queue.source.fields(), &queue.roles) else {
             bail!("--keys names '{key}', and {}", lacks_field(key, &queue.source.fields()));
         };
-        let is_truth = queue.roles.get(&Role::Truth).is_some_and(|truth| same_name(truth, &field));
-        ensure!(!is_truth, "--keys names '{key}', which holds the truth and would give it away; leave it out");
         Ok(field)
     };
     keys.iter().map(field).collect()

@@ -10,15 +10,16 @@ mod tests;
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, ensure};
 use jiff::SignedDuration;
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::knowledge::Knowledge;
 use self::ledger::{Ledger, Tally};
-use self::likeness::{Likeness, NO_CLASS, key_fields};
-pub use self::suggestion::RankedKeys;
+pub use self::likeness::key_fields;
+use self::likeness::{Likeness, NO_CLASS};
+pub use self::suggestion::{RankedKeys, request_for_keys};
 use super::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
 use crate::queue::{FieldColumn, Marks, Queue, Record, Time, Truth, count, counted};
 
@@ -44,9 +45,19 @@ struct History {
     notes: Vec<String>,
 }
 
-/// The fields that could be the model's keys, as the queue's own labels rank them.
-pub fn ranked_keys(card: &Scorecard, queue: &Queue, delay: Option<SignedDuration>) -> Result<Vec<RankedKeys>> {
-    suggestion::ranked(queue, delay_in_seconds(delay), card.settings::<Settings>()?.shrinkage)
+/// The fields that could be the model's keys, as the queue's own labels rank them. Those in `hindsight` come last.
+pub fn ranked_keys(
+    card: &Scorecard,
+    queue: &Queue,
+    delay: Option<SignedDuration>,
+    hindsight: &[String],
+) -> Result<Vec<RankedKeys>> {
+    suggestion::ranked(queue, delay_in_seconds(delay), card.settings::<Settings>()?.shrinkage, hindsight)
+}
+
+/// The user's keys, or else the card's.
+pub fn keys(card: &Scorecard, context: &Context) -> Result<Vec<String>> {
+    Ok(if context.keys.is_empty() { card.settings::<Settings>()?.keys } else { context.keys.clone() })
 }
 
 fn delay_in_seconds(delay: Option<SignedDuration>) -> i64 {
@@ -54,17 +65,11 @@ fn delay_in_seconds(delay: Option<SignedDuration>) -> i64 {
 }
 
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
-    let Settings { shrinkage, keys, min_labels } = card.settings()?;
+    let Settings { shrinkage, min_labels, .. } = card.settings()?;
     card.require(shrinkage.is_finite() && shrinkage >= 0.0, &["settings", "shrinkage"], "it must be 0 or more")?;
-    let keys = if context.keys.is_empty() { &keys } else { &context.keys };
+    let keys = &keys(card, context)?;
+    ensure!(!keys.is_empty(), request_for_keys(&[]));
     let delay = delay_in_seconds(context.label_delay);
-    if keys.is_empty() {
-        let labelled = context.past.as_ref().unwrap_or(queue);
-        bail!(
-            "the history model needs the fields that make items alike, broadest first, such as --keys rule,host{}",
-            suggestion::advice(&suggestion::ranked(labelled, delay, shrinkage)?)
-        );
-    }
     // Scored as of now, an item would find its own label in the past.
     let by_id = queue.time.is_none();
     let fields = if queue.is_empty() { keys.clone() } else { key_fields(queue, keys)? };

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::knowledge::Knowledge;
 use super::ledger::Ledger;
-use super::likeness::{self, Class, Likeness, NO_CLASS};
-use crate::queue::{Queue, RecordIds, Role, Truth, same_name};
+use super::likeness::{self, Class, Likeness};
+use crate::queue::{Queue, RecordIds, Role, Truth, is_hidden, same_name};
 
 const MOST_ROWS: usize = 50_000;
 const MOST_FIELDS: usize = 100;
@@ -19,17 +19,12 @@ const PAIRED: usize = 5;
 const LEAST_AUC: f64 = 0.55;
 /// What a second key must add to be worth naming.
 const LEAST_GAIN: f64 = 0.005;
-/// A key that misjudges no more than this share of the real items gives the label away.
-const TELLING_ERRORS: f64 = 0.005;
-/// So many unlabelled items must all lack a field before that is more than chance.
-const LEAST_UNLABELLED: usize = 20;
 
 struct Trial {
     /// Indices of fields, broadest first.
     keys: Vec<usize>,
     /// An item with no history counts as escalated.
     auc: f64,
-    is_filled_in_later: bool,
 }
 
 struct Trials {
@@ -48,7 +43,7 @@ pub struct RankedKeys {
 }
 
 /// The best first, and then those that are left out. Empty when none can be tried.
-pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64) -> Result<Vec<RankedKeys>> {
+pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64, hindsight: &[String]) -> Result<Vec<RankedKeys>> {
     let queue = sample(queue);
     let taken = [Role::Id, Role::Time, Role::Truth, Role::Group, Role::Weight].map(|role| queue.roles.get(&role));
     let is_free = |field: &String| !taken.iter().flatten().any(|other| same_name(other, field));
@@ -59,7 +54,8 @@ pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64) -> Result<Vec<RankedKey
     let trials = Trials { queue, values, groups, delay, shrinkage };
 
     let singles = trials.ranked((0..fields.len()).map(|field| vec![field]).collect());
-    let (late, singles): (Vec<_>, Vec<_>) = singles.into_iter().partition(|trial| trial.is_filled_in_later);
+    let (late, singles): (Vec<_>, Vec<_>) =
+        singles.into_iter().partition(|trial| is_hidden(&fields[trial.keys[0]], hindsight));
     let best = || singles.iter().take(PAIRED).map(|trial| trial.keys[0]);
     let pairs =
         best().flat_map(|first| best().filter(move |second| *second != first).map(move |second| vec![first, second]));
@@ -68,15 +64,19 @@ pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64) -> Result<Vec<RankedKey
     let named = |trial: &Trial| RankedKeys {
         keys: trial.keys.iter().map(|&key| fields[key].clone()).collect(),
         auc: trial.auc,
-        is_filled_in_later: trial.is_filled_in_later,
+        is_filled_in_later: is_hidden(&fields[trial.keys[0]], hindsight),
     };
     Ok(pair.iter().chain(&singles).chain(&late).map(named).collect())
 }
 
-/// The end of the message that asks for keys.
-pub fn advice(ranked: &[RankedKeys]) -> String {
+/// The message that asks for keys, and recommends the best of `ranked`.
+pub fn request_for_keys(ranked: &[RankedKeys]) -> String {
     let (late, best): (Vec<_>, Vec<_>) = ranked.iter().partition(|own| own.is_filled_in_later);
-    let mut advice = String::from(if best.is_empty() { "" } else { ". On these labels the best are:" });
+    let mut advice =
+        "the history model needs the fields that make items alike, broadest first, such as --keys rule,host".to_owned();
+    if !best.is_empty() {
+        advice += ". On these labels the best are:";
+    }
     for own in best.iter().take(SHOWN) {
         let keys = own.keys.join(",");
         let keys = if keys.contains(' ') { format!("'{keys}'") } else { keys };
@@ -105,20 +105,13 @@ impl Trials {
         let ledgers = vec![Arc::new(Ledger::new(queue, &likeness, None))];
         let knowledge =
             Knowledge { likeness, ledgers, times: queue.time.clone()?, delay: *delay, shrinkage: *shrinkage };
-        let (unlabelled, labelled): (Vec<usize>, Vec<usize>) =
-            (0..queue.len()).partition(|&row| queue.truth[row] == Truth::Unlabelled);
+        let labelled = (0..queue.len()).filter(|&row| queue.truth[row] != Truth::Unlabelled);
         let has_a_past = |row: &usize| knowledge.steps(*row).next().is_some_and(|(all, _)| all.labelled > 0);
         let rated = |row: usize| (knowledge.rate_and_support(row).0, queue.truth[row] == Truth::Real);
-        let mut rates: Vec<(f64, bool)> = labelled.into_iter().filter(has_a_past).map(rated).collect();
+        let mut rates: Vec<(f64, bool)> = labelled.filter(has_a_past).map(rated).collect();
 
-        let known = || rates.iter().filter(|(rate, _)| !rate.is_nan());
-        let errors = known().filter(|(rate, is_real)| (*rate >= 0.5) != *is_real).count();
-        let gives_label_away =
-            (errors as f64) < TELLING_ERRORS * known().filter(|(_, is_real)| *is_real).count() as f64;
-        let is_only_beside_labels =
-            unlabelled.len() >= LEAST_UNLABELLED && unlabelled.iter().all(|&row| self.values[keys[0]][row] == NO_CLASS);
         rates.iter_mut().filter(|(rate, _)| rate.is_nan()).for_each(|(rate, _)| *rate = 1.0);
-        Some(Trial { keys, auc: auc(rates), is_filled_in_later: gives_label_away || is_only_beside_labels })
+        Some(Trial { keys, auc: auc(rates) })
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod file;
 mod fit;
-mod leak;
 mod scorer;
 mod shape;
 pub mod signals;
@@ -12,7 +11,6 @@ pub mod value;
 pub mod words;
 
 pub use fit::{Coded, Examples, Input, Values, fit};
-pub use leak::{Labels, grades_answer, leak};
 pub(super) use scorer::prepare;
 pub use shape::{Shape, name_words, names_incident};
 pub use term::{Learned, LeftOut, Term, TermKind};

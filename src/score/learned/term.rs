@@ -47,15 +47,17 @@ impl LeftOut {
     pub const SWITCHED_OFF: &str = "it was switched off";
     pub const WITHHELD: &str = "it gives the answer away";
     pub const AFTER_TRIAGE: &str = "it looks filled in after triage: ";
+    /// The reason for an entry that names a tag in a field, where the rest of the field is used.
+    pub const TAG: &str = "it looks filled in after triage: this tag gives the label away";
 
     /// What made it look filled in after triage.
     pub fn leak(&self) -> Option<&str> {
         self.why.strip_prefix(LeftOut::AFTER_TRIAGE)
     }
 
-    /// Whether no choice of the user's brings it in.
+    /// Whether no switch brings it in.
     pub fn is_final(&self) -> bool {
-        [LeftOut::TRUTH, LeftOut::WITHHELD].contains(&self.why.as_str())
+        [LeftOut::TRUTH, LeftOut::WITHHELD, LeftOut::TAG].contains(&self.why.as_str())
     }
 }
 

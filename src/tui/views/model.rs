@@ -4,9 +4,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::signals::{self, SignalValue};
+use crate::dataset::history_keys::ranked_keys;
 use crate::dataset::load_model;
 use crate::explain::format::{count, percent, rounded};
-use crate::score::history::{RankedKeys, ranked_keys};
+use crate::score::history::RankedKeys;
 use crate::score::message::{Grid, Mood, Tier};
 use crate::score::{Knob, Model, Part, Scorecard};
 use crate::state::{Command, Derived, Event, Lane, Topic};
@@ -115,8 +116,10 @@ impl View for ModelView {
         let evaluation = cx.state.evaluation();
         if can_offer_history(evaluation) {
             cx.derive(&mut self.keys, Topic::Rows, (), || {
-                let (queue, delay) = (evaluation.queue.clone(), evaluation.request.label_delay);
-                move || ranked_keys(&load_model("history")?, &queue, delay)
+                let queue = evaluation.queue.clone();
+                let mapping = evaluation.mapping.clone();
+                let delay = evaluation.request.label_delay;
+                move || ranked_keys(&load_model("history")?, &queue, &mapping, delay)
             });
         }
         // While a slider is held, the cores are better spent on rescoring.

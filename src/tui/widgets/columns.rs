@@ -56,7 +56,10 @@ impl Column {
         let after = [Column::Flags, Column::Tags, Column::Reviewer, Column::Note].map(|column| (column, true));
         let extras = list.sizes().extras.iter().map(|(heading, _)| Column::Extra(heading));
         let has_own = |name: &String| {
-            queue.roles.iter().any(|(role, field)| field == name && !matches!(role, Role::Truth | Role::Group))
+            queue
+                .roles
+                .iter()
+                .any(|(role, field)| field == name && !matches!(role, Role::Truth | Role::Group | Role::Rule))
         };
         let fields = list.profile().fields.iter().map(|field| &field.name).filter(|name| !has_own(name));
         let hidden = state.hidden_fields();

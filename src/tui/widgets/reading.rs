@@ -92,8 +92,12 @@ impl Reader<'_> {
             Body::Text(..) => None,
         });
         let is_shown_elsewhere = |name: &String| {
-            let roles =
-                cx.evaluation.queue.roles.iter().filter(|(role, _)| !matches!(role, Role::Group | Role::Weight));
+            let roles = cx
+                .evaluation
+                .queue
+                .roles
+                .iter()
+                .filter(|(role, _)| !matches!(role, Role::Group | Role::Weight | Role::Rule));
             roles.into_iter().any(|(_, field)| field.eq_ignore_ascii_case(name))
                 || is_mail && MAIL_PLUMBING.contains(&name.to_lowercase().as_str())
         };

@@ -30,12 +30,19 @@ pub const FIELDS: [(&str, &[&str]); 11] = [
 pub const OTHER_TAGS: &str = "ris";
 /// The field of the notes that hold a screening decision, which are kept apart since they give the truth away.
 pub const DECISION_NOTES: &str = "screening_notes";
-/// What starts such a note.
-const DECISION_MARKS: [&str; 3] = ["ASReview_", "RAYYAN-", "cutline: "];
+/// What starts a note that states an item's label or its outcome.
+const LABEL_MARKS: [&str; 2] = ["ASReview_", "cutline: "];
+/// What starts a reviewer's vote, remark or tag.
+const REVIEW_MARKS: [&str; 2] = ["RAYYAN-", "asreview_"];
 const LISTS: [&str; 2] = ["authors", "keywords"];
 
 pub fn is_decision(note: &str) -> bool {
-    DECISION_MARKS.iter().any(|mark| note.contains(mark))
+    is_reviewers(note) || LABEL_MARKS.iter().any(|mark| note.contains(mark))
+}
+
+/// Whether a note is a reviewer's own work, which an export hands on as it is.
+pub fn is_reviewers(note: &str) -> bool {
+    REVIEW_MARKS.iter().any(|mark| note.contains(mark))
 }
 
 /// A provider may put a few lines of its own above the first paper.

@@ -41,7 +41,7 @@ impl Matching {
     }
 
     fn role_of(&self, field: &str) -> Option<Role> {
-        self.roles.iter().rev().find(|(_, own)| same_name(own, field)).map(|(role, _)| *role)
+        self.roles.iter().rev().find(|(role, own)| **role != Role::Rule && same_name(own, field)).map(|(role, _)| *role)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::queue::Cell;
+use crate::queue::{Cell, FieldColumn};
 use crate::score::learned::value::category;
 
 pub struct Examples {
@@ -46,6 +46,15 @@ impl Examples {
 pub struct Coded {
     pub codes: Vec<u32>,
     pub texts: Vec<Box<str>>,
+}
+
+impl From<FieldColumn> for Coded {
+    fn from(column: FieldColumn) -> Coded {
+        match column {
+            FieldColumn::Texts { codes, texts } => Coded { codes, texts },
+            FieldColumn::Numbers(_) => unreachable!("the column was asked for as text"),
+        }
+    }
 }
 
 impl Coded {

@@ -1,0 +1,155 @@
+//! Rows that are one item under different ids: copies of one body, and a paper that several databases returned.
+//!
+//! A title alone never makes two alerts or messages the same, since every alert of a rule has that rule's title.
+
+use std::sync::Arc;
+
+use eyre::Result;
+use foldhash::HashSet;
+use unicode_normalization::UnicodeNormalization;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::identity::NO_ID;
+use super::{Cell, Column, Queue, Role, same_name};
+
+/// The names of a body, best first.
+const BODIES: [&str; 7] = ["body", "body_text", "message_body", "text", "full_text", "content", "description_text"];
+/// These name what a person wrote in a ticket, but a rule's stock text in an alert.
+const BODIES_OR_STOCK_TEXTS: [&str; 4] = ["description", "fields.description", "message", "details"];
+/// Stock texts are fewer than this, or each is held by more rows than [`MOST_COPIES_OF_BODIES`] on average.
+const LEAST_BODIES: usize = 50;
+const MOST_COPIES_OF_BODIES: usize = 20;
+/// In a larger queue, a few runs of rows show whether a field is long enough to be worth reading whole.
+const MOST_ROWS_READ_UNTRIED: usize = 100_000;
+const RUNS_TRIED: usize = 4;
+const ROWS_IN_A_RUN: usize = 64;
+
+/// What can show that two rows are one item. The numbers seed the hashes, which models and policies hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sign {
+    Body = 1,
+    Doi = 2,
+    PaperTitle = 3,
+    Abstract = 4,
+}
+
+impl Sign {
+    /// In bytes of letters and digits. Different items share shorter texts, such as "Thanks, that works",
+    /// "Editorial" or a database's sentence for a missing abstract.
+    fn least_length(self) -> usize {
+        match self {
+            Sign::Doi => 7,
+            Sign::PaperTitle => 20,
+            Sign::Body => 32,
+            Sign::Abstract => 200,
+        }
+    }
+
+    /// [`NO_ID`] when the cell shows nothing. `spelling` is room to work in.
+    fn fingerprint(self, cell: Cell, spelling: &mut Vec<u8>) -> u64 {
+        let text = cell.text();
+        if text.len() < self.least_length() {
+            return NO_ID;
+        }
+        spelling.clear();
+        if self == Sign::Doi {
+            // A DOI is written bare, after `doi:` or as an address.
+            let doi = text.find("10.").map(|start| &text[start..]).filter(|doi| doi.contains('/'));
+            spelling.extend(doi.unwrap_or_default().to_lowercase().replace("%2f", "/").bytes());
+        } else if text.is_ascii() {
+            spelling.extend(text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()));
+        } else {
+            let letters: String = text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+            spelling.extend(letters.bytes());
+        }
+        if spelling.len() < self.least_length() { NO_ID } else { xxh3_64_with_seed(spelling, self as u64) }
+    }
+}
+
+impl Queue {
+    pub fn holds_papers(&self) -> bool {
+        self.source.fields().iter().any(|field| same_name(field, "abstract") || same_name(field, "doi"))
+    }
+
+    /// A column for each sign of a copy that the queue has. Rows with the same fingerprint in any of them are one
+    /// item, unless it is [`NO_ID`].
+    pub(super) fn copy_fingerprints(&self) -> Result<Vec<Column<u64>>> {
+        if self.holds_papers() {
+            let signs = [
+                (Sign::Doi, self.find_field("doi")),
+                (Sign::PaperTitle, self.roles.get(&Role::Title).cloned()),
+                (Sign::Abstract, self.find_field("abstract")),
+            ];
+            let present = signs.into_iter().filter_map(|(sign, field)| Some((sign, field?)));
+            return present.map(|(sign, field)| self.fingerprints_of(sign, &field)).collect();
+        }
+        if let Some(field) = self.first_long_field(&BODIES)? {
+            return Ok(vec![self.fingerprints_of(Sign::Body, &field)?]);
+        }
+        if self.roles.contains_key(&Role::Rule) {
+            return Ok(Vec::new());
+        }
+        let Some(field) = self.first_long_field(&BODIES_OR_STOCK_TEXTS)? else { return Ok(Vec::new()) };
+        if self.role_of(&field) == Some(Role::Title) {
+            return Ok(Vec::new());
+        }
+        let texts = self.fingerprints_of(Sign::Body, &field)?;
+        Ok(if are_stock_texts(&texts) { Vec::new() } else { vec![texts] })
+    }
+
+    fn fingerprints_of(&self, sign: Sign, field: &str) -> Result<Column<u64>> {
+        let parts = self.scan(&[field.to_owned()], |_, table| {
+            let mut spelling = Vec::new();
+            Ok(Vec::from_iter(table.columns[0].iter().map(|&cell| sign.fingerprint(cell, &mut spelling))))
+        })?;
+        Ok(Arc::new(parts.concat()))
+    }
+
+    /// The first of `names` that the queue has, unless a large queue shows no long text in it.
+    fn first_long_field(&self, names: &[&str]) -> Result<Option<String>> {
+        let Some(field) = names.iter().find_map(|name| self.find_field(name)) else { return Ok(None) };
+        if self.len() <= MOST_ROWS_READ_UNTRIED {
+            return Ok(Some(field));
+        }
+        let starts = (0..RUNS_TRIED).map(|run| run * (self.len() - ROWS_IN_A_RUN) / (RUNS_TRIED - 1));
+        let rows: Vec<usize> = starts.flat_map(|start| start..start + ROWS_IN_A_RUN).collect();
+        let records = self.records(&rows)?;
+        let mut texts = records.iter().filter_map(|record| record.borrowed_text(&field));
+        let is_long = texts.any(|text| text.len() >= Sign::Body.least_length());
+        Ok(is_long.then(|| field.clone()))
+    }
+}
+
+fn are_stock_texts(fingerprints: &[u64]) -> bool {
+    let long: Vec<u64> = fingerprints.iter().copied().filter(|&text| text != NO_ID).collect();
+    let distinct = long.iter().collect::<HashSet<_>>().len();
+    distinct < LEAST_BODIES || long.len() > distinct * MOST_COPIES_OF_BODIES
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(sign: Sign, text: &str) -> u64 {
+        sign.fingerprint(Cell::Text(text), &mut Vec::new())
+    }
+
+    #[test]
+    fn databases_spell_one_paper_in_several_ways() {
+        let title = of(Sign::PaperTitle, "Naive otters: a long-term study");
+        assert_ne!(title, NO_ID);
+        assert_eq!(of(Sign::PaperTitle, "[Naïve Otters – A Long Term Study]."), title);
+        let doi = of(Sign::Doi, "10.5555/Ab.1");
+        assert_ne!(doi, NO_ID);
+        assert_eq!(of(Sign::Doi, "https://doi.org/10.5555/ab.1"), doi);
+        assert_ne!(of(Sign::Doi, "10.5555/a.b1"), doi);
+    }
+
+    #[test]
+    fn what_different_items_share_shows_no_copy() {
+        assert_eq!(of(Sign::PaperTitle, "Letter to the editor"), NO_ID);
+        assert_eq!(of(Sign::Doi, "not available"), NO_ID);
+        assert_eq!(of(Sign::Abstract, "No abstract is available for this article at present."), NO_ID);
+        assert_eq!(of(Sign::Body, "Thanks, that works now!"), NO_ID);
+    }
+}
