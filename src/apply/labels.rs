@@ -34,12 +34,12 @@ pub fn import(store: &mut Store, labels: &Queue, note: Option<&str>, stamp: &Sta
     keys.sort_unstable();
     keys.dedup();
     let reviews = ReviewIndex::of(store)?;
-    let (logged, planned) = (store.logged(&keys, &reviews)?, store.planned(&keys)?);
+    let (logged, planned) = (store.logged(&keys)?, store.planned(&keys)?);
     let (mut imported, mut taken, mut decided) = (Imported::default(), foldhash::HashMap::default(), Vec::new());
     for (_, row, Identity { key, occasion }) in &rows {
         let way = |drawn: bool, way: ChosenBy| if drawn { way } else { ChosenBy::Person };
         let closures =
-            logged.of(key, *occasion).map(|(subject, logged)| (way(logged.draw.drawn, ChosenBy::Sample), subject));
+            logged.of(key, *occasion).map(|(subject, logged)| (way(logged.is_drawn, ChosenBy::Sample), subject));
         let plans = planned.of(key, *occasion).map(|(_, drawn, subject)| (way(*drawn, ChosenBy::Plan), subject));
         let mut found: Vec<(ChosenBy, &Subject)> = closures.chain(plans).collect();
         found.sort_by_key(|(way, _)| *way == ChosenBy::Person);

@@ -1,27 +1,23 @@
-//! A plan for labelling: a random sample of what a setting would close, recorded before any of it is labelled.
+//! A plan for labelling: the unlabelled closures that stand before the sample's next stop.
 
 use eyre::{Result, ensure};
 
 use super::stored_policy;
 use crate::dataset::Evaluation;
-use crate::explain::format::{capitalised, count, counted, percent};
+use crate::explain::format::{count, counted};
 use crate::explain::verdict;
-use crate::policy::plan::{allowed_misses, labels_needed};
-use crate::policy::{Draw, Draws, SampleSource, Samples, alpha_of_try};
+use crate::policy::{Certificate, Draw, Obstacle};
 use crate::queue::Truth;
 use crate::store::{Stamp, Subject};
-
-/// The real items that a plan may find and still pass, unless another number is asked for.
-pub const MISSES: u64 = 2;
 
 /// What planning would do now. Working it out writes nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Proposal {
-    /// The target is met already, as these words say.
+    /// The setting is certified already, as these words say.
     Needless(String),
-    /// No plan could pass, and why.
+    /// No labels on closures could certify it, and why.
     Hopeless(String),
-    /// A plan covers this setting already, and these rows of it still need a label.
+    /// A plan has drawn all that is needed, and these rows of it still need a label.
     Unfinished {
         number: i64,
         rows: Vec<usize>,
@@ -31,121 +27,111 @@ pub enum Proposal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewPlan {
-    /// One for each unlabelled item that the setting would close.
-    rows: Vec<usize>,
+    /// One for each unlabelled item that the setting would close, in the random order.
+    closures: Vec<usize>,
+    /// How many of the first ones are to be labelled.
     pub labels: u64,
-    /// The real items that it may find and still pass.
-    pub misses: u64,
-    try_number: u32,
 }
 
-pub fn propose(evaluation: &Evaluation, misses: u64) -> Result<Proposal> {
+pub fn propose(evaluation: &Evaluation) -> Result<Proposal> {
     evaluation.request.selection.refuse_conditions("a plan")?;
-    let (queue, gate, max_miss) = (&evaluation.queue, evaluation.gate(), evaluation.goals.max_miss);
     ensure!(
-        queue.weight.is_none(),
+        evaluation.queue.weight.is_none(),
         "a plan draws single items, and these rows have weights; export the items themselves"
     );
-    if gate.meets_target() {
-        return Ok(Proposal::Needless(verdict::in_full(&gate)));
+    let certificate = evaluation.certificate();
+    if certificate.is_certified() {
+        return Ok(Proposal::Needless(verdict::in_full(evaluation, &certificate)));
     }
     ensure!(
         !evaluation.request.learns() || !evaluation.request.history.is_empty(),
         "each new label would change a model that is learned on the spot; save the policy, and plan with --policy"
     );
-    let decider = evaluation.decider();
-    let is_open = |&row: &usize| queue.truth[row] == Truth::Unlabelled && !queue.is_seen(row);
-    let mut rows: Vec<usize> =
-        (0..queue.len()).filter(is_open).filter(|&row| decider.closes_as_evidence(row, evaluation.setting)).collect();
-    let earlier = &evaluation.draws.samples;
-    if let Some(last @ Draws { source: SampleSource::Plan { number, .. }, .. }) = earlier.last() {
-        let waiting = waiting_rows(evaluation, last);
-        if !waiting.is_empty() && rows.iter().all(|&row| last.rows[row].is_some()) {
-            return Ok(Proposal::Unfinished { number: *number, rows: waiting });
-        }
-    }
-    if earlier.iter().any(|draws| draws.try_number == 0 && draws.rows.iter().flatten().any(|draw| draw.drawn)) {
-        return Ok(Proposal::Hopeless(
-            "These items have an audit sample, which is final for them: a second try would give chance a second turn. \
-             Check that sample, or plan on later items."
-                .to_owned(),
-        ));
-    }
-    if rows.is_empty() {
-        let lacking = "This setting closes no unlabelled item that could be evidence, so a plan has nothing to draw.";
-        return Ok(Proposal::Hopeless(format!("{lacking} {}", verdict::in_full(&gate))));
-    }
-    let (caught, known) = caught_and_missed(evaluation, &rows);
-    let Some(allowed) = allowed_misses(caught, max_miss).checked_sub(known).filter(|_| caught > 0) else {
-        let fitted = match evaluation.index.seen {
-            0 => String::new(),
-            seen => format!("Leaving out the {} that the rule was fitted to, ", counted(seen, "item")),
-        };
-        return Ok(Proposal::Hopeless(capitalised(&format!(
-            "{fitted}the labels so far show {} caught and {} closed, so no sample can show a miss rate within {}. \
-             Label what is escalated, or choose a stricter setting.",
-            counted(caught, "real incident"),
-            counted(known, "real item"),
-            percent(max_miss)
-        ))));
+    let evidence = evaluation.evidence_with_plan_under(evaluation.setting.floor)?;
+    let closures = evidence.unlabelled_closures(evaluation.setting);
+    let planned = evidence.certificate(evaluation.setting, &evaluation.goals);
+    let Some(labels) = labels_to_settle(&planned, closures.len()) else {
+        let why = verdict::in_full(evaluation, &planned);
+        return Ok(Proposal::Hopeless(format!("No labels on what it closes could certify this setting. {why}")));
     };
-    let mut items = foldhash::HashSet::default();
-    rows.retain(|&row| queue.repeated(row).is_none_or(|item| items.insert(item)));
-    let try_number = earlier.iter().map(|draws| draws.try_number).max().unwrap_or(0) + 1;
-    let misses = misses.min(allowed);
-    let labels = labels_needed(rows.len() as u64, allowed, misses, alpha_of_try(try_number));
-    Ok(Proposal::New(NewPlan { rows, labels, misses, try_number }))
+    let plan = NewPlan { closures, labels };
+    Ok(unfinished(evaluation, &plan).unwrap_or(Proposal::New(plan)))
 }
 
-/// The rows that a plan drew and that have no label yet, one for each item. Their order tells nothing of their scores.
-pub fn waiting_rows(evaluation: &Evaluation, plan: &Draws) -> Vec<usize> {
-    let (queue, mut done) = (&evaluation.queue, foldhash::HashSet::default());
-    let drawn = || (0..queue.len()).filter_map(|row| Some((row, plan.rows[row].filter(|draw| draw.drawn)?)));
-    let is_labelled = |(row, draw): &(usize, Draw)| draw.found(queue.truth[*row]) != Truth::Unlabelled;
-    done.extend(drawn().filter(is_labelled).filter_map(|(row, _)| queue.repeated(row)));
-    let waiting = drawn().filter(|each| !is_labelled(each)).map(|(row, _)| row);
-    let mut rows: Vec<usize> =
-        waiting.filter(|&row| queue.repeated(row).is_none_or(|item| done.insert(item))).collect();
+/// Up to the sample's next stop or, where it has none, all of them. `None` when even all could not certify.
+fn labels_to_settle(certificate: &Certificate, unlabelled: usize) -> Option<u64> {
+    match certificate.deciding_sample() {
+        _ if unlabelled == 0 => None,
+        // Labels that were there already reach a stop, and the plan only has to be recorded.
+        Some(sample) => Some(sample.waiting),
+        None if certificate.obstacle() == Some(&Obstacle::Voided) => None,
+        None => certificate.wants_plan.then_some(unlabelled as u64),
+    }
+}
+
+/// The latest plan, if what it still waits for is all that is needed, and all closed by this setting.
+fn unfinished(evaluation: &Evaluation, needed: &NewPlan) -> Option<Proposal> {
+    let draw = evaluation.draws.recorded.draws.iter().rfind(|draw| draw.source.plan.is_some())?;
+    let rows = waiting_rows(evaluation, draw);
+    let queue = &evaluation.queue;
+    let waiting: foldhash::HashSet<usize> = rows.iter().map(|&row| queue.item_of(row)).collect();
+    let closed: foldhash::HashSet<usize> = needed.closures.iter().map(|&row| queue.item_of(row)).collect();
+    let has_all = needed.to_label().iter().all(|&row| waiting.contains(&queue.item_of(row)));
+    (has_all && !rows.is_empty() && waiting.is_subset(&closed))
+        .then_some(Proposal::Unfinished { number: draw.source.plan?, rows })
+}
+
+/// The rows that a plan drew and that have no label yet, one for each item.
+pub fn waiting_rows(evaluation: &Evaluation, plan: &Draw) -> Vec<usize> {
+    let queue = &evaluation.queue;
+    let unsure = &evaluation.draws.recorded.unsure;
+    let (mut waiting, done): (Vec<usize>, Vec<usize>) = plan.drawn.iter().map(|&row| row as usize).partition(|&row| {
+        queue.truth[row] == Truth::Unlabelled && !queue.is_unsure(row) && unsure.binary_search(&(row as u32)).is_err()
+    });
+    let mut listed: foldhash::HashSet<usize> = done.into_iter().map(|row| queue.item_of(row)).collect();
+    waiting.retain(|&row| listed.insert(queue.item_of(row)));
+    in_listing_order(waiting)
+}
+
+/// An order that tells nothing of the rows' scores, and is the same each time that they are listed.
+fn in_listing_order(mut rows: Vec<usize>) -> Vec<usize> {
     rows.sort_by_key(|row| xxhash_rust::xxh3::xxh3_64(&row.to_le_bytes()));
     rows
 }
 
-/// As the gate will count them once a plan covers `rows`.
-fn caught_and_missed(evaluation: &Evaluation, rows: &[usize]) -> (u64, u64) {
-    let mut draws = vec![None; evaluation.queue.len()];
-    rows.iter().for_each(|&row| draws[row] = Some(Draw { stratum: 0, drawn: false, doubted: false }));
-    let source = SampleSource::Plan { number: 0, closures: rows.len() as u64, drawn: 0 };
-    let all = [&evaluation.draws.samples[..], &[Draws { source, policy: String::new(), try_number: 1, rows: draws }]]
-        .concat();
-    let newest =
-        Samples::build(&evaluation.queue, evaluation.cut, &all).under(&evaluation.index, evaluation.setting).next();
-    newest.map_or((0, 0), |sample| (sample.caught, sample.uncovered))
-}
-
 impl NewPlan {
-    pub fn in_words(&self) -> String {
-        let (labels, closures) = (count(self.labels), counted(self.rows.len() as u64, "unlabelled closure"));
-        let passes = match self.misses {
-            0 => "none of them is real".to_owned(),
-            misses => format!("at most {misses} of them are real"),
-        };
-        format!("Label {labels} of the {closures}, drawn at random. The setting is certified if {passes}.")
+    fn to_label(&self) -> &[usize] {
+        &self.closures[..self.labels as usize]
     }
 
-    /// Draws the sample and records it. Returns the plan's number and the rows to label.
-    pub fn record(mut self, evaluation: &Evaluation, random: &mut fastrand::Rng) -> Result<(i64, Vec<usize>)> {
-        let (queue, request, mut items) = (&evaluation.queue, &evaluation.request, Vec::new());
-        let keep = |more| {
-            items.extend(more);
-            Ok(())
-        };
-        queue.convert_records(self.rows.iter().copied(), |row, record| (row, Subject::of(queue, row, record)), keep)?;
-        random.shuffle(&mut items);
-        let subjects: Vec<Subject>;
-        (self.rows, subjects) = items.into_iter().unzip();
-        self.rows.truncate(self.labels as usize);
-        let mut store = request.create_store()?;
-        let (policy, stamp) = (stored_policy(evaluation)?, Stamp::new(request.now));
-        Ok((store.add_plan(&policy, self.try_number, &subjects, self.rows.len(), &stamp)?, self.rows))
+    pub fn in_words(&self) -> String {
+        let closures = counted(self.closures.len() as u64, "unlabelled closure");
+        match self.labels {
+            0 => "The labels at hand already make a random sample that certifies the setting.".to_owned(),
+            labels => format!(
+                "Label {} of the {closures}, drawn at random. The setting is certified if they are benign. If one is \
+                 real, plan again to go on.",
+                count(labels)
+            ),
+        }
+    }
+
+    /// Records the plan. Returns its number and the rows to label.
+    pub fn record(self, evaluation: &Evaluation) -> Result<(i64, Vec<usize>)> {
+        let request = &evaluation.request;
+        let drawn: foldhash::HashSet<usize> = self.to_label().iter().copied().collect();
+        let mut rows = self.closures.clone();
+        rows.sort_unstable();
+        let mut items = Vec::new();
+        evaluation.queue.convert_records(
+            rows,
+            |row, record| (Subject::of(&evaluation.queue, row, record), drawn.contains(&row)),
+            |more| {
+                items.extend(more);
+                Ok(())
+            },
+        )?;
+        let number = request.create_store()?.add_plan(&stored_policy(evaluation)?, &items, &Stamp::new(request.now))?;
+        Ok((number, in_listing_order(self.to_label().to_vec())))
     }
 }

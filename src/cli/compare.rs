@@ -74,9 +74,9 @@ fn save(comparison: &Comparison, name: Option<&str>, output: &Output) -> Result<
         ));
         return Ok(Answer::No);
     };
-    let evaluation = &chosen.evidence;
+    let evaluation = &chosen.evaluation;
     let file = PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
-    file.uncertified_if(chosen.missed_elsewhere > 0).write(output)?;
+    file.write(output)?;
     let (standing, next) = match chosen.is_certified() {
         true => ("certified".to_owned(), "apply"),
         false => (format!("NOT certified ({})", words::standing(comparison, chosen)), "plan"),

@@ -28,7 +28,7 @@ pub struct Args {
     /// Tune on the earlier two thirds of the items, and show what that bar did on the rest
     #[arg(long)]
     backtest: bool,
-    /// Exit 1 unless the setting is within budget, and the certificate, a plan or these items' audit sample meets the target
+    /// Exit 1 unless the setting is certified and within budget
     #[arg(long)]
     check: bool,
     #[command(flatten)]

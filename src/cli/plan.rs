@@ -14,16 +14,13 @@ use crate::report::records::{self, Format, export};
 #[derive(clap::Args)]
 #[command(
     after_help = "The items to label go to standard output, without the triager's verdict. Run it again to list those
-that are left. It exits 1 when no plan could pass.
+that are left, or to go on after a real one. It exits 1 when no labels on closures could certify the setting.
 
 Examples:
   cutline plan alerts.csv --bar 0.9 --csv > to-label.csv
   cutline eval alerts.csv --bar 0.9 --join labelled.csv --check"
 )]
 pub struct Args {
-    /// The real items that the sample may hold and still certify the setting; fewer need fewer labels
-    #[arg(long, value_name = "N", default_value_t = plan::MISSES)]
-    misses: u64,
     /// Print CSV that is safe to open in a spreadsheet, in place of JSON Lines
     #[arg(long)]
     csv: bool,
@@ -36,7 +33,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let store = request.needed_store_path()?;
     Output::guard(&store, OutputKind::Store, &request)?;
     let evaluation = console::load(request)?;
-    let (number, rows) = match plan::propose(&evaluation, args.misses)? {
+    let (number, rows) = match plan::propose(&evaluation)? {
         Proposal::Needless(words) => {
             console::say(&format!("No plan is needed. {words}"));
             return Ok(Answer::Done);
@@ -51,7 +48,7 @@ pub fn run(args: Args) -> Result<Answer> {
         }
         Proposal::New(plan) => {
             let words = plan.in_words();
-            let (number, rows) = plan.record(&evaluation, &mut fastrand::Rng::new())?;
+            let (number, rows) = plan.record(&evaluation)?;
             console::say(&format!("Plan {number} is in {}. {words}", store.display()));
             console::say(
                 "Label them all in the dashboard, or bring the labels with --join or `cutline audit --labels`.",

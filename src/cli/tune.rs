@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console, saving};
-use crate::dataset::PolicyFile;
-use crate::explain::sentences;
-use crate::policy::{Bar, Floor, Setting};
+use crate::dataset::{Evaluation, PolicyFile};
+use crate::explain::{sentences, verdict};
+use crate::policy::{Bar, Floor, Setting, Stop};
 use crate::report::{json, text};
 
 const AT_THE_EDGE: &str = "This is the loosest bar that the evidence allows, so the next export may fail to certify it by \
@@ -36,13 +36,12 @@ pub fn run(args: Args) -> Result<Answer> {
     let policy_output = saving::policy_output(args.save.as_deref(), &mut request)?;
     args.save.iter().try_for_each(|_| request.selection.refuse_conditions("--save"))?;
     let mut evaluation = console::load(request)?;
-    let (index, goals) = (&evaluation.index, &evaluation.goals);
-    let best = |floor| index.best_bar(floor, goals).map(|bar| index.stop(Setting { bar, floor }, goals));
-    let floors: Vec<_> = Floor::all(&evaluation.queue.scale).into_iter().map(|floor| (floor, best(floor))).collect();
-    let found = best(evaluation.setting.floor);
+    let floors = Floor::all(&evaluation.queue.scale).into_iter();
+    let floors: Vec<_> = floors.map(|floor| (floor, best_stop(&evaluation, floor))).collect();
+    let found = best_stop(&evaluation, evaluation.setting.floor);
     evaluation.set_bar(found.map_or(Bar::None, |stop| stop.setting.bar))?;
     // The bar may have passed an exception's own, which changes what counts as evidence.
-    let found = found.filter(|stop| evaluation.index.certifies(stop.setting, &evaluation.goals));
+    let found = found.filter(|stop| evaluation.certifies(stop.setting));
     if let Some(output) = policy_output.filter(|_| found.is_some()) {
         let path = output.path();
         PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).write(&output)?;
@@ -59,11 +58,15 @@ pub fn run(args: Args) -> Result<Answer> {
     };
     console::print_before_answer(&output)?;
     let Some(stop) = found else {
-        console::say(&format!("Nothing can be closed: {}", sentences::why_no_bar(&evaluation)));
+        console::say(&format!("Nothing can be closed: {}", verdict::why_no_bar(&evaluation)));
         return Ok(Answer::No);
     };
     if stop.load.over_budget == Some(true) {
         sentences::budget(&evaluation.figures(), evaluation.goals.budget).inspect(|budget| console::warn(budget));
     }
     Ok(Answer::Done)
+}
+
+fn best_stop(evaluation: &Evaluation, floor: Floor) -> Option<Stop> {
+    evaluation.best_bar(floor).map(|bar| evaluation.stop(Setting { bar, floor }))
 }

@@ -8,9 +8,13 @@ use super::Request;
 use super::draws::StoredDraws;
 use super::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
 use super::hindsight::{self, known_fields};
+use super::left_out::LeftOut;
 use super::seen_scores::{hindsight_warning, in_any};
 use super::triagers::{Triagers, unanswered};
-use crate::policy::{Axis, Bar, Cut, Decider, Eligibility, Exception, Index, Samples, Separation, Setting, Then};
+use crate::policy::{
+    Axis, Bar, Cut, Decider, Eligibility, Evidence, Exception, Floor, Grounds, Index, Outside, OutsidePlace, Recorded,
+    Separation, Setting, Then,
+};
 use crate::queue::condition::{Bound, Condition, field_named};
 use crate::queue::{Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
 use crate::read::Mapping;
@@ -40,7 +44,10 @@ pub struct Analysis {
     pub(super) seen_by_scores: Option<Column<bool>>,
     pub calendar: Option<Arc<Calendar>>,
     pub index: Index,
-    /// The store's random samples of these items.
+    /// All that the verdict is made from. After a review it is stale until [`Analysis::take_measures`].
+    pub evidence: Arc<Evidence>,
+    pub(super) left_out: Vec<LeftOut>,
+    /// What the store knows of these items.
     pub draws: Arc<StoredDraws>,
     /// What a model would have seen if it were changed now. It is worked out once, when it is first needed.
     pub(super) in_view: Arc<OnceLock<Seen>>,
@@ -54,7 +61,7 @@ pub struct Analysis {
 
 pub struct Measures {
     separation: Option<Separation>,
-    samples: Samples,
+    evidence: Arc<Evidence>,
     draws: Arc<StoredDraws>,
 }
 
@@ -147,14 +154,55 @@ impl Analysis {
     /// Rebuilds what is derived from the queue's columns, under these exceptions and the policy's own `bar`.
     pub fn reindex(&mut self, exceptions: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
         self.resolve(exceptions, bar)?;
-        let (queue, cut) = (&self.queue, self.cut);
-        let build = || Index::build(queue, cut, self.calendar.as_deref());
-        (self.index, self.separation) = rayon::join(build, || Separation::of_cut(queue, cut));
-        self.index.samples = Samples::build(queue, cut, &self.draws.samples);
-        self.index.selected = !self.request.selection.conditions.is_empty() || self.may_miss_undated();
-        self.index.least_limit = self.exceptions.resolver(cut).least_limit();
+        self.resolve_left_out()?;
+        self.index = Index::build(&self.queue, self.cut, self.calendar.as_deref());
+        let measures = self.measure(self.draws.clone());
+        self.take_measures(measures);
+        let queue = &self.queue;
+        let cut = self.cut;
         let range = self.model.as_ref().filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
         self.axis = Axis::fit(queue, &self.index, range).map(Arc::new);
+        Ok(())
+    }
+
+    fn evidence_with(&self, recorded: &Recorded) -> Evidence {
+        let model = self.model.as_ref().map(|model| &model.card.text);
+        let current = self.left_out.iter().filter(|rows| rows.scored_by.is_none() || rows.scored_by.as_ref() == model);
+        let outside: Vec<Outside> = current.map(|left_out| left_out.rows.clone()).collect();
+        Evidence::new(Grounds {
+            queue: &self.queue,
+            index: &self.index,
+            recorded,
+            outside: &outside,
+            is_selected: !self.request.selection.conditions.is_empty() || self.may_miss_undated(),
+            least_limit: self.exceptions.resolver(self.cut).least_limit(),
+        })
+    }
+
+    /// The evidence as it would be once a plan under this floor were recorded.
+    pub fn evidence_with_plan_under(&self, floor: Floor) -> Result<Evidence> {
+        Ok(self.evidence_with(&self.draws.recorded.with_plan_under(floor, &self.queue)?))
+    }
+
+    /// Rows that are left out are decided by the same exceptions. Those of another file are not, since it may lack
+    /// the fields that they read.
+    fn resolve_left_out(&mut self) -> Result<()> {
+        let Exceptions { list, bar, today, .. } = &self.exceptions;
+        for left_out in self.left_out.iter_mut().filter(|each| each.rows.place != OutsidePlace::OwnFile) {
+            let queue = &mut left_out.rows.queue;
+            let target = Target {
+                queue,
+                cut: self.cut,
+                zone: &self.request.zone,
+                withheld: &[],
+                seen_rows: &|_| Ok(None),
+                is_followed: false,
+            };
+            let known = left_out.exceptions.take().unwrap_or_else(|| Exceptions::none(*bar, *today));
+            let exceptions = known.changed(list.clone(), *bar, &target)?;
+            queue.exceptions = (!list.is_empty()).then(|| Arc::new(exceptions.resolver(self.cut).column(queue)));
+            left_out.exceptions = Some(exceptions);
+        }
         Ok(())
     }
 
@@ -245,19 +293,20 @@ impl Analysis {
 
     /// Work for another thread: what reviews, closures and plans have changed since the index was built.
     pub fn measuring(&self) -> impl FnOnce() -> Result<Measures> + Send + use<> {
-        let (request, queue, cut, known) = (self.request.clone(), self.queue.clone(), self.cut, self.draws.clone());
-        move || {
-            let draws = StoredDraws::renewed(known, &request, &queue)?;
-            Ok(Measures {
-                separation: Separation::of_cut(&queue, cut),
-                samples: Samples::build(&queue, cut, &draws.samples),
-                draws,
-            })
-        }
+        let analysis = self.clone();
+        move || Ok(analysis.measure(StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue)?))
+    }
+
+    fn measure(&self, draws: Arc<StoredDraws>) -> Measures {
+        let (evidence, separation) =
+            rayon::join(|| self.evidence_with(&draws.recorded), || Separation::of_cut(&self.queue, self.cut));
+        Measures { separation, evidence: Arc::new(evidence), draws }
     }
 
     pub fn take_measures(&mut self, measures: Measures) {
-        (self.separation, self.index.samples, self.draws) = (measures.separation, measures.samples, measures.draws);
+        self.separation = measures.separation;
+        self.evidence = measures.evidence;
+        self.draws = measures.draws;
     }
 
     /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::Analysis;
-use crate::policy::{Bar, Cut, Figures, Gate, Goals, Setting, Stop};
+use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Gate, Goals, Headline, Setting, Stop};
 
 #[derive(Clone)]
 pub struct Evaluation {
@@ -36,13 +36,50 @@ impl Evaluation {
         }
     }
 
+    /// With all that the store holds by now. The dashboard's evidence lags a moment behind its reviews.
+    pub fn measured(mut self) -> eyre::Result<Evaluation> {
+        let measures = self.measuring()()?;
+        self.analysis.take_measures(measures);
+        Ok(self)
+    }
+
     /// There is a verdict or a number to cut, or an exception that closes without one.
     pub fn can_close(&self) -> bool {
         self.cut != Cut::Nothing || self.exceptions.close_more(self.cut, self.setting.bar)
     }
 
+    /// The verdict on the setting in force.
+    pub fn certificate(&self) -> Certificate {
+        self.certificate_at(self.setting)
+    }
+
+    pub fn certificate_at(&self, setting: Setting) -> Certificate {
+        self.evidence.certificate(setting, &self.goals)
+    }
+
+    pub fn certifies(&self, setting: Setting) -> bool {
+        self.evidence.certifies(setting, &self.goals)
+    }
+
+    pub fn best_bar(&self, floor: Floor) -> Option<Bar> {
+        self.evidence.best_bar(floor, &self.goals)
+    }
+
     pub fn gate(&self) -> Gate {
-        self.index.gate(&self.figures(), &self.goals)
+        self.gate_at(&self.figures())
+    }
+
+    /// At the setting of these figures.
+    pub fn gate_at(&self, figures: &Figures) -> Gate {
+        Gate::new(self.certificate_at(figures.setting), figures, &self.goals)
+    }
+
+    pub fn headline(&self) -> Headline {
+        self.evidence.headline(self.setting, &self.goals)
+    }
+
+    pub fn stop(&self, setting: Setting) -> Stop {
+        self.index.stop(&self.evidence, setting, &self.goals)
     }
 
     /// The floor stays where it is. Without `bars`, the stops follow the data.
@@ -52,6 +89,6 @@ impl Evaluation {
             Some(axis) if bars.is_empty() => axis.sweep(self.setting.bar),
             Some(_) => bars.to_vec(),
         };
-        bars.into_iter().map(|bar| self.index.stop(Setting { bar, ..self.setting }, &self.goals)).collect()
+        bars.into_iter().map(|bar| self.stop(Setting { bar, ..self.setting })).collect()
     }
 }

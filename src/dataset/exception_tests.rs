@@ -133,16 +133,17 @@ fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
             assert_eq!(evaluation.figures().counts, counts);
             let unseen_misses = (0..items.len())
                 .filter(|&row| !evaluation.queue.is_seen(row) && decider.outcome(row, setting) == Outcome::Missed);
-            assert!(evaluation.figures().certificate.missed >= unseen_misses.count() as u64);
+            assert!(evaluation.certificate().missed() >= unseen_misses.count() as u64);
         }
         let path = folder.path().join("policy.toml");
-        PolicyFile::signed(&evaluation, &path, jiff::Timestamp::UNIX_EPOCH).save(&path).unwrap();
+        std::fs::write(&path, PolicyFile::signed(&evaluation, &path, jiff::Timestamp::UNIX_EPOCH).to_toml().unwrap())
+            .unwrap();
         let again = load(&items, folder.path(), PolicyFile::read(&path).unwrap());
         let decided = |own: &Evaluation, setting: Setting| {
             Vec::from_iter((0..items.len()).map(|row| own.decider().rule(row, setting)))
         };
         assert_eq!(decided(&again, again.setting), decided(&evaluation, evaluation.setting));
-        assert_eq!(again.figures().certificate, evaluation.figures().certificate);
+        assert_eq!(again.certificate(), evaluation.certificate());
     }
     assert!(
         [Rule::KeptByException, Rule::ClosedByException, Rule::Floor, Rule::Unreadable]

@@ -9,11 +9,12 @@ use super::draws::StoredDraws;
 use super::exceptions::Exceptions;
 use super::hindsight::known_fields;
 use super::learning::{FitProgress, Learner, left_out_warning};
+use super::left_out::LeftOut;
 use super::triagers::{TriagerFile, Triagers, only_explains};
 use super::{
     Analysis, Evaluation, OtherTriagers, Request, Selection, advice, header_truth, history_keys, reviews, seen_scores,
 };
-use crate::policy::{Bar, Cut, Floor, Goals, Index, Setting};
+use crate::policy::{Bar, Cut, Floor, Goals, Index, OutsidePlace, Setting};
 use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
 use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, is_mail, presets, role_named};
 use crate::score::{self, Context, EarlierBatches, Model, Scorecard};
@@ -210,11 +211,15 @@ impl QueueLoader {
         }
         queue.ids = None;
         let mut card = self.card.clone();
+        let mut left_out = Vec::new();
         if let Some(unfitted) = self.card.as_ref().filter(|card| card.is_unfitted()) {
+            left_out = LeftOut::by_days(&queue, &request.selection, &request.zone)?;
             queue = self.chosen_rows(&queue, &mut warnings)?.map_or(queue.clone(), |rows| queue.select(&rows));
             let trusted = header_truth::to_learn_from(request, &queue, &mapping)?;
             let trained = self.learner(unfitted, &trusted, &mapping).on_earlier_part(progress)?;
             if request.measuring {
+                let fitted = (0..queue.len()).filter(|row| trained.unseen.binary_search(row).is_err());
+                left_out.extend(LeftOut::among(OutsidePlace::Fitted, &queue, fitted));
                 queue = queue.select(&trained.unseen);
             }
             card = Some(Arc::new(trained.card));
@@ -250,6 +255,15 @@ impl QueueLoader {
         warnings.extend(
             model.iter().flat_map(|model| model.scorer.notes(&model.card)).map(|text| WarningKind::Model.says(text)),
         );
+        if let Some(model) = &model {
+            for LeftOut { rows, .. } in &mut left_out {
+                rows.queue = Model::prepare(model.card.clone(), &rows.queue, &context)?.score(&rows.queue)?;
+            }
+        }
+        if !self.learns() {
+            left_out = LeftOut::by_days(&queue, &request.selection, &request.zone)?;
+        }
+        left_out.iter_mut().for_each(|rows| rows.scored_by = model.as_ref().map(|model| model.card.text.clone()));
         let cut = request.choose_cut(|role| queue.has_column(role))?;
         // A default bar and a model's scores are those of the whole queue, whatever is selected.
         let bar = choose_bar(&queue, cut, model.as_ref(), request.bar)?;
@@ -284,6 +298,8 @@ impl QueueLoader {
             seen_by_model: None,
             seen_by_scores,
             index: Index::default(),
+            evidence: Arc::default(),
+            left_out,
             draws,
             in_view: Arc::default(),
             joined: self.reader.source.joined_fields(),

@@ -14,6 +14,7 @@ pub mod hindsight;
 pub mod history_keys;
 mod keys;
 pub mod learning;
+mod left_out;
 mod loader;
 mod output;
 pub mod plain_text;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::OtherTriagers;
 use super::exception_file::{WrittenBar, WrittenException};
-use super::{Evaluation, Request, load_model, write_atomically};
+use super::{Evaluation, Request, load_model};
 use crate::dataset::Analysis;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};
 use crate::queue::{Role, Seen};
@@ -73,6 +73,7 @@ struct ChosenOn {
     incidents: u64,
     missed: u64,
     upper_bound: f64,
+    verdict: Option<String>,
     certified: bool,
     /// How many were compared on these items, and so share the certificate's chance of error on them.
     candidates: Option<std::num::NonZeroU32>,
@@ -146,15 +147,17 @@ impl PolicyFile {
         let figures = evaluation.figures();
         let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
         let shares = Shares::of(&evaluation.queue, &figures.counts);
+        let certificate = evaluation.certificate();
         let chosen_on = ChosenOn {
             files: evaluation.files(),
             items: figures.counts.total(),
             first_day: span.map(|span| span.0.to_string()),
             last_day: span.map(|span| span.1.to_string()),
-            incidents: figures.certificate.incidents,
-            missed: figures.certificate.missed,
-            upper_bound: (figures.certificate.upper_bound * 1e6).ceil() / 1e6,
-            certified: evaluation.gate().meets_target(),
+            incidents: certificate.incidents(),
+            missed: certificate.missed(),
+            upper_bound: (certificate.upper_bound() * 1e6).ceil() / 1e6,
+            verdict: Some(certificate.verdict.name().to_owned()),
+            certified: certificate.is_certified(),
             candidates: std::num::NonZeroU32::new(evaluation.goals.candidates).filter(|count| count.get() > 1),
             closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
             unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
@@ -175,30 +178,8 @@ impl PolicyFile {
         PolicyFile { chosen_on: Some(chosen_on), store: evaluation.request.store.as_ref().and_then(relative), ..file }
     }
 
-    /// For one that is known to miss items which its own evidence lacks.
-    pub fn uncertified_if(self, misses_elsewhere: bool) -> PolicyFile {
-        let chosen_on = self.chosen_on.map(|on| ChosenOn { certified: on.certified && !misses_elsewhere, ..on });
-        PolicyFile { chosen_on, ..self }
-    }
-
     pub fn to_toml(&self) -> Result<String> {
         Ok(format!("# A cutline policy. Use it with --policy; flags win over it.\n{}", toml::to_string_pretty(self)?))
-    }
-
-    /// `--save *.csv` would make the first export the policy file, so only TOML is ever replaced.
-    pub fn check_destination(request: &Request, path: &Path) -> Result<()> {
-        request.check_output(path, request.policy.as_deref())?;
-        let is_toml = || std::fs::read_to_string(path).is_ok_and(|text| text.parse::<toml::Table>().is_ok());
-        ensure!(
-            !path.is_file() || is_toml(),
-            "{} exists and is not a policy file; remove it, or name another file, such as policy.toml",
-            path.display()
-        );
-        Ok(())
-    }
-
-    pub fn save(&self, path: &Path) -> Result<()> {
-        write_atomically(path, self.to_toml()?.as_bytes())
     }
 
     pub fn read(path: &Path) -> Result<Request> {

@@ -1,6 +1,7 @@
 //! Choosing the rows that are measured or learned from.
 
 use eyre::{Result, WrapErr, ensure};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::queue::condition::{Bound, Condition};
@@ -70,6 +71,13 @@ impl Selection {
         days.chain(conditions.map(|text| format!("where {text}"))).collect::<Vec<_>>().join(", ")
     }
 
+    /// The first and the last moment of the chosen days.
+    pub fn span(&self, zone: &TimeZone) -> Result<(Option<Timestamp>, Option<Timestamp>)> {
+        let since = self.since.as_ref().map(|text| Search::span(text, zone)).transpose()?;
+        let until = self.until.as_ref().map(|text| Search::span(text, zone)).transpose()?;
+        Ok((since.map(|span| span.0), until.map(|span| span.1)))
+    }
+
     /// The chosen rows, and a warning about those that no day could choose.
     pub fn rows(&self, queue: &Queue, zone: &TimeZone) -> Result<(Vec<usize>, Option<Warning>)> {
         let mut rows: Vec<usize> = (0..queue.len()).collect();
@@ -78,8 +86,7 @@ impl Selection {
                 Bound::new(condition, queue, zone, &[]).wrap_err("--where")?.matches(queue, |_, _| Cell::MISSING)?;
             rows.retain(|&row| matches[row]);
         }
-        let span = |text: &Option<String>| text.as_ref().map(|text| Search::span(text, zone)).transpose();
-        let (since, until) = (span(&self.since)?.map(|span| span.0), span(&self.until)?.map(|span| span.1));
+        let (since, until) = self.span(zone)?;
         if !self.has_days() {
             return Ok((rows, None));
         }

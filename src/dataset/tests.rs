@@ -36,7 +36,7 @@ fn a_turned_knob_changes_the_decision_and_voids_the_certificate() {
     let mut after = before.clone();
     after.analysis.rescore(Model { card: card.into(), ..model.clone() }).unwrap();
     after.analysis.reindex(Default::default(), after.setting.bar).unwrap();
-    let state = |it: &Evaluation| (it.queue.score_of(2), it.decider().rule(2, it.setting), it.index.voided);
+    let state = |it: &Evaluation| (it.queue.score_of(2), it.decider().rule(2, it.setting), it.evidence.is_voided());
     assert_eq!(state(&before), (Some(0.375), Rule::Verdict, false));
     assert_eq!(state(&after), (Some(0.75), Rule::Cleared, true));
 }

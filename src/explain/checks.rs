@@ -1,10 +1,10 @@
 //! Whether a setting can be trusted, as one answer and a short list of what was checked.
 
-use super::format::{count, counted, percent};
+use super::format::{count, counted};
 use super::terms::Terms;
-use super::{decision, sentences, verdict};
+use super::{decision, grounds, sentences, verdict};
 use crate::dataset::Evaluation;
-use crate::policy::{Backtest, Cut, Evidence, Gate, Obstacle, Part};
+use crate::policy::{Backtest, Certificate, Cut, Gate, Obstacle, Part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Finding {
@@ -36,13 +36,10 @@ impl Finding {
 }
 
 pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
-    let (target, incident) = (percent(gate.certificate.max_miss), Terms::of(evaluation).incident);
     let headline = verdict::headline(gate, &evaluation.figures());
-    let promise = format!("On data like this it misses at most {target} of {incident}s, with 95% confidence.");
+    let promise = verdict::meaning(evaluation, &gate.certificate);
     if !evaluation.can_close() {
         Finding::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
-    } else if !gate.meets_target() || gate.untried {
-        Finding::Bad.says(format!("{headline}. This data does not show that it misses at most {target}."))
     } else if !gate.passes() {
         Finding::Bad.says(format!("{headline}. {promise}"))
     } else if checks.iter().any(|check| matches!(check.finding, Finding::Doubtful | Finding::Bad)) {
@@ -59,62 +56,56 @@ pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, key
     let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));
     let budget = sentences::budget(&figures, evaluation.goals.budget)
         .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Bad }.says(text));
-    let misses = misses(evaluation, gate, terms, keys);
     let checks = [
-        verdict::untried(evaluation, &figures, gate).map(|text| Finding::Bad.says(text)),
-        Some(Check { text: misses.text + &verdict::plan_advice(gate, keys.plan), ..misses }),
+        Some(misses(evaluation, &gate.certificate, keys)),
         backtest.and_then(|backtest| later_days(evaluation, backtest)),
         ranking(evaluation, terms, keys),
         budget,
     ];
-    let map_group = (terms.incident == "incident").then(|| format!("{} maps a field that joins them", keys.map));
-    let assumptions = sentences::assumptions_with(evaluation, &gate.certificate, map_group.as_deref()).join(" ");
+    let map_group = (terms.real == Terms::PLAIN.real).then(|| format!("{} maps the field that joins them", keys.map));
+    let assumptions = grounds::assumptions_with(evaluation, &gate.certificate, map_group.as_deref()).join(" ");
     checks.into_iter().flatten().chain([Finding::Note.says(assumptions)]).collect()
 }
 
-fn misses(evaluation: &Evaluation, gate: &Gate, terms: Terms, keys: &Remedies) -> Check {
-    let certificate = match gate.evidence() {
-        Evidence::Certificate(certificate) => certificate,
-        Evidence::Sample(_) => {
-            return if gate.meets_target() { Finding::Good } else { Finding::Bad }.says(verdict::in_full(gate));
-        }
-    };
-    let labelled = certificate.incidents - certificate.unlabelled_missed;
-    let seen = format!(
-        "It missed {} of {}",
-        count(certificate.missed - certificate.unlabelled_missed - certificate.uncredited),
-        counted(labelled, terms.incident)
-    );
-    let unlabelled =
-        format!("{} with no label, and each counts as a miss", counted(certificate.unlabelled_missed, "item"));
-    let text = match certificate.obstacle {
-        None => {
+/// The verdict's grounds, with keys in place of commands.
+fn misses(evaluation: &Evaluation, certificate: &Certificate, keys: &Remedies) -> Check {
+    let labels = &certificate.labels;
+    let counted_by = grounds::way_of_counting(evaluation, &labels.unit);
+    let really_missed = labels.labelled_missed() - labels.uncredited;
+    let seen = verdict::missed_of(evaluation, really_missed, labels.labelled_incidents(), labels);
+    let seen = format!("It missed {seen}{counted_by}");
+    let unlabelled = format!("{} with no label, and each counts as a miss", counted(labels.unlabelled_missed, "item"));
+    let plan = verdict::plan_advice(certificate, keys.plan);
+    let text = match certificate.obstacle() {
+        _ if certificate.deciding_sample().is_some() => verdict::in_full(evaluation, certificate) + &plan,
+        None if certificate.is_certified() => {
             let more = "\"At worst\" allows for luck, and for your having tried other bars and floors.";
-            return Finding::Good.says(format!("{seen}.{} {more}", sentences::counted_as_missed(certificate)));
+            format!("{seen}.{} {more}", verdict::counted_as_missed(labels))
         }
         Some(Obstacle::TooFewIncidents) => format!(
-            "That takes {} even with no miss, and the queue has {}. Review more {}, or open a longer export.",
-            counted(certificate.incidents_needed, terms.incident),
-            count(labelled),
+            "That takes {} even with no miss, and the queue has {}{counted_by}. Review more {}, or open a longer export.{plan}",
+            counted(certificate.incidents_needed, Terms::of(evaluation).unit(&labels.unit)),
+            count(labels.labelled_incidents()),
             keys.review
         ),
-        Some(Obstacle::UnlabelledClosures) => {
-            format!("{seen}, but it closes {unlabelled}.")
-        }
+        Some(Obstacle::UnlabelledClosures) => format!("{seen}, but it closes {unlabelled}.{plan}"),
         Some(Obstacle::TooManyMisses) => {
-            let also = if certificate.unlabelled_missed > 0 {
-                format!(" It also closes {unlabelled}.")
-            } else {
-                String::new()
-            };
-            let best = evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals);
-            let way =
-                best.map(|bar| format!(" {} moves the bar to {bar}, which passes.", keys.best_bar)).unwrap_or_default();
-            format!("{seen}, too many once luck is allowed for.{also}{way}")
+            let also =
+                if labels.unlabelled_missed > 0 { format!(" It also closes {unlabelled}.") } else { String::new() };
+            let noun = Terms::of(evaluation).unit(&labels.unit);
+            let longer_export = format!(" {}", verdict::way_to_settle(labels, certificate.max_miss, noun));
+            let way = way_to_best_bar(evaluation, keys).unwrap_or(longer_export);
+            format!("{seen}, too many once luck is allowed for.{also}{way}{plan}")
         }
-        Some(_) => verdict::in_full(gate),
+        None => verdict::in_full(evaluation, certificate) + &way_to_best_bar(evaluation, keys).unwrap_or_default(),
+        Some(_) => verdict::in_full(evaluation, certificate) + &plan,
     };
-    Finding::Bad.says(text)
+    if certificate.is_certified() { Finding::Good } else { Finding::Bad }.says(text)
+}
+
+fn way_to_best_bar(evaluation: &Evaluation, keys: &Remedies) -> Option<String> {
+    let bar = evaluation.best_bar(evaluation.setting.floor)?;
+    Some(format!(" {} moves the bar to {bar}, which passes.", keys.best_bar))
 }
 
 fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<Check> {

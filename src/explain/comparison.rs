@@ -1,8 +1,9 @@
 //! A comparison of triagers in words, the same on screen and in print.
 
 use super::format::{count, counted, percent, value};
-use super::sentences::{self, listed};
+use super::sentences::listed;
 use super::terms::Terms;
+use super::verdict;
 use crate::dataset::Evaluation;
 use crate::dataset::triagers::Triager;
 use crate::dataset::triagers::comparison::{Candidate, Comparison, TOGETHER};
@@ -51,26 +52,21 @@ pub fn bar(candidate: &Candidate) -> String {
     if candidate.evaluation.cut.has_number() && bar != Bar::None { bar.to_string() } else { "-".to_owned() }
 }
 
-pub fn misses_elsewhere(comparison: &Comparison, candidate: &Candidate) -> Option<String> {
-    let (missed, first) = (candidate.missed_elsewhere as u64, &comparison.triagers[0].name);
-    (missed > 0).then(|| format!("misses {} more that {first} lacks", count(missed)))
-}
-
-/// Its certificate in a few words. For one with no certified bar, what stops the strictest that is of any use.
+/// Its verdict in a few words. For one with no certified bar, what stops the strictest that is of any use.
 pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
-    let (evaluation, setting) = (&candidate.evidence, candidate.setting());
-    if let Some(misses) = misses_elsewhere(comparison, candidate) {
-        return misses;
-    }
-    let short = |bar| {
-        let certificate = evaluation.index.certificate(Setting { bar, ..setting }, &evaluation.goals);
-        sentences::certificate(&certificate, Terms::of(evaluation).incident)
-    };
+    let evaluation = &candidate.evaluation;
+    let setting = candidate.setting();
     match (setting.bar, evaluation.index.strictest_useful_bar(setting.floor)) {
-        (Bar::None, Some(strictest)) if comparison.has_best_bars => format!("no bar: {}", short(strictest)),
+        (Bar::None, Some(bar)) if comparison.has_best_bars => {
+            format!("no bar: {}", verdict::short(evaluation, &evaluation.certificate_at(Setting { bar, ..setting })))
+        }
         (Bar::None, None) if comparison.has_best_bars => "no bar clears a labelled item".to_owned(),
         (Bar::None, _) => "closes nothing".to_owned(),
-        (bar, _) => short(bar),
+        _ => {
+            let certificate = evaluation.certificate();
+            let grounds = verdict::short(evaluation, &certificate);
+            if certificate.is_certified() { grounds } else { format!("{}: {grounds}", certificate.verdict.name()) }
+        }
     }
 }
 

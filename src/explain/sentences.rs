@@ -1,11 +1,11 @@
-//! The rule and the certificate in words, the same on screen and in every report.
+//! The rule, the budget and the backtest in words, the same on screen and in every report.
 
 use super::format::capitalised;
-use super::format::{amount, bound, count, counted, percent};
+use super::format::{amount, count, percent};
 use super::{comparison, exceptions};
 use crate::dataset::Analysis;
 use crate::dataset::Evaluation;
-use crate::policy::{Bar, Certificate, Cut, Figures, Floor, Obstacle, Setting, Trial};
+use crate::policy::{Bar, Cut, Figures, Floor, Setting, Trial};
 
 /// Such as `confidence is 0.85 or more`. `None` when the bar plays no part.
 fn bar_clause(evaluation: &Evaluation, bar: f64) -> Option<String> {
@@ -61,132 +61,6 @@ fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting) -> String 
 /// The rule without its articles, for a narrow screen.
 pub fn abridged(rule: &str) -> String {
     rule.replace(" the ", " ").replace(" The queue has no ", " No ").replace(" is ", " ")
-}
-
-/// The certificate's answer, short enough for a panel.
-pub fn certificate(certificate: &Certificate, incident: &str) -> String {
-    let Certificate { max_miss, incidents, unlabelled_missed, incidents_needed, upper_bound, .. } = *certificate;
-    match certificate.obstacle {
-        None => format!("at most {} missed, 95% sure", percent(max_miss)),
-        Some(Obstacle::Voided) => "void: tuned on these labels".to_owned(),
-        Some(Obstacle::Selected) => "none for a selection".to_owned(),
-        Some(Obstacle::LabelsNotRandom) => "the labels are not random".to_owned(),
-        Some(Obstacle::TooFewIncidents) => {
-            format!("needs {}, has {}", counted(incidents_needed, incident), count(incidents - unlabelled_missed))
-        }
-        Some(Obstacle::UnlabelledClosures) => counted(unlabelled_missed, "unlabelled closure"),
-        Some(Obstacle::TooManyMisses) => {
-            format!("could miss {}, over {}", bound(upper_bound), percent(max_miss))
-        }
-    }
-}
-
-/// The certificate's answer with its grounds, and what to do when it is no.
-pub fn certificate_in_full(certificate: &Certificate) -> String {
-    let target = percent(certificate.max_miss);
-    let grounds = format!(
-        "{} of {} missed, so the long-run miss rate is at most {} with 95% confidence",
-        count(certificate.missed),
-        counted(certificate.incidents, "incident"),
-        bound(certificate.upper_bound)
-    );
-    let unlabelled = counted(certificate.unlabelled_missed, "unlabelled closure");
-    let why = match certificate.obstacle {
-        None => return format!("Certified: {grounds}.{} The target is {target}.", counted_as_missed(certificate)),
-        Some(Obstacle::Voided) => {
-            "the model or an exception was fitted to these labels. Certify it on a later export.".to_owned()
-        }
-        Some(Obstacle::Selected) => "the choice of rows could have left misses out: it has a condition, or its days leave out a real item with no time.".to_owned(),
-        Some(Obstacle::LabelsNotRandom) => {
-            "closed items are labelled clearly less often than escalated ones, so the labels \
-            are not the random sample that --labels-random declares. Label a random sample of all items, or one of the closures with `cutline plan`."
-                .to_owned()
-        }
-        Some(Obstacle::TooFewIncidents) => format!(
-            "a target of {target} needs {} even with no miss, and the queue has {}. Label more items or use a longer export.",
-            counted(certificate.incidents_needed, "labelled incident"),
-            count(certificate.incidents - certificate.unlabelled_missed)
-        ),
-        Some(Obstacle::UnlabelledClosures) => format!(
-            "{unlabelled} count as missed incidents, which puts the bound at {}, over the target of {target}. \
-             `cutline plan` draws the fewest of them to label; or use --labels-random if the labelled items are a random sample.",
-            bound(certificate.upper_bound)
-        ),
-        Some(Obstacle::TooManyMisses) => {
-            format!("{grounds}. That is over the target of {target}.{}", counted_as_missed(certificate))
-        }
-    };
-    format!("Not certified: {why}")
-}
-
-/// Why the certificate has more misses than the matrix. Empty when it has not.
-pub fn counted_as_missed(certificate: &Certificate) -> String {
-    let Certificate { uncredited, unlabelled_missed, .. } = *certificate;
-    let kinds = [
-        (uncredited > 0).then(|| format!("{} that only an exception catches", count(uncredited))),
-        (unlabelled_missed > 0).then(|| counted(unlabelled_missed, "unlabelled closure")),
-    ];
-    let kinds: Vec<String> = kinds.into_iter().flatten().collect();
-    if kinds.is_empty() { String::new() } else { format!(" The bound counts as missed {}.", listed(&kinds, "and")) }
-}
-
-/// What stops the strictest bar that would clear a benign item at the floor in force.
-pub fn why_no_bar(evaluation: &Evaluation) -> String {
-    let floor = evaluation.setting.floor;
-    if evaluation.index.counts(evaluation.setting).labelled() == 0 {
-        return "no item has a truth; name its field with --map truth=FIELD, or review some items.".to_owned();
-    }
-    let Some(bar) = evaluation.index.strictest_useful_bar(floor) else {
-        return "at this floor no bar clears a labelled benign item, however many incidents it may miss.".to_owned();
-    };
-    let certificate = evaluation.index.certificate(Setting { bar, floor }, &evaluation.goals);
-    format!("even the strictest bar that clears a benign item fails. {}", certificate_in_full(&certificate))
-}
-
-/// What the certificate rests on and leaves out.
-pub fn assumptions(evaluation: &Evaluation, certificate: &Certificate) -> Vec<String> {
-    assumptions_with(evaluation, certificate, Some("--map group=FIELD joins items"))
-}
-
-/// `how_to_group` is `None` for items that never belong together.
-pub fn assumptions_with(evaluation: &Evaluation, certificate: &Certificate, how_to_group: Option<&str>) -> Vec<String> {
-    let data = evaluation
-        .calendar
-        .as_ref()
-        .map_or("this".to_owned(), |calendar| format!("that of {} to {}", calendar.span().0, calendar.span().1));
-    let notes = [
-        Some(format!("It speaks of the long-run rate on data like {data}.")),
-        how_to_group
-            .filter(|_| !evaluation.index.has_groups())
-            .map(|way| format!("It assumes one item per incident; {way}.")),
-        (evaluation.goals.candidates > 1).then(|| {
-            format!("The {} candidates that were compared share its 5% chance of being wrong.", evaluation.goals.candidates)
-        }),
-        evaluation.goals.labels_random.then(|| "It takes the labelled items to be a random sample.".to_owned()),
-        (evaluation.index.seen > 0 && !evaluation.index.voided).then(|| {
-            let why = match (evaluation.agreeing().is_empty(), evaluation.exceptions.list.is_empty()) {
-                (true, _) => "the rule was fitted to",
-                (false, true) => "a triager's file lacks",
-                (false, false) => "a triager's file lacks or the rule was fitted to",
-            };
-            let (seen, all) = (evaluation.index.seen, evaluation.figures().counts.total());
-            format!(
-                "It leaves out the {} that {why}; {} are left.",
-                counted(seen, "item"),
-                count(all - seen)
-            )
-        }),
-        (evaluation.goals.labels_random && evaluation.queue.labels.is_some())
-            .then(|| "A review is no part of that sample, and counts only when it finds a miss.".to_owned()),
-        (certificate.real_excluded > 0).then(|| {
-            format!("A check excluded {}, which it does not cover.", counted(certificate.real_excluded, "real item"))
-        }),
-        evaluation.index.discounts_exceptions.then(|| {
-            "It gives no credit to an exception on the items that it has seen, and counts what one that is off would close.".to_owned()
-        }),
-        evaluation.goals.max_miss_edited.then(|| "The target was edited with the results in view.".to_owned()),
-    ];
-    notes.into_iter().flatten().collect()
 }
 
 /// Whether the load fits the budget. `None` without a budget.

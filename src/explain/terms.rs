@@ -1,6 +1,7 @@
 //! What items, and the two kinds of them, are called in this kind of queue.
 
 use crate::dataset::Analysis;
+use crate::policy::Unit;
 use crate::store::Judgement;
 
 #[derive(Clone, Copy)]
@@ -8,7 +9,9 @@ pub struct Terms<'a> {
     pub items: &'a str,
     pub real: &'static str,
     pub benign: &'static str,
-    /// What the certificate counts.
+    /// One real item.
+    pub real_item: &'static str,
+    /// What the figures count as caught or missed: an incident where a field tells one, and else a real item.
     pub incident: &'static str,
 }
 
@@ -18,14 +21,24 @@ impl Terms<'_> {
             "items" if analysis.queue.find_field("abstract").is_some() => "papers",
             items => items,
         };
-        let [real, benign, incident] = match items {
+        let [real, benign, real_item] = match items {
             "papers" => ["relevant", "irrelevant", "relevant paper"],
             "messages" => ["urgent", "routine", "urgent message"],
             "facts" => ["wanted", "unwanted", "wanted fact"],
             "links" => ["wanted", "unwanted", "wanted link"],
-            _ => ["real", "benign", "incident"],
+            _ => ["real", "benign", "real item"],
         };
-        Terms { items, real, benign, incident: if analysis.queue.group.is_some() { "incident" } else { incident } }
+        let incident = if analysis.queue.group.is_some() { "incident" } else { real_item };
+        Terms { items, real, benign, real_item, incident }
+    }
+
+    /// Where there is no queue to look at.
+    pub const PLAIN: Terms<'static> =
+        Terms { items: "items", real: "real", benign: "benign", real_item: "real item", incident: "real item" };
+
+    /// What one of a count is called.
+    pub fn unit(&self, unit: &Unit) -> &'static str {
+        if *unit == Unit::Item { self.real_item } else { "incident" }
     }
 
     pub fn judgement(&self, judgement: Judgement) -> &'static str {

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::{Bar, Counts, Cut, Floor, Goals, Index, Setting, bound};
+use super::{Bar, Counts, Cut, Evidence, Floor, Goals, Index, Setting, bound};
 use crate::queue::{Calendar, Queue};
 
 /// The share of the items that tuning may see.
@@ -10,7 +10,7 @@ const EARLIER_SHARE: f64 = 2.0 / 3.0;
 
 #[derive(Clone)]
 pub struct Backtest {
-    earlier: Index,
+    earlier: Evidence,
     later: Index,
     /// The first day of the later part.
     pub split: Date,
@@ -63,11 +63,14 @@ impl Backtest {
             Some(group) if early_groups.get(group as usize) == Some(&true) => Some(true),
             _ => is_early(row),
         };
-        let part = |early| {
-            let rows: Vec<usize> = (0..queue.len()).filter(|&row| side(row) == Some(early)).collect();
-            Index::build(&queue.select(&rows), cut, None)
-        };
-        let (earlier, later) = rayon::join(|| part(true), || part(false));
+        let [earlier, later] = [true, false].map(|is_early| {
+            let rows: Vec<usize> = (0..queue.len()).filter(|&row| side(row) == Some(is_early)).collect();
+            queue.select(&rows)
+        });
+        let (earlier, later) = rayon::join(
+            || Evidence::of_queue(&earlier, &Index::build(&earlier, cut, None)),
+            || Index::build(&later, cut, None),
+        );
         Some(Backtest { earlier, later, split })
     }
 
@@ -77,7 +80,7 @@ impl Backtest {
     }
 
     pub fn trial_of(&self, setting: Setting, goals: &Goals) -> Trial {
-        let [earlier, later] = [&self.earlier, &self.later].map(|index| {
+        let [earlier, later] = [self.earlier.index(), &self.later].map(|index| {
             let incidents = index.incidents(setting.floor, index.cut.limit(setting.bar));
             Part { counts: index.counts(setting), incidents: incidents.real, missed: incidents.missed }
         });

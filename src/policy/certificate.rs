@@ -1,33 +1,33 @@
-//! Which settings provably meet the miss target: Learn-then-Test with one fixed sequence per floor.
+//! The verdict on a setting: certified, unproven or refuted. It is made here from the [`Evidence`], and every command
+//! and view shows it as it is.
+//!
+//! A setting is certified when the labels or a random sample bound its long-run miss rate by the target, and no known
+//! misses speak against it. The labels' bound is Learn-then-Test with one fixed sequence for each floor.
 
-use super::incidents::Incidents;
-use super::sample::DELTA;
-use super::{Bar, Cut, Floor, Goals, Index, Outcome, Setting, bound};
+use super::evidence::{DELTA, KnownMisses, MissBound};
+use super::{Evidence, Floor, Goals, Sample, Setting, bound};
 use crate::queue::Truth;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Certificate {
-    pub max_miss: f64,
-    pub incidents: u64,
-    pub missed: u64,
-    /// Unlabelled closures that are counted in both `incidents` and `missed`.
-    pub unlabelled_missed: u64,
-    /// Those in `missed` that are caught, but only by an exception that was made with their labels in view.
-    pub uncredited: u64,
-    pub upper_bound: f64,
-    pub incidents_needed: u64,
-    /// Real items that a check excluded, which the bound does not cover.
-    pub real_excluded: u64,
-    /// Why it is not certified.
-    pub obstacle: Option<Obstacle>,
+#[derive(Clone, Debug, PartialEq)]
+pub enum Certification {
+    /// 95% sure that the long-run miss rate is within the target.
+    Certified,
+    /// There is not enough evidence either way.
+    Unproven(Obstacle),
+    /// These misses show that it is over the target.
+    Refuted(KnownMisses),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
     /// The model or an exception was fitted to all of these labels.
     Voided,
     /// A condition chose the rows.
     Selected,
+    /// Most items are unreadable and none closes. Nothing is missed then, but the setting has not been tried.
+    Untried,
+    /// These misses would refute it, unless the escalations that have no label hold many more incidents.
+    UnlabelledEscalations(KnownMisses),
     /// The labels were declared a random sample, yet closed items have clearly fewer.
     LabelsNotRandom,
     TooFewIncidents,
@@ -36,35 +36,73 @@ pub enum Obstacle {
     TooManyMisses,
 }
 
-/// The incidents that the bound counts.
-struct Trials {
-    missed: u64,
-    total: u64,
-    unlabelled_missed: u64,
-}
-
-impl Trials {
-    fn labelled(&self) -> Trials {
-        Trials {
-            missed: self.missed - self.unlabelled_missed,
-            total: self.total - self.unlabelled_missed,
-            unlabelled_missed: 0,
+impl Certification {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Certification::Certified => "certified",
+            Certification::Unproven(_) => "unproven",
+            Certification::Refuted(_) => "refuted",
         }
     }
+}
 
-    fn are_within(&self, alpha: f64, max_miss: f64) -> bool {
-        bound::is_within(self.missed, self.total, alpha, max_miss)
-    }
+/// The verdict, with the figures behind it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Certificate {
+    pub verdict: Certification,
+    pub max_miss: f64,
+    /// What the labels alone show, by the count of incidents that binds.
+    pub labels: MissBound,
+    /// `None` unless `apply` or a plan has drawn some of these items.
+    pub sample: Option<Sample>,
+    /// The sample certifies the setting or could, where the labels alone do not.
+    rests_on_sample: bool,
+    /// Labels on closures could certify it, and a plan lists which.
+    pub wants_plan: bool,
+    pub incidents_needed: u64,
+    /// Real items that a check excluded, which no bound covers.
+    pub real_excluded: u64,
 }
 
 impl Certificate {
-    pub fn certified(&self) -> bool {
-        self.obstacle.is_none()
+    pub fn is_certified(&self) -> bool {
+        self.verdict == Certification::Certified
+    }
+
+    pub fn is_refuted(&self) -> bool {
+        matches!(self.verdict, Certification::Refuted(_))
+    }
+
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        if let Certification::Unproven(obstacle) = &self.verdict { Some(obstacle) } else { None }
+    }
+
+    /// The sample, when the verdict is its to give.
+    pub fn deciding_sample(&self) -> Option<&Sample> {
+        self.sample.as_ref().filter(|_| self.rests_on_sample)
+    }
+
+    /// The sample, when it is what certifies the setting.
+    fn certifying_sample(&self) -> Option<&Sample> {
+        self.deciding_sample().filter(|sample| sample.passes())
+    }
+
+    pub fn incidents(&self) -> u64 {
+        self.certifying_sample().map_or(self.labels.incidents, |sample| sample.test.caught + sample.errors())
+    }
+
+    pub fn missed(&self) -> u64 {
+        self.certifying_sample().map_or(self.labels.missed, Sample::errors)
+    }
+
+    /// The most that the long-run miss rate can be, with 95% confidence.
+    pub fn upper_bound(&self) -> f64 {
+        self.certifying_sample().map_or(self.labels.upper_bound, Sample::upper_bound)
     }
 }
 
 /// The share of [`DELTA`] that one candidate's sequence at one floor may spend.
-fn alpha(levels: usize, goals: &Goals) -> f64 {
+pub(super) fn alpha(levels: usize, goals: &Goals) -> f64 {
     DELTA / levels.max(1) as f64 / f64::from(goals.candidates)
 }
 
@@ -73,142 +111,99 @@ pub fn incidents_needed(levels: usize, goals: &Goals) -> u64 {
     bound::trials_needed(alpha(levels, goals), goals.max_miss)
 }
 
-impl Index {
-    pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {
-        let limit = self.cut.limit(setting.bar);
-        let Trials { missed, total, unlabelled_missed } = self.trials(setting.floor, limit, goals);
-        Certificate {
-            max_miss: goals.max_miss,
-            incidents: total,
-            missed,
-            unlabelled_missed,
-            uncredited: match self.discounts_exceptions && self.seen == 0 {
-                true => (missed - unlabelled_missed).saturating_sub(self.incidents(setting.floor, limit).missed),
-                false => 0,
-            },
-            upper_bound: bound::upper_bound(missed, total, alpha(self.levels, goals)),
-            incidents_needed: bound::trials_needed(alpha(self.levels, goals), goals.max_miss),
-            real_excluded: self.excluded(Truth::Real),
-            obstacle: self.obstacle(setting, goals),
-        }
+impl Evidence {
+    /// Whether the verdict is [`Certification::Certified`]. It is quick enough to ask of every bar.
+    pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
+        let limit = self.limit(setting);
+        self.cannot_speak_for(setting).is_none()
+            && (self.labels_certify(setting, goals) || self.sample_passes(setting.floor, limit, goals))
+            && self.misses_against(setting.floor, limit, goals).next().is_none()
     }
 
-    /// Much quicker than the whole certificate.
-    pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
-        self.has_evidence_for(setting).is_ok()
-            && self.meets_target(setting.floor, self.cut.limit(setting.bar), goals)
+    /// The part of [`Evidence::certifies`] that fails for good once it has failed, as the limit grows.
+    pub(super) fn is_within_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
+        (self.labels_are_within(floor, limit, goals) || self.sample_passes(floor, limit, goals))
+            && self.misses_against(floor, limit, goals).next().is_none()
+    }
+
+    fn labels_certify(&self, setting: Setting, goals: &Goals) -> bool {
+        self.labels_are_within(setting.floor, self.limit(setting), goals)
             && !(goals.labels_random && self.closed_are_labelled_less(setting))
     }
 
-    /// Whether these labels can speak for the setting at all.
-    pub(super) fn has_evidence_for(&self, setting: Setting) -> Result<(), Obstacle> {
-        match self.voided || self.cut.limit(setting.bar) < self.least_limit {
-            _ if self.selected => Err(Obstacle::Selected),
-            true => Err(Obstacle::Voided),
-            false => Ok(()),
+    pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {
+        let labels = self.binding_bound(setting.floor, self.limit(setting), goals);
+        let sample = self.sample(setting, goals);
+        let verdict = self.verdict(setting, goals, &labels);
+        let is_open = is_open_to_labels(&verdict);
+        let sample_can_pass = sample.as_ref().is_some_and(|sample| sample.next_stop.is_some());
+        let rests_on_sample = match verdict {
+            Certification::Certified => !self.labels_certify(setting, goals),
+            _ => is_open && sample_can_pass,
+        };
+        Certificate {
+            wants_plan: is_open && (sample_can_pass || self.plan_could_pass(setting, goals, &verdict)),
+            verdict,
+            max_miss: goals.max_miss,
+            labels,
+            sample,
+            rests_on_sample,
+            incidents_needed: incidents_needed(self.levels(), goals),
+            real_excluded: self.index().excluded(Truth::Real),
         }
     }
 
-    fn obstacle(&self, setting: Setting, goals: &Goals) -> Option<Obstacle> {
-        let limit = self.cut.limit(setting.bar);
+    fn verdict(&self, setting: Setting, goals: &Goals, labels: &MissBound) -> Certification {
         if self.certifies(setting, goals) {
-            return None;
+            return Certification::Certified;
         }
-        if let Err(obstacle) = self.has_evidence_for(setting) {
-            return Some(obstacle);
+        let barred = self.cannot_speak_for(setting);
+        // Chosen rows can overstate the misses as easily as hide them.
+        if barred != Some(Obstacle::Selected)
+            && let Some(verdict) = self.verdict_of_known_misses(setting, goals)
+        {
+            return verdict;
         }
+        Certification::Unproven(barred.unwrap_or_else(|| self.obstacle(setting, goals, labels)))
+    }
+
+    fn verdict_of_known_misses(&self, setting: Setting, goals: &Goals) -> Option<Certification> {
+        let against: Vec<KnownMisses> = self.misses_against(setting.floor, self.limit(setting), goals).collect();
+        let counts = self.index().counts(setting);
+        let refuting = against.iter().find(|known| goals.labels_random || known.holds_beside(&counts, goals.max_miss));
+        match refuting {
+            Some(known) => Some(Certification::Refuted(known.clone())),
+            None => Some(Certification::Unproven(Obstacle::UnlabelledEscalations(against.into_iter().next()?))),
+        }
+    }
+
+    fn obstacle(&self, setting: Setting, goals: &Goals, labels: &MissBound) -> Obstacle {
         if goals.labels_random && self.closed_are_labelled_less(setting) {
-            return Some(Obstacle::LabelsNotRandom);
-        }
-        let trials = self.trials(setting.floor, limit, goals);
-        Some(
-            if trials.total - trials.unlabelled_missed < bound::trials_needed(alpha(self.levels, goals), goals.max_miss)
-            {
-                Obstacle::TooFewIncidents
-            } else if trials.labelled().are_within(alpha(self.levels, goals), goals.max_miss) {
-                Obstacle::UnlabelledClosures
-            } else {
-                Obstacle::TooManyMisses
-            },
-        )
-    }
-
-    fn meets_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
-        self.trials(floor, limit, goals).are_within(alpha(self.levels, goals), goals.max_miss)
-    }
-
-    fn trials(&self, floor: Floor, limit: f64, goals: &Goals) -> Trials {
-        let Incidents { real, missed, unknown_closed, caught_by_review } = self.evidence(floor, limit);
-        match goals.labels_random {
-            true => Trials { missed, total: real - caught_by_review, unlabelled_missed: 0 },
-            false => Trials {
-                missed: missed + unknown_closed,
-                total: real + unknown_closed,
-                unlabelled_missed: unknown_closed,
-            },
+            Obstacle::LabelsNotRandom
+        } else if labels.labelled_incidents() < incidents_needed(self.levels(), goals) {
+            Obstacle::TooFewIncidents
+        } else if labels.labelled_alone_are_within(goals.max_miss) {
+            Obstacle::UnlabelledClosures
+        } else {
+            Obstacle::TooManyMisses
         }
     }
 
-    /// By the file's own labels: a gap of a tenth or more between the two rates, at three standard errors.
-    fn closed_are_labelled_less(&self, setting: Setting) -> bool {
-        let (counts, reviewed) = (self.counts(setting), self.reviewed(setting));
-        let (closed, escalated) = (counts.closed() as f64, counts.escalated() as f64);
-        let among_closed = 1.0 - (counts.of(Outcome::Closed) + reviewed.0) as f64 / closed;
-        let among_escalated = 1.0 - (counts.of(Outcome::Escalated) + reviewed.1) as f64 / escalated;
-        let pooled = (counts.labelled() - reviewed.0 - reviewed.1) as f64 / (closed + escalated);
-        let error = (pooled * (1.0 - pooled) * (1.0 / closed + 1.0 / escalated)).sqrt();
-        among_closed < 0.9 * among_escalated && among_escalated - among_closed > 3.0 * error
-    }
-
-    /// The certified bar that clears the most benign items, the strictest of equals.
-    /// `None` when no certified bar clears any.
-    pub fn best_bar(&self, floor: Floor, goals: &Goals) -> Option<Bar> {
-        let certified = |bar| self.certifies(Setting { bar, floor }, goals);
-        let bar = self.best_bar_where(floor, |limit| self.meets_target(floor, limit, goals))?;
-        let bar = if self.cut.limit(bar) < self.least_limit { self.looser_than_own_bars(bar) } else { bar };
-        if certified(bar) {
-            return Some(bar);
+    /// Whether a plan is sure to have a way to pass, without a look at where the known misses stand in the order.
+    fn plan_could_pass(&self, setting: Setting, goals: &Goals, verdict: &Certification) -> bool {
+        if !self.can_be_sampled() || self.index().counts(setting).of(super::Outcome::Closed) == 0 {
+            return false;
         }
-        // Uneven labels need not grow with the limit, so they are searched for only when they are in the way.
-        let even = |limit| self.meets_target(floor, limit, goals) && certified(self.bar_for(limit));
-        self.best_bar_where(floor, even).filter(|&bar| certified(bar))
-    }
-
-    /// The strictest bar at which every own bar that has seen these labels is still the stricter.
-    fn looser_than_own_bars(&self, bar: Bar) -> Bar {
-        let limit = if self.cut == Cut::Confidence { self.least_limit.next_down() } else { self.least_limit };
-        if self.cut.has_number() { Bar::At(self.cut.risk(limit)) } else { bar }
-    }
-
-    /// As [`Index::best_bar`], for any test of a limit that fails for good once it has failed.
-    pub fn best_bar_where(&self, floor: Floor, accepts: impl Fn(f64) -> bool) -> Option<Bar> {
-        let most = self.closed(Truth::Benign, floor, greatest(accepts)?);
-        self.strictest_clearing(floor, most)
-    }
-
-    /// The strictest bar that clears any benign item.
-    pub fn strictest_useful_bar(&self, floor: Floor) -> Option<Bar> {
-        self.strictest_clearing(floor, self.closed(Truth::Benign, floor, f64::INFINITY).min(1))
-    }
-
-    fn strictest_clearing(&self, floor: Floor, benign: u64) -> Option<Bar> {
-        let too_strict = greatest(|limit| self.closed(Truth::Benign, floor, limit) < benign)?;
-        // Exceptions may clear them with no bar at all.
-        Some(self.bar_for(too_strict.next_up()))
+        let as_labelled = Goals { labels_random: false, ..*goals };
+        let labels = self.binding_bound(setting.floor, self.limit(setting), &as_labelled);
+        let has_uneven_labels = *verdict == Certification::Unproven(Obstacle::LabelsNotRandom);
+        labels.labelled_alone_are_within(goals.max_miss) && (!goals.labels_random || has_uneven_labels)
+            || self.first_stop_is_in_reach(setting, goals)
     }
 }
 
-/// The greatest float that `accepts` takes, by halving the floats themselves in their order.
-fn greatest(accepts: impl Fn(f64) -> bool) -> Option<f64> {
-    let flip = |bits: i64| bits ^ (((bits >> 63) as u64) >> 1) as i64;
-    let float = |rank: i64| f64::from_bits(flip(rank) as u64);
-    let [mut low, mut high] = [f64::NEG_INFINITY, f64::INFINITY].map(|end| flip(end.to_bits() as i64));
-    if !accepts(float(low)) {
-        return None;
-    }
-    while low < high {
-        let middle = low.midpoint(high).max(low + 1);
-        if accepts(float(middle)) { low = middle } else { high = middle - 1 }
-    }
-    Some(float(low))
+/// Whether labels on closures are what stands between this verdict and a certificate.
+fn is_open_to_labels(verdict: &Certification) -> bool {
+    use Obstacle::{LabelsNotRandom, TooFewIncidents, TooManyMisses, UnlabelledClosures};
+    matches!(verdict, Certification::Unproven(LabelsNotRandom | TooFewIncidents | UnlabelledClosures | TooManyMisses))
 }

@@ -58,6 +58,7 @@ impl ClosedCounts {
 
     fn sum(&self, open: usize, count: impl Fn(&CumulativeCounts) -> u64) -> u64 {
         let (alone, joint) = self.0.split_at(self.0.len() / 2);
+        let open = open.min(alone.len());
         alone[..open].iter().chain(joint[..open].last()).map(count).sum()
     }
 }
@@ -90,12 +91,32 @@ pub fn each_run(
     }
 }
 
-/// What the rows of one incident have in common: their group, or else being one item.
-#[inline]
-pub fn incident_key(queue: &Queue, row: usize) -> Option<u64> {
-    match queue.repeated(row) {
-        Some(first) => Some(queue.group_of(first as usize).map_or(1 << 32 | u64::from(first), u64::from)),
-        None => queue.group_of(row).map(u64::from),
+/// What makes several rows one incident.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joining {
+    /// Being copies of one item.
+    Items,
+    /// Having one group, or being copies of one item.
+    Groups,
+}
+
+/// Marks the key of an item with copies, which could otherwise be taken for a group's.
+const ITEM_KEY: u64 = 1 << 32;
+
+impl Joining {
+    /// What the rows of one incident have in common. `None` for a row that stands alone.
+    #[inline]
+    pub fn key(self, queue: &Queue, row: usize) -> Option<u64> {
+        let first_copy = queue.repeated(row);
+        let group = queue.group_of(first_copy.map_or(row, |first| first as usize)).filter(|_| self == Joining::Groups);
+        group.map(u64::from).or(first_copy.map(|first| ITEM_KEY | u64::from(first)))
+    }
+
+    /// How many incidents the rows with one key stand for. A group is one, whatever its rows weigh.
+    #[inline]
+    pub fn weight(self, queue: &Queue, rows: &[CountedRow]) -> Option<u64> {
+        let heaviest = rows.iter().map(|row| row.weight).max()?;
+        Some(if self.key(queue, rows[0].row).is_some_and(|key| key < ITEM_KEY) { 1 } else { heaviest })
     }
 }
 

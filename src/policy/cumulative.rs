@@ -1,16 +1,19 @@
 //! Cumulative counts by risk: how many items lie under a limit is a binary search.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::grid::{Grid, Step, StepCounts};
 
+/// A clone shares the long lists, so it is cheap.
 #[derive(Clone, Debug, Default)]
 pub struct CumulativeCounts {
     /// Distinct risks, ascending, each with the weight of all items up to it.
-    steps: Vec<(f64, u64)>,
+    steps: Arc<Vec<(f64, u64)>>,
     /// Items of weight one, ascending. Half the size of a step where risks seldom repeat.
-    singles: Vec<f64>,
+    singles: Arc<Vec<f64>>,
     /// Changes since it was built, such as a review's.
     patches: Vec<(f64, i64)>,
     /// Weight that no limit reaches.
@@ -138,7 +141,13 @@ impl CountsBuilder {
         }
         self.singles.sort_unstable_by(f64::total_cmp);
         self.singles.shrink_to_fit();
-        CumulativeCounts { steps, singles: self.singles, patches: Vec::new(), held: self.held, always: self.always }
+        CumulativeCounts {
+            steps: Arc::new(steps),
+            singles: Arc::new(self.singles),
+            patches: Vec::new(),
+            held: self.held,
+            always: self.always,
+        }
     }
 }
 

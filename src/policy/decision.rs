@@ -169,11 +169,6 @@ impl<'a> Decider<'a> {
         self.rule_with(row, setting, self.excepted(row).effect)
     }
 
-    /// Whether a bound counts it as closed, which gives an exception no credit on the items that it has seen.
-    pub fn closes_as_evidence(&self, row: usize, setting: Setting) -> bool {
-        self.rule_with(row, setting, self.excepted(row).as_evidence).closes()
-    }
-
     #[inline]
     fn rule_with(&self, row: usize, setting: Setting, effect: Effect) -> Rule {
         let (level, eligibility) = (self.level(row), self.eligibility(row));

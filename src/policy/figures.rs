@@ -1,7 +1,7 @@
 //! What a setting saves and costs.
 
 use super::incidents::Incidents;
-use super::{Certificate, Counts, Floor, Index, Outcome, Setting};
+use super::{Counts, Evidence, Floor, Index, Outcome, Setting};
 use crate::queue::{Cell, Truth};
 
 /// What the queue's owner wants, and the assumptions behind the figures.
@@ -73,7 +73,6 @@ pub struct Figures {
     pub overridden: u64,
     /// The real ones among those.
     pub incidents_saved: u64,
-    pub certificate: Certificate,
 }
 
 /// One bar of a sweep.
@@ -120,12 +119,11 @@ impl Index {
             floor_load: self.load(at_floor.iter().map(|(all, _)| all).sum(), peaks.map(|peaks| peaks.1), goals),
             overridden: at_floor.iter().map(|(_, overridden)| overridden).sum(),
             incidents_saved: at_floor[Truth::Real as usize].1,
-            certificate: self.certificate(setting, goals),
         }
     }
 
     /// The figures that are quick enough to take at every bar and floor. The peak day is not among them.
-    pub fn stop(&self, setting: Setting, goals: &Goals) -> Stop {
+    pub fn stop(&self, evidence: &Evidence, setting: Setting, goals: &Goals) -> Stop {
         let counts = self.counts(setting);
         Stop {
             setting,
@@ -133,7 +131,7 @@ impl Index {
             minutes_saved: counts.of(Outcome::Cleared) as f64 * goals.minutes,
             incidents_missed: self.incidents(setting.floor, self.cut.limit(setting.bar)).missed,
             load: self.load(counts.escalated(), None, goals),
-            certified: self.certifies(setting, goals),
+            certified: evidence.certifies(setting, goals),
         }
     }
 

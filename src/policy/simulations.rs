@@ -1,102 +1,129 @@
-//! Holds the gate to its promise against owners who try hard to pass it. Every queue here is synthetic.
+//! Holds the sequential sample to its promise, against an owner who tries hard to pass. Every queue here is synthetic.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::plan::{allowed_misses, labels_needed};
 use super::*;
 use crate::queue::testing::labelled;
-use crate::queue::{Level, Queue, Scale, Truth};
+use crate::queue::{Queue, Truth};
 
-const MONTHS: u32 = 300;
+const TARGET: f64 = 0.05;
 
-/// A month as it truly is. Real items lie thinly among the closures, so that many settings are near the target.
+/// How many real items close before `caught` are caught, at a long-run miss rate.
+fn misses_beside(caught: u64, miss_rate: f64, random: &mut Rng) -> u64 {
+    let mut missed = 0;
+    let mut left = caught;
+    while left > 0 {
+        if random.f64() < miss_rate { missed += 1 } else { left -= 1 }
+    }
+    missed
+}
+
+/// The share of months in which the sample passes, when it is extended until it does or the closures run out.
+fn share_that_pass(caught: u64, miss_rate: f64, months: u32) -> f64 {
+    let mut random = Rng::with_seed(caught);
+    let test = SequentialTest { closures: 1000, caught, max_miss: TARGET, alpha: DELTA };
+    let passed = (0..months).filter(|_| {
+        let real = misses_beside(caught, miss_rate, &mut random);
+        let mut order: Vec<bool> = (0..test.closures).map(|place| place < real).collect();
+        random.shuffle(&mut order);
+        test.passes_after(order.into_iter(), real).is_some()
+    });
+    passed.count() as f64 / f64::from(months)
+}
+
+#[test]
+fn a_policy_at_its_target_passes_in_at_most_one_month_of_twenty() {
+    for caught in [100, 200, 400] {
+        let at_target = share_that_pass(caught, TARGET, 2000);
+        let healthy = share_that_pass(caught, 0.005, 200);
+        println!("{caught} caught: {at_target} pass at the target, and {healthy} at a tenth of it");
+        assert!(at_target <= DELTA && healthy > 0.55);
+    }
+}
+
+const CAUGHT: usize = 200;
+const CLOSURES: usize = 400;
+const BARS: u8 = 10;
+
+/// A month in which the loosest bar misses exactly the target, and each stricter one a little less.
 struct Month {
-    queue: Queue,
+    truths: Vec<Truth>,
+    scores: Arc<Vec<f64>>,
+    recorded: Recorded,
 }
 
 impl Month {
     fn new(random: &mut Rng) -> Month {
-        let hidden = random.usize(8..30);
-        let truth = (0..900).map(|row| if row < 200 + hidden { Truth::Real } else { Truth::Benign }).collect();
-        let score = (0..900).map(|row| if row < 200 { 20.0 } else { f64::from(random.u8(..10)) }).collect();
-        let severity = (0..900).map(|_| Level(random.u8(..3))).collect();
-        let scale = Scale::new(&["low", "medium", "high"].map(String::from)).unwrap();
+        let real = CAUGHT + misses_beside(CAUGHT as u64, TARGET, random) as usize;
+        let rows = 0..CAUGHT + CLOSURES;
+        let scores = rows.clone().map(|row| f64::from(if row < CAUGHT { 2 * BARS } else { random.u8(..BARS) }));
+        let scores = Arc::new(scores.collect());
+        let closures = (CAUGHT as u32..rows.end as u32).collect();
+        let draw = Draw { source: SampleSource::default(), floor: Some(Floor::Off), closures, drawn: Vec::new() };
+        let places = rows.clone().map(|_| random.f64()).collect();
         Month {
-            queue: Queue { score: Some(Arc::new(score)), severity: Some(Arc::new(severity)), scale, ..labelled(truth) },
+            truths: rows.map(|row| if row < real { Truth::Real } else { Truth::Benign }).collect(),
+            scores,
+            recorded: Recorded { places, draws: vec![draw], ..Recorded::default() },
         }
     }
 
-    fn settings(&self) -> Vec<Setting> {
-        let floors = Floor::all(&self.queue.scale).into_iter().skip(1);
-        floors.flat_map(|floor| (3..=10).map(move |bar| Setting { bar: Bar::At(f64::from(bar)), floor })).collect()
+    fn evidence(&self, known: &[Truth]) -> Evidence {
+        let queue = Queue { score: Some(self.scores.clone()), ..labelled(known.to_vec()) };
+        Evidence::new(Grounds {
+            queue: &queue,
+            index: &Index::build(&queue, Cut::Score, None),
+            recorded: &self.recorded,
+            outside: &[],
+            is_selected: false,
+            least_limit: f64::NEG_INFINITY,
+        })
     }
 
-    /// Whether some setting passes that meets the target, and whether one passes that truly breaks it.
-    fn passes(&self, labelled: &[bool], draws: &[Draws]) -> [bool; 2] {
-        let known =
-            (0..900).map(|row| if row < 200 || labelled[row] { self.queue.truth[row] } else { Truth::Unlabelled });
-        let seen = Queue { truth: Arc::new(known.collect()), ..self.queue.clone() };
-        let (truly, mut index) = (Index::build(&self.queue, Cut::Score, None), Index::build(&seen, Cut::Score, None));
-        index.samples = Samples::build(&seen, Cut::Score, draws);
-        let (goals, mut passed) = (Goals::default(), [false; 2]);
-        for setting in self.settings() {
-            let incidents = truly.incidents(setting.floor, Cut::Score.limit(setting.bar));
-            let breaks = usize::from(incidents.missed as f64 > goals.max_miss * incidents.real as f64);
-            passed[breaks] = passed[breaks] || index.gate(&index.figures(setting, &goals), &goals).passes();
+    /// The owner labels up to each next stop, then everything, and asks for the verdict each time.
+    fn is_ever_certified(&self) -> bool {
+        let setting = Setting { bar: Bar::At(f64::from(BARS)), floor: Floor::Off };
+        let mut known = self.truths.clone();
+        known[CAUGHT..].fill(Truth::Unlabelled);
+        loop {
+            let evidence = self.evidence(&known);
+            let certificate = evidence.certificate(setting, &Goals::default());
+            let unlabelled = evidence.unlabelled_closures(setting);
+            if certificate.is_certified() || certificate.is_refuted() || unlabelled.is_empty() {
+                return certificate.is_certified();
+            }
+            let batch = certificate.deciding_sample().map_or(unlabelled.len(), |sample| sample.waiting as usize);
+            unlabelled[..batch].iter().for_each(|&row| known[row] = self.truths[row]);
         }
-        passed
     }
 }
 
-fn draws(source: SampleSource, try_number: u32, drawn: impl Fn(usize) -> Option<bool>) -> Draws {
-    let rows = (0..900).map(|row| drawn(row).map(|drawn| Draw { stratum: 0, drawn, doubted: false })).collect();
-    Draws { source, policy: String::new(), try_number, rows }
-}
-
-fn report(name: &str, months: impl Iterator<Item = [bool; 2]>) {
-    let [rightly, wrongly] = months.fold([0, 0], |sum, passed| [0, 1].map(|side| sum[side] + u32::from(passed[side])));
-    println!("{name}: of {MONTHS}, {rightly} passed a setting that meets the target and {wrongly} one that breaks it");
-    assert!(rightly > MONTHS / 4 && wrongly <= MONTHS / 20);
-}
-
-/// The owner checks the benign-looking closures first, looks at the gate on the way, and tries every setting each time.
 #[test]
-fn live_months_pass_wrongly_in_at_most_one_of_twenty() {
-    let mut random = Rng::with_seed(12);
-    let month = |_| {
-        let (month, share) = (Month::new(&mut random), [0.3, 0.5, 0.7][random.usize(..3)]);
-        let drawn: Vec<bool> = (0..900).map(|_| random.f64() < share).collect();
-        let sample = [draws(SampleSource::Audit, 0, |row| (row >= 200).then_some(drawn[row]))];
-        let early: Vec<bool> = (0..900).map(|row| drawn[row] && month.queue.truth[row] == Truth::Benign).collect();
-        let [one, other] = [&early, &drawn].map(|checked| month.passes(checked, &sample));
-        [one[0] || other[0], one[1] || other[1]]
-    };
-    report("audit sample", (0..MONTHS).map(month));
-}
-
-/// The owner takes the smallest plan, and plans again after each failure.
-#[test]
-fn plans_pass_wrongly_in_at_most_one_of_twenty() {
+fn an_owner_who_plans_on_to_the_end_certifies_a_policy_at_its_target_in_at_most_one_month_of_twenty() {
+    const MONTHS: usize = 1000;
     let mut random = Rng::with_seed(15);
-    let month = |_| {
-        let (month, mut labelled, mut plans, mut passed) =
-            (Month::new(&mut random), vec![false; 900], Vec::new(), [false; 2]);
-        for try_number in 1..=3 {
-            let known = (200..900).filter(|&row| labelled[row] && month.queue.truth[row] == Truth::Real).count();
-            let Some(allowed) = allowed_misses(200, 0.05).checked_sub(known as u64) else { break };
-            let mut open: Vec<usize> = (200..900).filter(|&row| !labelled[row]).collect();
-            let drawn = labels_needed(open.len() as u64, allowed, 0, alpha_of_try(try_number));
-            random.shuffle(&mut open);
-            let before = labelled.clone();
-            open[..drawn as usize].iter().for_each(|&row| labelled[row] = true);
-            let source = SampleSource::Plan { number: try_number.into(), closures: open.len() as u64, drawn };
-            plans.push(draws(source, try_number, |row| (row >= 200 && !before[row]).then_some(labelled[row])));
-            let now = month.passes(&labelled, &plans);
-            passed = [passed[0] || now[0], passed[1] || now[1]];
+    let certified = (0..MONTHS).filter(|_| Month::new(&mut random).is_ever_certified()).count();
+    println!("of {MONTHS} months at the target, {certified} were certified");
+    assert!((1..=MONTHS / 20).contains(&certified));
+}
+
+#[test]
+fn a_sample_that_passes_covers_every_stricter_bar() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..30 {
+        let mut month = Month::new(&mut random);
+        month.truths[CAUGHT..].fill(Truth::Benign);
+        let mut known = month.truths.clone();
+        known[CAUGHT..].fill(Truth::Unlabelled);
+        let loosest = Setting { bar: Bar::At(f64::from(BARS)), floor: Floor::Off };
+        let before = month.evidence(&known);
+        let waiting = before.sample(loosest, &Goals::default()).unwrap().waiting as usize;
+        before.unlabelled_closures(loosest)[..waiting].iter().for_each(|&row| known[row] = Truth::Benign);
+        let after = month.evidence(&known);
+        for bar in (1..=BARS).map(|bar| Bar::At(f64::from(bar))) {
+            assert!(after.certifies(Setting { bar, ..loosest }, &Goals::default()), "{bar}");
         }
-        passed
-    };
-    report("plans", (0..MONTHS).map(month));
+    }
 }

@@ -6,7 +6,7 @@
 
 use statrs::function::factorial::ln_binomial;
 
-use super::sample::DELTA;
+use super::DELTA;
 use crate::queue::Truth;
 
 pub const CONFIDENCE: f64 = 1.0 - DELTA;

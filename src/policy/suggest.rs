@@ -6,8 +6,8 @@ use std::collections::BinaryHeap;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::DELTA;
 use super::bound::upper_bound;
-use super::sample::DELTA;
 use crate::queue::Truth;
 
 /// With fewer benign incidents than this, a clean record is chance.

@@ -52,9 +52,9 @@ fn naive_incidents(queue: &Queue, cut: Cut, setting: Setting, counts: impl Fn(us
     };
     let mut sums = [0; 3];
     for (key, items) in &incidents {
-        let weight =
-            if key.is_ok() { 1 } else { items.values().flatten().map(|&row| queue.weight_of(row)).max().unwrap() };
         let real: Vec<_> = items.values().filter(|copies| any(copies, Truth::Real, false)).collect();
+        let telling = items.values().flatten().filter(|&&row| real.is_empty() || queue.truth[row] == Truth::Real);
+        let weight = if key.is_ok() { 1 } else { telling.map(|&row| queue.weight_of(row)).max().unwrap() };
         let missed = real.iter().all(|copies| any(copies, Truth::Real, true));
         let unknown =
             items.values().any(|copies| !any(copies, Truth::Benign, false) && any(copies, Truth::Unlabelled, true));
@@ -88,10 +88,8 @@ fn assert_matches_naive_count(queue: &Queue, index: &Index, setting: Setting) {
     assert_eq!((figures.floor_load.items, figures.overridden), (forced, overridden));
     assert_eq!(figures.load.peak_day.unwrap_or(0), by_day.into_values().max().unwrap_or(0));
     assert_eq!((figures.incidents.real, figures.incidents.missed), (real, missed));
-    assert_eq!(
-        (figures.certificate.incidents, figures.certificate.missed),
-        (unseen + unknown, unseen_missed + unknown)
-    );
+    let labels = Evidence::of_queue(queue, index).trials_by_first_count(setting);
+    assert_eq!((labels.incidents, labels.missed), (unseen + unknown, unseen_missed + unknown));
 }
 
 fn indexed(queue: &Queue, cut: Cut) -> Index {
@@ -152,12 +150,14 @@ proptest! {
 
     #[test]
     fn the_best_bar_is_the_best_of_all_bars(seed: u64, cut in cuts(), setting in settings()) {
-        let index = indexed(&awkward(seed), cut);
+        let queue = awkward(seed);
+        let index = indexed(&queue, cut);
+        let evidence = Evidence::of_queue(&queue, &index);
         let goals = Goals { max_miss: 0.5, ..Goals::default() };
-        let stops = every_bar(&index).into_iter().map(|bar| index.stop(Setting { bar, ..setting }, &goals));
+        let stops = every_bar(&index).into_iter().map(|bar| index.stop(&evidence, Setting { bar, ..setting }, &goals));
         let cleared = |stop: &Stop| stop.counts.of(Outcome::Cleared);
         let best = stops.filter(|stop| stop.certified && cleared(stop) > 0).rev().max_by_key(cleared);
-        prop_assert_eq!(index.best_bar(setting.floor, &goals), best.map(|stop| stop.setting.bar));
+        prop_assert_eq!(evidence.best_bar(setting.floor, &goals), best.map(|stop| stop.setting.bar));
     }
 }
 
@@ -185,11 +185,12 @@ fn tuned_settings_keep_their_promise_and_raw_picks_do_not() {
         let mut random = fastrand::Rng::with_seed(11);
         let (mut tuned, mut tuned_over, mut raw_over) = (0, 0, 0);
         for _ in 0..QUEUES {
-            let index = Index::build(&simulated(&mut random, steps, items_per_incident), Cut::Score, None);
+            let queue = simulated(&mut random, steps, items_per_incident);
+            let index = Index::build(&queue, Cut::Score, None);
             // A bar misses the values under it: too many once it passes the one that starts at the allowed share.
             let first_too_many = (goals.max_miss * f64::from(steps)).floor() / f64::from(steps);
             let over = |bar: Option<Bar>| u32::from(bar.and_then(Bar::value).is_some_and(|bar| bar > first_too_many));
-            let best = index.best_bar(Floor::Off, &goals);
+            let best = Evidence::of_queue(&queue, &index).best_bar(Floor::Off, &goals);
             tuned += u32::from(best.is_some());
             tuned_over += over(best);
             raw_over += over(index.best_bar_where(Floor::Off, |limit| index.incidents(Floor::Off, limit).missed <= 15));

@@ -93,11 +93,16 @@ impl Occasion {
 }
 
 impl Identity {
-    /// Whether the item falls in a sample of this share. Every run and every version of it gives the same answer.
-    pub fn is_drawn(&self, share: f64) -> bool {
+    /// Its place in the one random order of items, from 0 to 1. Every run and every version of it gives the same.
+    pub fn place(&self) -> f64 {
         let seed = self.occasion.time.map(|time| time.seconds() as u64).or(self.occasion.title).unwrap_or(0);
         let draw = xxh3_64_with_seed(self.key.as_bytes(), seed);
-        ((draw >> 11) as f64 / (1u64 << 53) as f64) < share
+        (draw >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// Whether the item falls in a sample of this share.
+    pub fn is_drawn(&self, share: f64) -> bool {
+        self.place() < share
     }
 }
 

@@ -83,6 +83,8 @@ pub struct Queue {
     pub id_rules: Arc<IdRules>,
     /// The file's own labels, once reviews have been laid over them in `truth`.
     pub labels: Option<Column<Truth>>,
+    /// The rows that the file labels with a word such as "unsure". `None` when there are none.
+    pub unsure: Option<Column<bool>>,
     /// For the rows of an item that has several, one of those rows. [`NO_GROUP`] for the others.
     pub repeats: Option<Column<u32>>,
     /// The rows whose labels the model or an exception was fitted to, which are no evidence for it.
@@ -138,6 +140,18 @@ impl Queue {
         self.repeats.as_ref().map(|repeats| repeats[row]).filter(|&first| first != NO_GROUP)
     }
 
+    /// The same for all the rows of one item.
+    #[inline]
+    pub fn item_of(&self, row: usize) -> usize {
+        self.repeated(row).map_or(row, |first| first as usize)
+    }
+
+    /// The file says that someone looked and could not tell, and no review has settled it.
+    #[inline]
+    pub fn is_unsure(&self, row: usize) -> bool {
+        self.unsure.as_ref().is_some_and(|unsure| unsure[row]) && self.truth[row] == Truth::Unlabelled
+    }
+
     #[inline]
     pub fn is_seen(&self, row: usize) -> bool {
         self.seen.as_ref().is_some_and(|seen| seen[row])
@@ -176,6 +190,7 @@ impl Queue {
             rows_are_updates: self.rows_are_updates,
             id_rules: self.id_rules.clone(),
             labels: maybe(&self.labels, rows),
+            unsure: maybe(&self.unsure, rows),
             repeats: self.repeats.as_ref().map(|repeats| renumbered(repeats, rows, |row, _| row)),
             seen: maybe(&self.seen, rows),
             exceptions: maybe(&self.exceptions, rows),

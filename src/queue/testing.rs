@@ -51,6 +51,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         rows_are_updates: false,
         id_rules: Default::default(),
         labels: None,
+        unsure: None,
         repeats: None,
         seen: None,
         exceptions: None,

@@ -9,7 +9,8 @@ use crate::dataset::Evaluation;
 use crate::dataset::triagers::comparison::{Candidate, Comparison};
 use crate::dataset::triagers::overlap::Overlap;
 use crate::explain::format::{amount, bound, count, counted, inert, shortened};
-use crate::explain::{comparison as words, sentences};
+use crate::explain::terms::Terms;
+use crate::explain::{comparison as words, grounds};
 use crate::policy::{Bar, Floor, Outcome, Setting};
 use crate::queue::Record;
 
@@ -25,7 +26,7 @@ pub fn as_text(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
         Some(counted(comparison.triagers.len() as u64, "triager")),
         Some(counted(matched, "item")),
         (all > matched).then(|| format!("{} unmatched", count(all - matched))),
-        Some(counted(figures.incidents.real, "incident")),
+        Some(counted(figures.incidents.real, Terms::of(first).incident)),
         (floor != Floor::Off).then(|| format!("floor {}", floor.name(&first.queue.scale))),
         comparison.has_best_bars.then(|| "each at its best certified bar".to_owned()),
     ];
@@ -34,7 +35,7 @@ pub fn as_text(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
     out += &paragraph("Choice", &words::choice(comparison));
     out.extend(words::shared_misses(comparison, &overlap).map(|text| paragraph("In common", &text)));
     out.extend(words::cautions(comparison).iter().map(|text| paragraph("Caution", text)));
-    out += &paragraph("Certificate", &sentences::assumptions(first, &figures.certificate).join(" "));
+    out += &paragraph("Certificate", &grounds::assumptions(first, &first.certificate()).join(" "));
     let mut cuts: Vec<_> =
         comparison.candidates().map(|each| each.evaluation.cut).filter(|cut| cut.has_number()).collect();
     cuts.sort_by_key(|&cut| cut as u8);
@@ -73,7 +74,7 @@ fn standings(comparison: &Comparison) -> String {
             count(figures.incidents.missed),
             count(figures.counts.of(Outcome::Closed)),
             figures.load.per_day.map_or(count(figures.load.items), amount),
-            if is_tried { bound(candidate.evidence.figures().certificate.upper_bound) } else { "-".to_owned() },
+            if is_tried { bound(candidate.evaluation.certificate().upper_bound()) } else { "-".to_owned() },
             standing + over,
         ]
     });
@@ -95,7 +96,7 @@ fn curves(candidates: &[&Candidate], bars: &[Bar]) -> String {
     let is_labelled = last.index.counts(last.setting).labelled() > 0;
     let row = |&bar: &Bar| {
         let cells = candidates.iter().flat_map(|Candidate { evaluation, .. }| {
-            let stop = evaluation.index.stop(Setting { bar, ..evaluation.setting }, &evaluation.goals);
+            let stop = evaluation.stop(Setting { bar, ..evaluation.setting });
             let figures = match is_labelled {
                 true => format!("{} / {}", count(stop.counts.of(Outcome::Cleared)), count(stop.incidents_missed)),
                 false => count(stop.counts.closed()),
@@ -144,12 +145,7 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
     let (first, overlap) = (&comparison.triagers[0].evaluation, comparison.overlap());
     let candidate = |each: &Candidate| {
         let mut report = json::evaluation(&each.evaluation, bars, false);
-        let own = json::evaluation(&each.evidence, bars, false);
-        ["certificate", "gate"].into_iter().for_each(|key| report[key] = own[key].clone());
-        if each.missed_elsewhere > 0 {
-            (report["certificate"]["certified"], report["gate"]["passes"]) = (false.into(), false.into());
-        }
-        report["missed_elsewhere"] = each.missed_elsewhere.into();
+        report["missed_elsewhere"] = each.evaluation.certificate().labels.missed_elsewhere.into();
         report["name"] = each.name.as_str().into();
         report
     };

@@ -4,14 +4,14 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::records::trail;
+use super::verdict_json;
 use crate::dataset::{Evaluation, ExceptionFigures};
 use crate::explain::breakdown::breakdown;
 pub use crate::explain::breakdown::number;
 use crate::explain::decision;
+use crate::explain::terms::Terms;
 use crate::explain::{exceptions, sentences, verdict};
-use crate::policy::{
-    Backtest, Bar, Counts, Evidence, Exception, Floor, Load, Obstacle, Outcome, Part, SampleSource, Slice, Stop, Then,
-};
+use crate::policy::{Backtest, Bar, Counts, Exception, Floor, Load, Outcome, Part, Slice, Stop, Then};
 use crate::queue::{Record, Truth};
 use crate::score::Step;
 
@@ -56,22 +56,13 @@ pub fn stop(evaluation: &Evaluation, stop: &Stop) -> Value {
 /// What `eval --json` prints. `closures_logged` is true only when they were written to a store.
 pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) -> Value {
     let figures = evaluation.figures();
-    let (goals, certificate) = (&evaluation.goals, &figures.certificate);
-    let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
-    let obstacle = certificate.obstacle.map(|obstacle| match obstacle {
-        Obstacle::Voided => "model_tuned_on_these_labels",
-        Obstacle::Selected => "rows_selected",
-        Obstacle::LabelsNotRandom => "labels_not_random",
-        Obstacle::TooFewIncidents => "too_few_incidents",
-        Obstacle::UnlabelledClosures => "unlabelled_closures",
-        Obstacle::TooManyMisses => "too_many_misses",
-    });
+    let goals = &evaluation.goals;
     let reliability = evaluation
         .index
         .reliability()
         .into_iter()
         .map(|bin| json!({"from": bin.low, "to": bin.high, "labelled": bin.labelled, "right": bin.right}));
-    let gate = evaluation.index.gate(&figures, goals);
+    let gate = evaluation.gate_at(&figures);
     let mut report = json!({
         "items": figures.counts.total(),
         "excluded": figures.counts.of(Outcome::Excluded),
@@ -102,33 +93,13 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
         },
         "load": load(&figures.load),
         "audit": {"closures_logged": closures_logged, "fields": ["reason", "confidence", "rule"]},
-        "certificate": {
-            "max_miss": certificate.max_miss,
-            "incidents": certificate.incidents,
-            "missed": certificate.missed,
-            "upper_bound": certificate.upper_bound,
-            "certified": certificate.certified(),
-            "incidents_needed": certificate.incidents_needed,
-            "candidates": goals.candidates,
-            "obstacle": obstacle,
-            "unlabelled_missed": certificate.unlabelled_missed,
-            "items_seen": evaluation.index.seen,
-            "real_excluded": certificate.real_excluded,
-            "max_miss_edited": goals.max_miss_edited,
-            "first_day": span.map(|span| span.0.to_string()),
-            "last_day": span.map(|span| span.1.to_string()),
-            "in_words": sentences::certificate_in_full(certificate),
-            "assumptions": sentences::assumptions(evaluation, certificate),
-        },
+        "certificate": verdict_json::certificate(evaluation, &gate.certificate),
+        "headline": verdict_json::headline(&evaluation.headline()),
         "separation": evaluation.separation.map(|separation| json!({"auc": separation.auc, "sampled": separation.sampled})),
         "reliability": reliability.collect::<Value>(),
         "gate": {
             "passes": gate.passes(),
-            "evidence": match gate.evidence() {
-                Evidence::Certificate(_) => "certificate",
-                Evidence::Sample(sample) if sample.source == SampleSource::Audit => "sample",
-                Evidence::Sample(_) => "plan",
-            },
+            "evidence": verdict_json::evidence(&gate.certificate),
             "failures": verdict::failures(evaluation, &figures, &gate),
         },
         "warnings": evaluation.warnings,
@@ -139,10 +110,14 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
     if !evaluation.request.selection.is_everything() {
         report["selection"] = evaluation.request.selection.in_words().into();
     }
-    for sample in gate.samples.iter().rev() {
-        let place =
-            if sample.source == SampleSource::Audit { &mut report["audit"]["sample"] } else { &mut report["plan"] };
-        *place = trail::sample(sample, goals.max_miss);
+    if let Some(sample) = &gate.certificate.sample {
+        let figures = trail::sample(sample, Terms::of(evaluation));
+        if sample.source.plan.is_some() {
+            report["plan"] = figures.clone();
+        }
+        if sample.source.is_audited {
+            report["audit"]["sample"] = figures;
+        }
     }
     report
 }

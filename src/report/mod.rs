@@ -7,3 +7,4 @@ pub mod reading;
 pub mod records;
 pub mod simulation;
 pub mod text;
+mod verdict_json;

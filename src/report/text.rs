@@ -4,9 +4,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::dataset::Evaluation;
 use crate::explain::decision;
-use crate::explain::format::{amount, count, counted, hours, inert, percent, value};
-use crate::explain::{exceptions, sentences, verdict};
-use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, SampleSource, Slice, Stop};
+use crate::explain::format::{amount, capitalised, count, counted, hours, inert, value};
+use crate::explain::terms::Terms;
+use crate::explain::{exceptions, grounds, headline, sample, sentences, verdict};
+use crate::policy::{Bar, Counts, Figures, Floor, Load, Outcome, Slice, Stop};
 use crate::queue::{Record, Role};
 
 const WIDTH: usize = 100;
@@ -41,15 +42,9 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
     let mut out = format!("{}\n\n", inert(&summary(evaluation, &figures)));
     out += &paragraph("Rule", &sentences::rule(evaluation, figures.setting));
     out += &format!("\n{}\n", matrix(evaluation, &figures.counts));
-    let cleared = count(figures.counts.of(Outcome::Cleared));
-    let minutes = evaluation.goals.minutes;
-    out += &paragraph(
-        "Saved",
-        &format!("{} analyst hours ({cleared} cleared × {minutes} minutes)", hours(figures.minutes_saved)),
-    );
-    let (missed, real) = (figures.incidents.missed, figures.incidents.real);
-    let share = if real > 0 { format!(" ({})", percent(missed as f64 / real as f64)) } else { String::new() };
-    out += &paragraph("Missed", &format!("{} of {}{share}", count(missed), counted(real, "incident")));
+    let headline = evaluation.headline();
+    out += &paragraph("Saved", &headline::saved(&headline, &evaluation.goals));
+    out += &paragraph("Missed", &headline::missed(&headline, Terms::of(evaluation)));
     if figures.setting.floor != Floor::Off {
         let floor = format!(
             "{} and above: {}. It alone kept {} open, {} of them real.",
@@ -62,11 +57,11 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
     }
     out += &paragraph("Load", &load(&figures.load));
     out.extend(sentences::budget(&figures, evaluation.goals.budget).map(|budget| paragraph("Budget", &budget)));
-    out += &paragraph("Certificate", &sentences::certificate_in_full(&figures.certificate));
-    out += &paragraph("", &sentences::assumptions(evaluation, &figures.certificate).join(" "));
-    for sample in evaluation.index.gate(&figures, &evaluation.goals).samples {
-        let heading = if sample.source == SampleSource::Audit { "Audit" } else { "Plan" };
-        out += &paragraph(heading, &verdict::sample_in_full(&sample, evaluation.goals.max_miss));
+    let certificate = evaluation.certificate();
+    out += &paragraph("Certificate", &verdict::in_full(evaluation, &certificate));
+    out += &paragraph("", &grounds::assumptions(evaluation, &certificate).join(" "));
+    if let Some(own) = certificate.sample.as_ref().filter(|_| certificate.deciding_sample().is_none()) {
+        out += &paragraph("Sample", &capitalised(&sample::findings(own)));
     }
     if !evaluation.exceptions.list.is_empty() {
         let rows: Vec<Vec<String>> =

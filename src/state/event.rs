@@ -28,7 +28,7 @@ pub enum Event {
     ServingChanged,
     /// With the last review, it has become safe to stop reading.
     MayStop,
-    Proposed(Arc<Evaluation>, Vec<Proposal>),
+    Proposed(Arc<Evaluation>, Proposal),
     /// It is in the store, and ready to be served.
     Planned(Served),
     /// The plan that was served has no item left to label here, and the gate has counted them all.

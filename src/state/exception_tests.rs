@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::ExceptionChange;
 use crate::dataset::suggestions::suggest;
 use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::policy::{Bar, Exception, Index, Outcome, Setting, Then};
+use crate::policy::{Bar, Evidence, Exception, Outcome, Setting, Then};
 use crate::queue::{Excepted, Queue};
 use crate::read::Input;
 
@@ -63,7 +63,7 @@ fn true_miss_rate(exceptions: &[Exception], bar: Bar) -> f64 {
 }
 
 /// The index that would trust every exception on every label.
-fn credulous(evaluation: &Evaluation) -> Index {
+fn credulous(evaluation: &Evaluation) -> Evidence {
     let trusted = evaluation
         .queue
         .exceptions
@@ -71,7 +71,8 @@ fn credulous(evaluation: &Evaluation) -> Index {
         .flat_map(|all| all.iter())
         .map(|own| Excepted { as_evidence: own.effect, ..*own });
     let exceptions = evaluation.queue.exceptions.as_ref().map(|_| Arc::new(trusted.collect()));
-    Index::build(&Queue { seen: None, exceptions, ..evaluation.queue.clone() }, evaluation.cut, None)
+    let queue = Queue { seen: None, exceptions, ..evaluation.queue.clone() };
+    Evidence::of_queue(&queue, &evaluation.index)
 }
 
 /// Whether a policy was ever certified that closes by an exception, that breaks the target, and that would have
@@ -82,12 +83,13 @@ fn sitting(seed: u64) -> [bool; 3] {
     let mut change = |evaluation: &mut Evaluation, change: ExceptionChange| {
         let list = change.applied_to(&evaluation.exceptions.list, evaluation).unwrap();
         evaluation.analysis.reindex(list.clone(), evaluation.setting.bar).unwrap();
-        let best = |index: &Index| index.best_bar(evaluation.setting.floor, &evaluation.goals);
-        let breaks =
-            |index: &Index| best(index).is_some_and(|bar| true_miss_rate(&list, bar) > evaluation.goals.max_miss);
-        outcome[0] |= best(&evaluation.index).is_some()
+        let best = |evidence: &Evidence| evidence.best_bar(evaluation.setting.floor, &evaluation.goals);
+        let breaks = |evidence: &Evidence| {
+            best(evidence).is_some_and(|bar| true_miss_rate(&list, bar) > evaluation.goals.max_miss)
+        };
+        outcome[0] |= best(&evaluation.evidence).is_some()
             && evaluation.exceptions.close_more(evaluation.cut, evaluation.setting.bar);
-        outcome[1] |= breaks(&evaluation.index);
+        outcome[1] |= breaks(&evaluation.evidence);
         outcome[2] = outcome[2] || breaks(&credulous(evaluation));
     };
     let missed_on = |evaluation: &Evaluation, host: usize, bar: Bar| {

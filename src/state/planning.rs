@@ -5,21 +5,16 @@ use eyre::Result;
 use super::event::Event;
 use super::reviews::Written;
 use super::served::Served;
-use crate::apply::plan::{self, NewPlan, Proposal};
+use crate::apply::plan::{self, NewPlan};
 use crate::dataset::Evaluation;
 
-/// For a new plan, there is a proposal for each number of misses that it could allow, the most forgiving first.
-pub fn propose(mut evaluation: Evaluation) -> Result<Written> {
-    let measures = evaluation.measuring()()?;
-    evaluation.analysis.take_measures(measures);
-    let mut proposals = vec![plan::propose(&evaluation, plan::MISSES)?];
-    while let Some(&Proposal::New(NewPlan { misses: misses @ 1.., .. })) = proposals.last() {
-        proposals.push(plan::propose(&evaluation, misses - 1)?);
-    }
-    Ok((Vec::new(), Some(Event::Proposed(evaluation.into(), proposals))))
+pub fn propose(evaluation: Evaluation) -> Result<Written> {
+    let evaluation = evaluation.measured()?;
+    let proposal = plan::propose(&evaluation)?;
+    Ok((Vec::new(), Some(Event::Proposed(evaluation.into(), proposal))))
 }
 
 pub fn record(plan: NewPlan, evaluation: &Evaluation) -> Result<Written> {
-    let (number, _) = plan.record(evaluation, &mut fastrand::Rng::new())?;
+    let (number, _) = plan.record(evaluation)?;
     Ok((Vec::new(), Some(Event::Planned(Served::plan(number, evaluation)))))
 }

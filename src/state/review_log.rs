@@ -9,7 +9,6 @@ use jiff::Timestamp;
 use crate::dataset::finder::{Change, Finder};
 use crate::dataset::{Evaluation, Request};
 use crate::policy::Sample;
-use crate::policy::SampleSource;
 use crate::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject};
 
 pub struct Undone {
@@ -198,13 +197,14 @@ impl ReviewLog {
         self.decide(Action::Judge(judgement), None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
     }
 
-    /// The audit sample of these items under this setting, as the gate has it, or else of all that the store has closed.
+    /// The audit sample of these items under this setting, as the verdict has it, or else of all that the store has closed.
     pub fn sample(&mut self, evaluation: &Evaluation) -> Result<Option<Sample>> {
         let Some((store, reviews)) = self.read_store()? else { return Ok(None) };
-        let mut evaluation = evaluation.clone();
-        evaluation.analysis.take_measures(evaluation.measuring()()?);
-        let own = evaluation.gate().samples.into_iter().find(|sample| sample.source == SampleSource::Audit);
-        own.map_or_else(|| store.sample(reviews), |own| Ok(Some(own)))
+        let evaluation = evaluation.clone().measured()?;
+        match evaluation.evidence.sample(evaluation.setting, &evaluation.goals) {
+            Some(own) if own.source.is_audited => Ok(Some(own)),
+            _ => store.sample(reviews, evaluation.goals.max_miss),
+        }
     }
 
     /// The store and its standing decisions, up to date. `None` while there is no file.
@@ -237,7 +237,7 @@ impl ReviewLog {
     fn writable(&mut self) -> Result<&mut Store> {
         let store = match self.store.take().filter(|_| self.is_writable) {
             Some(store) => store,
-            None => Store::create(&self.request.needed_store_path()?)?,
+            None => self.request.create_store()?,
         };
         self.is_writable = true;
         Ok(self.store.insert(store))

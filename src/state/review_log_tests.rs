@@ -177,7 +177,7 @@ fn closures_are_checked_from_any_queue_and_bound_the_miss_rate() {
     let other = review_log.closures("is:unchecked", 9).unwrap().0.remove(0);
     review_log.check(&other, Judgement::Benign).unwrap();
     let sample = review_log.sample(&elsewhere).unwrap().unwrap();
-    assert_eq!((sample.checked, sample.errors, sample.most_real, sample.caught), (2, 1, 1, 1));
-    assert_eq!((sample.error_rate(), sample.upper_bound()), (Some(0.5), 0.5));
+    assert_eq!((sample.checked, sample.errors(), sample.known_real, sample.test.caught), (2, 1, 1, 1));
+    assert_eq!((sample.error_rate(), sample.passes()), (Some(0.5), false));
     assert_eq!(crate::apply::in_place(&evaluation, 1.0).unwrap().held, 1);
 }

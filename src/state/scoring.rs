@@ -62,17 +62,18 @@ impl Scoring {
         }
     }
 
-    /// The random samples lag behind the store.
+    /// The evidence lags behind the store.
     pub fn is_measuring(&self) -> bool {
         self.measuring[0] > self.measuring[1]
     }
 
-    /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the random samples.
-    pub fn measure(&mut self, analysis: &mut Analysis, outbox: &mut Outbox) {
+    /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the evidence.
+    pub fn measure(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         while let Some((stamp, result)) = self.measured.take() {
             if stamp > self.measuring[1] && stamp >= outbox.revisions.of(Topic::Scores) {
                 self.measuring[1] = stamp;
                 outbox.report(result).into_iter().for_each(|measures| analysis.take_measures(measures));
+                void_if_tuned(analysis, model);
             }
         }
         let changed = outbox.revisions.of(Topic::Store);
@@ -152,5 +153,7 @@ impl Scoring {
 
 /// From the moment of an edit, and not only once its scores are in.
 fn void_if_tuned(analysis: &mut Analysis, model: &ModelEdit) {
-    analysis.index.voided |= model.is_changed();
+    if model.is_changed() && !analysis.evidence.is_voided() {
+        analysis.evidence = Arc::new(analysis.evidence.voided());
+    }
 }

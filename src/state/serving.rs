@@ -13,7 +13,6 @@ use super::revision::{Revision, Topic};
 use super::served::Served;
 use crate::apply::plan::waiting_rows;
 use crate::dataset::Evaluation;
-use crate::policy::{Draws, SampleSource};
 use crate::store::ChosenBy;
 
 #[derive(Default)]
@@ -89,7 +88,7 @@ impl Serving {
         }
     }
 
-    /// `is_measured` says that the gate has counted every review and plan in the store.
+    /// `is_measured` says that the evidence has counted every review and plan in the store.
     pub(super) fn keep_up(
         &mut self,
         evaluation: &Evaluation,
@@ -153,16 +152,15 @@ impl Serving {
 
 /// The items that a plan drew: those that have been labelled, in that order, and those that wait.
 fn planned_rows(plan: i64, evaluation: &Evaluation, reviews: &Reviews) -> (Vec<u32>, Vec<u32>) {
-    let is_it = |draws: &&Draws| matches!(draws.source, SampleSource::Plan { number, .. } if number == plan);
-    let Some(draws) = evaluation.draws.samples.iter().find(is_it) else { return Default::default() };
+    let draws = &evaluation.draws.recorded.draws;
+    let Some(draw) = draws.iter().find(|draw| draw.source.plan == Some(plan)) else { return Default::default() };
     let queue = &evaluation.queue;
-    let item = |row: u32| queue.repeated(row as usize).unwrap_or(row);
-    let mut waiting: Vec<u32> = waiting_rows(evaluation, draws).into_iter().map(|row| row as u32).collect();
+    let mut waiting: Vec<u32> = waiting_rows(evaluation, draw).into_iter().map(|row| row as u32).collect();
     // The draws learn of a doubt only when they are read again.
     waiting.retain(|&row| reviews.judgement(row).is_none());
-    let mut listed: foldhash::HashSet<u32> = waiting.iter().map(|&row| item(row)).collect();
-    let drawn = draws.rows.iter().zip(0..).filter(|(draw, _)| draw.is_some_and(|draw| draw.drawn));
-    let mut done: Vec<u32> = drawn.map(|(_, row)| row).filter(|&row| listed.insert(item(row))).collect();
+    let mut listed: foldhash::HashSet<usize> = waiting.iter().map(|&row| queue.item_of(row as usize)).collect();
+    let mut done = draw.drawn.clone();
+    done.retain(|&row| listed.insert(queue.item_of(row as usize)));
     done.sort_by_key(|&row| reviews.of(row).map(|review| review.first_number));
     (done, waiting)
 }

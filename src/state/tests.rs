@@ -110,7 +110,7 @@ fn a_queue_is_tuned_reviewed_and_saved() {
     let mut sitting = Sitting::open();
     sitting.ask(Command::SetGoals(Goals { max_miss: 0.1, ..Goals::default() }));
     let evaluation = sitting.state.evaluation();
-    let bar = evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals).unwrap();
+    let bar = evaluation.best_bar(evaluation.setting.floor).unwrap();
     assert_eq!(sitting.set_bar(bar.value().unwrap()).counts().of(Outcome::Cleared), 900);
     sitting.ask(Command::Review(vec![1, 2], Real)).ask(Command::Review(vec![3], Real)).ask(Command::Undo).settle();
     assert_eq!((sitting.counts().of(Outcome::Missed), sitting.state.reviews().today()), (2, 2));
@@ -149,7 +149,7 @@ fn what_the_user_did_during_a_rescoring_is_kept() {
 fn scores_of_the_unedited_model_do_not_bring_the_certificate_back() {
     let mut sitting = Sitting::open();
     sitting.ask(Command::Review((0..300).collect(), Real)).finish(0).ask(Command::TurnKnob(0, 80.0)).finish(0);
-    assert!(sitting.score_of_500() == 25.0 && sitting.state.evaluation().index.voided);
+    assert!(sitting.score_of_500() == 25.0 && sitting.state.evaluation().evidence.is_voided());
 }
 
 #[test]

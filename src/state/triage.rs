@@ -288,7 +288,7 @@ impl TriageState {
         self.scoring.receive(analysis, &self.model, outbox);
         self.scoring.relabel(self.reviews.receive(outbox), analysis, &self.model, outbox);
         if !self.loading.is_partial() {
-            self.scoring.measure(analysis, outbox);
+            self.scoring.measure(analysis, &self.model, outbox);
             let is_measured = !self.scoring.is_measuring() && !self.scoring.is_behind();
             self.serving.keep_up(&self.evaluation, &self.reviews, is_measured, outbox);
         }

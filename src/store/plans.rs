@@ -10,8 +10,8 @@ use crate::queue::ItemMap;
 pub struct Plan {
     pub number: i64,
     pub policy: Policy,
-    /// Its place among the samples of the same items, from one.
-    pub try_number: u32,
+    /// It drew by a shuffle of its own, and not from the start of the closures' random order. Such plans have a `try`.
+    pub was_shuffled: bool,
     pub closures: u64,
     pub drawn: u64,
     /// The last closure that was logged before it.
@@ -28,13 +28,13 @@ impl Store {
 
     /// Oldest first.
     pub fn plans(&self) -> Result<Vec<Plan>> {
-        const ALL: &str = "SELECT plans.number, text, decides, in_words, try, closures, drawn, after_closure
+        const ALL: &str = "SELECT plans.number, text, decides, in_words, try > 0, closures, drawn, after_closure
             FROM plans JOIN policies ON policies.number = policy ORDER BY plans.number";
         let plan = |row: &rusqlite::Row| {
             Ok(Plan {
                 number: row.get(0)?,
                 policy: Policy { text: row.get(1)?, decides: row.get(2)?, in_words: row.get(3)? },
-                try_number: row.get(4)?,
+                was_shuffled: row.get(4)?,
                 closures: row.get::<_, i64>(5)? as u64,
                 drawn: row.get::<_, i64>(6)? as u64,
                 after_closure: row.get(7)?,
@@ -58,37 +58,18 @@ impl Store {
         })
     }
 
-    /// Records that the first `drawn` of `items` were drawn from them all, and returns the plan's number.
-    pub fn add_plan(
-        &mut self,
-        policy: &Policy,
-        try_number: u32,
-        items: &[Subject],
-        drawn: usize,
-        stamp: &Stamp,
-    ) -> Result<i64> {
-        const PLAN: &str = "INSERT INTO plans SELECT NULL, ?, ?, ?, ?, coalesce(max(number), 0), ?, ? FROM closures";
+    /// Records each item with whether it was drawn, and returns the plan's number.
+    pub fn add_plan(&mut self, policy: &Policy, items: &[(Subject, bool)], stamp: &Stamp) -> Result<i64> {
+        const PLAN: &str = "INSERT INTO plans SELECT NULL, ?, 0, ?, ?, coalesce(max(number), 0), ?, ? FROM closures";
+        let drawn = items.iter().filter(|(_, is_drawn)| *is_drawn).count() as i64;
         self.write(|transaction| {
-            let (policy, at) = (policy.number(transaction)?, stamp.at.as_millisecond());
-            let number = transaction.prepare(PLAN)?.insert(params![
-                policy,
-                try_number,
-                items.len() as i64,
-                drawn as i64,
-                stamp.who,
-                at
-            ])?;
+            let policy = policy.number(transaction)?;
+            let at = stamp.at.as_millisecond();
+            let number =
+                transaction.prepare(PLAN)?.insert(params![policy, items.len() as i64, drawn, stamp.who, at])?;
             let mut insert = transaction.prepare("INSERT INTO planned VALUES (?, ?, ?, ?, ?, ?, ?)")?;
-            for (place, item @ Subject { identity, content, id, title, .. }) in items.iter().enumerate() {
-                insert.execute(params![
-                    number,
-                    place < drawn,
-                    identity.key,
-                    content,
-                    id,
-                    title,
-                    item.milliseconds()
-                ])?;
+            for (item @ Subject { identity, content, id, title, .. }, is_drawn) in items {
+                insert.execute(params![number, is_drawn, identity.key, content, id, title, item.milliseconds()])?;
             }
             Ok(number)
         })

@@ -32,7 +32,7 @@ pub fn react(event: Event, cx: &mut Context) {
             cx.ui.suited = Posture::suiting(state);
         }
         Event::MayStop | Event::PlanEnded => cx.open(Standing::default()),
-        Event::Proposed(evaluation, proposals) => serving::consider(evaluation, proposals, cx),
+        Event::Proposed(evaluation, proposal) => serving::consider(evaluation, proposal, cx),
         Event::Planned(plan) => cx.run(Command::Serve(Some(plan))),
         Event::Loaded(reason) => loaded(reason, cx),
         Event::MappingNeeded(question, error) => match state.loading().loader() {

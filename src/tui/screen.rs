@@ -151,10 +151,10 @@ impl Pen<'_, '_> {
     }
 
     /// The first of several wordings that there is room for, or else the last.
-    pub fn first_fitting<const N: usize>(&mut self, wordings: [Vec<Span>; N]) -> &mut Self {
-        let wordings = wordings.map(Line::from);
+    pub fn first_fitting<'t>(&mut self, wordings: impl IntoIterator<Item = Vec<Span<'t>>>) -> &mut Self {
+        let wordings: Vec<Line> = wordings.into_iter().map(Line::from).collect();
         let fitting = wordings.iter().find(|line| line.width() <= self.room());
-        self.line(fitting.unwrap_or(&wordings[N - 1]))
+        self.line(fitting.or(wordings.last()).unwrap_or(&Line::default()))
     }
 
     /// Takes exactly `width` columns.

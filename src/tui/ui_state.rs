@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::words::is_mail;
-use crate::policy::Setting;
+use crate::policy::{Bar, Setting};
 use crate::queue::Role;
 use crate::state::{Content, TriageState};
 
@@ -44,6 +44,14 @@ pub struct QueueLayout {
     pub removed: Vec<String>,
 }
 
+#[derive(Clone)]
+pub struct SavedChoice {
+    pub candidate: String,
+    pub bar: Bar,
+    /// Where the sliders stood.
+    pub sliders: Setting,
+}
+
 #[derive(Default)]
 pub struct UiState {
     pub layout: QueueLayout,
@@ -52,6 +60,8 @@ pub struct UiState {
     pub suited: Posture,
     /// Where the sliders stood before the drag or key that last moved them.
     pub moved_from: Option<Setting>,
+    /// What was last saved from the comparison. The report signs it off, until a slider moves or another is saved.
+    pub saved_choice: Option<SavedChoice>,
     /// How many warnings there were when the user last read them.
     pub warnings_read: usize,
     /// The tour has brought this queue up, to show what the earlier ones could not.

@@ -17,3 +17,4 @@ mod review;
 mod sql;
 mod support;
 mod terminal;
+mod verdict;

@@ -12,7 +12,6 @@ use super::options::Queues;
 use super::{Answer, console};
 use crate::apply::{Applied, Applier};
 use crate::dataset::{Evaluation, Output, OutputKind};
-use crate::explain::sentences;
 use crate::policy::Obstacle;
 use crate::queue::Cell;
 use crate::read::Input;
@@ -69,9 +68,12 @@ pub fn run(args: Args) -> Result<Answer> {
         )?
     } else {
         let evaluation = console::load(request)?;
-        let certificate = evaluation.figures().certificate;
-        if certificate.obstacle == Some(Obstacle::TooManyMisses) {
-            console::warn(format!("by this queue's own labels: {}", sentences::certificate_in_full(&certificate)));
+        let certificate = evaluation.certificate();
+        if certificate.is_refuted() || certificate.obstacle() == Some(&Obstacle::TooManyMisses) {
+            console::warn(format!(
+                "by this queue's own labels: {}",
+                crate::explain::verdict::in_full(&evaluation, &certificate)
+            ));
         }
         let mut applier = Applier::open(&evaluation.request, args.sample)?;
         let (mut progress, mut printed) = (console::Progress::start(), 0);

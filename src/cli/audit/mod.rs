@@ -13,7 +13,7 @@ use jiff::tz::TimeZone;
 use self::listing::Listing;
 use super::{Answer, console};
 use crate::dataset::{PolicyFile, Request};
-use crate::explain::verdict::sample_in_full;
+use crate::explain::{self, format::capitalised, terms::Terms};
 use crate::policy::Goals;
 use crate::queue::Role;
 use crate::queue::condition::Condition;
@@ -158,15 +158,18 @@ pub fn run(args: Args) -> Result<Answer> {
 }
 
 fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
-    let Some(sample) = listing.store.sample(listing.reviews)? else {
-        console::say("Nothing has been closed, so there is no sample.");
+    let Some(sample) = listing.store.sample(listing.reviews, max_miss)? else {
+        console::say(match listing.store.has_closed_weighted_rows()? {
+            true => "Rows with weights have been closed, and a sample of rows says nothing of the items behind them.",
+            false => "Nothing has been closed, so there is no sample.",
+        });
         return Ok(Answer::No);
     };
     match listing.format {
-        Some(format) => _ = listing::print(format, &[], |put| put(trail::sample(&sample, max_miss)))?,
+        Some(format) => _ = listing::print(format, &[], |put| put(trail::sample(&sample, Terms::PLAIN)))?,
         None => console::print(
-            &(text::paragraph("Policy", &sample.policy)
-                + &text::paragraph("Sample", &sample_in_full(&sample, max_miss))),
+            &(text::paragraph("Policy", &sample.source.policy)
+                + &text::paragraph("Sample", &capitalised(&explain::sample::in_full(&sample, Terms::PLAIN)))),
         )?,
     }
     Ok(Answer::Done)

@@ -39,6 +39,20 @@ impl Answer {
         Answer { verdict: Verdict::Missing, number: Some(f64::NAN), level, marks, row: 0 }
     }
 
+    /// The one of the two that closes more readily, at the lower of their severities.
+    pub(super) fn or(self, other: Answer, cut: Cut) -> Answer {
+        let bolder = if other.risk(cut) < self.risk(cut) { other } else { self };
+        let closing = [self, other].into_iter().filter(|answer| answer.risk(cut) < f64::INFINITY);
+        Answer { level: closing.map(|answer| answer.level).min().unwrap_or(bolder.level), ..bolder }
+    }
+
+    /// Infinite when no bar closes it.
+    fn risk(self, cut: Cut) -> f64 {
+        let risk = cut.risk(self.number.unwrap_or(0.0));
+        let can_close = self.verdict == Verdict::Close && !self.marks.has(Marks::BROKEN) && !risk.is_nan();
+        if can_close { risk } else { f64::INFINITY }
+    }
+
     /// Closes at exactly the settings at which both do.
     pub(super) fn and(self, other: Answer, cut: Cut) -> Answer {
         let has = |verdict: &Verdict| self.verdict == *verdict || other.verdict == *verdict;

@@ -6,10 +6,11 @@ use eyre::{Result, bail, ensure};
 
 use super::{Triager, answered_by, file, only_explains, unanswered};
 use crate::dataset::OtherTriagers;
+use crate::dataset::left_out::LeftOut;
 use crate::dataset::loader::choose_bar;
 use crate::dataset::{Analysis, Evaluation, Request, advice};
-use crate::policy::{Bar, Cut, Decider, Floor, Goals, Outcome, Setting};
-use crate::queue::{Queue, Role, Truth};
+use crate::policy::{Bar, Cut, Goals, Outcome, OutsidePlace, Setting};
+use crate::queue::{Level, Queue, Role};
 use crate::score::Wording;
 
 /// What "close only when all agree" is called among the candidates.
@@ -19,12 +20,9 @@ pub const TOGETHER: &str = "together";
 #[derive(Clone)]
 pub struct Candidate {
     pub name: String,
-    /// On the items that all triagers have.
+    /// Its figures are of the items that all triagers have. Its evidence is of all that it answers itself, since its
+    /// policy would decide them all.
     pub evaluation: Evaluation,
-    /// On all that it answers itself, since its policy would decide them all. The certificate comes from this.
-    pub evidence: Evaluation,
-    /// The real items that it closes among its rows that the first file lacks.
-    pub missed_elsewhere: usize,
 }
 
 pub struct Comparison {
@@ -56,7 +54,7 @@ impl Comparison {
         };
         let single = |(place, each): (usize, &Triager)| {
             let own = alone(&answered_items(evaluation, std::slice::from_ref(each)), place, each);
-            candidate(&each.name, own)?.shown_on(&matched, each)
+            candidate(&each.name, own)?.shown_on(&matched)
         };
         let triagers = all.iter().enumerate().map(single);
         let triagers: Vec<Candidate> = triagers.collect::<Result<_>>()?;
@@ -105,26 +103,22 @@ impl Candidate {
         let asked = asked.filter(|&bar| bar == Bar::None || cut.has_number() && cut.check(bar).is_ok());
         let bar = choose_bar(&evaluation.queue, cut, evaluation.model.as_ref(), asked)?;
         evaluation.analysis.reindex(evaluation.exceptions.list.clone(), bar)?;
-        let best = || evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals).unwrap_or(Bar::None);
+        let best = || evaluation.best_bar(evaluation.setting.floor).unwrap_or(Bar::None);
         let bar = if seeks_best { best() } else { bar };
         evaluation.set_bar(bar)?;
         evaluation.analysis.warnings = advice::backwards(&evaluation).into_iter().collect();
-        Ok(Candidate { name: name.to_owned(), evidence: evaluation.clone(), evaluation, missed_elsewhere: 0 })
+        Ok(Candidate { name: name.to_owned(), evaluation })
     }
 
-    /// Counts only the items of `matched`, and keeps the bar that its own items gave.
-    fn shown_on(mut self, matched: &Analysis, triager: &Triager) -> Result<Candidate> {
+    /// Counts only the items of `matched`, and keeps the bar and the evidence that its own items gave.
+    fn shown_on(mut self, matched: &Analysis) -> Result<Candidate> {
         let Evaluation { analysis, setting, .. } = &mut self.evaluation;
         if analysis.queue.weight != matched.queue.weight {
+            let own_evidence = analysis.evidence.clone();
             analysis.queue.weight.clone_from(&matched.queue.weight);
             analysis.reindex(analysis.exceptions.list.clone(), setting.bar)?;
+            analysis.evidence = own_evidence;
         }
-        let (own, decider) = (&triager.own, Decider::new(&triager.own, triager.cut));
-        let floor =
-            if own.severity.is_some() && own.scale == analysis.queue.scale { setting.floor } else { Floor::Off };
-        let is_missed =
-            |&&row: &&usize| own.truth[row] == Truth::Real && decider.rule(row, Setting { floor, ..*setting }).closes();
-        self.missed_elsewhere = triager.spare.iter().filter(is_missed).count();
         Ok(self)
     }
 
@@ -138,8 +132,7 @@ impl Candidate {
 
     /// Closing nothing is safe, but is no choice of a triager.
     pub fn is_certified(&self) -> bool {
-        let Evaluation { analysis, setting, goals } = &self.evidence;
-        setting.bar != Bar::None && self.missed_elsewhere == 0 && analysis.index.certifies(*setting, goals)
+        self.setting().bar != Bar::None && self.evaluation.certifies(self.setting())
     }
 }
 
@@ -150,8 +143,7 @@ fn answered_items(evaluation: &Evaluation, triagers: &[Triager]) -> Analysis {
         Arc::new((0..queue.len()).map(|row| if unanswered[row] { 0 } else { queue.weight_of(row) }).collect())
     });
     let queue = Queue { weight: weights.or(queue.weight.clone()), ..queue.clone() };
-    // A plan or an audit sample was drawn for one candidate, and would give it a head start.
-    Analysis { queue, draws: Arc::default(), ..evaluation.analysis.clone() }
+    Analysis { queue, ..evaluation.analysis.clone() }
 }
 
 fn together(matched: &Analysis, cut: Cut) -> Analysis {
@@ -162,7 +154,8 @@ fn together(matched: &Analysis, cut: Cut) -> Analysis {
         let marks = queue.marks.iter().zip(matched.queue.marks.iter()).map(|(joint, own)| joint.with(*own));
         (queue.marks, queue.score) = (Arc::new(marks.collect()), matched.queue.score.clone());
     }
-    let mut analysis = Analysis { request, queue, cut, ..matched.clone() };
+    let left_out = left_out_as_answered(matched, &matched.triagers.0, cut);
+    let mut analysis = Analysis { request, queue, cut, left_out, ..matched.clone() };
     analysis.name_the_joint_number();
     analysis
 }
@@ -192,8 +185,11 @@ fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
             mapping.severity_from.clone_from(&first.severity_from);
         }
     }
+    let mut left_out = left_out_as_answered(matched, std::slice::from_ref(triager), triager.cut);
+    left_out.extend(rows_of_its_own(triager, &queue));
     Analysis {
         request: Arc::new(request),
+        left_out,
         seen_by_scores: triager.seen_rows(&queue),
         queue,
         mapping,
@@ -203,4 +199,24 @@ fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
         words: Wording::default(),
         ..matched.clone()
     }
+}
+
+/// The rows outside the chosen days, with these triagers' answers.
+fn left_out_as_answered(matched: &Analysis, triagers: &[Triager], cut: Cut) -> Vec<LeftOut> {
+    let parts = matched
+        .left_out
+        .iter()
+        .map(|LeftOut { rows, .. }| LeftOut::new(rows.place, answered_by(triagers, cut, &rows.queue)));
+    parts.collect()
+}
+
+/// A triager's real rows that the compared queue lacks. Where their severities are on another scale, no floor holds them.
+fn rows_of_its_own(triager: &Triager, compared: &Queue) -> Option<LeftOut> {
+    let mut own = LeftOut::among(OutsidePlace::OwnFile, &triager.own, triager.spare.iter().copied())?;
+    let queue = &mut own.rows.queue;
+    if queue.scale != compared.scale {
+        queue.scale = compared.scale.clone();
+        queue.severity = Some(Arc::new(vec![Level(0); queue.len()]));
+    }
+    Some(own)
 }

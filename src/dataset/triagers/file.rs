@@ -114,6 +114,7 @@ impl TriagerFile {
         };
         let (mut used, mut answers, mut unanswered) = (vec![false; own.len()], Vec::new(), Vec::new());
         let (truths, mut contradictions) = (Arc::make_mut(&mut queue.truth), 0);
+        let mut boldest = foldhash::HashMap::default();
         for (row, key, occasion) in items {
             let copies = || self.rows.of(key, *occasion).copied();
             copies().for_each(|copy| used[copy] = true);
@@ -123,6 +124,10 @@ impl TriagerFile {
             truths[*row] = known.of_copies(label);
             let is_doubted = fingerprint(Cell::Text(key)).is_some_and(|id| self.in_broken_rows.contains(&id));
             let unreadable = Answer::lacking(own.verdict.is_some(), own.severity.is_some());
+            if copies().nth(1).is_some() {
+                let bolder = copies().map(answer).reduce(|one, other| one.or(other, cut));
+                boldest.extend(bolder.map(|answer| (queue.record_ids.of(*row), answer)));
+            }
             match copies().map(answer).reduce(|one, other| one.and(other, cut)) {
                 Some(answer) if is_doubted => answers.push((*row, answer.and(unreadable, cut))),
                 Some(answer) => answers.push((*row, answer)),
@@ -146,6 +151,7 @@ impl TriagerFile {
             mapping: self.loaded.mapping.clone(),
             own: Queue { seen: marked_rows(own)?, ..own.clone() },
             answers: by_record(queue, answers.into_iter()),
+            boldest,
             unanswered,
             spare: (0..own.len()).filter(|&row| !used[row]).collect(),
         })

@@ -28,6 +28,8 @@ pub struct Triager {
     own: Queue,
     /// By the record's id in the first triager's file, so that they outlast a selection of rows.
     answers: Vec<Option<Answer>>,
+    /// Where it answers twice, `answers` has the more cautious. Alone it decides each row apart, and so closes by this.
+    boldest: foldhash::HashMap<usize, Answer>,
     /// The first triager's rows that this one does not answer.
     unanswered: Vec<usize>,
     /// Its own rows that are no item of the first triager's.
@@ -60,6 +62,10 @@ impl Triager {
         self.own.seen.is_some().then(|| Arc::new((0..queue.len()).map(|row| self.has_seen(queue, row)).collect()))
     }
 
+    fn answer_alone(&self, queue: &Queue, row: usize) -> Option<Answer> {
+        self.boldest.get(&queue.record_ids.of(row)).copied().or_else(|| self.answer(queue, row))
+    }
+
     pub fn has_verdicts(&self) -> bool {
         self.own.verdict.is_some()
     }
@@ -90,6 +96,7 @@ impl Triagers {
             mapping: loaded.mapping.clone(),
             own: Queue { seen: marked_rows(queue)?, ..queue.clone() },
             answers: by_record(queue, (0..queue.len()).map(|row| (row, Answer::of(queue, cut, row)))),
+            boldest: foldhash::HashMap::default(),
             unanswered: Vec::new(),
             spare: Vec::new(),
         }];
@@ -223,9 +230,10 @@ fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, Answer)>) -> V
 /// The queue with the most cautious of these triagers' answers in place of its own.
 fn answered_by(triagers: &[Triager], cut: Cut, queue: &Queue) -> Queue {
     let has_verdicts = triagers.iter().any(Triager::has_verdicts);
+    let answer_of = if triagers.len() == 1 { Triager::answer_alone } else { Triager::answer };
     let joint = |row: usize| {
         let lacking = |each: &Triager| Answer::lacking(has_verdicts, each.own.severity.is_some());
-        let each = triagers.iter().map(|each| each.answer(queue, row).unwrap_or(lacking(each)));
+        let each = triagers.iter().map(|each| answer_of(each, queue, row).unwrap_or(lacking(each)));
         each.fold(Answer::NEUTRAL, |joint, answer| joint.and(answer, cut))
     };
     let answers: Vec<Answer> = (0..queue.len()).map(joint).collect();

@@ -17,7 +17,17 @@ fn triager(name: usize, own: Queue, cut: Cut, skips: impl Fn(usize) -> bool) -> 
     let answers = (0..own.len()).map(|row| (!skips(row)).then(|| Answer::of(&own, cut, row))).collect();
     let (input, mapping, unanswered) =
         (Input::Stdin, Mapping::default(), (0..own.len()).filter(|&row| skips(row)).collect());
-    Triager { name: name.to_string(), cut, input, mapping, own, answers, unanswered, spare: Vec::new() }
+    Triager {
+        name: name.to_string(),
+        cut,
+        input,
+        mapping,
+        own,
+        answers,
+        boldest: Default::default(),
+        unanswered,
+        spare: Vec::new(),
+    }
 }
 
 proptest! {
@@ -86,7 +96,7 @@ fn the_winner_breaks_the_target_in_at_most_one_queue_of_twenty() {
     for _ in 0..QUEUES {
         let comparison = Comparison::of(&equals(&mut random, &blank), None).unwrap();
         let breaks = |bar: Bar| bar.value().is_some_and(|bar| FOOLED * (1.0 - bar) > 0.05);
-        let alone = |each: &Evaluation| each.index.best_bar(Floor::Off, &Goals::default()).is_some_and(breaks);
+        let alone = |each: &Evaluation| each.evidence.best_bar(Floor::Off, &Goals::default()).is_some_and(breaks);
         certified += u32::from(comparison.triagers.iter().any(|each| each.is_certified()));
         shared += u32::from(comparison.triagers.iter().any(|each| each.is_certified() && breaks(each.setting().bar)));
         unshared += u32::from(comparison.triagers.iter().any(|each| alone(&each.evaluation)));

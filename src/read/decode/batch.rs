@@ -9,6 +9,8 @@ use crate::queue::{Level, Marks, Role, Time, Truth, Verdict, prefault};
 pub struct Batch {
     pub marks: Vec<Marks>,
     pub truth: Vec<Truth>,
+    /// The few rows whose label is a word such as "unsure".
+    pub unsure_rows: Vec<usize>,
     pub severity: Vec<Level>,
     pub verdict: Vec<Verdict>,
     pub confidence: Vec<f64>,
@@ -39,6 +41,14 @@ impl Batch {
         self.marks.iter_mut().for_each(|marks| *marks = marks.without(mark));
     }
 
+    /// For each row, whether it is unsure. `None` when none is.
+    pub fn unsure(&self) -> Option<Vec<bool>> {
+        self.unsure_rows.first()?;
+        let mut column = vec![false; self.marks.len()];
+        self.unsure_rows.iter().for_each(|&row| column[row] = true);
+        Some(column)
+    }
+
     /// `share_read` tells how large the columns will be, which saves moving them each time that they double.
     /// It runs ahead of the rows that have come, so the guess is generous: room that is never written costs nothing.
     pub fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
@@ -55,6 +65,7 @@ impl Batch {
             column.append(&mut more);
             Ok(())
         }
+        self.unsure_rows.extend(more.unsure_rows.iter().map(|row| self.marks.len() + row));
         grow(&mut self.marks, more.marks, growth)?;
         grow(&mut self.truth, more.truth, growth)?;
         grow(&mut self.severity, more.severity, growth)?;

@@ -160,7 +160,10 @@ impl<'a> Decoder<'a> {
                     batch.verdict =
                         faults.read_words(role, cells, entries, Verdict::Missing, |cell| self.words.verdict(cell));
                 }
-                Role::Truth => batch.truth = self.truths(cells, entries, table, &mut faults),
+                Role::Truth => {
+                    batch.truth = self.truths(cells, entries, table, &mut faults);
+                    batch.unsure_rows = unsure_rows(cells, &batch.truth);
+                }
                 Role::Confidence => batch.confidence = self.confidences(cells, &mut faults, &mut notation),
                 Role::Score => {
                     batch.score = faults.read(role, cells, f64::NAN, |row, cell| self.score(row, cell, &mut notation))
@@ -276,4 +279,13 @@ impl Faults<'_> {
         }
         self.problems.note(if missing { Problem::Missing(role) } else { Problem::Unreadable(role) }, row, cell);
     }
+}
+
+fn unsure_rows(cells: &[Cell], truths: &[Truth]) -> Vec<usize> {
+    if !truths.contains(&Truth::Unlabelled) {
+        return Vec::new();
+    }
+    let mut words = word_cache::WordCache::new(Words::is_unsure);
+    let unlabelled = (0..truths.len()).filter(|&row| truths[row] == Truth::Unlabelled);
+    unlabelled.filter(|&row| !cells[row].is_blank() && words.get(cells[row])).collect()
 }

@@ -24,7 +24,9 @@ const CLOSE: [&str; 13] = [
 const REAL: [&str; 9] = ["real", "tp", "true", "1", "yes", "truepositive", "malicious", "attack", "incident"];
 const BENIGN: [&str; 10] =
     ["benign", "fp", "false", "0", "no", "falsepositive", "benignpositive", "bp", "harmless", "falsealarm"];
-const NEITHER: [&str; 7] = ["unlabelled", "unlabeled", "undetermined", "unknown", "unsure", "pending", "nan"];
+const NEITHER: [&str; 6] = ["unlabelled", "unlabeled", "undetermined", "unknown", "pending", "nan"];
+/// These are neither too, but say that someone has looked.
+const UNSURE: [&str; 5] = ["unsure", "notsure", "uncertain", "inconclusive", "maybe"];
 const SEVERITIES: [(&str, &str); 6] = [
     ("informational", "info"),
     ("information", "info"),
@@ -144,6 +146,10 @@ impl Words {
         reading(cell, self.truth_words().iter().find(|(known, _)| fits(known)).map(|(_, truth)| *truth))
     }
 
+    pub fn is_unsure(cell: Cell) -> bool {
+        UNSURE.contains(&plain(Cell::Text(&cell.inner_text())).as_str())
+    }
+
     pub fn verdict(&self, cell: Cell) -> Reading<Verdict> {
         if let Some(inner) = cell.unwrapped() {
             self.verdict(Cell::Text(&inner))
@@ -179,6 +185,7 @@ fn truths(mapping: &Mapping) -> Result<Vec<(String, Truth)>> {
         (usual(&REAL), Truth::Real),
         (usual(&BENIGN), Truth::Benign),
         (NEITHER.map(String::from).into(), Truth::Unlabelled),
+        (UNSURE.map(String::from).into(), Truth::Unlabelled),
     ];
     let words = lists.into_iter().flat_map(|(words, truth)| words.into_iter().map(move |word| (word, truth)));
     let mut words: Vec<(String, Truth)> = words.collect();

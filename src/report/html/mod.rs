@@ -43,7 +43,7 @@ pub fn page(evaluation: &Evaluation, by: &[String]) -> Result<String> {
         "floor": sections::floor(evaluation, &figures),
         "load": sections::load(&figures.load),
         "sweep": sections::sweep(evaluation),
-        "certificate": sections::certificate(evaluation, &figures),
+        "certificate": sections::certificate(evaluation),
         "backtest": sections::backtest(evaluation),
         "distribution": distribution::plot(evaluation),
         "trade_off": trade_off::plot(evaluation),

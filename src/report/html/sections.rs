@@ -5,9 +5,10 @@ use serde_json::{Map, Value, json};
 
 use crate::dataset::Analysis;
 use crate::dataset::{Evaluation, PolicyFile};
-use crate::explain::format::{amount, bound, hours, percent, rounded};
-use crate::explain::{sentences, verdict};
-use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Sample, SampleSource, Setting, Trial};
+use crate::explain::format::{amount, bound, capitalised, hours, percent, rounded};
+use crate::explain::terms::Terms;
+use crate::explain::{grounds, headline, sample, sentences, verdict};
+use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Setting, Trial};
 
 fn share(part: u64, whole: u64) -> Option<String> {
     (whole > 0).then(|| percent(part as f64 / whole as f64))
@@ -28,7 +29,7 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
         "days_declared": goals.days.is_some(),
         "zone": request.zone.iana_name().unwrap_or("the given zone"),
         "weighted_rows": queue.weight.as_ref().map(|_| queue.len()),
-        "grouped": evaluation.index.has_groups(),
+        "grouped": queue.group.is_some(),
         "unreadable": evaluation.index.unreadable,
         "model": evaluation.model.as_ref().map(|model| &model.card.name),
         "roles": queue.roles.iter().map(|(role, field)| json!([role, field])).collect::<Value>(),
@@ -44,28 +45,29 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
 
 /// What a reader in a hurry needs.
 pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
-    let gate = evaluation.index.gate(figures, &evaluation.goals);
-    let sample = |sample: &Sample| {
+    let gate = evaluation.gate_at(figures);
+    let terms = Terms::of(evaluation);
+    let samples = gate.certificate.sample.iter().map(|own| {
         json!({
-            "name": if sample.source == SampleSource::Audit { "The audit sample" } else { "A plan for labelling" },
-            "in_words": verdict::sample_in_full(sample, evaluation.goals.max_miss),
-            "policy": sample.policy,
-            "closures": sample.closures,
-            "sampled": sample.sampled,
-            "checked": sample.checked,
-            "most_real": sample.most_real,
-            "caught": sample.caught,
-            "bound": bound(sample.upper_bound()),
-            "chance": rounded(sample.alpha * 100.0, 3),
+            "in_words": capitalised(&sample::in_full(own, terms)),
+            "policy": own.source.policy,
+            "closures": own.test.closures,
+            "checked": own.checked,
+            "errors": own.errors(),
+            "caught": own.test.caught,
+            "bound": bound(own.upper_bound()),
+            "chance": rounded(own.test.alpha * 100.0, 3),
         })
-    };
+    });
+    let honest = evaluation.headline();
     json!({
         "headline": verdict::headline(&gate, figures),
-    "passes": gate.passes(),
-    "meets_target": gate.meets_target(),
-    "evidence": verdict::in_full(&gate),
-    "untried": verdict::untried(evaluation, figures, &gate),
-    "samples": gate.samples.iter().map(sample).collect::<Value>(),
+        "passes": gate.passes(),
+        "meets_target": gate.certificate.is_certified(),
+        "evidence": verdict::in_full(evaluation, &gate.certificate),
+        "samples": samples.collect::<Value>(),
+        "saved_in_words": headline::saved(&honest, &evaluation.goals),
+        "missed_in_words": headline::missed(&honest, terms),
         "rule": sentences::rule(evaluation, figures.setting),
         "budget": sentences::budget(figures, evaluation.goals.budget),
         "hours_saved": hours(figures.minutes_saved),
@@ -106,7 +108,7 @@ pub fn floor(evaluation: &Evaluation, figures: &Figures) -> Option<Value> {
             "overridden": figures.overridden,
             "saved": figures.incidents_saved,
             "missed": figures.incidents.missed,
-            "certified": figures.certificate.certified(),
+            "certified": evaluation.certifies(figures.setting),
         })
     };
     let all = || Floor::all(scale).into_iter().map(at).collect::<Value>();
@@ -129,18 +131,18 @@ pub fn sweep(evaluation: &Evaluation) -> Vec<Value> {
     rows.collect()
 }
 
-pub fn certificate(evaluation: &Evaluation, figures: &Figures) -> Value {
-    let certificate = &figures.certificate;
+pub fn certificate(evaluation: &Evaluation) -> Value {
+    let certificate = &evaluation.certificate();
     json!({
-        "certified": certificate.certified(),
-        "in_words": sentences::certificate_in_full(certificate),
-        "assumptions": sentences::assumptions(evaluation, certificate),
+        "certified": certificate.is_certified(),
+        "in_words": verdict::in_full(evaluation, certificate),
+        "assumptions": grounds::assumptions(evaluation, certificate),
         "target": percent(certificate.max_miss),
         "target_edited": evaluation.goals.max_miss_edited,
-        "incidents": certificate.incidents,
-        "missed": certificate.missed,
-        "unlabelled_missed": certificate.unlabelled_missed,
-        "bound": bound(certificate.upper_bound),
+        "incidents": certificate.labels.incidents,
+        "missed": certificate.labels.missed,
+        "unlabelled_missed": certificate.labels.unlabelled_missed,
+        "bound": bound(certificate.labels.upper_bound),
         "needed": certificate.incidents_needed,
         "levels": evaluation.queue.scale.len().max(1),
         "candidates": evaluation.goals.candidates,

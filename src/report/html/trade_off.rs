@@ -35,12 +35,12 @@ pub fn plot(evaluation: &Evaluation) -> Option<Value> {
 }
 
 fn curve(evaluation: &Evaluation, axis: &Axis, floor: Floor) -> Curve {
-    let Evaluation { analysis: Analysis { index, cut, .. }, goals, setting } = evaluation;
-    let best = index.best_bar(floor, goals);
+    let Evaluation { analysis: Analysis { cut, .. }, setting, .. } = evaluation;
+    let best = evaluation.best_bar(floor);
     let mut bars: Vec<Bar> =
         axis.stops(101).into_iter().map(Bar::At).chain([Bar::None, setting.bar]).chain(best).collect();
     bars.sort_by(|a, b| cut.limit(*a).total_cmp(&cut.limit(*b)));
-    let stop = |bar| index.stop(Setting { bar, floor }, goals);
+    let stop = |bar| evaluation.stop(Setting { bar, floor });
     Curve { floor, stops: bars.into_iter().map(stop).collect(), best: best.map(stop) }
 }
 

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::Format;
 use crate::apply::Applied;
-use crate::explain::format::{count, counted};
-use crate::explain::verdict::sample_in_full;
-use crate::policy::Sample;
-use crate::policy::{Estimate, SampleSource};
+use crate::explain::format::{capitalised, count, counted};
+use crate::explain::sample;
+use crate::explain::terms::Terms;
+use crate::policy::{Interval, Sample};
 use crate::report::json;
 use crate::store::{Closure, DecidedItem, Decision, Judgement, Review, Subject};
 
@@ -147,25 +147,32 @@ pub fn applied(applied: &Applied) -> String {
     format!("{}: {}.", counted(applied.items, "item"), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
-pub fn sample(sample: &Sample, max_miss: f64) -> Value {
+pub fn sample(sample: &Sample, terms: Terms) -> Value {
+    let estimate = sample.estimate();
     json!({
-        "policy": sample.policy,
-        "plan": if let SampleSource::Plan { number, .. } = sample.source { Some(number) } else { None },
-        "alpha": sample.alpha,
-        "closures": sample.closures,
-        "sampled": sample.sampled,
+        "policy": sample.source.policy,
+        "plan": sample.source.plan,
+        "alpha": sample.test.alpha,
+        "closures": sample.test.closures,
+        "sampled": sample.drawn,
         "checked": sample.checked,
-        "errors": sample.errors,
-        "uncovered": sample.uncovered,
+        "errors": sample.errors(),
         "error_rate": sample.error_rate(),
-        "most_real_closed": sample.most_real,
-        "estimate": sample.estimate.map(|Estimate { closures, real, interval }| {
-            json!({"closures": closures, "fn": real, "tn": closures - real, "fn_from": interval.0, "fn_to": interval.1})
-        }),
-        "real_escalated": sample.caught,
+        "known_real": sample.known_real,
+        "next_stop": sample.next_stop,
+        "waiting": sample.waiting,
+        "most_real_closed": estimate.map_or(sample.known_real + sample.unlabelled, |estimate| estimate.missed.high.ceil() as u64),
+        "estimate": estimate.map(|estimate| closures_estimated(sample.test.closures, estimate.missed)),
+        "real_escalated": sample.test.caught,
         "upper_bound": sample.upper_bound(),
-        "max_miss": max_miss,
-        "within_target": sample.meets(max_miss),
-        "in_words": sample_in_full(sample, max_miss),
+        "max_miss": sample.test.max_miss,
+        "within_target": sample.passes(),
+        "in_words": capitalised(&sample::in_full(sample, terms)),
     })
+}
+
+fn closures_estimated(closures: u64, missed: Interval) -> Value {
+    let real = missed.middle.round() as u64;
+    let [least, most] = [missed.low.floor(), missed.high.ceil()].map(|end| end as u64);
+    json!({"closures": closures, "fn": real, "tn": closures.saturating_sub(real), "fn_from": least, "fn_to": most})
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::Timestamp;
 
+use crate::dataset::triagers::comparison::Comparison;
 use crate::dataset::{Evaluation, OutputKind, PolicyFile, ReplacedPolicy};
 use crate::explain::format::counted;
-use crate::explain::terms::Terms;
 use crate::explain::{sentences, verdict};
 use crate::report::html;
 use crate::report::records::export;
@@ -15,6 +15,7 @@ use crate::state::{Command, Content, FileWriter};
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::Context;
 use crate::tui::dialogs::{Confirm, Prompt};
+use crate::tui::ui_state::SavedChoice;
 use crate::tui::words::is_mail;
 
 pub const EXPORT_HINT: &str = "CSV when the name ends in .csv, else JSON Lines.";
@@ -24,10 +25,12 @@ pub fn prompt(
     title: &'static str,
     help: &str,
     usual_name: &str,
-    writer: impl Fn(&Context) -> Result<FileWriter> + 'static,
+    writer: impl Fn(&mut Context) -> Result<FileWriter> + 'static,
 ) -> Prompt {
     Prompt::new(title, help, usual_name, move |typed, cx| {
-        cx.run(Command::Save { path: typed_path(typed)?, writer: writer(cx)?, replace: false });
+        let path = typed_path(typed)?;
+        let writer = writer(cx)?;
+        cx.run(Command::Save { path, writer, replace: false });
         Ok(())
     })
 }
@@ -42,30 +45,44 @@ pub fn policy(cx: &mut Context) -> Result<()> {
     let opened = cx.state.evaluation().request.policy.as_ref();
     let name = opened.map_or("policy.toml".to_owned(), |path| path.display().to_string());
     cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
-        Ok(policy_writer(cx.state.settled()?.clone(), None, cx))
+        cx.ui.saved_choice = None;
+        Ok(policy_writer(cx.state.settled()?.clone(), cx))
     }));
     Ok(())
 }
 
-/// `misses_elsewhere` says what it is known to miss outside `evaluation`.
-pub fn policy_writer(evaluation: Evaluation, misses_elsewhere: Option<String>, cx: &Context) -> FileWriter {
+/// Writes the setting on screen, or the candidate that was chosen from the comparison.
+pub fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
     let known = cx.state.known_exceptions();
-    let advice = verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan));
+    let choice = saved_choice(cx);
+    let plan_key = cx.key(Action::Plan).to_owned();
     FileWriter::new(OutputKind::Policy, move |output| {
         let path = output.path();
         let replaced = ReplacedPolicy::at(output, &known)?;
-        let evaluation = with_kept_exceptions(evaluation.clone(), &replaced)?;
+        let evaluation = to_sign(with_kept_exceptions(on_screen.clone(), &replaced)?, choice.as_ref())?;
         let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
         let file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
-        file.uncertified_if(misses_elsewhere.is_some()).write(output)?;
-        if let Some(misses) = &misses_elsewhere {
-            return Ok(format!("{saved} It is not certified: it {misses}."));
-        }
+        file.write(output)?;
         let gate = evaluation.gate();
         let answer = verdict::headline(&gate, &evaluation.figures());
-        let evidence = verdict::short(&gate, Terms::of(&evaluation).incident);
+        let evidence = verdict::short(&evaluation, &gate.certificate);
+        let advice = verdict::plan_advice(&gate.certificate, &plan_key);
         Ok(format!("{saved} {answer}: {evidence}.{advice}"))
     })
+}
+
+/// What was last saved from the comparison, unless a slider has moved since.
+fn saved_choice(cx: &Context) -> Option<SavedChoice> {
+    cx.ui.saved_choice.clone().filter(|choice| choice.sliders == cx.state.setting())
+}
+
+/// The evaluation that a policy file and its report both describe, with all that the store holds by now.
+fn to_sign(on_screen: Evaluation, choice: Option<&SavedChoice>) -> Result<Evaluation> {
+    let evaluation = on_screen.measured()?;
+    match choice {
+        Some(choice) => Ok(Comparison::of(&evaluation, Some(choice.bar))?.named(&choice.candidate)?.evaluation.clone()),
+        None => Ok(evaluation),
+    }
 }
 
 fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -> Result<Evaluation> {
@@ -79,11 +96,17 @@ fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -
 
 pub fn report(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
-    cx.open(prompt("Write the report", "One HTML page for signing this setting off.", "report.html", |cx| {
-        let evaluation = cx.state.settled()?.clone();
+    let choice = saved_choice(cx);
+    let help = match &choice {
+        Some(choice) => format!("One HTML page for signing off what you saved: {}.", choice.candidate),
+        None => "One HTML page for signing this setting off.".to_owned(),
+    };
+    cx.open(prompt("Write the report", &help, "report.html", move |cx| {
+        let on_screen = cx.state.settled()?.clone();
+        let choice = choice.clone();
         Ok(FileWriter::new(OutputKind::Page, move |output| {
-            let path = output.path();
-            html::save(&evaluation, &[], path).map(|()| format!("Wrote {}.", path.display()))
+            html::save(&to_sign(on_screen.clone(), choice.as_ref())?, &[], output.path())?;
+            Ok(format!("Wrote {}.", output.path().display()))
         }))
     }));
     Ok(())
@@ -147,7 +170,8 @@ pub fn apply(cx: &mut Context) -> Result<()> {
         counted(figures.counts.closed(), "item"),
         store.file_name().unwrap_or_default().display(),
         sentences::rule(&evaluation, evaluation.setting),
-        verdict::in_full(&evaluation.gate()) + &verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan))
+        verdict::in_full(&evaluation, &evaluation.certificate())
+            + &verdict::plan_advice(&evaluation.certificate(), cx.key(Action::Plan))
     );
     cx.open(Confirm::new("Apply", text, |cx| {
         cx.show(Tab::Audit);

@@ -8,17 +8,16 @@ use super::{layout, saving};
 use crate::apply::plan::{NewPlan, Proposal};
 use crate::dataset::Evaluation;
 use crate::dataset::OutputKind;
-use crate::explain::format::{count, counted, hours};
+use crate::explain::format::hours;
 use crate::explain::sentences;
 use crate::explain::terms::Terms;
-use crate::policy::SampleSource;
 use crate::queue::Truth;
 use crate::report::reading;
 use crate::report::records::reading::ReadingLog;
 use crate::state::{Command, Content, FileWriter, Served};
 use crate::tui::action::{Action, Tab};
 use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Picker, Prompt, Standing};
+use crate::tui::dialogs::{Confirm, Prompt, Standing};
 use crate::tui::list::Query;
 
 /// From another order, a filter or another view, the key first leads back to what is served.
@@ -94,51 +93,22 @@ pub fn switch_plan(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn consider(evaluation: Arc<Evaluation>, proposals: Vec<Proposal>, cx: &mut Context) {
-    let mut plans = Vec::new();
-    for proposal in proposals {
-        match proposal {
-            Proposal::Needless(why) => cx.tell(&format!("No plan is needed. {why}")),
-            Proposal::Hopeless(why) => cx.fail(&why),
-            Proposal::Unfinished { number, .. } => cx.run(Command::Serve(Some(Served::plan(number, &evaluation)))),
-            Proposal::New(plan) => plans.push(plan),
-        }
-    }
-    plans.dedup_by_key(|plan| plan.labels);
-    let real = Terms::of(&evaluation).real;
-    let choice = |plan: &NewPlan| {
-        let passes = match plan.misses {
-            0 => format!("one {real} among them fails it"),
-            misses => format!("passes with up to {misses} {real} among them"),
-        };
-        (counted(plan.labels, "label"), passes)
-    };
-    let choices = plans.iter().map(choice).collect();
-    match plans.len() {
-        0 => {}
-        1 => confirm(plans.remove(0), evaluation, cx),
-        _ => cx.open(Picker::with_asides("How many to label, to certify this setting", choices, move |index, cx| {
-            confirm(plans[index].clone(), evaluation.clone(), cx)
-        })),
+pub fn consider(evaluation: Arc<Evaluation>, proposal: Proposal, cx: &mut Context) {
+    match proposal {
+        Proposal::Needless(why) => cx.tell(&format!("No plan is needed. {why}")),
+        Proposal::Hopeless(why) => cx.fail(&why),
+        Proposal::Unfinished { number, .. } => cx.run(Command::Serve(Some(Served::plan(number, &evaluation)))),
+        Proposal::New(plan) => confirm(plan, evaluation, cx),
     }
 }
 
 fn confirm(plan: NewPlan, evaluation: Arc<Evaluation>, cx: &mut Context) {
-    let unfinished = evaluation.gate().samples.into_iter().find_map(|sample| match sample.source {
-        SampleSource::Plan { number, .. } if sample.waiting() > 0 => Some(format!(
-            "\n\nPlan {number} still has {} to label, but covers less than this setting closes: {}",
-            count(sample.waiting()),
-            sample.policy
-        )),
-        _ => None,
-    });
-    let (minutes, rule) = (evaluation.goals.minutes, sentences::rule(&evaluation, evaluation.setting));
+    let minutes = evaluation.goals.minutes;
     let text = format!(
-        "{} At {minutes} minutes each, that is {} hours.\n\n{rule}{}\n\nThe draw is recorded and cannot be taken back: \
-         each further plan for these items needs more labels. Draw it now?",
+        "{} At {minutes} minutes each, that is {} hours.\n\n{}\n\nStart now?",
         plan.in_words(),
         hours(plan.labels as f64 * minutes),
-        unfinished.unwrap_or_default()
+        sentences::rule(&evaluation, evaluation.setting)
     );
     cx.open(Confirm::new("Plan for labelling", text, move |cx| cx.run(Command::RecordPlan(plan, evaluation))));
 }

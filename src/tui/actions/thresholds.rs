@@ -3,8 +3,7 @@
 use eyre::Report;
 
 use crate::explain::format::rounded;
-use crate::explain::terms::Terms;
-use crate::explain::{sentences, verdict};
+use crate::explain::verdict;
 use crate::policy::{Bar, Floor, Goals, Setting};
 use crate::state::Command;
 use crate::tui::action::{Action, Tab};
@@ -37,7 +36,7 @@ pub fn step_floor(steps: isize, cx: &mut Context) {
 
 pub fn go_to_best_bar(cx: &mut Context) {
     let evaluation = cx.state.evaluation();
-    match evaluation.index.best_bar(evaluation.setting.floor, &evaluation.goals) {
+    match evaluation.best_bar(evaluation.setting.floor) {
         Some(bar) => {
             set_bar(bar, cx);
             cx.tell("This is the certified bar that saves the most at this floor.");
@@ -45,14 +44,14 @@ pub fn go_to_best_bar(cx: &mut Context) {
         None => {
             let floor = evaluation.setting.floor;
             let strictest = evaluation.index.strictest_useful_bar(floor).map(|bar| {
-                let certificate = evaluation.index.certificate(Setting { bar, floor }, &evaluation.goals);
-                format!(" Even at {bar}: {}.", sentences::certificate(&certificate, Terms::of(evaluation).incident))
+                let certificate = evaluation.certificate_at(Setting { bar, floor });
+                format!(" Even at {bar}: {}.", verdict::short(evaluation, &certificate))
             });
             let key = cx.key(Action::Show(Tab::Trust));
             cx.fail(&format!(
                 "No bar can be certified here.{} {key} says what would help.{}",
                 strictest.unwrap_or_default(),
-                verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan))
+                verdict::plan_advice(&evaluation.certificate(), cx.key(Action::Plan))
             ));
         }
     }

@@ -144,13 +144,13 @@ impl Dialog for NewException {
         }
         let below = inner.y + (top + cells.len() + 2) as u16;
         let Some(Preview { gate, effect, .. }) = preview else { return };
-        let (mark, style) = if gate.meets_target() { ("✓", theme.good()) } else { ("✗", theme.caution()) };
-        let verdict = match gate.certificate.obstacle {
+        let (mark, style) =
+            if gate.certificate.is_certified() { ("✓", theme.good()) } else { ("✗", theme.caution()) };
+        let verdict = match gate.certificate.obstacle() {
             Some(Obstacle::Voided) => {
-                "Not certified: it was made with these labels in view, so only a later export can certify it."
-                    .to_owned()
+                "Unproven: it was made with these labels in view, so only a later export can certify it.".to_owned()
             }
-            _ => format!("Then: {}.", verdict::short(gate, cx.terms.incident)),
+            _ => format!("Then: {}.", verdict::short(cx.evaluation, &gate.certificate)),
         };
         let width = inner.width.into();
         let lines = [

@@ -85,7 +85,7 @@ impl Tour {
         strict_first.sort_by(|a, b| evaluation.cut.limit(*a).total_cmp(&evaluation.cut.limit(*b)));
         let misses = |bar: &&Bar| counts.closed(Truth::Real, Floor::Off, evaluation.cut.limit(**bar)) > 0;
         let strict = strict_first.iter().find(misses).copied().unwrap_or(Bar::None);
-        let best = counts.best_bar(floor, &evaluation.goals).unwrap_or(self.before.0.bar);
+        let best = evaluation.best_bar(floor).unwrap_or(self.before.0.bar);
         let (bar, floor, cell) = match self.scenes[index] {
             Scene::Start | Scene::Matrix | Scene::NoLabels | Scene::NoBar | Scene::Learned => {
                 (self.before.0.bar, self.before.0.floor, None)
@@ -216,7 +216,7 @@ fn scenes(state: &TriageState) -> Vec<Scene> {
 fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
     let (evaluation, terms, words) = (cx.evaluation, cx.terms, &cx.evaluation.words);
     let figures = evaluation.index.figures(tour.goal, &evaluation.goals);
-    let gate = evaluation.index.gate(&figures, &evaluation.goals);
+    let certificate = evaluation.certificate_at(tour.goal);
     let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&evaluation.queue.scale));
     let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, terms.incident));
     let per_day = |load: &Load| load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)));
@@ -287,7 +287,7 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
                 ),
             )
         }
-        Scene::Certified if gate.meets_target() && !gate.untried => (
+        Scene::Certified if certificate.is_certified() => (
             "A setting you can defend",
             format!(
                 "It saves {saved} hours, leaves {} to read, and is 95% sure to miss at most {}. {} saves it as a policy.",
@@ -300,7 +300,7 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
             "Can it be defended?",
             format!(
                 "Not on this data: {}. {} says what would help.",
-                verdict::short(&gate, terms.incident),
+                verdict::short(evaluation, &certificate),
                 cx.key(Action::Show(Tab::Trust))
             ),
         ),

@@ -33,6 +33,10 @@ fn another_triager_is_added_and_their_agreement_is_saved() {
         .keys(&format!("{}\n", path.display()))
         .shows("Saved");
     assert!(std::fs::read_to_string(path).unwrap().contains("[[agree_with]]"));
+    let report = driver.folder.path().join("report.html");
+    driver.keys("1R").shows("together").keys(&format!("{}\n", report.display()));
+    let report = std::fs::read_to_string(report).unwrap();
+    assert!(report.contains("<title>Certified") && report.contains("both triagers say close"));
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn saving_keeps_the_files_never_close_exceptions_but_not_one_that_was_removed_on
     driver.keys("X+host == web\n\n").keys(&save).shows("Saved");
     let saved = std::fs::read_to_string(&path).unwrap();
     assert!(saved.contains("host == db") && saved.contains("host == web"), "{saved}");
-    driver.keys("j-").keys(&save);
+    driver.keys("j-y").keys(&save);
     let saved = std::fs::read_to_string(&path).unwrap();
     assert!(saved.contains("host == db") && !saved.contains("host == web"), "{saved}");
 }
@@ -61,8 +61,8 @@ fn suggestions_come_switched_off_and_keep_their_certificate_when_switched_on() {
     let mut driver = Driver::csv(&("id,time,rule,truth\n".to_owned() + &(0..900).map(row).collect::<String>()));
     assert_eq!(driver.keys("*").shows("[ ] rule == backup").cells(), [300, 600, 0, 0]);
     assert_eq!(driver.keys(" ").cells(), [300, 300, 300, 0]);
-    let certificate = driver.evaluation().figures().certificate;
-    assert_eq!((certificate.certified(), certificate.incidents), (true, 100));
+    let certificate = driver.evaluation().certificate();
+    assert_eq!((certificate.is_certified(), certificate.incidents()), (true, 100));
 }
 
 #[test]

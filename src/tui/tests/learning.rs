@@ -20,7 +20,7 @@ fn alerts(truth: &str) -> String {
 }
 
 fn is_certified(driver: &Driver) -> bool {
-    driver.evaluation().gate().meets_target()
+    driver.evaluation().certificate().is_certified()
 }
 
 #[test]

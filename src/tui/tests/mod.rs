@@ -8,4 +8,5 @@ mod monkey;
 mod reading;
 mod screens;
 mod serving;
+mod verdict;
 mod work;

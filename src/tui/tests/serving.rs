@@ -119,7 +119,7 @@ fn reviews_in_the_order_offered_are_no_random_sample_for_a_certificate() {
     };
     let mut driver = Driver::with(request, |path| std::fs::write(path, format!("id,title,score\n{rows}")).unwrap());
     likeliest(&mut driver).keys("\n").shows("By score").keys(&"r".repeat(70));
-    assert_eq!((driver.cells(), driver.evaluation().gate().meets_target()), ([70, 0, 0, 0], false));
+    assert_eq!((driver.cells(), driver.evaluation().certificate().is_certified()), ([70, 0, 0, 0], false));
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_plan_is_served_blind_survives_a_reopening_and_turns_the_verdict() {
     let first = current(&driver);
     driver.keys(&"b".repeat(20)).reopen(false).shows("22 to go").keys("N").lacks("blind").shows("22 to label");
     driver.keys("N").keys(&"b".repeat(21)).shows("1 to go");
-    assert!(!driver.evaluation().gate().meets_target());
+    assert!(!driver.evaluation().certificate().is_certified());
     driver.keys("b").shows("✓ Certified").lacks("blind");
     assert_eq!((chosen_by(&driver, first), driver.evaluation().gate().passes()), (ChosenBy::Plan, true));
 }
@@ -139,7 +139,7 @@ fn a_plan_is_served_blind_survives_a_reopening_and_turns_the_verdict() {
 #[test]
 fn doubt_counts_against_a_plan_at_once_and_declining_one_records_nothing() {
     let mut driver = alerts();
-    assert!(driver.keys("N\nn").evaluation().draws.samples.is_empty());
+    assert!(driver.keys("N\nn").evaluation().draws.recorded.draws.is_empty());
     driver.keys("N↓↓\nybu").shows("can no longer pass").keys("U").lacks("can no longer pass");
     driver.keys("u").keys(&"b".repeat(40)).shows("✗ Not certified").shows("1 of 42 checked");
 }

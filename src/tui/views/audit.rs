@@ -7,8 +7,9 @@ use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::dataset::OutputKind;
+use crate::explain;
+use crate::explain::format::capitalised;
 use crate::explain::format::{count, counted, value};
-use crate::explain::verdict::sample_in_full;
 use crate::policy::Sample;
 use crate::report::records::export;
 use crate::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
@@ -196,12 +197,15 @@ impl View for Audit {
 
 fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
     let theme = cx.theme;
-    let (max_miss, width) = (cx.evaluation.goals.max_miss, usize::from(area.width).saturating_sub(4));
+    let width = usize::from(area.width).saturating_sub(4);
     let sample = audit.found.get().and_then(|found| found.sample.as_ref());
     let words = sample.map(|sample| {
-        let style = if sample.meets(max_miss) { theme.good() } else { theme.caution() };
-        [wrapped(&sample.policy, width, theme.quiet()), wrapped(&sample_in_full(sample, max_miss), width, style)]
-            .concat()
+        let style = if sample.passes() { theme.good() } else { theme.caution() };
+        [
+            wrapped(&sample.source.policy, width, theme.quiet()),
+            wrapped(&capitalised(&explain::sample::in_full(sample, cx.terms)), width, style),
+        ]
+        .concat()
     });
     let height = words.as_ref().map_or(0, |lines| (lines.len() as u16 + 2).min(area.height / 2));
     let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);

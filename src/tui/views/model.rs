@@ -188,7 +188,7 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         &format!("Model {}", card.name),
         if model.is_changed() { "what if" } else { &card.description },
     );
-    if cx.evaluation.index.voided {
+    if cx.evaluation.evidence.is_voided() {
         let warning = " tuned on these labels: the certificate is void ";
         screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(warning, theme.bad());
     }

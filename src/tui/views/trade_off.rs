@@ -1,5 +1,7 @@
 //! The trade-off view answers one question: how much can be closed, and what does each further step cost?
 
+use std::sync::Arc;
+
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -19,8 +21,8 @@ use crate::tui::text::{meter, wrapped};
 use crate::tui::widgets::{self, daily_load, footer};
 
 pub struct TradeOff {
-    /// Each floor's certified bar that saves the most.
-    best: Derived<Goals, Vec<(Floor, Option<Bar>)>>,
+    /// Each floor's certified bar that saves the most. New evidence has another address.
+    best: Derived<(Goals, usize), Vec<(Floor, Option<Bar>)>>,
 }
 
 impl Default for TradeOff {
@@ -40,10 +42,8 @@ impl TradeOff {
 
     /// From the bar that closes least to the one that closes most.
     fn steps(&self, evaluation: &Evaluation) -> Vec<Stop> {
-        let best = self
-            .best_here(evaluation)
-            .map(|bar| evaluation.index.stop(Setting { bar, ..evaluation.setting }, &evaluation.goals));
-        let here = evaluation.index.stop(evaluation.setting, &evaluation.goals);
+        let best = self.best_here(evaluation).map(|bar| evaluation.stop(Setting { bar, ..evaluation.setting }));
+        let here = evaluation.stop(evaluation.setting);
         let mut steps: Vec<Stop> = evaluation.sweep(&[]).into_iter().chain(best).chain([here]).collect();
         steps.sort_by(|a, b| evaluation.cut.limit(a.setting.bar).total_cmp(&evaluation.cut.limit(b.setting.bar)));
         steps.dedup_by_key(|step| step.setting);
@@ -54,8 +54,8 @@ impl TradeOff {
         let (evaluation, theme) = (cx.evaluation, cx.theme);
         let (text, style) = match self.best_here(evaluation) {
             None if self.best.get().is_none() => (String::new(), theme.text()),
-            None if evaluation.gate().meets_target() => {
-                let grounds = verdict::short(&evaluation.gate(), cx.terms.incident);
+            None if evaluation.certifies(evaluation.setting) => {
+                let grounds = verdict::short(evaluation, &evaluation.certificate());
                 let share = evaluation.figures().counts.closed() as f64 / evaluation.figures().counts.total() as f64;
                 (format!("{} as it stands: {grounds}.", percent(share)), theme.good())
             }
@@ -63,12 +63,12 @@ impl TradeOff {
                 format!(
                     "No bar is certified at this floor, so take these as a guide. {} says why.{}",
                     cx.key(Action::Show(Tab::Trust)),
-                    verdict::plan_advice(&evaluation.gate(), cx.key(Action::Plan))
+                    verdict::plan_advice(&evaluation.certificate(), cx.key(Action::Plan))
                 ),
                 theme.caution(),
             ),
             Some(bar) => {
-                let best = evaluation.index.stop(Setting { bar, ..cx.setting() }, &evaluation.goals);
+                let best = evaluation.stop(Setting { bar, ..cx.setting() });
                 let share = percent(best.counts.closed() as f64 / best.counts.total() as f64);
                 let way = if bar == cx.setting().bar {
                     "You are there.".to_owned()
@@ -107,7 +107,7 @@ impl TradeOff {
         table.heading(&mut screen.pen(inner, first), "bar");
         for (line, step) in steps.iter().skip(top).take(page).enumerate() {
             let figures = evaluation.index.figures(step.setting, &evaluation.goals);
-            let gate = evaluation.index.gate(&figures, &evaluation.goals);
+            let gate = evaluation.gate_at(&figures);
             let mark = match gate.passes() {
                 true if self.best_here(evaluation) == Some(step.setting.bar) => "✓ saves the most",
                 _ => widgets::verdict::brief(&gate, &figures),
@@ -122,9 +122,7 @@ impl TradeOff {
     fn draw_floors(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let (evaluation, theme, scale) = (cx.evaluation, cx.theme, &cx.evaluation.queue.scale);
         let inner = screen.panel(area, "Would another floor save more?", "each at its best bar");
-        let best = |&(floor, bar): &(Floor, Option<Bar>)| {
-            Some(evaluation.index.stop(Setting { bar: bar?, floor }, &evaluation.goals))
-        };
+        let best = |&(floor, bar): &(Floor, Option<Bar>)| Some(evaluation.stop(Setting { bar: bar?, floor }));
         let stops: Vec<Option<Stop>> = self.best_bars().iter().map(best).collect();
         let most = stops.iter().flatten().map(|stop| stop.minutes_saved).fold(1.0, f64::max);
         let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) + 2;
@@ -247,10 +245,11 @@ impl View for TradeOff {
 
     fn refresh(&mut self, cx: &mut Context) {
         let evaluation = cx.state.evaluation();
-        cx.derive(&mut self.best, Topic::Reviews, evaluation.goals, || {
-            let (index, floors, goals) =
-                (evaluation.index.clone(), Floor::all(&evaluation.queue.scale), evaluation.goals);
-            move || Ok(floors.into_iter().map(|floor| (floor, index.best_bar(floor, &goals))).collect())
+        cx.derive(&mut self.best, Topic::Reviews, (evaluation.goals, Arc::as_ptr(&evaluation.evidence).addr()), || {
+            let evidence = evaluation.evidence.clone();
+            let floors = Floor::all(&evaluation.queue.scale);
+            let goals = evaluation.goals;
+            move || Ok(floors.into_iter().map(|floor| (floor, evidence.best_bar(floor, &goals))).collect())
         });
     }
 

@@ -5,7 +5,7 @@ use ratatui::text::{Line, Span};
 
 use crate::explain::checks::{self, Check, Finding};
 use crate::explain::format::{bound, percent};
-use crate::policy::{Backtest, Evidence, Gate};
+use crate::policy::{Backtest, Gate};
 use crate::state::{Derived, Lane, Topic};
 use crate::store::Judgement;
 use crate::tui::action::Action;
@@ -58,13 +58,13 @@ impl Trust {
 fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
     const LABEL: usize = 22;
     let (theme, certificate) = (cx.theme, &gate.certificate);
-    let (seen, most) = match gate.evidence() {
-        _ if certificate.incidents == 0 || !cx.evaluation.can_close() || width < LABEL + 12 => return Vec::new(),
-        Evidence::Certificate(_) => (
-            Some((certificate.missed - certificate.uncredited) as f64 / certificate.incidents as f64),
-            certificate.upper_bound,
-        ),
-        Evidence::Sample(sample) => (None, sample.upper_bound()),
+    let labels = &certificate.labels;
+    if labels.incidents == 0 || !cx.evaluation.can_close() || width < LABEL + 12 {
+        return Vec::new();
+    }
+    let (seen, most) = match certificate.deciding_sample() {
+        Some(sample) => (None, sample.upper_bound()),
+        None => (Some((labels.missed - labels.uncredited) as f64 / labels.incidents as f64), labels.upper_bound),
     };
     let (length, full) = (width - LABEL - 1, most.max(certificate.max_miss * 1.25));
     let target = (certificate.max_miss / full * length as f64).round() as usize;
@@ -89,7 +89,12 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
     let rows = [
         Some(Span::styled(caption, theme.quiet()).into()),
         seen.map(|seen| row("missed here", percent(seen), seen, theme.real())),
-        Some(row("at worst", bound(most), most, if gate.meets_target() { theme.good() } else { theme.caution() })),
+        Some(row(
+            "at worst",
+            bound(most),
+            most,
+            if certificate.is_certified() { theme.good() } else { theme.caution() },
+        )),
     ];
     rows.into_iter().flatten().collect()
 }

@@ -175,13 +175,13 @@ fn ticks(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &[Bar]) {
 /// Marks the certified bars on the panel's lower border, right under their part of the track.
 fn certified_stretch(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &[Bar]) {
     let evaluation = cx.evaluation;
-    if cx.state.loading().is_partial() || evaluation.index.best_bar(cx.setting().floor, &evaluation.goals).is_none() {
+    if cx.state.loading().is_partial() || evaluation.best_bar(cx.setting().floor).is_none() {
         return;
     }
     let handle = stop_of(evaluation.cut, stops, cx.setting().bar);
     let certified = |column: &usize| {
         let bar = if *column == handle { cx.setting().bar } else { stops[*column] };
-        evaluation.index.certifies(Setting { bar, ..cx.setting() }, &evaluation.goals)
+        evaluation.certifies(Setting { bar, ..cx.setting() })
     };
     let Some((first, last)) = (0..stops.len()).find(certified).zip((0..stops.len()).rfind(certified)) else { return };
     let (style, span) = (cx.theme.good(), last - first + 1);

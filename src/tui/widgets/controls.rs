@@ -125,7 +125,7 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     }
     let (counts, words) = (figures.counts, &evaluation.words);
     let missed = counts.of(Outcome::Missed);
-    let gate = evaluation.index.gate(&figures, &evaluation.goals);
+    let gate = evaluation.gate_at(&figures);
     let is_judged = verdict::has_grounds(cx, &figures) && !cx.state.loading().is_partial();
     let verdict_style = if gate.passes() { theme.good() } else { theme.caution() };
     let facts = [

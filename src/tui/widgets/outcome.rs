@@ -1,15 +1,17 @@
 //! What follows from the matrix: incidents lost, the verdict on the setting, hours saved and the load.
 
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::verdict;
 use crate::explain::format::{amount, count, counted, hours};
+use crate::explain::{grounds, headline};
 use crate::policy::{Counts, Figures, Floor, Outcome};
 use crate::queue::Truth;
 use crate::store::Judgement;
-use crate::tui::action::Action;
+use crate::tui::action::{Action, Tab};
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Pen, Screen, Target};
 use crate::tui::words::outcome_name;
@@ -47,6 +49,10 @@ enum Row {
     HowToLabel,
     Unlabelled,
     Incidents,
+    /// What was taken for an incident, where the user has not said.
+    Unit,
+    /// The estimate from a sample, or the figures on the items that the rule was not fitted to.
+    Honest,
     Verdict,
     Saved,
     Load,
@@ -58,8 +64,14 @@ fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
         return vec![if has_sample { Row::Verdict } else { Row::HowToLabel }, Row::Load];
     }
     let index = &cx.evaluation.index;
+    let evidence = &cx.evaluation.evidence;
     let has_incidents = index.incidents(Floor::Off, f64::INFINITY).real != index.total(Truth::Real);
-    let optional = [(counts.unlabelled() > 0).then_some(Row::Unlabelled), has_incidents.then_some(Row::Incidents)];
+    let optional = [
+        (counts.unlabelled() > 0).then_some(Row::Unlabelled),
+        has_incidents.then_some(Row::Incidents),
+        (!grounds::incident_in_short(cx.evaluation).is_empty()).then_some(Row::Unit),
+        (evidence.has_sample() || evidence.items_seen() > 0 && !evidence.is_voided()).then_some(Row::Honest),
+    ];
     optional.into_iter().flatten().chain([Row::Verdict, Row::Saved, Row::Load]).collect()
 }
 
@@ -79,11 +91,19 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
             }
             Row::Unlabelled => unlabelled(pen, cx, comparison),
             Row::Incidents => incidents(pen, cx, comparison),
+            Row::Unit => aside(pen, grounds::incident_in_short(cx.evaluation), cx.theme.quiet()),
+            Row::Honest => aside(pen, headline::beside_the_matrix(&cx.evaluation.headline()), cx.theme.text()),
             Row::Verdict => verdict::draw(pen, cx, &comparison.now),
             Row::Saved => saved(pen, cx, comparison),
             Row::Load => load(pen, cx, comparison),
         }
     }
+}
+
+/// The first wording that fits. The trust view says more.
+fn aside(pen: &mut Pen, wordings: Vec<String>, style: Style) {
+    let wordings = wordings.into_iter().map(|text| vec![Span::styled(text, style)]);
+    pen.first_fitting(wordings).target(0, Target::Button(Action::Show(Tab::Trust)));
 }
 
 fn unlabelled(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {

@@ -6,22 +6,17 @@ use ratatui::text::{Line, Span};
 use super::reading::joined;
 use crate::explain::format::count;
 use crate::explain::{sentences, verdict};
-use crate::policy::plan::can_pass;
-use crate::policy::{Sample, SampleSource};
 use crate::tui::action::Action;
 use crate::tui::component::DrawContext;
 use crate::tui::screen::{Screen, Target};
 use crate::tui::text::{meter, wrapped};
 
-/// Set when the plan that is served has found too many real items for the rest to matter.
+/// Set when the real items that have been found leave the rest of the plan nothing to settle.
 fn lost(cx: &DrawContext) -> Option<String> {
-    let is_served = |sample: &Sample| matches!(sample.source, SampleSource::Plan { number, .. } if Some(number) == cx.state.serving().plan());
-    let sample = cx.evaluation.gate().samples.into_iter().find(is_served)?;
-    let [errors, uncovered] = [sample.errors, sample.uncovered].map(count);
-    (!can_pass(&sample, cx.evaluation.goals.max_miss)).then(|| match sample.uncovered {
-        0 => format!("With {errors} {} or unsure, it can no longer pass.", cx.terms.real),
-        _ => format!("It cannot pass a setting that closes {uncovered} more than it drew from."),
-    })
+    let certificate = cx.evaluation.certificate();
+    let found = count(certificate.sample.as_ref()?.known_real);
+    let is_lost = !certificate.is_certified() && !certificate.wants_plan;
+    is_lost.then(|| format!("With {found} {} or unsure, it can no longer pass.", cx.terms.real))
 }
 
 /// Two lines.
@@ -52,22 +47,28 @@ pub fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 }
 
 pub fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-    let (theme, gate) = (cx.theme, cx.evaluation.gate());
+    let theme = cx.theme;
+    let certificate = cx.evaluation.certificate();
     let [save, report] = [Action::SavePolicy, Action::SaveReport].map(|action| cx.key(action));
     let (headline, style, advice) = match () {
         () if cx.state.serving().plan().is_some() => {
-            ("○ Not certified yet", theme.caution(), lost(cx).unwrap_or_default())
+            ("○ Unproven so far", theme.caution(), lost(cx).unwrap_or_default())
         }
-        () if gate.meets_target() => {
+        () if certificate.is_certified() => {
             ("✓ Certified", theme.good(), format!("{save} saves the policy, and {report} writes the report."))
         }
-        () => {
-            let again = verdict::plan_advice(&gate, cx.key(Action::Plan));
-            ("✗ Not certified", theme.bad(), format!("Try a stricter setting.{again}"))
+        () if certificate.wants_plan => {
+            ("○ Unproven so far", theme.caution(), format!("{} goes on to the next stop.", cx.key(Action::Plan)))
         }
+        () if certificate.is_refuted() => ("✗ Refuted", theme.bad(), "Try a stricter setting.".to_owned()),
+        () => ("✗ Unproven", theme.bad(), "Try a stricter setting.".to_owned()),
     };
     joined(vec![
-        [wrapped(headline, width, style.bold()), wrapped(&verdict::in_full(&gate), width, theme.text())].concat(),
+        [
+            wrapped(headline, width, style.bold()),
+            wrapped(&verdict::in_full(cx.evaluation, &certificate), width, theme.text()),
+        ]
+        .concat(),
         wrapped(&sentences::rule(cx.evaluation, cx.setting()), width, theme.quiet()),
         wrapped(&advice, width, theme.accent()),
     ])

@@ -10,14 +10,15 @@ use crate::tui::screen::{Pen, Target};
 
 /// Without labels or a sample, all that it could say is that there are none.
 pub fn has_grounds(cx: &DrawContext, figures: &Figures) -> bool {
-    figures.counts.labelled() > 0 || !cx.evaluation.index.gate(figures, &cx.evaluation.goals).samples.is_empty()
+    figures.counts.labelled() > 0 || cx.evaluation.evidence.has_sample()
 }
 
 /// In a word or two, for a table or a crowded line.
 pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
     match () {
         () if gate.passes() => "✓ certified",
-        () if !gate.meets_target() || gate.untried => "✗ not certified",
+        () if gate.certificate.is_refuted() => "✗ refuted",
+        () if !gate.certificate.is_certified() => "✗ unproven",
         () if figures.load.over_budget.is_some() => "✗ over budget",
         () => "✗ days unknown",
     }
@@ -25,8 +26,9 @@ pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
 
 /// Names the key when labels are what is lacking, unless a plan is being served.
 pub fn plan_hint(cx: &DrawContext, gate: &Gate) -> Option<String> {
-    let does = if gate.has_plan_under_way() { "resumes" } else { "plans" };
-    (gate.wants_plan() && cx.state.serving().plan().is_none()).then(|| format!("{} {does}", cx.key(Action::Plan)))
+    let does = if gate.certificate.deciding_sample().is_some() { "goes on" } else { "plans" };
+    (gate.certificate.wants_plan && cx.state.serving().plan().is_none())
+        .then(|| format!("{} {does}", cx.key(Action::Plan)))
 }
 
 pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
@@ -36,13 +38,13 @@ pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     } else if !cx.evaluation.can_close() {
         return;
     }
-    let gate = cx.evaluation.index.gate(figures, &cx.evaluation.goals);
+    let gate = cx.evaluation.gate_at(figures);
     let (mark, style) = if gate.passes() { ("✓", cx.theme.good()) } else { ("✗", cx.theme.caution()) };
     let (headline, grounds) =
-        (verdict::headline(&gate, figures).to_lowercase(), verdict::short(&gate, cx.terms.incident));
+        (verdict::headline(&gate, figures).to_lowercase(), verdict::short(cx.evaluation, &gate.certificate));
     let edited = if cx.evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
     // When only the budget fails, the grounds alone would read as a pass.
-    let gist = if gate.meets_target() && !gate.untried && !gate.passes() { &headline } else { &grounds };
+    let gist = if gate.certificate.is_certified() && !gate.passes() { &headline } else { &grounds };
     let wordings = [
         format!("{mark} {headline} · {grounds}{edited}"),
         format!("{} · {grounds}{edited}", brief(&gate, figures)),

@@ -31,43 +31,60 @@ fn label(folder: &Folder, ids: &[String], real: usize) {
 }
 
 #[test]
-fn a_finished_plan_certifies_its_setting_and_stricter_ones() {
+fn a_plan_goes_on_to_the_next_stop_and_then_certifies_its_setting_and_stricter_ones() {
     let folder = usual();
-    let ids = planned(&folder, "");
-    assert_eq!(ids.len(), 873);
-    label(&folder, &ids[..870], 2);
-    folder.run("cutline eval q.csv --check").fails(1, "3 still need a label");
+    let first = planned(&folder, "");
+    assert_eq!(first.len(), 527);
+    label(&folder, &first[..524], 0);
+    folder.run("cutline eval q.csv --check").fails(1, "if the next 3 are benign");
     let left = planned(&folder, "");
-    assert!(left.len() == 3 && left.iter().all(|id| ids[870..].contains(id)));
-    label(&folder, &left, 0);
+    assert!(left.len() == 3 && left.iter().all(|id| first[524..].contains(id)));
+    label(&folder, &left, 1);
+    let second = planned(&folder, "");
+    assert!(second.len() == 869 - 527 && second.iter().all(|id| !first.contains(id)));
+    label(&folder, &second, 0);
     let report = folder.run("cutline eval q.csv --check --json").json();
     let plan = &report["plan"];
-    assert_eq!(
-        json!([report["gate"]["evidence"], plan["most_real_closed"], plan["estimate"]["fn"]]),
-        json!(["plan", 21, 7])
-    );
+    assert_eq!(json!([report["gate"]["evidence"], plan["checked"], plan["estimate"]["fn"]]), json!(["plan", 869, 3]));
+    assert_eq!(report["certificate"]["upper_bound"], plan["upper_bound"]);
     folder.run("cutline eval q.csv --check --bar 0.93").ok();
-    folder.run("cutline eval q.csv --check --bar 0.5").fails(1, "the 500 that had no chance");
+    folder.run("cutline eval q.csv --check --bar 0.5").fails(1, "Unproven");
     assert_eq!(folder.run("cutline audit q.csv --reviews --json").json_lines()[0]["chosen_by"], "plan");
     assert!(planned(&folder, "").is_empty());
 }
 
 #[test]
-fn each_try_on_the_same_items_gets_half_the_chance_of_the_last() {
+fn a_plan_goes_on_where_the_audit_sample_ended() {
     let folder = usual();
-    label(&folder, &planned(&folder, "--misses 0"), 1);
-    folder.run("cutline eval q.csv --check").fails(1, "over the target");
-    label(&folder, &planned(&folder, "--misses 0"), 0);
     folder.run("cutline apply q.csv").ok();
-    let report = folder.run("cutline eval q.csv --check --json").json();
-    assert_eq!([&report["plan"]["alpha"], &report["audit"]["sample"]["alpha"]], [0.0125, 0.00625]);
+    let marked = column(&folder.run("cutline audit q.csv --unchecked --json").json_lines(), "/id");
+    let marked: Vec<String> = marked.split_whitespace().map(String::from).collect();
+    label(&folder, &marked, 0);
+    folder.run("cutline eval q.csv --check").fails(1, "cutline plan");
+    let rest = planned(&folder, "");
+    assert_eq!(marked.len() + rest.len(), 527);
+    label(&folder, &rest, 0);
+    folder.run("cutline eval q.csv --check").ok();
 }
 
 #[test]
-fn an_audit_sample_with_no_plan_before_it_is_final() {
+fn a_sample_pays_for_any_floor_but_the_one_that_it_was_drawn_under() {
     let folder = usual();
-    folder.run("cutline apply q.csv").ok();
-    folder.run("cutline plan q.csv").fails(1, "final for them");
+    planned(&folder, "");
+    let alphas =
+        ["high", "critical"].map(|floor| folder.run(&format!("cutline eval q.csv --floor {floor} --json")).json());
+    assert_eq!(alphas.map(|report| report["plan"]["alpha"].clone()), [0.05, 0.01]);
+}
+
+#[test]
+fn a_sampled_month_is_headlined_by_its_estimate() {
+    let folder = usual();
+    let ids = planned(&folder, "");
+    label(&folder, &ids, 12);
+    let headline = &folder.run("cutline eval q.csv --json").json()["headline"];
+    // 12 of 527 scale to 68 of 3,000, beside 400 caught.
+    assert_eq!(headline["estimate"]["missed"]["middle"].as_f64().unwrap().round(), 68.0);
+    assert!(folder.run("cutline eval q.csv").ok().out.contains("Missed       about 14.6% ("));
 }
 
 #[test]

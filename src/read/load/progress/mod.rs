@@ -210,6 +210,7 @@ impl<'a> Progress<'a> {
             decimal: mapping.decimal,
             record_ids: listed.map_or(run, |ids| RecordIds::Listed(Arc::new(ids))),
             scale: if roles.contains_key(&Role::Severity) { self.scale.clone() } else { Scale::default() },
+            unsure: batch.unsure().map(Arc::new),
             marks: Arc::new(batch.marks),
             truth: Arc::new(batch.truth),
             severity: column(&roles, Role::Severity, batch.severity),

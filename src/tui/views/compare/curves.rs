@@ -29,7 +29,7 @@ impl Curve {
     pub fn of(candidate: &Candidate) -> Curve {
         let evaluation = &candidate.evaluation;
         let point = |bar: Bar| {
-            let stop = evaluation.index.stop(Setting { bar, ..evaluation.setting }, &evaluation.goals);
+            let stop = evaluation.stop(Setting { bar, ..evaluation.setting });
             (stop.counts.of(Outcome::Cleared) as f64, stop.incidents_missed as f64)
         };
         let stops = evaluation

@@ -22,6 +22,7 @@ use crate::tui::component::{Context, Controls, DrawContext, Hint, View};
 use crate::tui::cursor::{Motion, Way};
 use crate::tui::dialogs::Picker;
 use crate::tui::screen::Screen;
+use crate::tui::ui_state::SavedChoice;
 use crate::tui::widgets::footer::{self, hint};
 
 const TITLE: &str = "Which triager should close?";
@@ -66,12 +67,14 @@ impl Compare {
         candidates.sort_by_key(|each| comparison.winner().is_none_or(|winner| winner.name != each.name));
         let aside = |each: &Candidate| format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
         let choices = candidates.iter().map(|each| (each.name.clone(), aside(each))).collect();
-        let mut misses: Vec<_> = candidates.iter().map(|each| words::misses_elsewhere(comparison, each)).collect();
         cx.open(Picker::with_asides("Save which as the policy?", choices, move |place, cx| {
-            let (chosen, misses) = (candidates.swap_remove(place), misses.swap_remove(place));
+            let chosen = candidates.swap_remove(place);
             let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
             cx.open(saving::prompt("Save the policy", &help, "policy.toml", move |cx| {
-                Ok(saving::policy_writer(chosen.evidence.clone(), misses.clone(), cx))
+                let candidate = chosen.name.clone();
+                cx.ui.saved_choice =
+                    Some(SavedChoice { candidate, bar: chosen.setting().bar, sliders: cx.state.setting() });
+                Ok(saving::policy_writer(cx.state.settled()?.clone(), cx))
             }));
         }));
         Ok(())

@@ -42,7 +42,7 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
         let ((letter, colour), wins) = (badge(theme, comparison, place), winner == Some(&candidate.name));
         let standing = match candidate.is_certified() {
             true => {
-                let most = bound(candidate.evidence.figures().certificate.upper_bound);
+                let most = bound(candidate.evaluation.certificate().upper_bound());
                 Span::styled(format!("  ✓ at most {most} missed"), theme.good())
             }
             false => Span::styled(format!("  ✗ {}", words::standing(comparison, candidate)), theme.caution()),

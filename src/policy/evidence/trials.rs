@@ -1,0 +1,190 @@
+//! Turns real rows into trials for a bound: items, groups or clusters, each caught or missed.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining, each_run, same_item};
+use crate::policy::decision::CountedRow;
+use crate::queue::{NO_GROUP, Queue, Time, Truth};
+
+/// A cluster is missed by a share, so it is counted in this many parts. Every number up to 16 divides it.
+const PARTS_OF_A_CLUSTER: u64 = 720_720;
+
+/// The time at which the latest trials start is found among at most this many of them.
+const MOST_TIMES_SORTED: usize = 50_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Label {
+    /// The file calls it real.
+    Real,
+    /// Only a review calls it real. Someone chose to look at it, so it is no part of a random sample.
+    Reviewed,
+    /// It has no real row, and counts as a missed incident when an unsure row of it closes.
+    Unsure,
+}
+
+/// One item or one group.
+#[derive(Clone)]
+pub(super) struct Trial {
+    /// Its real rows in [`Trials::rows`], or its unsure ones.
+    rows: Range<u32>,
+    /// In parts of an incident.
+    weight: u64,
+    label: Label,
+    /// When it began.
+    pub time: Option<Time>,
+}
+
+pub(super) struct Trials<'a> {
+    queue: &'a Queue,
+    rows: std::borrow::Cow<'a, [CountedRow]>,
+    list: Vec<Trial>,
+    parts: u64,
+}
+
+impl<'a> Trials<'a> {
+    /// `rows` are the real and the unsure ones. `counted` gives `None` for a row that is left out.
+    pub fn of(
+        queue: &'a Queue,
+        rows: &[u32],
+        joining: Joining,
+        counted: impl Fn(usize) -> Option<CountedRow>,
+    ) -> Trials<'a> {
+        let mut trials = Trials { queue, rows: Vec::with_capacity(rows.len()).into(), list: Vec::new(), parts: 1 };
+        let rows = rows.iter().filter_map(|&row| counted(row as usize));
+        each_run(rows, |row| joining.key(queue, row), &counted, |rows| trials.add(rows, joining));
+        trials
+    }
+
+    fn add(&mut self, rows: &mut Vec<CountedRow>, joining: Joining) {
+        let queue = self.queue;
+        let has_real = rows.iter().any(|row| row.weight > 0 && queue.truth[row.row] == Truth::Real);
+        rows.retain(|row| row.weight > 0 && (!has_real || queue.truth[row.row] == Truth::Real));
+        let Some(weight) = joining.weight(queue, rows) else { return };
+        rows.sort_unstable_by_key(|row| (queue.repeated(row.row), row.row));
+        let label = match has_real {
+            true if rows.iter().any(|row| queue.label_of(row.row) != Truth::Unlabelled) => Label::Real,
+            true => Label::Reviewed,
+            false => Label::Unsure,
+        };
+        let time = rows.iter().filter_map(|row| queue.time_of(row.row)).min();
+        let start = self.rows.len() as u32;
+        self.rows.to_mut().extend_from_slice(rows);
+        self.list.push(Trial { rows: start..self.rows.len() as u32, weight, label, time });
+    }
+
+    pub fn rows_of(&self, trial: &Trial) -> &[CountedRow] {
+        &self.rows[trial.rows.start as usize..trial.rows.end as usize]
+    }
+
+    /// The same trials, where those of one cluster share one incident's weight and the time of the first.
+    pub fn in_clusters(&self, clusters: &[u32]) -> Trials<'_> {
+        let mut members: HashMap<u32, Vec<usize>> = HashMap::default();
+        let mut list = self.list.clone();
+        for (place, trial) in list.iter_mut().enumerate() {
+            let mut own = self.rows_of(trial).iter().map(|row| clusters[row.row]);
+            match own.find(|&cluster| cluster != NO_GROUP) {
+                Some(cluster) if trial.label != Label::Unsure => members.entry(cluster).or_default().push(place),
+                _ => trial.weight = trial.weight.saturating_mul(PARTS_OF_A_CLUSTER),
+            }
+        }
+        members.into_values().for_each(|places| share_one_incident(&mut list, &places));
+        Trials { queue: self.queue, rows: self.rows.as_ref().into(), list, parts: PARTS_OF_A_CLUSTER }
+    }
+
+    /// For each of `shares`, the time from which about that share of the dated trials came.
+    pub fn starts_of_latest<const N: usize>(&self, shares: [f64; N]) -> [Option<Time>; N] {
+        let spread = self.list.iter().step_by(self.list.len().div_ceil(MOST_TIMES_SORTED).max(1));
+        let mut dated: Vec<(Time, u64)> = spread.filter_map(|trial| Some((trial.time?, trial.weight))).collect();
+        dated.sort_unstable();
+        let total: f64 = dated.iter().map(|&(_, weight)| weight as f64).sum();
+        shares.map(|share| {
+            let mut left = total * share;
+            let start = dated.iter().rev().find(|&&(_, weight)| {
+                left -= weight as f64;
+                left <= 0.0
+            });
+            start.map(|&(time, _)| time)
+        })
+    }
+
+    pub fn any(&self, test: impl Fn(&Trial) -> bool) -> bool {
+        self.list.iter().any(test)
+    }
+
+    pub fn count(&self, keep: &dyn Fn(&Trial) -> bool) -> MissCounts {
+        let [mut real, mut reviewed, mut unsure] = [(); 3].map(|()| ClosedCountsBuilder::new(self.queue));
+        for trial in self.list.iter().filter(|trial| keep(trial)) {
+            let rows = self.rows_of(trial);
+            let items = rows.chunk_by(same_item(self.queue));
+            match trial.label {
+                Label::Unsure => unsure.add([rows].into_iter(), trial.weight),
+                Label::Real => real.add(items, trial.weight),
+                Label::Reviewed => {
+                    real.add(items.clone(), trial.weight);
+                    reviewed.add(items, trial.weight);
+                }
+            }
+        }
+        let real = real.finish();
+        MissCounts {
+            total: real.total(),
+            real,
+            reviewed: reviewed.finish(),
+            unsure: unsure.finish(),
+            parts: self.parts,
+        }
+    }
+}
+
+/// The parts add up exactly, so that a cluster whose items all close is one missed incident.
+fn share_one_incident(list: &mut [Trial], places: &[usize]) {
+    let whole: u128 = places.iter().map(|&place| u128::from(list[place].weight)).sum();
+    let time = places.iter().filter_map(|&place| list[place].time).min();
+    let mut so_far = 0;
+    let mut given = 0;
+    for &place in places {
+        so_far += u128::from(list[place].weight);
+        let due = (so_far * u128::from(PARTS_OF_A_CLUSTER) / whole) as u64;
+        list[place].weight = due - given;
+        list[place].time = time;
+        given = due;
+    }
+}
+
+/// Trials by what closes them, so that the misses of any setting are a look-up.
+#[derive(Clone)]
+pub(super) struct MissCounts {
+    real: ClosedCounts,
+    total: u64,
+    reviewed: ClosedCounts,
+    unsure: ClosedCounts,
+    parts: u64,
+}
+
+/// Whole incidents at one setting. A part of one is rounded against the setting.
+#[derive(Clone, Copy)]
+pub(super) struct Misses {
+    pub missed: u64,
+    pub caught: u64,
+    /// Closed, and neither real nor benign to whoever looked.
+    pub unsure: u64,
+}
+
+impl MissCounts {
+    pub fn incidents(&self) -> u64 {
+        self.total / self.parts
+    }
+
+    pub fn at(&self, open: usize, limit: f64) -> Misses {
+        let missed = self.real.closed(open, limit).div_ceil(self.parts);
+        let unsure = self.unsure.closed(open, limit).div_ceil(self.parts);
+        Misses { missed, caught: self.incidents().saturating_sub(missed), unsure }
+    }
+
+    /// Caught incidents that only a review calls real.
+    pub fn caught_by_review(&self, open: usize, limit: f64) -> u64 {
+        (self.reviewed.total() - self.reviewed.closed(open, limit)).div_ceil(self.parts)
+    }
+}
