@@ -11,6 +11,7 @@ mod faults;
 pub mod history;
 mod inputs;
 mod knobs;
+mod language;
 pub mod learned;
 pub mod message;
 mod mixture;

@@ -26,6 +26,11 @@ pub fn points(steps: &mut Steps, plan: &Plan, learned: &Learned) -> Result<Point
         let field =
             |name: &String| Ok(steps.field(name, &[plan.column_text(&plan.locate(name).unwrap_or(name.clone()))?]));
         let fields = term.fields.iter().map(field).collect::<Result<Vec<Field>>>()?;
+        for (name, field) in term.fields.iter().zip(&fields) {
+            if learned.was_never_blank(name) {
+                points.doubts.push(steps.is_absent(field));
+            }
+        }
         match term.kind {
             TermKind::Text => refuse_text(learned)?,
             TermKind::List => list(steps, term, &fields[0], &mut points),

@@ -14,7 +14,7 @@ use crate::score::Scorecard;
 const GUIDE: &str = "\
 # A score is `start` plus each term's points for the item's value. \"\" is a missing value, and `other` any that is not
 # listed. A word's points are multiplied by its share of the text, and \"deadl*\" is any word that begins so.
-# An item escalates when it has no listed value in the `required` term.";
+# An item escalates when it has no listed value in the `required` term, or no value in a `never_blank` field.";
 
 impl Scorecard {
     /// Whether it is a learned model that has yet to be fitted.
@@ -105,12 +105,15 @@ fn fault(term: &Term) -> Option<(&'static str, &'static str)> {
 }
 
 fn write_learned(text: &mut String, learned: &Learned) -> std::fmt::Result {
-    let Learned { start, real, benign, left_out, terms } = learned;
+    let Learned { start, real, benign, left_out, never_blank, terms } = learned;
     writeln!(text, "\n{GUIDE}\n[learned]\nstart = {start:?}\nreal = {real}\nbenign = {benign}\nleft_out = [")?;
     for left in left_out {
         writeln!(text, "  {{ field = {}, why = {} }},", Value::from(&left.field), Value::from(&left.why))?;
     }
     writeln!(text, "]")?;
+    if let Some(fields) = never_blank {
+        writeln!(text, "never_blank = {}", fields.iter().collect::<Value>())?;
+    }
     for term in terms {
         let fields: Value = term.fields.iter().collect();
         writeln!(

@@ -139,6 +139,7 @@ impl LearnedScorer {
             Doubt::Missing => ("missing_value", format!("its {field} is missing")),
             Doubt::Unreadable => ("unreadable_value", format!("its {field} is unreadable")),
             Doubt::NeverSeen => ("never_seen", format!("the model has never seen {field} '{}'", shown(text_of(field)))),
+            Doubt::Illegible(illegible) => (illegible.flag(), format!("its {field} is {}", illegible.in_words())),
             Doubt::NoKnownWord => ("no_known_word", format!("the model knows no word of its {field}")),
         });
         Account { total, steps, words, doubt: self.general_doubt(learned).map(|why| ("missing_value", why)).or(doubt) }

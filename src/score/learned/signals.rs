@@ -46,7 +46,10 @@ pub fn read(queue: &Queue) -> Result<Vec<Vec<f64>>> {
         earlier: None,
         mapping: Default::default(),
     };
-    let scorer = message::prepare(&Scorecard::parse(MODEL, "message")?, queue, &context)?;
+    // The learned model judges a text's language by its own vocabulary.
+    let card = Scorecard::parse(MODEL, "message")?;
+    let card = card.edited(|file| file["settings"]["languages"] = toml_edit::value(toml_edit::Array::new()))?;
+    let scorer = message::prepare(&card, queue, &context)?;
     let column = |signal: &str| {
         let column: &FieldColumn = scorer.inputs().get(signal).ok_or_eyre("the message model lacks a signal")?;
         Ok((0..queue.len()).map(|row| column.cell(row).number().value().unwrap_or(f64::NAN)).collect())

@@ -1,9 +1,10 @@
 //! What one term makes of one item. Scoring and explaining both ask here.
 
 use super::term::{Edges, Learned, Term, TermKind};
-use super::value::{PAIR_JOINER, category, entries, range_of};
+use super::value::{PAIR_JOINER, category, entries, is_blank, range_of};
 use super::words::{each_term_and_stem, shares};
 use crate::queue::{Cell, DecimalMark, Reading};
+use crate::score::language::{self, Illegible};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,12 +13,15 @@ pub enum Doubt {
     Unreadable,
     NeverSeen,
     NoKnownWord,
+    Illegible(Illegible),
 }
 
 /// One term, joined to the places of its fields among [`Learned::fields`].
 pub struct Tally<'a> {
     pub term: &'a Term,
     columns: Vec<usize>,
+    /// Those of the term's fields, by their place in it, that every labelled item had.
+    never_blank: Vec<usize>,
     decimal: Option<DecimalMark>,
     /// For a number, the points of each range that has been met.
     by_range: Vec<Option<Option<f64>>>,
@@ -33,6 +37,7 @@ impl<'a> Tally<'a> {
         let tally = move |term: &'a Term| Tally {
             term,
             columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
+            never_blank: (0..term.fields.len()).filter(|&side| learned.was_never_blank(&term.fields[side])).collect(),
             decimal,
             by_range: vec![None; term.edges_of(0).map_or(0, |edges| edges.names.len())],
             pair: String::with_capacity(if term.kind == TermKind::Pair { 64 } else { 0 }),
@@ -46,6 +51,18 @@ impl<'a> Tally<'a> {
     pub fn count<'c>(
         &mut self,
         cell: impl Fn(usize) -> Cell<'c>,
+        add: impl FnMut(&str, f64),
+    ) -> Option<(Doubt, usize)> {
+        let doubt = self.add_points(&cell, add);
+        // The model has learned nothing about such a blank, and the value that was lost may be its worst.
+        let blank = self.never_blank.iter().find(|&&side| is_blank(cell(self.columns[side])));
+        blank.map(|&side| (Doubt::Missing, side)).or(doubt)
+    }
+
+    #[inline]
+    fn add_points<'c>(
+        &mut self,
+        cell: impl Fn(usize) -> Cell<'c>,
         mut add: impl FnMut(&str, f64),
     ) -> Option<(Doubt, usize)> {
         let term = self.term;
@@ -57,7 +74,7 @@ impl<'a> Tally<'a> {
             lack.filter(|_| term.required)
         };
         let doubt = match term.kind {
-            TermKind::Text => return words(term, cells, &mut add).map(|doubt| (doubt, term.fields.len() - 1)),
+            TermKind::Text => return words(term, cells, &mut add),
             TermKind::List => list(term, cells.next()?, &mut add),
             TermKind::Category => {
                 let value = category(cells.next()?);
@@ -115,20 +132,51 @@ fn list(term: &Term, cell: Cell, add: &mut impl FnMut(&str, f64)) -> Option<Doub
     (term.required && found.is_empty()).then_some(lack)
 }
 
-fn words<'c>(term: &Term, cells: impl Iterator<Item = Cell<'c>>, add: &mut impl FnMut(&str, f64)) -> Option<Doubt> {
-    let (mut found, mut is_blank, mut knows_a_word) = (Vec::new(), true, false);
-    for cell in cells {
-        is_blank &= cell.is_absent();
-        each_term_and_stem(&cell.text(), |word, _| {
+fn words<'c>(
+    term: &Term,
+    cells: impl Iterator<Item = Cell<'c>>,
+    add: &mut impl FnMut(&str, f64),
+) -> Option<(Doubt, usize)> {
+    let mut found = Vec::new();
+    let mut are_all_blank = true;
+    let mut knows_a_word = false;
+    let mut illegible = None;
+    for (side, cell) in cells.enumerate() {
+        are_all_blank &= cell.is_absent();
+        let text = cell.text();
+        let mut known_words = 0;
+        let mut new_words = 0;
+        each_term_and_stem(&text, |word, _| {
             let place = term.points.place(word);
-            // Digits and marks look the same in every language.
-            knows_a_word = knows_a_word || place.is_some() && word.contains(char::is_alphabetic);
             found.extend(place);
+            // Digits and marks look the same in every language.
+            if word.contains(char::is_alphabetic) {
+                knows_a_word |= place.is_some();
+                let tally = if place.is_some() { &mut known_words } else { &mut new_words };
+                *tally += usize::from(!word.bytes().any(|byte| byte == b' ' || byte == b'*'));
+            }
         });
+        if language::is_encrypted(&text) {
+            illegible = Some((Doubt::Illegible(Illegible::Encrypted), side));
+        } else if new_words > known_words && is_foreign_to(term, &text) {
+            illegible = Some((Doubt::Illegible(Illegible::Foreign), side));
+        }
     }
     for (place, share) in shares(found) {
         let (word, points) = &term.points.listed()[place as usize];
         add(word, points * share);
     }
-    if is_blank { term.required.then_some(Doubt::Missing) } else { (!knows_a_word).then_some(Doubt::NoKnownWord) }
+    let last = term.fields.len() - 1;
+    if are_all_blank {
+        term.required.then_some((Doubt::Missing, last))
+    } else if knows_a_word {
+        illegible
+    } else {
+        Some((Doubt::NoKnownWord, last))
+    }
+}
+
+/// A text in another language still shares a name or a word such as "in" with the model's vocabulary.
+fn is_foreign_to(term: &Term, text: &str) -> bool {
+    term.points.language().is_some_and(|own| language::is_foreign([text], &[own]))
 }

@@ -1,9 +1,13 @@
 //! A learned model as its file gives it: a starting value, and terms that each add points.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use whatlang::Lang;
 
-use super::value::{range_names, shown};
+use super::value::{PAIR_JOINER, range_names, shown};
+use crate::score::language::language_of;
 
 /// The score of an item that is as likely real as benign.
 pub const EVEN_ODDS: f64 = 50.0;
@@ -29,6 +33,8 @@ pub struct Learned {
     pub benign: u64,
     #[serde(default)]
     pub left_out: Vec<LeftOut>,
+    /// The fields in use that every labelled item had. Older files do not list them.
+    pub never_blank: Option<Vec<String>>,
     /// Most important first.
     #[serde(default, rename = "term")]
     pub terms: Vec<Term>,
@@ -128,6 +134,8 @@ pub struct Points {
     places: HashMap<Box<str>, (u32, f64)>,
     /// Those of a missing value, which is common and slow to compare.
     blank: Option<f64>,
+    /// Worked out when it is first needed.
+    language: OnceLock<Option<Lang>>,
 }
 
 impl From<HashMap<Box<str>, f64>> for Points {
@@ -136,13 +144,21 @@ impl From<HashMap<Box<str>, f64>> for Points {
         let mut listed: Vec<_> = points.into_iter().collect();
         listed.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         let places = listed.iter().zip(0..).map(|((value, points), place)| (value.clone(), (place, *points))).collect();
-        Points { listed, places, blank }
+        Points { listed, places, blank, language: OnceLock::new() }
     }
 }
 
 impl Points {
     pub fn listed(&self) -> &[(Box<str>, f64)] {
         &self.listed
+    }
+
+    /// For a text: the language that most of the listed words are in.
+    pub fn language(&self) -> Option<Lang> {
+        *self.language.get_or_init(|| {
+            let terms = self.listed.iter().map(|(term, _)| &**term);
+            language_of(&terms.filter(|term| !term.ends_with('*')).collect::<Vec<_>>().join(" "))
+        })
     }
 
     pub fn place(&self, value: &str) -> Option<u32> {
@@ -166,6 +182,17 @@ impl Term {
         self.edges.get(side).filter(|edges| !edges.at.is_empty())
     }
 
+    /// False for a list or a text, which never lists a blank, even when it met one.
+    fn lists_no_blank(&self, field: &str) -> bool {
+        let mut values = self.points.listed.iter().map(|(value, _)| value);
+        match self.kind {
+            TermKind::Category | TermKind::Number => self.points.blank.is_none(),
+            TermKind::Pair if self.fields[0] == field => !values.any(|pair| pair.starts_with(PAIR_JOINER)),
+            TermKind::Pair => !values.any(|pair| pair.ends_with(PAIR_JOINER)),
+            TermKind::List | TermKind::Text => false,
+        }
+    }
+
     /// The value with the most points and the one with the fewest, such as `+8.7 checkout`.
     pub fn extremes(&self) -> [String; 2] {
         [self.points.listed.first(), self.points.listed.last()]
@@ -185,6 +212,16 @@ impl Term {
 }
 
 impl Learned {
+    /// Whether every labelled item had a value in this field.
+    pub fn was_never_blank(&self, field: &str) -> bool {
+        if let Some(fields) = &self.never_blank {
+            return fields.iter().any(|own| own == field);
+        }
+        // An older file shows it by its points, since a category or a number lists every value that it met.
+        let mut reading = self.terms.iter().filter(|term| term.fields.iter().any(|own| own == field)).peekable();
+        !field.starts_with(SIGNAL_PREFIX) && reading.peek().is_some() && reading.all(|term| term.lists_no_blank(field))
+    }
+
     /// Every field of the queue that a term reads, once each.
     pub fn fields(&self) -> Vec<String> {
         self.inputs().into_iter().filter(|input| !input.starts_with(SIGNAL_PREFIX)).collect()

@@ -25,6 +25,12 @@ pub fn category(cell: Cell<'_>) -> Cow<'_, str> {
     if text.bytes().any(|byte| byte.is_ascii_uppercase()) { text.to_ascii_lowercase().into() } else { text.into() }
 }
 
+/// Whether [`category`] makes a blank of it.
+#[inline]
+pub fn is_blank(cell: Cell) -> bool {
+    matches!(cell, Cell::Text(_)) && cell.text().len() < 8 && cell.is_absent()
+}
+
 /// The entries of a list that has been through [`category`].
 pub fn entries(list: &str) -> impl Iterator<Item = &str> {
     list.split(LIST_MARKS).map(|entry| entry.trim_matches(' ')).filter(|entry| !entry.is_empty())

@@ -8,11 +8,12 @@ use super::fields::{Message, Times};
 use super::genre::{Bulk, Genre};
 use super::markers;
 use super::needs::{Need, Needs};
-use super::own_text::{self, PartKind};
+use super::own_text::{self, Part, PartKind};
 use super::sentiment::{self, Sentiment};
 use super::settings::Settings;
 use super::tokens::{Text, Tokens};
 use super::version::Version;
+use crate::score::language::{self, Illegible};
 
 const MILD_MARKER: f64 = 0.7;
 /// A reply's subject repeats what someone said earlier, which may no longer hold.
@@ -32,6 +33,8 @@ pub struct Assessment {
     pub sentiment: Sentiment,
     pub needs: Needs,
     pub bulk: Option<Bulk>,
+    /// Why the lack of any signal says nothing about this message.
+    pub illegible: Option<Illegible>,
 }
 
 #[derive(Default)]
@@ -93,6 +96,7 @@ impl Assessment {
             sentiment: sentiment::read(&settings.sentiment, written, settings.version),
             needs,
             bulk: genre.bulk,
+            illegible: illegible(message, &parts, settings),
         }
     }
 
@@ -109,6 +113,19 @@ impl Assessment {
         let [from, full] = STRONG_TONE;
         ((self.sentiment.polarity.abs() - from) / (full - from)).clamp(0.0, 1.0)
     }
+}
+
+/// Only the sender's own text counts, since a footer or a quoted reply is often in another language.
+fn illegible(message: &Message, parts: &[Part], settings: &Settings) -> Option<Illegible> {
+    if language::is_encrypted(&message.body) {
+        return Some(Illegible::Encrypted);
+    }
+    if settings.languages.is_empty() {
+        return None;
+    }
+    let own = parts.iter().filter(|part| part.kind == PartKind::Own).map(|part| &message.body[part.range.clone()]);
+    let texts = std::iter::once(&*message.subject).chain(own);
+    language::is_foreign(texts, &settings.languages).then_some(Illegible::Foreign)
 }
 
 impl MarkerEvidence {

@@ -40,6 +40,10 @@ pub fn explain(
     if explanation.unscored.is_some() && record.fault.is_none() && !message.has_text() {
         explanation.unscored = Some("it has no subject and no body".to_owned());
     }
+    if let Some(illegible) = reading.assessment.illegible.filter(|_| explanation.unscored.is_none()) {
+        explanation.flags.push(illegible.flag().to_owned());
+        explanation.unscored = Some(format!("its text is {}", illegible.in_words()));
+    }
     let mut factors = Vec::new();
     for (step, signal) in explanation.steps.iter_mut().zip(&card.signals) {
         if let Some(signal) = Signal::named(signal.input(), scorer.settings.version) {

@@ -57,6 +57,7 @@ struct Finding {
     polarity: f64,
     label: Label,
     is_damaged: bool,
+    is_illegible: bool,
 }
 
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
@@ -116,6 +117,7 @@ impl Finding {
             polarity: assessment.sentiment.polarity,
             label: assessment.sentiment.label,
             is_damaged: !message.fault.is_empty(),
+            is_illegible: assessment.illegible.is_some(),
         }
     }
 }
@@ -201,8 +203,14 @@ impl Scorer for MessageScorer {
         let scored = Engine::new(card, &weighing.inputs).score(&unmarked);
         let tier = |row| weighing.settings.tier(card.band(scored.score_of(row)?)?, self.mood(row));
         let levels = (0..scored.len()).map(|row| tier(row).map_or(Level::UNKNOWN, Tier::level)).collect();
+        let mut marks = self.marking_damage(&scored, Marks::with);
+        for (marks, finding) in Arc::make_mut(&mut marks).iter_mut().zip(&self.findings) {
+            if finding.is_illegible && !marks.has(Marks::EXCLUDED) {
+                *marks = marks.with(Marks::UNSCORED);
+            }
+        }
         Ok(Queue {
-            marks: self.marking_damage(&scored, Marks::with),
+            marks,
             scale: Scale::new(&Tier::ALL.map(|tier| tier.name().to_lowercase()))?,
             severity: Some(Arc::new(levels)),
             ..scored

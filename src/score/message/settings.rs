@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use eyre::{Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
+use whatlang::Lang;
 
 use super::deadline::DateOrder;
 use super::genre::Genres;
@@ -23,6 +24,9 @@ pub struct Settings {
     pub version: Version,
     #[serde(default)]
     pub date_order: DateOrder,
+    /// Those that the model's words are in. A message in another is never batched, unless this is empty.
+    #[serde(default = "english", deserialize_with = "languages")]
+    pub languages: Vec<Lang>,
     pub markers: Markers,
     #[serde(default)]
     pub needs: NeedPhrases,
@@ -44,6 +48,22 @@ pub struct Route {
     pub target: String,
     /// Left out, the route takes every message that is left.
     pub when: Option<Condition>,
+}
+
+fn english() -> Vec<Lang> {
+    vec![Lang::Eng]
+}
+
+fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Lang>, D::Error> {
+    let mut languages = Vec::new();
+    for name in Vec::<String>::deserialize(deserializer)? {
+        let Some(&language) = Lang::all().iter().find(|known| known.eng_name().eq_ignore_ascii_case(&name)) else {
+            let message = format!("'{name}' is not a known language; write its English name, such as German");
+            return Err(serde::de::Error::custom(message));
+        };
+        languages.push(language);
+    }
+    Ok(languages)
 }
 
 impl Settings {

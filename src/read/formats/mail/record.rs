@@ -191,12 +191,22 @@ fn lacks_its_parts(message: &Message) -> bool {
     message.content_type().is_some_and(|kind| kind.ctype() == "multipart") && !message.root_part().is_multipart()
 }
 
+/// Outlook and some gateways send a notice in plain text, and attach the message itself.
+fn is_encrypted_message(attachment: &MessagePart) -> bool {
+    let name = attachment.attachment_name().unwrap_or_default().to_ascii_lowercase();
+    let subtype = attachment.content_type().and_then(|kind| kind.subtype());
+    subtype == Some("pgp-encrypted") || [".rpmsg", ".p7m", ".pgp", ".gpg"].iter().any(|ending| name.ends_with(ending))
+}
+
 fn fault(message: &Message, has_time: bool) -> Option<String> {
     if matches!(
         message.content_type().and_then(|kind| kind.subtype()),
         Some("encrypted" | "pkcs7-mime" | "x-pkcs7-mime")
     ) {
         return Some("its text is encrypted".into());
+    }
+    if message.attachments().any(is_encrypted_message) {
+        return Some("its text is in an encrypted attachment".into());
     }
     if lacks_its_parts(message) || message.parts.iter().any(|part| part.is_encoding_problem) {
         return Some("a part is cut short or wrongly encoded".into());

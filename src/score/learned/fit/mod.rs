@@ -18,6 +18,8 @@ pub use self::examples::{Coded, Examples, Input, Values};
 use self::solver::Problem;
 use self::tuning::Tuner;
 use super::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, TermKind};
+use super::value::is_blank;
+use crate::queue::Cell;
 
 const ROWS_FOR_PAIRS: usize = 20_000;
 /// The share of held-out real items that lie under the default bar.
@@ -40,6 +42,7 @@ pub fn fit<E>(
     mut progress: impl FnMut(f64) -> Result<(), E>,
 ) -> Result<Fitted, E> {
     let examples = &items.by_incident();
+    let mut never_blank = never_blank(&inputs);
     let blocks = inputs.into_par_iter().filter_map(|input| Block::new(input, examples));
     let Some(mut tuner) = Tuner::new(blocks.map(Candidate::new).collect(), examples) else {
         return Ok(Fitted { learned: Learned { start: EVEN_ODDS, ..Learned::default() }, gate: 0.0 });
@@ -71,7 +74,33 @@ pub fn fit<E>(
     rayon::scope(|_| problem.minimise(&mut weights, TOLERANCE));
     progress(0.95)?;
     let solution = Solution::from_flat(&weights, &candidates);
-    Ok(Fitted { learned: written::learned(candidates, dropped, solution, items), gate })
+    let mut learned = written::learned(candidates, dropped, solution, items);
+    let in_use = learned.fields();
+    never_blank.retain(|field| in_use.contains(field));
+    learned.never_blank = Some(never_blank);
+    Ok(Fitted { learned, gate })
+}
+
+/// The fields in which every labelled item has a value.
+fn never_blank(inputs: &[Input]) -> Vec<String> {
+    let mut fields = Vec::new();
+    for input in inputs {
+        for (side, field) in input.fields.iter().enumerate() {
+            let is_filled = match &input.values {
+                Values::Numbers(numbers) => !numbers.iter().any(|number| number.is_nan()),
+                Values::Categories(coded) | Values::Lists(coded) => has_no_blank(coded),
+                Values::Texts(columns) => has_no_blank(&columns[side]),
+            };
+            if is_filled && !fields.contains(field) {
+                fields.push(field.clone());
+            }
+        }
+    }
+    fields
+}
+
+fn has_no_blank(coded: &Coded) -> bool {
+    coded.texts.iter().zip(coded.tally()).all(|(text, rows)| rows == 0 || !is_blank(Cell::Text(text)))
 }
 
 /// Which of the candidates are to stay.

@@ -38,7 +38,7 @@ pub fn learned(
     }
     terms.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     let [benign, real] = examples.totals().map(|total| total as u64);
-    Learned { start: hundredths(start), real, benign, left_out: Vec::new(), terms }
+    Learned { start: hundredths(start), real, benign, left_out: Vec::new(), never_blank: None, terms }
 }
 
 /// The term that stands for the most important field. It may be one that was dropped, which then comes back to list
