@@ -29,11 +29,12 @@ It prints a line for each item with id, verdict, confidence and reason.
 Examples:
   cutline ask alerts.csv --endpoint http://localhost:8080/v1 --llm local > asked.jsonl
   cutline ask alerts.csv --with ./triage.py > asked.jsonl
+  cutline ask alerts.csv --ignore user --dry-run
   cutline ask --print-rubric alerts > rubric.md"
 )]
 pub struct Args {
     /// The triager, as a shell command
-    #[arg(long, value_name = "CMD", required_unless_present = "endpoint", conflicts_with = "endpoint")]
+    #[arg(long, value_name = "CMD", required_unless_present_any = ["endpoint", "dry_run"], conflicts_with = "endpoint")]
     with: Option<String>,
     /// The triager, as an OpenAI-compatible chat endpoint, such as http://localhost:8080/v1
     #[arg(long, value_name = "URL", requires = "llm")]
@@ -59,6 +60,12 @@ pub struct Args {
     /// Send only these fields, and the id
     #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
     send: Vec<String>,
+    /// Send what looks like a secret too, such as to a model on this machine
+    #[arg(long)]
+    send_secrets: bool,
+    /// Print exactly what would be sent, and ask nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Items in one call of the command
     #[arg(long, value_name = "N", default_value = "20", help_heading = "Calling", conflicts_with = "endpoint", value_parser = clap::value_parser!(u32).range(1..))]
     batch: u32,
@@ -118,14 +125,32 @@ pub fn run(args: Args) -> Result<Answer> {
             (Box::new(command), args.batch as usize)
         }
     };
-    let outgoing = Outgoing::of(&evaluation, &Disclosure::new(&evaluation, kind, &args.send)?, &*triager, kind)?;
+    let disclosure = Disclosure::new(&evaluation, kind, &args.send, args.send_secrets)?;
+    let outgoing = Outgoing::of(&evaluation, &disclosure, &*triager, kind)?;
     console::say(&outgoing.disclosed.in_words());
     let run = TriagerRun { triager, batch, jobs: args.jobs as usize, fresh: args.fresh };
+    if args.dry_run {
+        return print_requests(&run, &outgoing, &evaluation.request);
+    }
     let outcomes = watch(&run, &outgoing, open_store(&evaluation.request)?)?;
     tell_of_confidences(&outcomes);
     let outcomes: BTreeMap<usize, Outcome> = outgoing.items.iter().map(|item| item.row).zip(outcomes).collect();
     warn_of_gaps(&outgoing, &outcomes);
     print_queue(&evaluation, kind, &outcomes)?;
+    Ok(Answer::Done)
+}
+
+fn print_requests(run: &TriagerRun, outgoing: &Outgoing, request: &Request) -> Result<Answer> {
+    let requests = run.requests(&outgoing.items, request.existing_store()?.as_ref())?;
+    requests.iter().try_for_each(|line| console::print(line))?;
+    console::say(&format!("Nothing was sent. Without --dry-run, {} would be.", counted(requests.len() as u64, "item")));
+    let answered = (outgoing.items.len() - requests.len()) as u64;
+    if answered > 0 {
+        console::say(&format!(
+            "The store has {} from an earlier run; --fresh asks again.",
+            counted(answered, "answer")
+        ));
+    }
     Ok(Answer::Done)
 }
 

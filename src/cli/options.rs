@@ -202,7 +202,7 @@ struct Scoring {
     /// it as a category, number, list or text
     #[arg(long = "use", value_name = "FIELD,FIELD", value_delimiter = ',')]
     used: Vec<UsedField>,
-    /// For the learned model: leave these fields out
+    /// Keep these fields from the learned model, and from the triager of `ask`
     #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
     ignore: Vec<String>,
     /// For the history model: the fields that make items alike, broadest first

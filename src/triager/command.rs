@@ -16,6 +16,7 @@ use super::outgoing::OutgoingItem;
 use super::reply::answers_in;
 use super::rubric::Rubric;
 use super::run::{Call, Tokens, Triager};
+use super::scripts;
 use crate::system::Temporary;
 
 const RUBRIC: &str = "rubric.md";
@@ -48,8 +49,12 @@ impl Triager for TriagerCommand {
         self.fingerprint
     }
 
+    fn request_for(&self, item: &OutgoingItem) -> String {
+        item.line.clone()
+    }
+
     fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call> {
-        let input: String = items.iter().map(|item| item.line.as_str()).collect();
+        let input: String = items.iter().map(|item| self.request_for(item)).collect();
         let reply = self.call(&input, stop).wrap_err("cannot run the command")?;
         let mut found = answers_in(&reply.output, items.iter().map(|item| item.id.as_str()), self.kind);
         let silence = why_unanswered(&reply, found.is_empty());
@@ -63,7 +68,8 @@ impl TriagerCommand {
         let folder = Temporary::folder()?;
         std::fs::write(folder.path().join(RUBRIC), &rubric.text)
             .wrap_err("cannot write the rubric to a temporary file")?;
-        let fingerprint = xxh3_64_with_seed(command.as_bytes(), xxh3_64(rubric.text.as_bytes()));
+        let of_texts = xxh3_64_with_seed(command.as_bytes(), xxh3_64(rubric.text.as_bytes()));
+        let fingerprint = scripts::fingerprint(&command, of_texts);
         Ok(TriagerCommand { command, folder, timeout, kind, fingerprint })
     }
 

@@ -2,12 +2,15 @@
 
 mod answer;
 mod command;
+mod disclosed;
 mod disclosure;
 mod endpoint;
 mod outgoing;
 mod reply;
 pub mod rubric;
 mod run;
+mod scripts;
+mod secrets;
 
 pub use answer::{AnswerKind, CONFIDENCE_KIND, Outcome};
 pub use command::TriagerCommand;

@@ -6,10 +6,11 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::answer::AnswerKind;
-use super::disclosure::{Disclosed, Disclosure};
+use super::disclosed::Disclosed;
+use super::disclosure::{Disclosure, refuse_misspelt};
 use super::run::Triager;
 use crate::dataset::Evaluation;
-use crate::queue::{Marks, Record, Role, same_name};
+use crate::queue::{Marks, Record, Role};
 
 pub struct OutgoingItem {
     pub row: usize,
@@ -35,12 +36,10 @@ impl Outgoing {
     ) -> Result<Outgoing> {
         let queue = &evaluation.queue;
         let (mut all, mut disclosed, mut taken) = (Vec::new(), Disclosed::default(), HashSet::default());
-        let is_truth =
-            |field: &String| evaluation.telling_fields().truth.iter().any(|telling| same_name(telling, field));
-        let id_tells = queue.roles.get(&Role::Id).is_some_and(is_truth);
+        let id_field = queue.roles.get(&Role::Id);
         let mut add = |row: usize, mut record: Record| {
             let (own_id, mut id) = (queue.role_text(&record, Role::Id), queue.id_of(&record));
-            if id_tells {
+            if id_field.is_some_and(|field| !disclosure.allows_id(field, &id)) {
                 id = record.place.short();
             }
             while !taken.insert(id.clone()) {
@@ -67,6 +66,7 @@ impl Outgoing {
                 Ok(())
             },
         )?;
+        refuse_misspelt(&evaluation.request.field_choices.ignored, &disclosed)?;
         Ok(Outgoing { items: all, disclosed })
     }
 }

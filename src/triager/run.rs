@@ -24,6 +24,9 @@ pub trait Triager: Sync {
     /// Differs when the triager or its rubric does.
     fn fingerprint(&self) -> u64;
 
+    /// All that it gets for this item, as a line of JSON.
+    fn request_for(&self, item: &OutgoingItem) -> String;
+
     /// Fails only when no later call could do better.
     fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call>;
 }
@@ -111,6 +114,13 @@ impl TriagerRun {
         ensure!(!stop.load(Relaxed), "stopped{resume}");
         ensure!(has_answered, "{name} answered no item: {silence}");
         Ok(outcomes)
+    }
+
+    /// What a run would send, without asking anything. An item with a kept answer is not sent.
+    pub fn requests(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<String>> {
+        let kept = self.kept_answers(items, store)?;
+        let unanswered = items.iter().zip(kept).filter(|(_, answer)| answer.is_err());
+        Ok(unanswered.map(|(item, _)| self.triager.request_for(item)).collect())
     }
 
     fn kept_answers(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<Outcome>> {

@@ -70,11 +70,16 @@ impl Endpoint {
         self.settings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn body(&self, item: &OutgoingItem) -> Value {
+        let mut body = Value::Object(self.settings().clone());
+        body["messages"] = prompt::messages(&self.instructions, &item.line);
+        body
+    }
+
     /// Asks again without each optional field that the endpoint refuses by name.
     fn complete(&self, item: &OutgoingItem, stop: &AtomicBool) -> Result<Value> {
         loop {
-            let mut body = Value::Object(self.settings().clone());
-            body["messages"] = prompt::messages(&self.instructions, &item.line);
+            let body = self.body(item);
             let error = match self.post(Request::json("POST", PATH, &body), stop) {
                 Err(error) if matches!(net::status_of(&error), Some(400 | 403 | 422)) => error,
                 done => return done,
@@ -125,6 +130,10 @@ impl Triager for Endpoint {
 
     fn fingerprint(&self) -> u64 {
         self.fingerprint
+    }
+
+    fn request_for(&self, item: &OutgoingItem) -> String {
+        format!("{}\n", self.body(item))
     }
 
     /// A batch is one item.

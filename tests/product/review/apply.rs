@@ -84,7 +84,7 @@ fn nothing_is_printed_or_closed_when_an_output_is_wrong() {
         ("q.csv --store .", "is a folder"),
         ("q.csv --store ./q.csv", "is an input"),
         ("q.csv --store s --summary q.csv", "is an input"),
-        ("q.csv --store s --summary s", "is an input"),
+        ("q.csv --store s --summary s", "belongs to the store"),
         ("q.csv --store s --summary none/run.json", "none/run.json"),
         ("q.csv --store s --sample 5", "5%"),
         ("- <q.csv", "--store"),

@@ -33,6 +33,56 @@ fn neither_the_truth_nor_an_earlier_verdict_is_sent() {
 }
 
 #[test]
+fn secrets_and_ignored_fields_are_withheld_and_the_dry_run_shows_what_is_sent() {
+    let item = json!({"id": "a", "user": {"name": "ann", "email": "ann@example.com"}, "apiKey": "made-up-1",
+        "command": "backup --password made-up-2 --all"});
+    let folder = folder(&format!("{item}\n"));
+    let dry = folder.run("cutline ask q --with 'sh close.sh' --ignore email --dry-run").ok();
+    assert!(!folder.path("seen").exists() && !folder.path("q.cutline").exists());
+    for part in ["--ignore says: user.email", "secret: apiKey", "in: command"] {
+        assert!(dry.err.contains(part), "{}", dry.err);
+    }
+    let answered = folder.run("cutline ask q --with 'sh close.sh' --ignore email").json();
+    assert_eq!(answered["apiKey"], "made-up-1");
+    assert_eq!(folder.read("seen"), dry.out);
+    assert_eq!(
+        seen(&folder),
+        [json!({"id": "a", "user": {"name": "ann"}, "command": "backup --password [withheld] --all"})]
+    );
+    assert_eq!(folder.run("cutline ask q --with 'sh close.sh' --ignore email --dry-run").ok().out, "");
+    assert_eq!(folder.run("cutline ask q --dry-run --send-secrets").json(), item);
+    assert_eq!(folder.run("cutline ask q --dry-run --send apiKey").json(), json!({"id": "a", "apiKey": "made-up-1"}));
+    assert_eq!(folder.run("cutline ask q --dry-run --ignore id,absent").json()["id"], "q:1");
+    folder.run("cutline ask q --with 'sh close.sh' --ignore emial").fails(2, "did you mean 'user.email'");
+}
+
+#[test]
+fn hindsight_is_withheld_unless_the_user_vouches_for_it() {
+    let mut rows = String::from("id,title,queue,truth\n");
+    for number in 0..200 {
+        let (queue, truth) = if number % 4 == 0 { ("forensics", "real") } else { ("archive", "benign") };
+        rows += &format!("{number},Odd login,{queue},{truth}\n");
+    }
+    let folder = folder(&rows);
+    let ran = folder.run("cutline ask q --dry-run").ok();
+    assert!(ran.err.contains("after triage: queue") && !ran.out.contains("forensics"), "{}", ran.err);
+    assert!(folder.run("cutline ask q --dry-run --use +queue").ok().out.contains("forensics"));
+}
+
+#[test]
+fn an_edit_to_a_script_or_to_what_it_calls_or_reads_asks_again_and_its_log_does_not() {
+    let folder = folder("id,title\na,one\n");
+    folder.write("prompt.txt", "Be careful.");
+    let ask = "cutline ask q --with 'tee -a calls.txt | sh close.sh prompt.txt 2>>errors.txt'";
+    folder.run(&format!("{ask} && {ask}")).ok();
+    assert_eq!(seen(&folder).len(), 1);
+    for (edits, file) in (1..).zip(["close.sh", "triager.sh", "prompt.txt"]) {
+        folder.run(&format!("echo ' # edited' >>{file} && {ask} && {ask}")).ok();
+        assert_eq!(seen(&folder).len(), 1 + edits, "{file}");
+    }
+}
+
+#[test]
 fn a_truth_that_is_called_verdict_is_kept_beside_the_answer() {
     let folder = folder("id,verdict\na,tp\n");
     folder.run("cutline ask q --with 'sh close.sh' --map truth=verdict >asked").ok();
