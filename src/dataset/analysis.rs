@@ -181,7 +181,7 @@ impl Analysis {
 
     /// The evidence as it would be once a plan under this floor were recorded.
     pub fn evidence_with_plan_under(&self, floor: Floor) -> Result<Evidence> {
-        Ok(self.evidence_with(&self.draws.recorded.with_plan_under(floor, &self.queue)?))
+        Ok(self.evidence_with(&self.draws.with_plan_under(floor, &self.queue)?))
     }
 
     /// Rows that are left out are decided by the same exceptions. Those of another file are not, since it may lack

@@ -27,12 +27,10 @@ impl StoredDraws {
         }
         Ok(Arc::new(StoredDraws { recorded: read(&store, queue)?, read_to }))
     }
-}
 
-impl Recorded {
-    /// As it would be once a plan under `floor` were recorded. It draws nothing yet, but every row has its place.
+    /// The record as it would be once a plan under `floor` were recorded. It draws nothing yet, but every row has its place.
     pub fn with_plan_under(&self, floor: Floor, queue: &Queue) -> Result<Recorded> {
-        let mut recorded = self.clone();
+        let mut recorded = self.recorded.clone();
         if recorded.places.is_empty() {
             recorded.places = identities(queue)?.iter().map(Identity::place).collect();
         }

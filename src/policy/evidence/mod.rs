@@ -23,7 +23,7 @@ pub use self::known::{KnownMisses, Scope};
 use self::order::Order;
 pub use self::recorded::{Draw, Outside, OutsidePlace, Recorded};
 use self::rows::Rows;
-use self::trials::{MissCounts, Trial, Trials};
+use self::trials::{MissCounts, Trials};
 use super::closed::{ClosedCounts, ClosedCountsBuilder, Joining};
 use super::headline::Fitted;
 use super::{Floor, Goals, Index, Obstacle, Outcome, Setting};
@@ -123,9 +123,9 @@ impl Evidence {
             let count =
                 Count { unit: unit_of(joining), only_judged: false, trials: trials.count(&|_| true), unlabelled };
             self.counts.push(count.clone());
-            // Where the policy could judge less than half of the incidents, the rest would be what certifies it.
+            // Where a triager answered about less than half of the incidents, the rest would be what certifies it.
             if joining == joinings[0]
-                && let Some(judged) = count_judged(&trials, rows)
+                && let Some(judged) = count_if_some_fail(&trials, |row| rows.has_answer(row))
                 && judged.incidents() * 2 < count.trials.incidents()
             {
                 self.counts.push(Count { only_judged: true, trials: judged, ..count.clone() });
@@ -166,7 +166,7 @@ impl Evidence {
     fn add_parts_in(&mut self, unit: &Unit, trials: &Trials, rows: &Rows, scope: Scope) {
         self.parts.push(Part::whole(scope, unit, trials));
         if scope == Scope::All {
-            self.parts.extend(count_judged(trials, rows).map(|counts| Part {
+            self.parts.extend(count_if_some_fail(trials, |row| rows.is_judged(row)).map(|counts| Part {
                 scope: Scope::Judged,
                 unit: unit.clone(),
                 counts,
@@ -306,14 +306,10 @@ fn unit_of(joining: Joining) -> Unit {
     if joining == Joining::Groups { Unit::Group } else { Unit::Item }
 }
 
-/// `None` when the policy could judge every incident.
-fn count_judged(trials: &Trials, rows: &Rows) -> Option<MissCounts> {
-    let has_unjudged = trials.any(|trial| !is_judged(trial, trials, rows));
-    has_unjudged.then(|| trials.count(&|trial| is_judged(trial, trials, rows)))
-}
-
-fn is_judged(trial: &Trial, trials: &Trials, rows: &Rows) -> bool {
-    trials.rows_of(trial).iter().any(|row| rows.is_judged(row.row))
+/// Counts the trials that have a row which passes. `None` when all of them do.
+fn count_if_some_fail(trials: &Trials, passes: impl Fn(usize) -> bool) -> Option<MissCounts> {
+    let some_fail = trials.any(|trial| !trials.rows_of(trial).iter().any(|row| passes(row.row)));
+    some_fail.then(|| trials.count(&|trial| trials.rows_of(trial).iter().any(|row| passes(row.row))))
 }
 
 fn index_of_unseen(queue: &Queue, index: &Index) -> Index {

@@ -3,7 +3,7 @@
 use super::Recorded;
 use crate::policy::decision::CountedRow;
 use crate::policy::{Cut, Decider, Eligibility};
-use crate::queue::{Effect, Queue, Truth};
+use crate::queue::{Effect, Marks, Queue, Truth};
 
 pub(super) struct Rows<'a> {
     pub queue: &'a Queue,
@@ -36,6 +36,11 @@ impl<'a> Rows<'a> {
     /// Whether the policy had anything to go on. An item with no verdict escalates, and says nothing of the triager.
     pub fn is_judged(&self, row: usize) -> bool {
         self.decider.eligibility(row) != Eligibility::Unreadable || self.decider.excepted(row).effect == Effect::Close
+    }
+
+    /// A model that declines to score an item has answered, since it will decline the like of it in future too.
+    pub fn has_answer(&self, row: usize) -> bool {
+        self.is_judged(row) || self.queue.marks[row].has(Marks::UNSCORED)
     }
 
     /// As a bound may count it. `None` when it is excluded, or something was fitted to its label.

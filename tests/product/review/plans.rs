@@ -90,8 +90,11 @@ fn a_sampled_month_is_headlined_by_its_estimate() {
 #[test]
 fn reviews_that_someone_chose_are_no_random_sample() {
     let rows: String = (0..400).map(|n| format!("i{n},{}\n", if n < 100 { 0.99 } else { 0.95 })).collect();
-    let folder = Folder::with("q.csv", format!("id,score\n{rows}"));
+    // Closures that were known to be real are no misses of a later setting.
+    let folder =
+        Folder::with("q.csv", format!("id,score,truth\n{}", rows.replace("9\n", "9,real\n").replace("5\n", "5,\n")));
     folder.run("cutline apply q.csv --bar 2").ok();
+    folder.write("q.csv", format!("id,score\n{rows}"));
     label(&folder, &Vec::from_iter((0..130).chain(200..400).map(|n| format!("i{n}"))), 100);
     let report = folder.run("cutline eval q.csv --bar 0.97 --labels-random --json").json();
     assert_eq!(json!([report["confusion"]["tp"], report["certificate"]["incidents"]]), json!([100, 0]));
