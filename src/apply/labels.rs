@@ -1,70 +1,75 @@
-//! Takes a file of labels into a store, as reviews of the closures and the planned items that it names.
+//! Takes a sheet of labels into a store, as reviews of the items that it names.
 
-use eyre::{Result, ensure};
+use std::collections::BTreeMap;
 
-use crate::queue::identity::Identity;
-use crate::queue::{Queue, Role, Truth, repeats};
-use crate::store::{Action, ChosenBy, Judgement, ReviewIndex, Stamp, Store, Subject};
+use eyre::Result;
+use foldhash::HashMap;
+
+use super::sheet::{Cause, Known, KnownItems, Label, Sheet};
+use crate::queue::repeats;
+use crate::store::{Action, ChosenBy, Judgement, ReviewIndex, Stamp, Store};
 
 /// Each labelled row is counted in one of these.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Imported {
+#[derive(Default)]
+pub struct Imported<'s> {
     pub real: u64,
     pub benign: u64,
     /// The store says so already.
     pub known: u64,
-    /// The ids that name no closure and no planned item.
-    pub unmatched: Vec<String>,
-    /// The ids of benign labels that could mean several items, or that another row calls real.
-    pub doubtful: Vec<String>,
+    pub left_out: BTreeMap<Cause, Vec<&'s Label>>,
 }
 
-pub fn import(store: &mut Store, labels: &Queue, note: Option<&str>, stamp: &Stamp) -> Result<Imported> {
-    for role in [Role::Id, Role::Truth] {
-        ensure!(labels.roles.contains_key(&role), "the labels have no {role}; name its field with --map {role}=FIELD");
-    }
-    let labelled = |row: usize, key: &str, occasion| {
-        (labels.truth[row] != Truth::Unlabelled)
-            .then(|| (labels.truth[row] as u8, row, Identity { key: key.to_owned(), occasion }))
-    };
-    // Real labels come first, so that they win over benign ones for the same item.
-    let mut rows = labels.each_identity(labelled)?;
-    rows.sort_unstable_by_key(|(truth, row, _)| (*truth, *row));
-    let mut keys: Vec<&str> = rows.iter().map(|(.., identity)| identity.key.as_str()).collect();
-    keys.sort_unstable();
-    keys.dedup();
+pub fn import<'s>(
+    store: &mut Store,
+    sheet: &'s Sheet,
+    known: &KnownItems,
+    note: Option<&str>,
+    stamp: &Stamp,
+) -> Result<Imported<'s>> {
     let reviews = ReviewIndex::of(store)?;
-    let (logged, planned) = (store.logged(&keys)?, store.planned(&keys)?);
-    let (mut imported, mut taken, mut decided) = (Imported::default(), foldhash::HashMap::default(), Vec::new());
-    for (_, row, Identity { key, occasion }) in &rows {
-        let way = |drawn: bool, way: ChosenBy| if drawn { way } else { ChosenBy::Person };
-        let closures =
-            logged.of(key, *occasion).map(|(subject, logged)| (way(logged.is_drawn, ChosenBy::Sample), subject));
-        let plans = planned.of(key, *occasion).map(|(_, drawn, subject)| (way(*drawn, ChosenBy::Plan), subject));
-        let mut found: Vec<(ChosenBy, &Subject)> = closures.chain(plans).collect();
-        found.sort_by_key(|(way, _)| *way == ChosenBy::Person);
-        let items = repeats::items(&found.iter().map(|(_, subject)| subject.identity.occasion).collect::<Vec<_>>());
-        let judgement = if labels.truth[*row] == Truth::Real { Judgement::Real } else { Judgement::Benign };
-        let mut meant: Vec<_> = items.iter().map(|item| found[item[0]]).collect();
-        let is_opposed =
-            meant.iter().any(|(_, subject)| taken.get(&subject.identity).is_some_and(|own| *own != judgement));
-        if meant.is_empty() {
-            imported.unmatched.push(key.clone());
-        } else if is_opposed || meant.len() > 1 && judgement == Judgement::Benign {
-            imported.doubtful.push(key.clone());
-        } else {
-            meant.retain(|(_, subject)| {
-                taken.insert(subject.identity.clone(), judgement).is_none()
-                    && reviews.review(subject).is_none_or(|review| review.judgement != Some(judgement))
-            });
-            *match judgement {
-                _ if meant.is_empty() => &mut imported.known,
-                Judgement::Real => &mut imported.real,
-                _ => &mut imported.benign,
-            } += 1;
-            decided.extend(meant.into_iter().map(|(way, subject)| (Action::Judge(judgement), way, subject.clone())));
+    let mut imported = Imported::default();
+    let mut taken = HashMap::default();
+    let mut decided = Vec::new();
+    for label in &sheet.labels {
+        let judgement = label.judgement;
+        let meant = sheet.meant_by(label, known).map(one_version_of_each).and_then(|items| {
+            if items.iter().any(|item| taken.get(&item.subject.identity).is_some_and(|own| *own != judgement)) {
+                Err(Cause::Opposed)
+            } else if items.len() > 1 && judgement == Judgement::Benign {
+                Err(Cause::SeveralItems)
+            } else {
+                Ok(items)
+            }
+        });
+        let mut items = match meant {
+            Ok(items) => items,
+            Err(cause) => {
+                imported.left_out.entry(cause).or_default().push(label);
+                continue;
+            }
+        };
+        items.retain(|item| {
+            taken.insert(&item.subject.identity, judgement).is_none()
+                && reviews.review(&item.subject).is_none_or(|review| review.judgement != Some(judgement))
+        });
+        match judgement {
+            _ if items.is_empty() => imported.known += 1,
+            Judgement::Real => imported.real += 1,
+            _ => imported.benign += 1,
         }
+        decided.extend(items.iter().map(|item| (Action::Judge(judgement), item.chosen_by, item.subject.clone())));
     }
     store.decide_all(&decided, note, stamp)?;
     Ok(imported)
+}
+
+/// A version that was drawn stands for its item, so that the review counts as a check of the sample.
+fn one_version_of_each(mut versions: Vec<&Known>) -> Vec<&Known> {
+    versions.sort_by_key(|version| (&version.subject.identity.key, version.chosen_by == ChosenBy::Person));
+    let mut items = Vec::new();
+    for same_key in versions.chunk_by(|one, other| one.subject.identity.key == other.subject.identity.key) {
+        let occasions: Vec<_> = same_key.iter().map(|version| version.subject.identity.occasion).collect();
+        items.extend(repeats::items(&occasions).iter().map(|places| same_key[places[0]]));
+    }
+    items
 }

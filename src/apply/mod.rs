@@ -4,6 +4,7 @@
 mod drift;
 pub mod labels;
 pub mod plan;
+pub mod sheet;
 
 use eyre::Result;
 use jiff::Timestamp;

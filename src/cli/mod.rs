@@ -15,6 +15,7 @@ mod inspect;
 mod learn;
 mod manual;
 mod model;
+mod notation;
 mod options;
 mod plan;
 mod preset;

@@ -8,12 +8,13 @@ use eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
+use super::notation::Notation;
 use crate::dataset::learning::{FieldChoices, UsedField};
 use crate::dataset::{PolicyFile, Request, Selection, load_model};
 use crate::policy::{Bar, Cut, Exception, Goals, Then};
+use crate::queue::Role;
 use crate::queue::condition::Condition;
-use crate::queue::{DecimalMark, Role};
-use crate::read::{DateOrder, Derivation, FieldNames, Input, Mapping, with_preset};
+use crate::read::{Derivation, FieldNames, Input, Mapping, with_preset};
 use crate::score;
 
 #[derive(clap::Args)]
@@ -165,24 +166,8 @@ struct Reading {
     /// What a certain confidence is written as
     #[arg(long, value_parser = ["1", "100"])]
     scale: Option<String>,
-    /// Whether 01/02/2026 has the day or the month first
-    #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
-    date_order: Option<String>,
-    /// How times are written, when it is none of the usual ways, such as '%d/%m/%Y %H:%M'
-    #[arg(long, value_name = "FORMAT", value_parser = time_format)]
-    time_format: Option<String>,
-    /// Whether 1,234 has a decimal comma, or is over a thousand because decimals follow a point
-    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"])]
-    decimal: Option<String>,
-    /// The sheet of a workbook [default: the one whose header names most roles]
-    #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
-    /// Where the records are in a JSON envelope, such as data.alerts
-    #[arg(long, value_name = "PATH")]
-    records: Option<String>,
-    /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
+    #[command(flatten)]
+    notation: Notation,
 }
 
 /// What `--map` gives a field to.
@@ -242,12 +227,6 @@ fn derivation(text: &str) -> Result<(String, Derivation), String> {
         .filter(|(name, _)| !name.is_empty())
         .ok_or("write it as NAME=FIELD:REGEX, such as 'site=host:^([a-z]+)-'")?;
     Ok((name.to_owned(), Derivation { from: from.trim().to_owned(), pattern: pattern.to_owned() }))
-}
-
-fn time_format(text: &str) -> Result<String, String> {
-    let is_format = text.contains('%')
-        && jiff::fmt::strtime::format(text, &Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::UTC)).is_ok();
-    is_format.then(|| text.to_owned()).ok_or_else(|| "write it as strftime does, such as '%d/%m/%Y %H:%M'".to_owned())
 }
 
 fn moment(text: &str) -> Result<Timestamp, String> {
@@ -344,22 +323,16 @@ impl Options {
         request.read_options.join = inputs(reading.join);
         let mapping = Mapping {
             preset: reading.preset,
-            records: reading.records,
-            sheet: reading.sheet,
-            encoding: reading.encoding,
             levels: reading.levels,
             close: reading.close,
             real: reading.real,
             benign: reading.benign,
             neither: reading.neither,
             scale: reading.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
-            date_order: reading.date_order.map(|order| if order == "dmy" { DateOrder::Dmy } else { DateOrder::Mdy }),
-            decimal: reading.decimal.map(|mark| if mark == "point" { DecimalMark::Point } else { DecimalMark::Comma }),
-            time_format: reading.time_format,
             derive: reading.derive.into_iter().collect(),
             keys: scoring.keys,
             fields: roles.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
-            ..Mapping::default()
+            ..reading.notation.to_mapping()
         };
         // A preset that a flag names wins over the policy's mapping, as any flag does.
         let mapping = if request.policy.is_some() { with_preset(mapping)? } else { mapping };

@@ -19,11 +19,11 @@ pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     }
     // A batch of a stream is small beside the store, and says nothing of the reviews that it lacks.
     let is_batch = request.read_options.eager && !request.measuring;
-    let reviews = match is_batch && queue.len() < records / 4 {
+    let reviews = match is_batch && queue.len() < records / 4 && !queue.holds_findings() {
         true => ReviewIndex::about(&store, &every_key(queue)?)?,
         false => ReviewIndex::of(&store)?,
     };
-    stored_keys::adopt(queue, &reviews)?;
+    stored_keys::adopt(queue, &store, &reviews)?;
     let keys: Vec<&str> = reviews.keys().collect();
     let finder = Finder::of_some(queue, &keys)?;
     let members = finder.members(&keys)?;

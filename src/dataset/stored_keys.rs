@@ -1,14 +1,16 @@
 //! Finds the items whose reviews stand under another key than they would get now: their content's, from before
-//! their id was known; another field's; or their id with or without its scope.
+//! their id was known; another field's; their id with or without its scope; or a finding's from before its code moved.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 
+use crate::queue::identity::findings::{code_key, is_code_key};
 use crate::queue::identity::{Identity, canonical, content_hash, fingerprint};
 use crate::queue::{Cell, IdRules, Queue, Record, Role, Table, same_name};
-use crate::store::{ReviewIndex, as_first_rounded};
+use crate::store::{ReviewIndex, Search, Store, as_first_rounded};
 
 /// The field that holds the id when no preset names another.
 const USUAL_ID: &str = "id";
@@ -26,7 +28,9 @@ pub fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
     let as_written =
         [field.as_str(), USUAL_ID].into_iter().filter_map(|field| Some(canonical(&record.text(field)?)?.to_owned()));
     let rounded = record.text(field).and_then(|id| as_first_rounded(&id));
-    as_written
+    code_key(record)
+        .into_iter()
+        .chain(as_written)
         .chain(rounded)
         .chain(queue.qualified_id(record))
         .chain([format!("#{:016x}", content_hash(record))])
@@ -34,13 +38,15 @@ pub fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
 }
 
 /// Makes those items go by the stored key, so that their reviews are found and later ones join them.
-pub fn adopt(queue: &mut Queue, reviews: &ReviewIndex) -> Result<()> {
+pub fn adopt(queue: &mut Queue, store: &Store, reviews: &ReviewIndex) -> Result<()> {
     let stored: HashSet<&str> = reviews.keys().collect();
+    let earlier_keys = if queue.holds_findings() { findings_by_content(store, reviews)? } else { HashMap::default() };
     let claim = |row: usize, record: &Record| {
         let (identity, content) = (queue.identity(row, record), content_hash(record));
         let is_known = stored.contains(identity.key.as_str());
         let keys = if is_known { vec![identity.key.clone()] } else { other_keys(queue, record) };
-        let key = keys.into_iter().find(|key| stored.contains(key.as_str()))?;
+        let key = keys.into_iter().find(|key| stored.contains(key.as_str()));
+        let key = key.or_else(|| earlier_keys.get(&code_key(record)?).cloned())?;
         Some((key, Claim { row, identity, content }))
     };
     let mut claims: HashMap<String, Vec<Claim>> = HashMap::default();
@@ -55,6 +61,28 @@ pub fn adopt(queue: &mut Queue, reviews: &ReviewIndex) -> Result<()> {
     }
     Arc::make_mut(&mut queue.id_rules).stored_keys = stored_keys;
     Ok(())
+}
+
+/// For each finding that was closed and then reviewed under the key of its content: its key by its code, and that key.
+/// Such a key was given before findings were known by their code, or while the same code stood on another line too.
+fn findings_by_content(store: &Store, reviews: &ReviewIndex) -> Result<HashMap<String, String>> {
+    let ids: Vec<String> =
+        reviews.keys().filter(|key| key.starts_with('#') && !is_code_key(key)).map(String::from).collect();
+    let mut found: HashMap<String, BTreeSet<String>> = HashMap::default();
+    if !ids.is_empty() {
+        store.each_closure(&Search { ids, ..Search::default() }, reviews, |closure| {
+            if let Some(code) = code_key(&closure.entry.record()) {
+                found.entry(code).or_default().insert(closure.entry.subject.identity.key);
+            }
+            Ok(())
+        })?;
+    }
+    // Of several findings with one snippet, nobody knows which is left. So only a review that keeps it open counts.
+    let chosen = found.into_iter().filter_map(|(code, keys)| {
+        let held = keys.iter().find(|key| reviews.is_held(key));
+        Some((code, held.or(keys.first().filter(|_| keys.len() == 1))?.clone()))
+    });
+    Ok(chosen.collect())
 }
 
 /// The rows with the very content that was reviewed, else the one item of the same time or title. When that leaves

@@ -4,6 +4,7 @@ use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::identity::findings::{self, Findings};
 use super::identity::{canonical, fingerprint};
 use super::{Cell, Queue, Record, Role, Table};
 
@@ -15,6 +16,7 @@ pub struct IdRules {
     pub colliding: HashSet<u64>,
     /// By record id, the key that an item's reviews were stored under when it is not the one that it would get now.
     pub stored_keys: HashMap<usize, String>,
+    pub findings: Findings,
 }
 
 impl IdRules {
@@ -68,10 +70,15 @@ impl Queue {
     /// An item's id, qualified if it collides.
     pub(super) fn full_id(&self, record: &Record) -> Option<String> {
         let id = self.role_text(record, Role::Id)?;
+        if self.id_rules.findings.shares_fingerprint(record) {
+            return self.qualified_id(record).and_then(|id| findings::with_line(&id, record)).or(Some(id));
+        }
         self.id_rules.collides(Cell::Text(&id)).then(|| self.qualified_id(record)).flatten().or(Some(id))
     }
 
+    /// The key that an item has in a store, when that is not its id.
     pub(super) fn stored_key(&self, row: usize) -> Option<&String> {
-        self.id_rules.stored_keys.get(&self.record_ids.of(row))
+        let record_id = self.record_ids.of(row);
+        self.id_rules.stored_keys.get(&record_id).or_else(|| self.id_rules.findings.key(record_id))
     }
 }

@@ -4,6 +4,7 @@ mod access;
 mod answers;
 mod closures;
 mod files;
+mod known;
 mod layouts;
 mod migrations;
 mod plans;

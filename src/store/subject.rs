@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::Row;
 
+use crate::queue::identity::sheet_key::SheetKey;
 use crate::queue::identity::{Identity, Occasion, content_hash};
 use crate::queue::{Queue, Record, Role, Time, Truth};
 
@@ -39,6 +40,11 @@ impl Subject {
         let (title, time): (Option<String>, _) = (row.get(3)?, time_of(row.get(4)?));
         let identity = Identity { key: row.get(0)?, occasion: Occasion::new(time, title.as_deref()) };
         Ok(Subject { identity, content: row.get(1)?, id: row.get(2)?, title, time, labelled_real: row.get(5)? })
+    }
+
+    /// It goes by the time and title that a store keeps, so it is the same in a queue and in a store.
+    pub fn sheet_key(&self) -> SheetKey {
+        SheetKey::new(&self.id, &self.identity.key, Occasion::new(self.time, self.title.as_deref()))
     }
 
     pub(super) fn milliseconds(&self) -> Option<i64> {

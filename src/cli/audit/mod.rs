@@ -1,12 +1,13 @@
 //! `cutline audit`: lists, searches, checks and reopens what a store holds.
 
+mod label_file;
 mod listing;
 mod reviewing;
 
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use eyre::{OptionExt, Result, eyre};
+use eyre::{OptionExt, Result, ensure, eyre};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -15,9 +16,8 @@ use super::{Answer, console};
 use crate::dataset::{PolicyFile, Request};
 use crate::explain::{self, format::capitalised, terms::Terms};
 use crate::policy::Goals;
-use crate::queue::Role;
 use crate::queue::condition::Condition;
-use crate::read::Input;
+use crate::read::{Input, Mapping};
 use crate::report::records::{Format, trail};
 use crate::report::text;
 use crate::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
@@ -67,7 +67,7 @@ pub struct Args {
     max_miss: Option<f64>,
 
     /// Only this item, in full
-    #[arg(long, help_heading = "Searching")]
+    #[arg(long, allow_hyphen_values = true, help_heading = "Searching")]
     id: Vec<String>,
     /// The detection rule that raised the item, or the rule that closed it
     #[arg(long, help_heading = "Searching")]
@@ -87,7 +87,7 @@ pub struct Args {
     /// On or before this day or time
     #[arg(long, value_name = "DATE", help_heading = "Searching")]
     until: Option<String>,
-    /// The zone of those days [default: UTC]
+    /// The zone of those days, and of the times in --labels [default: UTC]
     #[arg(long, value_name = "ZONE", value_parser = TimeZone::get, help_heading = "Searching")]
     tz: Option<TimeZone>,
     /// Marked for a person to check
@@ -101,26 +101,25 @@ pub struct Args {
     reopened: bool,
 
     /// Reopen a closure, so that its item escalates from now on
-    #[arg(long, value_name = "ID", help_heading = "Reviewing")]
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
     reopen: Vec<String>,
-    /// Review a closure as real
-    #[arg(long, value_name = "ID", help_heading = "Reviewing")]
+    /// Review a closure as real. With --labels: more truth values that mean real, such as WAHR,ja
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
     real: Vec<String>,
-    /// Review a closure as benign
-    #[arg(long, value_name = "ID", help_heading = "Reviewing")]
+    /// Review a closure as benign. With --labels: more truth values that mean benign
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
     benign: Vec<String>,
-    /// Review the closures and planned items that a file labels, by its id and truth fields
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["reopen", "real", "benign"], help_heading = "Reviewing")]
+    /// Review the items that a file's truth field labels, by cutline's key or else by id
+    #[arg(long, value_name = "FILE", conflicts_with = "reopen", help_heading = "Reviewing")]
     labels: Option<PathBuf>,
-    /// The field of that file which has a role, such as truth=outcome
-    #[arg(long, value_name = "ROLE=FIELD", requires = "labels", value_parser = reviewing::role_and_field, help_heading = "Reviewing")]
-    map: Vec<(Role, String)>,
     /// A note to keep with that
     #[arg(long, value_name = "TEXT", requires = "deed", help_heading = "Reviewing")]
     note: Option<String>,
     /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
     #[arg(long, value_name = "TIME", help_heading = "Reviewing")]
     now: Option<Timestamp>,
+    #[command(flatten)]
+    reading: label_file::Reading,
 }
 
 pub fn run(args: Args) -> Result<Answer> {
@@ -128,19 +127,28 @@ pub fn run(args: Args) -> Result<Answer> {
     let is_store =
         |path: &PathBuf| !path.is_file() && !path.is_dir() || path.extension().is_some_and(|end| end == "cutline");
     request.store = args.store.clone().or(args.queue.clone().filter(is_store)).or(request.store);
-    request.inputs = args.queue.iter().cloned().map(Input::Path).collect();
+    request.inputs = args.queue.iter().filter(|path| !is_store(path)).cloned().map(Input::Path).collect();
+    request.zone = args.tz.clone().unwrap_or(request.zone);
     let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
     let missing = || eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display());
+    let note = args.note.as_deref();
+    let stamp = Stamp::new(args.now);
+    if let Some(labels) = &args.labels {
+        // The labels of a queue's own items can be the first thing in its store.
+        ensure!(path.exists() || !request.inputs.is_empty(), missing());
+        return label_file::run(labels, args.to_mapping(), &request, note, &stamp);
+    }
+    ensure!(
+        args.reading.to_mapping() == Mapping::default(),
+        "the options that say how to read labels need --labels FILE"
+    );
     let store = Store::open(&path)?.ok_or_else(missing)?;
     let reviews = ReviewIndex::of(&store)?;
     let format = [(args.json, Format::JsonLines), (args.csv, Format::Csv)].into_iter().find(|(asked, _)| *asked);
-    let search = args.to_search(args.tz.as_ref().unwrap_or(&request.zone))?;
+    let search = args.to_search(&request.zone)?;
     let listing =
         Listing { store: &store, reviews: &reviews, search: &search, format: format.map(|(_, format)| format) };
-    let (note, stamp) = (args.note.as_deref(), Stamp::new(args.now));
-    let found = if let Some(labels) = &args.labels {
-        return reviewing::by_file(Store::create(&path)?, labels, &args.map, &request, note, &stamp);
-    } else if args.deeds().any(|(_, ids)| !ids.is_empty()) {
+    let found = if args.deeds().any(|(_, ids)| !ids.is_empty()) {
         return reviewing::by_id(Store::create(&path)?, args.deeds(), &reviews, note, &stamp);
     } else if args.sample {
         return sample(&listing, args.max_miss.unwrap_or(request.goals.max_miss));
@@ -175,6 +183,10 @@ fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
     Ok(Answer::Done)
 }
 
+fn words(lists: &[String]) -> Vec<String> {
+    lists.iter().flat_map(|list| list.split(',')).map(String::from).collect()
+}
+
 impl Args {
     fn to_search(&self, zone: &TimeZone) -> Result<Search> {
         let span = |own: &Option<String>| own.as_ref().or(self.date.as_ref()).map(|text| Search::span(text, zone));
@@ -189,6 +201,11 @@ impl Args {
             until: span(&self.until).transpose()?.map(|span| span.1),
             state: states.into_iter().find(|(asked, _)| *asked).map(|(_, state)| state),
         })
+    }
+
+    /// How to read --labels. Beside that option, --real and --benign take words, as they do in every other command.
+    fn to_mapping(&self) -> Mapping {
+        Mapping { real: words(&self.real), benign: words(&self.benign), ..self.reading.to_mapping() }
     }
 
     fn deeds(&self) -> impl Iterator<Item = (Action, &Vec<String>)> {

@@ -6,7 +6,8 @@ use eyre::{Result, bail};
 
 use super::Source;
 use super::join::JoinedFile;
-use crate::queue::{Records, Role, same_name};
+use crate::queue::identity::sheet_key::SheetKey;
+use crate::queue::{Records, Role, WarningKind, same_name};
 use crate::read::formats::ReadContext;
 use crate::read::input::{Input, ReadOptions};
 use crate::read::mapping::{Mapping, role_names};
@@ -26,9 +27,19 @@ impl Source {
                 fields.join(", ")
             );
         };
+        let sheet_keys = SheetKey::field_among(&fields).filter(|_| key.is_none()).cloned();
+        let labels = labels_among(&fields, context);
+        let sheet_keys = sheet_keys.filter(|_| !labels.is_empty());
+        // A sheet's other columns are copies of the queue's own, which a spreadsheet may have damaged.
+        if sheet_keys.is_some() {
+            let text = format!("{name} is a sheet for labelling, so only '{}' is taken from it.", labels.join("', '"));
+            context.warn(WarningKind::JoinOverlap, text);
+            fields = labels;
+        }
         fields.retain(|field| !same_name(field, &id));
         let (mut file, renamed, mut next) = (JoinedFile::new(name, &fields), source.context.renamed.all(), 0);
         file.key = key;
+        file.sheet_keys = sheet_keys;
         let ids_from = |id: usize| source.blocks().locate(id).map(|(_, ids)| ids);
         while let Some(ids) = ids_from(next) {
             next = ids.end;
@@ -38,6 +49,12 @@ impl Source {
         file.finish(context)?;
         Ok(file)
     }
+}
+
+/// The fields that are named as the queue's truth is, or as a truth usually is.
+fn labels_among(fields: &[String], context: &ReadContext) -> Vec<String> {
+    let mapping = &context.options.mapping;
+    fields.iter().filter(|field| role_names::role_of(field, mapping) == Some(Role::Truth)).cloned().collect()
 }
 
 /// The field named as the queue's id is, else one with a usual name, else one that the queue has too or

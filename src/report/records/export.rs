@@ -12,6 +12,7 @@ use crate::dataset::{Evaluation, replace_file};
 use crate::queue::{Record, is_hidden};
 use crate::report::json;
 use crate::state::ReviewLog;
+use crate::store::Subject;
 
 /// The closures that a typed search finds. Each export returns how many records it wrote.
 pub fn closures(log: &mut ReviewLog, typed: &str, path: &Path) -> Result<u64> {
@@ -52,12 +53,13 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
             "rule": rule.name(),
             "truth": queue.truth[row],
             "review": reviews.get(&row).and_then(Option::as_ref).map(trail::review),
+            "key": Subject::of(queue, row, record).sheet_key().to_string(),
         });
         trail::annotated(Value::Object(record.fields.clone()), outcome)
     };
     // Without a record to learn them from, a table would have no header.
     let mut columns = if rows.is_empty() { queue.source.fields() } else { Vec::new() };
-    let own = ["id", "score", "decision", "rule", "truth"].map(|name| format!("cutline.{name}"));
+    let own = ["id", "score", "decision", "rule", "truth", "key"].map(|name| format!("cutline.{name}"));
     columns.extend(own.into_iter().filter(|_| rows.is_empty()));
     export(path, &columns.iter().map(String::as_str).collect::<Vec<_>>(), |put| {
         queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))
@@ -67,10 +69,11 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
 /// A plan's items under their ids, without the fields that would sway whoever labels them.
 pub fn to_label(evaluation: &Evaluation, plan: i64, rows: &[usize], put: Put) -> Result<()> {
     let (queue, hidden) = (&evaluation.queue, evaluation.telling_fields().all());
-    let line = |_, record: &Record| {
+    let line = |row, record: &Record| {
         let shown = record.leaves().into_iter().filter(|(name, _)| !is_hidden(name, &hidden));
         let mut line: Value = shown.map(|(name, value)| (name, value.clone())).collect();
-        let said = json!({"plan": plan, "place": record.place.to_string()});
+        let key = Subject::of(queue, row, record).sheet_key().to_string();
+        let said = json!({"plan": plan, "place": record.place.to_string(), "key": key});
         line["id"] = queue.id_of(record).into();
         trail::annotated(line, said)
     };

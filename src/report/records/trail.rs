@@ -74,6 +74,7 @@ fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
     for (key, text) in [("breakdown", &entry.breakdown), ("flags", &entry.flags), ("item", &entry.item)] {
         line[key] = parsed(text);
     }
+    line["cutline"] = json!({"key": entry.subject.sheet_key().to_string()});
     line
 }
 
@@ -101,6 +102,7 @@ pub fn decision(decision: &Decision, subject: &Subject) -> Value {
         "decision": decision.number,
         "undoes": decision.action.undoes(),
         "chosen_by": decision.chosen_by.name(),
+        "cutline": {"key": subject.sheet_key().to_string()},
     })
 }
 

@@ -5,7 +5,7 @@ mod labels;
 mod pulling;
 mod pushing;
 mod sources;
-mod stand_ins;
+pub mod stand_ins;
 
 use std::process::Command;
 

@@ -1,11 +1,13 @@
-//! Random histories of exports, policies, reviews and reopenings, played against a naive ledger.
+//! Random histories, played against naive ledgers: one of exports, policies, reviews and reopenings, and one of a
+//! console whose alerts, verdicts and policy change between pulls and pushes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::consoles::stand_ins::{Kind, SECRET, StandIn};
+use crate::support::{Folder, Ran};
 
 const LEVELS: [&str; 4] = ["low", "medium", "high", "critical"];
 
@@ -135,4 +137,215 @@ fn every_item_is_accounted_for_and_a_pipe_agrees_with_a_file() {
         holds += (1..14).filter(|&id| ledger.holds(id)).count();
     }
     assert!(closures > 100 && holds > 20, "{closures} closures, {holds} holds");
+}
+
+const ALERTS: u64 = 7;
+
+/// All that a policy decides an alert by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Facts {
+    is_severe: bool,
+    says_close: bool,
+    confidence: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Policy {
+    bar: u8,
+    /// The alert that an exception keeps open.
+    excepted: u64,
+}
+
+impl Policy {
+    fn random(random: &mut Rng) -> Policy {
+        Policy { bar: [80, 80, 95][random.usize(..3)], excepted: random.u64(1..=ALERTS) }
+    }
+
+    fn text(self) -> String {
+        let mapping = "[mapping]\npreset = 'github'\n[mapping.fields]\nverdict = 'verdict'\nconfidence = 'confidence'";
+        let exception = format!("[[exception]]\nwhen = 'number == {}'\nthen = 'escalate'", self.excepted);
+        format!("version = 2\ncut = 'confidence'\nbar = 0.{}\nfloor = 'high'\n{mapping}\n{exception}\n", self.bar)
+    }
+
+    fn closes(self, number: u64, facts: Facts) -> bool {
+        !facts.is_severe && facts.says_close && facts.confidence >= self.bar && number != self.excepted
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shown {
+    Open,
+    ClosedByCutline,
+    ClosedByPerson,
+}
+
+/// What the last run that saw an alert leaves for a push to do.
+#[derive(Clone, Copy, PartialEq)]
+enum Owed {
+    Nothing,
+    Closure(Facts),
+    Reopening,
+}
+
+struct Alert {
+    number: u64,
+    facts: Facts,
+    shown: Shown,
+    owed: Owed,
+    was_ever_closed: bool,
+    /// A push closed it, and no push has seen it open since.
+    was_pushed: bool,
+    /// A person reopened it, and the store knows.
+    is_held: bool,
+}
+
+impl Alert {
+    fn apply(&mut self, policy: Policy) -> bool {
+        let closes = policy.closes(self.number, self.facts) && !self.is_held;
+        self.was_ever_closed |= closes;
+        self.owed = match self.shown {
+            _ if !closes => Owed::Reopening,
+            Shown::Open => Owed::Closure(self.facts),
+            _ => Owed::Nothing,
+        };
+        closes
+    }
+
+    /// The write that a push must make, in the console's words.
+    fn push(&mut self, given: Option<Policy>) -> Option<String> {
+        let owed = std::mem::replace(&mut self.owed, Owed::Nothing);
+        let must_be_open = self.is_held || owed == Owed::Reopening;
+        if self.was_pushed && self.shown == Shown::Open && (must_be_open || owed != Owed::Nothing) {
+            self.is_held = true;
+            self.was_pushed = false;
+            return None;
+        }
+        if must_be_open {
+            self.was_pushed = false;
+            return self.write(Shown::ClosedByCutline, Shown::Open, "reopen");
+        }
+        let Owed::Closure(judged) = owed else { return None };
+        if judged.is_severe != self.facts.is_severe || given.is_some_and(|given| !given.closes(self.number, judged)) {
+            return None;
+        }
+        self.was_pushed |= self.shown == Shown::Open;
+        self.write(Shown::Open, Shown::ClosedByCutline, "close")
+    }
+
+    fn write(&mut self, from: Shown, to: Shown, word: &str) -> Option<String> {
+        (self.shown == from).then(|| {
+            self.shown = to;
+            format!("{word} {}", self.number)
+        })
+    }
+}
+
+struct Console {
+    stand_in: StandIn,
+    folder: Folder,
+    policy: Policy,
+    alerts: Vec<Alert>,
+    /// Every write that was expected.
+    writes: Vec<String>,
+}
+
+impl Console {
+    fn start(random: &mut Rng) -> Console {
+        let stand_in = StandIn::start(Kind::Github);
+        let folder = Folder::with("c.toml", stand_in.source());
+        let alerts = (1..=ALERTS).map(|number| Alert {
+            number,
+            facts: Facts { is_severe: false, says_close: true, confidence: [90, 99][random.usize(..2)] },
+            shown: Shown::Open,
+            owed: Owed::Nothing,
+            was_ever_closed: false,
+            was_pushed: false,
+            is_held: false,
+        });
+        let alerts = alerts.collect();
+        Console { stand_in, folder, policy: Policy::random(random), alerts, writes: Vec::new() }
+    }
+
+    fn run(&self, command: &str) -> Ran {
+        self.folder.write("p.toml", self.policy.text());
+        self.folder.run(&format!("SECRET='{SECRET}' cutline {command}")).ok()
+    }
+
+    /// One thing that a scanner, a triager or a person does.
+    fn change(&mut self, random: &mut Rng) {
+        let alert = &mut self.alerts[random.usize(..ALERTS as usize)];
+        let number = alert.number;
+        match random.u8(..12) {
+            0..3 => alert.facts.is_severe = !alert.facts.is_severe && random.bool(),
+            3..7 => alert.facts.says_close = !alert.facts.says_close || random.bool(),
+            7..9 => self.policy = Policy::random(random),
+            9 if alert.shown == Shown::Open => alert.shown = Shown::ClosedByPerson,
+            9 | 10 => alert.shown = Shown::Open,
+            _ if alert.was_ever_closed && random.bool() => {
+                alert.is_held = true;
+                self.run(&format!("audit --store s --reopen {number}"));
+            }
+            _ => {}
+        }
+        let alert = &self.alerts[number as usize - 1];
+        self.stand_in.state().edit(number, |served| {
+            served.is_severe = alert.facts.is_severe;
+            if alert.shown != Shown::ClosedByCutline {
+                served.is_closed = alert.shown == Shown::ClosedByPerson;
+                served.reason = served.is_closed.then(|| "mitigated".to_owned());
+                served.comments.clear();
+            }
+        });
+    }
+
+    fn pull_and_apply(&mut self, flags: &str) {
+        let mut queue = String::new();
+        let mut expected = Vec::new();
+        for mut record in self.run(&format!("pull c.toml {flags}")).json_lines() {
+            let alert = &mut self.alerts[record["number"].as_u64().unwrap() as usize - 1];
+            record["verdict"] = if alert.facts.says_close { "close" } else { "escalate" }.into();
+            record["confidence"] = (f64::from(alert.facts.confidence) / 100.0).into();
+            queue += &format!("{record}\n");
+            if !alert.apply(self.policy) {
+                expected.push(alert.number);
+            }
+        }
+        self.folder.write("q.jsonl", queue);
+        let escalated = self.run("apply q.jsonl --policy p.toml --store s").json_lines();
+        assert_eq!(Vec::from_iter(escalated.iter().map(|line| line["number"].as_u64().unwrap())), expected);
+    }
+
+    fn push(&mut self, is_given_policy: bool) {
+        let given = is_given_policy.then_some(self.policy);
+        let mut expected: Vec<String> = self.alerts.iter_mut().filter_map(|alert| alert.push(given)).collect();
+        let said =
+            self.run(&format!("push c.toml --store s --yes {}", if is_given_policy { "--policy p.toml" } else { "" }));
+        let mut written = std::mem::take(&mut self.stand_in.state().writes);
+        written.sort();
+        expected.sort();
+        assert_eq!(written, expected, "{}", said.out);
+        self.writes.extend(expected);
+    }
+}
+
+#[test]
+fn a_push_writes_what_the_latest_run_and_the_given_policy_call_for_and_nothing_else() {
+    let mut writes = Vec::new();
+    for seed in 0..8 {
+        println!("seed {seed}");
+        let mut random = Rng::with_seed(seed);
+        let mut console = Console::start(&mut random);
+        console.pull_and_apply("");
+        for _ in 0..20 {
+            (0..random.u8(..4)).for_each(|_| console.change(&mut random));
+            match random.u8(..6) {
+                0 => console.pull_and_apply("--open"),
+                1..4 => console.pull_and_apply(""),
+                _ => console.push(random.bool()),
+            }
+        }
+        writes.extend(console.writes);
+    }
+    let reopenings = writes.iter().filter(|write| write.starts_with("reopen")).count();
+    assert!(reopenings > 15 && writes.len() - reopenings > 30, "{reopenings} reopenings among {} writes", writes.len());
 }

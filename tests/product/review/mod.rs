@@ -5,11 +5,13 @@ mod ask;
 mod audit;
 mod durability;
 mod endpoint;
+mod findings;
 mod histories;
 mod migration;
 mod plans;
 mod policies;
 mod sharing;
+mod sheets;
 mod streams;
 
 use std::io::{BufRead, BufReader};

@@ -1,8 +1,6 @@
 //! Someone who may only read a store never gets in its owner's way, and sees all that the owner has written.
 
-use std::io::Write;
-
-use super::{HEADER, Running, column, queue, wait_for};
+use super::{Running, column, queue, wait_for};
 use crate::support::{BINARY, Folder};
 
 /// What goes before a command of the owner's, and before one of the reader's.
@@ -46,9 +44,8 @@ fn a_reader_sees_what_is_only_in_the_log_so_far() {
     let folder = queue();
     let users = Users::in_folder(&folder);
     folder.run(&format!("{} ./cutline apply q.csv --store s && chmod 644 s", users.owner)).ok();
-    let mut owner = Running::start(&folder, &format!("{} ./cutline apply - --scale 1 --store s", users.owner));
-    let rows = format!("{HEADER}n4,Backup,low,close,0.99,nightly,\n");
-    owner.child.stdin.as_mut().unwrap().write_all(rows.as_bytes()).unwrap();
+    folder.write("q.csv", folder.read("q.csv") + "n4,Backup,low,close,0.99,nightly,\n");
+    let owner = Running::start(&folder, &format!("{} ./cutline apply q.csv --follow --store s >out", users.owner));
     wait_for(|| folder.run("cutline audit --store s --id n4").code == 0);
     assert_eq!(users.closed(&folder), "n1 n4");
     drop(owner);

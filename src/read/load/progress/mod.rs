@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::loader::{Loaded, Loader};
 use super::row_filter::{Filtered, LeftOut};
 use super::{lookalikes, warnings};
+use crate::queue::identity::findings::Findings;
 use crate::queue::{
     Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field,
 };
@@ -101,7 +102,9 @@ impl<'a> Progress<'a> {
     pub(super) fn take_items(&mut self) -> Result<Loaded> {
         let next = Pending { first_id: self.next_id(), ..Pending::default() };
         let pending = std::mem::replace(&mut self.pending, next);
-        self.loaded(pending)
+        let mut loaded = self.loaded(pending)?;
+        Arc::make_mut(&mut loaded.queue.id_rules).findings = Findings::of(&loaded.queue)?;
+        Ok(loaded)
     }
 
     /// With the checks and warnings that only the whole queue allows.

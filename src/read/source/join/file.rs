@@ -5,6 +5,7 @@ use std::ops::Range;
 use eyre::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
+use crate::queue::identity::sheet_key::SheetKey;
 use crate::queue::identity::{fingerprint, ids_in_broken};
 use crate::queue::{Cell, IdRules, Record, WarningKind, counted};
 use crate::read::formats::ReadContext;
@@ -27,6 +28,8 @@ pub struct JoinedFile {
     pub key: Option<String>,
     /// Some of its ids are such as cutline prints: a place in a file, or an id with its scope.
     pub has_printed_ids: bool,
+    /// For a sheet of labels that cutline wrote: its column of keys. Only `fields` are taken from such a sheet.
+    pub sheet_keys: Option<String>,
     /// Without its id.
     pub fields: Vec<String>,
     /// By name in lower case.
@@ -92,8 +95,9 @@ impl JoinedFile {
         }
         let id = record.text(id_field).unwrap_or_default();
         let is_place = id.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u64>().is_ok());
-        self.has_printed_ids |= is_place || id.contains(IdRules::MARK);
-        let Some(key) = fingerprint(Cell::Text(&id)) else {
+        let sheet_key = self.sheet_keys.as_ref().and_then(|field| SheetKey::in_record(record, field));
+        self.has_printed_ids |= sheet_key.is_some() || is_place || id.contains(IdRules::MARK);
+        let Some(key) = sheet_key.map(|key| key.id).or_else(|| fingerprint(Cell::Text(&id))) else {
             self.without_id += 1;
             return Ok(());
         };
@@ -109,7 +113,8 @@ impl JoinedFile {
         let values = record.leaves().into_iter().chain(lists.map(|(name, list)| (name.into(), list)));
         let embedded = record.embedded().into_iter().flat_map(|(_, leaves)| leaves);
         for (path, text) in values.map(|(path, value)| (path.into_owned(), Record::show(value))).chain(embedded) {
-            if text.is_empty() || path.eq_ignore_ascii_case(id_field) {
+            let is_taken = self.sheet_keys.is_none() || self.field_number(&path).is_some();
+            if text.is_empty() || path.eq_ignore_ascii_case(id_field) || !is_taken {
                 continue;
             }
             let text = self.hold(&text)?;
@@ -209,11 +214,11 @@ impl JoinedFile {
         self.ids.iter().map(|id| self.text(id))
     }
 
-    /// `printed` is the item's place or qualified id, which is the more exact where the file has it.
-    pub fn find(&self, id: Cell, printed: Option<&str>) -> Match<'_> {
+    /// `printed` are the item's place or qualified ids, the most exact first. They win where the file has one.
+    pub fn find(&self, id: Cell, printed: &[String]) -> Match<'_> {
         let is_known =
             |key: &u64| self.rows.contains_key(key) || self.broken.iter().any(|broken| broken.words.contains(key));
-        let key = printed.and_then(|id| fingerprint(Cell::Text(id))).filter(is_known).or(fingerprint(id));
+        let key = printed.iter().filter_map(|id| fingerprint(Cell::Text(id))).find(is_known).or(fingerprint(id));
         match (key.and_then(|key| self.rows.get(&key)), &self.broken) {
             (None, Some(broken)) => Match::Broken(&broken.stand_in),
             (_, Some(broken)) if key.is_some_and(|key| broken.words.contains(&key)) => Match::Broken(&broken.stand_in),

@@ -12,6 +12,7 @@ use foldhash::{HashMap, HashSet};
 pub use self::file::JoinedFile;
 use self::file::Match;
 use self::merge::merge;
+use crate::queue::identity::findings;
 use crate::queue::{Cell, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, same_name};
 use crate::read::formats::{Block, ReadContext};
 use crate::read::mapping::{Mapping, Words};
@@ -32,12 +33,13 @@ struct Matching {
 }
 
 impl Matching {
-    /// What cutline prints for an item that has no id, or whose id may collide.
-    fn printed_id(&self, record: &Record) -> Option<String> {
-        match self.roles.get(&Role::Id).and_then(|field| record.text(field)) {
-            Some(id) => IdRules::qualified(&id, &self.scope, record),
-            None => Some(record.place.short()),
-        }
+    /// What cutline may print for an item that has no id, or whose id may collide, the most exact first.
+    fn printed_ids(&self, record: &Record) -> Vec<String> {
+        let Some(id) = self.roles.get(&Role::Id).and_then(|field| record.text(field)) else {
+            return vec![record.place.short()];
+        };
+        let Some(qualified) = IdRules::qualified(&id, &self.scope, record) else { return Vec::new() };
+        findings::with_line(&qualified, record).into_iter().chain([qualified]).collect()
     }
 
     fn role_of(&self, field: &str) -> Option<Role> {
@@ -101,8 +103,8 @@ impl Joins {
             file.has_printed_ids && (!matching.scope.is_empty() || ids.iter().any(|id| id.is_blank()))
         };
         let records = if self.files.iter().zip(keys).any(may_be_printed) { records()? } else { Vec::new() };
-        let printed: Vec<Option<String>> = records.iter().map(|record| matching.printed_id(record)).collect();
-        let printed = |row: usize| printed.get(row).and_then(Option::as_deref);
+        let printed: Vec<Vec<String>> = records.iter().map(|record| matching.printed_ids(record)).collect();
+        let printed = |row: usize| printed.get(row).map_or(&[][..], Vec::as_slice);
         let files = self.files.iter().zip(keys);
         Ok(files
             .map(|(file, ids)| ids.iter().enumerate().map(|(row, &id)| file.find(id, printed(row))).collect())
@@ -144,10 +146,12 @@ impl Joins {
 
     pub fn add_to(&self, record: &mut Record) {
         let Some(matching) = self.matching().filter(|_| record.fault.is_none()) else { return };
-        let printed = matching.printed_id(record);
-        let found = self.files.iter().zip(&matching.keys).map(|(file, key)| {
-            (file, file.find(Cell::Text(&record.text(key).unwrap_or_default()), printed.as_deref()))
-        });
+        let printed = matching.printed_ids(record);
+        let found = self
+            .files
+            .iter()
+            .zip(&matching.keys)
+            .map(|(file, key)| (file, file.find(Cell::Text(&record.text(key).unwrap_or_default()), &printed)));
         let matches: Vec<_> = found.collect();
         let own = record
             .leaves()
