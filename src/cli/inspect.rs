@@ -6,8 +6,9 @@ use serde_json::{Map, Value, json};
 use super::options::Queues;
 use super::{Answer, console};
 use crate::dataset::Analysis;
-use crate::dataset::{QueueLoader, Request};
+use crate::dataset::{QueueLoader, Request, incidents};
 use crate::explain::format::{count, counted, shortened};
+use crate::explain::grounds::why_guessed;
 use crate::queue::{Queue, Records, Role, Truth, Warning};
 use crate::read::{FieldNames, Loaded, Mapping, MappingQuestion, Source};
 use crate::report::text;
@@ -62,8 +63,9 @@ impl Inspection {
             questions.push(format!("{error:#}"));
             loader = QueueLoader::on(loader.reader.source, request.clone())?;
         };
-        let repeated = loaded.queue.clone().find_repeats()?;
-        let (Loaded { queue, mapping, mut warnings }, model) = match loader.assemble(loaded.clone()) {
+        let mut whole = loaded.clone();
+        incidents::find(&loader.request, None, &mut whole, true)?;
+        let (Loaded { queue, mapping, mut warnings }, model) = match loader.assemble(loaded) {
             Ok(evaluation) if questions.is_empty() => {
                 let model = evaluation.analysis.model.map(|model| model.card.name.clone());
                 let Analysis { queue, mapping, warnings, .. } = evaluation.analysis;
@@ -71,11 +73,12 @@ impl Inspection {
             }
             Err(error) if questions.is_empty() => {
                 questions.push(format!("{error:#}"));
-                (loaded, None)
+                (whole.clone(), None)
             }
-            _ => (loaded, None),
+            _ => (whole.clone(), None),
         };
-        warnings.extend(repeated);
+        warnings.extend(whole.warnings);
+        Warning::arrange(&mut warnings);
         Ok(Inspection { loader, queue, mapping, model, questions, warnings })
     }
 
@@ -101,6 +104,24 @@ impl Inspection {
 
     fn unreadable(&self) -> u64 {
         self.items(|row| self.queue.marks[row].any_unreadable())
+    }
+
+    /// The table of fields shows a declared group.
+    fn guessed_group(&self) -> Option<String> {
+        let field = self.queue.roles.get(&Role::Group)?;
+        let why = why_guessed(self.queue.group_origin)?;
+        Some(format!(
+            "'{field}' tells the incidents apart, {why}. --map group=FIELD names another, and --map group= none."
+        ))
+    }
+
+    fn burst_fields(&self) -> Vec<&str> {
+        self.queue.bursts.iter().map(|bursts| bursts.field.as_str()).collect()
+    }
+
+    fn bursts(&self) -> Option<String> {
+        let fields = Some(self.burst_fields()).filter(|fields| !fields.is_empty())?.join(", ");
+        Some(format!("In {fields}. A certificate must also hold when real items with one value on one day count once."))
     }
 
     /// The fields that hold a value rather than further fields.
@@ -130,6 +151,8 @@ impl Inspection {
             "severity": object(self.by_level()),
             "truth": object(self.by_truth()),
             "roles": self.queue.roles,
+            "group_origin": self.queue.group.as_ref().map(|_| self.queue.group_origin),
+            "bursts": self.burst_fields(),
             "fields": self.fields(),
             "mapping": self.mapping,
             "unsettled": self.questions,
@@ -149,6 +172,8 @@ impl Inspection {
             ("Items", format!("{}, of which {} unreadable", count(self.items(|_| true)), count(self.unreadable()))),
             ("Severity", listed(self.by_level())),
             ("Truth", listed(self.by_truth())),
+            ("Group", self.guessed_group().unwrap_or_default()),
+            ("Bursts", self.bursts().unwrap_or_default()),
         ];
         let facts = facts.iter().filter(|(_, fact)| !fact.is_empty());
         let mut report: String = facts.map(|(heading, fact)| text::paragraph(heading, fact)).collect();

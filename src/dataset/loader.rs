@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::draws::StoredDraws;
 use super::exceptions::Exceptions;
 use super::hindsight::known_fields;
+use super::incidents::{self, guess_for_scoring, without_guess_unless};
 use super::learning::{FitProgress, Learner, left_out_warning};
 use super::left_out::LeftOut;
 use super::triagers::{TriagerFile, Triagers, only_explains};
@@ -124,13 +125,20 @@ impl QueueLoader {
         };
         (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
         let loader = QueueLoader::new(request)?;
-        let Loaded { queue, mapping, .. } = reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?;
+        let mut past = reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?;
+        incidents::find(&loader.request, self.card.as_deref(), &mut past, self.learns())?;
+        let Loaded { queue, mapping, .. } = past;
         header_truth::to_learn_from(&loader.request, &queue, &mapping).map(Some)
     }
 
     fn learner<'a>(&'a self, card: &'a Scorecard, queue: &'a Queue, mapping: &Mapping) -> Learner<'a> {
         let Request { field_choices: choices, goals, zone, .. } = &*self.request;
         Learner { card, queue, withheld: known_fields(queue, mapping), choices, goals, zone }
+    }
+
+    /// The field that would be tried first as the group, as far as names show.
+    pub fn named_group(&self) -> Option<String> {
+        incidents::named_group(&self.reader.mapping, &self.reader.source.fields(), &self.reader.roles())
     }
 
     /// Whether a model is fitted to the queue itself, which takes all of it.
@@ -141,8 +149,10 @@ impl QueueLoader {
     /// Fits the request's model to every label.
     pub fn learn(&self, loaded: Loaded, progress: FitProgress) -> Result<(Scorecard, Vec<Warning>)> {
         let card = self.card.as_ref().filter(|_| self.learns()).ok_or_eyre("there is no model to fit")?;
-        let Loaded { mut queue, mapping, mut warnings } = reviews::overlay(&self.request, loaded)?;
-        warnings.extend(queue.find_repeats()?.into_iter().chain(header_truth::warning(&self.request, &queue)));
+        let mut loaded = reviews::overlay(&self.request, loaded)?;
+        incidents::find(&self.request, Some(card), &mut loaded, true)?;
+        let Loaded { mut queue, mapping, mut warnings } = loaded;
+        warnings.extend(header_truth::warning(&self.request, &queue));
         queue = self.chosen_rows(&queue, &mut warnings)?.map_or(queue.clone(), |rows| queue.select(&rows));
         let trusted = header_truth::to_learn_from(&self.request, &queue, &mapping)?;
         Ok((self.learner(card, &trusted, &mapping).on_every_label(progress)?, warnings))
@@ -204,11 +214,12 @@ impl QueueLoader {
         // Reviews have no say in this, or the first one would change every other message's score.
         let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
         let at_arrival = request.at_arrival.unwrap_or_else(|| request.measuring && came_labelled());
-        let Loaded { mut queue, mapping, mut warnings } = reviews::overlay(request, loaded)?;
-        // Only a bound needs them, and without a real item there is none.
-        if request.measuring || !request.read_options.eager && queue.truth.contains(&Truth::Real) {
-            warnings.extend(queue.find_repeats()?);
-        }
+        let mut loaded = reviews::overlay(request, loaded)?;
+        // Only a bound or a fit needs to count incidents, and without a real item there is neither.
+        let may_count = !request.read_options.eager || self.learns();
+        let are_counted = request.measuring || may_count && loaded.queue.truth.contains(&Truth::Real);
+        incidents::find(request, self.card.as_deref(), &mut loaded, are_counted)?;
+        let Loaded { mut queue, mapping, mut warnings } = loaded;
         queue.ids = None;
         let mut card = self.card.clone();
         let mut left_out = Vec::new();
@@ -226,26 +237,29 @@ impl QueueLoader {
             warnings.extend(trained.warnings);
         }
         warnings.extend(card.as_deref().filter(|_| request.learns()).and_then(left_out_warning));
+        let guess = guess_for_scoring(request, &queue);
         let context = Context {
             now: request.now.unwrap_or_else(Timestamp::now),
             at_arrival,
             zone: request.zone.clone(),
             keys: mapping.keys.clone(),
             label_delay: request.label_delay,
-            past: self.past.clone(),
+            past: self.past.as_ref().map(|past| without_guess_unless(guess, past)),
             earlier,
             mapping: Arc::new(mapping.clone()),
         };
         if self.card.is_none() {
             score::refuse_mixed_scores(&score::models_behind_scores(&queue)?)?;
         }
+        let for_model = without_guess_unless(guess, &queue);
         let keys = match card.as_deref().filter(|card| card.derives("history")) {
             Some(card) => {
-                history_keys::checked(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context)?
+                history_keys::checked(card, &header_truth::to_learn_from(request, &for_model, &mapping)?, &context)?
             }
             None => Vec::new(),
         };
-        let prepare = |card| Model::prepare(card, &header_truth::to_learn_from(request, &queue, &mapping)?, &context);
+        let prepare =
+            |card| Model::prepare(card, &header_truth::to_learn_from(request, &for_model, &mapping)?, &context);
         let mut model = card.map(prepare).transpose()?;
         if !request.read_options.is_partial() {
             self.refuse_lacking_input()?;

@@ -12,6 +12,7 @@ pub mod finder;
 mod header_truth;
 pub mod hindsight;
 pub mod history_keys;
+pub mod incidents;
 mod keys;
 pub mod learning;
 mod left_out;

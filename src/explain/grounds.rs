@@ -52,16 +52,22 @@ pub fn incident_in_short(evaluation: &Evaluation) -> Vec<String> {
     }
 }
 
-/// What was taken for an incident, and why. `how_to_group` says how the user names another field.
-fn incident_in_full(evaluation: &Evaluation, how_to_group: Option<&str>) -> Vec<String> {
-    let queue = &evaluation.queue;
-    let field = group_field(evaluation);
-    let reason = match queue.group_origin {
+/// Why a field was taken for the group, as a clause. `None` for one that was declared.
+pub fn why_guessed(origin: GroupOrigin) -> Option<&'static str> {
+    match origin {
         GroupOrigin::Declared => None,
         GroupOrigin::Preset => Some("as the preset says"),
         GroupOrigin::Name => Some("going by that name"),
         GroupOrigin::RepeatedIds => Some("since ids repeat with other times"),
-    };
+        GroupOrigin::Bursts => Some("since its values come in bursts and do not return"),
+    }
+}
+
+/// What was taken for an incident, and why. `how_to_group` says how the user names another field.
+fn incident_in_full(evaluation: &Evaluation, how_to_group: Option<&str>) -> Vec<String> {
+    let queue = &evaluation.queue;
+    let field = group_field(evaluation);
+    let reason = why_guessed(queue.group_origin);
     let way = how_to_group.map(|way| format!("; {way}")).unwrap_or_default();
     let group = match (&queue.group, reason) {
         (Some(_), None) => Some(format!("It takes the items with one '{field}' for one incident.")),

@@ -49,6 +49,8 @@ pub use slices::{Slice, slices};
 pub use trust::{ReliabilityBin, Separation};
 
 #[cfg(test)]
+mod burst_simulations;
+#[cfg(test)]
 mod simulations;
 #[cfg(test)]
 mod tests;

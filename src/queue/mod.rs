@@ -1,5 +1,6 @@
 //! Items as columns. Only what the decision needs is held here; other text stays in the source.
 
+mod bursts;
 mod cell;
 mod column;
 pub mod condition;
@@ -27,6 +28,7 @@ mod warning;
 
 use std::sync::Arc;
 
+pub use bursts::{BurstTest, COMMON_SHARE, COUNTED_BURSTS};
 pub use cell::{Cell, DecimalMark, Reading};
 pub use column::{FieldColumn, Kind};
 pub use counting::{count, counted};

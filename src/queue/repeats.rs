@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::equal_hashes::places_of_equal;
 use super::identity::{NO_ID, Occasion, fingerprint};
-use super::{Column, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
+use super::{Column, GroupOrigin, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
 
 const EXAMPLES: usize = 3;
 
@@ -40,9 +40,10 @@ impl Queue {
         Ok(places_of_equal(&ids))
     }
 
-    /// Fills in [`Queue::repeats`], and says what it found.
-    pub fn find_repeats(&mut self) -> Result<Vec<Warning>> {
-        let mut warnings = self.find_repeated_ids()?;
+    /// Fills in [`Queue::repeats`], and says what it found. With `may_group`, ids that repeat with other times
+    /// become the group of a queue that has none.
+    pub fn find_repeats(&mut self, may_group: bool) -> Result<Vec<Warning>> {
+        let mut warnings = self.find_repeated_ids(may_group)?;
         warnings.extend(self.find_copies()?);
         Ok(warnings)
     }
@@ -87,10 +88,13 @@ impl Queue {
         Ok(self.repeating(copies, what)?.map(|found| WarningKind::RepeatedItems.says(format!("{found}. {effect}"))))
     }
 
-    fn find_repeated_ids(&mut self) -> Result<Vec<Warning>> {
+    fn find_repeated_ids(&mut self, may_group: bool) -> Result<Vec<Warning>> {
         let sharing = self.rows_sharing_an_id()?;
         if sharing.is_empty() {
             return Ok(Vec::new());
+        }
+        if may_group && self.group.is_none() {
+            self.group_by_repeated_ids(&sharing);
         }
         let titles = self.roles.get(&Role::Title).map(|field| self.column(field, super::Kind::Text)).transpose()?;
         let occasion = |&row: &u32| {
@@ -116,7 +120,14 @@ impl Queue {
         });
         let others = self.repeating(reused, &format!("an earlier id in '{field}' with another time or title"))?;
         let others = others.map(|found| {
-            let effect = format!("Each counts as an item; if they belong to one incident, use --map group={field}.");
+            let effect = match self.group.as_ref().map(|_| self.group_origin) {
+                None => format!("Each counts as an item; if they belong to one incident, use --map group={field}."),
+                Some(GroupOrigin::RepeatedIds) => {
+                    "Each is an item, and those with one id count as one incident; --map group=FIELD names another."
+                        .into()
+                }
+                Some(_) => "Each counts as an item.".into(),
+            };
             WarningKind::RepeatedIds.says(format!("{found}. {effect}"))
         });
         Ok(same.into_iter().chain(others).collect())

@@ -6,7 +6,7 @@ use eyre::{Result, bail, ensure, eyre};
 use jiff::tz::TimeZone;
 
 use super::Dialect;
-use super::counting::COUNT_COLUMN;
+use super::counting::{COUNT_COLUMN, COUNTED_GROUP};
 use super::dialect::double;
 use super::learned::refuse_text;
 use super::reading::Field;
@@ -14,7 +14,7 @@ use super::steps::Steps;
 use crate::dataset::{Evaluation, Request, refuse_hindsight};
 use crate::policy::{Bar, Cut, Exception};
 use crate::queue::condition::{Condition, Source};
-use crate::queue::{Role, Roles, same_name, usual_words};
+use crate::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use crate::read::{MOST_WEIGHT, Mapping, Words, with_preset};
 use crate::score::Scorecard;
 
@@ -23,6 +23,9 @@ pub struct Plan {
     /// A dot in a field's name leads into a struct.
     pub nested: bool,
     pub(super) roles: Roles,
+    pub(super) group_origin: GroupOrigin,
+    /// The fields that have bursts in the sample.
+    pub(super) bursts: Vec<String>,
     pub(super) mapping: Mapping,
     pub(super) card: Option<Arc<Scorecard>>,
     pub(super) cut: Cut,
@@ -52,6 +55,8 @@ impl Plan {
         roles.retain(|role, field| {
             !(request.policy.is_some() && *role == Role::Weight && field.starts_with(COUNT_COLUMN))
         });
+        let guess = recorded_guess(request).filter(|_| !mapping.fields.contains_key(&Role::Group));
+        roles.extend(guess.map(|(field, _)| (Role::Group, field.clone())));
         let is_scored = request.model.is_some() || roles.contains_key(&Role::Score);
         let deciding: &[Role] = match request.cut {
             Some(Cut::Confidence) => &[Role::Verdict, Role::Confidence],
@@ -73,6 +78,8 @@ impl Plan {
             cut: request
                 .choose_cut(|role| roles.contains_key(&role) || role == Role::Score && request.model.is_some())?,
             roles,
+            group_origin: guess.map_or(GroupOrigin::Declared, |(_, origin)| origin),
+            bursts: Vec::new(),
             mapping,
             card: request.model.clone(),
             bar: request.bar,
@@ -90,6 +97,8 @@ impl Plan {
             dialect,
             nested: false,
             roles: sample.queue.roles.clone(),
+            group_origin: sample.queue.group_origin,
+            bursts: sample.queue.bursts.iter().map(|bursts| bursts.field.clone()).collect(),
             mapping: sample.mapping.clone(),
             card: sample.model.as_ref().map(|model| model.card.clone()),
             cut: sample.cut,
@@ -240,6 +249,12 @@ impl Plan {
             format!("CASE WHEN {is_count} THEN CAST({number} AS BIGINT) END")
         }))
     }
+}
+
+/// The group that was found when the policy was chosen, unless that was on counts, whose column the table lacks.
+fn recorded_guess(request: &Request) -> Option<(&String, GroupOrigin)> {
+    let guess = request.read_options.mapping.guessed_group.as_ref()?;
+    Some((guess.field.names().first().filter(|field| *field != COUNTED_GROUP)?, guess.by))
 }
 
 fn in_force(request: &Request) -> Vec<Exception> {

@@ -7,6 +7,7 @@ mod deciding;
 mod exceptions;
 mod files;
 mod hindsight;
+mod incidents;
 mod layers;
 mod manual;
 mod messages;

@@ -52,8 +52,9 @@ fn the_comment_says_how_to_open_the_rows_and_what_they_lack() {
     holds(
         "--dialect=duckdb --table t --tz Asia/Tokyo --map group=case --close 'no risk' --by cutline_items",
         &[
-            "cutline eval counts.csv --tz Asia/Tokyo --map group=case --close 'no risk' --map group= --map weight=cutline_items_\n",
-            "certificate by groups",
+            "cutline eval counts.csv --tz Asia/Tokyo --map group=case --close 'no risk' --map weight=cutline_items_\n",
+            r#"CASE WHEN cutline_benign = 0 THEN "case" END AS "case""#,
+            "an allowance for bursts",
         ],
     );
 }

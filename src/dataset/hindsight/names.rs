@@ -1,7 +1,7 @@
 //! What a field's name, its role and a preset say about whether it is filled in after triage.
 
 use crate::queue::seen::SEEN_FIELD;
-use crate::queue::{Queue, Role, pulled, same_name};
+use crate::queue::{COUNTED_BURSTS, Queue, Role, pulled, same_name};
 use crate::read::{Mapping, names_rule, role_named};
 use crate::score::learned::{Shape, name_words};
 
@@ -27,6 +27,8 @@ pub fn known_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
     known.extend(mapping.fallbacks(Role::Truth, &all));
     // `apply` adds `cutline` to an item that it escalates, and `pull` says whether an item was closed.
     known.extend(["cutline", pulled::CLOSURE, SEEN_FIELD].into_iter().chain(pulled::STAMPS).map(String::from));
+    // A warehouse's counts have these only for items that are not benign.
+    known.extend(all.iter().filter(|field| field.starts_with(COUNTED_BURSTS)).cloned());
 
     // A text gives away whatever is taken out of it, and the other way round.
     let origins: Vec<String> = known.iter().filter_map(|field| queue.source.origin_of(field)).collect();

@@ -17,7 +17,7 @@ pub fn left_out_warning(card: &Scorecard) -> Option<Warning> {
     })
 }
 
-/// A group is never matched by name, so a field that names the incident is learned from like any other.
+/// A ticket, a thread or a session is never taken for the group, so its field is learned from like any other.
 pub fn ungrouped_warning(card: &Scorecard) -> Option<Warning> {
     let learned =
         card.learned.as_ref().filter(|learned| learned.left_out.iter().all(|left| left.why != LeftOut::GROUP))?;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::choices::{FieldChoices, UsedField};
 use crate::dataset::hindsight::{self, JudgedFields, Suspect, without_tags};
+use crate::dataset::incidents::passing_fields;
 use crate::queue::{FieldColumn, Kind, Queue, Role, lacks_field, same_name};
 use crate::read::role_named;
 use crate::score::learned::{Coded, Input, LeftOut, Shape, Values, signals};
@@ -47,6 +48,7 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
     let named = |field: &String| -> Option<&UsedField> {
         Some(&choices.used[insisted.iter().position(|own| own == field && !ignored.contains(own))?])
     };
+    let passing = passing_fields(queue)?;
     let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
     for field in all.iter().filter(|field| named(field).is_some() || !all.iter().any(|other| is_inside(other, field))) {
         let why = match queue.role_of(field) {
@@ -56,6 +58,9 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
             _ if is_in(field, &ignored) => Some(LeftOut::SWITCHED_OFF),
             Some(Role::Id) => Some("it is an id"),
             Some(Role::Group) => Some(LeftOut::GROUP),
+            _ if passing.contains(field) => {
+                Some("its values come in bursts and do not return, as those of incidents do")
+            }
             Some(Role::Time) => Some("it is a time"),
             Some(Role::Weight) => Some("it is the row's weight"),
             Some(Role::Reason) if queue.verdict.is_none() => {

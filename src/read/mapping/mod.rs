@@ -1,5 +1,6 @@
 //! How a file's fields and values become roles. Presets and policy files hold this same form.
 
+mod guessed_group;
 pub mod presets;
 mod question;
 pub mod role_names;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use eyre::{Result, eyre};
 use serde::{Deserialize, Serialize};
 
+pub use self::guessed_group::GuessedGroup;
 pub use self::question::MappingQuestion;
 pub use self::words::Words;
 use crate::queue::condition::Condition;
@@ -85,6 +87,9 @@ pub struct Mapping {
     pub keys: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<Role, FieldNames>,
+    /// The group to take when `fields` names none and the queue has this field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guessed_group: Option<GuessedGroup>,
     /// For the severity or the truth, the fields to read in a row where its own is blank.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub fallback: BTreeMap<Role, FieldNames>,
@@ -167,6 +172,7 @@ impl Mapping {
             withhold: or(self.withhold, base.withhold),
             keys: or(self.keys, base.keys),
             fields: base.fields.into_iter().chain(self.fields).collect(),
+            guessed_group: self.guessed_group.or(base.guessed_group),
             severity_values: or(self.severity_values, base.severity_values),
             severity_from: or(self.severity_from, base.severity_from),
         }

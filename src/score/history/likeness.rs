@@ -10,7 +10,7 @@ use crate::queue::{Queue, Role, identity, lacks_field};
 pub type Class = u64;
 
 /// The class of an item that lacks the value.
-pub const NO_CLASS: Class = 0;
+pub const NO_CLASS: Class = identity::NO_ID;
 const EVERYTHING: Class = 1;
 /// Keeps the item with the id 7 apart from the group 7.
 const ALONE: Class = 2;
@@ -25,16 +25,6 @@ pub struct Likeness {
 /// The items of `class` that have this value.
 fn narrowed(class: Class, value: Class) -> Class {
     if class == NO_CLASS || value == NO_CLASS { NO_CLASS } else { xxh3_64_with_seed(&value.to_le_bytes(), class) }
-}
-
-/// For each field, each item's value as a class.
-pub fn values(queue: &Queue, fields: &[String]) -> Result<Vec<Vec<Class>>> {
-    let parts = queue.scan(fields, |_, table| {
-        let classes =
-            |cells: &Vec<_>| cells.iter().map(|&cell| identity::fingerprint(cell).unwrap_or(NO_CLASS)).collect();
-        Ok(table.columns.iter().map(classes).collect::<Vec<Vec<Class>>>())
-    })?;
-    Ok((0..fields.len()).map(|field| parts.iter().flat_map(|part| &part[field]).copied().collect()).collect())
 }
 
 pub fn group_field(queue: &Queue) -> Option<&String> {
@@ -57,7 +47,8 @@ impl Likeness {
     /// With `by_id`, an item without a group is a group of its own, which its copy in another file is in too.
     pub fn read(queue: &Queue, key_fields: &[String], by_id: bool) -> Result<Likeness> {
         let (group, id) = (group_field(queue), queue.roles.get(&Role::Id).filter(|_| by_id));
-        let mut keys = values(queue, &key_fields.iter().chain(group).chain(id).cloned().collect::<Vec<_>>())?;
+        let mut keys =
+            queue.value_fingerprints(&key_fields.iter().chain(group).chain(id).cloned().collect::<Vec<_>>())?;
         let ids = id.and_then(|_| keys.pop()).unwrap_or_default();
         let mut groups = group.and_then(|_| keys.pop()).unwrap_or_else(|| vec![NO_CLASS; ids.len()]);
         for (group, id) in groups.iter_mut().zip(ids).filter(|(group, _)| **group == NO_CLASS) {

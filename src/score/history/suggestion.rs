@@ -49,7 +49,7 @@ pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64, hindsight: &[String]) -
     let is_free = |field: &String| !taken.iter().flatten().any(|other| same_name(other, field));
     let fields: Vec<String> = queue.source.fields().into_iter().filter(is_free).take(MOST_FIELDS).collect();
     let group = likeness::group_field(&queue);
-    let mut values = likeness::values(&queue, &fields.iter().chain(group).cloned().collect::<Vec<_>>())?;
+    let mut values = queue.value_fingerprints(&fields.iter().chain(group).cloned().collect::<Vec<_>>())?;
     let groups = group.and_then(|_| values.pop()).unwrap_or_default();
     let trials = Trials { queue, values, groups, delay, shrinkage };
 

@@ -135,7 +135,11 @@ impl Mapper {
                     mapping.fields = (0..)
                         .zip(Role::ALL)
                         .map(|(index, role)| (role, FieldNames::One(with(index).concat())))
-                        .collect()
+                        .collect();
+                    // A group that the user left as it was offered is still a guess, and none is still to be sought.
+                    let offered = FieldNames::One(self.loader.named_group().unwrap_or_default());
+                    let was_open = !self.loader.reader.mapping.fields.contains_key(&Role::Group);
+                    mapping.fields.retain(|role, field| !(*role == Role::Group && was_open && *field == offered));
                 }
                 Kind::Truths => [mapping.real, mapping.benign, mapping.neither] = [0, 1, 2].map(with),
                 Kind::Verdicts => mapping.close = with(0),

@@ -12,7 +12,9 @@ use crate::read::MappingQuestion;
 const MOST_VALUES: usize = 32;
 
 pub(super) fn fields_step(loader: &QueueLoader) -> Step {
-    let (source, roles) = (&loader.reader.source, loader.reader.roles());
+    let source = &loader.reader.source;
+    let mut roles = loader.reader.roles();
+    roles.extend(loader.named_group().map(|field| (Role::Group, field)));
     let mut rows: Vec<(String, Vec<String>)> = roles.values().map(|field| (field.clone(), Vec::new())).collect();
     for record in source.sample().iter().filter(|record| record.fault.is_none()).take(50) {
         for (path, value) in record.leaves().into_iter().take(500) {

@@ -1,8 +1,12 @@
 //! The query that reduces a table to weighted rows. It groups by values as they are written and keeps the
 //! columns' names, so cutline reads the rows with the table's own policy.
 
+mod incidents;
+
 use eyre::{Result, ensure};
 
+pub(super) use self::incidents::COUNTED_GROUP;
+use self::incidents::{BENIGN, IncidentColumn};
 use super::dialect::double;
 use super::reading::has_percent_sign;
 use super::steps::case;
@@ -34,28 +38,37 @@ impl Counting {
         while fields.iter().any(|field| same_name(field, &weight_name)) {
             weight_name.push('_');
         }
-        let names = fields.iter().map(|field| dialect.name(field)).collect::<Result<Vec<_>>>()?;
+        let mut names = fields.iter().map(|field| dialect.name(field)).collect::<Result<Vec<_>>>()?;
         let values =
             fields.iter().zip(&names).map(|(field, name)| Ok(format!("{} AS {name}", self.value(plan, field)?)));
         let mut values = values.collect::<Result<Vec<_>>>()?;
         let mut steps = plan.steps();
-        let (names, items) = (names.join(", "), dialect.name(&weight_name)?);
-        let counts = match plan.weight(&mut steps)? {
-            None => format!("SELECT {names}, count(*) AS {items}\nFROM cutline_rows\nGROUP BY {names}"),
-            Some(weight) => {
-                values.push(format!("{} AS {items}", steps.giving(&weight)));
-                // A row whose weight is unreadable stays a row, which cutline counts once and escalates.
-                format!(
-                    "SELECT {names}, CAST(sum({items}) AS BIGINT) AS {items}\nFROM cutline_rows\nWHERE {items} IS NOT NULL\n\
-                     GROUP BY {names}\nUNION ALL\nSELECT {names}, {items}\nFROM cutline_rows\nWHERE {items} IS NULL"
-                )
-            }
-        };
+        let items = dialect.name(&weight_name)?;
+        let weight = plan.weight(&mut steps)?;
+        values.extend(weight.iter().map(|weight| format!("{} AS {items}", steps.giving(weight))));
+        let mut of_incidents = incidents::columns(plan);
+        of_incidents.retain(|column| !fields.iter().any(|kept| same_name(kept, &column.name)));
+        let mut counted_rows = "cutline_rows";
+        let mut second_step = String::new();
+        if !of_incidents.is_empty() {
+            let others = Vec::from_iter(names.iter().chain(weight.as_ref().map(|_| &items)).cloned());
+            let row_items = if weight.is_some() { format!("coalesce({items}, 1)") } else { "1".to_owned() };
+            let blanking = incidents::blanking_step(plan, &of_incidents, &others, &row_items)?;
+            counted_rows = "cutline_incidents";
+            second_step = format!(", {counted_rows} AS (\n{blanking})");
+            values.push(format!("{} AS {BENIGN}", incidents::is_benign(plan)?));
+        }
+        for IncidentColumn { field, name, .. } in &of_incidents {
+            let name = dialect.name(name)?;
+            values.push(format!("{} AS {name}", plan.column_text(field)?));
+            names.push(name);
+        }
+        let counts = counts(counted_rows, &names.join(", "), &items, weight.is_some());
         let values = textwrap::indent(&values.join(",\n"), "    ");
         let mut instructions = self.instructions(plan, &table, &fields, &weight_name);
         instructions[0] += plan.needs_latest_rows();
         let header = comment(&instructions);
-        Ok(format!("{header}WITH cutline_rows AS (\n  SELECT\n{values}\n  FROM {table}\n)\n{counts}\n"))
+        Ok(format!("{header}WITH cutline_rows AS (\n  SELECT\n{values}\n  FROM {table}\n){second_step}\n{counts}\n"))
     }
 
     fn kept_fields(&self, plan: &Plan) -> Result<Vec<String>> {
@@ -98,7 +111,7 @@ impl Counting {
             // What the sample's shape showed, the few columns that are left may not.
             plan.roles
                 .iter()
-                .filter(|(_, field)| is_kept(field))
+                .filter(|(role, field)| is_kept(field) && **role != Role::Group)
                 .for_each(|(role, field)| add("--map", format!("{role}={field}")));
             let is_unnamed =
                 |flag: &str| !self.options.iter().any(|own| own.starts_with(flag) || own.starts_with("--policy"));
@@ -107,8 +120,10 @@ impl Counting {
                 name.filter(|_| is_unnamed(flag)).into_iter().for_each(|name| add(flag, name.clone()));
             }
         }
-        let lost =
-            plan.roles.iter().filter(|(role, field)| !matches!(role, Role::Weight | Role::Rule) && !is_kept(field));
+        let lost = plan
+            .roles
+            .iter()
+            .filter(|(role, field)| !matches!(role, Role::Weight | Role::Group | Role::Rule) && !is_kept(field));
         lost.for_each(|(role, _)| add("--map", format!("{role}=")));
         add("--map", format!("weight={weight_name}"));
         let options: Vec<String> = options.iter().map(|option| shell_word(option)).collect();
@@ -120,8 +135,13 @@ impl Counting {
         let saved = if plan.dialect == Dialect::Spark { "counts/*.parquet" } else { "counts.csv" };
         let mut lacks =
             vec!["single items to list, review or apply a policy to", "slices by a column that --by did not keep"];
-        if !plan.roles.get(&Role::Group).is_some_and(is_kept) {
-            lacks.push("a certificate by groups, since each real item counts as an incident");
+        if !plan.roles.contains_key(&Role::Group) && plan.bursts.is_empty() {
+            lacks.push(
+                "a count of incidents, since no column is known to tell them apart (name one with --map group=COLUMN)",
+            );
+        }
+        if plan.columns.is_none() {
+            lacks.push("an allowance for bursts, which only --sample can show");
         }
         let size = match (self.decimals, &plan.card) {
             (Some(decimals), _) => {
@@ -140,6 +160,18 @@ impl Counting {
             format!("They cannot give: {}; days in another zone.", lacks.join("; ")),
         ]
     }
+}
+
+/// The last step, which counts `rows` by the columns `names` into the column `items`.
+fn counts(rows: &str, names: &str, items: &str, has_weights: bool) -> String {
+    if !has_weights {
+        return format!("SELECT {names}, count(*) AS {items}\nFROM {rows}\nGROUP BY {names}");
+    }
+    // A row whose weight is unreadable stays a row, which cutline counts once and escalates.
+    format!(
+        "SELECT {names}, CAST(sum({items}) AS BIGINT) AS {items}\nFROM {rows}\nWHERE {items} IS NOT NULL\n\
+         GROUP BY {names}\nUNION ALL\nSELECT {names}, {items}\nFROM {rows}\nWHERE {items} IS NULL"
+    )
 }
 
 /// Rounds so that an item clears a bar with these decimals exactly when it did before.

@@ -1,0 +1,60 @@
+//! Among the fields that have bursts, finds those whose values pass, as the ids of incidents do.
+//!
+//! A model that learned such a field would only remember incidents. Rules and organisations come in bursts too, but
+//! their values stay, so what is learned of them holds for later items.
+
+use eyre::Result;
+use foldhash::{HashMap, HashSet};
+
+use crate::queue::identity::NO_ID;
+use crate::queue::{Bursts, NO_GROUP, Queue, Truth};
+
+/// A field in which one value has more than this share of the items is too coarse to be the group.
+const LARGEST_INCIDENT: f64 = 0.1;
+
+/// The fields with bursts in which most of the latest third of the items have a value that no earlier item has.
+pub fn passing_fields(queue: &Queue) -> Result<Vec<String>> {
+    Ok(passing(queue)?.into_iter().map(|(bursts, _)| bursts.field.clone()).collect())
+}
+
+/// The passing field whose clusters join the most real items.
+pub(super) fn likeliest_incident(queue: &Queue) -> Result<Option<String>> {
+    let fine = passing(queue)?.into_iter().filter(|(_, values)| largest_share(values) <= LARGEST_INCIDENT);
+    let best = fine.min_by_key(|(bursts, _)| real_clusters(queue, bursts));
+    Ok(best.map(|(bursts, _)| bursts.field.clone()))
+}
+
+/// Each with its values.
+fn passing(queue: &Queue) -> Result<Vec<(&Bursts, Vec<u64>)>> {
+    if queue.bursts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let fields = Vec::from_iter(queue.bursts.iter().map(|bursts| bursts.field.clone()));
+    let mut rows = Vec::from_iter((0..queue.len()).filter(|&row| queue.time_of(row).is_some()));
+    rows.sort_by_key(|&row| queue.time_of(row));
+    let columns = queue.bursts.iter().zip(queue.value_fingerprints(&fields)?);
+    Ok(columns.filter(|(_, values)| are_mostly_new(&rows, values)).collect())
+}
+
+/// `rows` are in the order of their times.
+fn are_mostly_new(rows: &[usize], values: &[u64]) -> bool {
+    let filled = Vec::from_iter(rows.iter().map(|&row| values[row]).filter(|&value| value != NO_ID));
+    let (earlier, later) = filled.split_at(filled.len() * 2 / 3);
+    let known: HashSet<u64> = earlier.iter().copied().collect();
+    later.iter().filter(|value| !known.contains(value)).count() * 2 > later.len()
+}
+
+fn largest_share(values: &[u64]) -> f64 {
+    let mut rows: HashMap<u64, usize> = HashMap::default();
+    for &value in values.iter().filter(|&&value| value != NO_ID) {
+        *rows.entry(value).or_default() += 1;
+    }
+    rows.into_values().max().unwrap_or(0) as f64 / values.len() as f64
+}
+
+/// A real item that stands alone is a cluster of its own.
+fn real_clusters(queue: &Queue, bursts: &Bursts) -> usize {
+    let real = (0..queue.len()).filter(|&row| queue.truth[row] == Truth::Real).map(|row| bursts.clusters[row]);
+    let mut met = HashSet::default();
+    real.filter(|&cluster| cluster == NO_GROUP || met.insert(cluster)).count()
+}

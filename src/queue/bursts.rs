@@ -1,0 +1,317 @@
+//! Finds the fields in which real items come in bursts, and their clusters.
+//!
+//! A bound on the miss rate needs independent trials, and the alerts of one attack are not independent. They give
+//! themselves away by sharing an uncommon value, such as a host, within the same hour. So pairs of real items with one
+//! value are counted, and the share of them in one clock hour is compared with that share among benign items.
+//!
+//! Values are fingerprints, one for each row, with [`NO_ID`] for a blank. Nothing here reads a source.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use jiff::tz::TimeZone;
+use rayon::prelude::*;
+use statrs::function::gamma::gamma_lr;
+
+use super::identity::NO_ID;
+use super::{Bursts, Calendar, NO_GROUP, Queue, Truth};
+
+/// A warehouse's counts hold the uncommon values of a field with bursts in a column with this before the field's name.
+pub const COUNTED_BURSTS: &str = "cutline_burst_";
+
+/// A value that more than this share of the benign items have is common, and joins nothing.
+pub const COMMON_SHARE: f64 = 0.02;
+/// Bursts put at least this many times the expected pairs in one hour.
+const LEAST_EXCESS: f64 = 2.0;
+/// Fewer pairs in one hour than this, for each real item, would hardly change the bound.
+const LEAST_PAIRS_PER_ITEM: f64 = 0.1;
+const SIGNIFICANCE: f64 = 1e-4;
+/// A sample only nominates a field for the full test, so it is held to less.
+const LEAST_EXCESS_IN_SAMPLE: f64 = 1.5;
+const SIGNIFICANCE_IN_SAMPLE: f64 = 1e-3;
+/// With fewer benign items than this, the unlabelled ones help to show what is usual.
+const LEAST_BENIGN: usize = 100;
+const MOST_USUAL_ROWS: usize = 20_000;
+
+/// The rows of a queue that the test compares. Both lists ascend.
+pub struct BurstTest<'a> {
+    queue: &'a Queue,
+    /// The real rows that have a time. The copies of an item, and the items of a declared group, are here once.
+    pub real: Vec<usize>,
+    /// A random sample of the benign rows.
+    pub usual: Vec<usize>,
+}
+
+/// Pairs of items, and how many of them came in one clock hour.
+#[derive(Clone, Copy, Default)]
+struct Pairs {
+    all: f64,
+    in_one_hour: f64,
+}
+
+impl Pairs {
+    /// Never zero, since a few items cannot show that two never meet.
+    fn share_in_one_hour(self) -> f64 {
+        (self.in_one_hour + 1.0) / (self.all + 1.0)
+    }
+}
+
+impl<'a> BurstTest<'a> {
+    /// `None` when the queue has no real item with a time.
+    pub fn new(queue: &'a Queue) -> Option<BurstTest<'a>> {
+        queue.time.as_ref()?;
+        let real = independent_real_rows(queue);
+        (!real.is_empty()).then(|| BurstTest { queue, real, usual: usual_rows(queue) })
+    }
+
+    /// The clusters of a field, if it has bursts. Days are those of `zone`.
+    pub fn bursts(&self, field: &str, values: &[u64], zone: &TimeZone) -> Option<Bursts> {
+        let common = self.common_values(values);
+        let pairs = self.pairs_with_one_value(values, &common);
+        let expected = pairs.all * self.usual_share_in_one_hour();
+        let real_items: f64 = self.real.iter().map(|&row| self.items_in(row)).sum();
+        let has_bursts = pairs.in_one_hour >= real_items * LEAST_PAIRS_PER_ITEM
+            && exceeds(pairs.in_one_hour, expected, LEAST_EXCESS, SIGNIFICANCE)
+            && !self.follows_the_clock(values);
+        has_bursts.then(|| clusters(self.queue, field, values, &common, zone))
+    }
+
+    /// Whether a field of this sample deserves the full test. Without bursts, the share `chance` of the pairs of its
+    /// real items would be in one hour.
+    pub fn suspects(&self, values: &[u64], chance: f64) -> bool {
+        let pairs = self.pairs_with_one_value(values, &self.common_values(values));
+        exceeds(pairs.in_one_hour, pairs.all * chance, LEAST_EXCESS_IN_SAMPLE, SIGNIFICANCE_IN_SAMPLE)
+    }
+
+    pub fn real_share_in_one_hour(&self) -> f64 {
+        pairs_of(&self.items_by_hour(&self.real)).share_in_one_hour()
+    }
+
+    pub fn usual_share_in_one_hour(&self) -> f64 {
+        pairs_of(&self.items_by_hour(&self.usual)).share_in_one_hour()
+    }
+
+    /// The place in `real` of the first item in the hour that has the most.
+    pub fn start_of_busiest_hour(&self) -> usize {
+        let hours = self.items_by_hour(&self.real).into_iter();
+        let busiest = hours.max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0))).map(|(hour, _)| hour);
+        self.real.iter().position(|&row| self.hour_of(row) == busiest).unwrap_or(0)
+    }
+
+    fn hour_of(&self, row: usize) -> Option<i64> {
+        self.queue.time_of(row).map(|time| time.seconds() / 3600)
+    }
+
+    /// A declared group is one trial, however many items its row stands for.
+    fn items_in(&self, row: usize) -> f64 {
+        let is_one_trial = self.queue.truth[row] == Truth::Real && declared_group(self.queue, row).is_some();
+        if is_one_trial { 1.0 } else { self.queue.weight_of(row) as f64 }
+    }
+
+    fn items_by_hour(&self, rows: &[usize]) -> HashMap<i64, f64> {
+        let mut hours = HashMap::default();
+        for &row in rows {
+            if let Some(hour) = self.hour_of(row) {
+                *hours.entry(hour).or_default() += self.items_in(row);
+            }
+        }
+        hours
+    }
+
+    fn common_values(&self, values: &[u64]) -> HashSet<u64> {
+        let mut items: HashMap<u64, f64> = HashMap::default();
+        for &row in &self.usual {
+            *items.entry(values[row]).or_default() += self.items_in(row);
+        }
+        let most = items.values().sum::<f64>() * COMMON_SHARE;
+        items.into_iter().filter(|(_, items)| *items > most).map(|(value, _)| value).collect()
+    }
+
+    fn pairs_with_one_value(&self, values: &[u64], common: &HashSet<u64>) -> Pairs {
+        let mut by_value: HashMap<u64, f64> = HashMap::default();
+        let mut by_value_and_hour: HashMap<(u64, Option<i64>), f64> = HashMap::default();
+        for &row in self.real.iter().filter(|&&row| values[row] != NO_ID && !common.contains(&values[row])) {
+            *by_value.entry(values[row]).or_default() += self.items_in(row);
+            *by_value_and_hour.entry((values[row], self.hour_of(row))).or_default() += self.items_in(row);
+        }
+        Pairs {
+            all: by_value.into_values().map(pairs_among).sum(),
+            in_one_hour: by_value_and_hour.into_values().map(pairs_among).sum(),
+        }
+    }
+
+    /// Whether the real and the benign items of an hour nearly always share their value, as they do a week's number
+    /// or the name of a daily batch. Such a field is a time by another name.
+    fn follows_the_clock(&self, values: &[u64]) -> bool {
+        const LEAST_PAIRS: usize = 20;
+        const NEARLY_ALWAYS: f64 = 0.9;
+        let mut by_hour: HashMap<Option<i64>, usize> = HashMap::default();
+        let mut by_hour_and_value: HashMap<(Option<i64>, u64), usize> = HashMap::default();
+        for &row in &self.usual {
+            *by_hour.entry(self.hour_of(row)).or_default() += 1;
+            *by_hour_and_value.entry((self.hour_of(row), values[row])).or_default() += 1;
+        }
+        let mut pairs = 0;
+        let mut alike = 0;
+        for &row in self.real.iter().filter(|&&row| values[row] != NO_ID) {
+            pairs += by_hour.get(&self.hour_of(row)).unwrap_or(&0);
+            alike += by_hour_and_value.get(&(self.hour_of(row), values[row])).unwrap_or(&0);
+        }
+        pairs >= LEAST_PAIRS && alike as f64 >= pairs as f64 * NEARLY_ALWAYS
+    }
+}
+
+impl Bursts {
+    /// The clusters of a field that is known to have bursts, and whose common values have been left blank.
+    pub fn of_uncommon_values(queue: &Queue, field: &str, values: &[u64], zone: &TimeZone) -> Bursts {
+        clusters(queue, field, values, &HashSet::default(), zone)
+    }
+}
+
+fn clusters(queue: &Queue, field: &str, values: &[u64], common: &HashSet<u64>, zone: &TimeZone) -> Bursts {
+    let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, zone));
+    let mut numbers = HashMap::default();
+    let mut clusters = vec![NO_GROUP; queue.len()];
+    for (row, &value) in values.iter().enumerate() {
+        if queue.truth[row] == Truth::Benign || value == NO_ID || common.contains(&value) {
+            continue;
+        }
+        // Undated items with one value may be one burst, so they count as a day of their own.
+        let day = calendar.as_ref().zip(queue.time_of(row)).map(|(calendar, time)| calendar.day_of(time));
+        let next = numbers.len() as u32;
+        clusters[row] = *numbers.entry((value, day)).or_insert(next);
+    }
+    Bursts { field: field.to_owned(), clusters: Arc::new(clusters) }
+}
+
+fn declared_group(queue: &Queue, row: usize) -> Option<u32> {
+    queue.group_of(row).filter(|_| !queue.group_origin.is_guess())
+}
+
+/// The certificate counts copies once, and a declared group once, so their likeness is no sign of a further burst.
+fn independent_real_rows(queue: &Queue) -> Vec<usize> {
+    const RUN: usize = 1 << 16;
+    let runs = queue.truth.par_chunks(RUN).enumerate().map(|(run, truths)| {
+        let real = truths.iter().zip(run * RUN..).filter(|(truth, _)| **truth == Truth::Real);
+        Vec::from_iter(real.map(|(_, row)| row).filter(|&row| queue.time_of(row).is_some()))
+    });
+    let mut rows = runs.collect::<Vec<_>>().concat();
+    if queue.repeats.is_some() || queue.group.is_some() && !queue.group_origin.is_guess() {
+        let mut items = HashSet::default();
+        let mut groups = HashSet::default();
+        rows.retain(|&row| queue.repeated(row).is_none_or(|item| items.insert(item)));
+        rows.retain(|&row| declared_group(queue, row).is_none_or(|group| groups.insert(group)));
+    }
+    rows
+}
+
+/// The sample is random, with a fixed seed. In an evenly spread one, too few pairs would share an hour.
+fn usual_rows(queue: &Queue) -> Vec<usize> {
+    let has_enough_benign = queue.truth.iter().filter(|&&truth| truth == Truth::Benign).nth(LEAST_BENIGN - 1).is_some();
+    let unusual = if has_enough_benign { [Truth::Real, Truth::Unlabelled] } else { [Truth::Real; 2] };
+    let usual = queue.truth.par_chunks(1 << 16).map(|run| run.iter().filter(|truth| !unusual.contains(truth)).count());
+    let share = MOST_USUAL_ROWS as f64 / usual.sum::<usize>().max(MOST_USUAL_ROWS) as f64;
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut rows = Vec::new();
+    let mut row = gap(&mut random, share);
+    while row < queue.len() {
+        if !unusual.contains(&queue.truth[row]) {
+            rows.push(row);
+        }
+        row += 1 + gap(&mut random, share);
+    }
+    rows
+}
+
+/// How many rows are passed over before the next one, when each is taken with the chance `share`.
+fn gap(random: &mut fastrand::Rng, share: f64) -> usize {
+    if share < 1.0 { ((1.0 - random.f64()).ln() / (1.0 - share).ln()) as usize } else { 0 }
+}
+
+fn pairs_among(items: f64) -> f64 {
+    items * (items - 1.0) / 2.0
+}
+
+fn pairs_of(hours: &HashMap<i64, f64>) -> Pairs {
+    Pairs { all: pairs_among(hours.values().sum()), in_one_hour: hours.values().copied().map(pairs_among).sum() }
+}
+
+/// Whether `observed` is at least `factor` times `expected`, and too many for a Poisson count with that mean.
+fn exceeds(observed: f64, expected: f64, factor: f64, significance: f64) -> bool {
+    /// From here on, the factor alone makes the tail far smaller than any significance that is used.
+    const PLAINLY_MANY: f64 = 200.0;
+    observed >= 1.0
+        && observed >= expected * factor
+        && (observed >= PLAINLY_MANY || gamma_lr(observed, expected) < significance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::queue::testing::labelled;
+    use crate::queue::{GroupOrigin, Time};
+
+    const DAY: i64 = 86_400;
+
+    /// A month of benign items on 500 hosts, and then real items as pairs of a host and a second.
+    fn month(real: &[(u64, i64)]) -> (Queue, Vec<u64>) {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut rows = Vec::from_iter((0..3000).map(|_| (random.u64(1..=500), random.i64(0..30 * DAY))));
+        rows.extend(real);
+        let truth = (0..rows.len()).map(|row| if row < 3000 { Truth::Benign } else { Truth::Real });
+        let times = rows.iter().map(|(_, second)| Time::from_seconds(DAY + second).unwrap());
+        let queue = Queue { time: Some(Arc::new(times.collect())), ..labelled(truth.collect()) };
+        (queue, rows.iter().map(|(host, _)| *host).collect())
+    }
+
+    /// Ten items on each of 20 hosts, a minute apart, with a day for each host.
+    fn attacks() -> Vec<(u64, i64)> {
+        (0..200).map(|item| (item as u64 / 10 + 1, item / 10 * DAY + item % 10 * 60)).collect()
+    }
+
+    fn found(queue: &Queue, values: &[u64]) -> Option<Bursts> {
+        BurstTest::new(queue)?.bursts("host", values, &TimeZone::UTC)
+    }
+
+    #[test]
+    fn real_items_with_one_value_on_one_day_are_a_cluster() {
+        let (mut queue, hosts) = month(&[attacks(), vec![(1, 7200), (1, DAY), (NO_ID, 60)]].concat());
+        Arc::make_mut(&mut queue.truth)[3200] = Truth::Unlabelled;
+        let clusters = found(&queue, &hosts).unwrap().clusters;
+        assert!(clusters[..3000].iter().all(|&cluster| cluster == NO_GROUP));
+        assert!((0..200).all(|item| clusters[3000 + item] == item as u32 / 10));
+        assert_eq!(clusters[3200..], [0, 20, NO_GROUP]);
+    }
+
+    #[test]
+    fn hosts_that_are_hit_often_but_at_any_time_have_no_bursts() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let real = Vec::from_iter((0..600).map(|_| (random.u64(1..=5), random.i64(0..30 * DAY))));
+        let (queue, hosts) = month(&real);
+        assert_eq!(found(&queue, &hosts), None);
+    }
+
+    #[test]
+    fn a_value_that_many_benign_items_have_joins_nothing() {
+        let (queue, mut hosts) = month(&attacks());
+        hosts[..100].fill(1);
+        let clusters = found(&queue, &hosts).unwrap().clusters;
+        assert_eq!(clusters[3009..3011], [NO_GROUP, 0]);
+    }
+
+    #[test]
+    fn a_field_that_follows_the_clock_has_no_bursts() {
+        let (queue, _) = month(&attacks());
+        let batches = Vec::from_iter((0..queue.len()).map(|row| queue.time_of(row).unwrap().seconds() as u64 / 7200));
+        assert_eq!(found(&queue, &batches), None);
+    }
+
+    #[test]
+    fn a_declared_group_explains_the_bursts_inside_it_and_a_guessed_one_does_not() {
+        let (queue, hosts) = month(&attacks());
+        let groups = (0..queue.len() as u32).map(|row| row.checked_sub(3000).map_or(NO_GROUP, |item| item / 10));
+        let declared = Queue { group: Some(Arc::new(groups.collect())), ..queue };
+        assert_eq!(found(&declared, &hosts), None);
+        assert!(found(&Queue { group_origin: GroupOrigin::Name, ..declared }, &hosts).is_some());
+    }
+}
