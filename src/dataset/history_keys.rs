@@ -34,7 +34,7 @@ pub fn checked(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Vec
     for field in &fields {
         ensure!(
             !is_hidden(field, &known),
-            "--keys names '{field}', which is only known after triage and would give the truth away; leave it out"
+            "--keys names '{field}', which is only known after triage, when the truth is in, and would give it away; leave it out"
         );
     }
     Ok(fields)

@@ -30,18 +30,15 @@ enum Sign {
     Body = 1,
     Doi = 2,
     PaperTitle = 3,
-    Abstract = 4,
 }
 
 impl Sign {
-    /// In bytes of letters and digits. Different items share shorter texts, such as "Thanks, that works",
-    /// "Editorial" or a database's sentence for a missing abstract.
+    /// In bytes of letters and digits. Different items share shorter texts, such as "Thanks" or "Editorial".
     fn least_length(self) -> usize {
         match self {
             Sign::Doi => 7,
             Sign::PaperTitle => 20,
             Sign::Body => 32,
-            Sign::Abstract => 200,
         }
     }
 
@@ -75,11 +72,9 @@ impl Queue {
     /// item, unless it is [`NO_ID`].
     pub(super) fn copy_fingerprints(&self) -> Result<Vec<Column<u64>>> {
         if self.holds_papers() {
-            let signs = [
-                (Sign::Doi, self.find_field("doi")),
-                (Sign::PaperTitle, self.roles.get(&Role::Title).cloned()),
-                (Sign::Abstract, self.find_field("abstract")),
-            ];
+            // An abstract is no sign: databases give different papers one placeholder, or one another's abstracts.
+            let signs =
+                [(Sign::Doi, self.find_field("doi")), (Sign::PaperTitle, self.roles.get(&Role::Title).cloned())];
             let present = signs.into_iter().filter_map(|(sign, field)| Some((sign, field?)));
             return present.map(|(sign, field)| self.fingerprints_of(sign, &field)).collect();
         }
@@ -149,7 +144,6 @@ mod tests {
     fn what_different_items_share_shows_no_copy() {
         assert_eq!(of(Sign::PaperTitle, "Letter to the editor"), NO_ID);
         assert_eq!(of(Sign::Doi, "not available"), NO_ID);
-        assert_eq!(of(Sign::Abstract, "No abstract is available for this article at present."), NO_ID);
         assert_eq!(of(Sign::Body, "Thanks, that works now!"), NO_ID);
     }
 }

@@ -31,9 +31,10 @@ fn a_replay_starts_where_told_reads_everything_and_says_where_it_would_stop() {
     assert_eq!(replay["fields"], json!(["title", "abstract"]));
     assert_eq!(json!([replay["reads_to_find"][4]["reads"], replay["stop"]["found"]]), json!([21, 20]));
     // Two more would be a miss: with u of 179 unread, both hide with chance u (u - 1) / (179 × 178), under 5% / 3 at 23.
-    assert_eq!(replay["stop"]["reads"], 177);
+    // By then a replay reads two at a time.
+    assert_eq!(replay["stop"]["reads"], 178);
     let text = labelled().run("cutline simulate q.csv --start p1,p0").ok().out.clone();
-    assert!(text.contains("After 177 reads (88.5%)") && text.contains("no worse"), "{text}");
+    assert!(text.contains("After 178 reads (89%)") && text.contains("no worse"), "{text}");
 }
 
 #[test]

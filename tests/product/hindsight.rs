@@ -65,18 +65,27 @@ fn a_repeated_column_is_judged_as_one_field() {
     assert_eq!(hindsight(&folder), ["Labels", "Labels_2"]);
 }
 
+/// Half of the real items speak of an outage, and every item of one kind has the tag.
+fn with_tag(tag: &str, marks_real: bool) -> Folder {
+    month("title", |row, is_real| {
+        let tag = if is_real == marks_real { tag } else { "" };
+        let sign = if is_real && row % 2 == 0 { " outage" } else { "" };
+        format!("{tag}{}{sign}", words(4, row))
+    })
+}
+
+fn auc(folder: &Folder) -> f64 {
+    folder.run("cutline eval q.csv --model learned --json").json()["separation"]["auc"].as_f64().unwrap()
+}
+
 #[test]
 fn a_tag_in_a_title_is_left_out_and_the_rest_of_the_title_is_learned() {
-    for (tag, marks_real) in [("[Paged] ", true), ("NOISE: ", false)] {
-        let folder = month("title", |row, is_real| {
-            let tag = if is_real == marks_real { tag } else { "" };
-            let sign = if is_real && row % 2 == 0 { " outage" } else { "" };
-            format!("{tag}{}{sign}", words(4, row))
-        });
-        assert_eq!(hindsight(&folder), [if marks_real { "'paged' in title" } else { "'noise' in title" }]);
-        let report = folder.run("cutline eval q.csv --model learned --json").json();
-        let auc = report["separation"]["auc"].as_f64().unwrap();
-        assert!((0.65..0.85).contains(&auc), "{tag}: {auc}");
+    let untagged = auc(&with_tag("", true));
+    assert!(untagged > 0.6, "{untagged}");
+    for (tag, marks_real, named) in [("[Paged] ", true, "'paged' in title"), ("NOISE: ", false, "'noise' in title")] {
+        let folder = with_tag(tag, marks_real);
+        assert_eq!(hindsight(&folder), [named]);
+        assert_eq!(auc(&folder), untagged, "{tag}");
         folder.run("cutline simulate q.csv").fails(0, "in title as filled in after triage");
     }
 }

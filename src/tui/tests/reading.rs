@@ -103,7 +103,7 @@ fn a_queues_own_note_field_keeps_its_name() {
 #[test]
 fn a_queue_reopens_with_its_mapping_posture_and_blind_mode() {
     let mut driver = Driver::csv("ref,rating\nx,10\ny,90\n");
-    driver.keys("→↓←←←←←\n\x1Brv:blind\n").reopen(false).shows("blind").shows("to a person").lacks("Mapping");
+    driver.keys("→↓←←←←←←\n\x1Brv:blind\n").reopen(false).shows("blind").shows("to a person").lacks("Mapping");
     assert_eq!((driver.cells(), driver.evaluation().queue.score_of(1)), ([1, 0, 0, 0], Some(90.0)));
     driver.keys(":blind\ny").reopen(false).lacks("blind");
 }

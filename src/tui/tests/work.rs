@@ -183,7 +183,7 @@ fn a_cell_of_the_priority_matrix_changes_its_messages_tier() {
 fn an_unfamiliar_file_is_mapped_on_screen() {
     let mut driver = Driver::csv("ref,rating,how_bad,finding\nx,10,3,bogus\ny,90,1,legit\nz,20,1,legit\n");
     driver.shows("Mapping").shows("bogus · legit");
-    driver.keys("→↓←←←←←↓→→→↓←←←←\n").shows("Truth").keys("→↓→→\n").shows("Severities").keys("→\n");
+    driver.keys("→↓←←←←←←↓→→→↓←←←←←\n").shows("Truth").keys("→↓→→\n").shows("Severities").keys("→\n");
     assert_eq!(driver.shows("Save this mapping").keys("\x1B").cells(), [2, 0, 1, 0]);
     assert_eq!(driver.evaluation().queue.scale.names(), ["3", "1"]);
 }
