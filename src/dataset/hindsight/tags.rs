@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let bracketed = r"\[[^\[\]\n]+\]|\([^()\n]+\)|【[^】\n]+】|\*+[^* \n]+\*+|#[A-Za-z][A-Za-z_-]+";
+    let bracketed = r"\[[^\[\]\n]+\]|\([^()\n]+\)|【[^【】\n]+】|\*+[^* \n]+\*+|#[A-Za-z][A-Za-z_-]+";
     let leading = r"^[^ :\n]+( [^ :\n]+)?(:| [-–|] )|^[A-Z]{2,}( [A-Z]{2,})*(?-u:\b)|^[☀-➿🌀-🫿]";
     let trailing = r" [-–|] [^ \n]+( [^ \n]+)?$";
     let outcomes = "confirmed|(true|false|benign)[ _-]positive|false alarm|tp|fp|benign|duplicate|invalid|wontfix|\
