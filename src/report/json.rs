@@ -182,11 +182,8 @@ pub struct Item<'a> {
     #[serde(serialize_with = "steps")]
     breakdown: Vec<Step>,
     flags: Vec<String>,
-    /// This and the confidence are left out when the whole queue lacks them. Read back, a null would be a missing value.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    severity: Option<Option<&'a str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    confidence: Option<Value>,
+    severity: Option<&'a str>,
+    confidence: Value,
     truth: Truth,
     /// It is read back under the name [`SEEN_FIELD`](crate::queue::seen::SEEN_FIELD).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -220,8 +217,8 @@ pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Item
         components: explanation.components,
         breakdown: explanation.steps,
         flags: explanation.flags,
-        severity: queue.severity.is_some().then(|| queue.scale.name(queue.level(row))),
-        confidence: queue.confidence.is_some().then(|| maybe(queue.confidence_of(row))),
+        severity: queue.scale.name(queue.level(row)),
+        confidence: maybe(queue.confidence_of(row)),
         truth: queue.truth[row],
         seen_by_model: evaluation.score_has_seen(row),
         decision: rule.decision(),

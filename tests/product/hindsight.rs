@@ -203,6 +203,20 @@ fn a_paper_is_read_once_whether_its_doi_or_its_title_repeats() {
 }
 
 #[test]
+fn saved_scores_lack_a_severity_only_if_their_queue_did() {
+    let folder = Folder::with("without.csv", "id,score\na,10\n");
+    folder.write("blank.csv", "id,score,severity\na,10,\n");
+    let read_back = |file: &str| {
+        let script = format!(
+            "cutline score {file} --bar 50 --json >s.jsonl && cutline score s.jsonl --map verdict= --bar 50 --json"
+        );
+        folder.run(&script).json()["rule"].take()
+    };
+    assert_eq!(read_back("without.csv"), "cleared");
+    assert_eq!(read_back("blank.csv"), "unreadable");
+}
+
+#[test]
 fn saved_scores_are_evidence_only_where_their_model_had_not_seen_the_label() {
     let folder = month("rule", |row, is_real| format!("r{}{}", u8::from(is_real), row % 2));
     folder.run("cutline score q.csv --model learned --json >part.jsonl").ok();

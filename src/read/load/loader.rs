@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
-use super::lookalikes;
+use super::{lookalikes, saved_scores};
 use crate::queue::{Queue, Records, Role, Roles, Warning, same_name};
 use crate::read::mapping::{Mapping, role_names};
 use crate::read::source::Source;
@@ -67,7 +67,9 @@ impl Loader {
 
     pub(super) fn roles_under(&self, mapping: &Mapping) -> Roles {
         let fields = self.source.fields();
-        let mut roles = role_names::resolve(mapping, &fields, &self.reserved, |role| self.guessed.contains(&role));
+        let mut roles = role_names::resolve(mapping, &fields, &self.reserved, |role| {
+            self.guessed.contains(&role) && !saved_scores::lacked(role, self.source.sample())
+        });
         if self.seeks_severity() && !roles.contains_key(&Role::Severity) {
             let taken: Vec<&String> = roles.values().chain(&self.reserved).chain(&mapping.withhold).collect();
             let free = fields.iter().filter(|field| !taken.iter().any(|other| same_name(other, field)));

@@ -6,6 +6,7 @@ mod loader;
 mod lookalikes;
 mod progress;
 mod row_filter;
+mod saved_scores;
 #[cfg(test)]
 mod stream_tests;
 mod survey;
