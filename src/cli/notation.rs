@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::queue::DateOrder;
 use crate::queue::DecimalMark;
-use crate::read::{DateOrder, Mapping};
+use crate::read::Mapping;
 
 #[derive(clap::Args)]
 pub struct Notation {

@@ -23,6 +23,7 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
             each.name
         )))
     }));
+    advice.extend(evaluation.exceptions.held_back());
     if evaluation.cut == Cut::Nothing && !evaluation.exceptions.close_more(Cut::Nothing, Bar::None) {
         advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)));
     }

@@ -11,6 +11,9 @@ use crate::queue::Seen;
 use crate::queue::condition::Condition;
 use crate::queue::seen::{as_toml_date, optional_date};
 
+/// The version of the language of conditions. The first had no wildcards, ranges, dates, versions or lists.
+pub const LANGUAGE: u32 = 2;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a number, a percentage or \"none\"")]
 pub enum WrittenBar {
@@ -43,7 +46,9 @@ enum Decision {
 #[serde(deny_unknown_fields)]
 pub struct WrittenException {
     name: Option<String>,
-    when: Condition,
+    when: String,
+    /// The first version did not write this key, and refuses it, so no older cutline misreads a newer condition.
+    language: Option<u32>,
     then: Option<Decision>,
     bar: Option<WrittenBar>,
     why: Option<String>,
@@ -87,7 +92,8 @@ impl WrittenException {
         };
         WrittenException {
             name: Some(name),
-            when,
+            when: when.text().to_owned(),
+            language: (!when.is_first_version()).then_some(LANGUAGE),
             then,
             bar,
             why,
@@ -99,13 +105,21 @@ impl WrittenException {
     }
 
     pub fn read(self, records: &[Arc<Seen>]) -> Result<Exception> {
-        let name = self.name.unwrap_or_else(|| self.when.text().to_owned());
+        let name = self.name.unwrap_or_else(|| self.when.clone());
         let then = match (self.then, self.bar) {
             (Some(Decision::Escalate), None) => Then::Escalate,
             (Some(Decision::Close), None) => Then::Close,
             (None, Some(bar)) => Then::Bar(bar.read()?),
             _ => bail!(
                 "the exception '{name}' needs exactly one of then = \"escalate\", then = \"close\" and bar = NUMBER"
+            ),
+        };
+        let when: Condition = self.when.parse().map_err(|message| eyre!("the exception '{name}': {message}"))?;
+        let when = match self.language {
+            None | Some(1) => when.saved_in_first_version(then != Then::Escalate),
+            Some(LANGUAGE) => when,
+            Some(other) => bail!(
+                "the exception '{name}' has language = {other}, and this cutline reads up to {LANGUAGE}; upgrade cutline"
             ),
         };
         let record = |number: usize| match number.checked_sub(1) {
@@ -123,6 +137,6 @@ impl WrittenException {
             (Some(record), Some(day)) if record.last_day() > day.last_day() => Some(Arc::new(day)),
             (record, day) => record.or(day.map(Arc::new)),
         };
-        Ok(Exception { name, when: self.when, then, why: self.why, expires: self.expires, seen, is_off: self.off })
+        Ok(Exception { name, when, then, why: self.why, expires: self.expires, seen, is_off: self.off })
     }
 }

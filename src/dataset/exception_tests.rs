@@ -53,7 +53,7 @@ fn naively_closes(item: &Item, exceptions: &[(Test, Then)], bar: f64, floor: Opt
         match *then {
             Then::Close if is_complete => return true,
             Then::Bar(Bar::At(own)) if is_complete => return clears(own),
-            Then::Bar(Bar::At(own)) if own >= bar || item.confidence.is_none_or(|confidence| confidence < own) => {
+            Then::Bar(Bar::At(own)) if own >= bar || !clears(own) => {
                 return false;
             }
             _ => {}

@@ -7,9 +7,12 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
-use crate::policy::{Bar, Counts, Cut, Decider, Exception, MOST_EXCEPTIONS, Matches, Resolver, Rule, Setting};
-use crate::queue::condition::{Bound, Condition, Findings, Source, field_named};
-use crate::queue::{Column, Effect, Level, Queue, Role, Seen, Truth, Verdict, is_hidden};
+use super::exception_file::LANGUAGE;
+use crate::policy::{Bar, Counts, Cut, Decider, Exception, MOST_EXCEPTIONS, Matches, Resolver, Rule, Setting, Then};
+use crate::queue::condition::{Bound, Condition, Findings, Match, Source, field_named};
+use crate::queue::{
+    Column, Effect, Level, Queue, Role, Seen, Truth, Verdict, Warning, WarningKind, counted, is_hidden,
+};
 
 #[derive(Clone)]
 pub struct Exceptions {
@@ -147,6 +150,30 @@ impl Exceptions {
         own.is_some_and(|(_, matches)| matches.seen.as_ref().is_none_or(|seen| seen.contains(&false)))
     }
 
+    /// A warning for each exception of the language's first version that would let more items close in today's.
+    pub fn held_back(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for (exception, Matches { findings, .. }) in self.list.iter().zip(&self.matches) {
+            let Some(current) = findings.by_current_version.as_ref().filter(|_| exception.is_in_force(self.today))
+            else {
+                continue;
+            };
+            let rows = match exception.then {
+                Then::Escalate => findings.possible.count_beyond(&current.possible),
+                Then::Close | Then::Bar(_) => current.complete.count_beyond(&findings.complete),
+            };
+            if rows > 0 {
+                warnings.push(WarningKind::Exception.says(format!(
+                    "The exception '{}' may date from before conditions had wildcards, ranges, dates and lists, so it \
+                     closes no more than it did then. That affects {}. Add language = {LANGUAGE} to it if it says what you mean.",
+                    exception.name,
+                    counted(rows as u64, "item")
+                )));
+            }
+        }
+        warnings
+    }
+
     pub fn resolver(&self, cut: Cut) -> Resolver<'_> {
         Resolver { exceptions: &self.list, matches: &self.matches, cut, bar: self.bar, today: self.today }
     }
@@ -211,6 +238,6 @@ fn lacks_a_field(exception: &Exception, queue: &Queue) -> bool {
 
 fn all_open(queue: &Queue) -> Findings {
     let mut findings = Findings::default();
-    (0..queue.len()).for_each(|row| findings.push(row, None, || false));
+    (0..queue.len()).for_each(|row| findings.push(row, Match::Open, || false));
     findings
 }

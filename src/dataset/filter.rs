@@ -1,10 +1,11 @@
 //! Which items a filter means. Beside a queue's names, it knows what cutline and its reviewers say of an item.
 
-use eyre::{Result, eyre};
+use eyre::{Result, ensure, eyre};
 use foldhash::HashMap;
 
 use super::Evaluation;
 use crate::policy::Outcome;
+use crate::queue::condition::pattern::has_wildcard;
 use crate::queue::condition::{Bound, Condition, Constant, Literal, Operator, Source};
 use crate::queue::{Cell, Role, is_hidden};
 use crate::store::{Judgement, Review};
@@ -81,17 +82,23 @@ impl Filter {
         let named = condition.fields().iter().filter_map(|name| Some((name.as_str(), Own::named(name, evaluation)?)));
         let (names, mut own): (Vec<&str>, Vec<Own>) = named.unzip();
         let mut bound = Bound::new(&condition, &evaluation.queue, &evaluation.request.zone, &names)?;
-        for comparison in bound.condition.comparisons_mut() {
+        for (comparison, matcher) in bound.condition.comparisons_mut().iter_mut().zip(&mut bound.matchers) {
             let Source::Other(place) = bound.sources[comparison.field] else { continue };
             if own[place] == Own::Tag && matches!(comparison.operator, Operator::Equal | Operator::NotEqual) {
+                ensure!(
+                    comparison.values.iter().all(|literal| !has_wildcard(literal)),
+                    "a tag takes no wildcard; write tag contains PART"
+                );
                 // An item has several tags, so each such test becomes a question of its own.
                 let tags = comparison.values.iter().map(|literal| literal.value.to_string());
                 own.push(Own::Tagged(tags.map(|tag| tag.trim_start_matches('#').to_owned()).collect()));
                 bound.sources.push(Source::Other(own.len() - 1));
-                let yes = Literal { value: Constant::Number(1.0), span: 0..0 };
-                (comparison.field, comparison.values) = (bound.sources.len() - 1, vec![yes]);
+                comparison.field = bound.sources.len() - 1;
+                comparison.values = vec![Literal::implied(Constant::Number(1.0), 0)];
+                *matcher = None;
             } else if let Some(words) = own[place].words() {
                 comparison.refuse_unknown_words(&words)?;
+                *matcher = None;
             }
         }
         Ok(Filter { bound, own })

@@ -11,7 +11,9 @@ use super::learning::{UsedField, fields, split::split};
 use super::profile::Profile;
 use crate::policy::suggest::{self, Found, Item, NO_VALUE};
 use crate::policy::{Exception, Rule, Then};
-use crate::queue::condition::{Condition, NESTED_STARTS};
+use crate::queue::condition::fold::fold;
+use crate::queue::condition::list::NESTED_STARTS;
+use crate::queue::condition::{Condition, is_error};
 use crate::queue::identity::canonical;
 use crate::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, is_hidden, same_name};
 use crate::score::learned::{Shape, name_words};
@@ -157,11 +159,12 @@ fn coded(column: FieldColumn) -> (Vec<u32>, Vec<String>) {
         texts.iter().map(|text| canonical(&Cell::Text(text).inner_text()).unwrap_or_default().to_owned()).collect();
     let mut first: HashMap<String, u32> = HashMap::default();
     let code = |(text, own): (&String, u32)| {
-        if text.is_empty() || text.len() > LONGEST_VALUE || NESTED_STARTS.iter().any(|start| text.starts_with(start)) {
+        let folded = fold(text);
+        let is_nested = NESTED_STARTS.iter().any(|start| text.starts_with(start));
+        if folded.is_empty() || text.len() > LONGEST_VALUE || is_nested || is_error(&folded) {
             return NO_VALUE;
         }
-        let number = text.parse::<f64>().ok().filter(|_| text.len() < 16);
-        *first.entry(number.map_or_else(|| text.to_lowercase(), |number| number.to_string())).or_insert(own)
+        *first.entry(folded.into_owned()).or_insert(own)
     };
     let merged: Vec<u32> = texts.iter().zip(0..).map(code).collect();
     (codes.iter().map(|&code| merged[code as usize]).collect(), texts)

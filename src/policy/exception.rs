@@ -5,6 +5,7 @@ use std::sync::Arc;
 use eyre::{Result, ensure};
 use jiff::civil::Date;
 
+use super::decision::Eligibility;
 use super::{Bar, Cut, Decider};
 use crate::queue::condition::{Condition, Findings};
 use crate::queue::{Column, Effect, Excepted, Queue, Seen};
@@ -51,7 +52,8 @@ impl Exception {
     pub fn add_to(mut self, list: &mut Vec<Exception>) {
         if list
             .iter()
-            .any(|other| (&other.when, other.then, other.is_off, other.expires) == (&self.when, self.then, false, None))
+            .filter(|other| !other.is_off && other.expires.is_none())
+            .any(|other| other.when.text() == self.when.text() && other.then == self.then)
         {
             return;
         }
@@ -134,8 +136,8 @@ impl Resolver<'_> {
                         (true, true) => Effect::ClearsOwnBar,
                         (true, false) => Effect::FailsOwnBar,
                         (false, _) if !closes_more => Effect::Open,
-                        (false, true) => Effect::None,
-                        (false, false) => Effect::MayFailOwnBar,
+                        (false, true) if matches!(decider.eligibility(row), Eligibility::Candidate(_)) => Effect::None,
+                        (false, _) => Effect::MayFailOwnBar,
                     },
                 };
                 let own = &mut column[row];

@@ -22,6 +22,7 @@ mod scale;
 pub mod seen;
 mod source;
 mod time;
+pub mod times;
 mod usual_levels;
 mod values;
 mod warning;
@@ -37,12 +38,13 @@ pub use incidents::{Bursts, GroupOrigin};
 pub use item_map::ItemMap;
 pub use order::sorted_rows;
 pub use prefault::prefault;
-pub use record::{Place, Record, is_hidden, lacks_field, same_name, text_in_json};
+pub use record::{Place, Record, is_hidden, lacks_field, name_words, same_name, text_in_json};
 pub use roles::{Role, Roles};
 pub use scale::{Level, Scale};
 pub use seen::Seen;
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
+pub use times::DateOrder;
 pub use usual_levels::{means_high, usual_family, usual_level, usual_words};
 pub use values::{Effect, Excepted, Marks, Truth, Verdict};
 pub use warning::{Warning, WarningKind};
@@ -62,6 +64,8 @@ pub struct Queue {
     pub roles: Roles,
     /// How the source writes its numbers, when that is known.
     pub decimal: Option<DecimalMark>,
+    /// How the source writes a date such as 01/02/2026, when that is known.
+    pub date_order: Option<DateOrder>,
     /// Empty when the queue has no severity.
     pub scale: Scale,
     pub marks: Column<Marks>,
@@ -176,6 +180,7 @@ impl Queue {
             record_ids: RecordIds::Listed(Arc::new(rows.iter().map(|&row| self.record_ids.of(row)).collect())),
             roles: self.roles.clone(),
             decimal: self.decimal,
+            date_order: self.date_order,
             scale: self.scale.clone(),
             marks: pick(&self.marks, rows),
             truth: pick(&self.truth, rows),

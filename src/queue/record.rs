@@ -50,6 +50,18 @@ pub fn same_name(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b)
 }
 
+/// The words of a name such as `closedAt` or `closing_note`, in lower case.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
 /// Whether a field is one of `hidden`, lies inside one, or holds one.
 pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
     let (field, inside) = (field.to_lowercase() + ".", |other: &String| other.to_lowercase() + ".");

@@ -35,6 +35,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         record_ids: RecordIds::Run(0..truth.len()),
         roles: Roles::new(),
         decimal: None,
+        date_order: None,
         scale: Scale::default(),
         marks: Arc::new(vec![Marks::NONE; truth.len()]),
         truth: Arc::new(truth),

@@ -17,5 +17,5 @@ pub use limits::WEIGHT as MOST_WEIGHT;
 pub use load::{Loaded, Loader, Progress, StreamEvent, fields_like_truth};
 pub use mapping::presets::{self, with_preset};
 pub use mapping::role_names::{names_rule, role_named};
-pub use mapping::{DateOrder, Derivation, FieldNames, GuessedGroup, Mapping, MappingQuestion, Words};
+pub use mapping::{Derivation, FieldNames, GuessedGroup, Mapping, MappingQuestion, Words};
 pub use source::Source;

@@ -1,11 +1,12 @@
-//! The condition language in SQL.
+//! The plain reading of conditions in SQL, which models and mappings have.
 
 use eyre::{Result, bail};
 
 use super::dialect::double;
 use super::reading::Field;
 use super::steps::{Steps, all, any};
-use crate::queue::condition::{Comparison, Condition, Constant, Literal, Logic, NESTED_STARTS, Operator};
+use crate::queue::condition::list::NESTED_STARTS;
+use crate::queue::condition::{Comparison, Condition, Constant, Literal, Logic, Operator};
 
 impl Steps {
     /// Never null: a comparison with a missing value is false. `fields` are those that the condition names.
@@ -83,7 +84,7 @@ pub fn sign(operator: Operator) -> &'static str {
     }
 }
 
-pub fn logic(tree: &Logic, comparisons: &[String]) -> String {
+fn logic(tree: &Logic, comparisons: &[String]) -> String {
     match tree {
         Logic::Compare(index) => comparisons[*index].clone(),
         Logic::Not(inner) => format!("(NOT {})", logic(inner, comparisons)),

@@ -2,11 +2,11 @@
 
 use eyre::{OptionExt, Result};
 
-use super::steps::case;
+use super::steps::{Steps, case};
 use super::{Dialect, Plan};
 
 /// Only dates that exist, since PostgreSQL has no cast that fails softly.
-const DATE: &str = "(20[0-9][0-9]-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)\
+pub const DATE: &str = "(20[0-9][0-9]-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)\
     |20([02468][048]|[13579][26])-02-29)";
 const CLOCK: &str = "[T ]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?";
 const OFFSET: &str = "(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)";
@@ -16,10 +16,16 @@ const SUMMER_ZONES: [(&str, &str); 4] =
     [("CET", "Europe/Brussels"), ("MET", "Europe/Brussels"), ("EET", "Europe/Athens"), ("WET", "Europe/Lisbon")];
 
 pub fn day(plan: &Plan, field: &str) -> Result<String> {
+    let mut steps = plan.steps();
+    let day = day_in(&mut steps, plan, field)?;
+    Ok(steps.giving(&day))
+}
+
+/// The same, among other steps.
+pub fn day_in(steps: &mut Steps, plan: &Plan, field: &str) -> Result<String> {
     let dialect = plan.dialect;
     let zone =
         plan.zone.iana_name().ok_or_eyre("the warehouse needs the zone's name; give one such as --tz Europe/Paris")?;
-    let mut steps = plan.steps();
     let text = steps.define("time", plan.column_text(field)?);
     // PostgreSQL would round a long fraction up, perhaps into the next day.
     let whole = dialect.without(&text, "[.][0-9]+");
@@ -56,5 +62,5 @@ pub fn day(plan: &Plan, field: &str) -> Result<String> {
         (format!("{seconds} IS NOT NULL"), date),
         (dialect.matches(&text, &format!("{DATE}({CLOCK})?")), format!("left({text}, 10)")),
     ];
-    Ok(steps.giving(&case(arms, Some(&text))))
+    Ok(case(arms, Some(&text)))
 }

@@ -99,6 +99,31 @@ impl Dialect {
         }
     }
 
+    /// Whether some part of `text` fits the pattern.
+    pub fn finds(self, text: &str, pattern: &str) -> String {
+        let pattern = self.literal(pattern);
+        match self {
+            Dialect::Duckdb => format!("regexp_matches({text}, {pattern})"),
+            Dialect::Spark => format!("({text} RLIKE {pattern})"),
+            Dialect::Postgres => format!("({text} ~ {pattern})"),
+        }
+    }
+
+    /// One character in a pattern, by its number.
+    pub fn code_point(self, letter: char) -> String {
+        match (self, u32::from(letter)) {
+            (Dialect::Postgres, number @ ..=0xFFFF) => format!(r"\u{number:04X}"),
+            (Dialect::Postgres, number) => format!(r"\U{number:08X}"),
+            (Dialect::Duckdb | Dialect::Spark, number) => format!(r"\x{{{number:X}}}"),
+        }
+    }
+
+    /// The whole number at a place, counted from one, in text that is known to be digits and dots. Null past its end.
+    pub fn integer_part(self, text: &str, place: usize) -> String {
+        let cast = if self == Dialect::Postgres { "CAST" } else { "TRY_CAST" };
+        format!("{cast}(nullif(split_part({text}, '.', {place}), '') AS BIGINT)")
+    }
+
     pub fn without(self, text: &str, pattern: &str) -> String {
         self.replaced(text, pattern, "")
     }

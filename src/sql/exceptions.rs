@@ -1,14 +1,17 @@
-//! A policy's exceptions as rules in SQL, whose null is the "left open" of [`crate::policy::Resolver`].
+//! A policy's exceptions as rules in SQL, in the order of [`crate::policy::Resolver`].
 
-use eyre::{Result, WrapErr, bail, eyre};
+use eyre::{OptionExt, Report, Result, WrapErr, bail, ensure};
 
-use super::Plan;
-use super::condition::{logic, sign};
+use super::condition::sign;
 use super::dialect::double;
+use super::matching::{NO, OPEN, PARTLY, YES, beside, judged, of_test};
 use super::reading::Field;
 use super::steps::{Steps, all, any};
+use super::{Plan, typed};
 use crate::policy::{Bar, Cut, Exception, Rule, Then};
-use crate::queue::condition::{Comparison, Constant, Operator, Source};
+use crate::queue::condition::{
+    Comparison, Condition, Constant, Matcher, Notation, Operator, Source, Subject, period, repeats_of,
+};
 use crate::queue::{Role, Scale};
 
 /// The decision's own values, as SQL. Each is null when it is missing or unreadable.
@@ -49,18 +52,20 @@ pub fn rules(steps: &mut Steps, plan: &Plan, scale: &Scale, values: &Values, bar
     for exception in &plan.exceptions {
         let name = || format!("the exception '{}'", exception.name);
         exception.check(plan.cut, bar).wrap_err_with(name)?;
-        let (judged, is_complete) = judge(steps, plan, scale, values, exception).wrap_err_with(name)?;
-        let is_possible = format!("coalesce({judged}, TRUE)");
+        let (outcome, is_complete) = judge(steps, plan, scale, values, exception).wrap_err_with(name)?;
+        let is_possible = format!("{outcome} <> {NO}");
         match exception.then {
             Then::Escalate => {
                 open.push((is_possible, Rule::Unreadable));
-                kept.push((judged, Rule::KeptByException));
+                kept.push((format!("{outcome} >= {PARTLY}"), Rule::KeptByException));
             }
             Then::Close => others.push((is_complete, Rule::ClosedByException)),
             Then::Bar(own) => {
                 let applies = if exception.closes_more(plan.cut, bar) {
                     let clears = values.clears(plan.cut, own).unwrap_or("FALSE".to_owned());
-                    any([is_complete, format!("({is_possible} AND NOT coalesce({clears}, FALSE))")])
+                    let is_readable = values.needed.iter().map(|value| format!("{value} IS NOT NULL"));
+                    let closes = all(is_readable.chain(values.closes.clone()).chain([clears]));
+                    any([is_complete, format!("({is_possible} AND NOT coalesce({closes}, FALSE))")])
                 } else {
                     others.push((format!("({is_possible} AND NOT {is_complete})"), Rule::Unreadable));
                     is_complete
@@ -73,7 +78,7 @@ pub fn rules(steps: &mut Steps, plan: &Plan, scale: &Scale, values: &Values, bar
     Ok([kept, open, others].concat())
 }
 
-/// What its condition comes to, and whether that is true with a value in every field that it reads.
+/// What its condition comes to, and whether it holds for every value, with a value in every field that it reads.
 fn judge(
     steps: &mut Steps,
     plan: &Plan,
@@ -83,41 +88,94 @@ fn judge(
 ) -> Result<(String, String)> {
     let sources = plan.sources(&exception.when)?;
     let when = match sources.contains(&Source::Role(Role::Severity)) {
-        true => exception.when.on_scale(scale).map_err(|message| eyre!(message))?,
+        true => exception.when.on_scale(scale).map_err(Report::msg)?,
         false => exception.when.clone(),
     };
-    let (mut tests, mut has_values) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
+    let mut has_values = Vec::new();
     for comparison in when.comparisons() {
-        let test = match &sources[comparison.field] {
-            Source::Field(name) => {
-                let field = steps.field(name, &[plan.column_text(name)?]);
-                steps.judge(&when, comparison, &field)?
+        let outcome = match &sources[comparison.field] {
+            Source::Field(name) => of_field(steps, plan, &when, comparison, name)?,
+            Source::Role(role) => {
+                comparison.check_for_role(*role)?;
+                let test = of_role(steps, plan, values, &when, comparison, *role)?;
+                steps.define(role.name(), of_test(&test))
             }
-            Source::Role(Role::Verdict) => {
-                comparison.refuse_unknown_words(Source::words_of(Role::Verdict))?;
-                let closes = values.closes.as_deref().unwrap_or("FALSE");
-                let text = format!("CASE WHEN {closes} THEN 'close' WHEN NOT {closes} THEN 'escalate' ELSE '' END");
-                let field = Field { hint: "verdict".to_owned(), text: steps.define("verdict", text) };
-                steps.judge(&when, comparison, &field)?
-            }
-            Source::Role(Role::Severity) => of_number(values.level.as_deref(), comparison)?,
-            Source::Role(Role::Confidence) => of_number(values.confidence.as_deref(), comparison)?,
-            Source::Role(Role::Score) => of_number(values.score.as_deref(), comparison)?,
-            _ => bail!(
-                "it compares a time, which warehouses each read in their own way; make that test a column of a view"
-            ),
+            Source::Other(_) => bail!("it reads a name that only the dashboard knows"),
         };
-        has_values.push(if comparison.operator == Operator::Present {
-            test.clone()
-        } else {
-            format!("{test} IS NOT NULL")
+        has_values.push(match comparison.operator {
+            Operator::Present => format!("{outcome} = {YES}"),
+            _ => format!("{outcome} <> {OPEN}"),
         });
-        tests.push(test);
+        outcomes.push(outcome);
     }
-    let is_current = exception.expires.map(|last| format!("current_date <= DATE '{last}'"));
-    let judged = steps.define("exception", all([logic(when.logic(), &tests)].into_iter().chain(is_current)));
-    let is_complete = all([format!("coalesce({judged}, FALSE)")].into_iter().chain(has_values));
-    Ok((judged, is_complete))
+    let mut outcome = judged(when.logic(), &outcomes);
+    if let Some(last) = exception.expires {
+        outcome = format!("CASE WHEN current_date <= DATE '{last}' THEN {outcome} ELSE {NO} END");
+    }
+    let outcome = steps.define("exception", outcome);
+    let is_complete = all([format!("{outcome} = {YES}")].into_iter().chain(has_values));
+    Ok((outcome, is_complete))
+}
+
+fn notation(plan: &Plan) -> Notation {
+    Notation { zone: plan.zone.clone(), decimal: plan.mapping.decimal, date_order: plan.mapping.date_order }
+}
+
+fn of_field(steps: &mut Steps, plan: &Plan, when: &Condition, comparison: &Comparison, name: &str) -> Result<String> {
+    let matcher = Matcher::new(comparison, Subject::of(name), &notation(plan)).map_err(Report::msg)?;
+    let field = steps.field(name, &[plan.column_text(name)?]);
+    let mut outcome = steps.outcome(plan, &matcher, name, &field)?;
+    if when.is_first_version() {
+        let plain = of_test(&steps.judge(when, comparison, &field)?);
+        let plain = steps.define(&format!("{name}_plain"), plain);
+        let agreed =
+            format!("CASE WHEN {OPEN} IN ({outcome}, {plain}) THEN {OPEN} ELSE {} END", beside(&outcome, &plain));
+        outcome = steps.define(&format!("{name}_agreed"), agreed);
+    }
+    for repeat in repeats_of(name, plan.columns.as_deref().unwrap_or_default()) {
+        let field = steps.field(&repeat, &[plan.column_text(&repeat)?]);
+        let further = steps.outcome(plan, &matcher, &repeat, &field)?;
+        let both =
+            format!("CASE WHEN {} THEN {outcome} ELSE {} END", steps.is_absent(&field), beside(&outcome, &further));
+        outcome = steps.define(&format!("{name}_both"), both);
+    }
+    Ok(outcome)
+}
+
+/// Null when the role has no value.
+fn of_role(
+    steps: &mut Steps,
+    plan: &Plan,
+    values: &Values,
+    when: &Condition,
+    comparison: &Comparison,
+    role: Role,
+) -> Result<String> {
+    match role {
+        Role::Verdict => {
+            let closes = values.closes.as_deref().unwrap_or("FALSE");
+            let text = format!("CASE WHEN {closes} THEN 'close' WHEN NOT {closes} THEN 'escalate' ELSE '' END");
+            let field = Field { hint: "verdict".to_owned(), text: steps.define("verdict", text) };
+            steps.judge(when, comparison, &field)
+        }
+        Role::Severity => of_number(values.level.as_deref(), comparison),
+        Role::Confidence => of_number(values.confidence.as_deref(), comparison),
+        Role::Score => of_number(values.score.as_deref(), comparison),
+        _ => of_time(steps, plan, comparison),
+    }
+}
+
+fn of_time(steps: &mut Steps, plan: &Plan, comparison: &Comparison) -> Result<String> {
+    ensure!(
+        comparison.operator.orders() && plan.mapping.time_format.is_none(),
+        "it needs a time to be read in every notation, which SQL cannot do; make that test a column of a view"
+    );
+    let column = plan.roles.get(&Role::Time).ok_or_eyre("it reads the time; name its column with --map time=COLUMN")?;
+    let wanted = period(&comparison.values[0].written, &notation(plan)).map_err(Report::msg)?;
+    let wanted =
+        wanted.ok_or_eyre("it compares the time with something that is no date; write one such as 2026-03-05")?;
+    typed::date(steps, plan, &wanted, comparison.operator, column)
 }
 
 fn of_number(value: Option<&str>, comparison: &Comparison) -> Result<String> {

@@ -7,11 +7,14 @@ mod day;
 mod decision;
 mod dialect;
 mod exceptions;
+mod folding;
 mod learned;
+mod matching;
 mod plan;
 mod reading;
 mod scorecard;
 mod steps;
+mod typed;
 
 pub use counting::Counting;
 pub use decision::{Naming, decision};

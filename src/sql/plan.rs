@@ -164,7 +164,7 @@ impl Plan {
 
     /// Rows for which it holds are not items.
     pub(super) fn skip(&self) -> Result<Option<Condition>> {
-        let skip = self.mapping.skip.as_deref().filter(|text| !text.is_empty()).map(str::parse);
+        let skip = self.mapping.skip.as_deref().filter(|text| !text.is_empty()).map(Condition::parse_plain);
         skip.transpose().map_err(|message: String| eyre!("the mapping's skip: {message}"))
     }
 

@@ -75,7 +75,7 @@ impl Steps {
     }
 
     /// As [`Cell::fraction_of_percent`], so that 85.1% meets a bar of 0.851.
-    fn fraction_of_percent(&self, percent: &str) -> String {
+    pub fn fraction_of_percent(&self, percent: &str) -> String {
         let digits = self.dialect.round(&format!("{percent} * 1e10"));
         format!(
             "CASE WHEN abs({percent}) > 1e290 THEN {percent} / 100 \
@@ -83,7 +83,7 @@ impl Steps {
         )
     }
 
-    fn translated(&self, text: &str, pairs: impl IntoIterator<Item = (char, char)>) -> String {
+    pub fn translated(&self, text: &str, pairs: impl IntoIterator<Item = (char, char)>) -> String {
         let (from, to): (String, String) = pairs.into_iter().unzip();
         if from.is_empty() {
             text.to_owned()

@@ -10,9 +10,9 @@ use jiff::tz::TimeZone;
 use rusqlite::Connection;
 
 use super::{Closure, DecidedItem, Policy, ReviewIndex, Run, Stamp, Store, Subject, timestamp};
-use crate::queue::condition::Condition;
+use crate::queue::condition::{Condition, Selector};
 use crate::queue::identity::canonical;
-use crate::queue::{Cell, Place, Record, Role, Scale};
+use crate::queue::{Place, Record, Role, Scale};
 
 /// Where alert tools name the rule that fired.
 const RULE_FIELDS: [&str; 12] = [
@@ -37,7 +37,7 @@ pub struct Search {
     pub ids: Vec<String>,
     /// The rule that closed it, or the detection rule that raised it.
     pub rule: Option<String>,
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<Selector>,
     /// Each stands somewhere in the item.
     pub words: Vec<String>,
     /// It came, or was closed, from this moment on…
@@ -81,7 +81,7 @@ impl Search {
         }
         let compares = |term: &&str| term.contains(['=', '<', '>']) || ["in", "contains"].contains(term);
         match rest.iter().any(compares).then(|| rest.join(" ").parse::<Condition>()) {
-            Some(Ok(condition)) => search.conditions.push(condition),
+            Some(Ok(condition)) => search.conditions.push(Selector::new(condition, zone).map_err(eyre::Report::msg)?),
             Some(Err(error)) if text.contains(['=', '<', '>']) => bail!("{error}"),
             _ => search.words = rest.iter().map(|word| word.trim_matches('"').to_owned()).collect(),
         }
@@ -150,17 +150,20 @@ impl Search {
             let mut names = RULE_FIELDS.iter().filter_map(|field| record.text(field)).chain([entry.rule.clone()]);
             names.any(|name| name.eq_ignore_ascii_case(rule.trim()))
         };
-        let holds = |condition: &Condition| {
-            // A severity that is not on this closure's scale is not the closure's.
-            let Ok(condition) = condition.on_scale(scale) else { return false };
-            let text = |field: &String| match field.parse() {
-                Ok(Role::Severity) => Some(scale.find(entry.severity.as_ref()?)?.0.to_string()),
-                _ => record.text(field).or_else(|| entry.role(field)),
-            };
-            let texts: Vec<String> = condition.fields().iter().map(|field| text(field).unwrap_or_default()).collect();
-            condition.holds(&|field| Cell::Text(&texts[field]))
-        };
-        self.rule.as_ref().is_none_or(is_rule) && self.conditions.iter().all(holds)
+        self.rule.as_ref().is_none_or(is_rule)
+            && self.conditions.iter().all(|selector| {
+                let fields = selector.condition.fields().iter();
+                let texts = fields.map(|field| compared_text(entry, &record, field, scale).unwrap_or_default());
+                selector.selects(&texts.collect::<Vec<_>>(), scale)
+            })
+    }
+}
+
+/// A field of a closure as a condition compares it. A severity is its place on the scale.
+fn compared_text(entry: &DecidedItem, record: &Record, field: &str, scale: &Scale) -> Option<String> {
+    match field.parse() {
+        Ok(Role::Severity) => Some(scale.find(entry.severity.as_ref()?)?.0.to_string()),
+        _ => record.text(field).or_else(|| entry.role(field)),
     }
 }
 

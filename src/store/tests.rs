@@ -87,7 +87,7 @@ fn a_typed_search_has_terms_and_then_a_condition_or_words() {
     let typed = |text: &str| Search::typed(text, &jiff::tz::TimeZone::UTC);
     let search = typed("id:a:1 rule:\"Odd login\" on:2026-03-01 host == \"web 3\"").unwrap();
     assert_eq!((json!(search.ids), json!(search.rule)), (json!(["a:1"]), Value::from("Odd login")));
-    assert_eq!(search.conditions[0].fields(), ["host"]);
+    assert_eq!(search.conditions[0].condition.fields(), ["host"]);
     let covers = |time: &str| search.covers(time.parse().unwrap());
     assert!(covers("2026-03-01T00:00:00Z") && covers("2026-03-01T23:59:59Z") && !covers("2026-03-02T00:00:00Z"));
     assert_eq!(typed("signed in twice").unwrap().words, ["signed", "in", "twice"]);

@@ -1,5 +1,6 @@
 """The tables and options on which every engine must agree with cutline."""
 
+import shlex
 from dataclasses import dataclass
 
 
@@ -23,7 +24,25 @@ ODD_NAMES = r"""--map severity=select --map "verdict=it's \"the\" `verdict`\\" -
 STRUCTS = "--map severity=alert.level --map time=alert.at --map verdict=triage.answer --map confidence=triage.sure"
 SCORES = "--map score=risk --map verdict= --bar -2.5"
 
+
+def both_ways(name: str, condition: str, sql_options: str = "") -> list[Case]:
+    """A condition that keeps items open, which tells false from open from true, and the same one closing them."""
+    options = f"--bar 0.9 --tz Europe/Paris {{}} {shlex.quote(condition)}"
+    return [Case(f"{name}, {flag}", "valued", options.replace("{}", flag, 1), sql_options) for flag in ("--escalate-when", "--close-when")]
+
+
 CASES = [
+    *both_ways("wildcards and lists", 'host is present and host in [lab-*, dc-0?.corp.example, vault, “main controller”]'),
+    *both_ways("a negated wildcard", "host != lab-* or not host contains b-"),
+    *both_ways("text in one form", r"""site in [zürich, straße, istanbul, "o'neil", C:\Tools\*, exactly "a*b", "why?", "Doe, Jane", "${x} (1+1)"]"""),
+    *both_ways("commas in prose", "rule contains backup or title contains backup"),
+    *both_ways("addresses", "ip in [10.0.0.0/8, 192.0.2.1-9, 172.16.0.5]"),
+    *both_ways("versions", "version == 1.10 or version < 1.9.2 and version >= v1.2"),
+    *both_ways("numbers and codes", "amount in [7, 1.10, 12345678901234567891, 60-90]"),
+    *both_ways("numbers in doubt", "amount < 1.10 or amount > 90% and amount < 90"),
+    *both_ways("dates", "seen <= 2026-03-28 and time >= 2026-03-29"),
+    *both_ways("a repeated column", "labels == security", "--sample queue.csv"),
+    Case("exceptions of the language's first version", "valued", "--policy values.toml"),
     Case("text of every kind", "written", "--bar 0.851 --tz Europe/Paris"),
     Case("no floor, in a zone off the hour", "written", "--bar 0 --floor off --tz Asia/Kathmandu"),
     Case("declared verdicts", "written", r"""--bar 1 --close "it's \"fine\" \\ ${x},écarté,1,none,-" --floor medium"""),

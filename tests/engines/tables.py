@@ -110,7 +110,45 @@ def learnable(name: str, month: int, strange: bool) -> Table:
 
 PAST = learnable("past", 1, strange=False)
 
+HOSTS: list[Value] = [
+    "web-01", "dc-01", "DC-02.corp.example.", "lab-7", "ＬＡＢ－８", "lab\u20119", "\u200bvault", "vault.corp", "vault$", "lab-*",
+    "main\u00a0 controller", "main\ncontroller", "lab-7, dc-01", "lab-1;lab-2", "web-01\r\nlab-1", "web | mail", "lab-1,", "lab-1, n/a",
+    '["lab-1","lab-2"]', '["lab-1","dc-01"]', '["web"]', "['lab-1', 'web']", "{lab-1,lab-3}", "[]", '{"name":"dc-01"}', '["web","dc',
+    "#REF!", "#NAME?", "web, #REF!", "w\ufffdb", None, "N/A",
+]  # fmt: skip
+TEXTS: list[Value] = [
+    "other", "Zürich", "ZU\u0308RICH", "Zurich", "STRASSE", "Straße", "İstanbul", "O’Neil", "C:\\Tools\\a.exe", "c:\\\\tools\\\\b", "a*b",
+    "axb", "why?", "whys", "Doe, Jane", "Doe", "${x} (1+1)", "#VALUE!", None,
+]  # fmt: skip
+PROSE: list[Value] = ["other", "Backup", "backup, malware", "the nightly backup has finished, twice", "a, none", "Zürich", None]
+ADDRESSES: list[Value] = [
+    "192.0.2.200", "10.1.2.3", "10.255.255.255:443", "11.0.0.0", "9.255.255.255", "::ffff:10.0.0.1", "192.0.2.9", "192.0.2.10", "172.16.0.5",
+    "172.16.0.5:22", "172.016.000.005", "2001:db8::1", "10.1.2", "10.0.0.256", "web", None,
+]  # fmt: skip
+VERSIONS: list[Value] = ["3", "1.1", "1.10", "1.9", "V1.10.0", "1.10.3", "1.10-rc1", "1.9.1k", "1.010", "2.0.3", "1.x", "latest", None]
+AMOUNTS: list[Value] = [
+    "2000", "7", "7.0", "007", "1.1", "1.10", "1.9", "1.20", "50", "95%", "0.95", "80", "12345678901234567891", "12345678901234567892",
+    "1.23457E+19", "many", None,
+]  # fmt: skip
+DAYS: list[Value] = [
+    "2026-03-29", "2026-03-28", "2026-03-28T22:59:59Z", "2026-03-28T23:00:00Z", "2026-03-28 23:30:00", "1774738800", "2026-02-30", "soon", None,
+]  # fmt: skip
+
 TABLES = [
+    table("valued", PLAIN | {
+        "confidence": ("text", ["0.95", "0.5"]),
+        "time": ("instant", INSTANTS),
+        "host": ("text", HOSTS),
+        "site": ("text", TEXTS),
+        "title": ("text", PROSE),
+        "rule": ("text", PROSE),
+        "ip": ("text", ADDRESSES),
+        "version": ("text", VERSIONS),
+        "amount": ("text", AMOUNTS),
+        "seen": ("text", DAYS),
+        "labels": ("text", ["noise", "security", None]),
+        "labels_2": ("text", [None, "noise", "security", "#REF!"]),
+    }, size=1000),
     table("excepted", {
         "rule": ("text", ["scan", *["login", "SCAN ", "backup", "other"] * 4, "NA", "NaN", '["scan","x"]', *ABSENT]),
         "host": ("text", ["db", *["web", "VAULT", "mail"] * 4, '{"name":"vault"}', "nan", *ABSENT]),

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod compare;
+mod conditions;
 mod consoles;
 mod deciding;
 mod exceptions;

@@ -16,7 +16,7 @@ use super::{Answer, console};
 use crate::dataset::{PolicyFile, Request};
 use crate::explain::{self, format::capitalised, terms::Terms};
 use crate::policy::Goals;
-use crate::queue::condition::Condition;
+use crate::queue::condition::{Condition, Selector};
 use crate::read::{Input, Mapping};
 use crate::report::records::{Format, trail};
 use crate::report::text;
@@ -192,10 +192,11 @@ impl Args {
         let span = |own: &Option<String>| own.as_ref().or(self.date.as_ref()).map(|text| Search::span(text, zone));
         let states =
             [(self.sampled, State::Sampled), (self.unchecked, State::Unchecked), (self.reopened, State::Reopened)];
+        let conditions = self.conditions.iter().map(|condition| Selector::new(condition.clone(), zone));
         Ok(Search {
             ids: self.id.clone(),
             rule: self.rule.clone(),
-            conditions: self.conditions.clone(),
+            conditions: conditions.collect::<Result<_, _>>().map_err(eyre::Report::msg)?,
             words: self.search.clone(),
             since: span(&self.since).transpose()?.map(|span| span.0),
             until: span(&self.until).transpose()?.map(|span| span.1),

@@ -38,7 +38,7 @@ struct Index {
 
 fn open(settings: &Settings) -> Result<Box<dyn Console>> {
     let address = settings.address("http", None)?;
-    let closed_when = settings.text("closed_when")?.map(|text| text.parse::<Condition>()).transpose();
+    let closed_when = settings.text("closed_when")?.map(|text| Condition::parse_plain(&text)).transpose();
     Ok(Box::new(Index {
         index: settings.needed("index", "wazuh-alerts-*")?,
         query: settings.text("query")?,

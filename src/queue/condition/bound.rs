@@ -1,12 +1,14 @@
 //! What a condition's names mean in a queue. Filters, exceptions and choices of rows all ask here.
 
-use eyre::{Result, bail, eyre};
-use jiff::civil::{Date, DateTime};
+use eyre::{Report, Result, bail, ensure, eyre};
+use foldhash::HashMap;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
-use super::{Comparison, Condition, Constant, Operator};
-use crate::queue::{Cell, FieldColumn, Kind, Queue, Role, Roles, lacks_field, same_name};
+use super::fold::fold;
+use super::subject::{Notation, Subject};
+use super::{Comparison, Condition, Constant, Findings, Match, Matcher, Operator, value};
+use crate::queue::{Cell, FieldColumn, Kind, Queue, Role, Roles, Table, lacks_field, same_name};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
@@ -18,18 +20,50 @@ pub enum Source {
 }
 
 /// A condition whose names have been checked against a queue.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Bound {
     pub condition: Condition,
     /// For each of the condition's fields.
     pub sources: Vec<Source>,
+    /// For each of the condition's fields, the further columns of the same name.
+    repeats: Vec<Vec<String>>,
+    /// For each comparison. One with a number or a fixed word of cutline's own has none, and takes the plain reading.
+    pub matchers: Vec<Option<Matcher>>,
+}
+
+impl PartialEq for Bound {
+    fn eq(&self, other: &Bound) -> bool {
+        self.condition == other.condition && self.sources == other.sources
+    }
+}
+
+/// What one comparison comes to for each distinct value of a column.
+struct Judged<'a> {
+    codes: &'a [u32],
+    /// `None` for a blank in a repeated column, which only pads the row.
+    outcomes: Vec<Option<Match>>,
 }
 
 /// The field of that name, or else the one that plays the role of that name.
 pub fn field_named(name: &str, fields: &[String], roles: &Roles) -> Option<String> {
+    let named = fields.iter().find(|field| same_name(field, name));
+    let named = named.or_else(|| fields.iter().find(|field| fold(field) == fold(name)));
     // `rule` is only ever a field's name. If an export renames that field, another rule's values must not stand in.
     let role = name.parse().ok().filter(|&role| role != Role::Rule);
-    fields.iter().find(|field| same_name(field, name)).or_else(|| roles.get(&role?)).cloned()
+    named.or_else(|| roles.get(&role?)).cloned()
+}
+
+/// The further columns of a name that a header repeats. cutline calls the second `Labels_2`, and other tools that have
+/// read the file call it `Labels_1` or `Labels.1`.
+pub fn repeats_of(field: &str, fields: &[String]) -> Vec<String> {
+    for (mark, first) in [('_', 1), ('_', 2), ('.', 1)] {
+        let names = (first..).map(|number| format!("{field}{mark}{number}"));
+        let repeats: Vec<String> = names.take_while(|name| fields.contains(name)).collect();
+        if !repeats.is_empty() {
+            return repeats;
+        }
+    }
+    Vec::new()
 }
 
 impl Source {
@@ -52,52 +86,103 @@ impl Source {
 impl Bound {
     /// The names in `others` come before the queue's.
     pub fn new(condition: &Condition, queue: &Queue, zone: &TimeZone, others: &[&str]) -> Result<Bound> {
-        let (fields, has_column) = (queue.source.fields(), |role| queue.has_column(role));
-        let source = |name: &String| {
+        let fields = queue.source.fields();
+        let mut sources = Vec::new();
+        for (place, name) in condition.fields().iter().enumerate() {
             let other = others.iter().position(|other| same_name(other, name)).map(Source::Other);
-            let source = other.or_else(|| Source::of(name, has_column, &fields, &queue.roles));
-            source.ok_or_else(|| eyre!("'{name}': {}", lacks_field(name, &fields)))
-        };
-        let sources: Vec<Source> = condition.fields().iter().map(source).collect::<Result<_>>()?;
+            let source = other.or_else(|| Source::of(name, |role| queue.has_column(role), &fields, &queue.roles));
+            let Some(source) = source else {
+                bail!("'{name}': {}{}", lacks_field(name, &fields), remedy_for_stray_value(condition, place));
+            };
+            sources.push(source);
+        }
         let mut condition = match sources.contains(&Source::Role(Role::Severity)) {
-            true => condition.on_scale(&queue.scale).map_err(|message| eyre!(message))?,
+            true => condition.on_scale(&queue.scale).map_err(Report::msg)?,
             false => condition.clone(),
         };
-        for comparison in condition.comparisons.iter_mut().filter(|test| test.operator != Operator::Present) {
-            match sources[comparison.field] {
-                Source::Role(Role::Time) => read_times(comparison, zone)?,
-                Source::Role(role @ (Role::Truth | Role::Verdict)) => {
-                    comparison.refuse_unknown_words(Source::words_of(role))?
-                }
-                _ => {}
-            }
+        let notation = Notation::of(queue, zone);
+        let mut matchers = Vec::new();
+        for comparison in condition.comparisons_mut() {
+            let subject = match &sources[comparison.field] {
+                Source::Field(field) => Some(Subject::of(field)),
+                Source::Other(_) => Some(Subject::Prose),
+                Source::Role(Role::Time) => read_times(comparison, &notation).map(|()| None)?,
+                Source::Role(role) => comparison.check_for_role(*role).map(|()| None)?,
+            };
+            let matcher = subject.map(|subject| Matcher::new(comparison, subject, &notation));
+            matchers.push(matcher.transpose().map_err(Report::msg)?);
         }
-        Ok(Bound { condition, sources })
+        let repeats = sources.iter().map(|source| match source {
+            Source::Field(field) => repeats_of(field, &fields),
+            _ => Vec::new(),
+        });
+        Ok(Bound { condition, repeats: repeats.collect(), sources, matchers })
     }
 
+    /// Every column that it reads.
     pub fn fields(&self) -> impl Iterator<Item = &String> {
-        self.sources.iter().filter_map(|source| if let Source::Field(field) = source { Some(field) } else { None })
+        (0..self.sources.len()).flat_map(|place| self.columns_of(place))
     }
 
-    /// Whether it holds for each row. `other` gives a row's value for one of the caller's names.
+    fn columns_of(&self, place: usize) -> impl Iterator<Item = &String> {
+        let own = if let Source::Field(field) = &self.sources[place] { Some(field) } else { None };
+        own.into_iter().chain(self.repeats.get(place).into_iter().flatten())
+    }
+
+    /// Whether it holds for each row, as a filter. `other` gives a row's value for one of the caller's names.
     pub fn matches<'a>(&self, queue: &'a Queue, other: impl Fn(usize, usize) -> Cell<'a> + Sync) -> Result<Vec<bool>> {
         let fields: Vec<String> = self.fields().cloned().collect();
-        let column =
-            |place: usize| self.sources[..place].iter().filter(|source| matches!(source, Source::Field(_))).count();
-        let holds = |row: usize, columns: &[Vec<Cell>], index: usize| {
-            self.condition.holds(&|place| match self.sources[place] {
-                Source::Role(role) => role_cell(queue, role, row),
-                Source::Field(_) => columns[column(place)][index],
-                Source::Other(name) => other(name, row),
-            })
-        };
         if fields.is_empty() {
-            return Ok((0..queue.len()).into_par_iter().map(|row| holds(row, &[], 0)).collect());
+            let rows = (0..queue.len()).into_par_iter();
+            return Ok(rows.map(|row| self.selects(queue, row, &other, |_| Match::Open)).collect());
         }
         let parts = queue.scan(&fields, |first, table| {
-            Ok(Vec::from_iter((0..table.len).map(|index| holds(first + index, &table.columns, index))))
+            let judged = Vec::from_iter((0..self.matchers.len()).map(|index| self.judge_table(index, table)));
+            let rows = (0..table.len).map(|row| self.selects(queue, first + row, &other, |index| judged[index][row]));
+            Ok(rows.collect::<Vec<_>>())
         })?;
         Ok(parts.concat())
+    }
+
+    /// `of_field` gives the outcome of a comparison that reads a field.
+    #[inline]
+    fn selects<'a>(
+        &self,
+        queue: &Queue,
+        row: usize,
+        other: &impl Fn(usize, usize) -> Cell<'a>,
+        of_field: impl Fn(usize) -> Match,
+    ) -> bool {
+        self.condition.logic().holds(&mut |index| {
+            let comparison = &self.condition.comparisons()[index];
+            match (&self.sources[comparison.field], &self.matchers[index]) {
+                (Source::Role(role), _) => comparison.holds(role_cell(queue, *role, row)),
+                (Source::Other(name), None) => comparison.holds(other(*name, row)),
+                (Source::Other(name), Some(matcher)) => matcher.selects(matcher.judge(other(*name, row))),
+                (Source::Field(_), matcher) => matcher.as_ref().is_some_and(|own| own.selects(of_field(index))),
+            }
+        })
+    }
+
+    /// One comparison's outcome for each row of a table of [`Bound::fields`]. It is empty unless that reads a field.
+    fn judge_table(&self, index: usize, table: &Table) -> Vec<Match> {
+        let place = self.condition.comparisons()[index].field;
+        let start: usize = (0..place).map(|earlier| self.columns_of(earlier).count()).sum();
+        let columns = &table.columns[start..start + self.columns_of(place).count()];
+        let Some((matcher, (first, repeats))) = self.matchers[index].as_ref().zip(columns.split_first()) else {
+            return Vec::new();
+        };
+        let mut known: HashMap<&str, Match> = HashMap::default();
+        let mut outcomes = Vec::with_capacity(table.len);
+        for (row, &cell) in first.iter().enumerate() {
+            let own = match cell {
+                Cell::Text(text) => *known.entry(text).or_insert_with(|| matcher.judge(cell)),
+                Cell::Number(_) => matcher.judge(cell),
+            };
+            let further = repeats.iter().map(|cells| cells[row]).filter(|cell| !cell.is_absent());
+            outcomes.push(further.map(|cell| matcher.judge(cell)).fold(own, Match::beside));
+        }
+        outcomes
     }
 
     /// What each of `bounds` comes to when missing values are left open. Every field is read once.
@@ -106,86 +191,97 @@ impl Bound {
         fields.sort_unstable();
         fields.dedup();
         let columns = queue.columns(&Vec::from_iter(fields.iter().map(|&field| (vec![field.clone()], Kind::Text))))?;
-        let column = |field: &String| fields.binary_search(&field).ok().map(|place| &columns[place]);
-        Ok(bounds.par_iter().map(|bound| bound.find(queue, &column)).collect())
+        let columns: HashMap<&String, FieldColumn> = fields.into_iter().zip(columns).collect();
+        Ok(bounds.par_iter().map(|bound| bound.find(queue, &columns)).collect())
     }
 
-    fn find<'a>(&self, queue: &Queue, column: &impl Fn(&String) -> Option<&'a FieldColumn>) -> Findings {
-        let tests = self.condition.comparisons();
-        // A field's comparison is judged once for each distinct value.
-        let by_code = |test: &Comparison| {
-            let Source::Field(field) = &self.sources[test.field] else { return None };
-            let FieldColumn::Texts { codes, texts } = column(field)? else { return None };
-            let is_number = self.condition.kind_of(test.field) == Kind::Number;
-            let judge = |text: &str| {
-                let number = Cell::Text(text).number_in(queue.decimal).value().filter(|_| is_number);
-                test.judge(number.map_or(Cell::Text(text), Cell::Number))
-            };
-            Some((codes, Vec::from_iter(texts.iter().map(|text| judge(text)))))
+    fn find(&self, queue: &Queue, columns: &HashMap<&String, FieldColumn>) -> Findings {
+        let mut judged = Vec::from_iter((0..self.matchers.len()).map(|index| self.judge_distinct(index, columns)));
+        if !self.condition.is_first_version() {
+            return self.find_in_rows(queue, &judged);
+        }
+        let mut current = None;
+        let agreed = Vec::from_iter((0..judged.len()).map(|index| self.agreed(index, &judged, queue, columns)));
+        if judged.iter().zip(&agreed).any(|(own, agreed)| own.first().is_some_and(|own| own.outcomes != *agreed)) {
+            current = Some(Box::new(self.find_in_rows(queue, &judged)));
+        }
+        for (own, agreed) in judged.iter_mut().zip(agreed) {
+            if let Some(first) = own.first_mut() {
+                first.outcomes = agreed;
+            }
+        }
+        Findings { by_current_version: current, ..self.find_in_rows(queue, &judged) }
+    }
+
+    /// One comparison on each column that it reads. The work is done once for each distinct value.
+    fn judge_distinct<'a>(&self, index: usize, columns: &'a HashMap<&String, FieldColumn>) -> Vec<Judged<'a>> {
+        let Some(matcher) = &self.matchers[index] else { return Vec::new() };
+        let mut judged = Vec::new();
+        for field in self.columns_of(self.condition.comparisons()[index].field) {
+            let Some(FieldColumn::Texts { codes, texts }) = columns.get(field) else { continue };
+            let is_repeat = !judged.is_empty();
+            let cells = texts.par_iter().map(|text| Cell::Text(text));
+            let outcomes = cells.map(|cell| (!is_repeat || !cell.is_absent()).then(|| matcher.judge(cell)));
+            judged.push(Judged { codes, outcomes: outcomes.collect() });
+        }
+        judged
+    }
+
+    /// A comparison's outcomes on its first column, held to the plain reading too.
+    fn agreed(
+        &self,
+        index: usize,
+        judged: &[Vec<Judged>],
+        queue: &Queue,
+        columns: &HashMap<&String, FieldColumn>,
+    ) -> Vec<Option<Match>> {
+        let comparison = &self.condition.comparisons()[index];
+        let column = self.columns_of(comparison.field).next().and_then(|field| columns.get(field));
+        let Some((FieldColumn::Texts { texts, .. }, own)) = column.zip(judged[index].first()) else {
+            return Vec::new();
         };
-        let by_code: Vec<_> = tests.iter().map(by_code).collect();
-        let (mut findings, mut judged) = (Findings::default(), vec![None; tests.len()]);
+        let is_number = self.condition.kind_of(comparison.field) == Kind::Number;
+        let agreed = texts.par_iter().zip(&own.outcomes).map(|(text, outcome)| {
+            let number = Cell::Text(text).number_in(queue.decimal).value().filter(|_| is_number);
+            let plain = comparison.judge(number.map_or(Cell::Text(text), Cell::Number));
+            outcome.map(|outcome| outcome.agreed_with(Match::of(plain)))
+        });
+        agreed.collect()
+    }
+
+    fn find_in_rows(&self, queue: &Queue, judged: &[Vec<Judged>]) -> Findings {
+        let comparisons = self.condition.comparisons();
+        let mut findings = Findings::default();
+        let mut outcomes = vec![Match::Open; comparisons.len()];
         for row in 0..queue.len() {
-            for ((test, by_code), judged) in tests.iter().zip(&by_code).zip(&mut judged) {
-                *judged = match (by_code, &self.sources[test.field]) {
-                    (Some((codes, outcomes)), _) => outcomes[codes[row] as usize],
-                    (None, Source::Role(role)) => test.judge(role_cell(queue, *role, row)),
-                    (None, _) => None,
+            for ((comparison, columns), outcome) in comparisons.iter().zip(judged).zip(&mut outcomes) {
+                *outcome = match self.sources[comparison.field] {
+                    Source::Role(role) => Match::of(comparison.judge(role_cell(queue, role, row))),
+                    _ => {
+                        let values = columns.iter().filter_map(|column| column.outcomes[column.codes[row] as usize]);
+                        values.reduce(Match::beside).unwrap_or(Match::Open)
+                    }
                 };
             }
-            let has_value = |(test, judged): (&Comparison, &Option<bool>)| {
-                judged.is_some_and(|holds| holds || test.operator != Operator::Present)
-            };
-            findings.push(row, self.condition.logic().judge(&judged), || tests.iter().zip(&judged).all(has_value));
+            let outcome = self.condition.logic().judge(&outcomes);
+            findings.push(row, outcome, || comparisons.iter().zip(&outcomes).all(|(test, &own)| has_value(test, own)));
         }
         findings
     }
 }
 
-/// Each of these lies within the one before.
-#[derive(Clone, Debug, Default)]
-pub struct Findings {
-    /// It holds, or might if a value were there.
-    pub possible: RowSet,
-    pub holds: RowSet,
-    /// It holds, with a value in every field that it reads.
-    pub complete: RowSet,
+fn has_value(comparison: &Comparison, outcome: Match) -> bool {
+    if comparison.operator == Operator::Present { outcome == Match::Yes } else { outcome != Match::Open }
 }
 
-impl Findings {
-    pub fn push(&mut self, row: usize, judged: Option<bool>, is_complete: impl Fn() -> bool) {
-        let sets = [
-            (&mut self.possible, judged != Some(false)),
-            (&mut self.holds, judged == Some(true)),
-            (&mut self.complete, judged == Some(true) && is_complete()),
-        ];
-        sets.into_iter().filter(|(_, has)| *has).for_each(|(set, _)| set.insert(row));
-    }
-}
-
-/// A bit for each row.
-#[derive(Clone, Debug, Default)]
-pub struct RowSet(Vec<u64>);
-
-impl RowSet {
-    fn insert(&mut self, row: usize) {
-        self.0.resize(self.0.len().max(row / 64 + 1), 0);
-        self.0[row / 64] |= 1 << (row % 64);
-    }
-
-    #[inline]
-    pub fn has(&self, row: usize) -> bool {
-        self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = usize> {
-        let bits = |word: u64| {
-            std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1))).take_while(|&word| word != 0)
-        };
-        self.0
-            .iter()
-            .enumerate()
-            .flat_map(move |(place, &word)| bits(word).map(move |word| place * 64 + word.trailing_zeros() as usize))
+/// A word with no comparison is taken for a field that is true or false. If there is no such field, it was a value.
+fn remedy_for_stray_value(condition: &Condition, field: usize) -> &'static str {
+    let mut uses = condition.comparisons().iter().filter(|comparison| comparison.field == field);
+    let stands_alone = uses.any(|own| own.operator == Operator::Equal && own.values[0].span.is_empty());
+    match stands_alone {
+        true if condition.fields()[field].contains(':') => ". Write == between a field and its value",
+        true => ". If it is a value, write FIELD == VALUE, or FIELD in [a, b] for several",
+        false => "",
     }
 }
 
@@ -217,6 +313,37 @@ fn role_cell(queue: &Queue, role: Role, row: usize) -> Cell<'static> {
 }
 
 impl Comparison {
+    /// Refuses values that a role's column can never have.
+    pub fn check_for_role(&self, role: Role) -> Result<()> {
+        if matches!(role, Role::Truth | Role::Verdict) {
+            return self.refuse_unknown_words(Source::words_of(role));
+        }
+        if self.operator == Operator::Present {
+            return Ok(());
+        }
+        let name = role.name();
+        if role == Role::Time {
+            ensure!(
+                self.operator.orders(),
+                "compare a time with < or >, such as time >= 2026-03-05 and time <= 2026-03-06"
+            );
+            return Ok(());
+        }
+        for literal in &self.values {
+            let written = &literal.written;
+            let Constant::Number(number) = literal.value else {
+                bail!(
+                    "'{written}' is not a number, which the {name} is; write one without quotes, such as {name} < 0.5"
+                );
+            };
+            ensure!(
+                role != Role::Confidence || number <= 1.0,
+                "a confidence runs from 0 to 1, so it is never {written}; write {written}% if that is a percentage"
+            );
+        }
+        Ok(())
+    }
+
     /// A misspelt word would match nothing, and say nothing.
     pub fn refuse_unknown_words(&self, words: &[&str]) -> Result<()> {
         match self.values.iter().map(|literal| literal.value.to_string()).find(|word| !words.contains(&word.as_str())) {
@@ -229,20 +356,23 @@ impl Comparison {
 }
 
 /// A date alone is its whole day, so `time <= 2026-03-05` takes that day in.
-fn read_times(comparison: &mut Comparison, zone: &TimeZone) -> Result<()> {
-    if matches!(comparison.operator, Operator::Equal | Operator::NotEqual | Operator::Contains) {
-        bail!("compare a time with < or >, such as time >= 2026-03-05 and time <= 2026-03-06");
+fn read_times(comparison: &mut Comparison, notation: &Notation) -> Result<()> {
+    comparison.check_for_role(Role::Time)?;
+    if comparison.operator == Operator::Present {
+        return Ok(());
     }
-    let to_day_end = matches!(comparison.operator, Operator::LessOrEqual | Operator::Greater);
+    let to_end = matches!(comparison.operator, Operator::LessOrEqual | Operator::Greater);
     for literal in &mut comparison.values {
-        let text = literal.value.to_string();
-        let local = match text.parse::<Date>() {
-            Ok(date) if text.len() == 10 && to_day_end => Ok(date.at(23, 59, 59, 0)),
-            _ => text.parse::<DateTime>(),
+        let text = &literal.written;
+        let period = match text.parse::<jiff::civil::Date>() {
+            // The basic form, 20260305, would be taken for a number.
+            Ok(day) if text.len() == 8 => value::period(&day.to_string(), notation),
+            _ => value::period(text, notation),
         };
-        let stamp = text.parse().or_else(|_| zone.to_timestamp(local?));
-        let stamp = stamp.map_err(|_| eyre!("'{text}' is not a time such as 2026-03-05 or 2026-03-05T14:00"))?;
-        literal.value = Constant::Number(stamp.as_second() as f64);
+        let period = period.map_err(Report::msg)?;
+        let period = period.ok_or_else(|| eyre!("'{text}' is not a time such as 2026-03-05 or 2026-03-05T14:00"))?;
+        let second = if to_end { period.seconds.end() } else { period.seconds.start() };
+        literal.value = Constant::Number(*second as f64);
     }
     Ok(())
 }

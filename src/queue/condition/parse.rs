@@ -2,17 +2,36 @@
 
 use std::str::FromStr;
 
-use winnow::ascii::multispace0;
-use winnow::combinator::{alt, cut_err, delimited, eof, fail, opt, preceded, separated, terminated};
+use winnow::combinator::{alt, cut_err, delimited, eof, fail, not, opt, preceded, repeat, separated, terminated};
 use winnow::error::{ContextError, ErrMode, StrContext};
 use winnow::stream::Location;
 use winnow::token::{one_of, take_till, take_while};
 use winnow::{LocatingSlice, ModalResult, Parser, Stateful};
 
-use super::{Comparison, Condition, Constant, Literal, Logic, Operator};
+use super::{Comparison, Condition, Constant, Literal, Logic, Operator, Quoting};
 use crate::queue::{Cell, same_name};
 
 const DEEPEST: usize = 48;
+
+/// The quotes that word processors and chat programs put in the place of straight ones, in several languages.
+const CURLY_DOUBLE: [char; 6] = ['“', '”', '„', '‟', '«', '»'];
+const CURLY_SINGLE: [char; 4] = ['‘', '’', '‚', '‛'];
+
+/// What people bring from other query languages, and what to write here.
+const FOREIGN_OPERATORS: [(&[&str], &str); 6] = [
+    (&["like", "ilike", "-like", "glob"], "write a wildcard with == and *, such as host == dc-*"),
+    (
+        &["matches", "match", "regex", "regexp", "rlike", "=~", "!~", "~"],
+        "regular expressions are not supported; write a wildcard or a list, such as host in [dc-*, db-01]",
+    ),
+    (
+        &["startswith", "starts", "endswith", "ends", "begins"],
+        "write a wildcard, such as host == dc-* or host == *.test",
+    ),
+    (&["has", "has_any", "includes", "!contains"], "write contains, or == to match one of a cell's several values"),
+    (&["between"], "write both ends, such as port >= 1 and port <= 1024"),
+    (&[":"], "write == between a field and its value, such as host == dc-01"),
+];
 
 #[derive(Debug, Default)]
 struct Found {
@@ -29,7 +48,7 @@ impl FromStr for Condition {
     fn from_str(text: &str) -> Result<Condition, String> {
         let mut found = Found::default();
         let input = Stateful { input: LocatingSlice::new(text), state: &mut found };
-        let end = preceded(multispace0, eof).context(StrContext::Label("a comparison, 'and' or 'or'"));
+        let end = preceded(spaces, eof).context(StrContext::Label("a comparison, 'and' or 'or'"));
         let root = terminated(any_of, end).parse(input).map_err(|error| {
             let wanted = error.inner().context().find_map(|context| match context {
                 StrContext::Label(label) => Some(*label),
@@ -39,9 +58,28 @@ impl FromStr for Condition {
                 "" => "at the end".to_owned(),
                 rest => format!("at '{}'", rest.chars().take(30).collect::<String>()),
             };
-            format!("expected {} {place}", wanted.unwrap_or("a field name"))
+            let remedy = remedy_at(&text[error.offset()..]).map(|remedy| format!("; {remedy}")).unwrap_or_default();
+            format!("expected {} {place}{remedy}", wanted.unwrap_or("a field name"))
         })?;
-        Ok(Condition { text: text.to_owned(), fields: found.fields, comparisons: found.comparisons, root })
+        Ok(Condition::new(text, found.fields, found.comparisons, root))
+    }
+}
+
+/// What to write in place of the text at which parsing stopped.
+fn remedy_at(rest: &str) -> Option<&'static str> {
+    let rest = rest.trim_start().to_lowercase();
+    let rest = rest.strip_prefix("not ").unwrap_or(&rest);
+    let first_word = rest.split([' ', '(', '"', '\'']).next()?;
+    let foreign = FOREIGN_OPERATORS.iter().find(|(names, _)| {
+        names.iter().any(|name| first_word == *name || name.ends_with(['~', ':']) && first_word.starts_with(name))
+    });
+    match foreign {
+        Some((_, remedy)) => Some(remedy),
+        None if rest.starts_with([',', '|']) => Some("write several values as a list, such as host in [a, b]"),
+        None if rest.starts_with(char::is_alphanumeric) => {
+            Some("write and or or between comparisons, and put a value with spaces in quotes")
+        }
+        None => None,
     }
 }
 
@@ -75,12 +113,12 @@ fn term(input: &mut Input) -> ModalResult<Logic> {
 }
 
 fn comparison(input: &mut Input) -> ModalResult<Logic> {
-    let name = preceded(multispace0, alt((quoted('`'), quoted('"'), word)))
+    let name = preceded(spaces, alt((quoted('`'), quoted('"'), curly_quoted, word.map(String::from))))
         .context(StrContext::Label("a field name"))
         .parse_next(input)?;
     let fields = &mut input.state.fields;
-    let field = fields.iter().position(|known| same_name(known, name)).unwrap_or_else(|| {
-        fields.push(name.to_owned());
+    let field = fields.iter().position(|known| same_name(known, &name)).unwrap_or_else(|| {
+        fields.push(name);
         fields.len() - 1
     });
     if opt(keyword("is")).parse_next(input)?.is_some() {
@@ -88,8 +126,8 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
         let state = cut_err(alt((keyword("present").value(true), absent.value(false))));
         let is_present = state.context(StrContext::Label("'present' or 'missing'")).parse_next(input)?;
         let here = input.current_token_start();
-        let (values, comparisons) =
-            (vec![Literal { value: Constant::Flag(true), span: here..here }], &mut input.state.comparisons);
+        let values = vec![Literal::implied(Constant::Flag(true), here)];
+        let comparisons = &mut input.state.comparisons;
         comparisons.push(Comparison { field, operator: Operator::Present, values });
         let present = Logic::Compare(comparisons.len() - 1);
         return Ok(if is_present { present } else { Logic::Not(Box::new(present)) });
@@ -102,7 +140,7 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
         vec![(operator, vec![literal(input, operator == Operator::Contains)?])]
     } else {
         let here = input.current_token_start();
-        vec![(Operator::Equal, vec![Literal { value: Constant::Flag(true), span: here..here }])]
+        vec![(Operator::Equal, vec![Literal::implied(Constant::Flag(true), here)])]
     };
     let comparisons = &mut input.state.comparisons;
     let parts = tests.into_iter().map(|(operator, values)| {
@@ -114,8 +152,8 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
 
 fn operator(input: &mut Input) -> ModalResult<Operator> {
     alt((
-        alt((symbol("=="), symbol("="))).value(Operator::Equal),
-        symbol("!=").value(Operator::NotEqual),
+        alt((symbol("=="), terminated(symbol("="), not('~')))).value(Operator::Equal),
+        alt((symbol("!="), symbol("<>"))).value(Operator::NotEqual),
         symbol("<=").value(Operator::LessOrEqual),
         symbol(">=").value(Operator::GreaterOrEqual),
         symbol("<").value(Operator::Less),
@@ -126,38 +164,59 @@ fn operator(input: &mut Input) -> ModalResult<Operator> {
 }
 
 fn list(input: &mut Input) -> ModalResult<Vec<Literal>> {
-    let open = preceded(multispace0, one_of(['[', '('])).context(StrContext::Label("a list such as [low, medium]"));
-    let close = preceded(multispace0, one_of([']', ')'])).context(StrContext::Label("',' or the end of the list"));
+    let open = preceded(spaces, one_of(['[', '('])).context(StrContext::Label("a list such as [low, medium]"));
+    let close = preceded(spaces, one_of([']', ')'])).context(StrContext::Label("',' or the end of the list"));
     let values = separated(1.., |input: &mut Input| literal(input, false), symbol(","));
     cut_err(delimited(open, values, close)).parse_next(input)
 }
 
 fn literal(input: &mut Input, always_text: bool) -> ModalResult<Literal> {
-    let text = |text: &str| Constant::Text(text.chars().flat_map(char::to_lowercase).collect());
-    let bare = |word: &str| match (word.to_ascii_lowercase().parse(), Cell::Text(word).number().value()) {
-        (Ok(flag), _) if !always_text => Constant::Flag(flag),
-        (_, Some(number)) if !always_text => Constant::Number(number),
-        _ => text(word),
-    };
-    let value = alt((quoted('"').map(text), quoted('\'').map(text), word.map(bare)));
-    cut_err(preceded(multispace0, value.with_span()))
-        .context(StrContext::Label("a value"))
-        .map(|(value, span)| Literal { value, span })
-        .parse_next(input)
+    let value = alt((
+        preceded((keyword("exactly"), spaces), alt((quoted('"'), quoted('\''), curly_quoted)))
+            .map(|text| (text, Quoting::Exactly)),
+        alt((quoted('"'), quoted('\''))).map(|text| (text, Quoting::Straight)),
+        curly_quoted.map(|text| (text, Quoting::Curly)),
+        word.map(|word| (word.to_owned(), Quoting::Bare)),
+    ));
+    let ((written, quoting), span) =
+        cut_err(preceded(spaces, value.with_span())).context(StrContext::Label("a value")).parse_next(input)?;
+    let is_typed = quoting == Quoting::Bare && !always_text;
+    let value = if is_typed { bare_constant(&written) } else { Constant::text(&written) };
+    Ok(Literal { value, written, quoting, span })
+}
+
+fn bare_constant(word: &str) -> Constant {
+    match word.to_ascii_lowercase().parse() {
+        Ok(flag) => Constant::Flag(flag),
+        Err(_) => Cell::Text(word).number().value().map_or_else(|| Constant::text(word), Constant::Number),
+    }
+}
+
+fn spaces(input: &mut Input) -> ModalResult<()> {
+    take_while(0.., char::is_whitespace).void().parse_next(input)
 }
 
 fn word<'text>(input: &mut Input<'text, '_>) -> ModalResult<&'text str> {
     take_while(1.., |c: char| !c.is_whitespace() && !"()[],<>=!'\"`&|".contains(c)).parse_next(input)
 }
 
-fn quoted<'text, 'found>(quote: char) -> impl Parser<Input<'text, 'found>, &'text str, ErrMode<ContextError>> {
-    delimited(quote, take_till(0.., quote), cut_err(quote).context(StrContext::Label("a closing quote")))
+/// A quote inside is doubled, as in SQL, so that a backslash needs no escape.
+fn quoted<'text, 'found>(quote: char) -> impl Parser<Input<'text, 'found>, String, ErrMode<ContextError>> {
+    let run = delimited(quote, take_till(0.., quote), cut_err(quote).context(StrContext::Label("a closing quote")));
+    repeat(1.., run).map(move |runs: Vec<&str>| runs.join(&quote.to_string()))
+}
+
+fn curly_quoted(input: &mut Input) -> ModalResult<String> {
+    let opening = one_of((CURLY_DOUBLE, CURLY_SINGLE)).parse_next(input)?;
+    let closing: &[char] = if CURLY_DOUBLE.contains(&opening) { &CURLY_DOUBLE } else { &CURLY_SINGLE };
+    let end = cut_err(one_of(closing)).context(StrContext::Label("a closing quote"));
+    terminated(take_till(0.., closing), end).map(String::from).parse_next(input)
 }
 
 fn keyword<'text, 'found>(name: &'static str) -> impl Parser<Input<'text, 'found>, (), ErrMode<ContextError>> {
-    preceded(multispace0, word.verify(move |word: &str| word.eq_ignore_ascii_case(name))).void()
+    preceded(spaces, word.verify(move |word: &str| word.eq_ignore_ascii_case(name))).void()
 }
 
 fn symbol<'text, 'found>(text: &'static str) -> impl Parser<Input<'text, 'found>, (), ErrMode<ContextError>> {
-    preceded(multispace0, text).void()
+    preceded(spaces, text).void()
 }

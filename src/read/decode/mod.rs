@@ -5,9 +5,7 @@ mod dictionary;
 pub mod notation;
 mod numbers;
 pub mod problems;
-pub mod times;
 mod word_cache;
-mod zone_names;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -21,11 +19,11 @@ use self::dictionary::by_entry;
 use self::notation::Notation;
 use self::numbers::{plain_fraction, weight};
 use self::problems::{Problem, Problems};
-use self::times::TimeReader;
 use self::word_cache::WordCache;
 use super::mapping::{Mapping, Words, write_backs};
 use crate::queue::condition::Condition;
 use crate::queue::identity::{NO_ID, fingerprint};
+use crate::queue::times::TimeReader;
 use crate::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 
 pub struct Decoded {

@@ -1,6 +1,6 @@
 //! What values say about how their whole column is written, and what stays in doubt.
 
-use super::times::TimeNotation;
+use crate::queue::times::TimeNotation;
 use crate::queue::{Cell, DecimalMark, Role};
 use crate::read::mapping::Mapping;
 

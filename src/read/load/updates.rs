@@ -6,9 +6,8 @@ use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::Loader;
+use crate::queue::times::{DateOrder, TimeNotation, TimeReader};
 use crate::queue::{Cell, IdRules, Records, Role, Table, Time};
-use crate::read::decode::times::{TimeNotation, TimeReader};
-use crate::read::mapping::DateOrder;
 
 /// Record ids, ascending.
 #[derive(Default)]

@@ -16,7 +16,7 @@ pub use self::guessed_group::GuessedGroup;
 pub use self::question::MappingQuestion;
 pub use self::words::Words;
 use crate::queue::condition::Condition;
-use crate::queue::{DecimalMark, Role, same_name};
+use crate::queue::{DateOrder, DecimalMark, Role, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -110,14 +110,6 @@ pub struct Mapping {
 pub struct Derivation {
     pub from: String,
     pub pattern: String,
-}
-
-/// How 01/02/2026 is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DateOrder {
-    Dmy,
-    Mdy,
 }
 
 /// One field, or several of which the first that the queue has is taken. An empty name is no field.
@@ -225,7 +217,7 @@ impl Mapping {
         fields: &[String],
     ) -> Result<Option<(Condition, Vec<String>)>> {
         let Some(text) = text.as_deref().filter(|text| !text.is_empty()) else { return Ok(None) };
-        let condition: Condition = text.parse().map_err(|message| eyre!("the mapping's {key}: {message}"))?;
+        let condition = Condition::parse_plain(text).map_err(|message| eyre!("the mapping's {key}: {message}"))?;
         let located = condition.fields().iter().map(|name| self.locate(name, fields).unwrap_or(name).clone()).collect();
         Ok(Some((condition, located)))
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::fit::{Coded, Values};
 use super::value::entries;
 use super::words::word_spans;
+pub use crate::queue::name_words;
 use crate::queue::{Cell, DecimalMark, Reading};
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
@@ -30,18 +31,6 @@ pub enum Shape {
     Constant,
     Identifier,
     Time,
-}
-
-/// The words of a name such as `closedAt` or `closing_note`, in lower case.
-pub fn name_words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(c);
-    }
-    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
 /// Such as `IncidentId`, `case_number` or `thread`.

@@ -1,6 +1,7 @@
 //! What Tab offers in a prompt.
 
 use crate::dataset::filter::Filter;
+use crate::queue::condition::{written_name, written_value};
 use crate::state::Content;
 use crate::tui::component::Context;
 
@@ -37,23 +38,17 @@ pub fn search(typed: &str, cx: &Context) -> Completions {
 /// A field's name, a comparison or one of that field's values, by what has been typed before.
 pub fn condition(typed: &str, cx: &Context) -> Completions {
     let (tokens, start) = tokens(typed);
-    let (evaluation, partial) = (cx.state.evaluation(), typed[start..].trim_start_matches(['"', '`']));
+    let (evaluation, partial) = (cx.state.evaluation(), typed[start..].trim_start_matches(['"', '\'', '`']));
     let is_operator = |token: &&str| token.starts_with(['=', '<', '>', '!']) || matches!(*token, "in" | "contains");
     let clause = tokens.rsplit(|token| matches!(*token, "and" | "or" | "(")).next().unwrap_or_default();
     let clause: Vec<&str> = clause.iter().copied().filter(|token| *token != "not").collect();
-    let wrapped = |mark: char| {
-        move |text: String| {
-            let is_bare = text.chars().all(|letter| letter.is_alphanumeric() || "_.-".contains(letter));
-            if is_bare { text } else { format!("{mark}{text}{mark}") }
-        }
-    };
     let words = |words: &[&str]| narrowed(words.iter().map(|word| word.to_string()), partial);
     let options = match clause[..] {
         [] => {
             let own = Filter::own_names(evaluation).into_iter().map(String::from);
             let fields = cx.list.profile().fields.iter().map(|field| field.name.clone());
             let names = own.chain(fields).filter(|name| cx.state.may_show(Content::Field(name)));
-            narrowed(names, partial).into_iter().map(wrapped('`')).collect()
+            narrowed(names, partial).iter().map(|name| written_name(name)).collect()
         }
         [_] => words(&["==", "!=", ">=", "<=", ">", "<", "contains", "in"]),
         [name, .., last] if is_operator(&last) || matches!(last, "[" | ",") => {
@@ -61,8 +56,8 @@ pub fn condition(typed: &str, cx: &Context) -> Completions {
             let seen = cx.list.profile().field(name).filter(|_| cx.state.may_show(Content::Field(name)));
             let seen = || seen.iter().flat_map(|field| &field.values).map(|(value, _)| value.clone()).collect();
             narrowed(Filter::own_values(name, evaluation, cx.state.reviews().by_row()).unwrap_or_else(seen), partial)
-                .into_iter()
-                .map(wrapped('"'))
+                .iter()
+                .map(|value| written_value(name, value))
                 .collect()
         }
         _ => words(&["and", "or"]),
@@ -73,7 +68,7 @@ pub fn condition(typed: &str, cx: &Context) -> Completions {
 /// The finished tokens, and where the unfinished one starts.
 fn tokens(typed: &str) -> (Vec<&str>, usize) {
     static TOKEN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r#""[^"]*"?|`[^`]*`?|[=<>!]+|[()\[\],]|[^\s=<>!()\[\],]+"#)
+        regex::Regex::new(r#""[^"]*"?|'[^']*'?|`[^`]*`?|[=<>!]+|[()\[\],]|[^\s=<>!()\[\],]+"#)
             .expect("the pattern is a constant")
     });
     let mut found: Vec<regex::Match> = TOKEN.find_iter(typed).collect();

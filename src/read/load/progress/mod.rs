@@ -211,6 +211,7 @@ impl<'a> Progress<'a> {
         let queue = Queue {
             source: source.clone(),
             decimal: mapping.decimal,
+            date_order: mapping.date_order,
             record_ids: listed.map_or(run, |ids| RecordIds::Listed(Arc::new(ids))),
             scale: if roles.contains_key(&Role::Severity) { self.scale.clone() } else { Scale::default() },
             unsure: batch.unsure().map(Arc::new),

@@ -10,8 +10,8 @@ use ratatui::layout::Rect;
 
 use self::steps::{fields_step, value_steps};
 use crate::dataset::{QueueLoader, Request};
-use crate::queue::{DecimalMark, Role};
-use crate::read::{DateOrder, FieldNames, Mapping, MappingQuestion};
+use crate::queue::{DateOrder, DecimalMark, Role};
+use crate::read::{FieldNames, Mapping, MappingQuestion};
 use crate::state::{Command, Derived, Lane, LoadReason, Topic};
 use crate::tui::action::Action;
 use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};

@@ -1,5 +1,7 @@
 //! Times as exports and people write them.
 
+mod zone_names;
+
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -8,10 +10,9 @@ use jiff::civil::{Date, DateTime};
 use jiff::fmt::{rfc2822, strtime, temporal};
 use jiff::tz::{Offset, TimeZone};
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
-use super::zone_names;
-use crate::queue::{Cell, Reading, Time};
-use crate::read::mapping::DateOrder;
+use super::{Cell, Reading, Time};
 
 const DATES: [&str; 14] = [
     "%Y-%m-%d",
@@ -40,6 +41,14 @@ static ORDINAL: LazyLock<Regex> =
 /// A spreadsheet's day numbers from 1990 to 2069. Other small numbers are more likely no times at all.
 const SERIALS: std::ops::Range<f64> = 32_874.0..62_094.0;
 const SERIAL_OF_1970: f64 = 25_569.0;
+
+/// How 01/02/2026 is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+}
 
 /// What the times in a column say about how to read it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,6 +113,11 @@ impl<'a> TimeReader<'a> {
             Cell::Number(number) => epoch(number),
         };
         quick.and_then(Time::from_seconds).map_or_else(|| self.read_slowly(cell, quick), Reading::Value)
+    }
+
+    /// Seconds since 1970, also for a date that no item's [`Time`] could have, such as a date of birth.
+    pub fn seconds(&mut self, text: &str) -> Option<i64> {
+        self.plain_iso(text.as_bytes()).or_else(|| self.any_spelling(text))
     }
 
     #[inline(never)]
