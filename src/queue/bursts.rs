@@ -66,14 +66,28 @@ impl<'a> BurstTest<'a> {
 
     /// The clusters of a field, if it has bursts. Days are those of `zone`.
     pub fn bursts(&self, field: &str, values: &[u64], zone: &TimeZone) -> Option<Bursts> {
-        let common = self.common_values(values);
-        let pairs = self.pairs_with_one_value(values, &common);
+        self.excess(values)?;
+        Some(clusters(self.queue, field, values, &self.common_values(values), zone))
+    }
+
+    /// For a field that has bursts, how many times the expected pairs came in one hour.
+    pub fn excess(&self, values: &[u64]) -> Option<f64> {
+        let pairs = self.pairs_with_one_value(values, &self.common_values(values));
         let expected = pairs.all * self.usual_share_in_one_hour();
         let real_items: f64 = self.real.iter().map(|&row| self.items_in(row)).sum();
         let has_bursts = pairs.in_one_hour >= real_items * LEAST_PAIRS_PER_ITEM
             && exceeds(pairs.in_one_hour, expected, LEAST_EXCESS, SIGNIFICANCE)
             && !self.follows_the_clock(values);
-        has_bursts.then(|| clusters(self.queue, field, values, &common, zone))
+        has_bursts.then(|| pairs.in_one_hour / expected)
+    }
+
+    /// The test with one real item from each of these clusters. A field that then shows no bursts had only theirs, as an
+    /// organisation has those of its incidents.
+    pub fn beyond(&self, bursts: &Bursts) -> BurstTest<'a> {
+        let mut met = HashSet::default();
+        let mut real = self.real.clone();
+        real.retain(|&row| bursts.clusters[row] == NO_GROUP || met.insert(bursts.clusters[row]));
+        BurstTest { queue: self.queue, real, usual: self.usual.clone() }
     }
 
     /// Whether a field of this sample deserves the full test. Without bursts, the share `chance` of the pairs of its
@@ -297,6 +311,19 @@ mod tests {
         hosts[..100].fill(1);
         let clusters = found(&queue, &hosts).unwrap().clusters;
         assert_eq!(clusters[3009..3011], [NO_GROUP, 0]);
+    }
+
+    #[test]
+    fn a_broader_field_has_bursts_of_its_own_only_when_one_attack_spans_several_hosts() {
+        let mut campaigns = attacks();
+        campaigns.iter_mut().for_each(|(host, second)| *second = (*host as i64 - 1) / 5 * DAY + *second % DAY);
+        for (real, has_own) in [(attacks(), false), (campaigns, true)] {
+            let (queue, hosts) = month(&real);
+            let sites = Vec::from_iter(hosts.iter().map(|host| host.div_ceil(5)));
+            let test = BurstTest::new(&queue).unwrap();
+            assert!(test.excess(&sites).is_some());
+            assert_eq!(test.beyond(&found(&queue, &hosts).unwrap()).excess(&sites).is_some(), has_own);
+        }
     }
 
     #[test]

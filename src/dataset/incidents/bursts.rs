@@ -10,6 +10,7 @@ use eyre::Result;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
+use super::passing::passing_among;
 use crate::dataset::hindsight::{is_named_so, known_fields};
 use crate::queue::identity::{NO_ID, fingerprint};
 use crate::queue::{BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden};
@@ -44,12 +45,39 @@ pub(super) fn find(queue: &Queue, mapping: &Mapping, has_reused_ids: bool, zone:
     let part = queue.select(&rows);
     let Some(test) = BurstTest::new(&part) else { return Ok(found) };
     let columns = part.value_fingerprints(&fields)?;
-    let tested = fields.par_iter().zip(columns).filter_map(|(field, values)| test.bursts(field, &values, zone));
-    for bursts in tested.collect::<Vec<_>>() {
-        if !holds_times(&part, &test.real, &bursts.field)? {
-            found.push(spread_over(queue, &rows, bursts));
+    let excesses: Vec<Option<f64>> = columns.par_iter().map(|values| test.excess(values)).collect();
+    let mut bursty = Vec::new();
+    for ((field, values), excess) in fields.iter().zip(&columns).zip(excesses) {
+        if let Some(excess) = excess
+            && !holds_times(&part, &test.real, field)?
+        {
+            bursty.push(BurstyField { field, values, excess });
         }
     }
+    found.extend(unexplained(queue, &test, bursty, zone)?.into_iter().map(|bursts| spread_over(queue, &rows, bursts)));
+    Ok(found)
+}
+
+struct BurstyField<'a> {
+    field: &'a str,
+    values: &'a [u64],
+    excess: f64,
+}
+
+/// The clusters of each field whose bursts are more than those of the sharpest field, seen through a broader value.
+/// Counting an organisation's whole day as one incident would throw away trials that are independent. A field whose
+/// values pass is always kept, since the learner must know of it.
+fn unexplained(queue: &Queue, test: &BurstTest, mut bursty: Vec<BurstyField>, zone: &TimeZone) -> Result<Vec<Bursts>> {
+    bursty.sort_by(|a, b| b.excess.total_cmp(&a.excess));
+    let mut found = Vec::from_iter(bursty.iter().filter_map(|each| test.bursts(each.field, each.values, zone)));
+    if found.len() < 2 {
+        return Ok(found);
+    }
+    let beyond = test.beyond(&found[0]);
+    let explained = bursty[1..].iter().filter(|each| beyond.excess(each.values).is_none());
+    let explained = Vec::from_iter(explained.map(|each| each.field.to_owned()));
+    let passing = passing_among(queue, &explained)?;
+    found.retain(|bursts| !explained.contains(&bursts.field) || passing.contains(&bursts.field));
     Ok(found)
 }
 

@@ -9,31 +9,35 @@ use foldhash::{HashMap, HashSet};
 use crate::queue::identity::NO_ID;
 use crate::queue::{Bursts, NO_GROUP, Queue, Truth};
 
+const MOST_ROWS: usize = 500_000;
 /// A field in which one value has more than this share of the items is too coarse to be the group.
 const LARGEST_INCIDENT: f64 = 0.1;
 
-/// The fields with bursts in which most of the latest third of the items have a value that no earlier item has.
+/// The fields with bursts whose values pass.
 pub fn passing_fields(queue: &Queue) -> Result<Vec<String>> {
-    Ok(passing(queue)?.into_iter().map(|(bursts, _)| bursts.field.clone()).collect())
+    passing_among(queue, &Vec::from_iter(queue.bursts.iter().map(|bursts| bursts.field.clone())))
+}
+
+/// Those of `fields` in which most of the latest third of the items have a value that no earlier item has.
+pub(super) fn passing_among(queue: &Queue, fields: &[String]) -> Result<Vec<String>> {
+    if fields.is_empty() {
+        return Ok(Vec::new());
+    }
+    let sample = queue.select(&Vec::from_iter(queue.spread_rows(MOST_ROWS)));
+    let mut rows = Vec::from_iter((0..sample.len()).filter(|&row| sample.time_of(row).is_some()));
+    rows.sort_by_key(|&row| sample.time_of(row));
+    let columns = fields.iter().zip(sample.value_fingerprints(fields)?);
+    Ok(columns.filter(|(_, values)| are_mostly_new(&rows, values)).map(|(field, _)| field.clone()).collect())
 }
 
 /// The passing field whose clusters join the most real items.
 pub(super) fn likeliest_incident(queue: &Queue) -> Result<Option<String>> {
-    let fine = passing(queue)?.into_iter().filter(|(_, values)| largest_share(values) <= LARGEST_INCIDENT);
-    let best = fine.min_by_key(|(bursts, _)| real_clusters(queue, bursts));
-    Ok(best.map(|(bursts, _)| bursts.field.clone()))
-}
-
-/// Each with its values.
-fn passing(queue: &Queue) -> Result<Vec<(&Bursts, Vec<u64>)>> {
-    if queue.bursts.is_empty() {
-        return Ok(Vec::new());
-    }
-    let fields = Vec::from_iter(queue.bursts.iter().map(|bursts| bursts.field.clone()));
-    let mut rows = Vec::from_iter((0..queue.len()).filter(|&row| queue.time_of(row).is_some()));
-    rows.sort_by_key(|&row| queue.time_of(row));
-    let columns = queue.bursts.iter().zip(queue.value_fingerprints(&fields)?);
-    Ok(columns.filter(|(_, values)| are_mostly_new(&rows, values)).collect())
+    let passing = passing_fields(queue)?;
+    let columns = passing.iter().zip(queue.value_fingerprints(&passing)?);
+    let fine =
+        Vec::from_iter(columns.filter(|(_, values)| largest_share(values) <= LARGEST_INCIDENT).map(|(field, _)| field));
+    let candidates = queue.bursts.iter().filter(|bursts| fine.contains(&&bursts.field));
+    Ok(candidates.min_by_key(|bursts| real_clusters(queue, bursts)).map(|bursts| bursts.field.clone()))
 }
 
 /// `rows` are in the order of their times.
