@@ -108,6 +108,22 @@ def learnable(name: str, month: int, strange: bool) -> Table:
     return Table(name, {"id": "text", "time": "instant"} | texts, rows)
 
 
+def bursty(name: str, group: str) -> Table:
+    """A month of incidents, each on one host within minutes. Some hosts are common, and some labels are lacking."""
+    random = Random(name)
+    rows: list[list[Value]] = []
+    for incident in range(900):
+        truth = random.choice(["tp", "True Positive", None, "pending", *["fp", "BENIGN", "0.0"] * 3])
+        host = random.choice(["proxy", None, *[f"pc-{random.randrange(400)}"] * 6])
+        hour = f"2026-03-{random.randint(1, 28):02}T{random.randrange(24):02}"
+        case = random.choice([None, *[f"case {incident}"] * 5])
+        for minute in range(random.randint(1, 8)):
+            answer = [random.choice(["low", "low", "high"]), random.choice(["close", "escalate"]), f"0.{random.randint(70, 99)}"]
+            rows.append([f"r{len(rows)}", f"{hour}:{minute:02}:00Z", *answer, truth, host, case])
+    columns = ["id", "time", "severity", "verdict", "confidence", "truth", "host", group]
+    return Table(name, dict.fromkeys(columns, "text"), rows)
+
+
 PAST = learnable("past", 1, strange=False)
 
 HOSTS: list[Value] = [
@@ -160,6 +176,8 @@ TABLES = [
         "time": ("text", INSTANTS),
     }),
     PAST,
+    bursty("cases", "case_number"),
+    bursty("bursts", "n1"),
     learnable("present", 2, strange=True),
     table("written", WORDS | {"time": ("text", WRITTEN_TIMES), "confidence": ("text", FRACTIONS)}, size=6000),
     table("percent", PLAIN | {"time": ("local", CLOCKS), "confidence": ("text", PERCENTAGES)}),
