@@ -3,10 +3,9 @@
 
 use eyre::Result;
 use fastrand::Rng;
-use foldhash::HashMap;
 use serde_json::json;
 
-use super::generator::ANSWER;
+use super::generator::{ANSWER, Titles};
 use super::{Demo, Emit, Order};
 use crate::dataset::Request;
 
@@ -82,7 +81,7 @@ const FINDINGS: [&str; 5] = [
 
 fn make(order: &Order, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
-    let mut uses_of_titles: HashMap<String, usize> = HashMap::default();
+    let mut titles = Titles::default();
     for number in 1..=order.rows {
         let is_relevant = random.f64() < RELEVANT_SHARE;
         let lacking = random.usize(..3);
@@ -95,16 +94,9 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
         });
         let (people, finding) = (PEOPLE[random.usize(..PEOPLE.len())], FINDINGS[random.usize(..FINDINGS.len())]);
         let method = design.1.replace('#', &format!("{} {people}", random.u32(24..400)));
-        let mut title = format!("{} and {} in {people}: {}", cause.0, effect.0, design.0);
-        // Papers with one title would be taken for copies of one paper.
-        let uses = uses_of_titles.entry(title.clone()).or_default();
-        *uses += 1;
-        if *uses > 1 {
-            title += &format!(", part {uses}");
-        }
         emit(json!({
             "id": format!("p{number}"),
-            "title": title,
+            "title": titles.distinct(format!("{} and {} in {people}: {}", cause.0, effect.0, design.0)),
             "abstract": format!("{method} {} {} {finding}", cause.1, effect.1),
             "year": random.u32(2005..2026),
             // The order never reads a field whose name starts so.

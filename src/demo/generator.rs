@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use eyre::{Result, WrapErr};
+use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::dataset::Request;
@@ -85,5 +86,17 @@ impl Demo {
             Ok(table.write_record(fields.values().map(Record::show))?)
         })?;
         Ok(table.flush()?)
+    }
+}
+
+/// Keeps the titles of made-up papers apart. Papers with one title would be taken for copies of one paper.
+#[derive(Default)]
+pub struct Titles(HashMap<String, usize>);
+
+impl Titles {
+    pub fn distinct(&mut self, title: String) -> String {
+        let uses = self.0.entry(title.clone()).or_default();
+        *uses += 1;
+        if *uses == 1 { title } else { format!("{title}, part {uses}") }
     }
 }

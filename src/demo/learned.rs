@@ -71,6 +71,13 @@ fn request() -> Result<Request> {
     Ok(Request { model: Some(Arc::new(load_model(learned::NAME)?)), goals, ..Request::default() })
 }
 
+/// Without one, a description would be taken for a copy of the others with the same remarks. It is too long to be
+/// learned as a word.
+fn trace_id(ticket: i64) -> String {
+    let mut random = Rng::with_seed(ticket as u64);
+    format!("trace_{:032x}{:032x}", random.u128(..), random.u128(..))
+}
+
 fn make(order: &Order, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     for number in 0..order.rows as i64 {
@@ -86,11 +93,12 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
         let log_odds = 1.3 * (effects + together + 0.6 * users.ln()) - 3.2;
         let is_real = random.f64() < 1.0 / (1.0 + (-log_odds).exp());
         let channel = ["mail", "chat", "form"][random.usize(..3)];
+        let remarks: Vec<&str> = remarks.iter().map(|(text, _)| *text).collect();
         emit(json!({
             "id": format!("T-{}", 20_000 + number),
             "time": Timestamp::from_second(START + number * DAYS * 86_400 / order.rows as i64)?.to_string(),
             "title": format!("{}{} {}", component.0[..1].to_uppercase(), &component.0[1..], subject.0),
-            "description": remarks.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(" "),
+            "description": format!("{} {}", remarks.join(" "), trace_id(number)),
             "component": component.0,
             "plan": plan.0,
             "users_affected": users as u32,

@@ -7,6 +7,7 @@ use eyre::Result;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
+use super::generator::Titles;
 use super::{Demo, Emit, Order};
 use crate::dataset::{Request, load_model};
 
@@ -62,10 +63,11 @@ fn pick<T: Copy>(choices: &[T], random: &mut Rng) -> T {
 
 fn make(order: &Order, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
+    let mut titles = Titles::default();
     for number in 1..=order.rows {
         let relevance = pick(&[0, 0, 0, 1, 1, 1, 1, 2, 2, 3], &mut random);
         let design = pick(&DESIGNS, &mut random);
-        let mut paper = candidate(number, relevance, design.0, &mut random);
+        let mut paper = candidate(number, relevance, design.0, &mut titles, &mut random);
         let grade = match random.u8(..100) {
             0..9 => relevance.saturating_sub(1),
             9..24 => (relevance + 1).min(3),
@@ -87,14 +89,14 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
     Ok(())
 }
 
-fn candidate(number: usize, relevance: usize, design: &str, random: &mut Rng) -> Value {
+fn candidate(number: usize, relevance: usize, design: &str, titles: &mut Titles, random: &mut Rng) -> Value {
     let (subjects, measures) = &TOPICS[relevance];
     let (subject, measure, setting) = (pick(subjects, random), pick(measures, random), pick(&SETTINGS, random));
     let is_old = random.f64() < 0.07;
     let year = if is_old { random.u16(2004..2020) } else { random.u16(2023..2026) };
     json!({
         "cid": format!("P-{number:04}"),
-        "title": format!("{subject} and {measure}: {design} of {setting}"),
+        "title": titles.distinct(format!("{subject} and {measure}: {design} of {setting}")),
         "abstract": format!("This synthetic paper stands for {design} of {setting}. It asks what {} can do for {measure}.", subject.to_lowercase()),
         "authors": [{"name": format!("Synthetic Author-{:02}", random.u8(1..=40))}],
         "publication_date": format!("{year}-{:02}-{:02}", random.u8(1..=12), random.u8(1..=28)),

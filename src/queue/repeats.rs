@@ -82,8 +82,7 @@ impl Queue {
             }
         }
         self.repeats = Some(Arc::new(repeats));
-        let what =
-            if self.holds_papers() { "an earlier paper's DOI, title or abstract" } else { "an earlier item's text" };
+        let what = if self.holds_papers() { "an earlier paper's DOI or title" } else { "an earlier item's text" };
         let effect = "The matrix counts every row, and the certificate and the stopping rule count each item once.";
         Ok(self.repeating(copies, what)?.map(|found| WarningKind::RepeatedItems.says(format!("{found}. {effect}"))))
     }
