@@ -140,6 +140,13 @@ impl Mapper {
                     let offered = FieldNames::One(self.loader.named_group().unwrap_or_default());
                     let was_open = !self.loader.reader.mapping.fields.contains_key(&Role::Group);
                     mapping.fields.retain(|role, field| !(*role == Role::Group && was_open && *field == offered));
+                    // A row shows one role, so a rule that is also the title has no row to be chosen in.
+                    let roles = self.loader.reader.roles();
+                    let shared = roles.get(&Role::Rule).filter(|rule| roles.get(&Role::Title) == Some(rule));
+                    let is_chosen = mapping.fields.get(&Role::Rule).is_some_and(|rule| !rule.names().is_empty());
+                    if let Some(rule) = shared.filter(|_| !is_chosen) {
+                        mapping.fields.insert(Role::Rule, FieldNames::One(rule.clone()));
+                    }
                 }
                 Kind::Truths => [mapping.real, mapping.benign, mapping.neither] = [0, 1, 2].map(with),
                 Kind::Verdicts => mapping.close = with(0),
