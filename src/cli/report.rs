@@ -1,12 +1,12 @@
-//! `cutline report`: one page for signing a policy off.
+//! `cutline report`: two printed pages for signing a policy off.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use eyre::Result;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::{Output, OutputKind, Request};
+use crate::dataset::{Output, OutputKind};
 use crate::report::records::reading::ReadingLog;
 use crate::report::{html, reading};
 use crate::state::ReviewLog;
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Show the matrix for each value of a field, or for each day, week, month or weekday; may be repeated
-    /// [default: a field that sorts the items into kinds, and the severity]
+    /// [default: the rule, a field that sorts the items into kinds, the host and the severity]
     #[arg(long, value_name = "FIELD")]
     by: Vec<String>,
     /// Report on the reading of a backlog instead: what was read, in what order, by whom, and why it stopped.
@@ -34,32 +34,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.measuring()?;
-    if args.reading {
-        return report_reading(request, &args.output);
-    }
-    if args.output.as_os_str() == "-" {
-        console::print(&html::page(&console::load(request)?, &args.by)?)?;
-        return Ok(Answer::Done);
-    }
+    let kind = if args.reading { OutputKind::Reading } else { OutputKind::Page };
     // Refused now rather than after a long read.
-    Output::guard(&args.output, OutputKind::Page, &request)?;
-    html::save(&console::load(request)?, &args.by, &args.output)?;
-    console::say(&format!("Wrote {}.", args.output.display()));
-    Ok(Answer::Done)
-}
-
-fn report_reading(request: Request, output: &Path) -> Result<Answer> {
-    let is_printed = output.as_os_str() == "-";
-    if !is_printed {
-        Output::guard(output, OutputKind::Reading, &request)?;
-    }
-    let evaluation = console::load_backlog(request)?;
-    let log = ReadingLog::of(&mut ReviewLog::open(&evaluation)?, &evaluation)?;
-    if is_printed {
-        console::print(&html::reading::page(&log)?)?;
+    let output = Output::guard(&args.output, kind, &request)?;
+    if args.reading {
+        let evaluation = console::load_backlog(request)?;
+        let log = ReadingLog::of(&mut ReviewLog::open(&evaluation)?, &evaluation)?;
+        reading::save(&log, &output)?;
     } else {
-        reading::save(&log, output)?;
-        console::say(&format!("Wrote {}.", output.display()));
+        output.write(html::page(&console::load(request)?, &args.by)?.as_bytes())?;
+    }
+    if !output.is_stream() {
+        console::say(&format!("Wrote {}.", args.output.display()));
     }
     Ok(Answer::Done)
 }

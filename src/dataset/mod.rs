@@ -37,7 +37,7 @@ pub use analysis::{Analysis, Measures};
 pub use evaluation::Evaluation;
 pub use exceptions::{ExceptionFigures, refuse_hindsight};
 pub use loader::QueueLoader;
-pub use output::{Output, OutputKind, replace_file, write_atomically};
+pub use output::{Output, OutputKind};
 pub use policy_file::PolicyFile;
 pub use replaced_policy::ReplacedPolicy;
 pub use request::{OtherTriagers, Request, load_model};

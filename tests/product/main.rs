@@ -13,6 +13,7 @@ mod layers;
 mod manual;
 mod messages;
 mod models;
+mod outputs;
 mod pty;
 mod report;
 mod review;

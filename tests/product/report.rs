@@ -64,7 +64,7 @@ fn the_figures_are_those_of_the_queue() {
             "The floor alone kept 1 open, 1 of them real.",
             "real: 1 of 1 closed",
             "benign: 200 of 200 closed",
-            "lost medium 2026-03-02 Closed: the verdict is close; its confidence, 0.99, is over the bar of 0.9; its severity, medium, is under the floor of high.",
+            "lost 2026-03-02 09:00 medium Closed: the verdict is close; its confidence, 0.99, is over the bar of 0.9; its severity, medium, is under the floor of high.",
         ],
     );
 }
@@ -163,6 +163,69 @@ fn slices_never_default_to_an_entry_of_a_list() {
     says(&html, &["By owner"]);
 }
 
+/// The words of the first printed page.
+fn first_page(html: &str) -> &str {
+    html.split_once("class=\"sheet second\"").unwrap().0
+}
+
+#[test]
+fn the_first_page_has_the_worst_slices_misses_that_can_be_recognised_and_the_signature() {
+    let mut queue = String::from("id,time,AlertTitle,rule,DeviceName,verdict,confidence,truth\n");
+    let kinds = [("scan", 300, 9), ("login", 20, 8), ("rare", 1, 1)];
+    for (rule, real, missed) in kinds {
+        for number in 0..real {
+            let verdict = if number < missed { "close" } else { "escalate" };
+            queue += &format!("{rule}{number},2026-03-01T09:15:00Z,194,{rule},dc-01,{verdict},0.95,tp\n");
+        }
+    }
+    queue += &",2026-03-01T09:15:00Z,7,noise,dc-01,close,0.95,fp\n".repeat(100);
+    let html = page(&queue, "");
+    says(
+        first_page(&html),
+        &[
+            "rule login 8 of 20 40% rule rare 1 of 1 100% rule scan 9 of 300 3%",
+            "AlertTitle 194 2026-03-01 09:15 rule scan DeviceName dc-01",
+            "And 13 more.",
+            "Signature",
+        ],
+    );
+    let (printed, appendix) = html.split_once("<div id=\"appendix\" class=\"sheet on-screen\">").unwrap();
+    assert!(!printed.contains("<pre>") && appendix.contains("<pre>"));
+}
+
+#[test]
+fn the_first_page_counts_no_item_that_the_model_was_fitted_to() {
+    let mut past = String::from("id,time,rule,truth\n");
+    for number in 0..400 {
+        let rule = if number % 2 == 0 { "malware" } else { "scan" };
+        let truth = if (number % 2 == 0) == (number % 10 < 8) { "tp" } else { "fp" };
+        past += &format!("p{number},2026-03-01,{rule},{truth}\n");
+    }
+    let folder = Folder::with("past.csv", &past);
+    folder.write("both.csv", past + "a,2026-03-09,scan,tp\nb,2026-03-09,scan,fp\nc,2026-03-09,malware,tp\n");
+    folder.run("cutline learn past.csv --save m.toml").ok();
+    let html = folder.run("cutline report both.csv --model m.toml --bar 50 -o -").ok().out;
+    says(
+        first_page(&html),
+        &["2 of 3 items", "missed 1 of 2 (50%)", "rule scan 1 of 1", "also misses 40 that it was fitted to"],
+    );
+    assert_eq!(html.matches("class=\"miss\"").count(), 1);
+    let html = folder.run("cutline report past.csv --model m.toml --bar 50 -o -").ok().out;
+    says(first_page(&html), &["missed – needs items that the rule was not fitted to"]);
+}
+
+#[test]
+fn a_sample_gives_an_estimate_with_an_interval_and_no_sample_a_least_number() {
+    let mut queue = String::from("verdict,confidence,truth\n");
+    queue += &"escalate,0.9,tp\n".repeat(10);
+    queue += &"close,0.95,tp\n".repeat(2);
+    queue += &"close,0.95,fp\n".repeat(98);
+    queue += &"escalate,0.9,\n".repeat(90);
+    queue += &"close,0.95,\n".repeat(900);
+    says(first_page(&page(&queue, "")), &["missed ≥ 2 of 12; no label on 900 closures"]);
+    says(first_page(&page(&queue, "--labels-random")), &["missed about 16.7% 4% to 39.5%"]);
+}
+
 #[test]
 fn only_an_earlier_page_is_ever_replaced() {
     let folder = Folder::with("q.html", clean_queue());
@@ -207,6 +270,8 @@ fn counted_and_single(seed: u64) -> Folder {
 #[test]
 fn weighted_rows_give_what_the_same_rows_give_singly() {
     let plots = Regex::new(r#"(?s)<section id="rule".*<section id="missed""#).unwrap();
+    // These name rows, and the two files have different ones.
+    let lists = Regex::new(r#"(?s)<section id="(first-misses|warnings)".*?</section>"#).unwrap();
     for (seed, options) in
         [(1, "--bar 0.7"), (2, "--map group=case"), (3, "--map score=risk --cut score"), (4, "--labels-random")]
     {
@@ -223,8 +288,8 @@ fn weighted_rows_give_what_the_same_rows_give_singly() {
                 assert_eq!(counted[key], single[key], "{key} of {command} {options}");
             }
         }
-        let [counted, single] =
-            both("report --by rule --by week -o -").map(|ran| plots.find(&ran.ok().out).unwrap().as_str().to_owned());
+        let [counted, single] = both("report --by rule --by week -o -")
+            .map(|ran| lists.replace_all(plots.find(&ran.ok().out).unwrap().as_str(), "").into_owned());
         assert_eq!(counted.lines().zip(single.lines()).find(|(a, b)| a != b), None, "{options}");
     }
 }

@@ -5,7 +5,6 @@
 
 mod kind;
 mod place;
-mod records;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -16,7 +15,6 @@ use eyre::{Result, WrapErr, bail, ensure};
 
 pub use self::kind::OutputKind;
 use self::place::{Place, is_same_file, side_files, store_beside};
-pub use self::records::{replace_file, write_atomically};
 use super::Request;
 use crate::read::Input;
 use crate::store::Store;

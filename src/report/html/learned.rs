@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::dataset::Evaluation;
-use crate::score::learned::Term;
+use crate::score::learned::{Learned, Term};
 
 pub fn section(evaluation: &Evaluation) -> Option<Value> {
     let learned = evaluation.model.as_ref()?.card.learned.as_ref()?;
@@ -22,9 +22,16 @@ pub fn section(evaluation: &Evaluation) -> Option<Value> {
         "real": learned.real,
         "benign": learned.benign,
         "is_split": evaluation.labels_set_aside().is_some(),
+        "fields": fields(learned),
         "start": format!("{:.1}", learned.start),
         "required": learned.terms.iter().find(|term| term.required).map(Term::name),
         "terms": learned.terms.iter().map(term).collect::<Value>(),
         "left_out": reasons.collect::<Value>(),
     }))
+}
+
+/// Each field once, in the order of the terms.
+fn fields(learned: &Learned) -> Vec<&String> {
+    let mut listed = foldhash::HashSet::default();
+    learned.terms.iter().flat_map(|term| &term.fields).filter(|field| listed.insert(*field)).collect()
 }

@@ -14,9 +14,9 @@ pub fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
     let days = evaluation.index.load_by_day(evaluation.setting);
     let (peak_day, peak) = days.iter().map(|day| day.0).enumerate().rev().max_by_key(|(_, load)| *load)?;
     let budget = evaluation.goals.budget;
-    let (ticks, top) = amounts((peak as f64).max(budget.unwrap_or(0.0) * 1.05), 5.0);
+    let (ticks, top) = amounts((peak as f64).max(budget.unwrap_or(0.0) * 1.05), 4.0);
     let description = "Items that reach a person on each day".to_owned();
-    let mut chart = Chart::new(description, (760.0, 200.0), (0.0, 0.0), (days.len() as f64, top));
+    let mut chart = Chart::new(description, (440.0, 150.0), (0.0, 0.0), (days.len() as f64, top));
     chart.y_axis("to read", ticks);
     if days.len() <= SEPARATE_DAYS {
         for (day, &(all, forced)) in days.iter().enumerate() {
@@ -29,7 +29,7 @@ pub fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
         chart.path("forced", skyline(days.iter().map(|day| day.1)));
     }
     let format = if days.len() > 366 { "%b %Y" } else { "%-d %b" };
-    let labelled = dates.iter().enumerate().step_by(days.len().div_ceil(8));
+    let labelled = dates.iter().enumerate().step_by(days.len().div_ceil(5));
     chart.x_axis(labelled.map(|(day, date)| (day as f64 + 0.5, date.strftime(format).to_string())));
     if let Some(budget) = budget {
         let end = (days.len() as f64, budget);

@@ -15,12 +15,20 @@ use crate::report::records::reading::ReadingLog;
 
 /// A longer table is of no use to a reader, and the records have them all.
 const MOST_LISTED: usize = 5000;
+/// As many as fit the second page.
+const LAST_FOUND: usize = 25;
 
 pub fn page(log: &ReadingLog) -> Result<String> {
     let ReadingLog { evaluation, reading, outlook, .. } = log;
     let (progress, terms, mut listed) = (&outlook.progress, Terms::of(evaluation), Vec::new());
-    log.each_read(MOST_LISTED, &mut |item| {
-        listed.push(item);
+    let mut found = Vec::new();
+    log.each_read(&mut |item| {
+        if item["truth"] == Truth::Real.name() {
+            found.push(item.clone());
+        }
+        if listed.len() < MOST_LISTED {
+            listed.push(item);
+        }
         Ok(())
     })?;
     let mut readers: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
@@ -47,6 +55,7 @@ pub fn page(log: &ReadingLog) -> Result<String> {
         "fields": evaluation.backlog_fields()?,
         "chart": chart(reading, terms),
         "readers": readers.collect::<Vec<_>>(),
+        "last_found": found.iter().rev().take(LAST_FOUND).collect::<Vec<_>>(),
         "listed": listed,
     });
     Ok(super::environment()?.get_template("reading.html")?.render(Serde(&context))?)

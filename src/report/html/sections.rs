@@ -7,8 +7,8 @@ use crate::dataset::Analysis;
 use crate::dataset::{Evaluation, PolicyFile};
 use crate::explain::format::{amount, bound, capitalised, hours, percent, rounded};
 use crate::explain::terms::Terms;
-use crate::explain::{grounds, headline, sample, sentences, verdict};
-use crate::policy::{Backtest, Counts, Cut, Figures, Floor, Load, Outcome, Setting, Trial};
+use crate::explain::{grounds, sample, sentences, verdict};
+use crate::policy::{Backtest, Counts, Cut, Figures, Fitted, Floor, Headline, Load, Outcome, Setting, Trial};
 
 fn share(part: u64, whole: u64) -> Option<String> {
     (whole > 0).then(|| percent(part as f64 / whole as f64))
@@ -37,6 +37,7 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
         "budget": goals.budget.map(amount),
         "number": cut.has_number().then_some(number),
         "bar": evaluation.setting.bar.to_string(),
+        "incident": Terms::of(evaluation).incident,
         "closed": words.closed,
         "escalated": words.escalated,
         "policy": PolicyFile::of(evaluation).to_toml()?.lines().collect::<Value>(),
@@ -59,21 +60,27 @@ pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
             "chance": rounded(own.test.alpha * 100.0, 3),
         })
     });
-    let honest = evaluation.headline();
     json!({
         "headline": verdict::headline(&gate, figures),
         "passes": gate.passes(),
         "meets_target": gate.certificate.is_certified(),
         "evidence": verdict::in_full(evaluation, &gate.certificate),
         "samples": samples.collect::<Value>(),
-        "saved_in_words": headline::saved(&honest, &evaluation.goals),
-        "missed_in_words": headline::missed(&honest, terms),
         "rule": sentences::rule(evaluation, figures.setting),
         "budget": sentences::budget(figures, evaluation.goals.budget),
-        "hours_saved": hours(figures.minutes_saved),
         "incidents": figures.incidents.real,
         "missed": figures.incidents.missed,
-        "missed_share": share(figures.incidents.missed, figures.incidents.real),
+    })
+}
+
+/// The figures of the printed pages, which leave out the items that the rule was fitted to.
+pub fn headline(headline: &Headline) -> Value {
+    json!({
+        "counts": counts(&headline.counts),
+        "incidents": headline.incidents.real,
+        "missed": headline.incidents.missed,
+        "leaves_out": matches!(headline.fitted, Fitted::LeftOut(_)),
+        "is_fitted": headline.fitted != Fitted::None,
     })
 }
 
@@ -83,6 +90,7 @@ pub fn counts(counts: &Counts) -> Value {
         ("total", counts.total()),
         ("labelled", counts.labelled()),
         ("unlabelled", counts.unlabelled()),
+        ("real", counts.of(Outcome::Missed) + counts.of(Outcome::Caught)),
         ("all_closed", counts.closed()),
     ];
     let named = Outcome::ALL.into_iter().map(|outcome| (outcome.name(), counts.of(outcome))).chain(totals);
@@ -135,7 +143,8 @@ pub fn certificate(evaluation: &Evaluation) -> Value {
     let certificate = &evaluation.certificate();
     json!({
         "certified": certificate.is_certified(),
-        "in_words": verdict::in_full(evaluation, certificate),
+        "is_by_sample": certificate.deciding_sample().is_some(),
+        "unit": Terms::of(evaluation).unit(&certificate.labels.unit),
         "assumptions": grounds::assumptions(evaluation, certificate),
         "target": percent(certificate.max_miss),
         "target_edited": evaluation.goals.max_miss_edited,

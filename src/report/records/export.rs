@@ -1,41 +1,40 @@
 //! Closures, reviews and items, written to a file.
 
 use std::io::Write;
-use std::path::Path;
 
 use eyre::Result;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::{Format, Put, ris, trail, write};
-use crate::dataset::{Evaluation, replace_file};
+use crate::dataset::{Evaluation, Output};
 use crate::queue::{Record, is_hidden};
 use crate::report::json;
 use crate::state::ReviewLog;
 use crate::store::Subject;
 
 /// The closures that a typed search finds. Each export returns how many records it wrote.
-pub fn closures(log: &mut ReviewLog, typed: &str, path: &Path) -> Result<u64> {
+pub fn closures(log: &mut ReviewLog, typed: &str, output: &Output) -> Result<u64> {
     let search = log.search(typed)?;
-    export(path, &trail::CLOSURE_COLUMNS, |put| {
+    export(output, &trail::CLOSURE_COLUMNS, |put| {
         let Some((store, book)) = log.read_store()? else { return Ok(()) };
-        let mut line = trail::closures_as(Format::of(path));
+        let mut line = trail::closures_as(Format::of(output.path()));
         store.each_closure(&search, book, |closure| put(line(&closure)))
     })
 }
 
-pub fn reviews(log: &mut ReviewLog, path: &Path) -> Result<u64> {
-    export(path, &trail::REVIEW_COLUMNS, |put| {
+pub fn reviews(log: &mut ReviewLog, output: &Output) -> Result<u64> {
+    export(output, &trail::REVIEW_COLUMNS, |put| {
         let Some((store, _)) = log.read_store()? else { return Ok(()) };
         store.each_review(|decision, subject| put(trail::decision(decision, &subject)))
     })
 }
 
 /// Each item's own fields, with its outcome and review under `cutline`; or RIS, when the name ends in .ris.
-pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: &Path) -> Result<u64> {
-    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ris")) {
+pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], output: &Output) -> Result<u64> {
+    if output.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ris")) {
         let paper = |row: usize, record: &Record| ris::paper(evaluation, row, record);
-        replace_file(path, |file| {
+        output.write_with(|file| {
             evaluation
                 .queue
                 .convert_records(rows.iter().copied(), paper, |papers| Ok(file.write_all(papers.concat().as_bytes())?))
@@ -61,7 +60,7 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], path: 
     let mut columns = if rows.is_empty() { queue.source.fields() } else { Vec::new() };
     let own = ["id", "score", "decision", "rule", "truth", "key"].map(|name| format!("cutline.{name}"));
     columns.extend(own.into_iter().filter(|_| rows.is_empty()));
-    export(path, &columns.iter().map(String::as_str).collect::<Vec<_>>(), |put| {
+    export(output, &columns.iter().map(String::as_str).collect::<Vec<_>>(), |put| {
         queue.convert_records(rows.iter().copied(), line, |lines| lines.into_iter().try_for_each(&mut *put))
     })
 }
@@ -81,14 +80,14 @@ pub fn to_label(evaluation: &Evaluation, plan: i64, rows: &[usize], put: Put) ->
 }
 
 /// CSV when the name ends in .csv, else JSON Lines.
-fn export(path: &Path, columns: &[&str], produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
-    replace_file(path, |file| write(file, Format::of(path), columns, produce))
+fn export(output: &Output, columns: &[&str], produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
+    output.write_with(|file| write(file, Format::of(output.path()), columns, produce))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dataset::{QueueLoader, Request};
+    use crate::dataset::{OutputKind, QueueLoader, Request};
     use crate::read::Input;
 
     #[test]
@@ -100,7 +99,10 @@ mod tests {
         let evaluation = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap();
         let mut log = ReviewLog::open(&evaluation).unwrap();
         log.note(&[1], "=2+2").unwrap();
-        assert_eq!(rows(&mut log, &evaluation, &[1, 0], &path).unwrap(), 2);
+        let output = Output::guard(&path, OutputKind::Items, &evaluation.request).unwrap();
+        assert_eq!(rows(&mut log, &evaluation, &[1, 0], &output).unwrap(), 2);
+        assert!(Output::guard(&path, OutputKind::Items, &evaluation.request).is_ok());
+        assert!(Output::guard(&path, OutputKind::Closures, &evaluation.request).is_err());
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(
             text.lines().nth(1).is_some_and(|line| line.starts_with("b,two,") && line.contains(",'=2+2,")),

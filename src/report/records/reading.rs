@@ -1,14 +1,12 @@
 //! What was read of a backlog, in what order and by whom: a record for each item.
 
-use std::path::Path;
-
 use eyre::Result;
 use foldhash::HashMap;
 use serde_json::json;
 
 use super::{Format, Put, trail, write};
 use crate::dataset::backlog::Reading;
-use crate::dataset::{Evaluation, replace_file};
+use crate::dataset::{Evaluation, Output};
 use crate::explain::backlog as words;
 use crate::explain::terms::Terms;
 use crate::policy::stopping::Outlook;
@@ -39,13 +37,13 @@ impl<'a> ReadingLog<'a> {
         self.reviews.get(&row).filter(|review| review.judgement.is_some())
     }
 
-    /// The first `most` items read, in order. The very last says how things stood when reading stopped.
-    pub fn each_read(&self, most: usize, put: Put) -> Result<()> {
+    /// The items read, in order. The very last says how things stood when reading stopped.
+    pub fn each_read(&self, put: Put) -> Result<()> {
         let (queue, Reading { rows, labels, .. }) = (&self.evaluation.queue, &self.reading);
         let verdict = words::verdict(&self.outlook, Terms::of(self.evaluation));
         let stop = format!("{}. {verdict} {}", words::headline(&self.outlook), words::ASSUMPTION);
         let (mut read, mut found) = (0, 0);
-        let wanted = rows.iter().take(most).map(|&row| row as usize);
+        let wanted = rows.iter().map(|&row| row as usize);
         queue.convert_records(
             wanted,
             |row, record| (row, queue.id_of(record), queue.title_of(row, record)),
@@ -71,7 +69,7 @@ impl<'a> ReadingLog<'a> {
     }
 
     /// CSV when the name ends in .csv, else JSON Lines.
-    pub fn export(&self, path: &Path) -> Result<u64> {
-        replace_file(path, |file| write(file, Format::of(path), &COLUMNS, |put| self.each_read(usize::MAX, put)))
+    pub fn export(&self, output: &Output) -> Result<u64> {
+        output.write_with(|file| write(file, Format::of(output.path()), &COLUMNS, |put| self.each_read(put)))
     }
 }

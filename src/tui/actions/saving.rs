@@ -105,7 +105,8 @@ pub fn report(cx: &mut Context) -> Result<()> {
         let on_screen = cx.state.settled()?.clone();
         let choice = choice.clone();
         Ok(FileWriter::new(OutputKind::Page, move |output| {
-            html::save(&to_sign(on_screen.clone(), choice.as_ref())?, &[], output.path())?;
+            let evaluation = to_sign(on_screen.clone(), choice.as_ref())?;
+            output.write(html::page(&evaluation, &[])?.as_bytes())?;
             Ok(format!("Wrote {}.", output.path().display()))
         }))
     }));
@@ -147,7 +148,7 @@ pub fn export_items(cx: &mut Context) -> Result<()> {
         let rows: Vec<usize> = cx.list.listing().matching.iter().map(|&row| row as usize).collect();
         Ok(FileWriter::new(OutputKind::Items, move |output| {
             let path = output.path();
-            let records = log.with(|log| export::rows(log, &evaluation, &rows, path))?;
+            let records = log.with(|log| export::rows(log, &evaluation, &rows, output))?;
             Ok(format!("Wrote {} to {}.", counted(records, "record"), path.display()))
         }))
     }));

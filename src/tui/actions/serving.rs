@@ -71,9 +71,8 @@ pub fn report_reading(cx: &mut Context) {
     cx.open(saving::prompt("Write the record of reading", HELP, "reading.html", |cx| {
         let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
         Ok(FileWriter::new(OutputKind::Reading, move |output| {
-            let path = output.path();
-            log.with(|log| reading::save(&ReadingLog::of(log, &evaluation)?, path))?;
-            Ok(format!("Wrote {}.", path.display()))
+            log.with(|log| reading::save(&ReadingLog::of(log, &evaluation)?, output))?;
+            Ok(format!("Wrote {}.", output.path().display()))
         }))
     }));
 }

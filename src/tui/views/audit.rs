@@ -91,10 +91,9 @@ impl Audit {
         let kind = if is_reviews { OutputKind::Reviews } else { OutputKind::Closures };
         let writer = FileWriter::new(kind, move |output| {
             let path = output.path();
-            let records =
-                log.with(
-                    |log| if is_reviews { export::reviews(log, path) } else { export::closures(log, &search, path) },
-                )?;
+            let records = log.with(|log| {
+                if is_reviews { export::reviews(log, output) } else { export::closures(log, &search, output) }
+            })?;
             Ok(format!("Wrote {} to {}.", counted(records, "record"), path.display()))
         });
         let name = if is_reviews { "reviews.csv" } else { "closures.csv" };

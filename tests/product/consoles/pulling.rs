@@ -59,14 +59,27 @@ fn the_wait_that_a_server_names_is_kept_unless_it_is_too_long() {
 fn a_page_that_keeps_failing_prints_nothing_and_keeps_the_last_file() {
     for kind in HTTP {
         let (bench, mut pages) = (Bench::new(kind), 0);
-        bench.folder.write("q", "old");
+        let old = "{\"id\":\"old\",\"cutline_version\":\"v1\"}\n";
+        bench.folder.write("q", old);
         bench.console.on_request(move |request, _| {
             pages += usize::from(request.is_page());
             busy(500).filter(|_| request.is_page() && pages % 4 != 1)
         });
         pulls_nothing(&bench, "tried 3 times");
         bench.run("cutline pull c.toml -o q").fails(2, "answered 500");
-        assert_eq!(bench.folder.read("q"), "old");
+        assert_eq!(bench.folder.read("q"), old);
+    }
+}
+
+#[test]
+fn a_pull_is_private_and_replaces_only_an_earlier_pull() {
+    for kind in [Kind::Opensearch, Kind::Imap] {
+        let bench = Bench::new(kind);
+        let listed = bench.run("umask 022; cutline pull c.toml -o q && cutline pull c.toml -o q && ls -l q").ok().out;
+        assert!(listed.starts_with("-rw-------"), "{listed}");
+        bench.run("cutline apply q --bar none --store s >escalated").ok();
+        bench.run("cutline pull c.toml -o escalated").fails(2, "not an earlier pull");
+        bench.run("cutline pull c.toml -o s").fails(2, "belongs to the store");
     }
 }
 
