@@ -8,7 +8,7 @@ use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 
-use crate::queue::identity::sheet_key::{ItemHash, SheetKey};
+use crate::queue::sheet_key::{ItemHash, SheetKey};
 use crate::queue::{Place, Queue, Record, Time, Truth};
 use crate::store::{ChosenBy, Judgement, Store, Subject};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 
-use crate::queue::identity::findings::{code_key, is_code_key};
+use crate::queue::findings::{code_key, is_code_key};
 use crate::queue::identity::{Identity, canonical, content_hash, fingerprint};
 use crate::queue::{Cell, IdRules, Queue, Record, Role, Table, same_name};
 use crate::store::{ReviewIndex, Search, Store, as_first_rounded};

@@ -4,9 +4,9 @@ use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::identity::findings::{self, Findings};
-use super::identity::{canonical, fingerprint};
-use super::{Cell, Queue, Record, Role, Table};
+use super::findings::{self, Finding, Findings};
+use super::identity::{canonical, content_hash, fingerprint};
+use super::{Cell, Queue, Record, Role, Table, same_name};
 
 #[derive(Clone, Default)]
 pub struct IdRules {
@@ -60,6 +60,26 @@ impl Queue {
         let mut pairs = self.scan(&fields, pairs)?.concat();
         pairs.sort_unstable();
         Ok(pairs.windows(2).filter(|two| two[0].0 == two[1].0 && two[0].1 != two[1].1).map(|two| two[0].0).collect())
+    }
+
+    /// Whether its items are code findings, with their fingerprints as ids.
+    pub fn holds_findings(&self) -> bool {
+        self.roles.get(&Role::Id).is_some_and(|field| same_name(field, findings::FINGERPRINT))
+    }
+
+    /// What [`IdRules::findings`] should hold. It reads every record of a queue of findings, and none of any other.
+    pub fn findings(&self) -> Result<Findings> {
+        let rows = if self.holds_findings() { 0..self.len() } else { 0..0 };
+        let mut all = Vec::with_capacity(rows.len());
+        self.convert_records(
+            rows,
+            |row, record| Finding::of(self.record_ids.of(row), record, content_hash(record)),
+            |more| {
+                all.extend(more);
+                Ok(())
+            },
+        )?;
+        Ok(Findings::among(all))
     }
 
     /// An item's id with its scope, whether or not it collides here.

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use rusqlite::Row;
 
-use crate::queue::identity::sheet_key::SheetKey;
 use crate::queue::identity::{Identity, Occasion, content_hash};
+use crate::queue::sheet_key::SheetKey;
 use crate::queue::{Queue, Record, Role, Time, Truth};
 
 /// An item, with enough to tell a person which one it is.

@@ -11,7 +11,7 @@ use crate::cli::notation::Notation;
 use crate::cli::{Answer, console};
 use crate::dataset::{QueueLoader, Request};
 use crate::explain::format::{count, counted};
-use crate::queue::identity::sheet_key::SheetKey;
+use crate::queue::sheet_key::SheetKey;
 use crate::queue::{Records, Role, Warning, same_name};
 use crate::read::{FieldNames, Input, Mapping, ReadOptions, Source};
 use crate::store::{Stamp, Store};
@@ -56,6 +56,9 @@ fn role_and_field(text: &str) -> Result<(Role, String), String> {
 /// `flags` say how to read the sheet. `request` has the queue, if one is named, and what a policy says of it.
 pub fn run(path: &Path, flags: Mapping, request: &Request, note: Option<&str>, stamp: &Stamp) -> Result<Answer> {
     let sheet = read(path, flags, request)?;
+    if sheet.labels.is_empty() {
+        console::warn(format!("No row of {} is labelled real or benign.", path.display()));
+    }
     let store_path = request.needed_store_path()?;
     let mut store = if store_path.exists() { Store::create(&store_path)? } else { request.create_store()? };
     let mut known = KnownItems::in_store(&store, &sheet)?;
@@ -157,6 +160,6 @@ fn left_out(cause: Cause, labels: &[&Label]) -> String {
         Cause::Opposed => "said benign of an item that another row calls real",
     };
     let first = labels[0];
-    let id = if first.row.id.is_empty() { String::new() } else { format!("'{}' ", first.row.id) };
-    format!("Left out: {}, such as {id}at {}, {why}.", counted(labels.len() as u64, "label"), first.place)
+    let example = if first.row.id.is_empty() { String::new() } else { format!(", such as '{}',", first.row.id) };
+    format!("Left out: {}{example} {why}. See {}.", counted(labels.len() as u64, "label"), first.place)
 }

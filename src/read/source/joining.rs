@@ -6,7 +6,7 @@ use eyre::{Result, bail};
 
 use super::Source;
 use super::join::JoinedFile;
-use crate::queue::identity::sheet_key::SheetKey;
+use crate::queue::sheet_key::SheetKey;
 use crate::queue::{Records, Role, WarningKind, same_name};
 use crate::read::formats::ReadContext;
 use crate::read::input::{Input, ReadOptions};

@@ -74,7 +74,7 @@ fn a_key_that_the_store_lacks_is_looked_for_in_the_queue() {
     folder.run("rm q.csv.cutline && echo id | cutline apply - --store other").ok();
     take(&folder, sheet, "").ok();
     assert_eq!(truths(&folder, ""), "real real real real real");
-    folder.run("cutline audit --store other --labels labels.csv").fails(1, "5 labels, such as at labels.csv line 2");
+    folder.run("cutline audit --store other --labels labels.csv").fails(1, "5 labels had a key that no closure");
 }
 
 #[test]
@@ -100,11 +100,12 @@ fn a_sheet_without_the_key_names_the_cause_otherwise() {
         ("id,truth\n42,benign\n", "leading zeros"),
         (
             "id,truth\n1.23457E+16,real\n12345678901234500,real\n",
-            "2 labels, such as '1.23457E+16' at labels.csv line 2, had an id that a spreadsheet has rounded",
+            "2 labels, such as '1.23457E+16', had an id that a spreadsheet has rounded",
         ),
         ("id,time,truth\n0042,2026-03-02 11:26:17,benign\n", "another time"),
         ("id,time,truth\n0042,2026-03-02 10:26:00,benign\nx,2026-03-02 10:26:01,benign\n", "another time"),
         ("id,title,truth\n0042,Guest network,benign\n", "another title"),
+        ("id,truth\n0042,\n", "No row of labels.csv is labelled"),
         ("title,truth\nNo id,benign\n", "no id and no key"),
     ];
     for (sheet, cause) in sheets {

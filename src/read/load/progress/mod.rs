@@ -11,7 +11,6 @@ use foldhash::HashMap;
 use super::loader::{Loaded, Loader};
 use super::row_filter::{Filtered, LeftOut};
 use super::{lookalikes, warnings};
-use crate::queue::identity::findings::Findings;
 use crate::queue::{
     Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field,
 };
@@ -103,7 +102,7 @@ impl<'a> Progress<'a> {
         let next = Pending { first_id: self.next_id(), ..Pending::default() };
         let pending = std::mem::replace(&mut self.pending, next);
         let mut loaded = self.loaded(pending)?;
-        Arc::make_mut(&mut loaded.queue.id_rules).findings = Findings::of(&loaded.queue)?;
+        Arc::make_mut(&mut loaded.queue.id_rules).findings = loaded.queue.findings()?;
         Ok(loaded)
     }
 

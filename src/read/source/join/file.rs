@@ -5,8 +5,8 @@ use std::ops::Range;
 use eyre::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use crate::queue::identity::sheet_key::SheetKey;
 use crate::queue::identity::{fingerprint, ids_in_broken};
+use crate::queue::sheet_key::SheetKey;
 use crate::queue::{Cell, IdRules, Record, WarningKind, counted};
 use crate::read::formats::ReadContext;
 use crate::read::limits;

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 pub use self::file::JoinedFile;
 use self::file::Match;
 use self::merge::merge;
-use crate::queue::identity::findings;
+use crate::queue::findings;
 use crate::queue::{Cell, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, same_name};
 use crate::read::formats::{Block, ReadContext};
 use crate::read::mapping::{Mapping, Words};

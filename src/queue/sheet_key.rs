@@ -7,8 +7,8 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Occasion, fingerprint};
-use crate::queue::{Cell, Record};
+use super::identity::{Occasion, fingerprint};
+use super::{Cell, Record};
 
 /// Sheets outlive a release, so what goes into a key must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,6 @@
 //! Is this the same item? The store, samples, repeats, joins and models all ask here.
 //! The hashes are part of the formats of stores and models.
 
-pub mod findings;
-pub mod sheet_key;
-
 use std::sync::{Mutex, PoisonError};
 
 use eyre::Result;

@@ -4,14 +4,12 @@
 //! Such a finding is known by its rule, its file and its snippet of code. Without a snippet, or beside an equal one,
 //! it is known by its whole content, which has its line.
 
-use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::content_hash;
-use crate::queue::{Place, Queue, Record, Role, same_name};
+use super::{Place, Record};
 
-const FINGERPRINT: &str = "sarif.fingerprint";
+pub const FINGERPRINT: &str = "sarif.fingerprint";
 const RULE: &str = "sarif.rule";
 const FILE: &str = "sarif.file";
 const LINE: &str = "locations.0.physicalLocation.region.startLine";
@@ -33,7 +31,7 @@ pub struct Findings {
 }
 
 /// What one result says of where it is.
-struct Finding {
+pub struct Finding {
     record_id: usize,
     /// A hash of the name of the scan's file. Two scans in one queue report one finding twice.
     scan: u64,
@@ -46,7 +44,8 @@ struct Finding {
 }
 
 impl Finding {
-    fn of(record_id: usize, record: &Record) -> Finding {
+    /// `content` is the hash of the whole record.
+    pub fn of(record_id: usize, record: &Record, content: i64) -> Finding {
         let (Place::Line(scan, _) | Place::Record(scan, _)) = &record.place;
         let fingerprint = record.text(FINGERPRINT);
         Finding {
@@ -56,26 +55,13 @@ impl Finding {
             is_placeholder: fingerprint.as_deref().is_some_and(is_placeholder),
             fingerprint: fingerprint.map(|fingerprint| rule_file_and(&fingerprint, record)),
             code_key: code_key(record),
-            content: content_hash(record),
+            content,
         }
     }
 }
 
 impl Findings {
-    /// Reads every record of a queue of findings, and none of any other queue.
-    pub fn of(queue: &Queue) -> Result<Findings> {
-        if !queue.holds_findings() {
-            return Ok(Findings::default());
-        }
-        let mut all = Vec::with_capacity(queue.len());
-        queue.convert_records(
-            0..queue.len(),
-            |row, record| Finding::of(queue.record_ids.of(row), record),
-            |more| {
-                all.extend(more);
-                Ok(())
-            },
-        )?;
+    pub fn among(all: Vec<Finding>) -> Findings {
         let shared = on_several_lines(&all, |finding| finding.fingerprint);
         let repeated_code = on_several_lines(&all, |finding| finding.code_key.clone());
         let mut keys = HashMap::default();
@@ -89,7 +75,7 @@ impl Findings {
             };
             keys.extend(key.map(|key| (finding.record_id, key)));
         }
-        Ok(Findings { keys, shared })
+        Findings { keys, shared }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -104,13 +90,6 @@ impl Findings {
     pub fn shares_fingerprint(&self, record: &Record) -> bool {
         !self.shared.is_empty()
             && record.text(FINGERPRINT).is_some_and(|own| self.shared.contains(&rule_file_and(&own, record)))
-    }
-}
-
-impl Queue {
-    /// Whether its items are code findings, with their fingerprints as ids.
-    pub fn holds_findings(&self) -> bool {
-        self.roles.get(&Role::Id).is_some_and(|field| same_name(field, FINGERPRINT))
     }
 }
 
