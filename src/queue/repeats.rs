@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::equal_hashes::places_of_equal;
 use super::identity::{NO_ID, Occasion, fingerprint};
-use super::{Column, GroupOrigin, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
+use super::{Cell, Column, GroupOrigin, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
 
 const EXAMPLES: usize = 3;
 
@@ -37,7 +37,14 @@ impl Queue {
             Some(fields) => Arc::new(self.scan(&fields, scoped)?.concat()),
             None => self.fingerprints(Role::Id)?,
         };
-        Ok(places_of_equal(&ids))
+        if self.id_rules.findings.is_empty() {
+            return Ok(places_of_equal(&ids));
+        }
+        let by_finding = ids.iter().enumerate().map(|(row, &id)| {
+            let key = self.id_rules.findings.key(self.record_ids.of(row));
+            key.and_then(|key| fingerprint(Cell::Text(key))).unwrap_or(id)
+        });
+        Ok(places_of_equal(&by_finding.collect::<Vec<u64>>()))
     }
 
     /// Fills in [`Queue::repeats`], and says what it found. With `may_group`, ids that repeat with other times
