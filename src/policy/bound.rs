@@ -3,6 +3,9 @@
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::factorial::ln_binomial;
 
+/// The chance that a certificate is wrong.
+pub const DELTA: f64 = 0.05;
+
 /// With more than this many of both outcomes, a closed form is right to eight digits and the sum is slow.
 const SUMMED_UP_TO: u64 = 5000;
 

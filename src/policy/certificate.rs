@@ -4,8 +4,8 @@
 //! A setting is certified when the labels or a random sample bound its long-run miss rate by the target, and no known
 //! misses speak against it. The labels' bound is Learn-then-Test with one fixed sequence for each floor.
 
-use super::evidence::{DELTA, KnownMisses, MissBound};
-use super::{Evidence, Floor, Goals, Sample, Setting, bound};
+use super::evidence::{KnownMisses, MissBound, incidents_needed};
+use super::{Evidence, Floor, Goals, Sample, Setting};
 use crate::queue::Truth;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,16 +101,6 @@ impl Certificate {
     }
 }
 
-/// The share of [`DELTA`] that one candidate's sequence at one floor may spend.
-pub(super) fn alpha(levels: usize, goals: &Goals) -> f64 {
-    DELTA / levels.max(1) as f64 / f64::from(goals.candidates)
-}
-
-/// The fewest real incidents that can certify anything on a scale of this many levels.
-pub fn incidents_needed(levels: usize, goals: &Goals) -> u64 {
-    bound::trials_needed(alpha(levels, goals), goals.max_miss)
-}
-
 impl Evidence {
     /// Whether the verdict is [`Certification::Certified`]. It is quick enough to ask of every bar.
     pub fn certifies(&self, setting: Setting, goals: &Goals) -> bool {
@@ -124,6 +114,17 @@ impl Evidence {
     pub(super) fn is_within_target(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
         (self.labels_are_within(floor, limit, goals) || self.sample_passes(floor, limit, goals))
             && self.misses_against(floor, limit, goals).next().is_none()
+    }
+
+    /// Why these labels cannot speak for the setting at all.
+    fn cannot_speak_for(&self, setting: Setting) -> Option<Obstacle> {
+        if self.is_selected() {
+            Some(Obstacle::Selected)
+        } else if self.is_voided() || self.limit(setting) < self.least_limit() {
+            Some(Obstacle::Voided)
+        } else {
+            self.is_untried(setting).then_some(Obstacle::Untried)
+        }
     }
 
     fn labels_certify(&self, setting: Setting, goals: &Goals) -> bool {

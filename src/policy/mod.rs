@@ -11,6 +11,7 @@ mod cumulative;
 mod daily;
 mod decision;
 mod drift;
+mod estimate;
 mod evidence;
 mod exception;
 mod figures;
@@ -30,16 +31,19 @@ mod trust;
 
 pub use axis::Axis;
 pub use backtest::{Backtest, Part, Trial};
-pub use certificate::{Certificate, Certification, Obstacle, incidents_needed};
+pub use bound::DELTA;
+pub use certificate::{Certificate, Certification, Obstacle};
 pub use decision::{Decider, Eligibility, Outcome, Rule};
 pub use drift::{Shares, has_moved};
+pub use estimate::{Estimate, Interval};
 pub use evidence::{
-    DELTA, Draw, Evidence, Grounds, KnownMisses, MissBound, Outside, OutsidePlace, Recorded, Scope, Unit,
+    Draw, Evidence, Grounds, KnownMisses, MissBound, Outside, OutsidePlace, Recorded, Scope, Unit,
+    incidents_needed,
 };
 pub use exception::{Exception, MOST_EXCEPTIONS, Matches, Resolver, Then};
 pub use figures::{Figures, Goals, Load, Stop};
 pub use gate::Gate;
-pub use headline::{Estimate, Fitted, Headline, Interval};
+pub use headline::{Fitted, Headline};
 pub use incidents::Incidents;
 pub use index::{Counts, Index};
 pub use sample::{Sample, SampleSource, SampledClosure};

@@ -1,7 +1,7 @@
 //! What the labelled start of the closures' random order shows. The audit sample and a plan are both such a start.
 
 use super::SequentialTest;
-use super::headline::Estimate;
+use super::estimate::Estimate;
 use crate::queue::Truth;
 
 /// What has drawn closures for a person to check.

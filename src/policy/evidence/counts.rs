@@ -1,4 +1,4 @@
-//! The ways to count incidents, and the bound over each. A setting must hold under all of them.
+//! The ways to count incidents. A setting must hold under all of them.
 //!
 //! The bound needs independent trials, and alerts come in bursts. A group joins the items of one incident. A guessed
 //! group could be too coarse and hide misses, so the count of items must hold beside it. Each field with bursts adds
@@ -6,13 +6,11 @@
 
 use std::sync::Arc;
 
-use super::Evidence;
 use super::rows::Rows;
 use super::trials::MissCounts;
-use crate::policy::certificate::alpha;
+use crate::policy::bound;
 use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining, each_run, same_item};
 use crate::policy::decision::CountedRow;
-use crate::policy::{Floor, Goals, bound};
 use crate::queue::Truth;
 
 /// What is taken for one incident.
@@ -62,7 +60,7 @@ impl MissBound {
         self.missed - self.unlabelled_missed
     }
 
-    fn is_within(&self, max_miss: f64) -> bool {
+    pub(super) fn is_within(&self, max_miss: f64) -> bool {
         bound::is_within(self.missed, self.incidents, self.alpha, max_miss)
     }
 
@@ -112,84 +110,4 @@ fn add_unlabelled(incident: &mut Vec<CountedRow>, rows: &Rows, joining: Joining,
     if let Some(weight) = joining.weight(queue, incident) {
         builder.add([incident.as_slice()].into_iter(), weight);
     }
-}
-
-impl Evidence {
-    /// The bound of one count, without its `upper_bound` and `uncredited`, which are slow to find.
-    fn trials_of(&self, count: &Count, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
-        let open = self.open(floor);
-        let misses = count.trials.at(open, limit);
-        let unknown = match &count.unlabelled {
-            _ if goals.labels_random => 0,
-            Some(unlabelled) => unlabelled.closed(open, limit),
-            None => self.index.closed(Truth::Unlabelled, floor, limit),
-        };
-        let unlabelled_missed = unknown.saturating_sub(misses.unsure);
-        let chosen_by_hand = if goals.labels_random { count.trials.caught_by_review(open, limit) } else { 0 };
-        let missed_elsewhere = self.elsewhere.as_ref().map_or(0, |counts| counts.at(open, limit).missed);
-        let missed = misses.missed + misses.unsure + unlabelled_missed + missed_elsewhere;
-        MissBound {
-            unit: count.unit.clone(),
-            only_judged: count.only_judged,
-            incidents: missed + misses.caught.saturating_sub(chosen_by_hand),
-            missed,
-            unlabelled_missed,
-            unsure: misses.unsure,
-            missed_elsewhere,
-            uncredited: 0,
-            alpha: alpha(self.levels(), goals),
-            upper_bound: 1.0,
-        }
-    }
-
-    pub(in crate::policy) fn labels_are_within(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
-        self.counts.iter().all(|count| self.trials_of(count, floor, limit, goals).is_within(goals.max_miss))
-    }
-
-    /// The count with the highest bound, the first of equals. One that would fail even if every unlabelled closure
-    /// were benign comes before the others, since labelling those could not mend it.
-    pub(in crate::policy) fn binding_bound(&self, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
-        let mut binding = self.bound_of(0, floor, limit, goals);
-        for place in 1..self.counts.len() {
-            let other = self.bound_of(place, floor, limit, goals);
-            if rank(&other, goals) > rank(&binding, goals) {
-                binding = other;
-            }
-        }
-        binding
-    }
-
-    /// By group where there is one, and else by item.
-    #[cfg(test)]
-    pub(in crate::policy) fn trials_by_first_count(&self, setting: crate::policy::Setting) -> MissBound {
-        self.bound_of(0, setting.floor, self.limit(setting), &Goals::default())
-    }
-
-    fn bound_of(&self, place: usize, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
-        let count = &self.counts[place];
-        let trials = self.trials_of(count, floor, limit, goals);
-        let as_decided =
-            self.parts.first().filter(|part| self.discounts_exceptions && place == 0 && part.unit == count.unit);
-        let really_missed = as_decided.map(|part| part.counts.at(self.open(floor), limit).missed);
-        let counted_missed = count.trials.at(self.open(floor), limit).missed;
-        MissBound {
-            uncredited: really_missed.map_or(0, |missed| counted_missed.saturating_sub(missed)),
-            upper_bound: bound::upper_bound(trials.missed, trials.incidents, trials.alpha),
-            ..trials
-        }
-    }
-
-    /// The incidents that are known to be caught, by the count that has the fewest.
-    pub(super) fn least_caught(&self, floor: Floor, limit: f64) -> u64 {
-        self.counts.iter().map(|count| count.trials.at(self.open(floor), limit).caught).min().unwrap_or(0)
-    }
-
-    /// Each way that incidents are counted, with how many real ones it finds.
-    pub fn units(&self) -> impl Iterator<Item = (&Unit, u64)> {
-        self.counts.iter().filter(|count| !count.only_judged).map(|count| (&count.unit, count.trials.incidents()))
-    }
-}
-
-fn rank(bound: &MissBound, goals: &Goals) -> (bool, f64) {
-    (!bound.labelled_alone_are_within(goals.max_miss), bound.upper_bound)
 }

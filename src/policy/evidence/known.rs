@@ -1,8 +1,8 @@
 //! Parts of the data in which known misses can refute a setting, though the bound over all of it would hide them.
 
+use super::counts::Unit;
 use super::trials::{MissCounts, Trials};
-use super::{DELTA, Unit};
-use crate::policy::{Counts, Outcome, bound};
+use crate::policy::{Counts, DELTA, Outcome, bound};
 use crate::queue::Time;
 
 /// The latest shares of the incidents that are each tested.

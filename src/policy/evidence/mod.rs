@@ -3,10 +3,12 @@
 //! It is made from [`Grounds`], and made again when a label, a score or the store changes. Everything in it is counted
 //! by severity and risk, so the verdict on any setting is a look-up.
 //!
-//! - `counts` has the bound over each way to count incidents.
+//! - `counts` has each way to count incidents, and `by_labels` the bound over them.
 //! - `known` has the parts of the data in which known misses can refute.
-//! - `order` has the random sample of closures.
+//! - `order` has the random order of closures, and `by_sample` the test of its labelled start.
 
+mod by_labels;
+mod by_sample;
 mod counts;
 mod known;
 mod order;
@@ -16,6 +18,7 @@ mod trials;
 
 use std::sync::Arc;
 
+pub use self::by_labels::incidents_needed;
 use self::counts::{Count, count_unlabelled};
 pub use self::counts::{MissBound, Unit};
 use self::known::Part;
@@ -25,12 +28,8 @@ pub use self::recorded::{Draw, Outside, OutsidePlace, Recorded};
 use self::rows::Rows;
 use self::trials::{MissCounts, Trials};
 use super::closed::{ClosedCounts, ClosedCountsBuilder, Joining};
-use super::headline::Fitted;
-use super::{Floor, Goals, Index, Obstacle, Outcome, Setting};
+use super::{Floor, Goals, Index, Outcome, Setting};
 use crate::queue::{Queue, Truth};
-
-/// The chance that a certificate is wrong.
-pub const DELTA: f64 = 0.05;
 
 /// What the evidence is made from.
 #[derive(Clone, Copy)]
@@ -225,18 +224,12 @@ impl Evidence {
         parts.map(move |part| part.at(self.open(floor), limit)).filter(|known| known.are_too_many(goals.max_miss))
     }
 
-    /// Why these labels cannot speak for the setting at all.
-    pub(super) fn cannot_speak_for(&self, setting: Setting) -> Option<Obstacle> {
-        if self.is_selected {
-            Some(Obstacle::Selected)
-        } else if self.is_voided || self.limit(setting) < self.least_limit {
-            Some(Obstacle::Voided)
-        } else {
-            self.is_untried(setting).then_some(Obstacle::Untried)
-        }
+    pub(super) fn is_selected(&self) -> bool {
+        self.is_selected
     }
 
-    fn is_untried(&self, setting: Setting) -> bool {
+    /// Most items are unreadable and none closes.
+    pub(super) fn is_untried(&self, setting: Setting) -> bool {
         let items: u64 = Truth::ALL.into_iter().map(|truth| self.index.total(truth) + self.index.excluded(truth)).sum();
         self.index.unreadable * 2 > items && self.index.counts(setting).closed() == 0
     }
@@ -258,14 +251,6 @@ impl Evidence {
     /// A sample is one of rows, and says nothing of rows that stand for many items each.
     pub fn can_be_sampled(&self) -> bool {
         !self.has_weights
-    }
-
-    pub(super) fn fitted(&self) -> Fitted {
-        match self.items_seen {
-            _ if self.is_voided => Fitted::All,
-            0 => Fitted::None,
-            seen => Fitted::LeftOut(seen),
-        }
     }
 
     pub(super) fn index(&self) -> &Index {

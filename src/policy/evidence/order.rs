@@ -1,39 +1,38 @@
-//! The queue's items in their one random order, and the sample that a setting's closures make in it.
+//! The queue's items in their one random order.
 
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
 use super::rows::Rows;
-use super::{DELTA, Evidence};
 use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining, each_run};
 use crate::policy::decision::CountedRow;
 use crate::policy::sample::SampledClosure;
-use crate::policy::{Floor, Goals, Sample, SampleSource, SequentialTest, Setting, bound};
+use crate::policy::{Floor, SampleSource, SequentialTest};
 use crate::queue::Truth;
 
 /// An item that some setting closes.
-struct Entry {
+pub(super) struct Entry {
     /// With the lowest bucket and risk of the item's copies, since it closes when any copy does.
-    row: CountedRow,
-    closure: SampledClosure,
+    pub row: CountedRow,
+    pub closure: SampledClosure,
 }
 
 /// The loosest setting that one draw was made under.
 #[derive(Clone, Copy)]
-struct Frame {
-    floor: Floor,
-    limit: f64,
+pub(super) struct Frame {
+    pub floor: Floor,
+    pub limit: f64,
 }
 
 pub(super) struct Order {
     entries: Vec<Entry>,
-    closures: ClosedCounts,
+    pub closures: ClosedCounts,
     real: ClosedCounts,
-    frames: Vec<Frame>,
+    pub frames: Vec<Frame>,
     /// The floor of the first draw, which was not chosen with the sample in view.
-    first_floor: Option<Floor>,
-    source: SampleSource,
+    pub first_floor: Option<Floor>,
+    pub source: SampleSource,
     /// The slider asks about the same hundreds of settings at every draw.
     answers: Mutex<HashMap<Question, bool>>,
 }
@@ -75,11 +74,11 @@ impl Order {
         })
     }
 
-    fn closed(&self, open: usize, limit: f64) -> impl Iterator<Item = &Entry> + Clone {
+    pub fn closed(&self, open: usize, limit: f64) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().filter(move |entry| entry.row.bucket < open && entry.row.risk < limit)
     }
 
-    fn passes(&self, open: usize, limit: f64, test: SequentialTest) -> bool {
+    pub fn passes(&self, open: usize, limit: f64, test: SequentialTest) -> bool {
         let question = Question {
             open,
             closures: test.closures,
@@ -128,75 +127,4 @@ fn count<'a>(rows: &Rows, entries: impl Iterator<Item = &'a Entry>) -> ClosedCou
     let mut builder = ClosedCountsBuilder::new(rows.queue);
     entries.for_each(|entry| builder.add([[entry.row].as_slice()].into_iter(), 1));
     builder.finish()
-}
-
-impl Evidence {
-    pub fn has_sample(&self) -> bool {
-        self.order.is_some()
-    }
-
-    /// A sample speaks for the floor that it was first drawn under. Any other floor pays for having been chosen.
-    fn sample_alpha(&self, floor: Floor, goals: &Goals) -> f64 {
-        let is_first = self.order.as_ref().is_none_or(|order| order.first_floor == Some(floor));
-        let floors = if is_first { 1 } else { self.levels().max(1) };
-        DELTA / floors as f64 / f64::from(goals.candidates)
-    }
-
-    fn test_at(&self, order: &Order, Frame { floor, limit }: Frame, goals: &Goals) -> SequentialTest {
-        SequentialTest {
-            closures: order.closures.closed(self.open(floor), limit),
-            caught: self.least_caught(floor, limit),
-            max_miss: goals.max_miss,
-            alpha: self.sample_alpha(floor, goals),
-        }
-    }
-
-    /// The setting itself if its sample passes, or else a drawn setting that passes and closes all that it does.
-    fn passing_frame(&self, own: Frame, goals: &Goals) -> Option<Frame> {
-        let order = self.order.as_deref()?;
-        let looser = order
-            .frames
-            .iter()
-            .copied()
-            .filter(|frame| self.open(frame.floor) >= self.open(own.floor) && frame.limit >= own.limit);
-        let mut frames = [own].into_iter().chain(looser);
-        frames.find(|&frame| order.passes(self.open(frame.floor), frame.limit, self.test_at(order, frame, goals)))
-    }
-
-    pub(in crate::policy) fn sample_passes(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
-        self.passing_frame(Frame { floor, limit }, goals).is_some()
-    }
-
-    /// `None` unless `apply` or a plan has drawn some of these items.
-    pub fn sample(&self, setting: Setting, goals: &Goals) -> Option<Sample> {
-        let order = self.order.as_deref()?;
-        let own = Frame { floor: setting.floor, limit: self.limit(setting) };
-        Some(self.sample_at(order, self.passing_frame(own, goals).unwrap_or(own), goals))
-    }
-
-    /// The sample of this very setting's closures, even where a looser setting's sample certifies it.
-    pub(in crate::policy) fn own_sample(&self, setting: Setting, goals: &Goals) -> Option<Sample> {
-        let own = Frame { floor: setting.floor, limit: self.limit(setting) };
-        Some(self.sample_at(self.order.as_deref()?, own, goals))
-    }
-
-    fn sample_at(&self, order: &Order, frame: Frame, goals: &Goals) -> Sample {
-        let closures = order.closed(self.open(frame.floor), frame.limit).map(|entry| entry.closure);
-        Sample::of(order.source.clone(), self.test_at(order, frame, goals), closures)
-    }
-
-    /// A row of each unlabelled item that the setting closes, in the random order.
-    pub fn unlabelled_closures(&self, setting: Setting) -> Vec<usize> {
-        let entries = self.order.iter().flat_map(|order| order.closed(self.open(setting.floor), self.limit(setting)));
-        entries.filter(|entry| entry.closure.truth == Truth::Unlabelled).map(|entry| entry.row.row).collect()
-    }
-
-    /// Whether a sample with no real closure would pass before the closures run out.
-    pub(in crate::policy) fn first_stop_is_in_reach(&self, setting: Setting, goals: &Goals) -> bool {
-        let limit = self.limit(setting);
-        let needed = bound::trials_needed(self.sample_alpha(setting.floor, goals) / 2.0, goals.max_miss);
-        let known = self.counts[0].trials.at(self.open(setting.floor), limit);
-        let closes_real = self.index.closed(Truth::Real, setting.floor, limit) > 0;
-        !closes_real && known.missed + known.unsure == 0 && self.least_caught(setting.floor, limit) >= needed
-    }
 }

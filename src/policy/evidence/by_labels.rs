@@ -1,0 +1,96 @@
+//! The bound that the labels put on a setting's miss rate, under each count of incidents.
+
+use super::Evidence;
+use super::counts::{Count, MissBound, Unit};
+use crate::policy::{DELTA, Floor, Goals, bound};
+use crate::queue::Truth;
+
+/// The share of [`DELTA`] that one candidate's sequence at one floor may spend.
+fn alpha(levels: usize, goals: &Goals) -> f64 {
+    DELTA / levels.max(1) as f64 / f64::from(goals.candidates)
+}
+
+/// The fewest real incidents that can certify anything on a scale of this many levels.
+pub fn incidents_needed(levels: usize, goals: &Goals) -> u64 {
+    bound::trials_needed(alpha(levels, goals), goals.max_miss)
+}
+
+impl Evidence {
+    /// The bound of one count, without its `upper_bound` and `uncredited`, which are slow to find.
+    fn trials_of(&self, count: &Count, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
+        let open = self.open(floor);
+        let misses = count.trials.at(open, limit);
+        let unknown = match &count.unlabelled {
+            _ if goals.labels_random => 0,
+            Some(unlabelled) => unlabelled.closed(open, limit),
+            None => self.index.closed(Truth::Unlabelled, floor, limit),
+        };
+        let unlabelled_missed = unknown.saturating_sub(misses.unsure);
+        let chosen_by_hand = if goals.labels_random { count.trials.caught_by_review(open, limit) } else { 0 };
+        let missed_elsewhere = self.elsewhere.as_ref().map_or(0, |counts| counts.at(open, limit).missed);
+        let missed = misses.missed + misses.unsure + unlabelled_missed + missed_elsewhere;
+        MissBound {
+            unit: count.unit.clone(),
+            only_judged: count.only_judged,
+            incidents: missed + misses.caught.saturating_sub(chosen_by_hand),
+            missed,
+            unlabelled_missed,
+            unsure: misses.unsure,
+            missed_elsewhere,
+            uncredited: 0,
+            alpha: alpha(self.levels(), goals),
+            upper_bound: 1.0,
+        }
+    }
+
+    pub(in crate::policy) fn labels_are_within(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
+        self.counts.iter().all(|count| self.trials_of(count, floor, limit, goals).is_within(goals.max_miss))
+    }
+
+    /// The count with the highest bound, the first of equals. One that would fail even if every unlabelled closure
+    /// were benign comes before the others, since labelling those could not mend it.
+    pub(in crate::policy) fn binding_bound(&self, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
+        let mut binding = self.bound_of(0, floor, limit, goals);
+        for place in 1..self.counts.len() {
+            let other = self.bound_of(place, floor, limit, goals);
+            if rank(&other, goals) > rank(&binding, goals) {
+                binding = other;
+            }
+        }
+        binding
+    }
+
+    /// By group where there is one, and else by item.
+    #[cfg(test)]
+    pub(in crate::policy) fn trials_by_first_count(&self, setting: crate::policy::Setting) -> MissBound {
+        self.bound_of(0, setting.floor, self.limit(setting), &Goals::default())
+    }
+
+    fn bound_of(&self, place: usize, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
+        let count = &self.counts[place];
+        let trials = self.trials_of(count, floor, limit, goals);
+        let as_decided =
+            self.parts.first().filter(|part| self.discounts_exceptions && place == 0 && part.unit == count.unit);
+        let really_missed = as_decided.map(|part| part.counts.at(self.open(floor), limit).missed);
+        let counted_missed = count.trials.at(self.open(floor), limit).missed;
+        MissBound {
+            uncredited: really_missed.map_or(0, |missed| counted_missed.saturating_sub(missed)),
+            upper_bound: bound::upper_bound(trials.missed, trials.incidents, trials.alpha),
+            ..trials
+        }
+    }
+
+    /// The incidents that are known to be caught, by the count that has the fewest.
+    pub(super) fn least_caught(&self, floor: Floor, limit: f64) -> u64 {
+        self.counts.iter().map(|count| count.trials.at(self.open(floor), limit).caught).min().unwrap_or(0)
+    }
+
+    /// Each way that incidents are counted, with how many real ones it finds.
+    pub fn units(&self) -> impl Iterator<Item = (&Unit, u64)> {
+        self.counts.iter().filter(|count| !count.only_judged).map(|count| (&count.unit, count.trials.incidents()))
+    }
+}
+
+fn rank(bound: &MissBound, goals: &Goals) -> (bool, f64) {
+    (!bound.labelled_alone_are_within(goals.max_miss), bound.upper_bound)
+}
