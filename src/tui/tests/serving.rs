@@ -19,11 +19,11 @@ fn papers() -> Driver {
 /// Forty real escalations, and sixty closures with no label.
 fn alerts() -> Driver {
     let row = |row: usize| match row {
-        0..40 => format!("a{row},Alert {row},escalate,0.9,real\n"),
+        0..120 => format!("a{row},Alert {row},escalate,0.9,real\n"),
         _ => format!("a{row},Alert {row},close,0.8,\n"),
     };
     let mut driver =
-        Driver::csv(&format!("id,title,verdict,confidence,truth\n{}", (0..100).map(row).collect::<String>()));
+        Driver::csv(&format!("id,title,verdict,confidence,truth\n{}", (0..180).map(row).collect::<String>()));
     driver.keys("B0.75\n");
     driver
 }
@@ -125,12 +125,12 @@ fn reviews_in_the_order_offered_are_no_random_sample_for_a_certificate() {
 #[test]
 fn a_plan_is_served_blind_survives_a_reopening_and_turns_the_verdict() {
     let mut driver = alerts();
-    // Two may be missed, and three hide among 17 undrawn of 60 with chance 0.020, among 19 with 0.028.
-    driver.shows("N plans").keys("N").shows("42 labels").keys("↓↓\n").shows("Label 42 of the 60").keys("y");
-    driver.shows("42 to go").shows("blind").lacks("0.80");
+    // Beside 120 caught, the stops among 60 closures are at 34 and 56.
+    driver.shows("N plans").keys("N").shows("Label 34 of the 60").keys("y");
+    driver.shows("34 to go").shows("blind").lacks("0.80");
     let first = current(&driver);
-    driver.keys(&"b".repeat(20)).reopen(false).shows("22 to go").keys("N").lacks("blind").shows("22 to label");
-    driver.keys("N").keys(&"b".repeat(21)).shows("1 to go");
+    driver.keys(&"b".repeat(20)).reopen(false).shows("14 to go").keys("N").lacks("blind").shows("14 closures to label");
+    driver.keys("N").keys(&"b".repeat(13)).shows("1 to go");
     assert!(!driver.evaluation().certificate().is_certified());
     driver.keys("b").shows("✓ Certified").lacks("blind");
     assert_eq!((chosen_by(&driver, first), driver.evaluation().gate().passes()), (ChosenBy::Plan, true));
@@ -140,6 +140,7 @@ fn a_plan_is_served_blind_survives_a_reopening_and_turns_the_verdict() {
 fn doubt_counts_against_a_plan_at_once_and_declining_one_records_nothing() {
     let mut driver = alerts();
     assert!(driver.keys("N\nn").evaluation().draws.recorded.draws.is_empty());
-    driver.keys("N↓↓\nybu").shows("can no longer pass").keys("U").lacks("can no longer pass");
-    driver.keys("u").keys(&"b".repeat(40)).shows("✗ Not certified").shows("1 of 42 checked");
+    driver.keys("Nybuu").shows("can no longer pass").keys("U").lacks("can no longer pass");
+    driver.keys(&"b".repeat(32)).shows("Unproven so far").shows("N goes on");
+    driver.keys("\x1BN").shows("Label 22 of the 26").keys("y").keys(&"b".repeat(22)).shows("✓ Certified");
 }
