@@ -8,6 +8,7 @@ use super::Request;
 use super::draws::StoredDraws;
 use super::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
 use super::hindsight::{self, known_fields};
+use super::incidents;
 use super::left_out::LeftOut;
 use super::seen_scores::{hindsight_warning, in_any};
 use super::triagers::{Triagers, unanswered};
@@ -16,7 +17,9 @@ use crate::policy::{
     Separation, Setting, Then,
 };
 use crate::queue::condition::{Bound, Condition, field_named};
-use crate::queue::{Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name};
+use crate::queue::{
+    Bursts, Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, WarningKind, same_name,
+};
 use crate::read::Mapping;
 use crate::score::{Context, Explanation, Model, Step, Wording};
 
@@ -63,6 +66,7 @@ pub struct Measures {
     separation: Option<Separation>,
     evidence: Arc<Evidence>,
     draws: Arc<StoredDraws>,
+    bursts: Arc<Vec<Bursts>>,
 }
 
 impl Analysis {
@@ -293,20 +297,36 @@ impl Analysis {
 
     /// Work for another thread: what reviews, closures and plans have changed since the index was built.
     pub fn measuring(&self) -> impl FnOnce() -> Result<Measures> + Send + use<> {
-        let analysis = self.clone();
-        move || Ok(analysis.measure(StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue)?))
+        let mut analysis = self.clone();
+        move || {
+            analysis.renew_bursts();
+            Ok(analysis.measure(StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue)?))
+        }
+    }
+
+    /// Reviews can show bursts that the file's own labels did not. A part of a queue keeps those of the whole, and so
+    /// does a queue whose source cannot be read again.
+    fn renew_bursts(&mut self) {
+        let is_whole = self.whole.is_none() && self.labels_set_aside().is_none();
+        if is_whole
+            && self.queue.labels.is_some()
+            && let Ok(bursts) = incidents::bursts(&self.queue, &self.mapping, &self.warnings, &self.request.zone)
+        {
+            self.queue.bursts = Arc::new(bursts);
+        }
     }
 
     fn measure(&self, draws: Arc<StoredDraws>) -> Measures {
         let (evidence, separation) =
             rayon::join(|| self.evidence_with(&draws.recorded), || Separation::of_cut(&self.queue, self.cut));
-        Measures { separation, evidence: Arc::new(evidence), draws }
+        Measures { separation, evidence: Arc::new(evidence), draws, bursts: self.queue.bursts.clone() }
     }
 
     pub fn take_measures(&mut self, measures: Measures) {
         self.separation = measures.separation;
         self.evidence = measures.evidence;
         self.draws = measures.draws;
+        self.queue.bursts = measures.bursts;
     }
 
     /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.

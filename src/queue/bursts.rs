@@ -138,7 +138,21 @@ impl<'a> BurstTest<'a> {
             *items.entry(values[row]).or_default() += self.items_in(row);
         }
         let most = items.values().sum::<f64>() * COMMON_SHARE;
-        items.into_iter().filter(|(_, items)| *items > most).map(|(value, _)| value).collect()
+        let common = items.into_iter().filter(|(_, items)| *items > most).map(|(value, _)| value);
+        common.chain(self.mark_of_the_label(values)).collect()
+    }
+
+    /// The value that most real items have, if they come with hardly any company. It says that an item is real, and not
+    /// which incident it is. The host of one large attack is also on most real items, but those crowd into their hours.
+    fn mark_of_the_label(&self, values: &[u64]) -> Option<u64> {
+        let mut items: HashMap<u64, f64> = HashMap::default();
+        for &row in &self.real {
+            *items.entry(values[row]).or_default() += self.items_in(row);
+        }
+        let half = items.values().sum::<f64>() / 2.0;
+        let (mark, marked) = items.into_iter().find(|(_, items)| *items > half)?;
+        let rows = Vec::from_iter(self.real.iter().copied().filter(|&row| values[row] == mark));
+        (pairs_of(&self.items_by_hour(&rows)).in_one_hour < marked).then_some(mark)
     }
 
     fn pairs_with_one_value(&self, values: &[u64], common: &HashSet<u64>) -> Pairs {
@@ -323,6 +337,14 @@ mod tests {
             let test = BurstTest::new(&queue).unwrap();
             assert!(test.excess(&sites).is_some());
             assert_eq!(test.beyond(&found(&queue, &hosts).unwrap()).excess(&sites).is_some(), has_own);
+        }
+    }
+
+    #[test]
+    fn a_value_on_all_real_items_has_bursts_only_when_they_crowd_together() {
+        for (size, has_bursts) in [(2, false), (8, true)] {
+            let (queue, hosts) = month(&Vec::from_iter((0..25 * size).map(|item| (999, item / size * DAY))));
+            assert_eq!(found(&queue, &hosts).is_some(), has_bursts);
         }
     }
 

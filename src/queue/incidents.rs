@@ -2,12 +2,7 @@
 
 use std::sync::Arc;
 
-use eyre::Result;
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-
-use super::identity::{NO_ID, fingerprint};
-use super::{Column, NO_GROUP, Queue, Role, Table};
 
 /// How the group's field was chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,59 +33,6 @@ impl GroupOrigin {
 pub struct Bursts {
     pub field: String,
     /// For each row, the number of its cluster: the items with the same uncommon value on the same day. Clusters are
-    /// numbered from zero without gaps. A row that stands alone has [`NO_GROUP`].
-    pub clusters: Column<u32>,
-}
-
-impl Queue {
-    /// For each field, a fingerprint of each row's value, or [`NO_ID`].
-    pub fn value_fingerprints(&self, fields: &[String]) -> Result<Vec<Vec<u64>>> {
-        if fields.is_empty() {
-            return Ok(Vec::new());
-        }
-        let parts = self.scan(fields, |_, table| Ok(fingerprints_in(table)))?;
-        Ok((0..fields.len()).map(|field| parts.iter().flat_map(|part| &part[field]).copied().collect()).collect())
-    }
-
-    /// Makes a field the group. False, with nothing changed, when no item has a value in it.
-    pub fn group_by(&mut self, field: &str, origin: GroupOrigin) -> Result<bool> {
-        let parts = self.scan(&[field.to_owned()], |_, table| Ok(fingerprints_in(table).remove(0)))?;
-        let mut numbers = HashMap::default();
-        let mut groups = Vec::with_capacity(self.len());
-        for value in parts.into_iter().flatten() {
-            let next = numbers.len() as u32;
-            groups.push(if value == NO_ID { NO_GROUP } else { *numbers.entry(value).or_insert(next) });
-        }
-        if !numbers.is_empty() {
-            self.set_group(field, origin, groups);
-        }
-        Ok(!numbers.is_empty())
-    }
-
-    /// Makes the id the group, if one of the lists of rows that share an id has two times.
-    pub(super) fn group_by_repeated_ids(&mut self, sharing: &[Vec<u32>]) {
-        let is_reused = !self.rows_are_updates && sharing.iter().any(|rows| self.have_other_times(rows));
-        let Some(field) = self.roles.get(&Role::Id).filter(|_| is_reused).cloned() else { return };
-        let mut groups = vec![NO_GROUP; self.len()];
-        for (rows, number) in sharing.iter().zip(0..) {
-            rows.iter().for_each(|&row| groups[row as usize] = number);
-        }
-        self.set_group(&field, GroupOrigin::RepeatedIds, groups);
-    }
-
-    fn have_other_times(&self, rows: &[u32]) -> bool {
-        let mut times = rows.iter().filter_map(|&row| self.time_of(row as usize));
-        times.next().is_some_and(|first| times.any(|time| time != first))
-    }
-
-    fn set_group(&mut self, field: &str, origin: GroupOrigin, groups: Vec<u32>) {
-        self.group = Some(Arc::new(groups));
-        self.group_origin = origin;
-        self.roles.insert(Role::Group, field.to_owned());
-    }
-}
-
-fn fingerprints_in(table: &Table) -> Vec<Vec<u64>> {
-    let columns = table.columns.iter();
-    columns.map(|cells| cells.iter().map(|&cell| fingerprint(cell).unwrap_or(NO_ID)).collect()).collect()
+    /// numbered from zero without gaps. A row that stands alone has `NO_GROUP`.
+    pub clusters: Arc<Vec<u32>>,
 }

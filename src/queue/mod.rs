@@ -9,6 +9,7 @@ mod counting;
 mod embedded;
 mod equal_hashes;
 pub mod findings;
+mod grouping;
 mod id_rules;
 pub mod identity;
 mod incidents;

@@ -6,7 +6,6 @@ use eyre::{Result, bail, ensure, eyre};
 use jiff::tz::TimeZone;
 
 use super::Dialect;
-use super::counting::{COUNT_COLUMN, COUNTED_GROUP};
 use super::dialect::double;
 use super::learned::refuse_text;
 use super::reading::Field;
@@ -17,6 +16,11 @@ use crate::queue::condition::{Condition, Source};
 use crate::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use crate::read::{MOST_WEIGHT, Mapping, Words, with_preset};
 use crate::score::Scorecard;
+
+/// The weight of each row that the counting query gives.
+pub const COUNT_COLUMN: &str = "cutline_items";
+/// The group's column in those rows, when its own name would not be taken for a group again.
+pub const COUNTED_GROUP: &str = "cutline_incident";
 
 pub struct Plan {
     pub dialect: Dialect,

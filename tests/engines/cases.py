@@ -68,7 +68,7 @@ CASES = [
     Case("a preset with ranges and a row filter", "events", "--preset suricata --map score=score --map truth=truth --bar 0.9"),
     Case("a preset found in a sample", "events", "--bar 0.9 --floor medium", sql_options="--sample queue.csv"),
     Case("a preset in a policy", "events", "--max-miss 90%", through_policy=True),
-    Case("weights", "weighted", "--bar 0.85 --map weight=n"),
+    Case("weights", "weighted", "--bar 0.85 --map weight=n", sql_options="--sample queue.csv"),
     Case("groups that are kept", "weighted", "--bar 0.85 --map weight=n --map group=items", counting_options="--by items"),
     Case("a declared group", "weighted", "--bar 0.85 --map weight=n --map group=items"),
     Case("a group and bursts found in a sample", "cases", "--bar 0.9", sql_options="--sample queue.csv"),

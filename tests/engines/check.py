@@ -53,6 +53,8 @@ class Trial:
     def evaluate(self, *arguments: str) -> dict[str, Any]:
         figures = json.loads(self.cutline("eval", "--json", *arguments))
         del figures["warnings"]
+        # The advice differs, since single items can be planned for labelling and counts cannot.
+        del figures["certificate"]["in_words"], figures["gate"]["failures"]
         if figures["certificate"]["first_day"]:
             days = json.loads(self.cutline("eval", "--json", "--by", "day", *arguments))["slices"]
             figures["by day"] = {day["value"]: day for day in days}

@@ -121,7 +121,7 @@ fn the_learner_forgets_incidents_under_any_name_and_keeps_the_rules_that_come_in
     let rest: Rest = |_, incident| format!("n{incident},r{}", if incident % 30 == 10 { 1 } else { incident % 70 });
     let folder = Folder::with("q.csv", month("n1,detector", 3000, rest));
     let learning = "q.csv --map verdict= --map confidence= --ignore verdict --ignore confidence";
-    assert_eq!(inspected(&folder, "")[2], json!(["n1", "detector"]));
+    assert_eq!(inspected(&folder, "")[2], json!(["n1"]));
     let tuned =
         folder.run(&format!("cutline tune {learning} --model learned --max-miss 50% --save p.toml --json")).json();
     let policy = folder.read("p.toml");

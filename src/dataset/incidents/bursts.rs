@@ -13,7 +13,10 @@ use rayon::prelude::*;
 use super::passing::passing_among;
 use crate::dataset::hindsight::{is_named_so, known_fields};
 use crate::queue::identity::{NO_ID, fingerprint};
-use crate::queue::{BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden};
+use crate::queue::{
+    BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, Warning, WarningKind,
+    is_hidden,
+};
 use crate::read::Mapping;
 use crate::score::learned::{Coded, Shape};
 
@@ -28,11 +31,13 @@ const USUAL_PER_RUN: usize = 64;
 const LONGEST_RUN: usize = 50_000;
 const ROWS_FOR_SHAPE: usize = 200;
 
-/// The fields that have bursts. The id is tested only when it `has_reused_ids`.
-pub(super) fn find(queue: &Queue, mapping: &Mapping, has_reused_ids: bool, zone: &TimeZone) -> Result<Vec<Bursts>> {
+/// The fields that have bursts. The id is tested only when the queue's `warnings` say that ids are reused.
+pub fn bursts(queue: &Queue, mapping: &Mapping, warnings: &[Warning], zone: &TimeZone) -> Result<Vec<Bursts>> {
     let mut found = counted_by_warehouse(queue, zone)?;
     let Some(test) = BurstTest::new(queue) else { return Ok(found) };
+    let has_reused_ids = warnings.iter().any(|warning| warning.kind == WarningKind::RepeatedIds);
     let mut fields = candidates(queue, mapping, has_reused_ids);
+    fields.retain(|field| found.iter().all(|counted| counted.field != *field));
     if queue.len().saturating_mul(fields.len()) > MOST_CELLS {
         fields = suspects(queue, &test, fields)?;
     }
@@ -169,4 +174,25 @@ fn spread_over(queue: &Queue, rows: &[usize], bursts: Bursts) -> Bursts {
         clusters[row] = cluster;
     }
     Bursts { field: bursts.field, clusters: Arc::new(clusters) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dataset::{QueueLoader, Request};
+    use crate::read::Input;
+
+    #[test]
+    fn reviews_show_the_bursts_of_a_queue_that_came_with_no_labels() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("q.csv");
+        let rows = (0..800).map(|row| format!("{},h{}\n", 1_772_323_200 + row / 4 * 7200 + row % 4, row / 4));
+        std::fs::write(&path, format!("time,host\n{}", rows.collect::<String>())).unwrap();
+        let request = Request { inputs: vec![Input::Path(path)], measuring: true, ..Request::default() };
+        let mut analysis = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap().analysis;
+        assert!(analysis.queue.bursts.is_empty());
+        (0..40).for_each(|row| analysis.queue.set_truth(row, Truth::Real));
+        analysis.take_measures(analysis.measuring()().unwrap());
+        assert_eq!(analysis.queue.bursts[0].field, "host");
+    }
 }

@@ -13,10 +13,11 @@ use std::sync::Arc;
 
 use eyre::Result;
 
+pub(super) use self::bursts::bursts;
 pub use self::group::{named_group, without_guess_unless};
 pub use self::passing::passing_fields;
 use super::Request;
-use crate::queue::{GroupOrigin, Queue, Role, WarningKind, same_name};
+use crate::queue::{GroupOrigin, Queue, Role, same_name};
 use crate::read::{FieldNames, GuessedGroup, Loaded, Mapping};
 use crate::score::Scorecard;
 
@@ -29,10 +30,8 @@ pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, ar
         group::guess_from_fields(queue, mapping)?;
     }
     if are_counted {
-        let repeats = queue.find_repeats(may_guess)?;
-        let has_reused_ids = repeats.iter().any(|warning| warning.kind == WarningKind::RepeatedIds);
-        warnings.extend(repeats);
-        queue.bursts = Arc::new(bursts::find(queue, mapping, has_reused_ids, &request.zone)?);
+        warnings.extend(queue.find_repeats(may_guess)?);
+        queue.bursts = Arc::new(bursts(queue, mapping, warnings, &request.zone)?);
     }
     if may_guess
         && queue.group.is_none()

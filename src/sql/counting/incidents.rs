@@ -8,10 +8,9 @@ use eyre::Result;
 use crate::queue::{COMMON_SHARE, COUNTED_BURSTS, GroupOrigin, Role, Truth};
 use crate::read::Words;
 use crate::sql::Plan;
+use crate::sql::plan::COUNTED_GROUP;
 use crate::sql::steps::case;
 
-/// The group's column when its own name would not be taken for a group again.
-pub const COUNTED_GROUP: &str = "cutline_incident";
 /// In the query's first step, 1 for an item that is plainly benign and 0 for any other.
 pub const BENIGN: &str = "cutline_benign";
 

@@ -5,18 +5,15 @@ mod incidents;
 
 use eyre::{Result, ensure};
 
-pub(super) use self::incidents::COUNTED_GROUP;
 use self::incidents::{BENIGN, IncidentColumn};
 use super::dialect::double;
+use super::plan::COUNT_COLUMN;
 use super::reading::has_percent_sign;
 use super::steps::case;
 use super::{Dialect, Plan, comment, day};
 use crate::policy::Cut;
 use crate::queue::{DecimalMark, Role, same_name};
 use crate::score;
-
-/// The weight of each row that the query gives.
-pub const COUNT_COLUMN: &str = "cutline_items";
 
 pub struct Counting {
     pub table: String,
