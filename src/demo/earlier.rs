@@ -28,7 +28,9 @@ fn can_make_again(demo: &Demo, order: &Order, path: &Path) -> Result<bool> {
     let usual_model = request.model.as_ref().map(|card| card.name.as_str());
     let first_fields = first_fields(path)?;
     for model in BTreeSet::from([order.model, usual_model]) {
-        if first_fields.is_empty() || !first_fields.is_subset(&fields_of(demo, model)?) {
+        // A demo refuses a model that it has no items for.
+        let fields = fields_of(demo, model).unwrap_or_default();
+        if first_fields.is_empty() || !first_fields.is_subset(&fields) {
             continue;
         }
         let rows = count_records(path)?;

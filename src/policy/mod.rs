@@ -37,8 +37,7 @@ pub use decision::{Decider, Eligibility, Outcome, Rule};
 pub use drift::{Shares, has_moved};
 pub use estimate::{Estimate, Interval};
 pub use evidence::{
-    Draw, Evidence, Grounds, KnownMisses, MissBound, Outside, OutsidePlace, Recorded, Scope, Unit,
-    incidents_needed,
+    Draw, Evidence, Grounds, KnownMisses, MissBound, Outside, OutsidePlace, Recorded, Scope, Unit, incidents_needed,
 };
 pub use exception::{Exception, MOST_EXCEPTIONS, Matches, Resolver, Then};
 pub use figures::{Figures, Goals, Load, Stop};

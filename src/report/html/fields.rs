@@ -36,11 +36,12 @@ impl Fields {
         free.retain(|field| Some(field) != rule.as_ref() && sample.iter().any(|record| record.text(field).is_some()));
         let host = first_named(&free, &HOSTS);
         let person = first_named(&free, &PEOPLE);
-        let others = free.iter().filter(|field| Some(*field) != host.as_ref());
+        let title = first_named(&free, &TITLES);
+        let others = free.iter().filter(|field| Some(*field) != host.as_ref() && Some(*field) != title.as_ref());
         let kinds = others.filter(|field| names_kinds(&sample, field)).take(MOST_KINDS).cloned().collect();
         let headings = [
             queue.roles.get(&Role::Title).cloned(),
-            first_named(&free, &TITLES),
+            title,
             free.iter().find(|field| is_prose(&sample, field)).cloned(),
             rule.clone(),
             free.iter().find(|field| !queue.roles.contains_key(&Role::Id) && names_each(&sample, field)).cloned(),
