@@ -2,6 +2,7 @@
 //! nothing closes once they can no longer be delivered.
 
 mod drift;
+mod in_doubt;
 pub mod labels;
 pub mod plan;
 pub mod sheet;
@@ -101,6 +102,7 @@ impl Applier {
     }
 
     pub fn apply_whole(&mut self, evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
+        in_doubt::escalate_all_if_in_doubt(evaluation, escalate)?;
         self.start(evaluation)?;
         let mut parts = Decisions::of(evaluation);
         let mut next = parts.next();
@@ -133,6 +135,7 @@ impl Applier {
     }
 
     fn start(&mut self, evaluation: &Evaluation) -> Result<()> {
+        evaluation.refuse_doubts()?;
         if self.run.is_none() {
             self.run = Some(self.start_run(evaluation)?);
         }

@@ -75,7 +75,7 @@ fn save(comparison: &Comparison, name: Option<&str>, output: &Output) -> Result<
         return Ok(Answer::No);
     };
     let evaluation = &chosen.evaluation;
-    let file = PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
+    let file = PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
     file.write(output)?;
     let (standing, next) = match chosen.is_certified() {
         true => ("certified".to_owned(), "apply"),

@@ -97,7 +97,7 @@ pub fn load(request: Request) -> Result<Evaluation> {
 
 /// For reading a backlog, which needs neither labels nor anything to cut.
 pub fn load_backlog(request: Request) -> Result<Evaluation> {
-    load_without(request, &[WarningKind::NothingToCut, WarningKind::NoTruth])
+    load_without(request, &[WarningKind::NothingToCut, WarningKind::NoTruth, WarningKind::GuessedBar])
 }
 
 /// For a command to which some warnings do not apply.

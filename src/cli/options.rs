@@ -12,6 +12,7 @@ use super::notation::Notation;
 use crate::dataset::learning::{FieldChoices, UsedField};
 use crate::dataset::{PolicyFile, Request, Selection, load_model};
 use crate::policy::{Bar, Cut, Exception, Goals, Then};
+use crate::queue::Doubt;
 use crate::queue::Role;
 use crate::queue::condition::Condition;
 use crate::read::{Derivation, FieldNames, Input, Mapping, with_preset};
@@ -97,6 +98,9 @@ struct Deciding {
     /// A high score means benign: close over the bar
     #[arg(long)]
     invert: bool,
+    /// Settle a doubt by saying that the guess is right: severity, verdict, confidence, direction, scale, model or rule
+    #[arg(long, value_name = "DOUBT", value_delimiter = ',')]
+    accept: Vec<Doubt>,
     /// Where reviews and closures are kept [default: the queue's file name plus .cutline]
     #[arg(long, value_name = "PATH")]
     store: Option<PathBuf>,
@@ -271,6 +275,10 @@ impl Options {
         request.cut = cut.or(request.cut);
         request.invert |= deciding.invert;
         request.bar = deciding.bar.or(request.bar);
+        request.accepted.extend(deciding.accept);
+        if deciding.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off")) {
+            request.accepted.insert(Doubt::Severity);
+        }
         request.floor = deciding.floor.or(request.floor);
         for (conditions, then) in [(deciding.escalate_when, Then::Escalate), (deciding.close_when, Then::Close)] {
             conditions
@@ -319,6 +327,10 @@ impl Options {
         request.field_choices = FieldChoices { used: scoring.used, ignored: scoring.ignore, switched: None };
         request.now = scoring.now.or(request.now);
 
+        if roles.iter().any(|(role, _)| *role == Role::Score) {
+            // The policy's scale is that of its own field.
+            request.score_span = None;
+        }
         request.required.extend(roles.iter().map(|(role, _)| *role));
         request.read_options.join = inputs(reading.join);
         let mapping = Mapping {

@@ -66,7 +66,7 @@ fn save(mut evaluation: Evaluation, found: Suggestions, output: &Output) -> Resu
     let mut list = Vec::clone(&evaluation.exceptions.list);
     found.list.into_iter().for_each(|suggestion| suggestion.exception.add_to(&mut list));
     evaluation.analysis.reindex(Arc::new(list), evaluation.setting.bar)?;
-    PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).write(output)?;
+    PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?.write(output)?;
     console::say(&format!("Saved {0}. Check it with `cutline eval QUEUE --policy {0} --check`.", path.display()));
     Ok(())
 }

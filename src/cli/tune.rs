@@ -11,6 +11,7 @@ use super::{Answer, console, saving};
 use crate::dataset::{Evaluation, PolicyFile};
 use crate::explain::{sentences, verdict};
 use crate::policy::{Bar, Floor, Setting, Stop};
+use crate::queue::WarningKind;
 use crate::report::{json, text};
 
 const AT_THE_EDGE: &str = "This is the loosest bar that the evidence allows, so the next export may fail to certify it by \
@@ -35,7 +36,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.measuring()?;
     let policy_output = saving::policy_output(args.save.as_deref(), &mut request)?;
     args.save.iter().try_for_each(|_| request.selection.refuse_conditions("--save"))?;
-    let mut evaluation = console::load(request)?;
+    let mut evaluation = console::load_without(request, &[WarningKind::GuessedBar, WarningKind::NoRule])?;
     let floors = Floor::all(&evaluation.queue.scale).into_iter();
     let floors: Vec<_> = floors.map(|floor| (floor, best_stop(&evaluation, floor))).collect();
     let found = best_stop(&evaluation, evaluation.setting.floor);
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let found = found.filter(|stop| evaluation.certifies(stop.setting));
     if let Some(output) = policy_output.filter(|_| found.is_some()) {
         let path = output.path();
-        PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now)).write(&output)?;
+        PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?.write(&output)?;
         console::say(&format!("Saved {}.", path.display()));
     }
     let output = if args.json {

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 
 use super::console::Item;
 use super::pending::{self, Task};
-use super::second_look::SecondLook;
+use super::second_look::{PolicyInDoubt, SecondLook};
 use super::{Scope, Since, Source, Tally};
 use crate::dataset::Request;
 use crate::explain::format::{inert, shortened};
@@ -144,6 +144,7 @@ impl Pusher<'_> {
             failures = if ending.is_err() { failures + 1 } else { 0 };
             match ending {
                 Err(error) if net::status_of(&error) == Some(401) => return Err(error),
+                Err(error) if error.is::<PolicyInDoubt>() => return Err(error),
                 Err(error) if failures == MOST_FAILURES => return Err(error.wrap_err("three items in a row failed")),
                 _ => {}
             }
@@ -194,6 +195,7 @@ impl Pusher<'_> {
             }
             State::Open => match self.second_look.objection(closure, item, self.source) {
                 Ok(objection) => objection.and_then(|why| skipped(&why)),
+                Err(error) if error.is::<PolicyInDoubt>() => return Err(error),
                 Err(error) => Some((Outcome::Failed, format!("{error:#}"))),
             },
         })

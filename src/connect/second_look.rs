@@ -15,12 +15,22 @@ use crate::dataset::{Evaluation, OtherTriagers, PolicyFile, QueueLoader, Request
 use crate::explain::decision;
 use crate::queue::identity::canonical;
 use crate::queue::pulled::{self, Stamps};
-use crate::queue::{Place, Record, Role};
+use crate::queue::{Doubt, Place, Record, Role};
 use crate::read::{self, Input};
 use crate::store::{Closure, Subject};
 
 /// `None` when the item still closes, and otherwise why not.
 type Objection = Option<String>;
+
+/// Marks an error after which no item may be closed.
+#[derive(Debug)]
+pub struct PolicyInDoubt;
+
+impl std::fmt::Display for PolicyInDoubt {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the given policy closes nothing, and needs the key for the flag named here")
+    }
+}
 
 pub struct SecondLook {
     store: PathBuf,
@@ -147,7 +157,10 @@ impl SecondLook {
             return Ok(Some("the given policy needs other triagers to agree, so apply it first".to_owned()));
         }
         match given.decide(item, &text).wrap_err("the given policy cannot decide it")? {
-            Some(decided) => Ok(decided.why_open()?.map(|why| format!("the given policy does not close it. {why}"))),
+            Some(decided) => {
+                decided.refuse_doubts_about_the_rule()?;
+                Ok(decided.why_open()?.map(|why| format!("the given policy does not close it. {why}")))
+            }
             None => Ok(Some("the given policy does not read it as an item".to_owned())),
         }
     }
@@ -199,9 +212,22 @@ impl Decided {
         Ok(Decided { record: evaluation.queue.record(row)?, evaluation, row })
     }
 
+    /// A doubt about the bar would be the same for every item, so it stops the push and does not skip them one by one.
+    fn refuse_doubts_about_the_rule(&self) -> Result<()> {
+        let mut doubts = self.evaluation.doubts().into_iter().filter_map(|warning| warning.kind.doubt());
+        if doubts.any(Doubt::is_about_the_bar) {
+            self.evaluation.refuse_doubts().wrap_err(PolicyInDoubt)
+        } else {
+            Ok(())
+        }
+    }
+
     /// `None` when it closes.
     fn why_open(&self) -> Result<Option<String>> {
         let Decided { evaluation, row, record } = self;
+        if let Some(doubt) = evaluation.doubts().first() {
+            return Ok(Some(doubt.text.trim_end_matches('.').to_owned()));
+        }
         if evaluation.decider().rule(*row, evaluation.setting).closes() {
             return Ok(None);
         }

@@ -45,7 +45,6 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
         _ => {}
     }
     advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
-    advice.extend(bar_in_other_units(evaluation).map(|text| WarningKind::BarUnits.says(text)));
     advice.extend(stray_dates(evaluation).filter(|_| request.measuring).map(|text| WarningKind::StrayDates.says(text)));
     if evaluation.model.is_none()
         && request.policy.is_none()
@@ -90,9 +89,9 @@ pub(super) fn backwards(evaluation: &Evaluation) -> Option<Warning> {
         && evaluation.model.is_none()
         && queue.roles.get(&Role::Score).is_some_and(|field| role_named(field) == Some(Role::Confidence));
     if cuts_a_confidence && backs_its_verdicts(queue, Queue::score_of) {
-        return Some(WarningKind::Misleading.says(
+        return Some(WarningKind::ConfidenceAsScore.says(
             "The score is the triager's confidence in its own verdict, so this closes the verdicts that it is least \
-             sure of. Leave out --map score to close the surest.",
+             sure of. Leave out --map score to close the surest; if this is meant, use --accept direction.",
         ));
     }
     let auc = evaluation.separation.filter(|separation| separation.runs_backwards())?.auc;
@@ -108,7 +107,8 @@ pub(super) fn backwards(evaluation: &Evaluation) -> Option<Warning> {
         _ => ("score", "If a high score means benign, use --invert."),
     };
     Some(WarningKind::Backwards.says(format!(
-        "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy}"
+        "The {number} seems to run the wrong way: real items close before benign ones (AUC {auc:.2}). {remedy} \
+         If it is right as it is, use --accept direction."
     )))
 }
 
@@ -131,21 +131,11 @@ fn no_signal(evaluation: &Evaluation) -> Option<String> {
     (scores.len() >= LEAST_ITEMS && share >= NEARLY_ALL).then(|| {
         format!(
             "The {} model finds no signal in {:.0}% of the {}, so a low score says little here. Read some before \
-             closing any, or label some and use --model learned.",
+             closing any, or label some and use --model learned. To close them as they are, use --accept model.",
             card.name,
             (share * 100.0).floor(),
             card.words.items
         )
-    })
-}
-
-/// Such as a bar of 50 on scores from 0 to 1, which would close them all.
-fn bar_in_other_units(evaluation: &Evaluation) -> Option<String> {
-    let is_given_score = evaluation.model.is_none() && matches!(evaluation.cut, Cut::Score | Cut::InvertedScore);
-    let (bar, (low, high)) =
-        (evaluation.request.bar?.value()?, evaluation.index.value_range().filter(|_| is_given_score)?);
-    (high <= 1.0 && bar >= 2.0 || low >= 2.0 && bar > 0.0 && bar < 1.0).then(|| {
-        format!("The bar is {bar}, but the scores run from {low} to {high}. A bar is in the score's own units, and 50% is 0.5.")
     })
 }
 

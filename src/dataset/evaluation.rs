@@ -29,6 +29,7 @@ impl Evaluation {
     /// Exceptions are resolved again when the bar passes one of their own.
     pub fn set_bar(&mut self, bar: Bar) -> eyre::Result<()> {
         self.setting.bar = bar;
+        self.note_chosen_bar();
         if self.exceptions.hold_at(self.cut, bar) {
             Ok(())
         } else {

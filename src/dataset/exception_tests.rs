@@ -136,8 +136,11 @@ fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
             assert!(evaluation.certificate().missed() >= unseen_misses.count() as u64);
         }
         let path = folder.path().join("policy.toml");
-        std::fs::write(&path, PolicyFile::signed(&evaluation, &path, jiff::Timestamp::UNIX_EPOCH).to_toml().unwrap())
-            .unwrap();
+        std::fs::write(
+            &path,
+            PolicyFile::signed(&evaluation, &path, jiff::Timestamp::UNIX_EPOCH).unwrap().to_toml().unwrap(),
+        )
+        .unwrap();
         let again = load(&items, folder.path(), PolicyFile::read(&path).unwrap());
         let decided = |own: &Evaluation, setting: Setting| {
             Vec::from_iter((0..items.len()).map(|row| own.decider().rule(row, setting)))

@@ -13,11 +13,17 @@ use super::learning::{FitProgress, Learner, left_out_warning};
 use super::left_out::LeftOut;
 use super::triagers::{TriagerFile, Triagers, only_explains};
 use super::{
-    Analysis, Evaluation, OtherTriagers, Request, Selection, advice, header_truth, history_keys, reviews, seen_scores,
+    Analysis, Evaluation, OtherTriagers, Request, Selection, advice, doubts, header_truth, history_keys, reviews,
+    seen_scores, sparse_fields,
 };
 use crate::policy::{Bar, Cut, Floor, Goals, Index, OutsidePlace, Setting};
-use crate::queue::{Calendar, Kind, Queue, Records, Role, Truth, Warning, WarningKind, lacks_field, same_name};
-use crate::read::{Loaded, Loader, Mapping, Progress, Source, fields_like_truth, is_mail, presets, role_named};
+use crate::queue::{
+    Calendar, Cell, DecimalMark, Doubt, Kind, Queue, Reading, Record, Records, Role, Truth, Warning, WarningKind,
+    lacks_field, same_name,
+};
+use crate::read::{
+    Loaded, Loader, Mapping, Progress, Source, UnusedFields, fields_like_truth, is_mail, presets, role_named,
+};
 use crate::score::{self, Context, EarlierBatches, Model, Scorecard};
 
 const DECIDING_ROLES: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
@@ -65,10 +71,7 @@ impl QueueLoader {
         let mut mapping =
             presets::fit(mapping.clone(), preset, &fields, &joined, &request.required, |role| !supplied(&role));
         header_truth::name_the_header(&mut mapping, &fields);
-        let numbers = card.iter().flat_map(|card| {
-            let inputs = card.inputs().into_iter().filter(|(_, kind)| *kind == Kind::Number);
-            inputs.flat_map(|(name, _)| card.fields_of(&name))
-        });
+        let numbers = card.as_ref().map_or(Vec::new(), |card| fields_of_numbers(card, &source));
         let signals =
             card.iter().flat_map(|card| card.signals.iter().flat_map(|signal| card.fields_of(signal.input())));
         let reader = Loader {
@@ -77,7 +80,8 @@ impl QueueLoader {
             guessed: guessed.collect(),
             required: request.required.clone(),
             reserved: signals.collect(),
-            numbers: numbers.collect(),
+            numbers,
+            sparse: sparse_fields::allowed_by(&request),
             zone: request.zone.clone(),
         };
         if card.is_none() {
@@ -278,9 +282,14 @@ impl QueueLoader {
             left_out = LeftOut::by_days(&queue, &request.selection, &request.zone)?;
         }
         left_out.iter_mut().for_each(|rows| rows.scored_by = model.as_ref().map(|model| model.card.text.clone()));
-        let cut = request.choose_cut(|role| queue.has_column(role))?;
+        for text in model.iter().flat_map(|model| model.scorer.misreadings(&model.card)) {
+            warnings.push(WarningKind::ModelInput.says(text));
+        }
+        // An empty pull has no fields to hold the flags against, and must not stop a scheduled run.
+        let is_empty = queue.is_empty() && queue.source.fields().is_empty();
+        let cut = or_if_empty(is_empty, request.choose_cut(|role| queue.has_column(role)), Cut::Nothing)?;
         // A default bar and a model's scores are those of the whole queue, whatever is selected.
-        let bar = choose_bar(&queue, cut, model.as_ref(), request.bar)?;
+        let bar = or_if_empty(is_empty, choose_bar(&queue, cut, model.as_ref(), request.bar), Bar::None)?;
         let rows = if self.learns() { None } else { self.chosen_rows(&queue, &mut warnings)? };
         let whole = rows.map(|rows| (queue.clone(), Arc::new(rows)));
         if let Some((whole, rows)) = &whole {
@@ -288,10 +297,9 @@ impl QueueLoader {
         }
         let draws =
             if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
-        let floor = request
-            .floor
-            .as_ref()
-            .map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale))?;
+        let floor =
+            request.floor.as_ref().map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale));
+        let floor = or_if_empty(is_empty, floor, Floor::Off)?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
         let lacks_truth = request.measuring && queue.truth.iter().all(|&truth| truth == Truth::Unlabelled);
         let (seen_by_scores, warning) = seen_scores::find(request, &queue, &keys)?.unzip();
@@ -330,9 +338,77 @@ impl QueueLoader {
         let mut evaluation = Evaluation { analysis, setting: Setting { bar, floor }, goals };
         let advice = advice::on(&evaluation)?;
         evaluation.analysis.warnings.extend(advice);
+        let doubts = self.doubts_about(&evaluation)?;
+        evaluation.analysis.warnings.extend(doubts);
+        evaluation.drop_accepted_doubts();
         Warning::arrange(&mut evaluation.analysis.warnings);
         Ok(evaluation)
     }
+
+    fn doubts_about(&self, evaluation: &Evaluation) -> Result<Vec<Warning>> {
+        let queue = &evaluation.queue;
+        if queue.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut warnings = doubts::about_the_bar(evaluation);
+        let unused = UnusedFields { loader: &self.reader, queue };
+        // Mail has tiers or a priority header, which its model reads.
+        let model_reads_severity = self.card.as_ref().is_some_and(|card| {
+            card.supplies.contains(&Role::Severity) || card.is_learned() && is_mail(&queue.source.fields())
+        });
+        // One batch of a stream may well have a single severity.
+        let is_batch_with_severity = evaluation.context.earlier.is_some() && queue.severity.is_some();
+        if !model_reads_severity && !is_batch_with_severity && !self.request.accepted.contains(&Doubt::Severity) {
+            warnings.extend(unused.severity()?);
+        }
+        if evaluation.cut == Cut::Verdict {
+            warnings.extend(unused.confidence()?);
+        }
+        if evaluation.cuts_given_score() && queue.verdict.is_none() {
+            warnings.extend(unused.verdict()?);
+        }
+        Ok(warnings)
+    }
+
+    /// What `apply` would make of the whole queue under the rule on screen. When the model was learned from the queue
+    /// itself, the screen holds only the later items, which measure it.
+    pub fn for_acting(&self, on_screen: Evaluation) -> Result<Evaluation> {
+        if on_screen.labels_set_aside().is_none() {
+            return Ok(on_screen);
+        }
+        let request = Request {
+            measuring: false,
+            model: on_screen.model.as_ref().map(|model| model.card.clone()),
+            field_choices: Default::default(),
+            bar: Some(on_screen.setting.bar),
+            floor: Some(on_screen.setting.floor.name(&on_screen.queue.scale).to_owned()),
+            exceptions: on_screen.exceptions.list.clone(),
+            ..Request::clone(&on_screen.request)
+        };
+        QueueLoader::on(self.reader.source.clone(), request)?.load(|_| Ok(()))
+    }
+}
+
+fn or_if_empty<T>(is_empty: bool, chosen: Result<T>, otherwise: T) -> Result<T> {
+    if is_empty { Ok(chosen.unwrap_or(otherwise)) } else { chosen }
+}
+
+/// The fields that show a model how the file writes its numbers.
+fn fields_of_numbers(card: &Scorecard, source: &Source) -> Vec<String> {
+    let inputs = card.inputs().into_iter().filter(|(_, kind)| *kind == Kind::Number);
+    let mut fields: Vec<String> = inputs.flat_map(|(name, _)| card.fields_of(&name)).collect();
+    // A fit may take any field for a number, and must read each as the fitted model later will.
+    if card.is_learned() {
+        fields.extend(source.fields().into_iter().filter(|field| holds_only_numbers(source.sample(), field)));
+    }
+    fields
+}
+
+fn holds_only_numbers(records: &[Record], field: &str) -> bool {
+    records.iter().filter_map(|record| record.borrowed_text(field)).all(|text| {
+        let cell = Cell::Text(&text);
+        cell.number_in(Some(DecimalMark::Comma)) != Reading::Unreadable
+    })
 }
 
 /// Messages that a triager has judged already are not scored again just for having a subject and a body.

@@ -3,6 +3,7 @@
 mod advice;
 mod analysis;
 pub mod backlog;
+mod doubts;
 mod draws;
 mod evaluation;
 mod exception_file;
@@ -24,8 +25,10 @@ pub mod profile;
 mod replaced_policy;
 mod request;
 mod reviews;
+mod score_span;
 mod seen_scores;
 mod selection;
+mod sparse_fields;
 mod stored_keys;
 mod streams;
 pub mod suggestions;

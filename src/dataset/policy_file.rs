@@ -1,5 +1,6 @@
 //! A policy as a TOML file: everything needed to decide the next export the same way.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,10 +11,13 @@ use serde::{Deserialize, Serialize};
 
 use super::OtherTriagers;
 use super::exception_file::{WrittenBar, WrittenException};
+use super::request::FilledShares;
+use super::score_span::{ScoreSpan, sampled_scores};
+use super::sparse_fields::filled_shares;
 use super::{Evaluation, Request, load_model};
 use crate::dataset::Analysis;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};
-use crate::queue::{Role, Seen};
+use crate::queue::{Doubt, Role, Seen};
 use crate::read::{Input, Mapping};
 use crate::score::{self, Scorecard};
 
@@ -50,6 +54,14 @@ pub struct PolicyFile {
     joined: Vec<String>,
     /// A whole model file, so that later edits to that file cannot change a signed-off policy.
     model_text: Option<String>,
+    /// The doubts whose guess was confirmed.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    accept: BTreeSet<Doubt>,
+    /// Where the scores lay that the bar was chosen on, so that an export on another scale is noticed.
+    scores: Option<ScoreSpan>,
+    /// The fields that decide and that only some items had, each with the share that did.
+    #[serde(skip_serializing_if = "FilledShares::is_empty")]
+    sparse: FilledShares,
     chosen_on: Option<ChosenOn>,
     mapping: Mapping,
     /// How to read each other triager that must close an item too. Each export has files of its own.
@@ -81,6 +93,17 @@ struct ChosenOn {
     closed_share: Option<f64>,
     unscored_share: Option<f64>,
     saved: Option<String>,
+}
+
+/// The accepted doubts that a later export could raise again.
+fn lasting_answers(evaluation: &Evaluation) -> BTreeSet<Doubt> {
+    let mut answers = evaluation.request.accepted.clone();
+    answers.retain(|doubt| doubt.has_lasting_answer());
+    // The mapping names the severity's field, which leaves nothing to ask.
+    if evaluation.queue.severity.is_some() {
+        answers.remove(&Doubt::Severity);
+    }
+    answers
 }
 
 impl PolicyFile {
@@ -132,6 +155,9 @@ impl PolicyFile {
             model: card.filter(is_built_in).map(|card| card.name.clone()),
             label_delay: request.label_delay.map(|delay| format!("{delay:#}")),
             model_text: card.filter(|card| !is_built_in(card)).map(|card| card.text.clone()),
+            accept: lasting_answers(evaluation),
+            scores: None,
+            sparse: FilledShares::new(),
             chosen_on: None,
             mapping: evaluation.mapping.clone(),
         }
@@ -143,7 +169,8 @@ impl PolicyFile {
     }
 
     /// [`PolicyFile::of`], with the data that it was chosen on, ready to be saved at `path`.
-    pub fn signed(evaluation: &Evaluation, path: &Path, now: Timestamp) -> PolicyFile {
+    pub fn signed(evaluation: &Evaluation, path: &Path, now: Timestamp) -> Result<PolicyFile> {
+        evaluation.refuse_doubts().wrap_err("the policy was not saved")?;
         let figures = evaluation.figures();
         let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
         let shares = Shares::of(&evaluation.queue, &figures.counts);
@@ -168,6 +195,10 @@ impl PolicyFile {
             Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
         };
         let mut file = PolicyFile::of(evaluation);
+        if evaluation.cuts_given_score() {
+            file.scores = ScoreSpan::of(&sampled_scores(&evaluation.queue));
+        }
+        file.sparse = filled_shares(evaluation)?;
         file.version = chosen_on.candidates.map_or(file.version, |_| Some(2));
         file.exceptions =
             evaluation.exceptions.list.iter().map(|each| WrittenException::of(each, &mut file.seen)).collect();
@@ -175,7 +206,11 @@ impl PolicyFile {
             .iter_mut()
             .filter(|path| path.is_absolute())
             .for_each(|path| *path = relative(path).unwrap_or(path.clone()));
-        PolicyFile { chosen_on: Some(chosen_on), store: evaluation.request.store.as_ref().and_then(relative), ..file }
+        Ok(PolicyFile {
+            chosen_on: Some(chosen_on),
+            store: evaluation.request.store.as_ref().and_then(relative),
+            ..file
+        })
     }
 
     pub fn to_toml(&self) -> Result<String> {
@@ -237,7 +272,17 @@ impl PolicyFile {
             Role::Score => self.cut != Some(Cut::Confidence),
             Role::Title | Role::Time | Role::Truth | Role::Reason | Role::Rule => false,
         };
+        let sets_a_rule = self.cut.is_some() || self.bar.is_some() || self.floor.is_some() || model.is_some();
+        let mut accepted = self.accept;
+        // A saved policy's floor is also off when the queue had no severity, but a person who writes that means it.
+        if !self.mapping.resolved && self.floor.as_deref() == Some("off") {
+            accepted.insert(Doubt::Severity);
+        }
         let mut request = Request {
+            policy_sets_no_rule: !sets_a_rule && exceptions.is_empty(),
+            accepted,
+            score_span: self.scores,
+            sparse_fields: self.sparse,
             required: self.mapping.fields.keys().copied().filter(needed).collect(),
             pinned: self.cut.is_some() && (model.is_some() || !self.mapping.fields.is_empty()),
             policy: Some(path.to_owned()),

@@ -1,5 +1,6 @@
 //! What the user asked for, from flags and a policy file, before any data is read.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,12 +9,16 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::learning::FieldChoices;
+use super::score_span::ScoreSpan;
 use super::selection::Selection;
 use crate::policy::{Bar, Cut, Exception, Goals, Shares};
-use crate::queue::Role;
+use crate::queue::{Doubt, Role};
 use crate::read::{Input, Mapping, ReadOptions};
 use crate::score::{self, Scorecard};
 use crate::store::Store;
+
+/// For each field, the share of items that have it.
+pub type FilledShares = BTreeMap<String, f64>;
 
 #[derive(Clone)]
 pub struct Request {
@@ -25,6 +30,14 @@ pub struct Request {
     pub pinned: bool,
     /// The policy file that this came from.
     pub policy: Option<PathBuf>,
+    /// That file says nothing of what closes.
+    pub policy_sets_no_rule: bool,
+    /// The doubts whose guess the user has confirmed.
+    pub accepted: BTreeSet<Doubt>,
+    /// Where the scores lay that the policy was chosen on.
+    pub score_span: Option<ScoreSpan>,
+    /// The fields that the policy reads, and that only some of the items which it was chosen on had.
+    pub sparse_fields: FilledShares,
     pub model: Option<Arc<Scorecard>>,
     /// The file that the model was read from.
     pub model_path: Option<PathBuf>,
@@ -76,6 +89,10 @@ impl Default for Request {
             required: Vec::new(),
             pinned: false,
             policy: None,
+            policy_sets_no_rule: false,
+            accepted: BTreeSet::new(),
+            score_span: None,
+            sparse_fields: FilledShares::new(),
             model: None,
             model_path: None,
             cut: None,

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use eyre::{Result, bail, ensure};
 
+use super::doubts;
+use super::score_span::sampled_scores;
 use crate::dataset::{Evaluation, QueueLoader, Request};
 use crate::policy::{Bar, Cut, Then};
 use crate::queue::condition::field_named;
@@ -13,6 +15,8 @@ use crate::score;
 
 /// Of those that have been handed on, so that a message about a stream can quote its recent records.
 const RECORDS_KEPT: usize = 10_000;
+/// Enough that a run of low scores is not taken for another scale.
+const SCORES_KEPT: usize = 200;
 
 impl QueueLoader {
     /// Opens a file to be followed. What no policy, preset or flag says is fixed beforehand: the bar cuts a
@@ -66,6 +70,7 @@ impl QueueLoader {
         mut take: impl FnMut(Result<Evaluation, String>) -> Result<()>,
     ) -> Result<()> {
         let (mut models, earlier) = (Vec::new(), Arc::default());
+        let mut latest_scores = Vec::new();
         self.reader.stream((!is_read_again).then_some(RECORDS_KEPT), |event| match event {
             StreamEvent::Waiting(doubt) => take(Err(doubt)),
             StreamEvent::Items(loaded) if loaded.queue.is_empty() => self.refuse_unread_verdict(),
@@ -74,7 +79,9 @@ impl QueueLoader {
                 models.extend(score::models_behind_scores(&loaded.queue)?);
                 models.dedup();
                 score::refuse_mixed_scores(&models)?;
-                take(Ok(self.assemble_after(Some(Arc::clone(&earlier)), *loaded, &mut |_| Ok(()))?))
+                let mut batch = self.assemble_after(Some(Arc::clone(&earlier)), *loaded, &mut |_| Ok(()))?;
+                doubt_the_scale(&mut batch, &mut latest_scores);
+                take(Ok(batch))
             }
         })
     }
@@ -128,6 +135,7 @@ impl QueueLoader {
         let card = request.model.as_deref().or(recognised.as_ref());
         let looks_at_other_rows = card.is_some_and(|card| !card.scores_each_item_alone())
             || loader.mapping.rows_are_updates()
+            || loader.update_fields().is_some()
             || !request.read_options.join.is_empty()
             || !request.others.files.is_empty();
         let roles = loader.roles();
@@ -154,6 +162,20 @@ impl QueueLoader {
 
     fn has_field(&self, name: &str) -> bool {
         self.reader.source.fields().iter().any(|field| same_name(field, name))
+    }
+}
+
+/// A slow stream's batches are too small to show a scale, so the latest scores are judged together.
+fn doubt_the_scale(batch: &mut Evaluation, latest_scores: &mut Vec<f64>) {
+    if batch.request.score_span.is_none() {
+        return;
+    }
+    latest_scores.extend(sampled_scores(&batch.queue));
+    latest_scores.drain(..latest_scores.len().saturating_sub(SCORES_KEPT));
+    let warning = doubts::other_scale(batch, latest_scores);
+    if !batch.doubts_the_bar() {
+        batch.analysis.warnings.extend(warning);
+        batch.drop_accepted_doubts();
     }
 }
 

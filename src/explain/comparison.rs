@@ -123,7 +123,12 @@ pub fn disagreements(comparison: &Comparison, overlap: &Overlap) -> String {
 
 /// The queue's warnings, less those that [`cautions`] gives for each triager by name.
 pub fn of_the_files(compared: &Evaluation) -> impl Iterator<Item = &Warning> {
-    compared.warnings.iter().filter(|warning| !matches!(warning.kind, WarningKind::Backwards | WarningKind::Misleading))
+    compared.warnings.iter().filter(|warning| !is_about_one_triager(warning))
+}
+
+fn is_about_one_triager(warning: &Warning) -> bool {
+    use WarningKind::*;
+    matches!(warning.kind, Backwards | ConfidenceAsScore | Misleading | GuessedBar)
 }
 
 /// What is wrong with a triager, or with putting them together.
@@ -132,6 +137,7 @@ pub fn cautions(comparison: &Comparison) -> Vec<String> {
         each.evaluation
             .warnings
             .iter()
+            .filter(|warning| is_about_one_triager(warning))
             .map(|warning| match warning.text.strip_prefix("The triager") {
                 Some(rest) => format!("{}{rest}", each.name),
                 None => format!("{}: {warning}", each.name),

@@ -141,21 +141,22 @@ impl Record {
 
 /// The value at `path` in the JSON that a text holds.
 pub fn text_in_json(text: &str, path: &str) -> Option<String> {
-    find_in(&json_in(text)?, path).map(Record::show)
+    value_at(&json_in(text)?, path).map(Record::show)
 }
 
 fn find<'a>(fields: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
     let key = |name: &str| {
         fields.get(name).or_else(|| fields.iter().find(|(key, _)| same_name(key, name)).map(|(_, value)| value))
     };
-    key(path).or_else(|| path.match_indices('.').find_map(|(dot, _)| find_in(key(&path[..dot])?, &path[dot + 1..])))
+    key(path).or_else(|| path.match_indices('.').find_map(|(dot, _)| value_at(key(&path[..dot])?, &path[dot + 1..])))
 }
 
-fn find_in<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+/// The value at a dotted path inside another.
+pub fn value_at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
     match value {
         Value::Object(fields) => find(fields, path),
         Value::Array(entries) => match path.split_once('.') {
-            Some((index, rest)) => find_in(entries.get(index.parse::<usize>().ok()?)?, rest),
+            Some((index, rest)) => value_at(entries.get(index.parse::<usize>().ok()?)?, rest),
             None => entries.get(path.parse::<usize>().ok()?),
         },
         _ => None,

@@ -43,6 +43,11 @@ impl Role {
         Role::Rule,
     ];
 
+    /// Whether the decision reads it.
+    pub fn decides(self) -> bool {
+        matches!(self, Role::Severity | Role::Verdict | Role::Confidence | Role::Score)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Role::Id => "id",

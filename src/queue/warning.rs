@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::Role;
+use super::{Doubt, Role};
 
 /// Most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,6 +16,8 @@ pub enum WarningKind {
     Incomplete,
     /// A followed file holds something that would stop the same bytes as a whole file.
     StreamDoubt,
+    /// The policy file says nothing of what closes.
+    NoRule,
     /// A field that has no role looks like one that the queue lacks.
     UnusedField(Role),
     Uncalculated,
@@ -45,8 +47,12 @@ pub enum WarningKind {
     RoleLost(Role),
     Unscored,
     Backwards,
-    /// A confidence that no option puts right, or one that is cut as a score.
+    /// A triager's confidence in its verdict is cut as if it were a score.
+    ConfidenceAsScore,
+    /// A confidence that no option puts right.
     Misleading,
+    /// The values are not on the scale that the policy was chosen on.
+    OtherScale,
     BarUnits,
     Drift,
     NothingToCut,
@@ -54,6 +60,12 @@ pub enum WarningKind {
     NoTruth,
     HeaderTruth,
     NoSignal,
+    /// The model lacks a field, or misreads one, and scores the items all the same.
+    ModelInput,
+    /// The bar is only the middle of this queue's scores.
+    GuessedBar,
+    /// No item of a small pull has a field that the policy reads.
+    SparseField,
     /// A saved model is measured on items that it learned from.
     Flattered,
     Learning,
@@ -97,6 +109,35 @@ impl Warning {
 }
 
 impl WarningKind {
+    /// The question that a warning of this kind leaves open, if the wrong answer would close an item that should stay
+    /// open. Every kind is listed, so that a new one cannot be added without deciding this.
+    pub fn doubt(self) -> Option<Doubt> {
+        use WarningKind::*;
+        match self {
+            UnusedField(Role::Severity) => Some(Doubt::Severity),
+            UnusedField(Role::Verdict) => Some(Doubt::Verdict),
+            UnusedField(Role::Confidence) => Some(Doubt::Confidence),
+            Backwards | ConfidenceAsScore => Some(Doubt::Direction),
+            OtherScale | BarUnits => Some(Doubt::Scale),
+            NoSignal | ModelInput => Some(Doubt::Model),
+            NoRule => Some(Doubt::Rule),
+            GuessedBar => Some(Doubt::Bar),
+            // The items that these are about escalate already.
+            StreamDoubt | Uncalculated | ShortRows | FileLacks(_) | JoinBroken | JoinRepeats | JoinOverlap
+            | JoinWithoutId | JoinUnmatched | TriagerFile | TriagerUnmatched | Unparsed | Unreadable(_)
+            | Missing(_) | Unscored | SparseField | UndatedUpdates | NothingToCut | NoCloseVerdict | Learning
+            | Exception | Model => None,
+            // These say which rows are items. A row that was not read is not closed.
+            File | Incomplete | SkippedFiles | DeletedMail | RowNames | OtherSheets | TitleRows | TotalsRow
+            | RepeatedColumn | ScreeningRun | ExportLimit | EmptyFile | Empty | SkippedRows | WeightlessRows
+            | SupersededRows => None,
+            // These bear on the figures or the evidence, and not on which items the rule closes.
+            UnusedField(_) | RoleLost(_) | Misleading | Drift | NoTruth | HeaderTruth | Flattered | Split
+            | FieldsLeftOut | RepeatedItems | RepeatedIds | UnmatchedReviews | Undated | StrayDates | UnknownDays
+            | Zoneless | SerialDates | UnusedOption => None,
+        }
+    }
+
     pub fn says(self, text: impl Into<String>) -> Warning {
         Warning { kind: self, text: text.into() }
     }

@@ -49,6 +49,7 @@ fn loader(file: &NamedTempFile) -> Result<Loader> {
         required: Vec::new(),
         reserved: Vec::new(),
         numbers: Vec::new(),
+        sparse: Vec::new(),
         zone: TimeZone::UTC,
     })
 }

@@ -62,14 +62,21 @@ impl Inputs {
             let field = guard.when.fields().iter().find(|field| self.get(field).is_none())?;
             Some(format!("No item has {field}, which the guard '{}' reads ({}).", guard.name, guard.when.text()))
         });
-        let clamped = card.signals.iter().filter(|signal| self.get(signal.input()).is_some_and(is_mostly_over_one));
-        let clamped = clamped.map(|signal| {
-            format!(
-                "Most values of {} are over 1 and count as 1. A signal runs from 0 to 1, or 0% to 100%.",
-                signal.input()
-            )
-        });
-        signals.into_iter().chain(checks).chain(guards).chain(clamped).collect()
+        signals.into_iter().chain(checks).chain(guards).collect()
+    }
+
+    /// The signals that seem to be on another scale.
+    pub fn misreadings(&self, card: &Scorecard) -> Vec<String> {
+        let mut misreadings = Vec::new();
+        for input in card.signals.iter().map(|signal| signal.input()) {
+            if self.get(input).is_some_and(is_mostly_over_one) {
+                misreadings.push(format!(
+                    "Most values of {input} are over 1 and count as 1. A signal runs from 0 to 1, or 0% to 100%. \
+                     Export it that way, or use --accept model."
+                ));
+            }
+        }
+        misreadings
     }
 }
 

@@ -56,6 +56,11 @@ pub trait Scorer: Send + Sync {
         self.inputs().notes(card)
     }
 
+    /// What may have been read wrongly in every item, although each has a score.
+    fn misreadings(&self, card: &Scorecard) -> Vec<String> {
+        self.inputs().misreadings(card)
+    }
+
     /// The default bar, when the model supplies the confidence that the bar cuts.
     fn confidence_bar(&self, _card: &Scorecard) -> Option<f64> {
         None

@@ -147,6 +147,14 @@ impl Plan {
                  time; keep the latest in a view without that column, and give --sample some of the view's rows"
             );
         }
+        for (&role, field) in self.roles.iter().filter(|(role, _)| role.decides()) {
+            if let Some(rival) = self.mapping.rivals(role, field, self.columns.as_deref().unwrap_or_default()).first() {
+                bail!(
+                    "an item's {role} is '{field}' or '{rival}', whichever keeps it open, and this SQL reads one \
+                     column; put that value in a column of a view, and name it with --map {role}=COLUMN"
+                );
+            }
+        }
         self.bar.map_or(Ok(()), |bar| self.cut.check(bar))?;
         Ok(self)
     }

@@ -10,12 +10,15 @@ use super::served::Served;
 use crate::apply::plan::NewPlan;
 use crate::dataset::{Evaluation, Output, OutputKind, Request};
 use crate::policy::{Goals, Setting};
+use crate::queue::Doubt;
 use crate::score::Scorecard;
 use crate::store::{Closure, Judgement};
 
 pub enum Command {
     /// Moves the bar and the floor. It closes nothing.
     Set(Setting),
+    /// Says that the guess behind a doubt is right.
+    Accept(Doubt),
     Pin(Option<Setting>),
     SetGoals(Goals),
     ChangeExceptions(ExceptionChange),

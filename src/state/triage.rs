@@ -182,7 +182,12 @@ impl TriageState {
         match command {
             Command::Set(setting) if setting == self.evaluation.setting => {}
             Command::Set(setting) => {
-                (self.evaluation.setting, self.setting_was_moved) = (setting, true);
+                let moves_the_bar = setting.bar != self.evaluation.setting.bar;
+                self.evaluation.setting = setting;
+                self.setting_was_moved = true;
+                if moves_the_bar {
+                    self.evaluation.note_chosen_bar();
+                }
                 outbox.revisions.advance(Topic::Setting);
                 self.want_exceptions(self.exceptions().clone());
             }
@@ -193,6 +198,10 @@ impl TriageState {
                 self.former_exceptions.extend(before.iter().filter(|each| !after.contains(each)).cloned());
                 self.want_exceptions(after);
                 self.exceptions_were_changed = true;
+            }
+            Command::Accept(doubt) => {
+                self.evaluation.accept(doubt);
+                outbox.revisions.advance(Topic::Setting);
             }
             Command::Pin(pinned) => {
                 self.pinned = pinned;
@@ -264,9 +273,13 @@ impl TriageState {
             Command::Remember(row, view) => {
                 reviews.write(outbox, move |log| log.remember(row, &view).map(|()| (Vec::new(), None)))?
             }
-            Command::Apply(evaluation) => reviews.write(outbox, move |_| {
-                Ok((Vec::new(), Some(Event::Applied(apply::in_place(&evaluation, apply::SAMPLE_SHARE)?))))
-            })?,
+            Command::Apply(on_screen) => {
+                let loader = self.loading.loader().ok_or_eyre("The queue is still being read.")?.clone();
+                reviews.write(outbox, move |_| {
+                    let applied = apply::in_place(&loader.for_acting(*on_screen)?, apply::SAMPLE_SHARE)?;
+                    Ok((Vec::new(), Some(Event::Applied(applied))))
+                })?
+            }
 
             Command::Save { path, writer, replace } => {
                 let request = self.evaluation.request.clone();
@@ -338,11 +351,17 @@ impl TriageState {
             let of_policy = new.request.policy.as_ref().and(new.request.bar).map(|_| new.setting);
             self.pinned = self.pinned.filter(|_| same_thresholds && self.setting_was_moved).or(of_policy);
         }
-        if !same_thresholds || follows_part && !self.setting_was_moved {
+        let keeps_setting = same_thresholds && (!follows_part || self.setting_was_moved);
+        // A new pull may be on another scale than the one that the bar was chosen on.
+        let keeps_chosen_bar = keeps_setting && same_rows && !self.evaluation.doubts_the_bar();
+        if !keeps_setting {
             self.evaluation.setting = new.setting;
         }
         let exceptions = if self.exceptions_were_changed { self.exceptions() } else { &new.exceptions.list }.clone();
         (self.evaluation.analysis, self.evaluation.goals.candidates) = (new.analysis, new.goals.candidates);
+        if keeps_chosen_bar {
+            self.evaluation.note_chosen_bar();
+        }
         self.pulls.iter_mut().for_each(|pulls| pulls.showing(&self.evaluation.request.inputs));
         self.model.adopt(&self.evaluation);
         self.scoring.restart(&mut self.evaluation.analysis, &self.model, &mut self.outbox);

@@ -64,7 +64,9 @@ pub fn can_offer_history(evaluation: &Evaluation) -> bool {
 fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
     match warning.kind {
         WarningKind::Backwards => Some((Action::Invert, "turns the score round")),
-        WarningKind::BarUnits => Some((Action::TypeBar, "sets the bar")),
+        WarningKind::BarUnits | WarningKind::GuessedBar | WarningKind::NoRule | WarningKind::OtherScale => {
+            Some((Action::TypeBar, "sets the bar"))
+        }
         WarningKind::NoSignal => Some((Action::Learn, "learns a score from labels")),
         WarningKind::UnusedField(Role::Severity) => Some((Action::Mapping, "can make it the severity")),
         WarningKind::UnusedField(Role::Group) | WarningKind::RepeatedIds => {

@@ -12,6 +12,7 @@ use super::options::Queues;
 use super::{Answer, console};
 use crate::apply::{Applied, Applier};
 use crate::dataset::{Evaluation, Output, OutputKind};
+use crate::explain::sentences;
 use crate::policy::Obstacle;
 use crate::queue::Cell;
 use crate::read::Input;
@@ -76,6 +77,7 @@ pub fn run(args: Args) -> Result<Answer> {
             ));
         }
         let mut applier = Applier::open(&evaluation.request, args.sample)?;
+        say_the_rule(&evaluation);
         let (mut progress, mut printed) = (console::Progress::start(), 0);
         let expected = evaluation.figures().counts.escalated().max(1) as f64;
         applier.apply_whole(&evaluation, &mut |escalated| {
@@ -91,6 +93,13 @@ pub fn run(args: Args) -> Result<Answer> {
         write_summary(&output, &evaluation, applied)?;
     }
     Ok(Answer::Done)
+}
+
+/// A queue that is in doubt is decided by no rule.
+fn say_the_rule(evaluation: &Evaluation) {
+    if evaluation.doubts().is_empty() && !evaluation.queue.is_empty() {
+        console::say(&format!("Rule: {}", sentences::rule(evaluation, evaluation.setting)));
+    }
 }
 
 /// Elsewhere a closed pipe is a quiet success. Here it means that escalations reach nobody.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use eyre::{Result, bail, eyre};
 use foldhash::HashSet;
 
-use super::print;
+use super::{print, say_the_rule};
 use crate::apply::{Applied, Applier, Decisions};
 use crate::cli::console;
 use crate::dataset::{Evaluation, QueueLoader, Request};
@@ -39,6 +39,7 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     let loader = if options.follow { QueueLoader::following(request)? } else { QueueLoader::new(request)? };
     if !options.follow && !loader.is_settled()? {
         let evaluation = read_to_the_end(&loader)?;
+        say_the_rule(&evaluation);
         applier.apply_whole(&evaluation, &mut print)?;
         applier.drift.warnings(true).iter().for_each(console::warn);
         return Ok((applier.applied, Some(evaluation)));
@@ -90,6 +91,9 @@ fn parts(loader: Arc<QueueLoader>, is_read_again: bool) -> Receiver<Result<Part>
 fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicBool) -> Result<()> {
     let (mut warned, mut progress) = (HashSet::default(), console::Progress::start());
     let mut held: Option<(Instant, String)> = None;
+    let mut is_first_batch = true;
+    // Once a batch is in doubt, so is the rest of the stream, although a later batch alone might not show it.
+    let mut in_doubt = None;
     while !stop.load(Relaxed) {
         if let Some((_, doubt)) = held.as_ref().filter(|(since, _)| since.elapsed() > PATIENCE)
             && warned.insert(WarningKind::StreamDoubt)
@@ -108,6 +112,22 @@ fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicB
                 held = None;
                 let fresh = evaluation.warnings.iter().filter(|warning| is_news(warning, &mut warned));
                 fresh.for_each(console::warn);
+                if std::mem::take(&mut is_first_batch) {
+                    say_the_rule(&evaluation);
+                }
+                if in_doubt.is_none()
+                    && let Err(doubts) = evaluation.refuse_doubts()
+                {
+                    console::say(
+                        "Every item escalates from here on, until the doubt is settled and this is run again.",
+                    );
+                    applier.commit(&mut print)?;
+                    in_doubt = Some(doubts);
+                }
+                if in_doubt.is_some() {
+                    print(&decisions.escalated_for_doubt())?;
+                    continue;
+                }
                 applier.stage(&evaluation, decisions)?;
                 if applier.is_full() {
                     applier.commit(&mut print)?;
@@ -119,7 +139,10 @@ fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicB
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
-    applier.commit(&mut print)
+    applier.commit(&mut print)?;
+    let Some(doubts) = in_doubt else { return Ok(()) };
+    let closed = count(applier.applied.closed);
+    Err(doubts.wrap_err(format!("{closed} closed before the stream was in doubt, and every item since was escalated")))
 }
 
 /// Each kind of warning is given once. That a few items have no verdict of close says nothing of the stream.

@@ -6,10 +6,12 @@ use eyre::{Result, bail, ensure};
 
 use super::{Triager, answered_by, file, only_explains, unanswered};
 use crate::dataset::OtherTriagers;
+use crate::dataset::doubts;
 use crate::dataset::left_out::LeftOut;
 use crate::dataset::loader::choose_bar;
 use crate::dataset::{Analysis, Evaluation, Request, advice};
 use crate::policy::{Bar, Cut, Goals, Outcome, OutsidePlace, Setting};
+use crate::queue::Doubt;
 use crate::queue::{Level, Queue, Role};
 use crate::score::Wording;
 
@@ -105,8 +107,17 @@ impl Candidate {
         evaluation.analysis.reindex(evaluation.exceptions.list.clone(), bar)?;
         let best = || evaluation.best_bar(evaluation.setting.floor).unwrap_or(Bar::None);
         let bar = if seeks_best { best() } else { bar };
+        // The doubts about how the queue is read hold for every candidate, and the direction is each one's own.
+        evaluation
+            .analysis
+            .warnings
+            .retain(|warning| warning.kind.doubt().is_some_and(|doubt| doubt != Doubt::Direction));
         evaluation.set_bar(bar)?;
-        evaluation.analysis.warnings = advice::backwards(&evaluation).into_iter().collect();
+        if asked.is_none() && !seeks_best {
+            evaluation.analysis.warnings.extend(doubts::guessed_bar(&evaluation));
+        }
+        evaluation.analysis.warnings.extend(advice::backwards(&evaluation));
+        evaluation.drop_accepted_doubts();
         Ok(Candidate { name: name.to_owned(), evaluation })
     }
 

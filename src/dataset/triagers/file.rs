@@ -74,6 +74,7 @@ impl TriagerFile {
             required,
             reserved: Vec::new(),
             numbers: Vec::new(),
+            sparse: Vec::new(),
             zone: request.zone.clone(),
         };
         let loaded = loader.load(|_| Ok(()))?;

@@ -5,12 +5,14 @@ mod dictionary;
 pub mod notation;
 mod numbers;
 pub mod problems;
+mod rivals;
 mod word_cache;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::mem::discriminant;
 
+use bumpalo::Bump;
 use eyre::Result;
 use jiff::tz::TimeZone;
 
@@ -19,6 +21,7 @@ use self::dictionary::by_entry;
 use self::notation::Notation;
 use self::numbers::{plain_fraction, weight};
 use self::problems::{Problem, Problems};
+use self::rivals::{Judge, Rivals};
 use self::word_cache::WordCache;
 use super::mapping::{Mapping, Words, write_backs};
 use crate::queue::condition::Condition;
@@ -45,6 +48,7 @@ pub struct Decoder<'a> {
     pub fields: Vec<String>,
     /// Each with its column.
     fallbacks: Vec<(Role, usize)>,
+    rivals: Vec<Rivals>,
     /// With the first of its columns.
     unconfirmed: Option<(Condition, usize)>,
     write_backs: Vec<(Condition, usize)>,
@@ -68,6 +72,10 @@ impl<'a> Decoder<'a> {
                 fields.push(field);
             }
         }
+        let mut rivals = Vec::new();
+        for (column, &role) in roles.iter().enumerate() {
+            rivals.extend(Rivals::find(role, &fields[column].clone(), mapping, known, &mut fields));
+        }
         let truth = roles.iter().position(|&role| role == Role::Truth);
         let signs = truth.map(|column| write_backs::conditions(&fields[column])).unwrap_or_default();
         let mut placed = |(condition, own): (Condition, Vec<String>)| {
@@ -77,11 +85,27 @@ impl<'a> Decoder<'a> {
         };
         let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?.map(&mut placed);
         let write_backs = signs.into_iter().map(placed).collect();
-        Ok(Decoder { words: Words::new(mapping)?, roles, fields, fallbacks, unconfirmed, write_backs, mapping, zone })
+        Ok(Decoder {
+            words: Words::new(mapping)?,
+            roles,
+            fields,
+            fallbacks,
+            rivals,
+            unconfirmed,
+            write_backs,
+            mapping,
+            zone,
+        })
     }
 
     /// A role's cells, with the blank ones filled from its fallbacks. Those may hold other things than labels.
-    fn cells<'t, 'c>(&self, role: Role, own: &'t [Cell<'c>], table: &Table<'c>) -> Cow<'t, [Cell<'c>]> {
+    fn cells<'t, 'c>(
+        &self,
+        role: Role,
+        own: &'t [Cell<'c>],
+        table: &Table<'c>,
+        arena: &'c Bump,
+    ) -> Cow<'t, [Cell<'c>]> {
         let mut cells = Cow::Borrowed(own);
         for (_, column) in self.fallbacks.iter().filter(|(other, _)| *other == role) {
             for (cell, &other) in cells.to_mut().iter_mut().zip(&table.columns[*column]) {
@@ -92,6 +116,9 @@ impl<'a> Decoder<'a> {
                     *cell = other;
                 }
             }
+        }
+        if let Some(rivals) = self.rivals.iter().find(|rivals| rivals.role == role) {
+            rivals.settle(cells.to_mut(), table, &Judge { words: &self.words, mapping: self.mapping }, arena);
         }
         cells
     }
@@ -132,8 +159,9 @@ impl<'a> Decoder<'a> {
         let mut batch = Batch { truth: vec![Truth::Unlabelled; table.len], ..Batch::default() };
         let (mut groups, mut notation) = (Vec::new(), Notation::default());
         let (mut filled, usual_levels) = (Vec::new(), RefCell::new(Vec::new()));
+        let arena = Bump::new();
         for (column, (&role, cells)) in self.roles.iter().zip(&table.columns).enumerate() {
-            let cells = self.cells(role, cells, table);
+            let cells = self.cells(role, cells, table, &arena);
             let entries = table.entries.get(column).filter(|_| matches!(cells, Cow::Borrowed(_)));
             let (cells, entries) = (&*cells, entries.and_then(Option::as_deref));
             filled.extend((role != Role::Id && cells.iter().any(|cell| !cell.is_blank())).then_some(role));

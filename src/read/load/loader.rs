@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::{lookalikes, saved_scores};
 use crate::queue::{Queue, Records, Role, Roles, Warning, same_name};
 use crate::read::mapping::{Mapping, role_names};
-use crate::read::source::Source;
+use crate::read::source::{Source, SparseField};
 
 pub struct Loader {
     pub source: Arc<Source>,
@@ -21,6 +21,8 @@ pub struct Loader {
     pub reserved: Vec<String>,
     /// Fields that a model reads as numbers. They show the decimal mark, as the roles do.
     pub numbers: Vec<String>,
+    /// Fields that a small pull may lack without an error.
+    pub sparse: Vec<SparseField>,
     pub zone: TimeZone,
 }
 
@@ -52,12 +54,10 @@ impl Loader {
 
     /// Whether records that have yet to come could change which field is the severity.
     pub fn severity_rests_on_values(&self) -> bool {
-        let is_named = self
-            .roles()
-            .get(&Role::Severity)
-            .is_some_and(|field| role_names::role_named(field) == Some(Role::Severity));
-        let may_be = |field: &String| role_names::severity_likeness(field).is_some();
-        self.seeks_severity() && !is_named && self.source.fields().iter().any(may_be)
+        let roles = self.roles();
+        let named = roles.get(&Role::Severity).filter(|field| role_names::role_named(field) == Some(Role::Severity));
+        let may_be = |field: &String| Some(field) != named && role_names::severity_likeness(field).is_some();
+        self.seeks_severity() && self.source.fields().iter().any(may_be)
     }
 
     /// Other tools' words for a severity are added to the mapping as they are met, unless it was saved in a policy.

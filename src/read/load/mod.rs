@@ -10,6 +10,7 @@ mod saved_scores;
 #[cfg(test)]
 mod stream_tests;
 mod survey;
+mod unused_fields;
 mod updates;
 mod warnings;
 
@@ -23,6 +24,7 @@ pub use self::lookalikes::fields_like_truth;
 use self::progress::Evidence;
 pub use self::progress::Progress;
 use self::row_filter::{Filtered, RowFilter};
+pub use self::unused_fields::UnusedFields;
 use self::updates::LatestRows;
 use super::decode::Decoder;
 use super::mapping::MappingQuestion;
@@ -101,6 +103,7 @@ impl Loader {
                 step(&mut progress, is_behind).map(ControlFlow::Continue)
             })?;
             if flow.is_continue() && !progress.learn(true) && self.roles_under(&mapping) == roles {
+                self.source.allow_sparse_fields(&self.sparse, self.source.first_id() + progress.rows());
                 return self.source.refuse_lacking_origin().map(|()| progress);
             }
             furthest = furthest.max(progress.next_id());

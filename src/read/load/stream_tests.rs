@@ -49,6 +49,7 @@ fn loader(source: Source, scale: Option<u8>) -> Loader {
         required: Vec::new(),
         reserved: Vec::new(),
         numbers: Vec::new(),
+        sparse: Vec::new(),
         zone: TimeZone::UTC,
     }
 }

@@ -112,12 +112,20 @@ fn nanoseconds(time: Cell) -> u32 {
 }
 
 impl Loader {
-    /// The time of update, the id and its scope, when the mapping calls rows updates and the queue has the first two.
+    /// The time of update, and then the fields that rows of one item share. `None` when no row can replace another.
     pub fn update_fields(&self) -> Option<Vec<String>> {
         let fields = self.source.fields();
-        let updated =
-            self.mapping.updated.as_ref()?.names().iter().find_map(|name| self.mapping.locate(name, &fields))?;
-        Some([vec![updated.clone(), self.roles().remove(&Role::Id)?], self.id_scope()].concat())
+        let mut roles = self.roles();
+        let are_updates = self.mapping.rows_are_updates();
+        let names = if are_updates { &self.mapping.updated } else { &self.mapping.edited };
+        let updated = names.as_ref()?.names().iter().find_map(|name| self.mapping.locate(name, &fields))?;
+        let mut shared = vec![updated.clone(), roles.remove(&Role::Id)?];
+        shared.extend(self.id_scope());
+        if !are_updates {
+            // Two accounts each have a ticket 1, and neither may replace the other.
+            shared.extend(roles.remove(&Role::Time).or(roles.remove(&Role::Title)));
+        }
+        Some(shared)
     }
 
     pub(super) fn id_scope(&self) -> Vec<String> {

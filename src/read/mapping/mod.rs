@@ -49,6 +49,12 @@ pub struct Mapping {
     /// A field of times. Rows with one id are updates of one item, and the latest counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub updated: Option<FieldNames>,
+    /// A field of times. Rows with one id and one time are copies of an item, and the one that was edited last counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edited: Option<FieldNames>,
+    /// A second field that ranks an item. Where it is higher than the severity, it counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raised_by: Option<FieldNames>,
     /// Fields within whose values an id is unique. An id that stands in several such scopes is qualified by them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub id_scope: Vec<String>,
@@ -130,6 +136,22 @@ impl FieldNames {
     }
 }
 
+/// Such as `alerts.0.level` and `alerts.1.level`, or `alerts[0].level` and `alerts[1].level`.
+fn differs_only_in_indices(one: &str, other: &str) -> bool {
+    const MARKS: [char; 4] = ['.', '[', ']', '/'];
+    one.split(MARKS).count() == other.split(MARKS).count()
+        && one.split(MARKS).zip(other.split(MARKS)).all(|(a, b)| same_name(a, b) || is_index(a) && is_index(b))
+}
+
+fn lies_inside(field: &str, outer: &str) -> bool {
+    field.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
+}
+
+/// Whether a step of a field's path is a place in a list.
+pub fn is_index(step: &str) -> bool {
+    step.parse::<usize>().is_ok()
+}
+
 impl Mapping {
     /// This mapping, with `base` for whatever it leaves open.
     pub fn over(self, base: Mapping) -> Mapping {
@@ -148,6 +170,8 @@ impl Mapping {
             within: or(self.within, base.within),
             skip: self.skip.or(base.skip),
             updated: self.updated.or(base.updated),
+            edited: self.edited.or(base.edited),
+            raised_by: self.raised_by.or(base.raised_by),
             id_scope: or(self.id_scope, base.id_scope),
             unconfirmed: self.unconfirmed.or(base.unconfirmed),
             time_format: self.time_format.or(base.time_format),
@@ -184,6 +208,8 @@ impl Mapping {
         }
         if severity_moved {
             self.fallback.remove(&Role::Severity);
+            // Empty and not `None`, so that a saved policy does not take the field from its preset again.
+            self.raised_by = self.raised_by.map(|_| FieldNames::Several(Vec::new()));
         }
         if truth_moved {
             (self.real, self.benign, self.neither, self.unconfirmed) = Default::default();
@@ -207,6 +233,18 @@ impl Mapping {
     pub fn fallbacks(&self, role: Role, fields: &[String]) -> Vec<String> {
         let names = self.fallback.get(&role).map_or(&[][..], FieldNames::names);
         names.iter().filter_map(|name| self.locate(name, fields)).cloned().collect()
+    }
+
+    /// Those of `fields` that could be a role's value as well as its `own`: the same place in a list's other entries,
+    /// and the field that raises a severity.
+    pub fn rivals(&self, role: Role, own: &str, fields: &[String]) -> Vec<String> {
+        let mut rivals: Vec<&String> = fields.iter().filter(|field| differs_only_in_indices(own, field)).collect();
+        if let Some(raised_by) = self.raised_by.as_ref().filter(|_| role == Role::Severity) {
+            let found: Vec<&String> = raised_by.names().iter().filter_map(|name| self.locate(name, fields)).collect();
+            // An API gives a priority as an object, of which only the name is a level.
+            rivals.extend(found.iter().filter(|field| !found.iter().any(|other| lies_inside(other, field))));
+        }
+        rivals.into_iter().filter(|rival| !same_name(rival, own)).cloned().collect()
     }
 
     /// A condition that is stated under `key`, with its fields as `fields` spell them.

@@ -10,6 +10,7 @@ mod joining;
 mod numbered;
 mod partition;
 mod pass;
+mod sparse;
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
@@ -24,6 +25,7 @@ use self::derived::{DerivedFields, WithDerived};
 use self::join::Joins;
 use self::numbered::NumberedBlocks;
 use self::partition::{Partition, Partitioned};
+pub use self::sparse::SparseField;
 use super::formats::{self, Block, Distinct, Feed, ReadContext};
 use super::input::{Input, ReadOptions};
 

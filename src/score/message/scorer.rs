@@ -232,12 +232,6 @@ impl Scorer for MessageScorer {
 
     fn notes(&self, card: &Scorecard) -> Vec<String> {
         let mut notes = self.inputs.notes(card);
-        if self.lacks_body {
-            notes.push(format!(
-                "No message has a body under any of {}; name its field with --map body=FIELD.",
-                self.fields.body().join(", ")
-            ));
-        }
         let damaged = self.findings.iter().filter(|finding| finding.is_damaged).count() as u64;
         if damaged > 0 {
             notes.push(format!(
@@ -258,6 +252,18 @@ impl Scorer for MessageScorer {
             notes.push(super::AS_OF_ARRIVAL.to_owned());
         }
         notes
+    }
+
+    fn misreadings(&self, card: &Scorecard) -> Vec<String> {
+        let mut misreadings = self.inputs.misreadings(card);
+        if self.lacks_body {
+            misreadings.push(format!(
+                "No message has a body under any of {}; name its field with --map body=FIELD, or use --accept model to \
+                 go by subjects alone.",
+                self.fields.body().join(", ")
+            ));
+        }
+        misreadings
     }
 
     fn as_any(&self) -> &dyn Any {

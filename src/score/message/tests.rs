@@ -37,6 +37,7 @@ impl Inbox {
             required: Vec::new(),
             reserved: Vec::new(),
             numbers: Vec::new(),
+            sparse: Vec::new(),
             zone: TimeZone::UTC,
         };
         let queue = loader.load(|_| Ok(())).unwrap().queue;

@@ -1,5 +1,6 @@
 //! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
 
+pub mod doubts;
 pub mod exceptions;
 pub mod history;
 pub mod item;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::Timestamp;
 
+use super::doubts;
 use crate::dataset::triagers::comparison::Comparison;
 use crate::dataset::{Evaluation, OutputKind, PolicyFile, ReplacedPolicy};
 use crate::explain::format::counted;
@@ -42,6 +43,9 @@ pub fn typed_path(typed: &str) -> Result<PathBuf> {
 }
 
 pub fn policy(cx: &mut Context) -> Result<()> {
+    if doubts::ask_before(Action::SavePolicy, cx) {
+        return Ok(());
+    }
     let opened = cx.state.evaluation().request.policy.as_ref();
     let name = opened.map_or("policy.toml".to_owned(), |path| path.display().to_string());
     cx.open(prompt("Save the policy", "The mapping, model, bar, floor and goals, for --policy.", &name, |cx| {
@@ -61,7 +65,7 @@ pub fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
         let replaced = ReplacedPolicy::at(output, &known)?;
         let evaluation = to_sign(with_kept_exceptions(on_screen.clone(), &replaced)?, choice.as_ref())?;
         let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
-        let file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now));
+        let file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
         file.write(output)?;
         let gate = evaluation.gate();
         let answer = verdict::headline(&gate, &evaluation.figures());
@@ -166,8 +170,15 @@ pub fn apply(cx: &mut Context) -> Result<()> {
         cx.key(Action::SwitchPresent)
     );
     let store = evaluation.request.needed_store_path()?;
+    if doubts::ask_before(Action::Apply, cx) {
+        return Ok(());
+    }
+    let earlier = match evaluation.labels_set_aside() {
+        Some(_) => ", and what the same rule closes of the earlier items that the model learned from,",
+        None => "",
+    };
     let text = format!(
-        "Close {} for real, and log each in {}? Those logged already are not logged twice, and reopened ones stay open.\n\n{}\n\n{}",
+        "Close {}{earlier} for real, and log each in {}? Those logged already are not logged twice, and reopened ones stay open.\n\n{}\n\n{}",
         counted(figures.counts.closed(), "item"),
         store.file_name().unwrap_or_default().display(),
         sentences::rule(&evaluation, evaluation.setting),

@@ -1,6 +1,7 @@
 //! Drives the dashboard without a terminal: events in, jobs run in turn, text out.
 
 mod compare;
+mod doubts;
 mod exceptions;
 mod harness;
 mod learning;

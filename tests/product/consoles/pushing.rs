@@ -53,6 +53,17 @@ fn an_item_that_is_worse_closed_gone_or_held_by_now_is_left_alone() {
 }
 
 #[test]
+fn a_policy_that_is_in_doubt_stops_a_push_and_loses_no_closure() {
+    let bench = Bench::new(HTTP[0]);
+    bench.console.state().alerts.truncate(2);
+    bench.run(&format!("{JUDGED} && cutline apply q --floor off --store s && : > p.toml")).ok();
+    bench.run(&format!("{PUSH} --policy p.toml")).fails(2, "sets no rule");
+    assert_eq!(bench.changes(), "");
+    bench.run(PUSH).ok();
+    assert_eq!(bench.changes(), "close 1, close 2");
+}
+
+#[test]
 fn a_verdict_holds_only_for_the_content_that_it_was_about() {
     for kind in HTTP {
         let bench = Bench::new(kind);

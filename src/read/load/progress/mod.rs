@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::loader::{Loaded, Loader};
 use super::row_filter::{Filtered, LeftOut};
-use super::{lookalikes, warnings};
+use super::warnings;
 use crate::queue::{
     Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field,
 };
@@ -113,13 +113,6 @@ impl<'a> Progress<'a> {
         let mut loaded = self.take_items()?;
         self.refuse_namesakes_that_disagree(&loaded.queue)?;
         Arc::make_mut(&mut loaded.queue.id_rules).colliding = loaded.queue.colliding_ids()?;
-        if self.loader.seeks_severity() {
-            let (sample, reserved) = (self.loader.source.sample(), &self.loader.reserved);
-            let in_field = lookalikes::unused_severity(&loaded.queue, sample, reserved)?;
-            loaded
-                .warnings
-                .extend(in_field.or_else(|| lookalikes::severity_in_folders(&loaded.queue, &self.loader.source)));
-        }
         loaded.warnings.extend(warnings::on_files(&self.loader.source, &filled, &loaded.queue.roles));
         loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
         Ok(loaded)

@@ -132,6 +132,11 @@ impl Progress<'_> {
         if let Some(place) = self.evidence.notation.decimal.doubt().filter(|_| self.loader.mapping.decimal.is_none()) {
             return Err(self.ask_decimal_mark(place));
         }
+        let of_model = self.evidence.model_notation;
+        let has_both_marks = of_model.point && of_model.comma && self.loader.mapping.decimal.is_none();
+        if let Some(place) = of_model.doubtful_point.filter(|_| has_both_marks) {
+            return Err(self.ask_decimal_mark(place));
+        }
         if let (Some((signed, ())), Some((bare, ()))) =
             (self.evidence.notation.score_with_percent_sign, self.evidence.notation.bare_score_over_one)
         {

@@ -57,8 +57,19 @@ pub fn load(name: &str) -> Result<Mapping> {
 pub fn with_preset(mapping: Mapping) -> Result<Mapping> {
     Ok(match choose(&mapping, &[], false)? {
         Some(preset) => over_preset(mapping, preset),
-        None => mapping,
+        None => corrected(mapping)?,
     })
+}
+
+/// A saved mapping with the keys that its built-in preset has gained since, and that keep an item from closing wrongly.
+fn corrected(mut mapping: Mapping) -> Result<Mapping> {
+    let Some((name, _)) = BUILT_IN.iter().find(|(name, _)| mapping.preset.as_deref() == Some(name)) else {
+        return Ok(mapping);
+    };
+    let preset = load(name)?;
+    mapping.edited = mapping.edited.or(preset.edited);
+    mapping.raised_by = mapping.raised_by.or(preset.raised_by);
+    Ok(mapping)
 }
 
 /// The preset that a mapping names, else the one that `fields` show.

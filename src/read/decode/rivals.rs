@@ -1,0 +1,124 @@
+//! Other values of an item that could each be its severity, verdict, confidence or score.
+//!
+//! A role's field may be one entry of a list, such as `detections.0.severity`, and a tool may rank an item in a second
+//! field, as PagerDuty does with its priority. Of such rivals, the value that keeps the item open counts.
+
+use bumpalo::Bump;
+use serde_json::Value;
+
+use crate::queue::{Cell, Level, Reading, Record, Role, Table, Verdict, usual_level, value_at};
+use crate::read::mapping::{Mapping, Words, is_index};
+
+/// Where the rivals of one role's field are, among a table's columns.
+pub struct Rivals {
+    pub role: Role,
+    /// Columns that hold one rival each.
+    single: Vec<usize>,
+    /// The column that holds the whole list as JSON, and the steps from there to the role's field.
+    list: Option<(usize, Vec<String>)>,
+}
+
+impl Rivals {
+    /// `None` when `field` has no rival among the `known` fields. Adds the fields that it needs to `wanted`.
+    pub fn find(
+        role: Role,
+        field: &str,
+        mapping: &Mapping,
+        known: &[String],
+        wanted: &mut Vec<String>,
+    ) -> Option<Rivals> {
+        if !role.decides() {
+            return None;
+        }
+        let mut rivals = Rivals { role, single: Vec::new(), list: None };
+        for rival in mapping.rivals(role, field, known) {
+            rivals.single.push(wanted.len());
+            wanted.push(rival);
+        }
+        // The known fields come from the first records, and a later record's list may be longer than any of theirs.
+        let steps: Vec<String> = field.split('.').map(String::from).collect();
+        if let Some(first_index) = steps.iter().position(|step| is_index(step)).filter(|&place| place > 0) {
+            let list = steps[..first_index].join(".");
+            rivals.list = Some((wanted.len(), steps[first_index..].to_vec()));
+            wanted.push(list);
+        }
+        Some(rivals).filter(|rivals| !rivals.single.is_empty() || rivals.list.is_some())
+    }
+
+    /// Replaces each of `cells` that a rival outweighs. A missing value stays missing, which escalates its item.
+    pub fn settle<'c>(&self, cells: &mut [Cell<'c>], table: &Table<'c>, judge: &Judge, arena: &'c Bump) {
+        for (row, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_absent()) {
+            let mut rivals: Vec<Cell> = self.single.iter().map(|&column| table.columns[column][row]).collect();
+            if let Some((column, steps)) = &self.list
+                && let Ok(list) = serde_json::from_str(&table.columns[*column][row].text())
+            {
+                each_entry(&list, steps, &mut |value| rivals.push(Cell::Text(arena.alloc_str(&Record::show(value)))));
+            }
+            for rival in rivals.into_iter().filter(|rival| !rival.is_absent()) {
+                *cell = judge.safer(self.role, *cell, rival, arena);
+            }
+        }
+    }
+}
+
+/// Visits the value at the end of `steps`, where an index stands for every entry of its list.
+fn each_entry(value: &Value, steps: &[String], visit: &mut dyn FnMut(&Value)) {
+    match (value, steps.iter().position(|step| is_index(step))) {
+        _ if steps.is_empty() => visit(value),
+        (Value::Array(entries), Some(0)) => entries.iter().for_each(|entry| each_entry(entry, &steps[1..], visit)),
+        (_, Some(0)) => {}
+        (_, next_index) => {
+            let (keys, rest) = steps.split_at(next_index.unwrap_or(steps.len()));
+            if let Some(inner) = value_at(value, &keys.join(".")) {
+                each_entry(inner, rest, visit);
+            }
+        }
+    }
+}
+
+/// What two rival values are compared by.
+pub struct Judge<'a> {
+    pub words: &'a Words,
+    pub mapping: &'a Mapping,
+}
+
+impl Judge<'_> {
+    /// The one that keeps the item open, or an unreadable value when there is no telling which does.
+    fn safer<'c>(&self, role: Role, own: Cell<'c>, rival: Cell<'c>, arena: &'c Bump) -> Cell<'c> {
+        if own.text() == rival.text() || own.is_unreadable() {
+            return own;
+        }
+        let safer = match role {
+            Role::Severity => self.more_severe(own, rival, arena),
+            Role::Verdict if self.words.verdict(own) == Reading::Value(Verdict::Close) => Some(rival),
+            Role::Verdict => Some(own),
+            Role::Confidence => self.less_sure(own, rival),
+            // Whether a high score or a low one keeps an item open is not known until the bar is.
+            _ => None,
+        };
+        safer.unwrap_or_else(|| {
+            Cell::Text(arena.alloc_str(&format!("{}{} or {}", Cell::UNREADABLE, own.text(), rival.text())))
+        })
+    }
+
+    fn more_severe<'c>(&self, own: Cell<'c>, rival: Cell<'c>, arena: &'c Bump) -> Option<Cell<'c>> {
+        // The mapping may yet learn the item's own word, and the queue is then read again.
+        let Some(own_level) = self.words.level(own).value() else { return Some(own) };
+        let level = self.level_of_rival(rival)?;
+        if level <= own_level {
+            return Some(own);
+        }
+        Some(Cell::Text(arena.alloc_str(self.words.scale.name(level)?)))
+    }
+
+    /// A second field has words of its own, such as P1 beside an urgency of low.
+    fn level_of_rival(&self, rival: Cell) -> Option<Level> {
+        self.words.level(rival).value().or_else(|| self.words.scale.find(usual_level(&rival.inner_text())?))
+    }
+
+    fn less_sure<'c>(&self, own: Cell<'c>, rival: Cell<'c>) -> Option<Cell<'c>> {
+        let own_number = own.number_in(self.mapping.decimal).value()?;
+        let rival_number = rival.number_in(self.mapping.decimal).value()?;
+        Some(if rival_number < own_number { rival } else { own })
+    }
+}

@@ -1,0 +1,58 @@
+//! The dashboard closes and saves nothing on a guess, and closes what `apply` does.
+
+use std::collections::BTreeSet;
+
+use super::harness::Driver;
+use crate::apply::Applier;
+use crate::dataset::{PolicyFile, QueueLoader, Request};
+
+/// The ids of the closures in a request's store.
+fn closed(request: &Request) -> BTreeSet<String> {
+    let Some(path) = request.store_path().filter(|path| path.exists()) else { return BTreeSet::new() };
+    let store = rusqlite::Connection::open(path).unwrap();
+    let mut ids = store.prepare("SELECT id FROM closures").unwrap();
+    ids.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+/// Saves the rule on screen, and runs it as `apply` does, into a store of its own.
+fn closed_by_apply(driver: &Driver) -> BTreeSet<String> {
+    let path = driver.folder.path().join("policy.toml");
+    let saved = PolicyFile::signed(driver.evaluation(), &path, jiff::Timestamp::UNIX_EPOCH).unwrap();
+    let request = Request {
+        inputs: driver.evaluation().request.inputs.clone(),
+        store: Some(driver.folder.path().join("by-apply")),
+        ..PolicyFile::parse(&saved.to_toml().unwrap(), &path).unwrap()
+    };
+    let evaluation = QueueLoader::new(request.clone()).unwrap().load(|_| Ok(())).unwrap();
+    Applier::open(&request, 0.0).unwrap().apply_whole(&evaluation, &mut |_| Ok(())).unwrap();
+    closed(&request)
+}
+
+#[test]
+fn each_doubt_is_answered_before_anything_is_saved_or_closed() {
+    let mut driver = Driver::csv("id,band,score,truth\na,low,10,benign\nb,critical,20,benign\nc,low,90,real\n");
+    let request = driver.evaluation().request.clone();
+    driver.keys("w").shows("'band' looks like one").keys("n");
+    driver.keys("A").shows("Go on without that severity?").keys("y");
+    driver.keys("A").shows("only the middle").keys("y");
+    assert!(closed(&request).is_empty());
+    driver.keys("A").shows("Close 2 items").keys("y");
+    assert_eq!(Vec::from_iter(closed(&request)), ["a", "b"]);
+    assert_eq!(closed(&request), closed_by_apply(&driver));
+}
+
+#[test]
+fn the_key_closes_what_apply_does_also_when_the_screen_holds_only_the_later_items() {
+    let mut queue = "id,time,rule,truth\n".to_owned();
+    for row in 0..900 {
+        let truth = if row % 3 == 0 && row % 7 > 0 { "real" } else { "benign" };
+        queue += &format!("a{row},2026-03-{:02}T09:00:00Z,rule {},{truth}\n", 1 + row / 30, row % 3);
+    }
+    let mut driver = Driver::csv(&queue);
+    driver.keys("L").keys("c");
+    assert!(driver.evaluation().queue.len() < 900);
+    driver.keys("A").keys("y");
+    let by_key = closed(&driver.evaluation().request);
+    assert_eq!(by_key.len(), 600);
+    assert_eq!(by_key, closed_by_apply(&driver));
+}
