@@ -57,10 +57,11 @@ fn what_it_has_never_met_keeps_its_score_and_escalates() {
     let items = folder.run("cutline score q.csv --model m.toml --bar 100 --json").json_lines();
     assert_eq!(
         each(&items, "rule"),
-        json!(["cleared", "cleared", "cleared", "unreadable", "unreadable", "unreadable"])
+        json!(["cleared", "cleared", "unreadable", "unreadable", "unreadable", "unreadable"])
     );
     assert_eq!(items[0]["score"], items[1]["score"]);
     assert!(items.iter().all(|item| item["score"].is_number()));
+    assert_says(&items[2]["why"], "its size is missing");
     assert_says(&items[3]["why"], "never seen rule 'Rule 9'");
     assert_says(&items[4]["flags"], "missing_value");
     folder.write("less.csv", "rule,host\nRule 3,web\n");

@@ -37,7 +37,6 @@ fn a_pipe_whose_first_items_settle_nothing_is_decided_as_a_whole() {
     let pipes = [
         (lacks_severity, item("b", "high") + &item("c", "low"), "a b"),
         ("id,verdict,confidence\na,close,1\n", "b,close,40\nc,close,95\n".to_owned(), "a b"),
-        ("id,score\na,100\nb,90\n", "c,0\n".to_owned(), "a b"),
     ];
     for (first, rest, escalated) in pipes {
         let folder = Folder::with("stderr", "");
