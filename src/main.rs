@@ -1,3 +1,7 @@
+//! The `cutline` command.
+
+mod cli;
+
 use std::process::ExitCode;
 
 /// Whole records are many small allocations, freed on other threads, which the system allocator is slow at.
@@ -5,5 +9,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    cutline::run()
+    cli::run()
 }

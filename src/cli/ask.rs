@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cutline_connect::triager::rubric::{self, Rubric};
+use cutline_connect::triager::{
+    AnswerKind, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outcome, Outgoing, RunEvent, Tokens, Triager,
+    TriagerCommand, TriagerRun,
+};
+use cutline_core::queue::{Marks, Record};
+use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
+use cutline_engine::explain::format::{count, counted};
+use cutline_engine::store::Store;
+use cutline_read::system::signals::interruption;
 use eyre::Result;
 use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::explain::format::{count, counted};
-use crate::queue::{Marks, Record};
-use crate::store::Store;
-use crate::system::signals::interruption;
-use crate::triager::rubric::{self, Rubric};
-use crate::triager::{
-    AnswerKind, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outcome, Outgoing, RunEvent, Tokens, Triager,
-    TriagerCommand, TriagerRun,
-};
 
 #[derive(clap::Args)]
 #[command(

@@ -1,6 +1,7 @@
 //! Whether the process was started with its standard output closed, as by `>&-`.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 static WAS_CLOSED: AtomicBool = AtomicBool::new(false);
 

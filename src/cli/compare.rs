@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use cutline_app::report::comparison::{as_json, as_text};
+use cutline_core::policy::Bar;
+use cutline_engine::dataset::triagers::comparison::Comparison;
+use cutline_engine::dataset::{Output, PolicyFile, QueueLoader};
+use cutline_engine::explain::comparison as words;
 use eyre::Result;
 use jiff::Timestamp;
 
 use super::options::Queues;
 use super::{Answer, console, saving};
-use crate::dataset::triagers::comparison::Comparison;
-use crate::dataset::{Output, PolicyFile, QueueLoader};
-use crate::explain::comparison as words;
-use crate::policy::Bar;
-use crate::report::comparison::{as_json, as_text};
 
 const FILES: &str = "A file for each triager, with its answers about the same items; the first says what the items are";
 

@@ -3,13 +3,12 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+use cutline_core::queue::WarningKind;
+use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
+use cutline_engine::explain::format::{count, inert};
+use cutline_read::Loaded;
 use eyre::{Report, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::explain::format::{count, inert};
-use crate::queue::WarningKind;
-use crate::read::Loaded;
 
 pub fn print(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, ValueEnum};
+use cutline_app::state::Pulls;
+use cutline_connect::consoles::Scope;
+use cutline_engine::dataset::Request;
+use cutline_read::Input;
+use cutline_tui as tui;
+use cutline_tui::{Preferences, Theme};
 use eyre::{Result, bail, ensure, eyre};
 
 use super::options::Queues;
 use super::{Answer, Cli, console, pull};
-use crate::connect::Scope;
-use crate::dataset::Request;
-use crate::read::Input;
-use crate::state::Pulls;
-use crate::tui::{self, Preferences, Theme};
 
 #[derive(clap::Args)]
 pub struct Args {

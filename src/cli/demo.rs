@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use cutline_app::demo::{self, Order};
+use cutline_core::queue::Role;
+use cutline_read::system::Temporary;
 use eyre::{OptionExt, Result};
 
 use super::dashboard::Look;
 use super::options::Options;
 use super::{Answer, console};
-use crate::demo::{self, Order};
-use crate::queue::Role;
-use crate::system::Temporary;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -1,14 +1,14 @@
 //! `cutline eval`: what a setting does to a queue.
 
+use cutline_app::report::{json, text};
+use cutline_core::policy::{Backtest, Bar};
+use cutline_core::queue::WarningKind;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::{sentences, verdict};
 use eyre::{OptionExt, Result, bail};
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::Evaluation;
-use crate::explain::{sentences, verdict};
-use crate::policy::{Backtest, Bar};
-use crate::queue::WarningKind;
-use crate::report::{json, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -1,17 +1,17 @@
 //! `cutline inspect`: how a file is read, and what is wrong with it.
 
+use cutline_app::report::text;
+use cutline_core::mapping::{FieldNames, Mapping};
+use cutline_core::queue::{Queue, Records, Role, Truth, Warning};
+use cutline_engine::dataset::{Analysis, QueueLoader, Request, incidents};
+use cutline_engine::explain::format::{count, counted, shortened};
+use cutline_engine::explain::grounds::why_guessed;
+use cutline_read::{Loaded, MappingQuestion, Source};
 use eyre::Result;
 use serde_json::{Map, Value, json};
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::Analysis;
-use crate::dataset::{QueueLoader, Request, incidents};
-use crate::explain::format::{count, counted, shortened};
-use crate::explain::grounds::why_guessed;
-use crate::queue::{Queue, Records, Role, Truth, Warning};
-use crate::read::{FieldNames, Loaded, Mapping, MappingQuestion, Source};
-use crate::report::text;
 
 const EXAMPLES: usize = 3;
 const EXAMPLE_CHARS: usize = 32;

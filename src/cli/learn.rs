@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cutline_app::report::text;
+use cutline_engine::dataset::learning::ungrouped_warning;
+use cutline_engine::dataset::{Output, OutputKind, QueueLoader, load_model};
+use cutline_engine::explain::format::count;
+use cutline_score::learned::{self, Learned, Term};
 use eyre::{OptionExt, Result, ensure};
 use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::learning::ungrouped_warning;
-use crate::dataset::{Output, OutputKind, QueueLoader, load_model};
-use crate::explain::format::count;
-use crate::report::text;
-use crate::score::learned::{self, Learned, Term};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -32,10 +32,10 @@ mod tune;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use cutline_read::system::Temporary;
 use eyre::Result;
 
 use self::answer::Answer;
-use crate::system::Temporary;
 
 /// See what may be closed without a person, and what that costs.
 #[derive(Parser)]

@@ -1,13 +1,14 @@
 //! `cutline model`: the built-in models, and each as a file to start from.
 
+use cutline_app::report::json::number;
+use cutline_app::report::text;
+use cutline_engine::dataset::load_model;
+use cutline_score as score;
+use cutline_score::Scorecard;
 use eyre::Result;
 use serde_json::json;
 
 use super::{Answer, console};
-use crate::dataset::load_model;
-use crate::report::json::number;
-use crate::report::text;
-use crate::score::{self, Scorecard};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -1,11 +1,9 @@
 //! The options that say how a file is written. They mean the same for a queue and for a sheet of labels.
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{DateOrder, DecimalMark};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-
-use crate::queue::DateOrder;
-use crate::queue::DecimalMark;
-use crate::read::Mapping;
 
 #[derive(clap::Args)]
 pub struct Notation {

@@ -4,19 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
+use cutline_core::mapping::{Derivation, FieldNames, Mapping};
+use cutline_core::policy::{Bar, Cut, Exception, Goals, Then};
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::{Doubt, Role};
+use cutline_engine::dataset::learning::{FieldChoices, UsedField};
+use cutline_engine::dataset::{PolicyFile, Request, Selection, load_model};
+use cutline_read::{Input, with_preset};
+use cutline_score as score;
 use eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use super::notation::Notation;
-use crate::dataset::learning::{FieldChoices, UsedField};
-use crate::dataset::{PolicyFile, Request, Selection, load_model};
-use crate::policy::{Bar, Cut, Exception, Goals, Then};
-use crate::queue::Doubt;
-use crate::queue::Role;
-use crate::queue::condition::Condition;
-use crate::read::{Derivation, FieldNames, Input, Mapping, with_preset};
-use crate::score;
 
 #[derive(clap::Args)]
 pub struct Queues {

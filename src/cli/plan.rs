@@ -2,14 +2,14 @@
 
 use std::io;
 
+use cutline_app::report::records::{self, Format, export};
+use cutline_engine::apply::plan::{self, Proposal};
+use cutline_engine::dataset::{Output, OutputKind};
+use cutline_engine::explain::format::counted;
 use eyre::Result;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::apply::plan::{self, Proposal};
-use crate::dataset::{Output, OutputKind};
-use crate::explain::format::counted;
-use crate::report::records::{self, Format, export};
 
 #[derive(clap::Args)]
 #[command(

@@ -1,10 +1,10 @@
 //! `cutline preset`: the mappings for alert tools.
 
+use cutline_app::report::text;
+use cutline_read::presets;
 use eyre::Result;
 
 use super::{Answer, console};
-use crate::read::presets;
-use crate::report::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

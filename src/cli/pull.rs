@@ -3,15 +3,15 @@
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
+use cutline_connect::consoles::{Scope, Since, Source, Tally};
+use cutline_engine::dataset::{Output, OutputKind, Request};
+use cutline_engine::explain::format::{count, counted};
+use cutline_engine::store::Search;
 use eyre::{Result, WrapErr};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
 use super::{Answer, console};
-use crate::connect::{Scope, Since, Source, Tally};
-use crate::dataset::{Output, OutputKind, Request};
-use crate::explain::format::{count, counted};
-use crate::store::Search;
 
 #[derive(clap::Args)]
 #[command(after_help = "Alerts are printed as JSON Lines and mail as an mbox, and only once all have come.

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use cutline_connect::consoles::{Event, Push, Report, Since};
+use cutline_engine::dataset::PolicyFile;
+use cutline_engine::explain::format::{count, counted, inert, shortened};
+use cutline_engine::store::{Change, Outcome, Pushed, Store};
 use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::{Answer, console, pull};
-use crate::connect::{Event, Push, Report, Since};
-use crate::dataset::PolicyFile;
-use crate::explain::format::{count, counted, inert, shortened};
-use crate::store::{Change, Outcome, Pushed, Store};
 
 #[derive(clap::Args)]
 #[command(

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use cutline_app::report::records::reading::ReadingLog;
+use cutline_app::report::{html, reading};
+use cutline_app::state::ReviewLog;
+use cutline_engine::dataset::{Output, OutputKind};
 use eyre::Result;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::{Output, OutputKind};
-use crate::report::records::reading::ReadingLog;
-use crate::report::{html, reading};
-use crate::state::ReviewLog;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

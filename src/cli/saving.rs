@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use cutline_engine::dataset::{Output, OutputKind, ReplacedPolicy, Request};
 use eyre::{Result, WrapErr};
 
 use super::console;
-use crate::dataset::{Output, OutputKind, ReplacedPolicy, Request};
 
 /// Guards the file, and adds to the request the exceptions that it keeps from the policy which is there. They are
 /// added now, so that the figures describe the policy that is saved.

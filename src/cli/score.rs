@@ -1,15 +1,15 @@
 //! `cutline score`: each item's score and decision, in input order.
 
+use cutline_app::report::records::ris;
+use cutline_app::report::{json, text};
+use cutline_core::queue::{Marks, Record, Role};
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::format::inert;
+use cutline_score::{Body, screening};
 use eyre::{Result, ensure};
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::Evaluation;
-use crate::explain::format::inert;
-use crate::queue::{Marks, Record, Role};
-use crate::report::records::ris;
-use crate::report::{json, text};
-use crate::score::{Body, screening};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

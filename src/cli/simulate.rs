@@ -1,13 +1,13 @@
 //! `cutline simulate`: how soon reading likeliest first would have found the real items of a labelled queue.
 
+use cutline_app::report::simulation;
+use cutline_engine::dataset::backlog::Simulation;
+use cutline_engine::dataset::hindsight::Suspect;
+use cutline_engine::explain::format::counted;
 use eyre::Result;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::dataset::backlog::Simulation;
-use crate::dataset::hindsight::Suspect;
-use crate::explain::format::counted;
-use crate::report::simulation;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use cutline_app::sql::{self, Counting, Dialect, Naming, Plan};
+use cutline_engine::dataset::Request;
+use cutline_read::Input;
 use eyre::{OptionExt, Result, ensure};
 
 use super::options::Options;
 use super::{Answer, console};
-use crate::dataset::Request;
-use crate::read::Input;
-use crate::sql::{self, Counting, Dialect, Naming, Plan};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cutline_app::report::text;
+use cutline_core::queue::WarningKind;
+use cutline_engine::dataset::suggestions::{Suggestion, Suggestions, suggest};
+use cutline_engine::dataset::{Evaluation, Output, PolicyFile};
+use cutline_engine::explain::exceptions;
+use cutline_engine::explain::format::{bound, count};
 use eyre::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console, saving};
-use crate::dataset::suggestions::{Suggestion, Suggestions, suggest};
-use crate::dataset::{Evaluation, Output, PolicyFile};
-use crate::explain::exceptions;
-use crate::explain::format::{bound, count};
-use crate::queue::WarningKind;
-use crate::report::text;
 
 const COLUMNS: &str = "\"adds\" counts the benign items that no line above closes. \"real at most\" is a 95% bound for that \
     line alone, and flatters it, since the line was picked from many.";

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
+use cutline_app::report::{json, text};
+use cutline_core::policy::{Bar, Floor, Setting, Stop};
+use cutline_core::queue::WarningKind;
+use cutline_engine::dataset::{Evaluation, PolicyFile};
+use cutline_engine::explain::{sentences, verdict};
 use eyre::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console, saving};
-use crate::dataset::{Evaluation, PolicyFile};
-use crate::explain::{sentences, verdict};
-use crate::policy::{Bar, Floor, Setting, Stop};
-use crate::queue::WarningKind;
-use crate::report::{json, text};
 
 const AT_THE_EDGE: &str = "This is the loosest bar that the evidence allows, so the next export may fail to certify it by \
     chance alone. A stricter bar that is still within budget leaves a margin.";

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::mapping::Mapping;
+use cutline_core::mapping::Mapping;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {

@@ -4,15 +4,16 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::testing::seeded;
+use cutline_core::queue::{Marks, Queue, Reading, Role, Truth};
 use eyre::Result;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use tempfile::NamedTempFile;
 
-use super::{Input, Loader, Mapping, MappingQuestion, ReadOptions, Source};
-use crate::queue::testing::seeded;
-use crate::queue::{Marks, Queue, Reading, Role, Truth};
+use super::{Input, Loader, MappingQuestion, ReadOptions, Source};
 
 /// Formats that say where they end, so that a cut can always be told.
 const FRAMED: [&str; 7] =
@@ -31,7 +32,7 @@ fn sample(name: &str) -> Vec<u8> {
             let text = format!("\u{FEFF}{}", String::from_utf8(sample("alerts.csv")).unwrap());
             text.encode_utf16().flat_map(u16::to_le_bytes).collect()
         }
-        _ => std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/files").join(name)).unwrap(),
+        _ => std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/files").join(name)).unwrap(),
     }
 }
 

@@ -1,10 +1,10 @@
 //! A condition joined to the columns that it reads.
 
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::{Cell, FieldColumn, Kind, Reading};
 use serde_json::Value;
 
 use super::Inputs;
-use crate::queue::condition::Condition;
-use crate::queue::{Cell, FieldColumn, Kind, Reading};
 
 /// A condition on one field with at most this many values is judged once for each, not once an item.
 const FEW_VALUES: usize = 24;

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cutline_core::mapping::FieldNames;
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::{Kind, Role, Seen, same_name};
 use eyre::{Result, eyre};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -10,9 +13,6 @@ use toml::Spanned;
 
 use super::faults::unparsed;
 use super::learned::Learned;
-use crate::queue::condition::Condition;
-use crate::queue::{Kind, Role, Seen, same_name};
-use crate::read::FieldNames;
 
 pub(super) const VERSION: u32 = 1;
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::{Queue, same_name};
 use eyre::{Result, eyre};
 
 use super::{Context, Inputs, Model, Scorecard, Scorer, mixture};
-use crate::queue::{Queue, same_name};
 
 type Prepare = fn(&Scorecard, &Queue, &Context) -> Result<Arc<dyn Scorer>>;
 

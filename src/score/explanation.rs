@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use cutline_core::queue::Record;
 use serde_json::{Map, Value};
 
 use super::learned::words::CountedWords;
-use crate::queue::Record;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Explanation {

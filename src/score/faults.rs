@@ -1,11 +1,11 @@
 //! What can be wrong with a model file, said with its line.
 
+use cutline_core::queue::same_name;
 use eyre::{Report, Result, eyre};
 use toml_edit::Document;
 
 use super::Scorecard;
 use super::card::VERSION;
-use crate::queue::same_name;
 
 const MOST_DECIMALS: u8 = 12;
 

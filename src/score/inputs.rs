@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::{FieldColumn, Kind, Queue, same_name};
 use eyre::Result;
 
 use super::Scorecard;
-use crate::queue::{FieldColumn, Kind, Queue, same_name};
 
 /// Columns by name. An input that the whole queue lacks has none.
 #[derive(Clone, Default)]

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use cutline_core::queue::Seen;
+use cutline_core::queue::condition::{Condition, Constant};
 use eyre::{OptionExt, Result};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::Scorecard;
-use crate::queue::Seen;
-use crate::queue::condition::{Condition, Constant};
 
 /// One number of a scorecard. Take the knobs once, from the card as it was loaded, so that their ranges
 /// hold still while it is edited.
@@ -169,7 +169,7 @@ fn replace(item: &mut Item, mut value: Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::score::{built_in, built_in_names};
+    use crate::{built_in, built_in_names};
 
     const CARD: &str = r#"
 name = "own"

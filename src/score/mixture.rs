@@ -1,9 +1,9 @@
 //! Scores of different models are never ranked together, so a queue that mixes models is refused.
 
+use cutline_core::queue::{FieldColumn, Kind, Queue, Role, same_name};
 use eyre::{Report, Result, bail, eyre};
 
 use super::{Scorecard, all_built_in, built_in_names};
-use crate::queue::{FieldColumn, Kind, Queue, Role, same_name};
 
 pub(super) fn refusal(first: &str, second: &str) -> Report {
     eyre!(

@@ -3,11 +3,11 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use cutline_core::queue::{FieldColumn, Kind, Queue, Reading, Record};
 use eyre::Result;
 use serde::Deserialize;
 
 use super::{Context, Engine, Explanation, Inputs, Scorecard, Scorer};
-use crate::queue::{FieldColumn, Kind, Queue, Reading, Record};
 
 const FATIGUE: &str = "fatigue";
 

@@ -3,13 +3,13 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Queue, Record};
 use eyre::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{EarlierBatches, Engine, Explanation, Inputs, Scorecard, Section};
-use crate::queue::{Queue, Record};
-use crate::read::Mapping;
 
 /// What a model may need beside the queue.
 #[derive(Clone)]

@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use cutline_core::queue::{Queue, Record};
 use eyre::Result;
 
 use super::{Explanation, Inputs, Model, Scorecard, Scorer, Section};
-use crate::queue::{Queue, Record};
 
 struct Selected {
     scorer: Arc<dyn Scorer>,

@@ -1,8 +1,9 @@
 //! Everything that a key or a click can ask for.
 
+use cutline_core::policy::{Bar, Floor, Outcome, Setting};
+use cutline_engine::store::Judgement;
+
 use super::cursor::{Motion, Way};
-use crate::policy::{Bar, Floor, Outcome, Setting};
-use crate::store::Judgement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {

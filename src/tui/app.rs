@@ -4,6 +4,9 @@
 use std::time::Instant;
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
+use cutline_app::state::{Command, Event, Job, LoadReason, Pulls, SavedLayout, TriageState};
+use cutline_engine::dataset::Request;
+use cutline_engine::explain::terms::Terms;
 use eyre::{Report, Result, eyre};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
@@ -20,9 +23,6 @@ use super::terminal::{Message, TerminalCommand};
 use super::theme::Theme;
 use super::ui_state::UiState;
 use super::{actions, events, views};
-use crate::dataset::Request;
-use crate::explain::terms::Terms;
-use crate::state::{Command, Event, Job, LoadReason, Pulls, SavedLayout, TriageState};
 
 pub struct App {
     preferences: Preferences,

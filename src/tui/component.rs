@@ -2,6 +2,10 @@
 //! anything else through a [`Context`].
 
 use crossterm::event::KeyEvent;
+use cutline_app::state::{Command, Content, Derived, Event, Job, Topic, TriageState};
+use cutline_core::policy::Setting;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::terms::Terms;
 use eyre::{Report, Result};
 use ratatui::layout::Rect;
 
@@ -13,10 +17,6 @@ use super::terminal::TerminalCommand;
 use super::text::Mark;
 use super::theme::Theme;
 use super::ui_state::UiState;
-use crate::dataset::Evaluation;
-use crate::explain::terms::Terms;
-use crate::policy::Setting;
-use crate::state::{Command, Content, Derived, Event, Job, Topic, TriageState};
 
 /// Actions whose keys are shown together in the footer, and a word for them.
 pub type Hint = (Vec<Action>, &'static str);

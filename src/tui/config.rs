@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use cutline_core::mapping::FieldNames;
+use cutline_engine::dataset::Request;
 use eyre::{Result, WrapErr, eyre};
 use serde::Deserialize;
 
 use super::keys::Keymap;
 use super::theme::Theme;
-use crate::dataset::Request;
-use crate::read::FieldNames;
 
 #[derive(Clone)]
 pub struct Preferences {

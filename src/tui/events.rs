@@ -1,5 +1,14 @@
 //! What the screen does about each event of the state.
 
+use cutline_app::report::records::trail;
+use cutline_app::state::{Bookmark, Command, Event, LoadReason, SavedLayout};
+use cutline_core::policy::Cut;
+use cutline_core::queue::Role;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::format::counted;
+use cutline_engine::explain::terms::Terms;
+use cutline_score::learned::signals;
+
 use super::action::{Action, Tab};
 use super::actions::{layout, learning, saving, serving};
 use super::component::{Context, Effect, Toast};
@@ -7,14 +16,6 @@ use super::dialogs::{Confirm, Mapper, Standing};
 use super::keys::Keymap;
 use super::list::{Query, place};
 use super::ui_state::Posture;
-use crate::dataset::Evaluation;
-use crate::explain::format::counted;
-use crate::explain::terms::Terms;
-use crate::policy::Cut;
-use crate::queue::Role;
-use crate::report::records::trail;
-use crate::score::learned::signals;
-use crate::state::{Bookmark, Command, Event, LoadReason, SavedLayout};
 
 pub fn react(event: Event, cx: &mut Context) {
     let state = cx.state;

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use cutline_core::mapping::FieldNames;
+use cutline_core::policy::Outcome;
+use cutline_engine::store::Judgement;
 use eyre::{Result, bail, ensure};
 
 use super::action::{Action, Tab};
 use super::cursor::Motion::{First, Last, Line, Page};
 use super::cursor::Way::{Down, Up};
-use crate::policy::Outcome;
-use crate::read::FieldNames;
-use crate::store::Judgement;
 
 /// Where a key works. A view's own keys win over the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! The places along the bar's track.
 
+use cutline_core::policy::{Bar, Cut};
+use cutline_engine::dataset::Evaluation;
+
 use super::cursor::Way;
-use crate::dataset::Evaluation;
-use crate::policy::{Bar, Cut};
 
 /// The stops that the arrow keys visit.
 const COARSE_STOPS: usize = 21;

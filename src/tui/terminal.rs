@@ -11,6 +11,7 @@ use crossterm::event::{
 };
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
+use cutline_read::system::{Temporary, signals};
 use eyre::{Result, WrapErr};
 use ratatui::backend::CrosstermBackend;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -18,7 +19,6 @@ use signal_hook::consts::SIGTSTP;
 use signal_hook::iterator::Signals;
 
 use super::theme::Theme;
-use crate::system::{Temporary, signals};
 
 /// Presses, drags and the wheel in SGR form. Crossterm's own command also reports every bare movement.
 const MOUSE_ON: &[u8] = b"\x1B[?1000h\x1B[?1002h\x1B[?1006h";

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use cutline_engine::explain::format::inert;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::theme::Theme;
-use crate::explain::format::inert;
 
 /// A stretch of text that stands out.
 pub type Mark = (Range<usize>, Style);

@@ -1,10 +1,9 @@
 //! Styles named by their purpose. The terminal's own background always shows through, and real against
 //! benign is orange against blue, which every common colour blindness tells apart.
 
+use cutline_core::policy::Outcome;
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
-
-use crate::policy::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use cutline_app::state::{Content, TriageState};
+use cutline_core::policy::{Bar, Setting};
+use cutline_core::queue::Role;
 use serde::{Deserialize, Serialize};
 
 use super::words::is_mail;
-use crate::policy::{Bar, Setting};
-use crate::queue::Role;
-use crate::state::{Content, TriageState};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

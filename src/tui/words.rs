@@ -1,15 +1,15 @@
 //! What the screen calls things, and which names it offers.
 
+use cutline_app::state::{Content, TriageState};
+use cutline_core::policy::Outcome;
+use cutline_core::queue::{Role, Warning, WarningKind};
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::format::capitalised;
+use cutline_engine::explain::terms::Terms;
+use cutline_engine::store::{Review, Stamp};
 use jiff::Timestamp;
 
 use super::action::Action;
-use crate::dataset::Evaluation;
-use crate::explain::format::capitalised;
-use crate::explain::terms::Terms;
-use crate::policy::Outcome;
-use crate::queue::{Role, Warning, WarningKind};
-use crate::state::{Content, TriageState};
-use crate::store::{Review, Stamp};
 
 /// In the model's words. Capitals mark the one outcome that must not be overlooked.
 pub fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String {
@@ -40,7 +40,7 @@ pub fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
 /// Without those that the screen says in places of their own.
 pub fn warnings(state: &TriageState) -> Vec<&Warning> {
     let is_listed = |warning: &&Warning| {
-        warning.text != crate::score::message::AS_OF_ARRIVAL
+        warning.text != cutline_score::message::AS_OF_ARRIVAL
             && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split)
     };
     state.warnings().filter(is_listed).collect()

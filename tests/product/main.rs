@@ -10,7 +10,6 @@ mod exceptions;
 mod files;
 mod hindsight;
 mod incidents;
-mod layers;
 mod manual;
 mod messages;
 mod models;

@@ -5,20 +5,20 @@ mod stream;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use cutline_app::report::json;
+use cutline_app::report::records::trail;
+use cutline_core::policy::Obstacle;
+use cutline_core::queue::Cell;
+use cutline_engine::apply::{Applied, Applier};
+use cutline_engine::dataset::{Evaluation, Output, OutputKind};
+use cutline_engine::explain::sentences;
+use cutline_engine::store::DecidedItem;
+use cutline_read::Input;
 use eyre::{Result, WrapErr, ensure, eyre};
 use rayon::prelude::*;
 
 use super::options::Queues;
 use super::{Answer, console};
-use crate::apply::{Applied, Applier};
-use crate::dataset::{Evaluation, Output, OutputKind};
-use crate::explain::sentences;
-use crate::policy::Obstacle;
-use crate::queue::Cell;
-use crate::read::Input;
-use crate::report::json;
-use crate::report::records::trail;
-use crate::store::DecidedItem;
 
 #[derive(clap::Args)]
 #[command(after_help = "Closures go to the store. Escalated items go to standard output as JSON Lines.
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<Answer> {
         if certificate.is_refuted() || certificate.obstacle() == Some(&Obstacle::TooManyMisses) {
             console::warn(format!(
                 "by this queue's own labels: {}",
-                crate::explain::verdict::in_full(&evaluation, &certificate)
+                cutline_engine::explain::verdict::in_full(&evaluation, &certificate)
             ));
         }
         let mut applier = Applier::open(&evaluation.request, args.sample)?;

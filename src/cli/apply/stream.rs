@@ -1,21 +1,22 @@
 //! Applies a policy to a pipe or a growing file, as the items come.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use cutline_core::queue::{Warning, WarningKind};
+use cutline_engine::apply::{Applied, Applier, Decisions};
+use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
+use cutline_engine::explain::format::count;
+use cutline_read::system::signals::interruption;
 use eyre::{Result, bail, eyre};
 use foldhash::HashSet;
 
 use super::{print, say_the_rule};
-use crate::apply::{Applied, Applier, Decisions};
 use crate::cli::console;
-use crate::dataset::{Evaluation, QueueLoader, Request};
-use crate::explain::format::count;
-use crate::queue::{Warning, WarningKind};
-use crate::system::signals::interruption;
 
 /// How often a quiet stream looks whether it has been told to stop.
 const GLANCE: Duration = Duration::from_millis(100);

@@ -3,18 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use cutline_core::mapping::{FieldNames, Mapping};
+use cutline_core::queue::sheet_key::SheetKey;
+use cutline_core::queue::{Records, Role, Warning, same_name};
+use cutline_engine::apply::labels;
+use cutline_engine::apply::sheet::{Cause, KnownItems, Label, Sheet};
+use cutline_engine::dataset::{QueueLoader, Request};
+use cutline_engine::explain::format::{count, counted};
+use cutline_engine::store::{Stamp, Store};
+use cutline_read::{Input, ReadOptions, Source};
 use eyre::{Result, ensure};
 
-use crate::apply::labels;
-use crate::apply::sheet::{Cause, KnownItems, Label, Sheet};
 use crate::cli::notation::Notation;
 use crate::cli::{Answer, console};
-use crate::dataset::{QueueLoader, Request};
-use crate::explain::format::{count, counted};
-use crate::queue::sheet_key::SheetKey;
-use crate::queue::{Records, Role, Warning, same_name};
-use crate::read::{FieldNames, Input, Mapping, ReadOptions, Source};
-use crate::store::{Stamp, Store};
 
 /// Labels decide nothing, so a blank in one of these is no fault.
 const UNREAD: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];

@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 use std::io;
 
+use cutline_app::report::records::{self, Format, Put, trail};
+use cutline_app::report::text::{paragraph, table};
+use cutline_core::queue::Record;
+use cutline_engine::explain::format::{count, counted, inert, shortened, value};
+use cutline_engine::store::{Closure, ReviewIndex, Search, Store};
 use eyre::Result;
 use serde_json::{Value, json};
 
 use crate::cli::console;
-use crate::explain::format::{count, counted, inert, shortened, value};
-use crate::queue::Record;
-use crate::report::records::{self, Format, Put, trail};
-use crate::report::text::{paragraph, table};
-use crate::store::{Closure, ReviewIndex, Search, Store};
 
 /// Records in a table for people.
 const SHOWN: usize = 100;

@@ -7,20 +7,23 @@ mod reviewing;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
+use cutline_app::report::records::{Format, trail};
+use cutline_app::report::text;
+use cutline_core::mapping::Mapping;
+use cutline_core::policy::Goals;
+use cutline_core::queue::condition::{Condition, Selector};
+use cutline_engine::dataset::{PolicyFile, Request};
+use cutline_engine::explain;
+use cutline_engine::explain::format::capitalised;
+use cutline_engine::explain::terms::Terms;
+use cutline_engine::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
+use cutline_read::Input;
 use eyre::{OptionExt, Result, ensure, eyre};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::listing::Listing;
 use super::{Answer, console};
-use crate::dataset::{PolicyFile, Request};
-use crate::explain::{self, format::capitalised, terms::Terms};
-use crate::policy::Goals;
-use crate::queue::condition::{Condition, Selector};
-use crate::read::{Input, Mapping};
-use crate::report::records::{Format, trail};
-use crate::report::text;
-use crate::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
 
 const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
 

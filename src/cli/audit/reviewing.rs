@@ -1,12 +1,12 @@
 //! Reviews and reopens closures from the command line, by id.
 
+use cutline_core::queue::identity::Identity;
+use cutline_engine::explain::format::counted;
+use cutline_engine::store::{Action, Closure, ReviewIndex, Search, Stamp, Store};
 use eyre::{Result, ensure};
 use foldhash::HashSet;
 
 use crate::cli::{Answer, console};
-use crate::explain::format::counted;
-use crate::queue::identity::Identity;
-use crate::store::{Action, Closure, ReviewIndex, Search, Stamp, Store};
 
 /// Every id is looked up before anything is written, so that a mistyped one changes nothing.
 pub fn by_id<'a>(

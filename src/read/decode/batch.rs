@@ -1,8 +1,7 @@
 //! The columns of a queue while it grows.
 
+use cutline_core::queue::{Level, Marks, Role, Time, Truth, Verdict, prefault};
 use eyre::{Result, WrapErr};
-
-use crate::queue::{Level, Marks, Role, Time, Truth, Verdict, prefault};
 
 /// The columns of a run of items. A role that is not mapped leaves its column empty.
 #[derive(Clone, Default)]

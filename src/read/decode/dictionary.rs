@@ -1,6 +1,6 @@
 //! Reads a column that its file keeps as a dictionary once for each entry, not once for each row.
 
-use crate::queue::Cell;
+use cutline_core::queue::Cell;
 
 const UNUSED: u32 = u32::MAX;
 

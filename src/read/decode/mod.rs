@@ -13,6 +13,11 @@ use std::cell::RefCell;
 use std::mem::discriminant;
 
 use bumpalo::Bump;
+use cutline_core::mapping::{Mapping, Words};
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::identity::{NO_ID, fingerprint};
+use cutline_core::queue::times::TimeReader;
+use cutline_core::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 use eyre::Result;
 use jiff::tz::TimeZone;
 
@@ -23,11 +28,7 @@ use self::numbers::{plain_fraction, weight};
 use self::problems::{Problem, Problems};
 use self::rivals::{Judge, Rivals};
 use self::word_cache::WordCache;
-use super::mapping::{Mapping, Words, write_backs};
-use crate::queue::condition::Condition;
-use crate::queue::identity::{NO_ID, fingerprint};
-use crate::queue::times::TimeReader;
-use crate::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
+use super::mapping::write_backs;
 
 pub struct Decoded {
     pub batch: Batch,

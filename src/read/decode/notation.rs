@@ -1,8 +1,8 @@
 //! What values say about how their whole column is written, and what stays in doubt.
 
-use crate::queue::times::TimeNotation;
-use crate::queue::{Cell, DecimalMark, Role};
-use crate::read::mapping::Mapping;
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::times::TimeNotation;
+use cutline_core::queue::{Cell, DecimalMark, Role};
 
 /// A value's place is a row of its table, and a record id once it has been absorbed.
 #[derive(Clone, Copy, Debug, Default)]

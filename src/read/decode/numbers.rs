@@ -1,9 +1,10 @@
 //! Confidences, scores and weights, noting how they are written.
 
+use cutline_core::queue::{Cell, DecimalMark, Reading, Role};
+
 use super::Decoder;
 use super::notation::Notation;
-use crate::queue::{Cell, DecimalMark, Reading, Role};
-use crate::read::limits;
+use crate::limits;
 
 impl Decoder<'_> {
     #[inline(always)]
@@ -122,10 +123,10 @@ pub(super) fn weight(number: Reading<f64>) -> Reading<u64> {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     proptest! {
         #![proptest_config(seeded(3000))]

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use cutline_core::queue::{Cell, Records, Role, Roles, Warning, WarningKind, counted};
 use eyre::Result;
-
-use crate::queue::{Cell, Records, Role, Roles, Warning, WarningKind, counted};
 
 const EXAMPLES: usize = 5;
 

@@ -4,10 +4,11 @@
 //! field, as PagerDuty does with its priority. Of such rivals, the value that keeps the item open counts.
 
 use bumpalo::Bump;
+use cutline_core::mapping::{Mapping, Words};
+use cutline_core::queue::{Cell, Level, Reading, Record, Role, Table, Verdict, usual_level, value_at};
 use serde_json::Value;
 
-use crate::queue::{Cell, Level, Reading, Record, Role, Table, Verdict, usual_level, value_at};
-use crate::read::mapping::{Mapping, Words, is_index};
+use cutline_core::mapping::is_index;
 
 /// Where the rivals of one role's field are, among a table's columns.
 pub struct Rivals {

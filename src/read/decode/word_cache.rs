@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
+use cutline_core::queue::Cell;
 use foldhash::HashMap;
-
-use crate::queue::Cell;
 
 const SLOTS: usize = 256;
 
@@ -71,10 +70,10 @@ impl<'a, T: Copy, F: Fn(Cell) -> T> WordCache<'a, T, F> {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     proptest! {
         #![proptest_config(seeded(300))]

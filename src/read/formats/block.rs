@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::{Record, Table};
 use eyre::Result;
-
-use crate::queue::{Record, Table};
 
 /// A run of records that can be read again at any time, from any thread.
 pub trait Block: Send + Sync {

@@ -1,17 +1,18 @@
 //! What a source and the readers of its files have in common.
 
 use std::io::Read;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cutline_core::queue::{Warning, WarningKind};
 use eyre::Result;
 use foldhash::HashSet;
 
 use super::spool::{Spool, Spooled};
 use super::unpack::CountingReader;
-use crate::queue::{Warning, WarningKind};
-use crate::read::input::ReadOptions;
-use crate::read::limits;
+use crate::input::ReadOptions;
+use crate::limits;
 
 #[derive(Default)]
 pub struct ReadContext {

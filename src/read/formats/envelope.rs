@@ -1,9 +1,10 @@
 //! Tells a JSON object that is a record from one that only holds records.
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Role, counted};
 use serde_json::{Map, Value};
 
-use crate::queue::{Role, counted};
-use crate::read::mapping::{Mapping, role_names};
+use crate::mapping::role_names;
 
 /// Keys that hold the records in the answers of common APIs.
 const USUAL: [&str; 9] =

@@ -21,13 +21,12 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use eyre::{Result, WrapErr, bail, eyre};
 
-pub use block::{Block, Feed};
-pub use context::{Distinct, ReadContext};
-pub use mail::{TRUTH_HEADER, html, is_mail};
-pub use text::{BYTE_ORDER_MARK, parse_json_record, ris};
-
 use self::on_disk::OnDisk;
 use self::unpack::Bytes;
+pub use block::{Block, Feed};
+pub use context::{Distinct, ReadContext};
+pub use mail::{TRUTH_HEADER, is_mail};
+pub use text::{BYTE_ORDER_MARK, parse_json_record, ris};
 
 /// How files start that cutline does not read, with what to do about each.
 const FOREIGN: [(&[u8], &str); 6] = [

@@ -2,11 +2,12 @@
 
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use flate2::read::MultiGzDecoder;
 
-use crate::read::limits;
+use crate::limits;
 
 pub type Bytes = Box<dyn Read + Send>;
 

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
+use cutline_core::queue::{Place, Record, WarningKind};
 use eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use serde_json::{Map, Value};
 use zip::ZipArchive;
@@ -19,11 +20,10 @@ use super::text::header::{self, ROWS_EXAMINED};
 use super::text::totals;
 use super::text::transcode::{self, Emitter};
 use super::unpack;
-use crate::queue::{Place, Record, WarningKind};
-use crate::read::limits;
+use crate::limits;
 
 const MOST_ROWS: u32 = 1 << 20;
-/// It starts with [`crate::queue::Cell::UNREADABLE`].
+/// It starts with [`cutline_core::queue::Cell::UNREADABLE`].
 const UNCALCULATED: &str = "(unreadable) a formula with no value";
 
 type Workbook = Xlsx<BufReader<File>>;

@@ -1,12 +1,12 @@
 //! Refuses a file whose records lie in an envelope that is not known.
 
+use cutline_core::queue::{Role, counted};
 use eyre::{Result, bail};
 use serde_json::{Map, Value};
 
 use super::loader::Loader;
-use crate::queue::{Role, counted};
-use crate::read::formats::envelope::{is_judged, likeliest_path};
-use crate::read::mapping::role_names;
+use crate::formats::envelope::{is_judged, likeliest_path};
+use crate::mapping::role_names;
 
 impl Loader {
     /// Objects with nothing to judge them by, around lists of objects, would pass for a very short queue.

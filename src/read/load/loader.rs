@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Queue, Records, Role, Roles, Warning, same_name};
 use jiff::tz::TimeZone;
 
 use super::{lookalikes, saved_scores};
-use crate::queue::{Queue, Records, Role, Roles, Warning, same_name};
-use crate::read::mapping::{Mapping, role_names};
-use crate::read::source::{Source, SparseField};
+use crate::mapping::role_names;
+use crate::source::{Source, SparseField};
 
 pub struct Loader {
     pub source: Arc<Source>,

@@ -1,10 +1,11 @@
 //! Fields whose values look like a role that the queue lacks. The first records decide.
 
+use cutline_core::mapping::{Mapping, Words};
+use cutline_core::queue::{Cell, Queue, Reading, Record, Truth, same_name, usual_level};
 use eyre::Result;
 
-use crate::queue::{Cell, Queue, Reading, Record, Truth, same_name, usual_level};
-use crate::read::mapping::{Mapping, Words, role_names};
-use crate::read::source::SAMPLED_RECORDS;
+use crate::mapping::role_names;
+use crate::source::SAMPLED_RECORDS;
 
 /// The share of a field's values that must look the part.
 const MOST: f64 = 0.8;

@@ -17,6 +17,7 @@ mod warnings;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
+use cutline_core::queue::{Records, Role, Roles};
 use eyre::Result;
 
 pub use self::loader::{Loaded, Loader};
@@ -28,7 +29,6 @@ pub use self::unused_fields::UnusedFields;
 use self::updates::LatestRows;
 use super::decode::Decoder;
 use super::mapping::MappingQuestion;
-use crate::queue::{Records, Role, Roles};
 
 /// What a stream hands on.
 pub enum StreamEvent {

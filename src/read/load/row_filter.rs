@@ -2,13 +2,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::{Marks, Records, Table};
 use eyre::Result;
 
 use super::loader::Loader;
 use super::updates::{LatestRows, Updates};
-use crate::queue::condition::Condition;
-use crate::queue::{Marks, Records, Table};
-use crate::read::decode::{Decoded, Decoder};
+use crate::decode::{Decoded, Decoder};
 
 pub struct RowFilter<'a> {
     loader: &'a Loader,

@@ -3,9 +3,8 @@
 //! Each of its lines has a `severity` and a `confidence`, also when the scored queue had no such field. Taken for
 //! missing values, those nulls would keep every item open. A value that really was missing is flagged in its line.
 
+use cutline_core::queue::{Record, Role};
 use serde_json::Value;
-
-use crate::queue::{Record, Role};
 
 const KEYS: [&str; 4] = ["breakdown", "flags", "decision", "why"];
 

@@ -3,15 +3,16 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::testing::seeded;
+use cutline_core::queue::{Marks, Queue, Role};
 use eyre::Result;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{Loader, StreamEvent};
-use crate::queue::testing::seeded;
-use crate::queue::{Marks, Queue, Role};
-use crate::read::{Input, Mapping, ReadOptions, Source};
+use crate::{Input, ReadOptions, Source};
 
 /// Mostly the first value of each, and now and then one that says something about its whole column.
 const SEVERITIES: &[&str] = &["low", "high", "3", ""];

@@ -1,11 +1,11 @@
 //! The values that a field holds, and what the mapping makes of each.
 
+use cutline_core::mapping::Words;
+use cutline_core::queue::{Cell, Level, Reading, Truth, Verdict};
 use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::Loader;
-use crate::queue::{Cell, Level, Reading, Truth, Verdict};
-use crate::read::mapping::Words;
 
 const RECORDS_SURVEYED: usize = 20_000;
 

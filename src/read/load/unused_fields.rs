@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use cutline_core::mapping::Words;
+use cutline_core::queue::{
+    Cell, Doubt, Level, Queue, Reading, Record, Role, Table, Verdict, Warning, WarningKind, is_hidden, means_high,
+    same_name, usual_level,
+};
 use eyre::Result;
 use foldhash::HashSet;
 
 use super::loader::Loader;
 use super::lookalikes::{allowed, are_levels, each_value, most, unmapped, values};
-use crate::queue::{
-    Cell, Doubt, Level, Queue, Reading, Record, Role, Table, Verdict, Warning, WarningKind, is_hidden, means_high,
-    same_name, usual_level,
-};
-use crate::read::mapping::{Words, role_names};
-use crate::read::source::SAMPLED_RECORDS;
+use crate::mapping::role_names;
+use crate::source::SAMPLED_RECORDS;
 
 /// Each costs a pass over the queue.
 const FIELDS_READ_WHOLE: usize = 4;

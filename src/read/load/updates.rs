@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
+use cutline_core::queue::times::{DateOrder, TimeNotation, TimeReader};
+use cutline_core::queue::{Cell, IdRules, Records, Role, Table, Time};
 use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::Loader;
-use crate::queue::times::{DateOrder, TimeNotation, TimeReader};
-use crate::queue::{Cell, IdRules, Records, Role, Table, Time};
 
 /// Record ids, ascending.
 #[derive(Default)]

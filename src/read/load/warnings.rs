@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use cutline_core::queue::{Role, Roles, Warning, WarningKind};
+
 use super::loader::Loader;
 use super::row_filter::LeftOut;
-use crate::queue::{Role, Roles, Warning, WarningKind};
-use crate::read::source::Source;
+use crate::source::Source;
 
 /// Where many tools cut an export.
 const USUAL_EXPORT_LIMIT: usize = 10_000;

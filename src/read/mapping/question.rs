@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use cutline_core::queue::Role;
 use eyre::Report;
-
-use crate::queue::Role;
 
 /// What the mapping must say before the queue can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Finds the field for each role: the one that the mapping gives, else one with a usual name.
 
-use super::Mapping;
-use crate::queue::{Role, Roles, same_name};
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Role, Roles, same_name};
 
 /// In bytes: over twice the longest usual name. Looking for the header asks about whole lines too.
 const LONGEST_NAME: usize = 80;

@@ -1,8 +1,8 @@
 //! cutline's own closures come back in a console's export. Whatever the mapping says, they are no labels.
 
-use crate::queue::condition::Condition;
-use crate::queue::pulled::{CLOSURE, COMMENT, STATE, State};
-use crate::queue::same_name;
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::pulled::{CLOSURE, COMMENT, STATE, State};
+use cutline_core::queue::same_name;
 
 /// For each console: the fields that a closure sets, and how its export shows that they are still cutline's.
 fn signs() -> [(&'static [&'static str], String); 7] {

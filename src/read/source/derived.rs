@@ -3,12 +3,12 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bumpalo::Bump;
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Cell, Record, Table, same_name, text_in_json};
 use eyre::{Result, ensure, eyre};
 use regex::Regex;
 
-use crate::queue::{Cell, Record, Table, same_name, text_in_json};
-use crate::read::formats::Block;
-use crate::read::mapping::Mapping;
+use crate::formats::Block;
 
 #[derive(Clone, Default)]
 pub struct DerivedFields {

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, PoisonError};
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Record, lacks_field, same_name};
 use eyre::{Result, ensure};
 
 use super::derived::{DerivedFields, Rule};
 use super::{NESTED_FIELDS_SAMPLED, Source};
-use crate::queue::{Record, lacks_field, same_name};
-use crate::read::formats::Distinct;
-use crate::read::mapping::Mapping;
+use crate::formats::Distinct;
 
 impl Source {
     pub(super) fn derived(&self) -> Arc<DerivedFields> {

@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::panic::resume_unwind;
 use std::thread;
 
+use cutline_core::queue::{Place, Record, Records, Table};
 use eyre::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Source;
-use crate::queue::{Place, Record, Records, Table};
-use crate::read::formats::Block;
+use crate::formats::Block;
 
 /// Records this far apart lie in many blocks.
 const SCATTERED_OVER: usize = 200_000;

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use cutline_core::queue::WarningKind;
 use eyre::{Result, WrapErr, ensure};
 
-use crate::queue::WarningKind;
-use crate::read::formats::{ReadContext, has_own_reader};
-use crate::read::input::Input;
+use crate::formats::{ReadContext, has_own_reader};
+use crate::input::Input;
 
 const EXTENSIONS: [&str; 11] =
     ["csv", "tsv", "tab", "json", "jsonl", "ndjson", "sarif", "parquet", "pq", "xlsx", "ris"];

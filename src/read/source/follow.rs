@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use eyre::{Result, WrapErr, ensure};
 
-use crate::read::formats::{self, BYTE_ORDER_MARK, Block, Feed, ReadContext};
-use crate::read::limits;
+use crate::formats::{self, BYTE_ORDER_MARK, Block, Feed, ReadContext};
+use crate::limits;
 
 const PAUSE: Duration = Duration::from_millis(20);
 const READ_BYTES: usize = 256 << 10;

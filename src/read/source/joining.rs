@@ -2,15 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::sheet_key::SheetKey;
+use cutline_core::queue::{Records, Role, WarningKind, same_name};
 use eyre::{Result, bail};
 
 use super::Source;
 use super::join::JoinedFile;
-use crate::queue::sheet_key::SheetKey;
-use crate::queue::{Records, Role, WarningKind, same_name};
-use crate::read::formats::ReadContext;
-use crate::read::input::{Input, ReadOptions};
-use crate::read::mapping::{Mapping, role_names};
+use crate::formats::ReadContext;
+use crate::input::{Input, ReadOptions};
+use crate::mapping::role_names;
 
 impl Source {
     pub(super) fn read_joined(input: &Input, context: &ReadContext) -> Result<JoinedFile> {

@@ -19,6 +19,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGua
 use std::thread;
 use std::time::Duration;
 
+use cutline_core::queue::{Record, Warning};
 use eyre::{Result, bail, ensure};
 
 use self::derived::{DerivedFields, WithDerived};
@@ -28,9 +29,7 @@ use self::partition::{Partition, Partitioned};
 pub use self::sparse::SparseField;
 use super::formats::{self, Block, Distinct, Feed, ReadContext};
 use super::input::{Input, ReadOptions};
-
 use super::mapping::presets;
-use crate::queue::{Record, Warning};
 
 const QUIET: Duration = Duration::from_millis(50);
 pub const SAMPLED_RECORDS: usize = 200;
@@ -39,7 +38,7 @@ const NESTED_FIELDS_SAMPLED: usize = 2000;
 
 pub struct Source {
     context: Arc<ReadContext>,
-    pub(in crate::read) joins: Joins,
+    pub(crate) joins: Joins,
     derived: Arc<RwLock<Arc<DerivedFields>>>,
     total_bytes: Option<u64>,
     live: bool,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::read::formats::Block;
+use crate::formats::Block;
 
 #[derive(Default)]
 pub struct NumberedBlocks {

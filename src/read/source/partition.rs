@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use cutline_core::queue::{Cell, Record, Role, Table, same_name};
 use eyre::Result;
 
-use crate::queue::{Cell, Record, Role, Table, same_name};
-use crate::read::formats::Block;
-use crate::read::mapping::role_names::role_named;
+use crate::formats::Block;
+use crate::mapping::role_names::role_named;
 
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::thread;
 
+use cutline_core::queue::Table;
 use eyre::{Result, ensure};
 
 use super::Source;
-use crate::queue::Table;
-use crate::read::limits;
+use crate::limits;
 
 impl Source {
     /// Reads every record that is kept. `convert` runs on every core; it is told the id of its

@@ -1,8 +1,9 @@
 //! Fields that a few records may all lack, in formats that leave out what is blank.
 
+use cutline_core::queue::condition::field_named;
+use cutline_core::queue::{Roles, WarningKind, counted};
+
 use super::Source;
-use crate::queue::condition::field_named;
-use crate::queue::{Roles, WarningKind, counted};
 
 /// The formats that list their fields once, whatever the rows hold.
 const TABLES: [&str; 4] = ["CSV", "TSV", "Parquet", "xlsx"];

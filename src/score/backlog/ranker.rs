@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::{Column, Truth};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::corpus::{Corpus, Weights, opening};
-use crate::queue::{Column, Truth};
-use crate::score::learned::words::each_term;
+use crate::learned::words::each_term;
 
 /// What a mistake costs on average, against the size of the weights.
 const COST: f32 = 0.11;

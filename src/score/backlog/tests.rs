@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use cutline_core::queue::Truth::{self, Benign, Real, Unlabelled};
+
 use super::*;
-use crate::queue::Truth::{self, Benign, Real, Unlabelled};
 
 fn ranker<T: AsRef<str>>(texts: &[T]) -> Ranker {
     let document = |text: &T| {

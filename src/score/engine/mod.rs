@@ -4,12 +4,12 @@ mod row;
 
 use std::sync::Arc;
 
+use cutline_core::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
 use rayon::prelude::*;
 
 use super::binding::{Binding, cell};
 use super::card::{Check, Guard};
 use super::{Explanation, Inputs, Scorecard, reason};
-use crate::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scored {

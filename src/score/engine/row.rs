@@ -1,11 +1,12 @@
 //! Scores one row: checks, clamp, caps, the weighted sum in file order, scales, subtractions, clamp to
 //! the range, round. One function does it, with or without a record of its steps.
 
+use cutline_core::queue::Reading;
+
 use super::{Engine, Scored, Start};
-use crate::queue::Reading;
-use crate::score::binding::cell;
-use crate::score::card::Guard;
-use crate::score::{Explanation, Step};
+use crate::binding::cell;
+use crate::card::Guard;
+use crate::{Explanation, Step};
 
 /// Gets each step when it is an explanation, and costs nothing when it is `()`.
 pub(super) trait Trace {

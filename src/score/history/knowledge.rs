@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::{Column, Time};
+
 use super::ledger::{Ledger, Tally};
 use super::likeness::{Likeness, NO_CLASS};
-use crate::queue::{Column, Time};
 
 /// What was known when each item came.
 pub struct Knowledge {

@@ -3,11 +3,11 @@
 use std::ops::{Add, Range, Sub};
 use std::sync::Arc;
 
+use cutline_core::queue::{Marks, Queue, Time, Truth};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::likeness::{Class, Likeness, NO_CLASS};
-use crate::queue::{Marks, Queue, Time, Truth};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {

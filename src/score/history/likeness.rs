@@ -1,10 +1,9 @@
 //! Which items are alike, and which belong to one group.
 
+use cutline_core::queue::condition::field_named;
+use cutline_core::queue::{Queue, Role, identity, lacks_field};
 use eyre::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::queue::condition::field_named;
-use crate::queue::{Queue, Role, identity, lacks_field};
 
 /// Stands for a set of items. It is a hash of their values, so it means the same in every queue.
 pub type Class = u64;

@@ -10,6 +10,7 @@ mod tests;
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use cutline_core::queue::{FieldColumn, Marks, Queue, Record, Time, Truth, count, counted};
 use eyre::{Result, WrapErr, ensure};
 use jiff::SignedDuration;
 use rayon::prelude::*;
@@ -21,7 +22,6 @@ pub use self::likeness::key_fields;
 use self::likeness::{Likeness, NO_CLASS};
 pub use self::suggestion::{RankedKeys, request_for_keys};
 use super::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
-use crate::queue::{FieldColumn, Marks, Queue, Record, Time, Truth, count, counted};
 
 const RATE: &str = "real_rate";
 const SUPPORT: &str = "support";

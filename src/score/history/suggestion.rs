@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::{Queue, RecordIds, Role, Truth, is_hidden, same_name};
 use eyre::Result;
 use rayon::prelude::*;
 
 use super::knowledge::Knowledge;
 use super::ledger::Ledger;
 use super::likeness::{self, Class, Likeness};
-use crate::queue::{Queue, RecordIds, Role, Truth, is_hidden, same_name};
 
 const MOST_ROWS: usize = 50_000;
 const MOST_FIELDS: usize = 100;

@@ -1,8 +1,8 @@
+use cutline_core::queue::testing::{labelled, seeded};
+use cutline_core::queue::{Cell, identity};
 use proptest::prelude::*;
 
 use super::*;
-use crate::queue::testing::{labelled, seeded};
-use crate::queue::{Cell, identity};
 
 #[derive(Clone, Debug)]
 struct Item {

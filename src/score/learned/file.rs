@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
+use cutline_core::queue::Seen;
 use eyre::Result;
 use toml_edit::{Key, Value};
 
 use super::fit::Fitted;
 use super::signals;
 use super::term::{Learned, LeftOut, Term, TermKind};
-use crate::queue::Seen;
-use crate::score::Scorecard;
+use crate::Scorecard;
 
 const GUIDE: &str = "\
 # A score is `start` plus each term's points for the item's value. \"\" is a missing value, and `other` any that is not
@@ -63,7 +63,7 @@ impl Scorecard {
         })
     }
 
-    pub(in crate::score) fn validate_learned(&self) -> Result<()> {
+    pub(crate) fn validate_learned(&self) -> Result<()> {
         let Some(learned) = &self.learned else { return Ok(()) };
         self.require(self.is_learned(), &["learned"], "only a model with derive = \"learned\" takes [learned]")?;
         self.require(learned.start.is_finite(), &["learned", "start"], "this must be a finite number")?;

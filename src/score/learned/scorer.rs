@@ -4,6 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use cutline_core::queue::{Cell, DecimalMark, Marks, Queue, Record, Table};
 use eyre::Result;
 
 use super::signals;
@@ -11,8 +12,7 @@ use super::tally::{Doubt, Tally};
 use super::term::{Learned, TermKind, chance};
 use super::value::shown;
 use super::words::CountedWords;
-use crate::queue::{Cell, DecimalMark, Marks, Queue, Record, Table};
-use crate::score::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
+use crate::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
 
 /// The other words of a text share one step.
 const WORDS_SHOWN: usize = 8;

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
+use cutline_core::queue::{Cell, DecimalMark, Reading};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::fit::{Coded, Values};
 use super::value::entries;
 use super::words::word_spans;
-pub use crate::queue::name_words;
-use crate::queue::{Cell, DecimalMark, Reading};
+pub use cutline_core::queue::name_words;
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
 const MOSTLY: f64 = 0.8;

@@ -1,12 +1,12 @@
 //! The message model's signals as inputs. They know what trouble sounds like before any label has shown it.
 
+use cutline_core::queue::{FieldColumn, Queue, same_name};
 use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::term::SIGNAL_PREFIX;
-use crate::queue::{FieldColumn, Queue, same_name};
-use crate::score::{Context, Scorecard, message};
+use crate::{Context, Scorecard, message};
 
 /// The version that [`SIGNAL_PREFIX`] names, so that a saved model's inputs never change.
 const MODEL: &str = include_str!("../models/message.toml");

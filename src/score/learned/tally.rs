@@ -1,10 +1,11 @@
 //! What one term makes of one item. Scoring and explaining both ask here.
 
+use cutline_core::queue::{Cell, DecimalMark, Reading};
+
 use super::term::{Edges, Learned, Term, TermKind};
 use super::value::{PAIR_JOINER, category, entries, is_blank, range_of};
 use super::words::{each_term_and_stem, shares};
-use crate::queue::{Cell, DecimalMark, Reading};
-use crate::score::language::{self, Illegible};
+use crate::language::{self, Illegible};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

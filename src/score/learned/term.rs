@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use whatlang::Lang;
 
 use super::value::{PAIR_JOINER, range_names, shown};
-use crate::score::language::language_of;
+use crate::language::language_of;
 
 /// The score of an item that is as likely real as benign.
 pub const EVEN_ODDS: f64 = 50.0;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::queue::Cell;
+use cutline_core::queue::Cell;
 
 /// Between the two values of a pair.
 pub const PAIR_JOINER: &str = " & ";

@@ -13,7 +13,7 @@ use super::sentiment::{self, Sentiment};
 use super::settings::Settings;
 use super::tokens::{Text, Tokens};
 use super::version::Version;
-use crate::score::language::{self, Illegible};
+use crate::language::{self, Illegible};
 
 const MILD_MARKER: f64 = 0.7;
 /// A reply's subject repeats what someone said earlier, which may no longer hold.

@@ -1,11 +1,11 @@
 //! A message among the others of its thread, for reading.
 
+use cutline_core::queue::{Queue, Record, Time};
 use eyre::Result;
 
 use super::own_text::{self, PartKind};
 use super::scorer::MessageScorer;
-use crate::queue::{Queue, Record, Time};
-use crate::score::Model;
+use crate::Model;
 
 /// How many messages of a thread are read on each side of the one in view.
 const NEIGHBOURS: usize = 15;

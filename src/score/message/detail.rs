@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use cutline_core::queue::{Queue, Record, Role};
+
 use super::assessment::Assessment;
 use super::evidence::Field;
 use super::fields::Message;
 use super::own_text::{self, PartKind};
 use super::scorer::MessageScorer;
-use crate::queue::{Queue, Record, Role};
-use crate::score::{Body, Section};
+use crate::{Body, Section};
 
 /// How many messages of a thread are listed on each side of the one in view.
 const NEIGHBOURS: usize = 15;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use cutline_core::queue::same_name;
+
 use super::version::Version;
-use crate::queue::same_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {

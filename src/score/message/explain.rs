@@ -1,5 +1,6 @@
 //! Puts the evidence beside each step of a message's urgency, and adds its sentiment, tier and route.
 
+use cutline_core::queue::{Cell, Record, Time};
 use serde_json::{Map, Value, json};
 
 use super::assessment::{Assessment, DeadlineEvidence};
@@ -11,8 +12,7 @@ use super::relationship::address;
 use super::scorer::MessageScorer;
 use super::settings::Route;
 use super::weighing::Weighing;
-use crate::queue::{Cell, Record, Time};
-use crate::score::{Engine, Explanation, Scorecard, Scorer, Step};
+use crate::{Engine, Explanation, Scorecard, Scorer, Step};
 
 const QUOTED_WORDS: usize = 5;
 

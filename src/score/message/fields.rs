@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use cutline_core::html;
+use cutline_core::mapping::{Mapping, Words};
+use cutline_core::queue::{Queue, Record, Role, Table, Time, lacks_field, same_name};
 use eyre::{Result, ensure};
 use jiff::Timestamp;
 use jiff::fmt::{rfc2822, temporal};
@@ -11,9 +14,7 @@ use super::deadline::Sent;
 use super::evidence::{Field, Span};
 use super::relationship::address;
 use super::ticket_priority;
-use crate::queue::{Queue, Record, Role, Table, Time, lacks_field, same_name};
-use crate::read::{Mapping, Words, html};
-use crate::score::{Context, Scorecard};
+use crate::{Context, Scorecard};
 
 const PARTS: [&str; 11] = [
     "subject",

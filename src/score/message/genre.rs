@@ -1,5 +1,6 @@
 //! Tells a person's own message from advertising, news and what a program sent.
 
+use cutline_core::queue::Cell;
 use serde::Deserialize;
 
 use super::evidence::{Field, Span};
@@ -8,7 +9,6 @@ use super::own_text;
 use super::phrases::Phrases;
 use super::relationship::address;
 use super::tokens::Tokens;
-use crate::queue::Cell;
 
 /// The `genres` table of the model file.
 #[derive(Clone, Debug, Default, Deserialize)]

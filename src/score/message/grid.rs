@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::Queue;
 use eyre::{OptionExt, Result};
 
 use super::priority::{Mood, Tier};
 use super::scorer::MessageScorer;
-use crate::queue::Queue;
-use crate::score::Model;
+use crate::Model;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {

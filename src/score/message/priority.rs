@@ -1,9 +1,9 @@
 //! Tiers, and the matrix that gives one for each band of urgency and each mood.
 
+use cutline_core::queue::Level;
 use serde::Deserialize;
 
 use super::sentiment::Label;
-use crate::queue::Level;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub enum Tier {

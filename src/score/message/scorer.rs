@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cutline_core::queue::{Cell, Column, FieldColumn, Kind, Level, Marks, Queue, Record, Scale, Time};
 use eyre::Result;
 use jiff::tz::TimeZone;
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,8 +21,7 @@ use super::threads::{Links, Threads};
 use super::version::Version;
 use super::weighing::Weighing;
 use super::{detail, explain};
-use crate::queue::{Cell, Column, FieldColumn, Kind, Level, Marks, Queue, Record, Scale, Time};
-use crate::score::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
+use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
 
 /// The screen goes on explaining with one version of the model while the next is being scored.
 const WEIGHINGS_KEPT: usize = 3;
@@ -237,7 +237,7 @@ impl Scorer for MessageScorer {
             notes.push(format!(
                 "{} could not be read whole, so each is flagged and surfaces. If a priority is the cause, list them \
                  with --levels, least pressing first.",
-                crate::queue::counted(damaged, "message")
+                cutline_core::queue::counted(damaged, "message")
             ));
         }
         let timeless = |(row, finding): &(usize, &Finding)| finding.deadline > 0.0 && self.arrival(*row).is_none();

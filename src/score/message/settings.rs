@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cutline_core::queue::condition::Condition;
 use eyre::{Result, bail, ensure};
 use serde::{Deserialize, Deserializer};
 use whatlang::Lang;
@@ -14,8 +15,7 @@ use super::priority::{Mood, Tier, Tiers};
 use super::relationship::Relationships;
 use super::sentiment::Lexicon;
 use super::version::Version;
-use crate::queue::condition::Condition;
-use crate::score::Scorecard;
+use crate::Scorecard;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

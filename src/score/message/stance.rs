@@ -189,7 +189,7 @@ fn is_loss(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::score::message::tokens::Text;
+    use crate::message::tokens::Text;
 
     #[test]
     fn the_last_cue_decides_but_a_request_governs_its_clause() {

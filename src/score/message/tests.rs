@@ -3,15 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::testing::seeded;
+use cutline_core::queue::{Queue, Role};
+use cutline_read::{Input, Loader, ReadOptions, Source};
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Grid, Mood, Tier};
-use crate::queue::testing::seeded;
-use crate::queue::{Queue, Role};
-use crate::read::{Input, Loader, Mapping, ReadOptions, Source};
-use crate::score::{Body, Context, Explanation, Model, Scorecard, latest_built_in};
+use crate::{Body, Context, Explanation, Model, Scorecard, latest_built_in};
 
 const NOW: &str = "2026-03-11T10:00:00Z";
 

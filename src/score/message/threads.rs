@@ -1,11 +1,11 @@
 //! Groups messages into threads. A message's thread and pace depend only on the messages before it.
 
+use cutline_core::queue::Time;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fields::Message;
 use super::pace::Pace;
-use crate::queue::Time;
 
 /// What a message says of its place in a conversation, as hashes.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! A ticket's priority, by the scale that the user or a preset gives, else by the words that ticket systems use.
 
+use cutline_core::mapping::Words;
+use cutline_core::queue::{Cell, means_high, usual_level};
+
 use super::markers::is_raised;
-use crate::queue::{Cell, means_high, usual_level};
-use crate::read::Words;
 
 /// Priorities of mail that are on no scale.
 const ORDINARY: [&str; 5] = ["non-urgent", "not urgent", "standard", "default", "bulk"];

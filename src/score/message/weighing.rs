@@ -1,12 +1,12 @@
 //! What follows from one version of the model file: the limit on tone, and the matrix.
 
+use cutline_core::queue::{FieldColumn, same_name};
 use eyre::Result;
 use rayon::prelude::*;
 
 use super::evidence::Signal;
 use super::settings::Settings;
-use crate::queue::{FieldColumn, same_name};
-use crate::score::{Engine, Inputs, Scorecard, Scored};
+use crate::{Engine, Inputs, Scorecard, Scored};
 
 /// The most of the urgency that tone may be.
 const TONE_SHARE: f64 = 0.25;

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Record, Table, same_name};
 use eyre::Result;
 use serde_json::{Map, Value};
 
-use crate::queue::{Cell, FieldColumn, Kind, Queue, Record, Table, same_name};
-use crate::score::{Inputs, Scorecard};
+use crate::{Inputs, Scorecard};
 
 const PAGE: &str = "page";
 

@@ -5,13 +5,13 @@ mod candidates;
 use std::any::Any;
 use std::sync::Arc;
 
+use cutline_core::queue::{Marks, Queue, Record, Verdict};
 use eyre::Result;
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::candidates::Candidates;
 use super::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scored, Scorer, Section, Step};
-use crate::queue::{Marks, Queue, Record, Verdict};
 
 const NEW_LOCATION: &str = "New location";
 const REVIEW: &str = "Review";

@@ -8,6 +8,7 @@ mod select;
 use std::any::Any;
 use std::sync::Arc;
 
+use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Reading, Record};
 use eyre::Result;
 use serde::Deserialize;
 
@@ -16,7 +17,6 @@ use self::plan::Plan;
 use self::select::Places;
 pub use self::select::{Pick, select};
 use super::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
-use crate::queue::{Cell, FieldColumn, Kind, Queue, Reading, Record};
 
 const OFF_DOMAIN_CAP: u8 = 2;
 

@@ -1,8 +1,7 @@
 //! A paper's fields, whether they are nested JSON or the flat text of a table.
 
+use cutline_core::queue::{Cell, Reading, Record, same_name};
 use serde_json::Value;
-
-use crate::queue::{Cell, Reading, Record, same_name};
 
 pub const TOP_GRADE: u8 = 3;
 

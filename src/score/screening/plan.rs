@@ -1,10 +1,10 @@
 //! What a search plan says about one paper: criteria, excluded phrases and anchors.
 
+use cutline_core::queue::{Record, same_name};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::paper::Paper;
-use crate::queue::{Record, same_name};
 
 /// The model file's plan, which stands in for any part that a row does not carry.
 #[derive(Default, Deserialize)]

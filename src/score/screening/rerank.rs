@@ -1,10 +1,11 @@
 //! The second, closer reading that a shortlisted paper gets.
 
+use cutline_core::queue::Reading;
+
 use super::paper::{Paper, grade};
 use super::plan::Plan;
 use super::{OFF_DOMAIN_CAP, capped};
-use crate::queue::Reading;
-use crate::score::Explanation;
+use crate::Explanation;
 
 const NOTES: [(&str, &str); 4] = [
     ("key_finding", "Key finding"),

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use cutline_core::queue::{Marks, Queue, Record};
 use eyre::{OptionExt, Result, ensure};
 use serde::Deserialize;
 
 use super::paper::{Paper, TOP_GRADE, grade};
 use super::{Screening, capped};
-use crate::queue::{Marks, Queue, Record};
-use crate::score::{Model, Scorecard};
+use crate::{Model, Scorecard};
 
 const RELEVANT: u8 = 2;
 

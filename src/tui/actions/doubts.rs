@@ -1,11 +1,12 @@
 //! Puts a doubt to the user before anything is closed or a policy is saved.
 
-use crate::queue::Doubt;
-use crate::state::Command;
-use crate::tui::action::Action;
-use crate::tui::component::Context;
-use crate::tui::dialogs::Confirm;
-use crate::tui::words::warning_in_words;
+use cutline_app::state::Command;
+use cutline_core::queue::Doubt;
+
+use crate::action::Action;
+use crate::component::Context;
+use crate::dialogs::Confirm;
+use crate::words::warning_in_words;
 
 /// Opens a question about the first open doubt, and returns whether there was one. A yes only settles the doubt, so
 /// that `action` must be asked for again, and no habit of answering yes closes anything.

@@ -1,15 +1,15 @@
 //! Making an exception from what is under the cursor, and choosing the rows that are measured.
 
+use cutline_app::state::{Command, Content, LoadReason};
+use cutline_core::policy::{Exception, Then};
+use cutline_core::queue::condition::Condition;
+use cutline_core::queue::{Record, Role};
+use cutline_engine::dataset::{Request, Selection};
 use eyre::{OptionExt, Report, Result};
 
-use crate::dataset::{Request, Selection};
-use crate::policy::{Exception, Then};
-use crate::queue::condition::Condition;
-use crate::queue::{Record, Role};
-use crate::state::{Command, Content, LoadReason};
-use crate::tui::component::Context;
-use crate::tui::dialogs::{NewException, Picker, Prompt, completion};
-use crate::tui::list::SliceScope;
+use crate::component::Context;
+use crate::dialogs::{NewException, Picker, Prompt, completion};
+use crate::list::SliceScope;
 
 /// Shows what it would do, or says why it cannot be one.
 pub fn offer(when: Condition, cx: &mut Context) -> Result<()> {

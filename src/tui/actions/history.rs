@@ -1,12 +1,13 @@
 //! Choosing the keys of the history model, best first.
 
-use crate::dataset::{Request, load_model};
-use crate::queue::{Role, is_hidden};
-use crate::score::history::RankedKeys;
-use crate::state::{Command, LoadReason};
-use crate::tui::component::Context;
-use crate::tui::dialogs::Picker;
-use crate::tui::words::field_choices;
+use cutline_app::state::{Command, LoadReason};
+use cutline_core::queue::{Role, is_hidden};
+use cutline_engine::dataset::{Request, load_model};
+use cutline_score::history::RankedKeys;
+
+use crate::component::Context;
+use crate::dialogs::Picker;
+use crate::words::field_choices;
 
 /// The preset's keys, then the `ranked` ones, then every other field.
 pub fn offer(ranked: &[RankedKeys], cx: &mut Context) {

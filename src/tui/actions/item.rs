@@ -1,10 +1,11 @@
 //! Taking the item under the cursor elsewhere: its id to the clipboard, its link to the browser.
 
-use crate::explain::format::inert;
-use crate::state::Content;
-use crate::tui::component::{Context, Effect};
-use crate::tui::dialogs::Picker;
-use crate::tui::terminal::TerminalCommand;
+use cutline_app::state::Content;
+use cutline_engine::explain::format::inert;
+
+use crate::component::{Context, Effect};
+use crate::dialogs::Picker;
+use crate::terminal::TerminalCommand;
 
 pub fn copy_id(cx: &mut Context) {
     let Some(item) = cx.list.current().and_then(|row| cx.list.item(row)) else { return };

@@ -1,11 +1,12 @@
 //! Choosing the posture, the columns and blind mode. The store keeps each choice.
 
-use crate::state::Command;
-use crate::tui::action::Tab;
-use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Picker};
-use crate::tui::ui_state::Posture;
-use crate::tui::widgets::columns::Column;
+use cutline_app::state::Command;
+
+use crate::action::Tab;
+use crate::component::Context;
+use crate::dialogs::{Confirm, Picker};
+use crate::ui_state::Posture;
+use crate::widgets::columns::Column;
 
 pub fn switch_posture(cx: &mut Context) {
     cx.ui.layout.posture = Some(if cx.ui.posture() == Posture::Tuning { Posture::Working } else { Posture::Tuning });

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
+use cutline_app::state::{Command, Content, LoadReason};
+use cutline_core::mapping::FieldNames;
+use cutline_core::policy::Cut;
+use cutline_core::queue::Role;
+use cutline_engine::dataset::learning::FieldChoices;
+use cutline_engine::dataset::{Evaluation, Request, load_model};
+use cutline_score::learned;
 use eyre::{OptionExt, Result, bail, ensure};
 
 use super::layout;
-use crate::dataset::learning::FieldChoices;
-use crate::dataset::{Evaluation, Request, load_model};
-use crate::policy::Cut;
-use crate::queue::Role;
-use crate::read::FieldNames;
-use crate::score::learned;
-use crate::state::{Command, Content, LoadReason};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Picker};
+use crate::action::{Action, Tab};
+use crate::component::Context;
+use crate::dialogs::{Confirm, Picker};
 
 pub fn has_labels(evaluation: &Evaluation) -> bool {
     evaluation.index.counts(evaluation.setting).labelled() > 0

@@ -1,17 +1,18 @@
 //! Choosing which items are listed, and in what order.
 
-use crate::dataset::filter::Filter;
-use crate::dataset::text_search::TextSearch;
-use crate::policy::Outcome;
-use crate::queue::Role;
-use crate::state::Content;
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::Context;
-use crate::tui::cursor::Way;
-use crate::tui::dialogs::{Picker, Prompt, completion};
-use crate::tui::list::{Query, Sort};
-use crate::tui::widgets::columns::Column;
-use crate::tui::words::field_choices;
+use cutline_app::state::Content;
+use cutline_core::policy::Outcome;
+use cutline_core::queue::Role;
+use cutline_engine::dataset::filter::Filter;
+use cutline_engine::dataset::text_search::TextSearch;
+
+use crate::action::{Action, Tab};
+use crate::component::Context;
+use crate::cursor::Way;
+use crate::dialogs::{Picker, Prompt, completion};
+use crate::list::{Query, Sort};
+use crate::widgets::columns::Column;
+use crate::words::field_choices;
 
 /// A cell opens on exactly the items that it counts, and closes when it is open.
 pub fn open_cell(cell: Option<Outcome>, cx: &mut Context) {

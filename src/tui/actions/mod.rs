@@ -13,14 +13,15 @@ pub mod serving;
 mod thresholds;
 mod triagers;
 
+use cutline_app::state::{Command, Content, LoadReason};
+use cutline_core::policy::{Cut, Setting};
+use cutline_engine::dataset::Request;
+
 use super::action::{Action, Tab};
 use super::component::{Context, Effect};
 use super::dialogs::{Mapper, Page, palette};
 use super::terminal::TerminalCommand;
 use super::words::{is_mail, warnings};
-use crate::dataset::Request;
-use crate::policy::{Cut, Setting};
-use crate::state::{Command, Content, LoadReason};
 
 pub fn update(action: Action, cx: &mut Context) {
     let setting = cx.state.setting();

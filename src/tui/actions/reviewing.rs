@@ -1,13 +1,14 @@
 //! Decisions, notes and tags about the item under the cursor, or the selection.
 
+use cutline_app::state::Command;
+use cutline_engine::explain::format::counted;
+use cutline_engine::explain::terms::Terms;
+use cutline_engine::store::Judgement;
+
 use super::layout;
-use crate::explain::format::counted;
-use crate::explain::terms::Terms;
-use crate::state::Command;
-use crate::store::Judgement;
-use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Prompt, completion};
-use crate::tui::list::place;
+use crate::component::Context;
+use crate::dialogs::{Confirm, Prompt, completion};
+use crate::list::place;
 
 pub fn review(judgement: Judgement, cx: &mut Context) {
     let rows = cx.list.chosen_rows();

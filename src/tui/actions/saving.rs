@@ -2,22 +2,22 @@
 
 use std::path::PathBuf;
 
+use cutline_app::report::html;
+use cutline_app::report::records::export;
+use cutline_app::state::{Command, Content, FileWriter};
+use cutline_engine::dataset::triagers::comparison::Comparison;
+use cutline_engine::dataset::{Evaluation, OutputKind, PolicyFile, ReplacedPolicy};
+use cutline_engine::explain::format::counted;
+use cutline_engine::explain::{sentences, verdict};
 use eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::Timestamp;
 
 use super::doubts;
-use crate::dataset::triagers::comparison::Comparison;
-use crate::dataset::{Evaluation, OutputKind, PolicyFile, ReplacedPolicy};
-use crate::explain::format::counted;
-use crate::explain::{sentences, verdict};
-use crate::report::html;
-use crate::report::records::export;
-use crate::state::{Command, Content, FileWriter};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Prompt};
-use crate::tui::ui_state::SavedChoice;
-use crate::tui::words::is_mail;
+use crate::action::{Action, Tab};
+use crate::component::Context;
+use crate::dialogs::{Confirm, Prompt};
+use crate::ui_state::SavedChoice;
+use crate::words::is_mail;
 
 pub const EXPORT_HINT: &str = "CSV when the name ends in .csv, else JSON Lines.";
 

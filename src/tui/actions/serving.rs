@@ -2,23 +2,22 @@
 
 use std::sync::Arc;
 
+use cutline_app::report::reading;
+use cutline_app::report::records::reading::ReadingLog;
+use cutline_app::state::{Command, Content, FileWriter, Served};
+use cutline_core::queue::Truth;
+use cutline_engine::apply::plan::{NewPlan, Proposal};
+use cutline_engine::dataset::{Evaluation, OutputKind};
+use cutline_engine::explain::format::hours;
+use cutline_engine::explain::sentences;
+use cutline_engine::explain::terms::Terms;
 use eyre::{Result, ensure};
 
 use super::{layout, saving};
-use crate::apply::plan::{NewPlan, Proposal};
-use crate::dataset::Evaluation;
-use crate::dataset::OutputKind;
-use crate::explain::format::hours;
-use crate::explain::sentences;
-use crate::explain::terms::Terms;
-use crate::queue::Truth;
-use crate::report::reading;
-use crate::report::records::reading::ReadingLog;
-use crate::state::{Command, Content, FileWriter, Served};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::Context;
-use crate::tui::dialogs::{Confirm, Prompt, Standing};
-use crate::tui::list::Query;
+use crate::action::{Action, Tab};
+use crate::component::Context;
+use crate::dialogs::{Confirm, Prompt, Standing};
+use crate::list::Query;
 
 /// From another order, a filter or another view, the key first leads back to what is served.
 fn leave_or_return(cx: &mut Context, farewell: &str) {

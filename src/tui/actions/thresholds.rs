@@ -1,16 +1,16 @@
 //! Moving the bar and the floor, and editing the goals. None of this closes anything.
 
+use cutline_app::state::Command;
+use cutline_core::policy::{Bar, Floor, Goals, Setting};
+use cutline_engine::explain::format::rounded;
+use cutline_engine::explain::verdict;
 use eyre::Report;
 
-use crate::explain::format::rounded;
-use crate::explain::verdict;
-use crate::policy::{Bar, Floor, Goals, Setting};
-use crate::state::Command;
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::Context;
-use crate::tui::cursor::Way;
-use crate::tui::dialogs::Prompt;
-use crate::tui::stops::{next_stop, next_value};
+use crate::action::{Action, Tab};
+use crate::component::Context;
+use crate::cursor::Way;
+use crate::dialogs::Prompt;
+use crate::stops::{next_stop, next_value};
 
 fn set_bar(bar: Bar, cx: &mut Context) {
     cx.run(Command::Set(Setting { bar, ..cx.state.setting() }));

@@ -1,14 +1,14 @@
 //! Bringing in other triagers' answers.
 
+use cutline_app::state::{Command, LoadReason};
+use cutline_engine::dataset::Request;
+use cutline_read::Input;
 use eyre::ensure;
 
 use super::saving;
-use crate::dataset::Request;
-use crate::read::Input;
-use crate::state::{Command, LoadReason};
-use crate::tui::action::Tab;
-use crate::tui::component::Context;
-use crate::tui::dialogs::Prompt;
+use crate::action::Tab;
+use crate::component::Context;
+use crate::dialogs::Prompt;
 
 /// Asks for another triager's file.
 pub fn add(cx: &mut Context) {

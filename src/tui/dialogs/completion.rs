@@ -1,9 +1,10 @@
 //! What Tab offers in a prompt.
 
-use crate::dataset::filter::Filter;
-use crate::queue::condition::{written_name, written_value};
-use crate::state::Content;
-use crate::tui::component::Context;
+use cutline_app::state::Content;
+use cutline_core::queue::condition::{written_name, written_value};
+use cutline_engine::dataset::filter::Filter;
+
+use crate::component::Context;
 
 /// Where in the typed text a completion starts, and what could stand there.
 pub type Completions = (usize, Vec<String>);

@@ -3,11 +3,11 @@
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use crate::tui::action::Action;
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::screen::Screen;
-use crate::tui::text::wrapped;
-use crate::tui::widgets::footer::hint;
+use crate::action::Action;
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::screen::Screen;
+use crate::text::wrapped;
+use crate::widgets::footer::hint;
 
 type OnYes = dyn FnOnce(&mut Context);
 

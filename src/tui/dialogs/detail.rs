@@ -1,17 +1,17 @@
 //! Everything about one closure.
 
+use cutline_core::queue::{Place, Record};
+use cutline_engine::dataset::plain_text::plain_fields;
+use cutline_engine::explain::format::value;
+use cutline_engine::store::Closure;
+use cutline_score::{Explanation, Step};
 use ratatui::text::Line;
 use serde_json::Value;
 
-use crate::dataset::plain_text::plain_fields;
-use crate::explain::format::value;
-use crate::queue::{Place, Record};
-use crate::score::{Explanation, Step};
-use crate::store::Closure;
-use crate::tui::component::DrawContext;
-use crate::tui::text::{facts, heading, wrapped};
-use crate::tui::widgets::expansion::breakdown;
-use crate::tui::words::{local_time, review_in_words};
+use crate::component::DrawContext;
+use crate::text::{facts, heading, wrapped};
+use crate::widgets::expansion::breakdown;
+use crate::words::{local_time, review_in_words};
 
 /// A title, a subtitle and the lines under them.
 pub type Text = (String, String, Vec<Line<'static>>);

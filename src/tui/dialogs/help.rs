@@ -1,14 +1,14 @@
 //! What the screen's words and marks mean, and then every key, those of the view on screen first.
 
+use cutline_core::policy::Outcome;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::policy::Outcome;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::keys::{Scope, symbol};
-use crate::tui::text::{heading, labelled, padded, wrapped};
-use crate::tui::words::outcome_name;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::keys::{Scope, symbol};
+use crate::text::{heading, labelled, padded, wrapped};
+use crate::words::outcome_name;
 
 const COLUMN: usize = 38;
 pub const WIDEST: usize = 4 * (COLUMN + 2);

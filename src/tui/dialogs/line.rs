@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use tui_input::{Input, InputRequest};
 
-use crate::tui::screen::Screen;
+use crate::screen::Screen;
 
 pub fn paste(input: &mut Input, text: &str) {
     let letters = text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });

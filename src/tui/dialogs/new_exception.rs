@@ -1,22 +1,22 @@
 //! A new exception, with its effect on the matrix shown before it is accepted.
 
 use crossterm::event::{KeyCode, KeyEvent};
+use cutline_app::state::{Command, Derived, ExceptionChange, Lane, Topic};
+use cutline_core::policy::{Counts, Exception, Gate, Obstacle, Outcome, Then};
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::format::count;
+use cutline_engine::explain::{exceptions, verdict};
 use eyre::Result;
 use ratatui::layout::Rect;
 
-use crate::dataset::Evaluation;
-use crate::explain::format::count;
-use crate::explain::{exceptions, verdict};
-use crate::policy::{Counts, Exception, Gate, Obstacle, Outcome, Then};
-use crate::state::{Command, Derived, ExceptionChange, Lane, Topic};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::cursor::{Motion, Way};
-use crate::tui::screen::Screen;
-use crate::tui::text::wrapped;
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::widgets::own_bar;
-use crate::tui::words::outcome_name;
+use crate::action::{Action, Tab};
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::cursor::{Motion, Way};
+use crate::screen::Screen;
+use crate::text::wrapped;
+use crate::widgets::footer::{self, hint};
+use crate::widgets::own_bar;
+use crate::words::outcome_name;
 
 const WIDTH: usize = 76;
 

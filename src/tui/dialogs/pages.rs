@@ -1,18 +1,18 @@
 //! Dialogs that are text to scroll through: help, warnings, a closure.
 
+use cutline_core::queue::Warning;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::detail::Text;
 use super::help;
-use crate::queue::Warning;
-use crate::tui::action::Action;
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::cursor::Motion;
-use crate::tui::screen::Screen;
-use crate::tui::text::{labelled, wrapped};
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::words;
+use crate::action::Action;
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::cursor::Motion;
+use crate::screen::Screen;
+use crate::text::{labelled, wrapped};
+use crate::widgets::footer::{self, hint};
+use crate::words;
 
 const WIDEST: usize = 124;
 

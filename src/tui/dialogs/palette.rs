@@ -1,9 +1,9 @@
 //! Finds any action by its name, and shows its key for next time.
 
 use super::picker::Picker;
-use crate::tui::action::Action;
-use crate::tui::component::Context;
-use crate::tui::keys::{Binding, Scope, symbol};
+use crate::action::Action;
+use crate::component::Context;
+use crate::keys::{Binding, Scope, symbol};
 
 pub fn palette(cx: &Context) -> Picker {
     let bindings =

@@ -7,11 +7,11 @@ use tui_input::backend::crossterm::EventHandler;
 use unicode_width::UnicodeWidthStr;
 
 use super::line;
-use crate::tui::action::Action;
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::cursor::{Cursor, Motion};
-use crate::tui::screen::Screen;
-use crate::tui::widgets::footer::{self, hint};
+use crate::action::Action;
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::cursor::{Cursor, Motion};
+use crate::screen::Screen;
+use crate::widgets::footer::{self, hint};
 
 const PAGE: usize = 12;
 

@@ -10,12 +10,12 @@ use tui_input::backend::crossterm::EventHandler;
 
 use super::completion::Completions;
 use super::line;
-use crate::tui::action::Action;
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::cursor::{Motion, Way};
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::wrapped;
-use crate::tui::widgets::footer::{self, hint};
+use crate::action::Action;
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::cursor::{Motion, Way};
+use crate::screen::{Screen, Target};
+use crate::text::wrapped;
+use crate::widgets::footer::{self, hint};
 
 type OnAnswer = dyn Fn(&str, &mut Context) -> Result<()>;
 type Complete = dyn Fn(&str, &Context) -> Completions;

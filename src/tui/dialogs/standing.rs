@@ -3,11 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::Page;
-use crate::tui::action::Action;
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::screen::Screen;
-use crate::tui::widgets::footer::hint;
-use crate::tui::widgets::{plan, progress};
+use crate::action::Action;
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::screen::Screen;
+use crate::widgets::footer::hint;
+use crate::widgets::{plan, progress};
 
 pub struct Standing(Page);
 

@@ -2,23 +2,23 @@
 
 use std::time::{Duration, Instant};
 
+use cutline_app::state::{Command, Content, TriageState};
+use cutline_core::policy::{Bar, Cut, Floor, Load, Outcome, Setting};
+use cutline_core::queue::{Role, Truth};
+use cutline_engine::explain::format::{amount, count, counted, hours, percent};
+use cutline_engine::explain::verdict;
+use cutline_engine::store::Judgement;
 use ratatui::layout::Rect;
 
-use crate::explain::format::{amount, count, counted, hours, percent};
-use crate::explain::verdict;
-use crate::policy::{Bar, Cut, Floor, Load, Outcome, Setting};
-use crate::queue::{Role, Truth};
-use crate::state::{Command, Content, TriageState};
-use crate::store::Judgement;
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::{Context, DrawContext, Effect, Flow, Hint};
-use crate::tui::cursor::Way;
-use crate::tui::list::{Query, Sort};
-use crate::tui::screen::{Screen, Target};
-use crate::tui::stops::{bar_stops, stop_of};
-use crate::tui::text::wrapped;
-use crate::tui::ui_state::Posture;
-use crate::tui::widgets::footer::{self, hint};
+use crate::action::{Action, Tab};
+use crate::component::{Context, DrawContext, Effect, Flow, Hint};
+use crate::cursor::Way;
+use crate::list::{Query, Sort};
+use crate::screen::{Screen, Target};
+use crate::stops::{bar_stops, stop_of};
+use crate::text::wrapped;
+use crate::ui_state::Posture;
+use crate::widgets::footer::{self, hint};
 
 const BAR_PACE: Duration = Duration::from_millis(35);
 const FLOOR_PACE: Duration = Duration::from_millis(350);

@@ -1,15 +1,14 @@
 //! The text and the explanation of the rows on and near the screen.
 
+use cutline_app::state::{Inbox, Job, Lane, Revision, Topic, TriageState};
+use cutline_core::queue::{Queue, Record};
+use cutline_engine::explain::format::value;
+use cutline_score::Explanation;
 use eyre::Result;
 use foldhash::HashMap;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::reading::Reading;
-use crate::explain::format::value;
-use crate::queue::{Queue, Record};
-use crate::score::Explanation;
-use crate::state::{Inbox, Job, Lane, Revision, Topic, TriageState};
 
 /// Items far from the screen are forgotten once there are this many.
 const KEPT_ITEMS: usize = 2000;

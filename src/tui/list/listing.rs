@@ -2,18 +2,18 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cutline_app::state::{Revision, Topic, TriageState};
+use cutline_core::policy::{Cut, Outcome, Setting};
+use cutline_core::queue::{Cell, DecimalMark, FieldColumn, Role, sorted_rows};
+use cutline_engine::dataset::filter::Filter;
+use cutline_engine::dataset::text_search::{Hits, TextSearch};
+use cutline_engine::dataset::{Analysis, Evaluation};
+use cutline_engine::store::Review;
 use eyre::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::query::{Query, SliceScope, Sort};
-use crate::dataset::filter::Filter;
-use crate::dataset::text_search::{Hits, TextSearch};
-use crate::dataset::{Analysis, Evaluation};
-use crate::policy::{Cut, Outcome, Setting};
-use crate::queue::{Cell, DecimalMark, FieldColumn, Role, sorted_rows};
-use crate::state::{Revision, Topic, TriageState};
-use crate::store::Review;
 
 #[derive(Clone, Default)]
 pub struct Listing {

@@ -9,18 +9,17 @@ mod reading;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
+use cutline_app::state::{Derived, Job, Lane, Topic, TriageState};
+use cutline_engine::dataset::profile::Profile;
 use eyre::Result;
 use foldhash::HashSet;
 
+use self::items::Items;
+use super::cursor::{Cursor, Motion};
 pub use items::{Item, Sizes};
 pub use listing::{Fold, Listing};
 pub use query::{Query, SliceScope, Sort};
 pub use reading::one_line;
-
-use self::items::Items;
-use super::cursor::{Cursor, Motion};
-use crate::dataset::profile::Profile;
-use crate::state::{Derived, Job, Lane, Topic, TriageState};
 
 pub struct ItemList {
     query: Query,

@@ -1,13 +1,13 @@
 //! Picking up where the analyst left off.
 
+use cutline_app::state::{Content, TriageState};
+use cutline_core::policy::Outcome;
+use cutline_engine::dataset::filter::Filter;
+use cutline_engine::dataset::text_search::TextSearch;
 use serde::{Deserialize, Serialize};
 
 use super::query::{Query, Sort};
-use crate::dataset::filter::Filter;
-use crate::dataset::text_search::TextSearch;
-use crate::policy::Outcome;
-use crate::state::{Content, TriageState};
-use crate::tui::words::field_choices;
+use crate::words::field_choices;
 
 /// The list as the analyst left it.
 #[derive(Default, Serialize, Deserialize)]

@@ -1,12 +1,11 @@
 //! What the list was asked to show.
 
+use cutline_app::state::{Content, Topic, TriageState};
+use cutline_core::policy::{Cut, Outcome};
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::dataset::filter::Filter;
+use cutline_engine::dataset::text_search::TextSearch;
 use serde::{Deserialize, Serialize};
-
-use crate::dataset::Evaluation;
-use crate::dataset::filter::Filter;
-use crate::dataset::text_search::TextSearch;
-use crate::policy::{Cut, Outcome};
-use crate::state::{Content, Topic, TriageState};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

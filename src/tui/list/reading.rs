@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
+use cutline_core::queue::{Marks, Queue, Record, Role, is_hidden};
+use cutline_engine::dataset::plain_text::{plain_fields, plain_value};
 use regex::Regex;
-
-use crate::dataset::plain_text::{plain_fields, plain_value};
-use crate::queue::{Marks, Queue, Record, Role, is_hidden};
 
 /// Fields with these names are running text however short they are.
 const BODY_NAMES: [&str; 8] = ["body", "text", "description", "abstract", "content", "message", "comment", "details"];

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use cutline_engine::apply::Applier;
+use cutline_engine::dataset::{PolicyFile, QueueLoader, Request};
+
 use super::harness::Driver;
-use crate::apply::Applier;
-use crate::dataset::{PolicyFile, QueueLoader, Request};
 
 /// The ids of the closures in a request's store.
 fn closed(request: &Request) -> BTreeSet<String> {

@@ -1,10 +1,10 @@
 //! Making, switching and saving exceptions, and choosing rows. The queues are synthetic.
 
 use crossterm::event::MouseEventKind::{Down, Drag, Up};
+use cutline_core::policy::{Bar, Then};
 
 use super::harness::Driver;
 use super::work::QUEUE;
-use crate::policy::{Bar, Then};
 
 #[test]
 fn a_slice_becomes_an_exception_only_once_its_effect_is_accepted() {

@@ -1,18 +1,18 @@
 use std::path::PathBuf;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use cutline_app::demo::{self, Order};
+use cutline_app::state::Job;
+use cutline_core::policy::Outcome;
+use cutline_engine::dataset::{Evaluation, Request};
+use cutline_read::Input;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::{Evaluation, Request};
-use crate::demo::{self, Order};
-use crate::policy::Outcome;
-use crate::read::Input;
-use crate::state::Job;
-use crate::tui::Preferences;
-use crate::tui::app::App;
-use crate::tui::terminal::Message;
+use crate::Preferences;
+use crate::app::App;
+use crate::terminal::Message;
 
 pub struct Driver {
     pub app: App,

@@ -1,11 +1,11 @@
 use std::fmt::Write;
 
 use crossterm::event::{Event, KeyCode};
+use cutline_engine::dataset::PolicyFile;
 use ratatui::style::Modifier;
 
 use super::harness::Driver;
-use crate::dataset::PolicyFile;
-use crate::tui::terminal::Message;
+use crate::terminal::Message;
 
 /// A month of alerts with no score. The rule decides most, the site a little, and `queue` is filled in after triage.
 fn alerts(truth: &str) -> String {

@@ -1,11 +1,11 @@
 //! Thousands of seeded keys, clicks, drags and resizes, with jobs finishing late and out of order.
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use cutline_app::state::Lane;
 use fastrand::Rng;
 
 use super::harness::Driver;
-use crate::state::Lane;
-use crate::tui::terminal::Message;
+use crate::terminal::Message;
 
 fn random_event(random: &mut Rng, driver: &mut Driver) -> Event {
     const LETTERS: &str = "hl,.BF[]{}cmoOpPTMDAjkgGd/fsSzy axnrbuU0123456!i@t?é警vv:#JKeC>~";
@@ -60,7 +60,7 @@ fn pester(mut driver: Driver, seed: u64, events: usize) {
         driver.jobs.retain(|job| job.name != "save");
     }
     let evaluation = driver.settle().evaluation();
-    let mut counted = crate::policy::Counts::default();
+    let mut counted = cutline_core::policy::Counts::default();
     (0..evaluation.queue.len()).for_each(|row| {
         counted.add(evaluation.decider().outcome(row, evaluation.setting), evaluation.queue.weight_of(row))
     });

@@ -1,13 +1,13 @@
 //! Working a shift: reading, finding, and handing over.
 
+use cutline_app::state::ReviewLog;
+use cutline_engine::dataset::Request;
+use cutline_engine::store::Judgement;
 use ratatui::style::Modifier;
 
 use super::harness::Driver;
 use super::work::QUEUE;
-use crate::dataset::Request;
-use crate::state::ReviewLog;
-use crate::store::Judgement;
-use crate::tui::terminal::TerminalCommand;
+use crate::terminal::TerminalCommand;
 
 const TICKETS: &str = "\
 key,summary,description,size,team,link,score
@@ -112,13 +112,13 @@ fn a_queue_reopens_with_its_mapping_posture_and_blind_mode() {
 fn flags_that_read_a_queue_in_another_way_win_over_what_is_remembered() {
     let mut driver = Driver::csv("id,score,other\nx,10,7\ny,90,3\n");
     let mapping = |driver: &mut Driver, field: &str| {
-        let field = crate::read::FieldNames::One(field.to_owned());
-        driver.request.read_options.mapping.fields.insert(crate::queue::Role::Score, field);
+        let field = cutline_core::mapping::FieldNames::One(field.to_owned());
+        driver.request.read_options.mapping.fields.insert(cutline_core::queue::Role::Score, field);
         driver.reopen(false).evaluation().cut
     };
     mapping(&mut driver, "other");
-    assert_eq!(driver.keys("~").reopen(false).evaluation().cut, crate::policy::Cut::InvertedScore);
-    assert_eq!(mapping(&mut driver, "score"), crate::policy::Cut::Score);
+    assert_eq!(driver.keys("~").reopen(false).evaluation().cut, cutline_core::policy::Cut::InvertedScore);
+    assert_eq!(mapping(&mut driver, "score"), cutline_core::policy::Cut::Score);
 }
 
 #[test]
@@ -130,7 +130,10 @@ fn resuming_on_the_last_row_shows_the_rows_above_it() {
 #[test]
 fn a_review_made_elsewhere_counts_once_the_store_is_read_again() {
     let mut driver = Driver::csv(TICKETS);
-    ReviewLog::open(driver.evaluation()).unwrap().review(&[1], Judgement::Real).unwrap();
+    ReviewLog::open(driver.evaluation())
+        .unwrap()
+        .review_as(&[1], Judgement::Real, cutline_engine::store::ChosenBy::Person)
+        .unwrap();
     assert_eq!(driver.keys("nx\nfreview == real\n").listed(), [1]);
 }
 

@@ -72,10 +72,11 @@ fn the_tour_moves_the_real_sliders_and_puts_them_back() {
 #[test]
 fn the_demos_tour_can_be_taken_up_again_and_goes_on_through_other_queues() {
     let mut driver = Driver::demo("alerts", None);
-    let later = crate::demo::ALL[0].later_in_the_tour(driver.folder.path()).unwrap();
-    let tour_queues = later.into_iter().map(|request| crate::dataset::Request { measuring: true, ..request }).collect();
-    let preferences = crate::tui::Preferences { tour_queues, ..crate::tui::Preferences::parse("").unwrap() };
-    driver.app = crate::tui::app::App::new(driver.request.clone(), preferences).unwrap();
+    let later = cutline_app::demo::ALL[0].later_in_the_tour(driver.folder.path()).unwrap();
+    let tour_queues =
+        later.into_iter().map(|request| cutline_engine::dataset::Request { measuring: true, ..request }).collect();
+    let preferences = crate::Preferences { tour_queues, ..crate::Preferences::parse("").unwrap() };
+    driver.app = crate::app::App::new(driver.request.clone(), preferences).unwrap();
     driver.settle().keys("t\n\n\n\n\n\n\n").shows("a rule of their own").keys("*").lacks("a rule of their own");
     driver.keys("\x1Bt").shows("a rule of their own").keys("\n\n\n").shows("Learn one").keys("\n\n").shows("together");
     driver.shows("Which triager").keys("\n").shows("Read the likeliest first").keys("\n").shows("That was the tour");

@@ -1,11 +1,11 @@
 //! Reading likeliest first, and labelling what a plan drew.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use cutline_core::policy::stopping::Progress;
+use cutline_engine::store::ChosenBy;
 
 use super::harness::Driver;
-use crate::policy::stopping::Progress;
-use crate::store::ChosenBy;
-use crate::tui::terminal::Message;
+use crate::terminal::Message;
 
 /// Every tenth of 120 is about otters, and relevant.
 fn papers() -> Driver {
@@ -113,8 +113,8 @@ fn an_undone_review_is_offered_again_and_a_reopened_queue_goes_on() {
 #[test]
 fn reviews_in_the_order_offered_are_no_random_sample_for_a_certificate() {
     let rows: String = (0..140).map(|row| format!("a{row},Alert,{}\n", if row < 70 { 90 } else { 10 })).collect();
-    let request = crate::dataset::Request {
-        goals: crate::policy::Goals { labels_random: true, ..Default::default() },
+    let request = cutline_engine::dataset::Request {
+        goals: cutline_core::policy::Goals { labels_random: true, ..Default::default() },
         ..Default::default()
     };
     let mut driver = Driver::with(request, |path| std::fs::write(path, format!("id,title,score\n{rows}")).unwrap());

@@ -1,7 +1,8 @@
 //! The dashboard shows the verdict that it saves and signs. Every queue here is synthetic.
 
+use cutline_engine::dataset::{PolicyFile, QueueLoader, Request};
+
 use super::harness::Driver;
-use crate::dataset::{PolicyFile, QueueLoader, Request};
 
 fn random_queue(random: &mut fastrand::Rng) -> String {
     let miss_rate = [0.0, 0.03, 0.3][random.usize(..3)];

@@ -2,11 +2,11 @@
 
 use crossterm::event::Event;
 use crossterm::event::MouseEventKind::{Down, Drag, Up};
+use cutline_core::policy::Bar;
+use cutline_engine::dataset::{PolicyFile, QueueLoader, Request};
 
 use super::harness::Driver;
-use crate::dataset::{PolicyFile, QueueLoader, Request};
-use crate::policy::Bar;
-use crate::tui::terminal::{Message, TerminalCommand};
+use crate::terminal::{Message, TerminalCommand};
 
 pub const QUEUE: &str = "\
 id,time,title,host,severity,verdict,confidence,truth

@@ -3,26 +3,25 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use cutline_app::report::records::export;
+use cutline_app::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
+use cutline_core::policy::Sample;
+use cutline_engine::dataset::OutputKind;
+use cutline_engine::explain;
+use cutline_engine::explain::format::{capitalised, count, counted, value};
+use cutline_engine::store::{Closure, Judgement, Search};
 use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::dataset::OutputKind;
-use crate::explain;
-use crate::explain::format::capitalised;
-use crate::explain::format::{count, counted, value};
-use crate::policy::Sample;
-use crate::report::records::export;
-use crate::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
-use crate::store::{Closure, Judgement, Search};
-use crate::tui::action::Action;
-use crate::tui::actions::saving;
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::{Cursor, Motion, Way};
-use crate::tui::dialogs::{Confirm, Page, Prompt, detail};
-use crate::tui::screen::Screen;
-use crate::tui::text::wrapped;
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::words::local_time;
+use crate::action::Action;
+use crate::actions::saving;
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::{Cursor, Motion, Way};
+use crate::dialogs::{Confirm, Page, Prompt, detail};
+use crate::screen::Screen;
+use crate::text::wrapped;
+use crate::widgets::footer::{self, hint};
+use crate::words::local_time;
 
 /// The newest records are listed; a search or an export reaches the rest.
 const LISTED: usize = 1000;

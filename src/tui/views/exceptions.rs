@@ -2,25 +2,25 @@
 
 use std::sync::Arc;
 
+use cutline_app::state::{Command, Content, Derived, ExceptionChange, Lane, Topic};
+use cutline_core::policy::{Exception, Outcome, Then};
+use cutline_engine::dataset::ExceptionFigures;
+use cutline_engine::dataset::filter::Filter;
+use cutline_engine::dataset::suggestions::{Suggestions, suggest};
+use cutline_engine::explain::exceptions;
+use cutline_engine::explain::format::counted;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::dataset::ExceptionFigures;
-use crate::dataset::filter::Filter;
-use crate::dataset::suggestions::{Suggestions, suggest};
-use crate::explain::exceptions;
-use crate::explain::format::counted;
-use crate::policy::{Exception, Outcome, Then};
-use crate::state::{Command, Content, Derived, ExceptionChange, Lane, Topic};
-use crate::tui::action::{Action, Tab};
-use crate::tui::actions::exceptions::{offer, type_condition};
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::{Cursor, Motion};
-use crate::tui::dialogs::{Confirm, Picker, Prompt};
-use crate::tui::list::{Query, Sort};
-use crate::tui::screen::Screen;
-use crate::tui::text::wrapped;
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::widgets::own_bar;
+use crate::action::{Action, Tab};
+use crate::actions::exceptions::{offer, type_condition};
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::{Cursor, Motion};
+use crate::dialogs::{Confirm, Picker, Prompt};
+use crate::list::{Query, Sort};
+use crate::screen::Screen;
+use crate::text::wrapped;
+use crate::widgets::footer::{self, hint};
+use crate::widgets::own_bar;
 
 const SUGGESTED: usize = 10;
 /// Lines about the one under the cursor.

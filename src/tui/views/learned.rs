@@ -1,22 +1,21 @@
 //! The model view of a learned model: what each field and value is worth, and what was left out.
 
+use cutline_app::state::{Content, TriageState};
+use cutline_engine::explain::format::{capitalised, count, counted};
+use cutline_score::learned::value::shown;
+use cutline_score::learned::{Learned, LeftOut, Term, TermKind};
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::explain::format::capitalised;
-use crate::explain::format::{count, counted};
-use crate::score::learned::value::shown;
-use crate::score::learned::{Learned, LeftOut, Term, TermKind};
-use crate::state::{Content, TriageState};
-use crate::tui::action::Action;
-use crate::tui::actions::learning;
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::{Cursor, Motion};
-use crate::tui::dialogs::{Page, Picker};
-use crate::tui::screen::Screen;
-use crate::tui::text::{meter, padded, wrapped};
-use crate::tui::theme::Theme;
-use crate::tui::widgets::footer::{self, hint};
+use crate::action::Action;
+use crate::actions::learning;
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::{Cursor, Motion};
+use crate::dialogs::{Page, Picker};
+use crate::screen::Screen;
+use crate::text::{meter, padded, wrapped};
+use crate::theme::Theme;
+use crate::widgets::footer::{self, hint};
 
 const PAGE: usize = 10;
 /// On the page of a term's values. The model's file has them all.

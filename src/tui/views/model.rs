@@ -1,24 +1,24 @@
 //! The model view: a slider for every weight and guard value, with what each earns, over the queue.
 
+use cutline_app::state::{Command, Derived, Event, Lane, Topic};
+use cutline_engine::dataset::history_keys::ranked_keys;
+use cutline_engine::dataset::load_model;
+use cutline_engine::explain::format::{count, percent, rounded};
+use cutline_score::history::RankedKeys;
+use cutline_score::message::{Grid, Mood, Tier};
+use cutline_score::{Knob, Model, Part, Scorecard};
 use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::signals::{self, SignalValue};
-use crate::dataset::history_keys::ranked_keys;
-use crate::dataset::load_model;
-use crate::explain::format::{count, percent, rounded};
-use crate::score::history::RankedKeys;
-use crate::score::message::{Grid, Mood, Tier};
-use crate::score::{Knob, Model, Part, Scorecard};
-use crate::state::{Command, Derived, Event, Lane, Topic};
-use crate::tui::action::{Action, Tab};
-use crate::tui::actions::history;
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::{Cursor, Motion, Way};
-use crate::tui::screen::{Pen, Screen, Target};
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::widgets::table;
-use crate::tui::words::can_offer_history;
+use crate::action::{Action, Tab};
+use crate::actions::history;
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::{Cursor, Motion, Way};
+use crate::screen::{Pen, Screen, Target};
+use crate::widgets::footer::{self, hint};
+use crate::widgets::table;
+use crate::words::can_offer_history;
 
 pub struct ModelView {
     /// Among the priority matrix's cells, and then the knobs.

@@ -1,13 +1,13 @@
 //! The model tab. A learned model has a view of its own, and any other has its weights.
 
+use cutline_app::state::{Event, TriageState};
 use ratatui::layout::Rect;
 
 use super::learned::{LearnedView, model_of};
 use super::model::ModelView;
-use crate::state::{Event, TriageState};
-use crate::tui::action::Action;
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::screen::Screen;
+use crate::action::Action;
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::screen::Screen;
 
 #[derive(Default)]
 pub struct ModelTab {

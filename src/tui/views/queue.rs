@@ -1,18 +1,18 @@
 //! The queue view: the list of items under the matrix, or beside a reading pane, and what is done with them.
 
+use cutline_app::state::{Event, Served};
+use cutline_core::policy::Outcome;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::policy::Outcome;
-use crate::state::{Event, Served};
-use crate::tui::action::Action;
-use crate::tui::actions::{item, layout, listing, reviewing, saving, serving};
-use crate::tui::component::{Context, Controls, DrawContext, Hint, View};
-use crate::tui::cursor::Motion;
-use crate::tui::screen::Screen;
-use crate::tui::ui_state::Posture;
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::widgets::pane::ReadingPane;
-use crate::tui::widgets::{progress, table};
+use crate::action::Action;
+use crate::actions::{item, layout, listing, reviewing, saving, serving};
+use crate::component::{Context, Controls, DrawContext, Hint, View};
+use crate::cursor::Motion;
+use crate::screen::Screen;
+use crate::ui_state::Posture;
+use crate::widgets::footer::{self, hint};
+use crate::widgets::pane::ReadingPane;
+use crate::widgets::{progress, table};
 
 /// From this width on, the pane stands beside the list and not under it.
 const SIDE_BY_SIDE: u16 = 116;

@@ -1,8 +1,8 @@
 //! Whether each of a model's signals and guards earns its weight.
 
-use crate::policy::Separation;
-use crate::queue::Queue;
-use crate::score::{Model, Part};
+use cutline_core::policy::Separation;
+use cutline_core::queue::Queue;
+use cutline_score::{Model, Part};
 
 pub struct SignalValue {
     pub part: Part,

@@ -3,24 +3,24 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use cutline_app::state::{Content, Derived, Event, Lane, Revision, Topic};
+use cutline_core::policy::{self, Outcome, Slice};
+use cutline_core::queue::FieldColumn;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::format::{count, counted};
 use eyre::Result;
 use ratatui::layout::Rect;
 
-use crate::dataset::Evaluation;
-use crate::explain::format::{count, counted};
-use crate::policy::{self, Outcome, Slice};
-use crate::queue::FieldColumn;
-use crate::state::{Content, Derived, Event, Lane, Revision, Topic};
-use crate::tui::action::Action;
-use crate::tui::actions::exceptions;
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::{Cursor, Motion, Way};
-use crate::tui::dialogs::Picker;
-use crate::tui::list::{Query, SliceScope, Sort};
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::meter;
-use crate::tui::widgets::footer::{self, hint};
-use crate::tui::words::{field_choices, outcome_name};
+use crate::action::Action;
+use crate::actions::exceptions;
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::{Cursor, Motion, Way};
+use crate::dialogs::Picker;
+use crate::list::{Query, SliceScope, Sort};
+use crate::screen::{Screen, Target};
+use crate::text::meter;
+use crate::widgets::footer::{self, hint};
+use crate::words::{field_choices, outcome_name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum SliceSort {

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
+use cutline_app::state::{Command, Derived, Lane, Topic};
+use cutline_core::policy::{Bar, Cut, Floor, Goals, Outcome, Setting, Stop};
+use cutline_core::queue::Truth;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::format::{amount, count, counted, hours, percent};
+use cutline_engine::explain::verdict;
+use cutline_engine::store::Judgement;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::Evaluation;
-use crate::explain::format::{amount, count, counted, hours, percent};
-use crate::explain::verdict;
-use crate::policy::{Bar, Cut, Floor, Goals, Outcome, Setting, Stop};
-use crate::queue::Truth;
-use crate::state::{Command, Derived, Lane, Topic};
-use crate::store::Judgement;
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::Motion;
-use crate::tui::screen::{Pen, Screen};
-use crate::tui::text::{meter, wrapped};
-use crate::tui::widgets::{self, daily_load, footer};
+use crate::action::{Action, Tab};
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::Motion;
+use crate::screen::{Pen, Screen};
+use crate::text::{meter, wrapped};
+use crate::widgets::{self, daily_load, footer};
 
 pub struct TradeOff {
     /// Each floor's certified bar that saves the most. New evidence has another address.

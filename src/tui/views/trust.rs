@@ -1,19 +1,19 @@
 //! The trust view answers one question: will this setting hold on the next export?
 
+use cutline_app::state::{Derived, Lane, Topic};
+use cutline_core::policy::{Backtest, Gate};
+use cutline_engine::explain::checks::{self, Check, Finding};
+use cutline_engine::explain::format::{bound, percent};
+use cutline_engine::store::Judgement;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::explain::checks::{self, Check, Finding};
-use crate::explain::format::{bound, percent};
-use crate::policy::{Backtest, Gate};
-use crate::state::{Derived, Lane, Topic};
-use crate::store::Judgement;
-use crate::tui::action::Action;
-use crate::tui::component::{Context, DrawContext, Hint, View};
-use crate::tui::cursor::Motion;
-use crate::tui::screen::Screen;
-use crate::tui::text::{labelled, wrapped};
-use crate::tui::widgets::{footer, reliability};
+use crate::action::Action;
+use crate::component::{Context, DrawContext, Hint, View};
+use crate::cursor::Motion;
+use crate::screen::Screen;
+use crate::text::{labelled, wrapped};
+use crate::widgets::{footer, reliability};
 
 pub struct Trust {
     /// `None` when the queue spans less than two days.

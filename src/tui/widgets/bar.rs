@@ -1,16 +1,15 @@
 //! The bar's slider, under histograms of the items that it can close.
 
+use cutline_core::policy::{Bar, Cut, Outcome, Setting};
+use cutline_core::queue::Truth;
+use cutline_engine::explain::format::{capitalised, percent};
 use ratatui::layout::Rect;
 
-use crate::explain::format::capitalised;
-use crate::explain::format::percent;
-use crate::policy::{Bar, Cut, Outcome, Setting};
-use crate::queue::Truth;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::stops::{bar_stops, stop_of};
-use crate::tui::text::upright;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::{Screen, Target};
+use crate::stops::{bar_stops, stop_of};
+use crate::text::upright;
 
 /// What the bar is called, and what it does where it stands.
 pub fn caption(cx: &DrawContext) -> (String, String) {

@@ -1,16 +1,16 @@
 //! What each column of the list says of an item, or of a fold.
 
+use cutline_app::state::Content;
+use cutline_core::queue::{Role, Truth};
+use cutline_engine::explain::format::{count, value};
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::columns::Column;
-use crate::explain::format::{count, value};
-use crate::queue::{Role, Truth};
-use crate::state::Content;
-use crate::tui::component::DrawContext;
-use crate::tui::list::{Fold, Item, one_line};
-use crate::tui::text::{meter, padded};
-use crate::tui::words::{is_mail, outcome_name};
+use crate::component::DrawContext;
+use crate::list::{Fold, Item, one_line};
+use crate::text::{meter, padded};
+use crate::words::{is_mail, outcome_name};
 
 /// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
 pub fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: usize) -> (String, Style) {

@@ -1,14 +1,14 @@
 //! The list's columns: which a queue has, which of them fit, and how wide each is.
 
+use cutline_app::state::{Content, TriageState};
+use cutline_core::policy::Cut;
+use cutline_core::queue::{Role, Truth, is_hidden};
+use cutline_engine::store::Review;
 use unicode_width::UnicodeWidthStr;
 
-use crate::policy::Cut;
-use crate::queue::{Role, Truth, is_hidden};
-use crate::state::{Content, TriageState};
-use crate::store::Review;
-use crate::tui::component::DrawContext;
-use crate::tui::list::{ItemList, Sort};
-use crate::tui::words::is_mail;
+use crate::component::DrawContext;
+use crate::list::{ItemList, Sort};
+use crate::words::is_mail;
 
 /// Room for the review mark and the cursor.
 pub const MARGIN: usize = 3;

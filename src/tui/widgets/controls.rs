@@ -1,19 +1,19 @@
 //! The sliders and the matrix together: in full for tuning, in one line for working, and in three over other views.
 
+use cutline_core::policy::{Counts, Outcome};
+use cutline_engine::explain::format::{count, counted, hours};
+use cutline_engine::explain::{exceptions, sentences};
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
 use super::{bar, floor, matrix, outcome, verdict};
-use crate::explain::format::{count, counted, hours};
-use crate::explain::{exceptions, sentences};
-use crate::policy::{Counts, Outcome};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::{Controls, DrawContext};
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::wrapped;
-use crate::tui::words::outcome_name;
+use crate::action::{Action, Tab};
+use crate::component::{Controls, DrawContext};
+use crate::screen::{Screen, Target};
+use crate::text::wrapped;
+use crate::words::outcome_name;
 
 const COMPACT: u16 = 3;
 /// With nothing to cut there is no matrix, only a panel that says so.

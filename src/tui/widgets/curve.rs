@@ -1,11 +1,11 @@
 //! Real items found against items read, drawn in blocks. It levels off when few are left.
 
+use cutline_app::state::Ranking;
+use cutline_engine::explain::format::count;
 use ratatui::text::{Line, Span};
 
-use crate::explain::format::count;
-use crate::state::Ranking;
-use crate::tui::text::upright;
-use crate::tui::theme::Theme;
+use crate::text::upright;
+use crate::theme::Theme;
 
 /// How many reads the width stands for: the whole queue, once that leaves the curve a quarter of it.
 fn span(ranking: &Ranking) -> usize {

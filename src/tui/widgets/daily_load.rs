@@ -1,13 +1,13 @@
 //! The load day by day, against the budget.
 
+use cutline_engine::explain::format::{count, percent};
+use cutline_engine::explain::sentences;
 use ratatui::layout::Rect;
 
-use crate::explain::format::{count, percent};
-use crate::explain::sentences;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::Screen;
-use crate::tui::text::{upright, wrapped};
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::Screen;
+use crate::text::{upright, wrapped};
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (evaluation, theme, figures) = (cx.evaluation, cx.theme, cx.evaluation.figures());

@@ -1,19 +1,19 @@
 //! Why an item stands where it does: the sum behind its score, and the reasoning behind its outcome.
 
+use cutline_app::state::Content;
+use cutline_core::policy::{Outcome, Rule};
+use cutline_core::queue::Role;
+use cutline_engine::explain::decision;
+use cutline_engine::explain::format::{rounded, value};
+use cutline_score::{Explanation, Step};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::reading::{Background, Reader};
-use crate::explain::decision;
-use crate::explain::format::{rounded, value};
-use crate::policy::{Outcome, Rule};
-use crate::queue::Role;
-use crate::score::{Explanation, Step};
-use crate::state::Content;
-use crate::tui::component::DrawContext;
-use crate::tui::list::Item;
-use crate::tui::text::{labelled, meter, padded, wrapped, wrapped_with};
-use crate::tui::theme::Theme;
+use crate::component::DrawContext;
+use crate::list::Item;
+use crate::text::{labelled, meter, padded, wrapped, wrapped_with};
+use crate::theme::Theme;
 
 const METER: usize = 8;
 const PRODUCT: usize = 13;

@@ -1,17 +1,16 @@
 //! The floor's slider, and what the floor costs.
 
+use cutline_core::policy::{Figures, Floor};
+use cutline_engine::explain::format::{amount, capitalised, count};
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
-use crate::explain::format::capitalised;
-use crate::explain::format::{amount, count};
-use crate::policy::{Figures, Floor};
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Pen, Screen, Target};
-use crate::tui::text::fit;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::{Pen, Screen, Target};
+use crate::text::fit;
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let (words, scale) = (&cx.evaluation.words, &cx.evaluation.queue.scale);

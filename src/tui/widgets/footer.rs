@@ -1,14 +1,14 @@
 //! The bottom line: the keys that work here.
 
+use cutline_engine::store::Judgement;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::store::Judgement;
-use crate::tui::action::Action;
-use crate::tui::component::{DrawContext, Hint};
-use crate::tui::cursor::Motion;
-use crate::tui::cursor::Way::{Down, Up};
-use crate::tui::screen::{Screen, Target};
+use crate::action::Action;
+use crate::component::{DrawContext, Hint};
+use crate::cursor::Motion;
+use crate::cursor::Way::{Down, Up};
+use crate::screen::{Screen, Target};
 
 pub fn hint(action: Action, word: &'static str) -> Hint {
     (vec![action], word)

@@ -1,16 +1,16 @@
 //! The top line: what is open, what is wrong with it, and the views.
 
+use cutline_app::state::{LoadProgress, Pulls};
+use cutline_core::policy::Outcome;
+use cutline_core::queue::Warning;
+use cutline_engine::explain::format::{count, counted};
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::explain::format::{count, counted};
-use crate::policy::Outcome;
-use crate::queue::Warning;
-use crate::state::{LoadProgress, Pulls};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::words::{is_mail, warning_in_words, warnings};
+use crate::action::{Action, Tab};
+use crate::component::DrawContext;
+use crate::screen::{Screen, Target};
+use crate::words::{is_mail, warning_in_words, warnings};
 
 /// Each view's key and name, and the space after it.
 struct Tabs {

@@ -1,17 +1,17 @@
 //! The line about learning: the offer of it, its progress, and then which items are shown.
 
+use cutline_app::state::{Content, LoadProgress};
+use cutline_core::policy::Cut;
+use cutline_core::queue::Role;
+use cutline_engine::explain::format::{count, counted};
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::explain::format::{count, counted};
-use crate::policy::Cut;
-use crate::queue::Role;
-use crate::state::{Content, LoadProgress};
-use crate::tui::action::{Action, Tab};
-use crate::tui::actions::learning::has_labels;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::meter;
+use crate::action::{Action, Tab};
+use crate::actions::learning::has_labels;
+use crate::component::DrawContext;
+use crate::screen::{Screen, Target};
+use crate::text::meter;
 
 const METER: usize = 24;
 

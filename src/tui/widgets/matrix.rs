@@ -1,16 +1,16 @@
 //! The confusion matrix as four boxes, each with its count, its meaning and its share. A box opens its items.
 
+use cutline_core::policy::{Counts, Outcome};
+use cutline_engine::explain::format::{count, percent};
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
-use crate::explain::format::{count, percent};
-use crate::policy::{Counts, Outcome};
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::{large_digits, solid_bar};
-use crate::tui::words::outcome_name;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::{Screen, Target};
+use crate::text::{large_digits, solid_bar};
+use crate::words::outcome_name;
 
 const SMALL_BOX: u16 = 3;
 const LARGE_BOX: u16 = 5;

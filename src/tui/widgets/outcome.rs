@@ -1,20 +1,20 @@
 //! What follows from the matrix: incidents lost, the verdict on the setting, hours saved and the load.
 
+use cutline_core::policy::{Counts, Figures, Floor, Outcome};
+use cutline_core::queue::Truth;
+use cutline_engine::explain::format::{amount, count, counted, hours};
+use cutline_engine::explain::{grounds, headline};
+use cutline_engine::store::Judgement;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::verdict;
-use crate::explain::format::{amount, count, counted, hours};
-use crate::explain::{grounds, headline};
-use crate::policy::{Counts, Figures, Floor, Outcome};
-use crate::queue::Truth;
-use crate::store::Judgement;
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Pen, Screen, Target};
-use crate::tui::words::outcome_name;
+use crate::action::{Action, Tab};
+use crate::component::DrawContext;
+use crate::screen::{Pen, Screen, Target};
+use crate::words::outcome_name;
 
 /// The figures now, and those that they have changed from: at the pin, or else before the drag or key that moved them.
 pub struct Comparison {

@@ -1,13 +1,13 @@
 //! The slider of an exception's own bar.
 
+use cutline_core::policy::Bar;
+use cutline_engine::dataset::Evaluation;
 use ratatui::layout::Rect;
 
-use crate::dataset::Evaluation;
-use crate::policy::Bar;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::stops::{bar_stops, next_stop, next_value, stop_of};
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::{Screen, Target};
+use crate::stops::{bar_stops, next_stop, next_value, stop_of};
 
 /// `None` for an action that moves no bar.
 pub fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {

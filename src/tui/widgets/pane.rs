@@ -1,21 +1,21 @@
 //! The reading pane. It follows the list's cursor, and keeps why the item was decided so in view under its text.
 
+use cutline_app::state::{Content, Derived, Lane, Topic};
+use cutline_core::queue::Marks;
+use cutline_engine::explain::format::{count, counted, value};
+use cutline_score::message::conversation;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::reading::{Background, Reader, joined};
 use super::{expansion, progress};
-use crate::explain::format::{count, counted, value};
-use crate::queue::Marks;
-use crate::score::message::conversation;
-use crate::state::{Content, Derived, Lane, Topic};
-use crate::tui::action::Action;
-use crate::tui::component::{Context, DrawContext};
-use crate::tui::list::Item;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::heading;
-use crate::tui::words::{is_mail, local_time};
+use crate::action::Action;
+use crate::component::{Context, DrawContext};
+use crate::list::Item;
+use crate::screen::{Screen, Target};
+use crate::text::heading;
+use crate::words::{is_mail, local_time};
 
 /// Longer lines are hard to read.
 const WIDEST_TEXT: usize = 110;

@@ -1,15 +1,15 @@
 //! A plan for labelling while it is served: the count to go, and then its verdict.
 
+use cutline_engine::explain::format::count;
+use cutline_engine::explain::{sentences, verdict};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::reading::joined;
-use crate::explain::format::count;
-use crate::explain::{sentences, verdict};
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::{meter, wrapped};
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::{Screen, Target};
+use crate::text::{meter, wrapped};
 
 /// Set when the real items that have been found leave the rest of the plan nothing to settle.
 fn lost(cx: &DrawContext) -> Option<String> {

@@ -1,24 +1,24 @@
 //! Progress through a backlog: real items found against items read, what is left, and whether it is safe to stop.
 
+use cutline_app::state::{Content, Ranking, Served};
+use cutline_core::policy::stopping::{Outlook, StopReason};
+use cutline_core::queue::Role;
+use cutline_engine::explain::backlog as words;
+use cutline_engine::explain::format::{count, percent};
+use cutline_score::backlog::Basis;
+use cutline_score::learned::words::CountedWords;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::reading::joined;
 use super::{curve, plan};
-use crate::explain::backlog as words;
-use crate::explain::format::{count, percent};
-use crate::policy::stopping::{Outlook, StopReason};
-use crate::queue::Role;
-use crate::score::backlog::Basis;
-use crate::score::learned::words::CountedWords;
-use crate::state::{Content, Ranking, Served};
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::list::Item;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::{labelled, wrapped};
-use crate::tui::ui_state::Posture;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::list::Item;
+use crate::screen::{Screen, Target};
+use crate::text::{labelled, wrapped};
+use crate::ui_state::Posture;
 
 /// The panel needs this many lines.
 pub const PANEL: u16 = 16;

@@ -2,22 +2,22 @@
 
 use std::ops::Range;
 
+use cutline_app::state::Content;
+use cutline_core::queue::{Role, Time, is_hidden, same_name};
+use cutline_engine::dataset::plain_text::plain_text;
+use cutline_engine::explain::format::counted;
+use cutline_score::learned::words::CountedWords;
+use cutline_score::message::{Conversation, Turn};
+use cutline_score::{Body, Section};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::plain_text::plain_text;
-use crate::explain::format::counted;
-use crate::queue::{Role, Time, is_hidden, same_name};
-use crate::score::learned::words::CountedWords;
-use crate::score::message::{Conversation, Turn};
-use crate::score::{Body, Section};
-use crate::state::Content;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::list::{Item, one_line};
-use crate::tui::text::{Mark, facts, heading, marked, padded, wrapped, wrapped_with};
-use crate::tui::words::review_in_words;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::list::{Item, one_line};
+use crate::text::{Mark, facts, heading, marked, padded, wrapped, wrapped_with};
+use crate::words::review_in_words;
 
 /// Of the earlier messages of a thread, the pane lists this many.
 const EARLIER_TURNS: usize = 3;

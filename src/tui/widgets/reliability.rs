@@ -1,14 +1,14 @@
 //! Whether the number under the bar means anything: how its items turned out, stretch by stretch.
 
+use cutline_core::policy::{Cut, Floor, ReliabilityBin};
+use cutline_core::queue::Role;
+use cutline_engine::explain::decision::number_name;
+use cutline_engine::explain::format::{count, percent, rounded};
 use ratatui::layout::Rect;
 
-use crate::explain::decision::number_name;
-use crate::explain::format::{count, percent, rounded};
-use crate::policy::{Cut, Floor, ReliabilityBin};
-use crate::queue::Role;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::Screen;
-use crate::tui::text::meter;
+use crate::component::DrawContext;
+use crate::screen::Screen;
+use crate::text::meter;
 
 struct Bin {
     from: String,

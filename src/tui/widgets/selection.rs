@@ -1,12 +1,12 @@
 //! A band across the screen while a selection changes the matrix, which a filter never does.
 
+use cutline_engine::explain::format::count;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::explain::format::count;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::screen::Screen;
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::screen::Screen;
 
 pub fn height(cx: &DrawContext) -> u16 {
     (!cx.evaluation.request.selection.is_everything()).into()

@@ -1,5 +1,9 @@
 //! Draws the list: as many columns as fit, and expanded rows in place.
 
+use cutline_core::policy::Outcome;
+use cutline_core::queue::Truth;
+use cutline_engine::explain::format::{amount, count, counted};
+use cutline_engine::store::Judgement;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
@@ -7,15 +11,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::columns::{self, Column, MARGIN};
 use super::{cells, expansion};
-use crate::explain::format::{amount, count, counted};
-use crate::policy::Outcome;
-use crate::queue::Truth;
-use crate::store::Judgement;
-use crate::tui::action::Action;
-use crate::tui::component::DrawContext;
-use crate::tui::list::Sort;
-use crate::tui::screen::{Pen, Screen, Target};
-use crate::tui::text::{fit, marked};
+use crate::action::Action;
+use crate::component::DrawContext;
+use crate::list::Sort;
+use crate::screen::{Pen, Screen, Target};
+use crate::text::{fit, marked};
 
 /// A column with its place among all that the queue has, and its width.
 type Fitted = (usize, Column, usize);

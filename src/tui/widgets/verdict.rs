@@ -1,12 +1,12 @@
 //! The gate's verdict on one line. It has a tick exactly when `eval --check` would pass.
 
+use cutline_core::policy::{Figures, Gate};
+use cutline_engine::explain::verdict;
 use ratatui::text::Span;
 
-use crate::explain::verdict;
-use crate::policy::{Figures, Gate};
-use crate::tui::action::{Action, Tab};
-use crate::tui::component::DrawContext;
-use crate::tui::screen::{Pen, Target};
+use crate::action::{Action, Tab};
+use crate::component::DrawContext;
+use crate::screen::{Pen, Target};
 
 /// Without labels or a sample, all that it could say is that there are none.
 pub fn has_grounds(cx: &DrawContext, figures: &Figures) -> bool {

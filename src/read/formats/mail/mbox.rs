@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::within_limit;
-use crate::read::limits;
+use crate::limits;
 
 static POSTMARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)^From \S* .*(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w{3} +\d+|\d+ \w{3} \d{4}) +\d+:\d\d")

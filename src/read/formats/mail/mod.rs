@@ -1,7 +1,6 @@
 //! Reads mail: an mbox, an .eml file, a folder of them, or a Maildir. Each message becomes one record.
 
 mod folder;
-pub mod html;
 mod mbox;
 mod record;
 mod threading;
@@ -11,6 +10,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 use std::path::Path;
 use std::sync::Arc;
 
+use cutline_core::queue::{WarningKind, counted};
 use eyre::{Result, WrapErr};
 
 use self::record::Record;
@@ -19,8 +19,7 @@ use super::block::Feed;
 use super::context::ReadContext;
 use super::text::BYTE_ORDER_MARK;
 use super::text::transcode::{self, Emitter};
-use crate::queue::{WarningKind, counted};
-use crate::read::limits;
+use crate::limits;
 
 /// The header that may hold a message's truth, and the field that it becomes.
 pub const TRUTH_HEADER: &str = "X-Truth";
@@ -158,10 +157,10 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     #[test]
     fn mail_is_told_from_tables_by_its_first_lines() {

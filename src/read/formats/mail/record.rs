@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use cutline_core::html;
+use cutline_core::queue::pulled;
 use jiff::Timestamp;
 use mail_parser::{Address, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use serde::Serialize;
 
-use super::{TRUTH_HEADER, html};
-use crate::queue::pulled;
+use super::TRUTH_HEADER;
 
 const PRIORITY_HEADERS: [&str; 4] = ["X-Priority", "Importance", "Priority", "X-MSMail-Priority"];
 const LONGEST_BODY: usize = 1 << 20;

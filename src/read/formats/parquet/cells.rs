@@ -2,11 +2,11 @@
 //! which knows every encoding and has the last word on damage.
 
 use bumpalo::Bump;
+use cutline_core::queue::Cell;
 use eyre::{OptionExt, Result};
 
 use super::column::{Chunk, Column};
 use super::pages::{Cells, PageDecoder};
-use crate::queue::Cell;
 
 pub struct CellReader<'c> {
     chunk: &'c Chunk<'c>,

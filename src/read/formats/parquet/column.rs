@@ -6,7 +6,6 @@ use std::sync::Arc;
 use eyre::{Result, ensure};
 use parquet::column::page::PageReader;
 use parquet::column::reader::{ColumnReader, get_column_reader};
-
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 

@@ -7,7 +7,7 @@ use std::sync::Once;
 use eyre::{Result, ensure, eyre};
 use parquet::file::metadata::ParquetMetaData;
 
-use crate::read::limits;
+use crate::limits;
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };

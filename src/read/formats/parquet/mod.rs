@@ -16,6 +16,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bumpalo::Bump;
+use cutline_core::queue::{Cell, Place, Record, Table, same_name};
 use eyre::{Result, WrapErr, ensure, eyre};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use serde_json::{Map, Value};
@@ -28,8 +29,7 @@ use super::block::{Block, Feed};
 use super::context::ReadContext;
 use super::on_disk::OnDisk;
 use super::unpack;
-use crate::queue::{Cell, Place, Record, Table, same_name};
-use crate::read::limits;
+use crate::limits;
 
 /// A large row group is split, so that every core has work.
 const BLOCK_ROWS: usize = 1 << 18;

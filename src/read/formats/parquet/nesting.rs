@@ -1,5 +1,6 @@
 //! Puts records together from the columns that their groups, lists and maps were split into.
 
+use cutline_core::queue::{Record, same_name};
 use eyre::{OptionExt, Result, ensure};
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::schema::types::{SchemaDescriptor, Type};
@@ -7,8 +8,7 @@ use serde_json::{Map, Value};
 
 use super::column::Column;
 use super::scalar::Meaning;
-use crate::queue::{Record, same_name};
-use crate::read::limits;
+use crate::limits;
 
 /// A map is first built as a list of pairs, under keys that no column can have.
 const PAIR: [&str; 2] = ["\0key", "\0value"];

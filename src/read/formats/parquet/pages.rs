@@ -3,6 +3,7 @@
 
 use bumpalo::Bump;
 use bytes::{Buf, Bytes};
+use cutline_core::queue::Cell;
 use eyre::{OptionExt, Result, bail, ensure};
 use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::{Page, PageReader};
@@ -11,7 +12,6 @@ use parquet::schema::types::ColumnDescriptor;
 use super::column::Chunk;
 use super::runs::Runs;
 use super::scalar::{LENGTH_BYTES, Values};
-use crate::queue::Cell;
 
 const ENDS_EARLY: &str = "a page ends early";
 const ROWS_SKIPPED_AT_ONCE: usize = 4096;

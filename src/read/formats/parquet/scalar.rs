@@ -2,14 +2,13 @@
 
 use bumpalo::Bump;
 use bytes::Bytes;
+use cutline_core::queue::{Cell, Record};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
 use serde_json::Value;
-
-use crate::queue::{Cell, Record};
 
 /// In bytes: far more than any engine writes.
 const WIDEST_DECIMAL: usize = 128;
@@ -269,10 +268,10 @@ impl Clock {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     proptest! {
         #![proptest_config(seeded(3000))]

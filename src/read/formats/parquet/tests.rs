@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use cutline_core::queue::Record;
+use cutline_core::queue::testing::seeded;
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
@@ -8,9 +10,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::{BLOCK_ROWS, OnDisk, open};
-use crate::queue::Record;
-use crate::queue::testing::seeded;
-use crate::read::formats::block::Block;
+use crate::formats::block::Block;
 use crate::system::Temporary;
 
 fn blocks(file: OnDisk) -> Vec<Arc<dyn Block>> {
@@ -38,7 +38,7 @@ fn written(groups: &[&[Option<String>]], properties: WriterProperties) -> Vec<Ar
 fn projected(blocks: &[Arc<dyn Block>], field: &str) -> Vec<String> {
     let mut texts = Vec::new();
     for block in blocks {
-        let mut visit = |table: &crate::queue::Table| {
+        let mut visit = |table: &cutline_core::queue::Table| {
             texts.extend(table.columns[0].iter().map(|cell| cell.text().into_owned()));
             Ok(())
         };
@@ -87,7 +87,8 @@ fn a_large_row_group_is_split_without_losing_a_row() {
 
 #[test]
 fn groups_lists_and_maps_are_put_together() {
-    let blocks = blocks(OnDisk::Original(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/files/nested.parquet").into()));
+    let blocks =
+        blocks(OnDisk::Original(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/files/nested.parquet").into()));
     let records: Vec<Record> = blocks[0].records(&[1, 2, 5]).unwrap();
     let expected = json!({
         "id": "a2", "time": "2026-03-02T10:15:00Z", "title": "Scan, slow and wide",

@@ -5,6 +5,7 @@ mod plan;
 use std::path::Path;
 use std::sync::Arc;
 
+use cutline_core::queue::{Cell, Record, WarningKind};
 use eyre::{Result, WrapErr, eyre};
 use foldhash::HashMap;
 use serde_json::{Map, Value};
@@ -12,7 +13,6 @@ use serde_json::{Map, Value};
 use super::block::Feed;
 use super::context::ReadContext;
 use super::text::transcode;
-use crate::queue::{Cell, Record, WarningKind};
 
 type Fields = Map<String, Value>;
 

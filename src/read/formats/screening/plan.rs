@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use cutline_core::queue::{Record, same_name};
 use serde_json::Value;
 
 use super::Fields;
-use crate::queue::{Record, same_name};
 
 const QUERIES: RangeInclusive<usize> = 6..=8;
 const CRITERIA: RangeInclusive<usize> = 3..=6;

@@ -8,15 +8,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
+use cutline_core::queue::{Place, Record, Table};
 use eyre::{Result, WrapErr, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::live::{LiveReader, read_some};
-use crate::queue::{Place, Record, Table};
-use crate::read::formats::block::{Block, Feed};
-use crate::read::formats::context::ReadContext;
-use crate::read::formats::spool::Spooled;
-use crate::read::limits;
+use crate::formats::block::{Block, Feed};
+use crate::formats::context::ReadContext;
+use crate::formats::spool::Spooled;
+use crate::limits;
 
 /// Small enough to stay in a core's cache, and to be read again for a single row.
 pub const BLOCK_BYTES: usize = 256 << 10;

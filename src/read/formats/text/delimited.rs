@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bumpalo::Bump;
+use cutline_core::queue::{Cell, Place, Record, Table, WarningKind};
 use foldhash::HashMap;
 use serde_json::Value;
 
 use super::blocks::{Layout, Visit};
 use super::rows::{Dialect, Row, Rows, backslashed_cells, is_empty, unquote};
 use super::{lanes, totals};
-use crate::queue::{Cell, Place, Record, Table, WarningKind};
-use crate::read::formats::context::ReadContext;
+use crate::formats::context::ReadContext;
 
 /// How much text before a block's last quote is enough, as a rule, to tell what is quoted there.
 const QUOTED_TAIL: usize = 1024;
@@ -253,10 +253,10 @@ impl Layout for Delimited {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     const CELL: &str = r#"(|a|b|é| |total|7|long enough to fill a good part of a lane|""|"a"|"x,\ny"|"say ""hi""")"#;
 

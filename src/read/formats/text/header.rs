@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{WarningKind, counted};
 use eyre::{Result, ensure};
 
 use super::blocks::as_text;
 use super::delimited::Delimited;
 use super::rows::{Dialect, Rows, unquote};
-use crate::queue::{WarningKind, counted};
-use crate::read::formats::context::ReadContext;
-use crate::read::limits;
-use crate::read::mapping::{Mapping, role_names};
+use crate::formats::context::ReadContext;
+use crate::limits;
+use crate::mapping::role_names;
 
 pub const ROWS_EXAMINED: usize = 60;
 

@@ -7,7 +7,7 @@ use eyre::{Report, Result, WrapErr, ensure, eyre};
 
 use super::blocks::{as_text, count_lines};
 use super::live::read_some;
-use crate::read::limits;
+use crate::limits;
 
 const READ_BYTES: usize = 64 << 10;
 

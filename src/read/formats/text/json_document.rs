@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use cutline_core::queue::{WarningKind, same_name};
 use eyre::{Result, bail};
 use serde_json::Value;
 
@@ -10,9 +11,8 @@ use super::json_cursor::Cursor;
 use super::json_shape::Shape;
 use super::transcode::{self, Emitter, Transcoded};
 use super::{json_record, json_table, sarif};
-use crate::queue::{WarningKind, same_name};
-use crate::read::formats::context::ReadContext;
-use crate::read::formats::envelope;
+use crate::formats::context::ReadContext;
+use crate::formats::envelope;
 
 pub fn open(
     name: Arc<str>,

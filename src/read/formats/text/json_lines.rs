@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bumpalo::Bump;
+use cutline_core::queue::{Cell, Place, Record, Table};
 use serde_json::Value;
 
 use super::blocks::{Layout, Visit};
 use super::json_picker::Picker;
 use super::json_record;
 use super::json_shape::Shape;
-use crate::queue::{Cell, Place, Record, Table};
-use crate::read::formats::context::ReadContext;
+use crate::formats::context::ReadContext;
 
 /// Whether a text holds one record on each line.
 pub fn recognise(head: &str, context: &ReadContext) -> bool {
@@ -106,10 +106,10 @@ impl Layout for JsonLines {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     fn objects(value: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
         let entry = (r#"(a|b|a\.b|C|\\u0061)"#, " ?", value)

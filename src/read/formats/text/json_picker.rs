@@ -4,11 +4,11 @@
 use std::ops::Range;
 
 use bumpalo::Bump;
+use cutline_core::queue::same_name;
 use foldhash::HashMap;
 
 use super::json_tokens::{Literal, Tokens};
-use crate::queue::same_name;
-use crate::read::limits;
+use crate::limits;
 
 const NOWHERE: usize = usize::MAX;
 /// A new pattern is made at most once in so many lines, since lines that all differ would never repay it.

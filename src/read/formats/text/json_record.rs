@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::read::limits;
+use crate::limits;
 
 /// Python writes these for numbers that JSON cannot hold. Each becomes text, and so an unreadable number.
 const NOT_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];

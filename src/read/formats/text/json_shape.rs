@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use super::json_cursor::Cursor;
 use super::{json_record, json_table};
-use crate::read::formats::context::ReadContext;
-use crate::read::formats::envelope;
+use crate::formats::context::ReadContext;
+use crate::formats::envelope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {

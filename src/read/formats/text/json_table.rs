@@ -1,11 +1,12 @@
 //! Tables that are one JSON object, as data frames and query APIs write them: by column, by index, or as
 //! names beside rows. Each would otherwise pass for a queue of one item.
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::Role;
 use serde_json::{Map, Value};
 
-use crate::queue::Role;
-use crate::read::formats::envelope;
-use crate::read::mapping::{Mapping, role_names};
+use crate::formats::envelope;
+use crate::mapping::role_names;
 
 type Fields = Map<String, Value>;
 

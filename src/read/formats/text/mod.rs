@@ -24,16 +24,15 @@ use std::io::{Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cutline_core::queue::{Place, WarningKind};
 use eyre::{Result, WrapErr, bail, ensure};
-
-pub use json_record::parse as parse_json_record;
-pub use live::read_some;
 
 use self::blocks::{Origin, Start, TextFeed};
 use super::block::Feed;
 use super::context::ReadContext;
-use crate::queue::{Place, WarningKind};
-use crate::read::limits;
+use crate::limits;
+pub use json_record::parse as parse_json_record;
+pub use live::read_some;
 
 pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const HEAD_BYTES: usize = 256 << 10;

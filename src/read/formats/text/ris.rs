@@ -3,15 +3,15 @@
 use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
+use cutline_core::queue::Place;
 use eyre::{Result, WrapErr, ensure};
 use serde_json::{Map, Value};
 
 use super::blocks::as_text;
 use super::transcode::{self, Emitter};
-use crate::queue::Place;
-use crate::read::formats::block::Feed;
-use crate::read::formats::context::ReadContext;
-use crate::read::limits;
+use crate::formats::block::Feed;
+use crate::formats::context::ReadContext;
+use crate::limits;
 
 /// Each field with its tags, of which the first is the one to write. Any other tag is kept under [`OTHER_TAGS`].
 pub const FIELDS: [(&str, &[&str]); 11] = [

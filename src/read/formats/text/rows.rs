@@ -7,7 +7,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr2, memrchr, memrchr2};
 use wide::u8x16;
 
-use crate::read::limits;
+use crate::limits;
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -220,10 +220,10 @@ pub fn unquote(cell: &str) -> Cow<'_, str> {
 
 #[cfg(test)]
 mod tests {
+    use cutline_core::queue::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::queue::testing::seeded;
 
     const COMMAS: Dialect = Dialect { delimiter: b',', padded: false };
 

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 
+use cutline_core::queue::WarningKind;
 use eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 
@@ -9,9 +10,8 @@ use super::json_cursor::Cursor;
 use super::json_record;
 use super::sarif_run::Run;
 use super::transcode::Emitter;
-use crate::queue::WarningKind;
-use crate::read::formats::context::ReadContext;
-use crate::read::formats::spool::NO_SPOOL;
+use crate::formats::context::ReadContext;
+use crate::formats::spool::NO_SPOOL;
 
 pub fn read(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter, name: &str, context: &ReadContext) -> Result<()> {
     while cursor.peek_or_end()?.is_some() {

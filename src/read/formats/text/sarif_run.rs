@@ -1,10 +1,10 @@
 //! What a SARIF run says of each of its results. The numbers are sections of the 2.1.0 standard.
 
+use cutline_core::queue::{Cell, Record};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::json_record;
-use crate::queue::{Cell, Record};
 
 /// Past this, no more arguments are put into a message.
 const LONGEST_MESSAGE: usize = 64 << 10;

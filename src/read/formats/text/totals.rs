@@ -1,7 +1,8 @@
 //! A spreadsheet's rows of sums, which are not items.
 
-use crate::queue::{Cell, WarningKind};
-use crate::read::formats::context::ReadContext;
+use cutline_core::queue::{Cell, WarningKind};
+
+use crate::formats::context::ReadContext;
 
 const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 

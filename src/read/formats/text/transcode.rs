@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 
+use cutline_core::queue::Place;
 use eyre::{Result, ensure, eyre};
 
 use super::blocks::{BLOCK_BYTES, Origin, Start, TextBlock};
 use super::json_lines::JsonLines;
-use crate::queue::Place;
-use crate::read::formats::block::{Block, Feed};
-use crate::read::formats::context::ReadContext;
-use crate::read::limits;
+use crate::formats::block::{Block, Feed};
+use crate::formats::context::ReadContext;
+use crate::limits;
 
 /// Runs `produce` on a thread of its own. An error from it fails the whole read.
 pub fn feed(

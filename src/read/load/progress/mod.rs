@@ -5,20 +5,21 @@ mod refusals;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cutline_core::mapping::{FieldNames, Mapping, Words};
+use cutline_core::queue::{
+    Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field,
+};
 use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::{Loaded, Loader};
 use super::row_filter::{Filtered, LeftOut};
 use super::warnings;
-use crate::queue::{
-    Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, WarningKind, lacks_field,
-};
-use crate::read::decode::batch::Batch;
-use crate::read::decode::notation::{DecimalNotation, Notation};
-use crate::read::decode::problems::{Problem, Problems};
-use crate::read::mapping::{FieldNames, Mapping, MappingQuestion, Words};
-use crate::read::source::SAMPLED_RECORDS;
+use crate::decode::batch::Batch;
+use crate::decode::notation::{DecimalNotation, Notation};
+use crate::decode::problems::{Problem, Problems};
+use crate::mapping::MappingQuestion;
+use crate::source::SAMPLED_RECORDS;
 
 pub struct Progress<'a> {
     loader: &'a Loader,

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use cutline_core::mapping::Mapping;
+use cutline_core::queue::{Cell, Marks, Queue, Records, Role, Table, WarningKind, same_name};
 use eyre::{Report, Result, bail};
 
 use super::Progress;
-use crate::queue::{Cell, Marks, Queue, Records, Role, Table, WarningKind, same_name};
-use crate::read::decode::problems::Problem;
-use crate::read::load::loader::Loaded;
-use crate::read::mapping::{Mapping, MappingQuestion};
-use crate::read::source::SAMPLED_RECORDS;
+use crate::decode::problems::Problem;
+use crate::load::loader::Loaded;
+use crate::mapping::MappingQuestion;
+use crate::source::SAMPLED_RECORDS;
 
 impl Progress<'_> {
     /// What the user has said. A followed file's mapping holds assumptions too.
@@ -27,7 +28,7 @@ impl Progress<'_> {
         guessed.flat_map(|(role, field)| others(field).map(move |other| (*role, field, other))).collect()
     }
 
-    pub(in crate::read::load) fn namesake_doubt(&self) -> Option<String> {
+    pub(in crate::load) fn namesake_doubt(&self) -> Option<String> {
         let (_, field, other) = self.namesakes().into_iter().next()?;
         Some(format!("'{field}' and '{other}' may come to differ; choose one with --map"))
     }
@@ -52,7 +53,7 @@ impl Progress<'_> {
     }
 
     /// Why the items that have not been handed on could yet be refused, or read in another way.
-    pub(in crate::read::load) fn doubt(&self) -> Option<String> {
+    pub(in crate::load) fn doubt(&self) -> Option<String> {
         if let Err(refusal) = self.refuse_contradictions().and_then(|()| self.refuse_what_stayed_ambiguous()) {
             return Some(format!("{refusal:#}"));
         }
@@ -76,7 +77,7 @@ impl Progress<'_> {
     }
 
     /// The items since the last call, all flagged if there is a doubt. `disagreement` keeps one that is final.
-    pub(in crate::read::load) fn take_flagging_doubt(&mut self, disagreement: &mut Option<String>) -> Result<Loaded> {
+    pub(in crate::load) fn take_flagging_doubt(&mut self, disagreement: &mut Option<String>) -> Result<Loaded> {
         let doubt = self.doubt();
         let mut loaded = self.take_items()?;
         if disagreement.is_none() {
@@ -105,7 +106,7 @@ impl Progress<'_> {
     }
 
     /// Doubts that no later record can settle.
-    pub(in crate::read::load) fn refuse_contradictions(&self) -> Result<()> {
+    pub(in crate::load) fn refuse_contradictions(&self) -> Result<()> {
         let (source, said) = (&*self.loader.source, &self.loader.mapping);
         if let (None, Some(fraction), Some(percentage)) =
             (said.scale, self.evidence.notation.fraction, self.evidence.notation.percentage)

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use cutline_core::mapping::{FieldNames, Mapping, plain};
+use cutline_core::queue::{Cell, Role, same_name};
 use eyre::{Result, WrapErr, ensure, eyre};
 
-use super::words::plain;
-use super::{FieldNames, Mapping, role_names};
-use crate::queue::{Cell, Role, same_name};
+use super::role_names;
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!($name, ".toml")))),*] };

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
+use cutline_core::queue::identity::{fingerprint, ids_in_broken};
+use cutline_core::queue::sheet_key::SheetKey;
+use cutline_core::queue::{Cell, IdRules, Record, WarningKind, counted};
 use eyre::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use crate::queue::identity::{fingerprint, ids_in_broken};
-use crate::queue::sheet_key::SheetKey;
-use crate::queue::{Cell, IdRules, Record, WarningKind, counted};
-use crate::read::formats::ReadContext;
-use crate::read::limits;
+use crate::formats::ReadContext;
+use crate::limits;
 
 /// More distinct values than this cannot all mean the same.
 const SPELLINGS: usize = 8;

@@ -1,9 +1,8 @@
 //! One value for a field from all that the queue and the joined files say of it. Neither of two that differ is picked.
 
 use bumpalo::Bump;
-
-use crate::queue::{Cell, Reading, Role, Truth};
-use crate::read::mapping::Words;
+use cutline_core::mapping::Words;
+use cutline_core::queue::{Cell, Reading, Role, Truth};
 
 pub fn merge<'a>(role: Option<Role>, words: &Words, own: Cell<'a>, joined: &[&'a str], arena: &'a Bump) -> Cell<'a> {
     let label = |cell: Cell| words.truth(cell);

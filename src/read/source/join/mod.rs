@@ -6,16 +6,17 @@ mod merge;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bumpalo::Bump;
+use cutline_core::mapping::{Mapping, Words};
+use cutline_core::queue::{
+    Cell, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, findings, same_name,
+};
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 
 pub use self::file::JoinedFile;
 use self::file::Match;
 use self::merge::merge;
-use crate::queue::findings;
-use crate::queue::{Cell, IdRules, Queue, Record, Role, Roles, Table, Warning, WarningKind, same_name};
-use crate::read::formats::{Block, ReadContext};
-use crate::read::mapping::{Mapping, Words};
+use crate::formats::{Block, ReadContext};
 
 #[derive(Default)]
 pub struct Joins {

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::examples::{Coded, Examples, Input, Values};
 use super::solver::ZERO;
 use super::vocabulary::{lists, texts};
-use crate::score::learned::term::{Edges, TermKind};
-use crate::score::learned::value::range_of;
+use crate::learned::term::{Edges, TermKind};
+use crate::learned::value::range_of;
 
 /// A term lists its most frequent values or words, and no more than this.
 pub const MOST_LISTED: usize = 30_000;

@@ -1,9 +1,9 @@
 //! Labelled items as the learner takes them, by column.
 
+use cutline_core::queue::{Cell, FieldColumn};
 use foldhash::HashMap;
 
-use crate::queue::{Cell, FieldColumn};
-use crate::score::learned::value::category;
+use crate::learned::value::category;
 
 pub struct Examples {
     pub real: Vec<bool>,

@@ -10,6 +10,7 @@ mod tuning;
 mod vocabulary;
 mod written;
 
+use cutline_core::queue::Cell;
 use rayon::prelude::*;
 
 use self::block::Block;
@@ -19,7 +20,6 @@ use self::solver::Problem;
 use self::tuning::Tuner;
 use super::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, TermKind};
 use super::value::is_blank;
-use crate::queue::Cell;
 
 const ROWS_FOR_PAIRS: usize = 20_000;
 /// The share of held-out real items that lie under the default bar.

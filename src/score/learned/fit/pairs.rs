@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::block::{Block, OTHER, Uses, Weight, most_frequent};
 use super::solver::ZERO;
-use crate::score::learned::term::{Edges, TermKind};
-use crate::score::learned::value::{PAIR_JOINER, range_of};
+use crate::learned::term::{Edges, TermKind};
+use crate::learned::value::{PAIR_JOINER, range_of};
 
 /// In a pair, a number has this many ranges at most.
 const COARSE_RANGES: usize = 6;

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::block::{MOST_LISTED, Uses, Weight, weight};
 use super::examples::Coded;
 use super::solver::ZERO;
-use crate::score::learned::value::entries;
-use crate::score::learned::words::{each_term_and_stem, shares};
+use crate::learned::value::entries;
+use crate::learned::words::{each_term_and_stem, shares};
 
 const WORD_STIFFNESS: f64 = 6.0;
 const ROWS_FOR_VOCABULARY: usize = 20_000;

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::block::{Block, OTHER, Uses};
 use super::design::{Candidate, Solution};
 use super::examples::Examples;
-use crate::score::learned::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, SIGNAL_PREFIX, Term, TermKind};
+use crate::learned::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, SIGNAL_PREFIX, Term, TermKind};
 
 /// A field that is blank more often than this is optional by nature, and is never required.
 const LEAST_FILLED: f64 = 0.8;

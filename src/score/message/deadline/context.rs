@@ -6,8 +6,8 @@ use super::day::{Day, Words};
 use super::named;
 use super::resolve::Lean;
 use super::when::{Clock, When};
-use crate::score::message::stance::{self, Stance, is_past_tense, is_task};
-use crate::score::message::tokens::ends_clause;
+use crate::message::stance::{self, Stance, is_past_tense, is_task};
+use crate::message::tokens::ends_clause;
 
 /// Why a date counts as a deadline.
 pub struct Reading {

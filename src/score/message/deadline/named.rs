@@ -3,7 +3,7 @@
 use super::context::{ANY_DAY, Reading, limit_word};
 use super::day::Words;
 use super::resolve::Lean;
-use crate::score::message::stance::{self, Stance};
+use crate::message::stance::{self, Stance};
 
 /// "Due Friday", "the deadline for bids is Friday", "Friday at the latest".
 pub fn as_deadline(earlier: Words, later: Words) -> Option<Reading> {

@@ -3,7 +3,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::*;
-use crate::score::message::tokens::Text;
+use crate::message::tokens::Text;
 
 /// Reads a time such as `2026-03-11T10:00-05:00`.
 fn sent(time: &str) -> Sent {

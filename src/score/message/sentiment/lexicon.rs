@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::Label;
-use crate::score::message::phrases::Phrases;
+use crate::message::phrases::Phrases;
 
 #[derive(Clone, Copy, Debug)]
 struct Correction {

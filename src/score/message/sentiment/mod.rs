@@ -184,7 +184,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::score::message::tokens::Text;
+    use crate::message::tokens::Text;
 
     fn tone(lexicon: &Lexicon, body: &str) -> Sentiment {
         read(lexicon, &[(Field::Body, &Text::new(body).tokens())], Version::Two)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::score::message::tokens::ends_clause;
-use crate::score::message::version::Version;
+use crate::message::tokens::ends_clause;
+use crate::message::version::Version;
 
 /// VADER's reach, in words.
 pub const NEAR: usize = 3;

@@ -5,19 +5,20 @@ mod view;
 
 use std::sync::Arc;
 
+use cutline_app::state::{Command, Derived, Lane, LoadReason, Topic};
+use cutline_core::mapping::{FieldNames, Mapping};
+use cutline_core::queue::{DateOrder, DecimalMark, Role};
+use cutline_engine::dataset::{QueueLoader, Request};
+use cutline_read::MappingQuestion;
 use eyre::Report;
 use ratatui::layout::Rect;
 
 use self::steps::{fields_step, value_steps};
-use crate::dataset::{QueueLoader, Request};
-use crate::queue::{DateOrder, DecimalMark, Role};
-use crate::read::{FieldNames, Mapping, MappingQuestion};
-use crate::state::{Command, Derived, Lane, LoadReason, Topic};
-use crate::tui::action::Action;
-use crate::tui::component::{Context, Dialog, DrawContext, Flow, Hint};
-use crate::tui::cursor::{Cursor, Way};
-use crate::tui::screen::Screen;
-use crate::tui::widgets::footer::{self, hint};
+use crate::action::Action;
+use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
+use crate::cursor::{Cursor, Way};
+use crate::screen::Screen;
+use crate::widgets::footer::{self, hint};
 
 const TRUTHS: [&str; 3] = ["real", "benign", "neither"];
 const VERDICTS: [&str; 2] = ["close", "escalate"];

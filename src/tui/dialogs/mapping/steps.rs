@@ -1,12 +1,12 @@
 //! What the mapping screen asks about, taken from the first records.
 
+use cutline_core::queue::{Cell, Reading, Record, Records, Role, Truth, Verdict};
+use cutline_engine::dataset::QueueLoader;
+use cutline_engine::explain::format::count;
+use cutline_read::MappingQuestion;
 use eyre::Result;
 
 use super::{Kind, Row, Step};
-use crate::dataset::QueueLoader;
-use crate::explain::format::count;
-use crate::queue::{Cell, Reading, Record, Records, Role, Truth, Verdict};
-use crate::read::MappingQuestion;
 
 /// A field with more distinct values than this is not a list of words to sort.
 const MOST_VALUES: usize = 32;

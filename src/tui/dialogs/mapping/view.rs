@@ -5,9 +5,9 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Kind, Mapper};
-use crate::tui::action::Action;
-use crate::tui::screen::{Screen, Target};
-use crate::tui::text::wrapped;
+use crate::action::Action;
+use crate::screen::{Screen, Target};
+use crate::text::wrapped;
 
 pub fn draw(screen: &mut Screen, mapper: &Mapper, likeliest_key: &str, over: Rect) {
     let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);

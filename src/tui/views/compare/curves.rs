@@ -1,16 +1,16 @@
 //! What each candidate misses as it clears more. The lower a curve runs, the better.
 
+use cutline_core::policy::{Bar, Outcome, Setting};
+use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
+use cutline_engine::explain::format::{count, percent};
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::widgets::Widget;
 use ratatui::widgets::canvas::{Canvas, Line};
 
 use super::standings::badge;
-use crate::dataset::triagers::comparison::{Candidate, Comparison};
-use crate::explain::format::{count, percent};
-use crate::policy::{Bar, Outcome, Setting};
-use crate::tui::component::DrawContext;
-use crate::tui::screen::Screen;
+use crate::component::DrawContext;
+use crate::screen::Screen;
 
 const STOPS: usize = 80;
 /// The chart ends at this many times the target, since nobody would choose a bar that misses more.

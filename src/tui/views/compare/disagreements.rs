@@ -1,22 +1,22 @@
 //! The items that some triagers close and others do not, with each one's reason.
 
+use cutline_app::state::{Derived, Lane, Topic};
+use cutline_core::queue::Truth;
+use cutline_engine::dataset::Analysis;
+use cutline_engine::dataset::triagers::comparison::Comparison;
+use cutline_engine::dataset::triagers::overlap::Overlap;
+use cutline_engine::explain::comparison as words;
 use eyre::Result;
 use foldhash::HashMap;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::standings::badge;
-use crate::dataset::Analysis;
-use crate::dataset::triagers::comparison::Comparison;
-use crate::dataset::triagers::overlap::Overlap;
-use crate::explain::comparison as words;
-use crate::queue::Truth;
-use crate::state::{Derived, Lane, Topic};
-use crate::tui::action::Action;
-use crate::tui::component::{Context, DrawContext};
-use crate::tui::cursor::Cursor;
-use crate::tui::screen::Screen;
-use crate::tui::text::labelled;
+use crate::action::Action;
+use crate::component::{Context, DrawContext};
+use crate::cursor::Cursor;
+use crate::screen::Screen;
+use crate::text::labelled;
 
 /// Rows are read this far to each side of the cursor.
 const NEAR: usize = 150;

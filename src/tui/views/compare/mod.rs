@@ -4,26 +4,26 @@ mod curves;
 mod disagreements;
 mod standings;
 
+use cutline_app::state::{Command, Content, Derived, Event, Lane, LoadReason, Topic};
+use cutline_core::policy::Bar;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
+use cutline_engine::dataset::triagers::overlap::Overlap;
+use cutline_engine::explain::comparison as words;
+use cutline_engine::store::Judgement;
 use eyre::{OptionExt, Result, ensure};
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::curves::Curve;
 use self::disagreements::Disagreements;
-use crate::dataset::Evaluation;
-use crate::dataset::triagers::comparison::{Candidate, Comparison};
-use crate::dataset::triagers::overlap::Overlap;
-use crate::explain::comparison as words;
-use crate::policy::Bar;
-use crate::state::{Command, Content, Derived, Event, Lane, LoadReason, Topic};
-use crate::store::Judgement;
-use crate::tui::action::{Action, Tab};
-use crate::tui::actions::saving;
-use crate::tui::component::{Context, Controls, DrawContext, Hint, View};
-use crate::tui::cursor::{Motion, Way};
-use crate::tui::dialogs::Picker;
-use crate::tui::screen::Screen;
-use crate::tui::ui_state::SavedChoice;
-use crate::tui::widgets::footer::{self, hint};
+use crate::action::{Action, Tab};
+use crate::actions::saving;
+use crate::component::{Context, Controls, DrawContext, Hint, View};
+use crate::cursor::{Motion, Way};
+use crate::dialogs::Picker;
+use crate::screen::Screen;
+use crate::ui_state::SavedChoice;
+use crate::widgets::footer::{self, hint};
 
 const TITLE: &str = "Which triager should close?";
 

@@ -1,18 +1,18 @@
 //! The candidates side by side, and what follows from them.
 
+use cutline_core::policy::Outcome;
+use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
+use cutline_engine::dataset::triagers::overlap::Overlap;
+use cutline_engine::explain::comparison as words;
+use cutline_engine::explain::format::{bound, count};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::dataset::triagers::comparison::{Candidate, Comparison};
-use crate::dataset::triagers::overlap::Overlap;
-use crate::explain::comparison as words;
-use crate::explain::format::{bound, count};
-use crate::policy::Outcome;
-use crate::tui::component::DrawContext;
-use crate::tui::text::{labelled, meter, padded};
-use crate::tui::theme::Theme;
-use crate::tui::words::outcome_name;
+use crate::component::DrawContext;
+use crate::text::{labelled, meter, padded};
+use crate::theme::Theme;
+use crate::words::outcome_name;
 
 /// What a candidate goes by in the chart and over a narrow column.
 pub fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (String, Style) {

@@ -1,0 +1,36 @@
+//! What a learned model goes by, for whoever signs for it.
+
+use cutline_engine::dataset::Evaluation;
+use cutline_score::learned::{Learned, Term};
+use serde_json::{Value, json};
+
+pub fn section(evaluation: &Evaluation) -> Option<Value> {
+    let learned = evaluation.model.as_ref()?.card.learned.as_ref()?;
+    let term = |term: &Term| {
+        let [most, fewest] = term.extremes();
+        json!({
+            "name": term.name(),
+            "kind": term.kind.name(),
+            "worth": format!("{:.1}", term.worth),
+            "most": most,
+            "fewest": fewest,
+        })
+    };
+    let reasons = learned.left_out_by_reason().into_iter().map(|(why, fields)| json!([why, fields.join(", ")]));
+    Some(json!({
+        "real": learned.real,
+        "benign": learned.benign,
+        "is_split": evaluation.labels_set_aside().is_some(),
+        "fields": fields(learned),
+        "start": format!("{:.1}", learned.start),
+        "required": learned.terms.iter().find(|term| term.required).map(Term::name),
+        "terms": learned.terms.iter().map(term).collect::<Value>(),
+        "left_out": reasons.collect::<Value>(),
+    }))
+}
+
+/// Each field once, in the order of the terms.
+fn fields(learned: &Learned) -> Vec<&String> {
+    let mut listed = foldhash::HashSet::default();
+    learned.terms.iter().flat_map(|term| &term.fields).filter(|field| listed.insert(*field)).collect()
+}

@@ -1,0 +1,180 @@
+//! The audit trail's records, as JSON and in words. A key, once released, stays.
+
+use cutline_core::policy::{Interval, Sample};
+use cutline_engine::apply::Applied;
+use cutline_engine::explain::format::{capitalised, count, counted};
+use cutline_engine::explain::sample;
+use cutline_engine::explain::terms::Terms;
+use cutline_engine::store::{Closure, DecidedItem, Decision, Judgement, Review, Subject};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::Format;
+use crate::report::json;
+
+pub const CLOSURE_COLUMNS: [&str; 12] = [
+    "id",
+    "title",
+    "closed_at",
+    "time",
+    "severity",
+    "reason",
+    "confidence",
+    "score",
+    "rule",
+    "why",
+    "sampled",
+    "reopened",
+];
+pub const REVIEW_COLUMNS: [&str; 9] = ["id", "title", "review", "note", "who", "at", "decision", "undoes", "chosen_by"];
+
+pub fn moment(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+fn parsed(json: &str) -> Value {
+    serde_json::from_str(json).unwrap_or_default()
+}
+
+pub fn review(review: &Review) -> Value {
+    json!({
+        "judgement": review.judgement.map(Judgement::name),
+        "note": review.note(),
+        "tags": review.tags,
+        "who": review.stamp.who,
+        "at": moment(review.stamp.at),
+    })
+}
+
+pub fn closure(closure: &Closure) -> Value {
+    closure_with(closure, Some(&closure.run.policy.text))
+}
+
+fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
+    let Closure { entry, run, .. } = closure;
+    let mut line = json!({
+        "id": entry.subject.id,
+        "title": entry.subject.title,
+        "closed_at": moment(closure.at),
+        "time": entry.subject.timestamp().map(moment),
+        "severity": entry.severity,
+        "reason": entry.reason,
+        "confidence": entry.confidence.map(json::number),
+        "score": entry.score.map(json::number),
+        "rule": entry.rule,
+        "exception": entry.exception,
+        "why": entry.why,
+        "sampled": closure.sampled,
+        "reopened": closure.review.as_ref().is_some_and(|review| review.reopened),
+        "review": closure.review.as_ref().map(review),
+        "policy": {"number": run.policy_number, "in_words": run.policy.in_words, "text": policy_text},
+        "applied_by": run.stamp.who,
+        "place": entry.place,
+    });
+    for (key, text) in [("breakdown", &entry.breakdown), ("flags", &entry.flags), ("item", &entry.item)] {
+        line[key] = parsed(text);
+    }
+    line["cutline"] = json!({"key": entry.subject.sheet_key().to_string()});
+    line
+}
+
+/// For closures one after another. A table leaves out the policy's whole text, which would make each row many lines
+/// long. A policy with a learned model can fill megabytes, so only its first closure has it.
+pub fn closures_as(format: Format) -> impl FnMut(&Closure) -> Value {
+    let mut given = foldhash::HashSet::default();
+    move |own| {
+        let (number, text) = (own.run.policy_number, &own.run.policy.text);
+        let has_text = format != Format::Csv && !given.contains(&number);
+        given.extend((has_text && text.contains("\n[learned]\n")).then_some(number));
+        closure_with(own, has_text.then_some(text))
+    }
+}
+
+/// One item's part in a decision.
+pub fn decision(decision: &Decision, subject: &Subject) -> Value {
+    json!({
+        "id": subject.id,
+        "title": subject.title,
+        "review": decision.action.name(),
+        "note": decision.note,
+        "who": decision.stamp.who,
+        "at": moment(decision.stamp.at),
+        "decision": decision.number,
+        "undoes": decision.action.undoes(),
+        "chosen_by": decision.chosen_by.name(),
+        "cutline": {"key": subject.sheet_key().to_string()},
+    })
+}
+
+/// The item's own fields, untouched, and the grounds under `cutline`. `rule` is set too, unless the item has one.
+pub fn escalation(entry: &DecidedItem) -> String {
+    let mut line = parsed(&entry.item);
+    if line.get("rule").is_none() {
+        line["rule"] = entry.rule.as_str().into();
+    }
+    let grounds = json!({
+        "id": entry.subject.id,
+        "rule": entry.rule,
+        "exception": entry.exception,
+        "why": entry.why,
+        "score": entry.score.map(json::number),
+        "flags": parsed(&entry.flags),
+        "place": entry.place,
+    });
+    serde_json::to_string(&annotated(line, grounds)).unwrap_or_default() + "\n"
+}
+
+/// An item with what cutline says of it under `cutline`. A field of its own with that name moves to `cutline.own`.
+pub fn annotated(mut item: Value, mut said: Value) -> Value {
+    if let Some(own) = item.get_mut("cutline") {
+        said["own"] = own.take();
+    }
+    item["cutline"] = said;
+    item
+}
+
+/// Such as `40 items: 25 closed (2 marked for a check), 15 escalated.`
+pub fn applied(applied: &Applied) -> String {
+    let some = |number: u64, what: &str| (number > 0).then(|| format!("{} {what}", count(number)));
+    let with = |number: u64, what: &str, asides: &[Option<String>]| {
+        let asides = asides.iter().flatten().cloned().collect::<Vec<_>>().join(", ");
+        format!("{} {what}{}", count(number), if asides.is_empty() { asides } else { format!(" ({asides})") })
+    };
+    let closed = [some(applied.already_logged, "logged before"), some(applied.sampled, "marked for a check")];
+    let parts = [
+        Some(with(applied.closed, "closed", &closed)),
+        Some(with(applied.escalated, "escalated", &[some(applied.held, "reopened or reviewed as real")])),
+        some(applied.excluded, "excluded"),
+    ];
+    format!("{}: {}.", counted(applied.items, "item"), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub fn sample(sample: &Sample, terms: Terms) -> Value {
+    let estimate = sample.estimate();
+    json!({
+        "policy": sample.source.policy,
+        "plan": sample.source.plan,
+        "alpha": sample.test.alpha,
+        "closures": sample.test.closures,
+        "sampled": sample.drawn,
+        "checked": sample.checked,
+        "errors": sample.errors(),
+        "error_rate": sample.error_rate(),
+        "known_real": sample.known_real,
+        "next_stop": sample.next_stop,
+        "waiting": sample.waiting,
+        "most_real_closed": estimate.map_or(sample.known_real + sample.unlabelled, |estimate| estimate.missed.high.ceil() as u64),
+        "estimate": estimate.map(|estimate| closures_estimated(sample.test.closures, estimate.missed)),
+        "real_escalated": sample.test.caught,
+        "upper_bound": sample.upper_bound(),
+        "max_miss": sample.test.max_miss,
+        "within_target": sample.passes(),
+        "in_words": capitalised(&sample::in_full(sample, terms)),
+    })
+}
+
+fn closures_estimated(closures: u64, missed: Interval) -> Value {
+    let real = missed.middle.round() as u64;
+    let [least, most] = [missed.low.floor(), missed.high.ceil()].map(|end| end as u64);
+    json!({"closures": closures, "fn": real, "tn": closures.saturating_sub(real), "fn_from": least, "fn_to": most})
+}

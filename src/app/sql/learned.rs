@@ -1,0 +1,112 @@
+//! A learned model's points in SQL.
+
+use cutline_score::learned::value::{LIST_MARKS, PAIR_JOINER};
+use cutline_score::learned::{Learned, Term, TermKind};
+use eyre::{Result, ensure};
+
+use super::Plan;
+use super::dialect::double;
+use super::reading::Field;
+use super::steps::{Steps, any, case};
+
+/// A list's entries are bracketed in runs of this many, since engines limit how deep an expression may be.
+const RUN: usize = 64;
+
+pub struct Points {
+    /// The starting value, and then what each term adds.
+    pub addends: Vec<String>,
+    /// When one holds, the model has nothing to go on.
+    pub doubts: Vec<String>,
+}
+
+pub fn points(steps: &mut Steps, plan: &Plan, learned: &Learned) -> Result<Points> {
+    let mut points = Points { addends: vec![double(learned.start)], doubts: Vec::new() };
+    points.doubts.extend(learned.terms.is_empty().then(|| "TRUE".to_owned()));
+    for term in &learned.terms {
+        let field =
+            |name: &String| Ok(steps.field(name, &[plan.column_text(&plan.locate(name).unwrap_or(name.clone()))?]));
+        let fields = term.fields.iter().map(field).collect::<Result<Vec<Field>>>()?;
+        for (name, field) in term.fields.iter().zip(&fields) {
+            if learned.was_never_blank(name) {
+                points.doubts.push(steps.is_absent(field));
+            }
+        }
+        match term.kind {
+            TermKind::Text => refuse_text(learned)?,
+            TermKind::List => list(steps, term, &fields[0], &mut points),
+            TermKind::Category | TermKind::Number | TermKind::Pair => value(steps, term, &fields, &mut points),
+        }
+    }
+    Ok(points)
+}
+
+/// As [`cutline_score::learned::value::category`].
+fn category(steps: &mut Steps, field: &Field) -> String {
+    let text = &field.text;
+    let alphabets = ["ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"];
+    let arms = [
+        (steps.is_absent(field), "''".to_owned()),
+        (steps.dialect.matches(text, "[0-9]+[.]0"), steps.dialect.without(text, "[.]0$")),
+    ];
+    let lowered = format!("translate({text}, {})", steps.dialect.literals(alphabets));
+    steps.define(&format!("{}_category", field.hint), case(arms, Some(&lowered)))
+}
+
+fn value(steps: &mut Steps, term: &Term, fields: &[Field], points: &mut Points) {
+    let dialect = steps.dialect;
+    let mut sides = Vec::new();
+    for (side, field) in fields.iter().enumerate() {
+        let Some(edges) = term.edges_of(side) else {
+            sides.push(category(steps, field));
+            continue;
+        };
+        let number = steps.number(field);
+        points.doubts.push(format!("({number} IS NULL AND NOT {})", steps.is_absent(field)));
+        let beyond = |[low, high]: [f64; 2]| format!("{number} NOT BETWEEN {} AND {}", double(low), double(high));
+        points.doubts.extend(term.within.map(beyond));
+        let ends = edges
+            .at
+            .iter()
+            .map(|edge| format!("{number} < {}", double(*edge)))
+            .chain([format!("{number} IS NOT NULL")]);
+        let range = case(ends.zip(edges.names.iter().map(|name| dialect.literal(name))), Some("''"));
+        sides.push(steps.define(&format!("{}_range", field.hint), range));
+    }
+    let key = steps.define(&term.name(), sides.join(&format!(" || {} || ", dialect.literal(PAIR_JOINER))));
+    let found = steps.define(&format!("{}_points", term.name()), dialect.looked_up(&key, listed(term)));
+    points.doubts.extend(term.required.then(|| format!("({key} = '' OR {found} IS NULL)")));
+    points.addends.push(format!("coalesce({found}, {})", double(term.other)));
+}
+
+/// The list is written as `,a,b,`, so that an entry is found only whole.
+fn list(steps: &mut Steps, term: &Term, field: &Field, points: &mut Points) {
+    let (dialect, text) = (steps.dialect, category(steps, field));
+    let marks = dialect.literals([&*String::from_iter(LIST_MARKS), &",".repeat(LIST_MARKS.len())]);
+    let entries =
+        steps.define(&field.hint, dialect.replaced(&format!("',' || translate({text}, {marks}) || ','"), " *, *", ","));
+    let has = |entry: &str| dialect.contains(&entries, &format!(",{entry},"));
+    let (mut known, listed) = (Vec::new(), listed(term).collect::<Vec<_>>());
+    for run in listed.chunks(RUN) {
+        let addends =
+            run.iter().map(|(entry, points)| format!("CASE WHEN {} THEN {} ELSE 0 END", has(entry), double(*points)));
+        points.addends.push(format!("({})", addends.collect::<Vec<_>>().join("\n  + ")));
+        known.push(any(run.iter().map(|(entry, _)| has(entry))));
+    }
+    points.doubts.extend(term.required.then(|| format!("NOT ({})", any(known))));
+}
+
+/// A NUL cannot stand in a query, so a value with one counts as never seen.
+fn listed(term: &Term) -> impl Iterator<Item = (&str, f64)> {
+    term.values().into_iter().filter(|(value, _)| !value.contains('\0'))
+}
+
+pub fn refuse_text(learned: &Learned) -> Result<()> {
+    let texts = learned.terms.iter().filter(|term| term.kind == TermKind::Text).flat_map(|term| term.fields.clone());
+    let fields = texts.collect::<Vec<_>>().join(",");
+    ensure!(
+        fields.is_empty() && !learned.reads_signals(),
+        "the model reads the words of {fields}, which SQL cannot count; learn it with --ignore {fields}, or run \
+         `cutline score --json`, load its scores into the table, and name their column with --map score=COLUMN"
+    );
+    Ok(())
+}

@@ -1,0 +1,275 @@
+//! Which column plays which role, and the rule, settled without seeing the table.
+
+use std::sync::Arc;
+
+use cutline_core::mapping::{Mapping, Words};
+use cutline_core::policy::{Bar, Cut, Exception};
+use cutline_core::queue::condition::{Condition, Source};
+use cutline_core::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
+use cutline_engine::dataset::{Evaluation, Request, refuse_hindsight};
+use cutline_read::{MOST_WEIGHT, with_preset};
+use cutline_score::Scorecard;
+use eyre::{Result, bail, ensure, eyre};
+use jiff::tz::TimeZone;
+
+use super::Dialect;
+use super::dialect::double;
+use super::learned::refuse_text;
+use super::reading::Field;
+use super::steps::Steps;
+
+/// The weight of each row that the counting query gives.
+pub const COUNT_COLUMN: &str = "cutline_items";
+/// The group's column in those rows, when its own name would not be taken for a group again.
+pub const COUNTED_GROUP: &str = "cutline_incident";
+
+pub struct Plan {
+    pub dialect: Dialect,
+    /// A dot in a field's name leads into a struct.
+    pub nested: bool,
+    pub(super) roles: Roles,
+    pub(super) group_origin: GroupOrigin,
+    /// The fields that have bursts in the sample.
+    pub(super) bursts: Vec<String>,
+    pub(super) mapping: Mapping,
+    pub(super) card: Option<Arc<Scorecard>>,
+    pub(super) cut: Cut,
+    pub(super) bar: Option<Bar>,
+    pub(super) floor: Option<String>,
+    /// Those that are in force.
+    pub(super) exceptions: Vec<Exception>,
+    pub(super) zone: TimeZone,
+    /// The table's columns, when a sample shows them.
+    pub(super) columns: Option<Vec<String>>,
+}
+
+impl Plan {
+    /// From a policy and flags alone. A role that they leave open is taken to be the column of its own name.
+    pub fn declared(request: &Request, dialect: Dialect) -> Result<Plan> {
+        let mut mapping = with_preset(request.read_options.mapping.clone())?;
+        if !mapping.resolved {
+            // A file's severities are learnt as they are met, and here none can be met.
+            Words::learn_levels(&mut mapping, &usual_words());
+        }
+        let hinted = request.model.iter().flat_map(|card| &card.roles).filter(|_| !request.pinned);
+        let hinted = hinted.filter(|(role, _)| !mapping.fields.contains_key(role));
+        let named =
+            hinted.chain(&mapping.fields).filter_map(|(role, field)| Some((*role, field.names().first()?.clone())));
+        let mut roles: Roles = named.collect();
+        // A policy that was tuned on counts names their weight, which the table behind them does not have.
+        roles.retain(|role, field| {
+            !(request.policy.is_some() && *role == Role::Weight && field.starts_with(COUNT_COLUMN))
+        });
+        let guess = recorded_guess(request).filter(|_| !mapping.fields.contains_key(&Role::Group));
+        roles.extend(guess.map(|(field, _)| (Role::Group, field.clone())));
+        let is_scored = request.model.is_some() || roles.contains_key(&Role::Score);
+        let deciding: &[Role] = match request.cut {
+            Some(Cut::Confidence) => &[Role::Verdict, Role::Confidence],
+            _ if is_scored => &[],
+            _ if request.cut.is_some() || request.invert => &[Role::Score],
+            _ => &[Role::Verdict, Role::Confidence],
+        };
+        if !request.pinned && mapping.preset.as_deref().is_none_or(|name| name == "none") {
+            let usual = [Role::Time, Role::Severity, Role::Truth].iter().chain(deciding);
+            for role in usual.filter(|role| !mapping.fields.contains_key(role)) {
+                if !roles.values().any(|field| same_name(field, role.name())) {
+                    roles.entry(*role).or_insert_with(|| role.name().to_owned());
+                }
+            }
+        }
+        let plan = Plan {
+            dialect,
+            nested: false,
+            cut: request
+                .choose_cut(|role| roles.contains_key(&role) || role == Role::Score && request.model.is_some())?,
+            roles,
+            group_origin: guess.map_or(GroupOrigin::Declared, |(_, origin)| origin),
+            bursts: Vec::new(),
+            mapping,
+            card: request.model.clone(),
+            bar: request.bar,
+            floor: request.floor.clone(),
+            exceptions: in_force(request),
+            zone: request.zone.clone(),
+            columns: None,
+        };
+        plan.checked(request)
+    }
+
+    /// From some of the table's rows, read as any queue is.
+    pub fn sampled(sample: &Evaluation, dialect: Dialect) -> Result<Plan> {
+        let plan = Plan {
+            dialect,
+            nested: false,
+            roles: sample.queue.roles.clone(),
+            group_origin: sample.queue.group_origin,
+            bursts: sample.queue.bursts.iter().map(|bursts| bursts.field.clone()).collect(),
+            mapping: sample.mapping.clone(),
+            card: sample.model.as_ref().map(|model| model.card.clone()),
+            cut: sample.cut,
+            bar: sample.request.bar,
+            floor: sample.request.floor.clone(),
+            exceptions: in_force(&sample.request),
+            zone: sample.request.zone.clone(),
+            columns: Some(sample.queue.source.fields()),
+        };
+        plan.checked(&sample.request)
+    }
+
+    fn checked(self, request: &Request) -> Result<Plan> {
+        ensure!(
+            !self.card.as_ref().is_some_and(|card| card.is_unfitted()),
+            "SQL needs a model that has been fitted; give a --policy from `cutline tune --model learned --save`, or a \
+             --model from `cutline learn --save`"
+        );
+        self.card.iter().flat_map(|card| &card.learned).try_for_each(|learned| refuse_text(learned))?;
+        if let Some(card) = self.card.as_ref().filter(|card| !card.scores_each_item_alone()) {
+            bail!(
+                "the {} model derives its signals in code, which SQL cannot express; run `cutline score --json`, \
+                 load its scores into the table, and name their column with --map score=COLUMN",
+                card.name
+            );
+        }
+        ensure!(
+            request.read_options.join.is_empty(),
+            "--join reads a file, which the warehouse cannot; join the tables in a view, and name that with --table"
+        );
+        if let Some(name) = self.mapping.derive.keys().next() {
+            bail!(
+                "'{name}' is derived by a regular expression, which warehouses each read in their own way; make it a column of a view"
+            );
+        }
+        // A view cannot do without the time, so where that orders the updates, the query's header asks for the latest rows.
+        let is_time = |field: &String| self.roles.get(&Role::Time).is_some_and(|time| same_name(time, field));
+        let updated = self.mapping.updated.iter().flat_map(|field| field.names()).find_map(|name| self.locate(name));
+        if let Some(field) = updated.filter(|field| !is_time(field)) {
+            bail!(
+                "rows with one id are updates, of which the latest '{field}' counts, and this SQL sees one row at a \
+                 time; keep the latest in a view without that column, and give --sample some of the view's rows"
+            );
+        }
+        for (&role, field) in self.roles.iter().filter(|(role, _)| role.decides()) {
+            if let Some(rival) = self.mapping.rivals(role, field, self.columns.as_deref().unwrap_or_default()).first() {
+                bail!(
+                    "an item's {role} is '{field}' or '{rival}', whichever keeps it open, and this SQL reads one \
+                     column; put that value in a column of a view, and name it with --map {role}=COLUMN"
+                );
+            }
+        }
+        self.bar.map_or(Ok(()), |bar| self.cut.check(bar))?;
+        Ok(self)
+    }
+
+    /// The column that a preset's name stands for. Without a sample, it is taken to exist.
+    pub(super) fn locate(&self, name: &str) -> Option<String> {
+        let Some(columns) = &self.columns else { return Some(name.to_owned()) };
+        let wrapped = self.mapping.within.iter().map(|wrapper| format!("{wrapper}.{name}"));
+        let mut spellings = [name.to_owned()].into_iter().chain(wrapped);
+        spellings.find_map(|name| columns.iter().find(|column| same_name(column, &name)).cloned())
+    }
+
+    /// A sentence for the header, when rows are updates.
+    pub(super) fn needs_latest_rows(&self) -> &'static str {
+        let is_dated =
+            self.mapping.updated.iter().flat_map(|field| field.names()).any(|name| self.locate(name).is_some());
+        if is_dated { " Rows with one id are updates: give it only the latest of each." } else { "" }
+    }
+
+    /// Rows for which it holds are not items.
+    pub(super) fn skip(&self) -> Result<Option<Condition>> {
+        let skip = self.mapping.skip.as_deref().filter(|text| !text.is_empty()).map(Condition::parse_plain);
+        skip.transpose().map_err(|message: String| eyre!("the mapping's skip: {message}"))
+    }
+
+    /// The columns in which an input of the model may stand. Without a sample, only the first is taken to exist.
+    pub(super) fn fields_of(&self, card: &Scorecard, input: &str) -> Vec<String> {
+        let choices = card.fields_of(input).into_iter();
+        match &self.columns {
+            None => choices.take(1).collect(),
+            Some(columns) => {
+                choices.filter_map(|field| columns.iter().find(|column| same_name(column, &field)).cloned()).collect()
+            }
+        }
+    }
+
+    /// What an exception's names stand for. Without a sample, one that is no role is taken to be a column.
+    pub(super) fn sources(&self, when: &Condition) -> Result<Vec<Source>> {
+        let has_column = |role: Role| match role {
+            Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight | Role::Rule => false,
+            _ => self.roles.contains_key(&role) || role == Role::Truth || role == Role::Score && self.card.is_some(),
+        };
+        let columns = self.columns.as_deref().unwrap_or_default();
+        let source =
+            |name: &String| Source::of(name, has_column, columns, &self.roles).unwrap_or(Source::Field(name.clone()));
+        let sources: Vec<Source> = when.fields().iter().map(source).collect();
+        let withheld: Vec<String> =
+            self.roles.get(&Role::Truth).into_iter().chain(&self.mapping.withhold).cloned().collect();
+        refuse_hindsight(when, &sources, &withheld).map(|()| sources)
+    }
+
+    /// The columns that the model, the exceptions and the row filter read.
+    pub(super) fn input_fields(&self) -> Result<Vec<String>> {
+        let of_card = self
+            .card
+            .iter()
+            .flat_map(|card| card.inputs().into_iter().flat_map(|(input, _)| self.fields_of(card, &input)));
+        let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
+        let of_card = of_card.chain(learned.filter_map(|field| self.locate(&field)));
+        let sources = self.exceptions.iter().map(|each| self.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
+        let of_card = of_card.chain(sources.into_iter().filter_map(|source| match source {
+            Source::Field(field) => Some(field),
+            Source::Role(role) => self.roles.get(&role).cloned(),
+            Source::Other(_) => None,
+        }));
+        let skip = self.skip()?;
+        let known = self.columns.as_deref().unwrap_or_default();
+        let unconfirmed = self
+            .mapping
+            .condition("unconfirmed", &self.mapping.unconfirmed, known)?
+            .into_iter()
+            .flat_map(|(_, fields)| fields);
+        let fallbacks = self.roles.keys().flat_map(|&role| self.mapping.fallbacks(role, known));
+        let of_card = of_card.chain(fallbacks).chain(unconfirmed.filter(|field| known.contains(field)));
+        Ok(of_card.chain(skip.iter().flat_map(Condition::fields).filter_map(|name| self.locate(name))).collect())
+    }
+
+    pub(super) fn number_role(&self) -> Option<Role> {
+        self.cut.has_number().then_some(if self.cut == Cut::Confidence { Role::Confidence } else { Role::Score })
+    }
+
+    pub(super) fn column_text(&self, field: &str) -> Result<String> {
+        self.dialect.column_text(field, self.nested)
+    }
+
+    /// `None` when the table lacks the role.
+    pub(super) fn read(&self, steps: &mut Steps, role: Role) -> Result<Option<Field>> {
+        let Some(own) = self.roles.get(&role) else { return Ok(None) };
+        let fallbacks = self.mapping.fallbacks(role, self.columns.as_deref().unwrap_or_default());
+        let fields =
+            [own].into_iter().filter(|own| fallbacks.is_empty() || self.locate(own).is_some()).chain(&fallbacks);
+        Ok(Some(steps.field(role.name(), &fields.map(|field| self.column_text(field)).collect::<Result<Vec<_>>>()?)))
+    }
+
+    pub(super) fn steps(&self) -> Steps {
+        Steps::new(self.dialect, self.mapping.decimal)
+    }
+
+    /// A row's weight, or null when it cannot be read. `None` for a table without weights.
+    pub(super) fn weight(&self, steps: &mut Steps) -> Result<Option<String>> {
+        Ok(self.read(steps, Role::Weight)?.map(|field| {
+            let (number, most) = (steps.number(&field), double(MOST_WEIGHT));
+            let is_count = format!("{number} BETWEEN 0 AND {most} AND {number} = {}", self.dialect.round(&number));
+            format!("CASE WHEN {is_count} THEN CAST({number} AS BIGINT) END")
+        }))
+    }
+}
+
+/// The group that was found when the policy was chosen, unless that was on counts, whose column the table lacks.
+fn recorded_guess(request: &Request) -> Option<(&String, GroupOrigin)> {
+    let guess = request.read_options.mapping.guessed_group.as_ref()?;
+    Some((guess.field.names().first().filter(|field| *field != COUNTED_GROUP)?, guess.by))
+}
+
+fn in_force(request: &Request) -> Vec<Exception> {
+    request.exceptions.iter().filter(|each| each.is_in_force(request.today())).cloned().collect()
+}

@@ -1,0 +1,102 @@
+//! Everything that can be asked of the state.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cutline_core::policy::{Goals, Setting};
+use cutline_core::queue::Doubt;
+use cutline_engine::apply::plan::NewPlan;
+use cutline_engine::dataset::{Evaluation, Output, OutputKind, Request};
+use cutline_engine::store::{Closure, Judgement};
+use cutline_score::Scorecard;
+use eyre::Result;
+
+use super::exceptions::ExceptionChange;
+use super::served::Served;
+
+pub enum Command {
+    /// Moves the bar and the floor. It closes nothing.
+    Set(Setting),
+    /// Says that the guess behind a doubt is right.
+    Accept(Doubt),
+    Pin(Option<Setting>),
+    SetGoals(Goals),
+    ChangeExceptions(ExceptionChange),
+
+    /// Reads the queue again. On a failure, the queue that is open stays.
+    Load(Box<Request>, LoadReason),
+    /// Pulls from the console again, and opens what comes.
+    Pull,
+    /// Gives one of the model's knobs, by its place among them, a value.
+    TurnKnob(usize, f64),
+    EditModel(Box<Scorecard>),
+    ResetModel,
+    ReloadModelFile,
+
+    Review(Vec<usize>, Judgement),
+    Note(Vec<usize>, String),
+    /// Words to add as tags, or to take off when they start with a minus.
+    Tag(Vec<usize>, String),
+    Undo,
+    /// Whatever was being served stops.
+    SetBlind(bool),
+    Serve(Option<Served>),
+    /// Works out a plan for labelling, and records nothing.
+    ProposePlan(Box<Evaluation>),
+    /// Draws the plan's sample, for the items and the setting that it was proposed for.
+    RecordPlan(NewPlan, Arc<Evaluation>),
+    /// Keeps how the queue is read, with a screen's own description of its layout, for whoever opens it next.
+    SaveLayout(serde_json::Value),
+    CheckClosure(Arc<Closure>, Judgement),
+    Reopen(Arc<Closure>),
+    /// Keeps a row and a screen's own description of its view, for the next sitting.
+    Remember(usize, String),
+    /// Closes items for real, as they stood when the user was asked.
+    Apply(Box<Evaluation>),
+
+    /// Writes a file. One that exists is replaced only when `replace` is set.
+    Save {
+        path: PathBuf,
+        writer: FileWriter,
+        replace: bool,
+    },
+}
+
+/// Comes back in [`super::Event::Loaded`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadReason {
+    Opening,
+    Mapping,
+    Model,
+    ModelFile,
+    /// The field that looked like the truth is taken for it.
+    Truth,
+    /// A model is fitted to the queue.
+    Learning,
+    /// It is fitted again, to other fields.
+    Fields,
+    Present,
+    Inversion,
+    Triagers,
+    Selection,
+    /// A new pull takes the place of the last.
+    Pull,
+}
+
+type Write = dyn Fn(&Output) -> Result<String> + Send + Sync;
+
+/// What a file is to hold.
+#[derive(Clone)]
+pub struct FileWriter {
+    pub kind: OutputKind,
+    /// Its message is still of use once the screen has gone.
+    pub is_lasting: bool,
+    /// Returns what to tell the user.
+    pub write: Arc<Write>,
+}
+
+impl FileWriter {
+    pub fn new(kind: OutputKind, write: impl Fn(&Output) -> Result<String> + Send + Sync + 'static) -> FileWriter {
+        FileWriter { kind, is_lasting: false, write: Arc::new(write) }
+    }
+}

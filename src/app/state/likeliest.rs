@@ -1,0 +1,86 @@
+//! Likeliest first: the order of the unread items, made again behind the screen after each review.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cutline_core::policy::stopping::Outlook;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::dataset::backlog::Reading;
+use cutline_score::backlog::{Order, Ranker};
+use eyre::Result;
+
+use super::jobs::{Inbox, Lane};
+use super::outbox::Outbox;
+use super::reviews::Reviews;
+use super::revision::{Revision, Topic};
+
+/// What the items' vectors were made from: how many rows, and which fields. A review changes neither.
+type Source = (usize, Vec<String>);
+
+pub struct Ranking {
+    pub order: Order,
+    pub outlook: Outlook,
+    /// How many items had been read when each real one was found.
+    pub finds: Vec<usize>,
+    pub fields: Vec<String>,
+}
+
+/// For one numbering of the rows.
+#[derive(Default)]
+pub struct Likeliest {
+    ranker: Arc<Mutex<Option<(Source, Ranker)>>>,
+    /// As of the last ranking that was asked for, with the revision and the target at that time.
+    asked: Option<(Reading, Revision, f64)>,
+    ranking: Option<Ranking>,
+    inbox: Inbox<Result<Ranking>>,
+}
+
+impl Likeliest {
+    /// `None` until the items' words have been read.
+    pub fn ranking(&self) -> Option<&Ranking> {
+        self.ranking.as_ref()
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        self.asked.as_ref().map(|(reading, ..)| reading)
+    }
+
+    /// Forgets the order, and keeps the vectors, which take long to make.
+    pub fn restart(&mut self) {
+        *self = Likeliest { ranker: self.ranker.clone(), ..Likeliest::default() };
+    }
+
+    /// Takes in a new order, and asks for the next when the reviews have changed. True when it did either.
+    pub fn keep_up(
+        &mut self,
+        words: &str,
+        evaluation: &Evaluation,
+        reviews: &Reviews,
+        outbox: &mut Outbox,
+    ) -> Result<bool> {
+        let newest = std::iter::from_fn(|| self.inbox.take()).max_by_key(|(stamp, _)| *stamp);
+        let has_come = newest.is_some();
+        if let Some((_, ranking)) = newest {
+            self.ranking = Some(ranking?);
+        }
+        let (changed, max_miss) = (outbox.revisions.of(Topic::Reviews), evaluation.goals.max_miss);
+        if self.asked.as_ref().is_some_and(|&(_, since, target)| since >= changed && target == max_miss) {
+            return Ok(has_come);
+        }
+        let (reading, stamp) = (Reading::of(evaluation, reviews.by_row()), outbox.revisions.advance(Topic::Anything));
+        let (labels, progress, finds) = (reading.labels.clone(), reading.progress.clone(), reading.finds());
+        let (analysis, words, kept) = (evaluation.analysis.clone(), words.to_owned(), self.ranker.clone());
+        let rank = move || {
+            let (source, mut kept) =
+                ((labels.len(), analysis.backlog_fields()?), kept.lock().unwrap_or_else(PoisonError::into_inner));
+            let ranker = kept.take().filter(|(own, _)| *own == source);
+            let ranker =
+                ranker.map_or_else(|| analysis.ranker(&analysis.backlog_hindsight()?), |(_, ranker)| Ok(ranker))?;
+            let ((_, fields), ranker) = kept.insert((source, ranker));
+            let order = ranker.order(&labels, &analysis.first_order(&words));
+            Ok(Ranking { order, outlook: progress.outlook(max_miss), finds, fields: fields.clone() })
+        };
+        outbox.jobs.push(self.inbox.job("likeliest", Lane::Newest, stamp, rank));
+        self.asked = Some((reading, stamp, max_miss));
+        Ok(true)
+    }
+}

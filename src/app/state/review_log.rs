@@ -1,0 +1,248 @@
+//! An analyst's side of the store, in the rows of one queue. Every call may wait on the disk.
+
+use std::sync::Arc;
+
+use cutline_core::policy::Sample;
+use cutline_engine::dataset::finder::{Change, Finder};
+use cutline_engine::dataset::{Evaluation, Request};
+use cutline_engine::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject};
+use eyre::{Result, ensure};
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+pub struct Undone {
+    pub action: Action,
+    /// How many items the decision was about.
+    pub items: usize,
+    pub changes: Vec<Change>,
+}
+
+/// Where an analyst left off.
+pub struct Bookmark {
+    /// `None` when this queue lacks the item.
+    pub row: Option<usize>,
+    pub view: String,
+}
+
+pub struct ReviewLog {
+    request: Arc<Request>,
+    finder: Finder,
+    /// `None` until the file exists.
+    store: Option<Store>,
+    is_writable: bool,
+    reviews: ReviewIndex,
+    /// Keys whose reviews have changed, until their rows have been handed out.
+    changed: Vec<String>,
+    /// The decisions made here, which undo takes back before any of an earlier sitting.
+    own: Vec<i64>,
+    today: Today,
+}
+
+/// The day's judgements, counted as they come, since the count is shown after every keystroke.
+#[derive(Default)]
+struct Today {
+    midnight: Option<Timestamp>,
+    by_key: HashMap<String, usize>,
+    total: usize,
+}
+
+impl Today {
+    fn recount<'a>(&mut self, reviews: &ReviewIndex, keys: impl Iterator<Item = &'a str>) {
+        let Some(midnight) = self.midnight else { return };
+        for key in keys {
+            let count = reviews.decided(key, midnight, false).len();
+            let before = if count > 0 { self.by_key.insert(key.to_owned(), count) } else { self.by_key.remove(key) };
+            self.total = self.total + count - before.unwrap_or(0);
+        }
+    }
+}
+
+impl ReviewLog {
+    /// Takes a pass over the queue and writes nothing. The first [`ReviewLog::catch_up`] gives every reviewed row.
+    pub fn open(evaluation: &Evaluation) -> Result<ReviewLog> {
+        Ok(ReviewLog {
+            request: evaluation.request.clone(),
+            finder: Finder::of_all(&evaluation.queue)?,
+            store: None,
+            is_writable: false,
+            reviews: ReviewIndex::default(),
+            changed: Vec::new(),
+            own: Vec::new(),
+            today: Today::default(),
+        })
+    }
+
+    /// Moves to a queue that has grown or was read again, and returns every reviewed row of it.
+    pub fn move_to(&mut self, evaluation: &Evaluation) -> Result<Vec<Change>> {
+        let moved = ReviewLog::open(evaluation)?;
+        let own = if moved.request.store_path() == self.request.store_path() { self.own.clone() } else { Vec::new() };
+        *self = ReviewLog { own, ..moved };
+        self.catch_up()
+    }
+
+    /// The rows whose review has changed since the last call, in this process or another.
+    pub fn catch_up(&mut self) -> Result<Vec<Change>> {
+        self.read_store()?;
+        self.changed.sort_unstable();
+        self.changed.dedup();
+        let changes = self.rows_of(&self.changed.iter().map(String::as_str).collect::<Vec<_>>())?;
+        self.changed.clear();
+        Ok(changes)
+    }
+
+    /// Every row that a decision has ever been about.
+    pub fn reviewed(&mut self) -> Result<Vec<Change>> {
+        self.read_store()?;
+        self.rows_of(&self.reviews.keys().collect::<Vec<_>>())
+    }
+
+    fn rows_of(&self, keys: &[&str]) -> Result<Vec<Change>> {
+        Ok(self.finder.changes(keys, &self.finder.members(keys)?, &self.reviews))
+    }
+
+    #[cfg(test)]
+    pub fn review(&mut self, rows: &[usize], judgement: Judgement) -> Result<Vec<Change>> {
+        self.review_as(rows, judgement, ChosenBy::Person)
+    }
+
+    /// One decision for all of `rows`, on disk when this returns.
+    pub fn review_as(&mut self, rows: &[usize], judgement: Judgement, chosen_by: ChosenBy) -> Result<Vec<Change>> {
+        self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?, chosen_by)
+    }
+
+    pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<Change>> {
+        let rows = if text.trim().is_empty() { &[] } else { rows };
+        self.decide(Action::Note, Some(text.trim()), &self.finder.subjects(rows)?, ChosenBy::Person)
+    }
+
+    /// Adds each word of `typed` as a tag, and takes off those with a minus before them.
+    pub fn tag(&mut self, rows: &[usize], typed: &str) -> Result<Vec<Change>> {
+        let change = |word: &str| {
+            let name = word.trim_start_matches(['+', '-', '#']).to_lowercase();
+            (!name.is_empty()).then(|| format!("{}{name}", if word.starts_with('-') { '-' } else { '+' }))
+        };
+        let changes: Vec<String> = typed.split(|c: char| c == ',' || c.is_whitespace()).filter_map(change).collect();
+        ensure!(!changes.is_empty(), "'{typed}' names no tag");
+        self.decide(Action::Tag, Some(&changes.join(" ")), &self.finder.subjects(rows)?, ChosenBy::Person)
+    }
+
+    /// Unless it is the one that the store has. A queue that can have no store keeps none.
+    pub fn save_layout(&mut self, layout: &str) -> Result<()> {
+        let (queue, stamp) = (self.request.title(), self.stamp());
+        let saved = self.read_store()?.map(|(store, _)| store.layout(&queue)).transpose()?.flatten();
+        if self.request.store_path().is_none() || saved.is_some_and(|(saved, _)| saved == layout) {
+            return Ok(());
+        }
+        self.writable()?.add_layout(&queue, layout, &stamp)
+    }
+
+    /// Takes back this person's last judgement or note, whole. `None` when there is none.
+    pub fn undo(&mut self) -> Result<Option<Undone>> {
+        if self.read_store()?.is_none() {
+            return Ok(None);
+        }
+        let (own, stamp) = (self.own.clone(), self.stamp());
+        let Some((action, items)) = self.writable()?.undo(&own, &stamp)? else { return Ok(None) };
+        Ok(Some(Undone { action, items, changes: self.catch_up()? }))
+    }
+
+    /// Items that anyone has judged since the day began, in the queue's zone.
+    pub fn reviewed_today(&mut self) -> Result<u64> {
+        let midnight = self.stamp().at.to_zoned_datetime(self.request.zone.clone()).start_of_day()?.timestamp();
+        self.read_store()?;
+        if self.today.midnight != Some(midnight) {
+            self.today = Today { midnight: Some(midnight), ..Today::default() };
+            self.today.recount(&self.reviews, self.reviews.keys());
+        }
+        Ok(self.today.total as u64)
+    }
+
+    /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue neither makes a store nor upgrades one.
+    pub fn remember(&mut self, row: usize, view: &str) -> Result<()> {
+        if !self.read_store()?.is_some_and(|(store, _)| store.is_ready_for_writes()) {
+            return Ok(());
+        }
+        let (subjects, stamp) = (self.finder.subjects(&[row])?, self.stamp());
+        subjects.iter().try_for_each(|subject| self.writable()?.add_bookmark(subject, view, &stamp))
+    }
+
+    pub fn recall(&mut self) -> Result<Option<Bookmark>> {
+        let who = self.stamp().who;
+        let Some((store, _)) = self.read_store()? else { return Ok(None) };
+        let Some((key, content, view)) = store.bookmark(&who)? else { return Ok(None) };
+        let members = self.finder.members(&[&key])?.concat();
+        let member = members.iter().find(|member| member.content == content).or(members.first());
+        Ok(Some(Bookmark { row: member.map(|member| member.row), view }))
+    }
+
+    /// The newest `limit` closures that a typed search finds, and how many it finds in all.
+    pub fn closures(&mut self, typed: &str, limit: usize) -> Result<(Vec<Closure>, u64)> {
+        let search = self.search(typed)?;
+        let Some((store, reviews)) = self.read_store()? else { return Ok((Vec::new(), 0)) };
+        store.newest_closures(&search, reviews, limit)
+    }
+
+    pub fn search(&self, typed: &str) -> Result<Search> {
+        Search::typed(typed, &self.request.zone)
+    }
+
+    /// The item escalates from now on.
+    pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<Change>> {
+        self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
+    }
+
+    /// Judges a closure, whether or not its item is in this queue.
+    pub fn check(&mut self, closure: &Closure, judgement: Judgement) -> Result<Vec<Change>> {
+        self.decide(Action::Judge(judgement), None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
+    }
+
+    /// The audit sample of these items under this setting, as the verdict has it, or else of all that the store has closed.
+    pub fn sample(&mut self, evaluation: &Evaluation) -> Result<Option<Sample>> {
+        let Some((store, reviews)) = self.read_store()? else { return Ok(None) };
+        let evaluation = evaluation.clone().measured()?;
+        match evaluation.evidence.sample(evaluation.setting, &evaluation.goals) {
+            Some(own) if own.source.is_audited => Ok(Some(own)),
+            _ => store.sample(reviews, evaluation.goals.max_miss),
+        }
+    }
+
+    /// The store and its standing decisions, up to date. `None` while there is no file.
+    pub fn read_store(&mut self) -> Result<Option<(&Store, &ReviewIndex)>> {
+        if self.store.is_none() {
+            self.store = self.request.existing_store()?;
+        }
+        let Some(store) = &self.store else { return Ok(None) };
+        let keys = self.reviews.catch_up(store)?;
+        self.today.recount(&self.reviews, keys.iter().map(String::as_str));
+        self.changed.extend(keys);
+        Ok(Some((store, &self.reviews)))
+    }
+
+    fn decide(
+        &mut self,
+        action: Action,
+        note: Option<&str>,
+        subjects: &[Subject],
+        chosen_by: ChosenBy,
+    ) -> Result<Vec<Change>> {
+        if !subjects.is_empty() {
+            let stamp = self.stamp();
+            let number = self.writable()?.decide(action, note, subjects, chosen_by, &stamp)?;
+            self.own.push(number);
+        }
+        self.catch_up()
+    }
+
+    fn writable(&mut self) -> Result<&mut Store> {
+        let store = match self.store.take().filter(|_| self.is_writable) {
+            Some(store) => store,
+            None => self.request.create_store()?,
+        };
+        self.is_writable = true;
+        Ok(self.store.insert(store))
+    }
+
+    fn stamp(&self) -> Stamp {
+        Stamp::new(self.request.now)
+    }
+}

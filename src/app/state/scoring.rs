@@ -1,0 +1,159 @@
+//! Keeps the scores and the index in step with the edited model and with the queue's column of truth, which is
+//! the only place that holds it.
+
+use std::sync::Arc;
+
+use cutline_core::policy::{Bar, Exception};
+use cutline_core::queue::Truth;
+use cutline_engine::dataset::{Analysis, Evaluation, Measures};
+use cutline_score::Model;
+use eyre::Result;
+
+use super::jobs::{Inbox, Lane};
+use super::model_edit::ModelEdit;
+use super::outbox::Outbox;
+use super::revision::{Revision, Topic};
+
+/// Past this many changes, building the index again is quicker than looking through them.
+const MOST_PATCHES: usize = 200;
+
+#[derive(Default)]
+pub struct Scoring {
+    /// What the analysis in use was made from. A rebuild that started before it is of no use.
+    basis: Revision,
+    /// The last rebuild that was started.
+    started: Revision,
+    /// Changes of truth since the index was built. Past [`MOST_PATCHES`], it lacks some until it is built again.
+    patches: usize,
+    inbox: Inbox<Result<Analysis>>,
+    /// The last measuring that was started, and the last that was taken in.
+    measuring: [Revision; 2],
+    measured: Inbox<Result<Measures>>,
+    /// The exceptions and the bar that the user has asked for, until an analysis has them.
+    wanted: Option<(Arc<Vec<Exception>>, Bar)>,
+}
+
+impl Scoring {
+    /// The figures lag behind a change that the user has made.
+    pub fn is_behind(&self) -> bool {
+        self.started > self.basis
+    }
+
+    pub fn exceptions<'a>(&'a self, analysis: &'a Analysis) -> &'a Arc<Vec<Exception>> {
+        self.wanted.as_ref().map_or(&analysis.exceptions.list, |(list, _)| list)
+    }
+
+    /// Resolves them again if they are other exceptions, or the bar has passed one of their own.
+    pub fn want(
+        &mut self,
+        list: Arc<Vec<Exception>>,
+        evaluation: &mut Evaluation,
+        model: &ModelEdit,
+        outbox: &mut Outbox,
+    ) {
+        let Evaluation { analysis, setting, .. } = evaluation;
+        let resolved_at = self.wanted.as_ref().map_or(analysis.exceptions.bar, |(_, bar)| *bar);
+        let stays = |each: &Exception| {
+            each.closes_more(analysis.cut, resolved_at) == each.closes_more(analysis.cut, setting.bar)
+        };
+        if list != *self.exceptions(analysis) || !list.iter().all(stays) {
+            self.wanted = Some((list, setting.bar));
+            self.rebuild(analysis, model, outbox);
+        }
+    }
+
+    /// The evidence lags behind the store.
+    pub fn is_measuring(&self) -> bool {
+        self.measuring[0] > self.measuring[1]
+    }
+
+    /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the evidence.
+    pub fn measure(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        while let Some((stamp, result)) = self.measured.take() {
+            if stamp > self.measuring[1] && stamp >= outbox.revisions.of(Topic::Scores) {
+                self.measuring[1] = stamp;
+                outbox.report(result).into_iter().for_each(|measures| analysis.take_measures(measures));
+                void_if_tuned(analysis, model);
+            }
+        }
+        let changed = outbox.revisions.of(Topic::Store);
+        if changed > self.measuring[0] {
+            self.measuring[0] = changed;
+            outbox.jobs.push(self.measured.job("measure", Lane::Newest, changed, analysis.measuring()));
+        }
+    }
+
+    /// After a load has replaced the analysis.
+    pub fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        (self.basis, self.patches, self.wanted) = (outbox.revisions.advance(Topic::Scores), 0, None);
+        if model.is_changed() {
+            self.rebuild(analysis, model, outbox);
+        }
+    }
+
+    /// Scores again if the model has changed, and indexes again.
+    pub fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        void_if_tuned(analysis, model);
+        let (mut analysis, card) = (analysis.clone(), model.card().cloned());
+        let (exceptions, bar) =
+            self.wanted.clone().unwrap_or((analysis.exceptions.list.clone(), analysis.exceptions.bar));
+        let work = move || {
+            if let Some((card, model)) =
+                card.zip(analysis.model.clone()).filter(|(card, model)| card.text != model.card.text)
+            {
+                analysis.rescore(Model { card, ..model })?;
+            }
+            analysis.reindex(exceptions, bar).map(|()| analysis)
+        };
+        self.started = outbox.revisions.advance(Topic::Anything);
+        outbox.jobs.push(self.inbox.job("rebuild", Lane::Newest, self.started, work));
+    }
+
+    pub fn relabel(
+        &mut self,
+        mut truths: Vec<(usize, Truth)>,
+        analysis: &mut Analysis,
+        model: &ModelEdit,
+        outbox: &mut Outbox,
+    ) {
+        truths.retain(|&(row, truth)| analysis.queue.truth[row] != truth);
+        let is_patchable = self.patches <= MOST_PATCHES && truths.len() <= MOST_PATCHES;
+        self.patches += truths.len();
+        for &(row, truth) in &truths {
+            match is_patchable {
+                true => analysis.index.relabel(&mut analysis.queue, row, truth),
+                false => analysis.queue.set_truth(row, truth),
+            }
+        }
+        if self.patches > MOST_PATCHES && !truths.is_empty() {
+            self.rebuild(analysis, model, outbox);
+        }
+    }
+
+    /// A rebuilt analysis takes over, with the reviews that were made while it was built.
+    pub fn receive(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+        while let Some((stamp, result)) = self.inbox.take() {
+            if stamp <= self.basis {
+                continue;
+            }
+            self.basis = stamp;
+            self.wanted.take_if(|_| stamp >= self.started);
+            let Some(rebuilt) = outbox.report(result) else { continue };
+            let truth = std::mem::replace(analysis, rebuilt).queue.truth;
+            self.patches = 0;
+            void_if_tuned(analysis, model);
+            outbox.revisions.advance(Topic::Scores);
+            if !Arc::ptr_eq(&truth, &analysis.queue.truth) {
+                let later = truth.iter().copied().enumerate().filter(|&(row, own)| analysis.queue.truth[row] != own);
+                self.relabel(later.collect(), analysis, model, outbox);
+            }
+        }
+    }
+}
+
+/// From the moment of an edit, and not only once its scores are in.
+fn void_if_tuned(analysis: &mut Analysis, model: &ModelEdit) {
+    if model.is_changed() && !analysis.evidence.is_voided() {
+        analysis.evidence = Arc::new(analysis.evidence.voided());
+    }
+}

@@ -1,0 +1,408 @@
+//! The one owner of what a user changes. It routes each command to the part that carries it out.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cutline_core::policy::{Exception, Goals, Setting};
+use cutline_core::queue::{RecordIds, Warning, WarningKind};
+use cutline_engine::apply;
+use cutline_engine::dataset::{Evaluation, Output, QueueLoader, Request, load_model};
+use cutline_engine::explain::format::counted;
+use eyre::{OptionExt, Result, WrapErr, ensure};
+
+use super::blind::{self, Content};
+use super::command::{Command, FileWriter, LoadReason};
+use super::event::Event;
+use super::jobs::{Inbox, Job, Lane};
+use super::loading::{Delivery, Loading};
+use super::model_edit::ModelEdit;
+use super::outbox::Outbox;
+use super::planning;
+use super::pulls::Pulls;
+use super::reviews::{self, Reviews};
+use super::revision::{Revision, Topic};
+use super::saved_layout::SavedLayout;
+use super::scoring::Scoring;
+use super::served::Served;
+use super::serving::Serving;
+use super::watching::{self, Watched};
+
+pub struct TriageState {
+    evaluation: Evaluation,
+    /// Until the user moves it, the setting follows the default of a queue that is still being read.
+    setting_was_moved: bool,
+    /// Until then, each reading of the queue brings its own record of what they have seen.
+    exceptions_were_changed: bool,
+    /// Each exception as it was before the user changed or removed it.
+    former_exceptions: Vec<Exception>,
+    pinned: Option<Setting>,
+    is_blind: bool,
+    loading: Loading,
+    pulls: Option<Pulls>,
+    model: ModelEdit,
+    scoring: Scoring,
+    reviews: Reviews,
+    serving: Serving,
+    watched: Inbox<Watched>,
+    saved: Inbox<Result<Event>>,
+    outbox: Outbox,
+}
+
+impl TriageState {
+    /// Starts empty, with a job that reads the queue.
+    pub fn new(request: Request, is_blind: bool) -> Result<TriageState> {
+        let mut evaluation = QueueLoader::new(Request::default())?.load(|_| Ok(()))?;
+        (evaluation.goals, evaluation.analysis.request) = (request.goals, request.clone().into());
+        let (mut loading, watched, mut outbox) = (Loading::default(), Inbox::default(), Outbox::default());
+        outbox.jobs.push(watching::watch(&request, &watched));
+        loading.start(request, LoadReason::Opening, &mut outbox);
+        Ok(TriageState {
+            evaluation,
+            setting_was_moved: false,
+            exceptions_were_changed: false,
+            former_exceptions: Vec::new(),
+            pinned: None,
+            is_blind,
+            loading,
+            pulls: None,
+            model: ModelEdit::default(),
+            scoring: Scoring::default(),
+            reviews: Reviews::default(),
+            serving: Serving::default(),
+            watched,
+            saved: Inbox::default(),
+            outbox,
+        })
+    }
+
+    /// Says that the queue is the newest of these.
+    pub fn pull_from(&mut self, pulls: Option<Pulls>) {
+        self.pulls = pulls;
+    }
+
+    pub fn pulls(&self) -> Option<&Pulls> {
+        self.pulls.as_ref()
+    }
+
+    pub fn evaluation(&self) -> &Evaluation {
+        &self.evaluation
+    }
+
+    pub fn setting(&self) -> Setting {
+        self.evaluation.setting
+    }
+
+    /// As the user has them. The figures follow in a moment.
+    pub fn exceptions(&self) -> &Arc<Vec<Exception>> {
+        self.scoring.exceptions(&self.evaluation)
+    }
+
+    /// Every exception that the user has had in hand, including those since removed.
+    pub fn known_exceptions(&self) -> Vec<Exception> {
+        [self.former_exceptions.as_slice(), self.exceptions()].concat()
+    }
+
+    pub fn pinned(&self) -> Option<Setting> {
+        self.pinned
+    }
+
+    pub fn loading(&self) -> &Loading {
+        &self.loading
+    }
+
+    pub fn model(&self) -> &ModelEdit {
+        &self.model
+    }
+
+    pub fn reviews(&self) -> &Reviews {
+        &self.reviews
+    }
+
+    pub fn serving(&self) -> &Serving {
+        &self.serving
+    }
+
+    /// When `topic` last changed.
+    pub fn revision(&self, topic: Topic) -> Revision {
+        self.outbox.revisions.of(topic)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+        self.model.file_warning.iter().chain(&self.evaluation.warnings)
+    }
+
+    /// A plan's items are always labelled blind.
+    pub fn is_blind(&self) -> bool {
+        self.is_blind || self.serving.plan().is_some()
+    }
+
+    pub fn is_reviewing(&self) -> bool {
+        self.is_blind() || self.reviews.today() > 0 || !self.reviews.by_row().is_empty()
+    }
+
+    pub fn may_show(&self, content: Content) -> bool {
+        !self.is_blind() || blind::allows(content, &self.evaluation, &self.reviews)
+    }
+
+    pub fn ensure_may_show(&self, content: Content) -> Result<()> {
+        ensure!(self.may_show(content), "That would show what a blind review hides.");
+        Ok(())
+    }
+
+    /// The fields that may be shown only for an item that may be.
+    pub fn hidden_fields(&self) -> Vec<String> {
+        if self.is_blind() { self.evaluation.telling_fields().all() } else { Vec::new() }
+    }
+
+    /// The evaluation, for something that is written down: of the whole queue, with every change counted.
+    pub fn settled(&self) -> Result<&Evaluation> {
+        ensure!(!self.loading.is_partial(), "The queue is still being read.");
+        ensure!(!self.scoring.is_behind(), "The queue is still being scored.");
+        let Evaluation { analysis, setting, .. } = &self.evaluation;
+        analysis.exceptions.list.iter().try_for_each(|each| each.check(analysis.cut, setting.bar))?;
+        Ok(&self.evaluation)
+    }
+
+    pub fn take_jobs(&mut self) -> Vec<Job> {
+        std::mem::take(&mut self.outbox.jobs)
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.outbox.events)
+    }
+
+    /// A failure comes out as an event.
+    pub fn execute(&mut self, command: Command) {
+        let result = self.try_to_execute(command);
+        self.outbox.report(result);
+    }
+
+    fn try_to_execute(&mut self, command: Command) -> Result<()> {
+        let (reviews, outbox) = (&mut self.reviews, &mut self.outbox);
+        match command {
+            Command::Set(setting) if setting == self.evaluation.setting => {}
+            Command::Set(setting) => {
+                let moves_the_bar = setting.bar != self.evaluation.setting.bar;
+                self.evaluation.setting = setting;
+                self.setting_was_moved = true;
+                if moves_the_bar {
+                    self.evaluation.note_chosen_bar();
+                }
+                outbox.revisions.advance(Topic::Setting);
+                self.want_exceptions(self.exceptions().clone());
+            }
+            Command::ChangeExceptions(change) => {
+                ensure!(!self.loading.is_partial(), "The queue is still being read.");
+                let before = self.exceptions().clone();
+                let after = change.applied_to(&before, &self.evaluation)?;
+                self.former_exceptions.extend(before.iter().filter(|each| !after.contains(each)).cloned());
+                self.want_exceptions(after);
+                self.exceptions_were_changed = true;
+            }
+            Command::Accept(doubt) => {
+                self.evaluation.accept(doubt);
+                outbox.revisions.advance(Topic::Setting);
+            }
+            Command::Pin(pinned) => {
+                self.pinned = pinned;
+                outbox.revisions.advance(Topic::Setting);
+            }
+            Command::SetGoals(goals) => {
+                let old = self.evaluation.goals;
+                let max_miss_edited = old.max_miss_edited || old.max_miss != goals.max_miss;
+                self.evaluation.goals = Goals { max_miss_edited, ..goals };
+                outbox.revisions.advance(Topic::Setting);
+            }
+
+            Command::Load(request, reason) => self.loading.start(*request, reason, outbox),
+            Command::Pull => {
+                let pulls =
+                    self.pulls.as_mut().ok_or_eyre("This queue is a file, and was not pulled from a console.")?;
+                ensure!(!self.loading.is_partial(), "The queue is still being read.");
+                pulls.start(outbox)?
+            }
+            Command::TurnKnob(index, value) => self.edit_model(|model, on| model.turn(index, value, on))?,
+            Command::EditModel(card) => self.edit_model(|model, on| model.change(*card, on))?,
+            Command::ResetModel => self.edit_model(|model, _| {
+                model.reset();
+                Ok(())
+            })?,
+            Command::ReloadModelFile => self.reload_model_file()?,
+
+            Command::Review(rows, judgement) => {
+                let chosen_by = self.serving.take(&rows);
+                reviews.write(outbox, move |log| {
+                    let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
+                    Ok((log.review_as(&rows, judgement, chosen_by)?, (rows.len() > 1).then_some(Event::Done(message))))
+                })?
+            }
+            Command::Note(rows, text) => reviews.write(outbox, move |log| {
+                let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
+                Ok((log.note(&rows, &text)?, Some(Event::Done(message))))
+            })?,
+            Command::Tag(rows, typed) => reviews.write(outbox, move |log| Ok((log.tag(&rows, &typed)?, None)))?,
+            Command::SetBlind(is_blind) => {
+                self.is_blind = is_blind;
+                self.serving.switch(None, outbox);
+                outbox.revisions.advance(Topic::Scores);
+                outbox.events.push(Event::BlindChanged);
+            }
+            // The order would show what is hidden.
+            Command::Serve(Some(Served::Likeliest { .. })) if self.is_blind => {}
+            Command::Serve(served) => self.serving.switch(served, outbox),
+            Command::ProposePlan(evaluation) => reviews.write(outbox, move |_| planning::propose(*evaluation))?,
+            Command::RecordPlan(plan, evaluation) => {
+                reviews.write(outbox, move |_| planning::record(plan, &evaluation))?
+            }
+            Command::SaveLayout(screen) => {
+                let served = self.serving.served().cloned();
+                let layout =
+                    serde_json::to_string(&SavedLayout::of(&self.evaluation.request, self.is_blind, served, screen))?;
+                reviews.write(outbox, move |log| {
+                    let saved = log.save_layout(&layout).wrap_err("This layout will not be remembered");
+                    saved.map(|()| (Vec::new(), None))
+                })?
+            }
+            Command::Undo => reviews.write(outbox, reviews::undo)?,
+            Command::CheckClosure(closure, judgement) => {
+                reviews.write(outbox, move |log| Ok((log.check(&closure, judgement)?, None)))?
+            }
+            Command::Reopen(closure) => reviews.write(outbox, move |log| {
+                Ok((log.reopen(&closure)?, Some(Event::Done("Reopened. It escalates from now on.".to_owned()))))
+            })?,
+            Command::Remember(row, view) => {
+                reviews.write(outbox, move |log| log.remember(row, &view).map(|()| (Vec::new(), None)))?
+            }
+            Command::Apply(on_screen) => {
+                let loader = self.loading.loader().ok_or_eyre("The queue is still being read.")?.clone();
+                reviews.write(outbox, move |_| {
+                    let applied = apply::in_place(&loader.for_acting(*on_screen)?, apply::SAMPLE_SHARE)?;
+                    Ok((Vec::new(), Some(Event::Applied(applied))))
+                })?
+            }
+
+            Command::Save { path, writer, replace } => {
+                let request = self.evaluation.request.clone();
+                let save = move || save(&request, path, writer, replace);
+                outbox.jobs.push(self.saved.job("save", Lane::Writes, outbox.revisions.now(), save));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in whatever jobs have returned.
+    pub fn receive(&mut self) {
+        let pulled = self.take_pull();
+        self.outbox.report(pulled);
+        while let Some(delivery) = self.loading.receive(&mut self.outbox) {
+            self.take_queue(delivery);
+        }
+        let (analysis, outbox) = (&mut self.evaluation.analysis, &mut self.outbox);
+        self.scoring.receive(analysis, &self.model, outbox);
+        self.scoring.relabel(self.reviews.receive(outbox), analysis, &self.model, outbox);
+        if !self.loading.is_partial() {
+            self.scoring.measure(analysis, &self.model, outbox);
+            let is_measured = !self.scoring.is_measuring() && !self.scoring.is_behind();
+            self.serving.keep_up(&self.evaluation, &self.reviews, is_measured, outbox);
+        }
+        while let Some((_, saved)) = self.saved.take() {
+            outbox.events.push(saved.unwrap_or_else(Event::Failed));
+        }
+        while let Some((_, watched)) = self.watched.take() {
+            match watched {
+                Watched::ModelFile => self.execute(Command::ReloadModelFile),
+                // It is refused only before the log is attached, and that catches up by itself.
+                Watched::Store => _ = self.reviews.write(&mut self.outbox, |log| Ok((log.catch_up()?, None))),
+            }
+        }
+    }
+
+    fn take_pull(&mut self) -> Result<()> {
+        if let Some(pulls) = &mut self.pulls
+            && pulls.receive()?
+        {
+            let request = Request { inputs: pulls.newest(), ..Request::clone(&self.evaluation.request) };
+            self.loading.start(request, LoadReason::Pull, &mut self.outbox);
+        }
+        Ok(())
+    }
+
+    /// What the user has set stays, wherever it still means the same.
+    fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
+        let (old, is_first) = (&self.evaluation, self.revision(Topic::Scores) == Revision::default());
+        let model = |of: &Evaluation| of.model.as_ref().map(|model| model.card.name.clone());
+        let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale && model(old) == model(&new);
+        let same_rows = match (&old.queue.record_ids, &new.queue.record_ids) {
+            _ if old.request.inputs != new.request.inputs => false,
+            (RecordIds::Run(old), RecordIds::Run(new)) => old.end <= new.end,
+            (RecordIds::Listed(old), RecordIds::Listed(new)) => new.starts_with(old),
+            _ => false,
+        };
+        if !same_rows {
+            self.reviews.forget_rows();
+            self.serving.forget_rows();
+            self.outbox.revisions.advance(Topic::Rows);
+            self.outbox.events.push(Event::RowsChanged);
+        }
+        if is_first || !same_thresholds || old.queue.roles != new.queue.roles {
+            self.outbox.events.push(Event::RolesChanged);
+        }
+        if !same_thresholds || follows_part {
+            let of_policy = new.request.policy.as_ref().and(new.request.bar).map(|_| new.setting);
+            self.pinned = self.pinned.filter(|_| same_thresholds && self.setting_was_moved).or(of_policy);
+        }
+        let keeps_setting = same_thresholds && (!follows_part || self.setting_was_moved);
+        // A new pull may be on another scale than the one that the bar was chosen on.
+        let keeps_chosen_bar = keeps_setting && same_rows && !self.evaluation.doubts_the_bar();
+        if !keeps_setting {
+            self.evaluation.setting = new.setting;
+        }
+        let exceptions = if self.exceptions_were_changed { self.exceptions() } else { &new.exceptions.list }.clone();
+        (self.evaluation.analysis, self.evaluation.goals.candidates) = (new.analysis, new.goals.candidates);
+        if keeps_chosen_bar {
+            self.evaluation.note_chosen_bar();
+        }
+        self.pulls.iter_mut().for_each(|pulls| pulls.showing(&self.evaluation.request.inputs));
+        self.model.adopt(&self.evaluation);
+        self.scoring.restart(&mut self.evaluation.analysis, &self.model, &mut self.outbox);
+        self.want_exceptions(exceptions);
+        if !self.loading.is_partial() {
+            self.reviews.attach(self.evaluation.clone(), &mut self.outbox);
+        }
+        self.outbox.events.extend(finishes.map(Event::Loaded));
+    }
+
+    fn want_exceptions(&mut self, list: Arc<Vec<Exception>>) {
+        self.scoring.want(list, &mut self.evaluation, &self.model, &mut self.outbox);
+    }
+
+    fn edit_model(&mut self, edit: impl FnOnce(&mut ModelEdit, &Evaluation) -> Result<()>) -> Result<()> {
+        let before = self.model.card().map(|card| card.text.clone());
+        edit(&mut self.model, &self.evaluation)?;
+        if before.as_ref() != self.model.card().map(|card| &card.text) {
+            self.scoring.rebuild(&mut self.evaluation.analysis, &self.model, &mut self.outbox);
+        }
+        Ok(())
+    }
+
+    /// An edit made with this queue's labels in view voids the certificate, as a dragged weight does.
+    fn reload_model_file(&mut self) -> Result<()> {
+        let request = &self.evaluation.request;
+        let Some(path) = &request.model_path else { return Ok(()) };
+        let card = load_model(&path.to_string_lossy()).and_then(|card| card.tuned(&self.evaluation.as_tuning_data()));
+        let card = card.map_err(|error| error.wrap_err("The last good model is kept"));
+        self.model.file_warning = card.as_ref().err().map(|error| WarningKind::Model.says(format!("{error:#}")));
+        let request = Request { model: Some(Arc::new(card?)), ..Request::clone(request) };
+        self.loading.start(request, LoadReason::ModelFile, &mut self.outbox);
+        Ok(())
+    }
+}
+
+fn save(request: &Request, path: PathBuf, writer: FileWriter, replace: bool) -> Result<Event> {
+    let output = Output::guard(&path, writer.kind, request)?;
+    ensure!(!output.is_stream(), "{} is not a file; type the name of one", path.display());
+    if path.exists() && !replace {
+        return Ok(Event::FileExists(path, writer));
+    }
+    Ok(Event::Saved { message: (writer.write)(&output)?, is_lasting: writer.is_lasting })
+}

@@ -1,0 +1,41 @@
+//! Notices when the model file or the store is changed by someone else.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cutline_engine::dataset::Request;
+
+use super::jobs::{Inbox, Job, Lane};
+use super::revision::Revision;
+
+const WATCH_EVERY: Duration = Duration::from_millis(300);
+
+#[derive(Clone, Copy)]
+pub enum Watched {
+    ModelFile,
+    Store,
+}
+
+/// It posts nothing while they stay the same, so an idle screen is never drawn.
+pub fn watch(request: &Request, inbox: &Inbox<Watched>) -> Job {
+    // A writer that has quit has moved its log into the store's own file.
+    let log = request.store_path().map(|store| format!("{}-wal", store.display()).into());
+    let stamp = |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.modified().ok(), file.len()));
+    let files = [
+        (Watched::ModelFile, request.model_path.clone()),
+        (Watched::Store, log),
+        (Watched::Store, request.store_path()),
+    ];
+    let mut files = files.map(|(watched, path)| (watched, stamp(&path), path));
+    inbox.reporting_job("watch", Lane::Alone, Revision::default(), move |post| {
+        loop {
+            std::thread::sleep(WATCH_EVERY);
+            for (watched, seen, path) in &mut files {
+                let now = stamp(path);
+                if std::mem::replace(seen, now) != now {
+                    post(*watched);
+                }
+            }
+        }
+    })
+}

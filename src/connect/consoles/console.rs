@@ -1,0 +1,118 @@
+//! What every kind of console does, and the items that it hands over.
+
+use std::io::Write;
+use std::time::Duration;
+
+use cutline_core::queue::pulled::{self, State};
+use eyre::{Report, Result, bail};
+use jiff::Timestamp;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::net;
+
+pub trait Console: Send {
+    /// Tells these items from those of any other console of the kind. It holds no secret.
+    fn place(&self) -> String;
+
+    /// Whether its items are messages for an mbox, and not lines of JSON.
+    fn is_mail(&self) -> bool {
+        false
+    }
+
+    /// Every item, open or closed, or else an error.
+    fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()>;
+
+    /// `None` when it is gone.
+    fn read(&mut self, key: &str) -> Result<Option<Item>>;
+
+    /// Writes once, to the item as it was just read. After a transient error the caller reads it again.
+    fn close(&mut self, item: &Item, comment: &str) -> Result<()>;
+
+    fn reopen(&mut self, item: &Item) -> Result<()>;
+}
+
+/// Takes a page, and the number of items on all pages when that is known.
+pub type TakePage<'a> = &'a mut dyn FnMut(Vec<Item>, Option<u64>) -> Result<()>;
+
+pub struct Item {
+    /// Finds it again, for writing.
+    pub key: String,
+    pub state: State,
+    /// It is open, and has what a closure or a reopening that stopped halfway leaves.
+    pub has_leftover: bool,
+    /// A hash of what a decision may rest on.
+    pub version: String,
+    /// What makes a write conditional, in the kind's own terms.
+    pub guard: String,
+    pub body: Body,
+}
+
+pub enum Body {
+    Fields(Value),
+    /// An mbox's "From " line, and the rest.
+    Mail(String, Vec<u8>),
+}
+
+impl Item {
+    /// `bookkeeping` are JSON pointers to values that change while the item stays what it was.
+    pub fn new(key: String, state: State, fields: Value, bookkeeping: &[&str]) -> Item {
+        let mut lasting = fields.clone();
+        for (outer, name) in bookkeeping.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
+            lasting.pointer_mut(outer).and_then(Value::as_object_mut).and_then(|object| object.remove(name));
+        }
+        lasting.sort_all_objects();
+        let version = version_of(lasting.to_string().as_bytes());
+        Item { key, state, has_leftover: false, version, guard: String::new(), body: Body::Fields(fields) }
+    }
+
+    pub fn fields(&self) -> &Value {
+        match &self.body {
+            Body::Fields(fields) => fields,
+            Body::Mail(..) => &Value::Null,
+        }
+    }
+
+    /// As `pull` prints it, with the stamps of `source`.
+    pub fn write(&self, source: &str, out: &mut dyn Write) -> Result<()> {
+        let stamps = pulled::STAMPS.into_iter().zip([source, &self.key, self.state.name(), &self.version]);
+        match &self.body {
+            Body::Fields(Value::Object(fields)) => {
+                let mut fields = fields.clone();
+                fields.extend(stamps.map(|(name, value)| (name.to_owned(), value.into())));
+                writeln!(out, "{}", Value::Object(fields))?;
+            }
+            Body::Fields(_) => bail!("the record {} is not an object", self.key),
+            Body::Mail(postmark, message) => {
+                writeln!(out, "{postmark}")?;
+                for (name, value) in stamps {
+                    writeln!(out, "{}: {value}", pulled::header_of(name))?;
+                }
+                out.write_all(message)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The letter keeps a spreadsheet from taking it for a number.
+pub fn version_of(content: &[u8]) -> String {
+    format!("v{:016x}", xxh3_64(content))
+}
+
+/// The write did not happen, because the item was no longer as it had been read.
+pub fn conflict() -> Report {
+    net::transient("the item changed between reading and writing".to_owned(), Some(Duration::ZERO))
+}
+
+/// Turns the console's word for a lost race into a [`conflict`].
+pub fn conditional<T>(written: Result<T>) -> Result<T> {
+    written.map_err(|error| if matches!(net::status_of(&error), Some(409 | 412)) { conflict() } else { error })
+}
+
+pub fn unless_gone<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Err(error) if matches!(net::status_of(&error), Some(404 | 410)) => Ok(None),
+        read => read.map(Some),
+    }
+}

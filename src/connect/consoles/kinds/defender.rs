@@ -1,0 +1,95 @@
+//! Microsoft Defender's alerts, through Graph. It has no conditional write.
+
+use std::time::Duration;
+
+use cutline_core::queue::pulled::{State, is_own_comment};
+use eyre::{OptionExt, Result, ensure};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::kind::Kind;
+use super::paging;
+use crate::consoles::console::{Console, Item, TakePage, unless_gone};
+use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
+use crate::net::{Client, Request, escaped};
+
+/// A closure is three requests, and Graph allows 150 a minute.
+pub const KIND: Kind = Kind { names: &["defender"], keys: &[&SIGN_IN_KEYS], pause: Duration::from_millis(1200), open };
+
+const ALERTS: &str = "/v1.0/security/alerts_v2";
+const CLASSIFICATION: &str = "unknown";
+
+struct Tenant {
+    client: Client,
+    place: String,
+    page_size: u32,
+}
+
+fn open(settings: &Settings) -> Result<Box<dyn Console>> {
+    let address = settings.address("http", Some("https://graph.microsoft.com"))?;
+    let place = format!("{address}/{}", settings.needed("tenant", "TENANT-ID")?.to_lowercase());
+    Ok(Box::new(Tenant { client: settings.client(&address)?, place, page_size: settings.page_size(100, 2000)? }))
+}
+
+fn comments(alert: &Value) -> impl Iterator<Item = &Value> {
+    alert["comments"].as_array().into_iter().flatten().map(|comment| &comment["comment"])
+}
+
+fn item(mut alert: Value) -> Result<Item> {
+    let id = alert["id"].as_str().ok_or_eyre("an alert has no id")?.to_owned();
+    let is_unclassified = alert["classification"].is_null() || alert["classification"] == CLASSIFICATION;
+    let state = match alert["status"].as_str() {
+        Some("new" | "newAlert") => State::Open,
+        Some("resolved") if is_unclassified && comments(&alert).any(is_own_comment) => State::ClosedByCutline,
+        // An alert in progress is in a person's hands.
+        _ => State::Closed,
+    };
+    // Only an alert that is read alone has it.
+    alert.as_object_mut().and_then(|fields| fields.shift_remove("@odata.context"));
+    Ok(Item::new(id, state, alert, &["/comments", "/lastUpdateDateTime"]))
+}
+
+impl Tenant {
+    fn write(&self, item: &Item, change: Value) -> Result<()> {
+        let reply =
+            self.client.send_once(&Request::json("PATCH", format!("{ALERTS}/{}", escaped(&item.key)), &change))?;
+        let is_resolved = |alert: &Value| alert["status"].as_str().map(|status| status == "resolved");
+        let is_done = reply.status == 204 || is_resolved(&reply.json()?) == is_resolved(&change);
+        ensure!(is_done, "Defender answered 200, but left the alert as it was");
+        Ok(())
+    }
+}
+
+impl Console for Tenant {
+    fn place(&self) -> String {
+        self.place.clone()
+    }
+
+    fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
+        let filter = since.map(|since| format!("&$filter={}", escaped(&format!("createdDateTime ge {since:.0}"))));
+        let first = Request::get(format!("{ALERTS}?$top={}{}", self.page_size, filter.unwrap_or_default()));
+        paging::odata(&self.client, first, "@odata.nextLink", item, take)
+    }
+
+    fn read(&mut self, key: &str) -> Result<Option<Item>> {
+        let reply = unless_gone(self.client.send(&Request::get(format!("{ALERTS}/{}", escaped(key)))))?;
+        reply.map(|reply| item(reply.json()?)).transpose()
+    }
+
+    /// The comment goes first, so that no alert is ever resolved without it.
+    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
+        if !comments(item.fields()).any(|own| own == comment) {
+            let body = json!({"@odata.type": "microsoft.graph.security.alertComment", "comment": comment});
+            self.client.send_once(&Request::json(
+                "POST",
+                format!("{ALERTS}/{}/comments", escaped(&item.key)),
+                &body,
+            ))?;
+        }
+        self.write(item, json!({"status": "resolved", "classification": CLASSIFICATION}))
+    }
+
+    fn reopen(&mut self, item: &Item) -> Result<()> {
+        self.write(item, json!({"status": "new"}))
+    }
+}

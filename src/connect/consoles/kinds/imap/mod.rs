@@ -1,0 +1,251 @@
+//! A mailbox. A closure is a keyword, and then a move if one is asked for. Nothing is marked as read.
+//!
+//! A move changes a message's UID, so its key is its size, which the server can search by, and a hash of its bytes.
+
+mod mbox;
+mod session;
+
+use std::time::Duration;
+
+use cutline_core::queue::pulled::{KEYWORD, State};
+use eyre::{OptionExt, Result, ensure, eyre};
+use foldhash::HashSet;
+use imap::types::{Fetch, Flag};
+use jiff::{SignedDuration, Timestamp};
+use xxhash_rust::xxh3::xxh3_128;
+
+use self::session::{Server, encoded};
+use super::kind::Kind;
+use crate::consoles::console::{Console, Item, TakePage, conflict, version_of};
+use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
+use crate::net::escaped;
+
+type UidAndSize = (u32, u64);
+
+pub const KIND: Kind = Kind {
+    names: &["imap"],
+    keys: &[&["user", "password_env", "mailbox", "move_to"], &SIGN_IN_KEYS],
+    pause: Duration::ZERO,
+    open,
+};
+
+const WHOLE: &str = "UID FLAGS INTERNALDATE RFC822.SIZE BODY.PEEK[]";
+/// Of the messages that are fetched at once, unless one alone is larger.
+const BATCH_BYTES: u64 = 8 << 20;
+
+struct Mailboxes {
+    server: Server,
+    mailbox: String,
+    move_to: Option<String>,
+    page_size: usize,
+    /// Every copy of the message that was last read, where it was found.
+    found: Vec<Found>,
+}
+
+struct Found {
+    mailbox: String,
+    uid_validity: Option<u32>,
+    uid: u32,
+    /// From a server that has CONDSTORE.
+    mod_seq: Option<u64>,
+    state: State,
+    has_keyword: bool,
+}
+
+fn open(settings: &Settings) -> Result<Box<dyn Console>> {
+    let (address, user) = (settings.address("imap", None)?, settings.needed("user", "support@example.com")?);
+    let server =
+        Server::new(address, user, settings.auth("https://outlook.office365.com/.default")?, settings.options.clone());
+    let (mailbox, move_to) = (settings.text("mailbox")?.unwrap_or("INBOX".to_owned()), settings.text("move_to")?);
+    ensure!(
+        !move_to.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(&mailbox)),
+        "move_to must be another mailbox"
+    );
+    Ok(Box::new(Mailboxes {
+        server,
+        mailbox,
+        move_to,
+        page_size: settings.page_size(200, 500)? as usize,
+        found: Vec::new(),
+    }))
+}
+
+fn is_keyword(flag: &Flag) -> bool {
+    matches!(flag, Flag::Custom(name) if name.eq_ignore_ascii_case(KEYWORD))
+}
+
+fn set_of(uids: impl IntoIterator<Item = u32>) -> String {
+    uids.into_iter().map(|uid| uid.to_string()).collect::<Vec<_>>().join(",")
+}
+
+fn arrival(fetch: &Fetch) -> Option<Timestamp> {
+    Timestamp::from_second(fetch.internal_date()?.timestamp()).ok()
+}
+
+impl Mailboxes {
+    fn names(&self) -> Vec<String> {
+        [Some(self.mailbox.clone()), self.move_to.clone()].into_iter().flatten().collect()
+    }
+
+    /// `None` for an answer that only reports a change of flags.
+    fn item(&self, mailbox: &str, fetch: &Fetch) -> Option<Item> {
+        let (raw, has_keyword) = (fetch.body()?, fetch.flags().iter().any(is_keyword));
+        let is_put_away = mailbox != self.mailbox || self.move_to.is_none() && has_keyword;
+        let state = match (is_put_away, has_keyword) {
+            _ if fetch.flags().contains(&Flag::Deleted) => State::Closed,
+            (true, true) => State::ClosedByCutline,
+            (true, false) => State::Closed,
+            (false, _) => State::Open,
+        };
+        let told = fetch.flags().iter().filter(|flag| !matches!(flag, Flag::Seen | Flag::Recent) && !is_keyword(flag));
+        let mut flags: Vec<String> = told.map(|flag| flag.to_string().replace('\\', "")).collect();
+        flags.sort();
+        Some(Item {
+            key: format!("{}-{:032x}", fetch.size?, xxh3_128(raw)),
+            state,
+            has_leftover: has_keyword && state == State::Open,
+            version: version_of(flags.join(" ").as_bytes()),
+            guard: String::new(),
+            body: mbox::entry(raw, arrival(fetch).unwrap_or_default(), &flags),
+        })
+    }
+
+    /// The UIDs and sizes of the messages that arrived from `since` on, and the UIDVALIDITY under which they hold.
+    fn survey(&mut self, mailbox: &str, since: Option<Timestamp>) -> Result<(Vec<UidAndSize>, Option<u32>)> {
+        // SINCE takes whole days, in a zone that it does not name.
+        let day = since.map(|since| (since - SignedDuration::from_hours(24)).strftime("SINCE %d-%b-%Y").to_string());
+        self.server.read(mailbox, |session, selected| {
+            let uids = session.uid_search(day.as_deref().unwrap_or("ALL"))?;
+            let Some(first) = uids.iter().min() else { return Ok((Vec::new(), selected.uid_validity)) };
+            let fetches = session.uid_fetch(format!("{first}:*"), "(UID INTERNALDATE RFC822.SIZE)")?;
+            let wanted = fetches.iter().filter(|fetch| arrival(fetch).zip(since).is_none_or(|(at, since)| at >= since));
+            Ok((wanted.filter_map(|fetch| Some((fetch.uid?, u64::from(fetch.size?)))).collect(), selected.uid_validity))
+        })
+    }
+
+    /// Runs a command on one copy, in the mailbox as it was read. Returns the server's last line.
+    fn command(&mut self, copy: &Found, command: &str) -> Result<String> {
+        let answer = self.server.once(&copy.mailbox, |session, selected| {
+            (selected.uid_validity == copy.uid_validity).then(|| session.run(command)).transpose()
+        });
+        let (lines, last) = answer?.ok_or_else(conflict)?;
+        Ok(String::from_utf8_lossy(&lines[last..]).to_uppercase())
+    }
+
+    fn set_keyword(&mut self, copy: &Found, sign: char) -> Result<()> {
+        let unchanged = copy.mod_seq.map(|mod_seq| format!(" (UNCHANGEDSINCE {mod_seq})")).unwrap_or_default();
+        let last = self.command(copy, &format!("UID STORE {}{unchanged} {sign}FLAGS.SILENT ({KEYWORD})", copy.uid))?;
+        if last.contains("[MODIFIED") { Err(conflict()) } else { Ok(()) }
+    }
+
+    fn relocate(&mut self, copy: &Found, to: &str) -> Result<()> {
+        let name = encoded(to).replace('\\', "\\\\").replace('"', "\\\"");
+        self.command(copy, &format!("UID MOVE {} \"{name}\"", copy.uid)).map(drop)
+    }
+
+    /// A server answers OK to a keyword that it will not keep.
+    fn refuse_if_unable(&mut self) -> Result<()> {
+        let (keeps, moves) = self.server.read(&self.mailbox, |session, selected| {
+            let kept = &selected.permanent_flags;
+            let keeps = kept.is_empty() || kept.iter().any(|flag| *flag == Flag::MayCreate || is_keyword(flag));
+            Ok((keeps && !selected.is_read_only, session.capabilities()?.has_str("MOVE")))
+        })?;
+        ensure!(keeps, "{} is read-only or keeps no keywords, so cutline could not tell its closures", self.mailbox);
+        ensure!(
+            moves || self.move_to.is_none(),
+            "the server has no MOVE; leave move_to out, to close by keyword alone"
+        );
+        Ok(())
+    }
+}
+
+impl Console for Mailboxes {
+    fn place(&self) -> String {
+        format!("{}/{}/{}", self.server.address, escaped(&self.server.user), escaped(&self.mailbox))
+    }
+
+    fn is_mail(&self) -> bool {
+        true
+    }
+
+    fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
+        let mut seen = HashSet::default();
+        for mailbox in self.names() {
+            let (messages, uid_validity) = self.survey(&mailbox, since)?;
+            let mut left = &messages[..];
+            while !left.is_empty() {
+                let mut bytes = 0;
+                let fitting = left.iter().take(self.page_size).take_while(|(_, size)| {
+                    bytes += size;
+                    bytes <= BATCH_BYTES
+                });
+                let batch;
+                (batch, left) = left.split_at(fitting.count().max(1));
+                let set = set_of(batch.iter().map(|(uid, _)| *uid));
+                let (fetches, now) = self.server.read(&mailbox, |session, selected| {
+                    Ok((session.uid_fetch(&set, format!("({WHOLE})"))?, selected.uid_validity))
+                })?;
+                ensure!(now == uid_validity, "{mailbox} was renumbered meanwhile; try again");
+                let items: Vec<Item> = fetches.iter().filter_map(|fetch| self.item(&mailbox, fetch)).collect();
+                if items.len() < batch.len() {
+                    let remaining = self.server.read(&mailbox, |session, _| {
+                        session.noop()?;
+                        session.uid_search(format!("UID {set}"))
+                    })?;
+                    ensure!(remaining.len() <= items.len(), "the server left out a message that is still in {mailbox}");
+                }
+                take(items.into_iter().filter(|item| seen.insert(item.key.clone())).collect(), None)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, key: &str) -> Result<Option<Item>> {
+        let size = key.split_once('-').and_then(|(size, _)| size.parse::<u64>().ok());
+        let size = size.ok_or_else(|| eyre!("'{key}' is not a key that pull wrote"))?;
+        let mut items = Vec::new();
+        self.found.clear();
+        for mailbox in self.names() {
+            let (fetches, uid_validity) = self.server.read(&mailbox, |session, selected| {
+                session.noop()?;
+                let uids = session.uid_search(format!("LARGER {} SMALLER {}", size.saturating_sub(1), size + 1))?;
+                let mod_seq = if session.capabilities()?.has_str("CONDSTORE") { " MODSEQ" } else { "" };
+                let uids = Vec::from_iter(uids);
+                let fetch =
+                    |uids: &[u32]| session.uid_fetch(set_of(uids.iter().copied()), format!("({WHOLE}{mod_seq})"));
+                Ok((uids.chunks(500).map(fetch).collect::<imap::Result<Vec<_>>>()?, selected.uid_validity))
+            })?;
+            for fetch in fetches.iter().flat_map(|fetches| fetches.iter()) {
+                if let Some(item) = self.item(&mailbox, fetch).filter(|item| item.key == key) {
+                    let (uid, mod_seq) = (fetch.uid.ok_or_eyre("the server sent no UID")?, fetch.mod_seq());
+                    let (state, has_keyword) = (item.state, fetch.flags().iter().any(is_keyword));
+                    self.found.push(Found { mailbox: mailbox.clone(), uid_validity, uid, mod_seq, state, has_keyword });
+                    items.push(item);
+                }
+            }
+        }
+        // Copies are one item, which is open while any of them is.
+        let has_leftover = self.found.iter().any(|copy| copy.has_keyword && copy.state != State::Closed);
+        let first = items.into_iter().min_by_key(|item| (item.state != State::Open, item.state == State::Closed));
+        Ok(first.map(|item| Item { has_leftover, ..item }))
+    }
+
+    fn close(&mut self, _: &Item, _: &str) -> Result<()> {
+        self.refuse_if_unable()?;
+        for copy in std::mem::take(&mut self.found).iter().filter(|copy| copy.state == State::Open) {
+            self.set_keyword(copy, '+')?;
+            self.move_to.clone().map_or(Ok(()), |to| self.relocate(copy, &to))?;
+        }
+        Ok(())
+    }
+
+    /// The keyword goes last, since it is how an unfinished reopening is found.
+    fn reopen(&mut self, item: &Item) -> Result<()> {
+        let (home, own) = (self.mailbox.clone(), |copy: &Found| copy.has_keyword && copy.state != State::Closed);
+        for copy in std::mem::take(&mut self.found).iter().filter(|copy| own(copy) && copy.mailbox != home) {
+            self.relocate(copy, &home)?;
+        }
+        self.read(&item.key)?;
+        std::mem::take(&mut self.found).iter().filter(|copy| own(copy)).try_for_each(|copy| self.set_keyword(copy, '-'))
+    }
+}

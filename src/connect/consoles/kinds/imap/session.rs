@@ -1,0 +1,165 @@
+//! A signed-in IMAP connection that is made again whenever it is lost.
+
+use std::cell::Cell;
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use eyre::{Report, Result, bail, ensure, eyre};
+use imap::Error;
+use imap::types::Mailbox;
+
+use crate::net::{self, Address, Auth, Options, Stream};
+
+/// Of the answers to one step: the largest message that cutline reads, and some room.
+const MOST_BYTES: u64 = 300 << 20;
+
+pub type Session = imap::Session<Limited>;
+
+pub struct Server {
+    pub address: Address,
+    pub user: String,
+    auth: Auth,
+    options: Options,
+    /// With the name of the mailbox that is selected for writing.
+    session: Option<(Session, Option<(String, Mailbox)>)>,
+    allowance: Arc<AtomicU64>,
+}
+
+impl Server {
+    pub fn new(address: Address, user: String, auth: Auth, options: Options) -> Server {
+        Server { address, user, auth, options, session: None, allowance: Arc::default() }
+    }
+
+    /// For a step that only reads.
+    pub fn read<T>(&mut self, mailbox: &str, step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>) -> Result<T> {
+        self.options.retry.clone().run(|| self.once(mailbox, &step))
+    }
+
+    /// A failure may be transient.
+    pub fn once<T>(&mut self, mailbox: &str, step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>) -> Result<T> {
+        self.allowance.store(MOST_BYTES, Relaxed);
+        // It is put back only after a success, since a failure may leave an answer half read.
+        let (mut session, selected) = self.session.take().map_or_else(|| self.sign_in().map(|new| (new, None)), Ok)?;
+        let failure = |error| self.failure(error, Some(mailbox));
+        let selected = match selected.filter(|(name, _)| name == mailbox) {
+            Some((_, selected)) => selected,
+            None => session.select(encoded(mailbox)).map_err(failure)?,
+        };
+        let done = step(&mut session, &selected).map_err(failure)?;
+        session.take_all_unsolicited().for_each(drop);
+        self.session = Some((session, Some((mailbox.to_owned(), selected))));
+        Ok(done)
+    }
+
+    fn sign_in(&self) -> Result<Session> {
+        let stream = Limited { stream: net::connect(&self.address, &self.options)?, allowance: self.allowance.clone() };
+        let mut client = imap::Client::new(stream);
+        let greeting = client.read_greeting().map_err(|error| self.failure(error, None))?;
+        if greeting.starts_with(b"* BYE") {
+            return Err(net::transient(format!("{} is turning connections away", self.address), None));
+        }
+        ensure!(greeting.starts_with(b"* "), "{} does not speak IMAP; check the port", self.address);
+        let bearer =
+            |token: &net::Secret| ("XOAUTH2", format!("user={}\x01auth=Bearer {}\x01\x01", self.user, token.reveal()));
+        let (mechanism, response) = match &self.auth {
+            Auth::Basic { user, password } => ("PLAIN", format!("\0{user}\0{}", password.reveal())),
+            Auth::Bearer(token) => bearer(token),
+            Auth::SignIn(sign_in) => bearer(&sign_in.token()?),
+            Auth::None | Auth::ApiKey(_) => bail!("IMAP takes a password or a token"),
+        };
+        let signed_in = match &self.auth {
+            // Every server has LOGIN, which takes only ASCII.
+            Auth::Basic { user, password } if response.is_ascii() => client.login(user, password.reveal()),
+            _ => client.authenticate(mechanism, &Once(Cell::new(response))),
+        };
+        signed_in.map_err(|(error, _)| self.failure(error, None))
+    }
+
+    /// Without a mailbox, it is a failure to sign in.
+    fn failure(&self, error: Error, mailbox: Option<&str>) -> Report {
+        let said = match &error {
+            Error::No(no) => no.information.clone(),
+            Error::Bad(bad) => bad.information.clone(),
+            Error::Io(error) if error.kind() == io::ErrorKind::WouldBlock => "it timed out".to_owned(),
+            Error::Io(error) => error.to_string(),
+            Error::Bye(_) | Error::ConnectionLost => "the connection was lost".to_owned(),
+            _ => "the answer could not be read".to_owned(),
+        };
+        let may_pass = match &error {
+            Error::No(_) => {
+                ["[LIMIT]", "[UNAVAILABLE]", "[INUSE]", "[SERVERBUG]"].iter().any(|code| said.contains(code))
+            }
+            Error::Io(error) => error.kind() != io::ErrorKind::FileTooLarge,
+            other => matches!(other, Error::Bye(_) | Error::ConnectionLost),
+        };
+        let step = mailbox.map_or("signing in".to_owned(), |mailbox| format!("the mailbox {mailbox}"));
+        let message = format!("{} failed at {step} ({})", self.address, self.auth.quote(&said));
+        match mailbox {
+            _ if may_pass => net::transient(message, None),
+            None => net::refusal(401, format!("{message}; {}", self.auth.remedy())),
+            Some(_) => eyre!(message),
+        }
+    }
+}
+
+/// A second challenge is an error report, which wants an empty answer.
+struct Once(Cell<String>);
+
+impl imap::Authenticator for Once {
+    type Response = String;
+
+    fn process(&self, _: &[u8]) -> String {
+        self.0.take()
+    }
+}
+
+/// The IMAP client holds an answer whole, however long it goes on.
+pub struct Limited {
+    stream: Box<dyn Stream>,
+    allowance: Arc<AtomicU64>,
+}
+
+impl Read for Limited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.stream.read(buffer)?;
+        let over =
+            || io::Error::new(io::ErrorKind::FileTooLarge, format!("its answer is over {} MiB", MOST_BYTES >> 20));
+        self.allowance.store(self.allowance.load(Relaxed).checked_sub(read as u64).ok_or_else(over)?, Relaxed);
+        Ok(read)
+    }
+}
+
+impl Write for Limited {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+/// A mailbox's name in IMAP's modified UTF-7.
+pub fn encoded(name: &str) -> String {
+    let units: Vec<u16> = name.encode_utf16().collect();
+    let run = |units: &[u16]| match units[0] < 0x80 {
+        true => String::from_utf16_lossy(units).replace('&', "&-"),
+        false => {
+            let bytes: Vec<u8> = units.iter().flat_map(|unit| unit.to_be_bytes()).collect();
+            format!("&{}-", BASE64_STANDARD_NO_PAD.encode(bytes).replace('/', ","))
+        }
+    };
+    units.chunk_by(|one, next| (*one < 0x80) == (*next < 0x80)).map(run).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_mailbox_name_is_encoded_as_imap_wants_it() {
+        assert_eq!(["Entwürfe", "R&D", "台北"].map(super::encoded), ["Entw&APw-rfe", "R&-D", "&U,BTFw-"]);
+    }
+}

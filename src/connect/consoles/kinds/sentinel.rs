@@ -1,0 +1,118 @@
+//! A Microsoft Sentinel workspace's incidents.
+
+use std::time::Duration;
+
+use cutline_core::queue::pulled::{State, is_own_comment};
+use eyre::{OptionExt, Result, ensure};
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+
+use super::kind::Kind;
+use super::paging;
+use crate::consoles::console::{Console, Item, TakePage, conditional, unless_gone};
+use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
+use crate::net::{Client, Request, escaped};
+
+pub const KIND: Kind = Kind {
+    names: &["sentinel"],
+    keys: &[&["subscription", "resource_group", "workspace"], &SIGN_IN_KEYS],
+    pause: Duration::from_millis(250),
+    open,
+};
+
+const VERSION: &str = "api-version=2024-09-01";
+const CLASSIFICATION: &str = "Undetermined";
+/// A write replaces the incident, so it repeats each property that can be set and is not about closing.
+const KEPT: [&str; 7] =
+    ["title", "description", "severity", "owner", "labels", "firstActivityTimeUtc", "lastActivityTimeUtc"];
+
+struct Workspace {
+    client: Client,
+    place: String,
+    incidents: String,
+    page_size: u32,
+}
+
+fn open(settings: &Settings) -> Result<Box<dyn Console>> {
+    let address = settings.address("http", Some("https://management.azure.com"))?;
+    let part = |key: &str, example: &str| settings.needed(key, example).map(|name| escaped(&name));
+    let (subscription, group, workspace) =
+        (part("subscription", "SUBSCRIPTION-ID")?, part("resource_group", "security")?, part("workspace", "soc")?);
+    let incidents = format!(
+        "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.OperationalInsights\
+         /workspaces/{workspace}/providers/Microsoft.SecurityInsights/incidents"
+    );
+    let place = format!("{address}/{subscription}/{group}/{workspace}").to_lowercase();
+    Ok(Box::new(Workspace {
+        client: settings.client(&address)?,
+        place,
+        incidents,
+        page_size: settings.page_size(500, 1000)?,
+    }))
+}
+
+/// The key is the incident's name, and not the number that people know it by.
+fn item(incident: Value) -> Result<Item> {
+    let (name, properties) =
+        (incident["name"].as_str().ok_or_eyre("an incident has no name")?, &incident["properties"]);
+    let is_own = properties["classification"] == CLASSIFICATION && is_own_comment(&properties["classificationComment"]);
+    let state = match properties["status"].as_str() {
+        Some("New") => State::Open,
+        Some("Closed") if is_own => State::ClosedByCutline,
+        // An active incident is in a person's hands.
+        _ => State::Closed,
+    };
+    Ok(Item::new(name.to_owned(), state, incident, &["/etag", "/systemData", "/properties/lastModifiedTimeUtc"]))
+}
+
+impl Workspace {
+    fn path(&self, key: &str) -> String {
+        format!("{}/{}?{VERSION}", self.incidents, escaped(key))
+    }
+
+    fn write(&self, item: &Item, change: &[(&str, &str)]) -> Result<()> {
+        let (old, etag) = (&item.fields()["properties"], &item.fields()["etag"]);
+        ensure!(etag.is_string(), "the incident has no etag, so a write could undo someone's change");
+        let kept = KEPT.into_iter().filter_map(|name| Some((name.to_owned(), old.get(name)?.clone())));
+        let properties: Map<String, Value> =
+            kept.chain(change.iter().map(|&(name, value)| (name.to_owned(), value.into()))).collect();
+        let request = Request::json("PUT", self.path(&item.key), &json!({"etag": etag, "properties": properties}));
+        let reply = conditional(self.client.send_once(&request))?;
+        ensure!(
+            reply.status != 201,
+            "the incident had just been deleted, and this write made it anew; delete it again"
+        );
+        let is_done = reply.json::<Value>()?["properties"]["status"] == properties["status"];
+        ensure!(is_done, "Sentinel answered 200, but left the incident as it was");
+        Ok(())
+    }
+}
+
+impl Console for Workspace {
+    fn place(&self) -> String {
+        self.place.clone()
+    }
+
+    fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
+        let order = escaped("properties/createdTimeUtc desc");
+        let filter =
+            since.map(|since| format!("&$filter={}", escaped(&format!("properties/createdTimeUtc ge {since:.0}"))));
+        let query = format!("{VERSION}&$top={}&$orderby={order}{}", self.page_size, filter.unwrap_or_default());
+        paging::odata(&self.client, Request::get(format!("{}?{query}", self.incidents)), "nextLink", item, take)
+    }
+
+    fn read(&mut self, key: &str) -> Result<Option<Item>> {
+        unless_gone(self.client.send(&Request::get(self.path(key))))?.map(|reply| item(reply.json()?)).transpose()
+    }
+
+    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
+        self.write(
+            item,
+            &[("status", "Closed"), ("classification", CLASSIFICATION), ("classificationComment", comment)],
+        )
+    }
+
+    fn reopen(&mut self, item: &Item) -> Result<()> {
+        self.write(item, &[("status", "New")])
+    }
+}

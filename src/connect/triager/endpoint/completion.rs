@@ -1,0 +1,147 @@
+//! Reads a chat completion. Anything but one whole answer is no answer.
+
+use std::sync::LazyLock;
+
+use cutline_engine::explain::breakdown::number;
+use cutline_engine::explain::format::shortened;
+use cutline_read::parse_json_record;
+use regex::bytes::Regex;
+use serde_json::Value;
+
+use crate::triager::Tokens;
+use crate::triager::answer::{AnswerKind, CONFIDENCE_KIND, Outcome, STATED_CONFIDENCE};
+
+/// A quote inside a JSON string is escaped, so a reason cannot match this.
+static VERDICT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"[{,]\s*"verdict"\s*:\s*"([^"]*)""#).expect("the pattern is a constant"));
+
+pub fn tokens(completion: &Value) -> Tokens {
+    let [sent, received] = ["prompt_tokens", "completion_tokens"].map(|name| completion["usage"][name].as_u64());
+    Tokens { sent: sent.unwrap_or(0), received: received.unwrap_or(0) }
+}
+
+/// `None` when it is no chat completion at all.
+pub fn outcome(completion: &Value, kind: AnswerKind) -> Option<Outcome> {
+    match completion["choices"].as_array()?.as_slice() {
+        [choice] => Some(read(choice, kind)),
+        choices => Some(Err(format!("the endpoint gave {} answers, not one", choices.len()))),
+    }
+}
+
+fn read(choice: &Value, kind: AnswerKind) -> Outcome {
+    if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
+        return Err(format!("the model refused ({})", shortened(refusal.trim(), 80)));
+    }
+    match choice["finish_reason"].as_str() {
+        None | Some("stop" | "eos" | "end_turn") => {}
+        Some("length") => return Err("the answer was cut off; --param max_completion_tokens=N allows more".to_owned()),
+        Some("content_filter") => return Err("the endpoint's content filter stopped the answer".to_owned()),
+        Some(other) => return Err(format!("the answer ended with '{}'", shortened(other, 40))),
+    }
+    let text = choice["message"]["content"].as_str().unwrap_or_default().trim();
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let fields = parse_json_record(fenced.map_or(text, |inner| inner.trim_start_matches("json").trim()));
+    let mut said = Value::Object(fields.map_err(|_| match text {
+        "" => "the model said nothing".to_owned(),
+        _ => format!("the model said '{}', not one JSON object", shortened(text, 60)),
+    })?);
+    if kind == AnswerKind::Screening {
+        return kind.read(&said);
+    }
+    let verdict = said["verdict"].as_str().unwrap_or_default().to_owned();
+    if !["close", "escalate"].iter().any(|word| word.eq_ignore_ascii_case(verdict.trim())) {
+        return Err(format!("its verdict is {}, not close or escalate", shortened(&said["verdict"].to_string(), 30)));
+    }
+    if VERDICT.find_iter(text.as_bytes()).count() > 1 {
+        return Err("it got two verdicts".to_owned());
+    }
+    let stated = kind.read(&said).map_or(Value::Null, |answer| answer["confidence"].clone());
+    let probability = probability(&verdict, &choice["logprobs"]["content"])?;
+    probability.inspect(|&probability| said["confidence"] = number(probability));
+    let mut answer = kind.read(&said)?;
+    answer[CONFIDENCE_KIND] = if probability.is_some() { "logprob" } else { "stated" }.into();
+    answer[STATED_CONFIDENCE] = stated;
+    Ok(answer)
+}
+
+/// The product of the probabilities of the tokens that spell the verdict. It is not scaled up to the two verdicts'
+/// sum, so a model that would sooner have said something else is not sure. `None` when the endpoint gives no tokens.
+fn probability(verdict: &str, tokens: &Value) -> Result<Option<f64>, String> {
+    let Some(tokens) = tokens.as_array().filter(|tokens| !tokens.is_empty()) else { return Ok(None) };
+    let texts = || tokens.iter().map(|token| token["token"].as_str().unwrap_or_default());
+    let text: String = texts().collect();
+    // Thinking that came before the answer may have tried out verdicts of its own.
+    let found = VERDICT.captures_iter(text.as_bytes()).last().and_then(|found| found.get(1));
+    let unreadable = || "its log-probabilities do not spell its verdict; --param logprobs=null goes without".to_owned();
+    let word = found.filter(|word| word.as_bytes() == verdict.as_bytes()).ok_or_else(unreadable)?.range();
+    let (mut start, mut sum) = (0, 0.0);
+    for (token, text) in tokens.iter().zip(texts()) {
+        if start < word.end && start + text.len() > word.start {
+            sum += token["logprob"].as_f64().filter(|logprob| *logprob < 1e-6).ok_or_else(unreadable)?;
+        }
+        start += text.len();
+    }
+    // Nine decimals tell apart what the endpoint's own precision does.
+    Ok(Some((f64::min(sum, 0.0).exp() * 1e9).round() / 1e9))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn answer(tokens: &[(&str, f64)]) -> Outcome {
+        let content: String = tokens.iter().map(|(text, _)| *text).collect();
+        let tokens: Value =
+            tokens.iter().map(|(text, chance)| json!({"token": text, "logprob": chance.ln()})).collect();
+        read(&json!({"message": {"content": content}, "logprobs": {"content": tokens}}), AnswerKind::Verdict)
+    }
+
+    #[test]
+    fn only_the_tokens_that_spell_the_verdict_count() {
+        let rest = (r#"", "confidence": 0.95, "reason": "close"}"#, 0.1);
+        let split = answer(&[("{\"verdict", 0.2), ("\": \"", 0.3), ("esc", 0.8), ("alate", 0.5), rest]).unwrap();
+        assert_eq!([&split["confidence"], &split[STATED_CONFIDENCE]], [0.4, 0.95]);
+        let merged = answer(&[("{\"verdict\":", 0.2), (" \"close", 0.7), rest]).unwrap();
+        assert_eq!((&merged["confidence"], &merged[CONFIDENCE_KIND]), (&json!(0.7), &json!("logprob")));
+    }
+
+    #[test]
+    fn a_verdict_quoted_in_the_reason_is_not_the_verdict() {
+        let reason = (r#"", "confidence": 1, "reason": "it says {\"verdict\": \"close\"}"}"#, 1.0);
+        assert_eq!(answer(&[("{\"verdict\": \"", 1.0), ("close", 0.6), reason]).unwrap()["confidence"], 0.6);
+    }
+
+    #[test]
+    fn log_probabilities_that_cannot_be_read_do_not_fall_back_on_the_stated_confidence() {
+        let content = r#"{"verdict": "close", "confidence": 0.99}"#;
+        for token in [
+            json!({"token": "other", "logprob": 0}),
+            json!({"token": content}),
+            json!({"token": content, "logprob": 2}),
+        ] {
+            let choice = json!({"message": {"content": content}, "logprobs": {"content": [token]}});
+            assert!(read(&choice, AnswerKind::Verdict).is_err(), "{choice}");
+        }
+    }
+
+    #[test]
+    fn junk_is_no_answer() {
+        let close = r#"{"verdict": "close", "confidence": 0.99}"#;
+        let read = |content: &str| read(&json!({"message": {"content": content}}), AnswerKind::Verdict);
+        assert!(read(close).is_ok() && read(&format!("```json\n{close}\n```")).is_ok());
+        for junk in [
+            "",
+            "close",
+            &format!("{close} or not"),
+            &format!("{close}\n{close}"),
+            &format!("[{close}]"),
+            r#"{"verdict": "fine", "confidence": 0.99}"#,
+            r#"{"verdict": "close", "confidence": 99}"#,
+            r#"{"verdict": "escalate", "verdict": "close", "confidence": 0.99}"#,
+        ] {
+            assert!(read(junk).is_err(), "{junk}");
+        }
+    }
+}

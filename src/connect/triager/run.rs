@@ -1,0 +1,161 @@
+//! Puts items to the triager in parallel batches, and keeps each answer as it comes.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::mpsc;
+use std::thread;
+
+use cutline_engine::store::Store;
+use eyre::{Result, ensure};
+use jiff::Timestamp;
+
+use super::answer::Outcome;
+use super::outgoing::OutgoingItem;
+
+/// A triager that has answered nothing in this many calls is broken, and is not called for the rest.
+const SILENT_CALLS: usize = 12;
+/// Each has been tried several times already, so a wrong address is told sooner.
+const FIRST_OUTAGES: usize = 4;
+
+/// A command, or a model behind an endpoint.
+pub trait Triager: Sync {
+    /// Such as "the command".
+    fn name(&self) -> &'static str;
+
+    /// Differs when the triager or its rubric does.
+    fn fingerprint(&self) -> u64;
+
+    /// All that it gets for this item, as a line of JSON.
+    fn request_for(&self, item: &OutgoingItem) -> String;
+
+    /// Fails only when no later call could do better.
+    fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call>;
+}
+
+/// What came of one call.
+pub struct Call {
+    /// For each item, unless the triager did not speak of it.
+    pub answers: Vec<Option<Outcome>>,
+    /// Why it did not.
+    pub silence: String,
+    /// The service failed, whatever the items were.
+    pub is_outage: bool,
+    pub tokens: Tokens,
+}
+
+/// As an endpoint counts them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    pub sent: u64,
+    pub received: u64,
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        self.sent.saturating_add(self.received)
+    }
+}
+
+pub enum RunEvent {
+    /// So many answers of an earlier run are used again.
+    Reused(u64),
+    Asked {
+        done: u64,
+        of: u64,
+        /// In this run so far.
+        tokens: Tokens,
+    },
+}
+
+pub struct TriagerRun {
+    pub triager: Box<dyn Triager>,
+    pub batch: usize,
+    pub jobs: usize,
+    pub fresh: bool,
+}
+
+impl TriagerRun {
+    /// An outcome for each item. Only good answers are kept, so the next run asks about the rest.
+    pub fn run(
+        &self,
+        items: &[OutgoingItem],
+        mut store: Option<Store>,
+        stop: &AtomicBool,
+        mut tell: impl FnMut(RunEvent),
+    ) -> Result<Vec<Outcome>> {
+        let mut outcomes = self.kept_answers(items, store.as_ref())?;
+        let open: Vec<usize> = (0..items.len()).filter(|&place| outcomes[place].is_err()).collect();
+        let reused = (items.len() - open.len()) as u64;
+        if reused > 0 {
+            tell(RunEvent::Reused(reused));
+        }
+        let (mut calls, mut outages, mut done, mut tokens) = (0, 0, 0, Tokens::default());
+        let (name, patience) = (self.triager.name(), SILENT_CALLS.max(self.jobs * 2));
+        let resume = if store.is_some() { "; run the same command to go on from here" } else { "" };
+        let (mut has_answered, mut silence) = (reused > 0 || open.is_empty(), String::new());
+        let ending = self.call_all(items, &open, stop, |batch, call| {
+            let mut good = Vec::new();
+            silence = call.silence;
+            for (&place, answer) in batch.iter().zip(call.answers) {
+                has_answered |= answer.is_some();
+                outcomes[place] = answer.unwrap_or_else(|| Err(silence.clone()));
+                good.extend(outcomes[place].as_ref().map(|answer| (items[place].hash.as_str(), answer.to_string())));
+            }
+            store.as_mut().map_or(Ok(()), |store| store.add_answers(&good, Timestamp::now()))?;
+            (calls, done) = (calls + 1, done + batch.len());
+            outages = if call.is_outage { outages + 1 } else { 0 };
+            tokens.sent = tokens.sent.saturating_add(call.tokens.sent);
+            tokens.received = tokens.received.saturating_add(call.tokens.received);
+            tell(RunEvent::Asked { done: done as u64, of: open.len() as u64, tokens });
+            ensure!(has_answered || calls < patience && outages < FIRST_OUTAGES, "{name} answered no item: {silence}");
+            ensure!(outages < patience, "{name} has stopped answering: {silence}{resume}");
+            Ok(())
+        });
+        ending?;
+        ensure!(!stop.load(Relaxed), "stopped{resume}");
+        ensure!(has_answered, "{name} answered no item: {silence}");
+        Ok(outcomes)
+    }
+
+    /// What a run would send, without asking anything. An item with a kept answer is not sent.
+    pub fn requests(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<String>> {
+        let kept = self.kept_answers(items, store)?;
+        let unanswered = items.iter().zip(kept).filter(|(_, answer)| answer.is_err());
+        Ok(unanswered.map(|(item, _)| self.triager.request_for(item)).collect())
+    }
+
+    fn kept_answers(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<Outcome>> {
+        let kept = match store.filter(|_| !self.fresh) {
+            Some(store) => store.answers(items.iter().map(|item| item.hash.as_str()))?,
+            None => vec![None; items.len()],
+        };
+        let outcome =
+            |kept: Option<String>| kept.and_then(|json| serde_json::from_str(&json).ok()).ok_or(String::new());
+        Ok(kept.into_iter().map(outcome).collect())
+    }
+
+    /// `take` runs on this thread. When it fails, the calls under way are ended.
+    fn call_all(
+        &self,
+        items: &[OutgoingItem],
+        open: &[usize],
+        stop: &AtomicBool,
+        mut take: impl FnMut(&[usize], Call) -> Result<()>,
+    ) -> Result<()> {
+        let (batches, next): (Vec<&[usize]>, _) = (open.chunks(self.batch).collect(), AtomicUsize::new(0));
+        thread::scope(|scope| {
+            let (sender, replies) = mpsc::sync_channel(0);
+            for sender in vec![sender; self.jobs] {
+                let (batches, next) = (&batches, &next);
+                scope.spawn(move || {
+                    while let Some(&batch) = batches.get(next.fetch_add(1, Relaxed)).filter(|_| !stop.load(Relaxed)) {
+                        let asked: Vec<&OutgoingItem> = batch.iter().map(|&place| &items[place]).collect();
+                        _ = sender.send((batch, self.triager.ask(&asked, stop)));
+                    }
+                });
+            }
+            let taken = replies.iter().try_for_each(|(batch, call)| take(batch, call?));
+            taken.inspect_err(|_| stop.store(true, Relaxed))
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! One comparison, made ready to judge cells. A cell may hold several values, and each is judged by itself.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::fold::fold;
+use super::outcome::{Match, any_holds};
+use super::pattern::{Texts, has_wildcard};
+use super::subject::{Notation, Subject};
+use super::value::Test;
+use super::{Comparison, Literal, Operator, Quoting, list};
+use crate::queue::Cell;
+use crate::queue::identity::canonical;
+
+/// What a spreadsheet shows in place of a value, folded: `#REF!`, `#NAME?`, `#WERT!`, `#####` or `Err:502`.
+pub const ERROR_VALUE: &str = r"#[^ \n]+[!?]|###+|#nv|#n/[bdv]|#getting_data|#name|#num|#ref|#value|err:[0-9]{3}";
+
+static ERROR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("^(?:{ERROR_VALUE})$")).expect("the pattern is a constant"));
+
+#[derive(Clone, Debug)]
+pub struct Matcher {
+    /// Never `!=`, which is `==` negated.
+    pub operator: Operator,
+    pub is_negated: bool,
+    pub subject: Subject,
+    /// For each value of a cell.
+    pub each: Tests,
+    /// The texts that a cell may meet as a whole, whatever separators it has.
+    pub whole: Texts,
+    notation: Notation,
+}
+
+/// A value passes when it meets any of these.
+#[derive(Clone, Debug, Default)]
+pub struct Tests {
+    pub texts: Texts,
+    pub typed: Vec<Test>,
+}
+
+impl Matcher {
+    /// The error says why a value is refused, and what to write.
+    pub fn new(comparison: &Comparison, subject: Subject, notation: &Notation) -> Result<Matcher, String> {
+        let is_negated = comparison.operator == Operator::NotEqual;
+        let operator = if is_negated { Operator::Equal } else { comparison.operator };
+        let mut each = Tests::default();
+        let mut whole = Texts::default();
+        for literal in comparison.values.iter().filter(|_| operator != Operator::Present) {
+            match Test::of(literal, operator, subject, notation)? {
+                Some(test @ Test::Span(_)) => {
+                    each.texts.words.insert(fold(&literal.written).into_owned());
+                    each.typed.push(test);
+                }
+                Some(test) => each.typed.push(test),
+                None => {
+                    each.texts.add(literal, operator, subject);
+                    if takes_cell_whole(literal, operator) {
+                        whole.add(literal, operator, Subject::Other);
+                    }
+                }
+            }
+        }
+        each.texts.compile(subject)?;
+        whole.compile_sure()?;
+        Ok(Matcher { operator, is_negated, subject, each, whole, notation: notation.clone() })
+    }
+
+    pub fn judge(&self, cell: Cell) -> Match {
+        let outcome = self.judge_text(&cell.text());
+        if self.is_negated { outcome.negated() } else { outcome }
+    }
+
+    /// Whether a filter takes an item with this outcome. `tag != a` leaves out every item that has the tag.
+    pub fn selects(&self, outcome: Match) -> bool {
+        outcome == Match::Yes || outcome == Match::Partly && !self.is_negated
+    }
+
+    fn judge_text(&self, text: &str) -> Match {
+        if self.operator == Operator::Present {
+            return presence(&Cell::Text(text).inner_text());
+        }
+        if let Some(entries) = list::json_entries(text) {
+            let outcomes = entries.iter().map(|entry| self.judge_text(entry));
+            return self.unless_whole(text, outcomes.reduce(Match::beside).unwrap_or(Match::Open));
+        }
+        let text = &*Cell::Text(text).inner_text();
+        if list::is_opaque(text) {
+            return self.unless_whole(text, self.judge_opaque(text));
+        }
+        let as_one = self.judge_value(text);
+        let is_prose = self.subject == Subject::Prose && !text.starts_with("['");
+        match list::parts(text) {
+            Some(parts) if !(is_prose && self.operator == Operator::Contains) => {
+                self.unless_whole(text, self.judge_parts(text, as_one, &parts, is_prose))
+            }
+            _ => as_one,
+        }
+    }
+
+    /// An object equals no value, but its text can be searched.
+    fn judge_opaque(&self, text: &str) -> Match {
+        let is_list = text.starts_with('[');
+        match self.judge_value(text) {
+            _ if self.operator != Operator::Contains => Match::Open,
+            Match::Yes if is_list => Match::Partly,
+            Match::No if is_list && !text.ends_with(']') => Match::Open,
+            outcome => outcome,
+        }
+    }
+
+    /// Yes when the cell as a whole is a text that was asked for, and else `outcome`.
+    fn unless_whole(&self, text: &str, outcome: Match) -> Match {
+        if outcome == Match::Yes || self.whole.words.is_empty() {
+            return outcome;
+        }
+        let folded = fold(text);
+        if self.whole.words.contains(&*folded) || self.whole.judge(&folded) == Some(true) {
+            Match::Yes
+        } else {
+            outcome
+        }
+    }
+
+    /// For a cell with separators, which came to `as_one` when it was taken as one value.
+    fn judge_parts(&self, text: &str, as_one: Match, parts: &[&str], is_prose: bool) -> Match {
+        let as_list = parts.iter().map(|part| self.judge_value(part)).reduce(Match::beside).unwrap_or(Match::Open);
+        let has_match = as_list >= Match::Partly;
+        if self.each.typed.iter().any(|test| test.reads_whole(text, &self.notation)) {
+            // 22,80 may be a number with a decimal comma, or two ports.
+            let is_in_doubt = as_one == Match::No && has_match && self.operator == Operator::Equal;
+            return if is_in_doubt { Match::Open } else { as_one };
+        }
+        if is_prose || list::is_sentence(parts) {
+            return if has_match { as_one.max(Match::Partly) } else { as_one };
+        }
+        if as_one == Match::Yes { as_list.max(Match::Partly) } else { as_list }
+    }
+
+    fn judge_value(&self, text: &str) -> Match {
+        let folded = fold(text);
+        let Tests { texts, typed } = &self.each;
+        // A word such as NA is a value where the condition names it.
+        if texts.words.contains(&*folded) {
+            return Match::Yes;
+        }
+        if canonical(&folded).is_none() || is_error(&folded) {
+            return Match::Open;
+        }
+        let typed = typed.iter().map(|test| test.judge(self.operator, text, &folded, &self.notation));
+        match any_holds([texts.judge(&folded)].into_iter().chain(typed)) {
+            // A letter that was lost in a wrong encoding may have been the one that matches.
+            Some(false) if self.operator != Operator::Contains && text.contains('\u{FFFD}') => Match::Open,
+            holds => Match::of(holds),
+        }
+    }
+}
+
+/// A wildcard or a part may not run from one value of a list into the next, unless it was written to.
+fn takes_cell_whole(literal: &Literal, operator: Operator) -> bool {
+    let is_plain = operator == Operator::Equal && !has_wildcard(literal);
+    is_plain || literal.quoting == Quoting::Exactly || list::spans_parts(&literal.written)
+}
+
+fn presence(text: &str) -> Match {
+    if is_error(&fold(text)) { Match::Open } else { Match::of(Some(canonical(text).is_some())) }
+}
+
+/// Whether folded text stands in for a value that was lost.
+pub fn is_error(folded: &str) -> bool {
+    Cell::Text(folded).is_unreadable()
+        || (folded.starts_with('#') || folded.starts_with("err:")) && ERROR.is_match(folded)
+}

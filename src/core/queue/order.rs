@@ -1,0 +1,112 @@
+//! Sorts ten million rows by a number in a fraction of a second, and in little more memory than the answer takes.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+/// Up to this many distinct keys are counted rather than compared.
+const FEW_KEYS: usize = 1 << 15;
+
+/// Rows in ascending order of `key`, with NaN last and equals in the queue's order.
+pub fn sorted_rows(len: usize, key: impl Fn(usize) -> f64 + Sync) -> Vec<u32> {
+    let rank = |row: usize| match key(row) + 0.0 {
+        key if key.is_nan() => u64::MAX,
+        key if key < 0.0 => !key.to_bits(),
+        key => key.to_bits() | 1 << 63,
+    };
+    already_in_order(len, &rank).or_else(|| by_counting(len, &rank)).unwrap_or_else(|| by_comparing(len, &rank))
+}
+
+/// Either way round, as an export's times usually are.
+fn already_in_order(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<u32>> {
+    if (1..len).all(|row| rank(row - 1) <= rank(row)) {
+        return Some((0..len as u32).collect());
+    }
+    let mut rows: Vec<u32> = (1..len).all(|row| rank(row - 1) >= rank(row)).then(|| (0..len as u32).rev().collect())?;
+    rows.par_chunk_by_mut(|&a, &b| rank(a as usize) == rank(b as usize)).for_each(<[u32]>::reverse);
+    Some(rows)
+}
+
+/// `None` when the keys are too many.
+fn by_counting(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<u32>> {
+    let size = len.div_ceil(rayon::current_num_threads()).max(1);
+    let rows_of = |part: usize| part * size..len.min((part + 1) * size);
+    let count = |part: usize| {
+        let mut counts: HashMap<u64, u32> = HashMap::default();
+        let few = rows_of(part).all(|row| {
+            *counts.entry(rank(row)).or_default() += 1;
+            counts.len() <= FEW_KEYS
+        });
+        few.then_some(counts)
+    };
+    let mut parts: Vec<HashMap<u64, u32>> =
+        (0..len.div_ceil(size)).into_par_iter().map(count).collect::<Option<_>>()?;
+    let mut ranks: Vec<u64> = parts.iter().flat_map(HashMap::keys).copied().collect();
+    ranks.sort_unstable();
+    ranks.dedup();
+    // Each count becomes the place where that part's next row of that rank goes.
+    let mut next = 0;
+    for rank in ranks {
+        for count in parts.iter_mut().filter_map(|counts| counts.get_mut(&rank)) {
+            next += std::mem::replace(count, next);
+        }
+    }
+    let rows: Vec<AtomicU32> = (0..len).into_par_iter().map(|_| AtomicU32::new(0)).collect();
+    parts.into_par_iter().enumerate().for_each(|(part, mut places)| {
+        for row in rows_of(part) {
+            let place = places.entry(rank(row)).or_default();
+            rows[*place as usize].store(row as u32, Relaxed);
+            *place += 1;
+        }
+    });
+    Some(rows.into_iter().map(AtomicU32::into_inner).collect())
+}
+
+/// Half of a rank and the row fit one integer, which sorts several times faster than a pair.
+fn by_comparing(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Vec<u32> {
+    let mut packed: Vec<u64> = (0..len).into_par_iter().map(|row| rank(row) >> 32 << 32 | row as u64).collect();
+    packed.par_sort_unstable();
+    packed.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1).for_each(|run| {
+        run.iter_mut().for_each(|entry| *entry = rank(*entry as u32 as usize) << 32 | u64::from(*entry as u32));
+        run.par_sort_unstable();
+    });
+    packed.par_iter().map(|&entry| entry as u32).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::queue::testing::seeded;
+
+    fn stable_order(len: usize, compare: impl Fn(usize, usize) -> std::cmp::Ordering) -> Vec<u32> {
+        let mut rows: Vec<u32> = (0..len as u32).collect();
+        rows.sort_by(|&a, &b| compare(a as usize, b as usize));
+        rows
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn rows_sort_as_a_stable_sort_does(steps in prop::collection::vec(-2..3i32, 0..60), arranged in 0..3u8) {
+            let mut keys: Vec<f64> = steps.iter().map(|&step| if step == 2 { f64::NAN } else { step.into() }).collect();
+            match arranged {
+                0 => keys.sort_by(f64::total_cmp),
+                1 => keys.sort_by(|a, b| b.total_cmp(a)),
+                _ => {}
+            }
+            let expected = stable_order(keys.len(), |a, b| keys[a].total_cmp(&keys[b]));
+            prop_assert_eq!(sorted_rows(keys.len(), |row| keys[row]), expected);
+        }
+
+        #[test]
+        fn comparing_sees_both_halves_of_a_rank(halves in prop::collection::vec((0..3u64, 0..3u64), 0..60)) {
+            let expected = stable_order(halves.len(), |a, b| halves[a].cmp(&halves[b]));
+            prop_assert_eq!(by_comparing(halves.len(), &|row| halves[row].0 << 32 | halves[row].1), expected);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Takes a sheet of labels into a store, as reviews of the items that it names.
+
+use std::collections::BTreeMap;
+
+use cutline_core::queue::repeats;
+use eyre::Result;
+use foldhash::HashMap;
+
+use super::sheet::{Cause, Known, KnownItems, Label, Sheet};
+use crate::store::{Action, ChosenBy, Judgement, ReviewIndex, Stamp, Store};
+
+/// Each labelled row is counted in one of these.
+#[derive(Default)]
+pub struct Imported<'s> {
+    pub real: u64,
+    pub benign: u64,
+    /// The store says so already.
+    pub known: u64,
+    pub left_out: BTreeMap<Cause, Vec<&'s Label>>,
+}
+
+pub fn import<'s>(
+    store: &mut Store,
+    sheet: &'s Sheet,
+    known: &KnownItems,
+    note: Option<&str>,
+    stamp: &Stamp,
+) -> Result<Imported<'s>> {
+    let reviews = ReviewIndex::of(store)?;
+    let mut imported = Imported::default();
+    let mut taken = HashMap::default();
+    let mut decided = Vec::new();
+    for label in &sheet.labels {
+        let judgement = label.judgement;
+        let meant = sheet.meant_by(label, known).map(one_version_of_each).and_then(|items| {
+            if items.iter().any(|item| taken.get(&item.subject.identity).is_some_and(|own| *own != judgement)) {
+                Err(Cause::Opposed)
+            } else if items.len() > 1 && judgement == Judgement::Benign {
+                Err(Cause::SeveralItems)
+            } else {
+                Ok(items)
+            }
+        });
+        let mut items = match meant {
+            Ok(items) => items,
+            Err(cause) => {
+                imported.left_out.entry(cause).or_default().push(label);
+                continue;
+            }
+        };
+        items.retain(|item| {
+            taken.insert(&item.subject.identity, judgement).is_none()
+                && reviews.review(&item.subject).is_none_or(|review| review.judgement != Some(judgement))
+        });
+        match judgement {
+            _ if items.is_empty() => imported.known += 1,
+            Judgement::Real => imported.real += 1,
+            _ => imported.benign += 1,
+        }
+        decided.extend(items.iter().map(|item| (Action::Judge(judgement), item.chosen_by, item.subject.clone())));
+    }
+    store.decide_all(&decided, note, stamp)?;
+    Ok(imported)
+}
+
+/// A version that was drawn stands for its item, so that the review counts as a check of the sample.
+fn one_version_of_each(mut versions: Vec<&Known>) -> Vec<&Known> {
+    versions.sort_by_key(|version| (&version.subject.identity.key, version.chosen_by == ChosenBy::Person));
+    let mut items = Vec::new();
+    for same_key in versions.chunk_by(|one, other| one.subject.identity.key == other.subject.identity.key) {
+        let occasions: Vec<_> = same_key.iter().map(|version| version.subject.identity.occasion).collect();
+        items.extend(repeats::items(&occasions).iter().map(|places| same_key[places[0]]));
+    }
+    items
+}

@@ -1,0 +1,112 @@
+//! Reads a labelled queue as a person would, with each label hidden until its item is read.
+
+use std::sync::Arc;
+
+use cutline_core::policy::stopping::{Outlook, Progress};
+use cutline_core::queue::identity::canonical;
+use cutline_core::queue::{Queue, Truth};
+use cutline_score::backlog::{FirstOrder, Ranker};
+use eyre::{Result, bail, ensure};
+use foldhash::HashMap;
+
+use super::Reading;
+use crate::dataset::Analysis;
+use crate::dataset::hindsight::Suspect;
+
+/// The model is fitted again after each of this many reads, and then whenever the labels have grown by one part in
+/// this many.
+const CLOSELY_FITTED: usize = 100;
+
+pub struct Simulation {
+    /// Only the items that have a label.
+    pub analysis: Analysis,
+    pub ids: Vec<String>,
+    pub fields: Vec<String>,
+    /// What the labels show to be hindsight. The order does not read it, since an unread item would not have it.
+    pub hindsight: Vec<Suspect>,
+    /// Every row, in the order read.
+    pub order: Vec<usize>,
+    /// As things stood when the rule first said to stop.
+    pub at_stop: Outlook,
+}
+
+impl Simulation {
+    /// `start` has the ids of the items that are known at the outset. `watch` is told the share that has been read.
+    pub fn run(
+        analysis: &Analysis,
+        start: &[String],
+        words: &str,
+        max_miss: f64,
+        watch: impl FnMut(f64),
+    ) -> Result<Simulation> {
+        let Reading { rows, labels, .. } = Reading::of(analysis, &HashMap::default());
+        ensure!(!rows.is_empty(), "a replay needs labels; name their field with --map truth=FIELD");
+        let rows: Vec<usize> = rows.into_iter().map(|row| row as usize).collect();
+        let queue = Queue { truth: Arc::new(labels), ..analysis.queue.clone() }.select(&rows);
+        let mut ids = Vec::new();
+        let keep = |more: Vec<String>| {
+            ids.extend(more);
+            Ok(())
+        };
+        queue.convert_records(0..queue.len(), |_, record| queue.id_of(record), keep)?;
+        let start = rows_named(start, &ids)?;
+        let mut analysis = analysis.clone();
+        analysis.queue = queue;
+        let hindsight = analysis.backlog_hindsight()?;
+        let replay = Replay { ranker: analysis.ranker(&hindsight)?, first: analysis.first_order(words), max_miss };
+        let (order, at_stop) = replay.run(&analysis.queue.truth, start, watch);
+        let mut fields = analysis.backlog_fields()?;
+        fields.retain(|field| !hindsight.iter().any(|suspect| suspect.field == *field && suspect.tags.is_empty()));
+        Ok(Simulation { fields, hindsight, analysis, ids, order, at_stop })
+    }
+
+    /// How many items had been read when each real one was found, itself included.
+    pub fn finds(&self) -> Vec<usize> {
+        let reads = self.order.iter().zip(1..);
+        reads.filter(|&(&row, _)| self.analysis.queue.truth[row] == Truth::Real).map(|(_, reads)| reads).collect()
+    }
+}
+
+fn rows_named(wanted: &[String], ids: &[String]) -> Result<Vec<usize>> {
+    let mut rows = Vec::new();
+    for wanted in wanted {
+        let is_it = |id: &String| canonical(id).is_some_and(|id| Some(id) == canonical(wanted.trim()));
+        let Some(row) = ids.iter().position(is_it) else {
+            bail!("--start names '{wanted}', and no labelled item has that id; the first is '{}'", ids[0]);
+        };
+        ensure!(!rows.contains(&row), "--start names '{wanted}' twice");
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+struct Replay {
+    ranker: Ranker,
+    first: FirstOrder,
+    max_miss: f64,
+}
+
+impl Replay {
+    fn run(mut self, truth: &[Truth], start: Vec<usize>, mut watch: impl FnMut(f64)) -> (Vec<usize>, Outlook) {
+        let (mut known, mut progress) = (vec![Truth::Unlabelled; truth.len()], Progress::of(truth.len()));
+        let (mut order, mut at_stop) = (Vec::new(), None);
+        let (mut next, mut were_offered) = (start, false);
+        loop {
+            for &row in &next {
+                known[row] = truth[row];
+                progress.add(truth[row], were_offered);
+            }
+            order.append(&mut next);
+            if progress.unread() == 0 {
+                return (order, at_stop.unwrap_or(progress).outlook(self.max_miss));
+            }
+            if at_stop.is_none() && progress.stop(self.max_miss).is_some() {
+                at_stop = Some(progress.clone());
+            }
+            watch(progress.read() as f64 / truth.len() as f64);
+            let batch = 1 + progress.read() / CLOSELY_FITTED;
+            next.extend(self.ranker.order(&known, &self.first).rows.iter().take(batch).map(|&row| row as usize));
+            were_offered = true;
+        }
+    }
+}

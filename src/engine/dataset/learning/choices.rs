@@ -1,0 +1,83 @@
+//! What a user says about the fields that a model may learn from.
+
+use std::str::FromStr;
+
+use cutline_core::queue::{Seen, same_name};
+use cutline_score::learned::Shape;
+use serde::{Deserialize, Serialize};
+
+const KINDS: [(&str, Shape); 4] =
+    [("category", Shape::Category), ("number", Shape::Number), ("list", Shape::List), ("text", Shape::Prose)];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FieldChoices {
+    pub used: Vec<UsedField>,
+    pub ignored: Vec<String>,
+    /// Fields have been switched in the dashboard since.
+    pub switched: Option<Box<Switched>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Switched {
+    pub before: FieldChoices,
+    /// Choosing fields by the results is fitting too, so these items are no evidence for the model either.
+    pub in_view: Seen,
+}
+
+/// Such as `rule`, `port:category` or `+closed_port`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UsedField {
+    pub name: String,
+    pub shape: Option<Shape>,
+    /// It is used beside the fields that are found, not instead of them.
+    pub is_added: bool,
+}
+
+impl FromStr for UsedField {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<UsedField, String> {
+        let added = text.trim().strip_prefix('+');
+        let text = added.unwrap_or(text.trim());
+        let kind = |(name, kind)| Some((name, KINDS.iter().find(|(known, _)| *known == kind)?.1));
+        let (name, shape) =
+            text.rsplit_once(':').and_then(kind).map_or((text, None), |(name, shape)| (name, Some(shape)));
+        if name.is_empty() {
+            return Err("name a field, such as rule or port:category".to_owned());
+        }
+        Ok(UsedField { name: name.to_owned(), shape, is_added: added.is_some() })
+    }
+}
+
+impl FieldChoices {
+    pub fn is_empty(&self) -> bool {
+        self.used.is_empty() && self.ignored.is_empty()
+    }
+
+    /// Those of `fields` that `--use` does not name. By naming one, the user says that a new item has it.
+    pub fn not_vouched_for(&self, fields: &[String]) -> Vec<String> {
+        let others = fields.iter().filter(|field| !self.used.iter().any(|used| same_name(&used.name, field)));
+        others.cloned().collect()
+    }
+
+    /// These choices with a field switched on or off. Switching it back gives the earlier choices again.
+    pub fn with_switched(&self, field: &str, on: bool, in_view: Seen) -> FieldChoices {
+        let before = self.switched.as_ref().map_or(self, |switched| &switched.before).clone();
+        let mut choices = FieldChoices { switched: None, ..self.clone() };
+        let added = UsedField { name: field.to_owned(), shape: None, is_added: true };
+        match on {
+            true if self.ignored.iter().any(|own| same_name(own, field)) => {
+                choices.ignored.retain(|own| !same_name(own, field))
+            }
+            true => choices.used.push(added),
+            false if self.used.contains(&added) && !before.used.contains(&added) => {
+                choices.used.retain(|own| *own != added)
+            }
+            false => choices.ignored.push(added.name),
+        }
+        if choices != before {
+            choices.switched = Some(Switched { before, in_view }.into());
+        }
+        choices
+    }
+}

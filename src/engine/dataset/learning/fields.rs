@@ -1,0 +1,180 @@
+//! Which of a queue's fields a model learns from, how each is read, and why the others are left out.
+
+use cutline_core::queue::{FieldColumn, Kind, Queue, Role, lacks_field, same_name};
+use cutline_read::role_named;
+use cutline_score::learned::{Coded, Input, LeftOut, Shape, Values, signals};
+use eyre::{Result, bail, ensure};
+use rayon::prelude::*;
+
+use super::choices::{FieldChoices, UsedField};
+use crate::dataset::hindsight::{self, JudgedFields, Suspect, without_tags};
+use crate::dataset::incidents::passing_fields;
+
+const MOST_FIELDS: usize = 400;
+
+pub struct Fields {
+    pub used: Vec<(String, Shape)>,
+    /// Those that the user named.
+    pub insisted: Vec<String>,
+    /// The message model's signals that are tried too.
+    pub signals: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+    /// The used texts that are read without some of their tags.
+    pub tagged: Vec<Suspect>,
+    /// The rows that the fields were judged by, and each used field's values in them. In a small queue that is all rows.
+    judged: (Vec<usize>, Vec<Coded>),
+}
+
+/// `withheld` fields give the answer away. The labels of other rows than `fitted` are not looked at.
+pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
+    let all = queue.source.fields();
+    let sources = signals::sources(&all)?;
+    let signals = if sources.bodies.is_empty() { Vec::new() } else { signals::names().to_vec() };
+    let find = |flag: &str, name: &str| match all.iter().chain(&signals).find(|field| same_name(field, name.trim())) {
+        Some(field) => Ok(field.clone()),
+        None => bail!("{flag} names '{name}', and {}", lacks_field(name, &all)),
+    };
+    let is_in =
+        |field: &str, outer: &[String]| outer.iter().any(|outer| same_name(field, outer) || is_inside(field, outer));
+    let ignored = choices.ignored.iter().map(|name| find("--ignore", name)).collect::<Result<Vec<_>>>()?;
+    let mut insisted = choices.used.iter().map(|used| find("--use", &used.name)).collect::<Result<Vec<_>>>()?;
+    for field in &insisted {
+        let holds_withheld = withheld.iter().any(|inner| is_inside(inner, field));
+        ensure!(
+            !is_in(field, withheld) && !holds_withheld,
+            "--use names '{field}', which gives the answer away; leave it out"
+        );
+    }
+    let named = |field: &String| -> Option<&UsedField> {
+        Some(&choices.used[insisted.iter().position(|own| own == field && !ignored.contains(own))?])
+    };
+    let passing = passing_fields(queue)?;
+    let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
+    for field in all.iter().filter(|field| named(field).is_some() || !all.iter().any(|other| is_inside(other, field))) {
+        let why = match queue.role_of(field) {
+            _ if named(field).is_some() => None,
+            Some(Role::Truth) => Some(LeftOut::TRUTH),
+            _ if is_in(field, withheld) => Some(LeftOut::WITHHELD),
+            _ if is_in(field, &ignored) => Some(LeftOut::SWITCHED_OFF),
+            Some(Role::Id) => Some("it is an id"),
+            Some(Role::Group) => Some(LeftOut::GROUP),
+            _ if passing.contains(field) => {
+                Some("its values come in bursts and do not return, as those of incidents do")
+            }
+            Some(Role::Time) => Some("it is a time"),
+            Some(Role::Weight) => Some("it is the row's weight"),
+            Some(Role::Reason) if queue.verdict.is_none() => {
+                Some("it is a reason with no verdict, so probably the analyst's")
+            }
+            _ if choices.used.iter().any(|used| !used.is_added) => Some("--use does not name it"),
+            _ => (candidates.len() >= MOST_FIELDS).then_some("the queue has too many fields; name it with --use"),
+        };
+        match why {
+            Some(why) => left_out.push(LeftOut { field: field.clone(), why: why.to_owned() }),
+            None => candidates.push(field.clone()),
+        }
+    }
+
+    let JudgedFields { rows, columns, shapes, suspects } = hindsight::judge(queue, &candidates, fitted)?;
+    let mut used = Vec::new();
+    let mut values = Vec::new();
+    let mut tagged = Vec::new();
+    for (((field, column), shape), suspect) in candidates.into_iter().zip(columns).zip(shapes).zip(suspects) {
+        let reading = match named(&field) {
+            Some(choice) => Ok(choice.shape.unwrap_or(shape)),
+            None => reading_of(queue, &field, shape, suspect.as_ref()),
+        };
+        match reading {
+            Ok(shape) => {
+                tagged.extend(suspect.filter(|_| named(&field).is_none()));
+                used.push((field, shape));
+                values.push(column);
+            }
+            Err(why) => left_out.push(LeftOut { field, why }),
+        }
+    }
+    for Suspect { field, tags, .. } in &tagged {
+        let entries = tags.iter().map(|tag| format!("'{tag}' in {field}"));
+        left_out.extend(entries.map(|field| LeftOut { field, why: LeftOut::TAG.to_owned() }));
+    }
+    // The signals go with any field that they read, and the text stays with them to show when it is foreign.
+    let prose = used.iter().filter(|(_, shape)| *shape == Shape::Prose).map(|(field, _)| field.clone());
+    let is_barred = |left: &LeftOut| left.is_final() || left.leak().is_some() || left.why == LeftOut::SWITCHED_OFF;
+    let is_wanted = prose.clone().any(|field| sources.bodies.contains(&field))
+        && !left_out.iter().any(|left| is_barred(left) && sources.all.contains(&left.field))
+        && !tagged.iter().any(|suspect| sources.all.contains(&suspect.field))
+        && choices.used.iter().all(|used| used.is_added);
+    let (off, signals): (Vec<_>, Vec<_>) =
+        signals.into_iter().filter(|_| is_wanted).partition(|signal| ignored.contains(signal));
+    left_out.extend(off.into_iter().map(|field| LeftOut { field, why: LeftOut::SWITCHED_OFF.to_owned() }));
+    insisted.extend(prose.filter(|_| !signals.is_empty()));
+    Ok(Fields { used, insisted, signals, left_out, tagged, judged: (rows, values) })
+}
+
+/// How a field that the user has not named is read, or why it is not.
+fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect>) -> Result<Shape, String> {
+    let shape = match (queue.role_of(field).or(role_named(field)), shape) {
+        (_, Shape::Empty) => return Err("hardly any item has it".to_owned()),
+        (_, Shape::Constant) => return Err("it never varies".to_owned()),
+        (_, Shape::Time) => return Err("it is a time".to_owned()),
+        (Some(Role::Title), Shape::Tokens) => Shape::Prose,
+        (Some(Role::Confidence | Role::Score), Shape::WholeNumber) => Shape::Number,
+        _ => shape,
+    };
+    match suspect {
+        // A model passes over a word that it does not know. But a tagged category would be new to it, and so escalate.
+        Some(suspect) if shape == Shape::Prose && !suspect.tags.is_empty() => Ok(shape),
+        Some(suspect) => Err([LeftOut::AFTER_TRIAGE, suspect.why].concat()),
+        None if shape == Shape::Identifier => Err("it is an id: nearly every item has its own".to_owned()),
+        None => Ok(shape),
+    }
+}
+
+fn is_inside(field: &str, outer: &str) -> bool {
+    field.split_at_checked(outer.len()).is_some_and(|(start, rest)| same_name(start, outer) && rest.starts_with('.'))
+}
+
+impl Fields {
+    pub fn has_text(&self) -> bool {
+        self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
+    }
+
+    fn untagged(&self, field: &str, mut column: Coded) -> Coded {
+        if let Some(suspect) = self.tagged.iter().find(|suspect| suspect.field == field) {
+            column.texts = column.texts.iter().map(|text| without_tags(text, &suspect.tags).into()).collect();
+        }
+        column
+    }
+
+    /// The values of `rows`.
+    pub fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<Input>> {
+        let (queue, (judged_rows, judged)) = (&queue.select(rows), std::mem::take(&mut self.judged));
+        let is_at_hand = |shape: Shape| shape != Shape::Number && judged_rows == rows;
+        let kind = |shape: Shape| if shape == Shape::Number { Kind::Number } else { Kind::Text };
+        let wanted = self.used.iter().filter(|(_, shape)| !is_at_hand(*shape));
+        let wanted: Vec<_> = wanted.map(|(field, shape)| (vec![field.clone()], kind(*shape))).collect();
+        let mut read = queue.columns(&wanted)?.into_iter();
+        let columns = self.used.iter().zip(judged).filter_map(|((_, shape), Coded { codes, texts })| {
+            if is_at_hand(*shape) { Some(FieldColumn::Texts { codes, texts }) } else { read.next() }
+        });
+        let (prose, others): (Vec<_>, Vec<_>) =
+            self.used.iter().zip(columns).partition(|((_, shape), _)| *shape == Shape::Prose);
+        let readings = |((field, shape), column): (&(String, Shape), FieldColumn)| {
+            let readings = match column {
+                FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
+                column => shape.readings(column.into(), queue.decimal),
+            };
+            Vec::from_iter(readings.into_iter().map(|values| Input { fields: vec![field.clone()], values }))
+        };
+        let mut inputs: Vec<Input> = others.into_par_iter().flat_map_iter(readings).collect();
+        let (prose_fields, prose) =
+            prose.into_iter().map(|((field, _), column)| (field.clone(), self.untagged(field, column.into()))).unzip();
+        inputs.push(Input { fields: prose_fields, values: Values::Texts(prose) });
+        if !self.signals.is_empty() {
+            let named =
+                signals::names().into_iter().zip(signals::read(queue)?).filter(|(name, _)| self.signals.contains(name));
+            inputs.extend(named.map(|(name, numbers)| Input { fields: vec![name], values: Values::Numbers(numbers) }));
+        }
+        Ok(inputs)
+    }
+}

@@ -1,0 +1,101 @@
+//! Fits a learned model to a queue: to all of its labels, or to the earlier ones so that the rest can measure it.
+
+use cutline_core::policy::Goals;
+use cutline_core::queue::{Queue, Seen, Truth, Warning, WarningKind, count, counted};
+use cutline_score::Scorecard;
+use cutline_score::learned::{self, Examples, LeftOut};
+use eyre::{Result, bail, ensure};
+use jiff::tz::TimeZone;
+
+use super::sample::{incidents, is_usable, shortfall, thinned};
+use super::split::split;
+use super::{FieldChoices, fields};
+
+/// Of each kind, when there is text: every word of every row is held in memory.
+const MOST_ROWS_WITH_TEXT: usize = 50_000;
+
+/// Gets the share of a fit that is done, and stops it by failing.
+pub type FitProgress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
+
+pub struct Learner<'a> {
+    /// The model that has yet to be fitted.
+    pub card: &'a Scorecard,
+    pub queue: &'a Queue,
+    /// The fields that give the answer away.
+    pub withheld: Vec<String>,
+    pub choices: &'a FieldChoices,
+    pub goals: &'a Goals,
+    pub zone: &'a TimeZone,
+}
+
+/// A model of the earlier part of a queue.
+pub struct Trained {
+    /// Still unfitted when there are too few labels.
+    pub card: Scorecard,
+    /// The rows that it has not seen.
+    pub unseen: Vec<usize>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Learner<'_> {
+    pub fn on_every_label(&self, progress: FitProgress) -> Result<Scorecard> {
+        let queue = self.queue;
+        let rows: Vec<usize> = (0..queue.len()).filter(|&row| is_usable(queue, row)).collect();
+        ensure!(!rows.is_empty(), "no item has a truth to learn from; name its field with --map truth=FIELD");
+        if let Some(lacking) = shortfall(queue, rows.iter().copied()) {
+            bail!("there are too few labels to learn from: it needs {lacking}");
+        }
+        self.fit(&rows, &Seen::of(queue, rows.iter().copied(), self.zone)?, progress)
+    }
+
+    pub fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
+        let (queue, split) = (self.queue, split(self.queue, self.goals, self.zone));
+        if let Some(lacking) = shortfall(queue, split.fitted.iter().copied()) {
+            let obstacle =
+                format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
+            let warnings = vec![WarningKind::Learning.says(obstacle)];
+            return Ok(Trained { card: self.card.clone(), unseen: (0..queue.len()).collect(), warnings });
+        }
+        let seen = split.seen(queue, self.zone)?;
+        let mut is_seen = seen.rows_in(queue, self.zone)?;
+        split.fitted.iter().for_each(|&row| is_seen[row] = true);
+        let unseen: Vec<usize> = (0..queue.len()).filter(|&row| !is_seen[row]).collect();
+        ensure!(
+            !unseen.is_empty(),
+            "every later item shares an id, a group or its text with an earlier one, so none is left to measure a learned model; \
+             check the id's and the group's field, or use `cutline learn` and try its model on another export"
+        );
+        let (fitted, left) = (counted(split.fitted.len() as u64, "label"), count(unseen.len() as u64));
+        let summary = match seen.last_day() {
+            Some(day) => format!("The model learned from {fitted} up to {day}, and has not seen {left} later items."),
+            None => format!("The model learned from {fitted}, in whole groups, and has not seen {left} other items."),
+        };
+        let card = self.fit(&split.fitted, &seen, progress)?;
+        let summary = WarningKind::Split.says(summary + " Only those measure it.");
+        Ok(Trained { card, unseen, warnings: vec![summary] })
+    }
+
+    fn fit(&self, rows: &[usize], seen: &Seen, progress: FitProgress) -> Result<Scorecard> {
+        let queue = self.queue;
+        progress(0.0)?;
+        let mut fields = fields::choose(queue, rows, &self.withheld, self.choices)?;
+        let (rows, counts) = thinned(queue, rows, if fields.has_text() { MOST_ROWS_WITH_TEXT } else { rows.len() });
+        let real = rows.iter().map(|&row| queue.truth[row] == Truth::Real).collect();
+        let examples = Examples { real, counts, incidents: incidents(queue, &rows) };
+        let mut fitted = learned::fit(fields.read(queue, &rows)?, &examples, &fields.insisted, progress)?;
+        let in_use = fitted.learned.inputs();
+        let idle = fields
+            .used
+            .into_iter()
+            .map(|(field, _)| field)
+            .chain(fields.signals)
+            .filter(|field| !in_use.contains(field));
+        let idle = idle.map(|field| LeftOut { field, why: "it does not help on held-out items".to_owned() });
+        fitted.learned.left_out = fields.left_out.into_iter().chain(idle).collect();
+        fitted.learned.left_out.sort_by_key(|left| left.leak().is_none());
+        match &self.choices.switched {
+            Some(switched) => self.card.fitted(fitted, &seen.with(&switched.in_view)),
+            None => self.card.fitted(fitted, seen),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads another triager's file, and finds the queue's items in it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cutline_core::mapping::Mapping;
+use cutline_core::policy::Cut;
+use cutline_core::queue::identity::{Identity, Occasion, fingerprint, ids_in_broken};
+use cutline_core::queue::{
+    Cell, ItemMap, Level, Marks, Queue, Records, Role, Truth, Warning, WarningKind, counted, same_name,
+};
+use cutline_read::{Input, Loaded, Loader, ReadOptions, Source, presets};
+use eyre::{Result, ensure, eyre};
+use foldhash::HashSet;
+
+use super::{Answer, Triager, by_record};
+use crate::dataset::Request;
+use crate::dataset::seen_scores::marked_rows;
+
+/// The roles that a policy needs of another triager's file, where it had them.
+const DECIDING: [Role; 5] = [Role::Id, Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
+
+pub struct TriagerFile {
+    input: Input,
+    loaded: Loaded,
+    rows: ItemMap<usize>,
+    /// The ids that a row which cannot be parsed may name.
+    in_broken_rows: HashSet<u64>,
+}
+
+impl TriagerFile {
+    pub fn read_all(request: &Request) -> Result<Vec<TriagerFile>> {
+        let (files, mappings) = (&request.others.files, &request.others.mappings);
+        ensure!(
+            files.len() >= mappings.len(),
+            "the policy closes only what {} triagers agree on; name one's file as the queue, and {} with --agree-with FILE",
+            mappings.len() + 1,
+            if mappings.len() == 1 { "the other's" } else { "each other's" }
+        );
+        ensure!(
+            files.is_empty() || !request.read_options.follow,
+            "other triagers' answers are read once, so the queue cannot be followed; run it without --follow"
+        );
+        let whole = |input: &Input| Path::new(&input.name()).canonicalize().unwrap_or_else(|_| input.name().into());
+        let read = |(place, input): (usize, &Input)| {
+            ensure!(
+                !request.inputs.iter().chain(&files[..place]).any(|earlier| whole(earlier) == whole(input)),
+                "{} is named twice; each triager needs a file of its own",
+                input.name()
+            );
+            // As plain text, since a question about this file is not one about the queue's mapping.
+            TriagerFile::read(request, input, mappings.get(place))
+                .map_err(|error| eyre!("{}", about(&input.name(), &format!("{error:#}"))))
+        };
+        files.iter().enumerate().map(read).collect()
+    }
+
+    fn read(request: &Request, input: &Input, pinned: Option<&Mapping>) -> Result<TriagerFile> {
+        let mut mapping = pinned.cloned().unwrap_or_else(|| like_the_queue(request));
+        let options = ReadOptions { mapping: mapping.clone(), ..ReadOptions::default() };
+        let source = Arc::new(Source::open(std::slice::from_ref(input), options)?);
+        let (fields, asked) = (source.fields(), mapping.clone());
+        if pinned.is_none() {
+            // It need not repeat what the queue says of an item, nor call its own fields the same.
+            let is_there = |name: &String| asked.locate(name, &fields).is_some();
+            mapping.fields.retain(|_, field| field.names().is_empty() || field.names().iter().any(is_there));
+        }
+        let is_pinned = |role: &Role| pinned.is_some() && DECIDING.contains(role);
+        let required: Vec<Role> = mapping.fields.keys().copied().filter(is_pinned).collect();
+        let preset = presets::choose(&mapping, &fields, pinned.is_none())?;
+        let loader = Loader {
+            source,
+            mapping: presets::fit(mapping, preset, &fields, &[], &required, |_| true),
+            guessed: Role::ALL.into_iter().filter(|role| !is_pinned(role)).collect(),
+            required,
+            reserved: Vec::new(),
+            numbers: Vec::new(),
+            sparse: Vec::new(),
+            zone: request.zone.clone(),
+        };
+        let loaded = loader.load(|_| Ok(()))?;
+        let rows =
+            loaded.queue.each_identity(|row, key, occasion| Some((Identity { key: key.to_owned(), occasion }, row)))?;
+        let (queue, mut in_broken_rows) = (&loaded.queue, HashSet::default());
+        let broken = (0..queue.len()).filter(|&row| queue.marks[row].has(Marks::BROKEN));
+        let keep = |ids: Vec<Vec<u64>>| {
+            in_broken_rows.extend(ids.into_iter().flatten());
+            Ok(())
+        };
+        queue.convert_records(broken, |_, record| ids_in_broken(record), keep)?;
+        Ok(TriagerFile { input: input.clone(), loaded, rows: rows.into_iter().collect(), in_broken_rows })
+    }
+
+    pub(super) fn queue(&self) -> &Queue {
+        &self.loaded.queue
+    }
+
+    /// Its answers about `items`, which are the rows of `queue`. A label counts in whichever file it stands.
+    pub(super) fn matched(
+        &self,
+        name: &str,
+        request: &Request,
+        queue: &mut Queue,
+        items: &[(usize, String, Occasion)],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Triager> {
+        let (own, cut) = (self.queue(), cut_of(request, self.queue()));
+        ensure!(!own.is_empty(), "{name} has no items");
+        require_id(name, own)?;
+        require_answers(name, cut)?;
+        let levels: Vec<Option<Level>> = own.scale.names().iter().map(|level| queue.scale.find(level)).collect();
+        let answer = |row: usize| {
+            let answer = Answer::of(own, cut, row);
+            let level = levels.get(usize::from(answer.level.0)).copied().flatten().unwrap_or(Level::UNKNOWN);
+            if own.severity.is_some() { Answer { level, ..answer } } else { answer }
+        };
+        let (mut used, mut answers, mut unanswered) = (vec![false; own.len()], Vec::new(), Vec::new());
+        let (truths, mut contradictions) = (Arc::make_mut(&mut queue.truth), 0);
+        let mut boldest = foldhash::HashMap::default();
+        for (row, key, occasion) in items {
+            let copies = || self.rows.of(key, *occasion).copied();
+            copies().for_each(|copy| used[copy] = true);
+            let (known, label) =
+                (truths[*row], copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies));
+            contradictions += u64::from(known != label && ![known, label].contains(&Truth::Unlabelled));
+            truths[*row] = known.of_copies(label);
+            let is_doubted = fingerprint(Cell::Text(key)).is_some_and(|id| self.in_broken_rows.contains(&id));
+            let unreadable = Answer::lacking(own.verdict.is_some(), own.severity.is_some());
+            if copies().nth(1).is_some() {
+                let bolder = copies().map(answer).reduce(|one, other| one.or(other, cut));
+                boldest.extend(bolder.map(|answer| (queue.record_ids.of(*row), answer)));
+            }
+            match copies().map(answer).reduce(|one, other| one.and(other, cut)) {
+                Some(answer) if is_doubted => answers.push((*row, answer.and(unreadable, cut))),
+                Some(answer) => answers.push((*row, answer)),
+                None => unanswered.push(*row),
+            }
+        }
+        unanswered.sort_unstable();
+        warnings.extend(
+            self.loaded.warnings.iter().map(|warning| WarningKind::TriagerFile.says(about(name, &warning.text))),
+        );
+        if contradictions > 0 {
+            let items = counted(contradictions, "item");
+            warnings.push(
+                WarningKind::TriagerFile.says(format!("{name} has another label for {items}. Each counts as real.")),
+            );
+        }
+        Ok(Triager {
+            name: name.to_owned(),
+            cut,
+            input: self.input.clone(),
+            mapping: self.loaded.mapping.clone(),
+            own: Queue { seen: marked_rows(own)?, ..own.clone() },
+            answers: by_record(queue, answers.into_iter()),
+            boldest,
+            unanswered,
+            spare: (0..own.len()).filter(|&row| !used[row]).collect(),
+        })
+    }
+}
+
+/// The queue's own options, less those that were fitted to its file.
+fn like_the_queue(request: &Request) -> Mapping {
+    let mut mapping = request.read_options.mapping.clone();
+    let mapped: Vec<String> = mapping.fields.values().flat_map(|field| field.names().to_vec()).collect();
+    mapping.derive.retain(|name, _| mapped.iter().any(|field| same_name(field, name)));
+    mapping.scale = mapping.scale.filter(|_| request.policy.is_none());
+    mapping
+}
+
+/// A message that says which file it is about.
+fn about(name: &str, text: &str) -> String {
+    if text.contains(name) { text.to_owned() } else { format!("{name}: {text}") }
+}
+
+/// The cut that was asked for, if this triager can supply it.
+pub(super) fn cut_of(request: &Request, queue: &Queue) -> Cut {
+    let has = |role| queue.has_column(role);
+    request.choose_cut(has).or_else(|_| Request::default().choose_cut(has)).unwrap_or(Cut::Nothing)
+}
+
+pub(super) fn require_id(name: &str, queue: &Queue) -> Result<()> {
+    ensure!(
+        queue.roles.contains_key(&Role::Id),
+        "triagers' answers are matched by id, and {name} has none; name its field with --map id=FIELD"
+    );
+    Ok(())
+}
+
+pub(super) fn require_answers(name: &str, cut: Cut) -> Result<()> {
+    ensure!(
+        cut != Cut::Nothing,
+        "{name} has no verdict and no score; name one with --map verdict=FIELD or --map score=FIELD"
+    );
+    Ok(())
+}
+
+/// Each file's name, or its whole path where two have one name.
+pub(super) fn names(inputs: &[Input]) -> Vec<String> {
+    let short = |input: &Input| Path::new(&input.name()).file_name().map(|name| name.display().to_string());
+    let is_unique = |name: &String| inputs.iter().filter(|other| short(other).as_ref() == Some(name)).count() == 1;
+    inputs.iter().map(|input| short(input).filter(is_unique).unwrap_or_else(|| input.name())).collect()
+}

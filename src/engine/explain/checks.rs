@@ -1,0 +1,151 @@
+//! Whether a setting can be trusted, as one answer and a short list of what was checked.
+
+use cutline_core::policy::{Backtest, Certificate, Cut, Gate, Obstacle, Part};
+
+use super::format::{count, counted};
+use super::terms::Terms;
+use super::{decision, grounds, sentences, verdict};
+use crate::dataset::Evaluation;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    Good,
+    Doubtful,
+    Bad,
+    Note,
+}
+
+pub struct Check {
+    pub finding: Finding,
+    pub text: String,
+}
+
+/// The keys that advice names.
+pub struct Remedies<'a> {
+    /// Such as `with r and b`.
+    pub review: String,
+    pub map: &'a str,
+    pub best_bar: &'a str,
+    pub invert: &'a str,
+    pub plan: &'a str,
+}
+
+impl Finding {
+    fn says(self, text: String) -> Check {
+        Check { finding: self, text }
+    }
+}
+
+pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
+    let headline = verdict::headline(gate, &evaluation.figures());
+    let promise = verdict::meaning(evaluation, &gate.certificate);
+    if !evaluation.can_close() {
+        Finding::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
+    } else if !gate.passes() {
+        Finding::Bad.says(format!("{headline}. {promise}"))
+    } else if checks.iter().any(|check| matches!(check.finding, Finding::Doubtful | Finding::Bad)) {
+        Finding::Doubtful.says(format!("{headline}, with a doubt below. {promise}"))
+    } else {
+        Finding::Good.says(format!("{headline}. {promise}"))
+    }
+}
+
+pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, keys: &Remedies) -> Vec<Check> {
+    if !evaluation.can_close() {
+        return vec![Finding::Note.says(format!("{} gives a field one of those roles.", keys.map))];
+    }
+    let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));
+    let budget = sentences::budget(&figures, evaluation.goals.budget)
+        .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Bad }.says(text));
+    let checks = [
+        Some(misses(evaluation, &gate.certificate, keys)),
+        backtest.and_then(|backtest| later_days(evaluation, backtest)),
+        ranking(evaluation, terms, keys),
+        budget,
+    ];
+    let map_group = (terms.real == Terms::PLAIN.real).then(|| format!("{} maps the field that joins them", keys.map));
+    let assumptions = grounds::assumptions_with(evaluation, &gate.certificate, map_group.as_deref()).join(" ");
+    checks.into_iter().flatten().chain([Finding::Note.says(assumptions)]).collect()
+}
+
+/// The verdict's grounds, with keys in place of commands.
+fn misses(evaluation: &Evaluation, certificate: &Certificate, keys: &Remedies) -> Check {
+    let labels = &certificate.labels;
+    let counted_by = grounds::way_of_counting(evaluation, &labels.unit);
+    let really_missed = labels.labelled_missed() - labels.uncredited;
+    let seen = verdict::missed_of(evaluation, really_missed, labels.labelled_incidents(), labels);
+    let seen = format!("It missed {seen}{counted_by}");
+    let unlabelled = format!("{} with no label, and each counts as a miss", counted(labels.unlabelled_missed, "item"));
+    let plan = verdict::plan_advice(certificate, keys.plan);
+    let text = match certificate.obstacle() {
+        _ if certificate.deciding_sample().is_some() => verdict::in_full(evaluation, certificate) + &plan,
+        None if certificate.is_certified() => {
+            let more = "\"At worst\" allows for luck, and for your having tried other bars and floors.";
+            format!("{seen}.{} {more}", verdict::counted_as_missed(labels))
+        }
+        Some(Obstacle::TooFewIncidents) => format!(
+            "That takes {} even with no miss, and the queue has {}{counted_by}. Review more {}, or open a longer export.{plan}",
+            counted(certificate.incidents_needed, Terms::of(evaluation).unit(&labels.unit)),
+            count(labels.labelled_incidents()),
+            keys.review
+        ),
+        Some(Obstacle::UnlabelledClosures) => format!("{seen}, but it closes {unlabelled}.{plan}"),
+        Some(Obstacle::TooManyMisses) => {
+            let also =
+                if labels.unlabelled_missed > 0 { format!(" It also closes {unlabelled}.") } else { String::new() };
+            let noun = Terms::of(evaluation).unit(&labels.unit);
+            let longer_export = format!(" {}", verdict::way_to_settle(labels, certificate.max_miss, noun));
+            let way = way_to_best_bar(evaluation, keys).unwrap_or(longer_export);
+            format!("{seen}, too many once luck is allowed for.{also}{way}{plan}")
+        }
+        None => verdict::in_full(evaluation, certificate) + &way_to_best_bar(evaluation, keys).unwrap_or_default(),
+        Some(_) => verdict::in_full(evaluation, certificate) + &plan,
+    };
+    if certificate.is_certified() { Finding::Good } else { Finding::Bad }.says(text)
+}
+
+fn way_to_best_bar(evaluation: &Evaluation, keys: &Remedies) -> Option<String> {
+    let bar = evaluation.best_bar(evaluation.setting.floor)?;
+    Some(format!(" {} moves the bar to {bar}, which passes.", keys.best_bar))
+}
+
+fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<Check> {
+    let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
+    let missed = |part: Part| format!("{} of {}", count(part.missed), count(part.incidents));
+    let day = backtest.split.strftime("%b %-d");
+    let bar =
+        if trial.tuned { format!("A bar tuned before {day} ({})", trial.setting.bar) } else { "This bar".to_owned() };
+    let result = format!(
+        "{bar} missed {} up to {}, and {} after.",
+        missed(trial.earlier),
+        if trial.tuned { "then".to_owned() } else { day.to_string() },
+        missed(trial.later)
+    );
+    (trial.earlier.incidents > 0 && trial.later.incidents > 0).then(|| {
+        match sentences::backtest(&trial, backtest.split).1 {
+            Some(drift) => Finding::Doubtful.says(format!("{drift} {result}")),
+            None => Finding::Good.says(format!("No sign of drift. {result}")),
+        }
+    })
+}
+
+fn ranking(evaluation: &Evaluation, terms: Terms, keys: &Remedies) -> Option<Check> {
+    let (separation, number) = (evaluation.separation?, decision::number_name(evaluation));
+    let often = format!(
+        "it ranks {} above {} in {:.0} pairs of 100{}, where a coin gets 50 (AUC {:.2})",
+        terms.real,
+        terms.benign,
+        separation.auc * 100.0,
+        if separation.sampled { " in a sample" } else { "" },
+        separation.auc
+    );
+    Some(if separation.runs_backwards() {
+        let remedy =
+            if evaluation.cut == Cut::Confidence { String::new() } else { format!(" {} turns it round.", keys.invert) };
+        Finding::Bad.says(format!("The {number} runs the wrong way: {often}.{remedy}"))
+    } else if separation.auc < 0.6 {
+        Finding::Doubtful.says(format!("The {number} says little: {often}."))
+    } else {
+        Finding::Good.says(format!("The {number} tells them apart: {often}."))
+    })
+}

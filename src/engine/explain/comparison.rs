@@ -1,0 +1,158 @@
+//! A comparison of triagers in words, the same on screen and in print.
+
+use cutline_core::policy::{Bar, Cut, Outcome, Setting};
+use cutline_core::queue::{Queue, Verdict, Warning, WarningKind};
+
+use super::format::{count, counted, percent, value};
+use super::sentences::listed;
+use super::terms::Terms;
+use super::verdict;
+use crate::dataset::Evaluation;
+use crate::dataset::triagers::Triager;
+use crate::dataset::triagers::comparison::{Candidate, Comparison, TOGETHER};
+use crate::dataset::triagers::overlap::Overlap;
+
+/// Such as `close 0.85`.
+pub fn answer(triager: &Triager, queue: &Queue, row: usize) -> String {
+    let Some(answer) = triager.answer(queue, row) else { return "no answer".to_owned() };
+    if answer.verdict == Verdict::Missing || answer.number.is_some_and(f64::is_nan) {
+        return "unreadable".to_owned();
+    }
+    let verdict = triager.has_verdicts().then(|| answer.verdict.name().to_owned());
+    verdict.into_iter().chain(answer.number.map(value)).collect::<Vec<_>>().join(" ")
+}
+
+/// What the triager at `place` said of an item. A model's score stands for its answer.
+pub fn answer_in(comparison: &Comparison, place: usize, row: usize) -> String {
+    let evaluation = &comparison.triagers[place].evaluation;
+    match evaluation.model.as_ref().filter(|_| evaluation.cut != Cut::Confidence) {
+        Some(_) => evaluation.queue.score_of(row).map_or("unscored".to_owned(), value),
+        None => answer(&evaluation.triagers.0[place], &evaluation.queue, row),
+    }
+}
+
+/// Such as `the verdict is close`. `None` when there is no verdict.
+pub fn verdict_clause(evaluation: &Evaluation) -> Option<String> {
+    evaluation.queue.verdict.as_ref()?;
+    Some(match evaluation.agreeing().iter().filter(|triager| triager.has_verdicts()).count() {
+        0 | 1 => "the verdict is close".to_owned(),
+        2 => "both triagers say close".to_owned(),
+        triagers => format!("all {triagers} triagers say close"),
+    })
+}
+
+/// What each of the triagers that must agree said of an item. Empty when one decides alone.
+pub fn answers(evaluation: &Evaluation, row: usize) -> String {
+    let said = |triager: &Triager| format!(" {}: {}.", triager.name, answer(triager, &evaluation.queue, row));
+    evaluation.agreeing().iter().map(said).collect()
+}
+
+/// A candidate's bar, or a dash where there is no number to cut or no bar was certified.
+pub fn bar(candidate: &Candidate) -> String {
+    let bar = candidate.setting().bar;
+    if candidate.evaluation.cut.has_number() && bar != Bar::None { bar.to_string() } else { "-".to_owned() }
+}
+
+/// Its verdict in a few words. For one with no certified bar, what stops the strictest that is of any use.
+pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
+    let evaluation = &candidate.evaluation;
+    let setting = candidate.setting();
+    match (setting.bar, evaluation.index.strictest_useful_bar(setting.floor)) {
+        (Bar::None, Some(bar)) if comparison.has_best_bars => {
+            format!("no bar: {}", verdict::short(evaluation, &evaluation.certificate_at(Setting { bar, ..setting })))
+        }
+        (Bar::None, None) if comparison.has_best_bars => "no bar clears a labelled item".to_owned(),
+        (Bar::None, _) => "closes nothing".to_owned(),
+        _ => {
+            let certificate = evaluation.certificate();
+            let grounds = verdict::short(evaluation, &certificate);
+            if certificate.is_certified() { grounds } else { format!("{}: {grounds}", certificate.verdict.name()) }
+        }
+    }
+}
+
+/// Which to choose, and by how much.
+pub fn choice(comparison: &Comparison) -> String {
+    let first = &comparison.triagers[0].evaluation;
+    let (terms, target) = (Terms::of(first), percent(first.goals.max_miss));
+    let Some(winner) = comparison.winner() else {
+        return match first.index.counts(first.setting).labelled() {
+            0 => "Nothing is labelled, so none can be shown to be better.".to_owned(),
+            _ => format!("None clears anything while certified to miss at most {target}."),
+        };
+    };
+    let others = comparison.candidates().filter(|each| each.name != winner.name && each.is_certified());
+    let next = others.max_by_key(|each| each.count(Outcome::Cleared));
+    let next = next.map(|next| format!(" The next, {}, clears {}.", next.name, count(next.count(Outcome::Cleared))));
+    let who = if winner.name == TOGETHER { "Closing only when all agree" } else { &winner.name };
+    let at = if winner.evaluation.cut.has_number() { format!(", at {},", winner.setting().bar) } else { String::new() };
+    format!(
+        "{who}{at} clears the most while certified to miss at most {target}: {} {} {}.{}",
+        count(winner.count(Outcome::Cleared)),
+        terms.benign,
+        terms.items,
+        next.unwrap_or_default()
+    )
+}
+
+/// `None` when none of them misses anything.
+pub fn shared_misses(comparison: &Comparison, overlap: &Overlap) -> Option<String> {
+    let terms = Terms::of(&comparison.triagers[0].evaluation);
+    let each: Vec<String> = comparison.triagers.iter().map(|each| count(each.count(Outcome::Missed))).collect();
+    let all = if each.len() == 2 { "both" } else { "all" };
+    let shared = match overlap.missed_by_all {
+        0 => format!("and none is missed by {all}"),
+        shared if shared * 2 < overlap.missed_by_any => format!("but {all} miss only {} of them", count(shared)),
+        shared => format!("and {all} miss {} of them", count(shared)),
+    };
+    let closes = |each: &Candidate| each.setting().bar != Bar::None;
+    (overlap.missed_by_any > 0 && comparison.triagers.iter().all(closes))
+        .then(|| format!("At these bars they miss {} {} {}, {shared}.", listed(&each, "and"), terms.real, terms.items))
+}
+
+/// Such as `412 items (143 real, 269 benign)`.
+pub fn disagreements(comparison: &Comparison, overlap: &Overlap) -> String {
+    let terms = Terms::of(&comparison.triagers[0].evaluation);
+    let kinds = overlap.disagreeing.into_iter().zip([terms.real, terms.benign, "unlabelled"]);
+    let kinds: Vec<String> =
+        kinds.filter(|(items, _)| *items > 0).map(|(items, kind)| format!("{} {kind}", count(items))).collect();
+    match overlap.disagreeing.iter().sum() {
+        0 => "none".to_owned(),
+        all => format!("{} ({})", counted(all, "item"), kinds.join(", ")),
+    }
+}
+
+/// The queue's warnings, less those that [`cautions`] gives for each triager by name.
+pub fn of_the_files(compared: &Evaluation) -> impl Iterator<Item = &Warning> {
+    compared.warnings.iter().filter(|warning| !is_about_one_triager(warning))
+}
+
+fn is_about_one_triager(warning: &Warning) -> bool {
+    use WarningKind::*;
+    matches!(warning.kind, Backwards | ConfidenceAsScore | Misleading | GuessedBar)
+}
+
+/// What is wrong with a triager, or with putting them together.
+pub fn cautions(comparison: &Comparison) -> Vec<String> {
+    let of = |each: &Candidate| -> Vec<String> {
+        each.evaluation
+            .warnings
+            .iter()
+            .filter(|warning| is_about_one_triager(warning))
+            .map(|warning| match warning.text.strip_prefix("The triager") {
+                Some(rest) => format!("{}{rest}", each.name),
+                None => format!("{}: {warning}", each.name),
+            })
+            .collect()
+    };
+    let apart = comparison.together.as_ref().err().map(|why| format!("They cannot decide together: {why}."));
+    comparison.triagers.iter().flat_map(of).chain(apart).collect()
+}
+
+/// The options that a candidate's policy is used with, such as `a.csv --agree-with b.csv`.
+pub fn arguments(candidate: &Candidate) -> String {
+    let request = &candidate.evaluation.request;
+    let others = request.others.files.iter().map(|file| format!("--agree-with {}", file.name()));
+    let joined = request.read_options.join.iter().map(|file| format!("--join {}", file.name()));
+    request.inputs.iter().map(|input| input.name()).chain(others).chain(joined).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,146 @@
+//! Exceptions in words.
+
+use cutline_core::policy::suggest::Found;
+use cutline_core::policy::{Exception, Outcome, Rule, Setting, Then};
+use cutline_core::queue::Effect;
+
+use super::format::{capitalised, count, counted};
+use crate::dataset::suggestions::Suggestions;
+use crate::dataset::{Analysis, Evaluation, ExceptionFigures};
+
+/// Such as `never close` or `bar 0.97`.
+pub fn action(exception: &Exception) -> String {
+    match exception.then {
+        Then::Escalate => "never close".to_owned(),
+        Then::Close => "always close".to_owned(),
+        Then::Bar(bar) => format!("bar {bar}"),
+    }
+}
+
+/// The exceptions in force, as a sentence that follows the rule. Empty when there are none.
+pub fn in_rule(analysis: &Analysis) -> String {
+    const SPELT_OUT: usize = 4;
+    let exceptions = &analysis.exceptions;
+    let mut active: Vec<_> = exceptions.list.iter().filter(|each| each.is_in_force(exceptions.today)).collect();
+    active.sort_by_key(|each| each.then != Then::Escalate);
+    let spelt = active.iter().take(SPELT_OUT).map(|each| format!("{} when {}", action(each), each.when.text()));
+    let more = (active.len() > SPELT_OUT).then(|| format!("and {} more", active.len() - SPELT_OUT));
+    match spelt.chain(more).collect::<Vec<_>>().join("; ") {
+        none if none.is_empty() => none,
+        all => format!(" Exceptions: {all}."),
+    }
+}
+
+/// Why an item got its outcome, and what would change it, when an exception has a say.
+pub fn decision(analysis: &Analysis, setting: Setting, row: usize) -> Option<[String; 2]> {
+    let (decider, exception) = (analysis.decider(), analysis.exception_of(row, setting)?);
+    let (name, when, rule) = (&exception.name, exception.when.text(), decider.rule(row, setting));
+    let named =
+        if name == when { format!("the exception '{name}'") } else { format!("the exception '{name}' ({when})") };
+    let why = match (decider.excepted(row).effect, rule, exception.then) {
+        (Effect::Open | Effect::MayFailOwnBar, ..) => {
+            format!("a missing or unreadable value leaves it open whether {named} applies")
+        }
+        (_, Rule::Cleared, Then::Bar(bar)) => format!("it clears {bar}, the bar of {named}"),
+        (_, Rule::Bar, Then::Bar(bar)) => format!("it falls short of {bar}, the bar of {named}"),
+        (_, Rule::KeptByException | Rule::ClosedByException, _) => format!("{named} says so"),
+        _ => return None,
+    };
+    let words = if rule.closes() { &analysis.words.closed } else { &analysis.words.escalated };
+    let reason = exception.why.as_ref().map(|why| format!(": {}", why.trim_end_matches('.'))).unwrap_or_default();
+    let outcome = format!("{}: {why}{reason}.", capitalised(words));
+    let flip = match analysis.queue.scale.name(decider.level(row)).filter(|_| rule.closes()) {
+        Some(severity) => format!("The bar does not move it, but a floor at {severity} would escalate it."),
+        None => "The bar does not move it.".to_owned(),
+    };
+    Some([outcome, flip])
+}
+
+/// Why an exception decides nothing. `None` when it decides some items.
+pub fn idleness(analysis: &Analysis, exception: &Exception, figures: &ExceptionFigures) -> Option<&'static str> {
+    match figures.decided.total() {
+        _ if exception.has_expired(analysis.exceptions.today) => Some("expired"),
+        _ if exception.is_off => Some("off"),
+        0 if figures.matched == 0 => Some("matches nothing"),
+        0 => Some("shadowed"),
+        _ => None,
+    }
+}
+
+/// Such as `closes 412, misses 1` or `keeps 30 open, catches 4`.
+pub fn effect(analysis: &Analysis, exception: &Exception, figures: &ExceptionFigures) -> String {
+    match idleness(analysis, exception, figures) {
+        Some("shadowed") => {
+            return format!(
+                "shadowed: the floor or another exception decides its {}",
+                counted(figures.matched, "item")
+            );
+        }
+        Some("off") => return format!("off: matches {}, {} real", count(figures.matched), count(figures.matched_real)),
+        Some(idle) => return idle.to_owned(),
+        None => {}
+    }
+    let closes =
+        format!("closes {}, misses {}", count(figures.decided.closed()), count(figures.decided.of(Outcome::Missed)));
+    let keeps = format!("keeps {} open, catches {}", count(figures.kept_open), count(figures.saved));
+    let parts = [
+        (exception.then != Then::Escalate).then_some(closes),
+        (exception.then == Then::Escalate || figures.kept_open > 0).then_some(keeps),
+        (figures.unreadable > 0).then(|| format!("{} lack a value", count(figures.unreadable))),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// One exception in a table.
+#[derive(serde::Serialize)]
+pub struct Row {
+    pub name: String,
+    pub when: String,
+    pub action: String,
+    pub effect: String,
+    /// Why it is there, what it has seen and when it ends.
+    pub notes: String,
+}
+
+pub fn rows(evaluation: &Evaluation) -> Vec<Row> {
+    let row = |(exception, figures): (&Exception, ExceptionFigures)| Row {
+        name: exception.name.clone(),
+        when: exception.when.text().to_owned(),
+        action: action(exception),
+        effect: effect(evaluation, exception, &figures),
+        notes: notes(exception),
+    };
+    evaluation.exceptions.list.iter().zip(evaluation.exception_figures(evaluation.setting)).map(row).collect()
+}
+
+pub fn notes(exception: &Exception) -> String {
+    let seen = exception.seen.as_ref().filter(|seen| !seen.is_empty()).map(|seen| match seen.last_day() {
+        Some(day) => format!("It has seen the labels up to {day}."),
+        None => "It was made with labels in view.".to_owned(),
+    });
+    let why = exception.why.as_ref().map(|why| format!("{}.", capitalised(why.trim_end_matches('.'))));
+    let expiry = exception.expires.map(|day| format!("Its last day is {day}."));
+    [why, seen, expiry].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// What the suggestions were found in, and what they are.
+pub fn basis(suggestions: &Suggestions) -> String {
+    let rows = counted(suggestions.rows as u64, "item");
+    match suggestions.seen.last_day() {
+        _ if suggestions.seen.is_empty() => format!(
+            "None of the {rows} has a label, so these are only the loudest. Review some of each before you close any."
+        ),
+        Some(day) => format!("Found in the {rows} up to {day}. Only later items can certify them."),
+        None => format!("Found in {rows}. Only other items can certify them."),
+    }
+}
+
+/// Such as `0 real of 412 on 9 days`.
+pub fn evidence(found: &Found) -> String {
+    let [real, benign, unlabelled] = found.items;
+    let days = if found.days > 0 { format!(" on {}", counted(found.days as u64, "day")) } else { String::new() };
+    match real + benign {
+        0 => format!("{}{days}", counted(unlabelled, "item")),
+        labelled => format!("{} real of {}{days}", count(real), count(labelled)),
+    }
+}

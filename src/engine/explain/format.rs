@@ -1,0 +1,110 @@
+//! Numbers and users' text, ready to be read.
+
+use std::borrow::Cow;
+
+pub use cutline_core::queue::{count, counted};
+
+/// A rate or an amount: one decimal while it is small.
+pub fn amount(number: f64) -> String {
+    let tenths = (number * 10.0).round() / 10.0;
+    if tenths < 100.0 { tenths.to_string() } else { count(number.round() as u64) }
+}
+
+pub fn hours(minutes: f64) -> String {
+    amount(minutes / 60.0)
+}
+
+/// Such as `5%` or `2.2%`, with more decimals for a share that would otherwise read as nothing.
+pub fn percent(share: f64) -> String {
+    format!("{}%", rounded(share * 100.0, if share < 0.001 { 3 } else { 1 }))
+}
+
+/// A bound is rounded up, so that one just over its target never reads as the target.
+pub fn bound(share: f64) -> String {
+    let per_unit = if share < 0.001 { 1e5 } else { 1e3 };
+    percent((share * per_unit).ceil() / per_unit)
+}
+
+/// At most `decimals`, without trailing zeros.
+pub fn rounded(number: f64, decimals: usize) -> String {
+    let per_unit = 10_f64.powi(decimals as i32);
+    // A number that needs no rounding prints several times faster.
+    if number.abs() * per_unit < 1e12 && (number * per_unit).round() / per_unit == number {
+        return (number + 0.0).to_string();
+    }
+    let text = format!("{number:.decimals$}");
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0" } else { text }.to_owned()
+}
+
+/// A score or a confidence, with the digits that tell it from its neighbours.
+pub fn value(number: f64) -> String {
+    match number.abs() {
+        size if size >= 1e9 || size > 0.0 && size < 1e-6 => format!("{number:.2e}"),
+        size if size >= 100.0 => rounded(number, 1),
+        size if size >= 1.0 => rounded(number, 2),
+        size if size >= 0.1 => rounded(number, 4),
+        _ => rounded(number, 6),
+    }
+}
+
+/// The first `most` characters, and an ellipsis when there were more.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// One line that is only text: no escape code, line break or bidirectional mark can act on a terminal.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(acts) {
+        return Cow::Borrowed(text);
+    }
+    let shown = |c: char| match c {
+        '\n' | '\r' | '\t' => ' ',
+        '\x1B' => '␛',
+        c if acts(c) => '\u{FFFD}',
+        c => c,
+    };
+    Cow::Owned(text.chars().map(shown).collect())
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!([count(0), count(999), count(5_000_000_000)], ["0", "999", "5,000,000,000"]);
+        assert_eq!([amount(0.04), amount(13.38), amount(1242.6)], ["0", "13.4", "1,243"]);
+        assert_eq!([percent(0.05), percent(0.0218), percent(0.00004)], ["5%", "2.2%", "0.004%"]);
+        assert_eq!(bound(0.050339), "5.1%");
+    }
+
+    #[test]
+    fn a_number_is_rounded_as_the_standard_library_rounds_it() {
+        assert_eq!(
+            [rounded(-0.0, 2), rounded(-0.004, 2), rounded(12.5, 4), rounded(100.0, 0)],
+            ["0", "0", "12.5", "100"]
+        );
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let (number, decimals) = (f64::from(random.i32(..)) / 10_f64.powi(random.i32(-3..13)), random.usize(..7));
+            let (text, expected) = (rounded(number, decimals), format!("{number:.decimals$}"));
+            assert_eq!(text.parse::<f64>(), expected.parse::<f64>(), "{number} to {decimals} decimals");
+            assert!(text.len() <= expected.len(), "{text} for {expected}");
+        }
+    }
+
+    #[test]
+    fn text_cannot_act_on_a_terminal() {
+        assert_eq!(inert("a\x1B[2J\u{9B}\u{202E}b\nc"), "a␛[2J\u{FFFD}\u{FFFD}b c");
+    }
+}

@@ -1,0 +1,60 @@
+//! An item as the store knows it.
+
+use cutline_core::queue::identity::{Identity, Occasion, content_hash};
+use cutline_core::queue::sheet_key::SheetKey;
+use cutline_core::queue::{Queue, Record, Role, Time, Truth};
+use jiff::Timestamp;
+use rusqlite::Row;
+
+/// An item, with enough to tell a person which one it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subject {
+    pub identity: Identity,
+    /// A hash of its fields, which tells its versions apart.
+    pub content: i64,
+    pub id: String,
+    pub title: Option<String>,
+    pub time: Option<Time>,
+    /// By its file, whatever a review says.
+    pub labelled_real: bool,
+}
+
+impl Subject {
+    /// What [`Subject::read`] takes, in its order.
+    pub(super) const COLUMNS: &str = "key, content, id, title, time, labelled_real";
+
+    pub fn of(queue: &Queue, row: usize, record: &Record) -> Subject {
+        Subject {
+            identity: queue.identity(row, record),
+            content: content_hash(record),
+            id: queue.id_of(record),
+            title: queue.role_text(record, Role::Title),
+            time: queue.time_of(row),
+            labelled_real: queue.label_of(row) == Truth::Real,
+        }
+    }
+
+    /// From a row that starts with [`Subject::COLUMNS`].
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Subject> {
+        let (title, time): (Option<String>, _) = (row.get(3)?, time_of(row.get(4)?));
+        let identity = Identity { key: row.get(0)?, occasion: Occasion::new(time, title.as_deref()) };
+        Ok(Subject { identity, content: row.get(1)?, id: row.get(2)?, title, time, labelled_real: row.get(5)? })
+    }
+
+    /// It goes by the time and title that a store keeps, so it is the same in a queue and in a store.
+    pub fn sheet_key(&self) -> SheetKey {
+        SheetKey::new(&self.id, &self.identity.key, Occasion::new(self.time, self.title.as_deref()))
+    }
+
+    pub(super) fn milliseconds(&self) -> Option<i64> {
+        self.time.map(|time| time.seconds() * 1000)
+    }
+
+    pub fn timestamp(&self) -> Option<Timestamp> {
+        self.time.map(Time::timestamp)
+    }
+}
+
+pub(super) fn time_of(milliseconds: Option<i64>) -> Option<Time> {
+    Time::from_seconds(milliseconds? / 1000)
+}

@@ -1,0 +1,111 @@
+//! The store, through real files.
+
+use cutline_core::queue::identity::Identity;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::migrations::VERSION;
+use super::*;
+
+fn subject(id: &str) -> Subject {
+    let identity = Identity { key: id.to_owned(), occasion: Default::default() };
+    Subject { identity, content: 1, id: id.to_owned(), title: None, time: None, labelled_real: false }
+}
+
+fn made() -> (TempDir, PathBuf, Store) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("store");
+    let store = Store::create(&path).unwrap();
+    (folder, path, store)
+}
+
+fn judge(store: &mut Store, subjects: &[Subject]) -> Result<i64> {
+    store.decide(Action::Judge(Judgement::Real), None, subjects, ChosenBy::Person, &Stamp::new(None))
+}
+
+fn refusal(path: &Path) -> [String; 2] {
+    [Store::open(path).map(drop), Store::create(path).map(drop)].map(|result| result.unwrap_err().to_string())
+}
+
+#[test]
+fn no_record_can_be_changed_or_removed() {
+    let (_folder, _, mut store) = made();
+    judge(&mut store, &[subject("a")]).unwrap();
+    for change in ["DELETE FROM reviews", "UPDATE decisions SET action = 'benign'"] {
+        assert!(store.access.borrow().connection.execute(change, []).unwrap_err().to_string().contains("append-only"));
+    }
+}
+
+#[test]
+fn a_newer_store_is_refused() {
+    let (_folder, path, store) = made();
+    store.access.borrow().connection.pragma_update(None, "user_version", VERSION + 1).unwrap();
+    assert!(refusal(&path).iter().all(|error| error.contains("upgrade cutline")));
+}
+
+#[test]
+fn another_file_is_refused_and_left_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let [database, text] = ["database", "text"].map(|name| folder.path().join(name));
+    Connection::open(&database).unwrap().execute("CREATE TABLE own (x)", []).unwrap();
+    std::fs::write(&text, "id,title\na,b\n").unwrap();
+    for path in [database, text] {
+        let before = std::fs::read(&path).unwrap();
+        assert!(refusal(&path).iter().all(|error| error.contains("not a cutline store")));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+}
+
+#[test]
+fn a_full_disk_loses_the_whole_decision_and_no_earlier_one() {
+    let (_folder, path, mut store) = made();
+    judge(&mut store, &[subject("kept")]).unwrap();
+    store.access.borrow().connection.pragma_update(None, "max_page_count", 1).unwrap();
+    let many: Vec<Subject> = (0..5000).map(|number| subject(&number.to_string())).collect();
+    assert!(judge(&mut store, &many).unwrap_err().to_string().contains("free some space"));
+    let reviews = ReviewIndex::of(&Store::open(&path).unwrap().unwrap()).unwrap();
+    assert_eq!(reviews.keys().collect::<Vec<_>>(), ["kept"]);
+}
+
+#[test]
+fn writers_that_make_a_store_at_once_lose_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = &folder.path().join("store");
+    std::thread::scope(|scope| {
+        for writer in 0..4 {
+            scope.spawn(move || {
+                let mut store = Store::create(path).unwrap();
+                (0..25).for_each(|item| _ = judge(&mut store, &[subject(&format!("{writer}-{item}"))]).unwrap());
+            });
+        }
+    });
+    assert_eq!(ReviewIndex::of(&Store::open(path).unwrap().unwrap()).unwrap().keys().count(), 100);
+}
+
+#[test]
+fn a_typed_search_has_terms_and_then_a_condition_or_words() {
+    let typed = |text: &str| Search::typed(text, &jiff::tz::TimeZone::UTC);
+    let search = typed("id:a:1 rule:\"Odd login\" on:2026-03-01 host == \"web 3\"").unwrap();
+    assert_eq!((json!(search.ids), json!(search.rule)), (json!(["a:1"]), Value::from("Odd login")));
+    assert_eq!(search.conditions[0].condition.fields(), ["host"]);
+    let covers = |time: &str| search.covers(time.parse().unwrap());
+    assert!(covers("2026-03-01T00:00:00Z") && covers("2026-03-01T23:59:59Z") && !covers("2026-03-02T00:00:00Z"));
+    assert_eq!(typed("signed in twice").unwrap().words, ["signed", "in", "twice"]);
+    assert!(typed("since:yesterday").is_err() && typed("host ==").is_err() && typed("is:open").is_err());
+}
+
+#[test]
+fn a_reader_of_an_older_store_sees_what_is_written_after_its_upgrade() {
+    for name in ["version-1", "version-3"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store");
+        std::fs::copy(format!("{}/../../fixtures/store/{name}.cutline", env!("CARGO_MANIFEST_DIR")), &path).unwrap();
+        let reader = Store::open(&path).unwrap().unwrap();
+        let mut reviews = ReviewIndex::of(&reader).unwrap();
+        assert!(!reader.is_ready_for_writes());
+        assert_eq!(reader.last_turn("console", "1").unwrap(), None);
+        judge(&mut Store::create(&path).unwrap(), &[subject("later")]).unwrap();
+        assert_eq!(reviews.catch_up(&reader).unwrap(), ["later"]);
+        assert!(reader.is_ready_for_writes());
+    }
+}

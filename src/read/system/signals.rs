@@ -1,0 +1,55 @@
+//! The signals that ask the program to stop.
+//!
+//! The dashboard and some long commands end in their own way. Any other command dies of the signal as usual, once it
+//! has cleaned up.
+
+use std::ffi::c_int;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+const STOPPING: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+
+static IS_TAKEN_OVER: AtomicBool = AtomicBool::new(false);
+
+/// Returns the signals on which the caller must now end the program.
+pub fn take_over() -> Vec<c_int> {
+    IS_TAKEN_OVER.store(true, SeqCst);
+    // `nohup` ignores the hang-up so that a command outlives its terminal.
+    STOPPING.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal)).collect()
+}
+
+/// Becomes true when the program is asked to stop, so that a long command can finish its step.
+pub fn interruption() -> io::Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in take_over() {
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+/// Calls `clean_up` when a signal is about to end the program.
+pub(super) fn before_dying(clean_up: fn()) -> io::Result<()> {
+    let mut signals = Signals::new(STOPPING.into_iter().filter(|&signal| !is_ignored(signal)))?;
+    std::thread::Builder::new().spawn(move || {
+        for signal in signals.forever() {
+            if !IS_TAKEN_OVER.load(SeqCst) {
+                clean_up();
+                _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        }
+    })?;
+    Ok(())
+}
+
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills in the current one.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    }
+}
