@@ -61,12 +61,15 @@ fn apply(folder: &Path, file: &str, piped: bool, count: usize) -> Result<f64> {
 }
 
 fn write_queue(path: &Path, count: usize, mut id: impl FnMut(usize) -> String) -> Result<()> {
-    let (mut file, mut random) = (BufWriter::new(File::create(path)?), fastrand::Rng::with_seed(2));
+    let mut file = BufWriter::new(File::create(path)?);
+    let mut random = fastrand::Rng::with_seed(2);
     writeln!(file, "id,time,title,host,severity,verdict,confidence,reason")?;
     for number in 0..count {
         let time = jiff::Timestamp::from_second(1_767_225_600 + number as i64)?;
         let severity = ["info", "low", "low", "low", "medium", "medium", "medium", "high"][random.usize(..8)];
-        let (rule, host, confidence) = (random.u8(..200), random.u16(..2000), random.u8(87..100));
+        let rule = random.u8(..200);
+        let host = random.u16(..2000);
+        let confidence = random.u8(87..100);
         writeln!(
             file,
             "{},{time},Synthetic rule {rule} fired,host-{host},{severity},close,0.{confidence},It matches a scheduled job",

@@ -24,7 +24,8 @@ const REVIEWS: usize = 40;
 
 /// Words follow Zipf's law, and each of fifty subjects adds some of its own.
 fn write_abstracts(count: usize, path: &Path) -> Result<()> {
-    let (mut file, mut random) = (BufWriter::new(File::create(path)?), Rng::with_seed(1));
+    let mut file = BufWriter::new(File::create(path)?);
+    let mut random = Rng::with_seed(1);
     writeln!(file, "id,title,abstract,truth")?;
     for row in 0..count {
         let is_real = row.is_multiple_of(if row < LABELLED { 10 } else { 50 });
@@ -48,7 +49,8 @@ fn write_abstracts(count: usize, path: &Path) -> Result<()> {
 
 /// From `key` until the order rests on this many real and benign labels.
 fn time(pty: &mut Pty, key: &str, [real, benign]: [usize; 2]) -> Duration {
-    let (fitted, start) = (format!("{real} relevant and {benign} irrelevant"), Instant::now());
+    let fitted = format!("{real} relevant and {benign} irrelevant");
+    let start = Instant::now();
     pty.send(key);
     let took = pty.wait_until(&fitted, |pty| pty.is_between_frames() && pty.text().contains(&fitted)) - start;
     while pty.listen(Duration::from_millis(100)).is_some() {}
@@ -71,7 +73,8 @@ fn main() -> Result<()> {
         };
         let mut times: Vec<f64> = (0..REVIEWS).map(review).collect();
         times.sort_by(f64::total_cmp);
-        let (median, slowest) = (times[REVIEWS / 2], times[REVIEWS - 1]);
+        let median = times[REVIEWS / 2];
+        let slowest = times[REVIEWS - 1];
         println!(
             "{count:>7} abstracts: first order {first:.1?}; after a review {median:.0} ms median, {slowest:.0} ms slowest of {REVIEWS}"
         );

@@ -26,7 +26,8 @@ fn report(name: &str, mut times: Vec<Duration>) {
 
 /// From `act` to the end of the first frame that satisfies `shown`.
 fn time(pty: &mut Pty, act: impl FnOnce(&mut Pty), shown: impl Fn(&Pty) -> bool) -> Duration {
-    let (written, start) = (pty.written.len(), Instant::now());
+    let written = pty.written.len();
+    let start = Instant::now();
     act(pty);
     pty.wait_until("a frame", |pty| pty.written.len() > written && pty.is_between_frames() && shown(pty)) - start
 }

@@ -39,7 +39,8 @@ fn main() -> Result<()> {
 
 /// The seconds that a command took, its peak memory, and the JSON that it printed.
 fn run(folder: &Path, arguments: &[&str]) -> Result<(f64, String, Value)> {
-    let (start, output) = (Instant::now(), folder.join("output.json"));
+    let start = Instant::now();
+    let output = folder.join("output.json");
     let mut command = Command::new(env!("CARGO_BIN_EXE_cutline"));
     command.args(arguments).arg("--json").current_dir(folder);
     let mut child = command.stdout(File::create(&output)?).stderr(Stdio::null()).spawn()?;
@@ -61,7 +62,8 @@ fn peak_kibibytes(process: u32) -> Option<u64> {
 }
 
 fn write_queue(path: &Path, numbers: std::ops::Range<usize>) -> Result<()> {
-    let (mut file, mut random) = (BufWriter::new(File::create(path)?), fastrand::Rng::with_seed(numbers.start as u64));
+    let mut file = BufWriter::new(File::create(path)?);
+    let mut random = fastrand::Rng::with_seed(numbers.start as u64);
     let names = (0..CATEGORIES.len())
         .map(|field| format!("kind{field}"))
         .chain((0..NUMBERS).map(|field| format!("amount{field}")));

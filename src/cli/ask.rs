@@ -156,7 +156,8 @@ fn print_requests(run: &TriagerRun, outgoing: &Outgoing, request: &Request) -> R
 
 /// Runs it with a progress bar, and says what it cost however it ends.
 fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<Vec<Outcome>> {
-    let (mut progress, mut used) = (console::Progress::start(), Tokens::default());
+    let mut progress = console::Progress::start();
+    let mut used = Tokens::default();
     let outcomes = run.run(&outgoing.items, store, &*interruption()?, |event| match event {
         RunEvent::Reused(answers) => {
             console::say(&format!("Using {} from an earlier run; --fresh asks again.", counted(answers, "answer")));
@@ -219,7 +220,8 @@ fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, Outcome>) {
         }
     }
     for (why, ids) in gaps.iter().take(KINDS) {
-        let (items, first) = (counted(ids.len() as u64, "item"), ids[..ids.len().min(5)].join(", "));
+        let items = counted(ids.len() as u64, "item");
+        let first = ids[..ids.len().min(5)].join(", ");
         console::warn(format!("{items} escalated ({first}{}): {why}.", if ids.len() > 5 { ", …" } else { "" }));
     }
     let more: usize = gaps.values().skip(KINDS).map(Vec::len).sum();
@@ -229,7 +231,8 @@ fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, Outcome>) {
 }
 
 fn print_queue(evaluation: &Evaluation, kind: AnswerKind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
-    let (queue, names) = (&evaluation.queue, kind.names_in(evaluation));
+    let queue = &evaluation.queue;
+    let names = kind.names_in(evaluation);
     let line = |row: usize, record: &Record| {
         let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
         let unasked = Err(format!("it was not sent, since {why}"));

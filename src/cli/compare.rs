@@ -81,7 +81,8 @@ fn save(comparison: &Comparison, name: Option<&str>, output: &Output) -> Result<
         true => ("certified".to_owned(), "apply"),
         false => (format!("NOT certified ({})", words::standing(comparison, chosen)), "plan"),
     };
-    let (path, arguments) = (path.display(), words::arguments(chosen));
+    let path = path.display();
+    let arguments = words::arguments(chosen);
     console::say(&format!("Saved {} as {path}, {standing}. Next:", chosen.name));
     console::say(&format!("  cutline {next} {arguments} --policy {path}"));
     Ok(Answer::Done)

@@ -68,7 +68,8 @@ impl Look {
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
         for request in demo.iter_mut().flatten().chain([&mut request]) {
-            (request.measuring, request.read_options.eager) = (true, true);
+            request.measuring = true;
+            request.read_options.eager = true;
         }
         let farewell = tui::run(
             request,
@@ -116,7 +117,8 @@ fn first_pull(source: &Path, open_only: bool, request: &mut Request) -> Result<P
 /// A misspelt command would otherwise be reported as a missing file.
 fn refuse_misspelt_command(request: &Request) -> Result<()> {
     let Some(Input::Path(path)) = request.inputs.first() else { return Ok(()) };
-    let (typed, cli) = (path.to_string_lossy(), Cli::command());
+    let typed = path.to_string_lossy();
+    let cli = Cli::command();
     match cli.get_subcommands().find(|command| strsim::damerau_levenshtein(&typed, command.get_name()) == 1) {
         Some(command) if !path.exists() => {
             bail!("'{typed}' is neither a file nor a command; did you mean `cutline {}`?", command.get_name())

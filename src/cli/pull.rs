@@ -55,7 +55,8 @@ pub fn progress() -> impl FnMut(Tally) {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let (mut source, scope) = (open(&args.source)?, Scope { since: args.since, open_only: args.open });
+    let mut source = open(&args.source)?;
+    let scope = Scope { since: args.since, open_only: args.open };
     let output = args.output.map(|path| Output::guard(&path, OutputKind::Pull, &Request::default())).transpose()?;
     let mut pulled = tempfile::tempfile().wrap_err("cannot make a temporary file; check TMPDIR")?;
     let tally = source.pull_into(&mut pulled, scope, &mut progress())?;

@@ -62,7 +62,8 @@ pub fn run(args: Args) -> Result<Answer> {
         return list_log(&store, &source.stamp, args.json);
     }
     let push = Push { writes: args.yes, policy, cap: args.max, since: args.since, now: args.now };
-    let (mut pulling, mut progress) = (None, console::Progress::start());
+    let mut pulling = None;
+    let mut progress = console::Progress::start();
     let report = push.run(&mut source, &store, &mut |event| match event {
         Event::Pulling(tally) => pulling.get_or_insert_with(pull::progress)(tally),
         Event::Step { pushed, done, of } => {
@@ -84,11 +85,10 @@ pub fn run(args: Args) -> Result<Answer> {
 fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
     let Pushed { key, id, title, change, outcome, why, stamp, .. } = pushed;
     if as_json {
-        let (outcome, why) = (
-            if *outcome == Outcome::Written && !is_real { "due" } else { outcome.name() },
-            Some(why).filter(|why| !why.is_empty()),
-        );
-        let (change, at) = (change.name(), stamp.at.to_string());
+        let outcome = if *outcome == Outcome::Written && !is_real { "due" } else { outcome.name() };
+        let why = Some(why).filter(|why| !why.is_empty());
+        let change = change.name();
+        let at = stamp.at.to_string();
         let line = json!({"id": id, "key": key, "title": title, "change": change, "outcome": outcome, "why": why, "who": stamp.who, "at": at});
         return format!("{line}\n");
     }
@@ -102,10 +102,8 @@ fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
         (Outcome::Begun, Change::Reopen, _) => "reopening",
         _ => outcome.name(),
     };
-    let (title, why) = (
-        shortened(title.as_deref().unwrap_or_default(), 60),
-        if why.is_empty() { String::new() } else { format!(": {why}") },
-    );
+    let title = shortened(title.as_deref().unwrap_or_default(), 60);
+    let why = if why.is_empty() { String::new() } else { format!(": {why}") };
     format!("{}\n", inert(format!("{word:<13}{id}  {title}{why}").trim_end()))
 }
 

@@ -48,7 +48,9 @@ pub fn run(args: Args) -> Result<Answer> {
     if !args.json && !args.ris && args.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }
-    let (mut shown, mut done, mut progress) = (false, 0, console::Progress::start());
+    let mut shown = false;
+    let mut done = 0;
+    let mut progress = console::Progress::start();
     evaluation.queue.convert_records(0..evaluation.queue.len(), show, |texts| {
         done += texts.len();
         progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());

@@ -85,8 +85,8 @@ fn as_json(found: &Suggestions) -> String {
             "most_real_share": (real + benign > 0).then(|| evidence.most_real_share()),
         })
     };
-    let (list, last_day): (Vec<_>, _) =
-        (found.list.iter().map(one).collect(), found.seen.last_day().map(|day| day.to_string()));
+    let list: Vec<_> = found.list.iter().map(one).collect();
+    let last_day = found.seen.last_day().map(|day| day.to_string());
     format!("{:#}\n", json!({"rows": found.rows, "seen_until": last_day, "suggestions": list}))
 }
 
@@ -96,7 +96,8 @@ fn as_text(found: &Suggestions) -> String {
     }
     let is_labelled = !found.seen.is_empty();
     let row = |Suggestion { exception, evidence }: &Suggestion| {
-        let (when, grounds) = (exception.when.text().to_owned(), exceptions::evidence(evidence));
+        let when = exception.when.text().to_owned();
+        let grounds = exceptions::evidence(evidence);
         if is_labelled {
             vec![count(evidence.added), grounds, bound(evidence.most_real_share()), when]
         } else {

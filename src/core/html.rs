@@ -38,7 +38,8 @@ pub fn to_text(html: &str) -> String {
     let html = CELL.replace_all(&html, " ");
 
     let mut text = String::new();
-    let (mut depth, mut start) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut start = 0;
     for tag in QUOTE.find_iter(&html) {
         append(&mut text, &html[start..tag.start()], depth);
         depth = if tag.as_str().starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };

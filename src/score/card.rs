@@ -198,7 +198,8 @@ impl Scorecard {
             ));
         }
         let mut card = parsed.map_err(|error| unparsed(text, origin, &error))?;
-        (card.text, card.origin) = (text.to_owned(), origin.to_owned());
+        card.text = text.to_owned();
+        card.origin = origin.to_owned();
         card.validate()?;
         Ok(card)
     }

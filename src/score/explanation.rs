@@ -62,7 +62,8 @@ impl Section {
     /// The named fields that a record has: plain values together, and a section for each object or list.
     pub fn featuring(fields: &[String], record: &Record) -> Vec<Section> {
         const ENTRIES: usize = 3;
-        let (mut plain, mut sections) = (Vec::new(), Vec::new());
+        let mut plain = Vec::new();
+        let mut sections = Vec::new();
         for (field, value) in fields.iter().filter_map(|field| Some((field, record.get(field)?))) {
             let facts: Vec<(String, String)> = match value {
                 Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), summary(value))).collect(),

@@ -44,7 +44,8 @@ enum Number {
 
 impl Knob {
     fn new(part: Part, number: Number, label: String, value: f64, (low, high): (f64, f64)) -> Knob {
-        let (low, high) = (low.min(value), high.max(value));
+        let low = low.min(value);
+        let high = high.max(value);
         Knob { part, label, value, low, high, step: round_step(high - low), number }
     }
 
@@ -88,7 +89,8 @@ impl Scorecard {
             };
             for (place, (field, value, _)) in numbers_in(&guard.when).enumerate() {
                 let what = if field == guard.name { "threshold".to_owned() } else { format!("{field} threshold") };
-                let (is_whole, reach) = (value.fract() == 0.0, (value.abs() * 4.0).max(10.0));
+                let is_whole = value.fract() == 0.0;
+                let reach = (value.abs() * 4.0).max(10.0);
                 let is_signal = self.signals.iter().any(|signal| signal.input() == field);
                 let is_share = (0.0..=1.0).contains(&value) && (is_signal || !is_whole);
                 let range = if is_share { (0.0, 1.0) } else { (if value < 0.0 { -reach } else { 0.0 }, reach) };

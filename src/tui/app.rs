@@ -82,7 +82,8 @@ impl App {
             Message::Input(Input::Key(key)) if !key.is_release() => self.press(key),
             Message::Input(Input::Mouse(mouse)) => {
                 if matches!(mouse.kind, MouseEventKind::Down(_)) {
-                    (self.toast, self.ui.moved_from) = (None, None);
+                    self.toast = None;
+                    self.ui.moved_from = None;
                 }
                 let action = self.mouse.action(mouse, &self.drawn);
                 self.update(action);
@@ -168,7 +169,8 @@ impl App {
     fn open_next_queue(&mut self) -> Result<()> {
         let mut preferences = self.preferences.clone();
         let mut next = App::new(preferences.tour_queues.remove(0), preferences)?;
-        (next.jobs, next.ui.is_tour_stop) = (self.take_jobs(), true);
+        next.jobs = self.take_jobs();
+        next.ui.is_tour_stop = true;
         *self = next;
         Ok(())
     }
@@ -202,12 +204,16 @@ impl App {
     /// Returns where the terminal's cursor belongs.
     pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let Preferences { keymap, theme, demo, .. } = &self.preferences;
-        let (state, theme) = (&self.state, theme.unwrap_or(Theme::Dark));
-        let (evaluation, list, ui) = (state.evaluation(), &self.list, &self.ui);
+        let state = &self.state;
+        let theme = theme.unwrap_or(Theme::Dark);
+        let evaluation = state.evaluation();
+        let list = &self.list;
+        let ui = &self.ui;
         let terms = Terms::of(evaluation);
         let cx = DrawContext { state, evaluation, terms, list, ui, keymap, tab: self.tab, theme, is_demo: *demo };
         let Stack { views, tour, dialog } = &self.layers;
-        let (view, toast) = (&*views[self.tab as usize], self.toast.as_ref());
+        let view = &*views[self.tab as usize];
+        let toast = self.toast.as_ref();
         self.drawn = frame::draw(buffer, &cx, Layers { view, tour: tour.as_ref(), dialog: dialog.as_deref(), toast });
         self.layers.view(self.tab).scrolled_to(self.drawn.top);
         if let Some((top, page)) = self.drawn.list_window {

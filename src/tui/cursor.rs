@@ -42,7 +42,8 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn go(&mut self, motion: Motion, len: usize, page: usize) {
-        let (last, page) = (len.saturating_sub(1), page.max(1));
+        let last = len.saturating_sub(1);
+        let page = page.max(1);
         let shift = match motion {
             Motion::Page(pages) => pages * page as isize,
             Motion::Wheel(lines) => lines,

@@ -52,7 +52,8 @@ pub fn run(request: Request, pulls: Option<Pulls>, preferences: Preferences) -> 
     let (sender, messages) = channel();
     let waker = sender.clone();
     let mut workers = Workers::new(move || _ = waker.send(Message::Wake));
-    let (mouse, follows_background) = (preferences.mouse, preferences.theme.is_none());
+    let mouse = preferences.mouse;
+    let follows_background = preferences.theme.is_none();
     let mut app = App::new(request, preferences)?;
     app.pull_from(pulls);
     // Before any reader runs, since one may put a hook of its own in front of this.

@@ -95,13 +95,15 @@ impl<'a> Screen<'a> {
     }
 
     pub fn highlight(&mut self, area: Rect, line: usize) {
-        let (row, style) = (self.pen(area, line).area, self.theme.selected());
+        let row = self.pen(area, line).area;
+        let style = self.theme.selected();
         self.buffer.set_style(row, style);
     }
 
     /// A thumb on the right border of the panel around `inner`.
     pub fn scrollbar(&mut self, inner: Rect, top: usize, page: usize, total: usize) {
-        let (height, style) = (usize::from(inner.height), self.theme.quiet());
+        let height = usize::from(inner.height);
+        let style = self.theme.quiet();
         if total <= page || height == 0 {
             return;
         }

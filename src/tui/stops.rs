@@ -31,7 +31,8 @@ pub fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
 }
 
 pub fn next_stop(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
-    let (cut, mut stops) = (evaluation.cut, bar_stops(evaluation, COARSE_STOPS + 1).into_iter());
+    let cut = evaluation.cut;
+    let mut stops = bar_stops(evaluation, COARSE_STOPS + 1).into_iter();
     let next = match way {
         Way::Up => stops.find(|&stop| place(cut, stop) > place(cut, bar)),
         Way::Down => stops.rfind(|&stop| place(cut, stop) < place(cut, bar)),

@@ -43,7 +43,9 @@ pub fn wrapped(text: &str, width: usize, style: Style) -> Vec<Line<'static>> {
 /// A later mark lies over an earlier one.
 pub fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark]) -> Vec<Line<'static>> {
     const LONGEST: usize = 100_000;
-    let (options, mut lines, mut from) = (wrapping(width), Vec::new(), 0);
+    let options = wrapping(width);
+    let mut lines = Vec::new();
+    let mut from = 0;
     // A tab is drawn as one space, and has its length, so the marks stay in place.
     let kept = text[..text.floor_char_boundary(LONGEST)].replace('\t', " ");
     for piece in kept.lines().flat_map(|paragraph| textwrap::wrap(paragraph, &options)) {

@@ -14,7 +14,8 @@ fn pages() -> Vec<(PathBuf, String)> {
 /// What `shown` lacks of the output, whose spacing may differ. An ellipsis, like a line's end, skips any text.
 fn lacking(output: &str, shown: &str) -> Option<String> {
     let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let (output, mut from) = (squeezed(output), 0);
+    let output = squeezed(output);
+    let mut from = 0;
     shown
         .split(['\n', '…'])
         .map(squeezed)
@@ -23,7 +24,8 @@ fn lacking(output: &str, shown: &str) -> Option<String> {
 
 /// Each `cutline` line of a `sh` block exits 0, or as its `# exits N` says. A `text` block right after is its output.
 fn run_examples(path: &Path, text: &str) -> usize {
-    let (folder, mut outputs) = (Folder::new(), 0);
+    let folder = Folder::new();
+    let mut outputs = 0;
     folder.run("cp -R $FIXTURES fixtures && cutline demo --write alerts.csv").ok();
     for (commands, after) in text.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap()) {
         let mut output = String::new();

@@ -73,7 +73,8 @@ fn a_broken_message_is_flagged_and_surfaced() {
 
 #[test]
 fn old_mail_fades_when_read_and_is_measured_as_of_its_arrival() {
-    let (folder, later) = (Folder::new(), "--now 2026-09-01T00:00:00Z");
+    let folder = Folder::new();
+    let later = "--now 2026-09-01T00:00:00Z";
     assert_eq!(named(&inbox(&folder, later), "plan-5")["decision"], "close");
     assert_eq!(folder.run(&format!("cutline eval $FIXTURES/mail/inbox.mbox --json {later}")).cells(), [3, 2, 5, 0]);
 }

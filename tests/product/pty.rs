@@ -33,17 +33,16 @@ impl Pty {
         command.env("XDG_CONFIG_HOME", folder);
         command.env_remove("NO_COLOR");
         let child = pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let (sender, output) = channel();
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while let Ok(count @ 1..) = reader.read(&mut buffer) {
                 _ = sender.send(buffer[..count].to_vec());
             }
         });
-        let (keyboard, emulator) = (
-            pair.master.take_writer().unwrap(),
-            vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
-        );
+        let keyboard = pair.master.take_writer().unwrap();
+        let emulator = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
         Pty { child, master: pair.master, emulator, written: Vec::new(), keyboard, output }
     }
 
@@ -72,7 +71,8 @@ impl Pty {
 
     #[track_caller]
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&Pty) -> bool) -> Instant {
-        let (mut came, deadline) = (Instant::now(), Instant::now() + PATIENCE);
+        let mut came = Instant::now();
+        let deadline = Instant::now() + PATIENCE;
         while !holds(self) {
             let Some(time) = self.listen(deadline.saturating_duration_since(Instant::now())) else {
                 panic!("waited in vain for {what}:\n{}", self.text())

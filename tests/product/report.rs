@@ -246,7 +246,8 @@ fn only_an_earlier_page_is_ever_replaced() {
 fn counted_and_single(seed: u64) -> Folder {
     let mut random = fastrand::Rng::with_seed(seed);
     let header = "time,severity,verdict,confidence,risk,truth,case,rule,n\n";
-    let (mut counted, mut single) = (header.to_owned(), header.to_owned());
+    let mut counted = header.to_owned();
+    let mut single = header.to_owned();
     for _ in 0..400 {
         let truth = ["tp", "fp", "fp", "fp", "fp", "fp"][random.usize(..6)];
         let truth = if random.u8(..60) == 0 { "" } else { truth };
@@ -254,7 +255,9 @@ fn counted_and_single(seed: u64) -> Folder {
         let severity = ["info", "low", "medium", "high", "odd"][random.usize(..5)];
         let verdict = ["close", "close", "close", "escalate", ""][random.usize(..5)];
         let case = if random.bool() { random.u8(..80).to_string() } else { String::new() };
-        let (day, rule, risk) = (random.u8(10..28), random.u8(..6), 0.8f64.powi(sure as i32 - 50));
+        let day = random.u8(10..28);
+        let rule = random.u8(..6);
+        let risk = 0.8f64.powi(sure as i32 - 50);
         let row = format!("2026-03-{day}T12:00:00Z,{severity},{verdict},0.{sure},{risk},{truth},{case},r{rule}");
         let weight = random.usize(1..30);
         counted += &format!("{row},{weight}\n");

@@ -44,7 +44,8 @@ fn the_matrix_follows_both_sliders_during_a_drag() {
     let (_folder, mut pty) = open("exec cutline q.csv");
     let handle = pty.wait_for("0 MISSED").find("●");
     pty.mouse(0, handle).mouse(32, (0, 25)).wait_for("1 MISSED").release((0, 25));
-    let (floor, off) = (pty.find("●high"), pty.find("off"));
+    let floor = pty.find("●high");
+    let off = pty.find("off");
     pty.mouse(0, floor).mouse(32, off).wait_for("2 MISSED");
     pty.send("\x1B").wait_for("1 MISSED").find("●high");
 }

@@ -90,7 +90,8 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
         if real {
             // One real alert in twelve is a further sign of the last incident.
             let (id, at) = open_incident.take().filter(|_| random.u8(..12) == 0).unwrap_or((number, host));
-            (incident, host) = (format!("INC-{}", 1000 + id), at.clone());
+            incident = format!("INC-{}", 1000 + id);
+            host = at.clone();
             open_incident = Some((id, at));
         }
         let mut alert = json!({
@@ -102,7 +103,8 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
         });
         triage(&mut alert, detector, real, &mut random);
         add_signals(&mut alert, real, &mut random);
-        (alert["incident"], alert["truth"]) = (incident.into(), if real { "real" } else { "benign" }.into());
+        alert["incident"] = incident.into();
+        alert["truth"] = if real { "real" } else { "benign" }.into();
         emit(alert)?;
     }
     Ok(())
@@ -111,7 +113,8 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
 /// Busier on working days and in working hours.
 fn arrival(random: &mut Rng) -> i64 {
     loop {
-        let (day, second) = (random.usize(..DAYS), random.i64(0..86_400));
+        let day = random.usize(..DAYS);
+        let second = random.i64(0..86_400);
         let weekend = matches!(day % 7, 0 | 6);
         let chance = if weekend { 0.55 } else { 1.0 } * if (8 * 3600..18 * 3600).contains(&second) { 1.0 } else { 0.4 };
         if random.f64() < chance {

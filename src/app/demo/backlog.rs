@@ -92,7 +92,8 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
             let parts = if is_wanted { kinds[kind].0 } else { kinds[kind].1 };
             parts[random.usize(..parts.len())]
         });
-        let (people, finding) = (PEOPLE[random.usize(..PEOPLE.len())], FINDINGS[random.usize(..FINDINGS.len())]);
+        let people = PEOPLE[random.usize(..PEOPLE.len())];
+        let finding = FINDINGS[random.usize(..FINDINGS.len())];
         let method = design.1.replace('#', &format!("{} {people}", random.u32(24..400)));
         emit(json!({
             "id": format!("p{number}"),

@@ -76,7 +76,8 @@ impl Demo {
     }
 
     fn write_csv(&self, order: &Order, file: impl Write) -> Result<()> {
-        let (mut table, mut has_header) = (csv::Writer::from_writer(file), false);
+        let mut table = csv::Writer::from_writer(file);
+        let mut has_header = false;
         (self.make)(order, &mut |item| {
             let Value::Object(fields) = item else { return Ok(()) };
             if !std::mem::replace(&mut has_header, true) {

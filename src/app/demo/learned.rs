@@ -82,7 +82,9 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     for number in 0..order.rows as i64 {
         let mut draw = |choices: &[(&'static str, f64)]| choices[random.usize(..choices.len())];
-        let (component, plan, subject) = (draw(&COMPONENTS), draw(&PLANS), draw(&SUBJECTS));
+        let component = draw(&COMPONENTS);
+        let plan = draw(&PLANS);
+        let subject = draw(&SUBJECTS);
         let mut remarks = vec![draw(&REMARKS), draw(&REMARKS), draw(&REMARKS)];
         remarks.sort_by_key(|remark| remark.0.len());
         remarks.dedup();

@@ -159,7 +159,8 @@ fn resonance(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     read_signals(item, merit, &signals, random);
     read_signals(item, merit, &[("graph_evidence", 0.6), ("usefulness", 1.0), ("complementarity", 0.8)], random);
     let staleness = penalty(0.12, random);
-    (item["duplication"], item["staleness"]) = (penalty(f64::from(is_copy), random).into(), staleness.into());
+    item["duplication"] = penalty(f64::from(is_copy), random).into();
+    item["staleness"] = staleness.into();
     !is_copy && near(random, merit - staleness * 0.25, 0.15) > 0.55
 }
 
@@ -176,6 +177,7 @@ fn reentry(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     );
     let shown = random.u32(..9).saturating_sub(2);
     let ignored = (0..shown).filter(|_| random.f64() > merit + 0.15).count();
-    (item["times_shown"], item["times_ignored"]) = (shown.into(), ignored.into());
+    item["times_shown"] = shown.into();
+    item["times_ignored"] = ignored.into();
     near(random, merit - ignored as f64 * 0.03, 0.2) > 0.55
 }

@@ -91,7 +91,9 @@ fn make(order: &Order, emit: Emit) -> Result<()> {
 
 fn candidate(number: usize, relevance: usize, design: &str, titles: &mut Titles, random: &mut Rng) -> Value {
     let (subjects, measures) = &TOPICS[relevance];
-    let (subject, measure, setting) = (pick(subjects, random), pick(measures, random), pick(&SETTINGS, random));
+    let subject = pick(subjects, random);
+    let measure = pick(measures, random);
+    let setting = pick(&SETTINGS, random);
     let is_old = random.f64() < 0.07;
     let year = if is_old { random.u16(2004..2020) } else { random.u16(2023..2026) };
     json!({

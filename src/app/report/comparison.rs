@@ -18,9 +18,11 @@ const SHOWN_DISAGREEMENTS: usize = 10;
 
 /// `compared` is the queue that holds every item, matched or not.
 pub fn as_text(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> Result<String> {
-    let (first, overlap) = (&comparison.triagers[0].evaluation, comparison.overlap());
+    let first = &comparison.triagers[0].evaluation;
+    let overlap = comparison.overlap();
     let figures = first.figures();
-    let (matched, all) = (figures.counts.total(), compared.index.counts(compared.setting).total());
+    let matched = figures.counts.total();
+    let all = compared.index.counts(compared.setting).total();
     let floor = figures.setting.floor;
     let parts = [
         Some(counted(comparison.triagers.len() as u64, "triager")),
@@ -49,7 +51,8 @@ pub fn as_text(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
 fn standings(comparison: &Comparison) -> String {
     let winner = comparison.winner().map(|winner| &winner.name);
     let all: Vec<_> = comparison.candidates().map(|each| (each, each.evaluation.figures())).collect();
-    let (has_unlabelled, has_days) = (all[0].1.counts.unlabelled() > 0, all[0].1.days.is_some());
+    let has_unlabelled = all[0].1.counts.unlabelled() > 0;
+    let has_days = all[0].1.days.is_some();
     let header = [
         "",
         "",
@@ -142,7 +145,8 @@ fn disagreements(comparison: &Comparison, overlap: &Overlap) -> Result<String> {
 
 /// Each candidate is as `eval --json` prints it, with its name.
 pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> Result<Value> {
-    let (first, overlap) = (&comparison.triagers[0].evaluation, comparison.overlap());
+    let first = &comparison.triagers[0].evaluation;
+    let overlap = comparison.overlap();
     let candidate = |each: &Candidate| {
         let mut report = json::evaluation(&each.evaluation, bars, false);
         report["missed_elsewhere"] = each.evaluation.certificate().labels.missed_elsewhere.into();
@@ -155,7 +159,8 @@ pub fn as_json(compared: &Evaluation, comparison: &Comparison, bars: &[Bar]) -> 
     });
     let disagreement = |row: usize, record: &Record| {
         let answers = comparison.triagers.iter().map(|Candidate { name, evaluation, .. }| {
-            let (queue, rule) = (&evaluation.queue, evaluation.decider().rule(row, evaluation.setting));
+            let queue = &evaluation.queue;
+            let rule = evaluation.decider().rule(row, evaluation.setting);
             json!({
                 "triager": name,
                 "verdict": queue.verdict.as_ref().map(|verdicts| verdicts[row].name()).filter(|name| !name.is_empty()),

@@ -202,7 +202,8 @@ fn steps<S: Serializer>(steps: &[Step], serializer: S) -> Result<S::Ok, S::Error
 }
 
 pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Item<'a> {
-    let (queue, mut explanation) = (&evaluation.queue, evaluation.explain(row, record));
+    let queue = &evaluation.queue;
+    let mut explanation = evaluation.explain(row, record);
     let rule = evaluation.decider().rule(row, evaluation.setting);
     for value in explanation.components.values_mut() {
         *value = value.as_f64().map_or_else(|| value.take(), number);

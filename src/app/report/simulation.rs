@@ -23,7 +23,8 @@ fn loss(finds: &[usize], items: usize) -> Option<f64> {
 }
 
 pub fn json(simulation: &Simulation) -> Value {
-    let (finds, Simulation { ids, fields, order, at_stop, .. }) = (simulation.finds(), simulation);
+    let finds = simulation.finds();
+    let Simulation { ids, fields, order, at_stop, .. } = simulation;
     let reads = RECALLS.map(|recall| json!({"recall": recall, "reads": reads_to_find(&finds, recall)}));
     json!({
         "items": order.len(),
@@ -47,7 +48,8 @@ pub fn json(simulation: &Simulation) -> Value {
 }
 
 pub fn text(simulation: &Simulation) -> String {
-    let (finds, Simulation { analysis, fields, order, at_stop, .. }) = (simulation.finds(), simulation);
+    let finds = simulation.finds();
+    let Simulation { analysis, fields, order, at_stop, .. } = simulation;
     let terms @ Terms { items, real, benign, .. } = Terms::of(analysis);
     let of_all = |reads: usize| percent(reads as f64 / order.len() as f64);
     let [all, all_real, read, found] =

@@ -26,7 +26,8 @@ pub fn table(align: &str, rows: &[Vec<String>]) -> String {
 
 /// A sentence or several, wrapped beside a heading.
 pub fn paragraph(heading: &str, text: &str) -> String {
-    let (first, rest) = (format!("{heading:<13}"), " ".repeat(13));
+    let first = format!("{heading:<13}");
+    let rest = " ".repeat(13);
     let options = textwrap::Options::new(WIDTH).initial_indent(&first).subsequent_indent(&rest);
     textwrap::fill(&inert(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }
@@ -177,7 +178,8 @@ pub const ITEM_HEADER: &str = "   score  decision  rule        id  title  ⚑ fl
 
 /// One line of `score`.
 pub fn item_line(evaluation: &Evaluation, row: usize, record: &Record) -> String {
-    let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
+    let queue = &evaluation.queue;
+    let explanation = evaluation.explain(row, record);
     let rule = evaluation.decider().rule(row, evaluation.setting);
     let score = explanation.score.map_or("-".to_owned(), value);
     let title = queue.title_of(row, record).map(|title| format!("  {title}")).unwrap_or_default();
@@ -188,7 +190,8 @@ pub fn item_line(evaluation: &Evaluation, row: usize, record: &Record) -> String
 
 /// An item's breakdown and decision.
 pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> String {
-    let (queue, explanation) = (&evaluation.queue, evaluation.explain(row, record));
+    let queue = &evaluation.queue;
+    let explanation = evaluation.explain(row, record);
     let title = queue.title_of(row, record).unwrap_or_default();
     let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
     if let Some(score) = explanation.score {

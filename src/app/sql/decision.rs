@@ -95,7 +95,8 @@ fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) 
         needed.push(level.clone());
     }
     rules.extend(needed.into_iter().map(|value| (format!("{value} IS NULL"), Rule::Unreadable)));
-    let (closes, modelled) = (verdict(steps, plan, words)?, scoring.map(|scoring| scoring.score));
+    let closes = verdict(steps, plan, words)?;
+    let modelled = scoring.map(|scoring| scoring.score);
     let mut number = |role: Role| -> Result<Option<String>> {
         let field = if is_read(role) { plan.read(steps, role)? } else { None };
         Ok(field.map(

@@ -26,7 +26,9 @@ impl Dialect {
 
     /// Dots separate catalog, schema and table. A part that holds a dot stands in double quotes or backticks.
     pub fn table(self, table: &str) -> Result<String> {
-        let (mut parts, mut part, mut open) = (Vec::new(), String::new(), None);
+        let mut parts = Vec::new();
+        let mut part = String::new();
+        let mut open = None;
         let mut chars = table.chars().peekable();
         while let Some(c) = chars.next() {
             match open {

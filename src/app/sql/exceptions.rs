@@ -48,7 +48,9 @@ impl Values {
 
 /// In the order in which they decide.
 pub fn rules(steps: &mut Steps, plan: &Plan, scale: &Scale, values: &Values, bar: Bar) -> Result<Vec<(String, Rule)>> {
-    let (mut kept, mut open, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut open = Vec::new();
+    let mut others = Vec::new();
     for exception in &plan.exceptions {
         let name = || format!("the exception '{}'", exception.name);
         exception.check(plan.cut, bar).wrap_err_with(name)?;

@@ -80,12 +80,14 @@ fn value(steps: &mut Steps, term: &Term, fields: &[Field], points: &mut Points) 
 
 /// The list is written as `,a,b,`, so that an entry is found only whole.
 fn list(steps: &mut Steps, term: &Term, field: &Field, points: &mut Points) {
-    let (dialect, text) = (steps.dialect, category(steps, field));
+    let dialect = steps.dialect;
+    let text = category(steps, field);
     let marks = dialect.literals([&*String::from_iter(LIST_MARKS), &",".repeat(LIST_MARKS.len())]);
     let entries =
         steps.define(&field.hint, dialect.replaced(&format!("',' || translate({text}, {marks}) || ','"), " *, *", ","));
     let has = |entry: &str| dialect.contains(&entries, &format!(",{entry},"));
-    let (mut known, listed) = (Vec::new(), listed(term).collect::<Vec<_>>());
+    let mut known = Vec::new();
+    let listed = listed(term).collect::<Vec<_>>();
     for run in listed.chunks(RUN) {
         let addends =
             run.iter().map(|(entry, points)| format!("CASE WHEN {} THEN {} ELSE 0 END", has(entry), double(*points)));

@@ -257,7 +257,8 @@ impl Plan {
     /// A row's weight, or null when it cannot be read. `None` for a table without weights.
     pub(super) fn weight(&self, steps: &mut Steps) -> Result<Option<String>> {
         Ok(self.read(steps, Role::Weight)?.map(|field| {
-            let (number, most) = (steps.number(&field), double(MOST_WEIGHT));
+            let number = steps.number(&field);
+            let most = double(MOST_WEIGHT);
             let is_count = format!("{number} BETWEEN 0 AND {most} AND {number} = {}", self.dialect.round(&number));
             format!("CASE WHEN {is_count} THEN CAST({number} AS BIGINT) END")
         }))

@@ -46,14 +46,15 @@ impl Steps {
             [('−', '-'), ('’', '\''), ('\u{A0}', ' '), ('\u{2009}', ' '), ('\u{202F}', ' '), ('\u{3000}', ' ')];
         let text = &self.define(&format!("{hint}_ascii"), self.translated(text, wide.chain(typeset)));
         let reading = |decimal: char, grouping: char| {
-            let (exponent, groups) =
-                ("([eE][-+]?0*[0-9]{1,4})?", format!("[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+"));
+            let exponent = "([eE][-+]?0*[0-9]{1,4})?";
+            let groups = format!("[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+");
             let plain = format!("([0-9]+([{decimal}][0-9]*)?|[{decimal}][0-9]+){exponent}");
             let pattern = format!("[-+]?({plain}|{groups}([{decimal}][0-9]*{exponent})?)( *%)?");
             let digits = format!("translate({text}, {})", dialect.literals([&*format!("{decimal}{grouping} '%"), "."]));
             (dialect.matches(text, &pattern), digits)
         };
-        let (point, comma) = (reading('.', ','), reading(',', '.'));
+        let point = reading('.', ',');
+        let comma = reading(',', '.');
         let mut arms = vec![(format!("length({text}) > 1000"), "NULL".to_owned())];
         if mark.is_none() {
             arms.push((dialect.matches(text, "[-+]?[1-9][0-9]{0,2}([ '][0-9]{3})*,[0-9]{3}( *%)?"), "NULL".to_owned()));

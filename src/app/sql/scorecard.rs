@@ -24,7 +24,8 @@ struct Test {
 }
 
 pub fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scoring> {
-    let (mut failed, mut unscored) = (Vec::new(), Vec::new());
+    let mut failed = Vec::new();
+    let mut unscored = Vec::new();
     for check in &card.checks {
         if check.optional && check.require.fields().iter().any(|input| plan.fields_of(card, input).is_empty()) {
             continue;
@@ -75,7 +76,8 @@ pub fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scori
     let mut score = steps.define("total", format!("least(greatest({total}, {}), {})", double(low), double(high)));
     if let Some(decimals) = card.decimals.or(card.round.map(|_| 0)) {
         let units = steps.define("units", format!("{score} * 1e{decimals}"));
-        let (nearest, half) = (steps.dialect.round(&units), steps.dialect.round(&format!("{units} / 2")));
+        let nearest = steps.dialect.round(&units);
+        let half = steps.dialect.round(&format!("{units} / 2"));
         score = format!("CASE WHEN abs({units} - {nearest}) = 0.5 THEN 2 * {half} ELSE {nearest} END / 1e{decimals}");
     }
     let arms = unscored.into_iter().map(|condition| (condition, "NULL".to_owned()));

@@ -53,7 +53,8 @@ impl Steps {
                 Dialect::Spark => format!("'{name}', {value}"),
                 Dialect::Postgres => format!("{value} AS {name}"),
             });
-            let (values, number) = (textwrap::indent(&values.collect::<Vec<_>>().join(",\n"), "  "), index + 1);
+            let values = textwrap::indent(&values.collect::<Vec<_>>().join(",\n"), "  ");
+            let number = index + 1;
             match self.dialect {
                 Dialect::Duckdb => format!("list_transform([struct_pack(\n{values}\n)], lambda _step{number}:"),
                 Dialect::Spark => format!("transform(array(named_struct(\n{values}\n)), _step{number} ->"),

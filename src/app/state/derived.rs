@@ -34,14 +34,16 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
         if self.wanted.as_ref().is_some_and(|(wanted, since)| *wanted == key && *since >= state.revision(topic)) {
             return None;
         }
-        let (stamp, work) = (state.revision(Topic::Anything), prepare());
+        let stamp = state.revision(Topic::Anything);
+        let work = prepare();
         self.wanted = Some((key.clone(), stamp));
         Some(self.inbox.job(self.name, self.lane, stamp, move || (key, work())))
     }
 
     /// Takes in what has come. True when there is a new value.
     pub fn receive(&mut self, state: &TriageState) -> Result<bool> {
-        let (rows, mut outcome) = (state.revision(Topic::Rows), Ok(false));
+        let rows = state.revision(Topic::Rows);
+        let mut outcome = Ok(false);
         self.value.take_if(|(_, stamp, _)| *stamp < rows);
         while let Some((stamp, (key, result))) = self.inbox.take() {
             let is_wanted = stamp >= rows && self.wanted.as_ref().is_some_and(|(wanted, _)| *wanted == key);

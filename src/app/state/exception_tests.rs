@@ -23,9 +23,11 @@ fn share(host: usize) -> f64 {
 }
 
 fn month(random: &mut Rng, folder: &std::path::Path) -> (Evaluation, Vec<usize>) {
-    let (mut text, mut hosts) = ("id,time,host,verdict,confidence,truth\n".to_owned(), Vec::new());
+    let mut text = "id,time,host,verdict,confidence,truth\n".to_owned();
+    let mut hosts = Vec::new();
     for row in 0..1350 {
-        let (is_real, mut left) = (row % 3 == 0, random.f64());
+        let is_real = row % 3 == 0;
+        let mut left = random.f64();
         let by_share = (0..HOSTS).find(|&host| {
             left -= share(host);
             left < 0.0
@@ -78,8 +80,10 @@ fn credulous(evaluation: &Evaluation) -> Evidence {
 /// Whether a policy was ever certified that closes by an exception, that breaks the target, and that would have
 /// broken it without the record of what was seen.
 fn sitting(seed: u64) -> [bool; 3] {
-    let (mut random, folder) = (Rng::with_seed(seed), tempfile::tempdir().unwrap());
-    let ((mut evaluation, hosts), mut outcome) = (month(&mut random, folder.path()), [false; 3]);
+    let mut random = Rng::with_seed(seed);
+    let folder = tempfile::tempdir().unwrap();
+    let (mut evaluation, hosts) = month(&mut random, folder.path());
+    let mut outcome = [false; 3];
     let mut change = |evaluation: &mut Evaluation, change: ExceptionChange| {
         let list = change.applied_to(&evaluation.exceptions.list, evaluation).unwrap();
         evaluation.analysis.reindex(list.clone(), evaluation.setting.bar).unwrap();

@@ -62,16 +62,22 @@ impl Likeliest {
         if let Some((_, ranking)) = newest {
             self.ranking = Some(ranking?);
         }
-        let (changed, max_miss) = (outbox.revisions.of(Topic::Reviews), evaluation.goals.max_miss);
+        let changed = outbox.revisions.of(Topic::Reviews);
+        let max_miss = evaluation.goals.max_miss;
         if self.asked.as_ref().is_some_and(|&(_, since, target)| since >= changed && target == max_miss) {
             return Ok(has_come);
         }
-        let (reading, stamp) = (Reading::of(evaluation, reviews.by_row()), outbox.revisions.advance(Topic::Anything));
-        let (labels, progress, finds) = (reading.labels.clone(), reading.progress.clone(), reading.finds());
-        let (analysis, words, kept) = (evaluation.analysis.clone(), words.to_owned(), self.ranker.clone());
+        let reading = Reading::of(evaluation, reviews.by_row());
+        let stamp = outbox.revisions.advance(Topic::Anything);
+        let labels = reading.labels.clone();
+        let progress = reading.progress.clone();
+        let finds = reading.finds();
+        let analysis = evaluation.analysis.clone();
+        let words = words.to_owned();
+        let kept = self.ranker.clone();
         let rank = move || {
-            let (source, mut kept) =
-                ((labels.len(), analysis.backlog_fields()?), kept.lock().unwrap_or_else(PoisonError::into_inner));
+            let source = (labels.len(), analysis.backlog_fields()?);
+            let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
             let ranker = kept.take().filter(|(own, _)| *own == source);
             let ranker =
                 ranker.map_or_else(|| analysis.ranker(&analysis.backlog_hindsight()?), |(_, ranker)| Ok(ranker))?;

@@ -130,7 +130,8 @@ impl Loading {
     ) -> Delivery {
         let follows_part = self.is_partial();
         self.delivered.store(stamp.0, Relaxed);
-        (self.progress, self.learning) = (progress, None);
+        self.progress = progress;
+        self.learning = None;
         Delivery { evaluation, finishes, follows_part }
     }
 

@@ -128,7 +128,8 @@ impl ReviewLog {
 
     /// Unless it is the one that the store has. A queue that can have no store keeps none.
     pub fn save_layout(&mut self, layout: &str) -> Result<()> {
-        let (queue, stamp) = (self.request.title(), self.stamp());
+        let queue = self.request.title();
+        let stamp = self.stamp();
         let saved = self.read_store()?.map(|(store, _)| store.layout(&queue)).transpose()?.flatten();
         if self.request.store_path().is_none() || saved.is_some_and(|(saved, _)| saved == layout) {
             return Ok(());
@@ -141,7 +142,8 @@ impl ReviewLog {
         if self.read_store()?.is_none() {
             return Ok(None);
         }
-        let (own, stamp) = (self.own.clone(), self.stamp());
+        let own = self.own.clone();
+        let stamp = self.stamp();
         let Some((action, items)) = self.writable()?.undo(&own, &stamp)? else { return Ok(None) };
         Ok(Some(Undone { action, items, changes: self.catch_up()? }))
     }
@@ -162,7 +164,8 @@ impl ReviewLog {
         if !self.read_store()?.is_some_and(|(store, _)| store.is_ready_for_writes()) {
             return Ok(());
         }
-        let (subjects, stamp) = (self.finder.subjects(&[row])?, self.stamp());
+        let subjects = self.finder.subjects(&[row])?;
+        let stamp = self.stamp();
         subjects.iter().try_for_each(|subject| self.writable()?.add_bookmark(subject, view, &stamp))
     }
 

@@ -86,7 +86,8 @@ fn a_note_keeps_the_judgement_and_unsure_keeps_the_files_label() {
 #[test]
 fn a_desk_picks_up_anothers_reviews_and_undoes_its_own_first() {
     let office = Office::new();
-    let (mut first, mut second) = (office.review_log(QUEUE), office.review_log(QUEUE));
+    let mut first = office.review_log(QUEUE);
+    let mut second = office.review_log(QUEUE);
     first.review(&[0], Judgement::Real).unwrap();
     assert_eq!(truths(second.review(&[1], Judgement::Real).unwrap()), [(0, Real), (1, Real)]);
     assert_eq!(truths(first.undo().unwrap().unwrap().changes), [(0, Benign), (1, Real)]);

@@ -74,7 +74,8 @@ impl SavedLayout {
         if differs {
             return false;
         }
-        let (mapping, mut is_changed) = (given.clone().over(self.mapping.clone()), false);
+        let mapping = given.clone().over(self.mapping.clone());
+        let mut is_changed = false;
         if request.model.is_none() {
             is_changed = model.is_some() || self.invert && !request.invert;
             request.model_path = self.model_path.clone().filter(|_| model.is_some());

@@ -85,7 +85,9 @@ impl Scoring {
 
     /// After a load has replaced the analysis.
     pub fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
-        (self.basis, self.patches, self.wanted) = (outbox.revisions.advance(Topic::Scores), 0, None);
+        self.basis = outbox.revisions.advance(Topic::Scores);
+        self.patches = 0;
+        self.wanted = None;
         if model.is_changed() {
             self.rebuild(analysis, model, outbox);
         }
@@ -94,7 +96,8 @@ impl Scoring {
     /// Scores again if the model has changed, and indexes again.
     pub fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         void_if_tuned(analysis, model);
-        let (mut analysis, card) = (analysis.clone(), model.card().cloned());
+        let mut analysis = analysis.clone();
+        let card = model.card().cloned();
         let (exceptions, bar) =
             self.wanted.clone().unwrap_or((analysis.exceptions.list.clone(), analysis.exceptions.bar));
         let work = move || {

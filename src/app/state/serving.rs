@@ -63,7 +63,10 @@ impl Serving {
         if served != self.served {
             // A plan is served blind, which changes what every item may show.
             let is_about_plan = self.plan().is_some() || matches!(served, Some(Served::Plan { .. }));
-            (self.served, self.rows, self.next, self.arranged) = (served, Arc::default(), 0, Revision::default());
+            self.served = served;
+            self.rows = Arc::default();
+            self.next = 0;
+            self.arranged = Revision::default();
             self.likeliest.restart();
             outbox.revisions.advance(if is_about_plan { Topic::Scores } else { Topic::Order });
             outbox.events.push(Event::ServingChanged);
@@ -138,14 +141,16 @@ impl Serving {
             // Someone may be reading the one on offer, so it keeps its place. One whose review was undone comes first.
             let kept = self.rows.iter().take(self.next + 1).copied().find(is_unread);
             let others = ranking.order.rows.iter().copied().filter(|row| is_unread(row) && Some(*row) != kept);
-            let (done, unread) = (reading.rows.clone(), kept.into_iter().chain(others).collect());
+            let done = reading.rows.clone();
+            let unread = kept.into_iter().chain(others).collect();
             self.arrange(&done, unread, outbox);
         }
         Ok(())
     }
 
     fn arrange(&mut self, done: &[u32], unread: Vec<u32>, outbox: &mut Outbox) {
-        (self.rows, self.next) = (Arc::new([done, &unread].concat()), done.len());
+        self.rows = Arc::new([done, &unread].concat());
+        self.next = done.len();
         self.arranged = outbox.revisions.advance(Topic::Order);
     }
 }

@@ -24,7 +24,8 @@ impl Sitting {
     /// 1,000 items scored from 0 to 49.95, of which the top 100 are real.
     fn open() -> Sitting {
         let folder = tempfile::tempdir().unwrap();
-        let (queue, model) = (folder.path().join("q.csv"), folder.path().join("own.toml"));
+        let queue = folder.path().join("q.csv");
+        let model = folder.path().join("own.toml");
         let row = |n: u32| format!("i{n},{},{},fp\n", f64::from(n) / 1000.0, if n >= 900 { "tp" } else { "fp" });
         std::fs::write(&queue, format!("id,risk,truth,other\n{}", (0..1000).map(row).collect::<String>())).unwrap();
         std::fs::write(&model, MODEL).unwrap();
@@ -78,7 +79,8 @@ impl Sitting {
     }
 
     fn save_policy(&mut self, replace: bool) -> PathBuf {
-        let (path, evaluation) = (self.folder.path().join("p.toml"), self.state.settled().unwrap().clone());
+        let path = self.folder.path().join("p.toml");
+        let evaluation = self.state.settled().unwrap().clone();
         let writer = FileWriter::new(OutputKind::Policy, move |output| {
             PolicyFile::of(&evaluation).write(output).map(|()| String::new())
         });
@@ -94,7 +96,8 @@ impl Sitting {
     /// The matrix, once it is known to agree with the decision of every row.
     #[track_caller]
     fn counts(&self) -> Counts {
-        let (evaluation, mut counted) = (self.state.evaluation(), Counts::default());
+        let evaluation = self.state.evaluation();
+        let mut counted = Counts::default();
         (0..evaluation.queue.len())
             .for_each(|row| counted.add(evaluation.decider().outcome(row, evaluation.setting), 1));
         assert_eq!(evaluation.figures().counts, counted);
@@ -180,10 +183,12 @@ fn a_broken_model_file_keeps_the_last_good_model() {
 
 #[test]
 fn a_derived_value_is_the_newest_for_the_key_that_is_wanted() {
-    let (mut sitting, mut derived) = (Sitting::open(), Derived::new("test", Lane::Newest));
+    let mut sitting = Sitting::open();
+    let mut derived = Derived::new("test", Lane::Newest);
     let mut request =
         |state: &TriageState, key, value| derived.request(state, Topic::Setting, key, || move || Ok(value));
-    let (other, old) = (request(&sitting.state, 'a', 1), request(&sitting.state, 'b', 2));
+    let other = request(&sitting.state, 'a', 1);
+    let old = request(&sitting.state, 'b', 2);
     assert!(request(&sitting.state, 'b', 3).is_none());
     let new = request(&sitting.set_bar(3.0).state, 'b', 4);
     [new, old, other].into_iter().for_each(|job| job.unwrap().run(&|| ()));
@@ -194,8 +199,10 @@ fn a_derived_value_is_the_newest_for_the_key_that_is_wanted() {
 #[test]
 fn any_order_of_jobs_ends_in_the_same_figures() {
     for seed in 0..6 {
-        let (mut sitting, mut random) = (Sitting::open(), fastrand::Rng::with_seed(seed));
-        let (mut is_real, mut weight): (Vec<bool>, f64) = ((0..1000).map(|row| row >= 900).collect(), 50.0);
+        let mut sitting = Sitting::open();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut is_real: Vec<bool> = (0..1000).map(|row| row >= 900).collect();
+        let mut weight: f64 = 50.0;
         for _ in 0..25 {
             match random.u8(..6) {
                 0 => _ = sitting.load_with_truth("truth"),
@@ -204,7 +211,8 @@ fn any_order_of_jobs_ends_in_the_same_figures() {
                     sitting.ask(Command::TurnKnob(0, weight));
                 }
                 _ => {
-                    let (first, real) = (random.usize(..700), random.bool());
+                    let first = random.usize(..700);
+                    let real = random.bool();
                     let rows = first..first + [1, 120, 300][random.usize(..3)];
                     is_real[rows.clone()].fill(real);
                     sitting.ask(Command::Review(rows.collect(), if real { Real } else { Benign }));

@@ -52,8 +52,11 @@ impl TriageState {
     /// Starts empty, with a job that reads the queue.
     pub fn new(request: Request, is_blind: bool) -> Result<TriageState> {
         let mut evaluation = QueueLoader::new(Request::default())?.load(|_| Ok(()))?;
-        (evaluation.goals, evaluation.analysis.request) = (request.goals, request.clone().into());
-        let (mut loading, watched, mut outbox) = (Loading::default(), Inbox::default(), Outbox::default());
+        evaluation.goals = request.goals;
+        evaluation.analysis.request = request.clone().into();
+        let mut loading = Loading::default();
+        let watched = Inbox::default();
+        let mut outbox = Outbox::default();
         outbox.jobs.push(watching::watch(&request, &watched));
         loading.start(request, LoadReason::Opening, &mut outbox);
         Ok(TriageState {
@@ -178,7 +181,8 @@ impl TriageState {
     }
 
     fn try_to_execute(&mut self, command: Command) -> Result<()> {
-        let (reviews, outbox) = (&mut self.reviews, &mut self.outbox);
+        let reviews = &mut self.reviews;
+        let outbox = &mut self.outbox;
         match command {
             Command::Set(setting) if setting == self.evaluation.setting => {}
             Command::Set(setting) => {
@@ -297,7 +301,8 @@ impl TriageState {
         while let Some(delivery) = self.loading.receive(&mut self.outbox) {
             self.take_queue(delivery);
         }
-        let (analysis, outbox) = (&mut self.evaluation.analysis, &mut self.outbox);
+        let analysis = &mut self.evaluation.analysis;
+        let outbox = &mut self.outbox;
         self.scoring.receive(analysis, &self.model, outbox);
         self.scoring.relabel(self.reviews.receive(outbox), analysis, &self.model, outbox);
         if !self.loading.is_partial() {
@@ -329,7 +334,8 @@ impl TriageState {
 
     /// What the user has set stays, wherever it still means the same.
     fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
-        let (old, is_first) = (&self.evaluation, self.revision(Topic::Scores) == Revision::default());
+        let old = &self.evaluation;
+        let is_first = self.revision(Topic::Scores) == Revision::default();
         let model = |of: &Evaluation| of.model.as_ref().map(|model| model.card.name.clone());
         let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale && model(old) == model(&new);
         let same_rows = match (&old.queue.record_ids, &new.queue.record_ids) {
@@ -358,7 +364,8 @@ impl TriageState {
             self.evaluation.setting = new.setting;
         }
         let exceptions = if self.exceptions_were_changed { self.exceptions() } else { &new.exceptions.list }.clone();
-        (self.evaluation.analysis, self.evaluation.goals.candidates) = (new.analysis, new.goals.candidates);
+        self.evaluation.analysis = new.analysis;
+        self.evaluation.goals.candidates = new.goals.candidates;
         if keeps_chosen_bar {
             self.evaluation.note_chosen_bar();
         }

@@ -78,7 +78,8 @@ pub fn run(args: Args) -> Result<Answer> {
         }
         let mut applier = Applier::open(&evaluation.request, args.sample)?;
         say_the_rule(&evaluation);
-        let (mut progress, mut printed) = (console::Progress::start(), 0);
+        let mut progress = console::Progress::start();
+        let mut printed = 0;
         let expected = evaluation.figures().counts.escalated().max(1) as f64;
         applier.apply_whole(&evaluation, &mut |escalated| {
             printed += escalated.len();

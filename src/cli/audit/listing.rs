@@ -45,7 +45,8 @@ impl Listing<'_> {
             let header = ["closed_at", "id", "severity", "confidence", "score", "state", "title", "reason"];
             let line = |closure: &Closure| {
                 let mut line = trail::closure(closure);
-                (line["state"], line["score"]) = (state(closure).into(), closure.entry.score.map(value).into());
+                line["state"] = state(closure).into();
+                line["score"] = closure.entry.score.map(value).into();
                 line
             };
             tabulate(&header, &closures.map(line).collect::<Vec<_>>())
@@ -66,7 +67,8 @@ impl Listing<'_> {
     }
 
     pub fn exclusions(&self) -> Result<u64> {
-        let (ids, mut found) = (&self.search.ids, self.store.exclusions()?);
+        let ids = &self.search.ids;
+        let mut found = self.store.exclusions()?;
         found.retain(|(id, _, at)| self.search.covers(*at) && (ids.is_empty() || ids.contains(id)));
         self.list(&["id", "why", "at"], "exclusion", |put| {
             found.iter().try_for_each(|(id, why, at)| put(json!({"id": id, "why": why, "at": trail::moment(*at)})))
@@ -77,7 +79,8 @@ impl Listing<'_> {
         if let Some(format) = self.format {
             return print(format, columns, produce);
         }
-        let (mut latest, mut total) = (VecDeque::new(), 0);
+        let mut latest = VecDeque::new();
+        let mut total = 0;
         produce(&mut |record| {
             total += 1;
             latest.drain(..latest.len().saturating_sub(SHOWN - 1));
@@ -120,7 +123,8 @@ fn state(closure: &Closure) -> String {
 
 /// How did we come to close this?
 fn in_full(closure: &Closure) -> String {
-    let (entry, run) = (&closure.entry, &closure.run);
+    let entry = &closure.entry;
+    let run = &closure.run;
     let heading = format!("{}  {}", entry.subject.id, entry.subject.title.as_deref().unwrap_or_default());
     let review = closure.review.as_ref().map(|review| {
         let note = review.note().map(|note| format!(": {note}")).unwrap_or_default();

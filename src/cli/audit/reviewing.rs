@@ -16,7 +16,9 @@ pub fn by_id<'a>(
     note: Option<&str>,
     stamp: &Stamp,
 ) -> Result<Answer> {
-    let (mut items, mut taken, mut said) = (Vec::new(), HashSet::default(), Vec::new());
+    let mut items = Vec::new();
+    let mut taken = HashSet::default();
+    let mut said = Vec::new();
     for (action, ids) in asked.filter(|(_, ids)| !ids.is_empty()) {
         let before = items.len();
         for id in ids {

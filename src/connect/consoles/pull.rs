@@ -70,12 +70,14 @@ impl Source {
 
     /// What it has written when it fails is a part, which must reach nobody.
     pub fn pull_into(&mut self, file: &mut File, scope: Scope, watch: Watch) -> Result<Tally> {
-        let (stamp, mut out) = (&self.stamp, BufWriter::new(file));
+        let stamp = &self.stamp;
+        let mut out = BufWriter::new(file);
         let since = scope.since.map(|since| match since {
             Since::Moment(moment) => moment,
             Since::Ago(span) => Timestamp::now().checked_sub(span).unwrap_or_default().max(Timestamp::UNIX_EPOCH),
         });
-        let (mut tally, mut seen) = (Tally::default(), HashSet::default());
+        let mut tally = Tally::default();
+        let mut seen = HashSet::default();
         let listed = self.console.list(since, &mut |items, expected| {
             let before = tally.listed();
             // New items push old ones on to the next page, so pages may overlap.
@@ -95,7 +97,8 @@ impl Source {
             Ok(())
         });
         let whole = listed.and_then(|()| {
-            let (listed, expected) = (tally.listed(), tally.expected.unwrap_or(0));
+            let listed = tally.listed();
+            let expected = tally.expected.unwrap_or(0);
             ensure!(listed >= expected, "the console counted {expected} items and sent {listed}; try again");
             out.flush()?;
             Ok(tally)

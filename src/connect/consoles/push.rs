@@ -117,7 +117,9 @@ fn lock(store: &Path) -> Result<File> {
 
 impl Pusher<'_> {
     fn work(&mut self, tasks: Vec<Task>, report: &mut Report, watch: &mut dyn FnMut(Event)) -> Result<()> {
-        let (of, mut failures, mut doubtful) = (tasks.len(), 0, 0);
+        let of = tasks.len();
+        let mut failures = 0;
+        let mut doubtful = 0;
         for (place, mut task) in tasks.into_iter().enumerate() {
             // A write that failed may still have taken effect.
             if report.closed + report.reopened + doubtful >= self.options.cap {
@@ -127,7 +129,8 @@ impl Pusher<'_> {
             if task.change == Change::Close {
                 self.second_look.prepare(&closure, self.source, &mut |tally| watch(Event::Pulling(tally)))?;
             }
-            let (retry, last_write) = (self.source.retry.clone(), self.last_write);
+            let retry = self.source.retry.clone();
+            let last_write = self.last_write;
             let ending = retry.run(|| self.attempt(&mut task, &closure));
             let (outcome, why) =
                 ending.as_ref().map_or_else(|error| (Outcome::Failed, format!("{error:#}")), Clone::clone);

@@ -42,7 +42,8 @@ impl Source {
             eyre!("there is no kind '{name}'; there are {}", KINDS.map(|kind| kind.names.join(", ")).join(", "))
         })?;
         settings.refuse_all_but(kind.keys)?;
-        let (console, pause) = ((kind.open)(&settings)?, settings.span("pause")?.unwrap_or(kind.pause));
+        let console = (kind.open)(&settings)?;
+        let pause = settings.span("pause")?.unwrap_or(kind.pause);
         let stamp = format!("{} {}", kind.names[0], console.place());
         Ok(Source { stamp, path: path.to_owned(), console, retry: settings.options.retry, pause })
     }

@@ -42,7 +42,8 @@ impl Address {
         };
         let origin =
             format!("{scheme}://{written}") + &if port == usual_port { String::new() } else { format!(":{port}") };
-        let (host, path) = (written.trim_matches(['[', ']']).to_owned(), uri.path().trim_end_matches('/').to_owned());
+        let host = written.trim_matches(['[', ']']).to_owned();
+        let path = uri.path().trim_end_matches('/').to_owned();
         let address = Address { origin, path, host, port, is_encrypted };
         ensure!(
             is_encrypted || address.is_loopback(),

@@ -93,7 +93,8 @@ impl Client {
             .timeout_global(Some(options.timeout))
             .user_agent(concat!("cutline/", env!("CARGO_PKG_VERSION")))
             .accept("application/json");
-        let (agent, retry) = (config.build().new_agent(), options.retry.clone());
+        let agent = config.build().new_agent();
+        let retry = options.retry.clone();
         Ok(Client { agent, address, auth, headers: &[], retry, timeout: options.timeout })
     }
 
@@ -176,7 +177,8 @@ impl Client {
     }
 
     fn failure(&self, request: &Request, reply: &Reply) -> Report {
-        let (status, complaint) = (reply.status, self.hide(request, &reply.complaint()));
+        let status = reply.status;
+        let complaint = self.hide(request, &reply.complaint());
         let said = if complaint.is_empty() { String::new() } else { format!(" ({complaint})") };
         let message = format!("{} answered {status}{said}", reply.asked);
         // GitHub gives some of its limits as 403, and asks for a minute where it names no time.

@@ -90,7 +90,8 @@ mod tests {
         let minutes =
             |headers: &[(&'static str, &str)]| reply(headers, b"").wait().map(|wait| (wait.as_secs() + 30) / 60);
         let later = Timestamp::now() + Duration::from_secs(600);
-        let (date, reset) = (later.strftime("%a, %d %b %Y %T GMT").to_string(), later.as_second().to_string());
+        let date = later.strftime("%a, %d %b %Y %T GMT").to_string();
+        let reset = later.as_second().to_string();
         assert_eq!(minutes(&[("retry-after", "120")]), Some(2));
         assert_eq!(minutes(&[("retry-after", &date)]), Some(10));
         assert_eq!(minutes(&[("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", &reset)]), Some(10));

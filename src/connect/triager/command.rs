@@ -76,7 +76,9 @@ impl TriagerCommand {
 
     /// Files stand in for pipes, so that a command that never reads, or leaves a child behind, holds nothing up.
     fn call(&self, input: &str, stop: &AtomicBool) -> io::Result<Reply> {
-        let (mut items, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut items = tempfile::tempfile()?;
+        let output = tempfile::tempfile()?;
+        let errors = tempfile::tempfile()?;
         items.write_all(input.as_bytes())?;
         items.rewind()?;
         let mut child = Command::new("sh")

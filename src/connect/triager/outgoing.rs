@@ -35,10 +35,13 @@ impl Outgoing {
         kind: AnswerKind,
     ) -> Result<Outgoing> {
         let queue = &evaluation.queue;
-        let (mut all, mut disclosed, mut taken) = (Vec::new(), Disclosed::default(), HashSet::default());
+        let mut all = Vec::new();
+        let mut disclosed = Disclosed::default();
+        let mut taken = HashSet::default();
         let id_field = queue.roles.get(&Role::Id);
         let mut add = |row: usize, mut record: Record| {
-            let (own_id, mut id) = (queue.role_text(&record, Role::Id), queue.id_of(&record));
+            let own_id = queue.role_text(&record, Role::Id);
+            let mut id = queue.id_of(&record);
             if id_field.is_some_and(|field| !disclosure.allows_id(field, &id)) {
                 id = record.place.short();
             }

@@ -60,7 +60,9 @@ pub fn answers_in<'a>(
 
 /// The length of the object that starts the text, by its brackets alone.
 fn object_len(text: &str) -> Option<usize> {
-    let (mut depth, mut in_string, mut escaped) = (1, false, false);
+    let mut depth = 1;
+    let mut in_string = false;
+    let mut escaped = false;
     for (at, byte) in text.strip_prefix('{')?.bytes().enumerate() {
         match byte {
             b'\n' if in_string => return None,

@@ -89,10 +89,15 @@ impl TriagerRun {
         if reused > 0 {
             tell(RunEvent::Reused(reused));
         }
-        let (mut calls, mut outages, mut done, mut tokens) = (0, 0, 0, Tokens::default());
-        let (name, patience) = (self.triager.name(), SILENT_CALLS.max(self.jobs * 2));
+        let mut calls = 0;
+        let mut outages = 0;
+        let mut done = 0;
+        let mut tokens = Tokens::default();
+        let name = self.triager.name();
+        let patience = SILENT_CALLS.max(self.jobs * 2);
         let resume = if store.is_some() { "; run the same command to go on from here" } else { "" };
-        let (mut has_answered, mut silence) = (reused > 0 || open.is_empty(), String::new());
+        let mut has_answered = reused > 0 || open.is_empty();
+        let mut silence = String::new();
         let ending = self.call_all(items, &open, stop, |batch, call| {
             let mut good = Vec::new();
             silence = call.silence;
@@ -102,7 +107,8 @@ impl TriagerRun {
                 good.extend(outcomes[place].as_ref().map(|answer| (items[place].hash.as_str(), answer.to_string())));
             }
             store.as_mut().map_or(Ok(()), |store| store.add_answers(&good, Timestamp::now()))?;
-            (calls, done) = (calls + 1, done + batch.len());
+            calls = calls + 1;
+            done = done + batch.len();
             outages = if call.is_outage { outages + 1 } else { 0 };
             tokens.sent = tokens.sent.saturating_add(call.tokens.sent);
             tokens.received = tokens.received.saturating_add(call.tokens.received);
@@ -142,11 +148,13 @@ impl TriagerRun {
         stop: &AtomicBool,
         mut take: impl FnMut(&[usize], Call) -> Result<()>,
     ) -> Result<()> {
-        let (batches, next): (Vec<&[usize]>, _) = (open.chunks(self.batch).collect(), AtomicUsize::new(0));
+        let batches: Vec<&[usize]> = open.chunks(self.batch).collect();
+        let next = AtomicUsize::new(0);
         thread::scope(|scope| {
             let (sender, replies) = mpsc::sync_channel(0);
             for sender in vec![sender; self.jobs] {
-                let (batches, next) = (&batches, &next);
+                let batches = &batches;
+                let next = &next;
                 scope.spawn(move || {
                     while let Some(&batch) = batches.get(next.fetch_add(1, Relaxed)).filter(|_| !stop.load(Relaxed)) {
                         let asked: Vec<&OutgoingItem> = batch.iter().map(|&place| &items[place]).collect();

@@ -197,7 +197,8 @@ impl Mapping {
                 |new: &String| self.spellings(new).any(|new| old.names().iter().any(|old| same_name(old, &new)));
             self.preset.is_some() && !new.names().iter().any(is_old)
         };
-        let (truth_moved, severity_moved) = (moved(Role::Truth), moved(Role::Severity));
+        let truth_moved = moved(Role::Truth);
+        let severity_moved = moved(Role::Severity);
         if moved(Role::Id) {
             self.id_scope.clear();
         }

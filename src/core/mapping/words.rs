@@ -170,7 +170,8 @@ fn declared(values: &[String]) -> Vec<String> {
 }
 
 fn truths(mapping: &Mapping) -> Result<Vec<(String, Truth)>> {
-    let (real, benign) = (declared(&mapping.real), declared(&mapping.benign));
+    let real = declared(&mapping.real);
+    let benign = declared(&mapping.benign);
     if let Some((_, value)) = real.iter().zip(&mapping.real).find(|(word, _)| benign.contains(word)) {
         bail!("'{value}' is declared both real and benign; take it out of --real or --benign");
     }

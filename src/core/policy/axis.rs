@@ -82,7 +82,8 @@ impl Axis {
 
     fn value(&self, place: f64) -> f64 {
         let next = self.knots.partition_point(|knot| knot.1 < place).clamp(1, self.knots.len() - 1);
-        let ((low, from), (high, to)) = (self.knots[next - 1], self.knots[next]);
+        let (low, from) = self.knots[next - 1];
+        let (high, to) = self.knots[next];
         let share = (place - from) / (to - from);
         if share >= 1.0 { high } else { low * (1.0 - share) + high * share }
     }
@@ -98,12 +99,14 @@ fn stretched(masses: &[(f64, f64)], low: f64, high: f64) -> Option<Vec<(f64, f64
     });
     let shares: Vec<(f64, f64)> = shares.filter(|&(value, _)| low < value && value < high).collect();
     let quantile = |share: f64| shares.iter().find(|knot| knot.1 >= share).map(|knot| knot.0);
-    let (from, to) = (quantile(0.2)?, quantile(0.8)?);
+    let from = quantile(0.2)?;
+    let to = quantile(0.8)?;
     if masses.len() <= 20 || to - from > (high - low) / 8.0 {
         return None;
     }
     // Linear within the bunch and logarithmic away from it, so that each power of ten has some room.
-    let (centre, unit) = (quantile(0.5)?, ((to - from) / 4.0).max((high - low) * 1e-9));
+    let centre = quantile(0.5)?;
+    let unit = ((to - from) / 4.0).max((high - low) * 1e-9);
     let lens = |value: f64| ((value - centre) / unit).asinh();
     let magnified = |value: f64| (lens(value) - lens(low)) / (lens(high) - lens(low));
     let inner = shares.iter().map(|&(value, share)| (value, STRETCH * share + (1.0 - STRETCH) * magnified(value)));

@@ -17,7 +17,8 @@ pub fn upper_bound(k: u64, n: u64, alpha: f64) -> f64 {
     if k.min(n - k) > SUMMED_UP_TO {
         return large_beta_quantile((k + 1) as f64, (n - k) as f64, 1.0 - alpha);
     }
-    let (mut low, mut high) = (k as f64 / n as f64, 1.0);
+    let mut low = k as f64 / n as f64;
+    let mut high = 1.0;
     while high - low > high * 1e-12 {
         let middle = (low + high) / 2.0;
         if at_most(k, n, middle) > alpha { low = middle } else { high = middle }
@@ -59,7 +60,8 @@ fn at_most(k: u64, n: u64, rate: f64) -> f64 {
 fn large_beta_quantile(a: f64, b: f64, probability: f64) -> f64 {
     let y = -Normal::standard().inverse_cdf(probability);
     let lambda = (y * y - 3.0) / 6.0;
-    let (over_a, over_b) = (1.0 / (2.0 * a - 1.0), 1.0 / (2.0 * b - 1.0));
+    let over_a = 1.0 / (2.0 * a - 1.0);
+    let over_b = 1.0 / (2.0 * b - 1.0);
     let h = 2.0 / (over_a + over_b);
     let w = y * (h + lambda).sqrt() / h - (over_b - over_a) * (lambda + 5.0 / 6.0 - 2.0 / (3.0 * h));
     a / (a + b * (2.0 * w).exp())

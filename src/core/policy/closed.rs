@@ -72,7 +72,8 @@ pub fn each_run(
 ) {
     // A key takes 33 bits and a row 31, since ten million rows should cost eight bytes each.
     const ROW_BITS: u32 = 31;
-    let (mut keyed, mut run) = (Vec::new(), Vec::new());
+    let mut keyed = Vec::new();
+    let mut run = Vec::new();
     for row in rows {
         match key(row.row) {
             Some(key) => keyed.push(key << ROW_BITS | row.row as u64),

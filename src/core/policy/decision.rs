@@ -171,7 +171,8 @@ impl<'a> Decider<'a> {
 
     #[inline]
     fn rule_with(&self, row: usize, setting: Setting, effect: Effect) -> Rule {
-        let (level, eligibility) = (self.level(row), self.eligibility(row));
+        let level = self.level(row);
+        let eligibility = self.eligibility(row);
         match eligibility {
             Eligibility::Excluded => Rule::Check,
             _ if level != Level::UNKNOWN && !setting.floor.lets_through(level) => Rule::Floor,

@@ -15,7 +15,8 @@ impl Shares {
     /// `None` for an empty queue.
     pub fn of(queue: &Queue, counts: &Counts) -> Option<Shares> {
         let unscored = (0..queue.len()).filter(|&row| queue.marks[row].has(Marks::UNSCORED));
-        let (unscored, all) = (unscored.map(|row| queue.weight_of(row)).sum::<u64>() as f64, counts.total() as f64);
+        let unscored = unscored.map(|row| queue.weight_of(row)).sum::<u64>() as f64;
+        let all = counts.total() as f64;
         (all > 0.0).then(|| Shares { closed: counts.closed() as f64 / all, unscored: unscored / all })
     }
 }

@@ -122,7 +122,8 @@ impl Resolver<'_> {
 
     /// Any that escalates comes first; then the first that closes or sets a bar.
     pub fn column(&self, queue: &Queue) -> Vec<Excepted> {
-        let (decider, mut column) = (Decider::new(queue, self.cut), vec![Excepted::default(); queue.len()]);
+        let decider = Decider::new(queue, self.cut);
+        let mut column = vec![Excepted::default(); queue.len()];
         let (escalating, others): (Vec<_>, Vec<_>) =
             self.current().partition(|(_, exception, ..)| exception.then == Then::Escalate);
         for (by, exception, Matches { findings, seen }, closes_more) in escalating.into_iter().chain(others) {
@@ -144,7 +145,8 @@ impl Resolver<'_> {
                 let outranks =
                     |other: Effect| other == Effect::None || (other, effect) == (Effect::Open, Effect::Escalate);
                 if !exception.is_off && outranks(own.effect) {
-                    (own.by, own.effect) = (by, effect);
+                    own.by = by;
+                    own.effect = effect;
                 }
                 let was_seen = seen.as_ref().is_some_and(|seen| seen[row]);
                 let counts = match exception.is_off {

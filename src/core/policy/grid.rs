@@ -105,7 +105,8 @@ mod tests {
 
         #[test]
         fn a_step_gives_back_its_risk_and_no_other(step in 0..=Step::LAST, per_unit in prop::sample::select(&[1.0, 100.0, -1e4][..]), any: f64) {
-            let (grid, round) = (Grid { per_unit }, f64::from(step) / per_unit);
+            let grid = Grid { per_unit };
+            let round = f64::from(step) / per_unit;
             prop_assert_eq!(grid.step(round), Step(step));
             for risk in [round.next_up(), round.next_down(), -round, round * 3.0, any, f64::INFINITY, f64::NEG_INFINITY, f64::NAN] {
                 prop_assert!(grid.step(risk) == Step::OFF_GRID || grid.risk(grid.step(risk)) == risk, "{risk}");

@@ -99,7 +99,8 @@ impl Index {
     }
 
     fn patch(&mut self, queue: &Queue, row: usize, incident: &[usize], sign: i64) {
-        let (decider, truth) = (Decider::new(queue, self.cut), queue.truth[row] as usize);
+        let decider = Decider::new(queue, self.cut);
+        let truth = queue.truth[row] as usize;
         let change = sign * queue.weight_of(row) as i64;
         match CountedRow::of(queue, &decider, row) {
             Some(entry) => self.counts_by_risk[entry.bucket * 3 + truth].patch(entry.risk, change),

@@ -27,7 +27,9 @@ pub(super) struct RowCounts<'a> {
 
 impl<'a> RowCounts<'a> {
     pub fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>) -> RowCounts<'a> {
-        let (len, levels, (grid, repeats)) = (queue.len(), queue.scale.len(), grid_and_repeats(queue, decider));
+        let len = queue.len();
+        let levels = queue.scale.len();
+        let (grid, repeats) = grid_and_repeats(queue, decider);
         let empty = || RowCounts {
             by_risk: vec![CountsBuilder::new(grid, repeats > 8); (levels + 1) * 3],
             daily: calendar.map(|calendar| DailyBuilder::new(calendar, levels, grid, repeats)),
@@ -36,7 +38,8 @@ impl<'a> RowCounts<'a> {
         };
         let share = len.div_ceil(rayon::current_num_threads()).max(LEAST_ROWS_FOR_A_THREAD);
         let of_share = |first: usize| {
-            let (mut counts, end) = (empty(), len.min(first + share));
+            let mut counts = empty();
+            let end = len.min(first + share);
             for first in (first..end).step_by(ROWS_AT_ONCE) {
                 counts.add(queue, decider, grid, first..end.min(first + ROWS_AT_ONCE));
             }
@@ -47,7 +50,8 @@ impl<'a> RowCounts<'a> {
 
     #[inline(never)]
     fn add(&mut self, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>) {
-        let (unusual, levels) = (decider.unusual(rows.clone()), queue.scale.len());
+        let unusual = decider.unusual(rows.clone());
+        let levels = queue.scale.len();
         let is_unreadable =
             |row: usize| queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open;
         self.unreadable +=
@@ -58,7 +62,8 @@ impl<'a> RowCounts<'a> {
             Some(_) => vec![Step::OFF_GRID; risks.len()],
         };
         let buckets: Vec<u16> = rows.clone().map(|row| decider.bucket(row, levels) as u16).collect();
-        let (truths, weight) = (&queue.truth[rows.clone()], |at: usize| queue.weight_of(rows.start + at));
+        let truths = &queue.truth[rows.clone()];
+        let weight = |at: usize| queue.weight_of(rows.start + at);
         let cells: Vec<u16> = buckets.iter().zip(truths).map(|(bucket, &truth)| bucket * 3 + truth as u16).collect();
         add_steps(&mut self.by_risk, &cells, &steps, |counts, at| match risks[at].is_nan() {
             true => self.excluded[truths[at] as usize] += weight(at),
@@ -66,7 +71,8 @@ impl<'a> RowCounts<'a> {
         });
         let (Some(daily), Some(times)) = (&mut self.daily, &queue.time) else { return };
         // Most rows are of the day of the row before, so they are counted in runs.
-        let (times, mut end) = (&times[rows.clone()], 0);
+        let times = &times[rows.clone()];
+        let mut end = 0;
         while let Some(first) = (end..times.len()).find(|&at| times[at] != Time::UNKNOWN && !risks[at].is_nan()) {
             let (day, seconds) = daily.day_of(times[first]);
             let is_of_day = |time: &&Time| **time != Time::UNKNOWN && seconds.contains(&time.seconds());

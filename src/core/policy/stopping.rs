@@ -199,7 +199,8 @@ fn chance_of_at_most(all: u64, real: u64, drawn: u64, found: u64) -> f64 {
 
 /// The least number under `end` for which `holds` does, or `end`. It holds for all greater ones too.
 fn least_that(end: usize, holds: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, end);
+    let mut low = 0;
+    let mut high = end;
     while low < high {
         let middle = low.midpoint(high);
         if holds(middle) { high = middle } else { low = middle + 1 }

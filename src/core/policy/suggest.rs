@@ -106,7 +106,8 @@ fn candidates(fields: &[Vec<u32>], (one, other): (usize, usize), least: usize) -
 
 /// A greedy cover. Of equals, the earlier candidate wins, so one field comes before two.
 fn pick(items: &[Item], candidates: &[Candidate], limit: usize, worth: impl Fn(&Item) -> i64) -> Vec<Found> {
-    let (mut covered, mut found) = (vec![false; items.len()], Vec::new());
+    let mut covered = vec![false; items.len()];
+    let mut found = Vec::new();
     let open = |covered: &[bool], place: usize| -> Vec<i64> {
         candidates[place]
             .members

@@ -68,9 +68,12 @@ fn assert_matches_naive_count(queue: &Queue, index: &Index, setting: Setting) {
     let figures = index.figures(setting, &Goals::default());
     let decider = Decider::new(queue, index.cut);
     let mut counts = Counts::default();
-    let (mut overridden, mut forced, mut by_day) = (0, 0, BTreeMap::new());
+    let mut overridden = 0;
+    let mut forced = 0;
+    let mut by_day = BTreeMap::new();
     for row in 0..queue.len() {
-        let (rule, weight) = (decider.rule(row, setting), queue.weight_of(row));
+        let rule = decider.rule(row, setting);
+        let weight = queue.weight_of(row);
         assert_eq!(rule.closes(), naively_closes(queue, index.cut, setting, row));
         counts.add(decider.outcome(row, setting), weight);
         if rule == Rule::Floor {
@@ -135,7 +138,8 @@ proptest! {
     #[test]
     fn fine_steps_reach_every_value_and_come_back(seed: u64, cut in cuts().prop_filter("a number", |cut| cut.has_number())) {
         let queue = awkward(seed);
-        let (index, decider) = (indexed(&queue, cut), Decider::new(&queue, cut));
+        let index = indexed(&queue, cut);
+        let decider = Decider::new(&queue, cut);
         let values: BTreeSet<u64> = (0..queue.len()).filter_map(|row| match decider.eligibility(row) {
             Eligibility::Candidate(risk) => Some(risk.to_bits()),
             _ => None,
@@ -164,7 +168,9 @@ proptest! {
 /// Every real item's score is uniform on `steps` values, so a bar's true miss rate is known. The items
 /// of one incident share a score, which is the worst case for counting them as if they were apart.
 fn simulated(random: &mut fastrand::Rng, steps: u32, items_per_incident: usize) -> Queue {
-    let (mut truth, mut score, mut group) = (Vec::new(), Vec::new(), Vec::new());
+    let mut truth = Vec::new();
+    let mut score = Vec::new();
+    let mut group = Vec::new();
     for incident in 0..900 {
         let real = incident < 300;
         let value = f64::from(random.u32(0..if real { steps } else { steps / 5 })) / f64::from(steps);
@@ -183,7 +189,9 @@ fn tuned_settings_keep_their_promise_and_raw_picks_do_not() {
     let goals = Goals::default();
     for (steps, items_per_incident) in [(1_000_000, 1), (150, 1), (1_000_000, 6), (150, 6)] {
         let mut random = fastrand::Rng::with_seed(11);
-        let (mut tuned, mut tuned_over, mut raw_over) = (0, 0, 0);
+        let mut tuned = 0;
+        let mut tuned_over = 0;
+        let mut raw_over = 0;
         for _ in 0..QUEUES {
             let queue = simulated(&mut random, steps, items_per_incident);
             let index = Index::build(&queue, Cut::Score, None);
@@ -226,7 +234,8 @@ fn a_backtest_warns_when_later_incidents_look_benign() {
         let calendar = Calendar::spanning(queue.time.as_ref().unwrap(), &TimeZone::UTC).unwrap();
         Backtest::split(&queue, Cut::Score, &calendar).unwrap().trial(Floor::Off, Bar::None, &Goals::default())
     };
-    let (steady, drifted) = (trial(0.9), trial(0.1));
+    let steady = trial(0.9);
+    let drifted = trial(0.1);
     assert!(steady.tuned && !steady.misses_drifted && !steady.closures_drifted);
     assert_eq!((drifted.earlier.missed, drifted.later.missed), (0, 200));
     assert!(drifted.misses_drifted && drifted.beyond_chance && drifted.closures_drifted);

@@ -23,12 +23,15 @@ impl Separation {
         let labelled = queue.spread_rows(SAMPLED_ROWS).filter(|&row| queue.truth[row] != Truth::Unlabelled);
         let mut items: Vec<(f64, usize)> = labelled.filter_map(|row| Some((number(row)?, row))).collect();
         items.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut real, mut benign, mut wins) = (0.0, 0.0, 0.0);
+        let mut real = 0.0;
+        let mut benign = 0.0;
+        let mut wins = 0.0;
         for tie in items.chunk_by(|a, b| a.0 == b.0) {
             let weight = |truth| -> f64 {
                 tie.iter().filter(|item| queue.truth[item.1] == truth).map(|item| queue.weight_of(item.1) as f64).sum()
             };
-            let (real_here, benign_here) = (weight(Truth::Real), weight(Truth::Benign));
+            let real_here = weight(Truth::Real);
+            let benign_here = weight(Truth::Benign);
             wins += real_here * (benign + benign_here / 2.0);
             real += real_here;
             benign += benign_here;
@@ -69,7 +72,9 @@ impl Index {
     /// Bins of five points that hold labelled items. Empty unless the bar cuts a confidence.
     pub fn reliability(&self) -> Vec<ReliabilityBin> {
         let bin = |first: u32| {
-            let (mut labelled, mut benign, mut claimed) = (0, 0, 0.0);
+            let mut labelled = 0;
+            let mut benign = 0;
+            let mut claimed = 0.0;
             for point in first..if first == 95 { 101 } else { first + 5 } {
                 let [real_here, benign_here, _] = self.between(Floor::Off, hundredths(point), hundredths(point + 1));
                 labelled += real_here + benign_here;

@@ -59,7 +59,9 @@ impl FieldColumn {
     }
 
     fn concat(kind: Kind, parts: impl Iterator<Item = FieldColumn>) -> FieldColumn {
-        let (mut numbers, mut all_codes, mut dictionary) = (Vec::new(), Vec::new(), Dictionary::default());
+        let mut numbers = Vec::new();
+        let mut all_codes = Vec::new();
+        let mut dictionary = Dictionary::default();
         for part in parts {
             match part {
                 FieldColumn::Numbers(more) => numbers.extend(more),

@@ -52,7 +52,8 @@ fn suspects(hashes: &[u64]) -> Vec<u32> {
     let run = hashes.len().div_ceil(rayon::current_num_threads()).max(1);
     let runs: Vec<_> = hashes.par_chunks(run).map(in_parts).collect();
     let of_part = |part: usize| {
-        let (mut seen, mut again) = (Filter::with_words((hashes.len() >> PART_BITS) / 3), Vec::<u32>::new());
+        let mut seen = Filter::with_words((hashes.len() >> PART_BITS) / 3);
+        let mut again = Vec::<u32>::new();
         runs.iter().for_each(|parts| again.extend(parts[part].iter().filter(|&&key| seen.add(key))));
         again
     };

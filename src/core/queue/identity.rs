@@ -128,7 +128,8 @@ impl Queue {
         let all = Mutex::new(Vec::with_capacity(self.len()));
         let add = |picked: Vec<T>| all.lock().unwrap_or_else(PoisonError::into_inner).extend(picked);
         let part = |first_row: usize, table: &Table| {
-            let (mut picked, mut left) = (Vec::new(), Vec::new());
+            let mut picked = Vec::new();
+            let mut left = Vec::new();
             for (index, row) in (first_row..first_row + table.len).enumerate() {
                 let title = table.columns.get(1).map(|titles| titles[index].inner_text());
                 let id = table.columns[0][index];

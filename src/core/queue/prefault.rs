@@ -9,7 +9,8 @@ pub fn prefault<T>(column: &mut Vec<T>, items: usize) {
     let first = room.start.addr().next_multiple_of(STEP);
     let end = (room.start.addr() + items * size_of::<T>()).next_multiple_of(STEP).min(room.end.addr() / STEP * STEP);
     if first < end {
-        let (pages, advice) = (room.start.with_addr(first).cast(), rustix::mm::Advice::LinuxPopulateWrite);
+        let pages = room.start.with_addr(first).cast();
+        let advice = rustix::mm::Advice::LinuxPopulateWrite;
         // SAFETY: the pages lie within the vector's own room, and this advice changes no byte. A kernel before 5.14
         // refuses it, and then maps each page as it is written.
         _ = unsafe { rustix::mm::madvise(pages, end - first, advice) };

@@ -64,7 +64,8 @@ pub fn name_words(name: &str) -> Vec<String> {
 
 /// Whether a field is one of `hidden`, lies inside one, or holds one.
 pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
-    let (field, inside) = (field.to_lowercase() + ".", |other: &String| other.to_lowercase() + ".");
+    let field = field.to_lowercase() + ".";
+    let inside = |other: &String| other.to_lowercase() + ".";
     hidden.iter().map(inside).any(|other| field.starts_with(&other) || other.starts_with(&field))
 }
 
@@ -113,7 +114,8 @@ impl Record {
     /// Each field whose text holds JSON, with the dotted path and the text of every value in that.
     pub fn embedded(&self) -> Vec<(String, Vec<(String, String)>)> {
         let of = |(path, value): (Cow<str>, &Value)| {
-            let (json, mut leaves) = (json_in(value.as_str()?)?, Vec::new());
+            let json = json_in(value.as_str()?)?;
+            let mut leaves = Vec::new();
             collect_leaves(path.clone(), &json, &mut leaves);
             Some((path.into(), leaves.into_iter().map(|(path, value)| (path.into(), Record::show(value))).collect()))
         };

@@ -107,7 +107,9 @@ impl Queue {
             let title = titles.as_ref().map(|titles| titles.cell(row as usize).inner_text());
             self.occasion(row as usize, title.as_deref())
         };
-        let (mut repeats, mut copies, mut reused) = (vec![NO_GROUP; self.len()], Vec::new(), Vec::new());
+        let mut repeats = vec![NO_GROUP; self.len()];
+        let mut copies = Vec::new();
+        let mut reused = Vec::new();
         for rows in &sharing {
             for item in items(&rows.iter().map(occasion).collect::<Vec<_>>()) {
                 let item: Vec<u32> = item.into_iter().map(|place| rows[place]).collect();
@@ -164,7 +166,8 @@ fn root(parents: &mut [usize], mut place: usize) -> usize {
 pub fn items(occasions: &[Occasion]) -> Vec<Vec<usize>> {
     let mut parents: Vec<usize> = (0..occasions.len()).collect();
     // Whatever is the same as a row is linked to it through the first row of one of these kinds.
-    let (mut at_time, mut undated) = (HashMap::default(), HashMap::default());
+    let mut at_time = HashMap::default();
+    let mut undated = HashMap::default();
     for (place, occasion) in occasions.iter().enumerate() {
         match occasion.time {
             Some(time) => at_time.entry(time).or_insert(place),
@@ -177,7 +180,8 @@ pub fn items(occasions: &[Occasion]) -> Vec<Vec<usize>> {
         let any_undated = undated.values().next();
         let others = [by_time, undated.get(&occasion.title), undated.get(&None), untitled.as_ref(), any_undated];
         for &other in others.into_iter().flatten().filter(|&&other| occasions[other].is_same(*occasion)) {
-            let (one, other) = (root(&mut parents, place), root(&mut parents, other));
+            let one = root(&mut parents, place);
+            let other = root(&mut parents, other);
             parents[one.max(other)] = one.min(other);
         }
     }

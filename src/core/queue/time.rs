@@ -50,7 +50,8 @@ impl Calendar {
         let widen = |(low, high): (u32, u32), time: &Time| (low.min(time.0.wrapping_sub(1)), high.max(time.0));
         let spans = times.par_chunks(1 << 18).map(|times| times.iter().fold((u32::MAX, 0), widen));
         let (low, high) = spans.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        let (first, last) = (Time(low.wrapping_add(1)).known()?, Time(high));
+        let first = Time(low.wrapping_add(1)).known()?;
+        let last = Time(high);
         let date = |time: Time| time.timestamp().to_zoned_datetime(zone.clone()).date();
         let end = date(last).tomorrow().ok()?;
         let mut dates: Vec<Date> = date(first).series(1.day()).take_while(|day| *day <= end).collect();
@@ -78,7 +79,8 @@ impl Calendar {
     /// The index in [`Calendar::dates`] of a time that this calendar spans.
     #[inline]
     pub fn day_of(&self, time: Time) -> usize {
-        let (seconds, last) = (time.seconds(), self.dates.len() - 1);
+        let seconds = time.seconds();
+        let last = self.dates.len() - 1;
         let mut day = (((seconds - self.starts[0]).max(0) / 86_400) as usize).min(last);
         while day > 0 && seconds < self.starts[day] {
             day -= 1;

@@ -33,7 +33,8 @@ impl DriftWatch {
         let Some(expected) = self.expected.filter(|_| self.items >= if has_ended { 1 } else { WINDOW }) else {
             return Vec::new();
         };
-        let (items, counts) = (std::mem::take(&mut self.items), std::mem::take(&mut self.counts));
+        let items = std::mem::take(&mut self.items);
+        let counts = std::mem::take(&mut self.counts);
         let shares = [
             (expected.closed, "closed"),
             (expected.unscored, "left unscored, for values that are missing or never seen,"),

@@ -72,7 +72,8 @@ impl Decisions {
     pub fn of(evaluation: &Evaluation) -> impl Iterator<Item = Result<Decisions>> + Send {
         let queue = &evaluation.queue;
         (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
-            let (rows, mut items) = (first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION), Vec::new());
+            let rows = first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION);
+            let mut items = Vec::new();
             let convert = |row, record: &Record| decide(evaluation, row, record);
             queue.convert_records(rows, convert, |more| {
                 items.extend(more);

@@ -84,7 +84,8 @@ pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
 
 /// Of a number that closes the wrong items first.
 pub(super) fn backwards(evaluation: &Evaluation) -> Option<Warning> {
-    let (queue, cut) = (&evaluation.queue, evaluation.cut);
+    let queue = &evaluation.queue;
+    let cut = evaluation.cut;
     let cuts_a_confidence = cut == Cut::Score
         && evaluation.model.is_none()
         && queue.roles.get(&Role::Score).is_some_and(|field| role_named(field) == Some(Role::Confidence));
@@ -125,7 +126,8 @@ fn backs_its_verdicts(queue: &Queue, number: fn(&Queue, usize) -> Option<f64>) -
 fn no_signal(evaluation: &Evaluation) -> Option<String> {
     const LEAST_ITEMS: usize = 10;
     const NEARLY_ALL: f64 = 0.9;
-    let (card, queue) = (&evaluation.model.as_ref()?.card, &evaluation.queue);
+    let card = &evaluation.model.as_ref()?.card;
+    let queue = &evaluation.queue;
     let scores: Vec<f64> = queue.spread_rows(100_000).filter_map(|row| queue.score_of(row)).collect();
     let share = scores.iter().filter(|&&score| score <= card.range().0).count() as f64 / scores.len() as f64;
     (scores.len() >= LEAST_ITEMS && share >= NEARLY_ALL).then(|| {

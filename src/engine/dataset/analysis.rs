@@ -90,8 +90,8 @@ impl Analysis {
             Role::Id | Role::Title | Role::Reason | Role::Weight | Role::Rule => false,
         });
         let mut fields: Vec<String> = roles.map(|(_, field)| field.clone()).collect();
-        let (known, named) =
-            (self.queue.source.fields(), self.exceptions.list.iter().flat_map(|each| each.when.fields()));
+        let known = self.queue.source.fields();
+        let named = self.exceptions.list.iter().flat_map(|each| each.when.fields());
         fields.extend(named.filter_map(|name| field_named(name, &known, &self.queue.roles)));
         if let Some(card) = card {
             fields.extend(card.learned.iter().flat_map(|learned| learned.fields()));
@@ -278,7 +278,8 @@ impl Analysis {
     /// A selection hides none of them from whoever chose it.
     fn labels_at_hand(&self) -> Result<Seen> {
         let of = |queue: &Queue| Seen::of(queue, 0..queue.len(), &self.request.zone);
-        let (own, whole) = (of(&self.queue)?, self.whole.as_ref().map(|(whole, _)| of(whole)).transpose()?);
+        let own = of(&self.queue)?;
+        let whole = self.whole.as_ref().map(|(whole, _)| of(whole)).transpose()?;
         Ok(whole.map_or(own.clone(), |whole| whole.with(&own)))
     }
 

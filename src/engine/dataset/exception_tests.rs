@@ -74,8 +74,8 @@ fn random_item(random: &mut Rng) -> Item {
 
 fn load(items: &[Item], folder: &std::path::Path, request: Request) -> Evaluation {
     let line = |(row, item): (usize, &Item)| {
-        let (severity, confidence) =
-            (item.level.map_or("", |level| LEVELS[level]), item.confidence.map(|own| format!("{own:.1}")));
+        let severity = item.level.map_or("", |level| LEVELS[level]);
+        let confidence = item.confidence.map(|own| format!("{own:.1}"));
         let day = 1 + row % 28;
         format!(
             "i{row},2026-03-{day:02},{},{severity},{},{},{}\n",
@@ -94,15 +94,19 @@ fn load(items: &[Item], folder: &std::path::Path, request: Request) -> Evaluatio
 
 #[test]
 fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
-    let (mut random, folder, mut rules) = (Rng::with_seed(16), tempfile::tempdir().unwrap(), Vec::new());
+    let mut random = Rng::with_seed(16);
+    let folder = tempfile::tempdir().unwrap();
+    let mut rules = Vec::new();
     for _ in 0..60 {
         let items: Vec<Item> = (0..120).map(|_| random_item(&mut random)).collect();
         let mut evaluation = load(&items, folder.path(), Request::default());
-        let (mut list, mut in_force) = (Vec::new(), Vec::new());
+        let mut list = Vec::new();
+        let mut in_force = Vec::new();
         for number in 0..random.usize(..5) {
             let test = TESTS[random.usize(..TESTS.len())];
             let own = Then::Bar(Bar::At(f64::from(random.u8(..=10)) / 10.0));
-            let (then, is_off) = ([Then::Escalate, Then::Close, own][random.usize(..3)], random.u8(..5) == 0);
+            let then = [Then::Escalate, Then::Close, own][random.usize(..3)];
+            let is_off = random.u8(..5) == 0;
             let seen = random
                 .bool()
                 .then(|| Arc::new(Seen { seen_until: Some(jiff::civil::date(2026, 3, 10)), ..Seen::default() }));
@@ -116,11 +120,14 @@ fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
         }
         evaluation.analysis.reindex(Arc::new(list), evaluation.setting.bar).unwrap();
         for _ in 0..8 {
-            let (bar, floor) = (f64::from(random.u8(..=10)) / 10.0, Some(random.usize(..6)).filter(|&floor| floor < 5));
+            let bar = f64::from(random.u8(..=10)) / 10.0;
+            let floor = Some(random.usize(..6)).filter(|&floor| floor < 5);
             evaluation.set_bar(Bar::At(bar)).unwrap();
             evaluation.setting.floor =
                 Floor::parse(floor.map_or("off", |floor| LEVELS[floor]), &evaluation.queue.scale).unwrap();
-            let (decider, setting, mut counts) = (evaluation.decider(), evaluation.setting, Counts::default());
+            let decider = evaluation.decider();
+            let setting = evaluation.setting;
+            let mut counts = Counts::default();
             for (row, item) in items.iter().enumerate() {
                 assert_eq!(
                     decider.rule(row, setting).closes(),

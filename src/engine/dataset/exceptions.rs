@@ -98,7 +98,8 @@ impl Exceptions {
             list.len() <= MOST_EXCEPTIONS,
             "a policy holds at most {MOST_EXCEPTIONS} exceptions; join some with `in [a, b]`"
         );
-        let (mut matches, mut unknown): (Vec<Matches>, Vec<(usize, Bound)>) = (Vec::new(), Vec::new());
+        let mut matches: Vec<Matches> = Vec::new();
+        let mut unknown: Vec<(usize, Bound)> = Vec::new();
         for (place, exception) in list.iter().enumerate() {
             let name = || format!("the exception '{}'", exception.name);
             ensure!(
@@ -182,7 +183,8 @@ impl Exceptions {
 
     /// The exception that has a say in this row's outcome.
     pub fn deciding(&self, decider: &Decider, row: usize, setting: Setting) -> Option<usize> {
-        let (excepted, rule) = (decider.excepted(row), decider.rule(row, setting));
+        let excepted = decider.excepted(row);
+        let rule = decider.rule(row, setting);
         let has_say = match excepted.effect {
             Effect::None => false,
             Effect::MayFailOwnBar => rule == Rule::Unreadable && decider.clears(row, setting.bar),
@@ -194,7 +196,8 @@ impl Exceptions {
     /// It passes over each one's rows, so it is for a thread when the queue is large.
     pub fn figures(&self, queue: &Queue, cut: Cut, setting: Setting) -> Vec<ExceptionFigures> {
         let plain = Queue { exceptions: None, ..queue.clone() };
-        let (decider, without) = (Decider::new(queue, cut), Decider::new(&plain, cut));
+        let decider = Decider::new(queue, cut);
+        let without = Decider::new(&plain, cut);
         let of = |(place, Matches { findings, .. }): (usize, &Matches)| {
             let mut figures = ExceptionFigures::default();
             for row in findings.possible.rows() {

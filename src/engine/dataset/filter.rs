@@ -148,7 +148,9 @@ impl Filter {
     }
 
     pub fn matches(&self, evaluation: &Evaluation, reviews: &HashMap<u32, Review>) -> Result<Vec<bool>> {
-        let (queue, decider, setting) = (&evaluation.queue, evaluation.decider(), evaluation.setting);
+        let queue = &evaluation.queue;
+        let decider = evaluation.decider();
+        let setting = evaluation.setting;
         let mut flags = Vec::new();
         if self.own.contains(&Own::Flags) {
             let of = |row, record: &_| evaluation.explain(row, record).flags.join(" ");
@@ -160,7 +162,8 @@ impl Filter {
         let joined = |own: Own, text: fn(&Review) -> String| -> HashMap<u32, String> {
             reviews.iter().filter(|_| self.own.contains(&own)).map(|(&row, review)| (row, text(review))).collect()
         };
-        let (notes, tags) = (joined(Own::Note, Review::all_notes), joined(Own::Tag, |review| review.tags.join(" ")));
+        let notes = joined(Own::Note, Review::all_notes);
+        let tags = joined(Own::Tag, |review| review.tags.join(" "));
         self.bound.matches(queue, |place, row| {
             let review = || reviews.get(&(row as u32));
             Cell::Text(match &self.own[place] {

@@ -96,7 +96,8 @@ impl Finder {
     /// The review and the truth of every row that has one of `keys`, in the queue's order.
     pub fn changes(&self, keys: &[&str], members: &[Vec<Member>], reviews: &ReviewIndex) -> Vec<Change> {
         let change = |key: &str, &Member { row, occasion, content }: &Member| {
-            let (review, label) = (reviews.review_at(key, occasion, content), self.queue.label_of(row));
+            let review = reviews.review_at(key, occasion, content);
+            let label = self.queue.label_of(row);
             Change { row, truth: review.as_ref().map_or(label, |review| review.truth_over(label)), review }
         };
         let changes =
@@ -129,7 +130,8 @@ impl Finder {
 pub fn subjects(queue: &Queue, rows: &[usize]) -> Result<Vec<Subject>> {
     let mut rows = rows.to_vec();
     rows.sort_unstable();
-    let (mut subjects, mut places) = (Vec::<Subject>::new(), HashMap::default());
+    let mut subjects = Vec::<Subject>::new();
+    let mut places = HashMap::default();
     let keep = |more: Vec<Subject>| {
         for subject in more {
             match *places.entry(subject.identity.clone()).or_insert(subjects.len()) {

@@ -27,10 +27,12 @@ impl Evaluation {
         if !name.contains(',') || self.queue.find_field(name).is_some() {
             return Ok((self.keys_of_one(name)?, HashMap::default()));
         }
-        let (mut codes, mut values) = (vec![0; self.queue.len()], vec![Vec::new()]);
+        let mut codes = vec![0; self.queue.len()];
+        let mut values = vec![Vec::new()];
         for name in name.split(',').map(str::trim).filter(|name| !name.is_empty()) {
             let FieldColumn::Texts { codes: own, texts } = self.keys_of_one(name)? else { continue };
-            let (mut pairs, mut longer) = (HashMap::default(), Vec::new());
+            let mut pairs = HashMap::default();
+            let mut longer = Vec::new();
             for (code, own) in codes.iter_mut().zip(own) {
                 let earlier = *code;
                 *code = *pairs.entry((earlier, own)).or_insert_with(|| {

@@ -67,7 +67,8 @@ impl QueueLoader {
         let guessed =
             Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
-        let (fields, joined) = (source.fields(), source.joined_fields());
+        let fields = source.fields();
+        let joined = source.joined_fields();
         let mut mapping =
             presets::fit(mapping.clone(), preset, &fields, &joined, &request.required, |role| !supplied(&role));
         header_truth::name_the_header(&mut mapping, &fields);
@@ -127,7 +128,9 @@ impl QueueLoader {
             others: OtherTriagers::default(),
             ..(*self.request).clone()
         };
-        (request.read_options.follow, request.read_options.eager, request.required) = (false, false, Vec::new());
+        request.read_options.follow = false;
+        request.read_options.eager = false;
+        request.required = Vec::new();
         let loader = QueueLoader::new(request)?;
         let mut past = reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?;
         incidents::find(&loader.request, self.card.as_deref(), &mut past, self.learns())?;
@@ -293,7 +296,8 @@ impl QueueLoader {
         let rows = if self.learns() { None } else { self.chosen_rows(&queue, &mut warnings)? };
         let whole = rows.map(|rows| (queue.clone(), Arc::new(rows)));
         if let Some((whole, rows)) = &whole {
-            (queue, model) = (whole.select(rows), model.map(|model| model.select(whole.clone(), rows.clone())));
+            queue = whole.select(rows);
+            model = model.map(|model| model.select(whole.clone(), rows.clone()));
         }
         let draws =
             if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };

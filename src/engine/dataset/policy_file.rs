@@ -192,7 +192,8 @@ impl PolicyFile {
             saved: Some(format!("{now:.0}")),
         };
         let relative = |other: &PathBuf| {
-            let (other, policy) = (std::path::absolute(other).ok()?, std::path::absolute(path).ok()?);
+            let other = std::path::absolute(other).ok()?;
+            let policy = std::path::absolute(path).ok()?;
             Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
         };
         let mut file = PolicyFile::of(evaluation);

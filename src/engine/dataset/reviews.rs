@@ -13,7 +13,8 @@ use crate::store::ReviewIndex;
 /// Without a store, or reviews in it, it reads nothing.
 pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     let Some(store) = request.existing_store()? else { return Ok(loaded) };
-    let (queue, records) = (&mut loaded.queue, store.review_records()?);
+    let queue = &mut loaded.queue;
+    let records = store.review_records()?;
     if records == 0 {
         return Ok(loaded);
     }

@@ -20,7 +20,8 @@ pub struct Selection {
 impl Selection {
     /// What [`Selection::in_words`] writes. A condition alone needs no `where`.
     pub fn parse(text: &str, zone: &TimeZone) -> Result<Selection> {
-        let (mut selection, mut rest) = (Selection::default(), text.trim());
+        let mut selection = Selection::default();
+        let mut rest = text.trim();
         while let Some((word @ ("since" | "until"), after)) = rest.split_once(' ') {
             let (day, after) = after.trim_start().split_once([' ', ',']).unwrap_or((after.trim_start(), ""));
             Search::span(day, zone)?;
@@ -95,10 +96,8 @@ impl Selection {
             "choosing days needs a time; name its field with --map time=FIELD"
         );
         ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since comes after --until");
-        let (days, undated) = (
-            Search { since, until, ..Search::default() },
-            rows.iter().filter(|&&row| queue.time_of(row).is_none()).count(),
-        );
+        let days = Search { since, until, ..Search::default() };
+        let undated = rows.iter().filter(|&&row| queue.time_of(row).is_none()).count();
         rows.retain(|&row| queue.time_of(row).is_some_and(|time| days.covers(time.timestamp())));
         let warning = format!("The chosen days leave out {} with no readable time.", counted(undated as u64, "row"));
         Ok((rows, (undated > 0).then(|| WarningKind::Undated.says(warning))))

@@ -42,7 +42,8 @@ pub fn adopt(queue: &mut Queue, store: &Store, reviews: &ReviewIndex) -> Result<
     let stored: HashSet<&str> = reviews.keys().collect();
     let earlier_keys = if queue.holds_findings() { findings_by_content(store, reviews)? } else { HashMap::default() };
     let claim = |row: usize, record: &Record| {
-        let (identity, content) = (queue.identity(row, record), content_hash(record));
+        let identity = queue.identity(row, record);
+        let content = content_hash(record);
         let is_known = stored.contains(identity.key.as_str());
         let keys = if is_known { vec![identity.key.clone()] } else { other_keys(queue, record) };
         let key = keys.into_iter().find(|key| stored.contains(key.as_str()));

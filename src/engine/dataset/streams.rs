@@ -39,7 +39,8 @@ impl QueueLoader {
         request.cut = Some(cut);
         ensure!(has_bar(&request, cut), "a stream has no range of scores to take a bar from; give --bar or --policy");
         let floor_is_off = request.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off"));
-        (request.read_options.follow, request.read_options.eager) = (true, true);
+        request.read_options.follow = true;
+        request.read_options.eager = true;
         let mut loader = QueueLoader::new(request)?;
         let needed = [
             (Role::Severity, !floor_is_off),
@@ -70,7 +71,8 @@ impl QueueLoader {
         is_read_again: bool,
         mut take: impl FnMut(Result<Evaluation, String>) -> Result<()>,
     ) -> Result<()> {
-        let (mut models, earlier) = (Vec::new(), Arc::default());
+        let mut models = Vec::new();
+        let earlier = Arc::default();
         let mut latest_scores = Vec::new();
         self.reader.stream((!is_read_again).then_some(RECORDS_KEPT), |event| match event {
             StreamEvent::Waiting(doubt) => take(Err(doubt)),
@@ -108,7 +110,8 @@ impl QueueLoader {
     /// Says which field that a policy or a flag needs is in no record so far.
     pub fn refuse_lacking_field(&self) -> Result<()> {
         self.refuse_lacking_input()?;
-        let (loader, fields) = (&self.reader, self.reader.source.fields());
+        let loader = &self.reader;
+        let fields = self.reader.source.fields();
         let found = loader.roles();
         for exception in self.request.exceptions.iter().filter(|_| !fields.is_empty()) {
             let is_supplied = |name: &str| self.request.model.is_some() && name.parse::<Role>().is_ok();

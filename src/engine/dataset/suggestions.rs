@@ -82,7 +82,8 @@ pub fn suggest(evaluation: &Evaluation, limit: usize) -> Result<Suggestions> {
 }
 
 fn rows_to_search(evaluation: &Evaluation) -> Result<(Vec<usize>, Seen)> {
-    let (queue, zone) = (&evaluation.queue, &evaluation.request.zone);
+    let queue = &evaluation.queue;
+    let zone = &evaluation.request.zone;
     if !evaluation.request.selection.is_everything() || queue.truth.iter().all(|&truth| truth == Truth::Unlabelled) {
         return Ok(((0..queue.len()).collect(), Seen::of(queue, 0..queue.len(), zone)?));
     }
@@ -97,7 +98,8 @@ fn rows_to_search(evaluation: &Evaluation) -> Result<(Vec<usize>, Seen)> {
 
 /// The one that names the rule comes first. With no labels, it is the only one.
 fn fields_to_search(evaluation: &Evaluation, labelled: &[usize]) -> Result<Vec<String>> {
-    let (queue, mut choices) = (&evaluation.queue, evaluation.request.field_choices.clone());
+    let queue = &evaluation.queue;
+    let mut choices = evaluation.request.field_choices.clone();
     let withheld = known_fields(queue, &evaluation.mapping);
     let is_allowed =
         |name: &String| !is_hidden(name, &withheld) && !choices.ignored.iter().any(|own| same_name(own, name));
@@ -139,14 +141,16 @@ fn has_own_use(queue: &Queue, name: &str) -> bool {
 
 /// Lowest for the field that most likely names the rule.
 fn rule_rank(queue: &Queue, name: &str) -> usize {
-    let (words, is_title) = (name_words(name), queue.roles.get(&Role::Title).is_some_and(|title| title == name));
+    let words = name_words(name);
+    let is_title = queue.roles.get(&Role::Title).is_some_and(|title| title == name);
     let rank = RULE_WORDS.iter().position(|word| words.iter().any(|own| own == word));
     rank.unwrap_or(RULE_WORDS.len() + usize::from(!is_title))
 }
 
 /// Whether it is open, and one more closing exception would close it.
 fn could_close(evaluation: &Evaluation, row: usize) -> bool {
-    let (decider, setting) = (evaluation.decider(), evaluation.setting);
+    let decider = evaluation.decider();
+    let setting = evaluation.setting;
     matches!(decider.rule(row, setting), Rule::Unreadable | Rule::Verdict | Rule::Bar)
         && setting.floor.lets_through(decider.level(row))
         && decider.excepted(row).effect == Effect::None

@@ -65,7 +65,8 @@ pub fn verdict(outlook: &Outlook, Terms { items, real, benign, .. }: Terms) -> S
 
 /// `None` when nothing is unread.
 pub fn left(outlook: &Outlook, terms: Terms) -> Option<String> {
-    let (unread, most) = (outlook.progress.unread(), outlook.most_left);
+    let unread = outlook.progress.unread();
+    let most = outlook.most_left;
     let guess = outlook
         .likely_left
         .filter(|_| most > 0)

@@ -54,7 +54,8 @@ pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, key
     if !evaluation.can_close() {
         return vec![Finding::Note.says(format!("{} gives a field one of those roles.", keys.map))];
     }
-    let (figures, terms) = (evaluation.figures(), Terms::of(evaluation));
+    let figures = evaluation.figures();
+    let terms = Terms::of(evaluation);
     let budget = sentences::budget(&figures, evaluation.goals.budget)
         .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Bad }.says(text));
     let checks = [
@@ -130,7 +131,8 @@ fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<Check> {
 }
 
 fn ranking(evaluation: &Evaluation, terms: Terms, keys: &Remedies) -> Option<Check> {
-    let (separation, number) = (evaluation.separation?, decision::number_name(evaluation));
+    let separation = evaluation.separation?;
+    let number = decision::number_name(evaluation);
     let often = format!(
         "it ranks {} above {} in {:.0} pairs of 100{}, where a coin gets 50 (AUC {:.2})",
         terms.real,

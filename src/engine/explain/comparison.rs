@@ -74,7 +74,8 @@ pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
 /// Which to choose, and by how much.
 pub fn choice(comparison: &Comparison) -> String {
     let first = &comparison.triagers[0].evaluation;
-    let (terms, target) = (Terms::of(first), percent(first.goals.max_miss));
+    let terms = Terms::of(first);
+    let target = percent(first.goals.max_miss);
     let Some(winner) = comparison.winner() else {
         return match first.index.counts(first.setting).labelled() {
             0 => "Nothing is labelled, so none can be shown to be better.".to_owned(),

@@ -13,7 +13,9 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
     if let Some([why, _]) = exceptions::decision(evaluation, setting, row) {
         return why;
     }
-    let (queue, words, rule) = (&evaluation.queue, &evaluation.words, evaluation.decider().rule(row, setting));
+    let queue = &evaluation.queue;
+    let words = &evaluation.words;
+    let rule = evaluation.decider().rule(row, setting);
     let severity = |side: &str| {
         let own = queue.scale.name(queue.level(row)).unwrap_or("unknown");
         let floor = setting.floor.name(&queue.scale);
@@ -57,8 +59,12 @@ pub fn what_if(evaluation: &Evaluation, setting: Setting, row: usize) -> String 
     if let Some([_, what_if]) = exceptions::decision(evaluation, setting, row) {
         return what_if;
     }
-    let (queue, words, decider, cut) = (&evaluation.queue, &evaluation.words, evaluation.decider(), evaluation.cut);
-    let (level, number) = (queue.level(row), number(evaluation, row));
+    let queue = &evaluation.queue;
+    let words = &evaluation.words;
+    let decider = evaluation.decider();
+    let cut = evaluation.cut;
+    let level = queue.level(row);
+    let number = number(evaluation, row);
     let bar = |form: &str| {
         let exact = |number: f64| {
             Some(Bar::At(number).to_string())
@@ -123,7 +129,8 @@ pub fn number_name(evaluation: &Evaluation) -> &str {
 }
 
 fn unreadable(evaluation: &Evaluation, row: usize, explanation: &Explanation) -> String {
-    let (queue, marks) = (&evaluation.queue, evaluation.queue.marks[row]);
+    let queue = &evaluation.queue;
+    let marks = evaluation.queue.marks[row];
     let role = if !evaluation.agreeing().is_empty() && evaluation.decider().eligibility(row) == Eligibility::Unreadable
     {
         return "a triager's answer is missing or unreadable".to_owned();

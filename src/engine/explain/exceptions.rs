@@ -33,8 +33,11 @@ pub fn in_rule(analysis: &Analysis) -> String {
 
 /// Why an item got its outcome, and what would change it, when an exception has a say.
 pub fn decision(analysis: &Analysis, setting: Setting, row: usize) -> Option<[String; 2]> {
-    let (decider, exception) = (analysis.decider(), analysis.exception_of(row, setting)?);
-    let (name, when, rule) = (&exception.name, exception.when.text(), decider.rule(row, setting));
+    let decider = analysis.decider();
+    let exception = analysis.exception_of(row, setting)?;
+    let name = &exception.name;
+    let when = exception.when.text();
+    let rule = decider.rule(row, setting);
     let named =
         if name == when { format!("the exception '{name}'") } else { format!("the exception '{name}' ({when})") };
     let why = match (decider.excepted(row).effect, rule, exception.then) {

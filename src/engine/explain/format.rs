@@ -96,8 +96,10 @@ mod tests {
         );
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let (number, decimals) = (f64::from(random.i32(..)) / 10_f64.powi(random.i32(-3..13)), random.usize(..7));
-            let (text, expected) = (rounded(number, decimals), format!("{number:.decimals$}"));
+            let number = f64::from(random.i32(..)) / 10_f64.powi(random.i32(-3..13));
+            let decimals = random.usize(..7);
+            let text = rounded(number, decimals);
+            let expected = format!("{number:.decimals$}");
             assert_eq!(text.parse::<f64>(), expected.parse::<f64>(), "{number} to {decimals} decimals");
             assert!(text.len() <= expected.len(), "{text} for {expected}");
         }

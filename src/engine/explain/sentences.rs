@@ -8,7 +8,8 @@ use crate::dataset::{Analysis, Evaluation};
 
 /// Such as `confidence is 0.85 or more`. `None` when the bar plays no part.
 fn bar_clause(evaluation: &Evaluation, bar: f64) -> Option<String> {
-    let (words, bar) = (&evaluation.words, Bar::At(bar));
+    let words = &evaluation.words;
+    let bar = Bar::At(bar);
     match evaluation.cut {
         Cut::Confidence => Some(format!("the {} is {bar} or more", words.confidence)),
         Cut::Score => Some(format!("the {} is under {bar}", words.score)),

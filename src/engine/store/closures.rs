@@ -171,8 +171,8 @@ impl Store {
             let mut insert =
                 transaction.prepare_cached("INSERT OR IGNORE INTO escalations VALUES (?, ?, ?, ?, ?, ?)")?;
             for Escalation { identity: Identity { key, occasion }, labelled_real, incident } in &batch.escalations {
-                let (time, title) =
-                    (occasion.time.map_or(0, |time| time.seconds() * 1000), occasion.title.unwrap_or(0) as i64);
+                let time = occasion.time.map_or(0, |time| time.seconds() * 1000);
+                let title = occasion.title.unwrap_or(0) as i64;
                 insert.execute(params![key, time, title, labelled_real, run.policy_number, incident])?;
             }
             let mut insert =
@@ -213,7 +213,8 @@ fn log_closures(
             logged.held.push((place, review.clone()));
             continue;
         }
-        let (time, sampled) = (subject.milliseconds(), identity.is_drawn(run.share));
+        let time = subject.milliseconds();
+        let sampled = identity.is_drawn(run.share);
         let DecidedItem {
             severity,
             reason,

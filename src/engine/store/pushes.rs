@@ -65,7 +65,9 @@ impl Store {
     /// It is on disk when this returns.
     pub fn log_push(&mut self, source: &str, pushed: &Pushed) -> Result<()> {
         let Pushed { key, closure, change, outcome, why, stamp: Stamp { who, at }, .. } = pushed;
-        let (change, outcome, at) = (change.name(), outcome.name(), at.as_millisecond());
+        let change = change.name();
+        let outcome = outcome.name();
+        let at = at.as_millisecond();
         self.write(|transaction| {
             let values = params![source, key, closure, change, outcome, why, who, at];
             transaction.execute("INSERT INTO pushes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)

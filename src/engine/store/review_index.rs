@@ -117,7 +117,8 @@ impl ReviewIndex {
 
     /// Only what concerns these keys.
     pub fn about(store: &Store, keys: &[String]) -> Result<ReviewIndex> {
-        let (mut reviews, keys) = (ReviewIndex::default(), serde_json::to_string(keys)?);
+        let mut reviews = ReviewIndex::default();
+        let keys = serde_json::to_string(keys)?;
         store.read(|connection| reviews.read(connection, "key IN (SELECT value FROM json_each(?))", [keys]))?;
         Ok(reviews)
     }
@@ -132,7 +133,10 @@ impl ReviewIndex {
     }
 
     fn read(&mut self, connection: &Connection, filter: &str, values: impl Params) -> rusqlite::Result<Vec<String>> {
-        let (mut keys, mut lines, mut undone, mut read_to) = (Vec::new(), Vec::new(), HashSet::default(), self.read_to);
+        let mut keys = Vec::new();
+        let mut lines = Vec::new();
+        let mut undone = HashSet::default();
+        let mut read_to = self.read_to;
         walk(
             connection,
             filter,

@@ -138,7 +138,8 @@ fn add_decision(
 ) -> rusqlite::Result<i64> {
     const INSERT: &str =
         "INSERT INTO decisions (action, note, undoes, who, at, chosen_by, is_tag) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let (is_tag, at) = (action == Action::Tag, stamp.at.as_millisecond());
+    let is_tag = action == Action::Tag;
+    let at = stamp.at.as_millisecond();
     let name = if is_tag { Action::Note.name() } else { action.name() };
     connection.prepare_cached(INSERT)?.insert(params![
         name,

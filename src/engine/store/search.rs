@@ -59,7 +59,8 @@ impl Search {
     /// Terms such as `id:A-7`, `rule:"Odd login"`, `since:2026-03-01`, `until:…`, `on:…` and `is:unchecked`, and
     /// then either a condition or plain words.
     pub fn typed(text: &str, zone: &TimeZone) -> Result<Search> {
-        let (mut search, mut rest) = (Search::default(), Vec::new());
+        let mut search = Search::default();
+        let mut rest = Vec::new();
         let mut quoted = false;
         let ends_term = |c: char| {
             quoted ^= c == '"';
@@ -118,7 +119,8 @@ impl Search {
     }
 
     fn finds(&self, closure: &Closure) -> bool {
-        let (entry, review) = (&closure.entry, closure.review.as_ref());
+        let entry = &closure.entry;
+        let review = closure.review.as_ref();
         let in_state = match self.state {
             None | Some(State::Sampled) => true,
             Some(State::Unchecked) => review.is_none_or(|review| review.judgement.is_none()),
@@ -225,7 +227,8 @@ impl Store {
 
     /// The newest `limit` closures that the search finds, and how many it finds in all.
     pub fn newest_closures(&self, search: &Search, reviews: &ReviewIndex, limit: usize) -> Result<(Vec<Closure>, u64)> {
-        let (mut found, mut total) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut total = 0;
         self.walk_closures(search, reviews, "DESC", |closure| {
             total += 1;
             found.extend((found.len() < limit).then_some(closure));
@@ -260,12 +263,15 @@ impl Store {
             let mut statement = connection.prepare(&query)?;
             let mut rows = statement.query([ids])?;
             while let Some(row) = rows.next()? {
-                let (entry, run_number) = (DecidedItem::read(row)?, row.get(20)?);
+                let entry = DecidedItem::read(row)?;
+                let run_number = row.get(20)?;
                 let run = match runs.get(&run_number) {
                     Some(run) => run.clone(),
                     None => runs.entry(run_number).or_insert(Arc::new(run(connection, run_number)?)).clone(),
                 };
-                let (number, at, sampled) = (row.get(17)?, timestamp(row.get(18)?), row.get(19)?);
+                let number = row.get(17)?;
+                let at = timestamp(row.get(18)?);
+                let sampled = row.get(19)?;
                 let closure = Closure { number, at, sampled, review: reviews.review(&entry.subject), entry, run };
                 if search.finds(&closure) && !take(closure) {
                     break;

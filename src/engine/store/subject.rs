@@ -36,7 +36,8 @@ impl Subject {
 
     /// From a row that starts with [`Subject::COLUMNS`].
     pub(super) fn read(row: &Row) -> rusqlite::Result<Subject> {
-        let (title, time): (Option<String>, _) = (row.get(3)?, time_of(row.get(4)?));
+        let title: Option<String> = row.get(3)?;
+        let time = time_of(row.get(4)?);
         let identity = Identity { key: row.get(0)?, occasion: Occasion::new(time, title.as_deref()) };
         Ok(Subject { identity, content: row.get(1)?, id: row.get(2)?, title, time, labelled_real: row.get(5)? })
     }

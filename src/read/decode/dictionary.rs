@@ -14,7 +14,8 @@ pub fn by_entry<T: Copy>(
 ) -> Option<Vec<T>> {
     // Signed, since plain x86-64 compares only those several at a time.
     let signed = || entries.iter().map(|&entry| entry as i32);
-    let (first, last) = (u32::try_from(signed().min()?).ok()?, signed().max()? as u32);
+    let first = u32::try_from(signed().min()?).ok()?;
+    let last = signed().max()? as u32;
     let mut rows = vec![UNUSED; Some((last - first) as usize + 1).filter(|&span| span <= entries.len() / 2)?];
     entries.iter().zip(0..).for_each(|(entry, row)| rows[(entry - first) as usize] = row);
     let mut values = vec![filler; rows.len()];
@@ -30,7 +31,8 @@ mod tests {
 
     #[test]
     fn only_the_entries_in_use_are_read_and_one_refusal_gives_up() {
-        let (entries, words) = ([7, 5, 5, 7, 7, 5], ["", "", "", "", "", "1", "refused", "2"]);
+        let entries = [7, 5, 5, 7, 7, 5];
+        let words = ["", "", "", "", "", "1", "refused", "2"];
         let cells = entries.map(|entry| Cell::Text(words[entry as usize]));
         let mut asked = 0;
         let number = |cell: Cell| {

@@ -158,13 +158,16 @@ impl<'a> Decoder<'a> {
             faults.problems.note(Problem::Broken, row, Cell::MISSING);
         }
         let mut batch = Batch { truth: vec![Truth::Unlabelled; table.len], ..Batch::default() };
-        let (mut groups, mut notation) = (Vec::new(), Notation::default());
-        let (mut filled, usual_levels) = (Vec::new(), RefCell::new(Vec::new()));
+        let mut groups = Vec::new();
+        let mut notation = Notation::default();
+        let mut filled = Vec::new();
+        let usual_levels = RefCell::new(Vec::new());
         let arena = Bump::new();
         for (column, (&role, cells)) in self.roles.iter().zip(&table.columns).enumerate() {
             let cells = self.cells(role, cells, table, &arena);
             let entries = table.entries.get(column).filter(|_| matches!(cells, Cow::Borrowed(_)));
-            let (cells, entries) = (&*cells, entries.and_then(Option::as_deref));
+            let cells = &*cells;
+            let entries = entries.and_then(Option::as_deref);
             filled.extend((role != Role::Id && cells.iter().any(|cell| !cell.is_blank())).then_some(role));
             match role {
                 Role::Severity => {

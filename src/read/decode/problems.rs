@@ -47,7 +47,8 @@ impl Tally {
     /// Such as `q.csv line 4, line 9`, with what was wrong with a broken one.
     pub fn places(&self, source: &dyn Records) -> Result<String> {
         let records = source.fetch(&self.examples)?;
-        let (mut text, mut last_file) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut last_file = String::new();
         for record in &records {
             let place = record.place.to_string();
             let file = place.rsplitn(3, ' ').last().unwrap_or_default();

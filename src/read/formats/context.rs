@@ -46,7 +46,8 @@ impl ReadContext {
 
     /// Notes something that the user should know about how a file was read, once.
     pub fn warn(&self, kind: WarningKind, text: impl Into<String>) {
-        let (warning, mut all) = (kind.says(text), self.warnings.lock().unwrap_or_else(PoisonError::into_inner));
+        let warning = kind.says(text);
+        let mut all = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         if all.len() < limits::WARNINGS && !all.iter().rev().any(|known| *known == warning) {
             all.push(warning);
         }

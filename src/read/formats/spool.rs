@@ -66,7 +66,8 @@ mod tests {
 
     #[test]
     fn the_spool_stays_small_while_old_text_is_let_go() {
-        let (spool, mut held) = (Spool::default(), VecDeque::new());
+        let spool = Spool::default();
+        let mut held = VecDeque::new();
         for number in 0..80 {
             held.push_back(spool.append(&vec![number; 1 << 20]).unwrap());
             if held.len() > 2 {

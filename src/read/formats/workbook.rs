@@ -172,7 +172,9 @@ fn each_row(
     mut visit: impl FnMut(u32, Vec<Value>) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let mut reader = workbook.worksheet_cells_reader(sheet)?;
-    let (mut current, mut cells, mut bytes) = (0, Vec::new(), 0);
+    let mut current = 0;
+    let mut cells = Vec::new();
+    let mut bytes = 0;
     while let Some(cell) = reader.next_cell_with_formula_metadata()? {
         // A script that writes a formula stores no value for it, or 0.
         let lacks_value = cell.value == DataRef::Empty || is_uncalculated && stores_zero(&cell.value);

@@ -11,7 +11,8 @@ use crate::mapping::role_names;
 impl Loader {
     /// Objects with nothing to judge them by, around lists of objects, would pass for a very short queue.
     pub fn refuse_unknown_envelope(&self) -> Result<()> {
-        let (sample, roles) = (self.source.sample(), self.roles());
+        let sample = self.source.sample();
+        let roles = self.roles();
         let Some((first, (path, len))) = sample.first().and_then(|first| Some((first, likeliest_path(&first.fields)?)))
         else {
             return Ok(());

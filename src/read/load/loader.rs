@@ -38,7 +38,8 @@ pub struct Loaded {
 impl Loader {
     /// The field that would play each role, as far as the records read so far show.
     pub fn roles(&self) -> Roles {
-        let (mut roles, fields) = (self.roles_under(&self.mapping), self.source.fields());
+        let mut roles = self.roles_under(&self.mapping);
+        let fields = self.source.fields();
         roles.retain(|role, field| self.has(*role, field, &fields));
         roles
     }

@@ -71,7 +71,8 @@ pub(super) fn unmapped(queue: &Queue) -> impl Iterator<Item = String> {
 /// The fields without a role whose values read as real and benign, the likeliest first.
 pub fn fields_like_truth(queue: &Queue, mapping: &Mapping) -> Result<Vec<String>> {
     let sample = queue.records(&Vec::from_iter(0..queue.len().min(SAMPLED_RECORDS)))?;
-    let (real, benign) = (mapping.real.clone(), mapping.benign.clone());
+    let real = mapping.real.clone();
+    let benign = mapping.benign.clone();
     // A preset's values speak of its own field only.
     let words = Words::new(&if mapping.preset.is_some() {
         Mapping::default()

@@ -55,7 +55,8 @@ impl Loader {
     /// file, which has no end to wait for, flags it. With `kept`, the text of all but that many of the
     /// records that `take` has had is freed.
     pub fn stream(&self, kept: Option<usize>, mut take: impl FnMut(StreamEvent) -> Result<()>) -> Result<()> {
-        let (mut handed_on, mut disagreement) = (0, None);
+        let mut handed_on = 0;
+        let mut disagreement = None;
         let rest = self.read(|progress, is_behind| {
             if progress.next_id() <= handed_on {
                 progress.forget_items();
@@ -85,7 +86,9 @@ impl Loader {
     /// told whether an earlier pass got further.
     fn read(&self, mut step: impl FnMut(&mut Progress, bool) -> Result<()>) -> Result<Progress<'_>> {
         self.source.derive(&self.mapping)?;
-        let (mut mapping, mut furthest, mut released) = (self.mapping.clone(), 0, Evidence::default());
+        let mut mapping = self.mapping.clone();
+        let mut furthest = 0;
+        let mut released = Evidence::default();
         let latest = Mutex::default();
         loop {
             let roles = self.roles_under(&mapping);

@@ -105,8 +105,10 @@ proptest! {
         sizes in prop::collection::vec(1..90_usize, 1..6),
     ) {
         let lines = lines(&rows, json, last);
-        let (text, file) = (lines.concat(), as_file(&lines.concat()));
-        let ((piped, pipe_ended_well), (followed, follow_ended_well)) = (as_stream(&text, &sizes, false, kept), as_stream(&text, &sizes, true, kept));
+        let text = lines.concat();
+        let file = as_file(&lines.concat());
+        let (piped, pipe_ended_well) = as_stream(&text, &sizes, false, kept);
+        let (followed, follow_ended_well) = as_stream(&text, &sizes, true, kept);
         prop_assert_eq!((pipe_ended_well, follow_ended_well), (file.is_ok(), true));
         if let Ok(file) = file {
             prop_assert_eq!(&piped, &file);

@@ -78,8 +78,9 @@ impl Updates {
 
     fn read(loader: &Loader, fields: &[String], order: Option<DateOrder>) -> Result<(Updates, TimeNotation)> {
         let convert = |_, table: &Table| rows_of(&table.columns, loader, order);
-        let (mut latest, mut updates, mut notation) =
-            (LatestRows::default(), Updates::default(), TimeNotation::default());
+        let mut latest = LatestRows::default();
+        let mut updates = Updates::default();
+        let mut notation = TimeNotation::default();
         _ = loader.source.read_through(fields, convert, |first_id, (rows, more)| {
             notation.day_first |= more.day_first;
             notation.month_first |= more.month_first;

@@ -92,7 +92,8 @@ impl Block for WithDerived {
         }
         let wanted = sources.iter().copied().chain(holders.iter().map(|(_, (holder, _))| *holder));
         self.0.project(&wanted.map(String::from).collect::<Vec<_>>(), &mut |table| {
-            let (arena, (own, texts)) = (Bump::new(), table.columns.split_at(fields.len()));
+            let arena = Bump::new();
+            let (own, texts) = table.columns.split_at(fields.len());
             let mut columns = own.to_vec();
             for ((column, (_, path)), texts) in holders.iter().zip(texts) {
                 for (cell, text) in columns[*column].iter_mut().zip(texts).filter(|(cell, _)| cell.is_blank()) {
@@ -109,7 +110,8 @@ impl Block for WithDerived {
     }
 
     fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
-        let (mut records, derived) = (self.0.records(rows)?, self.fields());
+        let mut records = self.0.records(rows)?;
+        let derived = self.fields();
         for record in records.iter_mut().filter(|record| record.fault.is_none() && !derived.rules.is_empty()) {
             let part =
                 |rule: &Rule| (rule.name.clone(), rule.part(&record.text(&rule.from).unwrap_or_default()).into());

@@ -42,7 +42,8 @@ impl Source {
 
     /// A derived field would otherwise be blank in every row, without a word.
     pub fn refuse_lacking_origin(&self) -> Result<()> {
-        let (fields, joined) = (self.context.fields.all(), self.joins.fields());
+        let fields = self.context.fields.all();
+        let joined = self.joins.fields();
         for Rule { name, from, .. } in self.derived().rules.iter().filter(|_| !self.sample.is_empty()) {
             let is_among = |fields: &[String]| fields.iter().any(|field| same_name(field, from));
             let is_own = is_among(&fields)

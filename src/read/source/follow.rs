@@ -48,7 +48,8 @@ struct ReadAhead {
 
 impl ReadAhead {
     fn of(mut feed: Box<dyn Feed>) -> ReadAhead {
-        let (format, (sender, blocks)) = (feed.format(), mpsc::channel());
+        let format = feed.format();
+        let (sender, blocks) = mpsc::channel();
         std::thread::spawn(move || {
             while let Some(block) = feed.next_block().transpose() {
                 let failed = block.is_err();
@@ -213,7 +214,8 @@ fn is_other_header(line: &str, header: &str) -> bool {
     let names = |line: &str| -> Vec<String> {
         line.split([',', ';', '\t', '|']).map(|name| name.trim().trim_matches('"').to_lowercase()).collect()
     };
-    let (new, old) = (names(line), names(header));
+    let new = names(line);
+    let old = names(header);
     let kept = new.iter().filter(|name| !name.is_empty() && old.contains(name)).count();
     separator(header).is_some() && kept >= 2 && (new != old || separator(line) != separator(header))
 }

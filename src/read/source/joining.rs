@@ -19,7 +19,8 @@ impl Source {
         let source = Source::open(std::slice::from_ref(input), ReadOptions { mapping, ..ReadOptions::default() })?;
         // JSON may bring a new field on any line, so all lines are seen before the id is chosen.
         _ = source.read_through(&[], |_, _| (), |_, ()| Ok(ControlFlow::Continue(())))?;
-        let (name, mut fields) = (input.name(), source.fields());
+        let name = input.name();
+        let mut fields = source.fields();
         let is_derived = |field: &&String| context.options.mapping.derive.keys().any(|name| same_name(name, field));
         let key = fields.iter().find(is_derived).cloned();
         let Some(id) = key.clone().or_else(|| id_among(&fields, context)) else {
@@ -38,7 +39,9 @@ impl Source {
             fields = labels;
         }
         fields.retain(|field| !same_name(field, &id));
-        let (mut file, renamed, mut next) = (JoinedFile::new(name, &fields), source.context.renamed.all(), 0);
+        let mut file = JoinedFile::new(name, &fields);
+        let renamed = source.context.renamed.all();
+        let mut next = 0;
         file.key = key;
         file.sheet_keys = sheet_keys;
         let ids_from = |id: usize| source.blocks().locate(id).map(|(_, ids)| ids);

@@ -183,7 +183,8 @@ impl Source {
         if !self.live || self.known_block(next).is_some() {
             return false;
         }
-        let (source, (arrived, arrival)) = (self.clone(), mpsc::channel());
+        let source = self.clone();
+        let (arrived, arrival) = mpsc::channel();
         // The block stays with the source, and so does a failure.
         thread::spawn(move || arrived.send(source.block(next).is_ok()));
         arrival.recv_timeout(QUIET).is_err()

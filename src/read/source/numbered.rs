@@ -61,7 +61,8 @@ impl NumberedBlocks {
     pub fn release_before(&mut self, id: usize) {
         while let Some(end) = self.ends.pop_front_if(|end| *end <= id) {
             self.blocks.pop_front();
-            (self.first_index, self.first_id) = (self.first_index + 1, end);
+            self.first_index = self.first_index + 1;
+            self.first_id = end;
         }
     }
 }

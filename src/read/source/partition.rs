@@ -22,7 +22,8 @@ impl Partition {
     pub fn all_in(file: &Path) -> Arc<[Partition]> {
         let folders = file.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
         let partition = |(field, value): (&str, &str)| {
-            let (field, value) = (unescaped(field), if value == NULL { String::new() } else { unescaped(value) });
+            let field = unescaped(field);
+            let value = if value == NULL { String::new() } else { unescaped(value) };
             let is_severity = role_named(&field) == Some(Role::Severity) && !value.is_empty();
             let contradicted = is_severity.then(|| format!("{}its folder says {value}", Cell::UNREADABLE));
             Partition { field, value, contradicted }

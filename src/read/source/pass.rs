@@ -25,7 +25,8 @@ impl Source {
     ) -> Result<ControlFlow<()>> {
         let work = |index: usize| -> Result<Option<Vec<(usize, T)>>> {
             let Some(block) = self.block(index)? else { return Ok(None) };
-            let (mut parts, mut first_id) = (Vec::new(), self.blocks().first_id_of(index));
+            let mut parts = Vec::new();
+            let mut first_id = self.blocks().first_id_of(index);
             self.joins.project(&*block, fields, &mut |table| {
                 parts.push((table.len, convert(first_id, table)));
                 first_id = first_id.map(|id| id + table.len);
@@ -68,7 +69,8 @@ impl Source {
                     while !is_done && sender.send(next(&mut is_done)).is_ok() {}
                 });
             }
-            let (mut early, mut is_done) = (BTreeMap::new(), false);
+            let mut early = BTreeMap::new();
+            let mut is_done = false;
             for index in first_index.. {
                 // This thread parses too, which saves waking it for each block.
                 while !early.contains_key(&index) {
@@ -91,7 +93,8 @@ impl Source {
 
     /// Visits tables in order until about `most` records are seen. Live input is not waited on.
     pub fn read_first(&self, most: usize, fields: &[String], mut visit: impl FnMut(&Table)) -> Result<()> {
-        let (mut index, mut seen) = (0, 0);
+        let mut index = 0;
+        let mut seen = 0;
         while seen < most {
             let block = if self.is_live() { self.known_block(index) } else { self.block(index)? };
             let Some(block) = block else { break };

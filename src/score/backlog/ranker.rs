@@ -111,7 +111,8 @@ impl Ranker {
 
     /// Dual coordinate descent on the squared hinge loss (Hsieh and others, ICML 2008).
     fn fit(&mut self, labels: &[Truth], real: f32, benign: f32) {
-        let (corpus, weights) = (&self.corpus, Arc::make_mut(&mut self.weights));
+        let corpus = &self.corpus;
+        let weights = Arc::make_mut(&mut self.weights);
         let benign_cost = COST * (real + benign) / (1.0 + REAL_WEIGHT);
         let [real_slack, benign_slack] = [real / REAL_WEIGHT, benign].map(|count| count / (2.0 * benign_cost));
         let mut examples = Vec::new();
@@ -133,7 +134,8 @@ impl Ranker {
             random.shuffle(&mut examples);
             let mut furthest: f32 = 0.0;
             for &(row, sign, slack, square) in &examples {
-                let (part, curvature) = (self.parts[row], square + 1.0 + slack);
+                let part = self.parts[row];
+                let curvature = square + 1.0 + slack;
                 let error = corpus.score(row, weights) + self.bias - sign + slack * part;
                 let change = sign * (sign * (part - error / curvature)).max(0.0) - part;
                 if change != 0.0 {

@@ -43,7 +43,8 @@ fn a_real_item_points_to_others_of_its_topic_that_share_none_of_its_words() {
     let mut text = |row: usize| (0..6).map(|_| format!("s{}w{}. ", row % 4, random.u8(..40))).collect::<String>();
     let texts: Vec<String> = (0..400).map(|row| text(row) + "All share these").collect();
     let mut labels = vec![Unlabelled; texts.len()];
-    (labels[0], labels[1]) = (Real, Benign);
+    labels[0] = Real;
+    labels[1] = Benign;
     let order = ranker(&texts).order(&labels, &FirstOrder::Random);
     let shares_a_word = |row: usize| texts[0].split(' ').take(6).any(|word| texts[row].contains(word));
     let strangers: Vec<u32> = order.rows.iter().copied().filter(|&row| !shares_a_word(row as usize)).take(20).collect();
@@ -55,7 +56,8 @@ fn an_item_with_nothing_to_read_comes_after_three_tenths_of_the_queue() {
     let texts: Vec<String> =
         (0..100).map(|row| if row == 50 { String::new() } else { format!("w{}", row % 9) }).collect();
     let mut labels = vec![Unlabelled; texts.len()];
-    (labels[0], labels[1]) = (Real, Benign);
+    labels[0] = Real;
+    labels[1] = Benign;
     let order = ranker(&texts).order(&labels, &FirstOrder::Random);
     assert_eq!((order.rows[28], order.blanks), (50, 1));
 }

@@ -114,7 +114,8 @@ impl Engine<'_> {
                 } else {
                     String::new()
                 };
-                let (name, points) = (signal.name().to_owned(), value * signal.weight + 0.0);
+                let name = signal.name().to_owned();
+                let points = value * signal.weight + 0.0;
                 out.components.insert(name.clone(), value.into());
                 out.steps.push(Step {
                     name,

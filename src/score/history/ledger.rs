@@ -52,7 +52,8 @@ impl Timelines {
         labels.par_sort_unstable_by_key(|&(class, time, _)| (class, time));
         let mut timelines = Timelines { spans: HashMap::default(), times: Vec::new(), totals: Vec::new() };
         for class in labels.chunk_by(|a, b| a.0 == b.0) {
-            let (start, mut total) = (timelines.times.len() as u32, Tally::default());
+            let start = timelines.times.len() as u32;
+            let mut total = Tally::default();
             for moment in class.chunk_by(|a, b| a.1 == b.1) {
                 total = moment.iter().fold(total, |total, label| total + tally(label.2));
                 timelines.times.push(moment[0].1);
@@ -78,7 +79,8 @@ impl Timelines {
 
     fn until(&self, class: Class, seconds: i64) -> Tally {
         let Some(span) = self.spans.get(&class) else { return Tally::default() };
-        let (start, end) = (span.start as usize, span.end as usize);
+        let start = span.start as usize;
+        let end = span.end as usize;
         match self.times[start..end].partition_point(|time| time.seconds() <= seconds) {
             0 => Tally::default(),
             moments => self.totals[start + moments - 1],

@@ -45,7 +45,8 @@ pub fn key_fields(queue: &Queue, keys: &[String]) -> Result<Vec<String>> {
 impl Likeness {
     /// With `by_id`, an item without a group is a group of its own, which its copy in another file is in too.
     pub fn read(queue: &Queue, key_fields: &[String], by_id: bool) -> Result<Likeness> {
-        let (group, id) = (group_field(queue), queue.roles.get(&Role::Id).filter(|_| by_id));
+        let group = group_field(queue);
+        let id = queue.roles.get(&Role::Id).filter(|_| by_id);
         let mut keys =
             queue.value_fingerprints(&key_fields.iter().chain(group).chain(id).cloned().collect::<Vec<_>>())?;
         let ids = id.and_then(|_| keys.pop()).unwrap_or_default();

@@ -194,7 +194,8 @@ impl Scorer for History {
             *why = self.why_no_rate(row, record);
         }
         if let Some(labels) = self.too_few_labels(row).filter(|_| explanation.score.is_some()) {
-            let (key, least) = (&self.fields[0], self.min_labels);
+            let key = &self.fields[0];
+            let least = self.min_labels;
             explanation.unscored = Some(format!(
                 "{key} '{}' has {}, and closing needs {least} (--min-labels)",
                 record.text(key).unwrap_or_default(),

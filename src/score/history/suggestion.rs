@@ -118,12 +118,15 @@ impl Trials {
 /// NaN unless there are items of both kinds.
 fn auc(mut rates: Vec<(f64, bool)>) -> f64 {
     rates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut real, mut benign, mut ordered) = (0.0, 0.0, 0.0);
+    let mut real = 0.0;
+    let mut benign = 0.0;
+    let mut ordered = 0.0;
     for equal in rates.chunk_by(|a, b| a.0 == b.0) {
         let real_here = equal.iter().filter(|(_, is_real)| *is_real).count() as f64;
         let benign_here = equal.len() as f64 - real_here;
         ordered += real_here * (benign + benign_here / 2.0);
-        (real, benign) = (real + real_here, benign + benign_here);
+        real = real + real_here;
+        benign = benign + benign_here;
     }
     ordered / (real * benign)
 }

@@ -35,7 +35,8 @@ fn columns(items: &[Item]) -> (Queue, Likeness) {
 }
 
 fn rates(past: &[Item], items: &[Item], delay: i64) -> Vec<Option<f64>> {
-    let ((past, past_likeness), (queue, likeness)) = (columns(past), columns(items));
+    let (past, past_likeness) = columns(past);
+    let (queue, likeness) = columns(items);
     let past = Ledger::new(&past, &past_likeness, None);
     let ledgers = vec![Arc::new(Ledger::new(&queue, &likeness, Some(&past))), Arc::new(past)];
     let knowledge = Knowledge { likeness, ledgers, times: queue.time.unwrap(), delay, shrinkage: 2.0 };
@@ -69,7 +70,8 @@ proptest! {
 
     #[test]
     fn no_label_that_an_item_may_not_see_changes_its_rate(items in items(), delay in 1..6_i64, pick: usize, seed: u64) {
-        let (row, mut random) = (pick % items.len(), fastrand::Rng::with_seed(seed));
+        let row = pick % items.len();
+        let mut random = fastrand::Rng::with_seed(seed);
         let mut changed = items.clone();
         for other in changed.iter_mut().filter(|other| !may_see(&items[row], other, delay)) {
             other.truth = Truth::ALL[random.usize(..3)];
@@ -82,7 +84,8 @@ proptest! {
     #[test]
     fn a_past_in_its_own_file_counts_once_even_where_it_overlaps(items in items(), split in 0..25_i64, overlap in 0..5_i64) {
         let part = |keep: &dyn Fn(i64) -> bool| items.iter().filter(|item| keep(item.second)).cloned().collect::<Vec<_>>();
-        let (past, new) = (part(&|second| second < split + overlap), part(&|second| second >= split));
+        let past = part(&|second| second < split + overlap);
+        let new = part(&|second| second >= split);
         let expected: Vec<_> = new.iter().map(|item| naive_rate(item, &items, 2)).collect();
         prop_assert_eq!(rates(&past, &new, 2), expected);
     }

@@ -43,7 +43,8 @@ impl Scorecard {
             "\n# What it was fitted to. Those items are no evidence for it.\n[tuned_on]\n{}",
             toml::to_string(&seen)?
         )?;
-        (card.learned, card.tuned_on) = (Some(learned.into()), Some(seen));
+        card.learned = Some(learned.into());
+        card.tuned_on = Some(seen);
         Ok(card)
     }
 
@@ -78,7 +79,8 @@ impl Scorecard {
 
 /// The key that is wrong, and how.
 fn fault(term: &Term) -> Option<(&'static str, &'static str)> {
-    let (fields, has_edges) = (term.fields.len(), (0..term.edges.len()).any(|side| term.edges_of(side).is_some()));
+    let fields = term.fields.len();
+    let has_edges = (0..term.edges.len()).any(|side| term.edges_of(side).is_some());
     let points = || term.points.listed().iter();
     let is_unknown_signal = |name: &String| name.starts_with("message@") && !signals::names().contains(name);
     let is_range = |name: &str| name.is_empty() || term.edges[0].names.iter().any(|own| own == name);

@@ -82,10 +82,12 @@ impl LearnedScorer {
         let signals = (0..self.signals.len()).map(|signal| self.signal(signal, row).text());
         let texts: Vec<Cow<str>> = texts.chain(signals).collect();
         let text_of = |field: &str| fields.iter().position(|own| own == field).map_or("", |place| &texts[place]);
-        let (mut total, mut doubt) = (learned.start, None);
+        let mut total = learned.start;
+        let mut doubt = None;
         let step =
             |name: String, points: f64, note: String| Step { name, points: tidy(points), note, ..Step::default() };
-        let (mut steps, mut words) = (vec![step("start".to_owned(), learned.start, String::new())], Vec::new());
+        let mut steps = vec![step("start".to_owned(), learned.start, String::new())];
+        let mut words = Vec::new();
         let mut values = Vec::new();
         steps.reserve(learned.terms.len());
         for mut tally in Tally::of(learned, fields, self.decimal) {
@@ -102,8 +104,8 @@ impl LearnedScorer {
                 values.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
                 let rest = values.split_off(values.len().min(WORDS_SHOWN));
                 steps.extend(values.iter().map(|(word, points)| step(format!("\"{word}\""), *points, String::new())));
-                let (points, note) =
-                    (rest.iter().map(|(_, points)| points).sum(), format!("{} in {}", rest.len(), term.name()));
+                let points = rest.iter().map(|(_, points)| points).sum();
+                let note = format!("{} in {}", rest.len(), term.name());
                 steps.extend((!rest.is_empty()).then(|| step("other words".to_owned(), points, note)));
                 words.push(CountedWords { fields: term.fields.clone(), points: std::mem::take(&mut values) });
                 continue;

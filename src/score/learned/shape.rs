@@ -121,7 +121,8 @@ impl Shape {
         let is_word = |word: &str| !word.contains(|c: char| c.is_ascii_digit());
         let words = filled.mean(|text| word_spans(text).take(40).filter(|span| is_word(&text[span.clone()])).count());
         let spaces = filled.mean(|text| text.bytes().take(400).filter(u8::is_ascii_whitespace).count());
-        let (entries_each, distinct) = (filled.mean(|text| entries(text).take(40).count()), filled.values.len());
+        let entries_each = filled.mean(|text| entries(text).take(40).count());
+        let distinct = filled.values.len();
         let is_bracketed = filled.share(|text| text.starts_with('[') && text.ends_with(']')) >= MOSTLY;
         // A sentence has commas too, with many words between them.
         let is_delimited = distinct > 8

@@ -40,9 +40,11 @@ pub fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// Calls `visit` with each word in lower case, and with each pair within a sentence as `first second`, and
 /// where it stands.
 pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
-    let (mut pair, mut previous) = (String::new(), None::<Range<usize>>);
+    let mut pair = String::new();
+    let mut previous = None::<Range<usize>>;
     for span in word_spans(text) {
-        let (word, start) = (&text[span.clone()], pair.len());
+        let word = &text[span.clone()];
+        let start = pair.len();
         if word.is_ascii() {
             pair.push_str(word);
             pair[start..].make_ascii_lowercase();
@@ -139,7 +141,8 @@ mod tests {
 
     #[test]
     fn a_pair_spans_both_of_its_words() {
-        let (text, mut last) = ("été, très chaud", 0..0);
+        let text = "été, très chaud";
+        let mut last = 0..0;
         each_term(text, |_, span| last = span);
         assert_eq!(&text[last], "très chaud");
     }

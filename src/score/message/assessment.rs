@@ -55,12 +55,14 @@ pub struct DeadlineEvidence {
 
 impl Assessment {
     pub fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
-        let (subject, text) = (Text::new(&message.subject), Text::new(&message.body));
+        let subject = Text::new(&message.subject);
+        let text = Text::new(&message.body);
         let parts = own_text::parts(&message.body, message.sender());
         let tokens_of = |kinds: &[PartKind]| {
             text.tokens_in(parts.iter().filter(|part| kinds.contains(&part.kind)).map(|part| part.range.clone()))
         };
-        let (subject, body) = (subject.tokens(), tokens_of(&[PartKind::Own]));
+        let subject = subject.tokens();
+        let body = tokens_of(&[PartKind::Own]);
         let [in_subject, in_body] = [&subject, &body].map(|tokens| settings.markers.find(tokens, settings.version));
 
         let is_inherited = own_text::is_inherited(&message.subject);
@@ -138,7 +140,8 @@ impl MarkerEvidence {
             for marker in markers.into_iter().filter(|marker| marker.is_strong || !is_calming) {
                 let strength = share * if marker.is_strong { 1.0 } else { MILD_MARKER };
                 if strength > evidence.strength {
-                    (evidence.strength, evidence.is_inherited) = (strength, share < 1.0);
+                    evidence.strength = strength;
+                    evidence.is_inherited = share < 1.0;
                 }
                 evidence.spans.push(Span { field, range: marker.range });
             }

@@ -64,7 +64,8 @@ pub fn conversation(model: &Model, queue: &Queue, row: usize) -> Result<Option<C
 /// For each row, the first row of its thread. `None` under any other model.
 pub fn thread_starts(model: &Model) -> Option<Vec<usize>> {
     let threads = &scorer(model)?.threads;
-    let (mut starts, mut first_of) = (vec![0; threads.oldest_first().len()], foldhash::HashMap::default());
+    let mut starts = vec![0; threads.oldest_first().len()];
+    let mut first_of = foldhash::HashMap::default();
     for &row in threads.oldest_first() {
         starts[row] = threads.key(row).map_or(row, |key| *first_of.entry(key).or_insert(row));
     }

@@ -175,7 +175,8 @@ impl Reading<'_> {
     }
 
     fn tone(&self, step: &Step) -> Option<String> {
-        let (strength, sentiment) = (self.assessment.tone_strength(), &self.assessment.sentiment);
+        let strength = self.assessment.tone_strength();
+        let sentiment = &self.assessment.sentiment;
         let (_, weight) = step.factors.filter(|_| strength > 0.0)?;
         let leading = sentiment.words.iter().filter(|word| word.effect * sentiment.polarity > 0.0);
         let limit = match step.points {

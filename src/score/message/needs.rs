@@ -131,7 +131,8 @@ impl NeedPhrases {
                 at += 1;
                 continue;
             };
-            let (end, denial) = (at + length, denial(&sentence[..at]));
+            let end = at + length;
+            let denial = denial(&sentence[..at]);
             let is_own =
                 || !is_supposed(&sentence[..at]) && !voice::is_readers(&sentence[..at]) && !is_mended(&sentence[..at]);
             match (meaning, denial) {

@@ -21,7 +21,8 @@ pub struct Pace {
 impl Pace {
     /// From the thread's times in rising order, the last being the message's own. `None` without an earlier pace.
     pub fn at_last_of(times: &[i64]) -> Option<Pace> {
-        let (earlier, recent) = (times.get(..times.len().checked_sub(RECENT_GAPS)?)?, times.last()?);
+        let earlier = times.get(..times.len().checked_sub(RECENT_GAPS)?)?;
+        let recent = times.last()?;
         let mut gaps: Vec<i64> = earlier.windows(2).rev().take(EARLIER_GAPS).map(|pair| pair[1] - pair[0]).collect();
         gaps.sort_unstable();
         let usual = *gaps.get(gaps.len().checked_sub(1)? / 2)?;

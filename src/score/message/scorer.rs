@@ -61,7 +61,8 @@ struct Finding {
 }
 
 pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
-    let (settings, fields) = (Settings::of(card)?, Fields::new(card, queue, &context.mapping)?);
+    let settings = Settings::of(card)?;
+    let fields = Fields::new(card, queue, &context.mapping)?;
     let lacks_body = !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none());
     if settings.version != Version::One {
         Fields::require_named(card, queue)?;
@@ -98,7 +99,8 @@ impl Finding {
     fn of(message: &Message, arrival: Option<Time>, context: &Context, settings: &Settings) -> Finding {
         let times = message.times(arrival, context);
         let assessment = Assessment::of(message, times, settings);
-        let (needs, sender) = (&assessment.needs, address(&message.from).to_lowercase());
+        let needs = &assessment.needs;
+        let sender = address(&message.from).to_lowercase();
         Finding {
             marker: if message.has_text() { assessment.marker.strength } else { f64::NAN },
             deadline: assessment.deadline_strength(),

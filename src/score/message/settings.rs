@@ -69,7 +69,8 @@ fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Lang>, D:
 impl Settings {
     pub fn of(card: &Scorecard) -> Result<Settings> {
         let settings: Settings = card.settings()?;
-        let (origin, lowest) = (&card.origin, card.range().0);
+        let origin = &card.origin;
+        let lowest = card.range().0;
         ensure!(
             card.band(lowest).is_some(),
             "{origin}: every urgency needs a tier; add a [[band]] with from = {lowest}"

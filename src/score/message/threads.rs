@@ -42,7 +42,8 @@ impl Threads {
     pub fn new(links: &[Links], earlier: &mut EarlierMessages, time_of: impl Fn(usize) -> Option<Time>) -> Threads {
         let mut by_time: Vec<usize> = (0..links.len()).collect();
         by_time.sort_by_key(|&row| time_of(row));
-        let (mut keys, mut paces) = (vec![None; links.len()], vec![None; links.len()]);
+        let mut keys = vec![None; links.len()];
+        let mut paces = vec![None; links.len()];
         let EarlierMessages { thread_of_message, times_of_thread } = earlier;
         for &row in &by_time {
             let Links { own, parent, thread } = links[row];

@@ -139,7 +139,8 @@ impl Placement {
 
     fn in_words(&self, card: &Scorecard, contest: &Contest) -> String {
         let page = |fit: Option<Fit>| fit.map(|fit| format!("'{}'", self.candidates.page(fit.row)));
-        let (gap, gate) = (contest.gap(), card.gate());
+        let gap = contest.gap();
+        let gate = card.gate();
         match (self.band(card, contest), page(contest.best), page(contest.second)) {
             (_, None, _) => format!("{NEW_LOCATION}: it has no candidate."),
             (NEW_LOCATION, Some(best), _) => format!("{NEW_LOCATION}: the best fit, {best}, is under {gate}."),

@@ -85,7 +85,8 @@ impl Screening {
     }
 
     fn facts(&self, paper: Paper) -> Facts {
-        let (plan, hit) = (self.settings.plan.for_paper(paper), paper.criteria_hit());
+        let plan = self.settings.plan.for_paper(paper);
+        let hit = paper.criteria_hit();
         let given = grade(&self.score_text(paper)).value();
         // The cap falls on a paper's last grade, which is `overall` once it has been reranked.
         let is_reranked = grade(&paper.text("overall")).value().is_some();
@@ -131,7 +132,8 @@ impl Scorer for Screening {
     }
 
     fn explain(&self, card: &Scorecard, row: usize, record: &Record) -> Explanation {
-        let (paper, mut explanation) = (Paper(record), self.engine(card).explain(row, record));
+        let paper = Paper(record);
+        let mut explanation = self.engine(card).explain(row, record);
         let plan = self.settings.plan.for_paper(paper);
         if let Some(why) = &mut explanation.unscored {
             if let Some((phrase, field)) = plan.excluded_phrase(paper).filter(|_| why.contains(FLAGS[0])) {

@@ -86,7 +86,8 @@ impl Contender {
         let plan = screening.settings.plan.for_paper(paper);
         let overall = capped(grade(&paper.text("overall")).value()?, paper, &plan);
         let criteria = paper.criteria().iter().filter_map(|(_, text)| grade(text).value()).map(u32::from).sum();
-        let (is_review, contradicts) = (paper.has_flag("review"), paper.has_relation("contradicting"));
+        let is_review = paper.has_flag("review");
+        let contradicts = paper.has_relation("contradicting");
         let is_central = overall == TOP_GRADE || overall == RELEVANT && paper.has_relation("closely-related");
         Some(Contender {
             row,
@@ -154,7 +155,8 @@ impl List<'_> {
     }
 
     fn fill_by_merit(&mut self) {
-        let (papers, mut reason) = (self.papers, Reason::Score);
+        let papers = self.papers;
+        let mut reason = Reason::Score;
         for rank in (0..papers.len()).filter(|&rank| papers[rank].is_current) {
             if self.picks.len() == self.places.top - self.places.foundational {
                 break;

@@ -35,7 +35,8 @@ pub fn of_list(cx: &mut Context) {
     if !cx.may_show(Content::Conclusions) {
         return;
     }
-    let (query, evaluation) = (cx.list.query(), cx.state.evaluation());
+    let query = cx.list.query();
+    let evaluation = cx.state.evaluation();
     let listed = query.filter.iter().filter_map(|filter| Some((filter.text().parse().ok()?, "the filter")));
     let sliced = query.slice.iter().filter_map(|slice| Some((condition_of(slice)?, "this slice")));
     let item = cx.list.current().and_then(|row| cx.list.item(row));

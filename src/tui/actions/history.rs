@@ -12,7 +12,8 @@ use crate::words::field_choices;
 /// The preset's keys, then the `ranked` ones, then every other field.
 pub fn offer(ranked: &[RankedKeys], cx: &mut Context) {
     let evaluation = cx.state.evaluation();
-    let (fields, telling) = (field_choices(cx.state), evaluation.telling_fields().truth);
+    let fields = field_choices(cx.state);
+    let telling = evaluation.telling_fields().truth;
     // Learning from the truth itself, or from a period, would say nothing of the next item.
     let may_be_key = |name: &String| {
         let is_given = [Role::Time, Role::Id].iter().any(|role| evaluation.queue.roles.get(role) == Some(name));
@@ -35,7 +36,9 @@ pub fn offer(ranked: &[RankedKeys], cx: &mut Context) {
     cx.open(Picker::with_asides("Items are alike when they share", shown, move |chosen, cx| {
         let mut request = Request::clone(&cx.state.evaluation().request);
         request.read_options.mapping.keys = choices[chosen].clone();
-        (request.model, request.cut, request.bar) = (load_model("history").ok().map(Into::into), None, None);
+        request.model = load_model("history").ok().map(Into::into);
+        request.cut = None;
+        request.bar = None;
         cx.run(Command::Load(request.into(), LoadReason::Model));
     }));
 }

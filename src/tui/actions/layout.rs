@@ -57,7 +57,8 @@ pub fn choose_columns(cx: &mut Context) {
     };
     let choices = columns.iter().map(choice).collect();
     cx.open(Picker::with_asides("Show or hide a column", choices, move |index, cx| {
-        let (layout, key) = (&mut cx.ui.layout, columns[index].1.key());
+        let layout = &mut cx.ui.layout;
+        let key = columns[index].1.key();
         let (from, to) = if columns[index].0 {
             (&mut layout.added, &mut layout.removed)
         } else {

@@ -28,8 +28,12 @@ pub fn learn(cx: &mut Context) -> Result<()> {
         offer_to_refit_or_stop(request, cx);
         return Ok(());
     }
-    (request.model, request.model_path) = (Some(Arc::new(load_model(learned::NAME)?)), None);
-    (request.cut, request.bar, request.invert, request.expected) = (None, None, false, None);
+    request.model = Some(Arc::new(load_model(learned::NAME)?));
+    request.model_path = None;
+    request.cut = None;
+    request.bar = None;
+    request.invert = false;
+    request.expected = None;
     let load = |request: Request, cx: &mut Context| cx.run(Command::Load(request.into(), LoadReason::Learning));
     if !has_labels(evaluation) {
         return with_likely_truth(request, load, cx);

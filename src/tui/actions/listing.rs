@@ -23,7 +23,8 @@ pub fn open_cell(cell: Option<Outcome>, cx: &mut Context) {
 }
 
 pub fn next_cell(way: Way, cx: &mut Context) {
-    let (counts, open) = (cx.state.evaluation().index.counts(cx.state.setting()), cx.list.query().cell);
+    let counts = cx.state.evaluation().index.counts(cx.state.setting());
+    let open = cx.list.query().cell;
     let filled = Outcome::ALL.into_iter().filter(|&cell| counts.of(cell) > 0 || Some(cell) == open);
     let ring: Vec<Option<Outcome>> = [None].into_iter().chain(filled.map(Some)).collect();
     open_cell(way.cycle(&ring, &open).flatten(), cx);
@@ -88,7 +89,8 @@ pub fn filter(cx: &mut Context) {
 
 pub fn fold(cx: &mut Context) {
     const UNFOLDED: &str = "(nothing)";
-    let (mut choices, group) = (field_choices(cx.state), cx.state.evaluation().queue.roles.get(&Role::Group));
+    let mut choices = field_choices(cx.state);
+    let group = cx.state.evaluation().queue.roles.get(&Role::Group);
     choices.sort_by_key(|name| Some(name) != group);
     choices.splice(..0, cx.list.query().fold.as_ref().map(|_| UNFOLDED.to_owned()));
     cx.open(Picker::new("Fold by", choices, |field, cx| {

@@ -148,7 +148,8 @@ pub fn mapping_prompt() -> Prompt {
 pub fn export_items(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     cx.open(prompt("Export the listed items", EXPORT_HINT, "items.csv", |cx| {
-        let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
+        let evaluation = cx.state.settled()?.clone();
+        let log = cx.state.reviews().log()?;
         let rows: Vec<usize> = cx.list.listing().matching.iter().map(|&row| row as usize).collect();
         Ok(FileWriter::new(OutputKind::Items, move |output| {
             let path = output.path();

@@ -68,7 +68,8 @@ pub fn report_reading(cx: &mut Context) {
     const HELP: &str = "What was read, in what order, by whom, and why it stopped: one HTML page, or a row for each \
         item when the name ends in .csv or .jsonl.";
     cx.open(saving::prompt("Write the record of reading", HELP, "reading.html", |cx| {
-        let (evaluation, log) = (cx.state.settled()?.clone(), cx.state.reviews().log()?);
+        let evaluation = cx.state.settled()?.clone();
+        let log = cx.state.reviews().log()?;
         Ok(FileWriter::new(OutputKind::Reading, move |output| {
             log.with(|log| reading::save(&ReadingLog::of(log, &evaluation)?, output))?;
             Ok(format!("Wrote {}.", output.path().display()))

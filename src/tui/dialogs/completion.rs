@@ -39,7 +39,8 @@ pub fn search(typed: &str, cx: &Context) -> Completions {
 /// A field's name, a comparison or one of that field's values, by what has been typed before.
 pub fn condition(typed: &str, cx: &Context) -> Completions {
     let (tokens, start) = tokens(typed);
-    let (evaluation, partial) = (cx.state.evaluation(), typed[start..].trim_start_matches(['"', '\'', '`']));
+    let evaluation = cx.state.evaluation();
+    let partial = typed[start..].trim_start_matches(['"', '\'', '`']);
     let is_operator = |token: &&str| token.starts_with(['=', '<', '>', '!']) || matches!(*token, "in" | "contains");
     let clause = tokens.rsplit(|token| matches!(*token, "and" | "or" | "(")).next().unwrap_or_default();
     let clause: Vec<&str> = clause.iter().copied().filter(|token| *token != "not").collect();

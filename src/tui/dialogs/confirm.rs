@@ -55,7 +55,8 @@ impl Dialog for Confirm {
 }
 
 fn draw(screen: &mut Screen, confirm: &Confirm, over: Rect) {
-    let (theme, width) = (screen.theme, usize::from(over.width).min(72));
+    let theme = screen.theme;
+    let width = usize::from(over.width).min(72);
     let lines = wrapped(&confirm.text, width - 4, theme.text());
     let inner = screen.dialog(over, width, lines.len() + 4, confirm.title, "");
     screen.lines(inner, &lines);

@@ -17,7 +17,9 @@ use crate::words::{local_time, review_in_words};
 pub type Text = (String, String, Vec<Line<'static>>);
 
 pub fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> Text {
-    let (theme, entry, run) = (cx.theme, &closure.entry, &closure.run);
+    let theme = cx.theme;
+    let entry = &closure.entry;
+    let run = &closure.run;
     let rows = [
         (
             "closed",

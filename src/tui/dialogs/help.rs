@@ -24,7 +24,10 @@ pub fn lines(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
 }
 
 fn legend(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-    let (theme, real, benign, closed) = (cx.theme, cx.terms.real, cx.terms.benign, &cx.evaluation.words.closed);
+    let theme = cx.theme;
+    let real = cx.terms.real;
+    let benign = cx.terms.benign;
+    let closed = &cx.evaluation.words.closed;
     let opening = format!(
         "The bar and the floor decide what is {closed} without a person. Moving them only previews. \
          {} gives a tour, and {} finds any action by name.",
@@ -53,7 +56,8 @@ fn legend(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
 
 /// Down one column and then the next, so that related keys stay together.
 fn keys(cx: &DrawContext, scope: Scope, width: usize) -> Vec<Line<'static>> {
-    let (theme, across) = (cx.theme, (width / COLUMN).max(1));
+    let theme = cx.theme;
+    let across = (width / COLUMN).max(1);
     let cells: Vec<[Span; 2]> = cx
         .keymap
         .in_scope(scope)

@@ -12,7 +12,8 @@ pub fn paste(input: &mut Input, text: &str) {
 
 /// Scrolled to keep the cursor in view.
 pub fn draw(screen: &mut Screen, input: &Input, area: Rect, style: ratatui::style::Style) {
-    let (theme, room) = (screen.theme, usize::from(area.width).saturating_sub(3).max(1));
+    let theme = screen.theme;
+    let room = usize::from(area.width).saturating_sub(3).max(1);
     let scroll = input.visual_scroll(room);
     let mut skipped = 0;
     let shown = input.value().chars().skip_while(|&letter| {

@@ -54,7 +54,8 @@ impl Dialog for NewException {
     }
 
     fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
-        let (evaluation, then) = (cx.state.evaluation(), self.exception.then);
+        let evaluation = cx.state.evaluation();
+        let then = self.exception.then;
         let choices = self.choices(evaluation);
         self.exception.then = match (action, then) {
             (Action::Back | Action::Quit, _) => return Flow::Close,
@@ -82,17 +83,20 @@ impl Dialog for NewException {
     }
 
     fn refresh(&mut self, cx: &mut Context) -> Flow {
-        let (state, exception) = (cx.state, &self.exception);
+        let state = cx.state;
+        let exception = &self.exception;
         cx.derive(&mut self.preview, Topic::Setting, exception.then, || {
-            let (evaluation, list, exception) =
-                (state.evaluation().clone(), state.exceptions().clone(), exception.clone());
+            let evaluation = state.evaluation().clone();
+            let list = state.exceptions().clone();
+            let exception = exception.clone();
             move || preview(evaluation, &list, exception)
         });
         Flow::Stay
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
-        let (theme, now) = (cx.theme, cx.evaluation.index.counts(cx.setting()));
+        let theme = cx.theme;
+        let now = cx.evaluation.index.counts(cx.setting());
         let cells =
             [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared, Outcome::Escalated, Outcome::Closed];
         let cells = &cells[if now.labelled() > 0 { 0 } else { 4 }..if now.unlabelled() > 0 { 6 } else { 4 }];
@@ -121,7 +125,8 @@ impl Dialog for NewException {
                 own_bar::draw(screen, cx, track.intersection(inner), own);
             }
         }
-        let (top, preview) = (choices.len() + 2, self.preview.latest());
+        let top = choices.len() + 2;
+        let preview = self.preview.latest();
         screen.pen(inner, top).at(24).right("now", 11, theme.quiet()).right("with it", 11, theme.quiet());
         for (line, &cell) in (top + 1..).zip(cells) {
             let mut pen = screen.pen(inner, line);

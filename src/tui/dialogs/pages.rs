@@ -59,7 +59,8 @@ impl Dialog for Page {
 }
 
 fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
-    let (most, step) = (cx.drawn.dialog_overflow, cx.drawn.dialog_page as isize);
+    let most = cx.drawn.dialog_overflow;
+    let step = cx.drawn.dialog_page as isize;
     *top = match action {
         Action::Back | Action::Quit | Action::Open | Action::Help | Action::Warnings | Action::Detail => {
             return Flow::Close;
@@ -79,7 +80,8 @@ fn draw(screen: &mut Screen, over: Rect, (width, height): (usize, usize), (title
     let overflow = lines.len().saturating_sub(inner.height.into());
     screen.lines(inner, &lines[top.min(overflow)..]);
     screen.scrollbar(inner, top.min(overflow), inner.height.into(), lines.len());
-    (screen.drawn.dialog_overflow, screen.drawn.dialog_page) = (overflow, inner.height.into());
+    screen.drawn.dialog_overflow = overflow;
+    screen.drawn.dialog_page = inner.height.into();
 }
 
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {

@@ -63,7 +63,8 @@ impl Picker {
     fn narrowed(&self) -> Vec<usize> {
         let typed = self.input.value().trim().to_lowercase();
         let rank = |(index, (name, aside)): (usize, &(String, String))| {
-            let (name, aside) = (name.trim_start_matches(['✓', ' ']).to_lowercase(), aside.to_lowercase());
+            let name = name.trim_start_matches(['✓', ' ']).to_lowercase();
+            let aside = aside.to_lowercase();
             let is_match = typed.split_whitespace().all(|word| name.contains(word) || aside.contains(word));
             is_match.then(|| (name != typed, !name.starts_with(&typed), !name.contains(&typed), index))
         };
@@ -115,11 +116,13 @@ impl Dialog for Picker {
 }
 
 fn draw(screen: &mut Screen, picker: &Picker, over: Rect) {
-    let (theme, choices) = (screen.theme, picker.narrowed());
+    let theme = screen.theme;
+    let choices = picker.narrowed();
     let widest = |part: fn(&(String, String)) -> &String| {
         picker.choices.iter().map(|choice| part(choice).width()).max().unwrap_or(0)
     };
-    let (names, asides) = (widest(|choice| &choice.0) + 2, widest(|choice| &choice.1).min(32));
+    let names = widest(|choice| &choice.0) + 2;
+    let asides = widest(|choice| &choice.1).min(32);
     let inner = screen.dialog(
         over,
         (names + asides + 6).clamp(56, 120),
@@ -131,7 +134,8 @@ fn draw(screen: &mut Screen, picker: &Picker, over: Rect) {
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let window = picker.cursor.window(choices.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {
-        let ((name, aside), room) = (&picker.choices[choices[index]], usize::from(body.width).saturating_sub(2));
+        let (name, aside) = &picker.choices[choices[index]];
+        let room = usize::from(body.width).saturating_sub(2);
         let mut pen = screen.pen(body, line);
         pen.row_button(Action::Click(index)).at(2).left(
             name,

@@ -44,7 +44,9 @@ impl Prompt {
         offer: &str,
         on_answer: impl Fn(&str, &mut Context) -> Result<()> + 'static,
     ) -> Prompt {
-        let (help, input, on_answer) = (help.to_owned(), Input::new(offer.to_owned()), Box::new(on_answer));
+        let help = help.to_owned();
+        let input = Input::new(offer.to_owned());
+        let on_answer = Box::new(on_answer);
         Prompt {
             title,
             help,
@@ -74,7 +76,9 @@ impl Prompt {
     }
 
     fn replace(&mut self, text: String) {
-        (self.input, self.is_offer, self.error) = (Input::new(text), false, None);
+        self.input = Input::new(text);
+        self.is_offer = false;
+        self.error = None;
     }
 
     fn recall(&mut self, steps: isize, cx: &Context) {
@@ -82,7 +86,8 @@ impl Prompt {
         let (back, typed) = self.recalled.take().unwrap_or_else(|| (0, self.input.value().to_owned()));
         let back = back.saturating_add_signed(-steps).min(earlier.len());
         self.replace(earlier.get(earlier.len() - back).unwrap_or(&typed).clone());
-        (self.recalled, self.chosen) = (Some((back, typed)), None);
+        self.recalled = Some((back, typed));
+        self.chosen = None;
     }
 
     fn next_completion(&mut self, way: Way, cx: &Context) {

@@ -78,7 +78,8 @@ impl Tour {
 
     fn play(&mut self, index: usize, cx: &mut Context) {
         let evaluation = cx.state.evaluation();
-        let (counts, scale) = (&evaluation.index, &evaluation.queue.scale);
+        let counts = &evaluation.index;
+        let scale = &evaluation.queue.scale;
         let floor = Floor::default_on(scale);
         // The strictest bar that still closes a real item when no floor stands in its way.
         let mut strict_first = bar_stops(evaluation, GLIDE_STOPS);
@@ -99,7 +100,9 @@ impl Tour {
             Scene::FloorCosts => (best, Floor::all(scale)[floor.position(scale.len()).saturating_sub(2)], None),
             Scene::Certified => (best, floor, None),
         };
-        (self.scene, self.goal, self.due) = (index, Setting { bar, floor }, Some(Instant::now()));
+        self.scene = index;
+        self.goal = Setting { bar, floor };
+        self.due = Some(Instant::now());
         let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.1.sort.clone() };
         let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar | Scene::Backlog);
         cx.ui.layout.posture = Some(if is_reading { Posture::Working } else { Posture::Tuning });
@@ -119,7 +122,9 @@ impl Tour {
         if self.due.is_none_or(|due| due > now) {
             return;
         }
-        let (evaluation, here, goal) = (cx.state.evaluation(), cx.state.setting(), self.goal);
+        let evaluation = cx.state.evaluation();
+        let here = cx.state.setting();
+        let goal = self.goal;
         let toward = |from: usize, to: usize| from.saturating_add_signed(to.cmp(&from) as isize);
         let (next, pace) = if here.bar != goal.bar {
             let mut stops = bar_stops(evaluation, GLIDE_STOPS);
@@ -214,11 +219,15 @@ fn scenes(state: &TriageState) -> Vec<Scene> {
 }
 
 fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
-    let (evaluation, terms, words) = (cx.evaluation, cx.terms, &cx.evaluation.words);
+    let evaluation = cx.evaluation;
+    let terms = cx.terms;
+    let words = &cx.evaluation.words;
     let figures = evaluation.index.figures(tour.goal, &evaluation.goals);
     let certificate = evaluation.certificate_at(tour.goal);
-    let (bar, floor) = (tour.goal.bar, tour.goal.floor.name(&evaluation.queue.scale));
-    let (saved, missed) = (hours(figures.minutes_saved), counted(figures.incidents.missed, terms.incident));
+    let bar = tour.goal.bar;
+    let floor = tour.goal.floor.name(&evaluation.queue.scale);
+    let saved = hours(figures.minutes_saved);
+    let missed = counted(figures.incidents.missed, terms.incident);
     let per_day = |load: &Load| load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)));
     let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
     match tour.scenes[tour.scene] {

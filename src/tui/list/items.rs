@@ -50,7 +50,8 @@ impl Sizes {
 
     /// Padded so that a column of them lines up on the decimal point.
     pub fn aligned(&self, score: f64) -> String {
-        let (text, (before, after)) = (value(score), self.score);
+        let text = value(score);
+        let (before, after) = self.score;
         let (whole, fraction) = at_point(&text);
         format!("{whole:>before$}{fraction:<after$}")
     }
@@ -101,8 +102,9 @@ impl Items {
         if std::mem::replace(&mut self.asked, asked.clone()) == asked || asked.1.is_empty() {
             return None;
         }
-        let (rows, analysis, telling) =
-            (asked.1, state.evaluation().analysis.clone(), state.evaluation().telling_fields().all());
+        let rows = asked.1;
+        let analysis = state.evaluation().analysis.clone();
+        let telling = state.evaluation().telling_fields().all();
         Some(self.inbox.job("items", Lane::Newest, revision, move || {
             let records = analysis.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
             let item = |(row, record)| {

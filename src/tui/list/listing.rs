@@ -111,7 +111,8 @@ fn remembered<K: PartialEq + Clone, V>(
 
 /// Writes every row and moves on past the kept ones, since a branch here would be mispredicted half the time.
 fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
-    let (mut rows, mut len) = (vec![0; kept.iter().filter(|&&kept| kept).count() + 1], 0);
+    let mut rows = vec![0; kept.iter().filter(|&&kept| kept).count() + 1];
+    let mut len = 0;
     for &row in order {
         rows[len] = row;
         len += usize::from(kept[row as usize]);
@@ -163,7 +164,8 @@ impl Inputs {
     }
 
     pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
-        let (evaluation, query) = (&self.evaluation, &self.query);
+        let evaluation = &self.evaluation;
+        let query = &self.query;
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
         if cache.revision != self.revision {
             *cache = Cache { revision: self.revision, ..Cache::default() };
@@ -188,7 +190,8 @@ impl Inputs {
     /// What deserves a look comes first: high scores, severe levels, low confidences, late times.
     fn order(&self) -> Result<Vec<u32>> {
         let Evaluation { analysis: Analysis { queue, cut, .. }, setting, .. } = &self.evaluation;
-        let (decider, len) = (self.evaluation.decider(), queue.len());
+        let decider = self.evaluation.decider();
+        let len = queue.len();
         let sign = if self.query.reversed { -1.0 } else { 1.0 };
         let score_sign = if *cut == Cut::InvertedScore { sign } else { -sign };
         let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
@@ -214,7 +217,8 @@ impl Inputs {
 
     /// For each row, whether it is listed. `None` when all are.
     fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
-        let (evaluation, query) = (&self.evaluation, &self.query);
+        let evaluation = &self.evaluation;
+        let query = &self.query;
         if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
             return Ok(None);
         }
@@ -233,8 +237,9 @@ impl Inputs {
             .as_ref()
             .map(|slice| remembered(&mut cache.slice_keys, &slice.field, || evaluation.keys(&slice.field)));
         let slice = keys.transpose()?.zip(query.slice.as_ref());
-        let (decider, setting, pinned) =
-            (evaluation.decider(), evaluation.setting, self.pinned.filter(|_| query.changed));
+        let decider = evaluation.decider();
+        let setting = evaluation.setting;
+        let pinned = self.pinned.filter(|_| query.changed);
         let is_listed = |row: usize| {
             masks.iter().all(|mask| mask[row])
                 && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
@@ -267,8 +272,11 @@ impl Inputs {
     fn fold(&self, listing: &mut Listing, keys: Arc<FieldColumn>) {
         let FieldColumn::Texts { codes, texts } = &*keys else { return };
         let blanks_fold = self.evaluation.queue.roles.get(&Role::Group) != self.query.fold.as_ref();
-        let (decider, reviewed) = (self.evaluation.decider(), foldhash::HashSet::from_iter(self.judged()));
-        let (mut rows, mut summaries, mut entry_of) = (Vec::new(), Vec::new(), vec![None; texts.len()]);
+        let decider = self.evaluation.decider();
+        let reviewed = foldhash::HashSet::from_iter(self.judged());
+        let mut rows = Vec::new();
+        let mut summaries = Vec::new();
+        let mut entry_of = vec![None; texts.len()];
         for &row in listing.matching.iter() {
             let code = codes[row as usize] as usize;
             let entry = entry_of[code].filter(|_| blanks_fold || !texts[code].is_empty()).unwrap_or_else(|| {
@@ -282,7 +290,7 @@ impl Inputs {
             summaries[entry].missed +=
                 u32::from(decider.outcome(row as usize, self.evaluation.setting) == Outcome::Missed);
         }
-        (listing.rows, listing.folds) =
-            (Arc::new(rows), Some(Folds { keys, blanks_fold, summaries: summaries.into() }));
+        listing.rows = Arc::new(rows);
+        listing.folds = Some(Folds { keys, blanks_fold, summaries: summaries.into() });
     }
 }

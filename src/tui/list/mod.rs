@@ -201,9 +201,11 @@ impl ItemList {
 
     /// Lists again when the query or what it depends on has changed, with the cursor staying on its item.
     pub fn refresh(&mut self, state: &TriageState, jobs: &mut Vec<Job>) -> Result<()> {
-        let (query, cache) = (&self.query, &self.cache);
+        let query = &self.query;
+        let cache = &self.cache;
         jobs.extend(self.next_listing.request(state, query.depends_on(), query.clone(), || {
-            let (inputs, cache) = (listing::Inputs::of(query, state), cache.clone());
+            let inputs = listing::Inputs::of(query, state);
+            let cache = cache.clone();
             move || inputs.list(&cache)
         }));
         let listing = self.next_listing.receive(state)?.then(|| self.next_listing.get().cloned()).flatten();
@@ -234,7 +236,8 @@ impl ItemList {
 
     /// At once, and not through a job: the next key must find the very item that the state has on offer.
     fn follow_served(&mut self, state: &TriageState) {
-        let (serving, is_same_list) = (state.serving(), self.listing.query == self.query);
+        let serving = state.serving();
+        let is_same_list = self.listing.query == self.query;
         if is_same_list && Arc::ptr_eq(&self.listing.rows, serving.rows()) {
             return;
         }
@@ -247,7 +250,8 @@ impl ItemList {
     }
 
     fn put_cursor_on(&mut self, row: Option<u32>) {
-        let (rows, Cursor { at, top }) = (&self.listing.rows, self.cursor);
+        let rows = &self.listing.rows;
+        let Cursor { at, top } = self.cursor;
         self.cursor = match row.and_then(|row| rows.iter().position(|&other| other == row)) {
             Some(found) => Cursor { at: found, top: found.saturating_sub(at.saturating_sub(top)) },
             None => Cursor { at: at.min(rows.len().saturating_sub(1)), top },
@@ -256,11 +260,13 @@ impl ItemList {
 
     /// After a frame. Asks for the text of the rows on screen, and then of a page on either side.
     pub fn shown(&mut self, top: usize, page: usize, state: &TriageState) -> Option<Job> {
-        (self.cursor.top, self.page) = (top, page.max(1));
+        self.cursor.top = top;
+        self.page = page.max(1);
         let rows = |from: usize, to: usize| {
             &self.listing.rows[from.min(self.listing.rows.len())..to.min(self.listing.rows.len())]
         };
-        let (visible, near) = (rows(top, top + self.page), rows(top.saturating_sub(page), top + 2 * self.page));
+        let visible = rows(top, top + self.page);
+        let near = rows(top.saturating_sub(page), top + 2 * self.page);
         self.items.fetch(visible, near, state)
     }
 }

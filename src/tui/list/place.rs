@@ -24,7 +24,8 @@ struct Place {
 
 pub fn describe(query: &Query) -> String {
     let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = query.clone();
-    let (cell, filter) = (cell.map(|cell| cell.name().to_owned()), filter.map(|filter| filter.text().to_owned()));
+    let cell = cell.map(|cell| cell.name().to_owned());
+    let filter = filter.map(|filter| filter.text().to_owned());
     let search = search.map(|search| search.text().to_owned());
     serde_json::json!(Place { sort, reversed, unreviewed, cell, filter, search, fold }).to_string()
 }

@@ -25,7 +25,8 @@ pub enum Sort {
 impl Sort {
     /// The first is the default: the order that items are served in, or else the number that the bar cuts.
     pub fn offered(state: &TriageState) -> Vec<Sort> {
-        let (queue, blind) = (&state.evaluation().queue, !state.may_show(Content::Conclusions));
+        let queue = &state.evaluation().queue;
+        let blind = !state.may_show(Content::Conclusions);
         let sorts = [
             (Sort::Served, state.serving().served().is_some()),
             (Sort::Score, queue.score.is_some() && !blind),

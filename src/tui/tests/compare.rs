@@ -51,7 +51,8 @@ fn the_slider_sets_one_bar_for_all_and_disagreements_show_each_reason() {
 #[test]
 fn a_file_that_cannot_be_compared_leaves_the_queue_as_it_was() {
     let mut driver = Driver::csv(&answers(0..20, "routine"));
-    let (other, before) = (driver.folder.path().join("other.csv"), driver.cells());
+    let other = driver.folder.path().join("other.csv");
+    let before = driver.cells();
     std::fs::write(&other, "id,verdict\nstranger,close\n").unwrap();
     assert_eq!(
         driver.keys(&format!("={}\n", other.display())).resize(200, 30).shows("no item in common").cells(),

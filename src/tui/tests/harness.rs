@@ -75,7 +75,8 @@ impl Driver {
         self.app.draw(&mut buffer);
         self.jobs.extend(self.app.take_jobs().into_iter().filter(|job| job.name != "watch"));
         let line = |y: u16| {
-            let (mut text, mut x) = (String::new(), 0);
+            let mut text = String::new();
+            let mut x = 0;
             while x < self.size.0 {
                 text += buffer[(x, y)].symbol();
                 x += buffer[(x, y)].symbol().width().max(1) as u16;

@@ -9,9 +9,11 @@ use crate::terminal::Message;
 
 /// A month of alerts with no score. The rule decides most, the site a little, and `queue` is filled in after triage.
 fn alerts(truth: &str) -> String {
-    let (mut random, mut text) = (fastrand::Rng::with_seed(1), format!("id,time,rule,site,queue,{truth}\n"));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = format!("id,time,rule,site,queue,{truth}\n");
     for row in 0..900 {
-        let (rule, site) = (random.usize(..4), random.u8(..2));
+        let rule = random.usize(..4);
+        let site = random.u8(..2);
         let real = random.f64() < [0.9, 0.3, 0.0, 0.0][rule] * if site == 0 { 1.0 } else { 0.5 };
         let (queue, grade) = if real { ("response", "TruePositive") } else { ("archive", "FalsePositive") };
         writeln!(text, "a{row},2026-03-{:02}T09:00:00Z,rule {rule},site {site},{queue},{grade}", 1 + row / 30).unwrap();

@@ -30,7 +30,8 @@ fn random_event(random: &mut Rng, driver: &mut Driver) -> Event {
             Event::Resize(driver.size.0, driver.size.1)
         }
         1..7 => {
-            let (column, row) = (random.u16(..driver.size.0 + 3), random.u16(..driver.size.1 + 3));
+            let column = random.u16(..driver.size.0 + 3);
+            let row = random.u16(..driver.size.1 + 3);
             Event::Mouse(MouseEvent {
                 kind: KINDS[random.usize(..KINDS.len())],
                 column,

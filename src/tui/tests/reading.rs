@@ -52,7 +52,8 @@ fn a_search_finds_words_phrases_patterns_and_notes_and_marks_them() {
     let mut driver = Driver::csv(TICKETS);
     assert_eq!(driver.keys("/out upload\n").listed(), [0, 2]);
     assert_eq!(driver.keys("/\"times out\"\n").listed(), [2]);
-    let (marked, plain) = (driver.find("times out."), driver.find("photo"));
+    let marked = driver.find("times out.");
+    let plain = driver.find("photo");
     assert_eq!([marked, plain].map(|at| driver.buffer[at].modifier.contains(Modifier::REVERSED)), [true, false]);
     assert_eq!(driver.keys("nseen by legal\n//an+ual|minute/\n").listed(), [3, 1]);
     assert_eq!(driver.keys("/legal login\n").listed(), [2]);

@@ -70,7 +70,8 @@ fn a_backlog_is_read_from_no_labels_to_safe_to_stop_and_recorded() {
 fn the_item_being_read_stays_while_the_rest_are_ordered_again_and_quick_keys_never_wait() {
     let mut driver = papers();
     read_papers(likeliest(&mut driver).keys("\n"), 4);
-    let (before, line) = (driver.listed(), driver.find("▸"));
+    let before = driver.listed();
+    let line = driver.find("▸");
     for key in ['b', 'r', 'b'] {
         driver.app.handle(Message::Input(Event::Key(KeyCode::Char(key).into())));
     }

@@ -21,7 +21,8 @@ f,2026-03-02T11:00:00Z,Upload,mail,low,close,0.92,
 #[test]
 fn a_drag_holds_wherever_the_pointer_goes_and_esc_cancels_it() {
     let mut driver = Driver::csv(QUEUE);
-    let (before, handle) = (driver.cells(), driver.find("●"));
+    let before = driver.cells();
+    let handle = driver.find("●");
     driver.mouse(Down, handle).mouse(Drag, (0, 20));
     assert_eq!(driver.cells(), [2, 0, 2, 1]);
     assert_eq!(driver.keys("\x1B").mouse(Drag, (1, 20)).mouse(Up, (1, 20)).cells(), before);

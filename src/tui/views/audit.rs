@@ -85,8 +85,9 @@ impl Audit {
 
     fn export(&self, cx: &mut Context) -> Result<()> {
         cx.state.ensure_may_show(Content::Conclusions)?;
-        let (log, search, is_reviews) =
-            (cx.state.reviews().log()?, self.typed_search(), self.list == AuditList::Reviews);
+        let log = cx.state.reviews().log()?;
+        let search = self.typed_search();
+        let is_reviews = self.list == AuditList::Reviews;
         let kind = if is_reviews { OutputKind::Reviews } else { OutputKind::Closures };
         let writer = FileWriter::new(kind, move |output| {
             let path = output.path();
@@ -102,10 +103,12 @@ impl Audit {
 }
 
 fn find_reviews(review_log: &mut ReviewLog, search: &str) -> Result<Found> {
-    let (mut found, search) = (Found::default(), search.to_lowercase());
+    let mut found = Found::default();
+    let search = search.to_lowercase();
     let Some((store, _)) = review_log.read_store()? else { return Ok(found) };
     store.each_review(|decision, subject| {
-        let (who, what) = (decision.stamp.who.clone(), decision.action.name().to_owned());
+        let who = decision.stamp.who.clone();
+        let what = decision.action.name().to_owned();
         let cells =
             [who, what, subject.id, subject.title.unwrap_or_default(), decision.note.clone().unwrap_or_default()];
         if cells.iter().any(|cell| cell.to_lowercase().contains(&search)) {
@@ -120,7 +123,8 @@ fn find_reviews(review_log: &mut ReviewLog, search: &str) -> Result<Found> {
 
 impl View for Audit {
     fn update(&mut self, action: Action, cx: &mut Context) -> bool {
-        let (len, page) = (self.len(), cx.drawn.page);
+        let len = self.len();
+        let page = cx.drawn.page;
         match (action, self.current()) {
             (Action::Move(motion), _) => self.cursor.go(motion, len, page),
             (Action::Click(index), _) if index != self.cursor.at => self.cursor.go(Motion::To(index), len, page),
@@ -151,11 +155,14 @@ impl View for Audit {
     }
 
     fn reply(&mut self, _: Action, search: String, _: &mut Context) {
-        (self.search, self.cursor) = (search, Cursor::default());
+        self.search = search;
+        self.cursor = Cursor::default();
     }
 
     fn refresh(&mut self, cx: &mut Context) {
-        let (state, list, search) = (cx.state, self.list, self.typed_search());
+        let state = cx.state;
+        let list = self.list;
+        let search = self.typed_search();
         let Ok(log) = state.reviews().log() else { return };
         cx.derive(&mut self.found, Topic::Store, (list, search.clone()), || {
             let evaluation = state.evaluation().clone();
@@ -287,7 +294,8 @@ fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
     }
     screen.highlight(body, audit.cursor.at - window.start.min(audit.cursor.at));
     screen.scrollbar(body, window.start, body.height.into(), audit.len());
-    (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+    screen.drawn.top = window.start;
+    screen.drawn.page = body.height.into();
 }
 
 fn nothing_found(cx: &DrawContext, audit: &Audit) -> String {

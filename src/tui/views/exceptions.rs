@@ -38,8 +38,8 @@ pub struct ExceptionsView {
 
 impl Default for ExceptionsView {
     fn default() -> ExceptionsView {
-        let (figures, suggestions) =
-            (Derived::new("exceptions", Lane::Newest), Derived::new("suggestions", Lane::Newest));
+        let figures = Derived::new("exceptions", Lane::Newest);
+        let suggestions = Derived::new("suggestions", Lane::Newest);
         ExceptionsView { cursor: Cursor::default(), figures, suggestions, asked: 0, is_searching: false }
     }
 }
@@ -57,10 +57,8 @@ impl ExceptionsView {
             (Action::RemoveException, _) => cx
                 .open(Confirm::new("Remove", removal(place, cx), move |cx| change(ExceptionChange::Remove(place), cx))),
             (Action::Note, _) => {
-                let (help, why) = (
-                    "It is shown with each item that the exception decides.",
-                    exception.why.clone().unwrap_or_default(),
-                );
+                let help = "It is shown with each item that the exception decides.";
+                let why = exception.why.clone().unwrap_or_default();
                 cx.open(Prompt::editing("Why", help, &why, move |text, cx| {
                     change(ExceptionChange::SetWhy(place, text.to_owned()), cx);
                     Ok(())
@@ -113,7 +111,8 @@ fn present(found: &Suggestions, cx: &mut Context) {
     } else {
         let new: Vec<Exception> =
             list.into_iter().filter(|each| cx.state.exceptions().iter().all(|known| known.when != each.when)).collect();
-        let (how_many, key) = (counted(new.len() as u64, "new suggestion"), cx.key(Action::SwitchException));
+        let how_many = counted(new.len() as u64, "new suggestion");
+        let key = cx.key(Action::SwitchException);
         cx.tell(&format!("{how_many}; {key} switches one on. {}", exceptions::basis(found)));
         change(ExceptionChange::Add(new), cx);
     }
@@ -162,7 +161,8 @@ impl View for ExceptionsView {
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        let (theme, list) = (cx.theme, cx.state.exceptions());
+        let theme = cx.theme;
+        let list = cx.state.exceptions();
         let in_force = list.iter().filter(|each| each.is_in_force(cx.evaluation.exceptions.today)).count();
         let subtitle = match () {
             () if self.is_searching => "looking for suggestions…".to_owned(),
@@ -191,7 +191,8 @@ impl View for ExceptionsView {
             usize::from(inner.width).saturating_sub(if inner.width < 100 { 32 } else { 46 }).min(longest).max(12);
         let window = self.cursor.window(list.len(), body.height.into());
         for (line, index) in window.clone().enumerate() {
-            let (exception, mut pen) = (&list[index], screen.pen(body, line));
+            let exception = &list[index];
+            let mut pen = screen.pen(body, line);
             let style =
                 if exception.is_in_force(cx.evaluation.exceptions.today) { theme.text() } else { theme.quiet() };
             pen.row_button(Action::Click(index)).put(if exception.is_off { "[ ] " } else { "[x] " }, theme.accent());
@@ -215,7 +216,8 @@ impl View for ExceptionsView {
             }
         }
         screen.scrollbar(body, window.start, body.height.into(), list.len());
-        (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+        screen.drawn.top = window.start;
+        screen.drawn.page = body.height.into();
 
         let width = usize::from(detail.width);
         screen.pen(detail, 0).put(&"─".repeat(width), theme.border());

@@ -111,7 +111,8 @@ impl View for LearnedView {
                 screen.lines(inner, &value_lines(term, inner.height.into(), inner.width.into(), cx.theme));
             }
             Some(Entry::LeftOut(left)) => {
-                let (inner, key) = (screen.panel(right, &left.field, "left out"), cx.key(Action::SwitchField));
+                let inner = screen.panel(right, &left.field, "left out");
+                let key = cx.key(Action::SwitchField);
                 let remedy = if left.is_final() { String::new() } else { format!(" Press {key} to switch it on.") };
                 screen.message(inner, &format!("{}.{remedy}", capitalised(&left.why)));
             }
@@ -152,7 +153,8 @@ fn summary(cx: &DrawContext, learned: &Learned, width: usize) -> Vec<Line<'stati
 }
 
 fn fields(screen: &mut Screen, cx: &DrawContext, learned: &Learned, entries: &[Entry], cursor: Cursor, area: Rect) {
-    let (theme, inner) = (cx.theme, screen.panel(area, "Fields", "points on an average item"));
+    let theme = cx.theme;
+    let inner = screen.panel(area, "Fields", "points on an average item");
     let name_width = (usize::from(inner.width) * 9 / 20).min(34);
     let meter_width = usize::from(inner.width).saturating_sub(name_width + 16).min(24);
     let most = learned.terms.iter().map(|term| term.worth).fold(f64::MIN_POSITIVE, f64::max);
@@ -214,7 +216,8 @@ fn value_lines(term: &Term, most: usize, width: usize, theme: Theme) -> Vec<Line
     if values.len() <= most {
         return values.iter().map(line).collect();
     }
-    let (first, last) = (most / 2, most.saturating_sub(most / 2 + 1));
+    let first = most / 2;
+    let last = most.saturating_sub(most / 2 + 1);
     let gap = Line::styled(format!("… {} more", count((values.len() - first - last) as u64)), theme.quiet());
     values[..first].iter().map(line).chain([gap]).chain(values[values.len() - last..].iter().map(line)).collect()
 }

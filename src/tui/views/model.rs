@@ -60,7 +60,8 @@ impl ModelView {
     }
 
     fn step_tier(&mut self, way: Way, cx: &mut Context) {
-        let (row, mood) = (self.cursor.at / Mood::ALL.len(), Mood::ALL[self.cursor.at % Mood::ALL.len()]);
+        let row = self.cursor.at / Mood::ALL.len();
+        let mood = Mood::ALL[self.cursor.at % Mood::ALL.len()];
         let (Some((_, Some(grid))), Some(model), Some(card)) =
             (self.measured.get_mut(), &cx.state.evaluation().model, cx.state.model().card().cloned())
         else {
@@ -125,7 +126,8 @@ impl View for ModelView {
         // While a slider is held, the cores are better spent on rescoring.
         let Some(model) = evaluation.model.as_ref().filter(|_| !cx.is_dragging) else { return };
         cx.derive(&mut self.measured, Topic::Reviews, model.card.name.clone(), || {
-            let (model, queue) = (model.clone(), evaluation.queue.clone());
+            let model = model.clone();
+            let queue = evaluation.queue.clone();
             move || Ok((signals::measure(&model, &queue), Grid::of(&model, &queue)))
         });
     }
@@ -171,7 +173,8 @@ fn draw(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
 }
 
 fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
-    let (model, theme) = (cx.state.model(), cx.theme);
+    let model = cx.state.model();
+    let theme = cx.theme;
     let Some(card) = model.card() else {
         let inner = screen.panel(area, "Model", "none");
         let offer = format!(
@@ -209,7 +212,8 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
     let selected = view.cursor.at.checked_sub(view.cells());
     let top = (selected.unwrap_or(0) + 1).saturating_sub(body.height.into());
     for (index, knob) in model.knobs().iter().enumerate().skip(top).take(body.height.into()) {
-        let (now, mut pen) = (model.value_of(knob), screen.pen(body, index - top));
+        let now = model.value_of(knob);
+        let mut pen = screen.pen(body, index - top);
         pen.row_button(Action::SetKnob(index, now));
         pen.left(
             &knob.label.replace('_', " "),
@@ -229,7 +233,9 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
 }
 
 fn slider(pen: &mut Pen, cx: &DrawContext, index: usize, knob: &Knob, width: usize) {
-    let (now, theme, from) = (cx.state.model().value_of(knob), cx.theme, pen.column());
+    let now = cx.state.model().value_of(knob);
+    let theme = cx.theme;
+    let from = pen.column();
     let column_of = |value: f64| ((value - knob.low) / (knob.high - knob.low) * (width - 1) as f64).round() as usize;
     let value_at = |column: usize| match column {
         _ if column == column_of(now) => now,
@@ -274,7 +280,8 @@ fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) 
 
 fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Grid, area: Rect) {
     const LABEL: usize = 16;
-    let (theme, inner) = (cx.theme, screen.panel(area, "Priority matrix", "the tier is a look-up"));
+    let theme = cx.theme;
+    let inner = screen.panel(area, "Priority matrix", "the tier is a look-up");
     let width = (usize::from(inner.width).saturating_sub(LABEL) / 2).min(24);
     let mut header = screen.pen(inner, 0);
     header.left(&cx.evaluation.words.score, LABEL, theme.quiet());
@@ -283,7 +290,8 @@ fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Gr
         let mut pen = screen.pen(inner, line + 1);
         pen.left(&format!("{} from {}", row.band, row.from), LABEL, theme.text());
         for (column, cell) in row.cells.iter().enumerate() {
-            let (index, from) = (line * row.cells.len() + column, pen.column());
+            let index = line * row.cells.len() + column;
+            let from = pen.column();
             let style = theme.severity(Tier::ALL.len() - 1 - cell.tier as usize);
             let is_chosen = index == view.cursor.at;
             let text =

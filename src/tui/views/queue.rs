@@ -164,7 +164,8 @@ impl View for QueueView {
             (Action::NextSort, "sort"),
             (Action::ChooseColumns, "columns"),
         ]);
-        let (reviewing, note) = (footer::reviewing(cx), hints(&[(Action::Note, "note"), (Action::Tag, "tag")]));
+        let reviewing = footer::reviewing(cx);
+        let note = hints(&[(Action::Note, "note"), (Action::Tag, "tag")]);
         if self.is_open {
             let moving = vec![hint(Action::Back, "back"), footer::sideways("item")];
             return [

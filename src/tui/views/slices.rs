@@ -99,7 +99,8 @@ impl View for Slices {
     fn reply(&mut self, about: Action, field: String, _: &mut Context) {
         let earlier = self.field.take().filter(|_| about == Action::CrossField);
         let field = earlier.map_or(field.clone(), |earlier| format!("{earlier}, {field}"));
-        (self.field, self.cursor) = (Some(field), Cursor::default());
+        self.field = Some(field);
+        self.cursor = Cursor::default();
     }
 
     fn notice(&mut self, event: &Event, _: &mut Context) {
@@ -112,10 +113,9 @@ impl View for Slices {
         let state = cx.state;
         self.field = self.field.take().or_else(|| field_choices(state).into_iter().next());
         let Some(field) = self.field.clone().filter(|_| state.may_show(Content::Conclusions)) else { return };
-        let (sort, revision) = (
-            self.sort,
-            state.revision(if field.split(", ").any(|name| name == "truth") { Topic::Reviews } else { Topic::Scores }),
-        );
+        let sort = self.sort;
+        let revision =
+            state.revision(if field.split(", ").any(|name| name == "truth") { Topic::Reviews } else { Topic::Scores });
         let is_same_field = self.counted.key().is_some_and(|(known, _)| *known == field);
         let keys = self.counted.get().map(|counted| counted.keys.clone());
         let keys = keys.filter(|(read_at, _)| is_same_field && *read_at == revision).map(|(_, keys)| keys);
@@ -236,5 +236,6 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
         }
     }
     screen.scrollbar(body, window.start, body.height.into(), rows.len());
-    (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+    screen.drawn.top = window.start;
+    screen.drawn.page = body.height.into();
 }

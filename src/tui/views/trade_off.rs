@@ -51,7 +51,8 @@ impl TradeOff {
     }
 
     fn answer(&self, cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-        let (evaluation, theme) = (cx.evaluation, cx.theme);
+        let evaluation = cx.evaluation;
+        let theme = cx.theme;
         let (text, style) = match self.best_here(evaluation) {
             None if self.best.get().is_none() => (String::new(), theme.text()),
             None if evaluation.certifies(evaluation.setting) => {
@@ -120,7 +121,9 @@ impl TradeOff {
     }
 
     fn draw_floors(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        let (evaluation, theme, scale) = (cx.evaluation, cx.theme, &cx.evaluation.queue.scale);
+        let evaluation = cx.evaluation;
+        let theme = cx.theme;
+        let scale = &cx.evaluation.queue.scale;
         let inner = screen.panel(area, "Would another floor save more?", "each at its best bar");
         let best = |&(floor, bar): &(Floor, Option<Bar>)| Some(evaluation.stop(Setting { bar: bar?, floor }));
         let stops: Vec<Option<Stop>> = self.best_bars().iter().map(best).collect();
@@ -140,7 +143,8 @@ impl TradeOff {
         let inner = Rect { y: inner.y + first, height: inner.height.saturating_sub(first), ..inner };
         let top = (cx.setting().floor.position(scale.len()) + 1).saturating_sub(inner.height.into());
         for (line, ((floor, _), stop)) in self.best_bars().iter().zip(&stops).skip(top).enumerate() {
-            let (is_here, mut pen) = (*floor == cx.setting().floor, screen.pen(inner, line));
+            let is_here = *floor == cx.setting().floor;
+            let mut pen = screen.pen(inner, line);
             pen.left(floor.name(scale), label, if is_here { theme.accent().bold() } else { theme.text() });
             match stop {
                 Some(stop) => {
@@ -201,13 +205,16 @@ impl<'a> Table<'a> {
     fn new(cx: &'a DrawContext, steps: &[Stop], width: usize, label: usize) -> Table<'a> {
         let most_saved = steps.iter().map(|step| step.minutes_saved).fold(1.0, f64::max);
         let most_missed = steps.iter().map(|step| step.incidents_missed).fold(1, u64::max);
-        let (label, digits) = (label.clamp(4, 12) + 1, hours(most_saved).len().max(count(most_missed).len()).max(4));
+        let label = label.clamp(4, 12) + 1;
+        let digits = hours(most_saved).len().max(count(most_missed).len()).max(4);
         let length = width.saturating_sub(label + 2 * (digits + 3) + Table::LOAD + Table::VERDICT) / 2;
         Table { cx, label, digits, length, most_saved, most_missed }
     }
 
     fn heading(&self, pen: &mut Pen, name: &str) {
-        let (quiet, size, evaluation) = (self.cx.theme.quiet(), self.digits + 3 + self.length, self.cx.evaluation);
+        let quiet = self.cx.theme.quiet();
+        let size = self.digits + 3 + self.length;
+        let evaluation = self.cx.evaluation;
         let incidents = evaluation.index.incidents(Floor::Off, f64::INFINITY).real;
         let missed = format!("missed, of {}", counted(incidents, self.cx.terms.incident));
         let missed = if missed.width() < size { missed } else { format!("missed, of {}", count(incidents)) };

@@ -30,7 +30,9 @@ impl Default for Trust {
 impl Trust {
     /// The answer, the gauge, and each thing that was checked.
     fn paragraphs(&self, cx: &DrawContext, width: usize) -> Vec<Vec<Line<'static>>> {
-        let (evaluation, theme, gate) = (cx.evaluation, cx.theme, cx.evaluation.gate());
+        let evaluation = cx.evaluation;
+        let theme = cx.theme;
+        let gate = cx.evaluation.gate();
         let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
         let keys = checks::Remedies {
             review: format!("with {real} and {benign}"),
@@ -57,7 +59,8 @@ impl Trust {
 /// The miss rate on one scale: what was seen, how high it could be, and the target.
 fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
     const LABEL: usize = 22;
-    let (theme, certificate) = (cx.theme, &gate.certificate);
+    let theme = cx.theme;
+    let certificate = &gate.certificate;
     let labels = &certificate.labels;
     if labels.incidents == 0 || !cx.evaluation.can_close() || width < LABEL + 12 {
         return Vec::new();
@@ -66,12 +69,13 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
         Some(sample) => (None, sample.upper_bound()),
         None => (Some((labels.missed - labels.uncredited) as f64 / labels.incidents as f64), labels.upper_bound),
     };
-    let (length, full) = (width - LABEL - 1, most.max(certificate.max_miss * 1.25));
+    let length = width - LABEL - 1;
+    let full = most.max(certificate.max_miss * 1.25);
     let target = (certificate.max_miss / full * length as f64).round() as usize;
     let row = |name: &str, figure: String, share: f64, style| {
         let cells = (share / full * length as f64).ceil() as usize;
-        let (within, past) =
-            (cells.min(target), if share > certificate.max_miss { cells.saturating_sub(target).max(1) } else { 0 });
+        let within = cells.min(target);
+        let past = if share > certificate.max_miss { cells.saturating_sub(target).max(1) } else { 0 };
         Line::from(vec![
             Span::styled(format!("  {name:<13}"), theme.quiet()),
             Span::styled(format!("{figure:>6} "), theme.strong()),
@@ -120,7 +124,8 @@ impl View for Trust {
             paragraphs = vec![wrapped("The queue is still being read.", area.width.into(), cx.theme.quiet())];
         }
         paragraphs.retain(|lines| !lines.is_empty());
-        let (tight, airy) = (paragraphs.concat(), paragraphs.join(&Line::default()));
+        let tight = paragraphs.concat();
+        let airy = paragraphs.join(&Line::default());
         let plot = reliability::height(cx).min(area.height.saturating_sub(tight.len() as u16 + 3));
         let plot = if plot >= 8.min(reliability::height(cx)) { plot } else { 0 };
         let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(plot)]).areas(area);

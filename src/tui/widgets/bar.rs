@@ -13,7 +13,8 @@ use crate::text::upright;
 
 /// What the bar is called, and what it does where it stands.
 pub fn caption(cx: &DrawContext) -> (String, String) {
-    let (words, bar) = (&cx.evaluation.words, cx.setting().bar);
+    let words = &cx.evaluation.words;
+    let bar = cx.setting().bar;
     let name = match cx.evaluation.cut {
         Cut::Confidence => format!("{} bar", capitalised(&words.confidence)),
         Cut::Score | Cut::InvertedScore => format!("{} bar", capitalised(&words.score)),
@@ -44,7 +45,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let label = cx.terms.real.len().max(cx.terms.benign.len()) as u16 + 1;
     let track = Rect { x: inner.x + label, width: inner.width.saturating_sub(label), ..inner };
     let stops = bar_stops(cx.evaluation, track.width.into());
-    let (tall, spare) = (usize::from(inner.height).saturating_sub(2) / 2, usize::from(inner.height) % 2);
+    let tall = usize::from(inner.height).saturating_sub(2) / 2;
+    let spare = usize::from(inner.height) % 2;
     let handle = stop_of(cx.evaluation.cut, &stops, cx.setting().bar);
     let counts = histogram(cx, &stops);
     let labelled = cx.evaluation.index.total(Truth::Real) + cx.evaluation.index.total(Truth::Benign) > 0;
@@ -55,7 +57,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         ],
         false => vec![("all", Truth::Unlabelled, [Outcome::Noise, Outcome::Cleared], 2 * tall + spare)],
     };
-    let (cut, limit) = (cx.evaluation.cut, cx.evaluation.cut.limit(cx.setting().bar));
+    let cut = cx.evaluation.cut;
+    let limit = cx.evaluation.cut.limit(cx.setting().bar);
     for (order, (name, truth, outcomes, tall)) in series.into_iter().enumerate() {
         let peak = counts.iter().map(|column| column[truth as usize]).fold(0.0, f64::max);
         // A peak stops short of the row above it.
@@ -110,7 +113,9 @@ fn columns(cx: &DrawContext, stops: &[Bar]) -> Vec<Action> {
 
 /// The track alone: heavy where items close, with the handle and the pin.
 pub fn slider(screen: &mut Screen, cx: &DrawContext, track: Rect) {
-    let (cut, theme, stops) = (cx.evaluation.cut, cx.theme, bar_stops(cx.evaluation, track.width.into()));
+    let cut = cx.evaluation.cut;
+    let theme = cx.theme;
+    let stops = bar_stops(cx.evaluation, track.width.into());
     let handle = stop_of(cut, &stops, cx.setting().bar);
     let pin = cx.state.pinned().map(|pinned| stop_of(cut, &stops, pinned.bar));
     let mut pen = screen.pen(track, 0);
@@ -183,7 +188,8 @@ fn certified_stretch(screen: &mut Screen, cx: &DrawContext, area: Rect, stops: &
         evaluation.certifies(Setting { bar, ..cx.setting() })
     };
     let Some((first, last)) = (0..stops.len()).find(certified).zip((0..stops.len()).rfind(certified)) else { return };
-    let (style, span) = (cx.theme.good(), last - first + 1);
+    let style = cx.theme.good();
+    let span = last - first + 1;
     let long = format!(" certified within {} ", percent(evaluation.goals.max_miss));
     let label = if long.len() + 4 <= span { long.as_str() } else { " certified bars " };
     let mut pen = screen.pen(area, 0);

@@ -14,7 +14,8 @@ use crate::words::{is_mail, outcome_name};
 
 /// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
 pub fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: usize) -> (String, Style) {
-    let (theme, is_open) = (cx.theme, cx.state.may_show(Content::Conclusions));
+    let theme = cx.theme;
+    let is_open = cx.state.may_show(Content::Conclusions);
     match column {
         Column::Fold => {
             let size = match fold.reviewed {
@@ -43,8 +44,12 @@ pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (St
     if is_conclusion && !cx.state.may_show(Content::Item(row)) {
         return ("·".to_owned(), cx.theme.border());
     }
-    let (evaluation, theme, review) = (cx.evaluation, cx.theme, cx.state.reviews().of(row));
-    let (queue, item, index) = (&evaluation.queue, cx.list.item(row), row as usize);
+    let evaluation = cx.evaluation;
+    let theme = cx.theme;
+    let review = cx.state.reviews().of(row);
+    let queue = &evaluation.queue;
+    let item = cx.list.item(row);
+    let index = row as usize;
     let fetched = |text: &dyn Fn(&Item) -> Option<String>| item.and_then(text).unwrap_or_default();
     let missing = ("–".to_owned(), theme.caution());
     match column {
@@ -102,7 +107,7 @@ pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (St
 
 /// Where a model's score stands in its range.
 pub fn score_meter(cx: &DrawContext, row: u32, width: usize) -> Option<String> {
-    let ((low, high), score) =
-        (cx.evaluation.model.as_ref()?.card.range(), cx.evaluation.queue.score_of(row as usize)?);
+    let (low, high) = cx.evaluation.model.as_ref()?.card.range();
+    let score = cx.evaluation.queue.score_of(row as usize)?;
     cx.state.may_show(Content::Item(row)).then(|| meter((score - low) / (high - low), width))
 }

@@ -133,7 +133,9 @@ impl Column {
 
     /// What its values need. Zero when it has none.
     fn width(&self, cx: &DrawContext, room: usize) -> usize {
-        let (evaluation, queue, sizes) = (cx.evaluation, &cx.evaluation.queue, cx.list.sizes());
+        let evaluation = cx.evaluation;
+        let queue = &cx.evaluation.queue;
+        let sizes = cx.list.sizes();
         let typical =
             |name: Option<&String>| name.and_then(|name| cx.list.profile().field(name)).map_or(0, |field| field.width);
         let reviews = || cx.state.reviews().by_row().values().take(1000);
@@ -171,7 +173,8 @@ impl Column {
 /// The columns that fit, each with its place in [`Column::all`] and its width. They are granted in order of need,
 /// with the title growing between the grants, and it takes what is left.
 pub fn fitting(cx: &DrawContext, width: usize) -> Vec<(usize, Column, usize)> {
-    let (all, layout) = (Column::all(cx.state, cx.list), &cx.ui.layout);
+    let all = Column::all(cx.state, cx.list);
+    let layout = &cx.ui.layout;
     let is_blind = !cx.state.may_show(Content::Conclusions);
     let cut = if cx.evaluation.cut == Cut::Confidence { Column::Confidence } else { Column::Score };
     let added = all.iter().filter(|column| layout.added.contains(&column.key()));
@@ -194,11 +197,13 @@ pub fn fitting(cx: &DrawContext, width: usize) -> Vec<(usize, Column, usize)> {
 
     let title = Column::Title.width(cx, width).max(8);
     let rounds = [(12, asked_for), (width * 9 / 20, first), (width / 2, second.collect()), (64, third.collect())];
-    let (mut room, mut granted) = (width.saturating_sub(MARGIN), Vec::<(usize, Column, usize)>::new());
+    let mut room = width.saturating_sub(MARGIN);
+    let mut granted = Vec::<(usize, Column, usize)>::new();
     for (kept_for_title, columns) in rounds {
         for column in columns.into_iter().filter(|column| *column != Column::Title) {
             let Some(place) = all.iter().position(|held| *held == column) else { continue };
-            let (own, is_added) = (column.width(cx, width), layout.added.contains(&column.key()));
+            let own = column.width(cx, width);
+            let is_added = layout.added.contains(&column.key());
             let heading = match column {
                 Column::Flags => 0,
                 Column::Confidence if width < 100 => 0,

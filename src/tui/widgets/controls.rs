@@ -27,7 +27,8 @@ pub fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
     match controls {
         Controls::Full if !can_close => NO_BAR,
         Controls::Full if screen.width >= 76 && screen.height >= 22 => {
-            let (counts, width) = (cx.evaluation.index.counts(cx.setting()), matrix_width(cx, screen.width));
+            let counts = cx.evaluation.index.counts(cx.setting());
+            let width = matrix_width(cx, screen.width);
             let boxes = matrix::height(&counts, width, screen.height >= 34) + outcome::height(cx, &counts);
             let rule = rule(cx, screen.width - width).len() as u16;
             boxes.max(LEAST_BAR + rule + if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR })
@@ -46,7 +47,8 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
 }
 
 fn rule(cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
-    let (words, exceptions) = (sentences::rule(cx.evaluation, cx.setting()), exceptions::in_rule(cx.evaluation));
+    let words = sentences::rule(cx.evaluation, cx.setting());
+    let exceptions = exceptions::in_rule(cx.evaluation);
     let words = words.replace(&exceptions, "");
     let words = if width < 60 { sentences::abridged(&words) } else { words };
     // Two lines whatever the setting, so that a drag moves nothing else.
@@ -79,7 +81,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 fn full(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let [left, right] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Length(matrix_width(cx, area.width))]).areas(area);
-    let (rule, floor_height) = (rule(cx, left.width), if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR });
+    let rule = rule(cx, left.width);
+    let floor_height = if cx.evaluation.queue.scale.is_empty() { 0 } else { FLOOR };
     let heights = [Constraint::Fill(1), Constraint::Length(floor_height), Constraint::Length(rule.len() as u16)];
     let [upper, lower, rule_area] = Layout::vertical(heights).areas(left);
     bar::draw(screen, cx, upper);
@@ -115,7 +118,9 @@ fn bar_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 }
 
 fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, evaluation, figures) = (cx.theme, cx.evaluation, cx.evaluation.figures());
+    let theme = cx.theme;
+    let evaluation = cx.evaluation;
+    let figures = cx.evaluation.figures();
     let track = (area.width / 4).clamp(22, 60).min(area.width);
     bar_line(screen, cx, Rect { width: track, ..area });
     let mut pen = screen.pen(area, 0);
@@ -123,7 +128,8 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     if !evaluation.queue.scale.is_empty() {
         floor::short_slider(pen.put("floor ", theme.quiet()), cx);
     }
-    let (counts, words) = (figures.counts, &evaluation.words);
+    let counts = figures.counts;
+    let words = &evaluation.words;
     let missed = counts.of(Outcome::Missed);
     let gate = evaluation.gate_at(&figures);
     let is_judged = verdict::has_grounds(cx, &figures) && !cx.state.loading().is_partial();
@@ -150,7 +156,9 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 }
 
 fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
-    let (theme, figures, evaluation) = (cx.theme, &comparison.now, cx.evaluation);
+    let theme = cx.theme;
+    let figures = &comparison.now;
+    let evaluation = cx.evaluation;
     let side = if area.width < 74 { 0 } else { (area.width * 2 / 5).clamp(31, 56) };
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).spacing(2).areas(area);
     bar_line(screen, cx, left);
@@ -169,7 +177,8 @@ fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Compa
     let labelled = [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared];
     let unlabelled = [Outcome::Escalated, Outcome::Closed].into_iter().filter(|&cell| figures.counts.of(cell) > 0);
     for cell in labelled.into_iter().filter(|_| figures.counts.labelled() > 0).chain(unlabelled) {
-        let (from, style) = (pen.column(), theme.counted(cell, figures.counts.of(cell)));
+        let from = pen.column();
+        let style = theme.counted(cell, figures.counts.of(cell));
         pen.put(&count(figures.counts.of(cell)), style.bold());
         pen.put(&format!(" {}", outcome_name(evaluation, cell)), style);
         pen.put(&comparison.change(|figures| figures.counts.of(cell) as f64), theme.accent());

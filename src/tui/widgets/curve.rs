@@ -16,8 +16,10 @@ fn span(ranking: &Ranking) -> usize {
 
 /// One of `height` lines, from the top. What is unread is a dotted baseline.
 fn blocks(ranking: &Ranking, width: usize, line: usize, height: usize, theme: Theme) -> Vec<Span<'static>> {
-    let (progress, span) = (&ranking.outlook.progress, span(ranking).max(1));
-    let (read, is_last) = ((progress.read() * width).div_ceil(span), line + 1 == height);
+    let progress = &ranking.outlook.progress;
+    let span = span(ranking).max(1);
+    let read = (progress.read() * width).div_ceil(span);
+    let is_last = line + 1 == height;
     let block = |column: usize| {
         let found = ranking.finds.partition_point(|&reads| reads <= ((column + 1) * span).div_ceil(width));
         match upright(found as f64 / progress.found.max(1) as f64, line, height) {
@@ -38,7 +40,8 @@ pub fn spark(ranking: &Ranking, width: usize, theme: Theme) -> Line<'static> {
 /// `height` lines of blocks, and one for the axis.
 pub fn plot(ranking: &Ranking, width: usize, height: usize, theme: Theme) -> Vec<Line<'static>> {
     let top = format!("{} found", count(ranking.outlook.progress.found.max(1) as u64));
-    let (margin, end) = (top.len().max(8), format!("{} read", count(span(ranking) as u64)));
+    let margin = top.len().max(8);
+    let end = format!("{} read", count(span(ranking) as u64));
     let width = width.saturating_sub(margin + 2);
     let line = |line: usize| {
         let label = if line == 0 { format!("{top:>margin$} ┤") } else { format!("{:>margin$} │", "") };

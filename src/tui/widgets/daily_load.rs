@@ -10,25 +10,30 @@ use crate::screen::Screen;
 use crate::text::{upright, wrapped};
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, theme, figures) = (cx.evaluation, cx.theme, cx.evaluation.figures());
+    let evaluation = cx.evaluation;
+    let theme = cx.theme;
+    let figures = cx.evaluation.figures();
     let days = evaluation.index.load_by_day(cx.setting());
     let peak = days.iter().enumerate().max_by_key(|(_, day)| day.0).zip(evaluation.calendar.as_ref());
     let Some(((day, load), calendar)) = peak else { return };
     let subtitle = format!("peak {} on {}", count(load.0), calendar.dates()[day].strftime("%b %-d"));
-    let (inner, budget) = (screen.panel(area, "Can people keep up?", &subtitle), evaluation.goals.budget);
+    let inner = screen.panel(area, "Can people keep up?", &subtitle);
+    let budget = evaluation.goals.budget;
     let answer = sentences::budget(&figures, budget)
         .unwrap_or_else(|| format!("{} sets a budget to check it against.", cx.key(Action::EditBudget)));
     let style = if figures.load.over_budget == Some(true) { theme.bad() } else { theme.strong() };
     let words = wrapped(&answer, inner.width.into(), style);
     screen.lines(inner, &words);
-    let (tall, width) = (usize::from(inner.height).saturating_sub(words.len()), usize::from(inner.width));
+    let tall = usize::from(inner.height).saturating_sub(words.len());
+    let width = usize::from(inner.width);
     // Days that have room stand apart.
     let pitch = (width / days.len()).clamp(1, 6);
     let width = width.min(days.len() * pitch);
     let ceiling = days.iter().map(|day| day.0 as f64).fold(budget.unwrap_or(1.0).max(1.0), f64::max);
     let lines = |load: f64| load / ceiling * tall as f64;
     for line in 0..tall {
-        let (mut pen, from_bottom) = (screen.pen(inner, words.len() + line), (tall - 1 - line) as f64);
+        let mut pen = screen.pen(inner, words.len() + line);
+        let from_bottom = (tall - 1 - line) as f64;
         for column in 0..width {
             // A column that covers several days shows the busiest of them.
             let first = column * days.len() / width;

@@ -34,7 +34,9 @@ pub fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<
 
 /// A few lines for the reading pane: the steps that gave points, the largest first, and the decision.
 pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: usize) -> Vec<Line<'static>> {
-    let (theme, evaluation, explanation) = (cx.theme, cx.evaluation, &item.explanation);
+    let theme = cx.theme;
+    let evaluation = cx.evaluation;
+    let explanation = &item.explanation;
     let mut steps: Vec<&Step> =
         explanation.steps.iter().filter(|step| step.points != 0.0 && step.name != "rounding").collect();
     steps.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
@@ -159,7 +161,9 @@ fn with_note(
 
 /// The triager's reason, the rule that decided, what would flip it, and the model's own notes.
 pub fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
-    let (theme, evaluation, explanation) = (cx.theme, cx.evaluation, &item.explanation);
+    let theme = cx.theme;
+    let evaluation = cx.evaluation;
+    let explanation = &item.explanation;
     let entry =
         |label: &'static str, text: &str, style| labelled(Span::styled(label, theme.quiet()), 9, text, width, style);
     let [why, flip] = decision::in_full(evaluation, row as usize, explanation);

@@ -13,7 +13,8 @@ use crate::screen::{Pen, Screen, Target};
 use crate::text::fit;
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
-    let (words, scale) = (&cx.evaluation.words, &cx.evaluation.queue.scale);
+    let words = &cx.evaluation.words;
+    let scale = &cx.evaluation.queue.scale;
     let effect = match cx.setting().floor {
         Floor::Off => "off".to_owned(),
         floor if area.width < 60 => format!("{} and up reach a person", floor.name(scale)),
@@ -31,7 +32,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
 
 /// What the floor adds to the bar: the items that it alone keeps open, and the real ones among them.
 fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
-    let (theme, figures) = (cx.theme, &comparison.now);
+    let theme = cx.theme;
+    let figures = &comparison.now;
     let rate = |figures: &Figures| figures.overridden as f64 / f64::from(figures.days.unwrap_or(1));
     let unit = if figures.days.is_some() { " a day" } else { " to read" };
     let sent = figures.floor_load.per_day.map_or(count(figures.floor_load.items), amount);
@@ -71,8 +73,11 @@ fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
 
 /// A cell for each level, and then the name of the one that it stands at.
 pub fn short_slider(pen: &mut Pen, cx: &DrawContext) {
-    let (theme, scale, from) = (cx.theme, &cx.evaluation.queue.scale, pen.column());
-    let (floors, here) = (Floor::all(scale), cx.setting().floor.position(scale.len()));
+    let theme = cx.theme;
+    let scale = &cx.evaluation.queue.scale;
+    let from = pen.column();
+    let floors = Floor::all(scale);
+    let here = cx.setting().floor.position(scale.len());
     pen.put(&"─".repeat(here), theme.quiet())
         .put("●", theme.accent().bold())
         .put(&"━".repeat(scale.len() - here), theme.accent());
@@ -82,14 +87,17 @@ pub fn short_slider(pen: &mut Pen, cx: &DrawContext) {
 
 /// The levels along a track that is heavy where items always escalate.
 pub fn slider(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, scale, width) = (cx.theme, &cx.evaluation.queue.scale, usize::from(area.width));
+    let theme = cx.theme;
+    let scale = &cx.evaluation.queue.scale;
+    let width = usize::from(area.width);
     let floors = Floor::all(scale);
     let here = cx.setting().floor.position(scale.len());
     let full: usize = floors.iter().map(|floor| floor.name(scale).width() + 2).sum();
     let longest = if full <= width + 1 { width } else { (width / floors.len()).saturating_sub(2) };
     let names: Vec<_> = floors.iter().map(|floor| fit(floor.name(scale), longest)).collect();
     let spare = (width + 1).saturating_sub(names.iter().map(|name| name.width() + 2).sum());
-    let (mut pen, mut columns) = (screen.pen(area, 0), Vec::new());
+    let mut pen = screen.pen(area, 0);
+    let mut columns = Vec::new();
     let gaps = floors.len().saturating_sub(1).max(1);
     // With no room between the names, the track takes the place of the spaces around them.
     let is_tight = spare < gaps;
@@ -105,7 +113,8 @@ pub fn slider(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         pen.put(mark, mark_style).put(name, style);
         let gap = if is_last { 0 } else { spare * (index + 1) / gaps - spare * index / gaps };
         columns.resize(pen.column() + gap.div_ceil(2) + 1, Action::SetFloor(*floor));
-        let ((space, space_style), (line, line_style)) = (margin((!is_last).then_some(index)), track(index));
+        let (space, space_style) = margin((!is_last).then_some(index));
+        let (line, line_style) = track(index);
         pen.put(space, space_style).put(&line.repeat(gap), line_style);
     }
     pen.target(0, Target::Track(columns, Action::Set(cx.setting())));

@@ -75,7 +75,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, hints: &[Hint], k
     let mut pen = screen.pen(area, 0);
     pen.skip(1);
     for hint in fitting.chain(kept) {
-        let (from, action) = (pen.column(), if let [only] = hint.0[..] { only } else { Action::Nothing });
+        let from = pen.column();
+        let action = if let [only] = hint.0[..] { only } else { Action::Nothing };
         pen.put(&keys(hint), cx.theme.accent())
             .skip(1)
             .put(hint.1, cx.theme.quiet())

@@ -23,8 +23,8 @@ impl Tabs {
     fn fitting(cx: &DrawContext, width: usize) -> Tabs {
         let tabs = |is_raised: bool, named: usize, gap: usize| {
             let label = |(place, view): (usize, Tab)| {
-                let (key, name) =
-                    (cx.key(Action::Show(view)), if place < named || view == cx.tab { view.name() } else { "" });
+                let key = cx.key(Action::Show(view));
+                let name = if place < named || view == cx.tab { view.name() } else { "" };
                 (raised(key).filter(|_| is_raised).map_or(format!("{key} "), String::from), name)
             };
             Tabs { labels: Tab::ALL.into_iter().enumerate().map(label).collect(), gap }
@@ -44,7 +44,9 @@ impl Tabs {
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, evaluation, width) = (cx.theme, cx.evaluation, usize::from(area.width));
+    let theme = cx.theme;
+    let evaluation = cx.evaluation;
+    let width = usize::from(area.width);
     let Tabs { labels, gap } = Tabs::fitting(cx, width);
     let tabs_width = Tabs::width(&labels, gap);
     let start = width.saturating_sub(tabs_width);
@@ -118,7 +120,8 @@ pub fn warning_height(cx: &DrawContext) -> u16 {
 
 pub fn draw_warning(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let Some((first, all)) = unread_warning(cx) else { return };
-    let (key, all) = (cx.key(Action::Warnings), format!(" shows {}", counted(all as u64, "warning")));
+    let key = cx.key(Action::Warnings);
+    let all = format!(" shows {}", counted(all as u64, "warning"));
     let room = usize::from(area.width).saturating_sub(key.width() + all.width() + 4);
     let text = format!("⚠ {}", warning_in_words(first, &|action| cx.key(action)));
     let mut pen = screen.pen(area, 0);

@@ -25,7 +25,8 @@ enum Notice<'a> {
 }
 
 fn notice<'a>(cx: &DrawContext<'a>) -> Option<Notice<'a>> {
-    let (state, evaluation) = (cx.state, cx.evaluation);
+    let state = cx.state;
+    let evaluation = cx.evaluation;
     if let Some(share) = state.loading().learning() {
         return Some(Notice::Fitting(share));
     }
@@ -63,7 +64,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             return;
         }
         Notice::OnlyUnseen(labels) => {
-            let (labels, shown) = (counted(labels, "label"), count(cx.evaluation.queue.len() as u64));
+            let labels = counted(labels, "label");
+            let shown = count(cx.evaluation.queue.len() as u64);
             let short = format!("Learned from {labels}. Shown: the {shown} {} that it has not seen.", cx.terms.items);
             let long = format!("{short} {} learns again or drops the model.", cx.key(Action::Learn));
             ([long, short].map(|text| vec![Span::styled(text, theme.quiet())]), Action::Show(Tab::Model))

@@ -39,10 +39,13 @@ pub fn height(counts: &Counts, width: u16, is_tall: bool) -> u16 {
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
-    let (counts, theme, words) = (&comparison.now.counts, cx.theme, &cx.evaluation.words);
+    let counts = &comparison.now.counts;
+    let theme = cx.theme;
+    let words = &cx.evaluation.words;
     let rows = rows(counts);
     let tall = area.height.saturating_sub(1) / rows.len() as u16;
-    let (left, right) = (area.width.saturating_sub(3).div_ceil(2), area.width.saturating_sub(3) / 2);
+    let left = area.width.saturating_sub(3).div_ceil(2);
+    let right = area.width.saturating_sub(3) / 2;
     let rule = |[first, middle, last]: [&str; 3]| {
         format!("{first}{}{middle}{}{last}", "─".repeat(left.into()), "─".repeat(right.into()))
     };
@@ -72,11 +75,15 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
 }
 
 fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison, cell: Outcome, of: u64) {
-    let (theme, items) = (cx.theme, comparison.now.counts.of(cell));
+    let theme = cx.theme;
+    let items = comparison.now.counts.of(cell);
     let inner = Rect { x: area.x + 1, width: area.width.saturating_sub(1), ..area };
-    let (style, number, name) = (theme.counted(cell, items), count(items), outcome_name(cx.evaluation, cell));
+    let style = theme.counted(cell, items);
+    let number = count(items);
+    let name = outcome_name(cx.evaluation, cell);
     let change = comparison.change(|figures| figures.counts.of(cell) as f64);
-    let (is_large, room) = (area.height >= LARGE_BOX, usize::from(inner.width).saturating_sub(1));
+    let is_large = area.height >= LARGE_BOX;
+    let room = usize::from(inner.width).saturating_sub(1);
     let fits_above = is_large || number.len() + 1 + name.width() + change.width() <= room + 1;
     if is_large {
         let whole = format!("of {}", count(of));
@@ -90,11 +97,13 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     }
     let line = usize::from(area.height).saturating_sub(2);
     // The count is there in plain digits too, to be copied or read aloud.
-    let (lead, longest) = (format!("{number} "), count(comparison.now.counts.total()).len() + 1);
+    let lead = format!("{number} ");
+    let longest = count(comparison.now.counts.total()).len() + 1;
     let (lead, rest) = if is_large { (lead.as_str(), room.saturating_sub(longest)) } else { ("", room) };
     screen.pen(inner, line).put(lead, theme.text()).put(&meaning(cx, cell, rest), theme.text());
 
-    let (length, mut pen) = (room.saturating_sub(SHARE), screen.pen(inner, line + 1));
+    let length = room.saturating_sub(SHARE);
+    let mut pen = screen.pen(inner, line + 1);
     let bar = solid_bar(items as f64 / of.max(1) as f64, length);
     let (rest, track) = theme.track();
     pen.put(&bar, style.patch(track)).put(&rest.repeat(length - bar.width()), track);

@@ -117,8 +117,10 @@ fn unlabelled(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
 
 /// The matrix counts items and the target counts incidents, so this says how the one becomes the other.
 fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
-    let (Figures { incidents, counts, .. }, theme) = (&comparison.now, cx.theme);
-    let (missed, all) = (counts.of(Outcome::Missed), counted(incidents.real, cx.terms.incident));
+    let Figures { incidents, counts, .. } = &comparison.now;
+    let theme = cx.theme;
+    let missed = counts.of(Outcome::Missed);
+    let all = counted(incidents.real, cx.terms.incident);
     let lost = |lead: String, tail: &str| {
         vec![
             Span::raw(lead),
@@ -134,11 +136,13 @@ fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
 }
 
 fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
-    let (figures, theme) = (&comparison.now, cx.theme);
+    let figures = &comparison.now;
+    let theme = cx.theme;
     pen.row_button(Action::EditMinutes).put(&hours(figures.minutes_saved), theme.strong());
     pen.put(" hours saved", theme.text())
         .put(&comparison.change(|figures| figures.minutes_saved / 60.0), theme.accent());
-    let (cleared, each) = (count(figures.counts.of(Outcome::Cleared)), cx.evaluation.goals.minutes);
+    let cleared = count(figures.counts.of(Outcome::Cleared));
+    let each = cx.evaluation.goals.minutes;
     let sums = [
         format!(": {cleared} cleared × {each} min = {} min", amount(figures.minutes_saved)),
         format!(": {cleared} × {each} min"),
@@ -149,7 +153,9 @@ fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
 
 /// The reading budget's gauge. The floor's share comes first, in the colour of its slider.
 pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
-    let (Figures { load, floor_load, .. }, theme, from) = (&comparison.now, cx.theme, pen.column());
+    let Figures { load, floor_load, .. } = &comparison.now;
+    let theme = cx.theme;
+    let from = pen.column();
     let over = load.over_budget == Some(true);
     pen.put(&load.per_day.map_or_else(|| count(load.items), amount), if over { theme.bad() } else { theme.strong() });
     let unit = match load.per_day {
@@ -165,7 +171,8 @@ pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
             let limit = format!(" {} {}", if over { "OVER" } else { "of" }, amount(budget));
             let width = pen.room().saturating_sub(limit.len() + 1).min(30);
             let cells = |load: f64| ((load / budget.max(1e-9)).min(1.0) * width as f64).round() as usize;
-            let (forced, all) = (cells(floor_load.per_day.unwrap_or(0.0)), cells(per_day));
+            let forced = cells(floor_load.per_day.unwrap_or(0.0));
+            let all = cells(per_day);
             let style = if over { theme.bad() } else { theme.good() };
             pen.skip(1).put(&"━".repeat(forced), theme.accent()).put(&"━".repeat(all.saturating_sub(forced)), style);
             pen.put(&"─".repeat(width - all), theme.border())

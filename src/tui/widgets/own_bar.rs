@@ -21,7 +21,9 @@ pub fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {
 
 /// A diamond marks the policy's bar.
 pub fn draw(screen: &mut Screen, cx: &DrawContext, track: Rect, own: Bar) {
-    let (cut, theme, stops) = (cx.evaluation.cut, cx.theme, bar_stops(cx.evaluation, track.width.into()));
+    let cut = cx.evaluation.cut;
+    let theme = cx.theme;
+    let stops = bar_stops(cx.evaluation, track.width.into());
     let [handle, policy] = [own, cx.setting().bar].map(|bar| stop_of(cut, &stops, bar));
     let mut pen = screen.pen(track, 0);
     for column in 0..stops.len() {

@@ -44,7 +44,9 @@ impl ReadingPane {
         let evaluation = cx.state.evaluation();
         let (Some(row), Some(model)) = (self.row, &evaluation.model) else { return };
         cx.derive(&mut self.background, Topic::Scores, row, || {
-            let (model, queue, row) = (model.clone(), evaluation.queue.clone(), row as usize);
+            let model = model.clone();
+            let queue = evaluation.queue.clone();
+            let row = row as usize;
             move || {
                 if queue.marks[row].has(Marks::EXCLUDED) {
                     return Ok(Background::default());
@@ -63,11 +65,13 @@ impl ReadingPane {
         };
         let inner = screen.panel(area, &cx.evaluation.queue.id_of(&item.record), &subtitle(cx, row));
         screen.target(area, Target::Text);
-        let (none, width) = (Background::default(), usize::from(inner.width).min(WIDEST_TEXT));
+        let none = Background::default();
+        let width = usize::from(inner.width).min(WIDEST_TEXT);
         let background = self.background.get().filter(|_| cx.evaluation.model.is_some()).unwrap_or(&none);
         let telling = progress::telling_words(cx, row, item);
         let reader = Reader { cx, row, item, background, telling: telling.as_ref(), width, is_whole };
-        let (height, [text, fields]) = (usize::from(inner.height), [reader.text(), reader.fields()]);
+        let height = usize::from(inner.height);
+        let [text, fields] = [reader.text(), reader.fields()];
         let in_full = joined(vec![text.clone(), why(cx, row, item, width, None), fields.clone()]);
         let (lines, mut why) = match is_whole || in_full.len() <= height {
             true => (in_full, Vec::new()),
@@ -84,16 +88,16 @@ impl ReadingPane {
         screen.lines(body, &lines[top..]);
         screen.scrollbar(body, top, body.height.into(), lines.len());
         screen.lines(Rect { y: body.bottom(), height: why.len() as u16, ..inner }, &why);
-        (screen.drawn.pane_overflow, screen.drawn.pane_page) = (overflow, body.height.into());
+        screen.drawn.pane_overflow = overflow;
+        screen.drawn.pane_page = body.height.into();
         let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
         let (corner, action) = if is_whole {
-            let (at, all) = (cx.list.cursor().at as u64 + 1, cx.list.listing().rows.len() as u64);
+            let at = cx.list.cursor().at as u64 + 1;
+            let all = cx.list.listing().rows.len() as u64;
             (format!(" {} of {} ", count(at), count(all)), Action::Back)
         } else if top < overflow {
-            let (more, [scroll, open]) = (
-                counted((overflow - top) as u64, "more line"),
-                [Action::ScrollText(1), Action::Open].map(|action| cx.key(action)),
-            );
+            let more = counted((overflow - top) as u64, "more line");
+            let [scroll, open] = [Action::ScrollText(1), Action::Open].map(|action| cx.key(action));
             (format!(" {more}: {scroll} scrolls, {open} opens "), Action::Detail)
         } else {
             return;
@@ -103,7 +107,8 @@ impl ReadingPane {
 }
 
 fn subtitle(cx: &DrawContext, row: u32) -> String {
-    let (queue, index) = (&cx.evaluation.queue, row as usize);
+    let queue = &cx.evaluation.queue;
+    let index = row as usize;
     let severity = queue
         .scale
         .name(queue.level(index))

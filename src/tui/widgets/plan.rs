@@ -21,8 +21,10 @@ fn lost(cx: &DrawContext) -> Option<String> {
 
 /// Two lines.
 pub fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, serving) = (cx.theme, cx.state.serving());
-    let (done, all) = (serving.done(), serving.rows().len());
+    let theme = cx.theme;
+    let serving = cx.state.serving();
+    let done = serving.done();
+    let all = serving.rows().len();
     screen.target(area, Target::Button(Action::Progress));
     if all == 0 {
         screen.pen(area, 0).put("Finding the plan's items…", theme.quiet());
@@ -32,10 +34,12 @@ pub fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let mut pen = screen.pen(area, 0);
     pen.put(&format!("Plan {} · ", serving.plan().unwrap_or_default()), theme.quiet());
     pen.put(&format!("{} to go", count((all - done) as u64)), theme.strong()).at(24);
-    let (from, width) = (pen.column(), pen.room().saturating_sub(2 * count(all as u64).len() + 15).min(60));
+    let from = pen.column();
+    let width = pen.room().saturating_sub(2 * count(all as u64).len() + 15).min(60);
     pen.put(&"─".repeat(width), theme.border()).at(from).put(&meter(done as f64 / all as f64, width), theme.good());
     pen.at(from + width + 2).put(&tally, theme.quiet());
-    let (key, real) = (cx.key(Action::Plan), cx.terms.real);
+    let key = cx.key(Action::Plan);
+    let real = cx.terms.real;
     let said = match lost(cx) {
         Some(why) => Span::styled(format!("✗ {why} {key} puts it aside."), theme.bad()),
         None => Span::styled(

@@ -44,7 +44,8 @@ fn headline(cx: &DrawContext, outlook: &Outlook) -> (String, Style) {
 
 /// Draws the lines about what is served, or could be, at the top of `area`, and returns the rest of it.
 pub fn draw_above(screen: &mut Screen, cx: &DrawContext, area: Rect) -> Rect {
-    let (state, evaluation) = (cx.state, cx.evaluation);
+    let state = cx.state;
+    let evaluation = cx.evaluation;
     // A first review does not take the line away, which would move the list under the reviewer.
     let has_no_label = evaluation.index.counts(cx.setting()).labelled() == 0;
     let is_backlog =
@@ -64,7 +65,8 @@ pub fn draw_above(screen: &mut Screen, cx: &DrawContext, area: Rect) -> Rect {
 
 /// Two lines, for a screen that has no room for the panel.
 fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, terms) = (cx.theme, cx.terms);
+    let theme = cx.theme;
+    let terms = cx.terms;
     let Some(ranking @ Ranking { outlook, order, .. }) = cx.state.serving().ranking() else {
         screen.pen(area, 0).put(STARTING, theme.quiet());
         return;
@@ -105,7 +107,9 @@ pub fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let Some(ranking @ Ranking { outlook, order, .. }) = cx.state.serving().ranking() else {
         return screen.message(inner, STARTING);
     };
-    let (theme, width, (headline, style)) = (cx.theme, usize::from(inner.width), headline(cx, outlook));
+    let theme = cx.theme;
+    let width = usize::from(inner.width);
+    let (headline, style) = headline(cx, outlook);
     let assumption = outlook.stop.filter(|&stop| stop == StopReason::TargetReached).map(|_| words::ASSUMPTION_IN_SHORT);
     let verdict = format!("{} {}", words::verdict(outlook, cx.terms), assumption.unwrap_or_default());
     let left = words::left(outlook, cx.terms).unwrap_or_default();
@@ -124,7 +128,8 @@ pub fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 }
 
 pub fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-    let (theme, terms) = (cx.theme, cx.terms);
+    let theme = cx.theme;
+    let terms = cx.terms;
     let Some(ranking @ Ranking { outlook, order, fields, .. }) = cx.state.serving().ranking() else {
         return wrapped(STARTING, width, theme.quiet());
     };
@@ -160,7 +165,8 @@ pub fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
 
 /// One line for a queue that came with no labels.
 fn invitation(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, key) = (cx.theme, cx.key(Action::Likeliest));
+    let theme = cx.theme;
+    let key = cx.key(Action::Likeliest);
     let wording =
         |rest: &'static str| vec![Span::styled(format!(" {key} "), theme.accent().bold().reversed()), Span::raw(rest)];
     let wordings =

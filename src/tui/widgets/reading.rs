@@ -60,7 +60,9 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// The title, reviews and text.
     pub fn text(&self) -> Vec<Line<'static>> {
-        let (reading, theme, conversation) = (&self.item.reading, self.cx.theme, self.background.conversation.as_ref());
+        let reading = &self.item.reading;
+        let theme = self.cx.theme;
+        let conversation = self.background.conversation.as_ref();
         let subject = conversation.map(|conversation| &conversation.subject).filter(|subject| !subject.is_empty());
         let title = subject.or(reading.has_title.then_some(&reading.title));
         let title_field = self.cx.evaluation.queue.roles.get(&Role::Title).map_or("", String::as_str);
@@ -83,7 +85,8 @@ impl Reader<'_> {
 
     /// What the model singles out, and then the item's own fields.
     pub fn fields(&self) -> Vec<Line<'static>> {
-        let (cx, hidden) = (self.cx, self.hidden());
+        let cx = self.cx;
+        let hidden = self.hidden();
         let is_mail = self.background.conversation.is_some();
         let sections = self.sections().iter().filter(|_| !is_mail).filter_map(|section| match &section.body {
             Body::Facts(rows) => {
@@ -155,7 +158,8 @@ impl Reader<'_> {
 
     /// Counted words take the colour of the side that they speak for. The search's matches lie over them.
     fn marks(&self, name: &str, text: &str) -> Vec<Mark> {
-        let (theme, may_show) = (self.cx.theme, self.cx.state.may_show(Content::Item(self.row)));
+        let theme = self.cx.theme;
+        let may_show = self.cx.state.may_show(Content::Item(self.row));
         let reads = |words: &&CountedWords| may_show && words.fields.iter().any(|field| same_name(field, name));
         let places = self
             .item
@@ -188,7 +192,8 @@ impl Reader<'_> {
     }
 
     fn conversation(&self, conversation: &Conversation) -> Vec<Line<'static>> {
-        let (theme, Conversation { turns, current, len, .. }) = (self.cx.theme, conversation);
+        let theme = self.cx.theme;
+        let Conversation { turns, current, len, .. } = conversation;
         let first = if self.is_whole { 0 } else { current.saturating_sub(EARLIER_TURNS) };
         let left_out = len - (turns.len() - first);
         let mut earlier: Vec<Line> = Vec::new();
@@ -227,7 +232,8 @@ impl Reader<'_> {
 
     /// Short fields stand side by side.
     fn grid(&self, rows: &[&(String, String)], label: usize) -> Vec<Line<'static>> {
-        let (theme, style) = (self.cx.theme, self.cx.theme.text());
+        let theme = self.cx.theme;
+        let style = self.cx.theme.text();
         let across = (self.width / (label + 12)).clamp(1, 3);
         let column = self.width / across;
         let (short, long): (Vec<_>, Vec<_>) =

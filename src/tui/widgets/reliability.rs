@@ -66,7 +66,9 @@ pub fn height(cx: &DrawContext) -> u16 {
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (theme, number, is_chance) = (cx.theme, number_name(cx.evaluation), claims_a_chance(cx));
+    let theme = cx.theme;
+    let number = number_name(cx.evaluation);
+    let is_chance = claims_a_chance(cx);
     let inner = match is_chance {
         true => screen.panel(area, "Is the triager as sure as it says?", "│ marks its claim"),
         false => screen.panel(area, &format!("Where are the {} ones?", cx.terms.real), &format!("by {number}")),

@@ -13,7 +13,8 @@ pub fn height(cx: &DrawContext) -> u16 {
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (evaluation, style) = (cx.evaluation, cx.theme.caution().reversed());
+    let evaluation = cx.evaluation;
+    let style = cx.theme.caution().reversed();
     let share = evaluation
         .rows_before_selection()
         .map(|all| format!(" {} of {}", count(evaluation.queue.len() as u64), count(all as u64)));

@@ -23,11 +23,14 @@ type Fitted = (usize, Column, usize);
 const INDENT: usize = 4;
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (list, theme) = (cx.list, cx.theme);
+    let list = cx.list;
+    let theme = cx.theme;
     let inner = screen.panel(area, "Queue", &subtitle(cx));
     let inner = Rect { x: inner.x.saturating_sub(1), width: inner.width + 1, ..inner }.intersection(area);
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
-    let (rows, height, width) = (&list.listing().rows, usize::from(body.height), usize::from(body.width));
+    let rows = &list.listing().rows;
+    let height = usize::from(body.height);
+    let width = usize::from(body.width);
     let progress = review_progress(cx).map(|text| format!(" {text} ")).unwrap_or_default();
     screen
         .pen(area, usize::from(area.height).saturating_sub(1))
@@ -78,7 +81,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 }
 
 fn subtitle(cx: &DrawContext) -> String {
-    let (list, evaluation) = (cx.list, cx.evaluation);
+    let list = cx.list;
+    let evaluation = cx.evaluation;
     let query = list.query();
     let what = query.cell.map_or(cx.terms.items, |cell| cell.name());
     let how_many = match list.listing().items {
@@ -141,15 +145,18 @@ fn header(pen: &mut Pen, cx: &DrawContext, columns: &[Fitted]) {
             Column::Confidence if cx.evaluation.words.confidence.width() > *width => "conf".to_owned(),
             column => column.heading(cx.state, cx.list),
         };
-        let (from, is_sorted_by) = (pen.column(), column.sort(cx.state).as_ref() == Some(&cx.list.query().sort));
+        let from = pen.column();
+        let is_sorted_by = column.sort(cx.state).as_ref() == Some(&cx.list.query().sort);
         pen.left(&name, *width, if is_sorted_by { cx.theme.accent().underlined() } else { cx.theme.quiet() });
         pen.target(from, Target::Button(Action::Heading(*place))).skip(1);
     }
 }
 
 fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
-    let (list, theme) = (cx.list, cx.theme);
-    let (row, fold) = (list.listing().rows[index], list.listing().summary_at(index));
+    let list = cx.list;
+    let theme = cx.theme;
+    let row = list.listing().rows[index];
+    let fold = list.listing().summary_at(index);
     let (mark, style) = match fold {
         _ if list.selected().contains(&row) => ("■", theme.accent()),
         Some(fold) => (if fold.reviewed == fold.rows { "✓" } else { " " }, theme.good()),
@@ -166,7 +173,8 @@ fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
             Some(fold) => cells::of_fold(cx, row, fold, column, *width),
             None => cells::of_item(cx, row, column, *width),
         };
-        let (text, next) = (fit(&text, *width), pen.column() + width + 1);
+        let text = fit(&text, *width);
+        let next = pen.column() + width + 1;
         let is_searched = matches!(
             column,
             Column::Title | Column::Field(_) | Column::Id | Column::Reason | Column::Note | Column::Tags

@@ -40,8 +40,8 @@ pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     }
     let gate = cx.evaluation.gate_at(figures);
     let (mark, style) = if gate.passes() { ("✓", cx.theme.good()) } else { ("✗", cx.theme.caution()) };
-    let (headline, grounds) =
-        (verdict::headline(&gate, figures).to_lowercase(), verdict::short(cx.evaluation, &gate.certificate));
+    let headline = verdict::headline(&gate, figures).to_lowercase();
+    let grounds = verdict::short(cx.evaluation, &gate.certificate);
     let edited = if cx.evaluation.goals.max_miss_edited { " (target edited)" } else { "" };
     // When only the budget fails, the grounds alone would read as a pass.
     let gist = if gate.certificate.is_certified() && !gate.passes() { &headline } else { &grounds };
@@ -53,7 +53,8 @@ pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
         brief(&gate, figures).to_owned(),
     ];
     let plan = plan_hint(cx, &gate).map(|hint| Span::styled(format!(" · {hint}"), cx.theme.accent()));
-    let (from, action) = (pen.column(), if plan.is_some() { Action::Plan } else { Action::Show(Tab::Trust) });
+    let from = pen.column();
+    let action = if plan.is_some() { Action::Plan } else { Action::Show(Tab::Trust) };
     let wording = |text| [Span::styled(text, style)].into_iter().chain(plan.clone()).collect();
     pen.first_fitting(wordings.map(wording)).target(from, Target::Button(action));
 }

@@ -16,7 +16,8 @@ fn a_kill_before_or_after_any_request_is_made_good_by_the_next_push() {
         bench.decide(3);
         bench.run("mkdir before && cp s* before").ok();
         let mut before = bench.console.state().clone();
-        (before.requests, before.writes) = (0, Vec::new());
+        before.requests = 0;
+        before.writes = Vec::new();
         *bench.console.state() = before.clone();
         bench.run(PUSH).ok();
         let whole = bench.console.state().clone();
@@ -126,7 +127,8 @@ fn an_expired_token_or_a_console_that_is_down_stops_the_push_and_loses_nothing()
 
 #[test]
 fn a_second_push_at_the_same_time_is_refused() {
-    let (bench, (tell, reached)) = (Bench::decided(Kind::Github, 2), channel());
+    let bench = Bench::decided(Kind::Github, 2);
+    let (tell, reached) = channel();
     bench.once(Request::is_change, 1, |_| Some(Fault::Silence { takes_effect: false, tell: Some(tell) }));
     let mut first = bench.command(&format!("exec {PUSH}")).spawn().unwrap();
     reached.recv_timeout(Duration::from_secs(60)).unwrap();

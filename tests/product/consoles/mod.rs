@@ -89,7 +89,8 @@ impl Bench {
         nth: usize,
         fault: impl FnOnce(&mut State) -> Option<Fault> + Send + 'static,
     ) {
-        let (mut seen, mut fault) = (0, Some(fault));
+        let mut seen = 0;
+        let mut fault = Some(fault);
         self.console.on_request(move |request, state| {
             seen += usize::from(is_of_sort(request));
             fault.take_if(|_| seen == nth)?(state)

@@ -41,7 +41,8 @@ fn a_rate_limit_a_servers_fault_and_a_lost_connection_are_waited_out() {
 
 #[test]
 fn the_wait_that_a_server_names_is_kept_unless_it_is_too_long() {
-    let (bench, times) = (Bench::new(Kind::Github), Arc::new(Mutex::new(Vec::new())));
+    let bench = Bench::new(Kind::Github);
+    let times = Arc::new(Mutex::new(Vec::new()));
     let limit = |seconds: &str| Some(Fault::Answer(Response::error(403, "limit").with("Retry-After", seconds)));
     let noted = times.clone();
     bench.console.on_request(move |_, state| {
@@ -58,7 +59,8 @@ fn the_wait_that_a_server_names_is_kept_unless_it_is_too_long() {
 #[test]
 fn a_page_that_keeps_failing_prints_nothing_and_keeps_the_last_file() {
     for kind in HTTP {
-        let (bench, mut pages) = (Bench::new(kind), 0);
+        let bench = Bench::new(kind);
+        let mut pages = 0;
         let old = "{\"id\":\"old\",\"cutline_version\":\"v1\"}\n";
         bench.folder.write("q", old);
         bench.console.on_request(move |request, _| {
@@ -86,7 +88,8 @@ fn a_pull_is_private_and_replaces_only_an_earlier_pull() {
 #[test]
 fn a_page_that_comes_again_or_cut_short_is_an_error() {
     for kind in HTTP {
-        let (bench, first) = (Bench::new(kind), Arc::new(Mutex::new(None)));
+        let bench = Bench::new(kind);
+        let first = Arc::new(Mutex::new(None));
         let mut pages = 0;
         bench.console.on_request(move |request, _| {
             pages += usize::from(request.is_page());
@@ -140,7 +143,8 @@ fn a_200_that_reports_failures_is_an_error() {
 fn a_token_follows_no_link_or_redirect_to_another_server() {
     let other = StandIn::start(Kind::Github);
     let there = format!("{}/repos/acme/shop/code-scanning/alerts", other.url());
-    let (github, defender) = (Bench::new(Kind::Github), Bench::new(Kind::Defender));
+    let github = Bench::new(Kind::Github);
+    let defender = Bench::new(Kind::Defender);
     let link = format!("<{there}>; rel=\"next\"");
     github.once(Request::is_page, 1, |_| garble(|page| page.headers = vec![("Link", link)]));
     pulls_nothing(&github, other.url());

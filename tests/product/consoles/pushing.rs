@@ -92,7 +92,8 @@ fn a_model_that_looks_at_other_items_is_asked_among_them() {
 
 #[test]
 fn closures_go_only_to_the_source_that_they_came_from() {
-    let (bench, other) = (Bench::decided(Kind::Github, 4), Bench::new(Kind::Github));
+    let bench = Bench::decided(Kind::Github, 4);
+    let other = Bench::new(Kind::Github);
     bench.folder.write("other.toml", other.console.source());
     let said = bench.run("cutline push other.toml --store s --yes").ok().err;
     assert!(said.contains(&format!("They are from 'github {}/acme/shop'", bench.console.url())), "{said}");

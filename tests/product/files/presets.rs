@@ -35,7 +35,8 @@ fn export(name: &str) -> Folder {
 fn each_export_reads_the_same_recognised_named_or_by_a_printed_preset() {
     let listed = Folder::new().run("cutline preset list").ok().out;
     for (file, levels, labels) in EXPORTS {
-        let (folder, name) = (export(file), file.split('.').next().unwrap());
+        let folder = export(file);
+        let name = file.split('.').next().unwrap();
         assert!(listed.contains(name));
         assert_eq!(inspect(&folder, "q")["preset"], name);
         folder.run(&format!("cutline preset show {name} >own.toml")).ok();

@@ -115,7 +115,8 @@ fn a_number_that_one_export_writes_with_a_point_is_the_same_item_group_or_key() 
 fn without_keys_the_best_are_suggested_and_a_closing_note_is_not() {
     let mut random = fastrand::Rng::with_seed(1);
     let row = |row: usize| {
-        let (rule, host) = (random.usize(..4), random.usize(..4));
+        let rule = random.usize(..4);
+        let host = random.usize(..4);
         let is_real = random.f64() < if rule == 0 { 0.7 } else { 0.05 };
         let (note, truth) = if is_real { ("confirmed", "real") } else { ("nothing", "benign") };
         format!("2026-03-{:02},h{host},r{rule},{note},{truth}\n", 1 + row / 50)

@@ -51,8 +51,10 @@ fn an_unreadable_input_escalates() {
 #[test]
 fn a_whole_result_is_recomputed() {
     let whole: Value = serde_json::from_slice(&std::fs::read(fixture("models/finding.json")).unwrap()).unwrap();
-    let (mut misstated, mut empty) = (whole.clone(), whole.clone());
-    (misstated["triage"]["score"], empty["triage"]["components"]) = (json!(90), json!({}));
+    let mut misstated = whole.clone();
+    let mut empty = whole.clone();
+    misstated["triage"]["score"] = json!(90);
+    empty["triage"]["components"] = json!({});
     let items = scored(&[whole, misstated, empty, json!({"components": level(SIGNALS, 0.5)})], "");
     assert_eq!(each(&items, "score"), json!([44, 44, null, 50]));
     assert_eq!(each(&items[..2], "flags"), json!([["label_coverage"], ["label_coverage", "score_mismatch"]]));

@@ -8,7 +8,8 @@ use crate::support::Folder;
 fn alerts(seed: u64, rows: usize, first_day: usize, more: impl Fn(bool, &mut Rng) -> Value) -> Vec<Value> {
     let mut random = Rng::with_seed(seed);
     let alert = |row: usize| {
-        let (rule, size) = (random.u8(..6), random.f64() * 100.0);
+        let rule = random.u8(..6);
+        let size = random.f64() * 100.0;
         let real = random.f64() < if rule == 0 { 0.75 } else { 0.01 } + if size > 85.0 { 0.25 } else { 0.0 };
         let alert = json!({
             "id": format!("a{seed}-{row}"),
@@ -44,7 +45,8 @@ fn the_same_labels_give_the_same_file_and_its_steps_add_up() {
     folder.write("new.jsonl", plain(2, 400, 15));
     let items = folder.run("cutline score new.jsonl --model m.toml --json").json_lines();
     items.iter().for_each(assert_adds_up);
-    let (expected, real) = (each(&items, "chance"), items.iter().filter(|item| item["truth"] == "real").count());
+    let expected = each(&items, "chance");
+    let real = items.iter().filter(|item| item["truth"] == "real").count();
     let expected: f64 = expected.as_array().unwrap().iter().map(|chance| chance.as_f64().unwrap()).sum();
     assert!((expected / real as f64 - 1.0).abs() < 0.2, "{expected} expected, {real} real");
     assert!(auc(&folder, "new.jsonl --model m.toml") > 0.92);
@@ -85,7 +87,8 @@ fn a_new_code_is_new_although_it_is_a_number() {
 #[test]
 fn every_kind_of_field_that_is_filled_in_later_is_left_out_and_named() {
     let later = |real: bool, random: &mut Rng| {
-        let (is_labelled, number) = (random.u8(..10) > 0, random.u32(..100_000));
+        let is_labelled = random.u8(..10) > 0;
+        let number = random.u32(..100_000);
         let said = if real {
             ["Confirmed by the owner", "Host was isolated at once"][random.usize(..2)]
         } else {
@@ -127,7 +130,8 @@ fn every_kind_of_field_that_is_filled_in_later_is_left_out_and_named() {
 #[test]
 fn a_pair_is_found_where_neither_field_says_anything_alone() {
     let crossed = |_, random: &mut Rng| {
-        let (site, shift) = (random.u8(..4), random.u8(..4));
+        let site = random.u8(..4);
+        let shift = random.u8(..4);
         let real = random.f64() < if (site + shift) % 2 == 0 { 0.85 } else { 0.1 };
         json!({"site": format!("s{site}"), "shift": format!("t{shift}"), "truth": real})
     };
@@ -222,7 +226,8 @@ fn the_later_part_grows_when_the_certificate_needs_its_incidents() {
     let folder = Folder::with("q.jsonl", plain(1, 700, 1));
     let measured =
         |target: &str| folder.run(&format!("cutline eval q.jsonl --model learned --max-miss {target} --json")).json();
-    let (loose, strict) = (measured("30%"), measured("5%"));
+    let loose = measured("30%");
+    let strict = measured("5%");
     assert!(loose["certificate"]["incidents"].as_u64().unwrap() < 59, "{loose}");
     assert!(strict["certificate"]["incidents"].as_u64().unwrap() >= 59, "{strict}");
 }
@@ -232,7 +237,8 @@ fn a_queue_with_no_times_or_one_day_is_split_by_group() {
     for time in [json!(null), json!("2026-03-01T09:00:00Z")] {
         let mut random = Rng::with_seed(3);
         let case = |case: usize| {
-            let (real, user) = (random.u8(..3) == 0, random.u16(..));
+            let real = random.u8(..3) == 0;
+            let user = random.u16(..);
             vec![json!({"time": time, "case": case, "user": format!("u{user}"), "truth": real}); 4]
         };
         let folder = Folder::with("q.jsonl", lines(&(0..300).flat_map(case).collect::<Vec<_>>()));

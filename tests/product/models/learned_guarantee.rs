@@ -14,13 +14,17 @@ const OPTIONS: &str = "--map group=incident --max-miss 20%";
 /// An incident has up to five alerts over a few days, with one truth, one session and one user. Only the rule and the
 /// size say anything about a new incident.
 fn queue(seed: u64, incidents: usize, month: u8) -> String {
-    let (mut random, mut text) = (Rng::with_seed(seed), "id,time,incident,rule,size,session,user,truth\n".to_owned());
+    let mut random = Rng::with_seed(seed);
+    let mut text = "id,time,incident,rule,size,session,user,truth\n".to_owned();
     for incident in 0..incidents {
-        let (rule, user, day) = (random.u8(..6), random.u16(..150), random.u8(1..=24));
+        let rule = random.u8(..6);
+        let user = random.u16(..150);
+        let day = random.u8(1..=24);
         let real = random.f64() < [0.8, 0.6, 0.4, 0.2, 0.1, 0.05][usize::from(rule)];
         let session = random.u32(..);
         for alert in 0..[1, 1, 2, 5][random.usize(..4)] {
-            let (size, day) = (random.f64() + if real { 0.2 } else { 0.0 }, day + alert);
+            let size = random.f64() + if real { 0.2 } else { 0.0 };
+            let day = day + alert;
             let name = format!("{seed}-{incident}");
             writeln!(
                 text,

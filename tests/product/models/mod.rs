@@ -80,7 +80,8 @@ fn the_list_names_every_model() {
 
 #[test]
 fn a_queue_that_mixes_models_is_refused_wherever_the_second_starts() {
-    let (finding, fact) = (level(insight::SIGNALS, 0.1), level(memory::WORTHINESS, 0.1));
+    let finding = level(insight::SIGNALS, 0.1);
+    let fact = level(memory::WORTHINESS, 0.1);
     let folder = Folder::with("findings.jsonl", lines(&vec![finding.clone(); 300]));
     folder.write("both.jsonl", lines(&[finding, fact.clone()]));
     folder.write("facts.jsonl", lines(&[fact]));

@@ -5,7 +5,8 @@ use crate::support::{Folder, Ran};
 
 /// Scores a copy of the sample run after a change to one of its files.
 fn run_changed(file: &str, change: impl FnOnce(&mut Value)) -> Ran {
-    let (folder, path) = (Folder::new(), format!("run/{file}"));
+    let folder = Folder::new();
+    let path = format!("run/{file}");
     folder.run("cp -r \"$FIXTURES/models/run\" run").ok();
     let mut content: Value = serde_json::from_str(&folder.read(&path)).unwrap();
     change(&mut content);

@@ -72,8 +72,9 @@ impl Ledger {
             "q.csv",
             "id,time,host,severity,verdict,confidence\n".to_owned() + &rows.iter().map(line).collect::<String>(),
         );
-        let (bar, floor, raised) =
-            ([80, 95][random.usize(..2)], random.usize(1..4), random.bool().then(|| rows[0].item.0));
+        let bar = [80, 95][random.usize(..2)];
+        let floor = random.usize(1..4);
+        let raised = random.bool().then(|| rows[0].item.0);
         let mut flags = format!("--bar 0.{bar} --floor {}", LEVELS[floor]);
         if let Some(id) = raised {
             folder.write("j.csv", format!("id,severity\n{id},critical\n"));
@@ -126,9 +127,12 @@ impl Ledger {
 
 #[test]
 fn every_item_is_accounted_for_and_a_pipe_agrees_with_a_file() {
-    let (mut closures, mut holds) = (0, 0);
+    let mut closures = 0;
+    let mut holds = 0;
     for seed in 0..12 {
-        let (folder, mut random, mut ledger) = (Folder::new(), Rng::with_seed(seed), Ledger::default());
+        let folder = Folder::new();
+        let mut random = Rng::with_seed(seed);
+        let mut ledger = Ledger::default();
         for _ in 0..5 {
             ledger.apply(&folder, &mut random);
             (0..random.u8(..4)).for_each(|_| ledger.review(&folder, &mut random));

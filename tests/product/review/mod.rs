@@ -73,7 +73,8 @@ impl Running {
     fn start(folder: &Folder, command: &str) -> Running {
         let mut shell = folder.shell(&format!("exec {command} 2>stderr"));
         let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (out, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::sync_channel(0));
+        let out = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = mpsc::sync_channel(0);
         std::thread::spawn(move || out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Running { child, lines }
     }

@@ -10,7 +10,8 @@ fn usual() -> Folder {
     let rows = |prefix: &str, count: usize, rest: &str| {
         (0..count).map(|n| format!("{prefix}{n},low,{rest}\n")).collect::<String>()
     };
-    let (real, closed) = (rows("r", 400, "escalate,0.9,real"), rows("c", 3000, "close,0.95,"));
+    let real = rows("r", 400, "escalate,0.9,real");
+    let closed = rows("c", 3000, "close,0.95,");
     Folder::with(
         "q.csv",
         format!("id,severity,verdict,confidence,truth\n{real}{closed}{}", rows("l", 500, "close,0.6,")),

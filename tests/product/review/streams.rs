@@ -169,7 +169,8 @@ fn scores_followed_and_whole(items: &[Value], options: &str) -> [Vec<Value>; 2] 
 #[test]
 fn history_and_threads_see_a_followed_file_s_earlier_batches() {
     let alert = |day: usize| {
-        let (rule, truth) = (["a", "b"][day % 2], ["tp", "fp", "fp"][day % 3]);
+        let rule = ["a", "b"][day % 2];
+        let truth = ["tp", "fp", "fp"][day % 3];
         json!({"id": day, "time": format!("2026-03-{day:02}T09:00:00Z"), "rule": rule, "truth": truth})
     };
     let [followed, whole] =

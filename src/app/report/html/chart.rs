@@ -59,7 +59,8 @@ impl Chart {
     /// A box between two corners. One that holds anything is tall enough to see.
     pub fn block(&mut self, class: &'static str, from: Point, to: Point) {
         if to.1 > from.1 {
-            let ((left, bottom), (right, top)) = (self.place(from), self.place(to));
+            let (left, bottom) = self.place(from);
+            let (right, top) = self.place(to);
             let steps = format!("M{left} {bottom}H{right}V{:.1}H{left}Z", top.min(bottom - 1.5));
             self.shapes.push(Shape::Path { class, steps });
         }
@@ -108,7 +109,8 @@ pub fn round_values(low: f64, high: f64, steps: f64, least_step: f64) -> Vec<f64
     // Parsed rather than multiplied, so that the 0.3 here is the 0.3 in the data.
     let scaled = |digits: f64| format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN);
     let digit = [1.0, 2.0, 5.0].into_iter().find(|&digit| scaled(digit) >= rough * 0.999).unwrap_or(10.0);
-    let (first, last) = ((low / scaled(digit) + 1e-9).floor(), (high / scaled(digit) - 1e-9).ceil());
+    let first = (low / scaled(digit) + 1e-9).floor();
+    let last = (high / scaled(digit) - 1e-9).ceil();
     let indices = 0..=(last - first).clamp(1.0, 2.0 * steps) as u32;
     let values: Vec<f64> = indices.map(|index| scaled((first + f64::from(index)) * digit) + 0.0).collect();
     if values.iter().all(|value| value.is_finite()) { values } else { vec![low, high] }

@@ -63,7 +63,8 @@ fn strip(evaluation: &Evaluation, edges: &[f64], bins: &[Bin], truth: Truth) -> 
     let mut chart = Chart::new(title.clone(), (760.0, 132.0), (0.0, 0.0), (bins.len() as f64, top));
     chart.y_axis(&title, ticks);
     for (index, &(closed, all)) in heights.iter().enumerate() {
-        let (left, right) = (index as f64 + 0.08, index as f64 + 0.92);
+        let left = index as f64 + 0.08;
+        let right = index as f64 + 0.92;
         chart.block("escalated", (left, closed as f64), (right, all as f64));
         chart.block(if truth == Truth::Real { "missed" } else { "closed" }, (left, 0.0), (right, closed as f64));
     }

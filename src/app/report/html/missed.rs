@@ -53,7 +53,8 @@ pub fn list(evaluation: &Evaluation, figures: &Figures, fields: &Fields, fitted:
 
 /// The most severe first, and then in the queue's order. Those that the rule was fitted to come last.
 fn misses(evaluation: &Evaluation) -> Vec<Miss> {
-    let (queue, decider) = (&evaluation.queue, evaluation.decider());
+    let queue = &evaluation.queue;
+    let decider = evaluation.decider();
     let rows_with = |outcome| {
         (0..queue.len())
             .filter(move |&row| decider.outcome(row, evaluation.setting) == outcome && queue.weight_of(row) > 0)
@@ -64,7 +65,8 @@ fn misses(evaluation: &Evaluation) -> Vec<Miss> {
         let level = Some(queue.level(row)).filter(|&level| level != Level::UNKNOWN);
         (queue.is_seen(row), Reverse(level))
     });
-    let (mut misses, mut places) = (Vec::new(), HashMap::default());
+    let mut misses = Vec::new();
+    let mut places = HashMap::default();
     for row in rows {
         let items = queue.weight_of(row);
         match queue.group_of(row) {

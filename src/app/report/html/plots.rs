@@ -20,7 +20,8 @@ pub fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
     chart.y_axis("to read", ticks);
     if days.len() <= SEPARATE_DAYS {
         for (day, &(all, forced)) in days.iter().enumerate() {
-            let (left, right) = (day as f64 + 0.1, day as f64 + 0.9);
+            let left = day as f64 + 0.1;
+            let right = day as f64 + 0.9;
             chart.block("escalated", (left, forced as f64), (right, all as f64));
             chart.block("forced", (left, 0.0), (right, forced as f64));
         }
@@ -43,7 +44,8 @@ pub fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
 
 /// The outline of touching columns, from the baseline and back to it.
 fn skyline(heights: impl Iterator<Item = u64>) -> Vec<(f64, f64)> {
-    let (mut points, mut last) = (Vec::new(), 0);
+    let mut points = Vec::new();
+    let mut last = 0;
     for (day, height) in heights.chain([0]).enumerate() {
         if height != last {
             points.extend([(day as f64, last as f64), (day as f64, height as f64)]);

@@ -20,7 +20,9 @@ const LAST_FOUND: usize = 25;
 
 pub fn page(log: &ReadingLog) -> Result<String> {
     let ReadingLog { evaluation, reading, outlook, .. } = log;
-    let (progress, terms, mut listed) = (&outlook.progress, Terms::of(evaluation), Vec::new());
+    let progress = &outlook.progress;
+    let terms = Terms::of(evaluation);
+    let mut listed = Vec::new();
     let mut found = Vec::new();
     log.each_read(&mut |item| {
         if item["truth"] == Truth::Real.name() {
@@ -35,7 +37,8 @@ pub fn page(log: &ReadingLog) -> Result<String> {
     for &row in &reading.rows {
         if let Some(review) = log.review(row) {
             let [read, real] = readers.entry(&review.stamp.who).or_default();
-            (*read, *real) = (*read + 1, *real + usize::from(reading.labels[row as usize] == Truth::Real));
+            *read = *read + 1;
+            *real = *real + usize::from(reading.labels[row as usize] == Truth::Real);
         }
     }
     let readers = readers.iter().map(|(who, [read, real])| json!({"who": who, "read": read, "real": real}));
@@ -63,8 +66,8 @@ pub fn page(log: &ReadingLog) -> Result<String> {
 
 fn chart(reading: &Reading, Terms { items, real, .. }: Terms) -> Chart {
     let progress = &reading.progress;
-    let ((across, right), (up, top)) =
-        (amounts(progress.items as f64, 8.0), amounts(progress.found.max(1) as f64, 5.0));
+    let (across, right) = amounts(progress.items as f64, 8.0);
+    let (up, top) = amounts(progress.found.max(1) as f64, 5.0);
     let mut chart =
         Chart::new(format!("The {real} {items} found, against those read"), (760.0, 240.0), (0.0, 0.0), (right, top));
     chart.y_axis(&format!("{real} found"), up);

@@ -49,7 +49,8 @@ fn point(stop: &Stop) -> Point {
 
 fn panel(evaluation: &Evaluation, curve: &Curve, most: Point) -> Value {
     let name = curve.floor.name(&evaluation.queue.scale);
-    let ((x_ticks, right), (y_ticks, top)) = (amounts(most.0, 4.0), amounts(most.1, 4.0));
+    let (x_ticks, right) = amounts(most.0, 4.0);
+    let (y_ticks, top) = amounts(most.1, 4.0);
     let description = format!("Hours saved against incidents missed, with the floor {name}");
     let mut chart = Chart::new(description, (250.0, 170.0), (0.0, 0.0), (right, top));
     chart.y_axis("hours saved", y_ticks);

@@ -42,7 +42,8 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], output
         return Ok(rows.len() as u64);
     }
     let reviews: HashMap<usize, _> = log.reviewed()?.into_iter().map(|each| (each.row, each.review)).collect();
-    let (queue, decider) = (&evaluation.queue, evaluation.decider());
+    let queue = &evaluation.queue;
+    let decider = evaluation.decider();
     let line = |row: usize, record: &Record| {
         let rule = decider.rule(row, evaluation.setting);
         let outcome = json!({
@@ -67,7 +68,8 @@ pub fn rows(log: &mut ReviewLog, evaluation: &Evaluation, rows: &[usize], output
 
 /// A plan's items under their ids, without the fields that would sway whoever labels them.
 pub fn to_label(evaluation: &Evaluation, plan: i64, rows: &[usize], put: Put) -> Result<()> {
-    let (queue, hidden) = (&evaluation.queue, evaluation.telling_fields().all());
+    let queue = &evaluation.queue;
+    let hidden = evaluation.telling_fields().all();
     let line = |row, record: &Record| {
         let shown = record.leaves().into_iter().filter(|(name, _)| !is_hidden(name, &hidden));
         let mut line: Value = shown.map(|(name, value)| (name, value.clone())).collect();

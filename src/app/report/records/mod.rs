@@ -39,7 +39,8 @@ pub fn write(
     columns: &[&str],
     produce: impl FnOnce(Put) -> Result<()>,
 ) -> Result<u64> {
-    let (mut out, mut count) = (BufWriter::new(out), 0);
+    let mut out = BufWriter::new(out);
+    let mut count = 0;
     if format == Format::JsonLines {
         produce(&mut |record| {
             count += 1;
@@ -78,7 +79,8 @@ impl Table {
     }
 
     fn push(&mut self, record: Value) -> io::Result<()> {
-        let (mut cells, mut others) = (Vec::new(), Map::new());
+        let mut cells = Vec::new();
+        let mut others = Map::new();
         if let Value::Object(fields) = record {
             self.spread("", fields, &mut cells, &mut others);
         }

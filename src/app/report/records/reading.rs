@@ -39,10 +39,12 @@ impl<'a> ReadingLog<'a> {
 
     /// The items read, in order. The very last says how things stood when reading stopped.
     pub fn each_read(&self, put: Put) -> Result<()> {
-        let (queue, Reading { rows, labels, .. }) = (&self.evaluation.queue, &self.reading);
+        let queue = &self.evaluation.queue;
+        let Reading { rows, labels, .. } = &self.reading;
         let verdict = words::verdict(&self.outlook, Terms::of(self.evaluation));
         let stop = format!("{}. {verdict} {}", words::headline(&self.outlook), words::ASSUMPTION);
-        let (mut read, mut found) = (0, 0);
+        let mut read = 0;
+        let mut found = 0;
         let wanted = rows.iter().map(|&row| row as usize);
         queue.convert_records(
             wanted,
@@ -50,7 +52,8 @@ impl<'a> ReadingLog<'a> {
             |items| {
                 items.into_iter().try_for_each(|(row, id, title)| {
                     let review = self.review(row as u32);
-                    (read, found) = (read + 1, found + usize::from(labels[row] == Truth::Real));
+                    read = read + 1;
+                    found = found + usize::from(labels[row] == Truth::Real);
                     put(json!({
                         "read": read,
                         "id": id,

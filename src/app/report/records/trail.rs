@@ -83,7 +83,8 @@ fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
 pub fn closures_as(format: Format) -> impl FnMut(&Closure) -> Value {
     let mut given = foldhash::HashSet::default();
     move |own| {
-        let (number, text) = (own.run.policy_number, &own.run.policy.text);
+        let number = own.run.policy_number;
+        let text = &own.run.policy.text;
         let has_text = format != Format::Csv && !given.contains(&number);
         given.extend((has_text && text.contains("\n[learned]\n")).then_some(number));
         closure_with(own, has_text.then_some(text))

@@ -180,7 +180,8 @@ fn rounded(plan: &Plan, field: &str, decimals: u8) -> Result<String> {
     let mut steps = plan.steps();
     let written = plan.column_text(field)?;
     let field = steps.field("cut", std::slice::from_ref(&written));
-    let (number, units) = (steps.number(&field), format!("1e{decimals}"));
+    let number = steps.number(&field);
+    let units = format!("1e{decimals}");
     // A confidence just out of range must stay so, and a percent sign changes the units.
     let range = match (plan.cut, plan.mapping.scale) {
         (Cut::Confidence, scale) => format!("0 AND {}", scale.unwrap_or(1)),

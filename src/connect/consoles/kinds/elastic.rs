@@ -48,7 +48,8 @@ fn own_tags(alert: &Value) -> Vec<&Value> {
 
 fn item(mut hit: Value) -> Result<Item> {
     let alert = search_answer::document(&mut hit)?;
-    let (is_tagged, reason) = (!own_tags(&alert).is_empty(), &alert["kibana.alert.workflow_reason"]);
+    let is_tagged = !own_tags(&alert).is_empty();
+    let reason = &alert["kibana.alert.workflow_reason"];
     let state = match alert[STATUS].as_str() {
         Some("open") => State::Open,
         // Kibana keeps a reason from version 9.2 on.
@@ -56,7 +57,8 @@ fn item(mut hit: Value) -> Result<Item> {
         // An acknowledged alert is in a person's hands.
         _ => State::Closed,
     };
-    let (key, mut lasting) = (alert["_id"].as_str().unwrap_or_default().to_owned(), alert.clone());
+    let key = alert["_id"].as_str().unwrap_or_default().to_owned();
+    let mut lasting = alert.clone();
     lasting[TAGS] = alert[TAGS].as_array().into_iter().flatten().filter(|tag| !is_own_comment(tag)).cloned().collect();
     let version = Item::new(String::new(), state, lasting, &["/kibana.alert.updated_at"]).version;
     Ok(Item { version, has_leftover: is_tagged && state == State::Open, ..Item::new(key, state, alert, &[]) })
@@ -85,7 +87,8 @@ impl Space {
     /// Asking for the status that it was read in makes the write conditional.
     fn set_status(&self, item: &Item, mut change: Value) -> Result<()> {
         let same = [json!({"term": {"_id": item.key}}), json!({"term": {STATUS: item.fields()[STATUS]}})];
-        (change["query"], change["conflicts"]) = (json!({"bool": {"filter": same}}), "abort".into());
+        change["query"] = json!({"bool": {"filter": same}});
+        change["conflicts"] = "abort".into();
         self.update("status", &change)
     }
 }
@@ -105,7 +108,8 @@ impl Console for Space {
             let sort = json!([{"@timestamp": "asc"}, {UUID: "asc"}]);
             let search = json!({"query": query, "sort": sort, "size": self.page_size, "track_total_hits": true});
             let mut answer: Value = self.client.send(&self.request("search", &search))?.json()?;
-            let (hits, left) = (search_answer::hits(&self.client, &mut answer)?, search_answer::total(&answer)?);
+            let hits = search_answer::hits(&self.client, &mut answer)?;
+            let left = search_answer::total(&answer)?;
             let last = hits.last().filter(|_| (hits.len() as u64) < left).map(|hit| hit["sort"].clone());
             take(hits.into_iter().map(item).collect::<Result<_>>()?, Some(left))?;
             let Some(last) = last else { return Ok(()) };

@@ -68,11 +68,13 @@ impl Index {
     /// A scroll is one view of the index, and every version of either product has it.
     fn scroll(&self, search: &Value, scroll_id: &mut Value, take: TakePage) -> Result<()> {
         let path = format!("/{}/_search?scroll={KEEP}&allow_no_indices=false", escaped(&self.index));
-        let (mut request, mut left) = (Request::json("POST", path, search), None);
+        let mut request = Request::json("POST", path, search);
+        let mut left = None;
         loop {
             let mut answer: Value = self.client.send(&request)?.json()?;
             let hits = search_answer::hits(&self.client, &mut answer)?;
-            let (total, count) = (search_answer::total(&answer)?, hits.len() as u64);
+            let total = search_answer::total(&answer)?;
+            let count = hits.len() as u64;
             *scroll_id = answer["_scroll_id"].take();
             take(hits.into_iter().map(|hit| self.item(hit)).collect::<Result<_>>()?, Some(total))?;
             left = Some(left.unwrap_or(total).saturating_sub(count));

@@ -9,7 +9,8 @@ use crate::net::{Client, Reply, Request};
 
 /// `page` takes an answer, and returns the link to the next.
 pub fn follow(client: &Client, first: Request, mut page: impl FnMut(&Reply) -> Result<Option<String>>) -> Result<()> {
-    let (mut request, mut visited) = (first, HashSet::default());
+    let mut request = first;
+    let mut visited = HashSet::default();
     while let Some(link) = page(&client.send(&request)?)? {
         ensure!(visited.insert(link.clone()), "the console's pages lead in a circle");
         request = Request::link(link);

@@ -8,7 +8,8 @@ use crate::net::Client;
 pub fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
     let count = |pointer: &str| answer.pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
     ensure!(answer["timed_out"] != true && answer["terminated_early"] != true, "the search timed out part of the way");
-    let (all, answered) = (count("/_shards/total"), count("/_shards/successful"));
+    let all = count("/_shards/total");
+    let answered = count("/_shards/successful");
     if count("/_shards/failed") > 0 || answered < all {
         let reason = answer.pointer("/_shards/failures/0/reason/reason").and_then(Value::as_str);
         bail!("only {answered} of {all} shards answered ({})", client.quote(reason.unwrap_or("no reason is given")));

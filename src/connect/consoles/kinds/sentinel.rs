@@ -36,8 +36,9 @@ struct Workspace {
 fn open(settings: &Settings) -> Result<Box<dyn Console>> {
     let address = settings.address("http", Some("https://management.azure.com"))?;
     let part = |key: &str, example: &str| settings.needed(key, example).map(|name| escaped(&name));
-    let (subscription, group, workspace) =
-        (part("subscription", "SUBSCRIPTION-ID")?, part("resource_group", "security")?, part("workspace", "soc")?);
+    let subscription = part("subscription", "SUBSCRIPTION-ID")?;
+    let group = part("resource_group", "security")?;
+    let workspace = part("workspace", "soc")?;
     let incidents = format!(
         "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.OperationalInsights\
          /workspaces/{workspace}/providers/Microsoft.SecurityInsights/incidents"
@@ -53,8 +54,8 @@ fn open(settings: &Settings) -> Result<Box<dyn Console>> {
 
 /// The key is the incident's name, and not the number that people know it by.
 fn item(incident: Value) -> Result<Item> {
-    let (name, properties) =
-        (incident["name"].as_str().ok_or_eyre("an incident has no name")?, &incident["properties"]);
+    let name = incident["name"].as_str().ok_or_eyre("an incident has no name")?;
+    let properties = &incident["properties"];
     let is_own = properties["classification"] == CLASSIFICATION && is_own_comment(&properties["classificationComment"]);
     let state = match properties["status"].as_str() {
         Some("New") => State::Open,
@@ -71,7 +72,8 @@ impl Workspace {
     }
 
     fn write(&self, item: &Item, change: &[(&str, &str)]) -> Result<()> {
-        let (old, etag) = (&item.fields()["properties"], &item.fields()["etag"]);
+        let old = &item.fields()["properties"];
+        let etag = &item.fields()["etag"];
         ensure!(etag.is_string(), "the incident has no etag, so a write could undo someone's change");
         let kept = KEPT.into_iter().filter_map(|name| Some((name.to_owned(), old.get(name)?.clone())));
         let properties: Map<String, Value> =

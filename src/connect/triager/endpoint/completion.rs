@@ -74,7 +74,8 @@ fn probability(verdict: &str, tokens: &Value) -> Result<Option<f64>, String> {
     let found = VERDICT.captures_iter(text.as_bytes()).last().and_then(|found| found.get(1));
     let unreadable = || "its log-probabilities do not spell its verdict; --param logprobs=null goes without".to_owned();
     let word = found.filter(|word| word.as_bytes() == verdict.as_bytes()).ok_or_else(unreadable)?.range();
-    let (mut start, mut sum) = (0, 0.0);
+    let mut start = 0;
+    let mut sum = 0.0;
     for (token, text) in tokens.iter().zip(texts()) {
         if start < word.end && start + text.len() > word.start {
             sum += token["logprob"].as_f64().filter(|logprob| *logprob < 1e-6).ok_or_else(unreadable)?;

@@ -56,7 +56,8 @@ impl Endpoint {
         let url = url.trim().trim_end_matches('/');
         let address = Address::parse(url.strip_suffix(PATH).unwrap_or(url), "http").wrap_err("--endpoint")?;
         let key = key_env.map(|variable| Secret::from_env(&variable, "--key-env")).transpose()?;
-        let (instructions, mut settings) = (prompt::instructions(&rubric.text, kind), prompt::settings(&model, kind));
+        let instructions = prompt::instructions(&rubric.text, kind);
+        let mut settings = prompt::settings(&model, kind);
         for (name, value) in parameters {
             if value.is_null() { leave_out(&mut settings, &name) } else { drop(settings.insert(name, value)) }
         }
@@ -97,7 +98,8 @@ impl Endpoint {
 
     /// On a thread of its own, since a request cannot be interrupted and the user should not wait for it.
     fn post(&self, request: Request, stop: &AtomicBool) -> Result<Value> {
-        let (client, (sender, answer)) = (self.client.clone(), mpsc::channel());
+        let client = self.client.clone();
+        let (sender, answer) = mpsc::channel();
         std::thread::spawn(move || sender.send(client.send(&request).and_then(|reply| reply.json())).is_ok());
         loop {
             match answer.recv_timeout(GLANCE) {

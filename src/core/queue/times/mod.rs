@@ -137,7 +137,8 @@ impl<'a> TimeReader<'a> {
         let [b'T' | b' ', rest @ ..] = rest else { return None };
         let (&clock, rest) = rest.split_first_chunk()?;
         let pair = |tens: &u8, ones: &u8, most: u8| {
-            let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+            let tens = tens.wrapping_sub(b'0');
+            let ones = ones.wrapping_sub(b'0');
             (tens < 10 && ones < 10 && tens * 10 + ones <= most).then(|| i64::from(tens * 10 + ones))
         };
         let clock = seconds_of_day(clock)?;
@@ -170,7 +171,8 @@ impl<'a> TimeReader<'a> {
         let day: Date = str::from_utf8(&date).ok()?.parse().ok()?;
         let midnight = Offset::UTC.to_timestamp(day.into()).ok()?.as_second();
         let start = |day: Date| Some(self.zone.to_timestamp(day.into()).ok()?.as_second());
-        let (today, tomorrow) = (start(day)?, start(day.tomorrow().ok()?)?);
+        let today = start(day)?;
+        let tomorrow = start(day.tomorrow().ok()?)?;
         let day = Day { date, midnight, offset: (tomorrow - today == 86_400).then_some(midnight - today) };
         self.days.insert(date, day);
         Some(day)
@@ -240,7 +242,8 @@ impl<'a> TimeReader<'a> {
         let mark = text.chars().find(|c| "/.-".contains(*c))?;
         let either_year =
             |a: &str, b: &str| ["%Y", "%y"].iter().find_map(|year| parse(&format!("{a}{mark}{b}{mark}{year}")));
-        let (day_first, month_first) = (either_year("%d", "%m"), either_year("%m", "%d"));
+        let day_first = either_year("%d", "%m");
+        let month_first = either_year("%m", "%d");
         self.notation.day_first |= day_first.is_some() && month_first.is_none();
         self.notation.month_first |= month_first.is_some() && day_first.is_none();
         match self.order {

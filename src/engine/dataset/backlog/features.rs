@@ -22,7 +22,9 @@ impl Analysis {
     pub fn backlog_fields(&self) -> Result<Vec<String>> {
         const NO_EVIDENCE: [Role; 6] =
             [Role::Id, Role::Time, Role::Group, Role::Weight, Role::Reason, Role::Confidence];
-        let (all, choices, telling) = (self.queue.source.fields(), &self.request.field_choices, self.telling_fields());
+        let all = self.queue.source.fields();
+        let choices = &self.request.field_choices;
+        let telling = self.telling_fields();
         let used: Vec<&String> = choices.used.iter().map(|used| &used.name).collect();
         let mut named = used.iter().copied().chain(&choices.ignored);
         if let Some(name) = named.find(|name| self.queue.find_field(name).is_none()) {
@@ -67,7 +69,8 @@ impl Analysis {
             count(MOST_ITEMS as u64),
             count(queue.len() as u64)
         );
-        let (scores, tenths) = (self.given_scores(), self.tenths_of_scores());
+        let scores = self.given_scores();
+        let tenths = self.tenths_of_scores();
         let documents = queue.scan(&fields, |first_row, table| {
             let document = |index: usize| {
                 let mut document = document(table, index, &suspects);

@@ -33,15 +33,18 @@ impl Reading {
             truth[first] = truth[first].of_copies(truth[copy]);
         }
         for &(row, review) in &judged {
-            (truth[row], is_unread[row]) = (review.truth_over(truth[row]), false);
+            truth[row] = review.truth_over(truth[row]);
+            is_unread[row] = false;
         }
         let given: Vec<usize> =
             (0..queue.len()).filter(|&row| is_unread[row] && truth[row] != Truth::Unlabelled).collect();
         let judged = judged.into_iter().map(|(row, review)| (row, review.chosen_by == ChosenBy::Model));
 
-        let (mut rows, mut labels) = (Vec::new(), vec![Truth::Unlabelled; queue.len()]);
+        let mut rows = Vec::new();
+        let mut labels = vec![Truth::Unlabelled; queue.len()];
         for (row, was_offered) in given.into_iter().map(|row| (row, false)).chain(judged) {
-            (labels[row], is_unread[row]) = (truth[row], false);
+            labels[row] = truth[row];
+            is_unread[row] = false;
             progress.add(truth[row], was_offered);
             rows.push(row as u32);
         }

@@ -88,9 +88,12 @@ struct Replay {
 
 impl Replay {
     fn run(mut self, truth: &[Truth], start: Vec<usize>, mut watch: impl FnMut(f64)) -> (Vec<usize>, Outlook) {
-        let (mut known, mut progress) = (vec![Truth::Unlabelled; truth.len()], Progress::of(truth.len()));
-        let (mut order, mut at_stop) = (Vec::new(), None);
-        let (mut next, mut were_offered) = (start, false);
+        let mut known = vec![Truth::Unlabelled; truth.len()];
+        let mut progress = Progress::of(truth.len());
+        let mut order = Vec::new();
+        let mut at_stop = None;
+        let mut next = start;
+        let mut were_offered = false;
         loop {
             for &row in &next {
                 known[row] = truth[row];

@@ -49,7 +49,8 @@ pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &Fi
         Some(&choices.used[insisted.iter().position(|own| own == field && !ignored.contains(own))?])
     };
     let passing = passing_fields(queue)?;
-    let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
+    let mut candidates = Vec::new();
+    let mut left_out = Vec::new();
     for field in all.iter().filter(|field| named(field).is_some() || !all.iter().any(|other| is_inside(other, field))) {
         let why = match queue.role_of(field) {
             _ if named(field).is_some() => None,
@@ -148,7 +149,8 @@ impl Fields {
 
     /// The values of `rows`.
     pub fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<Input>> {
-        let (queue, (judged_rows, judged)) = (&queue.select(rows), std::mem::take(&mut self.judged));
+        let queue = &queue.select(rows);
+        let (judged_rows, judged) = std::mem::take(&mut self.judged);
         let is_at_hand = |shape: Shape| shape != Shape::Number && judged_rows == rows;
         let kind = |shape: Shape| if shape == Shape::Number { Kind::Number } else { Kind::Text };
         let wanted = self.used.iter().filter(|(_, shape)| !is_at_hand(*shape));

@@ -49,7 +49,8 @@ impl Learner<'_> {
     }
 
     pub fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
-        let (queue, split) = (self.queue, split(self.queue, self.goals, self.zone));
+        let queue = self.queue;
+        let split = split(self.queue, self.goals, self.zone);
         if let Some(lacking) = shortfall(queue, split.fitted.iter().copied()) {
             let obstacle =
                 format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
@@ -65,7 +66,8 @@ impl Learner<'_> {
             "every later item shares an id, a group or its text with an earlier one, so none is left to measure a learned model; \
              check the id's and the group's field, or use `cutline learn` and try its model on another export"
         );
-        let (fitted, left) = (counted(split.fitted.len() as u64, "label"), count(unseen.len() as u64));
+        let fitted = counted(split.fitted.len() as u64, "label");
+        let left = count(unseen.len() as u64);
         let summary = match seen.last_day() {
             Some(day) => format!("The model learned from {fitted} up to {day}, and has not seen {left} later items."),
             None => format!("The model learned from {fitted}, in whole groups, and has not seen {left} other items."),

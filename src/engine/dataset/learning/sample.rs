@@ -11,7 +11,8 @@ pub fn is_usable(queue: &Queue, row: usize) -> bool {
 
 /// Such as `3 more real labels`, when these rows are too few to learn from.
 pub fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<String> {
-    let (mut real, mut benign) = (0, 0);
+    let mut real = 0;
+    let mut benign = 0;
     rows.for_each(|row| *if queue.truth[row] == Truth::Real { &mut real } else { &mut benign } += 1);
     let lacking =
         [(real, "more real label"), (benign, "more benign label")].into_iter().filter(|(has, _)| *has < LEAST_LABELS);
@@ -23,7 +24,9 @@ pub fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<Str
 pub fn incidents(queue: &Queue, rows: &[usize]) -> Vec<u32> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by_key(|&place| queue.time_of(rows[place]));
-    let (mut known, mut incidents, mut next) = (foldhash::HashMap::default(), vec![0; rows.len()], 0);
+    let mut known = foldhash::HashMap::default();
+    let mut incidents = vec![0; rows.len()];
+    let mut next = 0;
     for place in order {
         let item = queue.repeated(rows[place]);
         let group = queue.group_of(item.map_or(rows[place], |first| first as usize));
@@ -38,7 +41,8 @@ pub fn incidents(queue: &Queue, rows: &[usize]) -> Vec<u32> {
 pub fn thinned(queue: &Queue, rows: &[usize], most: usize) -> (Vec<usize>, Vec<f64>) {
     let steps = Truth::ALL.map(|truth| rows.iter().filter(|&&row| queue.truth[row] == truth).count().div_ceil(most));
     // An odd step is less likely to fall in time with a pattern in the file.
-    let (steps, mut met) = (steps.map(|step| step | 1), [0; 3]);
+    let steps = steps.map(|step| step | 1);
+    let mut met = [0; 3];
     let kept = rows.iter().filter_map(|&row| {
         let truth = queue.truth[row] as usize;
         met[truth] += 1;

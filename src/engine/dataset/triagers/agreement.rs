@@ -27,7 +27,8 @@ impl Analysis {
     pub(in crate::dataset) fn name_the_joint_number(&mut self) {
         if self.agreeing().iter().filter(|each| each.cut.has_number()).count() > 1 {
             let end = if self.cut == Cut::Score { "highest" } else { "lowest" };
-            (self.words.confidence, self.words.score) = ("lowest confidence".to_owned(), format!("{end} score"));
+            self.words.confidence = "lowest confidence".to_owned();
+            self.words.score = format!("{end} score");
         }
     }
 

@@ -160,7 +160,8 @@ fn together(matched: &Analysis, cut: Cut) -> Analysis {
     let mut queue = answered_by(&matched.triagers.0, cut, &matched.queue);
     if matched.model.is_some() {
         let marks = queue.marks.iter().zip(matched.queue.marks.iter()).map(|(joint, own)| joint.with(*own));
-        (queue.marks, queue.score) = (Arc::new(marks.collect()), matched.queue.score.clone());
+        queue.marks = Arc::new(marks.collect());
+        queue.score = matched.queue.score.clone();
     }
     let left_out = left_out_as_answered(matched, &matched.triagers.0, cut);
     let mut analysis = Analysis { request, queue, cut, left_out, ..matched.clone() };
@@ -174,9 +175,11 @@ fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
         return Analysis { request: Arc::new(request), ..matched.clone() };
     }
     let mut queue = answered_by(std::slice::from_ref(triager), triager.cut, &matched.queue);
-    let (mut mapping, mut joined) = (triager.mapping.clone(), matched.joined.clone());
+    let mut mapping = triager.mapping.clone();
+    let mut joined = matched.joined.clone();
     if place > 0 {
-        (request.inputs, request.history) = (vec![triager.input.clone()], Vec::new());
+        request.inputs = vec![triager.input.clone()];
+        request.history = Vec::new();
         let is_answer = |role: &Role| matches!(role, Role::Verdict | Role::Confidence | Role::Score);
         queue.roles.retain(|role, _| !is_answer(role));
         queue.roles.extend(triager.own.roles.clone().into_iter().filter(|(role, _)| is_answer(role)));

@@ -30,7 +30,8 @@ pub struct TriagerFile {
 
 impl TriagerFile {
     pub fn read_all(request: &Request) -> Result<Vec<TriagerFile>> {
-        let (files, mappings) = (&request.others.files, &request.others.mappings);
+        let files = &request.others.files;
+        let mappings = &request.others.mappings;
         ensure!(
             files.len() >= mappings.len(),
             "the policy closes only what {} triagers agree on; name one's file as the queue, and {} with --agree-with FILE",
@@ -59,7 +60,8 @@ impl TriagerFile {
         let mut mapping = pinned.cloned().unwrap_or_else(|| like_the_queue(request));
         let options = ReadOptions { mapping: mapping.clone(), ..ReadOptions::default() };
         let source = Arc::new(Source::open(std::slice::from_ref(input), options)?);
-        let (fields, asked) = (source.fields(), mapping.clone());
+        let fields = source.fields();
+        let asked = mapping.clone();
         if pinned.is_none() {
             // It need not repeat what the queue says of an item, nor call its own fields the same.
             let is_there = |name: &String| asked.locate(name, &fields).is_some();
@@ -81,7 +83,8 @@ impl TriagerFile {
         let loaded = loader.load(|_| Ok(()))?;
         let rows =
             loaded.queue.each_identity(|row, key, occasion| Some((Identity { key: key.to_owned(), occasion }, row)))?;
-        let (queue, mut in_broken_rows) = (&loaded.queue, HashSet::default());
+        let queue = &loaded.queue;
+        let mut in_broken_rows = HashSet::default();
         let broken = (0..queue.len()).filter(|&row| queue.marks[row].has(Marks::BROKEN));
         let keep = |ids: Vec<Vec<u64>>| {
             in_broken_rows.extend(ids.into_iter().flatten());
@@ -104,7 +107,8 @@ impl TriagerFile {
         items: &[(usize, String, Occasion)],
         warnings: &mut Vec<Warning>,
     ) -> Result<Triager> {
-        let (own, cut) = (self.queue(), cut_of(request, self.queue()));
+        let own = self.queue();
+        let cut = cut_of(request, self.queue());
         ensure!(!own.is_empty(), "{name} has no items");
         require_id(name, own)?;
         require_answers(name, cut)?;
@@ -114,14 +118,17 @@ impl TriagerFile {
             let level = levels.get(usize::from(answer.level.0)).copied().flatten().unwrap_or(Level::UNKNOWN);
             if own.severity.is_some() { Answer { level, ..answer } } else { answer }
         };
-        let (mut used, mut answers, mut unanswered) = (vec![false; own.len()], Vec::new(), Vec::new());
-        let (truths, mut contradictions) = (Arc::make_mut(&mut queue.truth), 0);
+        let mut used = vec![false; own.len()];
+        let mut answers = Vec::new();
+        let mut unanswered = Vec::new();
+        let truths = Arc::make_mut(&mut queue.truth);
+        let mut contradictions = 0;
         let mut boldest = foldhash::HashMap::default();
         for (row, key, occasion) in items {
             let copies = || self.rows.of(key, *occasion).copied();
             copies().for_each(|copy| used[copy] = true);
-            let (known, label) =
-                (truths[*row], copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies));
+            let known = truths[*row];
+            let label = copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies);
             contradictions += u64::from(known != label && ![known, label].contains(&Truth::Unlabelled));
             truths[*row] = known.of_copies(label);
             let is_doubted = fingerprint(Cell::Text(key)).is_some_and(|id| self.in_broken_rows.contains(&id));

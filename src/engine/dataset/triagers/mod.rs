@@ -87,7 +87,8 @@ impl Triagers {
             return Ok(Triagers::default());
         };
         let names = file::names(&[std::slice::from_ref(input), &request.others.files].concat());
-        let (queue, warnings) = (&mut loaded.queue, &mut loaded.warnings);
+        let queue = &mut loaded.queue;
+        let warnings = &mut loaded.warnings;
         file::require_id(&names[0], queue)?;
         let cut = file::cut_of(request, queue);
         let mut all = vec![Triager {
@@ -175,9 +176,11 @@ impl Triagers {
 
     fn mismatches(&self, request: &Request) -> Result<Vec<Warning>> {
         const EXAMPLES: usize = 3;
-        let (first, mut texts) = (&self.0[0], Vec::new());
+        let first = &self.0[0];
+        let mut texts = Vec::new();
         for triager in &self.0[1..] {
-            let (name, items) = (&triager.name, first.own.len());
+            let name = &triager.name;
+            let items = first.own.len();
             let Unmatched { unanswered, spare } = self.unmatched(triager, EXAMPLES)?;
             ensure!(
                 triager.unanswered.len() < items || !request.measuring,
@@ -190,7 +193,8 @@ impl Triagers {
                     true => "They escalate, and are no evidence for the certificate.",
                     false => "They are left out of the comparison.",
                 };
-                let (some, all) = (count(triager.unanswered.len() as u64), counted(items as u64, "item"));
+                let some = count(triager.unanswered.len() as u64);
+                let all = counted(items as u64, "item");
                 texts.push(format!(
                     "{name} lacks {some} of the {all} in {}, such as '{}'. {effect}",
                     first.name,

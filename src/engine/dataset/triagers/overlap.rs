@@ -19,10 +19,12 @@ pub struct Overlap {
 impl Comparison {
     pub fn overlap(&self) -> Overlap {
         let deciders: Vec<_> = self.triagers.iter().map(|each| (each.evaluation.decider(), each.setting())).collect();
-        let (queue, mut overlap) = (&self.triagers[0].evaluation.queue, Overlap::default());
+        let queue = &self.triagers[0].evaluation.queue;
+        let mut overlap = Overlap::default();
         for row in (0..queue.len()).filter(|&row| queue.weight_of(row) > 0) {
             let closing = deciders.iter().filter(|(decider, setting)| decider.rule(row, *setting).closes()).count();
-            let (truth, weight) = (queue.truth[row], queue.weight_of(row));
+            let truth = queue.truth[row];
+            let weight = queue.weight_of(row);
             if truth == Truth::Real {
                 overlap.missed_by_any += weight * u64::from(closing > 0);
                 overlap.missed_by_all += weight * u64::from(closing == deciders.len());

@@ -15,8 +15,9 @@ use crate::dataset::{Evaluation, QueueLoader};
 /// One that answers about the same rows as every other, but for those that it `skips`.
 fn triager(name: usize, own: Queue, cut: Cut, skips: impl Fn(usize) -> bool) -> Triager {
     let answers = (0..own.len()).map(|row| (!skips(row)).then(|| Answer::of(&own, cut, row))).collect();
-    let (input, mapping, unanswered) =
-        (Input::Stdin, Mapping::default(), (0..own.len()).filter(|&row| skips(row)).collect());
+    let input = Input::Stdin;
+    let mapping = Mapping::default();
+    let unanswered = (0..own.len()).filter(|&row| skips(row)).collect();
     Triager {
         name: name.to_string(),
         cut,
@@ -81,7 +82,9 @@ fn equals(random: &mut Rng, blank: &Evaluation) -> Evaluation {
     let all: Vec<Triager> = (0..TRIAGERS).map(|place| triager(place, answers(), Cut::Confidence, |_| false)).collect();
     let mut evaluation = blank.clone();
     let analysis = &mut evaluation.analysis;
-    (analysis.queue, analysis.cut, analysis.triagers) = (all[0].own.clone(), Cut::Confidence, Arc::new(Triagers(all)));
+    analysis.queue = all[0].own.clone();
+    analysis.cut = Cut::Confidence;
+    analysis.triagers = Arc::new(Triagers(all));
     analysis.reindex(Arc::default(), Bar::None).unwrap();
     evaluation
 }
@@ -90,9 +93,11 @@ fn equals(random: &mut Rng, blank: &Evaluation) -> Evaluation {
 /// six miss at most `FOOLED` to the sixth, which no bar takes over it.
 #[test]
 fn the_winner_breaks_the_target_in_at_most_one_queue_of_twenty() {
-    let (mut random, blank) =
-        (Rng::with_seed(16), QueueLoader::new(Request::default()).unwrap().load(|_| Ok(())).unwrap());
-    let (mut shared, mut unshared, mut certified) = (0, 0, 0);
+    let mut random = Rng::with_seed(16);
+    let blank = QueueLoader::new(Request::default()).unwrap().load(|_| Ok(())).unwrap();
+    let mut shared = 0;
+    let mut unshared = 0;
+    let mut certified = 0;
     for _ in 0..QUEUES {
         let comparison = Comparison::of(&equals(&mut random, &blank), None).unwrap();
         let breaks = |bar: Bar| bar.value().is_some_and(|bar| FOOLED * (1.0 - bar) > 0.05);

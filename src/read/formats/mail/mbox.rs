@@ -182,7 +182,8 @@ mod tests {
 
     #[test]
     fn a_content_length_keeps_a_message_whole_only_when_it_is_right() {
-        let (postmark, body) = ("From - Tue Mar  3 09:00:00 2026\n", "Old:\nFrom - Mon Mar  2 09:00:00 2026\nend\n");
+        let postmark = "From - Tue Mar  3 09:00:00 2026\n";
+        let body = "Old:\nFrom - Mon Mar  2 09:00:00 2026\nend\n";
         for (len, count) in [(body.len(), 2), (body.len() - 9, 3), (body.len() + 7, 3), (9999, 3)] {
             let mbox = format!("{postmark}Content-Length: {len}\n\n{body}\n{postmark}Subject: two\n");
             assert_eq!(messages(&mbox).len(), count, "{len}");

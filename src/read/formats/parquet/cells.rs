@@ -47,7 +47,8 @@ impl<'c> CellReader<'c> {
         if cells.len() == rows {
             return Ok((cells, None));
         }
-        let (mut cells, defined) = (cells.into_iter(), self.chunk.metadata.column_descr().max_def_level());
+        let mut cells = cells.into_iter();
+        let defined = self.chunk.metadata.column_descr().max_def_level();
         let cell = |&level: &i16| if level == defined { cells.next() } else { Some(Cell::MISSING) };
         Ok((
             column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")?,

@@ -152,8 +152,10 @@ impl<'c> Wanted<'c> {
 
 impl Block for Rows {
     fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()> {
-        let (name, chunks) = (&self.parquet.name, self.chunks()?);
-        let (dictionaries, mut arena) = (Bump::new(), Bump::new());
+        let name = &self.parquet.name;
+        let chunks = self.chunks()?;
+        let dictionaries = Bump::new();
+        let mut arena = Bump::new();
         let open = |field: &String| Wanted::open(field, &chunks, self.rows.start, &dictionaries);
         let mut readers = guarded(name, || fields.iter().map(open).collect::<Result<Vec<_>>>())?;
         for first in self.rows.clone().step_by(TABLE_ROWS) {

@@ -63,7 +63,8 @@ impl Leaf {
 
     /// The place for an entry's value, or `None` when it stops short. `indices` is its place in each list.
     fn place<'v>(&self, mut slot: &'v mut Value, definition: i16, indices: &[usize]) -> Option<&'v mut Value> {
-        let (mut defined, mut indices) = (0, indices.iter());
+        let mut defined = 0;
+        let mut indices = indices.iter();
         for step in &self.steps {
             defined += i16::from(!matches!(step, Step::Key(_)));
             match step {
@@ -80,7 +81,8 @@ impl Leaf {
                 return None;
             }
             if matches!(step, Step::Each) {
-                let (entries, index) = (slot.as_array_mut()?, *indices.next()?);
+                let entries = slot.as_array_mut()?;
+                let index = *indices.next()?;
                 entries.resize(entries.len().max(index + 1), Value::Null);
                 slot = &mut entries[index];
             }
@@ -109,7 +111,8 @@ fn descend(
         ways.push(steps);
         return Ok(());
     }
-    let (children, is_wrapper) = (node.get_fields(), key.is_none() && matches!(steps.last(), Some(Step::Each)));
+    let children = node.get_fields();
+    let is_wrapper = key.is_none() && matches!(steps.last(), Some(Step::Each));
     let kind = if is_wrapper { ConvertedType::NONE } else { info.converted_type() };
     // Older writers repeat a list's element itself, and name it `array` or `…_tuple`.
     let wraps_element = children.len() == 1 && node.name() != "array" && !node.name().ends_with("_tuple");
@@ -131,7 +134,8 @@ pub fn assemble(columns: &mut [Column], rows: usize) -> Result<Vec<Map<String, V
     for column in columns.iter_mut() {
         let values = column.read(rows)?;
         let mut indices = vec![0; column.leaf.steps.len()];
-        let (mut rows_begun, mut next_value) = (0_usize, 0);
+        let mut rows_begun = 0_usize;
+        let mut next_value = 0;
         for entry in 0..column.definitions.len().max(rows) {
             let repetition = usize::try_from(column.repetitions.get(entry).copied().unwrap_or(0))?;
             indices.get_mut(repetition..).ok_or_eyre("a list is too deep")?.fill(0);

@@ -36,7 +36,8 @@ enum Encoded {
 
 impl<'c> PageDecoder<'c> {
     pub fn open(chunk: &'c Chunk, mut first_row: usize, arena: &'c Bump) -> Result<PageDecoder<'c>> {
-        let (mut pages, mut dictionary) = (chunk.pages()?, Vec::new());
+        let mut pages = chunk.pages()?;
+        let mut dictionary = Vec::new();
         if pages.peek_next_page()?.is_some_and(|page| page.is_dict)
             && let Some(Page::DictionaryPage { mut buf, num_values, .. }) = pages.get_next_page()?
         {
@@ -78,9 +79,11 @@ impl<'c> PageDecoder<'c> {
         while self.rows_left == 0 {
             self.turn_page()?;
         }
-        let (rows, column) = (most.min(self.rows_left), self.chunk.metadata.column_descr());
+        let rows = most.min(self.rows_left);
+        let column = self.chunk.metadata.column_descr();
         self.rows_left -= rows;
-        let (defined, mut levels) = (column.max_def_level() as u32, Vec::new());
+        let defined = column.max_def_level() as u32;
+        let mut levels = Vec::new();
         if let Some(runs) = &mut self.levels
             && !runs.skip_repeats(defined, rows)?
         {
@@ -93,7 +96,8 @@ impl<'c> PageDecoder<'c> {
                 Ok((with_nulls(cells, &levels, defined, Cell::MISSING), None))
             }
             Encoded::Indices(runs) => {
-                let (mut entries, dictionary) = (Vec::new(), self.dictionary.as_slice());
+                let mut entries = Vec::new();
+                let dictionary = self.dictionary.as_slice();
                 runs.read(count, &mut entries)?;
                 let null = dictionary.len() as u32;
                 ensure!(entries.iter().fold(true, |all, &entry| all & (entry < null)), "a dictionary lacks an entry");
@@ -154,7 +158,9 @@ fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Res
         Physical::FLOAT => Values::Float(numbers(bytes, count, f32::from_le_bytes)?),
         Physical::DOUBLE => Values::Double(numbers(bytes, count, f64::from_le_bytes)?),
         Physical::BYTE_ARRAY => {
-            let (page, mut ends, mut end) = (&bytes[..], vec![0; count], 0);
+            let page = &bytes[..];
+            let mut ends = vec![0; count];
+            let mut end = 0;
             for own in &mut ends {
                 let Some(&length) = page.get(end..).and_then(<[u8]>::first_chunk) else { bail!(ENDS_EARLY) };
                 end += LENGTH_BYTES + u32::from_le_bytes(length) as usize;

@@ -42,7 +42,9 @@ impl Runs {
                 numbers.resize(numbers.len() + taken, number);
                 continue;
             }
-            let (bytes, width, first) = (&self.bytes[..], self.width, self.next_bit);
+            let bytes = &self.bytes[..];
+            let width = self.width;
+            let first = self.next_bit;
             self.next_bit += taken * width;
             ensure!(self.next_bit <= bytes.len() * 8, ENDS_EARLY);
             match width {
@@ -58,10 +60,12 @@ impl Runs {
         while self.left == 0 {
             let header = self.header()?;
             if header & 1 == 1 {
-                (self.left, self.repeated) = ((header >> 1) * 8, None);
+                self.left = (header >> 1) * 8;
+                self.repeated = None;
             } else {
                 let number = little_endian(self.take(self.width.div_ceil(8))?);
-                (self.left, self.repeated) = (header >> 1, Some(number as u32));
+                self.left = header >> 1;
+                self.repeated = Some(number as u32);
             }
         }
         Ok(())
@@ -90,13 +94,15 @@ impl Runs {
 /// Adds `count` numbers of `width` bits, of which `N` must fit in 57.
 #[inline]
 fn unpack<const N: usize>(bytes: &[u8], first_bit: usize, width: usize, count: usize, numbers: &mut Vec<u32>) {
-    let (len, mask) = (numbers.len(), (1_u64 << width) - 1);
+    let len = numbers.len();
+    let mask = (1_u64 << width) - 1;
     numbers.resize(len + count.next_multiple_of(N), 0);
     for (index, group) in numbers[len..].as_chunks_mut::<N>().0.iter_mut().enumerate() {
         let bit = first_bit + index * N * width;
         let mut word = little_endian(&bytes[bit / 8..]) >> (bit % 8);
         for number in group {
-            (*number, word) = ((word & mask) as u32, word >> width);
+            *number = (word & mask) as u32;
+            word = word >> width;
         }
     }
     numbers.truncate(len + count);

@@ -53,7 +53,8 @@ impl Values {
             Values::Double(values) => Raw::Double(*values.get(index)?),
             Values::Bytes(values) => Raw::Bytes(values.get(index)?.data()),
             Values::Prefixed(bytes, ends) => {
-                let (end, start) = (*ends.get(index)?, index.checked_sub(1).map_or(0, |before| ends[before]));
+                let end = *ends.get(index)?;
+                let start = index.checked_sub(1).map_or(0, |before| ends[before]);
                 Raw::Bytes(bytes.get(start as usize + LENGTH_BYTES..end as usize)?)
             }
             Values::Fixed(values) => Raw::Bytes(values.get(index)?.data()),
@@ -134,7 +135,8 @@ impl Meaning {
         if let (Meaning::Itself, Values::Prefixed(bytes, ends)) = (self, values)
             && let Ok(text) = simdutf8::basic::from_utf8(bytes)
         {
-            let (text, mut start) = (&*arena.alloc_str(text), 0);
+            let text = &*arena.alloc_str(text);
+            let mut start = 0;
             let cell = move |&end: &u32| {
                 let span = std::mem::replace(&mut start, end as usize) + LENGTH_BYTES..end as usize;
                 Cell::Text(text.get(span).unwrap_or(Cell::UNREADABLE))
@@ -179,7 +181,8 @@ fn widened(number: f32) -> f64 {
 }
 
 fn half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
+    let exponent = i32::from(bits >> 10 & 31);
+    let fraction = f64::from(bits & 1023);
     let size = match exponent {
         0 => fraction * 2_f64.powi(-24),
         31 => f64::NAN,
@@ -243,8 +246,10 @@ struct Clock {
 
 impl Clock {
     fn write(&mut self, ticks: i64, per_second: i64, utc: bool) -> Option<&str> {
-        let (seconds, fraction) = (ticks.div_euclid(per_second), ticks.rem_euclid(per_second));
-        let (day, second) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
+        let seconds = ticks.div_euclid(per_second);
+        let fraction = ticks.rem_euclid(per_second);
+        let day = seconds.div_euclid(DAY);
+        let second = seconds.rem_euclid(DAY);
         if self.day != Some(day) {
             self.text = date(day)?;
             (self.day, self.date_len) = (Some(day), self.text.len());

@@ -37,7 +37,8 @@ pub fn open(folder: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> 
         None => vec![format!("{QUERIES} is missing, so criteria have no names and no phrase excludes a paper.")],
     });
     run.notes.iter().for_each(|note| context.warn(WarningKind::ScreeningRun, folder.join(note).display().to_string()));
-    let (papers, plan) = (run.papers, plan.as_ref().map(plan::for_rows).unwrap_or_default());
+    let papers = run.papers;
+    let plan = plan.as_ref().map(plan::for_rows).unwrap_or_default();
     Ok(transcode::feed(folder.display().to_string().into(), "screening run", context, move |emitter| {
         papers.into_iter().try_for_each(|mut paper| {
             // These keys make the row a screened paper by its shape, even before anyone has screened it.
@@ -88,7 +89,8 @@ impl Run<'_> {
         let listed = read_list(&self.folder.join(CANDIDATES), "candidates")?;
         let lacking = || eyre!("{} has {SCREEN} but no {CANDIDATES}, which holds the papers", self.folder.display());
         for candidate in listed.ok_or_else(lacking)? {
-            let (cid, next) = (cid(&candidate), self.papers.len());
+            let cid = cid(&candidate);
+            let next = self.papers.len();
             match if cid.is_empty() { next } else { *self.places.entry(cid).or_insert(next) } {
                 place if place == next => self.papers.push(candidate),
                 place => merge(&mut self.papers[place], candidate),
@@ -100,7 +102,8 @@ impl Run<'_> {
     /// Adds a file's entries to their papers. Of two for one paper the higher `grade` counts, and an
     /// unreadable one most, so that a disagreement closes nothing.
     fn add(&mut self, file: &str, key: &str, grade: &str) -> Result<()> {
-        let (mut strays, mut repeats) = (Vec::new(), Vec::new());
+        let mut strays = Vec::new();
+        let mut repeats = Vec::new();
         let height = |entry: &Fields| {
             entry.get(grade).map(|value| Cell::Text(&Record::show(value)).number().value().unwrap_or(f64::INFINITY))
         };

@@ -24,7 +24,8 @@ pub fn faults(plan: &Value) -> Vec<String> {
     let [queries, gap_queries, criteria] =
         ["queries", "round2", "sub_criteria"].map(|key| plan[key].as_array().map_or(&[][..], Vec::as_slice));
     let miscount = |subject: &str, count: usize, what: &str, wanted: RangeInclusive<usize>| {
-        let (least, most) = (wanted.start(), wanted.end());
+        let least = wanted.start();
+        let most = wanted.end();
         (!wanted.contains(&count)).then(|| format!("{subject} should have {least} to {most} {what}, and has {count}"))
     };
     let mut faults = Vec::new();

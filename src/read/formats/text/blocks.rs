@@ -206,7 +206,8 @@ impl TextBlock {
 
     fn visit(&self, rows: &[usize], visit: Visit) -> Result<()> {
         let bytes = self.bytes()?;
-        let (mut counted, mut line) = (0, self.start.line);
+        let mut counted = 0;
+        let mut line = self.start.line;
         let mut place = |offset: usize| {
             line += count_of(self.origin.line_end, &bytes[counted..offset]);
             counted = offset;
@@ -219,7 +220,8 @@ impl TextBlock {
 
 impl Block for TextBlock {
     fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()> {
-        let (bytes, arena) = (self.bytes()?, Bump::new());
+        let bytes = self.bytes()?;
+        let arena = Bump::new();
         visit(&self.origin.layout.project(self.text(&bytes)?, fields, &arena))
     }
 

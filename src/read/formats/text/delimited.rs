@@ -108,7 +108,8 @@ impl Delimited {
     }
 
     fn project_plainly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
-        let (mut rows, mut noted_short) = (Rows::new(text, self.dialect), false);
+        let mut rows = Rows::new(text, self.dialect);
+        let mut noted_short = false;
         while let Some(row) = self.next_row(&mut rows) {
             if self.fault(&rows.cells, &row, text).is_some() {
                 table.push_broken();
@@ -137,7 +138,8 @@ impl Delimited {
         let Some(found) = lanes::boundaries(text.as_bytes(), self.dialect.delimiter) else {
             return self.project_plainly(text, positions, table, arena);
         };
-        let (starts, width) = (found.cell_starts.as_slice(), self.header.len());
+        let starts = found.cell_starts.as_slice();
+        let width = self.header.len();
         let raw = |cell: usize| &text[starts[cell] as usize..starts[cell + 1] as usize - 1];
         // The first cells of ordinary rows gather here, to be taken a column at a time.
         let mut run: Vec<usize> = Vec::with_capacity(ROWS_IN_CACHE);
@@ -151,7 +153,8 @@ impl Delimited {
                 table.len += run.len();
                 run.clear();
             };
-        let (mut start, mut first) = (0, 0);
+        let mut start = 0;
+        let mut first = 0;
         for next in found.row_starts {
             let may_hide_rows = || {
                 found.has_quoted_line_end
@@ -235,7 +238,8 @@ impl Layout for Delimited {
         let mut next = 0;
         for &index in wanted {
             let Some(row) = std::iter::from_fn(|| self.next_row(&mut rows)).nth(index - next) else { break };
-            (next, record.place) = (index + 1, place(row.span.start));
+            next = index + 1;
+            record.place = place(row.span.start);
             if let Some(fault) = self.fault(&rows.cells, &row, text) {
                 visit(Cow::Owned(Record::broken(record.place.clone(), &text[row.span], fault.to_owned())));
                 continue;
@@ -272,8 +276,10 @@ mod tests {
         fn the_quick_way_gives_the_rows_of_the_plain_way(text in texts(), padded: bool) {
             let dialect = Dialect { delimiter: b',', padded };
             let layout = Delimited { dialect, header: vec!["a".into(), "b".into()], name: "q".into(), context: Arc::default() };
-            let (arena, positions) = (Bump::new(), [1, 0, usize::MAX]);
-            let (mut quick, mut plain) = (Table::new(3, 0), Table::new(3, 0));
+            let arena = Bump::new();
+            let positions = [1, 0, usize::MAX];
+            let mut quick = Table::new(3, 0);
+            let mut plain = Table::new(3, 0);
             layout.project_quickly(&text, &positions, &mut quick, &arena);
             layout.project_plainly(&text, &positions, &mut plain, &arena);
             prop_assert_eq!((quick.len, quick.columns, quick.broken), (plain.len, plain.columns, plain.broken));

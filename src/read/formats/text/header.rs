@@ -145,7 +145,8 @@ pub fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
 
 /// Gives a name to a column without one, and a number to a name that is repeated.
 fn distinct_names(names: Vec<String>) -> Vec<String> {
-    let (mut uses, mut taken) = (foldhash::HashMap::default(), foldhash::HashSet::from_iter(names.clone()));
+    let mut uses = foldhash::HashMap::default();
+    let mut taken = foldhash::HashSet::from_iter(names.clone());
     let name = |(index, name): (usize, String)| {
         let is_own = !name.is_empty();
         let name = if is_own { name } else { format!("column_{}", index + 1) };

@@ -65,7 +65,8 @@ impl<R: Read> Cursor<R> {
                 limits::RECORD_BYTES >> 20
             ))
         );
-        (self.lines_before, self.at) = (self.line() - 1, 0);
+        self.lines_before = self.line() - 1;
+        self.at = 0;
         self.buffer.clear();
         let count = read_some(&mut self.reader, &mut self.buffer, READ_BYTES);
         Ok(count.wrap_err_with(|| format!("cannot read {} past line {}", self.name, self.line()))? > 0)

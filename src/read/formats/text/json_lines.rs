@@ -157,7 +157,8 @@ mod tests {
         #[test]
         fn the_quick_way_gives_the_rows_of_the_plain_way(text in texts()) {
             let fields = ["a", "a.b", "b.0.a", "c"].map(String::from);
-            let (layout, arena) = (JsonLines::new(Arc::default()), Bump::new());
+            let layout = JsonLines::new(Arc::default());
+            let arena = Bump::new();
             let quick = layout.project(&text, &fields, &arena);
             let mut plain = Table::new(fields.len(), 0);
             lines(&text).for_each(|(_, line)| layout.push_parsed(line, &fields, &mut plain, &arena));

@@ -201,7 +201,8 @@ impl<'a, 'f> Picker<'a, 'f> {
         if std::mem::replace(line, self.lines) == self.lines {
             return None;
         }
-        let (inner, first) = (*inner, self.tokens.byte(at));
+        let inner = *inner;
+        let first = self.tokens.byte(at);
         let (end, escaped) = match (inner, first) {
             (_, b'"') => self.tokens.string(at)?,
             (Some(node), b'{') => (self.object(at, node, depth + 1)?, false),

@@ -28,7 +28,8 @@ pub fn parse(json: &str) -> Result<Map<String, Value>, String> {
 
 /// The bytes that are not in a string, with their offsets.
 fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
-    let (mut in_string, mut escaped) = (false, false);
+    let mut in_string = false;
+    let mut escaped = false;
     json.bytes().enumerate().filter(move |&(_, byte)| {
         in_string ^= byte == b'"' && !escaped;
         escaped = in_string && byte == b'\\' && !escaped;
@@ -41,7 +42,8 @@ fn check_limits(json: &str) -> Result<(), String> {
     {
         return Ok(());
     }
-    let (mut depth, mut values) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut values = 0;
     for (_, byte) in outside_strings(json) {
         depth =
             (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(usize::from(matches!(byte, b'}' | b']')));
@@ -78,7 +80,9 @@ fn is_too_long(word: &str) -> bool {
 
 fn with_odd_numbers_quoted(json: &str) -> String {
     let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
-    let (mut quoted, mut copied, mut end) = (String::new(), 0, 0);
+    let mut quoted = String::new();
+    let mut copied = 0;
+    let mut end = 0;
     for (at, _) in outside_strings(json).filter(|&(_, byte)| in_word(byte)) {
         if at < end {
             continue;

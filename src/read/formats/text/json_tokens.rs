@@ -62,7 +62,8 @@ impl Tokens<'_> {
     /// Also tells whether the string has escapes.
     #[inline(always)]
     pub fn string(&self, open: usize) -> Option<(usize, bool)> {
-        let (mut at, mut escaped) = (open + 1, false);
+        let mut at = open + 1;
+        let mut escaped = false;
         loop {
             let rest = self.text.as_bytes().get(at..)?;
             // Two lanes at a time, so that most strings end in the first round and the loop is predicted.
@@ -81,7 +82,8 @@ impl Tokens<'_> {
             if self.byte(at) == b'"' {
                 return Some((at + 1, escaped));
             }
-            (at, escaped) = (self.escape(at)?, true);
+            at = self.escape(at)?;
+            escaped = true;
         }
     }
 
@@ -120,7 +122,8 @@ impl Tokens<'_> {
 /// A bit for each quote, backslash and control character.
 #[inline(always)]
 fn stops(lane: [u8; 16]) -> u32 {
-    let (lane, splat) = (u8x16::from_array(lane), u8x16::splat);
+    let lane = u8x16::from_array(lane);
+    let splat = u8x16::splat;
     let is_control = (lane & splat(0xE0)).simd_eq(splat(0));
     (lane.simd_eq(splat(b'"')) | lane.simd_eq(splat(b'\\')) | is_control).to_bitmask()
 }

@@ -21,14 +21,19 @@ pub struct Boundaries {
 /// compiled for processors that do, and chosen at run time.
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
 pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
-    let (mut cell_starts, mut row_starts) = (Offsets::new(bytes.len() / 12), Offsets::new(bytes.len() / 96));
+    let mut cell_starts = Offsets::new(bytes.len() / 12);
+    let mut row_starts = Offsets::new(bytes.len() / 96);
     cell_starts.push::<1>(0, &[1]);
     let (lanes, rest) = bytes.as_chunks::<LANE>();
     // Padded with separators, which may follow a closing quote. No row ends after them, so they make no cell.
     let mut last = [[delimiter; LANE]];
     last[0][..rest.len()].copy_from_slice(rest);
-    let (mut inside, mut after_edge, mut after_close, mut strays) = (0, 1, 0, 0);
-    let (mut quoted_lines, mut first) = (0, 1);
+    let mut inside = 0;
+    let mut after_edge = 1;
+    let mut after_close = 0;
+    let mut strays = 0;
+    let mut quoted_lines = 0;
+    let mut first = 1;
     let [mut quotes, mut lines, mut ends] = [[0_u64; BATCH]; 3];
     // Each step runs over several lanes before the next starts, so that no lane waits on the whole of the one before.
     for batch in lanes.chunks(BATCH).chain([&last[..]]) {
@@ -39,9 +44,13 @@ pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
             quotes.map(|quotes| [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ (bits << shift)));
         for at in 0..batch.len().min(BATCH) {
             let quoted = toggled[at] ^ inside;
-            let (edges, opening, closing) = (ends[at] | quotes[at], quotes[at] & quoted, quotes[at] & !quoted);
+            let edges = ends[at] | quotes[at];
+            let opening = quotes[at] & quoted;
+            let closing = quotes[at] & !quoted;
             strays |= opening & !(edges << 1 | after_edge) | (closing << 1 | after_close) & !edges;
-            (inside, after_edge, after_close) = ((quoted >> 63).wrapping_neg(), edges >> 63, closing >> 63);
+            inside = (quoted >> 63).wrapping_neg();
+            after_edge = edges >> 63;
+            after_close = closing >> 63;
             quoted_lines |= lines[at] & quoted;
             (ends[at], lines[at]) = (ends[at] & !quoted, lines[at] & !quoted);
         }
@@ -59,7 +68,9 @@ pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
 /// A bit for each quote, for each line end, and for each end of a cell, quoted or not.
 #[inline(always)]
 fn marks(lane: &[u8; LANE], delimiter: u8) -> [u64; 3] {
-    let (mut quotes, mut lines, mut ends) = (0, 0, 0);
+    let mut quotes = 0;
+    let mut lines = 0;
+    let mut ends = 0;
     for (part, &sixteen) in lane.as_chunks::<16>().0.iter().enumerate() {
         let is = |byte: u8| u8x16::from_array(sixteen).simd_eq(u8x16::splat(byte));
         quotes |= u64::from(is(b'"').to_bitmask()) << (16 * part);
@@ -87,7 +98,8 @@ impl Offsets {
         if self.slots.len() < self.len + lanes.len() * LANE {
             self.slots.resize(self.len * 2 + lanes.len() * LANE, 0);
         }
-        let (slots, mut len) = (&mut self.slots[..], self.len);
+        let slots = &mut self.slots[..];
+        let mut len = self.len;
         for (index, mut bits) in lanes.iter().copied().enumerate() {
             let first = first + (index * LANE) as u32;
             let (sure, rest) = slots[len..len + LANE].split_at_mut(N);

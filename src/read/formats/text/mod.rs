@@ -111,7 +111,8 @@ fn refuse_markup(name: &str, text: &str) -> Result<()> {
 
 /// Enough to tell the format, and all of a long header. Live input is not waited on past its first record.
 fn read_head(reader: &mut impl Read, live: bool, context: &ReadContext) -> std::io::Result<Vec<u8>> {
-    let (mut head, mut has_line) = (Vec::new(), false);
+    let mut head = Vec::new();
+    let mut has_line = false;
     while head.len() < HEAD_BYTES || !has_line && head.len() <= limits::RECORD_BYTES {
         let seen = head.len();
         if read_some(reader, &mut head, HEAD_BYTES)? == 0 {

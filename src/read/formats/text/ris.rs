@@ -60,7 +60,9 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
 
 pub fn open(name: Arc<str>, reader: impl Read + Send + 'static, context: &Arc<ReadContext>) -> Box<dyn Feed> {
     transcode::feed_placed(name.clone(), "RIS", Place::Line, context, move |emitter| {
-        let (mut reader, mut paper, mut bytes) = (BufReader::new(reader), Paper::default(), Vec::new());
+        let mut reader = BufReader::new(reader);
+        let mut paper = Paper::default();
+        let mut bytes = Vec::new();
         for number in 1.. {
             bytes.clear();
             let read = reader.by_ref().take(limits::RECORD_BYTES as u64 + 1).read_until(b'\n', &mut bytes);

@@ -27,7 +27,8 @@ impl Dialect {
 
     /// How many of `bytes` hold whole rows. Only quotes can hide a line's end, so this hops from quote to quote.
     pub fn whole_records(self, bytes: &[u8]) -> usize {
-        let (mut from, mut whole) = (0, 0);
+        let mut from = 0;
+        let mut whole = 0;
         loop {
             let quote = memchr(b'"', &bytes[from..]).map_or(bytes.len(), |at| from + at);
             whole = memrchr2(b'\n', b'\r', &bytes[from..quote]).map_or(whole, |at| from + at + 1);
@@ -121,7 +122,8 @@ impl<'a> Rows<'a> {
 
     /// Goes back, to read the last row's lines as rows in which quotes mean nothing.
     pub fn reread_literally(&mut self, row: &Row) {
-        (self.at, self.literal_until) = (row.span.start, row.span.end);
+        self.at = row.span.start;
+        self.literal_until = row.span.end;
     }
 
     pub fn is_literal(&self, row: &Row) -> bool {
@@ -133,7 +135,8 @@ impl<'a> Rows<'a> {
     pub fn advance(&mut self) -> Option<Row> {
         let bytes = self.text.as_bytes();
         while self.at < bytes.len() {
-            let (start, mut runaway) = (self.at, false);
+            let start = self.at;
+            let mut runaway = false;
             self.cells.clear();
             loop {
                 let padding = self.dialect.padded && bytes[self.at..].starts_with(b" \"");
@@ -171,7 +174,10 @@ impl<'a> Rows<'a> {
 
 /// The cells of a line as Spark and MySQL write it, with `\"` for a quote. `None` unless every quote then closes a cell.
 pub fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> {
-    let (mut cells, mut start, mut inside, mut bytes) = (Vec::new(), 0, false, line.bytes().enumerate());
+    let mut cells = Vec::new();
+    let mut start = 0;
+    let mut inside = false;
+    let mut bytes = line.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'\\' if inside => _ = bytes.next(),
@@ -264,7 +270,8 @@ mod tests {
 
         #[test]
         fn starting_near_the_end_finds_the_same_cut(text in "(a| |,|\"|\"\"|,\"|\",|\n|\r\n){0,40}", tail in 0..20usize, padded: bool) {
-            let (dialect, bytes) = (Dialect { padded, ..COMMAS }, text.as_bytes());
+            let dialect = Dialect { padded, ..COMMAS };
+            let bytes = text.as_bytes();
             let start = dialect.sure_row_start(bytes, tail).unwrap_or(0);
             prop_assert_eq!(start + dialect.whole_records(&bytes[start..]), dialect.whole_records(bytes));
         }

@@ -36,7 +36,8 @@ fn each_key<R: Read>(cursor: &mut Cursor<R>, mut visit: impl FnMut(&mut Cursor<R
     ensure!(cursor.peek()? == b'{', cursor.unexpected("an object"));
     cursor.enter()?;
     while !cursor.leaves(b'}')? {
-        let (mark, key) = (cursor.mark(), cursor.key()?);
+        let mark = cursor.mark();
+        let key = cursor.key()?;
         visit(cursor, &key)?;
         cursor.separator(b'}')?;
         cursor.forget(mark);
@@ -64,8 +65,11 @@ fn text(cursor: &mut Cursor<impl Read>) -> Result<&str> {
 
 /// What results refer to may come after them, so they wait in a temporary file. False when the tool says that it failed.
 fn run(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter) -> Result<bool> {
-    let (mut tool, mut invocations, mut files) = (Value::Null, Vec::new(), Vec::new());
-    let (mut waiting, mut has_results) = (BufWriter::new(tempfile::tempfile().wrap_err(NO_SPOOL)?), false);
+    let mut tool = Value::Null;
+    let mut invocations = Vec::new();
+    let mut files = Vec::new();
+    let mut waiting = BufWriter::new(tempfile::tempfile().wrap_err(NO_SPOOL)?);
+    let mut has_results = false;
     let object = |cursor: &mut Cursor<_>| -> Result<Value> {
         let parsed = json_record::parse(text(cursor)?);
         Ok(parsed.map_err(|fault| cursor.fault(&format!("a part of the run: {fault}")))?.into())
@@ -85,7 +89,8 @@ fn run(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter) -> Result<bool> {
         _ => cursor.value(),
     })?;
     let succeeded = has_results && invocations.iter().all(|invocation| invocation["executionSuccessful"] != false);
-    let (run, mut results) = (Run::new(tool, invocations, files), waiting.into_inner().wrap_err(NO_SPOOL)?);
+    let run = Run::new(tool, invocations, files);
+    let mut results = waiting.into_inner().wrap_err(NO_SPOOL)?;
     results.rewind()?;
     BufReader::new(results).lines().try_for_each(|result| emitter.emit(&run.describe(&result?)))?;
     Ok(succeeded)

@@ -94,9 +94,12 @@ impl Run {
         let (Some(text), Some(arguments)) = (text.as_str(), message["arguments"].as_array()) else {
             return first(&[&text, &rule["shortDescription"]["text"], &result["ruleId"]]);
         };
-        let (mut filled, mut rest) = (String::new(), text);
+        let mut filled = String::new();
+        let mut rest = text;
         while let Some(at) = rest.find(['{', '}']).filter(|_| filled.len() < LONGEST_MESSAGE) {
-            let (before, brace, after) = (&rest[..at], &rest[at..=at], &rest[at + 1..]);
+            let before = &rest[..at];
+            let brace = &rest[at..=at];
+            let after = &rest[at + 1..];
             let digits = after.bytes().take_while(u8::is_ascii_digit).count();
             let argument = after[..digits].parse().ok().and_then(|place: usize| arguments.get(place));
             let (part, next) = match argument.zip(after[digits..].strip_prefix('}')).filter(|_| brace == "{") {

@@ -107,7 +107,8 @@ impl Progress<'_> {
 
     /// Doubts that no later record can settle.
     pub(in crate::load) fn refuse_contradictions(&self) -> Result<()> {
-        let (source, said) = (&*self.loader.source, &self.loader.mapping);
+        let source = &*self.loader.source;
+        let said = &self.loader.mapping;
         if let (None, Some(fraction), Some(percentage)) =
             (said.scale, self.evidence.notation.fraction, self.evidence.notation.percentage)
         {

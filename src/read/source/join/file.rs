@@ -155,7 +155,8 @@ impl JoinedFile {
         let too_many = self.hold(&format!("{}too many different values", Cell::UNREADABLE))?;
         let mut all = std::mem::take(&mut self.values);
         all.sort_by_key(|value| (value.row, value.field));
-        let (mut kept, mut disagreeing) = (Vec::<Value>::with_capacity(all.len()), 0);
+        let mut kept = Vec::<Value>::with_capacity(all.len());
+        let mut disagreeing = 0;
         for same in all.chunk_by(|a, b| (a.row, a.field) == (b.row, b.field)) {
             let start = kept.len();
             for value in same {

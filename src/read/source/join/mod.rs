@@ -82,7 +82,8 @@ impl Joins {
 
     pub fn match_by(&self, roles: &Roles, scope: Vec<String>, mapping: &Mapping) -> Result<()> {
         let key = |file: &JoinedFile| file.key.as_ref().or(roles.get(&Role::Id)).cloned().unwrap_or_default();
-        let (keys, words) = (self.files.iter().map(key).collect(), Words::new(mapping)?);
+        let keys = self.files.iter().map(key).collect();
+        let words = Words::new(mapping)?;
         let matching =
             (!self.files.is_empty()).then(|| Arc::new(Matching { keys, scope, roles: roles.clone(), words }));
         *self.matching.write().unwrap_or_else(PoisonError::into_inner) = matching;
@@ -126,10 +127,12 @@ impl Joins {
         let Some(matching) = self.matching() else { return block.project(fields, visit) };
         let mut first = 0;
         block.project(&[fields, &matching.keys].concat(), &mut |table| {
-            let (arena, keys) = (Bump::new(), &table.columns[fields.len()..]);
+            let arena = Bump::new();
+            let keys = &table.columns[fields.len()..];
             first += table.len;
             let matches = self.matches(&matching, keys, || block.records(&Vec::from_iter(first - table.len..first)))?;
-            let (mut columns, mut values) = (table.columns[..fields.len()].to_vec(), Vec::new());
+            let mut columns = table.columns[..fields.len()].to_vec();
+            let mut values = Vec::new();
             for (column, field) in columns.iter_mut().zip(fields) {
                 let files = self.files.iter().zip(&matches);
                 let files: Vec<_> =
@@ -158,7 +161,8 @@ impl Joins {
             .leaves()
             .into_iter()
             .map(|(path, value)| (path.to_ascii_lowercase(), (path.into_owned(), Record::show(value))));
-        let (own, arena): (HashMap<_, _>, _) = (own.rev().collect(), Bump::new());
+        let own: HashMap<_, _> = own.rev().collect();
+        let arena = Bump::new();
         for field in matches.iter().flat_map(|(file, found)| file.fields_of(*found)) {
             let values =
                 matches.iter().filter_map(|(file, found)| Some(file.values(*found, file.field_number(field)?)));
@@ -185,10 +189,13 @@ impl Joins {
             let matches = || tables.iter().flat_map(|files| &files[number]);
             let mut used = vec![false; file.ids().len()];
             matches().flatten().for_each(|&row| used[row as usize] = true);
-            let (name, items, ids) = (&file.name, queue.len(), used.len());
+            let name = &file.name;
+            let items = queue.len();
+            let ids = used.len();
             let mut alone = matches().enumerate().filter(|(_, row)| row.is_none());
             if let Some((first, _)) = alone.next() {
-                let (count, example) = (alone.count() + 1, queue.id_of(&queue.record(first)?));
+                let count = alone.count() + 1;
+                let example = queue.id_of(&queue.record(first)?);
                 warnings.push(format!("{name}: no row for {count} of {items} items, such as '{example}'."));
             }
             let mut spare = file.ids().zip(used).filter(|(_, used)| !used);

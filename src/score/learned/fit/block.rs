@@ -47,7 +47,8 @@ pub enum Uses {
 impl Block {
     /// `None` when every row is alike.
     pub fn new(input: Input, examples: &Examples) -> Option<Block> {
-        let (mut edges, mut span) = (Vec::new(), None);
+        let mut edges = Vec::new();
+        let mut span = None;
         let (kind, (weights, uses)) = match input.values {
             Values::Categories(coded) => (TermKind::Category, categories(&coded)?),
             Values::Lists(coded) => (TermKind::List, lists(coded)?),
@@ -139,7 +140,9 @@ fn edges_for(numbers: &[f64], examples: &Examples) -> Vec<f64> {
     let step = left / MOST_RANGES as f64;
     // An edge may pass this many rows to reach a rounder number.
     let leeway = (totals[0].min(totals[1]) as usize).min(sorted.len()) / (8 * MOST_RANGES);
-    let (mut edges, mut held, mut place) = (Vec::new(), 0.0, 0_usize);
+    let mut edges = Vec::new();
+    let mut held = 0.0;
+    let mut place = 0_usize;
     for run in sorted.chunk_by(|a, b| a.0 == b.0) {
         let share: f64 = run.iter().map(|(_, share)| share).sum();
         let is_full = held + share / 2.0 >= step || held.min(share) >= step / 4.0;
@@ -149,7 +152,9 @@ fn edges_for(numbers: &[f64], examples: &Examples) -> Vec<f64> {
             edges.extend((below < above).then(|| roundest_between(below, above)));
             held = 0.0;
         }
-        (held, left, place) = (held + share, left - share, place + run.len());
+        held = held + share;
+        left = left - share;
+        place = place + run.len();
     }
     edges
 }
@@ -168,7 +173,8 @@ fn ranges(numbers: &[f64], edges: &Edges) -> Option<(Vec<Weight>, Uses)> {
     let mut tally = vec![0; blank + 1];
     ranges.iter().for_each(|&range| tally[usize::from(range)] += 1);
     let fullest = *most_frequent(&tally[..blank]).first()?;
-    let (mut weights, mut places) = (vec![weight(None, ZERO, 1.0)], vec![OTHER; blank + 1]);
+    let mut weights = vec![weight(None, ZERO, 1.0)];
+    let mut places = vec![OTHER; blank + 1];
     let stiffness = blank as f64 * RANGE_STIFFNESS;
     for range in (fullest..blank).chain((0..fullest).rev()) {
         let neighbour = if range > fullest { range - 1 } else { range + 1 };

@@ -33,7 +33,8 @@ impl Examples {
         let counts = self.counts.iter().zip(&self.incidents).map(|(count, &incident)| count / sizes[incident as usize]);
         let mut shared =
             Examples { real: self.real.clone(), counts: counts.collect(), incidents: self.incidents.clone() };
-        let (items, incidents) = (self.totals(), shared.totals());
+        let items = self.totals();
+        let incidents = shared.totals();
         let shrinking = (incidents[0] + incidents[1]) / (items[0] + items[1]);
         let factors = [0, 1].map(|kind| shrinking * items[kind] / incidents[kind]);
         shared.counts.iter_mut().zip(&self.real).for_each(|(count, &real)| *count *= factors[usize::from(real)]);
@@ -71,7 +72,8 @@ impl Coded {
 
     /// With the spellings of one category merged.
     pub fn categories(&self) -> Coded {
-        let (mut places, mut texts) = (HashMap::default(), Vec::new());
+        let mut places = HashMap::default();
+        let mut texts = Vec::new();
         let merged = self.texts.iter().map(|text| {
             *places.entry(category(Cell::Text(text))).or_insert_with_key(|text| {
                 texts.push(Box::from(&**text));

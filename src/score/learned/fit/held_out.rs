@@ -73,6 +73,7 @@ impl HeldOut {
     }
 
     pub fn take_out(&mut self, without: Without) {
-        (self.loss, self.log_odds) = (self.loss + without.gain, without.log_odds);
+        self.loss = self.loss + without.gain;
+        self.log_odds = without.log_odds;
     }
 }

@@ -106,7 +106,8 @@ pub fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
 /// How far the errors of different rows in one cell point the same way. A row's agreement with itself is left out, so
 /// that many small cells earn nothing by chance. Each of `runs` shares the first field's value.
 fn agreement(runs: &[Vec<(usize, [f64; 3])>], codes: &[u32], values: usize) -> f64 {
-    let (mut cells, mut total) = (vec![[0.0; 3]; values], 0.0);
+    let mut cells = vec![[0.0; 3]; values];
+    let mut total = 0.0;
     let mut take = |cell: &mut [f64; 3]| {
         let [errors, squares, curvature] = std::mem::take(cell);
         total += (errors * errors - squares) / (curvature + 1.0);
@@ -125,7 +126,9 @@ fn agreement(runs: &[Vec<(usize, [f64; 3])>], codes: &[u32], values: usize) -> f
 }
 
 fn combined(first: &Side, second: &Side) -> Block {
-    let (mut known, mut cells, mut tally) = (HashMap::default(), Vec::new(), Vec::new());
+    let mut known = HashMap::default();
+    let mut cells = Vec::new();
+    let mut tally = Vec::new();
     let codes = (0..first.places.len()).map(|row| {
         let cell = (first.code(row) as usize, second.code(row) as usize);
         let code = *known.entry(cell).or_insert_with(|| {

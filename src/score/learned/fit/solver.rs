@@ -123,10 +123,13 @@ pub struct Slope {
 
 pub fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
     let of_part = |rows: &Rows| {
-        let (mut gradient, mut diagonal, mut loss) = (vec![0.0; weights.len()], vec![0.0; weights.len()], 0.0);
+        let mut gradient = vec![0.0; weights.len()];
+        let mut diagonal = vec![0.0; weights.len()];
+        let mut loss = 0.0;
         let curvatures = rows.iter().map(|(entries, real, count)| {
             let (own, chance) = loss_and_chance(log_odds(entries, weights), real);
-            let (error, curvature) = (count * (chance - f64::from(real)), count * chance * (1.0 - chance));
+            let error = count * (chance - f64::from(real));
+            let curvature = count * chance * (1.0 - chance);
             loss += count * own;
             for &(place, factor) in entries {
                 gradient[place as usize] += error * f64::from(factor);
@@ -175,7 +178,8 @@ impl Problem<'_> {
             });
             let Some((moved, there)) = better else { break };
             let gain = here.loss - there.loss;
-            (*weights, here) = (moved, there);
+            *weights = moved;
+            here = there;
             if gain < tolerance * here.loss {
                 break;
             }
@@ -186,7 +190,8 @@ impl Problem<'_> {
     /// Roughly, the inverse of the objective's second derivative times `target`.
     pub fn solve(&self, at: &Slope, target: &[f64]) -> Vec<f64> {
         let preconditioner = Preconditioner::new(self.penalty, &at.diagonal);
-        let (mut solution, mut residual) = (vec![0.0; target.len()], target.to_vec());
+        let mut solution = vec![0.0; target.len()];
+        let mut residual = target.to_vec();
         let mut direction = preconditioner.apply(&residual);
         let mut size = dot(&residual, &direction);
         let enough = size * CG_RESIDUAL;
@@ -234,7 +239,8 @@ struct Preconditioner<'a> {
 
 impl<'a> Preconditioner<'a> {
     fn new(Penalty { stiffness, runs }: &'a Penalty, diagonal: &[f64]) -> Preconditioner<'a> {
-        let (mut pivots, mut couplings) = (diagonal.to_vec(), stiffness.clone());
+        let mut pivots = diagonal.to_vec();
+        let mut couplings = stiffness.clone();
         for (run, parent) in runs.iter().rev() {
             let mut passed = 0.0;
             for (pivot, coupling) in pivots[run.clone()].iter_mut().zip(&mut couplings[run.clone()]) {
@@ -265,13 +271,16 @@ impl<'a> Preconditioner<'a> {
 const LANES: usize = 8;
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>(), [0.0; LANES]);
+    let (a, a_rest) = a.as_chunks::<LANES>();
+    let (b, b_rest) = b.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
     a.iter().zip(b).for_each(|(a, b)| (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]));
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
 fn total(values: &[f64]) -> f64 {
-    let ((chunks, rest), mut sums) = (values.as_chunks::<LANES>(), [0.0; LANES]);
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
     chunks.iter().for_each(|chunk| (0..LANES).for_each(|lane| sums[lane] += chunk[lane]));
     sums.iter().chain(rest).sum()
 }
@@ -321,7 +330,8 @@ mod tests {
                 }
                 rows
             };
-            let (parts, mut found) = (dense.chunks(6).map(sparse).collect::<Vec<_>>(), vec![9.0; 5]);
+            let parts = dense.chunks(6).map(sparse).collect::<Vec<_>>();
+            let mut found = vec![9.0; 5];
             let end = Problem { parts: &parts, penalty: &penalty, most_cg_steps: 10 }.minimise(&mut found, 1e-14);
             assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?} {wanted:?}");
             assert!((end.loss - objective(&wanted)).abs() < 1e-8);

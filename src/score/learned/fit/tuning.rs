@@ -57,7 +57,8 @@ impl<'a> Tuner<'a> {
         };
         rows.sort_unstable_by_key(|&row| (examples.incidents[row], row));
         let stretches = stretches(&rows, examples);
-        let (mut folds, mut held) = (Vec::new(), 0);
+        let mut folds = Vec::new();
+        let mut held = 0;
         for stretch in (0..STRETCHES).rev() {
             let (held_out, fitted): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| stretches[row] == stretch);
             if held < ENOUGH_HELD_OUT && !held_out.is_empty() && rarer(&fitted) > 0 {
@@ -73,7 +74,9 @@ impl<'a> Tuner<'a> {
 
     /// Fits, and then moves each term's firmness the way that lowers the held-out loss.
     pub fn step(&mut self) {
-        let (candidates, examples, penalty) = (&self.candidates, self.examples, penalty(&self.candidates));
+        let candidates = &self.candidates;
+        let examples = self.examples;
+        let penalty = penalty(&self.candidates);
         let of_fold = |fold: &mut Fold| -> Vec<f64> {
             let parts = &matrix(candidates, examples, &fold.fitted);
             let problem = Problem { parts, penalty: &penalty, most_cg_steps: MOST_CG_STEPS };
@@ -81,8 +84,8 @@ impl<'a> Tuner<'a> {
             let end = problem.minimise(&mut weights, TOLERANCE);
             fold.solution = Solution::from_flat(&weights, candidates);
             let held_out = slope(&matrix(candidates, examples, &fold.held_out), &weights);
-            let (pulls, wished) =
-                (penalty.pulls(&weights), penalty.stretches(&problem.solve(&end, &held_out.gradient)));
+            let pulls = penalty.pulls(&weights);
+            let wished = penalty.stretches(&problem.solve(&end, &held_out.gradient));
             let benefit = |place: usize| pulls[place] * wished[place];
             places(candidates).map(|places| places.map(benefit).sum()).collect()
         };
@@ -142,11 +145,13 @@ impl<'a> Tuner<'a> {
 
     /// One row of each incident that the first fold was fitted to, since rows of one incident agree by themselves.
     pub fn residuals(&self, most: usize) -> Vec<Residual> {
-        let (Fold { fitted, solution, .. }, examples) = (&self.folds[0], self.examples);
+        let Fold { fitted, solution, .. } = &self.folds[0];
+        let examples = self.examples;
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
         let residual = |row: usize| {
             let chance = loss_and_chance(solution.log_odds(&self.candidates, row), true).1;
-            let (error, count) = (f64::from(examples.real[row]) - chance, examples.counts[row]);
+            let error = f64::from(examples.real[row]) - chance;
+            let count = examples.counts[row];
             Residual { row, error: count * error, curvature: count * chance * (1.0 - chance) }
         };
         let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();

@@ -30,7 +30,8 @@ pub fn learned(
     solution
         .weights
         .extend(candidates.iter().skip(solution.weights.len()).map(|late| vec![0.0; late.block.weights.len()]));
-    let (mut start, mut terms) = (EVEN_ODDS + solution.start * POINTS_PER_LOG_ODDS, Vec::new());
+    let mut start = EVEN_ODDS + solution.start * POINTS_PER_LOG_ODDS;
+    let mut terms = Vec::new();
     for (index, (candidate, weights)) in candidates.into_iter().zip(&solution.weights).enumerate() {
         let (term, mean) = term(candidate.block, weights, required == Some(index), examples);
         start += mean;

@@ -24,7 +24,8 @@ const SOON: Range<i64> = 0..46;
 
 /// Judges the expression at `sentence[at]`.
 pub fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
-    let (earlier, later) = (&sentence[..at.start], &sentence[at.end..]);
+    let earlier = &sentence[..at.start];
+    let later = &sentence[at.end..];
     if could_be_something_else(when, &sentence[at.clone()]) && !closes_phrase(later) {
         return None;
     }
@@ -128,7 +129,8 @@ fn changes_amount(word: &str) -> bool {
 
 fn length_of_time(sentence: Words, at: Range<usize>) -> Option<Reading> {
     let start = at.start.checked_sub(1)?;
-    let (earlier, later) = (&sentence[..start], &sentence[at.end..]);
+    let earlier = &sentence[..start];
+    let later = &sentence[at.end..];
     // "Within 30 days of purchase" counts from some other day.
     if matches!(later, ["of" | "after", from, ..] if !matches!(*from, "this" | "receipt" | "receiving" | "today")) {
         return None;

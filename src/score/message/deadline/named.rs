@@ -20,7 +20,8 @@ pub fn as_deadline(earlier: Words, later: Words) -> Option<Reading> {
     }
     let noun = (earlier.len().saturating_sub(12)..earlier.len())
         .rfind(|&at| names_deadline(&earlier[..at], &earlier[at..]))?;
-    let (before, between) = (&earlier[..noun], &earlier[noun + 1..]);
+    let before = &earlier[..noun];
+    let between = &earlier[noun + 1..];
     let is_linked = match earlier[noun] {
         "due" | "expires" | "expire" | "expiring" | "overdue" | "close" | "closes" | "ends" => {
             between.iter().all(|word| is_link(word))

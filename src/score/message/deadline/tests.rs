@@ -24,7 +24,8 @@ fn only_due(phrase: &str, time: &str, order: DateOrder) -> Due {
 #[test]
 fn every_phrase_of_the_table_gets_its_date() {
     let mut written = None;
-    let (mut phrases, mut wrong) = (0, Vec::new());
+    let mut phrases = 0;
+    let mut wrong = Vec::new();
     for line in include_str!("phrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some(time) = line.strip_prefix("@ ") {
             written = Some(sent(time));

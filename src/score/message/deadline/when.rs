@@ -116,7 +116,8 @@ fn digits<'a>(number: &str, rest: Words<'a>) -> Parsed<'a, Clock> {
         return None;
     }
     let mut parts = number.split(if says_clock { &[':', '.'][..] } else { &[':'][..] });
-    let (hour, minute) = (parts.next()?, parts.next());
+    let hour = parts.next()?;
+    let minute = parts.next();
     let is_padded = hour.starts_with('0');
     let has_minutes = minute.is_some();
     let hour = i8::try_from(count(hour)?).ok()?;

@@ -119,7 +119,8 @@ fn read_sentence(
     let exclamations = sentence.iter().rev().take(4).filter(|word| **word == "!").count();
     let emphasis = 1.0 + EXCLAMATION * exclamations as f64;
     // A word inside one rated phrase must not also negate the next: "not working, awful".
-    let (mut at, mut free_from) = (0, 0);
+    let mut at = 0;
+    let mut free_from = 0;
     while at < sentence.len() {
         let rating = lexicon.starting(&sentence[at..]);
         let end = at + rating.length;

@@ -113,7 +113,8 @@ impl Mapper {
             cx.run(Command::Load(self.request().into(), LoadReason::Mapping));
             return Flow::Close;
         }
-        (self.at, self.cursor) = (self.at + 1, Cursor::default());
+        self.at = self.at + 1;
+        self.cursor = Cursor::default();
         Flow::Stay
     }
 
@@ -166,10 +167,8 @@ impl Mapper {
             }
         }
         let has = |role: Role| mapping.fields.get(&role).is_some_and(|field| !field.names().is_empty());
-        let (has_severity, roles_stay) = (
-            has(Role::Severity),
-            Role::ALL.iter().all(|&role| has(role) == self.loader.reader.roles().contains_key(&role)),
-        );
+        let has_severity = has(Role::Severity);
+        let roles_stay = Role::ALL.iter().all(|&role| has(role) == self.loader.reader.roles().contains_key(&role));
         request.floor = request
             .floor
             .filter(|_| has_severity && !self.steps.iter().any(|step| step.kind == Kind::Severities && step.is_needed));
@@ -180,7 +179,8 @@ impl Mapper {
     fn choose(&mut self, row: usize, choice: Option<usize>) {
         let step = &mut self.steps[self.at];
         let Some(last) = step.rows.len().checked_sub(1).filter(|&last| row <= last) else { return };
-        (step.is_needed, self.cursor.at) = (true, row);
+        step.is_needed = true;
+        self.cursor.at = row;
         if step.kind == Kind::Severities {
             self.cursor.at = if choice == Some(0) { row.saturating_sub(1) } else { (row + 1).min(last) };
             step.rows.swap(row, self.cursor.at);
@@ -237,7 +237,8 @@ impl Dialog for Mapper {
     fn refresh(&mut self, cx: &mut Context) -> Flow {
         let Some(mut later) = self.later_steps.take() else { return Flow::Stay };
         cx.derive(&mut later, Topic::Rows, (), || {
-            let (source, request) = (self.loader.reader.source.clone(), self.request());
+            let source = self.loader.reader.source.clone();
+            let request = self.request();
             let question = self.failure.as_ref().map(|(question, _)| *question);
             move || value_steps(&QueueLoader::on(source, request)?, question)
         });

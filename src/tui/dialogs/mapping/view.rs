@@ -10,8 +10,10 @@ use crate::screen::{Screen, Target};
 use crate::text::wrapped;
 
 pub fn draw(screen: &mut Screen, mapper: &Mapper, likeliest_key: &str, over: Rect) {
-    let (theme, step) = (screen.theme, &mapper.steps[mapper.at]);
-    let ((title, help), choices) = (step.kind.title_and_help(), step.kind.choices());
+    let theme = screen.theme;
+    let step = &mapper.steps[mapper.at];
+    let (title, help) = step.kind.title_and_help();
+    let choices = step.kind.choices();
     let inner = screen.dialog(over, 140, usize::MAX, &format!("Mapping {}", mapper.loader.request.title()), title);
     screen.target(over, Target::Button(Action::Nothing));
     let width = usize::from(inner.width);
@@ -33,7 +35,9 @@ pub fn draw(screen: &mut Screen, mapper: &Mapper, likeliest_key: &str, over: Rec
     let name_width = step.rows.iter().map(|row| row.name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
     let window = mapper.cursor.window(step.rows.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {
-        let (row, is_current, mut pen) = (&step.rows[index], index == mapper.cursor.at, screen.pen(body, line));
+        let row = &step.rows[index];
+        let is_current = index == mapper.cursor.at;
+        let mut pen = screen.pen(body, line);
         pen.row_button(Action::Click(index)).left(&row.name, name_width, theme.strong());
         if step.kind == Kind::Fields {
             let role = row.choice.map_or(if is_current { "no role" } else { "·" }, |choice| choices[choice]);

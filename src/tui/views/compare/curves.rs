@@ -48,7 +48,8 @@ impl Curve {
 }
 
 pub fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, curves: &[Curve], area: Rect) {
-    let (theme, first) = (cx.theme, &comparison.triagers[0].evaluation);
+    let theme = cx.theme;
+    let first = &comparison.triagers[0].evaluation;
     let inner = screen.panel(area, "Missed", "by cleared");
     let target = first.figures().incidents.real as f64 * first.goals.max_miss;
     let top = curves.iter().map(|curve| curve.at.1).fold(target * TARGETS_SHOWN, f64::max).ceil().max(1.0);
@@ -73,7 +74,8 @@ pub fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, curv
     canvas.render(plot, screen.buffer);
     let mut taken = Vec::new();
     for (place, curve) in curves.iter().enumerate() {
-        let (line, mut column) = (line_of(curve.at.1), (curve.at.0 / right * f64::from(plot.width - 1)) as usize);
+        let line = line_of(curve.at.1);
+        let mut column = (curve.at.0 / right * f64::from(plot.width - 1)) as usize;
         while taken.contains(&(line, column)) {
             column += 1;
         }

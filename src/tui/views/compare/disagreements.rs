@@ -57,7 +57,8 @@ impl Disagreements {
     pub fn refresh(&mut self, rows: &[usize], cx: &mut Context) {
         self.cursor.at = self.cursor.at.min(rows.len().saturating_sub(1));
         let middle = self.cursor.at / (NEAR / 3) * (NEAR / 3);
-        let (near, state) = (rows[middle.saturating_sub(NEAR)..rows.len().min(middle + NEAR)].to_vec(), cx.state);
+        let near = rows[middle.saturating_sub(NEAR)..rows.len().min(middle + NEAR)].to_vec();
+        let state = cx.state;
         cx.derive(&mut self.reading, Topic::Rows, near.clone(), || {
             let analysis = state.evaluation().analysis.clone();
             move || read(&analysis, &near)
@@ -68,7 +69,9 @@ impl Disagreements {
     }
 
     pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, area: Rect) {
-        let (theme, rows, queue) = (cx.theme, &overlap.disagreements, &comparison.triagers[0].evaluation.queue);
+        let theme = cx.theme;
+        let rows = &overlap.disagreements;
+        let queue = &comparison.triagers[0].evaluation.queue;
         let inner = screen.panel(area, "Disagree", &words::disagreements(comparison, overlap));
         let Some(chosen) = rows.get(self.cursor.at) else {
             return screen.message(inner, "At these bars they close exactly the same items.");
@@ -128,6 +131,7 @@ impl Disagreements {
             }
         }
         screen.scrollbar(body, window.start, body.height.into(), rows.len());
-        (screen.drawn.top, screen.drawn.page) = (window.start, body.height.into());
+        screen.drawn.top = window.start;
+        screen.drawn.page = body.height.into();
     }
 }

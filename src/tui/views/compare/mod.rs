@@ -135,7 +135,8 @@ impl View for Compare {
     }
 
     fn refresh(&mut self, cx: &mut Context) {
-        let (state, evaluation) = (cx.state, cx.state.evaluation());
+        let state = cx.state;
+        let evaluation = cx.state.evaluation();
         if evaluation.triagers.0.is_empty() || state.loading().is_partial() || !state.may_show(Content::Conclusions) {
             return;
         }

@@ -26,7 +26,8 @@ pub fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (String, St
 pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width: usize) -> Vec<Line<'static>> {
     const FIGURE: usize = 9;
     const STANDING: usize = 31;
-    let (theme, winner) = (cx.theme, comparison.winner().map(|winner| &winner.name));
+    let theme = cx.theme;
+    let winner = comparison.winner().map(|winner| &winner.name);
     let first = &comparison.triagers[0].evaluation;
     let is_labelled = first.index.counts(first.setting).labelled() > 0;
     let cells = if is_labelled { [Outcome::Missed, Outcome::Cleared] } else { [Outcome::Escalated, Outcome::Closed] };
@@ -39,7 +40,8 @@ pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width
     let mut header = vec![Span::raw(" ".repeat(4 + name)), figure("bar", theme.quiet())];
     header.extend(headings.iter().map(|heading| figure(heading, theme.quiet())));
     let row = |(place, candidate): (usize, &Candidate)| {
-        let ((letter, colour), wins) = (badge(theme, comparison, place), winner == Some(&candidate.name));
+        let (letter, colour) = badge(theme, comparison, place);
+        let wins = winner == Some(&candidate.name);
         let standing = match candidate.is_certified() {
             true => {
                 let most = bound(candidate.evaluation.certificate().upper_bound());

@@ -9,7 +9,8 @@ pub const ONE: &str = "/repos/{owner}/{repo}/code-scanning/alerts/{alert_number}
 const ALERTS: &str = "/repos/acme/shop/code-scanning/alerts";
 
 fn shown(alert: &Alert, url: &str) -> Value {
-    let (link, state) = (format!("{url}{ALERTS}/{}", alert.number), if alert.is_closed { "dismissed" } else { "open" });
+    let link = format!("{url}{ALERTS}/{}", alert.number);
+    let state = if alert.is_closed { "dismissed" } else { "open" };
     json!({
         "number": alert.number, "created_at": alert.time(), "updated_at": format!("2026-04-01T09:00:{:02}Z", alert.revision),
         "url": link, "html_url": link, "instances_url": format!("{link}/instances"), "state": state,
@@ -21,7 +22,8 @@ fn shown(alert: &Alert, url: &str) -> Value {
 }
 
 fn page(state: &State, request: &Request, url: &str) -> Response {
-    let (page, size) = (request.number("page").unwrap_or(1), request.number("per_page").unwrap_or(30));
+    let page = request.number("page").unwrap_or(1);
+    let size = request.number("per_page").unwrap_or(30);
     let alerts = state.alerts.iter().rev().skip((page - 1) * size).take(size);
     let response = Response::ok(alerts.map(|alert| shown(alert, url)).collect());
     let link = |page: usize, rel: &str| format!("<{url}{ALERTS}?per_page={size}&page={page}>; rel=\"{rel}\"");

@@ -7,7 +7,8 @@ use std::net::TcpStream;
 use super::{Alert, Request, Response, SECRET, Shared, State};
 
 fn message(alert: &Alert) -> String {
-    let (number, day) = (alert.number, alert.number.div_ceil(2));
+    let number = alert.number;
+    let day = alert.number.div_ceil(2);
     let head = format!(
         "Message-ID: <{number}>\r\nFrom: ann@example.com\r\nDate: {day} Mar 2026 09:00:00 +0000\r\nSubject: Order {number}"
     );
@@ -15,7 +16,8 @@ fn message(alert: &Alert) -> String {
 }
 
 fn fetched(alert: &Alert, items: &str) -> String {
-    let (number, text) = (alert.number, message(alert));
+    let number = alert.number;
+    let text = message(alert);
     let flags =
         alert.comments.iter().chain(&alert.reason).map(String::as_str).chain(alert.is_severe.then_some("\\Flagged"));
     let flags = flags.collect::<Vec<_>>().join(" ");

@@ -27,7 +27,8 @@ fn guard(state: &mut State, request: &Request, url: &str) -> Option<Response> {
 
 /// `names` are those of the time field, of the parameter that skips, and of the link.
 fn page(state: &State, request: &Request, url: &str, names: [&str; 3], shown: fn(&Alert) -> Value) -> Response {
-    let ([time, skip, link], size) = (names, request.number("$top").unwrap());
+    let [time, skip, link] = names;
+    let size = request.number("$top").unwrap();
     let since = request.query.get("$filter").map_or("", |filter| filter.strip_prefix(&format!("{time} ge ")).unwrap());
     let alerts: Vec<&Alert> = state.alerts.iter().rev().filter(|alert| alert.time().as_str() >= since).collect();
     let first = request.number(skip).unwrap_or(0);
@@ -49,8 +50,8 @@ fn incident(alert: &Alert) -> Value {
         "lastModifiedTimeUtc": format!("2026-04-01T09:00:{:02}Z", alert.revision),
     });
     if alert.is_closed {
-        (properties["classification"], properties["classificationComment"]) =
-            (json!(alert.reason), json!(alert.comments.last()));
+        properties["classification"] = json!(alert.reason);
+        properties["classificationComment"] = json!(alert.comments.last());
     }
     json!({"id": format!("{INCIDENTS}/{name}"), "name": name, "etag": format!("\"{}\"", alert.revision), "properties": properties})
 }
@@ -98,7 +99,8 @@ pub fn defender(state: &mut State, request: &Request, url: &str) -> Response {
     if request.path == ALERTS {
         return page(state, request, url, ["createdDateTime", "$skip", "@odata.nextLink"], graph_alert);
     }
-    let (body, id) = (&request.body, request.path[ALERTS.len() + 1..].trim_end_matches("/comments"));
+    let body = &request.body;
+    let id = request.path[ALERTS.len() + 1..].trim_end_matches("/comments");
     let Some(Alert { number, reason, .. }) = state.find(id.parse().unwrap()).cloned() else {
         return Response::error(404, "Not Found");
     };

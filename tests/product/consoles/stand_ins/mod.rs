@@ -186,7 +186,8 @@ impl StandIn {
 
     /// The source file. Every address in it is this stand-in's.
     pub fn source(&self) -> String {
-        let (kind, url) = (self.0.kind, self.url());
+        let kind = self.0.kind;
+        let url = self.url();
         let sign_in = format!("tenant = 'acme'\nclient_id = 'app'\nclient_secret_env = 'SECRET'\nlogin_url = '{url}'");
         let own = match kind {
             Kind::Github => "repository = 'acme/shop'\ntoken_env = 'SECRET'".to_owned(),

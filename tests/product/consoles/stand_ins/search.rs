@@ -78,10 +78,12 @@ pub fn opensearch(state: &mut State, request: &Request, _: &str) -> Response {
             let Some(alert) = state.find(id.parse().unwrap()).filter(|_| is_routed) else {
                 return Response::error(404, "not found");
             };
-            let (number, closure) = (alert.number, &request.body["doc"]["cutline_closure"]);
+            let number = alert.number;
+            let closure = &request.body["doc"]["cutline_closure"];
             if *verb == "_doc" {
                 let mut hit = document(alert);
-                (hit["_seq_no"], hit["_primary_term"]) = (alert.revision.into(), 1.into());
+                hit["_seq_no"] = alert.revision.into();
+                hit["_primary_term"] = 1.into();
                 return Response::ok(hit);
             } else if request.number("if_seq_no").is_some_and(|read| read as u64 != alert.revision) {
                 return Response::error(409, "version conflict");
@@ -125,7 +127,8 @@ pub fn kibana(state: &mut State, request: &Request, _: &str) -> Response {
     let updated = match request.path.strip_prefix("/s/soc/api/detection_engine/signals/") {
         Some("search") => {
             takes_only(&["query", "size", "sort", "_source", "track_total_hits"]);
-            let (hits, size) = (found(state), body["size"].as_u64().unwrap() as usize);
+            let hits = found(state);
+            let size = body["size"].as_u64().unwrap() as usize;
             return Response::ok(answer(hits.iter().take(size).cloned().collect(), hits.len()));
         }
         Some("status") => {
@@ -137,7 +140,8 @@ pub fn kibana(state: &mut State, request: &Request, _: &str) -> Response {
             hits.len()
         }
         Some("tags") => {
-            let (alert, tags) = (number(&body["ids"][0]), |name: &str| body["tags"][name].as_array().unwrap());
+            let alert = number(&body["ids"][0]);
+            let tags = |name: &str| body["tags"][name].as_array().unwrap();
             tags("tags_to_add").iter().for_each(|tag| state.comment(alert, tag.as_str().unwrap()));
             state.alert(alert).comments.retain(|tag| !tags("tags_to_remove").contains(&json!(tag)));
             1

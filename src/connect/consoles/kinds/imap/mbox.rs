@@ -15,7 +15,8 @@ pub fn entry(raw: &[u8], arrived: Timestamp, flags: &[String]) -> Body {
         text.extend(format!("X-Keywords: {}\n", flags.join(",")).bytes());
     }
     // A first line that starts with a space would go on with the header before it.
-    let (mut in_headers, mut is_dropped) = (true, true);
+    let mut in_headers = true;
+    let mut is_dropped = true;
     for line in raw.strip_suffix(b"\n").unwrap_or(raw).split(|&byte| byte == b'\n') {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         in_headers &= !line.is_empty();

@@ -53,10 +53,12 @@ struct Found {
 }
 
 fn open(settings: &Settings) -> Result<Box<dyn Console>> {
-    let (address, user) = (settings.address("imap", None)?, settings.needed("user", "support@example.com")?);
+    let address = settings.address("imap", None)?;
+    let user = settings.needed("user", "support@example.com")?;
     let server =
         Server::new(address, user, settings.auth("https://outlook.office365.com/.default")?, settings.options.clone());
-    let (mailbox, move_to) = (settings.text("mailbox")?.unwrap_or("INBOX".to_owned()), settings.text("move_to")?);
+    let mailbox = settings.text("mailbox")?.unwrap_or("INBOX".to_owned());
+    let move_to = settings.text("move_to")?;
     ensure!(
         !move_to.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(&mailbox)),
         "move_to must be another mailbox"
@@ -89,7 +91,8 @@ impl Mailboxes {
 
     /// `None` for an answer that only reports a change of flags.
     fn item(&self, mailbox: &str, fetch: &Fetch) -> Option<Item> {
-        let (raw, has_keyword) = (fetch.body()?, fetch.flags().iter().any(is_keyword));
+        let raw = fetch.body()?;
+        let has_keyword = fetch.flags().iter().any(is_keyword);
         let is_put_away = mailbox != self.mailbox || self.move_to.is_none() && has_keyword;
         let state = match (is_put_away, has_keyword) {
             _ if fetch.flags().contains(&Flag::Deleted) => State::Closed,
@@ -217,8 +220,10 @@ impl Console for Mailboxes {
             })?;
             for fetch in fetches.iter().flat_map(|fetches| fetches.iter()) {
                 if let Some(item) = self.item(&mailbox, fetch).filter(|item| item.key == key) {
-                    let (uid, mod_seq) = (fetch.uid.ok_or_eyre("the server sent no UID")?, fetch.mod_seq());
-                    let (state, has_keyword) = (item.state, fetch.flags().iter().any(is_keyword));
+                    let uid = fetch.uid.ok_or_eyre("the server sent no UID")?;
+                    let mod_seq = fetch.mod_seq();
+                    let state = item.state;
+                    let has_keyword = fetch.flags().iter().any(is_keyword);
                     self.found.push(Found { mailbox: mailbox.clone(), uid_validity, uid, mod_seq, state, has_keyword });
                     items.push(item);
                 }
@@ -241,7 +246,8 @@ impl Console for Mailboxes {
 
     /// The keyword goes last, since it is how an unfinished reopening is found.
     fn reopen(&mut self, item: &Item) -> Result<()> {
-        let (home, own) = (self.mailbox.clone(), |copy: &Found| copy.has_keyword && copy.state != State::Closed);
+        let home = self.mailbox.clone();
+        let own = |copy: &Found| copy.has_keyword && copy.state != State::Closed;
         for copy in std::mem::take(&mut self.found).iter().filter(|copy| own(copy) && copy.mailbox != home) {
             self.relocate(copy, &home)?;
         }
