@@ -1,5 +1,5 @@
 //! The connect of cutline.
 
 pub mod consoles;
-pub mod net;
+pub(crate) mod net;
 pub mod triager;

@@ -1,21 +1,21 @@
 //! Sizes past which input is refused. They sit well above real exports.
 
-pub const RECORD_BYTES: usize = 32 << 20;
+pub(crate) const RECORD_BYTES: usize = 32 << 20;
 /// One mail message with its attachments.
-pub const MESSAGE_BYTES: usize = 256 << 20;
-pub const FIELDS: usize = 20_000;
+pub(crate) const MESSAGE_BYTES: usize = 256 << 20;
+pub(crate) const FIELDS: usize = 20_000;
 /// Of objects and lists inside each other.
-pub const NESTING: usize = 100;
+pub(crate) const NESTING: usize = 100;
 /// In one JSON record. Each takes far more memory than the two bytes that it can be written in.
-pub const VALUES: usize = 1_000_000;
+pub(crate) const VALUES: usize = 1_000_000;
 /// Rows are numbered with four bytes.
-pub const RECORDS: usize = u32::MAX as usize - 1;
+pub(crate) const RECORDS: usize = u32::MAX as usize - 1;
 /// The sum of all weights stays far from overflow.
 pub const WEIGHT: f64 = 1e12;
 /// Compressed input may grow to this, plus [`EXPANSION`] times its own size.
-pub const EXPANDED_BYTES: u64 = 128 << 20;
-pub const EXPANSION: u64 = 500;
+pub(crate) const EXPANDED_BYTES: u64 = 128 << 20;
+pub(crate) const EXPANSION: u64 = 500;
 /// Text that is held in memory whole: a workbook's strings, a joined file's values.
-pub const HELD_BYTES: usize = 1 << 30;
+pub(crate) const HELD_BYTES: usize = 1 << 30;
 /// About how files were read. A folder can give one for each of its files.
-pub const WARNINGS: usize = 20_000;
+pub(crate) const WARNINGS: usize = 20_000;

@@ -9,7 +9,7 @@ use super::Inputs;
 /// A condition on one field with at most this many values is judged once for each, not once an item.
 const FEW_VALUES: usize = 24;
 
-pub struct Binding<'a> {
+pub(crate) struct Binding<'a> {
     condition: &'a Condition,
     columns: Vec<(Option<&'a FieldColumn>, Kind)>,
     /// Each item's code, and the finding for each code.
@@ -17,19 +17,19 @@ pub struct Binding<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub holds: bool,
-    pub any_missing: bool,
+    pub(crate) any_missing: bool,
     pub any_unreadable: bool,
 }
 
 #[inline]
-pub fn cell(column: Option<&FieldColumn>, row: usize) -> Cell<'_> {
+pub(crate) fn cell(column: Option<&FieldColumn>, row: usize) -> Cell<'_> {
     column.map_or(Cell::MISSING, |column| column.cell(row))
 }
 
 impl<'a> Binding<'a> {
-    pub fn new(condition: &'a Condition, inputs: &'a Inputs) -> Binding<'a> {
+    pub(crate) fn new(condition: &'a Condition, inputs: &'a Inputs) -> Binding<'a> {
         let fields = condition.fields().iter().enumerate();
         let columns = fields.map(|(index, field)| (inputs.get(field), condition.kind_of(index))).collect();
         let mut binding = Binding { condition, columns, by_code: None };
@@ -43,7 +43,7 @@ impl<'a> Binding<'a> {
     }
 
     #[inline]
-    pub fn judge(&self, row: usize) -> Finding {
+    pub(crate) fn judge(&self, row: usize) -> Finding {
         match &self.by_code {
             Some((codes, findings)) => findings[codes[row] as usize],
             None => self.judge_cells(|index| cell(self.columns[index].0, row)),
@@ -62,7 +62,7 @@ impl<'a> Binding<'a> {
     }
 
     /// Such as `sources is unreadable`, for a row whose finding shows a gap.
-    pub fn gap(&self, row: usize) -> String {
+    pub(crate) fn gap(&self, row: usize) -> String {
         let field = |state| self.columns.iter().position(|&(column, kind)| kind.check(cell(column, row)) == state);
         match (field(Reading::Unreadable), field(Reading::Missing)) {
             (Some(index), _) => format!("{} is unreadable", self.condition.fields()[index]),
@@ -70,7 +70,7 @@ impl<'a> Binding<'a> {
         }
     }
 
-    pub fn values(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
+    pub(crate) fn values(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
         let value = move |&(column, kind): &(Option<&FieldColumn>, Kind)| match kind {
             Kind::Number => cell(column, row).number().value().into(),
             Kind::Flag => cell(column, row).flag().value().unwrap_or(false).into(),
@@ -80,7 +80,7 @@ impl<'a> Binding<'a> {
     }
 
     /// Such as `sources < 2: it is 1`.
-    pub fn describe(&self, row: usize) -> String {
+    pub(crate) fn describe(&self, row: usize) -> String {
         match self.columns.as_slice() {
             [(_, Kind::Flag)] => self.condition.text().to_owned(),
             [(column, _)] => format!("{}: it is {}", self.condition.text(), cell(*column, row).text()),

@@ -40,7 +40,7 @@ pub struct Scorecard {
     gate: Option<f64>,
     /// Each score gets a sentence that names what it rests on.
     #[serde(default)]
-    pub written_reason: bool,
+    pub(crate) written_reason: bool,
     /// The built-in code that derives this model's signals.
     pub derive: Option<Spanned<String>>,
     /// That code's own table. It reads it with [`Scorecard::settings`].
@@ -80,7 +80,7 @@ pub struct Scorecard {
     #[serde(default, rename = "guard")]
     pub guards: Vec<Guard>,
     #[serde(default, rename = "band")]
-    pub bands: Vec<Band>,
+    pub(crate) bands: Vec<Band>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -148,7 +148,7 @@ pub struct Guard {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Band {
+pub(crate) struct Band {
     pub name: String,
     #[serde(deserialize_with = "finite")]
     pub from: f64,
@@ -221,7 +221,7 @@ impl Scorecard {
         Scorecard::parse(&document.to_string(), &self.origin)
     }
 
-    pub fn is_recognised_by(&self, fields: &[String]) -> bool {
+    pub(crate) fn is_recognised_by(&self, fields: &[String]) -> bool {
         let has = |name: &String| fields.iter().any(|field| same_name(field, name));
         self.recognise.iter().any(|shape| shape.iter().all(has))
     }

@@ -60,7 +60,7 @@ pub enum Body {
 
 impl Section {
     /// The named fields that a record has: plain values together, and a section for each object or list.
-    pub fn featuring(fields: &[String], record: &Record) -> Vec<Section> {
+    pub(crate) fn featuring(fields: &[String], record: &Record) -> Vec<Section> {
         const ENTRIES: usize = 3;
         let mut plain = Vec::new();
         let mut sections = Vec::new();

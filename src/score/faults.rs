@@ -17,7 +17,7 @@ fn at_line(text: &str, origin: &str, offset: usize, message: &str) -> Report {
     eyre!("{origin} line {}: {message}{quote}", before + 1)
 }
 
-pub fn unparsed(text: &str, origin: &str, error: &toml::de::Error) -> Report {
+pub(crate) fn unparsed(text: &str, origin: &str, error: &toml::de::Error) -> Report {
     let message = error.message().trim_end();
     // Serde quotes the name that it met, and then those that it knows.
     let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();

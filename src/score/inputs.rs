@@ -38,7 +38,7 @@ impl Inputs {
     }
 
     /// Whether the whole queue lacks one of these inputs.
-    pub fn lacks_any(&self, names: &[String]) -> bool {
+    pub(crate) fn lacks_any(&self, names: &[String]) -> bool {
         names.iter().any(|name| self.get(name).is_none())
     }
 

@@ -9,7 +9,7 @@ const SLIGHT: f64 = 0.1;
 const NAMED: usize = 2;
 
 /// Such as `Medium: rests on proximity (0.90); lacks usefulness (0.20); lowered by staleness (0.60).`
-pub fn written(explanation: &Explanation) -> String {
+pub(crate) fn written(explanation: &Explanation) -> String {
     let signals = || explanation.steps.iter().filter_map(|step| Some((step, step.factors?)));
     let merits = || signals().filter(|(_, (_, weight))| *weight > 0.0);
     let strong = merits().filter(|(_, (value, _))| *value >= PRESENT).map(|(step, _)| (step, step.points));

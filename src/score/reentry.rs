@@ -23,7 +23,7 @@ struct Reentry {
     given: Vec<FieldColumn>,
 }
 
-pub fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
     let Settings { patience } = card.settings()?;
     card.require(patience.is_finite() && patience > 0.0, &["settings", "patience"], "it must be a number over 0")?;
     let wanted = [FATIGUE, "times_shown", "times_ignored"].map(|input| (card.fields_of(input), Kind::Number));

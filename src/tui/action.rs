@@ -6,7 +6,7 @@ use cutline_engine::store::Judgement;
 use super::cursor::{Motion, Way};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tab {
+pub(crate) enum Tab {
     Queue,
     TradeOff,
     Slices,
@@ -18,10 +18,10 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Tab; 8] =
+    pub(crate) const ALL: [Tab; 8] =
         [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model, Tab::Compare, Tab::Exceptions];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Tab::Queue => "Queue",
             Tab::TradeOff => "Trade-off",
@@ -36,7 +36,7 @@ impl Tab {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub(crate) enum Action {
     Nothing,
     Quit,
     Suspend,

@@ -24,7 +24,7 @@ use super::theme::Theme;
 use super::ui_state::UiState;
 use super::{actions, events, views};
 
-pub struct App {
+pub(crate) struct App {
     preferences: Preferences,
     state: TriageState,
     list: ItemList,
@@ -50,7 +50,7 @@ struct Stack {
 }
 
 impl App {
-    pub fn new(mut request: Request, preferences: Preferences) -> Result<App> {
+    pub(crate) fn new(mut request: Request, preferences: Preferences) -> Result<App> {
         let saved = SavedLayout::read(&request).filter(|_| !preferences.fresh).unwrap_or_default();
         let toast = saved.restore(&mut request).then(|| events::restored(&saved, &preferences.keymap));
         let mut state = TriageState::new(request, preferences.blind || saved.is_blind)?;
@@ -73,11 +73,11 @@ impl App {
         })
     }
 
-    pub fn pull_from(&mut self, pulls: Option<Pulls>) {
+    pub(crate) fn pull_from(&mut self, pulls: Option<Pulls>) {
         self.state.pull_from(pulls);
     }
 
-    pub fn handle(&mut self, message: Message) {
+    pub(crate) fn handle(&mut self, message: Message) {
         match message {
             Message::Input(Input::Key(key)) if !key.is_release() => self.press(key),
             Message::Input(Input::Mouse(mouse)) => {
@@ -176,7 +176,7 @@ impl App {
     }
 
     /// Takes in what jobs have returned, and asks for what the next frame lacks.
-    pub fn refresh(&mut self) {
+    pub(crate) fn refresh(&mut self) {
         self.state.receive();
         for event in self.state.take_events() {
             self.layers.dialog.take_if(|dialog| matches!(event, Event::RowsChanged) && dialog.is_about_rows());
@@ -202,7 +202,7 @@ impl App {
     }
 
     /// Returns where the terminal's cursor belongs.
-    pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
+    pub(crate) fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let Preferences { keymap, theme, demo, .. } = &self.preferences;
         let state = &self.state;
         let theme = theme.unwrap_or(Theme::Dark);
@@ -222,42 +222,42 @@ impl App {
         self.drawn.cursor
     }
 
-    pub fn next_tick(&self) -> Option<Instant> {
+    pub(crate) fn next_tick(&self) -> Option<Instant> {
         self.layers.tour.as_ref().and_then(Tour::next_tick)
     }
 
-    pub fn tick(&mut self, now: Instant) {
+    pub(crate) fn tick(&mut self, now: Instant) {
         self.with_context(|layers, cx| layers.tour.iter_mut().for_each(|tour| tour.tick(now, cx)));
     }
 
-    pub fn take_jobs(&mut self) -> Vec<Job> {
+    pub(crate) fn take_jobs(&mut self) -> Vec<Job> {
         self.state.take_jobs().into_iter().chain(self.jobs.drain(..)).collect()
     }
 
-    pub fn take_terminal_commands(&mut self) -> Vec<TerminalCommand> {
+    pub(crate) fn take_terminal_commands(&mut self) -> Vec<TerminalCommand> {
         std::mem::take(&mut self.terminal_commands)
     }
 
-    pub fn report(&mut self, result: Result<()>) {
+    pub(crate) fn report(&mut self, result: Result<()>) {
         self.with_context(|_, cx| cx.attempt(|_| result));
     }
 
-    pub fn has_mouse(&self) -> bool {
+    pub(crate) fn has_mouse(&self) -> bool {
         self.preferences.mouse
     }
 
-    pub fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         self.ending.is_some()
     }
 
-    pub fn before_quitting(&mut self) {
+    pub(crate) fn before_quitting(&mut self) {
         if self.state.is_reviewing() {
             self.with_context(|_, cx| actions::reviewing::remember_place(cx));
         }
     }
 
     /// Once the last write is done. One that failed after the last frame must still be reported.
-    pub fn finish(mut self) -> Result<Option<String>> {
+    pub(crate) fn finish(mut self) -> Result<Option<String>> {
         self.toast = None;
         self.refresh();
         let unseen = self.toast.filter(|toast| toast.is_failure).map(|toast| eyre!(toast.text));
@@ -265,12 +265,12 @@ impl App {
     }
 
     #[cfg(test)]
-    pub fn state(&self) -> &TriageState {
+    pub(crate) fn state(&self) -> &TriageState {
         &self.state
     }
 
     #[cfg(test)]
-    pub fn list(&self) -> &ItemList {
+    pub(crate) fn list(&self) -> &ItemList {
         &self.list
     }
 }

@@ -19,11 +19,11 @@ use super::theme::Theme;
 use super::ui_state::UiState;
 
 /// Actions whose keys are shown together in the footer, and a word for them.
-pub type Hint = (Vec<Action>, &'static str);
+pub(crate) type Hint = (Vec<Action>, &'static str);
 
 /// How much of the sliders and the matrix stands over a view.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Controls {
+pub(crate) enum Controls {
     Full,
     Compact,
     Line,
@@ -31,7 +31,7 @@ pub enum Controls {
 }
 
 /// What fills the screen under one tab.
-pub trait View {
+pub(crate) trait View {
     /// False leaves the action to those that work everywhere.
     fn update(&mut self, _action: Action, _cx: &mut Context) -> bool {
         false
@@ -61,14 +61,14 @@ pub trait View {
 
 /// What comes of an action that a dialog has seen.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flow {
+pub(crate) enum Flow {
     Stay,
     Close,
     /// The view behind it gets the action.
     Pass,
 }
 
-pub trait Dialog {
+pub(crate) trait Dialog {
     /// For typed text. `None` looks the key up in the table. Esc is always [`Action::Back`].
     fn key(&mut self, _key: KeyEvent) -> Option<Action> {
         None
@@ -94,13 +94,13 @@ pub trait Dialog {
 }
 
 /// A message that stays until the next key.
-pub struct Toast {
+pub(crate) struct Toast {
     pub text: String,
-    pub is_failure: bool,
+    pub(crate) is_failure: bool,
 }
 
 /// Carried out in order, once whatever asked has returned.
-pub enum Effect {
+pub(crate) enum Effect {
     Run(Command),
     Start(Job),
     Open(Box<dyn Dialog>),
@@ -117,76 +117,81 @@ pub enum Effect {
     Quit(Option<Report>),
 }
 
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub state: &'a TriageState,
     /// Several views show the list, and any may narrow it.
     pub list: &'a mut ItemList,
-    pub ui: &'a mut UiState,
-    pub keymap: &'a Keymap,
-    pub tab: Tab,
-    pub drawn: &'a Drawn,
-    pub is_dragging: bool,
-    pub effects: Vec<Effect>,
+    pub(crate) ui: &'a mut UiState,
+    pub(crate) keymap: &'a Keymap,
+    pub(crate) tab: Tab,
+    pub(crate) drawn: &'a Drawn,
+    pub(crate) is_dragging: bool,
+    pub(crate) effects: Vec<Effect>,
 }
 
 impl<'a> Context<'a> {
-    pub fn run(&mut self, command: Command) {
+    pub(crate) fn run(&mut self, command: Command) {
         self.effects.push(Effect::Run(command));
     }
 
-    pub fn open(&mut self, dialog: impl Dialog + 'static) {
+    pub(crate) fn open(&mut self, dialog: impl Dialog + 'static) {
         self.effects.push(Effect::Open(Box::new(dialog)));
     }
 
     /// As if its key had been pressed.
-    pub fn send(&mut self, action: Action) {
+    pub(crate) fn send(&mut self, action: Action) {
         self.effects.push(Effect::Send(action));
     }
 
-    pub fn show(&mut self, tab: Tab) {
+    pub(crate) fn show(&mut self, tab: Tab) {
         self.effects.push(Effect::Show(tab));
     }
 
     /// Hands a dialog's answer to the view on screen.
-    pub fn reply(&mut self, about: Action, text: String) {
+    pub(crate) fn reply(&mut self, about: Action, text: String) {
         self.effects.push(Effect::Reply(about, text));
     }
 
-    pub fn tell(&mut self, text: &str) {
+    pub(crate) fn tell(&mut self, text: &str) {
         self.effects.push(Effect::Toast(Toast { text: text.to_owned(), is_failure: false }));
     }
 
-    pub fn fail(&mut self, text: &str) {
+    pub(crate) fn fail(&mut self, text: &str) {
         self.effects.push(Effect::Toast(Toast { text: text.to_owned(), is_failure: true }));
     }
 
     /// Shows the failure, if there is one.
-    pub fn attempt(&mut self, work: impl FnOnce(&mut Context) -> Result<()>) {
+    pub(crate) fn attempt(&mut self, work: impl FnOnce(&mut Context) -> Result<()>) {
         if let Err(error) = work(self) {
             self.fail(&format!("{error:#}"));
         }
     }
 
-    pub fn quit(&mut self, error: Option<Report>) {
+    pub(crate) fn quit(&mut self, error: Option<Report>) {
         self.effects.push(Effect::Quit(error));
     }
 
     /// Tells the user when a blind review forbids it.
-    pub fn may_show(&mut self, content: Content) -> bool {
+    pub(crate) fn may_show(&mut self, content: Content) -> bool {
         self.attempt(|cx| cx.state.ensure_may_show(content));
         self.state.may_show(content)
     }
 
     /// Lists other items, and shows them.
-    pub fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
+    pub(crate) fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
         self.list.change_query(change);
         self.show(Tab::Queue);
     }
 
     /// Keeps `derived` up to date. `prepare` copies what the work needs, and is called only when `key` or
     /// `topic` has changed.
-    pub fn derive<K, V, W>(&mut self, derived: &mut Derived<K, V>, topic: Topic, key: K, prepare: impl FnOnce() -> W)
-    where
+    pub(crate) fn derive<K, V, W>(
+        &mut self,
+        derived: &mut Derived<K, V>,
+        topic: Topic,
+        key: K,
+        prepare: impl FnOnce() -> W,
+    ) where
         K: Clone + PartialEq + Send + 'static,
         V: Send + 'static,
         W: FnOnce() -> Result<V> + Send + 'static,
@@ -195,36 +200,36 @@ impl<'a> Context<'a> {
         self.attempt(|cx| derived.receive(cx.state).map(drop));
     }
 
-    pub fn key(&self, action: Action) -> &'a str {
+    pub(crate) fn key(&self, action: Action) -> &'a str {
         self.keymap.key(self.tab, action)
     }
 }
 
-pub struct DrawContext<'a> {
+pub(crate) struct DrawContext<'a> {
     pub state: &'a TriageState,
     /// The state's, at hand.
     pub evaluation: &'a Evaluation,
     pub terms: Terms<'a>,
     pub list: &'a ItemList,
-    pub ui: &'a UiState,
-    pub keymap: &'a Keymap,
-    pub tab: Tab,
+    pub(crate) ui: &'a UiState,
+    pub(crate) keymap: &'a Keymap,
+    pub(crate) tab: Tab,
     pub theme: Theme,
-    pub is_demo: bool,
+    pub(crate) is_demo: bool,
 }
 
 impl DrawContext<'_> {
     /// Where the list's search is found in `text`.
-    pub fn matches(&self, text: &str) -> Vec<Mark> {
+    pub(crate) fn matches(&self, text: &str) -> Vec<Mark> {
         let found = self.list.query().search.iter().flat_map(|search| search.matches(text));
         found.map(|range| (range, self.theme.found())).collect()
     }
 
-    pub fn setting(&self) -> Setting {
+    pub(crate) fn setting(&self) -> Setting {
         self.evaluation.setting
     }
 
-    pub fn key(&self, action: Action) -> &str {
+    pub(crate) fn key(&self, action: Action) -> &str {
         self.keymap.key(self.tab, action)
     }
 }

@@ -2,18 +2,18 @@
 
 /// Left or right along a slider, or back and on through a cycle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub(crate) enum Way {
     Down,
     Up,
 }
 
 impl Way {
-    pub fn sign(self) -> isize {
+    pub(crate) fn sign(self) -> isize {
         if self == Way::Up { 1 } else { -1 }
     }
 
     /// The neighbour of `current` in a ring. One that is not in it leads to an end.
-    pub fn cycle<T: Clone + PartialEq>(self, ring: &[T], current: &T) -> Option<T> {
+    pub(crate) fn cycle<T: Clone + PartialEq>(self, ring: &[T], current: &T) -> Option<T> {
         let next = match ring.iter().position(|other| other == current) {
             Some(index) => (index as isize + self.sign()).rem_euclid(ring.len() as isize) as usize,
             None if self == Way::Up => 0,
@@ -24,7 +24,7 @@ impl Way {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Motion {
+pub(crate) enum Motion {
     Line(isize),
     Page(isize),
     /// Moves the window and the cursor together.
@@ -35,13 +35,13 @@ pub enum Motion {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cursor {
+pub(crate) struct Cursor {
     pub at: usize,
-    pub top: usize,
+    pub(crate) top: usize,
 }
 
 impl Cursor {
-    pub fn go(&mut self, motion: Motion, len: usize, page: usize) {
+    pub(crate) fn go(&mut self, motion: Motion, len: usize, page: usize) {
         let last = len.saturating_sub(1);
         let page = page.max(1);
         let shift = match motion {
@@ -66,7 +66,7 @@ impl Cursor {
     }
 
     /// The entries to show on `page` lines, so that the cursor is among them.
-    pub fn window(&self, len: usize, page: usize) -> std::ops::Range<usize> {
+    pub(crate) fn window(&self, len: usize, page: usize) -> std::ops::Range<usize> {
         let top = self.top.max((self.at + 1).saturating_sub(page)).min(self.at).min(len.saturating_sub(page));
         top..(top + page).min(len)
     }

@@ -17,7 +17,7 @@ use super::keys::Keymap;
 use super::list::{Query, place};
 use super::ui_state::Posture;
 
-pub fn react(event: Event, cx: &mut Context) {
+pub(crate) fn react(event: Event, cx: &mut Context) {
     let state = cx.state;
     match event {
         Event::Done(message) => cx.tell(&message),
@@ -110,7 +110,7 @@ fn is_only_text(evaluation: &Evaluation) -> bool {
     Terms::of(evaluation).items == "papers" || unmapped.len() == 1 && is_a_body()
 }
 
-pub fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
+pub(crate) fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
     let key = keymap.key(Tab::Queue, Action::Mapping);
     Toast { text: format!("Read as {} last read it. {key} changes the mapping.", saved.saved_by), is_failure: false }
 }

@@ -13,14 +13,14 @@ use super::widgets::{controls, footer, header, learning, selection};
 const LEAST: (u16, u16) = (40, 12);
 
 /// What is on screen, from the bottom up.
-pub struct Layers<'a> {
-    pub view: &'a dyn View,
+pub(crate) struct Layers<'a> {
+    pub(crate) view: &'a dyn View,
     pub tour: Option<&'a Tour>,
-    pub dialog: Option<&'a dyn Dialog>,
-    pub toast: Option<&'a Toast>,
+    pub(crate) dialog: Option<&'a dyn Dialog>,
+    pub(crate) toast: Option<&'a Toast>,
 }
 
-pub fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, toast }: Layers) -> Drawn {
+pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, toast }: Layers) -> Drawn {
     let area = buffer.area;
     let mut screen = Screen { buffer, theme: cx.theme, drawn: Drawn::default() };
     if area.width < LEAST.0 || area.height < LEAST.1 {

@@ -14,7 +14,7 @@ use super::cursor::Way::{Down, Up};
 
 /// Where a key works. A view's own keys win over the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub(crate) enum Scope {
     Thresholds,
     Moving,
     Only(Tab),
@@ -23,7 +23,7 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub const ALL: [Scope; 9] = [
+    pub(crate) const ALL: [Scope; 9] = [
         Scope::Thresholds,
         Scope::Moving,
         Scope::Only(Tab::Queue),
@@ -35,7 +35,7 @@ impl Scope {
         Scope::General,
     ];
 
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Scope::Thresholds => "Thresholds",
             Scope::Moving => "Moving",
@@ -46,7 +46,7 @@ impl Scope {
     }
 
     /// The tab to go to for one of its keys.
-    pub fn home(self, current: Tab) -> Tab {
+    pub(crate) fn home(self, current: Tab) -> Tab {
         [current].into_iter().chain(Tab::ALL).find(|&tab| self.covers(tab)).unwrap_or(current)
     }
 
@@ -186,7 +186,7 @@ const NAMED_KEYS: [(KeyCode, &str); 14] = [
 ];
 
 #[derive(Clone)]
-pub struct Binding {
+pub(crate) struct Binding {
     pub scope: Scope,
     pub name: &'static str,
     pub keys: Vec<String>,
@@ -199,7 +199,7 @@ pub struct Keymap(Vec<Binding>);
 
 impl Keymap {
     /// A remapped key is taken from whatever had it in the same views.
-    pub fn new(remapped: &BTreeMap<String, FieldNames>) -> Result<Keymap> {
+    pub(crate) fn new(remapped: &BTreeMap<String, FieldNames>) -> Result<Keymap> {
         let binding = |&(scope, name, keys, action, description): &(Scope, _, &[&str], _, _)| Binding {
             scope,
             name,
@@ -228,25 +228,25 @@ impl Keymap {
         Ok(Keymap(bindings))
     }
 
-    pub fn action(&self, tab: Tab, event: KeyEvent) -> Option<Action> {
+    pub(crate) fn action(&self, tab: Tab, event: KeyEvent) -> Option<Action> {
         let key = key_name(event)?;
         let bound = self.0.iter().filter(|binding| binding.scope.covers(tab) && binding.keys.contains(&key));
         bound.max_by_key(|binding| binding.scope == Scope::Only(tab)).map(|binding| binding.action)
     }
 
-    pub fn in_scope(&self, scope: Scope) -> impl Iterator<Item = &Binding> {
+    pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = &Binding> {
         self.0.iter().filter(move |binding| binding.scope == scope)
     }
 
     /// The first key of an action in a view, as the screen writes it.
-    pub fn key(&self, tab: Tab, action: Action) -> &str {
+    pub(crate) fn key(&self, tab: Tab, action: Action) -> &str {
         let bound = self.0.iter().filter(|binding| binding.action == action);
         let binding = bound.max_by_key(|binding| binding.scope.covers(tab));
         binding.and_then(|binding| binding.keys.first()).map_or("", |key| symbol(key))
     }
 }
 
-pub fn symbol(key: &str) -> &str {
+pub(crate) fn symbol(key: &str) -> &str {
     match key {
         "left" => "←",
         "right" => "→",

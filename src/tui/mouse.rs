@@ -10,7 +10,7 @@ use super::screen::{Drawn, Target};
 const WHEEL_LINES: isize = 3;
 
 #[derive(Default)]
-pub struct Mouse {
+pub(crate) struct Mouse {
     drag: Option<Drag>,
 }
 
@@ -29,16 +29,16 @@ impl Drag {
 }
 
 impl Mouse {
-    pub fn is_dragging(&self) -> bool {
+    pub(crate) fn is_dragging(&self) -> bool {
         self.drag.is_some()
     }
 
     /// Ends a drag, and returns what would put its slider back.
-    pub fn let_go(&mut self) -> Option<Action> {
+    pub(crate) fn let_go(&mut self) -> Option<Action> {
         self.drag.take().map(|drag| drag.undo)
     }
 
-    pub fn action(&mut self, mouse: MouseEvent, drawn: &Drawn) -> Action {
+    pub(crate) fn action(&mut self, mouse: MouseEvent, drawn: &Drawn) -> Action {
         let at = Position::new(mouse.column, mouse.row);
         let target = drawn.targets.iter().rev().find(|(area, _)| area.contains(at));
         let action = match mouse.kind {

@@ -13,27 +13,27 @@ use super::theme::Theme;
 
 /// What a frame leaves behind for the next event.
 #[derive(Clone, Default)]
-pub struct Drawn {
+pub(crate) struct Drawn {
     /// Later areas lie over earlier ones.
-    pub targets: Vec<(Rect, Target)>,
+    pub(crate) targets: Vec<(Rect, Target)>,
     /// The first entry shown of the view's own list, and how many fit.
-    pub top: usize,
+    pub(crate) top: usize,
     pub page: usize,
     /// The same for the list of items, when it is on screen.
-    pub list_window: Option<(usize, usize)>,
+    pub(crate) list_window: Option<(usize, usize)>,
     /// How far the open dialog can scroll, and how much of it shows.
-    pub dialog_overflow: usize,
-    pub dialog_page: usize,
+    pub(crate) dialog_overflow: usize,
+    pub(crate) dialog_page: usize,
     /// The same for the reading pane.
-    pub pane_overflow: usize,
-    pub pane_page: usize,
+    pub(crate) pane_overflow: usize,
+    pub(crate) pane_page: usize,
     /// The keys of the list's columns.
     pub columns: Vec<String>,
-    pub cursor: Option<Position>,
+    pub(crate) cursor: Option<Position>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Target {
+pub(crate) enum Target {
     Button(Action),
     /// A slider: what each of its columns does, and what puts it back. A press holds it until release.
     Track(Vec<Action>, Action),
@@ -41,25 +41,25 @@ pub enum Target {
     Text,
 }
 
-pub struct Screen<'a> {
-    pub buffer: &'a mut Buffer,
+pub(crate) struct Screen<'a> {
+    pub(crate) buffer: &'a mut Buffer,
     pub theme: Theme,
-    pub drawn: Drawn,
+    pub(crate) drawn: Drawn,
 }
 
 impl<'a> Screen<'a> {
-    pub fn target(&mut self, area: Rect, target: Target) {
+    pub(crate) fn target(&mut self, area: Rect, target: Target) {
         self.drawn.targets.push((area, target));
     }
 
     /// Writes along one line of `area`. A line outside it takes nothing.
-    pub fn pen(&mut self, area: Rect, line: usize) -> Pen<'_, 'a> {
+    pub(crate) fn pen(&mut self, area: Rect, line: usize) -> Pen<'_, 'a> {
         let width = if line < usize::from(area.height) { area.width } else { 0 };
         Pen { area: Rect::new(area.x, area.y.saturating_add(line as u16), width, 1), column: 0, screen: self }
     }
 
     /// Draws a frame with a title and a quieter subtitle, and returns the padded area inside it.
-    pub fn panel(&mut self, area: Rect, title: &str, subtitle: &str) -> Rect {
+    pub(crate) fn panel(&mut self, area: Rect, title: &str, subtitle: &str) -> Rect {
         let theme = self.theme;
         Block::bordered().border_type(BorderType::Rounded).border_style(theme.border()).render(area, self.buffer);
         let mut pen = self.pen(area.inner(Margin::new(1, 0)), 0);
@@ -72,7 +72,7 @@ impl<'a> Screen<'a> {
     }
 
     /// A panel in the middle of `over`, at most this large. Nothing under it can be clicked.
-    pub fn dialog(&mut self, over: Rect, width: usize, height: usize, title: &str, subtitle: &str) -> Rect {
+    pub(crate) fn dialog(&mut self, over: Rect, width: usize, height: usize, title: &str, subtitle: &str) -> Rect {
         let [width, height] =
             [(width, over.width), (height, over.height)].map(|(size, most)| size.min(most.into()) as u16);
         let area = Rect::new(over.x + (over.width - width) / 2, over.y + (over.height - height) / 2, width, height);
@@ -83,25 +83,25 @@ impl<'a> Screen<'a> {
         self.panel(area, title, subtitle)
     }
 
-    pub fn lines(&mut self, area: Rect, lines: &[Line]) {
+    pub(crate) fn lines(&mut self, area: Rect, lines: &[Line]) {
         for (index, line) in lines.iter().take(area.height.into()).enumerate() {
             self.pen(area, index).line(line);
         }
     }
 
     /// Wrapped text, for a panel that has nothing else to show.
-    pub fn message(&mut self, area: Rect, text: &str) {
+    pub(crate) fn message(&mut self, area: Rect, text: &str) {
         self.lines(area, &wrapped(text, area.width.into(), self.theme.quiet()));
     }
 
-    pub fn highlight(&mut self, area: Rect, line: usize) {
+    pub(crate) fn highlight(&mut self, area: Rect, line: usize) {
         let row = self.pen(area, line).area;
         let style = self.theme.selected();
         self.buffer.set_style(row, style);
     }
 
     /// A thumb on the right border of the panel around `inner`.
-    pub fn scrollbar(&mut self, inner: Rect, top: usize, page: usize, total: usize) {
+    pub(crate) fn scrollbar(&mut self, inner: Rect, top: usize, page: usize, total: usize) {
         let height = usize::from(inner.height);
         let style = self.theme.quiet();
         if total <= page || height == 0 {
@@ -115,31 +115,31 @@ impl<'a> Screen<'a> {
     }
 }
 
-pub struct Pen<'s, 'a> {
+pub(crate) struct Pen<'s, 'a> {
     screen: &'s mut Screen<'a>,
     area: Rect,
     column: usize,
 }
 
 impl Pen<'_, '_> {
-    pub fn room(&self) -> usize {
+    pub(crate) fn room(&self) -> usize {
         usize::from(self.area.width).saturating_sub(self.column)
     }
 
-    pub fn column(&self) -> usize {
+    pub(crate) fn column(&self) -> usize {
         self.column
     }
 
-    pub fn at(&mut self, column: usize) -> &mut Self {
+    pub(crate) fn at(&mut self, column: usize) -> &mut Self {
         self.column = column;
         self
     }
 
-    pub fn skip(&mut self, columns: usize) -> &mut Self {
+    pub(crate) fn skip(&mut self, columns: usize) -> &mut Self {
         self.at(self.column + columns)
     }
 
-    pub fn put(&mut self, text: &str, style: Style) -> &mut Self {
+    pub(crate) fn put(&mut self, text: &str, style: Style) -> &mut Self {
         let text = fit(text, self.room());
         let start = Position::new(self.area.x.saturating_add(self.column as u16), self.area.y);
         if !text.is_empty() && self.screen.buffer.area.contains(start) {
@@ -148,43 +148,43 @@ impl Pen<'_, '_> {
         self.skip(text.width())
     }
 
-    pub fn line(&mut self, line: &Line) -> &mut Self {
+    pub(crate) fn line(&mut self, line: &Line) -> &mut Self {
         line.spans.iter().fold(self, |pen, span| pen.put(&span.content, line.style.patch(span.style)))
     }
 
     /// The first of several wordings that there is room for, or else the last.
-    pub fn first_fitting<'t>(&mut self, wordings: impl IntoIterator<Item = Vec<Span<'t>>>) -> &mut Self {
+    pub(crate) fn first_fitting<'t>(&mut self, wordings: impl IntoIterator<Item = Vec<Span<'t>>>) -> &mut Self {
         let wordings: Vec<Line> = wordings.into_iter().map(Line::from).collect();
         let fitting = wordings.iter().find(|line| line.width() <= self.room());
         self.line(fitting.or(wordings.last()).unwrap_or(&Line::default()))
     }
 
     /// Takes exactly `width` columns.
-    pub fn left(&mut self, text: &str, width: usize, style: Style) -> &mut Self {
+    pub(crate) fn left(&mut self, text: &str, width: usize, style: Style) -> &mut Self {
         let end = self.column + width;
         self.put(&fit(text, width), style).at(end)
     }
 
-    pub fn right(&mut self, text: &str, width: usize, style: Style) -> &mut Self {
+    pub(crate) fn right(&mut self, text: &str, width: usize, style: Style) -> &mut Self {
         let text = fit(text, width);
         self.skip(width - text.width()).put(&text, style)
     }
 
     /// Makes what was written since `from` clickable.
-    pub fn target(&mut self, from: usize, target: Target) -> &mut Self {
+    pub(crate) fn target(&mut self, from: usize, target: Target) -> &mut Self {
         let end = self.column.min(self.area.width.into());
         let area = Rect::new(self.area.x.saturating_add(from as u16), self.area.y, end.saturating_sub(from) as u16, 1);
         self.screen.target(area, target);
         self
     }
 
-    pub fn button(&mut self, text: &str, style: Style, action: Action) -> &mut Self {
+    pub(crate) fn button(&mut self, text: &str, style: Style, action: Action) -> &mut Self {
         let from = self.column;
         self.put(text, style).target(from, Target::Button(action))
     }
 
     /// Makes the whole line clickable.
-    pub fn row_button(&mut self, action: Action) -> &mut Self {
+    pub(crate) fn row_button(&mut self, action: Action) -> &mut Self {
         self.screen.target(self.area, Target::Button(action));
         self
     }

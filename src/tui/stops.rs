@@ -9,7 +9,7 @@ use super::cursor::Way;
 const COARSE_STOPS: usize = 21;
 
 /// The bar at each of `count` places from left to right, with `none` at the strict end.
-pub fn bar_stops(evaluation: &Evaluation, count: usize) -> Vec<Bar> {
+pub(crate) fn bar_stops(evaluation: &Evaluation, count: usize) -> Vec<Bar> {
     let values = evaluation.axis.iter().flat_map(|axis| axis.stops(count.saturating_sub(1))).map(Bar::At);
     match evaluation.cut {
         Cut::Nothing => vec![Bar::None],
@@ -20,17 +20,17 @@ pub fn bar_stops(evaluation: &Evaluation, count: usize) -> Vec<Bar> {
 }
 
 /// A number that grows from left to right along the track.
-pub fn place(cut: Cut, bar: Bar) -> f64 {
+pub(crate) fn place(cut: Cut, bar: Bar) -> f64 {
     bar.value().unwrap_or(if cut.tightens_upward() { f64::INFINITY } else { f64::NEG_INFINITY })
 }
 
 /// The first of the stops that are nearest to a bar.
-pub fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
+pub(crate) fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
     let distance = |stop: &Bar| if *stop == bar { 0.0 } else { (place(cut, *stop) - place(cut, bar)).abs() };
     (0..stops.len()).min_by(|&a, &b| distance(&stops[a]).total_cmp(&distance(&stops[b]))).unwrap_or(0)
 }
 
-pub fn next_stop(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
+pub(crate) fn next_stop(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
     let cut = evaluation.cut;
     let mut stops = bar_stops(evaluation, COARSE_STOPS + 1).into_iter();
     let next = match way {
@@ -41,7 +41,7 @@ pub fn next_stop(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
 }
 
 /// The nearest bar that closes one distinct value more or fewer.
-pub fn next_value(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
+pub(crate) fn next_value(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
     if (way == Way::Up) == evaluation.cut.tightens_upward() {
         evaluation.index.stricter(bar)
     } else {

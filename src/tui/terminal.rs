@@ -25,7 +25,7 @@ const MOUSE_ON: &[u8] = b"\x1B[?1000h\x1B[?1002h\x1B[?1006h";
 const ASK_BACKGROUND: &[u8] = b"\x1B]11;?\x1B\\";
 
 /// Everything that the loop waits for.
-pub enum Message {
+pub(crate) enum Message {
     Input(Event),
     /// A job has posted a result.
     Wake,
@@ -36,20 +36,20 @@ pub enum Message {
 
 /// What only the terminal's owner can do.
 #[derive(Debug, PartialEq, Eq)]
-pub enum TerminalCommand {
+pub(crate) enum TerminalCommand {
     Copy(String),
     Browse(String),
     Mouse(bool),
     Suspend,
 }
 
-pub type Terminal = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
+pub(crate) type Terminal = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 /// Gives the terminal back when dropped.
-pub struct Takeover;
+pub(crate) struct Takeover;
 
 impl Takeover {
-    pub fn begin(mouse: bool) -> io::Result<Takeover> {
+    pub(crate) fn begin(mouse: bool) -> io::Result<Takeover> {
         terminal::enable_raw_mode()?;
         let takeover = Takeover;
         execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
@@ -70,7 +70,7 @@ fn restore() {
 }
 
 /// A panic on any thread ends the program with the terminal restored, rather than leave it half alive.
-pub fn restore_on_panic() {
+pub(crate) fn restore_on_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         restore();
@@ -81,22 +81,22 @@ pub fn restore_on_panic() {
 }
 
 /// It is never dropped, because ratatui's `drop` panics when the terminal has gone. [`Takeover`] restores the cursor.
-pub fn open() -> io::Result<ManuallyDrop<Terminal>> {
+pub(crate) fn open() -> io::Result<ManuallyDrop<Terminal>> {
     let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
     ratatui::Terminal::new(backend).map(ManuallyDrop::new)
 }
 
 /// A terminal that has been closed no longer answers as one.
-pub fn has_hung_up() -> bool {
+pub(crate) fn has_hung_up() -> bool {
     !io::stdout().is_terminal()
 }
 
-pub fn capture_mouse(on: bool) -> io::Result<()> {
+pub(crate) fn capture_mouse(on: bool) -> io::Result<()> {
     if on { send(MOUSE_ON) } else { execute!(io::stdout(), DisableMouseCapture) }
 }
 
 /// The answer arrives among the keys, so a terminal that gives none delays nothing.
-pub fn ask_background() -> io::Result<()> {
+pub(crate) fn ask_background() -> io::Result<()> {
     send(ASK_BACKGROUND)
 }
 
@@ -105,7 +105,7 @@ fn send(bytes: &[u8]) -> io::Result<()> {
 }
 
 /// With `$BROWSER`, or else the desktop's own opener. The link is one argument, and no shell sees it.
-pub fn browse(link: &str) -> Result<()> {
+pub(crate) fn browse(link: &str) -> Result<()> {
     let named = std::env::var("BROWSER").unwrap_or_default();
     let mut words = named.split(':').next().unwrap_or_default().split_whitespace().filter(|word| *word != "%s");
     let program = words.next().unwrap_or(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
@@ -117,12 +117,12 @@ pub fn browse(link: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn stop_until_continued() -> io::Result<()> {
+pub(crate) fn stop_until_continued() -> io::Result<()> {
     signal_hook::low_level::emulate_default_handler(SIGTSTP)
 }
 
 /// Starts the threads that turn input, signals and a closed terminal into messages.
-pub fn listen(messages: &Sender<Message>) -> io::Result<()> {
+pub(crate) fn listen(messages: &Sender<Message>) -> io::Result<()> {
     let mut signals = Signals::new(signals::take_over().into_iter().chain([SIGTSTP]))?;
     let [for_signals, for_input, for_hangup] = [(); 3].map(|()| messages.clone());
     thread::spawn(move || {

@@ -12,10 +12,10 @@ use unicode_width::UnicodeWidthStr;
 use super::theme::Theme;
 
 /// A stretch of text that stands out.
-pub type Mark = (Range<usize>, Style);
+pub(crate) type Mark = (Range<usize>, Style);
 
 /// Inert text of at most `width` columns, ending in an ellipsis when it was cut.
-pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
+pub(crate) fn fit(text: &str, width: usize) -> Cow<'_, str> {
     // No column takes more bytes than this in honest text, and a huge value must not slow the frame.
     let kept = &text[..text.floor_char_boundary(width * 32)];
     let shown = inert(kept);
@@ -36,12 +36,12 @@ fn wrapping(width: usize) -> textwrap::Options<'static> {
     options.word_splitter(textwrap::WordSplitter::NoHyphenation).word_separator(textwrap::WordSeparator::AsciiSpace)
 }
 
-pub fn wrapped(text: &str, width: usize, style: Style) -> Vec<Line<'static>> {
+pub(crate) fn wrapped(text: &str, width: usize, style: Style) -> Vec<Line<'static>> {
     wrapped_with(text, width, style, &[])
 }
 
 /// A later mark lies over an earlier one.
-pub fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark]) -> Vec<Line<'static>> {
+pub(crate) fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark]) -> Vec<Line<'static>> {
     const LONGEST: usize = 100_000;
     let options = wrapping(width);
     let mut lines = Vec::new();
@@ -61,7 +61,7 @@ pub fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark]) -> V
 }
 
 /// One line, split where its style changes.
-pub fn marked(text: &str, style: Style, marks: &[Mark]) -> Vec<Span<'static>> {
+pub(crate) fn marked(text: &str, style: Style, marks: &[Mark]) -> Vec<Span<'static>> {
     let edges = marks.iter().flat_map(|(range, _)| [range.start, range.end]).map(|edge| text.floor_char_boundary(edge));
     let mut edges: Vec<usize> = edges.chain([0, text.len()]).collect();
     edges.sort_unstable();
@@ -73,7 +73,7 @@ pub fn marked(text: &str, style: Style, marks: &[Mark]) -> Vec<Span<'static>> {
     edges.windows(2).map(span).collect()
 }
 
-pub fn heading(title: &str, width: usize, theme: Theme) -> Line<'static> {
+pub(crate) fn heading(title: &str, width: usize, theme: Theme) -> Line<'static> {
     let rule = format!(" {}", "─".repeat(width.saturating_sub(title.width() + 4)));
     vec![
         Span::styled("── ", theme.border()),
@@ -84,7 +84,7 @@ pub fn heading(title: &str, width: usize, theme: Theme) -> Line<'static> {
 }
 
 /// A name too long for its column gets a line of its own, so that no part of a path is lost.
-pub fn facts(rows: &[(String, String)], width: usize, theme: Theme) -> Vec<Line<'static>> {
+pub(crate) fn facts(rows: &[(String, String)], width: usize, theme: Theme) -> Vec<Line<'static>> {
     let indent = rows.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
     let lines = |(name, text): &(String, String)| {
         let (above, beside) = if name.width() < indent { ("", name.as_str()) } else { (name.as_str(), "") };
@@ -98,7 +98,13 @@ pub fn facts(rows: &[(String, String)], width: usize, theme: Theme) -> Vec<Line<
 }
 
 /// Wrapped text with a label in the first `indent` columns of its first line.
-pub fn labelled(label: Span<'static>, indent: usize, text: &str, width: usize, style: Style) -> Vec<Line<'static>> {
+pub(crate) fn labelled(
+    label: Span<'static>,
+    indent: usize,
+    text: &str,
+    width: usize,
+    style: Style,
+) -> Vec<Line<'static>> {
     let mut lines = wrapped(text, width.saturating_sub(indent), style);
     lines.resize(lines.len().max(1), Line::default());
     for (index, line) in lines.iter_mut().enumerate() {
@@ -108,25 +114,25 @@ pub fn labelled(label: Span<'static>, indent: usize, text: &str, width: usize, s
 }
 
 /// Exactly `width` columns, the last of them blank.
-pub fn padded(text: &str, width: usize) -> String {
+pub(crate) fn padded(text: &str, width: usize) -> String {
     let text = fit(text, width.saturating_sub(1));
     format!("{text}{}", " ".repeat(width - text.width()))
 }
 
 /// A bar of up to `width` columns, in halves. It is thin, so that bars on neighbouring lines stay apart.
-pub fn meter(share: f64, width: usize) -> String {
+pub(crate) fn meter(share: f64, width: usize) -> String {
     let halves = (share.clamp(0.0, 1.0) * width as f64 * 2.0).round() as usize;
     "━".repeat(halves / 2) + &"╸".repeat(halves % 2)
 }
 
 /// A solid bar of up to `width` columns, in eighths. Anything over zero shows.
-pub fn solid_bar(share: f64, width: usize) -> String {
+pub(crate) fn solid_bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * width as f64 * 8.0).ceil() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
 /// A count in figures three lines tall.
-pub fn large_digits(number: &str) -> [String; 3] {
+pub(crate) fn large_digits(number: &str) -> [String; 3] {
     const DIGITS: [[&str; 10]; 3] = [
         ["█▀█", "▀█ ", "▀▀█", "▀▀█", "█ █", "█▀▀", "█▀▀", "▀▀█", "█▀█", "█▀█"],
         ["█ █", " █ ", "█▀▀", " ▀█", "▀▀█", "▀▀█", "█▀█", "  █", "█▀█", "▀▀█"],
@@ -139,7 +145,7 @@ pub fn large_digits(number: &str) -> [String; 3] {
 }
 
 /// One cell of an upright bar that is `height` lines tall, counted from the top. Anything over zero shows.
-pub fn upright(share: f64, line: usize, height: usize) -> &'static str {
+pub(crate) fn upright(share: f64, line: usize, height: usize) -> &'static str {
     let eighths = (share.clamp(0.0, 1.0) * height as f64 * 8.0).ceil() as usize;
     [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"][eighths.saturating_sub((height - 1 - line) * 8).min(8)]
 }

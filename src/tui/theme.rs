@@ -28,20 +28,20 @@ impl Theme {
         Style::new()
     }
 
-    pub fn strong(self) -> Style {
+    pub(crate) fn strong(self) -> Style {
         Style::new().bold()
     }
 
-    pub fn quiet(self) -> Style {
+    pub(crate) fn quiet(self) -> Style {
         self.ink(246, 242, Modifier::empty())
     }
 
-    pub fn border(self) -> Style {
+    pub(crate) fn border(self) -> Style {
         self.ink(240, 249, Modifier::DIM)
     }
 
     /// Handles, keys and whatever else can be acted on.
-    pub fn accent(self) -> Style {
+    pub(crate) fn accent(self) -> Style {
         self.ink(183, 91, Modifier::BOLD)
     }
 
@@ -53,19 +53,19 @@ impl Theme {
         self.ink(75, 25, Modifier::empty())
     }
 
-    pub fn good(self) -> Style {
+    pub(crate) fn good(self) -> Style {
         self.ink(79, 29, Modifier::empty())
     }
 
-    pub fn caution(self) -> Style {
+    pub(crate) fn caution(self) -> Style {
         self.ink(221, 130, Modifier::empty())
     }
 
-    pub fn bad(self) -> Style {
+    pub(crate) fn bad(self) -> Style {
         self.ink(203, 160, Modifier::empty()).bold()
     }
 
-    pub fn selected(self) -> Style {
+    pub(crate) fn selected(self) -> Style {
         match self {
             Theme::Dark => Style::new().bg(Color::Indexed(237)),
             Theme::Light => Style::new().bg(Color::Indexed(254)),
@@ -74,7 +74,7 @@ impl Theme {
     }
 
     /// What fills the empty part of a solid bar.
-    pub fn track(self) -> (&'static str, Style) {
+    pub(crate) fn track(self) -> (&'static str, Style) {
         if self.has_colour() { (" ", self.selected()) } else { ("·", Style::new()) }
     }
 
@@ -88,7 +88,7 @@ impl Theme {
         self.caution().reversed().bold()
     }
 
-    pub fn has_colour(self) -> bool {
+    pub(crate) fn has_colour(self) -> bool {
         self != Theme::None
     }
 
@@ -108,7 +108,7 @@ impl Theme {
     }
 
     /// By how far a level stands under the top of its scale.
-    pub fn severity(self, from_top: usize) -> Style {
+    pub(crate) fn severity(self, from_top: usize) -> Style {
         [self.bad(), self.caution(), self.text()].get(from_top).copied().unwrap_or(self.quiet())
     }
 }

@@ -11,7 +11,7 @@ use super::words::is_mail;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Posture {
+pub(crate) enum Posture {
     /// Large sliders and the matrix, over the list.
     Tuning,
     /// The list beside a reading pane.
@@ -21,7 +21,7 @@ pub enum Posture {
 
 impl Posture {
     /// Tuning needs a bar to move and labels to count.
-    pub fn suiting(state: &TriageState) -> Posture {
+    pub(crate) fn suiting(state: &TriageState) -> Posture {
         let evaluation = state.evaluation();
         let is_labelled = evaluation.queue.roles.contains_key(&Role::Truth)
             && evaluation.index.counts(evaluation.setting).labelled() > 0;
@@ -37,45 +37,45 @@ impl Posture {
 /// What the user has chosen. The rest follows the queue.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct QueueLayout {
-    pub posture: Option<Posture>,
+pub(crate) struct QueueLayout {
+    pub(crate) posture: Option<Posture>,
     /// Columns, by their keys.
     pub added: Vec<String>,
-    pub removed: Vec<String>,
+    pub(crate) removed: Vec<String>,
 }
 
 #[derive(Clone)]
-pub struct SavedChoice {
-    pub candidate: String,
+pub(crate) struct SavedChoice {
+    pub(crate) candidate: String,
     pub bar: Bar,
     /// Where the sliders stood.
-    pub sliders: Setting,
+    pub(crate) sliders: Setting,
 }
 
 #[derive(Default)]
-pub struct UiState {
-    pub layout: QueueLayout,
-    pub is_layout_saved: bool,
+pub(crate) struct UiState {
+    pub(crate) layout: QueueLayout,
+    pub(crate) is_layout_saved: bool,
     /// Settled when the queue is read, so that a review never changes it.
-    pub suited: Posture,
+    pub(crate) suited: Posture,
     /// Where the sliders stood before the drag or key that last moved them.
-    pub moved_from: Option<Setting>,
+    pub(crate) moved_from: Option<Setting>,
     /// What was last saved from the comparison. The report signs it off, until a slider moves or another is saved.
-    pub saved_choice: Option<SavedChoice>,
+    pub(crate) saved_choice: Option<SavedChoice>,
     /// How many warnings there were when the user last read them.
-    pub warnings_read: usize,
+    pub(crate) warnings_read: usize,
     /// The tour has brought this queue up, to show what the earlier ones could not.
-    pub is_tour_stop: bool,
+    pub(crate) is_tour_stop: bool,
     /// Whether the tour has another queue to go on to.
-    pub has_next_queue: bool,
+    pub(crate) has_next_queue: bool,
     /// The scene at which the user took over, and the tour goes on.
-    pub tour_left_at: usize,
+    pub(crate) tour_left_at: usize,
     /// Earlier answers, oldest first, by their prompt's title.
     pub history: HashMap<&'static str, Vec<String>>,
 }
 
 impl UiState {
-    pub fn posture(&self) -> Posture {
+    pub(crate) fn posture(&self) -> Posture {
         self.layout.posture.unwrap_or(self.suited)
     }
 }

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::action::Action;
 
 /// In the model's words. Capitals mark the one outcome that must not be overlooked.
-pub fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String {
+pub(crate) fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String {
     match outcome {
         Outcome::Missed => "MISSED".to_owned(),
         Outcome::Escalated => evaluation.words.escalated.clone(),
@@ -21,12 +21,12 @@ pub fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String {
     }
 }
 
-pub fn local_time(evaluation: &Evaluation, time: Timestamp) -> String {
+pub(crate) fn local_time(evaluation: &Evaluation, time: Timestamp) -> String {
     evaluation.request.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// The judgement and tags on one line, and then a line for each note.
-pub fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
+pub(crate) fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
     let signed = |stamp: &Stamp| format!("{}, {}", stamp.who, local_time(evaluation, stamp.at));
     let judgement = review.judgement.map(|judgement| Terms::of(evaluation).judgement(judgement));
     let what: Vec<&str> = judgement.into_iter().chain(review.reopened.then_some("reopened")).collect();
@@ -38,7 +38,7 @@ pub fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
 }
 
 /// Without those that the screen says in places of their own.
-pub fn warnings(state: &TriageState) -> Vec<&Warning> {
+pub(crate) fn warnings(state: &TriageState) -> Vec<&Warning> {
     let is_listed = |warning: &&Warning| {
         warning.text != cutline_score::message::AS_OF_ARRIVAL
             && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split)
@@ -46,16 +46,16 @@ pub fn warnings(state: &TriageState) -> Vec<&Warning> {
     state.warnings().filter(is_listed).collect()
 }
 
-pub fn field_choices(state: &TriageState) -> Vec<String> {
+pub(crate) fn field_choices(state: &TriageState) -> Vec<String> {
     state.evaluation().key_names().into_iter().filter(|name| state.may_show(Content::Field(name))).collect()
 }
 
 /// Only the model for mail supplies a severity.
-pub fn is_mail(evaluation: &Evaluation) -> bool {
+pub(crate) fn is_mail(evaluation: &Evaluation) -> bool {
     evaluation.model.as_ref().is_some_and(|model| model.card.supplies.contains(&Role::Severity))
 }
 
-pub fn can_offer_history(evaluation: &Evaluation) -> bool {
+pub(crate) fn can_offer_history(evaluation: &Evaluation) -> bool {
     let queue = &evaluation.queue;
     queue.score.is_none() && queue.time.is_some() && evaluation.index.counts(evaluation.setting).labelled() > 0
 }
@@ -83,7 +83,7 @@ fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
 }
 
 /// Where a key does what a flag would, the key takes the place of the advice about the flag.
-pub fn warning_in_words<'a>(warning: &Warning, key: &dyn Fn(Action) -> &'a str) -> String {
+pub(crate) fn warning_in_words<'a>(warning: &Warning, key: &dyn Fn(Action) -> &'a str) -> String {
     let Some((action, effect)) = remedy(warning) else { return warning.text.clone() };
     let names_flag = |clause: &&str| clause.split(' ').any(|word| word.starts_with("--"));
     let finding = |(place, sentence): (usize, &str)| {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "alerts",
     about: "a month of security alerts with a triager's verdicts and insight scores",
     rows: 4200,

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::generator::{ANSWER, Titles};
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "backlog",
     about: "papers with no labels, to read likeliest first: find the trials of exercise for sleep",
     rows: 300,

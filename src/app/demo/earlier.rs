@@ -19,7 +19,7 @@ const SAMPLE_ROWS: usize = 100;
 const MOST_LINE_BYTES: u64 = 1 << 20;
 
 /// `order` is the new order, whose seed and model are the likeliest to be those of the file.
-pub fn is_made_by(demos: &[&Demo], order: &Order, path: &Path) -> bool {
+pub(crate) fn is_made_by(demos: &[&Demo], order: &Order, path: &Path) -> bool {
     path.is_file() && demos.iter().any(|demo| can_make_again(demo, order, path).unwrap_or(false))
 }
 

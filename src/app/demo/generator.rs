@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 /// Takes each item, as a JSON object. For CSV, all items must have the same keys in the same order.
-pub type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
+pub(crate) type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
 
 /// What an unlabelled item would be reviewed as. It is there for a replay, and kept from whoever reviews the demo.
 pub(super) const ANSWER: &str = "label_expected";
@@ -91,10 +91,10 @@ impl Demo {
 
 /// Keeps the titles of made-up papers apart. Papers with one title would be taken for copies of one paper.
 #[derive(Default)]
-pub struct Titles(HashMap<String, usize>);
+pub(crate) struct Titles(HashMap<String, usize>);
 
 impl Titles {
-    pub fn distinct(&mut self, title: String) -> String {
+    pub(crate) fn distinct(&mut self, title: String) -> String {
         let uses = self.0.entry(title.clone()).or_default();
         *uses += 1;
         if *uses == 1 { title } else { format!("{title}, part {uses}") }

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "history",
     about: "a quarter of alerts with dispositions and no score, scored by rule and host",
     rows: 9000,

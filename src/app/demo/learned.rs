@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "learned",
     about: "a quarter of tickets with dispositions and no score, scored by a model that learns from them",
     rows: 6000,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "memory",
     about: "facts for a knowledge base, under --model worthiness, placement, resonance or reentry",
     rows: 1500,

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::generator::Titles;
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "screening",
     about: "papers on street trees and heat, graded 0 to 3 under a rubric",
     rows: 600,

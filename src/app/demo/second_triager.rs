@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Demo, Emit, Order, alerts};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "compare",
     about: "two triagers on the same alerts; --write saves the second one's answers",
     rows: alerts::DEMO.rows,

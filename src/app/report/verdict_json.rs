@@ -8,7 +8,7 @@ use cutline_engine::explain::breakdown::number;
 use cutline_engine::explain::{grounds, verdict};
 use serde_json::{Value, json};
 
-pub fn certificate(evaluation: &Evaluation, certificate: &Certificate) -> Value {
+pub(crate) fn certificate(evaluation: &Evaluation, certificate: &Certificate) -> Value {
     let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
     let counts = evaluation.evidence.units().map(|(own, incidents)| json!({"by": unit(own), "incidents": incidents}));
     let refuted_by = match &certificate.verdict {
@@ -75,7 +75,7 @@ fn known_misses(known: &KnownMisses) -> Value {
 }
 
 /// What the verdict rests on.
-pub fn evidence(certificate: &Certificate) -> &'static str {
+pub(crate) fn evidence(certificate: &Certificate) -> &'static str {
     match certificate.deciding_sample() {
         None => "certificate",
         Some(sample) if sample.source.plan.is_some() => "plan",
@@ -83,7 +83,7 @@ pub fn evidence(certificate: &Certificate) -> &'static str {
     }
 }
 
-pub fn headline(headline: &Headline) -> Value {
+pub(crate) fn headline(headline: &Headline) -> Value {
     let estimate = headline.estimate.map(|estimate| {
         json!({"missed": interval(estimate.missed), "miss_rate": interval(estimate.miss_rate), "checked": estimate.checked})
     });

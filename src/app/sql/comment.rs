@@ -3,7 +3,7 @@
 use cutline_engine::explain::format::inert;
 
 /// Paragraphs as comment lines. One that starts with a space is a command, and is not wrapped.
-pub fn comment(paragraphs: &[String]) -> String {
+pub(crate) fn comment(paragraphs: &[String]) -> String {
     let options = textwrap::Options::new(100).word_splitter(textwrap::WordSplitter::NoHyphenation);
     // Spark expands `${…}` even in a comment, and a line break in a name would end the comment.
     let safe = paragraphs.iter().map(|paragraph| inert(paragraph).replace("${", "$ {"));

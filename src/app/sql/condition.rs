@@ -10,7 +10,7 @@ use super::steps::{Steps, all, any};
 
 impl Steps {
     /// Never null: a comparison with a missing value is false. `fields` are those that the condition names.
-    pub fn holds(&mut self, condition: &Condition, fields: &[Field]) -> Result<String> {
+    pub(crate) fn holds(&mut self, condition: &Condition, fields: &[Field]) -> Result<String> {
         let mut comparisons = Vec::new();
         for comparison in condition.comparisons() {
             let field = &fields[comparison.field];
@@ -24,7 +24,7 @@ impl Steps {
     }
 
     /// Null when a missing or unreadable value leaves it open, as [`Comparison::judge`] has it.
-    pub fn judge(&mut self, condition: &Condition, comparison: &Comparison, field: &Field) -> Result<String> {
+    pub(crate) fn judge(&mut self, condition: &Condition, comparison: &Comparison, field: &Field) -> Result<String> {
         let mut tests = Vec::new();
         for Literal { value, .. } in &comparison.values {
             let test = self.compare(condition, field, comparison.operator, value)?;
@@ -73,7 +73,7 @@ impl Steps {
     }
 }
 
-pub fn sign(operator: Operator) -> &'static str {
+pub(crate) fn sign(operator: Operator) -> &'static str {
     match operator {
         Operator::Equal | Operator::Contains | Operator::Present => "=",
         Operator::NotEqual => "<>",

@@ -44,7 +44,7 @@ impl Dialect {
     }
 
     /// A column of any type as text. With `nested`, dots lead into a struct, or in PostgreSQL into JSON.
-    pub fn column_text(self, field: &str, nested: bool) -> Result<String> {
+    pub(crate) fn column_text(self, field: &str, nested: bool) -> Result<String> {
         match field.split_once('.').filter(|_| nested && self == Dialect::Postgres) {
             Some((column, path)) => {
                 let keys = self.literals(path.split('.'));
@@ -59,11 +59,11 @@ impl Dialect {
         Ok(parts.collect::<Result<Vec<_>>>()?.join("."))
     }
 
-    pub fn to_text(self, value: &str) -> String {
+    pub(crate) fn to_text(self, value: &str) -> String {
         format!("CAST({value} AS {})", if self == Dialect::Spark { "STRING" } else { "TEXT" })
     }
 
-    pub fn literal(self, text: &str) -> String {
+    pub(crate) fn literal(self, text: &str) -> String {
         let is_unseen = |c: char| c.is_control() || c.is_whitespace() && c != ' ';
         let escaped = |c: char| match (self, c) {
             (Dialect::Duckdb | Dialect::Postgres, '\'') => "''".to_owned(),
@@ -80,12 +80,12 @@ impl Dialect {
         format!("{}'{body}'", if self == Dialect::Postgres && body.contains('\\') { "E" } else { "" })
     }
 
-    pub fn literals<'a>(self, texts: impl IntoIterator<Item = &'a str>) -> String {
+    pub(crate) fn literals<'a>(self, texts: impl IntoIterator<Item = &'a str>) -> String {
         texts.into_iter().map(|text| self.literal(text)).collect::<Vec<_>>().join(", ")
     }
 
     /// Unicode's white space, as the inside of a pattern's brackets.
-    pub fn spaces(self) -> &'static str {
+    pub(crate) fn spaces(self) -> &'static str {
         match self {
             Dialect::Postgres => r"\t-\r \u0085\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000",
             Dialect::Duckdb | Dialect::Spark => r"\t-\r\x85\pZ",
@@ -112,7 +112,7 @@ impl Dialect {
     }
 
     /// One character in a pattern, by its number.
-    pub fn code_point(self, letter: char) -> String {
+    pub(crate) fn code_point(self, letter: char) -> String {
         match (self, u32::from(letter)) {
             (Dialect::Postgres, number @ ..=0xFFFF) => format!(r"\u{number:04X}"),
             (Dialect::Postgres, number) => format!(r"\U{number:08X}"),
@@ -121,12 +121,12 @@ impl Dialect {
     }
 
     /// The whole number at a place, counted from one, in text that is known to be digits and dots. Null past its end.
-    pub fn integer_part(self, text: &str, place: usize) -> String {
+    pub(crate) fn integer_part(self, text: &str, place: usize) -> String {
         let cast = if self == Dialect::Postgres { "CAST" } else { "TRY_CAST" };
         format!("{cast}(nullif(split_part({text}, '.', {place}), '') AS BIGINT)")
     }
 
-    pub fn without(self, text: &str, pattern: &str) -> String {
+    pub(crate) fn without(self, text: &str, pattern: &str) -> String {
         self.replaced(text, pattern, "")
     }
 
@@ -136,7 +136,7 @@ impl Dialect {
     }
 
     /// The number that `table` lists for `key`, or null. Spark cannot compile a CASE with thousands of arms.
-    pub fn looked_up<'a>(self, key: &str, table: impl Iterator<Item = (&'a str, f64)>) -> String {
+    pub(crate) fn looked_up<'a>(self, key: &str, table: impl Iterator<Item = (&'a str, f64)>) -> String {
         let table: Vec<(&str, f64)> = table.collect();
         let keys = || self.literals(table.iter().map(|(key, _)| *key));
         let numbers = || table.iter().map(|(_, number)| double(*number)).collect::<Vec<_>>().join(", ");
@@ -158,7 +158,7 @@ impl Dialect {
     }
 
     /// Text that is known to be a decimal number, as a double. Null when it is too large for one.
-    pub fn to_double(self, text: &str) -> String {
+    pub(crate) fn to_double(self, text: &str) -> String {
         let most = double(f64::MAX);
         match self {
             // PostgreSQL raises an error where the others overflow or underflow.
@@ -179,7 +179,7 @@ impl Dialect {
 }
 
 /// A literal with every digit. The exponent makes it a double, where `0.85` would be a decimal.
-pub fn double(number: f64) -> String {
+pub(crate) fn double(number: f64) -> String {
     let plain = number == 0.0 || (1e-4..1e6).contains(&number.abs());
     let digits = if plain { format!("{number}e0") } else { format!("{number:e}") };
     if number.is_sign_negative() { format!("({digits})") } else { digits }

@@ -15,7 +15,7 @@ use super::steps::{Steps, all, any};
 use super::{Plan, typed};
 
 /// The decision's own values, as SQL. Each is null when it is missing or unreadable.
-pub struct Values {
+pub(crate) struct Values {
     pub level: Option<String>,
     /// Whether the verdict is close.
     pub closes: Option<String>,
@@ -29,7 +29,7 @@ pub struct Values {
 
 impl Values {
     /// The rules of a bar, for the rows that `only` picks. Those that meet none fall short of it.
-    pub fn rules_of_bar(&self, cut: Cut, bar: Bar, only: Option<&str>) -> Vec<(String, Rule)> {
+    pub(crate) fn rules_of_bar(&self, cut: Cut, bar: Bar, only: Option<&str>) -> Vec<(String, Rule)> {
         let unreadable = self.needed.iter().map(|value| (format!("{value} IS NULL"), Rule::Unreadable));
         let kept = self.closes.iter().map(|closes| (format!("NOT {closes}"), Rule::Verdict));
         let rules = unreadable.chain(kept).chain(self.clears(cut, bar).map(|clears| (clears, Rule::Cleared)));
@@ -47,7 +47,13 @@ impl Values {
 }
 
 /// In the order in which they decide.
-pub fn rules(steps: &mut Steps, plan: &Plan, scale: &Scale, values: &Values, bar: Bar) -> Result<Vec<(String, Rule)>> {
+pub(crate) fn rules(
+    steps: &mut Steps,
+    plan: &Plan,
+    scale: &Scale,
+    values: &Values,
+    bar: Bar,
+) -> Result<Vec<(String, Rule)>> {
     let mut kept = Vec::new();
     let mut open = Vec::new();
     let mut others = Vec::new();

@@ -23,17 +23,17 @@ static CHANGED: LazyLock<Vec<(char, String)>> = LazyLock::new(|| {
     folded.filter(|(letter, folded)| folded.chars().ne([*letter])).collect()
 });
 
-pub struct Folded {
+pub(crate) struct Folded {
     /// With its line breaks and other spaces as they were.
-    pub spaced: String,
+    pub(crate) spaced: String,
     pub text: String,
     /// Whether it has characters that cutline would fold, and this did not.
-    pub is_doubtful: String,
+    pub(crate) is_doubtful: String,
 }
 
 impl Steps {
     /// `letters` are those outside ASCII in what the field is compared with.
-    pub fn folded(&mut self, field: &Field, letters: &BTreeSet<char>) -> Folded {
+    pub(crate) fn folded(&mut self, field: &Field, letters: &BTreeSet<char>) -> Folded {
         let dialect = self.dialect;
         let mut invisible = Vec::new();
         let mut translated = Vec::new();
@@ -63,7 +63,7 @@ impl Steps {
         }
     }
 
-    pub fn with_single_spaces(&self, text: &str) -> String {
+    pub(crate) fn with_single_spaces(&self, text: &str) -> String {
         self.dialect.replaced(text, &format!("[{}]+", self.dialect.spaces()), " ")
     }
 

@@ -12,14 +12,14 @@ use super::steps::{Steps, any, case};
 /// A list's entries are bracketed in runs of this many, since engines limit how deep an expression may be.
 const RUN: usize = 64;
 
-pub struct Points {
+pub(crate) struct Points {
     /// The starting value, and then what each term adds.
-    pub addends: Vec<String>,
+    pub(crate) addends: Vec<String>,
     /// When one holds, the model has nothing to go on.
     pub doubts: Vec<String>,
 }
 
-pub fn points(steps: &mut Steps, plan: &Plan, learned: &Learned) -> Result<Points> {
+pub(crate) fn points(steps: &mut Steps, plan: &Plan, learned: &Learned) -> Result<Points> {
     let mut points = Points { addends: vec![double(learned.start)], doubts: Vec::new() };
     points.doubts.extend(learned.terms.is_empty().then(|| "TRUE".to_owned()));
     for term in &learned.terms {
@@ -102,7 +102,7 @@ fn listed(term: &Term) -> impl Iterator<Item = (&str, f64)> {
     term.values().into_iter().filter(|(value, _)| !value.contains('\0'))
 }
 
-pub fn refuse_text(learned: &Learned) -> Result<()> {
+pub(crate) fn refuse_text(learned: &Learned) -> Result<()> {
     let texts = learned.terms.iter().filter(|term| term.kind == TermKind::Text).flat_map(|term| term.fields.clone());
     let fields = texts.collect::<Vec<_>>().join(",");
     ensure!(

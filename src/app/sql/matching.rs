@@ -16,10 +16,10 @@ use super::reading::Field;
 use super::steps::{Steps, any, case};
 use super::typed::{self, Column};
 
-pub const NO: u8 = Match::No as u8;
-pub const OPEN: u8 = Match::Open as u8;
-pub const PARTLY: u8 = Match::Partly as u8;
-pub const YES: u8 = Match::Yes as u8;
+pub(crate) const NO: u8 = Match::No as u8;
+pub(crate) const OPEN: u8 = Match::Open as u8;
+pub(crate) const PARTLY: u8 = Match::Partly as u8;
+pub(crate) const YES: u8 = Match::Yes as u8;
 
 /// The separators of a list, once it is folded, as the inside of a pattern's brackets.
 const SEPARATORS: &str = r",;|、\n\r";
@@ -28,12 +28,12 @@ const BRACKETED: &str = r"[\[{][^\]}]*[\]}]";
 const MOST_ALTERNATIVES: usize = 200;
 
 /// The outcome of a test that is null when it is open.
-pub fn of_test(test: &str) -> String {
+pub(crate) fn of_test(test: &str) -> String {
     format!("CASE {test} WHEN TRUE THEN {YES} WHEN FALSE THEN {NO} ELSE {OPEN} END")
 }
 
 /// As [`Logic::judge`].
-pub fn judged(logic: &Logic, comparisons: &[String]) -> String {
+pub(crate) fn judged(logic: &Logic, comparisons: &[String]) -> String {
     let (function, parts) = match logic {
         Logic::Compare(index) => return comparisons[*index].clone(),
         Logic::Not(inner) => return negated(&judged(inner, comparisons)),
@@ -49,13 +49,13 @@ fn negated(outcome: &str) -> String {
 }
 
 /// As [`Match::beside`].
-pub fn beside(one: &str, other: &str) -> String {
+pub(crate) fn beside(one: &str, other: &str) -> String {
     format!("CASE WHEN {one} = {other} THEN {one} ELSE least(greatest({one}, {other}), {PARTLY}) END")
 }
 
 impl Steps {
     /// What `matcher` comes to for the column `name`, which `field` reads.
-    pub fn outcome(&mut self, plan: &Plan, matcher: &Matcher, name: &str, field: &Field) -> Result<String> {
+    pub(crate) fn outcome(&mut self, plan: &Plan, matcher: &Matcher, name: &str, field: &Field) -> Result<String> {
         let folded = self.folded(field, &letters_of(&matcher.each.texts));
         let mut outcome = if matcher.operator == Operator::Present {
             let is_error = self.dialect.matches(&folded.text, ERROR_VALUE);

@@ -19,9 +19,9 @@ use super::reading::Field;
 use super::steps::Steps;
 
 /// The weight of each row that the counting query gives.
-pub const COUNT_COLUMN: &str = "cutline_items";
+pub(crate) const COUNT_COLUMN: &str = "cutline_items";
 /// The group's column in those rows, when its own name would not be taken for a group again.
-pub const COUNTED_GROUP: &str = "cutline_incident";
+pub(crate) const COUNTED_GROUP: &str = "cutline_incident";
 
 pub struct Plan {
     pub dialect: Dialect,

@@ -13,14 +13,14 @@ const LAST_CASED: char = '\u{1E943}';
 
 /// A field's text without surrounding spaces. Never null: a missing value is empty.
 #[derive(Clone)]
-pub struct Field {
+pub(crate) struct Field {
     pub hint: String,
     pub text: String,
 }
 
 impl Steps {
     /// Row by row, the first of `columns` that is not blank.
-    pub fn field(&mut self, hint: &str, columns: &[String]) -> Field {
+    pub(crate) fn field(&mut self, hint: &str, columns: &[String]) -> Field {
         let spaces = self.dialect.spaces();
         let trimmed = columns.iter().map(|column| self.dialect.without(column, &format!("^[{spaces}]+|[{spaces}]+$")));
         let choices: Vec<String> =
@@ -34,12 +34,12 @@ impl Steps {
     }
 
     /// Null when it is missing, unreadable, NaN or infinite. The table's decimal mark settles a number such as `1,234`.
-    pub fn number(&mut self, field: &Field) -> String {
+    pub(crate) fn number(&mut self, field: &Field) -> String {
         self.number_in(field, self.decimal)
     }
 
     /// The same, for a field that does not follow the table's decimal mark.
-    pub fn number_in(&mut self, Field { hint, text }: &Field, mark: Option<DecimalMark>) -> String {
+    pub(crate) fn number_in(&mut self, Field { hint, text }: &Field, mark: Option<DecimalMark>) -> String {
         let dialect = self.dialect;
         let wide = "0123456789.,%+-".chars().filter_map(|c| Some((full_width(c)?, c)));
         let typeset =
@@ -67,7 +67,7 @@ impl Steps {
     }
 
     /// From 0 to 1, or null.
-    pub fn confidence(&mut self, field: &Field, mapping: &Mapping) -> String {
+    pub(crate) fn confidence(&mut self, field: &Field, mapping: &Mapping) -> String {
         let mut number = self.number(field);
         if mapping.scale == Some(100) {
             let arms = [(has_percent_sign(&field.text), number.clone())];
@@ -77,7 +77,7 @@ impl Steps {
     }
 
     /// As [`Cell::fraction_of_percent`], so that 85.1% meets a bar of 0.851.
-    pub fn fraction_of_percent(&self, percent: &str) -> String {
+    pub(crate) fn fraction_of_percent(&self, percent: &str) -> String {
         let digits = self.dialect.round(&format!("{percent} * 1e10"));
         format!(
             "CASE WHEN abs({percent}) > 1e290 THEN {percent} / 100 \
@@ -85,7 +85,7 @@ impl Steps {
         )
     }
 
-    pub fn translated(&self, text: &str, pairs: impl IntoIterator<Item = (char, char)>) -> String {
+    pub(crate) fn translated(&self, text: &str, pairs: impl IntoIterator<Item = (char, char)>) -> String {
         let (from, to): (String, String) = pairs.into_iter().unzip();
         if from.is_empty() {
             text.to_owned()
@@ -95,7 +95,7 @@ impl Steps {
     }
 
     /// `text` with each capital that matters to `words` in lower case. An engine's own `lower` depends on its locale.
-    pub fn lowered(&self, text: &str, words: &[&str]) -> String {
+    pub(crate) fn lowered(&self, text: &str, words: &[&str]) -> String {
         let letters: BTreeSet<char> = words.iter().flat_map(|word| word.chars()).collect();
         // The Kelvin sign is the one capital outside ASCII whose lower case is inside it.
         let last = if letters.iter().all(char::is_ascii) { '\u{212A}' } else { LAST_CASED };
@@ -110,13 +110,13 @@ impl Steps {
         format!("{} IN ({})", self.lowered(&field.text, words), self.dialect.literals(words.iter().copied()))
     }
 
-    pub fn is_absent(&mut self, field: &Field) -> String {
+    pub(crate) fn is_absent(&mut self, field: &Field) -> String {
         self.define(&format!("{}_absent", field.hint), self.is_any_of(field, &Cell::ABSENT_WORDS))
     }
 
     /// The form in which vocabularies are matched: lower case without spaces, hyphens, underscores or a final full
     /// stop, or the shortest form of a number that is among `words`. Null for a blank.
-    pub fn word(&mut self, field: &Field, words: &[&str]) -> String {
+    pub(crate) fn word(&mut self, field: &Field, words: &[&str]) -> String {
         let letters = words.iter().flat_map(|word| word.chars()).flat_map(|c| [c, c.to_ascii_uppercase()]);
         let letters: BTreeSet<char> = letters.chain(['-', '_']).collect();
         let narrow = letters.into_iter().filter_map(|c| Some((full_width(c)?, c)));
@@ -138,14 +138,14 @@ impl Steps {
         self.define(&format!("{}_word", field.hint), case(arms, Some(&self.lowered(&squeezed, words))))
     }
 
-    pub fn flag(&mut self, field: &Field) -> String {
+    pub(crate) fn flag(&mut self, field: &Field) -> String {
         let arms = [(&Cell::TRUE_WORDS[..], "TRUE"), (&Cell::FALSE_WORDS[..], "FALSE")];
         let arms = arms.map(|(words, flag)| (self.is_any_of(field, words), flag.to_owned()));
         self.define(&format!("{}_flag", field.hint), case(arms, None))
     }
 
     /// Whether it is missing or unreadable as this kind.
-    pub fn lacks_value(&mut self, field: &Field, kind: Kind) -> String {
+    pub(crate) fn lacks_value(&mut self, field: &Field, kind: Kind) -> String {
         match kind {
             Kind::Number => format!("{} IS NULL", self.number(field)),
             Kind::Flag => format!("{} IS NULL", self.flag(field)),
@@ -159,6 +159,6 @@ fn full_width(c: char) -> Option<char> {
     char::from_u32(u32::from(c) + 0xFEE0).filter(|_| c.is_ascii_graphic())
 }
 
-pub fn has_percent_sign(text: &str) -> String {
+pub(crate) fn has_percent_sign(text: &str) -> String {
     format!("right({text}, 1) IN ('%', '％')")
 }

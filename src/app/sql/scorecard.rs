@@ -10,7 +10,7 @@ use super::reading::Field;
 use super::steps::{Steps, any, case};
 use super::{Plan, learned};
 
-pub struct Scoring {
+pub(crate) struct Scoring {
     /// True when a check fails.
     pub excluded: String,
     /// Null when the item is unscored.
@@ -23,7 +23,7 @@ struct Test {
     inputs: Vec<(Field, Kind)>,
 }
 
-pub fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scoring> {
+pub(crate) fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scoring> {
     let mut failed = Vec::new();
     let mut unscored = Vec::new();
     for check in &card.checks {

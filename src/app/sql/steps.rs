@@ -6,7 +6,7 @@ use super::Dialect;
 
 /// Each step's values may use those of earlier steps. The steps are `_step1`, `_step2`…, since a column of the same
 /// name would hide them.
-pub struct Steps {
+pub(crate) struct Steps {
     pub dialect: Dialect,
     /// How the table writes its numbers, when that is known.
     pub decimal: Option<DecimalMark>,
@@ -19,12 +19,12 @@ struct Named {
 }
 
 impl Steps {
-    pub fn new(dialect: Dialect, decimal: Option<DecimalMark>) -> Steps {
+    pub(crate) fn new(dialect: Dialect, decimal: Option<DecimalMark>) -> Steps {
         Steps { dialect, decimal, steps: Vec::new() }
     }
 
     /// Names a value in the earliest step that can hold it, and returns how to refer to it.
-    pub fn define(&mut self, hint: &str, value: String) -> String {
+    pub(crate) fn define(&mut self, hint: &str, value: String) -> String {
         let depth = (0..self.steps.len())
             .rfind(|step| value.contains(&format!("_step{}.", step + 1)))
             .map_or(0, |step| step + 1);
@@ -43,7 +43,7 @@ impl Steps {
     }
 
     /// One expression that gives `result`.
-    pub fn giving(&self, result: &str) -> String {
+    pub(crate) fn giving(&self, result: &str) -> String {
         if self.steps.is_empty() {
             return result.to_owned();
         }
@@ -73,7 +73,7 @@ impl Steps {
 }
 
 /// The value of the first arm whose condition is true. Null when there is none and no `otherwise`.
-pub fn case(arms: impl IntoIterator<Item = (String, String)>, otherwise: Option<&str>) -> String {
+pub(crate) fn case(arms: impl IntoIterator<Item = (String, String)>, otherwise: Option<&str>) -> String {
     let arms: String = arms.into_iter().map(|(when, then)| format!("  WHEN {when} THEN {then}\n")).collect();
     match otherwise {
         _ if arms.is_empty() => otherwise.unwrap_or("NULL").to_owned(),
@@ -82,11 +82,11 @@ pub fn case(arms: impl IntoIterator<Item = (String, String)>, otherwise: Option<
     }
 }
 
-pub fn any(conditions: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn any(conditions: impl IntoIterator<Item = String>) -> String {
     joined(conditions, " OR ", "FALSE")
 }
 
-pub fn all(conditions: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn all(conditions: impl IntoIterator<Item = String>) -> String {
     joined(conditions, " AND ", "TRUE")
 }
 

@@ -23,14 +23,14 @@ const IPV6: &str = "[23f][0-9a-f]{3}(:[0-9a-f]{0,4}){2,7}";
 /// A cell's version may have this many parts, or as many as the one that it is compared with.
 const USUAL_PARTS: usize = 4;
 
-pub struct Column<'a> {
+pub(crate) struct Column<'a> {
     pub name: &'a str,
     pub field: &'a Field,
-    pub folded: &'a str,
+    pub(crate) folded: &'a str,
 }
 
 /// As [`Test::judge`].
-pub fn test(steps: &mut Steps, plan: &Plan, test: &Test, operator: Operator, column: &Column) -> Result<String> {
+pub(crate) fn test(steps: &mut Steps, plan: &Plan, test: &Test, operator: Operator, column: &Column) -> Result<String> {
     Ok(match test {
         Test::Flag(flag) => format!("({} {} {flag})", steps.flag(column.field), sign(operator)),
         Test::Number(wanted) => number(steps, wanted, operator, column)?,
@@ -111,7 +111,13 @@ fn address(steps: &mut Steps, wanted: &Addresses, operator: Operator, column: &C
     })
 }
 
-pub fn date(steps: &mut Steps, plan: &Plan, wanted: &Period, operator: Operator, column: &str) -> Result<String> {
+pub(crate) fn date(
+    steps: &mut Steps,
+    plan: &Plan,
+    wanted: &Period,
+    operator: Operator,
+    column: &str,
+) -> Result<String> {
     let wanted = wanted.day.ok_or_eyre(
         "it compares a time of day, which warehouses each read in their own way; compare a date alone, or make that \
          test a column of a view",

@@ -19,7 +19,7 @@ pub enum Content<'a> {
     Filter(&'a Filter),
 }
 
-pub fn allows(content: Content, analysis: &Analysis, reviews: &Reviews) -> bool {
+pub(crate) fn allows(content: Content, analysis: &Analysis, reviews: &Reviews) -> bool {
     match content {
         Content::Conclusions => false,
         Content::Item(row) => reviews.judgement(row).is_some(),

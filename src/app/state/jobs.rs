@@ -18,7 +18,7 @@ pub enum Lane {
 }
 
 /// Says that a result is waiting in an inbox.
-pub type Wake<'a> = &'a dyn Fn();
+pub(crate) type Wake<'a> = &'a dyn Fn();
 
 pub struct Job {
     pub name: &'static str,
@@ -57,7 +57,7 @@ impl<T: Send + 'static> Inbox<T> {
     }
 
     /// A job that can post results before it ends.
-    pub fn reporting_job(
+    pub(crate) fn reporting_job(
         &self,
         name: &'static str,
         lane: Lane,

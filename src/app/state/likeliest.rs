@@ -26,7 +26,7 @@ pub struct Ranking {
 
 /// For one numbering of the rows.
 #[derive(Default)]
-pub struct Likeliest {
+pub(crate) struct Likeliest {
     ranker: Arc<Mutex<Option<(Source, Ranker)>>>,
     /// As of the last ranking that was asked for, with the revision and the target at that time.
     asked: Option<(Reading, Revision, f64)>,
@@ -36,21 +36,21 @@ pub struct Likeliest {
 
 impl Likeliest {
     /// `None` until the items' words have been read.
-    pub fn ranking(&self) -> Option<&Ranking> {
+    pub(crate) fn ranking(&self) -> Option<&Ranking> {
         self.ranking.as_ref()
     }
 
-    pub fn reading(&self) -> Option<&Reading> {
+    pub(crate) fn reading(&self) -> Option<&Reading> {
         self.asked.as_ref().map(|(reading, ..)| reading)
     }
 
     /// Forgets the order, and keeps the vectors, which take long to make.
-    pub fn restart(&mut self) {
+    pub(crate) fn restart(&mut self) {
         *self = Likeliest { ranker: self.ranker.clone(), ..Likeliest::default() };
     }
 
     /// Takes in a new order, and asks for the next when the reviews have changed. True when it did either.
-    pub fn keep_up(
+    pub(crate) fn keep_up(
         &mut self,
         words: &str,
         evaluation: &Evaluation,

@@ -34,9 +34,9 @@ pub enum LoadProgress {
 pub struct Delivery {
     pub evaluation: Box<Evaluation>,
     /// `None` until it is whole.
-    pub finishes: Option<LoadReason>,
+    pub(crate) finishes: Option<LoadReason>,
     /// It takes the place of a queue that was not whole.
-    pub follows_part: bool,
+    pub(crate) follows_part: bool,
 }
 
 enum Posted {

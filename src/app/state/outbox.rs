@@ -8,7 +8,7 @@ use super::revision::Revisions;
 
 #[derive(Default)]
 pub struct Outbox {
-    pub revisions: Revisions,
+    pub(crate) revisions: Revisions,
     pub jobs: Vec<Job>,
     pub events: Vec<Event>,
 }

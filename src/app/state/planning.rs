@@ -8,13 +8,13 @@ use super::event::Event;
 use super::reviews::Written;
 use super::served::Served;
 
-pub fn propose(evaluation: Evaluation) -> Result<Written> {
+pub(crate) fn propose(evaluation: Evaluation) -> Result<Written> {
     let evaluation = evaluation.measured()?;
     let proposal = plan::propose(&evaluation)?;
     Ok((Vec::new(), Some(Event::Proposed(evaluation.into(), proposal))))
 }
 
-pub fn record(plan: NewPlan, evaluation: &Evaluation) -> Result<Written> {
+pub(crate) fn record(plan: NewPlan, evaluation: &Evaluation) -> Result<Written> {
     let (number, _) = plan.record(evaluation)?;
     Ok((Vec::new(), Some(Event::Planned(Served::plan(number, evaluation)))))
 }

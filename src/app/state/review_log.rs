@@ -14,7 +14,7 @@ pub struct Undone {
     pub action: Action,
     /// How many items the decision was about.
     pub items: usize,
-    pub changes: Vec<Change>,
+    pub(crate) changes: Vec<Change>,
 }
 
 /// Where an analyst left off.
@@ -73,7 +73,7 @@ impl ReviewLog {
     }
 
     /// Moves to a queue that has grown or was read again, and returns every reviewed row of it.
-    pub fn move_to(&mut self, evaluation: &Evaluation) -> Result<Vec<Change>> {
+    pub(crate) fn move_to(&mut self, evaluation: &Evaluation) -> Result<Vec<Change>> {
         let moved = ReviewLog::open(evaluation)?;
         let own = if moved.request.store_path() == self.request.store_path() { self.own.clone() } else { Vec::new() };
         *self = ReviewLog { own, ..moved };
@@ -81,7 +81,7 @@ impl ReviewLog {
     }
 
     /// The rows whose review has changed since the last call, in this process or another.
-    pub fn catch_up(&mut self) -> Result<Vec<Change>> {
+    pub(crate) fn catch_up(&mut self) -> Result<Vec<Change>> {
         self.read_store()?;
         self.changed.sort_unstable();
         self.changed.dedup();
@@ -127,7 +127,7 @@ impl ReviewLog {
     }
 
     /// Unless it is the one that the store has. A queue that can have no store keeps none.
-    pub fn save_layout(&mut self, layout: &str) -> Result<()> {
+    pub(crate) fn save_layout(&mut self, layout: &str) -> Result<()> {
         let queue = self.request.title();
         let stamp = self.stamp();
         let saved = self.read_store()?.map(|(store, _)| store.layout(&queue)).transpose()?.flatten();
@@ -149,7 +149,7 @@ impl ReviewLog {
     }
 
     /// Items that anyone has judged since the day began, in the queue's zone.
-    pub fn reviewed_today(&mut self) -> Result<u64> {
+    pub(crate) fn reviewed_today(&mut self) -> Result<u64> {
         let midnight = self.stamp().at.to_zoned_datetime(self.request.zone.clone()).start_of_day()?.timestamp();
         self.read_store()?;
         if self.today.midnight != Some(midnight) {
@@ -160,7 +160,7 @@ impl ReviewLog {
     }
 
     /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue neither makes a store nor upgrades one.
-    pub fn remember(&mut self, row: usize, view: &str) -> Result<()> {
+    pub(crate) fn remember(&mut self, row: usize, view: &str) -> Result<()> {
         if !self.read_store()?.is_some_and(|(store, _)| store.is_ready_for_writes()) {
             return Ok(());
         }

@@ -39,7 +39,7 @@ impl SharedLog {
 }
 
 /// The rows that a write changed, and what to say of it.
-pub type Written = (Vec<Change>, Option<Event>);
+pub(crate) type Written = (Vec<Change>, Option<Event>);
 
 #[derive(Default)]
 pub struct Reviews {
@@ -135,7 +135,7 @@ impl Reviews {
     }
 }
 
-pub fn undo(log: &mut ReviewLog) -> Result<Written> {
+pub(crate) fn undo(log: &mut ReviewLog) -> Result<Written> {
     let undone = log.undo()?.ok_or_eyre("There is nothing to undo.")?;
     let first_row = undone.changes.first().map(|change| change.row);
     Ok((undone.changes, Some(Event::Undone { action: undone.action, items: undone.items, first_row })))

@@ -23,18 +23,18 @@ pub enum Topic {
 
 /// The revision at which each topic last changed.
 #[derive(Default)]
-pub struct Revisions([Revision; Topic::Anything as usize + 1]);
+pub(crate) struct Revisions([Revision; Topic::Anything as usize + 1]);
 
 impl Revisions {
-    pub fn of(&self, topic: Topic) -> Revision {
+    pub(crate) fn of(&self, topic: Topic) -> Revision {
         self.0[topic as usize]
     }
 
-    pub fn now(&self) -> Revision {
+    pub(crate) fn now(&self) -> Revision {
         self.of(Topic::Anything)
     }
 
-    pub fn advance(&mut self, topic: Topic) -> Revision {
+    pub(crate) fn advance(&mut self, topic: Topic) -> Revision {
         let next = Revision(self.now().0 + 1);
         self.0[topic as usize..].fill(next);
         next

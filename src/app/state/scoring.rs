@@ -18,7 +18,7 @@ use super::revision::{Revision, Topic};
 const MOST_PATCHES: usize = 200;
 
 #[derive(Default)]
-pub struct Scoring {
+pub(crate) struct Scoring {
     /// What the analysis in use was made from. A rebuild that started before it is of no use.
     basis: Revision,
     /// The last rebuild that was started.
@@ -35,16 +35,16 @@ pub struct Scoring {
 
 impl Scoring {
     /// The figures lag behind a change that the user has made.
-    pub fn is_behind(&self) -> bool {
+    pub(crate) fn is_behind(&self) -> bool {
         self.started > self.basis
     }
 
-    pub fn exceptions<'a>(&'a self, analysis: &'a Analysis) -> &'a Arc<Vec<Exception>> {
+    pub(crate) fn exceptions<'a>(&'a self, analysis: &'a Analysis) -> &'a Arc<Vec<Exception>> {
         self.wanted.as_ref().map_or(&analysis.exceptions.list, |(list, _)| list)
     }
 
     /// Resolves them again if they are other exceptions, or the bar has passed one of their own.
-    pub fn want(
+    pub(crate) fn want(
         &mut self,
         list: Arc<Vec<Exception>>,
         evaluation: &mut Evaluation,
@@ -63,12 +63,12 @@ impl Scoring {
     }
 
     /// The evidence lags behind the store.
-    pub fn is_measuring(&self) -> bool {
+    pub(crate) fn is_measuring(&self) -> bool {
         self.measuring[0] > self.measuring[1]
     }
 
     /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the evidence.
-    pub fn measure(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+    pub(crate) fn measure(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         while let Some((stamp, result)) = self.measured.take() {
             if stamp > self.measuring[1] && stamp >= outbox.revisions.of(Topic::Scores) {
                 self.measuring[1] = stamp;
@@ -84,7 +84,7 @@ impl Scoring {
     }
 
     /// After a load has replaced the analysis.
-    pub fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+    pub(crate) fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         self.basis = outbox.revisions.advance(Topic::Scores);
         self.patches = 0;
         self.wanted = None;
@@ -94,7 +94,7 @@ impl Scoring {
     }
 
     /// Scores again if the model has changed, and indexes again.
-    pub fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+    pub(crate) fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         void_if_tuned(analysis, model);
         let mut analysis = analysis.clone();
         let card = model.card().cloned();
@@ -112,7 +112,7 @@ impl Scoring {
         outbox.jobs.push(self.inbox.job("rebuild", Lane::Newest, self.started, work));
     }
 
-    pub fn relabel(
+    pub(crate) fn relabel(
         &mut self,
         mut truths: Vec<(usize, Truth)>,
         analysis: &mut Analysis,
@@ -134,7 +134,7 @@ impl Scoring {
     }
 
     /// A rebuilt analysis takes over, with the reviews that were made while it was built.
-    pub fn receive(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
+    pub(crate) fn receive(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         while let Some((stamp, result)) = self.inbox.take() {
             if stamp <= self.basis {
                 continue;

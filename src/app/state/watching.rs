@@ -11,13 +11,13 @@ use super::revision::Revision;
 const WATCH_EVERY: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy)]
-pub enum Watched {
+pub(crate) enum Watched {
     ModelFile,
     Store,
 }
 
 /// It posts nothing while they stay the same, so an idle screen is never drawn.
-pub fn watch(request: &Request, inbox: &Inbox<Watched>) -> Job {
+pub(crate) fn watch(request: &Request, inbox: &Inbox<Watched>) -> Job {
     // A writer that has quit has moved its log into the store's own file.
     let log = request.store_path().map(|store| format!("{}-wal", store.display()).into());
     let stamp = |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.modified().ok(), file.len()));

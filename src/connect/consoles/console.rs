@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::net;
 
-pub trait Console: Send {
+pub(crate) trait Console: Send {
     /// Tells these items from those of any other console of the kind. It holds no secret.
     fn place(&self) -> String;
 
@@ -33,14 +33,14 @@ pub trait Console: Send {
 }
 
 /// Takes a page, and the number of items on all pages when that is known.
-pub type TakePage<'a> = &'a mut dyn FnMut(Vec<Item>, Option<u64>) -> Result<()>;
+pub(crate) type TakePage<'a> = &'a mut dyn FnMut(Vec<Item>, Option<u64>) -> Result<()>;
 
-pub struct Item {
+pub(crate) struct Item {
     /// Finds it again, for writing.
     pub key: String,
     pub state: State,
     /// It is open, and has what a closure or a reopening that stopped halfway leaves.
-    pub has_leftover: bool,
+    pub(crate) has_leftover: bool,
     /// A hash of what a decision may rest on.
     pub version: String,
     /// What makes a write conditional, in the kind's own terms.
@@ -48,7 +48,7 @@ pub struct Item {
     pub body: Body,
 }
 
-pub enum Body {
+pub(crate) enum Body {
     Fields(Value),
     /// An mbox's "From " line, and the rest.
     Mail(String, Vec<u8>),
@@ -56,7 +56,7 @@ pub enum Body {
 
 impl Item {
     /// `bookkeeping` are JSON pointers to values that change while the item stays what it was.
-    pub fn new(key: String, state: State, fields: Value, bookkeeping: &[&str]) -> Item {
+    pub(crate) fn new(key: String, state: State, fields: Value, bookkeeping: &[&str]) -> Item {
         let mut lasting = fields.clone();
         for (outer, name) in bookkeeping.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
             lasting.pointer_mut(outer).and_then(Value::as_object_mut).and_then(|object| object.remove(name));
@@ -66,7 +66,7 @@ impl Item {
         Item { key, state, has_leftover: false, version, guard: String::new(), body: Body::Fields(fields) }
     }
 
-    pub fn fields(&self) -> &Value {
+    pub(crate) fn fields(&self) -> &Value {
         match &self.body {
             Body::Fields(fields) => fields,
             Body::Mail(..) => &Value::Null,
@@ -74,7 +74,7 @@ impl Item {
     }
 
     /// As `pull` prints it, with the stamps of `source`.
-    pub fn write(&self, source: &str, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn write(&self, source: &str, out: &mut dyn Write) -> Result<()> {
         let stamps = pulled::STAMPS.into_iter().zip([source, &self.key, self.state.name(), &self.version]);
         match &self.body {
             Body::Fields(Value::Object(fields)) => {
@@ -96,21 +96,21 @@ impl Item {
 }
 
 /// The letter keeps a spreadsheet from taking it for a number.
-pub fn version_of(content: &[u8]) -> String {
+pub(crate) fn version_of(content: &[u8]) -> String {
     format!("v{:016x}", xxh3_64(content))
 }
 
 /// The write did not happen, because the item was no longer as it had been read.
-pub fn conflict() -> Report {
+pub(crate) fn conflict() -> Report {
     net::transient("the item changed between reading and writing".to_owned(), Some(Duration::ZERO))
 }
 
 /// Turns the console's word for a lost race into a [`conflict`].
-pub fn conditional<T>(written: Result<T>) -> Result<T> {
+pub(crate) fn conditional<T>(written: Result<T>) -> Result<T> {
     written.map_err(|error| if matches!(net::status_of(&error), Some(409 | 412)) { conflict() } else { error })
 }
 
-pub fn unless_gone<T>(read: Result<T>) -> Result<Option<T>> {
+pub(crate) fn unless_gone<T>(read: Result<T>) -> Result<Option<T>> {
     match read {
         Err(error) if matches!(net::status_of(&error), Some(404 | 410)) => Ok(None),
         read => read.map(Some),

@@ -8,7 +8,7 @@ use cutline_engine::store::{Change, Closure, Outcome, Pushed, ReviewIndex, Searc
 use eyre::Result;
 use foldhash::HashMap;
 
-pub struct Task {
+pub(crate) struct Task {
     pub change: Change,
     pub key: String,
     /// The number of the closure that it is about.
@@ -18,7 +18,7 @@ pub struct Task {
     /// For a reopening that no person asked for: the rule that escalated the item, in words.
     pub escalation: Option<String>,
     /// A write of this change was started, and may have taken effect.
-    pub was_begun: bool,
+    pub(crate) was_begun: bool,
     /// cutline has closed it, and has not reopened it.
     pub was_closed: bool,
     has_failed: bool,
@@ -26,7 +26,7 @@ pub struct Task {
 
 impl Task {
     /// Closures are fetched one at a time, since a backlog of them may not fit in memory.
-    pub fn closure(&self, store: &Store, reviews: &ReviewIndex) -> Result<Closure> {
+    pub(crate) fn closure(&self, store: &Store, reviews: &ReviewIndex) -> Result<Closure> {
         let search = Search { ids: vec![self.stored_key.clone()], ..Search::default() };
         let found = store.newest_closures(&search, reviews, usize::MAX)?.0;
         let closure = found.into_iter().find(|closure| closure.number == self.closure);
@@ -35,9 +35,9 @@ impl Task {
 }
 
 #[derive(Default)]
-pub struct Pending {
+pub(crate) struct Pending {
     /// Reopenings first, and what has failed before last, so that it holds nothing up.
-    pub tasks: Vec<Task>,
+    pub(crate) tasks: Vec<Task>,
     /// Closures that wait to be written, and whose items a later run has escalated.
     pub overruled: u64,
     /// Whether any closure is from this source.
@@ -127,7 +127,7 @@ impl Latest {
     }
 }
 
-pub fn find(store: &Store, reviews: &ReviewIndex, source: &str) -> Result<Pending> {
+pub(crate) fn find(store: &Store, reviews: &ReviewIndex, source: &str) -> Result<Pending> {
     let mut histories: HashMap<String, History> = HashMap::default();
     store.each_push(source, |number, pushed| histories.entry(pushed.key.clone()).or_default().add(number, &pushed))?;
     let never_pushed = History::default();

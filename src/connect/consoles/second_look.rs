@@ -25,7 +25,7 @@ type Objection = Option<String>;
 
 /// Marks an error after which no item may be closed.
 #[derive(Debug)]
-pub struct PolicyInDoubt;
+pub(crate) struct PolicyInDoubt;
 
 impl std::fmt::Display for PolicyInDoubt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -33,7 +33,7 @@ impl std::fmt::Display for PolicyInDoubt {
     }
 }
 
-pub struct SecondLook {
+pub(crate) struct SecondLook {
     store: PathBuf,
     scope: Scope,
     now: Option<Timestamp>,
@@ -71,13 +71,18 @@ struct Decided {
 
 impl SecondLook {
     /// `scope` limits the pull that some models need.
-    pub fn new(store: &Path, given: Option<Request>, scope: Scope, now: Option<Timestamp>) -> SecondLook {
+    pub(crate) fn new(store: &Path, given: Option<Request>, scope: Scope, now: Option<Timestamp>) -> SecondLook {
         let given = given.map(|request| Policy::new(request, now));
         SecondLook { store: store.to_owned(), scope, now, logged: HashMap::default(), given, snapshot: None }
     }
 
     /// Gets the policies ready for this closure, unless they are so already.
-    pub fn prepare(&mut self, closure: &Closure, source: &mut Source, watch: &mut dyn FnMut(Tally)) -> Result<()> {
+    pub(crate) fn prepare(
+        &mut self,
+        closure: &Closure,
+        source: &mut Source,
+        watch: &mut dyn FnMut(Tally),
+    ) -> Result<()> {
         let number = closure.run.policy_number;
         if self.logged.contains_key(&number) {
             return Ok(());
@@ -121,7 +126,7 @@ impl SecondLook {
     }
 
     /// After [`SecondLook::prepare`]. An error means that there is no telling now, and there may be next time.
-    pub fn objection(&self, closure: &Closure, item: &Item, source: &Source) -> Result<Objection> {
+    pub(crate) fn objection(&self, closure: &Closure, item: &Item, source: &Source) -> Result<Objection> {
         let logged = &self.logged[&closure.run.policy_number];
         let is_unchanged = Stamps::in_json(&closure.entry.item).is_some_and(|stamps| stamps.version == item.version);
         let mut text = Vec::new();

@@ -10,17 +10,17 @@ use toml::{Table, Value};
 use crate::net::{Address, Auth, Client, Options, Retry, Secret, SignIn, escaped};
 
 const COMMON_KEYS: [&str; 7] = ["kind", "url", "ca_file", "timeout", "retries", "pause", "page_size"];
-pub const SIGN_IN_KEYS: [&str; 5] = ["tenant", "client_id", "client_secret_env", "login_url", "token_env"];
+pub(crate) const SIGN_IN_KEYS: [&str; 5] = ["tenant", "client_id", "client_secret_env", "login_url", "token_env"];
 const MICROSOFT_LOGIN: &str = "https://login.microsoftonline.com";
 
-pub struct Settings {
+pub(crate) struct Settings {
     table: Table,
     pub options: Options,
 }
 
 impl Settings {
     /// Paths are relative to `folder`.
-    pub fn parse(text: &str, folder: &Path, retry: Retry) -> Result<Settings> {
+    pub(crate) fn parse(text: &str, folder: &Path, retry: Retry) -> Result<Settings> {
         let table = text.parse().map_err(|error: toml::de::Error| {
             let line = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default().split('\n').count();
             eyre!("line {line}: {}; a source is TOML, with lines such as kind = \"github\"", error.message().trim())
@@ -36,7 +36,7 @@ impl Settings {
     }
 
     /// A misspelt key would otherwise be a setting that silently does nothing.
-    pub fn refuse_all_but(&self, own: &[&[&str]]) -> Result<()> {
+    pub(crate) fn refuse_all_but(&self, own: &[&[&str]]) -> Result<()> {
         let known = [own.concat(), COMMON_KEYS.to_vec()].concat();
         match self.table.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) if known.contains(&format!("{key}_env").as_str()) => {
@@ -49,7 +49,7 @@ impl Settings {
         }
     }
 
-    pub fn text(&self, key: &str) -> Result<Option<String>> {
+    pub(crate) fn text(&self, key: &str) -> Result<Option<String>> {
         match self.table.get(key) {
             Some(Value::String(text)) if !text.trim().is_empty() && !text.contains(char::is_control) => {
                 Ok(Some(text.trim().to_owned()))
@@ -59,7 +59,7 @@ impl Settings {
         }
     }
 
-    pub fn needed(&self, key: &str, example: &str) -> Result<String> {
+    pub(crate) fn needed(&self, key: &str, example: &str) -> Result<String> {
         self.text(key)?.ok_or_else(|| eyre!("{key} is missing; add a line such as {key} = \"{example}\""))
     }
 
@@ -69,11 +69,11 @@ impl Settings {
         self.table.get(key).map(number).transpose()
     }
 
-    pub fn page_size(&self, usual: u32, most: u32) -> Result<u32> {
+    pub(crate) fn page_size(&self, usual: u32, most: u32) -> Result<u32> {
         Ok(self.number("page_size", 1, most)?.unwrap_or(usual))
     }
 
-    pub fn span(&self, key: &str) -> Result<Option<Duration>> {
+    pub(crate) fn span(&self, key: &str) -> Result<Option<Duration>> {
         let span = |value: &Value| match value {
             Value::Integer(seconds) => u64::try_from(*seconds).ok().map(Duration::from_secs),
             _ => value.as_str()?.parse::<SignedDuration>().ok()?.try_into().ok(),
@@ -84,7 +84,7 @@ impl Settings {
     }
 
     /// `usual` is for a service that is at one place for most people.
-    pub fn address(&self, protocol: &str, usual: Option<&str>) -> Result<Address> {
+    pub(crate) fn address(&self, protocol: &str, usual: Option<&str>) -> Result<Address> {
         let url = match usual {
             Some(usual) => self.text("url")?.unwrap_or(usual.to_owned()),
             None => self.needed("url", &format!("{protocol}s://HOST:PORT"))?,
@@ -93,7 +93,7 @@ impl Settings {
     }
 
     /// By whichever one secret is named. `scope` is what client credentials ask a token for.
-    pub fn auth(&self, scope: &str) -> Result<Auth> {
+    pub(crate) fn auth(&self, scope: &str) -> Result<Auth> {
         const SECRETS: [&str; 4] = ["token_env", "api_key_env", "password_env", "client_secret_env"];
         let named: Vec<&str> = SECRETS.into_iter().filter(|key| self.table.contains_key(*key)).collect();
         ensure!(named.len() < 2, "{} are two ways to sign in; keep one", named.join(" and "));
@@ -121,7 +121,7 @@ impl Settings {
         })
     }
 
-    pub fn client(&self, address: &Address) -> Result<Client> {
+    pub(crate) fn client(&self, address: &Address) -> Result<Client> {
         Client::new(address.clone(), self.auth(&format!("{address}/.default"))?, &self.options)
     }
 }

@@ -7,7 +7,7 @@ use eyre::{Result, bail, ensure, eyre};
 use ureq::http::Uri;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address {
+pub(crate) struct Address {
     /// `https://host:port`, in lower case and without a usual port.
     origin: String,
     /// Empty, or from a slash on and with none at its end.
@@ -19,7 +19,7 @@ pub struct Address {
 
 impl Address {
     /// `protocol` is `http` or `imap`. No message quotes the URL, which may hold a password.
-    pub fn parse(url: &str, protocol: &str) -> Result<Address> {
+    pub(crate) fn parse(url: &str, protocol: &str) -> Result<Address> {
         let malformed = || eyre!("the URL is not one; write it as {protocol}s://HOST or {protocol}s://HOST:PORT");
         let uri: Uri = url.trim().parse().map_err(|_| malformed())?;
         let (scheme, authority) = uri.scheme_str().zip(uri.authority()).ok_or_else(malformed)?;
@@ -86,7 +86,7 @@ impl std::fmt::Display for Address {
 }
 
 /// Text as one segment of a path, or as one value of a query or a form.
-pub fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let is_dots = text.bytes().all(|byte| byte == b'.');
     text.bytes().fold(String::new(), |mut escaped, byte| {
         match byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) && !is_dots {

@@ -12,7 +12,7 @@ use super::{Address, Client, Options, Request, Secret, escaped};
 
 const MOST_QUOTED: usize = 300;
 
-pub enum Auth {
+pub(crate) enum Auth {
     None,
     Bearer(Secret),
     /// Elastic's, already in Base64.
@@ -42,7 +42,7 @@ impl Auth {
     }
 
     /// What to do about a refusal.
-    pub fn remedy(&self) -> String {
+    pub(crate) fn remedy(&self) -> String {
         match self {
             Auth::None => "it wants credentials, and none were named".to_owned(),
             Auth::Bearer(secret) | Auth::ApiKey(secret) => {
@@ -56,7 +56,7 @@ impl Auth {
     }
 
     /// A server's words, fit for a message: on one line, short, and with no secret.
-    pub fn quote(&self, text: &str) -> String {
+    pub(crate) fn quote(&self, text: &str) -> String {
         let words = self.hide_in(text).split_whitespace().collect::<Vec<_>>().join(" ");
         words.chars().take(MOST_QUOTED).collect::<String>().trim_end_matches('.').to_owned()
     }
@@ -78,7 +78,7 @@ fn basic(user: &str, password: &Secret) -> String {
 }
 
 /// OAuth 2 client credentials, which are traded for a token whenever the last has run out.
-pub struct SignIn {
+pub(crate) struct SignIn {
     client: Client,
     client_id: String,
     secret: Secret,
@@ -89,7 +89,7 @@ pub struct SignIn {
 
 impl SignIn {
     /// `address` is that of the token endpoint itself.
-    pub fn new(
+    pub(crate) fn new(
         address: Address,
         client_id: String,
         secret: Secret,
@@ -104,7 +104,7 @@ impl SignIn {
         self.token.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn token(&self) -> Result<Secret> {
+    pub(crate) fn token(&self) -> Result<Secret> {
         let mut held = self.held();
         if let Some((token, _)) = held.as_ref().filter(|(_, until)| Instant::now() < *until) {
             return Ok(token.clone());

@@ -14,7 +14,7 @@ const MOST_BYTES: u64 = 64 << 20;
 const MOST_REDIRECTS: usize = 5;
 
 /// May be shared by threads.
-pub struct Client {
+pub(crate) struct Client {
     agent: Agent,
     address: Address,
     auth: Auth,
@@ -23,7 +23,7 @@ pub struct Client {
     timeout: Duration,
 }
 
-pub struct Request {
+pub(crate) struct Request {
     method: &'static str,
     target: Target,
     /// With its content type.
@@ -40,16 +40,16 @@ enum Target {
 }
 
 impl Request {
-    pub fn get(path: impl Into<String>) -> Request {
+    pub(crate) fn get(path: impl Into<String>) -> Request {
         Request { method: "GET", target: Target::Path(path.into()), body: None, secret: None }
     }
 
     /// A GET of a next page.
-    pub fn link(link: impl Into<String>) -> Request {
+    pub(crate) fn link(link: impl Into<String>) -> Request {
         Request { target: Target::Link(link.into()), ..Request::get("") }
     }
 
-    pub fn json(method: &'static str, path: impl Into<String>, body: &Value) -> Request {
+    pub(crate) fn json(method: &'static str, path: impl Into<String>, body: &Value) -> Request {
         Request { method, body: Some(("application/json", body.to_string())), ..Request::get(path) }
     }
 
@@ -74,17 +74,17 @@ impl fmt::Display for Refusal {
 impl std::error::Error for Refusal {}
 
 /// The status of an answer that waiting would not change, such as 400, 401, 404 or 409.
-pub fn status_of(error: &Report) -> Option<u16> {
+pub(crate) fn status_of(error: &Report) -> Option<u16> {
     error.downcast_ref::<Refusal>().map(|refusal| refusal.status)
 }
 
 /// Another protocol's refusal takes the status that HTTP would give it.
-pub fn refusal(status: u16, message: String) -> Report {
+pub(crate) fn refusal(status: u16, message: String) -> Report {
     Report::new(Refusal { status, message })
 }
 
 impl Client {
-    pub fn new(address: Address, auth: Auth, options: &Options) -> Result<Client> {
+    pub(crate) fn new(address: Address, auth: Auth, options: &Options) -> Result<Client> {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -99,17 +99,17 @@ impl Client {
     }
 
     /// They go with every request.
-    pub fn with_headers(self, headers: &'static [(&'static str, &'static str)]) -> Client {
+    pub(crate) fn with_headers(self, headers: &'static [(&'static str, &'static str)]) -> Client {
         Client { headers, ..self }
     }
 
     /// For a request that does no harm when it arrives twice. Any status but 2xx is an error.
-    pub fn send(&self, request: &Request) -> Result<Reply> {
+    pub(crate) fn send(&self, request: &Request) -> Result<Reply> {
         self.retry.run(|| self.send_once(request))
     }
 
     /// For a write, which may have taken effect though its answer was lost. A failure may be [`transient`].
-    pub fn send_once(&self, request: &Request) -> Result<Reply> {
+    pub(crate) fn send_once(&self, request: &Request) -> Result<Reply> {
         let follow =
             |link: &str| self.address.follow(link).map_err(|error| eyre!(self.hide(request, &error.to_string())));
         let mut url = match &request.target {
@@ -136,7 +136,7 @@ impl Client {
     }
 
     /// See [`Auth::quote`].
-    pub fn quote(&self, text: &str) -> String {
+    pub(crate) fn quote(&self, text: &str) -> String {
         self.auth.quote(text)
     }
 

@@ -11,21 +11,23 @@ mod tls;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use address::{Address, escaped};
-pub use auth::{Auth, SignIn};
-pub use http::{Client, Request, refusal, status_of};
-pub use reply::Reply;
-pub use retry::{Retry, transient};
-pub use secret::Secret;
-pub use tls::{Stream, connect};
+pub(crate) use address::{Address, escaped};
+pub(crate) use auth::{Auth, SignIn};
+pub(crate) use http::{Client, Request};
+pub(crate) use http::{refusal, status_of};
+pub(crate) use reply::Reply;
+pub(crate) use retry::Retry;
+pub(crate) use retry::transient;
+pub(crate) use secret::Secret;
+pub(crate) use tls::{Stream, connect};
 
 #[derive(Clone)]
-pub struct Options {
+pub(crate) struct Options {
     /// A PEM file of the authorities to trust, in place of the public ones.
-    pub authority: Option<PathBuf>,
+    pub(crate) authority: Option<PathBuf>,
     /// For one request, with all of its answer.
     pub timeout: Duration,
-    pub retry: Retry,
+    pub(crate) retry: Retry,
 }
 
 impl Default for Options {

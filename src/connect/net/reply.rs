@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
-pub struct Reply {
-    pub status: u16,
+pub(crate) struct Reply {
+    pub(crate) status: u16,
     pub(super) headers: HeaderMap,
     pub(super) body: Vec<u8>,
     /// Such as `GET https://host/path`.
@@ -19,7 +19,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn json<T: DeserializeOwned>(&self) -> Result<T> {
         // serde's own message would quote the answer.
         serde_json::from_slice(&self.body).or_else(|_| serde_json::from_str(&as_unicode(&self.body))).map_err(|error| {
             let fault = if error.is_data() { "JSON of another shape" } else { "something other than whole JSON" };
@@ -27,7 +27,7 @@ impl Reply {
         })
     }
 
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok().map(str::trim)
     }
 

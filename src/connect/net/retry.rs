@@ -26,12 +26,12 @@ impl fmt::Display for Transient {
 impl std::error::Error for Transient {}
 
 /// A failure that may pass. `wait` is the server's own word on how long that takes.
-pub fn transient(message: String, wait: Option<Duration>) -> Report {
+pub(crate) fn transient(message: String, wait: Option<Duration>) -> Report {
     Report::new(Transient { message, wait })
 }
 
 #[derive(Clone)]
-pub struct Retry {
+pub(crate) struct Retry {
     /// Tries after the first.
     pub times: u32,
     /// Is told of each wait, in a sentence.
@@ -46,7 +46,7 @@ impl Default for Retry {
 
 impl Retry {
     /// Runs `attempt` again while it fails with a [`transient`] error. What this returns is never one.
-    pub fn run<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    pub(crate) fn run<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
         let mut failures = 0;
         loop {
             let error = match attempt() {

@@ -5,7 +5,7 @@ use eyre::{Result, bail, ensure};
 use super::escaped;
 
 #[derive(Clone)]
-pub struct Secret {
+pub(crate) struct Secret {
     value: String,
     /// Where it came from, for messages.
     origin: String,
@@ -13,7 +13,7 @@ pub struct Secret {
 
 impl Secret {
     /// `setting` is the key or the flag that named the variable.
-    pub fn from_env(variable: &str, setting: &str) -> Result<Secret> {
+    pub(crate) fn from_env(variable: &str, setting: &str) -> Result<Secret> {
         let value = std::env::var(variable).unwrap_or_default();
         let value = value.trim_matches(['\r', '\n']);
         if value.trim().is_empty() {
@@ -30,16 +30,16 @@ impl Secret {
         Secret { value: value.to_owned(), origin: origin.to_owned() }
     }
 
-    pub fn reveal(&self) -> &str {
+    pub(crate) fn reveal(&self) -> &str {
         &self.value
     }
 
-    pub fn origin(&self) -> &str {
+    pub(crate) fn origin(&self) -> &str {
         &self.origin
     }
 
     /// Servers quote what they were sent.
-    pub fn hide_in(&self, text: &str) -> String {
+    pub(crate) fn hide_in(&self, text: &str) -> String {
         let value = self.value.trim();
         let spellings = [value.to_owned(), escaped(value), value.replace('\\', "\\\\").replace('"', "\\\"")];
         spellings.iter().fold(text.to_owned(), |text, spelling| text.replace(spelling, "[hidden]"))

@@ -50,12 +50,12 @@ pub(super) fn failure(address: &Address, error: &std::io::Error) -> Report {
     eyre!("no safe connection to {address}: {error}; {remedy}")
 }
 
-pub trait Stream: Read + Write + Send {}
+pub(crate) trait Stream: Read + Write + Send {}
 
 impl<T: Read + Write + Send> Stream for T {}
 
 /// The time-out holds for each read and each write.
-pub fn connect(address: &Address, options: &Options) -> Result<Box<dyn Stream>> {
+pub(crate) fn connect(address: &Address, options: &Options) -> Result<Box<dyn Stream>> {
     let open = || {
         let mut socket = Err(std::io::ErrorKind::NotFound.into());
         for place in (address.host.as_str(), address.port).to_socket_addrs()? {

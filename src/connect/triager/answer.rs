@@ -11,9 +11,9 @@ pub type Outcome = Result<Value, String>;
 /// In an endpoint's answers: whether the confidence is `logprob` or `stated`.
 pub const CONFIDENCE_KIND: &str = "confidence_kind";
 /// In an endpoint's answers: what the model wrote, whichever kind the confidence is.
-pub const STATED_CONFIDENCE: &str = "stated_confidence";
+pub(crate) const STATED_CONFIDENCE: &str = "stated_confidence";
 /// What these say of an earlier confidence would be false of a new one, and would sway a triager.
-pub const ABOUT_CONFIDENCE: [&str; 2] = [CONFIDENCE_KIND, STATED_CONFIDENCE];
+pub(crate) const ABOUT_CONFIDENCE: [&str; 2] = [CONFIDENCE_KIND, STATED_CONFIDENCE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnswerKind {

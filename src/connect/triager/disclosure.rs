@@ -157,7 +157,7 @@ impl Disclosure {
     }
 
     /// Whether an item's own id may go with it. `field` is where the id comes from.
-    pub fn allows_id(&self, field: &str, id: &str) -> bool {
+    pub(crate) fn allows_id(&self, field: &str, id: &str) -> bool {
         let path = path_of(field);
         let is_secret = secrets::is_secret_field(field, &id.into()) || secrets::masked(id, &[]).is_some();
         !is_within_any(&path, &self.truth) && !self.ignores(&path) && (!is_secret || self.allows_secret(&path))
@@ -270,7 +270,7 @@ fn ignored_paths(evaluation: &Evaluation) -> Vec<String> {
 
 /// A misspelt `--ignore` would send the very field that it was meant to withhold. A field that is merely absent from
 /// this queue is no fault, since a scheduled run meets such queues.
-pub fn refuse_misspelt(ignored: &[String], disclosed: &Disclosed) -> Result<()> {
+pub(crate) fn refuse_misspelt(ignored: &[String], disclosed: &Disclosed) -> Result<()> {
     let met = paths_of(&disclosed.met);
     for name in paths_of(ignored) {
         if met.iter().any(|path| passes_through(path, &name)) {

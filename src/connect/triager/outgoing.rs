@@ -18,7 +18,7 @@ pub struct OutgoingItem {
     pub id: String,
     pub line: String,
     /// The same for the same item, triager and rubric, wherever the item stands in its file.
-    pub hash: String,
+    pub(crate) hash: String,
 }
 
 pub struct Outgoing {

@@ -21,7 +21,7 @@ static ID: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The outcome for each of `asked` that the output speaks of. Chatter is passed over, unless it looks like an
 /// answer that cannot be read: that may have been meant to take back a close.
-pub fn answers_in<'a>(
+pub(crate) fn answers_in<'a>(
     output: &str,
     asked: impl Iterator<Item = &'a str>,
     kind: AnswerKind,

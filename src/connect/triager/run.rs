@@ -37,9 +37,9 @@ pub struct Call {
     /// For each item, unless the triager did not speak of it.
     pub answers: Vec<Option<Outcome>>,
     /// Why it did not.
-    pub silence: String,
+    pub(crate) silence: String,
     /// The service failed, whatever the items were.
-    pub is_outage: bool,
+    pub(crate) is_outage: bool,
     pub tokens: Tokens,
 }
 

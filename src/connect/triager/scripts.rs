@@ -37,7 +37,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^~|\$\{?(\w+)\}
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w./~-]+").expect("it is fixed"));
 
 /// `seed` changed by the content of each file. A command that names no file keeps `seed`.
-pub fn fingerprint(command: &str, seed: u64) -> u64 {
+pub(crate) fn fingerprint(command: &str, seed: u64) -> u64 {
     let mut waiting = named_by_command(command);
     let mut seen = BTreeSet::new();
     let mut fingerprint = seed;

@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
 /// What a triager reads in place of a secret.
-pub const MASK: &str = "[withheld]";
+pub(crate) const MASK: &str = "[withheld]";
 
 /// How the name of a secret ends, written without separators.
 const NAME_ENDINGS: [&str; 33] = [
@@ -142,7 +142,7 @@ fn compiled(pattern: &str) -> Regex {
 }
 
 /// A yes or a no, a blank and a count such as `failed_passwords` give nothing away.
-pub fn is_secret_field(name: &str, value: &Value) -> bool {
+pub(crate) fn is_secret_field(name: &str, value: &Value) -> bool {
     let text = value.as_str().map(str::trim);
     if text.is_some_and(is_no_secret) || value.is_null() || value.is_boolean() || only_sounds_secret(name, value) {
         return false;
@@ -163,11 +163,11 @@ fn only_sounds_secret(name: &str, value: &Value) -> bool {
 }
 
 /// Such as `--password`, with its secret in the next argument.
-pub fn is_secret_flag(word: &str) -> bool {
+pub(crate) fn is_secret_flag(word: &str) -> bool {
     word.starts_with('-') && !word.contains(['=', ' ']) && is_secret_name(word)
 }
 
-pub fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     let mut words = name_words(name.trim_end_matches(|letter: char| letter.is_ascii_digit() && !name.ends_with("64")));
     while let Some(last) = words.last() {
         let joined = words.concat();
@@ -183,13 +183,13 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 /// Headers and environment variables often come as `{"name": "DB_PASSWORD", "value": "…"}`.
-pub fn is_named_secret(pair: &Map<String, Value>) -> bool {
+pub(crate) fn is_named_secret(pair: &Map<String, Value>) -> bool {
     let naming = pair.iter().filter(|(key, _)| key.eq_ignore_ascii_case("name") || key.eq_ignore_ascii_case("key"));
     naming.filter_map(|(_, name)| name.as_str()).any(is_secret_name)
 }
 
 /// The texts in an item's secret fields, longest first. Its raw event or its title may repeat them.
-pub fn values_in(fields: &Map<String, Value>) -> Vec<String> {
+pub(crate) fn values_in(fields: &Map<String, Value>) -> Vec<String> {
     let mut found = Vec::new();
     collect_values(fields, &mut found);
     found.sort_by_key(|text| std::cmp::Reverse(text.len()));
@@ -213,7 +213,7 @@ fn collect_values(fields: &Map<String, Value>, found: &mut Vec<String>) {
 }
 
 /// The text with its secrets masked, or `None` when it has none. `known` are the [`values_in`] its item.
-pub fn masked(text: &str, known: &[String]) -> Option<String> {
+pub(crate) fn masked(text: &str, known: &[String]) -> Option<String> {
     let mut safe = Cow::Borrowed(text);
     for secret in known {
         if safe.contains(secret.as_str()) {

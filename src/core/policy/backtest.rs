@@ -103,7 +103,7 @@ impl Backtest {
 }
 
 /// The day that parts the items most nearly into two thirds and one. `None` for a queue of one day.
-pub fn first_later_day(queue: &Queue, calendar: &Calendar) -> Option<usize> {
+pub(crate) fn first_later_day(queue: &Queue, calendar: &Calendar) -> Option<usize> {
     let mut so_far = vec![0; calendar.dates().len()];
     for (row, time) in (0..queue.len()).filter_map(|row| Some((row, queue.time_of(row)?))) {
         so_far[calendar.day_of(time)] += queue.weight_of(row);

@@ -11,7 +11,7 @@ impl Index {
     }
 
     /// The strictest bar at the queue's own values that closes every risk under `limit`.
-    pub fn bar_for(&self, limit: f64) -> Bar {
+    pub(crate) fn bar_for(&self, limit: f64) -> Bar {
         let Some(last) = self.last_under(limit) else { return Bar::None };
         match self.cut {
             Cut::Nothing => Bar::None,

@@ -10,7 +10,7 @@ pub const DELTA: f64 = 0.05;
 const SUMMED_UP_TO: u64 = 5000;
 
 /// The rate at which `k` or fewer events in `n` trials have probability `alpha`.
-pub fn upper_bound(k: u64, n: u64, alpha: f64) -> f64 {
+pub(crate) fn upper_bound(k: u64, n: u64, alpha: f64) -> f64 {
     if k >= n {
         return 1.0;
     }
@@ -27,7 +27,7 @@ pub fn upper_bound(k: u64, n: u64, alpha: f64) -> f64 {
 }
 
 /// Whether [`upper_bound`] is at most `rate`, without searching for it.
-pub fn is_within(k: u64, n: u64, alpha: f64, rate: f64) -> bool {
+pub(crate) fn is_within(k: u64, n: u64, alpha: f64, rate: f64) -> bool {
     if k as f64 >= rate * n as f64 {
         false
     } else if k.min(n - k) > SUMMED_UP_TO {
@@ -38,7 +38,7 @@ pub fn is_within(k: u64, n: u64, alpha: f64, rate: f64) -> bool {
 }
 
 /// The least number of trials that bound the rate by `rate` when none of them is an event.
-pub fn trials_needed(alpha: f64, rate: f64) -> u64 {
+pub(crate) fn trials_needed(alpha: f64, rate: f64) -> u64 {
     (alpha.ln() / (-rate).ln_1p()).ceil().max(1.0) as u64
 }
 

@@ -10,9 +10,9 @@ use crate::queue::Queue;
 /// A floor lets a prefix of the buckets through. What one bucket and one risk describe is counted in that bucket.
 /// Anything else is counted once for each prefix, at the risk that closes it there.
 #[derive(Clone, Default)]
-pub struct ClosedCounts(Vec<CumulativeCounts>);
+pub(crate) struct ClosedCounts(Vec<CumulativeCounts>);
 
-pub struct ClosedCountsBuilder(Vec<CountsBuilder>);
+pub(crate) struct ClosedCountsBuilder(Vec<CountsBuilder>);
 
 /// Tells `put` where a thing belongs that is closed once each of its `items` has a closed row.
 fn place<'a>(items: impl Iterator<Item = &'a [CountedRow]> + Clone, buckets: usize, mut put: impl FnMut(usize, f64)) {
@@ -29,30 +29,30 @@ fn place<'a>(items: impl Iterator<Item = &'a [CountedRow]> + Clone, buckets: usi
 }
 
 impl ClosedCountsBuilder {
-    pub fn new(queue: &Queue) -> ClosedCountsBuilder {
+    pub(crate) fn new(queue: &Queue) -> ClosedCountsBuilder {
         ClosedCountsBuilder(vec![CountsBuilder::new(Grid::WHOLE_NUMBERS, false); 2 * (queue.scale.len() + 1)])
     }
 
-    pub fn add<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, weight: u64) {
+    pub(crate) fn add<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, weight: u64) {
         place(items, self.0.len() / 2, |slot, risk| self.0[slot].add(risk, weight));
     }
 
-    pub fn finish(self) -> ClosedCounts {
+    pub(crate) fn finish(self) -> ClosedCounts {
         ClosedCounts(CountsBuilder::finish_all(self.0))
     }
 }
 
 impl ClosedCounts {
-    pub fn patch<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, change: i64) {
+    pub(crate) fn patch<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, change: i64) {
         place(items, self.0.len() / 2, |slot, risk| self.0[slot].patch(risk, change));
     }
 
-    pub fn total(&self) -> u64 {
+    pub(crate) fn total(&self) -> u64 {
         self.sum(self.0.len() / 2, CumulativeCounts::total)
     }
 
     /// With `open` buckets let through.
-    pub fn closed(&self, open: usize, limit: f64) -> u64 {
+    pub(crate) fn closed(&self, open: usize, limit: f64) -> u64 {
         self.sum(open, |counts| counts.under(limit))
     }
 
@@ -64,7 +64,7 @@ impl ClosedCounts {
 }
 
 /// Calls `visit` with the rows that have one `key`, and alone with each row that has none.
-pub fn each_run(
+pub(crate) fn each_run(
     rows: impl Iterator<Item = CountedRow>,
     key: impl Fn(usize) -> Option<u64>,
     counted: impl Fn(usize) -> Option<CountedRow>,
@@ -94,7 +94,7 @@ pub fn each_run(
 
 /// What makes several rows one incident.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Joining {
+pub(crate) enum Joining {
     /// Being copies of one item.
     Items,
     /// Having one group, or being copies of one item.
@@ -107,7 +107,7 @@ const ITEM_KEY: u64 = 1 << 32;
 impl Joining {
     /// What the rows of one incident have in common. `None` for a row that stands alone.
     #[inline]
-    pub fn key(self, queue: &Queue, row: usize) -> Option<u64> {
+    pub(crate) fn key(self, queue: &Queue, row: usize) -> Option<u64> {
         let first_copy = queue.repeated(row);
         let group = queue.group_of(first_copy.map_or(row, |first| first as usize)).filter(|_| self == Joining::Groups);
         group.map(u64::from).or(first_copy.map(|first| ITEM_KEY | u64::from(first)))
@@ -115,13 +115,13 @@ impl Joining {
 
     /// How many incidents the rows with one key stand for. A group is one, whatever its rows weigh.
     #[inline]
-    pub fn weight(self, queue: &Queue, rows: &[CountedRow]) -> Option<u64> {
+    pub(crate) fn weight(self, queue: &Queue, rows: &[CountedRow]) -> Option<u64> {
         let heaviest = rows.iter().map(|row| row.weight).max()?;
         Some(if self.key(queue, rows[0].row).is_some_and(|key| key < ITEM_KEY) { 1 } else { heaviest })
     }
 }
 
 /// Whether two neighbours are copies of one item.
-pub fn same_item(queue: &Queue) -> impl Fn(&CountedRow, &CountedRow) -> bool + Clone {
+pub(crate) fn same_item(queue: &Queue) -> impl Fn(&CountedRow, &CountedRow) -> bool + Clone {
     |a, b| queue.repeated(a.row).is_some() && queue.repeated(a.row) == queue.repeated(b.row)
 }

@@ -9,7 +9,7 @@ use super::grid::{Grid, Step, StepCounts};
 
 /// A clone shares the long lists, so it is cheap.
 #[derive(Clone, Debug, Default)]
-pub struct CumulativeCounts {
+pub(crate) struct CumulativeCounts {
     /// Distinct risks, ascending, each with the weight of all items up to it.
     steps: Arc<Vec<(f64, u64)>>,
     /// Items of weight one, ascending. Half the size of a step where risks seldom repeat.
@@ -23,7 +23,7 @@ pub struct CumulativeCounts {
 }
 
 impl CumulativeCounts {
-    pub fn under(&self, limit: f64) -> u64 {
+    pub(crate) fn under(&self, limit: f64) -> u64 {
         let step = self.steps.partition_point(|&(risk, _)| risk < limit);
         let counted = step.checked_sub(1).map_or(0, |step| self.steps[step].1);
         let singles = self.singles.partition_point(|&risk| risk < limit) as u64;
@@ -32,27 +32,27 @@ impl CumulativeCounts {
         (counted + singles + always).saturating_add_signed(patched)
     }
 
-    pub fn total(&self) -> u64 {
+    pub(crate) fn total(&self) -> u64 {
         let built = self.steps.last().map_or(0, |step| step.1) + self.singles.len() as u64 + self.held + self.always;
         built.saturating_add_signed(self.patches.iter().map(|(_, change)| change).sum())
     }
 
     /// The least risk at or over `limit`.
-    pub fn next_from(&self, limit: f64) -> Option<f64> {
+    pub(crate) fn next_from(&self, limit: f64) -> Option<f64> {
         let step = self.steps.get(self.steps.partition_point(|&(risk, _)| risk < limit)).map(|step| step.0);
         let single = self.singles.get(self.singles.partition_point(|&risk| risk < limit)).copied();
         step.into_iter().chain(single).min_by(f64::total_cmp)
     }
 
     /// The greatest risk under `limit`.
-    pub fn last_under(&self, limit: f64) -> Option<f64> {
+    pub(crate) fn last_under(&self, limit: f64) -> Option<f64> {
         let step = self.steps[..self.steps.partition_point(|&(risk, _)| risk < limit)].last().map(|step| step.0);
         let single = self.singles[..self.singles.partition_point(|&risk| risk < limit)].last().copied();
         step.into_iter().chain(single).max_by(f64::total_cmp)
     }
 
     /// Adds or removes weight without rebuilding. An infinite risk is never under a limit.
-    pub fn patch(&mut self, risk: f64, change: i64) {
+    pub(crate) fn patch(&mut self, risk: f64, change: i64) {
         if risk == f64::INFINITY {
             self.held = self.held.saturating_add_signed(change);
         } else {
@@ -62,7 +62,7 @@ impl CumulativeCounts {
 }
 
 #[derive(Clone)]
-pub struct CountsBuilder {
+pub(crate) struct CountsBuilder {
     grid: Grid,
     on_grid: StepCounts,
     counts: HashMap<u64, u64>,
@@ -74,7 +74,7 @@ pub struct CountsBuilder {
 
 impl CountsBuilder {
     /// `bunched` says that risks repeat a lot, when counting them beats sorting them.
-    pub fn new(grid: Grid, bunched: bool) -> CountsBuilder {
+    pub(crate) fn new(grid: Grid, bunched: bool) -> CountsBuilder {
         CountsBuilder {
             grid,
             on_grid: StepCounts::default(),
@@ -88,13 +88,13 @@ impl CountsBuilder {
 
     /// Adds one item by its step on this builder's grid. False when it has none, and needs [`CountsBuilder::add`].
     #[inline(always)]
-    pub fn add_step(&mut self, step: Step) -> bool {
+    pub(crate) fn add_step(&mut self, step: Step) -> bool {
         self.on_grid.add(step)
     }
 
     /// An infinite risk stands for an item that no bar closes.
     #[inline]
-    pub fn add(&mut self, risk: f64, weight: u64) {
+    pub(crate) fn add(&mut self, risk: f64, weight: u64) {
         if risk == f64::INFINITY {
             self.held += weight;
         } else if risk == f64::NEG_INFINITY {
@@ -112,14 +112,14 @@ impl CountsBuilder {
     }
 
     /// Takes in what another thread has counted.
-    pub fn absorb(&mut self, mut other: CountsBuilder) {
+    pub(crate) fn absorb(&mut self, mut other: CountsBuilder) {
         self.on_grid.absorb(other.on_grid);
         other.counts.into_iter().for_each(|(bits, weight)| self.add_hashed(bits, weight));
         self.singles.append(&mut other.singles);
         (self.held, self.always) = (self.held + other.held, self.always + other.always);
     }
 
-    pub fn finish_all(builders: Vec<CountsBuilder>) -> Vec<CumulativeCounts> {
+    pub(crate) fn finish_all(builders: Vec<CountsBuilder>) -> Vec<CumulativeCounts> {
         builders.into_par_iter().map(CountsBuilder::finish).collect()
     }
 

@@ -9,7 +9,7 @@ use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::grid::Grid;
 use crate::queue::{Calendar, Time};
 
-pub struct Daily {
+pub(crate) struct Daily {
     levels: usize,
     pub days: usize,
     /// The days that figures per day are taken over.
@@ -24,7 +24,7 @@ struct BusyDay {
     totals: Vec<u64>,
 }
 
-pub struct DailyBuilder<'a> {
+pub(crate) struct DailyBuilder<'a> {
     calendar: &'a Calendar,
     levels: usize,
     fresh: CountsBuilder,
@@ -34,7 +34,7 @@ pub struct DailyBuilder<'a> {
 
 impl<'a> DailyBuilder<'a> {
     /// `repeats` is how often a risk occurs in the queue, on average.
-    pub fn new(calendar: &'a Calendar, levels: usize, grid: Grid, repeats: usize) -> DailyBuilder<'a> {
+    pub(crate) fn new(calendar: &'a Calendar, levels: usize, grid: Grid, repeats: usize) -> DailyBuilder<'a> {
         let days = calendar.dates().len();
         let fresh = CountsBuilder::new(grid, repeats > 4 * days * (levels + 1));
         DailyBuilder { calendar, levels, fresh, builders: vec![Vec::new(); days] }
@@ -42,7 +42,7 @@ impl<'a> DailyBuilder<'a> {
 
     /// The counts of a time's day, by bucket, and the seconds that the day spans.
     #[inline]
-    pub fn day_of(&mut self, time: Time) -> (&mut [CountsBuilder], Range<i64>) {
+    pub(crate) fn day_of(&mut self, time: Time) -> (&mut [CountsBuilder], Range<i64>) {
         let day = self.calendar.day_of(time);
         let builders = &mut self.builders[day];
         if builders.is_empty() {
@@ -52,7 +52,7 @@ impl<'a> DailyBuilder<'a> {
     }
 
     /// Takes in what another thread has counted.
-    pub fn absorb(&mut self, other: DailyBuilder) {
+    pub(crate) fn absorb(&mut self, other: DailyBuilder) {
         for (day, other) in self.builders.iter_mut().zip(other.builders) {
             match day.is_empty() {
                 true => *day = other,
@@ -61,7 +61,7 @@ impl<'a> DailyBuilder<'a> {
         }
     }
 
-    pub fn finish(self) -> Daily {
+    pub(crate) fn finish(self) -> Daily {
         let DailyBuilder { levels, builders, .. } = self;
         let days = builders.len();
         let busy = builders.into_par_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
@@ -76,7 +76,7 @@ impl<'a> DailyBuilder<'a> {
 
 impl Daily {
     /// For each day with items: its index, all escalations, and those at or above the floor.
-    pub fn escalations(&self, floor: Floor, limit: f64) -> impl Iterator<Item = (usize, u64, u64)> {
+    pub(crate) fn escalations(&self, floor: Floor, limit: f64) -> impl Iterator<Item = (usize, u64, u64)> {
         let open = floor.open_buckets(self.levels);
         self.busy.iter().map(move |BusyDay { day, counts_by_risk, totals }| {
             let closed: u64 = counts_by_risk[..open].iter().map(|counts| counts.under(limit)).sum();

@@ -258,7 +258,7 @@ pub(super) struct CountedRow {
 impl CountedRow {
     /// `None` for an excluded item.
     #[inline(always)]
-    pub fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
+    pub(crate) fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
         CountedRow::with(queue, decider, row, decider.excepted(row).effect)
     }
 
@@ -270,7 +270,7 @@ impl CountedRow {
     }
 
     /// The row as a bound may count it. `None` when something was fitted to its label.
-    pub fn as_evidence(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
+    pub(crate) fn as_evidence(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
         CountedRow::with(queue, decider, row, decider.excepted(row).as_evidence).filter(|_| !queue.is_seen(row))
     }
 }

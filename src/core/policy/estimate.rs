@@ -28,7 +28,7 @@ pub struct Estimate {
     pub checked: u64,
     pub found: u64,
     /// Unlabelled closures that are taken to be benign.
-    pub more_cleared: u64,
+    pub(crate) more_cleared: u64,
 }
 
 impl Estimate {

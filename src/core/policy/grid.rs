@@ -2,26 +2,26 @@
 
 /// Evenly spaced risks, from zero.
 #[derive(Clone, Copy, Debug)]
-pub struct Grid {
+pub(crate) struct Grid {
     per_unit: f64,
 }
 
 /// A risk's step on a [`Grid`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step(u32);
+pub(crate) struct Step(u32);
 
 impl Step {
     const LAST: u32 = 10_000;
     /// It has a step so that a verdict, which cannot be predicted, needs no branch.
     const INFINITE: Step = Step(Step::LAST + 1);
-    pub const OFF_GRID: Step = Step(u32::MAX);
+    pub(crate) const OFF_GRID: Step = Step(u32::MAX);
 }
 
 impl Grid {
-    pub const WHOLE_NUMBERS: Grid = Grid { per_unit: 1.0 };
+    pub(crate) const WHOLE_NUMBERS: Grid = Grid { per_unit: 1.0 };
 
     /// The one that holds most of a sample.
-    pub fn fitting(risks: &[f64]) -> Grid {
+    pub(crate) fn fitting(risks: &[f64]) -> Grid {
         let sample = || risks.iter().step_by(risks.len() / 256 + 1);
         let held = |grid: &Grid| sample().filter(|&&risk| grid.step(risk) != Step::OFF_GRID).count();
         let grids = [1.0, -1.0, 100.0, -100.0, 1e4, -1e4].map(|per_unit| Grid { per_unit });
@@ -30,7 +30,7 @@ impl Grid {
 
     /// Off the grid unless the step gives back exactly this risk. It has no branch, so a loop over it vectorises.
     #[inline]
-    pub fn step(self, risk: f64) -> Step {
+    pub(crate) fn step(self, risk: f64) -> Step {
         // A sum this large is a whole number, which stands in its low bits.
         const ROUNDER: f64 = (3_u64 << 51) as f64;
         let rounded = risk * self.per_unit + ROUNDER;
@@ -47,7 +47,7 @@ impl Grid {
 
 /// Rows by their step.
 #[derive(Clone, Default)]
-pub struct StepCounts {
+pub(crate) struct StepCounts {
     /// While there are too few to repay the memory of `counts`.
     listed: Vec<u16>,
     counts: Vec<u32>,
@@ -58,7 +58,7 @@ impl StepCounts {
 
     /// False for [`Step::OFF_GRID`].
     #[inline(always)]
-    pub fn add(&mut self, step: Step) -> bool {
+    pub(crate) fn add(&mut self, step: Step) -> bool {
         match self.counts.get_mut(step.0 as usize) {
             Some(count) => *count += 1,
             None if step == Step::OFF_GRID => return false,
@@ -76,7 +76,7 @@ impl StepCounts {
         }
     }
 
-    pub fn absorb(&mut self, mut other: StepCounts) {
+    pub(crate) fn absorb(&mut self, mut other: StepCounts) {
         if self.counts.is_empty() {
             std::mem::swap(self, &mut other);
         }
@@ -85,7 +85,7 @@ impl StepCounts {
     }
 
     /// Risks with their counts. A risk may come several times.
-    pub fn into_risks(mut self, grid: Grid) -> impl Iterator<Item = (f64, u64)> {
+    pub(crate) fn into_risks(mut self, grid: Grid) -> impl Iterator<Item = (f64, u64)> {
         self.listed.sort_unstable();
         let counted = (0..).zip(self.counts).filter(|(_, count)| *count > 0);
         let listed = self.listed.into_iter().map(|step| (step.into(), 1));

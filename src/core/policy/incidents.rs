@@ -13,11 +13,11 @@ pub struct Incidents {
 }
 
 #[derive(Clone)]
-pub struct IncidentCounts(ClosedCounts);
+pub(crate) struct IncidentCounts(ClosedCounts);
 
 impl IncidentCounts {
     /// `counted` gives `None` for a row that is left out.
-    pub fn build(queue: &Queue, counted: impl Fn(usize) -> Option<CountedRow>) -> IncidentCounts {
+    pub(crate) fn build(queue: &Queue, counted: impl Fn(usize) -> Option<CountedRow>) -> IncidentCounts {
         let mut builder = ClosedCountsBuilder::new(queue);
         let real = (0..queue.len()).filter(|&row| queue.truth[row] == Truth::Real).filter_map(&counted);
         each_run(
@@ -34,19 +34,19 @@ impl IncidentCounts {
     }
 
     /// Adds or, with a negative `sign`, takes away the incident that has these rows.
-    pub fn patch(&mut self, queue: &Queue, mut rows: Vec<CountedRow>, sign: i64) {
+    pub(crate) fn patch(&mut self, queue: &Queue, mut rows: Vec<CountedRow>, sign: i64) {
         if let Some(weight) = keep_real(queue, &mut rows) {
             self.0.patch(rows.chunk_by(same_item(queue)), sign * weight as i64);
         }
     }
 
-    pub fn at(&self, open: usize, limit: f64) -> Incidents {
+    pub(crate) fn at(&self, open: usize, limit: f64) -> Incidents {
         Incidents { real: self.0.total(), missed: self.0.closed(open, limit) }
     }
 }
 
 /// All the rows of a row's incident.
-pub fn rows_of_incident(queue: &Queue, row: usize) -> Vec<usize> {
+pub(crate) fn rows_of_incident(queue: &Queue, row: usize) -> Vec<usize> {
     match Joining::Groups.key(queue, row) {
         None => vec![row],
         key => (0..queue.len()).filter(|&other| Joining::Groups.key(queue, other) == key).collect(),

@@ -46,7 +46,7 @@ impl Counts {
     }
 
     /// It is 1 when nothing is escalated.
-    pub fn labelled_share_of_escalations(&self) -> f64 {
+    pub(crate) fn labelled_share_of_escalations(&self) -> f64 {
         1.0 - self.of(Outcome::Escalated) as f64 / self.escalated().max(1) as f64
     }
 }

@@ -18,15 +18,15 @@ const ROWS_AT_ONCE: usize = if cfg!(test) { 5 } else { 1024 };
 
 pub(super) struct RowCounts<'a> {
     /// By bucket, then truth.
-    pub by_risk: Vec<CountsBuilder>,
-    pub daily: Option<DailyBuilder<'a>>,
+    pub(crate) by_risk: Vec<CountsBuilder>,
+    pub(crate) daily: Option<DailyBuilder<'a>>,
     /// By truth.
     pub excluded: [u64; 3],
     pub unreadable: u64,
 }
 
 impl<'a> RowCounts<'a> {
-    pub fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>) -> RowCounts<'a> {
+    pub(crate) fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>) -> RowCounts<'a> {
         let len = queue.len();
         let levels = queue.scale.len();
         let (grid, repeats) = grid_and_repeats(queue, decider);

@@ -23,7 +23,7 @@ pub struct SequentialTest {
 impl SequentialTest {
     /// How many closures it takes to pass, when `are_real` says which are real, in their order. `real` is at least
     /// the number of those. `None` when they run out first.
-    pub fn passes_after(&self, are_real: impl Iterator<Item = bool>, real: u64) -> Option<u64> {
+    pub(crate) fn passes_after(&self, are_real: impl Iterator<Item = bool>, real: u64) -> Option<u64> {
         let mut stops = Stops::new(*self, real.min(MOST_REAL) as usize);
         let mut found = 0;
         for is_real in are_real {

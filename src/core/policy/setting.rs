@@ -97,7 +97,7 @@ impl Floor {
     }
 
     /// How many buckets it lets through: one for each level under it and, when it is off, one for an unknown level.
-    pub fn open_buckets(self, levels: usize) -> usize {
+    pub(crate) fn open_buckets(self, levels: usize) -> usize {
         self.position(levels) + usize::from(self == Floor::Off)
     }
 

@@ -11,7 +11,7 @@ static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The one object in a text that starts or ends with it, or has it in a code fence. Of two, neither is picked.
-pub fn json_in(text: &str) -> Option<Value> {
+pub(crate) fn json_in(text: &str) -> Option<Value> {
     // A model's thoughts may hold drafts of its answer.
     let text =
         text.trim_start().strip_prefix("<think>").map_or(Some(text), |rest| Some(rest.split_once("</think>")?.1))?;

@@ -61,7 +61,7 @@ fn suspects(hashes: &[u64]) -> Vec<u32> {
 }
 
 /// For each hash but [`NO_ID`] that stands several times, its places, ascending.
-pub fn places_of_equal(hashes: &[u64]) -> Vec<Vec<u32>> {
+pub(crate) fn places_of_equal(hashes: &[u64]) -> Vec<Vec<u32>> {
     let keys = suspects(hashes);
     let mut suspects = Filter::with_words(keys.len());
     keys.into_iter().for_each(|key| _ = suspects.add(key));

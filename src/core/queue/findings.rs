@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Place, Record};
 
-pub const FINGERPRINT: &str = "sarif.fingerprint";
+pub(crate) const FINGERPRINT: &str = "sarif.fingerprint";
 const RULE: &str = "sarif.rule";
 const FILE: &str = "sarif.file";
 const LINE: &str = "locations.0.physicalLocation.region.startLine";
@@ -87,7 +87,7 @@ impl Findings {
     }
 
     /// Whether other lines have this finding's fingerprint too, under the same rule in the same file.
-    pub fn shares_fingerprint(&self, record: &Record) -> bool {
+    pub(crate) fn shares_fingerprint(&self, record: &Record) -> bool {
         !self.shared.is_empty()
             && record.text(FINGERPRINT).is_some_and(|own| self.shared.contains(&rule_file_and(&own, record)))
     }

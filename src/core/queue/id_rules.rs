@@ -36,7 +36,7 @@ impl IdRules {
         Some(format!("{}{}{}", canonical(&inner(id))?, IdRules::MARK, scope.join(":"))).filter(|_| !scope.is_empty())
     }
 
-    pub fn collides(&self, id: Cell) -> bool {
+    pub(crate) fn collides(&self, id: Cell) -> bool {
         !self.colliding.is_empty() && fingerprint(id).is_some_and(|id| self.colliding.contains(&id))
     }
 }

@@ -50,7 +50,8 @@ pub use seen::Seen;
 pub use source::{RecordIds, Records, Table};
 pub use time::{Calendar, Time};
 pub use times::DateOrder;
-pub use usual_levels::{means_high, usual_family, usual_level, usual_words};
+pub(crate) use usual_levels::usual_family;
+pub use usual_levels::{means_high, usual_level, usual_words};
 pub use values::{Effect, Excepted, Marks, Truth, Verdict};
 pub use warning::{Warning, WarningKind};
 

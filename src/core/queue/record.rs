@@ -84,7 +84,7 @@ pub fn lacks_field(field: &str, fields: &[String]) -> String {
 }
 
 impl Record {
-    pub const RAW: &str = "raw";
+    pub(crate) const RAW: &str = "raw";
 
     pub fn broken(place: Place, raw: &str, fault: String) -> Record {
         Record { place, fields: Map::from_iter([(Record::RAW.to_owned(), raw.into())]), fault: Some(fault) }

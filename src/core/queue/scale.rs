@@ -19,7 +19,7 @@ impl Level {
 pub struct Scale(Arc<[String]>);
 
 impl Scale {
-    pub const MOST_LEVELS: usize = 32;
+    pub(crate) const MOST_LEVELS: usize = 32;
 
     pub fn standard() -> Scale {
         Scale(["info", "low", "medium", "high", "critical"].map(String::from).into())

@@ -34,7 +34,7 @@ impl ItemHash {
 
 impl SheetKey {
     /// It lies within `cutline`, which no model or triager reads when a sheet is used as a queue.
-    pub const FIELD: &str = "cutline.key";
+    pub(crate) const FIELD: &str = "cutline.key";
     /// Keeps a key that has only digits, or one `e`, from being read as a number.
     const START: char = 'k';
 

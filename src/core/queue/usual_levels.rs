@@ -73,7 +73,7 @@ pub fn usual_level(text: &str) -> Option<&'static str> {
 }
 
 /// A value with its standard level, and then the others of its family, which a later export may hold.
-pub fn usual_family(text: &str) -> Vec<(&str, &'static str)> {
+pub(crate) fn usual_family(text: &str) -> Vec<(&str, &'static str)> {
     match find(text) {
         Some((family, _)) => family.to_vec(),
         None => usual_level(text).map(|level| (text, level)).into_iter().collect(),

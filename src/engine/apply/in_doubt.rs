@@ -21,7 +21,7 @@ fn doubted(entry: DecidedItem) -> DecidedItem {
 }
 
 /// Does nothing unless the queue is in doubt. Then it escalates every item, and fails with the doubts.
-pub fn escalate_all_if_in_doubt(evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
+pub(crate) fn escalate_all_if_in_doubt(evaluation: &Evaluation, escalate: Escalate) -> Result<()> {
     let Err(doubts) = evaluation.refuse_doubts() else { return Ok(()) };
     for decisions in Decisions::of(evaluation) {
         escalate(&decisions?.escalated_for_doubt())?;

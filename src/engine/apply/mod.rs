@@ -229,7 +229,7 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
 }
 
 /// The policy in force, as a store keeps it.
-pub fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
+pub(crate) fn stored_policy(evaluation: &Evaluation) -> Result<Policy> {
     let Evaluation { analysis, setting, .. } = evaluation;
     let model = analysis.model.as_ref().map_or(0, |model| xxh3_64(model.card.text.as_bytes()));
     let floor = setting.floor.name(&analysis.queue.scale).to_lowercase();

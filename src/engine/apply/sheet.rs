@@ -33,7 +33,7 @@ pub struct Label {
 }
 
 /// An item that a label can be about.
-pub struct Known {
+pub(crate) struct Known {
     pub subject: Subject,
     pub chosen_by: ChosenBy,
 }
@@ -78,7 +78,7 @@ impl Sheet {
     }
 
     /// Every version of the items that a label may mean, in no order.
-    pub fn meant_by<'k>(&self, label: &Label, known: &'k KnownItems) -> Result<Vec<&'k Known>, Cause> {
+    pub(crate) fn meant_by<'k>(&self, label: &Label, known: &'k KnownItems) -> Result<Vec<&'k Known>, Cause> {
         if let Some(key) = label.key {
             let found = known.with_hash(key.item);
             return if found.is_empty() { Err(Cause::UnknownKey) } else { Ok(found) };

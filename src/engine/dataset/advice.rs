@@ -8,7 +8,7 @@ use eyre::Result;
 use super::learning::{flattered_warning, ungrouped_warning};
 use super::{Analysis, Evaluation};
 
-pub fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
+pub(crate) fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     let Analysis { queue, index, request, .. } = &evaluation.analysis;
     if queue.is_empty() {
         return Ok(vec![WarningKind::Empty.says("The queue has no items.")]);

@@ -183,7 +183,7 @@ impl Analysis {
     }
 
     /// The evidence as it would be once a plan under this floor were recorded.
-    pub fn evidence_with_plan_under(&self, floor: Floor) -> Result<Evidence> {
+    pub(crate) fn evidence_with_plan_under(&self, floor: Floor) -> Result<Evidence> {
         Ok(self.evidence_with(&self.draws.with_plan_under(floor, &self.queue)?))
     }
 

@@ -19,7 +19,7 @@ pub struct StoredDraws {
 
 impl StoredDraws {
     /// `known`, unless the store has closed, planned or doubted more since.
-    pub fn renewed(known: Arc<StoredDraws>, request: &Request, queue: &Queue) -> Result<Arc<StoredDraws>> {
+    pub(crate) fn renewed(known: Arc<StoredDraws>, request: &Request, queue: &Queue) -> Result<Arc<StoredDraws>> {
         let Some(store) = request.existing_store()? else { return Ok(known) };
         let read_to = store.last_changes_to_draws()?;
         if read_to == known.read_to {
@@ -29,7 +29,7 @@ impl StoredDraws {
     }
 
     /// The record as it would be once a plan under `floor` were recorded. It draws nothing yet, but every row has its place.
-    pub fn with_plan_under(&self, floor: Floor, queue: &Queue) -> Result<Recorded> {
+    pub(crate) fn with_plan_under(&self, floor: Floor, queue: &Queue) -> Result<Recorded> {
         let mut recorded = self.recorded.clone();
         if recorded.places.is_empty() {
             recorded.places = identities(queue)?.iter().map(Identity::place).collect();

@@ -11,21 +11,21 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 /// The version of the language of conditions. The first had no wildcards, ranges, dates, versions or lists.
-pub const LANGUAGE: u32 = 2;
+pub(crate) const LANGUAGE: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a number, a percentage or \"none\"")]
-pub enum WrittenBar {
+pub(crate) enum WrittenBar {
     Number(f64),
     Text(String),
 }
 
 impl WrittenBar {
-    pub fn of(bar: Bar) -> WrittenBar {
+    pub(crate) fn of(bar: Bar) -> WrittenBar {
         bar.value().map_or_else(|| WrittenBar::Text("none".to_owned()), WrittenBar::Number)
     }
 
-    pub fn read(self) -> Result<Bar> {
+    pub(crate) fn read(self) -> Result<Bar> {
         let text = match self {
             WrittenBar::Number(value) => value.to_string(),
             WrittenBar::Text(text) => text,
@@ -43,7 +43,7 @@ enum Decision {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrittenException {
+pub(crate) struct WrittenException {
     name: Option<String>,
     when: String,
     /// The first version did not write this key, and refuses it, so no older cutline misreads a newer condition.
@@ -73,7 +73,7 @@ pub struct WrittenException {
 
 impl WrittenException {
     /// Adds what it has seen to `records`, unless that is there.
-    pub fn of(exception: &Exception, records: &mut Vec<Seen>) -> WrittenException {
+    pub(crate) fn of(exception: &Exception, records: &mut Vec<Seen>) -> WrittenException {
         let Exception { name, when, then, why, expires, seen, is_off } = exception.clone();
         let (then, bar) = match then {
             Then::Escalate => (Some(Decision::Escalate), None),
@@ -103,7 +103,7 @@ impl WrittenException {
         }
     }
 
-    pub fn read(self, records: &[Arc<Seen>]) -> Result<Exception> {
+    pub(crate) fn read(self, records: &[Arc<Seen>]) -> Result<Exception> {
         let name = self.name.unwrap_or_else(|| self.when.clone());
         let then = match (self.then, self.bar) {
             (Some(Decision::Escalate), None) => Then::Escalate,

@@ -66,7 +66,7 @@ pub struct Target<'a> {
     /// Fields that are filled in after triage.
     pub withheld: &'a [String],
     /// What a record says of the queue's rows.
-    pub seen_rows: &'a dyn Fn(&Seen) -> Result<Option<Column<bool>>>,
+    pub(crate) seen_rows: &'a dyn Fn(&Seen) -> Result<Option<Column<bool>>>,
     /// Its first records may lack a field that later ones have.
     pub is_followed: bool,
 }
@@ -138,7 +138,7 @@ impl Exceptions {
     }
 
     /// Whether each own bar is on the same side of `bar` as of the one that they were resolved under.
-    pub fn hold_at(&self, cut: Cut, bar: Bar) -> bool {
+    pub(crate) fn hold_at(&self, cut: Cut, bar: Bar) -> bool {
         self.list.iter().all(|each| each.closes_more(cut, bar) == each.closes_more(cut, self.bar))
     }
 
@@ -154,7 +154,7 @@ impl Exceptions {
     }
 
     /// A warning for each exception of the language's first version that would let more items close in today's.
-    pub fn held_back(&self) -> Vec<Warning> {
+    pub(crate) fn held_back(&self) -> Vec<Warning> {
         let mut warnings = Vec::new();
         for (exception, Matches { findings, .. }) in self.list.iter().zip(&self.matches) {
             let Some(current) = findings.by_current_version.as_ref().filter(|_| exception.is_in_force(self.today))
@@ -177,7 +177,7 @@ impl Exceptions {
         warnings
     }
 
-    pub fn resolver(&self, cut: Cut) -> Resolver<'_> {
+    pub(crate) fn resolver(&self, cut: Cut) -> Resolver<'_> {
         Resolver { exceptions: &self.list, matches: &self.matches, cut, bar: self.bar, today: self.today }
     }
 

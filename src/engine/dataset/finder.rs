@@ -61,7 +61,7 @@ impl Finder {
     }
 
     /// A finder that knows only these keys.
-    pub fn of_some(queue: &Queue, keys: &[&str]) -> Result<Finder> {
+    pub(crate) fn of_some(queue: &Queue, keys: &[&str]) -> Result<Finder> {
         let wanted: HashSet<u64> = keys.iter().map(|key| hash(key)).collect();
         Finder::of(queue, |hash| wanted.contains(&hash))
     }

@@ -9,13 +9,13 @@ use eyre::Result;
 
 use super::{Request, reviews};
 
-pub fn is_untrusted(request: &Request, queue: &Queue) -> bool {
+pub(crate) fn is_untrusted(request: &Request, queue: &Queue) -> bool {
     queue.roles.get(&Role::Truth).is_some_and(|field| same_name(field, TRUTH_HEADER))
         && !request.read_options.mapping.fields.contains_key(&Role::Truth)
 }
 
 /// The queue with only the labels that may be learned from. It has had its reviews laid over it.
-pub fn to_learn_from(request: &Request, queue: &Queue, mapping: &Mapping) -> Result<Queue> {
+pub(crate) fn to_learn_from(request: &Request, queue: &Queue, mapping: &Mapping) -> Result<Queue> {
     if !is_untrusted(request, queue) {
         return Ok(queue.clone());
     }
@@ -23,7 +23,7 @@ pub fn to_learn_from(request: &Request, queue: &Queue, mapping: &Mapping) -> Res
     Ok(reviews::overlay(request, Loaded { queue, mapping: mapping.clone(), warnings: Vec::new() })?.queue)
 }
 
-pub fn warning(request: &Request, queue: &Queue) -> Option<Warning> {
+pub(crate) fn warning(request: &Request, queue: &Queue) -> Option<Warning> {
     is_untrusted(request, queue).then(|| {
         WarningKind::HeaderTruth.says(
             "The truth comes from X-Truth headers, which any sender can write, so no model learns from it. \
@@ -33,7 +33,7 @@ pub fn warning(request: &Request, queue: &Queue) -> Option<Warning> {
 }
 
 /// A mapping may call the header `truth`, as the first release did.
-pub fn name_the_header(mapping: &mut Mapping, fields: &[String]) {
+pub(crate) fn name_the_header(mapping: &mut Mapping, fields: &[String]) {
     let has = |name: &str| fields.iter().any(|field| same_name(field, name));
     let names_truth = |field: &&mut FieldNames| matches!(field.names(), [name] if same_name(name, "truth"));
     if let Some(field) = mapping.fields.get_mut(&Role::Truth).filter(names_truth)

@@ -14,22 +14,22 @@ pub(super) struct LeftOut {
     /// What the policy's exceptions find in those rows. `None` until they have been looked for.
     pub exceptions: Option<Exceptions>,
     /// The text of the model that scored those rows. They say nothing of any other version of it.
-    pub scored_by: Option<String>,
+    pub(crate) scored_by: Option<String>,
 }
 
 impl LeftOut {
-    pub fn new(place: OutsidePlace, queue: Queue) -> LeftOut {
+    pub(crate) fn new(place: OutsidePlace, queue: Queue) -> LeftOut {
         LeftOut { rows: Outside { place, queue }, exceptions: None, scored_by: None }
     }
 
     /// The real and unsure ones among `rows`, which ascend. `None` when there are none.
-    pub fn among(place: OutsidePlace, queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<LeftOut> {
+    pub(crate) fn among(place: OutsidePlace, queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<LeftOut> {
         let rows: Vec<usize> = rows.filter(|&row| queue.truth[row] == Truth::Real || queue.is_unsure(row)).collect();
         (!rows.is_empty()).then(|| LeftOut::new(place, queue.select(&rows)))
     }
 
     /// Those before the chosen days, and those after them.
-    pub fn by_days(queue: &Queue, selection: &Selection, zone: &TimeZone) -> Result<Vec<LeftOut>> {
+    pub(crate) fn by_days(queue: &Queue, selection: &Selection, zone: &TimeZone) -> Result<Vec<LeftOut>> {
         if !selection.has_days() {
             return Ok(Vec::new());
         }

@@ -20,7 +20,7 @@ use super::selection::Selection;
 use crate::store::Store;
 
 /// For each field, the share of items that have it.
-pub type FilledShares = BTreeMap<String, f64>;
+pub(crate) type FilledShares = BTreeMap<String, f64>;
 
 #[derive(Clone)]
 pub struct Request {

@@ -11,7 +11,7 @@ use super::{Request, stored_keys};
 use crate::store::ReviewIndex;
 
 /// Without a store, or reviews in it, it reads nothing.
-pub fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
+pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     let Some(store) = request.existing_store()? else { return Ok(loaded) };
     let queue = &mut loaded.queue;
     let records = store.review_records()?;

@@ -21,7 +21,7 @@ pub struct ScoreSpan {
 }
 
 /// An even sample of a queue's scores.
-pub fn sampled_scores(queue: &Queue) -> Vec<f64> {
+pub(crate) fn sampled_scores(queue: &Queue) -> Vec<f64> {
     queue.spread_rows(SAMPLED_ROWS).filter_map(|row| queue.score_of(row)).collect()
 }
 
@@ -32,7 +32,7 @@ impl ScoreSpan {
         Some(ScoreSpan { least: *sizes.first()?, low: quantile(&sizes, 0.1), high: quantile(&sizes, 0.99) })
     }
 
-    pub fn is_another_scale_than(&self, scores: &[f64]) -> bool {
+    pub(crate) fn is_another_scale_than(&self, scores: &[f64]) -> bool {
         let sizes = sorted_sizes(scores);
         let Some(&greatest) = sizes.last() else { return false };
         // A fraction, where there never was one, needs no other item to stand out.

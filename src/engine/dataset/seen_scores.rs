@@ -13,7 +13,7 @@ use super::Request;
 use super::hindsight::{self, Suspect};
 
 /// The rows whose scores have seen their labels, and a warning that says why. `keys` are a history model's.
-pub fn find(request: &Request, queue: &Queue, keys: &[String]) -> Result<Option<(Column<bool>, Warning)>> {
+pub(crate) fn find(request: &Request, queue: &Queue, keys: &[String]) -> Result<Option<(Column<bool>, Warning)>> {
     let keys = request.field_choices.not_vouched_for(keys);
     if let Some(suspect) = hindsight::suspects(queue, &keys)?.first() {
         return Ok(Some((Arc::new(vec![true; queue.len()]), hindsight_warning("The history model", suspect))));
@@ -29,7 +29,7 @@ pub fn find(request: &Request, queue: &Queue, keys: &[String]) -> Result<Option<
 }
 
 /// `reader` is the model or the exception that reads the suspect, as the subject of a sentence.
-pub fn hindsight_warning(reader: &str, Suspect { field, why, .. }: &Suspect) -> Warning {
+pub(crate) fn hindsight_warning(reader: &str, Suspect { field, why, .. }: &Suspect) -> Warning {
     WarningKind::Flattered.says(format!(
         "{reader} reads '{field}', which looks filled in after triage: {why}. So these labels are no evidence for it. \
          If a new item has that field, say so with --use +{field}."
@@ -37,7 +37,7 @@ pub fn hindsight_warning(reader: &str, Suspect { field, why, .. }: &Suspect) -> 
 }
 
 /// The rows that `score --json` marked. `None` when there are none.
-pub fn marked_rows(queue: &Queue) -> Result<Option<Column<bool>>> {
+pub(crate) fn marked_rows(queue: &Queue) -> Result<Option<Column<bool>>> {
     let Some(field) = queue.find_field(SEEN_FIELD) else { return Ok(None) };
     let parts = queue.scan(&[field], |_, table| Ok(Vec::from_iter(table.columns[0].iter().map(is_marked))))?;
     let marked = parts.concat();
@@ -50,7 +50,7 @@ fn is_marked(cell: &Cell) -> bool {
 }
 
 /// The rows that any of `columns` has. `None` stands for no rows.
-pub fn in_any(columns: impl IntoIterator<Item = Option<Column<bool>>>) -> Option<Column<bool>> {
+pub(crate) fn in_any(columns: impl IntoIterator<Item = Option<Column<bool>>>) -> Option<Column<bool>> {
     let columns = columns.into_iter().flatten();
     columns.reduce(|one, other| Arc::new(one.iter().zip(other.iter()).map(|(one, other)| one | other).collect()))
 }

@@ -23,7 +23,7 @@ struct Claim {
 }
 
 /// The other keys that an item may have had.
-pub fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
+pub(crate) fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
     let Some(field) = queue.roles.get(&Role::Id) else { return Vec::new() };
     let as_written =
         [field.as_str(), USUAL_ID].into_iter().filter_map(|field| Some(canonical(&record.text(field)?)?.to_owned()));
@@ -38,7 +38,7 @@ pub fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
 }
 
 /// Makes those items go by the stored key, so that their reviews are found and later ones join them.
-pub fn adopt(queue: &mut Queue, store: &Store, reviews: &ReviewIndex) -> Result<()> {
+pub(crate) fn adopt(queue: &mut Queue, store: &Store, reviews: &ReviewIndex) -> Result<()> {
     let stored: HashSet<&str> = reviews.keys().collect();
     let earlier_keys = if queue.holds_findings() { findings_by_content(store, reviews)? } else { HashMap::default() };
     let claim = |row: usize, record: &Record| {

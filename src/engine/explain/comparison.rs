@@ -32,7 +32,7 @@ pub fn answer_in(comparison: &Comparison, place: usize, row: usize) -> String {
 }
 
 /// Such as `the verdict is close`. `None` when there is no verdict.
-pub fn verdict_clause(evaluation: &Evaluation) -> Option<String> {
+pub(crate) fn verdict_clause(evaluation: &Evaluation) -> Option<String> {
     evaluation.queue.verdict.as_ref()?;
     Some(match evaluation.agreeing().iter().filter(|triager| triager.has_verdicts()).count() {
         0 | 1 => "the verdict is close".to_owned(),

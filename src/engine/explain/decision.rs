@@ -55,7 +55,7 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
 }
 
 /// The nearest setting that would put it on the other side.
-pub fn what_if(evaluation: &Evaluation, setting: Setting, row: usize) -> String {
+pub(crate) fn what_if(evaluation: &Evaluation, setting: Setting, row: usize) -> String {
     if let Some([_, what_if]) = exceptions::decision(evaluation, setting, row) {
         return what_if;
     }

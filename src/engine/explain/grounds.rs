@@ -98,7 +98,11 @@ pub fn assumptions(evaluation: &Evaluation, certificate: &Certificate) -> Vec<St
 }
 
 /// `how_to_group` is `None` for items that never belong together.
-pub fn assumptions_with(evaluation: &Evaluation, certificate: &Certificate, how_to_group: Option<&str>) -> Vec<String> {
+pub(crate) fn assumptions_with(
+    evaluation: &Evaluation,
+    certificate: &Certificate,
+    how_to_group: Option<&str>,
+) -> Vec<String> {
     let goals = &evaluation.goals;
     let evidence = &evaluation.evidence;
     let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());

@@ -53,13 +53,13 @@ fn counted_are(number: u64) -> String {
 }
 
 /// Such as `about 15% (4.9% to 31%)`.
-pub fn estimated_rate(estimate: &Estimate) -> String {
+pub(crate) fn estimated_rate(estimate: &Estimate) -> String {
     let rate = estimate.miss_rate;
     format!("about {} ({} to {})", percent(rate.middle), percent(rate.low), percent(rate.high))
 }
 
 /// Such as `about 80 (26 to 196)`.
-pub fn estimated_misses(estimate: &Estimate) -> String {
+pub(crate) fn estimated_misses(estimate: &Estimate) -> String {
     let missed = estimate.missed;
     let [middle, low, high] =
         [missed.middle.round(), missed.low.floor(), missed.high.ceil()].map(|end| count(end as u64));

@@ -11,7 +11,7 @@ pub struct Terms<'a> {
     pub real: &'static str,
     pub benign: &'static str,
     /// One real item.
-    pub real_item: &'static str,
+    pub(crate) real_item: &'static str,
     /// What the figures count as caught or missed: an incident where a field tells one, and else a real item.
     pub incident: &'static str,
 }

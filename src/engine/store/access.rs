@@ -21,7 +21,7 @@ const MOMENT: Duration = Duration::from_secs(1);
 /// A store up to this size is quick to copy, and nobody's write can disturb the reading of a copy.
 const SMALL_BYTES: u64 = 16 << 20;
 
-pub struct Access {
+pub(crate) struct Access {
     pub connection: Connection,
     files: Files,
     /// For a connection that does not see later writes: the files as they were when it was made.
@@ -37,7 +37,7 @@ type Header = (i64, i64, i64);
 
 impl Access {
     /// Makes the store or upgrades it, and so proves that it can be written.
-    pub fn for_writing(path: &Path) -> Result<Access> {
+    pub(crate) fn for_writing(path: &Path) -> Result<Access> {
         let files = Files::of(path)?;
         let connection = patiently(|| {
             let mut connection = connect(path, &files, OpenFlags::SQLITE_OPEN_CREATE)?;
@@ -61,7 +61,7 @@ impl Access {
     }
 
     /// `None` for an empty file.
-    pub fn for_reading(path: &Path) -> Result<Option<Access>> {
+    pub(crate) fn for_reading(path: &Path) -> Result<Option<Access>> {
         patiently(|| Access::try_reading(path)).map_err(|error| explained(path, "read", error))
     }
 
@@ -108,12 +108,12 @@ impl Access {
     }
 
     /// Whether the store has records that this connection cannot see.
-    pub fn is_behind(&self) -> bool {
+    pub(crate) fn is_behind(&self) -> bool {
         self.made_at.is_some_and(|footprint| footprint != self.files.footprint())
     }
 
     /// Whether a write may have moved pages while they were read.
-    pub fn was_disturbed(&self) -> bool {
+    pub(crate) fn was_disturbed(&self) -> bool {
         self.is_unlocked && self.made_at.is_some_and(|footprint| footprint.store != self.files.footprint().store)
     }
 }
@@ -206,7 +206,7 @@ fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     }
 }
 
-pub fn commit<T>(
+pub(crate) fn commit<T>(
     connection: &mut Connection,
     change: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<T> {
@@ -231,7 +231,7 @@ fn explained(path: &Path, verb: &str, error: Report) -> Report {
     }
 }
 
-pub fn failure(path: &Path, verb: &str, error: &rusqlite::Error) -> Report {
+pub(crate) fn failure(path: &Path, verb: &str, error: &rusqlite::Error) -> Report {
     let files = Files::of(path).ok().filter(|files| is_refusal(error) && files.is_own());
     if let Some(foreign) = files.as_ref().and_then(Files::foreign_side_file) {
         return eyre!(

@@ -91,7 +91,7 @@ impl Closure {
     }
 }
 
-pub struct Escalation {
+pub(crate) struct Escalation {
     pub identity: Identity,
     pub labelled_real: bool,
     /// Its group.
@@ -142,14 +142,14 @@ impl DecidedItem {
 pub struct Batch {
     pub closures: Vec<DecidedItem>,
     /// Those that the policy itself escalated.
-    pub escalations: Vec<Escalation>,
+    pub(crate) escalations: Vec<Escalation>,
     /// Every item that was handed on, which includes those that a review holds open.
-    pub handed_on: Vec<DecidedItem>,
+    pub(crate) handed_on: Vec<DecidedItem>,
     pub exclusions: Vec<Exclusion>,
 }
 
 impl Store {
-    pub fn start_run(&mut self, policy: Policy, queue: String, share: f64, stamp: Stamp) -> Result<Run> {
+    pub(crate) fn start_run(&mut self, policy: Policy, queue: String, share: f64, stamp: Stamp) -> Result<Run> {
         self.write(|transaction| {
             let policy_number = policy.number(transaction)?;
             let values = params![policy_number, queue, share, stamp.who, stamp.at.as_millisecond()];

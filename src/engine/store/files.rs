@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub struct Files {
+pub(crate) struct Files {
     /// With its links followed, since SQLite puts the other two beside the real file.
     pub store: PathBuf,
     log: PathBuf,
@@ -16,30 +16,30 @@ pub struct Files {
 
 /// The size and the time of last change of a store's files. Every write changes one of them.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Footprint {
+pub(crate) struct Footprint {
     pub store: Option<(u64, SystemTime)>,
     /// `None` while the store's own file holds every record.
     pub log: Option<(u64, SystemTime)>,
 }
 
 impl Files {
-    pub fn of(path: &Path) -> io::Result<Files> {
+    pub(crate) fn of(path: &Path) -> io::Result<Files> {
         // An absolute path also keeps names such as ":memory:" from meaning anything to SQLite.
         let store = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         Ok(Files { log: with_suffix(&store, "-wal"), index: with_suffix(&store, "-shm"), store })
     }
 
-    pub fn footprint(&self) -> Footprint {
+    pub(crate) fn footprint(&self) -> Footprint {
         Footprint { store: size_and_time(&self.store), log: size_and_time(&self.log) }
     }
 
     /// Root counts as the owner, because SQLite gives the files that root makes to the store's owner.
-    pub fn is_own(&self) -> bool {
+    pub(crate) fn is_own(&self) -> bool {
         rustix::process::geteuid().is_root() || self.store.metadata().is_ok_and(|file| is_own(&file))
     }
 
     /// Gives the side files the store's group, so that those who share the store through that group can use them.
-    pub fn share_side_files(&self) {
+    pub(crate) fn share_side_files(&self) {
         let Ok(store) = self.store.metadata() else { return };
         for path in [&self.log, &self.index] {
             // This fails for a file that someone else made, who has done the same.
@@ -49,13 +49,13 @@ impl Files {
 
     /// For a user who may not write the store. SQLite makes an empty log when the owner's goes just as it is opened.
     /// Returns whether there was one.
-    pub fn remove_stray_log(&self) -> bool {
+    pub(crate) fn remove_stray_log(&self) -> bool {
         let is_stray = !self.is_own() && self.log.metadata().is_ok_and(|log| is_own(&log) && log.len() == 0);
         is_stray && std::fs::remove_file(&self.log).is_ok()
     }
 
     /// A side file that another user has made, and that only that user may write.
-    pub fn foreign_side_file(&self) -> Option<&Path> {
+    pub(crate) fn foreign_side_file(&self) -> Option<&Path> {
         [&self.log, &self.index]
             .into_iter()
             .map(PathBuf::as_path)

@@ -26,7 +26,11 @@ const TABLES: [Table; 2] = [
 impl Store {
     /// Hands `take` every version of each item whose key is wanted, with how it comes to be reviewed. The keys are
     /// read from an index, so that the other items cost little.
-    pub fn each_known(&self, is_wanted: impl Fn(&str) -> bool, mut take: impl FnMut(Subject, ChosenBy)) -> Result<()> {
+    pub(crate) fn each_known(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        mut take: impl FnMut(Subject, ChosenBy),
+    ) -> Result<()> {
         self.read(|connection| TABLES.iter().try_for_each(|table| table.each(connection, &is_wanted, &mut take)))
     }
 }

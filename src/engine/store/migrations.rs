@@ -10,14 +10,14 @@ const STEPS: [&str; 4] = [
     include_str!("migrations/4.sql"),
 ];
 
-pub const VERSION: i64 = STEPS.len() as i64;
+pub(crate) const VERSION: i64 = STEPS.len() as i64;
 
 /// The steps from this version on only add empty tables, and indexes that take a line each.
 const ONLY_NEW_TABLES_FROM: i64 = 3;
 
 /// Gives one connection empty tables of its own in place of those that an older store lacks, and writes nothing.
 /// Returns false when the store differs in more than that.
-pub fn stand_in(connection: &Connection, version: i64) -> rusqlite::Result<bool> {
+pub(crate) fn stand_in(connection: &Connection, version: i64) -> rusqlite::Result<bool> {
     if version < ONLY_NEW_TABLES_FROM {
         return Ok(false);
     }
@@ -30,7 +30,7 @@ pub fn stand_in(connection: &Connection, version: i64) -> rusqlite::Result<bool>
 }
 
 /// All in the caller's one transaction, so a kill leaves the old version whole.
-pub fn migrate(transaction: &Transaction) -> rusqlite::Result<()> {
+pub(crate) fn migrate(transaction: &Transaction) -> rusqlite::Result<()> {
     let version: i64 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version >= VERSION {
         return Ok(());

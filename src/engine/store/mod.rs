@@ -24,10 +24,12 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Transaction};
 
 use self::access::{Access, commit, failure};
-pub use closures::{Batch, Closure, DecidedItem, Escalation, Exclusion, Policy, Run};
+pub(crate) use closures::Escalation;
+pub use closures::{Batch, Closure, DecidedItem, Exclusion, Policy, Run};
 pub use plans::Plan;
 pub use pushes::{Change, Outcome, Pushed};
-pub use review_index::{Review, ReviewIndex, as_first_rounded};
+pub(crate) use review_index::as_first_rounded;
+pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
 pub use search::{Search, State};
 pub use standings::{Standing, Turn};

@@ -11,23 +11,23 @@ pub struct Plan {
     pub number: i64,
     pub policy: Policy,
     /// It drew by a shuffle of its own, and not from the start of the closures' random order. Such plans have a `try`.
-    pub was_shuffled: bool,
+    pub(crate) was_shuffled: bool,
     pub closures: u64,
     pub drawn: u64,
     /// The last closure that was logged before it.
-    pub after_closure: i64,
+    pub(crate) after_closure: i64,
 }
 
 impl Store {
     /// The numbers of the last closure, the last plan and the last decision that can raise or lift a doubt, or zero.
-    pub fn last_changes_to_draws(&self) -> Result<(i64, i64, i64)> {
+    pub(crate) fn last_changes_to_draws(&self) -> Result<(i64, i64, i64)> {
         const LAST: &str = "SELECT (SELECT coalesce(max(number), 0) FROM closures), coalesce(max(number), 0),
             (SELECT coalesce(max(number), 0) FROM decisions WHERE action IN ('unsure', 'reopen', 'undo')) FROM plans";
         self.read(|connection| connection.query_row(LAST, [], |row| row.try_into()))
     }
 
     /// Oldest first.
-    pub fn plans(&self) -> Result<Vec<Plan>> {
+    pub(crate) fn plans(&self) -> Result<Vec<Plan>> {
         const ALL: &str = "SELECT plans.number, text, decides, in_words, try > 0, closures, drawn, after_closure
             FROM plans JOIN policies ON policies.number = policy ORDER BY plans.number";
         let plan = |row: &rusqlite::Row| {
@@ -44,7 +44,7 @@ impl Store {
     }
 
     /// The planned items that have one of these keys, which are distinct: each with its plan, and whether it was drawn.
-    pub fn planned(&self, keys: &[&str]) -> Result<ItemMap<(i64, bool, Subject)>> {
+    pub(crate) fn planned(&self, keys: &[&str]) -> Result<ItemMap<(i64, bool, Subject)>> {
         self.read(|connection| {
             let mut by_key = connection
                 .prepare("SELECT key, content, id, title, time, false, plan, drawn FROM planned WHERE key = ?")?;
@@ -59,7 +59,7 @@ impl Store {
     }
 
     /// Records each item with whether it was drawn, and returns the plan's number.
-    pub fn add_plan(&mut self, policy: &Policy, items: &[(Subject, bool)], stamp: &Stamp) -> Result<i64> {
+    pub(crate) fn add_plan(&mut self, policy: &Policy, items: &[(Subject, bool)], stamp: &Stamp) -> Result<i64> {
         const PLAN: &str = "INSERT INTO plans SELECT NULL, ?, 0, ?, ?, coalesce(max(number), 0), ?, ? FROM closures";
         let drawn = items.iter().filter(|(_, is_drawn)| *is_drawn).count() as i64;
         self.write(|transaction| {

@@ -33,7 +33,7 @@ pub struct Review {
 
 impl Review {
     /// Someone who is unsure claims nothing. An item that was found real after a benign review stays real.
-    pub fn truth_over(&self, label: Truth) -> Truth {
+    pub(crate) fn truth_over(&self, label: Truth) -> Truth {
         match self.judgement {
             Some(Judgement::Real) => Truth::Real,
             Some(Judgement::Benign) if label != Truth::Real || self.labelled_real => Truth::Benign,
@@ -182,7 +182,7 @@ impl ReviewIndex {
     }
 
     /// The occasion and content of each item that was decided on under this key.
-    pub fn reviewed_under(&self, key: &str) -> HashSet<(Occasion, i64)> {
+    pub(crate) fn reviewed_under(&self, key: &str) -> HashSet<(Occasion, i64)> {
         self.lines.under(key).iter().map(|(occasion, line)| (*occasion, line.content)).collect()
     }
 
@@ -195,7 +195,7 @@ impl ReviewIndex {
         self.review_at(&subject.identity.key, subject.identity.occasion, subject.content)
     }
 
-    pub fn review_at(&self, key: &str, occasion: Occasion, content: i64) -> Option<Review> {
+    pub(crate) fn review_at(&self, key: &str, occasion: Occasion, content: i64) -> Option<Review> {
         Review::of(self.lines.of(key, occasion).filter(|line| !line.only_content || line.content == content).collect())
     }
 
@@ -219,7 +219,7 @@ impl ReviewIndex {
 }
 
 /// The key that the first version of the store gave a JSON id too long for a whole number.
-pub fn as_first_rounded(key: &str) -> Option<String> {
+pub(crate) fn as_first_rounded(key: &str) -> Option<String> {
     let number = key.parse::<f64>().ok().filter(|_| key.len() >= 20)?;
     Some(serde_json::Number::from_f64(number)?.to_string())
 }

@@ -15,7 +15,7 @@ use super::{Policy, ReviewIndex, Store, Subject};
 pub struct LoggedDraw {
     pub number: i64,
     pub run: i64,
-    pub is_drawn: bool,
+    pub(crate) is_drawn: bool,
     /// Its file called it real when it was closed.
     pub labelled_real: bool,
     /// The share of its closures that the run drew.
@@ -102,7 +102,7 @@ impl Store {
     }
 
     /// Each closed row with the first closure of its item.
-    pub fn first_closures(&self, identities: &[Identity], keys: &[&str]) -> Result<Vec<(u32, LoggedDraw)>> {
+    pub(crate) fn first_closures(&self, identities: &[Identity], keys: &[&str]) -> Result<Vec<(u32, LoggedDraw)>> {
         let logged = self.logged(keys)?;
         let firsts = (0..).zip(identities).filter_map(|(row, identity)| {
             let closures = logged.of(&identity.key, identity.occasion).map(|(_, closure)| *closure);
@@ -113,7 +113,7 @@ impl Store {
 
     /// The audit sample of these closures, after the number of the first. Where the file labels every closure there is
     /// none: the labels' bound has had its say, and a sample would give chance a second turn.
-    pub fn audit_draw(&self, queue: &Queue, closures: &[(u32, LoggedDraw)]) -> Result<Option<(i64, Draw)>> {
+    pub(crate) fn audit_draw(&self, queue: &Queue, closures: &[(u32, LoggedDraw)]) -> Result<Option<(i64, Draw)>> {
         let logged = closures.iter().map(|(_, closure)| closure);
         let Some((first, last)) =
             logged.clone().min_by_key(|closure| closure.number).zip(logged.max_by_key(|closure| closure.number))

@@ -5,7 +5,7 @@ use eyre::{Result, WrapErr};
 
 /// The columns of a run of items. A role that is not mapped leaves its column empty.
 #[derive(Clone, Default)]
-pub struct Batch {
+pub(crate) struct Batch {
     pub marks: Vec<Marks>,
     pub truth: Vec<Truth>,
     /// The few rows whose label is a word such as "unsure".
@@ -21,7 +21,7 @@ pub struct Batch {
 }
 
 /// What an item is flagged with when a role cannot be read.
-pub fn mark_of(role: Role) -> Marks {
+pub(crate) fn mark_of(role: Role) -> Marks {
     match role {
         Role::Severity => Marks::SEVERITY,
         Role::Verdict => Marks::VERDICT,
@@ -35,13 +35,13 @@ pub fn mark_of(role: Role) -> Marks {
 
 impl Batch {
     /// Unflags the items for a role that the whole queue turned out to lack.
-    pub fn forget(&mut self, role: Role) {
+    pub(crate) fn forget(&mut self, role: Role) {
         let mark = mark_of(role).without(Marks::BROKEN);
         self.marks.iter_mut().for_each(|marks| *marks = marks.without(mark));
     }
 
     /// For each row, whether it is unsure. `None` when none is.
-    pub fn unsure(&self) -> Option<Vec<bool>> {
+    pub(crate) fn unsure(&self) -> Option<Vec<bool>> {
         self.unsure_rows.first()?;
         let mut column = vec![false; self.marks.len()];
         self.unsure_rows.iter().for_each(|&row| column[row] = true);
@@ -50,7 +50,7 @@ impl Batch {
 
     /// `share_read` tells how large the columns will be, which saves moving them each time that they double.
     /// It runs ahead of the rows that have come, so the guess is generous: room that is never written costs nothing.
-    pub fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
+    pub(crate) fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
         let growth = share_read.map_or(2.0, |share| (2.5 / share).clamp(2.0, 256.0));
         fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>, growth: f64) -> Result<()> {
             if column.len() + more.len() > column.capacity() {

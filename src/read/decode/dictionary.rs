@@ -6,7 +6,7 @@ const UNUSED: u32 = u32::MAX;
 
 /// `None` when the entries are too many to repay it, and when `read` refuses one, whose rows then each need a note.
 #[inline(never)]
-pub fn by_entry<T: Copy>(
+pub(crate) fn by_entry<T: Copy>(
     cells: &[Cell],
     entries: &[u32],
     filler: T,

@@ -1,10 +1,10 @@
 //! Turns a table of cells into the columns of a queue, noting what could not be read.
 
-pub mod batch;
+pub(crate) mod batch;
 mod dictionary;
-pub mod notation;
+pub(crate) mod notation;
 mod numbers;
-pub mod problems;
+pub(crate) mod problems;
 mod rivals;
 mod word_cache;
 
@@ -30,7 +30,7 @@ use self::rivals::{Judge, Rivals};
 use self::word_cache::WordCache;
 use super::mapping::write_backs;
 
-pub struct Decoded {
+pub(crate) struct Decoded {
     pub batch: Batch,
     /// A hash of each item's group, or `None` when it stands alone.
     pub groups: Vec<Option<u64>>,
@@ -39,10 +39,10 @@ pub struct Decoded {
     /// The roles that have a value in some row.
     pub filled: Vec<Role>,
     /// Severities that the mapping does not know, and other tools use.
-    pub usual_levels: Vec<String>,
+    pub(crate) usual_levels: Vec<String>,
 }
 
-pub struct Decoder<'a> {
+pub(crate) struct Decoder<'a> {
     pub words: Words,
     roles: Vec<Role>,
     /// The fields that [`Decoder::decode`] expects in its table.
@@ -58,7 +58,12 @@ pub struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(mapping: &'a Mapping, roles: &Roles, known: &[String], zone: &'a TimeZone) -> Result<Decoder<'a>> {
+    pub(crate) fn new(
+        mapping: &'a Mapping,
+        roles: &Roles,
+        known: &[String],
+        zone: &'a TimeZone,
+    ) -> Result<Decoder<'a>> {
         // Ids are wanted to count each incident once, and without labels there are seldom any to count.
         let is_held = |role: Role| match role {
             Role::Id => roles.contains_key(&Role::Truth),
@@ -145,13 +150,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// The rows that stand for no item.
-    pub fn weightless_rows(&self, table: &Table) -> Vec<usize> {
+    pub(crate) fn weightless_rows(&self, table: &Table) -> Vec<usize> {
         let weights =
             self.roles.iter().position(|&role| role == Role::Weight).map_or(&[][..], |index| &table.columns[index]);
         (0..weights.len()).filter(|&row| weights[row].number() == Reading::Value(0.0)).collect()
     }
 
-    pub fn decode(&self, table: &Table) -> Decoded {
+    pub(crate) fn decode(&self, table: &Table) -> Decoded {
         let mut faults = Faults { marks: vec![Marks::NONE; table.len], problems: Problems::default(), table };
         for &row in &table.broken {
             faults.marks[row] = Marks::BROKEN;

@@ -6,33 +6,33 @@ use cutline_core::queue::{Cell, DecimalMark, Role};
 
 /// A value's place is a row of its table, and a record id once it has been absorbed.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Notation {
+pub(crate) struct Notation {
     pub time: TimeNotation,
     pub decimal: DecimalNotation,
     /// A confidence strictly between 0 and 1.
     pub fraction: Option<(usize, f64)>,
     /// A confidence over 1, or with a percent sign.
-    pub percentage: Option<(usize, f64)>,
+    pub(crate) percentage: Option<(usize, f64)>,
     /// A confidence of 1 or more with no percent sign, whose scale only the others can tell.
-    pub bare_confidence_from_one: bool,
-    pub score_with_percent_sign: Option<(usize, ())>,
-    pub bare_score_over_one: Option<(usize, ())>,
+    pub(crate) bare_confidence_from_one: bool,
+    pub(crate) score_with_percent_sign: Option<(usize, ())>,
+    pub(crate) bare_score_over_one: Option<(usize, ())>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct DecimalNotation {
+pub(crate) struct DecimalNotation {
     /// Some number can only be read with this decimal mark.
     pub point: bool,
     pub comma: bool,
     /// Such as `1,234`.
-    pub doubtful_comma: Option<(usize, Role)>,
+    pub(crate) doubtful_comma: Option<(usize, Role)>,
     /// Such as `1.234`, which is in doubt only beside decimal commas.
-    pub doubtful_point: Option<(usize, Role)>,
+    pub(crate) doubtful_point: Option<(usize, Role)>,
 }
 
 impl DecimalNotation {
     /// Notes what a value shows, and gives the number that it is with a decimal point and with a decimal comma.
-    pub fn observe(&mut self, cell: Cell, place: (usize, Role)) -> [Option<f64>; 2] {
+    pub(crate) fn observe(&mut self, cell: Cell, place: (usize, Role)) -> [Option<f64>; 2] {
         let readings = [DecimalMark::Point, DecimalMark::Comma].map(|mark| cell.number_with(mark));
         match readings {
             [Some(_), None] => self.point = true,
@@ -45,13 +45,13 @@ impl DecimalNotation {
     }
 
     /// A number such as `1,234`, when the others show neither decimal mark, or both.
-    pub fn doubt(&self) -> Option<(usize, Role)> {
+    pub(crate) fn doubt(&self) -> Option<(usize, Role)> {
         self.doubtful_comma.or(self.doubtful_point.filter(|_| self.comma)).filter(|_| self.point == self.comma)
     }
 }
 
 impl Notation {
-    pub fn absorb(&mut self, other: Notation, id_of: impl Fn(usize) -> usize) {
+    pub(crate) fn absorb(&mut self, other: Notation, id_of: impl Fn(usize) -> usize) {
         fn first<T>(own: &mut Option<(usize, T)>, other: Option<(usize, T)>, id_of: impl Fn(usize) -> usize) {
             *own = own.take().or(other.map(|(row, value)| (id_of(row), value)));
         }
@@ -71,7 +71,7 @@ impl Notation {
     }
 
     /// Takes what the values show, and `mapping` leaves open, into it. True when that changed it.
-    pub fn settle(&self, mapping: &mut Mapping) -> bool {
+    pub(crate) fn settle(&self, mapping: &mut Mapping) -> bool {
         let decimal = match (self.decimal.point, self.decimal.comma) {
             (false, true) => Some(DecimalMark::Comma),
             (true, false) if self.decimal.doubtful_comma.is_some() => Some(DecimalMark::Point),

@@ -8,7 +8,7 @@ use eyre::Result;
 const EXAMPLES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Problem {
+pub(crate) enum Problem {
     Broken,
     Unreadable(Role),
     Missing(Role),
@@ -17,7 +17,7 @@ pub enum Problem {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub(crate) struct Tally {
     pub count: u64,
     /// Record ids.
     examples: Vec<usize>,
@@ -25,7 +25,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Problems(BTreeMap<Problem, Tally>);
+pub(crate) struct Problems(BTreeMap<Problem, Tally>);
 
 impl Tally {
     fn add(&mut self, ids: impl IntoIterator<Item = usize>, values: impl IntoIterator<Item = impl AsRef<str>>) {
@@ -40,12 +40,12 @@ impl Tally {
     }
 
     /// Such as `'n/k', 'Error'`.
-    pub fn values(&self) -> String {
+    pub(crate) fn values(&self) -> String {
         self.values.iter().map(|value| format!("'{value}'")).collect::<Vec<_>>().join(", ")
     }
 
     /// Such as `q.csv line 4, line 9`, with what was wrong with a broken one.
-    pub fn places(&self, source: &dyn Records) -> Result<String> {
+    pub(crate) fn places(&self, source: &dyn Records) -> Result<String> {
         let records = source.fetch(&self.examples)?;
         let mut text = String::new();
         let mut last_file = String::new();
@@ -68,22 +68,22 @@ impl Tally {
 
 impl Problems {
     #[cold]
-    pub fn note(&mut self, problem: Problem, row: usize, cell: Cell) {
+    pub(crate) fn note(&mut self, problem: Problem, row: usize, cell: Cell) {
         let tally = self.0.entry(problem).or_default();
         tally.count += 1;
         tally.add([row], [cell.text()]);
     }
 
-    pub fn get(&self, problem: Problem) -> Option<&Tally> {
+    pub(crate) fn get(&self, problem: Problem) -> Option<&Tally> {
         self.0.get(&problem)
     }
 
-    pub fn forget(&mut self, problem: Problem) {
+    pub(crate) fn forget(&mut self, problem: Problem) {
         self.0.remove(&problem);
     }
 
     /// Adds the problems of a table whose rows have these record ids.
-    pub fn absorb(&mut self, other: Problems, id_of: impl Fn(usize) -> usize) {
+    pub(crate) fn absorb(&mut self, other: Problems, id_of: impl Fn(usize) -> usize) {
         for (problem, more) in other.0 {
             let tally = self.0.entry(problem).or_default();
             tally.count += more.count;
@@ -92,7 +92,7 @@ impl Problems {
     }
 
     /// One sentence for each kind of problem, with its remedy.
-    pub fn describe(&self, source: &dyn Records, roles: &Roles) -> Result<Vec<Warning>> {
+    pub(crate) fn describe(&self, source: &dyn Records, roles: &Roles) -> Result<Vec<Warning>> {
         let mut sentences = Vec::new();
         for (problem, tally) in &self.0 {
             let rows = counted(tally.count, "row");

@@ -11,7 +11,7 @@ use serde_json::Value;
 use cutline_core::mapping::is_index;
 
 /// Where the rivals of one role's field are, among a table's columns.
-pub struct Rivals {
+pub(crate) struct Rivals {
     pub role: Role,
     /// Columns that hold one rival each.
     single: Vec<usize>,
@@ -21,7 +21,7 @@ pub struct Rivals {
 
 impl Rivals {
     /// `None` when `field` has no rival among the `known` fields. Adds the fields that it needs to `wanted`.
-    pub fn find(
+    pub(crate) fn find(
         role: Role,
         field: &str,
         mapping: &Mapping,
@@ -47,7 +47,7 @@ impl Rivals {
     }
 
     /// Replaces each of `cells` that a rival outweighs. A missing value stays missing, which escalates its item.
-    pub fn settle<'c>(&self, cells: &mut [Cell<'c>], table: &Table<'c>, judge: &Judge, arena: &'c Bump) {
+    pub(crate) fn settle<'c>(&self, cells: &mut [Cell<'c>], table: &Table<'c>, judge: &Judge, arena: &'c Bump) {
         for (row, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_absent()) {
             let mut rivals: Vec<Cell> = self.single.iter().map(|&column| table.columns[column][row]).collect();
             if let Some((column, steps)) = &self.list
@@ -78,7 +78,7 @@ fn each_entry(value: &Value, steps: &[String], visit: &mut dyn FnMut(&Value)) {
 }
 
 /// What two rival values are compared by.
-pub struct Judge<'a> {
+pub(crate) struct Judge<'a> {
     pub words: &'a Words,
     pub mapping: &'a Mapping,
 }

@@ -18,7 +18,7 @@ fn short(word: &[u8]) -> Option<Short> {
     Some((pair(0) | pair(last.min(2)) << 16 | pair(last.min(4)) << 32 | pair(last) << 48, last as u8))
 }
 
-pub struct WordCache<'a, T, F> {
+pub(crate) struct WordCache<'a, T, F> {
     meaning: F,
     short: [Option<(Short, T)>; SLOTS],
     /// The last of the other cells, by a glance at each.
@@ -27,12 +27,12 @@ pub struct WordCache<'a, T, F> {
 }
 
 impl<'a, T: Copy, F: Fn(Cell) -> T> WordCache<'a, T, F> {
-    pub fn new(meaning: F) -> Self {
+    pub(crate) fn new(meaning: F) -> Self {
         WordCache { meaning, short: [None; SLOTS], recent: [None; _], all: HashMap::default() }
     }
 
     #[inline(always)]
-    pub fn get(&mut self, cell: Cell<'a>) -> T {
+    pub(crate) fn get(&mut self, cell: Cell<'a>) -> T {
         let Some(word) = (if let Cell::Text(text) = cell { short(text.as_bytes()) } else { None }) else {
             return self.get_other(cell);
         };

@@ -20,7 +20,7 @@ pub struct ReadContext {
     pub fields: Distinct,
     warnings: Mutex<Vec<Warning>>,
     /// The names given to columns whose own name an earlier column has.
-    pub renamed: Distinct,
+    pub(crate) renamed: Distinct,
     /// `None` for a source that is small enough to stay in memory.
     spool: Option<Spool>,
     bytes_read: Arc<AtomicU64>,
@@ -57,7 +57,7 @@ impl ReadContext {
         self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn bytes_read(&self) -> u64 {
+    pub(crate) fn bytes_read(&self) -> u64 {
         self.bytes_read.load(Relaxed)
     }
 

@@ -15,17 +15,17 @@ const JUDGED: [Role; 5] = [Role::Severity, Role::Verdict, Role::Confidence, Role
 /// Keys with which an API says that more pages follow.
 const NEXT_PAGE: [&str; 5] = ["@odata.nextLink", "nextLink", "NextToken", "nextPageToken", "next_page"];
 
-pub fn known_paths() -> Vec<&'static str> {
+pub(crate) fn known_paths() -> Vec<&'static str> {
     [&USUAL[..], &OF_TICKETS].concat()
 }
 
 /// Whether a role is one that an item is judged or measured by.
-pub fn is_judged(role: Role) -> bool {
+pub(crate) fn is_judged(role: Role) -> bool {
     JUDGED.contains(&role)
 }
 
 /// An incident with a severity is a record, even if it lists its `alerts`.
-pub fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
+pub(crate) fn is_record(fields: &Map<String, Value>, mapping: &Mapping) -> bool {
     let plain = fields.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
     let roles: Vec<Role> = plain.filter_map(|(key, _)| role_names::role_of(key, mapping)).collect();
     let judged = roles.iter().any(|&role| is_judged(role));
@@ -45,7 +45,7 @@ fn entry<'v>(fields: &'v Map<String, Value>, key: &str) -> Option<&'v Value> {
 }
 
 /// Whether an envelope, of which `records` were read, says that there are more.
-pub fn promises_more(envelope: &Value, records: u64) -> bool {
+pub(crate) fn promises_more(envelope: &Value, records: u64) -> bool {
     let total = [&envelope["hits"]["total"]["value"], &envelope["hits"]["total"], &envelope["total"]]
         .into_iter()
         .find_map(Value::as_u64);
@@ -60,7 +60,7 @@ pub fn promises_more(envelope: &Value, records: u64) -> bool {
 }
 
 /// The ways in which an answer says that its search went wrong or has not ended.
-pub fn faults(envelope: &Value) -> Vec<String> {
+pub(crate) fn faults(envelope: &Value) -> Vec<String> {
     let flags = [
         ("timed_out", "its search timed out"),
         ("terminated_early", "its search was ended early"),
@@ -82,7 +82,7 @@ pub fn faults(envelope: &Value) -> Vec<String> {
 }
 
 /// The path of the longest list of objects.
-pub fn likeliest_path(fields: &Map<String, Value>) -> Option<(String, usize)> {
+pub(crate) fn likeliest_path(fields: &Map<String, Value>) -> Option<(String, usize)> {
     let lists = fields.iter().filter_map(|(key, value)| match value {
         Value::Array(entries) if entries.first().is_some_and(Value::is_object) => Some((key.clone(), entries.len())),
         Value::Object(inner) => likeliest_path(inner).map(|(path, len)| (format!("{key}.{path}"), len)),

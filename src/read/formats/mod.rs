@@ -2,7 +2,7 @@
 
 mod block;
 mod context;
-pub mod envelope;
+pub(crate) mod envelope;
 mod mail;
 mod on_disk;
 mod parquet;
@@ -23,10 +23,11 @@ use eyre::{Result, WrapErr, bail, eyre};
 
 use self::on_disk::OnDisk;
 use self::unpack::Bytes;
-pub use block::{Block, Feed};
-pub use context::{Distinct, ReadContext};
+pub(crate) use block::{Block, Feed};
+pub(crate) use context::{Distinct, ReadContext};
 pub use mail::{TRUTH_HEADER, is_mail};
-pub use text::{BYTE_ORDER_MARK, parse_json_record, ris};
+pub(crate) use text::BYTE_ORDER_MARK;
+pub use text::{parse_json_record, ris};
 
 /// How files start that cutline does not read, with what to do about each.
 const FOREIGN: [(&[u8], &str); 6] = [
@@ -40,11 +41,11 @@ const FOREIGN: [(&[u8], &str); 6] = [
 const MAGIC_BYTES: usize = 8;
 
 /// Whether a folder is one input, rather than a place where exports lie.
-pub fn has_own_reader(folder: &Path) -> bool {
+pub(crate) fn has_own_reader(folder: &Path) -> bool {
     mail::recognise(folder) || screening::recognise(folder)
 }
 
-pub fn open_path(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+pub(crate) fn open_path(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     if mail::recognise(path) {
         return mail::open(path, context);
     }
@@ -57,7 +58,12 @@ pub fn open_path(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed
 }
 
 /// `path` is given when the bytes can be read again from there.
-pub fn open(name: Arc<str>, bytes: Bytes, path: Option<PathBuf>, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+pub(crate) fn open(
+    name: Arc<str>,
+    bytes: Bytes,
+    path: Option<PathBuf>,
+    context: &Arc<ReadContext>,
+) -> Result<Box<dyn Feed>> {
     let live = context.options.follow || context.options.eager && path.is_none();
     let unreadable = || format!("cannot read {name}");
     let (start, bytes) = peek(Box::new(context.counted(bytes))).wrap_err_with(unreadable)?;

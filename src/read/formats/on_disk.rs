@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use super::unpack::Bytes;
 use crate::system::Temporary;
 
-pub enum OnDisk {
+pub(crate) enum OnDisk {
     Original(PathBuf),
     Copy(Temporary),
 }
 
 impl OnDisk {
-    pub fn new(mut bytes: Bytes, path: Option<PathBuf>) -> io::Result<OnDisk> {
+    pub(crate) fn new(mut bytes: Bytes, path: Option<PathBuf>) -> io::Result<OnDisk> {
         if let Some(path) = path {
             return Ok(OnDisk::Original(path));
         }
@@ -21,7 +21,7 @@ impl OnDisk {
         Ok(OnDisk::Copy(copy))
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         match self {
             OnDisk::Original(path) => path,
             OnDisk::Copy(copy) => copy.path(),

@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use eyre::{Result, WrapErr};
 
-pub const NO_SPOOL: &str = "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
+pub(crate) const NO_SPOOL: &str =
+    "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
 /// A file takes this much for each one that is open, so that a terabyte needs only some hundreds of them.
 const FILE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
-pub struct Spool(Mutex<Files>);
+pub(crate) struct Spool(Mutex<Files>);
 
 #[derive(Default)]
 struct Files {
@@ -29,7 +30,7 @@ pub enum Spooled {
 }
 
 impl Spool {
-    pub fn append(&self, bytes: &[u8]) -> Result<Spooled> {
+    pub(crate) fn append(&self, bytes: &[u8]) -> Result<Spooled> {
         let Files { open, length } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let last = open.last().and_then(Weak::upgrade).filter(|_| *length < FILE_BYTES * open.len() as u64);
         let file = match last {

@@ -9,20 +9,20 @@ use flate2::read::MultiGzDecoder;
 
 use crate::limits;
 
-pub type Bytes = Box<dyn Read + Send>;
+pub(crate) type Bytes = Box<dyn Read + Send>;
 
-pub fn gzip(packed: Bytes) -> Bytes {
+pub(crate) fn gzip(packed: Bytes) -> Bytes {
     let (packed, consumed) = counting(packed);
     Box::new(Unpacked { inner: MultiGzDecoder::new(packed), consumed, produced: 0 })
 }
 
-pub fn zstd(packed: Bytes) -> io::Result<Bytes> {
+pub(crate) fn zstd(packed: Bytes) -> io::Result<Bytes> {
     let (packed, consumed) = counting(packed);
     Ok(Box::new(Unpacked { inner: zstd::Decoder::new(packed)?, consumed, produced: 0 }))
 }
 
 /// For a part of an archive, whose packed size is known.
-pub fn part(inner: impl Read, packed_bytes: u64) -> impl Read {
+pub(crate) fn part(inner: impl Read, packed_bytes: u64) -> impl Read {
     Unpacked { inner, consumed: Arc::new(packed_bytes.into()), produced: 0 }
 }
 
@@ -32,7 +32,7 @@ fn counting(reader: Bytes) -> (CountingReader<Bytes>, Arc<AtomicU64>) {
 }
 
 /// Adds the bytes that pass through it to a count.
-pub struct CountingReader<R>(pub R, pub Arc<AtomicU64>);
+pub(crate) struct CountingReader<R>(pub R, pub Arc<AtomicU64>);
 
 impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -59,7 +59,7 @@ impl<R: Read> Read for Unpacked<R> {
     }
 }
 
-pub fn check_growth(packed: u64, unpacked: u64) -> io::Result<()> {
+pub(crate) fn check_growth(packed: u64, unpacked: u64) -> io::Result<()> {
     if unpacked.saturating_sub(limits::EXPANDED_BYTES) / limits::EXPANSION <= packed {
         return Ok(());
     }

@@ -28,7 +28,7 @@ const UNCALCULATED: &str = "(unreadable) a formula with no value";
 
 type Workbook = Xlsx<BufReader<File>>;
 
-pub fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Box<dyn Feed> {
+pub(crate) fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Box<dyn Feed> {
     let for_thread = context.clone();
     transcode::feed_placed(name.clone(), "xlsx", Place::Line, context, move |emitter| {
         read(&name, file.path(), &for_thread, emitter).wrap_err_with(|| format!("cannot read {name}"))

@@ -58,7 +58,7 @@ pub(super) fn are_levels(values: &[String]) -> bool {
 }
 
 /// The field to take for a severity: both its name and its values suggest one.
-pub fn severity_among<'f>(fields: impl Iterator<Item = &'f String>, sample: &[Record]) -> Option<&'f String> {
+pub(crate) fn severity_among<'f>(fields: impl Iterator<Item = &'f String>, sample: &[Record]) -> Option<&'f String> {
     let named = fields.filter_map(|field| Some((role_names::severity_likeness(field)?, field)));
     named.filter(|(_, field)| are_levels(&values(sample, field))).min_by_key(|(rank, _)| *rank).map(|(_, field)| field)
 }

@@ -10,7 +10,7 @@ use super::loader::Loader;
 use super::updates::{LatestRows, Updates};
 use crate::decode::{Decoded, Decoder};
 
-pub struct RowFilter<'a> {
+pub(crate) struct RowFilter<'a> {
     loader: &'a Loader,
     skip: Option<Condition>,
     /// The last columns of a table: the fields of `skip`, and then those that `latest` needs.
@@ -21,38 +21,38 @@ pub struct RowFilter<'a> {
 }
 
 /// The items of one table.
-pub struct Filtered {
-    pub decoded: Decoded,
+pub(crate) struct Filtered {
+    pub(crate) decoded: Decoded,
     /// The rows that are items, unless all are.
     pub kept: Option<Vec<usize>>,
     pub left_out: LeftOut,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub skipped: usize,
-    pub superseded: usize,
-    pub weightless: usize,
+    pub(crate) superseded: usize,
+    pub(crate) weightless: usize,
     /// Items whose latest update cannot be told.
     pub undated: usize,
 }
 
 impl LeftOut {
-    pub fn add(&mut self, more: LeftOut) {
+    pub(crate) fn add(&mut self, more: LeftOut) {
         self.skipped += more.skipped;
         self.superseded += more.superseded;
         self.weightless += more.weightless;
         self.undated += more.undated;
     }
 
-    pub fn rows(self) -> usize {
+    pub(crate) fn rows(self) -> usize {
         self.skipped + self.superseded + self.weightless
     }
 }
 
 impl<'a> RowFilter<'a> {
     /// `latest` lasts from pass to pass, since a later one may start after the first record.
-    pub fn new(loader: &'a Loader, latest: &'a Mutex<LatestRows>) -> Result<RowFilter<'a>> {
+    pub(crate) fn new(loader: &'a Loader, latest: &'a Mutex<LatestRows>) -> Result<RowFilter<'a>> {
         let mapping = &loader.mapping;
         let (skip, fields) = mapping.condition("skip", &mapping.skip, &loader.source.fields())?.unzip();
         let fields = fields.unwrap_or_default();
@@ -68,7 +68,7 @@ impl<'a> RowFilter<'a> {
         Ok(filter)
     }
 
-    pub fn apply(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Filtered {
+    pub(crate) fn apply(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Filtered {
         let mut left_out = LeftOut::default();
         let so_far = self.latest.as_ref().zip(first_id).map(|(latest, first_id)| {
             let of_skip = self.skip.as_ref().map_or(0, |skip| skip.fields().len());

@@ -9,7 +9,7 @@ use serde_json::Value;
 const KEYS: [&str; 4] = ["breakdown", "flags", "decision", "why"];
 
 /// Whether `sample` is saved scores of a queue that lacked `role`.
-pub fn lacked(role: Role, sample: &[Record]) -> bool {
+pub(crate) fn lacked(role: Role, sample: &[Record]) -> bool {
     let flag = match role {
         Role::Severity => "unreadable_severity",
         Role::Confidence => "unreadable_confidence",

@@ -11,8 +11,8 @@ use super::loader::Loader;
 
 /// Record ids, ascending.
 #[derive(Default)]
-pub struct Updates {
-    pub superseded: Vec<usize>,
+pub(crate) struct Updates {
+    pub(crate) superseded: Vec<usize>,
     /// The rows kept for ids of which some update has no readable time.
     pub undated: Vec<usize>,
 }
@@ -31,7 +31,7 @@ type Rows = Vec<(Option<u64>, Option<Moment>)>;
 
 /// The latest row of each item so far.
 #[derive(Default)]
-pub struct LatestRows(HashMap<u64, Latest>);
+pub(crate) struct LatestRows(HashMap<u64, Latest>);
 
 impl LatestRows {
     fn add(&mut self, first_id: usize, rows: Rows, updates: &mut Updates) {
@@ -50,7 +50,7 @@ impl LatestRows {
     }
 
     /// For a followed file: what the rows so far say of a table with these update fields.
-    pub fn advance(&mut self, first_id: usize, columns: &[Vec<Cell>], loader: &Loader) -> Updates {
+    pub(crate) fn advance(&mut self, first_id: usize, columns: &[Vec<Cell>], loader: &Loader) -> Updates {
         let mut updates = Updates::default();
         self.add(first_id, rows_of(columns, loader, loader.mapping.date_order).0, &mut updates);
         updates.sorted()
@@ -68,7 +68,7 @@ fn rows_of(columns: &[Vec<Cell>], loader: &Loader, order: Option<DateOrder>) -> 
 
 impl Updates {
     /// Reads the whole source. `fields` are those of [`Loader::update_fields`].
-    pub fn find(loader: &Loader, fields: &[String]) -> Result<Updates> {
+    pub(crate) fn find(loader: &Loader, fields: &[String]) -> Result<Updates> {
         let (updates, notation) = Updates::read(loader, fields, loader.mapping.date_order)?;
         match notation.order().filter(|_| loader.mapping.date_order.is_none()) {
             Some(order) => Ok(Updates::read(loader, fields, Some(order))?.0),
@@ -96,7 +96,7 @@ impl Updates {
         self
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.superseded.is_empty() && self.undated.is_empty()
     }
 }

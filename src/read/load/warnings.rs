@@ -12,7 +12,7 @@ use crate::source::Source;
 const USUAL_EXPORT_LIMIT: usize = 10_000;
 const FILES_NAMED: usize = 3;
 
-pub fn on_rows_left_out(left_out: LeftOut, loader: &Loader) -> Vec<Warning> {
+pub(crate) fn on_rows_left_out(left_out: LeftOut, loader: &Loader) -> Vec<Warning> {
     let LeftOut { skipped, superseded, weightless, undated } = left_out;
     let rows = |count: usize| if count == 1 { "1 row was".to_owned() } else { format!("{count} rows were") };
     let mut warnings = Vec::new();
@@ -42,7 +42,7 @@ pub fn on_rows_left_out(left_out: LeftOut, loader: &Loader) -> Vec<Warning> {
 }
 
 /// `filled` has, for each role, the first record of every table in which it has a value.
-pub fn on_files(source: &Source, filled: &BTreeMap<Role, Vec<usize>>, roles: &Roles) -> Vec<Warning> {
+pub(crate) fn on_files(source: &Source, filled: &BTreeMap<Role, Vec<usize>>, roles: &Roles) -> Vec<Warning> {
     let files = source.files();
     let mut warnings = Vec::new();
     let mut warn = |kind: WarningKind, names: Vec<&str>, what: &str| {

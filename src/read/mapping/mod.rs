@@ -2,6 +2,6 @@
 
 pub mod presets;
 mod question;
-pub mod role_names;
-pub mod write_backs;
+pub(crate) mod role_names;
+pub(crate) mod write_backs;
 pub use self::question::MappingQuestion;

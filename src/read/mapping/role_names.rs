@@ -115,7 +115,7 @@ fn holds_fields(field: &str, fields: &[String]) -> bool {
 }
 
 /// How well a name that is not a usual one suggests a severity: the less, the better.
-pub fn severity_likeness(name: &str) -> Option<usize> {
+pub(crate) fn severity_likeness(name: &str) -> Option<usize> {
     const ENDINGS: [&str; 9] =
         ["severity", "sev", "criticality", "priority", "prio", "level", "urgency", "risk", "impact"];
     let name = plain(name.strip_suffix(".name").unwrap_or(name));
@@ -127,7 +127,7 @@ pub fn severity_likeness(name: &str) -> Option<usize> {
 }
 
 /// The role that the mapping gives a field, else the one that it usually has.
-pub fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
+pub(crate) fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
     let mapped = mapping
         .fields
         .iter()
@@ -138,7 +138,12 @@ pub fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
 
 /// A mapped role whose field is not among `fields` keeps its first name, since a later record may have it.
 /// `may_guess` says which roles may be found by name, and `reserved` fields are never found that way.
-pub fn resolve(mapping: &Mapping, fields: &[String], reserved: &[String], may_guess: impl Fn(Role) -> bool) -> Roles {
+pub(crate) fn resolve(
+    mapping: &Mapping,
+    fields: &[String],
+    reserved: &[String],
+    may_guess: impl Fn(Role) -> bool,
+) -> Roles {
     let mut roles = Roles::new();
     for (&role, choices) in &mapping.fields {
         let found = choices.names().iter().find_map(|name| mapping.locate(name, fields));

@@ -27,7 +27,7 @@ fn signs() -> [(&'static [&'static str], String); 7] {
 
 /// The conditions under which a value of the field `truth` is cutline's own, each with the fields that it reads.
 /// Those stand beside `truth`, in whatever wraps it, and an export may have them only far down.
-pub fn conditions(truth: &str) -> Vec<(Condition, Vec<String>)> {
+pub(crate) fn conditions(truth: &str) -> Vec<(Condition, Vec<String>)> {
     let wrapper_of = |set: &str| {
         let (wrapper, name) = truth.split_at_checked(truth.len().checked_sub(set.len())?)?;
         (same_name(name, set) && (wrapper.is_empty() || wrapper.ends_with('.'))).then_some(wrapper)

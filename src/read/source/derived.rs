@@ -11,21 +11,21 @@ use regex::Regex;
 use crate::formats::Block;
 
 #[derive(Clone, Default)]
-pub struct DerivedFields {
+pub(crate) struct DerivedFields {
     /// The fields that hold JSON in the first records.
-    pub holding_json: Vec<String>,
+    pub(crate) holding_json: Vec<String>,
     pub rules: Vec<Rule>,
 }
 
 #[derive(Clone)]
-pub struct Rule {
+pub(crate) struct Rule {
     pub name: String,
     pub from: String,
     pattern: Regex,
 }
 
 impl Rule {
-    pub fn all(mapping: &Mapping) -> Result<Vec<Rule>> {
+    pub(crate) fn all(mapping: &Mapping) -> Result<Vec<Rule>> {
         let rules = mapping.derive.iter().map(|(name, derivation)| {
             let is_origin = |other: &String| other != name && same_name(other, &derivation.from);
             if let Some((origin, first)) = mapping.derive.iter().find(|(other, _)| is_origin(other)) {
@@ -66,14 +66,14 @@ impl DerivedFields {
     }
 
     /// The file's own field that this one is taken out of.
-    pub fn origin_of(&self, field: &str) -> Option<String> {
+    pub(crate) fn origin_of(&self, field: &str) -> Option<String> {
         let source = self.source(field);
         Some(self.holder(source).map_or(source, |(holder, _)| holder).to_owned()).filter(|origin| origin != field)
     }
 }
 
 /// A block with the derived fields beside its own.
-pub struct WithDerived(pub Arc<dyn Block>, pub Arc<RwLock<Arc<DerivedFields>>>);
+pub(crate) struct WithDerived(pub Arc<dyn Block>, pub Arc<RwLock<Arc<DerivedFields>>>);
 
 impl WithDerived {
     fn fields(&self) -> Arc<DerivedFields> {

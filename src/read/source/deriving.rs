@@ -41,7 +41,7 @@ impl Source {
     }
 
     /// A derived field would otherwise be blank in every row, without a word.
-    pub fn refuse_lacking_origin(&self) -> Result<()> {
+    pub(crate) fn refuse_lacking_origin(&self) -> Result<()> {
         let fields = self.context.fields.all();
         let joined = self.joins.fields();
         for Rule { name, from, .. } in self.derived().rules.iter().filter(|_| !self.sample.is_empty()) {

@@ -17,7 +17,7 @@ const LAKE_FOLDERS: [&str; 3] = ["_delta_log", "_temporary", "_spark_metadata"];
 const COMPRESSED: [&str; 2] = ["gz", "zst"];
 const FILES_NAMED: usize = 5;
 
-pub fn expand(inputs: &[Input], context: &ReadContext) -> Result<Vec<Input>> {
+pub(crate) fn expand(inputs: &[Input], context: &ReadContext) -> Result<Vec<Input>> {
     let mut expanded = Vec::new();
     for input in inputs {
         let folder = match input {

@@ -18,7 +18,7 @@ const READ_BYTES: usize = 256 << 10;
 /// This much of what was read is compared again, to notice a file that was emptied and has grown back.
 const TAIL_BYTES: usize = 1024;
 
-pub fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+pub(crate) fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     let name: Arc<str> = path.display().to_string().into();
     ensure!(!path.is_dir(), "{name} is a folder, and --follow takes one file of CSV or JSON Lines");
     let file = File::open(path).wrap_err_with(|| format!("cannot open {name}"))?;

@@ -32,7 +32,7 @@ use super::input::{Input, ReadOptions};
 use super::mapping::presets;
 
 const QUIET: Duration = Duration::from_millis(50);
-pub const SAMPLED_RECORDS: usize = 200;
+pub(crate) const SAMPLED_RECORDS: usize = 200;
 /// So that one record with a long list of objects leaves room for the fields of the others.
 const NESTED_FIELDS_SAMPLED: usize = 2000;
 

@@ -11,7 +11,7 @@ use crate::mapping::role_names::role_named;
 
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
-pub struct Partition {
+pub(crate) struct Partition {
     pub field: String,
     value: String,
     /// What a record reads as when its own severity is another.
@@ -19,7 +19,7 @@ pub struct Partition {
 }
 
 impl Partition {
-    pub fn all_in(file: &Path) -> Arc<[Partition]> {
+    pub(crate) fn all_in(file: &Path) -> Arc<[Partition]> {
         let folders = file.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
         let partition = |(field, value): (&str, &str)| {
             let field = unescaped(field);
@@ -53,7 +53,7 @@ fn unescaped(text: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-pub struct Partitioned(pub Arc<dyn Block>, pub Arc<[Partition]>);
+pub(crate) struct Partitioned(pub Arc<dyn Block>, pub Arc<[Partition]>);
 
 impl Block for Partitioned {
     fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()> {

@@ -17,7 +17,7 @@ impl Source {
     /// Reads every record that is kept. `convert` runs on every core; it is told the id of its
     /// table's first record when an earlier pass got that far. `take` gets the results in order, each
     /// with that id, and may stop the pass.
-    pub fn read_through<T: Send>(
+    pub(crate) fn read_through<T: Send>(
         &self,
         fields: &[String],
         convert: impl Fn(Option<usize>, &Table) -> T + Sync,
@@ -92,7 +92,7 @@ impl Source {
     }
 
     /// Visits tables in order until about `most` records are seen. Live input is not waited on.
-    pub fn read_first(&self, most: usize, fields: &[String], mut visit: impl FnMut(&Table)) -> Result<()> {
+    pub(crate) fn read_first(&self, most: usize, fields: &[String], mut visit: impl FnMut(&Table)) -> Result<()> {
         let mut index = 0;
         let mut seen = 0;
         while seen < most {

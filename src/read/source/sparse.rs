@@ -17,7 +17,7 @@ pub struct SparseField {
 
 impl Source {
     /// Counts as blank each of the `sparse` fields that no record has, if so few `items` may lack it by chance.
-    pub fn allow_sparse_fields(&self, sparse: &[SparseField], items: usize) {
+    pub(crate) fn allow_sparse_fields(&self, sparse: &[SparseField], items: usize) {
         let has_header = self.formats().iter().any(|format| TABLES.iter().any(|table| format.starts_with(table)));
         if has_header || self.sample.is_empty() {
             return;

@@ -14,7 +14,7 @@ const MOST_BUCKETS: usize = 1 << 24;
 const NO_COLUMN: u32 = u32::MAX;
 
 /// Columns and their values.
-pub type Sparse = [(u32, f32)];
+pub(crate) type Sparse = [(u32, f32)];
 
 /// The hashed terms of one item, as they are collected.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Document {
 }
 
 /// As much of a text as is read.
-pub fn opening(text: &str) -> &str {
+pub(crate) fn opening(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_TEXT_BYTES)]
 }
 
@@ -64,7 +64,7 @@ pub struct Corpus {
 
 /// A weight for each column and each topic.
 #[derive(Clone)]
-pub struct Weights {
+pub(crate) struct Weights {
     terms: Vec<f32>,
     topics: Topics,
 }

@@ -9,17 +9,17 @@ const SCALES: [(usize, f32); 2] = [(5, 0.02), (RANK - 1, 0.15)];
 /// The first direction is what all items share, and is left out.
 const RANK: usize = 96;
 /// The scales side by side.
-pub const WIDTH: usize = (SCALES[0].0 + SCALES[1].0).next_multiple_of(4);
+pub(crate) const WIDTH: usize = (SCALES[0].0 + SCALES[1].0).next_multiple_of(4);
 const ITERATIONS: usize = 8;
 /// The topics of a larger queue are found from this many of its items, and from this many of its terms.
 const MOST_ITEMS: usize = 5000;
 const MOST_TERMS: usize = 30_000;
 
-pub type Topics = [f32; WIDTH];
+pub(crate) type Topics = [f32; WIDTH];
 type Coordinates = [f32; RANK];
 
 /// Each row's topics. Its columns ascend, and the first `shared` are those that several rows have.
-pub fn of(rows: &[Box<Sparse>], shared: usize) -> Vec<Topics> {
+pub(crate) fn of(rows: &[Box<Sparse>], shared: usize) -> Vec<Topics> {
     let terms = shared.min(MOST_TERMS);
     let common = |row: usize| &rows[row][..rows[row].partition_point(|&(column, _)| (column as usize) < terms)];
     let sample: Vec<&Sparse> = (0..rows.len()).step_by(rows.len().div_ceil(MOST_ITEMS).max(1)).map(common).collect();

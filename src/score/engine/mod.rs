@@ -62,12 +62,12 @@ impl<'a> Engine<'a> {
     }
 
     /// For a model whose points are given, not weighed. It explains them itself; NaN leaves a row unscored.
-    pub fn starting_from(self, points: &'a [f64]) -> Engine<'a> {
+    pub(crate) fn starting_from(self, points: &'a [f64]) -> Engine<'a> {
         Engine { start: Start::ByRow(points), ..self }
     }
 
     /// The same, with one value for every row.
-    pub fn starting_at(self, points: f64) -> Engine<'a> {
+    pub(crate) fn starting_at(self, points: f64) -> Engine<'a> {
         Engine { start: Start::All(points), ..self }
     }
 
@@ -91,16 +91,16 @@ impl<'a> Engine<'a> {
         Queue { score: Some(Arc::new(scores)), marks: Arc::new(marks), ..queue.clone() }
     }
 
-    pub fn score_row(&self, row: usize, scratch: &mut Vec<bool>) -> Scored {
+    pub(crate) fn score_row(&self, row: usize, scratch: &mut Vec<bool>) -> Scored {
         self.run(row, scratch, &mut ())
     }
 
     /// What the checks alone make of a row, unless they let it through.
-    pub fn stopped_by_checks(&self, row: usize) -> Option<Scored> {
+    pub(crate) fn stopped_by_checks(&self, row: usize) -> Option<Scored> {
         self.run_checks(row, &mut ())
     }
 
-    pub fn guard_fires(&self, guard: usize, row: usize) -> bool {
+    pub(crate) fn guard_fires(&self, guard: usize, row: usize) -> bool {
         self.guards[guard].1.judge(row).holds
     }
 

@@ -8,18 +8,18 @@ use super::ledger::{Ledger, Tally};
 use super::likeness::{Likeness, NO_CLASS};
 
 /// What was known when each item came.
-pub struct Knowledge {
+pub(crate) struct Knowledge {
     pub likeness: Likeness,
-    pub ledgers: Vec<Arc<Ledger>>,
+    pub(crate) ledgers: Vec<Arc<Ledger>>,
     pub times: Column<Time>,
     /// In seconds, and at least one, so that no item sees its own label.
     pub delay: i64,
-    pub shrinkage: f64,
+    pub(crate) shrinkage: f64,
 }
 
 impl Knowledge {
     /// The earlier labels and the rate so far: of all items, then of each prefix of the keys that the item has.
-    pub fn steps(&self, row: usize) -> impl Iterator<Item = (Tally, f64)> {
+    pub(crate) fn steps(&self, row: usize) -> impl Iterator<Item = (Tally, f64)> {
         let until = self.times[row].seconds() - self.delay;
         let depths = (0..self.likeness.depths()).take_while(move |&depth| self.likeness.class(depth, row) != NO_CLASS);
         depths.scan(0.0, move |rate, depth| {
@@ -34,7 +34,7 @@ impl Knowledge {
     }
 
     /// The rate, NaN when the first key has no history, and the number of labels that it has.
-    pub fn rate_and_support(&self, row: usize) -> (f64, f64) {
+    pub(crate) fn rate_and_support(&self, row: usize) -> (f64, f64) {
         let mut steps = self.steps(row).skip(1);
         match steps.next() {
             Some((first, rate)) if first.labelled > 0 => {

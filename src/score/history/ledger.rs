@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::likeness::{Class, Likeness, NO_CLASS};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub(crate) struct Tally {
     pub real: u64,
     pub labelled: u64,
 }
@@ -89,12 +89,12 @@ impl Timelines {
 }
 
 /// For each depth, the labels of whole classes, and of their parts in each group.
-pub struct Ledger(Vec<[Timelines; 2]>);
+pub(crate) struct Ledger(Vec<[Timelines; 2]>);
 
 impl Ledger {
     /// A label without a time cannot be shown to be earlier, so it never counts. Nor does one that `past`
     /// holds already, as it does when two exports overlap.
-    pub fn new(queue: &Queue, likeness: &Likeness, past: Option<&Ledger>) -> Ledger {
+    pub(crate) fn new(queue: &Queue, likeness: &Likeness, past: Option<&Ledger>) -> Ledger {
         let has_label = |row: &usize| queue.truth[*row] != Truth::Unlabelled && !queue.marks[*row].has(Marks::BROKEN);
         let labelled: Vec<(Time, u32)> = (0..queue.len())
             .filter(has_label)
@@ -111,7 +111,7 @@ impl Ledger {
     }
 
     /// Adds a batch's ledger to those of a stream. Ledgers of like size are merged, so there are only a few to ask.
-    pub fn add_to(ledgers: &mut Vec<Arc<Ledger>>, mut newest: Arc<Ledger>) {
+    pub(crate) fn add_to(ledgers: &mut Vec<Arc<Ledger>>, mut newest: Arc<Ledger>) {
         while let Some(older) = ledgers.pop_if(|older| older.moments() <= 2 * newest.moments()) {
             let depths =
                 older.0.iter().zip(&newest.0).map(|(one, other)| [0, 1].map(|part| one[part].with(&other[part])));
@@ -133,12 +133,12 @@ impl Ledger {
 
     /// The labels of an item's class up to and at `seconds`, without those of its own group.
     #[inline]
-    pub fn tally(&self, likeness: &Likeness, depth: usize, row: usize, seconds: i64) -> Tally {
+    pub(crate) fn tally(&self, likeness: &Likeness, depth: usize, row: usize, seconds: i64) -> Tally {
         let [whole, in_group] = &self.0[depth];
         whole.until(likeness.class(depth, row), seconds) - in_group.until(likeness.class_in_group(depth, row), seconds)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0[0][0].times.is_empty()
     }
 }

@@ -6,15 +6,15 @@ use eyre::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Stands for a set of items. It is a hash of their values, so it means the same in every queue.
-pub type Class = u64;
+pub(crate) type Class = u64;
 
 /// The class of an item that lacks the value.
-pub const NO_CLASS: Class = identity::NO_ID;
+pub(crate) const NO_CLASS: Class = identity::NO_ID;
 const EVERYTHING: Class = 1;
 /// Keeps the item with the id 7 apart from the group 7.
 const ALONE: Class = 2;
 
-pub struct Likeness {
+pub(crate) struct Likeness {
     /// For each prefix of the keys, each item's class.
     prefixes: Vec<Vec<Class>>,
     /// Empty without groups.
@@ -26,7 +26,7 @@ fn narrowed(class: Class, value: Class) -> Class {
     if class == NO_CLASS || value == NO_CLASS { NO_CLASS } else { xxh3_64_with_seed(&value.to_le_bytes(), class) }
 }
 
-pub fn group_field(queue: &Queue) -> Option<&String> {
+pub(crate) fn group_field(queue: &Queue) -> Option<&String> {
     queue.group.as_ref().and(queue.roles.get(&Role::Group))
 }
 
@@ -44,7 +44,7 @@ pub fn key_fields(queue: &Queue, keys: &[String]) -> Result<Vec<String>> {
 
 impl Likeness {
     /// With `by_id`, an item without a group is a group of its own, which its copy in another file is in too.
-    pub fn read(queue: &Queue, key_fields: &[String], by_id: bool) -> Result<Likeness> {
+    pub(crate) fn read(queue: &Queue, key_fields: &[String], by_id: bool) -> Result<Likeness> {
         let group = group_field(queue);
         let id = queue.roles.get(&Role::Id).filter(|_| by_id);
         let mut keys =
@@ -58,7 +58,7 @@ impl Likeness {
     }
 
     /// From each key's values, broadest first.
-    pub fn of(mut prefixes: Vec<Vec<Class>>, groups: Vec<Class>) -> Likeness {
+    pub(crate) fn of(mut prefixes: Vec<Vec<Class>>, groups: Vec<Class>) -> Likeness {
         for depth in 1..prefixes.len() {
             let (broader, rest) = prefixes.split_at_mut(depth);
             rest[0].iter_mut().zip(&broader[depth - 1]).for_each(|(value, class)| *value = narrowed(*class, *value));
@@ -67,18 +67,18 @@ impl Likeness {
     }
 
     /// The number of classes that an item can be in: all items, then one for each prefix of the keys.
-    pub fn depths(&self) -> usize {
+    pub(crate) fn depths(&self) -> usize {
         self.prefixes.len() + 1
     }
 
     #[inline]
-    pub fn class(&self, depth: usize, row: usize) -> Class {
+    pub(crate) fn class(&self, depth: usize, row: usize) -> Class {
         depth.checked_sub(1).map_or(EVERYTHING, |prefix| self.prefixes[prefix][row])
     }
 
     /// The part of an item's class that is in its own group.
     #[inline]
-    pub fn class_in_group(&self, depth: usize, row: usize) -> Class {
+    pub(crate) fn class_in_group(&self, depth: usize, row: usize) -> Class {
         narrowed(self.class(depth, row), self.groups.get(row).copied().unwrap_or(NO_CLASS))
     }
 }

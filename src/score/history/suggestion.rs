@@ -43,7 +43,7 @@ pub struct RankedKeys {
 }
 
 /// The best first, and then those that are left out. Empty when none can be tried.
-pub fn ranked(queue: &Queue, delay: i64, shrinkage: f64, hindsight: &[String]) -> Result<Vec<RankedKeys>> {
+pub(crate) fn ranked(queue: &Queue, delay: i64, shrinkage: f64, hindsight: &[String]) -> Result<Vec<RankedKeys>> {
     let queue = sample(queue);
     let taken = [Role::Id, Role::Time, Role::Truth, Role::Group, Role::Weight].map(|role| queue.roles.get(&role));
     let is_free = |field: &String| !taken.iter().flatten().any(|other| same_name(other, field));

@@ -37,13 +37,13 @@ fn word_set(list: &str) -> HashSet<&str> {
 
 /// Why a model cannot read a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Illegible {
+pub(crate) enum Illegible {
     Encrypted,
     Foreign,
 }
 
 impl Illegible {
-    pub fn flag(self) -> &'static str {
+    pub(crate) fn flag(self) -> &'static str {
         match self {
             Illegible::Encrypted => "encrypted",
             Illegible::Foreign => "unknown_language",
@@ -51,7 +51,7 @@ impl Illegible {
     }
 
     /// Completes "its text is …".
-    pub fn in_words(self) -> &'static str {
+    pub(crate) fn in_words(self) -> &'static str {
         match self {
             Illegible::Encrypted => "encrypted or encoded",
             Illegible::Foreign => "in a language that the model cannot read",
@@ -60,7 +60,7 @@ impl Illegible {
 }
 
 /// Whether a text holds an encrypted block, or is mostly Base64. A block that a reply quotes does not count.
-pub fn is_encrypted(text: &str) -> bool {
+pub(crate) fn is_encrypted(text: &str) -> bool {
     let mut encoded_bytes = 0;
     for line in text.lines().map(str::trim) {
         if line.strip_prefix("-----BEGIN ").is_some_and(|kind| ARMOUR.iter().any(|known| kind.starts_with(known))) {
@@ -85,12 +85,12 @@ fn is_base64(line: &str) -> bool {
 }
 
 /// The language of a model's vocabulary.
-pub fn language_of(words: &str) -> Option<Lang> {
+pub(crate) fn language_of(words: &str) -> Option<Lang> {
     whatlang::detect_lang(words)
 }
 
 /// Whether a third or more of the prose in `texts` is in a language that is not among the `known`.
-pub fn is_foreign<'a>(texts: impl IntoIterator<Item = &'a str>, known: &[Lang]) -> bool {
+pub(crate) fn is_foreign<'a>(texts: impl IntoIterator<Item = &'a str>, known: &[Lang]) -> bool {
     let reads_english = known.contains(&Lang::Eng);
     let mut english_bytes = 0;
     let mut other_bytes = 0;

@@ -29,7 +29,7 @@ struct LearnedScorer {
     signals: Vec<Vec<f64>>,
 }
 
-pub fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
     let mut names: Vec<String> = card.learned.iter().flat_map(|learned| learned.fields()).collect();
     let unseen: Vec<String> = names.iter().filter(|field| queue.find_field(field).is_none()).cloned().collect();
     if !unseen.is_empty() {

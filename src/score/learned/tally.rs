@@ -9,7 +9,7 @@ use crate::language::{self, Illegible};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub(crate) enum Doubt {
     Missing,
     Unreadable,
     NeverSeen,
@@ -18,7 +18,7 @@ pub enum Doubt {
 }
 
 /// One term, joined to the places of its fields among [`Learned::fields`].
-pub struct Tally<'a> {
+pub(crate) struct Tally<'a> {
     pub term: &'a Term,
     columns: Vec<usize>,
     /// Those of the term's fields, by their place in it, that every labelled item had.
@@ -30,7 +30,7 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn of(
+    pub(crate) fn of(
         learned: &'a Learned,
         fields: &[String],
         decimal: Option<DecimalMark>,
@@ -49,7 +49,7 @@ impl<'a> Tally<'a> {
     /// Gives `add` each of an item's values that counts, with its points. Returns a doubt, and which of the term's
     /// fields it is about.
     #[inline]
-    pub fn count<'c>(
+    pub(crate) fn count<'c>(
         &mut self,
         cell: impl Fn(usize) -> Cell<'c>,
         add: impl FnMut(&str, f64),

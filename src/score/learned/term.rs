@@ -10,15 +10,15 @@ use super::value::{PAIR_JOINER, range_names, shown};
 use crate::language::language_of;
 
 /// The score of an item that is as likely real as benign.
-pub const EVEN_ODDS: f64 = 50.0;
-pub const POINTS_TO_DOUBLE_THE_ODDS: f64 = 3.0;
-pub const POINTS_PER_LOG_ODDS: f64 = POINTS_TO_DOUBLE_THE_ODDS / std::f64::consts::LN_2;
+pub(crate) const EVEN_ODDS: f64 = 50.0;
+pub(crate) const POINTS_TO_DOUBLE_THE_ODDS: f64 = 3.0;
+pub(crate) const POINTS_PER_LOG_ODDS: f64 = POINTS_TO_DOUBLE_THE_ODDS / std::f64::consts::LN_2;
 
 /// Begins the name of an input that is a signal of the message model, and no field.
-pub const SIGNAL_PREFIX: &str = "message@2 ";
+pub(crate) const SIGNAL_PREFIX: &str = "message@2 ";
 
 /// The estimated chance that an item with this score is real.
-pub fn chance(score: f64) -> f64 {
+pub(crate) fn chance(score: f64) -> f64 {
     1.0 / (1.0 + ((EVEN_ODDS - score) / POINTS_PER_LOG_ODDS).exp())
 }
 
@@ -34,7 +34,7 @@ pub struct Learned {
     #[serde(default)]
     pub left_out: Vec<LeftOut>,
     /// The fields in use that every labelled item had. Older files do not list them.
-    pub never_blank: Option<Vec<String>>,
+    pub(crate) never_blank: Option<Vec<String>>,
     /// Most important first.
     #[serde(default, rename = "term")]
     pub terms: Vec<Term>,

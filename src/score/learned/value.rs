@@ -37,12 +37,12 @@ pub fn entries(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Which of the ranges that ascending `edges` make holds a number. An edge begins its range.
-pub fn range_of(edges: &[f64], number: f64) -> usize {
+pub(crate) fn range_of(edges: &[f64], number: f64) -> usize {
     edges.partition_point(|&edge| edge <= number)
 }
 
 /// The name of each range, lowest first.
-pub fn range_names(edges: &[f64]) -> Vec<String> {
+pub(crate) fn range_names(edges: &[f64]) -> Vec<String> {
     let (Some(first), Some(last)) = (edges.first(), edges.last()) else { return Vec::new() };
     let inner = edges.windows(2).map(|ends| format!("{} to under {}", ends[0], ends[1]));
     [format!("under {first}")].into_iter().chain(inner).chain([format!("{last} and over")]).collect()

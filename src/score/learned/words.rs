@@ -10,7 +10,7 @@ const LONGEST_WORD_BYTES: usize = 64;
 const STEM_LETTERS: usize = 5;
 
 /// Where each word stands. `?` and `!` are words, and so is each character of a script that has no spaces.
-pub fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let stands_alone = |c: char| matches!(c, '?' | '!' | '？' | '！' | '\u{E01}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}');
     let is_inner = move |c: char| match c.is_ascii() {
         true => c.is_ascii_alphanumeric() || c == '_',
@@ -63,7 +63,7 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
 
 /// As [`each_term`], and with the opening of each long word too, as `deadl*`. Its other forms then share what is
 /// learned of it, in any language that changes a word's ending.
-pub fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
+pub(crate) fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
     let mut stem = String::new();
     each_term(text, |term, place| {
         let mut letters = term.char_indices().take_while(|(_, c)| c.is_alphabetic());

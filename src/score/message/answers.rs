@@ -6,17 +6,17 @@ use super::threads::Threads;
 
 /// What a message can do for the earlier ones of its thread.
 #[derive(Clone, Copy)]
-pub struct Reply {
+pub(crate) struct Reply {
     /// A hash of the address. Without one, nobody can tell an answer from a reminder.
     pub sender: Option<u64>,
     /// A person wrote it, and reports no problem of their own.
     pub answers: bool,
     /// It says that the sender's own matter is over.
-    pub withdraws: bool,
+    pub(crate) withdraws: bool,
 }
 
 /// For each row, the row that answers it. `reply` is `None` for a message that has not arrived, or has no time.
-pub fn find(threads: &Threads, reply: impl Fn(usize) -> Option<Reply>) -> Vec<Option<u32>> {
+pub(crate) fn find(threads: &Threads, reply: impl Fn(usize) -> Option<Reply>) -> Vec<Option<u32>> {
     let mut answers = vec![None; threads.oldest_first().len()];
     // The next answer in each thread, and the next one from somebody else than its sender.
     let mut next: HashMap<u64, [Option<(u64, u32)>; 2]> = HashMap::default();

@@ -26,35 +26,35 @@ const HALF_AFTER_DAYS: f64 = 3.0;
 /// Tone counts from this polarity, and in full from the next.
 const STRONG_TONE: [f64; 2] = [0.5, 0.9];
 
-pub struct Assessment {
-    pub marker: MarkerEvidence,
+pub(crate) struct Assessment {
+    pub(crate) marker: MarkerEvidence,
     /// The most pressing one.
-    pub deadline: Option<DeadlineEvidence>,
-    pub sentiment: Sentiment,
-    pub needs: Needs,
+    pub(crate) deadline: Option<DeadlineEvidence>,
+    pub(crate) sentiment: Sentiment,
+    pub(crate) needs: Needs,
     pub bulk: Option<Bulk>,
     /// Why the lack of any signal says nothing about this message.
-    pub illegible: Option<Illegible>,
+    pub(crate) illegible: Option<Illegible>,
 }
 
 #[derive(Default)]
-pub struct MarkerEvidence {
+pub(crate) struct MarkerEvidence {
     pub strength: f64,
     pub spans: Vec<Span>,
     /// The priority header or field that asks for attention.
     pub header: Option<String>,
     /// Its only evidence is a subject taken over from an earlier message.
-    pub is_inherited: bool,
+    pub(crate) is_inherited: bool,
 }
 
-pub struct DeadlineEvidence {
+pub(crate) struct DeadlineEvidence {
     pub strength: f64,
     pub span: Span,
     pub due: Option<Due>,
 }
 
 impl Assessment {
-    pub fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
+    pub(crate) fn of(message: &Message, times: Times, settings: &Settings) -> Assessment {
         let subject = Text::new(&message.subject);
         let text = Text::new(&message.body);
         let parts = own_text::parts(&message.body, message.sender());
@@ -102,11 +102,11 @@ impl Assessment {
         }
     }
 
-    pub fn deadline_strength(&self) -> f64 {
+    pub(crate) fn deadline_strength(&self) -> f64 {
         self.deadline.as_ref().map_or(0.0, |deadline| deadline.strength)
     }
 
-    pub fn tone_strength(&self) -> f64 {
+    pub(crate) fn tone_strength(&self) -> f64 {
         // "Could you look? Thanks so much!" is polite, not pressing.
         let is_courtesy = self.needs.waiting_strength() > 0.0 && self.marker.strength + self.deadline_strength() == 0.0;
         if is_courtesy && self.sentiment.polarity > 0.0 {
@@ -177,13 +177,13 @@ fn most_pressing(
 }
 
 /// 1 when due within a day or just overdue, and less the further off either way.
-pub fn nearness(due: Timestamp, present: Timestamp) -> f64 {
+pub(crate) fn nearness(due: Timestamp, present: Timestamp) -> f64 {
     let days_left = (due.as_second() - present.as_second()) as f64 / 86_400.0;
     let beyond = (days_left - FULL_DAYS_AHEAD).max(-days_left - FULL_DAYS_PAST).max(0.0);
     1.0 / (1.0 + beyond / HALF_AFTER_DAYS)
 }
 
 /// What was pressing when it was sent fades as a missed deadline does.
-pub fn freshness(sent: Timestamp, present: Timestamp) -> f64 {
+pub(crate) fn freshness(sent: Timestamp, present: Timestamp) -> f64 {
     nearness(sent.min(present), present)
 }

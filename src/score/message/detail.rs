@@ -15,7 +15,7 @@ use crate::{Body, Section};
 const NEIGHBOURS: usize = 15;
 const PREVIEW_WORDS: usize = 14;
 
-pub fn sections(scorer: &MessageScorer, queue: &Queue, row: usize, record: &Record) -> Vec<Section> {
+pub(crate) fn sections(scorer: &MessageScorer, queue: &Queue, row: usize, record: &Record) -> Vec<Section> {
     let message = scorer.fields.in_record(record);
     let (assessment, _) = scorer.assess(row, &message);
     let attachments = record.get("attachments").and_then(|listed| listed.as_array()).into_iter().flatten();

@@ -7,21 +7,21 @@ use cutline_core::queue::same_name;
 use super::version::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub(crate) enum Field {
     Subject,
     Body,
 }
 
 /// Bytes of the subject or the body, exactly as they were given.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Span {
+pub(crate) struct Span {
     pub field: Field,
     pub range: Range<usize>,
 }
 
 /// The signals that this model derives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Signal {
+pub(crate) enum Signal {
     Marker,
     Deadline,
     Velocity,
@@ -35,7 +35,7 @@ pub enum Signal {
 
 impl Signal {
     /// Under an earlier version, the name of a later signal is that of an ordinary field.
-    pub fn all(version: Version) -> &'static [Signal] {
+    pub(crate) fn all(version: Version) -> &'static [Signal] {
         use Signal::*;
         match version {
             Version::One => &[Marker, Deadline, Velocity, Relationship, Tone],
@@ -44,7 +44,7 @@ impl Signal {
     }
 
     /// As the model file has it.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Signal::Marker => "explicit_marker",
             Signal::Deadline => "deadline",
@@ -58,7 +58,7 @@ impl Signal {
         }
     }
 
-    pub fn named(name: &str, version: Version) -> Option<Signal> {
+    pub(crate) fn named(name: &str, version: Version) -> Option<Signal> {
         Signal::all(version).iter().copied().find(|signal| same_name(signal.name(), name))
     }
 }

@@ -24,7 +24,7 @@ struct Reading<'a> {
     times: Times,
 }
 
-pub fn explain(
+pub(crate) fn explain(
     scorer: &MessageScorer,
     card: &Scorecard,
     weighing: &Weighing,

@@ -50,26 +50,26 @@ pub fn reading_from(card: &Scorecard, part: &str, field: &str) -> Result<Scoreca
 }
 
 /// A part that the row lacks is empty.
-pub struct Message<'a> {
+pub(crate) struct Message<'a> {
     pub subject: Cow<'a, str>,
     pub body: Cow<'a, str>,
     pub from: Cow<'a, str>,
     pub priority: Cow<'a, str>,
     pub thread: Cow<'a, str>,
-    pub message_id: Cow<'a, str>,
-    pub in_reply_to: Cow<'a, str>,
+    pub(crate) message_id: Cow<'a, str>,
+    pub(crate) in_reply_to: Cow<'a, str>,
     /// What the mail reader could not read.
     pub fault: Cow<'a, str>,
     /// Its headers say that a list or a program sent it.
     pub bulk: Cow<'a, str>,
     /// That list is one on which people write to each other.
-    pub discussion: Cow<'a, str>,
+    pub(crate) discussion: Cow<'a, str>,
     /// As it was written, for its zone.
     time: Cow<'a, str>,
 }
 
 /// For each of [`PARTS`], the fields in which it may stand.
-pub struct Fields {
+pub(crate) struct Fields {
     parts: [Vec<String>; PARTS.len()],
     /// What the mapping says of priorities.
     words: Words,
@@ -77,13 +77,13 @@ pub struct Fields {
 
 /// The message's own time, and the moment at which it is being judged.
 #[derive(Clone, Copy)]
-pub struct Times {
+pub(crate) struct Times {
     pub sent: Sent,
     pub present: Timestamp,
 }
 
 impl Fields {
-    pub fn new(card: &Scorecard, queue: &Queue, mapping: &Mapping) -> Result<Fields> {
+    pub(crate) fn new(card: &Scorecard, queue: &Queue, mapping: &Mapping) -> Result<Fields> {
         let known = queue.source.fields();
         let wrapped = |name: String| mapping.locate(&name, &known).cloned().unwrap_or(name);
         let mut fields = PARTS.map(|part| card.fields_of(part).into_iter().map(wrapped).collect::<Vec<_>>());
@@ -99,12 +99,12 @@ impl Fields {
     }
 
     /// Every field, in the order that [`Fields::in_table`] expects its columns.
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         self.parts.concat()
     }
 
     /// Fails when the one field that the card names for a part is not there: the rest would batch nearly everything.
-    pub fn require_named(card: &Scorecard, queue: &Queue) -> Result<()> {
+    pub(crate) fn require_named(card: &Scorecard, queue: &Queue) -> Result<()> {
         for (part, fields) in card.fields.iter().filter(|(part, _)| NAMED_PARTS.contains(&part.as_str())) {
             if let [field] = fields.names() {
                 ensure!(
@@ -117,11 +117,11 @@ impl Fields {
         Ok(())
     }
 
-    pub fn body(&self) -> &[String] {
+    pub(crate) fn body(&self) -> &[String] {
         &self.parts[1]
     }
 
-    pub fn in_table<'a>(&self, table: &Table<'a>, row: usize) -> Message<'a> {
+    pub(crate) fn in_table<'a>(&self, table: &Table<'a>, row: usize) -> Message<'a> {
         let mut columns = table.columns.as_slice();
         Message::new(
             &self.words,
@@ -133,7 +133,7 @@ impl Fields {
         )
     }
 
-    pub fn in_record(&self, record: &Record) -> Message<'static> {
+    pub(crate) fn in_record(&self, record: &Record) -> Message<'static> {
         Message::new(
             &self.words,
             self.parts
@@ -154,18 +154,18 @@ impl<'a> Message<'a> {
         Message { subject, body, from, priority, thread, message_id, in_reply_to, fault, bulk, discussion, time }
     }
 
-    pub fn has_text(&self) -> bool {
+    pub(crate) fn has_text(&self) -> bool {
         !(self.subject.is_empty() && self.body.is_empty())
     }
 
     /// The name in "Name <address>", else the address.
-    pub fn sender(&self) -> &str {
+    pub(crate) fn sender(&self) -> &str {
         let name = self.from.rsplit_once('<').map(|(name, _)| name.trim().trim_matches('"'));
         name.filter(|name| !name.is_empty()).unwrap_or_else(|| address(&self.from))
     }
 
     /// The words of a span, on one line.
-    pub fn words(&self, span: &Span) -> String {
+    pub(crate) fn words(&self, span: &Span) -> String {
         let text = match span.field {
             Field::Subject => &self.subject,
             Field::Body => &self.body,
@@ -174,7 +174,7 @@ impl<'a> Message<'a> {
     }
 
     /// A message with no time is taken to have just arrived, which errs towards surfacing it.
-    pub fn times(&self, arrival: Option<Time>, context: &Context) -> Times {
+    pub(crate) fn times(&self, arrival: Option<Time>, context: &Context) -> Times {
         let at: Timestamp = arrival.map_or(context.now, Time::timestamp);
         let offset = self.written_offset().unwrap_or_else(|| context.zone.to_offset(at));
         Times { sent: Sent { at, offset }, present: if context.at_arrival { at } else { context.now } }

@@ -13,7 +13,7 @@ use super::tokens::Tokens;
 /// The `genres` table of the model file.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct GenreWords {
+pub(crate) struct GenreWords {
     automatic_senders: Vec<String>,
     automatic: Vec<String>,
     advertising: Vec<String>,
@@ -29,21 +29,21 @@ enum Meaning {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "GenreWords")]
-pub struct Genres {
+pub(crate) struct Genres {
     senders: Vec<String>,
     phrases: Phrases<Meaning>,
 }
 
 #[derive(Debug, Default)]
-pub struct Genre {
+pub(crate) struct Genre {
     /// Why it is taken for mail that a program made, or that went to many.
     pub bulk: Option<Bulk>,
     /// It advertises or tells news, so what sounds pressing in it is not the writer's own matter.
-    pub is_broadcast: bool,
+    pub(crate) is_broadcast: bool,
 }
 
 #[derive(Debug)]
-pub enum Bulk {
+pub(crate) enum Bulk {
     Headers,
     Sender,
     AutomaticReply,
@@ -73,7 +73,13 @@ impl Default for Genres {
 
 impl Genres {
     /// `own` is the subject and the sender's own text, and `ending` the signature and the footer.
-    pub fn of(&self, message: &Message, own: [(Field, &Tokens); 2], ending: &Tokens, has_problem: bool) -> Genre {
+    pub(crate) fn of(
+        &self,
+        message: &Message,
+        own: [(Field, &Tokens); 2],
+        ending: &Tokens,
+        has_problem: bool,
+    ) -> Genre {
         let cues = self.cues(&own);
         let spans = |cues: &[(Meaning, Span)], wanted: Meaning| -> Vec<Span> {
             cues.iter().filter(|(meaning, _)| *meaning == wanted).map(|(_, span)| span.clone()).collect()

@@ -50,7 +50,7 @@ impl Grid {
     }
 
     /// The row and column of a message, unless it is unscored.
-    pub fn place_of(&self, model: &Model, queue: &Queue, item: usize) -> Option<(usize, Mood)> {
+    pub(crate) fn place_of(&self, model: &Model, queue: &Queue, item: usize) -> Option<(usize, Mood)> {
         let band = model.card.band(queue.score_of(item)?)?;
         Some((self.rows.iter().position(|row| row.band == band)?, scorer(model)?.mood(item)))
     }

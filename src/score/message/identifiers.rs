@@ -6,7 +6,7 @@ use std::ops::Range;
 const REACH: usize = 80;
 
 /// Whether the word at `span` is only a part of what stands between the spaces around it.
-pub fn is_part_of_one(text: &str, span: Range<usize>) -> bool {
+pub(crate) fn is_part_of_one(text: &str, span: Range<usize>) -> bool {
     let before =
         text[text.floor_char_boundary(span.start.saturating_sub(REACH))..span.start].rsplit(char::is_whitespace);
     let after = text[span.end..text.floor_char_boundary(span.end + REACH)].split(char::is_whitespace);

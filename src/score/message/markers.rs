@@ -13,7 +13,7 @@ use super::voice;
 /// The `markers` table of the model file.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct MarkerWords {
+pub(crate) struct MarkerWords {
     strong: Vec<String>,
     mild: Vec<String>,
     /// Strong in a request, and nothing elsewhere: "it crashed immediately".
@@ -35,19 +35,19 @@ enum Meaning {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "MarkerWords")]
-pub struct Markers(Phrases<Meaning>);
+pub(crate) struct Markers(Phrases<Meaning>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Marker {
+pub(crate) struct Marker {
     pub range: Range<usize>,
-    pub is_strong: bool,
+    pub(crate) is_strong: bool,
 }
 
 #[derive(Debug, Default)]
-pub struct Found {
-    pub markers: Vec<Marker>,
+pub(crate) struct Found {
+    pub(crate) markers: Vec<Marker>,
     /// The text says somewhere that there is no hurry.
-    pub is_calming: bool,
+    pub(crate) is_calming: bool,
 }
 
 impl From<MarkerWords> for Markers {
@@ -64,7 +64,7 @@ impl From<MarkerWords> for Markers {
 }
 
 impl Markers {
-    pub fn find(&self, tokens: &Tokens, version: Version) -> Found {
+    pub(crate) fn find(&self, tokens: &Tokens, version: Version) -> Found {
         let mut found = Found::default();
         for range in tokens.sentences() {
             let sentence = &tokens.words[range.clone()];
@@ -143,7 +143,7 @@ fn is_vague(word: &str) -> bool {
 }
 
 /// Whether a priority field asks for attention: `X-Priority: 1`, `Importance: high`, or a ticket's `urgent`.
-pub fn is_raised(priority: &str) -> bool {
+pub(crate) fn is_raised(priority: &str) -> bool {
     let value = priority.rsplit(':').next().unwrap_or(priority).to_ascii_lowercase();
     let level = value.split(|character: char| !character.is_alphanumeric()).find(|word| !word.is_empty());
     match level {

@@ -22,7 +22,7 @@ const QUOTED_QUESTION: usize = 9;
 /// The `needs` table of the model file.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct NeedWords {
+pub(crate) struct NeedWords {
     problem: Vec<String>,
     problem_hint: Vec<String>,
     problem_when_denied: Vec<String>,
@@ -43,18 +43,18 @@ enum Meaning {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "NeedWords")]
-pub struct NeedPhrases(Phrases<Meaning>);
+pub(crate) struct NeedPhrases(Phrases<Meaning>);
 
 #[derive(Debug, Default)]
-pub struct Needs {
+pub(crate) struct Needs {
     pub problem: Need,
     pub question: Need,
     /// The writer says that the matter is over, and reports no problem after that.
-    pub is_solved: bool,
+    pub(crate) is_solved: bool,
 }
 
 #[derive(Debug, Default)]
-pub struct Need {
+pub(crate) struct Need {
     /// From 0 to 1.
     pub strength: f64,
     /// It is stated outright, not only hinted at.
@@ -98,7 +98,7 @@ impl Default for NeedPhrases {
 }
 
 impl NeedPhrases {
-    pub fn find(&self, texts: &[(Field, &Tokens)]) -> Needs {
+    pub(crate) fn find(&self, texts: &[(Field, &Tokens)]) -> Needs {
         let length: usize = texts.iter().map(|(_, tokens)| tokens.words.len()).sum();
         let share = (SHORT_MESSAGE / length as f64).clamp(LEAST_SHARE, 1.0);
         let mut cues = Cues::default();
@@ -160,7 +160,7 @@ impl NeedPhrases {
 
 impl Needs {
     /// How much it matters that nobody has answered: in full for a plain problem or question, however long the text.
-    pub fn waiting_strength(&self) -> f64 {
+    pub(crate) fn waiting_strength(&self) -> f64 {
         let strength = |need: &Need| if need.is_plain { 1.0 } else { need.strength };
         strength(&self.problem).max(strength(&self.question))
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PartKind {
+pub(crate) enum PartKind {
     /// The only kind that is evidence.
     Own,
     Quote,
@@ -16,7 +16,7 @@ pub enum PartKind {
 
 /// A run of whole lines of a body.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part {
+pub(crate) struct Part {
     pub kind: PartKind,
     pub range: Range<usize>,
 }
@@ -59,7 +59,7 @@ static FOOTER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Splits a body into parts that cover it exactly, in order. A line with only the `sender`'s name starts a signature.
-pub fn parts(body: &str, sender: &str) -> Vec<Part> {
+pub(crate) fn parts(body: &str, sender: &str) -> Vec<Part> {
     let raw_lines: Vec<&str> = body.split_inclusive('\n').collect();
     let lines: Vec<&str> = raw_lines.iter().map(|line| line.trim()).collect();
     let mut kinds = vec![PartKind::Own; lines.len()];
@@ -81,7 +81,7 @@ pub fn parts(body: &str, sender: &str) -> Vec<Part> {
 }
 
 /// Whether a subject was taken over from the message that this one answers or forwards.
-pub fn is_inherited(subject: &str) -> bool {
+pub(crate) fn is_inherited(subject: &str) -> bool {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?i)^\s*(\[[^\]]*\]\s*)*(re|fwd?|aw|wg|sv|automatic reply|auto(-?reply)?|out of office)(\[\d+\])?\s*:",
@@ -91,7 +91,7 @@ pub fn is_inherited(subject: &str) -> bool {
 }
 
 /// An absence notice repeats a subject that its sender has not even read.
-pub fn is_automatic_reply(subject: &str) -> bool {
+pub(crate) fn is_automatic_reply(subject: &str) -> bool {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*(auto|out of office)[a-z -]*:"));
     PREFIX.is_match(subject)
 }

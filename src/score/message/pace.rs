@@ -11,16 +11,16 @@ const FULL_SPEED_UP: f64 = 8.0;
 
 /// Seconds between messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pace {
+pub(crate) struct Pace {
     /// The mean of the latest gaps.
-    pub recent: i64,
+    pub(crate) recent: i64,
     /// The median of those before.
     pub usual: i64,
 }
 
 impl Pace {
     /// From the thread's times in rising order, the last being the message's own. `None` without an earlier pace.
-    pub fn at_last_of(times: &[i64]) -> Option<Pace> {
+    pub(crate) fn at_last_of(times: &[i64]) -> Option<Pace> {
         let earlier = times.get(..times.len().checked_sub(RECENT_GAPS)?)?;
         let recent = times.last()?;
         let mut gaps: Vec<i64> = earlier.windows(2).rev().take(EARLIER_GAPS).map(|pair| pair[1] - pair[0]).collect();
@@ -30,7 +30,7 @@ impl Pace {
     }
 
     /// From 0 to 1: a third for each doubling.
-    pub fn strength(self) -> f64 {
+    pub(crate) fn strength(self) -> f64 {
         let speed_up = self.usual as f64 / self.recent.max(SHORTEST_GAP) as f64;
         if speed_up < LEAST_SPEED_UP || self.recent > LONGEST_RECENT_GAP {
             return 0.0;

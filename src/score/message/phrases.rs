@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::tokens::{BREAK, Text};
 
 #[derive(Clone, Debug)]
-pub struct Phrases<T> {
+pub(crate) struct Phrases<T> {
     by_first_word: HashMap<String, Vec<Phrase<T>>>,
 }
 
@@ -17,7 +17,7 @@ struct Phrase<T> {
 
 impl<T> Phrases<T> {
     /// The longest phrase that `words` starts with, and how many words it has.
-    pub fn starting(&self, words: &[&str]) -> Option<(&T, usize)> {
+    pub(crate) fn starting(&self, words: &[&str]) -> Option<(&T, usize)> {
         let (first, others) = words.split_first()?;
         let matches = |phrase: &&Phrase<T>| {
             others.get(..phrase.other_words.len()).is_some_and(|others| phrase.other_words == others)

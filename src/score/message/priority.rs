@@ -61,13 +61,13 @@ impl Mood {
 /// A row of the matrix.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Tiers {
+pub(crate) struct Tiers {
     negative: Tier,
     neutral_or_positive: Tier,
 }
 
 impl Tiers {
-    pub fn of(self, mood: Mood) -> Tier {
+    pub(crate) fn of(self, mood: Mood) -> Tier {
         match mood {
             Mood::Negative => self.negative,
             Mood::NeutralOrPositive => self.neutral_or_positive,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "BTreeMap<String, f64>")]
-pub struct Relationships(BTreeMap<String, f64>);
+pub(crate) struct Relationships(BTreeMap<String, f64>);
 
 impl TryFrom<BTreeMap<String, f64>> for Relationships {
     type Error = String;
@@ -22,7 +22,7 @@ impl TryFrom<BTreeMap<String, f64>> for Relationships {
 
 impl Relationships {
     /// The most specific entry for a sender: the address, then its domain, then each domain above that.
-    pub fn of(&self, from: &str) -> Option<(&str, f64)> {
+    pub(crate) fn of(&self, from: &str) -> Option<(&str, f64)> {
         let address = address(from).to_lowercase();
         let domain = address.rsplit_once('@').map(|(_, domain)| domain);
         let domains = std::iter::successors(domain, |domain| domain.split_once('.').map(|(_, parent)| parent));
@@ -32,7 +32,7 @@ impl Relationships {
 }
 
 /// The address in "Name <address>". Anyone can put anything in the name, so it is never matched.
-pub fn address(from: &str) -> &str {
+pub(crate) fn address(from: &str) -> &str {
     from.rsplit_once('<').map_or(from, |(_, address)| address).trim().trim_end_matches('>')
 }
 

@@ -26,7 +26,7 @@ use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Sco
 /// The screen goes on explaining with one version of the model while the next is being scored.
 const WEIGHINGS_KEPT: usize = 3;
 
-pub struct MessageScorer {
+pub(crate) struct MessageScorer {
     pub(super) fields: Fields,
     pub(super) threads: Threads,
     /// The row that answers each row.

@@ -19,32 +19,32 @@ use crate::Scorecard;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub(crate) struct Settings {
     #[serde(default)]
     pub version: Version,
     #[serde(default)]
     pub date_order: DateOrder,
     /// Those that the model's words are in. A message in another is never batched, unless this is empty.
     #[serde(default = "english", deserialize_with = "languages")]
-    pub languages: Vec<Lang>,
-    pub markers: Markers,
+    pub(crate) languages: Vec<Lang>,
+    pub(crate) markers: Markers,
     #[serde(default)]
-    pub needs: NeedPhrases,
+    pub(crate) needs: NeedPhrases,
     #[serde(default)]
-    pub genres: Genres,
+    pub(crate) genres: Genres,
     #[serde(default)]
-    pub relationships: Relationships,
+    pub(crate) relationships: Relationships,
     #[serde(default)]
-    pub sentiment: Lexicon,
+    pub(crate) sentiment: Lexicon,
     /// By the name of the band.
     priority: BTreeMap<String, Tiers>,
     #[serde(default, rename = "route")]
-    pub routes: Vec<Route>,
+    pub(crate) routes: Vec<Route>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Route {
+pub(crate) struct Route {
     pub target: String,
     /// Left out, the route takes every message that is left.
     pub when: Option<Condition>,
@@ -67,7 +67,7 @@ fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Lang>, D:
 }
 
 impl Settings {
-    pub fn of(card: &Scorecard) -> Result<Settings> {
+    pub(crate) fn of(card: &Scorecard) -> Result<Settings> {
         let settings: Settings = card.settings()?;
         let origin = &card.origin;
         let lowest = card.range().0;
@@ -90,7 +90,7 @@ impl Settings {
         Ok(settings)
     }
 
-    pub fn tier(&self, band: &str, mood: Mood) -> Option<Tier> {
+    pub(crate) fn tier(&self, band: &str, mood: Mood) -> Option<Tier> {
         Some(self.priority.get(band)?.of(mood))
     }
 }

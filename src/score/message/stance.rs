@@ -5,7 +5,7 @@
 use super::tokens::ends_clause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
+pub(crate) enum Stance {
     /// No cue either way, as in a subject line.
     Plain,
     /// Asks the reader for something.
@@ -24,13 +24,13 @@ pub enum Stance {
 
 /// A stance, and the index of the word that set it.
 #[derive(Clone, Copy, Debug)]
-pub struct Cue {
-    pub stance: Stance,
+pub(crate) struct Cue {
+    pub(crate) stance: Stance,
     pub at: usize,
 }
 
 /// The stance in force just before `sentence[end]`.
-pub fn before(sentence: &[&str], end: usize) -> Cue {
+pub(crate) fn before(sentence: &[&str], end: usize) -> Cue {
     let mut current = Cue { stance: Stance::Plain, at: 0 };
     // A request governs its whole clause: "fix the page that did not load by Friday".
     let mut asking = false;
@@ -52,7 +52,7 @@ pub fn before(sentence: &[&str], end: usize) -> Cue {
 }
 
 /// The stance towards the words from `start`. A phrase that opens its sentence takes it from what follows.
-pub fn towards(sentence: &[&str], start: usize) -> Stance {
+pub(crate) fn towards(sentence: &[&str], start: usize) -> Stance {
     match before(sentence, start).stance {
         Stance::Plain if start <= 1 => before(sentence, sentence.len()).stance,
         Stance::Plain if sentence[start..].iter().any(|word| matches!(*word, "please" | "pls")) => Stance::Request,
@@ -147,7 +147,7 @@ fn opens_clause(earlier: &[&str]) -> bool {
 }
 
 /// Whether these words go on to say what will be lost: "… will not be accepted".
-pub fn threatens(later: &[&str]) -> bool {
+pub(crate) fn threatens(later: &[&str]) -> bool {
     match later {
         ["will" | "can" | "may", "not", "be", "accepted" | "considered" | "processed" | "counted" | "paid", ..] => true,
         ["will" | "may", outcome @ ..] => outcome.iter().take(3).any(|word| is_loss(word)),
@@ -155,7 +155,7 @@ pub fn threatens(later: &[&str]) -> bool {
     }
 }
 
-pub fn is_past_tense(word: &str) -> bool {
+pub(crate) fn is_past_tense(word: &str) -> bool {
     (word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed"))
         || matches!(
             word,
@@ -164,7 +164,7 @@ pub fn is_past_tense(word: &str) -> bool {
 }
 
 /// Verbs for the things that people ask of one another by mail.
-pub fn is_task(word: &str) -> bool {
+pub(crate) fn is_task(word: &str) -> bool {
     matches!(word, "send" | "resend" | "reply" | "respond" | "answer" | "confirm" | "rsvp" | "call" | "ring" | "email")
         || matches!(word, "sign" | "approve" | "pay" | "submit" | "file" | "return" | "renew" | "upload" | "register")
         || matches!(word, "fix" | "resolve" | "restore" | "patch" | "rotate" | "revert" | "investigate" | "refund")

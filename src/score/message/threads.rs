@@ -9,20 +9,20 @@ use super::pace::Pace;
 
 /// What a message says of its place in a conversation, as hashes.
 #[derive(Clone, Copy)]
-pub struct Links {
+pub(crate) struct Links {
     own: Option<u64>,
     parent: Option<u64>,
     thread: Option<u64>,
 }
 
 impl Links {
-    pub fn of(message: &Message) -> Links {
+    pub(crate) fn of(message: &Message) -> Links {
         let hash = |id: &str| (!id.is_empty()).then(|| xxh3_64(id.trim_matches(['<', '>']).as_bytes()));
         Links { own: hash(&message.message_id), parent: hash(&message.in_reply_to), thread: hash(&message.thread) }
     }
 }
 
-pub struct Threads {
+pub(crate) struct Threads {
     /// Each row's thread, unless it stands alone.
     keys: Vec<Option<u64>>,
     paces: Vec<Option<Pace>>,
@@ -32,14 +32,18 @@ pub struct Threads {
 
 /// What the messages so far tell a later one.
 #[derive(Default)]
-pub struct EarlierMessages {
+pub(crate) struct EarlierMessages {
     thread_of_message: HashMap<u64, u64>,
     /// Ascending.
     times_of_thread: HashMap<u64, Vec<i64>>,
 }
 
 impl Threads {
-    pub fn new(links: &[Links], earlier: &mut EarlierMessages, time_of: impl Fn(usize) -> Option<Time>) -> Threads {
+    pub(crate) fn new(
+        links: &[Links],
+        earlier: &mut EarlierMessages,
+        time_of: impl Fn(usize) -> Option<Time>,
+    ) -> Threads {
         let mut by_time: Vec<usize> = (0..links.len()).collect();
         by_time.sort_by_key(|&row| time_of(row));
         let mut keys = vec![None; links.len()];
@@ -64,20 +68,20 @@ impl Threads {
         Threads { keys, paces, by_time }
     }
 
-    pub fn key(&self, row: usize) -> Option<u64> {
+    pub(crate) fn key(&self, row: usize) -> Option<u64> {
         self.keys[row]
     }
 
-    pub fn oldest_first(&self) -> &[usize] {
+    pub(crate) fn oldest_first(&self) -> &[usize] {
         &self.by_time
     }
 
-    pub fn pace(&self, row: usize) -> Option<Pace> {
+    pub(crate) fn pace(&self, row: usize) -> Option<Pace> {
         self.paces[row]
     }
 
     /// The rows of this row's thread, oldest first.
-    pub fn around(&self, row: usize) -> Vec<usize> {
+    pub(crate) fn around(&self, row: usize) -> Vec<usize> {
         let is_kin = |other: &usize| *other == row || (self.keys[row].is_some() && self.keys[*other] == self.keys[row]);
         self.by_time.iter().copied().filter(is_kin).collect()
     }

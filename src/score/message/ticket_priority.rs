@@ -9,7 +9,7 @@ use super::markers::is_raised;
 const ORDINARY: [&str; 5] = ["non-urgent", "not urgent", "standard", "default", "bulk"];
 
 /// Words for a priority that [`is_raised`] would misjudge as it stands. The error says why it cannot be read.
-pub fn read(priority: &str, words: &Words) -> Result<Option<String>, String> {
+pub(crate) fn read(priority: &str, words: &Words) -> Result<Option<String>, String> {
     let text = Cell::Text(priority).inner_text();
     let by_scale = words.level(Cell::Text(&text)).value().map(|level| Some(level) >= words.scale.high());
     let by_word = || usual_level(&text).map(|_| means_high(&text));

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::identifiers;
 
 /// Stands for a paragraph break, or the end of a line that was not wrapped.
-pub const BREAK: &str = "\n";
+pub(crate) const BREAK: &str = "\n";
 /// Stands for a link or an address, whose words are not the writer's.
 const LINK: &str = "<link>";
 
@@ -22,29 +22,29 @@ const DOTTED: [(&str, &str); 6] =
 const EMOTICONS: [&str; 5] = [":-)", ":-(", ":)", ":(", ";)"];
 
 /// A text and its lower-case twin, which has the same byte offsets.
-pub struct Text<'a> {
+pub(crate) struct Text<'a> {
     original: &'a str,
     lower: String,
 }
 
 /// The words of a text. "Don't" is `do`, `not`; "3pm" is `3`, `pm`; "2026-08-07" is one word.
-pub struct Tokens<'a> {
+pub(crate) struct Tokens<'a> {
     original: &'a str,
     pub words: Vec<&'a str>,
     spans: Vec<Range<usize>>,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(original: &'a str) -> Self {
+    pub(crate) fn new(original: &'a str) -> Self {
         Self { original, lower: original.to_ascii_lowercase() }
     }
 
-    pub fn tokens(&self) -> Tokens<'_> {
+    pub(crate) fn tokens(&self) -> Tokens<'_> {
         self.tokens_in(std::iter::once(0..self.lower.len()))
     }
 
     /// The words inside `parts`. No sentence runs from one part into the next.
-    pub fn tokens_in(&self, parts: impl IntoIterator<Item = Range<usize>>) -> Tokens<'_> {
+    pub(crate) fn tokens_in(&self, parts: impl IntoIterator<Item = Range<usize>>) -> Tokens<'_> {
         let expected = self.lower.len() / 4;
         let mut tokens = Tokens {
             original: self.original,
@@ -61,22 +61,22 @@ impl<'a> Text<'a> {
 
 impl<'a> Tokens<'a> {
     /// The bytes of the original text that a run of words covers.
-    pub fn span(&self, words: Range<usize>) -> Range<usize> {
+    pub(crate) fn span(&self, words: Range<usize>) -> Range<usize> {
         self.spans[words.start].start..self.spans[words.end - 1].end
     }
 
-    pub fn is_shouted(&self, word: usize) -> bool {
+    pub(crate) fn is_shouted(&self, word: usize) -> bool {
         let written = &self.original[self.spans[word].clone()];
         written.len() > 2 && written.bytes().all(|byte| byte.is_ascii_uppercase())
     }
 
     /// Whether a run of words is only part of a name in code.
-    pub fn is_in_identifier(&self, words: Range<usize>) -> bool {
+    pub(crate) fn is_in_identifier(&self, words: Range<usize>) -> bool {
         identifiers::is_part_of_one(self.original, self.span(words))
     }
 
     /// Each sentence as a range of words, with its closing marks.
-    pub fn sentences(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn sentences(&self) -> impl Iterator<Item = Range<usize>> {
         let mut start = 0;
         let sentences = self.words.chunk_by(|left, right| !ends_sentence(left) || ends_sentence(right));
         sentences.flat_map(|sentence| sentence.chunks(LONGEST_SENTENCE)).map(move |sentence| {
@@ -191,11 +191,11 @@ impl<'a> Tokens<'a> {
     }
 }
 
-pub fn ends_sentence(word: &str) -> bool {
+pub(crate) fn ends_sentence(word: &str) -> bool {
     matches!(word, "." | "!" | "?" | BREAK)
 }
 
-pub fn ends_clause(word: &str) -> bool {
+pub(crate) fn ends_clause(word: &str) -> bool {
     ends_sentence(word) || matches!(word, "," | ";" | ":" | "-" | "(" | ")" | "[" | "]" | "|" | "but")
 }
 

@@ -3,12 +3,12 @@
 use super::stance;
 use super::tokens::ends_clause;
 
-pub fn is_writer(word: &str) -> bool {
+pub(crate) fn is_writer(word: &str) -> bool {
     matches!(word, "i" | "me" | "my" | "we" | "our")
 }
 
 /// Whether the writer, the reader or someone whom they serve comes into these words.
-pub fn is_personal(words: &[&str]) -> bool {
+pub(crate) fn is_personal(words: &[&str]) -> bool {
     words.iter().any(|word| {
         is_writer(word)
             || matches!(*word, "us" | "you" | "your" | "please" | "pls" | "kindly")
@@ -17,7 +17,7 @@ pub fn is_personal(words: &[&str]) -> bool {
 }
 
 /// Whether the words from `at` tell what a third party said: "the minister said that it must stop immediately".
-pub fn is_reported(sentence: &[&str], at: usize) -> bool {
+pub(crate) fn is_reported(sentence: &[&str], at: usize) -> bool {
     let reports = |verb: &usize| {
         matches!(
             sentence[*verb..],
@@ -33,7 +33,7 @@ pub fn is_reported(sentence: &[&str], at: usize) -> bool {
 }
 
 /// Whether the words `at..end` only describe something in a story: "emergency crews were praised".
-pub fn is_narrated(sentence: &[&str], at: usize, end: usize) -> bool {
+pub(crate) fn is_narrated(sentence: &[&str], at: usize, end: usize) -> bool {
     let is_past = |word: &&str| matches!(*word, "was" | "were");
     let later = sentence[end..].split(|word| ends_clause(word)).next().unwrap_or_default();
     let describes_subject =
@@ -43,7 +43,7 @@ pub fn is_narrated(sentence: &[&str], at: usize, end: usize) -> bool {
 }
 
 /// Whether the problem named next is the reader's, as in an answer. "Your site is down" is the writer's.
-pub fn is_readers(earlier: &[&str]) -> bool {
+pub(crate) fn is_readers(earlier: &[&str]) -> bool {
     matches!(
         earlier,
         [.., "you"]

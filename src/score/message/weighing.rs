@@ -11,7 +11,7 @@ use crate::{Engine, Inputs, Scorecard, Scored};
 /// The most of the urgency that tone may be.
 const TONE_SHARE: f64 = 0.25;
 
-pub struct Weighing {
+pub(crate) struct Weighing {
     /// The file that it was made for.
     pub text: String,
     pub settings: Settings,
@@ -20,7 +20,7 @@ pub struct Weighing {
 }
 
 impl Weighing {
-    pub fn new(card: &Scorecard, inputs: &Inputs, tones: &[f64]) -> Result<Weighing> {
+    pub(crate) fn new(card: &Scorecard, inputs: &Inputs, tones: &[f64]) -> Result<Weighing> {
         let with_tone = |values: Vec<f64>| {
             let mut inputs = inputs.clone();
             inputs.insert(Signal::Tone.name(), FieldColumn::Numbers(values));

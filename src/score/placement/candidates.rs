@@ -12,7 +12,7 @@ use crate::{Inputs, Scorecard};
 const PAGE: &str = "page";
 
 /// A fact has a row for its own fields, and then one for each candidate.
-pub struct Candidates {
+pub(crate) struct Candidates {
     pub inputs: Inputs,
     pages: FieldColumn,
     /// Each fact's own row, and then the number of rows.
@@ -66,7 +66,7 @@ fn text_in(candidate: &Map<String, Value>, fields: &[String]) -> Option<String> 
 
 impl Candidates {
     /// A candidate takes from its fact any input that it lacks.
-    pub fn read(card: &Scorecard, queue: &Queue) -> Result<Candidates> {
+    pub(crate) fn read(card: &Scorecard, queue: &Queue) -> Result<Candidates> {
         let inputs = [(PAGE.to_owned(), Kind::Text)].into_iter().chain(card.inputs());
         let wanted: Vec<Wanted> = inputs.map(|(name, kind)| (name.clone(), card.fields_of(&name), kind)).collect();
         let fields = wanted.iter().flat_map(|(_, fields, _)| fields.clone()).chain(card.fields_of("candidates"));
@@ -93,20 +93,20 @@ impl Candidates {
         })
     }
 
-    pub fn facts(&self) -> usize {
+    pub(crate) fn facts(&self) -> usize {
         self.listed.len()
     }
 
-    pub fn own_row(&self, fact: usize) -> usize {
+    pub(crate) fn own_row(&self, fact: usize) -> usize {
         self.starts[fact]
     }
 
     /// `None` when its list is missing or unreadable.
-    pub fn rows(&self, fact: usize) -> Option<Range<usize>> {
+    pub(crate) fn rows(&self, fact: usize) -> Option<Range<usize>> {
         self.listed[fact].then(|| self.starts[fact] + 1..self.starts[fact + 1])
     }
 
-    pub fn page(&self, row: usize) -> Cow<'_, str> {
+    pub(crate) fn page(&self, row: usize) -> Cow<'_, str> {
         self.pages.cell(row).text()
     }
 }

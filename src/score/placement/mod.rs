@@ -60,7 +60,7 @@ impl Contest {
     }
 }
 
-pub fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
     let Settings { least_gap } = card.settings()?;
     card.require((0.0..=1.0).contains(&least_gap), &["settings", "least_gap"], "a gap runs from 0 to 1")?;
     card.require(card.range() == (0.0, 1.0), &["range"], "the bar cuts the gap as a share, so the range is [0, 1]")?;

@@ -3,10 +3,10 @@
 use cutline_core::queue::{Cell, Reading, Record, same_name};
 use serde_json::Value;
 
-pub const TOP_GRADE: u8 = 3;
+pub(crate) const TOP_GRADE: u8 = 3;
 
 #[derive(Clone, Copy)]
-pub struct Paper<'a>(pub &'a Record);
+pub(crate) struct Paper<'a>(pub &'a Record);
 
 /// A table holds a list or an object as JSON text.
 fn unpacked(value: &Value) -> Value {
@@ -15,7 +15,7 @@ fn unpacked(value: &Value) -> Value {
 }
 
 /// A whole number from 0 to 3.
-pub fn grade(text: &str) -> Reading<u8> {
+pub(crate) fn grade(text: &str) -> Reading<u8> {
     match Cell::Text(text).number() {
         Reading::Value(number) if number.fract() == 0.0 && (0.0..=f64::from(TOP_GRADE)).contains(&number) => {
             Reading::Value(number as u8)
@@ -26,7 +26,7 @@ pub fn grade(text: &str) -> Reading<u8> {
 }
 
 impl Paper<'_> {
-    pub fn value(self, path: &str) -> Option<Value> {
+    pub(crate) fn value(self, path: &str) -> Option<Value> {
         let inner = || {
             let (outer, inner) = path.split_once('.')?;
             unpacked(self.0.get(outer)?).get(inner).cloned()
@@ -35,12 +35,12 @@ impl Paper<'_> {
     }
 
     /// Empty when it is missing.
-    pub fn text(self, path: &str) -> String {
+    pub(crate) fn text(self, path: &str) -> String {
         self.0.text(path).or_else(|| Some(Record::show(&self.value(path)?))).unwrap_or_default()
     }
 
     /// A list, or text that is split at any of `separators`.
-    pub fn list(self, path: &str, separators: &[char]) -> Vec<Value> {
+    pub(crate) fn list(self, path: &str, separators: &[char]) -> Vec<Value> {
         match self.value(path) {
             None => Vec::new(),
             Some(Value::Array(entries)) => entries,
@@ -51,21 +51,21 @@ impl Paper<'_> {
         }
     }
 
-    pub fn texts(self, path: &str, separators: &[char]) -> Vec<String> {
+    pub(crate) fn texts(self, path: &str, separators: &[char]) -> Vec<String> {
         self.list(path, separators).iter().map(Record::show).filter(|text| !text.is_empty()).collect()
     }
 
     /// Whether the field is true, under `flags` or on its own.
-    pub fn has_flag(self, name: &str) -> bool {
+    pub(crate) fn has_flag(self, name: &str) -> bool {
         [&format!("flags.{name}"), name].iter().any(|path| Cell::Text(&self.text(path)).flag() == Reading::Value(true))
     }
 
-    pub fn criteria_hit(self) -> Vec<String> {
+    pub(crate) fn criteria_hit(self) -> Vec<String> {
         self.texts("criteria_hit", &[',', ';', '|'])
     }
 
     /// The rerank's grade for each criterion, by id.
-    pub fn criteria(self) -> Vec<(String, String)> {
+    pub(crate) fn criteria(self) -> Vec<(String, String)> {
         let grades: Vec<(String, String)> = match self.value("criteria") {
             Some(Value::Object(grades)) => grades.iter().map(|(id, grade)| (id.clone(), Record::show(grade))).collect(),
             _ => {
@@ -77,13 +77,13 @@ impl Paper<'_> {
         grades.into_iter().filter(|(_, grade)| !grade.is_empty()).collect()
     }
 
-    pub fn is_retracted(self) -> bool {
+    pub(crate) fn is_retracted(self) -> bool {
         let found = self.texts("verification.mismatches", &[',', ';', '|']);
         self.has_flag("is_retracted") || self.has_flag("retracted") || found.iter().any(|what| what == "retracted")
     }
 
     /// From another field, with no word on how its method carries over.
-    pub fn is_stranger(self) -> bool {
+    pub(crate) fn is_stranger(self) -> bool {
         let says_how = |path: &&str| {
             let text = self.text(path);
             matches!(Cell::Text(&text).flag(), Reading::Value(true) | Reading::Unreadable)
@@ -91,17 +91,17 @@ impl Paper<'_> {
         self.has_flag("off_domain") && !["method_transfer", "flags.method_transfer"].iter().any(says_how)
     }
 
-    pub fn has_relation(self, relation: &str) -> bool {
+    pub(crate) fn has_relation(self, relation: &str) -> bool {
         same_name(&self.text("relation").replace([' ', '_'], "-"), relation)
     }
 
-    pub fn origins(self) -> usize {
+    pub(crate) fn origins(self) -> usize {
         let count = |path| self.text(path).parse().ok();
         count("origin_count").or_else(|| count("origins")).unwrap_or_else(|| self.list("origins", &[';', '|']).len())
     }
 
     /// In lower case, from "Given Family" or "Family, Given".
-    pub fn first_surname(self) -> Option<String> {
+    pub(crate) fn first_surname(self) -> Option<String> {
         let first = self.list("authors", &[';', '|']).into_iter().next().or_else(|| self.value("first_author"))?;
         let name = Record::show(first.get("name").unwrap_or(&first)).to_lowercase();
         let name = name.split(" and ").next()?.split(',').next()?;
@@ -111,7 +111,7 @@ impl Paper<'_> {
     }
 
     /// How it was found, by the family of its batch.
-    pub fn source(self) -> Option<&'static str> {
+    pub(crate) fn source(self) -> Option<&'static str> {
         let batch = self.0.text("batch")?.to_lowercase();
         match batch.trim_end_matches(|c: char| c.is_ascii_digit()) {
             "" => Some("retrieved"),

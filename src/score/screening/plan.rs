@@ -9,7 +9,7 @@ use super::paper::Paper;
 /// The model file's plan, which stands in for any part that a row does not carry.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Plan {
+pub(crate) struct Plan {
     sub_criteria: Vec<Criterion>,
     must_not: Vec<String>,
     /// DOIs and titles.
@@ -28,7 +28,7 @@ fn or_else<T: Clone>(own: Vec<T>, standing: &[T]) -> Vec<T> {
 }
 
 impl Plan {
-    pub fn for_paper(&self, paper: Paper) -> Plan {
+    pub(crate) fn for_paper(&self, paper: Paper) -> Plan {
         let criterion = |entry: &Value| {
             let id = Record::show(entry.get("id").unwrap_or(entry));
             Criterion { name: entry.get("name").map_or(id.clone(), Record::show), id }
@@ -47,16 +47,16 @@ impl Plan {
         }
     }
 
-    pub fn criterion_name(&self, id: &str) -> Option<&str> {
+    pub(crate) fn criterion_name(&self, id: &str) -> Option<&str> {
         self.sub_criteria.iter().find(|known| same_name(&known.id, id)).map(|known| known.name.as_str())
     }
 
     /// Without any criteria, none can be called unknown.
-    pub fn is_unknown(&self, id: &str) -> bool {
+    pub(crate) fn is_unknown(&self, id: &str) -> bool {
         !self.sub_criteria.is_empty() && self.criterion_name(id).is_none()
     }
 
-    pub fn is_anchor(&self, paper: Paper) -> bool {
+    pub(crate) fn is_anchor(&self, paper: Paper) -> bool {
         let dois = ["ids.doi", "doi"].map(|path| bare_doi(&paper.text(path)));
         let title = letters(&paper.text("title"));
         let names_it = |anchor: &String| {
@@ -70,7 +70,7 @@ impl Plan {
     }
 
     /// The first excluded phrase that the paper has, and the field that has it.
-    pub fn excluded_phrase(&self, paper: Paper) -> Option<(&str, &'static str)> {
+    pub(crate) fn excluded_phrase(&self, paper: Paper) -> Option<(&str, &'static str)> {
         if self.must_not.is_empty() {
             return None;
         }

@@ -15,7 +15,7 @@ const NOTES: [(&str, &str); 4] = [
 ];
 
 /// Adds what the rerank says. `overall` is a judgement of the whole, so it is never recomputed.
-pub fn describe(paper: Paper, plan: &Plan, explanation: &mut Explanation) {
+pub(crate) fn describe(paper: Paper, plan: &Plan, explanation: &mut Explanation) {
     let given = match grade(&paper.text("overall")) {
         Reading::Value(given) => given,
         Reading::Missing => return,

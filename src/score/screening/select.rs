@@ -14,7 +14,7 @@ const RELEVANT: u8 = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Places {
+pub(crate) struct Places {
     top: usize,
     /// Of those, for papers from outside the window.
     foundational: usize,
@@ -22,7 +22,7 @@ pub struct Places {
 }
 
 impl Places {
-    pub fn validate(&self, card: &Scorecard) -> Result<()> {
+    pub(crate) fn validate(&self, card: &Scorecard) -> Result<()> {
         let at = |key| ["settings", "select", key];
         card.require(self.foundational <= self.top, &at("foundational"), "these places are among `top`, so no more")?;
         card.require(self.per_author > 0, &at("per_author"), "it must be 1 or more")

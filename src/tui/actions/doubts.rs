@@ -10,7 +10,7 @@ use crate::words::warning_in_words;
 
 /// Opens a question about the first open doubt, and returns whether there was one. A yes only settles the doubt, so
 /// that `action` must be asked for again, and no habit of answering yes closes anything.
-pub fn ask_before(action: Action, cx: &mut Context) -> bool {
+pub(crate) fn ask_before(action: Action, cx: &mut Context) -> bool {
     let Some(warning) = cx.state.evaluation().doubts().first().copied().cloned() else { return false };
     let Some(doubt) = warning.kind.doubt() else { return false };
     let finding = warning_in_words(&warning, &|remedy| cx.key(remedy));

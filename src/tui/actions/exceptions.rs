@@ -12,14 +12,14 @@ use crate::dialogs::{NewException, Picker, Prompt, completion};
 use crate::list::SliceScope;
 
 /// Shows what it would do, or says why it cannot be one.
-pub fn offer(when: Condition, cx: &mut Context) -> Result<()> {
+pub(crate) fn offer(when: Condition, cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     cx.state.evaluation().check_condition(&when)?;
     cx.open(NewException::new(Exception::new(when, Then::Escalate), type_condition));
     Ok(())
 }
 
-pub fn of_slice(slice: &SliceScope, cx: &mut Context) {
+pub(crate) fn of_slice(slice: &SliceScope, cx: &mut Context) {
     cx.attempt(|cx| offer(condition_of(slice).ok_or_eyre("That value cannot be written in a condition.")?, cx));
 }
 
@@ -28,7 +28,7 @@ fn condition_of(SliceScope { field, value }: &SliceScope) -> Option<Condition> {
 }
 
 /// From a fold, or else from a choice of the filter, the open slice and the values of the item.
-pub fn of_list(cx: &mut Context) {
+pub(crate) fn of_list(cx: &mut Context) {
     if let Some(fold) = cx.list.listing().fold_at(cx.list.cursor().at) {
         return of_slice(&fold, cx);
     }
@@ -64,7 +64,7 @@ pub fn of_list(cx: &mut Context) {
     }));
 }
 
-pub fn type_condition(text: &str, cx: &mut Context) {
+pub(crate) fn type_condition(text: &str, cx: &mut Context) {
     const HELP: &str =
         "Such as: host in [dc-01, dc-02], or rule == scan and port < 1024. You see its effect before it counts.";
     if cx.may_show(Content::Conclusions) {
@@ -74,7 +74,7 @@ pub fn type_condition(text: &str, cx: &mut Context) {
     }
 }
 
-pub fn choose_rows(cx: &mut Context) {
+pub(crate) fn choose_rows(cx: &mut Context) {
     const HELP: &str = "Such as: since 2026-03-01 until 2026-03-31, or where host == web-1. Unlike a filter, this changes the \
         matrix. Empty measures all.";
     if !cx.may_show(Content::Conclusions) {

@@ -10,7 +10,7 @@ use crate::dialogs::Picker;
 use crate::words::field_choices;
 
 /// The preset's keys, then the `ranked` ones, then every other field.
-pub fn offer(ranked: &[RankedKeys], cx: &mut Context) {
+pub(crate) fn offer(ranked: &[RankedKeys], cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let fields = field_choices(cx.state);
     let telling = evaluation.telling_fields().truth;

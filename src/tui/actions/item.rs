@@ -7,7 +7,7 @@ use crate::component::{Context, Effect};
 use crate::dialogs::Picker;
 use crate::terminal::TerminalCommand;
 
-pub fn copy_id(cx: &mut Context) {
+pub(crate) fn copy_id(cx: &mut Context) {
     let Some(item) = cx.list.current().and_then(|row| cx.list.item(row)) else { return };
     let id = inert(&cx.state.evaluation().queue.id_of(&item.record)).into_owned();
     cx.tell(&format!("Copied {id}"));
@@ -15,7 +15,7 @@ pub fn copy_id(cx: &mut Context) {
 }
 
 /// Even a single link is shown first: the one in an alert may be the attacker's.
-pub fn open_link(cx: &mut Context) {
+pub(crate) fn open_link(cx: &mut Context) {
     let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else { return };
     let may_show = |name: &str| cx.state.may_show(Content::Item(row)) || cx.state.may_show(Content::Field(name));
     let links = item.reading.links().into_iter().filter(|(name, _)| may_show(name));

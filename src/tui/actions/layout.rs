@@ -8,14 +8,14 @@ use crate::dialogs::{Confirm, Picker};
 use crate::ui_state::Posture;
 use crate::widgets::columns::Column;
 
-pub fn switch_posture(cx: &mut Context) {
+pub(crate) fn switch_posture(cx: &mut Context) {
     cx.ui.layout.posture = Some(if cx.ui.posture() == Posture::Tuning { Posture::Working } else { Posture::Tuning });
     cx.list.collapse();
     cx.show(Tab::Queue);
     save(cx);
 }
 
-pub fn save(cx: &mut Context) {
+pub(crate) fn save(cx: &mut Context) {
     if cx.state.reviews().log().is_ok() {
         cx.ui.is_layout_saved = true;
         cx.run(Command::SaveLayout(serde_json::json!(cx.ui.layout)));
@@ -23,13 +23,13 @@ pub fn save(cx: &mut Context) {
 }
 
 /// Merely looking at a queue makes no store. But reviews are found again only under the mapping that they had.
-pub fn save_with_first_write(cx: &mut Context) {
+pub(crate) fn save_with_first_write(cx: &mut Context) {
     if !cx.ui.is_layout_saved {
         save(cx);
     }
 }
 
-pub fn switch_blind(cx: &mut Context) {
+pub(crate) fn switch_blind(cx: &mut Context) {
     let set = |is_blind: bool, cx: &mut Context| {
         cx.run(Command::SetBlind(is_blind));
         save(cx);
@@ -43,7 +43,7 @@ pub fn switch_blind(cx: &mut Context) {
     }
 }
 
-pub fn choose_columns(cx: &mut Context) {
+pub(crate) fn choose_columns(cx: &mut Context) {
     let columns =
         Column::all(cx.state, cx.list).into_iter().filter(|column| !matches!(column, Column::Title | Column::Fold));
     let is_shown =

@@ -16,11 +16,11 @@ use crate::action::{Action, Tab};
 use crate::component::Context;
 use crate::dialogs::{Confirm, Picker};
 
-pub fn has_labels(evaluation: &Evaluation) -> bool {
+pub(crate) fn has_labels(evaluation: &Evaluation) -> bool {
     evaluation.index.counts(evaluation.setting).labelled() > 0
 }
 
-pub fn learn(cx: &mut Context) -> Result<()> {
+pub(crate) fn learn(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     ensure!(!evaluation.request.read_options.follow, "A followed file cannot be learned from. Open a copy of it.");
     let mut request = Request::clone(&evaluation.request);
@@ -47,7 +47,7 @@ pub fn learn(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn take_truth(cx: &mut Context) -> Result<()> {
+pub(crate) fn take_truth(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     ensure!(!has_labels(evaluation), "The queue has a truth already. {} changes its field.", cx.key(Action::Mapping));
     let load = |request: Request, cx: &mut Context| cx.run(Command::Load(request.into(), LoadReason::Truth));
@@ -91,7 +91,7 @@ fn offer_to_refit_or_stop(request: Request, cx: &mut Context) {
 }
 
 /// Goes to the matrix, and says what to do next.
-pub fn learned(cx: &mut Context) {
+pub(crate) fn learned(cx: &mut Context) {
     cx.ui.layout.posture = None;
     if cx.tab != Tab::Model {
         cx.show(Tab::Queue);
@@ -111,7 +111,7 @@ fn refit(field_choices: FieldChoices, cx: &mut Context) {
 }
 
 /// A model of this queue is fitted again. One from a file cannot be, and only loses the field's terms.
-pub fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()> {
+pub(crate) fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     if evaluation.request.learns() {
         refit(evaluation.request.field_choices.with_switched(field, on, evaluation.as_tuning_data()), cx);
@@ -131,7 +131,7 @@ pub fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn reset(cx: &mut Context) {
+pub(crate) fn reset(cx: &mut Context) {
     let state = cx.state;
     match &state.evaluation().request.field_choices.switched {
         Some(switched) => refit(switched.before.clone(), cx),

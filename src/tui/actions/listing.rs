@@ -15,14 +15,14 @@ use crate::widgets::columns::Column;
 use crate::words::field_choices;
 
 /// A cell opens on exactly the items that it counts, and closes when it is open.
-pub fn open_cell(cell: Option<Outcome>, cx: &mut Context) {
+pub(crate) fn open_cell(cell: Option<Outcome>, cx: &mut Context) {
     let is_open = cx.tab == Tab::Queue && cx.list.query().cell == cell && cx.list.query().slice.is_none();
     if cx.may_show(Content::Conclusions) {
         cx.change_query(|query| *query = Query { cell: cell.filter(|_| !is_open), ..query.unnarrowed() });
     }
 }
 
-pub fn next_cell(way: Way, cx: &mut Context) {
+pub(crate) fn next_cell(way: Way, cx: &mut Context) {
     let counts = cx.state.evaluation().index.counts(cx.state.setting());
     let open = cx.list.query().cell;
     let filled = Outcome::ALL.into_iter().filter(|&cell| counts.of(cell) > 0 || Some(cell) == open);
@@ -30,7 +30,7 @@ pub fn next_cell(way: Way, cx: &mut Context) {
     open_cell(way.cycle(&ring, &open).flatten(), cx);
 }
 
-pub fn changed_sides(cx: &mut Context) {
+pub(crate) fn changed_sides(cx: &mut Context) {
     if cx.state.pinned().is_none() {
         cx.fail(&format!("Pin a setting first, with {}.", cx.key(Action::Pin)));
     } else if cx.may_show(Content::Conclusions) {
@@ -38,19 +38,19 @@ pub fn changed_sides(cx: &mut Context) {
     }
 }
 
-pub fn sort_by(sort: Sort, cx: &mut Context) {
+pub(crate) fn sort_by(sort: Sort, cx: &mut Context) {
     if sort.is_offered(cx.state) {
         cx.change_query(|query| (query.reversed, query.sort) = (query.sort == sort && !query.reversed, sort));
     }
 }
 
-pub fn sort_by_column(place: usize, cx: &mut Context) {
+pub(crate) fn sort_by_column(place: usize, cx: &mut Context) {
     if let Some(sort) = Column::all(cx.state, cx.list).get(place).and_then(|column| column.sort(cx.state)) {
         sort_by(sort, cx);
     }
 }
 
-pub fn choose_sort(cx: &mut Context) {
+pub(crate) fn choose_sort(cx: &mut Context) {
     let columns = Column::all(cx.state, cx.list).into_iter().filter_map(|column| column.sort(cx.state));
     let mut sorts = Sort::offered(cx.state);
     sorts.extend(columns.filter(|sort| matches!(sort, Sort::Field(_)) && sort.is_offered(cx.state)));
@@ -58,12 +58,12 @@ pub fn choose_sort(cx: &mut Context) {
     cx.open(Picker::with_asides("Sort by", names, move |index, cx| sort_by(sorts[index].clone(), cx)));
 }
 
-pub fn next_sort(cx: &mut Context) {
+pub(crate) fn next_sort(cx: &mut Context) {
     let sort = Way::Up.cycle(&Sort::offered(cx.state), &cx.list.query().sort);
     cx.change_query(|query| (query.sort, query.reversed) = (sort.unwrap_or_default(), false));
 }
 
-pub fn search(cx: &mut Context) {
+pub(crate) fn search(cx: &mut Context) {
     const HELP: &str = "Words, a \"whole phrase\" or a /regular expression/, in any field or note. Empty shows all.";
     let prompt =
         Prompt::new("Search", HELP, cx.list.query().search.as_ref().map_or("", TextSearch::text), |text, cx| {
@@ -74,7 +74,7 @@ pub fn search(cx: &mut Context) {
     cx.open(prompt.completing(completion::search));
 }
 
-pub fn filter(cx: &mut Context) {
+pub(crate) fn filter(cx: &mut Context) {
     const HELP: &str = "Such as: severity >= medium and (score > 60 or tag == vip). \
         Any field works, and so do outcome, review, note, reviewer and tag.";
     let prompt =
@@ -87,7 +87,7 @@ pub fn filter(cx: &mut Context) {
     cx.open(prompt.completing(completion::condition));
 }
 
-pub fn fold(cx: &mut Context) {
+pub(crate) fn fold(cx: &mut Context) {
     const UNFOLDED: &str = "(nothing)";
     let mut choices = field_choices(cx.state);
     let group = cx.state.evaluation().queue.roles.get(&Role::Group);

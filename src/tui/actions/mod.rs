@@ -1,15 +1,15 @@
 //! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
 
-pub mod doubts;
-pub mod exceptions;
-pub mod history;
-pub mod item;
-pub mod layout;
-pub mod learning;
-pub mod listing;
-pub mod reviewing;
-pub mod saving;
-pub mod serving;
+pub(crate) mod doubts;
+pub(crate) mod exceptions;
+pub(crate) mod history;
+pub(crate) mod item;
+pub(crate) mod layout;
+pub(crate) mod learning;
+pub(crate) mod listing;
+pub(crate) mod reviewing;
+pub(crate) mod saving;
+pub(crate) mod serving;
 mod thresholds;
 mod triagers;
 
@@ -23,7 +23,7 @@ use super::dialogs::{Mapper, Page, palette};
 use super::terminal::TerminalCommand;
 use super::words::{is_mail, warnings};
 
-pub fn update(action: Action, cx: &mut Context) {
+pub(crate) fn update(action: Action, cx: &mut Context) {
     let setting = cx.state.setting();
     match action {
         Action::Quit => cx.quit(None),
@@ -86,7 +86,7 @@ pub fn update(action: Action, cx: &mut Context) {
     }
 }
 
-pub fn switch_mouse(is_on: bool, cx: &mut Context) {
+pub(crate) fn switch_mouse(is_on: bool, cx: &mut Context) {
     cx.effects.push(Effect::Terminal(TerminalCommand::Mouse(is_on)));
     let state = if is_on { "The mouse drags and clicks again." } else { "The mouse now selects text." };
     cx.tell(&format!("{state} {} switches back.", cx.key(Action::ToggleMouse)));

@@ -10,7 +10,7 @@ use crate::component::Context;
 use crate::dialogs::{Confirm, Prompt, completion};
 use crate::list::place;
 
-pub fn review(judgement: Judgement, cx: &mut Context) {
+pub(crate) fn review(judgement: Judgement, cx: &mut Context) {
     let rows = cx.list.chosen_rows();
     if rows.len() > 1 {
         let items = counted(rows.len() as u64, "item");
@@ -34,7 +34,7 @@ fn record(rows: Vec<usize>, judgement: Judgement, cx: &mut Context) {
     }
 }
 
-pub fn note(cx: &mut Context) {
+pub(crate) fn note(cx: &mut Context) {
     if cx.list.current().is_some() {
         cx.open(Prompt::new("Note", "It is kept with your name and the time.", "", |text, cx| {
             let rows = cx.list.chosen_rows();
@@ -47,7 +47,7 @@ pub fn note(cx: &mut Context) {
     }
 }
 
-pub fn tag(cx: &mut Context) {
+pub(crate) fn tag(cx: &mut Context) {
     let prompt =
         Prompt::new("Tags", "Words to add, such as vip retest. A minus takes one off: -vip.", "", |text, cx| {
             let rows = cx.list.chosen_rows();
@@ -68,7 +68,7 @@ pub fn tag(cx: &mut Context) {
     }
 }
 
-pub fn remember_place(cx: &mut Context) {
+pub(crate) fn remember_place(cx: &mut Context) {
     if let Some(row) = cx.list.current().filter(|_| cx.state.reviews().log().is_ok()) {
         cx.run(Command::Remember(row as usize, place::describe(cx.list.query())));
     }

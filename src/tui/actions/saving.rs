@@ -19,10 +19,10 @@ use crate::dialogs::{Confirm, Prompt};
 use crate::ui_state::SavedChoice;
 use crate::words::is_mail;
 
-pub const EXPORT_HINT: &str = "CSV when the name ends in .csv, else JSON Lines.";
+pub(crate) const EXPORT_HINT: &str = "CSV when the name ends in .csv, else JSON Lines.";
 
 /// Asks for a file's name. `writer` is called on Enter, so the file holds what was on screen then.
-pub fn prompt(
+pub(crate) fn prompt(
     title: &'static str,
     help: &str,
     usual_name: &str,
@@ -36,13 +36,13 @@ pub fn prompt(
     })
 }
 
-pub fn typed_path(typed: &str) -> Result<PathBuf> {
+pub(crate) fn typed_path(typed: &str) -> Result<PathBuf> {
     ensure!(!typed.is_empty(), "type a file name");
     let at_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     Ok(at_home.unwrap_or(PathBuf::from(typed)))
 }
 
-pub fn policy(cx: &mut Context) -> Result<()> {
+pub(crate) fn policy(cx: &mut Context) -> Result<()> {
     if doubts::ask_before(Action::SavePolicy, cx) {
         return Ok(());
     }
@@ -56,7 +56,7 @@ pub fn policy(cx: &mut Context) -> Result<()> {
 }
 
 /// Writes the setting on screen, or the candidate that was chosen from the comparison.
-pub fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
+pub(crate) fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
     let known = cx.state.known_exceptions();
     let choice = saved_choice(cx);
     let plan_key = cx.key(Action::Plan).to_owned();
@@ -98,7 +98,7 @@ fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -
     Ok(evaluation)
 }
 
-pub fn report(cx: &mut Context) -> Result<()> {
+pub(crate) fn report(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     let choice = saved_choice(cx);
     let help = match &choice {
@@ -117,7 +117,7 @@ pub fn report(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn model(cx: &mut Context) -> Result<()> {
+pub(crate) fn model(cx: &mut Context) -> Result<()> {
     let card = cx.state.model().card().ok_or_eyre("There is no model to save.")?.clone();
     let name = format!("{}-tuned.toml", card.name);
     let writer = FileWriter::new(OutputKind::Model, move |output| {
@@ -128,7 +128,7 @@ pub fn model(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn mapping_prompt() -> Prompt {
+pub(crate) fn mapping_prompt() -> Prompt {
     prompt(
         "Save this mapping",
         "This file will open this way from now on. A saved mapping opens others like it, as --policy. Esc skips this.",
@@ -145,7 +145,7 @@ pub fn mapping_prompt() -> Prompt {
     )
 }
 
-pub fn export_items(cx: &mut Context) -> Result<()> {
+pub(crate) fn export_items(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     cx.open(prompt("Export the listed items", EXPORT_HINT, "items.csv", |cx| {
         let evaluation = cx.state.settled()?.clone();
@@ -160,7 +160,7 @@ pub fn export_items(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn apply(cx: &mut Context) -> Result<()> {
+pub(crate) fn apply(cx: &mut Context) -> Result<()> {
     cx.state.evaluation().request.selection.refuse_in_apply()?;
     let evaluation = cx.state.settled()?.clone();
     let figures = evaluation.figures();

@@ -30,7 +30,7 @@ fn leave_or_return(cx: &mut Context, farewell: &str) {
     }
 }
 
-pub fn switch_likeliest(cx: &mut Context) -> Result<()> {
+pub(crate) fn switch_likeliest(cx: &mut Context) -> Result<()> {
     if cx.state.serving().is_likeliest() {
         leave_or_return(cx, &format!("Likeliest first is off. {} goes on from here.", cx.key(Action::Likeliest)));
         return Ok(());
@@ -55,7 +55,7 @@ pub fn switch_likeliest(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn show_progress(cx: &mut Context) {
+pub(crate) fn show_progress(cx: &mut Context) {
     if cx.state.serving().served().is_some() {
         cx.open(Standing::default());
     } else {
@@ -64,7 +64,7 @@ pub fn show_progress(cx: &mut Context) {
     }
 }
 
-pub fn report_reading(cx: &mut Context) {
+pub(crate) fn report_reading(cx: &mut Context) {
     const HELP: &str = "What was read, in what order, by whom, and why it stopped: one HTML page, or a row for each \
         item when the name ends in .csv or .jsonl.";
     cx.open(saving::prompt("Write the record of reading", HELP, "reading.html", |cx| {
@@ -77,7 +77,7 @@ pub fn report_reading(cx: &mut Context) {
     }));
 }
 
-pub fn switch_plan(cx: &mut Context) -> Result<()> {
+pub(crate) fn switch_plan(cx: &mut Context) -> Result<()> {
     if cx.state.serving().plan().is_some() {
         leave_or_return(cx, &format!("The plan is put aside. {} takes it up again.", cx.key(Action::Plan)));
         return Ok(());
@@ -92,7 +92,7 @@ pub fn switch_plan(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
-pub fn consider(evaluation: Arc<Evaluation>, proposal: Proposal, cx: &mut Context) {
+pub(crate) fn consider(evaluation: Arc<Evaluation>, proposal: Proposal, cx: &mut Context) {
     match proposal {
         Proposal::Needless(why) => cx.tell(&format!("No plan is needed. {why}")),
         Proposal::Hopeless(why) => cx.fail(&why),
@@ -113,7 +113,7 @@ fn confirm(plan: NewPlan, evaluation: Arc<Evaluation>, cx: &mut Context) {
 }
 
 /// Once the state has started or stopped serving.
-pub fn adapt(cx: &mut Context) {
+pub(crate) fn adapt(cx: &mut Context) {
     if cx.state.serving().served().is_some() {
         cx.ui.layout.posture = None;
         cx.show(Tab::Queue);
@@ -122,7 +122,7 @@ pub fn adapt(cx: &mut Context) {
 }
 
 /// A plan that is taken up again brings its setting, unless the user has asked for one.
-pub fn restore_setting(cx: &mut Context) {
+pub(crate) fn restore_setting(cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let is_free = evaluation.request.bar.is_none() && evaluation.request.floor.is_none();
     if let Some(setting) = cx.state.serving().served().and_then(|served| served.setting(evaluation)).filter(|_| is_free)

@@ -20,21 +20,21 @@ fn set_floor(floor: Floor, cx: &mut Context) {
     cx.run(Command::Set(Setting { floor, ..cx.state.setting() }));
 }
 
-pub fn step_bar(way: Way, cx: &mut Context) {
+pub(crate) fn step_bar(way: Way, cx: &mut Context) {
     set_bar(next_stop(cx.state.evaluation(), cx.state.setting().bar, way), cx);
 }
 
-pub fn step_bar_finely(way: Way, cx: &mut Context) {
+pub(crate) fn step_bar_finely(way: Way, cx: &mut Context) {
     set_bar(next_value(cx.state.evaluation(), cx.state.setting().bar, way), cx);
 }
 
-pub fn step_floor(steps: isize, cx: &mut Context) {
+pub(crate) fn step_floor(steps: isize, cx: &mut Context) {
     let floors = Floor::all(&cx.state.evaluation().queue.scale);
     let here = cx.state.setting().floor.position(floors.len() - 1);
     set_floor(floors[here.saturating_add_signed(steps).min(floors.len() - 1)], cx);
 }
 
-pub fn go_to_best_bar(cx: &mut Context) {
+pub(crate) fn go_to_best_bar(cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     match evaluation.best_bar(evaluation.setting.floor) {
         Some(bar) => {
@@ -57,7 +57,7 @@ pub fn go_to_best_bar(cx: &mut Context) {
     }
 }
 
-pub fn toggle_pin(cx: &mut Context) {
+pub(crate) fn toggle_pin(cx: &mut Context) {
     let pinned = Some(cx.state.setting()).filter(|&setting| cx.state.pinned() != Some(setting));
     cx.run(Command::Pin(pinned));
     let key = cx.key(Action::ListChanged);
@@ -67,7 +67,7 @@ pub fn toggle_pin(cx: &mut Context) {
     }
 }
 
-pub fn type_bar(cx: &mut Context) {
+pub(crate) fn type_bar(cx: &mut Context) {
     if !cx.state.evaluation().cut.has_number() {
         return cx.fail("The queue has no confidence or score to cut.");
     }
@@ -78,7 +78,7 @@ pub fn type_bar(cx: &mut Context) {
     }));
 }
 
-pub fn type_floor(cx: &mut Context) {
+pub(crate) fn type_floor(cx: &mut Context) {
     let scale = &cx.state.evaluation().queue.scale;
     let help = scale.names().iter().map(|name| format!("{name}, ")).collect::<String>() + "off";
     cx.open(Prompt::new("Floor", &help, cx.state.setting().floor.name(scale), |text, cx| {
@@ -93,7 +93,7 @@ fn goal_prompt(title: &'static str, help: &str, offer: &str, edit: fn(&str, Goal
     })
 }
 
-pub fn edit_target(cx: &mut Context) {
+pub(crate) fn edit_target(cx: &mut Context) {
     let offer = format!("{}%", rounded(cx.state.evaluation().goals.max_miss * 100.0, 8));
     let help = "Such as 5%. A target edited after looking is marked so in the policy and the report.";
     cx.open(goal_prompt("Miss target", help, &offer, |text, goals| {
@@ -101,14 +101,14 @@ pub fn edit_target(cx: &mut Context) {
     }));
 }
 
-pub fn edit_minutes(cx: &mut Context) {
+pub(crate) fn edit_minutes(cx: &mut Context) {
     let offer = cx.state.evaluation().goals.minutes.to_string();
     cx.open(goal_prompt("Minutes per item", "What an analyst spends on one item.", &offer, |text, goals| {
         Ok(Goals { minutes: Goals::parse_amount(text)?, ..goals })
     }));
 }
 
-pub fn edit_budget(cx: &mut Context) {
+pub(crate) fn edit_budget(cx: &mut Context) {
     let offer = cx.state.evaluation().goals.budget.map(|budget| budget.to_string()).unwrap_or_default();
     cx.open(goal_prompt("Budget", "Items that people can read in a day. Empty for none.", &offer, |text, goals| {
         Ok(Goals { budget: (!text.is_empty()).then(|| Goals::parse_amount(text)).transpose()?, ..goals })

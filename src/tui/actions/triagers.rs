@@ -11,7 +11,7 @@ use crate::component::Context;
 use crate::dialogs::Prompt;
 
 /// Asks for another triager's file.
-pub fn add(cx: &mut Context) {
+pub(crate) fn add(cx: &mut Context) {
     let help = "A file in which another triager answers about these items, with their ids.";
     cx.open(Prompt::new("Compare with", help, "", |typed, cx| {
         let path = saving::typed_path(typed)?;

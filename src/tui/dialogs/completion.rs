@@ -7,7 +7,7 @@ use cutline_engine::dataset::filter::Filter;
 use crate::component::Context;
 
 /// Where in the typed text a completion starts, and what could stand there.
-pub type Completions = (usize, Vec<String>);
+pub(crate) type Completions = (usize, Vec<String>);
 
 /// Those that start with `typed` first, and then those that hold it.
 fn narrowed(options: impl IntoIterator<Item = String>, typed: &str) -> Vec<String> {
@@ -21,13 +21,13 @@ fn narrowed(options: impl IntoIterator<Item = String>, typed: &str) -> Vec<Strin
 }
 
 /// The last word, from a fixed list.
-pub fn word(typed: &str, options: &[String]) -> Completions {
+pub(crate) fn word(typed: &str, options: &[String]) -> Completions {
     let start = typed.trim_end_matches(|letter: char| !letter.is_whitespace()).len();
     (start, narrowed(options.to_vec(), &typed[start..]))
 }
 
 /// The last word, from the values that the queue's fields are seen to hold.
-pub fn search(typed: &str, cx: &Context) -> Completions {
+pub(crate) fn search(typed: &str, cx: &Context) -> Completions {
     let fields = cx.list.profile().fields.iter().filter(|field| cx.state.may_show(Content::Field(&field.name)));
     let values = fields.flat_map(|field| &field.values).filter(|(_, count)| *count > 1).map(|(value, _)| value.clone());
     let (start, values) = word(typed, &values.collect::<Vec<_>>());
@@ -37,7 +37,7 @@ pub fn search(typed: &str, cx: &Context) -> Completions {
 }
 
 /// A field's name, a comparison or one of that field's values, by what has been typed before.
-pub fn condition(typed: &str, cx: &Context) -> Completions {
+pub(crate) fn condition(typed: &str, cx: &Context) -> Completions {
     let (tokens, start) = tokens(typed);
     let evaluation = cx.state.evaluation();
     let partial = typed[start..].trim_start_matches(['"', '\'', '`']);

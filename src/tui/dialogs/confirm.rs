@@ -11,14 +11,14 @@ use crate::widgets::footer::hint;
 
 type OnYes = dyn FnOnce(&mut Context);
 
-pub struct Confirm {
+pub(crate) struct Confirm {
     title: &'static str,
     text: String,
     on_yes: Option<Box<OnYes>>,
 }
 
 impl Confirm {
-    pub fn new(title: &'static str, text: String, on_yes: impl FnOnce(&mut Context) + 'static) -> Confirm {
+    pub(crate) fn new(title: &'static str, text: String, on_yes: impl FnOnce(&mut Context) + 'static) -> Confirm {
         Confirm { title, text, on_yes: Some(Box::new(on_yes)) }
     }
 }

@@ -14,9 +14,9 @@ use crate::widgets::expansion::breakdown;
 use crate::words::{local_time, review_in_words};
 
 /// A title, a subtitle and the lines under them.
-pub type Text = (String, String, Vec<Line<'static>>);
+pub(crate) type Text = (String, String, Vec<Line<'static>>);
 
-pub fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> Text {
+pub(crate) fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> Text {
     let theme = cx.theme;
     let entry = &closure.entry;
     let run = &closure.run;

@@ -11,9 +11,9 @@ use crate::text::{heading, labelled, padded, wrapped};
 use crate::words::outcome_name;
 
 const COLUMN: usize = 38;
-pub const WIDEST: usize = 4 * (COLUMN + 2);
+pub(crate) const WIDEST: usize = 4 * (COLUMN + 2);
 
-pub fn lines(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn lines(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let mut scopes = Scope::ALL;
     scopes.sort_by_key(|&scope| (scope != Scope::Only(cx.tab), scope.home(cx.tab) != cx.tab));
     [legend(cx, width)]

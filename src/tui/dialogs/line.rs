@@ -5,13 +5,13 @@ use tui_input::{Input, InputRequest};
 
 use crate::screen::Screen;
 
-pub fn paste(input: &mut Input, text: &str) {
+pub(crate) fn paste(input: &mut Input, text: &str) {
     let letters = text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
     letters.for_each(|letter| _ = input.handle(InputRequest::InsertChar(letter)));
 }
 
 /// Scrolled to keep the cursor in view.
-pub fn draw(screen: &mut Screen, input: &Input, area: Rect, style: ratatui::style::Style) {
+pub(crate) fn draw(screen: &mut Screen, input: &Input, area: Rect, style: ratatui::style::Style) {
     let theme = screen.theme;
     let room = usize::from(area.width).saturating_sub(3).max(1);
     let scroll = input.visual_scroll(room);

@@ -1,8 +1,8 @@
 //! What opens over the dashboard. One dialog at a time, and it takes the keys.
 
-pub mod completion;
+pub(crate) mod completion;
 mod confirm;
-pub mod detail;
+pub(crate) mod detail;
 mod help;
 mod line;
 mod mapping;
@@ -14,12 +14,12 @@ mod prompt;
 mod standing;
 mod tour;
 
-pub use confirm::Confirm;
-pub use mapping::Mapper;
-pub use new_exception::NewException;
-pub use pages::Page;
-pub use palette::palette;
-pub use picker::Picker;
-pub use prompt::Prompt;
-pub use standing::Standing;
-pub use tour::Tour;
+pub(crate) use confirm::Confirm;
+pub(crate) use mapping::Mapper;
+pub(crate) use new_exception::NewException;
+pub(crate) use pages::Page;
+pub(crate) use palette::palette;
+pub(crate) use picker::Picker;
+pub(crate) use prompt::Prompt;
+pub(crate) use standing::Standing;
+pub(crate) use tour::Tour;

@@ -20,7 +20,7 @@ use crate::words::outcome_name;
 
 const WIDTH: usize = 76;
 
-pub struct NewException {
+pub(crate) struct NewException {
     exception: Exception,
     /// Opens its condition for typing.
     edit: fn(&str, &mut Context),
@@ -34,7 +34,7 @@ struct Preview {
 }
 
 impl NewException {
-    pub fn new(exception: Exception, edit: fn(&str, &mut Context)) -> NewException {
+    pub(crate) fn new(exception: Exception, edit: fn(&str, &mut Context)) -> NewException {
         NewException { exception, edit, preview: Derived::new("preview", Lane::Newest) }
     }
 

@@ -18,7 +18,7 @@ const WIDEST: usize = 124;
 
 type Compose = dyn Fn(&DrawContext, usize) -> Text;
 
-pub struct Page {
+pub(crate) struct Page {
     compose: Box<Compose>,
     widest: usize,
     scroll: usize,
@@ -26,18 +26,18 @@ pub struct Page {
 
 impl Page {
     /// `compose` gets the width, and gives a title, a subtitle and lines.
-    pub fn new(compose: impl Fn(&DrawContext, usize) -> Text + 'static) -> Page {
+    pub(crate) fn new(compose: impl Fn(&DrawContext, usize) -> Text + 'static) -> Page {
         Page { compose: Box::new(compose), widest: WIDEST, scroll: 0 }
     }
 
-    pub fn help() -> Page {
+    pub(crate) fn help() -> Page {
         Page {
             widest: help::WIDEST + 4,
             ..Page::new(|cx, width| ("Help".to_owned(), String::new(), help::lines(cx, width)))
         }
     }
 
-    pub fn warnings() -> Page {
+    pub(crate) fn warnings() -> Page {
         Page::new(|cx, width| ("Warnings".to_owned(), cx.evaluation.request.title(), warnings(cx, width)))
     }
 }

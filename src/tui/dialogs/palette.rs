@@ -5,7 +5,7 @@ use crate::action::Action;
 use crate::component::Context;
 use crate::keys::{Binding, Scope, symbol};
 
-pub fn palette(cx: &Context) -> Picker {
+pub(crate) fn palette(cx: &Context) -> Picker {
     let bindings =
         Scope::ALL.into_iter().filter(|&scope| scope != Scope::Moving).flat_map(|scope| cx.keymap.in_scope(scope));
     let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.action != Action::Palette).collect();

@@ -17,7 +17,7 @@ const PAGE: usize = 12;
 
 type OnChoice = dyn FnOnce(usize, &mut Context);
 
-pub struct Picker {
+pub(crate) struct Picker {
     title: &'static str,
     /// Each with a quieter remark beside it.
     choices: Vec<(String, String)>,
@@ -27,7 +27,7 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub fn new(
+    pub(crate) fn new(
         title: &'static str,
         choices: Vec<String>,
         on_choice: impl FnOnce(String, &mut Context) + 'static,
@@ -37,7 +37,7 @@ impl Picker {
     }
 
     /// `on_choice` gets the choice's place in `choices`.
-    pub fn with_asides(
+    pub(crate) fn with_asides(
         title: &'static str,
         choices: Vec<(String, String)>,
         on_choice: impl FnOnce(usize, &mut Context) + 'static,

@@ -20,7 +20,7 @@ use crate::widgets::footer::{self, hint};
 type OnAnswer = dyn Fn(&str, &mut Context) -> Result<()>;
 type Complete = dyn Fn(&str, &Context) -> Completions;
 
-pub struct Prompt {
+pub(crate) struct Prompt {
     title: &'static str,
     help: String,
     input: Input,
@@ -38,7 +38,7 @@ pub struct Prompt {
 
 impl Prompt {
     /// The first letter typed replaces `offer`.
-    pub fn new(
+    pub(crate) fn new(
         title: &'static str,
         help: &str,
         offer: &str,
@@ -62,7 +62,7 @@ impl Prompt {
     }
 
     /// What is typed is added to `text`.
-    pub fn editing(
+    pub(crate) fn editing(
         title: &'static str,
         help: &str,
         text: &str,
@@ -71,7 +71,7 @@ impl Prompt {
         Prompt { is_offer: false, ..Prompt::new(title, help, text, on_answer) }
     }
 
-    pub fn completing(self, complete: impl Fn(&str, &Context) -> Completions + 'static) -> Prompt {
+    pub(crate) fn completing(self, complete: impl Fn(&str, &Context) -> Completions + 'static) -> Prompt {
         Prompt { complete: Some(Box::new(complete)), ..self }
     }
 

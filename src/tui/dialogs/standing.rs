@@ -9,7 +9,7 @@ use crate::screen::Screen;
 use crate::widgets::footer::hint;
 use crate::widgets::{plan, progress};
 
-pub struct Standing(Page);
+pub(crate) struct Standing(Page);
 
 impl Default for Standing {
     fn default() -> Standing {

@@ -46,7 +46,7 @@ enum Scene {
 /// What a demo's later queues are there to show.
 const FEATURES: [Scene; 3] = [Scene::Learned, Scene::Compare, Scene::Backlog];
 
-pub struct Tour {
+pub(crate) struct Tour {
     /// Those that this queue has something to show for.
     scenes: Vec<Scene>,
     scene: usize,
@@ -58,11 +58,11 @@ pub struct Tour {
 }
 
 impl Tour {
-    pub fn next_tick(&self) -> Option<Instant> {
+    pub(crate) fn next_tick(&self) -> Option<Instant> {
         self.due
     }
 
-    pub fn start(cx: &mut Context) -> Tour {
+    pub(crate) fn start(cx: &mut Context) -> Tour {
         let setting = cx.state.setting();
         let before = (setting, cx.list.query().clone(), cx.ui.layout.posture);
         let mut scenes = scenes(cx.state);
@@ -118,7 +118,7 @@ impl Tour {
     }
 
     /// Moves the bar, and then the floor, one stop toward the scene's setting.
-    pub fn tick(&mut self, now: Instant, cx: &mut Context) {
+    pub(crate) fn tick(&mut self, now: Instant, cx: &mut Context) {
         if self.due.is_none_or(|due| due > now) {
             return;
         }
@@ -140,7 +140,7 @@ impl Tour {
     }
 
     /// Anything that is not about the tour passes, and puts it aside where it stands, so a presenter can take over.
-    pub fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
+    pub(crate) fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
         let is_next = matches!(action, Action::Open | Action::Tour | Action::Select | Action::Bar(Way::Up));
         match action {
             _ if is_next && self.scene + 1 < self.scenes.len() => self.play(self.scene + 1, cx),
@@ -170,12 +170,12 @@ impl Tour {
         Flow::Stay
     }
 
-    pub fn height(&self, cx: &DrawContext, screen: Rect) -> u16 {
+    pub(crate) fn height(&self, cx: &DrawContext, screen: Rect) -> u16 {
         let lines = wrapped(&narration(cx, self).1, usize::from(screen.width).saturating_sub(4), cx.theme.text());
         lines.len().max(2) as u16 + 2
     }
 
-    pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
+    pub(crate) fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let (title, text) = narration(cx, self);
         let more = if cx.ui.has_next_queue { ", then another queue" } else { "" };
         let inner = screen.panel(area, &format!("{} of {}{more}", self.scene + 1, self.scenes.len()), title);
@@ -184,7 +184,7 @@ impl Tour {
         screen.target(area, Target::Button(Action::Open));
     }
 
-    pub fn hints(&self) -> Vec<Hint> {
+    pub(crate) fn hints(&self) -> Vec<Hint> {
         vec![hint(Action::Open, "next"), footer::sideways("step"), hint(Action::Back, "end the tour")]
     }
 }

@@ -15,28 +15,28 @@ const KEPT_ITEMS: usize = 2000;
 /// Few, since the rows that come on screen meanwhile must wait for them.
 const ROWS_AHEAD_AT_ONCE: usize = 8;
 
-pub struct Item {
+pub(crate) struct Item {
     pub record: Record,
-    pub explanation: Explanation,
+    pub(crate) explanation: Explanation,
     pub reading: Reading,
 }
 
 impl Item {
-    pub fn flags(&self) -> String {
+    pub(crate) fn flags(&self) -> String {
         self.explanation.flags.iter().map(|name| format!("⚑ {}", name.replace('_', " "))).collect::<Vec<_>>().join(" ")
     }
 }
 
 /// The widest value so far of each column that needs an item's text. They only grow, so columns hold still.
 #[derive(Default)]
-pub struct Sizes {
+pub(crate) struct Sizes {
     pub id: usize,
     /// Before the decimal point, and from it on.
     score: (usize, usize),
     pub title: usize,
     pub flags: usize,
     /// The model's own columns, by their headings.
-    pub extras: Vec<(&'static str, usize)>,
+    pub(crate) extras: Vec<(&'static str, usize)>,
 }
 
 fn at_point(number: &str) -> (&str, &str) {
@@ -44,12 +44,12 @@ fn at_point(number: &str) -> (&str, &str) {
 }
 
 impl Sizes {
-    pub fn score(&self) -> usize {
+    pub(crate) fn score(&self) -> usize {
         self.score.0 + self.score.1
     }
 
     /// Padded so that a column of them lines up on the decimal point.
-    pub fn aligned(&self, score: f64) -> String {
+    pub(crate) fn aligned(&self, score: f64) -> String {
         let text = value(score);
         let (before, after) = self.score;
         let (whole, fraction) = at_point(&text);
@@ -76,20 +76,20 @@ impl Sizes {
 }
 
 #[derive(Default)]
-pub struct Items {
+pub(crate) struct Items {
     /// An outdated one stays until its successor has come, so that no row blinks.
     by_row: HashMap<u32, (Revision, Item)>,
-    pub sizes: Sizes,
+    pub(crate) sizes: Sizes,
     asked: (Revision, Vec<u32>),
     inbox: Inbox<Result<Vec<(u32, Item)>>>,
 }
 
 impl Items {
-    pub fn get(&self, row: u32) -> Option<&Item> {
+    pub(crate) fn get(&self, row: u32) -> Option<&Item> {
         self.by_row.get(&row).map(|(_, item)| item)
     }
 
-    pub fn fetch(&mut self, visible: &[u32], near: &[u32], state: &TriageState) -> Option<Job> {
+    pub(crate) fn fetch(&mut self, visible: &[u32], near: &[u32], state: &TriageState) -> Option<Job> {
         let revision = state.revision(Topic::Scores);
         if self.by_row.len() > KEPT_ITEMS {
             self.by_row.retain(|row, _| near.contains(row));
@@ -115,7 +115,7 @@ impl Items {
         }))
     }
 
-    pub fn receive(&mut self, queue: &Queue) -> Result<()> {
+    pub(crate) fn receive(&mut self, queue: &Queue) -> Result<()> {
         while let Some((stamp, fetched)) = self.inbox.take() {
             for (row, item) in fetched? {
                 if self.by_row.get(&row).is_none_or(|(known, _)| *known < stamp) {

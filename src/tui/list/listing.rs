@@ -16,12 +16,12 @@ use rayon::prelude::*;
 use super::query::{Query, SliceScope, Sort};
 
 #[derive(Clone, Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub query: Query,
     /// When folded, the first row of each fold.
     pub rows: Arc<Vec<u32>>,
     /// Every row that matches, folded or not.
-    pub matching: Arc<Vec<u32>>,
+    pub(crate) matching: Arc<Vec<u32>>,
     /// Their weight.
     pub items: u64,
     folds: Option<Folds>,
@@ -36,38 +36,38 @@ struct Folds {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Fold {
+pub(crate) struct Fold {
     pub rows: u32,
-    pub reviewed: u32,
-    pub missed: u32,
+    pub(crate) reviewed: u32,
+    pub(crate) missed: u32,
 }
 
 impl Listing {
-    pub fn of_rows(query: Query, rows: Arc<Vec<u32>>) -> Listing {
+    pub(crate) fn of_rows(query: Query, rows: Arc<Vec<u32>>) -> Listing {
         Listing { query, items: rows.len() as u64, matching: rows.clone(), rows, folds: None }
     }
 
-    pub fn is_folded(&self) -> bool {
+    pub(crate) fn is_folded(&self) -> bool {
         self.folds.is_some()
     }
 
     /// What the entry at `index` holds, when that is more than one row.
-    pub fn summary_at(&self, index: usize) -> Option<Fold> {
+    pub(crate) fn summary_at(&self, index: usize) -> Option<Fold> {
         self.folds.as_ref()?.summaries.get(index).copied().filter(|fold| fold.rows > 1)
     }
 
-    pub fn key_of(&self, row: u32) -> Option<String> {
+    pub(crate) fn key_of(&self, row: u32) -> Option<String> {
         Some(self.folds.as_ref()?.keys.cell(row as usize).text().into_owned())
     }
 
     /// The fold at `index`, when it holds more than one row.
-    pub fn fold_at(&self, index: usize) -> Option<SliceScope> {
+    pub(crate) fn fold_at(&self, index: usize) -> Option<SliceScope> {
         let row = *self.rows.get(index).filter(|_| self.summary_at(index).is_some())?;
         Some(SliceScope { field: self.query.fold.clone()?, value: self.key_of(row)? })
     }
 
     /// All rows that `entries` stand for.
-    pub fn members(&self, entries: &std::collections::BTreeSet<u32>) -> Vec<usize> {
+    pub(crate) fn members(&self, entries: &std::collections::BTreeSet<u32>) -> Vec<usize> {
         let Some(FieldColumn::Texts { codes, texts }) = self.folds.as_ref().map(|folds| &*folds.keys) else {
             return entries.iter().map(|&row| row as usize).collect();
         };
@@ -88,7 +88,7 @@ type Memo<K, V> = Option<(K, Arc<V>)>;
 
 /// What need not be worked out again while a slider moves.
 #[derive(Default)]
-pub struct Cache {
+pub(crate) struct Cache {
     revision: Revision,
     order: Memo<(Sort, bool), Vec<u32>>,
     search: Memo<TextSearch, Vec<Hits>>,
@@ -135,7 +135,7 @@ fn ranks(texts: &[Box<str>], mark: Option<DecimalMark>) -> Vec<f64> {
     ranks
 }
 
-pub struct Inputs {
+pub(crate) struct Inputs {
     evaluation: Evaluation,
     query: Query,
     revision: Revision,
@@ -146,7 +146,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn of(query: &Query, state: &TriageState) -> Inputs {
+    pub(crate) fn of(query: &Query, state: &TriageState) -> Inputs {
         Inputs {
             evaluation: state.evaluation().clone(),
             query: query.clone(),
@@ -163,7 +163,7 @@ impl Inputs {
         }
     }
 
-    pub fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
+    pub(crate) fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
         let evaluation = &self.evaluation;
         let query = &self.query;
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);

@@ -2,7 +2,7 @@
 
 mod items;
 mod listing;
-pub mod place;
+pub(crate) mod place;
 mod query;
 mod reading;
 
@@ -16,12 +16,14 @@ use foldhash::HashSet;
 
 use self::items::Items;
 use super::cursor::{Cursor, Motion};
-pub use items::{Item, Sizes};
-pub use listing::{Fold, Listing};
-pub use query::{Query, SliceScope, Sort};
-pub use reading::one_line;
+pub(crate) use items::Item;
+pub(crate) use items::Sizes;
+pub(crate) use listing::{Fold, Listing};
+pub(crate) use query::Query;
+pub(crate) use query::{SliceScope, Sort};
+pub(crate) use reading::one_line;
 
-pub struct ItemList {
+pub(crate) struct ItemList {
     query: Query,
     /// It stays on screen while the next one is made.
     listing: Listing,
@@ -60,82 +62,82 @@ impl Default for ItemList {
 }
 
 impl ItemList {
-    pub fn query(&self) -> &Query {
+    pub(crate) fn query(&self) -> &Query {
         &self.query
     }
 
-    pub fn listing(&self) -> &Listing {
+    pub(crate) fn listing(&self) -> &Listing {
         &self.listing
     }
 
-    pub fn cursor(&self) -> Cursor {
+    pub(crate) fn cursor(&self) -> Cursor {
         self.cursor
     }
 
-    pub fn selected(&self) -> &BTreeSet<u32> {
+    pub(crate) fn selected(&self) -> &BTreeSet<u32> {
         &self.selected
     }
 
-    pub fn page(&self) -> usize {
+    pub(crate) fn page(&self) -> usize {
         self.page
     }
 
-    pub fn profile(&self) -> &Profile {
+    pub(crate) fn profile(&self) -> &Profile {
         &self.profile
     }
 
-    pub fn sizes(&self) -> &Sizes {
+    pub(crate) fn sizes(&self) -> &Sizes {
         &self.items.sizes
     }
 
-    pub fn forget_sizes(&mut self) {
+    pub(crate) fn forget_sizes(&mut self) {
         self.items.sizes = Sizes::default();
     }
 
-    pub fn is_pending(&self) -> bool {
+    pub(crate) fn is_pending(&self) -> bool {
         self.next_listing.is_pending()
     }
 
-    pub fn is_expanded(&self, row: u32) -> bool {
+    pub(crate) fn is_expanded(&self, row: u32) -> bool {
         self.expanded.contains(&row)
     }
 
-    pub fn current(&self) -> Option<u32> {
+    pub(crate) fn current(&self) -> Option<u32> {
         self.listing.rows.get(self.cursor.at).copied()
     }
 
     /// `None` until a frame has shown its row.
-    pub fn item(&self, row: u32) -> Option<&Item> {
+    pub(crate) fn item(&self, row: u32) -> Option<&Item> {
         self.items.get(row)
     }
 
     /// The rows that a decision would be about: the selection, or else the entry under the cursor.
-    pub fn chosen_rows(&self) -> Vec<usize> {
+    pub(crate) fn chosen_rows(&self) -> Vec<usize> {
         let current = BTreeSet::from_iter(self.current());
         self.listing.members(if self.selected.is_empty() { &current } else { &self.selected })
     }
 
-    pub fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
+    pub(crate) fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
         change(&mut self.query);
         self.selected.clear();
     }
 
     /// Keeps only what does not speak in row numbers.
-    pub fn forget_rows(&mut self) {
+    pub(crate) fn forget_rows(&mut self) {
         *self = ItemList { query: self.query.clone(), ..ItemList::default() };
     }
 
-    pub fn go(&mut self, motion: Motion) {
+    pub(crate) fn go(&mut self, motion: Motion) {
         self.sought = None;
         self.cursor.go(motion, self.listing.rows.len(), self.page);
     }
 
-    pub fn seek(&mut self, row: Option<u32>) {
+    pub(crate) fn seek(&mut self, row: Option<u32>) {
         self.sought = row;
     }
 
     /// After a decision. It moves at once, so that a quick second key is never about the same item.
-    pub fn move_on(&mut self, state: &TriageState, was_offered: bool) {
+    pub(crate) fn move_on(&mut self, state: &TriageState, was_offered: bool) {
         let next = state.serving().done() + usize::from(was_offered);
         // A plan's items may be skipped and come back to. Likeliest first always goes on with the likeliest.
         let is_ahead = state.serving().plan().is_some()
@@ -160,7 +162,7 @@ impl ItemList {
     }
 
     /// Opens a fold, or expands or collapses an item.
-    pub fn open(&mut self) {
+    pub(crate) fn open(&mut self) {
         let Some(row) = self.current() else { return };
         if let Some(scope) = self.listing.fold_at(self.cursor.at) {
             self.change_query(|query| query.slice = Some(scope));
@@ -169,11 +171,11 @@ impl ItemList {
         }
     }
 
-    pub fn collapse(&mut self) {
+    pub(crate) fn collapse(&mut self) {
         self.expanded.clear();
     }
 
-    pub fn select(&mut self) {
+    pub(crate) fn select(&mut self) {
         let Some(row) = self.current() else { return };
         if !self.selected.remove(&row) {
             self.selected.insert(row);
@@ -181,14 +183,14 @@ impl ItemList {
         self.go(Motion::Line(1));
     }
 
-    pub fn select_all(&mut self) {
+    pub(crate) fn select_all(&mut self) {
         let rows = &self.listing.rows;
         self.selected =
             if self.selected.len() == rows.len() { BTreeSet::new() } else { rows.iter().copied().collect() };
     }
 
     /// Undoes one thing: the selection, then expansions, then each narrowing of the list.
-    pub fn back(&mut self) {
+    pub(crate) fn back(&mut self) {
         if !self.selected.is_empty() {
             self.selected.clear();
         } else if !self.expanded.is_empty() {
@@ -200,7 +202,7 @@ impl ItemList {
     }
 
     /// Lists again when the query or what it depends on has changed, with the cursor staying on its item.
-    pub fn refresh(&mut self, state: &TriageState, jobs: &mut Vec<Job>) -> Result<()> {
+    pub(crate) fn refresh(&mut self, state: &TriageState, jobs: &mut Vec<Job>) -> Result<()> {
         let query = &self.query;
         let cache = &self.cache;
         jobs.extend(self.next_listing.request(state, query.depends_on(), query.clone(), || {
@@ -259,7 +261,7 @@ impl ItemList {
     }
 
     /// After a frame. Asks for the text of the rows on screen, and then of a page on either side.
-    pub fn shown(&mut self, top: usize, page: usize, state: &TriageState) -> Option<Job> {
+    pub(crate) fn shown(&mut self, top: usize, page: usize, state: &TriageState) -> Option<Job> {
         self.cursor.top = top;
         self.page = page.max(1);
         let rows = |from: usize, to: usize| {

@@ -22,7 +22,7 @@ struct Place {
     fold: Option<String>,
 }
 
-pub fn describe(query: &Query) -> String {
+pub(crate) fn describe(query: &Query) -> String {
     let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = query.clone();
     let cell = cell.map(|cell| cell.name().to_owned());
     let filter = filter.map(|filter| filter.text().to_owned());
@@ -31,7 +31,7 @@ pub fn describe(query: &Query) -> String {
 }
 
 /// As much of a described query as this queue can answer and may show.
-pub fn restore(described: &str, state: &TriageState) -> Query {
+pub(crate) fn restore(described: &str, state: &TriageState) -> Query {
     let Place { sort, reversed, unreviewed, cell, filter, search, fold } =
         serde_json::from_str(described).unwrap_or_default();
     let filter = filter.and_then(|text| Filter::new(&text, state.evaluation()).ok());

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Sort {
+pub(crate) enum Sort {
     Score,
     Severity,
     Confidence,
@@ -24,7 +24,7 @@ pub enum Sort {
 
 impl Sort {
     /// The first is the default: the order that items are served in, or else the number that the bar cuts.
-    pub fn offered(state: &TriageState) -> Vec<Sort> {
+    pub(crate) fn offered(state: &TriageState) -> Vec<Sort> {
         let queue = &state.evaluation().queue;
         let blind = !state.may_show(Content::Conclusions);
         let sorts = [
@@ -43,7 +43,7 @@ impl Sort {
         sorts
     }
 
-    pub fn is_offered(&self, state: &TriageState) -> bool {
+    pub(crate) fn is_offered(&self, state: &TriageState) -> bool {
         match self {
             Sort::Field(name) => {
                 state.may_show(Content::Field(name)) && state.evaluation().queue.find_field(name).is_some()
@@ -52,7 +52,7 @@ impl Sort {
         }
     }
 
-    pub fn name<'a>(&'a self, evaluation: &'a Evaluation) -> &'a str {
+    pub(crate) fn name<'a>(&'a self, evaluation: &'a Evaluation) -> &'a str {
         match self {
             Sort::Score => &evaluation.words.score,
             Sort::Severity => &evaluation.words.severity,
@@ -68,27 +68,27 @@ impl Sort {
 
 /// The items whose `field` has this value.
 #[derive(Clone, PartialEq)]
-pub struct SliceScope {
+pub(crate) struct SliceScope {
     pub field: String,
     pub value: String,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Query {
-    pub sort: Sort,
-    pub reversed: bool,
+pub(crate) struct Query {
+    pub(crate) sort: Sort,
+    pub(crate) reversed: bool,
     pub cell: Option<Outcome>,
     /// Only items on the other side of the pinned setting.
-    pub changed: bool,
-    pub slice: Option<SliceScope>,
+    pub(crate) changed: bool,
+    pub(crate) slice: Option<SliceScope>,
     pub search: Option<TextSearch>,
     pub filter: Option<Filter>,
-    pub unreviewed: bool,
-    pub fold: Option<String>,
+    pub(crate) unreviewed: bool,
+    pub(crate) fold: Option<String>,
 }
 
 impl Query {
-    pub fn usual(state: &TriageState) -> Query {
+    pub(crate) fn usual(state: &TriageState) -> Query {
         let sort = if state.may_show(Content::Conclusions) || state.serving().served().is_some() {
             Sort::offered(state).remove(0)
         } else {
@@ -98,16 +98,16 @@ impl Query {
     }
 
     /// It lists just what the state serves, in that order.
-    pub fn is_as_served(&self) -> bool {
+    pub(crate) fn is_as_served(&self) -> bool {
         *self == Query { sort: Sort::Served, ..Query::default() }
     }
 
-    pub fn unnarrowed(&self) -> Query {
+    pub(crate) fn unnarrowed(&self) -> Query {
         Query { sort: self.sort.clone(), reversed: self.reversed, ..Query::default() }
     }
 
     /// Without its innermost narrowing, if it has any.
-    pub fn widened(&self) -> Option<Query> {
+    pub(crate) fn widened(&self) -> Option<Query> {
         let mut wider = self.clone();
         let changed = wider.slice.take().is_some()
             || wider.search.take().is_some()
@@ -120,7 +120,7 @@ impl Query {
     }
 
     /// What can change the items that it lists.
-    pub fn depends_on(&self) -> Topic {
+    pub(crate) fn depends_on(&self) -> Topic {
         let follows_sliders = self.cell.is_some()
             || self.folded_by().is_some()
             || self.changed
@@ -135,7 +135,7 @@ impl Query {
     }
 
     /// The field that the list is folded by, unless one of its folds is open.
-    pub fn folded_by(&self) -> Option<&String> {
+    pub(crate) fn folded_by(&self) -> Option<&String> {
         self.fold.as_ref().filter(|&field| self.slice.as_ref().is_none_or(|slice| slice.field != *field))
     }
 }

@@ -12,11 +12,11 @@ const LONGEST_FACT: usize = 160;
 const LONGEST_TITLE: usize = 300;
 
 #[derive(Default)]
-pub struct Reading {
+pub(crate) struct Reading {
     /// One line. It is the opening of the text when the item has no title of its own.
     pub title: String,
     /// The title is not merely that opening.
-    pub has_title: bool,
+    pub(crate) has_title: bool,
     /// Names and values, in the file's order.
     pub texts: Vec<(String, String)>,
     pub facts: Vec<(String, String)>,
@@ -24,7 +24,7 @@ pub struct Reading {
 
 impl Reading {
     /// An excluded item shows nothing, since the check may be about who may read it.
-    pub fn of(queue: &Queue, row: usize, record: &Record, telling: &[String]) -> Reading {
+    pub(crate) fn of(queue: &Queue, row: usize, record: &Record, telling: &[String]) -> Reading {
         if queue.marks[row].has(Marks::EXCLUDED) {
             return Reading { title: queue.id_of(record), ..Reading::default() };
         }
@@ -49,16 +49,16 @@ impl Reading {
         Reading { title, has_title, texts, facts }
     }
 
-    pub fn field(&self, name: &str) -> Option<&str> {
+    pub(crate) fn field(&self, name: &str) -> Option<&str> {
         self.fields().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, text)| text.as_str())
     }
 
-    pub fn fields(&self) -> impl Iterator<Item = &(String, String)> {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &(String, String)> {
         self.facts.iter().chain(&self.texts)
     }
 
     /// Web addresses, each with the field that holds it. Those that are a whole field come first.
-    pub fn links(&self) -> Vec<(&str, String)> {
+    pub(crate) fn links(&self) -> Vec<(&str, String)> {
         static LINK: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?i)\bhttps?://[^\s\p{C}<>"]*[^\s\p{C}<>".,;:!?')\]]"#).expect("the pattern is a constant")
         });
@@ -76,6 +76,6 @@ impl Reading {
     }
 }
 
-pub fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text[..text.floor_char_boundary(2 * LONGEST_TITLE)].split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -14,23 +14,23 @@ use crate::Preferences;
 use crate::app::App;
 use crate::terminal::Message;
 
-pub struct Driver {
-    pub app: App,
+pub(crate) struct Driver {
+    pub(crate) app: App,
     /// As the command line gave it.
     pub request: Request,
     pub jobs: Vec<Job>,
-    pub size: (u16, u16),
+    pub(crate) size: (u16, u16),
     pub lines: Vec<String>,
-    pub buffer: Buffer,
+    pub(crate) buffer: Buffer,
     pub folder: tempfile::TempDir,
 }
 
 impl Driver {
-    pub fn csv(text: &str) -> Driver {
+    pub(crate) fn csv(text: &str) -> Driver {
         Driver::with(Request::default(), |path| std::fs::write(path, text).unwrap())
     }
 
-    pub fn demo(name: &str, rows: Option<usize>) -> Driver {
+    pub(crate) fn demo(name: &str, rows: Option<usize>) -> Driver {
         let demo = demo::ALL.into_iter().find(|demo| demo.name == name).unwrap();
         let request = (demo.request)().unwrap();
         let model = request.model.as_ref().map(|card| card.name.clone());
@@ -40,7 +40,7 @@ impl Driver {
         })
     }
 
-    pub fn with(request: Request, write: impl FnOnce(&PathBuf)) -> Driver {
+    pub(crate) fn with(request: Request, write: impl FnOnce(&PathBuf)) -> Driver {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("queue");
         write(&path);
@@ -61,7 +61,7 @@ impl Driver {
     }
 
     /// Quits, and opens the same file again.
-    pub fn reopen(&mut self, blind: bool) -> &mut Driver {
+    pub(crate) fn reopen(&mut self, blind: bool) -> &mut Driver {
         self.app.before_quitting();
         self.settle();
         let preferences = Preferences { blind, ..Preferences::parse("").unwrap() };
@@ -69,7 +69,7 @@ impl Driver {
         self.settle()
     }
 
-    pub fn draw(&mut self) {
+    pub(crate) fn draw(&mut self) {
         let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
         self.app.refresh();
         self.app.draw(&mut buffer);
@@ -87,11 +87,11 @@ impl Driver {
         self.buffer = buffer;
     }
 
-    pub fn evaluation(&self) -> &Evaluation {
+    pub(crate) fn evaluation(&self) -> &Evaluation {
         self.app.state().evaluation()
     }
 
-    pub fn settle(&mut self) -> &mut Driver {
+    pub(crate) fn settle(&mut self) -> &mut Driver {
         loop {
             while let Some(due) = self.app.next_tick() {
                 self.app.tick(due);
@@ -104,13 +104,13 @@ impl Driver {
         }
     }
 
-    pub fn send(&mut self, event: Event) -> &mut Driver {
+    pub(crate) fn send(&mut self, event: Event) -> &mut Driver {
         self.app.handle(Message::Input(event));
         self.settle()
     }
 
     /// A newline is Enter, and an escape is Esc.
-    pub fn keys(&mut self, text: &str) -> &mut Driver {
+    pub(crate) fn keys(&mut self, text: &str) -> &mut Driver {
         let code = |letter| match letter {
             '\n' => KeyCode::Enter,
             '\x1B' => KeyCode::Esc,
@@ -124,7 +124,7 @@ impl Driver {
         text.chars().fold(self, |driver, letter| driver.send(Event::Key(code(letter).into())))
     }
 
-    pub fn mouse(&mut self, kind: fn(MouseButton) -> MouseEventKind, (column, row): (u16, u16)) -> &mut Driver {
+    pub(crate) fn mouse(&mut self, kind: fn(MouseButton) -> MouseEventKind, (column, row): (u16, u16)) -> &mut Driver {
         self.send(Event::Mouse(MouseEvent {
             kind: kind(MouseButton::Left),
             column,
@@ -133,45 +133,45 @@ impl Driver {
         }))
     }
 
-    pub fn click(&mut self, text: &str) -> &mut Driver {
+    pub(crate) fn click(&mut self, text: &str) -> &mut Driver {
         let at = self.find(text);
         self.mouse(MouseEventKind::Down, at).mouse(MouseEventKind::Up, at)
     }
 
-    pub fn resize(&mut self, width: u16, height: u16) -> &mut Driver {
+    pub(crate) fn resize(&mut self, width: u16, height: u16) -> &mut Driver {
         self.size = (width, height);
         self.send(Event::Resize(width, height))
     }
 
     #[track_caller]
-    pub fn find(&self, text: &str) -> (u16, u16) {
+    pub(crate) fn find(&self, text: &str) -> (u16, u16) {
         let found = self.lines.iter().zip(0..).find_map(|(line, y)| Some((line[..line.find(text)?].width() as u16, y)));
         found.unwrap_or_else(|| panic!("'{text}' is not on the screen:\n{}", self.text()))
     }
 
     #[track_caller]
-    pub fn shows(&mut self, text: &str) -> &mut Driver {
+    pub(crate) fn shows(&mut self, text: &str) -> &mut Driver {
         self.find(text);
         self
     }
 
     #[track_caller]
-    pub fn lacks(&mut self, text: &str) -> &mut Driver {
+    pub(crate) fn lacks(&mut self, text: &str) -> &mut Driver {
         assert!(!self.text().contains(text), "'{text}' is on the screen:\n{}", self.text());
         self
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.lines.join("\n")
     }
 
     /// Caught, noise, cleared, missed.
-    pub fn cells(&self) -> [u64; 4] {
+    pub(crate) fn cells(&self) -> [u64; 4] {
         let counts = self.evaluation().figures().counts;
         [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed].map(|cell| counts.of(cell))
     }
 
-    pub fn listed(&self) -> Vec<u32> {
+    pub(crate) fn listed(&self) -> Vec<u32> {
         self.app.list().listing().rows.to_vec()
     }
 }

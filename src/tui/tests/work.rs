@@ -8,7 +8,7 @@ use cutline_engine::dataset::{PolicyFile, QueueLoader, Request};
 use super::harness::Driver;
 use crate::terminal::{Message, TerminalCommand};
 
-pub const QUEUE: &str = "\
+pub(crate) const QUEUE: &str = "\
 id,time,title,host,severity,verdict,confidence,truth
 a,2026-03-01T09:00:00Z,Scan,web,low,close,0.80,fp
 b,2026-03-01T10:00:00Z,Key read,db,high,close,0.99,tp

@@ -34,7 +34,7 @@ enum AuditList {
     Reviews,
 }
 
-pub struct Audit {
+pub(crate) struct Audit {
     list: AuditList,
     search: String,
     cursor: Cursor,

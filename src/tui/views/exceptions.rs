@@ -26,7 +26,7 @@ const SUGGESTED: usize = 10;
 /// Lines about the one under the cursor.
 const DETAIL: u16 = 4;
 
-pub struct ExceptionsView {
+pub(crate) struct ExceptionsView {
     cursor: Cursor,
     /// With the list that they are of.
     figures: Derived<(), (Arc<Vec<Exception>>, Vec<ExceptionFigures>)>,

@@ -22,7 +22,7 @@ const PAGE: usize = 10;
 const MOST_VALUES: usize = 400;
 
 #[derive(Default)]
-pub struct LearnedView {
+pub(crate) struct LearnedView {
     /// Among the terms, and then the fields that were left out.
     cursor: Cursor,
     /// The field that was last switched, for the cursor to follow once the model has changed.
@@ -35,7 +35,7 @@ enum Entry<'a> {
 }
 
 /// The fitted model that the user is looking at.
-pub fn model_of(state: &TriageState) -> Option<&Learned> {
+pub(crate) fn model_of(state: &TriageState) -> Option<&Learned> {
     state.model().card()?.learned.as_deref()
 }
 

@@ -15,7 +15,7 @@ mod trust;
 use super::action::Tab;
 use super::component::View;
 
-pub fn create(tab: Tab) -> Box<dyn View> {
+pub(crate) fn create(tab: Tab) -> Box<dyn View> {
     match tab {
         Tab::Queue => Box::new(queue::QueueView::default()),
         Tab::TradeOff => Box::new(trade_off::TradeOff::default()),

@@ -20,7 +20,7 @@ use crate::widgets::footer::{self, hint};
 use crate::widgets::table;
 use crate::words::can_offer_history;
 
-pub struct ModelView {
+pub(crate) struct ModelView {
     /// Among the priority matrix's cells, and then the knobs.
     cursor: Cursor,
     /// By the model's name. Only mail has a priority matrix.

@@ -10,7 +10,7 @@ use crate::component::{Context, DrawContext, Hint, View};
 use crate::screen::Screen;
 
 #[derive(Default)]
-pub struct ModelTab {
+pub(crate) struct ModelTab {
     weights: ModelView,
     learned: LearnedView,
 }

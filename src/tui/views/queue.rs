@@ -20,7 +20,7 @@ const SIDE_BY_SIDE: u16 = 116;
 const LEAST_LIST: u16 = 10;
 
 #[derive(Default)]
-pub struct QueueView {
+pub(crate) struct QueueView {
     pane: ReadingPane,
     /// The item under the cursor has the whole screen.
     is_open: bool,

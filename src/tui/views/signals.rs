@@ -4,14 +4,14 @@ use cutline_core::policy::Separation;
 use cutline_core::queue::Queue;
 use cutline_score::{Model, Part};
 
-pub struct SignalValue {
+pub(crate) struct SignalValue {
     pub part: Part,
-    pub separation: Option<Separation>,
+    pub(crate) separation: Option<Separation>,
     /// The share of items on which it is over zero.
-    pub fires: f64,
+    pub(crate) fires: f64,
 }
 
-pub fn measure(model: &Model, queue: &Queue) -> Vec<SignalValue> {
+pub(crate) fn measure(model: &Model, queue: &Queue) -> Vec<SignalValue> {
     let probe = model.probe();
     let measure = |(part, _)| {
         let values =

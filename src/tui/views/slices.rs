@@ -33,7 +33,7 @@ enum SliceSort {
 
 const SORTS: [SliceSort; 4] = [SliceSort::Missed, SliceSort::Noise, SliceSort::Items, SliceSort::Value];
 
-pub struct Slices {
+pub(crate) struct Slices {
     field: Option<String>,
     cursor: Cursor,
     sort: SliceSort,

@@ -20,7 +20,7 @@ use crate::screen::{Pen, Screen};
 use crate::text::{meter, wrapped};
 use crate::widgets::{self, daily_load, footer};
 
-pub struct TradeOff {
+pub(crate) struct TradeOff {
     /// Each floor's certified bar that saves the most. New evidence has another address.
     best: Derived<(Goals, usize), Vec<(Floor, Option<Bar>)>>,
 }

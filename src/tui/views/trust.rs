@@ -15,7 +15,7 @@ use crate::screen::Screen;
 use crate::text::{labelled, wrapped};
 use crate::widgets::{footer, reliability};
 
-pub struct Trust {
+pub(crate) struct Trust {
     /// `None` when the queue spans less than two days.
     backtest: Derived<(), Option<Backtest>>,
     top: usize,

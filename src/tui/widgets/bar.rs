@@ -12,7 +12,7 @@ use crate::stops::{bar_stops, stop_of};
 use crate::text::upright;
 
 /// What the bar is called, and what it does where it stands.
-pub fn caption(cx: &DrawContext) -> (String, String) {
+pub(crate) fn caption(cx: &DrawContext) -> (String, String) {
     let words = &cx.evaluation.words;
     let bar = cx.setting().bar;
     let name = match cx.evaluation.cut {
@@ -34,7 +34,7 @@ pub fn caption(cx: &DrawContext) -> (String, String) {
     (name, effect)
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (name, effect) = caption(cx);
     let fits = name.len() + effect.len() + 7 <= area.width.into();
     let inner = screen.panel(area, if fits { &name } else { "Bar" }, &effect);
@@ -112,7 +112,7 @@ fn columns(cx: &DrawContext, stops: &[Bar]) -> Vec<Action> {
 }
 
 /// The track alone: heavy where items close, with the handle and the pin.
-pub fn slider(screen: &mut Screen, cx: &DrawContext, track: Rect) {
+pub(crate) fn slider(screen: &mut Screen, cx: &DrawContext, track: Rect) {
     let cut = cx.evaluation.cut;
     let theme = cx.theme;
     let stops = bar_stops(cx.evaluation, track.width.into());

@@ -13,7 +13,7 @@ use crate::text::{meter, padded};
 use crate::words::{is_mail, outcome_name};
 
 /// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
-pub fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: usize) -> (String, Style) {
+pub(crate) fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: usize) -> (String, Style) {
     let theme = cx.theme;
     let is_open = cx.state.may_show(Content::Conclusions);
     match column {
@@ -33,7 +33,7 @@ pub fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, width: u
     }
 }
 
-pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (String, Style) {
+pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (String, Style) {
     let is_conclusion = match column {
         Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
         Column::Tags | Column::Reviewer | Column::Note => false,
@@ -106,7 +106,7 @@ pub fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (St
 }
 
 /// Where a model's score stands in its range.
-pub fn score_meter(cx: &DrawContext, row: u32, width: usize) -> Option<String> {
+pub(crate) fn score_meter(cx: &DrawContext, row: u32, width: usize) -> Option<String> {
     let (low, high) = cx.evaluation.model.as_ref()?.card.range();
     let score = cx.evaluation.queue.score_of(row as usize)?;
     cx.state.may_show(Content::Item(row)).then(|| meter((score - low) / (high - low), width))

@@ -11,12 +11,12 @@ use crate::list::{ItemList, Sort};
 use crate::words::is_mail;
 
 /// Room for the review mark and the cursor.
-pub const MARGIN: usize = 3;
+pub(crate) const MARGIN: usize = 3;
 const SCORE_METER: usize = 4;
 const WIDEST_FIELD: usize = 24;
 
 #[derive(Clone, PartialEq, Eq)]
-pub enum Column {
+pub(crate) enum Column {
     Fold,
     Weight,
     Score,
@@ -39,7 +39,7 @@ pub enum Column {
 
 impl Column {
     /// Every column that this queue has, in the order that they are shown.
-    pub fn all(state: &TriageState, list: &ItemList) -> Vec<Column> {
+    pub(crate) fn all(state: &TriageState, list: &ItemList) -> Vec<Column> {
         let queue = &state.evaluation().queue;
         let has = |role| queue.roles.contains_key(&role);
         let before = [
@@ -72,7 +72,7 @@ impl Column {
     }
 
     /// What a saved layout calls it.
-    pub fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         let own = match self {
             Column::Field(name) => return format!("field:{name}"),
             Column::Extra(heading) => heading,
@@ -95,7 +95,7 @@ impl Column {
         own.to_owned()
     }
 
-    pub fn heading(&self, state: &TriageState, list: &ItemList) -> String {
+    pub(crate) fn heading(&self, state: &TriageState, list: &ItemList) -> String {
         let evaluation = state.evaluation();
         match self {
             Column::Field(name) => name.clone(),
@@ -113,7 +113,7 @@ impl Column {
     }
 
     /// What a click on its heading sorts by.
-    pub fn sort(&self, state: &TriageState) -> Option<Sort> {
+    pub(crate) fn sort(&self, state: &TriageState) -> Option<Sort> {
         let of_role = |role| state.evaluation().queue.roles.get(&role).cloned().map(Sort::Field);
         match self {
             Column::Score => Some(Sort::Score),
@@ -172,7 +172,7 @@ impl Column {
 
 /// The columns that fit, each with its place in [`Column::all`] and its width. They are granted in order of need,
 /// with the title growing between the grants, and it takes what is left.
-pub fn fitting(cx: &DrawContext, width: usize) -> Vec<(usize, Column, usize)> {
+pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<(usize, Column, usize)> {
     let all = Column::all(cx.state, cx.list);
     let layout = &cx.ui.layout;
     let is_blind = !cx.state.may_show(Content::Conclusions);

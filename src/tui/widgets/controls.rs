@@ -22,7 +22,7 @@ const FLOOR: u16 = 4;
 const LEAST_BAR: u16 = 6;
 
 /// How many lines the controls take of a screen this large.
-pub fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
+pub(crate) fn height(cx: &DrawContext, controls: Controls, screen: Rect) -> u16 {
     let can_close = cx.evaluation.can_close();
     match controls {
         Controls::Full if !can_close => NO_BAR,
@@ -68,7 +68,7 @@ fn exception_count(cx: &DrawContext) -> Option<String> {
     (in_force > 0).then(|| counted(in_force as u64, "exception"))
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     match area.height {
         0 => {}
         _ if !cx.evaluation.can_close() => bar::draw(screen, cx, area),

@@ -33,12 +33,12 @@ fn blocks(ranking: &Ranking, width: usize, line: usize, height: usize, theme: Th
     ]
 }
 
-pub fn spark(ranking: &Ranking, width: usize, theme: Theme) -> Line<'static> {
+pub(crate) fn spark(ranking: &Ranking, width: usize, theme: Theme) -> Line<'static> {
     blocks(ranking, width, 0, 1, theme).into()
 }
 
 /// `height` lines of blocks, and one for the axis.
-pub fn plot(ranking: &Ranking, width: usize, height: usize, theme: Theme) -> Vec<Line<'static>> {
+pub(crate) fn plot(ranking: &Ranking, width: usize, height: usize, theme: Theme) -> Vec<Line<'static>> {
     let top = format!("{} found", count(ranking.outlook.progress.found.max(1) as u64));
     let margin = top.len().max(8);
     let end = format!("{} read", count(span(ranking) as u64));

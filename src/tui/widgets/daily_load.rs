@@ -9,7 +9,7 @@ use crate::component::DrawContext;
 use crate::screen::Screen;
 use crate::text::{upright, wrapped};
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let evaluation = cx.evaluation;
     let theme = cx.theme;
     let figures = cx.evaluation.figures();

@@ -21,7 +21,7 @@ const PRODUCT: usize = 13;
 const BESIDE: usize = 50;
 
 /// What an expanded row shows under it: the opening of its text, and then why.
-pub fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     const OPENING: usize = 4;
     let reader = Reader { cx, row, item, background: &Background::default(), telling: None, width, is_whole: false };
     let is_title = |line: &Line| item.reading.has_title && line.to_string() == item.reading.title;
@@ -33,7 +33,7 @@ pub fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<
 }
 
 /// A few lines for the reading pane: the steps that gave points, the largest first, and the decision.
-pub fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: usize) -> Vec<Line<'static>> {
+pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
     let explanation = &item.explanation;
@@ -82,7 +82,7 @@ fn sum_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> V
 }
 
 /// Value × weight = points for each signal, then each guard, adding up to the score.
-pub fn breakdown(cx: &DrawContext, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn breakdown(cx: &DrawContext, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let Some(score) = explanation.score else { return Vec::new() };
     let steps = explanation.steps.iter().filter(|step| step.name != "rounding");
@@ -160,7 +160,7 @@ fn with_note(
 }
 
 /// The triager's reason, the rule that decided, what would flip it, and the model's own notes.
-pub fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
     let explanation = &item.explanation;

@@ -12,7 +12,7 @@ use crate::component::DrawContext;
 use crate::screen::{Pen, Screen, Target};
 use crate::text::fit;
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let words = &cx.evaluation.words;
     let scale = &cx.evaluation.queue.scale;
     let effect = match cx.setting().floor {
@@ -72,7 +72,7 @@ fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
 }
 
 /// A cell for each level, and then the name of the one that it stands at.
-pub fn short_slider(pen: &mut Pen, cx: &DrawContext) {
+pub(crate) fn short_slider(pen: &mut Pen, cx: &DrawContext) {
     let theme = cx.theme;
     let scale = &cx.evaluation.queue.scale;
     let from = pen.column();
@@ -86,7 +86,7 @@ pub fn short_slider(pen: &mut Pen, cx: &DrawContext) {
 }
 
 /// The levels along a track that is heavy where items always escalate.
-pub fn slider(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn slider(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let scale = &cx.evaluation.queue.scale;
     let width = usize::from(area.width);

@@ -10,28 +10,28 @@ use crate::cursor::Motion;
 use crate::cursor::Way::{Down, Up};
 use crate::screen::{Screen, Target};
 
-pub fn hint(action: Action, word: &'static str) -> Hint {
+pub(crate) fn hint(action: Action, word: &'static str) -> Hint {
     (vec![action], word)
 }
 
-pub fn upright(word: &'static str) -> Hint {
+pub(crate) fn upright(word: &'static str) -> Hint {
     (vec![Action::Move(Motion::Line(-1)), Action::Move(Motion::Line(1))], word)
 }
 
-pub fn sideways(word: &'static str) -> Hint {
+pub(crate) fn sideways(word: &'static str) -> Hint {
     (vec![Action::Bar(Down), Action::Bar(Up)], word)
 }
 
-pub fn floor(cx: &DrawContext) -> Vec<Hint> {
+pub(crate) fn floor(cx: &DrawContext) -> Vec<Hint> {
     let hint = (vec![Action::Floor(Down), Action::Floor(Up)], "floor");
     if cx.evaluation.queue.scale.is_empty() { Vec::new() } else { vec![hint] }
 }
 
-pub fn sliders(cx: &DrawContext) -> Vec<Hint> {
+pub(crate) fn sliders(cx: &DrawContext) -> Vec<Hint> {
     [vec![sideways("bar")], floor(cx)].concat()
 }
 
-pub fn signing() -> Vec<Hint> {
+pub(crate) fn signing() -> Vec<Hint> {
     let hints = [
         (Action::BestBar, "best bar"),
         (Action::Pin, "pin"),
@@ -42,18 +42,18 @@ pub fn signing() -> Vec<Hint> {
 }
 
 /// For a view that is all about the setting.
-pub fn tuning(cx: &DrawContext) -> Vec<Hint> {
+pub(crate) fn tuning(cx: &DrawContext) -> Vec<Hint> {
     [sliders(cx), signing(), vec![hint(Action::EditTarget, "target"), hint(Action::EditBudget, "budget")]].concat()
 }
 
-pub fn reviewing(cx: &DrawContext) -> Vec<Hint> {
+pub(crate) fn reviewing(cx: &DrawContext) -> Vec<Hint> {
     [Judgement::Real, Judgement::Benign, Judgement::Unsure]
         .map(|call| hint(Action::Review(call), cx.terms.judgement(call)))
         .into()
 }
 
 /// Warnings that have been read give up their line, and stay a key away.
-pub fn always(cx: &DrawContext) -> Vec<Hint> {
+pub(crate) fn always(cx: &DrawContext) -> Vec<Hint> {
     let warnings = (cx.ui.warnings_read > 0).then(|| hint(Action::Warnings, "⚠"));
     warnings
         .into_iter()
@@ -62,7 +62,7 @@ pub fn always(cx: &DrawContext) -> Vec<Hint> {
 }
 
 /// As many of `hints` as fit, and then all of `kept`.
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, hints: &[Hint], kept: &[Hint]) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, hints: &[Hint], kept: &[Hint]) {
     let keys = |(actions, _): &Hint| {
         let keys: Vec<&str> =
             actions.iter().map(|&action| if action == Action::Confirm { "y" } else { cx.key(action) }).collect();

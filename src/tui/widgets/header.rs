@@ -43,7 +43,7 @@ impl Tabs {
     }
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
     let width = usize::from(area.width);
@@ -114,11 +114,11 @@ fn unread_warning<'a>(cx: &DrawContext<'a>) -> Option<(&'a Warning, usize)> {
     warnings.first().filter(|_| is_unread).map(|&first| (first, warnings.len()))
 }
 
-pub fn warning_height(cx: &DrawContext) -> u16 {
+pub(crate) fn warning_height(cx: &DrawContext) -> u16 {
     unread_warning(cx).is_some().into()
 }
 
-pub fn draw_warning(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw_warning(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let Some((first, all)) = unread_warning(cx) else { return };
     let key = cx.key(Action::Warnings);
     let all = format!(" shows {}", counted(all as u64, "warning"));

@@ -46,11 +46,11 @@ fn notice<'a>(cx: &DrawContext<'a>) -> Option<Notice<'a>> {
     }
 }
 
-pub fn height(cx: &DrawContext) -> u16 {
+pub(crate) fn height(cx: &DrawContext) -> u16 {
     notice(cx).is_some().into()
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let (Some(notice), theme) = (notice(cx), cx.theme) else { return };
     let mut pen = screen.pen(area.inner(Margin::new(1, 0)), 0);
     let key = |action: Action| Span::styled(format!(" {} ", cx.key(action)), theme.accent().bold().reversed());

@@ -32,13 +32,13 @@ fn row_total(counts: &Counts, row: &[Outcome; 2]) -> u64 {
 }
 
 /// Large digits need a tall screen, and boxes wide enough for any count that a drag can bring.
-pub fn height(counts: &Counts, width: u16, is_tall: bool) -> u16 {
+pub(crate) fn height(counts: &Counts, width: u16, is_tall: bool) -> u16 {
     let most = rows(counts).iter().map(|row| row_total(counts, row)).max().unwrap_or(0);
     let is_large = is_tall && large_digits(&count(most))[0].width() + NAME + 3 <= usize::from(width - 1) / 2;
     rows(counts).len() as u16 * (1 + if is_large { LARGE_BOX } else { SMALL_BOX }) + 1
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let counts = &comparison.now.counts;
     let theme = cx.theme;
     let words = &cx.evaluation.words;

@@ -17,13 +17,13 @@ use crate::screen::{Pen, Screen, Target};
 use crate::words::outcome_name;
 
 /// The figures now, and those that they have changed from: at the pin, or else before the drag or key that moved them.
-pub struct Comparison {
+pub(crate) struct Comparison {
     pub now: Figures,
     before: Option<Figures>,
 }
 
 impl Comparison {
-    pub fn of(cx: &DrawContext) -> Comparison {
+    pub(crate) fn of(cx: &DrawContext) -> Comparison {
         let evaluation = cx.evaluation;
         let before = cx.state.pinned().or(cx.ui.moved_from).filter(|&before| before != evaluation.setting);
         Comparison {
@@ -33,7 +33,7 @@ impl Comparison {
     }
 
     /// Such as ` +311`, or nothing when the figure has not moved.
-    pub fn change(&self, figure: impl Fn(&Figures) -> f64) -> String {
+    pub(crate) fn change(&self, figure: impl Fn(&Figures) -> f64) -> String {
         match self.before.as_ref().map(|before| figure(&self.now) - figure(before)) {
             Some(change) if change.abs() >= 0.05 => {
                 format!(" {}{}", if change > 0.0 { '+' } else { '−' }, amount(change.abs()))
@@ -75,11 +75,11 @@ fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
     optional.into_iter().flatten().chain([Row::Verdict, Row::Saved, Row::Load]).collect()
 }
 
-pub fn height(cx: &DrawContext, counts: &Counts) -> u16 {
+pub(crate) fn height(cx: &DrawContext, counts: &Counts) -> u16 {
     rows(cx, counts).len() as u16
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     for (line, row) in rows(cx, &comparison.now.counts).into_iter().enumerate() {
         let pen = &mut screen.pen(area, line);
         match row {
@@ -152,7 +152,7 @@ fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
 }
 
 /// The reading budget's gauge. The floor's share comes first, in the colour of its slider.
-pub fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
+pub(crate) fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let Figures { load, floor_load, .. } = &comparison.now;
     let theme = cx.theme;
     let from = pen.column();

@@ -10,7 +10,7 @@ use crate::screen::{Screen, Target};
 use crate::stops::{bar_stops, next_stop, next_value, stop_of};
 
 /// `None` for an action that moves no bar.
-pub fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {
+pub(crate) fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {
     match action {
         Action::SetOwnBar(bar) => Some(bar),
         Action::Bar(way) => Some(next_stop(evaluation, own, way)),
@@ -20,7 +20,7 @@ pub fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {
 }
 
 /// A diamond marks the policy's bar.
-pub fn draw(screen: &mut Screen, cx: &DrawContext, track: Rect, own: Bar) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, track: Rect, own: Bar) {
     let cut = cx.evaluation.cut;
     let theme = cx.theme;
     let stops = bar_stops(cx.evaluation, track.width.into());

@@ -20,7 +20,7 @@ use crate::words::{is_mail, local_time};
 /// Longer lines are hard to read.
 const WIDEST_TEXT: usize = 110;
 
-pub struct ReadingPane {
+pub(crate) struct ReadingPane {
     row: Option<u32>,
     top: usize,
     background: Derived<u32, Background>,
@@ -33,11 +33,11 @@ impl Default for ReadingPane {
 }
 
 impl ReadingPane {
-    pub fn scroll(&mut self, lines: isize, cx: &Context) {
+    pub(crate) fn scroll(&mut self, lines: isize, cx: &Context) {
         self.top = self.top.min(cx.drawn.pane_overflow).saturating_add_signed(lines).min(cx.drawn.pane_overflow);
     }
 
-    pub fn refresh(&mut self, cx: &mut Context) {
+    pub(crate) fn refresh(&mut self, cx: &mut Context) {
         if std::mem::replace(&mut self.row, cx.list.current()) != self.row {
             self.top = 0;
         }
@@ -58,7 +58,7 @@ impl ReadingPane {
     }
 
     /// `is_whole` shows everything, down to each step of the sum.
-    pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect, is_whole: bool) {
+    pub(crate) fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect, is_whole: bool) {
         let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else {
             screen.panel(area, "…", "");
             return;

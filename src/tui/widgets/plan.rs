@@ -20,7 +20,7 @@ fn lost(cx: &DrawContext) -> Option<String> {
 }
 
 /// Two lines.
-pub fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let serving = cx.state.serving();
     let done = serving.done();
@@ -50,7 +50,7 @@ pub fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     screen.pen(area, 1).line(&said.into());
 }
 
-pub fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let certificate = cx.evaluation.certificate();
     let [save, report] = [Action::SavePolicy, Action::SaveReport].map(|action| cx.key(action));

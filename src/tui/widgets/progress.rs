@@ -21,7 +21,7 @@ use crate::text::{labelled, wrapped};
 use crate::ui_state::Posture;
 
 /// The panel needs this many lines.
-pub const PANEL: u16 = 16;
+pub(crate) const PANEL: u16 = 16;
 const TELLING_WORDS: usize = 6;
 const STARTING: &str = "Reading the words of every item, once…";
 
@@ -43,7 +43,7 @@ fn headline(cx: &DrawContext, outlook: &Outlook) -> (String, Style) {
 }
 
 /// Draws the lines about what is served, or could be, at the top of `area`, and returns the rest of it.
-pub fn draw_above(screen: &mut Screen, cx: &DrawContext, area: Rect) -> Rect {
+pub(crate) fn draw_above(screen: &mut Screen, cx: &DrawContext, area: Rect) -> Rect {
     let state = cx.state;
     let evaluation = cx.evaluation;
     // A first review does not take the line away, which would move the list under the reviewer.
@@ -101,7 +101,7 @@ fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     screen.pen(area, 1).first_fitting([[&said[..], &key].concat(), said]);
 }
 
-pub fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let inner = screen.panel(area, "Progress", "");
     screen.target(area, Target::Button(Action::Progress));
     let Some(ranking @ Ranking { outlook, order, .. }) = cx.state.serving().ranking() else {
@@ -127,7 +127,7 @@ pub fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     pen.at(usize::from(area.width).saturating_sub(more.len() + 2)).put(&more, theme.quiet());
 }
 
-pub fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let terms = cx.terms;
     let Some(ranking @ Ranking { outlook, order, fields, .. }) = cx.state.serving().ranking() else {
@@ -175,7 +175,7 @@ fn invitation(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 }
 
 /// The words that do most to bring an unread item forward.
-pub fn telling_words(cx: &DrawContext, row: u32, item: &Item) -> Option<CountedWords> {
+pub(crate) fn telling_words(cx: &DrawContext, row: u32, item: &Item) -> Option<CountedWords> {
     let Ranking { order, fields, .. } =
         cx.state.serving().ranking().filter(|_| cx.state.reviews().judgement(row).is_none())?;
     let points =
@@ -183,7 +183,7 @@ pub fn telling_words(cx: &DrawContext, row: u32, item: &Item) -> Option<CountedW
     (!points.is_empty()).then(|| CountedWords { fields: fields.clone(), points })
 }
 
-pub fn why(cx: &DrawContext, row: u32, item: &Item) -> Vec<Line<'static>> {
+pub(crate) fn why(cx: &DrawContext, row: u32, item: &Item) -> Vec<Line<'static>> {
     let Some(CountedWords { points, .. }) = telling_words(cx, row, item) else { return Vec::new() };
     let terms: Vec<&str> = points.iter().map(|(term, _)| term.as_str()).collect();
     let terms = Span::styled(terms.join(" · "), cx.theme.real());

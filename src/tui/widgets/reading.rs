@@ -40,26 +40,26 @@ const MAIL_PLUMBING: [&str; 11] = [
 
 /// What takes a model, or other records, to work out.
 #[derive(Default)]
-pub struct Background {
+pub(crate) struct Background {
     pub sections: Vec<Section>,
-    pub conversation: Option<Conversation>,
+    pub(crate) conversation: Option<Conversation>,
 }
 
-pub struct Reader<'a> {
-    pub cx: &'a DrawContext<'a>,
+pub(crate) struct Reader<'a> {
+    pub(crate) cx: &'a DrawContext<'a>,
     pub row: u32,
     pub item: &'a Item,
-    pub background: &'a Background,
+    pub(crate) background: &'a Background,
     /// The words that bring it forward in likeliest first.
-    pub telling: Option<&'a CountedWords>,
-    pub width: usize,
+    pub(crate) telling: Option<&'a CountedWords>,
+    pub(crate) width: usize,
     /// Nothing is left out or shortened.
-    pub is_whole: bool,
+    pub(crate) is_whole: bool,
 }
 
 impl Reader<'_> {
     /// The title, reviews and text.
-    pub fn text(&self) -> Vec<Line<'static>> {
+    pub(crate) fn text(&self) -> Vec<Line<'static>> {
         let reading = &self.item.reading;
         let theme = self.cx.theme;
         let conversation = self.background.conversation.as_ref();
@@ -84,7 +84,7 @@ impl Reader<'_> {
     }
 
     /// What the model singles out, and then the item's own fields.
-    pub fn fields(&self) -> Vec<Line<'static>> {
+    pub(crate) fn fields(&self) -> Vec<Line<'static>> {
         let cx = self.cx;
         let hidden = self.hidden();
         let is_mail = self.background.conversation.is_some();
@@ -259,6 +259,6 @@ impl Reader<'_> {
 }
 
 /// With a blank line between those that have any.
-pub fn joined(parts: Vec<Vec<Line<'static>>>) -> Vec<Line<'static>> {
+pub(crate) fn joined(parts: Vec<Vec<Line<'static>>>) -> Vec<Line<'static>> {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }

@@ -61,11 +61,11 @@ fn bins(cx: &DrawContext, most: usize) -> Vec<Bin> {
 }
 
 /// Zero when it has nothing to show.
-pub fn height(cx: &DrawContext) -> u16 {
+pub(crate) fn height(cx: &DrawContext) -> u16 {
     Some(bins(cx, 20).len() as u16).filter(|&bins| bins > 1).map_or(0, |bins| bins + 3 + u16::from(claims_a_chance(cx)))
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let number = number_name(cx.evaluation);
     let is_chance = claims_a_chance(cx);

@@ -8,11 +8,11 @@ use crate::action::Action;
 use crate::component::DrawContext;
 use crate::screen::Screen;
 
-pub fn height(cx: &DrawContext) -> u16 {
+pub(crate) fn height(cx: &DrawContext) -> u16 {
     (!cx.evaluation.request.selection.is_everything()).into()
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let evaluation = cx.evaluation;
     let style = cx.theme.caution().reversed();
     let share = evaluation

@@ -22,7 +22,7 @@ type Fitted = (usize, Column, usize);
 
 const INDENT: usize = 4;
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let list = cx.list;
     let theme = cx.theme;
     let inner = screen.panel(area, "Queue", &subtitle(cx));

@@ -9,12 +9,12 @@ use crate::component::DrawContext;
 use crate::screen::{Pen, Target};
 
 /// Without labels or a sample, all that it could say is that there are none.
-pub fn has_grounds(cx: &DrawContext, figures: &Figures) -> bool {
+pub(crate) fn has_grounds(cx: &DrawContext, figures: &Figures) -> bool {
     figures.counts.labelled() > 0 || cx.evaluation.evidence.has_sample()
 }
 
 /// In a word or two, for a table or a crowded line.
-pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
+pub(crate) fn brief(gate: &Gate, figures: &Figures) -> &'static str {
     match () {
         () if gate.passes() => "✓ certified",
         () if gate.certificate.is_refuted() => "✗ refuted",
@@ -25,13 +25,13 @@ pub fn brief(gate: &Gate, figures: &Figures) -> &'static str {
 }
 
 /// Names the key when labels are what is lacking, unless a plan is being served.
-pub fn plan_hint(cx: &DrawContext, gate: &Gate) -> Option<String> {
+pub(crate) fn plan_hint(cx: &DrawContext, gate: &Gate) -> Option<String> {
     let does = if gate.certificate.deciding_sample().is_some() { "goes on" } else { "plans" };
     (gate.certificate.wants_plan && cx.state.serving().plan().is_none())
         .then(|| format!("{} {does}", cx.key(Action::Plan)))
 }
 
-pub fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
+pub(crate) fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     if cx.state.loading().is_partial() {
         pen.put("no verdict until all is read", cx.theme.quiet());
         return;

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use self::script::{Scene, Script};
 use super::{Demo, Emit, Order};
 
-pub const DEMO: Demo = Demo {
+pub(crate) const DEMO: Demo = Demo {
     name: "messages",
     about: "a fortnight of mail, with urgency, sentiment and tiers",
     rows: 1500,

@@ -7,13 +7,13 @@ use jiff::civil::{Date, Weekday};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-pub struct Script {
+pub(crate) struct Script {
     scene: Vec<Scene>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Scene {
+pub(crate) struct Scene {
     share: usize,
     pub real: f64,
     from: Vec<String>,
@@ -23,28 +23,28 @@ pub struct Scene {
     #[serde(default)]
     priorities: Vec<String>,
     #[serde(default)]
-    pub replies: Vec<String>,
+    pub(crate) replies: Vec<String>,
     #[serde(default)]
-    pub flares: bool,
+    pub(crate) flares: bool,
     #[serde(default)]
-    pub bulk: bool,
+    pub(crate) bulk: bool,
 }
 
 /// The first message of a conversation.
-pub struct Opening<'a> {
+pub(crate) struct Opening<'a> {
     pub from: &'a str,
-    pub priority: &'a str,
+    pub(crate) priority: &'a str,
     pub topic: String,
     pub subject: String,
     pub body: String,
 }
 
 impl Script {
-    pub fn load() -> Result<Script> {
+    pub(crate) fn load() -> Result<Script> {
         Ok(toml::from_str(include_str!("scenes.toml"))?)
     }
 
-    pub fn choose(&self, random: &mut Rng) -> &Scene {
+    pub(crate) fn choose(&self, random: &mut Rng) -> &Scene {
         let tickets: Vec<&Scene> =
             self.scene.iter().flat_map(|scene| std::iter::repeat_n(scene, scene.share)).collect();
         tickets[random.usize(..tickets.len())]
@@ -52,7 +52,7 @@ impl Script {
 }
 
 impl Scene {
-    pub fn opening(&self, random: &mut Rng, today: Date) -> Result<Opening<'_>> {
+    pub(crate) fn opening(&self, random: &mut Rng, today: Date) -> Result<Opening<'_>> {
         let topic = fill(one_of(&self.topics, random), "", today, random)?;
         let mut subject = fill(one_of(&self.subjects, random), &topic, today, random)?;
         subject[..1].make_ascii_uppercase();
@@ -72,7 +72,7 @@ fn one_of<'a>(choices: &'a [String], random: &mut Rng) -> &'a str {
 }
 
 /// Fills the innermost blanks first, so that a choice may hold another blank.
-pub fn fill(template: &str, topic: &str, today: Date, random: &mut Rng) -> Result<String> {
+pub(crate) fn fill(template: &str, topic: &str, today: Date, random: &mut Rng) -> Result<String> {
     let mut text = template.to_owned();
     while let Some(start) = text.rfind('{') {
         let end = start + text[start..].find('}').ok_or_eyre("a blank is not closed")?;

@@ -9,10 +9,10 @@ const RIGHT: f64 = 20.0;
 const TOP: f64 = 20.0;
 const BOTTOM: f64 = 22.0;
 
-pub type Point = (f64, f64);
+pub(crate) type Point = (f64, f64);
 
 #[derive(Serialize)]
-pub struct Chart {
+pub(crate) struct Chart {
     width: f64,
     height: f64,
     /// For readers who cannot see it.
@@ -34,7 +34,7 @@ enum Shape {
 
 impl Chart {
     /// `size` is in pixels. Every other point is in the data's units, from `least` to `most`.
-    pub fn new(description: String, size: Point, least: Point, most: Point) -> Chart {
+    pub(crate) fn new(description: String, size: Point, least: Point, most: Point) -> Chart {
         Chart { width: size.0, height: size.1, description, shapes: Vec::new(), least, most }
     }
 
@@ -47,7 +47,7 @@ impl Chart {
     }
 
     /// A line, or an area when its class fills it.
-    pub fn path(&mut self, class: &'static str, points: impl IntoIterator<Item = Point>) {
+    pub(crate) fn path(&mut self, class: &'static str, points: impl IntoIterator<Item = Point>) {
         let mut places: Vec<Point> = points.into_iter().map(|point| self.place(point)).collect();
         places.dedup();
         if places.len() > 1 {
@@ -57,7 +57,7 @@ impl Chart {
     }
 
     /// A box between two corners. One that holds anything is tall enough to see.
-    pub fn block(&mut self, class: &'static str, from: Point, to: Point) {
+    pub(crate) fn block(&mut self, class: &'static str, from: Point, to: Point) {
         if to.1 > from.1 {
             let (left, bottom) = self.place(from);
             let (right, top) = self.place(to);
@@ -66,25 +66,25 @@ impl Chart {
         }
     }
 
-    pub fn dot(&mut self, class: &'static str, at: Point, radius: f64) {
+    pub(crate) fn dot(&mut self, class: &'static str, at: Point, radius: f64) {
         let (x, y) = self.place(at);
         self.shapes.push(Shape::Dot { class, x, y, radius: (radius * 10.0).round() / 10.0 });
     }
 
     /// `shift` moves it from `at`, in pixels.
-    pub fn label(&mut self, class: &'static str, at: Point, shift: Point, text: String) {
+    pub(crate) fn label(&mut self, class: &'static str, at: Point, shift: Point, text: String) {
         let (x, y) = self.place(at);
         self.shapes.push(Shape::Label { class, x: x + shift.0, y: y + shift.1, text });
     }
 
     /// A label beside a point, on the side that has more room.
-    pub fn note(&mut self, at: Point, down: f64, text: String) {
+    pub(crate) fn note(&mut self, at: Point, down: f64, text: String) {
         let (class, across) =
             if at.0 > self.least.0.midpoint(self.most.0) { ("note end", -9.0) } else { ("note", 9.0) };
         self.label(class, at, (across, down), text);
     }
 
-    pub fn x_axis(&mut self, ticks: impl IntoIterator<Item = (f64, String)>) {
+    pub(crate) fn x_axis(&mut self, ticks: impl IntoIterator<Item = (f64, String)>) {
         self.path("axis", [self.least, (self.most.0, self.least.1)]);
         for (x, text) in ticks {
             let (across, down) = self.place((x, self.least.1));
@@ -93,7 +93,7 @@ impl Chart {
         }
     }
 
-    pub fn y_axis(&mut self, title: &str, ticks: impl IntoIterator<Item = (f64, String)>) {
+    pub(crate) fn y_axis(&mut self, title: &str, ticks: impl IntoIterator<Item = (f64, String)>) {
         for (y, text) in ticks {
             self.path("grid", [(self.least.0, y), (self.most.0, y)]);
             self.label("end", (self.least.0, y), (-6.0, 4.0), text);
@@ -103,7 +103,7 @@ impl Chart {
 }
 
 /// Evenly spaced round values that cover `low` to `high` in at most about `steps` steps.
-pub fn round_values(low: f64, high: f64, steps: f64, least_step: f64) -> Vec<f64> {
+pub(crate) fn round_values(low: f64, high: f64, steps: f64, least_step: f64) -> Vec<f64> {
     let rough = (high / steps - low / steps).max(least_step);
     let exponent = rough.log10().floor();
     // Parsed rather than multiplied, so that the 0.3 here is the 0.3 in the data.
@@ -117,7 +117,7 @@ pub fn round_values(low: f64, high: f64, steps: f64, least_step: f64) -> Vec<f64
 }
 
 /// Labelled ticks from zero to just past `most`, and the last of them.
-pub fn amounts(most: f64, steps: f64) -> (Vec<(f64, String)>, f64) {
+pub(crate) fn amounts(most: f64, steps: f64) -> (Vec<(f64, String)>, f64) {
     let values = round_values(0.0, most, steps, 1.0);
     let last = values.last().copied().unwrap_or(most);
     (values.into_iter().map(|amount| (amount, brief(amount))).collect(), last)

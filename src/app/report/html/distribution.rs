@@ -16,7 +16,7 @@ struct Bin {
     closed: [u64; 3],
 }
 
-pub fn plot(evaluation: &Evaluation) -> Option<Value> {
+pub(crate) fn plot(evaluation: &Evaluation) -> Option<Value> {
     let axis = evaluation.axis.as_ref()?;
     let edges = edges(axis)?;
     let bins = bins(evaluation, &edges);

@@ -14,7 +14,7 @@ const HOSTS: [&str; 8] = ["hostname", "host", "devicename", "computername", "com
 const PEOPLE: [&str; 8] = ["username", "user", "accountname", "accountupn", "sender", "from", "requester", "author"];
 const TITLES: [&str; 3] = ["title", "subject", "summary"];
 
-pub struct Fields {
+pub(crate) struct Fields {
     /// The title, and then the fields that can stand in for one.
     headings: Vec<String>,
     rule: Option<String>,
@@ -26,7 +26,7 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub fn of(evaluation: &Evaluation) -> Result<Fields> {
+    pub(crate) fn of(evaluation: &Evaluation) -> Result<Fields> {
         let queue = &evaluation.queue;
         let rows: Vec<usize> = queue.spread_rows(SAMPLED_ROWS).collect();
         let sample = queue.records(&rows)?;
@@ -49,7 +49,7 @@ impl Fields {
         Ok(Fields { headings, rule, host, person, kinds, has_severity: queue.severity.is_some() })
     }
 
-    pub fn for_slices(&self) -> Vec<String> {
+    pub(crate) fn for_slices(&self) -> Vec<String> {
         let mut fields: Vec<String> = self.rule.iter().chain(&self.kinds).take(MOST_KINDS).cloned().collect();
         fields.extend(self.host.clone());
         fields.extend(self.has_severity.then(|| "severity".to_owned()));
@@ -57,13 +57,13 @@ impl Fields {
     }
 
     /// What to call an item. A value that is only a number needs the name of its field.
-    pub fn heading(&self, record: &Record) -> Option<String> {
+    pub(crate) fn heading(&self, record: &Record) -> Option<String> {
         let (field, text) = self.headings.iter().find_map(|field| Some((field, record.text(field)?)))?;
         Some(if text.contains(char::is_alphabetic) { text } else { format!("{field} {text}") })
     }
 
     /// The item's rule, host, person and kinds, each after the name of its field.
-    pub fn facts<'a>(&'a self, record: &Record) -> Vec<(&'a str, String)> {
+    pub(crate) fn facts<'a>(&'a self, record: &Record) -> Vec<(&'a str, String)> {
         let named = [&self.rule, &self.host, &self.person].into_iter().flatten();
         let mut listed = HashSet::default();
         let fields = named.chain(&self.kinds).filter(|field| listed.insert(*field));

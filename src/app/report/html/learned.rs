@@ -4,7 +4,7 @@ use cutline_engine::dataset::Evaluation;
 use cutline_score::learned::{Learned, Term};
 use serde_json::{Value, json};
 
-pub fn section(evaluation: &Evaluation) -> Option<Value> {
+pub(crate) fn section(evaluation: &Evaluation) -> Option<Value> {
     let learned = evaluation.model.as_ref()?.card.learned.as_ref()?;
     let term = |term: &Term| {
         let [most, fewest] = term.extremes();

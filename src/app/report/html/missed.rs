@@ -26,7 +26,7 @@ struct Miss {
     incidents: u64,
 }
 
-pub fn list(evaluation: &Evaluation, figures: &Figures, fields: &Fields, fitted: Fitted) -> Result<Value> {
+pub(crate) fn list(evaluation: &Evaluation, figures: &Figures, fields: &Fields, fitted: Fitted) -> Result<Value> {
     let misses = misses(evaluation);
     let (shown, rest) = misses.split_at(misses.len().min(SHOWN));
     let rows: Vec<usize> = shown.iter().map(|miss| miss.row).collect();

@@ -9,7 +9,7 @@ use super::chart::{Chart, amounts, round_values};
 /// With more days than this, the gaps between their columns would be thinner than a pixel.
 const SEPARATE_DAYS: usize = 120;
 
-pub fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
+pub(crate) fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
     let dates = evaluation.calendar.as_ref()?.dates();
     let days = evaluation.index.load_by_day(evaluation.setting);
     let (peak_day, peak) = days.iter().map(|day| day.0).enumerate().rev().max_by_key(|(_, load)| *load)?;
@@ -55,7 +55,7 @@ fn skyline(heights: impl Iterator<Item = u64>) -> Vec<(f64, f64)> {
     points
 }
 
-pub fn reliability(evaluation: &Evaluation) -> Option<Value> {
+pub(crate) fn reliability(evaluation: &Evaluation) -> Option<Value> {
     let bins = evaluation.index.reliability();
     let largest = bins.iter().map(|bin| bin.labelled).max()?;
     let least = bins.iter().map(|bin| bin.low.min(bin.right)).fold(0.5, f64::min);

@@ -13,7 +13,7 @@ fn share(part: u64, whole: u64) -> Option<String> {
 }
 
 /// The data, and everything that was assumed about it.
-pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
+pub(crate) fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
     let Evaluation { analysis: Analysis { request, queue, words, cut, .. }, goals, .. } = evaluation;
     let span = evaluation.calendar.as_ref().map(|calendar| format!("{} to {}", calendar.span().0, calendar.span().1));
     let number = if *cut == Cut::Confidence { &words.confidence } else { &words.score };
@@ -43,7 +43,7 @@ pub fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
 }
 
 /// What a reader in a hurry needs.
-pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
+pub(crate) fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
     let gate = evaluation.gate_at(figures);
     let terms = Terms::of(evaluation);
     let samples = gate.certificate.sample.iter().map(|own| {
@@ -72,7 +72,7 @@ pub fn answer(evaluation: &Evaluation, figures: &Figures) -> Value {
 }
 
 /// The figures of the printed pages, which leave out the items that the rule was fitted to.
-pub fn headline(headline: &Headline) -> Value {
+pub(crate) fn headline(headline: &Headline) -> Value {
     json!({
         "counts": counts(&headline.counts),
         "incidents": headline.incidents.real,
@@ -83,7 +83,7 @@ pub fn headline(headline: &Headline) -> Value {
 }
 
 /// Each outcome under its name, and the totals.
-pub fn counts(counts: &Counts) -> Value {
+pub(crate) fn counts(counts: &Counts) -> Value {
     let totals = [
         ("total", counts.total()),
         ("labelled", counts.labelled()),
@@ -97,12 +97,12 @@ pub fn counts(counts: &Counts) -> Value {
     figures.into()
 }
 
-pub fn load(load: &Load) -> Value {
+pub(crate) fn load(load: &Load) -> Value {
     json!({"total": load.items, "per_day": load.per_day.map(amount), "peak": load.peak_day, "over": load.over_budget})
 }
 
 /// What every floor would cost at this bar. `None` for a queue without severities.
-pub fn floor(evaluation: &Evaluation, figures: &Figures) -> Option<Value> {
+pub(crate) fn floor(evaluation: &Evaluation, figures: &Figures) -> Option<Value> {
     let scale = &evaluation.queue.scale;
     let at = |floor: Floor| {
         let figures = evaluation.index.figures(Setting { floor, ..figures.setting }, &evaluation.goals);
@@ -121,7 +121,7 @@ pub fn floor(evaluation: &Evaluation, figures: &Figures) -> Option<Value> {
     (!scale.is_empty()).then(|| json!({"current": at(figures.setting.floor), "all": all()}))
 }
 
-pub fn sweep(evaluation: &Evaluation) -> Vec<Value> {
+pub(crate) fn sweep(evaluation: &Evaluation) -> Vec<Value> {
     let has_values = evaluation.index.value_range().is_some();
     let rows = evaluation.sweep(&[]).into_iter().filter(|_| has_values).map(|stop| {
         json!({
@@ -137,7 +137,7 @@ pub fn sweep(evaluation: &Evaluation) -> Vec<Value> {
     rows.collect()
 }
 
-pub fn certificate(evaluation: &Evaluation) -> Value {
+pub(crate) fn certificate(evaluation: &Evaluation) -> Value {
     let certificate = &evaluation.certificate();
     json!({
         "certified": certificate.is_certified(),
@@ -160,7 +160,7 @@ pub fn certificate(evaluation: &Evaluation) -> Value {
 }
 
 /// `None` without labels, a bar to tune, or two days to split.
-pub fn backtest(evaluation: &Evaluation) -> Option<Value> {
+pub(crate) fn backtest(evaluation: &Evaluation) -> Option<Value> {
     let Evaluation { analysis: Analysis { queue, cut, .. }, setting, goals } = evaluation;
     let testable = cut.has_number() && evaluation.index.counts(*setting).labelled() > 0;
     let backtest = Backtest::split(queue, *cut, evaluation.calendar.as_ref().filter(|_| testable)?)?;

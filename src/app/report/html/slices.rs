@@ -17,14 +17,14 @@ const WORST_SHOWN: usize = 6;
 /// A slice with more of the items than this only repeats the figures of the whole.
 const LARGEST_SHARE: f64 = 0.9;
 
-pub struct Slices {
+pub(crate) struct Slices {
     /// A table for each field.
     pub tables: Vec<Value>,
-    pub worst: Value,
+    pub(crate) worst: Value,
 }
 
 /// The worst slices are of the same items as the headline figures, so `fitted` says which those are.
-pub fn of(evaluation: &Evaluation, fields: &[String], fitted: Fitted) -> Result<Slices> {
+pub(crate) fn of(evaluation: &Evaluation, fields: &[String], fitted: Fitted) -> Result<Slices> {
     let mut tables = Vec::new();
     let mut candidates = Vec::new();
     for field in fields {

@@ -9,7 +9,7 @@ use serde::Serialize;
 const NEEDS_OTHER_ITEMS: &str = "needs items that the rule was not fitted to";
 
 #[derive(Serialize)]
-pub struct Tile {
+pub(crate) struct Tile {
     name: String,
     figure: String,
     /// What the figure was made from, or why there is none.
@@ -22,7 +22,7 @@ impl Tile {
     }
 }
 
-pub fn all(evaluation: &Evaluation, figures: &Figures, headline: &Headline) -> [Tile; 4] {
+pub(crate) fn all(evaluation: &Evaluation, figures: &Figures, headline: &Headline) -> [Tile; 4] {
     [
         closed(evaluation, headline),
         saved(evaluation, headline),
@@ -94,7 +94,7 @@ fn to_read(evaluation: &Evaluation, figures: &Figures, headline: &Headline) -> T
 }
 
 /// Which items the tiles count, when they are not simply all of them.
-pub fn basis(headline: &Headline) -> Vec<String> {
+pub(crate) fn basis(headline: &Headline) -> Vec<String> {
     let mut sentences = Vec::new();
     match headline.fitted {
         Fitted::None => {}

@@ -14,7 +14,7 @@ struct Curve {
     best: Option<Stop>,
 }
 
-pub fn plot(evaluation: &Evaluation) -> Option<Value> {
+pub(crate) fn plot(evaluation: &Evaluation) -> Option<Value> {
     let axis = evaluation.axis.as_ref()?;
     let figures = evaluation.figures();
     if figures.incidents.real == 0 {

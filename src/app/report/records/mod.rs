@@ -160,7 +160,7 @@ fn shown(cell: &str) -> String {
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. A signed number is no formula.
-pub fn safe(cell: &str) -> Cow<'_, str> {
+pub(crate) fn safe(cell: &str) -> Cow<'_, str> {
     let start = cell.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}');
     let is_number = || {
         let digits = cell.trim().trim_end_matches('%').replacen(',', ".", 1);

@@ -38,7 +38,7 @@ impl<'a> ReadingLog<'a> {
     }
 
     /// The items read, in order. The very last says how things stood when reading stopped.
-    pub fn each_read(&self, put: Put) -> Result<()> {
+    pub(crate) fn each_read(&self, put: Put) -> Result<()> {
         let queue = &self.evaluation.queue;
         let Reading { rows, labels, .. } = &self.reading;
         let verdict = words::verdict(&self.outlook, Terms::of(self.evaluation));

@@ -126,7 +126,7 @@ pub fn escalation(entry: &DecidedItem) -> String {
 }
 
 /// An item with what cutline says of it under `cutline`. A field of its own with that name moves to `cutline.own`.
-pub fn annotated(mut item: Value, mut said: Value) -> Value {
+pub(crate) fn annotated(mut item: Value, mut said: Value) -> Value {
     if let Some(own) = item.get_mut("cutline") {
         said["own"] = own.take();
     }

@@ -14,7 +14,8 @@ use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};
 
 /// A closure is three requests, and Graph allows 150 a minute.
-pub const KIND: Kind = Kind { names: &["defender"], keys: &[&SIGN_IN_KEYS], pause: Duration::from_millis(1200), open };
+pub(crate) const KIND: Kind =
+    Kind { names: &["defender"], keys: &[&SIGN_IN_KEYS], pause: Duration::from_millis(1200), open };
 
 const ALERTS: &str = "/v1.0/security/alerts_v2";
 const CLASSIFICATION: &str = "unknown";

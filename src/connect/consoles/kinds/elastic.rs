@@ -13,7 +13,7 @@ use crate::consoles::console::{Console, Item, TakePage, conditional, conflict};
 use crate::consoles::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};
 
-pub const KIND: Kind = Kind {
+pub(crate) const KIND: Kind = Kind {
     names: &["elastic"],
     keys: &[&["space", "api_key_env", "user", "password_env"]],
     pause: Duration::ZERO,

@@ -13,7 +13,7 @@ use crate::consoles::console::{Console, Item, TakePage, unless_gone};
 use crate::consoles::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};
 
-pub const KIND: Kind =
+pub(crate) const KIND: Kind =
     Kind { names: &["github"], keys: &[&["repository", "token_env"]], pause: Duration::from_secs(1), open };
 
 /// None of GitHub's reasons is neutral. This one at least does not say that the alert was false.

@@ -12,5 +12,5 @@ mod sentinel;
 
 use self::kind::Kind;
 
-pub const KINDS: [Kind; 6] =
+pub(crate) const KINDS: [Kind; 6] =
     [opensearch::KIND, imap::KIND, github::KIND, elastic::KIND, sentinel::KIND, defender::KIND];

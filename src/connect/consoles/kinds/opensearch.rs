@@ -15,7 +15,7 @@ use crate::consoles::console::{Console, Item, TakePage, conditional, unless_gone
 use crate::consoles::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};
 
-pub const KIND: Kind = Kind {
+pub(crate) const KIND: Kind = Kind {
     names: &["opensearch", "elasticsearch", "wazuh"],
     keys: &[&["index", "query", "time_field", "closed_when", "user", "password_env", "api_key_env", "token_env"]],
     pause: Duration::ZERO,

@@ -8,7 +8,11 @@ use crate::consoles::console::{Item, TakePage};
 use crate::net::{Client, Reply, Request};
 
 /// `page` takes an answer, and returns the link to the next.
-pub fn follow(client: &Client, first: Request, mut page: impl FnMut(&Reply) -> Result<Option<String>>) -> Result<()> {
+pub(crate) fn follow(
+    client: &Client,
+    first: Request,
+    mut page: impl FnMut(&Reply) -> Result<Option<String>>,
+) -> Result<()> {
     let mut request = first;
     let mut visited = HashSet::default();
     while let Some(link) = page(&client.send(&request)?)? {
@@ -19,7 +23,7 @@ pub fn follow(client: &Client, first: Request, mut page: impl FnMut(&Reply) -> R
 }
 
 /// Microsoft's: a `value` list, and the link in the field `next`.
-pub fn odata(
+pub(crate) fn odata(
     client: &Client,
     first: Request,
     next: &str,

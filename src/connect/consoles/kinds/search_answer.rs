@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::net::Client;
 
-pub fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
+pub(crate) fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
     let count = |pointer: &str| answer.pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
     ensure!(answer["timed_out"] != true && answer["terminated_early"] != true, "the search timed out part of the way");
     let all = count("/_shards/total");
@@ -20,13 +20,13 @@ pub fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
     hits.map(std::mem::take).ok_or_eyre("the answer is not that of a search; check the URL")
 }
 
-pub fn total(answer: &Value) -> Result<u64> {
+pub(crate) fn total(answer: &Value) -> Result<u64> {
     let total = &answer["hits"]["total"];
     total["value"].as_u64().or(total.as_u64()).ok_or_eyre("the answer does not count its hits")
 }
 
 /// A hit's document, with its `_id` and `_index` beside its own fields.
-pub fn document(hit: &mut Value) -> Result<Value> {
+pub(crate) fn document(hit: &mut Value) -> Result<Value> {
     let source = hit.get_mut("_source").map(Value::take).filter(Value::is_object);
     let mut document = source.ok_or_eyre("a hit has no _source; the index must keep it")?;
     for name in ["_id", "_index"] {

@@ -13,7 +13,7 @@ use crate::consoles::console::{Console, Item, TakePage, conditional, unless_gone
 use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};
 
-pub const KIND: Kind = Kind {
+pub(crate) const KIND: Kind = Kind {
     names: &["sentinel"],
     keys: &[&["subscription", "resource_group", "workspace"], &SIGN_IN_KEYS],
     pause: Duration::from_millis(250),

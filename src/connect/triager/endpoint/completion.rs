@@ -15,13 +15,13 @@ use crate::triager::answer::{AnswerKind, CONFIDENCE_KIND, Outcome, STATED_CONFID
 static VERDICT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[{,]\s*"verdict"\s*:\s*"([^"]*)""#).expect("the pattern is a constant"));
 
-pub fn tokens(completion: &Value) -> Tokens {
+pub(crate) fn tokens(completion: &Value) -> Tokens {
     let [sent, received] = ["prompt_tokens", "completion_tokens"].map(|name| completion["usage"][name].as_u64());
     Tokens { sent: sent.unwrap_or(0), received: received.unwrap_or(0) }
 }
 
 /// `None` when it is no chat completion at all.
-pub fn outcome(completion: &Value, kind: AnswerKind) -> Option<Outcome> {
+pub(crate) fn outcome(completion: &Value, kind: AnswerKind) -> Option<Outcome> {
     match completion["choices"].as_array()?.as_slice() {
         [choice] => Some(read(choice, kind)),
         choices => Some(Err(format!("the endpoint gave {} answers, not one", choices.len()))),

@@ -63,13 +63,13 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub fn whole(scope: Scope, unit: &Unit, trials: &Trials) -> Part {
+    pub(crate) fn whole(scope: Scope, unit: &Unit, trials: &Trials) -> Part {
         Part { scope, unit: unit.clone(), counts: trials.count(&|_| true) }
     }
 
     /// Each of the latest shares that has a start of its own. Trials with one time stay together, since the order of
     /// a file's rows within a day tells nothing.
-    pub fn latest(unit: &Unit, trials: &Trials) -> Vec<Part> {
+    pub(crate) fn latest(unit: &Unit, trials: &Trials) -> Vec<Part> {
         let mut starts: Vec<Time> = trials.starts_of_latest(LATEST_SHARES).into_iter().flatten().collect();
         starts.dedup();
         let parts = starts.into_iter().map(|start| Part {
@@ -80,7 +80,7 @@ impl Part {
         parts.collect()
     }
 
-    pub fn at(&self, open: usize, limit: f64) -> KnownMisses {
+    pub(crate) fn at(&self, open: usize, limit: f64) -> KnownMisses {
         let misses = self.counts.at(open, limit);
         let missed = misses.missed + misses.unsure;
         KnownMisses {

@@ -249,7 +249,7 @@ impl Evidence {
     }
 
     /// A sample is one of rows, and says nothing of rows that stand for many items each.
-    pub fn can_be_sampled(&self) -> bool {
+    pub(crate) fn can_be_sampled(&self) -> bool {
         !self.has_weights
     }
 

@@ -29,9 +29,9 @@ pub(super) struct Order {
     entries: Vec<Entry>,
     pub closures: ClosedCounts,
     real: ClosedCounts,
-    pub frames: Vec<Frame>,
+    pub(crate) frames: Vec<Frame>,
     /// The floor of the first draw, which was not chosen with the sample in view.
-    pub first_floor: Option<Floor>,
+    pub(crate) first_floor: Option<Floor>,
     pub source: SampleSource,
     /// The slider asks about the same hundreds of settings at every draw.
     answers: Mutex<HashMap<Question, bool>>,
@@ -49,7 +49,7 @@ struct Question {
 
 impl Order {
     /// `None` when nothing was drawn.
-    pub fn of(rows: &Rows) -> Option<Order> {
+    pub(crate) fn of(rows: &Rows) -> Option<Order> {
         let recorded = rows.recorded;
         let latest = recorded.draws.last()?;
         let mut entries = entries_of(rows);
@@ -74,11 +74,11 @@ impl Order {
         })
     }
 
-    pub fn closed(&self, open: usize, limit: f64) -> impl Iterator<Item = &Entry> + Clone {
+    pub(crate) fn closed(&self, open: usize, limit: f64) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().filter(move |entry| entry.row.bucket < open && entry.row.risk < limit)
     }
 
-    pub fn passes(&self, open: usize, limit: f64, test: SequentialTest) -> bool {
+    pub(crate) fn passes(&self, open: usize, limit: f64, test: SequentialTest) -> bool {
         let question = Question {
             open,
             closures: test.closures,

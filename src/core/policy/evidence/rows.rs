@@ -16,7 +16,7 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(queue: &'a Queue, cut: Cut, recorded: &'a Recorded) -> Rows<'a> {
+    pub(crate) fn new(queue: &'a Queue, cut: Cut, recorded: &'a Recorded) -> Rows<'a> {
         let mut lost = recorded.closed_unknowingly.clone();
         lost.retain(|&row| queue.truth[row as usize] == Truth::Real);
         let mut rows = Rows { queue, recorded, decider: Decider::new(queue, cut), lost, suspects: Vec::new() };
@@ -28,30 +28,30 @@ impl<'a> Rows<'a> {
         rows
     }
 
-    pub fn is_unsure(&self, row: usize) -> bool {
+    pub(crate) fn is_unsure(&self, row: usize) -> bool {
         let by_review = self.recorded.unsure.binary_search(&(row as u32)).is_ok();
         self.queue.is_unsure(row) || by_review && self.queue.truth[row] == Truth::Unlabelled
     }
 
     /// Whether the policy had anything to go on. An item with no verdict escalates, and says nothing of the triager.
-    pub fn is_judged(&self, row: usize) -> bool {
+    pub(crate) fn is_judged(&self, row: usize) -> bool {
         self.decider.eligibility(row) != Eligibility::Unreadable || self.decider.excepted(row).effect == Effect::Close
     }
 
     /// A model that declines to score an item has answered, since it will decline the like of it in future too.
-    pub fn has_answer(&self, row: usize) -> bool {
+    pub(crate) fn has_answer(&self, row: usize) -> bool {
         self.is_judged(row) || self.queue.marks[row].has(Marks::UNSCORED)
     }
 
     /// As a bound may count it. `None` when it is excluded, or something was fitted to its label.
     #[inline]
-    pub fn as_evidence(&self, row: usize) -> Option<CountedRow> {
+    pub(crate) fn as_evidence(&self, row: usize) -> Option<CountedRow> {
         CountedRow::as_evidence(self.queue, &self.decider, row).map(|row| self.with_its_past(row))
     }
 
     /// As the policy really decides it. `None` when it is excluded.
     #[inline]
-    pub fn as_decided(&self, row: usize) -> Option<CountedRow> {
+    pub(crate) fn as_decided(&self, row: usize) -> Option<CountedRow> {
         CountedRow::of(self.queue, &self.decider, row).map(|row| self.with_its_past(row))
     }
 
@@ -64,7 +64,7 @@ impl<'a> Rows<'a> {
     }
 
     /// How many items were closed for real and found real later.
-    pub fn lost_items(&self) -> u64 {
+    pub(crate) fn lost_items(&self) -> u64 {
         let items = self.lost.iter().map(|&row| self.queue.item_of(row as usize));
         items.collect::<foldhash::HashSet<usize>>().len() as u64
     }

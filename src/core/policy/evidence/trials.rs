@@ -45,7 +45,7 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     /// `rows` are the real and the unsure ones. `counted` gives `None` for a row that is left out.
-    pub fn of(
+    pub(crate) fn of(
         queue: &'a Queue,
         rows: &[u32],
         joining: Joining,
@@ -74,12 +74,12 @@ impl<'a> Trials<'a> {
         self.list.push(Trial { rows: start..self.rows.len() as u32, weight, label, time });
     }
 
-    pub fn rows_of(&self, trial: &Trial) -> &[CountedRow] {
+    pub(crate) fn rows_of(&self, trial: &Trial) -> &[CountedRow] {
         &self.rows[trial.rows.start as usize..trial.rows.end as usize]
     }
 
     /// The same trials, where those of one cluster share one incident's weight and the time of the first.
-    pub fn in_clusters(&self, clusters: &[u32]) -> Trials<'_> {
+    pub(crate) fn in_clusters(&self, clusters: &[u32]) -> Trials<'_> {
         let mut members: HashMap<u32, Vec<usize>> = HashMap::default();
         let mut list = self.list.clone();
         for (place, trial) in list.iter_mut().enumerate() {
@@ -94,7 +94,7 @@ impl<'a> Trials<'a> {
     }
 
     /// For each of `shares`, the time from which about that share of the dated trials came.
-    pub fn starts_of_latest<const N: usize>(&self, shares: [f64; N]) -> [Option<Time>; N] {
+    pub(crate) fn starts_of_latest<const N: usize>(&self, shares: [f64; N]) -> [Option<Time>; N] {
         let spread = self.list.iter().step_by(self.list.len().div_ceil(MOST_TIMES_SORTED).max(1));
         let mut dated: Vec<(Time, u64)> = spread.filter_map(|trial| Some((trial.time?, trial.weight))).collect();
         dated.sort_unstable();
@@ -109,11 +109,11 @@ impl<'a> Trials<'a> {
         })
     }
 
-    pub fn any(&self, test: impl Fn(&Trial) -> bool) -> bool {
+    pub(crate) fn any(&self, test: impl Fn(&Trial) -> bool) -> bool {
         self.list.iter().any(test)
     }
 
-    pub fn count(&self, keep: &dyn Fn(&Trial) -> bool) -> MissCounts {
+    pub(crate) fn count(&self, keep: &dyn Fn(&Trial) -> bool) -> MissCounts {
         let [mut real, mut reviewed, mut unsure] = [(); 3].map(|()| ClosedCountsBuilder::new(self.queue));
         for trial in self.list.iter().filter(|trial| keep(trial)) {
             let rows = self.rows_of(trial);
@@ -173,18 +173,18 @@ pub(super) struct Misses {
 }
 
 impl MissCounts {
-    pub fn incidents(&self) -> u64 {
+    pub(crate) fn incidents(&self) -> u64 {
         self.total / self.parts
     }
 
-    pub fn at(&self, open: usize, limit: f64) -> Misses {
+    pub(crate) fn at(&self, open: usize, limit: f64) -> Misses {
         let missed = self.real.closed(open, limit).div_ceil(self.parts);
         let unsure = self.unsure.closed(open, limit).div_ceil(self.parts);
         Misses { missed, caught: self.incidents().saturating_sub(missed), unsure }
     }
 
     /// Caught incidents that only a review calls real.
-    pub fn caught_by_review(&self, open: usize, limit: f64) -> u64 {
+    pub(crate) fn caught_by_review(&self, open: usize, limit: f64) -> u64 {
         (self.reviewed.total() - self.reviewed.closed(open, limit)).div_ceil(self.parts)
     }
 }

@@ -29,7 +29,7 @@ pub fn single(text: &str) -> Option<Addresses> {
 }
 
 /// What a cell names: a range, or an address with or without its port or interface.
-pub fn in_cell(text: &str) -> Option<Addresses> {
+pub(crate) fn in_cell(text: &str) -> Option<Addresses> {
     if let Ok(socket) = text.parse::<SocketAddr>() {
         return Some(number(socket.ip())..=number(socket.ip()));
     }

@@ -11,7 +11,7 @@ pub const SEPARATORS: [char; 9] = [',', ';', '|', '\n', '\r', '，', '；', '｜
 pub const WORDS_OF_A_SENTENCE: usize = 5;
 
 /// The entries of a JSON list, but for blank ones.
-pub fn json_entries(text: &str) -> Option<Vec<String>> {
+pub(crate) fn json_entries(text: &str) -> Option<Vec<String>> {
     if !text.starts_with('[') {
         return None;
     }
@@ -28,7 +28,7 @@ fn entry_text(json: &str) -> String {
 }
 
 /// An object, or a list that was cut short, whose values cannot be told from its keys.
-pub fn is_opaque(text: &str) -> bool {
+pub(crate) fn is_opaque(text: &str) -> bool {
     let is_nested = NESTED_STARTS.iter().chain(&["{'"]).any(|start| text.starts_with(start));
     is_nested && (text.starts_with('{') || inside_brackets(text).is_none_or(|inside| inside.starts_with('{')))
 }
@@ -45,11 +45,11 @@ pub fn parts(text: &str) -> Option<Vec<&str>> {
 }
 
 /// Whether a written value could only match a cell that is taken whole.
-pub fn spans_parts(written: &str) -> bool {
+pub(crate) fn spans_parts(written: &str) -> bool {
     written.contains(SEPARATORS) || written.contains(['[', ']', '{', '}'])
 }
 
-pub fn is_sentence(parts: &[&str]) -> bool {
+pub(crate) fn is_sentence(parts: &[&str]) -> bool {
     parts.iter().any(|part| part.split_whitespace().count() >= WORDS_OF_A_SENTENCE)
 }
 

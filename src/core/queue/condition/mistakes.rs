@@ -42,7 +42,7 @@ static SIGNS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
 });
 
 /// Why a value cannot be taken as text, with the remedy.
-pub fn in_text(literal: &Literal, operator: Operator) -> Option<String> {
+pub(crate) fn in_text(literal: &Literal, operator: Operator) -> Option<String> {
     let written = literal.written.as_str();
     if fold(written).is_empty() && (written.is_empty() || operator != Operator::Contains) {
         return Some("an empty value matches nothing; write FIELD is missing, or FIELD is present".to_owned());
@@ -59,7 +59,7 @@ pub fn in_text(literal: &Literal, operator: Operator) -> Option<String> {
 }
 
 /// The second remedy of every refusal.
-pub fn as_text(written: &str) -> String {
+pub(crate) fn as_text(written: &str) -> String {
     format!("If it is plain text, write exactly \"{}\"", written.replace('"', "\"\""))
 }
 

@@ -31,7 +31,8 @@ pub use self::matcher::{ERROR_VALUE, Matcher, is_error};
 pub use self::outcome::Match;
 pub use self::selector::Selector;
 pub use self::subject::{Notation, Subject};
-pub use self::syntax::{Comparison, Condition, Constant, Literal, Logic, Operator, Quoting};
+pub(crate) use self::syntax::Quoting;
+pub use self::syntax::{Comparison, Condition, Constant, Literal, Logic, Operator};
 pub use self::value::{Test, period};
 pub use self::writing::{written_name, written_value};
 

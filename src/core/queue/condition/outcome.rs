@@ -37,7 +37,7 @@ impl Match {
     }
 
     /// For two readings of one value. Where they differ, the result keeps an item open and never closes it.
-    pub fn agreed_with(self, other: Match) -> Match {
+    pub(crate) fn agreed_with(self, other: Match) -> Match {
         if self == Match::Open || other == Match::Open { Match::Open } else { self.beside(other) }
     }
 }
@@ -66,7 +66,7 @@ impl Logic {
 }
 
 /// True when any test is true. Otherwise one test that is open leaves the result open.
-pub fn any_holds(tests: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+pub(crate) fn any_holds(tests: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     let mut outcome = Some(false);
     for test in tests {
         if test == Some(true) {
@@ -78,6 +78,6 @@ pub fn any_holds(tests: impl IntoIterator<Item = Option<bool>>) -> Option<bool> 
 }
 
 /// The answer of two readings that are both plausible, when they give the same one.
-pub fn if_agreed(one: bool, other: bool) -> Option<bool> {
+pub(crate) fn if_agreed(one: bool, other: bool) -> Option<bool> {
     (one == other).then_some(one)
 }

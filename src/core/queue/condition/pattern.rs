@@ -84,7 +84,7 @@ impl Texts {
     }
 
     /// After the last [`Texts::add`].
-    pub fn compile(&mut self, subject: Subject) -> Result<(), String> {
+    pub(crate) fn compile(&mut self, subject: Subject) -> Result<(), String> {
         // The names share one pattern, since a wildcard for each would make a long list slow.
         for names in std::mem::take(&mut self.names).chunks(200) {
             let names = names.join("|");
@@ -98,7 +98,7 @@ impl Texts {
     }
 
     /// [`Texts::compile`], for a caller that has no use for possible meanings.
-    pub fn compile_sure(&mut self) -> Result<(), String> {
+    pub(crate) fn compile_sure(&mut self) -> Result<(), String> {
         self.possible = Patterns::default();
         self.sure.compile()
     }
@@ -177,7 +177,7 @@ impl Texts {
 }
 
 /// Whether a bare number is a code or an id, whose digits matter more than its size.
-pub fn is_code(text: &str) -> bool {
+pub(crate) fn is_code(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
     is_digits(digits) && (has_leading_zero(digits) || digits.len() >= DIGITS_OF_AN_ID)
 }

@@ -14,7 +14,7 @@ pub struct Notation {
 
 impl Notation {
     /// When nothing is known but the zone.
-    pub fn in_zone(zone: &TimeZone) -> Notation {
+    pub(crate) fn in_zone(zone: &TimeZone) -> Notation {
         Notation { zone: zone.clone(), decimal: None, date_order: None }
     }
 

@@ -51,13 +51,13 @@ pub struct Literal {
     pub value: Constant,
     /// As it was typed, without its quotes.
     pub written: String,
-    pub quoting: Quoting,
+    pub(crate) quoting: Quoting,
     /// Where it stands in the condition's text.
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quoting {
+pub(crate) enum Quoting {
     Bare,
     Straight,
     /// The quotes of a word processor.

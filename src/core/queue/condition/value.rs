@@ -81,7 +81,7 @@ impl Test {
     }
 
     /// Whether the commas in `text` may belong to one value, as in `1,234` or `Mar 5, 2026`.
-    pub fn reads_whole(&self, text: &str, notation: &Notation) -> bool {
+    pub(crate) fn reads_whole(&self, text: &str, notation: &Notation) -> bool {
         use crate::queue::DecimalMark::{Comma, Point};
         match self {
             Test::Number(_) | Test::Span(_) | Test::Version(_) => {

@@ -22,19 +22,19 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The time without its zone's name, and that name.
-pub fn split(text: &str) -> Option<(String, &str)> {
+pub(crate) fn split(text: &str) -> Option<(String, &str)> {
     let parts = NAME.captures(text).filter(|_| text.contains(':') || !text.ends_with(|c: char| c.is_ascii_digit()))?;
     Some((format!("{}{}", &parts[1], parts.get(3).map_or("", |year| year.as_str())), parts.get(2)?.as_str()))
 }
 
 /// Whether a mail's date ends in an offset, or in one of the names that RFC 2822 lists.
-pub fn is_known_to_mail(text: &str) -> bool {
+pub(crate) fn is_known_to_mail(text: &str) -> bool {
     let is_listed = |name: &str| matches!(name.as_bytes(), b"GMT" | [b'E' | b'C' | b'M' | b'P', b'S' | b'D', b'T']);
     split(text).is_none_or(|(_, name)| is_listed(name))
 }
 
 /// What the user's own zone means by a name comes first.
-pub fn offset(name: &str, moment: DateTime, own: &TimeZone) -> Option<Offset> {
+pub(crate) fn offset(name: &str, moment: DateTime, own: &TimeZone) -> Option<Offset> {
     let hours = |hours: f64| Offset::from_seconds((hours * 3600.0) as i32).ok();
     if let Some(shift) = name.get(3..).filter(|rest| rest.starts_with(['+', '-'])) {
         let digits: f64 = shift.replace(':', "").parse().ok()?;

@@ -35,7 +35,7 @@ pub struct Suspect {
 
 impl Suspect {
     /// Whether a condition on the field, written as `condition`, goes by the part that is hindsight.
-    pub fn is_read_by(&self, condition: &str) -> bool {
+    pub(crate) fn is_read_by(&self, condition: &str) -> bool {
         let condition = condition.to_lowercase();
         self.tags.is_empty() || self.tags.iter().flat_map(|tag| tag.split(' ')).any(|word| condition.contains(word))
     }

@@ -15,7 +15,8 @@ use cutline_core::queue::{Queue, is_hidden};
 use eyre::Result;
 
 pub use self::judging::{JudgedFields, Suspect, judge, suspects};
-pub use self::names::{is_named_so, is_the_rule, known_fields};
+pub use self::names::is_named_so;
+pub(crate) use self::names::{is_the_rule, known_fields};
 pub use self::tags::without_tags;
 
 /// All the hindsight in one queue.

@@ -21,7 +21,7 @@ const OWN_TEXTS_IF_FREE: [&str; 2] = ["description", "summary"];
 const ANSWERS: [&str; 5] = ["verdict", "classification", "prediction", "predicted", "decision"];
 
 /// The truth, whatever else goes by a usual name for one, and what a tool is known to fill in after triage.
-pub fn known_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
+pub(crate) fn known_fields(queue: &Queue, mapping: &Mapping) -> Vec<String> {
     let all = queue.source.fields();
     let mut known: Vec<String> = queue.roles.get(&Role::Truth).into_iter().chain(&mapping.withhold).cloned().collect();
     known.extend(all.iter().filter(|field| queue.role_of(field).is_none() && names_an_outcome(field)).cloned());
@@ -62,20 +62,20 @@ fn has_word(field: &str, words: &[&str]) -> bool {
 
 /// The name of the column that this one would repeat. cutline reads a second `Comment` as `Comment_2`, and other
 /// programs save it as `Comment.1`, `Comment 2`, `Comment (2)` or `Comment2`.
-pub fn first_column(field: &str) -> Option<&str> {
+pub(crate) fn first_column(field: &str) -> Option<&str> {
     let numbered = field.strip_suffix(')').unwrap_or(field);
     let name = numbered.trim_end_matches(|c: char| c.is_ascii_digit());
     (name.len() < numbered.len()).then(|| name.trim_end_matches(['_', '.', ' ', '(']))
 }
 
 /// An export often has the rule twice, as a number and as a name.
-pub fn is_the_rule(queue: &Queue, field: &str) -> bool {
+pub(crate) fn is_the_rule(queue: &Queue, field: &str) -> bool {
     queue.roles.get(&Role::Rule).is_some_and(|rule| same_name(rule, field)) || names_rule(field)
 }
 
 /// Whether a new item has the field, however well it tells the label. The rule that fired may be right every time,
 /// and so may a triager.
-pub fn comes_before_triage(queue: &Queue, field: &str) -> bool {
+pub(crate) fn comes_before_triage(queue: &Queue, field: &str) -> bool {
     let is_triagers = matches!(
         queue.role_of(field).or(role_named(field)),
         Some(Role::Severity | Role::Verdict | Role::Confidence | Role::Score | Role::Reason)
@@ -98,7 +98,7 @@ fn speaks_of_the_ending(queue: &Queue, field: &str) -> bool {
 }
 
 /// Whether the field is the item's own text, which is there from the start. Only a tag in it can be hindsight.
-pub fn is_own_text(queue: &Queue, field: &str, shape: Shape) -> bool {
+pub(crate) fn is_own_text(queue: &Queue, field: &str, shape: Shape) -> bool {
     let is_free_text = matches!(shape, Shape::Prose | Shape::Tokens);
     let is_named = match shape {
         Shape::Prose | Shape::Tokens => has_word(field, &OWN_TEXTS),
@@ -109,7 +109,7 @@ pub fn is_own_text(queue: &Queue, field: &str, shape: Shape) -> bool {
     is_own && !speaks_of_the_ending(queue, field)
 }
 
-pub fn is_an_answer(queue: &Queue, field: &str) -> bool {
+pub(crate) fn is_an_answer(queue: &Queue, field: &str) -> bool {
     queue.role_of(field) == Some(Role::Verdict)
         || name_words(field).last().is_some_and(|word| ANSWERS.contains(&word.as_str()))
 }

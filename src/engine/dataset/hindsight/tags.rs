@@ -30,7 +30,7 @@ fn spelling(tag: &str) -> Option<String> {
     (!words.is_empty()).then(|| words.join(" ").to_lowercase())
 }
 
-pub fn tags_in(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn tags_in(text: &str) -> impl Iterator<Item = String> {
     TAG.find_iter(text).filter_map(|tag| spelling(tag.as_str()))
 }
 

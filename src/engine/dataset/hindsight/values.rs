@@ -17,7 +17,7 @@ const BENIGN: usize = 0;
 const REAL: usize = 1;
 
 /// A number of benign items, and of real ones.
-pub type Counts = [f64; 2];
+pub(crate) type Counts = [f64; 2];
 
 fn plus(a: Counts, b: Counts) -> Counts {
     [a[BENIGN] + b[BENIGN], a[REAL] + b[REAL]]
@@ -49,14 +49,14 @@ struct Entry<'a> {
 type Mark = (Box<str>, Vec<usize>);
 
 /// The values of one field, each with the labels of the items that have it.
-pub struct Tally<'a> {
+pub(crate) struct Tally<'a> {
     entries: Vec<Entry<'a>>,
     all: Counts,
 }
 
 impl<'a> Tally<'a> {
     /// `labels` has the items that each row stands for. Both counts are zero for a row with no label.
-    pub fn of(column: &'a Coded, labels: &[Counts]) -> Tally<'a> {
+    pub(crate) fn of(column: &'a Coded, labels: &[Counts]) -> Tally<'a> {
         let mut entries: Vec<Entry> = column.texts.iter().map(|text| Entry { text, ..Entry::default() }).collect();
         for (&code, &items) in column.codes.iter().zip(labels) {
             let entry = &mut entries[code as usize];
@@ -79,13 +79,13 @@ impl<'a> Tally<'a> {
         errors <= MOST_ERRORS * rarer(self.all)
     }
 
-    pub fn blanks_tell(&self) -> bool {
+    pub(crate) fn blanks_tell(&self) -> bool {
         let filled = sum(self.filled().map(|entry| entry.items));
         self.is_few(rarer(filled) + rarer(minus(self.all, filled)))
     }
 
     /// A value that one row has would only repeat that row's label, so all such values count as one.
-    pub fn values_tell(&self) -> bool {
+    pub(crate) fn values_tell(&self) -> bool {
         let repeated: Vec<&Entry> = self.entries.iter().filter(|entry| entry.labelled_rows > 1).collect();
         let single = minus(self.all, sum(repeated.iter().map(|entry| entry.items)));
         // Among values that are met a few times, many are pure by chance or as the rows of one incident.
@@ -94,7 +94,7 @@ impl<'a> Tally<'a> {
         self.is_few(errors + rarer(single) + by_chance)
     }
 
-    pub fn a_threshold_tells(&self, decimal: Option<DecimalMark>) -> bool {
+    pub(crate) fn a_threshold_tells(&self, decimal: Option<DecimalMark>) -> bool {
         let mut numbers: Vec<(f64, Counts)> = Vec::new();
         for entry in &self.entries {
             let number = Cell::Text(entry.text).number_in(decimal).value();
@@ -109,7 +109,7 @@ impl<'a> Tally<'a> {
     }
 
     /// A flag such as `exploited` is blank or false on all but some of the real items.
-    pub fn is_set_only_on_real(&self) -> bool {
+    pub(crate) fn is_set_only_on_real(&self) -> bool {
         let usual = self.entries.iter().max_by(|a, b| a.items[BENIGN].total_cmp(&b.items[BENIGN]));
         usual.is_some_and(|usual| self.is_half_of_real(minus(self.all, usual.items)))
     }
@@ -119,7 +119,7 @@ impl<'a> Tally<'a> {
         marked[REAL] >= LEAST_ITEMS.max(self.all[REAL] / 2.0) && marked[REAL] >= PURE * (marked[BENIGN] + marked[REAL])
     }
 
-    pub fn is_only_on_labelled(&self) -> bool {
+    pub(crate) fn is_only_on_labelled(&self) -> bool {
         let labelled: usize = self.entries.iter().map(|entry| entry.labelled_rows).sum();
         let unlabelled: usize = self.entries.iter().map(|entry| entry.unlabelled_rows).sum();
         let filled_labelled: usize = self.filled().map(|entry| entry.labelled_rows).sum();
@@ -129,7 +129,7 @@ impl<'a> Tally<'a> {
     }
 
     /// The marks in the values. `each_mark` calls its second argument with each mark of a text.
-    pub fn marks(&self, each_mark: impl Fn(&str, &mut dyn FnMut(&str))) -> Marks<'_> {
+    pub(crate) fn marks(&self, each_mark: impl Fn(&str, &mut dyn FnMut(&str))) -> Marks<'_> {
         let mut holders: HashMap<Box<str>, Vec<usize>> = HashMap::default();
         for (place, entry) in self.entries.iter().enumerate() {
             each_mark(entry.text, &mut |mark| match holders.get_mut(mark) {
@@ -150,19 +150,19 @@ impl<'a> Tally<'a> {
 }
 
 /// The words or tags that enough of a field's items have.
-pub struct Marks<'a> {
+pub(crate) struct Marks<'a> {
     tally: &'a Tally<'a>,
     marks: Vec<Mark>,
 }
 
 impl Marks<'_> {
     /// The few marks that nearly all real items have and no others, and the same for benign items.
-    pub fn of_a_whole_kind(&self) -> Vec<String> {
+    pub(crate) fn of_a_whole_kind(&self) -> Vec<String> {
         [self.covering(REAL), self.covering(BENIGN)].concat()
     }
 
     /// The marks that half of the real items or more have, and no others.
-    pub fn of_half_the_real(&self) -> Vec<String> {
+    pub(crate) fn of_half_the_real(&self) -> Vec<String> {
         let marks = self.marks.iter().filter(|(_, places)| self.tally.is_half_of_real(self.tally.items_at(places)));
         marks.map(|(mark, _)| mark.to_string()).collect()
     }
@@ -193,7 +193,7 @@ impl Marks<'_> {
 }
 
 /// Whether a field, such as `model_was_right`, gives the label away together with a triager's `answer`.
-pub fn grades_answer(column: &Coded, answer: &Coded, labels: &[Counts]) -> bool {
+pub(crate) fn grades_answer(column: &Coded, answer: &Coded, labels: &[Counts]) -> bool {
     if column.texts.len().max(answer.texts.len()) > MOST_GRADES {
         return false;
     }

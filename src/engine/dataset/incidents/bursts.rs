@@ -32,7 +32,7 @@ const LONGEST_RUN: usize = 50_000;
 const ROWS_FOR_SHAPE: usize = 200;
 
 /// The fields that have bursts. The id is tested only when the queue's `warnings` say that ids are reused.
-pub fn bursts(queue: &Queue, mapping: &Mapping, warnings: &[Warning], zone: &TimeZone) -> Result<Vec<Bursts>> {
+pub(crate) fn bursts(queue: &Queue, mapping: &Mapping, warnings: &[Warning], zone: &TimeZone) -> Result<Vec<Bursts>> {
     let mut found = counted_by_warehouse(queue, zone)?;
     let Some(test) = BurstTest::new(queue) else { return Ok(found) };
     let has_reused_ids = warnings.iter().any(|warning| warning.kind == WarningKind::RepeatedIds);

@@ -31,7 +31,7 @@ pub fn named_group(mapping: &Mapping, fields: &[String], roles: &Roles) -> Optio
 }
 
 /// The queue without its guessed group, unless that is in the field `kept`.
-pub fn without_guess_unless(kept: Option<&String>, queue: &Queue) -> Queue {
+pub(crate) fn without_guess_unless(kept: Option<&String>, queue: &Queue) -> Queue {
     let mut queue = queue.clone();
     let is_kept = queue.roles.get(&Role::Group).zip(kept).is_some_and(|(own, kept)| same_name(own, kept));
     if queue.group_origin.is_guess() && !is_kept {

@@ -19,8 +19,9 @@ use cutline_score::Scorecard;
 use eyre::Result;
 
 pub(super) use self::bursts::bursts;
-pub use self::group::{named_group, without_guess_unless};
-pub use self::passing::passing_fields;
+pub use self::group::named_group;
+pub(crate) use self::group::without_guess_unless;
+pub(crate) use self::passing::passing_fields;
 use super::Request;
 
 /// Fills in the queue's group, repeats and bursts, and records a guess in the mapping. Repeats and bursts are looked
@@ -48,7 +49,7 @@ pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, ar
 
 /// The field of a guessed group that a model may use to keep an incident's own labels from its items. A policy that
 /// was saved without that guess must decide as it did, so there the guess only counts incidents.
-pub fn guess_for_scoring<'q>(request: &Request, queue: &'q Queue) -> Option<&'q String> {
+pub(crate) fn guess_for_scoring<'q>(request: &Request, queue: &'q Queue) -> Option<&'q String> {
     let is_named = matches!(queue.group_origin, GroupOrigin::Preset | GroupOrigin::Name);
     let field = queue.roles.get(&Role::Group).filter(|_| is_named)?;
     let recorded = request.read_options.mapping.guessed_group.iter().flat_map(|guess| guess.field.names());

@@ -14,15 +14,15 @@ const LINKS: [&str; 5] = ["parent", "related", "linked", "associated", "cutline"
 
 /// How well a name suggests a group: the less, the better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct GroupLikeness {
+pub(crate) struct GroupLikeness {
     noun: usize,
     words_before: usize,
     /// The name is `incident` or `case` with no key after it, so its values may be yes and no.
-    pub is_bare: bool,
+    pub(crate) is_bare: bool,
     key: usize,
 }
 
-pub fn group_likeness(name: &str) -> Option<GroupLikeness> {
+pub(crate) fn group_likeness(name: &str) -> Option<GroupLikeness> {
     let words = name_words(name);
     let is_last_of_path = name.rsplit_once('.').is_some_and(|(_, last)| name_words(last).len() == 1);
     let start = words.iter().rposition(|word| noun_in(word).is_some())?;

@@ -13,7 +13,7 @@ const MOST_ROWS: usize = 500_000;
 const LARGEST_INCIDENT: f64 = 0.1;
 
 /// The fields with bursts whose values pass.
-pub fn passing_fields(queue: &Queue) -> Result<Vec<String>> {
+pub(crate) fn passing_fields(queue: &Queue) -> Result<Vec<String>> {
     passing_among(queue, &Vec::from_iter(queue.bursts.iter().map(|bursts| bursts.field.clone())))
 }
 

@@ -5,7 +5,7 @@ use cutline_score::Scorecard;
 use cutline_score::learned::{LeftOut, TermKind, names_incident};
 
 /// Names the fields that only their values, or their names, showed to be filled in after triage.
-pub fn left_out_warning(card: &Scorecard) -> Option<Warning> {
+pub(crate) fn left_out_warning(card: &Scorecard) -> Option<Warning> {
     let left_out = card.learned.as_ref()?.left_out.iter();
     let named = left_out.filter_map(|left| Some(format!("{} ({})", left.field, left.leak()?)));
     let named: Vec<String> = named.collect();
@@ -30,7 +30,7 @@ pub fn ungrouped_warning(card: &Scorecard) -> Option<Warning> {
 }
 
 /// `seen` marks the rows of the queue that a saved model was fitted to.
-pub fn flattered_warning(seen: &[bool]) -> Option<Warning> {
+pub(crate) fn flattered_warning(seen: &[bool]) -> Option<Warning> {
     let fitted = seen.iter().filter(|&&seen| seen).count() as u64;
     (fitted > 0).then(|| {
         WarningKind::Flattered.says(format!(

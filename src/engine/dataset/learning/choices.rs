@@ -21,14 +21,14 @@ pub struct FieldChoices {
 pub struct Switched {
     pub before: FieldChoices,
     /// Choosing fields by the results is fitting too, so these items are no evidence for the model either.
-    pub in_view: Seen,
+    pub(crate) in_view: Seen,
 }
 
 /// Such as `rule`, `port:category` or `+closed_port`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsedField {
     pub name: String,
-    pub shape: Option<Shape>,
+    pub(crate) shape: Option<Shape>,
     /// It is used beside the fields that are found, not instead of them.
     pub is_added: bool,
 }
@@ -55,7 +55,7 @@ impl FieldChoices {
     }
 
     /// Those of `fields` that `--use` does not name. By naming one, the user says that a new item has it.
-    pub fn not_vouched_for(&self, fields: &[String]) -> Vec<String> {
+    pub(crate) fn not_vouched_for(&self, fields: &[String]) -> Vec<String> {
         let others = fields.iter().filter(|field| !self.used.iter().any(|used| same_name(&used.name, field)));
         others.cloned().collect()
     }

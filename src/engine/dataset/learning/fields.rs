@@ -12,10 +12,10 @@ use crate::dataset::incidents::passing_fields;
 
 const MOST_FIELDS: usize = 400;
 
-pub struct Fields {
+pub(crate) struct Fields {
     pub used: Vec<(String, Shape)>,
     /// Those that the user named.
-    pub insisted: Vec<String>,
+    pub(crate) insisted: Vec<String>,
     /// The message model's signals that are tried too.
     pub signals: Vec<String>,
     pub left_out: Vec<LeftOut>,
@@ -26,7 +26,7 @@ pub struct Fields {
 }
 
 /// `withheld` fields give the answer away. The labels of other rows than `fitted` are not looked at.
-pub fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
+pub(crate) fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
     let all = queue.source.fields();
     let sources = signals::sources(&all)?;
     let signals = if sources.bodies.is_empty() { Vec::new() } else { signals::names().to_vec() };
@@ -136,7 +136,7 @@ fn is_inside(field: &str, outer: &str) -> bool {
 }
 
 impl Fields {
-    pub fn has_text(&self) -> bool {
+    pub(crate) fn has_text(&self) -> bool {
         self.used.iter().any(|(_, shape)| matches!(shape, Shape::Prose | Shape::Tokens))
     }
 
@@ -148,7 +148,7 @@ impl Fields {
     }
 
     /// The values of `rows`.
-    pub fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<Input>> {
+    pub(crate) fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<Input>> {
         let queue = &queue.select(rows);
         let (judged_rows, judged) = std::mem::take(&mut self.judged);
         let is_at_hand = |shape: Shape| shape != Shape::Number && judged_rows == rows;

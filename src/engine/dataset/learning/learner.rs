@@ -17,7 +17,7 @@ const MOST_ROWS_WITH_TEXT: usize = 50_000;
 /// Gets the share of a fit that is done, and stops it by failing.
 pub type FitProgress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 
-pub struct Learner<'a> {
+pub(crate) struct Learner<'a> {
     /// The model that has yet to be fitted.
     pub card: &'a Scorecard,
     pub queue: &'a Queue,
@@ -29,7 +29,7 @@ pub struct Learner<'a> {
 }
 
 /// A model of the earlier part of a queue.
-pub struct Trained {
+pub(crate) struct Trained {
     /// Still unfitted when there are too few labels.
     pub card: Scorecard,
     /// The rows that it has not seen.
@@ -38,7 +38,7 @@ pub struct Trained {
 }
 
 impl Learner<'_> {
-    pub fn on_every_label(&self, progress: FitProgress) -> Result<Scorecard> {
+    pub(crate) fn on_every_label(&self, progress: FitProgress) -> Result<Scorecard> {
         let queue = self.queue;
         let rows: Vec<usize> = (0..queue.len()).filter(|&row| is_usable(queue, row)).collect();
         ensure!(!rows.is_empty(), "no item has a truth to learn from; name its field with --map truth=FIELD");
@@ -48,7 +48,7 @@ impl Learner<'_> {
         self.fit(&rows, &Seen::of(queue, rows.iter().copied(), self.zone)?, progress)
     }
 
-    pub fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
+    pub(crate) fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
         let queue = self.queue;
         let split = split(self.queue, self.goals, self.zone);
         if let Some(lacking) = shortfall(queue, split.fitted.iter().copied()) {

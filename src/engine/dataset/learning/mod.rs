@@ -7,6 +7,8 @@ mod learner;
 pub(super) mod sample;
 pub(super) mod split;
 
-pub use advice::{flattered_warning, left_out_warning, ungrouped_warning};
+pub use advice::ungrouped_warning;
+pub(crate) use advice::{flattered_warning, left_out_warning};
 pub use choices::{FieldChoices, UsedField};
-pub use learner::{FitProgress, Learner};
+pub use learner::FitProgress;
+pub(crate) use learner::Learner;

@@ -5,12 +5,12 @@ use cutline_core::queue::{Marks, Queue, Truth, counted};
 /// Of each kind.
 const LEAST_LABELS: usize = 8;
 
-pub fn is_usable(queue: &Queue, row: usize) -> bool {
+pub(crate) fn is_usable(queue: &Queue, row: usize) -> bool {
     queue.truth[row] != Truth::Unlabelled && !queue.marks[row].has(Marks::BROKEN)
 }
 
 /// Such as `3 more real labels`, when these rows are too few to learn from.
-pub fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<String> {
+pub(crate) fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<String> {
     let mut real = 0;
     let mut benign = 0;
     rows.for_each(|row| *if queue.truth[row] == Truth::Real { &mut real } else { &mut benign } += 1);
@@ -21,7 +21,7 @@ pub fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<Str
 }
 
 /// For each of `rows`, the place of its incident among theirs, earliest first. Copies of one item are one incident.
-pub fn incidents(queue: &Queue, rows: &[usize]) -> Vec<u32> {
+pub(crate) fn incidents(queue: &Queue, rows: &[usize]) -> Vec<u32> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by_key(|&place| queue.time_of(rows[place]));
     let mut known = foldhash::HashMap::default();
@@ -38,7 +38,7 @@ pub fn incidents(queue: &Queue, rows: &[usize]) -> Vec<u32> {
 }
 
 /// At most `most` of each truth, evenly spread, each with the number of items that it stands for.
-pub fn thinned(queue: &Queue, rows: &[usize], most: usize) -> (Vec<usize>, Vec<f64>) {
+pub(crate) fn thinned(queue: &Queue, rows: &[usize], most: usize) -> (Vec<usize>, Vec<f64>) {
     let steps = Truth::ALL.map(|truth| rows.iter().filter(|&&row| queue.truth[row] == truth).count().div_ceil(most));
     // An odd step is less likely to fall in time with a pattern in the file.
     let steps = steps.map(|step| step | 1);

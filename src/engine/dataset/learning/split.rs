@@ -13,22 +13,22 @@ const LEAST_FITTED_SHARE: f64 = 1.0 / 3.0;
 /// When no day ends between the least share and this one, the queue is split inside a day.
 const MOST_FITTED_SHARE: f64 = 0.8;
 
-pub struct Split {
+pub(crate) struct Split {
     /// Ascending.
     pub fitted: Vec<usize>,
     /// They are the labelled items up to the end of a day.
-    pub by_day: bool,
+    pub(crate) by_day: bool,
 }
 
 impl Split {
     /// The record of the fitted rows, by which another reading of the queue knows them.
-    pub fn seen(&self, queue: &Queue, zone: &TimeZone) -> eyre::Result<Seen> {
+    pub(crate) fn seen(&self, queue: &Queue, zone: &TimeZone) -> eyre::Result<Seen> {
         let recorded = if self.by_day { queue.clone() } else { Queue { time: None, ..queue.clone() } };
         Seen::of(&recorded, self.fitted.iter().copied(), zone)
     }
 }
 
-pub fn split(queue: &Queue, goals: &Goals, zone: &TimeZone) -> Split {
+pub(crate) fn split(queue: &Queue, goals: &Goals, zone: &TimeZone) -> Split {
     let rows: Vec<usize> = (0..queue.len()).filter(|&row| is_usable(queue, row)).collect();
     let incidents = incidents(queue, &rows);
     let needed = incidents_needed(queue.scale.len(), goals) as usize;

@@ -10,21 +10,21 @@ use std::path::{Path, PathBuf};
 const SIDE_ENDINGS: [&str; 4] = ["-wal", "-shm", "-journal", ".lock"];
 const MOST_LINKS: usize = 40;
 
-pub enum Place {
+pub(crate) enum Place {
     /// An absolute path without links. The file need not exist yet.
     File(PathBuf),
     Stream(Stream),
 }
 
 /// Standard output, a pipe, a device, or a descriptor that the shell opened.
-pub struct Stream {
+pub(crate) struct Stream {
     path: PathBuf,
     /// The ordinary file that the shell sent it to.
     file: Option<PathBuf>,
 }
 
 impl Place {
-    pub fn of(path: &Path) -> io::Result<Place> {
+    pub(crate) fn of(path: &Path) -> io::Result<Place> {
         let path = if path.as_os_str() == "-" { Path::new("/dev/stdout") } else { path };
         let target = resolved(path)?;
         let Ok(facts) = target.metadata() else { return Ok(Place::File(target)) };
@@ -40,7 +40,7 @@ impl Place {
     }
 
     /// The ordinary file that would change.
-    pub fn file(&self) -> Option<&Path> {
+    pub(crate) fn file(&self) -> Option<&Path> {
         match self {
             Place::File(file) => Some(file),
             Place::Stream(stream) => stream.file.as_deref(),
@@ -50,7 +50,7 @@ impl Place {
 
 impl Stream {
     /// Standard output is not opened anew, since it would then be written from two positions.
-    pub fn open(&self) -> io::Result<File> {
+    pub(crate) fn open(&self) -> io::Result<File> {
         standard_stream(&self.path.metadata()?).map_or_else(|| File::options().append(true).open(&self.path), Ok)
     }
 }
@@ -76,7 +76,7 @@ fn is_descriptor(path: &Path) -> bool {
 }
 
 /// Follows links, even to a file that does not exist yet, but not through a descriptor.
-pub fn resolved(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn resolved(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MOST_LINKS {
         let Some((folder, name)) = path.parent().zip(path.file_name()) else { return Ok(path) };
@@ -91,14 +91,14 @@ pub fn resolved(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// A hard link is the same file too.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
+pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     match (one.metadata(), other.metadata()) {
         (Ok(one), Ok(other)) => identity(&one) == identity(&other),
         _ => resolved(one).is_ok_and(|one| resolved(other).is_ok_and(|other| one == other)),
     }
 }
 
-pub fn side_files(store: &Path) -> [PathBuf; 4] {
+pub(crate) fn side_files(store: &Path) -> [PathBuf; 4] {
     SIDE_ENDINGS.map(|ending| {
         let mut name = store.as_os_str().to_owned();
         name.push(ending);
@@ -107,14 +107,14 @@ pub fn side_files(store: &Path) -> [PathBuf; 4] {
 }
 
 /// The store whose side file this is or would be. SQLite deletes a stray file of such a name.
-pub fn store_beside(file: &Path) -> Option<PathBuf> {
+pub(crate) fn store_beside(file: &Path) -> Option<PathBuf> {
     let name = file.file_name()?.to_str()?;
     let store = SIDE_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending))?;
     Some(file.with_file_name(store)).filter(|store| is_store(store))
 }
 
 /// A store's usual name is kept free for it even before the store is made.
-pub fn is_store(file: &Path) -> bool {
+pub(crate) fn is_store(file: &Path) -> bool {
     if file.extension().is_some_and(|ending| ending == "cutline") {
         return true;
     }

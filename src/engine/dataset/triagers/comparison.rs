@@ -13,7 +13,7 @@ use crate::dataset::loader::choose_bar;
 use crate::dataset::{Analysis, Evaluation, OtherTriagers, Request, advice, doubts};
 
 /// What "close only when all agree" is called among the candidates.
-pub const TOGETHER: &str = "together";
+pub(crate) const TOGETHER: &str = "together";
 
 /// One way to decide. Its rows are those of the queue that was compared.
 #[derive(Clone)]

@@ -20,7 +20,7 @@ use crate::dataset::seen_scores::marked_rows;
 /// The roles that a policy needs of another triager's file, where it had them.
 const DECIDING: [Role; 5] = [Role::Id, Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
 
-pub struct TriagerFile {
+pub(crate) struct TriagerFile {
     input: Input,
     loaded: Loaded,
     rows: ItemMap<usize>,
@@ -29,7 +29,7 @@ pub struct TriagerFile {
 }
 
 impl TriagerFile {
-    pub fn read_all(request: &Request) -> Result<Vec<TriagerFile>> {
+    pub(crate) fn read_all(request: &Request) -> Result<Vec<TriagerFile>> {
         let files = &request.others.files;
         let mappings = &request.others.mappings;
         ensure!(

@@ -67,7 +67,7 @@ impl Triager {
         self.boldest.get(&queue.record_ids.of(row)).copied().or_else(|| self.answer(queue, row))
     }
 
-    pub fn has_verdicts(&self) -> bool {
+    pub(crate) fn has_verdicts(&self) -> bool {
         self.own.verdict.is_some()
     }
 
@@ -215,7 +215,7 @@ impl Triagers {
 }
 
 /// Whether a model leaves the decision to the triager's own verdict and confidence.
-pub fn only_explains(card: &Scorecard, cut: Cut) -> bool {
+pub(crate) fn only_explains(card: &Scorecard, cut: Cut) -> bool {
     cut == Cut::Confidence && card.supplies.is_empty()
 }
 

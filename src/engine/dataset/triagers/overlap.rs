@@ -13,7 +13,7 @@ pub struct Overlap {
     /// The rows that some close and others do not: the real, then the unlabelled, then the benign.
     pub disagreements: Vec<usize>,
     /// Those, in the order of [`Truth::ALL`].
-    pub disagreeing: [u64; 3],
+    pub(crate) disagreeing: [u64; 3],
 }
 
 impl Comparison {

@@ -10,18 +10,18 @@ use super::has_extension;
 /// A Maildir's third folder, `tmp`, holds messages that are still being written.
 const DELIVERED: [&str; 2] = ["cur", "new"];
 
-pub struct Listing {
+pub(crate) struct Listing {
     pub format: &'static str,
     pub files: Vec<PathBuf>,
     /// What was left out.
     pub note: Option<String>,
 }
 
-pub fn holds_mail(folder: &Path) -> bool {
+pub(crate) fn holds_mail(folder: &Path) -> bool {
     is_maildir(folder) || entries(folder).is_ok_and(|entries| entries.iter().any(|entry| has_extension(entry, "eml")))
 }
 
-pub fn list(folder: &Path) -> io::Result<Listing> {
+pub(crate) fn list(folder: &Path) -> io::Result<Listing> {
     if !is_maildir(folder) {
         let paths = WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| Ok(entry?.into_path()));
         let mut files = paths.collect::<io::Result<Vec<_>>>()?;
@@ -41,13 +41,13 @@ pub fn list(folder: &Path) -> io::Result<Listing> {
 }
 
 /// The file's name without the flags after the colon, which change when the message is read.
-pub fn message_name(file: &Path) -> String {
+pub(crate) fn message_name(file: &Path) -> String {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     name.split(":2,").next().unwrap_or(&name).to_owned()
 }
 
 /// Among a Maildir's flags, T is for a message that has been deleted.
-pub fn is_trashed(file: &Path) -> bool {
+pub(crate) fn is_trashed(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     [":2,", ";2,", "!2,"].iter().filter_map(|mark| name.rsplit_once(mark)).any(|(_, flags)| flags.contains('T'))
 }

@@ -22,13 +22,13 @@ static HEADER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct RawMessage {
+pub(crate) struct RawMessage {
     /// The line of the file on which it starts, from 1.
     pub line: u64,
     pub raw: Vec<u8>,
 }
 
-pub struct Messages<R> {
+pub(crate) struct Messages<R> {
     source: Lookahead<R>,
     lines_read: u64,
     /// Whether the current message's headers have ended.
@@ -39,7 +39,7 @@ pub struct Messages<R> {
 }
 
 impl<R: BufRead> Messages<R> {
-    pub fn new(source: R) -> Self {
+    pub(crate) fn new(source: R) -> Self {
         let source = Lookahead { rest: source, ahead: VecDeque::new() };
         Self { source, lines_read: 0, in_body: false, body_left: 0, current: RawMessage { line: 1, raw: Vec::new() } }
     }
@@ -106,7 +106,7 @@ fn content_length(headers: &[u8]) -> Option<usize> {
 }
 
 /// The first header of this name, without parsing the message.
-pub fn header<'m>(message: &'m [u8], name: &str) -> Option<&'m str> {
+pub(crate) fn header<'m>(message: &'m [u8], name: &str) -> Option<&'m str> {
     let lines = message.split(|&byte| byte == b'\n').take_while(|line| !line.trim_ascii().is_empty());
     let mut headers = lines.filter_map(|line| str::from_utf8(line).ok()?.split_once(':'));
     headers.find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
@@ -148,11 +148,11 @@ impl<R: BufRead> BufRead for Lookahead<R> {
 }
 
 /// The "From " line, with a date, that starts each message.
-pub fn is_postmark(line: &[u8]) -> bool {
+pub(crate) fn is_postmark(line: &[u8]) -> bool {
     line.starts_with(b"From ") && POSTMARK.is_match(line)
 }
 
-pub fn is_usual_header(line: &[u8]) -> bool {
+pub(crate) fn is_usual_header(line: &[u8]) -> bool {
     HEADER.is_match(line)
 }
 

@@ -30,7 +30,7 @@ pub fn is_mail(fields: &[String]) -> bool {
 }
 const HEAD_BYTES: u64 = 16 << 10;
 
-pub fn recognise(path: &Path) -> bool {
+pub(crate) fn recognise(path: &Path) -> bool {
     if path.is_dir() {
         return folder::holds_mail(path);
     }
@@ -44,7 +44,7 @@ pub fn recognise(path: &Path) -> bool {
 }
 
 /// Whether these first bytes are those of an mbox or of a message.
-pub fn looks_like_mail(head: &[u8]) -> bool {
+pub(crate) fn looks_like_mail(head: &[u8]) -> bool {
     let head = without_preamble(head);
     let mut lines = head.split(|&byte| byte == b'\n').take_while(|line| !line.trim_ascii().is_empty());
     let Some(first) = lines.next() else { return false };
@@ -56,7 +56,7 @@ pub fn looks_like_mail(head: &[u8]) -> bool {
         || (is_header && known >= 2)
 }
 
-pub fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+pub(crate) fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     let name: Arc<str> = path.display().to_string().into();
     if !path.is_dir() {
         let file = File::open(path).wrap_err_with(|| format!("cannot open {name}"))?;
@@ -80,7 +80,11 @@ pub fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
 }
 
 /// Reads an mbox, or else one message.
-pub fn open_stream(name: Arc<str>, mut bytes: impl Read + Send + 'static, context: &Arc<ReadContext>) -> Box<dyn Feed> {
+pub(crate) fn open_stream(
+    name: Arc<str>,
+    mut bytes: impl Read + Send + 'static,
+    context: &Arc<ReadContext>,
+) -> Box<dyn Feed> {
     let for_thread = context.clone();
     transcode::feed(name.clone(), "mail", context, move |emitter| {
         let cannot_read = || format!("cannot read {name}");

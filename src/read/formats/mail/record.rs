@@ -15,7 +15,7 @@ const LONGEST_BODY: usize = 1 << 20;
 const TAG_HEADERS: [&str; 3] = ["X-Gmail-Labels", "X-Label", "X-Keywords"];
 
 #[derive(Debug, Default, Serialize)]
-pub struct Record {
+pub(crate) struct Record {
     /// The Message-ID, or else where the message was found.
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,7 +24,7 @@ pub struct Record {
     pub from: String,
     pub to: String,
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub cc: String,
+    pub(crate) cc: String,
     /// RFC 3339, in the sender's zone.
     pub time: Option<String>,
     /// The first message of the conversation, as far as this message's headers tell.
@@ -47,7 +47,7 @@ pub struct Record {
     pub truth: Option<String>,
     /// What could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mail_fault: Option<String>,
+    pub(crate) mail_fault: Option<String>,
     pub body: String,
     /// Those of `pull`.
     #[serde(flatten)]
@@ -56,7 +56,7 @@ pub struct Record {
 
 impl Record {
     /// Never fails: what cannot be parsed is kept as text, with `mail_fault` saying why. `place` names the message if it has no id.
-    pub fn parse(raw: &[u8], place: &str) -> Self {
+    pub(crate) fn parse(raw: &[u8], place: &str) -> Self {
         let stamps = stamps(raw);
         let place = stamps.get(pulled::KEY).map_or(place, String::as_str);
         let mut record = match MessageParser::new().parse(raw).filter(has_mail_headers) {
@@ -71,7 +71,7 @@ impl Record {
         record
     }
 
-    pub fn unreadable(place: &str, fault: String, raw: &[u8]) -> Self {
+    pub(crate) fn unreadable(place: &str, fault: String, raw: &[u8]) -> Self {
         let body = String::from_utf8_lossy(raw).into_owned();
         Self { id: place.into(), thread: place.into(), mail_fault: Some(fault), body, ..Self::default() }
     }

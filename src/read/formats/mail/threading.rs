@@ -6,11 +6,11 @@ use super::record::Record;
 
 /// The thread of every message that has been seen or named so far.
 #[derive(Default)]
-pub struct Threading(HashMap<String, String>);
+pub(crate) struct Threading(HashMap<String, String>);
 
 impl Threading {
     /// A mailbox may run newest first, so a message also joins the replies that named it earlier.
-    pub fn place(&mut self, mut record: Record) -> Record {
+    pub(crate) fn place(&mut self, mut record: Record) -> Record {
         let named = [record.in_reply_to.clone(), Some(record.thread.clone()), record.message_id.clone()];
         if let Some(thread) = named.iter().flatten().find_map(|id| self.0.get(id)) {
             record.thread.clone_from(thread);

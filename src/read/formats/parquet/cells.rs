@@ -8,7 +8,7 @@ use eyre::{OptionExt, Result};
 use super::column::{Chunk, Column};
 use super::pages::{Cells, PageDecoder};
 
-pub struct CellReader<'c> {
+pub(crate) struct CellReader<'c> {
     chunk: &'c Chunk<'c>,
     way: Way<'c>,
     next_row: usize,
@@ -20,7 +20,7 @@ enum Way<'c> {
 }
 
 impl<'c> CellReader<'c> {
-    pub fn open(chunk: &'c Chunk, first_row: usize, arena: &'c Bump) -> Result<CellReader<'c>> {
+    pub(crate) fn open(chunk: &'c Chunk, first_row: usize, arena: &'c Bump) -> Result<CellReader<'c>> {
         let way = match PageDecoder::open(chunk, first_row, arena) {
             Ok(decoder) => Way::Quick(Box::new(decoder)),
             Err(_) => Way::Library(Box::new(Column::open(chunk, first_row)?)),
@@ -28,7 +28,7 @@ impl<'c> CellReader<'c> {
         Ok(CellReader { chunk, way, next_row: first_row })
     }
 
-    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
+    pub(crate) fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
     {

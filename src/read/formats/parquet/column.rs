@@ -13,26 +13,26 @@ use super::nesting::Leaf;
 use super::scalar::Values;
 
 /// Where a column's values for one row group lie.
-pub struct Chunk<'p> {
+pub(crate) struct Chunk<'p> {
     pub file: Arc<File>,
-    pub leaf: &'p Leaf,
+    pub(crate) leaf: &'p Leaf,
     pub metadata: &'p ColumnChunkMetaData,
     pub rows: usize,
 }
 
 impl Chunk<'_> {
-    pub fn pages(&self) -> Result<Box<dyn PageReader>> {
+    pub(crate) fn pages(&self) -> Result<Box<dyn PageReader>> {
         Ok(Box::new(SerializedPageReader::new(self.file.clone(), self.metadata, self.rows, None)?))
     }
 }
 
-pub struct Column<'c> {
-    pub leaf: &'c Leaf,
+pub(crate) struct Column<'c> {
+    pub(crate) leaf: &'c Leaf,
     reader: ColumnReader,
     next_row: usize,
     /// Of the last read: how far down each entry is defined, and at which list it repeats.
-    pub definitions: Vec<i16>,
-    pub repetitions: Vec<i16>,
+    pub(crate) definitions: Vec<i16>,
+    pub(crate) repetitions: Vec<i16>,
 }
 
 /// Runs the same code on whichever type of reader it is, with the variant of [`Values`] that fits.
@@ -54,23 +54,23 @@ macro_rules! typed {
 }
 
 impl<'c> Column<'c> {
-    pub fn open(chunk: &Chunk<'c>, first_row: usize) -> Result<Column<'c>> {
+    pub(crate) fn open(chunk: &Chunk<'c>, first_row: usize) -> Result<Column<'c>> {
         Column::new(chunk.leaf, get_column_reader(chunk.metadata.column_descr_ptr(), chunk.pages()?), first_row)
     }
 
-    pub fn new(leaf: &'c Leaf, reader: ColumnReader, first_row: usize) -> Result<Column<'c>> {
+    pub(crate) fn new(leaf: &'c Leaf, reader: ColumnReader, first_row: usize) -> Result<Column<'c>> {
         let mut column = Column { leaf, reader, next_row: 0, definitions: Vec::new(), repetitions: Vec::new() };
         column.skip_to(first_row)?;
         Ok(column)
     }
 
-    pub fn skip_to(&mut self, row: usize) -> Result<()> {
+    pub(crate) fn skip_to(&mut self, row: usize) -> Result<()> {
         let rows = row - self.next_row;
         let skipped = typed!(&mut self.reader, |reader, _| reader.skip_records(rows)?);
         self.advance(rows, skipped)
     }
 
-    pub fn read(&mut self, rows: usize) -> Result<Values> {
+    pub(crate) fn read(&mut self, rows: usize) -> Result<Values> {
         self.definitions.clear();
         self.repetitions.clear();
         let (read, values) = typed!(&mut self.reader, |reader, wrap| {

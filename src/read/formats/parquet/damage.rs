@@ -14,7 +14,7 @@ thread_local! {
 }
 
 /// The library panics on some damage, rather than fail. Such a panic is caught, and not printed as a crash.
-pub fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let print = panic::take_hook();
@@ -32,7 +32,7 @@ pub fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// The footer must agree with itself and with the file's size.
-pub fn check(metadata: &ParquetMetaData, columns: usize, size: u64) -> Result<()> {
+pub(crate) fn check(metadata: &ParquetMetaData, columns: usize, size: u64) -> Result<()> {
     let mut rows = 0;
     for group in metadata.row_groups() {
         ensure!((0..=limits::RECORDS as i64).contains(&group.num_rows()), "a row group's size is wrong");

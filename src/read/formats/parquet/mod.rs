@@ -45,7 +45,7 @@ struct Parquet {
     leaves: Vec<Leaf>,
 }
 
-pub fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+pub(crate) fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     let handle = File::open(file.path()).wrap_err_with(|| format!("cannot open {name}"))?;
     let stamp = stamp(&handle)?;
     let (metadata, leaves) = guarded(&name, || {

@@ -14,7 +14,7 @@ use crate::limits;
 const PAIR: [&str; 2] = ["\0key", "\0value"];
 
 /// A column, and the way to it from the top of a record.
-pub struct Leaf {
+pub(crate) struct Leaf {
     /// Dotted, as far as the first list or map.
     pub path: String,
     pub meaning: Meaning,
@@ -31,7 +31,7 @@ enum Step {
 }
 
 impl Leaf {
-    pub fn all(schema: &SchemaDescriptor) -> Result<Vec<Leaf>> {
+    pub(crate) fn all(schema: &SchemaDescriptor) -> Result<Vec<Leaf>> {
         let mut ways = Vec::new();
         for field in schema.root_schema().get_fields() {
             descend(field, Some(field.name()), ConvertedType::NONE, Vec::new(), &mut ways)?;
@@ -47,12 +47,12 @@ impl Leaf {
     }
 
     /// Whether each row has one value at most.
-    pub fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         !self.steps.iter().any(|step| matches!(step, Step::Each))
     }
 
     /// Whether it is needed to give a field.
-    pub fn is_part_of(&self, field: &str) -> bool {
+    pub(crate) fn is_part_of(&self, field: &str) -> bool {
         let holds = |outer: &str, inner: &str| {
             inner
                 .split_at_checked(outer.len())
@@ -129,7 +129,7 @@ fn descend(
 }
 
 /// The next `rows` records, as far as these columns give them.
-pub fn assemble(columns: &mut [Column], rows: usize) -> Result<Vec<Map<String, Value>>> {
+pub(crate) fn assemble(columns: &mut [Column], rows: usize) -> Result<Vec<Map<String, Value>>> {
     let mut records = vec![Value::Null; rows];
     for column in columns.iter_mut() {
         let values = column.read(rows)?;

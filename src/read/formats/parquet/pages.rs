@@ -17,9 +17,9 @@ const ENDS_EARLY: &str = "a page ends early";
 const ROWS_SKIPPED_AT_ONCE: usize = 4096;
 
 /// Some rows' cells, and their entries if all are in the dictionary. A null has the entry after the last.
-pub type Cells<'a> = (Vec<Cell<'a>>, Option<Vec<u32>>);
+pub(crate) type Cells<'a> = (Vec<Cell<'a>>, Option<Vec<u32>>);
 
-pub struct PageDecoder<'c> {
+pub(crate) struct PageDecoder<'c> {
     chunk: &'c Chunk<'c>,
     pages: Box<dyn PageReader>,
     dictionary: Vec<Cell<'c>>,
@@ -35,7 +35,7 @@ enum Encoded {
 }
 
 impl<'c> PageDecoder<'c> {
-    pub fn open(chunk: &'c Chunk, mut first_row: usize, arena: &'c Bump) -> Result<PageDecoder<'c>> {
+    pub(crate) fn open(chunk: &'c Chunk, mut first_row: usize, arena: &'c Bump) -> Result<PageDecoder<'c>> {
         let mut pages = chunk.pages()?;
         let mut dictionary = Vec::new();
         if pages.peek_next_page()?.is_some_and(|page| page.is_dict)
@@ -59,7 +59,7 @@ impl<'c> PageDecoder<'c> {
     }
 
     /// Fails on damage, and on a page in any other encoding.
-    pub fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
+    pub(crate) fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
     {

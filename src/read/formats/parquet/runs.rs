@@ -5,7 +5,7 @@ use eyre::{OptionExt, Result, bail, ensure};
 
 const ENDS_EARLY: &str = "a page ends early";
 
-pub struct Runs {
+pub(crate) struct Runs {
     bytes: Bytes,
     /// Of a number, in bits.
     width: usize,
@@ -17,13 +17,13 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn new(bytes: Bytes, width: usize) -> Result<Runs> {
+    pub(crate) fn new(bytes: Bytes, width: usize) -> Result<Runs> {
         ensure!(width <= 32, "a page's numbers are too wide");
         Ok(Runs { bytes, width, next_bit: 0, left: 0, repeated: None })
     }
 
     /// Passes the next `count` numbers if they lie in one run of `number`.
-    pub fn skip_repeats(&mut self, number: u32, count: usize) -> Result<bool> {
+    pub(crate) fn skip_repeats(&mut self, number: u32, count: usize) -> Result<bool> {
         self.find_run()?;
         let repeats = self.repeated == Some(number) && self.left >= count;
         self.left -= if repeats { count } else { 0 };
@@ -31,7 +31,7 @@ impl Runs {
     }
 
     /// Puts the next `count` numbers in place of `numbers`.
-    pub fn read(&mut self, count: usize, numbers: &mut Vec<u32>) -> Result<()> {
+    pub(crate) fn read(&mut self, count: usize, numbers: &mut Vec<u32>) -> Result<()> {
         numbers.clear();
         numbers.reserve(count + 8);
         while numbers.len() < count {

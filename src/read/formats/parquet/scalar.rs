@@ -12,13 +12,13 @@ use serde_json::Value;
 
 /// In bytes: far more than any engine writes.
 const WIDEST_DECIMAL: usize = 128;
-pub const LENGTH_BYTES: usize = 4;
+pub(crate) const LENGTH_BYTES: usize = 4;
 const DAY: i64 = 86_400;
 /// Whole numbers up to this are exact as floats.
 const EXACT: u64 = 1 << 53;
 
 #[derive(Clone, Copy)]
-pub enum Raw<'a> {
+pub(crate) enum Raw<'a> {
     Bool(bool),
     Int32(i32),
     Int64(i64),
@@ -28,7 +28,7 @@ pub enum Raw<'a> {
 }
 
 /// The values that are not null.
-pub enum Values {
+pub(crate) enum Values {
     Bool(Vec<bool>),
     Int32(Vec<i32>),
     Int64(Vec<i64>),
@@ -43,7 +43,7 @@ pub enum Values {
 
 impl Values {
     #[inline]
-    pub fn get(&self, index: usize) -> Option<Raw<'_>> {
+    pub(crate) fn get(&self, index: usize) -> Option<Raw<'_>> {
         Some(match self {
             Values::Bool(values) => Raw::Bool(*values.get(index)?),
             Values::Int32(values) => Raw::Int32(*values.get(index)?),
@@ -63,7 +63,7 @@ impl Values {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Meaning {
+pub(crate) enum Meaning {
     Itself,
     Unsigned,
     Decimal { scale: i32 },
@@ -74,7 +74,7 @@ pub enum Meaning {
 }
 
 impl Meaning {
-    pub fn of(column: &ColumnDescriptor) -> Meaning {
+    pub(crate) fn of(column: &ColumnDescriptor) -> Meaning {
         use ConvertedType::*;
         match (column.logical_type_ref(), column.converted_type()) {
             (Some(LogicalType::Timestamp(kind)), _) => {
@@ -97,7 +97,7 @@ impl Meaning {
         }
     }
 
-    pub fn value(self, raw: Raw) -> Value {
+    pub(crate) fn value(self, raw: Raw) -> Value {
         match (self, raw) {
             (Meaning::Unsigned, Raw::Int32(number)) => (number as u32).into(),
             (Meaning::Unsigned, Raw::Int64(number)) => (number as u64).into(),
@@ -127,7 +127,7 @@ impl Meaning {
     }
 
     /// What [`Meaning::value`] gives, without building a value for the common kinds.
-    pub fn cells<'a>(self, values: &Values, arena: &'a Bump) -> Vec<Cell<'a>> {
+    pub(crate) fn cells<'a>(self, values: &Values, arena: &'a Bump) -> Vec<Cell<'a>> {
         if let Values::Double(numbers) = values {
             return numbers.iter().map(|&number| Cell::Number(number)).collect();
         }

@@ -21,11 +21,11 @@ const SCREEN: &str = "screen.json";
 const RANKED: &str = "ranked.json";
 const QUERIES: &str = "queries.json";
 
-pub fn recognise(path: &Path) -> bool {
+pub(crate) fn recognise(path: &Path) -> bool {
     [CANDIDATES, SCREEN].iter().any(|name| path.join(name).is_file())
 }
 
-pub fn open(folder: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
+pub(crate) fn open(folder: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     let mut run = Run { folder, papers: Vec::new(), places: HashMap::default(), notes: Vec::new() };
     run.read_candidates()?;
     run.add(SCREEN, "scores", "score")?;

@@ -15,12 +15,12 @@ const SMALL_WORDS: [&str; 14] =
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"];
 
 /// With these a row can be judged alone, wherever it is copied to.
-pub fn for_rows(plan: &Value) -> Fields {
+pub(crate) fn for_rows(plan: &Value) -> Fields {
     let parts = ["sub_criteria", "must_not", "anchors"].into_iter();
     parts.filter_map(|key| Some((key.to_owned(), plan.get(key)?.clone()))).collect()
 }
 
-pub fn faults(plan: &Value) -> Vec<String> {
+pub(crate) fn faults(plan: &Value) -> Vec<String> {
     let [queries, gap_queries, criteria] =
         ["queries", "round2", "sub_criteria"].map(|key| plan[key].as_array().map_or(&[][..], Vec::as_slice));
     let miscount = |subject: &str, count: usize, what: &str, wanted: RangeInclusive<usize>| {

@@ -19,15 +19,15 @@ use crate::formats::spool::Spooled;
 use crate::limits;
 
 /// Small enough to stay in a core's cache, and to be read again for a single row.
-pub const BLOCK_BYTES: usize = 256 << 10;
+pub(crate) const BLOCK_BYTES: usize = 256 << 10;
 
 /// How long a live quote may stay open over lines that look like rows.
 const OPEN_QUOTE_PATIENCE: Duration = Duration::from_secs(1);
 
-pub type Visit<'v> = &'v mut dyn FnMut(Cow<Record>);
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(Cow<Record>);
 
 /// How records are written in a text.
-pub trait Layout: Send + Sync {
+pub(crate) trait Layout: Send + Sync {
     fn name(&self) -> String;
 
     /// How many of `bytes` hold whole records, when more are to come.
@@ -45,12 +45,12 @@ pub trait Layout: Send + Sync {
 }
 
 #[derive(Clone, Copy)]
-pub struct Start {
+pub(crate) struct Start {
     pub offset: u64,
     pub line: u64,
 }
 
-pub struct TextFeed {
+pub(crate) struct TextFeed {
     origin: Arc<Origin>,
     reader: Option<Reader>,
     pending: Vec<u8>,
@@ -64,13 +64,13 @@ enum Reader {
 }
 
 /// What the blocks of one input have in common.
-pub struct Origin {
+pub(crate) struct Origin {
     pub name: Arc<str>,
     pub layout: Arc<dyn Layout>,
     /// Where the text can be read again; without it, the text is spooled.
     pub path: Option<PathBuf>,
     /// A line feed, or a carriage return in a text that has only those.
-    pub line_end: u8,
+    pub(crate) line_end: u8,
     /// Makes a place from a line of the text.
     pub place: fn(Arc<str>, u64) -> Place,
     pub context: Arc<ReadContext>,
@@ -78,7 +78,13 @@ pub struct Origin {
 
 impl TextFeed {
     /// `pending` has been read from `reader` already, and begins at `next`.
-    pub fn new(origin: Origin, reader: Box<dyn Read + Send>, pending: Vec<u8>, next: Start, live: bool) -> TextFeed {
+    pub(crate) fn new(
+        origin: Origin,
+        reader: Box<dyn Read + Send>,
+        pending: Vec<u8>,
+        next: Start,
+        live: bool,
+    ) -> TextFeed {
         let reader = if live { Reader::Live(LiveReader::new(reader)) } else { Reader::Whole(reader) };
         TextFeed { origin: Arc::new(origin), reader: Some(reader), pending, next, live }
     }
@@ -154,7 +160,7 @@ impl Feed for TextFeed {
     }
 }
 
-pub struct TextBlock {
+pub(crate) struct TextBlock {
     origin: Arc<Origin>,
     start: Start,
     /// `None` when its file can be read again.
@@ -171,7 +177,7 @@ enum Kept {
 }
 
 impl TextBlock {
-    pub fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
+    pub(crate) fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
         let spooled = origin.path.is_none().then(|| origin.context.keep(&bytes)).transpose()?;
         let len = bytes.len();
         // A followed file is read ahead, however far its consumer lags.
@@ -236,7 +242,7 @@ impl Block for TextBlock {
 }
 
 /// `line` is where `bytes` start, for the message.
-pub fn as_text<'a>(bytes: &'a [u8], name: &str, line: u64) -> Result<&'a str> {
+pub(crate) fn as_text<'a>(bytes: &'a [u8], name: &str, line: u64) -> Result<&'a str> {
     match simdutf8::compat::from_utf8(bytes) {
         Ok(text) => Ok(text),
         Err(error) => bail!(
@@ -252,10 +258,10 @@ fn read_at(path: &Path, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
     file.read_exact(buffer)
 }
 
-pub fn count_lines(bytes: &[u8]) -> u64 {
+pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
     count_of(b'\n', bytes)
 }
 
-pub fn count_of(line_end: u8, bytes: &[u8]) -> u64 {
+pub(crate) fn count_of(line_end: u8, bytes: &[u8]) -> u64 {
     memchr::memchr_iter(line_end, bytes).count() as u64
 }

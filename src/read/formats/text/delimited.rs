@@ -18,7 +18,7 @@ const QUOTED_TAIL: usize = 1024;
 /// Few enough for their text to stay in the nearest cache while each column is taken from it.
 const ROWS_IN_CACHE: usize = if cfg!(test) { 3 } else { 96 };
 
-pub struct Delimited {
+pub(crate) struct Delimited {
     pub dialect: Dialect,
     pub header: Vec<String>,
     pub name: Arc<str>,

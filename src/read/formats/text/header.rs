@@ -13,7 +13,7 @@ use crate::formats::context::ReadContext;
 use crate::limits;
 use crate::mapping::role_names;
 
-pub const ROWS_EXAMINED: usize = 60;
+pub(crate) const ROWS_EXAMINED: usize = 60;
 
 /// Returns the layout, and how many bytes come before the first row of data.
 pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> Result<(Delimited, usize)> {
@@ -48,7 +48,7 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> 
 }
 
 /// Makes a row, which had `titles` above it, the header.
-pub fn accept(name: &str, names: Vec<String>, titles: usize, context: &ReadContext) -> Result<Vec<String>> {
+pub(crate) fn accept(name: &str, names: Vec<String>, titles: usize, context: &ReadContext) -> Result<Vec<String>> {
     ensure!(names.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
     if titles > 0 {
         context.warn(
@@ -129,13 +129,13 @@ fn has_row_names(text: &str, dialect: Dialect) -> bool {
         && (are_quoted || count_up)
 }
 
-pub fn roles_named(cells: &[String], mapping: &Mapping) -> usize {
+pub(crate) fn roles_named(cells: &[String], mapping: &Mapping) -> usize {
     cells.iter().filter(|cell| role_names::role_of(cell, mapping).is_some()).count()
 }
 
 /// The first row that is as wide as most are, unless one near it names more roles. Rows end with their
 /// last filled cell.
-pub fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
+pub(crate) fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
     let widths = || rows.iter().map(|row| row.len());
     let usual = widths().max_by_key(|&width| (width > 1, widths().filter(|&other| other == width).count(), width))?;
     let wide = widths().position(|width| width >= usual)?;

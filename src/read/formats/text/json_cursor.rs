@@ -11,7 +11,7 @@ use crate::limits;
 
 const READ_BYTES: usize = 64 << 10;
 
-pub struct Cursor<R> {
+pub(crate) struct Cursor<R> {
     name: Arc<str>,
     reader: R,
     buffer: Vec<u8>,
@@ -23,25 +23,25 @@ pub struct Cursor<R> {
 }
 
 impl<R: Read> Cursor<R> {
-    pub fn new(name: Arc<str>, reader: R) -> Cursor<R> {
+    pub(crate) fn new(name: Arc<str>, reader: R) -> Cursor<R> {
         Cursor { name, reader, buffer: Vec::new(), at: 0, lines_before: 0, depth: 0, taken: Vec::new() }
     }
 
-    pub fn mark(&self) -> usize {
+    pub(crate) fn mark(&self) -> usize {
         self.taken.len()
     }
 
-    pub fn since(&self, mark: usize) -> Result<&str> {
+    pub(crate) fn since(&self, mark: usize) -> Result<&str> {
         let bytes = &self.taken[mark..];
         simdutf8::basic::from_utf8(bytes).or_else(|_| as_text(bytes, &self.name, self.line()))
     }
 
-    pub fn forget(&mut self, mark: usize) {
+    pub(crate) fn forget(&mut self, mark: usize) {
         self.taken.truncate(mark);
     }
 
     /// Whether going on would mean another read.
-    pub fn is_drained(&self) -> bool {
+    pub(crate) fn is_drained(&self) -> bool {
         self.buffer[self.at..].trim_ascii_start().is_empty()
     }
 
@@ -49,7 +49,7 @@ impl<R: Read> Cursor<R> {
         self.lines_before + count_lines(&self.buffer[..self.at]) + 1
     }
 
-    pub fn fault(&self, what: &str) -> Report {
+    pub(crate) fn fault(&self, what: &str) -> Report {
         eyre!("{} line {}: {what}", self.name, self.line())
     }
 
@@ -78,7 +78,7 @@ impl<R: Read> Cursor<R> {
 
     /// The next byte that is not a space. `None` at the end of the input.
     #[inline]
-    pub fn peek_or_end(&mut self) -> Result<Option<u8>> {
+    pub(crate) fn peek_or_end(&mut self) -> Result<Option<u8>> {
         loop {
             match self.buffer.get(self.at).copied() {
                 Some(byte) if byte.is_ascii_whitespace() => self.at += 1,
@@ -90,7 +90,7 @@ impl<R: Read> Cursor<R> {
     }
 
     #[inline]
-    pub fn peek(&mut self) -> Result<u8> {
+    pub(crate) fn peek(&mut self) -> Result<u8> {
         self.peek_or_end()?.ok_or_else(|| self.cut_off())
     }
 
@@ -99,7 +99,7 @@ impl<R: Read> Cursor<R> {
         self.at += count;
     }
 
-    pub fn unexpected(&self, wanted: &str) -> Report {
+    pub(crate) fn unexpected(&self, wanted: &str) -> Report {
         let found = String::from_utf8_lossy(&self.buffer[self.at..self.buffer.len().min(self.at + 20)]);
         self.fault(&format!(
             "this is not valid JSON: {wanted} should come before '{}'",
@@ -108,7 +108,7 @@ impl<R: Read> Cursor<R> {
     }
 
     /// Enters the object or list that comes next.
-    pub fn enter(&mut self) -> Result<()> {
+    pub(crate) fn enter(&mut self) -> Result<()> {
         self.depth += 1;
         ensure!(
             self.depth <= limits::NESTING,
@@ -119,7 +119,7 @@ impl<R: Read> Cursor<R> {
     }
 
     /// Leaves the object or list, if it ends here.
-    pub fn leaves(&mut self, close: u8) -> Result<bool> {
+    pub(crate) fn leaves(&mut self, close: u8) -> Result<bool> {
         let ends = self.peek()? == close;
         if ends {
             self.depth -= 1;
@@ -129,7 +129,7 @@ impl<R: Read> Cursor<R> {
     }
 
     /// Passes the comma after an entry, unless that was the last.
-    pub fn separator(&mut self, close: u8) -> Result<()> {
+    pub(crate) fn separator(&mut self, close: u8) -> Result<()> {
         match self.peek()? {
             b',' => self.take(1),
             other => ensure!(other == close, self.unexpected(&format!("a comma or {}", char::from(close)))),
@@ -138,7 +138,7 @@ impl<R: Read> Cursor<R> {
     }
 
     /// Passes a key and its colon.
-    pub fn key(&mut self) -> Result<String> {
+    pub(crate) fn key(&mut self) -> Result<String> {
         let mark = self.mark();
         self.skip_key()?;
         let quoted = self.since(mark)?.trim_end_matches(':');
@@ -154,7 +154,7 @@ impl<R: Read> Cursor<R> {
     }
 
     /// Passes one value. Its structure is checked here, and its strings and numbers when it is parsed.
-    pub fn value(&mut self) -> Result<()> {
+    pub(crate) fn value(&mut self) -> Result<()> {
         let close = match self.peek()? {
             b'"' => return self.string(),
             b'{' => b'}',

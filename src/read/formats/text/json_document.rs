@@ -14,7 +14,7 @@ use super::{json_record, json_table, sarif};
 use crate::formats::context::ReadContext;
 use crate::formats::envelope;
 
-pub fn open(
+pub(crate) fn open(
     name: Arc<str>,
     reader: impl Read + Send + 'static,
     shape: Shape,

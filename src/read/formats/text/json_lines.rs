@@ -14,7 +14,7 @@ use super::json_shape::Shape;
 use crate::formats::context::ReadContext;
 
 /// Whether a text holds one record on each line.
-pub fn recognise(head: &str, context: &ReadContext) -> bool {
+pub(crate) fn recognise(head: &str, context: &ReadContext) -> bool {
     let mut lines = head.lines().map(without_ending).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
     let is_record = |line: &str| {
@@ -26,12 +26,12 @@ pub fn recognise(head: &str, context: &ReadContext) -> bool {
     is_record(first) || !opens_list && json_record::parse(first).is_err() && lines.take(2).any(is_record)
 }
 
-pub struct JsonLines {
+pub(crate) struct JsonLines {
     context: Arc<ReadContext>,
 }
 
 impl JsonLines {
-    pub fn new(context: Arc<ReadContext>) -> JsonLines {
+    pub(crate) fn new(context: Arc<ReadContext>) -> JsonLines {
         JsonLines { context }
     }
 

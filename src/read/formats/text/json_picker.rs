@@ -50,7 +50,7 @@ struct Slot {
     depth: usize,
 }
 
-pub struct Picker<'a, 'f> {
+pub(crate) struct Picker<'a, 'f> {
     tokens: Tokens<'a>,
     fields: &'f [String],
     arena: &'a Bump,
@@ -66,7 +66,7 @@ pub struct Picker<'a, 'f> {
 }
 
 impl<'a, 'f> Picker<'a, 'f> {
-    pub fn new(text: &'a str, fields: &'f [String], arena: &'a Bump) -> Picker<'a, 'f> {
+    pub(crate) fn new(text: &'a str, fields: &'f [String], arena: &'a Bump) -> Picker<'a, 'f> {
         let root = Node { prefix: String::new(), first: NOWHERE, by_key: HashMap::default() };
         Picker {
             tokens: Tokens { text },
@@ -84,7 +84,7 @@ impl<'a, 'f> Picker<'a, 'f> {
 
     /// False when the line at `start..end` of the text must be parsed whole.
     #[inline]
-    pub fn pick(&mut self, start: usize, end: usize) -> bool {
+    pub(crate) fn pick(&mut self, start: usize, end: usize) -> bool {
         self.lines += 1;
         self.picked.fill(None);
         end - start <= limits::VALUES && (self.by_pattern(start) == Some(end) || self.by_keys(start, end))
@@ -142,7 +142,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         })
     }
 
-    pub fn paths_seen(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn paths_seen(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().map(|step| step.path.as_str())
     }
 

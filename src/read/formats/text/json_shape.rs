@@ -10,7 +10,7 @@ use crate::formats::context::ReadContext;
 use crate::formats::envelope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Objects are records.
     Records,
     /// Objects may hold the records under a usual key, or be tables.
@@ -22,7 +22,7 @@ pub enum Shape {
 
 impl Shape {
     /// Judged by the first value. An object too long for `head` is taken for an envelope.
-    pub fn of(head: &str, context: &ReadContext) -> Shape {
+    pub(crate) fn of(head: &str, context: &ReadContext) -> Shape {
         let mapping = &context.options.mapping;
         if mapping.records.is_some() {
             return Shape::AtPath;

@@ -11,7 +11,7 @@ use crate::mapping::role_names;
 type Fields = Map<String, Value>;
 
 /// `None` for an object that is no table.
-pub fn records(object: &Fields, mapping: &Mapping) -> Option<Vec<Value>> {
+pub(crate) fn records(object: &Fields, mapping: &Mapping) -> Option<Vec<Value>> {
     let judges = |name: &String| role_names::role_of(name, mapping).is_some_and(envelope::is_judged);
     let queried = || match object.get("tables")?.as_array()?.as_slice() {
         [only] => names_beside_rows(only.as_object()?),

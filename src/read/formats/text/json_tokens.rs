@@ -6,7 +6,7 @@ use wide::u8x16;
 const NUMBER_BYTES: usize = 100;
 
 /// Text that is expected at some place, such as a key with its quotes.
-pub struct Literal {
+pub(crate) struct Literal {
     bytes: Box<[u8]>,
     /// Its first sixteen bytes, and a mask of those that it has, to compare them at once.
     start: u128,
@@ -14,7 +14,7 @@ pub struct Literal {
 }
 
 impl Literal {
-    pub fn new(text: &str) -> Literal {
+    pub(crate) fn new(text: &str) -> Literal {
         let bytes: Box<[u8]> = text.as_bytes().into();
         let start = u128::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)));
         let mask = u128::from_le_bytes(std::array::from_fn(|index| if index < bytes.len() { 0xFF } else { 0 }));
@@ -23,14 +23,14 @@ impl Literal {
 }
 
 #[derive(Clone, Copy)]
-pub struct Tokens<'a> {
+pub(crate) struct Tokens<'a> {
     pub text: &'a str,
 }
 
 impl Tokens<'_> {
     /// Past `literal`, if it stands here.
     #[inline(always)]
-    pub fn literal(&self, at: usize, literal: &Literal) -> Option<usize> {
+    pub(crate) fn literal(&self, at: usize, literal: &Literal) -> Option<usize> {
         let rest = self.text.as_bytes().get(at..)?;
         let is_here = match rest.first_chunk() {
             Some(&start) if literal.bytes.len() <= 16 => u128::from_le_bytes(start) & literal.mask == literal.start,
@@ -40,12 +40,12 @@ impl Tokens<'_> {
     }
 
     #[inline]
-    pub fn byte(&self, at: usize) -> u8 {
+    pub(crate) fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
     #[inline]
-    pub fn past_spaces(&self, mut at: usize) -> usize {
+    pub(crate) fn past_spaces(&self, mut at: usize) -> usize {
         while self.byte(at) == b' ' {
             at += 1;
         }
@@ -54,14 +54,14 @@ impl Tokens<'_> {
 
     /// Past `byte`, and any spaces around it.
     #[inline]
-    pub fn past(&self, at: usize, byte: u8) -> Option<usize> {
+    pub(crate) fn past(&self, at: usize, byte: u8) -> Option<usize> {
         let at = if self.byte(at) == byte { at } else { self.past_spaces(at) };
         (self.byte(at) == byte).then(|| self.past_spaces(at + 1))
     }
 
     /// Also tells whether the string has escapes.
     #[inline(always)]
-    pub fn string(&self, open: usize) -> Option<(usize, bool)> {
+    pub(crate) fn string(&self, open: usize) -> Option<(usize, bool)> {
         let mut at = open + 1;
         let mut escaped = false;
         loop {
@@ -104,7 +104,7 @@ impl Tokens<'_> {
     }
 
     #[inline]
-    pub fn number(&self, start: usize) -> Option<usize> {
+    pub(crate) fn number(&self, start: usize) -> Option<usize> {
         let digits = |from: usize| (from..).find(|&at| !self.byte(at).is_ascii_digit()).filter(|&end| end > from);
         let first = start + usize::from(self.byte(start) == b'-');
         let mut at = if self.byte(first) == b'0' { first + 1 } else { digits(first)? };

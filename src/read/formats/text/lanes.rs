@@ -9,18 +9,18 @@ const LANE: usize = 64;
 const BATCH: usize = 32;
 
 /// Offsets just past separators and line ends that are not quoted.
-pub struct Boundaries {
+pub(crate) struct Boundaries {
     /// Where each cell starts, from the first at zero.
-    pub cell_starts: Vec<u32>,
+    pub(crate) cell_starts: Vec<u32>,
     /// Where each row but the first starts.
-    pub row_starts: Vec<u32>,
-    pub has_quoted_line_end: bool,
+    pub(crate) row_starts: Vec<u32>,
+    pub(crate) has_quoted_line_end: bool,
 }
 
 /// `None` for a stray or unclosed quote. Plain x86-64 has no quick way to count and clear bits, so a second copy is
 /// compiled for processors that do, and chosen at run time.
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
-pub fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
+pub(crate) fn boundaries(bytes: &[u8], delimiter: u8) -> Option<Boundaries> {
     let mut cell_starts = Offsets::new(bytes.len() / 12);
     let mut row_starts = Offsets::new(bytes.len() / 96);
     cell_starts.push::<1>(0, &[1]);

@@ -8,10 +8,10 @@ use std::time::Instant;
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// Reads on a thread of its own, so that a wait can be given up.
-pub struct LiveReader(Receiver<io::Result<Vec<u8>>>);
+pub(crate) struct LiveReader(Receiver<io::Result<Vec<u8>>>);
 
 impl LiveReader {
-    pub fn new(mut reader: Box<dyn Read + Send>) -> LiveReader {
+    pub(crate) fn new(mut reader: Box<dyn Read + Send>) -> LiveReader {
         let (sender, chunks) = mpsc::sync_channel(4);
         thread::spawn(move || {
             let mut buffer = Vec::new();
@@ -28,7 +28,7 @@ impl LiveReader {
     }
 
     /// Adds what comes next to `buffer`, and counts it: zero at the end, and `None` once `deadline` has passed.
-    pub fn read_until(&self, deadline: Option<Instant>, buffer: &mut Vec<u8>) -> io::Result<Option<usize>> {
+    pub(crate) fn read_until(&self, deadline: Option<Instant>, buffer: &mut Vec<u8>) -> io::Result<Option<usize>> {
         let chunk = match deadline {
             Some(deadline) => self.0.recv_timeout(deadline.saturating_duration_since(Instant::now())),
             None => self.0.recv().map_err(RecvTimeoutError::from),
@@ -45,7 +45,7 @@ impl LiveReader {
 }
 
 /// One read of up to `most` bytes onto the end of `buffer`, so that a slow producer is not waited on.
-pub fn read_some(reader: &mut impl Read, buffer: &mut Vec<u8>, most: usize) -> io::Result<usize> {
+pub(crate) fn read_some(reader: &mut impl Read, buffer: &mut Vec<u8>, most: usize) -> io::Result<usize> {
     let len = buffer.len();
     buffer.resize(len + most, 0);
     let count = loop {

@@ -18,7 +18,7 @@ mod rows;
 mod sarif;
 mod sarif_run;
 pub(super) mod totals;
-pub mod transcode;
+pub(crate) mod transcode;
 
 use std::io::{Cursor, Read};
 use std::path::PathBuf;
@@ -32,13 +32,13 @@ use super::block::Feed;
 use super::context::ReadContext;
 use crate::limits;
 pub use json_record::parse as parse_json_record;
-pub use live::read_some;
+pub(crate) use live::read_some;
 
-pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const HEAD_BYTES: usize = 256 << 10;
 
 /// `path` is given when the bytes can be read again from that file; otherwise they are spooled.
-pub fn open(
+pub(crate) fn open(
     name: Arc<str>,
     mut reader: Box<dyn Read + Send>,
     path: Option<PathBuf>,

@@ -10,8 +10,8 @@ use wide::u8x16;
 use crate::limits;
 
 #[derive(Clone, Copy)]
-pub struct Dialect {
-    pub delimiter: u8,
+pub(crate) struct Dialect {
+    pub(crate) delimiter: u8,
     /// A space follows each delimiter, so a quote after that space still opens a cell.
     pub padded: bool,
 }
@@ -19,14 +19,14 @@ pub struct Dialect {
 impl Dialect {
     /// The start of a row, at least `tail` bytes before the last quote, found without reading from the top.
     /// A line is not inside a cell if the first quote after it could not properly close one.
-    pub fn sure_row_start(self, bytes: &[u8], tail: usize) -> Option<usize> {
+    pub(crate) fn sure_row_start(self, bytes: &[u8], tail: usize) -> Option<usize> {
         let before = memrchr(b'"', bytes)?.saturating_sub(tail);
         let line_end = memrchr2(b'\n', b'\r', &bytes[..before])?;
         matches!(quoted(bytes, line_end, self.delimiter, true), Quoted::Runaway(_)).then_some(line_end + 1)
     }
 
     /// How many of `bytes` hold whole rows. Only quotes can hide a line's end, so this hops from quote to quote.
-    pub fn whole_records(self, bytes: &[u8]) -> usize {
+    pub(crate) fn whole_records(self, bytes: &[u8]) -> usize {
         let mut from = 0;
         let mut whole = 0;
         loop {
@@ -95,7 +95,7 @@ fn cell_end(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
 }
 
 /// Walks a text row by row, leaving each row's cells, quotes and all, in `cells`.
-pub struct Rows<'a> {
+pub(crate) struct Rows<'a> {
     text: &'a str,
     dialect: Dialect,
     at: usize,
@@ -104,35 +104,35 @@ pub struct Rows<'a> {
     pub cells: Vec<&'a str>,
 }
 
-pub struct Row {
+pub(crate) struct Row {
     pub span: Range<usize>,
-    pub runaway: bool,
+    pub(crate) runaway: bool,
     /// Its cells have a backslash before each quote inside them.
-    pub backslashed: bool,
+    pub(crate) backslashed: bool,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(text: &'a str, dialect: Dialect) -> Rows<'a> {
+    pub(crate) fn new(text: &'a str, dialect: Dialect) -> Rows<'a> {
         Rows { text, dialect, at: 0, literal_until: 0, cells: Vec::new() }
     }
 
-    pub fn text_of(&self, row: &Row) -> &'a str {
+    pub(crate) fn text_of(&self, row: &Row) -> &'a str {
         &self.text[row.span.clone()]
     }
 
     /// Goes back, to read the last row's lines as rows in which quotes mean nothing.
-    pub fn reread_literally(&mut self, row: &Row) {
+    pub(crate) fn reread_literally(&mut self, row: &Row) {
         self.at = row.span.start;
         self.literal_until = row.span.end;
     }
 
-    pub fn is_literal(&self, row: &Row) -> bool {
+    pub(crate) fn is_literal(&self, row: &Row) -> bool {
         row.span.start < self.literal_until
     }
 
     /// The next row that is not empty.
     #[inline]
-    pub fn advance(&mut self) -> Option<Row> {
+    pub(crate) fn advance(&mut self) -> Option<Row> {
         let bytes = self.text.as_bytes();
         while self.at < bytes.len() {
             let start = self.at;
@@ -173,7 +173,7 @@ impl<'a> Rows<'a> {
 }
 
 /// The cells of a line as Spark and MySQL write it, with `\"` for a quote. `None` unless every quote then closes a cell.
-pub fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> {
+pub(crate) fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> {
     let mut cells = Vec::new();
     let mut start = 0;
     let mut inside = false;
@@ -193,7 +193,7 @@ pub fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> {
 }
 
 impl Row {
-    pub fn unquote<'c>(&self, cell: &'c str) -> Cow<'c, str> {
+    pub(crate) fn unquote<'c>(&self, cell: &'c str) -> Cow<'c, str> {
         match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| self.backslashed) {
             Some(inner) => {
                 inner.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\").into()
@@ -204,12 +204,12 @@ impl Row {
 }
 
 #[inline]
-pub fn is_empty(cell: &str) -> bool {
+pub(crate) fn is_empty(cell: &str) -> bool {
     cell.bytes().all(|byte| byte == b'"' || byte == b' ' || byte == b'\t') && unquote(cell).trim().is_empty()
 }
 
 #[inline]
-pub fn unquote(cell: &str) -> Cow<'_, str> {
+pub(crate) fn unquote(cell: &str) -> Cow<'_, str> {
     let Some(mut rest) = cell.strip_prefix('"') else { return Cow::Borrowed(cell) };
     let mut text = String::new();
     while let Some((before, after)) = rest.split_once('"') {

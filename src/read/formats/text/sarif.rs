@@ -13,7 +13,12 @@ use super::transcode::Emitter;
 use crate::formats::context::ReadContext;
 use crate::formats::spool::NO_SPOOL;
 
-pub fn read(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter, name: &str, context: &ReadContext) -> Result<()> {
+pub(crate) fn read(
+    cursor: &mut Cursor<impl Read>,
+    emitter: &mut Emitter,
+    name: &str,
+    context: &ReadContext,
+) -> Result<()> {
     while cursor.peek_or_end()?.is_some() {
         each_key(cursor, |cursor, key| match key {
             "runs" => each_entry(cursor, |cursor| {

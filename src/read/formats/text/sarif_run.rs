@@ -9,7 +9,7 @@ use super::json_record;
 /// Past this, no more arguments are put into a message.
 const LONGEST_MESSAGE: usize = 64 << 10;
 
-pub struct Run {
+pub(crate) struct Run {
     tool: Value,
     invocations: Vec<Value>,
     /// Each artifact's location.
@@ -27,7 +27,7 @@ fn index(value: &Value) -> Option<usize> {
 }
 
 impl Run {
-    pub fn new(tool: Value, invocations: Vec<Value>, files: Vec<Value>) -> Run {
+    pub(crate) fn new(tool: Value, invocations: Vec<Value>, files: Vec<Value>) -> Run {
         let entries = |list: &'_ Value| list.as_array().map_or(0, Vec::len);
         let mut run = Run { tool, invocations, files, rules: HashMap::default() };
         for component in (0..entries(&run.tool["extensions"])).map(Some).chain([None]) {
@@ -113,7 +113,7 @@ impl Run {
     }
 
     /// A result that cannot be parsed is handed on as it is, to become a broken item.
-    pub fn describe(&self, json: &str) -> String {
+    pub(crate) fn describe(&self, json: &str) -> String {
         let Ok(mut result) = json_record::parse(json).map(Value::Object) else { return json.to_owned() };
         let rule = self.rule(&result["ruleId"], &result["rule"], &result["ruleIndex"]);
         let fingerprint = |key: &str| {

@@ -7,7 +7,7 @@ use crate::formats::context::ReadContext;
 const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 
 #[inline]
-pub fn names_totals(label: &str) -> bool {
+pub(crate) fn names_totals(label: &str) -> bool {
     // Every row comes through here, and few start as these words do.
     let may_be = label.starts_with(['t', 'T', 'g', 'G', 's', 'S']);
     may_be && TOTALS.iter().any(|word| word.eq_ignore_ascii_case(label.strip_suffix(':').unwrap_or(label)))
@@ -15,7 +15,7 @@ pub fn names_totals(label: &str) -> bool {
 
 /// A spreadsheet's row of sums, which would count as an item with the score or weight of all the others.
 /// It has nothing under the columns of text; a row that fills every cell may be an item called Total.
-pub fn is_totals(mut cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
+pub(crate) fn is_totals(mut cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
     let mut has_blank = false;
     let mut is_sum = |cell: Cell| {
         has_blank |= cell.is_absent();
@@ -26,6 +26,6 @@ pub fn is_totals(mut cells: impl Iterator<Item = impl AsRef<str>>) -> bool {
         && has_blank
 }
 
-pub fn note_totals(name: &str, context: &ReadContext) {
+pub(crate) fn note_totals(name: &str, context: &ReadContext) {
     context.warn(WarningKind::TotalsRow, format!("{name}: a row of totals was left out."));
 }

@@ -14,7 +14,7 @@ use crate::formats::context::ReadContext;
 use crate::limits;
 
 /// Runs `produce` on a thread of its own. An error from it fails the whole read.
-pub fn feed(
+pub(crate) fn feed(
     name: Arc<str>,
     format: &str,
     context: &Arc<ReadContext>,
@@ -24,7 +24,7 @@ pub fn feed(
 }
 
 /// [`feed`], with `place` to say where the record with a number stands.
-pub fn feed_placed(
+pub(crate) fn feed_placed(
     name: Arc<str>,
     format: &str,
     place: fn(Arc<str>, u64) -> Place,
@@ -41,7 +41,7 @@ pub fn feed_placed(
     Box::new(Transcoded { format: format.to_owned(), blocks, producer: Some(producer), open_ended: false })
 }
 
-pub struct Emitter {
+pub(crate) struct Emitter {
     origin: Arc<Origin>,
     sender: SyncSender<TextBlock>,
     pending: Vec<u8>,
@@ -51,7 +51,7 @@ pub struct Emitter {
 
 impl Emitter {
     /// Adds a record. Text that is not a JSON object becomes a broken item, which is flagged and kept.
-    pub fn emit(&mut self, json: &str) -> Result<()> {
+    pub(crate) fn emit(&mut self, json: &str) -> Result<()> {
         self.emitted += 1;
         ensure!(
             json.len() <= limits::RECORD_BYTES,
@@ -67,19 +67,19 @@ impl Emitter {
     }
 
     /// Gives the next record this number, as when a sheet has empty rows.
-    pub fn skip_to(&mut self, number: u64) {
+    pub(crate) fn skip_to(&mut self, number: u64) {
         while self.emitted + 1 < number {
             self.emitted += 1;
             self.pending.push(b'\n');
         }
     }
 
-    pub fn emitted(&self) -> u64 {
+    pub(crate) fn emitted(&self) -> u64 {
         self.emitted
     }
 
     /// Hands on the records so far.
-    pub fn flush(&mut self) -> Result<()> {
+    pub(crate) fn flush(&mut self) -> Result<()> {
         if self.pending.is_empty() {
             return Ok(());
         }
@@ -89,8 +89,8 @@ impl Emitter {
     }
 }
 
-pub struct Transcoded {
-    pub open_ended: bool,
+pub(crate) struct Transcoded {
+    pub(crate) open_ended: bool,
     format: String,
     blocks: Receiver<TextBlock>,
     producer: Option<JoinHandle<Result<()>>>,

@@ -22,14 +22,14 @@ struct Value {
 }
 
 #[derive(Default)]
-pub struct JoinedFile {
+pub(crate) struct JoinedFile {
     pub name: String,
     /// The derived field of the queue that it is matched on, in place of the id.
     pub key: Option<String>,
     /// Some of its ids are such as cutline prints: a place in a file, or an id with its scope.
-    pub has_printed_ids: bool,
+    pub(crate) has_printed_ids: bool,
     /// For a sheet of labels that cutline wrote: its column of keys. Only `fields` are taken from such a sheet.
-    pub sheet_keys: Option<String>,
+    pub(crate) sheet_keys: Option<String>,
     /// Without its id.
     pub fields: Vec<String>,
     /// By name in lower case.
@@ -59,7 +59,7 @@ struct Broken {
 
 /// What a file has on one item.
 #[derive(Clone, Copy)]
-pub enum Match<'f> {
+pub(crate) enum Match<'f> {
     Nothing,
     Row(usize),
     /// A broken row may be the item's. This text stands for each of its values.
@@ -67,7 +67,7 @@ pub enum Match<'f> {
 }
 
 impl JoinedFile {
-    pub fn new(name: String, fields: &[String]) -> JoinedFile {
+    pub(crate) fn new(name: String, fields: &[String]) -> JoinedFile {
         let mut file = JoinedFile { name, ..JoinedFile::default() };
         fields.iter().for_each(|field| _ = file.number_field(field));
         file
@@ -83,12 +83,12 @@ impl JoinedFile {
         Some(self.fields.len() as u32 - 1)
     }
 
-    pub fn field_number(&self, name: &str) -> Option<usize> {
+    pub(crate) fn field_number(&self, name: &str) -> Option<usize> {
         self.field_numbers.get(&name.to_ascii_lowercase()).map(|&number| number as usize)
     }
 
     /// `renamed` are the columns that repeat an earlier one's name, and so speak for that field too.
-    pub fn add(&mut self, record: &Record, id_field: &str, renamed: &[String]) -> Result<()> {
+    pub(crate) fn add(&mut self, record: &Record, id_field: &str, renamed: &[String]) -> Result<()> {
         if let Some(fault) = &record.fault {
             self.add_broken(record, fault);
             return Ok(());
@@ -151,7 +151,7 @@ impl JoinedFile {
     }
 
     /// Brings each row's values together, and says what was wrong with the file.
-    pub fn finish(&mut self, context: &ReadContext) -> Result<()> {
+    pub(crate) fn finish(&mut self, context: &ReadContext) -> Result<()> {
         let too_many = self.hold(&format!("{}too many different values", Cell::UNREADABLE))?;
         let mut all = std::mem::take(&mut self.values);
         all.sort_by_key(|value| (value.row, value.field));
@@ -211,12 +211,12 @@ impl JoinedFile {
     }
 
     /// Each row's id, as it was first written.
-    pub fn ids(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = &str> {
         self.ids.iter().map(|id| self.text(id))
     }
 
     /// `printed` are the item's place or qualified ids, the most exact first. They win where the file has one.
-    pub fn find(&self, id: Cell, printed: &[String]) -> Match<'_> {
+    pub(crate) fn find(&self, id: Cell, printed: &[String]) -> Match<'_> {
         let is_known =
             |key: &u64| self.rows.contains_key(key) || self.broken.iter().any(|broken| broken.words.contains(key));
         let key = printed.iter().filter_map(|id| fingerprint(Cell::Text(id))).find(is_known).or(fingerprint(id));
@@ -232,7 +232,7 @@ impl JoinedFile {
     }
 
     /// The fields on which the file has something to say about an item. One may come several times.
-    pub fn fields_of(&self, found: Match) -> Vec<&String> {
+    pub(crate) fn fields_of(&self, found: Match) -> Vec<&String> {
         match found {
             Match::Nothing => Vec::new(),
             Match::Row(row) => self.values_of(row).iter().map(|value| &self.fields[value.field as usize]).collect(),
@@ -241,7 +241,7 @@ impl JoinedFile {
     }
 
     /// All that the file says of one field of an item.
-    pub fn values<'f>(&'f self, found: Match<'f>, field: usize) -> impl Iterator<Item = &'f str> {
+    pub(crate) fn values<'f>(&'f self, found: Match<'f>, field: usize) -> impl Iterator<Item = &'f str> {
         let (values, stand_in) = match found {
             Match::Nothing => (&[][..], None),
             Match::Row(row) => (self.values_of(row), None),

@@ -4,7 +4,13 @@ use bumpalo::Bump;
 use cutline_core::mapping::Words;
 use cutline_core::queue::{Cell, Reading, Role, Truth};
 
-pub fn merge<'a>(role: Option<Role>, words: &Words, own: Cell<'a>, joined: &[&'a str], arena: &'a Bump) -> Cell<'a> {
+pub(crate) fn merge<'a>(
+    role: Option<Role>,
+    words: &Words,
+    own: Cell<'a>,
+    joined: &[&'a str],
+    arena: &'a Bump,
+) -> Cell<'a> {
     let label = |cell: Cell| words.truth(cell);
     // A row that has no label yet does not contradict one that has.
     let speaks = |cell: &Cell| {

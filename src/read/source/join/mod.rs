@@ -13,13 +13,13 @@ use cutline_core::queue::{
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 
-pub use self::file::JoinedFile;
+pub(crate) use self::file::JoinedFile;
 use self::file::Match;
 use self::merge::merge;
 use crate::formats::{Block, ReadContext};
 
 #[derive(Default)]
-pub struct Joins {
+pub(crate) struct Joins {
     files: Vec<JoinedFile>,
     matching: RwLock<Option<Arc<Matching>>>,
 }
@@ -49,20 +49,20 @@ impl Matching {
 }
 
 impl Joins {
-    pub fn new(files: Vec<JoinedFile>) -> Joins {
+    pub(crate) fn new(files: Vec<JoinedFile>) -> Joins {
         Joins { files, matching: RwLock::default() }
     }
 
-    pub fn need_an_id(&self) -> bool {
+    pub(crate) fn need_an_id(&self) -> bool {
         self.files.iter().any(|file| file.key.is_none() && !file.has_printed_ids)
     }
 
-    pub fn fields(&self) -> Vec<String> {
+    pub(crate) fn fields(&self) -> Vec<String> {
         self.files.iter().flat_map(|file| file.fields.clone()).collect()
     }
 
     /// Adds the joined fields to the queue's own.
-    pub fn announce(&self, context: &ReadContext) {
+    pub(crate) fn announce(&self, context: &ReadContext) {
         for file in &self.files {
             let own: HashSet<String> = context.fields.all().iter().map(|field| field.to_ascii_lowercase()).collect();
             let (both, new): (Vec<&str>, Vec<&str>) =
@@ -80,7 +80,7 @@ impl Joins {
         }
     }
 
-    pub fn match_by(&self, roles: &Roles, scope: Vec<String>, mapping: &Mapping) -> Result<()> {
+    pub(crate) fn match_by(&self, roles: &Roles, scope: Vec<String>, mapping: &Mapping) -> Result<()> {
         let key = |file: &JoinedFile| file.key.as_ref().or(roles.get(&Role::Id)).cloned().unwrap_or_default();
         let keys = self.files.iter().map(key).collect();
         let words = Words::new(mapping)?;
@@ -113,12 +113,12 @@ impl Joins {
             .collect())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
 
     /// [`Block::project`], with the joined values.
-    pub fn project(
+    pub(crate) fn project(
         &self,
         block: &dyn Block,
         fields: &[String],
@@ -148,7 +148,7 @@ impl Joins {
         })
     }
 
-    pub fn add_to(&self, record: &mut Record) {
+    pub(crate) fn add_to(&self, record: &mut Record) {
         let Some(matching) = self.matching().filter(|_| record.fault.is_none()) else { return };
         let printed = matching.printed_ids(record);
         let found = self
@@ -176,7 +176,7 @@ impl Joins {
     }
 
     /// Warnings about the items and the joined rows that found no partner.
-    pub fn unmatched(&self, queue: &Queue) -> Result<Vec<Warning>> {
+    pub(crate) fn unmatched(&self, queue: &Queue) -> Result<Vec<Warning>> {
         let Some(matching) = self.matching() else { return Ok(Vec::new()) };
         let mut warnings = Vec::new();
         let tables = queue.scan(&matching.keys, |first_row, table| {

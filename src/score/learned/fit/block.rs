@@ -9,16 +9,16 @@ use crate::learned::term::{Edges, TermKind};
 use crate::learned::value::range_of;
 
 /// A term lists its most frequent values or words, and no more than this.
-pub const MOST_LISTED: usize = 30_000;
+pub(crate) const MOST_LISTED: usize = 30_000;
 const MOST_RANGES: usize = 24;
 /// What a value that is not listed gets, in a term with one value a row.
-pub const OTHER: u16 = 0;
+pub(crate) const OTHER: u16 = 0;
 /// Rare values are drawn toward [`OTHER`], so they tell what to expect of a new one.
 const RARE: u32 = 2;
 /// Times the number of ranges, so that the whole curve may bend as far however finely it is cut.
 const RANGE_STIFFNESS: f64 = 0.8;
 
-pub struct Block {
+pub(crate) struct Block {
     pub kind: TermKind,
     pub fields: Vec<String>,
     pub edges: Vec<Edges>,
@@ -28,15 +28,15 @@ pub struct Block {
     pub uses: Uses,
 }
 
-pub struct Weight {
+pub(crate) struct Weight {
     /// `None` for one that stands for no value of its own.
     pub value: Option<Box<str>>,
     pub parent: u32,
     /// How firmly it is drawn toward its parent, before tuning.
-    pub stiffness: f64,
+    pub(crate) stiffness: f64,
 }
 
-pub enum Uses {
+pub(crate) enum Uses {
     /// Rows with the `usual` weight skip it. It stays at zero, which keeps the rows sparse and loses nothing,
     /// since the starting value can take its place.
     One { places: Vec<u16>, usual: u16 },
@@ -46,7 +46,7 @@ pub enum Uses {
 
 impl Block {
     /// `None` when every row is alike.
-    pub fn new(input: Input, examples: &Examples) -> Option<Block> {
+    pub(crate) fn new(input: Input, examples: &Examples) -> Option<Block> {
         let mut edges = Vec::new();
         let mut span = None;
         let (kind, (weights, uses)) = match input.values {
@@ -64,7 +64,7 @@ impl Block {
     }
 
     #[inline]
-    pub fn each_use(&self, row: usize, mut visit: impl FnMut(u32, f32)) {
+    pub(crate) fn each_use(&self, row: usize, mut visit: impl FnMut(u32, f32)) {
         match &self.uses {
             Uses::One { places, usual } if places[row] == *usual => {}
             Uses::One { places, .. } => visit(places[row].into(), 1.0),
@@ -76,14 +76,14 @@ impl Block {
 
     /// What it adds to a row's log-odds.
     #[inline]
-    pub fn effect(&self, row: usize, weights: &[f64]) -> f64 {
+    pub(crate) fn effect(&self, row: usize, weights: &[f64]) -> f64 {
         let mut sum = 0.0;
         self.each_use(row, |place, factor| sum += weights[place as usize] * f64::from(factor));
         sum
     }
 
     /// The share of rows that have a value.
-    pub fn filled(&self) -> f64 {
+    pub(crate) fn filled(&self) -> f64 {
         let share = |count: usize, all: usize| count as f64 / all as f64;
         match &self.uses {
             Uses::One { places, .. } => {
@@ -97,12 +97,12 @@ impl Block {
     }
 }
 
-pub fn weight(value: Option<&str>, parent: u32, stiffness: f64) -> Weight {
+pub(crate) fn weight(value: Option<&str>, parent: u32, stiffness: f64) -> Weight {
     Weight { value: value.map(Box::from), parent, stiffness }
 }
 
 /// The places of the counts over zero, greatest first.
-pub fn most_frequent(tally: &[u32]) -> Vec<usize> {
+pub(crate) fn most_frequent(tally: &[u32]) -> Vec<usize> {
     let mut kept: Vec<usize> = (0..tally.len()).filter(|&code| tally[code] > 0).collect();
     kept.sort_by_key(|&code| Reverse(tally[code]));
     kept.truncate(MOST_LISTED);

@@ -14,58 +14,58 @@ const LEAST_ROWS_FOR_A_THREAD: usize = 2000;
 const MOST_PARTS: usize = 4;
 
 /// A term that is in the running.
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub block: Block,
     /// The logarithm of the factor on its stiffness.
-    pub firmness: f64,
+    pub(crate) firmness: f64,
     /// By how much the loss on held-out rows rises without it.
     pub gain: f64,
 }
 
 impl Candidate {
-    pub fn new(block: Block) -> Candidate {
+    pub(crate) fn new(block: Block) -> Candidate {
         Candidate { block, firmness: 0.0, gain: 0.0 }
     }
 }
 
 /// The starting value, and each candidate's weights.
 #[derive(Clone, Default)]
-pub struct Solution {
+pub(crate) struct Solution {
     pub start: f64,
     pub weights: Vec<Vec<f64>>,
 }
 
 impl Solution {
     /// As the solver takes them. Candidates that are new begin at zero.
-    pub fn flat(&self, candidates: &[Candidate]) -> Vec<f64> {
+    pub(crate) fn flat(&self, candidates: &[Candidate]) -> Vec<f64> {
         let mut flat: Vec<f64> = [self.start].into_iter().chain(self.weights.iter().flatten().copied()).collect();
         flat.resize(places(candidates).last().map_or(1, |last| last.end), 0.0);
         flat
     }
 
-    pub fn from_flat(flat: &[f64], candidates: &[Candidate]) -> Solution {
+    pub(crate) fn from_flat(flat: &[f64], candidates: &[Candidate]) -> Solution {
         Solution { start: flat[0], weights: places(candidates).map(|places| flat[places].to_vec()).collect() }
     }
 
     /// What each candidate adds to a row's log-odds.
-    pub fn effects(&self, candidates: &[Candidate], row: usize) -> impl Iterator<Item = f64> {
+    pub(crate) fn effects(&self, candidates: &[Candidate], row: usize) -> impl Iterator<Item = f64> {
         candidates.iter().zip(&self.weights).map(move |(candidate, weights)| candidate.block.effect(row, weights))
     }
 
-    pub fn log_odds(&self, candidates: &[Candidate], row: usize) -> f64 {
+    pub(crate) fn log_odds(&self, candidates: &[Candidate], row: usize) -> f64 {
         self.start + self.effects(candidates, row).sum::<f64>()
     }
 }
 
 /// Where each candidate's weights stand among all, after the starting value.
-pub fn places(candidates: &[Candidate]) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn places(candidates: &[Candidate]) -> impl Iterator<Item = Range<usize>> {
     candidates.iter().scan(1, |end, candidate| {
         let start = std::mem::replace(end, *end + candidate.block.weights.len());
         Some(start..*end)
     })
 }
 
-pub fn penalty(candidates: &[Candidate]) -> Penalty {
+pub(crate) fn penalty(candidates: &[Candidate]) -> Penalty {
     let mut penalty = Penalty::default();
     penalty.push(ZERO, START_STIFFNESS);
     for (candidate, places) in candidates.iter().zip(places(candidates)) {
@@ -78,7 +78,7 @@ pub fn penalty(candidates: &[Candidate]) -> Penalty {
 }
 
 /// `rows` must not be empty.
-pub fn matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Vec<Rows> {
+pub(crate) fn matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Vec<Rows> {
     let firsts: Vec<u32> = places(candidates).map(|places| places.start as u32).collect();
     let part = |run: &[usize]| {
         let mut part = Rows::with_capacity(run.len() * (1 + candidates.len()));

@@ -27,7 +27,7 @@ impl Examples {
 
     /// The same rows with every incident counting as one, since its rows repeat each other and the certificate counts
     /// incidents. The share of real items stays as it was, so that a score's chance is still an item's.
-    pub fn by_incident(&self) -> Examples {
+    pub(crate) fn by_incident(&self) -> Examples {
         let mut sizes = vec![0.0; self.len()];
         self.incidents.iter().for_each(|&incident| sizes[incident as usize] += 1.0);
         let counts = self.counts.iter().zip(&self.incidents).map(|(count, &incident)| count / sizes[incident as usize]);

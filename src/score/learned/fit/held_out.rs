@@ -6,7 +6,7 @@ use super::design::{Candidate, Solution};
 use super::examples::Examples;
 use super::solver::loss_and_chance;
 
-pub struct HeldOut {
+pub(crate) struct HeldOut {
     /// Whether each row is real, and how many items it stands for.
     rows: Vec<(bool, f64)>,
     /// For each term, what it adds to each row's log-odds, less the mean that the starting value would take over.
@@ -16,7 +16,7 @@ pub struct HeldOut {
 }
 
 /// The held-out rows without one more term.
-pub struct Without {
+pub(crate) struct Without {
     /// By how much the loss rises.
     pub gain: f64,
     log_odds: Vec<f64>,
@@ -24,7 +24,7 @@ pub struct Without {
 
 impl HeldOut {
     /// Each of `folds` is a fit, and the rows that it left out.
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         candidates: &[Candidate],
         folds: impl Iterator<Item = (&'a Solution, &'a [usize])>,
         examples: &Examples,
@@ -55,7 +55,7 @@ impl HeldOut {
     }
 
     /// Roughly [`Without::gain`], from the first two derivatives of the loss.
-    pub fn rough_gains(&self) -> Vec<f64> {
+    pub(crate) fn rough_gains(&self) -> Vec<f64> {
         let slope = |(&(real, count), &log_odds): (&(bool, f64), &f64)| {
             let chance = loss_and_chance(log_odds, real).1;
             (count * (f64::from(real) - chance), count * chance * (1.0 - chance) / 2.0)
@@ -66,13 +66,13 @@ impl HeldOut {
         self.effects.iter().map(|effects| effects.iter().zip(&slopes).map(gain).sum()).collect()
     }
 
-    pub fn without(&self, term: usize) -> Without {
+    pub(crate) fn without(&self, term: usize) -> Without {
         let log_odds: Vec<f64> =
             self.log_odds.iter().zip(&self.effects[term]).map(|(all, &own)| all - f64::from(own)).collect();
         Without { gain: self.loss_at(&log_odds) - self.loss, log_odds }
     }
 
-    pub fn take_out(&mut self, without: Without) {
+    pub(crate) fn take_out(&mut self, without: Without) {
         self.loss = self.loss + without.gain;
         self.log_odds = without.log_odds;
     }

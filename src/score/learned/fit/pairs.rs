@@ -19,11 +19,11 @@ const STIFFNESS: f64 = 0.6;
 const LEAST_GAIN: f64 = 0.5;
 
 /// What the fields alone make of one row.
-pub struct Residual {
+pub(crate) struct Residual {
     pub row: usize,
     /// The label less the chance.
     pub error: f64,
-    pub curvature: f64,
+    pub(crate) curvature: f64,
 }
 
 impl Residual {
@@ -75,7 +75,7 @@ impl<'a> Side<'a> {
 }
 
 /// The best pairs of `blocks`, which come most important first.
-pub fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
+pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
     let sides: Vec<Side> = blocks.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
     let codes: Vec<Vec<u32>> =
         sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();

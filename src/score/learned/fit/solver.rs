@@ -8,14 +8,14 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 /// The parent of a weight that is drawn toward zero.
-pub const ZERO: u32 = u32::MAX;
+pub(crate) const ZERO: u32 = u32::MAX;
 const MOST_NEWTON_STEPS: usize = 50;
 /// The share of the squared residual at which a linear solve is good enough.
 const CG_RESIDUAL: f64 = 0.01;
 
 /// A run of examples that one thread handles.
 #[derive(Default)]
-pub struct Rows {
+pub(crate) struct Rows {
     ends: Vec<u32>,
     entries: Vec<(u32, f32)>,
     real: Vec<bool>,
@@ -23,23 +23,23 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn with_capacity(entries: usize) -> Rows {
+    pub(crate) fn with_capacity(entries: usize) -> Rows {
         Rows { entries: Vec::with_capacity(entries), ..Rows::default() }
     }
 
     /// Adds a weight's place and its factor to the row that is being written.
-    pub fn add(&mut self, place: u32, factor: f32) {
+    pub(crate) fn add(&mut self, place: u32, factor: f32) {
         self.entries.push((place, factor));
     }
 
-    pub fn end_row(&mut self, real: bool, count: f64) {
+    pub(crate) fn end_row(&mut self, real: bool, count: f64) {
         self.ends.push(self.entries.len() as u32);
         self.real.push(real);
         self.counts.push(count);
     }
 
     /// Each row's entries, whether it is real, and how many items it stands for.
-    pub fn iter(&self) -> impl Iterator<Item = (&[(u32, f32)], bool, f64)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&[(u32, f32)], bool, f64)> {
         let starts = [0].into_iter().chain(self.ends.iter().copied());
         let entries = starts.zip(&self.ends).map(|(start, &end)| &self.entries[start as usize..end as usize]);
         entries.zip(&self.real).zip(&self.counts).map(|((entries, &real), &count)| (entries, real, count))
@@ -47,7 +47,7 @@ impl Rows {
 }
 
 #[inline]
-pub fn log_odds(entries: &[(u32, f32)], weights: &[f64]) -> f64 {
+pub(crate) fn log_odds(entries: &[(u32, f32)], weights: &[f64]) -> f64 {
     let effect = |&(place, factor): &(u32, f32)| weights[place as usize] * f64::from(factor);
     let (fours, rest) = entries.as_chunks::<4>();
     let fours = fours.iter().map(|[a, b, c, d]| (effect(a) + effect(b)) + (effect(c) + effect(d)));
@@ -56,7 +56,7 @@ pub fn log_odds(entries: &[(u32, f32)], weights: &[f64]) -> f64 {
 
 /// A row's loss, and its chance of being real.
 #[inline]
-pub fn loss_and_chance(log_odds: f64, real: bool) -> (f64, f64) {
+pub(crate) fn loss_and_chance(log_odds: f64, real: bool) -> (f64, f64) {
     let lesser = (-log_odds.abs()).exp();
     let loss = (1.0 + lesser).ln() + if real == (log_odds > 0.0) { 0.0 } else { log_odds.abs() };
     (loss, if log_odds > 0.0 { 1.0 } else { lesser } / (1.0 + lesser))
@@ -64,7 +64,7 @@ pub fn loss_and_chance(log_odds: f64, real: bool) -> (f64, f64) {
 
 /// Half of the sum of stiffness × (weight − parent)².
 #[derive(Default)]
-pub struct Penalty {
+pub(crate) struct Penalty {
     stiffness: Vec<f64>,
     /// Neighbouring weights that share a parent. Most terms have a few long runs, whose loops vectorise.
     runs: Vec<(Range<usize>, usize)>,
@@ -72,7 +72,7 @@ pub struct Penalty {
 
 impl Penalty {
     /// Adds a weight, after its parent.
-    pub fn push(&mut self, parent: u32, stiffness: f64) {
+    pub(crate) fn push(&mut self, parent: u32, stiffness: f64) {
         let place = self.stiffness.len();
         self.stiffness.push(stiffness);
         match self.runs.last_mut().filter(|(_, shared)| *shared == parent as usize) {
@@ -82,14 +82,14 @@ impl Penalty {
     }
 
     /// Its derivative for each weight with the parents held still, which is the weight's pull toward its parent.
-    pub fn pulls(&self, weights: &[f64]) -> Vec<f64> {
+    pub(crate) fn pulls(&self, weights: &[f64]) -> Vec<f64> {
         let mut pulls = self.stretches(weights);
         pulls.iter_mut().zip(&self.stiffness).for_each(|(pull, stiffness)| *pull *= stiffness);
         pulls
     }
 
     /// Each weight less its parent.
-    pub fn stretches(&self, weights: &[f64]) -> Vec<f64> {
+    pub(crate) fn stretches(&self, weights: &[f64]) -> Vec<f64> {
         let mut stretches = Vec::with_capacity(weights.len());
         for (run, parent) in &self.runs {
             let parent = weights.get(*parent).unwrap_or(&0.0);
@@ -113,15 +113,15 @@ impl Penalty {
 }
 
 /// The loss at some weights, and its first two derivatives.
-pub struct Slope {
+pub(crate) struct Slope {
     pub loss: f64,
-    pub gradient: Vec<f64>,
+    pub(crate) gradient: Vec<f64>,
     diagonal: Vec<f64>,
     /// For each part, each row's second derivative.
     curvatures: Vec<Vec<f64>>,
 }
 
-pub fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
+pub(crate) fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
     let of_part = |rows: &Rows| {
         let mut gradient = vec![0.0; weights.len()];
         let mut diagonal = vec![0.0; weights.len()];
@@ -151,17 +151,17 @@ pub fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
     sum
 }
 
-pub struct Problem<'a> {
+pub(crate) struct Problem<'a> {
     /// At least one.
     pub parts: &'a [Rows],
     pub penalty: &'a Penalty,
     /// For each linear solve. Later steps mostly move points among fields that repeat each other.
-    pub most_cg_steps: usize,
+    pub(crate) most_cg_steps: usize,
 }
 
 impl Problem<'_> {
     /// Improves `weights` until a step gains less than `tolerance` of the objective.
-    pub fn minimise(&self, weights: &mut Vec<f64>, tolerance: f64) -> Slope {
+    pub(crate) fn minimise(&self, weights: &mut Vec<f64>, tolerance: f64) -> Slope {
         let penalised = |weights: &[f64]| {
             let mut slope = slope(self.parts, weights);
             slope.loss += self.penalty.add_gradient(weights, &mut slope.gradient);
@@ -188,7 +188,7 @@ impl Problem<'_> {
     }
 
     /// Roughly, the inverse of the objective's second derivative times `target`.
-    pub fn solve(&self, at: &Slope, target: &[f64]) -> Vec<f64> {
+    pub(crate) fn solve(&self, at: &Slope, target: &[f64]) -> Vec<f64> {
         let preconditioner = Preconditioner::new(self.penalty, &at.diagonal);
         let mut solution = vec![0.0; target.len()];
         let mut residual = target.to_vec();

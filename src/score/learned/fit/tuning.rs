@@ -33,7 +33,7 @@ struct Fold {
     solution: Solution,
 }
 
-pub struct Tuner<'a> {
+pub(crate) struct Tuner<'a> {
     pub candidates: Vec<Candidate>,
     examples: &'a Examples,
     folds: Vec<Fold>,
@@ -45,7 +45,7 @@ pub struct Tuner<'a> {
 
 impl<'a> Tuner<'a> {
     /// `None` when no stretch can be held out with both kinds left to fit to.
-    pub fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Option<Tuner<'a>> {
+    pub(crate) fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Option<Tuner<'a>> {
         let of_kind = |real: bool| (0..examples.len()).filter(move |&row| examples.real[row] == real);
         let sizes = [false, true].map(|real| of_kind(real).count());
         let most = MOST_ROWS_OF_A_KIND.min(MOST_OF_THE_COMMONER.0 + MOST_OF_THE_COMMONER.1 * sizes[0].min(sizes[1]));
@@ -73,7 +73,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// Fits, and then moves each term's firmness the way that lowers the held-out loss.
-    pub fn step(&mut self) {
+    pub(crate) fn step(&mut self) {
         let candidates = &self.candidates;
         let examples = self.examples;
         let penalty = penalty(&self.candidates);
@@ -101,7 +101,7 @@ impl<'a> Tuner<'a> {
     /// fail to show what it is worth, and new items will.
     ///
     /// The worst go first and one at a time, since of two terms that say the same, each looks needless beside the other.
-    pub fn weigh(&mut self, keeps: impl Fn(&Candidate) -> bool) -> Vec<bool> {
+    pub(crate) fn weigh(&mut self, keeps: impl Fn(&Candidate) -> bool) -> Vec<bool> {
         let mut held_out = HeldOut::new(
             &self.candidates,
             self.folds.iter().map(|fold| (&fold.solution, &*fold.held_out)),
@@ -122,19 +122,19 @@ impl<'a> Tuner<'a> {
     }
 
     /// By their gain, greatest first.
-    pub fn ranked(&self) -> Vec<&Block> {
+    pub(crate) fn ranked(&self) -> Vec<&Block> {
         let mut ranked: Vec<&Candidate> = self.candidates.iter().collect();
         ranked.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         ranked.into_iter().map(|candidate| &candidate.block).collect()
     }
 
     /// From 0 to 1: how much of the held-out rows that tuning would like it has.
-    pub fn evidence(&self) -> f64 {
+    pub(crate) fn evidence(&self) -> f64 {
         (self.held_out as f64 / ENOUGH_HELD_OUT as f64).min(1.0)
     }
 
     /// Takes out the candidates that are not `kept`, and returns them.
-    pub fn retain(&mut self, kept: &[bool]) -> Vec<Candidate> {
+    pub(crate) fn retain(&mut self, kept: &[bool]) -> Vec<Candidate> {
         for fold in &mut self.folds {
             let mut kept = kept.iter();
             fold.solution.weights.retain(|_| kept.next() == Some(&true));
@@ -144,7 +144,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// One row of each incident that the first fold was fitted to, since rows of one incident agree by themselves.
-    pub fn residuals(&self, most: usize) -> Vec<Residual> {
+    pub(crate) fn residuals(&self, most: usize) -> Vec<Residual> {
         let Fold { fitted, solution, .. } = &self.folds[0];
         let examples = self.examples;
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
@@ -159,7 +159,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// The log-odds of the real rows that were held out, lowest first.
-    pub fn held_out_real(&self) -> Vec<f64> {
+    pub(crate) fn held_out_real(&self) -> Vec<f64> {
         let of_fold = self.folds.iter().flat_map(|fold| {
             let real = fold.held_out.iter().filter(|&&row| self.examples.real[row]);
             real.map(|&row| fold.solution.log_odds(&self.candidates, row) - self.sampling_shift)
@@ -170,7 +170,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// Where a fit to all rows may begin.
-    pub fn solution(&self) -> Solution {
+    pub(crate) fn solution(&self) -> Solution {
         let solution = &self.folds[0].solution;
         Solution { start: solution.start - self.sampling_shift, ..solution.clone() }
     }

@@ -49,7 +49,7 @@ fn places_of(weights: &[Weight]) -> HashMap<&str, u32> {
     weights.iter().zip(0..).filter_map(|(weight, place)| Some((weight.value.as_deref()?, place))).collect()
 }
 
-pub fn lists(coded: Coded) -> Option<(Vec<Weight>, Uses)> {
+pub(crate) fn lists(coded: Coded) -> Option<(Vec<Weight>, Uses)> {
     let texts = Bump::new();
     let mut vocabulary = Vocabulary::new(&texts);
     (0..coded.codes.len()).for_each(|row| entries(coded.text(row)).for_each(|entry| vocabulary.count(entry, row)));
@@ -66,7 +66,7 @@ pub fn lists(coded: Coded) -> Option<(Vec<Weight>, Uses)> {
 }
 
 /// A common word is held more firmly than a rare one, which is what TF-IDF does by scaling it.
-pub fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
+pub(crate) fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
     let rows = columns.first()?.codes.len();
     let sample: Vec<usize> = (0..rows).step_by(rows.div_ceil(ROWS_FOR_VOCABULARY).max(1)).collect();
     let mut arenas: Vec<Bump> = (0..rayon::current_num_threads()).map(|_| Bump::new()).collect();

@@ -20,7 +20,7 @@ fn hundredths(points: f64) -> f64 {
     (points * 100.0).round() / 100.0 + 0.0
 }
 
-pub fn learned(
+pub(crate) fn learned(
     mut candidates: Vec<Candidate>,
     dropped: Vec<Candidate>,
     mut solution: Solution,

@@ -10,20 +10,20 @@ use crate::message::stance::{self, Stance, is_past_tense, is_task};
 use crate::message::tokens::ends_clause;
 
 /// Why a date counts as a deadline.
-pub struct Reading {
+pub(crate) struct Reading {
     /// The word at which the evidence starts.
     pub start: usize,
-    pub lean: Lean,
+    pub(crate) lean: Lean,
     /// The days from writing within which the date must fall for this reading to be believable.
     pub days: Range<i64>,
 }
 
-pub const ANY_DAY: Range<i64> = i64::MIN..i64::MAX;
+pub(crate) const ANY_DAY: Range<i64> = i64::MIN..i64::MAX;
 const NOT_PAST: Range<i64> = 0..i64::MAX;
 const SOON: Range<i64> = 0..46;
 
 /// Judges the expression at `sentence[at]`.
-pub fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
+pub(crate) fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
     let earlier = &sentence[..at.start];
     let later = &sentence[at.end..];
     if could_be_something_else(when, &sentence[at.clone()]) && !closes_phrase(later) {
@@ -46,7 +46,7 @@ pub fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
 }
 
 /// Where "by", "before" or the like starts, if `earlier` ends with one.
-pub fn limit_word(earlier: Words) -> Option<usize> {
+pub(crate) fn limit_word(earlier: Words) -> Option<usize> {
     let length = match earlier {
         [.., "stop" | "drop" | "come" | "swing" | "pop" | "stopping" | "dropping" | "coming" | "stand", "by"] => {
             return None;
@@ -77,7 +77,7 @@ fn could_be_something_else(when: When, written: Words) -> bool {
 }
 
 /// Whether the next word starts something new, rather than making the date describe a noun: "the Friday report".
-pub fn closes_phrase(later: Words) -> bool {
+pub(crate) fn closes_phrase(later: Words) -> bool {
     later.first().is_none_or(|word| {
         ends_clause(word)
             || matches!(*word, "so" | "or" | "and" | "if" | "as" | "because" | "since" | "otherwise" | "else" | "when")
@@ -215,7 +215,7 @@ fn wants_something_done(asked: Words) -> bool {
     asked.iter().any(wants) && !dangles && !asked.iter().enumerate().any(is_other_matter)
 }
 
-pub fn is_event(word: &str) -> bool {
+pub(crate) fn is_event(word: &str) -> bool {
     matches!(
         word,
         "call" | "meeting" | "standup" | "sync" | "demo" | "presentation" | "interview" | "workshop" | "session"

@@ -3,11 +3,11 @@
 use jiff::civil::Weekday;
 
 /// A value and the words after it.
-pub type Parsed<'a, T> = Option<(T, Words<'a>)>;
-pub type Words<'a> = &'a [&'a str];
+pub(crate) type Parsed<'a, T> = Option<(T, Words<'a>)>;
+pub(crate) type Words<'a> = &'a [&'a str];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Day {
+pub(crate) enum Day {
     /// Days after the day of writing.
     After(i8),
     NextWorking,
@@ -41,12 +41,12 @@ pub enum Day {
 
 impl Day {
     /// Whether it names the same date whenever it is repeated.
-    pub fn is_absolute(self) -> bool {
+    pub(crate) fn is_absolute(self) -> bool {
         matches!(self, Day::Calendar { .. } | Day::Numeric { .. } | Day::EndOf { .. })
     }
 }
 
-pub fn day(words: Words<'_>) -> Parsed<'_, Day> {
+pub(crate) fn day(words: Words<'_>) -> Parsed<'_, Day> {
     match words {
         ["today" | "tonight" | "tonite", rest @ ..] => Some((Day::After(0), rest)),
         ["tomorrow" | "tmrw" | "tmr" | "tomorow" | "tommorow" | "tommorrow", rest @ ..] => Some((Day::After(1), rest)),

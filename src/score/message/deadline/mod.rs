@@ -13,14 +13,14 @@ mod when;
 use std::ops::Range;
 
 use self::day::Words;
-pub use self::resolve::{DateOrder, Due, Sent};
+pub(crate) use self::resolve::{DateOrder, Due, Sent};
 use self::resolve::{Lean, days_between, resolve};
 use self::when::When;
 use super::stance::{self, Stance};
 use super::tokens::{Tokens, ends_sentence};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Deadline {
+pub(crate) struct Deadline {
     /// The bytes that say so.
     pub range: Range<usize>,
     /// `None` for one tied to an event: "before the call".
@@ -29,7 +29,7 @@ pub struct Deadline {
     pub is_absolute: bool,
 }
 
-pub fn find(tokens: &Tokens, sent: Sent, order: DateOrder) -> Vec<Deadline> {
+pub(crate) fn find(tokens: &Tokens, sent: Sent, order: DateOrder) -> Vec<Deadline> {
     let mut deadlines = Vec::new();
     let mut mentioned = None;
     for range in tokens.sentences() {

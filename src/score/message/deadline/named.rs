@@ -6,7 +6,7 @@ use super::resolve::Lean;
 use crate::message::stance::{self, Stance};
 
 /// "Due Friday", "the deadline for bids is Friday", "Friday at the latest".
-pub fn as_deadline(earlier: Words, later: Words) -> Option<Reading> {
+pub(crate) fn as_deadline(earlier: Words, later: Words) -> Option<Reading> {
     let reading = |start, lean| Some(Reading { start, lean, days: ANY_DAY });
     if let ["at", "the", "latest", ..]
     | ["at", "the", "very", "latest", ..]

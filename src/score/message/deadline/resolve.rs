@@ -19,7 +19,7 @@ const PAST_HANDICAP: i64 = 10;
 /// How to read a date such as 7/8.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
+pub(crate) enum DateOrder {
     /// Whichever reading falls closer to the day of writing.
     #[default]
     Nearest,
@@ -29,13 +29,13 @@ pub enum DateOrder {
 
 /// An instant, with the sender's offset from UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sent {
+pub(crate) struct Sent {
     pub at: Timestamp,
     pub offset: Offset,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Due {
+pub(crate) struct Due {
     /// The date and time as the sender would give them.
     pub local: DateTime,
     pub at: Timestamp,
@@ -43,14 +43,14 @@ pub struct Due {
 
 /// Which Tuesday "Tuesday" is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lean {
+pub(crate) enum Lean {
     Ahead,
     Nearest,
     Back,
 }
 
 /// `None` for a date that does not exist.
-pub fn resolve(when: When, sent: Sent, lean: Lean, order: DateOrder) -> Option<Due> {
+pub(crate) fn resolve(when: When, sent: Sent, lean: Lean, order: DateOrder) -> Option<Due> {
     let zone = match when {
         When::Moment { zone: Some(rule), .. } => TimeZone::posix(rule).ok()?,
         _ => TimeZone::fixed(sent.offset),
@@ -187,6 +187,6 @@ fn add_days(date: Date, days: i64) -> Option<Date> {
     date.checked_add(days.days()).ok()
 }
 
-pub fn days_between(from: Date, to: Date) -> i64 {
+pub(crate) fn days_between(from: Date, to: Date) -> i64 {
     from.duration_until(to).as_hours() / 24
 }

@@ -3,7 +3,7 @@
 use super::day::{Day, Parsed, Words, day};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clock {
+pub(crate) enum Clock {
     At(i8, i8),
     /// "At 3": morning or afternoon is left to the reader.
     OnDial(i8, i8),
@@ -11,7 +11,7 @@ pub enum Clock {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub(crate) enum Unit {
     Minute,
     Hour,
     Day,
@@ -21,7 +21,7 @@ pub enum Unit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum When {
+pub(crate) enum When {
     /// Has a day, a clock or both. The zone is a POSIX rule, which needs no zone database.
     Moment {
         day: Option<Day>,
@@ -34,7 +34,7 @@ pub enum When {
 const LAST_MINUTE: Clock = Clock::At(23, 59);
 
 /// A day and a time in either order: "Friday at 3", "5pm ET tomorrow", "EOD".
-pub fn moment(words: Words<'_>) -> Parsed<'_, When> {
+pub(crate) fn moment(words: Words<'_>) -> Parsed<'_, When> {
     if let Some((day, after_day)) = day(words) {
         let is_tonight = matches!(words[0], "tonight" | "tonite");
         let (clock, rest) = match clock_after_day(after_day) {
@@ -156,7 +156,7 @@ fn zone(words: Words<'_>) -> (Option<&'static str>, Words<'_>) {
 }
 
 /// A length of time: "24 hours", "the next two working days", "the hour".
-pub fn length(words: Words<'_>) -> Parsed<'_, When> {
+pub(crate) fn length(words: Words<'_>) -> Parsed<'_, When> {
     let (amount, rest) = match words {
         ["half", "an", "hour", rest @ ..] => return Some((When::Within(30, Unit::Minute), rest)),
         ["a", "fortnight", rest @ ..] => return Some((When::Within(2, Unit::Week), rest)),

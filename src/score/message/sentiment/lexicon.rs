@@ -31,12 +31,12 @@ struct Group {
 /// Built from the model file's own ratings, which win over all others.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "BTreeMap<String, f64>")]
-pub struct Lexicon(Phrases<Correction>);
+pub(crate) struct Lexicon(Phrases<Correction>);
 
-pub struct Rating {
+pub(crate) struct Rating {
     /// From −4 to 4.
-    pub valence: f64,
-    pub feeling: Option<Label>,
+    pub(crate) valence: f64,
+    pub(crate) feeling: Option<Label>,
     /// How many words it covers.
     pub length: usize,
 }
@@ -66,7 +66,7 @@ impl Default for Lexicon {
 
 impl Lexicon {
     /// The rating of the phrase that `words` starts with; a word with no tone has a valence of 0.
-    pub fn starting(&self, words: &[&str]) -> Rating {
+    pub(crate) fn starting(&self, words: &[&str]) -> Rating {
         match self.0.starting(words) {
             Some((correction, length)) => Rating {
                 valence: correction.valence.unwrap_or_else(|| vader_valence(words[0])),

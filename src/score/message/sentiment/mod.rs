@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::lexicon::Lexicon;
+pub(crate) use self::lexicon::Lexicon;
 use super::evidence::{Field, Span};
 use super::tokens::{Tokens, ends_clause};
 use super::version::Version;
@@ -31,7 +31,7 @@ const NEUTRAL_WITHIN: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Label {
+pub(crate) enum Label {
     Angry,
     Frustrated,
     Anxious,
@@ -42,7 +42,7 @@ pub enum Label {
 }
 
 impl Label {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Label::Angry => "angry",
             Label::Frustrated => "frustrated",
@@ -54,19 +54,19 @@ impl Label {
         }
     }
 
-    pub fn has_feeling(self) -> bool {
+    pub(crate) fn has_feeling(self) -> bool {
         self != Label::Neutral
     }
 
-    pub fn is_negative(self) -> bool {
+    pub(crate) fn is_negative(self) -> bool {
         matches!(self, Label::Angry | Label::Frustrated | Label::Anxious | Label::Disappointed)
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sentiment {
+pub(crate) struct Sentiment {
     /// From −1 to 1.
-    pub polarity: f64,
+    pub(crate) polarity: f64,
     pub label: Label,
     /// From 0 to 1: how strong and how one-sided the words are. Not a calibrated probability.
     pub confidence: f64,
@@ -75,7 +75,7 @@ pub struct Sentiment {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct ToneWord {
+pub(crate) struct ToneWord {
     /// Includes the negation that turned it, if any.
     pub span: Span,
     /// What it added to the sum behind the polarity.
@@ -83,7 +83,7 @@ pub struct ToneWord {
     feeling: Option<Label>,
 }
 
-pub fn read(lexicon: &Lexicon, texts: &[(Field, &Tokens)], version: Version) -> Sentiment {
+pub(crate) fn read(lexicon: &Lexicon, texts: &[(Field, &Tokens)], version: Version) -> Sentiment {
     let mut words = Vec::new();
     for (field, tokens) in texts {
         for sentence in tokens.sentences() {

@@ -6,10 +6,10 @@ use crate::message::tokens::ends_clause;
 use crate::message::version::Version;
 
 /// VADER's reach, in words.
-pub const NEAR: usize = 3;
+pub(crate) const NEAR: usize = 3;
 
 /// The index of the negation that governs the word just after `earlier`, a range of `sentence`.
-pub fn governing(sentence: &[&str], earlier: Range<usize>, version: Version) -> Option<usize> {
+pub(crate) fn governing(sentence: &[&str], earlier: Range<usize>, version: Version) -> Option<usize> {
     let at = earlier.end;
     let clause = earlier.rev().take_while(|&near| !ends_clause(sentence[near]));
     if version == Version::One {

@@ -23,7 +23,7 @@ use crate::widgets::footer::{self, hint};
 const TRUTHS: [&str; 3] = ["real", "benign", "neither"];
 const VERDICTS: [&str; 2] = ["close", "escalate"];
 
-pub struct Mapper {
+pub(crate) struct Mapper {
     loader: Arc<QueueLoader>,
     /// Why the queue could not be read.
     failure: Option<(MappingQuestion, Report)>,
@@ -103,7 +103,7 @@ impl Step {
 }
 
 impl Mapper {
-    pub fn new(loader: Arc<QueueLoader>, failure: Option<(MappingQuestion, Report)>) -> Mapper {
+    pub(crate) fn new(loader: Arc<QueueLoader>, failure: Option<(MappingQuestion, Report)>) -> Mapper {
         let steps = vec![fields_step(&loader)];
         Mapper { loader, failure, steps, at: 0, cursor: Cursor::default(), later_steps: None }
     }

@@ -9,7 +9,7 @@ use crate::action::Action;
 use crate::screen::{Screen, Target};
 use crate::text::wrapped;
 
-pub fn draw(screen: &mut Screen, mapper: &Mapper, likeliest_key: &str, over: Rect) {
+pub(crate) fn draw(screen: &mut Screen, mapper: &Mapper, likeliest_key: &str, over: Rect) {
     let theme = screen.theme;
     let step = &mapper.steps[mapper.at];
     let (title, help) = step.kind.title_and_help();

@@ -19,14 +19,14 @@ const TARGETS_SHOWN: f64 = 2.0;
 /// Benign items cleared, and incidents missed.
 type Point = (f64, f64);
 
-pub struct Curve {
+pub(crate) struct Curve {
     /// From closing nothing to the loosest bar.
     points: Vec<Point>,
     at: Point,
 }
 
 impl Curve {
-    pub fn of(candidate: &Candidate) -> Curve {
+    pub(crate) fn of(candidate: &Candidate) -> Curve {
         let evaluation = &candidate.evaluation;
         let point = |bar: Bar| {
             let stop = evaluation.stop(Setting { bar, ..evaluation.setting });
@@ -42,12 +42,12 @@ impl Curve {
         Curve { points, at: point(evaluation.setting.bar) }
     }
 
-    pub fn is_drawable(&self) -> bool {
+    pub(crate) fn is_drawable(&self) -> bool {
         self.points.iter().any(|point| point.0 > 0.0)
     }
 }
 
-pub fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, curves: &[Curve], area: Rect) {
+pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, curves: &[Curve], area: Rect) {
     let theme = cx.theme;
     let first = &comparison.triagers[0].evaluation;
     let inner = screen.panel(area, "Missed", "by cleared");

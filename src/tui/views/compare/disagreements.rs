@@ -22,8 +22,8 @@ use crate::text::labelled;
 const NEAR: usize = 150;
 const ANSWER: usize = 16;
 
-pub struct Disagreements {
-    pub cursor: Cursor,
+pub(crate) struct Disagreements {
+    pub(crate) cursor: Cursor,
     reading: Derived<Vec<usize>, HashMap<usize, Item>>,
     /// What was read last, which stays on screen while more is read.
     items: HashMap<usize, Item>,
@@ -54,7 +54,7 @@ fn read(analysis: &Analysis, rows: &[usize]) -> Result<HashMap<usize, Item>> {
 }
 
 impl Disagreements {
-    pub fn refresh(&mut self, rows: &[usize], cx: &mut Context) {
+    pub(crate) fn refresh(&mut self, rows: &[usize], cx: &mut Context) {
         self.cursor.at = self.cursor.at.min(rows.len().saturating_sub(1));
         let middle = self.cursor.at / (NEAR / 3) * (NEAR / 3);
         let near = rows[middle.saturating_sub(NEAR)..rows.len().min(middle + NEAR)].to_vec();
@@ -68,7 +68,14 @@ impl Disagreements {
         }
     }
 
-    pub fn draw(&self, screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, area: Rect) {
+    pub(crate) fn draw(
+        &self,
+        screen: &mut Screen,
+        cx: &DrawContext,
+        comparison: &Comparison,
+        overlap: &Overlap,
+        area: Rect,
+    ) {
         let theme = cx.theme;
         let rows = &overlap.disagreements;
         let queue = &comparison.triagers[0].evaluation.queue;

@@ -27,7 +27,7 @@ use crate::widgets::footer::{self, hint};
 
 const TITLE: &str = "Which triager should close?";
 
-pub struct Compare {
+pub(crate) struct Compare {
     /// All stand at the slider's bar, and not each at its best. `None` until the user has said either.
     follows_slider: Option<bool>,
     compared: Derived<bool, Compared>,

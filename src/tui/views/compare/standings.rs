@@ -15,7 +15,7 @@ use crate::theme::Theme;
 use crate::words::outcome_name;
 
 /// What a candidate goes by in the chart and over a narrow column.
-pub fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (String, Style) {
+pub(crate) fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (String, Style) {
     if place == comparison.triagers.len() {
         return ("&".to_owned(), theme.good());
     }
@@ -23,7 +23,7 @@ pub fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (String, St
     (letter.to_string(), [theme.accent(), theme.caution(), theme.benign(), theme.text()][place % 4])
 }
 
-pub fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width: usize) -> Vec<Line<'static>> {
+pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width: usize) -> Vec<Line<'static>> {
     const FIGURE: usize = 9;
     const STANDING: usize = 31;
     let theme = cx.theme;

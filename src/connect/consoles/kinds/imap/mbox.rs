@@ -9,7 +9,7 @@ use crate::consoles::console::Body;
 const NOT_THE_SENDERS: [&str; 6] =
     [HEADER_PREFIX, "X-Keywords:", "X-Status:", "X-Mozilla-Status", "X-Gmail-Labels:", "Content-Length:"];
 
-pub fn entry(raw: &[u8], arrived: Timestamp, flags: &[String]) -> Body {
+pub(crate) fn entry(raw: &[u8], arrived: Timestamp, flags: &[String]) -> Body {
     let mut text = Vec::with_capacity(raw.len() + 64);
     if !flags.is_empty() {
         text.extend(format!("X-Keywords: {}\n", flags.join(",")).bytes());

@@ -22,7 +22,7 @@ use crate::net::escaped;
 
 type UidAndSize = (u32, u64);
 
-pub const KIND: Kind = Kind {
+pub(crate) const KIND: Kind = Kind {
     names: &["imap"],
     keys: &[&["user", "password_env", "mailbox", "move_to"], &SIGN_IN_KEYS],
     pause: Duration::ZERO,

@@ -17,11 +17,11 @@ use crate::net::{self, Address, Auth, Options, Stream};
 /// Of the answers to one step: the largest message that cutline reads, and some room.
 const MOST_BYTES: u64 = 300 << 20;
 
-pub type Session = imap::Session<Limited>;
+pub(crate) type Session = imap::Session<Limited>;
 
-pub struct Server {
+pub(crate) struct Server {
     pub address: Address,
-    pub user: String,
+    pub(crate) user: String,
     auth: Auth,
     options: Options,
     /// With the name of the mailbox that is selected for writing.
@@ -30,17 +30,25 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(address: Address, user: String, auth: Auth, options: Options) -> Server {
+    pub(crate) fn new(address: Address, user: String, auth: Auth, options: Options) -> Server {
         Server { address, user, auth, options, session: None, allowance: Arc::default() }
     }
 
     /// For a step that only reads.
-    pub fn read<T>(&mut self, mailbox: &str, step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>) -> Result<T> {
+    pub(crate) fn read<T>(
+        &mut self,
+        mailbox: &str,
+        step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>,
+    ) -> Result<T> {
         self.options.retry.clone().run(|| self.once(mailbox, &step))
     }
 
     /// A failure may be transient.
-    pub fn once<T>(&mut self, mailbox: &str, step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>) -> Result<T> {
+    pub(crate) fn once<T>(
+        &mut self,
+        mailbox: &str,
+        step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>,
+    ) -> Result<T> {
         self.allowance.store(MOST_BYTES, Relaxed);
         // It is put back only after a success, since a failure may leave an answer half read.
         let (mut session, selected) = self.session.take().map_or_else(|| self.sign_in().map(|new| (new, None)), Ok)?;
@@ -118,7 +126,7 @@ impl imap::Authenticator for Once {
 }
 
 /// The IMAP client holds an answer whole, however long it goes on.
-pub struct Limited {
+pub(crate) struct Limited {
     stream: Box<dyn Stream>,
     allowance: Arc<AtomicU64>,
 }
@@ -144,7 +152,7 @@ impl Write for Limited {
 }
 
 /// A mailbox's name in IMAP's modified UTF-7.
-pub fn encoded(name: &str) -> String {
+pub(crate) fn encoded(name: &str) -> String {
     let units: Vec<u16> = name.encode_utf16().collect();
     let run = |units: &[u16]| match units[0] < 0x80 {
         true => String::from_utf16_lossy(units).replace('&', "&-"),
