@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use cutline_connect::triager::rubric::{self, Rubric};
 use cutline_connect::triager::{
-    AnswerKind, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outcome, Outgoing, RunEvent, Tokens, Triager,
+    AnswerKind, AskResult, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outgoing, RunEvent, Tokens, Triager,
     TriagerCommand, TriagerRun,
 };
 use cutline_core::queue::{Marks, Record};
@@ -134,7 +134,7 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let outcomes = watch(&run, &outgoing, open_store(&evaluation.request)?)?;
     tell_of_confidences(&outcomes);
-    let outcomes: BTreeMap<usize, Outcome> = outgoing.items.iter().map(|item| item.row).zip(outcomes).collect();
+    let outcomes: BTreeMap<usize, AskResult> = outgoing.items.iter().map(|item| item.row).zip(outcomes).collect();
     warn_of_gaps(&outgoing, &outcomes);
     print_queue(&evaluation, kind, &outcomes)?;
     Ok(Answer::Done)
@@ -155,8 +155,8 @@ fn print_requests(run: &TriagerRun, outgoing: &Outgoing, request: &Request) -> R
 }
 
 /// Runs it with a progress bar, and says what it cost however it ends.
-fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<Vec<Outcome>> {
-    let mut progress = console::Progress::start();
+fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<Vec<AskResult>> {
+    let mut progress = console::ProgressMeter::start();
     let mut used = Tokens::default();
     let outcomes = run.run(&outgoing.items, store, &*interruption()?, |event| match event {
         RunEvent::Reused(answers) => {
@@ -176,7 +176,7 @@ fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<
     outcomes
 }
 
-fn tell_of_confidences(outcomes: &[Outcome]) {
+fn tell_of_confidences(outcomes: &[AskResult]) {
     let of_kind =
         |kind: &str| outcomes.iter().flatten().filter(|answer| answer[CONFIDENCE_KIND] == kind).count() as u64;
     match (of_kind("logprob"), of_kind("stated")) {
@@ -211,7 +211,7 @@ fn open_store(request: &Request) -> Result<Option<Store>> {
     }
 }
 
-fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, Outcome>) {
+fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, AskResult>) {
     const KINDS: usize = 10;
     let mut gaps: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for item in &outgoing.items {
@@ -230,7 +230,7 @@ fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, Outcome>) {
     }
 }
 
-fn print_queue(evaluation: &Evaluation, kind: AnswerKind, outcomes: &BTreeMap<usize, Outcome>) -> Result<()> {
+fn print_queue(evaluation: &Evaluation, kind: AnswerKind, outcomes: &BTreeMap<usize, AskResult>) -> Result<()> {
     let queue = &evaluation.queue;
     let names = kind.names_in(evaluation);
     let line = |row: usize, record: &Record| {

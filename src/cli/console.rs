@@ -39,14 +39,14 @@ pub fn is_closed_pipe(error: &Report) -> bool {
 }
 
 /// A bar on a terminal's standard error, which appears only once the work has proved slow.
-pub struct Progress {
+pub struct ProgressMeter {
     started: Instant,
     bar: Option<ProgressBar>,
 }
 
-impl Progress {
-    pub fn start() -> Progress {
-        Progress { started: Instant::now(), bar: None }
+impl ProgressMeter {
+    pub fn start() -> ProgressMeter {
+        ProgressMeter { started: Instant::now(), bar: None }
     }
 
     /// For a command that prints as it goes. On a terminal its own lines show that it is moving.
@@ -73,7 +73,7 @@ impl Progress {
 
 /// Reads the whole queue with a progress bar.
 pub fn read(loader: &QueueLoader) -> Result<Loaded> {
-    let mut progress = Progress::start();
+    let mut progress = ProgressMeter::start();
     loader.reader.load(|read| {
         progress.show(loader.reader.source.share_read(), || format!("{} rows read", count(read.rows() as u64)));
         Ok(())
@@ -82,7 +82,7 @@ pub fn read(loader: &QueueLoader) -> Result<Loaded> {
 
 /// Shows how far a fit is.
 pub fn learning() -> impl FnMut(f64) -> Result<()> {
-    let mut progress = Progress::start();
+    let mut progress = ProgressMeter::start();
     move |share| {
         progress.show(Some(share), || "learning".to_owned());
         Ok(())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, ValueEnum};
 use cutline_app::state::Pulls;
-use cutline_connect::consoles::Scope;
+use cutline_connect::consoles::PullScope;
 use cutline_engine::dataset::Request;
 use cutline_read::Input;
 use cutline_tui as tui;
@@ -105,7 +105,7 @@ pub fn run(args: Args) -> Result<Answer> {
 /// The console applies `--since`, so it chooses no rows afterwards.
 fn first_pull(source: &Path, open_only: bool, request: &mut Request) -> Result<Pulls> {
     let since = request.selection.since.take().map(|text| pull::since(&text)).transpose();
-    let scope = Scope { since: since.map_err(|remedy| eyre!("--since: {remedy}"))?, open_only };
+    let scope = PullScope { since: since.map_err(|remedy| eyre!("--since: {remedy}"))?, open_only };
     let mut source = pull::open(source)?;
     tui::require_terminal()?;
     let pulls = Pulls::first(&mut source, scope, &mut pull::progress())?;

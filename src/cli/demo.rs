@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use cutline_app::demo::{self, Order};
+use cutline_app::demo::{self, DemoRequest};
 use cutline_core::queue::Role;
 use cutline_read::system::Temporary;
 use eyre::{OptionExt, Result};
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let demo = demo::ALL.into_iter().find(|demo| demo.name == args.name).ok_or_eyre("there is no such demo")?;
     let request = args.options.over((demo.request)()?)?;
     let model = request.model.as_ref().map(|card| card.name.as_str());
-    let order = Order { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
+    let order = DemoRequest { rows: args.rows.unwrap_or(demo.rows), seed: args.seed, model };
     if let Some(path) = args.write {
         demo.save(&order, &path, &request)?;
         let group = request.read_options.mapping.fields.get(&Role::Group).and_then(|field| field.names().first());

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 #[derive(clap::Args)]
-pub struct Notation {
+pub struct NotationArgs {
     /// Whether 01/02/2026 has the day or the month first
     #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
     date_order: Option<String>,
@@ -27,7 +27,7 @@ pub struct Notation {
     encoding: Option<String>,
 }
 
-impl Notation {
+impl NotationArgs {
     pub fn to_mapping(&self) -> Mapping {
         Mapping {
             date_order: self

@@ -16,7 +16,7 @@ use eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
-use super::notation::Notation;
+use super::notation::NotationArgs;
 
 #[derive(clap::Args)]
 pub struct Queues {
@@ -66,7 +66,7 @@ pub struct Options {
     #[command(flatten)]
     measuring: Measuring,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArgs,
     #[command(flatten)]
     scoring: Scoring,
 }
@@ -137,7 +137,7 @@ struct Measuring {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
-struct Reading {
+struct ReadingArgs {
     /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away. The roles are id,
     /// title, time, severity, verdict, confidence, score, truth, reason, group and weight. A message also
     /// has a subject, body, from and thread
@@ -171,7 +171,7 @@ struct Reading {
     #[arg(long, value_parser = ["1", "100"])]
     scale: Option<String>,
     #[command(flatten)]
-    notation: Notation,
+    notation: NotationArgs,
 }
 
 /// What `--map` gives a field to.

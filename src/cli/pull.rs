@@ -3,7 +3,7 @@
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use cutline_connect::consoles::{Scope, Since, Source, Tally};
+use cutline_connect::consoles::{ConsoleSource, PullCounts, PullScope, Since};
 use cutline_engine::dataset::{Output, OutputKind, Request};
 use cutline_engine::explain::format::{count, counted};
 use cutline_engine::store::Search;
@@ -45,18 +45,18 @@ pub fn since(text: &str) -> Result<Since, String> {
         .ok_or_else(|| "write a span such as 30d or 12h, or a day such as 2026-03-01".to_owned())
 }
 
-pub fn open(path: &Path) -> Result<Source> {
-    Source::open(path, |wait| console::warn(format!("{wait}.")))
+pub fn open(path: &Path) -> Result<ConsoleSource> {
+    ConsoleSource::open(path, |wait| console::warn(format!("{wait}.")))
 }
 
-pub fn progress() -> impl FnMut(Tally) {
-    let mut progress = console::Progress::start();
+pub fn progress() -> impl FnMut(PullCounts) {
+    let mut progress = console::ProgressMeter::start();
     move |tally| progress.show(tally.share(), || format!("{} pulled", count(tally.listed())))
 }
 
 pub fn run(args: Args) -> Result<Answer> {
     let mut source = open(&args.source)?;
-    let scope = Scope { since: args.since, open_only: args.open };
+    let scope = PullScope { since: args.since, open_only: args.open };
     let output = args.output.map(|path| Output::guard(&path, OutputKind::Pull, &Request::default())).transpose()?;
     let mut pulled = tempfile::tempfile().wrap_err("cannot make a temporary file; check TMPDIR")?;
     let tally = source.pull_into(&mut pulled, scope, &mut progress())?;
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Answer> {
         Some(output) => output.write_with(|file| Ok(io::copy(&mut pulled, file)?))?,
         None => io::copy(&mut pulled, &mut io::stdout().lock())?,
     };
-    let Tally { open, closed, closed_by_cutline, .. } = tally;
+    let PullCounts { open, closed, closed_by_cutline, .. } = tally;
     console::say(&match args.open {
         true => format!("Pulled {}.", counted(open, "open item")),
         false => format!(

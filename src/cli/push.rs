@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use cutline_connect::consoles::{Event, Push, Report, Since};
+use cutline_connect::consoles::{Push, PushEvent, Report, Since};
 use cutline_engine::dataset::PolicyFile;
 use cutline_engine::explain::format::{count, counted, inert, shortened};
-use cutline_engine::store::{Change, Outcome, Pushed, Store};
+use cutline_engine::store::{Change, PushOutcome, Pushed, Store};
 use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use serde_json::json;
@@ -63,10 +63,10 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let push = Push { writes: args.yes, policy, cap: args.max, since: args.since, now: args.now };
     let mut pulling = None;
-    let mut progress = console::Progress::start();
+    let mut progress = console::ProgressMeter::start();
     let report = push.run(&mut source, &store, &mut |event| match event {
-        Event::Pulling(tally) => pulling.get_or_insert_with(pull::progress)(tally),
-        Event::Step { pushed, done, of } => {
+        PushEvent::Pulling(tally) => pulling.get_or_insert_with(pull::progress)(tally),
+        PushEvent::Step { pushed, done, of } => {
             pulling = None;
             progress.show_beside_output(Some(done as f64 / of as f64), || format!("{} pushed", count(done as u64)));
             // The store has the record, so a reader that has left is no reason to stop halfway.
@@ -85,7 +85,7 @@ pub fn run(args: Args) -> Result<Answer> {
 fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
     let Pushed { key, id, title, change, outcome, why, stamp, .. } = pushed;
     if as_json {
-        let outcome = if *outcome == Outcome::Written && !is_real { "due" } else { outcome.name() };
+        let outcome = if *outcome == PushOutcome::Written && !is_real { "due" } else { outcome.name() };
         let why = Some(why).filter(|why| !why.is_empty());
         let change = change.name();
         let at = stamp.at.to_string();
@@ -93,13 +93,13 @@ fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
         return format!("{line}\n");
     }
     let word = match (outcome, change, is_real) {
-        (Outcome::Written, Change::Close, true) => "closed",
-        (Outcome::Written, Change::Reopen, true) => "reopened",
-        (Outcome::Written, Change::Close, false) => "would close",
-        (Outcome::Written, Change::Reopen, false) => "would reopen",
-        (Outcome::Skipped, _, false) => "would skip",
-        (Outcome::Begun, Change::Close, _) => "closing",
-        (Outcome::Begun, Change::Reopen, _) => "reopening",
+        (PushOutcome::Written, Change::Close, true) => "closed",
+        (PushOutcome::Written, Change::Reopen, true) => "reopened",
+        (PushOutcome::Written, Change::Close, false) => "would close",
+        (PushOutcome::Written, Change::Reopen, false) => "would reopen",
+        (PushOutcome::Skipped, _, false) => "would skip",
+        (PushOutcome::Begun, Change::Close, _) => "closing",
+        (PushOutcome::Begun, Change::Reopen, _) => "reopening",
         _ => outcome.name(),
     };
     let title = shortened(title.as_deref().unwrap_or_default(), 60);

@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let mut shown = false;
     let mut done = 0;
-    let mut progress = console::Progress::start();
+    let mut progress = console::ProgressMeter::start();
     evaluation.queue.convert_records(0..evaluation.queue.len(), show, |texts| {
         done += texts.len();
         progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());

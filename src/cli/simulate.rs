@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let evaluation = console::load_backlog(args.queues.measuring()?)?;
     let words = args.words.unwrap_or_default();
-    let mut progress = console::Progress::start();
+    let mut progress = console::ProgressMeter::start();
     let watch = move |share| progress.show(Some(share), || "replaying".to_owned());
     let replayed = Simulation::run(&evaluation, &args.start, &words, evaluation.goals.max_miss, watch)?;
     if let left_out @ 1.. = evaluation.queue.len() - replayed.order.len() {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cutline_app::sql::{self, Counting, Dialect, Naming, Plan};
+use cutline_app::sql::{self, Counting, Dialect, Naming, SqlPlan};
 use cutline_engine::dataset::Request;
 use cutline_read::Input;
 use eyre::{OptionExt, Result, ensure};
@@ -53,11 +53,11 @@ pub fn run(args: Args) -> Result<Answer> {
         "SQL is written for one triager, and this policy needs several triagers to agree; run it with `cutline apply`"
     );
     let mut plan = match args.sample {
-        Some(path) => Plan::sampled(
+        Some(path) => SqlPlan::sampled(
             &console::load(Request { inputs: vec![Input::from_argument(path)], ..request })?,
             args.dialect,
         )?,
-        None => Plan::declared(&request, args.dialect)?,
+        None => SqlPlan::declared(&request, args.dialect)?,
     };
     plan.nested = args.nested;
     let text = if args.decide {

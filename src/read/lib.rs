@@ -15,7 +15,7 @@ mod tests;
 pub use formats::{TRUTH_HEADER, is_mail, parse_json_record, ris};
 pub use input::{Input, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
-pub use load::{Loaded, Loader, Progress, StreamEvent, UnusedFields, fields_like_truth};
+pub use load::{LoadInProgress, Loaded, Loader, StreamEvent, UnusedFields, fields_like_truth};
 pub use mapping::MappingQuestion;
 pub use mapping::presets::{self, with_preset};
 pub use mapping::role_names::{names_rule, role_named};

@@ -14,7 +14,7 @@ use super::Scorecard;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knob {
     /// The signal or guard that it belongs to.
-    pub part: Part,
+    pub part: CardPart,
     /// Such as `provenance` or `label_coverage: subtract`.
     pub label: String,
     /// In the card that listed it.
@@ -27,7 +27,7 @@ pub struct Knob {
 
 /// A signal or a guard, by its place in the card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum CardPart {
     Signal(usize),
     Guard(usize),
 }
@@ -43,7 +43,7 @@ enum Number {
 }
 
 impl Knob {
-    fn new(part: Part, number: Number, label: String, value: f64, (low, high): (f64, f64)) -> Knob {
+    fn new(part: CardPart, number: Number, label: String, value: f64, (low, high): (f64, f64)) -> Knob {
         let low = low.min(value);
         let high = high.max(value);
         Knob { part, label, value, low, high, step: round_step(high - low), number }
@@ -81,11 +81,17 @@ impl Scorecard {
         for (index, signal) in self.signals.iter().enumerate() {
             let reach = span.max(signal.weight.abs());
             let range = if signal.weight < 0.0 { (-reach, 0.0) } else { (0.0, reach) };
-            knobs.push(Knob::new(Part::Signal(index), Number::Weight, signal.name().to_owned(), signal.weight, range));
+            knobs.push(Knob::new(
+                CardPart::Signal(index),
+                Number::Weight,
+                signal.name().to_owned(),
+                signal.weight,
+                range,
+            ));
         }
         for (index, guard) in self.guards.iter().enumerate() {
             let knob = |number, what: &str, value, range| {
-                Knob::new(Part::Guard(index), number, format!("{}: {what}", guard.name), value, range)
+                Knob::new(CardPart::Guard(index), number, format!("{}: {what}", guard.name), value, range)
             };
             for (place, (field, value, _)) in numbers_in(&guard.when).enumerate() {
                 let what = if field == guard.name { "threshold".to_owned() } else { format!("{field} threshold") };
@@ -112,8 +118,8 @@ impl Scorecard {
     /// Where a knob stands in this version of its card.
     pub fn value_of(&self, knob: &Knob) -> Option<f64> {
         let guard = match knob.part {
-            Part::Signal(index) => return Some(self.signals.get(index)?.weight),
-            Part::Guard(index) => self.guards.get(index)?,
+            CardPart::Signal(index) => return Some(self.signals.get(index)?.weight),
+            CardPart::Guard(index) => self.guards.get(index)?,
         };
         match &knob.number {
             Number::Weight => None,
@@ -128,8 +134,8 @@ impl Scorecard {
     pub fn turned(&self, knob: &Knob, value: f64) -> Result<Scorecard> {
         self.value_of(knob).ok_or_eyre("the model no longer has that number")?;
         let (table, index) = match knob.part {
-            Part::Signal(index) => ("signal", index),
-            Part::Guard(index) => ("guard", index),
+            CardPart::Signal(index) => ("signal", index),
+            CardPart::Guard(index) => ("guard", index),
         };
         let number: Value =
             if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() };

@@ -29,6 +29,6 @@ pub use earlier::EarlierBatches;
 pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
-pub use knobs::{Knob, Part};
+pub use knobs::{CardPart, Knob};
 pub use mixture::{models_behind_scores, refuse_mixed_scores};
 pub use scorer::{Context, Model, Scorer};

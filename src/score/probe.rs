@@ -1,6 +1,6 @@
 //! Each signal and guard on its own, item by item, to see which of them earn their weight.
 
-use super::{Engine, Model, Part};
+use super::{CardPart, Engine, Model};
 
 pub struct Probe<'a> {
     model: &'a Model,
@@ -18,19 +18,19 @@ impl Model {
 
 impl Probe<'_> {
     /// The signals and then the guards, with their names.
-    pub fn parts(&self) -> Vec<(Part, &str)> {
+    pub fn parts(&self) -> Vec<(CardPart, &str)> {
         let card = &self.model.card;
-        let signals = card.signals.iter().enumerate().map(|(index, signal)| (Part::Signal(index), signal.name()));
-        let guards = card.guards.iter().enumerate().map(|(index, guard)| (Part::Guard(index), guard.name.as_str()));
+        let signals = card.signals.iter().enumerate().map(|(index, signal)| (CardPart::Signal(index), signal.name()));
+        let guards = card.guards.iter().enumerate().map(|(index, guard)| (CardPart::Guard(index), guard.name.as_str()));
         signals.chain(guards).collect()
     }
 
     /// A signal's value from 0 to 1, before any cap; for a guard, 1 when it fires and else 0.
-    pub fn value(&self, part: Part, row: usize) -> Option<f64> {
+    pub fn value(&self, part: CardPart, row: usize) -> Option<f64> {
         let row = self.input_rows.as_ref().map_or(Some(row), |rows| rows[row])?;
         match part {
-            Part::Signal(index) => self.engine.signal_value(index, row),
-            Part::Guard(index) => Some(self.engine.guard_fires(index, row).into()),
+            CardPart::Signal(index) => self.engine.signal_value(index, row),
+            CardPart::Guard(index) => Some(self.engine.guard_fires(index, row).into()),
         }
     }
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "alerts",
@@ -77,7 +77,7 @@ fn request() -> Result<Request> {
     Ok(request)
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     let mut times: Vec<i64> = (0..order.rows).map(|_| arrival(&mut random)).collect();
     times.sort_unstable();

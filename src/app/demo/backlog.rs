@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::generator::{ANSWER, Titles};
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "backlog",
@@ -79,7 +79,7 @@ const FINDINGS: [&str; 5] = [
     "Larger studies are needed.",
 ];
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     let mut titles = Titles::default();
     for number in 1..=order.rows {

@@ -9,7 +9,7 @@ use std::path::Path;
 use eyre::Result;
 use serde_json::{Map, Value};
 
-use super::generator::{Demo, Order, is_csv};
+use super::generator::{Demo, DemoRequest, is_csv};
 
 /// The seed of the file is unknown. Small seeds are tried, as many as this number of items allows.
 const MOST_ITEMS_TRIED: usize = 1_000_000;
@@ -19,11 +19,11 @@ const SAMPLE_ROWS: usize = 100;
 const MOST_LINE_BYTES: u64 = 1 << 20;
 
 /// `order` is the new order, whose seed and model are the likeliest to be those of the file.
-pub(crate) fn is_made_by(demos: &[&Demo], order: &Order, path: &Path) -> bool {
+pub(crate) fn is_made_by(demos: &[&Demo], order: &DemoRequest, path: &Path) -> bool {
     path.is_file() && demos.iter().any(|demo| can_make_again(demo, order, path).unwrap_or(false))
 }
 
-fn can_make_again(demo: &Demo, order: &Order, path: &Path) -> Result<bool> {
+fn can_make_again(demo: &Demo, order: &DemoRequest, path: &Path) -> Result<bool> {
     let request = (demo.request)()?;
     let usual_model = request.model.as_ref().map(|card| card.name.as_str());
     let first_fields = first_fields(path)?;
@@ -37,7 +37,7 @@ fn can_make_again(demo: &Demo, order: &Order, path: &Path) -> Result<bool> {
         let small_seeds = (MOST_ITEMS_TRIED / rows.max(1)).clamp(2, MOST_SEEDS) as u64;
         for seed in [order.seed].into_iter().chain(0..small_seeds) {
             let mut comparison = Comparison(BufReader::new(File::open(path)?));
-            let is_start = demo.write(&Order { rows, seed, model }, is_csv(path), &mut comparison).is_ok();
+            let is_start = demo.write(&DemoRequest { rows, seed, model }, is_csv(path), &mut comparison).is_ok();
             if is_start && comparison.0.fill_buf()?.is_empty() {
                 return Ok(true);
             }
@@ -58,7 +58,7 @@ fn first_fields(path: &Path) -> io::Result<BTreeSet<String>> {
 
 fn fields_of(demo: &Demo, model: Option<&str>) -> Result<BTreeSet<String>> {
     let mut fields = BTreeSet::new();
-    (demo.make)(&Order { rows: SAMPLE_ROWS, seed: 1, model }, &mut |item| {
+    (demo.make)(&DemoRequest { rows: SAMPLE_ROWS, seed: 1, model }, &mut |item| {
         fields.extend(item.as_object().into_iter().flat_map(Map::keys).cloned());
         Ok(())
     })?;

@@ -24,12 +24,12 @@ pub struct Demo {
     pub rows: usize,
     /// The model, mapping and goals that show it best.
     pub request: fn() -> Result<Request>,
-    pub(super) make: fn(&Order, Emit) -> Result<()>,
+    pub(super) make: fn(&DemoRequest, Emit) -> Result<()>,
     /// The demo whose items this one answers too, and is compared with.
     pub(super) compared_with: Option<&'static Demo>,
 }
 
-pub struct Order<'a> {
+pub struct DemoRequest<'a> {
     pub rows: usize,
     pub seed: u64,
     /// The model that will score the items.
@@ -42,7 +42,7 @@ pub(super) fn is_csv(path: &Path) -> bool {
 
 impl Demo {
     /// Writes the demo's files in `folder`, and returns the request that opens them.
-    pub fn stage(&self, order: &Order, folder: &Path, mut request: Request) -> Result<Request> {
+    pub fn stage(&self, order: &DemoRequest, folder: &Path, mut request: Request) -> Result<Request> {
         request.inputs = vec![match self.compared_with {
             Some(first) => first.staged(order, folder, "a")?,
             None => self.staged(order, folder, self.name)?,
@@ -54,18 +54,18 @@ impl Demo {
     }
 
     /// Writes the queue without its answers, for the dashboard to open.
-    fn staged(&self, order: &Order, folder: &Path, name: &str) -> Result<Input> {
+    fn staged(&self, order: &DemoRequest, folder: &Path, name: &str) -> Result<Input> {
         let path = folder.join(format!("synthetic-{name}"));
         let file = File::create(&path).wrap_err_with(|| format!("cannot write {}", path.display()))?;
         self.write_lines(order, Some(ANSWER), BufWriter::new(file))?;
         Ok(Input::Path(path))
     }
 
-    pub(super) fn write(&self, order: &Order, as_csv: bool, file: impl Write) -> Result<()> {
+    pub(super) fn write(&self, order: &DemoRequest, as_csv: bool, file: impl Write) -> Result<()> {
         if as_csv { self.write_csv(order, file) } else { self.write_lines(order, None, file) }
     }
 
-    fn write_lines(&self, order: &Order, left_out: Option<&str>, mut file: impl Write) -> Result<()> {
+    fn write_lines(&self, order: &DemoRequest, left_out: Option<&str>, mut file: impl Write) -> Result<()> {
         (self.make)(order, &mut |mut item| {
             if let (Some(fields), Some(field)) = (item.as_object_mut(), left_out) {
                 fields.shift_remove(field);
@@ -75,7 +75,7 @@ impl Demo {
         Ok(file.flush()?)
     }
 
-    fn write_csv(&self, order: &Order, file: impl Write) -> Result<()> {
+    fn write_csv(&self, order: &DemoRequest, file: impl Write) -> Result<()> {
         let mut table = csv::Writer::from_writer(file);
         let mut has_header = false;
         (self.make)(order, &mut |item| {

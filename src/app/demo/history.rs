@@ -10,7 +10,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "history",
@@ -66,7 +66,7 @@ fn request() -> Result<Request> {
     Ok(request)
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     let mut seconds: Vec<i64> = (0..order.rows).map(|_| arrival(&mut random)).collect();
     seconds.sort_unstable();

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "learned",
@@ -78,7 +78,7 @@ fn trace_id(ticket: i64) -> String {
     format!("trace_{:032x}{:032x}", random.u128(..), random.u128(..))
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     for number in 0..order.rows as i64 {
         let mut draw = |choices: &[(&'static str, f64)]| choices[random.usize(..choices.len())];

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "memory",
@@ -56,7 +56,7 @@ struct Fact {
     merit: f64,
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let fill: fn(&mut Value, &Fact, &mut Rng) -> bool = match order.model.unwrap_or("worthiness") {
         "worthiness" => worthiness,
         "placement" => placement,

@@ -17,7 +17,7 @@ use std::path::Path;
 use cutline_engine::dataset::{Output, OutputKind, Request};
 use eyre::Result;
 
-pub use self::generator::{Demo, Order};
+pub use self::generator::{Demo, DemoRequest};
 use self::generator::{Emit, is_csv};
 
 pub const ALL: [&Demo; 8] = [
@@ -33,7 +33,7 @@ pub const ALL: [&Demo; 8] = [
 
 impl Demo {
     /// Writes its queue to a file that the user named.
-    pub fn save(&self, order: &Order, path: &Path, request: &Request) -> Result<()> {
+    pub fn save(&self, order: &DemoRequest, path: &Path, request: &Request) -> Result<()> {
         let kind = OutputKind::Demo { made_the_file: earlier::is_made_by(&ALL, order, path) };
         Output::guard(path, kind, request)?.write_with(|file| self.write(order, is_csv(path), BufWriter::new(file)))
     }
@@ -42,7 +42,7 @@ impl Demo {
     pub fn later_in_the_tour(&self, folder: &Path) -> Result<Vec<Request>> {
         let later = [&learned::DEMO, &second_triager::DEMO, &backlog::DEMO];
         let stage =
-            |demo: &Demo| demo.stage(&Order { rows: demo.rows, seed: 1, model: None }, folder, (demo.request)()?);
+            |demo: &Demo| demo.stage(&DemoRequest { rows: demo.rows, seed: 1, model: None }, folder, (demo.request)()?);
         later.into_iter().filter(|_| self.name == alerts::DEMO.name).map(stage).collect()
     }
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use super::generator::Titles;
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "screening",
@@ -61,7 +61,7 @@ fn pick<T: Copy>(choices: &[T], random: &mut Rng) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     let mut titles = Titles::default();
     for number in 1..=order.rows {

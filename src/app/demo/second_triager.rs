@@ -5,7 +5,7 @@ use eyre::Result;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Demo, Emit, Order, alerts};
+use super::{Demo, DemoRequest, Emit, alerts};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "compare",
@@ -23,7 +23,7 @@ fn request() -> Result<Request> {
     Ok(Request { bar: None, ..(alerts::DEMO.request)()? })
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(!order.seed);
     (alerts::DEMO.make)(order, &mut |alert| {
         let is_blind = BLIND_SPOTS.iter().any(|rule| alert["rule"] == *rule);

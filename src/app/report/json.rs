@@ -1,6 +1,6 @@
 //! Results for programs. A key, once released, stays.
 
-use cutline_core::policy::{Backtest, Bar, Counts, Exception, Floor, Load, Outcome, Part, Slice, Stop, Then};
+use cutline_core::policy::{Backtest, BacktestPart, Bar, Counts, Exception, Floor, Load, Outcome, Slice, Stop, Then};
 use cutline_core::queue::{Record, Truth};
 use cutline_engine::dataset::{Evaluation, ExceptionFigures};
 use cutline_engine::explain::breakdown::breakdown;
@@ -158,8 +158,7 @@ pub fn slices(slices: &[Slice]) -> Value {
 
 pub fn backtest(evaluation: &Evaluation, backtest: &Backtest) -> Value {
     let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
-    let part =
-        |part: &Part| json!({"confusion": confusion(&part.counts), "incidents": part.incidents, "missed": part.missed});
+    let part = |part: &BacktestPart| json!({"confusion": confusion(&part.counts), "incidents": part.incidents, "missed": part.missed});
     json!({
         "split": backtest.split.to_string(),
         "bar": bar(evaluation, trial.setting.bar),
@@ -172,7 +171,7 @@ pub fn backtest(evaluation: &Evaluation, backtest: &Backtest) -> Value {
 
 /// One line of `score --json`.
 #[derive(Serialize)]
-pub struct Item<'a> {
+pub struct ScoredItem<'a> {
     id: String,
     title: Option<String>,
     score: Value,
@@ -201,14 +200,14 @@ fn steps<S: Serializer>(steps: &[Step], serializer: S) -> Result<S::Ok, S::Error
     breakdown(steps).serialize(serializer)
 }
 
-pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Item<'a> {
+pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> ScoredItem<'a> {
     let queue = &evaluation.queue;
     let mut explanation = evaluation.explain(row, record);
     let rule = evaluation.decider().rule(row, evaluation.setting);
     for value in explanation.components.values_mut() {
         *value = value.as_f64().map_or_else(|| value.take(), number);
     }
-    Item {
+    ScoredItem {
         why: decision::in_full(evaluation, row, &explanation).join(" "),
         id: queue.id_of(record),
         title: queue.title_of(row, record),
@@ -229,7 +228,7 @@ pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> Item
     }
 }
 
-impl Item<'_> {
+impl ScoredItem<'_> {
     pub fn line(&self) -> String {
         serde_json::to_string(self).unwrap_or_default() + "\n"
     }

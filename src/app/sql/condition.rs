@@ -1,7 +1,7 @@
 //! The plain reading of conditions in SQL, which models and mappings have.
 
 use cutline_core::queue::condition::list::NESTED_STARTS;
-use cutline_core::queue::condition::{Comparison, Condition, Constant, Literal, Logic, Operator};
+use cutline_core::queue::condition::{Condition, Constant, FieldTest, Literal, Logic, Operator};
 use eyre::{Result, bail};
 
 use super::dialect::double;
@@ -23,8 +23,8 @@ impl Steps {
         Ok(logic(condition.logic(), &comparisons))
     }
 
-    /// Null when a missing or unreadable value leaves it open, as [`Comparison::judge`] has it.
-    pub(crate) fn judge(&mut self, condition: &Condition, comparison: &Comparison, field: &Field) -> Result<String> {
+    /// Null when a missing or unreadable value leaves it open, as [`FieldTest::judge`] has it.
+    pub(crate) fn judge(&mut self, condition: &Condition, comparison: &FieldTest, field: &Field) -> Result<String> {
         let mut tests = Vec::new();
         for Literal { value, .. } in &comparison.values {
             let test = self.compare(condition, field, comparison.operator, value)?;

@@ -3,7 +3,7 @@
 use eyre::{OptionExt, Result};
 
 use super::steps::{Steps, case};
-use super::{Dialect, Plan};
+use super::{Dialect, SqlPlan};
 
 /// Only dates that exist, since PostgreSQL has no cast that fails softly.
 pub(crate) const DATE: &str = "(20[0-9][0-9]-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)\
@@ -15,14 +15,14 @@ const EPOCH: &str = "[0-9]{1,19}([.][0-9]{1,30})?([eE][+]?[0-9]{1,2})?";
 const SUMMER_ZONES: [(&str, &str); 4] =
     [("CET", "Europe/Brussels"), ("MET", "Europe/Brussels"), ("EET", "Europe/Athens"), ("WET", "Europe/Lisbon")];
 
-pub(crate) fn day(plan: &Plan, field: &str) -> Result<String> {
+pub(crate) fn day(plan: &SqlPlan, field: &str) -> Result<String> {
     let mut steps = plan.steps();
     let day = day_in(&mut steps, plan, field)?;
     Ok(steps.giving(&day))
 }
 
 /// The same, among other steps.
-pub(crate) fn day_in(steps: &mut Steps, plan: &Plan, field: &str) -> Result<String> {
+pub(crate) fn day_in(steps: &mut Steps, plan: &SqlPlan, field: &str) -> Result<String> {
     let dialect = plan.dialect;
     let zone =
         plan.zone.iana_name().ok_or_eyre("the warehouse needs the zone's name; give one such as --tz Europe/Paris")?;

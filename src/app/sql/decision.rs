@@ -2,7 +2,7 @@
 
 use cutline_core::mapping::Words;
 use cutline_core::policy::{Bar, Cut, Exception, Floor, Rule};
-use cutline_core::queue::condition::Source;
+use cutline_core::queue::condition::FieldSource;
 use cutline_core::queue::{Role, Scale};
 use cutline_engine::explain::exceptions::action;
 use eyre::{Result, bail};
@@ -10,7 +10,7 @@ use eyre::{Result, bail};
 use super::dialect::double;
 use super::exceptions::{self, Values};
 use super::steps::{Steps, all, any, case};
-use super::{Plan, comment, scorecard};
+use super::{SqlPlan, comment, scorecard};
 
 /// What the expression gives for a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum Naming {
 }
 
 /// `table` appears only in the comment's example.
-pub fn decision(plan: &Plan, naming: Naming, table: Option<&str>) -> Result<String> {
+pub fn decision(plan: &SqlPlan, naming: Naming, table: Option<&str>) -> Result<String> {
     let words = Words::new(&plan.mapping)?;
     let scale = if plan.roles.contains_key(&Role::Severity) { words.scale.clone() } else { Scale::default() };
     let floor = plan.floor.as_ref().map_or(Ok(Floor::default_on(&scale)), |name| Floor::parse(name, &scale))?;
@@ -63,7 +63,7 @@ pub fn decision(plan: &Plan, naming: Naming, table: Option<&str>) -> Result<Stri
     Ok(format!("{}{}\n", comment(&header), steps.giving(&result)))
 }
 
-fn bar(plan: &Plan) -> Result<Bar> {
+fn bar(plan: &SqlPlan) -> Result<Bar> {
     Ok(match (plan.bar, plan.cut, &plan.card) {
         (Some(Bar::At(_)), Cut::Verdict | Cut::Nothing, _) => {
             bail!("the bar needs a confidence or a score; name one with --map confidence=COLUMN or --map score=COLUMN")
@@ -78,7 +78,13 @@ fn bar(plan: &Plan) -> Result<Bar> {
 
 /// Each rule with its condition, and the rule for a row that meets none. Closing is never that one while there
 /// is a number to cut, so a null that slipped through would escalate.
-fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) -> Result<(Vec<(String, Rule)>, Rule)> {
+fn rules(
+    steps: &mut Steps,
+    plan: &SqlPlan,
+    words: &Words,
+    floor: Floor,
+    bar: Bar,
+) -> Result<(Vec<(String, Rule)>, Rule)> {
     let mut rules = Vec::new();
     let weight = plan.weight(steps)?;
     let scoring = plan.card.as_ref().map(|card| scorecard::scoring(steps, plan, card)).transpose()?;
@@ -88,7 +94,7 @@ fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) 
     }
     let mut needed: Vec<String> = weight.into_iter().collect();
     let sources = plan.exceptions.iter().map(|each| plan.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
-    let is_read = |role: Role| plan.number_role() == Some(role) || sources.contains(&Source::Role(role));
+    let is_read = |role: Role| plan.number_role() == Some(role) || sources.contains(&FieldSource::Role(role));
     let level = if floor != Floor::Off || is_read(Role::Severity) { level(steps, plan, words)? } else { None };
     if let (Floor::At(floor), Some(level)) = (floor, &level) {
         rules.push((format!("{level} >= {}", floor.0), Rule::Floor));
@@ -116,7 +122,7 @@ fn rules(steps: &mut Steps, plan: &Plan, words: &Words, floor: Floor, bar: Bar) 
 }
 
 /// Whether a row is not an item, by the mapping's filter or a weight of zero. `None` when every row is one.
-fn skipped(steps: &mut Steps, plan: &Plan) -> Result<Option<String>> {
+fn skipped(steps: &mut Steps, plan: &SqlPlan) -> Result<Option<String>> {
     let mut reasons: Vec<String> = plan.weight(steps)?.iter().map(|weight| format!("{weight} = 0")).collect();
     if let Some(skip) = plan.skip()? {
         let mut fields = Vec::new();
@@ -130,7 +136,7 @@ fn skipped(steps: &mut Steps, plan: &Plan) -> Result<Option<String>> {
 }
 
 /// The severity's place on the scale, or null.
-fn level(steps: &mut Steps, plan: &Plan, words: &Words) -> Result<Option<String>> {
+fn level(steps: &mut Steps, plan: &SqlPlan, words: &Words) -> Result<Option<String>> {
     let Some(field) = plan.read(steps, Role::Severity)? else { return Ok(None) };
     let known = words.level_words();
     let word = steps.word(&field, &known.iter().map(|(word, _)| word.as_str()).collect::<Vec<_>>());
@@ -144,7 +150,7 @@ fn level(steps: &mut Steps, plan: &Plan, words: &Words) -> Result<Option<String>
 }
 
 /// Whether the verdict is close, or null when there is none.
-fn verdict(steps: &mut Steps, plan: &Plan, words: &Words) -> Result<Option<String>> {
+fn verdict(steps: &mut Steps, plan: &SqlPlan, words: &Words) -> Result<Option<String>> {
     let Some(field) = plan.read(steps, Role::Verdict)? else { return Ok(None) };
     let known: Vec<&str> = words.close_words().iter().map(String::as_str).collect();
     let closes = format!("{} IN ({})", steps.word(&field, &known), plan.dialect.literals(known.iter().copied()));

@@ -2,7 +2,7 @@
 
 use cutline_core::policy::{Bar, Cut, Exception, Rule, Then};
 use cutline_core::queue::condition::{
-    Comparison, Condition, Constant, Matcher, Notation, Operator, Source, Subject, period, repeats_of,
+    Condition, Constant, FieldMeaning, FieldSource, FieldTest, Matcher, Notation, Operator, period, repeats_of,
 };
 use cutline_core::queue::{Role, Scale};
 use eyre::{OptionExt, Report, Result, WrapErr, bail, ensure};
@@ -12,7 +12,7 @@ use super::dialect::double;
 use super::matching::{NO, OPEN, PARTLY, YES, beside, judged, of_test};
 use super::reading::Field;
 use super::steps::{Steps, all, any};
-use super::{Plan, typed};
+use super::{SqlPlan, typed};
 
 /// The decision's own values, as SQL. Each is null when it is missing or unreadable.
 pub(crate) struct Values {
@@ -49,7 +49,7 @@ impl Values {
 /// In the order in which they decide.
 pub(crate) fn rules(
     steps: &mut Steps,
-    plan: &Plan,
+    plan: &SqlPlan,
     scale: &Scale,
     values: &Values,
     bar: Bar,
@@ -89,13 +89,13 @@ pub(crate) fn rules(
 /// What its condition comes to, and whether it holds for every value, with a value in every field that it reads.
 fn judge(
     steps: &mut Steps,
-    plan: &Plan,
+    plan: &SqlPlan,
     scale: &Scale,
     values: &Values,
     exception: &Exception,
 ) -> Result<(String, String)> {
     let sources = plan.sources(&exception.when)?;
-    let when = match sources.contains(&Source::Role(Role::Severity)) {
+    let when = match sources.contains(&FieldSource::Role(Role::Severity)) {
         true => exception.when.on_scale(scale).map_err(Report::msg)?,
         false => exception.when.clone(),
     };
@@ -103,13 +103,13 @@ fn judge(
     let mut has_values = Vec::new();
     for comparison in when.comparisons() {
         let outcome = match &sources[comparison.field] {
-            Source::Field(name) => of_field(steps, plan, &when, comparison, name)?,
-            Source::Role(role) => {
+            FieldSource::Field(name) => of_field(steps, plan, &when, comparison, name)?,
+            FieldSource::Role(role) => {
                 comparison.check_for_role(*role)?;
                 let test = of_role(steps, plan, values, &when, comparison, *role)?;
                 steps.define(role.name(), of_test(&test))
             }
-            Source::Other(_) => bail!("it reads a name that only the dashboard knows"),
+            FieldSource::Other(_) => bail!("it reads a name that only the dashboard knows"),
         };
         has_values.push(match comparison.operator {
             Operator::Present => format!("{outcome} = {YES}"),
@@ -126,12 +126,12 @@ fn judge(
     Ok((outcome, is_complete))
 }
 
-fn notation(plan: &Plan) -> Notation {
+fn notation(plan: &SqlPlan) -> Notation {
     Notation { zone: plan.zone.clone(), decimal: plan.mapping.decimal, date_order: plan.mapping.date_order }
 }
 
-fn of_field(steps: &mut Steps, plan: &Plan, when: &Condition, comparison: &Comparison, name: &str) -> Result<String> {
-    let matcher = Matcher::new(comparison, Subject::of(name), &notation(plan)).map_err(Report::msg)?;
+fn of_field(steps: &mut Steps, plan: &SqlPlan, when: &Condition, comparison: &FieldTest, name: &str) -> Result<String> {
+    let matcher = Matcher::new(comparison, FieldMeaning::of(name), &notation(plan)).map_err(Report::msg)?;
     let field = steps.field(name, &[plan.column_text(name)?]);
     let mut outcome = steps.outcome(plan, &matcher, name, &field)?;
     if when.is_first_version() {
@@ -154,10 +154,10 @@ fn of_field(steps: &mut Steps, plan: &Plan, when: &Condition, comparison: &Compa
 /// Null when the role has no value.
 fn of_role(
     steps: &mut Steps,
-    plan: &Plan,
+    plan: &SqlPlan,
     values: &Values,
     when: &Condition,
-    comparison: &Comparison,
+    comparison: &FieldTest,
     role: Role,
 ) -> Result<String> {
     match role {
@@ -174,7 +174,7 @@ fn of_role(
     }
 }
 
-fn of_time(steps: &mut Steps, plan: &Plan, comparison: &Comparison) -> Result<String> {
+fn of_time(steps: &mut Steps, plan: &SqlPlan, comparison: &FieldTest) -> Result<String> {
     ensure!(
         comparison.operator.orders() && plan.mapping.time_format.is_none(),
         "it needs a time to be read in every notation, which SQL cannot do; make that test a column of a view"
@@ -186,7 +186,7 @@ fn of_time(steps: &mut Steps, plan: &Plan, comparison: &Comparison) -> Result<St
     typed::date(steps, plan, &wanted, comparison.operator, column)
 }
 
-fn of_number(value: Option<&str>, comparison: &Comparison) -> Result<String> {
+fn of_number(value: Option<&str>, comparison: &FieldTest) -> Result<String> {
     let value = value.unwrap_or("NULL");
     let tests = comparison.values.iter().map(|literal| match &literal.value {
         _ if comparison.operator == Operator::Present => Ok(format!("({value} IS NOT NULL)")),

@@ -4,7 +4,7 @@ use cutline_score::learned::value::{LIST_MARKS, PAIR_JOINER};
 use cutline_score::learned::{Learned, Term, TermKind};
 use eyre::{Result, ensure};
 
-use super::Plan;
+use super::SqlPlan;
 use super::dialect::double;
 use super::reading::Field;
 use super::steps::{Steps, any, case};
@@ -19,7 +19,7 @@ pub(crate) struct Points {
     pub doubts: Vec<String>,
 }
 
-pub(crate) fn points(steps: &mut Steps, plan: &Plan, learned: &Learned) -> Result<Points> {
+pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Result<Points> {
     let mut points = Points { addends: vec![double(learned.start)], doubts: Vec::new() };
     points.doubts.extend(learned.terms.is_empty().then(|| "TRUE".to_owned()));
     for term in &learned.terms {

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 use cutline_core::queue::Cell;
 use cutline_core::queue::condition::list::WORDS_OF_A_SENTENCE;
 use cutline_core::queue::condition::pattern::{ANY, Texts, escaped};
-use cutline_core::queue::condition::{ERROR_VALUE, Logic, Match, Matcher, Operator, Subject, Test};
+use cutline_core::queue::condition::{ERROR_VALUE, FieldMeaning, Logic, Match, Matcher, Operator, Test};
 use eyre::Result;
 
-use super::Plan;
+use super::SqlPlan;
 use super::folding::Folded;
 use super::reading::Field;
 use super::steps::{Steps, any, case};
@@ -55,7 +55,7 @@ pub(crate) fn beside(one: &str, other: &str) -> String {
 
 impl Steps {
     /// What `matcher` comes to for the column `name`, which `field` reads.
-    pub(crate) fn outcome(&mut self, plan: &Plan, matcher: &Matcher, name: &str, field: &Field) -> Result<String> {
+    pub(crate) fn outcome(&mut self, plan: &SqlPlan, matcher: &Matcher, name: &str, field: &Field) -> Result<String> {
         let folded = self.folded(field, &letters_of(&matcher.each.texts));
         let mut outcome = if matcher.operator == Operator::Present {
             let is_error = self.dialect.matches(&folded.text, ERROR_VALUE);
@@ -72,7 +72,7 @@ impl Steps {
         Ok(self.define(&format!("{}_match", field.hint), outcome))
     }
 
-    fn of_one_value(&mut self, plan: &Plan, matcher: &Matcher, column: &Column, folded: &Folded) -> Result<String> {
+    fn of_one_value(&mut self, plan: &SqlPlan, matcher: &Matcher, column: &Column, folded: &Folded) -> Result<String> {
         let texts = &matcher.each.texts;
         let text = &folded.text;
         let mut tests = vec![self.fits(text, &texts.sure.sources)];
@@ -122,8 +122,11 @@ impl Steps {
         }
         if matcher.each.typed.is_empty() {
             let sentence = format!(r"\n([^\n ]+ ){{{}}}", WORDS_OF_A_SENTENCE - 1);
-            let is_prose =
-                if matcher.subject == Subject::Prose { "TRUE".to_owned() } else { dialect.finds(&values, &sentence) };
+            let is_prose = if matcher.subject == FieldMeaning::Prose {
+                "TRUE".to_owned()
+            } else {
+                dialect.finds(&values, &sentence)
+            };
             let of_prose =
                 format!("CASE WHEN {as_list} >= {PARTLY} THEN greatest({as_one}, {PARTLY}) ELSE {as_one} END");
             arms.push((format!("NOT {is_bracketed} AND {is_prose}"), of_prose));

@@ -20,4 +20,4 @@ use self::comment::comment;
 pub use counting::Counting;
 pub use decision::{Naming, decision};
 pub use dialect::Dialect;
-pub use plan::Plan;
+pub use plan::SqlPlan;

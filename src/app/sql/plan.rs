@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cutline_core::mapping::{Mapping, Words};
 use cutline_core::policy::{Bar, Cut, Exception};
-use cutline_core::queue::condition::{Condition, Source};
+use cutline_core::queue::condition::{Condition, FieldSource};
 use cutline_core::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use cutline_engine::dataset::{Evaluation, Request, refuse_hindsight};
 use cutline_read::{MOST_WEIGHT, with_preset};
@@ -23,7 +23,7 @@ pub(crate) const COUNT_COLUMN: &str = "cutline_items";
 /// The group's column in those rows, when its own name would not be taken for a group again.
 pub(crate) const COUNTED_GROUP: &str = "cutline_incident";
 
-pub struct Plan {
+pub struct SqlPlan {
     pub dialect: Dialect,
     /// A dot in a field's name leads into a struct.
     pub nested: bool,
@@ -43,9 +43,9 @@ pub struct Plan {
     pub(super) columns: Option<Vec<String>>,
 }
 
-impl Plan {
+impl SqlPlan {
     /// From a policy and flags alone. A role that they leave open is taken to be the column of its own name.
-    pub fn declared(request: &Request, dialect: Dialect) -> Result<Plan> {
+    pub fn declared(request: &Request, dialect: Dialect) -> Result<SqlPlan> {
         let mut mapping = with_preset(request.read_options.mapping.clone())?;
         if !mapping.resolved {
             // A file's severities are learnt as they are met, and here none can be met.
@@ -77,7 +77,7 @@ impl Plan {
                 }
             }
         }
-        let plan = Plan {
+        let plan = SqlPlan {
             dialect,
             nested: false,
             cut: request
@@ -97,8 +97,8 @@ impl Plan {
     }
 
     /// From some of the table's rows, read as any queue is.
-    pub fn sampled(sample: &Evaluation, dialect: Dialect) -> Result<Plan> {
-        let plan = Plan {
+    pub fn sampled(sample: &Evaluation, dialect: Dialect) -> Result<SqlPlan> {
+        let plan = SqlPlan {
             dialect,
             nested: false,
             roles: sample.queue.roles.clone(),
@@ -116,7 +116,7 @@ impl Plan {
         plan.checked(&sample.request)
     }
 
-    fn checked(self, request: &Request) -> Result<Plan> {
+    fn checked(self, request: &Request) -> Result<SqlPlan> {
         ensure!(
             !self.card.as_ref().is_some_and(|card| card.is_unfitted()),
             "SQL needs a model that has been fitted; give a --policy from `cutline tune --model learned --save`, or a \
@@ -193,15 +193,16 @@ impl Plan {
     }
 
     /// What an exception's names stand for. Without a sample, one that is no role is taken to be a column.
-    pub(super) fn sources(&self, when: &Condition) -> Result<Vec<Source>> {
+    pub(super) fn sources(&self, when: &Condition) -> Result<Vec<FieldSource>> {
         let has_column = |role: Role| match role {
             Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight | Role::Rule => false,
             _ => self.roles.contains_key(&role) || role == Role::Truth || role == Role::Score && self.card.is_some(),
         };
         let columns = self.columns.as_deref().unwrap_or_default();
-        let source =
-            |name: &String| Source::of(name, has_column, columns, &self.roles).unwrap_or(Source::Field(name.clone()));
-        let sources: Vec<Source> = when.fields().iter().map(source).collect();
+        let source = |name: &String| {
+            FieldSource::of(name, has_column, columns, &self.roles).unwrap_or(FieldSource::Field(name.clone()))
+        };
+        let sources: Vec<FieldSource> = when.fields().iter().map(source).collect();
         let withheld: Vec<String> =
             self.roles.get(&Role::Truth).into_iter().chain(&self.mapping.withhold).cloned().collect();
         refuse_hindsight(when, &sources, &withheld).map(|()| sources)
@@ -217,9 +218,9 @@ impl Plan {
         let of_card = of_card.chain(learned.filter_map(|field| self.locate(&field)));
         let sources = self.exceptions.iter().map(|each| self.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
         let of_card = of_card.chain(sources.into_iter().filter_map(|source| match source {
-            Source::Field(field) => Some(field),
-            Source::Role(role) => self.roles.get(&role).cloned(),
-            Source::Other(_) => None,
+            FieldSource::Field(field) => Some(field),
+            FieldSource::Role(role) => self.roles.get(&role).cloned(),
+            FieldSource::Other(_) => None,
         }));
         let skip = self.skip()?;
         let known = self.columns.as_deref().unwrap_or_default();

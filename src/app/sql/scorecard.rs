@@ -8,7 +8,7 @@ use eyre::Result;
 use super::dialect::double;
 use super::reading::Field;
 use super::steps::{Steps, any, case};
-use super::{Plan, learned};
+use super::{SqlPlan, learned};
 
 pub(crate) struct Scoring {
     /// True when a check fails.
@@ -23,7 +23,7 @@ struct Test {
     inputs: Vec<(Field, Kind)>,
 }
 
-pub(crate) fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Result<Scoring> {
+pub(crate) fn scoring(steps: &mut Steps, plan: &SqlPlan, card: &Scorecard) -> Result<Scoring> {
     let mut failed = Vec::new();
     let mut unscored = Vec::new();
     for check in &card.checks {
@@ -84,12 +84,12 @@ pub(crate) fn scoring(steps: &mut Steps, plan: &Plan, card: &Scorecard) -> Resul
     Ok(Scoring { excluded: any(failed), score: steps.define("score", case(arms, Some(&score))) })
 }
 
-fn input(steps: &mut Steps, plan: &Plan, card: &Scorecard, name: &str) -> Result<Field> {
+fn input(steps: &mut Steps, plan: &SqlPlan, card: &Scorecard, name: &str) -> Result<Field> {
     let columns = plan.fields_of(card, name).iter().map(|field| plan.column_text(field)).collect::<Result<Vec<_>>>()?;
     Ok(steps.field(name, &columns))
 }
 
-fn test(steps: &mut Steps, plan: &Plan, card: &Scorecard, condition: &Condition) -> Result<Test> {
+fn test(steps: &mut Steps, plan: &SqlPlan, card: &Scorecard, condition: &Condition) -> Result<Test> {
     let fields = condition.fields().iter().map(|name| input(steps, plan, card, name)).collect::<Result<Vec<_>>>()?;
     let holds = steps.holds(condition, &fields)?;
     let inputs = fields.into_iter().enumerate().map(|(index, field)| (field, condition.kind_of(index))).collect();

@@ -15,7 +15,7 @@ use super::condition::sign;
 use super::dialect::double;
 use super::reading::{Field, has_percent_sign};
 use super::steps::{Steps, any, case};
-use super::{Plan, day};
+use super::{SqlPlan, day};
 
 const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
 /// The IPv6 addresses that are in use. None of them stands for an IPv4 address.
@@ -30,7 +30,13 @@ pub(crate) struct Column<'a> {
 }
 
 /// As [`Test::judge`].
-pub(crate) fn test(steps: &mut Steps, plan: &Plan, test: &Test, operator: Operator, column: &Column) -> Result<String> {
+pub(crate) fn test(
+    steps: &mut Steps,
+    plan: &SqlPlan,
+    test: &Test,
+    operator: Operator,
+    column: &Column,
+) -> Result<String> {
     Ok(match test {
         Test::Flag(flag) => format!("({} {} {flag})", steps.flag(column.field), sign(operator)),
         Test::Number(wanted) => number(steps, wanted, operator, column)?,
@@ -113,7 +119,7 @@ fn address(steps: &mut Steps, wanted: &Addresses, operator: Operator, column: &C
 
 pub(crate) fn date(
     steps: &mut Steps,
-    plan: &Plan,
+    plan: &SqlPlan,
     wanted: &Period,
     operator: Operator,
     column: &str,

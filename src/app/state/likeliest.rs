@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cutline_core::policy::stopping::Outlook;
 use cutline_engine::dataset::Evaluation;
-use cutline_engine::dataset::backlog::Reading;
+use cutline_engine::dataset::backlog::ReadingHistory;
 use cutline_score::backlog::{Order, Ranker};
 use eyre::Result;
 
@@ -14,7 +14,7 @@ use super::reviews::Reviews;
 use super::revision::{Revision, Topic};
 
 /// What the items' vectors were made from: how many rows, and which fields. A review changes neither.
-type Source = (usize, Vec<String>);
+type VectorOrigin = (usize, Vec<String>);
 
 pub struct Ranking {
     pub order: Order,
@@ -27,9 +27,9 @@ pub struct Ranking {
 /// For one numbering of the rows.
 #[derive(Default)]
 pub(crate) struct Likeliest {
-    ranker: Arc<Mutex<Option<(Source, Ranker)>>>,
+    ranker: Arc<Mutex<Option<(VectorOrigin, Ranker)>>>,
     /// As of the last ranking that was asked for, with the revision and the target at that time.
-    asked: Option<(Reading, Revision, f64)>,
+    asked: Option<(ReadingHistory, Revision, f64)>,
     ranking: Option<Ranking>,
     inbox: Inbox<Result<Ranking>>,
 }
@@ -40,7 +40,7 @@ impl Likeliest {
         self.ranking.as_ref()
     }
 
-    pub(crate) fn reading(&self) -> Option<&Reading> {
+    pub(crate) fn reading(&self) -> Option<&ReadingHistory> {
         self.asked.as_ref().map(|(reading, ..)| reading)
     }
 
@@ -67,7 +67,7 @@ impl Likeliest {
         if self.asked.as_ref().is_some_and(|&(_, since, target)| since >= changed && target == max_miss) {
             return Ok(has_come);
         }
-        let reading = Reading::of(evaluation, reviews.by_row());
+        let reading = ReadingHistory::of(evaluation, reviews.by_row());
         let stamp = outbox.revisions.advance(Topic::Anything);
         let labels = reading.labels.clone();
         let progress = reading.progress.clone();

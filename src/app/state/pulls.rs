@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cutline_connect::consoles::{Scope, Snapshot, Source, Tally};
+use cutline_connect::consoles::{ConsoleSource, PullCounts, PullScope, Snapshot};
 use cutline_read::Input;
 use eyre::{Result, ensure};
 
@@ -11,22 +11,22 @@ use super::outbox::Outbox;
 
 pub struct Pulls {
     source: PathBuf,
-    scope: Scope,
+    scope: PullScope,
     /// Oldest first, and never empty.
     snapshots: Vec<Snapshot>,
     /// How far the pull that is under way has come.
-    running: Option<Tally>,
+    running: Option<PullCounts>,
     inbox: Inbox<Posted>,
 }
 
 enum Posted {
-    Progress(Tally),
+    Progress(PullCounts),
     Ended(Result<Snapshot>),
 }
 
 impl Pulls {
     /// Waits for the first pull.
-    pub fn first(source: &mut Source, scope: Scope, watch: &mut dyn FnMut(Tally)) -> Result<Pulls> {
+    pub fn first(source: &mut ConsoleSource, scope: PullScope, watch: &mut dyn FnMut(PullCounts)) -> Result<Pulls> {
         let snapshots = vec![source.snapshot(scope, watch)?];
         Ok(Pulls { source: source.path().to_owned(), scope, snapshots, running: None, inbox: Inbox::default() })
     }
@@ -35,13 +35,13 @@ impl Pulls {
         self.snapshots.last().map(|snapshot| Input::Path(snapshot.path().to_owned())).into_iter().collect()
     }
 
-    pub fn running(&self) -> Option<Tally> {
+    pub fn running(&self) -> Option<PullCounts> {
         self.running
     }
 
     pub(super) fn start(&mut self, outbox: &mut Outbox) -> Result<()> {
         ensure!(self.running.is_none(), "A pull is under way.");
-        self.running = Some(Tally::default());
+        self.running = Some(PullCounts::default());
         let source = self.source.clone();
         let scope = self.scope;
         outbox.jobs.push(self.inbox.reporting_job("pull", Lane::Alone, outbox.revisions.now(), move |post| {
@@ -72,7 +72,7 @@ impl Pulls {
     }
 }
 
-fn pull(source: &Path, scope: Scope, watch: &mut dyn FnMut(Tally)) -> Result<Snapshot> {
+fn pull(source: &Path, scope: PullScope, watch: &mut dyn FnMut(PullCounts)) -> Result<Snapshot> {
     // Word of a wait would be printed over the screen.
-    Source::open(source, |_| {})?.snapshot(scope, watch)
+    ConsoleSource::open(source, |_| {})?.snapshot(scope, watch)
 }

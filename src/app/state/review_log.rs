@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cutline_core::policy::Sample;
-use cutline_engine::dataset::finder::{Change, Finder};
+use cutline_engine::dataset::finder::{Finder, ReviewChange};
 use cutline_engine::dataset::{Evaluation, Request};
 use cutline_engine::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject};
 use eyre::{Result, ensure};
@@ -14,7 +14,7 @@ pub struct Undone {
     pub action: Action,
     /// How many items the decision was about.
     pub items: usize,
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<ReviewChange>,
 }
 
 /// Where an analyst left off.
@@ -73,7 +73,7 @@ impl ReviewLog {
     }
 
     /// Moves to a queue that has grown or was read again, and returns every reviewed row of it.
-    pub(crate) fn move_to(&mut self, evaluation: &Evaluation) -> Result<Vec<Change>> {
+    pub(crate) fn move_to(&mut self, evaluation: &Evaluation) -> Result<Vec<ReviewChange>> {
         let moved = ReviewLog::open(evaluation)?;
         let own = if moved.request.store_path() == self.request.store_path() { self.own.clone() } else { Vec::new() };
         *self = ReviewLog { own, ..moved };
@@ -81,7 +81,7 @@ impl ReviewLog {
     }
 
     /// The rows whose review has changed since the last call, in this process or another.
-    pub(crate) fn catch_up(&mut self) -> Result<Vec<Change>> {
+    pub(crate) fn catch_up(&mut self) -> Result<Vec<ReviewChange>> {
         self.read_store()?;
         self.changed.sort_unstable();
         self.changed.dedup();
@@ -91,32 +91,37 @@ impl ReviewLog {
     }
 
     /// Every row that a decision has ever been about.
-    pub fn reviewed(&mut self) -> Result<Vec<Change>> {
+    pub fn reviewed(&mut self) -> Result<Vec<ReviewChange>> {
         self.read_store()?;
         self.rows_of(&self.reviews.keys().collect::<Vec<_>>())
     }
 
-    fn rows_of(&self, keys: &[&str]) -> Result<Vec<Change>> {
+    fn rows_of(&self, keys: &[&str]) -> Result<Vec<ReviewChange>> {
         Ok(self.finder.changes(keys, &self.finder.members(keys)?, &self.reviews))
     }
 
     #[cfg(test)]
-    pub fn review(&mut self, rows: &[usize], judgement: Judgement) -> Result<Vec<Change>> {
+    pub fn review(&mut self, rows: &[usize], judgement: Judgement) -> Result<Vec<ReviewChange>> {
         self.review_as(rows, judgement, ChosenBy::Person)
     }
 
     /// One decision for all of `rows`, on disk when this returns.
-    pub fn review_as(&mut self, rows: &[usize], judgement: Judgement, chosen_by: ChosenBy) -> Result<Vec<Change>> {
+    pub fn review_as(
+        &mut self,
+        rows: &[usize],
+        judgement: Judgement,
+        chosen_by: ChosenBy,
+    ) -> Result<Vec<ReviewChange>> {
         self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?, chosen_by)
     }
 
-    pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<Change>> {
+    pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<ReviewChange>> {
         let rows = if text.trim().is_empty() { &[] } else { rows };
         self.decide(Action::Note, Some(text.trim()), &self.finder.subjects(rows)?, ChosenBy::Person)
     }
 
     /// Adds each word of `typed` as a tag, and takes off those with a minus before them.
-    pub fn tag(&mut self, rows: &[usize], typed: &str) -> Result<Vec<Change>> {
+    pub fn tag(&mut self, rows: &[usize], typed: &str) -> Result<Vec<ReviewChange>> {
         let change = |word: &str| {
             let name = word.trim_start_matches(['+', '-', '#']).to_lowercase();
             (!name.is_empty()).then(|| format!("{}{name}", if word.starts_with('-') { '-' } else { '+' }))
@@ -190,12 +195,12 @@ impl ReviewLog {
     }
 
     /// The item escalates from now on.
-    pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<Change>> {
+    pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<ReviewChange>> {
         self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
     }
 
     /// Judges a closure, whether or not its item is in this queue.
-    pub fn check(&mut self, closure: &Closure, judgement: Judgement) -> Result<Vec<Change>> {
+    pub fn check(&mut self, closure: &Closure, judgement: Judgement) -> Result<Vec<ReviewChange>> {
         self.decide(Action::Judge(judgement), None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
     }
 
@@ -227,7 +232,7 @@ impl ReviewLog {
         note: Option<&str>,
         subjects: &[Subject],
         chosen_by: ChosenBy,
-    ) -> Result<Vec<Change>> {
+    ) -> Result<Vec<ReviewChange>> {
         if !subjects.is_empty() {
             let stamp = self.stamp();
             let number = self.writable()?.decide(action, note, subjects, chosen_by, &stamp)?;

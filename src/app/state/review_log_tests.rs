@@ -3,7 +3,7 @@
 use cutline_core::queue::Truth;
 use cutline_core::queue::Truth::{Benign, Real, Unlabelled};
 use cutline_engine::apply::Applied;
-use cutline_engine::dataset::finder::Change;
+use cutline_engine::dataset::finder::ReviewChange;
 use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
 use cutline_engine::store::{Action, Judgement};
 use cutline_read::Input;
@@ -42,7 +42,7 @@ impl Office {
     }
 }
 
-fn truths(changes: Vec<Change>) -> Vec<(usize, Truth)> {
+fn truths(changes: Vec<ReviewChange>) -> Vec<(usize, Truth)> {
     changes.into_iter().map(|change| (change.row, change.truth)).collect()
 }
 
@@ -68,7 +68,7 @@ fn undo_takes_back_a_bulk_decision_whole_and_restores_the_files_labels() {
     assert_eq!((undone.action, undone.items), (Action::Judge(Judgement::Benign), 3));
     assert_eq!(review_log.reviewed_today().unwrap(), 1);
     assert_eq!(truths(undone.changes), [(0, Real), (1, Unlabelled), (2, Real)]);
-    assert_eq!(review_log.undo().unwrap().unwrap().changes, [Change { row: 0, review: None, truth: Benign }]);
+    assert_eq!(review_log.undo().unwrap().unwrap().changes, [ReviewChange { row: 0, review: None, truth: Benign }]);
     assert!(review_log.undo().unwrap().is_none());
     assert_eq!(review_log.read_store().unwrap().unwrap().0.review_records().unwrap(), 8);
 }
@@ -78,7 +78,7 @@ fn a_note_keeps_the_judgement_and_unsure_keeps_the_files_label() {
     let office = Office::new();
     let mut review_log = office.review_log(QUEUE);
     review_log.review(&[2], Judgement::Unsure).unwrap();
-    let Change { review, truth, .. } = review_log.note(&[2], "ask the owner").unwrap().remove(0);
+    let ReviewChange { review, truth, .. } = review_log.note(&[2], "ask the owner").unwrap().remove(0);
     let review = review.unwrap();
     assert_eq!((review.judgement, review.note(), truth), (Some(Judgement::Unsure), Some("ask the owner"), Real));
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cutline_core::queue::Truth;
 use cutline_engine::dataset::Evaluation;
-use cutline_engine::dataset::finder::Change;
+use cutline_engine::dataset::finder::ReviewChange;
 use cutline_engine::store::{Judgement, Review};
 use eyre::{OptionExt, Result, eyre};
 use foldhash::HashMap;
@@ -26,7 +26,7 @@ impl SharedLog {
     }
 
     /// Points it at another reading of the queue, and returns every reviewed row of that.
-    fn attach(&self, evaluation: &Evaluation) -> Result<Vec<Change>> {
+    fn attach(&self, evaluation: &Evaluation) -> Result<Vec<ReviewChange>> {
         let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // After a failure it stays empty, since its rows would be those of another reading.
         let (changes, log) = match slot.take() {
@@ -39,7 +39,7 @@ impl SharedLog {
 }
 
 /// The rows that a write changed, and what to say of it.
-pub(crate) type Written = (Vec<Change>, Option<Event>);
+pub(crate) type Written = (Vec<ReviewChange>, Option<Event>);
 
 #[derive(Default)]
 pub struct Reviews {
@@ -123,7 +123,7 @@ impl Reviews {
             outbox.revisions.advance(if changes.is_empty() { Topic::Store } else { Topic::Reviews });
             outbox.events.extend(event);
             self.today = today;
-            for Change { row, review, truth } in changes {
+            for ReviewChange { row, review, truth } in changes {
                 truths.insert(row, truth);
                 match review {
                     Some(review) => Arc::make_mut(&mut self.by_row).insert(row as u32, review),

@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<Answer> {
         }
         let mut applier = Applier::open(&evaluation.request, args.sample)?;
         say_the_rule(&evaluation);
-        let mut progress = console::Progress::start();
+        let mut progress = console::ProgressMeter::start();
         let mut printed = 0;
         let expected = evaluation.figures().counts.escalated().max(1) as f64;
         applier.apply_whole(&evaluation, &mut |escalated| {

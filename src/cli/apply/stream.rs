@@ -91,7 +91,7 @@ fn parts(loader: Arc<QueueLoader>, is_read_again: bool) -> Receiver<Result<Part>
 /// Commits whenever the producer pauses, so a slow one is answered at once and a fast one in bulk.
 fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicBool) -> Result<()> {
     let mut warned = HashSet::default();
-    let mut progress = console::Progress::start();
+    let mut progress = console::ProgressMeter::start();
     let mut held: Option<(Instant, String)> = None;
     let mut is_first_batch = true;
     // Once a batch is in doubt, so is the rest of the stream, although a later batch alone might not show it.

@@ -14,7 +14,7 @@ use cutline_engine::store::{Stamp, Store};
 use cutline_read::{Input, ReadOptions, Source};
 use eyre::{Result, ensure};
 
-use crate::cli::notation::Notation;
+use crate::cli::notation::NotationArgs;
 use crate::cli::{Answer, console};
 
 /// Labels decide nothing, so a blank in one of these is no fault.
@@ -24,7 +24,7 @@ const REPLACED_BY_KEY: [Role; 3] = [Role::Id, Role::Time, Role::Title];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading --labels")]
-pub struct Reading {
+pub struct LabelFileArgs {
     /// The field that has a role, such as truth=outcome
     #[arg(long, value_name = "ROLE=FIELD", value_parser = role_and_field)]
     map: Vec<(Role, String)>,
@@ -35,10 +35,10 @@ pub struct Reading {
     #[arg(long, value_name = "V,V", value_delimiter = ',', allow_hyphen_values = true)]
     neither: Vec<String>,
     #[command(flatten)]
-    notation: Notation,
+    notation: NotationArgs,
 }
 
-impl Reading {
+impl LabelFileArgs {
     pub fn to_mapping(&self) -> Mapping {
         Mapping {
             preset: self.preset.clone(),

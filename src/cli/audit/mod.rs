@@ -16,7 +16,7 @@ use cutline_engine::dataset::{PolicyFile, Request};
 use cutline_engine::explain;
 use cutline_engine::explain::format::capitalised;
 use cutline_engine::explain::terms::Terms;
-use cutline_engine::store::{Action, Judgement, ReviewIndex, Search, Stamp, State, Store};
+use cutline_engine::store::{Action, Judgement, ReviewIndex, Search, SearchState, Stamp, Store};
 use cutline_read::Input;
 use eyre::{OptionExt, Result, ensure, eyre};
 use jiff::Timestamp;
@@ -122,7 +122,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", help_heading = "Reviewing")]
     now: Option<Timestamp>,
     #[command(flatten)]
-    reading: label_file::Reading,
+    reading: label_file::LabelFileArgs,
 }
 
 pub fn run(args: Args) -> Result<Answer> {
@@ -193,8 +193,11 @@ fn words(lists: &[String]) -> Vec<String> {
 impl Args {
     fn to_search(&self, zone: &TimeZone) -> Result<Search> {
         let span = |own: &Option<String>| own.as_ref().or(self.date.as_ref()).map(|text| Search::span(text, zone));
-        let states =
-            [(self.sampled, State::Sampled), (self.unchecked, State::Unchecked), (self.reopened, State::Reopened)];
+        let states = [
+            (self.sampled, SearchState::Sampled),
+            (self.unchecked, SearchState::Unchecked),
+            (self.reopened, SearchState::Reopened),
+        ];
         let conditions = self.conditions.iter().map(|condition| Selector::new(condition.clone(), zone));
         Ok(Search {
             ids: self.id.clone(),

@@ -9,6 +9,6 @@ mod second_look;
 mod settings;
 mod source;
 
-pub use pull::{Scope, Since, Snapshot, Tally};
-pub use push::{Event, Push, Report};
-pub use source::Source;
+pub use pull::{PullCounts, PullScope, Since, Snapshot};
+pub use push::{Push, PushEvent, Report};
+pub use source::ConsoleSource;

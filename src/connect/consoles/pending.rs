@@ -4,7 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cutline_core::queue::pulled::{Stamps, State};
-use cutline_engine::store::{Change, Closure, Outcome, Pushed, ReviewIndex, Search, Standing, Store, Turn};
+use cutline_engine::store::{
+    Change, Closure, PushOutcome, Pushed, ReviewIndex, Search, Standing, StandingChange, Store,
+};
 use eyre::Result;
 use foldhash::HashMap;
 
@@ -64,26 +66,26 @@ struct History {
 
 impl History {
     fn add(&mut self, number: i64, &Pushed { change, outcome, closure, .. }: &Pushed) {
-        self.has_failed = outcome == Outcome::Failed;
+        self.has_failed = outcome == PushOutcome::Failed;
         match (change, outcome) {
-            (_, Outcome::Failed) => return,
-            (Change::Close, Outcome::Begun) => self.may_be_closed = true,
+            (_, PushOutcome::Failed) => return,
+            (Change::Close, PushOutcome::Begun) => self.may_be_closed = true,
             (Change::Close, _) => {
                 self.settled_closure = closure;
                 self.settled_at = number;
-                self.is_closed |= outcome == Outcome::Written;
+                self.is_closed |= outcome == PushOutcome::Written;
             }
-            (Change::Reopen, Outcome::Begun) => {}
+            (Change::Reopen, PushOutcome::Begun) => {}
             (Change::Reopen, _) => {
                 self.is_closed = false;
                 self.may_be_closed = false;
             }
         }
-        self.begun = (outcome == Outcome::Begun).then_some(change);
+        self.begun = (outcome == PushOutcome::Begun).then_some(change);
     }
 
     /// Whether a push has dealt with the item since a run last closed it.
-    fn has_settled(&self, closure: i64, turn: Option<&Turn>) -> bool {
+    fn has_settled(&self, closure: i64, turn: Option<&StandingChange>) -> bool {
         match turn.filter(|turn| turn.standing == Standing::Closed) {
             Some(turn) => self.settled_at > turn.after_push,
             None => self.settled_closure >= closure,
@@ -103,7 +105,13 @@ struct Latest {
 }
 
 impl Latest {
-    fn of(closure: Closure, stamps: &Stamps, turn: Option<Turn>, history: &History, store: &Store) -> Result<Latest> {
+    fn of(
+        closure: Closure,
+        stamps: &Stamps,
+        turn: Option<StandingChange>,
+        history: &History,
+        store: &Store,
+    ) -> Result<Latest> {
         let is_due = stamps.state == State::Open.name() && !history.has_settled(closure.number, turn.as_ref());
         let standing = match &turn {
             Some(turn) => turn.standing,

@@ -11,11 +11,11 @@ use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Source;
+use super::ConsoleSource;
 
 /// Which of a console's items are wanted.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Scope {
+pub struct PullScope {
     pub since: Option<Since>,
     pub open_only: bool,
 }
@@ -28,7 +28,7 @@ pub enum Since {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct PullCounts {
     pub open: u64,
     pub closed: u64,
     pub closed_by_cutline: u64,
@@ -36,7 +36,7 @@ pub struct Tally {
     pub expected: Option<u64>,
 }
 
-impl Tally {
+impl PullCounts {
     pub fn listed(self) -> u64 {
         self.open + self.closed + self.closed_by_cutline
     }
@@ -58,10 +58,10 @@ impl Snapshot {
     }
 }
 
-type Watch<'a> = &'a mut dyn FnMut(Tally);
+type Watch<'a> = &'a mut dyn FnMut(PullCounts);
 
-impl Source {
-    pub fn snapshot(&mut self, scope: Scope, watch: Watch) -> Result<Snapshot> {
+impl ConsoleSource {
+    pub fn snapshot(&mut self, scope: PullScope, watch: Watch) -> Result<Snapshot> {
         let folder = Temporary::folder()?;
         let path = folder.path().join(self.file_name());
         self.pull_into(&mut File::create(&path)?, scope, watch)?;
@@ -69,14 +69,14 @@ impl Source {
     }
 
     /// What it has written when it fails is a part, which must reach nobody.
-    pub fn pull_into(&mut self, file: &mut File, scope: Scope, watch: Watch) -> Result<Tally> {
+    pub fn pull_into(&mut self, file: &mut File, scope: PullScope, watch: Watch) -> Result<PullCounts> {
         let stamp = &self.stamp;
         let mut out = BufWriter::new(file);
         let since = scope.since.map(|since| match since {
             Since::Moment(moment) => moment,
             Since::Ago(span) => Timestamp::now().checked_sub(span).unwrap_or_default().max(Timestamp::UNIX_EPOCH),
         });
-        let mut tally = Tally::default();
+        let mut tally = PullCounts::default();
         let mut seen = HashSet::default();
         let listed = self.console.list(since, &mut |items, expected| {
             let before = tally.listed();

@@ -10,14 +10,16 @@ use std::time::Instant;
 use cutline_core::queue::pulled::{COMMENT, State};
 use cutline_engine::dataset::Request;
 use cutline_engine::explain::format::{inert, shortened};
-use cutline_engine::store::{Action, Change, ChosenBy, Closure, Outcome, Pushed, ReviewIndex, Stamp, Standing, Store};
+use cutline_engine::store::{
+    Action, Change, ChosenBy, Closure, PushOutcome, Pushed, ReviewIndex, Stamp, Standing, Store,
+};
 use eyre::{OptionExt, Result, WrapErr, bail};
 use jiff::Timestamp;
 
 use super::console::Item;
 use super::pending::{self, Task};
 use super::second_look::{PolicyInDoubt, SecondLook};
-use super::{Scope, Since, Source, Tally};
+use super::{ConsoleSource, PullCounts, PullScope, Since};
 use crate::net;
 
 /// After so many failures in a row, the fault is the console's and not an item's.
@@ -36,14 +38,14 @@ pub struct Push {
     pub now: Option<Timestamp>,
 }
 
-pub enum Event<'a> {
+pub enum PushEvent<'a> {
     /// In a dry run, `Written` means that it would be.
     Step {
         pushed: &'a Pushed,
         done: usize,
         of: usize,
     },
-    Pulling(Tally),
+    Pulling(PullCounts),
 }
 
 #[derive(Debug, Default)]
@@ -63,7 +65,7 @@ pub struct Report {
 
 struct Pusher<'a> {
     options: &'a Push,
-    source: &'a mut Source,
+    source: &'a mut ConsoleSource,
     store: Store,
     reviews: ReviewIndex,
     second_look: SecondLook,
@@ -72,10 +74,10 @@ struct Pusher<'a> {
     last_write: Option<Instant>,
 }
 
-type Ending = (Outcome, String);
+type Ending = (PushOutcome, String);
 
 impl Push {
-    pub fn run(&self, source: &mut Source, path: &Path, watch: &mut dyn FnMut(Event)) -> Result<Report> {
+    pub fn run(&self, source: &mut ConsoleSource, path: &Path, watch: &mut dyn FnMut(PushEvent)) -> Result<Report> {
         let missing =
             || format!("there is no store at {}; run `cutline apply` first, or name it with --store", path.display());
         let mut store = Store::open(path)?.ok_or_eyre(missing())?;
@@ -85,7 +87,7 @@ impl Push {
         let _lock = self.writes.then(|| lock(path)).transpose()?;
         let reviews = ReviewIndex::of(&store)?;
         let pending = pending::find(&store, &reviews, &source.stamp)?;
-        let scope = Scope { since: self.since, open_only: false };
+        let scope = PullScope { since: self.since, open_only: false };
         let second_look = SecondLook::new(path, self.policy.clone(), scope, self.now);
         let mut pusher =
             Pusher { options: self, source, store, reviews, second_look, has_access: false, last_write: None };
@@ -116,7 +118,7 @@ fn lock(store: &Path) -> Result<File> {
 }
 
 impl Pusher<'_> {
-    fn work(&mut self, tasks: Vec<Task>, report: &mut Report, watch: &mut dyn FnMut(Event)) -> Result<()> {
+    fn work(&mut self, tasks: Vec<Task>, report: &mut Report, watch: &mut dyn FnMut(PushEvent)) -> Result<()> {
         let of = tasks.len();
         let mut failures = 0;
         let mut doubtful = 0;
@@ -127,20 +129,20 @@ impl Pusher<'_> {
             }
             let closure = task.closure(&self.store, &self.reviews)?;
             if task.change == Change::Close {
-                self.second_look.prepare(&closure, self.source, &mut |tally| watch(Event::Pulling(tally)))?;
+                self.second_look.prepare(&closure, self.source, &mut |tally| watch(PushEvent::Pulling(tally)))?;
             }
             let retry = self.source.retry.clone();
             let last_write = self.last_write;
             let ending = retry.run(|| self.attempt(&mut task, &closure));
             let (outcome, why) =
-                ending.as_ref().map_or_else(|error| (Outcome::Failed, format!("{error:#}")), Clone::clone);
+                ending.as_ref().map_or_else(|error| (PushOutcome::Failed, format!("{error:#}")), Clone::clone);
             let pushed = self.log(&task, &closure, outcome, why)?;
-            watch(Event::Step { pushed: &pushed, done: place + 1, of });
+            watch(PushEvent::Step { pushed: &pushed, done: place + 1, of });
             report.left -= 1;
             *match (outcome, task.change) {
-                (Outcome::Written, Change::Close) => &mut report.closed,
-                (Outcome::Written, Change::Reopen) => &mut report.reopened,
-                (Outcome::Skipped, _) => &mut report.skipped,
+                (PushOutcome::Written, Change::Close) => &mut report.closed,
+                (PushOutcome::Written, Change::Reopen) => &mut report.reopened,
+                (PushOutcome::Skipped, _) => &mut report.skipped,
                 _ => &mut report.failed,
             } += 1;
             doubtful += u64::from(ending.is_err() && self.last_write != last_write);
@@ -169,7 +171,7 @@ impl Pusher<'_> {
             return Ok(ending);
         }
         if self.options.writes {
-            self.log(task, closure, Outcome::Begun, String::new())?;
+            self.log(task, closure, PushOutcome::Begun, String::new())?;
             task.was_begun = true;
             let written = match task.change {
                 Change::Close => self.source.console.close(&item, &comment(closure)),
@@ -179,7 +181,7 @@ impl Pusher<'_> {
             written?;
         }
         let why = task.escalation.as_ref().map(|why| format!("it no longer closes. {}", why.trim_end_matches('.')));
-        Ok((Outcome::Written, why.unwrap_or_default()))
+        Ok((PushOutcome::Written, why.unwrap_or_default()))
     }
 
     fn instead_of_closing(&mut self, task: &mut Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
@@ -199,7 +201,7 @@ impl Pusher<'_> {
             State::Open => match self.second_look.objection(closure, item, self.source) {
                 Ok(objection) => objection.and_then(|why| skipped(&why)),
                 Err(error) if error.is::<PolicyInDoubt>() => return Err(error),
-                Err(error) => Some((Outcome::Failed, format!("{error:#}"))),
+                Err(error) => Some((PushOutcome::Failed, format!("{error:#}"))),
             },
         })
     }
@@ -231,10 +233,10 @@ impl Pusher<'_> {
             self.source.console.list(Some(Timestamp::now()), &mut |_, _| Ok(()))?;
             self.has_access = true;
         }
-        Ok((Outcome::Skipped, "it is gone from the console".to_owned()))
+        Ok((PushOutcome::Skipped, "it is gone from the console".to_owned()))
     }
 
-    fn log(&mut self, task: &Task, closure: &Closure, outcome: Outcome, why: String) -> Result<Pushed> {
+    fn log(&mut self, task: &Task, closure: &Closure, outcome: PushOutcome, why: String) -> Result<Pushed> {
         let subject = &closure.entry.subject;
         let pushed = Pushed {
             key: task.key.clone(),
@@ -254,11 +256,11 @@ impl Pusher<'_> {
 }
 
 fn skipped(why: &str) -> Option<Ending> {
-    Some((Outcome::Skipped, why.to_owned()))
+    Some((PushOutcome::Skipped, why.to_owned()))
 }
 
 fn got_through() -> Option<Ending> {
-    Some((Outcome::Written, "an earlier try had got through".to_owned()))
+    Some((PushOutcome::Written, "an earlier try had got through".to_owned()))
 }
 
 /// GitHub takes 280 characters.

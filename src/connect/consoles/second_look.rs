@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::console::Item;
-use super::{Scope, Snapshot, Source, Tally};
+use super::{ConsoleSource, PullCounts, PullScope, Snapshot};
 
 /// `None` when the item still closes, and otherwise why not.
 type Objection = Option<String>;
@@ -35,7 +35,7 @@ impl std::fmt::Display for PolicyInDoubt {
 
 pub(crate) struct SecondLook {
     store: PathBuf,
-    scope: Scope,
+    scope: PullScope,
     now: Option<Timestamp>,
     /// By their numbers in the store.
     logged: HashMap<i64, Policy>,
@@ -71,7 +71,7 @@ struct Decided {
 
 impl SecondLook {
     /// `scope` limits the pull that some models need.
-    pub(crate) fn new(store: &Path, given: Option<Request>, scope: Scope, now: Option<Timestamp>) -> SecondLook {
+    pub(crate) fn new(store: &Path, given: Option<Request>, scope: PullScope, now: Option<Timestamp>) -> SecondLook {
         let given = given.map(|request| Policy::new(request, now));
         SecondLook { store: store.to_owned(), scope, now, logged: HashMap::default(), given, snapshot: None }
     }
@@ -80,8 +80,8 @@ impl SecondLook {
     pub(crate) fn prepare(
         &mut self,
         closure: &Closure,
-        source: &mut Source,
-        watch: &mut dyn FnMut(Tally),
+        source: &mut ConsoleSource,
+        watch: &mut dyn FnMut(PullCounts),
     ) -> Result<()> {
         let number = closure.run.policy_number;
         if self.logged.contains_key(&number) {
@@ -105,7 +105,12 @@ impl SecondLook {
         Ok(())
     }
 
-    fn whole(&mut self, request: &Request, source: &mut Source, watch: &mut dyn FnMut(Tally)) -> Result<Whole> {
+    fn whole(
+        &mut self,
+        request: &Request,
+        source: &mut ConsoleSource,
+        watch: &mut dyn FnMut(PullCounts),
+    ) -> Result<Whole> {
         let snapshot = match self.snapshot.take() {
             Some(snapshot) => snapshot,
             None => source.snapshot(self.scope, watch)?,
@@ -126,7 +131,7 @@ impl SecondLook {
     }
 
     /// After [`SecondLook::prepare`]. An error means that there is no telling now, and there may be next time.
-    pub(crate) fn objection(&self, closure: &Closure, item: &Item, source: &Source) -> Result<Objection> {
+    pub(crate) fn objection(&self, closure: &Closure, item: &Item, source: &ConsoleSource) -> Result<Objection> {
         let logged = &self.logged[&closure.run.policy_number];
         let is_unchanged = Stamps::in_json(&closure.entry.item).is_some_and(|stamps| stamps.version == item.version);
         let mut text = Vec::new();

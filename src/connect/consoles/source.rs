@@ -12,7 +12,7 @@ use crate::net::Retry;
 
 const MOST_BYTES: u64 = 1 << 20;
 
-pub struct Source {
+pub struct ConsoleSource {
     /// What its records are stamped with: the kind, and the place.
     pub stamp: String,
     pub(super) path: PathBuf,
@@ -22,9 +22,9 @@ pub struct Source {
     pub(super) pause: Duration,
 }
 
-impl Source {
+impl ConsoleSource {
     /// Reads the file and its secrets, and calls nobody yet. `notify` is told of each wait for a server.
-    pub fn open(path: &Path, notify: impl Fn(&str) + Send + Sync + 'static) -> Result<Source> {
+    pub fn open(path: &Path, notify: impl Fn(&str) + Send + Sync + 'static) -> Result<ConsoleSource> {
         let name = path.display();
         ensure!(
             !path.metadata().is_ok_and(|file| file.len() > MOST_BYTES),
@@ -32,10 +32,10 @@ impl Source {
         );
         let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
         let retry = Retry { notify: std::sync::Arc::new(notify), ..Retry::default() };
-        Source::parse(&text, path, retry).wrap_err_with(|| name.to_string())
+        ConsoleSource::parse(&text, path, retry).wrap_err_with(|| name.to_string())
     }
 
-    fn parse(text: &str, path: &Path, retry: Retry) -> Result<Source> {
+    fn parse(text: &str, path: &Path, retry: Retry) -> Result<ConsoleSource> {
         let settings = Settings::parse(text, path.parent().unwrap_or(path), retry)?;
         let name = settings.needed("kind", "github")?.to_lowercase();
         let kind = KINDS.iter().find(|kind| kind.names.contains(&name.as_str())).ok_or_else(|| {
@@ -45,7 +45,7 @@ impl Source {
         let console = (kind.open)(&settings)?;
         let pause = settings.span("pause")?.unwrap_or(kind.pause);
         let stamp = format!("{} {}", kind.names[0], console.place());
-        Ok(Source { stamp, path: path.to_owned(), console, retry: settings.options.retry, pause })
+        Ok(ConsoleSource { stamp, path: path.to_owned(), console, retry: settings.options.retry, pause })
     }
 
     pub fn path(&self) -> &Path {

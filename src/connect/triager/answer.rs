@@ -6,7 +6,7 @@ use cutline_engine::explain::breakdown::number;
 use serde_json::{Map, Value, json};
 
 /// The fields to add, or why there are none.
-pub type Outcome = Result<Value, String>;
+pub type AskResult = Result<Value, String>;
 
 /// In an endpoint's answers: whether the confidence is `logprob` or `stated`.
 pub const CONFIDENCE_KIND: &str = "confidence_kind";
@@ -55,7 +55,7 @@ impl AnswerKind {
     }
 
     /// One line that the triager printed, in the form that a queue reads.
-    pub fn read(self, line: &Value) -> Outcome {
+    pub fn read(self, line: &Value) -> AskResult {
         let wrong = |field: &str, wanted: &str| match &line[field] {
             Value::Null => format!("the answer has no {field}"),
             value => format!("its {field} is {}, not {wanted}", value.to_string().chars().take(30).collect::<String>()),
@@ -78,7 +78,7 @@ impl AnswerKind {
     }
 
     /// A value that the answer would replace is kept as `earlier_…`. Without an answer the item escalates.
-    pub fn added(self, fields: Map<String, Value>, outcome: &Outcome, names: &[String; 3]) -> Value {
+    pub fn added(self, fields: Map<String, Value>, outcome: &AskResult, names: &[String; 3]) -> Value {
         let about = ABOUT_CONFIDENCE.into_iter().filter(|_| self == AnswerKind::Verdict);
         let replaced =
             |name: &str| names.iter().map(String::as_str).chain(about.clone()).find(|own| same_name(own, name));

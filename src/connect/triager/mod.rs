@@ -12,7 +12,7 @@ mod run;
 mod scripts;
 mod secrets;
 
-pub use answer::{AnswerKind, CONFIDENCE_KIND, Outcome};
+pub use answer::{AnswerKind, AskResult, CONFIDENCE_KIND};
 pub use command::TriagerCommand;
 pub use disclosure::Disclosure;
 pub use endpoint::{Endpoint, EndpointOptions};

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 use serde_json::Value;
 
-use super::answer::{AnswerKind, Outcome};
+use super::answer::{AnswerKind, AskResult};
 
 /// Of an answer's objects and lists inside each other.
 const DEEPEST: usize = 16;
@@ -25,10 +25,10 @@ pub(crate) fn answers_in<'a>(
     output: &str,
     asked: impl Iterator<Item = &'a str>,
     kind: AnswerKind,
-) -> HashMap<&'a str, Outcome> {
+) -> HashMap<&'a str, AskResult> {
     let asked: HashSet<&str> = asked.collect();
-    let mut answers: HashMap<&str, Outcome> = HashMap::default();
-    let mut note = |id: &str, outcome: Outcome| {
+    let mut answers: HashMap<&str, AskResult> = HashMap::default();
+    let mut note = |id: &str, outcome: AskResult| {
         let Some(id) = asked.get(id) else { return };
         let earlier = answers.entry(id).or_insert_with(|| outcome.clone());
         if *earlier != outcome {

@@ -9,7 +9,7 @@ use cutline_engine::store::Store;
 use eyre::{Result, ensure};
 use jiff::Timestamp;
 
-use super::answer::Outcome;
+use super::answer::AskResult;
 use super::outgoing::OutgoingItem;
 
 /// A triager that has answered nothing in this many calls is broken, and is not called for the rest.
@@ -35,7 +35,7 @@ pub trait Triager: Sync {
 /// What came of one call.
 pub struct Call {
     /// For each item, unless the triager did not speak of it.
-    pub answers: Vec<Option<Outcome>>,
+    pub answers: Vec<Option<AskResult>>,
     /// Why it did not.
     pub(crate) silence: String,
     /// The service failed, whatever the items were.
@@ -82,7 +82,7 @@ impl TriagerRun {
         mut store: Option<Store>,
         stop: &AtomicBool,
         mut tell: impl FnMut(RunEvent),
-    ) -> Result<Vec<Outcome>> {
+    ) -> Result<Vec<AskResult>> {
         let mut outcomes = self.kept_answers(items, store.as_ref())?;
         let open: Vec<usize> = (0..items.len()).filter(|&place| outcomes[place].is_err()).collect();
         let reused = (items.len() - open.len()) as u64;
@@ -130,7 +130,7 @@ impl TriagerRun {
         Ok(unanswered.map(|(item, _)| self.triager.request_for(item)).collect())
     }
 
-    fn kept_answers(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<Outcome>> {
+    fn kept_answers(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<AskResult>> {
         let kept = match store.filter(|_| !self.fresh) {
             Some(store) => store.answers(items.iter().map(|item| item.hash.as_str()))?,
             None => vec![None; items.len()],

@@ -21,8 +21,8 @@ pub struct Trial {
     pub setting: Setting,
     /// The earlier part certified the bar. Otherwise the current bar stands in.
     pub tuned: bool,
-    pub earlier: Part,
-    pub later: Part,
+    pub earlier: BacktestPart,
+    pub later: BacktestPart,
     /// The later part missed more than the target, and more often than the earlier part did.
     pub misses_drifted: bool,
     /// The later part misses more than the target beyond what chance explains (one-sided, 5%).
@@ -32,13 +32,13 @@ pub struct Trial {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Part {
+pub struct BacktestPart {
     pub counts: Counts,
     pub incidents: u64,
     pub missed: u64,
 }
 
-impl Part {
+impl BacktestPart {
     pub fn miss_rate(&self) -> f64 {
         self.missed as f64 / self.incidents.max(1) as f64
     }
@@ -82,7 +82,7 @@ impl Backtest {
     pub fn trial_of(&self, setting: Setting, goals: &Goals) -> Trial {
         let [earlier, later] = [self.earlier.index(), &self.later].map(|index| {
             let incidents = index.incidents(setting.floor, index.cut.limit(setting.bar));
-            Part { counts: index.counts(setting), incidents: incidents.real, missed: incidents.missed }
+            BacktestPart { counts: index.counts(setting), incidents: incidents.real, missed: incidents.missed }
         });
         let sizeable = earlier.counts.total().min(later.counts.total()) >= 200;
         Trial {

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::decision::Eligibility;
 use super::{Bar, Cut, Decider};
-use crate::queue::condition::{Condition, Findings};
+use crate::queue::condition::{Condition, ConditionRows};
 use crate::queue::{Column, Effect, Excepted, Queue, Seen};
 
 /// Each has a place that two bytes can name, and costs three bits an item.
@@ -96,7 +96,7 @@ impl Exception {
 /// What one exception finds in a queue.
 #[derive(Clone)]
 pub struct Matches {
-    pub findings: Arc<Findings>,
+    pub findings: Arc<ConditionRows>,
     /// The rows that it was fitted to. `None` when there are none.
     pub seen: Option<Column<bool>>,
 }

@@ -30,7 +30,7 @@ pub mod suggest;
 mod trust;
 
 pub use axis::Axis;
-pub use backtest::{Backtest, Part, Trial};
+pub use backtest::{Backtest, BacktestPart, Trial};
 pub use bound::DELTA;
 pub use certificate::{Certificate, Certification, Obstacle};
 pub use decision::{Decider, Eligibility, Outcome, Rule};

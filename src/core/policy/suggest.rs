@@ -22,7 +22,7 @@ pub const NO_VALUE: u32 = u32::MAX;
 
 /// An item that a closing exception could close and that nothing closes yet.
 #[derive(Clone, Copy)]
-pub struct Item {
+pub struct OpenItem {
     pub truth: Truth,
     pub weight: u64,
     /// Equal for the items of one incident.
@@ -54,7 +54,7 @@ struct Candidate {
 }
 
 /// The best first, each judged by what it adds to those before it. `fields` has each field's code for each item.
-pub fn safest(items: &[Item], fields: &[Vec<u32>], limit: usize) -> Vec<Found> {
+pub fn safest(items: &[OpenItem], fields: &[Vec<u32>], limit: usize) -> Vec<Found> {
     let has_days = items.iter().filter_map(|item| item.day).collect::<HashSet<_>>().len() > 2;
     let is_safe = |members: &[u32]| {
         let [real, benign, unlabelled] = by_truth(items, members);
@@ -74,12 +74,12 @@ pub fn safest(items: &[Item], fields: &[Vec<u32>], limit: usize) -> Vec<Found> {
         found.retain(|candidate| is_safe(&candidate.members));
         found
     });
-    let worth = |item: &Item| item.weight as i64 * [-COST_OF_REAL, 1, 0][item.truth as usize];
+    let worth = |item: &OpenItem| item.weight as i64 * [-COST_OF_REAL, 1, 0][item.truth as usize];
     pick(items, &candidates.collect::<Vec<_>>(), limit, worth)
 }
 
 /// With no labels: the values of one field that have the most items.
-pub fn loudest(items: &[Item], field: &[u32], limit: usize) -> Vec<Found> {
+pub fn loudest(items: &[OpenItem], field: &[u32], limit: usize) -> Vec<Found> {
     pick(items, &candidates(&[field.to_vec()], (0, 0), 1), limit, |item| item.weight as i64)
 }
 
@@ -105,7 +105,7 @@ fn candidates(fields: &[Vec<u32>], (one, other): (usize, usize), least: usize) -
 }
 
 /// A greedy cover. Of equals, the earlier candidate wins, so one field comes before two.
-fn pick(items: &[Item], candidates: &[Candidate], limit: usize, worth: impl Fn(&Item) -> i64) -> Vec<Found> {
+fn pick(items: &[OpenItem], candidates: &[Candidate], limit: usize, worth: impl Fn(&OpenItem) -> i64) -> Vec<Found> {
     let mut covered = vec![false; items.len()];
     let mut found = Vec::new();
     let open = |covered: &[bool], place: usize| -> Vec<i64> {
@@ -138,12 +138,12 @@ fn pick(items: &[Item], candidates: &[Candidate], limit: usize, worth: impl Fn(&
     found
 }
 
-fn by_truth(items: &[Item], members: &[u32]) -> [u64; 3] {
+fn by_truth(items: &[OpenItem], members: &[u32]) -> [u64; 3] {
     let mut counts = [0; 3];
     members.iter().map(|&member| items[member as usize]).for_each(|item| counts[item.truth as usize] += item.weight);
     counts
 }
 
-fn days(items: &[Item], members: &[u32]) -> usize {
+fn days(items: &[OpenItem], members: &[u32]) -> usize {
     members.iter().filter_map(|&member| items[member as usize].day).collect::<HashSet<_>>().len()
 }

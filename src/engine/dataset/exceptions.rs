@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cutline_core::policy::{
     Bar, Counts, Cut, Decider, Exception, MOST_EXCEPTIONS, Matches, Resolver, Rule, Setting, Then,
 };
-use cutline_core::queue::condition::{Bound, Condition, Findings, Match, Source, field_named};
+use cutline_core::queue::condition::{Bound, Condition, ConditionRows, FieldSource, Match, field_named};
 use cutline_core::queue::{
     Column, Effect, Level, Queue, Role, Seen, Truth, Verdict, Warning, WarningKind, counted, is_hidden,
 };
@@ -48,11 +48,11 @@ impl RoleColumns {
             then.as_ref().map(Arc::as_ptr) == now.as_ref().map(Arc::as_ptr)
         }
         bound.sources.iter().all(|source| match source {
-            Source::Role(Role::Severity) => is_same(&self.severity, &queue.severity),
-            Source::Role(Role::Verdict) => is_same(&self.verdict, &queue.verdict),
-            Source::Role(Role::Confidence) => is_same(&self.confidence, &queue.confidence),
-            Source::Role(Role::Score) => is_same(&self.score, &queue.score),
-            Source::Role(role) => *role == Role::Time,
+            FieldSource::Role(Role::Severity) => is_same(&self.severity, &queue.severity),
+            FieldSource::Role(Role::Verdict) => is_same(&self.verdict, &queue.verdict),
+            FieldSource::Role(Role::Confidence) => is_same(&self.confidence, &queue.confidence),
+            FieldSource::Role(Role::Score) => is_same(&self.score, &queue.score),
+            FieldSource::Role(role) => *role == Role::Time,
             _ => true,
         })
     }
@@ -226,9 +226,10 @@ fn bind(exception: &Exception, target: &Target) -> Result<Bound> {
 }
 
 /// `withheld` fields are filled in after triage.
-pub fn refuse_hindsight(when: &Condition, sources: &[Source], withheld: &[String]) -> Result<()> {
+pub fn refuse_hindsight(when: &Condition, sources: &[FieldSource], withheld: &[String]) -> Result<()> {
     for (name, source) in when.fields().iter().zip(sources) {
-        if *source == Source::Role(Role::Truth) || matches!(source, Source::Field(field) if is_hidden(field, withheld))
+        if *source == FieldSource::Role(Role::Truth)
+            || matches!(source, FieldSource::Field(field) if is_hidden(field, withheld))
         {
             bail!("'{name}' is only known after triage, so it cannot decide; use a field that a new item has");
         }
@@ -241,8 +242,8 @@ fn lacks_a_field(exception: &Exception, queue: &Queue) -> bool {
     exception.when.fields().iter().any(|name| field_named(name, &fields, &queue.roles).is_none())
 }
 
-fn all_open(queue: &Queue) -> Findings {
-    let mut findings = Findings::default();
+fn all_open(queue: &Queue) -> ConditionRows {
+    let mut findings = ConditionRows::default();
     (0..queue.len()).for_each(|row| findings.push(row, Match::Open, || false));
     findings
 }

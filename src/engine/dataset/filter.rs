@@ -2,7 +2,7 @@
 
 use cutline_core::policy::Outcome;
 use cutline_core::queue::condition::pattern::has_wildcard;
-use cutline_core::queue::condition::{Bound, Condition, Constant, Literal, Operator, Source};
+use cutline_core::queue::condition::{Bound, Condition, Constant, FieldSource, Literal, Operator};
 use cutline_core::queue::{Cell, Role, is_hidden};
 use eyre::{Result, ensure, eyre};
 use foldhash::HashMap;
@@ -72,7 +72,7 @@ impl Own {
 #[derive(Clone, PartialEq)]
 pub struct Filter {
     bound: Bound,
-    /// What each [`Source::Other`] stands for.
+    /// What each [`FieldSource::Other`] stands for.
     own: Vec<Own>,
 }
 
@@ -83,7 +83,7 @@ impl Filter {
         let (names, mut own): (Vec<&str>, Vec<Own>) = named.unzip();
         let mut bound = Bound::new(&condition, &evaluation.queue, &evaluation.request.zone, &names)?;
         for (comparison, matcher) in bound.condition.comparisons_mut().iter_mut().zip(&mut bound.matchers) {
-            let Source::Other(place) = bound.sources[comparison.field] else { continue };
+            let FieldSource::Other(place) = bound.sources[comparison.field] else { continue };
             if own[place] == Own::Tag && matches!(comparison.operator, Operator::Equal | Operator::NotEqual) {
                 ensure!(
                     comparison.values.iter().all(|literal| !has_wildcard(literal)),
@@ -92,7 +92,7 @@ impl Filter {
                 // An item has several tags, so each such test becomes a question of its own.
                 let tags = comparison.values.iter().map(|literal| literal.value.to_string());
                 own.push(Own::Tagged(tags.map(|tag| tag.trim_start_matches('#').to_owned()).collect()));
-                bound.sources.push(Source::Other(own.len() - 1));
+                bound.sources.push(FieldSource::Other(own.len() - 1));
                 comparison.field = bound.sources.len() - 1;
                 comparison.values = vec![Literal::implied(Constant::Number(1.0), 0)];
                 *matcher = None;
@@ -117,7 +117,7 @@ impl Filter {
         let distinct = |values: std::collections::BTreeSet<&String>| values.into_iter().cloned().collect();
         match name.parse().ok().filter(|&role| evaluation.queue.has_column(role)) {
             Some(Role::Severity) => return Some(evaluation.queue.scale.names().to_vec()),
-            Some(role) => return Some(Source::words_of(role).iter().map(|word| word.to_string()).collect()),
+            Some(role) => return Some(FieldSource::words_of(role).iter().map(|word| word.to_string()).collect()),
             None => {}
         }
         Some(match Own::named(name, evaluation)? {
@@ -134,16 +134,16 @@ impl Filter {
 
     /// Whether moving a slider or reviewing an item can change what it matches.
     pub fn is_live(&self) -> bool {
-        self.bound.sources.contains(&Source::Role(Role::Truth))
+        self.bound.sources.contains(&FieldSource::Role(Role::Truth))
             || self.own.iter().any(|own| !matches!(own, Own::Flags | Own::Band))
     }
 
     /// Whether it would tell a blind reviewer something that is hidden.
     pub fn reveals(&self, hidden: &[String]) -> bool {
         self.bound.sources.iter().any(|source| match source {
-            Source::Role(role) => !matches!(role, Role::Severity | Role::Time),
-            Source::Other(place) => !self.own[*place].is_handover(),
-            Source::Field(field) => is_hidden(field, hidden),
+            FieldSource::Role(role) => !matches!(role, Role::Severity | Role::Time),
+            FieldSource::Other(place) => !self.own[*place].is_handover(),
+            FieldSource::Field(field) => is_hidden(field, hidden),
         })
     }
 

@@ -22,7 +22,7 @@ pub struct Member {
 
 /// A row's review as it now stands.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Change {
+pub struct ReviewChange {
     pub row: usize,
     pub review: Option<Review>,
     /// The review's, or else the file's own label.
@@ -94,15 +94,15 @@ impl Finder {
     }
 
     /// The review and the truth of every row that has one of `keys`, in the queue's order.
-    pub fn changes(&self, keys: &[&str], members: &[Vec<Member>], reviews: &ReviewIndex) -> Vec<Change> {
+    pub fn changes(&self, keys: &[&str], members: &[Vec<Member>], reviews: &ReviewIndex) -> Vec<ReviewChange> {
         let change = |key: &str, &Member { row, occasion, content }: &Member| {
             let review = reviews.review_at(key, occasion, content);
             let label = self.queue.label_of(row);
-            Change { row, truth: review.as_ref().map_or(label, |review| review.truth_over(label)), review }
+            ReviewChange { row, truth: review.as_ref().map_or(label, |review| review.truth_over(label)), review }
         };
         let changes =
             keys.iter().zip(members).flat_map(|(key, members)| members.iter().map(|member| change(key, member)));
-        let mut changes: Vec<Change> = changes.collect();
+        let mut changes: Vec<ReviewChange> = changes.collect();
         changes.sort_unstable_by_key(|change| change.row);
         changes
     }

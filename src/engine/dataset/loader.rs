@@ -8,7 +8,9 @@ use cutline_core::queue::{
     Calendar, Cell, DecimalMark, Doubt, Kind, Queue, Reading, Record, Records, Role, Truth, Warning, WarningKind,
     lacks_field, same_name,
 };
-use cutline_read::{Loaded, Loader, Progress, Source, UnusedFields, fields_like_truth, is_mail, presets, role_named};
+use cutline_read::{
+    LoadInProgress, Loaded, Loader, Source, UnusedFields, fields_like_truth, is_mail, presets, role_named,
+};
 use cutline_score as score;
 use cutline_score::{Context, EarlierBatches, Model, Scorecard};
 use eyre::{OptionExt, Result, WrapErr, bail, ensure};
@@ -196,7 +198,7 @@ impl QueueLoader {
     }
 
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
-    pub fn load(&self, watch: impl FnMut(&Progress) -> Result<()>) -> Result<Evaluation> {
+    pub fn load(&self, watch: impl FnMut(&LoadInProgress) -> Result<()>) -> Result<Evaluation> {
         self.assemble(self.reader.load(watch)?)
     }
 

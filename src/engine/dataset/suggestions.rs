@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cutline_core::policy::suggest::{self, Found, Item, NO_VALUE};
+use cutline_core::policy::suggest::{self, Found, NO_VALUE, OpenItem};
 use cutline_core::policy::{Exception, Rule, Then};
 use cutline_core::queue::condition::fold::fold;
 use cutline_core::queue::condition::list::NESTED_STARTS;
@@ -51,13 +51,13 @@ pub fn suggest(evaluation: &Evaluation, limit: usize) -> Result<Suggestions> {
     let names = fields_to_search(evaluation, &labelled)?;
 
     let open: Vec<usize> = rows.iter().copied().filter(|&row| could_close(evaluation, row)).collect();
-    let item = |&row: &usize| Item {
+    let item = |&row: &usize| OpenItem {
         truth: queue.truth[row],
         weight: queue.weight_of(row),
         incident: queue.group_of(row).map_or(u64::MAX - row as u64, u64::from),
         day: evaluation.calendar.as_ref().zip(queue.time_of(row)).map(|(calendar, time)| calendar.day_of(time) as u32),
     };
-    let items: Vec<Item> = open.iter().map(item).collect();
+    let items: Vec<OpenItem> = open.iter().map(item).collect();
     let wanted: Vec<_> = names.iter().map(|name| (vec![name.clone()], Kind::Text)).collect();
     let (codes, texts): (Vec<_>, Vec<_>) = queue.select(&open).columns(&wanted)?.into_iter().map(coded).unzip();
     let found = match codes.first() {

@@ -1,6 +1,6 @@
 //! Whether a setting can be trusted, as one answer and a short list of what was checked.
 
-use cutline_core::policy::{Backtest, Certificate, Cut, Gate, Obstacle, Part};
+use cutline_core::policy::{Backtest, BacktestPart, Certificate, Cut, Gate, Obstacle};
 
 use super::format::{count, counted};
 use super::terms::Terms;
@@ -8,15 +8,15 @@ use super::{decision, grounds, sentences, verdict};
 use crate::dataset::Evaluation;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Finding {
+pub enum CheckResult {
     Good,
     Doubtful,
     Bad,
     Note,
 }
 
-pub struct Check {
-    pub finding: Finding,
+pub struct TrustCheck {
+    pub finding: CheckResult,
     pub text: String,
 }
 
@@ -30,34 +30,34 @@ pub struct Remedies<'a> {
     pub plan: &'a str,
 }
 
-impl Finding {
-    fn says(self, text: String) -> Check {
-        Check { finding: self, text }
+impl CheckResult {
+    fn says(self, text: String) -> TrustCheck {
+        TrustCheck { finding: self, text }
     }
 }
 
-pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[Check]) -> Check {
+pub fn answer(evaluation: &Evaluation, gate: &Gate, checks: &[TrustCheck]) -> TrustCheck {
     let headline = verdict::headline(gate, &evaluation.figures());
     let promise = verdict::meaning(evaluation, &gate.certificate);
     if !evaluation.can_close() {
-        Finding::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
+        CheckResult::Note.says("There is no setting to judge: the queue has no verdict and no score.".to_owned())
     } else if !gate.passes() {
-        Finding::Bad.says(format!("{headline}. {promise}"))
-    } else if checks.iter().any(|check| matches!(check.finding, Finding::Doubtful | Finding::Bad)) {
-        Finding::Doubtful.says(format!("{headline}, with a doubt below. {promise}"))
+        CheckResult::Bad.says(format!("{headline}. {promise}"))
+    } else if checks.iter().any(|check| matches!(check.finding, CheckResult::Doubtful | CheckResult::Bad)) {
+        CheckResult::Doubtful.says(format!("{headline}, with a doubt below. {promise}"))
     } else {
-        Finding::Good.says(format!("{headline}. {promise}"))
+        CheckResult::Good.says(format!("{headline}. {promise}"))
     }
 }
 
-pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, keys: &Remedies) -> Vec<Check> {
+pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, keys: &Remedies) -> Vec<TrustCheck> {
     if !evaluation.can_close() {
-        return vec![Finding::Note.says(format!("{} gives a field one of those roles.", keys.map))];
+        return vec![CheckResult::Note.says(format!("{} gives a field one of those roles.", keys.map))];
     }
     let figures = evaluation.figures();
     let terms = Terms::of(evaluation);
     let budget = sentences::budget(&figures, evaluation.goals.budget)
-        .map(|text| if gate.within_budget == Some(true) { Finding::Good } else { Finding::Bad }.says(text));
+        .map(|text| if gate.within_budget == Some(true) { CheckResult::Good } else { CheckResult::Bad }.says(text));
     let checks = [
         Some(misses(evaluation, &gate.certificate, keys)),
         backtest.and_then(|backtest| later_days(evaluation, backtest)),
@@ -66,11 +66,11 @@ pub fn of(evaluation: &Evaluation, gate: &Gate, backtest: Option<&Backtest>, key
     ];
     let map_group = (terms.real == Terms::PLAIN.real).then(|| format!("{} maps the field that joins them", keys.map));
     let assumptions = grounds::assumptions_with(evaluation, &gate.certificate, map_group.as_deref()).join(" ");
-    checks.into_iter().flatten().chain([Finding::Note.says(assumptions)]).collect()
+    checks.into_iter().flatten().chain([CheckResult::Note.says(assumptions)]).collect()
 }
 
 /// The verdict's grounds, with keys in place of commands.
-fn misses(evaluation: &Evaluation, certificate: &Certificate, keys: &Remedies) -> Check {
+fn misses(evaluation: &Evaluation, certificate: &Certificate, keys: &Remedies) -> TrustCheck {
     let labels = &certificate.labels;
     let counted_by = grounds::way_of_counting(evaluation, &labels.unit);
     let really_missed = labels.labelled_missed() - labels.uncredited;
@@ -102,7 +102,7 @@ fn misses(evaluation: &Evaluation, certificate: &Certificate, keys: &Remedies) -
         None => verdict::in_full(evaluation, certificate) + &way_to_best_bar(evaluation, keys).unwrap_or_default(),
         Some(_) => verdict::in_full(evaluation, certificate) + &plan,
     };
-    if certificate.is_certified() { Finding::Good } else { Finding::Bad }.says(text)
+    if certificate.is_certified() { CheckResult::Good } else { CheckResult::Bad }.says(text)
 }
 
 fn way_to_best_bar(evaluation: &Evaluation, keys: &Remedies) -> Option<String> {
@@ -110,9 +110,9 @@ fn way_to_best_bar(evaluation: &Evaluation, keys: &Remedies) -> Option<String> {
     Some(format!(" {} moves the bar to {bar}, which passes.", keys.best_bar))
 }
 
-fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<Check> {
+fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<TrustCheck> {
     let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
-    let missed = |part: Part| format!("{} of {}", count(part.missed), count(part.incidents));
+    let missed = |part: BacktestPart| format!("{} of {}", count(part.missed), count(part.incidents));
     let day = backtest.split.strftime("%b %-d");
     let bar =
         if trial.tuned { format!("A bar tuned before {day} ({})", trial.setting.bar) } else { "This bar".to_owned() };
@@ -124,13 +124,13 @@ fn later_days(evaluation: &Evaluation, backtest: &Backtest) -> Option<Check> {
     );
     (trial.earlier.incidents > 0 && trial.later.incidents > 0).then(|| {
         match sentences::backtest(&trial, backtest.split).1 {
-            Some(drift) => Finding::Doubtful.says(format!("{drift} {result}")),
-            None => Finding::Good.says(format!("No sign of drift. {result}")),
+            Some(drift) => CheckResult::Doubtful.says(format!("{drift} {result}")),
+            None => CheckResult::Good.says(format!("No sign of drift. {result}")),
         }
     })
 }
 
-fn ranking(evaluation: &Evaluation, terms: Terms, keys: &Remedies) -> Option<Check> {
+fn ranking(evaluation: &Evaluation, terms: Terms, keys: &Remedies) -> Option<TrustCheck> {
     let separation = evaluation.separation?;
     let number = decision::number_name(evaluation);
     let often = format!(
@@ -144,10 +144,10 @@ fn ranking(evaluation: &Evaluation, terms: Terms, keys: &Remedies) -> Option<Che
     Some(if separation.runs_backwards() {
         let remedy =
             if evaluation.cut == Cut::Confidence { String::new() } else { format!(" {} turns it round.", keys.invert) };
-        Finding::Bad.says(format!("The {number} runs the wrong way: {often}.{remedy}"))
+        CheckResult::Bad.says(format!("The {number} runs the wrong way: {often}.{remedy}"))
     } else if separation.auc < 0.6 {
-        Finding::Doubtful.says(format!("The {number} says little: {often}."))
+        CheckResult::Doubtful.says(format!("The {number} says little: {often}."))
     } else {
-        Finding::Good.says(format!("The {number} tells them apart: {often}."))
+        CheckResult::Good.says(format!("The {number} tells them apart: {often}."))
     })
 }

@@ -27,12 +27,12 @@ use self::access::{Access, commit, failure};
 pub(crate) use closures::Escalation;
 pub use closures::{Batch, Closure, DecidedItem, Exclusion, Policy, Run};
 pub use plans::Plan;
-pub use pushes::{Change, Outcome, Pushed};
+pub use pushes::{Change, PushOutcome, Pushed};
 pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
-pub use search::{Search, State};
-pub use standings::{Standing, Turn};
+pub use search::{Search, SearchState};
+pub use standings::{Standing, StandingChange};
 pub use subject::Subject;
 
 pub struct Store {

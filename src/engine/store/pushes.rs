@@ -22,7 +22,7 @@ impl Change {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum PushOutcome {
     /// Logged before the write is sent.
     Begun,
     Written,
@@ -32,13 +32,13 @@ pub enum Outcome {
     Failed,
 }
 
-impl Outcome {
+impl PushOutcome {
     pub fn name(self) -> &'static str {
         match self {
-            Outcome::Begun => "begun",
-            Outcome::Written => "written",
-            Outcome::Skipped => "skipped",
-            Outcome::Failed => "failed",
+            PushOutcome::Begun => "begun",
+            PushOutcome::Written => "written",
+            PushOutcome::Skipped => "skipped",
+            PushOutcome::Failed => "failed",
         }
     }
 }
@@ -52,7 +52,7 @@ pub struct Pushed {
     pub id: String,
     pub title: Option<String>,
     pub change: Change,
-    pub outcome: Outcome,
+    pub outcome: PushOutcome,
     pub why: String,
     pub stamp: Stamp,
 }
@@ -76,7 +76,8 @@ impl Store {
 
     /// Each record with its number, oldest first.
     pub fn each_push(&self, source: &str, mut take: impl FnMut(i64, Pushed)) -> Result<()> {
-        const OUTCOMES: [Outcome; 4] = [Outcome::Begun, Outcome::Written, Outcome::Skipped, Outcome::Failed];
+        const OUTCOMES: [PushOutcome; 4] =
+            [PushOutcome::Begun, PushOutcome::Written, PushOutcome::Skipped, PushOutcome::Failed];
         self.read(|connection| {
             let mut statement = connection.prepare(
                 "SELECT pushes.key, closure, id, title, change, outcome, pushes.why, who, pushes.at, pushes.number
@@ -92,7 +93,7 @@ impl Store {
                         id: row.get(2)?,
                         title: row.get(3)?,
                         change: named(&[Change::Close, Change::Reopen], Change::name, row.get(4)?)?,
-                        outcome: named(&OUTCOMES, Outcome::name, row.get(5)?)?,
+                        outcome: named(&OUTCOMES, PushOutcome::name, row.get(5)?)?,
                         why: row.get(6)?,
                         stamp: Stamp { who: row.get(7)?, at: timestamp(row.get(8)?) },
                     },

@@ -44,11 +44,11 @@ pub struct Search {
     pub since: Option<Timestamp>,
     /// …and up to this one.
     pub until: Option<Timestamp>,
-    pub state: Option<State>,
+    pub state: Option<SearchState>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum SearchState {
     Sampled,
     /// Sampled, and waiting for a person.
     Unchecked,
@@ -73,9 +73,9 @@ impl Search {
                 Some(("since", time)) => search.since = Some(Search::span(time, zone)?.0),
                 Some(("until", time)) => search.until = Some(Search::span(time, zone)?.1),
                 Some(("on", day)) => (search.since, search.until) = Some(Search::span(day, zone)?).unzip(),
-                Some(("is", "sampled")) => search.state = Some(State::Sampled),
-                Some(("is", "unchecked")) => search.state = Some(State::Unchecked),
-                Some(("is", "reopened")) => search.state = Some(State::Reopened),
+                Some(("is", "sampled")) => search.state = Some(SearchState::Sampled),
+                Some(("is", "unchecked")) => search.state = Some(SearchState::Unchecked),
+                Some(("is", "reopened")) => search.state = Some(SearchState::Reopened),
                 Some(("is", other)) => bail!("'{other}' is not a state; write is:sampled, is:unchecked or is:reopened"),
                 _ => rest.push(term),
             }
@@ -122,9 +122,9 @@ impl Search {
         let entry = &closure.entry;
         let review = closure.review.as_ref();
         let in_state = match self.state {
-            None | Some(State::Sampled) => true,
-            Some(State::Unchecked) => review.is_none_or(|review| review.judgement.is_none()),
-            Some(State::Reopened) => review.is_some_and(|review| review.reopened),
+            None | Some(SearchState::Sampled) => true,
+            Some(SearchState::Unchecked) => review.is_none_or(|review| review.judgement.is_none()),
+            Some(SearchState::Reopened) => review.is_some_and(|review| review.reopened),
         };
         let dated = self.covers(closure.at) || entry.subject.timestamp().is_some_and(|time| self.covers(time));
         in_state
@@ -252,7 +252,11 @@ impl Store {
         let by_id = "number IN (SELECT number FROM closures WHERE key IN (SELECT value FROM json_each(?1))
             UNION SELECT number FROM closures WHERE key > '#' AND key < '$' AND id IN (SELECT value FROM json_each(?1)))";
         let by_id = if search.ids.is_empty() { "?1 NOT NULL" } else { by_id };
-        let sampled = if matches!(search.state, Some(State::Sampled | State::Unchecked)) { "sampled" } else { "true" };
+        let sampled = if matches!(search.state, Some(SearchState::Sampled | SearchState::Unchecked)) {
+            "sampled"
+        } else {
+            "true"
+        };
         let columns = DecidedItem::COLUMNS;
         let query = format!(
             "SELECT {columns}, number, at, sampled, run FROM closures WHERE {by_id} AND {sampled} ORDER BY number {order}"

@@ -52,7 +52,7 @@ impl FromSql for Standing {
 
 /// The last change in how an item stands.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Turn {
+pub struct StandingChange {
     pub standing: Standing,
     /// The number of the closure that was made last.
     pub closure: i64,
@@ -64,11 +64,11 @@ pub struct Turn {
 
 impl Store {
     /// `None` for an item that no run has decided since the store reached version 4.
-    pub fn last_turn(&self, source: &str, key: &str) -> Result<Option<Turn>> {
+    pub fn last_turn(&self, source: &str, key: &str) -> Result<Option<StandingChange>> {
         self.read(|connection| last_turn(connection, source, key))
     }
 
-    /// For a closure that has no [`Turn`]: whether its item may have been escalated after it. Under the closure's own
+    /// For a closure that has no [`StandingChange`]: whether its item may have been escalated after it. Under the closure's own
     /// policy the order is not known, and doubt keeps the item open.
     pub fn may_be_overruled(&self, closure: &Closure) -> Result<bool> {
         const QUERY: &str = "SELECT EXISTS (SELECT 1 FROM escalations
@@ -150,11 +150,11 @@ fn closures_where(
     statement.query_map([value], |row| Ok((row.get("number")?, DecidedItem::read(row)?)))?.collect()
 }
 
-fn last_turn(connection: &Connection, source: &str, key: &str) -> rusqlite::Result<Option<Turn>> {
+fn last_turn(connection: &Connection, source: &str, key: &str) -> rusqlite::Result<Option<StandingChange>> {
     const LAST: &str = "SELECT standing, closure, after_push, why FROM standings
         WHERE source = ? AND key = ? ORDER BY number DESC LIMIT 1";
     let turn = connection.prepare_cached(LAST)?.query_row([source, key], |row| {
-        Ok(Turn { standing: row.get(0)?, closure: row.get(1)?, after_push: row.get(2)?, why: row.get(3)? })
+        Ok(StandingChange { standing: row.get(0)?, closure: row.get(1)?, after_push: row.get(2)?, why: row.get(3)? })
     });
     turn.optional()
 }

@@ -17,7 +17,7 @@ pub(crate) enum Problem {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct Occurrences {
     pub count: u64,
     /// Record ids.
     examples: Vec<usize>,
@@ -25,9 +25,9 @@ pub(crate) struct Tally {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Problems(BTreeMap<Problem, Tally>);
+pub(crate) struct Problems(BTreeMap<Problem, Occurrences>);
 
-impl Tally {
+impl Occurrences {
     fn add(&mut self, ids: impl IntoIterator<Item = usize>, values: impl IntoIterator<Item = impl AsRef<str>>) {
         self.examples.extend(ids.into_iter().take(EXAMPLES - self.examples.len()));
         for value in values.into_iter().take(EXAMPLES - self.values.len()) {
@@ -74,7 +74,7 @@ impl Problems {
         tally.add([row], [cell.text()]);
     }
 
-    pub(crate) fn get(&self, problem: Problem) -> Option<&Tally> {
+    pub(crate) fn get(&self, problem: Problem) -> Option<&Occurrences> {
         self.0.get(&problem)
     }
 
@@ -127,7 +127,7 @@ fn effect(role: Role) -> &'static str {
     }
 }
 
-fn remedy(role: Role, tally: &Tally) -> &'static str {
+fn remedy(role: Role, tally: &Occurrences) -> &'static str {
     let has =
         |fits: fn(f64) -> bool| tally.values.iter().filter_map(|value| Cell::Text(value).number().value()).any(fits);
     match role {

@@ -23,7 +23,7 @@ use eyre::Result;
 pub use self::loader::{Loaded, Loader};
 pub use self::lookalikes::fields_like_truth;
 use self::progress::Evidence;
-pub use self::progress::Progress;
+pub use self::progress::LoadInProgress;
 use self::row_filter::{Filtered, RowFilter};
 pub use self::unused_fields::UnusedFields;
 use self::updates::LatestRows;
@@ -39,8 +39,8 @@ pub enum StreamEvent {
 
 impl Loader {
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
-    pub fn load(&self, mut watch: impl FnMut(&Progress) -> Result<()>) -> Result<Loaded> {
-        let step = |progress: &mut Progress, _| {
+    pub fn load(&self, mut watch: impl FnMut(&LoadInProgress) -> Result<()>) -> Result<Loaded> {
+        let step = |progress: &mut LoadInProgress, _| {
             // A followed file's items were flagged for this, and its summary must still come.
             if !self.source.is_followed() {
                 progress.refuse_contradictions()?;
@@ -84,7 +84,7 @@ impl Loader {
 
     /// Calls `step` after each table, and from the first again whenever the mapping has had to change. It is
     /// told whether an earlier pass got further.
-    fn read(&self, mut step: impl FnMut(&mut Progress, bool) -> Result<()>) -> Result<Progress<'_>> {
+    fn read(&self, mut step: impl FnMut(&mut LoadInProgress, bool) -> Result<()>) -> Result<LoadInProgress<'_>> {
         self.source.derive(&self.mapping)?;
         let mut mapping = self.mapping.clone();
         let mut furthest = 0;
@@ -94,7 +94,7 @@ impl Loader {
             let roles = self.roles_under(&mapping);
             let decoder = Decoder::new(&mapping, &roles, &self.source.fields(), &self.zone)?;
             let mut progress =
-                Progress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);
+                LoadInProgress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);
             let mut fields_seen = self.source.field_count();
             let flow = self.pass(&decoder, &roles, &latest, |first_id, filtered| {
                 progress.absorb(first_id, filtered)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cutline_core::queue::{Column, Time};
 
-use super::ledger::{Ledger, Tally};
+use super::ledger::{LabelCounts, Ledger};
 use super::likeness::{Likeness, NO_CLASS};
 
 /// What was known when each item came.
@@ -19,12 +19,12 @@ pub(crate) struct Knowledge {
 
 impl Knowledge {
     /// The earlier labels and the rate so far: of all items, then of each prefix of the keys that the item has.
-    pub(crate) fn steps(&self, row: usize) -> impl Iterator<Item = (Tally, f64)> {
+    pub(crate) fn steps(&self, row: usize) -> impl Iterator<Item = (LabelCounts, f64)> {
         let until = self.times[row].seconds() - self.delay;
         let depths = (0..self.likeness.depths()).take_while(move |&depth| self.likeness.class(depth, row) != NO_CLASS);
         depths.scan(0.0, move |rate, depth| {
             let tallies = self.ledgers.iter().map(|ledger| ledger.tally(&self.likeness, depth, row, until));
-            let tally = tallies.fold(Tally::default(), |sum, tally| sum + tally);
+            let tally = tallies.fold(LabelCounts::default(), |sum, tally| sum + tally);
             let prior = if depth == 0 { 0.0 } else { self.shrinkage };
             if tally.labelled > 0 {
                 *rate = (tally.real as f64 + prior * *rate) / (tally.labelled as f64 + prior);

@@ -10,24 +10,24 @@ use rayon::prelude::*;
 use super::likeness::{Class, Likeness, NO_CLASS};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tally {
+pub(crate) struct LabelCounts {
     pub real: u64,
     pub labelled: u64,
 }
 
-impl Add for Tally {
-    type Output = Tally;
+impl Add for LabelCounts {
+    type Output = LabelCounts;
 
-    fn add(self, other: Tally) -> Tally {
-        Tally { real: self.real + other.real, labelled: self.labelled + other.labelled }
+    fn add(self, other: LabelCounts) -> LabelCounts {
+        LabelCounts { real: self.real + other.real, labelled: self.labelled + other.labelled }
     }
 }
 
-impl Sub for Tally {
-    type Output = Tally;
+impl Sub for LabelCounts {
+    type Output = LabelCounts;
 
-    fn sub(self, other: Tally) -> Tally {
-        Tally { real: self.real - other.real, labelled: self.labelled - other.labelled }
+    fn sub(self, other: LabelCounts) -> LabelCounts {
+        LabelCounts { real: self.real - other.real, labelled: self.labelled - other.labelled }
     }
 }
 
@@ -35,7 +35,7 @@ impl Sub for Tally {
 struct Timelines {
     spans: HashMap<Class, Range<u32>>,
     times: Vec<Time>,
-    totals: Vec<Tally>,
+    totals: Vec<LabelCounts>,
 }
 
 impl Timelines {
@@ -44,16 +44,16 @@ impl Timelines {
         let labels = labels.filter(|label| label.0 != NO_CLASS).collect();
         Timelines::of(labels, |row| {
             let labelled = queue.weight_of(row as usize);
-            Tally { real: if queue.truth[row as usize] == Truth::Real { labelled } else { 0 }, labelled }
+            LabelCounts { real: if queue.truth[row as usize] == Truth::Real { labelled } else { 0 }, labelled }
         })
     }
 
-    fn of<T: Copy + Send>(mut labels: Vec<(Class, Time, T)>, tally: impl Fn(T) -> Tally) -> Timelines {
+    fn of<T: Copy + Send>(mut labels: Vec<(Class, Time, T)>, tally: impl Fn(T) -> LabelCounts) -> Timelines {
         labels.par_sort_unstable_by_key(|&(class, time, _)| (class, time));
         let mut timelines = Timelines { spans: HashMap::default(), times: Vec::new(), totals: Vec::new() };
         for class in labels.chunk_by(|a, b| a.0 == b.0) {
             let start = timelines.times.len() as u32;
-            let mut total = Tally::default();
+            let mut total = LabelCounts::default();
             for moment in class.chunk_by(|a, b| a.1 == b.1) {
                 total = moment.iter().fold(total, |total, label| total + tally(label.2));
                 timelines.times.push(moment[0].1);
@@ -68,7 +68,7 @@ impl Timelines {
         let mut labels = Vec::new();
         for Timelines { spans, times, totals } in [self, other] {
             for (&class, span) in spans {
-                let mut before = Tally::default();
+                let mut before = LabelCounts::default();
                 for at in span.start as usize..span.end as usize {
                     labels.push((class, times[at], totals[at] - std::mem::replace(&mut before, totals[at])));
                 }
@@ -77,12 +77,12 @@ impl Timelines {
         Timelines::of(labels, |tally| tally)
     }
 
-    fn until(&self, class: Class, seconds: i64) -> Tally {
-        let Some(span) = self.spans.get(&class) else { return Tally::default() };
+    fn until(&self, class: Class, seconds: i64) -> LabelCounts {
+        let Some(span) = self.spans.get(&class) else { return LabelCounts::default() };
         let start = span.start as usize;
         let end = span.end as usize;
         match self.times[start..end].partition_point(|time| time.seconds() <= seconds) {
-            0 => Tally::default(),
+            0 => LabelCounts::default(),
             moments => self.totals[start + moments - 1],
         }
     }
@@ -133,7 +133,7 @@ impl Ledger {
 
     /// The labels of an item's class up to and at `seconds`, without those of its own group.
     #[inline]
-    pub(crate) fn tally(&self, likeness: &Likeness, depth: usize, row: usize, seconds: i64) -> Tally {
+    pub(crate) fn tally(&self, likeness: &Likeness, depth: usize, row: usize, seconds: i64) -> LabelCounts {
         let [whole, in_group] = &self.0[depth];
         whole.until(likeness.class(depth, row), seconds) - in_group.until(likeness.class_in_group(depth, row), seconds)
     }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::knowledge::Knowledge;
-use self::ledger::{Ledger, Tally};
+use self::ledger::{LabelCounts, Ledger};
 pub use self::likeness::key_fields;
 use self::likeness::{Likeness, NO_CLASS};
 pub use self::suggestion::{RankedKeys, request_for_keys};
@@ -136,7 +136,7 @@ impl History {
     /// A step for each prefix of the keys, with the points by which it moved the rate.
     fn shrinking(&self, row: usize, weight: f64, record: &Record) -> Vec<Step> {
         let mut previous = 0.0;
-        let step = |(depth, (tally, rate)): (usize, (Tally, f64))| {
+        let step = |(depth, (tally, rate)): (usize, (LabelCounts, f64))| {
             let counts = format!("{} real of {}", count(tally.real), count(tally.labelled));
             let (name, note) = match &self.fields[..depth] {
                 [] => ("all earlier items".to_owned(), counts),

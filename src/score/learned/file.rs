@@ -6,7 +6,7 @@ use cutline_core::queue::Seen;
 use eyre::Result;
 use toml_edit::{Key, Value};
 
-use super::fit::Fitted;
+use super::fit::FittedModel;
 use super::signals;
 use super::term::{Learned, LeftOut, Term, TermKind};
 use crate::Scorecard;
@@ -32,7 +32,7 @@ impl Scorecard {
     }
 
     /// This unfitted card with the points of a fit, and the record of the labels behind them.
-    pub fn fitted(&self, Fitted { learned, gate }: Fitted, seen: &Seen) -> Result<Scorecard> {
+    pub fn fitted(&self, FittedModel { learned, gate }: FittedModel, seen: &Seen) -> Result<Scorecard> {
         let (low, high) = self.range();
         let mut card = self.edited(|file| file["gate"] = toml_edit::value(gate.clamp(low, high) as i64))?;
         let seen = card.tuned_on.as_ref().map_or_else(|| seen.clone(), |before| before.with(seen));

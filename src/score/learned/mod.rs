@@ -10,7 +10,7 @@ mod term;
 pub mod value;
 pub mod words;
 
-pub use fit::{Coded, Examples, Input, Values, fit};
+pub use fit::{Coded, Examples, FieldInput, Values, fit};
 pub(super) use scorer::prepare;
 pub use shape::{Shape, name_words, names_incident};
 pub use term::{Learned, LeftOut, Term, TermKind};

@@ -8,7 +8,7 @@ use cutline_core::queue::{Cell, DecimalMark, Marks, Queue, Record, Table};
 use eyre::Result;
 
 use super::signals;
-use super::tally::{Doubt, Tally};
+use super::tally::{BoundTerm, Doubt};
 use super::term::{Learned, TermKind, chance};
 use super::value::shown;
 use super::words::CountedWords;
@@ -90,7 +90,7 @@ impl LearnedScorer {
         let mut words = Vec::new();
         let mut values = Vec::new();
         steps.reserve(learned.terms.len());
-        for mut tally in Tally::of(learned, fields, self.decimal) {
+        for mut tally in BoundTerm::of(learned, fields, self.decimal) {
             let term = tally.term;
             let own_doubt = tally.count(
                 |column| Cell::Text(&texts[column]),
@@ -169,7 +169,7 @@ impl Scorer for LearnedScorer {
             };
             let mut items = vec![(learned.start, false); table.len];
             // A term at a time, so that its points stay in the cache.
-            for mut tally in Tally::of(learned, &self.names, self.decimal) {
+            for mut tally in BoundTerm::of(learned, &self.names, self.decimal) {
                 for (row, (total, is_doubted)) in items.iter_mut().enumerate() {
                     *is_doubted |= tally.count(|column| cell(column, row), |_, points| *total += points).is_some();
                 }

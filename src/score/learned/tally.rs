@@ -18,7 +18,7 @@ pub(crate) enum Doubt {
 }
 
 /// One term, joined to the places of its fields among [`Learned::fields`].
-pub(crate) struct Tally<'a> {
+pub(crate) struct BoundTerm<'a> {
     pub term: &'a Term,
     columns: Vec<usize>,
     /// Those of the term's fields, by their place in it, that every labelled item had.
@@ -29,13 +29,13 @@ pub(crate) struct Tally<'a> {
     pair: String,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> BoundTerm<'a> {
     pub(crate) fn of(
         learned: &'a Learned,
         fields: &[String],
         decimal: Option<DecimalMark>,
-    ) -> impl Iterator<Item = Tally<'a>> {
-        let tally = move |term: &'a Term| Tally {
+    ) -> impl Iterator<Item = BoundTerm<'a>> {
+        let tally = move |term: &'a Term| BoundTerm {
             term,
             columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
             never_blank: (0..term.fields.len()).filter(|&side| learned.was_never_blank(&term.fields[side])).collect(),

@@ -16,7 +16,7 @@ use crate::{Engine, Explanation, Scorecard, Scorer, Step};
 
 const QUOTED_WORDS: usize = 5;
 
-struct Reading<'a> {
+struct Explainer<'a> {
     scorer: &'a MessageScorer,
     row: usize,
     message: Message<'a>,
@@ -33,8 +33,8 @@ pub(crate) fn explain(
 ) -> Explanation {
     let message = scorer.fields.in_record(record);
     let (assessment, times) = scorer.assess(row, &message);
-    let reading = Reading { scorer, row, message, assessment, times };
-    let Reading { message, assessment: Assessment { sentiment, deadline, .. }, .. } = &reading;
+    let reading = Explainer { scorer, row, message, assessment, times };
+    let Explainer { message, assessment: Assessment { sentiment, deadline, .. }, .. } = &reading;
 
     let mut explanation = Engine::new(card, &weighing.inputs).explain(row, record);
     if explanation.unscored.is_some() && record.fault.is_none() && !message.has_text() {
@@ -104,7 +104,7 @@ pub(crate) fn explain(
     explanation
 }
 
-impl Reading<'_> {
+impl Explainer<'_> {
     fn add_evidence(&self, signal: Signal, step: &mut Step) {
         let evidence = match signal {
             Signal::Marker => self.marker(),

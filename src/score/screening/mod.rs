@@ -13,7 +13,7 @@ use eyre::Result;
 use serde::Deserialize;
 
 use self::paper::{Paper, grade};
-use self::plan::Plan;
+use self::plan::ScreeningPlan;
 use self::select::Places;
 pub use self::select::{Pick, select};
 use super::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
@@ -28,7 +28,7 @@ const FLAGS: [&str; 3] = ["has_must_not", "anchor", "retracted"];
 #[serde(deny_unknown_fields)]
 struct Settings {
     #[serde(default)]
-    plan: Plan,
+    plan: ScreeningPlan,
     select: Places,
 }
 
@@ -71,7 +71,7 @@ pub fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn S
 }
 
 /// A grade after the cap on papers from another field.
-fn capped(grade: u8, paper: Paper, plan: &Plan) -> u8 {
+fn capped(grade: u8, paper: Paper, plan: &ScreeningPlan) -> u8 {
     if grade > OFF_DOMAIN_CAP && paper.is_stranger() && !plan.is_anchor(paper) { OFF_DOMAIN_CAP } else { grade }
 }
 
@@ -104,7 +104,7 @@ impl Screening {
     }
 
     /// The grade with its reason, the criteria behind it, and the cap.
-    fn steps(&self, row: usize, paper: Paper, plan: &Plan) -> Vec<Step> {
+    fn steps(&self, row: usize, paper: Paper, plan: &ScreeningPlan) -> Vec<Step> {
         let given = grade(&self.score_text(paper)).value().map_or(0.0, f64::from);
         let graded = Step { name: "screened".to_owned(), points: given, note: paper.text("reason"), ..Step::default() };
         let criteria = paper.criteria_hit().into_iter().map(|id| {

@@ -9,7 +9,7 @@ use super::paper::Paper;
 /// The model file's plan, which stands in for any part that a row does not carry.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Plan {
+pub(crate) struct ScreeningPlan {
     sub_criteria: Vec<Criterion>,
     must_not: Vec<String>,
     /// DOIs and titles.
@@ -27,8 +27,8 @@ fn or_else<T: Clone>(own: Vec<T>, standing: &[T]) -> Vec<T> {
     if own.is_empty() { standing.to_vec() } else { own }
 }
 
-impl Plan {
-    pub(crate) fn for_paper(&self, paper: Paper) -> Plan {
+impl ScreeningPlan {
+    pub(crate) fn for_paper(&self, paper: Paper) -> ScreeningPlan {
         let criterion = |entry: &Value| {
             let id = Record::show(entry.get("id").unwrap_or(entry));
             Criterion { name: entry.get("name").map_or(id.clone(), Record::show), id }
@@ -40,7 +40,7 @@ impl Plan {
             name => vec![Record::show(name)],
         };
         let [criteria, anchors] = ["sub_criteria", "anchors"].map(|field| paper.list(field, &[';', '|']));
-        Plan {
+        ScreeningPlan {
             sub_criteria: or_else(criteria.iter().map(criterion).collect(), &self.sub_criteria),
             must_not: or_else(paper.texts("must_not", &[';', '|']), &self.must_not),
             anchors: or_else(anchors.iter().flat_map(names).collect(), &self.anchors),

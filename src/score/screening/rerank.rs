@@ -3,7 +3,7 @@
 use cutline_core::queue::Reading;
 
 use super::paper::{Paper, grade};
-use super::plan::Plan;
+use super::plan::ScreeningPlan;
 use super::{OFF_DOMAIN_CAP, capped};
 use crate::Explanation;
 
@@ -15,7 +15,7 @@ const NOTES: [(&str, &str); 4] = [
 ];
 
 /// Adds what the rerank says. `overall` is a judgement of the whole, so it is never recomputed.
-pub(crate) fn describe(paper: Paper, plan: &Plan, explanation: &mut Explanation) {
+pub(crate) fn describe(paper: Paper, plan: &ScreeningPlan, explanation: &mut Explanation) {
     let given = match grade(&paper.text("overall")) {
         Reading::Value(given) => given,
         Reading::Missing => return,

@@ -8,7 +8,7 @@ use eyre::Result;
 use foldhash::HashMap;
 use unicode_width::UnicodeWidthStr;
 
-use super::reading::Reading;
+use super::reading::ItemText;
 
 /// Items far from the screen are forgotten once there are this many.
 const KEPT_ITEMS: usize = 2000;
@@ -18,7 +18,7 @@ const ROWS_AHEAD_AT_ONCE: usize = 8;
 pub(crate) struct Item {
     pub record: Record,
     pub(crate) explanation: Explanation,
-    pub reading: Reading,
+    pub reading: ItemText,
 }
 
 impl Item {
@@ -108,7 +108,7 @@ impl Items {
         Some(self.inbox.job("items", Lane::Newest, revision, move || {
             let records = analysis.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
             let item = |(row, record)| {
-                let reading = Reading::of(&analysis.queue, row as usize, &record, &telling);
+                let reading = ItemText::of(&analysis.queue, row as usize, &record, &telling);
                 (row, Item { explanation: analysis.explain(row as usize, &record), reading, record })
             };
             Ok(rows.into_iter().zip(records).map(item).collect())

@@ -12,7 +12,7 @@ const LONGEST_FACT: usize = 160;
 const LONGEST_TITLE: usize = 300;
 
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct ItemText {
     /// One line. It is the opening of the text when the item has no title of its own.
     pub title: String,
     /// The title is not merely that opening.
@@ -22,11 +22,11 @@ pub(crate) struct Reading {
     pub facts: Vec<(String, String)>,
 }
 
-impl Reading {
+impl ItemText {
     /// An excluded item shows nothing, since the check may be about who may read it.
-    pub(crate) fn of(queue: &Queue, row: usize, record: &Record, telling: &[String]) -> Reading {
+    pub(crate) fn of(queue: &Queue, row: usize, record: &Record, telling: &[String]) -> ItemText {
         if queue.marks[row].has(Marks::EXCLUDED) {
-            return Reading { title: queue.id_of(record), ..Reading::default() };
+            return ItemText { title: queue.id_of(record), ..ItemText::default() };
         }
         let plays =
             |role: Role, name: &str| queue.roles.get(&role).is_some_and(|field| field.eq_ignore_ascii_case(name));
@@ -46,7 +46,7 @@ impl Reading {
             None => queue.id_of(record),
         };
         let has_title = own.is_some_and(|own| texts.iter().all(|(_, text)| *text != own));
-        Reading { title, has_title, texts, facts }
+        ItemText { title, has_title, texts, facts }
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&str> {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use cutline_app::demo::{self, Order};
+use cutline_app::demo::{self, DemoRequest};
 use cutline_app::state::Job;
 use cutline_core::policy::Outcome;
 use cutline_engine::dataset::{Evaluation, Request};
@@ -35,7 +35,7 @@ impl Driver {
         let request = (demo.request)().unwrap();
         let model = request.model.as_ref().map(|card| card.name.clone());
         Driver::with(request, |path| {
-            let order = Order { rows: rows.unwrap_or(demo.rows), seed: 1, model: model.as_deref() };
+            let order = DemoRequest { rows: rows.unwrap_or(demo.rows), seed: 1, model: model.as_deref() };
             demo.save(&order, path, &Request::default()).unwrap()
         })
     }

@@ -6,7 +6,7 @@ use cutline_engine::dataset::load_model;
 use cutline_engine::explain::format::{count, percent, rounded};
 use cutline_score::history::RankedKeys;
 use cutline_score::message::{Grid, Mood, Tier};
-use cutline_score::{Knob, Model, Part, Scorecard};
+use cutline_score::{CardPart, Knob, Model, Scorecard};
 use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
@@ -218,7 +218,7 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         pen.left(
             &knob.label.replace('_', " "),
             label - 1,
-            if matches!(knob.part, Part::Guard(_)) { theme.caution() } else { theme.text() },
+            if matches!(knob.part, CardPart::Guard(_)) { theme.caution() } else { theme.text() },
         );
         slider(pen.skip(1), cx, index, knob, track);
         pen.skip(1).left(&rounded(now, 4), 7, if now == knob.value { theme.text() } else { theme.accent().bold() });
@@ -268,7 +268,7 @@ fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) 
         pen.put("needs truth", theme.quiet());
         return;
     };
-    let lowers = matches!(knob.part, Part::Guard(_)) || knob.high <= 0.0;
+    let lowers = matches!(knob.part, CardPart::Guard(_)) || knob.high <= 0.0;
     let (word, style) = match (separation.auc - 0.5) * if lowers { -1.0 } else { 1.0 } {
         gain if gain >= 0.2 => ("well", theme.good()),
         gain if gain >= 0.05 => ("a little", theme.text()),

@@ -2,10 +2,10 @@
 
 use cutline_core::policy::Separation;
 use cutline_core::queue::Queue;
-use cutline_score::{Model, Part};
+use cutline_score::{CardPart, Model};
 
 pub(crate) struct SignalValue {
-    pub part: Part,
+    pub part: CardPart,
     pub(crate) separation: Option<Separation>,
     /// The share of items on which it is over zero.
     pub(crate) fires: f64,

@@ -2,7 +2,7 @@
 
 use cutline_app::state::{Derived, Lane, Topic};
 use cutline_core::policy::{Backtest, Gate};
-use cutline_engine::explain::checks::{self, Check, Finding};
+use cutline_engine::explain::checks::{self, CheckResult, TrustCheck};
 use cutline_engine::explain::format::{bound, percent};
 use cutline_engine::store::Judgement;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -44,14 +44,15 @@ impl Trust {
         let backtest = self.backtest.get().and_then(Option::as_ref);
         let found = checks::of(evaluation, &gate, backtest, &keys);
         let answer = checks::answer(evaluation, &gate, &found);
-        let style = |finding: Finding| [theme.good(), theme.caution(), theme.bad(), theme.quiet()][finding as usize];
-        let line = |Check { finding, text }: &Check, text_style| {
+        let style =
+            |finding: CheckResult| [theme.good(), theme.caution(), theme.bad(), theme.quiet()][finding as usize];
+        let line = |TrustCheck { finding, text }: &TrustCheck, text_style| {
             let mark = Span::styled(["✓", "⚠", "✗", "·"][*finding as usize], style(*finding));
             labelled(mark, 2, text, width, text_style)
         };
         let details = found
             .iter()
-            .map(|check| line(check, if check.finding == Finding::Note { theme.quiet() } else { theme.text() }));
+            .map(|check| line(check, if check.finding == CheckResult::Note { theme.quiet() } else { theme.text() }));
         [line(&answer, style(answer.finding).bold()), gauge(cx, &gate, width)].into_iter().chain(details).collect()
     }
 }

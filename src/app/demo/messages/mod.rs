@@ -13,7 +13,7 @@ use jiff::tz::Offset;
 use serde_json::{Value, json};
 
 use self::script::{Scene, Script};
-use super::{Demo, Emit, Order};
+use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
     name: "messages",
@@ -52,7 +52,7 @@ fn request() -> Result<Request> {
     Ok(Request { model: Some(Arc::new(card)), now: Some(Timestamp::from_second(END)?), goals, ..Request::default() })
 }
 
-fn make(order: &Order, emit: Emit) -> Result<()> {
+fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let script = Script::load()?;
     let mut random = Rng::with_seed(order.seed);
     let mut messages = Vec::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cutline_core::queue::Truth;
-use cutline_engine::dataset::backlog::Reading;
+use cutline_engine::dataset::backlog::ReadingHistory;
 use cutline_engine::explain::backlog as words;
 use cutline_engine::explain::terms::Terms;
 use eyre::Result;
@@ -64,7 +64,7 @@ pub fn page(log: &ReadingLog) -> Result<String> {
     Ok(super::environment()?.get_template("reading.html")?.render(Serde(&context))?)
 }
 
-fn chart(reading: &Reading, Terms { items, real, .. }: Terms) -> Chart {
+fn chart(reading: &ReadingHistory, Terms { items, real, .. }: Terms) -> Chart {
     let progress = &reading.progress;
     let (across, right) = amounts(progress.items as f64, 8.0);
     let (up, top) = amounts(progress.found.max(1) as f64, 5.0);

@@ -2,7 +2,7 @@
 
 use cutline_core::policy::stopping::Outlook;
 use cutline_core::queue::Truth;
-use cutline_engine::dataset::backlog::Reading;
+use cutline_engine::dataset::backlog::ReadingHistory;
 use cutline_engine::dataset::{Evaluation, Output};
 use cutline_engine::explain::backlog as words;
 use cutline_engine::explain::terms::Terms;
@@ -18,7 +18,7 @@ const COLUMNS: [&str; 10] = ["read", "id", "title", "truth", "found", "chosen_by
 
 pub struct ReadingLog<'a> {
     pub evaluation: &'a Evaluation,
-    pub reading: Reading,
+    pub reading: ReadingHistory,
     pub outlook: Outlook,
     reviews: HashMap<u32, Review>,
 }
@@ -27,7 +27,7 @@ impl<'a> ReadingLog<'a> {
     pub fn of(log: &mut ReviewLog, evaluation: &'a Evaluation) -> Result<ReadingLog<'a>> {
         let reviewed = log.reviewed()?.into_iter();
         let reviews = reviewed.filter_map(|change| Some((change.row as u32, change.review?))).collect();
-        let reading = Reading::of(evaluation, &reviews);
+        let reading = ReadingHistory::of(evaluation, &reviews);
         let outlook = reading.progress.clone().outlook(evaluation.goals.max_miss);
         Ok(ReadingLog { evaluation, reading, outlook, reviews })
     }
@@ -40,7 +40,7 @@ impl<'a> ReadingLog<'a> {
     /// The items read, in order. The very last says how things stood when reading stopped.
     pub(crate) fn each_read(&self, put: Put) -> Result<()> {
         let queue = &self.evaluation.queue;
-        let Reading { rows, labels, .. } = &self.reading;
+        let ReadingHistory { rows, labels, .. } = &self.reading;
         let verdict = words::verdict(&self.outlook, Terms::of(self.evaluation));
         let stop = format!("{}. {verdict} {}", words::headline(&self.outlook), words::ASSUMPTION);
         let mut read = 0;

@@ -7,7 +7,7 @@ use cutline_core::mapping::Words;
 use cutline_core::queue::{COMMON_SHARE, COUNTED_BURSTS, GroupOrigin, Role, Truth};
 use eyre::Result;
 
-use crate::sql::Plan;
+use crate::sql::SqlPlan;
 use crate::sql::plan::COUNTED_GROUP;
 use crate::sql::steps::case;
 
@@ -23,7 +23,7 @@ pub(crate) struct IncidentColumn {
 }
 
 /// The group, and each field that has bursts.
-pub(crate) fn columns(plan: &Plan) -> Vec<IncidentColumn> {
+pub(crate) fn columns(plan: &SqlPlan) -> Vec<IncidentColumn> {
     let mut columns = Vec::new();
     if let Some(field) = plan.roles.get(&Role::Group) {
         let is_known_again = matches!(plan.group_origin, GroupOrigin::Declared | GroupOrigin::Name);
@@ -38,7 +38,7 @@ pub(crate) fn columns(plan: &Plan) -> Vec<IncidentColumn> {
 }
 
 /// The value of [`BENIGN`]. A label that this does not know keeps its incident, which only makes more rows.
-pub(crate) fn is_benign(plan: &Plan) -> Result<String> {
+pub(crate) fn is_benign(plan: &SqlPlan) -> Result<String> {
     let mut steps = plan.steps();
     let Some(truth) = plan.read(&mut steps, Role::Truth)? else { return Ok("0".to_owned()) };
     let words = Words::new(&plan.mapping)?;
@@ -59,7 +59,12 @@ pub(crate) fn is_benign(plan: &Plan) -> Result<String> {
 
 /// The step that follows `cutline_rows` and blanks `columns` where they join nothing. `others` are the quoted names of
 /// the columns that pass through, and `items` is what a row weighs.
-pub(crate) fn blanking_step(plan: &Plan, columns: &[IncidentColumn], others: &[String], items: &str) -> Result<String> {
+pub(crate) fn blanking_step(
+    plan: &SqlPlan,
+    columns: &[IncidentColumn],
+    others: &[String],
+    items: &str,
+) -> Result<String> {
     let mut values = others.to_vec();
     let mut joins = String::new();
     for (column, number) in columns.iter().zip(1..) {

@@ -13,7 +13,7 @@ use super::dialect::double;
 use super::plan::COUNT_COLUMN;
 use super::reading::has_percent_sign;
 use super::steps::case;
-use super::{Dialect, Plan, comment, day};
+use super::{Dialect, SqlPlan, comment, day};
 
 pub struct Counting {
     pub table: String,
@@ -26,7 +26,7 @@ pub struct Counting {
 }
 
 impl Counting {
-    pub fn query(&self, plan: &Plan) -> Result<String> {
+    pub fn query(&self, plan: &SqlPlan) -> Result<String> {
         let dialect = plan.dialect;
         let table = dialect.table(&self.table)?;
         let fields = self.kept_fields(plan)?;
@@ -68,7 +68,7 @@ impl Counting {
         Ok(format!("{header}WITH cutline_rows AS (\n  SELECT\n{values}\n  FROM {table}\n){second_step}\n{counts}\n"))
     }
 
-    fn kept_fields(&self, plan: &Plan) -> Result<Vec<String>> {
+    fn kept_fields(&self, plan: &SqlPlan) -> Result<Vec<String>> {
         let roles = [Role::Time, Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Truth];
         let is_idle = |role: &Role| matches!(role, Role::Confidence | Role::Score) && plan.number_role() != Some(*role);
         let of_roles = roles.iter().filter(|role| !is_idle(role)).filter_map(|role| plan.roles.get(role).cloned());
@@ -81,7 +81,7 @@ impl Counting {
         Ok(fields)
     }
 
-    fn value(&self, plan: &Plan, field: &str) -> Result<String> {
+    fn value(&self, plan: &SqlPlan, field: &str) -> Result<String> {
         let plays = |role: Role| plan.roles.get(&role).is_some_and(|own| own == field);
         let has_other_use =
             plan.roles.values().chain(&plan.input_fields()?).filter(|other| same_name(other, field)).count() > 1;
@@ -100,7 +100,7 @@ impl Counting {
         }
     }
 
-    fn instructions(&self, plan: &Plan, table: &str, fields: &[String], weight_name: &str) -> Vec<String> {
+    fn instructions(&self, plan: &SqlPlan, table: &str, fields: &[String], weight_name: &str) -> Vec<String> {
         let is_kept = |field: &String| fields.iter().any(|kept| same_name(kept, field));
         let mut options = self.options.clone();
         let mut add = |flag: &str, value: String| options.extend([flag.to_owned(), value]);
@@ -172,7 +172,7 @@ fn counts(rows: &str, names: &str, items: &str, has_weights: bool) -> String {
 }
 
 /// Rounds so that an item clears a bar with these decimals exactly when it did before.
-fn rounded(plan: &Plan, field: &str, decimals: u8) -> Result<String> {
+fn rounded(plan: &SqlPlan, field: &str, decimals: u8) -> Result<String> {
     ensure!(
         plan.mapping.decimal != Some(DecimalMark::Comma),
         "--decimals writes decimal points, and '{field}' has decimal commas; cast it to a number in a view"

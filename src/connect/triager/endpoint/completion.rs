@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use crate::triager::Tokens;
-use crate::triager::answer::{AnswerKind, CONFIDENCE_KIND, Outcome, STATED_CONFIDENCE};
+use crate::triager::answer::{AnswerKind, AskResult, CONFIDENCE_KIND, STATED_CONFIDENCE};
 
 /// A quote inside a JSON string is escaped, so a reason cannot match this.
 static VERDICT: LazyLock<Regex> =
@@ -21,14 +21,14 @@ pub(crate) fn tokens(completion: &Value) -> Tokens {
 }
 
 /// `None` when it is no chat completion at all.
-pub(crate) fn outcome(completion: &Value, kind: AnswerKind) -> Option<Outcome> {
+pub(crate) fn outcome(completion: &Value, kind: AnswerKind) -> Option<AskResult> {
     match completion["choices"].as_array()?.as_slice() {
         [choice] => Some(read(choice, kind)),
         choices => Some(Err(format!("the endpoint gave {} answers, not one", choices.len()))),
     }
 }
 
-fn read(choice: &Value, kind: AnswerKind) -> Outcome {
+fn read(choice: &Value, kind: AnswerKind) -> AskResult {
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
         return Err(format!("the model refused ({})", shortened(refusal.trim(), 80)));
     }
@@ -92,7 +92,7 @@ mod tests {
 
     use super::*;
 
-    fn answer(tokens: &[(&str, f64)]) -> Outcome {
+    fn answer(tokens: &[(&str, f64)]) -> AskResult {
         let content: String = tokens.iter().map(|(text, _)| *text).collect();
         let tokens: Value =
             tokens.iter().map(|(text, chance)| json!({"token": text, "logprob": chance.ln()})).collect();

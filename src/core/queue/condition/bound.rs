@@ -6,12 +6,12 @@ use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
 use super::fold::fold;
-use super::subject::{Notation, Subject};
-use super::{Comparison, Condition, Constant, Findings, Match, Matcher, Operator, value};
+use super::subject::{FieldMeaning, Notation};
+use super::{Condition, ConditionRows, Constant, FieldTest, Match, Matcher, Operator, value};
 use crate::queue::{Cell, FieldColumn, Kind, Queue, Role, Roles, Table, lacks_field, same_name};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum FieldSource {
     /// The decision's own column, as the screen shows it.
     Role(Role),
     Field(String),
@@ -24,7 +24,7 @@ pub enum Source {
 pub struct Bound {
     pub condition: Condition,
     /// For each of the condition's fields.
-    pub sources: Vec<Source>,
+    pub sources: Vec<FieldSource>,
     /// For each of the condition's fields, the further columns of the same name.
     repeats: Vec<Vec<String>>,
     /// For each comparison. One with a number or a fixed word of cutline's own has none, and takes the plain reading.
@@ -66,7 +66,7 @@ pub fn repeats_of(field: &str, fields: &[String]) -> Vec<String> {
     Vec::new()
 }
 
-impl Source {
+impl FieldSource {
     /// A role's values, when they are a fixed few.
     pub fn words_of(role: Role) -> &'static [&'static str] {
         match role {
@@ -77,9 +77,9 @@ impl Source {
     }
 
     /// `has_column` says which roles are held as values. Their names come before any field's.
-    pub fn of(name: &str, has_column: impl Fn(Role) -> bool, fields: &[String], roles: &Roles) -> Option<Source> {
+    pub fn of(name: &str, has_column: impl Fn(Role) -> bool, fields: &[String], roles: &Roles) -> Option<FieldSource> {
         let role = name.parse().ok().filter(|&role| has_column(role));
-        role.map(Source::Role).or_else(|| field_named(name, fields, roles).map(Source::Field))
+        role.map(FieldSource::Role).or_else(|| field_named(name, fields, roles).map(FieldSource::Field))
     }
 }
 
@@ -89,14 +89,14 @@ impl Bound {
         let fields = queue.source.fields();
         let mut sources = Vec::new();
         for (place, name) in condition.fields().iter().enumerate() {
-            let other = others.iter().position(|other| same_name(other, name)).map(Source::Other);
-            let source = other.or_else(|| Source::of(name, |role| queue.has_column(role), &fields, &queue.roles));
+            let other = others.iter().position(|other| same_name(other, name)).map(FieldSource::Other);
+            let source = other.or_else(|| FieldSource::of(name, |role| queue.has_column(role), &fields, &queue.roles));
             let Some(source) = source else {
                 bail!("'{name}': {}{}", lacks_field(name, &fields), remedy_for_stray_value(condition, place));
             };
             sources.push(source);
         }
-        let mut condition = match sources.contains(&Source::Role(Role::Severity)) {
+        let mut condition = match sources.contains(&FieldSource::Role(Role::Severity)) {
             true => condition.on_scale(&queue.scale).map_err(Report::msg)?,
             false => condition.clone(),
         };
@@ -104,16 +104,16 @@ impl Bound {
         let mut matchers = Vec::new();
         for comparison in condition.comparisons_mut() {
             let subject = match &sources[comparison.field] {
-                Source::Field(field) => Some(Subject::of(field)),
-                Source::Other(_) => Some(Subject::Prose),
-                Source::Role(Role::Time) => read_times(comparison, &notation).map(|()| None)?,
-                Source::Role(role) => comparison.check_for_role(*role).map(|()| None)?,
+                FieldSource::Field(field) => Some(FieldMeaning::of(field)),
+                FieldSource::Other(_) => Some(FieldMeaning::Prose),
+                FieldSource::Role(Role::Time) => read_times(comparison, &notation).map(|()| None)?,
+                FieldSource::Role(role) => comparison.check_for_role(*role).map(|()| None)?,
             };
             let matcher = subject.map(|subject| Matcher::new(comparison, subject, &notation));
             matchers.push(matcher.transpose().map_err(Report::msg)?);
         }
         let repeats = sources.iter().map(|source| match source {
-            Source::Field(field) => repeats_of(field, &fields),
+            FieldSource::Field(field) => repeats_of(field, &fields),
             _ => Vec::new(),
         });
         Ok(Bound { condition, repeats: repeats.collect(), sources, matchers })
@@ -125,7 +125,7 @@ impl Bound {
     }
 
     fn columns_of(&self, place: usize) -> impl Iterator<Item = &String> {
-        let own = if let Source::Field(field) = &self.sources[place] { Some(field) } else { None };
+        let own = if let FieldSource::Field(field) = &self.sources[place] { Some(field) } else { None };
         own.into_iter().chain(self.repeats.get(place).into_iter().flatten())
     }
 
@@ -156,10 +156,10 @@ impl Bound {
         self.condition.logic().holds(&mut |index| {
             let comparison = &self.condition.comparisons()[index];
             match (&self.sources[comparison.field], &self.matchers[index]) {
-                (Source::Role(role), _) => comparison.holds(role_cell(queue, *role, row)),
-                (Source::Other(name), None) => comparison.holds(other(*name, row)),
-                (Source::Other(name), Some(matcher)) => matcher.selects(matcher.judge(other(*name, row))),
-                (Source::Field(_), matcher) => matcher.as_ref().is_some_and(|own| own.selects(of_field(index))),
+                (FieldSource::Role(role), _) => comparison.holds(role_cell(queue, *role, row)),
+                (FieldSource::Other(name), None) => comparison.holds(other(*name, row)),
+                (FieldSource::Other(name), Some(matcher)) => matcher.selects(matcher.judge(other(*name, row))),
+                (FieldSource::Field(_), matcher) => matcher.as_ref().is_some_and(|own| own.selects(of_field(index))),
             }
         })
     }
@@ -186,7 +186,7 @@ impl Bound {
     }
 
     /// What each of `bounds` comes to when missing values are left open. Every field is read once.
-    pub fn findings(bounds: &[Bound], queue: &Queue) -> Result<Vec<Findings>> {
+    pub fn findings(bounds: &[Bound], queue: &Queue) -> Result<Vec<ConditionRows>> {
         let mut fields: Vec<&String> = bounds.iter().flat_map(Bound::fields).collect();
         fields.sort_unstable();
         fields.dedup();
@@ -195,7 +195,7 @@ impl Bound {
         Ok(bounds.par_iter().map(|bound| bound.find(queue, &columns)).collect())
     }
 
-    fn find(&self, queue: &Queue, columns: &HashMap<&String, FieldColumn>) -> Findings {
+    fn find(&self, queue: &Queue, columns: &HashMap<&String, FieldColumn>) -> ConditionRows {
         let mut judged = Vec::from_iter((0..self.matchers.len()).map(|index| self.judge_distinct(index, columns)));
         if !self.condition.is_first_version() {
             return self.find_in_rows(queue, &judged);
@@ -210,7 +210,7 @@ impl Bound {
                 first.outcomes = agreed;
             }
         }
-        Findings { by_current_version: current, ..self.find_in_rows(queue, &judged) }
+        ConditionRows { by_current_version: current, ..self.find_in_rows(queue, &judged) }
     }
 
     /// One comparison on each column that it reads. The work is done once for each distinct value.
@@ -249,14 +249,14 @@ impl Bound {
         agreed.collect()
     }
 
-    fn find_in_rows(&self, queue: &Queue, judged: &[Vec<Judged>]) -> Findings {
+    fn find_in_rows(&self, queue: &Queue, judged: &[Vec<Judged>]) -> ConditionRows {
         let comparisons = self.condition.comparisons();
-        let mut findings = Findings::default();
+        let mut findings = ConditionRows::default();
         let mut outcomes = vec![Match::Open; comparisons.len()];
         for row in 0..queue.len() {
             for ((comparison, columns), outcome) in comparisons.iter().zip(judged).zip(&mut outcomes) {
                 *outcome = match self.sources[comparison.field] {
-                    Source::Role(role) => Match::of(comparison.judge(role_cell(queue, role, row))),
+                    FieldSource::Role(role) => Match::of(comparison.judge(role_cell(queue, role, row))),
                     _ => {
                         let values = columns.iter().filter_map(|column| column.outcomes[column.codes[row] as usize]);
                         values.reduce(Match::beside).unwrap_or(Match::Open)
@@ -270,7 +270,7 @@ impl Bound {
     }
 }
 
-fn has_value(comparison: &Comparison, outcome: Match) -> bool {
+fn has_value(comparison: &FieldTest, outcome: Match) -> bool {
     if comparison.operator == Operator::Present { outcome == Match::Yes } else { outcome != Match::Open }
 }
 
@@ -312,11 +312,11 @@ fn role_cell(queue: &Queue, role: Role, row: usize) -> Cell<'static> {
     }
 }
 
-impl Comparison {
+impl FieldTest {
     /// Refuses values that a role's column can never have.
     pub fn check_for_role(&self, role: Role) -> Result<()> {
         if matches!(role, Role::Truth | Role::Verdict) {
-            return self.refuse_unknown_words(Source::words_of(role));
+            return self.refuse_unknown_words(FieldSource::words_of(role));
         }
         if self.operator == Operator::Present {
             return Ok(());
@@ -356,7 +356,7 @@ impl Comparison {
 }
 
 /// A date alone is its whole day, so `time <= 2026-03-05` takes that day in.
-fn read_times(comparison: &mut Comparison, notation: &Notation) -> Result<()> {
+fn read_times(comparison: &mut FieldTest, notation: &Notation) -> Result<()> {
     comparison.check_for_role(Role::Time)?;
     if comparison.operator == Operator::Present {
         return Ok(());

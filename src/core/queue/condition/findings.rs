@@ -4,7 +4,7 @@ use super::Match;
 
 /// Each set lies within the one before.
 #[derive(Clone, Debug, Default)]
-pub struct Findings {
+pub struct ConditionRows {
     /// It holds, or might if a value were there.
     pub possible: RowSet,
     /// It holds for at least one of each cell's values.
@@ -12,10 +12,10 @@ pub struct Findings {
     /// It holds for all of them, with a value in every field that it reads.
     pub complete: RowSet,
     /// For a condition of the language's first version: what it would find in today's, where that can differ.
-    pub by_current_version: Option<Box<Findings>>,
+    pub by_current_version: Option<Box<ConditionRows>>,
 }
 
-impl Findings {
+impl ConditionRows {
     #[inline]
     pub fn push(&mut self, row: usize, outcome: Match, is_complete: impl Fn() -> bool) {
         if outcome >= Match::Open {

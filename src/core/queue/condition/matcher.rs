@@ -7,9 +7,9 @@ use regex::Regex;
 use super::fold::fold;
 use super::outcome::{Match, any_holds};
 use super::pattern::{Texts, has_wildcard};
-use super::subject::{Notation, Subject};
+use super::subject::{FieldMeaning, Notation};
 use super::value::Test;
-use super::{Comparison, Literal, Operator, Quoting, list};
+use super::{FieldTest, Literal, Operator, Quoting, list};
 use crate::queue::Cell;
 use crate::queue::identity::canonical;
 
@@ -24,7 +24,7 @@ pub struct Matcher {
     /// Never `!=`, which is `==` negated.
     pub operator: Operator,
     pub is_negated: bool,
-    pub subject: Subject,
+    pub subject: FieldMeaning,
     /// For each value of a cell.
     pub each: Tests,
     /// The texts that a cell may meet as a whole, whatever separators it has.
@@ -41,7 +41,7 @@ pub struct Tests {
 
 impl Matcher {
     /// The error says why a value is refused, and what to write.
-    pub fn new(comparison: &Comparison, subject: Subject, notation: &Notation) -> Result<Matcher, String> {
+    pub fn new(comparison: &FieldTest, subject: FieldMeaning, notation: &Notation) -> Result<Matcher, String> {
         let is_negated = comparison.operator == Operator::NotEqual;
         let operator = if is_negated { Operator::Equal } else { comparison.operator };
         let mut each = Tests::default();
@@ -56,7 +56,7 @@ impl Matcher {
                 None => {
                     each.texts.add(literal, operator, subject);
                     if takes_cell_whole(literal, operator) {
-                        whole.add(literal, operator, Subject::Other);
+                        whole.add(literal, operator, FieldMeaning::Other);
                     }
                 }
             }
@@ -89,7 +89,7 @@ impl Matcher {
             return self.unless_whole(text, self.judge_opaque(text));
         }
         let as_one = self.judge_value(text);
-        let is_prose = self.subject == Subject::Prose && !text.starts_with("['");
+        let is_prose = self.subject == FieldMeaning::Prose && !text.starts_with("['");
         match list::parts(text) {
             Some(parts) if !(is_prose && self.operator == Operator::Contains) => {
                 self.unless_whole(text, self.judge_parts(text, as_one, &parts, is_prose))

@@ -25,14 +25,14 @@ mod value;
 pub mod version;
 mod writing;
 
-pub use self::bound::{Bound, Source, field_named, repeats_of};
-pub use self::findings::Findings;
+pub use self::bound::{Bound, FieldSource, field_named, repeats_of};
+pub use self::findings::ConditionRows;
 pub use self::matcher::{ERROR_VALUE, Matcher, is_error};
 pub use self::outcome::Match;
 pub use self::selector::Selector;
-pub use self::subject::{Notation, Subject};
+pub use self::subject::{FieldMeaning, Notation};
 pub(crate) use self::syntax::Quoting;
-pub use self::syntax::{Comparison, Condition, Constant, Literal, Logic, Operator};
+pub use self::syntax::{Condition, Constant, FieldTest, Literal, Logic, Operator};
 pub use self::value::{Test, period};
 pub use self::writing::{written_name, written_value};
 

@@ -8,7 +8,7 @@ use winnow::stream::Location;
 use winnow::token::{one_of, take_till, take_while};
 use winnow::{LocatingSlice, ModalResult, Parser, Stateful};
 
-use super::{Comparison, Condition, Constant, Literal, Logic, Operator, Quoting};
+use super::{Condition, Constant, FieldTest, Literal, Logic, Operator, Quoting};
 use crate::queue::{Cell, same_name};
 
 const DEEPEST: usize = 48;
@@ -36,7 +36,7 @@ const FOREIGN_OPERATORS: [(&[&str], &str); 6] = [
 #[derive(Debug, Default)]
 struct Found {
     fields: Vec<String>,
-    comparisons: Vec<Comparison>,
+    comparisons: Vec<FieldTest>,
     depth: usize,
 }
 
@@ -128,7 +128,7 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
         let here = input.current_token_start();
         let values = vec![Literal::implied(Constant::Flag(true), here)];
         let comparisons = &mut input.state.comparisons;
-        comparisons.push(Comparison { field, operator: Operator::Present, values });
+        comparisons.push(FieldTest { field, operator: Operator::Present, values });
         let present = Logic::Compare(comparisons.len() - 1);
         return Ok(if is_present { present } else { Logic::Not(Box::new(present)) });
     }
@@ -144,7 +144,7 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
     };
     let comparisons = &mut input.state.comparisons;
     let parts = tests.into_iter().map(|(operator, values)| {
-        comparisons.push(Comparison { field, operator, values });
+        comparisons.push(FieldTest { field, operator, values });
         Logic::Compare(comparisons.len() - 1)
     });
     Ok(joined(parts.collect(), Logic::All))

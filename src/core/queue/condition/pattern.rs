@@ -11,7 +11,7 @@ use regex::{Regex, RegexBuilder};
 use super::fold::{fold, fold_inside};
 use super::list::SEPARATORS;
 use super::number::{has_leading_zero, is_digits};
-use super::subject::Subject;
+use super::subject::FieldMeaning;
 use super::{Literal, Operator, Quoting};
 
 /// Folded text has no line break, so SQL can put one between the values of a list and use the same patterns.
@@ -71,7 +71,7 @@ impl Texts {
         if self.sure.fit(text) { Some(true) } else { (!self.possible.fit(text)).then_some(false) }
     }
 
-    pub fn add(&mut self, literal: &Literal, operator: Operator, subject: Subject) {
+    pub fn add(&mut self, literal: &Literal, operator: Operator, subject: FieldMeaning) {
         let text = fold(&literal.written);
         if operator == Operator::Contains {
             // A space at either end of the part is there to mark the end of a word.
@@ -84,12 +84,12 @@ impl Texts {
     }
 
     /// After the last [`Texts::add`].
-    pub(crate) fn compile(&mut self, subject: Subject) -> Result<(), String> {
+    pub(crate) fn compile(&mut self, subject: FieldMeaning) -> Result<(), String> {
         // The names share one pattern, since a wildcard for each would make a long list slow.
         for names in std::mem::take(&mut self.names).chunks(200) {
             let names = names.join("|");
             self.possible.sources.push(match subject {
-                Subject::Account => format!(r"(?:{ANY}*\\)?(?:{names})(?:@{ANY}*)?"),
+                FieldMeaning::Account => format!(r"(?:{ANY}*\\)?(?:{names})(?:@{ANY}*)?"),
                 _ => format!(r"(?:{ANY}*[ \\])?(?:{names})(?:[.$: ]{ANY}*)?"),
             });
         }
@@ -109,14 +109,14 @@ impl Texts {
         self.possible.sources.extend(possible.map(|possible| format!("{ANY}*{possible}{ANY}*")));
     }
 
-    fn add_whole(&mut self, text: &str, quoting: Quoting, subject: Subject) {
+    fn add_whole(&mut self, text: &str, quoting: Quoting, subject: FieldMeaning) {
         if is_digits(text.strip_prefix('-').unwrap_or(text)) {
             return self.add_digits(text);
         }
         if text.parse::<std::net::Ipv4Addr>().is_ok() {
             return self.add_address(text);
         }
-        if let Some(series) = SERIES.captures(text).filter(|_| subject == Subject::Version) {
+        if let Some(series) = SERIES.captures(text).filter(|_| subject == FieldMeaning::Version) {
             return self.sure.sources.push(format!("v?{}(?:[.]{ANY}*)?", escaped(&series[1])));
         }
         // The last dot of a full domain name is optional.
@@ -129,7 +129,7 @@ impl Texts {
             self.sure.sources.push(sure.clone());
         }
         self.possible.sources.extend(possible);
-        if matches!(subject, Subject::Host | Subject::Account) {
+        if matches!(subject, FieldMeaning::Host | FieldMeaning::Account) {
             self.names.push(sure);
             self.possible.sources.extend(without_domain(text, subject).map(escaped));
         }
@@ -186,9 +186,11 @@ pub fn has_wildcard(literal: &Literal) -> bool {
     literal.quoting != Quoting::Exactly && literal.written.contains(['*', '?'])
 }
 
-fn without_domain(text: &str, subject: Subject) -> Option<&str> {
+fn without_domain(text: &str, subject: FieldMeaning) -> Option<&str> {
     let short = match subject {
-        Subject::Account => text.rsplit_once('\\').map(|(_, name)| name).or(text.split_once('@').map(|(name, _)| name)),
+        FieldMeaning::Account => {
+            text.rsplit_once('\\').map(|(_, name)| name).or(text.split_once('@').map(|(name, _)| name))
+        }
         _ => text.split_once('.').map(|(name, _)| name),
     };
     short.filter(|name| name.starts_with(char::is_alphabetic))

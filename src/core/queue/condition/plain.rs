@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use super::list::NESTED_STARTS;
 use super::outcome::any_holds;
-use super::{Comparison, Condition, Constant, Operator};
+use super::{Condition, Constant, FieldTest, Operator};
 use crate::queue::identity::canonical;
 use crate::queue::{Cell, Kind, Reading};
 
@@ -34,7 +34,7 @@ impl Condition {
     }
 }
 
-impl Comparison {
+impl FieldTest {
     #[inline]
     pub fn holds(&self, cell: Cell) -> bool {
         self.values.iter().any(|literal| self.operator.holds(cell, &literal.value))

@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 
-use super::subject::{Notation, Subject};
+use super::subject::{FieldMeaning, Notation};
 use super::{Condition, Matcher};
 use crate::queue::{Cell, Role, Scale};
 
@@ -21,7 +21,7 @@ impl Selector {
             let field = &condition.fields()[comparison.field];
             matchers.push(match field.parse() {
                 Ok(Role::Severity) => None,
-                _ => Some(Matcher::new(comparison, Subject::of(field), &notation)?),
+                _ => Some(Matcher::new(comparison, FieldMeaning::of(field), &notation)?),
             });
         }
         Ok(Selector { condition, matchers })

@@ -25,7 +25,7 @@ impl Notation {
 
 /// What a field holds. Only its name is asked, so that an item's outcome never depends on the items beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
+pub enum FieldMeaning {
     /// `1.10` is a version here, and no number.
     Version,
     /// A short name and a full one may be the same machine.
@@ -50,20 +50,20 @@ const PROSE: [&str; 20] = [
     "abstract", "signature", "details", "command", "commandline", "cmdline", "line", "snippet",
 ];
 
-impl Subject {
-    pub fn of(field: &str) -> Subject {
+impl FieldMeaning {
+    pub fn of(field: &str) -> FieldMeaning {
         let mut words = name_words(field);
         if words.iter().any(|word| word == "version") {
-            return Subject::Version;
+            return FieldMeaning::Version;
         }
         let is_name = words.pop_if(|word| word == "name").is_some();
         match words.last().map_or("", String::as_str) {
-            word if VERSIONS.contains(&word) => Subject::Version,
-            word if HOSTS.contains(&word) => Subject::Host,
-            word if ACCOUNTS.contains(&word) => Subject::Account,
-            word if PROSE.contains(&word) => Subject::Prose,
-            "rule" | "alert" | "incident" | "display" if is_name => Subject::Prose,
-            _ => Subject::Other,
+            word if VERSIONS.contains(&word) => FieldMeaning::Version,
+            word if HOSTS.contains(&word) => FieldMeaning::Host,
+            word if ACCOUNTS.contains(&word) => FieldMeaning::Account,
+            word if PROSE.contains(&word) => FieldMeaning::Prose,
+            "rule" | "alert" | "incident" | "display" if is_name => FieldMeaning::Prose,
+            _ => FieldMeaning::Other,
         }
     }
 }

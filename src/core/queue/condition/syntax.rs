@@ -8,7 +8,7 @@ use crate::queue::{Role, Scale};
 pub struct Condition {
     text: String,
     fields: Vec<String>,
-    comparisons: Vec<Comparison>,
+    comparisons: Vec<FieldTest>,
     root: Logic,
     /// It was saved under the first version of the language, and matches only where both readings agree.
     is_first_version: bool,
@@ -24,7 +24,7 @@ pub enum Logic {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
+pub struct FieldTest {
     /// An index into [`Condition::fields`].
     pub field: usize,
     pub operator: Operator,
@@ -105,7 +105,7 @@ impl Operator {
 }
 
 impl Condition {
-    pub(super) fn new(text: &str, fields: Vec<String>, comparisons: Vec<Comparison>, root: Logic) -> Condition {
+    pub(super) fn new(text: &str, fields: Vec<String>, comparisons: Vec<FieldTest>, root: Logic) -> Condition {
         Condition { text: text.to_owned(), fields, comparisons, root, is_first_version: false }
     }
 
@@ -150,19 +150,19 @@ impl Condition {
         &self.root
     }
 
-    pub fn comparisons(&self) -> &[Comparison] {
+    pub fn comparisons(&self) -> &[FieldTest] {
         &self.comparisons
     }
 
     /// For callers that give words a meaning of their own.
-    pub fn comparisons_mut(&mut self) -> &mut [Comparison] {
+    pub fn comparisons_mut(&mut self) -> &mut [FieldTest] {
         &mut self.comparisons
     }
 
     /// With each word that `severity` is compared with replaced by its place on the scale.
     pub fn on_scale(&self, scale: &Scale) -> Result<Condition, String> {
         let mut condition = self.clone();
-        let of_severity = |test: &&mut Comparison| {
+        let of_severity = |test: &&mut FieldTest| {
             test.operator != Operator::Present && self.fields[test.field].parse() == Ok(Role::Severity)
         };
         for literal in condition.comparisons.iter_mut().filter(of_severity).flat_map(|test| &mut test.values) {

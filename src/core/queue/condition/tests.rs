@@ -78,7 +78,7 @@ fn try_judge(text: &str, value: &str) -> Result<Match, String> {
     let condition: Condition = text.parse()?;
     let mut outcomes = Vec::new();
     for comparison in condition.comparisons() {
-        let subject = Subject::of(&condition.fields()[comparison.field]);
+        let subject = FieldMeaning::of(&condition.fields()[comparison.field]);
         outcomes.push(Matcher::new(comparison, subject, &Notation::in_zone(&TimeZone::UTC))?.judge(Cell::Text(value)));
     }
     Ok(condition.logic().judge(&outcomes))

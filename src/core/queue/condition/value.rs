@@ -9,7 +9,7 @@ use super::fold::fold;
 use super::number::{Number, has_leading_zero, is_digits};
 use super::outcome::if_agreed;
 use super::pattern::is_code;
-use super::subject::{Notation, Subject};
+use super::subject::{FieldMeaning, Notation};
 use super::version::Version;
 use super::{Constant, Literal, Operator, Quoting, mistakes};
 use crate::queue::Cell;
@@ -33,7 +33,7 @@ impl Test {
     pub fn of(
         literal: &Literal,
         operator: Operator,
-        subject: Subject,
+        subject: FieldMeaning,
         notation: &Notation,
     ) -> Result<Option<Test>, String> {
         if literal.quoting == Quoting::Exactly && operator.orders() {
@@ -93,13 +93,18 @@ impl Test {
     }
 }
 
-fn typed(literal: &Literal, operator: Operator, subject: Subject, notation: &Notation) -> Result<Option<Test>, String> {
+fn typed(
+    literal: &Literal,
+    operator: Operator,
+    subject: FieldMeaning,
+    notation: &Notation,
+) -> Result<Option<Test>, String> {
     let text = fold(&literal.written);
     if let Constant::Flag(flag) = literal.value {
         return Ok(Some(Test::Flag(flag)));
     }
     let version = Version::read(&text);
-    if subject == Subject::Version && version.is_some() {
+    if subject == FieldMeaning::Version && version.is_some() {
         return Ok(version.map(Test::Version));
     }
     if let Some(number) = Number::read(&text) {

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 
 use super::pattern::has_wildcard;
-use super::subject::{Notation, Subject};
+use super::subject::{FieldMeaning, Notation};
 use super::value::Test;
 use super::{Condition, Operator};
 
@@ -29,14 +29,16 @@ pub fn written_name(field: &str) -> String {
 pub fn written_value(field: &str, value: &str) -> String {
     let in_quotes = quoted(value, if value.contains('\'') { '"' } else { '\'' });
     let usual = if needs_no_quotes(value) { value } else { &in_quotes };
-    if stands_for_itself(usual, Subject::of(field)) { usual.to_owned() } else { format!("exactly {in_quotes}") }
+    if stands_for_itself(usual, FieldMeaning::of(field)) { usual.to_owned() } else { format!("exactly {in_quotes}") }
 }
 
-fn stands_for_itself(written: &str, subject: Subject) -> bool {
+fn stands_for_itself(written: &str, subject: FieldMeaning) -> bool {
     let Ok(condition) = format!("field == {written}").parse::<Condition>() else { return false };
     let literal = &condition.comparisons()[0].values[0];
     match Test::of(literal, Operator::Equal, subject, &Notation::in_zone(&TimeZone::UTC)) {
-        Ok(None) => !has_wildcard(literal) && !(subject == Subject::Version && literal.written.ends_with(['x', 'X'])),
+        Ok(None) => {
+            !has_wildcard(literal) && !(subject == FieldMeaning::Version && literal.written.ends_with(['x', 'X']))
+        }
         Ok(Some(Test::Number(number))) => number.judge(Operator::Equal, &number.written, None) == Some(true),
         Ok(Some(Test::Flag(_) | Test::Version(_))) => true,
         _ => false,

@@ -4,5 +4,5 @@ mod features;
 mod reading;
 mod simulation;
 
-pub use reading::Reading;
+pub use reading::ReadingHistory;
 pub use simulation::Simulation;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::dataset::{Analysis, header_truth};
 use crate::store::{ChosenBy, Review};
 
-pub struct Reading {
+pub struct ReadingHistory {
     /// The rows that came with a label, and then those reviewed, in the order of their first reviews.
     pub rows: Vec<u32>,
     /// The label of each row in `rows`, and no other.
@@ -17,8 +17,8 @@ pub struct Reading {
     pub progress: Progress,
 }
 
-impl Reading {
-    pub fn of(analysis: &Analysis, reviews: &HashMap<u32, Review>) -> Reading {
+impl ReadingHistory {
+    pub fn of(analysis: &Analysis, reviews: &HashMap<u32, Review>) -> ReadingHistory {
         let queue = &analysis.queue;
         let is_trusted = !header_truth::is_untrusted(&analysis.request, queue);
         let mut truth = if is_trusted { queue.truth.to_vec() } else { vec![Truth::Unlabelled; queue.len()] };
@@ -48,7 +48,7 @@ impl Reading {
             progress.add(truth[row], was_offered);
             rows.push(row as u32);
         }
-        Reading { rows, labels, is_unread, progress }
+        ReadingHistory { rows, labels, is_unread, progress }
     }
 
     /// How many items had been read when each real one was found, itself included.

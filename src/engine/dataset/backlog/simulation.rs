@@ -9,7 +9,7 @@ use cutline_score::backlog::{FirstOrder, Ranker};
 use eyre::{Result, bail, ensure};
 use foldhash::HashMap;
 
-use super::Reading;
+use super::ReadingHistory;
 use crate::dataset::Analysis;
 use crate::dataset::hindsight::Suspect;
 
@@ -39,7 +39,7 @@ impl Simulation {
         max_miss: f64,
         watch: impl FnMut(f64),
     ) -> Result<Simulation> {
-        let Reading { rows, labels, .. } = Reading::of(analysis, &HashMap::default());
+        let ReadingHistory { rows, labels, .. } = ReadingHistory::of(analysis, &HashMap::default());
         ensure!(!rows.is_empty(), "a replay needs labels; name their field with --map truth=FIELD");
         let rows: Vec<usize> = rows.into_iter().map(|row| row as usize).collect();
         let queue = Queue { truth: Arc::new(labels), ..analysis.queue.clone() }.select(&rows);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::names;
 use super::tags::{tags_in, without_tags};
-use super::values::{Counts, Tally, grades_answer};
+use super::values::{Counts, ValueCounts, grades_answer};
 use crate::dataset::learning::sample::{is_usable, shortfall, thinned};
 
 /// Of each truth.
@@ -145,7 +145,7 @@ impl Sample<'_> {
     }
 
     fn why(&self, column: &Coded, shape: Shape) -> Option<&'static str> {
-        let tally = Tally::of(column, &self.labels);
+        let tally = ValueCounts::of(column, &self.labels);
         let values_tell = match shape {
             Shape::Number | Shape::WholeNumber => tally.a_threshold_tells(self.queue.decimal) || tally.values_tell(),
             Shape::Prose | Shape::Tokens | Shape::List => !tally.marks(each_word).of_a_whole_kind().is_empty(),
@@ -163,7 +163,7 @@ impl Sample<'_> {
     }
 
     fn telling_tags(&self, column: &Coded, shape: Shape) -> Vec<String> {
-        let tally = Tally::of(column, &self.labels);
+        let tally = ValueCounts::of(column, &self.labels);
         let marks = tally.marks(each_tag);
         let mut tags = [marks.of_a_whole_kind(), marks.of_half_the_real()].concat();
         tags.sort_unstable();

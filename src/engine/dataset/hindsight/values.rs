@@ -49,14 +49,14 @@ struct Entry<'a> {
 type Mark = (Box<str>, Vec<usize>);
 
 /// The values of one field, each with the labels of the items that have it.
-pub(crate) struct Tally<'a> {
+pub(crate) struct ValueCounts<'a> {
     entries: Vec<Entry<'a>>,
     all: Counts,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> ValueCounts<'a> {
     /// `labels` has the items that each row stands for. Both counts are zero for a row with no label.
-    pub(crate) fn of(column: &'a Coded, labels: &[Counts]) -> Tally<'a> {
+    pub(crate) fn of(column: &'a Coded, labels: &[Counts]) -> ValueCounts<'a> {
         let mut entries: Vec<Entry> = column.texts.iter().map(|text| Entry { text, ..Entry::default() }).collect();
         for (&code, &items) in column.codes.iter().zip(labels) {
             let entry = &mut entries[code as usize];
@@ -68,7 +68,7 @@ impl<'a> Tally<'a> {
             }
         }
         let all = sum(entries.iter().map(|entry| entry.items));
-        Tally { entries, all }
+        ValueCounts { entries, all }
     }
 
     fn filled(&self) -> impl Iterator<Item = &Entry<'a>> {
@@ -151,7 +151,7 @@ impl<'a> Tally<'a> {
 
 /// The words or tags that enough of a field's items have.
 pub(crate) struct Marks<'a> {
-    tally: &'a Tally<'a>,
+    tally: &'a ValueCounts<'a>,
     marks: Vec<Mark>,
 }
 

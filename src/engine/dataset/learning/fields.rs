@@ -2,7 +2,7 @@
 
 use cutline_core::queue::{FieldColumn, Kind, Queue, Role, lacks_field, same_name};
 use cutline_read::role_named;
-use cutline_score::learned::{Coded, Input, LeftOut, Shape, Values, signals};
+use cutline_score::learned::{Coded, FieldInput, LeftOut, Shape, Values, signals};
 use eyre::{Result, bail, ensure};
 use rayon::prelude::*;
 
@@ -148,7 +148,7 @@ impl Fields {
     }
 
     /// The values of `rows`.
-    pub(crate) fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<Input>> {
+    pub(crate) fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<FieldInput>> {
         let queue = &queue.select(rows);
         let (judged_rows, judged) = std::mem::take(&mut self.judged);
         let is_at_hand = |shape: Shape| shape != Shape::Number && judged_rows == rows;
@@ -166,16 +166,18 @@ impl Fields {
                 FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
                 column => shape.readings(column.into(), queue.decimal),
             };
-            Vec::from_iter(readings.into_iter().map(|values| Input { fields: vec![field.clone()], values }))
+            Vec::from_iter(readings.into_iter().map(|values| FieldInput { fields: vec![field.clone()], values }))
         };
-        let mut inputs: Vec<Input> = others.into_par_iter().flat_map_iter(readings).collect();
+        let mut inputs: Vec<FieldInput> = others.into_par_iter().flat_map_iter(readings).collect();
         let (prose_fields, prose) =
             prose.into_iter().map(|((field, _), column)| (field.clone(), self.untagged(field, column.into()))).unzip();
-        inputs.push(Input { fields: prose_fields, values: Values::Texts(prose) });
+        inputs.push(FieldInput { fields: prose_fields, values: Values::Texts(prose) });
         if !self.signals.is_empty() {
             let named =
                 signals::names().into_iter().zip(signals::read(queue)?).filter(|(name, _)| self.signals.contains(name));
-            inputs.extend(named.map(|(name, numbers)| Input { fields: vec![name], values: Values::Numbers(numbers) }));
+            inputs.extend(
+                named.map(|(name, numbers)| FieldInput { fields: vec![name], values: Values::Numbers(numbers) }),
+            );
         }
         Ok(inputs)
     }

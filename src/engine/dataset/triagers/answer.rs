@@ -4,7 +4,7 @@ use cutline_core::policy::Cut;
 use cutline_core::queue::{Level, Marks, Queue, Verdict};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Answer {
+pub struct TriagerAnswer {
     /// Close when the triager gives no verdicts.
     pub verdict: Verdict,
     /// What its bar cuts: `None` when it gives no such number, and NaN when this one cannot be read.
@@ -16,10 +16,10 @@ pub struct Answer {
     pub(super) row: u32,
 }
 
-impl Answer {
-    pub(super) fn of(queue: &Queue, cut: Cut, row: usize) -> Answer {
+impl TriagerAnswer {
+    pub(super) fn of(queue: &Queue, cut: Cut, row: usize) -> TriagerAnswer {
         let number = if cut == Cut::Confidence { queue.confidence_of(row) } else { queue.score_of(row) };
-        Answer {
+        TriagerAnswer {
             verdict: queue.verdict.as_ref().map_or(Verdict::Close, |verdicts| verdicts[row]),
             number: cut.has_number().then(|| number.unwrap_or(f64::NAN)),
             level: queue.severity.as_ref().map_or(Level(0), |levels| levels[row]),
@@ -29,21 +29,21 @@ impl Answer {
     }
 
     /// Changes no answer that it is put together with.
-    pub(super) const NEUTRAL: Answer =
-        Answer { verdict: Verdict::Close, number: None, level: Level(0), marks: Marks::NONE, row: 0 };
+    pub(super) const NEUTRAL: TriagerAnswer =
+        TriagerAnswer { verdict: Verdict::Close, number: None, level: Level(0), marks: Marks::NONE, row: 0 };
 
     /// Stands in for an answer that was not given. No exception closes its item, since the severity may have been in it.
-    pub(super) fn lacking(has_verdicts: bool, has_levels: bool) -> Answer {
+    pub(super) fn lacking(has_verdicts: bool, has_levels: bool) -> TriagerAnswer {
         let marks = Marks::BROKEN.with(if has_verdicts { Marks::VERDICT } else { Marks::SCORE });
         let level = if has_levels { Level::UNKNOWN } else { Level(0) };
-        Answer { verdict: Verdict::Missing, number: Some(f64::NAN), level, marks, row: 0 }
+        TriagerAnswer { verdict: Verdict::Missing, number: Some(f64::NAN), level, marks, row: 0 }
     }
 
     /// The one of the two that closes more readily, at the lower of their severities.
-    pub(super) fn or(self, other: Answer, cut: Cut) -> Answer {
+    pub(super) fn or(self, other: TriagerAnswer, cut: Cut) -> TriagerAnswer {
         let bolder = if other.risk(cut) < self.risk(cut) { other } else { self };
         let closing = [self, other].into_iter().filter(|answer| answer.risk(cut) < f64::INFINITY);
-        Answer { level: closing.map(|answer| answer.level).min().unwrap_or(bolder.level), ..bolder }
+        TriagerAnswer { level: closing.map(|answer| answer.level).min().unwrap_or(bolder.level), ..bolder }
     }
 
     /// Infinite when no bar closes it.
@@ -54,10 +54,10 @@ impl Answer {
     }
 
     /// Closes at exactly the settings at which both do.
-    pub(super) fn and(self, other: Answer, cut: Cut) -> Answer {
+    pub(super) fn and(self, other: TriagerAnswer, cut: Cut) -> TriagerAnswer {
         let has = |verdict: &Verdict| self.verdict == *verdict || other.verdict == *verdict;
         let riskier = |one: f64, other: f64| if one.is_nan() || cut.risk(one) >= cut.risk(other) { one } else { other };
-        Answer {
+        TriagerAnswer {
             verdict: [Verdict::Missing, Verdict::Escalate].into_iter().find(has).unwrap_or(Verdict::Close),
             number: self.number.into_iter().chain(other.number).reduce(riskier),
             level: self.level.max(other.level),

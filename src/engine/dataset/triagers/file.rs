@@ -13,7 +13,7 @@ use cutline_read::{Input, Loaded, Loader, ReadOptions, Source, presets};
 use eyre::{Result, ensure, eyre};
 use foldhash::HashSet;
 
-use super::{Answer, Triager, by_record};
+use super::{Triager, TriagerAnswer, by_record};
 use crate::dataset::Request;
 use crate::dataset::seen_scores::marked_rows;
 
@@ -114,9 +114,9 @@ impl TriagerFile {
         require_answers(name, cut)?;
         let levels: Vec<Option<Level>> = own.scale.names().iter().map(|level| queue.scale.find(level)).collect();
         let answer = |row: usize| {
-            let answer = Answer::of(own, cut, row);
+            let answer = TriagerAnswer::of(own, cut, row);
             let level = levels.get(usize::from(answer.level.0)).copied().flatten().unwrap_or(Level::UNKNOWN);
-            if own.severity.is_some() { Answer { level, ..answer } } else { answer }
+            if own.severity.is_some() { TriagerAnswer { level, ..answer } } else { answer }
         };
         let mut used = vec![false; own.len()];
         let mut answers = Vec::new();
@@ -132,7 +132,7 @@ impl TriagerFile {
             contradictions += u64::from(known != label && ![known, label].contains(&Truth::Unlabelled));
             truths[*row] = known.of_copies(label);
             let is_doubted = fingerprint(Cell::Text(key)).is_some_and(|id| self.in_broken_rows.contains(&id));
-            let unreadable = Answer::lacking(own.verdict.is_some(), own.severity.is_some());
+            let unreadable = TriagerAnswer::lacking(own.verdict.is_some(), own.severity.is_some());
             if copies().nth(1).is_some() {
                 let bolder = copies().map(answer).reduce(|one, other| one.or(other, cut));
                 boldest.extend(bolder.map(|answer| (queue.record_ids.of(*row), answer)));

@@ -15,7 +15,7 @@ use cutline_read::{Input, Loaded};
 use cutline_score::Scorecard;
 use eyre::{Result, bail, ensure};
 
-pub use self::answer::Answer;
+pub use self::answer::TriagerAnswer;
 pub(super) use self::file::TriagerFile;
 use super::Request;
 use super::seen_scores::marked_rows;
@@ -28,9 +28,9 @@ pub struct Triager {
     /// Its file as it stands, with the rows that the model behind its scores had seen.
     own: Queue,
     /// By the record's id in the first triager's file, so that they outlast a selection of rows.
-    answers: Vec<Option<Answer>>,
+    answers: Vec<Option<TriagerAnswer>>,
     /// Where it answers twice, `answers` has the more cautious. Alone it decides each row apart, and so closes by this.
-    boldest: foldhash::HashMap<usize, Answer>,
+    boldest: foldhash::HashMap<usize, TriagerAnswer>,
     /// The first triager's rows that this one does not answer.
     unanswered: Vec<usize>,
     /// Its own rows that are no item of the first triager's.
@@ -49,7 +49,7 @@ pub struct Unmatched {
 
 impl Triager {
     /// About a row of the first triager's queue, or of a selection from it.
-    pub fn answer(&self, queue: &Queue, row: usize) -> Option<Answer> {
+    pub fn answer(&self, queue: &Queue, row: usize) -> Option<TriagerAnswer> {
         self.answers.get(queue.record_ids.of(row)).copied().flatten()
     }
 
@@ -63,7 +63,7 @@ impl Triager {
         self.own.seen.is_some().then(|| Arc::new((0..queue.len()).map(|row| self.has_seen(queue, row)).collect()))
     }
 
-    fn answer_alone(&self, queue: &Queue, row: usize) -> Option<Answer> {
+    fn answer_alone(&self, queue: &Queue, row: usize) -> Option<TriagerAnswer> {
         self.boldest.get(&queue.record_ids.of(row)).copied().or_else(|| self.answer(queue, row))
     }
 
@@ -97,7 +97,7 @@ impl Triagers {
             input: input.clone(),
             mapping: loaded.mapping.clone(),
             own: Queue { seen: marked_rows(queue)?, ..queue.clone() },
-            answers: by_record(queue, (0..queue.len()).map(|row| (row, Answer::of(queue, cut, row)))),
+            answers: by_record(queue, (0..queue.len()).map(|row| (row, TriagerAnswer::of(queue, cut, row)))),
             boldest: foldhash::HashMap::default(),
             unanswered: Vec::new(),
             spare: Vec::new(),
@@ -226,7 +226,7 @@ pub(super) fn unanswered(triagers: &[Triager], queue: &Queue) -> Option<Column<b
     any.then(|| Arc::new((0..queue.len()).map(lacking).collect()))
 }
 
-fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, Answer)>) -> Vec<Option<Answer>> {
+fn by_record(queue: &Queue, answers: impl Iterator<Item = (usize, TriagerAnswer)>) -> Vec<Option<TriagerAnswer>> {
     let mut all = vec![None; queue.record_ids.of(queue.len() - 1) + 1];
     answers.for_each(|(row, answer)| all[queue.record_ids.of(row)] = Some(answer));
     all
@@ -237,12 +237,12 @@ fn answered_by(triagers: &[Triager], cut: Cut, queue: &Queue) -> Queue {
     let has_verdicts = triagers.iter().any(Triager::has_verdicts);
     let answer_of = if triagers.len() == 1 { Triager::answer_alone } else { Triager::answer };
     let joint = |row: usize| {
-        let lacking = |each: &Triager| Answer::lacking(has_verdicts, each.own.severity.is_some());
+        let lacking = |each: &Triager| TriagerAnswer::lacking(has_verdicts, each.own.severity.is_some());
         let each = triagers.iter().map(|each| answer_of(each, queue, row).unwrap_or(lacking(each)));
-        each.fold(Answer::NEUTRAL, |joint, answer| joint.and(answer, cut))
+        each.fold(TriagerAnswer::NEUTRAL, |joint, answer| joint.and(answer, cut))
     };
-    let answers: Vec<Answer> = (0..queue.len()).map(joint).collect();
-    fn column<T>(answers: &[Answer], value: impl Fn(&Answer) -> T) -> Column<T> {
+    let answers: Vec<TriagerAnswer> = (0..queue.len()).map(joint).collect();
+    fn column<T>(answers: &[TriagerAnswer], value: impl Fn(&TriagerAnswer) -> T) -> Column<T> {
         Arc::new(answers.iter().map(value).collect())
     }
     let has_levels = triagers.iter().any(|each| each.own.severity.is_some());

@@ -14,7 +14,7 @@ use crate::dataset::{Evaluation, QueueLoader};
 
 /// One that answers about the same rows as every other, but for those that it `skips`.
 fn triager(name: usize, own: Queue, cut: Cut, skips: impl Fn(usize) -> bool) -> Triager {
-    let answers = (0..own.len()).map(|row| (!skips(row)).then(|| Answer::of(&own, cut, row))).collect();
+    let answers = (0..own.len()).map(|row| (!skips(row)).then(|| TriagerAnswer::of(&own, cut, row))).collect();
     let input = Input::Stdin;
     let mapping = Mapping::default();
     let unanswered = (0..own.len()).filter(|&row| skips(row)).collect();

@@ -21,7 +21,7 @@ use crate::decode::problems::{Problem, Problems};
 use crate::mapping::MappingQuestion;
 use crate::source::SAMPLED_RECORDS;
 
-pub struct Progress<'a> {
+pub struct LoadInProgress<'a> {
     loader: &'a Loader,
     pub(super) mapping: Mapping,
     roles: Roles,
@@ -59,11 +59,11 @@ struct Pending {
     notation: Notation,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> LoadInProgress<'a> {
     /// `evidence` is that of the records which the source has released.
     pub(super) fn new(loader: &'a Loader, mapping: Mapping, roles: Roles, scale: Scale, evidence: Evidence) -> Self {
         let pending = Pending { first_id: loader.source.first_id(), ..Pending::default() };
-        Progress {
+        LoadInProgress {
             loader,
             mapping,
             roles,

@@ -6,13 +6,13 @@ use cutline_core::mapping::Mapping;
 use cutline_core::queue::{Cell, Marks, Queue, Records, Role, Table, WarningKind, same_name};
 use eyre::{Report, Result, bail};
 
-use super::Progress;
+use super::LoadInProgress;
 use crate::decode::problems::Problem;
 use crate::load::loader::Loaded;
 use crate::mapping::MappingQuestion;
 use crate::source::SAMPLED_RECORDS;
 
-impl Progress<'_> {
+impl LoadInProgress<'_> {
     /// What the user has said. A followed file's mapping holds assumptions too.
     fn declared(&self) -> &Mapping {
         let source = &self.loader.source;

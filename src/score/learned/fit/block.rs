@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::examples::{Coded, Examples, Input, Values};
+use super::examples::{Coded, Examples, FieldInput, Values};
 use super::solver::ZERO;
 use super::vocabulary::{lists, texts};
 use crate::learned::term::{Edges, TermKind};
@@ -46,7 +46,7 @@ pub(crate) enum Uses {
 
 impl Block {
     /// `None` when every row is alike.
-    pub(crate) fn new(input: Input, examples: &Examples) -> Option<Block> {
+    pub(crate) fn new(input: FieldInput, examples: &Examples) -> Option<Block> {
         let mut edges = Vec::new();
         let mut span = None;
         let (kind, (weights, uses)) = match input.values {

@@ -95,7 +95,7 @@ pub enum Values {
     Texts(Vec<Coded>),
 }
 
-pub struct Input {
+pub struct FieldInput {
     pub fields: Vec<String>,
     pub values: Values,
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use self::block::Block;
 use self::design::{Candidate, Solution};
-pub use self::examples::{Coded, Examples, Input, Values};
+pub use self::examples::{Coded, Examples, FieldInput, Values};
 use self::solver::Problem;
 use self::tuning::Tuner;
 use super::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, TermKind};
@@ -29,23 +29,23 @@ const LEAST_GAIN: f64 = 1.0;
 const TOLERANCE: f64 = 0.005;
 const MOST_CG_STEPS: usize = 10;
 
-pub struct Fitted {
+pub struct FittedModel {
     pub learned: Learned,
     pub gate: f64,
 }
 
 /// `insisted` fields stay in even when they do not help. `progress` gets the share done, and stops the fit by failing.
 pub fn fit<E>(
-    inputs: Vec<Input>,
+    inputs: Vec<FieldInput>,
     items: &Examples,
     insisted: &[String],
     mut progress: impl FnMut(f64) -> Result<(), E>,
-) -> Result<Fitted, E> {
+) -> Result<FittedModel, E> {
     let examples = &items.by_incident();
     let mut never_blank = never_blank(&inputs);
     let blocks = inputs.into_par_iter().filter_map(|input| Block::new(input, examples));
     let Some(mut tuner) = Tuner::new(blocks.map(Candidate::new).collect(), examples) else {
-        return Ok(Fitted { learned: Learned { start: EVEN_ODDS, ..Learned::default() }, gate: 0.0 });
+        return Ok(FittedModel { learned: Learned { start: EVEN_ODDS, ..Learned::default() }, gate: 0.0 });
     };
     let mut dropped = Vec::new();
     progress(0.1)?;
@@ -78,11 +78,11 @@ pub fn fit<E>(
     let in_use = learned.fields();
     never_blank.retain(|field| in_use.contains(field));
     learned.never_blank = Some(never_blank);
-    Ok(Fitted { learned, gate })
+    Ok(FittedModel { learned, gate })
 }
 
 /// The fields in which every labelled item has a value.
-fn never_blank(inputs: &[Input]) -> Vec<String> {
+fn never_blank(inputs: &[FieldInput]) -> Vec<String> {
     let mut fields = Vec::new();
     for input in inputs {
         for (side, field) in input.fields.iter().enumerate() {

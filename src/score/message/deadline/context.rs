@@ -10,7 +10,7 @@ use crate::message::stance::{self, Stance, is_past_tense, is_task};
 use crate::message::tokens::ends_clause;
 
 /// Why a date counts as a deadline.
-pub(crate) struct Reading {
+pub(crate) struct DeadlineCue {
     /// The word at which the evidence starts.
     pub start: usize,
     pub(crate) lean: Lean,
@@ -23,7 +23,7 @@ const NOT_PAST: Range<i64> = 0..i64::MAX;
 const SOON: Range<i64> = 0..46;
 
 /// Judges the expression at `sentence[at]`.
-pub(crate) fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Reading> {
+pub(crate) fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<DeadlineCue> {
     let earlier = &sentence[..at.start];
     let later = &sentence[at.end..];
     if could_be_something_else(when, &sentence[at.clone()]) && !closes_phrase(later) {
@@ -35,7 +35,7 @@ pub(crate) fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Rea
     if stance::threatens(later)
         && let Some(start) = limit_word(earlier).or(earlier.strip_suffix(&["after"]).map(<[_]>::len))
     {
-        return Some(Reading { start, lean: Lean::Ahead, days: NOT_PAST });
+        return Some(DeadlineCue { start, lean: Lean::Ahead, days: NOT_PAST });
     }
     match (when, limit_word(earlier)) {
         (When::Within(..), _) => length_of_time(sentence, at),
@@ -89,7 +89,7 @@ pub(crate) fn closes_phrase(later: Words) -> bool {
     })
 }
 
-fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> Option<Reading> {
+fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> Option<DeadlineCue> {
     let is_only_a_number = matches!(
         when,
         When::Moment { day: None, clock: Some(Clock::OnDial(..)), zone: None }
@@ -102,7 +102,7 @@ fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> 
     if later.first() == Some(&"'s") && !later.iter().take(4).any(|word| is_event(word)) {
         return None;
     }
-    let reading = |lean, days| Some(Reading { start, lean, days });
+    let reading = |lean, days| Some(DeadlineCue { start, lean, days });
     match stance::towards(sentence, start) {
         Stance::Request | Stance::Warning => reading(Lean::Ahead, ANY_DAY),
         Stance::Plain if later.first() == Some(&"'s") && sentence[start] == "by" => None,
@@ -127,7 +127,7 @@ fn changes_amount(word: &str) -> bool {
         || matches!(word, "up" | "down" | "off" | "out" | "short" | "rose" | "fell" | "won")
 }
 
-fn length_of_time(sentence: Words, at: Range<usize>) -> Option<Reading> {
+fn length_of_time(sentence: Words, at: Range<usize>) -> Option<DeadlineCue> {
     let start = at.start.checked_sub(1)?;
     let earlier = &sentence[..start];
     let later = &sentence[at.end..];
@@ -145,11 +145,11 @@ fn length_of_time(sentence: Words, at: Range<usize>) -> Option<Reading> {
         ("in", _) => return asked_for(sentence, at),
         _ => false,
     };
-    counts.then_some(Reading { start, lean: Lean::Ahead, days: ANY_DAY })
+    counts.then_some(DeadlineCue { start, lean: Lean::Ahead, days: ANY_DAY })
 }
 
 /// With no "by" or "due", a date counts only as the time at which something is wanted: "I need it today".
-fn asked_for(sentence: Words, at: Range<usize>) -> Option<Reading> {
+fn asked_for(sentence: Words, at: Range<usize>) -> Option<DeadlineCue> {
     let written = &sentence[at.clone()];
     let has_preposition = matches!(sentence[..at.start].last(), Some(&("on" | "in" | "at" | "for")));
     let start = at.start - usize::from(has_preposition);
@@ -173,7 +173,7 @@ fn asked_for(sentence: Words, at: Range<usize>) -> Option<Reading> {
         Stance::Request => wants_something_done(asked),
         _ => false,
     };
-    counts.then_some(Reading { start, lean: Lean::Ahead, days: SOON })
+    counts.then_some(DeadlineCue { start, lean: Lean::Ahead, days: SOON })
 }
 
 /// Whether the words from a request up to a date ask for work, with nothing between that the date could belong to.

@@ -1,13 +1,13 @@
 //! Dates that the text itself calls a deadline, whoever is speaking and whatever they ask.
 
-use super::context::{ANY_DAY, Reading, limit_word};
+use super::context::{ANY_DAY, DeadlineCue, limit_word};
 use super::day::Words;
 use super::resolve::Lean;
 use crate::message::stance::{self, Stance};
 
 /// "Due Friday", "the deadline for bids is Friday", "Friday at the latest".
-pub(crate) fn as_deadline(earlier: Words, later: Words) -> Option<Reading> {
-    let reading = |start, lean| Some(Reading { start, lean, days: ANY_DAY });
+pub(crate) fn as_deadline(earlier: Words, later: Words) -> Option<DeadlineCue> {
+    let reading = |start, lean| Some(DeadlineCue { start, lean, days: ANY_DAY });
     if let ["at", "the", "latest", ..]
     | ["at", "the", "very", "latest", ..]
     | ["deadline", ..]
