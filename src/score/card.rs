@@ -226,7 +226,8 @@ impl Scorecard {
         self.recognise.iter().any(|shape| shape.iter().all(has))
     }
 
-    /// Whether this built-in code derives its signals.
+    /// Whether the built-in code of this name derives the card's signals. Other crates ask the questions of
+    /// `questions.rs` instead.
     pub fn derives(&self, code: &str) -> bool {
         self.derive.as_ref().is_some_and(|own| own.get_ref() == code)
     }

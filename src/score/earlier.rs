@@ -3,8 +3,6 @@
 use std::any::Any;
 use std::sync::{Mutex, PoisonError};
 
-use super::Scorecard;
-
 /// A stream has one model, and that chooses the type.
 #[derive(Default)]
 pub struct EarlierBatches(Mutex<Option<Box<dyn Any + Send>>>);
@@ -16,12 +14,5 @@ impl EarlierBatches {
         let kept =
             kept.as_mut().and_then(|kept| kept.get_or_insert_with(|| Box::new(T::default())).downcast_mut::<T>());
         change(kept.unwrap_or(&mut T::default()))
-    }
-}
-
-impl Scorecard {
-    /// Whether it compares items with each other, and keeps nothing of a stream's earlier ones.
-    pub fn sees_only_one_batch(&self) -> bool {
-        !self.scores_each_item_alone() && !self.is_learned() && !self.derives("history") && !self.derives("message")
     }
 }

@@ -53,8 +53,7 @@ impl ModelEdit {
     pub(super) fn change(&mut self, card: Scorecard, analysis: &Analysis) -> Result<()> {
         let card = card.tuned(&analysis.as_tuning_data())?;
         let settings = |card: &Scorecard| card.settings::<toml::Table>().ok();
-        let terms = |card: &Scorecard| card.learned.as_ref().map(|learned| learned.terms.len());
-        let is_as_loaded = self.original.as_deref().and_then(terms) == terms(&card)
+        let is_as_loaded = self.original.as_deref().and_then(Scorecard::fitted_terms) == card.fitted_terms()
             && self.knobs.iter().all(|knob| card.value_of(knob) == Some(knob.value))
             && self.original.as_deref().map(settings) == Some(settings(&card));
         self.card = if is_as_loaded { self.original.clone() } else { Some(Arc::new(card)) };

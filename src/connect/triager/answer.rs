@@ -23,8 +23,7 @@ pub enum AnswerKind {
 
 impl AnswerKind {
     pub fn of(evaluation: &Evaluation) -> AnswerKind {
-        let derive = evaluation.model.as_ref().and_then(|model| model.card.derive.as_ref());
-        if derive.is_some_and(|name| name.get_ref() == "screening") {
+        if evaluation.model.as_ref().is_some_and(|model| model.card.takes_grades()) {
             AnswerKind::Screening
         } else {
             AnswerKind::Verdict

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use cutline_score::learned::name_words;
+use cutline_core::queue::name_words;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 

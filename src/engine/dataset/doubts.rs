@@ -79,7 +79,7 @@ impl Evaluation {
 
     /// Such a model's lowest score says that like items were benign, and not that it found nothing.
     fn scores_by_labels(&self) -> bool {
-        self.model.as_ref().is_some_and(|model| model.card.is_learned() || model.card.derives("history"))
+        self.model.as_ref().is_some_and(|model| model.card.scores_by_labels())
     }
 
     fn has_only_fractions(&self) -> bool {

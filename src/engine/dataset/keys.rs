@@ -3,7 +3,6 @@
 use cutline_core::policy::{self, Slice};
 use cutline_core::queue::{Cell, FieldColumn, Kind, Role, lacks_field, same_name};
 use cutline_score::Model;
-use cutline_score::message::thread_starts;
 use eyre::{Result, bail};
 use foldhash::HashMap;
 use jiff::ToSpan;
@@ -78,7 +77,7 @@ impl Evaluation {
     /// A reply may name only the message that it answers, so each takes the thread of the first in its conversation.
     fn by_whole_thread(&self, field: &str, keys: FieldColumn) -> FieldColumn {
         let is_thread = |model: &&Model| model.card.fields_of("thread").iter().any(|own| same_name(own, field));
-        match (self.model.as_ref().filter(is_thread).and_then(thread_starts), keys) {
+        match (self.model.as_ref().filter(is_thread).and_then(Model::thread_starts), keys) {
             (Some(starts), FieldColumn::Texts { codes, texts }) => {
                 FieldColumn::Texts { codes: starts.into_iter().map(|start| codes[start]).collect(), texts }
             }

@@ -44,8 +44,8 @@ fn count_filled(table: &Table) -> Vec<usize> {
 fn read_by(model: Option<&Scorecard>, exceptions: &[Exception]) -> Vec<String> {
     let mut fields: Vec<String> = exceptions.iter().flat_map(|exception| exception.when.fields()).cloned().collect();
     fields.retain(|name| name.parse::<Role>().ok().is_none_or(|role| role == Role::Rule));
-    if let Some(learned) = model.and_then(|card| card.learned.as_ref()) {
-        fields.extend(learned.fields());
+    if let Some(card) = model {
+        fields.extend(card.fitted_fields());
     }
     fields
 }

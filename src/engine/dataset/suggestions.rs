@@ -8,8 +8,9 @@ use cutline_core::queue::condition::fold::fold;
 use cutline_core::queue::condition::list::NESTED_STARTS;
 use cutline_core::queue::condition::{Condition, is_error};
 use cutline_core::queue::identity::canonical;
+use cutline_core::queue::name_words;
 use cutline_core::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, is_hidden, same_name};
-use cutline_score::learned::{Shape, name_words};
+use cutline_score::learned::Shape;
 use eyre::Result;
 use foldhash::HashMap;
 

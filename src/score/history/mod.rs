@@ -64,7 +64,7 @@ fn delay_in_seconds(delay: Option<SignedDuration>) -> i64 {
     delay.unwrap_or(USUAL_DELAY).as_secs().max(1)
 }
 
-pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
     let Settings { shrinkage, min_labels, .. } = card.settings()?;
     card.require(shrinkage.is_finite() && shrinkage >= 0.0, &["settings", "shrinkage"], "it must be 0 or more")?;
     let keys = &keys(card, context)?;

@@ -17,20 +17,6 @@ const GUIDE: &str = "\
 # An item escalates when it has no listed value in the `required` term, or no value in a `never_blank` field.";
 
 impl Scorecard {
-    /// Whether it is a learned model that has yet to be fitted.
-    pub fn is_unfitted(&self) -> bool {
-        self.is_learned() && self.learned.is_none()
-    }
-
-    pub fn is_learned(&self) -> bool {
-        self.derives(super::NAME)
-    }
-
-    /// Whether an item's score depends on its own fields only, and not on the clock or on other items.
-    pub fn scores_each_item_alone(&self) -> bool {
-        self.derive.is_none() || self.learned.is_some()
-    }
-
     /// This unfitted card with the points of a fit, and the record of the labels behind them.
     pub fn fitted(&self, FittedModel { learned, gate }: FittedModel, seen: &Seen) -> Result<Scorecard> {
         let (low, high) = self.range();
@@ -66,7 +52,11 @@ impl Scorecard {
 
     pub(crate) fn validate_learned(&self) -> Result<()> {
         let Some(learned) = &self.learned else { return Ok(()) };
-        self.require(self.is_learned(), &["learned"], "only a model with derive = \"learned\" takes [learned]")?;
+        self.require(
+            self.is_made_by_fitting(),
+            &["learned"],
+            "only a model with derive = \"learned\" takes [learned]",
+        )?;
         self.require(learned.start.is_finite(), &["learned", "start"], "this must be a finite number")?;
         for (place, term) in learned.terms.iter().enumerate() {
             if let Some((key, message)) = fault(term) {

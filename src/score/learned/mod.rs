@@ -12,7 +12,7 @@ pub mod words;
 
 pub use fit::{Coded, Examples, FieldInput, Values, fit};
 pub(super) use scorer::prepare;
-pub use shape::{Shape, name_words, names_incident};
+pub use shape::{Shape, names_incident};
 pub use term::{Learned, LeftOut, Term, TermKind};
 
 /// The built-in model, and the code that its files name in `derive`.

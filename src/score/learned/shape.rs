@@ -2,14 +2,13 @@
 
 use std::sync::LazyLock;
 
-use cutline_core::queue::{Cell, DecimalMark, Reading};
+use cutline_core::queue::{Cell, DecimalMark, Reading, name_words};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::fit::{Coded, Values};
 use super::value::entries;
 use super::words::word_spans;
-pub use cutline_core::queue::name_words;
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
 const MOSTLY: f64 = 0.8;

@@ -29,45 +29,46 @@ pub struct Turn {
     pub own_text: String,
 }
 
-fn scorer(model: &Model) -> Option<&MessageScorer> {
-    model.scorer.as_any().downcast_ref()
+impl Model {
+    /// The thread around one item. `None` under a model that knows no threads.
+    pub fn conversation(&self, queue: &Queue, row: usize) -> Result<Option<Conversation>> {
+        let Some(scorer) = MessageScorer::behind(self) else { return Ok(None) };
+        let thread = scorer.threads.around(row);
+        let place = thread.iter().position(|&other| other == row).unwrap_or(0);
+        let first = place.saturating_sub(NEIGHBOURS);
+        let rows = &thread[first..thread.len().min(place + NEIGHBOURS + 1)];
+        let records = queue.records(rows)?;
+        let mut subjects = records.iter().map(|record| scorer.fields.in_record(record).subject.into_owned());
+        Ok(Some(Conversation {
+            subject: subjects.find(|subject| !subject.is_empty()).unwrap_or_default(),
+            turns: rows.iter().zip(&records).map(|(&row, record)| Turn::of(scorer, row, record)).collect(),
+            current: place - first,
+            len: thread.len(),
+        }))
+    }
+
+    /// For each row, the first row of its thread. `None` under a model that knows no threads.
+    pub fn thread_starts(&self) -> Option<Vec<usize>> {
+        let threads = &MessageScorer::behind(self)?.threads;
+        let mut starts = vec![0; threads.oldest_first().len()];
+        let mut first_of = foldhash::HashMap::default();
+        for &row in threads.oldest_first() {
+            starts[row] = threads.key(row).map_or(row, |key| *first_of.entry(key).or_insert(row));
+        }
+        Some(starts)
+    }
 }
 
-/// `None` under any other model.
-pub fn conversation(model: &Model, queue: &Queue, row: usize) -> Result<Option<Conversation>> {
-    let Some(scorer) = scorer(model) else { return Ok(None) };
-    let thread = scorer.threads.around(row);
-    let place = thread.iter().position(|&other| other == row).unwrap_or(0);
-    let first = place.saturating_sub(NEIGHBOURS);
-    let rows = &thread[first..thread.len().min(place + NEIGHBOURS + 1)];
-    let records = queue.records(rows)?;
-    let turn = |(&row, record): (&usize, &Record)| {
+impl Turn {
+    fn of(scorer: &MessageScorer, row: usize, record: &Record) -> Turn {
         let message = scorer.fields.in_record(record);
-        let own =
-            own_text::parts(&message.body, message.sender()).into_iter().filter(|part| part.kind == PartKind::Own);
+        let parts = own_text::parts(&message.body, message.sender());
+        let own = parts.into_iter().filter(|part| part.kind == PartKind::Own);
         Turn {
             sender: message.sender().to_owned(),
             sent: scorer.arrival(row),
             own_text: own.map(|part| &message.body[part.range]).collect(),
             body: message.body.to_string(),
         }
-    };
-    let mut subjects = records.iter().map(|record| scorer.fields.in_record(record).subject.into_owned());
-    Ok(Some(Conversation {
-        subject: subjects.find(|subject| !subject.is_empty()).unwrap_or_default(),
-        turns: rows.iter().zip(&records).map(turn).collect(),
-        current: place - first,
-        len: thread.len(),
-    }))
-}
-
-/// For each row, the first row of its thread. `None` under any other model.
-pub fn thread_starts(model: &Model) -> Option<Vec<usize>> {
-    let threads = &scorer(model)?.threads;
-    let mut starts = vec![0; threads.oldest_first().len()];
-    let mut first_of = foldhash::HashMap::default();
-    for &row in threads.oldest_first() {
-        starts[row] = threads.key(row).map_or(row, |key| *first_of.entry(key).or_insert(row));
     }
-    Some(starts)
 }

@@ -33,7 +33,7 @@ pub struct GridCell {
 impl Grid {
     /// `None` for any other model. It passes over the queue once, so keep it until the next rescoring.
     pub fn of(model: &Model, queue: &Queue) -> Option<Grid> {
-        let weighing = scorer(model)?.weighing(&model.card).ok()?;
+        let weighing = MessageScorer::behind(model)?.weighing(&model.card).ok()?;
         let rows = model.card.bands.iter().map(|band| {
             let [negative, other] =
                 Mood::ALL.map(|mood| Some(GridCell { tier: weighing.settings.tier(&band.name, mood)?, messages: 0 }));
@@ -52,7 +52,7 @@ impl Grid {
     /// The row and column of a message, unless it is unscored.
     pub(crate) fn place_of(&self, model: &Model, queue: &Queue, item: usize) -> Option<(usize, Mood)> {
         let band = model.card.band(queue.score_of(item)?)?;
-        Some((self.rows.iter().position(|row| row.band == band)?, scorer(model)?.mood(item)))
+        Some((self.rows.iter().position(|row| row.band == band)?, MessageScorer::behind(model)?.mood(item)))
     }
 
     /// The model with one cell changed in its file. No text is read again when it scores.
@@ -67,8 +67,4 @@ impl Grid {
         })?;
         Ok(Model { card: Arc::new(card), scorer: model.scorer.clone() })
     }
-}
-
-fn scorer(model: &Model) -> Option<&MessageScorer> {
-    model.scorer.as_any().downcast_ref()
 }

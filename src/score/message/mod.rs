@@ -33,11 +33,11 @@ mod version;
 mod voice;
 mod weighing;
 
-pub use conversation::{Conversation, Turn, conversation, thread_starts};
+pub use conversation::{Conversation, Turn};
 pub use fields::{NAMED_PARTS, reading_from};
 pub use grid::Grid;
 pub use priority::{Mood, Tier};
-pub use scorer::prepare;
+pub(crate) use scorer::prepare;
 
 /// The note that a queue gets when it is not scored against the present.
 pub const AS_OF_ARRIVAL: &str = "Each message was scored as of its own arrival.";

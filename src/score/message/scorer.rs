@@ -21,7 +21,7 @@ use super::threads::{Links, Threads};
 use super::version::Version;
 use super::weighing::Weighing;
 use super::{detail, explain};
-use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
+use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Model, Scorecard, Scorer, Section};
 
 /// The screen goes on explaining with one version of the model while the next is being scored.
 const WEIGHINGS_KEPT: usize = 3;
@@ -60,7 +60,7 @@ struct Finding {
     is_illegible: bool,
 }
 
-pub fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
     let settings = Settings::of(card)?;
     let fields = Fields::new(card, queue, &context.mapping)?;
     let lacks_body = !queue.is_empty() && fields.body().iter().all(|field| queue.find_field(field).is_none());
@@ -152,6 +152,11 @@ fn columns(findings: &[Finding], threads: &Threads, answers: &[Option<u32>], ver
 }
 
 impl MessageScorer {
+    /// The scorer of `model`, if that is the message model.
+    pub(super) fn behind(model: &Model) -> Option<&MessageScorer> {
+        model.scorer.as_any().downcast_ref()
+    }
+
     pub(super) fn weighing(&self, card: &Scorecard) -> Result<Arc<Weighing>> {
         let kept = || self.weighings.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(weighing) = kept().iter().find(|weighing| weighing.text == card.text) {

@@ -46,7 +46,7 @@ struct Facts {
     flags: [bool; FLAGS.len()],
 }
 
-pub fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
+pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
     let settings: Settings = card.settings()?;
     settings.select.validate(card)?;
     let score_fields = card.fields_of("score");

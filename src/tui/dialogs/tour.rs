@@ -195,7 +195,7 @@ fn scenes(state: &TriageState) -> Vec<Scene> {
     let has_labels = has_bar && evaluation.index.total(Truth::Real) > 0;
     let can_miss = has_labels && evaluation.index.closed(Truth::Real, Floor::Off, f64::INFINITY) > 0;
     let is_open = state.may_show(Content::Conclusions);
-    let is_learned = evaluation.model.as_ref().is_some_and(|model| model.card.is_learned());
+    let is_learned = evaluation.model.as_ref().is_some_and(|model| model.card.is_made_by_fitting());
     let can_miss = can_miss && evaluation.axis.is_some() && is_open;
     let has_floor = can_miss && evaluation.queue.roles.contains_key(&Role::Severity);
     let scenes = [

@@ -3,7 +3,6 @@
 use cutline_app::state::{Content, Derived, Lane, Topic};
 use cutline_core::queue::Marks;
 use cutline_engine::explain::format::{count, counted, value};
-use cutline_score::message::conversation;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
@@ -52,7 +51,7 @@ impl ReadingPane {
                     return Ok(Background::default());
                 }
                 let sections = model.scorer.sections(&model.card, &queue, row, &queue.record(row)?);
-                Ok(Background { sections, conversation: conversation(&model, &queue, row)? })
+                Ok(Background { sections, conversation: model.conversation(&queue, row)? })
             }
         });
     }

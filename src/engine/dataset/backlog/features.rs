@@ -96,8 +96,7 @@ impl Analysis {
 
     /// The scores, unless they were made from this queue's labels, of which an order may know only those read.
     pub fn given_scores(&self) -> Option<&[f64]> {
-        let learns =
-            self.model.as_ref().is_some_and(|model| ["history", "learned"].iter().any(|code| model.card.derives(code)));
+        let learns = self.model.as_ref().is_some_and(|model| model.card.scores_by_labels());
         self.queue.score.as_deref().filter(|_| !learns).map(Vec::as_slice)
     }
 

@@ -1,10 +1,11 @@
 //! What a field's name, its role and a preset say about whether it is filled in after triage.
 
 use cutline_core::mapping::Mapping;
+use cutline_core::queue::name_words;
 use cutline_core::queue::seen::SEEN_FIELD;
 use cutline_core::queue::{COUNTED_BURSTS, Queue, Role, pulled, same_name};
 use cutline_read::{names_rule, role_named};
-use cutline_score::learned::{Shape, name_words};
+use cutline_score::learned::Shape;
 
 const ENDINGS: [&str; 8] =
     ["closing", "closure", "closed", "dismissed", "dismissal", "resolution", "resolved", "determination"];

@@ -62,7 +62,7 @@ fn record(request: &Request, card: Option<&Scorecard>, queue: &Queue, mapping: &
         return None;
     }
     // A record would let the history model use a group that it has just been measured without.
-    let is_kept_from_model = card.is_some_and(|card| card.derives("history"))
+    let is_kept_from_model = card.is_some_and(|card| card.reads_earlier_labels())
         && queue.group_origin != GroupOrigin::RepeatedIds
         && guess_for_scoring(request, queue).is_none();
     match queue.roles.get(&Role::Group).filter(|_| !is_kept_from_model) {

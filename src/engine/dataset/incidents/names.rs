@@ -1,6 +1,6 @@
 //! Tells from a field's name that it holds the incident or the case which an item belongs to.
 
-use cutline_score::learned::name_words;
+use cutline_core::queue::name_words;
 
 /// Best first. A ticket is not among them, since one is often opened for a whole class of alerts.
 const NOUNS: [&str; 2] = ["incident", "case"];
