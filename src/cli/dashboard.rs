@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, ValueEnum};
 use cutline_app::state::Pulls;
 use cutline_connect::consoles::PullScope;
-use cutline_engine::dataset::Request;
-use cutline_read::Input;
+use cutline_engine::dataset::{Mode, Request};
+use cutline_read::{Input, Pace};
 use cutline_tui as tui;
 use cutline_tui::{Preferences, Theme};
 use eyre::{Result, bail, ensure, eyre};
@@ -68,8 +68,8 @@ impl Look {
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
         for request in demo.iter_mut().flatten().chain([&mut request]) {
-            request.measuring = true;
-            request.read_options.eager = true;
+            let pace = if request.mode.is_followed() { Pace::Followed } else { Pace::Eager };
+            request.mode = Mode::Measure(pace);
         }
         let farewell = tui::run(
             request,
@@ -92,7 +92,9 @@ impl Look {
 pub fn run(args: Args) -> Result<Answer> {
     let mut request = args.queues.request()?;
     refuse_misspelt_command(&request)?;
-    request.read_options.follow = args.follow;
+    if args.follow {
+        request.mode = Mode::Measure(Pace::Followed);
+    }
     ensure!(
         args.compare.is_empty() || !request.others.must_agree,
         "triagers that must agree are compared already; name every other one with --agree-with"

@@ -9,7 +9,7 @@ use cutline_core::policy::{Bar, Cut, Exception, Goals, Then};
 use cutline_core::queue::condition::Condition;
 use cutline_core::queue::{Doubt, Role};
 use cutline_engine::dataset::learning::{FieldChoices, UsedField};
-use cutline_engine::dataset::{PolicyFile, Request, Selection, load_model};
+use cutline_engine::dataset::{Mode, PolicyFile, Request, Selection, load_model};
 use cutline_read::{Input, with_preset};
 use cutline_score as score;
 use eyre::{Result, bail};
@@ -55,7 +55,7 @@ impl Queues {
 
     /// For commands that measure thresholds, rather than act on a queue as it stands now.
     pub fn measuring(self) -> Result<Request> {
-        Ok(Request { measuring: true, ..self.request()? })
+        Ok(Request { mode: Mode::MEASURE, ..self.request()? })
     }
 }
 

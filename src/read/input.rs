@@ -37,20 +37,28 @@ impl Input {
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     pub mapping: Mapping,
-    /// Hand on what a pipe has given at once, rather than wait for a full block.
-    pub eager: bool,
-    /// Keep reading a file as it grows.
-    pub follow: bool,
-    /// The records are a few out of a larger queue, such as the one item that a push is about to close.
-    pub is_excerpt: bool,
     /// Files whose fields are added by id.
     pub join: Vec<Input>,
 }
 
-impl ReadOptions {
-    /// Whether the queue has more records than these. A field that they lack is then a missing value, and no sign
-    /// of a wrong export.
-    pub fn is_partial(&self) -> bool {
-        self.follow || self.is_excerpt
+/// How soon records are handed on, and whether the input has an end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pace {
+    /// Records come in full blocks, which is fastest.
+    #[default]
+    Bulk,
+    /// What a pipe has given is handed on at once, without waiting for a full block.
+    Eager,
+    /// As eager, and a file is read on as it grows.
+    Followed,
+}
+
+impl Pace {
+    pub fn is_eager(self) -> bool {
+        self != Pace::Bulk
+    }
+
+    pub fn is_followed(self) -> bool {
+        self == Pace::Followed
     }
 }

@@ -13,7 +13,7 @@ pub mod system;
 mod tests;
 
 pub use formats::{TRUTH_HEADER, is_mail, parse_json_record, ris};
-pub use input::{Input, ReadOptions};
+pub use input::{Input, Pace, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
 pub use load::{LoadInProgress, Loaded, Loader, StreamEvent, UnusedFields, fields_like_truth};
 pub use mapping::MappingQuestion;

@@ -51,7 +51,7 @@ impl SqlPlan {
             // A file's severities are learnt as they are met, and here none can be met.
             Words::learn_levels(&mut mapping, &usual_words());
         }
-        let hinted = request.model.iter().flat_map(|card| &card.roles).filter(|_| !request.pinned);
+        let hinted = request.model.iter().flat_map(|card| &card.roles).filter(|_| !request.is_pinned());
         let hinted = hinted.filter(|(role, _)| !mapping.fields.contains_key(role));
         let named =
             hinted.chain(&mapping.fields).filter_map(|(role, field)| Some((*role, field.names().first()?.clone())));
@@ -69,7 +69,7 @@ impl SqlPlan {
             _ if request.cut.is_some() || request.invert => &[Role::Score],
             _ => &[Role::Verdict, Role::Confidence],
         };
-        if !request.pinned && mapping.preset.as_deref().is_none_or(|name| name == "none") {
+        if !request.is_pinned() && mapping.preset.as_deref().is_none_or(|name| name == "none") {
             let usual = [Role::Time, Role::Severity, Role::Truth].iter().chain(deciding);
             for role in usual.filter(|role| !mapping.fields.contains_key(role)) {
                 if !roles.values().any(|field| same_name(field, role.name())) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cutline_core::policy::{Bar, Evidence, Exception, Outcome, Setting, Then};
 use cutline_core::queue::{Excepted, Queue};
 use cutline_engine::dataset::suggestions::suggest;
-use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
+use cutline_engine::dataset::{Evaluation, Mode, QueueLoader, Request};
 use cutline_read::Input;
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -42,7 +42,8 @@ fn month(random: &mut Rng, folder: &std::path::Path) -> (Evaluation, Vec<usize>)
         hosts.push(host);
     }
     std::fs::write(folder.join("q.csv"), text).unwrap();
-    let request = Request { inputs: vec![Input::Path(folder.join("q.csv"))], measuring: true, ..Request::default() };
+    let request =
+        Request { inputs: vec![Input::Path(folder.join("q.csv"))], mode: Mode::MEASURE, ..Request::default() };
     (QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap(), hosts)
 }
 

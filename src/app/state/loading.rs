@@ -86,7 +86,7 @@ impl Loading {
     }
 
     pub fn start(&mut self, mut request: Request, reason: LoadReason, outbox: &mut Outbox) {
-        if let Some(loader) = self.loader().filter(|_| request.read_options.follow) {
+        if let Some(loader) = self.loader().filter(|_| request.mode.is_followed()) {
             // What was fixed when the stream was opened stays fixed.
             request.read_options.mapping = request.read_options.mapping.over(loader.reader.mapping.clone());
         }
@@ -163,7 +163,7 @@ impl Load {
     fn run(&self, source: Option<Arc<Source>>, request: Request, post: &dyn Fn(Posted)) -> Result<Evaluation> {
         let loader = Arc::new(match source {
             Some(source) => QueueLoader::on(source, request)?,
-            None if request.read_options.follow => QueueLoader::following(request)?,
+            None if request.mode.is_followed() => QueueLoader::following(request)?,
             None => QueueLoader::new(request)?,
         });
         // A fit or a pull that fails leaves the queue as it was, so later loads must not start from it.
@@ -186,7 +186,7 @@ impl Load {
                 // A fault in a part may be none in the whole, and the whole reports its own.
                 match read.snapshot().and_then(|loaded| loader.assemble(loaded)) {
                     Ok(mut part) => {
-                        if loader.request.read_options.follow {
+                        if loader.request.mode.is_followed() {
                             loader.refuse_unread_verdict()?;
                             let lacking = loader.refuse_lacking_field().err();
                             part.analysis

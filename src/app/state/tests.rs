@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cutline_core::mapping::FieldNames;
 use cutline_core::policy::{Bar, Counts, Goals, Outcome, Setting};
 use cutline_core::queue::Role;
-use cutline_engine::dataset::{OutputKind, PolicyFile, QueueLoader, Request, load_model};
+use cutline_engine::dataset::{Mode, OutputKind, PolicyFile, QueueLoader, Request, load_model};
 use cutline_engine::store::Judgement::{Benign, Real};
 use cutline_read::Input;
 
@@ -33,7 +33,7 @@ impl Sitting {
             inputs: vec![Input::Path(queue)],
             model: Some(Arc::new(load_model(model.to_str().unwrap()).unwrap())),
             model_path: Some(model),
-            measuring: true,
+            mode: Mode::MEASURE,
             ..Request::default()
         };
         let mut sitting = Sitting { state: TriageState::new(request, false).unwrap(), waiting: Vec::new(), folder };

@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 
 use cutline_core::queue::{Warning, WarningKind};
 use cutline_engine::apply::{Applied, Applier, Decisions};
-use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
+use cutline_engine::dataset::{Evaluation, Mode, QueueLoader, Request};
 use cutline_engine::explain::format::count;
+use cutline_read::Pace;
 use cutline_read::system::signals::interruption;
 use eyre::{Result, bail, eyre};
 use foldhash::HashSet;
@@ -36,7 +37,7 @@ pub struct StreamOptions {
 pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, Option<Evaluation>)> {
     // The first record may be a long time coming, and a store that cannot be written should not wait for it.
     let mut applier = Applier::open(&request, options.share)?;
-    request.read_options.eager = true;
+    request.mode = Mode::Decide(Pace::Eager);
     let loader = if options.follow { QueueLoader::following(request)? } else { QueueLoader::new(request)? };
     if !options.follow && !loader.is_settled()? {
         let evaluation = read_to_the_end(&loader)?;

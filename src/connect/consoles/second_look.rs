@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cutline_core::queue::identity::canonical;
 use cutline_core::queue::pulled::{self, Stamps};
 use cutline_core::queue::{Doubt, Place, Record, Role};
-use cutline_engine::dataset::{Evaluation, OtherTriagers, PolicyFile, QueueLoader, Request};
+use cutline_engine::dataset::{Evaluation, Mode, OtherTriagers, PolicyFile, QueueLoader, Request};
 use cutline_engine::explain::decision;
 use cutline_engine::store::{Closure, Subject};
 use cutline_read as read;
@@ -182,7 +182,7 @@ impl Policy {
         let joins = !policy.joined.is_empty();
         let agreeing = policy.others.mappings.len();
         let mut request = Request { now, store: None, joined: Vec::new(), others: OtherTriagers::default(), ..policy };
-        request.read_options.is_excerpt = true;
+        request.mode = Mode::Excerpt;
         Policy { request, joins, agreeing, whole: None }
     }
 
@@ -195,7 +195,7 @@ impl Policy {
     }
 
     fn leaves_model_open(&self) -> bool {
-        self.request.model.is_none() && !self.request.pinned
+        self.request.model.is_none() && !self.request.is_pinned()
     }
 
     /// Other triagers' answers are not logged, so they are known to clear only the bar that they were held to.

@@ -27,7 +27,7 @@ pub(crate) fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     if evaluation.cut == Cut::Nothing && !evaluation.exceptions.close_more(Cut::Nothing, Bar::None) {
         advice.push(WarningKind::NothingToCut.says(nothing_to_cut(evaluation, labelled)));
     }
-    if !labelled && request.measuring {
+    if !labelled && request.mode.is_measuring() {
         let name = match evaluation.likely_truths.first() {
             Some(field) => format!("'{field}' looks like one: use it with --map truth={field}. Otherwise"),
             None => "Name its field with --map truth=FIELD,".to_owned(),
@@ -39,13 +39,15 @@ pub(crate) fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
     advice.extend(backwards(evaluation));
     match evaluation.model.as_ref().map(|model| &model.card).filter(|card| card.is_learned()) {
         Some(card) if request.learns() => advice.extend(ungrouped_warning(card)),
-        Some(_) if labelled && request.measuring => {
+        Some(_) if labelled && request.mode.is_measuring() => {
             advice.extend(evaluation.seen_by_model.as_ref().and_then(|seen| flattered_warning(seen)))
         }
         _ => {}
     }
     advice.extend(no_signal(evaluation).map(|text| WarningKind::NoSignal.says(text)));
-    advice.extend(stray_dates(evaluation).filter(|_| request.measuring).map(|text| WarningKind::StrayDates.says(text)));
+    advice.extend(
+        stray_dates(evaluation).filter(|_| request.mode.is_measuring()).map(|text| WarningKind::StrayDates.says(text)),
+    );
     if evaluation.model.is_none()
         && request.policy.is_none()
         && !request.read_options.mapping.keys.is_empty()
@@ -67,11 +69,11 @@ pub(crate) fn on(evaluation: &Evaluation) -> Result<Vec<Warning>> {
                 .says("The days are unknown, so the budget cannot be checked. Use --map time=FIELD or --days N."),
         );
     }
-    if request.pinned {
+    if request.is_pinned() {
         let lost = request.read_options.mapping.fields.iter().filter(|(role, _)| !queue.roles.contains_key(role));
         // No decision rests on the rule's role. A model or an exception that reads its field asks for that itself.
         let lost = lost.filter(|(role, _)| **role != Role::Rule);
-        let lost = lost.filter(|(role, _)| request.measuring || **role != Role::Truth);
+        let lost = lost.filter(|(role, _)| request.mode.is_measuring() || **role != Role::Truth);
         advice.extend(lost.filter_map(|(role, field)| {
             Some(WarningKind::RoleLost(*role).says(format!(
                 "The policy takes the {role} from '{}', which this queue lacks.",

@@ -76,7 +76,8 @@ impl Analysis {
     /// How many labels the model took from this queue, when only the items that it has not seen are left.
     pub fn labels_set_aside(&self) -> Option<u64> {
         let learned = self.model.as_ref()?.card.learned.as_ref()?;
-        let is_split = self.request.measuring && self.warnings.iter().any(|warning| warning.kind == WarningKind::Split);
+        let is_split =
+            self.request.mode.is_measuring() && self.warnings.iter().any(|warning| warning.kind == WarningKind::Split);
         is_split.then_some(learned.real + learned.benign)
     }
 
@@ -238,7 +239,7 @@ impl Analysis {
             zone: &self.request.zone,
             withheld: &withheld,
             seen_rows: &|seen| self.seen_rows(seen),
-            is_followed: self.request.read_options.is_partial(),
+            is_followed: self.request.mode.is_partial(),
         };
         self.exceptions = self.exceptions.changed(list, bar, &target)?;
         let resolver = self.exceptions.resolver(self.cut);
@@ -252,7 +253,7 @@ impl Analysis {
     /// A warning, if a new exception that claims not to have seen every label reads what looks like hindsight.
     fn hindsight_in(&self, exception: &Exception) -> Result<Option<Warning>> {
         let is_new = self.exceptions.list.iter().all(|other| other.when != exception.when);
-        if !(self.request.measuring && is_new && exception.seen.is_some()) {
+        if !(self.request.mode.is_measuring() && is_new && exception.seen.is_some()) {
             return Ok(None);
         }
         let all = self.queue.source.fields();

@@ -7,7 +7,7 @@ use cutline_core::queue::Seen;
 use cutline_read::Input;
 use fastrand::Rng;
 
-use super::{Evaluation, PolicyFile, QueueLoader, Request};
+use super::{Evaluation, Mode, PolicyFile, QueueLoader, Request};
 
 struct Item {
     fields: [&'static str; 2],
@@ -88,7 +88,7 @@ fn load(items: &[Item], folder: &std::path::Path, request: Request) -> Evaluatio
     let text = "id,time,a,b,severity,verdict,confidence,truth\n".to_owned()
         + &items.iter().enumerate().map(line).collect::<String>();
     std::fs::write(folder.join("q.csv"), text).unwrap();
-    let request = Request { inputs: vec![Input::Path(folder.join("q.csv"))], measuring: true, ..request };
+    let request = Request { inputs: vec![Input::Path(folder.join("q.csv"))], mode: Mode::MEASURE, ..request };
     QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap()
 }
 

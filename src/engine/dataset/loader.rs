@@ -9,7 +9,7 @@ use cutline_core::queue::{
     lacks_field, same_name,
 };
 use cutline_read::{
-    LoadInProgress, Loaded, Loader, Source, UnusedFields, fields_like_truth, is_mail, presets, role_named,
+    LoadInProgress, Loaded, Loader, Pace, Source, UnusedFields, fields_like_truth, is_mail, presets, role_named,
 };
 use cutline_score as score;
 use cutline_score::{Context, EarlierBatches, Model, Scorecard};
@@ -24,7 +24,7 @@ use super::learning::{FitProgress, Learner, left_out_warning};
 use super::left_out::LeftOut;
 use super::triagers::{TriagerFile, Triagers, only_explains};
 use super::{
-    Analysis, Evaluation, OtherTriagers, Request, Selection, advice, doubts, header_truth, history_keys, reviews,
+    Analysis, Evaluation, Mode, OtherTriagers, Request, Selection, advice, doubts, header_truth, history_keys, reviews,
     seen_scores, sparse_fields,
 };
 
@@ -41,7 +41,7 @@ pub struct QueueLoader {
 
 impl QueueLoader {
     pub fn new(request: Request) -> Result<QueueLoader> {
-        let source = Source::open(&request.inputs, request.read_options.clone())?;
+        let source = Source::open_at(request.mode.pace(), &request.inputs, request.read_options.clone())?;
         QueueLoader::on(Arc::new(source), request)
     }
 
@@ -53,10 +53,12 @@ impl QueueLoader {
         }
         let mapping = &request.read_options.mapping;
         let score_is_mapped = mapping.fields.get(&Role::Score).is_some_and(|field| !field.names().is_empty());
-        let preset = presets::choose(mapping, &source.fields(), !request.pinned)?;
+        let preset = presets::choose(mapping, &source.fields(), !request.is_pinned())?;
         let preset_has_score = preset.as_ref().is_some_and(|preset| preset.fields.contains_key(&Role::Score));
         let card = match &request.model {
-            None if !request.pinned && !score_is_mapped && !preset_has_score => recognise_model(&source)?.map(Arc::new),
+            None if !request.is_pinned() && !score_is_mapped && !preset_has_score => {
+                recognise_model(&source)?.map(Arc::new)
+            }
             chosen => chosen.clone(),
         };
         // Most mail has no priority header, so as a severity it would leave most mail unreadable.
@@ -66,8 +68,9 @@ impl QueueLoader {
                 *role == Role::Score || card.supplies.contains(role) || *role == Role::Severity && reads_priority
             })
         };
-        let guessed =
-            Role::ALL.into_iter().filter(|role| !(supplied(role) || request.pinned && DECIDING_ROLES.contains(role)));
+        let guessed = Role::ALL
+            .into_iter()
+            .filter(|role| !(supplied(role) || request.is_pinned() && DECIDING_ROLES.contains(role)));
         let hints = Mapping { fields: card.iter().flat_map(|card| card.roles.clone()).collect(), ..Mapping::default() };
         let fields = source.fields();
         let joined = source.joined_fields();
@@ -109,7 +112,7 @@ impl QueueLoader {
                     loader.card = Some(Arc::new(learner.on_every_label(&mut |_| Ok(())).wrap_err("--history")?));
                 }
                 None => ensure!(
-                    !loader.request.read_options.follow,
+                    !loader.request.mode.is_followed(),
                     "a followed file has no earlier part to learn from; fit a model with `cutline learn`, or give --history"
                 ),
             }
@@ -130,8 +133,7 @@ impl QueueLoader {
             others: OtherTriagers::default(),
             ..(*self.request).clone()
         };
-        request.read_options.follow = false;
-        request.read_options.eager = false;
+        request.mode = request.mode.at(Pace::Bulk);
         request.required = Vec::new();
         let loader = QueueLoader::new(request)?;
         let mut past = reviews::overlay(&loader.request, loader.reader.load(|_| Ok(()))?)?;
@@ -169,13 +171,13 @@ impl QueueLoader {
 
     /// `None` when all are.
     fn chosen_rows(&self, queue: &Queue, warnings: &mut Vec<Warning>) -> Result<Option<Vec<usize>>> {
-        let Request { selection, zone, read_options, .. } = &*self.request;
+        let Request { selection, zone, mode, .. } = &*self.request;
         if selection.is_everything() {
             return Ok(None);
         }
         let (rows, warning) = selection.rows(queue, zone)?;
         ensure!(
-            !rows.is_empty() || queue.is_empty() || read_options.follow,
+            !rows.is_empty() || queue.is_empty() || mode.is_followed(),
             "none of the {} is chosen by '{}'",
             cutline_core::queue::counted(queue.len() as u64, "row"),
             selection.in_words()
@@ -222,11 +224,11 @@ impl QueueLoader {
         let triagers = Arc::new(Triagers::meet(request, &self.others, &mut loaded)?);
         // Reviews have no say in this, or the first one would change every other message's score.
         let came_labelled = || loaded.queue.truth.iter().any(|&truth| truth != Truth::Unlabelled);
-        let at_arrival = request.at_arrival.unwrap_or_else(|| request.measuring && came_labelled());
+        let at_arrival = request.at_arrival.unwrap_or_else(|| request.mode.is_measuring() && came_labelled());
         let mut loaded = reviews::overlay(request, loaded)?;
         // Only a bound or a fit needs to count incidents, and without a real item there is neither.
-        let may_count = !request.read_options.eager || self.learns();
-        let are_counted = request.measuring || may_count && loaded.queue.truth.contains(&Truth::Real);
+        let may_count = !request.mode.pace().is_eager() || self.learns();
+        let are_counted = request.mode.is_measuring() || may_count && loaded.queue.truth.contains(&Truth::Real);
         incidents::find(request, self.card.as_deref(), &mut loaded, are_counted)?;
         let Loaded { mut queue, mapping, mut warnings } = loaded;
         queue.ids = None;
@@ -237,7 +239,7 @@ impl QueueLoader {
             queue = self.chosen_rows(&queue, &mut warnings)?.map_or(queue.clone(), |rows| queue.select(&rows));
             let trusted = header_truth::to_learn_from(request, &queue, &mapping)?;
             let trained = self.learner(unfitted, &trusted, &mapping).on_earlier_part(progress)?;
-            if request.measuring {
+            if request.mode.is_measuring() {
                 let fitted = (0..queue.len()).filter(|row| trained.unseen.binary_search(row).is_err());
                 left_out.extend(LeftOut::among(OutsidePlace::Fitted, &queue, fitted));
                 queue = queue.select(&trained.unseen);
@@ -270,7 +272,7 @@ impl QueueLoader {
         let prepare =
             |card| Model::prepare(card, &header_truth::to_learn_from(request, &for_model, &mapping)?, &context);
         let mut model = card.map(prepare).transpose()?;
-        if !request.read_options.is_partial() {
+        if !request.mode.is_partial() {
             self.refuse_lacking_input()?;
         }
         warnings.extend(self.past.iter().chain([&queue]).find_map(|queue| header_truth::warning(request, queue)));
@@ -301,15 +303,18 @@ impl QueueLoader {
             queue = whole.select(rows);
             model = model.map(|model| model.select(whole.clone(), rows.clone()));
         }
-        let draws =
-            if request.measuring { StoredDraws::renewed(Arc::default(), request, &queue)? } else { Arc::default() };
+        let draws = if request.mode.is_measuring() {
+            StoredDraws::renewed(Arc::default(), request, &queue)?
+        } else {
+            Arc::default()
+        };
         let floor =
             request.floor.as_ref().map_or(Ok(Floor::default_on(&queue.scale)), |name| Floor::parse(name, &queue.scale));
         let floor = or_if_empty(is_empty, floor, Floor::Off)?;
         let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, &request.zone)).map(Arc::new);
-        let lacks_truth = request.measuring && queue.truth.iter().all(|&truth| truth == Truth::Unlabelled);
+        let lacks_truth = request.mode.is_measuring() && queue.truth.iter().all(|&truth| truth == Truth::Unlabelled);
         let (seen_by_scores, warning) = seen_scores::find(request, &queue, &keys)?.unzip();
-        warnings.extend(warning.filter(|_| request.measuring));
+        warnings.extend(warning.filter(|_| request.mode.is_measuring()));
         let mut analysis = Analysis {
             likely_truths: if lacks_truth { fields_like_truth(&queue, &mapping)? } else { Vec::new() },
             request: request.clone(),
@@ -383,7 +388,7 @@ impl QueueLoader {
             return Ok(on_screen);
         }
         let request = Request {
-            measuring: false,
+            mode: Mode::Decide(on_screen.request.mode.pace()),
             model: on_screen.model.as_ref().map(|model| model.card.clone()),
             field_choices: Default::default(),
             bar: Some(on_screen.setting.bar),

@@ -19,7 +19,7 @@ use super::exception_file::{WrittenBar, WrittenException};
 use super::request::FilledShares;
 use super::score_span::{ScoreSpan, sampled_scores};
 use super::sparse_fields::filled_shares;
-use super::{Evaluation, OtherTriagers, Request, load_model};
+use super::{Evaluation, Inference, OtherTriagers, Request, load_model};
 use crate::dataset::Analysis;
 
 /// A policy takes the lowest version that holds all that it decides by, so that no older cutline ignores a part of it.
@@ -275,6 +275,7 @@ impl PolicyFile {
             Role::Title | Role::Time | Role::Truth | Role::Reason | Role::Rule => false,
         };
         let sets_a_rule = self.cut.is_some() || self.bar.is_some() || self.floor.is_some() || model.is_some();
+        let is_pinned = self.cut.is_some() && (model.is_some() || !self.mapping.fields.is_empty());
         let mut accepted = self.accept;
         // A saved policy's floor is also off when the queue had no severity, but a person who writes that means it.
         if !self.mapping.resolved && self.floor.as_deref() == Some("off") {
@@ -286,7 +287,7 @@ impl PolicyFile {
             score_span: self.scores,
             sparse_fields: self.sparse,
             required: self.mapping.fields.keys().copied().filter(needed).collect(),
-            pinned: self.cut.is_some() && (model.is_some() || !self.mapping.fields.is_empty()),
+            inference: if is_pinned { Inference::Pinned } else { Inference::Allowed },
             policy: Some(path.to_owned()),
             model: model.map(Arc::new),
             cut: self.cut,

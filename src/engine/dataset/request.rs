@@ -15,6 +15,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::learning::FieldChoices;
+use super::mode::{Inference, Mode};
 use super::score_span::ScoreSpan;
 use super::selection::Selection;
 use crate::store::Store;
@@ -28,8 +29,7 @@ pub struct Request {
     pub read_options: ReadOptions,
     /// Mapped roles whose field must be there.
     pub required: Vec<Role>,
-    /// The roles that decide, and the model, come from a policy and are never found by name or shape.
-    pub pinned: bool,
+    pub inference: Inference,
     /// The policy file that this came from.
     pub policy: Option<PathBuf>,
     /// That file says nothing of what closes.
@@ -54,8 +54,7 @@ pub struct Request {
     pub zone: TimeZone,
     /// The present, when it is not the clock's.
     pub now: Option<Timestamp>,
-    /// Thresholds are being measured, so labelled items are scored as of their own arrival.
-    pub measuring: bool,
+    pub mode: Mode,
     /// The user's own choice between each message's arrival and the present.
     pub at_arrival: Option<bool>,
     pub label_delay: Option<SignedDuration>,
@@ -89,7 +88,7 @@ impl Default for Request {
             inputs: Vec::new(),
             read_options: ReadOptions::default(),
             required: Vec::new(),
-            pinned: false,
+            inference: Inference::Allowed,
             policy: None,
             policy_sets_no_rule: false,
             accepted: BTreeSet::new(),
@@ -106,7 +105,7 @@ impl Default for Request {
             goals: Goals::default(),
             zone: TimeZone::UTC,
             now: None,
-            measuring: false,
+            mode: Mode::default(),
             at_arrival: None,
             label_delay: None,
             history: Vec::new(),
@@ -129,6 +128,11 @@ impl Request {
             0 | 1 => name,
             count => format!("{name} and {} more", count - 1),
         }
+    }
+
+    /// Whether the model and the roles that decide are fixed, and so never found by name or shape.
+    pub fn is_pinned(&self) -> bool {
+        self.inference == Inference::Pinned
     }
 
     /// Whether its model is fitted on every reading, and does not come with its points.

@@ -19,7 +19,7 @@ pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
         return Ok(loaded);
     }
     // A batch of a stream is small beside the store, and says nothing of the reviews that it lacks.
-    let is_batch = request.read_options.eager && !request.measuring;
+    let is_batch = request.mode.decides_batches();
     let reviews = match is_batch && queue.len() < records / 4 && !queue.holds_findings() {
         true => ReviewIndex::about(&store, &every_key(queue)?)?,
         false => ReviewIndex::of(&store)?,

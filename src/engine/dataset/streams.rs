@@ -6,13 +6,13 @@ use cutline_core::mapping::{FieldNames, Mapping};
 use cutline_core::policy::{Bar, Cut, Then};
 use cutline_core::queue::condition::field_named;
 use cutline_core::queue::{Records, Role, lacks_field, same_name};
-use cutline_read::{StreamEvent, role_named};
+use cutline_read::{Pace, StreamEvent, role_named};
 use cutline_score as score;
 use eyre::{Result, bail, ensure};
 
 use super::doubts;
 use super::score_span::sampled_scores;
-use crate::dataset::{Evaluation, QueueLoader, Request};
+use crate::dataset::{Evaluation, Inference, QueueLoader, Request};
 
 /// Of those that have been handed on, so that a message about a stream can quote its recent records.
 const RECORDS_KEPT: usize = 10_000;
@@ -24,7 +24,8 @@ impl QueueLoader {
     /// confidence from 0 to 1, and each role that decides is read from the field of its own name.
     pub fn following(mut request: Request) -> Result<QueueLoader> {
         ensure!(request.inputs.len() == 1, "--follow takes one file; run one cutline for each");
-        let had_policy = std::mem::replace(&mut request.pinned, true);
+        let had_policy = request.is_pinned();
+        request.inference = Inference::Pinned;
         let supplied = request.model.iter().flat_map(|card| card.supplies.iter().chain([&Role::Score]));
         let supplied: Vec<Role> = supplied.copied().collect();
         let has = |role| supplied.contains(&role) || is_mapped(&request.read_options.mapping, role);
@@ -39,8 +40,7 @@ impl QueueLoader {
         request.cut = Some(cut);
         ensure!(has_bar(&request, cut), "a stream has no range of scores to take a bar from; give --bar or --policy");
         let floor_is_off = request.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off"));
-        request.read_options.follow = true;
-        request.read_options.eager = true;
+        request.mode = request.mode.at(Pace::Followed);
         let mut loader = QueueLoader::new(request)?;
         let needed = [
             (Role::Severity, !floor_is_off),
@@ -93,7 +93,7 @@ impl QueueLoader {
     pub fn refuse_unread_verdict(&self) -> Result<()> {
         let QueueLoader { request, reader: loader, .. } = self;
         let is_said = loader.mapping.fields.contains_key(&Role::Verdict)
-            || request.pinned && request.policy.is_some()
+            || request.is_pinned() && request.policy.is_some()
             || loader.roles().contains_key(&Role::Verdict)
             || loader.mapping.preset.is_some()
             || request.model.as_ref().is_some_and(|card| card.supplies.contains(&Role::Verdict));
@@ -135,7 +135,7 @@ impl QueueLoader {
     /// Whether the items of a pipe can be decided as they come, exactly as they would be at its end.
     pub fn is_settled(&self) -> Result<bool> {
         let QueueLoader { request, reader: loader, .. } = self;
-        let recognised = if request.pinned { None } else { score::recognise(&loader.source.fields())? };
+        let recognised = if request.is_pinned() { None } else { score::recognise(&loader.source.fields())? };
         let card = request.model.as_deref().or(recognised.as_ref());
         let looks_at_other_rows = card.is_some_and(|card| !card.scores_each_item_alone())
             || loader.mapping.rows_are_updates()
@@ -151,7 +151,7 @@ impl QueueLoader {
                 || roles.get(&role).is_some_and(|field| same_name(field, role.name()))
         };
         let has_all = [Role::Severity, Role::Verdict, Role::Confidence].into_iter().all(is_final);
-        let knows_roles = request.pinned
+        let knows_roles = request.is_pinned()
             || self.is_table() && !loader.severity_rests_on_values()
             || cuts_confidence && has_all && card.is_none();
         let knows_bar = cuts_confidence || request.bar.is_some() || card.is_some() || !has(Role::Score);

@@ -11,12 +11,13 @@ use foldhash::HashSet;
 
 use super::spool::{Spool, Spooled};
 use super::unpack::CountingReader;
-use crate::input::ReadOptions;
+use crate::input::{Pace, ReadOptions};
 use crate::limits;
 
 #[derive(Default)]
 pub struct ReadContext {
     pub options: ReadOptions,
+    pub pace: Pace,
     pub fields: Distinct,
     warnings: Mutex<Vec<Warning>>,
     /// The names given to columns whose own name an earlier column has.
@@ -27,8 +28,8 @@ pub struct ReadContext {
 }
 
 impl ReadContext {
-    pub fn new(options: ReadOptions) -> ReadContext {
-        ReadContext { options, spool: Some(Spool::default()), ..ReadContext::default() }
+    pub fn new(options: ReadOptions, pace: Pace) -> ReadContext {
+        ReadContext { options, pace, spool: Some(Spool::default()), ..ReadContext::default() }
     }
 
     /// For a source that writes no temporary file.

@@ -64,14 +64,14 @@ pub(crate) fn open(
     path: Option<PathBuf>,
     context: &Arc<ReadContext>,
 ) -> Result<Box<dyn Feed>> {
-    let live = context.options.follow || context.options.eager && path.is_none();
+    let live = context.pace.is_followed() || context.pace.is_eager() && path.is_none();
     let unreadable = || format!("cannot read {name}");
     let (start, bytes) = peek(Box::new(context.counted(bytes))).wrap_err_with(unreadable)?;
     // Packed text is known to be whole only at its end, so it is not handed on as it comes.
     let (unpacked, path, live) = match start.as_slice() {
-        [0x1F, 0x8B, ..] => (peek(unpack::gzip(bytes)), None, context.options.follow),
+        [0x1F, 0x8B, ..] => (peek(unpack::gzip(bytes)), None, context.pace.is_followed()),
         [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            (unpack::zstd(bytes).and_then(peek), None, context.options.follow)
+            (unpack::zstd(bytes).and_then(peek), None, context.pace.is_followed())
         }
         _ => (Ok((start, bytes)), path, live),
     };

@@ -65,8 +65,8 @@ fn as_file(text: &str) -> Result<Vec<Evidence>> {
 /// What was handed on, and whether the stream ended well.
 fn as_stream(text: &str, sizes: &[usize], follow: bool, kept: Option<usize>) -> (Vec<Evidence>, bool) {
     let chunks = Chunks(io::Cursor::new(text.into()), Vec::from(sizes).into_iter().cycle());
-    let options = ReadOptions { eager: true, follow, ..ReadOptions::default() };
-    let source = Source::open_with(&[Input::Stdin], options, Box::new(chunks)).unwrap();
+    let pace = if follow { crate::Pace::Followed } else { crate::Pace::Eager };
+    let source = Source::open_with(pace, &[Input::Stdin], ReadOptions::default(), Box::new(chunks)).unwrap();
     let mut all = Vec::new();
     let ending = loader(source, follow.then_some(1)).stream(kept, |event| {
         if let StreamEvent::Items(loaded) = event {

@@ -21,7 +21,7 @@ pub(crate) fn expand(inputs: &[Input], context: &ReadContext) -> Result<Vec<Inpu
     let mut expanded = Vec::new();
     for input in inputs {
         let folder = match input {
-            Input::Path(path) if path.is_dir() && !context.options.follow && !has_own_reader(path) => path,
+            Input::Path(path) if path.is_dir() && !context.pace.is_followed() && !has_own_reader(path) => path,
             _ => {
                 expanded.push(input.clone());
                 continue;

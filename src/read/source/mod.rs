@@ -28,7 +28,7 @@ use self::numbered::NumberedBlocks;
 use self::partition::{Partition, Partitioned};
 pub use self::sparse::SparseField;
 use super::formats::{self, Block, Distinct, Feed, ReadContext};
-use super::input::{Input, ReadOptions};
+use super::input::{Input, Pace, ReadOptions};
 use super::mapping::presets;
 
 const QUIET: Duration = Duration::from_millis(50);
@@ -64,7 +64,12 @@ struct Unread {
 impl Source {
     /// Reads only as far as the first records.
     pub fn open(inputs: &[Input], options: ReadOptions) -> Result<Source> {
-        Source::open_with(inputs, options, Box::new(io::stdin()))
+        Source::open_at(Pace::Bulk, inputs, options)
+    }
+
+    /// Opens inputs whose records may be wanted before all of them have come.
+    pub fn open_at(pace: Pace, inputs: &[Input], options: ReadOptions) -> Result<Source> {
+        Source::open_with(pace, inputs, options, Box::new(io::stdin()))
     }
 
     /// A few records that are at hand as text. No file is read or written for them.
@@ -73,11 +78,16 @@ impl Source {
         Source::start(&[Input::Stdin], ReadContext::in_memory(options), Box::new(io::Cursor::new(text)))
     }
 
-    pub(super) fn open_with(inputs: &[Input], mut options: ReadOptions, stdin: Box<dyn Read + Send>) -> Result<Source> {
+    pub(super) fn open_with(
+        pace: Pace,
+        inputs: &[Input],
+        mut options: ReadOptions,
+        stdin: Box<dyn Read + Send>,
+    ) -> Result<Source> {
         let pipes = inputs.iter().chain(&options.join).filter(|input| **input == Input::Stdin).count();
         ensure!(pipes < 2, "standard input can be read only once, and - is named {pipes} times");
         options.mapping = presets::with_preset(options.mapping)?;
-        Source::start(inputs, ReadContext::new(options), stdin)
+        Source::start(inputs, ReadContext::new(options, pace), stdin)
     }
 
     fn start(inputs: &[Input], context: ReadContext, stdin: Box<dyn Read + Send>) -> Result<Source> {
@@ -87,7 +97,7 @@ impl Source {
             joins: Joins::default(),
             derived: Arc::default(),
             total_bytes: inputs.iter().map(Input::size).sum(),
-            live: context.options.follow || context.options.eager && inputs.iter().any(Input::is_pipe),
+            live: context.pace.is_followed() || context.pace.is_eager() && inputs.iter().any(Input::is_pipe),
             open_ended: false,
             context,
             formats: Distinct::default(),
@@ -168,7 +178,7 @@ impl Source {
 
     /// The share of the input that has been read, when its size is known.
     pub fn share_read(&self) -> Option<f64> {
-        let total = self.total_bytes.filter(|_| !self.context.options.follow)?;
+        let total = self.total_bytes.filter(|_| !self.context.pace.is_followed())?;
         Some((self.context.bytes_read() as f64 / total.max(1) as f64).min(1.0))
     }
 
@@ -192,7 +202,7 @@ impl Source {
 
     /// Whether there is no end to wait for.
     pub(super) fn is_followed(&self) -> bool {
-        self.context.options.follow
+        self.context.pace.is_followed()
     }
 
     /// The files opened so far, each with the ids of its records that have been counted.

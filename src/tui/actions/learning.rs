@@ -22,7 +22,7 @@ pub(crate) fn has_labels(evaluation: &Evaluation) -> bool {
 
 pub(crate) fn learn(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
-    ensure!(!evaluation.request.read_options.follow, "A followed file cannot be learned from. Open a copy of it.");
+    ensure!(!evaluation.request.mode.is_followed(), "A followed file cannot be learned from. Open a copy of it.");
     let mut request = Request::clone(&evaluation.request);
     if request.learns() && evaluation.likely_truths.is_empty() {
         offer_to_refit_or_stop(request, cx);

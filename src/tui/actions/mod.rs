@@ -15,7 +15,7 @@ mod triagers;
 
 use cutline_app::state::{Command, Content, LoadReason};
 use cutline_core::policy::{Cut, Setting};
-use cutline_engine::dataset::Request;
+use cutline_engine::dataset::{Mode, Request};
 
 use super::action::{Action, Tab};
 use super::component::{Context, Effect};
@@ -103,7 +103,11 @@ fn switch_present(cx: &mut Context) {
     if !is_mail(evaluation) {
         return cx.fail("Only mail is scored against the present.");
     }
-    let request = Request { measuring: !evaluation.request.measuring, ..Request::clone(&evaluation.request) };
+    let mode = match evaluation.request.mode {
+        Mode::Measure(pace) => Mode::Decide(pace),
+        other => Mode::Measure(other.pace()),
+    };
+    let request = Request { mode, ..Request::clone(&evaluation.request) };
     cx.run(Command::Load(request.into(), LoadReason::Present));
 }
 

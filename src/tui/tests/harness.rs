@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, Mo
 use cutline_app::demo::{self, DemoRequest};
 use cutline_app::state::Job;
 use cutline_core::policy::Outcome;
-use cutline_engine::dataset::{Evaluation, Request};
+use cutline_engine::dataset::{Evaluation, Mode, Request};
 use cutline_read::Input;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -45,7 +45,7 @@ impl Driver {
         let path = folder.path().join("queue");
         write(&path);
         let now = request.now.or("2026-04-01T09:00:00Z".parse().ok());
-        let request = Request { inputs: vec![Input::Path(path)], measuring: true, now, ..request };
+        let request = Request { inputs: vec![Input::Path(path)], mode: Mode::MEASURE, now, ..request };
         let app = App::new(request.clone(), Preferences::parse("").unwrap()).unwrap();
         let mut driver = Driver {
             app,

@@ -1,6 +1,7 @@
 //! Snapshots of each view, at the smallest usual size and a wide one.
 
 use super::harness::Driver;
+use cutline_engine::dataset::Mode;
 
 #[test]
 fn every_view_of_the_demo() {
@@ -74,7 +75,7 @@ fn the_demos_tour_can_be_taken_up_again_and_goes_on_through_other_queues() {
     let mut driver = Driver::demo("alerts", None);
     let later = cutline_app::demo::ALL[0].later_in_the_tour(driver.folder.path()).unwrap();
     let tour_queues =
-        later.into_iter().map(|request| cutline_engine::dataset::Request { measuring: true, ..request }).collect();
+        later.into_iter().map(|request| cutline_engine::dataset::Request { mode: Mode::MEASURE, ..request }).collect();
     let preferences = crate::Preferences { tour_queues, ..crate::Preferences::parse("").unwrap() };
     driver.app = crate::app::App::new(driver.request.clone(), preferences).unwrap();
     driver.settle().keys("t\n\n\n\n\n\n\n").shows("a rule of their own").keys("*").lacks("a rule of their own");

@@ -1,6 +1,6 @@
 //! The dashboard shows the verdict that it saves and signs. Every queue here is synthetic.
 
-use cutline_engine::dataset::{PolicyFile, QueueLoader, Request};
+use cutline_engine::dataset::{Mode, PolicyFile, QueueLoader, Request};
 
 use super::harness::Driver;
 
@@ -29,7 +29,7 @@ fn the_screen_the_saved_policy_and_the_report_give_the_verdict_of_a_check() {
         let screen = driver.text();
         driver.keys(&format!("w{}\nR{}\n", policy.display(), report.display()));
         let inputs = driver.request.inputs.clone();
-        let request = Request { inputs, measuring: true, ..PolicyFile::read(&policy).unwrap() };
+        let request = Request { inputs, mode: Mode::MEASURE, ..PolicyFile::read(&policy).unwrap() };
         let verdict = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap().certificate().verdict.name();
         assert!(screen.contains(&format!(" {verdict} · ")), "{verdict}\n{screen}");
         assert!(std::fs::read_to_string(policy).unwrap().contains(&format!("verdict = \"{verdict}\"")));

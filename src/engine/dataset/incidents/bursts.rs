@@ -181,7 +181,7 @@ mod tests {
     use cutline_read::Input;
 
     use super::*;
-    use crate::dataset::{QueueLoader, Request};
+    use crate::dataset::{Mode, QueueLoader, Request};
 
     #[test]
     fn reviews_show_the_bursts_of_a_queue_that_came_with_no_labels() {
@@ -189,7 +189,7 @@ mod tests {
         let path = folder.path().join("q.csv");
         let rows = (0..800).map(|row| format!("{},h{}\n", 1_772_323_200 + row / 4 * 7200 + row % 4, row / 4));
         std::fs::write(&path, format!("time,host\n{}", rows.collect::<String>())).unwrap();
-        let request = Request { inputs: vec![Input::Path(path)], measuring: true, ..Request::default() };
+        let request = Request { inputs: vec![Input::Path(path)], mode: Mode::MEASURE, ..Request::default() };
         let mut analysis = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap().analysis;
         assert!(analysis.queue.bursts.is_empty());
         (0..40).for_each(|row| analysis.queue.set_truth(row, Truth::Real));

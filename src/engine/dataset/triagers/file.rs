@@ -39,7 +39,7 @@ impl TriagerFile {
             if mappings.len() == 1 { "the other's" } else { "each other's" }
         );
         ensure!(
-            files.is_empty() || !request.read_options.follow,
+            files.is_empty() || !request.mode.is_followed(),
             "other triagers' answers are read once, so the queue cannot be followed; run it without --follow"
         );
         let whole = |input: &Input| Path::new(&input.name()).canonicalize().unwrap_or_else(|_| input.name().into());

@@ -183,7 +183,7 @@ impl Triagers {
             let items = first.own.len();
             let Unmatched { unanswered, spare } = self.unmatched(triager, EXAMPLES)?;
             ensure!(
-                triager.unanswered.len() < items || !request.measuring,
+                triager.unanswered.len() < items || !request.mode.is_measuring(),
                 "{name} and {} have no item in common. Items match by id, and then by time or title; name the id's \
                  field with --map id=FIELD",
                 first.name

@@ -181,7 +181,7 @@ impl TextBlock {
         let spooled = origin.path.is_none().then(|| origin.context.keep(&bytes)).transpose()?;
         let len = bytes.len();
         // A followed file is read ahead, however far its consumer lags.
-        let kept = if origin.context.options.follow { Kept::Hash(xxh3_64(&bytes)) } else { Kept::Bytes(bytes) };
+        let kept = if origin.context.pace.is_followed() { Kept::Hash(xxh3_64(&bytes)) } else { Kept::Bytes(bytes) };
         Ok(TextBlock { origin, start, spooled, len, kept: Mutex::new(kept) })
     }
 

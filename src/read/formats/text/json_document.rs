@@ -92,7 +92,7 @@ impl<R: Read> Walk<'_, R> {
                 self.emitter.emit(rest)?;
             }
             self.cursor.forget(0);
-            if context.options.eager && self.cursor.is_drained() {
+            if context.pace.is_eager() && self.cursor.is_drained() {
                 self.emitter.flush()?;
             }
         }
