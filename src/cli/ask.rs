@@ -29,8 +29,7 @@ It prints a line for each item with id, verdict, confidence and reason.
 Examples:
   cutline ask alerts.csv --endpoint http://localhost:8080/v1 --llm local > asked.jsonl
   cutline ask alerts.csv --with ./triage.py > asked.jsonl
-  cutline ask alerts.csv --ignore user --dry-run
-  cutline ask --print-rubric alerts > rubric.md"
+  cutline ask alerts.csv --ignore user --dry-run"
 )]
 pub struct Args {
     /// The triager, as a shell command
@@ -61,7 +60,7 @@ pub struct Args {
     #[arg(long, value_name = "FIELD,FIELD", value_delimiter = ',')]
     send: Vec<String>,
     /// Send what looks like a secret too, such as to a model on this machine
-    #[arg(long)]
+    #[arg(hide_short_help = true, long)]
     send_secrets: bool,
     /// Print exactly what would be sent, and ask nothing
     #[arg(long)]

@@ -65,7 +65,7 @@ fn a_candidate_that_misses_what_the_first_file_lacks_is_saved_as_not_certified()
     for (more, certified) in [(0, true), (40, false)] {
         folder.write("b.csv", shared.clone() + &rows("x", more, "close,0.9,real"));
         let ran = folder.run("cutline compare a.csv b.csv --bar 0.8 --choose b --save p.toml").ok();
-        assert_eq!(ran.out.contains("misses 40 more that a.csv lacks"), !certified, "{}", ran.out);
+        assert_eq!(ran.out.contains("misses 40 more that only its own file has"), !certified, "{}", ran.out);
         assert!(folder.read("p.toml").contains(&format!("certified = {certified}")));
     }
 }
@@ -158,7 +158,7 @@ fn the_candidates_share_the_chance_of_error_on_the_days_that_chose_among_them() 
     folder.run("cutline tune fewer.csv").ok();
     folder.run("cutline compare fewer.csv b.csv --save p.toml").fails(1, "Nothing was saved");
     folder.run("cutline compare a.csv b.csv --choose b --save p.toml").ok();
-    folder.run("cutline eval fewer.csv --policy p.toml --check").fails(1, "80 labelled incidents");
+    folder.run("cutline eval fewer.csv --policy p.toml --check").fails(1, "80 real items");
     folder.run("sed s/2026-03/2026-04/ fewer.csv > april.csv; cutline eval april.csv --policy p.toml --check").ok();
 }
 
@@ -205,7 +205,7 @@ fn a_plan_certifies_agreement_when_only_escalations_are_labelled() {
         format!("{id},{}\n", if id.starts_with("n-") { "benign" } else { "real" })
     };
     folder.write("labels.csv", format!("id,truth\n{}", planned.iter().map(label).collect::<String>()));
-    folder.run(&format!("cutline eval {both} --check")).fails(1, "need a label");
+    folder.run(&format!("cutline eval {both} --check")).fails(1, "are benign. `cutline plan` lists them");
     folder.run(&format!("cutline eval {both} --join labels.csv --check")).ok();
 }
 

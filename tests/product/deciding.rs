@@ -75,7 +75,7 @@ fn tune_spends_only_the_misses_that_the_evidence_allows() {
         assert_eq!(Folder::with("q.csv", scored(real)).run("cutline tune q.csv --json").json()["setting"]["bar"], bar);
     }
     let folder = Folder::with("q.csv", scored(20));
-    folder.run("cutline tune q.csv --save p.toml").fails(1, "59 labelled incidents");
+    folder.run("cutline tune q.csv --save p.toml").fails(1, "59 real items");
     assert!(!folder.path("p.toml").exists());
 }
 

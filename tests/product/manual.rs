@@ -6,8 +6,12 @@ use crate::support::Folder;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths =
-        root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).chain([root.join("README.md")]);
+    let paths = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md"), root.join("CHANGELOG.md")]);
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -22,14 +26,18 @@ fn lacking(output: &str, shown: &str) -> Option<String> {
         .find(|part| output[from..].find(part).map(|at| from += at + part.len()).is_none())
 }
 
-/// Each `cutline` line of a `sh` block exits 0, or as its `# exits N` says. A `text` block right after is its output.
+/// Each `cutline` or `printf` line of a `sh` block exits 0, or as its `# exits N` says. A `text` block right after is its output.
 fn run_examples(path: &Path, text: &str) -> usize {
     let folder = Folder::new();
     let mut outputs = 0;
     folder.run("cp -R $FIXTURES fixtures && cutline demo --write alerts.csv").ok();
     for (commands, after) in text.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap()) {
         let mut output = String::new();
-        for command in commands.replace("\\\n", "").lines().filter(|line| line.starts_with("cutline ")) {
+        for command in commands
+            .replace("\\\n", "")
+            .lines()
+            .filter(|line| line.starts_with("cutline ") || line.starts_with("printf "))
+        {
             let wanted = command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
             let ran = folder.run(command);
             assert_eq!(ran.code, wanted, "{}: {command}\n{}", path.display(), ran.err);
@@ -46,17 +54,39 @@ fn run_examples(path: &Path, text: &str) -> usize {
 #[test]
 fn the_examples_in_the_manual_run_and_print_what_it_shows() {
     assert_eq!([lacking("a  b\nc", "a b…c"), lacking("a b", "b\na")], [None, Some("a".to_owned())]);
-    assert!(pages().iter().map(|(path, text)| run_examples(path, text)).sum::<usize>() > 10);
+    // Each page runs on a thread of its own, so that one run names every page that fails.
+    let pages = pages();
+    let outputs: usize = std::thread::scope(|scope| {
+        let runs: Vec<_> = pages.iter().map(|(path, text)| scope.spawn(|| run_examples(path, text))).collect();
+        runs.into_iter().map(|run| run.join().unwrap()).sum()
+    });
+    assert!(outputs > 10);
+}
+
+/// The anchors that a Markdown viewer makes of a page's headings.
+fn anchors(text: &str) -> Vec<String> {
+    let headings = text.lines().filter_map(|line| line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' '));
+    let kept = headings.map(|heading| heading.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), ""));
+    kept.map(|heading| heading.to_lowercase().replace(' ', "-")).collect()
+}
+
+fn leads_somewhere(page: &Path, link: &str) -> bool {
+    let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+    let target = if file.is_empty() { page.to_owned() } else { page.parent().unwrap().join(file) };
+    target.exists()
+        && (anchor.is_empty() || anchors(&std::fs::read_to_string(target).unwrap()).iter().any(|own| own == anchor))
 }
 
 #[test]
-fn the_links_in_the_manual_lead_somewhere() {
+fn the_links_in_the_manual_lead_to_a_page_and_a_heading() {
+    assert_eq!(anchors("# One\ntext\n## 2. `--check`, again"), ["one", "2---check-again"]);
+    let mut broken = Vec::new();
     for (path, text) in pages() {
-        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
-        for target in targets.filter(|target| !target.contains("://")) {
-            assert!(path.parent().unwrap().join(target).exists(), "{}: {target}", path.display());
-        }
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        let astray = links.filter(|link| !link.contains("://") && !leads_somewhere(&path, link));
+        broken.extend(astray.map(|link| format!("{}: {link}", path.display())));
     }
+    assert_eq!(broken, [""; 0]);
 }
 
 #[test]

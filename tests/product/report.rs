@@ -41,8 +41,8 @@ fn the_headline_is_the_answer() {
         ("--budget 49", "Certified, but over budget"),
         ("--budget 50 --map time=", "Certified, but the budget cannot be checked"),
         ("--bar none", "Certified, but it closes nothing"),
-        ("--max-miss 1%", "Not certified"),
-        ("--max-miss 1% --budget 1", "Not certified, and over budget"),
+        ("--max-miss 1%", "Unproven"),
+        ("--max-miss 1% --budget 1", "Unproven, and over budget"),
     ] {
         assert!(page(&clean_queue(), options).contains(&format!("<title>{headline} · q.csv</title>")), "{options}");
     }

@@ -162,7 +162,7 @@ fn a_tickets_latest_copy_counts_and_another_accounts_ticket_is_no_copy() {
 fn a_second_ranking_raises_the_severity() {
     let mut lines = String::new();
     for (id, priority) in [
-        ("none", json!(null)),
+        ("unranked", json!(null)),
         ("p1", json!({"name": "P1"})),
         ("p4", json!({"name": "P4"})),
         ("own", json!({"name": "Gold"})),
@@ -172,7 +172,7 @@ fn a_second_ranking_raises_the_severity() {
     let folder = Folder::with("q.jsonl", lines);
     folder.write("p.toml", older_policy("pagerduty", "severity = \"urgency\""));
     for rule in ["--close-when 'id is present'", "--policy p.toml"] {
-        assert_eq!(closed(&folder, &format!("q.jsonl {rule}")), ["none", "p4"]);
+        assert_eq!(closed(&folder, &format!("q.jsonl {rule}")), ["unranked", "p4"]);
     }
     folder.write("jira.csv", "Issue key,Summary,Priority,Severity\nS-1,Typo,Blocker,Minor\nS-2,Typo,Minor,Minor\n");
     assert_eq!(closed(&folder, "jira.csv --close-when 'Summary == Typo'"), ["S-2"]);

@@ -108,7 +108,7 @@ fn where_nothing_tells_an_incident_no_output_speaks_of_incidents() {
 
 /// A month with random sizes, groups, gaps in its labels and a bad end, so that all three verdicts come up.
 fn random_month(random: &mut fastrand::Rng) -> String {
-    let miss_rate = [0.0, 0.01, 0.03, 0.15][random.usize(..4)];
+    let miss_rate = [0.0, 0.0, 0.04, 0.15][random.usize(..4)];
     let last_days_rate = if random.u8(..4) == 0 { 0.5 } else { miss_rate };
     let unlabelled = [0.0, 0.0, 0.1][random.usize(..3)];
     let items_per_incident = [1, 3][random.usize(..2)];
@@ -159,5 +159,5 @@ fn every_command_gives_the_same_verdict() {
             assert_eq!(assert_all_agree_with_the_file(&folder), "certified");
         }
     }
-    assert_eq!(met.len(), 3);
+    assert_eq!(Vec::from_iter(met), ["certified", "refuted", "unproven"]);
 }

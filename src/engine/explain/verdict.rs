@@ -68,6 +68,9 @@ pub fn short(evaluation: &Evaluation, certificate: &Certificate) -> String {
             format!("needs {needed}, has {}", count(labels.labelled_incidents()))
         }
         Obstacle::UnlabelledClosures => counted(labels.unlabelled_missed, "unlabelled closure"),
+        Obstacle::TooManyMisses if labels.missed_elsewhere > 0 => {
+            format!("misses {} more that only its own file has", count(labels.missed_elsewhere))
+        }
         Obstacle::TooManyMisses => format!("could miss {}, over {target}", bound(labels.upper_bound)),
     }
 }

@@ -22,7 +22,7 @@ fn comparing() -> Driver {
 #[test]
 fn another_triager_is_added_and_their_agreement_is_saved() {
     let mut driver = comparing();
-    driver.shows("▸ & together").shows("no bar: could miss");
+    driver.shows("▸ & together").shows("no bar: missed 20 of 200");
     assert_eq!(driver.evaluation().goals.candidates, 3);
     let path = driver.folder.path().join("policy.toml");
     driver

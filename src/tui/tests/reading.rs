@@ -20,7 +20,7 @@ T-4,Slow report,Takes a minute.,2,,,40
 #[test]
 fn the_pane_follows_the_cursor_through_reviews_and_notes() {
     let mut driver = Driver::csv(TICKETS);
-    driver.shows("No upload over 2 GB finishes.").shows("why 84").lacks("<p>").lacks("photo");
+    driver.keys("B48\n").shows("No upload over 2 GB finishes.").shows("why 84").lacks("<p>").lacks("photo");
     assert!(driver.find("Uploads time out after the storage upgrade on Tuesday").1 < 6, "{}", driver.text());
     driver.keys("r").shows("photo").keys("nask Kim\n").shows("✎ ask Kim").keys("nKim says no\n").shows("ask Kim");
     driver.keys("\nb").shows("Takes a minute.").lacks("Typo").keys("nin full\n").shows("in full").lacks("Typo");
@@ -223,7 +223,11 @@ fn codes_that_most_items_share_give_way_to_the_fields_that_tell() {
 #[test]
 fn a_reviewer_sees_the_items_that_come_next() {
     let rows: String = (0..30).map(|row| format!("i{row},Title {row}.,{}\n", 100 - row)).collect();
-    Driver::csv(&format!("id,title,score\n{rows}")).keys(&"b".repeat(10)).shows("Title 9.").shows("Title 12.");
+    Driver::csv(&format!("id,title,score\n{rows}"))
+        .keys("B85\n")
+        .keys(&"b".repeat(10))
+        .shows("Title 9.")
+        .shows("Title 12.");
 }
 
 #[test]

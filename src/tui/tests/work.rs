@@ -79,7 +79,7 @@ fn a_slice_opens_its_items() {
 fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
     let mut driver = Driver::csv(QUEUE);
     let path = driver.folder.path().join("p.toml");
-    driver.keys(&format!("B0.7\n[T10%\nw{}\n", path.display())).shows("Not certified");
+    driver.keys(&format!("B0.7\n[T10%\nw{}\n", path.display())).shows("Unproven");
     let request = Request { inputs: driver.evaluation().request.inputs.clone(), ..PolicyFile::read(&path).unwrap() };
     let again = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap();
     assert_eq!((again.figures(), again.goals.max_miss_edited), (driver.evaluation().figures(), true));
@@ -102,10 +102,15 @@ fn reviews_move_the_matrix_can_be_undone_and_are_resumed() {
 fn an_export_replaces_a_file_only_when_the_user_agrees() {
     let mut driver = Driver::csv(QUEUE);
     let path = driver.folder.path().join("items.csv");
-    std::fs::write(&path, "old").unwrap();
     let export = format!("E{}\n", path.display());
+    std::fs::write(&path, "mine").unwrap();
+    driver.keys(&export).shows("is not an export").lacks("Replace");
+    std::fs::remove_file(&path).unwrap();
+    driver.keys(&export);
+    let old = std::fs::read_to_string(&path).unwrap().replace("Odd login", "Old login");
+    std::fs::write(&path, &old).unwrap();
     driver.keys(&export).shows("Replace").keys("n");
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), old);
     driver.keys(&export).keys("y");
     assert!(std::fs::read_to_string(&path).unwrap().contains("Odd login"));
 }

@@ -48,7 +48,7 @@ fn apply_closes_new_items_only_on_a_labelled_past() {
 
 #[test]
 fn each_key_shrinks_toward_the_one_before() {
-    let items = score("new.csv --history past.csv");
+    let items = score("new.csv --history past.csv --map group=");
     // All: 4 of 10. The rule: (2 + 2 × 0.4) / 10 = 0.28. On the host: (0 + 2 × 0.28) / 8.
     assert_scores(&items[0], 7.0);
     assert_scores(&items[1], 28.0);

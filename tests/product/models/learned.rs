@@ -98,7 +98,7 @@ fn every_kind_of_field_that_is_filled_in_later_is_left_out_and_named() {
             "queue": if real { "response" } else { "archive" },
             "minutes": random.f64() * 10.0 + if real { 20.0 } else { 0.0 },
             "comment": format!("{said}, see case {number}"),
-            "case": real.then(|| format!("C{number}")),
+            "dossier": real.then(|| format!("C{number}")),
             "paged": real && random.u8(..10) < 7,
             "analyst": is_labelled.then(|| format!("desk {}", number % 4)),
             "closedBy": format!("shift {}", number % 3),
@@ -111,7 +111,7 @@ fn every_kind_of_field_that_is_filled_in_later_is_left_out_and_named() {
     let model = folder.run("cutline learn q.jsonl --json").json();
     let left_out = model["left_out"].as_array().unwrap();
     let why = |field: &str| &left_out.iter().find(|left| left["field"] == field).expect(field)["why"];
-    for field in ["queue", "minutes", "comment", "case", "paged", "analyst", "closedBy"] {
+    for field in ["queue", "minutes", "comment", "dossier", "paged", "analyst", "closedBy"] {
         assert_says(why(field), "after triage");
     }
     [("seen", "a time"), ("sha", "an id"), ("id", "an id"), ("truth", "truth")]

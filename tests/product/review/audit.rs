@@ -70,30 +70,28 @@ fn check_sample(folder: &Folder) -> usize {
 fn a_live_policy_passes_only_on_its_checked_sample() {
     let folder = many(1500);
     folder.run("cutline apply q.csv --store s --sample 20%").ok();
-    folder.run("cutline eval q.csv --store s --check").fails(1, "Nobody has checked");
+    folder.run("cutline eval q.csv --store s --check").fails(1, "has not begun");
     let checked = check_sample(&folder);
     let sample = &folder.run("cutline eval q.csv --store s --check --json").json()["audit"]["sample"];
-    let none_drawn =
-        |real: usize| (0..checked).map(|draw| (1000 - real - draw) as f64 / (1000 - draw) as f64).product::<f64>();
-    let most = (0..).take_while(|&real| none_drawn(real) > 0.05).last().unwrap();
-    assert_eq!(json!([sample["most_real_closed"], sample["real_escalated"]]), json!([most, 500]));
-    assert_eq!(sample["upper_bound"], most as f64 / (most + 500) as f64);
+    let figures = ["sampled", "checked", "next_stop", "real_escalated"].map(|key| &sample[key]);
+    assert_eq!(figures, [checked, checked, 139, 500]);
+    assert!((0.03..0.05).contains(&sample["upper_bound"].as_f64().unwrap()));
     assert_eq!(&folder.run("cutline audit --store s --sample --json").json(), sample);
-    folder.run("cutline eval q.csv --store s --check --max-miss 1%").fails(1, "over the target");
-    folder.run("cutline eval q.csv --store s --check --floor off").fails(1, "No escalated item is known to be real");
+    folder.run("cutline eval q.csv --store s --check --max-miss 1%").fails(1, "cutline plan");
+    folder.run("cutline eval q.csv --store s --check --floor off").fails(1, "not certified");
     folder.write("unsampled.csv", folder.read("q.csv").replace("\nm", "\nx"));
     folder.run("cutline eval unsampled.csv --store s --check").fails(1, "unlabelled closures");
     folder.run("cutline apply unsampled.csv --store s --sample 0").ok();
     folder.run("cutline eval q.csv --store s --check").ok();
-    folder.run("cutline eval q.csv unsampled.csv --store s --check").fails(1, "over the target");
+    folder.run("cutline eval q.csv unsampled.csv --store s --check").fails(1, "cutline plan");
     let page = folder.run("cutline report q.csv --store s -o -").ok().out;
-    assert!(page.contains("Certified by its audit sample") && page.contains(&format!("at most {most} of the 1,000")));
+    assert!(page.contains("Certified by its sample") && page.contains(&format!("{checked} of the 1,000")));
 }
 
 #[test]
-fn closures_that_were_never_applied_count_as_real() {
+fn a_checked_sample_of_a_few_closures_says_nothing_of_those_that_were_never_applied() {
     let folder = many(1500);
     folder.run("head -n 4 q.csv | grep -v high | cutline apply - --store s --sample 100%").ok();
     assert_eq!(check_sample(&folder), 2);
-    folder.run("cutline eval q.csv --store s --check").fails(1, "the 998 that had no chance to be drawn");
+    folder.run("cutline eval q.csv --store s --check").fails(1, "if the next 139 are benign");
 }

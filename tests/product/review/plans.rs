@@ -94,7 +94,7 @@ fn reviews_that_someone_chose_are_no_random_sample() {
     // Closures that were known to be real are no misses of a later setting.
     let folder =
         Folder::with("q.csv", format!("id,score,truth\n{}", rows.replace("9\n", "9,real\n").replace("5\n", "5,\n")));
-    folder.run("cutline apply q.csv --bar 2").ok();
+    folder.run("cutline apply q.csv --bar 2 --accept scale").ok();
     folder.write("q.csv", format!("id,score\n{rows}"));
     label(&folder, &Vec::from_iter((0..130).chain(200..400).map(|n| format!("i{n}"))), 100);
     let report = folder.run("cutline eval q.csv --bar 0.97 --labels-random --json").json();

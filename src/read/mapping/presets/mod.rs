@@ -57,19 +57,17 @@ pub fn load(name: &str) -> Result<Mapping> {
 pub fn with_preset(mapping: Mapping) -> Result<Mapping> {
     Ok(match choose(&mapping, &[], false)? {
         Some(preset) => over_preset(mapping, preset),
-        None => corrected(mapping)?,
+        None => corrected(mapping),
     })
 }
 
 /// A saved mapping with the keys that its built-in preset has gained since, and that keep an item from closing wrongly.
-fn corrected(mut mapping: Mapping) -> Result<Mapping> {
-    let Some((name, _)) = BUILT_IN.iter().find(|(name, _)| mapping.preset.as_deref() == Some(name)) else {
-        return Ok(mapping);
-    };
-    let preset = load(name)?;
+fn corrected(mut mapping: Mapping) -> Mapping {
+    let built_in = BUILT_IN.iter().find(|(name, _)| mapping.preset.as_deref() == Some(name));
+    let Some(preset) = built_in.and_then(|(name, _)| load(name).ok()) else { return mapping };
     mapping.edited = mapping.edited.or(preset.edited);
     mapping.raised_by = mapping.raised_by.or(preset.raised_by);
-    Ok(mapping)
+    mapping
 }
 
 /// The preset that a mapping names, else the one that `fields` show.
@@ -106,7 +104,7 @@ pub fn fit(
         mapping.preset.take_if(|name| name == "none");
         // Labels that are joined on purpose win over those of a saved preset too.
         let labels = named(joined, Role::Truth).filter(|_| mapping.preset.is_some());
-        return Mapping { fields: labels.into_iter().collect(), ..Mapping::default() }.over(mapping);
+        return Mapping { fields: labels.into_iter().collect(), ..Mapping::default() }.over(corrected(mapping));
     };
     let mut preset = unwrapped(preset, fields);
     preset.fields.retain(|role, _| open(*role));
