@@ -5,9 +5,9 @@ use super::{Bar, Cut, Index};
 impl Index {
     /// The least and the greatest value that the bar can cut.
     pub fn value_range(&self) -> Option<(f64, f64)> {
-        let ends =
-            [self.next_from(f64::NEG_INFINITY)?, self.last_under(f64::INFINITY)?].map(|risk| self.cut.risk(risk));
-        self.cut.has_number().then_some((ends[0].min(ends[1]), ends[0].max(ends[1])))
+        let least_risky = self.cut.risk(self.next_from(f64::NEG_INFINITY)?);
+        let most_risky = self.cut.risk(self.last_under(f64::INFINITY)?);
+        self.cut.has_number().then_some((least_risky.min(most_risky), least_risky.max(most_risky)))
     }
 
     /// The strictest bar at the queue's own values that closes every risk under `limit`.
@@ -17,7 +17,7 @@ impl Index {
             Cut::Nothing => Bar::None,
             Cut::Verdict => Bar::OPEN,
             Cut::Confidence => Bar::At(self.cut.risk(last)),
-            // These cuts leave the bar's own value open, so closing the last one takes a bar past it.
+            // These cuts leave the bar's own value open, so closing the last value takes a bar past it.
             Cut::Score | Cut::InvertedScore => {
                 let past = self.next_from(limit).map_or_else(|| round_past(last), |next| readable(last, next));
                 Bar::At(self.cut.risk(past))
@@ -39,12 +39,16 @@ impl Index {
 /// `next`, unless it has the endless digits of a computed score: then a short number that parts it from `last` as well.
 fn readable(last: f64, next: f64) -> f64 {
     const MOST_DIGITS: usize = 9;
-    let shortened = |value: f64, digits: usize| format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if shortened(next, MOST_DIGITS) == next {
         return next;
     }
     let mut short = (1..=MOST_DIGITS).map(|digits| shortened(last.midpoint(next), digits));
     short.find(|&bar| last < bar && bar <= next).unwrap_or(next)
+}
+
+/// `value`, rounded to so many significant digits.
+fn shortened(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
 /// A round number just over `value`.

@@ -44,9 +44,10 @@ impl Index {
         self.strictest_clearing(floor, self.closed(Truth::Benign, floor, f64::INFINITY).min(1))
     }
 
+    /// The strictest bar that clears so many benign items.
     fn strictest_clearing(&self, floor: Floor, benign: u64) -> Option<Bar> {
         let too_strict = greatest(|limit| self.closed(Truth::Benign, floor, limit) < benign)?;
-        // Exceptions may clear them with no bar at all.
+        // Exceptions may clear that many with no bar at all.
         Some(self.bar_for(too_strict.next_up()))
     }
 }
@@ -65,6 +66,7 @@ fn greatest(accepts: impl Fn(f64) -> bool) -> Option<f64> {
     Some(float_at(low))
 }
 
+/// A float's place in the order of all floats.
 fn rank_of(float: f64) -> i64 {
     with_negatives_reversed(float.to_bits() as i64)
 }

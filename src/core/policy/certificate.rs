@@ -8,16 +8,18 @@ use super::evidence::{KnownMisses, MissBound, incidents_needed};
 use super::{Evidence, Floor, Goals, Sample, Setting};
 use crate::queue::Truth;
 
+/// What the evidence says of a setting.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Certification {
     /// 95% sure that the long-run miss rate is within the target.
     Certified,
     /// There is not enough evidence either way.
     Unproven(Obstacle),
-    /// These misses show that it is over the target.
+    /// These misses show that the miss rate is over the target.
     Refuted(KnownMisses),
 }
 
+/// Why a setting is unproven.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
     /// The model or an exception was fitted to all of these labels.
@@ -26,17 +28,20 @@ pub enum Obstacle {
     Selected,
     /// Most items are unreadable and none closes. Nothing is missed then, but the setting has not been tried.
     Untried,
-    /// These misses would refute it, unless the escalations that have no label hold many more incidents.
+    /// These misses would refute the setting, unless the escalations that have no label hold many more incidents.
     UnlabelledEscalations(KnownMisses),
     /// The labels were declared a random sample, yet closed items have clearly fewer.
     LabelsNotRandom,
+    /// Even with no miss, so few incidents could not certify the setting.
     TooFewIncidents,
-    /// The labelled items alone would certify it.
+    /// The labelled items alone would certify the setting.
     UnlabelledClosures,
+    /// The misses are too many to certify the setting, and too few to refute it.
     TooManyMisses,
 }
 
 impl Certification {
+    /// The verdict's name in JSON.
     pub fn name(&self) -> &'static str {
         match self {
             Certification::Certified => "certified",
@@ -57,8 +62,9 @@ pub struct Certificate {
     pub sample: Option<Sample>,
     /// The sample certifies the setting or could, where the labels alone do not.
     rests_on_sample: bool,
-    /// Labels on closures could certify it, and a plan lists which.
+    /// Labels on closures could certify the setting, and a plan lists which closures.
     pub wants_plan: bool,
+    /// The fewest real incidents that can certify anything.
     pub incidents_needed: u64,
     /// Real items that a check excluded, which no bound covers.
     pub real_excluded: u64,
@@ -77,7 +83,7 @@ impl Certificate {
         if let Certification::Unproven(obstacle) = &self.verdict { Some(obstacle) } else { None }
     }
 
-    /// The sample, when the verdict is its to give.
+    /// The sample, when the verdict rests on it.
     pub fn deciding_sample(&self) -> Option<&Sample> {
         self.sample.as_ref().filter(|_| self.rests_on_sample)
     }
@@ -87,10 +93,12 @@ impl Certificate {
         self.deciding_sample().filter(|sample| sample.passes())
     }
 
+    /// The incidents behind the verdict: the sample's when the sample certifies, and else the labels'.
     pub fn incidents(&self) -> u64 {
         self.certifying_sample().map_or(self.labels.incidents, |sample| sample.test.caught + sample.errors())
     }
 
+    /// The misses among [`Certificate::incidents`].
     pub fn missed(&self) -> u64 {
         self.certifying_sample().map_or(self.labels.missed, Sample::errors)
     }
@@ -132,6 +140,7 @@ impl Evidence {
             && !(goals.labels_random && self.closed_are_labelled_less(setting))
     }
 
+    /// The verdict on a setting, with its figures. Use [`Evidence::certifies`] to ask about many settings.
     pub fn certificate(&self, setting: Setting, goals: &Goals) -> Certificate {
         let labels = self.binding_bound(setting.floor, self.limit(setting), goals);
         let sample = self.sample(setting, goals);
@@ -168,6 +177,7 @@ impl Evidence {
         Certification::Unproven(barred.unwrap_or_else(|| self.obstacle(setting, goals, labels)))
     }
 
+    /// `None` when no part of the data has too many known misses.
     fn verdict_of_known_misses(&self, setting: Setting, goals: &Goals) -> Option<Certification> {
         let against: Vec<KnownMisses> = self.misses_against(setting.floor, self.limit(setting), goals).collect();
         let counts = self.index().counts(setting);
@@ -178,6 +188,7 @@ impl Evidence {
         }
     }
 
+    /// What stands in the way of a setting that the labels may speak for and do not refute.
     fn obstacle(&self, setting: Setting, goals: &Goals, labels: &MissBound) -> Obstacle {
         if goals.labels_random && self.closed_are_labelled_less(setting) {
             Obstacle::LabelsNotRandom

@@ -7,25 +7,36 @@ use super::decision::CountedRow;
 use super::grid::Grid;
 use crate::queue::Queue;
 
-/// A floor lets a prefix of the buckets through. What one bucket and one risk describe is counted in that bucket.
-/// Anything else is counted once for each prefix, at the risk that closes it there.
+/// Things of several rows, counted by the settings that close them.
+///
+/// A floor lets a prefix of the buckets through. A thing that one bucket and one risk describe is counted in that
+/// bucket, in the first half of the list. Any other thing is counted in the second half, once for each prefix, at the
+/// risk that closes it there.
 #[derive(Clone, Default)]
 pub(crate) struct ClosedCounts(Vec<CumulativeCounts>);
 
+/// Gathers the things that become [`ClosedCounts`], in the same slots.
 pub(crate) struct ClosedCountsBuilder(Vec<CountsBuilder>);
 
 /// Tells `put` where a thing belongs that is closed once each of its `items` has a closed row.
 fn place<'a>(items: impl Iterator<Item = &'a [CountedRow]> + Clone, buckets: usize, mut put: impl FnMut(usize, f64)) {
     if items.clone().all(|rows| rows.len() == 1) {
         let worst = items.map(|rows| (rows[0].bucket, rows[0].risk)).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
-        return worst.into_iter().for_each(|(bucket, risk)| put(bucket, risk));
+        if let Some((bucket, risk)) = worst {
+            put(bucket, risk);
+        }
+        return;
     }
     for bucket in 0..buckets {
-        let reachable = |row: &&CountedRow| row.bucket <= bucket;
-        let least =
-            |rows: &[CountedRow]| rows.iter().filter(reachable).fold(f64::INFINITY, |risk, row| risk.min(row.risk));
-        put(buckets + bucket, items.clone().map(least).fold(f64::NEG_INFINITY, f64::max));
+        let risks = items.clone().map(|rows| least_risk_up_to(bucket, rows));
+        put(buckets + bucket, risks.fold(f64::NEG_INFINITY, f64::max));
     }
+}
+
+/// The least risk among the rows in `bucket` or under it. Infinite when there is no such row.
+#[inline]
+fn least_risk_up_to(bucket: usize, rows: &[CountedRow]) -> f64 {
+    rows.iter().filter(|row| row.bucket <= bucket).fold(f64::INFINITY, |risk, row| risk.min(row.risk))
 }
 
 impl ClosedCountsBuilder {
@@ -33,8 +44,15 @@ impl ClosedCountsBuilder {
         ClosedCountsBuilder(vec![CountsBuilder::new(Grid::WHOLE_NUMBERS, false); 2 * (queue.scale.len() + 1)])
     }
 
+    /// Adds a thing that is closed once each of its `items` has a closed row.
     pub(crate) fn add<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, weight: u64) {
         place(items, self.0.len() / 2, |slot, risk| self.0[slot].add(risk, weight));
+    }
+
+    /// Adds a thing that is closed as soon as any of its `rows` is.
+    #[inline]
+    pub(crate) fn add_item(&mut self, rows: &[CountedRow], weight: u64) {
+        self.add(std::iter::once(rows), weight);
     }
 
     pub(crate) fn finish(self) -> ClosedCounts {
@@ -43,6 +61,7 @@ impl ClosedCountsBuilder {
 }
 
 impl ClosedCounts {
+    /// Adds or removes one thing without rebuilding.
     pub(crate) fn patch<'a>(&mut self, items: impl Iterator<Item = &'a [CountedRow]> + Clone, change: i64) {
         place(items, self.0.len() / 2, |slot, risk| self.0[slot].patch(risk, change));
     }
@@ -51,7 +70,7 @@ impl ClosedCounts {
         self.sum(self.0.len() / 2, CumulativeCounts::total)
     }
 
-    /// With `open` buckets let through.
+    /// The weight of the things that close under `limit`, with `open` buckets let through.
     pub(crate) fn closed(&self, open: usize, limit: f64) -> u64 {
         self.sum(open, |counts| counts.under(limit))
     }
@@ -63,7 +82,8 @@ impl ClosedCounts {
     }
 }
 
-/// Calls `visit` with the rows that have one `key`, and alone with each row that has none.
+/// Calls `visit` with the rows that have one `key`, and alone with each row that has no key. Only the numbers of keyed
+/// rows are kept meanwhile, and `counted` makes those rows again.
 pub(crate) fn each_run(
     rows: impl Iterator<Item = CountedRow>,
     key: impl Fn(usize) -> Option<u64>,

@@ -7,14 +7,15 @@ use rayon::prelude::*;
 
 use super::grid::{Grid, Step, StepCounts};
 
-/// A clone shares the long lists, so it is cheap.
+/// The weight of items by their risk. A clone shares the long lists, so it is cheap.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CumulativeCounts {
     /// Distinct risks, ascending, each with the weight of all items up to it.
     steps: Arc<Vec<(f64, u64)>>,
-    /// Items of weight one, ascending. Half the size of a step where risks seldom repeat.
+    /// The risks of items of weight one, ascending. Each takes half the room of a step, which pays where risks seldom
+    /// repeat.
     singles: Arc<Vec<f64>>,
-    /// Changes since it was built, such as a review's.
+    /// Changes since the counts were built, such as a review's.
     patches: Vec<(f64, i64)>,
     /// Weight that no limit reaches.
     held: u64,
@@ -23,6 +24,7 @@ pub(crate) struct CumulativeCounts {
 }
 
 impl CumulativeCounts {
+    /// The weight of the items whose risk is under `limit`.
     pub(crate) fn under(&self, limit: f64) -> u64 {
         let step = self.steps.partition_point(|&(risk, _)| risk < limit);
         let counted = step.checked_sub(1).map_or(0, |step| self.steps[step].1);
@@ -61,10 +63,12 @@ impl CumulativeCounts {
     }
 }
 
+/// Gathers risks in whichever of three ways is quickest: on a grid, in a hash table, or in a list to be sorted.
 #[derive(Clone)]
 pub(crate) struct CountsBuilder {
     grid: Grid,
     on_grid: StepCounts,
+    /// Weights by the bits of their risk.
     counts: HashMap<u64, u64>,
     singles: Vec<f64>,
     held: u64,
@@ -86,7 +90,8 @@ impl CountsBuilder {
         }
     }
 
-    /// Adds one item by its step on this builder's grid. False when it has none, and needs [`CountsBuilder::add`].
+    /// Adds one item by its step on this builder's grid. Returns false when the item has no step, and needs
+    /// [`CountsBuilder::add`].
     #[inline(always)]
     pub(crate) fn add_step(&mut self, step: Step) -> bool {
         self.on_grid.add(step)
@@ -114,9 +119,12 @@ impl CountsBuilder {
     /// Takes in what another thread has counted.
     pub(crate) fn absorb(&mut self, mut other: CountsBuilder) {
         self.on_grid.absorb(other.on_grid);
-        other.counts.into_iter().for_each(|(bits, weight)| self.add_hashed(bits, weight));
+        for (bits, weight) in other.counts {
+            self.add_hashed(bits, weight);
+        }
         self.singles.append(&mut other.singles);
-        (self.held, self.always) = (self.held + other.held, self.always + other.always);
+        self.held += other.held;
+        self.always += other.always;
     }
 
     pub(crate) fn finish_all(builders: Vec<CountsBuilder>) -> Vec<CumulativeCounts> {
@@ -158,27 +166,32 @@ mod tests {
     use super::*;
     use crate::queue::testing::seeded;
 
+    fn risk(step: i32, per_unit: f64) -> f64 {
+        if step > 10_400 { f64::INFINITY } else { f64::from(step) / per_unit + 0.0 }
+    }
+
+    fn builder_of(items: &[(f64, u64)], grid: Grid) -> CountsBuilder {
+        let mut builder = CountsBuilder::new(grid, true);
+        for &(risk, weight) in items {
+            if weight != 1 || !builder.add_step(grid.step(risk)) {
+                builder.add(risk, weight);
+            }
+        }
+        builder
+    }
+
     proptest! {
         #![proptest_config(seeded(30))]
 
         #[test]
         fn a_grid_and_a_second_thread_change_no_count(seed: u64, per_unit in prop::sample::select(&[1.0, 100.0, -1e4, 7.0][..])) {
             let mut random = fastrand::Rng::with_seed(seed);
-            let risk = |step: i32| if step > 10_400 { f64::INFINITY } else { f64::from(step) / per_unit + 0.0 };
-            let items = (0..random.usize(20..20_000)).map(|_| (risk(random.i32(-50..10_500)), random.u64(..3)));
+            let items = (0..random.usize(20..20_000)).map(|_| (risk(random.i32(-50..10_500), per_unit), random.u64(..3)));
             let items: Vec<(f64, u64)> = items.collect();
             let grid = Grid::fitting(&Vec::from_iter(items.iter().map(|item| item.0)));
             let (first, second) = items.split_at(random.usize(..items.len()));
-            let [mut builder, other] = [first, second].map(|items| {
-                let mut builder = CountsBuilder::new(grid, true);
-                for &(risk, weight) in items {
-                    if weight != 1 || !builder.add_step(grid.step(risk)) {
-                        builder.add(risk, weight);
-                    }
-                }
-                builder
-            });
-            builder.absorb(other);
+            let mut builder = builder_of(first, grid);
+            builder.absorb(builder_of(second, grid));
             let counts = builder.finish();
             prop_assert_eq!(counts.total(), items.iter().map(|(_, weight)| weight).sum::<u64>());
             for &(limit, _) in items.iter().rev().take(20) {

@@ -9,8 +9,10 @@ use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::grid::Grid;
 use crate::queue::{Calendar, Time};
 
+/// The counts by risk of each day.
 pub(crate) struct Daily {
     levels: usize,
+    /// The length of the calendar.
     pub days: usize,
     /// The days that figures per day are taken over.
     pub span: Range<usize>,
@@ -18,6 +20,7 @@ pub(crate) struct Daily {
     busy: Vec<BusyDay>,
 }
 
+/// A day that has items. Both lists go by bucket.
 struct BusyDay {
     day: usize,
     counts_by_risk: Vec<CumulativeCounts>,
@@ -27,6 +30,7 @@ struct BusyDay {
 pub(crate) struct DailyBuilder<'a> {
     calendar: &'a Calendar,
     levels: usize,
+    /// The empty builder that a day's buckets start from.
     fresh: CountsBuilder,
     /// By day, then bucket. Empty for a day with no item.
     builders: Vec<Vec<CountsBuilder>>,
@@ -54,9 +58,12 @@ impl<'a> DailyBuilder<'a> {
     /// Takes in what another thread has counted.
     pub(crate) fn absorb(&mut self, other: DailyBuilder) {
         for (day, other) in self.builders.iter_mut().zip(other.builders) {
-            match day.is_empty() {
-                true => *day = other,
-                false => day.iter_mut().zip(other).for_each(|(own, other)| own.absorb(other)),
+            if day.is_empty() {
+                *day = other;
+                continue;
+            }
+            for (own, other) in day.iter_mut().zip(other) {
+                own.absorb(other);
             }
         }
     }
@@ -75,7 +82,7 @@ impl<'a> DailyBuilder<'a> {
 }
 
 impl Daily {
-    /// For each day with items: its index, all escalations, and those at or above the floor.
+    /// For each day with items: the day's index, all escalations, and the items at or above the floor.
     pub(crate) fn escalations(&self, floor: Floor, limit: f64) -> impl Iterator<Item = (usize, u64, u64)> {
         let open = floor.open_buckets(self.levels);
         self.busy.iter().map(move |BusyDay { day, counts_by_risk, totals }| {
@@ -89,10 +96,20 @@ impl Daily {
 /// The days that a queue covers, given the items of each day that has any. A mistyped year, or a few old items that
 /// were closed late, would spread the load over so many days that any budget holds.
 fn span_without_strays(days: &[(usize, u64)]) -> Option<Range<usize>> {
+    let kept = without_distant_days(days)?;
+    let typical = size_of_typical_day(kept)?;
+    let first_full = kept.iter().position(|day| is_full(day.1, typical))?;
+    let last_full = kept.iter().rposition(|day| is_full(day.1, typical))?;
+    let full = span(&kept[first_full..=last_full])?;
+    let whole = span(kept)?;
+    // A quiet first or last day is part of a long export.
+    Some(if full.len() * 10 < whole.len() * 9 { full } else { whole })
+}
+
+/// Parts the days at their widest gap and drops the smaller side, for as long as that side is far off and few.
+fn without_distant_days(days: &[(usize, u64)]) -> Option<&[(usize, u64)]> {
     const LEAST_GAP_DAYS: usize = 30;
     const STRAY_SHARE: f64 = 0.05;
-    let span = |days: &[(usize, u64)]| Some(days.first()?.0..days.last()?.0 + 1);
-    let items = |days: &[(usize, u64)]| days.iter().map(|day| day.1).sum::<u64>();
     let mut kept = days;
     while let Some(after) = (1..kept.len()).max_by_key(|&after| kept[after].0 - kept[after - 1].0) {
         let (earlier, later) = kept.split_at(after);
@@ -103,28 +120,48 @@ fn span_without_strays(days: &[(usize, u64)]) -> Option<Range<usize>> {
         }
         kept = most;
     }
-    // The day of the typical item: a queue that always has one or two a day has no strays.
-    let mut sizes: Vec<u64> = kept.iter().map(|day| day.1).collect();
+    Some(kept)
+}
+
+/// How many items the day of the typical item has.
+fn size_of_typical_day(days: &[(usize, u64)]) -> Option<u64> {
+    let mut sizes: Vec<u64> = days.iter().map(|day| day.1).collect();
     sizes.sort_unstable();
-    let mut left = items(kept).div_ceil(2);
-    let typical = sizes.into_iter().find(|&size| {
+    let mut left = items(days).div_ceil(2);
+    sizes.into_iter().find(|&size| {
         left = left.saturating_sub(size);
         left == 0
-    })?;
-    let is_full = |day: &(usize, u64)| typical < 10 || day.1 > (typical / 50).max(2);
-    let full = span(&kept[kept.iter().position(is_full)?..=kept.iter().rposition(is_full)?])?;
-    // A quiet first or last day is part of a long export.
-    Some(if full.len() * 10 < span(kept)?.len() * 9 { full } else { span(kept)? })
+    })
+}
+
+/// Whether a day has more than stray items. A queue that always has one or two items a day has no strays.
+fn is_full(size: u64, typical: u64) -> bool {
+    typical < 10 || size > (typical / 50).max(2)
+}
+
+/// From the first of `days` to the last. `None` when there are none.
+fn span(days: &[(usize, u64)]) -> Option<Range<usize>> {
+    Some(days.first()?.0..days.last()?.0 + 1)
+}
+
+fn items(days: &[(usize, u64)]) -> u64 {
+    days.iter().map(|day| day.1).sum()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn month(items: u64) -> impl Iterator<Item = (usize, u64)> {
+        (100..130).map(move |day| (day, items))
+    }
+
+    fn span(days: Vec<(usize, u64)>) -> Range<usize> {
+        span_without_strays(&days).unwrap()
+    }
+
     #[test]
     fn strays_at_either_end_do_not_lengthen_a_queue() {
-        let month = |items: u64| (100..130).map(move |day| (day, items));
-        let span = |days: Vec<(usize, u64)>| span_without_strays(&days).unwrap();
         assert_eq!(span([(0, 1), (40, 3)].into_iter().chain(month(80)).chain([(900, 2)]).collect()), 100..130);
         assert_eq!(span((0..100).map(|day| (day, 2)).chain(month(80)).collect()), 100..130);
         assert_eq!(span([(0, 1)].into_iter().chain(month(1)).collect()), 100..130);

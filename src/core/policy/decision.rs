@@ -5,20 +5,27 @@ use std::ops::Range;
 use super::{Bar, Cut, Floor, Setting};
 use crate::queue::{Effect, Excepted, Level, Marks, Queue, Truth, Verdict};
 
-/// The first of these that matches names the outcome.
+/// The rule that decides an item: the first of these that matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
+    /// One of the model's checks excludes the item.
     Check,
+    /// The item's severity is at or above the floor.
     Floor,
+    /// Something that the decision needs is missing or cannot be read, so the item stays open.
     Unreadable,
     KeptByException,
     ClosedByException,
+    /// The triager's verdict is to escalate.
     Verdict,
+    /// The item does not clear the bar.
     Bar,
+    /// Nothing keeps the item open.
     Cleared,
 }
 
 impl Rule {
+    /// The rule's name in JSON and in exports.
     pub fn name(self) -> &'static str {
         match self {
             Rule::Check => "check",
@@ -31,6 +38,7 @@ impl Rule {
         }
     }
 
+    /// What the rule does to an item, as JSON and exports write it.
     pub fn decision(self) -> &'static str {
         match self {
             Rule::Check => "exclude",
@@ -47,11 +55,17 @@ impl Rule {
 /// A cell of the matrix, or one of the places beside it. Ordered by how much it deserves a look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// Real, and closed.
     Missed,
+    /// Real, and escalated.
     Caught,
+    /// Unlabelled, and escalated.
     Escalated,
+    /// Benign, and escalated.
     Noise,
+    /// Unlabelled, and closed.
     Closed,
+    /// Benign, and closed.
     Cleared,
     Excluded,
 }
@@ -100,7 +114,7 @@ pub enum Eligibility {
     Unreadable,
     /// The verdict is not close.
     Kept,
-    /// Closes when its risk is under the bar's limit and the floor lets it through.
+    /// The item closes when this risk is under the bar's limit and the floor lets the item through.
     Candidate(f64),
 }
 
@@ -112,6 +126,7 @@ pub struct Decider<'a> {
     truth: &'a [Truth],
     levels: Option<&'a [Level]>,
     verdicts: Option<&'a [Verdict]>,
+    /// The numbers that the bar cuts. Empty when the queue has none.
     numbers: &'a [f64],
     exceptions: Option<&'a [Excepted]>,
 }
@@ -151,12 +166,12 @@ impl<'a> Decider<'a> {
         }
     }
 
-    /// Whether the number that the bar cuts clears this one.
+    /// Whether the row's confidence or score clears `bar`.
     pub fn clears(&self, row: usize, bar: Bar) -> bool {
         self.numbers.get(row).is_some_and(|&number| self.cut.risk(number) < self.cut.limit(bar))
     }
 
-    /// A broken record is unreadable whatever an exception would make of it.
+    /// What the exceptions make of a row. A broken record is unreadable whatever an exception would make of it.
     #[inline]
     pub fn excepted(&self, row: usize) -> Excepted {
         self.exceptions
@@ -164,13 +179,10 @@ impl<'a> Decider<'a> {
             .map_or(Excepted::default(), |column| column[row])
     }
 
+    /// The rule that decides a row at a setting.
     #[inline]
     pub fn rule(&self, row: usize, setting: Setting) -> Rule {
-        self.rule_with(row, setting, self.excepted(row).effect)
-    }
-
-    #[inline]
-    fn rule_with(&self, row: usize, setting: Setting, effect: Effect) -> Rule {
+        let effect = self.excepted(row).effect;
         let level = self.level(row);
         let eligibility = self.eligibility(row);
         match eligibility {
@@ -181,6 +193,7 @@ impl<'a> Decider<'a> {
         }
     }
 
+    /// The rule for an item that the floor has let through.
     #[inline]
     fn past_floor(eligibility: Eligibility, effect: Effect, limit: f64) -> Rule {
         match (effect, eligibility) {
@@ -209,27 +222,37 @@ impl<'a> Decider<'a> {
         })
     }
 
-    /// Those of `rows` that have a mark, or that an exception bears on.
+    /// The rows among `rows` that have a mark, or that an exception bears on.
     pub(super) fn unusual(&self, rows: Range<usize>) -> Vec<usize> {
         let marks = self.marks[rows.clone()].iter().fold(Marks::NONE, |all, &own| all.with(own));
-        let is_unusual = |&row: &usize| self.marks[row] != Marks::NONE || self.excepted(row).effect != Effect::None;
-        if marks == Marks::NONE && self.exceptions.is_none() { Vec::new() } else { rows.filter(is_unusual).collect() }
+        if marks == Marks::NONE && self.exceptions.is_none() {
+            return Vec::new();
+        }
+        rows.filter(|&row| self.marks[row] != Marks::NONE || self.excepted(row).effect != Effect::None).collect()
     }
 
-    /// [`Decider::risk`] of each of `rows`, a column at a time, with NaN for an excluded item.
+    /// [`Decider::risk`] of one row under its exceptions, with NaN for an excluded item.
+    #[inline]
+    fn risk_or_nan(&self, row: usize) -> f64 {
+        self.risk(row, self.excepted(row).effect).unwrap_or(f64::NAN)
+    }
+
+    /// [`Decider::risk_or_nan`] of each of `rows`. It goes a column at a time, and then corrects the `unusual` rows.
     pub(super) fn risks(&self, rows: Range<usize>, unusual: &[usize]) -> Vec<f64> {
-        let alone = |row: usize| self.risk(row, self.excepted(row).effect).unwrap_or(f64::NAN);
         let Some(numbers) = self.numbers.get(rows.clone()).filter(|_| self.cut.has_number()) else {
-            return rows.map(alone).collect();
+            return rows.map(|row| self.risk_or_nan(row)).collect();
         };
         let cut = self.cut;
         let mut risks: Vec<f64> =
             numbers.iter().map(|&number| if number.is_nan() { f64::INFINITY } else { cut.risk(number) }).collect();
-        for (risk, &verdict) in risks.iter_mut().zip(self.verdicts.map_or(&[][..], |verdicts| &verdicts[rows.clone()]))
-        {
-            *risk = std::hint::select_unpredictable(verdict == Verdict::Close, *risk, f64::INFINITY);
+        if let Some(verdicts) = self.verdicts {
+            for (risk, &verdict) in risks.iter_mut().zip(&verdicts[rows.clone()]) {
+                *risk = std::hint::select_unpredictable(verdict == Verdict::Close, *risk, f64::INFINITY);
+            }
         }
-        unusual.iter().for_each(|&row| risks[row - rows.start] = alone(row));
+        for &row in unusual {
+            risks[row - rows.start] = self.risk_or_nan(row);
+        }
         risks
     }
 
@@ -250,13 +273,13 @@ impl<'a> Decider<'a> {
 pub(super) struct CountedRow {
     pub row: usize,
     pub bucket: usize,
-    /// Infinite when no bar closes it, and minus infinity when it closes at any.
+    /// Infinite when no bar closes the row, and minus infinity when the row closes at any bar.
     pub risk: f64,
     pub weight: u64,
 }
 
 impl CountedRow {
-    /// `None` for an excluded item.
+    /// The row as the policy decides it. `None` for an excluded item.
     #[inline(always)]
     pub(crate) fn of(queue: &Queue, decider: &Decider, row: usize) -> Option<CountedRow> {
         CountedRow::with(queue, decider, row, decider.excepted(row).effect)

@@ -3,11 +3,11 @@
 use super::Counts;
 use crate::queue::{Marks, Queue};
 
-/// Of all items.
+/// What a policy does to a queue, as shares of all items.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shares {
     pub closed: f64,
-    /// Those that the model could not score, as for a value that it has never seen.
+    /// The items that the model could not score, as for a value that it has never seen.
     pub unscored: f64,
 }
 
@@ -21,7 +21,7 @@ impl Shares {
     }
 }
 
-/// Ten points or more, and by more than three standard errors of a share of `items`.
+/// Whether a share has moved by ten points or more, and by more than three standard errors of a share of `items`.
 pub fn has_moved(from: f64, to: f64, items: u64) -> bool {
     let middle = from.midpoint(to);
     (to - from).abs() >= 0.1_f64.max(3.0 * (middle * (1.0 - middle) / items as f64).sqrt())

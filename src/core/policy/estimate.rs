@@ -19,20 +19,23 @@ impl Interval {
     }
 }
 
+/// How many of all closures are real, going by a random sample of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     /// Real items among all the closures.
     pub missed: Interval,
     pub miss_rate: Interval,
-    /// The random closures that it was made from, and the real ones among them.
+    /// The random closures that the estimate was made from.
     pub checked: u64,
+    /// The real closures among the checked.
     pub found: u64,
     /// Unlabelled closures that are taken to be benign.
     pub(crate) more_cleared: u64,
 }
 
 impl Estimate {
-    /// Takes the `unlabelled` closures to be real as often as the `checked` ones, and adds the `known` real ones.
+    /// Takes the `unlabelled` closures to be real as often as the `checked` closures, and adds the `known` real
+    /// closures. `None` when nothing was checked or nothing is unlabelled.
     pub fn of(found: u64, checked: u64, known: u64, unlabelled: u64, caught: f64) -> Option<Estimate> {
         if checked == 0 || unlabelled == 0 {
             return None;

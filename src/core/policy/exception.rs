@@ -10,32 +10,35 @@ use super::{Bar, Cut, Decider};
 use crate::queue::condition::{Condition, ConditionRows};
 use crate::queue::{Column, Effect, Excepted, Queue, Seen};
 
-/// Each has a place that two bytes can name, and costs three bits an item.
+/// Each exception has a place that two bytes can name, and costs three bits an item.
 pub const MOST_EXCEPTIONS: usize = 1000;
 
+/// A condition, and what the policy does to the items for which it holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exception {
     pub name: String,
     pub when: Condition,
     pub then: Then,
     pub why: Option<String>,
-    /// The last day on which it applies.
+    /// The last day on which the exception applies.
     pub expires: Option<Date>,
-    /// The labels that were in view when it was made. `None` stands for all that are at hand.
+    /// The labels that were in view when the exception was made. `None` stands for all labels that are at hand.
     pub seen: Option<Arc<Seen>>,
-    /// It decides nothing. A bound still counts what it would close, since switching it off was a choice.
+    /// The exception decides nothing. A bound still counts what it would close, since switching it off was a choice.
     pub is_off: bool,
 }
 
+/// What an exception does to an item.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Then {
     Escalate,
     Close,
+    /// The item must clear this bar in place of the policy's.
     Bar(Bar),
 }
 
 impl Exception {
-    /// Named after its condition.
+    /// An exception that is named after its condition.
     pub fn new(when: Condition, then: Then) -> Exception {
         Exception {
             name: when.text().trim().to_owned(),
@@ -48,16 +51,14 @@ impl Exception {
         }
     }
 
-    /// At the end, under a name of its own. One that is there already and in force is not added again.
+    /// Adds the exception at the end of `list`, under a name of its own, unless the list already does the same for good.
     pub fn add_to(mut self, list: &mut Vec<Exception>) {
-        if list
-            .iter()
-            .filter(|other| !other.is_off && other.expires.is_none())
-            .any(|other| other.when.text() == self.when.text() && other.then == self.then)
-        {
+        let mut lasting = list.iter().filter(|other| !other.is_off && other.expires.is_none());
+        if lasting.any(|other| other.when.text() == self.when.text() && other.then == self.then) {
             return;
         }
-        let mut names = [self.name.clone()].into_iter().chain((2..).map(|number| format!("{} ({number})", self.name)));
+        let numbered = (2..).map(|number| format!("{} ({number})", self.name));
+        let mut names = std::iter::once(self.name.clone()).chain(numbered);
         let name = names.find(|name| list.iter().all(|other| other.name != *name));
         self.name = name.unwrap_or_default();
         list.push(self);
@@ -71,7 +72,7 @@ impl Exception {
         !self.is_off && !self.has_expired(today)
     }
 
-    /// Whether it can close an item that the policy's own `bar` would not.
+    /// Whether the exception can close an item that the policy's own `bar` would not.
     pub fn closes_more(&self, cut: Cut, bar: Bar) -> bool {
         match self.then {
             Then::Escalate => false,
@@ -80,6 +81,7 @@ impl Exception {
         }
     }
 
+    /// Refuses an own bar that the queue cannot take, and an expiry that would close items.
     pub fn check(&self, cut: Cut, bar: Bar) -> Result<()> {
         if let Then::Bar(own) = self.then {
             ensure!(cut.has_number(), "it has a bar of its own, and the queue has no confidence or score to cut");
@@ -97,7 +99,7 @@ impl Exception {
 #[derive(Clone)]
 pub struct Matches {
     pub findings: Arc<ConditionRows>,
-    /// The rows that it was fitted to. `None` when there are none.
+    /// The rows that the exception was fitted to. `None` when there are none.
     pub seen: Option<Column<bool>>,
 }
 
@@ -105,59 +107,97 @@ pub struct Matches {
 #[derive(Clone, Copy)]
 pub struct Resolver<'a> {
     pub exceptions: &'a [Exception],
+    /// What each of `exceptions` finds, in the same order.
     pub matches: &'a [Matches],
     pub cut: Cut,
     pub bar: Bar,
     pub today: Date,
 }
 
-impl Resolver<'_> {
-    /// Each with its place, and whether it closes more.
-    fn current(&self) -> impl Iterator<Item = (u16, &Exception, &Matches, bool)> {
-        let all = (0..).zip(self.exceptions).zip(self.matches);
-        let current = all.filter(|((_, exception), _)| !exception.has_expired(self.today));
-        current
-            .map(|((place, exception), matches)| (place, exception, matches, exception.closes_more(self.cut, self.bar)))
+/// An exception that has not expired, with what it finds in the queue.
+#[derive(Clone, Copy)]
+struct Current<'a> {
+    /// The exception's place in the policy.
+    place: u16,
+    exception: &'a Exception,
+    matches: &'a Matches,
+    closes_more: bool,
+}
+
+impl Current<'_> {
+    /// What the exception does to a row for which its condition holds, or might hold.
+    #[inline]
+    fn effect(&self, decider: &Decider, row: usize) -> Effect {
+        let findings = &self.matches.findings;
+        match self.exception.then {
+            Then::Escalate if findings.holds.has(row) => Effect::Escalate,
+            Then::Escalate => Effect::Open,
+            Then::Close if findings.complete.has(row) => Effect::Close,
+            Then::Close => Effect::None,
+            Then::Bar(own) => match (findings.complete.has(row), decider.clears(row, own)) {
+                (true, true) => Effect::ClearsOwnBar,
+                (true, false) => Effect::FailsOwnBar,
+                (false, _) if !self.closes_more => Effect::Open,
+                (false, true) if matches!(decider.eligibility(row), Eligibility::Candidate(_)) => Effect::None,
+                (false, _) => Effect::MayFailOwnBar,
+            },
+        }
     }
 
-    /// Any that escalates comes first; then the first that closes or sets a bar.
+    /// Whether a bound may count the exception's `effect` on a row.
+    #[inline]
+    fn is_evidence(&self, decider: &Decider, row: usize, effect: Effect) -> bool {
+        let was_seen = self.matches.seen.as_ref().is_some_and(|seen| seen[row]);
+        if self.exception.is_off {
+            return self.closes_more && !was_seen && matches!(effect, Effect::Close | Effect::ClearsOwnBar);
+        }
+        // Whether an own bar is the stricter changes with the policy's bar, so no bound leans on that.
+        if let Then::Bar(own) = self.exception.then
+            && effect == Effect::Open
+            && decider.clears(row, own)
+        {
+            return false;
+        }
+        self.closes_more || !was_seen
+    }
+}
+
+/// Whether `effect` replaces the effect of an earlier exception. The first effect stands, except that a sure
+/// escalation replaces a doubt.
+#[inline]
+fn outranks(effect: Effect, earlier: Effect) -> bool {
+    earlier == Effect::None || (earlier == Effect::Open && effect == Effect::Escalate)
+}
+
+impl Resolver<'_> {
+    /// The exceptions that have not expired, in the policy's order.
+    fn current(&self) -> impl Iterator<Item = Current<'_>> {
+        let all = (0..).zip(self.exceptions).zip(self.matches);
+        let current = all.filter(|((_, exception), _)| !exception.has_expired(self.today));
+        current.map(|((place, exception), matches)| Current {
+            place,
+            exception,
+            matches,
+            closes_more: exception.closes_more(self.cut, self.bar),
+        })
+    }
+
+    /// What the exceptions do to each row. Any exception that escalates comes first; then the first that closes or
+    /// sets a bar.
     pub fn column(&self, queue: &Queue) -> Vec<Excepted> {
         let decider = Decider::new(queue, self.cut);
         let mut column = vec![Excepted::default(); queue.len()];
         let (escalating, others): (Vec<_>, Vec<_>) =
-            self.current().partition(|(_, exception, ..)| exception.then == Then::Escalate);
-        for (by, exception, Matches { findings, seen }, closes_more) in escalating.into_iter().chain(others) {
-            for row in findings.possible.rows() {
-                let effect = match exception.then {
-                    Then::Escalate if findings.holds.has(row) => Effect::Escalate,
-                    Then::Escalate => Effect::Open,
-                    Then::Close if findings.complete.has(row) => Effect::Close,
-                    Then::Close => Effect::None,
-                    Then::Bar(own) => match (findings.complete.has(row), decider.clears(row, own)) {
-                        (true, true) => Effect::ClearsOwnBar,
-                        (true, false) => Effect::FailsOwnBar,
-                        (false, _) if !closes_more => Effect::Open,
-                        (false, true) if matches!(decider.eligibility(row), Eligibility::Candidate(_)) => Effect::None,
-                        (false, _) => Effect::MayFailOwnBar,
-                    },
-                };
+            self.current().partition(|current| current.exception.then == Then::Escalate);
+        for current in escalating.into_iter().chain(others) {
+            for row in current.matches.findings.possible.rows() {
+                let effect = current.effect(&decider, row);
                 let own = &mut column[row];
-                let outranks =
-                    |other: Effect| other == Effect::None || (other, effect) == (Effect::Open, Effect::Escalate);
-                if !exception.is_off && outranks(own.effect) {
-                    own.by = by;
+                if !current.exception.is_off && outranks(effect, own.effect) {
+                    own.by = current.place;
                     own.effect = effect;
                 }
-                let was_seen = seen.as_ref().is_some_and(|seen| seen[row]);
-                let counts = match exception.is_off {
-                    true => closes_more && !was_seen && matches!(effect, Effect::Close | Effect::ClearsOwnBar),
-                    // Whether an own bar is the stricter changes with the policy's bar, so no bound leans on that.
-                    false if matches!(exception.then, Then::Bar(own) if effect == Effect::Open && decider.clears(row, own)) => {
-                        false
-                    }
-                    false => closes_more || !was_seen,
-                };
-                if counts && outranks(own.as_evidence) {
+                if current.is_evidence(&decider, row, effect) && outranks(effect, own.as_evidence) {
                     own.as_evidence = effect;
                 }
             }
@@ -165,11 +205,11 @@ impl Resolver<'_> {
         column
     }
 
-    /// The rows that something which closes more was fitted to, `by_model` among them. They are no evidence at all.
+    /// The rows that something which closes more was fitted to, `by_model` among them. Such rows are no evidence.
     pub fn seen(&self, by_model: Option<&Column<bool>>) -> Option<Column<bool>> {
-        let closing = self.current().filter(|(_, exception, _, closes_more)| *closes_more && !exception.is_off);
-        let mut all: Vec<&Column<bool>> =
-            closing.filter_map(|(_, _, matches, _)| matches.seen.as_ref()).chain(by_model).collect();
+        let closing = self.current().filter(|current| current.closes_more && !current.exception.is_off);
+        let mut all: Vec<&Column<bool>> = closing.filter_map(|current| current.matches.seen.as_ref()).collect();
+        all.extend(by_model);
         all.sort_unstable_by_key(|seen| Arc::as_ptr(seen));
         all.dedup_by(|a, b| Arc::ptr_eq(a, b));
         all.into_iter()
@@ -177,16 +217,19 @@ impl Resolver<'_> {
             .reduce(|one, other| Arc::new(one.iter().zip(&*other).map(|(one, other)| one | other).collect()))
     }
 
-    /// A stricter own bar is counted as absent on the rows that it has seen. Under a limit less than this, one of
-    /// them is not the stricter, and that count is no bound.
+    /// A stricter own bar is counted as absent on the rows that it has seen. Under a limit less than the one returned,
+    /// some such bar is no longer the stricter, and that count is no bound.
     pub fn least_limit(&self) -> f64 {
-        let fitted = self
-            .current()
-            .filter(|(_, exception, matches, closes_more)| !closes_more && !exception.is_off && matches.seen.is_some());
-        let limits =
-            fitted.filter_map(
-                |(_, exception, ..)| if let Then::Bar(own) = exception.then { Some(self.cut.limit(own)) } else { None },
-            );
-        limits.fold(f64::NEG_INFINITY, f64::max)
+        let mut least = f64::NEG_INFINITY;
+        for Current { exception, matches, closes_more, .. } in self.current() {
+            if let Then::Bar(own) = exception.then
+                && !closes_more
+                && !exception.is_off
+                && matches.seen.is_some()
+            {
+                least = least.max(self.cut.limit(own));
+            }
+        }
+        least
     }
 }

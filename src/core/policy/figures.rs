@@ -1,53 +1,8 @@
 //! What a setting saves and costs.
 
 use super::incidents::Incidents;
-use super::{Counts, Evidence, Floor, Index, Outcome, Setting};
-use crate::queue::{Cell, Truth};
-
-/// What the queue's owner wants, and the assumptions behind the figures.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Goals {
-    /// An analyst's minutes per item.
-    pub minutes: f64,
-    /// Items that people can read in a day.
-    pub budget: Option<f64>,
-    /// The share of incidents that may be missed.
-    pub max_miss: f64,
-    /// The target was changed with the results in view.
-    pub max_miss_edited: bool,
-    pub labels_random: bool,
-    /// How many ways to decide were compared on these labels. They share the chance of a wrong certificate.
-    pub candidates: u32,
-    /// Stands in for the days that the items' times span.
-    pub days: Option<u32>,
-}
-
-impl Default for Goals {
-    fn default() -> Goals {
-        Goals {
-            minutes: 10.0,
-            budget: None,
-            max_miss: 0.05,
-            max_miss_edited: false,
-            labels_random: false,
-            candidates: 1,
-            days: None,
-        }
-    }
-}
-
-impl Goals {
-    /// A share such as `5%` or `0.05`, strictly between none and all.
-    pub fn parse_share(text: &str) -> Result<f64, String> {
-        let share = Cell::Text(text).number().value().filter(|share| *share > 0.0 && *share < 1.0);
-        share.ok_or_else(|| "write a share between 0 and 1, such as 5% or 0.05".to_owned())
-    }
-
-    pub fn parse_amount(text: &str) -> Result<f64, String> {
-        let amount = text.trim().parse().ok().filter(|amount: &f64| (0.0..1e15).contains(amount));
-        amount.ok_or_else(|| "write a number from 0 up, such as 200 or 7.5".to_owned())
-    }
-}
+use super::{Counts, Evidence, Floor, Goals, Index, Outcome, Setting};
+use crate::queue::Truth;
 
 /// Items that reach a person. A figure is `None` when the days, or the budget, are unknown.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +13,7 @@ pub struct Load {
     pub over_budget: Option<bool>,
 }
 
+/// All that one setting saves and costs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Figures {
     pub setting: Setting,
@@ -71,7 +27,7 @@ pub struct Figures {
     pub floor_load: Load,
     /// Items that only the floor kept open.
     pub overridden: u64,
-    /// The real ones among those.
+    /// The real items among the overridden.
     pub incidents_saved: u64,
 }
 
@@ -87,6 +43,7 @@ pub struct Stop {
 }
 
 impl Index {
+    /// The days that figures per day are taken over. `None` when the items have no times and the goals name no days.
     pub fn days(&self, goals: &Goals) -> Option<u32> {
         goals.days.or(self.daily.as_ref().map(|daily| daily.span.len() as u32))
     }
@@ -135,7 +92,7 @@ impl Index {
         }
     }
 
-    /// For every day of the calendar: all escalations, and those at or above the floor.
+    /// Two counts for every day of the calendar: all escalations, and the items at or above the floor.
     pub fn load_by_day(&self, setting: Setting) -> Vec<(u64, u64)> {
         let Some(daily) = &self.daily else { return Vec::new() };
         let mut days = vec![(0, 0); daily.days];
@@ -147,11 +104,11 @@ impl Index {
 
     /// Items that `floor` lets through, by truth, whose value lies from `low` up to but not at `high`.
     pub fn between(&self, floor: Floor, low: f64, high: f64) -> [u64; 3] {
-        let limits = if self.cut.tightens_upward() {
+        let (from, to) = if self.cut.tightens_upward() {
             (self.cut.risk(high).next_up(), self.cut.risk(low).next_up())
         } else {
             (low, high)
         };
-        Truth::ALL.map(|truth| self.closed(truth, floor, limits.1).saturating_sub(self.closed(truth, floor, limits.0)))
+        Truth::ALL.map(|truth| self.closed(truth, floor, to).saturating_sub(self.closed(truth, floor, from)))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Certificate, Figures, Goals};
 
+/// The two conditions that a setting must meet to pass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gate {
     pub certificate: Certificate,

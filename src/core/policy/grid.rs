@@ -12,7 +12,7 @@ pub(crate) struct Step(u32);
 
 impl Step {
     const LAST: u32 = 10_000;
-    /// It has a step so that a verdict, which cannot be predicted, needs no branch.
+    /// An infinite risk has a step so that a verdict, which cannot be predicted, needs no branch.
     const INFINITE: Step = Step(Step::LAST + 1);
     pub(crate) const OFF_GRID: Step = Step(u32::MAX);
 }
@@ -20,15 +20,20 @@ impl Step {
 impl Grid {
     pub(crate) const WHOLE_NUMBERS: Grid = Grid { per_unit: 1.0 };
 
-    /// The one that holds most of a sample.
+    /// The grid that holds most of a sample of `risks`.
     pub(crate) fn fitting(risks: &[f64]) -> Grid {
-        let sample = || risks.iter().step_by(risks.len() / 256 + 1);
-        let held = |grid: &Grid| sample().filter(|&&risk| grid.step(risk) != Step::OFF_GRID).count();
         let grids = [1.0, -1.0, 100.0, -100.0, 1e4, -1e4].map(|per_unit| Grid { per_unit });
-        grids.into_iter().max_by_key(held).unwrap_or(Grid::WHOLE_NUMBERS)
+        grids.into_iter().max_by_key(|grid| grid.held_of_sample(risks)).unwrap_or(Grid::WHOLE_NUMBERS)
     }
 
-    /// Off the grid unless the step gives back exactly this risk. It has no branch, so a loop over it vectorises.
+    /// How many of an even sample of `risks` lie on this grid.
+    fn held_of_sample(self, risks: &[f64]) -> usize {
+        let sample = risks.iter().step_by(risks.len() / 256 + 1);
+        sample.filter(|&&risk| self.step(risk) != Step::OFF_GRID).count()
+    }
+
+    /// A risk's step, which is off the grid unless it gives back exactly this risk. The function has no branch, so a
+    /// loop over it vectorises.
     #[inline]
     pub(crate) fn step(self, risk: f64) -> Step {
         // A sum this large is a whole number, which stands in its low bits.
@@ -48,7 +53,7 @@ impl Grid {
 /// Rows by their step.
 #[derive(Clone, Default)]
 pub(crate) struct StepCounts {
-    /// While there are too few to repay the memory of `counts`.
+    /// The steps one by one, while there are too few to repay the memory of `counts`.
     listed: Vec<u16>,
     counts: Vec<u32>,
 }
@@ -56,7 +61,7 @@ pub(crate) struct StepCounts {
 impl StepCounts {
     const MOST_LISTED: usize = 2048;
 
-    /// False for [`Step::OFF_GRID`].
+    /// Counts one row. Returns false, and counts nothing, for [`Step::OFF_GRID`].
     #[inline(always)]
     pub(crate) fn add(&mut self, step: Step) -> bool {
         match self.counts.get_mut(step.0 as usize) {
@@ -72,16 +77,23 @@ impl StepCounts {
         self.listed.push(step.0 as u16);
         if self.listed.len() == StepCounts::MOST_LISTED {
             self.counts = vec![0; Step::INFINITE.0 as usize + 1];
-            std::mem::take(&mut self.listed).into_iter().for_each(|step| self.counts[usize::from(step)] += 1);
+            for step in std::mem::take(&mut self.listed) {
+                self.counts[usize::from(step)] += 1;
+            }
         }
     }
 
+    /// Takes in what another thread has counted.
     pub(crate) fn absorb(&mut self, mut other: StepCounts) {
         if self.counts.is_empty() {
             std::mem::swap(self, &mut other);
         }
-        self.counts.iter_mut().zip(other.counts).for_each(|(own, other)| *own += other);
-        other.listed.into_iter().for_each(|step| _ = self.add(Step(step.into())));
+        for (own, other) in self.counts.iter_mut().zip(other.counts) {
+            *own += other;
+        }
+        for step in other.listed {
+            self.add(Step(step.into()));
+        }
     }
 
     /// Risks with their counts. A risk may come several times.

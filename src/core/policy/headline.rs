@@ -3,15 +3,16 @@
 
 use super::{Counts, Estimate, Evidence, Goals, Incidents, Outcome, Setting};
 
+/// What a setting does to the items that nothing was fitted to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Headline {
     pub fitted: Fitted,
     pub counts: Counts,
-    /// As the labels stand. With unlabelled closures, `missed` is only the least that there can be.
+    /// The incidents as the labels stand. With unlabelled closures, `missed` is only the least that there can be.
     pub incidents: Incidents,
-    /// When some closures have no label and the labelled ones are a random sample.
+    /// Given when some closures have no label and the labelled closures are a random sample.
     pub estimate: Option<Estimate>,
-    /// Benign closures, with the estimated ones.
+    /// Benign closures, with the unlabelled closures that are estimated to be benign.
     pub cleared: u64,
     pub minutes_saved: f64,
 }
@@ -21,7 +22,7 @@ pub struct Headline {
 pub enum Fitted {
     None,
     LeftOut(u64),
-    /// There are no others, so the figures flatter the rule and must say so.
+    /// There are no other items, so the figures flatter the rule and must say so.
     All,
 }
 
@@ -59,6 +60,7 @@ impl Evidence {
     }
 }
 
+/// The estimate when the labels were declared to be a random sample of the queue.
 fn from_random_labels(counts: &Counts) -> Option<Estimate> {
     let missed = counts.of(Outcome::Missed);
     let checked = missed + counts.of(Outcome::Cleared);

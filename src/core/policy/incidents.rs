@@ -8,15 +8,16 @@ use crate::queue::{Queue, Truth};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Incidents {
     pub real: u64,
-    /// Those whose real items are all closed.
+    /// The incidents whose real items are all closed.
     pub missed: u64,
 }
 
+/// The real incidents, counted by the settings that close them.
 #[derive(Clone)]
 pub(crate) struct IncidentCounts(ClosedCounts);
 
 impl IncidentCounts {
-    /// `counted` gives `None` for a row that is left out.
+    /// Counts the queue's real incidents. `counted` gives `None` for a row that is left out.
     pub(crate) fn build(queue: &Queue, counted: impl Fn(usize) -> Option<CountedRow>) -> IncidentCounts {
         let mut builder = ClosedCountsBuilder::new(queue);
         let real = (0..queue.len()).filter(|&row| queue.truth[row] == Truth::Real).filter_map(&counted);

@@ -45,7 +45,7 @@ impl Counts {
         self.escalated() + self.closed() - self.unlabelled()
     }
 
-    /// It is 1 when nothing is escalated.
+    /// The share of the escalations that have a label. It is 1 when nothing is escalated.
     pub(crate) fn labelled_share_of_escalations(&self) -> f64 {
         1.0 - self.of(Outcome::Escalated) as f64 / self.escalated().max(1) as f64
     }
@@ -53,10 +53,13 @@ impl Counts {
 
 impl AddAssign for Counts {
     fn add_assign(&mut self, other: Counts) {
-        Outcome::ALL.into_iter().for_each(|outcome| self.add(outcome, other.of(outcome)));
+        for outcome in Outcome::ALL {
+            self.add(outcome, other.of(outcome));
+        }
     }
 }
 
+/// A queue's items, counted so that the outcomes of any setting take a few binary searches.
 #[derive(Clone, Default)]
 pub struct Index {
     pub cut: Cut,
@@ -64,7 +67,9 @@ pub struct Index {
     pub(super) levels: usize,
     /// By bucket, then truth.
     counts_by_risk: Vec<CumulativeCounts>,
+    /// The items that a check excludes, by truth.
     excluded: [u64; 3],
+    /// The items with a value that cannot be read, or that an exception cannot judge.
     pub unreadable: u64,
     /// `None` while every row is an incident of its own, and the counts by truth say it all.
     incidents: Option<IncidentCounts>,
@@ -72,6 +77,7 @@ pub struct Index {
 }
 
 impl Index {
+    /// Counts every row. With a `calendar`, the index also has the load of each day.
     pub fn build(queue: &Queue, cut: Cut, calendar: Option<&Calendar>) -> Index {
         let decider = Decider::new(queue, cut);
         let has_runs = queue.group.is_some() || queue.repeats.is_some();
@@ -98,6 +104,7 @@ impl Index {
         self.patch(queue, row, &incident, 1);
     }
 
+    /// Adds a row and its incident to the counts or, with a negative `sign`, takes them away.
     fn patch(&mut self, queue: &Queue, row: usize, incident: &[usize], sign: i64) {
         let decider = Decider::new(queue, self.cut);
         let truth = queue.truth[row] as usize;
@@ -142,17 +149,21 @@ impl Index {
         self.excluded[truth as usize]
     }
 
-    /// Items of one truth at or above the floor: all of them, and those whose risk is under `limit`.
+    /// Two counts of the items of one truth at or above the floor: all such items, and those whose risk is under
+    /// `limit`.
     pub(super) fn at_floor(&self, truth: Truth, floor: Floor, limit: f64) -> (u64, u64) {
-        let counts_by_risk = || self.counts_by_risk(floor.position(self.levels)..self.levels, truth);
-        (counts_by_risk().map(CumulativeCounts::total).sum(), counts_by_risk().map(|counts| counts.under(limit)).sum())
+        let mut all = 0;
+        let mut under = 0;
+        for counts in self.counts_by_risk(floor.position(self.levels)..self.levels, truth) {
+            all += counts.total();
+            under += counts.under(limit);
+        }
+        (all, under)
     }
 
     pub fn counts(&self, setting: Setting) -> Counts {
-        self.counts_under(setting.floor, self.cut.limit(setting.bar))
-    }
-
-    pub(super) fn counts_under(&self, floor: Floor, limit: f64) -> Counts {
+        let floor = setting.floor;
+        let limit = self.cut.limit(setting.bar);
         let mut counts = Counts::default();
         for truth in Truth::ALL {
             let closed = self.closed(truth, floor, limit);
@@ -163,10 +174,12 @@ impl Index {
         counts
     }
 
+    /// The least risk in the queue at or over `limit`.
     pub(super) fn next_from(&self, limit: f64) -> Option<f64> {
         self.counts_by_risk.iter().filter_map(|counts| counts.next_from(limit)).min_by(f64::total_cmp)
     }
 
+    /// The greatest risk in the queue under `limit`.
     pub(super) fn last_under(&self, limit: f64) -> Option<f64> {
         self.counts_by_risk.iter().filter_map(|counts| counts.last_under(limit)).max_by(f64::total_cmp)
     }

@@ -1,4 +1,26 @@
-//! The decision and every figure that follows from it. Pure: no I/O and no clock.
+//! The decision and every figure that follows from it. The module is pure: it has no I/O and no clock.
+//!
+//! A [`Setting`] is a bar and a floor. Read `decision` first: [`Decider::rule`] says what a setting does to one item,
+//! and everything else here counts that same rule for many items or many settings at once.
+//!
+//! # Any setting is a look-up
+//!
+//! Whatever number the bar cuts becomes a *risk*, and the bar becomes a *limit*: an item clears the bar when its risk
+//! is under the limit. Each severity is a *bucket*, with a last bucket for an unknown severity, so a floor lets a
+//! prefix of the buckets through. The [`Index`] keeps cumulative counts by risk for each bucket and truth. The
+//! [`Figures`] of a setting then take a few binary searches, however long the queue is.
+//!
+//! # From labels to a verdict
+//!
+//! [`Evidence`] counts the real incidents in the same way, and `certificate` turns those counts into a
+//! [`Certificate`]. The statistics are in `bound` (for labels) and `sequential` (for a random sample of closures).
+//! Verdicts are data here; the engine's `explain` module puts them into words.
+//!
+//! # The rest
+//!
+//! `exception` resolves a policy's exceptions into one column that the decision reads. `backtest`, `drift`, `trust`
+//! and `slices` check a setting from other sides. [`suggest`] looks for safe exceptions, and [`stopping`] says when
+//! the reader of a backlog may stop.
 
 mod axis;
 mod backtest;
@@ -16,6 +38,7 @@ mod evidence;
 mod exception;
 mod figures;
 mod gate;
+mod goals;
 mod grid;
 mod headline;
 mod incidents;
@@ -40,8 +63,9 @@ pub use evidence::{
     Draw, Evidence, Grounds, KnownMisses, MissBound, Outside, OutsidePlace, Recorded, Scope, Unit, incidents_needed,
 };
 pub use exception::{Exception, MOST_EXCEPTIONS, Matches, Resolver, Then};
-pub use figures::{Figures, Goals, Load, Stop};
+pub use figures::{Figures, Load, Stop};
 pub use gate::Gate;
+pub use goals::Goals;
 pub use headline::{Fitted, Headline};
 pub use incidents::Incidents;
 pub use index::{Counts, Index};

@@ -16,6 +16,7 @@ const LEAST_ROWS_FOR_A_THREAD: usize = if cfg!(test) { 8 } else { 100_000 };
 /// Few enough for their risks and steps to stay in the nearest cache.
 const ROWS_AT_ONCE: usize = if cfg!(test) { 5 } else { 1024 };
 
+/// What one thread has counted of its share of the rows.
 pub(super) struct RowCounts<'a> {
     /// By bucket, then truth.
     pub(crate) by_risk: Vec<CountsBuilder>,
@@ -28,34 +29,40 @@ pub(super) struct RowCounts<'a> {
 impl<'a> RowCounts<'a> {
     pub(crate) fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>) -> RowCounts<'a> {
         let len = queue.len();
-        let levels = queue.scale.len();
         let (grid, repeats) = grid_and_repeats(queue, decider);
-        let empty = || RowCounts {
-            by_risk: vec![CountsBuilder::new(grid, repeats > 8); (levels + 1) * 3],
-            daily: calendar.map(|calendar| DailyBuilder::new(calendar, levels, grid, repeats)),
-            excluded: [0; 3],
-            unreadable: 0,
-        };
         let share = len.div_ceil(rayon::current_num_threads()).max(LEAST_ROWS_FOR_A_THREAD);
-        let of_share = |first: usize| {
-            let mut counts = empty();
+        let shares = (0..len).into_par_iter().step_by(share).map(|first| {
+            let mut counts = RowCounts::empty(queue, calendar, grid, repeats);
             let end = len.min(first + share);
             for first in (first..end).step_by(ROWS_AT_ONCE) {
                 counts.add(queue, decider, grid, first..end.min(first + ROWS_AT_ONCE));
             }
             counts
-        };
-        (0..len).into_par_iter().step_by(share).map(of_share).reduce_with(RowCounts::with).unwrap_or_else(empty)
+        });
+        shares.reduce_with(RowCounts::with).unwrap_or_else(|| RowCounts::empty(queue, calendar, grid, repeats))
     }
 
+    /// `repeats` is how often a risk occurs in the queue, on average.
+    fn empty(queue: &Queue, calendar: Option<&'a Calendar>, grid: Grid, repeats: usize) -> RowCounts<'a> {
+        let levels = queue.scale.len();
+        RowCounts {
+            by_risk: vec![CountsBuilder::new(grid, repeats > 8); (levels + 1) * 3],
+            daily: calendar.map(|calendar| DailyBuilder::new(calendar, levels, grid, repeats)),
+            excluded: [0; 3],
+            unreadable: 0,
+        }
+    }
+
+    /// Counts a short run of rows, a column at a time.
     #[inline(never)]
     fn add(&mut self, queue: &Queue, decider: &Decider, grid: Grid, rows: Range<usize>) {
         let unusual = decider.unusual(rows.clone());
         let levels = queue.scale.len();
-        let is_unreadable =
-            |row: usize| queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open;
-        self.unreadable +=
-            unusual.iter().filter(|&&row| is_unreadable(row)).map(|&row| queue.weight_of(row)).sum::<u64>();
+        for &row in &unusual {
+            if queue.marks[row].any_unreadable() || decider.excepted(row).effect == Effect::Open {
+                self.unreadable += queue.weight_of(row);
+            }
+        }
         let risks = decider.risks(rows.clone(), &unusual);
         let steps: Vec<Step> = match queue.weight {
             None => risks.iter().map(|&risk| grid.step(risk)).collect(),
@@ -63,11 +70,14 @@ impl<'a> RowCounts<'a> {
         };
         let buckets: Vec<u16> = rows.clone().map(|row| decider.bucket(row, levels) as u16).collect();
         let truths = &queue.truth[rows.clone()];
-        let weight = |at: usize| queue.weight_of(rows.start + at);
         let cells: Vec<u16> = buckets.iter().zip(truths).map(|(bucket, &truth)| bucket * 3 + truth as u16).collect();
-        add_steps(&mut self.by_risk, &cells, &steps, |counts, at| match risks[at].is_nan() {
-            true => self.excluded[truths[at] as usize] += weight(at),
-            false => counts.add(risks[at], weight(at)),
+        add_steps(&mut self.by_risk, &cells, &steps, |counts, at| {
+            let weight = queue.weight_of(rows.start + at);
+            if risks[at].is_nan() {
+                self.excluded[truths[at] as usize] += weight;
+            } else {
+                counts.add(risks[at], weight);
+            }
         });
         let (Some(daily), Some(times)) = (&mut self.daily, &queue.time) else { return };
         // Most rows are of the day of the row before, so they are counted in runs.
@@ -75,27 +85,35 @@ impl<'a> RowCounts<'a> {
         let mut end = 0;
         while let Some(first) = (end..times.len()).find(|&at| times[at] != Time::UNKNOWN && !risks[at].is_nan()) {
             let (day, seconds) = daily.day_of(times[first]);
-            let is_of_day = |time: &&Time| **time != Time::UNKNOWN && seconds.contains(&time.seconds());
-            end = first + 1 + times[first + 1..].iter().take_while(is_of_day).count();
+            let later = times[first + 1..].iter();
+            let of_same_day = later.take_while(|&&time| time != Time::UNKNOWN && seconds.contains(&time.seconds()));
+            end = first + 1 + of_same_day.count();
             add_steps(day, &buckets[first..end], &steps[first..end], |counts, at| {
                 if !risks[first + at].is_nan() {
-                    counts.add(risks[first + at], weight(first + at));
+                    counts.add(risks[first + at], queue.weight_of(rows.start + first + at));
                 }
             });
         }
     }
 
+    /// Takes in what another thread has counted.
     fn with(mut self, other: RowCounts<'a>) -> RowCounts<'a> {
-        self.by_risk.iter_mut().zip(other.by_risk).for_each(|(own, other)| own.absorb(other));
-        self.daily.iter_mut().zip(other.daily).for_each(|(own, other)| own.absorb(other));
-        self.excluded.iter_mut().zip(other.excluded).for_each(|(own, other)| *own += other);
+        for (own, other) in self.by_risk.iter_mut().zip(other.by_risk) {
+            own.absorb(other);
+        }
+        if let (Some(own), Some(other)) = (&mut self.daily, other.daily) {
+            own.absorb(other);
+        }
+        for (own, other) in self.excluded.iter_mut().zip(other.excluded) {
+            *own += other;
+        }
         self.unreadable += other.unreadable;
         self
     }
 }
 
-/// Counts each step in the builder at its place, and hands those that are off the grid to `other`, by their position.
-/// Kept out of its caller, so that the loop has the registers to itself.
+/// Counts each step in the builder at its place, and hands the steps that are off the grid to `other`, by their
+/// position. The function is kept out of its caller, so that the loop has the registers to itself.
 #[inline(never)]
 fn add_steps(
     builders: &mut [CountsBuilder],
@@ -111,8 +129,8 @@ fn add_steps(
     }
 }
 
-/// The grid that suits a queue, and how often a risk occurs in it. They come from a sample, and only pick the quicker
-/// way to count.
+/// The grid that suits a queue, and how often a risk occurs in the queue. Both come from a sample, and only pick the
+/// quicker way to count.
 fn grid_and_repeats(queue: &Queue, decider: &Decider) -> (Grid, usize) {
     let risks = queue.spread_rows(60_000).filter_map(|row| match decider.eligibility(row) {
         Eligibility::Candidate(risk) => Some(risk),

@@ -7,22 +7,23 @@ use crate::queue::Truth;
 /// What has drawn closures for a person to check.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SampleSource {
-    /// `apply` has marked some.
+    /// `apply` has marked some closures.
     pub is_audited: bool,
     /// The number of the latest plan.
     pub plan: Option<i64>,
-    /// The policy that the latest were drawn under, in words.
+    /// The policy that the latest closures were drawn under, in words.
     pub policy: String,
 }
 
-/// One closure in the random order. An unsure one is real.
+/// One closure in the random order. An unsure closure counts as real.
 #[derive(Clone, Copy, Debug)]
 pub struct SampledClosure {
     pub truth: Truth,
-    /// `apply` or a plan has drawn it.
+    /// `apply` or a plan has drawn the closure.
     pub is_drawn: bool,
 }
 
+/// How far the check of a setting's closures has come.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     pub source: SampleSource,
@@ -31,18 +32,19 @@ pub struct Sample {
     pub drawn: u64,
     /// How many closures at the start of the order all have a label.
     pub checked: u64,
-    /// The places of the real ones among those, from zero.
+    /// The places of the real closures among the checked, from zero.
     real_places: Vec<u64>,
     /// All closures that are known to be real, inside the sample or outside it.
     pub known_real: u64,
     pub unlabelled: u64,
-    /// The stop at which it passes if every unlabelled closure before that is benign.
+    /// The stop at which the sample passes if every unlabelled closure before that stop is benign.
     pub next_stop: Option<u64>,
     /// The unlabelled closures before that stop.
     pub waiting: u64,
 }
 
 impl Sample {
+    /// Counts and tests a setting's closures, which `order` gives in the random order.
     pub fn of(
         source: SampleSource,
         test: SequentialTest,
@@ -59,7 +61,9 @@ impl Sample {
             next_stop: None,
             waiting: 0,
         };
-        order.clone().for_each(|closure| sample.count(closure));
+        for closure in order.clone() {
+            sample.count(closure);
+        }
         let truths = order.map(|closure| closure.truth);
         sample.next_stop = test.passes_after(truths.clone().map(|truth| truth == Truth::Real), sample.known_real);
         let before_stop = truths.take(sample.next_stop.unwrap_or(0) as usize);
@@ -72,7 +76,9 @@ impl Sample {
         self.known_real += u64::from(closure.truth == Truth::Real);
         self.unlabelled += u64::from(closure.truth == Truth::Unlabelled);
         if self.unlabelled == 0 {
-            self.real_places.extend((closure.truth == Truth::Real).then_some(self.checked));
+            if closure.truth == Truth::Real {
+                self.real_places.push(self.checked);
+            }
             self.checked += 1;
         }
     }

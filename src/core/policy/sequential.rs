@@ -10,8 +10,10 @@
 /// target beside thousands of incidents, and then labels on all closures are the better evidence.
 const MOST_REAL: u64 = 100;
 
+/// The terms of the test for one setting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SequentialTest {
+    /// How many items the setting closes, checked or not.
     pub closures: u64,
     /// Incidents that are known to have reached a person.
     pub caught: u64,
@@ -21,8 +23,8 @@ pub struct SequentialTest {
 }
 
 impl SequentialTest {
-    /// How many closures it takes to pass, when `are_real` says which are real, in their order. `real` is at least
-    /// the number of those. `None` when they run out first.
+    /// How many closures it takes to pass, when `are_real` says which closures are real, in their order. `real` is at
+    /// least the number of real closures. `None` when the closures run out first.
     pub(crate) fn passes_after(&self, are_real: impl Iterator<Item = bool>, real: u64) -> Option<u64> {
         let mut stops = Stops::new(*self, real.min(MOST_REAL) as usize);
         let mut found = 0;
@@ -59,6 +61,7 @@ impl Stops {
         Stops { test, alive, spent: 0.0, reached: 0, steps: 0 }
     }
 
+    /// Follows the chances through one more closure, and sets each stop that the chance of error now allows.
     fn step(&mut self) {
         let SequentialTest { closures, caught, max_miss, alpha } = self.test;
         let odds = max_miss / (1.0 - max_miss);

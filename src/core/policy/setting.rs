@@ -8,17 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::queue::{Cell, Level, Role, Scale};
 
+/// The two thresholds that a user moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setting {
     pub bar: Bar,
     pub floor: Floor,
 }
 
+/// The threshold on the confidence or the score.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bar {
     /// Closes nothing.
     None,
-    /// In the units of the number that it cuts.
+    /// A value in the units of the number that the bar cuts.
     At(f64),
 }
 
@@ -57,6 +59,7 @@ impl fmt::Display for Bar {
     }
 }
 
+/// The severity at and above which nothing is closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Floor {
     At(Level),
@@ -64,10 +67,12 @@ pub enum Floor {
 }
 
 impl Floor {
+    /// The floor at the scale's high level, or off when the scale has no such level.
     pub fn default_on(scale: &Scale) -> Floor {
         scale.high().map_or(Floor::Off, Floor::At)
     }
 
+    /// Reads the name of a level of `scale`, or `off`.
     pub fn parse(text: &str, scale: &Scale) -> Result<Floor> {
         if let Some(level) = scale.find(text) {
             return Ok(Floor::At(level));
@@ -83,12 +88,12 @@ impl Floor {
         bail!("'{text}' is not a severity; the floor is one of {} or off", scale.names().join(", "))
     }
 
-    /// From the strictest to off.
+    /// Every floor of a scale, from the strictest to off.
     pub fn all(scale: &Scale) -> Vec<Floor> {
         scale.levels().map(|(level, _)| Floor::At(level)).chain([Floor::Off]).collect()
     }
 
-    /// Its place in [`Floor::all`] on a scale of `levels`.
+    /// The floor's place in [`Floor::all`] on a scale of `levels`.
     pub fn position(self, levels: usize) -> usize {
         match self {
             Floor::At(level) => usize::from(level.0).min(levels),
@@ -96,7 +101,8 @@ impl Floor {
         }
     }
 
-    /// How many buckets it lets through: one for each level under it and, when it is off, one for an unknown level.
+    /// How many buckets the floor lets through: one for each level under it and, when it is off, one for an unknown
+    /// level.
     pub(crate) fn open_buckets(self, levels: usize) -> usize {
         self.position(levels) + usize::from(self == Floor::Off)
     }
@@ -150,7 +156,7 @@ impl Cut {
         }
     }
 
-    /// The roles without which it decides nothing.
+    /// The roles without which the cut decides nothing.
     pub fn roles(self) -> &'static [Role] {
         match self {
             Cut::Confidence => &[Role::Verdict, Role::Confidence],
@@ -187,6 +193,7 @@ impl Cut {
         if self == Cut::Score { value } else { 0.0 - value }
     }
 
+    /// The limit of a bar: an item clears the bar when its risk is under this.
     pub fn limit(self, bar: Bar) -> f64 {
         match (self, bar) {
             // Only what an exception closes lies under this.
@@ -197,6 +204,7 @@ impl Cut {
         }
     }
 
+    /// Refuses a confidence bar outside 0 to 1.
     pub fn check(self, bar: Bar) -> Result<()> {
         match (self, bar) {
             (Cut::Confidence, Bar::At(value)) if value > 1.0 && value <= 100.0 => {

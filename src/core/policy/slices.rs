@@ -5,11 +5,12 @@ use rayon::prelude::*;
 use super::{Counts, Cut, Decider, Setting};
 use crate::queue::{FieldColumn, Queue};
 
+/// The outcomes of the items that have one value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Slice {
-    /// Empty for the items that have none.
+    /// Empty for the items that have no value.
     pub value: String,
-    /// When it is a slice by several fields: its value of each.
+    /// In a slice by several fields, the value of each field.
     pub parts: Vec<String>,
     pub counts: Counts,
 }

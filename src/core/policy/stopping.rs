@@ -17,12 +17,13 @@ pub struct Progress {
     pub items: usize,
     /// Items that were read in the order offered.
     pub offered: usize,
-    /// Labels that the order did not ask for: given with the file, or picked by hand. They are no sample.
+    /// Labels that the order did not ask for: given with the file, or picked by hand. Such labels are no sample.
     pub given: usize,
+    /// The real items among all that were read.
     pub found: usize,
-    /// Each ends a benign run, and none counts as found.
+    /// Items that their reader was unsure of. Each ends a benign run, and none counts as found.
     pub unsure: usize,
-    /// Before the first offered item, and after each one that was not benign.
+    /// A run starts before the first offered item, and after each offered item that was not benign.
     run_starts: Vec<RunStart>,
 }
 
@@ -33,6 +34,7 @@ struct RunStart {
     given: usize,
 }
 
+/// Why the reader may stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopReason {
     /// Recall has reached the target, with [`CONFIDENCE`].
@@ -49,7 +51,7 @@ pub struct Outlook {
     pub stop: Option<StopReason>,
     /// The most real items that can be unread, with [`CONFIDENCE`].
     pub most_left: usize,
-    /// A guess. `None` until there are enough reads to see a trend.
+    /// A guess at the real items that are unread. `None` until there are enough reads to see a trend.
     pub likely_left: Option<usize>,
     /// How many more benign items in a row would make it safe to stop.
     pub reads_to_stop: usize,
@@ -60,7 +62,7 @@ impl Progress {
         Progress { items, ..Progress::default() }
     }
 
-    /// One more item has been read. It is unlabelled when its reader was unsure.
+    /// Counts one more item as read. Its truth is unlabelled when its reader was unsure.
     pub fn add(&mut self, truth: Truth, was_offered: bool) {
         self.found += usize::from(truth == Truth::Real);
         self.unsure += usize::from(truth == Truth::Unlabelled);
@@ -98,6 +100,7 @@ impl Progress {
         self.offered - self.run_starts.last().map_or(0, |start| start.offered)
     }
 
+    /// Why it is safe to stop now. `None` while more than `max_miss` of the real items may be unread.
     pub fn stop(&self, max_miss: f64) -> Option<StopReason> {
         // The slack keeps 19 found of 20 from falling short of 95% by a rounding error.
         let may_be_left = (self.found as f64 * max_miss / (1.0 - max_miss) + 1e-9) as usize;
@@ -109,22 +112,29 @@ impl Progress {
 
     pub fn outlook(self, max_miss: f64) -> Outlook {
         let most_left = least_that(self.unread(), |left| self.rules_out(left + 1));
-        let stops_after = |more: usize| {
-            let mut later = self.clone();
-            later.add_benign_run(more);
-            later.stop(max_miss).is_some()
-        };
         Outlook {
             max_miss,
             stop: self.stop(max_miss),
             most_left,
             likely_left: self.likely_left().map(|guess| guess.min(most_left)),
-            reads_to_stop: least_that(self.unread(), stops_after),
+            reads_to_stop: least_that(self.unread(), |more| self.stops_after(more, max_miss)),
             progress: self,
         }
     }
 
-    /// It supposes that finds keep thinning out as they have between the last two doublings of the reads.
+    /// Whether it would be safe to stop after `more` benign items in a row.
+    fn stops_after(&self, more: usize, max_miss: f64) -> bool {
+        let mut later = self.clone();
+        later.add_benign_run(more);
+        later.stop(max_miss).is_some()
+    }
+
+    /// How many offered items were not benign, after the first `reads`.
+    fn found_after(&self, reads: usize) -> f64 {
+        self.run_starts.iter().filter(|start| start.offered > reads).count() as f64
+    }
+
+    /// The guess supposes that finds keep thinning out as they have between the last two doublings of the reads.
     fn likely_left(&self) -> Option<usize> {
         const LEAST_READS: usize = 40;
         /// The model improves as it goes, so the trend so far overstates what is left.
@@ -132,14 +142,15 @@ impl Progress {
         if self.offered < LEAST_READS || self.found == 0 {
             return None;
         }
-        let found_after = |reads: usize| self.run_starts.iter().filter(|start| start.offered > reads).count() as f64;
-        let latest = found_after(self.offered / 2);
+        let latest = self.found_after(self.offered / 2);
+        let before = self.found_after(self.offered / 4) - latest;
         // Each doubling of the reads finds this many times as many as the one before. At 2, they do not thin out.
-        let growth = (FURTHER_THINNING * (latest + 0.5) / (found_after(self.offered / 4) - latest + 1.0)).min(2.0);
+        let growth = (FURTHER_THINNING * (latest + 0.5) / (before + 1.0)).min(2.0);
         let doublings = (1.0 + self.unread() as f64 / self.offered as f64).log2();
-        let multiple = match (growth - 1.0).abs() < 1e-6 {
-            true => doublings,
-            false => growth * (growth.powf(doublings) - 1.0) / (growth - 1.0),
+        let multiple = if (growth - 1.0).abs() < 1e-6 {
+            doublings
+        } else {
+            growth * (growth.powf(doublings) - 1.0) / (growth - 1.0)
         };
         Some(((latest + 0.5) * multiple).round() as usize)
     }
@@ -197,7 +208,7 @@ fn chance_of_at_most(all: u64, real: u64, drawn: u64, found: u64) -> f64 {
     sum
 }
 
-/// The least number under `end` for which `holds` does, or `end`. It holds for all greater ones too.
+/// The least number under `end` for which `holds` is true, or `end`. `holds` must be true of all greater numbers too.
 fn least_that(end: usize, holds: impl Fn(usize) -> bool) -> usize {
     let mut low = 0;
     let mut high = end;
@@ -215,15 +226,22 @@ mod tests {
 
     fn offered(items: usize, runs: &[(Truth, usize)]) -> Progress {
         let mut progress = Progress::of(items);
-        runs.iter().for_each(|&(truth, length)| (0..length).for_each(|_| progress.add(truth, true)));
+        for &(truth, length) in runs {
+            for _ in 0..length {
+                progress.add(truth, true);
+            }
+        }
         progress
+    }
+
+    fn after(benign: usize) -> Outlook {
+        offered(110, &[(Real, 10), (Benign, benign)]).outlook(0.05)
     }
 
     #[test]
     fn the_rule_agrees_with_a_count_by_hand() {
         // Ten found, so one more would be a miss. It hides among u unread of u + j with chance u / (u + j),
         // which must be under 5% / 2.
-        let after = |benign: usize| offered(110, &[(Real, 10), (Benign, benign)]).outlook(0.05);
         let stops = [97, 98, 100].map(|benign| after(benign).stop);
         assert_eq!(stops, [None, Some(StopReason::TargetReached), Some(StopReason::AllRead)]);
         // Half unread: seven hide with chance 0.00624, which is under 5% / 8. Six hide with 0.013.
@@ -233,10 +251,14 @@ mod tests {
     #[test]
     fn labels_picked_by_hand_are_no_sample_before_or_after_the_offered_ones() {
         let mut picked = offered(1010, &[(Real, 10), (Benign, 50)]);
-        (0..948).for_each(|_| picked.add(Benign, false));
+        for _ in 0..948 {
+            picked.add(Benign, false);
+        }
         assert_eq!((picked.unread(), picked.stop(0.05)), (2, None));
         let mut given = Progress::of(100);
-        (0..98).for_each(|_| given.add(Benign, false));
+        for _ in 0..98 {
+            given.add(Benign, false);
+        }
         assert_eq!(given.outlook(0.05).reads_to_stop, 2);
     }
 

@@ -9,11 +9,11 @@ const SAMPLED_ROWS: usize = 200_000;
 /// How well a number tells real from benign.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Separation {
-    /// The chance that a real item has a higher number than a benign one; ties count half.
+    /// The chance that a real item has a higher number than a benign item; ties count half.
     pub auc: f64,
     pub real: f64,
     pub benign: f64,
-    /// It rests on a sample of the rows.
+    /// The figures rest on a sample of the rows.
     pub sampled: bool,
 }
 
@@ -27,11 +27,8 @@ impl Separation {
         let mut benign = 0.0;
         let mut wins = 0.0;
         for tie in items.chunk_by(|a, b| a.0 == b.0) {
-            let weight = |truth| -> f64 {
-                tie.iter().filter(|item| queue.truth[item.1] == truth).map(|item| queue.weight_of(item.1) as f64).sum()
-            };
-            let real_here = weight(Truth::Real);
-            let benign_here = weight(Truth::Benign);
+            let real_here = weight_with_truth(queue, tie, Truth::Real);
+            let benign_here = weight_with_truth(queue, tie, Truth::Benign);
             wins += real_here * (benign + benign_here / 2.0);
             real += real_here;
             benign += benign_here;
@@ -40,7 +37,8 @@ impl Separation {
         (real > 0.0 && benign > 0.0).then(|| Separation { auc: wins / (real * benign), real, benign, sampled })
     }
 
-    /// Of the number that the bar cuts, among the items that it could close. Over a half is the right way.
+    /// The separation of the number that the bar cuts, among the items that a bar could close. Over a half is the right
+    /// way.
     pub fn of_cut(queue: &Queue, cut: Cut) -> Option<Separation> {
         let decider = Decider::new(queue, cut);
         Separation::of(queue, |row| match decider.eligibility(row) {
@@ -49,11 +47,17 @@ impl Separation {
         })
     }
 
-    /// Under a half by more than chance explains (one-sided, 5%).
+    /// Whether the AUC is under a half by more than chance explains (one-sided, 5%).
     pub fn runs_backwards(&self) -> bool {
         let error = ((self.real + self.benign + 1.0) / (12.0 * self.real * self.benign)).sqrt();
         self.auc < 0.45 && self.auc < 0.5 - 1.645 * error
     }
+}
+
+/// The weight of the items that have `truth`. Each item is a number and a row.
+fn weight_with_truth(queue: &Queue, items: &[(f64, usize)], truth: Truth) -> f64 {
+    let rows = items.iter().map(|&(_, row)| row).filter(|&row| queue.truth[row] == truth);
+    rows.map(|row| queue.weight_of(row) as f64).sum()
 }
 
 /// Close verdicts with a confidence from `low` to `high`, and how they turned out.
@@ -71,25 +75,31 @@ pub struct ReliabilityBin {
 impl Index {
     /// Bins of five points that hold labelled items. Empty unless the bar cuts a confidence.
     pub fn reliability(&self) -> Vec<ReliabilityBin> {
-        let bin = |first: u32| {
-            let mut labelled = 0;
-            let mut benign = 0;
-            let mut claimed = 0.0;
-            for point in first..if first == 95 { 101 } else { first + 5 } {
-                let [real_here, benign_here, _] = self.between(Floor::Off, hundredths(point), hundredths(point + 1));
-                labelled += real_here + benign_here;
-                benign += benign_here;
-                claimed += (real_here + benign_here) as f64 * hundredths(point);
-            }
-            (labelled > 0).then(|| ReliabilityBin {
-                low: hundredths(first),
-                high: hundredths(first + 5),
-                claimed: claimed / labelled as f64,
-                labelled,
-                right: benign as f64 / labelled as f64,
-            })
-        };
-        (0..100).step_by(5).filter(|_| self.cut == Cut::Confidence).filter_map(bin).collect()
+        if self.cut != Cut::Confidence {
+            return Vec::new();
+        }
+        (0..100).step_by(5).filter_map(|first| self.reliability_bin(first)).collect()
+    }
+
+    /// The bin that starts at `first` hundredths. The last bin also holds a confidence of exactly 1.
+    fn reliability_bin(&self, first: u32) -> Option<ReliabilityBin> {
+        let mut labelled = 0;
+        let mut benign = 0;
+        let mut claimed = 0.0;
+        let end = if first == 95 { 101 } else { first + 5 };
+        for point in first..end {
+            let [real_here, benign_here, _] = self.between(Floor::Off, hundredths(point), hundredths(point + 1));
+            labelled += real_here + benign_here;
+            benign += benign_here;
+            claimed += (real_here + benign_here) as f64 * hundredths(point);
+        }
+        (labelled > 0).then(|| ReliabilityBin {
+            low: hundredths(first),
+            high: hundredths(first + 5),
+            claimed: claimed / labelled as f64,
+            labelled,
+            right: benign as f64 / labelled as f64,
+        })
     }
 }
 

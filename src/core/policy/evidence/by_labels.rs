@@ -1,19 +1,9 @@
 //! The bound that the labels put on a setting's miss rate, under each count of incidents.
 
 use super::Evidence;
-use super::counts::{Count, MissBound, Unit};
-use crate::policy::{DELTA, Floor, Goals, bound};
+use super::counts::{Count, MissBound, Unit, alpha};
+use crate::policy::{Floor, Goals, bound};
 use crate::queue::Truth;
-
-/// The share of [`DELTA`] that one candidate's sequence at one floor may spend.
-fn alpha(levels: usize, goals: &Goals) -> f64 {
-    DELTA / levels.max(1) as f64 / f64::from(goals.candidates)
-}
-
-/// The fewest real incidents that can certify anything on a scale of this many levels.
-pub fn incidents_needed(levels: usize, goals: &Goals) -> u64 {
-    bound::trials_needed(alpha(levels, goals), goals.max_miss)
-}
 
 impl Evidence {
     /// The bound of one count, without its `upper_bound` and `uncredited`, which are slow to find.
@@ -43,12 +33,13 @@ impl Evidence {
         }
     }
 
+    /// Whether the labels bound the miss rate by the target under every count.
     pub(in crate::policy) fn labels_are_within(&self, floor: Floor, limit: f64, goals: &Goals) -> bool {
         self.counts.iter().all(|count| self.trials_of(count, floor, limit, goals).is_within(goals.max_miss))
     }
 
-    /// The count with the highest bound, the first of equals. One that would fail even if every unlabelled closure
-    /// were benign comes before the others, since labelling those could not mend it.
+    /// The bound of the count that has the highest, and of the first among equals. A count that would fail even if
+    /// every unlabelled closure were benign comes before the others, since labelling those closures could not mend it.
     pub(in crate::policy) fn binding_bound(&self, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
         let mut binding = self.bound_of(0, floor, limit, goals);
         for place in 1..self.counts.len() {
@@ -60,12 +51,13 @@ impl Evidence {
         binding
     }
 
-    /// By group where there is one, and else by item.
+    /// The bound by group where the queue has groups, and else by item.
     #[cfg(test)]
     pub(in crate::policy) fn trials_by_first_count(&self, setting: crate::policy::Setting) -> MissBound {
         self.bound_of(0, setting.floor, self.limit(setting), &Goals::default())
     }
 
+    /// The whole bound of the count at `place`.
     fn bound_of(&self, place: usize, floor: Floor, limit: f64, goals: &Goals) -> MissBound {
         let count = &self.counts[place];
         let trials = self.trials_of(count, floor, limit, goals);
@@ -91,6 +83,7 @@ impl Evidence {
     }
 }
 
+/// Orders the counts' bounds for [`Evidence::binding_bound`]: the greatest binds.
 fn rank(bound: &MissBound, goals: &Goals) -> (bool, f64) {
     (!bound.labelled_alone_are_within(goals.max_miss), bound.upper_bound)
 }

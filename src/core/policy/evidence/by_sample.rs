@@ -6,6 +6,7 @@ use crate::policy::{DELTA, Floor, Goals, Sample, SequentialTest, Setting, bound}
 use crate::queue::Truth;
 
 impl Evidence {
+    /// Whether `apply` or a plan has drawn any of these items for a check.
     pub fn has_sample(&self) -> bool {
         self.order.is_some()
     }
@@ -17,6 +18,7 @@ impl Evidence {
         DELTA / floors as f64 / f64::from(goals.candidates)
     }
 
+    /// The test that the closures of a frame must pass.
     fn test_at(&self, order: &Order, Frame { floor, limit }: Frame, goals: &Goals) -> SequentialTest {
         SequentialTest {
             closures: order.closures.closed(self.open(floor), limit),
@@ -26,7 +28,8 @@ impl Evidence {
         }
     }
 
-    /// The setting itself if its sample passes, or else a drawn setting that passes and closes all that it does.
+    /// The setting's own frame if its sample passes, or else a drawn frame that passes and closes all that `own`
+    /// closes.
     fn passing_frame(&self, own: Frame, goals: &Goals) -> Option<Frame> {
         let order = self.order.as_deref()?;
         let looser = order
@@ -34,7 +37,7 @@ impl Evidence {
             .iter()
             .copied()
             .filter(|frame| self.open(frame.floor) >= self.open(own.floor) && frame.limit >= own.limit);
-        let mut frames = [own].into_iter().chain(looser);
+        let mut frames = std::iter::once(own).chain(looser);
         frames.find(|&frame| order.passes(self.open(frame.floor), frame.limit, self.test_at(order, frame, goals)))
     }
 

@@ -11,21 +11,22 @@ const LATEST_SHARES: [f64; 4] = [1.0 / 2.0, 1.0 / 4.0, 1.0 / 8.0, 1.0 / 16.0];
 /// The chance at which misses are too many to be luck.
 const ALPHA: f64 = DELTA / 4.0;
 
+/// Which incidents a part of the data holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     All,
     /// The incidents from this time on.
     Latest(Time),
-    /// Those with a verdict or a score that could be read.
+    /// The incidents with a verdict or a score that could be read.
     Judged,
-    /// Those that a model or an exception was fitted to.
+    /// The incidents that a model or an exception was fitted to.
     Fitted,
     AfterChosenDays,
-    /// These refute nothing, and are only reported.
+    /// Misses before the chosen days refute nothing, and are only reported.
     BeforeChosenDays,
 }
 
-/// What a setting does in one part of the data. An unsure closure counts in both numbers.
+/// What a setting does in one part of the data. An unsure closure counts in both `incidents` and `missed`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KnownMisses {
     pub scope: Scope,
@@ -41,7 +42,7 @@ impl KnownMisses {
         are_too_many(self.missed, self.incidents, max_miss)
     }
 
-    /// Whether they are still too many if the unlabelled escalations are real as often as the labelled ones.
+    /// Whether the misses are still too many if the unlabelled escalations are real as often as the labelled ones.
     pub(in crate::policy) fn holds_beside(&self, counts: &Counts, max_miss: f64) -> bool {
         let caught = self.incidents - self.missed;
         let share = counts.labelled_share_of_escalations();
@@ -55,6 +56,7 @@ fn are_too_many(missed: u64, incidents: u64, max_miss: f64) -> bool {
     bound::is_within(incidents - missed, incidents, ALPHA, 1.0 - max_miss)
 }
 
+/// The incidents of one scope, counted in one unit.
 #[derive(Clone)]
 pub(super) struct Part {
     pub scope: Scope,
@@ -63,12 +65,8 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub(crate) fn whole(scope: Scope, unit: &Unit, trials: &Trials) -> Part {
-        Part { scope, unit: unit.clone(), counts: trials.count(&|_| true) }
-    }
-
-    /// Each of the latest shares that has a start of its own. Trials with one time stay together, since the order of
-    /// a file's rows within a day tells nothing.
+    /// A part for each of the latest shares that has a start of its own. Trials with one time stay together, since the
+    /// order of a file's rows within a day tells nothing.
     pub(crate) fn latest(unit: &Unit, trials: &Trials) -> Vec<Part> {
         let mut starts: Vec<Time> = trials.starts_of_latest(LATEST_SHARES).into_iter().flatten().collect();
         starts.dedup();
@@ -80,6 +78,7 @@ impl Part {
         parts.collect()
     }
 
+    /// The misses with `open` buckets let through and risks under `limit` closed.
     pub(crate) fn at(&self, open: usize, limit: f64) -> KnownMisses {
         let misses = self.counts.at(open, limit);
         let missed = misses.missed + misses.unsure;

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::recorded::Draw;
 use super::rows::Rows;
 use crate::policy::closed::{ClosedCounts, ClosedCountsBuilder, Joining, each_run};
 use crate::policy::decision::CountedRow;
@@ -25,10 +26,14 @@ pub(super) struct Frame {
     pub limit: f64,
 }
 
+/// The items that some setting closes, in the order in which they are drawn for a check.
 pub(super) struct Order {
     entries: Vec<Entry>,
+    /// Counts all of the entries.
     pub closures: ClosedCounts,
+    /// Counts the entries that are real or unsure.
     real: ClosedCounts,
+    /// A frame for each draw that has a floor and a closure.
     pub(crate) frames: Vec<Frame>,
     /// The floor of the first draw, which was not chosen with the sample in view.
     pub(crate) first_floor: Option<Floor>,
@@ -37,7 +42,7 @@ pub(super) struct Order {
     answers: Mutex<HashMap<Question, bool>>,
 }
 
-/// All that the answer of one test depends on. At one floor, the number of closures tells which they are.
+/// All that the answer of one test depends on. At one floor, the number of closures tells which closures they are.
 #[derive(PartialEq, Eq, Hash)]
 struct Question {
     open: usize,
@@ -54,11 +59,7 @@ impl Order {
         let latest = recorded.draws.last()?;
         let mut entries = entries_of(rows);
         entries.sort_by(|one, other| recorded.places[one.row.row].total_cmp(&recorded.places[other.row.row]));
-        let frames = recorded.draws.iter().filter_map(|draw| {
-            let risks = draw.closures.iter().filter_map(|&row| rows.as_evidence(row as usize)).map(|row| row.risk);
-            let loosest = risks.filter(|&risk| risk < f64::INFINITY).reduce(f64::max)?;
-            Some(Frame { floor: draw.floor?, limit: loosest.next_up() })
-        });
+        let frames = recorded.draws.iter().filter_map(|draw| frame_of(draw, rows));
         Some(Order {
             closures: count(rows, entries.iter()),
             real: count(rows, entries.iter().filter(|entry| entry.closure.truth == Truth::Real)),
@@ -74,10 +75,12 @@ impl Order {
         })
     }
 
+    /// The entries that a setting closes, in the random order.
     pub(crate) fn closed(&self, open: usize, limit: f64) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().filter(move |entry| entry.row.bucket < open && entry.row.risk < limit)
     }
 
+    /// Whether the labelled start of a setting's closures passes `test`. The answer is kept for the next time.
     pub(crate) fn passes(&self, open: usize, limit: f64, test: SequentialTest) -> bool {
         let question = Question {
             open,
@@ -95,10 +98,22 @@ impl Order {
     }
 }
 
+/// The strictest setting that closes all that a draw drew from.
+fn frame_of(draw: &Draw, rows: &Rows) -> Option<Frame> {
+    let risks = draw.closures.iter().filter_map(|&row| rows.as_evidence(row as usize)).map(|row| row.risk);
+    let loosest = risks.filter(|&risk| risk < f64::INFINITY).reduce(f64::max)?;
+    Some(Frame { floor: draw.floor?, limit: loosest.next_up() })
+}
+
+/// An entry for each item that some setting closes.
 fn entries_of(rows: &Rows) -> Vec<Entry> {
     let queue = rows.queue;
     let mut is_drawn = vec![false; queue.len()];
-    rows.recorded.draws.iter().flat_map(|draw| &draw.drawn).for_each(|&row| is_drawn[row as usize] = true);
+    for draw in &rows.recorded.draws {
+        for &row in &draw.drawn {
+            is_drawn[row as usize] = true;
+        }
+    }
     let mut entries = Vec::new();
     each_run(
         (0..queue.len()).filter_map(|row| rows.as_evidence(row)).filter(|row| row.weight > 0),
@@ -109,6 +124,7 @@ fn entries_of(rows: &Rows) -> Vec<Entry> {
     entries
 }
 
+/// Joins the copies of one item. `None` when no setting closes any copy.
 fn entry_of(copies: &[CountedRow], rows: &Rows, is_drawn: &[bool]) -> Option<Entry> {
     let closable = copies.iter().copied().filter(|copy| copy.risk < f64::INFINITY);
     let row = closable.reduce(|one, other| CountedRow {
@@ -125,6 +141,8 @@ fn entry_of(copies: &[CountedRow], rows: &Rows, is_drawn: &[bool]) -> Option<Ent
 
 fn count<'a>(rows: &Rows, entries: impl Iterator<Item = &'a Entry>) -> ClosedCounts {
     let mut builder = ClosedCountsBuilder::new(rows.queue);
-    entries.for_each(|entry| builder.add([[entry.row].as_slice()].into_iter(), 1));
+    for entry in entries {
+        builder.add_item(&[entry.row], 1);
+    }
     builder.finish()
 }

@@ -12,7 +12,7 @@ pub struct Recorded {
     pub unsure: Vec<u32>,
     /// Each row's place in the random order, from 0 to 1. Empty when there are no `draws`.
     pub places: Vec<f64>,
-    /// Oldest first.
+    /// The draws, oldest first.
     pub draws: Vec<Draw>,
 }
 
@@ -20,10 +20,11 @@ pub struct Recorded {
 #[derive(Clone, Debug)]
 pub struct Draw {
     pub source: SampleSource,
-    /// `None` when it is not a floor of this queue, or was not the same in every run.
+    /// `None` when the draw's floor is not a floor of this queue, or was not the same in every run.
     pub floor: Option<Floor>,
-    /// The rows that it drew from.
+    /// The rows that the draw chose among.
     pub closures: Vec<u32>,
+    /// The rows that it chose.
     pub drawn: Vec<u32>,
 }
 
@@ -34,13 +35,14 @@ pub struct Outside {
     pub queue: Queue,
 }
 
+/// Why some labelled rows are not among the queue's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutsidePlace {
-    /// Before the chosen days. An owner may have changed something then, so they refute nothing.
+    /// Before the chosen days. An owner may have changed something since, so these rows refute nothing.
     Before,
     /// After the chosen days.
     After,
-    /// A model was learned from them.
+    /// A model was learned from the rows.
     Fitted,
     /// In the triager's own file, and not in the file that it is compared with.
     OwnFile,

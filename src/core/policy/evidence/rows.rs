@@ -5,6 +5,7 @@ use crate::policy::decision::CountedRow;
 use crate::policy::{Cut, Decider, Eligibility};
 use crate::queue::{Effect, Marks, Queue, Truth};
 
+/// A queue, with what the store knows of its rows.
 pub(super) struct Rows<'a> {
     pub queue: &'a Queue,
     pub recorded: &'a Recorded,
@@ -28,6 +29,7 @@ impl<'a> Rows<'a> {
         rows
     }
 
+    /// Whether someone looked at the row and could call it neither real nor benign.
     pub(crate) fn is_unsure(&self, row: usize) -> bool {
         let by_review = self.recorded.unsure.binary_search(&(row as u32)).is_ok();
         self.queue.is_unsure(row) || by_review && self.queue.truth[row] == Truth::Unlabelled
@@ -38,23 +40,25 @@ impl<'a> Rows<'a> {
         self.decider.eligibility(row) != Eligibility::Unreadable || self.decider.excepted(row).effect == Effect::Close
     }
 
-    /// A model that declines to score an item has answered, since it will decline the like of it in future too.
+    /// Whether the triager answered for the row. A model that declines to score an item has answered, since it will
+    /// decline such items in future too.
     pub(crate) fn has_answer(&self, row: usize) -> bool {
         self.is_judged(row) || self.queue.marks[row].has(Marks::UNSCORED)
     }
 
-    /// As a bound may count it. `None` when it is excluded, or something was fitted to its label.
+    /// The row as a bound may count it. `None` when the row is excluded, or something was fitted to its label.
     #[inline]
     pub(crate) fn as_evidence(&self, row: usize) -> Option<CountedRow> {
         CountedRow::as_evidence(self.queue, &self.decider, row).map(|row| self.with_its_past(row))
     }
 
-    /// As the policy really decides it. `None` when it is excluded.
+    /// The row as the policy really decides it. `None` when the row is excluded.
     #[inline]
     pub(crate) fn as_decided(&self, row: usize) -> Option<CountedRow> {
         CountedRow::of(self.queue, &self.decider, row).map(|row| self.with_its_past(row))
     }
 
+    /// Makes a lost row close at every setting.
     #[inline]
     fn with_its_past(&self, row: CountedRow) -> CountedRow {
         match self.lost.binary_search(&(row.row as u32)) {

@@ -14,49 +14,57 @@ const PARTS_OF_A_CLUSTER: u64 = 720_720;
 /// The time at which the latest trials start is found among at most this many of them.
 const MOST_TIMES_SORTED: usize = 50_000;
 
+/// Who says that a trial is real.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Label {
-    /// The file calls it real.
+    /// The file calls the trial real.
     Real,
-    /// Only a review calls it real. Someone chose to look at it, so it is no part of a random sample.
+    /// Only a review calls the trial real. Someone chose to look at it, so it is no part of a random sample.
     Reviewed,
-    /// It has no real row, and counts as a missed incident when an unsure row of it closes.
+    /// The trial has no real row, and counts as a missed incident when an unsure row of it closes.
     Unsure,
 }
 
 /// One item or one group.
 #[derive(Clone)]
 pub(super) struct Trial {
-    /// Its real rows in [`Trials::rows`], or its unsure ones.
+    /// The trial's real rows in [`Trials::rows`], or else its unsure rows.
     rows: Range<u32>,
     /// In parts of an incident.
     weight: u64,
     label: Label,
-    /// When it began.
+    /// The time of the trial's earliest row.
     pub time: Option<Time>,
 }
 
+/// A queue's real and unsure incidents, under one way of joining rows.
 pub(super) struct Trials<'a> {
     queue: &'a Queue,
+    /// The rows of all trials, one trial after another.
     rows: std::borrow::Cow<'a, [CountedRow]>,
     list: Vec<Trial>,
+    /// How many parts of weight make one incident.
     parts: u64,
 }
 
 impl<'a> Trials<'a> {
-    /// `rows` are the real and the unsure ones. `counted` gives `None` for a row that is left out.
+    /// Joins `rows`, which are the real and the unsure rows, into trials. `counted` gives `None` for a row that is left
+    /// out.
     pub(crate) fn of(
         queue: &'a Queue,
         rows: &[u32],
         joining: Joining,
         counted: impl Fn(usize) -> Option<CountedRow>,
     ) -> Trials<'a> {
-        let mut trials = Trials { queue, rows: Vec::with_capacity(rows.len()).into(), list: Vec::new(), parts: 1 };
+        // There is at most a trial for each row, so neither list has to grow.
+        let list = Vec::with_capacity(rows.len());
+        let mut trials = Trials { queue, rows: Vec::with_capacity(rows.len()).into(), list, parts: 1 };
         let rows = rows.iter().filter_map(|&row| counted(row as usize));
         each_run(rows, |row| joining.key(queue, row), &counted, |rows| trials.add(rows, joining));
         trials
     }
 
+    /// Adds the trial that the rows of one incident make, unless they weigh nothing.
     fn add(&mut self, rows: &mut Vec<CountedRow>, joining: Joining) {
         let queue = self.queue;
         let has_real = rows.iter().any(|row| row.weight > 0 && queue.truth[row.row] == Truth::Real);
@@ -78,7 +86,7 @@ impl<'a> Trials<'a> {
         &self.rows[trial.rows.start as usize..trial.rows.end as usize]
     }
 
-    /// The same trials, where those of one cluster share one incident's weight and the time of the first.
+    /// The same trials, where the trials of one cluster share one incident's weight and the time of the first.
     pub(crate) fn in_clusters(&self, clusters: &[u32]) -> Trials<'_> {
         let mut members: HashMap<u32, Vec<usize>> = HashMap::default();
         let mut list = self.list.clone();
@@ -89,7 +97,9 @@ impl<'a> Trials<'a> {
                 _ => trial.weight = trial.weight.saturating_mul(PARTS_OF_A_CLUSTER),
             }
         }
-        members.into_values().for_each(|places| share_one_incident(&mut list, &places));
+        for places in members.into_values() {
+            share_one_incident(&mut list, &places);
+        }
         Trials { queue: self.queue, rows: self.rows.as_ref().into(), list, parts: PARTS_OF_A_CLUSTER }
     }
 
@@ -113,13 +123,20 @@ impl<'a> Trials<'a> {
         self.list.iter().any(test)
     }
 
+    pub(crate) fn count_all(&self) -> MissCounts {
+        self.count(&|_| true)
+    }
+
+    /// Counts the trials that `keep` takes, by what closes them.
     pub(crate) fn count(&self, keep: &dyn Fn(&Trial) -> bool) -> MissCounts {
-        let [mut real, mut reviewed, mut unsure] = [(); 3].map(|()| ClosedCountsBuilder::new(self.queue));
+        let mut real = ClosedCountsBuilder::new(self.queue);
+        let mut reviewed = ClosedCountsBuilder::new(self.queue);
+        let mut unsure = ClosedCountsBuilder::new(self.queue);
         for trial in self.list.iter().filter(|trial| keep(trial)) {
             let rows = self.rows_of(trial);
             let items = rows.chunk_by(same_item(self.queue));
             match trial.label {
-                Label::Unsure => unsure.add([rows].into_iter(), trial.weight),
+                Label::Unsure => unsure.add_item(rows, trial.weight),
                 Label::Real => real.add(items, trial.weight),
                 Label::Reviewed => {
                     real.add(items.clone(), trial.weight);
@@ -138,7 +155,8 @@ impl<'a> Trials<'a> {
     }
 }
 
-/// The parts add up exactly, so that a cluster whose items all close is one missed incident.
+/// Shares one incident's weight among the trials at `places`. The parts add up exactly, so that a cluster whose items
+/// all close is one missed incident.
 fn share_one_incident(list: &mut [Trial], places: &[usize]) {
     let whole: u128 = places.iter().map(|&place| u128::from(list[place].weight)).sum();
     let time = places.iter().filter_map(|&place| list[place].time).min();
@@ -157,13 +175,16 @@ fn share_one_incident(list: &mut [Trial], places: &[usize]) {
 #[derive(Clone)]
 pub(super) struct MissCounts {
     real: ClosedCounts,
+    /// The weight of all real trials, in parts.
     total: u64,
+    /// The real trials that only a review calls real.
     reviewed: ClosedCounts,
     unsure: ClosedCounts,
+    /// How many parts of weight make one incident.
     parts: u64,
 }
 
-/// Whole incidents at one setting. A part of one is rounded against the setting.
+/// Whole incidents at one setting. A part of an incident is rounded against the setting.
 #[derive(Clone, Copy)]
 pub(super) struct Misses {
     pub missed: u64,
