@@ -5,6 +5,7 @@ use cutline_engine::store::Judgement;
 
 use super::cursor::{Motion, Way};
 
+/// A view, as the header lists it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tab {
     Queue,
@@ -18,6 +19,7 @@ pub(crate) enum Tab {
 }
 
 impl Tab {
+    /// In the order of the header.
     pub(crate) const ALL: [Tab; 8] =
         [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model, Tab::Compare, Tab::Exceptions];
 
@@ -35,8 +37,10 @@ impl Tab {
     }
 }
 
+/// What the user asks for. The table in `keys.rs` describes each action that has a key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
+    /// Takes a key or a click, so that nothing underneath gets it.
     Nothing,
     Quit,
     Suspend,
@@ -71,7 +75,7 @@ pub(crate) enum Action {
     Invert,
 
     Move(Motion),
-    /// Moves to an entry, or opens it when the cursor is there already.
+    /// Moves to an entry, or opens the entry when the cursor is there already.
     Click(usize),
     Open,
     Detail,
@@ -82,7 +86,7 @@ pub(crate) enum Action {
     ReverseSort,
     ChooseSort,
     ChooseColumns,
-    /// A click on a heading, by its place among those that the view sorts by.
+    /// A click on a heading, by its place among the headings that the view sorts by.
     Heading(usize),
     Search,
     Filter,
@@ -108,7 +112,9 @@ pub(crate) enum Action {
     NextAuditList,
 
     Adjust(Way),
+    /// Gives the model's knob at this place a value.
     SetKnob(usize, f64),
+    /// A click on a cell of the priority matrix.
     NextTier(usize),
     ResetModel,
     Learn,
@@ -118,6 +124,7 @@ pub(crate) enum Action {
     AddException,
     SwitchException,
     RemoveException,
+    /// Moves the bar of an exception, and not the policy's.
     SetOwnBar(Bar),
     Suggest,
     ChooseRows,
@@ -128,6 +135,7 @@ pub(crate) enum Action {
     SaveModel,
     Export,
 
+    /// The answer yes.
     Confirm,
     /// On the mapping screen: a row, and one of its choices.
     Choose(usize, usize),

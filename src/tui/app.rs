@@ -24,6 +24,7 @@ use super::theme::Theme;
 use super::ui_state::UiState;
 use super::{actions, events, views};
 
+/// The whole dashboard apart from the terminal, so that tests can drive it with messages alone.
 pub(crate) struct App {
     preferences: Preferences,
     state: TriageState,
@@ -33,15 +34,18 @@ pub(crate) struct App {
     layers: Stack,
     toast: Option<Toast>,
     mouse: Mouse,
+    /// What the last frame left clickable, and how much fitted on it.
     drawn: Drawn,
+    /// Work that waits for the loop to hand it to a thread.
     jobs: Vec<Job>,
     terminal_commands: Vec<TerminalCommand>,
+    /// A message to print after the dashboard has closed.
     farewell: Option<String>,
-    /// Set once it is to close, with the failure that made it.
+    /// Set once the dashboard is to close, with the failure that caused it, if any.
     ending: Option<Option<Report>>,
 }
 
-/// What takes actions.
+/// The parts that take actions. The dialog is asked first, then the tour, then the view.
 struct Stack {
     /// In the order of [`Tab::ALL`].
     views: Vec<Box<dyn View>>,
@@ -50,6 +54,7 @@ struct Stack {
 }
 
 impl App {
+    /// Starts to load the queue, laid out as its store last saved it.
     pub(crate) fn new(mut request: Request, preferences: Preferences) -> Result<App> {
         let saved = SavedLayout::read(&request).filter(|_| !preferences.fresh).unwrap_or_default();
         let toast = saved.restore(&mut request).then(|| events::restored(&saved, &preferences.keymap));
@@ -77,6 +82,7 @@ impl App {
         self.state.pull_from(pulls);
     }
 
+    /// Takes one message from the terminal or from a thread.
     pub(crate) fn handle(&mut self, message: Message) {
         match message {
             Message::Input(Input::Key(key)) if !key.is_release() => self.press(key),
@@ -89,7 +95,11 @@ impl App {
                 self.update(action);
             }
             // Pasted text is for a prompt. Anywhere else its letters would be taken for reviews.
-            Message::Input(Input::Paste(text)) => self.layers.dialog.iter_mut().for_each(|dialog| dialog.paste(&text)),
+            Message::Input(Input::Paste(text)) => {
+                if let Some(dialog) = &mut self.layers.dialog {
+                    dialog.paste(&text);
+                }
+            }
             Message::Input(Input::Resize(..)) => _ = self.mouse.let_go(),
             Message::Input(_) | Message::Wake => {}
             Message::Background(theme) => self.preferences.theme = Some(theme),
@@ -99,9 +109,11 @@ impl App {
     }
 
     fn press(&mut self, key: KeyEvent) {
-        // Esc puts a drag back, and then nothing has moved.
-        let is_dragging = self.mouse.is_dragging();
-        (self.toast, self.ui.moved_from) = (None, self.ui.moved_from.filter(|_| is_dragging));
+        self.toast = None;
+        // During a drag the figures go on showing their change since the drag began.
+        if !self.mouse.is_dragging() {
+            self.ui.moved_from = None;
+        }
         if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
             return self.carry_out(Effect::Quit(None));
         }
@@ -119,12 +131,13 @@ impl App {
             Action::ToggleMouse => {
                 self.preferences.mouse = !self.preferences.mouse;
                 let is_on = self.preferences.mouse;
-                self.with_context(|_, cx| actions::switch_mouse(is_on, cx));
+                self.with_context(|_, cx| actions::global::switch_mouse(is_on, cx));
             }
             _ => self.with_context(|layers, cx| layers.route(action, cx)),
         }
     }
 
+    /// Runs `work`, and then carries out the effects that it asked for, in order.
     fn with_context(&mut self, work: impl FnOnce(&mut Stack, &mut Context)) {
         let mut cx = Context {
             state: &self.state,
@@ -166,6 +179,7 @@ impl App {
         }
     }
 
+    /// Replaces this dashboard with one on the tour's next queue. Waiting jobs are kept, since some are writes.
     fn open_next_queue(&mut self) -> Result<()> {
         let mut preferences = self.preferences.clone();
         let mut next = App::new(preferences.tour_queues.remove(0), preferences)?;
@@ -186,7 +200,9 @@ impl App {
                 self.layers.tour = None;
             }
             self.with_context(|layers, cx| {
-                layers.views.iter_mut().for_each(|view| view.notice(&event, cx));
+                for view in &mut layers.views {
+                    view.notice(&event, cx);
+                }
                 if cx.ui.is_tour_stop && matches!(event, Event::Loaded(LoadReason::Opening)) {
                     cx.send(Action::Tour);
                 }
@@ -201,7 +217,7 @@ impl App {
         });
     }
 
-    /// Returns where the terminal's cursor belongs.
+    /// Draws a frame, and returns where the terminal's cursor belongs.
     pub(crate) fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let Preferences { keymap, theme, demo, .. } = &self.preferences;
         let state = &self.state;
@@ -222,12 +238,17 @@ impl App {
         self.drawn.cursor
     }
 
+    /// When the tour next moves a slider. Nothing else on screen moves by itself.
     pub(crate) fn next_tick(&self) -> Option<Instant> {
         self.layers.tour.as_ref().and_then(Tour::next_tick)
     }
 
     pub(crate) fn tick(&mut self, now: Instant) {
-        self.with_context(|layers, cx| layers.tour.iter_mut().for_each(|tour| tour.tick(now, cx)));
+        self.with_context(|layers, cx| {
+            if let Some(tour) = &mut layers.tour {
+                tour.tick(now, cx);
+            }
+        });
     }
 
     pub(crate) fn take_jobs(&mut self) -> Vec<Job> {
@@ -238,6 +259,7 @@ impl App {
         std::mem::take(&mut self.terminal_commands)
     }
 
+    /// Shows the failure in `result`, if there is one.
     pub(crate) fn report(&mut self, result: Result<()>) {
         self.with_context(|_, cx| cx.attempt(|_| result));
     }
@@ -250,13 +272,14 @@ impl App {
         self.ending.is_some()
     }
 
+    /// Saves a reviewer's place in the list.
     pub(crate) fn before_quitting(&mut self) {
         if self.state.is_reviewing() {
             self.with_context(|_, cx| actions::reviewing::remember_place(cx));
         }
     }
 
-    /// Once the last write is done. One that failed after the last frame must still be reported.
+    /// Called after the last write, because a write that failed after the last frame must still be reported.
     pub(crate) fn finish(mut self) -> Result<Option<String>> {
         self.toast = None;
         self.refresh();
@@ -267,6 +290,12 @@ impl App {
     #[cfg(test)]
     pub(crate) fn state(&self) -> &TriageState {
         &self.state
+    }
+
+    /// Makes every file name that is typed from now on refer to a file in `folder`.
+    #[cfg(test)]
+    pub(crate) fn confine_files_to(&mut self, folder: &std::path::Path) {
+        self.ui.only_folder = Some(folder.to_owned());
     }
 
     #[cfg(test)]
@@ -280,19 +309,27 @@ impl Stack {
         &mut *self.views[tab as usize]
     }
 
+    /// Offers the action to each layer in turn, until a layer takes it.
     fn route(&mut self, action: Action, cx: &mut Context) {
         let flow = self.dialog.as_mut().map_or(Flow::Pass, |dialog| dialog.update(action, cx));
-        self.dialog.take_if(|_| flow == Flow::Close);
+        if flow == Flow::Close {
+            self.dialog = None;
+        }
         if flow != Flow::Pass {
             return;
         }
         let flow = self.tour.as_mut().map_or(Flow::Pass, |tour| tour.update(action, cx));
-        self.tour.take_if(|_| flow != Flow::Stay);
-        match action {
-            _ if flow != Flow::Pass => {}
-            Action::Tour => self.tour = Some(Tour::start(cx)),
-            _ if self.view(cx.tab).update(action, cx) => {}
-            _ => actions::update(action, cx),
+        // An action that passes the tour also puts the tour aside.
+        if flow != Flow::Stay {
+            self.tour = None;
+        }
+        if flow != Flow::Pass {
+            return;
+        }
+        if action == Action::Tour {
+            self.tour = Some(Tour::start(cx));
+        } else if !self.view(cx.tab).update(action, cx) {
+            actions::global::update(action, cx);
         }
     }
 }

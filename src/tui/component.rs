@@ -6,6 +6,7 @@ use cutline_app::state::{Command, Content, Derived, Event, Job, Topic, TriageSta
 use cutline_core::policy::Setting;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::terms::Terms;
+use cutline_engine::store::Judgement;
 use eyre::{Report, Result};
 use ratatui::layout::Rect;
 
@@ -32,30 +33,31 @@ pub(crate) enum Controls {
 
 /// What fills the screen under one tab.
 pub(crate) trait View {
-    /// False leaves the action to those that work everywhere.
+    /// Returns false to leave the action to the handlers that work in every view.
     fn update(&mut self, _action: Action, _cx: &mut Context) -> bool {
         false
     }
 
-    /// What a dialog that it opened has passed to [`Context::reply`].
+    /// Takes the answer that a dialog, opened by this view, has passed to [`Context::reply`].
     fn reply(&mut self, _about: Action, _text: String, _cx: &mut Context) {}
 
-    /// Called whether or not it is on screen.
+    /// Hears each event of the state, whether or not the view is on screen.
     fn notice(&mut self, _event: &Event, _cx: &mut Context) {}
 
-    /// Called before each frame that shows it: the place for [`Context::derive`].
+    /// Called before each frame that shows the view. This is the place for [`Context::derive`].
     fn refresh(&mut self, _cx: &mut Context) {}
 
-    /// What `draw` has left in [`Drawn::top`].
+    /// Takes the scroll position that `draw` has left in [`Drawn::top`], since drawing cannot change the view.
     fn scrolled_to(&mut self, _top: usize) {}
 
+    /// How much of the sliders and the matrix to draw over the view.
     fn controls(&self, _cx: &DrawContext, _screen: Rect) -> Controls {
         Controls::Compact
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect);
 
-    /// The most useful first.
+    /// The keys for the footer. The most useful come first, since the footer drops those that do not fit.
     fn hints(&self, cx: &DrawContext) -> Vec<Hint>;
 }
 
@@ -64,12 +66,13 @@ pub(crate) trait View {
 pub(crate) enum Flow {
     Stay,
     Close,
-    /// The view behind it gets the action.
+    /// The view behind the dialog gets the action.
     Pass,
 }
 
+/// A panel that opens over the view and takes the keys until it closes.
 pub(crate) trait Dialog {
-    /// For typed text. `None` looks the key up in the table. Esc is always [`Action::Back`].
+    /// Lets the dialog read a key as typed text. `None` looks the key up in the table. Esc is always [`Action::Back`].
     fn key(&mut self, _key: KeyEvent) -> Option<Action> {
         None
     }
@@ -87,7 +90,8 @@ pub(crate) trait Dialog {
 
     fn hints(&self) -> Vec<Hint>;
 
-    /// It holds row numbers, so it closes when another reading of the queue gives them to other items.
+    /// Whether the dialog holds row numbers. Such a dialog closes when a new reading of the queue gives those numbers
+    /// to other items.
     fn is_about_rows(&self) -> bool {
         false
     }
@@ -99,13 +103,13 @@ pub(crate) struct Toast {
     pub(crate) is_failure: bool,
 }
 
-/// Carried out in order, once whatever asked has returned.
+/// What a view or a dialog asks of the dashboard. Effects are carried out in order, once the asker has returned.
 pub(crate) enum Effect {
     Run(Command),
     Start(Job),
     Open(Box<dyn Dialog>),
     Send(Action),
-    /// Unlike [`Action::Show`], no dialog or tour sees it.
+    /// Goes to a view. Unlike [`Action::Show`], this passes no dialog and no tour.
     Show(Tab),
     Reply(Action, String),
     Toast(Toast),
@@ -117,9 +121,10 @@ pub(crate) enum Effect {
     Quit(Option<Report>),
 }
 
+/// What a view or a dialog may read and ask for while it handles an action or an event.
 pub(crate) struct Context<'a> {
     pub state: &'a TriageState,
-    /// Several views show the list, and any may narrow it.
+    /// The list is shared, because several views show it and any view may narrow it.
     pub list: &'a mut ItemList,
     pub(crate) ui: &'a mut UiState,
     pub(crate) keymap: &'a Keymap,
@@ -138,7 +143,7 @@ impl<'a> Context<'a> {
         self.effects.push(Effect::Open(Box::new(dialog)));
     }
 
-    /// As if its key had been pressed.
+    /// Acts as if the action's key had been pressed.
     pub(crate) fn send(&mut self, action: Action) {
         self.effects.push(Effect::Send(action));
     }
@@ -152,15 +157,17 @@ impl<'a> Context<'a> {
         self.effects.push(Effect::Reply(about, text));
     }
 
+    /// Shows good news until the next key.
     pub(crate) fn tell(&mut self, text: &str) {
         self.effects.push(Effect::Toast(Toast { text: text.to_owned(), is_failure: false }));
     }
 
+    /// Shows a failure until the next key.
     pub(crate) fn fail(&mut self, text: &str) {
         self.effects.push(Effect::Toast(Toast { text: text.to_owned(), is_failure: true }));
     }
 
-    /// Shows the failure, if there is one.
+    /// Runs `work`, and shows its failure if it fails.
     pub(crate) fn attempt(&mut self, work: impl FnOnce(&mut Context) -> Result<()>) {
         if let Err(error) = work(self) {
             self.fail(&format!("{error:#}"));
@@ -171,13 +178,13 @@ impl<'a> Context<'a> {
         self.effects.push(Effect::Quit(error));
     }
 
-    /// Tells the user when a blind review forbids it.
+    /// Whether `content` may be shown. When a blind review forbids that, the user is told why.
     pub(crate) fn may_show(&mut self, content: Content) -> bool {
         self.attempt(|cx| cx.state.ensure_may_show(content));
         self.state.may_show(content)
     }
 
-    /// Lists other items, and shows them.
+    /// Changes which items are listed, and goes to the queue view to show them.
     pub(crate) fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
         self.list.change_query(change);
         self.show(Tab::Queue);
@@ -200,14 +207,16 @@ impl<'a> Context<'a> {
         self.attempt(|cx| derived.receive(cx.state).map(drop));
     }
 
+    /// The key for `action` in the view on screen, for use in a sentence.
     pub(crate) fn key(&self, action: Action) -> &'a str {
         self.keymap.key(self.tab, action)
     }
 }
 
+/// What drawing may read. It is all shared, so drawing can change nothing.
 pub(crate) struct DrawContext<'a> {
     pub state: &'a TriageState,
-    /// The state's, at hand.
+    /// The state's evaluation, which nearly every widget reads.
     pub evaluation: &'a Evaluation,
     pub terms: Terms<'a>,
     pub list: &'a ItemList,
@@ -229,6 +238,12 @@ impl DrawContext<'_> {
         self.evaluation.setting
     }
 
+    /// The keys that review an item as real and as benign.
+    pub(crate) fn review_keys(&self) -> (&str, &str) {
+        (self.key(Action::Review(Judgement::Real)), self.key(Action::Review(Judgement::Benign)))
+    }
+
+    /// The key for `action` in the view on screen, for use in a sentence.
     pub(crate) fn key(&self, action: Action) -> &str {
         self.keymap.key(self.tab, action)
     }

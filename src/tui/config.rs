@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::keys::Keymap;
 use super::theme::Theme;
 
+/// How the user wants the dashboard to behave, from the config file and the command line.
 #[derive(Clone)]
 pub struct Preferences {
     pub keymap: Keymap,
@@ -27,6 +28,7 @@ pub struct Preferences {
     pub tour_queues: Vec<Request>,
 }
 
+/// The config file as it is written.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ConfigFile {
@@ -36,7 +38,7 @@ struct ConfigFile {
 }
 
 impl Preferences {
-    /// From the named file, else from the usual one if it exists.
+    /// Reads the named config file, or else the usual file if that exists.
     pub fn read(named: Option<&Path>) -> Result<Preferences> {
         let Some(path) = named.map(Path::to_owned).or_else(|| usual_path().filter(|path| path.exists())) else {
             return Preferences::parse("");
@@ -60,7 +62,11 @@ impl Preferences {
     }
 }
 
+/// Where the config file is looked for when none is named.
 fn usual_path() -> Option<PathBuf> {
-    let named = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    Some(named.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("cutline/config.toml"))
+    let folder = match std::env::var_os("XDG_CONFIG_HOME") {
+        Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+        _ => std::env::home_dir()?.join(".config"),
+    };
+    Some(folder.join("cutline/config.toml"))
 }

@@ -12,7 +12,7 @@ impl Way {
         if self == Way::Up { 1 } else { -1 }
     }
 
-    /// The neighbour of `current` in a ring. One that is not in it leads to an end.
+    /// The neighbour of `current` in a ring. A value that is not in the ring leads to the ring's first or last entry.
     pub(crate) fn cycle<T: Clone + PartialEq>(self, ring: &[T], current: &T) -> Option<T> {
         let next = match ring.iter().position(|other| other == current) {
             Some(index) => (index as isize + self.sign()).rem_euclid(ring.len() as isize) as usize,
@@ -23,6 +23,7 @@ impl Way {
     }
 }
 
+/// A move of the cursor. Negative steps go up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Motion {
     Line(isize),
@@ -34,6 +35,7 @@ pub(crate) enum Motion {
     To(usize),
 }
 
+/// The chosen entry of a list, and the first entry on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cursor {
     pub at: usize,
@@ -41,6 +43,7 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
+    /// Moves within a list of `len` entries, of which `page` fit on screen.
     pub(crate) fn go(&mut self, motion: Motion, len: usize, page: usize) {
         let last = len.saturating_sub(1);
         let page = page.max(1);
@@ -58,7 +61,7 @@ impl Cursor {
             Motion::To(index) => index,
         }
         .min(last);
-        // Someone who steps through a list sees what comes next.
+        // A margin of two lines lets someone who steps through the list see what comes next.
         if let Motion::Line(_) = motion {
             let margin = ((page - 1) / 2).min(2);
             self.top = self.top.max((self.at + margin + 1).saturating_sub(page)).min(self.at.saturating_sub(margin));

@@ -1,7 +1,7 @@
 //! What the screen does about each event of the state.
 
 use cutline_app::report::records::trail;
-use cutline_app::state::{Bookmark, Command, Event, LoadReason, SavedLayout};
+use cutline_app::state::{Bookmark, Command, Event, LoadReason, SavedLayout, TriageState};
 use cutline_core::policy::Cut;
 use cutline_core::queue::Role;
 use cutline_engine::dataset::Evaluation;
@@ -17,6 +17,7 @@ use super::keys::Keymap;
 use super::list::{Query, place};
 use super::ui_state::Posture;
 
+/// Does what every view needs done about an event. Each view has already heard of it in `View::notice`.
 pub(crate) fn react(event: Event, cx: &mut Context) {
     let state = cx.state;
     match event {
@@ -54,68 +55,76 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
         }
         Event::Saved { message, is_lasting } => {
             cx.tell(&message);
-            cx.effects.extend(is_lasting.then_some(Effect::Farewell(message)));
+            if is_lasting {
+                cx.effects.push(Effect::Farewell(message));
+            }
         }
     }
 }
 
+/// Follows up a finished load, by the reason that the queue was loaded for.
 fn loaded(reason: LoadReason, cx: &mut Context) {
-    let evaluation = cx.state.evaluation();
-    let knows_something = evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth);
-    let has_offer = !evaluation.likely_truths.is_empty();
-    let is_backlog = cx.state.serving().served().is_some() || is_only_text(evaluation);
-    let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
     if !matches!(reason, LoadReason::ModelFile | LoadReason::Pull) {
         cx.ui.suited = Posture::suiting(cx.state);
     }
-    if !matches!(
-        reason,
-        LoadReason::Opening
-            | LoadReason::ModelFile
-            | LoadReason::Present
-            | LoadReason::Learning
-            | LoadReason::Selection
-            | LoadReason::Pull
-    ) {
+    if saves_layout(reason) {
         layout::save(cx);
     }
-    if reason == LoadReason::Opening {
-        serving::restore_setting(cx);
-    }
-    match (reason, cx.state.loading().loader()) {
-        (LoadReason::Opening, Some(loader))
-            if !knows_something
-                && !has_offer
-                && !is_backlog
-                && !was_mapped
-                && !evaluation.queue.is_empty()
-                && !cx.state.is_blind() =>
-        {
-            cx.open(Mapper::new(loader.clone(), None))
+    match reason {
+        LoadReason::Opening => {
+            serving::restore_setting(cx);
+            if let Some(loader) = cx.state.loading().loader()
+                && needs_mapping(cx.state)
+            {
+                cx.open(Mapper::new(loader.clone(), None));
+            }
         }
-        (LoadReason::Mapping, _) if knows_something => cx.open(saving::mapping_prompt()),
-        (LoadReason::Model, _) => cx.show(Tab::Queue),
-        (LoadReason::Learning, _) => learning::learned(cx),
-        (LoadReason::Pull, _) => cx.tell("The new pull is in."),
-        (LoadReason::ModelFile, _) => cx.tell("The model file changed, and the queue was scored again."),
+        LoadReason::Mapping if has_cut_or_truth(cx.state.evaluation()) => cx.open(saving::mapping_prompt()),
+        LoadReason::Model => cx.show(Tab::Queue),
+        LoadReason::Learning => learning::learned(cx),
+        LoadReason::Pull => cx.tell("The new pull is in."),
+        LoadReason::ModelFile => cx.tell("The model file changed, and the queue was scored again."),
         _ => {}
     }
+}
+
+/// Whether the way of reading the queue is saved as soon as a load for this reason has finished.
+fn saves_layout(reason: LoadReason) -> bool {
+    use LoadReason::{Learning, ModelFile, Opening, Present, Pull, Selection};
+    !matches!(reason, Opening | ModelFile | Present | Learning | Selection | Pull)
+}
+
+fn has_cut_or_truth(evaluation: &Evaluation) -> bool {
+    evaluation.cut != Cut::Nothing || evaluation.queue.roles.contains_key(&Role::Truth)
+}
+
+/// Whether the dashboard has nothing to offer for this queue until its fields get roles.
+fn needs_mapping(state: &TriageState) -> bool {
+    let evaluation = state.evaluation();
+    let has_offer = !evaluation.likely_truths.is_empty();
+    let is_backlog = state.serving().served().is_some() || is_only_text(evaluation);
+    let was_mapped = evaluation.mapping.preset.is_some() || !evaluation.request.read_options.mapping.fields.is_empty();
+    let is_usable = has_cut_or_truth(evaluation) || has_offer || is_backlog || was_mapped;
+    !is_usable && !evaluation.queue.is_empty() && !state.is_blind()
 }
 
 /// Papers, and posts whose other fields all have a role, leave nothing to map and are there to be read.
 fn is_only_text(evaluation: &Evaluation) -> bool {
     let mut unmapped = evaluation.queue.source.fields();
     unmapped.retain(|field| evaluation.queue.role_of(field).is_none());
-    let is_a_body = || signals::sources(&unmapped).is_ok_and(|sources| sources.bodies == unmapped);
-    Terms::of(evaluation).items == "papers" || unmapped.len() == 1 && is_a_body()
+    if Terms::of(evaluation).items == "papers" {
+        return true;
+    }
+    unmapped.len() == 1 && signals::sources(&unmapped).is_ok_and(|sources| sources.bodies == unmapped)
 }
 
+/// Says that the queue was read with a saved mapping, which may be somebody else's.
 pub(crate) fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
     let key = keymap.key(Tab::Queue, Action::Mapping);
     Toast { text: format!("Read as {} last read it. {key} changes the mapping.", saved.saved_by), is_failure: false }
 }
 
-/// Unless the user has gone somewhere already.
+/// Goes back to where the reviewer left off, unless the user has gone somewhere already.
 fn resume(bookmark: &Bookmark, cx: &mut Context) {
     if cx.state.serving().served().is_none()
         && cx.list.cursor().at == 0

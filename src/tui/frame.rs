@@ -2,6 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::Span;
 use ratatui::widgets::{Clear, Widget};
 
 use super::component::{Dialog, DrawContext, Toast, View};
@@ -10,7 +11,9 @@ use super::screen::{Drawn, Screen};
 use super::text::labelled;
 use super::widgets::{controls, footer, header, learning, selection};
 
-const LEAST: (u16, u16) = (40, 12);
+/// The smallest window that is drawn. Widgets subtract their borders from these sizes without a check.
+const LEAST_WIDTH: u16 = 40;
+const LEAST_HEIGHT: u16 = 12;
 
 /// What is on screen, from the bottom up.
 pub(crate) struct Layers<'a> {
@@ -20,24 +23,24 @@ pub(crate) struct Layers<'a> {
     pub(crate) toast: Option<&'a Toast>,
 }
 
+/// Draws the whole screen, and returns what the next event needs to know of it.
 pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, toast }: Layers) -> Drawn {
     let area = buffer.area;
     let mut screen = Screen { buffer, theme: cx.theme, drawn: Drawn::default() };
-    if area.width < LEAST.0 || area.height < LEAST.1 {
-        screen.message(area, &format!("cutline needs a window of {}×{} or more.", LEAST.0, LEAST.1));
+    if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
+        screen.message(area, &format!("cutline needs a window of {LEAST_WIDTH}×{LEAST_HEIGHT} or more."));
         return screen.drawn;
     }
-    let heights = [
-        1,
-        header::warning_height(cx),
-        selection::height(cx),
-        learning::height(cx),
-        controls::height(cx, view.controls(cx, area), area),
-        u16::MAX,
-        tour.map_or(0, |tour| tour.height(cx, area)),
-        1,
+    let parts = [
+        Constraint::Length(1),
+        Constraint::Length(header::warning_height(cx)),
+        Constraint::Length(selection::height(cx)),
+        Constraint::Length(learning::height(cx)),
+        Constraint::Length(controls::height(cx, view.controls(cx, area), area)),
+        Constraint::Fill(1),
+        Constraint::Length(tour.map_or(0, |tour| tour.height(cx, area))),
+        Constraint::Length(1),
     ];
-    let parts = heights.map(|height| if height == u16::MAX { Constraint::Fill(1) } else { Constraint::Length(height) });
     let [top, notice_area, selection_area, learning_area, controls_area, body, tour_area, bottom] =
         Layout::vertical(parts).areas(area);
     header::draw(&mut screen, cx, top);
@@ -46,28 +49,29 @@ pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, d
     learning::draw(&mut screen, cx, learning_area);
     controls::draw(&mut screen, cx, controls_area);
     view.draw(&mut screen, cx, body);
-    tour.inspect(|tour| tour.draw(&mut screen, cx, tour_area));
+    if let Some(tour) = tour {
+        tour.draw(&mut screen, cx, tour_area);
+    }
     let above_footer = Rect { height: area.height - 1, ..area };
-    dialog.inspect(|dialog| dialog.draw(&mut screen, cx, above_footer));
+    if let Some(dialog) = dialog {
+        dialog.draw(&mut screen, cx, above_footer);
+    }
     match dialog.map(Dialog::hints).or(tour.map(Tour::hints)) {
         Some(hints) => footer::draw(&mut screen, cx, bottom, &hints, &[]),
         None => footer::draw(&mut screen, cx, bottom, &view.hints(cx), &footer::always(cx)),
     }
-    toast.inspect(|toast| draw_toast(&mut screen, cx, toast, above_footer));
+    if let Some(toast) = toast {
+        draw_toast(&mut screen, cx, toast, above_footer);
+    }
     screen.drawn
 }
 
-/// Over the last lines above the footer, so that nothing moves when it comes and goes.
+/// Draws over the last lines above the footer, so that nothing moves when a toast comes and goes.
 fn draw_toast(screen: &mut Screen, cx: &DrawContext, toast: &Toast, over: Rect) {
-    let (mark, style) = if toast.is_failure { ("✗", cx.theme.bad()) } else { ("✓", cx.theme.good()) };
-    let mark = ratatui::text::Span::styled(mark, style);
-    let lines = labelled(
-        mark,
-        2,
-        &toast.text,
-        usize::from(over.width) - 2,
-        if toast.is_failure { style } else { cx.theme.text() },
-    );
+    let theme = cx.theme;
+    let mark = if toast.is_failure { Span::styled("✗", theme.bad()) } else { Span::styled("✓", theme.good()) };
+    let style = if toast.is_failure { theme.bad() } else { theme.text() };
+    let lines = labelled(mark, 2, &toast.text, usize::from(over.width) - 2, style);
     let height = (lines.len() as u16).min(over.height / 2);
     let area = Rect { y: over.bottom() - height, height, ..over };
     Clear.render(area, screen.buffer);

@@ -23,6 +23,7 @@ pub(crate) enum Scope {
 }
 
 impl Scope {
+    /// In the order of the help and the manual.
     pub(crate) const ALL: [Scope; 9] = [
         Scope::Thresholds,
         Scope::Moving,
@@ -45,9 +46,17 @@ impl Scope {
         }
     }
 
-    /// The tab to go to for one of its keys.
+    /// The tab to go to for a key of this scope: the current tab if the key works there, or else the first where it does.
     pub(crate) fn home(self, current: Tab) -> Tab {
-        [current].into_iter().chain(Tab::ALL).find(|&tab| self.covers(tab)).unwrap_or(current)
+        if self.covers(current) {
+            return current;
+        }
+        Tab::ALL.into_iter().find(|&tab| self.covers(tab)).unwrap_or(current)
+    }
+
+    /// Whether some view has the keys of both scopes.
+    fn overlaps(self, other: Scope) -> bool {
+        Tab::ALL.into_iter().any(|tab| self.covers(tab) && other.covers(tab))
     }
 
     fn covers(self, tab: Tab) -> bool {
@@ -168,7 +177,8 @@ const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
     (Scope::General, "quit", &["q", "ctrl-c"], Action::Quit, "quit"),
 ];
 
-const NAMED_KEYS: [(KeyCode, &str); 14] = [
+/// The keys that the table and a config file call by a word.
+pub(crate) const NAMED_KEYS: [(KeyCode, &str); 14] = [
     (KeyCode::Left, "left"),
     (KeyCode::Right, "right"),
     (KeyCode::Up, "up"),
@@ -185,6 +195,7 @@ const NAMED_KEYS: [(KeyCode, &str); 14] = [
     (KeyCode::Char(' '), "space"),
 ];
 
+/// A row of the table, with the keys that the user has chosen for it.
 #[derive(Clone)]
 pub(crate) struct Binding {
     pub scope: Scope,
@@ -194,40 +205,40 @@ pub(crate) struct Binding {
     pub description: &'static str,
 }
 
+/// The table of keys, after the user's config file has changed it.
 #[derive(Clone)]
 pub struct Keymap(Vec<Binding>);
 
 impl Keymap {
-    /// A remapped key is taken from whatever had it in the same views.
+    /// Applies the user's choices to the table. A remapped key is taken from any action that had it in the same views.
     pub(crate) fn new(remapped: &BTreeMap<String, FieldNames>) -> Result<Keymap> {
-        let binding = |&(scope, name, keys, action, description): &(Scope, _, &[&str], _, _)| Binding {
-            scope,
-            name,
-            keys: keys.iter().map(|key| key.to_string()).collect(),
-            action,
-            description,
-        };
-        let mut bindings: Vec<Binding> = TABLE.iter().map(binding).collect();
+        let mut bindings = Vec::new();
+        for &(scope, name, keys, action, description) in TABLE {
+            let keys = keys.iter().map(|key| key.to_string()).collect();
+            bindings.push(Binding { scope, name, keys, action, description });
+        }
         for (name, keys) in remapped {
-            let Some(scope) = bindings.iter().find(|binding| binding.name == name).map(|binding| binding.scope) else {
-                let nearest = TABLE.iter().map(|row| row.1).min_by_key(|known| strsim::levenshtein(known, name));
-                bail!("no action is called '{name}'; the nearest is '{}'", nearest.unwrap_or_default());
-            };
-            keys.names().iter().try_for_each(|key| check_key(key))?;
+            let scope = scope_of(name)?;
+            let keys = keys.names();
+            for key in keys {
+                check_key(key)?;
+            }
             for other in &mut bindings {
-                let meet = Tab::ALL.into_iter().any(|tab| scope.covers(tab) && other.scope.covers(tab));
                 if other.name == name {
-                    other.keys = keys.names().to_vec();
-                } else if let Some(key) = other.keys.iter().find(|key| meet && keys.names().contains(key)) {
-                    let chosen = remapped.get(other.name).is_some_and(|own| own.names().contains(key));
-                    ensure!(!chosen, "'{key}' is given to both {name} and {}", other.name);
-                    other.keys.retain(|key| !keys.names().contains(key));
+                    other.keys = keys.to_vec();
+                } else if scope.overlaps(other.scope)
+                    && let Some(key) = other.keys.iter().find(|key| keys.contains(key))
+                {
+                    let is_chosen_twice = remapped.get(other.name).is_some_and(|own| own.names().contains(key));
+                    ensure!(!is_chosen_twice, "'{key}' is given to both {name} and {}", other.name);
+                    other.keys.retain(|key| !keys.contains(key));
                 }
             }
         }
         Ok(Keymap(bindings))
     }
 
+    /// What a key does in a view.
     pub(crate) fn action(&self, tab: Tab, event: KeyEvent) -> Option<Action> {
         let key = key_name(event)?;
         let bound = self.0.iter().filter(|binding| binding.scope.covers(tab) && binding.keys.contains(&key));
@@ -246,6 +257,7 @@ impl Keymap {
     }
 }
 
+/// A key's name as the screen writes it.
 pub(crate) fn symbol(key: &str) -> &str {
     match key {
         "left" => "←",
@@ -258,8 +270,19 @@ pub(crate) fn symbol(key: &str) -> &str {
     }
 }
 
+/// The scope of the action that a config file calls `name`.
+fn scope_of(name: &str) -> Result<Scope> {
+    if let Some(&(scope, ..)) = TABLE.iter().find(|(_, known, ..)| *known == name) {
+        return Ok(scope);
+    }
+    let nearest = TABLE.iter().map(|&(_, known, ..)| known).min_by_key(|known| strsim::levenshtein(known, name));
+    bail!("no action is called '{name}'; the nearest is '{}'", nearest.unwrap_or_default());
+}
+
+/// A pressed key as the table writes it, such as `ctrl-l`.
 fn key_name(event: KeyEvent) -> Option<String> {
     let named = NAMED_KEYS.iter().find(|(code, _)| *code == event.code).map(|(_, name)| name.to_string());
+    // Shift is part of a letter already.
     let (name, can_shift) = match (named, event.code) {
         (Some(name), _) => (name, true),
         (_, KeyCode::BackTab) => ("shift-tab".to_owned(), false),
@@ -267,18 +290,20 @@ fn key_name(event: KeyEvent) -> Option<String> {
         (_, KeyCode::Char(letter)) => (letter.to_string(), false),
         _ => return None,
     };
-    let prefix = |modifier, text| if event.modifiers.contains(modifier) { text } else { "" };
-    let shift = if can_shift { prefix(KeyModifiers::SHIFT, "shift-") } else { "" };
-    Some(format!("{}{}{shift}{name}", prefix(KeyModifiers::CONTROL, "ctrl-"), prefix(KeyModifiers::ALT, "alt-")))
+    let control = if event.modifiers.contains(KeyModifiers::CONTROL) { "ctrl-" } else { "" };
+    let alt = if event.modifiers.contains(KeyModifiers::ALT) { "alt-" } else { "" };
+    let shift = if can_shift && event.modifiers.contains(KeyModifiers::SHIFT) { "shift-" } else { "" };
+    Some(format!("{control}{alt}{shift}{name}"))
 }
 
+/// Refuses a name in a config file that no key press would ever match.
 fn check_key(key: &str) -> Result<()> {
     let bare = ["ctrl-", "alt-", "shift-"].iter().fold(key, |rest, prefix| rest.strip_prefix(prefix).unwrap_or(rest));
     let is_function = bare.strip_prefix('f').is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_letter = bare.chars().count() == 1 && !key.contains("shift-");
+    let is_named = NAMED_KEYS.iter().any(|(_, name)| *name == bare);
     ensure!(
-        bare.chars().count() == 1 && !key.contains("shift-")
-            || is_function
-            || NAMED_KEYS.iter().any(|(_, name)| *name == bare),
+        is_letter || is_function || is_named,
         "'{key}' is not a key; write one such as a, A, ctrl-a, enter, shift-left or f2"
     );
     Ok(())
@@ -314,14 +339,14 @@ mod tests {
     #[test]
     fn the_manual_lists_the_table() {
         let keymap = remapped(&[]).unwrap();
-        let section = |scope: Scope| {
-            let rows = keymap.in_scope(scope).map(|binding| {
+        let mut tables = String::new();
+        for scope in Scope::ALL {
+            tables += &format!("\n## {}\n\n| keys | action | name |\n|---|---|---|\n", scope.title());
+            for binding in keymap.in_scope(scope) {
                 let keys: Vec<String> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
-                format!("| {} | {} | `{}` |\n", keys.join(" "), binding.description, binding.name)
-            });
-            format!("\n## {}\n\n| keys | action | name |\n|---|---|---|\n{}", scope.title(), rows.collect::<String>())
-        };
-        let tables: String = Scope::ALL.into_iter().map(section).collect();
+                tables += &format!("| {} | {} | `{}` |\n", keys.join(" "), binding.description, binding.name);
+            }
+        }
         assert!(include_str!("../../docs/keys.md").ends_with(&tables), "docs/keys.md should end with:\n{tables}");
     }
 }

@@ -1,4 +1,35 @@
-//! The dashboard. Keys and clicks become actions, [`app`] routes them, and drawing changes nothing.
+//! The dashboard: cutline's views, widgets and dialogs, and the only crate that uses ratatui.
+//!
+//! The Rust interface of this crate is internal to cutline, and may change in any release. The binary reads the
+//! user's [`Preferences`] and calls [`run`].
+//!
+//! # From a key to a frame
+//!
+//! 1. `terminal` turns input, signals and finished jobs into messages on one channel. The loop in this file drains
+//!    the channel and then draws once, so a burst of drag events costs one frame.
+//! 2. `keys` and `mouse` turn a message into an `Action`. One table of keys drives the dispatch, the footer, the help,
+//!    the palette and the manual.
+//! 3. `app` offers the action to the open dialog, the tour, the view on screen and lastly `actions::global`.
+//! 4. The taker of an action changes only its own state. It asks for everything else through a `Context`, most often
+//!    with a command for `TriageState`, which owns all that the user changes and lives in `cutline-app`.
+//! 5. `events` reacts to what the state reports. Each view then asks, in `refresh`, for the slow work that its next
+//!    frame needs. That work runs on other threads, and the newest request wins.
+//! 6. `frame` lays out the screen and draws it through a `Screen`. Drawing changes nothing, but it records what can be
+//!    clicked and how much fitted, for the next event.
+//!
+//! # Where things are
+//!
+//! | place | holds |
+//! |---|---|
+//! | `component` | the `View` and `Dialog` traits, and the contexts that they work through |
+//! | `views` | what fills the screen under each tab |
+//! | `dialogs` | what opens over a view: prompts, pickers, pages, the mapping screen and the tour |
+//! | `widgets` | the parts that views are drawn from, such as the sliders, the matrix and the table |
+//! | `actions` | what an action does, when it needs no state of its own |
+//! | `list` | which items are listed, in what order, and their fetched text |
+//!
+//! Start with `component.rs` and `app.rs`, and then read `views/slices.rs`, which is a whole view in one file.
+//! Sentences about a decision or a certificate are not written here, but in `cutline_engine::explain`.
 
 mod action;
 mod actions;
@@ -38,6 +69,7 @@ use self::terminal::{Message, Takeover, Terminal, TerminalCommand};
 pub use config::Preferences;
 pub use theme::Theme;
 
+/// Fails when standard output is not a terminal, and names the commands that print to a pipe.
 pub fn require_terminal() -> Result<()> {
     ensure!(
         io::stdout().is_terminal(),
@@ -46,7 +78,7 @@ pub fn require_terminal() -> Result<()> {
     Ok(())
 }
 
-/// Returns anything that the user should still see afterwards.
+/// Shows the dashboard until the user quits. Returns a message to print once the terminal has been given back.
 pub fn run(request: Request, pulls: Option<Pulls>, preferences: Preferences) -> Result<Option<String>> {
     require_terminal()?;
     let (sender, messages) = channel();
@@ -56,7 +88,7 @@ pub fn run(request: Request, pulls: Option<Pulls>, preferences: Preferences) -> 
     let follows_background = preferences.theme.is_none();
     let mut app = App::new(request, preferences)?;
     app.pull_from(pulls);
-    // Before any reader runs, since one may put a hook of its own in front of this.
+    // The hook is set before any reader runs, because a reader may put a hook of its own in front of this one.
     terminal::restore_on_panic();
     submit_jobs(&mut app, &mut workers);
     let takeover = Takeover::begin(mouse)?;
@@ -75,7 +107,9 @@ pub fn run(request: Request, pulls: Option<Pulls>, preferences: Preferences) -> 
 }
 
 fn submit_jobs(app: &mut App, workers: &mut Workers) {
-    app.take_jobs().into_iter().for_each(|job| workers.submit(job));
+    for job in app.take_jobs() {
+        workers.submit(job);
+    }
 }
 
 /// Draws, waits for a message, drains the channel, and draws once again. Nothing is drawn while idle.
@@ -113,6 +147,7 @@ fn show(app: &mut App, messages: &Receiver<Message>, workers: &mut Workers, mut 
     Ok(())
 }
 
+/// Draws one frame as a synchronised update, so that the terminal never shows half of it.
 fn draw(app: &mut App, terminal: &mut Terminal) -> io::Result<()> {
     queue!(terminal.backend_mut(), BeginSynchronizedUpdate)?;
     terminal.draw(|frame| {

@@ -9,19 +9,23 @@ use super::screen::{Drawn, Target};
 
 const WHEEL_LINES: isize = 3;
 
+/// What must be remembered between two events of the mouse.
 #[derive(Default)]
 pub(crate) struct Mouse {
     drag: Option<Drag>,
 }
 
-/// A slider that is held. It keeps the track as it was at the press, wherever the pointer goes.
+/// A slider that is held. The drag keeps the track as it was at the press, wherever the pointer goes.
 struct Drag {
     track: Rect,
+    /// The action for each column of the track.
     columns: Vec<Action>,
+    /// Puts the slider back where it was at the press.
     undo: Action,
 }
 
 impl Drag {
+    /// A pointer beyond either end of the track counts as at that end.
     fn action_at(&self, x: u16) -> Action {
         let column = usize::from(x.saturating_sub(self.track.x));
         self.columns.get(column).or(self.columns.last()).copied().unwrap_or(Action::Nothing)
@@ -52,6 +56,7 @@ impl Mouse {
         action.unwrap_or(Action::Nothing)
     }
 
+    /// Clicks a button, or takes hold of a slider.
     fn press(&mut self, target: Option<&(Rect, Target)>, at: Position) -> Option<Action> {
         self.drag = None;
         match target?.clone() {
@@ -64,6 +69,7 @@ impl Mouse {
     }
 }
 
+/// The wheel moves the bar over its track, scrolls the reading pane over its text, and elsewhere scrolls the list.
 fn wheel(target: Option<&(Rect, Target)>, way: Way) -> Action {
     match target {
         Some((_, Target::Track(columns, _))) if matches!(columns.first(), Some(Action::SetBar(_))) => {

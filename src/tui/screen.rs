@@ -19,28 +19,31 @@ pub(crate) struct Drawn {
     /// The first entry shown of the view's own list, and how many fit.
     pub(crate) top: usize,
     pub page: usize,
-    /// The same for the list of items, when it is on screen.
+    /// The first entry shown of the list of items and how many fit, when that list is on screen.
     pub(crate) list_window: Option<(usize, usize)>,
     /// How far the open dialog can scroll, and how much of it shows.
     pub(crate) dialog_overflow: usize,
     pub(crate) dialog_page: usize,
-    /// The same for the reading pane.
+    /// How far the reading pane can scroll, and how much of it shows.
     pub(crate) pane_overflow: usize,
     pub(crate) pane_page: usize,
     /// The keys of the list's columns.
     pub columns: Vec<String>,
+    /// Where the terminal's cursor belongs, while text is being typed.
     pub(crate) cursor: Option<Position>,
 }
 
+/// What the mouse can do in an area.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Target {
     Button(Action),
-    /// A slider: what each of its columns does, and what puts it back. A press holds it until release.
+    /// A slider: the action of each column, and the action that puts the slider back. A press holds it until release.
     Track(Vec<Action>, Action),
     /// The reading pane, which the wheel scrolls.
     Text,
 }
 
+/// The frame that is being drawn, with a record of its clickable areas.
 pub(crate) struct Screen<'a> {
     pub(crate) buffer: &'a mut Buffer,
     pub theme: Theme,
@@ -52,7 +55,7 @@ impl<'a> Screen<'a> {
         self.drawn.targets.push((area, target));
     }
 
-    /// Writes along one line of `area`. A line outside it takes nothing.
+    /// A pen for one line of `area`. On a line outside the area, the pen writes nothing.
     pub(crate) fn pen(&mut self, area: Rect, line: usize) -> Pen<'_, 'a> {
         let width = if line < usize::from(area.height) { area.width } else { 0 };
         Pen { area: Rect::new(area.x, area.y.saturating_add(line as u16), width, 1), column: 0, screen: self }
@@ -71,10 +74,11 @@ impl<'a> Screen<'a> {
         area.inner(Margin::new(2, 1))
     }
 
-    /// A panel in the middle of `over`, at most this large. Nothing under it can be clicked.
+    /// Draws a panel of at most this size in the middle of `over`, and returns its inside. A click outside the panel
+    /// goes back.
     pub(crate) fn dialog(&mut self, over: Rect, width: usize, height: usize, title: &str, subtitle: &str) -> Rect {
-        let [width, height] =
-            [(width, over.width), (height, over.height)].map(|(size, most)| size.min(most.into()) as u16);
+        let width = width.min(over.width.into()) as u16;
+        let height = height.min(over.height.into()) as u16;
         let area = Rect::new(over.x + (over.width - width) / 2, over.y + (over.height - height) / 2, width, height);
         self.buffer.set_style(over, Style::new().dim());
         Clear.render(area, self.buffer);
@@ -94,6 +98,7 @@ impl<'a> Screen<'a> {
         self.lines(area, &wrapped(text, area.width.into(), self.theme.quiet()));
     }
 
+    /// Marks a line as the one under the cursor.
     pub(crate) fn highlight(&mut self, area: Rect, line: usize) {
         let row = self.pen(area, line).area;
         let style = self.theme.selected();
@@ -115,6 +120,7 @@ impl<'a> Screen<'a> {
     }
 }
 
+/// Writes along one line from left to right, and cuts off whatever does not fit.
 pub(crate) struct Pen<'s, 'a> {
     screen: &'s mut Screen<'a>,
     area: Rect,
@@ -122,6 +128,7 @@ pub(crate) struct Pen<'s, 'a> {
 }
 
 impl Pen<'_, '_> {
+    /// How many columns are left on the line.
     pub(crate) fn room(&self) -> usize {
         usize::from(self.area.width).saturating_sub(self.column)
     }
@@ -139,6 +146,7 @@ impl Pen<'_, '_> {
         self.at(self.column + columns)
     }
 
+    /// Writes `text`, made inert so that a queue's values cannot control the terminal.
     pub(crate) fn put(&mut self, text: &str, style: Style) -> &mut Self {
         let text = fit(text, self.room());
         let start = Position::new(self.area.x.saturating_add(self.column as u16), self.area.y);
@@ -149,7 +157,10 @@ impl Pen<'_, '_> {
     }
 
     pub(crate) fn line(&mut self, line: &Line) -> &mut Self {
-        line.spans.iter().fold(self, |pen, span| pen.put(&span.content, line.style.patch(span.style)))
+        for span in &line.spans {
+            self.put(&span.content, line.style.patch(span.style));
+        }
+        self
     }
 
     /// The first of several wordings that there is room for, or else the last.
@@ -159,12 +170,13 @@ impl Pen<'_, '_> {
         self.line(fitting.or(wordings.last()).unwrap_or(&Line::default()))
     }
 
-    /// Takes exactly `width` columns.
+    /// Writes at the left of exactly `width` columns.
     pub(crate) fn left(&mut self, text: &str, width: usize, style: Style) -> &mut Self {
         let end = self.column + width;
         self.put(&fit(text, width), style).at(end)
     }
 
+    /// Writes at the right of exactly `width` columns.
     pub(crate) fn right(&mut self, text: &str, width: usize, style: Style) -> &mut Self {
         let text = fit(text, width);
         self.skip(width - text.width()).put(&text, style)

@@ -24,12 +24,18 @@ pub(crate) fn place(cut: Cut, bar: Bar) -> f64 {
     bar.value().unwrap_or(if cut.tightens_upward() { f64::INFINITY } else { f64::NEG_INFINITY })
 }
 
-/// The first of the stops that are nearest to a bar.
+/// The place of the first of the stops that are nearest to `bar`.
 pub(crate) fn stop_of(cut: Cut, stops: &[Bar], bar: Bar) -> usize {
-    let distance = |stop: &Bar| if *stop == bar { 0.0 } else { (place(cut, *stop) - place(cut, bar)).abs() };
-    (0..stops.len()).min_by(|&a, &b| distance(&stops[a]).total_cmp(&distance(&stops[b]))).unwrap_or(0)
+    let distances = stops.iter().map(|&stop| distance(cut, stop, bar));
+    distances.enumerate().min_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(index, _)| index)
 }
 
+/// Equal bars are tested for first, since `none` lies at infinity and the difference would be NaN.
+fn distance(cut: Cut, stop: Bar, bar: Bar) -> f64 {
+    if stop == bar { 0.0 } else { (place(cut, stop) - place(cut, bar)).abs() }
+}
+
+/// Where an arrow key takes the bar. At the end of the track the bar stays.
 pub(crate) fn next_stop(evaluation: &Evaluation, bar: Bar, way: Way) -> Bar {
     let cut = evaluation.cut;
     let mut stops = bar_stops(evaluation, COARSE_STOPS + 1).into_iter();

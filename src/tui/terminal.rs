@@ -29,8 +29,10 @@ pub(crate) enum Message {
     Input(Event),
     /// A job has posted a result.
     Wake,
+    /// The terminal has told its background colour, which this theme suits.
     Background(Theme),
     Suspend,
+    /// A signal has come, or the terminal has closed.
     Stop,
 }
 
@@ -80,7 +82,8 @@ pub(crate) fn restore_on_panic() {
     }));
 }
 
-/// It is never dropped, because ratatui's `drop` panics when the terminal has gone. [`Takeover`] restores the cursor.
+/// The terminal is never dropped, because ratatui's `drop` panics when the window has gone. [`Takeover`] restores the
+/// cursor.
 pub(crate) fn open() -> io::Result<ManuallyDrop<Terminal>> {
     let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
     ratatui::Terminal::new(backend).map(ManuallyDrop::new)
@@ -95,7 +98,8 @@ pub(crate) fn capture_mouse(on: bool) -> io::Result<()> {
     if on { send(MOUSE_ON) } else { execute!(io::stdout(), DisableMouseCapture) }
 }
 
-/// The answer arrives among the keys, so a terminal that gives none delays nothing.
+/// Asks for the background colour. The answer arrives among the keys, so a terminal that gives no answer delays
+/// nothing.
 pub(crate) fn ask_background() -> io::Result<()> {
     send(ASK_BACKGROUND)
 }
@@ -104,7 +108,7 @@ fn send(bytes: &[u8]) -> io::Result<()> {
     io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
 }
 
-/// With `$BROWSER`, or else the desktop's own opener. The link is one argument, and no shell sees it.
+/// Opens a link with `$BROWSER`, or else with the desktop's own opener. The link is one argument, and no shell sees it.
 pub(crate) fn browse(link: &str) -> Result<()> {
     let named = std::env::var("BROWSER").unwrap_or_default();
     let mut words = named.split(':').next().unwrap_or_default().split_whitespace().filter(|word| *word != "%s");
@@ -117,36 +121,50 @@ pub(crate) fn browse(link: &str) -> Result<()> {
     Ok(())
 }
 
+/// Stops the process as Ctrl-Z would in a shell, and returns after `fg`.
 pub(crate) fn stop_until_continued() -> io::Result<()> {
     signal_hook::low_level::emulate_default_handler(SIGTSTP)
 }
 
 /// Starts the threads that turn input, signals and a closed terminal into messages.
 pub(crate) fn listen(messages: &Sender<Message>) -> io::Result<()> {
-    let mut signals = Signals::new(signals::take_over().into_iter().chain([SIGTSTP]))?;
-    let [for_signals, for_input, for_hangup] = [(); 3].map(|()| messages.clone());
-    thread::spawn(move || {
-        signals.forever().try_for_each(|signal| {
-            for_signals.send(if signal == SIGTSTP { Message::Suspend } else { Message::Stop }).ok()
-        })
-    });
-    thread::spawn(move || {
-        let mut reply = BackgroundReply::default();
-        while let Ok(event) = event::read() {
-            reply.sift(event).into_iter().for_each(|message| _ = for_input.send(message));
-        }
-        _ = for_input.send(Message::Stop);
-    });
-    // A terminal can close without a SIGHUP, and reading it would then spin.
-    thread::spawn(move || {
-        let output = io::stdout();
-        let mut watched = [PollFd::new(&output, PollFlags::empty())];
-        while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
-        if watched[0].revents().contains(PollFlags::HUP) {
-            _ = for_hangup.send(Message::Stop);
-        }
-    });
+    let signals = Signals::new(signals::take_over().into_iter().chain([SIGTSTP]))?;
+    let for_signals = messages.clone();
+    thread::spawn(move || forward_signals(signals, &for_signals));
+    let for_input = messages.clone();
+    thread::spawn(move || forward_input(&for_input));
+    let for_hangup = messages.clone();
+    thread::spawn(move || wait_for_hangup(&for_hangup));
     Ok(())
+}
+
+fn forward_signals(mut signals: Signals, messages: &Sender<Message>) {
+    for signal in signals.forever() {
+        let message = if signal == SIGTSTP { Message::Suspend } else { Message::Stop };
+        if messages.send(message).is_err() {
+            return;
+        }
+    }
+}
+
+fn forward_input(messages: &Sender<Message>) {
+    let mut reply = BackgroundReply::default();
+    while let Ok(event) = event::read() {
+        if let Some(message) = reply.sift(event) {
+            _ = messages.send(message);
+        }
+    }
+    _ = messages.send(Message::Stop);
+}
+
+/// A terminal can close without a SIGHUP, and the thread that reads it would then spin.
+fn wait_for_hangup(messages: &Sender<Message>) {
+    let output = io::stdout();
+    let mut watched = [PollFd::new(&output, PollFlags::empty())];
+    while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
+    if watched[0].revents().contains(PollFlags::HUP) {
+        _ = messages.send(Message::Stop);
+    }
 }
 
 /// Picks `ESC ] 11;rgb:RRRR/GGGG/BBBB` out of the keys, where its letters would be taken for reviews.
@@ -154,6 +172,7 @@ pub(crate) fn listen(messages: &Sender<Message>) -> io::Result<()> {
 struct BackgroundReply(Option<String>);
 
 impl BackgroundReply {
+    /// Returns nothing while the reply is arriving, its theme at its end, and any other event as it came.
     fn sift(&mut self, event: Event) -> Option<Message> {
         let typed = event.as_key_event().map(|key| (key.code, key.modifiers));
         match (&mut self.0, typed) {
@@ -175,9 +194,13 @@ impl BackgroundReply {
     }
 }
 
+/// The theme that suits the colour in a reply, by how bright the eye finds its red, green and blue.
 fn theme_for(reply: &str) -> Option<Theme> {
-    let channels = reply.split_once(':')?.1.split('/').map(|hex| u8::from_str_radix(hex.get(..2)?, 16).ok());
-    let brightness: f64 =
-        channels.zip([0.3, 0.59, 0.11]).map(|(level, share)| Some(f64::from(level?) * share)).sum::<Option<_>>()?;
+    let (_, channels) = reply.split_once(':')?;
+    let mut brightness = 0.0;
+    for (hex, share) in channels.split('/').zip([0.3, 0.59, 0.11]) {
+        let level = u8::from_str_radix(hex.get(..2)?, 16).ok()?;
+        brightness += f64::from(level) * share;
+    }
     Some(if brightness > 128.0 { Theme::Light } else { Theme::Dark })
 }

@@ -40,7 +40,7 @@ pub(crate) fn wrapped(text: &str, width: usize, style: Style) -> Vec<Line<'stati
     wrapped_with(text, width, style, &[])
 }
 
-/// A later mark lies over an earlier one.
+/// Wraps text in which some stretches are marked. A later mark lies over an earlier mark.
 pub(crate) fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark]) -> Vec<Line<'static>> {
     const LONGEST: usize = 100_000;
     let options = wrapping(width);
@@ -56,7 +56,9 @@ pub(crate) fn wrapped_with(text: &str, width: usize, style: Style, marks: &[Mark
             inside.map(|(range, style)| (range.start.saturating_sub(start)..range.end - start, *style)).collect();
         lines.push(marked(&piece, style, &own).into());
     }
-    lines.extend((text.len() > LONGEST).then(|| Span::styled("… (the rest is in the file)", style).into()));
+    if text.len() > LONGEST {
+        lines.push(Span::styled("… (the rest is in the file)", style).into());
+    }
     lines
 }
 
@@ -66,13 +68,16 @@ pub(crate) fn marked(text: &str, style: Style, marks: &[Mark]) -> Vec<Span<'stat
     let mut edges: Vec<usize> = edges.chain([0, text.len()]).collect();
     edges.sort_unstable();
     edges.dedup();
-    let span = |edges: &[usize]| {
-        let over = marks.iter().filter(|(range, _)| range.contains(&edges[0]));
-        Span::styled(text[edges[0]..edges[1]].to_owned(), over.fold(style, |style, (_, mark)| style.patch(*mark)))
-    };
-    edges.windows(2).map(span).collect()
+    let mut spans = Vec::new();
+    for stretch in edges.windows(2) {
+        let over = marks.iter().filter(|(range, _)| range.contains(&stretch[0]));
+        let style = over.fold(style, |style, (_, mark)| style.patch(*mark));
+        spans.push(Span::styled(text[stretch[0]..stretch[1]].to_owned(), style));
+    }
+    spans
 }
 
+/// A title set in a rule across the width.
 pub(crate) fn heading(title: &str, width: usize, theme: Theme) -> Line<'static> {
     let rule = format!(" {}", "─".repeat(width.saturating_sub(title.width() + 4)));
     vec![
@@ -83,18 +88,22 @@ pub(crate) fn heading(title: &str, width: usize, theme: Theme) -> Line<'static> 
     .into()
 }
 
-/// A name too long for its column gets a line of its own, so that no part of a path is lost.
+/// Names with their values beside them. A name too long for its column gets a line of its own, so that no part of a
+/// path is lost.
 pub(crate) fn facts(rows: &[(String, String)], width: usize, theme: Theme) -> Vec<Line<'static>> {
     let indent = rows.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0).min(width * 2 / 5);
-    let lines = |(name, text): &(String, String)| {
-        let (above, beside) = if name.width() < indent { ("", name.as_str()) } else { (name.as_str(), "") };
-        [
-            wrapped(above, width, theme.quiet()),
-            labelled(Span::styled(beside.to_owned(), theme.quiet()), indent, text, width, theme.text()),
-        ]
-        .concat()
-    };
-    rows.iter().flat_map(lines).collect()
+    let mut lines = Vec::new();
+    for (name, text) in rows {
+        let (above, beside) = above_or_beside(name, indent);
+        lines.extend(wrapped(above, width, theme.quiet()));
+        lines.extend(labelled(Span::styled(beside.to_owned(), theme.quiet()), indent, text, width, theme.text()));
+    }
+    lines
+}
+
+/// What stands above a value and what stands beside it, when the column of names is `indent` wide.
+pub(crate) fn above_or_beside(name: &str, indent: usize) -> (&str, &str) {
+    if name.width() < indent { ("", name) } else { (name, "") }
 }
 
 /// Wrapped text with a label in the first `indent` columns of its first line.
@@ -138,10 +147,15 @@ pub(crate) fn large_digits(number: &str) -> [String; 3] {
         ["█ █", " █ ", "█▀▀", " ▀█", "▀▀█", "▀▀█", "█▀█", "  █", "█▀█", "▀▀█"],
         ["▀▀▀", "▀▀▀", "▀▀▀", "▀▀▀", "  ▀", "▀▀▀", "▀▀▀", "  ▀", "▀▀▀", "▀▀▀"],
     ];
-    let glyph = |line: usize, letter: char| {
-        letter.to_digit(10).map_or([" ", " ", "▌"][line], |digit| DIGITS[line][digit as usize])
-    };
-    [0, 1, 2].map(|line| number.chars().map(|letter| format!("{} ", glyph(line, letter))).collect())
+    const SEPARATOR: [&str; 3] = [" ", " ", "▌"];
+    let mut lines = [String::new(), String::new(), String::new()];
+    for (line, text) in lines.iter_mut().enumerate() {
+        for letter in number.chars() {
+            text.push_str(letter.to_digit(10).map_or(SEPARATOR[line], |digit| DIGITS[line][digit as usize]));
+            text.push(' ');
+        }
+    }
+    lines
 }
 
 /// One cell of an upright bar that is `height` lines tall, counted from the top. Anything over zero shows.

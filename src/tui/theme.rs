@@ -5,6 +5,7 @@ use cutline_core::policy::Outcome;
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
+/// The set of colours, by the terminal's background.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Theme {
@@ -15,7 +16,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    /// Colours of the 256-colour palette, and what stands in for them when there is none.
+    /// Picks a colour of the 256-colour palette, or the modifier that stands in for it on a screen without colour.
     fn ink(self, dark: u8, light: u8, plain: Modifier) -> Style {
         match self {
             Theme::Dark => Style::new().fg(Color::Indexed(dark)),
@@ -102,12 +103,12 @@ impl Theme {
         }
     }
 
-    /// A cell of the matrix. No miss is no alarm.
+    /// The style of a cell of the matrix. A count of zero misses is drawn quietly, since it is no alarm.
     pub fn counted(self, outcome: Outcome, items: u64) -> Style {
         if outcome == Outcome::Missed && items == 0 { self.quiet() } else { self.outcome(outcome) }
     }
 
-    /// By how far a level stands under the top of its scale.
+    /// The style of a level, by how far the level stands under the top of its scale.
     pub(crate) fn severity(self, from_top: usize) -> Style {
         [self.bad(), self.caution(), self.text()].get(from_top).copied().unwrap_or(self.quiet())
     }

@@ -1,7 +1,7 @@
 //! What the screen calls things, and which names it offers.
 
 use cutline_app::state::{Content, TriageState};
-use cutline_core::policy::Outcome;
+use cutline_core::policy::{Counts, Outcome};
 use cutline_core::queue::{Role, Warning, WarningKind};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::capitalised;
@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::action::Action;
 
-/// In the model's words. Capitals mark the one outcome that must not be overlooked.
+/// What an outcome is called, in the model's words. Capitals mark the one outcome that must not be overlooked.
 pub(crate) fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String {
     match outcome {
         Outcome::Missed => "MISSED".to_owned(),
@@ -21,31 +21,65 @@ pub(crate) fn outcome_name(evaluation: &Evaluation, outcome: Outcome) -> String 
     }
 }
 
+/// The cells that a table of these counts needs: `labelled` if any item has a label, and the two cells for unlabelled
+/// items if any item lacks a label.
+pub(crate) fn cells_in_use(counts: &Counts, labelled: [Outcome; 4]) -> Vec<Outcome> {
+    let mut cells = Vec::new();
+    if counts.labelled() > 0 {
+        cells.extend(labelled);
+    }
+    if counts.unlabelled() > 0 {
+        cells.extend([Outcome::Escalated, Outcome::Closed]);
+    }
+    cells
+}
+
+/// The date and the minute, in the time zone that the user asked for.
 pub(crate) fn local_time(evaluation: &Evaluation, time: Timestamp) -> String {
     evaluation.request.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// The judgement and tags on one line, and then a line for each note.
 pub(crate) fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
-    let signed = |stamp: &Stamp| format!("{}, {}", stamp.who, local_time(evaluation, stamp.at));
-    let judgement = review.judgement.map(|judgement| Terms::of(evaluation).judgement(judgement));
-    let what: Vec<&str> = judgement.into_iter().chain(review.reopened.then_some("reopened")).collect();
-    let decision =
-        (!what.is_empty()).then(|| format!("{}, by {}", capitalised(&what.join(", ")), signed(&review.stamp)));
-    let first: Vec<String> = decision.into_iter().chain(review.tags.iter().map(|tag| format!("#{tag}"))).collect();
-    let notes = review.notes.iter().map(|(stamp, note)| format!("✎ {note} ({})", signed(stamp)));
-    (!first.is_empty()).then(|| first.join("  ")).into_iter().chain(notes).collect::<Vec<_>>().join("\n")
+    let mut decisions = Vec::new();
+    if let Some(judgement) = review.judgement {
+        decisions.push(Terms::of(evaluation).judgement(judgement));
+    }
+    if review.reopened {
+        decisions.push("reopened");
+    }
+    let mut first_line = Vec::new();
+    if !decisions.is_empty() {
+        first_line.push(format!("{}, by {}", capitalised(&decisions.join(", ")), signature(evaluation, &review.stamp)));
+    }
+    first_line.extend(review.tags.iter().map(|tag| format!("#{tag}")));
+    let mut lines = Vec::new();
+    if !first_line.is_empty() {
+        lines.push(first_line.join("  "));
+    }
+    for (stamp, note) in &review.notes {
+        lines.push(format!("✎ {note} ({})", signature(evaluation, stamp)));
+    }
+    lines.join("\n")
 }
 
-/// Without those that the screen says in places of their own.
+/// Who did something, and when.
+fn signature(evaluation: &Evaluation, stamp: &Stamp) -> String {
+    format!("{}, {}", stamp.who, local_time(evaluation, stamp.at))
+}
+
+/// The warnings to list, most serious first.
 pub(crate) fn warnings(state: &TriageState) -> Vec<&Warning> {
-    let is_listed = |warning: &&Warning| {
-        warning.text != cutline_score::message::AS_OF_ARRIVAL
-            && !matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split)
-    };
-    state.warnings().filter(is_listed).collect()
+    state.warnings().filter(|warning| !is_said_elsewhere(warning)).collect()
 }
 
+/// Whether the screen has a place of its own for what this warning says.
+fn is_said_elsewhere(warning: &Warning) -> bool {
+    warning.text == cutline_score::message::AS_OF_ARRIVAL
+        || matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split)
+}
+
+/// The fields to slice or fold by, without the fields that a blind review hides.
 pub(crate) fn field_choices(state: &TriageState) -> Vec<String> {
     state.evaluation().key_names().into_iter().filter(|name| state.may_show(Content::Field(name))).collect()
 }
@@ -55,9 +89,15 @@ pub(crate) fn is_mail(evaluation: &Evaluation) -> bool {
     evaluation.model.as_ref().is_some_and(|model| model.card.supplies.contains(&Role::Severity))
 }
 
+/// Whether any item is known to be real or benign.
+pub(crate) fn has_labels(evaluation: &Evaluation) -> bool {
+    evaluation.index.counts(evaluation.setting).labelled() > 0
+}
+
+/// The history model needs labels and times, and is offered only to a queue that has no score.
 pub(crate) fn can_offer_history(evaluation: &Evaluation) -> bool {
     let queue = &evaluation.queue;
-    queue.score.is_none() && queue.time.is_some() && evaluation.index.counts(evaluation.setting).labelled() > 0
+    queue.score.is_none() && queue.time.is_some() && has_labels(evaluation)
 }
 
 /// The key that mends what a warning is about, and what that key does.
@@ -85,13 +125,24 @@ fn remedy(warning: &Warning) -> Option<(Action, &'static str)> {
 /// Where a key does what a flag would, the key takes the place of the advice about the flag.
 pub(crate) fn warning_in_words<'a>(warning: &Warning, key: &dyn Fn(Action) -> &'a str) -> String {
     let Some((action, effect)) = remedy(warning) else { return warning.text.clone() };
-    let names_flag = |clause: &&str| clause.split(' ').any(|word| word.starts_with("--"));
-    let finding = |(place, sentence): (usize, &str)| {
-        // The opening says what is wrong, even if it quotes a value that looks like a flag.
-        let mut clauses = sentence.trim_end_matches('.').split("; ");
-        let first = clauses.next().filter(|first| place == 0 || !names_flag(first))?;
-        Some([first].into_iter().chain(clauses.take_while(|clause| !names_flag(clause))).collect::<Vec<_>>().join("; "))
-    };
-    let findings: Vec<String> = warning.text.split(". ").enumerate().filter_map(finding).collect();
+    let mut findings = Vec::new();
+    for (place, sentence) in warning.text.split(". ").enumerate() {
+        let mut clauses = Vec::new();
+        for clause in sentence.trim_end_matches('.').split("; ") {
+            // The opening says what is wrong, even if it quotes a value that looks like a flag.
+            let is_opening = place == 0 && clauses.is_empty();
+            if !is_opening && names_flag(clause) {
+                break;
+            }
+            clauses.push(clause);
+        }
+        if !clauses.is_empty() {
+            findings.push(clauses.join("; "));
+        }
+    }
     format!("{}. Here, {} {effect}.", findings.join(". "), key(action))
+}
+
+fn names_flag(clause: &str) -> bool {
+    clause.split(' ').any(|word| word.starts_with("--"))
 }

@@ -4,6 +4,7 @@ pub mod backlog;
 pub mod breakdown;
 pub mod checks;
 pub mod comparison;
+pub mod dashboard;
 pub mod decision;
 pub mod exceptions;
 pub mod format;

@@ -23,6 +23,7 @@ pub(crate) fn ask_before(action: Action, cx: &mut Context) -> bool {
     true
 }
 
+/// The question to which a yes settles the doubt.
 fn question(doubt: Doubt) -> &'static str {
     match doubt {
         Doubt::Severity => "Go on without that severity?",

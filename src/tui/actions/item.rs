@@ -14,11 +14,11 @@ pub(crate) fn copy_id(cx: &mut Context) {
     cx.effects.push(Effect::Terminal(TerminalCommand::Copy(id)));
 }
 
-/// Even a single link is shown first: the one in an alert may be the attacker's.
+/// Asks which link to open. Even a single link is shown first, because a link in an alert may be the attacker's.
 pub(crate) fn open_link(cx: &mut Context) {
     let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else { return };
-    let may_show = |name: &str| cx.state.may_show(Content::Item(row)) || cx.state.may_show(Content::Field(name));
-    let links = item.reading.links().into_iter().filter(|(name, _)| may_show(name));
+    let is_open = cx.state.may_show(Content::Item(row));
+    let links = item.reading.links().into_iter().filter(|(name, _)| is_open || cx.state.may_show(Content::Field(name)));
     let links: Vec<(String, String)> = links.map(|(name, link)| (link, name.to_owned())).collect();
     if links.is_empty() {
         return cx.fail("This item has no web link.");

@@ -15,6 +15,7 @@ pub(crate) fn switch_posture(cx: &mut Context) {
     save(cx);
 }
 
+/// Saves the layout and the way that the queue was read, if the queue can have a store.
 pub(crate) fn save(cx: &mut Context) {
     if cx.state.reviews().log().is_ok() {
         cx.ui.is_layout_saved = true;
@@ -22,50 +23,69 @@ pub(crate) fn save(cx: &mut Context) {
     }
 }
 
-/// Merely looking at a queue makes no store. But reviews are found again only under the mapping that they had.
+/// Merely looking at a queue makes no store. The first review saves the layout too, because reviews are found again
+/// only under the mapping that they were made with.
 pub(crate) fn save_with_first_write(cx: &mut Context) {
     if !cx.ui.is_layout_saved {
         save(cx);
     }
 }
 
+/// Starts a blind review at once. Ending it takes a yes, since what has been seen cannot be unseen.
 pub(crate) fn switch_blind(cx: &mut Context) {
-    let set = |is_blind: bool, cx: &mut Context| {
-        cx.run(Command::SetBlind(is_blind));
-        save(cx);
-    };
     if cx.state.is_blind() {
         let text =
             "End the blind review? Every score, verdict and label shows, here and for whoever opens the queue next.";
-        cx.open(Confirm::new("Blind review", text.to_owned(), move |cx| set(false, cx)));
+        cx.open(Confirm::new("Blind review", text.to_owned(), move |cx| set_blind(false, cx)));
     } else {
-        set(true, cx);
+        set_blind(true, cx);
     }
 }
 
+fn set_blind(is_blind: bool, cx: &mut Context) {
+    cx.run(Command::SetBlind(is_blind));
+    save(cx);
+}
+
+/// Asks which column to show or hide. The title and the fold are always shown, so they are not offered.
 pub(crate) fn choose_columns(cx: &mut Context) {
-    let columns =
-        Column::all(cx.state, cx.list).into_iter().filter(|column| !matches!(column, Column::Title | Column::Fold));
-    let is_shown =
-        |column: &Column| cx.drawn.columns.contains(&column.key()) || cx.ui.layout.added.contains(&column.key());
-    let columns: Vec<(bool, Column)> = columns.map(|column| (is_shown(&column), column)).collect();
-    let choice = |(is_shown, column): &(bool, Column)| {
-        let name = column.heading(cx.state, cx.list);
-        let values = cx.list.profile().field(&name).filter(|_| matches!(column, Column::Field(_)));
-        let values = values.iter().flat_map(|field| &field.values).take(4).map(|(value, _)| value.as_str());
-        (format!("{} {name}", if *is_shown { '✓' } else { ' ' }), values.collect::<Vec<_>>().join(" · "))
-    };
-    let choices = columns.iter().map(choice).collect();
+    let mut columns = Column::all(cx.state, cx.list);
+    columns.retain(|column| !matches!(column, Column::Title | Column::Fold));
+    let shown: Vec<bool> = columns.iter().map(|column| is_shown(column, cx)).collect();
+    let choices = columns.iter().map(|column| column_choice(column, cx)).collect();
     cx.open(Picker::with_asides("Show or hide a column", choices, move |index, cx| {
-        let layout = &mut cx.ui.layout;
-        let key = columns[index].1.key();
-        let (from, to) = if columns[index].0 {
-            (&mut layout.added, &mut layout.removed)
-        } else {
-            (&mut layout.removed, &mut layout.added)
-        };
-        from.retain(|other| *other != key);
-        to.push(key);
-        save(cx);
+        set_shown(&columns[index], !shown[index], cx);
     }));
+}
+
+/// A column that the user has added counts as shown, even when it does not fit.
+fn is_shown(column: &Column, cx: &Context) -> bool {
+    let key = column.key();
+    cx.drawn.columns.contains(&key) || cx.ui.layout.added.contains(&key)
+}
+
+/// A column's line in the picker: its heading, and a few of its values.
+fn column_choice(column: &Column, cx: &Context) -> (String, String) {
+    let name = column.heading(cx.state, cx.list);
+    let mark = if is_shown(column, cx) { '✓' } else { ' ' };
+    let mut values = Vec::new();
+    if matches!(column, Column::Field(_))
+        && let Some(field) = cx.list.profile().field(&name)
+    {
+        values.extend(field.values.iter().take(4).map(|(value, _)| value.as_str()));
+    }
+    (format!("{mark} {name}"), values.join(" · "))
+}
+
+fn set_shown(column: &Column, is_shown: bool, cx: &mut Context) {
+    let layout = &mut cx.ui.layout;
+    let key = column.key();
+    if is_shown {
+        layout.removed.retain(|other| *other != key);
+        layout.added.push(key);
+    } else {
+        layout.added.retain(|other| *other != key);
+        layout.removed.push(key);
+    }
+    save(cx);
 }

@@ -8,6 +8,7 @@ use cutline_core::policy::Cut;
 use cutline_core::queue::Role;
 use cutline_engine::dataset::learning::FieldChoices;
 use cutline_engine::dataset::{Evaluation, Request, load_model};
+use cutline_engine::explain::dashboard;
 use cutline_score::learned;
 use eyre::{OptionExt, Result, bail, ensure};
 
@@ -15,11 +16,9 @@ use super::layout;
 use crate::action::{Action, Tab};
 use crate::component::Context;
 use crate::dialogs::{Confirm, Picker};
+use crate::words::has_labels;
 
-pub(crate) fn has_labels(evaluation: &Evaluation) -> bool {
-    evaluation.index.counts(evaluation.setting).labelled() > 0
-}
-
+/// Fits a score to the queue's labels. The user is asked first when that would replace a score or a verdict.
 pub(crate) fn learn(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     ensure!(!evaluation.request.mode.is_followed(), "A followed file cannot be learned from. Open a copy of it.");
@@ -34,53 +33,63 @@ pub(crate) fn learn(cx: &mut Context) -> Result<()> {
     request.bar = None;
     request.invert = false;
     request.expected = None;
-    let load = |request: Request, cx: &mut Context| cx.run(Command::Load(request.into(), LoadReason::Learning));
+
     if !has_labels(evaluation) {
-        return with_likely_truth(request, load, cx);
+        return with_likely_truth(request, LoadReason::Learning, cx);
     }
     if evaluation.cut == Cut::Nothing {
-        load(request, cx);
+        load(request, LoadReason::Learning, cx);
     } else {
         let text = "Learn a score from this queue's labels, and cut that instead?".to_owned();
-        cx.open(Confirm::new("Learn", text, move |cx| load(request, cx)));
+        cx.open(Confirm::new("Learn", text, move |cx| load(request, LoadReason::Learning, cx)));
     }
     Ok(())
 }
 
+/// Takes the field whose values look like labels as the truth.
 pub(crate) fn take_truth(cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     ensure!(!has_labels(evaluation), "The queue has a truth already. {} changes its field.", cx.key(Action::Mapping));
-    let load = |request: Request, cx: &mut Context| cx.run(Command::Load(request.into(), LoadReason::Truth));
-    with_likely_truth(Request::clone(&evaluation.request), load, cx)
+    with_likely_truth(Request::clone(&evaluation.request), LoadReason::Truth, cx)
 }
 
+/// The evaluation, unless a blind review hides the labels or the queue is still being read or fitted.
 fn idle<'a>(cx: &Context<'a>) -> Result<&'a Evaluation> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     ensure!(cx.state.loading().learning().is_none(), "The model is still being fitted.");
     cx.state.settled()
 }
 
-/// Asks which field when several look the part.
-fn with_likely_truth(mut request: Request, load: fn(Request, &mut Context), cx: &mut Context) -> Result<()> {
-    let chosen = move |field: String, cx: &mut Context| {
-        request.read_options.mapping.fields.insert(Role::Truth, FieldNames::One(field));
-        load(request, cx);
-    };
+fn load(request: Request, reason: LoadReason, cx: &mut Context) {
+    cx.run(Command::Load(request.into(), reason));
+}
+
+fn load_with_truth(mut request: Request, field: String, reason: LoadReason, cx: &mut Context) {
+    request.read_options.mapping.fields.insert(Role::Truth, FieldNames::One(field));
+    load(request, reason, cx);
+}
+
+/// Loads the queue with its likely truth field. When several fields look like the truth, the user chooses.
+fn with_likely_truth(request: Request, reason: LoadReason, cx: &mut Context) -> Result<()> {
     let state = cx.state;
     match state.evaluation().likely_truths.as_slice() {
         [] => bail!(
             "No item has a label, and no field looks like one. Review some, or map their field with {}.",
             cx.key(Action::Mapping)
         ),
-        [only] => chosen(only.clone(), cx),
-        fields => cx.open(Picker::new("The truth is in", fields.to_vec(), chosen)),
+        [only] => load_with_truth(request, only.clone(), reason, cx),
+        fields => cx.open(Picker::new("The truth is in", fields.to_vec(), move |field, cx| {
+            load_with_truth(request, field, reason, cx)
+        })),
     }
     Ok(())
 }
 
 fn offer_to_refit_or_stop(request: Request, cx: &mut Context) {
-    let choices = [("Learn again", "with any new reviews"), ("Drop the model", "and show the whole queue")];
-    let choices = choices.map(|(what, how)| (what.to_owned(), how.to_owned())).into();
+    let choices = vec![
+        ("Learn again".to_owned(), "with any new reviews".to_owned()),
+        ("Drop the model".to_owned(), "and show the whole queue".to_owned()),
+    ];
     cx.open(Picker::with_asides("The learned model", choices, move |choice, cx| {
         if choice == 0 {
             return cx.run(Command::Load(request.into(), LoadReason::Learning));
@@ -97,11 +106,8 @@ pub(crate) fn learned(cx: &mut Context) {
         cx.show(Tab::Queue);
     }
     let auc = cx.state.evaluation().separation.map(|separation| format!(", with an AUC of {:.2}", separation.auc));
-    let [best, model] = [Action::BestBar, Action::Show(Tab::Model)].map(|action| cx.key(action));
-    cx.tell(&format!(
-        "Learned a score{}. {best} finds the best certified bar, and {model} shows what the model goes by.",
-        auc.unwrap_or_default()
-    ));
+    let advice = dashboard::after_learning(cx.key(Action::BestBar), cx.key(Action::Show(Tab::Model)));
+    cx.tell(&format!("Learned a score{}. {advice}", auc.unwrap_or_default()));
     layout::save(cx);
 }
 
@@ -110,7 +116,8 @@ fn refit(field_choices: FieldChoices, cx: &mut Context) {
     cx.run(Command::Load(request.into(), LoadReason::Fields));
 }
 
-/// A model of this queue is fitted again. One from a file cannot be, and only loses the field's terms.
+/// Switches a field of a learned model on or off. A model of this queue is fitted again. A model from a file cannot be,
+/// and only loses the field's terms.
 pub(crate) fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()> {
     let evaluation = idle(cx)?;
     if evaluation.request.learns() {
@@ -131,6 +138,7 @@ pub(crate) fn switch_field(field: &str, on: bool, cx: &mut Context) -> Result<()
     Ok(())
 }
 
+/// Undoes the user's switching of fields.
 pub(crate) fn reset(cx: &mut Context) {
     let state = cx.state;
     match &state.evaluation().request.field_choices.switched {

@@ -14,7 +14,7 @@ use crate::list::{Query, Sort};
 use crate::widgets::columns::Column;
 use crate::words::field_choices;
 
-/// A cell opens on exactly the items that it counts, and closes when it is open.
+/// Lists exactly the items that a cell of the matrix counts. Asking for the open cell again lists everything.
 pub(crate) fn open_cell(cell: Option<Outcome>, cx: &mut Context) {
     let is_open = cx.tab == Tab::Queue && cx.list.query().cell == cell && cx.list.query().slice.is_none();
     if cx.may_show(Content::Conclusions) {
@@ -22,6 +22,7 @@ pub(crate) fn open_cell(cell: Option<Outcome>, cx: &mut Context) {
     }
 }
 
+/// Steps through the cells that hold items, and then back to the whole queue.
 pub(crate) fn next_cell(way: Way, cx: &mut Context) {
     let counts = cx.state.evaluation().index.counts(cx.state.setting());
     let open = cx.list.query().cell;
@@ -30,6 +31,7 @@ pub(crate) fn next_cell(way: Way, cx: &mut Context) {
     open_cell(way.cycle(&ring, &open).flatten(), cx);
 }
 
+/// Lists the items that the pinned setting and the present setting decide differently.
 pub(crate) fn changed_sides(cx: &mut Context) {
     if cx.state.pinned().is_none() {
         cx.fail(&format!("Pin a setting first, with {}.", cx.key(Action::Pin)));
@@ -38,9 +40,13 @@ pub(crate) fn changed_sides(cx: &mut Context) {
     }
 }
 
+/// Choosing the order that the list has already reverses it.
 pub(crate) fn sort_by(sort: Sort, cx: &mut Context) {
     if sort.is_offered(cx.state) {
-        cx.change_query(|query| (query.reversed, query.sort) = (query.sort == sort && !query.reversed, sort));
+        cx.change_query(|query| {
+            query.reversed = query.sort == sort && !query.reversed;
+            query.sort = sort;
+        });
     }
 }
 
@@ -60,7 +66,10 @@ pub(crate) fn choose_sort(cx: &mut Context) {
 
 pub(crate) fn next_sort(cx: &mut Context) {
     let sort = Way::Up.cycle(&Sort::offered(cx.state), &cx.list.query().sort);
-    cx.change_query(|query| (query.sort, query.reversed) = (sort.unwrap_or_default(), false));
+    cx.change_query(|query| {
+        query.sort = sort.unwrap_or_default();
+        query.reversed = false;
+    });
 }
 
 pub(crate) fn search(cx: &mut Context) {
@@ -80,20 +89,30 @@ pub(crate) fn filter(cx: &mut Context) {
     let prompt =
         Prompt::editing("Filter", HELP, cx.list.query().filter.as_ref().map_or("", Filter::text), |text, cx| {
             let filter = (!text.is_empty()).then(|| Filter::new(text, cx.state.evaluation())).transpose()?;
-            filter.iter().try_for_each(|filter| cx.state.ensure_may_show(Content::Filter(filter)))?;
+            if let Some(filter) = &filter {
+                cx.state.ensure_may_show(Content::Filter(filter))?;
+            }
             cx.change_query(|query| query.filter = filter);
             Ok(())
         });
     cx.open(prompt.completing(completion::condition));
 }
 
+/// Asks which field to fold the list by. The incident's field is offered first, after the choice to unfold.
 pub(crate) fn fold(cx: &mut Context) {
-    const UNFOLDED: &str = "(nothing)";
-    let mut choices = field_choices(cx.state);
+    let mut names = field_choices(cx.state);
     let group = cx.state.evaluation().queue.roles.get(&Role::Group);
-    choices.sort_by_key(|name| Some(name) != group);
-    choices.splice(..0, cx.list.query().fold.as_ref().map(|_| UNFOLDED.to_owned()));
-    cx.open(Picker::new("Fold by", choices, |field, cx| {
-        cx.change_query(|query| (query.slice, query.fold) = (None, Some(field).filter(|field| field != UNFOLDED)))
+    names.sort_by_key(|name| Some(name) != group);
+    let mut fields: Vec<Option<String>> = names.into_iter().map(Some).collect();
+    if cx.list.query().fold.is_some() {
+        fields.insert(0, None);
+    }
+    let names = fields.iter().map(|field| field.as_deref().unwrap_or("(nothing)"));
+    let choices = names.map(|name| (name.to_owned(), String::new())).collect();
+    cx.open(Picker::with_asides("Fold by", choices, move |index, cx| {
+        cx.change_query(|query| {
+            query.slice = None;
+            query.fold = fields.swap_remove(index);
+        })
     }));
 }

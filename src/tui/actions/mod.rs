@@ -1,7 +1,12 @@
-//! What actions do, for those that hold no state of their own. [`update`] has the ones that work in every view.
+//! What actions do, when they need no state of their own.
+//!
+//! Each file holds the functions for one subject. A function reads the state through its `Context`, and then runs a
+//! command, or opens a dialog whose answer runs the command. Start at [`global::update`], which sends the actions that
+//! work in every view to these functions. A view calls the rest from its own `update`.
 
 pub(crate) mod doubts;
 pub(crate) mod exceptions;
+pub(crate) mod global;
 pub(crate) mod history;
 pub(crate) mod item;
 pub(crate) mod layout;
@@ -12,114 +17,3 @@ pub(crate) mod saving;
 pub(crate) mod serving;
 mod thresholds;
 mod triagers;
-
-use cutline_app::state::{Command, Content, LoadReason};
-use cutline_core::policy::{Cut, Setting};
-use cutline_engine::dataset::{Mode, Request};
-
-use super::action::{Action, Tab};
-use super::component::{Context, Effect};
-use super::dialogs::{Mapper, Page, palette};
-use super::terminal::TerminalCommand;
-use super::words::{is_mail, warnings};
-
-pub(crate) fn update(action: Action, cx: &mut Context) {
-    let setting = cx.state.setting();
-    match action {
-        Action::Quit => cx.quit(None),
-        Action::Back => cx.show(Tab::Queue),
-        Action::Show(tab) => cx.show(tab),
-        Action::NextTab(way) => cx.show(way.cycle(&Tab::ALL, &cx.tab).unwrap_or(Tab::Queue)),
-        Action::Help => cx.open(Page::help()),
-        Action::Palette => cx.open(palette(cx)),
-        Action::Posture => layout::switch_posture(cx),
-        Action::Blind => layout::switch_blind(cx),
-        Action::Warnings => {
-            cx.ui.warnings_read = warnings(cx.state).len();
-            cx.open(Page::warnings());
-        }
-        Action::Learn => cx.attempt(learning::learn),
-        Action::TakeTruth => cx.attempt(learning::take_truth),
-        Action::Invert => invert(cx),
-        Action::Mapping => open_mapping(cx),
-        Action::Pull => cx.run(Command::Pull),
-        Action::SwitchPresent => switch_present(cx),
-
-        Action::Set(setting) => cx.run(Command::Set(setting)),
-        Action::SetBar(bar) => cx.run(Command::Set(Setting { bar, ..setting })),
-        Action::SetFloor(floor) => cx.run(Command::Set(Setting { floor, ..setting })),
-        Action::Bar(way) => thresholds::step_bar(way, cx),
-        Action::BarFine(way) => thresholds::step_bar_finely(way, cx),
-        Action::Floor(way) => thresholds::step_floor(way.sign(), cx),
-        Action::FloorEnd(way) => thresholds::step_floor(way.sign() * isize::MAX, cx),
-        Action::BestBar => thresholds::go_to_best_bar(cx),
-        Action::Pin => thresholds::toggle_pin(cx),
-        Action::TypeBar => thresholds::type_bar(cx),
-        Action::TypeFloor => thresholds::type_floor(cx),
-        Action::EditTarget => thresholds::edit_target(cx),
-        Action::EditMinutes => thresholds::edit_minutes(cx),
-        Action::EditBudget => thresholds::edit_budget(cx),
-
-        Action::OpenCell(cell) => listing::open_cell(Some(cell), cx),
-        Action::NextCell(way) => listing::next_cell(way, cx),
-        Action::ListChanged => listing::changed_sides(cx),
-
-        Action::AddException if cx.tab == Tab::Queue => exceptions::of_list(cx),
-        Action::AddException => exceptions::type_condition("", cx),
-        Action::Suggest if cx.may_show(Content::Conclusions) => {
-            cx.show(Tab::Exceptions);
-            cx.send(action);
-        }
-        Action::AddTriager => triagers::add(cx),
-        Action::ChooseRows => exceptions::choose_rows(cx),
-
-        Action::Likeliest => cx.attempt(serving::switch_likeliest),
-        Action::Plan => cx.attempt(serving::switch_plan),
-        Action::Progress => serving::show_progress(cx),
-
-        Action::Undo => cx.run(Command::Undo),
-        Action::Apply => cx.attempt(saving::apply),
-        Action::SavePolicy => cx.attempt(saving::policy),
-        Action::SaveReport => cx.attempt(saving::report),
-        Action::SaveModel => cx.attempt(saving::model),
-        _ => {}
-    }
-}
-
-pub(crate) fn switch_mouse(is_on: bool, cx: &mut Context) {
-    cx.effects.push(Effect::Terminal(TerminalCommand::Mouse(is_on)));
-    let state = if is_on { "The mouse drags and clicks again." } else { "The mouse now selects text." };
-    cx.tell(&format!("{state} {} switches back.", cx.key(Action::ToggleMouse)));
-}
-
-fn open_mapping(cx: &mut Context) {
-    if let Some(loader) = cx.state.loading().loader().filter(|_| cx.may_show(Content::Conclusions)) {
-        cx.open(Mapper::new(loader.clone(), None));
-    }
-}
-
-fn switch_present(cx: &mut Context) {
-    let evaluation = cx.state.evaluation();
-    if !is_mail(evaluation) {
-        return cx.fail("Only mail is scored against the present.");
-    }
-    let mode = match evaluation.request.mode {
-        Mode::Measure(pace) => Mode::Decide(pace),
-        other => Mode::Measure(other.pace()),
-    };
-    let request = Request { mode, ..Request::clone(&evaluation.request) };
-    cx.run(Command::Load(request.into(), LoadReason::Present));
-}
-
-fn invert(cx: &mut Context) {
-    let evaluation = cx.state.evaluation();
-    if !matches!(evaluation.cut, Cut::Score | Cut::InvertedScore) {
-        let key = cx.key(Action::Mapping);
-        return cx.fail(&format!(
-            "The bar cuts no score here. If a field means \"sure that this is real\", {key} makes it the score."
-        ));
-    }
-    let invert = evaluation.cut == Cut::Score;
-    let request = Request { invert, cut: Some(Cut::Score), bar: None, ..Request::clone(&evaluation.request) };
-    cx.run(Command::Load(request.into(), LoadReason::Inversion));
-}

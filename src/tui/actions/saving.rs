@@ -29,19 +29,26 @@ pub(crate) fn prompt(
     writer: impl Fn(&mut Context) -> Result<FileWriter> + 'static,
 ) -> Prompt {
     Prompt::new(title, help, usual_name, move |typed, cx| {
-        let path = typed_path(typed)?;
+        let path = typed_path(typed, cx)?;
         let writer = writer(cx)?;
         cx.run(Command::Save { path, writer, replace: false });
         Ok(())
     })
 }
 
-pub(crate) fn typed_path(typed: &str) -> Result<PathBuf> {
+/// The file that a typed name stands for. No shell has seen the name, so `~/` is expanded here.
+#[cfg_attr(not(test), expect(unused_variables))]
+pub(crate) fn typed_path(typed: &str, cx: &Context) -> Result<PathBuf> {
     ensure!(!typed.is_empty(), "type a file name");
+    #[cfg(test)]
+    if let Some(folder) = &cx.ui.only_folder {
+        return Ok(folder.join(PathBuf::from(typed).file_name().ok_or_eyre("type a file name")?));
+    }
     let at_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     Ok(at_home.unwrap_or(PathBuf::from(typed)))
 }
 
+/// Asks where to save the policy, once every doubt is settled.
 pub(crate) fn policy(cx: &mut Context) -> Result<()> {
     if doubts::ask_before(Action::SavePolicy, cx) {
         return Ok(());
@@ -89,6 +96,7 @@ fn to_sign(on_screen: Evaluation, choice: Option<&SavedChoice>) -> Result<Evalua
     }
 }
 
+/// Adds the exceptions that only the replaced policy file has, so that saving over it loses none.
 fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -> Result<Evaluation> {
     if replaced.keeps_any() {
         let exceptions = replaced.joined_with(&evaluation.exceptions.list);
@@ -98,6 +106,7 @@ fn with_kept_exceptions(mut evaluation: Evaluation, replaced: &ReplacedPolicy) -
     Ok(evaluation)
 }
 
+/// Asks where to write the sign-off report.
 pub(crate) fn report(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     let choice = saved_choice(cx);
@@ -128,6 +137,7 @@ pub(crate) fn model(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
+/// Offers to save the mapping that the user has just made.
 pub(crate) fn mapping_prompt() -> Prompt {
     prompt(
         "Save this mapping",
@@ -160,6 +170,7 @@ pub(crate) fn export_items(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
+/// Asks whether to close items for real, and shows the rule and its verdict with the question.
 pub(crate) fn apply(cx: &mut Context) -> Result<()> {
     cx.state.evaluation().request.selection.refuse_in_apply()?;
     let evaluation = cx.state.settled()?.clone();

@@ -9,8 +9,8 @@ use cutline_core::queue::Truth;
 use cutline_engine::apply::plan::{NewPlan, Proposal};
 use cutline_engine::dataset::{Evaluation, OutputKind};
 use cutline_engine::explain::format::hours;
-use cutline_engine::explain::sentences;
 use cutline_engine::explain::terms::Terms;
+use cutline_engine::explain::{dashboard, sentences};
 use eyre::{Result, ensure};
 
 use super::{layout, saving};
@@ -19,7 +19,7 @@ use crate::component::Context;
 use crate::dialogs::{Confirm, Prompt, Standing};
 use crate::list::Query;
 
-/// From another order, a filter or another view, the key first leads back to what is served.
+/// Stops serving. From another order, a filter or another view, the key first leads back to the served items.
 fn leave_or_return(cx: &mut Context, farewell: &str) {
     let usual = Query::usual(cx.state);
     if *cx.list.query() == usual && cx.tab == Tab::Queue {
@@ -30,6 +30,7 @@ fn leave_or_return(cx: &mut Context, farewell: &str) {
     }
 }
 
+/// Starts or stops likeliest first. Until there is a label of each kind, the order needs words to start from.
 pub(crate) fn switch_likeliest(cx: &mut Context) -> Result<()> {
     if cx.state.serving().is_likeliest() {
         leave_or_return(cx, &format!("Likeliest first is off. {} goes on from here.", cx.key(Action::Likeliest)));
@@ -59,7 +60,8 @@ pub(crate) fn show_progress(cx: &mut Context) {
     if cx.state.serving().served().is_some() {
         cx.open(Standing::default());
     } else {
-        let [likeliest, plan] = [Action::Likeliest, Action::Plan].map(|action| cx.key(action));
+        let likeliest = cx.key(Action::Likeliest);
+        let plan = cx.key(Action::Plan);
         cx.fail(&format!("Nothing is under way. {likeliest} reads likeliest first, and {plan} plans labels."));
     }
 }
@@ -77,21 +79,19 @@ pub(crate) fn report_reading(cx: &mut Context) {
     }));
 }
 
+/// Proposes a plan for labelling, or puts the served plan aside.
 pub(crate) fn switch_plan(cx: &mut Context) -> Result<()> {
     if cx.state.serving().plan().is_some() {
         leave_or_return(cx, &format!("The plan is put aside. {} takes it up again.", cx.key(Action::Plan)));
         return Ok(());
     }
     let evaluation = cx.state.settled()?;
-    ensure!(
-        evaluation.can_close(),
-        "There is no setting to certify: the queue has no verdict and no score. {} reads it likeliest first.",
-        cx.key(Action::Likeliest)
-    );
+    ensure!(evaluation.can_close(), "{}", dashboard::nothing_to_certify(cx.key(Action::Likeliest)));
     cx.run(Command::ProposePlan(evaluation.clone().into()));
     Ok(())
 }
 
+/// Acts on the answer to a request for a plan.
 pub(crate) fn consider(evaluation: Arc<Evaluation>, proposal: Proposal, cx: &mut Context) {
     match proposal {
         Proposal::Needless(why) => cx.tell(&format!("No plan is needed. {why}")),
@@ -101,6 +101,7 @@ pub(crate) fn consider(evaluation: Arc<Evaluation>, proposal: Proposal, cx: &mut
     }
 }
 
+/// Says what a new plan will cost, and records the plan on a yes.
 fn confirm(plan: NewPlan, evaluation: Arc<Evaluation>, cx: &mut Context) {
     let minutes = evaluation.goals.minutes;
     let text = format!(
@@ -112,7 +113,7 @@ fn confirm(plan: NewPlan, evaluation: Arc<Evaluation>, cx: &mut Context) {
     cx.open(Confirm::new("Plan for labelling", text, move |cx| cx.run(Command::RecordPlan(plan, evaluation))));
 }
 
-/// Once the state has started or stopped serving.
+/// Fits the screen to the state, once the state has started or stopped serving.
 pub(crate) fn adapt(cx: &mut Context) {
     if cx.state.serving().served().is_some() {
         cx.ui.layout.posture = None;
@@ -121,7 +122,7 @@ pub(crate) fn adapt(cx: &mut Context) {
     layout::save(cx);
 }
 
-/// A plan that is taken up again brings its setting, unless the user has asked for one.
+/// A plan that is taken up again brings its setting, unless the user has asked for a bar or a floor.
 pub(crate) fn restore_setting(cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     let is_free = evaluation.request.bar.is_none() && evaluation.request.floor.is_none();

@@ -2,8 +2,8 @@
 
 use cutline_app::state::Command;
 use cutline_core::policy::{Bar, Floor, Goals, Setting};
+use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::rounded;
-use cutline_engine::explain::verdict;
 use eyre::Report;
 
 use crate::action::{Action, Tab};
@@ -34,29 +34,19 @@ pub(crate) fn step_floor(steps: isize, cx: &mut Context) {
     set_floor(floors[here.saturating_add_signed(steps).min(floors.len() - 1)], cx);
 }
 
+/// Moves to the certified bar that saves the most at this floor, or says why there is no such bar.
 pub(crate) fn go_to_best_bar(cx: &mut Context) {
     let evaluation = cx.state.evaluation();
     match evaluation.best_bar(evaluation.setting.floor) {
         Some(bar) => {
             set_bar(bar, cx);
-            cx.tell("This is the certified bar that saves the most at this floor.");
+            cx.tell(dashboard::AT_BEST_BAR);
         }
-        None => {
-            let floor = evaluation.setting.floor;
-            let strictest = evaluation.index.strictest_useful_bar(floor).map(|bar| {
-                let certificate = evaluation.certificate_at(Setting { bar, floor });
-                format!(" Even at {bar}: {}.", verdict::short(evaluation, &certificate))
-            });
-            let key = cx.key(Action::Show(Tab::Trust));
-            cx.fail(&format!(
-                "No bar can be certified here.{} {key} says what would help.{}",
-                strictest.unwrap_or_default(),
-                verdict::plan_advice(&evaluation.certificate(), cx.key(Action::Plan))
-            ));
-        }
+        None => cx.fail(&dashboard::no_best_bar(evaluation, cx.key(Action::Show(Tab::Trust)), cx.key(Action::Plan))),
     }
 }
 
+/// Pins the present setting, or unpins it if it is the pinned setting.
 pub(crate) fn toggle_pin(cx: &mut Context) {
     let pinned = Some(cx.state.setting()).filter(|&setting| cx.state.pinned() != Some(setting));
     cx.run(Command::Pin(pinned));
@@ -86,6 +76,7 @@ pub(crate) fn type_floor(cx: &mut Context) {
     }));
 }
 
+/// Asks for one of the goals. `edit` reads the answer into the goals in force.
 fn goal_prompt(title: &'static str, help: &str, offer: &str, edit: fn(&str, Goals) -> Result<Goals, String>) -> Prompt {
     Prompt::new(title, help, offer, move |text, cx| {
         cx.run(Command::SetGoals(edit(text, cx.state.evaluation().goals).map_err(Report::msg)?));

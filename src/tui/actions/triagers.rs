@@ -14,7 +14,7 @@ use crate::dialogs::Prompt;
 pub(crate) fn add(cx: &mut Context) {
     let help = "A file in which another triager answers about these items, with their ids.";
     cx.open(Prompt::new("Compare with", help, "", |typed, cx| {
-        let path = saving::typed_path(typed)?;
+        let path = saving::typed_path(typed, cx)?;
         ensure!(path.exists(), "there is no file {}", path.display());
         let mut request = Request::clone(&cx.state.evaluation().request);
         request.others.files.push(Input::Path(path));

@@ -11,6 +11,7 @@ use crate::widgets::footer::hint;
 
 type OnYes = dyn FnOnce(&mut Context);
 
+/// Asks a question, and calls `on_yes` if the user presses y.
 pub(crate) struct Confirm {
     title: &'static str,
     text: String,
@@ -35,7 +36,11 @@ impl Dialog for Confirm {
     fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
         match action {
             Action::Back => {}
-            Action::Confirm => self.on_yes.take().into_iter().for_each(|on_yes| on_yes(cx)),
+            Action::Confirm => {
+                if let Some(on_yes) = self.on_yes.take() {
+                    on_yes(cx);
+                }
+            }
             _ => return Flow::Stay,
         }
         Flow::Close
@@ -61,9 +66,6 @@ fn draw(screen: &mut Screen, confirm: &Confirm, over: Rect) {
     let inner = screen.dialog(over, width, lines.len() + 4, confirm.title, "");
     screen.lines(inner, &lines);
     let mut pen = screen.pen(inner, usize::from(inner.height).saturating_sub(1));
-    pen.button(" y yes ", theme.accent().reversed(), Action::Confirm).skip(2).button(
-        " esc no ",
-        theme.text().reversed(),
-        Action::Back,
-    );
+    pen.button(" y yes ", theme.accent().reversed(), Action::Confirm).skip(2);
+    pen.button(" esc no ", theme.text().reversed(), Action::Back);
 }

@@ -5,12 +5,14 @@ use tui_input::{Input, InputRequest};
 
 use crate::screen::Screen;
 
+/// Inserts pasted text as one line, with a space for each control character.
 pub(crate) fn paste(input: &mut Input, text: &str) {
-    let letters = text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
-    letters.for_each(|letter| _ = input.handle(InputRequest::InsertChar(letter)));
+    for letter in text.trim().chars() {
+        input.handle(InputRequest::InsertChar(if letter.is_control() { ' ' } else { letter }));
+    }
 }
 
-/// Scrolled to keep the cursor in view.
+/// Draws the typed text, scrolled to keep the cursor in view.
 pub(crate) fn draw(screen: &mut Screen, input: &Input, area: Rect, style: ratatui::style::Style) {
     let theme = screen.theme;
     let room = usize::from(area.width).saturating_sub(3).max(1);

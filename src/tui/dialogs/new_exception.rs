@@ -2,10 +2,10 @@
 
 use crossterm::event::{KeyCode, KeyEvent};
 use cutline_app::state::{Command, Derived, ExceptionChange, Lane, Topic};
-use cutline_core::policy::{Counts, Exception, Gate, Obstacle, Outcome, Then};
+use cutline_core::policy::{Counts, Exception, Gate, Outcome, Then};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::count;
-use cutline_engine::explain::{exceptions, verdict};
+use cutline_engine::explain::{dashboard, exceptions};
 use eyre::Result;
 use ratatui::layout::Rect;
 
@@ -16,17 +16,19 @@ use crate::screen::Screen;
 use crate::text::wrapped;
 use crate::widgets::footer::{self, hint};
 use crate::widgets::own_bar;
-use crate::words::outcome_name;
+use crate::words::{cells_in_use, outcome_name};
 
 const WIDTH: usize = 76;
 
+/// Lets the user choose what an exception does, and adds the exception on Enter.
 pub(crate) struct NewException {
     exception: Exception,
-    /// Opens its condition for typing.
+    /// Opens the condition for typing. It is passed in because the action that does so opens this dialog.
     edit: fn(&str, &mut Context),
     preview: Derived<Then, Preview>,
 }
 
+/// What the setting would come to with the exception.
 struct Preview {
     counts: Counts,
     gate: Gate,
@@ -38,9 +40,52 @@ impl NewException {
         NewException { exception, edit, preview: Derived::new("preview", Lane::Newest) }
     }
 
+    /// What the exception could do. It can have its own bar only where there is a number to cut.
     fn choices(&self, evaluation: &Evaluation) -> Vec<Then> {
         let own = if let Then::Bar(own) = self.exception.then { own } else { evaluation.setting.bar };
-        [Then::Escalate, Then::Close].into_iter().chain(evaluation.cut.has_number().then_some(Then::Bar(own))).collect()
+        let mut choices = vec![Then::Escalate, Then::Close];
+        if evaluation.cut.has_number() {
+            choices.push(Then::Bar(own));
+        }
+        choices
+    }
+
+    /// Draws the choices under the condition, with a slider beside a chosen bar.
+    fn draw_choices(&self, screen: &mut Screen, cx: &DrawContext, inner: Rect, choices: &[Then]) {
+        let theme = cx.theme;
+        for (index, &then) in choices.iter().enumerate() {
+            let is_chosen = then == self.exception.then;
+            let words = exceptions::action(&Exception { then, ..self.exception.clone() });
+            let words = if matches!(then, Then::Bar(_)) { format!("use its own {words}") } else { words };
+            let (mark, style) = if is_chosen { ("(•)", theme.accent().bold()) } else { ("( )", theme.text()) };
+            let mut pen = screen.pen(inner, index + 1);
+            pen.row_button(Action::Click(index));
+            pen.at(2).put(mark, style).skip(1).put(&words, style);
+            if is_chosen && let Then::Bar(own) = then {
+                let track = Rect::new(inner.x + 30, inner.y + index as u16 + 1, inner.width.saturating_sub(30), 1);
+                own_bar::draw(screen, cx, track.intersection(inner), own);
+            }
+        }
+    }
+
+    /// Draws each cell's count as it is and with the exception, from line `top` on.
+    fn draw_counts(&self, screen: &mut Screen, cx: &DrawContext, inner: Rect, top: usize, cells: &[Outcome]) {
+        let theme = cx.theme;
+        let now = cx.evaluation.index.counts(cx.setting());
+        screen.pen(inner, top).at(24).right("now", 11, theme.quiet()).right("with it", 11, theme.quiet());
+        for (line, &cell) in (top + 1..).zip(cells) {
+            let before = now.of(cell);
+            let mut pen = screen.pen(inner, line);
+            pen.at(2).left(&outcome_name(cx.evaluation, cell), 22, theme.outcome(cell));
+            pen.right(&count(before), 11, theme.text());
+            let Some(preview) = self.preview.latest() else { continue };
+            let after = preview.counts.of(cell);
+            pen.right(&count(after), 11, theme.strong());
+            if after != before {
+                let sign = if after > before { '+' } else { '−' };
+                pen.right(&format!("{sign}{}", count(after.abs_diff(before))), 11, theme.outcome(cell));
+            }
+        }
     }
 }
 
@@ -65,11 +110,9 @@ impl Dialog for NewException {
             }
             (Action::Open, _) => {
                 cx.run(Command::ChangeExceptions(ExceptionChange::Add(vec![self.exception.clone()])));
-                let keys = [Action::Show(Tab::Exceptions), Action::SavePolicy].map(|action| cx.key(action));
-                cx.tell(&format!(
-                    "Added. {} lists the exceptions, and {} saves them with the policy.",
-                    keys[0], keys[1]
-                ));
+                let list = cx.key(Action::Show(Tab::Exceptions));
+                let save = cx.key(Action::SavePolicy);
+                cx.tell(&format!("Added. {list} lists the exceptions, and {save} saves them with the policy."));
                 return Flow::Close;
             }
             (Action::Move(Motion::Line(steps)), _) => {
@@ -97,88 +140,42 @@ impl Dialog for NewException {
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
         let theme = cx.theme;
         let now = cx.evaluation.index.counts(cx.setting());
-        let cells =
-            [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared, Outcome::Escalated, Outcome::Closed];
-        let cells = &cells[if now.labelled() > 0 { 0 } else { 4 }..if now.unlabelled() > 0 { 6 } else { 4 }];
+        let cells = &cells_in_use(&now, [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared]);
         let choices = self.choices(cx.evaluation);
         let inner = screen.dialog(over, WIDTH, choices.len() + cells.len() + 12, "New exception", "");
         screen.pen(inner, 0).put("When ", theme.quiet()).put(self.exception.when.text(), theme.strong());
-        for (index, &then) in choices.iter().enumerate() {
-            let is_chosen = then == self.exception.then;
-            let words = exceptions::action(&Exception { then, ..self.exception.clone() });
-            let words = if matches!(then, Then::Bar(_)) { format!("use its own {words}") } else { words };
-            let (mark, style) = if is_chosen { ("(•)", theme.accent().bold()) } else { ("( )", theme.text()) };
-            screen
-                .pen(inner, index + 1)
-                .row_button(Action::Click(index))
-                .at(2)
-                .put(mark, style)
-                .skip(1)
-                .put(&words, style);
-            if let (Then::Bar(own), true) = (then, is_chosen) {
-                let track = Rect {
-                    x: inner.x + 30,
-                    y: inner.y + index as u16 + 1,
-                    width: inner.width.saturating_sub(30),
-                    height: 1,
-                };
-                own_bar::draw(screen, cx, track.intersection(inner), own);
-            }
-        }
+        self.draw_choices(screen, cx, inner, &choices);
         let top = choices.len() + 2;
-        let preview = self.preview.latest();
-        screen.pen(inner, top).at(24).right("now", 11, theme.quiet()).right("with it", 11, theme.quiet());
-        for (line, &cell) in (top + 1..).zip(cells) {
-            let mut pen = screen.pen(inner, line);
-            pen.at(2).left(&outcome_name(cx.evaluation, cell), 22, theme.outcome(cell)).right(
-                &count(now.of(cell)),
-                11,
-                theme.text(),
-            );
-            let Some((before, after)) = preview.map(|preview| (now.of(cell), preview.counts.of(cell))) else {
-                continue;
-            };
-            pen.right(&count(after), 11, theme.strong());
-            if after != before {
-                pen.right(
-                    &format!("{}{}", if after > before { '+' } else { '−' }, count(after.abs_diff(before))),
-                    11,
-                    theme.outcome(cell),
-                );
-            }
-        }
-        let below = inner.y + (top + cells.len() + 2) as u16;
-        let Some(Preview { gate, effect, .. }) = preview else { return };
+        self.draw_counts(screen, cx, inner, top, cells);
+
+        let Some(Preview { gate, effect, .. }) = self.preview.latest() else { return };
         let (mark, style) =
             if gate.certificate.is_certified() { ("✓", theme.good()) } else { ("✗", theme.caution()) };
-        let verdict = match gate.certificate.obstacle() {
-            Some(Obstacle::Voided) => {
-                "Unproven: it was made with these labels in view, so only a later export can certify it.".to_owned()
-            }
-            _ => format!("Then: {}.", verdict::short(cx.evaluation, &gate.certificate)),
-        };
+        let verdict = dashboard::with_new_exception(cx.evaluation, &gate.certificate);
         let width = inner.width.into();
-        let lines = [
-            wrapped(&format!("This exception: {effect}."), width, theme.text()),
-            wrapped(&format!("{mark} {verdict}"), width, style),
-        ]
-        .concat();
+        let mut lines = wrapped(&format!("This exception: {effect}."), width, theme.text());
+        lines.extend(wrapped(&format!("{mark} {verdict}"), width, style));
+        let below = inner.y + (top + cells.len() + 2) as u16;
         screen.lines(Rect { y: below, ..inner }.intersection(inner), &lines);
-        screen
-            .pen(inner, usize::from(inner.height).saturating_sub(1))
-            .button(" enter add ", theme.accent().reversed(), Action::Open)
-            .skip(2)
-            .button(" esc cancel ", theme.text().reversed(), Action::Back);
+
+        let mut pen = screen.pen(inner, usize::from(inner.height).saturating_sub(1));
+        pen.button(" enter add ", theme.accent().reversed(), Action::Open).skip(2);
+        pen.button(" esc cancel ", theme.text().reversed(), Action::Back);
     }
 
     fn hints(&self) -> Vec<Hint> {
-        let bar = matches!(self.exception.then, Then::Bar(_)).then(|| footer::sideways("its bar"));
-        let others =
-            [hint(Action::AddException, "edit the condition"), hint(Action::Open, "add"), hint(Action::Back, "cancel")];
-        [footer::upright("choose")].into_iter().chain(bar).chain(others).collect()
+        let mut hints = vec![footer::upright("choose")];
+        if matches!(self.exception.then, Then::Bar(_)) {
+            hints.push(footer::sideways("its bar"));
+        }
+        hints.push(hint(Action::AddException, "edit the condition"));
+        hints.push(hint(Action::Open, "add"));
+        hints.push(hint(Action::Back, "cancel"));
+        hints
     }
 }
 
+/// Counts a copy of the evaluation with the exception added. This is a pass over the queue, so it runs in a job.
 fn preview(mut evaluation: Evaluation, list: &[Exception], exception: Exception) -> Result<Preview> {
     let with = ExceptionChange::Add(vec![exception]).applied_to(list, &evaluation)?;
     let is_new = with.len() > list.len();

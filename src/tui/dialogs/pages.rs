@@ -1,10 +1,8 @@
 //! Dialogs that are text to scroll through: help, warnings, a closure.
 
-use cutline_core::queue::Warning;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::detail::Text;
 use super::help;
 use crate::action::Action;
 use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
@@ -16,8 +14,22 @@ use crate::words;
 
 const WIDEST: usize = 124;
 
-type Compose = dyn Fn(&DrawContext, usize) -> Text;
+/// What a page says, wrapped to its width.
+pub(crate) struct PageText {
+    pub(crate) title: String,
+    pub(crate) subtitle: String,
+    pub(crate) lines: Vec<Line<'static>>,
+}
 
+impl PageText {
+    pub(crate) fn new(title: &str, subtitle: &str, lines: Vec<Line<'static>>) -> PageText {
+        PageText { title: title.to_owned(), subtitle: subtitle.to_owned(), lines }
+    }
+}
+
+type Compose = dyn Fn(&DrawContext, usize) -> PageText;
+
+/// Text that scrolls. It is composed again for each frame, so it follows the state and the window's size.
 pub(crate) struct Page {
     compose: Box<Compose>,
     widest: usize,
@@ -25,20 +37,17 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    /// `compose` gets the width, and gives a title, a subtitle and lines.
-    pub(crate) fn new(compose: impl Fn(&DrawContext, usize) -> Text + 'static) -> Page {
+    /// `compose` is given the width to wrap to.
+    pub(crate) fn new(compose: impl Fn(&DrawContext, usize) -> PageText + 'static) -> Page {
         Page { compose: Box::new(compose), widest: WIDEST, scroll: 0 }
     }
 
     pub(crate) fn help() -> Page {
-        Page {
-            widest: help::WIDEST + 4,
-            ..Page::new(|cx, width| ("Help".to_owned(), String::new(), help::lines(cx, width)))
-        }
+        Page { widest: help::WIDEST + 4, ..Page::new(|cx, width| PageText::new("Help", "", help::lines(cx, width))) }
     }
 
     pub(crate) fn warnings() -> Page {
-        Page::new(|cx, width| ("Warnings".to_owned(), cx.evaluation.request.title(), warnings(cx, width)))
+        Page::new(|cx, width| PageText::new("Warnings", &cx.evaluation.request.title(), warnings(cx, width)))
     }
 }
 
@@ -49,8 +58,15 @@ impl Dialog for Page {
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
         let width = usize::from(over.width).min(self.widest) - 4;
-        let text = (self.compose)(cx, width);
-        draw(screen, over, (width, text.2.len() + 2), &text, self.scroll);
+        let PageText { title, subtitle, lines } = (self.compose)(cx, width);
+        let inner = screen.dialog(over, width + 4, lines.len() + 2, &title, &subtitle);
+        let page = usize::from(inner.height);
+        let overflow = lines.len().saturating_sub(page);
+        let top = self.scroll.min(overflow);
+        screen.lines(inner, &lines[top..]);
+        screen.scrollbar(inner, top, page, lines.len());
+        screen.drawn.dialog_overflow = overflow;
+        screen.drawn.dialog_page = page;
     }
 
     fn hints(&self) -> Vec<Hint> {
@@ -58,6 +74,7 @@ impl Dialog for Page {
     }
 }
 
+/// Moves the page's first line. Any key that opens a page also closes it.
 fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
     let most = cx.drawn.dialog_overflow;
     let step = cx.drawn.dialog_page as isize;
@@ -75,22 +92,11 @@ fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
     Flow::Stay
 }
 
-fn draw(screen: &mut Screen, over: Rect, (width, height): (usize, usize), (title, subtitle, lines): &Text, top: usize) {
-    let inner = screen.dialog(over, width + 4, height, title, subtitle);
-    let overflow = lines.len().saturating_sub(inner.height.into());
-    screen.lines(inner, &lines[top.min(overflow)..]);
-    screen.scrollbar(inner, top.min(overflow), inner.height.into(), lines.len());
-    screen.drawn.dialog_overflow = overflow;
-    screen.drawn.dialog_page = inner.height.into();
-}
-
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
-    let bullet = |warning: &Warning| {
+    let mut lines = Vec::new();
+    for warning in words::warnings(cx.state) {
         let text = words::warning_in_words(warning, &|action| cx.key(action));
-        labelled(Span::styled("⚠", cx.theme.caution()), 2, &text, width, cx.theme.text())
-    };
-    match words::warnings(cx.state).into_iter().flat_map(bullet).collect::<Vec<_>>() {
-        lines if lines.is_empty() => wrapped("Every item was read without a problem.", width, cx.theme.quiet()),
-        lines => lines,
+        lines.extend(labelled(Span::styled("⚠", cx.theme.caution()), 2, &text, width, cx.theme.text()));
     }
+    if lines.is_empty() { wrapped("Every item was read without a problem.", width, cx.theme.quiet()) } else { lines }
 }

@@ -17,9 +17,10 @@ const PAGE: usize = 12;
 
 type OnChoice = dyn FnOnce(usize, &mut Context);
 
+/// Offers a list of choices, and calls `on_choice` with the choice that the user accepts.
 pub(crate) struct Picker {
     title: &'static str,
-    /// Each with a quieter remark beside it.
+    /// Each choice's name, with a quieter remark to stand beside it.
     choices: Vec<(String, String)>,
     input: Input,
     cursor: Cursor,
@@ -62,13 +63,15 @@ impl Picker {
     /// The choices that hold every typed word, the closest first.
     fn narrowed(&self) -> Vec<usize> {
         let typed = self.input.value().trim().to_lowercase();
-        let rank = |(index, (name, aside)): (usize, &(String, String))| {
+        let mut ranked = Vec::new();
+        for (index, (name, aside)) in self.choices.iter().enumerate() {
             let name = name.trim_start_matches(['✓', ' ']).to_lowercase();
             let aside = aside.to_lowercase();
-            let is_match = typed.split_whitespace().all(|word| name.contains(word) || aside.contains(word));
-            is_match.then(|| (name != typed, !name.starts_with(&typed), !name.contains(&typed), index))
-        };
-        let mut ranked: Vec<_> = self.choices.iter().enumerate().filter_map(rank).collect();
+            if typed.split_whitespace().all(|word| name.contains(word) || aside.contains(word)) {
+                // False sorts first.
+                ranked.push((name != typed, !name.starts_with(&typed), !name.contains(&typed), index));
+            }
+        }
         ranked.sort_unstable();
         ranked.into_iter().map(|(.., index)| index).collect()
     }
@@ -118,30 +121,20 @@ impl Dialog for Picker {
 fn draw(screen: &mut Screen, picker: &Picker, over: Rect) {
     let theme = screen.theme;
     let choices = picker.narrowed();
-    let widest = |part: fn(&(String, String)) -> &String| {
-        picker.choices.iter().map(|choice| part(choice).width()).max().unwrap_or(0)
-    };
-    let names = widest(|choice| &choice.0) + 2;
-    let asides = widest(|choice| &choice.1).min(32);
-    let inner = screen.dialog(
-        over,
-        (names + asides + 6).clamp(56, 120),
-        picker.choices.len().clamp(1, PAGE) + 3,
-        picker.title,
-        "type to narrow",
-    );
+    let names = picker.choices.iter().map(|(name, _)| name.width()).max().unwrap_or(0) + 2;
+    let asides = picker.choices.iter().map(|(_, aside)| aside.width()).max().unwrap_or(0).min(32);
+    let width = (names + asides + 6).clamp(56, 120);
+    let height = picker.choices.len().clamp(1, PAGE) + 3;
+    let inner = screen.dialog(over, width, height, picker.title, "type to narrow");
     line::draw(screen, &picker.input, inner, theme.text());
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let window = picker.cursor.window(choices.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {
         let (name, aside) = &picker.choices[choices[index]];
         let room = usize::from(body.width).saturating_sub(2);
+        let name_width = names.min(room.saturating_sub(asides.min(room / 4)));
         let mut pen = screen.pen(body, line);
-        pen.row_button(Action::Click(index)).at(2).left(
-            name,
-            names.min(room.saturating_sub(asides.min(room / 4))),
-            theme.text(),
-        );
+        pen.row_button(Action::Click(index)).at(2).left(name, name_width, theme.text());
         pen.put(aside, theme.quiet());
         if index == picker.cursor.at {
             screen.highlight(body, line);

@@ -3,7 +3,7 @@
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use eyre::Result;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
@@ -15,17 +15,20 @@ use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::cursor::{Motion, Way};
 use crate::screen::{Screen, Target};
 use crate::text::wrapped;
+use crate::theme::Theme;
 use crate::widgets::footer::{self, hint};
 
 type OnAnswer = dyn Fn(&str, &mut Context) -> Result<()>;
 type Complete = dyn Fn(&str, &Context) -> Completions;
 
+/// Takes a line of text and hands it to `on_answer`. Earlier answers are kept by the prompt's title.
 pub(crate) struct Prompt {
     title: &'static str,
     help: String,
     input: Input,
     /// The text is only an offer, and the first letter typed replaces it.
     is_offer: bool,
+    /// Why the last answer was refused. It takes the place of the help.
     error: Option<String>,
     on_answer: Box<OnAnswer>,
     /// How many earlier answers back the user has gone, and what was typed before that.
@@ -71,6 +74,7 @@ impl Prompt {
         Prompt { is_offer: false, ..Prompt::new(title, help, text, on_answer) }
     }
 
+    /// Lets Tab step through what `complete` offers for the typed text.
     pub(crate) fn completing(self, complete: impl Fn(&str, &Context) -> Completions + 'static) -> Prompt {
         Prompt { complete: Some(Box::new(complete)), ..self }
     }
@@ -81,6 +85,7 @@ impl Prompt {
         self.error = None;
     }
 
+    /// Steps through earlier answers, as a shell does. Negative steps go back in time.
     fn recall(&mut self, steps: isize, cx: &Context) {
         let earlier = cx.ui.history.get(self.title).map_or(&[][..], Vec::as_slice);
         let (back, typed) = self.recalled.take().unwrap_or_else(|| (0, self.input.value().to_owned()));
@@ -100,6 +105,7 @@ impl Prompt {
         self.chosen = Some(next);
     }
 
+    /// The offers hold still while Tab steps through them.
     fn offer_completions(&mut self, cx: &Context) {
         if let Some(complete) = self.complete.as_ref().filter(|_| self.chosen.is_none()) {
             self.completions = complete(self.input.value(), cx);
@@ -114,7 +120,9 @@ impl Prompt {
         }
         let history = cx.ui.history.entry(self.title).or_default();
         history.retain(|earlier| earlier != text);
-        history.extend((!text.is_empty()).then(|| text.to_owned()));
+        if !text.is_empty() {
+            history.push(text.to_owned());
+        }
         Flow::Close
     }
 }
@@ -166,33 +174,25 @@ impl Dialog for Prompt {
     }
 
     fn hints(&self) -> Vec<Hint> {
-        let complete = self.complete.as_ref().map(|_| hint(Action::NextTab(Way::Up), "complete"));
-        [hint(Action::Open, "accept"), hint(Action::Back, "cancel"), footer::upright("earlier")]
-            .into_iter()
-            .chain(complete)
-            .collect()
+        let mut hints = vec![hint(Action::Open, "accept"), hint(Action::Back, "cancel"), footer::upright("earlier")];
+        if self.complete.is_some() {
+            hints.push(hint(Action::NextTab(Way::Up), "complete"));
+        }
+        hints
     }
 }
 
-/// At the bottom and undimmed, so that what it is about stays in view.
+/// The prompt stands at the bottom and dims nothing, so that its subject stays in view.
 fn draw(screen: &mut Screen, prompt: &Prompt, over: Rect) {
     let theme = screen.theme;
     let width = usize::from(over.width) - 4;
-    let mut below = prompt
-        .error
-        .as_ref()
-        .map_or_else(|| wrapped(&prompt.help, width, theme.quiet()), |error| wrapped(error, width, theme.bad()));
-    let first = prompt.chosen.unwrap_or(0).saturating_sub(2);
-    let options = prompt.completions.1.iter().enumerate().skip(first).take(40).flat_map(|(index, option)| {
-        [
-            Span::styled(
-                option.clone(),
-                if prompt.chosen == Some(index) { theme.accent().reversed() } else { theme.accent() },
-            ),
-            Span::raw("  "),
-        ]
-    });
-    below.splice(..0, prompt.complete.as_ref().map(|_| options.collect()));
+    let mut below = match &prompt.error {
+        Some(error) => wrapped(error, width, theme.bad()),
+        None => wrapped(&prompt.help, width, theme.quiet()),
+    };
+    if prompt.complete.is_some() {
+        below.insert(0, completions_line(prompt, theme));
+    }
     let height = (below.len() as u16).min(over.height / 2) + 3;
     let area = Rect { y: over.bottom() - height, height, ..over };
     Clear.render(area, screen.buffer);
@@ -201,4 +201,17 @@ fn draw(screen: &mut Screen, prompt: &Prompt, over: Rect) {
     let inner = screen.panel(area, prompt.title, "");
     line::draw(screen, &prompt.input, inner, if prompt.is_offer { theme.selected() } else { theme.text() });
     screen.lines(Rect { y: inner.y + 1, height: inner.height - 1, ..inner }, &below);
+}
+
+/// The completions on offer, from two before the chosen completion on.
+fn completions_line(prompt: &Prompt, theme: Theme) -> Line<'static> {
+    let (_, options) = &prompt.completions;
+    let first = prompt.chosen.unwrap_or(0).saturating_sub(2);
+    let mut line = Line::default();
+    for (index, option) in options.iter().enumerate().skip(first).take(40) {
+        let style = if prompt.chosen == Some(index) { theme.accent().reversed() } else { theme.accent() };
+        line.push_span(Span::styled(option.clone(), style));
+        line.push_span("  ");
+    }
+    line
 }

@@ -2,21 +2,27 @@
 
 use ratatui::layout::Rect;
 
-use super::Page;
+use super::pages::{Page, PageText};
 use crate::action::Action;
 use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::screen::Screen;
 use crate::widgets::footer::hint;
 use crate::widgets::{plan, progress};
 
+/// A page that also passes on the keys that its text names.
 pub(crate) struct Standing(Page);
 
 impl Default for Standing {
     fn default() -> Standing {
-        Standing(Page::new(|cx, width| match cx.state.serving().is_likeliest() {
-            true => ("Progress".to_owned(), "likeliest first".to_owned(), progress::in_full(cx, width)),
-            false => ("Plan for labelling".to_owned(), String::new(), plan::in_full(cx, width)),
-        }))
+        Standing(Page::new(compose))
+    }
+}
+
+fn compose(cx: &DrawContext, width: usize) -> PageText {
+    if cx.state.serving().is_likeliest() {
+        PageText::new("Progress", "likeliest first", progress::in_full(cx, width))
+    } else {
+        PageText::new("Plan for labelling", "", plan::in_full(cx, width))
     }
 }
 

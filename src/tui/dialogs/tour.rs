@@ -7,7 +7,7 @@ use cutline_core::policy::{Bar, Cut, Floor, Load, Outcome, Setting};
 use cutline_core::queue::{Role, Truth};
 use cutline_engine::explain::format::{amount, count, counted, hours, percent};
 use cutline_engine::explain::verdict;
-use cutline_engine::store::Judgement;
+
 use ratatui::layout::Rect;
 
 use crate::action::{Action, Tab};
@@ -20,10 +20,13 @@ use crate::text::wrapped;
 use crate::ui_state::Posture;
 use crate::widgets::footer::{self, hint};
 
+/// How long a slider rests at each stop on its way.
 const BAR_PACE: Duration = Duration::from_millis(35);
 const FLOOR_PACE: Duration = Duration::from_millis(350);
+/// The number of stops that the bar glides through.
 const GLIDE_STOPS: usize = 40;
 
+/// One step of the tour. [`narration`] has each scene's words.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Scene {
     Start,
@@ -46,15 +49,23 @@ enum Scene {
 /// What a demo's later queues are there to show.
 const FEATURES: [Scene; 3] = [Scene::Learned, Scene::Compare, Scene::Backlog];
 
+/// The tour while it runs.
 pub(crate) struct Tour {
-    /// Those that this queue has something to show for.
+    /// The scenes that this queue has something to show for.
     scenes: Vec<Scene>,
     scene: usize,
-    /// Where the sliders stood, and go back to.
-    before: (Setting, Query, Option<Posture>),
+    before: Before,
+    /// The setting of the present scene, which the sliders move toward.
     goal: Setting,
     /// When the sliders next move, while they are on their way.
     due: Option<Instant>,
+}
+
+/// How the screen stood when the tour began. Esc goes back to this.
+struct Before {
+    setting: Setting,
+    query: Query,
+    posture: Option<Posture>,
 }
 
 impl Tour {
@@ -62,9 +73,10 @@ impl Tour {
         self.due
     }
 
+    /// Starts at the scene where the user last took over. A later queue of a demo shows only what is new in it.
     pub(crate) fn start(cx: &mut Context) -> Tour {
         let setting = cx.state.setting();
-        let before = (setting, cx.list.query().clone(), cx.ui.layout.posture);
+        let before = Before { setting, query: cx.list.query().clone(), posture: cx.ui.layout.posture };
         let mut scenes = scenes(cx.state);
         if cx.ui.is_tour_stop && scenes.iter().any(|scene| FEATURES.contains(scene)) {
             let is_learned = scenes.contains(&Scene::Learned);
@@ -76,6 +88,7 @@ impl Tour {
         tour
     }
 
+    /// Sets the screen up for a scene, and sends the sliders on their way.
     fn play(&mut self, index: usize, cx: &mut Context) {
         let evaluation = cx.state.evaluation();
         let counts = &evaluation.index;
@@ -84,12 +97,13 @@ impl Tour {
         // The strictest bar that still closes a real item when no floor stands in its way.
         let mut strict_first = bar_stops(evaluation, GLIDE_STOPS);
         strict_first.sort_by(|a, b| evaluation.cut.limit(*a).total_cmp(&evaluation.cut.limit(*b)));
-        let misses = |bar: &&Bar| counts.closed(Truth::Real, Floor::Off, evaluation.cut.limit(**bar)) > 0;
-        let strict = strict_first.iter().find(misses).copied().unwrap_or(Bar::None);
-        let best = evaluation.best_bar(floor).unwrap_or(self.before.0.bar);
+        let strict =
+            strict_first.iter().find(|bar| counts.closed(Truth::Real, Floor::Off, evaluation.cut.limit(**bar)) > 0);
+        let strict = strict.copied().unwrap_or(Bar::None);
+        let best = evaluation.best_bar(floor).unwrap_or(self.before.setting.bar);
         let (bar, floor, cell) = match self.scenes[index] {
             Scene::Start | Scene::Matrix | Scene::NoLabels | Scene::NoBar | Scene::Learned => {
-                (self.before.0.bar, self.before.0.floor, None)
+                (self.before.setting.bar, self.before.setting.floor, None)
             }
             Scene::Reading | Scene::Exceptions | Scene::Live | Scene::Compare | Scene::Backlog => {
                 (self.goal.bar, self.goal.floor, None)
@@ -103,7 +117,7 @@ impl Tour {
         self.scene = index;
         self.goal = Setting { bar, floor };
         self.due = Some(Instant::now());
-        let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.1.sort.clone() };
+        let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.query.sort.clone() };
         let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar | Scene::Backlog);
         cx.ui.layout.posture = Some(if is_reading { Posture::Working } else { Posture::Tuning });
         cx.list.collapse();
@@ -125,41 +139,44 @@ impl Tour {
         let evaluation = cx.state.evaluation();
         let here = cx.state.setting();
         let goal = self.goal;
-        let toward = |from: usize, to: usize| from.saturating_add_signed(to.cmp(&from) as isize);
+
         let (next, pace) = if here.bar != goal.bar {
             let mut stops = bar_stops(evaluation, GLIDE_STOPS);
             stops.dedup();
-            let [from, to] = [here.bar, goal.bar].map(|bar| stop_of(evaluation.cut, &stops, bar));
-            (Setting { bar: if from.abs_diff(to) <= 1 { goal.bar } else { stops[toward(from, to)] }, ..here }, BAR_PACE)
+            let from = stop_of(evaluation.cut, &stops, here.bar);
+            let to = stop_of(evaluation.cut, &stops, goal.bar);
+            let bar = if from.abs_diff(to) <= 1 { goal.bar } else { stops[toward(from, to)] };
+            (Setting { bar, ..here }, BAR_PACE)
         } else {
-            let [from, to] = [here.floor, goal.floor].map(|floor| floor.position(evaluation.queue.scale.len()));
-            (Setting { floor: Floor::all(&evaluation.queue.scale)[toward(from, to)], ..here }, FLOOR_PACE)
+            let scale = &evaluation.queue.scale;
+            let next = toward(here.floor.position(scale.len()), goal.floor.position(scale.len()));
+            (Setting { floor: Floor::all(scale)[next], ..here }, FLOOR_PACE)
         };
         self.due = (next != goal && next != here).then(|| now + pace);
         cx.run(Command::Set(next));
     }
 
-    /// Anything that is not about the tour passes, and puts it aside where it stands, so a presenter can take over.
+    /// An action that is not about the tour passes, and puts the tour aside where it stands, so that a presenter can
+    /// take over.
     pub(crate) fn update(&mut self, action: Action, cx: &mut Context) -> Flow {
         let is_next = matches!(action, Action::Open | Action::Tour | Action::Select | Action::Bar(Way::Up));
         match action {
             _ if is_next && self.scene + 1 < self.scenes.len() => self.play(self.scene + 1, cx),
             _ if is_next => {
-                cx.ui.layout.posture = self.before.2;
+                cx.ui.layout.posture = self.before.posture;
                 cx.run(Command::Set(self.goal));
-                match cx.ui.has_next_queue {
-                    true => cx.effects.push(Effect::NextQueue),
-                    false => {
-                        cx.tell(&format!("That was the tour. {} finds any action by name.", cx.key(Action::Palette)))
-                    }
+                if cx.ui.has_next_queue {
+                    cx.effects.push(Effect::NextQueue);
+                } else {
+                    cx.tell(&format!("That was the tour. {} finds any action by name.", cx.key(Action::Palette)));
                 }
                 return Flow::Close;
             }
             Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
             Action::Back => {
-                cx.ui.layout.posture = self.before.2;
-                cx.run(Command::Set(self.before.0));
-                cx.change_query(|query| *query = self.before.1.clone());
+                cx.ui.layout.posture = self.before.posture;
+                cx.run(Command::Set(self.before.setting));
+                cx.change_query(|query| *query = self.before.query.clone());
                 return Flow::Close;
             }
             _ => {
@@ -189,6 +206,17 @@ impl Tour {
     }
 }
 
+/// The place one step from `from` in the direction of `to`.
+fn toward(from: usize, to: usize) -> usize {
+    from.saturating_add_signed(to.cmp(&from) as isize)
+}
+
+/// A load as a rate when the days are known, and else as a count.
+fn per_day(load: &Load) -> String {
+    load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)))
+}
+
+/// The scenes that this queue can show, in the order of the tour.
 fn scenes(state: &TriageState) -> Vec<Scene> {
     let evaluation = state.evaluation();
     let has_bar = evaluation.cut != Cut::Nothing;
@@ -218,6 +246,8 @@ fn scenes(state: &TriageState) -> Vec<Scene> {
     scenes.into_iter().filter(|(_, applies)| *applies).map(|(scene, _)| scene).collect()
 }
 
+/// The title and the text of the present scene. The figures are of the scene's goal, so the text holds still while the
+/// sliders glide.
 fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
     let evaluation = cx.evaluation;
     let terms = cx.terms;
@@ -228,8 +258,7 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
     let floor = tour.goal.floor.name(&evaluation.queue.scale);
     let saved = hours(figures.minutes_saved);
     let missed = counted(figures.incidents.missed, terms.incident);
-    let per_day = |load: &Load| load.per_day.map_or(count(load.items), |per_day| format!("{} a day", amount(per_day)));
-    let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+    let (real, benign) = cx.review_keys();
     match tour.scenes[tour.scene] {
         Scene::NoBar => (
             "Nothing can be closed yet",

@@ -12,9 +12,10 @@ use super::reading::ItemText;
 
 /// Items far from the screen are forgotten once there are this many.
 const KEPT_ITEMS: usize = 2000;
-/// Few, since the rows that come on screen meanwhile must wait for them.
+/// Few rows are fetched ahead at a time, since the rows that come on screen meanwhile must wait for that fetch.
 const ROWS_AHEAD_AT_ONCE: usize = 8;
 
+/// What has been fetched for one row.
 pub(crate) struct Item {
     pub record: Record,
     pub(crate) explanation: Explanation,
@@ -22,16 +23,17 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    /// The model's flags on one line.
     pub(crate) fn flags(&self) -> String {
         self.explanation.flags.iter().map(|name| format!("⚑ {}", name.replace('_', " "))).collect::<Vec<_>>().join(" ")
     }
 }
 
-/// The widest value so far of each column that needs an item's text. They only grow, so columns hold still.
+/// The widest value so far of each column that needs an item's text. The widths only grow, so columns hold still.
 #[derive(Default)]
 pub(crate) struct Sizes {
     pub id: usize,
-    /// Before the decimal point, and from it on.
+    /// The width before the decimal point, and the width from the point on.
     score: (usize, usize),
     pub title: usize,
     pub flags: usize,
@@ -39,6 +41,7 @@ pub(crate) struct Sizes {
     pub(crate) extras: Vec<(&'static str, usize)>,
 }
 
+/// Splits a number before its decimal point.
 fn at_point(number: &str) -> (&str, &str) {
     number.split_at(number.find('.').unwrap_or(number.len()))
 }
@@ -48,7 +51,7 @@ impl Sizes {
         self.score.0 + self.score.1
     }
 
-    /// Padded so that a column of them lines up on the decimal point.
+    /// A score, padded so that a column of scores lines up on the decimal point.
     pub(crate) fn aligned(&self, score: f64) -> String {
         let text = value(score);
         let (before, after) = self.score;
@@ -58,9 +61,10 @@ impl Sizes {
 
     fn include(&mut self, item: &Item, queue: &Queue) {
         // An item with no title is listed by its id already.
-        self.id = self
-            .id
-            .max(Some(queue.id_of(&item.record)).filter(|id| *id != item.reading.title).map_or(0, |id| id.width()));
+        let id = queue.id_of(&item.record);
+        if id != item.reading.title {
+            self.id = self.id.max(id.width());
+        }
         let score = item.explanation.score.map(value).unwrap_or_default();
         let (whole, fraction) = at_point(&score);
         self.score = (self.score.0.max(whole.len()), self.score.1.max(fraction.len()));
@@ -75,11 +79,13 @@ impl Sizes {
     }
 }
 
+/// The fetched items, by row.
 #[derive(Default)]
 pub(crate) struct Items {
-    /// An outdated one stays until its successor has come, so that no row blinks.
+    /// An outdated item stays until its successor has come, so that no row blinks.
     by_row: HashMap<u32, (Revision, Item)>,
     pub(crate) sizes: Sizes,
+    /// The last request, which is not made twice.
     asked: (Revision, Vec<u32>),
     inbox: Inbox<Result<Vec<(u32, Item)>>>,
 }
@@ -89,32 +95,43 @@ impl Items {
         self.by_row.get(&row).map(|(_, item)| item)
     }
 
+    /// The first `most` of these rows that have no item as new as `revision`.
+    fn lacking(&self, rows: &[u32], most: usize, revision: Revision) -> Vec<u32> {
+        let lacking = rows.iter().filter(|row| self.by_row.get(row).is_none_or(|(stamp, _)| *stamp < revision));
+        lacking.take(most).copied().collect()
+    }
+
+    /// A job for the visible rows that are lacking, or when there are none, for a few rows nearby.
     pub(crate) fn fetch(&mut self, visible: &[u32], near: &[u32], state: &TriageState) -> Option<Job> {
         let revision = state.revision(Topic::Scores);
         if self.by_row.len() > KEPT_ITEMS {
             self.by_row.retain(|row, _| near.contains(row));
         }
-        let is_lacking = |row: &u32| self.by_row.get(row).is_none_or(|(stamp, _)| *stamp < revision);
-        let lacking = [(visible, usize::MAX), (near, ROWS_AHEAD_AT_ONCE)]
-            .into_iter()
-            .map(|(rows, most)| rows.iter().copied().filter(is_lacking).take(most).collect::<Vec<_>>());
-        let asked = (revision, lacking.into_iter().find(|rows| !rows.is_empty()).unwrap_or_default());
-        if std::mem::replace(&mut self.asked, asked.clone()) == asked || asked.1.is_empty() {
+        let mut rows = self.lacking(visible, usize::MAX, revision);
+        if rows.is_empty() {
+            rows = self.lacking(near, ROWS_AHEAD_AT_ONCE, revision);
+        }
+        let asked = (revision, rows.clone());
+        let is_repeat = self.asked == asked;
+        self.asked = asked;
+        if is_repeat || rows.is_empty() {
             return None;
         }
-        let rows = asked.1;
         let analysis = state.evaluation().analysis.clone();
         let telling = state.evaluation().telling_fields().all();
         Some(self.inbox.job("items", Lane::Newest, revision, move || {
             let records = analysis.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
-            let item = |(row, record)| {
-                let reading = ItemText::of(&analysis.queue, row as usize, &record, &telling);
-                (row, Item { explanation: analysis.explain(row as usize, &record), reading, record })
-            };
-            Ok(rows.into_iter().zip(records).map(item).collect())
+            let mut items = Vec::new();
+            for (row, record) in rows.into_iter().zip(records) {
+                let reading = Reading::of(&analysis.queue, row as usize, &record, &telling);
+                let explanation = analysis.explain(row as usize, &record);
+                items.push((row, Item { explanation, reading, record }));
+            }
+            Ok(items)
         }))
     }
 
+    /// Takes in the items that jobs have fetched.
     pub(crate) fn receive(&mut self, queue: &Queue) -> Result<()> {
         while let Some((stamp, fetched)) = self.inbox.take() {
             for (row, item) in fetched? {

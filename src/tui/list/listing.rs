@@ -15,26 +15,30 @@ use rayon::prelude::*;
 
 use super::query::{Query, SliceScope, Sort};
 
+/// The answer to a query, as row numbers.
 #[derive(Clone, Default)]
 pub(crate) struct Listing {
     pub query: Query,
-    /// When folded, the first row of each fold.
+    /// The entries of the list, in order. In a folded list these are the first row of each fold.
     pub rows: Arc<Vec<u32>>,
     /// Every row that matches, folded or not.
     pub(crate) matching: Arc<Vec<u32>>,
-    /// Their weight.
+    /// How many items the matching rows stand for, by their weights.
     pub items: u64,
     folds: Option<Folds>,
 }
 
+/// How the matching rows are gathered under the values of a field.
 #[derive(Clone)]
 struct Folds {
     keys: Arc<FieldColumn>,
+    /// Whether rows with no value make one fold, or each stand alone.
     blanks_fold: bool,
-    /// For each of the listing's rows.
+    /// One summary for each of the listing's rows.
     summaries: Arc<[Fold]>,
 }
 
+/// How many rows a fold holds, and how many of those rows are reviewed or missed.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Fold {
     pub rows: u32,
@@ -45,6 +49,12 @@ pub(crate) struct Fold {
 impl Listing {
     pub(crate) fn of_rows(query: Query, rows: Arc<Vec<u32>>) -> Listing {
         Listing { query, items: rows.len() as u64, matching: rows.clone(), rows, folds: None }
+    }
+
+    /// The rows of a stretch of entries, which may run past the end of the list.
+    pub(crate) fn rows_between(&self, from: usize, to: usize) -> &[u32] {
+        let len = self.rows.len();
+        &self.rows[from.min(len)..to.min(len)]
     }
 
     pub(crate) fn is_folded(&self) -> bool {
@@ -97,6 +107,7 @@ pub(crate) struct Cache {
     fold_keys: Memo<String, FieldColumn>,
 }
 
+/// The value in `memo` if it was computed for `key`, or else a new value, which replaces it.
 fn remembered<K: PartialEq + Clone, V>(
     memo: &mut Memo<K, V>,
     key: &K,
@@ -109,7 +120,8 @@ fn remembered<K: PartialEq + Clone, V>(
     Ok(memo.insert((key.clone(), value)).1.clone())
 }
 
-/// Writes every row and moves on past the kept ones, since a branch here would be mispredicted half the time.
+/// The rows of `order` that are kept. Every row is written and only a kept row advances the end, since a branch here
+/// would be mispredicted half the time.
 fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
     let mut rows = vec![0; kept.iter().filter(|&&kept| kept).count() + 1];
     let mut len = 0;
@@ -131,10 +143,19 @@ fn ranks(texts: &[Box<str>], mark: Option<DecimalMark>) -> Vec<f64> {
     let mut order: Vec<usize> = (0..texts.len()).filter(|&code| !texts[code].is_empty()).collect();
     order.par_sort_by_cached_key(|&code| texts[code].to_lowercase());
     let mut ranks = vec![f64::NAN; texts.len()];
-    order.into_iter().enumerate().for_each(|(rank, code)| ranks[code] = rank as f64);
+    for (rank, code) in order.into_iter().enumerate() {
+        ranks[code] = rank as f64;
+    }
     ranks
 }
 
+/// A key to sort by in the direction of `sign`. A missing value becomes NaN, which sorts last either way.
+#[inline]
+fn signed(sign: f64, key: Option<f64>) -> f64 {
+    sign * key.unwrap_or(f64::NAN)
+}
+
+/// A copy of all that a listing is made from, so that another thread can make it.
 pub(crate) struct Inputs {
     evaluation: Evaluation,
     query: Query,
@@ -142,6 +163,7 @@ pub(crate) struct Inputs {
     pinned: Option<Setting>,
     reviews: Arc<HashMap<u32, Review>>,
     hidden: Vec<String>,
+    /// The rows that the state serves, in their order.
     served: Arc<Vec<u32>>,
 }
 
@@ -152,7 +174,7 @@ impl Inputs {
             query: query.clone(),
             revision: state.revision(Topic::Scores),
             pinned: state.pinned(),
-            // A copy that is held would have to be cloned whole by the next review.
+            // The reviews are shared only when needed, because the next review has to clone a map that is shared.
             reviews: if query.depends_on() == Topic::Scores {
                 Arc::default()
             } else {
@@ -163,6 +185,7 @@ impl Inputs {
         }
     }
 
+    /// Sorts, narrows and folds the rows. Each step is taken from `cache` when its inputs have not changed.
     pub(crate) fn list(self, cache: &Mutex<Cache>) -> Result<Listing> {
         let evaluation = &self.evaluation;
         let query = &self.query;
@@ -187,20 +210,21 @@ impl Inputs {
         Ok(listing)
     }
 
-    /// What deserves a look comes first: high scores, severe levels, low confidences, late times.
+    /// All rows in the query's order. What deserves a look comes first: high scores, severe levels, low confidences,
+    /// late times.
     fn order(&self) -> Result<Vec<u32>> {
         let Evaluation { analysis: Analysis { queue, cut, .. }, setting, .. } = &self.evaluation;
         let decider = self.evaluation.decider();
         let len = queue.len();
         let sign = if self.query.reversed { -1.0 } else { 1.0 };
         let score_sign = if *cut == Cut::InvertedScore { sign } else { -sign };
-        let by = |sign: f64, key: Option<f64>| sign * key.unwrap_or(f64::NAN);
+
         Ok(match &self.query.sort {
-            Sort::Score => sorted_rows(len, |row| by(score_sign, queue.score_of(row))),
+            Sort::Score => sorted_rows(len, |row| signed(score_sign, queue.score_of(row))),
             Sort::Severity => sorted_rows(len, |row| -sign * f64::from(queue.level(row).0)),
-            Sort::Confidence => sorted_rows(len, |row| by(sign, queue.confidence_of(row))),
+            Sort::Confidence => sorted_rows(len, |row| signed(sign, queue.confidence_of(row))),
             Sort::Outcome => sorted_rows(len, |row| sign * f64::from(decider.outcome(row, *setting) as u8)),
-            Sort::Time => sorted_rows(len, |row| by(-sign, queue.time_of(row).map(|time| time.seconds() as f64))),
+            Sort::Time => sorted_rows(len, |row| signed(-sign, queue.time_of(row).map(|time| time.seconds() as f64))),
             Sort::Served if self.query.reversed => self.served.iter().rev().copied().collect(),
             Sort::Served => self.served.to_vec(),
             Sort::File if self.query.reversed => (0..len as u32).rev().collect(),
@@ -215,7 +239,7 @@ impl Inputs {
         })
     }
 
-    /// For each row, whether it is listed. `None` when all are.
+    /// For each row, whether it is listed. `None` when every row is listed.
     fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
         let evaluation = &self.evaluation;
         let query = &self.query;
@@ -240,24 +264,33 @@ impl Inputs {
         let decider = evaluation.decider();
         let setting = evaluation.setting;
         let pinned = self.pinned.filter(|_| query.changed);
-        let is_listed = |row: usize| {
-            masks.iter().all(|mask| mask[row])
-                && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
-                && pinned.is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
-                && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
-        };
-        let mut kept: Vec<bool> = (0..evaluation.queue.len()).into_par_iter().map(is_listed).collect();
-        for row in self.judged().filter(|_| query.unreviewed) {
-            kept.get_mut(row as usize).into_iter().for_each(|kept| *kept = false);
+        let rows = (0..evaluation.queue.len()).into_par_iter();
+        let mut kept: Vec<bool> = rows
+            .map(|row| {
+                masks.iter().all(|mask| mask[row])
+                    && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
+                    && pinned
+                        .is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
+                    && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
+            })
+            .collect();
+        if query.unreviewed {
+            for row in self.judged() {
+                if let Some(kept) = kept.get_mut(row as usize) {
+                    *kept = false;
+                }
+            }
         }
         Ok(Some(Arc::new(kept)))
     }
 
+    /// The rows whose review has a judgement, and not only a note or a tag.
     fn judged(&self) -> impl Iterator<Item = u32> {
         self.reviews.iter().filter(|(_, review)| review.judgement.is_some()).map(|(&row, _)| row)
     }
 
-    /// The source is read once for a search. Notes and tags change, and are looked through each time.
+    /// For each row, whether the search finds it. The source is read once for a search, but notes and tags can change,
+    /// so they are looked through each time.
     fn found(&self, search: &TextSearch, cache: &mut Cache) -> Result<Arc<Vec<bool>>> {
         let hits = remembered(&mut cache.search, search, || search.hits_in(&self.evaluation.queue, &self.hidden))?;
         let mut found: Vec<bool> = hits.iter().map(|&hits| search.is_met_by(hits)).collect();

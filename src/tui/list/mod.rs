@@ -1,4 +1,10 @@
-//! The list of items: which it holds, in what order, and the text fetched for those on screen. It draws nothing.
+//! The list of items: which items it holds, in what order, and the text fetched for the rows on screen.
+//!
+//! A [`Query`] says what the user wants listed. A job answers the query with a [`Listing`], which is only row numbers,
+//! so ten million items stay cheap. After each frame, `items` fetches the records of the rows on and near the screen.
+//! [`ItemList`] holds these together with the cursor and the selection. Start at [`ItemList::refresh`].
+//!
+//! Nothing here draws: `widgets::table` does.
 
 mod items;
 mod listing;
@@ -16,16 +22,15 @@ use foldhash::HashSet;
 
 use self::items::Items;
 use super::cursor::{Cursor, Motion};
-pub(crate) use items::Item;
-pub(crate) use items::Sizes;
+pub(crate) use items::{Item, Sizes};
 pub(crate) use listing::{Fold, Listing};
-pub(crate) use query::Query;
-pub(crate) use query::{SliceScope, Sort};
+pub(crate) use query::{Query, SliceScope, Sort};
 pub(crate) use reading::one_line;
 
+/// The items that are listed, and the user's place among them.
 pub(crate) struct ItemList {
     query: Query,
-    /// It stays on screen while the next one is made.
+    /// The listing on screen, which stays there while the next listing is made.
     listing: Listing,
     next_listing: Derived<Query, Listing>,
     cache: Arc<Mutex<listing::Cache>>,
@@ -34,9 +39,11 @@ pub(crate) struct ItemList {
     page: usize,
     /// The row to put the cursor on, once the listing is up to date.
     sought: Option<u32>,
+    /// The rows that show their reasoning under them.
     expanded: HashSet<u32>,
     selected: BTreeSet<u32>,
     items: Items,
+    /// What values the fields hold, for choosing columns and completing words.
     profile: Profile,
     /// Made again whenever the queue has doubled, and when it is whole.
     next_profile: Derived<(u32, bool), Profile>,
@@ -106,7 +113,7 @@ impl ItemList {
         self.listing.rows.get(self.cursor.at).copied()
     }
 
-    /// `None` until a frame has shown its row.
+    /// A row's text and explanation. `None` until a frame has shown the row and the fetch has returned.
     pub(crate) fn item(&self, row: u32) -> Option<&Item> {
         self.items.get(row)
     }
@@ -117,12 +124,13 @@ impl ItemList {
         self.listing.members(if self.selected.is_empty() { &current } else { &self.selected })
     }
 
+    /// Also drops the selection, so that no decision is about items that are no longer listed.
     pub(crate) fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
         change(&mut self.query);
         self.selected.clear();
     }
 
-    /// Keeps only what does not speak in row numbers.
+    /// Drops everything that holds row numbers, after the queue has been read again.
     pub(crate) fn forget_rows(&mut self) {
         *self = ItemList { query: self.query.clone(), ..ItemList::default() };
     }
@@ -132,11 +140,13 @@ impl ItemList {
         self.cursor.go(motion, self.listing.rows.len(), self.page);
     }
 
+    /// Puts the cursor on a row, once the listing is up to date.
     pub(crate) fn seek(&mut self, row: Option<u32>) {
         self.sought = row;
     }
 
-    /// After a decision. It moves at once, so that a quick second key is never about the same item.
+    /// Goes to the next item after a decision. The cursor moves at once, so that a quick second key is never about the
+    /// same item.
     pub(crate) fn move_on(&mut self, state: &TriageState, was_offered: bool) {
         let next = state.serving().done() + usize::from(was_offered);
         // A plan's items may be skipped and come back to. Likeliest first always goes on with the likeliest.
@@ -236,7 +246,8 @@ impl ItemList {
         Ok(())
     }
 
-    /// At once, and not through a job: the next key must find the very item that the state has on offer.
+    /// Lists what the state serves. This uses no job, because the next key must find the very item that the state has
+    /// on offer.
     fn follow_served(&mut self, state: &TriageState) {
         let serving = state.serving();
         let is_same_list = self.listing.query == self.query;
@@ -251,6 +262,7 @@ impl ItemList {
         }
     }
 
+    /// Keeps the cursor on the same line of the screen. If `row` is not listed, the cursor keeps its place in the list.
     fn put_cursor_on(&mut self, row: Option<u32>) {
         let rows = &self.listing.rows;
         let Cursor { at, top } = self.cursor;
@@ -260,15 +272,12 @@ impl ItemList {
         };
     }
 
-    /// After a frame. Asks for the text of the rows on screen, and then of a page on either side.
+    /// Called after a frame. Asks for the text of the rows on screen, and then of a page on either side.
     pub(crate) fn shown(&mut self, top: usize, page: usize, state: &TriageState) -> Option<Job> {
         self.cursor.top = top;
         self.page = page.max(1);
-        let rows = |from: usize, to: usize| {
-            &self.listing.rows[from.min(self.listing.rows.len())..to.min(self.listing.rows.len())]
-        };
-        let visible = rows(top, top + self.page);
-        let near = rows(top.saturating_sub(page), top + 2 * self.page);
+        let visible = self.listing.rows_between(top, top + self.page);
+        let near = self.listing.rows_between(top.saturating_sub(page), top + 2 * self.page);
         self.items.fetch(visible, near, state)
     }
 }

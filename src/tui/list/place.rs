@@ -22,6 +22,7 @@ struct Place {
     fold: Option<String>,
 }
 
+/// A query as the JSON that the store keeps in a bookmark.
 pub(crate) fn describe(query: &Query) -> String {
     let Query { sort, reversed, unreviewed, cell, filter, search, fold, .. } = query.clone();
     let cell = cell.map(|cell| cell.name().to_owned());

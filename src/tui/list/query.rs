@@ -7,6 +7,7 @@ use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::TextSearch;
 use serde::{Deserialize, Serialize};
 
+/// An order of the list. The names are saved in bookmarks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Sort {
@@ -18,12 +19,13 @@ pub(crate) enum Sort {
     #[default]
     File,
     Field(String),
-    /// As the state serves them.
+    /// The order in which the state serves items.
     Served,
 }
 
 impl Sort {
-    /// The first is the default: the order that items are served in, or else the number that the bar cuts.
+    /// The orders that this queue has. The first is the default: the order that items are served in, or else the number
+    /// that the bar cuts.
     pub(crate) fn offered(state: &TriageState) -> Vec<Sort> {
         let queue = &state.evaluation().queue;
         let blind = !state.may_show(Content::Conclusions);
@@ -73,10 +75,12 @@ pub(crate) struct SliceScope {
     pub value: String,
 }
 
+/// Which items to list, and in what order. An item must meet every narrowing that is set.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Query {
     pub(crate) sort: Sort,
     pub(crate) reversed: bool,
+    /// Only the items in this cell of the matrix.
     pub cell: Option<Outcome>,
     /// Only items on the other side of the pinned setting.
     pub(crate) changed: bool,
@@ -84,10 +88,12 @@ pub(crate) struct Query {
     pub search: Option<TextSearch>,
     pub filter: Option<Filter>,
     pub(crate) unreviewed: bool,
+    /// The field whose values gather the items into folds.
     pub(crate) fold: Option<String>,
 }
 
 impl Query {
+    /// The whole queue in its default order. A blind review gets the file's order, which gives nothing away.
     pub(crate) fn usual(state: &TriageState) -> Query {
         let sort = if state.may_show(Content::Conclusions) || state.serving().served().is_some() {
             Sort::offered(state).remove(0)
@@ -97,16 +103,17 @@ impl Query {
         Query { sort, ..Query::default() }
     }
 
-    /// It lists just what the state serves, in that order.
+    /// Whether the query lists just what the state serves, in that order.
     pub(crate) fn is_as_served(&self) -> bool {
         *self == Query { sort: Sort::Served, ..Query::default() }
     }
 
+    /// The whole queue in this query's order.
     pub(crate) fn unnarrowed(&self) -> Query {
         Query { sort: self.sort.clone(), reversed: self.reversed, ..Query::default() }
     }
 
-    /// Without its innermost narrowing, if it has any.
+    /// This query without its innermost narrowing. `None` when nothing narrows it.
     pub(crate) fn widened(&self) -> Option<Query> {
         let mut wider = self.clone();
         let changed = wider.slice.take().is_some()
@@ -119,18 +126,21 @@ impl Query {
         changed.then_some(wider)
     }
 
-    /// What can change the items that it lists.
+    /// What can change the items that this query lists.
     pub(crate) fn depends_on(&self) -> Topic {
         let follows_sliders = self.cell.is_some()
             || self.folded_by().is_some()
             || self.changed
             || self.sort == Sort::Outcome
             || self.filter.as_ref().is_some_and(Filter::is_live);
-        match () {
-            () if self.sort == Sort::Served => Topic::Order,
-            () if follows_sliders => Topic::Setting,
-            () if self.unreviewed || self.search.is_some() => Topic::Reviews,
-            () => Topic::Scores,
+        if self.sort == Sort::Served {
+            Topic::Order
+        } else if follows_sliders {
+            Topic::Setting
+        } else if self.unreviewed || self.search.is_some() {
+            Topic::Reviews
+        } else {
+            Topic::Scores
         }
     }
 

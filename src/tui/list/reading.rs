@@ -8,17 +8,19 @@ use regex::Regex;
 
 /// Fields with these names are running text however short they are.
 const BODY_NAMES: [&str; 8] = ["body", "text", "description", "abstract", "content", "message", "comment", "details"];
+/// A value longer than this is running text, if it has a space in it.
 const LONGEST_FACT: usize = 160;
 const LONGEST_TITLE: usize = 300;
 
 #[derive(Default)]
 pub(crate) struct ItemText {
-    /// One line. It is the opening of the text when the item has no title of its own.
+    /// One line. An item with no title of its own is known by the opening of its text.
     pub title: String,
-    /// The title is not merely that opening.
+    /// Whether the title is the item's own, and not merely the opening of its text.
     pub(crate) has_title: bool,
-    /// Names and values, in the file's order.
+    /// The names and values of the fields that are running text, in the file's order.
     pub texts: Vec<(String, String)>,
+    /// The names and values of all other fields.
     pub facts: Vec<(String, String)>,
 }
 
@@ -28,15 +30,8 @@ impl ItemText {
         if queue.marks[row].has(Marks::EXCLUDED) {
             return ItemText { title: queue.id_of(record), ..ItemText::default() };
         }
-        let plays =
-            |role: Role, name: &str| queue.roles.get(&role).is_some_and(|field| field.eq_ignore_ascii_case(name));
-        let is_text = |(name, text): &(String, String)| {
-            let is_prose = text.len() > LONGEST_FACT && text.contains(' ') || text.contains('\n');
-            let is_body = BODY_NAMES.contains(&name.rsplit('.').next().unwrap_or(name).to_lowercase().as_str());
-            let is_heading = plays(Role::Title, name) && text.len() <= LONGEST_TITLE && !is_body;
-            !plays(Role::Reason, name) && !is_heading && (is_prose || is_body)
-        };
-        let (texts, facts): (Vec<_>, Vec<_>) = plain_fields(record).into_iter().partition(is_text);
+        let fields = plain_fields(record).into_iter();
+        let (texts, facts): (Vec<_>, Vec<_>) = fields.partition(|(name, text)| is_running_text(queue, name, text));
         let own = queue.roles.get(&Role::Title).and_then(|field| record.get(field)).map(plain_value);
         let own = own.filter(|title| !title.is_empty());
         let opening = texts.iter().find(|(name, _)| !is_hidden(name, telling));
@@ -57,7 +52,7 @@ impl ItemText {
         self.facts.iter().chain(&self.texts)
     }
 
-    /// Web addresses, each with the field that holds it. Those that are a whole field come first.
+    /// The item's web addresses, each once and with the field that holds it. Addresses in short fields come first.
     pub(crate) fn links(&self) -> Vec<(&str, String)> {
         static LINK: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?i)\bhttps?://[^\s\p{C}<>"]*[^\s\p{C}<>".,;:!?')\]]"#).expect("the pattern is a constant")
@@ -76,6 +71,19 @@ impl ItemText {
     }
 }
 
+/// The opening of a text, with every run of white space as one space.
 pub(crate) fn one_line(text: &str) -> String {
     text[..text.floor_char_boundary(2 * LONGEST_TITLE)].split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a field is read as paragraphs. The triager's reason and a short title have places of their own.
+fn is_running_text(queue: &Queue, name: &str, text: &str) -> bool {
+    let is_prose = text.len() > LONGEST_FACT && text.contains(' ') || text.contains('\n');
+    let is_body = BODY_NAMES.contains(&name.rsplit('.').next().unwrap_or(name).to_lowercase().as_str());
+    let is_heading = has_role(queue, name, Role::Title) && text.len() <= LONGEST_TITLE && !is_body;
+    !has_role(queue, name, Role::Reason) && !is_heading && (is_prose || is_body)
+}
+
+fn has_role(queue: &Queue, name: &str, role: Role) -> bool {
+    queue.roles.get(&role).is_some_and(|field| field.eq_ignore_ascii_case(name))
 }

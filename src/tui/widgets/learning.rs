@@ -8,10 +8,11 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use crate::action::{Action, Tab};
-use crate::actions::learning::has_labels;
+
 use crate::component::DrawContext;
 use crate::screen::{Screen, Target};
 use crate::text::meter;
+use crate::words::has_labels;
 
 const METER: usize = 24;
 

@@ -1,4 +1,7 @@
 //! The mapping screen: give fields their roles, say what their values mean, and open the queue that way.
+//!
+//! The screen is a series of steps. The first gives the roles, and the later steps follow from those roles. `steps`
+//! makes the steps, `view` draws a step, and [`Mapper`] takes the keys and turns the answers into a request.
 
 mod steps;
 mod view;
@@ -13,93 +16,25 @@ use cutline_read::MappingQuestion;
 use eyre::Report;
 use ratatui::layout::Rect;
 
-use self::steps::{fields_step, value_steps};
+use self::steps::{Kind, Step, fields_step, value_steps};
+use self::view::StepView;
 use crate::action::Action;
 use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::cursor::{Cursor, Way};
 use crate::screen::Screen;
 use crate::widgets::footer::{self, hint};
 
-const TRUTHS: [&str; 3] = ["real", "benign", "neither"];
-const VERDICTS: [&str; 2] = ["close", "escalate"];
-
+/// The dialog that leads through the steps.
 pub(crate) struct Mapper {
     loader: Arc<QueueLoader>,
     /// Why the queue could not be read.
     failure: Option<(MappingQuestion, Report)>,
     steps: Vec<Step>,
+    /// The step on screen.
     at: usize,
     cursor: Cursor,
     /// The steps that follow from the fields as they were accepted, while they are being worked out.
     later_steps: Option<Derived<(), Vec<Step>>>,
-}
-
-struct Step {
-    kind: Kind,
-    rows: Vec<Row>,
-    /// The user changed something here, or the mapping cannot do without it.
-    is_needed: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Fields,
-    Truths,
-    Verdicts,
-    Severities,
-    Doubt(MappingQuestion),
-}
-
-struct Row {
-    name: String,
-    /// Sample values, or how often this value occurs.
-    aside: String,
-    /// An index into the step's choices.
-    choice: Option<usize>,
-}
-
-impl Kind {
-    fn title_and_help(self) -> (&'static str, &'static str) {
-        match self {
-            Kind::Fields => (
-                "Fields",
-                "Give fields their roles. Closing needs a verdict or a score, measuring needs a truth, and a floor needs a severity.",
-            ),
-            Kind::Truths => ("Truth", "Which values mean real, and which benign? One that is left open is no label."),
-            Kind::Verdicts => ("Verdicts", "Which verdicts mean close? Everything else escalates."),
-            Kind::Severities => {
-                ("Severities", "Put them in order: the least severe at the top, the most severe at the bottom.")
-            }
-            Kind::Doubt(_) => ("Meaning", "Which is meant?"),
-        }
-    }
-
-    fn choices(self) -> Vec<&'static str> {
-        match self {
-            Kind::Fields => Role::ALL.map(Role::name).into(),
-            Kind::Truths => TRUTHS.into(),
-            Kind::Verdicts => VERDICTS.into(),
-            Kind::Severities => vec!["← less severe", "→ more severe"],
-            Kind::Doubt(MappingQuestion::Scale) => vec!["0 to 1", "0 to 100"],
-            Kind::Doubt(MappingQuestion::DateOrder) => vec!["day first", "month first"],
-            Kind::Doubt(_) => vec!["1,234.5", "1.234,5"],
-        }
-    }
-}
-
-impl Step {
-    /// What would come of this step as it stands, when that is probably not what the user wants.
-    fn caveat(&self) -> Option<&'static str> {
-        let has = |word: &str| {
-            self.rows.iter().any(|row| row.choice.is_some_and(|choice| self.kind.choices()[choice] == word))
-        };
-        match self.kind {
-            Kind::Fields if !has("verdict") && !has("score") => Some("No field is the verdict or the score yet."),
-            Kind::Truths if !has("real") => Some("No value means real yet, so no miss can be counted."),
-            Kind::Verdicts if !has("close") => Some("No value means close yet, so nothing would close."),
-            _ => None,
-        }
-    }
 }
 
 impl Mapper {
@@ -108,12 +43,13 @@ impl Mapper {
         Mapper { loader, failure, steps, at: 0, cursor: Cursor::default(), later_steps: None }
     }
 
+    /// Goes to the next step, or after the last step loads the queue.
     fn advance(&mut self, cx: &mut Context) -> Flow {
         if self.at + 1 == self.steps.len() {
             cx.run(Command::Load(self.request().into(), LoadReason::Mapping));
             return Flow::Close;
         }
-        self.at = self.at + 1;
+        self.at += 1;
         self.cursor = Cursor::default();
         Flow::Stay
     }
@@ -124,58 +60,68 @@ impl Mapper {
         let mapping = &mut request.read_options.mapping;
         *mapping = Mapping { fields: Default::default(), ..self.loader.reader.mapping.clone() };
         for step in self.steps.iter().filter(|step| step.is_needed) {
-            let with = |choice: usize| {
-                step.rows
-                    .iter()
-                    .filter(|row| row.choice == Some(choice))
-                    .map(|row| row.name.clone())
-                    .collect::<Vec<_>>()
-            };
-            let first = step.rows.first().and_then(|row| row.choice);
-            match step.kind {
-                Kind::Fields => {
-                    mapping.fields = (0..)
-                        .zip(Role::ALL)
-                        .map(|(index, role)| (role, FieldNames::One(with(index).concat())))
-                        .collect();
-                    // A group that the user left as it was offered is still a guess, and none is still to be sought.
-                    let offered = FieldNames::One(self.loader.named_group().unwrap_or_default());
-                    let was_open = !self.loader.reader.mapping.fields.contains_key(&Role::Group);
-                    mapping.fields.retain(|role, field| !(*role == Role::Group && was_open && *field == offered));
-                    // A row shows one role, so a rule that is also the title has no row to be chosen in.
-                    let roles = self.loader.reader.roles();
-                    let shared = roles.get(&Role::Rule).filter(|rule| roles.get(&Role::Title) == Some(rule));
-                    let is_chosen = mapping.fields.get(&Role::Rule).is_some_and(|rule| !rule.names().is_empty());
-                    if let Some(rule) = shared.filter(|_| !is_chosen) {
-                        mapping.fields.insert(Role::Rule, FieldNames::One(rule.clone()));
-                    }
-                }
-                Kind::Truths => [mapping.real, mapping.benign, mapping.neither] = [0, 1, 2].map(with),
-                Kind::Verdicts => mapping.close = with(0),
-                Kind::Severities => {
-                    mapping.levels = step.rows.iter().map(|row| row.name.clone()).collect();
-                    // A preset's words belong to its own levels.
-                    (mapping.severity_values, mapping.severity_from) = Default::default();
-                }
-                Kind::Doubt(MappingQuestion::Scale) => mapping.scale = first.map(|choice| [1, 100][choice]),
-                Kind::Doubt(MappingQuestion::DateOrder) => {
-                    mapping.date_order = first.map(|choice| [DateOrder::Dmy, DateOrder::Mdy][choice])
-                }
-                Kind::Doubt(_) => {
-                    mapping.decimal = first.map(|choice| [DecimalMark::Point, DecimalMark::Comma][choice])
-                }
-            }
+            self.write_answers(step, mapping);
         }
-        let has = |role: Role| mapping.fields.get(&role).is_some_and(|field| !field.names().is_empty());
-        let has_severity = has(Role::Severity);
-        let roles_stay = Role::ALL.iter().all(|&role| has(role) == self.loader.reader.roles().contains_key(&role));
-        request.floor = request
-            .floor
-            .filter(|_| has_severity && !self.steps.iter().any(|step| step.kind == Kind::Severities && step.is_needed));
-        (request.cut, request.bar) = if roles_stay { (request.cut, request.bar) } else { (None, None) };
+        // A floor or a bar from before means nothing on other levels or for other roles.
+        let levels_changed = self.steps.iter().any(|step| step.kind == Kind::Severities && step.is_needed);
+        let floor_stays = has_field(mapping, Role::Severity) && !levels_changed;
+        let earlier_roles = self.loader.reader.roles();
+        let roles_stay = Role::ALL.iter().all(|&role| has_field(mapping, role) == earlier_roles.contains_key(&role));
+        if !floor_stays {
+            request.floor = None;
+        }
+        if !roles_stay {
+            request.cut = None;
+            request.bar = None;
+        }
         Request { required: Vec::new(), ..request }
     }
 
+    /// Puts what a step says into the mapping.
+    fn write_answers(&self, step: &Step, mapping: &mut Mapping) {
+        let first = step.rows.first().and_then(|row| row.choice);
+        match step.kind {
+            Kind::Fields => self.write_roles(step, mapping),
+            Kind::Truths => {
+                mapping.real = step.names_with(steps::REAL);
+                mapping.benign = step.names_with(steps::BENIGN);
+                mapping.neither = step.names_with(steps::NEITHER);
+            }
+            Kind::Verdicts => mapping.close = step.names_with(steps::CLOSE),
+            Kind::Severities => {
+                mapping.levels = step.rows.iter().map(|row| row.name.clone()).collect();
+                // A preset's words belong to the preset's own levels.
+                mapping.severity_values = Default::default();
+                mapping.severity_from = Default::default();
+            }
+            Kind::Doubt(MappingQuestion::Scale) => mapping.scale = first.map(|choice| [1, 100][choice]),
+            Kind::Doubt(MappingQuestion::DateOrder) => {
+                mapping.date_order = first.map(|choice| [DateOrder::Dmy, DateOrder::Mdy][choice])
+            }
+            Kind::Doubt(_) => mapping.decimal = first.map(|choice| [DecimalMark::Point, DecimalMark::Comma][choice]),
+        }
+    }
+
+    /// Names a field for every role. An empty name says that the role has no field, so that none is guessed.
+    fn write_roles(&self, step: &Step, mapping: &mut Mapping) {
+        for (choice, role) in Role::ALL.into_iter().enumerate() {
+            mapping.fields.insert(role, FieldNames::One(step.names_with(choice).concat()));
+        }
+        // A group that the user left as it was offered stays a guess, and a group left blank is still to be sought.
+        let offered = FieldNames::One(self.loader.named_group().unwrap_or_default());
+        let was_open = !self.loader.reader.mapping.fields.contains_key(&Role::Group);
+        mapping.fields.retain(|role, field| !(*role == Role::Group && was_open && *field == offered));
+        // A row shows one role, so a rule that is also the title has no row to be chosen in.
+        let roles = self.loader.reader.roles();
+        let shared = roles.get(&Role::Rule).filter(|rule| roles.get(&Role::Title) == Some(rule));
+        if let Some(rule) = shared
+            && !has_field(mapping, Role::Rule)
+        {
+            mapping.fields.insert(Role::Rule, FieldNames::One(rule.clone()));
+        }
+    }
+
+    /// Gives a row its choice. Among severities, the choice moves the row up or down.
     fn choose(&mut self, row: usize, choice: Option<usize>) {
         let step = &mut self.steps[self.at];
         let Some(last) = step.rows.len().checked_sub(1).filter(|&last| row <= last) else { return };
@@ -189,15 +135,16 @@ impl Mapper {
         }
     }
 
-    /// Roles that other fields hold are skipped, so that passing over one does not take it away.
+    /// Steps the current row to its next choice. Roles that other fields hold are skipped, so that passing over a role
+    /// does not take it away.
     fn change(&mut self, way: Way) {
         let step = &self.steps[self.at];
         let Some(current) = step.rows.get(self.cursor.at).map(|row| row.choice) else { return };
-        let is_free = |choice: &Option<usize>| {
-            step.kind != Kind::Fields || *choice == current || step.rows.iter().all(|row| row.choice != *choice)
-        };
-        let choices = (0..step.kind.choices().len()).map(Some).filter(is_free);
-        let ring: Vec<Option<usize>> = choices.chain((step.kind == Kind::Fields).then_some(None)).collect();
+        let mut ring: Vec<Option<usize>> = (0..step.kind.choices().len()).map(Some).collect();
+        if step.kind == Kind::Fields {
+            ring.retain(|choice| *choice == current || step.rows.iter().all(|row| row.choice != *choice));
+            ring.push(None);
+        }
         let choice = if step.kind == Kind::Severities {
             Some(usize::from(way == Way::Up))
         } else {
@@ -212,7 +159,10 @@ impl Dialog for Mapper {
         let has_queue = !cx.state.loading().is_partial();
         self.later_steps = None;
         match action {
-            Action::Back if self.at > 0 => (self.at, self.cursor) = (self.at - 1, Cursor::default()),
+            Action::Back if self.at > 0 => {
+                self.at -= 1;
+                self.cursor = Cursor::default();
+            }
             Action::Back if has_queue => return Flow::Close,
             Action::Likeliest if has_queue => {
                 cx.send(action);
@@ -251,11 +201,26 @@ impl Dialog for Mapper {
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect) {
-        view::draw(screen, self, cx.key(Action::Likeliest), over);
+        let view = StepView {
+            step: &self.steps[self.at],
+            cursor: self.cursor,
+            queue_name: &self.loader.request.title(),
+            failure: self.failure.as_ref().map(|(_, error)| error),
+        };
+        view.draw(screen, cx, over);
     }
 
     fn hints(&self) -> Vec<Hint> {
-        let leaving = [hint(Action::Open, "next"), hint(Action::Back, "back"), hint(Action::Quit, "quit")];
-        [&[footer::upright("choose"), footer::sideways("change")][..], &leaving].concat()
+        vec![
+            footer::upright("choose"),
+            footer::sideways("change"),
+            hint(Action::Open, "next"),
+            hint(Action::Back, "back"),
+            hint(Action::Quit, "quit"),
+        ]
     }
+}
+
+fn has_field(mapping: &Mapping, role: Role) -> bool {
+    mapping.fields.get(&role).is_some_and(|field| !field.names().is_empty())
 }
