@@ -23,6 +23,10 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    /// The item's cell in a column that the model adds.
+    pub(crate) fn extra(&self, heading: &str) -> Option<&str> {
+        self.explanation.columns.iter().find(|(own, _)| *own == heading).map(|(_, text)| text.as_str())
+    }
     /// The model's flags on one line.
     pub(crate) fn flags(&self) -> String {
         self.explanation.flags.iter().map(|name| format!("⚑ {}", name.replace('_', " "))).collect::<Vec<_>>().join(" ")
@@ -123,7 +127,7 @@ impl Items {
             let records = analysis.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
             let mut items = Vec::new();
             for (row, record) in rows.into_iter().zip(records) {
-                let reading = Reading::of(&analysis.queue, row as usize, &record, &telling);
+                let reading = ItemText::of(&analysis.queue, row as usize, &record, &telling);
                 let explanation = analysis.explain(row as usize, &record);
                 items.push((row, Item { explanation, reading, record }));
             }

@@ -41,11 +41,12 @@ pub(crate) struct ItemList {
     sought: Option<u32>,
     /// The rows that show their reasoning under them.
     expanded: HashSet<u32>,
+    /// The entries that the next decision is about, by their rows.
     selected: BTreeSet<u32>,
     items: Items,
     /// What values the fields hold, for choosing columns and completing words.
     profile: Profile,
-    /// Made again whenever the queue has doubled, and when it is whole.
+    /// The profile is made again whenever the queue has doubled, and when the queue is whole.
     next_profile: Derived<(u32, bool), Profile>,
 }
 
@@ -109,6 +110,7 @@ impl ItemList {
         self.expanded.contains(&row)
     }
 
+    /// The row under the cursor. For a fold, this is its first row.
     pub(crate) fn current(&self) -> Option<u32> {
         self.listing.rows.get(self.cursor.at).copied()
     }
@@ -158,6 +160,7 @@ impl ItemList {
             self.go_to_offer(next);
         } else if std::mem::take(&mut self.selected).is_empty() {
             let next = self.listing.rows.get(self.cursor.at + 1).copied();
+            // An expansion moves along with the cursor.
             if self.current().zip(next).is_some_and(|(row, _)| self.expanded.remove(&row)) {
                 self.expanded.extend(next);
             }
@@ -185,6 +188,7 @@ impl ItemList {
         self.expanded.clear();
     }
 
+    /// Selects or unselects the entry under the cursor, and moves to the next entry.
     pub(crate) fn select(&mut self) {
         let Some(row) = self.current() else { return };
         if !self.selected.remove(&row) {
@@ -193,6 +197,7 @@ impl ItemList {
         self.go(Motion::Line(1));
     }
 
+    /// Selects every entry, or none if all are selected already.
     pub(crate) fn select_all(&mut self) {
         let rows = &self.listing.rows;
         self.selected =
@@ -220,15 +225,12 @@ impl ItemList {
             let cache = cache.clone();
             move || inputs.list(&cache)
         }));
-        let listing = self.next_listing.receive(state)?.then(|| self.next_listing.get().cloned()).flatten();
+        let has_arrived = self.next_listing.receive(state)?;
+        let listing = if has_arrived { self.next_listing.get().cloned() } else { None };
         if self.query.is_as_served() {
             self.follow_served(state);
         } else if let Some(listing) = listing {
-            let is_same_list = self.listing.query == listing.query;
-            let followed = self.current().filter(|_| is_same_list && self.cursor.at > 0);
-            self.listing = listing;
-            self.cursor = if is_same_list { self.cursor } else { Cursor::default() };
-            self.put_cursor_on(followed);
+            self.take_listing(listing);
         }
         if let Some(row) = self.sought.take_if(|_| self.query.is_as_served() || !self.next_listing.is_pending()) {
             self.put_cursor_on(Some(row));
@@ -244,6 +246,18 @@ impl ItemList {
             self.profile = self.next_profile.get_mut().map(std::mem::take).unwrap_or_default();
         }
         Ok(())
+    }
+
+    /// In a new answer to the same query the cursor follows its item, unless the cursor is at the top. The answer to
+    /// another query starts at the top.
+    fn take_listing(&mut self, listing: Listing) {
+        let is_same_list = self.listing.query == listing.query;
+        let followed = self.current().filter(|_| is_same_list && self.cursor.at > 0);
+        self.listing = listing;
+        if !is_same_list {
+            self.cursor = Cursor::default();
+        }
+        self.put_cursor_on(followed);
     }
 
     /// Lists what the state serves. This uses no job, because the next key must find the very item that the state has

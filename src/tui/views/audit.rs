@@ -6,19 +6,20 @@ use std::sync::Arc;
 use cutline_app::report::records::export;
 use cutline_app::state::{Command, Content, Derived, FileWriter, Lane, ReviewLog, Topic};
 use cutline_core::policy::Sample;
-use cutline_engine::dataset::OutputKind;
+use cutline_engine::dataset::{Evaluation, OutputKind};
 use cutline_engine::explain;
 use cutline_engine::explain::format::{capitalised, count, counted, value};
 use cutline_engine::store::{Closure, Judgement, Search};
 use eyre::Result;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
 
 use crate::action::Action;
 use crate::actions::saving;
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion, Way};
 use crate::dialogs::{Confirm, Page, Prompt, detail};
-use crate::screen::Screen;
+use crate::screen::{Pen, Screen};
 use crate::text::wrapped;
 use crate::widgets::footer::{self, hint};
 use crate::words::local_time;
@@ -26,6 +27,7 @@ use crate::words::local_time;
 /// The newest records are listed; a search or an export reaches the rest.
 const LISTED: usize = 1000;
 
+/// Which records of the store are listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum AuditList {
     #[default]
@@ -34,6 +36,7 @@ enum AuditList {
     Reviews,
 }
 
+/// The list that is shown, its search, and what the store has answered.
 pub(crate) struct Audit {
     list: AuditList,
     search: String,
@@ -48,16 +51,19 @@ impl Default for Audit {
     }
 }
 
+/// The store's answer. It holds closures or reviews, never both.
 #[derive(Default)]
 struct Found {
     closures: Vec<Arc<Closure>>,
-    /// When, who, what, which item, and the note.
+    /// Newest first: when, and then who, what, the item's id and title, and the note.
     reviews: VecDeque<(jiff::Timestamp, [String; 5])>,
+    /// How many records match, which may be more than are listed.
     total: u64,
     sample: Option<Sample>,
 }
 
 impl Audit {
+    /// The search as the store takes it. The sample is a search among the closures.
     fn typed_search(&self) -> String {
         if self.list == AuditList::Sample { format!("is:sampled {}", self.search) } else { self.search.clone() }
     }
@@ -102,6 +108,18 @@ impl Audit {
     }
 }
 
+/// Asks the store for the records of a list, and for the live policy's sample.
+fn find(log: &mut ReviewLog, list: AuditList, search: &str, evaluation: &Evaluation) -> Result<Found> {
+    let found = if list == AuditList::Reviews {
+        find_reviews(log, search)?
+    } else {
+        let (closures, total) = log.closures(search, LISTED)?;
+        Found { closures: closures.into_iter().map(Arc::new).collect(), total, ..Found::default() }
+    };
+    Ok(Found { sample: log.sample(evaluation)?, ..found })
+}
+
+/// The newest reviews in which any cell holds `search`, whatever its letter case.
 fn find_reviews(review_log: &mut ReviewLog, search: &str) -> Result<Found> {
     let mut found = Found::default();
     let search = search.to_lowercase();
@@ -166,16 +184,7 @@ impl View for Audit {
         let Ok(log) = state.reviews().log() else { return };
         cx.derive(&mut self.found, Topic::Store, (list, search.clone()), || {
             let evaluation = state.evaluation().clone();
-            let find = move |log: &mut ReviewLog| {
-                let found = if list == AuditList::Reviews {
-                    find_reviews(log, &search)?
-                } else {
-                    let (closures, total) = log.closures(&search, LISTED)?;
-                    Found { closures: closures.into_iter().map(Arc::new).collect(), total, ..Found::default() }
-                };
-                Ok(Found { sample: log.sample(&evaluation)?, ..found })
-            };
-            move || log.with(find)
+            move || log.with(|log| find(log, list, &search, &evaluation))
         });
         self.cursor.at = self.cursor.at.min(self.len().saturating_sub(1));
     }
@@ -200,24 +209,25 @@ impl View for Audit {
     }
 }
 
+/// Draws what the live policy's sample shows at the top of `area`, and returns the rest of the area.
+fn draw_sample(screen: &mut Screen, cx: &DrawContext, sample: &Sample, area: Rect) -> Rect {
+    let width = usize::from(area.width).saturating_sub(4);
+    let style = if sample.passes() { cx.theme.good() } else { cx.theme.caution() };
+    let mut lines = wrapped(&sample.source.policy, width, cx.theme.quiet());
+    lines.extend(wrapped(&capitalised(&explain::sample::in_full(sample, cx.terms)), width, style));
+    let height = (lines.len() as u16 + 2).min(area.height / 2);
+    let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+    let inner = screen.panel(upper, "Live policy", "what its audit sample shows");
+    screen.lines(inner, &lines);
+    lower
+}
+
 fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
     let theme = cx.theme;
-    let width = usize::from(area.width).saturating_sub(4);
-    let sample = audit.found.get().and_then(|found| found.sample.as_ref());
-    let words = sample.map(|sample| {
-        let style = if sample.passes() { theme.good() } else { theme.caution() };
-        [
-            wrapped(&sample.source.policy, width, theme.quiet()),
-            wrapped(&capitalised(&explain::sample::in_full(sample, cx.terms)), width, style),
-        ]
-        .concat()
-    });
-    let height = words.as_ref().map_or(0, |lines| (lines.len() as u16 + 2).min(area.height / 2));
-    let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
-    if let Some(lines) = words {
-        let inner = screen.panel(upper, "Live policy", "what its audit sample shows");
-        screen.lines(inner, &lines);
-    }
+    let lower = match audit.found.get().and_then(|found| found.sample.as_ref()) {
+        Some(sample) => draw_sample(screen, cx, sample, area),
+        None => area,
+    };
     let title = match audit.list {
         AuditList::Closures => "Closures",
         AuditList::Sample => "Sample to check",
@@ -247,49 +257,14 @@ fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
             [17, 12, 6, 10, rest.min(44), rest.saturating_sub(44)],
         ),
     };
-    let mut write =
-        |area: Rect, line: usize, cells: [&str; 6], style: &dyn Fn(usize) -> ratatui::style::Style, action| {
-            let mut pen = screen.pen(area, line);
-            pen.row_button(action);
-            for (column, (cell, width)) in
-                cells.into_iter().zip(widths).enumerate().filter(|(_, (_, width))| *width >= 6)
-            {
-                pen.left(cell, width - 1, style(column)).skip(1);
-            }
-        };
-    write(inner, 0, headings, &|_| theme.quiet(), Action::Nothing);
+    write_cells(screen.pen(inner, 0).row_button(Action::Nothing), widths, headings.map(|name| (name, theme.quiet())));
     for (line, index) in window.clone().enumerate() {
-        if let Some((at, [who, what, id, title, note])) = found.reviews.get(index) {
-            let style = |column| if column < 2 { theme.quiet() } else { theme.text() };
-            write(
-                body,
-                line,
-                [&local_time(cx.evaluation, *at), who, what, id, title, note],
-                &style,
-                Action::Click(index),
-            );
-        } else if let Some(Closure { at, entry, sampled, review, .. }) =
-            found.closures.get(index).map(|closure| &**closure)
-        {
-            let (check, check_style) = match review.as_ref().map(|review| (review.judgement, review.reopened)) {
-                Some((Some(Judgement::Real), _)) => ("REAL", theme.bad()),
-                Some((_, true)) => ("reopened", theme.caution()),
-                Some((Some(judgement), _)) => (judgement.name(), theme.benign()),
-                _ => (if *sampled { "to check" } else { "" }, theme.accent()),
-            };
-            let style =
-                |column| [theme.quiet(), theme.text(), theme.text(), check_style, theme.text(), theme.quiet()][column];
-            let is_open = cx.state.may_show(Content::Closure(&found.closures[index]));
-            let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
-            let title = entry.subject.title.as_deref().unwrap_or_default();
-            let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
-            write(
-                body,
-                line,
-                [&local_time(cx.evaluation, *at), &entry.subject.id, &confidence, check, title, reason],
-                &style,
-                Action::Click(index),
-            );
+        let mut pen = screen.pen(body, line);
+        pen.row_button(Action::Click(index));
+        if let Some((at, cells)) = found.reviews.get(index) {
+            write_review(&mut pen, cx, widths, *at, cells);
+        } else if let Some(closure) = found.closures.get(index) {
+            write_closure(&mut pen, cx, widths, closure);
         }
     }
     screen.highlight(body, audit.cursor.at - window.start.min(audit.cursor.at));
@@ -298,6 +273,50 @@ fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
     screen.drawn.page = body.height.into();
 }
 
+/// Writes a line of the table, without the columns that are too narrow to read.
+fn write_cells(pen: &mut Pen, widths: [usize; 6], cells: [(&str, Style); 6]) {
+    for ((text, style), width) in cells.into_iter().zip(widths) {
+        if width >= 6 {
+            pen.left(text, width - 1, style).skip(1);
+        }
+    }
+}
+
+fn write_review(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], at: jiff::Timestamp, cells: &[String; 5]) {
+    let [who, what, id, title, note] = cells;
+    let when = local_time(cx.evaluation, at);
+    let quiet = cx.theme.quiet();
+    let text = cx.theme.text();
+    write_cells(pen, widths, [(&when, quiet), (who, quiet), (what, text), (id, text), (title, text), (note, text)]);
+}
+
+/// A blind review hides the triager's confidence and reason until the closure has been checked.
+fn write_closure(pen: &mut Pen, cx: &DrawContext, widths: [usize; 6], closure: &Closure) {
+    let theme = cx.theme;
+    let entry = &closure.entry;
+    let check = match closure.review.as_ref().map(|review| (review.judgement, review.reopened)) {
+        Some((Some(Judgement::Real), _)) => ("REAL", theme.bad()),
+        Some((_, true)) => ("reopened", theme.caution()),
+        Some((Some(judgement), _)) => (judgement.name(), theme.benign()),
+        _ => (if closure.sampled { "to check" } else { "" }, theme.accent()),
+    };
+    let is_open = cx.state.may_show(Content::Closure(closure));
+    let when = local_time(cx.evaluation, closure.at);
+    let confidence = entry.confidence.filter(|_| is_open).map(value).unwrap_or_default();
+    let title = entry.subject.title.as_deref().unwrap_or_default();
+    let reason = entry.reason.as_deref().filter(|_| is_open).unwrap_or_default();
+    let cells = [
+        (when.as_str(), theme.quiet()),
+        (&entry.subject.id, theme.text()),
+        (&confidence, theme.text()),
+        check,
+        (title, theme.text()),
+        (reason, theme.quiet()),
+    ];
+    write_cells(pen, widths, cells);
+}
+
+/// Says why a list is empty, and what would fill it.
 fn nothing_found(cx: &DrawContext, audit: &Audit) -> String {
     match audit.list {
         _ if !audit.search.is_empty() => {

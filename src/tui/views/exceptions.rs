@@ -7,8 +7,8 @@ use cutline_core::policy::{Exception, Outcome, Then};
 use cutline_engine::dataset::ExceptionFigures;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::suggestions::{Suggestions, suggest};
-use cutline_engine::explain::exceptions;
 use cutline_engine::explain::format::counted;
+use cutline_engine::explain::{dashboard, exceptions};
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::action::{Action, Tab};
@@ -17,21 +17,22 @@ use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion};
 use crate::dialogs::{Confirm, Picker, Prompt};
 use crate::list::{Query, Sort};
-use crate::screen::Screen;
+use crate::screen::{Pen, Screen};
 use crate::text::wrapped;
 use crate::widgets::footer::{self, hint};
 use crate::widgets::own_bar;
 
 const SUGGESTED: usize = 10;
-/// Lines about the one under the cursor.
+/// The least number of lines about the exception under the cursor.
 const DETAIL: u16 = 4;
 
 pub(crate) struct ExceptionsView {
     cursor: Cursor,
-    /// With the list that they are of.
+    /// What each exception decides, with the list that was counted, since the list may have changed meanwhile.
     figures: Derived<(), (Arc<Vec<Exception>>, Vec<ExceptionFigures>)>,
-    /// By the number of the request.
+    /// Keyed by `asked`, so that asking again searches again.
     suggestions: Derived<usize, Suggestions>,
+    /// How many times the user has asked for suggestions.
     asked: usize,
     is_searching: bool,
 }
@@ -49,7 +50,7 @@ fn change(change: ExceptionChange, cx: &mut Context) {
 }
 
 impl ExceptionsView {
-    /// False for an action that is not about one exception.
+    /// Acts on the exception under the cursor. Returns false for an action that is not about one exception.
     fn update_one(&self, action: Action, exception: &Exception, cx: &mut Context) -> bool {
         let place = self.cursor.at;
         match (action, exception.then) {
@@ -78,6 +79,43 @@ impl ExceptionsView {
         true
     }
 
+    /// Draws an exception's switch, name, action and effect. An exception that is on but decides nothing stands out.
+    fn draw_row(&self, pen: &mut Pen, cx: &DrawContext, exception: &Exception, name_width: usize) {
+        let theme = cx.theme;
+        let style = if exception.is_in_force(cx.evaluation.exceptions.today) { theme.text() } else { theme.quiet() };
+        pen.put(if exception.is_off { "[ ] " } else { "[x] " }, theme.accent());
+        pen.left(&exception.name, name_width - 1, style).skip(1).left(&exceptions::action(exception), 14, style);
+        let Some((effect, figures)) = self.effect(exception, cx) else { return };
+        let is_idle = !exception.is_off && figures.decided.total() == 0;
+        let effect_style = if figures.decided.of(Outcome::Missed) > 0 {
+            theme.outcome(Outcome::Missed)
+        } else if is_idle {
+            theme.caution()
+        } else {
+            style
+        };
+        pen.put(&effect, effect_style);
+    }
+
+    /// Draws the exception under the cursor in full, with the slider of its own bar if it has one.
+    fn draw_detail(&self, screen: &mut Screen, cx: &DrawContext, current: &Exception, area: Rect) {
+        let theme = cx.theme;
+        let width = usize::from(area.width);
+        screen.pen(area, 0).put(&"─".repeat(width), theme.border());
+        let mut below = Rect { y: area.y + 1, ..area }.intersection(area);
+        if let Then::Bar(own) = current.then {
+            screen.pen(below, 0).put(&format!("its bar {own}"), theme.accent());
+            let track = Rect { x: below.x + 16, width: below.width.saturating_sub(16).min(80), height: 1, ..below };
+            own_bar::draw(screen, cx, track.intersection(below), own);
+            below = Rect { y: below.y + 1, ..below }.intersection(below);
+        }
+        let effect = self.effect(current, cx).map(|(effect, _)| format!(": {effect}")).unwrap_or_default();
+        let mut lines = wrapped(&format!("When {}{effect}.", current.when.text()), width, theme.text());
+        lines.extend(wrapped(&exceptions::notes(current), width, theme.quiet()));
+        screen.lines(below, &lines);
+    }
+
+    /// What an exception does to the matrix, once that has been counted.
     fn effect(&self, exception: &Exception, cx: &DrawContext) -> Option<(String, ExceptionFigures)> {
         let (list, figures) = self.figures.get()?;
         let place = list.iter().position(|known| known.name == exception.name)?;
@@ -85,18 +123,20 @@ impl ExceptionsView {
     }
 }
 
-/// Taking one out of several that these labels have yet to judge is a choice made with them in view.
+/// The question before an exception is removed. Removing one of several exceptions that these labels have yet to judge
+/// is a choice made with the labels in view, so the question then names that cost.
 fn removal(place: usize, cx: &Context) -> String {
     let list = cx.state.exceptions();
     let after = ExceptionChange::Remove(place).applied_to(list, cx.state.evaluation());
     let refits = after.is_ok_and(|after| {
         after.iter().any(|each| each.seen.is_none() && cx.state.evaluation().exceptions.has_unseen_rows(&each.name))
     });
-    let cost = " The others of its kind then count as chosen on these labels, which can no longer certify them. Switching it off may do.";
-    format!("Remove '{}'?{}", list[place].name, if refits { cost } else { "" })
+    let question = format!("Remove '{}'?", list[place].name);
+    if refits { format!("{question} {}", dashboard::COST_OF_REMOVAL) } else { question }
 }
 
-/// All that were offered join the policy, switched off, so that the certificate covers any choice among them.
+/// Shows what the search for suggestions found. With labels, all suggestions join the policy switched off, so that the
+/// certificate covers any choice among them.
 fn present(found: &Suggestions, cx: &mut Context) {
     let list: Vec<Exception> =
         found.list.iter().map(|each| Exception { is_off: true, ..each.exception.clone() }).collect();
@@ -128,9 +168,12 @@ impl View for ExceptionsView {
                 self.cursor.go(Motion::To(index), list.len(), cx.drawn.page)
             }
             Action::AddException => type_condition("", cx),
-            Action::Suggest => {
-                cx.attempt(|cx| cx.state.settled().map(|_| (self.asked, self.is_searching) = (self.asked + 1, true)))
-            }
+            Action::Suggest => cx.attempt(|cx| {
+                cx.state.settled()?;
+                self.asked += 1;
+                self.is_searching = true;
+                Ok(())
+            }),
             _ => return list.get(self.cursor.at).is_some_and(|exception| self.update_one(action, exception, cx)),
         }
         true
@@ -161,13 +204,14 @@ impl View for ExceptionsView {
     }
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
-        let theme = cx.theme;
         let list = cx.state.exceptions();
         let in_force = list.iter().filter(|each| each.is_in_force(cx.evaluation.exceptions.today)).count();
-        let subtitle = match () {
-            () if self.is_searching => "looking for suggestions…".to_owned(),
-            () if list.is_empty() => String::new(),
-            () => format!("{in_force} of {} on", list.len()),
+        let subtitle = if self.is_searching {
+            "looking for suggestions…".to_owned()
+        } else if list.is_empty() {
+            String::new()
+        } else {
+            format!("{in_force} of {} on", list.len())
         };
         let inner = screen.panel(area, "Exceptions", &subtitle);
         if !cx.state.may_show(Content::Conclusions) {
@@ -177,8 +221,9 @@ impl View for ExceptionsView {
             );
         }
         let Some(current) = list.get(self.cursor.at) else {
-            let [add, suggest, slices] =
-                [Action::AddException, Action::Suggest, Action::Show(Tab::Slices)].map(|action| cx.key(action));
+            let add = cx.key(Action::AddException);
+            let suggest = cx.key(Action::Suggest);
+            let slices = cx.key(Action::Show(Tab::Slices));
             return screen.message(inner, &format!(
                 "An exception says never close, always close or use another bar when a condition holds. The floor comes first.\n \n\
                  {suggest} suggests some from this queue.\n{add} makes one: here, on an item or a fold, or on a slice in view {slices}."
@@ -191,26 +236,7 @@ impl View for ExceptionsView {
             usize::from(inner.width).saturating_sub(if inner.width < 100 { 32 } else { 46 }).min(longest).max(12);
         let window = self.cursor.window(list.len(), body.height.into());
         for (line, index) in window.clone().enumerate() {
-            let exception = &list[index];
-            let mut pen = screen.pen(body, line);
-            let style =
-                if exception.is_in_force(cx.evaluation.exceptions.today) { theme.text() } else { theme.quiet() };
-            pen.row_button(Action::Click(index)).put(if exception.is_off { "[ ] " } else { "[x] " }, theme.accent());
-            pen.left(&exception.name, name - 1, style).skip(1).left(&exceptions::action(exception), 14, style);
-            if let Some((effect, figures)) = self.effect(exception, cx) {
-                let is_idle = !exception.is_off && figures.decided.total() == 0;
-                let missed = figures.decided.of(Outcome::Missed) > 0;
-                pen.put(
-                    &effect,
-                    if missed {
-                        theme.outcome(Outcome::Missed)
-                    } else if is_idle {
-                        theme.caution()
-                    } else {
-                        style
-                    },
-                );
-            }
+            self.draw_row(screen.pen(body, line).row_button(Action::Click(index)), cx, &list[index], name);
             if index == self.cursor.at {
                 screen.highlight(body, line);
             }
@@ -219,27 +245,7 @@ impl View for ExceptionsView {
         screen.drawn.top = window.start;
         screen.drawn.page = body.height.into();
 
-        let width = usize::from(detail.width);
-        screen.pen(detail, 0).put(&"─".repeat(width), theme.border());
-        let mut below = Rect { y: detail.y + 1, ..detail }.intersection(detail);
-        if let Then::Bar(own) = current.then {
-            screen.pen(below, 0).put(&format!("its bar {own}"), theme.accent());
-            own_bar::draw(
-                screen,
-                cx,
-                Rect { x: below.x + 16, width: below.width.saturating_sub(16).min(80), height: 1, ..below }
-                    .intersection(below),
-                own,
-            );
-            below = Rect { y: below.y + 1, ..below }.intersection(below);
-        }
-        let effect = self.effect(current, cx).map(|(effect, _)| format!(": {effect}")).unwrap_or_default();
-        let words = format!("When {}{effect}.", current.when.text());
-        screen.lines(
-            below,
-            &[wrapped(&words, width, theme.text()), wrapped(&exceptions::notes(current), width, theme.quiet())]
-                .concat(),
-        );
+        self.draw_detail(screen, cx, current, detail);
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {

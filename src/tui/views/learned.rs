@@ -1,6 +1,7 @@
 //! The model view of a learned model: what each field and value is worth, and what was left out.
 
 use cutline_app::state::{Content, TriageState};
+use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{capitalised, count, counted};
 use cutline_score::learned::value::shown;
 use cutline_score::learned::{Learned, LeftOut, Term, TermKind};
@@ -11,27 +12,38 @@ use crate::action::Action;
 use crate::actions::learning;
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion};
-use crate::dialogs::{Page, Picker};
+use crate::dialogs::{Page, PageText, Picker};
 use crate::screen::Screen;
 use crate::text::{meter, padded, wrapped};
 use crate::theme::Theme;
-use crate::widgets::footer::{self, hint};
+use crate::widgets::footer;
 
 const PAGE: usize = 10;
-/// On the page of a term's values. The model's file has them all.
+/// The most values on a term's page. The model's file has them all.
 const MOST_VALUES: usize = 400;
 
 #[derive(Default)]
 pub(crate) struct LearnedView {
-    /// Among the terms, and then the fields that were left out.
+    /// Runs over the terms, and then over the fields that were left out.
     cursor: Cursor,
     /// The field that was last switched, for the cursor to follow once the model has changed.
     followed: Option<(String, bool)>,
 }
 
+/// A line of the list of fields.
 enum Entry<'a> {
     Term(&'a Term),
     LeftOut(&'a LeftOut),
+}
+
+impl Entry<'_> {
+    /// Whether this is where a field stands once it has been switched on, or off.
+    fn shows(&self, field: &String, is_on: bool) -> bool {
+        match self {
+            Entry::Term(term) => is_on && term.fields.contains(field),
+            Entry::LeftOut(left) => !is_on && left.field == *field,
+        }
+    }
 }
 
 /// The fitted model that the user is looking at.
@@ -82,12 +94,8 @@ impl View for LearnedView {
 
     fn refresh(&mut self, cx: &mut Context) {
         let entries = model_of(cx.state).map(entries).unwrap_or_default();
-        let is_followed = |entry: &Entry| match (entry, &self.followed) {
-            (Entry::Term(term), Some((field, true))) => term.fields.contains(field),
-            (Entry::LeftOut(left), Some((field, false))) => left.field == *field,
-            _ => false,
-        };
-        let found = entries.iter().position(is_followed);
+        let followed = self.followed.as_ref();
+        let found = followed.and_then(|(field, is_on)| entries.iter().position(|entry| entry.shows(field, *is_on)));
         self.followed.take_if(|_| found.is_some());
         self.cursor.go(Motion::To(found.unwrap_or(self.cursor.at)), entries.len(), PAGE);
     }
@@ -121,20 +129,17 @@ impl View for LearnedView {
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
-        let own = [
+        let own = footer::hints(&[
             (Action::Open, "values"),
             (Action::SwitchField, "on/off"),
             (Action::ResetModel, "reset"),
             (Action::SaveModel, "save"),
-        ];
-        [footer::upright("choose")]
-            .into_iter()
-            .chain(own.map(|(action, word)| hint(action, word)))
-            .chain(footer::sliders(cx).into_iter().skip(1))
-            .collect()
+        ]);
+        [vec![footer::upright("choose")], own, footer::floor(cx)].concat()
     }
 }
 
+/// How to read the score, and a warning if switching fields has voided the certificate.
 fn summary(cx: &DrawContext, learned: &Learned, width: usize) -> Vec<Line<'static>> {
     let auc = cx.evaluation.separation.map(|separation| format!(" Its AUC here is {:.2}.", separation.auc));
     let scale = format!(
@@ -143,15 +148,12 @@ fn summary(cx: &DrawContext, learned: &Learned, width: usize) -> Vec<Line<'stati
         auc.unwrap_or_default()
     );
     let is_switched = cx.evaluation.request.field_choices.switched.is_some() || cx.state.model().is_changed();
-    let void = format!(
-        "Its fields were chosen with these results in view, so there is no certificate until it is tried on a later \
-         export. {} undoes that.",
-        cx.key(Action::ResetModel)
-    );
+    let void = dashboard::void_by_switched_fields(cx.key(Action::ResetModel));
     let void = if is_switched { wrapped(&void, width, cx.theme.caution()) } else { Vec::new() };
     [wrapped(&scale, width, cx.theme.quiet()), void].concat()
 }
 
+/// Draws the list of fields, each with what it is worth or why it was left out.
 fn fields(screen: &mut Screen, cx: &DrawContext, learned: &Learned, entries: &[Entry], cursor: Cursor, area: Rect) {
     let theme = cx.theme;
     let inner = screen.panel(area, "Fields", "points on an average item");
@@ -195,29 +197,42 @@ fn subtitle(term: &Term) -> String {
 }
 
 fn page_of(term: Term) -> Page {
-    Page::new(move |cx, width| (term.name(), subtitle(&term), value_lines(&term, MOST_VALUES, width, cx.theme)))
+    Page::new(move |cx, width| {
+        PageText::new(&term.name(), &subtitle(&term), value_lines(&term, MOST_VALUES, width, cx.theme))
+    })
 }
 
-/// At most `most` lines. When the values do not fit, those at both ends are shown.
+/// A term's values with their points, in at most `most` lines. When the values do not fit, the values at both ends are
+/// shown.
 fn value_lines(term: &Term, most: usize, width: usize, theme: Theme) -> Vec<Line<'static>> {
     let mut values = term.values();
-    let other = term.kind == TermKind::Category && !term.required;
-    values.extend(other.then_some(("(any other)", term.other)));
+    if term.kind == TermKind::Category && !term.required {
+        values.push(("(any other)", term.other));
+    }
     let largest = values.iter().map(|(_, points)| points.abs()).fold(f64::MIN_POSITIVE, f64::max);
-    let name_width = (width * 11 / 20).min(42);
-    let line = |&(value, points): &(&str, f64)| {
-        let style = if points > 0.0 { theme.real() } else { theme.benign() };
-        Line::from(vec![
-            Span::styled(padded(&shown(value), name_width), theme.text()),
-            Span::styled(format!("{points:>+6.1} ").replace('-', "−"), style),
-            Span::styled(meter(points.abs() / largest, width.saturating_sub(name_width + 7).min(24)), style),
-        ])
-    };
     if values.len() <= most {
-        return values.iter().map(line).collect();
+        return points_lines(&values, largest, width, theme);
     }
     let first = most / 2;
     let last = most.saturating_sub(most / 2 + 1);
-    let gap = Line::styled(format!("… {} more", count((values.len() - first - last) as u64)), theme.quiet());
-    values[..first].iter().map(line).chain([gap]).chain(values[values.len() - last..].iter().map(line)).collect()
+    let mut lines = points_lines(&values[..first], largest, width, theme);
+    lines.push(Line::styled(format!("… {} more", count((values.len() - first - last) as u64)), theme.quiet()));
+    lines.extend(points_lines(&values[values.len() - last..], largest, width, theme));
+    lines
+}
+
+/// A line for each value, with a meter that is full at `largest` points.
+fn points_lines(values: &[(&str, f64)], largest: f64, width: usize, theme: Theme) -> Vec<Line<'static>> {
+    let name_width = (width * 11 / 20).min(42);
+    let meter_width = width.saturating_sub(name_width + 7).min(24);
+    let mut lines = Vec::new();
+    for &(value, points) in values {
+        let style = if points > 0.0 { theme.real() } else { theme.benign() };
+        lines.push(Line::from(vec![
+            Span::styled(padded(&shown(value), name_width), theme.text()),
+            Span::styled(format!("{points:>+6.1} ").replace('-', "−"), style),
+            Span::styled(meter(points.abs() / largest, meter_width), style),
+        ]));
+    }
+    lines
 }

@@ -1,4 +1,8 @@
-//! A file for each tab.
+//! What fills the screen under each tab, with a file for each view.
+//!
+//! A view implements [`View`], and holds only what is its own, such as a cursor. It changes anything else with a
+//! command, and asks for slow work in `refresh` with `Context::derive`. Every view exists for as long as the dashboard
+//! does, so a view is as the user left it when its tab is shown again. `slices.rs` is a good view to read first.
 
 mod audit;
 mod compare;
@@ -15,6 +19,7 @@ mod trust;
 use super::action::Tab;
 use super::component::View;
 
+/// A tab's view, in its opening state.
 pub(crate) fn create(tab: Tab) -> Box<dyn View> {
     match tab {
         Tab::Queue => Box::new(queue::QueueView::default()),

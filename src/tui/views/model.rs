@@ -3,6 +3,7 @@
 use cutline_app::state::{Command, Derived, Event, Lane, Topic};
 use cutline_engine::dataset::history_keys::ranked_keys;
 use cutline_engine::dataset::load_model;
+use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, percent, rounded};
 use cutline_score::history::RankedKeys;
 use cutline_score::message::{Grid, Mood, Tier};
@@ -20,10 +21,11 @@ use crate::widgets::footer::{self, hint};
 use crate::widgets::table;
 use crate::words::can_offer_history;
 
+/// The cursor among the model's values, and what jobs have measured of the model.
 pub(crate) struct ModelView {
-    /// Among the priority matrix's cells, and then the knobs.
+    /// Runs over the priority matrix's cells, and then over the knobs.
     cursor: Cursor,
-    /// By the model's name. Only mail has a priority matrix.
+    /// What each signal earns, and the priority matrix that only mail has. Keyed by the model's name.
     measured: Derived<String, (Vec<SignalValue>, Option<Grid>)>,
     /// For a queue with no score: what the history model could go by.
     keys: Derived<(), Vec<RankedKeys>>,
@@ -44,10 +46,12 @@ impl ModelView {
         self.measured.get()?.1.as_ref()
     }
 
+    /// How many places of the cursor come before the first knob.
     fn cells(&self) -> usize {
         self.grid().map_or(0, |grid| grid.rows.len() * Mood::ALL.len())
     }
 
+    /// Changes what is under the cursor by one step. With no knob to turn, the key moves the bar as it does elsewhere.
     fn adjust(&mut self, way: Way, cx: &mut Context) {
         let Some(index) = self.cursor.at.checked_sub(self.cells()) else { return self.step_tier(way, cx) };
         let model = cx.state.model();
@@ -59,14 +63,13 @@ impl ModelView {
         }
     }
 
+    /// Changes the tier of a cell. The grid on screen changes at once, so that a second key goes on from the new tier.
     fn step_tier(&mut self, way: Way, cx: &mut Context) {
         let row = self.cursor.at / Mood::ALL.len();
         let mood = Mood::ALL[self.cursor.at % Mood::ALL.len()];
-        let (Some((_, Some(grid))), Some(model), Some(card)) =
-            (self.measured.get_mut(), &cx.state.evaluation().model, cx.state.model().card().cloned())
-        else {
-            return;
-        };
+        let Some((_, Some(grid))) = self.measured.get_mut() else { return };
+        let Some(model) = &cx.state.evaluation().model else { return };
+        let Some(card) = cx.state.model().card().cloned() else { return };
         let Some(tier) = grid.rows.get_mut(row).map(|row| &mut row.cells[mood as usize].tier) else { return };
         *tier = way.cycle(&Tier::ALL, tier).unwrap_or(*tier);
         let tier = *tier;
@@ -97,7 +100,7 @@ impl View for ModelView {
             Action::Open if can_offer_history(cx.state.evaluation()) => {
                 history::offer(self.keys.get().map_or(&[], Vec::as_slice), cx)
             }
-            // This view shows the queue too, and those are clicks on it.
+            // This view shows the list too, and these actions are clicks on the list.
             Action::Click(_) | Action::Heading(_) | Action::Detail => {
                 cx.send(Action::Show(Tab::Queue));
                 cx.send(action);
@@ -151,18 +154,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
     let model = cx.state.model();
     let grid_height = view.grid().map_or(0, |grid| grid.rows.len() as u16 + 3);
     let knobs_height = (model.knobs().len().min(200) as u16 + 3).max(5);
-    let (grid_area, knobs_area, list_area);
-    if area.width >= 130 && grid_height > 0 {
-        let upper;
-        [upper, list_area] =
-            Layout::vertical([Constraint::Length(knobs_height.max(grid_height)), Constraint::Fill(1)]).areas(area);
-        [grid_area, knobs_area] = Layout::horizontal([Constraint::Length(62), Constraint::Fill(1)]).areas(upper);
-    } else {
-        let knobs_height = knobs_height.min(area.height.saturating_sub(grid_height));
-        [grid_area, knobs_area, list_area] =
-            Layout::vertical([Constraint::Length(grid_height), Constraint::Length(knobs_height), Constraint::Fill(1)])
-                .areas(area);
-    }
+    let [grid_area, knobs_area, list_area] = areas(area, grid_height, knobs_height);
     if let Some(grid) = view.grid() {
         priorities(screen, cx, view, grid, grid_area);
     }
@@ -172,6 +164,20 @@ fn draw(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
     }
 }
 
+/// Places for the priority matrix, the knobs and the list. On a wide screen the first two stand side by side.
+fn areas(area: Rect, grid_height: u16, knobs_height: u16) -> [Rect; 3] {
+    if area.width >= 130 && grid_height > 0 {
+        let height = knobs_height.max(grid_height);
+        let [upper, list] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+        let [grid, knobs] = Layout::horizontal([Constraint::Length(62), Constraint::Fill(1)]).areas(upper);
+        return [grid, knobs, list];
+    }
+    let knobs_height = knobs_height.min(area.height.saturating_sub(grid_height));
+    Layout::vertical([Constraint::Length(grid_height), Constraint::Length(knobs_height), Constraint::Fill(1)])
+        .areas(area)
+}
+
+/// Draws a slider for each knob, or says how a queue with no model can get one.
 fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) {
     let model = cx.state.model();
     let theme = cx.theme;
@@ -192,8 +198,8 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         if model.is_changed() { "what if" } else { &card.description },
     );
     if cx.evaluation.evidence.is_voided() {
-        let warning = " tuned on these labels: the certificate is void ";
-        screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(warning, theme.bad());
+        let warning = format!(" {} ", dashboard::VOID_BY_TUNING);
+        screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(&warning, theme.bad());
     }
     if model.knobs().is_empty() {
         return screen.message(inner, "This model has no weights to change.");
@@ -215,13 +221,11 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         let now = model.value_of(knob);
         let mut pen = screen.pen(body, index - top);
         pen.row_button(Action::SetKnob(index, now));
-        pen.left(
-            &knob.label.replace('_', " "),
-            label - 1,
-            if matches!(knob.part, CardPart::Guard(_)) { theme.caution() } else { theme.text() },
-        );
+        let style = if matches!(knob.part, CardPart::Guard(_)) { theme.caution() } else { theme.text() };
+        pen.left(&knob.label.replace('_', " "), label - 1, style);
         slider(pen.skip(1), cx, index, knob, track);
         pen.skip(1).left(&rounded(now, 4), 7, if now == knob.value { theme.text() } else { theme.accent().bold() });
+        // A part can have several knobs, and its figures stand beside the first.
         if index == 0 || model.knobs()[index - 1].part != knob.part {
             signal_value(&mut pen, cx, view, knob);
         }
@@ -232,37 +236,44 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
     screen.scrollbar(body, top, body.height.into(), model.knobs().len());
 }
 
+/// A knob's slider, with a diamond at the model's own value. A press on the handle or the diamond gives that exact value.
 fn slider(pen: &mut Pen, cx: &DrawContext, index: usize, knob: &Knob, width: usize) {
     let now = cx.state.model().value_of(knob);
     let theme = cx.theme;
     let from = pen.column();
-    let column_of = |value: f64| ((value - knob.low) / (knob.high - knob.low) * (width - 1) as f64).round() as usize;
-    let value_at = |column: usize| match column {
-        _ if column == column_of(now) => now,
-        _ if column == column_of(knob.value) => knob.value,
-        _ => knob.snap(knob.low + (knob.high - knob.low) * column as f64 / (width - 1) as f64),
-    };
+    let handle = column_of(knob, now, width);
+    let original = column_of(knob, knob.value, width);
+    let mut columns = Vec::new();
     for column in 0..width {
-        match column {
-            _ if column == column_of(now) => pen.put("●", theme.accent().bold()),
-            _ if column == column_of(knob.value) => pen.put("◇", theme.text()),
-            _ if (column < column_of(now)) == (knob.high > 0.0) => pen.put("━", theme.accent()),
-            _ => pen.put("─", theme.border()),
+        let value = if column == handle {
+            pen.put("●", theme.accent().bold());
+            now
+        } else if column == original {
+            pen.put("◇", theme.text());
+            knob.value
+        } else {
+            // The heavy part starts at zero, which is the right end for a knob that only lowers the score.
+            let is_heavy = (column < handle) == (knob.high > 0.0);
+            let (line, style) = if is_heavy { ("━", theme.accent()) } else { ("─", theme.border()) };
+            pen.put(line, style);
+            knob.snap(knob.low + (knob.high - knob.low) * column as f64 / (width - 1) as f64)
         };
+        columns.push(Action::SetKnob(index, value));
     }
-    pen.target(
-        from,
-        Target::Track(
-            (0..width).map(|column| Action::SetKnob(index, value_at(column))).collect(),
-            Action::SetKnob(index, now),
-        ),
-    );
+    pen.target(from, Target::Track(columns, Action::SetKnob(index, now)));
 }
 
-/// A part that lowers the score earns its place when it is higher on benign items.
+/// Where a value stands on a knob's track.
+fn column_of(knob: &Knob, value: f64, width: usize) -> usize {
+    ((value - knob.low) / (knob.high - knob.low) * (width - 1) as f64).round() as usize
+}
+
+/// Writes how often a knob's part fires and how well it separates. A part that lowers the score earns its place when it
+/// is higher on benign items.
 fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) {
     let mut signals = view.measured.get().into_iter().flat_map(|(signals, _)| signals);
-    let (theme, Some(signal)) = (cx.theme, signals.find(|signal| signal.part == knob.part)) else { return };
+    let Some(signal) = signals.find(|signal| signal.part == knob.part) else { return };
+    let theme = cx.theme;
     pen.right(&percent(signal.fires), 6, theme.text()).skip(2);
     let Some(separation) = signal.separation else {
         pen.put("needs truth", theme.quiet());
@@ -278,6 +289,7 @@ fn signal_value(pen: &mut Pen, cx: &DrawContext, view: &ModelView, knob: &Knob) 
     pen.put(&format!("{:.2} {word}", separation.auc), style);
 }
 
+/// Draws mail's priority matrix: the tier and the number of messages for each band and mood.
 fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Grid, area: Rect) {
     const LABEL: usize = 16;
     let theme = cx.theme;
@@ -285,7 +297,9 @@ fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Gr
     let width = (usize::from(inner.width).saturating_sub(LABEL) / 2).min(24);
     let mut header = screen.pen(inner, 0);
     header.left(&cx.evaluation.words.score, LABEL, theme.quiet());
-    Mood::ALL.into_iter().for_each(|mood| _ = header.left(mood.name(), width, theme.quiet()));
+    for mood in Mood::ALL {
+        header.left(mood.name(), width, theme.quiet());
+    }
     for (line, row) in grid.rows.iter().enumerate() {
         let mut pen = screen.pen(inner, line + 1);
         pen.left(&format!("{} from {}", row.band, row.from), LABEL, theme.text());
@@ -296,11 +310,8 @@ fn priorities(screen: &mut Screen, cx: &DrawContext, view: &ModelView, grid: &Gr
             let is_chosen = index == view.cursor.at;
             let text =
                 if is_chosen { format!("‹{}›", cell.tier.name()) } else { format!(" {} ", cell.tier.name()) };
-            pen.left(&text, 11, if is_chosen { style.patch(theme.selected()) } else { style }).right(
-                &count(cell.messages),
-                6,
-                theme.text(),
-            );
+            pen.left(&text, 11, if is_chosen { style.patch(theme.selected()) } else { style });
+            pen.right(&count(cell.messages), 6, theme.text());
             pen.at(from + width).target(from, Target::Button(Action::NextTier(index)));
         }
     }

@@ -1,4 +1,4 @@
-//! The model tab. A learned model has a view of its own, and any other has its weights.
+//! The model tab. A learned model has a view of its own, and any other model gets the view of weights.
 
 use cutline_app::state::{Event, TriageState};
 use ratatui::layout::Rect;
@@ -9,6 +9,7 @@ use crate::action::Action;
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::screen::Screen;
 
+/// Hands everything to the view that suits the model in use.
 #[derive(Default)]
 pub(crate) struct ModelTab {
     weights: ModelView,

@@ -10,7 +10,7 @@ use crate::component::{Context, Controls, DrawContext, Hint, View};
 use crate::cursor::Motion;
 use crate::screen::Screen;
 use crate::ui_state::Posture;
-use crate::widgets::footer::{self, hint};
+use crate::widgets::footer::{self, hint, hints};
 use crate::widgets::pane::ReadingPane;
 use crate::widgets::{progress, table};
 
@@ -19,6 +19,7 @@ const SIDE_BY_SIDE: u16 = 116;
 /// The lines that the list keeps when a panel stands under it.
 const LEAST_LIST: u16 = 10;
 
+/// The list itself is shared with other views, so this holds only how the current item is read.
 #[derive(Default)]
 pub(crate) struct QueueView {
     pane: ReadingPane,
@@ -42,7 +43,8 @@ impl QueueView {
     }
 }
 
-/// Over the pane. Where texts run long, as abstracts do, the list keeps only the neighbours of the item.
+/// The height of the list when it stands over the pane. Where texts run long, as abstracts do, the list keeps only the
+/// item's neighbours.
 fn list_height(cx: &DrawContext, area: Rect) -> u16 {
     let usual = area.height * 2 / 5;
     let longest = cx.list.profile().fields.iter().map(|field| field.width).max().unwrap_or(0);
@@ -84,6 +86,7 @@ impl View for QueueView {
             Action::Review(judgement) => reviewing::review(judgement, cx),
             Action::Note => reviewing::note(cx),
             Action::Tag => reviewing::tag(cx),
+            // These actions work in every view, but their result would be hidden behind an open item.
             Action::Posture | Action::OpenCell(_) | Action::NextCell(_) => {
                 self.is_open = false;
                 return false;
@@ -119,8 +122,8 @@ impl View for QueueView {
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         if self.is_open {
             // The list still fetches the items around this one.
-            screen.drawn.list_window =
-                Some((cx.list.cursor().window(cx.list.listing().rows.len(), cx.list.page()).start, cx.list.page()));
+            let window = cx.list.cursor().window(cx.list.listing().rows.len(), cx.list.page());
+            screen.drawn.list_window = Some((window.start, cx.list.page()));
             return self.pane.draw(screen, cx, area, true);
         }
         let rows = cx.list.listing().rows.len();
@@ -133,15 +136,11 @@ impl View for QueueView {
         if cx.ui.posture() == Posture::Tuning || rows == 0 || area.height < 12 {
             return table::draw(screen, cx, area);
         }
-        let [list, pane] = match area.width {
-            SIDE_BY_SIDE.. => {
-                Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width / 2).min(104))]).areas(area)
-            }
-            _ => Layout::vertical([
-                Constraint::Length(list_height(cx, area).min(rows.min(99) as u16 + 3)),
-                Constraint::Fill(1),
-            ])
-            .areas(area),
+        let [list, pane] = if area.width >= SIDE_BY_SIDE {
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length((area.width / 2).min(104))]).areas(area)
+        } else {
+            let height = list_height(cx, area).min(rows.min(99) as u16 + 3);
+            Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area)
         };
         let [list, panel] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(if has_panel { progress::PANEL } else { 0 })])
@@ -154,54 +153,91 @@ impl View for QueueView {
     }
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
-        let hints = |hints: &[(Action, &'static str)]| {
-            hints.iter().map(|&(action, word)| hint(action, word)).collect::<Vec<_>>()
-        };
-        let back = Vec::from_iter(cx.list.query().widened().map(|_| hint(Action::Back, "back")));
-        let finding = hints(&[
-            (Action::Search, "search"),
-            (Action::Filter, "filter"),
-            (Action::NextSort, "sort"),
-            (Action::ChooseColumns, "columns"),
-        ]);
-        let reviewing = footer::reviewing(cx);
-        let note = hints(&[(Action::Note, "note"), (Action::Tag, "tag")]);
         if self.is_open {
-            let moving = vec![hint(Action::Back, "back"), footer::sideways("item")];
-            return [
-                moving,
-                reviewing,
-                note,
-                vec![footer::upright("scroll")],
-                hints(&[(Action::OpenLink, "link"), (Action::CopyId, "copy id")]),
-            ]
-            .concat();
+            open_item_hints(cx)
+        } else if !cx.list.selected().is_empty() {
+            selection_hints(cx)
+        } else if cx.ui.posture() == Posture::Working {
+            working_hints(cx)
+        } else {
+            tuning_hints(cx)
         }
-        if !cx.list.selected().is_empty() {
-            return [reviewing, note, hints(&[(Action::SelectAll, "all"), (Action::Back, "unselect")])].concat();
-        }
-        if cx.ui.posture() == Posture::Working {
-            let more = hints(&[
-                (Action::Posture, "tune"),
-                (Action::Undo, "undo"),
-                (Action::Open, "open"),
-                (Action::UnreviewedOnly, "unreviewed"),
-            ]);
-            let (first, last) = match cx.state.serving().served() {
-                Some(Served::Likeliest { .. }) => (
-                    hints(&[(Action::Undo, "undo"), (Action::Progress, "progress")]),
-                    hints(&[(Action::SaveReport, "record"), (Action::Likeliest, "off")]),
-                ),
-                Some(Served::Plan { .. }) => (hints(&[(Action::Undo, "undo")]), hints(&[(Action::Plan, "pause")])),
-                None => (Vec::new(), [more, hints(&[(Action::Likeliest, "likeliest")])].concat()),
-            };
-            return [&reviewing[..], &back, &first, &note[..1], &last, &finding, &note[1..]].concat();
-        }
-        let tour = Vec::from_iter(cx.is_demo.then(|| hint(Action::Tour, "tour")));
-        let looking =
-            hints(&[(Action::Posture, "read"), (Action::OpenCell(Outcome::Missed), "missed"), (Action::Open, "why")]);
-        let reviewing = if cx.state.is_reviewing() { reviewing[..2].to_vec() } else { Vec::new() };
-        [if back.is_empty() { tour } else { back }, footer::sliders(cx), reviewing, looking, footer::signing(), finding]
-            .concat()
     }
+}
+
+/// The keys for finding items, which end the footer of either posture.
+const FINDING: [(Action, &str); 4] = [
+    (Action::Search, "search"),
+    (Action::Filter, "filter"),
+    (Action::NextSort, "sort"),
+    (Action::ChooseColumns, "columns"),
+];
+
+fn open_item_hints(cx: &DrawContext) -> Vec<Hint> {
+    let mut all = vec![hint(Action::Back, "back"), footer::sideways("item")];
+    all.extend(footer::reviewing(cx));
+    all.extend(hints(&[(Action::Note, "note"), (Action::Tag, "tag")]));
+    all.push(footer::upright("scroll"));
+    all.extend(hints(&[(Action::OpenLink, "link"), (Action::CopyId, "copy id")]));
+    all
+}
+
+fn selection_hints(cx: &DrawContext) -> Vec<Hint> {
+    let mut all = footer::reviewing(cx);
+    all.extend(hints(&[(Action::Note, "note"), (Action::Tag, "tag")]));
+    all.extend(hints(&[(Action::SelectAll, "all"), (Action::Back, "unselect")]));
+    all
+}
+
+/// Reviewing comes first, and then the keys that suit what is being served.
+fn working_hints(cx: &DrawContext) -> Vec<Hint> {
+    let mut all = footer::reviewing(cx);
+    if cx.list.query().widened().is_some() {
+        all.push(hint(Action::Back, "back"));
+    }
+    let undo = (Action::Undo, "undo");
+    let note = (Action::Note, "note");
+    all.extend(match cx.state.serving().served() {
+        Some(Served::Likeliest { .. }) => hints(&[
+            undo,
+            (Action::Progress, "progress"),
+            note,
+            (Action::SaveReport, "record"),
+            (Action::Likeliest, "off"),
+        ]),
+        Some(Served::Plan { .. }) => hints(&[undo, note, (Action::Plan, "pause")]),
+        None => hints(&[
+            note,
+            (Action::Posture, "tune"),
+            undo,
+            (Action::Open, "open"),
+            (Action::UnreviewedOnly, "unreviewed"),
+            (Action::Likeliest, "likeliest"),
+        ]),
+    });
+    all.extend(hints(&FINDING));
+    all.push(hint(Action::Tag, "tag"));
+    all
+}
+
+/// The sliders come first. The keys for reviewing are shown only to a user who has begun to review.
+fn tuning_hints(cx: &DrawContext) -> Vec<Hint> {
+    let mut all = Vec::new();
+    if cx.list.query().widened().is_some() {
+        all.push(hint(Action::Back, "back"));
+    } else if cx.is_demo {
+        all.push(hint(Action::Tour, "tour"));
+    }
+    all.extend(footer::sliders(cx));
+    if cx.state.is_reviewing() {
+        all.extend(footer::reviewing(cx).into_iter().take(2));
+    }
+    all.extend(hints(&[
+        (Action::Posture, "read"),
+        (Action::OpenCell(Outcome::Missed), "missed"),
+        (Action::Open, "why"),
+    ]));
+    all.extend(footer::signing());
+    all.extend(hints(&FINDING));
+    all
 }

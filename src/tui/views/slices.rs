@@ -7,6 +7,7 @@ use cutline_app::state::{Content, Derived, Event, Lane, Revision, Topic};
 use cutline_core::policy::{self, Outcome, Slice};
 use cutline_core::queue::FieldColumn;
 use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, counted};
 use eyre::Result;
 use ratatui::layout::Rect;
@@ -17,11 +18,12 @@ use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion, Way};
 use crate::dialogs::Picker;
 use crate::list::{Query, SliceScope, Sort};
-use crate::screen::{Screen, Target};
+use crate::screen::{Pen, Screen, Target};
 use crate::text::meter;
 use crate::widgets::footer::{self, hint};
-use crate::words::{field_choices, outcome_name};
+use crate::words::{cells_in_use, field_choices, outcome_name};
 
+/// The column that the slices are sorted by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum SliceSort {
     #[default]
@@ -31,9 +33,12 @@ enum SliceSort {
     Value,
 }
 
+/// In the order of [`SliceSort`], since a click on a heading names a sort by its number.
 const SORTS: [SliceSort; 4] = [SliceSort::Missed, SliceSort::Noise, SliceSort::Items, SliceSort::Value];
 
+/// What the user slices by, and the counts that a job has made for that.
 pub(crate) struct Slices {
+    /// One field, or several with commas between them. `None` until the first frame picks a field.
     field: Option<String>,
     cursor: Cursor,
     sort: SliceSort,
@@ -41,11 +46,23 @@ pub(crate) struct Slices {
 }
 
 struct Counted {
-    /// Kept while a slider moves, since reading them takes a pass over the source.
+    /// Each row's value. The values are kept while a slider moves, since reading them takes a pass over the source.
     keys: (Revision, Arc<FieldColumn>),
     rows: Vec<Slice>,
-    /// The most noise and the most misses in one slice.
-    peaks: [u64; 2],
+    /// The most noise and the most misses in one slice, which fill their meters.
+    most_noise: u64,
+    most_missed: u64,
+}
+
+impl Counted {
+    /// The greatest count in a cell's column, for the two columns that have a meter.
+    fn peak(&self, cell: Outcome) -> Option<u64> {
+        match cell {
+            Outcome::Noise => Some(self.most_noise),
+            Outcome::Missed => Some(self.most_missed),
+            _ => None,
+        }
+    }
 }
 
 impl Default for Slices {
@@ -64,6 +81,12 @@ impl Slices {
         Some(SliceScope { field: self.field.clone()?, value: self.rows()?.get(self.cursor.at)?.value.clone() })
     }
 
+    fn sort_by(&mut self, sort: SliceSort) {
+        self.sort = sort;
+        self.cursor = Cursor::default();
+    }
+
+    /// Lists the items of the slice under the cursor.
     fn open(&self, cx: &mut Context) {
         let slice @ Some(_) = self.current() else { return };
         // What went wrong in the slice comes first.
@@ -78,13 +101,13 @@ impl View for Slices {
             Action::Move(motion) => self.cursor.go(motion, len, cx.drawn.page),
             Action::Click(index) if index != self.cursor.at => self.cursor.go(Motion::To(index), len, cx.drawn.page),
             Action::Click(_) | Action::Open => self.open(cx),
-            Action::AddException => self.current().iter().for_each(|slice| exceptions::of_slice(slice, cx)),
-            Action::NextSort => {
-                (self.sort, self.cursor) = (Way::Up.cycle(&SORTS, &self.sort).unwrap_or_default(), Cursor::default())
+            Action::AddException => {
+                if let Some(slice) = self.current() {
+                    exceptions::of_slice(&slice, cx);
+                }
             }
-            Action::Heading(index) => {
-                (self.sort, self.cursor) = (SORTS.get(index).copied().unwrap_or_default(), Cursor::default())
-            }
+            Action::NextSort => self.sort_by(Way::Up.cycle(&SORTS, &self.sort).unwrap_or_default()),
+            Action::Heading(index) => self.sort_by(SORTS.get(index).copied().unwrap_or_default()),
             Action::ChooseField => {
                 cx.open(Picker::new("Slice by", field_choices(cx.state), move |field, cx| cx.reply(action, field)))
             }
@@ -148,6 +171,7 @@ impl View for Slices {
     }
 }
 
+/// Counts and sorts the slices. `keys` are the rows' values from an earlier count, if those still hold.
 fn count_slices(
     evaluation: &Evaluation,
     field: &str,
@@ -157,20 +181,29 @@ fn count_slices(
 ) -> Result<Counted> {
     let keys = keys.map_or_else(|| evaluation.keys(field).map(Arc::new), Ok)?;
     let mut rows = policy::slices(&evaluation.queue, evaluation.cut, evaluation.setting, &keys);
-    let [missed, noise] = [Outcome::Missed, Outcome::Noise].map(|cell| move |slice: &Slice| slice.counts.of(cell));
+
     match sort {
         SliceSort::Missed => rows.sort_by_key(|slice| Reverse((missed(slice), noise(slice), slice.counts.total()))),
         SliceSort::Noise => rows.sort_by_key(|slice| Reverse(noise(slice))),
         SliceSort::Items => rows.sort_by_key(|slice| Reverse(slice.counts.total())),
+        // Severities and weekdays come in their own order.
         SliceSort::Value if field == "severity" || field == "weekday" => {}
         SliceSort::Value => rows.sort_by(|a, b| a.value.cmp(&b.value)),
     }
-    let peaks = [noise, missed].map(|cell| rows.iter().map(cell).max().unwrap_or(0));
-    Ok(Counted { keys: (revision, keys), rows, peaks })
+    let most_noise = rows.iter().map(noise).max().unwrap_or(0);
+    let most_missed = rows.iter().map(missed).max().unwrap_or(0);
+    Ok(Counted { keys: (revision, keys), rows, most_noise, most_missed })
+}
+
+fn missed(slice: &Slice) -> u64 {
+    slice.counts.of(Outcome::Missed)
+}
+
+fn noise(slice: &Slice) -> u64 {
+    slice.counts.of(Outcome::Noise)
 }
 
 fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
-    let theme = cx.theme;
     if !cx.state.may_show(Content::Conclusions) {
         let inner = screen.panel(area, "Slices", "");
         return screen
@@ -178,59 +211,20 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
     }
     let field = slices.field.as_deref().unwrap_or("field");
     let how_many = slices.rows().map_or("…".to_owned(), |rows| counted(rows.len() as u64, "value"));
-    let inner = screen.panel(area, &format!("Slices by {field}"), &format!("{how_many} · slices get no certificate"));
+    let inner =
+        screen.panel(area, &format!("Slices by {field}"), &format!("{how_many} · {}", dashboard::NONE_FOR_SLICES));
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::ChooseField));
-    let Some(Counted { rows, peaks, .. }) = slices.counted.get().filter(|counted| !counted.rows.is_empty()) else {
+    let Some(counted) = slices.counted.get().filter(|counted| !counted.rows.is_empty()) else {
         return screen
             .message(inner, if cx.evaluation.queue.is_empty() { "The queue has no items." } else { "Counting…" });
     };
-    let total = cx.evaluation.index.counts(cx.setting());
-    let size = count(total.total()).len().max(7) + 1;
-    let cells =
-        [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed, Outcome::Escalated, Outcome::Closed];
-    let cells = &cells[if total.labelled() > 0 { 0 } else { 4 }..if total.unlabelled() > 0 { 6 } else { 4 }];
-    let size = if cells.contains(&Outcome::Escalated) { size.max(10) } else { size };
-    let spare = usize::from(inner.width).saturating_sub(size * (cells.len() + 1));
-    let bar = if total.labelled() > 0 { (spare.saturating_sub(22) / 3).min(30) } else { 0 };
-    let name = (spare - 2 * bar).min(48);
-    let peak = |cell: Outcome| {
-        [Outcome::Noise, Outcome::Missed].iter().position(|&other| other == cell).map(|index| peaks[index])
-    };
-    let heading =
-        |sort: Option<SliceSort>| if sort == Some(slices.sort) { theme.accent().underlined() } else { theme.quiet() };
-    let mut pen = screen.pen(inner, 0);
-    pen.left(field, name, heading(Some(SliceSort::Value)))
-        .target(0, Target::Button(Action::Heading(SliceSort::Value as usize)));
-    pen.right("items", size, heading(Some(SliceSort::Items)))
-        .target(name, Target::Button(Action::Heading(SliceSort::Items as usize)));
-    for &cell in cells {
-        let sort = peak(cell).map(|_| if cell == Outcome::Noise { SliceSort::Noise } else { SliceSort::Missed });
-        let from = pen.column();
-        pen.right(&outcome_name(cx.evaluation, cell).to_lowercase(), size, heading(sort));
-        pen.target(from, Target::Button(sort.map_or(Action::Nothing, |sort| Action::Heading(sort as usize))))
-            .skip(if sort.is_some() { bar } else { 0 });
-    }
+    let rows = &counted.rows;
+    let table = Table::fitting(cx, inner.width.into());
+    table.draw_headings(&mut screen.pen(inner, 0), cx, field, slices.sort);
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let window = slices.cursor.window(rows.len(), body.height.into());
     for (line, index) in window.clone().enumerate() {
-        let Slice { value, counts, .. } = &rows[index];
-        let mut pen = screen.pen(body, line);
-        pen.row_button(Action::Click(index)).left(if value.is_empty() { "(none)" } else { value }, name, theme.text());
-        pen.right(&count(counts.total()), size, theme.text());
-        for &cell in cells {
-            pen.right(
-                &count(counts.of(cell)),
-                size,
-                if counts.of(cell) == 0 { theme.border() } else { theme.outcome(cell) },
-            );
-            if let Some(peak) = peak(cell).filter(|_| bar > 0) {
-                pen.skip(1).left(
-                    &meter(counts.of(cell) as f64 / peak.max(1) as f64, bar - 1),
-                    bar - 1,
-                    theme.outcome(cell),
-                );
-            }
-        }
+        table.draw_row(screen.pen(body, line).row_button(Action::Click(index)), cx, &rows[index], counted);
         if index == slices.cursor.at {
             screen.highlight(body, line);
         }
@@ -238,4 +232,65 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
     screen.scrollbar(body, window.start, body.height.into(), rows.len());
     screen.drawn.top = window.start;
     screen.drawn.page = body.height.into();
+}
+
+/// The columns of the table, and their widths.
+struct Table {
+    cells: Vec<Outcome>,
+    name_width: usize,
+    count_width: usize,
+    /// Zero when there is no room for meters, or nothing to show in them.
+    meter_width: usize,
+}
+
+impl Table {
+    fn fitting(cx: &DrawContext, width: usize) -> Table {
+        let total = cx.evaluation.index.counts(cx.setting());
+        let cells = cells_in_use(&total, [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed]);
+        let least = if cells.contains(&Outcome::Escalated) { 10 } else { 8 };
+        let count_width = (count(total.total()).len() + 1).max(least);
+        let spare = width.saturating_sub(count_width * (cells.len() + 1));
+        let meter_width = if total.labelled() > 0 { (spare.saturating_sub(22) / 3).min(30) } else { 0 };
+        let name_width = (spare - 2 * meter_width).min(48);
+        Table { cells, name_width, count_width, meter_width }
+    }
+
+    fn draw_headings(&self, pen: &mut Pen, cx: &DrawContext, field: &str, sorted_by: SliceSort) {
+        let sorted = cx.theme.accent().underlined();
+        let quiet = cx.theme.quiet();
+        pen.left(field, self.name_width, if sorted_by == SliceSort::Value { sorted } else { quiet });
+        pen.target(0, Target::Button(Action::Heading(SliceSort::Value as usize)));
+        pen.right("items", self.count_width, if sorted_by == SliceSort::Items { sorted } else { quiet });
+        pen.target(self.name_width, Target::Button(Action::Heading(SliceSort::Items as usize)));
+        for &cell in &self.cells {
+            let sort = match cell {
+                Outcome::Noise => Some(SliceSort::Noise),
+                Outcome::Missed => Some(SliceSort::Missed),
+                _ => None,
+            };
+            let from = pen.column();
+            let name = outcome_name(cx.evaluation, cell).to_lowercase();
+            pen.right(&name, self.count_width, if sort == Some(sorted_by) { sorted } else { quiet });
+            pen.target(from, Target::Button(sort.map_or(Action::Nothing, |sort| Action::Heading(sort as usize))));
+            if sort.is_some() {
+                pen.skip(self.meter_width);
+            }
+        }
+    }
+
+    fn draw_row(&self, pen: &mut Pen, cx: &DrawContext, slice: &Slice, counted: &Counted) {
+        let theme = cx.theme;
+        pen.left(if slice.value.is_empty() { "(none)" } else { &slice.value }, self.name_width, theme.text());
+        pen.right(&count(slice.counts.total()), self.count_width, theme.text());
+        for &cell in &self.cells {
+            let items = slice.counts.of(cell);
+            pen.right(&count(items), self.count_width, if items == 0 { theme.border() } else { theme.outcome(cell) });
+            if self.meter_width > 0
+                && let Some(peak) = counted.peak(cell)
+            {
+                let width = self.meter_width - 1;
+                pen.skip(1).left(&meter(items as f64 / peak.max(1) as f64, width), width, theme.outcome(cell));
+            }
+        }
+    }
 }

@@ -6,9 +6,9 @@ use cutline_app::state::{Command, Derived, Lane, Topic};
 use cutline_core::policy::{Bar, Cut, Floor, Goals, Outcome, Setting, Stop};
 use cutline_core::queue::Truth;
 use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{amount, count, counted, hours, percent};
-use cutline_engine::explain::verdict;
-use cutline_engine::store::Judgement;
+
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -18,10 +18,11 @@ use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::Motion;
 use crate::screen::{Pen, Screen};
 use crate::text::{meter, wrapped};
-use crate::widgets::{self, daily_load, footer};
+use crate::widgets::{daily_load, footer};
 
 pub(crate) struct TradeOff {
-    /// Each floor's certified bar that saves the most. New evidence has another address.
+    /// Each floor's certified bar that saves the most. The key holds the address of the evidence, so that new evidence
+    /// starts a new search.
     best: Derived<(Goals, usize), Vec<(Floor, Option<Bar>)>>,
 }
 
@@ -40,7 +41,8 @@ impl TradeOff {
         self.best_bars().iter().find(|(floor, _)| *floor == evaluation.setting.floor)?.1
     }
 
-    /// From the bar that closes least to the one that closes most.
+    /// The rows of the table, from the bar that closes least to the bar that closes most. The present and the best bar
+    /// are among them.
     fn steps(&self, evaluation: &Evaluation) -> Vec<Stop> {
         let best = self.best_here(evaluation).map(|bar| evaluation.stop(Setting { bar, ..evaluation.setting }));
         let here = evaluation.stop(evaluation.setting);
@@ -50,35 +52,20 @@ impl TradeOff {
         steps
     }
 
+    /// The answer to the view's question. It always takes two lines, so that a drag does not move the table.
     fn answer(&self, cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
         let evaluation = cx.evaluation;
         let theme = cx.theme;
         let (text, style) = match self.best_here(evaluation) {
             None if self.best.get().is_none() => (String::new(), theme.text()),
             None if evaluation.certifies(evaluation.setting) => {
-                let grounds = verdict::short(evaluation, &evaluation.certificate());
-                let share = evaluation.figures().counts.closed() as f64 / evaluation.figures().counts.total() as f64;
-                (format!("{} as it stands: {grounds}.", percent(share)), theme.good())
+                (dashboard::closed_as_it_stands(evaluation), theme.good())
             }
-            None => (
-                format!(
-                    "No bar is certified at this floor, so take these as a guide. {} says why.{}",
-                    cx.key(Action::Show(Tab::Trust)),
-                    verdict::plan_advice(&evaluation.certificate(), cx.key(Action::Plan))
-                ),
-                theme.caution(),
-            ),
-            Some(bar) => {
-                let best = evaluation.stop(Setting { bar, ..cx.setting() });
-                let share = percent(best.counts.closed() as f64 / best.counts.total() as f64);
-                let way = if bar == cx.setting().bar {
-                    "You are there.".to_owned()
-                } else {
-                    format!("Press {} to go there.", cx.key(Action::BestBar))
-                };
-                let at = if evaluation.cut.has_number() { format!(", at a bar of {bar}") } else { String::new() };
-                (format!("Up to {share}{at}, saving {} hours. {way}", hours(best.minutes_saved)), theme.good())
+            None => {
+                let trust_key = cx.key(Action::Show(Tab::Trust));
+                (dashboard::only_a_guide(evaluation, trust_key, cx.key(Action::Plan)), theme.caution())
             }
+            Some(bar) => (dashboard::most_to_close(evaluation, bar, cx.key(Action::BestBar)), theme.good()),
         };
         let mut lines = wrapped(&text, width, style.bold());
         lines.resize(2, Line::default());
@@ -99,20 +86,14 @@ impl TradeOff {
         let page = usize::from(inner.height).saturating_sub(first + 1);
         let here = steps.iter().position(|step| step.setting == cx.setting()).unwrap_or(0);
         let top = here.saturating_sub(page / 2).min(steps.len().saturating_sub(page));
-        let table = Table::new(
-            cx,
-            &steps,
-            inner.width.into(),
-            steps.iter().map(|step| bar_name(cx, step).width()).max().unwrap_or(0),
-        );
+        let longest_name = steps.iter().map(|step| bar_name(cx, step).width()).max().unwrap_or(0);
+        let table = Table::new(cx, &steps, inner.width.into(), longest_name);
         table.heading(&mut screen.pen(inner, first), "bar");
         for (line, step) in steps.iter().skip(top).take(page).enumerate() {
             let figures = evaluation.index.figures(step.setting, &evaluation.goals);
             let gate = evaluation.gate_at(&figures);
-            let mark = match gate.passes() {
-                true if self.best_here(evaluation) == Some(step.setting.bar) => "✓ saves the most",
-                _ => widgets::verdict::brief(&gate, &figures),
-            };
+            let is_best = gate.passes() && self.best_here(evaluation) == Some(step.setting.bar);
+            let mark = if is_best { dashboard::SAVES_THE_MOST } else { dashboard::brief(&gate, &figures) };
             let mark = Span::styled(mark, if gate.passes() { cx.theme.good() } else { cx.theme.quiet() });
             table.row(&mut screen.pen(inner, first + 1 + line), &bar_name(cx, step), step, mark);
         }
@@ -120,20 +101,19 @@ impl TradeOff {
         screen.scrollbar(inner, top, page, steps.len());
     }
 
+    /// Draws what each floor would save at its own best bar.
     fn draw_floors(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let evaluation = cx.evaluation;
         let theme = cx.theme;
         let scale = &cx.evaluation.queue.scale;
         let inner = screen.panel(area, "Would another floor save more?", "each at its best bar");
-        let best = |&(floor, bar): &(Floor, Option<Bar>)| Some(evaluation.stop(Setting { bar: bar?, floor }));
-        let stops: Vec<Option<Stop>> = self.best_bars().iter().map(best).collect();
+        let best = self.best_bars().iter().map(|&(floor, bar)| bar.map(|bar| evaluation.stop(Setting { bar, floor })));
+        let stops: Vec<Option<Stop>> = best.collect();
         let most = stops.iter().flatten().map(|stop| stop.minutes_saved).fold(1.0, f64::max);
         let label = scale.names().iter().map(|name| name.width()).max().unwrap_or(0).clamp(3, 12) + 2;
         let length = usize::from(inner.width).saturating_sub(label + 20);
-        let saved = |floor: Floor| {
-            stops.iter().flatten().find(|stop| stop.setting.floor == floor).map(|stop| stop.minutes_saved)
-        };
-        let here = saved(cx.setting().floor).unwrap_or(0.0);
+        let here = stops.iter().flatten().find(|stop| stop.setting.floor == cx.setting().floor);
+        let here = here.map_or(0.0, |stop| stop.minutes_saved);
         let answer = match stops.iter().flatten().find(|stop| stop.minutes_saved == most && most > here) {
             Some(stop) => format!("Yes: {} saves {} hours more.", stop.setting.floor.name(scale), hours(most - here)),
             None => "No: none saves more than this one.".to_owned(),
@@ -154,7 +134,7 @@ impl TradeOff {
                     pen.left(&meter(stop.minutes_saved / most, length), length + 1, theme.benign());
                     pen.put(&format!("bar {}", bar_name(cx, stop)), theme.quiet())
                 }
-                None => pen.row_button(Action::SetFloor(*floor)).put("nothing certified to close", theme.quiet()),
+                None => pen.row_button(Action::SetFloor(*floor)).put(dashboard::NOTHING_CERTIFIED, theme.quiet()),
             };
             if is_here {
                 screen.highlight(inner, line);
@@ -163,8 +143,9 @@ impl TradeOff {
     }
 }
 
+/// Why this queue has no trade-off to show, if it has none.
 fn obstacle(cx: &DrawContext) -> Option<String> {
-    let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+    let (real, benign) = cx.review_keys();
     if cx.evaluation.cut == Cut::Nothing {
         Some(format!(
             "Nothing: the queue has no verdict and no score. {} gives a field that role.",
@@ -180,6 +161,7 @@ fn obstacle(cx: &DrawContext) -> Option<String> {
     }
 }
 
+/// Where only a verdict decides, the bar has no number and is called open.
 fn bar_name(cx: &DrawContext, stop: &Stop) -> String {
     if cx.evaluation.cut.has_number() || stop.setting.bar == Bar::None {
         stop.setting.bar.to_string()
@@ -191,8 +173,11 @@ fn bar_name(cx: &DrawContext, stop: &Stop) -> String {
 /// What each step saves beside what it costs, both drawn to scale.
 struct Table<'a> {
     cx: &'a DrawContext<'a>,
+    /// The width of a bar's name.
     label: usize,
+    /// The width of a figure.
     digits: usize,
+    /// The width of a meter.
     length: usize,
     most_saved: f64,
     most_missed: u64,

@@ -4,7 +4,8 @@ use cutline_app::state::{Derived, Lane, Topic};
 use cutline_core::policy::{Backtest, Gate};
 use cutline_engine::explain::checks::{self, CheckResult, TrustCheck};
 use cutline_engine::explain::format::{bound, percent};
-use cutline_engine::store::Judgement;
+use ratatui::style::Style;
+
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
@@ -13,8 +14,10 @@ use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::Motion;
 use crate::screen::Screen;
 use crate::text::{labelled, wrapped};
+use crate::theme::Theme;
 use crate::widgets::{footer, reliability};
 
+/// The backtest that a job has made, and how far the text is scrolled.
 pub(crate) struct Trust {
     /// `None` when the queue spans less than two days.
     backtest: Derived<(), Option<Backtest>>,
@@ -33,7 +36,7 @@ impl Trust {
         let evaluation = cx.evaluation;
         let theme = cx.theme;
         let gate = cx.evaluation.gate();
-        let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+        let (real, benign) = cx.review_keys();
         let keys = checks::Remedies {
             review: format!("with {real} and {benign}"),
             map: cx.key(Action::Mapping),
@@ -44,16 +47,55 @@ impl Trust {
         let backtest = self.backtest.get().and_then(Option::as_ref);
         let found = checks::of(evaluation, &gate, backtest, &keys);
         let answer = checks::answer(evaluation, &gate, &found);
-        let style =
-            |finding: CheckResult| [theme.good(), theme.caution(), theme.bad(), theme.quiet()][finding as usize];
-        let line = |TrustCheck { finding, text }: &TrustCheck, text_style| {
-            let mark = Span::styled(["✓", "⚠", "✗", "·"][*finding as usize], style(*finding));
-            labelled(mark, 2, text, width, text_style)
-        };
-        let details = found
-            .iter()
-            .map(|check| line(check, if check.finding == CheckResult::Note { theme.quiet() } else { theme.text() }));
-        [line(&answer, style(answer.finding).bold()), gauge(cx, &gate, width)].into_iter().chain(details).collect()
+        let answer_style = mark(answer.finding, theme).style.bold();
+        let mut paragraphs = vec![check_lines(&answer, answer_style, width, theme), gauge(cx, &gate, width)];
+        for check in &found {
+            let style = if check.finding == CheckResult::Note { theme.quiet() } else { theme.text() };
+            paragraphs.push(check_lines(check, style, width, theme));
+        }
+        paragraphs
+    }
+}
+
+fn mark(finding: CheckResult, theme: Theme) -> Span<'static> {
+    match finding {
+        CheckResult::Good => Span::styled("✓", theme.good()),
+        CheckResult::Doubtful => Span::styled("⚠", theme.caution()),
+        CheckResult::Bad => Span::styled("✗", theme.bad()),
+        CheckResult::Note => Span::styled("·", theme.quiet()),
+    }
+}
+
+fn check_lines(check: &TrustCheck, style: Style, width: usize, theme: Theme) -> Vec<Line<'static>> {
+    labelled(mark(check.finding, theme), 2, &check.text, width, style)
+}
+
+/// The scale that the gauge's rows share.
+struct GaugeScale {
+    /// The scale's length in columns, and the miss rate that fills it.
+    length: usize,
+    full: f64,
+    /// The target, and its column.
+    max_miss: f64,
+    target: usize,
+    theme: Theme,
+}
+
+impl GaugeScale {
+    /// A rate as a bar. A rate over the target always shows past the target's mark, however little it is over.
+    fn row(&self, name: &str, figure: &str, share: f64, style: Style) -> Line<'static> {
+        let theme = self.theme;
+        let cells = (share / self.full * self.length as f64).ceil() as usize;
+        let within = cells.min(self.target);
+        let past = if share > self.max_miss { cells.saturating_sub(self.target).max(1) } else { 0 };
+        Line::from(vec![
+            Span::styled(format!("  {name:<13}"), theme.quiet()),
+            Span::styled(format!("{figure:>6} "), theme.strong()),
+            Span::styled("━".repeat(within), style),
+            Span::styled("─".repeat(self.target - within), theme.border()),
+            Span::styled("┃", theme.strong()),
+            Span::styled("━".repeat(past), theme.bad()),
+        ])
     }
 }
 
@@ -73,35 +115,17 @@ fn gauge(cx: &DrawContext, gate: &Gate, width: usize) -> Vec<Line<'static>> {
     let length = width - LABEL - 1;
     let full = most.max(certificate.max_miss * 1.25);
     let target = (certificate.max_miss / full * length as f64).round() as usize;
-    let row = |name: &str, figure: String, share: f64, style| {
-        let cells = (share / full * length as f64).ceil() as usize;
-        let within = cells.min(target);
-        let past = if share > certificate.max_miss { cells.saturating_sub(target).max(1) } else { 0 };
-        Line::from(vec![
-            Span::styled(format!("  {name:<13}"), theme.quiet()),
-            Span::styled(format!("{figure:>6} "), theme.strong()),
-            Span::styled("━".repeat(within), style),
-            Span::styled("─".repeat(target - within), theme.border()),
-            Span::styled("┃", theme.strong()),
-            Span::styled("━".repeat(past), theme.bad()),
-        ])
-    };
+    let scale = GaugeScale { length, full, max_miss: certificate.max_miss, target, theme };
+
     let caption = format!("target {}", percent(certificate.max_miss));
-    let caption = format!(
-        "{}{caption}",
-        " ".repeat((LABEL + target).saturating_sub(caption.len() / 2).min(width - caption.len()))
-    );
-    let rows = [
-        Some(Span::styled(caption, theme.quiet()).into()),
-        seen.map(|seen| row("missed here", percent(seen), seen, theme.real())),
-        Some(row(
-            "at worst",
-            bound(most),
-            most,
-            if certificate.is_certified() { theme.good() } else { theme.caution() },
-        )),
-    ];
-    rows.into_iter().flatten().collect()
+    let indent = (LABEL + target).saturating_sub(caption.len() / 2).min(width - caption.len());
+    let mut lines = vec![Span::styled(" ".repeat(indent) + &caption, theme.quiet()).into()];
+    if let Some(seen) = seen {
+        lines.push(scale.row("missed here", &percent(seen), seen, theme.real()));
+    }
+    let style = if certificate.is_certified() { theme.good() } else { theme.caution() };
+    lines.push(scale.row("at worst", &bound(most), most, style));
+    lines
 }
 
 impl View for Trust {
@@ -127,6 +151,7 @@ impl View for Trust {
         paragraphs.retain(|lines| !lines.is_empty());
         let tight = paragraphs.concat();
         let airy = paragraphs.join(&Line::default());
+        // The plot gets only the lines that the text leaves, and is dropped when those are too few to read it.
         let plot = reliability::height(cx).min(area.height.saturating_sub(tight.len() as u16 + 3));
         let plot = if plot >= 8.min(reliability::height(cx)) { plot } else { 0 };
         let [upper, lower] = Layout::vertical([Constraint::Fill(1), Constraint::Length(plot)]).areas(area);
@@ -134,6 +159,7 @@ impl View for Trust {
         let page = usize::from(inner.height);
         let (head, checks) = paragraphs.split_at(paragraphs.len().min(2));
         let parted = [head.concat(), checks.concat()].join(&Line::default());
+        // Blank lines between the paragraphs are given up before the text has to scroll.
         let lines = [airy, parted].into_iter().find(|lines| lines.len() <= page).unwrap_or(tight);
         screen.drawn.top = self.top.min(lines.len().saturating_sub(page));
         screen.lines(inner, &lines[screen.drawn.top..]);

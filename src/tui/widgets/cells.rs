@@ -33,15 +33,25 @@ pub(crate) fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, w
     }
 }
 
-pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (String, Style) {
-    let is_conclusion = match column {
+/// Whether a column shows what a triager or a model concluded, which a blind review hides until the item is judged.
+fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
+    match column {
         Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
         Column::Tags | Column::Reviewer | Column::Note => false,
         Column::Extra(heading) => *heading != "sender",
         Column::Severity => is_mail(cx.evaluation),
         _ => true,
-    };
-    if is_conclusion && !cx.state.may_show(Content::Item(row)) {
+    }
+}
+
+/// Text from an item's record, which is empty until the record has been fetched.
+fn fetched(item: Option<&Item>, text: impl FnOnce(&Item) -> Option<String>) -> String {
+    item.and_then(text).unwrap_or_default()
+}
+
+/// The text and the style of one cell of an item's row.
+pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize) -> (String, Style) {
+    if is_conclusion(cx, column) && !cx.state.may_show(Content::Item(row)) {
         return ("·".to_owned(), cx.theme.border());
     }
     let evaluation = cx.evaluation;
@@ -50,7 +60,7 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
     let queue = &evaluation.queue;
     let item = cx.list.item(row);
     let index = row as usize;
-    let fetched = |text: &dyn Fn(&Item) -> Option<String>| item.and_then(text).unwrap_or_default();
+
     let missing = ("–".to_owned(), theme.caution());
     match column {
         Column::Fold => match cx.list.listing().key_of(row).filter(|key| !key.is_empty()) {
@@ -85,20 +95,15 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
             let format = if spans_years { "%Y %b %d" } else { "%b %d %H:%M" };
             (local.map(|time| time.strftime(format).to_string()).unwrap_or_default(), theme.quiet())
         }
-        Column::Id => (fetched(&|item| Some(queue.id_of(&item.record))), theme.quiet()),
-        Column::Extra(heading) => {
-            let extra = |item: &Item| {
-                item.explanation.columns.iter().find(|(own, _)| own == heading).map(|(_, text)| text.clone())
-            };
-            (fetched(&extra), theme.text())
-        }
-        Column::Field(name) => (fetched(&|item| item.reading.field(name).map(one_line)), theme.text()),
+        Column::Id => (fetched(item, |item| Some(queue.id_of(&item.record))), theme.quiet()),
+        Column::Extra(heading) => (fetched(item, |item| item.extra(heading).map(String::from)), theme.text()),
+        Column::Field(name) => (fetched(item, |item| item.reading.field(name).map(one_line)), theme.text()),
         Column::Title => {
             item.map_or(("…".to_owned(), theme.border()), |item| (item.reading.title.clone(), theme.text()))
         }
-        Column::Reason => (fetched(&|item| queue.role_text(&item.record, Role::Reason)), theme.quiet()),
-        Column::Flags if width >= 8 => (fetched(&|item| Some(item.flags())), theme.caution()),
-        Column::Flags => (fetched(&|item| Some("⚑".repeat(item.explanation.flags.len()))), theme.caution()),
+        Column::Reason => (fetched(item, |item| queue.role_text(&item.record, Role::Reason)), theme.quiet()),
+        Column::Flags if width >= 8 => (fetched(item, |item| Some(item.flags())), theme.caution()),
+        Column::Flags => (fetched(item, |item| Some("⚑".repeat(item.explanation.flags.len()))), theme.caution()),
         Column::Tags => (review.map(|review| review.tags.join(" ")).unwrap_or_default(), theme.good()),
         Column::Reviewer => (review.map(|review| review.stamp.who.clone()).unwrap_or_default(), theme.quiet()),
         Column::Note => (review.and_then(|review| review.note().map(String::from)).unwrap_or_default(), theme.text()),

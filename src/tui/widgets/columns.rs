@@ -2,7 +2,7 @@
 
 use cutline_app::state::{Content, TriageState};
 use cutline_core::policy::Cut;
-use cutline_core::queue::{Role, Truth, is_hidden};
+use cutline_core::queue::{Queue, Role, Truth, is_hidden};
 use cutline_engine::store::Review;
 use unicode_width::UnicodeWidthStr;
 
@@ -15,6 +15,7 @@ pub(crate) const MARGIN: usize = 3;
 const SCORE_METER: usize = 4;
 const WIDEST_FIELD: usize = 24;
 
+/// A column that the list can show.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Column {
     Fold,
@@ -26,7 +27,7 @@ pub(crate) enum Column {
     Outcome,
     Time,
     Id,
-    /// One that the model adds.
+    /// A column that the model adds, by its heading.
     Extra(&'static str),
     Field(String),
     Title,
@@ -41,8 +42,7 @@ impl Column {
     /// Every column that this queue has, in the order that they are shown.
     pub(crate) fn all(state: &TriageState, list: &ItemList) -> Vec<Column> {
         let queue = &state.evaluation().queue;
-        let has = |role| queue.roles.contains_key(&role);
-        let before = [
+        let leading = [
             (Column::Fold, list.listing().is_folded()),
             (Column::Weight, queue.weight.is_some()),
             (Column::Score, queue.score.is_some()),
@@ -51,27 +51,26 @@ impl Column {
             (Column::Severity, queue.severity.is_some()),
             (Column::Outcome, true),
             (Column::Time, queue.time.is_some()),
-            (Column::Id, has(Role::Id)),
+            (Column::Id, queue.roles.contains_key(&Role::Id)),
         ];
-        let after = [Column::Flags, Column::Tags, Column::Reviewer, Column::Note].map(|column| (column, true));
-        let extras = list.sizes().extras.iter().map(|(heading, _)| Column::Extra(heading));
-        let has_own = |name: &String| {
-            queue
-                .roles
-                .iter()
-                .any(|(role, field)| field == name && !matches!(role, Role::Truth | Role::Group | Role::Rule))
-        };
-        let fields = list.profile().fields.iter().map(|field| &field.name).filter(|name| !has_own(name));
+        let mut all: Vec<Column> =
+            leading.into_iter().filter(|(_, is_held)| *is_held).map(|(column, _)| column).collect();
+        all.extend(list.sizes().extras.iter().map(|(heading, _)| Column::Extra(heading)));
         let hidden = state.hidden_fields();
-        let fields = fields.filter(|name| !is_hidden(name, &hidden)).cloned().map(Column::Field);
-        let held = |columns: &[(Column, bool)]| {
-            columns.iter().filter(|(_, is_held)| *is_held).map(|(column, _)| column.clone()).collect::<Vec<_>>()
-        };
-        let titles = [(Column::Title, true), (Column::Reason, has(Role::Reason))];
-        held(&before).into_iter().chain(extras).chain(fields).chain(held(&titles)).chain(held(&after)).collect()
+        for field in &list.profile().fields {
+            if !has_own_column(queue, &field.name) && !is_hidden(&field.name, &hidden) {
+                all.push(Column::Field(field.name.clone()));
+            }
+        }
+        all.push(Column::Title);
+        if queue.roles.contains_key(&Role::Reason) {
+            all.push(Column::Reason);
+        }
+        all.extend([Column::Flags, Column::Tags, Column::Reviewer, Column::Note]);
+        all
     }
 
-    /// What a saved layout calls it.
+    /// What a saved layout calls this column.
     pub(crate) fn key(&self) -> String {
         let own = match self {
             Column::Field(name) => return format!("field:{name}"),
@@ -114,7 +113,6 @@ impl Column {
 
     /// What a click on its heading sorts by.
     pub(crate) fn sort(&self, state: &TriageState) -> Option<Sort> {
-        let of_role = |role| state.evaluation().queue.roles.get(&role).cloned().map(Sort::Field);
         match self {
             Column::Score => Some(Sort::Score),
             Column::Severity => Some(Sort::Severity),
@@ -122,25 +120,23 @@ impl Column {
             Column::Outcome => Some(Sort::Outcome),
             Column::Time => Some(Sort::Time),
             Column::Field(name) => Some(Sort::Field(name.clone())),
-            Column::Id => of_role(Role::Id),
-            Column::Title => of_role(Role::Title),
-            Column::Verdict => of_role(Role::Verdict),
-            Column::Weight => of_role(Role::Weight),
-            Column::Reason => of_role(Role::Reason),
+            Column::Id => sort_by_role(state, Role::Id),
+            Column::Title => sort_by_role(state, Role::Title),
+            Column::Verdict => sort_by_role(state, Role::Verdict),
+            Column::Weight => sort_by_role(state, Role::Weight),
+            Column::Reason => sort_by_role(state, Role::Reason),
             _ => None,
         }
     }
 
-    /// What its values need. Zero when it has none.
+    /// The width that the column's values need, in a list `room` wide. Zero when the column has no values.
     fn width(&self, cx: &DrawContext, room: usize) -> usize {
         let evaluation = cx.evaluation;
         let queue = &cx.evaluation.queue;
         let sizes = cx.list.sizes();
-        let typical =
-            |name: Option<&String>| name.and_then(|name| cx.list.profile().field(name)).map_or(0, |field| field.width);
-        let reviews = || cx.state.reviews().by_row().values().take(1000);
+        let reviews = cx.state.reviews().by_row().values().take(1000);
         match self {
-            Column::Fold => (typical(cx.list.query().fold.as_ref()) + 7).clamp(14, (room / 3).clamp(14, 40)),
+            Column::Fold => (typical_width(cx, cx.list.query().fold.as_ref()) + 7).clamp(14, (room / 3).clamp(14, 40)),
             Column::Weight => 13,
             Column::Score => sizes.score().max(2) + if evaluation.model.is_some() { SCORE_METER + 1 } else { 0 },
             Column::Severity => queue.scale.names().iter().map(|name| name.width()).max().unwrap_or(0).min(12),
@@ -158,48 +154,93 @@ impl Column {
             Column::Extra(heading) => {
                 sizes.extras.iter().find(|(own, _)| own == heading).map_or(0, |(_, width)| *width).min(room / 6)
             }
-            Column::Field(name) => typical(Some(name)).min(WIDEST_FIELD),
-            Column::Title => typical(queue.roles.get(&Role::Title)).max(sizes.title),
-            Column::Reason => typical(queue.roles.get(&Role::Reason)).min(room / 4),
+            Column::Field(name) => typical_width(cx, Some(name)).min(WIDEST_FIELD),
+            Column::Title => typical_width(cx, queue.roles.get(&Role::Title)).max(sizes.title),
+            Column::Reason => typical_width(cx, queue.roles.get(&Role::Reason)).min(room / 4),
             Column::Flags if room < 100 => sizes.flags.min(3),
             Column::Flags => sizes.flags.min(room / 5),
-            Column::Tags => reviews().map(|review| review.tags.join(" ").width()).max().unwrap_or(0).min(room / 6),
-            Column::Reviewer => reviews().map(|review| review.stamp.who.width()).max().unwrap_or(0).min(12),
-            Column::Note => reviews().flat_map(Review::note).map(|note| note.width()).max().unwrap_or(0).min(room / 4),
+            Column::Tags => reviews.map(|review| review.tags.join(" ").width()).max().unwrap_or(0).min(room / 6),
+            Column::Reviewer => reviews.map(|review| review.stamp.who.width()).max().unwrap_or(0).min(12),
+            Column::Note => reviews.flat_map(Review::note).map(|note| note.width()).max().unwrap_or(0).min(room / 4),
         }
     }
 }
 
-/// The columns that fit, each with its place in [`Column::all`] and its width. They are granted in order of need,
-/// with the title growing between the grants, and it takes what is left.
-pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<(usize, Column, usize)> {
-    let all = Column::all(cx.state, cx.list);
-    let layout = &cx.ui.layout;
+/// Whether a field is shown in the column of its role. The truth, the group and the rule are shown as plain fields.
+fn has_own_column(queue: &Queue, name: &str) -> bool {
+    queue.roles.iter().any(|(role, field)| field == name && !matches!(role, Role::Truth | Role::Group | Role::Rule))
+}
+
+fn sort_by_role(state: &TriageState, role: Role) -> Option<Sort> {
+    state.evaluation().queue.roles.get(&role).cloned().map(Sort::Field)
+}
+
+fn typical_width(cx: &DrawContext, field: Option<&String>) -> usize {
+    field.and_then(|name| cx.list.profile().field(name)).map_or(0, |field| field.width)
+}
+
+/// A column that has been given room.
+pub(crate) struct Fitted {
+    /// The column's place in [`Column::all`].
+    pub(crate) place: usize,
+    pub(crate) column: Column,
+    pub(crate) width: usize,
+}
+
+/// Columns of equal need, and how much room the title keeps while they are granted.
+struct Round {
+    kept_for_title: usize,
+    columns: Vec<Column>,
+}
+
+/// The columns in order of need: those that the user asked for, those that decide, and then those that describe.
+fn rounds(cx: &DrawContext, all: &[Column], width: usize) -> [Round; 4] {
+    let mut asked_for = vec![Column::Fold];
+    asked_for.extend(all.iter().filter(|column| cx.ui.layout.added.contains(&column.key())).cloned());
+    asked_for.extend(all.iter().find(|column| column.sort(cx.state).as_ref() == Some(&cx.list.query().sort)).cloned());
+
+    // A blind review shows only dots in most deciding columns, so those columns wait for a later round.
     let is_blind = !cx.state.may_show(Content::Conclusions);
     let cut = if cx.evaluation.cut == Cut::Confidence { Column::Confidence } else { Column::Score };
-    let added = all.iter().filter(|column| layout.added.contains(&column.key()));
-    let sorted_by = all.iter().find(|column| column.sort(cx.state).as_ref() == Some(&cx.list.query().sort));
-    let asked_for: Vec<Column> = [Column::Fold].iter().chain(added).chain(sorted_by).cloned().collect();
-    let extras = || all.iter().filter(|column| matches!(column, Column::Extra(_))).cloned();
     let deciding = [cut, Column::Outcome, Column::Severity, Column::Verdict, Column::Weight, Column::Flags];
-    let (first, deferred): (Vec<Column>, Vec<Column>) = deciding.into_iter().partition(|column| {
-        let is_own_severity = *column == Column::Severity && !is_mail(cx.evaluation);
-        is_own_severity || !is_blind && *column != Column::Severity
+    let (deciding, deferred): (Vec<Column>, Vec<Column>) = deciding.into_iter().partition(|column| match column {
+        Column::Severity => !is_mail(cx.evaluation),
+        _ => !is_blind,
     });
+
+    let extras = all.iter().filter(|column| matches!(column, Column::Extra(_))).cloned();
+    let mut supporting: Vec<Column> = extras.clone().take(1).collect();
+    supporting.push(Column::Tags);
+    supporting.extend(deferred);
+    supporting.extend([Column::Score, Column::Confidence]);
+
     let telling = cx.evaluation.telling_fields().all();
     let categories = cx.list.profile().categories().into_iter().filter(|field| !is_hidden(&field.name, &telling));
     let (numbers, words): (Vec<_>, Vec<_>) = categories.partition(|field| field.is_numeric());
     let has_model = cx.evaluation.model.is_some();
-    let words = words.iter().take(if has_model { 1 } else { 3 }).map(|field| Column::Field(field.name.clone()));
-    let numbers = numbers.iter().take(if has_model { 0 } else { 2 }).map(|field| Column::Field(field.name.clone()));
-    let second = extras().take(1).chain([Column::Tags]).chain(deferred).chain([Column::Score, Column::Confidence]);
-    let third = extras().chain(words).chain([Column::Time, Column::Id, Column::Reason]).chain(numbers);
+    let mut describing: Vec<Column> = extras.collect();
+    describing.extend(words.iter().take(if has_model { 1 } else { 3 }).map(|field| Column::Field(field.name.clone())));
+    describing.extend([Column::Time, Column::Id, Column::Reason]);
+    if !has_model {
+        describing.extend(numbers.iter().take(2).map(|field| Column::Field(field.name.clone())));
+    }
+    [
+        Round { kept_for_title: 12, columns: asked_for },
+        Round { kept_for_title: width * 9 / 20, columns: deciding },
+        Round { kept_for_title: width / 2, columns: supporting },
+        Round { kept_for_title: 64, columns: describing },
+    ]
+}
 
+/// The columns that fit in `width`, in the order that they are shown. Room is granted in order of need, and the title
+/// takes what is left.
+pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
+    let all = Column::all(cx.state, cx.list);
+    let layout = &cx.ui.layout;
     let title = Column::Title.width(cx, width).max(8);
-    let rounds = [(12, asked_for), (width * 9 / 20, first), (width / 2, second.collect()), (64, third.collect())];
     let mut room = width.saturating_sub(MARGIN);
-    let mut granted = Vec::<(usize, Column, usize)>::new();
-    for (kept_for_title, columns) in rounds {
+    let mut granted: Vec<Fitted> = Vec::new();
+    for Round { kept_for_title, columns } in rounds(cx, &all, width) {
         for column in columns.into_iter().filter(|column| *column != Column::Title) {
             let Some(place) = all.iter().position(|held| *held == column) else { continue };
             let own = column.width(cx, width);
@@ -211,18 +252,16 @@ pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<(usize, Column, usi
             };
             let size = own.max(heading) + usize::from(width >= 100);
             let is_wanted = (own > 0 || is_added) && !layout.removed.contains(&column.key());
-            let is_new = granted.iter().all(|(other, ..)| *other != place);
+            let is_new = granted.iter().all(|other| other.place != place);
             if is_wanted && is_new && room > size + title.min(kept_for_title) {
                 room -= size + 1;
-                granted.push((place, column, size));
+                granted.push(Fitted { place, column, width: size });
             }
         }
     }
-    granted.extend(
-        all.iter()
-            .position(|column| *column == Column::Title)
-            .map(|place| (place, Column::Title, room.saturating_sub(1))),
-    );
-    granted.sort_by_key(|(place, ..)| *place);
+    if let Some(place) = all.iter().position(|column| *column == Column::Title) {
+        granted.push(Fitted { place, column: Column::Title, width: room.saturating_sub(1) });
+    }
+    granted.sort_by_key(|fitted| fitted.place);
     granted
 }

@@ -20,19 +20,21 @@ fn blocks(ranking: &Ranking, width: usize, line: usize, height: usize, theme: Th
     let span = span(ranking).max(1);
     let read = (progress.read() * width).div_ceil(span);
     let is_last = line + 1 == height;
-    let block = |column: usize| {
+    let mut curve = String::new();
+    for column in 0..read {
         let found = ranking.finds.partition_point(|&reads| reads <= ((column + 1) * span).div_ceil(width));
-        match upright(found as f64 / progress.found.max(1) as f64, line, height) {
+        curve += match upright(found as f64 / progress.found.max(1) as f64, line, height) {
             " " if is_last => "_",
             block => block,
-        }
-    };
+        };
+    }
     vec![
-        Span::styled((0..read).map(block).collect::<String>(), theme.real()),
+        Span::styled(curve, theme.real()),
         Span::styled(if is_last { "·" } else { " " }.repeat(width - read), theme.border()),
     ]
 }
 
+/// The whole curve on one line.
 pub(crate) fn spark(ranking: &Ranking, width: usize, theme: Theme) -> Line<'static> {
     blocks(ranking, width, 0, 1, theme).into()
 }
@@ -43,10 +45,14 @@ pub(crate) fn plot(ranking: &Ranking, width: usize, height: usize, theme: Theme)
     let margin = top.len().max(8);
     let end = format!("{} read", count(span(ranking) as u64));
     let width = width.saturating_sub(margin + 2);
-    let line = |line: usize| {
+    let mut lines = Vec::new();
+    for line in 0..height {
         let label = if line == 0 { format!("{top:>margin$} ┤") } else { format!("{:>margin$} │", "") };
-        Line::from([vec![Span::styled(label, theme.quiet())], blocks(ranking, width, line, height, theme)].concat())
-    };
+        let mut spans = vec![Span::styled(label, theme.quiet())];
+        spans.extend(blocks(ranking, width, line, height, theme));
+        lines.push(spans.into());
+    }
     let axis = format!("{:>margin$} 0{end:>width$}", "");
-    (0..height).map(line).chain([Span::styled(axis, theme.quiet()).into()]).collect()
+    lines.push(Span::styled(axis, theme.quiet()).into());
+    lines
 }

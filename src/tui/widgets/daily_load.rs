@@ -9,6 +9,7 @@ use crate::component::DrawContext;
 use crate::screen::Screen;
 use crate::text::{upright, wrapped};
 
+/// Draws an upright bar for each day, with the floor's share shaded and the budget as a dotted line.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let evaluation = cx.evaluation;
     let theme = cx.theme;
@@ -30,7 +31,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let pitch = (width / days.len()).clamp(1, 6);
     let width = width.min(days.len() * pitch);
     let ceiling = days.iter().map(|day| day.0 as f64).fold(budget.unwrap_or(1.0).max(1.0), f64::max);
-    let lines = |load: f64| load / ceiling * tall as f64;
+    let budget_line = budget.map(|budget| ((budget / ceiling * tall as f64).ceil() - 1.0).max(0.0));
     for line in 0..tall {
         let mut pen = screen.pen(inner, words.len() + line);
         let from_bottom = (tall - 1 - line) as f64;
@@ -39,12 +40,12 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             let first = column * days.len() / width;
             let covered = &days[first..((column + 1) * days.len() / width).max(first + 1)];
             let (all, forced) = covered.iter().max().map_or((0.0, 0.0), |day| (day.0 as f64, day.1 as f64));
-            let at_budget = budget.is_some_and(|budget| (lines(budget).ceil() - 1.0).max(0.0) == from_bottom);
+            let at_budget = budget_line == Some(from_bottom);
             let is_over = budget.is_some_and(|budget| all > budget);
             let is_gap = pitch > 1 && column % pitch == pitch - 1;
             match if is_gap { " " } else { upright(all / ceiling, line, tall) } {
                 " " if at_budget => pen.put("┄", theme.text()),
-                "█" if lines(forced) >= from_bottom + 0.5 => pen.put("▓", theme.accent()),
+                "█" if forced / ceiling * tall as f64 >= from_bottom + 0.5 => pen.put("▓", theme.accent()),
                 block => pen.put(block, if is_over { theme.caution() } else { theme.quiet() }),
             };
         }

@@ -3,6 +3,7 @@
 use cutline_core::policy::{Figures, Floor};
 use cutline_engine::explain::format::{amount, capitalised, count};
 use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
@@ -11,7 +12,9 @@ use crate::action::Action;
 use crate::component::DrawContext;
 use crate::screen::{Pen, Screen, Target};
 use crate::text::fit;
+use crate::theme::Theme;
 
+/// Draws the floor's panel: its slider, and under that its cost.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let words = &cx.evaluation.words;
     let scale = &cx.evaluation.queue.scale;
@@ -30,48 +33,77 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
     cost(&mut screen.pen(inner, 1), cx, comparison);
 }
 
-/// What the floor adds to the bar: the items that it alone keeps open, and the real ones among them.
+/// What the floor adds to the bar: the items that the floor alone keeps open, and the real items among them.
 fn cost(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let theme = cx.theme;
     let figures = &comparison.now;
-    let rate = |figures: &Figures| figures.overridden as f64 / f64::from(figures.days.unwrap_or(1));
-    let unit = if figures.days.is_some() { " a day" } else { " to read" };
     let sent = figures.floor_load.per_day.map_or(count(figures.floor_load.items), amount);
     if cx.setting().floor == Floor::Off {
         pen.put("even the most severe can be closed", theme.caution());
     } else if figures.floor_load.over_budget == Some(true) {
         pen.put(&format!("alone sends {sent} a day: over budget"), theme.bad());
     } else {
-        let wording = |[and, tail]: [&str; 2], aside: String, has_changes: bool| {
-            let change = |text: String| Span::styled(if has_changes { text } else { String::new() }, theme.accent());
-            let adds = [
-                Span::styled("adds ", theme.quiet()),
-                Span::styled(amount(rate(figures)), theme.strong()),
-                Span::styled(unit, theme.quiet()),
-                change(comparison.change(rate)),
-            ];
-            let catches = [
-                Span::styled(format!(", {and}catches "), theme.quiet()),
-                Span::styled(count(figures.incidents_saved), theme.real()),
-                Span::styled(tail.to_owned(), theme.quiet()),
-                change(comparison.change(|figures| figures.incidents_saved as f64)),
-            ];
-            let catches = catches.into_iter().filter(|_| figures.counts.labelled() > 0);
-            adds.into_iter().chain(catches).chain([Span::styled(aside, theme.quiet())]).collect()
-        };
         let peak = figures.floor_load.peak_day.map(|peak| format!(", peak {}", count(peak))).unwrap_or_default();
-        let long = ["and ", " that the bar would miss"];
-        pen.first_fitting([
-            wording(long, format!(" · {sent}{unit} in all{peak}"), true),
-            wording(long, String::new(), true),
-            wording(long, String::new(), false),
-            wording(["", &format!(" more {}", cx.terms.real)], String::new(), false),
-            wording(["", " more"], String::new(), false),
-        ]);
+        let in_all = format!(" · {sent}{} in all{peak}", unit(figures));
+        let more_real = format!(" more {}", cx.terms.real);
+        let long = Wording { and: "and ", tail: " that the bar would miss", aside: "", has_changes: false };
+        let wordings = [
+            Wording { aside: &in_all, has_changes: true, ..long },
+            Wording { has_changes: true, ..long },
+            long,
+            Wording { and: "", tail: &more_real, ..long },
+            Wording { and: "", tail: " more", ..long },
+        ];
+        pen.first_fitting(wordings.map(|wording| wording.spans(theme, comparison)));
     }
 }
 
-/// A cell for each level, and then the name of the one that it stands at.
+/// The items that the floor alone keeps open, in the measure that [`unit`] names.
+fn added_load(figures: &Figures) -> f64 {
+    figures.overridden as f64 / f64::from(figures.days.unwrap_or(1))
+}
+
+fn unit(figures: &Figures) -> &'static str {
+    if figures.days.is_some() { " a day" } else { " to read" }
+}
+
+/// One length of the sentence "adds 12 a day, and catches 3 that the bar would miss".
+#[derive(Clone, Copy)]
+struct Wording<'a> {
+    and: &'a str,
+    /// What follows the number that the floor catches.
+    tail: &'a str,
+    /// What ends the line.
+    aside: &'a str,
+    /// Whether each figure is followed by how far it has moved.
+    has_changes: bool,
+}
+
+impl<'a> Wording<'a> {
+    fn spans(self, theme: Theme, comparison: &Comparison) -> Vec<Span<'a>> {
+        let figures = &comparison.now;
+        let mut spans = vec![
+            Span::styled("adds ", theme.quiet()),
+            Span::styled(amount(added_load(figures)), theme.strong()),
+            Span::styled(unit(figures), theme.quiet()),
+        ];
+        if self.has_changes {
+            spans.push(Span::styled(comparison.change(added_load), theme.accent()));
+        }
+        if figures.counts.labelled() > 0 {
+            spans.push(Span::styled(format!(", {}catches ", self.and), theme.quiet()));
+            spans.push(Span::styled(count(figures.incidents_saved), theme.real()));
+            spans.push(Span::styled(self.tail, theme.quiet()));
+            if self.has_changes {
+                spans.push(Span::styled(comparison.change(|figures| figures.incidents_saved as f64), theme.accent()));
+            }
+        }
+        spans.push(Span::styled(self.aside, theme.quiet()));
+        spans
+    }
+}
+
+/// A cell for each level, and then the name of the level that the floor stands at.
 pub(crate) fn short_slider(pen: &mut Pen, cx: &DrawContext) {
     let theme = cx.theme;
     let scale = &cx.evaluation.queue.scale;
@@ -101,21 +133,29 @@ pub(crate) fn slider(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let gaps = floors.len().saturating_sub(1).max(1);
     // With no room between the names, the track takes the place of the spaces around them.
     let is_tight = spare < gaps;
-    let track = |after: usize| if after >= here { ("━", theme.accent()) } else { ("─", theme.quiet()) };
-    let margin = |after: Option<usize>| after.filter(|_| is_tight).map_or((" ", theme.text()), track);
+    let space = (" ", theme.text());
     for (index, (floor, name)) in floors.iter().zip(&names).enumerate() {
         let is_last = *floor == Floor::Off;
-        let ((mark, mark_style), style) = match cx.state.pinned() {
-            _ if index == here => (("●", theme.accent().bold()), theme.accent().bold()),
-            Some(pinned) if pinned.floor == *floor => (("◇", theme.text()), theme.text()),
-            _ => (margin(index.checked_sub(1)), if index > here && !is_last { theme.text() } else { theme.quiet() }),
-        };
-        pen.put(mark, mark_style).put(name, style);
+        if index == here {
+            pen.put("●", theme.accent().bold()).put(name, theme.accent().bold());
+        } else if cx.state.pinned().is_some_and(|pinned| pinned.floor == *floor) {
+            pen.put("◇", theme.text()).put(name, theme.text());
+        } else {
+            let (before, before_style) =
+                if is_tight && index > 0 { track_after(index - 1, here, theme) } else { space };
+            pen.put(before, before_style)
+                .put(name, if index > here && !is_last { theme.text() } else { theme.quiet() });
+        }
         let gap = if is_last { 0 } else { spare * (index + 1) / gaps - spare * index / gaps };
         columns.resize(pen.column() + gap.div_ceil(2) + 1, Action::SetFloor(*floor));
-        let (space, space_style) = margin((!is_last).then_some(index));
-        let (line, line_style) = track(index);
-        pen.put(space, space_style).put(&line.repeat(gap), line_style);
+        let (line, line_style) = track_after(index, here, theme);
+        let (after, after_style) = if is_tight && !is_last { (line, line_style) } else { space };
+        pen.put(after, after_style).put(&line.repeat(gap), line_style);
     }
     pen.target(0, Target::Track(columns, Action::Set(cx.setting())));
+}
+
+/// The track that follows a level. It is heavy from the floor on, where items always escalate.
+fn track_after(level: usize, floor: usize, theme: Theme) -> (&'static str, Style) {
+    if level >= floor { ("━", theme.accent()) } else { ("─", theme.quiet()) }
 }

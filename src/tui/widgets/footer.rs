@@ -14,14 +14,17 @@ pub(crate) fn hint(action: Action, word: &'static str) -> Hint {
     (vec![action], word)
 }
 
+/// A hint for the up and down keys.
 pub(crate) fn upright(word: &'static str) -> Hint {
     (vec![Action::Move(Motion::Line(-1)), Action::Move(Motion::Line(1))], word)
 }
 
+/// A hint for the left and right keys.
 pub(crate) fn sideways(word: &'static str) -> Hint {
     (vec![Action::Bar(Down), Action::Bar(Up)], word)
 }
 
+/// The floor's keys, unless the queue has no severity.
 pub(crate) fn floor(cx: &DrawContext) -> Vec<Hint> {
     let hint = (vec![Action::Floor(Down), Action::Floor(Up)], "floor");
     if cx.evaluation.queue.scale.is_empty() { Vec::new() } else { vec![hint] }
@@ -31,14 +34,19 @@ pub(crate) fn sliders(cx: &DrawContext) -> Vec<Hint> {
     [vec![sideways("bar")], floor(cx)].concat()
 }
 
+/// A hint for each of these actions.
+pub(crate) fn hints(words: &[(Action, &'static str)]) -> Vec<Hint> {
+    words.iter().map(|&(action, word)| hint(action, word)).collect()
+}
+
+/// The keys for settling on a setting and signing it off.
 pub(crate) fn signing() -> Vec<Hint> {
-    let hints = [
+    hints(&[
         (Action::BestBar, "best bar"),
         (Action::Pin, "pin"),
         (Action::SavePolicy, "save"),
         (Action::SaveReport, "report"),
-    ];
-    hints.map(|(action, word)| hint(action, word)).into()
+    ])
 }
 
 /// For a view that is all about the setting.
@@ -52,35 +60,43 @@ pub(crate) fn reviewing(cx: &DrawContext) -> Vec<Hint> {
         .into()
 }
 
-/// Warnings that have been read give up their line, and stay a key away.
+/// The keys that end every view's footer. Warnings that have been read give up their line, and stay a key away.
 pub(crate) fn always(cx: &DrawContext) -> Vec<Hint> {
-    let warnings = (cx.ui.warnings_read > 0).then(|| hint(Action::Warnings, "⚠"));
-    warnings
-        .into_iter()
-        .chain([hint(Action::Palette, "more"), hint(Action::Help, "help"), hint(Action::Quit, "quit")])
-        .collect()
+    let mut kept = hints(&[(Action::Palette, "more"), (Action::Help, "help"), (Action::Quit, "quit")]);
+    if cx.ui.warnings_read > 0 {
+        kept.insert(0, hint(Action::Warnings, "⚠"));
+    }
+    kept
 }
 
 /// As many of `hints` as fit, and then all of `kept`.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, hints: &[Hint], kept: &[Hint]) {
-    let keys = |(actions, _): &Hint| {
-        let keys: Vec<&str> =
-            actions.iter().map(|&action| if action == Action::Confirm { "y" } else { cx.key(action) }).collect();
-        keys.join(if keys.iter().all(|key| !key.is_ascii()) { "" } else { " " })
-    };
     let gap = if area.width >= 110 { 3 } else { 2 };
-    let size = |hint: &Hint| keys(hint).width() + 1 + hint.1.width() + gap;
-    let mut room = (usize::from(area.width) + gap).saturating_sub(1 + kept.iter().map(size).sum::<usize>());
-    let fitting = hints.iter().take_while(|hint| room.checked_sub(size(hint)).inspect(|rest| room = *rest).is_some());
+    let kept_width: usize = kept.iter().map(|hint| width_of(cx, hint) + gap).sum();
+    let mut room = (usize::from(area.width) + gap).saturating_sub(1 + kept_width);
+    let mut fitting = Vec::new();
+    for hint in hints {
+        let Some(rest) = room.checked_sub(width_of(cx, hint) + gap) else { break };
+        room = rest;
+        fitting.push(hint);
+    }
     let mut pen = screen.pen(area, 0);
     pen.skip(1);
-    for hint in fitting.chain(kept) {
+    for hint in fitting.into_iter().chain(kept) {
         let from = pen.column();
         let action = if let [only] = hint.0[..] { only } else { Action::Nothing };
-        pen.put(&keys(hint), cx.theme.accent())
-            .skip(1)
-            .put(hint.1, cx.theme.quiet())
-            .target(from, Target::Button(action))
-            .skip(gap);
+        pen.put(&keys_of(cx, hint), cx.theme.accent()).skip(1).put(hint.1, cx.theme.quiet());
+        pen.target(from, Target::Button(action)).skip(gap);
     }
+}
+
+/// A hint's keys. Arrows need no space between them. A yes has no row in the key table, so its key is given here.
+fn keys_of(cx: &DrawContext, (actions, _): &Hint) -> String {
+    let keys: Vec<&str> =
+        actions.iter().map(|&action| if action == Action::Confirm { "y" } else { cx.key(action) }).collect();
+    keys.join(if keys.iter().all(|key| !key.is_ascii()) { "" } else { " " })
+}
+
+fn width_of(cx: &DrawContext, hint: &Hint) -> usize {
+    keys_of(cx, hint).width() + 1 + hint.1.width()
 }

@@ -21,21 +21,28 @@ struct Tabs {
 impl Tabs {
     /// The roomiest form that leaves enough of the line for the queue.
     fn fitting(cx: &DrawContext, width: usize) -> Tabs {
-        let tabs = |is_raised: bool, named: usize, gap: usize| {
-            let label = |(place, view): (usize, Tab)| {
-                let key = cx.key(Action::Show(view));
-                let name = if place < named || view == cx.tab { view.name() } else { "" };
-                (raised(key).filter(|_| is_raised).map_or(format!("{key} "), String::from), name)
-            };
-            Tabs { labels: Tab::ALL.into_iter().enumerate().map(label).collect(), gap }
-        };
         let all = Tab::ALL.len();
         // Raised keys, views with a name, the gap, and the columns left for the queue.
         let forms = [(false, all, 2, 64), (true, all, 2, 44), (true, all, 1, 30), (true, 6, 1, 18)];
-        let fitting = forms.into_iter().find_map(|(is_raised, named, gap, left)| {
-            Some(tabs(is_raised, named, gap)).filter(|tabs| Tabs::width(&tabs.labels, gap) + left <= width)
-        });
-        fitting.unwrap_or_else(|| tabs(true, 0, 1))
+        for (is_raised, named, gap, left) in forms {
+            let tabs = Tabs::new(cx, is_raised, named, gap);
+            if Tabs::width(&tabs.labels, gap) + left <= width {
+                return tabs;
+            }
+        }
+        Tabs::new(cx, true, 0, 1)
+    }
+
+    /// The first `named` views show their names, and so does the view on screen.
+    fn new(cx: &DrawContext, is_raised: bool, named: usize, gap: usize) -> Tabs {
+        let mut labels = Vec::new();
+        for (place, view) in Tab::ALL.into_iter().enumerate() {
+            let key = cx.key(Action::Show(view));
+            let key = raised(key).filter(|_| is_raised).map_or(format!("{key} "), String::from);
+            let name = if place < named || view == cx.tab { view.name() } else { "" };
+            labels.push((key, name));
+        }
+        Tabs { labels, gap }
     }
 
     fn width(labels: &[(String, &str)], gap: usize) -> usize {
@@ -43,6 +50,7 @@ impl Tabs {
     }
 }
 
+/// Draws the views at the right, and then as much about the queue as fits to their left.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
@@ -97,6 +105,7 @@ fn raised(key: &str) -> Option<char> {
     "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(key.parse().ok()?)
 }
 
+/// How the loading stands, until it is done.
 fn progress(progress: LoadProgress) -> Option<String> {
     match progress {
         LoadProgress::Reading { share: Some(share), .. } => Some(format!("reading {:.0}%", (share * 100.0).min(99.0))),
@@ -107,7 +116,7 @@ fn progress(progress: LoadProgress) -> Option<String> {
     }
 }
 
-/// The most serious warning, until the user has opened them.
+/// The most serious warning and the number of warnings, until the user has opened their page.
 fn unread_warning<'a>(cx: &DrawContext<'a>) -> Option<(&'a Warning, usize)> {
     let warnings = warnings(cx.state);
     let is_unread = warnings.len() > cx.ui.warnings_read && !cx.evaluation.queue.is_empty();

@@ -16,12 +16,15 @@ use crate::words::has_labels;
 
 const METER: usize = 24;
 
+/// What the line has to say.
 enum Notice<'a> {
+    /// The share of the fitting that is done.
     Fitting(f64),
-    /// The number of labels behind the model.
+    /// Only items that the model has not seen are shown. Holds the number of labels behind the model.
     OnlyUnseen(u64),
-    /// With the field that looks like the truth, when the queue has no labels yet.
+    /// An offer to learn, with the field that looks like the truth when the queue has no labels yet.
     Learn(Option<&'a str>),
+    /// An offer to take this field as the truth.
     TakeTruth(&'a str),
 }
 
@@ -52,10 +55,10 @@ pub(crate) fn height(cx: &DrawContext) -> u16 {
 }
 
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let (Some(notice), theme) = (notice(cx), cx.theme) else { return };
+    let Some(notice) = notice(cx) else { return };
+    let theme = cx.theme;
     let mut pen = screen.pen(area.inner(Margin::new(1, 0)), 0);
-    let key = |action: Action| Span::styled(format!(" {} ", cx.key(action)), theme.accent().bold().reversed());
-    let offer = |action: Action, text: String| vec![key(action), Span::raw(" "), Span::raw(text)];
+
     let (wordings, action) = match notice {
         Notice::Fitting(share) => {
             let done = meter(share, METER);
@@ -77,13 +80,19 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
                 None => "learns a score from this queue's labels".to_owned(),
             };
             let long = format!("{short}. Without a score, nothing can be closed.");
-            ([long, short].map(|text| offer(Action::Learn, text)), Action::Learn)
+            ([long, short].map(|text| offer(cx, Action::Learn, text)), Action::Learn)
         }
         Notice::TakeTruth(field) => {
             let short = format!("takes {field} as the truth");
             let long = format!("{short}: its values look like labels, and nothing is measured without one.");
-            ([long, short].map(|text| offer(Action::TakeTruth, text)), Action::TakeTruth)
+            ([long, short].map(|text| offer(cx, Action::TakeTruth, text)), Action::TakeTruth)
         }
     };
     pen.first_fitting(wordings).target(0, Target::Button(action));
+}
+
+/// An action's key as a button, and then what the key does.
+fn offer(cx: &DrawContext, action: Action, text: String) -> Vec<Span<'static>> {
+    let key = Span::styled(format!(" {} ", cx.key(action)), cx.theme.accent().bold().reversed());
+    vec![key, Span::raw(" "), Span::raw(text)]
 }

@@ -38,6 +38,7 @@ pub(crate) fn height(counts: &Counts, width: u16, is_tall: bool) -> u16 {
     rows(counts).len() as u16 * (1 + if is_large { LARGE_BOX } else { SMALL_BOX }) + 1
 }
 
+/// Draws the grid, a heading over each column, and then each box.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let counts = &comparison.now.counts;
     let theme = cx.theme;
@@ -46,15 +47,14 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
     let tall = area.height.saturating_sub(1) / rows.len() as u16;
     let left = area.width.saturating_sub(3).div_ceil(2);
     let right = area.width.saturating_sub(3) / 2;
-    let rule = |[first, middle, last]: [&str; 3]| {
-        format!("{first}{}{middle}{}{last}", "─".repeat(left.into()), "─".repeat(right.into()))
-    };
+    let left_rule = "─".repeat(left.into());
+    let right_rule = "─".repeat(right.into());
     let blank = format!("│{}│{}│", " ".repeat(left.into()), " ".repeat(right.into()));
     for line in 0..area.height {
         let text = match line {
-            0 => rule(["╭", "┬", "╮"]),
-            _ if line + 1 == area.height => rule(["╰", "┴", "╯"]),
-            _ if line % tall.max(1) == 0 => rule(["├", "┼", "┤"]),
+            0 => format!("╭{left_rule}┬{right_rule}╮"),
+            _ if line + 1 == area.height => format!("╰{left_rule}┴{right_rule}╯"),
+            _ if line % tall.max(1) == 0 => format!("├{left_rule}┼{right_rule}┤"),
             _ => blank.clone(),
         };
         screen.pen(area, line.into()).put(&text, theme.border());
@@ -74,6 +74,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
     }
 }
 
+/// Draws one cell's count, its meaning, and its share of the `of` items in its row.
 fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison, cell: Outcome, of: u64) {
     let theme = cx.theme;
     let items = comparison.now.counts.of(cell);
@@ -107,16 +108,18 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     let bar = solid_bar(items as f64 / of.max(1) as f64, length);
     let (rest, track) = theme.track();
     pen.put(&bar, style.patch(track)).put(&rest.repeat(length - bar.width()), track);
-    match fits_above {
-        true => pen.right(&share_in_words(items, of), SHARE, theme.strong()),
-        false => pen.at(room.saturating_sub(change.width().max(SHARE))).right(
-            &change,
-            change.width().max(SHARE),
-            theme.accent(),
-        ),
-    };
+    if fits_above {
+        pen.right(&share_in_words(items, of), SHARE, theme.strong());
+    } else {
+        let width = change.width().max(SHARE);
+        pen.at(room.saturating_sub(width)).right(&change, width, theme.accent());
+    }
     if cx.list.query().cell == Some(cell) {
-        (0..if cx.theme.has_colour() { area.height.into() } else { 1 }).for_each(|line| screen.highlight(area, line));
+        // Without colour a highlight is reversed text, which would be too loud over a whole box.
+        let lines = if cx.theme.has_colour() { area.height.into() } else { 1 };
+        for line in 0..lines {
+            screen.highlight(area, line);
+        }
     }
     screen.target(area, Target::Button(Action::OpenCell(cell)));
 }
@@ -130,7 +133,7 @@ fn share_in_words(items: u64, of: u64) -> String {
     }
 }
 
-/// The fullest wording in which all four fit.
+/// What a cell means, in the fullest wording that fits in all four boxes.
 fn meaning(cx: &DrawContext, cell: Outcome, room: usize) -> String {
     const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared];
     const FATES: [[&str; 4]; 4] = [
@@ -142,9 +145,8 @@ fn meaning(cx: &DrawContext, cell: Outcome, room: usize) -> String {
     let Some(place) = CELLS.iter().position(|&other| other == cell) else {
         return if cell == Outcome::Closed { "never read" } else { "read by people" }.to_owned();
     };
-    let wordings = FATES.map(|fates| {
-        [0, 1, 2, 3].map(|place| format!("{}{}", [cx.terms.real, cx.terms.benign][place / 2], fates[place]))
-    });
-    let fitting = wordings.iter().find(|wording| wording.iter().all(|text| text.len() <= room));
-    fitting.unwrap_or(&wordings[3])[place].clone()
+    let truths = [cx.terms.real, cx.terms.real, cx.terms.benign, cx.terms.benign];
+    let fitting =
+        FATES.iter().find(|fates| truths.iter().zip(*fates).all(|(truth, fate)| truth.len() + fate.len() <= room));
+    format!("{}{}", truths[place], fitting.unwrap_or(&FATES[3])[place])
 }

@@ -4,7 +4,7 @@ use cutline_core::policy::{Counts, Figures, Floor, Outcome};
 use cutline_core::queue::Truth;
 use cutline_engine::explain::format::{amount, count, counted, hours};
 use cutline_engine::explain::{grounds, headline};
-use cutline_engine::store::Judgement;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
@@ -16,7 +16,7 @@ use crate::component::DrawContext;
 use crate::screen::{Pen, Screen, Target};
 use crate::words::outcome_name;
 
-/// The figures now, and those that they have changed from: at the pin, or else before the drag or key that moved them.
+/// The figures now, and the figures that they have changed from: at the pin, or else before the last drag or key.
 pub(crate) struct Comparison {
     pub now: Figures,
     before: Option<Figures>,
@@ -43,7 +43,7 @@ impl Comparison {
     }
 }
 
-/// The lines under the matrix. Which they are depends on the queue alone, so a drag moves none of them.
+/// A line under the matrix. Which lines there are depends on the queue alone, so a drag moves none of them.
 #[derive(Clone, Copy)]
 enum Row {
     HowToLabel,
@@ -66,13 +66,21 @@ fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
     let index = &cx.evaluation.index;
     let evidence = &cx.evaluation.evidence;
     let has_incidents = index.incidents(Floor::Off, f64::INFINITY).real != index.total(Truth::Real);
-    let optional = [
-        (counts.unlabelled() > 0).then_some(Row::Unlabelled),
-        has_incidents.then_some(Row::Incidents),
-        (!grounds::incident_in_short(cx.evaluation).is_empty()).then_some(Row::Unit),
-        (evidence.has_sample() || evidence.items_seen() > 0 && !evidence.is_voided()).then_some(Row::Honest),
-    ];
-    optional.into_iter().flatten().chain([Row::Verdict, Row::Saved, Row::Load]).collect()
+    let mut rows = Vec::new();
+    if counts.unlabelled() > 0 {
+        rows.push(Row::Unlabelled);
+    }
+    if has_incidents {
+        rows.push(Row::Incidents);
+    }
+    if !grounds::incident_in_short(cx.evaluation).is_empty() {
+        rows.push(Row::Unit);
+    }
+    if evidence.has_sample() || evidence.items_seen() > 0 && !evidence.is_voided() {
+        rows.push(Row::Honest);
+    }
+    rows.extend([Row::Verdict, Row::Saved, Row::Load]);
+    rows
 }
 
 pub(crate) fn height(cx: &DrawContext, counts: &Counts) -> u16 {
@@ -84,7 +92,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
         let pen = &mut screen.pen(area, line);
         match row {
             Row::HowToLabel => {
-                let [real, benign] = [Judgement::Real, Judgement::Benign].map(|call| cx.key(Action::Review(call)));
+                let (real, benign) = cx.review_keys();
                 let short = format!("No labels yet: review with {real} and {benign}");
                 let long = format!("{short}, or map their field with {}", cx.key(Action::Mapping));
                 pen.first_fitting([long, short].map(|text| vec![Span::styled(text, cx.theme.caution())]));
@@ -115,26 +123,26 @@ fn unlabelled(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     }
 }
 
-/// The matrix counts items and the target counts incidents, so this says how the one becomes the other.
+/// The matrix counts items and the target counts incidents, so this line says how missed items become lost incidents.
 fn incidents(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let Figures { incidents, counts, .. } = &comparison.now;
     let theme = cx.theme;
     let missed = counts.of(Outcome::Missed);
     let all = counted(incidents.real, cx.terms.incident);
-    let lost = |lead: String, tail: &str| {
-        vec![
-            Span::raw(lead),
-            Span::styled(count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() }),
-            Span::raw(format!(" of {all}{tail}")),
-            Span::styled(comparison.change(|figures| figures.incidents.missed as f64), theme.accent()),
-        ]
-    };
-    let [leave, lose] = if missed == 1 { ["leaves", "miss loses"] } else { ["leave", "misses lose"] };
-    let long = lost(format!("{} {leave} ", counted(missed, "missed item")), " with none caught");
-    pen.first_fitting([long, lost(format!("{} {lose} ", count(missed)), "")])
-        .target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
+    let (leave, lose) = if missed == 1 { ("leaves", "miss loses") } else { ("leave", "misses lose") };
+    let lost = Span::styled(count(incidents.missed), if incidents.missed > 0 { theme.bad() } else { theme.strong() });
+    let change = Span::styled(comparison.change(|figures| figures.incidents.missed as f64), theme.accent());
+    let long = vec![
+        Span::raw(format!("{} {leave} ", counted(missed, "missed item"))),
+        lost.clone(),
+        Span::raw(format!(" of {all} with none caught")),
+        change.clone(),
+    ];
+    let short = vec![Span::raw(format!("{} {lose} ", count(missed))), lost, Span::raw(format!(" of {all}")), change];
+    pen.first_fitting([long, short]).target(0, Target::Button(Action::OpenCell(Outcome::Missed)));
 }
 
+/// The hours saved, with as much of their sum as fits.
 fn saved(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     let figures = &comparison.now;
     let theme = cx.theme;
@@ -170,9 +178,8 @@ pub(crate) fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
         (Some(per_day), Some(budget)) => {
             let limit = format!(" {} {}", if over { "OVER" } else { "of" }, amount(budget));
             let width = pen.room().saturating_sub(limit.len() + 1).min(30);
-            let cells = |load: f64| ((load / budget.max(1e-9)).min(1.0) * width as f64).round() as usize;
-            let forced = cells(floor_load.per_day.unwrap_or(0.0));
-            let all = cells(per_day);
+            let forced = filled(floor_load.per_day.unwrap_or(0.0), budget, width);
+            let all = filled(per_day, budget, width);
             let style = if over { theme.bad() } else { theme.good() };
             pen.skip(1).put(&"━".repeat(forced), theme.accent()).put(&"━".repeat(all.saturating_sub(forced)), style);
             pen.put(&"─".repeat(width - all), theme.border())
@@ -183,4 +190,9 @@ pub(crate) fn load(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
         _ => {}
     }
     pen.target(from, Target::Button(Action::EditBudget));
+}
+
+/// How many of a gauge's `width` columns a load fills, when the whole gauge is the budget.
+fn filled(load: f64, budget: f64, width: usize) -> usize {
+    ((load / budget.max(1e-9)).min(1.0) * width as f64).round() as usize
 }

@@ -9,7 +9,7 @@ use crate::component::DrawContext;
 use crate::screen::{Screen, Target};
 use crate::stops::{bar_stops, next_stop, next_value, stop_of};
 
-/// `None` for an action that moves no bar.
+/// Where an action takes the exception's bar. `None` for an action that moves no bar.
 pub(crate) fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option<Bar> {
     match action {
         Action::SetOwnBar(bar) => Some(bar),
@@ -19,20 +19,25 @@ pub(crate) fn moved(action: Action, own: Bar, evaluation: &Evaluation) -> Option
     }
 }
 
-/// A diamond marks the policy's bar.
+/// Draws the slider, with a diamond at the policy's bar.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, track: Rect, own: Bar) {
     let cut = cx.evaluation.cut;
     let theme = cx.theme;
     let stops = bar_stops(cx.evaluation, track.width.into());
-    let [handle, policy] = [own, cx.setting().bar].map(|bar| stop_of(cut, &stops, bar));
+    let handle = stop_of(cut, &stops, own);
+    let policy = stop_of(cut, &stops, cx.setting().bar);
     let mut pen = screen.pen(track, 0);
     for column in 0..stops.len() {
-        match () {
-            () if column == handle => pen.put("●", theme.accent().bold()),
-            () if column == policy => pen.put("◇", theme.text()),
-            () if own != Bar::None && (column > handle) == cut.tightens_upward() => pen.put("━", theme.accent()),
-            () => pen.put("─", theme.quiet()),
-        };
+        let closes = own != Bar::None && (column > handle) == cut.tightens_upward();
+        if column == handle {
+            pen.put("●", theme.accent().bold());
+        } else if column == policy {
+            pen.put("◇", theme.text());
+        } else if closes {
+            pen.put("━", theme.accent());
+        } else {
+            pen.put("─", theme.quiet());
+        }
     }
     let columns =
         stops.iter().enumerate().map(|(column, &stop)| Action::SetOwnBar(if column == handle { own } else { stop }));

@@ -19,7 +19,9 @@ use crate::words::{is_mail, local_time};
 /// Longer lines are hard to read.
 const WIDEST_TEXT: usize = 110;
 
+/// The pane's scroll position, and what has been worked out for its item.
 pub(crate) struct ReadingPane {
+    /// The item that is shown. The pane scrolls back to the top when this changes.
     row: Option<u32>,
     top: usize,
     background: Derived<u32, Background>,
@@ -56,7 +58,7 @@ impl ReadingPane {
         });
     }
 
-    /// `is_whole` shows everything, down to each step of the sum.
+    /// Draws the item under the cursor. With `is_whole` nothing is left out, down to each step of the sum.
     pub(crate) fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect, is_whole: bool) {
         let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else {
             screen.panel(area, "…", "");
@@ -70,15 +72,16 @@ impl ReadingPane {
         let telling = progress::telling_words(cx, row, item);
         let reader = Reader { cx, row, item, background, telling: telling.as_ref(), width, is_whole };
         let height = usize::from(inner.height);
-        let [text, fields] = [reader.text(), reader.fields()];
+        let text = reader.text();
+        let fields = reader.fields();
         let in_full = joined(vec![text.clone(), why(cx, row, item, width, None), fields.clone()]);
-        let (lines, mut why) = match is_whole || in_full.len() <= height {
-            true => (in_full, Vec::new()),
-            false => {
-                let lines = joined(vec![text, fields]);
-                let spare = height.saturating_sub(lines.len() + 4);
-                (lines, why(cx, row, item, inner.width.into(), Some(spare.max(2))))
-            }
+        // When the text must scroll, a short form of the reasons stays in view under it.
+        let (lines, mut why) = if is_whole || in_full.len() <= height {
+            (in_full, Vec::new())
+        } else {
+            let lines = joined(vec![text, fields]);
+            let spare = height.saturating_sub(lines.len() + 4);
+            (lines, why(cx, row, item, inner.width.into(), Some(spare.max(2))))
         };
         why.truncate(height.saturating_sub(lines.len()).max(height * 2 / 5));
         let body = Rect { height: (height - why.len()).min(lines.len() + 1) as u16, ..inner };
@@ -96,7 +99,8 @@ impl ReadingPane {
             (format!(" {} of {} ", count(at), count(all)), Action::Back)
         } else if top < overflow {
             let more = counted((overflow - top) as u64, "more line");
-            let [scroll, open] = [Action::ScrollText(1), Action::Open].map(|action| cx.key(action));
+            let scroll = cx.key(Action::ScrollText(1));
+            let open = cx.key(Action::Open);
             (format!(" {more}: {scroll} scrolls, {open} opens "), Action::Detail)
         } else {
             return;
@@ -105,6 +109,7 @@ impl ReadingPane {
     }
 }
 
+/// The item's severity and time. A severity that a model supplied is a conclusion, which a blind review hides.
 fn subtitle(cx: &DrawContext, row: u32) -> String {
     let queue = &cx.evaluation.queue;
     let index = row as usize;
@@ -116,7 +121,8 @@ fn subtitle(cx: &DrawContext, row: u32) -> String {
     severity.map(String::from).into_iter().chain(time).collect::<Vec<_>>().join(" · ")
 }
 
-/// With `most_lines`, the sum is shortened to that many.
+/// The reasons for an item's score and outcome, under a heading. With `most_lines`, the sum is shortened to that many
+/// lines.
 fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: Option<usize>) -> Vec<Line<'static>> {
     let lines = match most_lines {
         _ if !cx.state.may_show(Content::Item(row)) => Vec::new(),
@@ -127,5 +133,8 @@ fn why(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: Option
     };
     let lines = [progress::why(cx, row, item), lines].concat();
     let title = item.explanation.score.map_or("why".to_owned(), |score| format!("why {}", value(score)));
-    (!lines.is_empty()).then(|| heading(&title, width, cx.theme)).into_iter().chain(lines).collect()
+    if lines.is_empty() {
+        return lines;
+    }
+    [vec![heading(&title, width, cx.theme)], lines].concat()
 }

@@ -1,5 +1,6 @@
 //! A plan for labelling while it is served: the count to go, and then its verdict.
 
+use cutline_engine::explain::dashboard::{self, PlanKeys, PlanStanding};
 use cutline_engine::explain::format::count;
 use cutline_engine::explain::{sentences, verdict};
 use ratatui::layout::Rect;
@@ -11,15 +12,7 @@ use crate::component::DrawContext;
 use crate::screen::{Screen, Target};
 use crate::text::{meter, wrapped};
 
-/// Set when the real items that have been found leave the rest of the plan nothing to settle.
-fn lost(cx: &DrawContext) -> Option<String> {
-    let certificate = cx.evaluation.certificate();
-    let found = count(certificate.sample.as_ref()?.known_real);
-    let is_lost = !certificate.is_certified() && !certificate.wants_plan;
-    is_lost.then(|| format!("With {found} {} or unsure, it can no longer pass.", cx.terms.real))
-}
-
-/// Two lines.
+/// Two lines over the list: how many items are left to label, and whether the plan can still pass.
 pub(crate) fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let serving = cx.state.serving();
@@ -39,37 +32,29 @@ pub(crate) fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     pen.put(&"─".repeat(width), theme.border()).at(from).put(&meter(done as f64 / all as f64, width), theme.good());
     pen.at(from + width + 2).put(&tally, theme.quiet());
     let key = cx.key(Action::Plan);
-    let real = cx.terms.real;
-    let said = match lost(cx) {
+    let said = match dashboard::plan_is_lost(&cx.evaluation.certificate(), cx.terms) {
         Some(why) => Span::styled(format!("✗ {why} {key} puts it aside."), theme.bad()),
-        None => Span::styled(
-            format!("A random draw of what would close. Unsure counts as {real}. {key} pauses."),
-            theme.quiet(),
-        ),
+        None => Span::styled(dashboard::plan_under_way(cx.terms, key), theme.quiet()),
     };
     screen.pen(area, 1).line(&said.into());
 }
 
+/// The page about the plan: the verdict so far with its grounds, the rule, and what to do next.
 pub(crate) fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let certificate = cx.evaluation.certificate();
-    let [save, report] = [Action::SavePolicy, Action::SaveReport].map(|action| cx.key(action));
-    let (headline, style, advice) = match () {
-        () if cx.state.serving().plan().is_some() => {
-            ("○ Unproven so far", theme.caution(), lost(cx).unwrap_or_default())
-        }
-        () if certificate.is_certified() => {
-            ("✓ Certified", theme.good(), format!("{save} saves the policy, and {report} writes the report."))
-        }
-        () if certificate.wants_plan => {
-            ("○ Unproven so far", theme.caution(), format!("{} goes on to the next stop.", cx.key(Action::Plan)))
-        }
-        () if certificate.is_refuted() => ("✗ Refuted", theme.bad(), "Try a stricter setting.".to_owned()),
-        () => ("✗ Unproven", theme.bad(), "Try a stricter setting.".to_owned()),
+    let standing = PlanStanding::of(&certificate, cx.state.serving().plan().is_some());
+    let style = match standing {
+        PlanStanding::UnderWay | PlanStanding::AtStop => theme.caution(),
+        PlanStanding::Certified => theme.good(),
+        PlanStanding::Refuted | PlanStanding::Unproven => theme.bad(),
     };
+    let keys =
+        PlanKeys { plan: cx.key(Action::Plan), save: cx.key(Action::SavePolicy), report: cx.key(Action::SaveReport) };
+    let advice = standing.advice(&certificate, cx.terms, &keys);
     joined(vec![
         [
-            wrapped(headline, width, style.bold()),
+            wrapped(standing.headline(), width, style.bold()),
             wrapped(&verdict::in_full(cx.evaluation, &certificate), width, theme.text()),
         ]
         .concat(),

@@ -22,6 +22,7 @@ use crate::ui_state::Posture;
 
 /// The panel needs this many lines.
 pub(crate) const PANEL: u16 = 16;
+/// How many of an item's words are named as bringing it forward.
 const TELLING_WORDS: usize = 6;
 const STARTING: &str = "Reading the words of every item, once…";
 
@@ -101,6 +102,7 @@ fn strip(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     screen.pen(area, 1).first_fitting([[&said[..], &key].concat(), said]);
 }
 
+/// The panel under the list, with the curve and the verdict on stopping.
 pub(crate) fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let inner = screen.panel(area, "Progress", "");
     screen.target(area, Target::Button(Action::Progress));
@@ -127,51 +129,45 @@ pub(crate) fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     pen.at(usize::from(area.width).saturating_sub(more.len() + 2)).put(&more, theme.quiet());
 }
 
+/// The page about progress, with the caveats and the method.
 pub(crate) fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let terms = cx.terms;
     let Some(ranking @ Ranking { outlook, order, fields, .. }) = cx.state.serving().ranking() else {
         return wrapped(STARTING, width, theme.quiet());
     };
-    let text = |text: &str, style| wrapped(text, width, style);
+
     let (headline, style) = headline(cx, outlook);
-    let blanks = format!("The order knows nothing of {} unread, which have no text.", number(order.blanks));
-    let caveats =
-        [words::caveats(&outlook.progress, terms), Vec::from_iter((order.blanks > 0).then_some(blanks))].concat();
-    let caveats =
-        caveats.iter().flat_map(|caveat| labelled(Span::styled("⚠", theme.caution()), 2, caveat, width, theme.text()));
-    let [report, target] = [Action::SaveReport, Action::EditTarget].map(|action| cx.key(action));
+    let mut caveats = words::caveats(&outlook.progress, terms);
+    if order.blanks > 0 {
+        caveats.push(format!("The order knows nothing of {} unread, which have no text.", number(order.blanks)));
+    }
+    let report = cx.key(Action::SaveReport);
+    let target = cx.key(Action::EditTarget);
     let edited = if cx.evaluation.goals.max_miss_edited { " It has been edited, and the record says so." } else { "" };
     let method = format!("{} {} It reads {}.", words::ASSUMPTION, words::basis(&order.basis, terms), fields.join(", "));
-    joined(vec![
-        [vec![tally(cx, outlook).into()], curve::plot(ranking, width, 5, theme)].concat(),
-        [
-            text(&headline, style),
-            text(&words::verdict(outlook, terms), theme.text()),
-            text(&words::left(outlook, terms).unwrap_or_default(), theme.text()),
-            caveats.collect(),
-        ]
-        .concat(),
-        [
-            text(&method, theme.quiet()),
-            text(
-                &format!("{report} writes the record of what was read. {target} edits the target.{edited}"),
-                theme.accent(),
-            ),
-        ]
-        .concat(),
-    ])
+    let advice = format!("{report} writes the record of what was read. {target} edits the target.{edited}");
+
+    let mut chart = vec![tally(cx, outlook).into()];
+    chart.extend(curve::plot(ranking, width, 5, theme));
+    let mut verdict = wrapped(&headline, width, style);
+    verdict.extend(wrapped(&words::verdict(outlook, terms), width, theme.text()));
+    verdict.extend(wrapped(&words::left(outlook, terms).unwrap_or_default(), width, theme.text()));
+    for caveat in &caveats {
+        verdict.extend(labelled(Span::styled("⚠", theme.caution()), 2, caveat, width, theme.text()));
+    }
+    let mut ending = wrapped(&method, width, theme.quiet());
+    ending.extend(wrapped(&advice, width, theme.accent()));
+    joined(vec![chart, verdict, ending])
 }
 
 /// One line for a queue that came with no labels.
 fn invitation(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
-    let key = cx.key(Action::Likeliest);
-    let wording =
-        |rest: &'static str| vec![Span::styled(format!(" {key} "), theme.accent().bold().reversed()), Span::raw(rest)];
-    let wordings =
-        [" puts the likeliest first, learns as you review, and says when to stop", " puts the likeliest first"];
-    screen.pen(area, 0).row_button(Action::Likeliest).first_fitting(wordings.map(wording));
+    let key = Span::styled(format!(" {} ", cx.key(Action::Likeliest)), theme.accent().bold().reversed());
+    let long = vec![key.clone(), Span::raw(" puts the likeliest first, learns as you review, and says when to stop")];
+    let short = vec![key, Span::raw(" puts the likeliest first")];
+    screen.pen(area, 0).row_button(Action::Likeliest).first_fitting([long, short]);
 }
 
 /// The words that do most to bring an unread item forward.
@@ -183,6 +179,7 @@ pub(crate) fn telling_words(cx: &DrawContext, row: u32, item: &Item) -> Option<C
     (!points.is_empty()).then(|| CountedWords { fields: fields.clone(), points })
 }
 
+/// A line that names the telling words of an unread item, when it has any.
 pub(crate) fn why(cx: &DrawContext, row: u32, item: &Item) -> Vec<Line<'static>> {
     let Some(CountedWords { points, .. }) = telling_words(cx, row, item) else { return Vec::new() };
     let terms: Vec<&str> = points.iter().map(|(term, _)| term.as_str()).collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cutline_app::state::Content;
-use cutline_core::queue::{Role, Time, is_hidden, same_name};
+use cutline_core::queue::{Role, is_hidden, same_name};
 use cutline_engine::dataset::plain_text::plain_text;
 use cutline_engine::explain::format::counted;
 use cutline_score::CountedWords;
@@ -16,7 +16,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::action::Action;
 use crate::component::DrawContext;
 use crate::list::{Item, one_line};
-use crate::text::{Mark, facts, heading, marked, padded, wrapped, wrapped_with};
+use crate::text::{Mark, above_or_beside, facts, heading, marked, padded, wrapped, wrapped_with};
 use crate::words::review_in_words;
 
 /// Of the earlier messages of a thread, the pane lists this many.
@@ -38,19 +38,20 @@ const MAIL_PLUMBING: [&str; 11] = [
     "date",
 ];
 
-/// What takes a model, or other records, to work out.
+/// What takes a model, or other records, to work out. A job makes it for the item under the cursor.
 #[derive(Default)]
 pub(crate) struct Background {
     pub sections: Vec<Section>,
     pub(crate) conversation: Option<Conversation>,
 }
 
+/// Makes the lines for one item at one width.
 pub(crate) struct Reader<'a> {
     pub(crate) cx: &'a DrawContext<'a>,
     pub row: u32,
     pub item: &'a Item,
     pub(crate) background: &'a Background,
-    /// The words that bring it forward in likeliest first.
+    /// The words that bring the item forward in likeliest first.
     pub(crate) telling: Option<&'a CountedWords>,
     pub(crate) width: usize,
     /// Nothing is left out or shortened.
@@ -94,25 +95,16 @@ impl Reader<'_> {
             }
             Body::Text(..) => None,
         });
-        let is_shown_elsewhere = |name: &String| {
-            let roles = cx
-                .evaluation
-                .queue
-                .roles
-                .iter()
-                .filter(|(role, _)| !matches!(role, Role::Group | Role::Weight | Role::Rule));
-            roles.into_iter().any(|(_, field)| field.eq_ignore_ascii_case(name))
-                || is_mail && MAIL_PLUMBING.contains(&name.to_lowercase().as_str())
-        };
+
         let own = self.item.reading.facts.iter().filter(|(name, _)| !is_hidden(name, &hidden));
-        let own = own.filter(|(name, _)| self.is_whole || !is_shown_elsewhere(name));
+        let own = own.filter(|(name, _)| self.is_whole || !self.is_shown_elsewhere(name));
         // Codes that most items share, such as an export's stand-in for "none", would bury the rest.
         let profile = cx.list.profile();
-        let is_number = |name: &str| profile.field(name).is_some_and(|field| field.is_numeric());
+
         let (usual, mut own): (Vec<_>, Vec<_>) = own.partition(|(name, text)| {
-            !self.is_whole && profile.fields.len() > MANY_FIELDS && is_number(name) && profile.is_usual(name, text)
+            !self.is_whole && profile.fields.len() > MANY_FIELDS && self.is_number(name) && profile.is_usual(name, text)
         });
-        own.sort_by_key(|(name, _)| !self.is_whole && is_number(name));
+        own.sort_by_key(|(name, _)| !self.is_whole && self.is_number(name));
         let label = own.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0);
         let mut own = self.grid(&own, label.next_multiple_of(2).min(self.width * 2 / 5));
         if !usual.is_empty() {
@@ -125,7 +117,20 @@ impl Reader<'_> {
         joined(sections.chain([own]).collect())
     }
 
-    /// A model's own hidden fields would sway a reviewer, so they too wait for the decision.
+    /// Whether a field's role, or the conversation that the item is part of, shows the field already.
+    fn is_shown_elsewhere(&self, name: &str) -> bool {
+        let roles = &self.cx.evaluation.queue.roles;
+        let mut shown = roles.iter().filter(|(role, _)| !matches!(role, Role::Group | Role::Weight | Role::Rule));
+        let is_plumbing =
+            self.background.conversation.is_some() && MAIL_PLUMBING.contains(&name.to_lowercase().as_str());
+        is_plumbing || shown.any(|(_, field)| field.eq_ignore_ascii_case(name))
+    }
+
+    fn is_number(&self, name: &str) -> bool {
+        self.cx.list.profile().field(name).is_some_and(|field| field.is_numeric())
+    }
+
+    /// The fields to leave out. A model's own hidden fields would sway a reviewer, so they too wait for the decision.
     fn hidden(&self) -> Vec<String> {
         let state = self.cx.state;
         let mut hidden = if state.may_show(Content::Item(self.row)) { Vec::new() } else { state.hidden_fields() };
@@ -159,47 +164,45 @@ impl Reader<'_> {
     /// Counted words take the colour of the side that they speak for. The search's matches lie over them.
     fn marks(&self, name: &str, text: &str) -> Vec<Mark> {
         let theme = self.cx.theme;
-        let may_show = self.cx.state.may_show(Content::Item(self.row));
-        let reads = |words: &&CountedWords| may_show && words.fields.iter().any(|field| same_name(field, name));
-        let places = self
-            .item
-            .explanation
-            .words
-            .iter()
-            .chain(self.telling)
-            .filter(reads)
-            .flat_map(|words| words.places_in(text));
-        let side = |points: f64| if points > 0.0 { theme.real() } else { theme.benign() };
-        places.map(|(range, points)| (range, side(points).underlined())).chain(self.cx.matches(text)).collect()
+        let mut marks = Vec::new();
+        if self.cx.state.may_show(Content::Item(self.row)) {
+            let counted = self.item.explanation.words.iter().chain(self.telling);
+            for words in counted.filter(|words| words.fields.iter().any(|field| same_name(field, name))) {
+                for (range, points) in words.places_in(text) {
+                    let side = if points > 0.0 { theme.real() } else { theme.benign() };
+                    marks.push((range, side.underlined()));
+                }
+            }
+        }
+        marks.extend(self.cx.matches(text));
+        marks
     }
 
-    /// The model has marked the text as the file holds it, so its words are looked for again in the plain one.
+    /// Where the model's evidence is in `text`. The model has marked the text as the file holds it, so the marked words
+    /// are looked for again in the plain text.
     fn evidence_in(&self, text: &str) -> Vec<Range<usize>> {
-        let is_this =
-            |source: &str| source == text || source.len() >= text.len() && plain_text(source).starts_with(text);
-        let Some((source, ranges)) = self.sections().iter().find_map(|section| match &section.body {
-            Body::Text(source, ranges) if !ranges.is_empty() && is_this(source) => Some((source, ranges)),
-            _ => None,
-        }) else {
-            return Vec::new();
-        };
-        let find = |range: &Range<usize>| {
-            let words = source.get(range.clone())?;
-            let earlier = source[..range.start].matches(words).count();
-            text.match_indices(words).nth(earlier).map(|(start, _)| start..start + words.len())
-        };
-        ranges.iter().filter_map(find).collect()
+        for section in self.sections() {
+            if let Body::Text(source, ranges) = &section.body
+                && !ranges.is_empty()
+                && is_source_of(source, text)
+            {
+                return ranges.iter().filter_map(|range| same_words_in(text, source, range)).collect();
+            }
+        }
+        Vec::new()
     }
 
+    /// The item among the messages of its thread. Unless all is shown, each earlier message takes one line.
     fn conversation(&self, conversation: &Conversation) -> Vec<Line<'static>> {
         let theme = self.cx.theme;
         let Conversation { turns, current, len, .. } = conversation;
         let first = if self.is_whole { 0 } else { current.saturating_sub(EARLIER_TURNS) };
         let left_out = len - (turns.len() - first);
         let mut earlier: Vec<Line> = Vec::new();
-        earlier.extend((left_out > 0).then(|| {
-            Span::styled(format!("{} more in this thread", counted(left_out as u64, "message")), theme.quiet()).into()
-        }));
+        if left_out > 0 {
+            let more = format!("{} more in this thread", counted(left_out as u64, "message"));
+            earlier.push(Span::styled(more, theme.quiet()).into());
+        }
         let mut parts = Vec::new();
         for (place, turn) in turns.iter().enumerate().skip(first) {
             if place < *current && !self.is_whole {
@@ -212,15 +215,15 @@ impl Reader<'_> {
         joined([vec![earlier], parts].concat())
     }
 
+    /// One message under its sender and time. `has_company` says that the thread has other messages.
     fn turn(&self, turn: &Turn, is_current: bool, has_company: bool) -> Vec<Line<'static>> {
         let theme = self.cx.theme;
-        let sent = |time: Time| {
-            self.cx.evaluation.request.zone.to_datetime(time.timestamp()).strftime("  %a %-d %b %H:%M").to_string()
-        };
+        let sent = turn.sent.map(|time| self.cx.evaluation.request.zone.to_datetime(time.timestamp()));
+        let sent = sent.map(|local| local.strftime("  %a %-d %b %H:%M").to_string());
         let byline = vec![
             Span::styled(if is_current && has_company { "▸ " } else { "" }, theme.accent()),
             Span::styled(turn.sender.clone(), if is_current { theme.accent() } else { theme.quiet().bold() }),
-            Span::styled(turn.sent.map(sent).unwrap_or_default(), theme.quiet()),
+            Span::styled(sent.unwrap_or_default(), theme.quiet()),
         ];
         // What is quoted is in the thread already. A lone message may be a forward, where it is all that matters.
         let is_complete = is_current && (self.is_whole || !has_company) || turn.own_text.trim().is_empty();
@@ -236,16 +239,20 @@ impl Reader<'_> {
         let style = self.cx.theme.text();
         let across = (self.width / (label + 12)).clamp(1, 3);
         let column = self.width / across;
-        let (short, long): (Vec<_>, Vec<_>) =
-            rows.iter().partition(|(name, text)| name.width() < label && label + text.width() + 1 < column);
-        let cell = |(name, text): &&&(String, String)| {
-            let value = padded(text, column - label);
-            [vec![Span::styled(padded(name, label), theme.quiet())], marked(&value, style, &self.marks(name, &value))]
-                .concat()
-        };
-        let mut lines: Vec<Line> = short.chunks(across).map(|cells| cells.iter().flat_map(cell).collect()).collect();
+        let (short, long): (Vec<&(String, String)>, Vec<_>) =
+            rows.iter().copied().partition(|(name, text)| name.width() < label && label + text.width() + 1 < column);
+        let mut lines = Vec::new();
+        for cells in short.chunks(across) {
+            let mut line = Line::default();
+            for (name, text) in cells {
+                let value = padded(text, column - label);
+                line.push_span(Span::styled(padded(name, label), theme.quiet()));
+                line.spans.extend(marked(&value, style, &self.marks(name, &value)));
+            }
+            lines.push(line);
+        }
         for (name, text) in long {
-            let (above, beside) = if name.width() < label { ("", name.as_str()) } else { (name.as_str(), "") };
+            let (above, beside) = above_or_beside(name, label);
             lines.extend(wrapped(above, self.width, theme.quiet()));
             for (index, mut line) in
                 wrapped_with(text, self.width - label, style, &self.marks(name, text)).into_iter().enumerate()
@@ -258,7 +265,20 @@ impl Reader<'_> {
     }
 }
 
-/// With a blank line between those that have any.
+/// Whether `text` is `source`, or the opening of its plain form.
+fn is_source_of(source: &str, text: &str) -> bool {
+    source == text || source.len() >= text.len() && plain_text(source).starts_with(text)
+}
+
+/// Where the words at `range` of `source` stand in `text`. The third occurrence there is taken to be the third here.
+fn same_words_in(text: &str, source: &str, range: &Range<usize>) -> Option<Range<usize>> {
+    let words = source.get(range.clone())?;
+    let earlier = source[..range.start].matches(words).count();
+    let (start, _) = text.match_indices(words).nth(earlier)?;
+    Some(start..start + words.len())
+}
+
+/// Puts paragraphs together, with a blank line between any two that are not empty.
 pub(crate) fn joined(parts: Vec<Vec<Line<'static>>>) -> Vec<Line<'static>> {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }

@@ -10,8 +10,10 @@ use crate::component::DrawContext;
 use crate::screen::Screen;
 use crate::text::meter;
 
+/// The labelled items in one stretch of the number.
 struct Bin {
     from: String,
+    /// How often "close" was right, for a confidence. For a score, the share of the items that are real.
     share: f64,
     /// What a confidence said that the share would be.
     claimed: Option<f64>,
@@ -19,6 +21,20 @@ struct Bin {
 }
 
 impl Bin {
+    /// Joins neighbouring stretches of confidence, each weighted by its labelled items.
+    fn joining(bins: &[ReliabilityBin]) -> Bin {
+        let items: u64 = bins.iter().map(|bin| bin.labelled).sum();
+        let right: f64 = bins.iter().map(|bin| bin.right * bin.labelled as f64).sum();
+        let claimed: f64 = bins.iter().map(|bin| bin.claimed * bin.labelled as f64).sum();
+        Bin {
+            from: format!("{:.2}", bins[0].low),
+            share: right / items as f64,
+            claimed: Some(claimed / items as f64),
+            items,
+        }
+    }
+
+    /// Whether the triager was right more than five points less often than it claimed.
     fn overclaims(&self) -> bool {
         self.claimed.is_some_and(|claimed| self.share < claimed - 0.05)
     }
@@ -29,49 +45,43 @@ fn claims_a_chance(cx: &DrawContext) -> bool {
     cx.evaluation.cut == Cut::Confidence && cx.evaluation.queue.roles.contains_key(&Role::Confidence)
 }
 
-/// At most `most`, with neighbours joined when there are more.
+/// At most `most` bins, with neighbours joined when there are more.
 fn bins(cx: &DrawContext, most: usize) -> Vec<Bin> {
     let evaluation = cx.evaluation;
     if claims_a_chance(cx) {
-        let joined = |bins: &[ReliabilityBin]| {
-            let items: u64 = bins.iter().map(|bin| bin.labelled).sum();
-            let mean = |of: fn(&ReliabilityBin) -> f64| {
-                bins.iter().map(|bin| of(bin) * bin.labelled as f64).sum::<f64>() / items as f64
-            };
-            Bin {
-                from: format!("{:.2}", bins[0].low),
-                share: mean(|bin| bin.right),
-                claimed: Some(mean(|bin| bin.claimed)),
-                items,
-            }
-        };
         let all = evaluation.index.reliability();
-        return all.chunks(all.len().div_ceil(most).max(1)).map(joined).collect();
+        return all.chunks(all.len().div_ceil(most).max(1)).map(Bin::joining).collect();
     }
     let mut edges = evaluation.axis.as_ref().map(|axis| axis.stops(most.min(10) + 1)).unwrap_or_default();
     edges.pop();
     edges.dedup();
-    let bin = |(index, &low): (usize, &f64)| {
-        let [real, benign, _] =
-            evaluation.index.between(Floor::Off, low, edges.get(index + 1).copied().unwrap_or(f64::MAX));
+    let mut bins = Vec::new();
+    for (index, &low) in edges.iter().enumerate() {
+        let high = edges.get(index + 1).copied().unwrap_or(f64::MAX);
+        let [real, benign, _] = evaluation.index.between(Floor::Off, low, high);
         let items = real + benign;
-        (items > 0).then(|| Bin { from: low.to_string(), share: real as f64 / items as f64, claimed: None, items })
-    };
-    edges.iter().enumerate().filter_map(bin).collect()
+        if items > 0 {
+            bins.push(Bin { from: low.to_string(), share: real as f64 / items as f64, claimed: None, items });
+        }
+    }
+    bins
 }
 
-/// Zero when it has nothing to show.
+/// The lines that the panel wants. Zero when there are too few bins to compare.
 pub(crate) fn height(cx: &DrawContext) -> u16 {
-    Some(bins(cx, 20).len() as u16).filter(|&bins| bins > 1).map_or(0, |bins| bins + 3 + u16::from(claims_a_chance(cx)))
+    let bins = bins(cx, 20).len() as u16;
+    if bins > 1 { bins + 3 + u16::from(claims_a_chance(cx)) } else { 0 }
 }
 
+/// Draws a meter for each bin. For a confidence, a mark on the meter shows what the triager claimed.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let number = number_name(cx.evaluation);
     let is_chance = claims_a_chance(cx);
-    let inner = match is_chance {
-        true => screen.panel(area, "Is the triager as sure as it says?", "│ marks its claim"),
-        false => screen.panel(area, &format!("Where are the {} ones?", cx.terms.real), &format!("by {number}")),
+    let inner = if is_chance {
+        screen.panel(area, "Is the triager as sure as it says?", "│ marks its claim")
+    } else {
+        screen.panel(area, &format!("Where are the {} ones?", cx.terms.real), &format!("by {number}"))
     };
     let first = usize::from(is_chance);
     let bins = bins(cx, usize::from(inner.height).saturating_sub(first + 1).max(1));
@@ -91,11 +101,9 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     } else {
         format!("the share that is {}", cx.terms.real)
     };
-    screen.pen(inner, first).left("from", label, theme.quiet()).left(&measure, length + 8, theme.quiet()).right(
-        "labelled",
-        digits,
-        theme.quiet(),
-    );
+    let mut header = screen.pen(inner, first);
+    header.left("from", label, theme.quiet()).left(&measure, length + 8, theme.quiet());
+    header.right("labelled", digits, theme.quiet());
     for (line, bin @ Bin { from, share, claimed, items }) in bins.iter().enumerate() {
         let style = match claimed {
             Some(_) if bin.overclaims() => theme.caution(),

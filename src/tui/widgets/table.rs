@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::columns::{self, Column, MARGIN};
+use super::columns::{self, Column, Fitted, MARGIN};
 use super::{cells, expansion};
 use crate::action::Action;
 use crate::component::DrawContext;
@@ -17,9 +17,7 @@ use crate::list::Sort;
 use crate::screen::{Pen, Screen, Target};
 use crate::text::{fit, marked};
 
-/// A column with its place among all that the queue has, and its width.
-type Fitted = (usize, Column, usize);
-
+/// Where the lines under an expanded row start.
 const INDENT: usize = 4;
 
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
@@ -41,18 +39,9 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         return screen
             .message(Rect { x: body.x + 1, width: body.width.saturating_sub(1), ..body }, &nothing_listed(cx));
     }
-    let expansion = |index: usize| -> Vec<Line> {
-        let item = list.item(rows[index]).filter(|_| list.is_expanded(rows[index]));
-        item.map(|item| expansion::lines(cx, rows[index], item, width.saturating_sub(INDENT))).unwrap_or_default()
-    };
-    let mut top = list.cursor().window(rows.len(), height.max(1)).start;
-    let mut needed: usize = (top..=list.cursor().at.min(rows.len() - 1)).map(|index| 1 + expansion(index).len()).sum();
-    while needed > height && top < list.cursor().at {
-        needed -= 1 + expansion(top).len();
-        top += 1;
-    }
+    let top = first_shown(cx, height, width);
     let columns = columns::fitting(cx, width);
-    screen.drawn.columns = columns.iter().map(|(_, column, _)| column.key()).collect();
+    screen.drawn.columns = columns.iter().map(|fitted| fitted.column.key()).collect();
     header(&mut screen.pen(inner, 0), cx, &columns);
     let mut line = 0;
     for index in top..rows.len() {
@@ -63,23 +52,44 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         if index == list.cursor().at {
             screen.highlight(body, line);
         }
-        for (offset, text) in expansion(index).iter().enumerate() {
+        let under = lines_under(cx, index, width);
+        for (offset, text) in under.iter().enumerate() {
             screen.pen(body, line + 1 + offset).at(1).put("│", theme.border()).at(INDENT).line(text);
         }
-        line += 1 + expansion(index).len();
+        line += 1 + under.len();
         if line > height && index == list.cursor().at {
             let more = format!(" {} shows the rest ", cx.key(Action::Detail));
-            screen.pen(area, usize::from(area.height).saturating_sub(1)).at(INDENT).button(
-                &more,
-                theme.accent(),
-                Action::Detail,
-            );
+            let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
+            border.at(INDENT).button(&more, theme.accent(), Action::Detail);
         }
     }
     screen.scrollbar(body, top, height, rows.len());
     screen.drawn.list_window = Some((top, height));
 }
 
+/// The lines under an entry. There are none unless the entry is expanded and its text has been fetched.
+fn lines_under(cx: &DrawContext, index: usize, width: usize) -> Vec<Line<'static>> {
+    let row = cx.list.listing().rows[index];
+    match cx.list.item(row) {
+        Some(item) if cx.list.is_expanded(row) => expansion::lines(cx, row, item, width.saturating_sub(INDENT)),
+        _ => Vec::new(),
+    }
+}
+
+/// The first entry to show of a list that is not empty, so that the cursor's entry fits with its expanded lines.
+fn first_shown(cx: &DrawContext, height: usize, width: usize) -> usize {
+    let cursor = cx.list.cursor();
+    let len = cx.list.listing().rows.len();
+    let mut top = cursor.window(len, height.max(1)).start;
+    let mut needed: usize = (top..=cursor.at.min(len - 1)).map(|index| 1 + lines_under(cx, index, width).len()).sum();
+    while needed > height && top < cursor.at {
+        needed -= 1 + lines_under(cx, top, width).len();
+        top += 1;
+    }
+    top
+}
+
+/// How many items are listed, everything that narrows the list, and its order.
 fn subtitle(cx: &DrawContext) -> String {
     let list = cx.list;
     let evaluation = cx.evaluation;
@@ -95,27 +105,35 @@ fn subtitle(cx: &DrawContext) -> String {
         Sort::Served => "drawn by the plan".to_owned(),
         sort => format!("by {}", sort.name(evaluation)),
     };
-    let parts = [
-        Some(how_many),
-        (!list.selected().is_empty()).then(|| format!("{} selected", count(list.selected().len() as u64))),
-        query.changed.then(|| "changed sides".to_owned()),
-        query.unreviewed.then(|| "unreviewed".to_owned()),
-        query
-            .slice
-            .as_ref()
-            .map(|slice| format!("{}: {}", slice.field, if slice.value.is_empty() { "(none)" } else { &slice.value })),
-        query.filter.as_ref().map(|filter| filter.text().to_owned()),
-        query.search.as_ref().map(|search| format!("with {}", search.text())),
-        query
-            .fold
-            .as_ref()
-            .filter(|_| list.listing().is_folded())
-            .map(|field| format!("{} by {field}", counted(list.listing().rows.len() as u64, "fold"))),
-        Some(format!("{order}{}", if query.reversed { ", reversed" } else { "" })),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let mut parts = vec![how_many];
+    if !list.selected().is_empty() {
+        parts.push(format!("{} selected", count(list.selected().len() as u64)));
+    }
+    if query.changed {
+        parts.push("changed sides".to_owned());
+    }
+    if query.unreviewed {
+        parts.push("unreviewed".to_owned());
+    }
+    if let Some(slice) = &query.slice {
+        parts.push(format!("{}: {}", slice.field, if slice.value.is_empty() { "(none)" } else { &slice.value }));
+    }
+    if let Some(filter) = &query.filter {
+        parts.push(filter.text().to_owned());
+    }
+    if let Some(search) = &query.search {
+        parts.push(format!("with {}", search.text()));
+    }
+    if let Some(field) = &query.fold
+        && list.listing().is_folded()
+    {
+        parts.push(format!("{} by {field}", counted(list.listing().rows.len() as u64, "fold")));
+    }
+    parts.push(format!("{order}{}", if query.reversed { ", reversed" } else { "" }));
+    parts.join(" · ")
 }
 
+/// Says why the list is empty, and what would fill it.
 fn nothing_listed(cx: &DrawContext) -> String {
     if cx.state.loading().is_partial() && cx.evaluation.queue.is_empty() {
         "Waiting for the first items…".to_owned()
@@ -139,7 +157,7 @@ fn nothing_listed(cx: &DrawContext) -> String {
 
 fn header(pen: &mut Pen, cx: &DrawContext, columns: &[Fitted]) {
     pen.at(MARGIN);
-    for (place, column, width) in columns {
+    for Fitted { place, column, width } in columns {
         let name = match column {
             Column::Flags if *width < 5 => String::new(),
             Column::Confidence if cx.evaluation.words.confidence.width() > *width => "conf".to_owned(),
@@ -152,6 +170,7 @@ fn header(pen: &mut Pen, cx: &DrawContext, columns: &[Fitted]) {
     }
 }
 
+/// Draws the line of an item or a fold.
 fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
     let list = cx.list;
     let theme = cx.theme;
@@ -162,13 +181,15 @@ fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
         Some(fold) => (if fold.reviewed == fold.rows { "✓" } else { " " }, theme.good()),
         None => review_mark(cx, row),
     };
-    let pointer = match () {
-        () if list.is_expanded(row) => "▾",
-        () if index == list.cursor().at => "▸",
-        () => " ",
+    let pointer = if list.is_expanded(row) {
+        "▾"
+    } else if index == list.cursor().at {
+        "▸"
+    } else {
+        " "
     };
     pen.put(mark, style).at(1).put(pointer, theme.accent()).at(MARGIN);
-    for (_, column, width) in columns {
+    for Fitted { column, width, .. } in columns {
         let (text, style) = match fold {
             Some(fold) => cells::of_fold(cx, row, fold, column, *width),
             None => cells::of_item(cx, row, column, *width),
@@ -188,16 +209,15 @@ fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
     }
 }
 
+/// The mark in the margin: the item's judgement, or else a pencil if it has a note.
 fn review_mark(cx: &DrawContext, row: u32) -> (&'static str, Style) {
-    match cx.state.reviews().of(row).map(|review| review.judgement) {
-        Some(Some(Judgement::Real)) => ("R", cx.theme.real().bold()),
-        Some(Some(Judgement::Benign)) => ("B", cx.theme.benign().bold()),
-        Some(Some(Judgement::Unsure)) => ("?", cx.theme.caution().bold()),
-        Some(None) if cx.state.reviews().of(row).is_some_and(|review| review.notes.is_empty()) => {
-            (" ", cx.theme.text())
-        }
-        Some(None) => ("✎", cx.theme.quiet()),
-        None => (" ", cx.theme.text()),
+    let Some(review) = cx.state.reviews().of(row) else { return (" ", cx.theme.text()) };
+    match review.judgement {
+        Some(Judgement::Real) => ("R", cx.theme.real().bold()),
+        Some(Judgement::Benign) => ("B", cx.theme.benign().bold()),
+        Some(Judgement::Unsure) => ("?", cx.theme.caution().bold()),
+        None if review.notes.is_empty() => (" ", cx.theme.text()),
+        None => ("✎", cx.theme.quiet()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! What each candidate misses as it clears more. The lower a curve runs, the better.
 
 use cutline_core::policy::{Bar, Outcome, Setting};
+use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
 use cutline_engine::explain::format::{count, percent};
 use ratatui::layout::Rect;
@@ -19,27 +20,27 @@ const TARGETS_SHOWN: f64 = 2.0;
 /// Benign items cleared, and incidents missed.
 type Point = (f64, f64);
 
+/// One candidate's line on the chart.
 pub(crate) struct Curve {
     /// From closing nothing to the loosest bar.
     points: Vec<Point>,
+    /// Where the candidate's own bar stands.
     at: Point,
 }
 
 impl Curve {
     pub(crate) fn of(candidate: &Candidate) -> Curve {
         let evaluation = &candidate.evaluation;
-        let point = |bar: Bar| {
-            let stop = evaluation.stop(Setting { bar, ..evaluation.setting });
-            (stop.counts.of(Outcome::Cleared) as f64, stop.incidents_missed as f64)
-        };
+
         let stops = evaluation
             .axis
             .as_ref()
             .map_or(vec![Bar::OPEN], |axis| axis.stops(STOPS).into_iter().map(Bar::At).collect());
-        let mut points: Vec<Point> = stops.into_iter().chain([Bar::None, evaluation.setting.bar]).map(point).collect();
+        let bars = stops.into_iter().chain([Bar::None, evaluation.setting.bar]);
+        let mut points: Vec<Point> = bars.map(|bar| point(evaluation, bar)).collect();
         points.sort_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
         points.dedup();
-        Curve { points, at: point(evaluation.setting.bar) }
+        Curve { points, at: point(evaluation, evaluation.setting.bar) }
     }
 
     pub(crate) fn is_drawable(&self) -> bool {
@@ -47,6 +48,17 @@ impl Curve {
     }
 }
 
+fn point(evaluation: &Evaluation, bar: Bar) -> Point {
+    let stop = evaluation.stop(Setting { bar, ..evaluation.setting });
+    (stop.counts.of(Outcome::Cleared) as f64, stop.incidents_missed as f64)
+}
+
+/// The line of `plot` on which a number of misses lies, when the top line stands for `top` misses.
+fn line_of(missed: f64, top: f64, plot: Rect) -> usize {
+    (((1.0 - missed / top) * f64::from(plot.height)) as usize).min(usize::from(plot.height) - 1)
+}
+
+/// Draws the curves, the target as a dashed line, and each candidate's letter where its bar stands.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Comparison, curves: &[Curve], area: Rect) {
     let theme = cx.theme;
     let first = &comparison.triagers[0].evaluation;
@@ -60,9 +72,8 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Compariso
     }
     let shift = margin as u16 + 1;
     let plot = Rect::new(inner.x + shift, inner.y, inner.width - shift, inner.height - 1);
-    let line_of =
-        |missed: f64| (((1.0 - missed / top) * f64::from(plot.height)) as usize).min(usize::from(plot.height) - 1);
-    screen.pen(plot, line_of(target)).put(&"╌".repeat(plot.width.into()), theme.border());
+    let target_line = line_of(target, top, plot);
+    screen.pen(plot, target_line).put(&"╌".repeat(plot.width.into()), theme.border());
     let canvas = Canvas::default().x_bounds([0.0, right]).y_bounds([0.0, top]).paint(|canvas| {
         for (place, curve) in curves.iter().enumerate() {
             let color = badge(theme, comparison, place).1.fg.unwrap_or(Color::Reset);
@@ -74,7 +85,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Compariso
     canvas.render(plot, screen.buffer);
     let mut taken = Vec::new();
     for (place, curve) in curves.iter().enumerate() {
-        let line = line_of(curve.at.1);
+        let line = line_of(curve.at.1, top, plot);
         let mut column = (curve.at.0 / right * f64::from(plot.width - 1)) as usize;
         while taken.contains(&(line, column)) {
             column += 1;
@@ -84,7 +95,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, comparison: &Compariso
         screen.pen(plot, line).at(column).put(&letter, style.bold().reversed());
     }
     screen.pen(inner, 0).right(&count(top as u64), margin, theme.quiet());
-    screen.pen(inner, line_of(target)).right(&percent(first.goals.max_miss), margin, theme.quiet());
+    screen.pen(inner, target_line).right(&percent(first.goals.max_miss), margin, theme.quiet());
     let mut axis = screen.pen(inner, plot.height.into());
     axis.right("0", margin, theme.quiet()).right(&count(right as u64), usize::from(plot.width) + 1, theme.quiet());
 }

@@ -22,6 +22,7 @@ use crate::text::labelled;
 const NEAR: usize = 150;
 const ANSWER: usize = 16;
 
+/// The list of disputed items, with the text that has been read for the rows near the cursor.
 pub(crate) struct Disagreements {
     pub(crate) cursor: Cursor,
     reading: Derived<Vec<usize>, HashMap<usize, Item>>,
@@ -32,7 +33,7 @@ pub(crate) struct Disagreements {
 struct Item {
     id: String,
     title: Option<String>,
-    /// By triager.
+    /// Each triager's reason, in the order of the triagers.
     reasons: Vec<Option<String>>,
 }
 
@@ -43,17 +44,20 @@ impl Default for Disagreements {
     }
 }
 
+/// Reads these rows' ids and titles from the queue, and their reasons from each triager's file.
 fn read(analysis: &Analysis, rows: &[usize]) -> Result<HashMap<usize, Item>> {
     let queue = &analysis.queue;
     let reasons = analysis.triagers.0.iter().map(|triager| triager.reasons(queue, rows)).collect::<Result<Vec<_>>>()?;
-    let item = |(place, (&row, record))| {
-        let reasons = reasons.iter().map(|own: &Vec<Option<String>>| Option::clone(&own[place])).collect();
-        (row, Item { id: queue.id_of(record), title: queue.title_of(row, record), reasons })
-    };
-    Ok(rows.iter().zip(&queue.records(rows)?).enumerate().map(item).collect())
+    let mut items = HashMap::default();
+    for (place, (&row, record)) in rows.iter().zip(&queue.records(rows)?).enumerate() {
+        let reasons = reasons.iter().map(|own| own[place].clone()).collect();
+        items.insert(row, Item { id: queue.id_of(record), title: queue.title_of(row, record), reasons });
+    }
+    Ok(items)
 }
 
 impl Disagreements {
+    /// Asks for the text around the cursor. The stretch moves in steps, so that most moves of the cursor read nothing.
     pub(crate) fn refresh(&mut self, rows: &[usize], cx: &mut Context) {
         self.cursor.at = self.cursor.at.min(rows.len().saturating_sub(1));
         let middle = self.cursor.at / (NEAR / 3) * (NEAR / 3);
@@ -68,6 +72,7 @@ impl Disagreements {
         }
     }
 
+    /// Draws the disputed items with each triager's answer, and under them the reasons for the item at the cursor.
     pub(crate) fn draw(
         &self,
         screen: &mut Screen,
@@ -84,19 +89,14 @@ impl Disagreements {
             return screen.message(inner, "At these bars they close exactly the same items.");
         };
         let width = usize::from(inner.width);
-        let reasons = self
-            .items
-            .get(chosen)
-            .iter()
-            .flat_map(|item| item.reasons.iter().enumerate())
-            .flat_map(|(place, reason)| {
-                let (letter, style) = badge(theme, comparison, place);
-                let lines = reason
-                    .as_ref()
-                    .map(|reason| labelled(Span::styled(letter, style), 2, reason, width, theme.quiet()));
-                lines.unwrap_or_default().into_iter().take(if inner.height > 14 { 2 } else { 1 })
-            })
-            .collect::<Vec<_>>();
+        let lines_each = if inner.height > 14 { 2 } else { 1 };
+        let mut reasons = Vec::new();
+        for (place, reason) in self.items.get(chosen).into_iter().flat_map(|item| &item.reasons).enumerate() {
+            let Some(reason) = reason else { continue };
+            let (letter, style) = badge(theme, comparison, place);
+            let lines = labelled(Span::styled(letter, style), 2, reason, width, theme.quiet());
+            reasons.extend(lines.into_iter().take(lines_each));
+        }
         let below = (reasons.len() as u16).min(inner.height / 3);
         let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1 + below), ..inner };
         screen.lines(Rect { y: inner.bottom() - below, height: below, ..inner }, &reasons);
@@ -127,9 +127,10 @@ impl Disagreements {
                 .left(label, truth, style);
             for (place, triager) in comparison.triagers.iter().enumerate() {
                 let decider = triager.evaluation.decider();
-                let (mark, style) = match decider.rule(row, triager.setting()).closes() {
-                    true => ("●", theme.outcome(decider.outcome(row, triager.setting()))),
-                    false => (" ", theme.quiet()),
+                let (mark, style) = if decider.rule(row, triager.setting()).closes() {
+                    ("●", theme.outcome(decider.outcome(row, triager.setting())))
+                } else {
+                    (" ", theme.quiet())
                 };
                 pen.left(&format!("{mark} {}", words::answer_in(comparison, place, row)), ANSWER, style);
             }

@@ -1,4 +1,7 @@
 //! The compare view answers one question: which triager should close, or all of them together?
+//!
+//! One job counts every candidate. `standings` sets the candidates side by side, `curves` charts what each misses as it
+//! clears more, and `disagreements` lists the items that they decide differently.
 
 mod curves;
 mod disagreements;
@@ -10,6 +13,7 @@ use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
 use cutline_engine::dataset::triagers::overlap::Overlap;
 use cutline_engine::explain::comparison as words;
+use cutline_engine::explain::dashboard;
 use cutline_engine::store::Judgement;
 use eyre::{OptionExt, Result, ensure};
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -19,7 +23,7 @@ use self::disagreements::Disagreements;
 use crate::action::{Action, Tab};
 use crate::actions::saving;
 use crate::component::{Context, Controls, DrawContext, Hint, View};
-use crate::cursor::{Motion, Way};
+use crate::cursor::Motion;
 use crate::dialogs::Picker;
 use crate::screen::Screen;
 use crate::ui_state::SavedChoice;
@@ -28,12 +32,14 @@ use crate::widgets::footer::{self, hint};
 const TITLE: &str = "Which triager should close?";
 
 pub(crate) struct Compare {
-    /// All stand at the slider's bar, and not each at its best. `None` until the user has said either.
+    /// Whether all candidates stand at the slider's bar, and not each at its best bar. `None` until the user has
+    /// chosen.
     follows_slider: Option<bool>,
     compared: Derived<bool, Compared>,
     disagreements: Disagreements,
 }
 
+/// All that the job has counted.
 struct Compared {
     comparison: Comparison,
     overlap: Overlap,
@@ -53,20 +59,25 @@ impl Compare {
         self.follows_slider.unwrap_or(evaluation.request.bar.is_some())
     }
 
+    /// The rows that the triagers decide differently.
     fn rows(&self) -> &[usize] {
         self.compared.get().map_or(&[], |compared| &compared.overlap.disagreements)
     }
 
+    /// Asks which candidate to save as the policy. The winner is offered first.
     fn choose(&self, cx: &mut Context) -> Result<()> {
         cx.state.settled()?;
         let comparison =
             &self.compared.get().filter(|_| !self.compared.is_pending()).ok_or_eyre("Still counting.")?.comparison;
         let mut candidates: Vec<Candidate> =
             comparison.candidates().filter(|each| each.setting().bar != Bar::None).cloned().collect();
-        ensure!(!candidates.is_empty(), "None has a certified bar. Move the slider to set one for all of them.");
+        ensure!(!candidates.is_empty(), dashboard::NO_CERTIFIED_CANDIDATE);
         candidates.sort_by_key(|each| comparison.winner().is_none_or(|winner| winner.name != each.name));
-        let aside = |each: &Candidate| format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
-        let choices = candidates.iter().map(|each| (each.name.clone(), aside(each))).collect();
+        let mut choices = Vec::new();
+        for each in &candidates {
+            let aside = format!("bar {} · {}", words::bar(each), words::standing(comparison, each));
+            choices.push((each.name.clone(), aside));
+        }
         cx.open(Picker::with_asides("Save which as the policy?", choices, move |place, cx| {
             let chosen = candidates.swap_remove(place);
             let help = format!("Use it as: cutline apply {} --policy FILE", words::arguments(&chosen));
@@ -80,13 +91,14 @@ impl Compare {
         Ok(())
     }
 
+    /// Draws the standings at the top, and under them the disagreements, beside the curves on a wide screen.
     fn draw_compared(&self, screen: &mut Screen, cx: &DrawContext, compared: &Compared, area: Rect) {
         const LEAST_BELOW: u16 = 8;
         let Compared { comparison, overlap, curves } = compared;
         let lines = standings::lines(cx, comparison, overlap, usize::from(area.width).saturating_sub(4));
         let height = (lines.len() as u16 + 2).min(area.height.saturating_sub(LEAST_BELOW).max(7));
         let [upper, lower] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
-        let bars = if comparison.has_best_bars { "each at its best certified bar" } else { "all at one bar" };
+        let bars = if comparison.has_best_bars { dashboard::EACH_AT_BEST_BAR } else { "all at one bar" };
         let inner = screen.panel(upper, TITLE, bars);
         screen.lines(inner, &lines);
         let has_curves = curves.iter().any(Curve::is_drawable) && lower.width >= 100;
@@ -106,6 +118,7 @@ impl View for Compare {
         }
         let len = self.rows().len();
         match action {
+            // The action passes on, so that the slider moves as well.
             Action::Bar(_) | Action::BarFine(_) | Action::SetBar(_) | Action::TypeBar => {
                 self.follows_slider = Some(true);
                 return false;
@@ -115,9 +128,9 @@ impl View for Compare {
             Action::Move(motion) => self.disagreements.cursor.go(motion, len, cx.drawn.page),
             Action::Click(index) => self.disagreements.cursor.go(Motion::To(index), len, cx.drawn.page),
             Action::Review(judgement) => {
-                self.rows()
-                    .get(self.disagreements.cursor.at)
-                    .inspect(|&&row| cx.run(Command::Review(vec![row], judgement)));
+                if let Some(&row) = self.rows().get(self.disagreements.cursor.at) {
+                    cx.run(Command::Review(vec![row], judgement));
+                }
             }
             _ => return false,
         }
@@ -184,9 +197,10 @@ impl View for Compare {
         if cx.evaluation.triagers.0.is_empty() {
             return vec![add];
         }
-        let bars = match self.follows_slider(cx.evaluation) {
-            true => hint(Action::BestBar, "best bars"),
-            false => (vec![Action::Bar(Way::Down), Action::Bar(Way::Up)], "one bar"),
+        let bars = if self.follows_slider(cx.evaluation) {
+            hint(Action::BestBar, "best bars")
+        } else {
+            footer::sideways("one bar")
         };
         let review = (vec![Action::Review(Judgement::Real), Action::Review(Judgement::Benign)], "review");
         [vec![hint(Action::SavePolicy, "save a choice"), bars, add, review], footer::floor(cx)].concat()

@@ -4,7 +4,8 @@ use cutline_core::policy::Outcome;
 use cutline_engine::dataset::triagers::comparison::{Candidate, Comparison};
 use cutline_engine::dataset::triagers::overlap::Overlap;
 use cutline_engine::explain::comparison as words;
-use cutline_engine::explain::format::{bound, count};
+use cutline_engine::explain::dashboard;
+use cutline_engine::explain::format::count;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -12,7 +13,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::component::DrawContext;
 use crate::text::{labelled, meter, padded};
 use crate::theme::Theme;
-use crate::words::outcome_name;
+use crate::words::{has_labels, outcome_name};
 
 /// What a candidate goes by in the chart and over a narrow column.
 pub(crate) fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (String, Style) {
@@ -23,58 +24,96 @@ pub(crate) fn badge(theme: Theme, comparison: &Comparison, place: usize) -> (Str
     (letter.to_string(), [theme.accent(), theme.caution(), theme.benign(), theme.text()][place % 4])
 }
 
+/// The width of a column of figures, and of a candidate's standing.
+const FIGURE: usize = 9;
+const STANDING: usize = 31;
+
+/// The table of candidates, and under it the choice, the misses that they share and any cautions.
 pub(crate) fn lines(cx: &DrawContext, comparison: &Comparison, overlap: &Overlap, width: usize) -> Vec<Line<'static>> {
-    const FIGURE: usize = 9;
-    const STANDING: usize = 31;
     let theme = cx.theme;
-    let winner = comparison.winner().map(|winner| &winner.name);
-    let first = &comparison.triagers[0].evaluation;
-    let is_labelled = first.index.counts(first.setting).labelled() > 0;
-    let cells = if is_labelled { [Outcome::Missed, Outcome::Cleared] } else { [Outcome::Escalated, Outcome::Closed] };
-    let room = width.saturating_sub(4 + 3 * FIGURE + 2 + STANDING).max(10);
-    let name = comparison.candidates().map(|each| each.name.width()).max().unwrap_or(0).min(room.max(16)) + 1;
-    let bar = room.saturating_sub(name + 1).min(40);
-    let most = comparison.candidates().map(|each| each.count(cells[1])).max().unwrap_or(0).max(1);
-    let figure = |text: &str, style| Span::styled(format!(" {text:>0$}", FIGURE - 1), style);
-    let headings = cells.map(|cell| outcome_name(cx.evaluation, cell).to_lowercase());
-    let mut header = vec![Span::raw(" ".repeat(4 + name)), figure("bar", theme.quiet())];
-    header.extend(headings.iter().map(|heading| figure(heading, theme.quiet())));
-    let row = |(place, candidate): (usize, &Candidate)| {
-        let (letter, colour) = badge(theme, comparison, place);
-        let wins = winner == Some(&candidate.name);
-        let standing = match candidate.is_certified() {
-            true => {
-                let most = bound(candidate.evaluation.certificate().upper_bound());
-                Span::styled(format!("  ✓ at most {most} missed"), theme.good())
-            }
-            false => Span::styled(format!("  ✗ {}", words::standing(comparison, candidate)), theme.caution()),
-        };
-        let share = candidate.count(cells[1]) as f64 / most as f64;
+    let table = Table::fitting(comparison, theme, width);
+    let mut lines = vec![table.header(cx)];
+    for (place, candidate) in comparison.candidates().enumerate() {
+        lines.push(table.row(place, candidate));
+    }
+    let mark = if comparison.winner().is_some() { "▸" } else { "·" };
+    lines.extend(labelled(Span::styled(mark, theme.strong()), 2, &words::choice(comparison), width, theme.text()));
+    for text in words::shared_misses(comparison, overlap).iter() {
+        lines.extend(labelled(Span::styled("·", theme.quiet()), 2, text, width, theme.text()));
+    }
+    for text in words::cautions(comparison).iter() {
+        lines.extend(labelled(Span::styled("⚠", theme.caution()), 2, text, width, theme.text()));
+    }
+    lines
+}
+
+/// The columns that the candidates' rows share.
+struct Table<'a> {
+    comparison: &'a Comparison,
+    theme: Theme,
+    /// What a candidate costs and what it gains: missed and cleared, or without labels escalated and closed.
+    cost: Outcome,
+    gain: Outcome,
+    name_width: usize,
+    meter_width: usize,
+    /// The gain that fills a meter.
+    most: u64,
+}
+
+impl<'a> Table<'a> {
+    fn fitting(comparison: &'a Comparison, theme: Theme, width: usize) -> Table<'a> {
+        let is_labelled = has_labels(&comparison.triagers[0].evaluation);
+        let cost = if is_labelled { Outcome::Missed } else { Outcome::Escalated };
+        let gain = if is_labelled { Outcome::Cleared } else { Outcome::Closed };
+        let room = width.saturating_sub(4 + 3 * FIGURE + 2 + STANDING).max(10);
+        let longest_name = comparison.candidates().map(|each| each.name.width()).max().unwrap_or(0);
+        let name_width = longest_name.min(room.max(16)) + 1;
+        let meter_width = room.saturating_sub(name_width + 1).min(40);
+        let most = comparison.candidates().map(|each| each.count(gain)).max().unwrap_or(0).max(1);
+        Table { comparison, theme, cost, gain, name_width, meter_width, most }
+    }
+
+    fn header(&self, cx: &DrawContext) -> Line<'static> {
+        let mut spans = vec![Span::raw(" ".repeat(4 + self.name_width)), figure("bar", self.theme.quiet())];
+        for cell in [self.cost, self.gain] {
+            spans.push(figure(&outcome_name(cx.evaluation, cell).to_lowercase(), self.theme.quiet()));
+        }
+        spans.into()
+    }
+
+    fn row(&self, place: usize, candidate: &Candidate) -> Line<'static> {
+        let theme = self.theme;
+        let (letter, colour) = badge(theme, self.comparison, place);
+        let wins = self.comparison.winner().is_some_and(|winner| winner.name == candidate.name);
         let mut spans = vec![
             Span::styled(if wins { "▸ " } else { "  " }, theme.strong()),
             Span::styled(letter + " ", colour.bold()),
-            Span::styled(padded(&candidate.name, name), if wins { theme.strong() } else { theme.text() }),
+            Span::styled(padded(&candidate.name, self.name_width), if wins { theme.strong() } else { theme.text() }),
             figure(&words::bar(candidate), theme.text()),
         ];
-        let counted = |cell: Outcome| match cell {
-            Outcome::Missed => candidate.evaluation.figures().incidents.missed,
-            _ => candidate.count(cell),
-        };
-        spans.extend(cells.map(|cell| figure(&count(counted(cell)), theme.counted(cell, counted(cell)))));
-        spans.extend(
-            (bar >= 4)
-                .then(|| Span::styled(format!(" {}", padded(&meter(share, bar - 1), bar)), theme.outcome(cells[1]))),
-        );
-        spans.push(standing);
-        Line::from(spans)
-    };
-    let said = |mark: &'static str, mark_style, text: &str| {
-        labelled(Span::styled(mark, mark_style), 2, text, width, theme.text())
-    };
-    let mut lines: Vec<Line> =
-        [Line::from(header)].into_iter().chain(comparison.candidates().enumerate().map(row)).collect();
-    lines.extend(said(if winner.is_some() { "▸" } else { "·" }, theme.strong(), &words::choice(comparison)));
-    lines.extend(words::shared_misses(comparison, overlap).iter().flat_map(|text| said("·", theme.quiet(), text)));
-    lines.extend(words::cautions(comparison).iter().flat_map(|text| said("⚠", theme.caution(), text)));
-    lines
+        for cell in [self.cost, self.gain] {
+            // Misses are counted in incidents, as the target counts them.
+            let number = match cell {
+                Outcome::Missed => candidate.evaluation.figures().incidents.missed,
+                _ => candidate.count(cell),
+            };
+            spans.push(figure(&count(number), theme.counted(cell, number)));
+        }
+        if self.meter_width >= 4 {
+            let share = candidate.count(self.gain) as f64 / self.most as f64;
+            let bar = padded(&meter(share, self.meter_width - 1), self.meter_width);
+            spans.push(Span::styled(format!(" {bar}"), theme.outcome(self.gain)));
+        }
+        if candidate.is_certified() {
+            let most_missed = dashboard::at_most_missed(&candidate.evaluation.certificate());
+            spans.push(Span::styled(format!("  ✓ {most_missed}"), theme.good()));
+        } else {
+            spans.push(Span::styled(format!("  ✗ {}", words::standing(self.comparison, candidate)), theme.caution()));
+        }
+        spans.into()
+    }
+}
+
+fn figure(text: &str, style: Style) -> Span<'static> {
+    Span::styled(format!(" {text:>0$}", FIGURE - 1), style)
 }
