@@ -11,8 +11,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::net;
 
+/// A vendor's API, reduced to what a pull and a push need.
 pub(crate) trait Console: Send {
-    /// Tells these items from those of any other console of the kind. It holds no secret.
+    /// A name that tells this console from every other console of its kind. The name holds no secret.
     fn place(&self) -> String;
 
     /// Whether its items are messages for an mbox, and not lines of JSON.
@@ -20,26 +21,28 @@ pub(crate) trait Console: Send {
         false
     }
 
-    /// Every item, open or closed, or else an error.
+    /// Hands `take` every item, open or closed, a page at a time. A list that may be incomplete is an error.
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()>;
 
-    /// `None` when it is gone.
+    /// The item as it is now. `None` when the item is gone.
     fn read(&mut self, key: &str) -> Result<Option<Item>>;
 
-    /// Writes once, to the item as it was just read. After a transient error the caller reads it again.
+    /// Writes once, to the item as it was just read. After a transient error the caller reads the item again.
     fn close(&mut self, item: &Item, comment: &str) -> Result<()>;
 
+    /// Undoes [`Console::close`], or what a closure that stopped halfway has left.
     fn reopen(&mut self, item: &Item) -> Result<()>;
 }
 
 /// Takes a page, and the number of items on all pages when that is known.
 pub(crate) type TakePage<'a> = &'a mut dyn FnMut(Vec<Item>, Option<u64>) -> Result<()>;
 
+/// An alert, an incident or a message, as its console holds it.
 pub(crate) struct Item {
-    /// Finds it again, for writing.
+    /// The console's own name for the item, by which a push finds it again.
     pub key: String,
     pub state: State,
-    /// It is open, and has what a closure or a reopening that stopped halfway leaves.
+    /// The item is open, but has a mark from a closure or a reopening that stopped halfway.
     pub(crate) has_leftover: bool,
     /// A hash of what a decision may rest on.
     pub version: String,
@@ -48,6 +51,7 @@ pub(crate) struct Item {
     pub body: Body,
 }
 
+/// An item's content, in the form that a pull writes.
 pub(crate) enum Body {
     Fields(Value),
     /// An mbox's "From " line, and the rest.
@@ -59,7 +63,9 @@ impl Item {
     pub(crate) fn new(key: String, state: State, fields: Value, bookkeeping: &[&str]) -> Item {
         let mut lasting = fields.clone();
         for (outer, name) in bookkeeping.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
-            lasting.pointer_mut(outer).and_then(Value::as_object_mut).and_then(|object| object.remove(name));
+            if let Some(Value::Object(object)) = lasting.pointer_mut(outer) {
+                object.remove(name);
+            }
         }
         lasting.sort_all_objects();
         let version = version_of(lasting.to_string().as_bytes());
@@ -73,7 +79,7 @@ impl Item {
         }
     }
 
-    /// As `pull` prints it, with the stamps of `source`.
+    /// Writes the item as `pull` prints it, with the stamps of `source`.
     pub(crate) fn write(&self, source: &str, out: &mut dyn Write) -> Result<()> {
         let stamps = pulled::STAMPS.into_iter().zip([source, &self.key, self.state.name(), &self.version]);
         match &self.body {
@@ -95,7 +101,7 @@ impl Item {
     }
 }
 
-/// The letter keeps a spreadsheet from taking it for a number.
+/// A hash of an item's content. The letter in front keeps a spreadsheet from taking the hash for a number.
 pub(crate) fn version_of(content: &[u8]) -> String {
     format!("v{:016x}", xxh3_64(content))
 }
@@ -110,6 +116,7 @@ pub(crate) fn conditional<T>(written: Result<T>) -> Result<T> {
     written.map_err(|error| if matches!(net::status_of(&error), Some(409 | 412)) { conflict() } else { error })
 }
 
+/// Turns the console's "not found" into `None`.
 pub(crate) fn unless_gone<T>(read: Result<T>) -> Result<Option<T>> {
     match read {
         Err(error) if matches!(net::status_of(&error), Some(404 | 410)) => Ok(None),

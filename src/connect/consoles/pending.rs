@@ -10,10 +10,12 @@ use cutline_engine::store::{
 use eyre::Result;
 use foldhash::HashMap;
 
+/// One write that a push has to consider.
 pub(crate) struct Task {
     pub change: Change,
+    /// The console's key for the item.
     pub key: String,
-    /// The number of the closure that it is about.
+    /// The number of the closure that the task is about.
     closure: i64,
     /// The key that the store finds that closure under.
     stored_key: String,
@@ -21,13 +23,14 @@ pub(crate) struct Task {
     pub escalation: Option<String>,
     /// A write of this change was started, and may have taken effect.
     pub(crate) was_begun: bool,
-    /// cutline has closed it, and has not reopened it.
+    /// cutline has closed the item, and has not reopened it.
     pub was_closed: bool,
+    /// The last try at this item failed.
     has_failed: bool,
 }
 
 impl Task {
-    /// Closures are fetched one at a time, since a backlog of them may not fit in memory.
+    /// The task's closure. Closures are fetched one at a time, since a backlog of them may not fit in memory.
     pub(crate) fn closure(&self, store: &Store, reviews: &ReviewIndex) -> Result<Closure> {
         let search = Search { ids: vec![self.stored_key.clone()], ..Search::default() };
         let found = store.newest_closures(&search, reviews, usize::MAX)?.0;
@@ -36,15 +39,16 @@ impl Task {
     }
 }
 
+/// The tasks for one source, and what to tell the user about closures that make no task.
 #[derive(Default)]
 pub(crate) struct Pending {
-    /// Reopenings first, and what has failed before last, so that it holds nothing up.
+    /// Reopenings come first. Tasks that have failed before come last, so that they hold nothing up.
     pub(crate) tasks: Vec<Task>,
     /// Closures that wait to be written, and whose items a later run has escalated.
     pub overruled: u64,
     /// Whether any closure is from this source.
     pub has_own: bool,
-    /// The stamps of the other closures. A blank one stands for those without.
+    /// The sources of the other closures. An empty name stands for closures that have no stamps.
     pub other_sources: BTreeSet<String>,
 }
 
@@ -53,9 +57,9 @@ pub(crate) struct Pending {
 struct History {
     /// The closure that was last written or skipped.
     settled_closure: i64,
-    /// The number of the record that says so.
+    /// The number of the log's record that settled that closure.
     settled_at: i64,
-    /// It is closed by cutline, for all that the log knows.
+    /// The item is closed by cutline, for all that the log knows.
     is_closed: bool,
     /// A closure was begun, and no reopening has ended since.
     may_be_closed: bool,
@@ -97,10 +101,10 @@ impl History {
 struct Latest {
     closure: i64,
     stored_key: String,
-    /// The pull showed it open, and no push has dealt with it since.
+    /// The pull showed the item open, and no push has dealt with it since.
     is_due: bool,
     standing: Standing,
-    /// The rule behind its standing, in words.
+    /// The rule behind the item's standing, in words.
     why: String,
 }
 
@@ -122,6 +126,7 @@ impl Latest {
         Ok(Latest { closure: closure.number, stored_key: closure.entry.subject.identity.key, is_due, standing, why })
     }
 
+    /// What the console needs to agree with the store, if anything. `is_held` says that a review keeps the item open.
     fn change(&self, history: &History, is_held: bool) -> Option<Change> {
         if is_held || self.standing == Standing::Escalated {
             return history.may_be_closed.then_some(Change::Reopen);
@@ -135,6 +140,7 @@ impl Latest {
     }
 }
 
+/// Works out the tasks for the source with this stamp.
 pub(crate) fn find(store: &Store, reviews: &ReviewIndex, source: &str) -> Result<Pending> {
     let mut histories: HashMap<String, History> = HashMap::default();
     store.each_push(source, |number, pushed| histories.entry(pushed.key.clone()).or_default().add(number, &pushed))?;

@@ -20,6 +20,7 @@ pub struct PullScope {
     pub open_only: bool,
 }
 
+/// The age of the oldest item that is wanted.
 #[derive(Clone, Copy, Debug)]
 pub enum Since {
     Moment(Timestamp),
@@ -27,26 +28,45 @@ pub enum Since {
     Ago(SignedDuration),
 }
 
+impl Since {
+    fn moment(self) -> Timestamp {
+        match self {
+            Since::Moment(moment) => moment,
+            Since::Ago(span) => Timestamp::now().checked_sub(span).unwrap_or_default().max(Timestamp::UNIX_EPOCH),
+        }
+    }
+}
+
+/// How many items a pull has listed so far, by state.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PullCounts {
     pub open: u64,
     pub closed: u64,
     pub closed_by_cutline: u64,
-    /// How many there will be, when the console says.
+    /// How many items there will be, when the console says.
     pub expected: Option<u64>,
 }
 
 impl PullCounts {
+    fn add(&mut self, state: State) {
+        match state {
+            State::Open => self.open += 1,
+            State::Closed => self.closed += 1,
+            State::ClosedByCutline => self.closed_by_cutline += 1,
+        }
+    }
+
     pub fn listed(self) -> u64 {
         self.open + self.closed + self.closed_by_cutline
     }
 
+    /// How far the pull has got, from 0 to 1, when the console gave a total.
     pub fn share(self) -> Option<f64> {
         self.expected.map(|expected| (self.listed() as f64 / expected.max(1) as f64).min(1.0))
     }
 }
 
-/// A whole pull in a private temporary file, which goes when this does.
+/// A whole pull in a private temporary file, which is removed when the snapshot is dropped.
 pub struct Snapshot {
     path: PathBuf,
     _folder: Temporary,
@@ -68,40 +88,33 @@ impl ConsoleSource {
         Ok(Snapshot { path, _folder: folder })
     }
 
-    /// What it has written when it fails is a part, which must reach nobody.
+    /// Writes the wanted items to `file`. After an error the file holds only a part of them, which must reach nobody.
     pub fn pull_into(&mut self, file: &mut File, scope: PullScope, watch: Watch) -> Result<PullCounts> {
         let stamp = &self.stamp;
         let mut out = BufWriter::new(file);
-        let since = scope.since.map(|since| match since {
-            Since::Moment(moment) => moment,
-            Since::Ago(span) => Timestamp::now().checked_sub(span).unwrap_or_default().max(Timestamp::UNIX_EPOCH),
-        });
-        let mut tally = PullCounts::default();
+        let since = scope.since.map(Since::moment);
+        let mut counts = PullCounts::default();
         let mut seen = HashSet::default();
         let listed = self.console.list(since, &mut |items, expected| {
-            let before = tally.listed();
-            // New items push old ones on to the next page, so pages may overlap.
+            let before = counts.listed();
+            // New items push old items on to the next page, so pages may overlap.
             for item in items.iter().filter(|item| seen.insert(xxh3_128(item.key.as_bytes()))) {
-                *match item.state {
-                    State::Open => &mut tally.open,
-                    State::Closed => &mut tally.closed,
-                    State::ClosedByCutline => &mut tally.closed_by_cutline,
-                } += 1;
+                counts.add(item.state);
                 if item.state == State::Open || !scope.open_only {
                     item.write(stamp, &mut out)?;
                 }
             }
-            ensure!(items.is_empty() || tally.listed() > before, "the console sent a page again in place of the next");
-            tally.expected = tally.expected.or(expected);
-            watch(tally);
+            ensure!(items.is_empty() || counts.listed() > before, "the console sent a page again in place of the next");
+            counts.expected = counts.expected.or(expected);
+            watch(counts);
             Ok(())
         });
         let whole = listed.and_then(|()| {
-            let listed = tally.listed();
-            let expected = tally.expected.unwrap_or(0);
+            let listed = counts.listed();
+            let expected = counts.expected.unwrap_or(0);
             ensure!(listed >= expected, "the console counted {expected} items and sent {listed}; try again");
             out.flush()?;
-            Ok(tally)
+            Ok(counts)
         });
         whole.wrap_err_with(|| format!("nothing was pulled from {}", self.path.display()))
     }

@@ -13,7 +13,7 @@ use cutline_engine::explain::format::{inert, shortened};
 use cutline_engine::store::{
     Action, Change, ChosenBy, Closure, PushOutcome, Pushed, ReviewIndex, Stamp, Standing, Store,
 };
-use eyre::{OptionExt, Result, WrapErr, bail};
+use eyre::{Result, WrapErr, bail, eyre};
 use jiff::Timestamp;
 
 use super::console::Item;
@@ -25,21 +25,23 @@ use crate::net;
 /// After so many failures in a row, the fault is the console's and not an item's.
 const MOST_FAILURES: u32 = 3;
 
+/// The options of a push.
 pub struct Push {
-    /// Otherwise it only reads, and logs nothing.
+    /// False for a dry run, which only reads and logs nothing.
     pub writes: bool,
-    /// The policy in force now. An item closes only if this closes it too.
+    /// The policy in force now. An item closes only if this policy closes it too.
     pub policy: Option<Request>,
     /// The most items to write.
     pub cap: u64,
-    /// For the pull that a model which looks at other items needs.
+    /// Limits the pull that is made for a model which compares items with each other.
     pub since: Option<Since>,
     /// The present, when it is not the clock's.
     pub now: Option<Timestamp>,
 }
 
+/// The progress of a push.
 pub enum PushEvent<'a> {
-    /// In a dry run, `Written` means that it would be.
+    /// A task has ended. In a dry run, `Written` means that the item would be written.
     Step {
         pushed: &'a Pushed,
         done: usize,
@@ -48,21 +50,34 @@ pub enum PushEvent<'a> {
     Pulling(PullCounts),
 }
 
+/// What a push did.
 #[derive(Debug, Default)]
 pub struct Report {
     pub closed: u64,
     pub reopened: u64,
     pub skipped: u64,
     pub failed: u64,
-    /// Not looked at, because of the cap or of `stopped_by`.
+    /// Tasks that were not looked at, because of the cap or of `stopped_by`.
     pub left: u64,
     /// Closures whose items a later run has escalated.
     pub overruled: u64,
-    /// When no closure is from this source: the stamps that they have instead.
+    /// When no closure is from this source: the sources that the store's closures are from.
     pub other_sources: Option<BTreeSet<String>>,
     pub stopped_by: Option<eyre::Report>,
 }
 
+impl Report {
+    fn count(&mut self, outcome: PushOutcome, change: Change) {
+        match (outcome, change) {
+            (PushOutcome::Written, Change::Close) => self.closed += 1,
+            (PushOutcome::Written, Change::Reopen) => self.reopened += 1,
+            (PushOutcome::Skipped, _) => self.skipped += 1,
+            _ => self.failed += 1,
+        }
+    }
+}
+
+/// A push under way.
 struct Pusher<'a> {
     options: &'a Push,
     source: &'a mut ConsoleSource,
@@ -74,13 +89,16 @@ struct Pusher<'a> {
     last_write: Option<Instant>,
 }
 
+/// How a task ended, and why.
 type Ending = (PushOutcome, String);
 
 impl Push {
+    /// Pushes from the store at `path`. An error that comes once the tasks have started is in the report, beside what
+    /// was done.
     pub fn run(&self, source: &mut ConsoleSource, path: &Path, watch: &mut dyn FnMut(PushEvent)) -> Result<Report> {
-        let missing =
-            || format!("there is no store at {}; run `cutline apply` first, or name it with --store", path.display());
-        let mut store = Store::open(path)?.ok_or_eyre(missing())?;
+        let mut store = Store::open(path)?.ok_or_else(|| {
+            eyre!("there is no store at {}; run `cutline apply` first, or name it with --store", path.display())
+        })?;
         if self.writes {
             store = Store::create(path)?;
         }
@@ -102,7 +120,8 @@ impl Push {
     }
 }
 
-/// Two pushes at once would both find an item open. The lock goes with the process, however that ends.
+/// Locks a file beside the store, since two pushes at once would both find an item open. The lock is released however
+/// the process ends.
 fn lock(store: &Path) -> Result<File> {
     let path = store.canonicalize()?.with_added_extension("lock");
     let mode = store.metadata()?.mode();
@@ -118,6 +137,7 @@ fn lock(store: &Path) -> Result<File> {
 }
 
 impl Pusher<'_> {
+    /// Takes the tasks in order, until the cap is reached or the console itself seems to be at fault.
     fn work(&mut self, tasks: Vec<Task>, report: &mut Report, watch: &mut dyn FnMut(PushEvent)) -> Result<()> {
         let of = tasks.len();
         let mut failures = 0;
@@ -139,12 +159,7 @@ impl Pusher<'_> {
             let pushed = self.log(&task, &closure, outcome, why)?;
             watch(PushEvent::Step { pushed: &pushed, done: place + 1, of });
             report.left -= 1;
-            *match (outcome, task.change) {
-                (PushOutcome::Written, Change::Close) => &mut report.closed,
-                (PushOutcome::Written, Change::Reopen) => &mut report.reopened,
-                (PushOutcome::Skipped, _) => &mut report.skipped,
-                _ => &mut report.failed,
-            } += 1;
+            report.count(outcome, task.change);
             doubtful += u64::from(ending.is_err() && self.last_write != last_write);
             failures = if ending.is_err() { failures + 1 } else { 0 };
             match ending {
@@ -159,8 +174,10 @@ impl Pusher<'_> {
 
     /// Reads, decides and writes once.
     fn attempt(&mut self, task: &mut Task, closure: &Closure) -> Result<Ending> {
-        // The pause comes before the read, so that the write follows that closely.
-        self.last_write.inspect(|last| std::thread::sleep(self.source.pause.saturating_sub(last.elapsed())));
+        // The pause comes before the read, so that the item has little time to change before the write.
+        if let Some(last) = self.last_write {
+            std::thread::sleep(self.source.pause.saturating_sub(last.elapsed()));
+        }
         let Some(item) = self.source.console.read(&task.key)? else { return self.gone() };
         self.reviews.catch_up(&self.store)?;
         let ending = match task.change {
@@ -184,6 +201,7 @@ impl Pusher<'_> {
         Ok((PushOutcome::Written, why.unwrap_or_default()))
     }
 
+    /// The ending of a task whose item must not or need not be closed. `None` lets the write go ahead.
     fn instead_of_closing(&mut self, task: &mut Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
         let turn = self.store.last_turn(&self.source.stamp, &task.key)?;
         Ok(match item.state {
@@ -206,6 +224,7 @@ impl Pusher<'_> {
         })
     }
 
+    /// The ending of a task whose item must not or need not be reopened. `None` lets the write go ahead.
     fn instead_of_reopening(&mut self, task: &Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
         Ok(match item.state {
             State::ClosedByCutline => None,
@@ -217,7 +236,8 @@ impl Pusher<'_> {
         })
     }
 
-    /// For an item that cutline closed and that is open again. No later run may close it over that person's head.
+    /// Records that a person has reopened in the console an item that cutline closed, so that no later run closes it
+    /// over their head.
     fn record_reopening(&mut self, closure: &Closure) -> Result<Option<Ending>> {
         const NOTE: &str = "someone reopened it in the console";
         if self.options.writes {
@@ -227,7 +247,8 @@ impl Pusher<'_> {
         Ok(skipped(&format!("{NOTE}, so it escalates from now on")))
     }
 
-    /// Consoles also say "not found" to a token that may not look, and that must not settle anything.
+    /// The ending for an item that is not found. Consoles also say "not found" to a token that may not look, so access
+    /// is tested first.
     fn gone(&mut self) -> Result<Ending> {
         if !self.has_access {
             self.source.console.list(Some(Timestamp::now()), &mut |_, _| Ok(()))?;
@@ -263,7 +284,8 @@ fn got_through() -> Option<Ending> {
     Some((PushOutcome::Written, "an earlier try had got through".to_owned()))
 }
 
-/// GitHub takes 280 characters.
+/// The comment that marks a closure as cutline's. An exception's name is cut short, since GitHub takes only 280
+/// characters.
 fn comment(closure: &Closure) -> String {
     let exception = closure.entry.exception.as_ref().map(|name| format!(" ({})", shortened(&inert(name), 100)));
     format!(

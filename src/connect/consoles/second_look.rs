@@ -1,5 +1,8 @@
 //! Asks again about an item as it is now, by the loader and the decision that `apply` uses. Both the policy that
-//! logged its closure and the one that the push was given must still close it.
+//! logged the item's closure and the policy that the push was given must still close it.
+//!
+//! The item is decided in memory, as a queue of one record. Only a model that compares items with each other needs
+//! more, and for that model the whole source is pulled once.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,25 +36,27 @@ impl std::fmt::Display for PolicyInDoubt {
     }
 }
 
+/// The policies that a push has met, ready to decide items.
 pub(crate) struct SecondLook {
     store: PathBuf,
     scope: PullScope,
     now: Option<Timestamp>,
-    /// By their numbers in the store.
+    /// The policies that logged closures, by their numbers in the store.
     logged: HashMap<i64, Policy>,
+    /// The policy that the push was given.
     given: Option<Policy>,
     /// One pull of the whole source, made when the first model needs it.
     snapshot: Option<Snapshot>,
 }
 
 struct Policy {
-    /// Without the files beside the queue, since a logged item holds what they added to it.
+    /// The policy's request without the files beside the queue, since a logged item holds what those files added.
     request: Request,
-    /// It takes fields that decide from a second file.
+    /// The policy takes fields that decide from a second file.
     joins: bool,
     /// How many other triagers must close an item too.
     agreeing: usize,
-    /// For a model that looks at other items too.
+    /// Present for a model that compares items with each other.
     whole: Option<Whole>,
 }
 
@@ -76,7 +81,7 @@ impl SecondLook {
         SecondLook { store: store.to_owned(), scope, now, logged: HashMap::default(), given, snapshot: None }
     }
 
-    /// Gets the policies ready for this closure, unless they are so already.
+    /// Gets the policies ready for this closure, unless they are ready already.
     pub(crate) fn prepare(
         &mut self,
         closure: &Closure,
@@ -105,6 +110,7 @@ impl SecondLook {
         Ok(())
     }
 
+    /// Evaluates the whole source under `request`, and pulls it first if no earlier policy has.
     fn whole(
         &mut self,
         request: &Request,
@@ -130,7 +136,8 @@ impl SecondLook {
         Ok(Whole { evaluation, rows })
     }
 
-    /// After [`SecondLook::prepare`]. An error means that there is no telling now, and there may be next time.
+    /// Why the item must not be closed now, if there is a reason. Call [`SecondLook::prepare`] first. An error means
+    /// that the item cannot be decided now, though a later push may succeed.
     pub(crate) fn objection(&self, closure: &Closure, item: &Item, source: &ConsoleSource) -> Result<Objection> {
         let logged = &self.logged[&closure.run.policy_number];
         let is_unchanged = Stamps::in_json(&closure.entry.item).is_some_and(|stamps| stamps.version == item.version);
@@ -154,7 +161,7 @@ impl SecondLook {
                 ));
             }
         };
-        if let Some(why) = decided.why_open()? {
+        if let Some(why) = decided.why_open() {
             return Ok(Some(format!("the policy no longer closes it. {why}")));
         }
         if decided.subject().labelled_real {
@@ -163,16 +170,9 @@ impl SecondLook {
         if !is_unchanged && !decided.is_item_of(closure) {
             return Ok(Some("another item has taken its place".to_owned()));
         }
-        let Some(given) = &self.given else { return Ok(None) };
-        if !given.has_heard_triagers_of(logged) {
-            return Ok(Some("the given policy needs other triagers to agree, so apply it first".to_owned()));
-        }
-        match given.decide(item, &text).wrap_err("the given policy cannot decide it")? {
-            Some(decided) => {
-                decided.refuse_doubts_about_the_rule()?;
-                Ok(decided.why_open()?.map(|why| format!("the given policy does not close it. {why}")))
-            }
-            None => Ok(Some("the given policy does not read it as an item".to_owned())),
+        match &self.given {
+            Some(given) => given.objection_as_given(logged, item, &text),
+            None => Ok(None),
         }
     }
 }
@@ -186,10 +186,23 @@ impl Policy {
         Policy { request, joins, agreeing, whole: None }
     }
 
+    /// Why this policy, which the push was given, keeps open an item that the `logged` policy still closes.
+    fn objection_as_given(&self, logged: &Policy, item: &Item, text: &[u8]) -> Result<Objection> {
+        if !self.has_heard_triagers_of(logged) {
+            return Ok(Some("the given policy needs other triagers to agree, so apply it first".to_owned()));
+        }
+        let Some(decided) = self.decide(item, text).wrap_err("the given policy cannot decide it")? else {
+            return Ok(Some("the given policy does not read it as an item".to_owned()));
+        };
+        decided.refuse_doubts_about_the_rule()?;
+        Ok(decided.why_open().map(|why| format!("the given policy does not close it. {why}")))
+    }
+
     fn reads_other_files(&self) -> bool {
         self.joins || self.agreeing > 0
     }
 
+    /// Whether the policy's model needs the source's other items to score an item.
     fn needs_others(&self) -> bool {
         !self.reads_other_files() && self.request.model.as_ref().is_some_and(|card| !card.scores_each_item_alone())
     }
@@ -204,7 +217,8 @@ impl Policy {
         self.agreeing == 0 || self.agreeing <= logged.agreeing && has_same_bar
     }
 
-    /// `text` is the item as a pull has it. `None` when the policy does not read that as one item.
+    /// Decides `text`, which is the item as a pull writes it. `None` when the policy does not read the text as one
+    /// item.
     fn decide(&self, item: &Item, text: &[u8]) -> Result<Option<Decided>> {
         if let Some(whole) = &self.whole {
             let found = whole.rows.get(&item.key).filter(|(_, version)| *version == item.version);
@@ -233,23 +247,24 @@ impl Decided {
         }
     }
 
-    /// `None` when it closes.
-    fn why_open(&self) -> Result<Option<String>> {
+    /// Why the item stays open, without a full stop. `None` when the item closes.
+    fn why_open(&self) -> Objection {
         let Decided { evaluation, row, record } = self;
         if let Some(doubt) = evaluation.doubts().first() {
-            return Ok(Some(doubt.text.trim_end_matches('.').to_owned()));
+            return Some(doubt.text.trim_end_matches('.').to_owned());
         }
         if evaluation.decider().rule(*row, evaluation.setting).closes() {
-            return Ok(None);
+            return None;
         }
         let why = decision::why(evaluation, evaluation.setting, *row, &evaluation.explain(*row, record));
-        Ok(Some(why.trim_end_matches('.').to_owned()))
+        Some(why.trim_end_matches('.').to_owned())
     }
 
     fn subject(&self) -> Subject {
         Subject::of(&self.evaluation.queue, self.row, &self.record)
     }
 
+    /// Whether this is still the item that was closed, and not another item that has its key now.
     fn is_item_of(&self, closure: &Closure) -> bool {
         self.id_in(&self.record) == self.id_in(&closure.entry.record())
             && self.subject().identity.occasion.is_same(closure.entry.subject.identity.occasion)

@@ -10,9 +10,11 @@ use toml::{Table, Value};
 use crate::net::{Address, Auth, Client, Options, Retry, Secret, SignIn, escaped};
 
 const COMMON_KEYS: [&str; 7] = ["kind", "url", "ca_file", "timeout", "retries", "pause", "page_size"];
+/// The keys of the kinds that sign in through Microsoft.
 pub(crate) const SIGN_IN_KEYS: [&str; 5] = ["tenant", "client_id", "client_secret_env", "login_url", "token_env"];
 const MICROSOFT_LOGIN: &str = "https://login.microsoftonline.com";
 
+/// A parsed source file, from which each kind of console takes its own keys.
 pub(crate) struct Settings {
     table: Table,
     pub options: Options,
@@ -35,7 +37,7 @@ impl Settings {
         Ok(settings)
     }
 
-    /// A misspelt key would otherwise be a setting that silently does nothing.
+    /// Refuses any key but the kind's `own` and the common keys. A misspelt key would otherwise silently do nothing.
     pub(crate) fn refuse_all_but(&self, own: &[&[&str]]) -> Result<()> {
         let known = [own.concat(), COMMON_KEYS.to_vec()].concat();
         match self.table.keys().find(|key| !known.contains(&key.as_str())) {
@@ -59,14 +61,17 @@ impl Settings {
         }
     }
 
+    /// The text of a key that must be there. `example` goes into the message when the key is missing.
     pub(crate) fn needed(&self, key: &str, example: &str) -> Result<String> {
         self.text(key)?.ok_or_else(|| eyre!("{key} is missing; add a line such as {key} = \"{example}\""))
     }
 
     fn number(&self, key: &str, least: u32, most: u32) -> Result<Option<u32>> {
-        let whole = |value: &Value| u32::try_from(value.as_integer()?).ok().filter(|n| (least..=most).contains(n));
-        let number = |value| whole(value).ok_or_else(|| eyre!("{key} must be a whole number from {least} to {most}"));
-        self.table.get(key).map(number).transpose()
+        let Some(value) = self.table.get(key) else { return Ok(None) };
+        match value.as_integer().and_then(|number| u32::try_from(number).ok()) {
+            Some(number) if (least..=most).contains(&number) => Ok(Some(number)),
+            _ => bail!("{key} must be a whole number from {least} to {most}"),
+        }
     }
 
     pub(crate) fn page_size(&self, usual: u32, most: u32) -> Result<u32> {
@@ -74,16 +79,14 @@ impl Settings {
     }
 
     pub(crate) fn span(&self, key: &str) -> Result<Option<Duration>> {
-        let span = |value: &Value| match value {
-            Value::Integer(seconds) => u64::try_from(*seconds).ok().map(Duration::from_secs),
-            _ => value.as_str()?.parse::<SignedDuration>().ok()?.try_into().ok(),
-        };
-        let bounded = |value| span(value).filter(|span| span.as_secs() <= 3600);
-        let wrong = || eyre!("{key} must be a span of up to an hour, such as \"30s\" or \"500ms\"");
-        self.table.get(key).map(|value| bounded(value).ok_or_else(wrong)).transpose()
+        let Some(value) = self.table.get(key) else { return Ok(None) };
+        match span_of(value) {
+            Some(span) if span.as_secs() <= 3600 => Ok(Some(span)),
+            _ => bail!("{key} must be a span of up to an hour, such as \"30s\" or \"500ms\""),
+        }
     }
 
-    /// `usual` is for a service that is at one place for most people.
+    /// The `url` key. `usual` is the default for a service that most people reach at one address.
     pub(crate) fn address(&self, protocol: &str, usual: Option<&str>) -> Result<Address> {
         let url = match usual {
             Some(usual) => self.text("url")?.unwrap_or(usual.to_owned()),
@@ -92,7 +95,7 @@ impl Settings {
         Address::parse(&url, protocol)
     }
 
-    /// By whichever one secret is named. `scope` is what client credentials ask a token for.
+    /// The credentials, by whichever one secret the file names. `scope` is what client credentials ask a token for.
     pub(crate) fn auth(&self, scope: &str) -> Result<Auth> {
         const SECRETS: [&str; 4] = ["token_env", "api_key_env", "password_env", "client_secret_env"];
         let named: Vec<&str> = SECRETS.into_iter().filter(|key| self.table.contains_key(*key)).collect();
@@ -110,18 +113,29 @@ impl Settings {
             "token_env" => Auth::Bearer(secret),
             "api_key_env" => Auth::ApiKey(secret),
             "password_env" => Auth::Basic { user: self.needed("user", "cutline")?, password: secret },
-            _ => {
-                let login = self.text("login_url")?.unwrap_or(MICROSOFT_LOGIN.to_owned());
-                let tenant = escaped(&self.needed("tenant", "TENANT-ID")?);
-                let address =
-                    Address::parse(&format!("{}/{tenant}/oauth2/v2.0/token", login.trim_end_matches('/')), "http")?;
-                let client_id = self.needed("client_id", "APPLICATION-ID")?;
-                Auth::SignIn(SignIn::new(address, client_id, secret, scope.to_owned(), &self.options)?.into())
-            }
+            _ => Auth::SignIn(Box::new(self.sign_in(secret, scope)?)),
         })
+    }
+
+    /// Client credentials for the tenant's token endpoint at Microsoft, or at `login_url`.
+    fn sign_in(&self, secret: Secret, scope: &str) -> Result<SignIn> {
+        let login = self.text("login_url")?.unwrap_or(MICROSOFT_LOGIN.to_owned());
+        let tenant = escaped(&self.needed("tenant", "TENANT-ID")?);
+        let address = Address::parse(&format!("{}/{tenant}/oauth2/v2.0/token", login.trim_end_matches('/')), "http")?;
+        let client_id = self.needed("client_id", "APPLICATION-ID")?;
+        let endpoint = Client::new(address, Auth::None, &self.options)?;
+        Ok(SignIn::new(Box::new(endpoint), client_id, secret, scope.to_owned()))
     }
 
     pub(crate) fn client(&self, address: &Address) -> Result<Client> {
         Client::new(address.clone(), self.auth(&format!("{address}/.default"))?, &self.options)
+    }
+}
+
+/// A whole number of seconds, or a text such as `500ms`.
+fn span_of(value: &Value) -> Option<Duration> {
+    match value {
+        Value::Integer(seconds) => u64::try_from(*seconds).ok().map(Duration::from_secs),
+        _ => value.as_str()?.parse::<SignedDuration>().ok()?.try_into().ok(),
     }
 }

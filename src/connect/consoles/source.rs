@@ -12,13 +12,14 @@ use crate::net::Retry;
 
 const MOST_BYTES: u64 = 1 << 20;
 
+/// A console that is ready to be pulled from or pushed to.
 pub struct ConsoleSource {
-    /// What its records are stamped with: the kind, and the place.
+    /// What the console's records are stamped with: the kind, and the place.
     pub stamp: String,
     pub(super) path: PathBuf,
     pub(super) console: Box<dyn Console>,
     pub(super) retry: Retry,
-    /// Between one item's write and the next.
+    /// The pause between one item's write and the next.
     pub(super) pause: Duration,
 }
 
@@ -57,7 +58,7 @@ impl ConsoleSource {
         self.path.with_added_extension("cutline")
     }
 
-    /// A name for a file of its items, such as `github.jsonl`.
+    /// A name for a file of the console's items, such as `github.jsonl`.
     pub(super) fn file_name(&self) -> PathBuf {
         let name = Path::new(self.path.file_name().unwrap_or("source".as_ref()));
         name.with_extension(if self.console.is_mail() { "mbox" } else { "jsonl" })

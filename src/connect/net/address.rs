@@ -3,14 +3,15 @@
 use std::fmt::Write;
 use std::net::IpAddr;
 
-use eyre::{Result, bail, ensure, eyre};
+use eyre::{Report, Result, bail, ensure, eyre};
 use ureq::http::Uri;
 
+/// A server's URL, checked to hold no secret and to be encrypted unless it is on loopback.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
     /// `https://host:port`, in lower case and without a usual port.
     origin: String,
-    /// Empty, or from a slash on and with none at its end.
+    /// Empty, or a path that starts with a slash and does not end with one.
     path: String,
     pub(super) host: String,
     pub(super) port: u16,
@@ -20,9 +21,9 @@ pub(crate) struct Address {
 impl Address {
     /// `protocol` is `http` or `imap`. No message quotes the URL, which may hold a password.
     pub(crate) fn parse(url: &str, protocol: &str) -> Result<Address> {
-        let malformed = || eyre!("the URL is not one; write it as {protocol}s://HOST or {protocol}s://HOST:PORT");
-        let uri: Uri = url.trim().parse().map_err(|_| malformed())?;
-        let (scheme, authority) = uri.scheme_str().zip(uri.authority()).ok_or_else(malformed)?;
+        let uri: Uri = url.trim().parse().map_err(|_| malformed(protocol))?;
+        let scheme = uri.scheme_str().ok_or_else(|| malformed(protocol))?;
+        let authority = uri.authority().ok_or_else(|| malformed(protocol))?;
         ensure!(
             !authority.as_str().contains('@') && uri.query().is_none(),
             "the URL holds a user, a password or a query; leave that out, and keep secrets in environment variables"
@@ -33,15 +34,15 @@ impl Address {
             ("http", "http") => (false, 80),
             ("imap", "imaps") => (true, 993),
             ("imap", "imap") => (false, 143),
-            _ => return Err(malformed()),
+            _ => return Err(malformed(protocol)),
         };
         let written = authority.host().to_ascii_lowercase();
         let port = match authority.as_str()[written.len()..].strip_prefix(':') {
-            Some(port) => port.parse().map_err(|_| malformed())?,
+            Some(port) => port.parse().map_err(|_| malformed(protocol))?,
             None => usual_port,
         };
         let origin =
-            format!("{scheme}://{written}") + &if port == usual_port { String::new() } else { format!(":{port}") };
+            if port == usual_port { format!("{scheme}://{written}") } else { format!("{scheme}://{written}:{port}") };
         let host = written.trim_matches(['[', ']']).to_owned();
         let path = uri.path().trim_end_matches('/').to_owned();
         let address = Address { origin, path, host, port, is_encrypted };
@@ -56,7 +57,7 @@ impl Address {
         self.host == "localhost" || self.host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
     }
 
-    /// `path` starts with a slash.
+    /// The URL of a path under this address. `path` starts with a slash.
     pub(super) fn join(&self, path: &str) -> String {
         format!("{self}{path}")
     }
@@ -79,6 +80,10 @@ impl Address {
     }
 }
 
+fn malformed(protocol: &str) -> Report {
+    eyre!("the URL is not one; write it as {protocol}s://HOST or {protocol}s://HOST:PORT")
+}
+
 impl std::fmt::Display for Address {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}{}", self.origin, self.path)
@@ -87,14 +92,17 @@ impl std::fmt::Display for Address {
 
 /// Text as one segment of a path, or as one value of a query or a form.
 pub(crate) fn escaped(text: &str) -> String {
+    // A segment such as `..` would climb the path, so its dots are escaped too.
     let is_dots = text.bytes().all(|byte| byte == b'.');
-    text.bytes().fold(String::new(), |mut escaped, byte| {
-        match byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) && !is_dots {
-            true => escaped.push(byte.into()),
-            false => _ = write!(escaped, "%{byte:02X}"),
+    let mut escaped = String::new();
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) && !is_dots {
+            escaped.push(byte.into());
+        } else {
+            _ = write!(escaped, "%{byte:02X}");
         }
-        escaped
-    })
+    }
+    escaped
 }
 
 #[cfg(test)]

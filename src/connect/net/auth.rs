@@ -8,14 +8,16 @@ use base64::prelude::BASE64_STANDARD;
 use eyre::{Result, WrapErr, eyre};
 use serde_json::Value;
 
-use super::{Address, Client, Options, Request, Secret, escaped};
+use super::{Secret, escaped};
 
+/// How many characters of a server's words go into a message.
 const MOST_QUOTED: usize = 300;
 
+/// The credentials that go with every request to one server.
 pub(crate) enum Auth {
     None,
     Bearer(Secret),
-    /// Elastic's, already in Base64.
+    /// Elastic's API key, which is already in Base64.
     ApiKey(Secret),
     Basic {
         user: String,
@@ -36,7 +38,7 @@ impl Auth {
         })
     }
 
-    /// After a refusal: whether another try would bring another token.
+    /// Forgets the token after a refusal, and returns whether another try would bring a new token.
     pub(super) fn renew(&self) -> bool {
         matches!(self, Auth::SignIn(sign_in) if sign_in.held().take().is_some())
     }
@@ -65,9 +67,16 @@ impl Auth {
         match self {
             Auth::None => text.to_owned(),
             Auth::Bearer(secret) | Auth::ApiKey(secret) => secret.hide_in(text),
-            Auth::Basic { user, password } => password.hide_in(&Secret::new(&basic(user, password), "").hide_in(text)),
+            Auth::Basic { user, password } => {
+                let encoded = Secret::new(&basic(user, password), "");
+                password.hide_in(&encoded.hide_in(text))
+            }
             Auth::SignIn(sign_in) => {
-                sign_in.held().iter().fold(sign_in.secret.hide_in(text), |text, (token, _)| token.hide_in(&text))
+                let text = sign_in.secret.hide_in(text);
+                match &*sign_in.held() {
+                    Some((token, _)) => token.hide_in(&text),
+                    None => text,
+                }
             }
         }
     }
@@ -77,43 +86,43 @@ fn basic(user: &str, password: &Secret) -> String {
     BASE64_STANDARD.encode(format!("{user}:{}", password.reveal()))
 }
 
-/// OAuth 2 client credentials, which are traded for a token whenever the last has run out.
+/// The server that trades client credentials for a token.
+pub(crate) trait TokenEndpoint: Send + Sync {
+    /// Posts a form, and returns the JSON answer. `secret` is in the form, and must be kept out of any error.
+    fn post_form(&self, form: String, secret: Secret) -> Result<Value>;
+}
+
+/// OAuth 2 client credentials, which are traded for a token whenever the last token has run out.
 pub(crate) struct SignIn {
-    client: Client,
+    endpoint: Box<dyn TokenEndpoint>,
     client_id: String,
     secret: Secret,
     scope: String,
-    /// With the moment at which to get another.
+    /// The current token, and the moment at which to get another.
     token: Mutex<Option<(Secret, Instant)>>,
 }
 
 impl SignIn {
-    /// `address` is that of the token endpoint itself.
-    pub(crate) fn new(
-        address: Address,
-        client_id: String,
-        secret: Secret,
-        scope: String,
-        options: &Options,
-    ) -> Result<SignIn> {
-        let client = Client::new(address, Auth::None, options)?;
-        Ok(SignIn { client, client_id, secret, scope, token: Mutex::default() })
+    pub(crate) fn new(endpoint: Box<dyn TokenEndpoint>, client_id: String, secret: Secret, scope: String) -> SignIn {
+        SignIn { endpoint, client_id, secret, scope, token: Mutex::default() }
     }
 
     fn held(&self) -> MutexGuard<'_, Option<(Secret, Instant)>> {
         self.token.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The current token, or a new token once nine tenths of the last one's lifetime have passed.
     pub(crate) fn token(&self) -> Result<Secret> {
         let mut held = self.held();
         if let Some((token, _)) = held.as_ref().filter(|(_, until)| Instant::now() < *until) {
             return Ok(token.clone());
         }
-        let [id, secret, scope] = [self.client_id.as_str(), self.secret.reveal(), self.scope.as_str()].map(escaped);
+        let id = escaped(&self.client_id);
+        let secret = escaped(self.secret.reveal());
+        let scope = escaped(&self.scope);
         let form = format!("grant_type=client_credentials&client_id={id}&client_secret={secret}&scope={scope}");
-        let answer =
-            self.client.send(&Request::form(form, self.secret.clone())).and_then(|reply| reply.json::<Value>());
-        // Flattened, so that this server's status is never taken for the console's.
+        let answer = self.endpoint.post_form(form, self.secret.clone());
+        // The error is flattened to text, so that this server's status is never taken for the console's.
         let answer = answer.map_err(|error| eyre!("{error:#}"));
         let answer = answer.wrap_err_with(|| format!("cannot sign in with the secret in {}", self.secret.origin()))?;
         let token = answer["access_token"].as_str().filter(|token| !token.trim().is_empty());

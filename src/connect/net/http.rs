@@ -7,13 +7,14 @@ use eyre::{Report, Result, bail, eyre};
 use serde_json::Value;
 use ureq::{Agent, Proxy, http};
 
+use super::auth::TokenEndpoint;
 use super::{Address, Auth, Options, Reply, Retry, Secret, tls, transient};
 
-/// Of one answer, after it is decompressed.
+/// The limit on one answer, after it is decompressed.
 const MOST_BYTES: u64 = 64 << 20;
 const MOST_REDIRECTS: usize = 5;
 
-/// May be shared by threads.
+/// An HTTP client for one server. Threads may share it.
 pub(crate) struct Client {
     agent: Agent,
     address: Address,
@@ -23,19 +24,20 @@ pub(crate) struct Client {
     timeout: Duration,
 }
 
+/// A request that can be sent, and sent again.
 pub(crate) struct Request {
     method: &'static str,
     target: Target,
-    /// With its content type.
+    /// The body's content type, and its text.
     body: Option<(&'static str, String)>,
-    /// One that the body holds.
+    /// A secret that the body holds, to be kept out of messages.
     secret: Option<Secret>,
 }
 
 enum Target {
-    /// Under the client's address, from a slash on.
+    /// A path under the client's address, starting with a slash.
     Path(String),
-    /// As the server gave it.
+    /// A link as the server gave it.
     Link(String),
 }
 
@@ -53,12 +55,13 @@ impl Request {
         Request { method, body: Some(("application/json", body.to_string())), ..Request::get(path) }
     }
 
-    pub(super) fn form(form: String, secret: Secret) -> Request {
+    fn form(form: String, secret: Secret) -> Request {
         let body = Some(("application/x-www-form-urlencoded", form));
         Request { method: "POST", body, secret: Some(secret), ..Request::get("") }
     }
 }
 
+/// An answer that waiting would not change.
 #[derive(Debug)]
 struct Refusal {
     status: u16,
@@ -98,23 +101,22 @@ impl Client {
         Ok(Client { agent, address, auth, headers: &[], retry, timeout: options.timeout })
     }
 
-    /// They go with every request.
+    /// Adds headers that go with every request.
     pub(crate) fn with_headers(self, headers: &'static [(&'static str, &'static str)]) -> Client {
         Client { headers, ..self }
     }
 
-    /// For a request that does no harm when it arrives twice. Any status but 2xx is an error.
+    /// Sends with retries, for a request that does no harm when it arrives twice. Any status but 2xx is an error.
     pub(crate) fn send(&self, request: &Request) -> Result<Reply> {
         self.retry.run(|| self.send_once(request))
     }
 
-    /// For a write, which may have taken effect though its answer was lost. A failure may be [`transient`].
+    /// Sends without retries, for a write, which may have taken effect though its answer was lost. A failure may be
+    /// [`transient`].
     pub(crate) fn send_once(&self, request: &Request) -> Result<Reply> {
-        let follow =
-            |link: &str| self.address.follow(link).map_err(|error| eyre!(self.hide(request, &error.to_string())));
         let mut url = match &request.target {
             Target::Path(path) => self.address.join(path),
-            Target::Link(link) => follow(link)?,
+            Target::Link(link) => self.follow(request, link)?,
         };
         let mut is_renewed = false;
         for _ in 0..=MOST_REDIRECTS {
@@ -123,7 +125,7 @@ impl Client {
             match (reply.status, reply.header("location")) {
                 (200..=299, _) => return Ok(reply),
                 (300..=399, Some(link)) => {
-                    url = follow(link)?;
+                    url = self.follow(request, link)?;
                     if !keeps_method {
                         return Err(self.failure(request, &reply));
                     }
@@ -140,29 +142,49 @@ impl Client {
         self.auth.quote(text)
     }
 
-    fn hide(&self, request: &Request, text: &str) -> String {
-        self.quote(&request.secret.iter().fold(text.to_owned(), |text, secret| secret.hide_in(&text)))
+    /// The URL of a link that the server gave. The error for a link that leads elsewhere quotes no secret.
+    fn follow(&self, request: &Request, link: &str) -> Result<String> {
+        self.address.follow(link).map_err(|error| eyre!(self.hide(request, &error.to_string())))
     }
 
+    /// [`Client::quote`], which also hides the secret in the request's body.
+    fn hide(&self, request: &Request, text: &str) -> String {
+        match &request.secret {
+            Some(secret) => self.quote(&secret.hide_in(text)),
+            None => self.quote(text),
+        }
+    }
+
+    /// One request to `url` and its answer, whatever the status.
     fn exchange(&self, request: &Request, url: &str) -> Result<Reply> {
         let asked = self.hide(request, &format!("{} {}", request.method, url.split('?').next().unwrap_or(url)));
         let mut head = http::Request::builder().method(request.method).uri(url.replace(' ', "%20"));
-        let authorization = self.auth.header()?;
-        let content_type = request.body.as_ref().map(|(kind, _)| ("content-type", *kind));
-        let own = authorization.as_deref().map(|value| ("authorization", value)).into_iter().chain(content_type);
-        for (name, value) in own.chain(self.headers.iter().copied()) {
-            head = head.header(name, value);
+        if let Some(authorization) = self.auth.header()? {
+            head = head.header("authorization", authorization.as_str());
         }
-        let run = || -> Result<Reply, ureq::Error> {
-            let response = match &request.body {
-                Some((_, body)) => self.agent.run(head.body(body.as_str())?)?,
-                None => self.agent.run(head.body(())?)?,
-            };
-            let (parts, body) = response.into_parts();
-            let body = body.into_with_config().limit(MOST_BYTES).read_to_vec()?;
-            Ok(Reply { status: parts.status.as_u16(), headers: parts.headers, body, asked: asked.clone() })
+        if let Some((content_type, _)) = &request.body {
+            head = head.header("content-type", *content_type);
+        }
+        for (name, value) in self.headers {
+            head = head.header(*name, *value);
+        }
+        self.transfer(head, request, &asked).map_err(|error| self.transfer_failure(request, &asked, error))
+    }
+
+    /// Sends a request, and reads its whole answer. `asked` names the request in messages.
+    fn transfer(&self, head: http::request::Builder, request: &Request, asked: &str) -> Result<Reply, ureq::Error> {
+        let response = match &request.body {
+            Some((_, body)) => self.agent.run(head.body(body.as_str())?)?,
+            None => self.agent.run(head.body(())?)?,
         };
-        run().map_err(|error| match error {
+        let (parts, body) = response.into_parts();
+        let body = body.into_with_config().limit(MOST_BYTES).read_to_vec()?;
+        Ok(Reply { status: parts.status.as_u16(), headers: parts.headers, body, asked: asked.to_owned() })
+    }
+
+    /// The error for a request that got no whole answer. It is transient where waiting may help.
+    fn transfer_failure(&self, request: &Request, asked: &str, error: ureq::Error) -> Report {
+        match error {
             ureq::Error::Io(error) => tls::failure(&self.address, &error),
             ureq::Error::Rustls(error) => tls::failure(&self.address, &std::io::Error::other(error)),
             ureq::Error::Timeout(_) => transient(format!("{asked} got no whole answer in {:?}", self.timeout), None),
@@ -173,9 +195,10 @@ impl Client {
                 transient(format!("{asked} failed: {}", self.hide(request, &error.to_string())), None)
             }
             _ => eyre!("{asked} failed: {}", self.hide(request, &error.to_string())),
-        })
+        }
     }
 
+    /// The error for an answer whose status is no success.
     fn failure(&self, request: &Request, reply: &Reply) -> Report {
         let status = reply.status;
         let complaint = self.hide(request, &reply.complaint());
@@ -188,5 +211,11 @@ impl Client {
             (401 | 403, _) if request.secret.is_none() => refusal(status, format!("{message}; {}", self.auth.remedy())),
             _ => refusal(status, message),
         }
+    }
+}
+
+impl TokenEndpoint for Client {
+    fn post_form(&self, form: String, secret: Secret) -> Result<Value> {
+        self.send(&Request::form(form, secret))?.json()
     }
 }

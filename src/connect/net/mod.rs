@@ -1,37 +1,26 @@
 //! The one way to another machine: addresses, secrets, certificates, time-outs, size limits and retries.
+//!
+//! A [`Client`] is tied to one [`Address`], and follows no redirect or link that leads elsewhere, so its [`Auth`]
+//! reaches nobody else. Plain text is allowed on loopback only. A failure is either [`transient`], which [`Retry`] tries
+//! again, or final, and a final [`refusal`] keeps its status for [`status_of`]. A server's words pass through
+//! [`Auth::quote`] before they reach a message, because servers repeat the secrets that they were sent.
+//!
+//! Start at `Client::send_once` in `http.rs`. IMAP gets only a socket from here, through [`connect`].
 
 mod address;
 mod auth;
 mod http;
+mod options;
 mod reply;
 mod retry;
 mod secret;
 mod tls;
 
-use std::path::PathBuf;
-use std::time::Duration;
-
 pub(crate) use address::{Address, escaped};
 pub(crate) use auth::{Auth, SignIn};
-pub(crate) use http::{Client, Request};
-pub(crate) use http::{refusal, status_of};
+pub(crate) use http::{Client, Request, refusal, status_of};
+pub(crate) use options::Options;
 pub(crate) use reply::Reply;
-pub(crate) use retry::Retry;
-pub(crate) use retry::transient;
+pub(crate) use retry::{Retry, transient};
 pub(crate) use secret::Secret;
 pub(crate) use tls::{Stream, connect};
-
-#[derive(Clone)]
-pub(crate) struct Options {
-    /// A PEM file of the authorities to trust, in place of the public ones.
-    pub(crate) authority: Option<PathBuf>,
-    /// For one request, with all of its answer.
-    pub timeout: Duration,
-    pub(crate) retry: Retry,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        Options { authority: None, timeout: Duration::from_secs(60), retry: Retry::default() }
-    }
-}

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
+/// A whole answer, held in memory.
 pub(crate) struct Reply {
     pub(crate) status: u16,
     pub(super) headers: HeaderMap,
@@ -33,18 +34,28 @@ impl Reply {
 
     /// How long a rate limit lasts, when the server says.
     pub(super) fn wait(&self) -> Option<Duration> {
-        let until = |moment: Timestamp| Duration::try_from(moment.duration_since(Timestamp::now())).unwrap_or_default();
-        let after = self.header("retry-after").and_then(|text| match text.parse() {
-            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-            Err(_) => jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok().map(until),
-        });
-        after.or_else(|| {
-            let reset = self.header("x-ratelimit-reset").filter(|_| self.header("x-ratelimit-remaining") == Some("0"));
-            Some(until(Timestamp::from_second(reset?.parse().ok()?).ok()?) + Duration::from_secs(1))
-        })
+        self.retry_after().or_else(|| self.quota_reset())
     }
 
-    /// The server's own words for a failure.
+    /// The standard header, which gives either seconds or a date.
+    fn retry_after(&self) -> Option<Duration> {
+        let text = self.header("retry-after")?;
+        match text.parse() {
+            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+            Err(_) => jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok().map(time_until),
+        }
+    }
+
+    /// GitHub's headers, which say when a spent quota is renewed.
+    fn quota_reset(&self) -> Option<Duration> {
+        if self.header("x-ratelimit-remaining") != Some("0") {
+            return None;
+        }
+        let reset = Timestamp::from_second(self.header("x-ratelimit-reset")?.parse().ok()?).ok()?;
+        Some(time_until(reset) + Duration::from_secs(1))
+    }
+
+    /// The server's own words for a failure. Empty for a page of HTML, which would say nothing in one line.
     pub(super) fn complaint(&self) -> String {
         const PLACES: [&str; 6] = [
             "/error/message",
@@ -61,13 +72,22 @@ impl Reply {
     }
 }
 
-/// Logs hold half characters where a string was cut, and one of them must not stop every pull.
+/// Zero for a moment that has passed.
+fn time_until(moment: Timestamp) -> Duration {
+    Duration::try_from(moment.duration_since(Timestamp::now())).unwrap_or_default()
+}
+
+/// Logs hold half characters where a string was cut, and one such character must not stop every pull.
 fn as_unicode(json: &[u8]) -> String {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)").expect("the pattern is a constant")
     });
-    let mend = |found: &Captures| if found.get(1).is_some() { "\u{FFFD}".to_owned() } else { found[0].to_owned() };
-    ESCAPE.replace_all(&String::from_utf8_lossy(json), mend).into_owned()
+    ESCAPE.replace_all(&String::from_utf8_lossy(json), mended).into_owned()
+}
+
+/// The replacement character for half a surrogate pair. Any other escape stays as it is.
+fn mended(escape: &Captures) -> String {
+    if escape.get(1).is_some() { "\u{FFFD}".to_owned() } else { escape[0].to_owned() }
 }
 
 #[cfg(test)]
@@ -79,6 +99,10 @@ mod tests {
         Reply { status: 429, headers, body: body.to_vec(), asked: String::new() }
     }
 
+    fn minutes(headers: &[(&'static str, &str)]) -> Option<u64> {
+        reply(headers, b"").wait().map(|wait| (wait.as_secs() + 30) / 60)
+    }
+
     #[test]
     fn half_a_character_is_replaced_and_a_whole_one_kept() {
         let texts: Vec<String> = reply(&[], br#"["cut \ud83d", "\ud83d\ude00", "C:\\ud800"]"#).json().unwrap();
@@ -87,8 +111,6 @@ mod tests {
 
     #[test]
     fn a_wait_is_read_as_seconds_as_a_date_or_from_a_spent_quota() {
-        let minutes =
-            |headers: &[(&'static str, &str)]| reply(headers, b"").wait().map(|wait| (wait.as_secs() + 30) / 60);
         let later = Timestamp::now() + Duration::from_secs(600);
         let date = later.strftime("%a, %d %b %Y %T GMT").to_string();
         let reset = later.as_second().to_string();

@@ -30,11 +30,12 @@ pub(crate) fn transient(message: String, wait: Option<Duration>) -> Report {
     Report::new(Transient { message, wait })
 }
 
+/// How often to try again after a transient failure, and whom to tell.
 #[derive(Clone)]
 pub(crate) struct Retry {
-    /// Tries after the first.
+    /// How many more tries follow the first.
     pub times: u32,
-    /// Is told of each wait, in a sentence.
+    /// Receives a sentence about each wait.
     pub notify: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -45,7 +46,8 @@ impl Default for Retry {
 }
 
 impl Retry {
-    /// Runs `attempt` again while it fails with a [`transient`] error. What this returns is never one.
+    /// Runs `attempt` again while it fails with a [`transient`] error. The error that this returns is never transient,
+    /// so nested retries do not multiply.
     pub(crate) fn run<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
         let mut failures = 0;
         loop {

@@ -7,12 +7,12 @@ use super::escaped;
 #[derive(Clone)]
 pub(crate) struct Secret {
     value: String,
-    /// Where it came from, for messages.
+    /// The variable that the secret came from, for messages.
     origin: String,
 }
 
 impl Secret {
-    /// `setting` is the key or the flag that named the variable.
+    /// Reads a secret from an environment variable. `setting` is the key or the flag that named the variable.
     pub(crate) fn from_env(variable: &str, setting: &str) -> Result<Secret> {
         let value = std::env::var(variable).unwrap_or_default();
         let value = value.trim_matches(['\r', '\n']);
@@ -38,7 +38,7 @@ impl Secret {
         &self.origin
     }
 
-    /// Servers quote what they were sent.
+    /// Masks the secret in a text, also in its URL and JSON spellings, because servers quote what they were sent.
     pub(crate) fn hide_in(&self, text: &str) -> String {
         let value = self.value.trim();
         let spellings = [value.to_owned(), escaped(value), value.replace('\\', "\\\\").replace('"', "\\\"")];

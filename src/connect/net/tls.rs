@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use eyre::{Report, Result, WrapErr, ensure, eyre};
 use rustls::crypto::CryptoProvider;
@@ -37,7 +38,7 @@ pub(super) fn for_http(options: &Options) -> Result<TlsConfig> {
     Ok(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(provider()).build())
 }
 
-/// Why no exchange took place. Waiting mends anything but TLS.
+/// Why no exchange took place. A fault of TLS is final, and any other fault is transient.
 pub(super) fn failure(address: &Address, error: &std::io::Error) -> Report {
     let remedy = match error.get_ref().and_then(|inner| inner.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) => {
@@ -50,23 +51,14 @@ pub(super) fn failure(address: &Address, error: &std::io::Error) -> Report {
     eyre!("no safe connection to {address}: {error}; {remedy}")
 }
 
+/// A socket, with or without TLS.
 pub(crate) trait Stream: Read + Write + Send {}
 
 impl<T: Read + Write + Send> Stream for T {}
 
-/// The time-out holds for each read and each write.
+/// Opens a socket, with TLS unless the address is plain. The time-out holds for each read and each write.
 pub(crate) fn connect(address: &Address, options: &Options) -> Result<Box<dyn Stream>> {
-    let open = || {
-        let mut socket = Err(std::io::ErrorKind::NotFound.into());
-        for place in (address.host.as_str(), address.port).to_socket_addrs()? {
-            socket = socket.or_else(|_| TcpStream::connect_timeout(&place, options.timeout));
-        }
-        let socket = socket?;
-        socket.set_read_timeout(Some(options.timeout))?;
-        socket.set_write_timeout(Some(options.timeout))?;
-        socket.set_nodelay(true).map(|()| socket)
-    };
-    let mut socket = open().map_err(|error| failure(address, &error))?;
+    let mut socket = open_socket(address, options.timeout).map_err(|error| failure(address, &error))?;
     if !address.is_encrypted {
         return Ok(Box::new(socket));
     }
@@ -82,4 +74,17 @@ pub(crate) fn connect(address: &Address, options: &Options) -> Result<Box<dyn St
     let mut connection = ClientConnection::new(Arc::new(config), ServerName::try_from(address.host.clone())?)?;
     connection.complete_io(&mut socket).map_err(|error| failure(address, &error))?;
     Ok(Box::new(StreamOwned::new(connection, socket)))
+}
+
+/// Connects to the first of the host's addresses that answers.
+fn open_socket(address: &Address, timeout: Duration) -> std::io::Result<TcpStream> {
+    let mut socket = Err(std::io::ErrorKind::NotFound.into());
+    for place in (address.host.as_str(), address.port).to_socket_addrs()? {
+        socket = socket.or_else(|_| TcpStream::connect_timeout(&place, timeout));
+    }
+    let socket = socket?;
+    socket.set_read_timeout(Some(timeout))?;
+    socket.set_write_timeout(Some(timeout))?;
+    socket.set_nodelay(true)?;
+    Ok(socket)
 }

@@ -12,9 +12,11 @@ pub type AskResult = Result<Value, String>;
 pub const CONFIDENCE_KIND: &str = "confidence_kind";
 /// In an endpoint's answers: what the model wrote, whichever kind the confidence is.
 pub(crate) const STATED_CONFIDENCE: &str = "stated_confidence";
-/// What these say of an earlier confidence would be false of a new one, and would sway a triager.
+/// Fields that describe a confidence. Those of an earlier answer would be false of a new confidence, and would sway a
+/// triager.
 pub(crate) const ABOUT_CONFIDENCE: [&str; 2] = [CONFIDENCE_KIND, STATED_CONFIDENCE];
 
+/// What a triager is asked for: a verdict with a confidence, or a paper's grade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnswerKind {
     Verdict,
@@ -30,6 +32,7 @@ impl AnswerKind {
         }
     }
 
+    /// The name of the built-in rubric that asks for this kind of answer.
     pub fn rubric(self) -> &'static str {
         match self {
             AnswerKind::Verdict => "alerts",
@@ -44,48 +47,37 @@ impl AnswerKind {
         }
     }
 
-    /// The names that [`AnswerKind::fields`] get in the output. One that holds the queue's truth is left to it.
+    /// The names that [`AnswerKind::fields`] get in the output. Where `verdict` holds the queue's truth, the answer
+    /// takes another name.
     pub fn names_in(self, evaluation: &Evaluation) -> [String; 3] {
         let telling = evaluation.telling_fields().truth;
-        self.fields().map(|field| match field == "verdict" && telling.iter().any(|name| same_name(name, field)) {
-            true => "triage_verdict".to_owned(),
-            false => field.to_owned(),
-        })
+        let verdict_is_truth = telling.iter().any(|name| same_name(name, "verdict"));
+        self.fields()
+            .map(|field| if field == "verdict" && verdict_is_truth { "triage_verdict" } else { field }.to_owned())
     }
 
-    /// One line that the triager printed, in the form that a queue reads.
+    /// Checks one line that the triager printed, and puts it in the form that a queue reads.
     pub fn read(self, line: &Value) -> AskResult {
-        let wrong = |field: &str, wanted: &str| match &line[field] {
-            Value::Null => format!("the answer has no {field}"),
-            value => format!("its {field} is {}, not {wanted}", value.to_string().chars().take(30).collect::<String>()),
-        };
-        let number_in = |field: &str| Cell::Text(&Record::show(&line[field])).number().value();
-        let reason = Record::show(&line["reason"]);
-        if self == AnswerKind::Verdict {
-            let verdict = line["verdict"].as_str().filter(|verdict| !Cell::Text(verdict).is_absent());
-            let verdict = verdict.ok_or_else(|| wrong("verdict", "a word such as close or escalate"))?;
-            let confidence = number_in("confidence").filter(|confidence| (0.0..=1.0).contains(confidence));
-            let confidence = confidence.ok_or_else(|| wrong("confidence", "a number from 0 to 1"))?;
-            return Ok(json!({"verdict": verdict.trim(), "confidence": number(confidence), "reason": reason}));
+        match self {
+            AnswerKind::Verdict => read_verdict(line),
+            AnswerKind::Screening => read_screening(line),
         }
-        let score = number_in("score").filter(|score| [0.0, 1.0, 2.0, 3.0].contains(score));
-        let score = score.ok_or_else(|| wrong("score", "0, 1, 2 or 3"))?;
-        let field = if line["criteria_hit"].is_null() { "criteria" } else { "criteria_hit" };
-        let criteria = serde_json::from_value::<Option<Vec<String>>>(line[field].clone());
-        let criteria = criteria.map_err(|_| wrong(field, "a list of criteria"))?.unwrap_or_default();
-        Ok(json!({"score": number(score), "criteria_hit": criteria, "reason": reason}))
     }
 
-    /// A value that the answer would replace is kept as `earlier_…`. Without an answer the item escalates.
+    /// An item's fields with its answer added. A value that the answer would replace is kept as `earlier_…`. Without an
+    /// answer the item escalates.
     pub fn added(self, fields: Map<String, Value>, outcome: &AskResult, names: &[String; 3]) -> Value {
-        let about = ABOUT_CONFIDENCE.into_iter().filter(|_| self == AnswerKind::Verdict);
-        let replaced =
-            |name: &str| names.iter().map(String::as_str).chain(about.clone()).find(|own| same_name(own, name));
-        let kept = fields.into_iter().filter_map(|(name, value)| match replaced(&name) {
-            Some(own) => (!Record::show(&value).is_empty()).then(|| (format!("earlier_{own}"), value)),
-            None => Some((name, value)),
-        });
-        let mut item = Value::Object(kept.collect());
+        let about: &[&str] = if self == AnswerKind::Verdict { &ABOUT_CONFIDENCE } else { &[] };
+        let mut kept = Map::new();
+        for (name, value) in fields {
+            let mut replaced = names.iter().map(String::as_str).chain(about.iter().copied());
+            match replaced.find(|own| same_name(own, &name)) {
+                Some(_) if Record::show(&value).is_empty() => {}
+                Some(own) => _ = kept.insert(format!("earlier_{own}"), value),
+                None => _ = kept.insert(name, value),
+            }
+        }
+        let mut item = Value::Object(kept);
         let answer = outcome.clone().unwrap_or_else(|why| {
             let verdict = (self == AnswerKind::Verdict).then_some("escalate");
             json!({"verdict": verdict, "reason": format!("No usable answer: {why}.")})
@@ -93,10 +85,42 @@ impl AnswerKind {
         for (name, field) in names.iter().zip(self.fields()) {
             item[name] = answer[field].clone();
         }
-        for field in about.filter(|field| answer.get(field).is_some()) {
+        for field in about.iter().copied().filter(|field| answer.get(field).is_some()) {
             item[field] = answer[field].clone();
         }
         item
+    }
+}
+
+fn read_verdict(line: &Value) -> AskResult {
+    let verdict = line["verdict"].as_str().filter(|verdict| !Cell::Text(verdict).is_absent());
+    let verdict = verdict.ok_or_else(|| wrong(line, "verdict", "a word such as close or escalate"))?;
+    let confidence = number_in(line, "confidence").filter(|confidence| (0.0..=1.0).contains(confidence));
+    let confidence = confidence.ok_or_else(|| wrong(line, "confidence", "a number from 0 to 1"))?;
+    let reason = Record::show(&line["reason"]);
+    Ok(json!({"verdict": verdict.trim(), "confidence": number(confidence), "reason": reason}))
+}
+
+fn read_screening(line: &Value) -> AskResult {
+    let score = number_in(line, "score").filter(|score| [0.0, 1.0, 2.0, 3.0].contains(score));
+    let score = score.ok_or_else(|| wrong(line, "score", "0, 1, 2 or 3"))?;
+    let field = if line["criteria_hit"].is_null() { "criteria" } else { "criteria_hit" };
+    let criteria = serde_json::from_value::<Option<Vec<String>>>(line[field].clone());
+    let criteria = criteria.map_err(|_| wrong(line, field, "a list of criteria"))?.unwrap_or_default();
+    let reason = Record::show(&line["reason"]);
+    Ok(json!({"score": number(score), "criteria_hit": criteria, "reason": reason}))
+}
+
+/// A field's number, read as a queue would read it, so that `"90%"` is 0.9.
+fn number_in(line: &Value, field: &str) -> Option<f64> {
+    Cell::Text(&Record::show(&line[field])).number().value()
+}
+
+/// Says that a field of an answer is missing, or is not what is `wanted`.
+fn wrong(line: &Value, field: &str, wanted: &str) -> String {
+    match &line[field] {
+        Value::Null => format!("the answer has no {field}"),
+        value => format!("its {field} is {}, not {wanted}", value.to_string().chars().take(30).collect::<String>()),
     }
 }
 
@@ -104,23 +128,28 @@ impl AnswerKind {
 mod tests {
     use super::*;
 
+    fn with_confidence(confidence: Value) -> AskResult {
+        AnswerKind::Verdict.read(&json!({"verdict": "close", "confidence": confidence}))
+    }
+
+    fn with_score(score: Value) -> AskResult {
+        AnswerKind::Screening.read(&json!({"score": score, "criteria": ["C1"], "reason": "fits"}))
+    }
+
     #[test]
     fn a_confidence_is_a_fraction_or_a_percentage_with_its_sign() {
-        let read = |confidence: Value| AnswerKind::Verdict.read(&json!({"verdict": "close", "confidence": confidence}));
         for good in [json!(0.9), json!("0.9"), json!("90%"), json!([0.9])] {
-            assert_eq!(read(good).unwrap()["confidence"], 0.9);
+            assert_eq!(with_confidence(good).unwrap()["confidence"], 0.9);
         }
         for bad in [json!(90), json!(-0.1), json!("high"), json!(true), json!(null), json!([0.9, 0.1]), json!("NaN")] {
-            assert!(read(bad.clone()).is_err(), "{bad}");
+            assert!(with_confidence(bad.clone()).is_err(), "{bad}");
         }
     }
 
     #[test]
     fn a_screening_score_is_one_of_four() {
-        let read =
-            |score: Value| AnswerKind::Screening.read(&json!({"score": score, "criteria": ["C1"], "reason": "fits"}));
-        assert_eq!(read(json!(2)), Ok(json!({"score": 2, "criteria_hit": ["C1"], "reason": "fits"})));
-        assert!([json!(4), json!(1.5), json!(-1), json!(null)].into_iter().all(|bad| read(bad).is_err()));
+        assert_eq!(with_score(json!(2)), Ok(json!({"score": 2, "criteria_hit": ["C1"], "reason": "fits"})));
+        assert!([json!(4), json!(1.5), json!(-1), json!(null)].into_iter().all(|bad| with_score(bad).is_err()));
     }
 
     #[test]

@@ -14,21 +14,22 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::answer::AnswerKind;
-use super::outgoing::OutgoingItem;
+use super::call::{Call, OutgoingItem, Tokens, Triager};
 use super::reply::answers_in;
 use super::rubric::Rubric;
-use super::run::{Call, Tokens, Triager};
 use super::scripts;
 
 const RUBRIC: &str = "rubric.md";
 const MOST_OUTPUT_BYTES: u64 = 64 << 20;
+/// How often a running command is looked at.
 const GLANCE: Duration = Duration::from_millis(5);
 /// Enough of an output for a message about it.
 const GLIMPSE_BYTES: u64 = 4096;
 
+/// A shell command that reads items as JSON Lines and prints answers.
 pub struct TriagerCommand {
     command: String,
-    /// It holds the rubric.
+    /// The folder that holds the rubric, which the command finds through `CUTLINE_RUBRIC`.
     folder: Temporary,
     timeout: Duration,
     kind: AnswerKind,
@@ -37,7 +38,7 @@ pub struct TriagerCommand {
 
 struct Reply {
     output: String,
-    /// How the call went wrong, with its last words on standard error.
+    /// How the call went wrong, with the command's last words on standard error.
     fault: Option<String>,
 }
 
@@ -103,6 +104,7 @@ impl TriagerCommand {
         Ok(Reply { output, fault: fault?.map(|fault| fault + &last_words.unwrap_or_default()) })
     }
 
+    /// Waits until the command ends or has to be ended. Returns what went wrong, if anything did.
     fn watch(&self, child: &mut Child, outputs: [&File; 2], stop: &AtomicBool) -> io::Result<Option<String>> {
         let started = Instant::now();
         loop {

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Why a field, or a part of a field, was not sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reason {
-    /// It holds the truth, or would sway the triager.
+    /// The field holds the truth, or would sway the triager.
     Telling,
     Ignored,
     Hindsight,
@@ -30,6 +31,7 @@ impl Reason {
     }
 }
 
+/// An account of the fields that were sent and withheld, for the user to read.
 #[derive(Default)]
 pub struct Disclosed {
     pub(super) sent: BTreeSet<String>,

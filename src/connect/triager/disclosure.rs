@@ -33,18 +33,20 @@ const GRADES: [&str; 14] = [
 /// Other names for what the screening model hides.
 const PRESTIGE: [&str; 5] = ["citations", "cited_by_count", "citationcount", "journal", "publisher"];
 
-/// Fields are named by dotted paths in lower case. A path passes through a list to each of its entries.
+/// The rules for what a triager may see. Fields are named by dotted paths in lower case, and a path passes through a
+/// list to each of its entries.
 #[derive(Default)]
 pub struct Disclosure {
     truth: Vec<String>,
-    /// They would sway the triager.
+    /// Fields that would sway the triager, such as an earlier verdict.
     swaying: Vec<String>,
+    /// Fields that look filled in after triage.
     hindsight: Vec<String>,
     /// Texts, each with the tags that were added to it after triage.
     tagged: Vec<(String, Vec<String>)>,
-    /// Each is withheld at any depth.
+    /// The names in `--ignore`, each of which is withheld at any depth.
     ignored: Vec<String>,
-    /// Empty for all that are not withheld.
+    /// The fields that `--send` names. When there are none, every field is sent that is not withheld.
     only: Vec<String>,
     sends_secrets: bool,
 }
@@ -57,10 +59,16 @@ struct Narrowing<'a> {
     secrets: Vec<String>,
 }
 
+/// A field's dotted path in lower case, without the indexes of lists.
 fn path_of(field: &str) -> String {
-    let is_index = |(place, part): &(usize, &str)| *place > 0 && part.bytes().all(|byte| byte.is_ascii_digit());
-    let parts = field.trim().split('.').enumerate().filter(|part| !is_index(part));
-    parts.map(|(_, part)| part.to_lowercase()).collect::<Vec<_>>().join(".")
+    let mut parts = Vec::new();
+    for (place, part) in field.trim().split('.').enumerate() {
+        let is_index = place > 0 && part.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_index {
+            parts.push(part.to_lowercase());
+        }
+    }
+    parts.join(".")
 }
 
 fn is_within(path: &str, outer: &str) -> bool {
@@ -163,6 +171,7 @@ impl Disclosure {
         !is_within_any(&path, &self.truth) && !self.ignores(&path) && (!is_secret || self.allows_secret(&path))
     }
 
+    /// Takes out of an item's fields all that must not be sent, and notes that in `disclosed`.
     pub fn narrow(&self, fields: &mut Map<String, Value>, disclosed: &mut Disclosed) {
         let secrets = secrets::values_in(fields);
         Narrowing { disclosure: self, disclosed, secrets }.object("", fields);
@@ -252,7 +261,8 @@ fn swaying_fields(evaluation: &Evaluation, kind: AnswerKind) -> Vec<String> {
     fields
 }
 
-/// A text gives away whatever is taken out of it, and the other way round.
+/// The paths that `--ignore` withholds. A text and a field derived from that text give each other away, so ignoring
+/// either withholds both.
 fn ignored_paths(evaluation: &Evaluation) -> Vec<String> {
     let named = paths_of(&evaluation.request.field_choices.ignored);
     let mut paths = named.clone();
@@ -297,8 +307,9 @@ mod tests {
     use super::*;
 
     fn narrowed(withheld: &[&str], only: &[&str], mut item: Value) -> Value {
-        let [withheld, only] = [withheld, only].map(|fields| fields.iter().map(|field| path_of(field)).collect());
-        Disclosure { truth: withheld, only, ..Disclosure::default() }
+        let truth = withheld.iter().map(|field| path_of(field)).collect();
+        let only = only.iter().map(|field| path_of(field)).collect();
+        Disclosure { truth, only, ..Disclosure::default() }
             .narrow(item.as_object_mut().unwrap(), &mut Disclosed::default());
         item
     }

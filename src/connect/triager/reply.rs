@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::answer::{AnswerKind, AskResult};
 
-/// Of an answer's objects and lists inside each other.
+/// How deeply an answer's objects and lists may be nested.
 const DEEPEST: usize = 16;
 
 /// An id as JSON, Python or JavaScript would write it.
@@ -28,34 +28,43 @@ pub(crate) fn answers_in<'a>(
 ) -> HashMap<&'a str, AskResult> {
     let asked: HashSet<&str> = asked.collect();
     let mut answers: HashMap<&str, AskResult> = HashMap::default();
-    let mut note = |id: &str, outcome: AskResult| {
+    each_answer(output, kind, |id, outcome| {
         let Some(id) = asked.get(id) else { return };
         let earlier = answers.entry(id).or_insert_with(|| outcome.clone());
         if *earlier != outcome {
             *earlier = Err("it got two different answers".to_owned());
         }
-    };
+    });
+    answers
+}
+
+/// Hands `take` the id and the outcome of everything in the output that is, or looks like, an answer.
+fn each_answer(output: &str, kind: AnswerKind, mut take: impl FnMut(&str, AskResult)) {
     let mut rest = output;
     while !rest.is_empty() {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "[,]".contains(c));
-        if let Some((len, fields)) = object_len(rest).and_then(|len| Some((len, parse_json_record(&rest[..len]).ok()?)))
+        if let Some(len) = object_len(rest)
+            && let Ok(fields) = parse_json_record(&rest[..len])
         {
             let answer = Value::Object(fields);
             if let Some(id) = answer.get("id").or(answer.get("cid")) {
-                note(&Record::show(id), kind.read(&answer));
+                take(&Record::show(id), kind.read(&answer));
             }
             rest = &rest[len..];
             continue;
         }
-        let line;
-        (line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
-        for found in line.contains(':').then(|| ID.captures_iter(line)).into_iter().flatten() {
+        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+        rest = after;
+        // Most chatter has no colon, and is passed over without the cost of the pattern.
+        if !line.contains(':') {
+            continue;
+        }
+        for found in ID.captures_iter(line) {
             let quoted = found.get(1).and_then(|id| serde_json::from_str::<String>(id.as_str()).ok());
             let id = quoted.as_deref().or(found.get(2).or(found.get(3)).map(|id| id.as_str()));
-            note(id.unwrap_or_default(), Err("its answer is not valid JSON".to_owned()));
+            take(id.unwrap_or_default(), Err("its answer is not valid JSON".to_owned()));
         }
     }
-    answers
 }
 
 /// The length of the object that starts the text, by its brackets alone.

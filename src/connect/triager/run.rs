@@ -10,67 +10,34 @@ use eyre::{Result, ensure};
 use jiff::Timestamp;
 
 use super::answer::AskResult;
-use super::outgoing::OutgoingItem;
+use super::call::{Call, OutgoingItem, Tokens, Triager};
 
 /// A triager that has answered nothing in this many calls is broken, and is not called for the rest.
 const SILENT_CALLS: usize = 12;
-/// Each has been tried several times already, so a wrong address is told sooner.
+/// A run that starts with this many outages stops. Each call has been retried already, so a wrong address is reported
+/// early.
 const FIRST_OUTAGES: usize = 4;
 
-/// A command, or a model behind an endpoint.
-pub trait Triager: Sync {
-    /// Such as "the command".
-    fn name(&self) -> &'static str;
-
-    /// Differs when the triager or its rubric does.
-    fn fingerprint(&self) -> u64;
-
-    /// All that it gets for this item, as a line of JSON.
-    fn request_for(&self, item: &OutgoingItem) -> String;
-
-    /// Fails only when no later call could do better.
-    fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call>;
-}
-
-/// What came of one call.
-pub struct Call {
-    /// For each item, unless the triager did not speak of it.
-    pub answers: Vec<Option<AskResult>>,
-    /// Why it did not.
-    pub(crate) silence: String,
-    /// The service failed, whatever the items were.
-    pub(crate) is_outage: bool,
-    pub tokens: Tokens,
-}
-
-/// As an endpoint counts them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tokens {
-    pub sent: u64,
-    pub received: u64,
-}
-
-impl Tokens {
-    pub fn total(self) -> u64 {
-        self.sent.saturating_add(self.received)
-    }
-}
-
+/// The progress of a run.
 pub enum RunEvent {
     /// So many answers of an earlier run are used again.
     Reused(u64),
     Asked {
         done: u64,
         of: u64,
-        /// In this run so far.
+        /// The tokens used in this run so far.
         tokens: Tokens,
     },
 }
 
+/// A triager, and how to call it.
 pub struct TriagerRun {
     pub triager: Box<dyn Triager>,
+    /// How many items go into one call.
     pub batch: usize,
+    /// How many calls run at once.
     pub jobs: usize,
+    /// Ask about every item, even where the store has an answer.
     pub fresh: bool,
 }
 
@@ -98,17 +65,21 @@ impl TriagerRun {
         let resume = if store.is_some() { "; run the same command to go on from here" } else { "" };
         let mut has_answered = reused > 0 || open.is_empty();
         let mut silence = String::new();
-        let ending = self.call_all(items, &open, stop, |batch, call| {
+        self.call_all(items, &open, stop, |batch, call| {
             let mut good = Vec::new();
             silence = call.silence;
             for (&place, answer) in batch.iter().zip(call.answers) {
                 has_answered |= answer.is_some();
                 outcomes[place] = answer.unwrap_or_else(|| Err(silence.clone()));
-                good.extend(outcomes[place].as_ref().map(|answer| (items[place].hash.as_str(), answer.to_string())));
+                if let Ok(answer) = &outcomes[place] {
+                    good.push((items[place].hash.as_str(), answer.to_string()));
+                }
             }
-            store.as_mut().map_or(Ok(()), |store| store.add_answers(&good, Timestamp::now()))?;
-            calls = calls + 1;
-            done = done + batch.len();
+            if let Some(store) = &mut store {
+                store.add_answers(&good, Timestamp::now())?;
+            }
+            calls += 1;
+            done += batch.len();
             outages = if call.is_outage { outages + 1 } else { 0 };
             tokens.sent = tokens.sent.saturating_add(call.tokens.sent);
             tokens.received = tokens.received.saturating_add(call.tokens.received);
@@ -116,8 +87,7 @@ impl TriagerRun {
             ensure!(has_answered || calls < patience && outages < FIRST_OUTAGES, "{name} answered no item: {silence}");
             ensure!(outages < patience, "{name} has stopped answering: {silence}{resume}");
             Ok(())
-        });
-        ending?;
+        })?;
         ensure!(!stop.load(Relaxed), "stopped{resume}");
         ensure!(has_answered, "{name} answered no item: {silence}");
         Ok(outcomes)
@@ -130,17 +100,18 @@ impl TriagerRun {
         Ok(unanswered.map(|(item, _)| self.triager.request_for(item)).collect())
     }
 
+    /// The store's answer for each item, or an empty error for an item that has to be asked about.
     fn kept_answers(&self, items: &[OutgoingItem], store: Option<&Store>) -> Result<Vec<AskResult>> {
         let kept = match store.filter(|_| !self.fresh) {
             Some(store) => store.answers(items.iter().map(|item| item.hash.as_str()))?,
             None => vec![None; items.len()],
         };
-        let outcome =
-            |kept: Option<String>| kept.and_then(|json| serde_json::from_str(&json).ok()).ok_or(String::new());
-        Ok(kept.into_iter().map(outcome).collect())
+        let answers = kept.into_iter().map(|json| serde_json::from_str(&json?).ok());
+        Ok(answers.map(|answer| answer.ok_or(String::new())).collect())
     }
 
-    /// `take` runs on this thread. When it fails, the calls under way are ended.
+    /// Asks about the items at the `open` places. `take` runs on this thread, and when it fails the calls under way are
+    /// ended.
     fn call_all(
         &self,
         items: &[OutgoingItem],

@@ -36,7 +36,7 @@ static OPERATOR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(.*?)(>>|[<>|;
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^~|\$\{?(\w+)\}?").expect("it is fixed"));
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w./~-]+").expect("it is fixed"));
 
-/// `seed` changed by the content of each file. A command that names no file keeps `seed`.
+/// `seed`, changed by the content of each file that the command is made of. A command that names no file keeps `seed`.
 pub(crate) fn fingerprint(command: &str, seed: u64) -> u64 {
     let mut waiting = named_by_command(command);
     let mut seen = BTreeSet::new();
@@ -64,6 +64,7 @@ fn content_of(file: &Path) -> std::io::Result<Vec<u8>> {
     fs::read(file)
 }
 
+/// The files that a command line runs or reads, as far as its words tell.
 fn named_by_command(command: &str) -> Vec<PathBuf> {
     let mut folder = PathBuf::new();
     let mut files = Vec::new();
@@ -109,6 +110,7 @@ fn value_of(variable: &Captures) -> String {
     std::env::var(variable.get(1).map_or("HOME", |name| name.as_str())).unwrap_or_default()
 }
 
+/// The program that a word names on `PATH`, unless it is one of the system's own programs.
 fn on_search_path(word: &str) -> Option<PathBuf> {
     let folders = std::env::var_os("PATH")?;
     let program = std::env::split_paths(&folders).map(|folder| folder.join(word)).find(|path| is_program(path))?;
@@ -143,6 +145,7 @@ fn modules(folder: &Path, name: &str) -> Vec<PathBuf> {
     files
 }
 
+/// Whether a file is code or settings, and so part of the triager, and not data or a log.
 fn is_part(file: &Path) -> bool {
     has_ending(file, &CODE_ENDINGS) || is_settings(file) || is_program(file) || has_shebang(file)
 }

@@ -48,7 +48,7 @@ const NAME_ENDINGS: [&str; 33] = [
     "nthash",
     "lmhash",
 ];
-/// These count only as the whole last word, since `bypass` and `spin` are no secrets.
+/// Words that mark a secret only as the whole last word of a name, since `bypass` and `spin` are no secrets.
 const LAST_WORDS: [&str; 10] = ["pass", "pwd", "pw", "psk", "pin", "otp", "totp", "jwt", "bearer", "cvv"];
 /// Words after which a name still speaks of the secret itself, as in `password_hash`. `password_age` does not.
 const FORM_WORDS: [&str; 16] = [
@@ -89,7 +89,7 @@ const SHAPES: [&str; 13] = [
     r"\b[a-fA-F0-9]{32}:[a-fA-F0-9]{32}\b",
 ];
 
-/// Each is followed by a secret.
+/// Patterns for text that is followed by a secret.
 const LEAD_INS: [&str; 7] = [
     r#"\bauthorization\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|apikey|splunk|ntlm|negotiate)\s+)?"#,
     r"(?:^|\s)--?[\w-]*(?:password|passwd|passphrase|secret|token|api-?key|\bpass|\bpwd?)[ \t]+",
@@ -119,7 +119,7 @@ const NET_USER: &str = r"\bnet1?(?:\.exe)?[ \t]+user[ \t]+[^\s/]+";
 
 static SHAPED: LazyLock<Regex> = LazyLock::new(|| compiled(&SHAPES.join("|")));
 
-/// In each, the group `secret` is masked and the rest is kept.
+/// Secrets that are known by the text around them. In each pattern the group `secret` is masked and the rest is kept.
 static IN_CONTEXT: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     [
         compiled(r#"://[^\s/:@"']*:(?<secret>[^\s/"']+)@"#),
@@ -162,7 +162,7 @@ fn only_sounds_secret(name: &str, value: &Value) -> bool {
     is_folder || name.ends_with("elevatedtoken") || name.ends_with("accesskey") && value.is_object()
 }
 
-/// Such as `--password`, with its secret in the next argument.
+/// Whether a word is a flag such as `--password`, whose secret is the next argument.
 pub(crate) fn is_secret_flag(word: &str) -> bool {
     word.starts_with('-') && !word.contains(['=', ' ']) && is_secret_name(word)
 }

@@ -18,6 +18,7 @@ pub(crate) const KIND: Kind =
     Kind { names: &["defender"], keys: &[&SIGN_IN_KEYS], pause: Duration::from_millis(1200), open };
 
 const ALERTS: &str = "/v1.0/security/alerts_v2";
+/// A closure by policy is no finding, so it must not come back as a label.
 const CLASSIFICATION: &str = "unknown";
 
 struct Tenant {
@@ -45,16 +46,22 @@ fn item(mut alert: Value) -> Result<Item> {
         // An alert in progress is in a person's hands.
         _ => State::Closed,
     };
-    // Only an alert that is read alone has it.
-    alert.as_object_mut().and_then(|fields| fields.shift_remove("@odata.context"));
+    // Only an alert that is read alone has this field, so it would make a listed alert look changed.
+    if let Some(fields) = alert.as_object_mut() {
+        fields.shift_remove("@odata.context");
+    }
     Ok(Item::new(id, state, alert, &["/comments", "/lastUpdateDateTime"]))
+}
+
+/// `None` for an answer that has no status.
+fn is_resolved(alert: &Value) -> Option<bool> {
+    alert["status"].as_str().map(|status| status == "resolved")
 }
 
 impl Tenant {
     fn write(&self, item: &Item, change: Value) -> Result<()> {
         let reply =
             self.client.send_once(&Request::json("PATCH", format!("{ALERTS}/{}", escaped(&item.key)), &change))?;
-        let is_resolved = |alert: &Value| alert["status"].as_str().map(|status| status == "resolved");
         let is_done = reply.status == 204 || is_resolved(&reply.json()?) == is_resolved(&change);
         ensure!(is_done, "Defender answered 200, but left the alert as it was");
         Ok(())

@@ -25,10 +25,11 @@ const TAGS: &str = "kibana.alert.workflow_tags";
 const UUID: &str = "kibana.alert.uuid";
 const REASON: &str = "automated_closure";
 
+/// The alerts of one Kibana space.
 struct Space {
     client: Client,
     address: Address,
-    /// Empty for the default space.
+    /// The space's part of each path, which is empty for the default space.
     prefix: String,
     page_size: u32,
 }
@@ -42,10 +43,12 @@ fn open(settings: &Settings) -> Result<Box<dyn Console>> {
     Ok(Box::new(Space { client, address, prefix, page_size: settings.page_size(500, 10_000)? }))
 }
 
+/// The tags that cutline's closures have put on an alert.
 fn own_tags(alert: &Value) -> Vec<&Value> {
     alert[TAGS].as_array().into_iter().flatten().filter(|tag| is_own_comment(tag)).collect()
 }
 
+/// An alert's version leaves out cutline's own tags, so that a closure that stopped halfway does not change it.
 fn item(mut hit: Value) -> Result<Item> {
     let alert = search_answer::document(&mut hit)?;
     let is_tagged = !own_tags(&alert).is_empty();
@@ -62,6 +65,11 @@ fn item(mut hit: Value) -> Result<Item> {
     lasting[TAGS] = alert[TAGS].as_array().into_iter().flatten().filter(|tag| !is_own_comment(tag)).cloned().collect();
     let version = Item::new(String::new(), state, lasting, &["/kibana.alert.updated_at"]).version;
     Ok(Item { version, has_leftover: is_tagged && state == State::Open, ..Item::new(key, state, alert, &[]) })
+}
+
+/// A query for the alerts on one `side`, such as `gte`, of a time in milliseconds.
+fn time_range(side: &str, time: &Value) -> Value {
+    json!({"range": {"@timestamp": {side: time, "format": "epoch_millis"}}})
 }
 
 impl Space {
@@ -84,7 +92,8 @@ impl Space {
         }
     }
 
-    /// Asking for the status that it was read in makes the write conditional.
+    /// Changes an alert's status. The query asks for the status that the alert was read in, which makes the write
+    /// conditional.
     fn set_status(&self, item: &Item, mut change: Value) -> Result<()> {
         let same = [json!({"term": {"_id": item.key}}), json!({"term": {STATUS: item.fields()[STATUS]}})];
         change["query"] = json!({"bool": {"filter": same}});
@@ -100,8 +109,8 @@ impl Console for Space {
 
     /// The call has no `search_after`, so each page asks for what sorts after the last alert.
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
-        let time = |side: &str, time: &Value| json!({"range": {"@timestamp": {side: time, "format": "epoch_millis"}}});
-        let mut start = since.map_or(json!({"match_all": {}}), |since| time("gte", &since.as_millisecond().into()));
+        let mut start =
+            since.map_or(json!({"match_all": {}}), |since| time_range("gte", &since.as_millisecond().into()));
         loop {
             let building_block = json!({"exists": {"field": "kibana.alert.building_block_type"}});
             let query = json!({"bool": {"filter": [start], "must_not": [building_block]}});
@@ -113,8 +122,8 @@ impl Console for Space {
             let last = hits.last().filter(|_| (hits.len() as u64) < left).map(|hit| hit["sort"].clone());
             take(hits.into_iter().map(item).collect::<Result<_>>()?, Some(left))?;
             let Some(last) = last else { return Ok(()) };
-            let tied = json!({"bool": {"filter": [time("gte", &last[0]), {"range": {UUID: {"gt": last[1]}}}]}});
-            start = json!({"bool": {"should": [time("gt", &last[0]), tied], "minimum_should_match": 1}});
+            let tied = json!({"bool": {"filter": [time_range("gte", &last[0]), {"range": {UUID: {"gt": last[1]}}}]}});
+            start = json!({"bool": {"should": [time_range("gt", &last[0]), tied], "minimum_should_match": 1}});
         }
     }
 

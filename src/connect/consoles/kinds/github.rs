@@ -16,10 +16,11 @@ use crate::net::{Address, Client, Request, escaped};
 pub(crate) const KIND: Kind =
     Kind { names: &["github"], keys: &[&["repository", "token_env"]], pause: Duration::from_secs(1), open };
 
-/// None of GitHub's reasons is neutral. This one at least does not say that the alert was false.
+/// None of GitHub's reasons for a dismissal is neutral. This reason at least does not say that the alert was false.
 const REASON: &str = "won't fix";
 
-/// Each scan renews the first three. Only an alert that is read alone is sure to have the rest.
+/// Fields that are no part of an alert's version. Each scan renews the first three, and only an alert that is read
+/// alone is sure to have the rest.
 const BOOKKEEPING: [&str; 8] = [
     "/updated_at",
     "/most_recent_instance/commit_sha",
@@ -35,6 +36,7 @@ struct Repository {
     client: Client,
     address: Address,
     name: String,
+    /// The path of the repository's alerts.
     alerts: String,
     page_size: u32,
 }
@@ -75,6 +77,13 @@ impl Repository {
     }
 }
 
+/// An alert whose time cannot be read is not older, so it is kept.
+fn is_older(alert: &Value, since: Option<Timestamp>) -> bool {
+    let created = alert["created_at"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
+    since.zip(created).is_some_and(|(since, created)| created < since)
+}
+
+/// The URL of the next page, from a `Link` header.
 fn next_link(links: &str) -> Option<String> {
     let mut links = links.split('<').filter_map(|link| link.split_once('>'));
     links.find(|(_, rest)| rest.replace('"', "").contains("rel=next")).map(|(url, _)| url.to_owned())
@@ -88,14 +97,10 @@ impl Console for Repository {
     /// Newest first and in every state, so that what happens meanwhile can repeat an alert but never hide one.
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
         let first = Request::get(format!("{}?sort=created&direction=desc&per_page={}", self.alerts, self.page_size));
-        let is_older = |alert: &Value| {
-            let created = alert["created_at"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
-            since.zip(created).is_some_and(|(since, created)| created < since)
-        };
         paging::follow(&self.client, first, |reply| {
             let alerts: Vec<Value> = reply.json()?;
-            let is_past = !alerts.is_empty() && alerts.iter().all(is_older);
-            let wanted = alerts.into_iter().filter(|alert| !is_older(alert));
+            let is_past = !alerts.is_empty() && alerts.iter().all(|alert| is_older(alert, since));
+            let wanted = alerts.into_iter().filter(|alert| !is_older(alert, since));
             take(wanted.map(|alert| self.item(alert)).collect::<Result<_>>()?, None)?;
             Ok(reply.header("link").and_then(next_link).filter(|_| !is_past))
         })

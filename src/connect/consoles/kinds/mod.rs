@@ -1,4 +1,4 @@
-//! The kinds of console. A new one is a file that implements `Console`, and a line here.
+//! The kinds of console. A new kind is a file that implements `Console`, and a line here.
 
 mod defender;
 mod elastic;

@@ -56,10 +56,12 @@ impl Index {
         let parts = ["_index", "_id", "_routing"].map(|name| hit[name].as_str().map(escaped));
         let key = parts.into_iter().flatten().collect::<Vec<_>>().join("/");
         let document = search_answer::document(&mut hit)?;
-        let state = match document[CLOSURE]["state"] == "closed" {
-            true => State::ClosedByCutline,
-            false if self.closed_when.as_ref().is_some_and(|condition| holds(condition, &document)) => State::Closed,
-            false => State::Open,
+        let state = if document[CLOSURE]["state"] == "closed" {
+            State::ClosedByCutline
+        } else if self.closed_when.as_ref().is_some_and(|condition| holds(condition, &document)) {
+            State::Closed
+        } else {
+            State::Open
         };
         let guard = format!("if_seq_no={}&if_primary_term={}", hit["_seq_no"], hit["_primary_term"]);
         Ok(Item { guard, ..Item::new(key, state, document, &[]) })
@@ -85,6 +87,7 @@ impl Index {
         }
     }
 
+    /// Sets cutline's field in a document, unless the document has changed since it was read.
     fn write(&self, item: &Item, closure: Value) -> Result<()> {
         let request =
             Request::json("POST", path(&item.key, "_update", &item.guard)?, &json!({"doc": {CLOSURE: closure}}));
@@ -101,6 +104,11 @@ fn holds(condition: &Condition, document: &Value) -> bool {
     condition.holds(&|field| Cell::Text(&texts[field]))
 }
 
+fn older_than(time_field: &str, since: Timestamp) -> Value {
+    json!({"range": {time_field: {"lt": since.as_millisecond(), "format": "epoch_millis"}}})
+}
+
+/// The path of a call on one document. A key comes from a file, so it must be as escaped as a pull left it.
 fn path(key: &str, verb: &str, query: &str) -> Result<String> {
     let is_escaped = key.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~%/".contains(c));
     match key.split('/').collect::<Vec<_>>()[..] {
@@ -116,16 +124,15 @@ impl Console for Index {
     }
 
     fn list(&mut self, since: Option<Timestamp>, take: TakePage) -> Result<()> {
-        // Said this way round, a document without a time is kept.
-        let older = |since: Timestamp| json!({"lt": since.as_millisecond(), "format": "epoch_millis"});
-        let must_not = Vec::from_iter(since.map(|since| json!({"range": {&self.time_field: older(since)}})));
+        // The query leaves out older documents, and does not ask for newer, so a document without a time is kept.
+        let must_not = Vec::from_iter(since.map(|since| older_than(&self.time_field, since)));
         let filter = Vec::from_iter(self.query.iter().map(|query| json!({"query_string": {"query": query}})));
         let query = json!({"bool": {"filter": filter, "must_not": must_not}});
         let search = json!({"query": query, "size": self.page_size, "sort": ["_doc"], "track_total_hits": true});
         let mut scroll_id = Value::Null;
         let listed = self.scroll(&search, &mut scroll_id, take);
         if scroll_id.is_string() {
-            // A courtesy: the server drops it by itself before long.
+            // A courtesy: the server drops the scroll by itself before long.
             _ = self.client.send_once(&Request::json("DELETE", "/_search/scroll", &json!({"scroll_id": [scroll_id]})));
         }
         listed

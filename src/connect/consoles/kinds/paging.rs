@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::consoles::console::{Item, TakePage};
 use crate::net::{Client, Reply, Request};
 
-/// `page` takes an answer, and returns the link to the next.
+/// Requests page after page. `page` takes an answer, and returns the link to the next page.
 pub(crate) fn follow(
     client: &Client,
     first: Request,
@@ -22,7 +22,7 @@ pub(crate) fn follow(
     Ok(())
 }
 
-/// Microsoft's: a `value` list, and the link in the field `next`.
+/// Follows Microsoft's form of pages: a `value` list, and the link in the field that `next` names.
 pub(crate) fn odata(
     client: &Client,
     first: Request,

@@ -5,21 +5,23 @@ use serde_json::Value;
 
 use crate::net::Client;
 
+/// Takes the hits out of an answer, unless a time-out, a shard or a cluster has left the answer incomplete.
 pub(crate) fn hits(client: &Client, answer: &mut Value) -> Result<Vec<Value>> {
-    let count = |pointer: &str| answer.pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
     ensure!(answer["timed_out"] != true && answer["terminated_early"] != true, "the search timed out part of the way");
-    let all = count("/_shards/total");
-    let answered = count("/_shards/successful");
-    if count("/_shards/failed") > 0 || answered < all {
+    let all = count(answer, "/_shards/total");
+    let answered = count(answer, "/_shards/successful");
+    if count(answer, "/_shards/failed") > 0 || answered < all {
         let reason = answer.pointer("/_shards/failures/0/reason/reason").and_then(Value::as_str);
         bail!("only {answered} of {all} shards answered ({})", client.quote(reason.unwrap_or("no reason is given")));
     }
-    let lacking = ["skipped", "partial", "failed"].map(|how| count(&format!("/_clusters/{how}")));
-    ensure!(lacking == [0; 3], "a remote cluster did not answer");
+    let lacks_a_cluster =
+        ["skipped", "partial", "failed"].iter().any(|how| count(answer, &format!("/_clusters/{how}")) > 0);
+    ensure!(!lacks_a_cluster, "a remote cluster did not answer");
     let hits = answer.pointer_mut("/hits/hits").and_then(Value::as_array_mut);
     hits.map(std::mem::take).ok_or_eyre("the answer is not that of a search; check the URL")
 }
 
+/// How many hits the whole search has. Older servers give a bare number.
 pub(crate) fn total(answer: &Value) -> Result<u64> {
     let total = &answer["hits"]["total"];
     total["value"].as_u64().or(total.as_u64()).ok_or_eyre("the answer does not count its hits")
@@ -33,4 +35,9 @@ pub(crate) fn document(hit: &mut Value) -> Result<Value> {
         document[name] = hit[name].as_str().ok_or_eyre("a hit has no _id or no _index")?.into();
     }
     Ok(document)
+}
+
+/// The number at a JSON pointer, or zero where the answer has none.
+fn count(answer: &Value, pointer: &str) -> u64 {
+    answer.pointer(pointer).and_then(Value::as_u64).unwrap_or(0)
 }

@@ -21,6 +21,7 @@ pub(crate) const KIND: Kind = Kind {
 };
 
 const VERSION: &str = "api-version=2024-09-01";
+/// A closure by policy is no finding, so it must not come back as a label.
 const CLASSIFICATION: &str = "Undetermined";
 /// A write replaces the incident, so it repeats each property that can be set and is not about closing.
 const KEPT: [&str; 7] =
@@ -29,16 +30,16 @@ const KEPT: [&str; 7] =
 struct Workspace {
     client: Client,
     place: String,
+    /// The path of the workspace's incidents.
     incidents: String,
     page_size: u32,
 }
 
 fn open(settings: &Settings) -> Result<Box<dyn Console>> {
     let address = settings.address("http", Some("https://management.azure.com"))?;
-    let part = |key: &str, example: &str| settings.needed(key, example).map(|name| escaped(&name));
-    let subscription = part("subscription", "SUBSCRIPTION-ID")?;
-    let group = part("resource_group", "security")?;
-    let workspace = part("workspace", "soc")?;
+    let subscription = escaped(&settings.needed("subscription", "SUBSCRIPTION-ID")?);
+    let group = escaped(&settings.needed("resource_group", "security")?);
+    let workspace = escaped(&settings.needed("workspace", "soc")?);
     let incidents = format!(
         "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.OperationalInsights\
          /workspaces/{workspace}/providers/Microsoft.SecurityInsights/incidents"
@@ -71,6 +72,7 @@ impl Workspace {
         format!("{}/{}?{VERSION}", self.incidents, escaped(key))
     }
 
+    /// Replaces an incident with a changed copy, unless its etag shows that someone else has changed it meanwhile.
     fn write(&self, item: &Item, change: &[(&str, &str)]) -> Result<()> {
         let old = &item.fields()["properties"];
         let etag = &item.fields()["etag"];

@@ -16,11 +16,14 @@ static VERDICT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[{,]\s*"verdict"\s*:\s*"([^"]*)""#).expect("the pattern is a constant"));
 
 pub(crate) fn tokens(completion: &Value) -> Tokens {
-    let [sent, received] = ["prompt_tokens", "completion_tokens"].map(|name| completion["usage"][name].as_u64());
-    Tokens { sent: sent.unwrap_or(0), received: received.unwrap_or(0) }
+    let usage = &completion["usage"];
+    Tokens {
+        sent: usage["prompt_tokens"].as_u64().unwrap_or(0),
+        received: usage["completion_tokens"].as_u64().unwrap_or(0),
+    }
 }
 
-/// `None` when it is no chat completion at all.
+/// The answer in a completion. `None` when the reply is no chat completion at all.
 pub(crate) fn outcome(completion: &Value, kind: AnswerKind) -> Option<AskResult> {
     match completion["choices"].as_array()?.as_slice() {
         [choice] => Some(read(choice, kind)),
@@ -28,6 +31,8 @@ pub(crate) fn outcome(completion: &Value, kind: AnswerKind) -> Option<AskResult>
     }
 }
 
+/// Reads one choice. Where the endpoint gives log-probabilities, the verdict's probability replaces the stated
+/// confidence.
 fn read(choice: &Value, kind: AnswerKind) -> AskResult {
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
         return Err(format!("the model refused ({})", shortened(refusal.trim(), 80)));
@@ -57,7 +62,9 @@ fn read(choice: &Value, kind: AnswerKind) -> AskResult {
     }
     let stated = kind.read(&said).map_or(Value::Null, |answer| answer["confidence"].clone());
     let probability = probability(&verdict, &choice["logprobs"]["content"])?;
-    probability.inspect(|&probability| said["confidence"] = number(probability));
+    if let Some(probability) = probability {
+        said["confidence"] = number(probability);
+    }
     let mut answer = kind.read(&said)?;
     answer[CONFIDENCE_KIND] = if probability.is_some() { "logprob" } else { "stated" }.into();
     answer[STATED_CONFIDENCE] = stated;
@@ -68,17 +75,17 @@ fn read(choice: &Value, kind: AnswerKind) -> AskResult {
 /// sum, so a model that would sooner have said something else is not sure. `None` when the endpoint gives no tokens.
 fn probability(verdict: &str, tokens: &Value) -> Result<Option<f64>, String> {
     let Some(tokens) = tokens.as_array().filter(|tokens| !tokens.is_empty()) else { return Ok(None) };
-    let texts = || tokens.iter().map(|token| token["token"].as_str().unwrap_or_default());
-    let text: String = texts().collect();
+    const UNREADABLE: &str = "its log-probabilities do not spell its verdict; --param logprobs=null goes without";
+    let texts = tokens.iter().map(|token| token["token"].as_str().unwrap_or_default());
+    let text: String = texts.clone().collect();
     // Thinking that came before the answer may have tried out verdicts of its own.
     let found = VERDICT.captures_iter(text.as_bytes()).last().and_then(|found| found.get(1));
-    let unreadable = || "its log-probabilities do not spell its verdict; --param logprobs=null goes without".to_owned();
-    let word = found.filter(|word| word.as_bytes() == verdict.as_bytes()).ok_or_else(unreadable)?.range();
+    let word = found.filter(|word| word.as_bytes() == verdict.as_bytes()).ok_or(UNREADABLE)?.range();
     let mut start = 0;
     let mut sum = 0.0;
-    for (token, text) in tokens.iter().zip(texts()) {
+    for (token, text) in tokens.iter().zip(texts) {
         if start < word.end && start + text.len() > word.start {
-            sum += token["logprob"].as_f64().filter(|logprob| *logprob < 1e-6).ok_or_else(unreadable)?;
+            sum += token["logprob"].as_f64().filter(|logprob| *logprob < 1e-6).ok_or(UNREADABLE)?;
         }
         start += text.len();
     }
@@ -97,6 +104,10 @@ mod tests {
         let tokens: Value =
             tokens.iter().map(|(text, chance)| json!({"token": text, "logprob": chance.ln()})).collect();
         read(&json!({"message": {"content": content}, "logprobs": {"content": tokens}}), AnswerKind::Verdict)
+    }
+
+    fn saying(content: &str) -> AskResult {
+        read(&json!({"message": {"content": content}}), AnswerKind::Verdict)
     }
 
     #[test]
@@ -130,8 +141,7 @@ mod tests {
     #[test]
     fn junk_is_no_answer() {
         let close = r#"{"verdict": "close", "confidence": 0.99}"#;
-        let read = |content: &str| read(&json!({"message": {"content": content}}), AnswerKind::Verdict);
-        assert!(read(close).is_ok() && read(&format!("```json\n{close}\n```")).is_ok());
+        assert!(saying(close).is_ok() && saying(&format!("```json\n{close}\n```")).is_ok());
         for junk in [
             "",
             "close",
@@ -142,7 +152,7 @@ mod tests {
             r#"{"verdict": "close", "confidence": 99}"#,
             r#"{"verdict": "escalate", "verdict": "close", "confidence": 0.99}"#,
         ] {
-            assert!(read(junk).is_err(), "{junk}");
+            assert!(saying(junk).is_err(), "{junk}");
         }
     }
 }

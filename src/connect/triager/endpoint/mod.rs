@@ -16,9 +16,8 @@ use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::answer::AnswerKind;
-use super::outgoing::OutgoingItem;
+use super::call::{Call, OutgoingItem, Tokens, Triager};
 use super::rubric::Rubric;
-use super::run::{Call, Tokens, Triager};
 use crate::net::{self, Address, Auth, Client, Request, Retry, Secret};
 
 const PATH: &str = "/chat/completions";
@@ -27,24 +26,27 @@ const GLANCE: Duration = Duration::from_millis(50);
 /// Fields that some models refuse, and that an answer can do without.
 const OPTIONAL: [&str; 3] = ["logprobs", "temperature", "response_format"];
 
+/// What the user says of an endpoint on the command line.
 pub struct EndpointOptions {
     pub url: String,
     pub model: String,
     /// The environment variable that holds the key.
     pub key_env: Option<String>,
     pub ca_file: Option<PathBuf>,
-    /// Fields of each request, over the usual ones. Null leaves one out.
+    /// Fields of each request, which replace the usual fields. Null leaves a field out.
     pub parameters: Vec<(String, Value)>,
     pub timeout: Duration,
-    /// Is told of each wait, and of each field that is given up.
+    /// Receives a sentence about each wait, and about each field that is given up.
     pub notify: fn(&str),
 }
 
+/// A triager that asks a language model.
 pub struct Endpoint {
     client: Arc<Client>,
     key: Option<Secret>,
     kind: AnswerKind,
     instructions: String,
+    /// Every field of a request but its messages. Any thread may take out a field that the endpoint refuses.
     settings: Mutex<Map<String, Value>>,
     notify: fn(&str),
     fingerprint: u64,
@@ -59,7 +61,11 @@ impl Endpoint {
         let instructions = prompt::instructions(&rubric.text, kind);
         let mut settings = prompt::settings(&model, kind);
         for (name, value) in parameters {
-            if value.is_null() { leave_out(&mut settings, &name) } else { drop(settings.insert(name, value)) }
+            if value.is_null() {
+                leave_out(&mut settings, &name);
+            } else {
+                settings.insert(name, value);
+            }
         }
         let fingerprint = xxh3_64(format!("{address} {} {instructions}", serde_json::to_string(&settings)?).as_bytes());
         let options =
@@ -86,8 +92,9 @@ impl Endpoint {
                 Err(error) if matches!(net::status_of(&error), Some(400 | 403 | 422)) => error,
                 done => return done,
             };
-            let is_refused = |field: &&str| body.get(field).is_some() && error.to_string().contains(field);
-            let Some(field) = OPTIONAL.into_iter().find(is_refused) else { return Err(error) };
+            let complaint = error.to_string();
+            let refused = OPTIONAL.into_iter().find(|field| body.get(field).is_some() && complaint.contains(field));
+            let Some(field) = refused else { return Err(error) };
             let mut settings = self.settings();
             if settings.contains_key(field) {
                 leave_out(&mut settings, field);
@@ -96,7 +103,8 @@ impl Endpoint {
         }
     }
 
-    /// On a thread of its own, since a request cannot be interrupted and the user should not wait for it.
+    /// Sends on a thread of its own, since a request cannot be interrupted and a user who stops the run should not wait
+    /// for it.
     fn post(&self, request: Request, stop: &AtomicBool) -> Result<Value> {
         let client = self.client.clone();
         let (sender, answer) = mpsc::channel();
@@ -110,7 +118,7 @@ impl Endpoint {
         }
     }
 
-    /// What the model says is printed and stored, and a server may quote what it was sent.
+    /// Masks the key in what the model says, since that is printed and stored, and a server may quote what it was sent.
     fn hide_key(&self, completion: &mut Value) {
         // A local server's placeholder, such as "x", would be found in any text.
         let Some(key) = self.key.as_ref().filter(|key| key.reveal().len() >= 8) else { return };
@@ -122,8 +130,17 @@ impl Endpoint {
     }
 }
 
+/// Removes a field from the requests. `top_logprobs` goes with `logprobs`, since endpoints refuse it alone.
 fn leave_out(settings: &mut Map<String, Value>, field: &str) {
-    settings.retain(|name, _| name != field && (field, name.as_str()) != ("logprobs", "top_logprobs"));
+    settings.retain(|name, _| name != field);
+    if field == "logprobs" {
+        settings.retain(|name, _| name != "top_logprobs");
+    }
+}
+
+/// A call that left its one item without an answer.
+fn unanswered(silence: String, is_outage: bool) -> Call {
+    Call { answers: vec![None], silence, is_outage, tokens: Tokens::default() }
 }
 
 impl Triager for Endpoint {
@@ -141,8 +158,6 @@ impl Triager for Endpoint {
 
     /// A batch is one item.
     fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call> {
-        let silent =
-            |silence: String, is_outage| Call { answers: vec![None], silence, is_outage, tokens: Tokens::default() };
         let mut reply = match self.complete(items[0], stop) {
             Ok(reply) => reply,
             Err(error) => {
@@ -151,7 +166,7 @@ impl Triager for Endpoint {
                     Some(401 | 402) => Err(error),
                     Some(404 | 405) => bail!("{error:#}; check --llm, and the URL, which usually ends in /v1"),
                     // A refusal may be of this item alone, such as one that is too long for the model.
-                    status => Ok(silent(format!("{error:#}"), matches!(status, None | Some(403)))),
+                    status => Ok(unanswered(format!("{error:#}"), matches!(status, None | Some(403)))),
                 };
             }
         };
@@ -159,7 +174,9 @@ impl Triager for Endpoint {
         let tokens = completion::tokens(&reply);
         Ok(match completion::outcome(&reply, self.kind) {
             Some(outcome) => Call { answers: vec![Some(outcome)], silence: String::new(), is_outage: false, tokens },
-            None => silent(format!("it sent {}, not a chat completion", self.client.quote(&reply.to_string())), true),
+            None => {
+                unanswered(format!("it sent {}, not a chat completion", self.client.quote(&reply.to_string())), true)
+            }
         })
     }
 }

@@ -32,17 +32,19 @@ pub(crate) fn settings(model: &str, kind: AnswerKind) -> Map<String, Value> {
     let schema =
         json!({"type": "object", "properties": properties, "required": kind.fields(), "additionalProperties": false});
     let format = json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
-    let always = [
-        ("model", json!(model)),
-        ("response_format", format),
-        ("temperature", json!(0)),
-        ("max_completion_tokens", json!(MOST_ANSWER_TOKENS)),
-    ];
-    let logprobs = [("logprobs", json!(true)), ("top_logprobs", json!(1))];
-    let fields = always.into_iter().chain(logprobs.into_iter().filter(|_| kind == AnswerKind::Verdict));
-    fields.map(|(name, value)| (name.to_owned(), value)).collect()
+    let mut settings = Map::new();
+    settings.insert("model".to_owned(), json!(model));
+    settings.insert("response_format".to_owned(), format);
+    settings.insert("temperature".to_owned(), json!(0));
+    settings.insert("max_completion_tokens".to_owned(), json!(MOST_ANSWER_TOKENS));
+    if kind == AnswerKind::Verdict {
+        settings.insert("logprobs".to_owned(), json!(true));
+        settings.insert("top_logprobs".to_owned(), json!(1));
+    }
+    settings
 }
 
+/// The system's message: the rubric, and then how the item comes and what the answer must hold.
 pub(crate) fn instructions(rubric: &str, kind: AnswerKind) -> String {
     format!("{}\n\n{FRAME}{}.", rubric.trim_end(), kind.fields().join(", "))
 }

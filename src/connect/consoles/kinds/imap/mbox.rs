@@ -5,10 +5,11 @@ use jiff::Timestamp;
 
 use crate::consoles::console::Body;
 
-/// These speak for a mailbox, so a sender's own would forge a stamp, pass for a flag, or hide a message.
+/// These headers speak for a mailbox, so a sender who wrote them could forge a stamp, fake a flag, or hide a message.
 const NOT_THE_SENDERS: [&str; 6] =
     [HEADER_PREFIX, "X-Keywords:", "X-Status:", "X-Mozilla-Status", "X-Gmail-Labels:", "Content-Length:"];
 
+/// A message with its flags as a header, Unix line ends, and no header that only a mailbox may write.
 pub(crate) fn entry(raw: &[u8], arrived: Timestamp, flags: &[String]) -> Body {
     let mut text = Vec::with_capacity(raw.len() + 64);
     if !flags.is_empty() {
@@ -21,20 +22,27 @@ pub(crate) fn entry(raw: &[u8], arrived: Timestamp, flags: &[String]) -> Body {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         in_headers &= !line.is_empty();
         if !line.starts_with(b" ") && !line.starts_with(b"\t") {
-            let name = line.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase);
-            let is = |own: &&str| name.clone().take(own.len()).eq(own.bytes().map(|byte| byte.to_ascii_lowercase()));
-            is_dropped = in_headers && NOT_THE_SENDERS.iter().any(is);
+            is_dropped = in_headers && NOT_THE_SENDERS.iter().any(|header| starts_as(line, header));
         }
         if in_headers && is_dropped {
             continue;
         }
         let marks = line.iter().take_while(|byte| **byte == b'>').count();
-        text.extend(line[marks..].starts_with(b"From ").then_some(b'>'));
+        // A line that looks like the start of a message gets one more mark, which a reader of the mbox takes off.
+        if line[marks..].starts_with(b"From ") {
+            text.push(b'>');
+        }
         text.extend_from_slice(line);
         text.push(b'\n');
     }
     text.push(b'\n');
     Body::Mail(format!("From MAILER-DAEMON {}", arrived.strftime("%a %b %e %T %Y")), text)
+}
+
+/// Whether a line starts with `header`, whatever its letter case and white space.
+fn starts_as(line: &[u8], header: &str) -> bool {
+    let letters = line.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase);
+    letters.take(header.len()).eq(header.bytes().map(|byte| byte.to_ascii_lowercase()))
 }
 
 #[cfg(test)]

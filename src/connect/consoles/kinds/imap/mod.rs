@@ -10,11 +10,11 @@ use std::time::Duration;
 use cutline_core::queue::pulled::{KEYWORD, State};
 use eyre::{OptionExt, Result, ensure, eyre};
 use foldhash::HashSet;
-use imap::types::{Fetch, Flag};
+use imap::types::{Fetch, Fetches, Flag};
 use jiff::{SignedDuration, Timestamp};
 use xxhash_rust::xxh3::xxh3_128;
 
-use self::session::{Server, encoded};
+use self::session::{Server, Session, encoded};
 use super::kind::Kind;
 use crate::consoles::console::{Console, Item, TakePage, conflict, version_of};
 use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
@@ -29,10 +29,12 @@ pub(crate) const KIND: Kind = Kind {
     open,
 };
 
+/// What to fetch of a message. `PEEK` leaves the message unread.
 const WHOLE: &str = "UID FLAGS INTERNALDATE RFC822.SIZE BODY.PEEK[]";
-/// Of the messages that are fetched at once, unless one alone is larger.
+/// The limit on the messages that are fetched at once, unless a single message is larger.
 const BATCH_BYTES: u64 = 8 << 20;
 
+/// The mailbox that is triaged, and the mailbox that closed messages move to.
 struct Mailboxes {
     server: Server,
     mailbox: String,
@@ -42,14 +44,22 @@ struct Mailboxes {
     found: Vec<Found>,
 }
 
+/// One copy of a message, with what is needed to write to it.
 struct Found {
     mailbox: String,
     uid_validity: Option<u32>,
     uid: u32,
-    /// From a server that has CONDSTORE.
+    /// Makes a write conditional, on a server that has CONDSTORE.
     mod_seq: Option<u64>,
     state: State,
     has_keyword: bool,
+}
+
+impl Found {
+    /// Whether the copy has cutline's keyword, and no person has dealt with it since.
+    fn has_own_mark(&self) -> bool {
+        self.has_keyword && self.state != State::Closed
+    }
 }
 
 fn open(settings: &Settings) -> Result<Box<dyn Console>> {
@@ -78,6 +88,19 @@ fn is_keyword(flag: &Flag) -> bool {
 
 fn set_of(uids: impl IntoIterator<Item = u32>) -> String {
     uids.into_iter().map(|uid| uid.to_string()).collect::<Vec<_>>().join(",")
+}
+
+/// Every message of exactly this size in the selected mailbox.
+fn fetch_of_size(session: &mut Session, size: u64) -> imap::Result<Vec<Fetches>> {
+    // A server tells of other clients' changes only in its answer to some command.
+    session.noop()?;
+    let uids = session.uid_search(format!("LARGER {} SMALLER {}", size.saturating_sub(1), size + 1))?;
+    let mod_seq = if session.capabilities()?.has_str("CONDSTORE") { " MODSEQ" } else { "" };
+    let mut fetches = Vec::new();
+    for uids in Vec::from_iter(uids).chunks(500) {
+        fetches.push(session.uid_fetch(set_of(uids.iter().copied()), format!("({WHOLE}{mod_seq})"))?);
+    }
+    Ok(fetches)
 }
 
 fn arrival(fetch: &Fetch) -> Option<Timestamp> {
@@ -126,6 +149,34 @@ impl Mailboxes {
         })
     }
 
+    /// How many of the first messages to fetch at once. A message that is too large for any batch goes alone.
+    fn batch_len(&self, messages: &[UidAndSize]) -> usize {
+        let mut bytes = 0;
+        let fitting = messages.iter().take(self.page_size).take_while(|(_, size)| {
+            bytes += size;
+            bytes <= BATCH_BYTES
+        });
+        fitting.count().max(1)
+    }
+
+    /// Fetches whole messages. A message may be missing from the result only if it has left the mailbox.
+    fn fetch_batch(&mut self, mailbox: &str, batch: &[UidAndSize], uid_validity: Option<u32>) -> Result<Vec<Item>> {
+        let set = set_of(batch.iter().map(|(uid, _)| *uid));
+        let (fetches, validity_now) = self.server.read(mailbox, |session, selected| {
+            Ok((session.uid_fetch(&set, format!("({WHOLE})"))?, selected.uid_validity))
+        })?;
+        ensure!(validity_now == uid_validity, "{mailbox} was renumbered meanwhile; try again");
+        let items: Vec<Item> = fetches.iter().filter_map(|fetch| self.item(mailbox, fetch)).collect();
+        if items.len() < batch.len() {
+            let remaining = self.server.read(mailbox, |session, _| {
+                session.noop()?;
+                session.uid_search(format!("UID {set}"))
+            })?;
+            ensure!(remaining.len() <= items.len(), "the server left out a message that is still in {mailbox}");
+        }
+        Ok(items)
+    }
+
     /// Runs a command on one copy, in the mailbox as it was read. Returns the server's last line.
     fn command(&mut self, copy: &Found, command: &str) -> Result<String> {
         let answer = self.server.once(&copy.mailbox, |session, selected| {
@@ -135,6 +186,7 @@ impl Mailboxes {
         Ok(String::from_utf8_lossy(&lines[last..]).to_uppercase())
     }
 
+    /// Adds cutline's keyword when `sign` is `+`, and removes it when `sign` is `-`.
     fn set_keyword(&mut self, copy: &Found, sign: char) -> Result<()> {
         let unchanged = copy.mod_seq.map(|mod_seq| format!(" (UNCHANGEDSINCE {mod_seq})")).unwrap_or_default();
         let last = self.command(copy, &format!("UID STORE {}{unchanged} {sign}FLAGS.SILENT ({KEYWORD})", copy.uid))?;
@@ -146,7 +198,7 @@ impl Mailboxes {
         self.command(copy, &format!("UID MOVE {} \"{name}\"", copy.uid)).map(drop)
     }
 
-    /// A server answers OK to a keyword that it will not keep.
+    /// Checks beforehand that a closure can be made, since a server answers OK to a keyword that it will not keep.
     fn refuse_if_unable(&mut self) -> Result<()> {
         let (keeps, moves) = self.server.read(&self.mailbox, |session, selected| {
             let kept = &selected.permanent_flags;
@@ -177,26 +229,9 @@ impl Console for Mailboxes {
             let (messages, uid_validity) = self.survey(&mailbox, since)?;
             let mut left = &messages[..];
             while !left.is_empty() {
-                let mut bytes = 0;
-                let fitting = left.iter().take(self.page_size).take_while(|(_, size)| {
-                    bytes += size;
-                    bytes <= BATCH_BYTES
-                });
-                let batch;
-                (batch, left) = left.split_at(fitting.count().max(1));
-                let set = set_of(batch.iter().map(|(uid, _)| *uid));
-                let (fetches, now) = self.server.read(&mailbox, |session, selected| {
-                    Ok((session.uid_fetch(&set, format!("({WHOLE})"))?, selected.uid_validity))
-                })?;
-                ensure!(now == uid_validity, "{mailbox} was renumbered meanwhile; try again");
-                let items: Vec<Item> = fetches.iter().filter_map(|fetch| self.item(&mailbox, fetch)).collect();
-                if items.len() < batch.len() {
-                    let remaining = self.server.read(&mailbox, |session, _| {
-                        session.noop()?;
-                        session.uid_search(format!("UID {set}"))
-                    })?;
-                    ensure!(remaining.len() <= items.len(), "the server left out a message that is still in {mailbox}");
-                }
+                let (batch, rest) = left.split_at(self.batch_len(left));
+                left = rest;
+                let items = self.fetch_batch(&mailbox, batch, uid_validity)?;
                 take(items.into_iter().filter(|item| seen.insert(item.key.clone())).collect(), None)?;
             }
         }
@@ -209,15 +244,9 @@ impl Console for Mailboxes {
         let mut items = Vec::new();
         self.found.clear();
         for mailbox in self.names() {
-            let (fetches, uid_validity) = self.server.read(&mailbox, |session, selected| {
-                session.noop()?;
-                let uids = session.uid_search(format!("LARGER {} SMALLER {}", size.saturating_sub(1), size + 1))?;
-                let mod_seq = if session.capabilities()?.has_str("CONDSTORE") { " MODSEQ" } else { "" };
-                let uids = Vec::from_iter(uids);
-                let fetch =
-                    |uids: &[u32]| session.uid_fetch(set_of(uids.iter().copied()), format!("({WHOLE}{mod_seq})"));
-                Ok((uids.chunks(500).map(fetch).collect::<imap::Result<Vec<_>>>()?, selected.uid_validity))
-            })?;
+            let (fetches, uid_validity) = self
+                .server
+                .read(&mailbox, |session, selected| Ok((fetch_of_size(session, size)?, selected.uid_validity)))?;
             for fetch in fetches.iter().flat_map(|fetches| fetches.iter()) {
                 if let Some(item) = self.item(&mailbox, fetch).filter(|item| item.key == key) {
                     let uid = fetch.uid.ok_or_eyre("the server sent no UID")?;
@@ -230,7 +259,7 @@ impl Console for Mailboxes {
             }
         }
         // Copies are one item, which is open while any of them is.
-        let has_leftover = self.found.iter().any(|copy| copy.has_keyword && copy.state != State::Closed);
+        let has_leftover = self.found.iter().any(Found::has_own_mark);
         let first = items.into_iter().min_by_key(|item| (item.state != State::Open, item.state == State::Closed));
         Ok(first.map(|item| Item { has_leftover, ..item }))
     }
@@ -239,7 +268,9 @@ impl Console for Mailboxes {
         self.refuse_if_unable()?;
         for copy in std::mem::take(&mut self.found).iter().filter(|copy| copy.state == State::Open) {
             self.set_keyword(copy, '+')?;
-            self.move_to.clone().map_or(Ok(()), |to| self.relocate(copy, &to))?;
+            if let Some(to) = self.move_to.clone() {
+                self.relocate(copy, &to)?;
+            }
         }
         Ok(())
     }
@@ -247,11 +278,18 @@ impl Console for Mailboxes {
     /// The keyword goes last, since it is how an unfinished reopening is found.
     fn reopen(&mut self, item: &Item) -> Result<()> {
         let home = self.mailbox.clone();
-        let own = |copy: &Found| copy.has_keyword && copy.state != State::Closed;
-        for copy in std::mem::take(&mut self.found).iter().filter(|copy| own(copy) && copy.mailbox != home) {
-            self.relocate(copy, &home)?;
+        for copy in std::mem::take(&mut self.found) {
+            if copy.has_own_mark() && copy.mailbox != home {
+                self.relocate(&copy, &home)?;
+            }
         }
+        // A move gives a message another UID, so the copies are found again.
         self.read(&item.key)?;
-        std::mem::take(&mut self.found).iter().filter(|copy| own(copy)).try_for_each(|copy| self.set_keyword(copy, '-'))
+        for copy in std::mem::take(&mut self.found) {
+            if copy.has_own_mark() {
+                self.set_keyword(&copy, '-')?;
+            }
+        }
+        Ok(())
     }
 }

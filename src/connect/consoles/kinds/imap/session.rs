@@ -14,18 +14,20 @@ use imap::types::Mailbox;
 
 use crate::net::{self, Address, Auth, Options, Stream};
 
-/// Of the answers to one step: the largest message that cutline reads, and some room.
+/// The limit on the answers to one step: the largest message that cutline reads, and some room.
 const MOST_BYTES: u64 = 300 << 20;
 
 pub(crate) type Session = imap::Session<Limited>;
 
+/// An account on an IMAP server. The connection is made when the first step needs it.
 pub(crate) struct Server {
     pub address: Address,
     pub(crate) user: String,
     auth: Auth,
     options: Options,
-    /// With the name of the mailbox that is selected for writing.
+    /// The open session, with the name and the state of the mailbox that it has selected.
     session: Option<(Session, Option<(String, Mailbox)>)>,
+    /// How many more bytes the current step may read.
     allowance: Arc<AtomicU64>,
 }
 
@@ -34,7 +36,7 @@ impl Server {
         Server { address, user, auth, options, session: None, allowance: Arc::default() }
     }
 
-    /// For a step that only reads.
+    /// Runs a step that only reads, with retries.
     pub(crate) fn read<T>(
         &mut self,
         mailbox: &str,
@@ -43,21 +45,23 @@ impl Server {
         self.options.retry.clone().run(|| self.once(mailbox, &step))
     }
 
-    /// A failure may be transient.
+    /// Runs a step once, with `mailbox` selected. A failure may be transient.
     pub(crate) fn once<T>(
         &mut self,
         mailbox: &str,
         step: impl Fn(&mut Session, &Mailbox) -> imap::Result<T>,
     ) -> Result<T> {
         self.allowance.store(MOST_BYTES, Relaxed);
-        // It is put back only after a success, since a failure may leave an answer half read.
-        let (mut session, selected) = self.session.take().map_or_else(|| self.sign_in().map(|new| (new, None)), Ok)?;
-        let failure = |error| self.failure(error, Some(mailbox));
+        // The session is put back only after a success, since a failure may leave an answer half read.
+        let (mut session, selected) = match self.session.take() {
+            Some(kept) => kept,
+            None => (self.sign_in()?, None),
+        };
         let selected = match selected.filter(|(name, _)| name == mailbox) {
             Some((_, selected)) => selected,
-            None => session.select(encoded(mailbox)).map_err(failure)?,
+            None => session.select(encoded(mailbox)).map_err(|error| self.failure(error, Some(mailbox)))?,
         };
-        let done = step(&mut session, &selected).map_err(failure)?;
+        let done = step(&mut session, &selected).map_err(|error| self.failure(error, Some(mailbox)))?;
         session.take_all_unsolicited().for_each(drop);
         self.session = Some((session, Some((mailbox.to_owned(), selected))));
         Ok(done)
@@ -71,12 +75,10 @@ impl Server {
             return Err(net::transient(format!("{} is turning connections away", self.address), None));
         }
         ensure!(greeting.starts_with(b"* "), "{} does not speak IMAP; check the port", self.address);
-        let bearer =
-            |token: &net::Secret| ("XOAUTH2", format!("user={}\x01auth=Bearer {}\x01\x01", self.user, token.reveal()));
         let (mechanism, response) = match &self.auth {
             Auth::Basic { user, password } => ("PLAIN", format!("\0{user}\0{}", password.reveal())),
-            Auth::Bearer(token) => bearer(token),
-            Auth::SignIn(sign_in) => bearer(&sign_in.token()?),
+            Auth::Bearer(token) => ("XOAUTH2", self.xoauth2(token)),
+            Auth::SignIn(sign_in) => ("XOAUTH2", self.xoauth2(&sign_in.token()?)),
             Auth::None | Auth::ApiKey(_) => bail!("IMAP takes a password or a token"),
         };
         let signed_in = match &self.auth {
@@ -87,7 +89,12 @@ impl Server {
         signed_in.map_err(|(error, _)| self.failure(error, None))
     }
 
-    /// Without a mailbox, it is a failure to sign in.
+    /// The response that signs in with a token.
+    fn xoauth2(&self, token: &net::Secret) -> String {
+        format!("user={}\x01auth=Bearer {}\x01\x01", self.user, token.reveal())
+    }
+
+    /// The error for a step in `mailbox`, or for signing in when there is no mailbox yet.
     fn failure(&self, error: Error, mailbox: Option<&str>) -> Report {
         let said = match &error {
             Error::No(no) => no.information.clone(),
@@ -114,7 +121,7 @@ impl Server {
     }
 }
 
-/// A second challenge is an error report, which wants an empty answer.
+/// Gives its response to the first challenge only. A second challenge is an error report, which wants an empty answer.
 struct Once(Cell<String>);
 
 impl imap::Authenticator for Once {
@@ -125,7 +132,8 @@ impl imap::Authenticator for Once {
     }
 }
 
-/// The IMAP client holds an answer whole, however long it goes on.
+/// A stream that fails when its allowance is spent, because the IMAP client holds an answer whole, however long it goes
+/// on.
 pub(crate) struct Limited {
     stream: Box<dyn Stream>,
     allowance: Arc<AtomicU64>,
@@ -134,9 +142,13 @@ pub(crate) struct Limited {
 impl Read for Limited {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.stream.read(buffer)?;
-        let over =
-            || io::Error::new(io::ErrorKind::FileTooLarge, format!("its answer is over {} MiB", MOST_BYTES >> 20));
-        self.allowance.store(self.allowance.load(Relaxed).checked_sub(read as u64).ok_or_else(over)?, Relaxed);
+        let Some(left) = self.allowance.load(Relaxed).checked_sub(read as u64) else {
+            return Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                format!("its answer is over {} MiB", MOST_BYTES >> 20),
+            ));
+        };
+        self.allowance.store(left, Relaxed);
         Ok(read)
     }
 }
@@ -154,14 +166,16 @@ impl Write for Limited {
 /// A mailbox's name in IMAP's modified UTF-7.
 pub(crate) fn encoded(name: &str) -> String {
     let units: Vec<u16> = name.encode_utf16().collect();
-    let run = |units: &[u16]| match units[0] < 0x80 {
-        true => String::from_utf16_lossy(units).replace('&', "&-"),
-        false => {
-            let bytes: Vec<u8> = units.iter().flat_map(|unit| unit.to_be_bytes()).collect();
-            format!("&{}-", BASE64_STANDARD_NO_PAD.encode(bytes).replace('/', ","))
-        }
-    };
-    units.chunk_by(|one, next| (*one < 0x80) == (*next < 0x80)).map(run).collect()
+    units.chunk_by(|one, next| (*one < 0x80) == (*next < 0x80)).map(encoded_run).collect()
+}
+
+/// Encodes a run of UTF-16 units that are either all ASCII or all beyond it.
+fn encoded_run(units: &[u16]) -> String {
+    if units[0] < 0x80 {
+        return String::from_utf16_lossy(units).replace('&', "&-");
+    }
+    let bytes: Vec<u8> = units.iter().flat_map(|unit| unit.to_be_bytes()).collect();
+    format!("&{}-", BASE64_STANDARD_NO_PAD.encode(bytes).replace('/', ","))
 }
 
 #[cfg(test)]
