@@ -26,10 +26,16 @@ const DEEPEST_QUOTE: usize = 8;
 
 /// Whether a field holds markup, as a help desk's export does, rather than plain text that mentions a tag.
 pub fn is_markup(text: &str) -> bool {
-    let has_breaks = || LINE.is_match(text) || PARAGRAPH.is_match(text) || text.contains("<br");
-    (text.starts_with('<') && text.ends_with('>') || !text.contains('\n')) && text.contains('<') && has_breaks()
+    let may_be_markup = text.starts_with('<') && text.ends_with('>') || !text.contains('\n');
+    may_be_markup && text.contains('<') && has_breaks(text)
 }
 
+/// Whether a text has a tag that ends a line or a paragraph.
+fn has_breaks(text: &str) -> bool {
+    LINE.is_match(text) || PARAGRAPH.is_match(text) || text.contains("<br")
+}
+
+/// The text of an HTML body, with a line for each block and ">" before each quoted line.
 pub fn to_text(html: &str) -> String {
     let html = UNSEEN.replace_all(html, "");
     let html = SIGNATURE.replace_all(&html, "<br>--<br>$0");
@@ -49,6 +55,7 @@ pub fn to_text(html: &str) -> String {
     text
 }
 
+/// Appends the text of a piece of HTML that lies within `depth` quotes. A run of blank lines becomes one.
 fn append(text: &mut String, html: &str, depth: usize) {
     for line in html_to_text(html).lines().map(str::trim) {
         if !line.is_empty() {

@@ -1,8 +1,9 @@
 //! How a preset or a policy records a group that nobody declared.
 
+use serde::{Deserialize, Serialize};
+
 use super::FieldNames;
 use crate::queue::GroupOrigin;
-use serde::{Deserialize, Serialize};
 
 /// A group that cutline chose. It stands apart from the mapping's fields, since an export may lack it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

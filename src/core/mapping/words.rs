@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Mapping;
 use crate::queue::{Cell, Level, Reading, Scale, Truth, Verdict, usual_family};
 
+/// The usual verdicts that mean close. Like every word in these tables, they are in the form that [`plain`] gives.
 const CLOSE: [&str; 13] = [
     "close",
     "closed",
@@ -24,9 +25,11 @@ const CLOSE: [&str; 13] = [
 const REAL: [&str; 9] = ["real", "tp", "true", "1", "yes", "truepositive", "malicious", "attack", "incident"];
 const BENIGN: [&str; 10] =
     ["benign", "fp", "false", "0", "no", "falsepositive", "benignpositive", "bp", "harmless", "falsealarm"];
+/// Truth values that are no label.
 const NEITHER: [&str; 6] = ["unlabelled", "unlabeled", "undetermined", "unknown", "pending", "nan"];
-/// These are neither too, but say that someone has looked.
+/// These words are no label either, but say that someone has looked.
 const UNSURE: [&str; 5] = ["unsure", "notsure", "uncertain", "inconclusive", "maybe"];
+/// Other spellings of the standard levels.
 const SEVERITIES: [(&str, &str); 6] = [
     ("informational", "info"),
     ("information", "info"),
@@ -35,7 +38,7 @@ const SEVERITIES: [(&str, &str); 6] = [
     ("crit", "critical"),
     ("veryhigh", "critical"),
 ];
-/// Each word that is learnt starts the read again.
+/// The table of levels is bounded, because each word that is learnt starts the read again.
 const MOST_LEVEL_WORDS: usize = 100;
 
 /// Lower case without spaces, hyphens, underscores or a final full stop; a number in its shortest form.
@@ -52,7 +55,7 @@ pub fn plain(cell: Cell) -> String {
     letters.flat_map(char::to_lowercase).collect()
 }
 
-/// Each table is tried in order, and declared values come first.
+/// The tables by which cells are read. Each table is tried in order, and declared values come first.
 pub struct Words {
     pub scale: Scale,
     levels: Vec<(String, Level)>,
@@ -64,32 +67,27 @@ pub struct Words {
 impl Words {
     pub fn new(mapping: &Mapping) -> Result<Words> {
         let scale = if mapping.levels.is_empty() { Scale::standard() } else { Scale::new(&mapping.levels)? };
-        let on_scale = |name: &str| {
-            scale.find(name).ok_or_else(|| {
-                eyre!("the mapping gives values for '{name}', which is not a level ({})", scale.names().join(", "))
-            })
-        };
         let mut levels = Vec::new();
         for (name, values) in &mapping.severity_values {
-            let level = on_scale(name)?;
+            let level = level_named(&scale, name)?;
             levels.extend(declared(values).into_iter().map(|word| (word, level)));
         }
         levels.extend(scale.levels().map(|(level, name)| (plain(Cell::Text(name)), level)));
         levels.extend(SEVERITIES.iter().filter_map(|(word, name)| Some((word.to_string(), scale.find(name)?))));
-        let starts = mapping.severity_from.iter().map(|(name, start)| Ok((*start, on_scale(name)?)));
+        let starts = mapping.severity_from.iter().map(|(name, start)| Ok((*start, level_named(&scale, name)?)));
         let mut level_starts = starts.collect::<Result<Vec<_>>>()?;
         level_starts.sort_by(|a, b| b.0.total_cmp(&a.0));
         let close = declared(&mapping.close).into_iter().chain(CLOSE.map(String::from)).collect();
         Ok(Words { scale, levels, level_starts, close, truths: truths(mapping)? })
     }
 
-    /// Adds to a mapping those of `values` that other tools use for a level of its scale. True when that changed it.
+    /// Adds to a mapping each of `values` that other tools use for a level of its scale. Returns whether the mapping
+    /// changed.
     pub fn learn_levels(mapping: &mut Mapping, values: &[String]) -> bool {
-        let Some(mut words) =
-            Some(mapping as &Mapping).filter(|_| !values.is_empty()).and_then(|mapping| Words::new(mapping).ok())
-        else {
+        if values.is_empty() {
             return false;
-        };
+        }
+        let Ok(mut words) = Words::new(mapping) else { return false };
         let before = words.levels.len();
         for (value, name) in values.iter().flat_map(|value| usual_family(value)) {
             let is_new = words.level(Cell::Text(value)) == Reading::Unreadable && words.levels.len() < MOST_LEVEL_WORDS;
@@ -105,7 +103,8 @@ impl Words {
         &self.levels
     }
 
-    /// Descending. A number that is not among the words has the first level whose start it reaches.
+    /// The numbers at which levels start, descending. A number that is not among the words has the first level whose
+    /// start it reaches.
     pub fn level_starts(&self) -> &[(f64, Level)] {
         &self.level_starts
     }
@@ -114,42 +113,49 @@ impl Words {
         &self.close
     }
 
-    /// A word that ends with `*` matches any ending.
+    /// The words of truth values. A word that ends with `*` matches any ending.
     pub fn truth_words(&self) -> &[(String, Truth)] {
         &self.truths
     }
 
+    /// Reads a severity, by its word or else by its number.
     pub fn level(&self, cell: Cell) -> Reading<Level> {
         if let Some(inner) = cell.unwrapped() {
             return self.level(Cell::Text(&inner));
         }
         let word = plain(cell);
         let by_word = self.level_words().iter().find(|(known, _)| *known == word).map(|(_, level)| *level);
-        let by_number = || {
-            let number = cell.number().value()?;
-            self.level_starts().iter().find(|(start, _)| number >= *start).map(|(_, level)| *level)
-        };
-        reading(cell, by_word.or_else(by_number))
+        reading(cell, by_word.or_else(|| self.level_by_number(cell)))
     }
 
-    /// Of several tags, one that says real counts before one that says benign.
+    fn level_by_number(&self, cell: Cell) -> Option<Level> {
+        let number = cell.number().value()?;
+        self.level_starts().iter().find(|(start, _)| number >= *start).map(|(_, level)| *level)
+    }
+
+    /// Reads a label. Of several tags, a tag that says real counts before a tag that says benign.
     pub fn truth(&self, cell: Cell) -> Reading<Truth> {
         if let Some(inner) = cell.unwrapped() {
             return self.truth(Cell::Text(&inner));
         }
         if let Ok(tags) = serde_json::from_str::<Vec<String>>(&cell.text()) {
-            let said = |truth: &Truth| tags.iter().any(|tag| self.truth(Cell::Text(tag)) == Reading::Value(*truth));
-            return Truth::ALL.into_iter().find(said).map_or(Reading::Unreadable, Reading::Value);
+            let said = Truth::ALL.into_iter().find(|&truth| self.any_tag_says(&tags, truth));
+            return said.map_or(Reading::Unreadable, Reading::Value);
         }
         let word = plain(cell);
-        let fits = |known: &str| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start));
-        reading(cell, self.truth_words().iter().find(|(known, _)| fits(known)).map(|(_, truth)| *truth))
+        reading(cell, self.truth_words().iter().find(|(known, _)| fits(known, &word)).map(|(_, truth)| *truth))
     }
 
+    fn any_tag_says(&self, tags: &[String], truth: Truth) -> bool {
+        tags.iter().any(|tag| self.truth(Cell::Text(tag)) == Reading::Value(truth))
+    }
+
+    /// Whether a label says that someone looked and could not tell.
     pub fn is_unsure(cell: Cell) -> bool {
         UNSURE.contains(&plain(Cell::Text(&cell.inner_text())).as_str())
     }
 
+    /// Reads a verdict. Any word that is not known to mean close escalates.
     pub fn verdict(&self, cell: Cell) -> Reading<Verdict> {
         if let Some(inner) = cell.unwrapped() {
             self.verdict(Cell::Text(&inner))
@@ -165,10 +171,26 @@ impl Words {
     }
 }
 
+fn level_named(scale: &Scale, name: &str) -> Result<Level> {
+    scale.find(name).ok_or_else(|| {
+        eyre!("the mapping gives values for '{name}', which is not a level ({})", scale.names().join(", "))
+    })
+}
+
+/// Whether `word` is the `known` word, or starts as a known word with a final `*` does.
+fn fits(known: &str, word: &str) -> bool {
+    known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start))
+}
+
+fn share_a_word(declared: &[String], usual: &[&str]) -> bool {
+    declared.iter().any(|word| usual.contains(&word.as_str()))
+}
+
 fn declared(values: &[String]) -> Vec<String> {
     values.iter().map(|value| plain(Cell::Text(value))).collect()
 }
 
+/// The table of truth values, in the order in which they are tried.
 fn truths(mapping: &Mapping) -> Result<Vec<(String, Truth)>> {
     let real = declared(&mapping.real);
     let benign = declared(&mapping.benign);
@@ -176,25 +198,23 @@ fn truths(mapping: &Mapping) -> Result<Vec<(String, Truth)>> {
         bail!("'{value}' is declared both real and benign; take it out of --real or --benign");
     }
     // Declaring that 0 is real turns the usual words round, so none of them can be trusted.
-    let contradicts = |declared: &[String], usual: &[&str]| declared.iter().any(|word| usual.contains(&word.as_str()));
-    let keep_usual = !contradicts(&real, &BENIGN) && !contradicts(&benign, &REAL);
-    let usual = |words: &[&str]| words.iter().map(|word| word.to_string()).filter(|_| keep_usual).collect();
-    let lists = [
-        (real, Truth::Real),
-        (benign, Truth::Benign),
-        (declared(&mapping.neither), Truth::Unlabelled),
-        (usual(&REAL), Truth::Real),
-        (usual(&BENIGN), Truth::Benign),
-        (NEITHER.map(String::from).into(), Truth::Unlabelled),
-        (UNSURE.map(String::from).into(), Truth::Unlabelled),
-    ];
-    let words = lists.into_iter().flat_map(|(words, truth)| words.into_iter().map(move |word| (word, truth)));
-    let mut words: Vec<(String, Truth)> = words.collect();
-    // A whole value is more particular than a start of one.
+    let keep_usual = !share_a_word(&real, &BENIGN) && !share_a_word(&benign, &REAL);
+    let mut words = Vec::new();
+    words.extend(real.into_iter().map(|word| (word, Truth::Real)));
+    words.extend(benign.into_iter().map(|word| (word, Truth::Benign)));
+    words.extend(declared(&mapping.neither).into_iter().map(|word| (word, Truth::Unlabelled)));
+    if keep_usual {
+        words.extend(REAL.map(|word| (word.to_owned(), Truth::Real)));
+        words.extend(BENIGN.map(|word| (word.to_owned(), Truth::Benign)));
+    }
+    words.extend(NEITHER.map(|word| (word.to_owned(), Truth::Unlabelled)));
+    words.extend(UNSURE.map(|word| (word.to_owned(), Truth::Unlabelled)));
+    // A whole value is more particular than the start of a value.
     words.sort_by_key(|(word, _)| word.ends_with('*'));
     Ok(words)
 }
 
+/// A cell with no `meaning` is missing when it is blank or stands for a blank, and else unreadable.
 fn reading<T>(cell: Cell, meaning: Option<T>) -> Reading<T> {
     match meaning {
         Some(meaning) if !cell.is_blank() && !cell.is_unreadable() => Reading::Value(meaning),

@@ -95,7 +95,9 @@ impl Month {
                 return certificate.is_certified();
             }
             let batch = certificate.deciding_sample().map_or(unlabelled.len(), |sample| sample.waiting as usize);
-            unlabelled[..batch].iter().for_each(|&row| known[row] = self.truths[row]);
+            for &row in &unlabelled[..batch] {
+                known[row] = self.truths[row];
+            }
         }
     }
 }
@@ -120,7 +122,9 @@ fn a_sample_that_passes_covers_every_stricter_bar() {
         let loosest = Setting { bar: Bar::At(f64::from(BARS)), floor: Floor::Off };
         let before = month.evidence(&known);
         let waiting = before.sample(loosest, &Goals::default()).unwrap().waiting as usize;
-        before.unlabelled_closures(loosest)[..waiting].iter().for_each(|&row| known[row] = Truth::Benign);
+        for &row in &before.unlabelled_closures(loosest)[..waiting] {
+            known[row] = Truth::Benign;
+        }
         let after = month.evidence(&known);
         for bar in (1..=BARS).map(|bar| Bar::At(f64::from(bar))) {
             assert!(after.certifies(Setting { bar, ..loosest }, &Goals::default()), "{bar}");

@@ -38,6 +38,14 @@ fn naively_closes(queue: &Queue, cut: Cut, setting: Setting, row: usize) -> bool
     clears && under_floor && queue.marks[row] == Marks::NONE && queue.verdict.as_ref().unwrap()[row] == Verdict::Close
 }
 
+fn any_is(queue: &Queue, copies: &[usize], truth: Truth) -> bool {
+    copies.iter().any(|&row| queue.truth[row] == truth)
+}
+
+fn any_closes(queue: &Queue, cut: Cut, setting: Setting, copies: &[usize], truth: Truth) -> bool {
+    copies.iter().any(|&row| queue.truth[row] == truth && naively_closes(queue, cut, setting, row))
+}
+
 /// The real incidents, the missed ones, and the others in which an unlabelled item closes.
 fn naive_incidents(queue: &Queue, cut: Cut, setting: Setting, counts: impl Fn(usize) -> bool) -> [u64; 3] {
     let mut incidents: BTreeMap<Result<u32, usize>, BTreeMap<usize, Vec<usize>>> = BTreeMap::new();
@@ -47,19 +55,19 @@ fn naive_incidents(queue: &Queue, cut: Cut, setting: Setting, counts: impl Fn(us
         let item = queue.repeated(row).map_or(row, |first| first as usize);
         incidents.entry(queue.group_of(item).ok_or(item)).or_default().entry(item).or_default().push(row);
     }
-    let any = |copies: &[usize], truth, closed: bool| {
-        copies.iter().any(|&row| queue.truth[row] == truth && (!closed || naively_closes(queue, cut, setting, row)))
-    };
     let mut sums = [0; 3];
     for (key, items) in &incidents {
-        let real: Vec<_> = items.values().filter(|copies| any(copies, Truth::Real, false)).collect();
+        let real: Vec<_> = items.values().filter(|copies| any_is(queue, copies, Truth::Real)).collect();
         let telling = items.values().flatten().filter(|&&row| real.is_empty() || queue.truth[row] == Truth::Real);
         let weight = if key.is_ok() { 1 } else { telling.map(|&row| queue.weight_of(row)).max().unwrap() };
-        let missed = real.iter().all(|copies| any(copies, Truth::Real, true));
-        let unknown =
-            items.values().any(|copies| !any(copies, Truth::Benign, false) && any(copies, Truth::Unlabelled, true));
+        let missed = real.iter().all(|copies| any_closes(queue, cut, setting, copies, Truth::Real));
+        let unknown = items.values().any(|copies| {
+            !any_is(queue, copies, Truth::Benign) && any_closes(queue, cut, setting, copies, Truth::Unlabelled)
+        });
         let holds = if real.is_empty() { [false, false, unknown] } else { [true, missed, false] };
-        (0..3).for_each(|place| sums[place] += weight * u64::from(holds[place]));
+        for (sum, holds) in sums.iter_mut().zip(holds) {
+            *sum += weight * u64::from(holds);
+        }
     }
     sums
 }
@@ -102,6 +110,10 @@ fn indexed(queue: &Queue, cut: Cut) -> Index {
 /// Every bar that the fine keys reach, strictest first.
 fn every_bar(index: &Index) -> Vec<Bar> {
     std::iter::successors(Some(Bar::None), |&bar| Some(index.looser(bar)).filter(|&next| next != bar)).collect()
+}
+
+fn cleared(stop: &Stop) -> u64 {
+    stop.counts.of(Outcome::Cleared)
 }
 
 proptest! {
@@ -159,7 +171,6 @@ proptest! {
         let evidence = Evidence::of_queue(&queue, &index);
         let goals = Goals { max_miss: 0.5, ..Goals::default() };
         let stops = every_bar(&index).into_iter().map(|bar| index.stop(&evidence, Setting { bar, ..setting }, &goals));
-        let cleared = |stop: &Stop| stop.counts.of(Outcome::Cleared);
         let best = stops.filter(|stop| stop.certified && cleared(stop) > 0).rev().max_by_key(cleared);
         prop_assert_eq!(evidence.best_bar(setting.floor, &goals), best.map(|stop| stop.setting.bar));
     }
@@ -183,6 +194,10 @@ fn simulated(random: &mut fastrand::Rng, steps: u32, items_per_incident: usize) 
     Queue { score: Some(Arc::new(score)), group: (items_per_incident > 1).then(|| Arc::new(group)), ..labelled(truth) }
 }
 
+fn is_over(bar: Option<Bar>, value: f64) -> bool {
+    bar.and_then(Bar::value).is_some_and(|bar| bar > value)
+}
+
 #[test]
 fn tuned_settings_keep_their_promise_and_raw_picks_do_not() {
     const QUEUES: u32 = 500;
@@ -197,11 +212,11 @@ fn tuned_settings_keep_their_promise_and_raw_picks_do_not() {
             let index = Index::build(&queue, Cut::Score, None);
             // A bar misses the values under it: too many once it passes the one that starts at the allowed share.
             let first_too_many = (goals.max_miss * f64::from(steps)).floor() / f64::from(steps);
-            let over = |bar: Option<Bar>| u32::from(bar.and_then(Bar::value).is_some_and(|bar| bar > first_too_many));
             let best = Evidence::of_queue(&queue, &index).best_bar(Floor::Off, &goals);
             tuned += u32::from(best.is_some());
-            tuned_over += over(best);
-            raw_over += over(index.best_bar_where(Floor::Off, |limit| index.incidents(Floor::Off, limit).missed <= 15));
+            tuned_over += u32::from(is_over(best, first_too_many));
+            let raw = index.best_bar_where(Floor::Off, |limit| index.incidents(Floor::Off, limit).missed <= 15);
+            raw_over += u32::from(is_over(raw, first_too_many));
         }
         println!(
             "{steps} values, up to {items_per_incident} items: tuned over {tuned_over}, raw over {raw_over} of {QUEUES}"
@@ -212,28 +227,30 @@ fn tuned_settings_keep_their_promise_and_raw_picks_do_not() {
     }
 }
 
-#[test]
-fn a_backtest_warns_when_later_incidents_look_benign() {
+/// Backtests a month in which real items score 0.9 at first, and `later_real_score` in the last third.
+fn trial(later_real_score: f64) -> Trial {
     let rows = 0..3000;
     let truth = rows.clone().map(|row| if row % 5 == 0 { Truth::Real } else { Truth::Benign }).collect();
-    let trial = |later_real_score: f64| {
-        let score = |row: i64| {
-            if row % 5 != 0 {
-                0.1
-            } else if row < 2000 {
-                0.9
-            } else {
-                later_real_score
-            }
-        };
-        let queue = Queue {
-            score: Some(Arc::new(rows.clone().map(score).collect())),
-            time: Some(Arc::new(rows.clone().map(|row| Time::from_seconds(86_400 + row * 864).unwrap()).collect())),
-            ..labelled(Vec::clone(&truth))
-        };
-        let calendar = Calendar::spanning(queue.time.as_ref().unwrap(), &TimeZone::UTC).unwrap();
-        Backtest::split(&queue, Cut::Score, &calendar).unwrap().trial(Floor::Off, Bar::None, &Goals::default())
+    let scores = rows.clone().map(|row| {
+        if row % 5 != 0 {
+            0.1
+        } else if row < 2000 {
+            0.9
+        } else {
+            later_real_score
+        }
+    });
+    let queue = Queue {
+        score: Some(Arc::new(scores.collect())),
+        time: Some(Arc::new(rows.clone().map(|row| Time::from_seconds(86_400 + row * 864).unwrap()).collect())),
+        ..labelled(truth)
     };
+    let calendar = Calendar::spanning(queue.time.as_ref().unwrap(), &TimeZone::UTC).unwrap();
+    Backtest::split(&queue, Cut::Score, &calendar).unwrap().trial(Floor::Off, Bar::None, &Goals::default())
+}
+
+#[test]
+fn a_backtest_warns_when_later_incidents_look_benign() {
     let steady = trial(0.9);
     let drifted = trial(0.1);
     assert!(steady.tuned && !steady.misses_drifted && !steady.closures_drifted);

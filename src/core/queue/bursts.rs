@@ -16,7 +16,7 @@ use statrs::function::gamma::gamma_lr;
 use super::identity::NO_ID;
 use super::{Bursts, Calendar, NO_GROUP, Queue, Truth};
 
-/// A warehouse's counts hold the uncommon values of a field with bursts in a column with this before the field's name.
+/// In a warehouse's counts, a column with this before a field's name holds the uncommon values of a field with bursts.
 pub const COUNTED_BURSTS: &str = "cutline_burst_";
 
 /// A value that more than this share of the benign items have is common, and joins nothing.
@@ -26,10 +26,10 @@ const LEAST_EXCESS: f64 = 2.0;
 /// Fewer pairs in one hour than this, for each real item, would hardly change the bound.
 const LEAST_PAIRS_PER_ITEM: f64 = 0.1;
 const SIGNIFICANCE: f64 = 1e-4;
-/// A sample only nominates a field for the full test, so it is held to less.
+/// A sample only nominates a field for the full test, so a sample is held to less.
 const LEAST_EXCESS_IN_SAMPLE: f64 = 1.5;
 const SIGNIFICANCE_IN_SAMPLE: f64 = 1e-3;
-/// With fewer benign items than this, the unlabelled ones help to show what is usual.
+/// With fewer benign items than this, the unlabelled items help to show what is usual.
 const LEAST_BENIGN: usize = 100;
 const MOST_USUAL_ROWS: usize = 20_000;
 
@@ -50,7 +50,7 @@ struct Pairs {
 }
 
 impl Pairs {
-    /// Never zero, since a few items cannot show that two never meet.
+    /// The share is never zero, since a few items cannot show that two never meet.
     fn share_in_one_hour(self) -> f64 {
         (self.in_one_hour + 1.0) / (self.all + 1.0)
     }
@@ -81,8 +81,8 @@ impl<'a> BurstTest<'a> {
         has_bursts.then(|| pairs.in_one_hour / expected)
     }
 
-    /// The test with one real item from each of these clusters. A field that then shows no bursts had only theirs, as an
-    /// organisation has those of its incidents.
+    /// The test with one real item from each of these clusters. A field that then shows no bursts had only the bursts
+    /// of those clusters, as an organisation has the bursts of its incidents.
     pub fn beyond(&self, bursts: &Bursts) -> BurstTest<'a> {
         let mut met = HashSet::default();
         let mut real = self.real.clone();
@@ -116,7 +116,7 @@ impl<'a> BurstTest<'a> {
         self.queue.time_of(row).map(|time| time.seconds() / 3600)
     }
 
-    /// A declared group is one trial, however many items its row stands for.
+    /// How many items a row counts for. A declared group is one trial, however many items its row stands for.
     fn items_in(&self, row: usize) -> f64 {
         let is_one_trial = self.queue.truth[row] == Truth::Real && declared_group(self.queue, row).is_some();
         if is_one_trial { 1.0 } else { self.queue.weight_of(row) as f64 }
@@ -132,29 +132,34 @@ impl<'a> BurstTest<'a> {
         hours
     }
 
-    fn common_values(&self, values: &[u64]) -> HashSet<u64> {
-        let mut items: HashMap<u64, f64> = HashMap::default();
-        for &row in &self.usual {
+    fn items_by_value(&self, rows: &[usize], values: &[u64]) -> HashMap<u64, f64> {
+        let mut items = HashMap::default();
+        for &row in rows {
             *items.entry(values[row]).or_default() += self.items_in(row);
         }
+        items
+    }
+
+    /// The values that say nothing of which incident an item belongs to.
+    fn common_values(&self, values: &[u64]) -> HashSet<u64> {
+        let items = self.items_by_value(&self.usual, values);
         let most = items.values().sum::<f64>() * COMMON_SHARE;
         let common = items.into_iter().filter(|(_, items)| *items > most).map(|(value, _)| value);
         common.chain(self.mark_of_the_label(values)).collect()
     }
 
-    /// The value that most real items have, if they come with hardly any company. It says that an item is real, and not
-    /// which incident it is. The host of one large attack is also on most real items, but those crowd into their hours.
+    /// The value that most real items have, if those items come with hardly any company. Such a value says that an item
+    /// is real, and not which incident it is. The host of one large attack is also on most real items, but those items
+    /// crowd into their hours.
     fn mark_of_the_label(&self, values: &[u64]) -> Option<u64> {
-        let mut items: HashMap<u64, f64> = HashMap::default();
-        for &row in &self.real {
-            *items.entry(values[row]).or_default() += self.items_in(row);
-        }
+        let items = self.items_by_value(&self.real, values);
         let half = items.values().sum::<f64>() / 2.0;
         let (mark, marked) = items.into_iter().find(|(_, items)| *items > half)?;
         let rows = Vec::from_iter(self.real.iter().copied().filter(|&row| values[row] == mark));
         (pairs_of(&self.items_by_hour(&rows)).in_one_hour < marked).then_some(mark)
     }
 
+    /// The pairs of real items that share an uncommon value.
     fn pairs_with_one_value(&self, values: &[u64], common: &HashSet<u64>) -> Pairs {
         let mut by_value: HashMap<u64, f64> = HashMap::default();
         let mut by_value_and_hour: HashMap<(u64, Option<i64>), f64> = HashMap::default();
@@ -196,6 +201,7 @@ impl Bursts {
     }
 }
 
+/// Gives one cluster to the items that have the same uncommon value on the same day. Benign items get none.
 fn clusters(queue: &Queue, field: &str, values: &[u64], common: &HashSet<u64>, zone: &TimeZone) -> Bursts {
     let calendar = queue.time.as_ref().and_then(|times| Calendar::spanning(times, zone));
     let mut numbers = HashMap::default();
@@ -212,11 +218,13 @@ fn clusters(queue: &Queue, field: &str, values: &[u64], common: &HashSet<u64>, z
     Bursts { field: field.to_owned(), clusters: Arc::new(clusters) }
 }
 
+/// A row's group, unless cutline only guessed the field.
 fn declared_group(queue: &Queue, row: usize) -> Option<u32> {
     queue.group_of(row).filter(|_| !queue.group_origin.is_guess())
 }
 
-/// The certificate counts copies once, and a declared group once, so their likeness is no sign of a further burst.
+/// The real rows that have a time, with one row for the copies of an item and one for a declared group. The evidence
+/// already counts each of those once, so their likeness is no sign of a further burst.
 fn independent_real_rows(queue: &Queue) -> Vec<usize> {
     const RUN: usize = 1 << 16;
     let runs = queue.truth.par_chunks(RUN).enumerate().map(|(run, truths)| {
@@ -233,7 +241,8 @@ fn independent_real_rows(queue: &Queue) -> Vec<usize> {
     rows
 }
 
-/// The sample is random, with a fixed seed. In an evenly spread one, too few pairs would share an hour.
+/// A random sample of the benign rows, with a fixed seed. In an evenly spread sample, too few pairs would share an
+/// hour.
 fn usual_rows(queue: &Queue) -> Vec<usize> {
     let has_enough_benign = queue.truth.iter().filter(|&&truth| truth == Truth::Benign).nth(LEAST_BENIGN - 1).is_some();
     let unusual = if has_enough_benign { [Truth::Real, Truth::Unlabelled] } else { [Truth::Real; 2] };
@@ -330,7 +339,9 @@ mod tests {
     #[test]
     fn a_broader_field_has_bursts_of_its_own_only_when_one_attack_spans_several_hosts() {
         let mut campaigns = attacks();
-        campaigns.iter_mut().for_each(|(host, second)| *second = (*host as i64 - 1) / 5 * DAY + *second % DAY);
+        for (host, second) in &mut campaigns {
+            *second = (*host as i64 - 1) / 5 * DAY + *second % DAY;
+        }
         for (real, has_own) in [(attacks(), false), (campaigns, true)] {
             let (queue, hosts) = month(&real);
             let sites = Vec::from_iter(hosts.iter().map(|host| host.div_ceil(5)));

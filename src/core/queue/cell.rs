@@ -8,13 +8,14 @@ use unicode_normalization::UnicodeNormalization;
 
 use self::DecimalMark::{Comma, Point};
 
-/// A missing value is empty text.
+/// One value of one field. A missing value is empty text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
     Text(&'a str),
     Number(f64),
 }
 
+/// What came of reading a cell. A value that is missing or unreadable is never replaced by a default.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading<T> {
     Value(T),
@@ -32,6 +33,7 @@ impl<T> Reading<T> {
 }
 
 impl Reading<f64> {
+    /// Infinity and NaN are unreadable.
     #[inline]
     pub fn finite(number: f64) -> Reading<f64> {
         // Adding zero turns -0 into 0, so that equal values have equal bits.
@@ -94,7 +96,10 @@ impl<'a> Cell<'a> {
             }
         }
         let Cell::Text(text) = self else { return None };
-        let text = Some(text.trim_ascii()).filter(|text| text.starts_with(['[', '{']))?;
+        let text = text.trim_ascii();
+        if !text.starts_with(['[', '{']) {
+            return None;
+        }
         // A data frame writes a list as Python does.
         let python =
             text.strip_prefix("['").and_then(|rest| rest.strip_suffix("']")).filter(|word| !word.contains('\''));
@@ -110,8 +115,8 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Takes a decimal comma, thousands marks and a percent sign too. NaN and infinity are unreadable, and
-    /// so is `1,234`, which only the rest of its column can settle.
+    /// Reads a number, also with a decimal comma, thousands marks or a percent sign. NaN and infinity are unreadable,
+    /// and so is `1,234`, which only the rest of its column can settle.
     #[inline]
     pub fn number(self) -> Reading<f64> {
         let number = match self {
@@ -119,18 +124,13 @@ impl<'a> Cell<'a> {
             Cell::Text(text) => match fast_float2::parse(text) {
                 Ok(number) => number,
                 Err(_) if self.is_absent() => return Reading::Missing,
-                Err(_) => [Point, Comma]
-                    .map(|mark| typed_number(text, mark))
-                    .into_iter()
-                    .flatten()
-                    .reduce(agreed)
-                    .unwrap_or(f64::NAN),
+                Err(_) => number_by_either_mark(text),
             },
         };
         Reading::finite(number)
     }
 
-    /// The number that it is with this decimal mark, if it can be read that way.
+    /// The cell's number with this decimal mark, if the cell can be read that way.
     pub fn number_with(self, mark: DecimalMark) -> Option<f64> {
         match self {
             Cell::Text(text) => typed_number(text, mark).filter(|number| number.is_finite()).map(|number| number + 0.0),
@@ -149,6 +149,7 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// Reads a yes or a no.
     pub fn flag(self) -> Reading<bool> {
         let text = self.inner_text();
         if is_any_of(&text, &Cell::TRUE_WORDS) {
@@ -172,18 +173,33 @@ impl<'a> Cell<'a> {
 /// [`str::trim`], which most values show by their ends that they do not need.
 #[inline]
 fn trimmed(text: &str) -> &str {
-    let is_solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     if is_solid(text.as_bytes().first()) & is_solid(text.as_bytes().last()) { text } else { text.trim() }
+}
+
+/// Whether the byte at one end of a text shows that no space is there.
+#[inline]
+fn is_solid(byte: Option<&u8>) -> bool {
+    byte.is_none_or(u8::is_ascii_graphic)
 }
 
 fn is_any_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-fn agreed(one: f64, other: f64) -> f64 {
-    if one == other { one } else { f64::NAN }
+/// The number that a text is when its decimal mark is unknown. NaN when the two marks disagree, or neither fits.
+fn number_by_either_mark(text: &str) -> f64 {
+    match (typed_number(text, Point), typed_number(text, Comma)) {
+        (Some(one), Some(other)) if one != other => f64::NAN,
+        (one, other) => one.or(other).unwrap_or(f64::NAN),
+    }
 }
 
+/// Whether the digits between two thousands marks are as many as they must be.
+fn is_group(group: &str) -> bool {
+    group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Reads a number as a person or a spreadsheet writes it, with `mark` before the fraction.
 #[cold]
 fn typed_number(text: &str, mark: DecimalMark) -> Option<f64> {
     let text = Cell::Text(text).inner_text();
@@ -195,17 +211,20 @@ fn typed_number(text: &str, mark: DecimalMark) -> Option<f64> {
         if text.is_ascii() { text } else { text.nfkc().collect::<String>().replace('−', "-").into() };
     let percent = text.trim().strip_suffix('%');
     let text = percent.unwrap_or(&text).trim();
-    let (decimal, grouping) =
-        if mark == Point { ('.', [',', ' ', '\'', '’']) } else { (',', ['.', ' ', '\'', '’']) };
+    let decimal = if mark == Point { '.' } else { ',' };
+    let grouping = [if mark == Point { ',' } else { '.' }, ' ', '\'', '’'];
     let (whole, fraction) = text.split_once(decimal).map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
     if let Some((first, rest)) = whole.trim_start_matches(['-', '+']).split_once(grouping) {
-        let is_group = |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
-        if !(1..=3).contains(&first.len()) || first.starts_with('0') || !rest.split(grouping).all(is_group) {
+        let starts_well = (1..=3).contains(&first.len()) && !first.starts_with('0');
+        if !starts_well || !rest.split(grouping).all(is_group) {
             return None;
         }
     }
     let mut digits = whole.replace(grouping, "");
-    digits.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
+    if let Some(fraction) = fraction {
+        digits.push('.');
+        digits.push_str(fraction);
+    }
     let number = fast_float2::parse(digits).ok()?;
     Some(if percent.is_some() { Cell::fraction_of_percent(number) } else { number })
 }

@@ -15,6 +15,7 @@ pub enum Kind {
     Text,
 }
 
+/// One field's value for every item.
 #[derive(Clone, Debug)]
 pub enum FieldColumn {
     /// NaN is missing and infinity is unreadable.
@@ -30,12 +31,7 @@ impl FieldColumn {
 
     fn read<'a>(kind: Kind, mark: Option<DecimalMark>, cells: impl Iterator<Item = Cell<'a>>) -> FieldColumn {
         if kind == Kind::Number {
-            let number = |cell: Cell| match cell.number_in(mark) {
-                Reading::Value(number) => number,
-                Reading::Missing => f64::NAN,
-                Reading::Unreadable => f64::INFINITY,
-            };
-            return FieldColumn::Numbers(cells.map(number).collect());
+            return FieldColumn::Numbers(cells.map(|cell| stored_number(cell, mark)).collect());
         }
         let mut dictionary = Dictionary::default();
         let codes = cells.map(|cell| dictionary.code(&cell.text())).collect();
@@ -58,6 +54,7 @@ impl FieldColumn {
         }
     }
 
+    /// Joins the columns of consecutive runs of rows, and gives their texts one set of codes.
     fn concat(kind: Kind, parts: impl Iterator<Item = FieldColumn>) -> FieldColumn {
         let mut numbers = Vec::new();
         let mut all_codes = Vec::new();
@@ -78,10 +75,22 @@ impl FieldColumn {
     }
 }
 
+/// A cell as [`FieldColumn::Numbers`] holds it.
+#[inline]
+fn stored_number(cell: Cell, mark: Option<DecimalMark>) -> f64 {
+    match cell.number_in(mark) {
+        Reading::Value(number) => number,
+        Reading::Missing => f64::NAN,
+        Reading::Unreadable => f64::INFINITY,
+    }
+}
+
+/// Numbers distinct texts in the order in which they come.
 #[derive(Default)]
 struct Dictionary {
     codes: HashMap<Box<str>, u32>,
-    /// Apart, since comparing empty texts is many times slower than comparing others on some processors.
+    /// The code of the empty text. It is kept apart, since comparing empty texts is many times slower than comparing
+    /// others on some processors.
     blank: Option<u32>,
 }
 
@@ -122,22 +131,30 @@ impl Queue {
             return Ok(Vec::new());
         }
         let fields: Vec<String> = wanted.iter().flat_map(|(fields, _)| fields.iter().cloned()).collect();
-        let convert = |_, table: &Table| {
-            let mut rest = table.columns.as_slice();
-            let columns = wanted.iter().map(|(fields, kind)| {
-                let choices;
-                (choices, rest) = rest.split_at(fields.len());
-                if let [cells] = choices {
-                    return FieldColumn::read(*kind, self.decimal, cells.iter().copied());
-                }
-                let first = |row: usize| choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank());
-                FieldColumn::read(*kind, self.decimal, (0..table.len).map(|row| first(row).unwrap_or(Cell::MISSING)))
-            });
-            Ok(columns.collect::<Vec<_>>().into_iter())
-        };
-        let mut parts = self.scan(&fields, convert)?;
+        let mut parts = self.scan(&fields, |_, table| Ok(columns_in(table, wanted, self.decimal).into_iter()))?;
         let by_column = wanted.iter().map(|(_, kind)| (*kind, parts.iter_mut().flat_map(Iterator::next).collect()));
         let by_column: Vec<(Kind, Vec<FieldColumn>)> = by_column.collect();
         Ok(by_column.into_par_iter().map(|(kind, parts)| FieldColumn::concat(kind, parts.into_iter())).collect())
     }
+}
+
+/// The wanted columns of one table, which holds the fields of each wanted column in turn.
+fn columns_in(table: &Table, wanted: &[(Vec<String>, Kind)], mark: Option<DecimalMark>) -> Vec<FieldColumn> {
+    let mut columns = Vec::with_capacity(wanted.len());
+    let mut start = 0;
+    for (fields, kind) in wanted {
+        let choices = &table.columns[start..start + fields.len()];
+        start += fields.len();
+        columns.push(match choices {
+            [cells] => FieldColumn::read(*kind, mark, cells.iter().copied()),
+            _ => FieldColumn::read(*kind, mark, (0..table.len).map(|row| first_value(choices, row))),
+        });
+    }
+    columns
+}
+
+/// A row's first cell among `choices` that is not blank.
+#[inline]
+fn first_value<'a>(choices: &[Vec<Cell<'a>>], row: usize) -> Cell<'a> {
+    choices.iter().map(|cells| cells[row]).find(|cell| !cell.is_blank()).unwrap_or(Cell::MISSING)
 }

@@ -14,7 +14,7 @@ use super::{Cell, Column, Queue, Role, same_name};
 
 /// The names of a body, best first.
 const BODIES: [&str; 7] = ["body", "body_text", "message_body", "text", "full_text", "content", "description_text"];
-/// These name what a person wrote in a ticket, but a rule's stock text in an alert.
+/// These fields hold what a person wrote in a ticket, but a rule's stock text in an alert.
 const BODIES_OR_STOCK_TEXTS: [&str; 4] = ["description", "fields.description", "message", "details"];
 /// Stock texts are fewer than this, or each is held by more rows than [`MOST_COPIES_OF_BODIES`] on average.
 const LEAST_BODIES: usize = 50;
@@ -33,7 +33,8 @@ enum Sign {
 }
 
 impl Sign {
-    /// In bytes of letters and digits. Different items share shorter texts, such as "Thanks" or "Editorial".
+    /// The shortest text that shows a copy, in bytes of letters and digits. Different items share shorter texts, such
+    /// as "Thanks" or "Editorial".
     fn least_length(self) -> usize {
         match self {
             Sign::Doi => 7,
@@ -42,7 +43,8 @@ impl Sign {
         }
     }
 
-    /// [`NO_ID`] when the cell shows nothing. `spelling` is room to work in.
+    /// A hash of a cell, whatever its case and punctuation. [`NO_ID`] when the cell shows nothing. `spelling` is room
+    /// to work in.
     fn fingerprint(self, cell: Cell, spelling: &mut Vec<u8>) -> u64 {
         let text = cell.text();
         if text.len() < self.least_length() {
@@ -64,6 +66,7 @@ impl Sign {
 }
 
 impl Queue {
+    /// Whether the items are papers, going by a field for an abstract or a DOI.
     pub fn holds_papers(&self) -> bool {
         self.source.fields().iter().any(|field| same_name(field, "abstract") || same_name(field, "doi"))
     }
@@ -73,10 +76,14 @@ impl Queue {
     pub(super) fn copy_fingerprints(&self) -> Result<Vec<Column<u64>>> {
         if self.holds_papers() {
             // An abstract is no sign: databases give different papers one placeholder, or one another's abstracts.
-            let signs =
-                [(Sign::Doi, self.find_field("doi")), (Sign::PaperTitle, self.roles.get(&Role::Title).cloned())];
-            let present = signs.into_iter().filter_map(|(sign, field)| Some((sign, field?)));
-            return present.map(|(sign, field)| self.fingerprints_of(sign, &field)).collect();
+            let mut columns = Vec::new();
+            if let Some(doi) = self.find_field("doi") {
+                columns.push(self.fingerprints_of(Sign::Doi, &doi)?);
+            }
+            if let Some(title) = self.roles.get(&Role::Title) {
+                columns.push(self.fingerprints_of(Sign::PaperTitle, title)?);
+            }
+            return Ok(columns);
         }
         if let Some(field) = self.first_long_field(&BODIES)? {
             return Ok(vec![self.fingerprints_of(Sign::Body, &field)?]);
@@ -115,6 +122,7 @@ impl Queue {
     }
 }
 
+/// Whether a field's texts are so few, or so often repeated, that a rule wrote them and no person.
 fn are_stock_texts(fingerprints: &[u64]) -> bool {
     let long: Vec<u64> = fingerprints.iter().copied().filter(|&text| text != NO_ID).collect();
     let distinct = long.iter().collect::<HashSet<_>>().len();

@@ -7,14 +7,15 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// A question that a warning leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Doubt {
     /// Is this field, which has no role, the severity?
     Severity,
-    /// Is it the verdict?
+    /// Is this field, which has no role, the verdict?
     Verdict,
-    /// Is it the confidence?
+    /// Is this field, which has no role, the confidence?
     Confidence,
     /// Does the number under the bar run the other way?
     Direction,
@@ -33,7 +34,7 @@ impl Doubt {
     /// A few items say nothing of how a queue's values are spread, so a small pull raises no doubt about that.
     pub const LEAST_ITEMS: usize = 30;
 
-    /// Those that `--accept` takes.
+    /// The doubts that `--accept` takes, by name.
     const NAMES: [(Doubt, &str); 7] = [
         (Doubt::Severity, "severity"),
         (Doubt::Verdict, "verdict"),
@@ -44,7 +45,7 @@ impl Doubt {
         (Doubt::Rule, "rule"),
     ];
 
-    /// Whether choosing a bar with the queue in view answers it.
+    /// Whether choosing a bar with the queue in view answers the doubt.
     pub fn is_about_the_bar(self) -> bool {
         matches!(self, Doubt::Bar | Doubt::Scale | Doubt::Rule)
     }

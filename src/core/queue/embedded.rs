@@ -10,11 +10,13 @@ static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"'((?:[^'\\]|\\.)*)'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b"#).expect("the pattern is a constant")
 });
 
-/// The one object in a text that starts or ends with it, or has it in a code fence. Of two, neither is picked.
+/// The one object in a text that starts or ends with it, or has it in a code fence. Of two objects, neither is picked.
 pub(crate) fn json_in(text: &str) -> Option<Value> {
     // A model's thoughts may hold drafts of its answer.
-    let text =
-        text.trim_start().strip_prefix("<think>").map_or(Some(text), |rest| Some(rest.split_once("</think>")?.1))?;
+    let text = match text.trim_start().strip_prefix("<think>") {
+        Some(rest) => rest.split_once("</think>")?.1,
+        None => text,
+    };
     let text = text.trim();
     if text.starts_with("\"{") {
         return json_in(&serde_json::from_str::<String>(text).ok()?);
@@ -30,13 +32,17 @@ pub(crate) fn json_in(text: &str) -> Option<Value> {
 }
 
 fn from_python(object: &str) -> Option<Value> {
-    let as_json = |found: &Captures| match (found.get(1), &found[0]) {
+    serde_json::from_str(&PYTHON.replace_all(object, as_json)).ok()
+}
+
+/// How JSON writes a string or a constant that [`PYTHON`] has found.
+fn as_json(found: &Captures) -> String {
+    match (found.get(1), &found[0]) {
         (Some(inner), _) => format!("\"{}\"", inner.as_str().replace("\\'", "'").replace('"', "\\\"")),
         (None, "None") => "null".to_owned(),
         (None, word @ ("True" | "False")) => word.to_lowercase(),
         (None, quoted) => quoted.to_owned(),
-    };
-    serde_json::from_str(&PYTHON.replace_all(object, as_json)).ok()
+    }
 }
 
 #[cfg(test)]

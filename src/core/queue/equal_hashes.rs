@@ -1,4 +1,4 @@
-//! Finds the equal ones among millions of hashes, without sorting them or holding them twice.
+//! Finds the equal hashes among millions, without sorting them or holding them twice.
 
 use rayon::prelude::*;
 
@@ -17,6 +17,7 @@ impl Filter {
         Filter(vec![0; words.max(1)])
     }
 
+    /// The word that holds a key, and the key's bits in that word.
     #[inline]
     fn place(&self, key: u32) -> (usize, u64) {
         let bits = 0b10001_u64.rotate_left(key) | 1 << (key >> 6 & 63);
@@ -29,7 +30,7 @@ impl Filter {
         self.0[word] & bits == bits
     }
 
-    /// Also tells whether it may have had the key before.
+    /// Adds a key, and tells whether the filter may have had the key before.
     #[inline]
     fn add(&mut self, key: u32) -> bool {
         let (word, bits) = self.place(key);
@@ -39,42 +40,59 @@ impl Filter {
     }
 }
 
-/// The low halves of the hashes that stand several times, and of a few others.
+/// The low halves of the hashes that stand several times, and of a few other hashes.
 fn suspects(hashes: &[u64]) -> Vec<u32> {
-    let in_parts = |run: &[u64]| {
-        let mut parts = [(); 1 << PART_BITS].map(|()| Vec::with_capacity((run.len() >> PART_BITS) * 9 / 8));
-        parts.iter_mut().for_each(|part| prefault(part, run.len() >> PART_BITS));
-        for &hash in run.iter().filter(|&&hash| hash != NO_ID) {
-            parts[(hash >> (64 - PART_BITS)) as usize].push(hash as u32);
-        }
-        parts
-    };
     let run = hashes.len().div_ceil(rayon::current_num_threads()).max(1);
     let runs: Vec<_> = hashes.par_chunks(run).map(in_parts).collect();
-    let of_part = |part: usize| {
-        let mut seen = Filter::with_words((hashes.len() >> PART_BITS) / 3);
-        let mut again = Vec::<u32>::new();
-        runs.iter().for_each(|parts| again.extend(parts[part].iter().filter(|&&key| seen.add(key))));
-        again
-    };
-    (0..1 << PART_BITS).into_par_iter().flat_map_iter(of_part).collect()
+    let parts = (0..1 << PART_BITS).into_par_iter();
+    parts.flat_map_iter(|part| seen_again(&runs, part, hashes.len())).collect()
+}
+
+/// The low halves of a run of hashes, sorted into parts by the top bits.
+type Parts = [Vec<u32>; 1 << PART_BITS];
+
+fn in_parts(run: &[u64]) -> Parts {
+    let expected = run.len() >> PART_BITS;
+    let mut parts: Parts = std::array::from_fn(|_| Vec::with_capacity(expected * 9 / 8));
+    for part in &mut parts {
+        prefault(part, expected);
+    }
+    for &hash in run.iter().filter(|&&hash| hash != NO_ID) {
+        parts[(hash >> (64 - PART_BITS)) as usize].push(hash as u32);
+    }
+    parts
+}
+
+/// The keys of one part that may have come before, over all runs. `hashes` is how many there are in all parts.
+fn seen_again(runs: &[Parts], part: usize, hashes: usize) -> Vec<u32> {
+    let mut seen = Filter::with_words((hashes >> PART_BITS) / 3);
+    let mut again = Vec::new();
+    for parts in runs {
+        again.extend(parts[part].iter().filter(|&&key| seen.add(key)));
+    }
+    again
+}
+
+/// Each hash of a run that `suspects` may have, with its place. The run starts at the place `first`.
+fn suspected_in(run: &[u64], first: usize, suspects: &Filter) -> Vec<(u64, u32)> {
+    let mut places = Vec::new();
+    for (&hash, place) in run.iter().zip(first..) {
+        if suspects.may_have(hash as u32) && hash != NO_ID {
+            places.push((hash, place as u32));
+        }
+    }
+    places
 }
 
 /// For each hash but [`NO_ID`] that stands several times, its places, ascending.
 pub(crate) fn places_of_equal(hashes: &[u64]) -> Vec<Vec<u32>> {
     let keys = suspects(hashes);
     let mut suspects = Filter::with_words(keys.len());
-    keys.into_iter().for_each(|key| _ = suspects.add(key));
-    let of_run = |(run, hashes): (usize, &[u64])| {
-        let mut places = Vec::new();
-        for (&hash, place) in hashes.iter().zip(run * RUN..) {
-            if suspects.may_have(hash as u32) && hash != NO_ID {
-                places.push((hash, place as u32));
-            }
-        }
-        places
-    };
-    let mut places: Vec<(u64, u32)> = hashes.par_chunks(RUN).enumerate().flat_map_iter(of_run).collect();
+    for key in keys {
+        suspects.add(key);
+    }
+    let runs = hashes.par_chunks(RUN).enumerate();
+    let mut places: Vec<_> = runs.flat_map_iter(|(run, hashes)| suspected_in(hashes, run * RUN, &suspects)).collect();
     places.par_sort_unstable();
     let equal = places.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1);
     equal.map(|equal| equal.iter().map(|(_, place)| *place).collect()).collect()
@@ -96,7 +114,9 @@ mod tests {
         fn the_places_are_those_that_a_map_gives(numbers in prop::collection::vec(0..2000_u64, 0..1000)) {
             let hashes = Vec::from_iter(numbers.iter().map(|number| (number % 1990).wrapping_mul(0x9E37_79B9_7F4A_7C15)));
             let mut places: BTreeMap<u64, Vec<u32>> = BTreeMap::new();
-            hashes.iter().zip(0..).for_each(|(&hash, place)| places.entry(hash).or_default().push(place));
+            for (&hash, place) in hashes.iter().zip(0..) {
+                places.entry(hash).or_default().push(place);
+            }
             places.retain(|&hash, places| hash != NO_ID && places.len() > 1);
             prop_assert_eq!(places_of_equal(&hashes), Vec::from_iter(places.into_values()));
         }

@@ -1,8 +1,8 @@
 //! What a code finding is known by, so that its review outlives a moved line.
 //!
 //! A scanner's fingerprint is made for that, but some scanners give none, and some give every result the same one.
-//! Such a finding is known by its rule, its file and its snippet of code. Without a snippet, or beside an equal one,
-//! it is known by its whole content, which has its line.
+//! Such a finding is known by its rule, its file and its snippet of code. Without a snippet, or beside an equal
+//! snippet, the finding is known by its whole content, which has its line.
 
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,7 +18,7 @@ const SNIPPET: &str = "locations.0.physicalLocation.region.snippet.text";
 /// Semgrep writes this for the fingerprint and the code of every result, unless its user is signed in.
 const PLACEHOLDER: &str = "requires login";
 
-/// Like the key of any other item that is not known by its id, it starts with `#`.
+/// How a key that is made from code starts. Like every key that is not an id, it starts with `#`.
 const CODE_KEY: &str = "#code:";
 
 /// The findings of a queue that their fingerprints do not tell apart.
@@ -26,7 +26,7 @@ const CODE_KEY: &str = "#code:";
 pub struct Findings {
     /// By record id, the key that stands in for the fingerprint.
     keys: HashMap<usize, String>,
-    /// Each [`rule_file_and`] a fingerprint that one scan gives to several lines.
+    /// The [`rule_file_and`] hash of each fingerprint that one scan gives to several lines.
     shared: HashSet<u64>,
 }
 
@@ -36,7 +36,7 @@ pub struct Finding {
     /// A hash of the name of the scan's file. Two scans in one queue report one finding twice.
     scan: u64,
     line: Option<String>,
-    /// Together with the rule and the file.
+    /// A hash of the scanner's fingerprint, together with the rule and the file.
     fingerprint: Option<u64>,
     is_placeholder: bool,
     code_key: Option<String>,
@@ -61,6 +61,7 @@ impl Finding {
 }
 
 impl Findings {
+    /// Gives a key to each finding whose fingerprint is missing or tells nothing apart.
     pub fn among(all: Vec<Finding>) -> Findings {
         let shared = on_several_lines(&all, |finding| finding.fingerprint);
         let repeated_code = on_several_lines(&all, |finding| finding.code_key.clone());
@@ -73,7 +74,9 @@ impl Findings {
                 Some(_) if is_false => Some(code_key.unwrap_or_else(|| format!("#{:016x}", finding.content))),
                 Some(_) => None,
             };
-            keys.extend(key.map(|key| (finding.record_id, key)));
+            if let Some(key) = key {
+                keys.insert(finding.record_id, key);
+            }
         }
         Findings { keys, shared }
     }
@@ -113,6 +116,7 @@ fn is_placeholder(text: &str) -> bool {
     text.eq_ignore_ascii_case(PLACEHOLDER)
 }
 
+/// A hash of a finding's rule, its file and `text`.
 fn rule_file_and(text: &str, record: &Record) -> u64 {
     let rule = record.text(RULE).unwrap_or_default();
     let file = record.text(FILE).unwrap_or_default();

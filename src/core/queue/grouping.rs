@@ -18,7 +18,7 @@ impl Queue {
         Ok((0..fields.len()).map(|field| parts.iter().flat_map(|part| &part[field]).copied().collect()).collect())
     }
 
-    /// Makes a field the group. False, with nothing changed, when no item has a value in it.
+    /// Makes a field the group. Returns false, with nothing changed, when no item has a value in the field.
     pub fn group_by(&mut self, field: &str, origin: GroupOrigin) -> Result<bool> {
         let parts = self.scan(&[field.to_owned()], |_, table| Ok(fingerprints_in(table).remove(0)))?;
         let mut numbers = HashMap::default();
@@ -39,7 +39,9 @@ impl Queue {
         let Some(field) = self.roles.get(&Role::Id).filter(|_| is_reused).cloned() else { return };
         let mut groups = vec![NO_GROUP; self.len()];
         for (rows, number) in sharing.iter().zip(0..) {
-            rows.iter().for_each(|&row| groups[row as usize] = number);
+            for &row in rows {
+                groups[row as usize] = number;
+            }
         }
         self.set_group(&field, GroupOrigin::RepeatedIds, groups);
     }

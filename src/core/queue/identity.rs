@@ -1,13 +1,10 @@
 //! Is this the same item? The store, samples, repeats, joins and models all ask here.
 //! The hashes are part of the formats of stores and models.
 
-use std::sync::{Mutex, PoisonError};
-
-use eyre::Result;
 use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Cell, Queue, Record, Role, Table, Time};
+use super::{Cell, Record, Time};
 
 /// Fields that are filled in later. The list is fixed, so that content does not depend on a command's flags.
 const LABELS: [&str; 5] = ["truth", "ground_truth", "label", "analyst_label", "disposition"];
@@ -61,6 +58,7 @@ fn is_plainly_canonical(id: &[u8]) -> bool {
     first.is_ascii_alphanumeric() & last.is_ascii_graphic() & !may_be_whole
 }
 
+/// What an item is known by from one export to the next.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Identity {
     /// The item's id, or `#` and its content's hash when it has none.
@@ -72,7 +70,7 @@ pub struct Identity {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Occasion {
     pub time: Option<Time>,
-    /// A hash.
+    /// A hash of the title.
     pub title: Option<u64>,
 }
 
@@ -80,6 +78,11 @@ impl Occasion {
     pub fn new(time: Option<Time>, title: Option<&str>) -> Occasion {
         let title = title.map(str::trim).filter(|title| !title.is_empty());
         Occasion { time, title: title.map(|title| xxh3_64(title.as_bytes())) }
+    }
+
+    /// One number for the occasion: its time, else its title, else zero.
+    pub(super) fn seed(self) -> u64 {
+        self.time.map(|time| time.seconds() as u64).or(self.title).unwrap_or(0)
     }
 
     /// Whether two rows with one id are one item: by their times, else by their titles, else the id decides.
@@ -93,10 +96,10 @@ impl Occasion {
 }
 
 impl Identity {
-    /// Its place in the one random order of items, from 0 to 1. Every run and every version of it gives the same.
+    /// The item's place in the one random order of items, from 0 to 1. Every run and every version of the item gives
+    /// the same place.
     pub fn place(&self) -> f64 {
-        let seed = self.occasion.time.map(|time| time.seconds() as u64).or(self.occasion.title).unwrap_or(0);
-        let draw = xxh3_64_with_seed(self.key.as_bytes(), seed);
+        let draw = xxh3_64_with_seed(self.key.as_bytes(), self.occasion.seed());
         (draw >> 11) as f64 / (1u64 << 53) as f64
     }
 
@@ -106,59 +109,9 @@ impl Identity {
     }
 }
 
-impl Queue {
-    pub fn identity(&self, row: usize, record: &Record) -> Identity {
-        let id = self.stored_key(row).cloned().or_else(|| self.full_id(record));
-        match id.as_deref().and_then(canonical) {
-            Some(id) => Identity {
-                key: id.to_owned(),
-                occasion: self.occasion(row, self.role_text(record, Role::Title).as_deref()),
-            },
-            None => Identity { key: format!("#{:016x}", content_hash(record)), occasion: Occasion::default() },
-        }
-    }
-
-    pub(super) fn occasion(&self, row: usize, title: Option<&str>) -> Occasion {
-        if self.rows_are_updates { Occasion::default() } else { Occasion::new(self.time_of(row), title) }
-    }
-
-    /// What `pick` makes of each row, its key and its occasion, in no order. Few records are read whole.
-    pub fn each_identity<T: Send>(&self, pick: impl Fn(usize, &str, Occasion) -> Option<T> + Sync) -> Result<Vec<T>> {
-        // Reserving touches no memory, and saves holding the result twice while it grows.
-        let all = Mutex::new(Vec::with_capacity(self.len()));
-        let add = |picked: Vec<T>| all.lock().unwrap_or_else(PoisonError::into_inner).extend(picked);
-        let part = |first_row: usize, table: &Table| {
-            let mut picked = Vec::new();
-            let mut left = Vec::new();
-            for (index, row) in (first_row..first_row + table.len).enumerate() {
-                let title = table.columns.get(1).map(|titles| titles[index].inner_text());
-                let id = table.columns[0][index];
-                let is_plain = !self.id_rules.collides(id) && self.stored_key(row).is_none();
-                match canonical(&id.text()).filter(|id| is_plain && reads_as_written(id)) {
-                    Some(id) => picked.extend(pick(row, id, self.occasion(row, title.as_deref()))),
-                    None => left.push(row),
-                }
-            }
-            add(picked);
-            Ok(left)
-        };
-        let fields: Vec<String> =
-            [Role::Id, Role::Title].iter().map_while(|role| self.roles.get(role).cloned()).collect();
-        let left = if fields.is_empty() { (0..self.len()).collect() } else { self.scan(&fields, part)?.concat() };
-        let convert = |row, record: &Record| {
-            let Identity { key, occasion } = self.identity(row, record);
-            pick(row, &key, occasion)
-        };
-        self.convert_records(left, convert, |picked| {
-            add(picked.into_iter().flatten().collect());
-            Ok(())
-        })?;
-        Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
-/// A scan gives JSON as it is written and a record as it is parsed, which differ for `1.50` and for an object.
-fn reads_as_written(id: &str) -> bool {
+/// Whether a scan and a whole record spell an id alike. A scan gives JSON as it is written and a record as it is
+/// parsed, which differ for `1.50` and for an object.
+pub(super) fn reads_as_written(id: &str) -> bool {
     let may_be_number = id.starts_with(|c: char| c.is_ascii_digit() || c == '-');
     !id.starts_with(['{', '[']) && (!may_be_number || is_whole_number(id) || id.parse::<f64>().is_err())
 }
@@ -169,9 +122,10 @@ pub fn content_hash(record: &Record) -> i64 {
     sum_of_fields(content, 0) as i64
 }
 
+/// The hashes of fields are added up, so that their order does not matter.
 fn sum_of_fields<'a>(fields: impl Iterator<Item = (&'a String, &'a Value)>, seed: u64) -> u64 {
-    let hash = |(name, value): (&String, &Value)| hash_of(value, xxh3_64(name.as_bytes()) ^ seed.rotate_left(1));
-    fields.map(hash).fold(0, u64::wrapping_add)
+    let hashes = fields.map(|(name, value)| hash_of(value, xxh3_64(name.as_bytes()) ^ seed.rotate_left(1)));
+    hashes.fold(0, u64::wrapping_add)
 }
 
 /// A blank counts as no field, and a number as its text, since formats differ in both.
@@ -213,9 +167,12 @@ mod tests {
         assert_eq!(["", "NaN", "n/a"].map(canonical), [None; 3]);
     }
 
+    fn on(second: i64, title: Option<&str>) -> Occasion {
+        Occasion::new(Time::from_seconds(second), title)
+    }
+
     #[test]
     fn times_decide_before_titles_and_titles_before_the_id() {
-        let on = |second, title| Occasion::new(Time::from_seconds(second), title);
         assert!(on(5, Some("a")).is_same(on(5, Some("b"))) && !on(5, Some("a")).is_same(on(6, Some("a"))));
         assert!(on(0, Some("a")).is_same(on(6, Some(" a"))) && !on(0, Some("a")).is_same(on(6, Some("b"))));
         assert!(on(0, None).is_same(on(6, Some("b"))));

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::identity::{Identity, Occasion};
 
+/// A map from identities to values. Being the same item is not plain equality: see [`Occasion::is_same`].
 pub struct ItemMap<T> {
     /// Each id's values, by occasion and then in the order that they came.
     by_key: HashMap<String, Vec<(Occasion, T)>>,
@@ -54,13 +55,15 @@ impl<T> ItemMap<T> {
         }
     }
 
-    /// The values of this very item. It stays quick when many items share the id.
+    /// The values of this very item. The look-up stays quick when many items share the id.
     pub fn of(&self, key: &str, occasion: Occasion) -> impl Iterator<Item = &T> + use<'_, T> {
         let all = self.under(key);
         let (undated, dated) = all.split_at(all.partition_point(|(other, _)| other.time.is_none()));
         let dated = if occasion.time.is_some() { run_of(dated, |other| other.time, occasion.time) } else { dated };
         let undated = match occasion.title {
-            Some(_) => [None, occasion.title].map(|title| run_of(undated, |other| other.title, title)),
+            Some(_) => {
+                [run_of(undated, |other| other.title, None), run_of(undated, |other| other.title, occasion.title)]
+            }
             None => [undated, &[]],
         };
         let candidates = undated.into_iter().flatten().chain(dated);
@@ -68,6 +71,7 @@ impl<T> ItemMap<T> {
     }
 }
 
+/// The entries whose `key` is `wanted`, in a list that is sorted by that key.
 fn run_of<T, K: Ord>(sorted: &[(Occasion, T)], key: impl Fn(&Occasion) -> K, wanted: K) -> &[(Occasion, T)] {
     let rest = &sorted[sorted.partition_point(|(occasion, _)| key(occasion) < wanted)..];
     &rest[..rest.partition_point(|(occasion, _)| key(occasion) == wanted)]
@@ -83,8 +87,8 @@ mod tests {
         let occasions = (0..4).flat_map(|second| [None, Some("a"), Some("b")].map(|title| (second, title)));
         let occasions: Vec<_> =
             occasions.rev().map(|(second, title)| Occasion::new(Time::from_seconds(second), title)).collect();
-        let identity = |occasion: &Occasion| Identity { key: "k".to_owned(), occasion: *occasion };
-        let map: ItemMap<usize> = occasions.iter().map(identity).zip(0..).collect();
+        let identities = occasions.iter().map(|&occasion| Identity { key: "k".to_owned(), occasion });
+        let map: ItemMap<usize> = identities.zip(0..).collect();
         for &occasion in &occasions {
             let mut found: Vec<usize> = map.of("k", occasion).copied().collect();
             found.sort_unstable();

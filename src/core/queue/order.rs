@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -11,15 +13,21 @@ const FEW_KEYS: usize = 1 << 15;
 
 /// Rows in ascending order of `key`, with NaN last and equals in the queue's order.
 pub fn sorted_rows(len: usize, key: impl Fn(usize) -> f64 + Sync) -> Vec<u32> {
-    let rank = |row: usize| match key(row) + 0.0 {
+    let rank = &|row| rank_of(key(row));
+    already_in_order(len, rank).or_else(|| by_counting(len, rank)).unwrap_or_else(|| by_comparing(len, rank))
+}
+
+/// An integer that sorts as `key` does, with NaN last and both zeros equal.
+#[inline]
+fn rank_of(key: f64) -> u64 {
+    match key + 0.0 {
         key if key.is_nan() => u64::MAX,
         key if key < 0.0 => !key.to_bits(),
         key => key.to_bits() | 1 << 63,
-    };
-    already_in_order(len, &rank).or_else(|| by_counting(len, &rank)).unwrap_or_else(|| by_comparing(len, &rank))
+    }
 }
 
-/// Either way round, as an export's times usually are.
+/// The order of rows that already ascend or descend, as an export's times usually do.
 fn already_in_order(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<u32>> {
     if (1..len).all(|row| rank(row - 1) <= rank(row)) {
         return Some((0..len as u32).collect());
@@ -29,20 +37,11 @@ fn already_in_order(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option
     Some(rows)
 }
 
-/// `None` when the keys are too many.
+/// A counting sort on every core. `None` when the distinct keys are too many.
 fn by_counting(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<u32>> {
     let size = len.div_ceil(rayon::current_num_threads()).max(1);
-    let rows_of = |part: usize| part * size..len.min((part + 1) * size);
-    let count = |part: usize| {
-        let mut counts: HashMap<u64, u32> = HashMap::default();
-        let few = rows_of(part).all(|row| {
-            *counts.entry(rank(row)).or_default() += 1;
-            counts.len() <= FEW_KEYS
-        });
-        few.then_some(counts)
-    };
-    let mut parts: Vec<HashMap<u64, u32>> =
-        (0..len.div_ceil(size)).into_par_iter().map(count).collect::<Option<_>>()?;
+    let counts = (0..len.div_ceil(size)).into_par_iter().map(|part| count_ranks(rows_of(part, size, len), rank));
+    let mut parts: Vec<HashMap<u64, u32>> = counts.collect::<Option<_>>()?;
     let mut ranks: Vec<u64> = parts.iter().flat_map(HashMap::keys).copied().collect();
     ranks.sort_unstable();
     ranks.dedup();
@@ -55,7 +54,7 @@ fn by_counting(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<
     }
     let rows: Vec<AtomicU32> = (0..len).into_par_iter().map(|_| AtomicU32::new(0)).collect();
     parts.into_par_iter().enumerate().for_each(|(part, mut places)| {
-        for row in rows_of(part) {
+        for row in rows_of(part, size, len) {
             let place = places.entry(rank(row)).or_default();
             rows[*place as usize].store(row as u32, Relaxed);
             *place += 1;
@@ -64,12 +63,33 @@ fn by_counting(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<
     Some(rows.into_iter().map(AtomicU32::into_inner).collect())
 }
 
-/// Half of a rank and the row fit one integer, which sorts several times faster than a pair.
+/// The rows of one part, when `len` rows are cut into parts of `size`.
+fn rows_of(part: usize, size: usize, len: usize) -> Range<usize> {
+    part * size..len.min((part + 1) * size)
+}
+
+/// How many of `rows` have each rank. `None` as soon as there are more than [`FEW_KEYS`] ranks.
+fn count_ranks(rows: Range<usize>, rank: &impl Fn(usize) -> u64) -> Option<HashMap<u64, u32>> {
+    let mut counts: HashMap<u64, u32> = HashMap::default();
+    for row in rows {
+        *counts.entry(rank(row)).or_default() += 1;
+        if counts.len() > FEW_KEYS {
+            return None;
+        }
+    }
+    Some(counts)
+}
+
+/// Sorts by the high half of each rank, and then settles ties by the low half. Half of a rank and the row fit one
+/// integer, which sorts several times faster than a pair.
 fn by_comparing(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Vec<u32> {
     let mut packed: Vec<u64> = (0..len).into_par_iter().map(|row| rank(row) >> 32 << 32 | row as u64).collect();
     packed.par_sort_unstable();
     packed.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1).for_each(|run| {
-        run.iter_mut().for_each(|entry| *entry = rank(*entry as u32 as usize) << 32 | u64::from(*entry as u32));
+        for entry in run.iter_mut() {
+            let row = *entry as u32;
+            *entry = rank(row as usize) << 32 | u64::from(row);
+        }
         run.par_sort_unstable();
     });
     packed.par_iter().map(|&entry| entry as u32).collect()

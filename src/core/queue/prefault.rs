@@ -3,7 +3,7 @@
 /// Says that `items` more are about to be pushed into room that `column` has reserved.
 #[cfg(target_os = "linux")]
 pub fn prefault<T>(column: &mut Vec<T>, items: usize) {
-    // A multiple of every page size, and small enough to be in the cache still when it is written.
+    // The step is a multiple of every page size, and small enough to be in the cache still when it is written.
     const STEP: usize = 1 << 16;
     let room = column.spare_capacity_mut().as_mut_ptr_range();
     let first = room.start.addr().next_multiple_of(STEP);

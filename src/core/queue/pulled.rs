@@ -23,10 +23,11 @@ pub const CLOSURE: &str = "cutline_closure";
 /// A closure in a mailbox.
 pub const KEYWORD: &str = "ClosedByCutline";
 
+/// How an item stood in its console when it was pulled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Open,
-    /// By anyone else, or in a person's hands.
+    /// Closed by anyone but cutline, or in a person's hands.
     Closed,
     ClosedByCutline,
 }
@@ -55,9 +56,13 @@ pub struct Stamps {
 }
 
 impl Stamps {
-    /// `None` for an item that did not come from `pull`. Most did not, and their text is not parsed.
+    /// The stamps in an item's JSON. `None` for an item that did not come from `pull`. Most items did not, and their
+    /// text is not parsed.
     pub fn in_json(item: &str) -> Option<Stamps> {
-        item.contains(SOURCE).then(|| serde_json::from_str(item).ok()).flatten()
+        if !item.contains(SOURCE) {
+            return None;
+        }
+        serde_json::from_str(item).ok()
     }
 }
 
@@ -66,10 +71,12 @@ fn as_text<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error
     Value::deserialize(from).map(|value| Record::show(&value))
 }
 
+/// The header that carries a stamp in mail.
 pub fn header_of(stamp: &str) -> String {
     stamp.replacen("cutline_", HEADER_PREFIX, 1)
 }
 
+/// Whether a console's comment is the one that `push` leaves on a closure.
 pub fn is_own_comment(comment: &Value) -> bool {
     comment.as_str().is_some_and(|comment| comment.starts_with(COMMENT))
 }

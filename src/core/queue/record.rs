@@ -36,12 +36,13 @@ impl fmt::Display for Place {
     }
 }
 
+/// One record of a source, with every field that it has.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub place: Place,
-    /// In the file's order. A record that could not be parsed has its text under [`Record::RAW`].
+    /// The fields, in the file's order. A record that could not be parsed has its text under [`Record::RAW`].
     pub fields: Map<String, Value>,
-    /// Why it could not be parsed.
+    /// Why the record could not be parsed.
     pub fault: Option<String>,
 }
 
@@ -62,25 +63,28 @@ pub fn name_words(name: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
-/// Whether a field is one of `hidden`, lies inside one, or holds one.
+/// Whether a field is one of `hidden`, lies inside a hidden field, or holds a hidden field.
 pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
     let field = field.to_lowercase() + ".";
-    let inside = |other: &String| other.to_lowercase() + ".";
-    hidden.iter().map(inside).any(|other| field.starts_with(&other) || other.starts_with(&field))
+    let mut hidden = hidden.iter().map(|other| other.to_lowercase() + ".");
+    hidden.any(|other| field.starts_with(&other) || other.starts_with(&field))
 }
 
-/// The middle of a message about a field that is not there, with the likeliest ones that are.
+/// The middle of a message about a field that is not there, with the likeliest of the fields that are.
 pub fn lacks_field(field: &str, fields: &[String]) -> String {
     const LISTED: usize = 12;
-    let likeness = |other: &String| strsim::jaro_winkler(&field.to_lowercase(), &other.to_lowercase());
     let mut nearest: Vec<&String> = fields.iter().collect();
-    nearest.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+    nearest.sort_by(|a, b| likeness(field, b).total_cmp(&likeness(field, a)));
     let listed: Vec<&str> = nearest.iter().take(LISTED).map(|name| name.as_str()).collect();
     format!(
         "the queue has no such field (it has {}{})",
         listed.join(", "),
         if fields.len() > LISTED { ", …" } else { "" }
     )
+}
+
+fn likeness(one: &str, other: &str) -> f64 {
+    strsim::jaro_winkler(&one.to_lowercase(), &other.to_lowercase())
 }
 
 impl Record {
@@ -90,7 +94,7 @@ impl Record {
         Record { place, fields: Map::from_iter([(Record::RAW.to_owned(), raw.into())]), fault: Some(fault) }
     }
 
-    /// A key may hold dots beside real nesting, so the whole key is tried before the path.
+    /// A field's value. A key may hold dots beside real nesting, so the whole key is tried before the path.
     pub fn get(&self, field: &str) -> Option<&Value> {
         find(&self.fields, field)
     }
@@ -102,27 +106,34 @@ impl Record {
 
     /// [`Record::text`], without a copy where the record holds it as text.
     pub fn borrowed_text(&self, field: &str) -> Option<Cow<'_, str>> {
-        let in_text = |(dot, _): (usize, &str)| text_in_json(self.get(&field[..dot])?.as_str()?, &field[dot + 1..]);
         let text = match self.get(field) {
             Some(Value::String(text)) => Cell::Text(text).text(),
             Some(other) => Record::show(other).into(),
-            None => field.match_indices('.').find_map(in_text)?.into(),
+            None => self.text_in_embedded(field)?.into(),
         };
         (!text.is_empty()).then_some(text)
     }
 
-    /// Each field whose text holds JSON, with the dotted path and the text of every value in that.
-    pub fn embedded(&self) -> Vec<(String, Vec<(String, String)>)> {
-        let of = |(path, value): (Cow<str>, &Value)| {
-            let json = json_in(value.as_str()?)?;
-            let mut leaves = Vec::new();
-            collect_leaves(path.clone(), &json, &mut leaves);
-            Some((path.into(), leaves.into_iter().map(|(path, value)| (path.into(), Record::show(value))).collect()))
-        };
-        self.leaves().into_iter().filter_map(of).collect()
+    /// The text at a path that starts with a field and goes on into the JSON in that field's text.
+    fn text_in_embedded(&self, path: &str) -> Option<String> {
+        let mut dots = path.match_indices('.');
+        dots.find_map(|(dot, _)| text_in_json(self.get(&path[..dot])?.as_str()?, &path[dot + 1..]))
     }
 
-    /// Strings lose their quotes, null is empty and anything else is JSON.
+    /// Each field whose text holds JSON, with the dotted path and the text of every value in that JSON.
+    pub fn embedded(&self) -> Vec<(String, Vec<(String, String)>)> {
+        let mut found = Vec::new();
+        for (path, value) in self.leaves() {
+            let Some(json) = value.as_str().and_then(json_in) else { continue };
+            let mut leaves = Vec::new();
+            collect_leaves(path.clone(), &json, &mut leaves);
+            let texts = leaves.into_iter().map(|(path, value)| (path.into(), Record::show(value))).collect();
+            found.push((path.into(), texts));
+        }
+        found
+    }
+
+    /// A value as text. Strings lose their quotes, null is empty and anything else is JSON.
     pub fn show(value: &Value) -> String {
         match value {
             Value::Null => String::new(),
@@ -147,13 +158,18 @@ pub fn text_in_json(text: &str, path: &str) -> Option<String> {
 }
 
 fn find<'a>(fields: &'a Map<String, Value>, path: &str) -> Option<&'a Value> {
-    let key = |name: &str| {
-        fields.get(name).or_else(|| fields.iter().find(|(key, _)| same_name(key, name)).map(|(_, value)| value))
-    };
-    key(path).or_else(|| path.match_indices('.').find_map(|(dot, _)| value_at(key(&path[..dot])?, &path[dot + 1..])))
+    if let Some(value) = under_key(fields, path) {
+        return Some(value);
+    }
+    path.match_indices('.').find_map(|(dot, _)| value_at(under_key(fields, &path[..dot])?, &path[dot + 1..]))
 }
 
-/// The value at a dotted path inside another.
+/// The value of a key as it is spelt, or else in any letter case.
+fn under_key<'a>(fields: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+    fields.get(name).or_else(|| fields.iter().find(|(key, _)| same_name(key, name)).map(|(_, value)| value))
+}
+
+/// The value at a dotted path inside another value.
 pub fn value_at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
     match value {
         Value::Object(fields) => find(fields, path),

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// The meaning that a mapping gives to a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -17,8 +18,11 @@ pub enum Role {
     Confidence,
     Score,
     Truth,
+    /// The triager's own words for its verdict.
     Reason,
+    /// Items with one value are one incident.
     Group,
+    /// How many items a row stands for.
     Weight,
     /// The kind of item: the detection rule or check that raised it. Its field may be the title too.
     Rule,
@@ -43,7 +47,7 @@ impl Role {
         Role::Rule,
     ];
 
-    /// Whether the decision reads it.
+    /// Whether the decision reads the role.
     pub fn decides(self) -> bool {
         matches!(self, Role::Severity | Role::Verdict | Role::Confidence | Role::Score)
     }

@@ -15,6 +15,7 @@ impl Level {
     pub const UNKNOWN: Level = Level(u8::MAX);
 }
 
+/// The names of a queue's severities, least severe first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scale(Arc<[String]>);
 
@@ -61,12 +62,13 @@ impl Scale {
         self.0.get(usize::from(level.0)).map(String::as_str)
     }
 
-    /// The level called high, else the first that means high or worse, else the top one.
+    /// The level called high, else the first level that means high or worse, else the top level.
     pub fn high(&self) -> Option<Level> {
         let meaning_high = self.levels().find(|(_, name)| means_high(name)).or(self.levels().next_back());
         self.find("high").or(meaning_high.map(|(level, _)| level))
     }
 
+    /// The level of a name, whatever its letter case.
     pub fn find(&self, name: &str) -> Option<Level> {
         let wanted = name.trim().to_lowercase();
         self.levels().find(|(_, name)| name.to_lowercase() == wanted).map(|(level, _)| level)

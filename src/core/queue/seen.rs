@@ -1,4 +1,4 @@
-//! Which labelled items something was fitted to. They are no evidence for it.
+//! Which labelled items a model or an exception was fitted to. Such items are no evidence for what was fitted.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -15,26 +15,27 @@ use super::{Column, Queue, Role, Truth};
 /// The field by which `score --json` marks an item that its model has seen.
 pub const SEEN_FIELD: &str = "seen_by_model";
 
-/// Beside a last day, only this many of the latest items leave fingerprints: theirs are the incidents that may go on.
+/// Beside a last day, only this many of the latest items leave fingerprints, because only their incidents may go on.
 const LATEST_ITEMS: usize = 50_000;
 
+/// A compact record of labelled items, as a model or a policy file holds it. It errs towards calling an item seen.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Seen {
-    /// The last day.
+    /// The day of the latest item. Every item up to the end of this day counts as seen.
     #[serde(
         skip_serializing_if = "Option::is_none",
         deserialize_with = "optional_date",
         serialize_with = "as_toml_date"
     )]
     pub seen_until: Option<Date>,
-    /// Of ids, groups, and the texts by which a copy of an item is known.
+    /// Fingerprints of ids, groups, and the texts by which a copy of an item is known.
     #[serde(skip_serializing_if = "Fingerprints::is_empty")]
     pub ids: Fingerprints,
-    /// Of the undated items that have no id.
+    /// Fingerprints of the contents of the undated items that have no id.
     #[serde(skip_serializing_if = "Fingerprints::is_empty")]
     pub contents: Fingerprints,
-    /// The size of the queue, which is all that the first model format knew of an undated one.
+    /// The size of the queue, which is all that the first model format knew of an undated queue.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rows: Option<usize>,
     /// The first and the last day, as the first model format wrote them.
@@ -51,11 +52,9 @@ impl Seen {
         dated.truncate(LATEST_ITEMS);
         let names = Names::of(queue)?;
         let nameless: Vec<usize> = undated.iter().copied().filter(|&row| names.id(row).is_none()).collect();
+        let latest = dated.first().and_then(|&row| queue.time_of(row));
         Ok(Seen {
-            seen_until: dated
-                .first()
-                .and_then(|&row| queue.time_of(row))
-                .map(|time| zone.to_datetime(time.timestamp()).date()),
+            seen_until: latest.map(|time| zone.to_datetime(time.timestamp()).date()),
             ids: dated.iter().chain(&undated).flat_map(|&row| names.all(row)).collect(),
             rows: None,
             contents: contents(queue, nameless)?.into_iter().collect(),
@@ -72,20 +71,19 @@ impl Seen {
         self.seen_until.max(self.days.as_ref().map(|[_, last]| last.parse().unwrap_or(Date::MAX)))
     }
 
-    /// What either has seen.
+    /// What either record has seen.
     pub fn with(&self, other: &Seen) -> Seen {
-        let both = |one: &Fingerprints, other: &Fingerprints| one.0.iter().chain(&other.0).copied().collect();
         Seen {
             seen_until: self.last_day().max(other.last_day()),
-            ids: both(&self.ids, &other.ids),
-            contents: both(&self.contents, &other.contents),
+            ids: self.ids.union(&other.ids),
+            contents: self.contents.union(&other.contents),
             rows: other.rows.or(self.rows),
             days: None,
         }
     }
 
-    /// For each row, whether it was seen or cannot be told from one that was, or is a copy of one, or shares an id or
-    /// a group with one.
+    /// For each row, whether it was seen or cannot be told from a seen row. A row also counts when it is a copy of such
+    /// a row, or shares an id or a group with such a row.
     pub fn rows_in(&self, queue: &Queue, zone: &TimeZone) -> Result<Vec<bool>> {
         if self.is_empty() || self.has_the_size_of(queue) {
             return Ok(vec![!self.is_empty(); queue.len()]);
@@ -94,15 +92,17 @@ impl Seen {
             self.last_day().map(|day| zone.to_timestamp(day.at(23, 59, 59, 0)).map_or(i64::MAX, |end| end.as_second()));
         let names = Names::of(queue)?;
         let knows_only_ids = end.is_none() && self.contents.is_empty() && !self.ids.is_empty();
-        let is_seen = |row: usize| {
+        let seen = (0..queue.len()).map(|row| {
             end.is_some_and(|end| queue.time_of(row).is_none_or(|time| time.seconds() <= end))
                 || names.all(row).any(|name| self.ids.has(name))
                 || knows_only_ids && names.id(row).is_none()
-        };
-        let mut seen: Vec<bool> = (0..queue.len()).map(is_seen).collect();
+        });
+        let mut seen: Vec<bool> = seen.collect();
         if !self.contents.is_empty() {
             let all = contents(queue, (0..queue.len()).collect())?;
-            seen.iter_mut().zip(all).for_each(|(seen, content)| *seen |= self.contents.has(content));
+            for (seen, content) in seen.iter_mut().zip(all) {
+                *seen |= self.contents.has(content);
+            }
         }
         let met: HashSet<u32> = (0..queue.len()).filter(|&row| seen[row]).flat_map(|row| names.all(row)).collect();
         Ok((0..queue.len()).map(|row| seen[row] || names.all(row).any(|name| met.contains(&name))).collect())
@@ -137,7 +137,7 @@ impl Names {
         self.ids.get(row).filter(|&&id| id != 0).map(|&id| id as u32)
     }
 
-    /// A group takes the other half of its hash, so that incident 7 is not item 7.
+    /// Every name of a row. A group takes the other half of its hash, so that incident 7 is not item 7.
     fn all(&self, row: usize) -> impl Iterator<Item = u32> {
         let group = self.groups.get(row).filter(|&&group| group != 0).map(|&group| (group >> 32) as u32);
         let texts = self.texts.iter().map(move |texts| texts[row]).filter(|&text| text != 0);
@@ -145,13 +145,17 @@ impl Names {
     }
 }
 
+/// A short hash of the content of each of `rows`.
 fn contents(queue: &Queue, rows: Vec<usize>) -> Result<Vec<u32>> {
     let mut all = Vec::new();
-    let keep = |more| {
-        all.extend(more);
-        Ok(())
-    };
-    queue.convert_records(rows, |_, record| content_hash(record) as u32, keep)?;
+    queue.convert_records(
+        rows,
+        |_, record| content_hash(record) as u32,
+        |more| {
+            all.extend(more);
+            Ok(())
+        },
+    )?;
     Ok(all)
 }
 
@@ -162,6 +166,21 @@ pub struct Fingerprints(Vec<u32>);
 impl Fingerprints {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    fn union(&self, other: &Fingerprints) -> Fingerprints {
+        self.0.iter().chain(&other.0).copied().collect()
+    }
+
+    /// Reads the gaps that `Display` writes. `None` when the text is damaged.
+    fn from_gaps(text: &str) -> Option<Fingerprints> {
+        let mut hashes = Vec::new();
+        let mut last = 0_u32;
+        for gap in text.split_whitespace() {
+            last = last.checked_add(u32::from_str_radix(gap, 16).ok()?)?;
+            hashes.push(last);
+        }
+        Some(hashes.into_iter().collect())
     }
 
     fn has(&self, hash: u32) -> bool {
@@ -193,17 +212,12 @@ impl Serialize for Fingerprints {
 
 impl<'de> Deserialize<'de> for Fingerprints {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Fingerprints, D::Error> {
-        let mut last = 0_u32;
-        let next = |gap: &str| {
-            last = last.checked_add(u32::from_str_radix(gap, 16).ok()?)?;
-            Some(last)
-        };
-        let hashes: Option<Fingerprints> = String::deserialize(deserializer)?.split_whitespace().map(next).collect();
+        let hashes = Fingerprints::from_gaps(&String::deserialize(deserializer)?);
         hashes.ok_or_else(|| de::Error::custom("these fingerprints are damaged; save the file again from cutline"))
     }
 }
 
-/// A TOML date, with or without quotes.
+/// Reads a TOML date, with or without quotes.
 pub fn optional_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
     let text = match toml::Value::deserialize(deserializer)? {
         toml::Value::String(text) => text,
@@ -212,6 +226,7 @@ pub fn optional_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Optio
     text.parse().map(Some).map_err(|_| de::Error::custom(format!("{text} is not a date such as 2026-03-31")))
 }
 
+/// Writes a date as TOML's own, without quotes.
 pub fn as_toml_date<S: Serializer>(date: &Option<Date>, serializer: S) -> Result<S::Ok, S::Error> {
     let date = date.and_then(|date| date.to_string().parse::<toml::value::Datetime>().ok());
     date.serialize(serializer)

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::identity::{Occasion, fingerprint};
 use super::{Cell, Record};
 
-/// Sheets outlive a release, so what goes into a key must not change.
+/// An item's key in a sheet. Sheets outlive a release, so what goes into a key must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SheetKey {
     /// A fingerprint of the id that cutline prints, which is what a joined file is matched on.
@@ -21,7 +21,7 @@ pub struct SheetKey {
 /// Stands for an item's identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ItemHash {
-    /// Of its key alone, so that a store can be searched by its index of keys.
+    /// A hash of the item's key alone, so that a store can be searched by its index of keys.
     pub key: u32,
     occasion: u32,
 }
@@ -33,14 +33,13 @@ impl ItemHash {
 }
 
 impl SheetKey {
-    /// It lies within `cutline`, which no model or triager reads when a sheet is used as a queue.
+    /// The column of keys lies within `cutline`, which no model or triager reads when a sheet is used as a queue.
     pub(crate) const FIELD: &str = "cutline.key";
     /// Keeps a key that has only digits, or one `e`, from being read as a number.
     const START: char = 'k';
 
     pub fn new(id: &str, key: &str, occasion: Occasion) -> SheetKey {
-        let occasion = occasion.time.map(|time| time.seconds() as u64).or(occasion.title).unwrap_or(0);
-        let item = ItemHash { key: ItemHash::of_key(key), occasion: xxh3_64(&occasion.to_le_bytes()) as u32 };
+        let item = ItemHash { key: ItemHash::of_key(key), occasion: xxh3_64(&occasion.seed().to_le_bytes()) as u32 };
         SheetKey { id: fingerprint(Cell::Text(id)).unwrap_or(0), item }
     }
 

@@ -1,4 +1,4 @@
-//! Queues and settings for the crate's own tests.
+//! Synthetic queues and settings for the tests of every crate.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{Level, Marks, NO_GROUP, Queue, Record, RecordIds, Records, Roles, Scale, Table, Time, Truth, Verdict};
 
+/// Settings for a property test that draws the same cases at every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
@@ -59,18 +60,20 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
     }
 }
 
-/// Ties, holes, exclusions and, at random, groups and weights.
+/// A small random queue with ties, holes and exclusions and, at random, groups and weights.
 pub fn awkward(seed: u64) -> Queue {
     fn column<T>(len: usize, value: impl FnMut() -> T) -> Arc<Vec<T>> {
         Arc::new(std::iter::repeat_with(value).take(len).collect())
     }
+    fn number(random: &mut fastrand::Rng, steps: u32) -> f64 {
+        match random.u8(..15) {
+            0 => f64::NAN,
+            _ => f64::from(random.u32(0..=steps)) / f64::from(steps),
+        }
+    }
     let mut random = fastrand::Rng::with_seed(seed);
     let len = random.usize(0..150);
     let steps = [4, 20, 1000][random.usize(..3)];
-    let number = |random: &mut fastrand::Rng| match random.u8(..15) {
-        0 => f64::NAN,
-        _ => f64::from(random.u32(0..=steps)) / f64::from(steps),
-    };
     let verdicts = [Verdict::Missing, Verdict::Escalate, Verdict::Close];
     let marks = [Marks::EXCLUDED, Marks::BROKEN, Marks::UNSCORED, Marks::NONE];
     Queue {
@@ -78,8 +81,8 @@ pub fn awkward(seed: u64) -> Queue {
         marks: column(len, || marks[random.usize(..30).min(3)]),
         severity: Some(column(len, || [Level(random.u8(..5)), Level::UNKNOWN][random.usize(..10) / 9])),
         verdict: Some(column(len, || verdicts[random.usize(..10).min(2)])),
-        confidence: Some(column(len, || number(&mut random))),
-        score: Some(column(len, || number(&mut random))),
+        confidence: Some(column(len, || number(&mut random, steps))),
+        score: Some(column(len, || number(&mut random, steps))),
         time: Some(column(len, || Time::from_seconds(random.i64(-40_000..400_000)).unwrap_or(Time::UNKNOWN))),
         group: random.bool().then(|| column(len, || [random.u32(..25), NO_GROUP][random.usize(..4) / 3])),
         weight: random.bool().then(|| column(len, || random.u64(0..4))),

@@ -33,28 +33,29 @@ impl Time {
     pub fn timestamp(self) -> Timestamp {
         Timestamp::constant(self.seconds(), 0)
     }
+
+    fn date_in(self, zone: &TimeZone) -> Date {
+        self.timestamp().to_zoned_datetime(zone.clone()).date()
+    }
 }
 
 /// The days from a queue's first item to its last, in one zone.
 #[derive(Clone, Debug)]
 pub struct Calendar {
     dates: Vec<Date>,
-    /// When each day starts, and then when the last one ends.
+    /// When each day starts, and then when the last day ends.
     starts: Vec<i64>,
 }
 
 impl Calendar {
-    /// `None` when no time is known.
+    /// The calendar of `times`. `None` when no time is known.
     pub fn spanning(times: &[Time], zone: &TimeZone) -> Option<Calendar> {
-        // Wrapping sends an unknown time to the top, and lets the loop run without a branch.
-        let widen = |(low, high): (u32, u32), time: &Time| (low.min(time.0.wrapping_sub(1)), high.max(time.0));
         let spans = times.par_chunks(1 << 18).map(|times| times.iter().fold((u32::MAX, 0), widen));
         let (low, high) = spans.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let first = Time(low.wrapping_add(1)).known()?;
         let last = Time(high);
-        let date = |time: Time| time.timestamp().to_zoned_datetime(zone.clone()).date();
-        let end = date(last).tomorrow().ok()?;
-        let mut dates: Vec<Date> = date(first).series(1.day()).take_while(|day| *day <= end).collect();
+        let end = last.date_in(zone).tomorrow().ok()?;
+        let mut dates: Vec<Date> = first.date_in(zone).series(1.day()).take_while(|day| *day <= end).collect();
         let starts = dates.iter().map(|day| Some(day.to_zoned_datetime(zone.clone()).ok()?.timestamp().as_second()));
         let starts = starts.collect::<Option<_>>()?;
         dates.pop();
@@ -90,6 +91,13 @@ impl Calendar {
         }
         day
     }
+}
+
+/// Takes a time into the least and the greatest so far. The least is kept one second low: wrapping then sends an
+/// unknown time to the top, which lets the loop run without a branch.
+#[inline]
+fn widen((low, high): (u32, u32), time: &Time) -> (u32, u32) {
+    (low.min(time.0.wrapping_sub(1)), high.max(time.0))
 }
 
 #[cfg(test)]

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Each family lists words that come together, with their standard level.
-const FAMILIES: [&[(&str, &str)]; 10] = [
+/// Words that come together, each with its standard level.
+type Family = &'static [(&'static str, &'static str)];
+
+const FAMILIES: [Family; 10] = [
     &[("info", "info"), ("low", "low"), ("medium", "medium"), ("high", "high"), ("critical", "critical")],
     &[
         ("informational", "info"),
@@ -45,34 +47,58 @@ static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
+/// A text in lower case, without spaces, hyphens and underscores.
 fn letters(text: &str) -> impl Iterator<Item = u8> {
     text.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }
 
-/// Most values show by this that they are no level, and then no pattern has to be compiled.
+/// Whether any family's word stands in a text. Most values show by this that they are no level, and then no pattern has
+/// to be compiled.
 fn holds_a_word(text: &str) -> bool {
     let own: Vec<u8> = letters(text).collect();
-    let starts_with =
-        |rest: &[u8], word: &str| letters(word).enumerate().all(|(at, letter)| rest.get(at) == Some(&letter));
     FAMILIES.into_iter().flatten().any(|(word, _)| (0..own.len()).any(|at| starts_with(&own[at..], word)))
 }
 
+fn starts_with(own: &[u8], word: &str) -> bool {
+    letters(word).enumerate().all(|(at, letter)| own.get(at) == Some(&letter))
+}
+
 /// The family that has this word, and the word's level.
-fn find(text: &str) -> Option<(&'static [(&'static str, &'static str)], &'static str)> {
-    let text = Some(text).filter(|text| text.len() < 20)?;
-    let is_it = |(known, _): &&(&str, &str)| letters(known).eq(letters(text));
-    FAMILIES.into_iter().find_map(|family| Some((family, family.iter().find(is_it)?.1)))
+fn find(text: &str) -> Option<(Family, &'static str)> {
+    if text.len() >= 20 {
+        return None;
+    }
+    FAMILIES.into_iter().find_map(|family| {
+        let (_, level) = family.iter().find(|(known, _)| letters(known).eq(letters(text)))?;
+        Some((family, *level))
+    })
 }
 
-/// The name of the standard level that a value means. Where it has a word and a number, the word decides.
+/// [`find`], for a word with a number beside it.
+fn find_numbered(text: &str) -> Option<(Family, &'static str)> {
+    let parts = NUMBERED.captures(text)?;
+    find(parts.get(1).or(parts.get(2))?.as_str())
+}
+
+/// [`find`], for a word with a symbol or the name of its scale beside it.
+fn find_labelled(text: &str) -> Option<(Family, &'static str)> {
+    find(&LABELLED.captures(text)?[1])
+}
+
+/// The name of the standard level that a value means. Where the value has a word and a number, the word decides.
 pub fn usual_level(text: &str) -> Option<&'static str> {
-    let text = Some(text.trim()).filter(|text| text.len() < 60 && text.contains(|c: char| c.is_ascii_alphabetic()))?;
-    let numbered = || NUMBERED.captures(text).and_then(|parts| find(parts.get(1).or(parts.get(2))?.as_str()));
-    let labelled = || LABELLED.captures(text).and_then(|parts| find(&parts[1]));
-    find(text).or_else(|| holds_a_word(text).then(|| numbered().or_else(labelled))?).map(|(_, level)| level)
+    let text = text.trim();
+    if text.len() >= 60 || !text.contains(|c: char| c.is_ascii_alphabetic()) {
+        return None;
+    }
+    let mut found = find(text);
+    if found.is_none() && holds_a_word(text) {
+        found = find_numbered(text).or_else(|| find_labelled(text));
+    }
+    found.map(|(_, level)| level)
 }
 
-/// A value with its standard level, and then the others of its family, which a later export may hold.
+/// A value with its standard level, and the other words of its family, which a later export may hold.
 pub(crate) fn usual_family(text: &str) -> Vec<(&str, &'static str)> {
     match find(text) {
         Some((family, _)) => family.to_vec(),
@@ -85,6 +111,7 @@ pub fn usual_words() -> Vec<String> {
     FAMILIES.into_iter().flatten().map(|(word, _)| word.to_string()).collect()
 }
 
+/// Whether a value means high or worse.
 pub fn means_high(text: &str) -> bool {
     matches!(usual_level(text), Some("high" | "critical"))
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What an item turned out to be. Arrays that go by truth have this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Truth {
@@ -14,7 +15,7 @@ pub enum Truth {
 impl Truth {
     pub const ALL: [Truth; 3] = [Truth::Real, Truth::Benign, Truth::Unlabelled];
 
-    /// An item is real if any copy of it is, and else benign if any is.
+    /// The truth of an item with two copies: real if either copy is, and else benign if either is.
     pub fn of_copies(self, other: Truth) -> Truth {
         Truth::ALL[(self as usize).min(other as usize)]
     }
@@ -28,6 +29,7 @@ impl Truth {
     }
 }
 
+/// What the triager said to do with an item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Close,
@@ -55,6 +57,7 @@ pub struct Excepted {
     pub as_evidence: Effect,
 }
 
+/// What an exception does to one item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Effect {
     #[default]
@@ -65,7 +68,8 @@ pub enum Effect {
     Close,
     ClearsOwnBar,
     FailsOwnBar,
-    /// A missing value leaves it open whether a looser bar applies, which it would fail. So it never closes.
+    /// A missing value leaves it open whether a looser bar applies, which the item would fail. So the item never
+    /// closes.
     MayFailOwnBar,
 }
 
@@ -77,6 +81,7 @@ impl Marks {
     pub const NONE: Marks = Marks(0);
     /// The record could not be parsed, or its weight could not be read.
     pub const BROKEN: Marks = Marks(1);
+    /// The severity could not be read. The next four marks say the same of their own roles.
     pub const SEVERITY: Marks = Marks(1 << 1);
     pub const VERDICT: Marks = Marks(1 << 2);
     pub const CONFIDENCE: Marks = Marks(1 << 3);
@@ -113,11 +118,13 @@ impl Marks {
         self.0 & other.0 != 0
     }
 
+    /// Whether any mark is set but [`Marks::EXCLUDED`].
     #[inline]
     pub const fn any_unreadable(self) -> bool {
         self.without(Marks::EXCLUDED).0 != 0
     }
 
+    /// The names of the marks that are set, as outputs write them.
     pub fn flags(self) -> impl Iterator<Item = &'static str> {
         Marks::FLAGS.into_iter().filter(move |(mark, _)| self.has(*mark)).map(|(_, name)| name)
     }

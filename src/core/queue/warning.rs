@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Doubt, Role};
 
-/// Most serious first.
+/// What a warning is about. The most serious kinds come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WarningKind {
     /// A file cannot be read, or read again.
@@ -18,7 +18,7 @@ pub enum WarningKind {
     StreamDoubt,
     /// The policy file says nothing of what closes.
     NoRule,
-    /// A field that has no role looks like one that the queue lacks.
+    /// A field that has no role looks like a role that the queue lacks.
     UnusedField(Role),
     Uncalculated,
     SkippedFiles,
@@ -92,6 +92,7 @@ pub enum WarningKind {
     UnusedOption,
 }
 
+/// Something that a user should know about a queue, which does not stop the command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     pub kind: WarningKind,
@@ -100,7 +101,7 @@ pub struct Warning {
 }
 
 impl Warning {
-    /// Each once, most serious first.
+    /// Keeps each text once, and puts the most serious warnings first.
     pub fn arrange(warnings: &mut Vec<Warning>) {
         warnings.sort_by_key(|warning| warning.kind);
         let mut said = HashSet::new();
@@ -122,16 +123,16 @@ impl WarningKind {
             NoSignal | ModelInput => Some(Doubt::Model),
             NoRule => Some(Doubt::Rule),
             GuessedBar => Some(Doubt::Bar),
-            // The items that these are about escalate already.
+            // The items that these warnings are about escalate already.
             StreamDoubt | Uncalculated | ShortRows | FileLacks(_) | JoinBroken | JoinRepeats | JoinOverlap
             | JoinWithoutId | JoinUnmatched | TriagerFile | TriagerUnmatched | Unparsed | Unreadable(_)
             | Missing(_) | Unscored | SparseField | UndatedUpdates | NothingToCut | NoCloseVerdict | Learning
             | Exception | Model => None,
-            // These say which rows are items. A row that was not read is not closed.
+            // These warnings say which rows are items. A row that was not read is not closed.
             File | Incomplete | SkippedFiles | DeletedMail | RowNames | OtherSheets | TitleRows | TotalsRow
             | RepeatedColumn | ScreeningRun | ExportLimit | EmptyFile | Empty | SkippedRows | WeightlessRows
             | SupersededRows => None,
-            // These bear on the figures or the evidence, and not on which items the rule closes.
+            // These warnings bear on the figures or the evidence, and not on which items the rule closes.
             UnusedField(_) | RoleLost(_) | Misleading | Drift | NoTruth | HeaderTruth | Flattered | Split
             | FieldsLeftOut | RepeatedItems | RepeatedIds | UnmatchedReviews | Undated | StrayDates | UnknownDays
             | Zoneless | SerialDates | UnusedOption => None,

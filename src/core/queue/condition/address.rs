@@ -9,7 +9,7 @@ pub type Addresses = RangeInclusive<u128>;
 /// Where IPv4 lies among IPv6 addresses.
 pub const IPV4: Addresses = 0xFFFF_0000_0000..=0xFFFF_FFFF_FFFF;
 
-/// `10.0.0.0/8`, `10.0.0.0/255.0.0.0`, `10.0.0.1-10.0.0.9` or `10.0.0.1-9`, and the like in IPv6.
+/// Reads `10.0.0.0/8`, `10.0.0.0/255.0.0.0`, `10.0.0.1-10.0.0.9` or `10.0.0.1-9`, and the like in IPv6.
 pub fn range(text: &str) -> Option<Addresses> {
     if let Some((base, prefix)) = text.split_once('/') {
         return network(base.parse().ok()?, prefix);
@@ -36,6 +36,7 @@ pub(crate) fn in_cell(text: &str) -> Option<Addresses> {
     single(text.split('%').next()?).or_else(|| range(text))
 }
 
+/// The network around `base`. `prefix` is a length or, in IPv4, a mask.
 fn network(base: IpAddr, prefix: &str) -> Option<Addresses> {
     let width: u32 = if base.is_ipv4() { 32 } else { 128 };
     let length = match prefix.parse::<Ipv4Addr>().map(u32::from) {

@@ -10,6 +10,7 @@ use super::subject::{FieldMeaning, Notation};
 use super::{Condition, ConditionRows, Constant, FieldTest, Match, Matcher, Operator, value};
 use crate::queue::{Cell, FieldColumn, Kind, Queue, Role, Roles, Table, lacks_field, same_name};
 
+/// Where the values of one of a condition's names come from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FieldSource {
     /// The decision's own column, as the screen shows it.
@@ -23,11 +24,11 @@ pub enum FieldSource {
 #[derive(Clone, Debug)]
 pub struct Bound {
     pub condition: Condition,
-    /// For each of the condition's fields.
+    /// The source of each of the condition's fields.
     pub sources: Vec<FieldSource>,
     /// For each of the condition's fields, the further columns of the same name.
     repeats: Vec<Vec<String>>,
-    /// For each comparison. One with a number or a fixed word of cutline's own has none, and takes the plain reading.
+    /// A matcher for each comparison. A comparison with a role's own column has none, and takes the plain reading.
     pub matchers: Vec<Option<Matcher>>,
 }
 
@@ -44,7 +45,7 @@ struct Judged<'a> {
     outcomes: Vec<Option<Match>>,
 }
 
-/// The field of that name, or else the one that plays the role of that name.
+/// The field of that name, or else the field that plays the role of that name.
 pub fn field_named(name: &str, fields: &[String], roles: &Roles) -> Option<String> {
     let named = fields.iter().find(|field| same_name(field, name));
     let named = named.or_else(|| fields.iter().find(|field| fold(field) == fold(name)));
@@ -76,7 +77,7 @@ impl FieldSource {
         }
     }
 
-    /// `has_column` says which roles are held as values. Their names come before any field's.
+    /// What a name stands for. `has_column` says which roles are held as values; their names come before any field's.
     pub fn of(name: &str, has_column: impl Fn(Role) -> bool, fields: &[String], roles: &Roles) -> Option<FieldSource> {
         let role = name.parse().ok().filter(|&role| has_column(role));
         role.map(FieldSource::Role).or_else(|| field_named(name, fields, roles).map(FieldSource::Field))
@@ -84,7 +85,7 @@ impl FieldSource {
 }
 
 impl Bound {
-    /// The names in `others` come before the queue's.
+    /// Checks a condition against a queue. The names in `others` come before the queue's.
     pub fn new(condition: &Condition, queue: &Queue, zone: &TimeZone, others: &[&str]) -> Result<Bound> {
         let fields = queue.source.fields();
         let mut sources = Vec::new();
@@ -96,9 +97,10 @@ impl Bound {
             };
             sources.push(source);
         }
-        let mut condition = match sources.contains(&FieldSource::Role(Role::Severity)) {
-            true => condition.on_scale(&queue.scale).map_err(Report::msg)?,
-            false => condition.clone(),
+        let mut condition = if sources.contains(&FieldSource::Role(Role::Severity)) {
+            condition.on_scale(&queue.scale).map_err(Report::msg)?
+        } else {
+            condition.clone()
         };
         let notation = Notation::of(queue, zone);
         let mut matchers = Vec::new();
@@ -119,17 +121,19 @@ impl Bound {
         Ok(Bound { condition, repeats: repeats.collect(), sources, matchers })
     }
 
-    /// Every column that it reads.
+    /// Every column that the condition reads.
     pub fn fields(&self) -> impl Iterator<Item = &String> {
         (0..self.sources.len()).flat_map(|place| self.columns_of(place))
     }
 
+    /// The columns behind the condition's field at `place`: the field's own, and then any repeats.
     fn columns_of(&self, place: usize) -> impl Iterator<Item = &String> {
         let own = if let FieldSource::Field(field) = &self.sources[place] { Some(field) } else { None };
         own.into_iter().chain(self.repeats.get(place).into_iter().flatten())
     }
 
-    /// Whether it holds for each row, as a filter. `other` gives a row's value for one of the caller's names.
+    /// Whether the condition holds for each row, as a filter. `other` gives a row's value for one of the caller's
+    /// names.
     pub fn matches<'a>(&self, queue: &'a Queue, other: impl Fn(usize, usize) -> Cell<'a> + Sync) -> Result<Vec<bool>> {
         let fields: Vec<String> = self.fields().cloned().collect();
         if fields.is_empty() {
@@ -144,7 +148,7 @@ impl Bound {
         Ok(parts.concat())
     }
 
-    /// `of_field` gives the outcome of a comparison that reads a field.
+    /// Whether a filter takes a row. `of_field` gives the outcome of a comparison that reads a field.
     #[inline]
     fn selects<'a>(
         &self,
@@ -164,7 +168,8 @@ impl Bound {
         })
     }
 
-    /// One comparison's outcome for each row of a table of [`Bound::fields`]. It is empty unless that reads a field.
+    /// One comparison's outcome for each row of a table of [`Bound::fields`]. The list is empty unless the comparison
+    /// reads a field.
     fn judge_table(&self, index: usize, table: &Table) -> Vec<Match> {
         let place = self.condition.comparisons()[index].field;
         let start: usize = (0..place).map(|earlier| self.columns_of(earlier).count()).sum();
@@ -195,6 +200,7 @@ impl Bound {
         Ok(bounds.par_iter().map(|bound| bound.find(queue, &columns)).collect())
     }
 
+    /// A condition of the first version matches only where today's reading and the plain reading agree.
     fn find(&self, queue: &Queue, columns: &HashMap<&String, FieldColumn>) -> ConditionRows {
         let mut judged = Vec::from_iter((0..self.matchers.len()).map(|index| self.judge_distinct(index, columns)));
         if !self.condition.is_first_version() {
@@ -249,6 +255,7 @@ impl Bound {
         agreed.collect()
     }
 
+    /// Puts the outcomes of the comparisons together, row by row.
     fn find_in_rows(&self, queue: &Queue, judged: &[Vec<Judged>]) -> ConditionRows {
         let comparisons = self.condition.comparisons();
         let mut findings = ConditionRows::default();
@@ -270,46 +277,37 @@ impl Bound {
     }
 }
 
+/// Whether an outcome shows that the comparison had a value to read.
 fn has_value(comparison: &FieldTest, outcome: Match) -> bool {
     if comparison.operator == Operator::Present { outcome == Match::Yes } else { outcome != Match::Open }
 }
 
-/// A word with no comparison is taken for a field that is true or false. If there is no such field, it was a value.
+/// A word with no comparison is taken for a field that is true or false. If there is no such field, the word was meant
+/// as a value.
 fn remedy_for_stray_value(condition: &Condition, field: usize) -> &'static str {
     let mut uses = condition.comparisons().iter().filter(|comparison| comparison.field == field);
     let stands_alone = uses.any(|own| own.operator == Operator::Equal && own.values[0].span.is_empty());
-    match stands_alone {
-        true if condition.fields()[field].contains(':') => ". Write == between a field and its value",
-        true => ". If it is a value, write FIELD == VALUE, or FIELD in [a, b] for several",
-        false => "",
+    if !stands_alone {
+        ""
+    } else if condition.fields()[field].contains(':') {
+        ". Write == between a field and its value"
+    } else {
+        ". If it is a value, write FIELD == VALUE, or FIELD in [a, b] for several"
     }
 }
 
-impl Queue {
-    /// Whether the role is held as values, and not only as a field.
-    pub fn has_column(&self, role: Role) -> bool {
-        match role {
-            Role::Score => self.score.is_some(),
-            Role::Confidence => self.confidence.is_some(),
-            Role::Severity => self.severity.is_some(),
-            Role::Verdict => self.verdict.is_some(),
-            Role::Time => self.time.is_some(),
-            _ => role == Role::Truth,
-        }
-    }
-}
-
+/// A row's value of a role that the queue holds as a column. A severity is its place on the scale.
 fn role_cell(queue: &Queue, role: Role, row: usize) -> Cell<'static> {
-    let number = |number: Option<f64>| number.map_or(Cell::MISSING, Cell::Number);
-    match role {
-        Role::Score => number(queue.score_of(row)),
-        Role::Confidence => number(queue.confidence_of(row)),
-        Role::Severity => number(queue.scale.name(queue.level(row)).map(|_| queue.level(row).0.into())),
-        Role::Time => number(queue.time_of(row).map(|time| time.seconds() as f64)),
-        Role::Verdict => Cell::Text(queue.verdict.as_ref().map_or("", |verdicts| verdicts[row].name())),
-        Role::Truth => Cell::Text(queue.truth[row].name()),
-        _ => Cell::MISSING,
-    }
+    let number = match role {
+        Role::Score => queue.score_of(row),
+        Role::Confidence => queue.confidence_of(row),
+        Role::Severity => queue.scale.name(queue.level(row)).map(|_| queue.level(row).0.into()),
+        Role::Time => queue.time_of(row).map(|time| time.seconds() as f64),
+        Role::Verdict => return Cell::Text(queue.verdict.as_ref().map_or("", |verdicts| verdicts[row].name())),
+        Role::Truth => return Cell::Text(queue.truth[row].name()),
+        _ => None,
+    };
+    number.map_or(Cell::MISSING, Cell::Number)
 }
 
 impl FieldTest {
@@ -344,7 +342,7 @@ impl FieldTest {
         Ok(())
     }
 
-    /// A misspelt word would match nothing, and say nothing.
+    /// Refuses a value that is not among `words`. A misspelt word would match nothing, and say nothing.
     pub fn refuse_unknown_words(&self, words: &[&str]) -> Result<()> {
         match self.values.iter().map(|literal| literal.value.to_string()).find(|word| !words.contains(&word.as_str())) {
             Some(word) if !matches!(self.operator, Operator::Contains | Operator::Present) => {
@@ -355,7 +353,8 @@ impl FieldTest {
     }
 }
 
-/// A date alone is its whole day, so `time <= 2026-03-05` takes that day in.
+/// Turns the written times of a comparison into seconds. A date alone is its whole day, so `time <= 2026-03-05` takes
+/// that day in.
 fn read_times(comparison: &mut FieldTest, notation: &Notation) -> Result<()> {
     comparison.check_for_role(Role::Time)?;
     if comparison.operator == Operator::Present {

@@ -12,9 +12,9 @@ use crate::queue::times::TimeReader;
 /// A whole day, or one second.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Period {
-    /// Since 1970.
+    /// The first and the last second, since 1970.
     pub seconds: RangeInclusive<i64>,
-    /// `None` when it has a time of day.
+    /// `None` when the text has a time of day.
     pub day: Option<Date>,
 }
 
@@ -30,6 +30,7 @@ pub fn readings(text: &str, notation: &Notation) -> [Option<Period>; 2] {
     }
 }
 
+/// The whole day when `text` has no clock and `start` is a midnight, and else the one second.
 fn period(text: &str, start: i64, notation: &Notation) -> Option<Period> {
     let instant = Period { seconds: start..=start, day: None };
     if text.contains(':') {

@@ -2,20 +2,21 @@
 
 use super::Match;
 
-/// Each set lies within the one before.
+/// The rows that a condition finds. Each set lies within the set before it.
 #[derive(Clone, Debug, Default)]
 pub struct ConditionRows {
-    /// It holds, or might if a value were there.
+    /// The condition holds, or might if a value were there.
     pub possible: RowSet,
-    /// It holds for at least one of each cell's values.
+    /// The condition holds for at least one of each cell's values.
     pub holds: RowSet,
-    /// It holds for all of them, with a value in every field that it reads.
+    /// The condition holds for all of each cell's values, with a value in every field that it reads.
     pub complete: RowSet,
-    /// For a condition of the language's first version: what it would find in today's, where that can differ.
+    /// For a condition of the language's first version: what it would find in today's version, where that can differ.
     pub by_current_version: Option<Box<ConditionRows>>,
 }
 
 impl ConditionRows {
+    /// Adds a row to each set that its outcome belongs in. `is_complete` says whether every field had a value.
     #[inline]
     pub fn push(&mut self, row: usize, outcome: Match, is_complete: impl Fn() -> bool) {
         if outcome >= Match::Open {
@@ -45,18 +46,20 @@ impl RowSet {
         self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
     }
 
-    /// How many of its rows `other` lacks.
+    /// How many rows of this set `other` lacks.
     pub fn count_beyond(&self, other: &RowSet) -> usize {
         self.rows().filter(|&row| !other.has(row)).count()
     }
 
+    /// The rows of the set, ascending.
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        let bits = |word: u64| {
-            std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1))).take_while(|&word| word != 0)
-        };
-        self.0
-            .iter()
-            .enumerate()
-            .flat_map(move |(place, &word)| bits(word).map(move |word| place * 64 + word.trailing_zeros() as usize))
+        self.0.iter().enumerate().flat_map(|(place, &word)| set_bits(word).map(move |bit| place * 64 + bit))
     }
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline]
+fn set_bits(word: u64) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

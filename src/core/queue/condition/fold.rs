@@ -13,7 +13,8 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// NFKC in lower case, with plain quotes and dashes and no invisible marks. A run of spaces or backslashes is one.
+/// NFKC in lower case, with plain quotes and dashes and no invisible marks. A run of spaces or backslashes becomes a
+/// single one.
 pub fn fold_inside(text: &str) -> Cow<'_, str> {
     let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'\\') && !text.contains("  ");
     if is_plain {
@@ -22,14 +23,19 @@ pub fn fold_inside(text: &str) -> Cow<'_, str> {
     }
     let mut folded = String::with_capacity(text.len());
     if text.is_ascii() {
-        text.chars().for_each(|letter| push(&mut folded, letter.to_ascii_lowercase()));
+        for letter in text.chars() {
+            push(&mut folded, letter.to_ascii_lowercase());
+        }
     } else {
         let visible = text.chars().filter(|&letter| !is_invisible(letter));
-        visible.nfkc().flat_map(char::to_lowercase).for_each(|letter| push(&mut folded, letter));
+        for letter in visible.nfkc().flat_map(char::to_lowercase) {
+            push(&mut folded, letter);
+        }
     }
     folded.into()
 }
 
+/// Appends a lower-case letter in its plain form.
 fn push(folded: &mut String, letter: char) {
     let plain = match letter {
         'ß' => return folded.push_str("ss"),

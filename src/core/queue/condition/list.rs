@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use crate::queue::Record;
 
-/// How a list or an object starts, which is equal to no one word and may yet hold it.
+/// How a list or an object starts. Such a cell is equal to no single word, and may yet hold the word.
 pub const NESTED_STARTS: [&str; 4] = ["[\"", "['", "[{", "{\""];
 pub const SEPARATORS: [char; 9] = [',', ';', '|', '\n', '\r', '，', '；', '｜', '、'];
 /// Text with this many words between two separators is a sentence, and no list of names.
 pub const WORDS_OF_A_SENTENCE: usize = 5;
 
-/// The entries of a JSON list, but for blank ones.
+/// The entries of a JSON list, without the blank entries. `None` for any other text.
 pub(crate) fn json_entries(text: &str) -> Option<Vec<String>> {
     if !text.starts_with('[') {
         return None;

@@ -19,20 +19,21 @@ pub const ERROR_VALUE: &str = r"#[^ \n]+[!?]|###+|#nv|#n/[bdv]|#getting_data|#na
 static ERROR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!("^(?:{ERROR_VALUE})$")).expect("the pattern is a constant"));
 
+/// One comparison, with its values read and its patterns compiled.
 #[derive(Clone, Debug)]
 pub struct Matcher {
-    /// Never `!=`, which is `==` negated.
+    /// The operator is never `!=`, which is `==` negated.
     pub operator: Operator,
     pub is_negated: bool,
     pub subject: FieldMeaning,
-    /// For each value of a cell.
+    /// The tests for each value of a cell.
     pub each: Tests,
     /// The texts that a cell may meet as a whole, whatever separators it has.
     pub whole: Texts,
     notation: Notation,
 }
 
-/// A value passes when it meets any of these.
+/// A value passes when it meets any of these tests.
 #[derive(Clone, Debug, Default)]
 pub struct Tests {
     pub texts: Texts,
@@ -66,6 +67,7 @@ impl Matcher {
         Ok(Matcher { operator, is_negated, subject, each, whole, notation: notation.clone() })
     }
 
+    /// What the comparison comes to for a cell, over all the values that the cell holds.
     pub fn judge(&self, cell: Cell) -> Match {
         let outcome = self.judge_text(&cell.text());
         if self.is_negated { outcome.negated() } else { outcome }
@@ -76,6 +78,7 @@ impl Matcher {
         outcome == Match::Yes || outcome == Match::Partly && !self.is_negated
     }
 
+    /// Finds out whether a text is a list, an object or one value, and judges it as that.
     fn judge_text(&self, text: &str) -> Match {
         if self.operator == Operator::Present {
             return presence(&Cell::Text(text).inner_text());
@@ -122,7 +125,7 @@ impl Matcher {
         }
     }
 
-    /// For a cell with separators, which came to `as_one` when it was taken as one value.
+    /// Judges a cell with separators, which came to `as_one` when it was taken as one value.
     fn judge_parts(&self, text: &str, as_one: Match, parts: &[&str], is_prose: bool) -> Match {
         let as_list = parts.iter().map(|part| self.judge_value(part)).reduce(Match::beside).unwrap_or(Match::Open);
         let has_match = as_list >= Match::Partly;
@@ -137,6 +140,7 @@ impl Matcher {
         if as_one == Match::Yes { as_list.max(Match::Partly) } else { as_list }
     }
 
+    /// Judges one value of a cell.
     fn judge_value(&self, text: &str) -> Match {
         let folded = fold(text);
         let Tests { texts, typed } = &self.each;
@@ -148,15 +152,16 @@ impl Matcher {
             return Match::Open;
         }
         let typed = typed.iter().map(|test| test.judge(self.operator, text, &folded, &self.notation));
-        match any_holds([texts.judge(&folded)].into_iter().chain(typed)) {
-            // A letter that was lost in a wrong encoding may have been the one that matches.
+        match any_holds(std::iter::once(texts.judge(&folded)).chain(typed)) {
+            // A letter that was lost in a wrong encoding may have been the letter that matches.
             Some(false) if self.operator != Operator::Contains && text.contains('\u{FFFD}') => Match::Open,
             holds => Match::of(holds),
         }
     }
 }
 
-/// A wildcard or a part may not run from one value of a list into the next, unless it was written to.
+/// Whether a literal may match a cell as a whole. A wildcard or a part may not run from one value of a list into the
+/// next, unless it was written to.
 fn takes_cell_whole(literal: &Literal, operator: Operator) -> bool {
     let is_plain = operator == Operator::Equal && !has_wildcard(literal);
     is_plain || literal.quoting == Quoting::Exactly || list::spans_parts(&literal.written)

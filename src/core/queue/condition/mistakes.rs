@@ -9,7 +9,8 @@ use super::fold::fold;
 use super::pattern::has_wildcard;
 use super::{Condition, Literal, Operator, Quoting, address};
 
-/// Each with what the value looks like, and what to write. They are tried on the value as it was typed.
+/// Patterns of mistaken values, each with what such a value looks like and what to write. They are tried on the value
+/// as it was typed.
 static SIGNS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
     let regex = [
         r"^\^",
@@ -64,12 +65,12 @@ pub(crate) fn as_text(written: &str) -> String {
 }
 
 impl Condition {
-    /// For an exception of a policy that was saved under the first version of the language.
+    /// The condition as an exception of a policy that was saved under the first version of the language reads it.
     pub fn saved_in_first_version(self, closes: bool) -> Condition {
         self.in_first_version(closes, |literal, operator| in_text(literal, operator).is_some())
     }
 
-    /// For a model or a mapping, which take every value as it is written.
+    /// Parses a condition for a model or a mapping, which take every value as it is written.
     pub fn parse_plain(text: &str) -> Result<Condition, String> {
         let condition: Condition = text.parse()?;
         let mut literals = condition.comparisons().iter().flat_map(|comparison| &comparison.values);

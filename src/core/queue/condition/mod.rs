@@ -1,9 +1,14 @@
 //! The language of conditions, which exceptions, filters, models and mappings share.
 //!
-//! `parse` turns text into comparisons and the logic between them. `value` decides what each written value means, such
-//! as a wildcard, an address range, a date or a version, and `mistakes` refuses what it would misread. A `Matcher` then
-//! judges one cell, which may hold several values. `bound` joins all that to a queue. Models and mappings take values
-//! as they are written, which `plain` does.
+//! `parse` turns text into a [`Condition`]: comparisons, and the logic between them. `value` decides what each written
+//! value means, such as a wildcard, an address range, a date or a version, and `mistakes` refuses a value that would be
+//! misread. A [`Matcher`] then judges one cell, which may hold several values. [`Bound`] joins all that to a queue.
+//!
+//! A comparison does not come to true or false, but to a [`Match`]. A missing or doubtful value leaves the match open,
+//! so that such a value can neither close an item nor slip past a never-close exception.
+//!
+//! Models and mappings take values as they are written, which `plain` does. `writing` goes the other way, from values
+//! to the text of a condition.
 
 pub mod address;
 mod bound;

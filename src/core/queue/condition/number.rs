@@ -7,10 +7,11 @@ use crate::queue::{Cell, DecimalMark};
 /// A float keeps every digit of a whole number up to this long.
 const EXACT_DIGITS: usize = 15;
 
+/// A number in a condition, with its spelling.
 #[derive(Clone, Debug)]
 pub struct Number {
     pub value: f64,
-    /// Folded.
+    /// The number as it was written, folded.
     pub written: String,
 }
 
@@ -23,11 +24,12 @@ impl Number {
         self.written.ends_with('%')
     }
 
+    /// Whether the number is whole and has more digits than a float keeps.
     pub fn is_long(&self) -> bool {
         is_digits(&self.written) && self.written.len() > EXACT_DIGITS
     }
 
-    /// The digits after its point, unless they are all zeros.
+    /// The digits after the point, unless they are all zeros.
     pub fn fraction(&self) -> Option<&str> {
         point_parts(&self.written).map(|(_, fraction)| fraction).filter(|_| self.value.fract() != 0.0)
     }
@@ -38,7 +40,8 @@ impl Number {
         Some((whole, self.fraction().filter(|fraction| fraction.ends_with('0'))?.parse().ok()?))
     }
 
-    /// `None` for a cell that is no number, or whose spelling leaves the answer in doubt.
+    /// Compares a cell with this number. `None` for a cell that is no number, or whose spelling leaves the answer in
+    /// doubt.
     pub fn judge(&self, operator: Operator, text: &str, decimal: Option<DecimalMark>) -> Option<bool> {
         let found = Cell::Text(text).number_in(decimal).value()?;
         let holds = operator.accepts(found.total_cmp(&self.value));
@@ -64,7 +67,8 @@ impl Number {
         }
     }
 
-    /// 007 may be another code than 7, and 1.10 another version than 1.1. But a data frame writes 7 as 7.0.
+    /// Whether an equal number is spelt so that it may mean something else. 007 may be another code than 7, and 1.10
+    /// another version than 1.1. But a data frame writes 7 as 7.0.
     fn is_spelt_apart_from(&self, text: &str) -> bool {
         let fractions = self.fraction().zip(point_parts(text));
         has_leading_zero(text) || fractions.is_some_and(|(own, (_, found))| own != found)

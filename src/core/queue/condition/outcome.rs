@@ -2,13 +2,13 @@
 
 use super::Logic;
 
-/// The order matters: `and` takes the least of its parts, and `or` the greatest.
+/// How far a test holds. The order matters: `and` takes the least of its parts, and `or` the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
     No,
-    /// A missing or unreadable value leaves it open.
+    /// A missing or unreadable value leaves the answer open.
     Open,
-    /// It holds for some of a cell's values and not for all. So does its negation.
+    /// The test holds for some of a cell's values and not for all. So does its negation.
     Partly,
     Yes,
 }
@@ -31,12 +31,13 @@ impl Match {
         }
     }
 
-    /// For two values of one field.
+    /// Joins the outcomes of two values of one field.
     pub fn beside(self, other: Match) -> Match {
         if self == other { self } else { self.max(other).min(Match::Partly) }
     }
 
-    /// For two readings of one value. Where they differ, the result keeps an item open and never closes it.
+    /// Joins the outcomes of two readings of one value. Where they differ, the result keeps an item open and never
+    /// closes it.
     pub(crate) fn agreed_with(self, other: Match) -> Match {
         if self == Match::Open || other == Match::Open { Match::Open } else { self.beside(other) }
     }
@@ -53,7 +54,7 @@ impl Logic {
         }
     }
 
-    /// The same with two values, for a filter.
+    /// [`Logic::judge`] with only true and false, for a filter.
     #[inline]
     pub fn holds(&self, comparison: &mut impl FnMut(usize) -> bool) -> bool {
         match self {
@@ -77,7 +78,7 @@ pub(crate) fn any_holds(tests: impl IntoIterator<Item = Option<bool>>) -> Option
     outcome
 }
 
-/// The answer of two readings that are both plausible, when they give the same one.
+/// The answer of two readings that are both plausible, when they give the same answer.
 pub(crate) fn if_agreed(one: bool, other: bool) -> Option<bool> {
     (one == other).then_some(one)
 }

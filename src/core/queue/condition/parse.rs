@@ -11,6 +11,7 @@ use winnow::{LocatingSlice, ModalResult, Parser, Stateful};
 use super::{Condition, Constant, FieldTest, Literal, Logic, Operator, Quoting};
 use crate::queue::{Cell, same_name};
 
+/// Deeper nesting is refused, so that no text can overflow the stack.
 const DEEPEST: usize = 48;
 
 /// The quotes that word processors and chat programs put in the place of straight ones, in several languages.
@@ -33,11 +34,29 @@ const FOREIGN_OPERATORS: [(&[&str], &str); 6] = [
     (&[":"], "write == between a field and its value, such as host == dc-01"),
 ];
 
+/// What the parser has gathered so far.
 #[derive(Debug, Default)]
 struct Found {
     fields: Vec<String>,
     comparisons: Vec<FieldTest>,
     depth: usize,
+}
+
+impl Found {
+    /// The index of a field, which is added if it is new.
+    fn field(&mut self, name: String) -> usize {
+        let fields = &mut self.fields;
+        fields.iter().position(|known| same_name(known, &name)).unwrap_or_else(|| {
+            fields.push(name);
+            fields.len() - 1
+        })
+    }
+
+    /// Adds a comparison, and returns the logic that refers to it.
+    fn compare(&mut self, field: usize, operator: Operator, values: Vec<Literal>) -> Logic {
+        self.comparisons.push(FieldTest { field, operator, values });
+        Logic::Compare(self.comparisons.len() - 1)
+    }
 }
 
 type Input<'text, 'found> = Stateful<LocatingSlice<&'text str>, &'found mut Found>;
@@ -49,20 +68,24 @@ impl FromStr for Condition {
         let mut found = Found::default();
         let input = Stateful { input: LocatingSlice::new(text), state: &mut found };
         let end = preceded(spaces, eof).context(StrContext::Label("a comparison, 'and' or 'or'"));
-        let root = terminated(any_of, end).parse(input).map_err(|error| {
-            let wanted = error.inner().context().find_map(|context| match context {
-                StrContext::Label(label) => Some(*label),
-                _ => None,
-            });
-            let place = match text[error.offset()..].trim() {
-                "" => "at the end".to_owned(),
-                rest => format!("at '{}'", rest.chars().take(30).collect::<String>()),
-            };
-            let remedy = remedy_at(&text[error.offset()..]).map(|remedy| format!("; {remedy}")).unwrap_or_default();
-            format!("expected {} {place}{remedy}", wanted.unwrap_or("a field name"))
-        })?;
+        let parsed = terminated(any_of, end).parse(input);
+        let root = parsed.map_err(|error| refusal(error.inner(), &text[error.offset()..]))?;
         Ok(Condition::new(text, found.fields, found.comparisons, root))
     }
+}
+
+/// Says what was expected where parsing stopped, which is at the start of `rest`.
+fn refusal(error: &ContextError, rest: &str) -> String {
+    let wanted = error.context().find_map(|context| match context {
+        StrContext::Label(label) => Some(*label),
+        _ => None,
+    });
+    let place = match rest.trim() {
+        "" => "at the end".to_owned(),
+        rest => format!("at '{}'", rest.chars().take(30).collect::<String>()),
+    };
+    let remedy = remedy_at(rest).map(|remedy| format!("; {remedy}")).unwrap_or_default();
+    format!("expected {} {place}{remedy}", wanted.unwrap_or("a field name"))
 }
 
 /// What to write in place of the text at which parsing stopped.
@@ -97,6 +120,7 @@ fn joined(mut parts: Vec<Logic>, join: fn(Vec<Logic>) -> Logic) -> Logic {
     if parts.len() == 1 { parts.remove(0) } else { join(parts) }
 }
 
+/// A negation, a condition in brackets, or a comparison.
 fn term(input: &mut Input) -> ModalResult<Logic> {
     if input.state.depth == DEEPEST {
         return cut_err(fail).context(StrContext::Label("less nesting")).parse_next(input);
@@ -112,25 +136,14 @@ fn term(input: &mut Input) -> ModalResult<Logic> {
     logic
 }
 
+/// A field and what is asked of it. A field that stands alone is asked whether it is true.
 fn comparison(input: &mut Input) -> ModalResult<Logic> {
     let name = preceded(spaces, alt((quoted('`'), quoted('"'), curly_quoted, word.map(String::from))))
         .context(StrContext::Label("a field name"))
         .parse_next(input)?;
-    let fields = &mut input.state.fields;
-    let field = fields.iter().position(|known| same_name(known, &name)).unwrap_or_else(|| {
-        fields.push(name);
-        fields.len() - 1
-    });
+    let field = input.state.field(name);
     if opt(keyword("is")).parse_next(input)?.is_some() {
-        let absent = alt((keyword("missing"), (keyword("not"), keyword("present")).void()));
-        let state = cut_err(alt((keyword("present").value(true), absent.value(false))));
-        let is_present = state.context(StrContext::Label("'present' or 'missing'")).parse_next(input)?;
-        let here = input.current_token_start();
-        let values = vec![Literal::implied(Constant::Flag(true), here)];
-        let comparisons = &mut input.state.comparisons;
-        comparisons.push(FieldTest { field, operator: Operator::Present, values });
-        let present = Logic::Compare(comparisons.len() - 1);
-        return Ok(if is_present { present } else { Logic::Not(Box::new(present)) });
+        return presence(input, field);
     }
     let tests = if opt((keyword("not"), keyword("in"))).parse_next(input)?.is_some() {
         list(input)?.into_iter().map(|value| (Operator::NotEqual, vec![value])).collect()
@@ -142,12 +155,19 @@ fn comparison(input: &mut Input) -> ModalResult<Logic> {
         let here = input.current_token_start();
         vec![(Operator::Equal, vec![Literal::implied(Constant::Flag(true), here)])]
     };
-    let comparisons = &mut input.state.comparisons;
-    let parts = tests.into_iter().map(|(operator, values)| {
-        comparisons.push(FieldTest { field, operator, values });
-        Logic::Compare(comparisons.len() - 1)
-    });
+    let parts = tests.into_iter().map(|(operator, values)| input.state.compare(field, operator, values));
     Ok(joined(parts.collect(), Logic::All))
+}
+
+/// What follows `FIELD is`.
+fn presence(input: &mut Input, field: usize) -> ModalResult<Logic> {
+    let absent = alt((keyword("missing"), (keyword("not"), keyword("present")).void()));
+    let state = cut_err(alt((keyword("present").value(true), absent.value(false))));
+    let is_present = state.context(StrContext::Label("'present' or 'missing'")).parse_next(input)?;
+    let here = input.current_token_start();
+    let values = vec![Literal::implied(Constant::Flag(true), here)];
+    let present = input.state.compare(field, Operator::Present, values);
+    return Ok(if is_present { present } else { Logic::Not(Box::new(present)) });
 }
 
 fn operator(input: &mut Input) -> ModalResult<Operator> {
@@ -170,6 +190,7 @@ fn list(input: &mut Input) -> ModalResult<Vec<Literal>> {
     cut_err(delimited(open, values, close)).parse_next(input)
 }
 
+/// A value. With `always_text`, a bare word is not read as a number or a flag.
 fn literal(input: &mut Input, always_text: bool) -> ModalResult<Literal> {
     let value = alt((
         preceded((keyword("exactly"), spaces), alt((quoted('"'), quoted('\''), curly_quoted)))
@@ -200,7 +221,7 @@ fn word<'text>(input: &mut Input<'text, '_>) -> ModalResult<&'text str> {
     take_while(1.., |c: char| !c.is_whitespace() && !"()[],<>=!'\"`&|".contains(c)).parse_next(input)
 }
 
-/// A quote inside is doubled, as in SQL, so that a backslash needs no escape.
+/// Text in quotes. A quote inside is doubled, as in SQL, so that a backslash needs no escape.
 fn quoted<'text, 'found>(quote: char) -> impl Parser<Input<'text, 'found>, String, ErrMode<ContextError>> {
     let run = delimited(quote, take_till(0.., quote), cut_err(quote).context(StrContext::Label("a closing quote")));
     repeat(1.., run).map(move |runs: Vec<&str>| runs.join(&quote.to_string()))

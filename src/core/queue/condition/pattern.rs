@@ -1,7 +1,7 @@
 //! Text and wildcards, as regular expressions over folded text that cutline and every SQL engine read alike.
 //!
-//! A value has a sure meaning, and may have possible ones: `dc-01` is possibly `dc-01.corp.example`. A cell that meets
-//! only a possible meaning is left open, so that it neither closes nor slips past a never-close exception.
+//! A value has a sure meaning, and may have possible meanings: `dc-01` is possibly `dc-01.corp.example`. A cell that
+//! meets only a possible meaning is left open, so that it neither closes nor slips past a never-close exception.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -14,7 +14,8 @@ use super::number::{has_leading_zero, is_digits};
 use super::subject::FieldMeaning;
 use super::{Literal, Operator, Quoting};
 
-/// Folded text has no line break, so SQL can put one between the values of a list and use the same patterns.
+/// Any one character. Folded text has no line break, so SQL can put a line break between the values of a list and use
+/// the same patterns.
 pub const ANY: &str = r"[^\n]";
 /// A spreadsheet shows a number of this many digits with an exponent, and saves it so.
 const DIGITS_OF_AN_ID: usize = 12;
@@ -71,6 +72,7 @@ impl Texts {
         if self.sure.fit(text) { Some(true) } else { (!self.possible.fit(text)).then_some(false) }
     }
 
+    /// Adds one written value, with its sure and its possible meanings.
     pub fn add(&mut self, literal: &Literal, operator: Operator, subject: FieldMeaning) {
         let text = fold(&literal.written);
         if operator == Operator::Contains {
@@ -83,7 +85,7 @@ impl Texts {
         self.words.insert(text.into_owned());
     }
 
-    /// After the last [`Texts::add`].
+    /// Compiles the patterns. Call this after the last [`Texts::add`].
     pub(crate) fn compile(&mut self, subject: FieldMeaning) -> Result<(), String> {
         // The names share one pattern, since a wildcard for each would make a long list slow.
         for names in std::mem::take(&mut self.names).chunks(200) {
@@ -103,12 +105,16 @@ impl Texts {
         self.sure.compile()
     }
 
+    /// Adds a value of `contains`.
     fn add_part(&mut self, text: &str, quoting: Quoting) {
         let (sure, possible) = wildcards(text, quoting);
         self.sure.sources.push(format!("{ANY}*{sure}{ANY}*"));
-        self.possible.sources.extend(possible.map(|possible| format!("{ANY}*{possible}{ANY}*")));
+        if let Some(possible) = possible {
+            self.possible.sources.push(format!("{ANY}*{possible}{ANY}*"));
+        }
     }
 
+    /// Adds a value of `==`, with the other spellings that its kind has.
     fn add_whole(&mut self, text: &str, quoting: Quoting, subject: FieldMeaning) {
         if is_digits(text.strip_prefix('-').unwrap_or(text)) {
             return self.add_digits(text);
@@ -169,6 +175,7 @@ impl Texts {
         }
     }
 
+    /// An IPv4 address may have a port or its IPv6 prefix, and is possibly padded with zeros.
     fn add_address(&mut self, text: &str) {
         self.sure.sources.push(format!("(?:::ffff:)?{}(?::[0-9]+|/32)?", escaped(text)));
         let padded = text.replace('.', "[.]0*");
@@ -186,6 +193,7 @@ pub fn has_wildcard(literal: &Literal) -> bool {
     literal.quoting != Quoting::Exactly && literal.written.contains(['*', '?'])
 }
 
+/// The short form of a host's or an account's full name.
 fn without_domain(text: &str, subject: FieldMeaning) -> Option<&str> {
     let short = match subject {
         FieldMeaning::Account => {
@@ -196,7 +204,7 @@ fn without_domain(text: &str, subject: FieldMeaning) -> Option<&str> {
     short.filter(|name| name.starts_with(char::is_alphabetic))
 }
 
-/// The sure pattern of a value, and a wider one where it has a second meaning.
+/// The sure pattern of a value, and a wider pattern where the value has a second meaning.
 ///
 /// In quotes a question mark is more often punctuation than a wildcard. And `dc.*` may be a regular expression.
 fn wildcards(text: &str, quoting: Quoting) -> (String, Option<String>) {

@@ -1,7 +1,7 @@
 //! The plain reading of a condition, in which every value is one number, one flag or one text as written.
 //!
-//! Models and mappings use it, since they judge every item and mostly compare signals. Exceptions that were saved
-//! under the first version of the language are held to it too, so that they never start to close more.
+//! Models and mappings use this reading, since they judge every item and mostly compare signals. Exceptions that were
+//! saved under the first version of the language are held to it too, so that they never start to close more.
 
 use std::cmp::Ordering;
 
@@ -23,8 +23,8 @@ impl Condition {
         kinds.reduce(|a, b| if a == b { a } else { Kind::Text }).unwrap_or(Kind::Text)
     }
 
-    /// `cell` gives the value of a field, by its index in [`Condition::fields`]. A comparison with a missing value is
-    /// false.
+    /// Whether the condition holds. `cell` gives the value of a field, by its index in [`Condition::fields`]. A
+    /// comparison with a missing value is false.
     #[inline]
     pub fn holds<'a>(&self, cell: &impl Fn(usize) -> Cell<'a>) -> bool {
         self.logic().holds(&mut |index| {
@@ -40,7 +40,7 @@ impl FieldTest {
         self.values.iter().any(|literal| self.operator.holds(cell, &literal.value))
     }
 
-    /// `None` when a missing or unreadable value leaves it open.
+    /// Whether the comparison holds. `None` when a missing or unreadable value leaves the answer open.
     pub fn judge(&self, cell: Cell) -> Option<bool> {
         let constants = self.values.iter().map(|literal| &literal.value);
         any_holds(constants.map(|constant| self.can_read(cell, constant).then(|| self.operator.holds(cell, constant))))
@@ -78,6 +78,7 @@ impl Operator {
         order.is_some_and(|order| self.accepts(order))
     }
 
+    /// Whether the operator holds for a cell that stands in this `order` to the written value.
     pub fn accepts(self, order: Ordering) -> bool {
         match self {
             Operator::Equal | Operator::Contains | Operator::Present => order.is_eq(),

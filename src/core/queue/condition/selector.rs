@@ -6,10 +6,11 @@ use super::subject::{FieldMeaning, Notation};
 use super::{Condition, Matcher};
 use crate::queue::{Cell, Role, Scale};
 
+/// A condition that is ready to judge texts, with no queue to check its names against.
 #[derive(Clone, Debug)]
 pub struct Selector {
     pub condition: Condition,
-    /// For each comparison. A severity has none, since each record has a scale of its own.
+    /// A matcher for each comparison. A severity has none, since each record has a scale of its own.
     matchers: Vec<Option<Matcher>>,
 }
 
@@ -27,7 +28,8 @@ impl Selector {
         Ok(Selector { condition, matchers })
     }
 
-    /// `texts` has a value for each of the condition's fields. That of a severity is its place on `scale`.
+    /// Whether a record meets the condition. `texts` has a value for each of the condition's fields, and a severity's
+    /// value is its place on `scale`.
     pub fn selects(&self, texts: &[String], scale: &Scale) -> bool {
         // A severity that is not on this record's scale is not the record's.
         let Ok(condition) = self.condition.on_scale(scale) else { return false };

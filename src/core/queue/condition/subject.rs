@@ -13,7 +13,7 @@ pub struct Notation {
 }
 
 impl Notation {
-    /// When nothing is known but the zone.
+    /// The notation when nothing is known but the zone.
     pub(crate) fn in_zone(zone: &TimeZone) -> Notation {
         Notation { zone: zone.clone(), decimal: None, date_order: None }
     }
@@ -28,9 +28,9 @@ impl Notation {
 pub enum FieldMeaning {
     /// `1.10` is a version here, and no number.
     Version,
-    /// A short name and a full one may be the same machine.
+    /// A short name and a full name may be the same machine.
     Host,
-    /// A name with a domain and one without may be the same account.
+    /// A name with a domain and a name without may be the same account.
     Account,
     /// A comma is punctuation here, and no sign of a list.
     Prose,

@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use crate::queue::{Role, Scale};
 
+/// A parsed condition. It keeps its text, which is what a policy file holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
     text: String,
     fields: Vec<String>,
     comparisons: Vec<FieldTest>,
     root: Logic,
-    /// It was saved under the first version of the language, and matches only where both readings agree.
+    /// The condition was saved under the first version of the language, and matches only where both readings agree.
     is_first_version: bool,
 }
 
+/// How a condition's comparisons are joined.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Logic {
     /// An index into the comparisons.
@@ -23,12 +25,13 @@ pub enum Logic {
     Any(Vec<Logic>),
 }
 
+/// One comparison of a field with written values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldTest {
     /// An index into [`Condition::fields`].
     pub field: usize,
     pub operator: Operator,
-    /// It holds when it holds for any of these: `in` is `==` with several.
+    /// The comparison holds when it holds for any of these values: `in` is `==` with several.
     pub values: Vec<Literal>,
 }
 
@@ -45,14 +48,15 @@ pub enum Operator {
     Present,
 }
 
+/// A value as it stands in a condition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Literal {
-    /// What it is by the plain reading.
+    /// What the value is by the plain reading.
     pub value: Constant,
-    /// As it was typed, without its quotes.
+    /// The value as it was typed, without its quotes.
     pub written: String,
     pub(crate) quoting: Quoting,
-    /// Where it stands in the condition's text.
+    /// Where the value stands in the condition's text.
     pub span: Range<usize>,
 }
 
@@ -62,7 +66,7 @@ pub(crate) enum Quoting {
     Straight,
     /// The quotes of a word processor.
     Curly,
-    /// After `exactly`, which makes it text with no wildcard, range or date in it.
+    /// After `exactly`, which makes the value text with no wildcard, range or date in it.
     Exactly,
 }
 
@@ -98,7 +102,7 @@ impl Constant {
 }
 
 impl Operator {
-    /// Whether it asks which of two values is the greater.
+    /// Whether the operator asks which of two values is the greater.
     pub fn orders(self) -> bool {
         matches!(self, Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual)
     }
@@ -141,7 +145,7 @@ impl Condition {
         &self.text
     }
 
-    /// The distinct fields that it reads.
+    /// The distinct fields that the condition reads.
     pub fn fields(&self) -> &[String] {
         &self.fields
     }
@@ -159,17 +163,19 @@ impl Condition {
         &mut self.comparisons
     }
 
-    /// With each word that `severity` is compared with replaced by its place on the scale.
+    /// The condition with each word that `severity` is compared with replaced by its place on the scale.
     pub fn on_scale(&self, scale: &Scale) -> Result<Condition, String> {
         let mut condition = self.clone();
-        let of_severity = |test: &&mut FieldTest| {
-            test.operator != Operator::Present && self.fields[test.field].parse() == Ok(Role::Severity)
-        };
-        for literal in condition.comparisons.iter_mut().filter(of_severity).flat_map(|test| &mut test.values) {
-            let word = literal.value.to_string();
-            let level =
-                scale.find(&word).ok_or_else(|| format!("'{word}' is not one of {}", scale.names().join(", ")))?;
-            literal.value = Constant::Number(level.0.into());
+        for test in &mut condition.comparisons {
+            if test.operator == Operator::Present || self.fields[test.field].parse() != Ok(Role::Severity) {
+                continue;
+            }
+            for literal in &mut test.values {
+                let word = literal.value.to_string();
+                let level =
+                    scale.find(&word).ok_or_else(|| format!("'{word}' is not one of {}", scale.names().join(", ")))?;
+                literal.value = Constant::Number(level.0.into());
+            }
         }
         Ok(condition)
     }

@@ -342,7 +342,8 @@ proptest! {
 
     #[test]
     fn versions_compare_part_by_part(one in [0..12_u8, 0..12, 0..12], other in [0..12_u8, 0..12, 0..12]) {
-        let [first, second] = [one, other].map(|[major, minor, patch]| format!("{major}.{minor}.{patch}"));
+        let first = one.map(|part| part.to_string()).join(".");
+        let second = other.map(|part| part.to_string()).join(".");
         prop_assert_eq!(judge(&format!("x < {second}"), &first), Match::of(Some(one < other)));
     }
 

@@ -29,7 +29,7 @@ pub enum Test {
 }
 
 impl Test {
-    /// `None` for text. `operator` is never `!=`, which is the negation of `==`.
+    /// The test that a literal stands for, or `None` for text. `operator` is never `!=`, which is the negation of `==`.
     pub fn of(
         literal: &Literal,
         operator: Operator,
@@ -93,6 +93,7 @@ impl Test {
     }
 }
 
+/// Tries each kind of value but text, from the most particular on. `None` when the literal is of no such kind.
 fn typed(
     literal: &Literal,
     operator: Operator,
@@ -141,6 +142,7 @@ pub fn period(written: &str, notation: &Notation) -> Result<Option<Period>, Stri
     }
 }
 
+/// Reads `1-1024` or `1..1024`. An end that looks like a code makes it text.
 fn span(text: &str) -> Option<RangeInclusive<f64>> {
     let (low, high) = text.split_once("..").or_else(|| text.split_once('-'))?;
     if [low, high].iter().any(|end| !is_digits(end) || has_leading_zero(end) || is_code(end)) {
@@ -157,6 +159,7 @@ fn judge_range<T: Ord>(operator: Operator, found: &RangeInclusive<T>, wanted: &R
     if_agreed(operator.accepts(first), operator.accepts(last)).filter(|_| !surrounds)
 }
 
+/// Whether a point lies before a range, in it or after it.
 fn place_in<T: Ord>(point: &T, range: &RangeInclusive<T>) -> Ordering {
     if range.contains(point) { Ordering::Equal } else { point.cmp(range.start()) }
 }

@@ -17,15 +17,16 @@ static VERSION: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
+/// A version such as `1.2.3-rc1`.
 #[derive(Clone, Debug)]
 pub struct Version {
-    /// As written, since 1.01 may be another version than 1.1.
+    /// The parts as they were written, since 1.01 may be another version than 1.1.
     pub parts: Vec<String>,
     pub suffix: String,
 }
 
 impl Version {
-    /// From folded text.
+    /// Reads a version from folded text.
     pub fn read(text: &str) -> Option<Version> {
         let found = VERSION.captures(text)?;
         let parts = found.name("parts").or(found.name("only"))?.as_str().split('.');
@@ -38,7 +39,7 @@ impl Version {
         self.parts.get(place).and_then(|part| part.parse().ok()).unwrap_or(0)
     }
 
-    /// `None` where projects differ in what they mean.
+    /// Compares a cell with this version. `None` where projects differ in what they mean.
     pub fn judge(&self, operator: Operator, text: &str) -> Option<bool> {
         let found = Version::read(text)?;
         let mut places = 0..found.parts.len().max(self.parts.len());

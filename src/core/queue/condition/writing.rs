@@ -12,26 +12,34 @@ const KEYWORDS: [&str; 5] = ["", "and", "or", "not", "exactly"];
 impl Condition {
     /// The condition that each field has its value. `None` when a value has nothing in it that can be compared.
     pub fn of_values(values: &[(&str, &str)]) -> Option<Condition> {
-        let tests = values.iter().map(|(field, value)| match value.is_empty() {
-            true => format!("{} is missing", written_name(field)),
-            false => format!("{} == {}", written_name(field), written_value(field, value)),
-        });
+        let tests = values.iter().map(|(field, value)| written_test(field, value));
         let is_legible = values.iter().all(|(_, value)| value.is_empty() || !super::fold::fold(value).is_empty());
         tests.collect::<Vec<_>>().join(" and ").parse().ok().filter(|_| is_legible)
     }
 }
 
+fn written_test(field: &str, value: &str) -> String {
+    if value.is_empty() {
+        format!("{} is missing", written_name(field))
+    } else {
+        format!("{} == {}", written_name(field), written_value(field, value))
+    }
+}
+
+/// A field's name, in backticks where it needs them.
 pub fn written_name(field: &str) -> String {
     if needs_no_quotes(field) { field.to_owned() } else { quoted(field, '`') }
 }
 
-/// With `exactly` before it, where it would otherwise be a wildcard, a range or a date, or be refused.
+/// A value as a condition must write it. It has `exactly` before it where it would otherwise be a wildcard, a range or
+/// a date, or be refused.
 pub fn written_value(field: &str, value: &str) -> String {
     let in_quotes = quoted(value, if value.contains('\'') { '"' } else { '\'' });
     let usual = if needs_no_quotes(value) { value } else { &in_quotes };
     if stands_for_itself(usual, FieldMeaning::of(field)) { usual.to_owned() } else { format!("exactly {in_quotes}") }
 }
 
+/// Whether a written value would match just the text that it is.
 fn stands_for_itself(written: &str, subject: FieldMeaning) -> bool {
     let Ok(condition) = format!("field == {written}").parse::<Condition>() else { return false };
     let literal = &condition.comparisons()[0].values[0];

@@ -1,4 +1,8 @@
 //! Times as exports and people write them.
+//!
+//! A [`TimeReader`] reads the cells of one column. Plain ISO times and epoch numbers take a quick way, and every other
+//! spelling is tried only when that fails. The reader never guesses between day and month: it notes what the column
+//! shows in a [`TimeNotation`], from which its caller can settle the order.
 
 mod zone_names;
 
@@ -14,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cell, Reading, Time};
 
+/// Formats of dates whose order is beyond doubt. Each is tried with each of [`CLOCKS`].
 const DATES: [&str; 14] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -32,7 +37,7 @@ const DATES: [&str; 14] = [
 ];
 const CLOCKS: [&str; 8] =
     ["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S%.f %p", " %H:%M %z", " %H:%M:%S%.f %z", " %H:%M:%S%.f %:z"];
-/// As `date` and web servers write them.
+/// Whole times, as `date` and web servers write them.
 const LOGGED: [&str; 4] =
     ["%d%b%Y:%H:%M:%S", "%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S %z %Y", "%d/%b/%Y:%H:%M:%S %z"];
 
@@ -53,9 +58,13 @@ pub enum DateOrder {
 /// What the times in a column say about how to read it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TimeNotation {
+    /// Some time names no zone.
     pub zoneless: bool,
+    /// Some time is a spreadsheet's day number.
     pub serial: bool,
+    /// Some date can only be read with its day first.
     pub day_first: bool,
+    /// Some date can only be read with its month first.
     pub month_first: bool,
 }
 
@@ -66,20 +75,22 @@ impl TimeNotation {
     }
 }
 
+/// What the quick way needs to know of a date.
 #[derive(Clone, Copy)]
 struct Day {
     date: [u8; 10],
-    /// In UTC.
+    /// The day's start in UTC, in seconds since 1970.
     midnight: i64,
-    /// The zone's, unless its clocks change that day.
+    /// The zone's offset in seconds, unless its clocks change that day.
     offset: Option<i64>,
 }
 
+/// Reads the times of one column, and remembers the days that it has met.
 pub struct TimeReader<'a> {
     zone: &'a TimeZone,
     order: Option<DateOrder>,
     format: Option<&'a str>,
-    /// Of the last ISO time, and of all before it.
+    /// The day of the last ISO time. `days` has the days of all ISO times so far.
     day: Day,
     days: HashMap<[u8; 10], Day>,
     pub notation: TimeNotation,
@@ -101,6 +112,7 @@ impl<'a> TimeReader<'a> {
         }
     }
 
+    /// Sets a `strftime` format, which is tried before the usual spellings.
     pub fn with_format(self, format: Option<&'a str>) -> TimeReader<'a> {
         TimeReader { format, ..self }
     }
@@ -130,17 +142,12 @@ impl<'a> TimeReader<'a> {
         }
     }
 
-    /// `2026-03-01T09:00:00Z` and its close kin, which are nearly every time in a large export.
+    /// Reads `2026-03-01T09:00:00Z` and its close kin, which are nearly every time in a large export.
     #[inline(always)]
     fn plain_iso(&mut self, text: &[u8]) -> Option<i64> {
         let (date, rest) = text.split_first_chunk::<10>()?;
         let [b'T' | b' ', rest @ ..] = rest else { return None };
         let (&clock, rest) = rest.split_first_chunk()?;
-        let pair = |tens: &u8, ones: &u8, most: u8| {
-            let tens = tens.wrapping_sub(b'0');
-            let ones = ones.wrapping_sub(b'0');
-            (tens < 10 && ones < 10 && tens * 10 + ones <= most).then(|| i64::from(tens * 10 + ones))
-        };
         let clock = seconds_of_day(clock)?;
         let zone = match rest {
             [b'.', fraction @ ..] => match fraction.iter().take_while(|byte| byte.is_ascii_digit()).count() {
@@ -155,7 +162,7 @@ impl<'a> TimeReader<'a> {
         let offset = match zone {
             b"Z" => 0,
             [sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] | [sign @ (b'+' | b'-'), h1, h2, m1, m2] => {
-                (pair(h1, h2, 23)? * 3600 + pair(m1, m2, 59)? * 60) * if *sign == b'-' { -1 } else { 1 }
+                (two_digits(*h1, *h2, 23)? * 3600 + two_digits(*m1, *m2, 59)? * 60) * if *sign == b'-' { -1 } else { 1 }
             }
             [] => self.day.offset.inspect(|_| self.notation.zoneless = true)?,
             _ => return None,
@@ -170,14 +177,19 @@ impl<'a> TimeReader<'a> {
         }
         let day: Date = str::from_utf8(&date).ok()?.parse().ok()?;
         let midnight = Offset::UTC.to_timestamp(day.into()).ok()?.as_second();
-        let start = |day: Date| Some(self.zone.to_timestamp(day.into()).ok()?.as_second());
-        let today = start(day)?;
-        let tomorrow = start(day.tomorrow().ok()?)?;
+        let today = self.start_of(day)?;
+        let tomorrow = self.start_of(day.tomorrow().ok()?)?;
         let day = Day { date, midnight, offset: (tomorrow - today == 86_400).then_some(midnight - today) };
         self.days.insert(date, day);
         Some(day)
     }
 
+    /// When a day starts in the reader's zone.
+    fn start_of(&self, day: Date) -> Option<i64> {
+        Some(self.zone.to_timestamp(day.into()).ok()?.as_second())
+    }
+
+    /// The slow way, which knows every spelling.
     fn any_spelling(&mut self, text: &str) -> Option<i64> {
         self.ambiguous = false;
         let named = zone_names::split(text).and_then(|(rest, name)| {
@@ -190,12 +202,13 @@ impl<'a> TimeReader<'a> {
         Some(stamp.ok()?.as_second())
     }
 
-    fn without_zone_name(&mut self, text: &str) -> Option<(DateTime, Option<Offset>)> {
-        let instant =
-            |seconds: i64| Some((Offset::UTC.to_datetime(Timestamp::from_second(seconds).ok()?), Some(Offset::UTC)));
+    /// Reads a time that has at most a numeric offset, by one family of spellings after another.
+    fn without_zone_name(&mut self, text: &str) -> Option<Moment> {
         if let Some(parsed) = self.format.and_then(|format| strtime::parse(format.replace(" %Z", ""), text).ok()) {
-            let local = || Some((parsed.to_date().ok()?.to_datetime(parsed.to_time().unwrap_or_default()), None));
-            return parsed.to_timestamp().map_or_else(|_| local(), |stamp| instant(stamp.as_second()));
+            return match parsed.to_timestamp() {
+                Ok(stamp) => instant(stamp.as_second()),
+                Err(_) => Some((date_and_clock(&parsed)?, None)),
+            };
         }
         if let Ok(pieces) = temporal::Pieces::parse(text) {
             return Some((pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset()));
@@ -209,8 +222,10 @@ impl<'a> TimeReader<'a> {
                 self.notation.serial = true;
                 return Some((instant(((number - SERIAL_OF_1970) * 86_400.0).round() as i64)?.0, None));
             }
-            let compact = || Some((DateTime::strptime("%Y%m%d%H%M%S", text).ok()?, None));
-            return epoch(number).map_or_else(compact, instant);
+            return match epoch(number) {
+                Some(seconds) => instant(seconds),
+                None => Some((DateTime::strptime("%Y%m%d%H%M%S", text).ok()?, None)),
+            };
         }
         // The parser would take a zone that it does not know for UTC.
         if let Some(moment) = rfc2822::parse(text).ok().filter(|_| zone_names::is_known_to_mail(text)) {
@@ -225,25 +240,15 @@ impl<'a> TimeReader<'a> {
         self.written(&ORDINAL.replace(&text.replace(" Z", " +0000"), "$1"))
     }
 
-    fn written(&mut self, text: &str) -> Option<(DateTime, Option<Offset>)> {
-        let parse = |date: &str| {
-            let parsed = CLOCKS.iter().find_map(|clock| strtime::parse(format!("{date}{clock}"), text).ok())?;
-            let moment = parsed.to_date().ok()?.to_datetime(parsed.to_time().unwrap_or_default());
-            (moment.year() >= 1900).then_some((moment, parsed.offset()))
-        };
+    /// Reads a time as people write it, and notes what the date shows of the column's order.
+    fn written(&mut self, text: &str) -> Option<Moment> {
         let year_first = text.bytes().take_while(u8::is_ascii_digit).count() == 4;
         if year_first || text.bytes().filter(u8::is_ascii_alphabetic).count() > 2 {
-            let logged = || {
-                let parsed = LOGGED.iter().find_map(|format| strtime::parse(format, text).ok())?;
-                Some((parsed.to_datetime().ok()?, parsed.offset()))
-            };
-            return DATES.into_iter().find_map(parse).or_else(logged);
+            return DATES.into_iter().find_map(|date| with_any_clock(date, text)).or_else(|| logged(text));
         }
         let mark = text.chars().find(|c| "/.-".contains(*c))?;
-        let either_year =
-            |a: &str, b: &str| ["%Y", "%y"].iter().find_map(|year| parse(&format!("{a}{mark}{b}{mark}{year}")));
-        let day_first = either_year("%d", "%m");
-        let month_first = either_year("%m", "%d");
+        let day_first = with_either_year(&format!("%d{mark}%m{mark}"), text);
+        let month_first = with_either_year(&format!("%m{mark}%d{mark}"), text);
         self.notation.day_first |= day_first.is_some() && month_first.is_none();
         self.notation.month_first |= month_first.is_some() && day_first.is_none();
         match self.order {
@@ -256,6 +261,43 @@ impl<'a> TimeReader<'a> {
             }
         }
     }
+}
+
+/// A date and a time of day, with the offset if the text gave one.
+type Moment = (DateTime, Option<Offset>);
+
+fn instant(seconds: i64) -> Option<Moment> {
+    Some((Offset::UTC.to_datetime(Timestamp::from_second(seconds).ok()?), Some(Offset::UTC)))
+}
+
+/// A date with no clock is its midnight.
+fn date_and_clock(parsed: &strtime::BrokenDownTime) -> Option<DateTime> {
+    Some(parsed.to_date().ok()?.to_datetime(parsed.to_time().unwrap_or_default()))
+}
+
+/// Reads `text` as a date in the format `date`, followed by any of [`CLOCKS`].
+fn with_any_clock(date: &str, text: &str) -> Option<Moment> {
+    let parsed = CLOCKS.iter().find_map(|clock| strtime::parse(format!("{date}{clock}"), text).ok())?;
+    let moment = date_and_clock(&parsed)?;
+    (moment.year() >= 1900).then_some((moment, parsed.offset()))
+}
+
+/// [`with_any_clock`], for a format that lacks its year, which may have four digits or two.
+fn with_either_year(day_and_month: &str, text: &str) -> Option<Moment> {
+    ["%Y", "%y"].iter().find_map(|year| with_any_clock(&format!("{day_and_month}{year}"), text))
+}
+
+fn logged(text: &str) -> Option<Moment> {
+    let parsed = LOGGED.iter().find_map(|format| strtime::parse(format, text).ok())?;
+    Some((parsed.to_datetime().ok()?, parsed.offset()))
+}
+
+/// The number that two ASCII digits make, if it is at most `most`.
+#[inline(always)]
+fn two_digits(tens: u8, ones: u8, most: u8) -> Option<i64> {
+    let tens = tens.wrapping_sub(b'0');
+    let ones = ones.wrapping_sub(b'0');
+    (tens < 10 && ones < 10 && tens * 10 + ones <= most).then(|| i64::from(tens * 10 + ones))
 }
 
 /// Reads `09:30:00` as one word, all its digits at once.
@@ -271,7 +313,8 @@ fn seconds_of_day(clock: [u8; 8]) -> Option<i64> {
     (hours < 24).then_some(i64::from(hours) * 3600 + i64::from(minutes) * 60 + i64::from(seconds))
 }
 
-/// Seconds, milliseconds, microseconds or nanoseconds: only one of them gives a date from 1973 to 2106.
+/// Reads a number as seconds, milliseconds, microseconds or nanoseconds since 1970. Only one of those units gives a
+/// date from 1973 to 2106.
 fn epoch(number: f64) -> Option<i64> {
     [1.0, 1e3, 1e6, 1e9]
         .into_iter()

@@ -63,21 +63,26 @@ proptest! {
     }
 }
 
+fn read_in(zone: &str, text: &str) -> Reading<Time> {
+    TimeReader::new(&TimeZone::get(zone).unwrap(), None).read(Cell::Text(text))
+}
+
+fn read_as(format: Option<&str>, text: &str) -> Reading<Time> {
+    TimeReader::new(&TimeZone::UTC, None).with_format(format).read(Cell::Text(text))
+}
+
 #[test]
 fn a_name_that_several_zones_have_needs_its_zone() {
-    let read = |zone: &str, text| TimeReader::new(&TimeZone::get(zone).unwrap(), None).read(Cell::Text(text));
     for text in ["2026-03-15 20:00 IST", "Sun, 15 Mar 2026 20:00:00 IST"] {
-        assert_eq!(read("UTC", text), Reading::Unreadable);
-        assert_eq!(read("Asia/Kolkata", text), read("UTC", "2026-03-15T14:30Z"));
+        assert_eq!(read_in("UTC", text), Reading::Unreadable);
+        assert_eq!(read_in("Asia/Kolkata", text), read_in("UTC", "2026-03-15T14:30Z"));
     }
 }
 
 #[test]
 fn a_declared_format_comes_first() {
-    let zone = TimeZone::UTC;
-    let read = |format, text| TimeReader::new(&zone, None).with_format(format).read(Cell::Text(text));
-    assert_eq!(read(Some("%Y-%d-%m %H:%M:%S"), "2026-01-02 09:00:00"), read(None, "2026-02-01T09:00Z"));
-    assert_eq!(read(Some("%Hh%M %d.%m.%y %Z"), "10h00 01.02.26 CET"), read(None, "2026-02-01T09:00Z"));
+    assert_eq!(read_as(Some("%Y-%d-%m %H:%M:%S"), "2026-01-02 09:00:00"), read_as(None, "2026-02-01T09:00Z"));
+    assert_eq!(read_as(Some("%Hh%M %d.%m.%y %Z"), "10h00 01.02.26 CET"), read_as(None, "2026-02-01T09:00Z"));
 }
 
 #[test]
@@ -90,6 +95,5 @@ fn day_and_month_are_never_guessed() {
 
 #[test]
 fn september_may_have_four_letters() {
-    let read = |text| TimeReader::new(&TimeZone::UTC, None).any_spelling(text);
-    assert_eq!(read("15 Sept 2026, 14:30"), Some(1_789_482_600));
+    assert_eq!(TimeReader::new(&TimeZone::UTC, None).any_spelling("15 Sept 2026, 14:30"), Some(1_789_482_600));
 }

@@ -29,13 +29,12 @@ pub(crate) fn split(text: &str) -> Option<(String, &str)> {
 
 /// Whether a mail's date ends in an offset, or in one of the names that RFC 2822 lists.
 pub(crate) fn is_known_to_mail(text: &str) -> bool {
-    let is_listed = |name: &str| matches!(name.as_bytes(), b"GMT" | [b'E' | b'C' | b'M' | b'P', b'S' | b'D', b'T']);
-    split(text).is_none_or(|(_, name)| is_listed(name))
+    let Some((_, name)) = split(text) else { return true };
+    matches!(name.as_bytes(), b"GMT" | [b'E' | b'C' | b'M' | b'P', b'S' | b'D', b'T'])
 }
 
-/// What the user's own zone means by a name comes first.
+/// The offset that a zone's name has at `moment`. What the user's `own` zone means by a name comes first.
 pub(crate) fn offset(name: &str, moment: DateTime, own: &TimeZone) -> Option<Offset> {
-    let hours = |hours: f64| Offset::from_seconds((hours * 3600.0) as i32).ok();
     if let Some(shift) = name.get(3..).filter(|rest| rest.starts_with(['+', '-'])) {
         let digits: f64 = shift.replace(':', "").parse().ok()?;
         return hours(if shift.len() <= 3 { digits } else { (digits / 100.0).trunc() + digits % 100.0 / 60.0 });
@@ -44,10 +43,15 @@ pub(crate) fn offset(name: &str, moment: DateTime, own: &TimeZone) -> Option<Off
         let zone = TimeZone::get(name).ok()?;
         return Some(zone.to_offset(zone.to_timestamp(moment).ok()?));
     }
-    let in_own_zone =
-        [moment, date(moment.year(), 1, 15).into(), date(moment.year(), 7, 15).into()].into_iter().find_map(|moment| {
-            let info = own.to_offset_info(own.to_timestamp(moment).ok()?);
-            (info.abbreviation() == name).then(|| info.offset())
-        });
+    // The name may be that of the other half of the year, so a winter's and a summer's day are tried too.
+    let moments = [moment, date(moment.year(), 1, 15).into(), date(moment.year(), 7, 15).into()];
+    let in_own_zone = moments.into_iter().find_map(|moment| {
+        let info = own.to_offset_info(own.to_timestamp(moment).ok()?);
+        (info.abbreviation() == name).then(|| info.offset())
+    });
     in_own_zone.or_else(|| hours(SHORT_NAMES.iter().find(|(known, _)| *known == name)?.1))
+}
+
+fn hours(hours: f64) -> Option<Offset> {
+    Offset::from_seconds((hours * 3600.0) as i32).ok()
 }

@@ -1,0 +1,40 @@
+//! How a mapping names fields, and how the paths of two fields relate.
+
+use serde::{Deserialize, Serialize};
+
+use crate::queue::same_name;
+
+/// One field, or several of which the first that the queue has is taken. An empty name is no field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a field name or a list of them")]
+pub enum FieldNames {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl FieldNames {
+    pub fn names(&self) -> &[String] {
+        match self {
+            FieldNames::One(name) if name.is_empty() => &[],
+            FieldNames::One(name) => std::slice::from_ref(name),
+            FieldNames::Several(names) => names,
+        }
+    }
+}
+
+/// Whether two paths are like `alerts.0.level` and `alerts.1.level`, or `alerts[0].level` and `alerts[1].level`.
+pub(super) fn differs_only_in_indices(one: &str, other: &str) -> bool {
+    const MARKS: [char; 4] = ['.', '[', ']', '/'];
+    one.split(MARKS).count() == other.split(MARKS).count()
+        && one.split(MARKS).zip(other.split(MARKS)).all(|(a, b)| same_name(a, b) || is_index(a) && is_index(b))
+}
+
+/// Whether `field` is nested in `outer`.
+pub(super) fn lies_inside(field: &str, outer: &str) -> bool {
+    field.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
+}
+
+/// Whether a step of a field's path is a place in a list.
+pub fn is_index(step: &str) -> bool {
+    step.parse::<usize>().is_ok()
+}
