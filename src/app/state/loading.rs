@@ -208,7 +208,7 @@ impl Load {
         let whole =
             loader.assemble_watched(loaded, &mut |share| is_wanted().map(|()| post(Posted::Learning(share))))?;
         // With too few labels, the scores that the user had are worth more than none.
-        if let Some(why) = whole.warnings.iter().find(|warning| is_fit && warning.kind == WarningKind::Learning) {
+        if let Some(why) = whole.why_unfitted().filter(|_| is_fit) {
             bail!("{why}");
         }
         if may_be_dropped {

@@ -12,6 +12,14 @@ use super::{Cell, Column, GroupOrigin, IdRules, NO_GROUP, Queue, Role, Table, Wa
 
 const EXAMPLES: usize = 3;
 
+/// What [`Queue::find_repeats`] found.
+#[derive(Default)]
+pub struct FoundRepeats {
+    pub warnings: Vec<Warning>,
+    /// Some id belongs to several items, whose times or titles differ.
+    pub has_reused_ids: bool,
+}
+
 impl Queue {
     /// A fingerprint of each row's value of a role, or [`NO_ID`].
     pub(super) fn fingerprints(&self, role: Role) -> Result<Column<u64>> {
@@ -49,10 +57,10 @@ impl Queue {
 
     /// Fills in [`Queue::repeats`], and says what it found. With `may_group`, ids that repeat with other times
     /// become the group of a queue that has none.
-    pub fn find_repeats(&mut self, may_group: bool) -> Result<Vec<Warning>> {
-        let mut warnings = self.find_repeated_ids(may_group)?;
-        warnings.extend(self.find_copies()?);
-        Ok(warnings)
+    pub fn find_repeats(&mut self, may_group: bool) -> Result<FoundRepeats> {
+        let mut found = self.find_repeated_ids(may_group)?;
+        found.warnings.extend(self.find_copies()?);
+        Ok(found)
     }
 
     /// Adds the rows that are one item by their texts to those that are by their ids.
@@ -94,10 +102,10 @@ impl Queue {
         Ok(self.repeating(copies, what)?.map(|found| WarningKind::RepeatedItems.says(format!("{found}. {effect}"))))
     }
 
-    fn find_repeated_ids(&mut self, may_group: bool) -> Result<Vec<Warning>> {
+    fn find_repeated_ids(&mut self, may_group: bool) -> Result<FoundRepeats> {
         let sharing = self.rows_sharing_an_id()?;
         if sharing.is_empty() {
-            return Ok(Vec::new());
+            return Ok(FoundRepeats::default());
         }
         if may_group && self.group.is_none() {
             self.group_by_repeated_ids(&sharing);
@@ -138,7 +146,7 @@ impl Queue {
             };
             WarningKind::RepeatedIds.says(format!("{found}. {effect}"))
         });
-        Ok(same.into_iter().chain(others).collect())
+        Ok(FoundRepeats { has_reused_ids: others.is_some(), warnings: same.into_iter().chain(others).collect() })
     }
 
     fn repeating(&self, mut rows: Vec<u32>, what: &str) -> Result<Option<String>> {

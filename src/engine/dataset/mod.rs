@@ -1,54 +1,46 @@
-//! A request becomes a queue with its mapping, and an analysis is derived from that. Every command starts here.
+//! From what a user asks for to a queue that is read, scored and indexed. Every command starts here.
+//!
+//! A [`Request`] goes into a [`QueueLoader`], and an [`Evaluation`] comes out. That is an [`Analysis`], which costs a
+//! pass over the queue, under a setting and goals, which cost nothing to change.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `request/` | what was asked for, before any data is read |
+//! | `policy_file/` | a request as TOML, and an evaluation saved as one |
+//! | `stages/` | the steps from a request to an evaluation, in order; start here |
+//! | `figures/` | the analysis and the evaluation, from which every figure is made |
+//! | `warnings/` | advice about a queue, and the doubts that stop it from being closed |
+//! | `labels/` | reviews laid over a file's labels, and which labels may be learned from |
+//! | `incidents/` | the group, and the fields that have bursts |
+//! | `hindsight/` | the fields, words and scores that give the label away |
+//! | `learning/` | choosing the rows and the fields that a model is fitted to |
+//! | `exceptions/` | matching a policy's exceptions, and suggesting new ones |
+//! | `triagers/` | several triagers on one queue, compared or in agreement |
+//! | `backlog/` | a queue that is read likeliest first |
+//! | `search/` | filters, text search, and the plain text of a field |
+//! | `output/` | writing a file without harming another |
 
-mod advice;
-mod analysis;
 pub mod backlog;
-mod doubts;
-mod draws;
-mod evaluation;
-mod exception_file;
 mod exceptions;
-pub mod filter;
-pub mod finder;
-mod header_truth;
+mod figures;
 pub mod hindsight;
-pub mod history_keys;
 pub mod incidents;
-mod keys;
+mod labels;
 pub mod learning;
-mod left_out;
-mod loader;
-mod mode;
 mod output;
-pub mod plain_text;
 mod policy_file;
-pub mod profile;
-mod replaced_policy;
 mod request;
-mod reviews;
-mod score_span;
-mod seen_scores;
-mod selection;
-mod sparse_fields;
-mod stored_keys;
-mod streams;
-pub mod suggestions;
-mod telling;
-pub mod text_search;
+mod search;
+mod stages;
 pub mod triagers;
+mod warnings;
 
-pub use analysis::{Analysis, Measures};
-pub use evaluation::Evaluation;
-pub use exceptions::{ExceptionFigures, refuse_hindsight};
-pub use loader::QueueLoader;
-pub use mode::{Inference, Mode};
+pub use exceptions::{ExceptionFigures, refuse_hindsight, suggestions};
+pub use figures::{Analysis, Evaluation, Measures};
+pub use hindsight::history_keys;
+pub use labels::finder;
 pub use output::{Output, OutputKind};
-pub use policy_file::PolicyFile;
-pub use replaced_policy::ReplacedPolicy;
-pub use request::{OtherTriagers, Request, load_model};
-pub use selection::Selection;
-
-#[cfg(test)]
-mod exception_tests;
-#[cfg(test)]
-mod tests;
+pub use policy_file::{PolicyFile, ReplacedPolicy};
+pub use request::{Inference, Mode, OtherTriagers, Request, Selection, load_model};
+pub use search::{filter, plain_text, profile, text_search};
+pub use stages::QueueLoader;

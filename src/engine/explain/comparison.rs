@@ -9,7 +9,7 @@ use super::terms::Terms;
 use super::verdict;
 use crate::dataset::Evaluation;
 use crate::dataset::triagers::Triager;
-use crate::dataset::triagers::comparison::{Candidate, Comparison, TOGETHER};
+use crate::dataset::triagers::comparison::{Candidate, Comparison};
 use crate::dataset::triagers::overlap::Overlap;
 
 /// Such as `close 0.85`.
@@ -85,7 +85,7 @@ pub fn choice(comparison: &Comparison) -> String {
     let others = comparison.candidates().filter(|each| each.name != winner.name && each.is_certified());
     let next = others.max_by_key(|each| each.count(Outcome::Cleared));
     let next = next.map(|next| format!(" The next, {}, clears {}.", next.name, count(next.count(Outcome::Cleared))));
-    let who = if winner.name == TOGETHER { "Closing only when all agree" } else { &winner.name };
+    let who = if winner.is_together { "Closing only when all agree" } else { &winner.name };
     let at = if winner.evaluation.cut.has_number() { format!(", at {},", winner.setting().bar) } else { String::new() };
     format!(
         "{who}{at} clears the most while certified to miss at most {target}: {} {} {}.{}",

@@ -7,6 +7,7 @@ pub mod comparison;
 pub mod dashboard;
 pub mod decision;
 pub mod exceptions;
+pub(crate) mod fitted_rows;
 pub mod format;
 pub mod grounds;
 pub mod headline;

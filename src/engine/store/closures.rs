@@ -7,7 +7,7 @@ use cutline_core::queue::Scale;
 use cutline_core::queue::identity::Identity;
 use eyre::Result;
 use jiff::Timestamp;
-use rusqlite::{Row, Transaction, params};
+use rusqlite::{OptionalExtension, Row, Transaction, params};
 
 use super::{ChosenBy, Review, ReviewIndex, Stamp, Store, Subject, standings, timestamp};
 
@@ -29,9 +29,15 @@ impl Policy {
 
     /// Its number in the store, to which it is added when it is new.
     pub(super) fn number(&self, transaction: &Transaction) -> rusqlite::Result<i64> {
+        const NUMBER: &str = "SELECT number FROM policies WHERE text = ?";
+        // An old store may hold this very policy as version 1. Its runs and escalations must stay those of one policy.
+        let as_version_1 = self.text.replacen("\nversion = 2\n", "\nversion = 1\n", 1);
+        if let Some(number) = transaction.query_row(NUMBER, [&as_version_1], |row| row.get(0)).optional()? {
+            return Ok(number);
+        }
         let values = [&self.text, &self.decides, &self.in_words];
         transaction.execute("INSERT INTO policies VALUES (NULL, ?, ?, ?) ON CONFLICT DO NOTHING", values)?;
-        transaction.query_row("SELECT number FROM policies WHERE text = ?", [&self.text], |row| row.get(0))
+        transaction.query_row(NUMBER, [&self.text], |row| row.get(0))
     }
 }
 

@@ -37,6 +37,20 @@ fn no_record_can_be_changed_or_removed() {
 }
 
 #[test]
+fn a_policy_that_was_logged_as_version_1_keeps_its_number() {
+    let (_folder, _, store) = made();
+    let access = store.access.borrow();
+    let transaction = access.connection.unchecked_transaction().unwrap();
+    let mut numbers = Vec::new();
+    for (version, bar) in [(1, 0.9), (2, 0.9), (2, 0.8), (2, 0.8)] {
+        let text = format!("# A policy.\nversion = {version}\nbar = {bar}\n");
+        let policy = Policy { text, decides: String::new(), in_words: String::new() };
+        numbers.push(policy.number(&transaction).unwrap());
+    }
+    assert_eq!(numbers, [1, 1, 2, 2]);
+}
+
+#[test]
 fn a_newer_store_is_refused() {
     let (_folder, path, store) = made();
     store.access.borrow().connection.pragma_update(None, "user_version", VERSION + 1).unwrap();

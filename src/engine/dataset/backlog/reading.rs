@@ -4,7 +4,8 @@ use cutline_core::policy::stopping::Progress;
 use cutline_core::queue::{Marks, Queue, Truth};
 use foldhash::HashMap;
 
-use crate::dataset::{Analysis, header_truth};
+use crate::dataset::Analysis;
+use crate::dataset::labels::header_truth;
 use crate::store::{ChosenBy, Review};
 
 pub struct ReadingHistory {

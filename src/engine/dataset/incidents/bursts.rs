@@ -9,8 +9,7 @@ use std::sync::Arc;
 use cutline_core::mapping::Mapping;
 use cutline_core::queue::identity::{NO_ID, fingerprint};
 use cutline_core::queue::{
-    BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, Warning, WarningKind,
-    is_hidden,
+    BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden,
 };
 use cutline_score::learned::{Coded, Shape};
 use eyre::Result;
@@ -31,11 +30,10 @@ const USUAL_PER_RUN: usize = 64;
 const LONGEST_RUN: usize = 50_000;
 const ROWS_FOR_SHAPE: usize = 200;
 
-/// The fields that have bursts. The id is tested only when the queue's `warnings` say that ids are reused.
-pub(crate) fn bursts(queue: &Queue, mapping: &Mapping, warnings: &[Warning], zone: &TimeZone) -> Result<Vec<Bursts>> {
+/// The fields that have bursts. The id is tested only when the queue `has_reused_ids`.
+pub(crate) fn bursts(queue: &Queue, mapping: &Mapping, has_reused_ids: bool, zone: &TimeZone) -> Result<Vec<Bursts>> {
     let mut found = counted_by_warehouse(queue, zone)?;
     let Some(test) = BurstTest::new(queue) else { return Ok(found) };
-    let has_reused_ids = warnings.iter().any(|warning| warning.kind == WarningKind::RepeatedIds);
     let mut fields = candidates(queue, mapping, has_reused_ids);
     fields.retain(|field| found.iter().all(|counted| counted.field != *field));
     if queue.len().saturating_mul(fields.len()) > MOST_CELLS {

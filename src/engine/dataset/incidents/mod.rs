@@ -22,19 +22,33 @@ pub(super) use self::bursts::bursts;
 pub use self::group::named_group;
 pub(crate) use self::group::without_guess_unless;
 pub(crate) use self::passing::passing_fields;
-use super::Request;
+use crate::dataset::Request;
+
+/// What [`find`] learns beside what it puts into the queue.
+pub(crate) struct IdUse {
+    /// Some id belongs to several items. It is false when repeats were not looked for.
+    pub has_reused_ids: bool,
+}
 
 /// Fills in the queue's group, repeats and bursts, and records a guess in the mapping. Repeats and bursts are looked
 /// for only when incidents `are_counted`. `card` is the model that will score the queue.
-pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, are_counted: bool) -> Result<()> {
+pub(crate) fn find(
+    request: &Request,
+    card: Option<&Scorecard>,
+    loaded: &mut Loaded,
+    are_counted: bool,
+) -> Result<IdUse> {
     let Loaded { queue, mapping, warnings } = loaded;
     let may_guess = !mapping.fields.contains_key(&Role::Group);
     if may_guess {
         group::guess_from_fields(queue, mapping)?;
     }
+    let mut has_reused_ids = false;
     if are_counted {
-        warnings.extend(queue.find_repeats(may_guess)?);
-        queue.bursts = Arc::new(bursts(queue, mapping, warnings, &request.zone)?);
+        let repeats = queue.find_repeats(may_guess)?;
+        has_reused_ids = repeats.has_reused_ids;
+        warnings.extend(repeats.warnings);
+        queue.bursts = Arc::new(bursts(queue, mapping, has_reused_ids, &request.zone)?);
     }
     if may_guess
         && queue.group.is_none()
@@ -44,7 +58,7 @@ pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, ar
         queue.group_by(&field, GroupOrigin::Bursts)?;
     }
     mapping.guessed_group = record(request, card, queue, mapping);
-    Ok(())
+    Ok(IdUse { has_reused_ids })
 }
 
 /// The field of a guessed group that a model may use to keep an incident's own labels from its items. A policy that

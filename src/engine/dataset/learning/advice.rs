@@ -1,6 +1,6 @@
 //! What someone should know before trusting a learned model's figures.
 
-use cutline_core::queue::{Role, Warning, WarningKind, count, counted};
+use cutline_core::queue::{Role, Warning, WarningKind};
 use cutline_score::Scorecard;
 use cutline_score::learned::{LeftOut, TermKind, names_incident};
 
@@ -27,17 +27,4 @@ pub fn ungrouped_warning(card: &Scorecard) -> Option<Warning> {
         "The model goes by '{field}', which may name an incident, and so could be credited for remembering one. If it \
          does, use --map group={field}."
     )))
-}
-
-/// `seen` marks the rows of the queue that a saved model was fitted to.
-pub(crate) fn flattered_warning(seen: &[bool]) -> Option<Warning> {
-    let fitted = seen.iter().filter(|&&seen| seen).count() as u64;
-    (fitted > 0).then(|| {
-        WarningKind::Flattered.says(format!(
-            "The model has seen {} of these {}, or cannot tell them from those that it learned from, so the matrix and \
-             the AUC flatter it. Only the others count toward a certificate.",
-            count(fitted),
-            counted(seen.len() as u64, "row")
-        ))
-    })
 }

@@ -34,7 +34,19 @@ pub(crate) struct Trained {
     pub card: Scorecard,
     /// The rows that it has not seen.
     pub unseen: Vec<usize>,
-    pub warnings: Vec<Warning>,
+    pub is_fitted: bool,
+    /// What the model learned from, or why it could not learn.
+    pub summary: Warning,
+}
+
+/// What came of fitting a model to the very queue that it scores.
+#[derive(Clone)]
+pub(crate) enum OwnFit {
+    /// There is no model, or it came with its points.
+    None,
+    /// The model is still unfitted, for the reason that the warning gives.
+    TooFewLabels(Warning),
+    OnEarlierPart,
 }
 
 impl Learner<'_> {
@@ -54,8 +66,13 @@ impl Learner<'_> {
         if let Some(lacking) = shortfall(queue, split.fitted.iter().copied()) {
             let obstacle =
                 format!("Too few labels to learn a score: it needs {lacking} in the two thirds that it is fitted to.");
-            let warnings = vec![WarningKind::Learning.says(obstacle)];
-            return Ok(Trained { card: self.card.clone(), unseen: (0..queue.len()).collect(), warnings });
+            let summary = WarningKind::Learning.says(obstacle);
+            return Ok(Trained {
+                card: self.card.clone(),
+                unseen: (0..queue.len()).collect(),
+                is_fitted: false,
+                summary,
+            });
         }
         let seen = split.seen(queue, self.zone)?;
         let mut is_seen = seen.rows_in(queue, self.zone)?;
@@ -74,7 +91,7 @@ impl Learner<'_> {
         };
         let card = self.fit(&split.fitted, &seen, progress)?;
         let summary = WarningKind::Split.says(summary + " Only those measure it.");
-        Ok(Trained { card, unseen, warnings: vec![summary] })
+        Ok(Trained { card, unseen, is_fitted: true, summary })
     }
 
     fn fit(&self, rows: &[usize], seen: &Seen, progress: FitProgress) -> Result<Scorecard> {

@@ -7,8 +7,8 @@ mod learner;
 pub(super) mod sample;
 pub(super) mod split;
 
+pub(crate) use advice::left_out_warning;
 pub use advice::ungrouped_warning;
-pub(crate) use advice::{flattered_warning, left_out_warning};
 pub use choices::{FieldChoices, UsedField};
 pub use learner::FitProgress;
-pub(crate) use learner::Learner;
+pub(crate) use learner::{Learner, OwnFit};

@@ -17,7 +17,7 @@ use eyre::{Result, WrapErr, bail, ensure};
 
 pub use self::kind::OutputKind;
 use self::place::{Place, is_same_file, side_files, store_beside};
-use super::Request;
+use crate::dataset::Request;
 use crate::store::Store;
 
 /// A file that may be written.

@@ -8,17 +8,20 @@ use cutline_score::Wording;
 use eyre::{Result, bail, ensure};
 
 use super::{Triager, answered_by, file, only_explains, unanswered};
-use crate::dataset::left_out::LeftOut;
-use crate::dataset::loader::choose_bar;
-use crate::dataset::{Analysis, Evaluation, OtherTriagers, Request, advice, doubts};
+use crate::dataset::figures::left_out::LeftOut;
+use crate::dataset::stages::default_bar::choose_bar;
+use crate::dataset::warnings::{advice, doubts};
+use crate::dataset::{Analysis, Evaluation, OtherTriagers, Request};
 
 /// What "close only when all agree" is called among the candidates.
-pub(crate) const TOGETHER: &str = "together";
+const TOGETHER: &str = "together";
 
 /// One way to decide. Its rows are those of the queue that was compared.
 #[derive(Clone)]
 pub struct Candidate {
     pub name: String,
+    /// It closes only what all triagers close, and is not one of them.
+    pub is_together: bool,
     /// Its figures are of the items that all triagers have. Its evidence is of all that it answers itself, since its
     /// policy would decide them all.
     pub evaluation: Evaluation,
@@ -61,7 +64,7 @@ impl Comparison {
             triagers.iter().try_for_each(|each| each.evaluation.cut.check(bar))?;
         }
         let together = match common {
-            Ok(cut) => Ok(candidate(TOGETHER, together(&matched, cut))?),
+            Ok(cut) => Ok(Candidate { is_together: true, ..candidate(TOGETHER, together(&matched, cut))? }),
             Err(why) => Err(why),
         };
         Ok(Comparison { triagers, together, has_best_bars })
@@ -115,7 +118,7 @@ impl Candidate {
         }
         evaluation.analysis.warnings.extend(advice::backwards(&evaluation));
         evaluation.drop_accepted_doubts();
-        Ok(Candidate { name: name.to_owned(), evaluation })
+        Ok(Candidate { name: name.to_owned(), is_together: false, evaluation })
     }
 
     /// Counts only the items of `matched`, and keeps the bar and the evidence that its own items gave.

@@ -15,7 +15,7 @@ use foldhash::HashSet;
 
 use super::{Triager, TriagerAnswer, by_record};
 use crate::dataset::Request;
-use crate::dataset::seen_scores::marked_rows;
+use crate::dataset::hindsight::seen_scores::marked_rows;
 
 /// The roles that a policy needs of another triager's file, where it had them.
 const DECIDING: [Role; 5] = [Role::Id, Role::Severity, Role::Verdict, Role::Confidence, Role::Score];

@@ -17,8 +17,9 @@ use eyre::{Result, bail, ensure};
 
 pub use self::answer::TriagerAnswer;
 pub(super) use self::file::TriagerFile;
-use super::Request;
-use super::seen_scores::marked_rows;
+use crate::dataset::Request;
+use crate::dataset::hindsight::seen_scores::marked_rows;
+use crate::explain::fitted_rows;
 
 pub struct Triager {
     pub name: String,
@@ -190,7 +191,7 @@ impl Triagers {
             );
             if !unanswered.is_empty() {
                 let effect = match request.others.must_agree {
-                    true => "They escalate, and are no evidence for the certificate.",
+                    true => fitted_rows::UNANSWERED_ITEMS,
                     false => "They are left out of the comparison.",
                 };
                 let some = count(triager.unanswered.len() as u64);

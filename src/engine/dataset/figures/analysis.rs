@@ -1,0 +1,354 @@
+//! A queue that has been read, scored and indexed. It holds nothing that a user sets with a slider.
+
+use std::sync::{Arc, OnceLock};
+
+use cutline_core::mapping::Mapping;
+use cutline_core::policy::{
+    Axis, Bar, Cut, Decider, Eligibility, Evidence, Exception, Floor, Grounds, Index, Outside, OutsidePlace, Recorded,
+    Separation, Setting, Then,
+};
+use cutline_core::queue::condition::{Bound, Condition, field_named};
+use cutline_core::queue::{Bursts, Calendar, Column, Effect, Queue, Record, Role, Seen, Truth, Warning, same_name};
+use cutline_score::{Context, Explanation, Model, Step, Wording};
+use eyre::Result;
+
+use super::draws::StoredDraws;
+use super::left_out::LeftOut;
+use crate::dataset::exceptions::{ExceptionFigures, Exceptions, Target, refuse_hindsight};
+use crate::dataset::hindsight::seen_scores::in_any;
+use crate::dataset::hindsight::{self, known_fields};
+use crate::dataset::learning::OwnFit;
+use crate::dataset::triagers::{Triagers, unanswered};
+use crate::dataset::{Request, incidents};
+use crate::explain::fitted_rows;
+
+#[derive(Clone)]
+pub struct Analysis {
+    pub request: Arc<Request>,
+    /// With the model's scores, and reviews as truth.
+    pub queue: Queue,
+    pub model: Option<Model>,
+    pub(in crate::dataset) own_fit: OwnFit,
+    pub context: Context,
+    /// As it was used, with every role filled in.
+    pub mapping: Mapping,
+    /// The fields that `--join` gave.
+    pub(in crate::dataset) joined: Vec<String>,
+    /// When no item came with a label: the fields whose values look like labels, the likeliest first.
+    pub likely_truths: Vec<String>,
+    pub cut: Cut,
+    pub exceptions: Exceptions,
+    pub triagers: Arc<Triagers>,
+    /// Some id belongs to several items, so the id is tested for bursts like any other field.
+    pub(in crate::dataset) has_reused_ids: bool,
+    /// The queue that a selection took these rows from, and their places in it.
+    pub(in crate::dataset) whole: Option<(Queue, Arc<Vec<usize>>)>,
+    /// The rows that the model was fitted to.
+    pub(in crate::dataset) seen_by_model: Option<Column<bool>>,
+    /// The rows whose labels their scores have seen in another way, such as in the run that saved them.
+    pub(in crate::dataset) seen_by_scores: Option<Column<bool>>,
+    pub calendar: Option<Arc<Calendar>>,
+    pub index: Index,
+    /// All that the verdict is made from. After a review it is stale until [`Analysis::take_measures`].
+    pub evidence: Arc<Evidence>,
+    pub(in crate::dataset) left_out: Vec<LeftOut>,
+    /// What the store knows of these items.
+    pub draws: Arc<StoredDraws>,
+    /// What a model would have seen if it were changed now. It is worked out once, when it is first needed.
+    pub(in crate::dataset) in_view: Arc<OnceLock<Seen>>,
+    /// `None` when there is no number to cut.
+    pub axis: Option<Arc<Axis>>,
+    /// Of the number that the bar cuts.
+    pub separation: Option<Separation>,
+    pub words: Wording,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct Measures {
+    separation: Option<Separation>,
+    evidence: Arc<Evidence>,
+    draws: Arc<StoredDraws>,
+    bursts: Arc<Vec<Bursts>>,
+}
+
+impl Analysis {
+    pub fn decider(&self) -> Decider<'_> {
+        Decider::new(&self.queue, self.cut)
+    }
+
+    /// How many labels the model took from this queue, when only the items that it has not seen are left.
+    pub fn labels_set_aside(&self) -> Option<u64> {
+        let is_split = self.request.mode.is_measuring() && matches!(self.own_fit, OwnFit::OnEarlierPart);
+        self.model.as_ref()?.card.fitted_labels().filter(|_| is_split)
+    }
+
+    /// Why a model that was to be learned from this queue could not be.
+    pub fn why_unfitted(&self) -> Option<&Warning> {
+        match &self.own_fit {
+            OwnFit::TooFewLabels(why) => Some(why),
+            OwnFit::None | OwnFit::OnEarlierPart => None,
+        }
+    }
+
+    /// Labels that only measure are not among them.
+    pub(in crate::dataset) fn joined_fields_that_decide(&self) -> Vec<String> {
+        let card = self.model.as_ref().map(|model| &model.card);
+        let learns = card.is_some_and(|card| card.reads_earlier_labels());
+        let roles = self.queue.roles.iter().filter(|(role, _)| match role {
+            Role::Severity | Role::Verdict | Role::Confidence | Role::Score => true,
+            Role::Truth | Role::Time | Role::Group => learns,
+            Role::Id | Role::Title | Role::Reason | Role::Weight | Role::Rule => false,
+        });
+        let mut fields: Vec<String> = roles.map(|(_, field)| field.clone()).collect();
+        let known = self.queue.source.fields();
+        let named = self.exceptions.list.iter().flat_map(|each| each.when.fields());
+        fields.extend(named.filter_map(|name| field_named(name, &known, &self.queue.roles)));
+        if let Some(card) = card {
+            fields.extend(card.fitted_fields());
+            fields.extend(
+                card.inputs()
+                    .iter()
+                    .map(|(name, _)| name)
+                    .chain(card.fields.keys())
+                    .flat_map(|name| card.fields_of(name)),
+            );
+            fields.extend(self.mapping.keys.iter().cloned());
+        }
+        self.joined.iter().filter(|joined| fields.iter().any(|field| same_name(field, joined))).cloned().collect()
+    }
+
+    /// How an item's score was made, with flags for what could not be read.
+    pub fn explain(&self, row: usize, record: &Record) -> Explanation {
+        let mut explanation = match (&self.model, self.queue.score_of(row)) {
+            (Some(model), _) => model.explain(row, record),
+            (None, None) => Explanation::default(),
+            (None, Some(points)) => {
+                let name = self.queue.roles.get(&Role::Score).cloned().unwrap_or_default();
+                let step = Step { name, points, note: "as the file gives it".to_owned(), ..Step::default() };
+                Explanation { score: Some(points), steps: vec![step], ..Explanation::default() }
+            }
+        };
+        explanation.flags.extend(self.queue.marks[row].flags().map(String::from));
+        if self.decider().excepted(row).effect == Effect::Open {
+            explanation.flags.push("unreadable_for_exception".to_owned());
+        }
+        explanation
+    }
+
+    /// The exception that has a say in this row's outcome.
+    pub fn exception_of(&self, row: usize, setting: Setting) -> Option<&Exception> {
+        self.exceptions.deciding(&self.decider(), row, setting).map(|place| &self.exceptions.list[place])
+    }
+
+    /// Whether an exception could have it.
+    pub fn check_condition(&self, when: &Condition) -> Result<()> {
+        let bound = Bound::new(when, &self.queue, &self.request.zone, &[])?;
+        refuse_hindsight(when, &bound.sources, &known_fields(&self.queue, &self.mapping))
+    }
+
+    pub fn rows_before_selection(&self) -> Option<usize> {
+        self.whole.as_ref().map(|(whole, _)| whole.len())
+    }
+
+    pub fn exception_figures(&self, setting: Setting) -> Vec<ExceptionFigures> {
+        self.exceptions.figures(&self.queue, self.cut, setting)
+    }
+
+    /// Takes another version of the model. The index is stale until [`Analysis::reindex`].
+    pub fn rescore(&mut self, model: Model) -> Result<()> {
+        self.queue = model.score(&self.queue)?;
+        if self.model.as_ref().is_none_or(|old| old.card.tuned_on != model.card.tuned_on) {
+            self.seen_by_model = model.card.tuned_on.as_ref().map_or(Ok(None), |seen| self.seen_rows(seen))?;
+        }
+        self.model = Some(model);
+        Ok(())
+    }
+
+    /// Rebuilds what is derived from the queue's columns, under these exceptions and the policy's own `bar`.
+    pub fn reindex(&mut self, exceptions: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
+        self.resolve(exceptions, bar)?;
+        self.resolve_left_out()?;
+        self.index = Index::build(&self.queue, self.cut, self.calendar.as_deref());
+        let measures = self.measure(self.draws.clone());
+        self.take_measures(measures);
+        let queue = &self.queue;
+        let cut = self.cut;
+        let range = self.model.as_ref().filter(|_| cut != Cut::Confidence).map(|model| model.card.range());
+        self.axis = Axis::fit(queue, &self.index, range).map(Arc::new);
+        Ok(())
+    }
+
+    fn evidence_with(&self, recorded: &Recorded) -> Evidence {
+        let model = self.model.as_ref().map(|model| &model.card.text);
+        let current = self.left_out.iter().filter(|rows| rows.scored_by.is_none() || rows.scored_by.as_ref() == model);
+        let outside: Vec<Outside> = current.map(|left_out| left_out.rows.clone()).collect();
+        Evidence::new(Grounds {
+            queue: &self.queue,
+            index: &self.index,
+            recorded,
+            outside: &outside,
+            is_selected: !self.request.selection.conditions.is_empty() || self.may_miss_undated(),
+            least_limit: self.exceptions.resolver(self.cut).least_limit(),
+        })
+    }
+
+    /// The evidence as it would be once a plan under this floor were recorded.
+    pub(crate) fn evidence_with_plan_under(&self, floor: Floor) -> Result<Evidence> {
+        Ok(self.evidence_with(&self.draws.with_plan_under(floor, &self.queue)?))
+    }
+
+    /// Rows that are left out are decided by the same exceptions. Those of another file are not, since it may lack
+    /// the fields that they read.
+    fn resolve_left_out(&mut self) -> Result<()> {
+        let Exceptions { list, bar, today, .. } = &self.exceptions;
+        for left_out in self.left_out.iter_mut().filter(|each| each.rows.place != OutsidePlace::OwnFile) {
+            let queue = &mut left_out.rows.queue;
+            let target = Target {
+                queue,
+                cut: self.cut,
+                zone: &self.request.zone,
+                withheld: &[],
+                seen_rows: &|_| Ok(None),
+                is_followed: false,
+            };
+            let known = left_out.exceptions.take().unwrap_or_else(|| Exceptions::none(*bar, *today));
+            let exceptions = known.changed(list.clone(), *bar, &target)?;
+            queue.exceptions = (!list.is_empty()).then(|| Arc::new(exceptions.resolver(self.cut).column(queue)));
+            left_out.exceptions = Some(exceptions);
+        }
+        Ok(())
+    }
+
+    /// Whether chosen days leave out a real item that has no time and could close. It may belong to those days.
+    fn may_miss_undated(&self) -> bool {
+        let Some((whole, _)) = self.whole.as_ref().filter(|_| self.request.selection.has_days()) else { return false };
+        let decider = Decider::new(whole, self.cut);
+        let closes_any = self.exceptions.list.iter().any(|each| each.then == Then::Close);
+        let could_close = |row| closes_any || matches!(decider.eligibility(row), Eligibility::Candidate(_));
+        (0..whole.len()).any(|row| whole.truth[row] == Truth::Real && whole.time_of(row).is_none() && could_close(row))
+    }
+
+    fn resolve(&mut self, mut list: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
+        for place in 0..list.len() {
+            // Hindsight in a condition brings the labels with it, so the exception has seen all that are at hand.
+            if let Some(warning) = self.hindsight_in(&list[place])? {
+                let seen = &mut Arc::make_mut(&mut list)[place].seen;
+                *seen = Some(Arc::new(self.labels_at_hand()?.with(&seen.take().unwrap_or_default())));
+                self.warnings.push(warning);
+            }
+        }
+        if list.iter().any(|exception| exception.seen.is_none()) {
+            let seen = Arc::new(self.labels_at_hand()?);
+            Arc::make_mut(&mut list).iter_mut().for_each(|exception| _ = exception.seen.get_or_insert(seen.clone()));
+        }
+        let withheld = if list.is_empty() { Vec::new() } else { known_fields(&self.queue, &self.mapping) };
+        let target = Target {
+            queue: &self.queue,
+            cut: self.cut,
+            zone: &self.request.zone,
+            withheld: &withheld,
+            seen_rows: &|seen| self.seen_rows(seen),
+            is_followed: self.request.mode.is_partial(),
+        };
+        self.exceptions = self.exceptions.changed(list, bar, &target)?;
+        let resolver = self.exceptions.resolver(self.cut);
+        self.queue.exceptions = (!resolver.exceptions.is_empty()).then(|| Arc::new(resolver.column(&self.queue)));
+        // An item that a triager was never asked about escalates here, and might close once it is asked.
+        let unasked = self.request.others.must_agree.then(|| unanswered(&self.triagers.0, &self.queue)).flatten();
+        self.queue.seen = resolver.seen(in_any([self.seen_by_any_score(), unasked]).as_ref());
+        Ok(())
+    }
+
+    /// A warning, if a new exception that claims not to have seen every label reads what looks like hindsight.
+    fn hindsight_in(&self, exception: &Exception) -> Result<Option<Warning>> {
+        let is_new = self.exceptions.list.iter().all(|other| other.when != exception.when);
+        if !(self.request.mode.is_measuring() && is_new && exception.seen.is_some()) {
+            return Ok(None);
+        }
+        let all = self.queue.source.fields();
+        let named = exception.when.fields().iter().filter_map(|name| field_named(name, &all, &self.queue.roles));
+        let fields = self.request.field_choices.not_vouched_for(&named.collect::<Vec<_>>());
+        let suspects = hindsight::suspects(&self.queue, &fields)?;
+        let suspect = suspects.iter().find(|suspect| suspect.is_read_by(exception.when.text()));
+        let reader = format!("The exception '{}'", exception.name);
+        Ok(suspect.map(|suspect| fitted_rows::reads_hindsight(&reader, &suspect.field, suspect.why)))
+    }
+
+    /// The rows whose labels the model, or whatever made a deciding file's scores, has seen.
+    fn seen_by_any_score(&self) -> Option<Column<bool>> {
+        let by_others = self.agreeing().iter().map(|triager| triager.seen_rows(&self.queue));
+        in_any([self.seen_by_model.clone(), self.seen_by_scores.clone()].into_iter().chain(by_others))
+    }
+
+    /// Whether the item's score was fitted to its label, or to a label of its incident.
+    pub fn score_has_seen(&self, row: usize) -> bool {
+        [&self.seen_by_model, &self.seen_by_scores].into_iter().flatten().any(|seen| seen[row])
+            || self.agreeing().iter().any(|triager| triager.has_seen(&self.queue, row))
+    }
+
+    /// A selection hides none of them from whoever chose it.
+    fn labels_at_hand(&self) -> Result<Seen> {
+        let of = |queue: &Queue| Seen::of(queue, 0..queue.len(), &self.request.zone);
+        let own = of(&self.queue)?;
+        let whole = self.whole.as_ref().map(|(whole, _)| of(whole)).transpose()?;
+        Ok(whole.map_or(own.clone(), |whole| whole.with(&own)))
+    }
+
+    /// `None` when it has seen none of them. An incident may have begun outside the selection.
+    pub(in crate::dataset) fn seen_rows(&self, seen: &Seen) -> Result<Option<Column<bool>>> {
+        let rows = match &self.whole {
+            None => seen.rows_in(&self.queue, &self.request.zone)?,
+            Some((whole, rows)) => {
+                let all = seen.rows_in(whole, &self.request.zone)?;
+                rows.iter().map(|&row| all[row]).collect()
+            }
+        };
+        Ok(rows.contains(&true).then(|| Arc::new(rows)))
+    }
+
+    /// Work for another thread: what reviews, closures and plans have changed since the index was built.
+    pub fn measuring(&self) -> impl FnOnce() -> Result<Measures> + Send + use<> {
+        let mut analysis = self.clone();
+        move || {
+            analysis.renew_bursts();
+            Ok(analysis.measure(StoredDraws::renewed(analysis.draws.clone(), &analysis.request, &analysis.queue)?))
+        }
+    }
+
+    /// Reviews can show bursts that the file's own labels did not. A part of a queue keeps those of the whole, and so
+    /// does a queue whose source cannot be read again.
+    fn renew_bursts(&mut self) {
+        let is_whole = self.whole.is_none() && self.labels_set_aside().is_none();
+        if is_whole
+            && self.queue.labels.is_some()
+            && let Ok(bursts) = incidents::bursts(&self.queue, &self.mapping, self.has_reused_ids, &self.request.zone)
+        {
+            self.queue.bursts = Arc::new(bursts);
+        }
+    }
+
+    fn measure(&self, draws: Arc<StoredDraws>) -> Measures {
+        let (evidence, separation) =
+            rayon::join(|| self.evidence_with(&draws.recorded), || Separation::of_cut(&self.queue, self.cut));
+        Measures { separation, evidence: Arc::new(evidence), draws, bursts: self.queue.bursts.clone() }
+    }
+
+    pub fn take_measures(&mut self, measures: Measures) {
+        self.separation = measures.separation;
+        self.evidence = measures.evidence;
+        self.draws = measures.draws;
+        self.queue.bursts = measures.bursts;
+    }
+
+    /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.
+    pub fn as_tuning_data(&self) -> Seen {
+        let seen = || {
+            let queue = self.whole.as_ref().map_or(&self.queue, |(whole, _)| whole);
+            let all = Queue { truth: Arc::new(vec![Truth::Benign; queue.len()]), ..queue.clone() };
+            // A source that cannot be read again leaves the size, by which the queue is still known.
+            Seen::of(&all, 0..all.len(), &self.request.zone)
+                .unwrap_or(Seen { rows: Some(all.len()), ..Seen::default() })
+        };
+        self.in_view.get_or_init(seen).clone()
+    }
+}

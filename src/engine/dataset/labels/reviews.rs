@@ -1,0 +1,68 @@
+//! Lays a store's reviews over a file's own labels.
+
+use cutline_core::queue::identity::Identity;
+use cutline_core::queue::{ItemMap, Queue, Record, Role, WarningKind, counted};
+use cutline_read::Loaded;
+use eyre::Result;
+use jiff::Timestamp;
+
+use super::finder::{Finder, Member};
+use super::stored_keys;
+use crate::dataset::Request;
+use crate::store::ReviewIndex;
+
+/// Without a store, or reviews in it, it reads nothing.
+pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
+    let Some(store) = request.existing_store()? else { return Ok(loaded) };
+    let queue = &mut loaded.queue;
+    let records = store.review_records()?;
+    if records == 0 {
+        return Ok(loaded);
+    }
+    // A batch of a stream is small beside the store, and says nothing of the reviews that it lacks.
+    let is_batch = request.mode.decides_batches();
+    let reviews = match is_batch && queue.len() < records / 4 && !queue.holds_findings() {
+        true => ReviewIndex::about(&store, &every_key(queue)?)?,
+        false => ReviewIndex::of(&store)?,
+    };
+    stored_keys::adopt(queue, &store, &reviews)?;
+    let keys: Vec<&str> = reviews.keys().collect();
+    let finder = Finder::of_some(queue, &keys)?;
+    let members = finder.members(&keys)?;
+    for change in finder.changes(&keys, &members, &reviews) {
+        queue.set_truth(change.row, change.truth);
+    }
+    let unmatched: u64 = keys.iter().zip(&members).map(|(key, members)| unmatched(key, members, &reviews)).sum();
+    if unmatched > 0 && !is_batch {
+        let known_by = queue.roles.get(&Role::Id).map_or("their content".to_owned(), |field| format!("'{field}'"));
+        loaded.warnings.push(WarningKind::UnmatchedReviews.says(format!(
+            "{} in the store matched no item here. That is expected of another export. Otherwise check the mapping: \
+             items are known by {known_by}, and then by time or title.",
+            counted(unmatched, "review")
+        )));
+    }
+    Ok(loaded)
+}
+
+/// Every key that an item has, or may have had.
+fn every_key(queue: &Queue) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
+    let of = |row: usize, record: &Record| {
+        [vec![queue.identity(row, record).key], stored_keys::other_keys(queue, record)].concat()
+    };
+    queue.convert_records(0..queue.len(), of, |more| {
+        keys.extend(more.into_iter().flatten());
+        Ok(())
+    })?;
+    Ok(keys)
+}
+
+/// How many reviewed items with this key are not among its rows.
+fn unmatched(key: &str, members: &[Member], reviews: &ReviewIndex) -> u64 {
+    let row = |member: &Member| (Identity { key: key.to_owned(), occasion: member.occasion }, member.content);
+    let rows: ItemMap<i64> = members.iter().map(row).collect();
+    let items = reviews.decided(key, Timestamp::MIN, true).into_iter();
+    items
+        .filter(|(occasion, only)| !rows.of(key, *occasion).any(|content| only.is_none_or(|only| only == *content)))
+        .count() as u64
+}

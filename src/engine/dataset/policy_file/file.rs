@@ -1,0 +1,318 @@
+//! A policy as a TOML file: everything needed to decide the next export the same way.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cutline_core::mapping::Mapping;
+use cutline_core::policy::{Bar, Cut, Exception, Goals, Shares};
+use cutline_core::queue::{Doubt, Role, Seen};
+use cutline_read::Input;
+use cutline_score as score;
+use cutline_score::Scorecard;
+use eyre::{Result, WrapErr, bail, ensure, eyre};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use super::exception::{WrittenBar, WrittenException};
+use super::sparse_fields::filled_shares;
+use crate::dataset::Analysis;
+use crate::dataset::request::FilledShares;
+use crate::dataset::request::score_span::{ScoreSpan, sampled_scores};
+use crate::dataset::{Evaluation, Inference, OtherTriagers, Request, load_model};
+
+/// The version that is written, and the newest that is read. Version 1 has a subset of its keys.
+const VERSION: u32 = 2;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PolicyFile {
+    version: Option<u32>,
+    cut: Option<Cut>,
+    bar: Option<WrittenBar>,
+    floor: Option<String>,
+    max_miss: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    max_miss_edited: bool,
+    budget: Option<f64>,
+    minutes: Option<f64>,
+    /// The days that an export covers, for exports without times.
+    days: Option<std::num::NonZeroU32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    labels_random: bool,
+    tz: Option<String>,
+    /// Relative to the policy file.
+    store: Option<PathBuf>,
+    /// A built-in model's name, or a file relative to the policy file.
+    model: Option<String>,
+    label_delay: Option<String>,
+    /// The labelled items from before the queue, relative to the policy file. `-` is standard input.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    history: Vec<PathBuf>,
+    /// Fields that decide and came from `--join`. Each export has a file of its own, so only they are recorded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    joined: Vec<String>,
+    /// A whole model file, so that later edits to that file cannot change a signed-off policy.
+    model_text: Option<String>,
+    /// The doubts whose guess was confirmed.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    accept: BTreeSet<Doubt>,
+    /// Where the scores lay that the bar was chosen on, so that an export on another scale is noticed.
+    scores: Option<ScoreSpan>,
+    /// The fields that decide and that only some items had, each with the share that did.
+    #[serde(skip_serializing_if = "FilledShares::is_empty")]
+    sparse: FilledShares,
+    chosen_on: Option<ChosenOn>,
+    mapping: Mapping,
+    /// How to read each other triager that must close an item too. Each export has files of its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    agree_with: Vec<Mapping>,
+    #[serde(rename = "exception", skip_serializing_if = "Vec::is_empty")]
+    exceptions: Vec<WrittenException>,
+    /// The labelled items that exceptions were made in view of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    seen: Vec<Seen>,
+}
+
+/// For the reader; it changes no decision.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ChosenOn {
+    files: Vec<String>,
+    items: u64,
+    first_day: Option<String>,
+    last_day: Option<String>,
+    incidents: u64,
+    missed: u64,
+    upper_bound: f64,
+    verdict: Option<String>,
+    certified: bool,
+    /// How many were compared on these items, and so share the certificate's chance of error on them.
+    candidates: Option<std::num::NonZeroU32>,
+    /// `apply` warns when a run is far from these.
+    closed_share: Option<f64>,
+    unscored_share: Option<f64>,
+    saved: Option<String>,
+}
+
+/// The accepted doubts that a later export could raise again.
+fn lasting_answers(evaluation: &Evaluation) -> BTreeSet<Doubt> {
+    let mut answers = evaluation.request.accepted.clone();
+    answers.retain(|doubt| doubt.has_lasting_answer());
+    // The mapping names the severity's field, which leaves nothing to ask.
+    if evaluation.queue.severity.is_some() {
+        answers.remove(&Doubt::Severity);
+    }
+    answers
+}
+
+impl PolicyFile {
+    /// The rule in force and how the queue was read. It says nothing of when, so equal policies give equal text.
+    pub fn of(evaluation: &Evaluation) -> PolicyFile {
+        let Evaluation { analysis: Analysis { request, cut, .. }, goals, setting } = evaluation;
+        let card = evaluation.model.as_ref().map(|model| &model.card);
+        let is_built_in = |card: &&Arc<Scorecard>| {
+            score::built_in(&card.name).and_then(Result::ok).is_some_and(|own| own.text == card.text)
+        };
+        let whole = |input: &Input| match input {
+            Input::Path(path) => std::path::absolute(path).unwrap_or_else(|_| path.clone()),
+            Input::Stdin => PathBuf::from("-"),
+        };
+        // A learned model holds all that it took from them.
+        let is_learned = card.is_some_and(|card| card.is_made_by_fitting());
+        let history = request.history.iter().filter(|_| !is_learned);
+        let history: Vec<PathBuf> = history.map(whole).collect();
+        let joined = evaluation.joined_fields_that_decide();
+        let unstamped =
+            |own: &Exception| WrittenException::of(&Exception { seen: None, ..own.clone() }, &mut Vec::new());
+        let exceptions: Vec<WrittenException> = evaluation.exceptions.list.iter().map(unstamped).collect();
+        let agree_with: Vec<Mapping> =
+            evaluation.agreeing().iter().skip(1).map(|other| other.mapping.clone()).collect();
+        PolicyFile {
+            version: Some(VERSION),
+            agree_with,
+            history,
+            joined,
+            exceptions,
+            seen: Vec::new(),
+            cut: Some(*cut).filter(|cut| *cut != Cut::Nothing),
+            bar: match setting.bar {
+                Bar::None => Some(WrittenBar::of(Bar::None)),
+                Bar::At(value) => cut.has_number().then_some(WrittenBar::Number(value)),
+            },
+            floor: Some(setting.floor.name(&evaluation.queue.scale).to_owned()),
+            max_miss: Some(goals.max_miss),
+            max_miss_edited: goals.max_miss_edited,
+            budget: goals.budget,
+            minutes: Some(goals.minutes),
+            // The next export's own times say better how long it is.
+            days: goals.days.filter(|_| evaluation.calendar.is_none()).and_then(std::num::NonZeroU32::new),
+            labels_random: goals.labels_random,
+            tz: request.zone.iana_name().map(String::from),
+            store: None,
+            model: card.filter(is_built_in).map(|card| card.name.clone()),
+            label_delay: request.label_delay.map(|delay| format!("{delay:#}")),
+            model_text: card.filter(|card| !is_built_in(card)).map(|card| card.text.clone()),
+            accept: lasting_answers(evaluation),
+            scores: None,
+            sparse: FilledShares::new(),
+            chosen_on: None,
+            mapping: evaluation.mapping.clone(),
+        }
+    }
+
+    /// A policy that only says how to read a file.
+    pub fn of_mapping(mapping: Mapping) -> PolicyFile {
+        PolicyFile { version: Some(VERSION), mapping, ..PolicyFile::default() }
+    }
+
+    /// [`PolicyFile::of`], with the data that it was chosen on, ready to be saved at `path`.
+    pub fn signed(evaluation: &Evaluation, path: &Path, now: Timestamp) -> Result<PolicyFile> {
+        evaluation.refuse_doubts().wrap_err("the policy was not saved")?;
+        let figures = evaluation.figures();
+        let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
+        let shares = Shares::of(&evaluation.queue, &figures.counts);
+        let certificate = evaluation.certificate();
+        let chosen_on = ChosenOn {
+            files: evaluation.files(),
+            items: figures.counts.total(),
+            first_day: span.map(|span| span.0.to_string()),
+            last_day: span.map(|span| span.1.to_string()),
+            incidents: certificate.incidents(),
+            missed: certificate.missed(),
+            upper_bound: (certificate.upper_bound() * 1e6).ceil() / 1e6,
+            verdict: Some(certificate.verdict.name().to_owned()),
+            certified: certificate.is_certified(),
+            candidates: std::num::NonZeroU32::new(evaluation.goals.candidates).filter(|count| count.get() > 1),
+            closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
+            unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
+            saved: Some(format!("{now:.0}")),
+        };
+        let relative = |other: &PathBuf| {
+            let other = std::path::absolute(other).ok()?;
+            let policy = std::path::absolute(path).ok()?;
+            Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
+        };
+        let mut file = PolicyFile::of(evaluation);
+        if evaluation.cuts_given_score() {
+            file.scores = ScoreSpan::of(&sampled_scores(&evaluation.queue));
+        }
+        file.sparse = filled_shares(evaluation)?;
+        file.exceptions =
+            evaluation.exceptions.list.iter().map(|each| WrittenException::of(each, &mut file.seen)).collect();
+        file.history
+            .iter_mut()
+            .filter(|path| path.is_absolute())
+            .for_each(|path| *path = relative(path).unwrap_or(path.clone()));
+        Ok(PolicyFile {
+            chosen_on: Some(chosen_on),
+            store: evaluation.request.store.as_ref().and_then(relative),
+            ..file
+        })
+    }
+
+    pub fn to_toml(&self) -> Result<String> {
+        Ok(format!("# A cutline policy. Use it with --policy; flags win over it.\n{}", toml::to_string_pretty(self)?))
+    }
+
+    pub fn read(path: &Path) -> Result<Request> {
+        let name = path.display();
+        let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
+        PolicyFile::parse(&text, path)
+    }
+
+    /// `path` names the policy in messages, and the files that it names are relative to that.
+    pub fn parse(text: &str, path: &Path) -> Result<Request> {
+        let name = path.display();
+        let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
+        if let Some(version) = version.filter(|&version| !(1..=i64::from(VERSION)).contains(&version)) {
+            bail!(
+                "{name} is a version {version} policy, and this cutline reads up to version {VERSION}; upgrade cutline"
+            );
+        }
+        let file: PolicyFile =
+            toml::from_str(text).map_err(|error| eyre!("{name}: {}", error.to_string().trim_end()))?;
+        file.into_request(path).wrap_err_with(|| name.to_string())
+    }
+
+    fn into_request(self, path: &Path) -> Result<Request> {
+        let beside = |other: &Path| path.parent().unwrap_or(path).join(other);
+        let defaults = Goals::default();
+        let goals = Goals {
+            minutes: self.minutes.unwrap_or(defaults.minutes),
+            budget: self.budget,
+            days: self.days.map(u32::from),
+            max_miss: self.max_miss.unwrap_or(defaults.max_miss),
+            max_miss_edited: self.max_miss_edited,
+            labels_random: self.labels_random,
+            candidates: self.chosen_on.as_ref().and_then(|on| on.candidates).map_or(1, u32::from),
+        };
+        ensure!(goals.max_miss > 0.0 && goals.max_miss < 1.0, "max_miss is a share between 0 and 1, such as 0.05");
+        ensure!(
+            [goals.minutes, goals.budget.unwrap_or(0.0)].iter().all(|n| n.is_finite() && *n >= 0.0),
+            "minutes and budget are numbers from 0 up"
+        );
+        let model = match (&self.model_text, &self.model) {
+            (Some(text), _) => Some(Scorecard::parse(text, "model_text")?),
+            (None, Some(name)) => {
+                Some(score::built_in(name).unwrap_or_else(|| load_model(&beside(name.as_ref()).to_string_lossy()))?)
+            }
+            (None, None) => None,
+        };
+        let records: Vec<Arc<Seen>> = self.seen.into_iter().map(Arc::new).collect();
+        let exceptions =
+            self.exceptions.into_iter().map(|written| written.read(&records)).collect::<Result<Vec<_>>>()?;
+        let needed = |role: &Role| match role {
+            // A reopened item is known by its id.
+            Role::Id | Role::Verdict | Role::Group | Role::Weight => true,
+            Role::Severity => self.floor.as_deref() != Some("off"),
+            Role::Confidence => self.cut.is_none_or(|cut| cut == Cut::Confidence),
+            Role::Score => self.cut != Some(Cut::Confidence),
+            Role::Title | Role::Time | Role::Truth | Role::Reason | Role::Rule => false,
+        };
+        let sets_a_rule = self.cut.is_some() || self.bar.is_some() || self.floor.is_some() || model.is_some();
+        let is_pinned = self.cut.is_some() && (model.is_some() || !self.mapping.fields.is_empty());
+        let mut accepted = self.accept;
+        // A saved policy's floor is also off when the queue had no severity, but a person who writes that means it.
+        if !self.mapping.resolved && self.floor.as_deref() == Some("off") {
+            accepted.insert(Doubt::Severity);
+        }
+        let mut request = Request {
+            policy_sets_no_rule: !sets_a_rule && exceptions.is_empty(),
+            accepted,
+            score_span: self.scores,
+            sparse_fields: self.sparse,
+            required: self.mapping.fields.keys().copied().filter(needed).collect(),
+            inference: if is_pinned { Inference::Pinned } else { Inference::Allowed },
+            policy: Some(path.to_owned()),
+            model: model.map(Arc::new),
+            cut: self.cut,
+            bar: self.bar.map(WrittenBar::read).transpose()?,
+            exceptions: Arc::new(exceptions),
+            floor: self.floor,
+            goals,
+            zone: self.tz.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get)?,
+            label_delay: self.label_delay.map(|delay| delay.parse()).transpose().wrap_err("label_delay")?,
+            store: self.store.as_deref().map(beside),
+            history: self
+                .history
+                .iter()
+                .map(|past| if past == Path::new("-") { Input::Stdin } else { Input::Path(beside(past)) })
+                .collect(),
+            joined: self.joined,
+            others: OtherTriagers {
+                files: Vec::new(),
+                must_agree: !self.agree_with.is_empty(),
+                mappings: self.agree_with,
+            },
+            compared_until: self.chosen_on.as_ref().and_then(|on| on.last_day.as_ref()?.parse().ok()),
+            expected: self
+                .chosen_on
+                .and_then(|on| Some(Shares { closed: on.closed_share?, unscored: on.unscored_share? })),
+            ..Request::default()
+        };
+        request.read_options.mapping = self.mapping;
+        Ok(request)
+    }
+}

@@ -1,0 +1,89 @@
+//! Saving a policy over another. The exceptions that keep items open pass from the old policy to the new one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cutline_core::policy::{Bar, Exception, Then};
+use eyre::{Result, WrapErr};
+
+use crate::dataset::{Output, PolicyFile, Request};
+
+impl PolicyFile {
+    pub fn write(&self, output: &Output) -> Result<()> {
+        output.write(self.to_toml()?.as_bytes())
+    }
+}
+
+/// The exceptions of the policy that an output will replace, apart from those that the user has in hand.
+#[derive(Default)]
+pub struct ReplacedPolicy {
+    /// They keep items open, so the new policy gets them.
+    kept: Vec<Exception>,
+    /// They close more, so they do not pass to a policy that was chosen without them.
+    dropped: Vec<Exception>,
+}
+
+impl ReplacedPolicy {
+    /// An exception in `known` is left out, since the user has seen it and kept, changed or removed it.
+    pub fn at(output: &Output, known: &[Exception]) -> Result<ReplacedPolicy> {
+        let Some(path) = output.replaced() else { return Ok(ReplacedPolicy::default()) };
+        let old = PolicyFile::read(path).wrap_err_with(|| unreadable(output.path()))?;
+        let mut replaced = ReplacedPolicy::default();
+        for exception in old.exceptions.iter().filter(|exception| !is_among(exception, known)) {
+            let list = if keeps_items_open(exception, &old) { &mut replaced.kept } else { &mut replaced.dropped };
+            list.push(exception.clone());
+        }
+        Ok(replaced)
+    }
+
+    pub fn keeps_any(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
+    /// The kept ones go first, since the first exception that closes or sets a bar decides.
+    pub fn joined_with(&self, exceptions: &[Exception]) -> Arc<Vec<Exception>> {
+        let mut list = self.kept.clone();
+        for exception in exceptions {
+            exception.clone().add_to(&mut list);
+        }
+        Arc::new(list)
+    }
+
+    /// A sentence for each kind of exception that there is.
+    pub fn in_words(&self, path: &Path) -> Vec<String> {
+        let name = path.display();
+        let mut sentences = Vec::new();
+        if !self.kept.is_empty() {
+            sentences.push(format!("The exceptions in {name} that keep items open are kept: {}.", names(&self.kept)));
+        }
+        if !self.dropped.is_empty() {
+            sentences.push(format!(
+                "The exceptions in {name} that close more are not kept without --policy {name}: {}.",
+                names(&self.dropped)
+            ));
+        }
+        sentences
+    }
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("{} is not replaced, since its exceptions cannot be read; mend it, or name another file", path.display())
+}
+
+fn is_among(exception: &Exception, list: &[Exception]) -> bool {
+    list.iter().any(|other| other.when == exception.when && other.then == exception.then)
+}
+
+/// An own bar is known to be the stricter one only where the policy states its cut and its bar.
+fn keeps_items_open(exception: &Exception, policy: &Request) -> bool {
+    match (exception.then, policy.cut.zip(policy.bar)) {
+        (Then::Escalate | Then::Bar(Bar::None), _) => true,
+        (_, Some((cut, bar))) => !exception.closes_more(cut, bar),
+        (_, None) => false,
+    }
+}
+
+fn names(exceptions: &[Exception]) -> String {
+    let quoted: Vec<String> = exceptions.iter().map(|exception| format!("'{}'", exception.name)).collect();
+    quoted.join(", ")
+}

@@ -1,0 +1,59 @@
+//! The stage that gathers all that is known of the items: other triagers' answers, reviews, and incidents.
+
+use std::sync::Arc;
+
+use cutline_core::queue::{Queue, Truth};
+use cutline_read::Loaded;
+use eyre::Result;
+
+use super::draft::Draft;
+use super::opened::QueueLoader;
+use crate::dataset::incidents;
+use crate::dataset::labels::reviews;
+use crate::dataset::learning::OwnFit;
+use crate::dataset::triagers::Triagers;
+
+/// A queue whose labels and incidents are final.
+pub(super) struct Labelled<'a> {
+    pub draft: Draft<'a>,
+    /// Each item is to be scored as of its own arrival, and not as of the present.
+    pub at_arrival: bool,
+}
+
+impl<'a> Labelled<'a> {
+    pub fn new(loader: &'a QueueLoader, mut loaded: Loaded) -> Result<Labelled<'a>> {
+        let request = &loader.request;
+        let triagers = Arc::new(Triagers::meet(request, &loader.others, &mut loaded)?);
+        // This comes before the reviews, or the first review would change every other message's score.
+        let at_arrival = request.at_arrival.unwrap_or_else(|| request.mode.is_measuring() && has_labels(&loaded.queue));
+        let mut loaded = reviews::overlay(request, loaded)?;
+        let are_counted = counts_incidents(loader, &loaded.queue);
+        let found = incidents::find(request, loader.card.as_deref(), &mut loaded, are_counted)?;
+
+        let Loaded { mut queue, mapping, warnings } = loaded;
+        // The ids' fingerprints were kept only for finding repeats.
+        queue.ids = None;
+        let draft = Draft {
+            loader,
+            queue,
+            mapping,
+            warnings,
+            triagers,
+            has_reused_ids: found.has_reused_ids,
+            own_fit: OwnFit::None,
+            left_out: Vec::new(),
+        };
+        Ok(Labelled { draft, at_arrival })
+    }
+}
+
+pub(super) fn has_labels(queue: &Queue) -> bool {
+    queue.truth.iter().any(|&truth| truth != Truth::Unlabelled)
+}
+
+/// Only a bound or a fit needs to count incidents, and without a real item there is neither.
+fn counts_incidents(loader: &QueueLoader, queue: &Queue) -> bool {
+    let mode = loader.request.mode;
+    let may_count = !mode.decides_batches() || loader.learns();
+    mode.is_measuring() || may_count && queue.truth.contains(&Truth::Real)
+}
