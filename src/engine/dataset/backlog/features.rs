@@ -34,15 +34,15 @@ impl Analysis {
         let hidden = self.model.iter().flat_map(|model| &model.card.hidden);
         let passed_over: Vec<&String> = roles.chain(hidden).chain(&telling.score).collect();
         let barred: Vec<&String> = telling.truth.iter().chain(&choices.ignored).collect();
-        let is_in = |field: &str, others: &[&String]| others.iter().any(|other| is_within(field, other));
         let takes_all = choices.used.iter().all(|used| used.is_added);
-        let is_wanted = |field: &&String| {
-            !is_in(field, &barred)
-                && !all.iter().any(|inner| inner != *field && is_within(inner, field))
-                && (is_in(field, &used)
-                    || takes_all && !is_in(field, &passed_over) && !hindsight::is_named_so(&self.queue, field))
-        };
-        let fields: Vec<String> = all.iter().filter(is_wanted).cloned().collect();
+        let mut fields = all.clone();
+        fields.retain(|field| !is_within_any(field, &barred));
+        // An object is read through its parts.
+        fields.retain(|field| !all.iter().any(|inner| inner != field && is_within(inner, field)));
+        fields.retain(|field| {
+            is_within_any(field, &used)
+                || takes_all && !is_within_any(field, &passed_over) && !hindsight::is_named_so(&self.queue, field)
+        });
         ensure!(!fields.is_empty(), "the items have no text or other field to learn an order from");
         ensure!(
             fields.len() <= MOST_FIELDS,
@@ -72,19 +72,20 @@ impl Analysis {
         let scores = self.given_scores();
         let tenths = self.tenths_of_scores();
         let documents = queue.scan(&fields, |first_row, table| {
-            let document = |index: usize| {
+            let mut documents = Vec::with_capacity(table.len);
+            for index in 0..table.len {
                 let mut document = document(table, index, &suspects);
                 if let Some(score) = scores.map(|scores| scores[first_row + index]).filter(|score| !score.is_nan()) {
                     document.add_value(fields.len(), &tenths.partition_point(|&tenth| tenth < score).to_string());
                 }
-                document.finish()
-            };
-            Ok((0..table.len).map(document).collect::<Vec<_>>())
+                documents.push(document.finish());
+            }
+            Ok(documents)
         })?;
         Ok(Ranker::new(Corpus::new(documents.into_iter().flatten().collect())))
     }
 
-    /// By the words if there are any, else by the queue's score, else at random.
+    /// The order before any label is known: by the words if there are any, else by the score, else at random.
     pub fn first_order(&self, words: &str) -> FirstOrder {
         let sign = if self.cut == Cut::InvertedScore { -1.0 } else { 1.0 };
         match self.given_scores() {
@@ -107,12 +108,16 @@ impl Analysis {
     }
 }
 
+fn is_within_any(field: &str, outer: &[&String]) -> bool {
+    outer.iter().any(|outer| is_within(field, outer))
+}
+
 fn is_within(field: &str, outer: &str) -> bool {
     let parts = field.split_at_checked(outer.len());
     parts.is_some_and(|(start, rest)| same_name(start, outer) && (rest.is_empty() || rest.starts_with('.')))
 }
 
-/// `suspects` has the hindsight in each of the table's columns.
+/// One item's terms. `suspects` has the hindsight in each of the table's columns.
 fn document(table: &Table, index: usize, suspects: &[Option<&Suspect>]) -> Document {
     let mut document = Document::default();
     for (field, cells) in table.columns.iter().enumerate().filter(|(_, cells)| !cells[index].is_absent()) {

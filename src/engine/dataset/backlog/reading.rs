@@ -8,6 +8,7 @@ use crate::dataset::Analysis;
 use crate::dataset::labels::header_truth;
 use crate::store::{ChosenBy, Review};
 
+/// The items of a backlog that have been read, from the file's labels and the store's reviews.
 pub struct ReadingHistory {
     /// The rows that came with a label, and then those reviewed, in the order of their first reviews.
     pub rows: Vec<u32>,

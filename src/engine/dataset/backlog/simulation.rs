@@ -17,6 +17,7 @@ use crate::dataset::hindsight::Suspect;
 /// this many.
 const CLOSELY_FITTED: usize = 100;
 
+/// The outcome of one replay.
 pub struct Simulation {
     /// Only the items that have a label.
     pub analysis: Analysis,
@@ -26,7 +27,7 @@ pub struct Simulation {
     pub hindsight: Vec<Suspect>,
     /// Every row, in the order read.
     pub order: Vec<usize>,
-    /// As things stood when the rule first said to stop.
+    /// The outlook when the stopping rule first said to stop.
     pub at_stop: Outlook,
 }
 
@@ -44,11 +45,14 @@ impl Simulation {
         let rows: Vec<usize> = rows.into_iter().map(|row| row as usize).collect();
         let queue = Queue { truth: Arc::new(labels), ..analysis.queue.clone() }.select(&rows);
         let mut ids = Vec::new();
-        let keep = |more: Vec<String>| {
-            ids.extend(more);
-            Ok(())
-        };
-        queue.convert_records(0..queue.len(), |_, record| queue.id_of(record), keep)?;
+        queue.convert_records(
+            0..queue.len(),
+            |_, record| queue.id_of(record),
+            |more| {
+                ids.extend(more);
+                Ok(())
+            },
+        )?;
         let start = rows_named(start, &ids)?;
         let mut analysis = analysis.clone();
         analysis.queue = queue;
@@ -70,8 +74,8 @@ impl Simulation {
 fn rows_named(wanted: &[String], ids: &[String]) -> Result<Vec<usize>> {
     let mut rows = Vec::new();
     for wanted in wanted {
-        let is_it = |id: &String| canonical(id).is_some_and(|id| Some(id) == canonical(wanted.trim()));
-        let Some(row) = ids.iter().position(is_it) else {
+        let key = canonical(wanted.trim());
+        let Some(row) = ids.iter().position(|id| key.is_some() && canonical(id) == key) else {
             bail!("--start names '{wanted}', and no labelled item has that id; the first is '{}'", ids[0]);
         };
         ensure!(!rows.contains(&row), "--start names '{wanted}' twice");
@@ -80,6 +84,7 @@ fn rows_named(wanted: &[String], ids: &[String]) -> Result<Vec<usize>> {
     Ok(rows)
 }
 
+/// The reader that a simulation stands in for: it always takes the items that the order offers.
 struct Replay {
     ranker: Ranker,
     first: FirstOrder,

@@ -16,18 +16,20 @@ use rayon::prelude::*;
 
 use crate::dataset::policy_file::exception::LANGUAGE;
 
+/// A list of exceptions, with the rows of one queue that each matches and has seen.
 #[derive(Clone)]
 pub struct Exceptions {
     pub list: Arc<Vec<Exception>>,
     matches: Vec<Matches>,
-    /// What they were found in.
+    /// The columns that the matches were found in. A match is stale once a column that it read is replaced.
     columns: RoleColumns,
     /// The policy's own bar, which tells a stricter own bar from a looser one.
     pub bar: Bar,
+    /// The day on which exceptions are judged to have expired.
     pub today: Date,
 }
 
-/// The columns that a model or another triager may put others in the place of.
+/// The columns that a model or another triager may replace.
 #[derive(Clone, Default)]
 struct RoleColumns {
     severity: Option<Column<Level>>,
@@ -42,7 +44,7 @@ impl RoleColumns {
         RoleColumns { severity, verdict, confidence, score }
     }
 
-    /// Whether the queue still has each of these that the condition reads.
+    /// Whether the queue still has each of these columns that the condition reads.
     fn hold_for(&self, bound: &Bound, queue: &Queue) -> bool {
         fn is_same<T>(then: &Option<Column<T>>, now: &Option<Column<T>>) -> bool {
             then.as_ref().map(Arc::as_ptr) == now.as_ref().map(Arc::as_ptr)
@@ -67,23 +69,23 @@ pub struct Target<'a> {
     pub withheld: &'a [String],
     /// What a record says of the queue's rows.
     pub(crate) seen_rows: &'a dyn Fn(&Seen) -> Result<Option<Column<bool>>>,
-    /// Its first records may lack a field that later ones have.
-    pub is_followed: bool,
+    /// The queue has more records than these, so a field that these lack may still come.
+    pub is_partial: bool,
 }
 
 /// What one exception does under a setting.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ExceptionFigures {
-    /// Items for which its condition holds.
+    /// Items for which the exception's condition holds.
     pub matched: u64,
     pub matched_real: u64,
     /// The outcomes of the items that it decides.
     pub decided: Counts,
     /// Items that it escalates, and that would close without any exception.
     pub kept_open: u64,
-    /// The real ones among those.
+    /// The real items among `kept_open`.
     pub saved: u64,
-    /// Items that escalate because a missing value leaves it open.
+    /// Items that escalate because a missing value leaves the condition open.
     pub unreadable: u64,
 }
 
@@ -92,7 +94,8 @@ impl Exceptions {
         Exceptions { list: Arc::default(), matches: Vec::new(), columns: RoleColumns::default(), bar, today }
     }
 
-    /// `list` on the same rows. What is known of a condition or a record is not worked out again.
+    /// Matches `list` in the same rows as these exceptions. What is known of a condition or a record is not worked out
+    /// again.
     pub fn changed(&self, list: Arc<Vec<Exception>>, bar: Bar, target: &Target) -> Result<Exceptions> {
         ensure!(
             list.len() <= MOST_EXCEPTIONS,
@@ -101,19 +104,19 @@ impl Exceptions {
         let mut matches: Vec<Matches> = Vec::new();
         let mut unknown: Vec<(usize, Bound)> = Vec::new();
         for (place, exception) in list.iter().enumerate() {
-            let name = || format!("the exception '{}'", exception.name);
+            let name = format!("the exception '{}'", exception.name);
             ensure!(
                 list[..place].iter().all(|other| other.name != exception.name),
-                "{} is there twice; give each a name of its own",
-                name()
+                "{name} is there twice; give each a name of its own"
             );
-            exception.check(target.cut, bar).wrap_err_with(name)?;
-            let known = || self.list.iter().zip(&self.matches);
-            let seen = match known().chain(list.iter().zip(&matches)).find(|(other, _)| other.seen == exception.seen) {
-                Some((_, matches)) => matches.seen.clone(),
-                None => exception.seen.as_deref().map_or(Ok(None), target.seen_rows)?,
-            };
-            let findings = match (bind(exception, target), known().find(|(other, _)| other.when == exception.when)) {
+            exception.check(target.cut, bar).wrap_err_with(|| name.clone())?;
+            let mut known = self.list.iter().zip(&self.matches);
+            let seen =
+                match known.clone().chain(list.iter().zip(&matches)).find(|(other, _)| other.seen == exception.seen) {
+                    Some((_, matches)) => matches.seen.clone(),
+                    None => exception.seen.as_deref().map_or(Ok(None), target.seen_rows)?,
+                };
+            let findings = match (bind(exception, target), known.find(|(other, _)| other.when == exception.when)) {
                 (Ok(bound), Some((_, matches))) if self.columns.hold_for(&bound, target.queue) => {
                     matches.findings.clone()
                 }
@@ -122,11 +125,11 @@ impl Exceptions {
                     Arc::default()
                 }
                 (Err(_), _)
-                    if target.queue.is_empty() || target.is_followed && lacks_a_field(exception, target.queue) =>
+                    if target.queue.is_empty() || target.is_partial && lacks_a_field(exception, target.queue) =>
                 {
                     Arc::new(all_open(target.queue))
                 }
-                (Err(error), _) => return Err(error.wrap_err(name())),
+                (Err(error), _) => return Err(error.wrap_err(name)),
             };
             matches.push(Matches { findings, seen });
         }
@@ -137,7 +140,7 @@ impl Exceptions {
         Ok(Exceptions { list, matches, columns: RoleColumns::of(target.queue), bar, today: self.today })
     }
 
-    /// Whether each own bar is on the same side of `bar` as of the one that they were resolved under.
+    /// Whether each exception's own bar is on the same side of `bar` as of the bar that it was resolved under.
     pub(crate) fn hold_at(&self, cut: Cut, bar: Bar) -> bool {
         self.list.iter().all(|each| each.closes_more(cut, bar) == each.closes_more(cut, self.bar))
     }
@@ -147,7 +150,7 @@ impl Exceptions {
         self.list.iter().any(|each| each.is_in_force(self.today) && each.closes_more(cut, bar))
     }
 
-    /// Whether some rows are evidence for this one, which has not been fitted to them.
+    /// Whether some rows are evidence for the exception called `name`, because it was not fitted to them.
     pub fn has_unseen_rows(&self, name: &str) -> bool {
         let own = self.list.iter().zip(&self.matches).find(|(each, _)| each.name == name);
         own.is_some_and(|(_, matches)| matches.seen.as_ref().is_none_or(|seen| seen.contains(&false)))
@@ -181,7 +184,7 @@ impl Exceptions {
         Resolver { exceptions: &self.list, matches: &self.matches, cut, bar: self.bar, today: self.today }
     }
 
-    /// The exception that has a say in this row's outcome.
+    /// The place of the exception that has a say in this row's outcome.
     pub fn deciding(&self, decider: &Decider, row: usize, setting: Setting) -> Option<usize> {
         let excepted = decider.excepted(row);
         let rule = decider.rule(row, setting);
@@ -193,29 +196,41 @@ impl Exceptions {
         has_say.then_some(usize::from(excepted.by))
     }
 
-    /// It passes over each one's rows, so it is for a thread when the queue is large.
+    /// What each exception does. This passes over every matched row, so it is work for a thread when the queue is
+    /// large.
     pub fn figures(&self, queue: &Queue, cut: Cut, setting: Setting) -> Vec<ExceptionFigures> {
         let plain = Queue { exceptions: None, ..queue.clone() };
         let decider = Decider::new(queue, cut);
         let without = Decider::new(&plain, cut);
-        let of = |(place, Matches { findings, .. }): (usize, &Matches)| {
-            let mut figures = ExceptionFigures::default();
-            for row in findings.possible.rows() {
-                let weight = queue.weight_of(row);
-                figures.matched += weight * u64::from(findings.holds.has(row));
-                figures.matched_real += weight * u64::from(findings.holds.has(row) && queue.truth[row] == Truth::Real);
-                if self.deciding(&decider, row, setting) == Some(place) {
-                    let rule = decider.rule(row, setting);
-                    let is_kept = !rule.closes() && without.rule(row, setting).closes();
-                    figures.decided.add(decider.outcome(row, setting), weight);
-                    figures.kept_open += weight * u64::from(is_kept);
-                    figures.saved += weight * u64::from(is_kept && queue.truth[row] == Truth::Real);
-                    figures.unreadable += weight * u64::from(rule == Rule::Unreadable && !findings.complete.has(row));
-                }
+        let places = (0..self.matches.len()).into_par_iter();
+        places.map(|place| self.figures_of(place, queue, &decider, &without, setting)).collect()
+    }
+
+    /// `without` decides as `decider` would if there were no exceptions.
+    fn figures_of(
+        &self,
+        place: usize,
+        queue: &Queue,
+        decider: &Decider,
+        without: &Decider,
+        setting: Setting,
+    ) -> ExceptionFigures {
+        let findings = &self.matches[place].findings;
+        let mut figures = ExceptionFigures::default();
+        for row in findings.possible.rows() {
+            let weight = queue.weight_of(row);
+            figures.matched += weight * u64::from(findings.holds.has(row));
+            figures.matched_real += weight * u64::from(findings.holds.has(row) && queue.truth[row] == Truth::Real);
+            if self.deciding(decider, row, setting) == Some(place) {
+                let rule = decider.rule(row, setting);
+                let is_kept = !rule.closes() && without.rule(row, setting).closes();
+                figures.decided.add(decider.outcome(row, setting), weight);
+                figures.kept_open += weight * u64::from(is_kept);
+                figures.saved += weight * u64::from(is_kept && queue.truth[row] == Truth::Real);
+                figures.unreadable += weight * u64::from(rule == Rule::Unreadable && !findings.complete.has(row));
             }
-            figures
-        };
-        self.matches.par_iter().enumerate().map(of).collect()
+        }
+        figures
     }
 }
 
@@ -225,7 +240,7 @@ fn bind(exception: &Exception, target: &Target) -> Result<Bound> {
     Ok(bound)
 }
 
-/// `withheld` fields are filled in after triage.
+/// Fails if a condition reads the truth, or one of the `withheld` fields, which are filled in after triage.
 pub fn refuse_hindsight(when: &Condition, sources: &[FieldSource], withheld: &[String]) -> Result<()> {
     for (name, source) in when.fields().iter().zip(sources) {
         if *source == FieldSource::Role(Role::Truth)
@@ -244,6 +259,8 @@ fn lacks_a_field(exception: &Exception, queue: &Queue) -> bool {
 
 fn all_open(queue: &Queue) -> ConditionRows {
     let mut findings = ConditionRows::default();
-    (0..queue.len()).for_each(|row| findings.push(row, Match::Open, || false));
+    for row in 0..queue.len() {
+        findings.push(row, Match::Open, || false);
+    }
     findings
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cutline_core::policy::{Bar, Counts, Exception, Floor, Outcome, Rule, Setting, Then};
+use cutline_core::policy::{Bar, Counts, Exception, Floor, Outcome, Rule, Then};
 use cutline_core::queue::Seen;
 use cutline_read::Input;
 use fastrand::Rng;
@@ -40,26 +40,28 @@ fn completions(item: &Item, test: &Test) -> (bool, bool) {
     (outcomes.contains(&true), !outcomes.contains(&false))
 }
 
+fn clears(item: &Item, bar: f64) -> bool {
+    item.verdict == "close" && item.confidence.is_some_and(|own| own >= bar)
+}
+
 fn naively_closes(item: &Item, exceptions: &[(Test, Then)], bar: f64, floor: Option<usize>) -> bool {
-    let clears = |bar: f64| item.verdict == "close" && item.confidence.is_some_and(|own| own >= bar);
-    let may_hold = |test: &Test| completions(item, test).0;
     if floor.is_some_and(|floor| item.level.is_none_or(|level| level >= floor))
-        || exceptions.iter().any(|(test, then)| *then == Then::Escalate && may_hold(test))
+        || exceptions.iter().any(|(test, then)| *then == Then::Escalate && completions(item, test).0)
     {
         return false;
     }
-    for (test, then) in exceptions.iter().filter(|(test, _)| may_hold(test)) {
+    for (test, then) in exceptions.iter().filter(|(test, _)| completions(item, test).0) {
         let is_complete = test.1.iter().all(|&field| !is_missing(item.fields[field]));
         match *then {
             Then::Close if is_complete => return true,
-            Then::Bar(Bar::At(own)) if is_complete => return clears(own),
-            Then::Bar(Bar::At(own)) if own >= bar || !clears(own) => {
+            Then::Bar(Bar::At(own)) if is_complete => return clears(item, own),
+            Then::Bar(Bar::At(own)) if own >= bar || !clears(item, own) => {
                 return false;
             }
             _ => {}
         }
     }
-    clears(bar)
+    clears(item, bar)
 }
 
 fn random_item(random: &mut Rng) -> Item {
@@ -72,21 +74,26 @@ fn random_item(random: &mut Rng) -> Item {
     }
 }
 
+fn line(row: usize, item: &Item) -> String {
+    let severity = item.level.map_or("", |level| LEVELS[level]);
+    let confidence = item.confidence.map(|own| format!("{own:.1}"));
+    let day = 1 + row % 28;
+    format!(
+        "i{row},2026-03-{day:02},{},{severity},{},{},{}\n",
+        item.fields.join(","),
+        item.verdict,
+        confidence.unwrap_or_default(),
+        item.is_real
+    )
+}
+
+fn decided(evaluation: &Evaluation) -> Vec<Rule> {
+    Vec::from_iter((0..evaluation.queue.len()).map(|row| evaluation.decider().rule(row, evaluation.setting)))
+}
+
 fn load(items: &[Item], folder: &std::path::Path, request: Request) -> Evaluation {
-    let line = |(row, item): (usize, &Item)| {
-        let severity = item.level.map_or("", |level| LEVELS[level]);
-        let confidence = item.confidence.map(|own| format!("{own:.1}"));
-        let day = 1 + row % 28;
-        format!(
-            "i{row},2026-03-{day:02},{},{severity},{},{},{}\n",
-            item.fields.join(","),
-            item.verdict,
-            confidence.unwrap_or_default(),
-            item.is_real
-        )
-    };
     let text = "id,time,a,b,severity,verdict,confidence,truth\n".to_owned()
-        + &items.iter().enumerate().map(line).collect::<String>();
+        + &items.iter().enumerate().map(|(row, item)| line(row, item)).collect::<String>();
     std::fs::write(folder.join("q.csv"), text).unwrap();
     let request = Request { inputs: vec![Input::Path(folder.join("q.csv"))], mode: Mode::MEASURE, ..request };
     QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap()
@@ -116,7 +123,9 @@ fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
                 is_off,
                 ..Exception::new(test.0.parse().unwrap(), then)
             });
-            in_force.extend((!is_off).then_some((test, then)));
+            if !is_off {
+                in_force.push((test, then));
+            }
         }
         evaluation.analysis.reindex(Arc::new(list), evaluation.setting.bar).unwrap();
         for _ in 0..8 {
@@ -149,10 +158,7 @@ fn the_decision_the_index_and_a_saved_policy_agree_with_a_naive_rule() {
         )
         .unwrap();
         let again = load(&items, folder.path(), PolicyFile::read(&path).unwrap());
-        let decided = |own: &Evaluation, setting: Setting| {
-            Vec::from_iter((0..items.len()).map(|row| own.decider().rule(row, setting)))
-        };
-        assert_eq!(decided(&again, again.setting), decided(&evaluation, evaluation.setting));
+        assert_eq!(decided(&again), decided(&evaluation));
         assert_eq!(again.certificate(), evaluation.certificate());
     }
     assert!(

@@ -22,15 +22,17 @@ use crate::dataset::triagers::{Triagers, unanswered};
 use crate::dataset::{Request, incidents};
 use crate::explain::fitted_rows;
 
+/// A queue with its scores, its counts and its evidence. Columns are shared, so a clone for another thread is cheap.
 #[derive(Clone)]
 pub struct Analysis {
     pub request: Arc<Request>,
-    /// With the model's scores, and reviews as truth.
+    /// The selected items, with the model's scores, and with reviews as truth.
     pub queue: Queue,
     pub model: Option<Model>,
     pub(in crate::dataset) own_fit: OwnFit,
+    /// What the model was prepared with beside the queue, such as the present and the history.
     pub context: Context,
-    /// As it was used, with every role filled in.
+    /// The mapping as it was used, with every role filled in.
     pub mapping: Mapping,
     /// The fields that `--join` gave.
     pub(in crate::dataset) joined: Vec<String>,
@@ -48,9 +50,11 @@ pub struct Analysis {
     /// The rows whose labels their scores have seen in another way, such as in the run that saved them.
     pub(in crate::dataset) seen_by_scores: Option<Column<bool>>,
     pub calendar: Option<Arc<Calendar>>,
+    /// The cumulative counts from which the figures of any setting are looked up.
     pub index: Index,
     /// All that the verdict is made from. After a review it is stale until [`Analysis::take_measures`].
     pub evidence: Arc<Evidence>,
+    /// Real rows outside the queue, whose misses can still refute a setting.
     pub(in crate::dataset) left_out: Vec<LeftOut>,
     /// What the store knows of these items.
     pub draws: Arc<StoredDraws>,
@@ -58,12 +62,14 @@ pub struct Analysis {
     pub(in crate::dataset) in_view: Arc<OnceLock<Seen>>,
     /// `None` when there is no number to cut.
     pub axis: Option<Arc<Axis>>,
-    /// Of the number that the bar cuts.
+    /// How well the number that the bar cuts tells real items from benign ones.
     pub separation: Option<Separation>,
+    /// What the items and their numbers are called.
     pub words: Wording,
     pub warnings: Vec<Warning>,
 }
 
+/// The parts of an analysis that reviews and closures make stale, worked out anew by [`Analysis::measuring`].
 pub struct Measures {
     separation: Option<Separation>,
     evidence: Arc<Evidence>,
@@ -90,7 +96,8 @@ impl Analysis {
         }
     }
 
-    /// Labels that only measure are not among them.
+    /// The joined fields that a decision reads, and that a policy must so ask for. Labels that only measure are not
+    /// among them.
     pub(in crate::dataset) fn joined_fields_that_decide(&self) -> Vec<String> {
         let card = self.model.as_ref().map(|model| &model.card);
         let learns = card.is_some_and(|card| card.reads_earlier_labels());
@@ -105,13 +112,9 @@ impl Analysis {
         fields.extend(named.filter_map(|name| field_named(name, &known, &self.queue.roles)));
         if let Some(card) = card {
             fields.extend(card.fitted_fields());
-            fields.extend(
-                card.inputs()
-                    .iter()
-                    .map(|(name, _)| name)
-                    .chain(card.fields.keys())
-                    .flat_map(|name| card.fields_of(name)),
-            );
+            let inputs = card.inputs();
+            let names = inputs.iter().map(|(name, _)| name).chain(card.fields.keys());
+            fields.extend(names.flat_map(|name| card.fields_of(name)));
             fields.extend(self.mapping.keys.iter().cloned());
         }
         self.joined.iter().filter(|joined| fields.iter().any(|field| same_name(field, joined))).cloned().collect()
@@ -140,12 +143,13 @@ impl Analysis {
         self.exceptions.deciding(&self.decider(), row, setting).map(|place| &self.exceptions.list[place])
     }
 
-    /// Whether an exception could have it.
+    /// Fails unless an exception could have this condition: its fields must exist, and none may be hindsight.
     pub fn check_condition(&self, when: &Condition) -> Result<()> {
         let bound = Bound::new(when, &self.queue, &self.request.zone, &[])?;
         refuse_hindsight(when, &bound.sources, &known_fields(&self.queue, &self.mapping))
     }
 
+    /// The size of the queue that the selection was made from. `None` without a selection.
     pub fn rows_before_selection(&self) -> Option<usize> {
         self.whole.as_ref().map(|(whole, _)| whole.len())
     }
@@ -197,8 +201,8 @@ impl Analysis {
         Ok(self.evidence_with(&self.draws.with_plan_under(floor, &self.queue)?))
     }
 
-    /// Rows that are left out are decided by the same exceptions. Those of another file are not, since it may lack
-    /// the fields that they read.
+    /// Rows that are left out are decided by the same exceptions. The rows of another triager's file are not, since
+    /// that file may lack the fields that the exceptions read.
     fn resolve_left_out(&mut self) -> Result<()> {
         let Exceptions { list, bar, today, .. } = &self.exceptions;
         for left_out in self.left_out.iter_mut().filter(|each| each.rows.place != OutsidePlace::OwnFile) {
@@ -209,7 +213,7 @@ impl Analysis {
                 zone: &self.request.zone,
                 withheld: &[],
                 seen_rows: &|_| Ok(None),
-                is_followed: false,
+                is_partial: false,
             };
             let known = left_out.exceptions.take().unwrap_or_else(|| Exceptions::none(*bar, *today));
             let exceptions = known.changed(list.clone(), *bar, &target)?;
@@ -219,28 +223,19 @@ impl Analysis {
         Ok(())
     }
 
-    /// Whether chosen days leave out a real item that has no time and could close. It may belong to those days.
+    /// Whether chosen days leave out a real item that has no time and could close. Such an item may belong to those days.
     fn may_miss_undated(&self) -> bool {
         let Some((whole, _)) = self.whole.as_ref().filter(|_| self.request.selection.has_days()) else { return false };
         let decider = Decider::new(whole, self.cut);
         let closes_any = self.exceptions.list.iter().any(|each| each.then == Then::Close);
-        let could_close = |row| closes_any || matches!(decider.eligibility(row), Eligibility::Candidate(_));
-        (0..whole.len()).any(|row| whole.truth[row] == Truth::Real && whole.time_of(row).is_none() && could_close(row))
+        let mut undated =
+            (0..whole.len()).filter(|&row| whole.truth[row] == Truth::Real && whole.time_of(row).is_none());
+        undated.any(|row| closes_any || matches!(decider.eligibility(row), Eligibility::Candidate(_)))
     }
 
+    /// Matches the exceptions in the queue, and marks the rows that are no evidence under them.
     fn resolve(&mut self, mut list: Arc<Vec<Exception>>, bar: Bar) -> Result<()> {
-        for place in 0..list.len() {
-            // Hindsight in a condition brings the labels with it, so the exception has seen all that are at hand.
-            if let Some(warning) = self.hindsight_in(&list[place])? {
-                let seen = &mut Arc::make_mut(&mut list)[place].seen;
-                *seen = Some(Arc::new(self.labels_at_hand()?.with(&seen.take().unwrap_or_default())));
-                self.warnings.push(warning);
-            }
-        }
-        if list.iter().any(|exception| exception.seen.is_none()) {
-            let seen = Arc::new(self.labels_at_hand()?);
-            Arc::make_mut(&mut list).iter_mut().for_each(|exception| _ = exception.seen.get_or_insert(seen.clone()));
-        }
+        self.note_seen_labels(&mut list)?;
         let withheld = if list.is_empty() { Vec::new() } else { known_fields(&self.queue, &self.mapping) };
         let target = Target {
             queue: &self.queue,
@@ -248,7 +243,7 @@ impl Analysis {
             zone: &self.request.zone,
             withheld: &withheld,
             seen_rows: &|seen| self.seen_rows(seen),
-            is_followed: self.request.mode.is_partial(),
+            is_partial: self.request.mode.is_partial(),
         };
         self.exceptions = self.exceptions.changed(list, bar, &target)?;
         let resolver = self.exceptions.resolver(self.cut);
@@ -256,6 +251,25 @@ impl Analysis {
         // An item that a triager was never asked about escalates here, and might close once it is asked.
         let unasked = self.request.others.must_agree.then(|| unanswered(&self.triagers.0, &self.queue)).flatten();
         self.queue.seen = resolver.seen(in_any([self.seen_by_any_score(), unasked]).as_ref());
+        Ok(())
+    }
+
+    /// Records which labels each exception has seen. An exception that does not say has seen all that are at hand.
+    fn note_seen_labels(&mut self, list: &mut Arc<Vec<Exception>>) -> Result<()> {
+        for place in 0..list.len() {
+            // Hindsight in a condition brings the labels with it, so the exception has seen all that are at hand.
+            if let Some(warning) = self.hindsight_in(&list[place])? {
+                let seen = &mut Arc::make_mut(list)[place].seen;
+                *seen = Some(Arc::new(self.labels_at_hand()?.with(&seen.take().unwrap_or_default())));
+                self.warnings.push(warning);
+            }
+        }
+        if list.iter().any(|exception| exception.seen.is_none()) {
+            let seen = Arc::new(self.labels_at_hand()?);
+            for exception in Arc::make_mut(list) {
+                exception.seen.get_or_insert(seen.clone());
+            }
+        }
         Ok(())
     }
 
@@ -286,15 +300,16 @@ impl Analysis {
             || self.agreeing().iter().any(|triager| triager.has_seen(&self.queue, row))
     }
 
-    /// A selection hides none of them from whoever chose it.
+    /// Rows that a selection leaves out still count as seen, because the user could read their labels before choosing.
     fn labels_at_hand(&self) -> Result<Seen> {
-        let of = |queue: &Queue| Seen::of(queue, 0..queue.len(), &self.request.zone);
-        let own = of(&self.queue)?;
-        let whole = self.whole.as_ref().map(|(whole, _)| of(whole)).transpose()?;
-        Ok(whole.map_or(own.clone(), |whole| whole.with(&own)))
+        let zone = &self.request.zone;
+        let own = Seen::of(&self.queue, 0..self.queue.len(), zone)?;
+        let Some((whole, _)) = &self.whole else { return Ok(own) };
+        Ok(Seen::of(whole, 0..whole.len(), zone)?.with(&own))
     }
 
-    /// `None` when it has seen none of them. An incident may have begun outside the selection.
+    /// The rows that the record `seen` covers, or `None` when it covers none. The whole queue is searched, since an
+    /// incident may have begun outside the selection.
     pub(in crate::dataset) fn seen_rows(&self, seen: &Seen) -> Result<Option<Column<bool>>> {
         let rows = match &self.whole {
             None => seen.rows_in(&self.queue, &self.request.zone)?,
@@ -315,7 +330,7 @@ impl Analysis {
         }
     }
 
-    /// Reviews can show bursts that the file's own labels did not. A part of a queue keeps those of the whole, and so
+    /// Reviews can show bursts that the file's own labels did not. A part of a queue keeps the bursts of the whole, and so
     /// does a queue whose source cannot be read again.
     fn renew_bursts(&mut self) {
         let is_whole = self.whole.is_none() && self.labels_set_aside().is_none();
@@ -340,15 +355,16 @@ impl Analysis {
         self.queue.bursts = measures.bursts;
     }
 
-    /// The record of the items in view, for what is fitted to their labels. Any of them may yet be reviewed.
+    /// The record of the items in view, for a model that is tuned on their labels. Unlabelled items count too, since
+    /// any item may yet be reviewed.
     pub fn as_tuning_data(&self) -> Seen {
-        let seen = || {
-            let queue = self.whole.as_ref().map_or(&self.queue, |(whole, _)| whole);
-            let all = Queue { truth: Arc::new(vec![Truth::Benign; queue.len()]), ..queue.clone() };
-            // A source that cannot be read again leaves the size, by which the queue is still known.
-            Seen::of(&all, 0..all.len(), &self.request.zone)
-                .unwrap_or(Seen { rows: Some(all.len()), ..Seen::default() })
-        };
-        self.in_view.get_or_init(seen).clone()
+        self.in_view.get_or_init(|| self.record_of_every_item()).clone()
+    }
+
+    fn record_of_every_item(&self) -> Seen {
+        let queue = self.whole.as_ref().map_or(&self.queue, |(whole, _)| whole);
+        let all = Queue { truth: Arc::new(vec![Truth::Benign; queue.len()]), ..queue.clone() };
+        // A source that cannot be read again leaves the size, by which the queue is still known.
+        Seen::of(&all, 0..all.len(), &self.request.zone).unwrap_or(Seen { rows: Some(all.len()), ..Seen::default() })
     }
 }

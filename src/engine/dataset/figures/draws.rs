@@ -10,6 +10,7 @@ use eyre::Result;
 use crate::dataset::Request;
 use crate::store::{Plan, ReviewIndex, Store};
 
+/// The store's closures, doubts and samples, by the rows of one queue.
 #[derive(Default)]
 pub struct StoredDraws {
     pub recorded: Recorded,
@@ -18,7 +19,7 @@ pub struct StoredDraws {
 }
 
 impl StoredDraws {
-    /// `known`, unless the store has closed, planned or doubted more since.
+    /// Reads the store again if it has closed, planned or doubted more since `known` was read.
     pub(crate) fn renewed(known: Arc<StoredDraws>, request: &Request, queue: &Queue) -> Result<Arc<StoredDraws>> {
         let Some(store) = request.existing_store()? else { return Ok(known) };
         let read_to = store.last_changes_to_draws()?;
@@ -41,7 +42,7 @@ impl StoredDraws {
     }
 }
 
-/// By row.
+/// Each row's identity, in the queue's order.
 fn identities(queue: &Queue) -> Result<Vec<Identity>> {
     let mut rows = queue.each_identity(|row, key, occasion| Some((row, Identity { key: key.to_owned(), occasion })))?;
     rows.sort_unstable_by_key(|(row, _)| *row);
@@ -65,7 +66,10 @@ fn read(store: &Store, queue: &Queue) -> Result<Recorded> {
         return Ok(recorded);
     }
     let mut places: Vec<Place> = identities.iter().map(|identity| Place::of(identity.place())).collect();
-    closures.iter().for_each(|(row, closure)| places[*row as usize].hash = closure.place(places[*row as usize].hash));
+    for (row, closure) in &closures {
+        let place = &mut places[*row as usize];
+        place.hash = closure.place(place.hash);
+    }
     let mut audit = store.audit_draw(queue, &closures)?;
     for (plan, draw) in plan_draws(store, queue, &identities, &keys)? {
         recorded.draws.extend(audit.take_if(|(first, _)| *first <= plan.after_closure).map(|(_, draw)| draw));
@@ -97,8 +101,12 @@ fn plan_draws(store: &Store, queue: &Queue, identities: &[Identity], keys: &[&st
         for (number, is_drawn, _) in planned.of(&identity.key, identity.occasion) {
             let Ok(place) = draws.binary_search_by_key(number, |(plan, _)| plan.number) else { continue };
             let draw = &mut draws[place].1;
-            draw.closures.extend((draw.closures.last() != Some(&row)).then_some(row));
-            draw.drawn.extend((*is_drawn && draw.drawn.last() != Some(&row)).then_some(row));
+            if draw.closures.last() != Some(&row) {
+                draw.closures.push(row);
+            }
+            if *is_drawn && draw.drawn.last() != Some(&row) {
+                draw.drawn.push(row);
+            }
         }
     }
     draws.retain(|(_, draw)| !draw.closures.is_empty());

@@ -6,6 +6,7 @@ use cutline_core::policy::{Bar, Certificate, Cut, Figures, Floor, Gate, Goals, H
 
 use crate::dataset::Analysis;
 
+/// An analysis, and what the user has set on it.
 #[derive(Clone)]
 pub struct Evaluation {
     pub analysis: Analysis,
@@ -23,11 +24,12 @@ impl Deref for Evaluation {
 }
 
 impl Evaluation {
+    /// The matrix and the load at the setting in force.
     pub fn figures(&self) -> Figures {
         self.index.figures(self.setting, &self.goals)
     }
 
-    /// Exceptions are resolved again when the bar passes one of their own.
+    /// Moves the bar. Exceptions are resolved again when the bar passes an exception's own bar.
     pub fn set_bar(&mut self, bar: Bar) -> eyre::Result<()> {
         self.setting.bar = bar;
         self.note_chosen_bar();
@@ -38,14 +40,14 @@ impl Evaluation {
         }
     }
 
-    /// With all that the store holds by now. The dashboard's evidence lags a moment behind its reviews.
+    /// The evaluation with all that the store holds by now. The dashboard's evidence lags a moment behind its reviews.
     pub fn measured(mut self) -> eyre::Result<Evaluation> {
         let measures = self.measuring()()?;
         self.analysis.take_measures(measures);
         Ok(self)
     }
 
-    /// There is a verdict or a number to cut, or an exception that closes without one.
+    /// Whether there is a verdict or a number to cut, or an exception that closes without either.
     pub fn can_close(&self) -> bool {
         self.cut != Cut::Nothing || self.exceptions.close_more(self.cut, self.setting.bar)
     }
@@ -63,15 +65,17 @@ impl Evaluation {
         self.evidence.certifies(setting, &self.goals)
     }
 
+    /// The certified bar that clears the most benign items under `floor`.
     pub fn best_bar(&self, floor: Floor) -> Option<Bar> {
         self.evidence.best_bar(floor, &self.goals)
     }
 
+    /// Whether the setting in force is certified and within budget.
     pub fn gate(&self) -> Gate {
         self.gate_at(&self.figures())
     }
 
-    /// At the setting of these figures.
+    /// The gate at the setting of these figures.
     pub fn gate_at(&self, figures: &Figures) -> Gate {
         Gate::new(self.certificate_at(figures.setting), figures, &self.goals)
     }
@@ -84,7 +88,7 @@ impl Evaluation {
         self.index.stop(&self.evidence, setting, &self.goals)
     }
 
-    /// The floor stays where it is. Without `bars`, the stops follow the data.
+    /// The figures at each of `bars`, with the floor where it is. Without `bars`, the stops follow the data.
     pub fn sweep(&self, bars: &[Bar]) -> Vec<Stop> {
         let bars = match &self.axis {
             None => vec![self.setting.bar],

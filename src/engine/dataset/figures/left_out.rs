@@ -8,12 +8,13 @@ use jiff::tz::TimeZone;
 use crate::dataset::Selection;
 use crate::dataset::exceptions::Exceptions;
 
+/// The real and unsure rows of one place outside the analysed queue, such as the days before the chosen ones.
 #[derive(Clone)]
 pub(in crate::dataset) struct LeftOut {
     pub rows: Outside,
-    /// What the policy's exceptions find in those rows. `None` until they have been looked for.
+    /// What the policy's exceptions match in `rows`. `None` until the exceptions have been matched.
     pub exceptions: Option<Exceptions>,
-    /// The text of the model that scored those rows. They say nothing of any other version of it.
+    /// The text of the model that scored `rows`. The rows say nothing about any other version of that model.
     pub(crate) scored_by: Option<String>,
 }
 
@@ -22,13 +23,13 @@ impl LeftOut {
         LeftOut { rows: Outside { place, queue }, exceptions: None, scored_by: None }
     }
 
-    /// The real and unsure ones among `rows`, which ascend. `None` when there are none.
+    /// The real and unsure items among `rows`, which ascend. `None` when there are none.
     pub(crate) fn among(place: OutsidePlace, queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<LeftOut> {
         let rows: Vec<usize> = rows.filter(|&row| queue.truth[row] == Truth::Real || queue.is_unsure(row)).collect();
         (!rows.is_empty()).then(|| LeftOut::new(place, queue.select(&rows)))
     }
 
-    /// Those before the chosen days, and those after them.
+    /// The items before the chosen days, and the items after those days.
     pub(crate) fn by_days(queue: &Queue, selection: &Selection, zone: &TimeZone) -> Result<Vec<LeftOut>> {
         if !selection.has_days() {
             return Ok(Vec::new());

@@ -9,6 +9,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::dataset::Evaluation;
+use crate::dataset::incidents::holds_fields;
 
 const PERIODS: [&str; 4] = ["day", "week", "month", "weekday"];
 
@@ -21,7 +22,7 @@ impl Evaluation {
         self.crossed(name).map(|(keys, _)| keys)
     }
 
-    /// There are no parts unless `name` is several.
+    /// The keys, and the parts of each crossed key. There are no parts unless `name` is several names.
     fn crossed(&self, name: &str) -> Result<(FieldColumn, Parts)> {
         if !name.contains(',') || self.queue.find_field(name).is_some() {
             return Ok((self.keys_of_one(name)?, HashMap::default()));
@@ -70,14 +71,16 @@ impl Evaluation {
         };
         let labels: Vec<String> =
             calendar.dates().iter().map(|&date| label(&period, date)).chain([String::new()]).collect();
-        let day = |row| queue.time_of(row).map_or(labels.len() - 1, |time| calendar.day_of(time));
-        Ok(FieldColumn::looked_up(&labels, (0..queue.len()).map(day)))
+        let days =
+            (0..queue.len()).map(|row| queue.time_of(row).map_or(labels.len() - 1, |time| calendar.day_of(time)));
+        Ok(FieldColumn::looked_up(&labels, days))
     }
 
-    /// A reply may name only the message that it answers, so each takes the thread of the first in its conversation.
+    /// A reply may name only the message that it answers, so each message takes the thread of the first in its conversation.
     fn by_whole_thread(&self, field: &str, keys: FieldColumn) -> FieldColumn {
-        let is_thread = |model: &&Model| model.card.fields_of("thread").iter().any(|own| same_name(own, field));
-        match (self.model.as_ref().filter(is_thread).and_then(Model::thread_starts), keys) {
+        let threaded =
+            self.model.as_ref().filter(|model| model.card.fields_of("thread").iter().any(|own| same_name(own, field)));
+        match (threaded.and_then(Model::thread_starts), keys) {
             (Some(starts), FieldColumn::Texts { codes, texts }) => {
                 FieldColumn::Texts { codes: starts.into_iter().map(|start| codes[start]).collect(), texts }
             }
@@ -92,14 +95,11 @@ impl Evaluation {
         let telling = TELLING.iter().filter_map(|name| self.queue.find_field(name));
         let severity = self.queue.severity.iter().map(|_| "severity".to_owned());
         let periods = PERIODS.into_iter().filter(|_| self.calendar.is_some()).map(String::from);
-        let is_leaf = |field: &String| {
-            !fields.iter().any(|other| other.strip_prefix(field.as_str()).is_some_and(|rest| rest.starts_with('.')))
-        };
         let names = self.mapping.keys.iter().cloned().chain(telling).chain(severity).chain(periods);
         let mut seen = foldhash::HashSet::default();
         names
             .chain(fields.iter().take(500).cloned())
-            .filter(|name| is_leaf(name) && seen.insert(name.to_lowercase()))
+            .filter(|name| !holds_fields(name, &fields) && seen.insert(name.to_lowercase()))
             .collect()
     }
 
@@ -107,11 +107,14 @@ impl Evaluation {
     pub fn slices(&self, name: &str) -> Result<Vec<Slice>> {
         let (keys, mut parts) = self.crossed(name)?;
         let mut slices = policy::slices(&self.queue, self.cut, self.setting, &keys);
-        slices.iter_mut().for_each(|slice| slice.parts = parts.remove(slice.value.as_str()).unwrap_or_default());
+        for slice in &mut slices {
+            slice.parts = parts.remove(slice.value.as_str()).unwrap_or_default();
+        }
         if !PERIODS.contains(&name) && name != "severity" {
             slices.sort_by_key(|slice| {
-                let errors = [policy::Outcome::Missed, policy::Outcome::Noise].map(|cell| slice.counts.of(cell));
-                std::cmp::Reverse((errors, slice.counts.total()))
+                let missed = slice.counts.of(policy::Outcome::Missed);
+                let noise = slice.counts.of(policy::Outcome::Noise);
+                std::cmp::Reverse((missed, noise, slice.counts.total()))
             });
         }
         Ok(slices)
@@ -120,12 +123,15 @@ impl Evaluation {
 
 /// Such as `login · web-1`. A part that could be taken for another is quoted, so no two slices have one text.
 fn joined(parts: &[String]) -> String {
-    let shown = |part: &String| match part.as_str() {
+    parts.iter().map(|part| shown_part(part)).collect::<Vec<_>>().join(" · ")
+}
+
+fn shown_part(part: &str) -> String {
+    match part {
         "" => "(none)".to_owned(),
-        part if part == "(none)" || part.contains('·') || part.starts_with('"') => format!("{part:?}"),
-        part => part.to_owned(),
-    };
-    parts.iter().map(shown).collect::<Vec<_>>().join(" · ")
+        _ if part == "(none)" || part.contains('·') || part.starts_with('"') => format!("{part:?}"),
+        _ => part.to_owned(),
+    }
 }
 
 fn label(period: &str, date: Date) -> String {

@@ -13,7 +13,7 @@ use super::tags::{tags_in, without_tags};
 use super::values::{Counts, ValueCounts, grades_answer};
 use crate::dataset::learning::sample::{is_usable, shortfall, thinned};
 
-/// Of each truth.
+/// The most rows of each truth that are read.
 const ROWS_JUDGED: usize = 10_000;
 
 const GIVES_AWAY: &str = "it all but gives the label away";
@@ -29,7 +29,7 @@ pub struct Suspect {
     pub field: String,
     /// A clause that can follow the field's name.
     pub why: &'static str,
-    /// When there are any, only they are hindsight, and [`without_tags`] gives the text as a new item has it.
+    /// When there are tags, only the tags are hindsight, and [`without_tags`] gives the text as a new item has it.
     pub tags: Vec<String>,
 }
 
@@ -92,7 +92,11 @@ pub fn judge(queue: &Queue, fields: &[String], labelled: &[usize]) -> Result<Jud
 }
 
 fn counts_of(truth: Truth, count: f64) -> Counts {
-    [Truth::Benign, Truth::Real].map(|kind| if kind == truth { count } else { 0.0 })
+    match truth {
+        Truth::Benign => [count, 0.0],
+        Truth::Real => [0.0, count],
+        Truth::Unlabelled => [0.0, 0.0],
+    }
 }
 
 fn whole(field: &str, why: &'static str) -> Suspect {
@@ -118,6 +122,7 @@ fn repeated_columns(queue: &Queue, fields: &[String]) -> Vec<Vec<usize>> {
     repeated.map(|columns| columns.iter().map(|(_, place)| *place).collect()).collect()
 }
 
+/// The judged fields' values in the sampled rows, and the items that each of those rows stands for.
 struct Sample<'a> {
     queue: &'a Queue,
     fields: &'a [String],
@@ -144,6 +149,7 @@ impl Sample<'_> {
             .or_else(|| self.grades_an_answer(column).then(|| whole(field, GRADES_THE_VERDICT)))
     }
 
+    /// Why a column's values look like hindsight, if they do.
     fn why(&self, column: &Coded, shape: Shape) -> Option<&'static str> {
         let tally = ValueCounts::of(column, &self.labels);
         let values_tell = match shape {
@@ -162,6 +168,7 @@ impl Sample<'_> {
         }
     }
 
+    /// The tags in an item's own text that give the label away.
     fn telling_tags(&self, column: &Coded, shape: Shape) -> Vec<String> {
         let tally = ValueCounts::of(column, &self.labels);
         let marks = tally.marks(each_tag);
@@ -214,9 +221,13 @@ fn each_word(text: &str, visit: &mut dyn FnMut(&str)) {
 }
 
 fn each_entry(list: &str, visit: &mut dyn FnMut(&str)) {
-    entries(list).for_each(visit);
+    for entry in entries(list) {
+        visit(entry);
+    }
 }
 
 fn each_tag(text: &str, visit: &mut dyn FnMut(&str)) {
-    tags_in(text).for_each(|tag| visit(&tag));
+    for tag in tags_in(text) {
+        visit(&tag);
+    }
 }

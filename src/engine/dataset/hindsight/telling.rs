@@ -5,6 +5,7 @@ use cutline_core::queue::{Queue, Role};
 use super::known_fields;
 use crate::dataset::Analysis;
 
+/// The names of the fields that give an answer away, by the kind of answer.
 pub struct TellingFields {
     /// The truth, whatever else goes by a usual name for one, and what a tool fills in after triage.
     pub truth: Vec<String>,
@@ -22,14 +23,14 @@ impl TellingFields {
 
 impl Analysis {
     pub fn telling_fields(&self) -> TellingFields {
-        let roles = &self.queue.roles;
-        let of =
-            |wanted: &[Role]| -> Vec<String> { wanted.iter().filter_map(|role| roles.get(role)).cloned().collect() };
         let stated = self.model.iter().flat_map(|model| model.card.stated.clone()).collect();
         TellingFields {
             truth: known_fields(&self.queue, &self.mapping),
-            triage: with_origins(&self.queue, of(&[Role::Verdict, Role::Confidence, Role::Reason, Role::Group])),
-            score: [of(&[Role::Score]), stated].concat(),
+            triage: with_origins(
+                &self.queue,
+                fields_of(&self.queue, &[Role::Verdict, Role::Confidence, Role::Reason, Role::Group]),
+            ),
+            score: [fields_of(&self.queue, &[Role::Score]), stated].concat(),
         }
     }
 }
@@ -38,4 +39,8 @@ impl Analysis {
 fn with_origins(queue: &Queue, fields: Vec<String>) -> Vec<String> {
     let origins = fields.iter().filter_map(|field| queue.source.origin_of(field)).collect();
     [fields, origins].concat()
+}
+
+fn fields_of(queue: &Queue, roles: &[Role]) -> Vec<String> {
+    roles.iter().filter_map(|role| queue.roles.get(role)).cloned().collect()
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 /// A field gives the label away when guessing from it alone errs on no more than this share of the rarer kind.
 const MOST_ERRORS: f64 = 0.05;
+/// A group of items counts as all of one kind when this share of it is.
 const PURE: f64 = 0.98;
 const LEAST_ITEMS: f64 = 10.0;
 /// The most values of an answer, or of a field that says whether it was right.
@@ -79,12 +80,14 @@ impl<'a> ValueCounts<'a> {
         errors <= MOST_ERRORS * rarer(self.all)
     }
 
+    /// Whether the mere presence of a value gives the label away.
     pub(crate) fn blanks_tell(&self) -> bool {
         let filled = sum(self.filled().map(|entry| entry.items));
         self.is_few(rarer(filled) + rarer(minus(self.all, filled)))
     }
 
-    /// A value that one row has would only repeat that row's label, so all such values count as one.
+    /// Whether the values give the label away. A value that one row has would only repeat that row's label, so all such
+    /// values count as one.
     pub(crate) fn values_tell(&self) -> bool {
         let repeated: Vec<&Entry> = self.entries.iter().filter(|entry| entry.labelled_rows > 1).collect();
         let single = minus(self.all, sum(repeated.iter().map(|entry| entry.items)));
@@ -94,6 +97,7 @@ impl<'a> ValueCounts<'a> {
         self.is_few(errors + rarer(single) + by_chance)
     }
 
+    /// Whether some threshold on the number parts the real items from the benign ones.
     pub(crate) fn a_threshold_tells(&self, decimal: Option<DecimalMark>) -> bool {
         let mut numbers: Vec<(f64, Counts)> = Vec::new();
         for entry in &self.entries {
@@ -119,6 +123,7 @@ impl<'a> ValueCounts<'a> {
         marked[REAL] >= LEAST_ITEMS.max(self.all[REAL] / 2.0) && marked[REAL] >= PURE * (marked[BENIGN] + marked[REAL])
     }
 
+    /// Whether unlabelled items nearly all lack the field, though chance would give it to many of them.
     pub(crate) fn is_only_on_labelled(&self) -> bool {
         let labelled: usize = self.entries.iter().map(|entry| entry.labelled_rows).sum();
         let unlabelled: usize = self.entries.iter().map(|entry| entry.unlabelled_rows).sum();
@@ -184,7 +189,9 @@ impl Marks<'_> {
             let gains = pure.iter().map(|mark| (mark.1.iter().map(|&place| unmarked[place][kind]).sum::<f64>(), mark));
             let best = gains.filter(|(gain, _)| *gain > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
             let Some((_, (mark, places))) = best else { break };
-            places.iter().for_each(|&place| unmarked[place] = [0.0; 2]);
+            for &place in places {
+                unmarked[place] = [0.0; 2];
+            }
             chosen.push(mark.to_string());
         }
         let left = sum(unmarked.into_iter());

@@ -61,6 +61,7 @@ pub(crate) fn bursts(queue: &Queue, mapping: &Mapping, has_reused_ids: bool, zon
     Ok(found)
 }
 
+/// A field that failed the test, with its values' fingerprints and by how much it failed.
 struct BurstyField<'a> {
     field: &'a str,
     values: &'a [u64],
@@ -104,7 +105,9 @@ fn candidates(queue: &Queue, mapping: &Mapping, has_reused_ids: bool) -> Vec<Str
             Role::Group => !queue.group_origin.is_guess(),
             _ => false,
         };
-        left_out.extend(is_left_out.then(|| field.clone()));
+        if is_left_out {
+            left_out.push(field.clone());
+        }
     }
     let mut fields = queue.leaf_fields();
     fields.retain(|field| !is_hidden(field, &left_out) && !is_named_so(queue, field));
@@ -190,7 +193,9 @@ mod tests {
         let request = Request { inputs: vec![Input::Path(path)], mode: Mode::MEASURE, ..Request::default() };
         let mut analysis = QueueLoader::new(request).unwrap().load(|_| Ok(())).unwrap().analysis;
         assert!(analysis.queue.bursts.is_empty());
-        (0..40).for_each(|row| analysis.queue.set_truth(row, Truth::Real));
+        for row in 0..40 {
+            analysis.queue.set_truth(row, Truth::Real);
+        }
         analysis.take_measures(analysis.measuring()().unwrap());
         assert_eq!(analysis.queue.bursts[0].field, "host");
     }

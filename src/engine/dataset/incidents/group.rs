@@ -41,7 +41,8 @@ pub(crate) fn without_guess_unless(kept: Option<&String>, queue: &Queue) -> Queu
     queue
 }
 
-/// Best first. The id is never among them, since only its repeats can make it the group.
+/// The fields that may be the group, best first. The id is never a candidate, since only its repeats can make it the
+/// group.
 fn candidates(mapping: &Mapping, fields: &[String], roles: &Roles) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     if let Some(guess) = mapping.guessed_group.as_ref().filter(|guess| guess.by != GroupOrigin::RepeatedIds) {
@@ -58,12 +59,12 @@ fn candidates(mapping: &Mapping, fields: &[String], roles: &Roles) -> Vec<Candid
     candidates
 }
 
-/// Whether it is an object, whose parts are fields of their own.
-fn holds_fields(field: &str, fields: &[String]) -> bool {
+/// Whether the field is an object, whose parts are fields of their own.
+pub(crate) fn holds_fields(field: &str, fields: &[String]) -> bool {
     fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')))
 }
 
-/// Whether it says only yes or no. The first rows nearly always show that it does not, which saves reading the rest.
+/// Whether the field says only yes or no. The first rows nearly always show otherwise, which saves reading the rest.
 fn holds_flags(queue: &Queue, field: &str) -> Result<bool> {
     const FIRST_ROWS: usize = 200;
     let first = queue.select(&Vec::from_iter(0..queue.len().min(FIRST_ROWS)));

@@ -20,24 +20,19 @@ use eyre::Result;
 
 pub(super) use self::bursts::bursts;
 pub use self::group::named_group;
-pub(crate) use self::group::without_guess_unless;
+pub(crate) use self::group::{holds_fields, without_guess_unless};
 pub(crate) use self::passing::passing_fields;
 use crate::dataset::Request;
 
 /// What [`find`] learns beside what it puts into the queue.
-pub(crate) struct IdUse {
+pub struct IdUse {
     /// Some id belongs to several items. It is false when repeats were not looked for.
     pub has_reused_ids: bool,
 }
 
 /// Fills in the queue's group, repeats and bursts, and records a guess in the mapping. Repeats and bursts are looked
 /// for only when incidents `are_counted`. `card` is the model that will score the queue.
-pub(crate) fn find(
-    request: &Request,
-    card: Option<&Scorecard>,
-    loaded: &mut Loaded,
-    are_counted: bool,
-) -> Result<IdUse> {
+pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, are_counted: bool) -> Result<IdUse> {
     let Loaded { queue, mapping, warnings } = loaded;
     let may_guess = !mapping.fields.contains_key(&Role::Group);
     if may_guess {

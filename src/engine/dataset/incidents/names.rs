@@ -2,7 +2,8 @@
 
 use cutline_core::queue::name_words;
 
-/// Best first. A ticket is not among them, since one is often opened for a whole class of alerts.
+/// The nouns that name a group, best first. A ticket is not among them, since one ticket is often opened for a whole
+/// class of alerts.
 const NOUNS: [&str; 2] = ["incident", "case"];
 /// What may follow the noun, best first.
 const KEYS: [&str; 14] =
@@ -35,10 +36,7 @@ pub(crate) fn group_likeness(name: &str) -> Option<GroupLikeness> {
     }
     let is_bare = ending.is_empty();
     let stands_alone = rest == NOUNS[noun] && (is_last_of_path || before.is_none_or(|word| LINKS.contains(&word)));
-    let key = match is_bare {
-        true => stands_alone.then_some(0)?,
-        false => KEYS.iter().position(|key| *key == ending)?,
-    };
+    let key = if is_bare { stands_alone.then_some(0)? } else { KEYS.iter().position(|key| *key == ending)? };
     Some(GroupLikeness { noun, words_before: start, is_bare, key })
 }
 

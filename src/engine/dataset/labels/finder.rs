@@ -29,6 +29,7 @@ pub struct ReviewChange {
     pub truth: Truth,
 }
 
+/// An index from an item's key to its rows.
 pub struct Finder {
     queue: Queue,
     /// The top half of a key's hash beside its row, ascending.
@@ -50,6 +51,7 @@ fn row_of(entry: u64) -> usize {
 }
 
 impl Finder {
+    /// A finder for any key, as the dashboard needs.
     pub fn of_all(queue: &Queue) -> Result<Finder> {
         let mut finder = Finder::of(queue, |_| true)?;
         let crowded = finder.rows.chunk_by(|a, b| short(*a) == short(*b)).filter(|run| run.len() > CROWD);
@@ -67,12 +69,15 @@ impl Finder {
     }
 
     fn of(queue: &Queue, wanted: impl Fn(u64) -> bool + Sync) -> Result<Finder> {
-        let entry = |row: usize, hash: u64| wanted(hash).then(|| short(hash) << 32 | row as u64);
-        let mut rows = queue.each_identity(|row, key, _| entry(row, hash(key)))?;
+        let mut rows = queue.each_identity(|row, key, _| {
+            let hash = hash(key);
+            wanted(hash).then(|| short(hash) << 32 | row as u64)
+        })?;
         rows.par_sort_unstable();
         Ok(Finder { queue: queue.clone(), rows, crowds: HashMap::default() })
     }
 
+    /// The rows whose keys share the top half of their hash with `key`.
     fn candidates(&self, key: &str) -> impl Iterator<Item = usize> {
         let wanted = short(hash(key));
         let from = self.rows.partition_point(|&entry| short(entry) < wanted);
@@ -81,8 +86,8 @@ impl Finder {
 
     /// For each of `keys`, which are distinct, the rows that have it.
     pub fn members(&self, keys: &[&str]) -> Result<Vec<Vec<Member>>> {
-        let crowd = |key: &&str| self.crowds.get(&hash(key)).cloned().unwrap_or_default();
-        let mut members: Vec<Vec<Member>> = keys.iter().map(crowd).collect();
+        let mut members: Vec<Vec<Member>> =
+            keys.iter().map(|key| self.crowds.get(&hash(key)).cloned().unwrap_or_default()).collect();
         let unread: HashMap<&str, usize> =
             keys.iter().copied().zip(0..).filter(|&(_, place)| members[place].is_empty()).collect();
         self.read(unread.keys().flat_map(|key| self.candidates(key)).collect(), |key, member| {
@@ -95,14 +100,15 @@ impl Finder {
 
     /// The review and the truth of every row that has one of `keys`, in the queue's order.
     pub fn changes(&self, keys: &[&str], members: &[Vec<Member>], reviews: &ReviewIndex) -> Vec<ReviewChange> {
-        let change = |key: &str, &Member { row, occasion, content }: &Member| {
-            let review = reviews.review_at(key, occasion, content);
-            let label = self.queue.label_of(row);
-            ReviewChange { row, truth: review.as_ref().map_or(label, |review| review.truth_over(label)), review }
-        };
-        let changes =
-            keys.iter().zip(members).flat_map(|(key, members)| members.iter().map(|member| change(key, member)));
-        let mut changes: Vec<ReviewChange> = changes.collect();
+        let mut changes = Vec::new();
+        for (key, members) in keys.iter().zip(members) {
+            for &Member { row, occasion, content } in members {
+                let review = reviews.review_at(key, occasion, content);
+                let label = self.queue.label_of(row);
+                let truth = review.as_ref().map_or(label, |review| review.truth_over(label));
+                changes.push(ReviewChange { row, review, truth });
+            }
+        }
         changes.sort_unstable_by_key(|change| change.row);
         changes
     }
@@ -111,14 +117,21 @@ impl Finder {
     fn read(&self, mut rows: Vec<usize>, mut take: impl FnMut(&str, Member)) -> Result<()> {
         rows.sort_unstable();
         rows.dedup();
-        let member = |row: usize, record: &Record| {
-            let Identity { key, occasion } = self.queue.identity(row, record);
-            (key, Member { row, occasion, content: content_hash(record) })
-        };
-        self.queue.convert_records(rows, member, |found| {
-            found.into_iter().for_each(|(key, member)| take(&key, member));
-            Ok(())
-        })
+        self.queue.convert_records(
+            rows,
+            |row, record| self.member(row, record),
+            |found| {
+                for (key, member) in found {
+                    take(&key, member);
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn member(&self, row: usize, record: &Record) -> (String, Member) {
+        let Identity { key, occasion } = self.queue.identity(row, record);
+        (key, Member { row, occasion, content: content_hash(record) })
     }
 
     pub fn subjects(&self, rows: &[usize]) -> Result<Vec<Subject>> {
@@ -126,21 +139,24 @@ impl Finder {
     }
 }
 
-/// The items at `rows`, in the queue's order. Copies of one are given once.
+/// The items at `rows`, in the queue's order. Copies of one item are given once.
 pub fn subjects(queue: &Queue, rows: &[usize]) -> Result<Vec<Subject>> {
     let mut rows = rows.to_vec();
     rows.sort_unstable();
     let mut subjects = Vec::<Subject>::new();
     let mut places = HashMap::default();
-    let keep = |more: Vec<Subject>| {
-        for subject in more {
-            match *places.entry(subject.identity.clone()).or_insert(subjects.len()) {
-                place if place < subjects.len() => subjects[place].labelled_real |= subject.labelled_real,
-                _ => subjects.push(subject),
+    queue.convert_records(
+        rows,
+        |row, record| Subject::of(queue, row, record),
+        |more| {
+            for subject in more {
+                match *places.entry(subject.identity.clone()).or_insert(subjects.len()) {
+                    place if place < subjects.len() => subjects[place].labelled_real |= subject.labelled_real,
+                    _ => subjects.push(subject),
+                }
             }
-        }
-        Ok(())
-    };
-    queue.convert_records(rows, |row, record| Subject::of(queue, row, record), keep)?;
+            Ok(())
+        },
+    )?;
     Ok(subjects)
 }

@@ -10,12 +10,13 @@ use eyre::Result;
 use super::reviews;
 use crate::dataset::Request;
 
+/// Whether the truth comes from the header, and the user has not named that header.
 pub(crate) fn is_untrusted(request: &Request, queue: &Queue) -> bool {
     queue.roles.get(&Role::Truth).is_some_and(|field| same_name(field, TRUTH_HEADER))
         && !request.read_options.mapping.fields.contains_key(&Role::Truth)
 }
 
-/// The queue with only the labels that may be learned from. It has had its reviews laid over it.
+/// The queue with only the labels that may be learned from. Reviews are always among those labels.
 pub(crate) fn to_learn_from(request: &Request, queue: &Queue, mapping: &Mapping) -> Result<Queue> {
     if !is_untrusted(request, queue) {
         return Ok(queue.clone());
@@ -35,11 +36,12 @@ pub(crate) fn warning(request: &Request, queue: &Queue) -> Option<Warning> {
 
 /// A mapping may call the header `truth`, as the first release did.
 pub(crate) fn name_the_header(mapping: &mut Mapping, fields: &[String]) {
-    let has = |name: &str| fields.iter().any(|field| same_name(field, name));
-    let names_truth = |field: &&mut FieldNames| matches!(field.names(), [name] if same_name(name, "truth"));
-    if let Some(field) = mapping.fields.get_mut(&Role::Truth).filter(names_truth)
-        && !has("truth")
-        && has(TRUTH_HEADER)
+    let lacks_truth = !fields.iter().any(|field| same_name(field, "truth"));
+    let has_header = fields.iter().any(|field| same_name(field, TRUTH_HEADER));
+    if let Some(field) = mapping.fields.get_mut(&Role::Truth)
+        && matches!(field.names(), [name] if same_name(name, "truth"))
+        && lacks_truth
+        && has_header
     {
         *field = FieldNames::One(TRUTH_HEADER.to_owned());
     }

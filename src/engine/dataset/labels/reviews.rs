@@ -11,7 +11,7 @@ use super::stored_keys;
 use crate::dataset::Request;
 use crate::store::ReviewIndex;
 
-/// Without a store, or reviews in it, it reads nothing.
+/// Sets the truth of every reviewed item. Without a store, or without reviews in the store, no record is read.
 pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     let Some(store) = request.existing_store()? else { return Ok(loaded) };
     let queue = &mut loaded.queue;
@@ -21,9 +21,10 @@ pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
     }
     // A batch of a stream is small beside the store, and says nothing of the reviews that it lacks.
     let is_batch = request.mode.decides_batches();
-    let reviews = match is_batch && queue.len() < records / 4 && !queue.holds_findings() {
-        true => ReviewIndex::about(&store, &every_key(queue)?)?,
-        false => ReviewIndex::of(&store)?,
+    let reviews = if is_batch && queue.len() < records / 4 && !queue.holds_findings() {
+        ReviewIndex::about(&store, &every_key(queue)?)?
+    } else {
+        ReviewIndex::of(&store)?
     };
     stored_keys::adopt(queue, &store, &reviews)?;
     let keys: Vec<&str> = reviews.keys().collect();
@@ -47,20 +48,29 @@ pub(crate) fn overlay(request: &Request, mut loaded: Loaded) -> Result<Loaded> {
 /// Every key that an item has, or may have had.
 fn every_key(queue: &Queue) -> Result<Vec<String>> {
     let mut keys = Vec::new();
-    let of = |row: usize, record: &Record| {
-        [vec![queue.identity(row, record).key], stored_keys::other_keys(queue, record)].concat()
-    };
-    queue.convert_records(0..queue.len(), of, |more| {
-        keys.extend(more.into_iter().flatten());
-        Ok(())
-    })?;
+    queue.convert_records(
+        0..queue.len(),
+        |row, record| keys_of(queue, row, record),
+        |more| {
+            keys.extend(more.into_iter().flatten());
+            Ok(())
+        },
+    )?;
     Ok(keys)
+}
+
+fn keys_of(queue: &Queue, row: usize, record: &Record) -> Vec<String> {
+    let mut keys = vec![queue.identity(row, record).key];
+    keys.extend(stored_keys::other_keys(queue, record));
+    keys
 }
 
 /// How many reviewed items with this key are not among its rows.
 fn unmatched(key: &str, members: &[Member], reviews: &ReviewIndex) -> u64 {
-    let row = |member: &Member| (Identity { key: key.to_owned(), occasion: member.occasion }, member.content);
-    let rows: ItemMap<i64> = members.iter().map(row).collect();
+    let rows: ItemMap<i64> = members
+        .iter()
+        .map(|member| (Identity { key: key.to_owned(), occasion: member.occasion }, member.content))
+        .collect();
     let items = reviews.decided(key, Timestamp::MIN, true).into_iter();
     items
         .filter(|(occasion, only)| !rows.of(key, *occasion).any(|content| only.is_none_or(|only| only == *content)))

@@ -25,36 +25,32 @@ struct Claim {
 /// The other keys that an item may have had.
 pub(crate) fn other_keys(queue: &Queue, record: &Record) -> Vec<String> {
     let Some(field) = queue.roles.get(&Role::Id) else { return Vec::new() };
-    let as_written =
-        [field.as_str(), USUAL_ID].into_iter().filter_map(|field| Some(canonical(&record.text(field)?)?.to_owned()));
-    let rounded = record.text(field).and_then(|id| as_first_rounded(&id));
-    code_key(record)
-        .into_iter()
-        .chain(as_written)
-        .chain(rounded)
-        .chain(queue.qualified_id(record))
-        .chain([format!("#{:016x}", content_hash(record))])
-        .collect()
+    let mut keys = Vec::from_iter(code_key(record));
+    for field in [field.as_str(), USUAL_ID] {
+        keys.extend(record.text(field).and_then(|id| canonical(&id).map(str::to_owned)));
+    }
+    keys.extend(record.text(field).and_then(|id| as_first_rounded(&id)));
+    keys.extend(queue.qualified_id(record));
+    keys.push(format!("#{:016x}", content_hash(record)));
+    keys
 }
 
-/// Makes those items go by the stored key, so that their reviews are found and later ones join them.
+/// Makes each item that was reviewed under another key go by that key, so that its reviews are found and later reviews
+/// join them.
 pub(crate) fn adopt(queue: &mut Queue, store: &Store, reviews: &ReviewIndex) -> Result<()> {
     let stored: HashSet<&str> = reviews.keys().collect();
     let earlier_keys = if queue.holds_findings() { findings_by_content(store, reviews)? } else { HashMap::default() };
-    let claim = |row: usize, record: &Record| {
-        let identity = queue.identity(row, record);
-        let content = content_hash(record);
-        let is_known = stored.contains(identity.key.as_str());
-        let keys = if is_known { vec![identity.key.clone()] } else { other_keys(queue, record) };
-        let key = keys.into_iter().find(|key| stored.contains(key.as_str()));
-        let key = key.or_else(|| earlier_keys.get(&code_key(record)?).cloned())?;
-        Some((key, Claim { row, identity, content }))
-    };
     let mut claims: HashMap<String, Vec<Claim>> = HashMap::default();
-    queue.convert_records(rows_in_question(queue, &stored)?, claim, |found| {
-        found.into_iter().flatten().for_each(|(key, claim)| claims.entry(key).or_default().push(claim));
-        Ok(())
-    })?;
+    queue.convert_records(
+        rows_in_question(queue, &stored)?,
+        |row, record| claim_of(queue, row, record, &stored, &earlier_keys),
+        |found| {
+            for (key, claim) in found.into_iter().flatten() {
+                claims.entry(key).or_default().push(claim);
+            }
+            Ok(())
+        },
+    )?;
     let mut stored_keys = HashMap::default();
     for (key, claims) in &claims {
         let owners = owners(key, claims, reviews).into_iter().filter(|claim| claim.identity.key != *key);
@@ -62,6 +58,23 @@ pub(crate) fn adopt(queue: &mut Queue, store: &Store, reviews: &ReviewIndex) -> 
     }
     Arc::make_mut(&mut queue.id_rules).stored_keys = stored_keys;
     Ok(())
+}
+
+/// The stored key that a row may have gone by. `earlier_keys` are those of [`findings_by_content`].
+fn claim_of(
+    queue: &Queue,
+    row: usize,
+    record: &Record,
+    stored: &HashSet<&str>,
+    earlier_keys: &HashMap<String, String>,
+) -> Option<(String, Claim)> {
+    let identity = queue.identity(row, record);
+    let content = content_hash(record);
+    let is_known = stored.contains(identity.key.as_str());
+    let keys = if is_known { vec![identity.key.clone()] } else { other_keys(queue, record) };
+    let key = keys.into_iter().find(|key| stored.contains(key.as_str()));
+    let key = key.or_else(|| earlier_keys.get(&code_key(record)?).cloned())?;
+    Some((key, Claim { row, identity, content }))
 }
 
 /// For each finding that was closed and then reviewed under the key of its content: its key by its code, and that key.
@@ -95,31 +108,38 @@ fn owners<'c>(key: &str, claims: &'c [Claim], reviews: &ReviewIndex) -> Vec<&'c 
     if !same.is_empty() {
         return same;
     }
-    let fits = |claim: &&Claim| reviewed.iter().any(|(occasion, _)| occasion.is_same(claim.identity.occasion));
-    let fitting: Vec<&Claim> = claims.iter().filter(fits).collect();
+    let mut fitting: Vec<&Claim> = claims.iter().collect();
+    fitting.retain(|claim| reviewed.iter().any(|(occasion, _)| occasion.is_same(claim.identity.occasion)));
     let is_one_item = fitting.iter().all(|claim| claim.identity == fitting[0].identity);
     if is_one_item || reviews.is_held(key) { fitting } else { Vec::new() }
 }
 
-/// Reading whole records is slow, so all are read only for a key that no field holds as it stands.
+/// The rows that may have gone by another stored key. Reading whole records is slow, so every row is in question only
+/// when some key is not the plain value of a field.
 fn rows_in_question(queue: &Queue, stored: &HashSet<&str>) -> Result<Vec<usize>> {
     let Some(field) = queue.roles.get(&Role::Id) else { return Ok(Vec::new()) };
     if stored.iter().any(|key| key.starts_with(['#', '{', '[']) || key.contains("e+") && key.parse::<f64>().is_ok()) {
         return Ok((0..queue.len()).collect());
     }
-    let usual = queue.find_field(USUAL_ID).filter(|usual| !same_name(usual, field));
-    let fields: Vec<String> =
-        usual.into_iter().chain((!queue.id_rules.scope.is_empty()).then(|| field.clone())).collect();
+    let mut fields = Vec::from_iter(queue.find_field(USUAL_ID).filter(|usual| !same_name(usual, field)));
+    if !queue.id_rules.scope.is_empty() {
+        fields.push(field.clone());
+    }
     if fields.is_empty() {
         return Ok(Vec::new());
     }
     let ids = stored.iter().flat_map(|key| key.match_indices(IdRules::MARK).map(|(at, _)| &key[..at]).chain([*key]));
     let ids: HashSet<u64> = ids.filter_map(|id| fingerprint(Cell::Text(id))).collect();
-    let rows = |first_row: usize, table: &Table| {
-        let is_stored = |&row: &usize| {
-            table.columns.iter().any(|cells| fingerprint(cells[row]).is_some_and(|id| ids.contains(&id)))
-        };
-        Ok((0..table.len).filter(is_stored).map(|row| first_row + row).collect::<Vec<_>>())
-    };
-    Ok(queue.scan(&fields, rows)?.concat())
+    Ok(queue.scan(&fields, |first_row, table| Ok(rows_with_id_among(&ids, first_row, table)))?.concat())
+}
+
+/// The rows of the queue, from `first_row` on, in which some column of `table` has one of these fingerprints.
+fn rows_with_id_among(ids: &HashSet<u64>, first_row: usize, table: &Table) -> Vec<usize> {
+    let mut rows = Vec::new();
+    for row in 0..table.len {
+        if table.columns.iter().any(|cells| fingerprint(cells[row]).is_some_and(|id| ids.contains(&id))) {
+            rows.push(first_row + row);
+        }
+    }
+    rows
 }

@@ -9,14 +9,16 @@ use serde::{Deserialize, Serialize};
 const KINDS: [(&str, Shape); 4] =
     [("category", Shape::Category), ("number", Shape::Number), ("list", Shape::List), ("text", Shape::Prose)];
 
+/// What `--use` and `--ignore` say, and what has been switched on screen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FieldChoices {
     pub used: Vec<UsedField>,
     pub ignored: Vec<String>,
-    /// Fields have been switched in the dashboard since.
+    /// Set once a field has been switched in the dashboard.
     pub switched: Option<Box<Switched>>,
 }
 
+/// The choices before any field was switched on screen, and the items that were in view meanwhile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Switched {
     pub before: FieldChoices,
@@ -29,7 +31,7 @@ pub struct Switched {
 pub struct UsedField {
     pub name: String,
     pub(crate) shape: Option<Shape>,
-    /// It is used beside the fields that are found, not instead of them.
+    /// The field is used beside the fields that are found, not instead of them.
     pub is_added: bool,
 }
 
@@ -39,9 +41,7 @@ impl FromStr for UsedField {
     fn from_str(text: &str) -> Result<UsedField, String> {
         let added = text.trim().strip_prefix('+');
         let text = added.unwrap_or(text.trim());
-        let kind = |(name, kind)| Some((name, KINDS.iter().find(|(known, _)| *known == kind)?.1));
-        let (name, shape) =
-            text.rsplit_once(':').and_then(kind).map_or((text, None), |(name, shape)| (name, Some(shape)));
+        let (name, shape) = with_shape(text);
         if name.is_empty() {
             return Err("name a field, such as rule or port:category".to_owned());
         }
@@ -80,4 +80,14 @@ impl FieldChoices {
         }
         choices
     }
+}
+
+/// Parts `port:category` into a name and a shape. An ending that names no shape is part of the name.
+fn with_shape(text: &str) -> (&str, Option<Shape>) {
+    if let Some((name, kind)) = text.rsplit_once(':')
+        && let Some((_, shape)) = KINDS.iter().find(|(known, _)| *known == kind)
+    {
+        return (name, Some(*shape));
+    }
+    (text, None)
 }

@@ -12,9 +12,10 @@ use crate::dataset::incidents::passing_fields;
 
 const MOST_FIELDS: usize = 400;
 
+/// The fields that a fit will try, and the ones that it leaves out.
 pub(crate) struct Fields {
     pub used: Vec<(String, Shape)>,
-    /// Those that the user named.
+    /// The fields that stay in the model even if they do not help, such as those that the user named.
     pub(crate) insisted: Vec<String>,
     /// The message model's signals that are tried too.
     pub signals: Vec<String>,
@@ -25,69 +26,29 @@ pub(crate) struct Fields {
     judged: (Vec<usize>, Vec<Coded>),
 }
 
-/// `withheld` fields give the answer away. The labels of other rows than `fitted` are not looked at.
+/// Chooses the fields to learn from. `withheld` fields give the answer away. Only the labels of the `fitted` rows are
+/// looked at.
 pub(crate) fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choices: &FieldChoices) -> Result<Fields> {
     let all = queue.source.fields();
     let sources = signals::sources(&all)?;
     let signals = if sources.bodies.is_empty() { Vec::new() } else { signals::names().to_vec() };
-    let find = |flag: &str, name: &str| match all.iter().chain(&signals).find(|field| same_name(field, name.trim())) {
-        Some(field) => Ok(field.clone()),
-        None => bail!("{flag} names '{name}', and {}", lacks_field(name, &all)),
-    };
-    let is_in =
-        |field: &str, outer: &[String]| outer.iter().any(|outer| same_name(field, outer) || is_inside(field, outer));
-    let ignored = choices.ignored.iter().map(|name| find("--ignore", name)).collect::<Result<Vec<_>>>()?;
-    let mut insisted = choices.used.iter().map(|used| find("--use", &used.name)).collect::<Result<Vec<_>>>()?;
-    for field in &insisted {
-        let holds_withheld = withheld.iter().any(|inner| is_inside(inner, field));
-        ensure!(
-            !is_in(field, withheld) && !holds_withheld,
-            "--use names '{field}', which gives the answer away; leave it out"
-        );
-    }
-    let named = |field: &String| -> Option<&UsedField> {
-        Some(&choices.used[insisted.iter().position(|own| own == field && !ignored.contains(own))?])
-    };
-    let passing = passing_fields(queue)?;
-    let mut candidates = Vec::new();
+    let named = NamedFields::find(choices, &all, &signals)?;
+    named.refuse_withheld(withheld)?;
     let mut left_out = Vec::new();
-    for field in all.iter().filter(|field| named(field).is_some() || !all.iter().any(|other| is_inside(other, field))) {
-        let why = match queue.role_of(field) {
-            _ if named(field).is_some() => None,
-            Some(Role::Truth) => Some(LeftOut::TRUTH),
-            _ if is_in(field, withheld) => Some(LeftOut::WITHHELD),
-            _ if is_in(field, &ignored) => Some(LeftOut::SWITCHED_OFF),
-            Some(Role::Id) => Some("it is an id"),
-            Some(Role::Group) => Some(LeftOut::GROUP),
-            _ if passing.contains(field) => {
-                Some("its values come in bursts and do not return, as those of incidents do")
-            }
-            Some(Role::Time) => Some("it is a time"),
-            Some(Role::Weight) => Some("it is the row's weight"),
-            Some(Role::Reason) if queue.verdict.is_none() => {
-                Some("it is a reason with no verdict, so probably the analyst's")
-            }
-            _ if choices.used.iter().any(|used| !used.is_added) => Some("--use does not name it"),
-            _ => (candidates.len() >= MOST_FIELDS).then_some("the queue has too many fields; name it with --use"),
-        };
-        match why {
-            Some(why) => left_out.push(LeftOut { field: field.clone(), why: why.to_owned() }),
-            None => candidates.push(field.clone()),
-        }
-    }
+    let candidates = candidates(queue, &all, withheld, &named, &mut left_out)?;
 
     let JudgedFields { rows, columns, shapes, suspects } = hindsight::judge(queue, &candidates, fitted)?;
     let mut used = Vec::new();
     let mut values = Vec::new();
     let mut tagged = Vec::new();
     for (((field, column), shape), suspect) in candidates.into_iter().zip(columns).zip(shapes).zip(suspects) {
-        let reading = match named(&field) {
+        let reading = match named.used(&field) {
             Some(choice) => Ok(choice.shape.unwrap_or(shape)),
             None => reading_of(queue, &field, shape, suspect.as_ref()),
         };
         match reading {
             Ok(shape) => {
-                tagged.extend(suspect.filter(|_| named(&field).is_none()));
+                tagged.extend(suspect.filter(|_| named.used(&field).is_none()));
                 used.push((field, shape));
                 values.push(column);
             }
@@ -100,16 +61,107 @@ pub(crate) fn choose(queue: &Queue, fitted: &[usize], withheld: &[String], choic
     }
     // The signals go with any field that they read, and the text stays with them to show when it is foreign.
     let prose = used.iter().filter(|(_, shape)| *shape == Shape::Prose).map(|(field, _)| field.clone());
-    let is_barred = |left: &LeftOut| left.is_final() || left.leak().is_some() || left.why == LeftOut::SWITCHED_OFF;
     let is_wanted = prose.clone().any(|field| sources.bodies.contains(&field))
         && !left_out.iter().any(|left| is_barred(left) && sources.all.contains(&left.field))
         && !tagged.iter().any(|suspect| sources.all.contains(&suspect.field))
         && choices.used.iter().all(|used| used.is_added);
+    let NamedFields { mut insisted, ignored, .. } = named;
     let (off, signals): (Vec<_>, Vec<_>) =
         signals.into_iter().filter(|_| is_wanted).partition(|signal| ignored.contains(signal));
     left_out.extend(off.into_iter().map(|field| LeftOut { field, why: LeftOut::SWITCHED_OFF.to_owned() }));
-    insisted.extend(prose.filter(|_| !signals.is_empty()));
+    if !signals.is_empty() {
+        insisted.extend(prose);
+    }
     Ok(Fields { used, insisted, signals, left_out, tagged, judged: (rows, values) })
+}
+
+/// The fields that `--use` and `--ignore` name, spelt as the queue spells them.
+struct NamedFields<'a> {
+    choices: &'a FieldChoices,
+    /// The field of each of `choices.used`, in the same order.
+    insisted: Vec<String>,
+    ignored: Vec<String>,
+}
+
+impl<'a> NamedFields<'a> {
+    fn find(choices: &'a FieldChoices, all: &[String], signals: &[String]) -> Result<NamedFields<'a>> {
+        let ignored = choices.ignored.iter().map(|name| find_field("--ignore", name, all, signals));
+        let ignored = ignored.collect::<Result<_>>()?;
+        let insisted = choices.used.iter().map(|used| find_field("--use", &used.name, all, signals));
+        Ok(NamedFields { choices, insisted: insisted.collect::<Result<_>>()?, ignored })
+    }
+
+    fn refuse_withheld(&self, withheld: &[String]) -> Result<()> {
+        for field in &self.insisted {
+            let holds_withheld = withheld.iter().any(|inner| is_inside(inner, field));
+            ensure!(
+                !is_within_any(field, withheld) && !holds_withheld,
+                "--use names '{field}', which gives the answer away; leave it out"
+            );
+        }
+        Ok(())
+    }
+
+    /// What `--use` says of the field, unless `--ignore` names it too.
+    fn used(&self, field: &str) -> Option<&'a UsedField> {
+        let place = self.insisted.iter().position(|own| own == field && !self.ignored.contains(own))?;
+        Some(&self.choices.used[place])
+    }
+}
+
+fn find_field(flag: &str, name: &str, all: &[String], signals: &[String]) -> Result<String> {
+    match all.iter().chain(signals).find(|field| same_name(field, name.trim())) {
+        Some(field) => Ok(field.clone()),
+        None => bail!("{flag} names '{name}', and {}", lacks_field(name, all)),
+    }
+}
+
+/// The fields whose values are worth reading. A field that its name or its role rules out is added to `left_out`.
+fn candidates(
+    queue: &Queue,
+    all: &[String],
+    withheld: &[String],
+    named: &NamedFields,
+    left_out: &mut Vec<LeftOut>,
+) -> Result<Vec<String>> {
+    let passing = passing_fields(queue)?;
+    let mut candidates = Vec::new();
+    for field in all {
+        if named.used(field).is_some() {
+            candidates.push(field.clone());
+            continue;
+        }
+        // An object is read through its parts.
+        if all.iter().any(|other| is_inside(other, field)) {
+            continue;
+        }
+        let why = match queue.role_of(field) {
+            Some(Role::Truth) => LeftOut::TRUTH,
+            _ if is_within_any(field, withheld) => LeftOut::WITHHELD,
+            _ if is_within_any(field, &named.ignored) => LeftOut::SWITCHED_OFF,
+            Some(Role::Id) => "it is an id",
+            Some(Role::Group) => LeftOut::GROUP,
+            _ if passing.contains(field) => "its values come in bursts and do not return, as those of incidents do",
+            Some(Role::Time) => "it is a time",
+            Some(Role::Weight) => "it is the row's weight",
+            Some(Role::Reason) if queue.verdict.is_none() => {
+                "it is a reason with no verdict, so probably the analyst's"
+            }
+            _ if named.choices.used.iter().any(|used| !used.is_added) => "--use does not name it",
+            _ if candidates.len() >= MOST_FIELDS => "the queue has too many fields; name it with --use",
+            _ => {
+                candidates.push(field.clone());
+                continue;
+            }
+        };
+        left_out.push(LeftOut { field: field.clone(), why: why.to_owned() });
+    }
+    Ok(candidates)
+}
+
+/// Whether the field must not be read at all, not even through a signal.
+fn is_barred(left: &LeftOut) -> bool {
+    left.is_final() || left.leak().is_some() || left.why == LeftOut::SWITCHED_OFF
 }
 
 /// How a field that the user has not named is read, or why it is not.
@@ -131,6 +183,11 @@ fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect
     }
 }
 
+fn is_within_any(field: &str, outer: &[String]) -> bool {
+    outer.iter().any(|outer| same_name(field, outer) || is_inside(field, outer))
+}
+
+/// Whether `field` is a part of the object `outer`.
 fn is_inside(field: &str, outer: &str) -> bool {
     field.split_at_checked(outer.len()).is_some_and(|(start, rest)| same_name(start, outer) && rest.starts_with('.'))
 }
@@ -147,28 +204,29 @@ impl Fields {
         column
     }
 
-    /// The values of `rows`.
+    /// The used fields' values in `rows`. Texts that were read for judging are not read again.
     pub(crate) fn read(&mut self, queue: &Queue, rows: &[usize]) -> Result<Vec<FieldInput>> {
         let queue = &queue.select(rows);
         let (judged_rows, judged) = std::mem::take(&mut self.judged);
-        let is_at_hand = |shape: Shape| shape != Shape::Number && judged_rows == rows;
-        let kind = |shape: Shape| if shape == Shape::Number { Kind::Number } else { Kind::Text };
-        let wanted = self.used.iter().filter(|(_, shape)| !is_at_hand(*shape));
-        let wanted: Vec<_> = wanted.map(|(field, shape)| (vec![field.clone()], kind(*shape))).collect();
+        let has_texts = judged_rows == rows;
+        let mut wanted = Vec::new();
+        for (field, shape) in &self.used {
+            if *shape == Shape::Number {
+                wanted.push((vec![field.clone()], Kind::Number));
+            } else if !has_texts {
+                wanted.push((vec![field.clone()], Kind::Text));
+            }
+        }
         let mut read = queue.columns(&wanted)?.into_iter();
         let columns = self.used.iter().zip(judged).filter_map(|((_, shape), Coded { codes, texts })| {
-            if is_at_hand(*shape) { Some(FieldColumn::Texts { codes, texts }) } else { read.next() }
+            if has_texts && *shape != Shape::Number { Some(FieldColumn::Texts { codes, texts }) } else { read.next() }
         });
         let (prose, others): (Vec<_>, Vec<_>) =
             self.used.iter().zip(columns).partition(|((_, shape), _)| *shape == Shape::Prose);
-        let readings = |((field, shape), column): (&(String, Shape), FieldColumn)| {
-            let readings = match column {
-                FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
-                column => shape.readings(column.into(), queue.decimal),
-            };
-            Vec::from_iter(readings.into_iter().map(|values| FieldInput { fields: vec![field.clone()], values }))
-        };
-        let mut inputs: Vec<FieldInput> = others.into_par_iter().flat_map_iter(readings).collect();
+        let mut inputs: Vec<FieldInput> = others
+            .into_par_iter()
+            .flat_map_iter(|((field, shape), column)| inputs_of(field, *shape, column, queue))
+            .collect();
         let (prose_fields, prose) =
             prose.into_iter().map(|((field, _), column)| (field.clone(), self.untagged(field, column.into()))).unzip();
         inputs.push(FieldInput { fields: prose_fields, values: Values::Texts(prose) });
@@ -181,4 +239,13 @@ impl Fields {
         }
         Ok(inputs)
     }
+}
+
+/// An input for each way in which a field of this shape is read.
+fn inputs_of(field: &str, shape: Shape, column: FieldColumn, queue: &Queue) -> Vec<FieldInput> {
+    let readings = match column {
+        FieldColumn::Numbers(numbers) => vec![Values::Numbers(numbers)],
+        column => shape.readings(column.into(), queue.decimal),
+    };
+    readings.into_iter().map(|values| FieldInput { fields: vec![field.to_owned()], values }).collect()
 }

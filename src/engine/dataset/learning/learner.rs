@@ -11,12 +11,13 @@ use super::sample::{incidents, is_usable, shortfall, thinned};
 use super::split::split;
 use super::{FieldChoices, fields};
 
-/// Of each kind, when there is text: every word of every row is held in memory.
+/// The most rows of each truth that are fitted to when there is text, since every word of every row is held in memory.
 const MOST_ROWS_WITH_TEXT: usize = 50_000;
 
 /// Gets the share of a fit that is done, and stops it by failing.
 pub type FitProgress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 
+/// All that a fit needs.
 pub(crate) struct Learner<'a> {
     /// The model that has yet to be fitted.
     pub card: &'a Scorecard,
@@ -32,7 +33,7 @@ pub(crate) struct Learner<'a> {
 pub(crate) struct Trained {
     /// Still unfitted when there are too few labels.
     pub card: Scorecard,
-    /// The rows that it has not seen.
+    /// The rows that the model has not seen, ascending.
     pub unseen: Vec<usize>,
     pub is_fitted: bool,
     /// What the model learned from, or why it could not learn.
@@ -50,6 +51,7 @@ pub(crate) enum OwnFit {
 }
 
 impl Learner<'_> {
+    /// Fits a model for later queues. Too few labels are an error.
     pub(crate) fn on_every_label(&self, progress: FitProgress) -> Result<Scorecard> {
         let queue = self.queue;
         let rows: Vec<usize> = (0..queue.len()).filter(|&row| is_usable(queue, row)).collect();
@@ -60,6 +62,8 @@ impl Learner<'_> {
         self.fit(&rows, &Seen::of(queue, rows.iter().copied(), self.zone)?, progress)
     }
 
+    /// Fits a model that the rest of this queue can measure. Too few labels are only a warning, since reviews may add
+    /// more.
     pub(crate) fn on_earlier_part(&self, progress: FitProgress) -> Result<Trained> {
         let queue = self.queue;
         let split = split(self.queue, self.goals, self.zone);
@@ -76,7 +80,9 @@ impl Learner<'_> {
         }
         let seen = split.seen(queue, self.zone)?;
         let mut is_seen = seen.rows_in(queue, self.zone)?;
-        split.fitted.iter().for_each(|&row| is_seen[row] = true);
+        for &row in &split.fitted {
+            is_seen[row] = true;
+        }
         let unseen: Vec<usize> = (0..queue.len()).filter(|&row| !is_seen[row]).collect();
         ensure!(
             !unseen.is_empty(),
@@ -103,12 +109,8 @@ impl Learner<'_> {
         let examples = Examples { real, counts, incidents: incidents(queue, &rows) };
         let mut fitted = learned::fit(fields.read(queue, &rows)?, &examples, &fields.insisted, progress)?;
         let in_use = fitted.learned.inputs();
-        let idle = fields
-            .used
-            .into_iter()
-            .map(|(field, _)| field)
-            .chain(fields.signals)
-            .filter(|field| !in_use.contains(field));
+        let tried = fields.used.into_iter().map(|(field, _)| field).chain(fields.signals);
+        let idle = tried.filter(|field| !in_use.contains(field));
         let idle = idle.map(|field| LeftOut { field, why: "it does not help on held-out items".to_owned() });
         fitted.learned.left_out = fields.left_out.into_iter().chain(idle).collect();
         fitted.learned.left_out.sort_by_key(|left| left.leak().is_none());

@@ -1,4 +1,7 @@
 //! Learning a score from a queue's labels: the split and the fit that commands and the dashboard share.
+//!
+//! `learner.rs` is the way in. It takes the rows from `split.rs` and the fields from `fields.rs`, and hands their values
+//! to the fit in `cutline-score`.
 
 mod advice;
 mod choices;

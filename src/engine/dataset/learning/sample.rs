@@ -2,9 +2,10 @@
 
 use cutline_core::queue::{Marks, Queue, Truth, counted};
 
-/// Of each kind.
+/// A fit needs this many real labels, and as many benign ones.
 const LEAST_LABELS: usize = 8;
 
+/// Whether the row has a label, and a record that can be read.
 pub(crate) fn is_usable(queue: &Queue, row: usize) -> bool {
     queue.truth[row] != Truth::Unlabelled && !queue.marks[row].has(Marks::BROKEN)
 }
@@ -13,10 +14,20 @@ pub(crate) fn is_usable(queue: &Queue, row: usize) -> bool {
 pub(crate) fn shortfall(queue: &Queue, rows: impl Iterator<Item = usize>) -> Option<String> {
     let mut real = 0;
     let mut benign = 0;
-    rows.for_each(|row| *if queue.truth[row] == Truth::Real { &mut real } else { &mut benign } += 1);
-    let lacking =
-        [(real, "more real label"), (benign, "more benign label")].into_iter().filter(|(has, _)| *has < LEAST_LABELS);
-    let lacking: Vec<String> = lacking.map(|(has, noun)| counted((LEAST_LABELS - has) as u64, noun)).collect();
+    for row in rows {
+        if queue.truth[row] == Truth::Real {
+            real += 1;
+        } else {
+            benign += 1;
+        }
+    }
+    let mut lacking = Vec::new();
+    if real < LEAST_LABELS {
+        lacking.push(counted((LEAST_LABELS - real) as u64, "more real label"));
+    }
+    if benign < LEAST_LABELS {
+        lacking.push(counted((LEAST_LABELS - benign) as u64, "more benign label"));
+    }
     (!lacking.is_empty()).then(|| lacking.join(" and "))
 }
 

@@ -18,6 +18,7 @@ const LEAST_STORE_BYTES: u64 = 512;
 const POLICY_KEYS: [&str; 9] =
     ["cut", "bar", "floor", "max_miss", "budget", "model", "model_text", "mapping", "exception"];
 
+/// What is being written. An output may replace only a file of its own kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutputKind {
     Policy,
@@ -60,7 +61,7 @@ impl OutputKind {
         }
     }
 
-    /// Such a file is read as a part of the queue when it lies in the queue's folder.
+    /// Whether the output is a table, which would be read as a part of the queue if it lay in the queue's folder.
     pub(super) fn is_table(self) -> bool {
         matches!(self, OutputKind::Reading | OutputKind::Closures | OutputKind::Reviews | OutputKind::Items)
     }
@@ -69,6 +70,7 @@ impl OutputKind {
         self.is_table() || self == OutputKind::Page
     }
 
+    /// Whether `file` is empty, or holds an earlier output of this kind.
     pub(super) fn may_replace(self, file: &Path) -> io::Result<bool> {
         let size = file.metadata().map_or(0, |facts| facts.len());
         if size == 0 {

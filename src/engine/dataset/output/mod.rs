@@ -22,9 +22,10 @@ use crate::store::Store;
 
 /// A file that may be written.
 pub struct Output {
-    /// As the user gave it.
+    /// The path as the user gave it, for messages.
     path: PathBuf,
     place: Place,
+    /// Who may read the file, given who may read its sources.
     readers: Readers,
 }
 
@@ -70,7 +71,7 @@ impl Output {
         file.metadata().is_ok_and(|facts| facts.len() > 0).then_some(file)
     }
 
-    /// Whether it is standard output, a pipe or a device.
+    /// Whether the output is standard output, a pipe or a device.
     pub fn is_stream(&self) -> bool {
         !matches!(self.place, Place::File(_))
     }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 /// The version of the language of conditions. The first had no wildcards, ranges, dates, versions or lists.
 pub(crate) const LANGUAGE: u32 = 2;
 
+/// A bar as TOML has it: a number, or a text such as `85%` or `none`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a number, a percentage or \"none\"")]
 pub(crate) enum WrittenBar {
@@ -41,6 +42,7 @@ enum Decision {
     Close,
 }
 
+/// One `[[exception]]` table. It has exactly one of `then` and `bar`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct WrittenException {
@@ -72,7 +74,7 @@ pub(crate) struct WrittenException {
 }
 
 impl WrittenException {
-    /// Adds what it has seen to `records`, unless that is there.
+    /// Adds the record of what the exception has seen to `records`, unless an equal record is there.
     pub(crate) fn of(exception: &Exception, records: &mut Vec<Seen>) -> WrittenException {
         let Exception { name, when, then, why, expires, seen, is_off } = exception.clone();
         let (then, bar) = match then {
@@ -81,14 +83,6 @@ impl WrittenException {
             Then::Bar(bar) => (None, Some(WrittenBar::of(bar))),
         };
         let seen_until = seen.as_ref().and_then(|seen| seen.last_day());
-        let number = |seen: Arc<Seen>| match records.iter().position(|record| *record == *seen) {
-            _ if seen.ids.is_empty() && seen.contents.is_empty() => seen_until.is_none().then_some(0),
-            Some(place) => Some(place + 1),
-            None => {
-                records.push(Seen::clone(&seen));
-                Some(records.len())
-            }
-        };
         WrittenException {
             name: Some(name),
             when: when.text().to_owned(),
@@ -99,7 +93,7 @@ impl WrittenException {
             off: is_off,
             expires,
             seen_until,
-            seen: seen.and_then(number),
+            seen: seen.and_then(|seen| record_number(&seen, records)),
         }
     }
 
@@ -121,21 +115,34 @@ impl WrittenException {
                 "the exception '{name}' has language = {other}, and this cutline reads up to {LANGUAGE}; upgrade cutline"
             ),
         };
-        let record = |number: usize| match number.checked_sub(1) {
-            None => Ok(Arc::default()),
-            Some(place) => records.get(place).cloned().ok_or_else(|| {
-                eyre!(
-                    "the exception '{name}' has seen = {number}, and there is no such [[seen]] record; remove that line"
-                )
-            }),
-        };
+        let record = self.seen.map(|number| numbered_record(number, records, &name)).transpose()?;
         let day = self.seen_until.map(|day| Seen { seen_until: Some(day), ..Seen::default() });
-        let seen = match (self.seen.map(record).transpose()?, day) {
+        let seen = match (record, day) {
             (Some(record), Some(day)) if record.last_day() < day.last_day() => Some(Arc::new(day.with(&record))),
-            // With an earlier date, an owner says that it was written before those items.
+            // With an earlier date, an owner says that the exception was written before the recorded items.
             (Some(record), Some(day)) if record.last_day() > day.last_day() => Some(Arc::new(day)),
             (record, day) => record.or(day.map(Arc::new)),
         };
         Ok(Exception { name, when, then, why: self.why, expires: self.expires, seen, is_off: self.off })
     }
+}
+
+/// The value of an exception's `seen` key. A record that names no items needs no key when its last day says it all.
+fn record_number(seen: &Seen, records: &mut Vec<Seen>) -> Option<usize> {
+    if seen.ids.is_empty() && seen.contents.is_empty() {
+        return seen.last_day().is_none().then_some(0);
+    }
+    if let Some(place) = records.iter().position(|record| record == seen) {
+        return Some(place + 1);
+    }
+    records.push(seen.clone());
+    Some(records.len())
+}
+
+/// The record that the exception called `name` means by `seen = number`.
+fn numbered_record(number: usize, records: &[Arc<Seen>], name: &str) -> Result<Arc<Seen>> {
+    let Some(place) = number.checked_sub(1) else { return Ok(Arc::default()) };
+    records.get(place).cloned().ok_or_else(|| {
+        eyre!("the exception '{name}' has seen = {number}, and there is no such [[seen]] record; remove that line")
+    })
 }

@@ -25,6 +25,7 @@ use crate::dataset::{Evaluation, Inference, OtherTriagers, Request, load_model};
 /// The version that is written, and the newest that is read. Version 1 has a subset of its keys.
 const VERSION: u32 = 2;
 
+/// A policy as it is written. Each field is a TOML key, and an unknown key is refused, since it may be a misspelt rule.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PolicyFile {
@@ -50,7 +51,8 @@ pub struct PolicyFile {
     /// The labelled items from before the queue, relative to the policy file. `-` is standard input.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     history: Vec<PathBuf>,
-    /// Fields that decide and came from `--join`. Each export has a file of its own, so only they are recorded.
+    /// Fields that decide and came from `--join`. Each export has a joined file of its own, so only the fields are
+    /// recorded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     joined: Vec<String>,
     /// A whole model file, so that later edits to that file cannot change a signed-off policy.
@@ -75,7 +77,7 @@ pub struct PolicyFile {
     seen: Vec<Seen>,
 }
 
-/// For the reader; it changes no decision.
+/// The data that a policy was chosen on, for whoever reads the file. No decision rests on it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ChosenOn {
@@ -88,12 +90,36 @@ struct ChosenOn {
     upper_bound: f64,
     verdict: Option<String>,
     certified: bool,
-    /// How many were compared on these items, and so share the certificate's chance of error on them.
+    /// How many candidates were compared on these items, and so share the certificate's chance of error.
     candidates: Option<std::num::NonZeroU32>,
-    /// `apply` warns when a run is far from these.
+    /// `apply` warns when a run is far from this share or the next.
     closed_share: Option<f64>,
     unscored_share: Option<f64>,
     saved: Option<String>,
+}
+
+impl ChosenOn {
+    fn of(evaluation: &Evaluation, now: Timestamp) -> ChosenOn {
+        let figures = evaluation.figures();
+        let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
+        let shares = Shares::of(&evaluation.queue, &figures.counts);
+        let certificate = evaluation.certificate();
+        ChosenOn {
+            files: evaluation.files(),
+            items: figures.counts.total(),
+            first_day: span.map(|span| span.0.to_string()),
+            last_day: span.map(|span| span.1.to_string()),
+            incidents: certificate.incidents(),
+            missed: certificate.missed(),
+            upper_bound: (certificate.upper_bound() * 1e6).ceil() / 1e6,
+            verdict: Some(certificate.verdict.name().to_owned()),
+            certified: certificate.is_certified(),
+            candidates: std::num::NonZeroU32::new(evaluation.goals.candidates).filter(|count| count.get() > 1),
+            closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
+            unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
+            saved: Some(format!("{now:.0}")),
+        }
+    }
 }
 
 /// The accepted doubts that a later export could raise again.
@@ -112,21 +138,12 @@ impl PolicyFile {
     pub fn of(evaluation: &Evaluation) -> PolicyFile {
         let Evaluation { analysis: Analysis { request, cut, .. }, goals, setting } = evaluation;
         let card = evaluation.model.as_ref().map(|model| &model.card);
-        let is_built_in = |card: &&Arc<Scorecard>| {
-            score::built_in(&card.name).and_then(Result::ok).is_some_and(|own| own.text == card.text)
-        };
-        let whole = |input: &Input| match input {
-            Input::Path(path) => std::path::absolute(path).unwrap_or_else(|_| path.clone()),
-            Input::Stdin => PathBuf::from("-"),
-        };
-        // A learned model holds all that it took from them.
+        let built_in = card.filter(|card| is_built_in(card));
+        // A learned model holds all that it took from the history.
         let is_learned = card.is_some_and(|card| card.is_made_by_fitting());
-        let history = request.history.iter().filter(|_| !is_learned);
-        let history: Vec<PathBuf> = history.map(whole).collect();
+        let history = if is_learned { Vec::new() } else { request.history.iter().map(absolute_path).collect() };
         let joined = evaluation.joined_fields_that_decide();
-        let unstamped =
-            |own: &Exception| WrittenException::of(&Exception { seen: None, ..own.clone() }, &mut Vec::new());
-        let exceptions: Vec<WrittenException> = evaluation.exceptions.list.iter().map(unstamped).collect();
+        let exceptions: Vec<WrittenException> = evaluation.exceptions.list.iter().map(without_seen).collect();
         let agree_with: Vec<Mapping> =
             evaluation.agreeing().iter().skip(1).map(|other| other.mapping.clone()).collect();
         PolicyFile {
@@ -151,9 +168,9 @@ impl PolicyFile {
             labels_random: goals.labels_random,
             tz: request.zone.iana_name().map(String::from),
             store: None,
-            model: card.filter(is_built_in).map(|card| card.name.clone()),
+            model: built_in.map(|card| card.name.clone()),
             label_delay: request.label_delay.map(|delay| format!("{delay:#}")),
-            model_text: card.filter(|card| !is_built_in(card)).map(|card| card.text.clone()),
+            model_text: card.filter(|_| built_in.is_none()).map(|card| card.text.clone()),
             accept: lasting_answers(evaluation),
             scores: None,
             sparse: FilledShares::new(),
@@ -170,30 +187,7 @@ impl PolicyFile {
     /// [`PolicyFile::of`], with the data that it was chosen on, ready to be saved at `path`.
     pub fn signed(evaluation: &Evaluation, path: &Path, now: Timestamp) -> Result<PolicyFile> {
         evaluation.refuse_doubts().wrap_err("the policy was not saved")?;
-        let figures = evaluation.figures();
-        let span = evaluation.calendar.as_ref().map(|calendar| calendar.span());
-        let shares = Shares::of(&evaluation.queue, &figures.counts);
-        let certificate = evaluation.certificate();
-        let chosen_on = ChosenOn {
-            files: evaluation.files(),
-            items: figures.counts.total(),
-            first_day: span.map(|span| span.0.to_string()),
-            last_day: span.map(|span| span.1.to_string()),
-            incidents: certificate.incidents(),
-            missed: certificate.missed(),
-            upper_bound: (certificate.upper_bound() * 1e6).ceil() / 1e6,
-            verdict: Some(certificate.verdict.name().to_owned()),
-            certified: certificate.is_certified(),
-            candidates: std::num::NonZeroU32::new(evaluation.goals.candidates).filter(|count| count.get() > 1),
-            closed_share: shares.map(|shares| (shares.closed * 1e4).round() / 1e4),
-            unscored_share: shares.map(|shares| (shares.unscored * 1e4).round() / 1e4),
-            saved: Some(format!("{now:.0}")),
-        };
-        let relative = |other: &PathBuf| {
-            let other = std::path::absolute(other).ok()?;
-            let policy = std::path::absolute(path).ok()?;
-            Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
-        };
+        let chosen_on = ChosenOn::of(evaluation, now);
         let mut file = PolicyFile::of(evaluation);
         if evaluation.cuts_given_score() {
             file.scores = ScoreSpan::of(&sampled_scores(&evaluation.queue));
@@ -201,13 +195,12 @@ impl PolicyFile {
         file.sparse = filled_shares(evaluation)?;
         file.exceptions =
             evaluation.exceptions.list.iter().map(|each| WrittenException::of(each, &mut file.seen)).collect();
-        file.history
-            .iter_mut()
-            .filter(|path| path.is_absolute())
-            .for_each(|path| *path = relative(path).unwrap_or(path.clone()));
+        for past in file.history.iter_mut().filter(|past| past.is_absolute()) {
+            *past = relative_to(path, past).unwrap_or(past.clone());
+        }
         Ok(PolicyFile {
             chosen_on: Some(chosen_on),
-            store: evaluation.request.store.as_ref().and_then(relative),
+            store: evaluation.request.store.as_ref().and_then(|store| relative_to(path, store)),
             ..file
         })
     }
@@ -216,13 +209,14 @@ impl PolicyFile {
         Ok(format!("# A cutline policy. Use it with --policy; flags win over it.\n{}", toml::to_string_pretty(self)?))
     }
 
+    /// The request that the policy at `path` makes. It has no inputs yet.
     pub fn read(path: &Path) -> Result<Request> {
         let name = path.display();
         let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
         PolicyFile::parse(&text, path)
     }
 
-    /// `path` names the policy in messages, and the files that it names are relative to that.
+    /// `path` names the policy in messages, and the files that the policy names are relative to that path.
     pub fn parse(text: &str, path: &Path) -> Result<Request> {
         let name = path.display();
         let version = text.parse::<toml::Table>().ok().and_then(|table| table.get("version")?.as_integer());
@@ -236,8 +230,7 @@ impl PolicyFile {
         file.into_request(path).wrap_err_with(|| name.to_string())
     }
 
-    fn into_request(self, path: &Path) -> Result<Request> {
-        let beside = |other: &Path| path.parent().unwrap_or(path).join(other);
+    fn goals(&self) -> Result<Goals> {
         let defaults = Goals::default();
         let goals = Goals {
             minutes: self.minutes.unwrap_or(defaults.minutes),
@@ -253,24 +246,40 @@ impl PolicyFile {
             [goals.minutes, goals.budget.unwrap_or(0.0)].iter().all(|n| n.is_finite() && *n >= 0.0),
             "minutes and budget are numbers from 0 up"
         );
+        Ok(goals)
+    }
+
+    /// The whole text of a model wins over a name. `path` is the policy's own.
+    fn model(&self, path: &Path) -> Result<Option<Scorecard>> {
         let model = match (&self.model_text, &self.model) {
-            (Some(text), _) => Some(Scorecard::parse(text, "model_text")?),
+            (Some(text), _) => Scorecard::parse(text, "model_text"),
             (None, Some(name)) => {
-                Some(score::built_in(name).unwrap_or_else(|| load_model(&beside(name.as_ref()).to_string_lossy()))?)
+                score::built_in(name).unwrap_or_else(|| load_model(&beside(path, name.as_ref()).to_string_lossy()))
             }
-            (None, None) => None,
+            (None, None) => return Ok(None),
         };
-        let records: Vec<Arc<Seen>> = self.seen.into_iter().map(Arc::new).collect();
-        let exceptions =
-            self.exceptions.into_iter().map(|written| written.read(&records)).collect::<Result<Vec<_>>>()?;
-        let needed = |role: &Role| match role {
+        model.map(Some)
+    }
+
+    /// Whether a later export must have the field that the mapping gives this role.
+    fn needs(&self, role: Role) -> bool {
+        match role {
             // A reopened item is known by its id.
             Role::Id | Role::Verdict | Role::Group | Role::Weight => true,
             Role::Severity => self.floor.as_deref() != Some("off"),
             Role::Confidence => self.cut.is_none_or(|cut| cut == Cut::Confidence),
             Role::Score => self.cut != Some(Cut::Confidence),
             Role::Title | Role::Time | Role::Truth | Role::Reason | Role::Rule => false,
-        };
+        }
+    }
+
+    fn into_request(self, path: &Path) -> Result<Request> {
+        let goals = self.goals()?;
+        let model = self.model(path)?;
+        let required = self.mapping.fields.keys().copied().filter(|&role| self.needs(role)).collect();
+        let records: Vec<Arc<Seen>> = self.seen.into_iter().map(Arc::new).collect();
+        let exceptions =
+            self.exceptions.into_iter().map(|written| written.read(&records)).collect::<Result<Vec<_>>>()?;
         let sets_a_rule = self.cut.is_some() || self.bar.is_some() || self.floor.is_some() || model.is_some();
         let is_pinned = self.cut.is_some() && (model.is_some() || !self.mapping.fields.is_empty());
         let mut accepted = self.accept;
@@ -283,7 +292,7 @@ impl PolicyFile {
             accepted,
             score_span: self.scores,
             sparse_fields: self.sparse,
-            required: self.mapping.fields.keys().copied().filter(needed).collect(),
+            required,
             inference: if is_pinned { Inference::Pinned } else { Inference::Allowed },
             policy: Some(path.to_owned()),
             model: model.map(Arc::new),
@@ -294,11 +303,11 @@ impl PolicyFile {
             goals,
             zone: self.tz.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get)?,
             label_delay: self.label_delay.map(|delay| delay.parse()).transpose().wrap_err("label_delay")?,
-            store: self.store.as_deref().map(beside),
+            store: self.store.as_deref().map(|store| beside(path, store)),
             history: self
                 .history
                 .iter()
-                .map(|past| if past == Path::new("-") { Input::Stdin } else { Input::Path(beside(past)) })
+                .map(|past| if past == Path::new("-") { Input::Stdin } else { Input::Path(beside(path, past)) })
                 .collect(),
             joined: self.joined,
             others: OtherTriagers {
@@ -315,4 +324,33 @@ impl PolicyFile {
         request.read_options.mapping = self.mapping;
         Ok(request)
     }
+}
+
+/// Whether the model is a built-in one, unchanged, so that its name stands for it.
+fn is_built_in(card: &Scorecard) -> bool {
+    score::built_in(&card.name).and_then(Result::ok).is_some_and(|own| own.text == card.text)
+}
+
+/// An exception without the record of what it has seen, which differs from one queue to the next.
+fn without_seen(exception: &Exception) -> WrittenException {
+    WrittenException::of(&Exception { seen: None, ..exception.clone() }, &mut Vec::new())
+}
+
+fn absolute_path(input: &Input) -> PathBuf {
+    match input {
+        Input::Path(path) => std::path::absolute(path).unwrap_or_else(|_| path.clone()),
+        Input::Stdin => PathBuf::from("-"),
+    }
+}
+
+/// How the policy at `policy` names another file: by a relative path within its own folder, and else by an absolute one.
+fn relative_to(policy: &Path, other: &Path) -> Option<PathBuf> {
+    let other = std::path::absolute(other).ok()?;
+    let policy = std::path::absolute(policy).ok()?;
+    Some(other.strip_prefix(policy.parent()?).unwrap_or(&other).to_owned())
+}
+
+/// The file that the policy at `policy` means by `other`.
+fn beside(policy: &Path, other: &Path) -> PathBuf {
+    policy.parent().unwrap_or(policy).join(other)
 }

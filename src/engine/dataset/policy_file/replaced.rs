@@ -17,9 +17,9 @@ impl PolicyFile {
 /// The exceptions of the policy that an output will replace, apart from those that the user has in hand.
 #[derive(Default)]
 pub struct ReplacedPolicy {
-    /// They keep items open, so the new policy gets them.
+    /// The exceptions that keep items open. The new policy gets these.
     kept: Vec<Exception>,
-    /// They close more, so they do not pass to a policy that was chosen without them.
+    /// The exceptions that close more. These do not pass to a policy that was chosen without them.
     dropped: Vec<Exception>,
 }
 
@@ -40,7 +40,8 @@ impl ReplacedPolicy {
         !self.kept.is_empty()
     }
 
-    /// The kept ones go first, since the first exception that closes or sets a bar decides.
+    /// The kept exceptions and then `exceptions`. The kept go first, since the first exception that closes or sets a
+    /// bar decides.
     pub fn joined_with(&self, exceptions: &[Exception]) -> Arc<Vec<Exception>> {
         let mut list = self.kept.clone();
         for exception in exceptions {

@@ -27,6 +27,7 @@ use crate::store::Store;
 /// For each field, the share of items that have it.
 pub(crate) type FilledShares = BTreeMap<String, f64>;
 
+/// All that a run is asked to do. A policy file supplies one, and flags are then laid over it.
 #[derive(Clone)]
 pub struct Request {
     pub inputs: Vec<Input>,
@@ -34,9 +35,9 @@ pub struct Request {
     /// Mapped roles whose field must be there.
     pub required: Vec<Role>,
     pub inference: Inference,
-    /// The policy file that this came from.
+    /// The policy file that the request came from.
     pub policy: Option<PathBuf>,
-    /// That file says nothing of what closes.
+    /// The policy file says nothing of what closes.
     pub policy_sets_no_rule: bool,
     /// The doubts whose guess the user has confirmed.
     pub accepted: BTreeSet<Doubt>,
@@ -48,24 +49,28 @@ pub struct Request {
     /// The file that the model was read from.
     pub model_path: Option<PathBuf>,
     pub cut: Option<Cut>,
+    /// A high score means benign.
     pub invert: bool,
     pub bar: Option<Bar>,
+    /// The name of a severity, or `off`. It can be checked only once the queue's scale is known.
     pub floor: Option<String>,
     pub exceptions: Arc<Vec<Exception>>,
     /// The rows that are measured or learned from.
     pub selection: Selection,
     pub goals: Goals,
     pub zone: TimeZone,
-    /// The present, when it is not the clock's.
+    /// The present, when the user has given another than the clock's.
     pub now: Option<Timestamp>,
     pub mode: Mode,
     /// The user's own choice between each message's arrival and the present.
     pub at_arrival: Option<bool>,
+    /// How long after an item's arrival its label counts as known.
     pub label_delay: Option<SignedDuration>,
     /// Labelled items from before the queue.
     pub history: Vec<Input>,
-    /// For a model that has yet to be fitted.
+    /// The fields that a model may learn from, or that the user vouches for.
     pub field_choices: FieldChoices,
+    /// The store that was named. See [`Request::store_path`] for the one in use.
     pub store: Option<PathBuf>,
     /// Fields that the policy took from a joined file, and must again.
     pub joined: Vec<String>,
@@ -80,9 +85,9 @@ pub struct Request {
 #[derive(Clone, Default)]
 pub struct OtherTriagers {
     pub files: Vec<Input>,
-    /// An item closes only when all close it. Otherwise they are only there to be compared.
+    /// An item closes only when every triager closes it. Otherwise the other triagers are only compared.
     pub must_agree: bool,
-    /// How a policy reads each file. It needs as many files as it has mappings.
+    /// How a policy reads each file. The policy needs as many files as it has mappings.
     pub mappings: Vec<Mapping>,
 }
 
@@ -139,14 +144,17 @@ impl Request {
         self.inference == Inference::Pinned
     }
 
-    /// Whether its model is fitted on every reading, and does not come with its points.
+    /// Whether the request's model is fitted on every reading, and does not come with its points.
     pub fn learns(&self) -> bool {
         self.model.as_ref().is_some_and(|card| card.is_unfitted())
     }
 
     /// Changes the model, or the built-in one called `otherwise` when none was chosen.
     pub fn edit_model(&mut self, otherwise: &str, edit: impl FnOnce(&Scorecard) -> Result<Scorecard>) -> Result<()> {
-        let card = self.model.take().map_or_else(|| load_model(otherwise).map(Arc::new), Ok)?;
+        let card = match self.model.take() {
+            Some(card) => card,
+            None => Arc::new(load_model(otherwise)?),
+        };
         self.model = Some(Arc::new(edit(&card)?));
         Ok(())
     }
@@ -163,11 +171,12 @@ impl Request {
         Cut::choose(self.cut.or(of_model), self.invert, &has).checked(self.invert, &has)
     }
 
+    /// Opens the request's store, if there is one. None is made.
     pub fn existing_store(&self) -> Result<Option<Store>> {
         self.store_path().map_or(Ok(None), |path| Store::open(&path))
     }
 
-    /// Where to write.
+    /// The path of the store, for a command that must write one.
     pub fn needed_store_path(&self) -> Result<PathBuf> {
         self.store_path().ok_or_eyre("only a single file has a store of its own; name one with --store PATH")
     }

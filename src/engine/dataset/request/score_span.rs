@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 /// Larger queues are judged on an even sample of this many rows.
 const SAMPLED_ROWS: usize = 10_000;
 
-/// Of the sizes of the scores that are not zero, since zero is the same on every scale.
+/// Where the sizes of some scores lie. Zeros are left out, since zero is the same on every scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ScoreSpan {
     pub least: f64,
-    /// A tenth lie under this.
+    /// A tenth of the sizes lie under this value.
     pub low: f64,
-    /// One in a hundred lies over this, so that a typing error does not stretch the span.
+    /// One size in a hundred lies over this value, so that a typing error does not stretch the span.
     pub high: f64,
 }
 
@@ -32,6 +32,7 @@ impl ScoreSpan {
         Some(ScoreSpan { least: *sizes.first()?, low: quantile(&sizes, 0.1), high: quantile(&sizes, 0.99) })
     }
 
+    /// Whether `scores` are so far from this span that their scale must have changed.
     pub(crate) fn is_another_scale_than(&self, scores: &[f64]) -> bool {
         let sizes = sorted_sizes(scores);
         let Some(&greatest) = sizes.last() else { return false };

@@ -8,9 +8,10 @@ use jiff::tz::TimeZone;
 
 use crate::store::Search;
 
+/// The rows that `--where`, `--since` and `--until` choose. The default chooses every row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
-    /// All must hold.
+    /// A chosen row meets all of these conditions.
     pub conditions: Vec<Condition>,
     /// A day or a time, as it was typed.
     pub since: Option<String>,
@@ -18,14 +19,15 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// What [`Selection::in_words`] writes. A condition alone needs no `where`.
+    /// Reads what [`Selection::in_words`] writes. A condition alone needs no `where`.
     pub fn parse(text: &str, zone: &TimeZone) -> Result<Selection> {
         let mut selection = Selection::default();
         let mut rest = text.trim();
         while let Some((word @ ("since" | "until"), after)) = rest.split_once(' ') {
             let (day, after) = after.trim_start().split_once([' ', ',']).unwrap_or((after.trim_start(), ""));
             Search::span(day, zone)?;
-            *if word == "since" { &mut selection.since } else { &mut selection.until } = Some(day.to_owned());
+            let end = if word == "since" { &mut selection.since } else { &mut selection.until };
+            *end = Some(day.to_owned());
             rest = after.trim_start();
         }
         if !rest.is_empty() {
@@ -42,7 +44,8 @@ impl Selection {
         self.since.is_some() || self.until.is_some()
     }
 
-    /// For whatever gives a verdict on the policy. `what` is its flag or its command.
+    /// Fails if rows are chosen by a condition. Whatever gives a verdict on the policy calls this, with its flag or its
+    /// command as `what`.
     pub fn refuse_conditions(&self, what: &str) -> Result<()> {
         ensure!(
             self.conditions.is_empty(),
@@ -62,14 +65,22 @@ impl Selection {
 
     /// Such as `since 2026-03-01, where host == web`.
     pub fn in_words(&self) -> String {
-        let days = [("since", &self.since), ("until", &self.until)];
-        let days = days.into_iter().filter_map(|(word, day)| Some(format!("{word} {}", day.as_ref()?)));
-        let conditions = match self.conditions.as_slice() {
-            [] => None,
-            [only] => Some(only.text().to_owned()),
-            several => Some(several.iter().map(|each| format!("({})", each.text())).collect::<Vec<_>>().join(" and ")),
-        };
-        days.chain(conditions.map(|text| format!("where {text}"))).collect::<Vec<_>>().join(", ")
+        let mut parts = Vec::new();
+        if let Some(day) = &self.since {
+            parts.push(format!("since {day}"));
+        }
+        if let Some(day) = &self.until {
+            parts.push(format!("until {day}"));
+        }
+        match self.conditions.as_slice() {
+            [] => {}
+            [only] => parts.push(format!("where {}", only.text())),
+            several => {
+                let bracketed: Vec<String> = several.iter().map(|each| format!("({})", each.text())).collect();
+                parts.push(format!("where {}", bracketed.join(" and ")));
+            }
+        }
+        parts.join(", ")
     }
 
     /// The first and the last moment of the chosen days.
@@ -79,7 +90,7 @@ impl Selection {
         Ok((since.map(|span| span.0), until.map(|span| span.1)))
     }
 
-    /// The chosen rows, and a warning about those that no day could choose.
+    /// The chosen rows, and a warning about the rows that no day could choose because they have no time.
     pub fn rows(&self, queue: &Queue, zone: &TimeZone) -> Result<(Vec<usize>, Option<Warning>)> {
         let mut rows: Vec<usize> = (0..queue.len()).collect();
         for condition in self.conditions.iter().filter(|_| !queue.is_empty()) {

@@ -1,5 +1,7 @@
 //! Which items a filter means. Beside a queue's names, it knows what cutline and its reviewers say of an item.
 
+use std::collections::BTreeSet;
+
 use cutline_core::policy::Outcome;
 use cutline_core::queue::condition::pattern::has_wildcard;
 use cutline_core::queue::condition::{Bound, Condition, Constant, FieldSource, Literal, Operator};
@@ -10,6 +12,7 @@ use foldhash::HashMap;
 use crate::dataset::Evaluation;
 use crate::store::{Judgement, Review};
 
+/// A name that a filter knows beside the fields of the queue.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Own {
     Outcome,
@@ -53,12 +56,12 @@ impl Own {
         is_held.then_some(own)
     }
 
-    /// Whether people have added it.
+    /// Whether people have added the value, in a review, so that it tells a blind reviewer nothing hidden.
     fn is_handover(&self) -> bool {
         matches!(self, Own::Review | Own::Note | Own::Reviewer | Own::Tag | Own::Tagged(_))
     }
 
-    /// Its values, when they are a fixed few.
+    /// The values that the name can have, when they are a fixed few.
     fn words(&self) -> Option<Vec<&'static str>> {
         match self {
             Own::Outcome => Some(Outcome::ALL.map(Outcome::name).into()),
@@ -69,6 +72,7 @@ impl Own {
     }
 }
 
+/// A condition that is bound to one queue.
 #[derive(Clone, PartialEq)]
 pub struct Filter {
     bound: Bound,
@@ -104,7 +108,7 @@ impl Filter {
         Ok(Filter { bound, own })
     }
 
-    /// The names that it knows beside the queue's fields.
+    /// The names that a filter knows beside the queue's fields.
     pub fn own_names(evaluation: &Evaluation) -> Vec<&'static str> {
         let roles = Role::ALL.into_iter().filter(|&role| evaluation.queue.has_column(role)).map(Role::name);
         roles
@@ -112,9 +116,8 @@ impl Filter {
             .collect()
     }
 
-    /// The values of such a name, when they are few.
+    /// The values of one of [`Filter::own_names`], when they are few.
     pub fn own_values(name: &str, evaluation: &Evaluation, reviews: &HashMap<u32, Review>) -> Option<Vec<String>> {
-        let distinct = |values: std::collections::BTreeSet<&String>| values.into_iter().cloned().collect();
         match name.parse().ok().filter(|&role| evaluation.queue.has_column(role)) {
             Some(Role::Severity) => return Some(evaluation.queue.scale.names().to_vec()),
             Some(role) => return Some(FieldSource::words_of(role).iter().map(|word| word.to_string()).collect()),
@@ -132,13 +135,13 @@ impl Filter {
         self.bound.condition.text()
     }
 
-    /// Whether moving a slider or reviewing an item can change what it matches.
+    /// Whether moving a slider or reviewing an item can change what the filter matches.
     pub fn is_live(&self) -> bool {
         self.bound.sources.contains(&FieldSource::Role(Role::Truth))
             || self.own.iter().any(|own| !matches!(own, Own::Flags | Own::Band))
     }
 
-    /// Whether it would tell a blind reviewer something that is hidden.
+    /// Whether the filter would tell a blind reviewer something that is hidden.
     pub fn reveals(&self, hidden: &[String]) -> bool {
         self.bound.sources.iter().any(|source| match source {
             FieldSource::Role(role) => !matches!(role, Role::Severity | Role::Time),
@@ -147,25 +150,25 @@ impl Filter {
         })
     }
 
+    /// For each row, whether the filter holds. `reviews` are by row.
     pub fn matches(&self, evaluation: &Evaluation, reviews: &HashMap<u32, Review>) -> Result<Vec<bool>> {
         let queue = &evaluation.queue;
         let decider = evaluation.decider();
         let setting = evaluation.setting;
         let mut flags = Vec::new();
         if self.own.contains(&Own::Flags) {
-            let of = |row, record: &_| evaluation.explain(row, record).flags.join(" ");
-            queue.convert_records(0..queue.len(), of, |more| {
-                flags.extend(more);
-                Ok(())
-            })?;
+            queue.convert_records(
+                0..queue.len(),
+                |row, record| evaluation.explain(row, record).flags.join(" "),
+                |more| {
+                    flags.extend(more);
+                    Ok(())
+                },
+            )?;
         }
-        let joined = |own: Own, text: fn(&Review) -> String| -> HashMap<u32, String> {
-            reviews.iter().filter(|_| self.own.contains(&own)).map(|(&row, review)| (row, text(review))).collect()
-        };
-        let notes = joined(Own::Note, Review::all_notes);
-        let tags = joined(Own::Tag, |review| review.tags.join(" "));
+        let notes = self.texts_if_read(Own::Note, reviews, Review::all_notes);
+        let tags = self.texts_if_read(Own::Tag, reviews, |review| review.tags.join(" "));
         self.bound.matches(queue, |place, row| {
-            let review = || reviews.get(&(row as u32));
             Cell::Text(match &self.own[place] {
                 Own::Outcome => decider.outcome(row, setting).name(),
                 Own::Decision => decider.rule(row, setting).decision(),
@@ -177,16 +180,38 @@ impl Filter {
                     .as_ref()
                     .and_then(|model| model.card.band(queue.score_of(row)?))
                     .unwrap_or_default(),
-                Own::Review => review().and_then(|review| review.judgement).map_or("none", Judgement::name),
-                Own::Reviewer => review().map_or("", |review| &review.stamp.who),
+                Own::Review => {
+                    reviews.get(&(row as u32)).and_then(|review| review.judgement).map_or("none", Judgement::name)
+                }
+                Own::Reviewer => reviews.get(&(row as u32)).map_or("", |review| &review.stamp.who),
                 Own::Note => notes.get(&(row as u32)).map_or("", String::as_str),
                 Own::Tag => tags.get(&(row as u32)).map_or("", String::as_str),
                 Own::Tagged(wanted) => {
                     return Cell::Number(
-                        review().is_some_and(|review| review.tags.iter().any(|tag| wanted.contains(tag))).into(),
+                        reviews
+                            .get(&(row as u32))
+                            .is_some_and(|review| review.tags.iter().any(|tag| wanted.contains(tag)))
+                            .into(),
                     );
                 }
             })
         })
     }
+
+    /// The `text` of each review, by row. It is empty unless the filter reads `own`.
+    fn texts_if_read(
+        &self,
+        own: Own,
+        reviews: &HashMap<u32, Review>,
+        text: fn(&Review) -> String,
+    ) -> HashMap<u32, String> {
+        if !self.own.contains(&own) {
+            return HashMap::default();
+        }
+        reviews.iter().map(|(&row, review)| (row, text(review))).collect()
+    }
+}
+
+fn distinct(values: BTreeSet<&String>) -> Vec<String> {
+    values.into_iter().cloned().collect()
 }

@@ -8,7 +8,7 @@ use mail_parser::decoders::html::html_to_text;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
-/// Of one value, in bytes. Nobody reads more on a screen.
+/// The most bytes of one value that are shown. Nobody reads more on a screen.
 const LONGEST: usize = 100_000;
 
 fn pattern(source: &str) -> Regex {
@@ -26,21 +26,36 @@ static BLANK_LINES: LazyLock<Regex> = LazyLock::new(|| pattern(r"\n\s*\n"));
 /// Every field that has a value, by its dotted path. A rich-text document is one field.
 pub fn plain_fields(record: &Record) -> Vec<(String, String)> {
     let mut found = Vec::new();
-    record.fields.iter().for_each(|(name, value)| collect(name.clone(), value, &mut found));
+    for (name, value) in record.fields.iter() {
+        collect(name.clone(), value, &mut found);
+    }
     found
 }
 
+/// Adds the value at `path` to `found`, or each of its parts if it has fields of its own.
 fn collect(path: String, value: &Value, found: &mut Vec<(String, String)>) {
     match value {
         _ if is_document(value) => found.push((path, plain_value(value))),
-        Value::Object(fields) => fields.iter().for_each(|(key, value)| collect(format!("{path}.{key}"), value, found)),
-        Value::Array(entries) if entries.iter().any(Value::is_object) => {
-            entries.iter().enumerate().for_each(|(index, value)| collect(format!("{path}.{index}"), value, found))
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                collect(format!("{path}.{key}"), value, found);
+            }
         }
-        _ => found.extend(Some((path, plain_value(value))).filter(|(_, text)| !text.is_empty())),
+        Value::Array(entries) if entries.iter().any(Value::is_object) => {
+            for (index, value) in entries.iter().enumerate() {
+                collect(format!("{path}.{index}"), value, found);
+            }
+        }
+        _ => {
+            let text = plain_value(value);
+            if !text.is_empty() {
+                found.push((path, text));
+            }
+        }
     }
 }
 
+/// One value as plain text. The entries of a list are joined by commas.
 pub fn plain_value(value: &Value) -> String {
     match value {
         Value::String(text) => plain_text(text),
@@ -54,13 +69,16 @@ pub fn plain_value(value: &Value) -> String {
     }
 }
 
+/// A text without its markup, be that HTML, wiki signs or JSON. A very long text is cut short.
 pub fn plain_text(whole: &str) -> String {
     let text = whole[..whole.floor_char_boundary(LONGEST)].trim();
     let json = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok()).flatten();
     let plain = match json {
         Some(Value::Object(fields)) if !is_document_root(&fields) => {
             let mut found = Vec::new();
-            fields.iter().for_each(|(name, value)| collect(name.clone(), value, &mut found));
+            for (name, value) in &fields {
+                collect(name.clone(), value, &mut found);
+            }
             found.iter().map(|(name, text)| format!("{name}: {text}\n")).collect()
         }
         Some(value) if is_document(&value) => plain_value(&value),
@@ -78,9 +96,8 @@ fn tidy(text: &str) -> String {
     BLANK_LINES.replace_all(text.trim(), "\n\n").replace("\r\n", "\n")
 }
 
-/// As Jira, ProseMirror, Slack, Quill and Draft.js write one.
+/// Whether the value is a rich-text document, as Jira, ProseMirror, Slack, Quill and Draft.js write them.
 fn is_document(value: &Value) -> bool {
-    let is_block = |entry: &Value| matches!(entry["type"].as_str(), Some("rich_text" | "section" | "paragraph"));
     match value {
         Value::Object(fields) => is_document_root(fields),
         Value::Array(entries) => entries.iter().any(is_block),
@@ -88,28 +105,46 @@ fn is_document(value: &Value) -> bool {
     }
 }
 
-fn is_document_root(fields: &Map<String, Value>) -> bool {
-    let starts_with = |list: &str, key: &str| fields.get(list).is_some_and(|entries| !entries[0][key].is_null());
-    fields.get("type").is_some_and(|kind| kind == "doc" || kind == "rich_text")
-        || starts_with("ops", "insert")
-        || starts_with("blocks", "text") && fields.contains_key("entityMap")
+fn is_block(entry: &Value) -> bool {
+    matches!(entry["type"].as_str(), Some("rich_text" | "section" | "paragraph"))
 }
 
+fn is_document_root(fields: &Map<String, Value>) -> bool {
+    fields.get("type").is_some_and(|kind| kind == "doc" || kind == "rich_text")
+        || first_entry_has(fields, "ops", "insert")
+        || first_entry_has(fields, "blocks", "text") && fields.contains_key("entityMap")
+}
+
+fn first_entry_has(fields: &Map<String, Value>, list: &str, key: &str) -> bool {
+    fields.get(list).is_some_and(|entries| !entries[0][key].is_null())
+}
+
+/// Adds the words of a document's node, and of all the nodes within it, to `text`.
 fn write_node(node: &Value, text: &mut String) {
     match node {
         Value::String(words) => text.push_str(words),
-        Value::Array(nodes) => nodes.iter().for_each(|node| write_node(node, text)),
+        Value::Array(nodes) => {
+            for node in nodes {
+                write_node(node, text);
+            }
+        }
         Value::Object(_) => {
             let kind = node["type"].as_str().unwrap_or_default();
-            text.push_str(if kind == "listItem" { "• " } else { "" });
+            if kind == "listItem" {
+                text.push_str("• ");
+            }
             let own = [&node["text"], &node["insert"], &node["attrs"]["text"], &node["attrs"]["url"], &node["url"]];
-            own.into_iter().find(|part| !part.is_null()).inspect(|part| write_node(part, text));
-            ["content", "elements", "children", "fields", "ops", "blocks"]
-                .iter()
-                .for_each(|key| write_node(&node[key], text));
+            if let Some(part) = own.into_iter().find(|part| !part.is_null()) {
+                write_node(part, text);
+            }
+            for key in ["content", "elements", "children", "fields", "ops", "blocks"] {
+                write_node(&node[key], text);
+            }
             let is_inline =
                 matches!(kind, "" | "text" | "mention" | "emoji" | "link" | "inlineCard" | "status" | "user");
-            text.push_str(if is_inline || text.ends_with('\n') { "" } else { "\n" });
+            if !is_inline && !text.ends_with('\n') {
+                text.push('\n');
+            }
         }
         _ => {}
     }
@@ -121,9 +156,12 @@ mod tests {
 
     use super::*;
 
+    fn words(text: &str) -> Value {
+        json!({"type": "paragraph", "content": [{"type": "text", "text": text}]})
+    }
+
     #[test]
     fn rich_text_reads_as_text() {
-        let words = |text: &str| json!({"type": "paragraph", "content": [{"type": "text", "text": text}]});
         let list = json!({"type": "bulletList", "content": [{"type": "listItem", "content": [words("Retry")]}]});
         let jira = json!({"type": "doc", "version": 1, "content": [words("It fails."), list]});
         let slack = json!([{"type": "section", "text": {"type": "mrkdwn", "text": "Disk full"}}]);

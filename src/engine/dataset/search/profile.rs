@@ -14,13 +14,16 @@ const MOST_FIELDS: usize = 500;
 /// A longer value is running text, not a category.
 const LONGEST_VALUE: usize = 80;
 
+/// A summary of each field in a sample of a queue.
 #[derive(Clone, Default)]
 pub struct Profile {
     /// In the file's order.
     pub fields: Vec<FieldSummary>,
+    /// The size of the sample.
     items: usize,
 }
 
+/// What one field holds in the sample.
 #[derive(Clone)]
 pub struct FieldSummary {
     pub name: String,
@@ -51,7 +54,7 @@ impl Profile {
         self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name))
     }
 
-    /// Most items have this very value, so it says little about any one of them.
+    /// Whether most items have this very value, so that it says little about any one item.
     pub fn is_usual(&self, name: &str, value: &str) -> bool {
         let commonest = self.field(name).and_then(|field| field.values.first());
         self.items >= 20 && commonest.is_some_and(|(usual, count)| usual == value && count * 2 > self.items)
@@ -59,17 +62,19 @@ impl Profile {
 
     /// The fields that sort most items into a few kinds, those with words for values first.
     pub fn categories(&self) -> Vec<&FieldSummary> {
-        let is_category = |field: &&FieldSummary| {
-            let filled: usize = field.values.iter().map(|(_, count)| count).sum();
-            filled * 2 > self.items && field.values.len() * 2 <= filled && field.values[0].1 * 10 < filled * 7
-        };
-        let mut fields: Vec<&FieldSummary> = self.fields.iter().filter(is_category).collect();
+        let mut fields: Vec<&FieldSummary> = self.fields.iter().filter(|field| field.is_category(self.items)).collect();
         fields.sort_by_key(|field| field.is_numeric());
         fields
     }
 }
 
 impl FieldSummary {
+    /// Whether most of the sample's `items` have a short value, the values repeat, and no value is nearly everywhere.
+    fn is_category(&self, items: usize) -> bool {
+        let filled: usize = self.values.iter().map(|(_, count)| count).sum();
+        filled * 2 > items && self.values.len() * 2 <= filled && self.values[0].1 * 10 < filled * 7
+    }
+
     pub fn is_numeric(&self) -> bool {
         self.values.iter().all(|(value, _)| value.parse::<f64>().is_ok())
     }

@@ -10,6 +10,7 @@ use regex::{Regex, RegexBuilder};
 /// A bit for each term that a text holds.
 pub type Hits = u16;
 
+/// A search as it was typed, with a pattern for each of its terms.
 #[derive(Clone)]
 pub struct TextSearch {
     text: String,
@@ -28,16 +29,7 @@ impl TextSearch {
         static TERM: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"["“]([^"”]+)["”]|/((?:\\.|[^/\\])+)/(?:\s|$)|(\S+)"#).expect("the pattern is a constant")
         });
-        let term = |found: regex::Captures| {
-            let words = found.get(1).or(found.get(3)).map(|words| words.as_str().split_whitespace().map(regex::escape));
-            let pattern = words.map_or_else(|| found[2].to_owned(), |words| words.collect::<Vec<_>>().join(r"\s+"));
-            RegexBuilder::new(&pattern).case_insensitive(true).build().map_err(|error| {
-                let error = error.to_string();
-                let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                eyre!("/{pattern}/ is not a regular expression: {cause}. Put it in quotes to find that very text.")
-            })
-        };
-        let terms: Vec<Regex> = TERM.captures_iter(text).map(term).collect::<Result<_>>()?;
+        let terms: Vec<Regex> = TERM.captures_iter(text).map(|found| term(&found)).collect::<Result<_>>()?;
         ensure!(
             terms.len() <= Hits::BITS as usize,
             "a search takes {} words at most; put a phrase in quotes",
@@ -61,19 +53,34 @@ impl TextSearch {
     /// What each item holds, in all of its fields but the hidden.
     pub fn hits_in(&self, queue: &Queue, hidden: &[String]) -> Result<Vec<Hits>> {
         let fields: Vec<String> = queue.source.fields().into_iter().filter(|field| !is_hidden(field, hidden)).collect();
-        let test = |_, table: &Table| {
-            // A copy for each thread, since a shared pattern's scratch space is contended.
-            let own = self.clone();
-            let hits = |row: usize| table.columns.iter().fold(0, |hits, cells| hits | own.hits(&cells[row].text()));
-            Ok((0..table.len).map(hits).collect::<Vec<_>>())
-        };
-        Ok(queue.scan(&fields, test)?.concat())
+        Ok(queue.scan(&fields, |_, table| Ok(self.hits_by_row(table)))?.concat())
+    }
+
+    fn hits_by_row(&self, table: &Table) -> Vec<Hits> {
+        // Each thread has a copy, since a shared pattern's scratch space is contended.
+        let own = self.clone();
+        (0..table.len)
+            .map(|row| table.columns.iter().fold(0, |hits, cells| hits | own.hits(&cells[row].text())))
+            .collect()
     }
 
     /// Where the terms stand in `text`.
     pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
         self.terms.iter().flat_map(|term| term.find_iter(text)).map(|found| found.range()).collect()
     }
+}
+
+/// The pattern for one term. The groups of `found` are a phrase, a regular expression and a word.
+fn term(found: &regex::Captures) -> Result<Regex> {
+    let pattern = match found.get(1).or(found.get(3)) {
+        Some(words) => words.as_str().split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+"),
+        None => found[2].to_owned(),
+    };
+    RegexBuilder::new(&pattern).case_insensitive(true).build().map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        eyre!("/{pattern}/ is not a regular expression: {cause}. Put it in quotes to find that very text.")
+    })
 }
 
 #[cfg(test)]

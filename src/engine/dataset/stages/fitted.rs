@@ -21,7 +21,7 @@ pub(super) struct Fitted<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(labelled: Labelled<'a>, progress: FitProgress) -> Result<Fitted<'a>> {
+    pub(super) fn new(labelled: Labelled<'a>, progress: FitProgress) -> Result<Fitted<'a>> {
         let Labelled { mut draft, at_arrival } = labelled;
         let loader = draft.loader;
         let card = match loader.unfitted_card() {

@@ -23,7 +23,7 @@ pub(super) struct Indexed<'a> {
 }
 
 impl<'a> Indexed<'a> {
-    pub fn new(settled: Settled<'a>) -> Result<Indexed<'a>> {
+    pub(super) fn new(settled: Settled<'a>) -> Result<Indexed<'a>> {
         let loader = settled.scored.draft.loader;
         let request = &loader.request;
         let setting = settled.setting;

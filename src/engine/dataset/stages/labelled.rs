@@ -21,7 +21,7 @@ pub(super) struct Labelled<'a> {
 }
 
 impl<'a> Labelled<'a> {
-    pub fn new(loader: &'a QueueLoader, mut loaded: Loaded) -> Result<Labelled<'a>> {
+    pub(super) fn new(loader: &'a QueueLoader, mut loaded: Loaded) -> Result<Labelled<'a>> {
         let request = &loader.request;
         let triagers = Arc::new(Triagers::meet(request, &loader.others, &mut loaded)?);
         // This comes before the reviews, or the first review would change every other message's score.

@@ -58,10 +58,16 @@ pub(super) fn is_mapped(mapping: &Mapping, role: Role) -> bool {
     mapping.fields.get(&role).is_some_and(|field| !field.names().is_empty())
 }
 
-/// The roles that a model fills or reads for itself, so that no field is guessed for them.
-pub(super) fn supplied_roles(card: &Scorecard, fields: &[String]) -> Vec<Role> {
+/// The roles whose values a model makes.
+pub(super) fn filled_roles(card: &Scorecard) -> Vec<Role> {
     let mut roles = vec![Role::Score];
     roles.extend(&card.supplies);
+    roles
+}
+
+/// The roles that a model fills or reads for itself, so that no field is guessed for them.
+pub(super) fn supplied_roles(card: &Scorecard, fields: &[String]) -> Vec<Role> {
+    let mut roles = filled_roles(card);
     // Most mail has no priority header, so as a severity that header would leave most mail unreadable.
     if card.is_made_by_fitting() && is_mail(fields) {
         roles.push(Role::Severity);

@@ -25,7 +25,7 @@ pub(super) struct Scored<'a> {
 }
 
 impl<'a> Scored<'a> {
-    pub fn new(fitted: Fitted<'a>, earlier: Option<Arc<EarlierBatches>>) -> Result<Scored<'a>> {
+    pub(super) fn new(fitted: Fitted<'a>, earlier: Option<Arc<EarlierBatches>>) -> Result<Scored<'a>> {
         let Fitted { draft, at_arrival, card } = fitted;
         let loader = draft.loader;
         let context = context_of(&draft, at_arrival, earlier);

@@ -22,7 +22,7 @@ pub(super) struct Settled<'a> {
 }
 
 impl<'a> Settled<'a> {
-    pub fn new(mut scored: Scored<'a>) -> Result<Settled<'a>> {
+    pub(super) fn new(mut scored: Scored<'a>) -> Result<Settled<'a>> {
         let loader = scored.draft.loader;
         let request = &loader.request;
         let queue = &scored.draft.queue;

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use cutline_core::mapping::FieldNames;
+use cutline_core::mapping::{FieldNames, Mapping};
 use cutline_core::policy::{Bar, Cut, Then};
 use cutline_core::queue::condition::field_named;
-use cutline_core::queue::{Records, Role, lacks_field, same_name};
+use cutline_core::queue::{Records, Role, Roles, lacks_field, same_name};
 use cutline_read::{Pace, StreamEvent, role_named};
 use cutline_score as score;
 use eyre::{Result, bail, ensure};
 
 use super::opened::QueueLoader;
-use super::reader::is_mapped;
+use super::reader::{filled_roles, is_mapped};
 use crate::dataset::request::score_span::sampled_scores;
 use crate::dataset::warnings::doubts;
 use crate::dataset::{Evaluation, Inference, Request};
 
-/// Of those that have been handed on, so that a message about a stream can quote its recent records.
+/// How many records are kept after they are handed on, so that a message about a stream can quote recent ones.
 const RECORDS_KEPT: usize = 10_000;
-/// Enough that a run of low scores is not taken for another scale.
+/// Enough scores that a run of low ones is not taken for another scale.
 const SCORES_KEPT: usize = 200;
 
 impl QueueLoader {
@@ -28,17 +28,8 @@ impl QueueLoader {
         ensure!(request.inputs.len() == 1, "--follow takes one file; run one cutline for each");
         let had_policy = request.is_pinned();
         request.inference = Inference::Pinned;
-        let supplied = request.model.iter().flat_map(|card| card.supplies.iter().chain([&Role::Score]));
-        let supplied: Vec<Role> = supplied.copied().collect();
-        let has = |role| supplied.contains(&role) || is_mapped(&request.read_options.mapping, role);
-        let cuts_score = request.invert || has(Role::Score) && !has(Role::Confidence);
-        // A policy of exceptions alone has nothing to cut.
-        let cuts_nothing = request.cut.is_none()
-            && request.model.is_none()
-            && request.bar == Some(Bar::None)
-            && request.exceptions.iter().any(|each| each.then == Then::Close);
-        let cut = request
-            .choose_cut(|role| !cuts_nothing && (request.cut.is_some() || (role == Role::Score) == cuts_score))?;
+        let supplied = request.model.as_deref().map_or(Vec::new(), filled_roles);
+        let cut = fixed_cut(&request, &supplied)?;
         request.cut = Some(cut);
         ensure!(has_bar(&request, cut), "a stream has no range of scores to take a bar from; give --bar or --policy");
         let floor_is_off = request.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off"));
@@ -50,8 +41,10 @@ impl QueueLoader {
             (Role::Confidence, cut == Cut::Confidence),
             (Role::Score, matches!(cut, Cut::Score | Cut::InvertedScore)),
         ];
-        let needed = needed.into_iter().filter(|(role, needed)| *needed && !had_policy && !supplied.contains(role));
-        for (role, _) in needed {
+        for (role, is_needed) in needed {
+            if !is_needed || had_policy || supplied.contains(&role) {
+                continue;
+            }
             loader.reader.mapping.fields.entry(role).or_insert(FieldNames::One(role.name().to_owned()));
             loader.reader.required.push(role);
         }
@@ -99,8 +92,9 @@ impl QueueLoader {
             || loader.roles().contains_key(&Role::Verdict)
             || loader.mapping.preset.is_some()
             || request.model.as_ref().is_some_and(|card| card.supplies.contains(&Role::Verdict));
-        let is_verdict = |field: &String| role_named(field) == Some(Role::Verdict) && !loader.reserved.contains(field);
-        match loader.source.fields().into_iter().find(is_verdict).filter(|_| !is_said) {
+        let mut fields = loader.source.fields().into_iter();
+        let verdict = fields.find(|field| role_named(field) == Some(Role::Verdict) && !loader.reserved.contains(field));
+        match verdict.filter(|_| !is_said) {
             Some(field) => bail!(
                 "'{field}' looks like a verdict, and a stream does not guess; use it with --map verdict={field}, or \
                  leave it out with --map verdict="
@@ -116,9 +110,10 @@ impl QueueLoader {
         let fields = self.reader.source.fields();
         let found = loader.roles();
         for exception in self.request.exceptions.iter().filter(|_| !fields.is_empty()) {
-            let is_supplied = |name: &str| self.request.model.is_some() && name.parse::<Role>().is_ok();
-            let is_known = |name: &&String| field_named(name, &fields, &found).is_some() || is_supplied(name);
-            if let Some(name) = exception.when.fields().iter().find(|name| !is_known(name)) {
+            let mut unknown =
+                exception.when.fields().iter().filter(|name| field_named(name, &fields, &found).is_none());
+            // A model may supply any role.
+            if let Some(name) = unknown.find(|name| self.request.model.is_none() || name.parse::<Role>().is_err()) {
                 bail!("the exception '{}' reads '{name}', but {}", exception.name, lacks_field(name, &fields));
             }
         }
@@ -145,23 +140,19 @@ impl QueueLoader {
             || !request.read_options.join.is_empty()
             || !request.others.files.is_empty();
         let roles = loader.roles();
-        let has = |role| roles.contains_key(&role);
-        let cuts_confidence = request.choose_cut(has).is_ok_and(|cut| cut == Cut::Confidence);
-        // A later line of JSON may bring a field whose name fits a role better.
-        let is_final = |role: Role| {
-            loader.mapping.fields.contains_key(&role) && has(role)
-                || roles.get(&role).is_some_and(|field| same_name(field, role.name()))
-        };
-        let has_all = [Role::Severity, Role::Verdict, Role::Confidence].into_iter().all(is_final);
+        let cuts_confidence =
+            request.choose_cut(|role| roles.contains_key(&role)).is_ok_and(|cut| cut == Cut::Confidence);
+        let needed = [Role::Severity, Role::Verdict, Role::Confidence];
+        let has_all = needed.into_iter().all(|role| is_final(role, &loader.mapping, &roles));
         let knows_roles = request.is_pinned()
             || self.is_table() && !loader.severity_rests_on_values()
             || cuts_confidence && has_all && card.is_none();
-        let knows_bar = cuts_confidence || request.bar.is_some() || card.is_some() || !has(Role::Score);
+        let knows_bar = cuts_confidence || request.bar.is_some() || card.is_some() || !roles.contains_key(&Role::Score);
         let is_whole_so_far = loader.source.is_open_ended() && self.refuse_lacking_field().is_ok();
         Ok(is_whole_so_far && !looks_at_other_rows && knows_roles && knows_bar)
     }
 
-    /// A header names every field that will ever come.
+    /// Whether the source has a header, which names every field that will ever come.
     fn is_table(&self) -> bool {
         self.reader.source.formats().iter().any(|format| format.starts_with("CSV") || format.starts_with("TSV"))
     }
@@ -187,4 +178,23 @@ fn doubt_the_scale(batch: &mut Evaluation, latest_scores: &mut Vec<f64>) {
 
 fn has_bar(request: &Request, cut: Cut) -> bool {
     request.bar.is_some() || request.model.is_some() || !matches!(cut, Cut::Score | Cut::InvertedScore)
+}
+
+/// The cut of a followed stream, from the request alone. `supplied` are the roles that the model fills.
+fn fixed_cut(request: &Request, supplied: &[Role]) -> Result<Cut> {
+    let mapping = &request.read_options.mapping;
+    let has_score = supplied.contains(&Role::Score) || is_mapped(mapping, Role::Score);
+    let has_confidence = supplied.contains(&Role::Confidence) || is_mapped(mapping, Role::Confidence);
+    let cuts_score = request.invert || has_score && !has_confidence;
+    // A policy of exceptions alone has nothing to cut.
+    let cuts_nothing = request.cut.is_none()
+        && request.model.is_none()
+        && request.bar == Some(Bar::None)
+        && request.exceptions.iter().any(|each| each.then == Then::Close);
+    request.choose_cut(|role| !cuts_nothing && (request.cut.is_some() || (role == Role::Score) == cuts_score))
+}
+
+/// Whether a role's field can no longer change. A later line of JSON may bring a field whose name fits the role better.
+fn is_final(role: Role, mapping: &Mapping, found: &Roles) -> bool {
+    found.get(&role).is_some_and(|field| mapping.fields.contains_key(&role) || same_name(field, role.name()))
 }

@@ -20,12 +20,16 @@ fn placed_facts() -> Evaluation {
 fn a_fact_is_probed_at_its_best_candidate() {
     let model = placed_facts().analysis.model.unwrap();
     let probe = model.probe();
-    let values = |name| {
+    for (name, expected) in [("shared_entities", [0.85, 0.8, 0.0]), ("no_shared_entity", [0.0, 0.0, 1.0])] {
         let (part, _) = probe.parts().into_iter().find(|part| part.1 == name).unwrap();
-        [0, 1, 2].map(|row| probe.value(part, row).unwrap())
-    };
-    assert_eq!(values("shared_entities"), [0.85, 0.8, 0.0]);
-    assert_eq!(values("no_shared_entity"), [0.0, 0.0, 1.0]);
+        assert_eq!([0, 1, 2].map(|row| probe.value(part, row).unwrap()), expected);
+    }
+}
+
+/// The third fact's score and rule, and whether the certificate is void.
+fn state(evaluation: &Evaluation) -> (Option<f64>, Rule, bool) {
+    let rule = evaluation.decider().rule(2, evaluation.setting);
+    (evaluation.queue.score_of(2), rule, evaluation.evidence.is_voided())
 }
 
 #[test]
@@ -37,7 +41,6 @@ fn a_turned_knob_changes_the_decision_and_voids_the_certificate() {
     let mut after = before.clone();
     after.analysis.rescore(Model { card: card.into(), ..model.clone() }).unwrap();
     after.analysis.reindex(Default::default(), after.setting.bar).unwrap();
-    let state = |it: &Evaluation| (it.queue.score_of(2), it.decider().rule(2, it.setting), it.evidence.is_voided());
     assert_eq!(state(&before), (Some(0.375), Rule::Verdict, false));
     assert_eq!(state(&after), (Some(0.75), Rule::Cleared, true));
 }

@@ -13,7 +13,8 @@ impl Analysis {
         self.request.inputs.iter().chain(others).map(Input::name).collect()
     }
 
-    /// A comparison under way counts. So does a policy's, unless every item came after the days that it saw.
+    /// How many candidates share the certificate's chance of error. A comparison under way counts. So does a policy's
+    /// comparison, unless every item came after the days that it saw.
     pub(in crate::dataset) fn candidates(&self) -> u32 {
         let Request { goals, others, compared_until, .. } = &*self.request;
         let first_day = self.calendar.as_ref().map(|calendar| calendar.span().0);

@@ -3,16 +3,18 @@
 use cutline_core::policy::Cut;
 use cutline_core::queue::{Level, Marks, Queue, Verdict};
 
+/// One triager's verdict, number and severity for one item.
 #[derive(Clone, Copy, Debug)]
 pub struct TriagerAnswer {
     /// Close when the triager gives no verdicts.
     pub verdict: Verdict,
-    /// What its bar cuts: `None` when it gives no such number, and NaN when this one cannot be read.
+    /// What the triager's bar cuts: `None` when the triager gives no such number, and NaN when this number cannot be
+    /// read.
     pub number: Option<f64>,
-    /// The lowest when it gives no severities.
+    /// The lowest level when the triager gives no severities.
     pub(super) level: Level,
     pub(super) marks: Marks,
-    /// In the triager's own file.
+    /// The answer's row in the triager's own file.
     pub(super) row: u32,
 }
 
@@ -46,23 +48,35 @@ impl TriagerAnswer {
         TriagerAnswer { level: closing.map(|answer| answer.level).min().unwrap_or(bolder.level), ..bolder }
     }
 
-    /// Infinite when no bar closes it.
+    /// The answer's risk, which is infinite when no bar closes the item.
     fn risk(self, cut: Cut) -> f64 {
         let risk = cut.risk(self.number.unwrap_or(0.0));
         let can_close = self.verdict == Verdict::Close && !self.marks.has(Marks::BROKEN) && !risk.is_nan();
         if can_close { risk } else { f64::INFINITY }
     }
 
-    /// Closes at exactly the settings at which both do.
+    /// The answer that closes at exactly the settings at which both answers do.
     pub(super) fn and(self, other: TriagerAnswer, cut: Cut) -> TriagerAnswer {
-        let has = |verdict: &Verdict| self.verdict == *verdict || other.verdict == *verdict;
-        let riskier = |one: f64, other: f64| if one.is_nan() || cut.risk(one) >= cut.risk(other) { one } else { other };
+        let verdicts = [self.verdict, other.verdict];
+        let verdict = if verdicts.contains(&Verdict::Missing) {
+            Verdict::Missing
+        } else if verdicts.contains(&Verdict::Escalate) {
+            Verdict::Escalate
+        } else {
+            Verdict::Close
+        };
         TriagerAnswer {
-            verdict: [Verdict::Missing, Verdict::Escalate].into_iter().find(has).unwrap_or(Verdict::Close),
-            number: self.number.into_iter().chain(other.number).reduce(riskier),
+            verdict,
+            number: self.number.into_iter().chain(other.number).reduce(|one, other| riskier(one, other, cut)),
             level: self.level.max(other.level),
             marks: self.marks.with(other.marks),
             row: self.row,
         }
     }
+}
+
+/// An unreadable number is riskier than any other.
+#[inline]
+fn riskier(one: f64, other: f64, cut: Cut) -> f64 {
+    if one.is_nan() || cut.risk(one) >= cut.risk(other) { one } else { other }
 }

@@ -7,7 +7,10 @@ use cutline_core::queue::{Doubt, Level, Queue, Role};
 use cutline_score::Wording;
 use eyre::{Result, bail, ensure};
 
-use super::{Triager, answered_by, file, only_explains, unanswered};
+use super::file;
+use super::joint::{answered_by, unanswered};
+use super::panel::only_explains;
+use super::triager::Triager;
 use crate::dataset::figures::left_out::LeftOut;
 use crate::dataset::stages::default_bar::choose_bar;
 use crate::dataset::warnings::{advice, doubts};
@@ -27,16 +30,17 @@ pub struct Candidate {
     pub evaluation: Evaluation,
 }
 
+/// Every way to decide one queue by its triagers.
 pub struct Comparison {
     pub triagers: Vec<Candidate>,
-    /// Or why they cannot decide together.
+    /// All the triagers together, or why they cannot decide together.
     pub together: Result<Candidate, String>,
-    /// Each stands at its best certified bar, or at none.
+    /// Each candidate stands at its best certified bar, or at none.
     pub has_best_bars: bool,
 }
 
 impl Comparison {
-    /// Without a `bar`, each takes its best certified one, or its default when nothing is labelled.
+    /// Without a `bar`, each candidate takes its best certified bar, or its default when nothing is labelled.
     pub fn of(evaluation: &Evaluation, bar: Option<Bar>) -> Result<Comparison> {
         let all = &evaluation.triagers.0;
         ensure!(!all.is_empty(), "{} has no items", evaluation.request.title());
@@ -50,21 +54,22 @@ impl Comparison {
         let candidates = evaluation.goals.candidates.max(evaluation.triagers.candidates());
         let matched = answered_items(evaluation, all);
         let has_best_bars = bar.is_none() && evaluation.index.counts(evaluation.setting).labelled() > 0;
-        let candidate = |name: &str, analysis: Analysis| {
-            let goals = Goals { candidates, ..evaluation.goals };
-            Candidate::new(name, Evaluation { analysis, setting: evaluation.setting, goals }, bar, has_best_bars)
-        };
-        let single = |(place, each): (usize, &Triager)| {
-            let own = alone(&answered_items(evaluation, std::slice::from_ref(each)), place, each);
-            candidate(&each.name, own)?.shown_on(&matched)
-        };
-        let triagers = all.iter().enumerate().map(single);
-        let triagers: Vec<Candidate> = triagers.collect::<Result<_>>()?;
+        let goals = Goals { candidates, ..evaluation.goals };
+        let setting = evaluation.setting;
+        let mut triagers = Vec::new();
+        for (place, each) in all.iter().enumerate() {
+            let analysis = alone(&answered_items(evaluation, std::slice::from_ref(each)), place, each);
+            let candidate = Candidate::new(&each.name, Evaluation { analysis, setting, goals }, bar, has_best_bars)?;
+            triagers.push(candidate.shown_on(&matched)?);
+        }
         if let Some(bar) = bar.filter(|&bar| triagers.iter().all(|each| each.evaluation.setting.bar != bar)) {
             triagers.iter().try_for_each(|each| each.evaluation.cut.check(bar))?;
         }
         let together = match common {
-            Ok(cut) => Ok(Candidate { is_together: true, ..candidate(TOGETHER, together(&matched, cut))? }),
+            Ok(cut) => {
+                let joint = Evaluation { analysis: together(&matched, cut), setting, goals };
+                Ok(Candidate { is_together: true, ..Candidate::new(TOGETHER, joint, bar, has_best_bars)? })
+            }
             Err(why) => Err(why),
         };
         Ok(Comparison { triagers, together, has_best_bars })
@@ -80,15 +85,17 @@ impl Comparison {
         certified.min_by_key(|each| (std::cmp::Reverse(each.count(Outcome::Cleared)), each.count(Outcome::Missed)))
     }
 
-    /// By its file's name, with or without its folder and its ending.
+    /// Finds a candidate by its file's name, with or without the folder and the ending.
     pub fn named(&self, name: &str) -> Result<&Candidate> {
         if let (TOGETHER, Err(why)) = (name, &self.together) {
             bail!("they cannot decide together: {why}");
         }
-        let is_path = |each: &&Candidate| each.evaluation.request.inputs.iter().any(|input| input.name() == name);
-        let is_stem = |each: &&Candidate| each.name.rsplit_once('.').is_some_and(|(stem, _)| stem == name);
         let by_name = self.candidates().find(|each| each.name == name);
-        match by_name.or_else(|| self.triagers.iter().find(is_path)).or_else(|| self.triagers.iter().find(is_stem)) {
+        let by_path =
+            self.triagers.iter().find(|each| each.evaluation.request.inputs.iter().any(|input| input.name() == name));
+        let by_stem =
+            self.triagers.iter().find(|each| each.name.rsplit_once('.').is_some_and(|(stem, _)| stem == name));
+        match by_name.or(by_path).or(by_stem) {
             Some(candidate) => Ok(candidate),
             None => {
                 let names: Vec<&str> = self.candidates().map(|each| each.name.as_str()).collect();
@@ -105,8 +112,7 @@ impl Candidate {
         let asked = asked.filter(|&bar| bar == Bar::None || cut.has_number() && cut.check(bar).is_ok());
         let bar = choose_bar(&evaluation.queue, cut, evaluation.model.as_ref(), asked)?;
         evaluation.analysis.reindex(evaluation.exceptions.list.clone(), bar)?;
-        let best = || evaluation.best_bar(evaluation.setting.floor).unwrap_or(Bar::None);
-        let bar = if seeks_best { best() } else { bar };
+        let bar = if seeks_best { evaluation.best_bar(evaluation.setting.floor).unwrap_or(Bar::None) } else { bar };
         // The doubts about how the queue is read hold for every candidate, and the direction is each one's own.
         evaluation
             .analysis
@@ -147,7 +153,8 @@ impl Candidate {
     }
 }
 
-/// An item that one of these lacks weighs nothing. Counted as escalated, it would flatter the one that skipped it.
+/// The analysis in which an item weighs nothing if one of these triagers lacks it. Counted as escalated, the item would
+/// flatter the triager that skipped it.
 fn answered_items(evaluation: &Evaluation, triagers: &[Triager]) -> Analysis {
     let queue = &evaluation.queue;
     let weights = unanswered(triagers, queue).map(|unanswered| {
@@ -157,6 +164,7 @@ fn answered_items(evaluation: &Evaluation, triagers: &[Triager]) -> Analysis {
     Analysis { queue, ..evaluation.analysis.clone() }
 }
 
+/// The analysis in which an item closes only when every triager closes it.
 fn together(matched: &Analysis, cut: Cut) -> Analysis {
     let others = OtherTriagers { must_agree: true, ..matched.request.others.clone() };
     let request = Arc::new(Request { others, ..Request::clone(&matched.request) });
@@ -172,6 +180,7 @@ fn together(matched: &Analysis, cut: Cut) -> Analysis {
     analysis
 }
 
+/// The analysis as it would be if the triager at `place` were the only one, and its file were the queue.
 fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
     let mut request = Request { others: OtherTriagers::default(), ..Request::clone(&matched.request) };
     if place == 0 && matched.agreeing().is_empty() {
@@ -183,11 +192,11 @@ fn alone(matched: &Analysis, place: usize, triager: &Triager) -> Analysis {
     if place > 0 {
         request.inputs = vec![triager.input.clone()];
         request.history = Vec::new();
-        let is_answer = |role: &Role| matches!(role, Role::Verdict | Role::Confidence | Role::Score);
-        queue.roles.retain(|role, _| !is_answer(role));
-        queue.roles.extend(triager.own.roles.clone().into_iter().filter(|(role, _)| is_answer(role)));
+        const ANSWERS: [Role; 3] = [Role::Verdict, Role::Confidence, Role::Score];
+        queue.roles.retain(|role, _| !ANSWERS.contains(role));
+        queue.roles.extend(triager.own.roles.clone().into_iter().filter(|(role, _)| ANSWERS.contains(role)));
         joined.retain(|field| !triager.own.roles.values().any(|own| own == field));
-        // What it borrowed from the first file decided its figures, so its policy asks for that too.
+        // What the triager borrowed from the first file decided its figures, so its policy asks for that too.
         let first = &matched.mapping;
         for role in [Role::Severity, Role::Time, Role::Group, Role::Weight] {
             let borrowed = first.fields.get(&role).filter(|_| !triager.own.roles.contains_key(&role));

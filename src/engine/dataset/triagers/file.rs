@@ -1,6 +1,6 @@
 //! Reads another triager's file, and finds the queue's items in it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
@@ -13,13 +13,15 @@ use cutline_read::{Input, Loaded, Loader, ReadOptions, Source, presets};
 use eyre::{Result, ensure, eyre};
 use foldhash::HashSet;
 
-use super::{Triager, TriagerAnswer, by_record};
+use super::answer::TriagerAnswer;
+use super::triager::{Triager, by_record};
 use crate::dataset::Request;
 use crate::dataset::hindsight::seen_scores::marked_rows;
 
 /// The roles that a policy needs of another triager's file, where it had them.
 const DECIDING: [Role; 5] = [Role::Id, Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
 
+/// Another triager's file, read and indexed by its items' identities.
 pub(crate) struct TriagerFile {
     input: Input,
     loaded: Loaded,
@@ -42,20 +44,21 @@ impl TriagerFile {
             files.is_empty() || !request.mode.is_followed(),
             "other triagers' answers are read once, so the queue cannot be followed; run it without --follow"
         );
-        let whole = |input: &Input| Path::new(&input.name()).canonicalize().unwrap_or_else(|_| input.name().into());
-        let read = |(place, input): (usize, &Input)| {
+        let mut all = Vec::new();
+        for (place, input) in files.iter().enumerate() {
             ensure!(
-                !request.inputs.iter().chain(&files[..place]).any(|earlier| whole(earlier) == whole(input)),
+                !request.inputs.iter().chain(&files[..place]).any(|earlier| real_path(earlier) == real_path(input)),
                 "{} is named twice; each triager needs a file of its own",
                 input.name()
             );
-            // As plain text, since a question about this file is not one about the queue's mapping.
-            TriagerFile::read(request, input, mappings.get(place))
-                .map_err(|error| eyre!("{}", about(&input.name(), &format!("{error:#}"))))
-        };
-        files.iter().enumerate().map(read).collect()
+            // An error becomes plain text, since a question about this file is not one about the queue's mapping.
+            let file = TriagerFile::read(request, input, mappings.get(place));
+            all.push(file.map_err(|error| eyre!("{}", about(&input.name(), &format!("{error:#}"))))?);
+        }
+        Ok(all)
     }
 
+    /// `pinned` is the mapping that a policy has for this file.
     fn read(request: &Request, input: &Input, pinned: Option<&Mapping>) -> Result<TriagerFile> {
         let mut mapping = pinned.cloned().unwrap_or_else(|| like_the_queue(request));
         let options = ReadOptions { mapping: mapping.clone(), ..ReadOptions::default() };
@@ -63,17 +66,18 @@ impl TriagerFile {
         let fields = source.fields();
         let asked = mapping.clone();
         if pinned.is_none() {
-            // It need not repeat what the queue says of an item, nor call its own fields the same.
-            let is_there = |name: &String| asked.locate(name, &fields).is_some();
-            mapping.fields.retain(|_, field| field.names().is_empty() || field.names().iter().any(is_there));
+            // The file need not repeat what the queue says of an item, nor call its own fields the same.
+            mapping.fields.retain(|_, field| {
+                field.names().is_empty() || field.names().iter().any(|name| asked.locate(name, &fields).is_some())
+            });
         }
-        let is_pinned = |role: &Role| pinned.is_some() && DECIDING.contains(role);
-        let required: Vec<Role> = mapping.fields.keys().copied().filter(is_pinned).collect();
+        let pinned_roles: &[Role] = if pinned.is_some() { &DECIDING } else { &[] };
+        let required: Vec<Role> = mapping.fields.keys().copied().filter(|role| pinned_roles.contains(role)).collect();
         let preset = presets::choose(&mapping, &fields, pinned.is_none())?;
         let loader = Loader {
             source,
             mapping: presets::fit(mapping, preset, &fields, &[], &required, |_| true),
-            guessed: Role::ALL.into_iter().filter(|role| !is_pinned(role)).collect(),
+            guessed: Role::ALL.into_iter().filter(|role| !pinned_roles.contains(role)).collect(),
             required,
             reserved: Vec::new(),
             numbers: Vec::new(),
@@ -86,11 +90,14 @@ impl TriagerFile {
         let queue = &loaded.queue;
         let mut in_broken_rows = HashSet::default();
         let broken = (0..queue.len()).filter(|&row| queue.marks[row].has(Marks::BROKEN));
-        let keep = |ids: Vec<Vec<u64>>| {
-            in_broken_rows.extend(ids.into_iter().flatten());
-            Ok(())
-        };
-        queue.convert_records(broken, |_, record| ids_in_broken(record), keep)?;
+        queue.convert_records(
+            broken,
+            |_, record| ids_in_broken(record),
+            |ids| {
+                in_broken_rows.extend(ids.into_iter().flatten());
+                Ok(())
+            },
+        )?;
         Ok(TriagerFile { input: input.clone(), loaded, rows: rows.into_iter().collect(), in_broken_rows })
     }
 
@@ -98,7 +105,8 @@ impl TriagerFile {
         &self.loaded.queue
     }
 
-    /// Its answers about `items`, which are the rows of `queue`. A label counts in whichever file it stands.
+    /// The file's answers about `items`, which are the rows of `queue`. A label counts in whichever file it stands, so
+    /// `queue` gains this file's labels.
     pub(super) fn matched(
         &self,
         name: &str,
@@ -113,11 +121,7 @@ impl TriagerFile {
         require_id(name, own)?;
         require_answers(name, cut)?;
         let levels: Vec<Option<Level>> = own.scale.names().iter().map(|level| queue.scale.find(level)).collect();
-        let answer = |row: usize| {
-            let answer = TriagerAnswer::of(own, cut, row);
-            let level = levels.get(usize::from(answer.level.0)).copied().flatten().unwrap_or(Level::UNKNOWN);
-            if own.severity.is_some() { TriagerAnswer { level, ..answer } } else { answer }
-        };
+        let mut copies = Vec::new();
         let mut used = vec![false; own.len()];
         let mut answers = Vec::new();
         let mut unanswered = Vec::new();
@@ -125,19 +129,23 @@ impl TriagerFile {
         let mut contradictions = 0;
         let mut boldest = foldhash::HashMap::default();
         for (row, key, occasion) in items {
-            let copies = || self.rows.of(key, *occasion).copied();
-            copies().for_each(|copy| used[copy] = true);
+            copies.clear();
+            let mut label = Truth::Unlabelled;
+            for &copy in self.rows.of(key, *occasion) {
+                used[copy] = true;
+                label = label.of_copies(own.truth[copy]);
+                copies.push(answer_on_scale(own, cut, copy, &levels));
+            }
             let known = truths[*row];
-            let label = copies().map(|copy| own.truth[copy]).fold(Truth::Unlabelled, Truth::of_copies);
             contradictions += u64::from(known != label && ![known, label].contains(&Truth::Unlabelled));
             truths[*row] = known.of_copies(label);
             let is_doubted = fingerprint(Cell::Text(key)).is_some_and(|id| self.in_broken_rows.contains(&id));
             let unreadable = TriagerAnswer::lacking(own.verdict.is_some(), own.severity.is_some());
-            if copies().nth(1).is_some() {
-                let bolder = copies().map(answer).reduce(|one, other| one.or(other, cut));
+            if copies.len() > 1 {
+                let bolder = copies.iter().copied().reduce(|one, other| one.or(other, cut));
                 boldest.extend(bolder.map(|answer| (queue.record_ids.of(*row), answer)));
             }
-            match copies().map(answer).reduce(|one, other| one.and(other, cut)) {
+            match copies.iter().copied().reduce(|one, other| one.and(other, cut)) {
                 Some(answer) if is_doubted => answers.push((*row, answer.and(unreadable, cut))),
                 Some(answer) => answers.push((*row, answer)),
                 None => unanswered.push(*row),
@@ -167,6 +175,18 @@ impl TriagerFile {
     }
 }
 
+/// The answer in a row of `own`, with its severity on the compared queue's scale. `levels` translates the levels of `own`.
+#[inline]
+fn answer_on_scale(own: &Queue, cut: Cut, row: usize, levels: &[Option<Level>]) -> TriagerAnswer {
+    let answer = TriagerAnswer::of(own, cut, row);
+    let level = levels.get(usize::from(answer.level.0)).copied().flatten().unwrap_or(Level::UNKNOWN);
+    if own.severity.is_some() { TriagerAnswer { level, ..answer } } else { answer }
+}
+
+fn real_path(input: &Input) -> PathBuf {
+    Path::new(&input.name()).canonicalize().unwrap_or_else(|_| input.name().into())
+}
+
 /// The queue's own options, less those that were fitted to its file.
 fn like_the_queue(request: &Request) -> Mapping {
     let mut mapping = request.read_options.mapping.clone();
@@ -183,8 +203,8 @@ fn about(name: &str, text: &str) -> String {
 
 /// The cut that was asked for, if this triager can supply it.
 pub(super) fn cut_of(request: &Request, queue: &Queue) -> Cut {
-    let has = |role| queue.has_column(role);
-    request.choose_cut(has).or_else(|_| Request::default().choose_cut(has)).unwrap_or(Cut::Nothing)
+    let asked = request.choose_cut(|role| queue.has_column(role));
+    asked.or_else(|_| Request::default().choose_cut(|role| queue.has_column(role))).unwrap_or(Cut::Nothing)
 }
 
 pub(super) fn require_id(name: &str, queue: &Queue) -> Result<()> {
@@ -205,7 +225,15 @@ pub(super) fn require_answers(name: &str, cut: Cut) -> Result<()> {
 
 /// Each file's name, or its whole path where two have one name.
 pub(super) fn names(inputs: &[Input]) -> Vec<String> {
-    let short = |input: &Input| Path::new(&input.name()).file_name().map(|name| name.display().to_string());
-    let is_unique = |name: &String| inputs.iter().filter(|other| short(other).as_ref() == Some(name)).count() == 1;
-    inputs.iter().map(|input| short(input).filter(is_unique).unwrap_or_else(|| input.name())).collect()
+    let short: Vec<Option<String>> = inputs.iter().map(file_name).collect();
+    let mut names = Vec::new();
+    for (input, name) in inputs.iter().zip(&short) {
+        let is_unique = short.iter().filter(|other| *other == name).count() == 1;
+        names.push(name.clone().filter(|_| is_unique).unwrap_or_else(|| input.name()));
+    }
+    names
+}
+
+fn file_name(input: &Input) -> Option<String> {
+    Path::new(&input.name()).file_name().map(|name| name.display().to_string())
 }

@@ -12,7 +12,7 @@ pub struct Overlap {
     pub missed_by_any: u64,
     /// The rows that some close and others do not: the real, then the unlabelled, then the benign.
     pub disagreements: Vec<usize>,
-    /// Those, in the order of [`Truth::ALL`].
+    /// The items in `disagreements`, by truth in the order of [`Truth::ALL`].
     pub(crate) disagreeing: [u64; 3],
 }
 

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use cutline_core::policy::{Bar, Decider, Floor, Goals, Setting};
+use cutline_core::mapping::Mapping;
+use cutline_core::policy::{Bar, Cut, Decider, Floor, Goals, Setting};
 use cutline_core::queue::testing::{awkward, labelled, seeded};
-use cutline_core::queue::{Truth, Verdict};
+use cutline_core::queue::{Queue, Truth, Verdict};
+use cutline_read::Input;
 use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::comparison::Comparison;
-use super::*;
-use crate::dataset::{Evaluation, QueueLoader};
+use super::joint::answered_by;
+use super::{Triager, TriagerAnswer, Triagers};
+use crate::dataset::{Evaluation, QueueLoader, Request};
 
 /// One that answers about the same rows as every other, but for those that it `skips`.
 fn triager(name: usize, own: Queue, cut: Cut, skips: impl Fn(usize) -> bool) -> Triager {
@@ -64,22 +67,32 @@ const BENIGN: usize = 100;
 /// `FOOLED × (1 - bar)`.
 const FOOLED: f64 = 0.3;
 
+fn random_answers(random: &mut Rng, truth: &[Truth]) -> Queue {
+    let rows = 0..truth.len();
+    let verdicts =
+        rows.clone().map(|row| if row >= REAL || random.f64() < FOOLED { Verdict::Close } else { Verdict::Escalate });
+    let verdict = Some(Arc::new(verdicts.collect()));
+    // Benign items get the same from every triager, so the loosest bar wins.
+    let confidences = rows.map(|row| if row < REAL { random.f64() } else { (row - REAL) as f64 / BENIGN as f64 });
+    Queue { verdict, confidence: Some(Arc::new(confidences.collect())), ..labelled(truth.to_vec()) }
+}
+
+/// Whether a triager truly misses more than the target at this bar.
+fn breaks(bar: Bar) -> bool {
+    bar.value().is_some_and(|bar| FOOLED * (1.0 - bar) > 0.05)
+}
+
+/// Whether the triager's best bar would break the target if it had the whole chance of error to itself.
+fn breaks_alone(evaluation: &Evaluation) -> bool {
+    evaluation.evidence.best_bar(Floor::Off, &Goals::default()).is_some_and(breaks)
+}
+
 /// Triagers that are all equally good, so that the winner is only the luckiest.
 fn equals(random: &mut Rng, blank: &Evaluation) -> Evaluation {
     let truth: Vec<Truth> =
         (0..REAL + BENIGN).map(|row| if row < REAL { Truth::Real } else { Truth::Benign }).collect();
-    let mut answers = || {
-        let closes = |row| if row >= REAL || random.f64() < FOOLED { Verdict::Close } else { Verdict::Escalate };
-        let verdict = Some(Arc::new((0..truth.len()).map(closes).collect()));
-        // Benign items get the same from every triager, so the loosest bar wins.
-        let confidence = |row: usize| if row < REAL { random.f64() } else { (row - REAL) as f64 / BENIGN as f64 };
-        Queue {
-            verdict,
-            confidence: Some(Arc::new((0..truth.len()).map(confidence).collect())),
-            ..labelled(truth.clone())
-        }
-    };
-    let all: Vec<Triager> = (0..TRIAGERS).map(|place| triager(place, answers(), Cut::Confidence, |_| false)).collect();
+    let all: Vec<Triager> =
+        (0..TRIAGERS).map(|place| triager(place, random_answers(random, &truth), Cut::Confidence, |_| false)).collect();
     let mut evaluation = blank.clone();
     let analysis = &mut evaluation.analysis;
     analysis.queue = all[0].own.clone();
@@ -100,11 +113,9 @@ fn the_winner_breaks_the_target_in_at_most_one_queue_of_twenty() {
     let mut certified = 0;
     for _ in 0..QUEUES {
         let comparison = Comparison::of(&equals(&mut random, &blank), None).unwrap();
-        let breaks = |bar: Bar| bar.value().is_some_and(|bar| FOOLED * (1.0 - bar) > 0.05);
-        let alone = |each: &Evaluation| each.evidence.best_bar(Floor::Off, &Goals::default()).is_some_and(breaks);
         certified += u32::from(comparison.triagers.iter().any(|each| each.is_certified()));
         shared += u32::from(comparison.triagers.iter().any(|each| each.is_certified() && breaks(each.setting().bar)));
-        unshared += u32::from(comparison.triagers.iter().any(|each| alone(&each.evaluation)));
+        unshared += u32::from(comparison.triagers.iter().any(|each| breaks_alone(&each.evaluation)));
     }
     println!(
         "of {QUEUES}, {certified} certified a triager and {shared} broke the target; {unshared} would with 5% for each"

@@ -18,8 +18,8 @@ const LEAST_FRACTIONS: usize = 5;
 impl Evaluation {
     /// The warnings that must be settled before anything is closed or a policy is saved, most serious first.
     pub fn doubts(&self) -> Vec<&Warning> {
-        let is_doubt = |warning: &&Warning| warning.kind.doubt().is_some() && self.has_enough_items_for(warning.kind);
-        self.warnings.iter().filter(is_doubt).collect()
+        let doubts = self.warnings.iter().filter(|warning| warning.kind.doubt().is_some());
+        doubts.filter(|warning| self.has_enough_items_for(warning.kind)).collect()
     }
 
     /// Fails while a doubt is open. The message names the flags that settle each.
@@ -77,7 +77,8 @@ impl Evaluation {
         }
     }
 
-    /// Such a model's lowest score says that like items were benign, and not that it found nothing.
+    /// Whether the model scores by labels. Its lowest score then says that like items were benign, and not that it
+    /// found nothing.
     fn scores_by_labels(&self) -> bool {
         self.model.as_ref().is_some_and(|model| model.card.scores_by_labels())
     }
@@ -127,6 +128,7 @@ fn no_rule(evaluation: &Evaluation) -> Option<Warning> {
     })
 }
 
+/// The doubt about a bar that nobody chose, and that was only taken from the range of the scores.
 pub(in crate::dataset) fn guessed_bar(evaluation: &Evaluation) -> Option<Warning> {
     let bar = evaluation.setting.bar;
     let is_guess = evaluation.cuts_given_score() && evaluation.request.bar.is_none() && bar != Bar::None;
@@ -152,7 +154,7 @@ fn bar_in_other_units(evaluation: &Evaluation) -> Option<Warning> {
     })
 }
 
-/// `scores` are the queue's, or those of a stream's latest items.
+/// The doubt about scores on another scale than the policy's. `scores` are the queue's, or a stream's latest.
 pub(in crate::dataset) fn other_scale(evaluation: &Evaluation, scores: &[f64]) -> Option<Warning> {
     let before = evaluation.request.score_span.filter(|_| evaluation.cuts_given_score())?;
     let now = ScoreSpan::of(scores).filter(|_| before.is_another_scale_than(scores))?;
