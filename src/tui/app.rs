@@ -78,6 +78,7 @@ impl App {
         })
     }
 
+    /// Gives the state a console to pull from again, when the queue came from a console.
     pub(crate) fn pull_from(&mut self, pulls: Option<Pulls>) {
         self.state.pull_from(pulls);
     }
@@ -108,6 +109,7 @@ impl App {
         }
     }
 
+    /// Ctrl-C always quits, and Esc first cancels a drag. Any other key goes to the dialog before the key table.
     fn press(&mut self, key: KeyEvent) {
         self.toast = None;
         // During a drag the figures go on showing their change since the drag began.
@@ -124,6 +126,7 @@ impl App {
         self.update(taken.or(self.preferences.keymap.action(self.tab, key)).unwrap_or(Action::Nothing));
     }
 
+    /// Suspending and freeing the mouse are handled here, so that no open dialog swallows them.
     fn update(&mut self, action: Action) {
         match action {
             Action::Nothing => {}
@@ -155,6 +158,7 @@ impl App {
         }
     }
 
+    /// Carries out one effect. An effect can ask for more effects, which are carried out before the next.
     fn carry_out(&mut self, effect: Effect) {
         match effect {
             Effect::Run(command) => {
@@ -179,7 +183,7 @@ impl App {
         }
     }
 
-    /// Replaces this dashboard with one on the tour's next queue. Waiting jobs are kept, since some are writes.
+    /// Starts afresh on the tour's next queue. Waiting jobs are kept, since some jobs are writes.
     fn open_next_queue(&mut self) -> Result<()> {
         let mut preferences = self.preferences.clone();
         let mut next = App::new(preferences.tour_queues.remove(0), preferences)?;
@@ -243,6 +247,7 @@ impl App {
         self.layers.tour.as_ref().and_then(Tour::next_tick)
     }
 
+    /// Lets the tour move a slider, if a move is due.
     pub(crate) fn tick(&mut self, now: Instant) {
         self.with_context(|layers, cx| {
             if let Some(tour) = &mut layers.tour {
@@ -251,10 +256,12 @@ impl App {
         });
     }
 
+    /// Hands over the waiting work, the state's first.
     pub(crate) fn take_jobs(&mut self) -> Vec<Job> {
         self.state.take_jobs().into_iter().chain(self.jobs.drain(..)).collect()
     }
 
+    /// Hands over the requests that only the owner of the terminal can carry out.
     pub(crate) fn take_terminal_commands(&mut self) -> Vec<TerminalCommand> {
         std::mem::take(&mut self.terminal_commands)
     }

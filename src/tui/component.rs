@@ -55,6 +55,7 @@ pub(crate) trait View {
         Controls::Compact
     }
 
+    /// Draws the view in the area that the header, the controls and the footer have left.
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect);
 
     /// The keys for the footer. The most useful come first, since the footer drops those that do not fit.
@@ -77,8 +78,10 @@ pub(crate) trait Dialog {
         None
     }
 
+    /// Takes pasted text. A dialog with no line to type in ignores the text.
     fn paste(&mut self, _text: &str) {}
 
+    /// Acts on an action, and says whether the dialog stays open.
     fn update(&mut self, action: Action, cx: &mut Context) -> Flow;
 
     /// Called before each frame.
@@ -86,8 +89,10 @@ pub(crate) trait Dialog {
         Flow::Stay
     }
 
+    /// Draws the dialog somewhere in `over`, which is the whole screen but the footer.
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, over: Rect);
 
+    /// The keys for the footer, in place of the view's keys.
     fn hints(&self) -> Vec<Hint>;
 
     /// Whether the dialog holds row numbers. Such a dialog closes when a new reading of the queue gives those numbers
@@ -114,7 +119,7 @@ pub(crate) enum Effect {
     Reply(Action, String),
     Toast(Toast),
     Terminal(TerminalCommand),
-    /// Opens the next queue of the tour in place of this one.
+    /// Opens the tour's next queue in place of the present queue.
     NextQueue,
     /// Printed once the terminal has been given back.
     Farewell(String),
@@ -135,10 +140,12 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// Asks the state for a change. The state does not show the change until the caller has returned.
     pub(crate) fn run(&mut self, command: Command) {
         self.effects.push(Effect::Run(command));
     }
 
+    /// Opens a dialog, in place of any dialog that is open.
     pub(crate) fn open(&mut self, dialog: impl Dialog + 'static) {
         self.effects.push(Effect::Open(Box::new(dialog)));
     }
@@ -174,6 +181,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Closes the dashboard. An error is printed afterwards, and makes the program fail.
     pub(crate) fn quit(&mut self, error: Option<Report>) {
         self.effects.push(Effect::Quit(error));
     }

@@ -47,6 +47,7 @@ impl Preferences {
         Preferences::parse(&text).wrap_err_with(|| path.display().to_string())
     }
 
+    /// Reads the text of a config file. Empty text gives the defaults.
     pub fn parse(text: &str) -> Result<Preferences> {
         let file: ConfigFile = toml::from_str(text).map_err(|error| eyre!("{}", error.to_string().trim_end()))?;
         let keymap = Keymap::new(&file.keys)?;

@@ -68,7 +68,7 @@ impl Cursor {
         }
     }
 
-    /// The entries to show on `page` lines, so that the cursor is among them.
+    /// The entries to show on `page` lines. The window moves as little as it can to hold the cursor.
     pub(crate) fn window(&self, len: usize, page: usize) -> std::ops::Range<usize> {
         let top = self.top.max((self.at + 1).saturating_sub(page)).min(self.at).min(len.saturating_sub(page));
         top..(top + page).min(len)

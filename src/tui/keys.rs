@@ -36,6 +36,7 @@ impl Scope {
         Scope::General,
     ];
 
+    /// The scope's heading in the help and the manual.
     pub(crate) fn title(self) -> &'static str {
         match self {
             Scope::Thresholds => "Thresholds",
@@ -59,6 +60,7 @@ impl Scope {
         Tab::ALL.into_iter().any(|tab| self.covers(tab) && other.covers(tab))
     }
 
+    /// Whether the scope's keys work in a view.
     fn covers(self, tab: Tab) -> bool {
         match self {
             Scope::Only(own) => own == tab,
@@ -245,6 +247,7 @@ impl Keymap {
         bound.max_by_key(|binding| binding.scope == Scope::Only(tab)).map(|binding| binding.action)
     }
 
+    /// The bindings of one scope, in the order of the table.
     pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = &Binding> {
         self.0.iter().filter(move |binding| binding.scope == scope)
     }

@@ -7,6 +7,7 @@ use super::action::Action;
 use super::cursor::{Motion, Way};
 use super::screen::{Drawn, Target};
 
+/// How many lines of a list one notch of the wheel scrolls.
 const WHEEL_LINES: isize = 3;
 
 /// What must be remembered between two events of the mouse.
@@ -42,6 +43,7 @@ impl Mouse {
         self.drag.take().map(|drag| drag.undo)
     }
 
+    /// What an event of the mouse asks for. Where targets overlap, the target that was drawn last wins.
     pub(crate) fn action(&mut self, mouse: MouseEvent, drawn: &Drawn) -> Action {
         let at = Position::new(mouse.column, mouse.row);
         let target = drawn.targets.iter().rev().find(|(area, _)| area.contains(at));

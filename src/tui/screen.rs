@@ -51,6 +51,7 @@ pub(crate) struct Screen<'a> {
 }
 
 impl<'a> Screen<'a> {
+    /// Makes an area answer the mouse. The area lies over any target that was noted earlier.
     pub(crate) fn target(&mut self, area: Rect, target: Target) {
         self.drawn.targets.push((area, target));
     }
@@ -87,6 +88,7 @@ impl<'a> Screen<'a> {
         self.panel(area, title, subtitle)
     }
 
+    /// Writes lines from the top of `area`, and drops the lines that do not fit.
     pub(crate) fn lines(&mut self, area: Rect, lines: &[Line]) {
         for (index, line) in lines.iter().take(area.height.into()).enumerate() {
             self.pen(area, index).line(line);
@@ -103,6 +105,14 @@ impl<'a> Screen<'a> {
         let row = self.pen(area, line).area;
         let style = self.theme.selected();
         self.buffer.set_style(row, style);
+    }
+
+    /// Draws the scrollbar of the view's own list, and records the list's window for the next key and the next frame.
+    pub(crate) fn list_scrollbar(&mut self, body: Rect, top: usize, total: usize) {
+        let page = usize::from(body.height);
+        self.scrollbar(body, top, page, total);
+        self.drawn.top = top;
+        self.drawn.page = page;
     }
 
     /// A thumb on the right border of the panel around `inner`.
@@ -190,6 +200,7 @@ impl Pen<'_, '_> {
         self
     }
 
+    /// Writes text that asks for `action` when it is clicked.
     pub(crate) fn button(&mut self, text: &str, style: Style, action: Action) -> &mut Self {
         let from = self.column;
         self.put(text, style).target(from, Target::Button(action))

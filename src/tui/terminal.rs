@@ -22,6 +22,7 @@ use super::theme::Theme;
 
 /// Presses, drags and the wheel in SGR form. Crossterm's own command also reports every bare movement.
 const MOUSE_ON: &[u8] = b"\x1B[?1000h\x1B[?1002h\x1B[?1006h";
+/// The OSC 11 query for the background colour.
 const ASK_BACKGROUND: &[u8] = b"\x1B]11;?\x1B\\";
 
 /// Everything that the loop waits for.
@@ -51,6 +52,8 @@ pub(crate) type Terminal = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>
 pub(crate) struct Takeover;
 
 impl Takeover {
+    /// Enters raw mode and the alternate screen. The guard is made first, so that a later failure restores the
+    /// terminal.
     pub(crate) fn begin(mouse: bool) -> io::Result<Takeover> {
         terminal::enable_raw_mode()?;
         let takeover = Takeover;
@@ -89,7 +92,7 @@ pub(crate) fn open() -> io::Result<ManuallyDrop<Terminal>> {
     ratatui::Terminal::new(backend).map(ManuallyDrop::new)
 }
 
-/// A terminal that has been closed no longer answers as one.
+/// Whether the window has been closed. Output then no longer counts as a terminal.
 pub(crate) fn has_hung_up() -> bool {
     !io::stdout().is_terminal()
 }
@@ -138,6 +141,7 @@ pub(crate) fn listen(messages: &Sender<Message>) -> io::Result<()> {
     Ok(())
 }
 
+/// A signal becomes a message, so that the loop can finish its writes and restore the terminal.
 fn forward_signals(mut signals: Signals, messages: &Sender<Message>) {
     for signal in signals.forever() {
         let message = if signal == SIGTSTP { Message::Suspend } else { Message::Stop };
@@ -147,6 +151,7 @@ fn forward_signals(mut signals: Signals, messages: &Sender<Message>) {
     }
 }
 
+/// Input that can no longer be read ends the dashboard.
 fn forward_input(messages: &Sender<Message>) {
     let mut reply = BackgroundReply::default();
     while let Ok(event) = event::read() {

@@ -33,6 +33,7 @@ impl Theme {
         Style::new().bold()
     }
 
+    /// Labels, units and remarks.
     pub(crate) fn quiet(self) -> Style {
         self.ink(246, 242, Modifier::empty())
     }
@@ -54,18 +55,22 @@ impl Theme {
         self.ink(75, 25, Modifier::empty())
     }
 
+    /// A check that passes.
     pub(crate) fn good(self) -> Style {
         self.ink(79, 29, Modifier::empty())
     }
 
+    /// Something unproven, or a warning.
     pub(crate) fn caution(self) -> Style {
         self.ink(221, 130, Modifier::empty())
     }
 
+    /// A miss, a failure, or a load over the budget.
     pub(crate) fn bad(self) -> Style {
         self.ink(203, 160, Modifier::empty()).bold()
     }
 
+    /// The background of the line under the cursor.
     pub(crate) fn selected(self) -> Style {
         match self {
             Theme::Dark => Style::new().bg(Color::Indexed(237)),

@@ -83,6 +83,7 @@ pub(crate) struct UiState {
 }
 
 impl UiState {
+    /// The posture that the user chose, or else the posture that suits the queue.
     pub(crate) fn posture(&self) -> Posture {
         self.layout.posture.unwrap_or(self.suited)
     }

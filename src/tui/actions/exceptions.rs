@@ -24,6 +24,7 @@ pub(crate) fn of_slice(slice: &SliceScope, cx: &mut Context) {
     cx.attempt(|cx| offer(condition_of(slice).ok_or_eyre("That value cannot be written in a condition.")?, cx));
 }
 
+/// The condition that picks a slice's items. `None` when the value cannot be written in a condition.
 fn condition_of(SliceScope { field, value }: &SliceScope) -> Option<Condition> {
     Condition::of_values(&[(field, value)])
 }

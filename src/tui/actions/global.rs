@@ -82,6 +82,7 @@ pub(crate) fn switch_mouse(is_on: bool, cx: &mut Context) {
     cx.tell(&format!("{state} {} switches back.", cx.key(Action::ToggleMouse)));
 }
 
+/// The mapping screen shows sample values of every field, so a blind review does not open it.
 fn open_mapping(cx: &mut Context) {
     if let Some(loader) = cx.state.loading().loader().filter(|_| cx.may_show(Content::Conclusions)) {
         cx.open(Mapper::new(loader.clone(), None));

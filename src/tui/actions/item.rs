@@ -7,6 +7,7 @@ use crate::component::{Context, Effect};
 use crate::dialogs::Picker;
 use crate::terminal::TerminalCommand;
 
+/// The id is made inert first, because it is likely to be pasted into a terminal.
 pub(crate) fn copy_id(cx: &mut Context) {
     let Some(item) = cx.list.current().and_then(|row| cx.list.item(row)) else { return };
     let id = inert(&cx.state.evaluation().queue.id_of(&item.record)).into_owned();

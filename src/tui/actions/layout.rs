@@ -8,6 +8,7 @@ use crate::dialogs::{Confirm, Picker};
 use crate::ui_state::Posture;
 use crate::widgets::columns::Column;
 
+/// Switches between tuning and working. From then on the user's choice outranks the posture that suits the queue.
 pub(crate) fn switch_posture(cx: &mut Context) {
     cx.ui.layout.posture = Some(if cx.ui.posture() == Posture::Tuning { Posture::Working } else { Posture::Tuning });
     cx.list.collapse();
@@ -77,6 +78,7 @@ fn column_choice(column: &Column, cx: &Context) -> (String, String) {
     (format!("{mark} {name}"), values.join(" · "))
 }
 
+/// Records the choice of a column in the layout, and withdraws any opposite choice.
 fn set_shown(column: &Column, is_shown: bool, cx: &mut Context) {
     let layout = &mut cx.ui.layout;
     let key = column.key();

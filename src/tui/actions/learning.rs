@@ -85,6 +85,7 @@ fn with_likely_truth(request: Request, reason: LoadReason, cx: &mut Context) -> 
     Ok(())
 }
 
+/// What the key for learning offers when the queue is scored by a learned model already.
 fn offer_to_refit_or_stop(request: Request, cx: &mut Context) {
     let choices = vec![
         ("Learn again".to_owned(), "with any new reviews".to_owned()),
@@ -111,6 +112,7 @@ pub(crate) fn learned(cx: &mut Context) {
     layout::save(cx);
 }
 
+/// Fits the model again, with other fields switched on and off.
 fn refit(field_choices: FieldChoices, cx: &mut Context) {
     let request = Request { field_choices, ..Request::clone(&cx.state.evaluation().request) };
     cx.run(Command::Load(request.into(), LoadReason::Fields));

@@ -50,12 +50,14 @@ pub(crate) fn sort_by(sort: Sort, cx: &mut Context) {
     }
 }
 
+/// Acts on a click on a heading. `place` is the column's place in [`Column::all`].
 pub(crate) fn sort_by_column(place: usize, cx: &mut Context) {
     if let Some(sort) = Column::all(cx.state, cx.list).get(place).and_then(|column| column.sort(cx.state)) {
         sort_by(sort, cx);
     }
 }
 
+/// Asks what to sort by: the queue's own orders first, and then each field.
 pub(crate) fn choose_sort(cx: &mut Context) {
     let columns = Column::all(cx.state, cx.list).into_iter().filter_map(|column| column.sort(cx.state));
     let mut sorts = Sort::offered(cx.state);
@@ -64,6 +66,7 @@ pub(crate) fn choose_sort(cx: &mut Context) {
     cx.open(Picker::with_asides("Sort by", names, move |index, cx| sort_by(sorts[index].clone(), cx)));
 }
 
+/// Steps through the queue's own orders. Fields are left out, since there can be hundreds.
 pub(crate) fn next_sort(cx: &mut Context) {
     let sort = Way::Up.cycle(&Sort::offered(cx.state), &cx.list.query().sort);
     cx.change_query(|query| {
@@ -72,6 +75,7 @@ pub(crate) fn next_sort(cx: &mut Context) {
     });
 }
 
+/// Asks for words to search for. The first letter typed replaces the search in force.
 pub(crate) fn search(cx: &mut Context) {
     const HELP: &str = "Words, a \"whole phrase\" or a /regular expression/, in any field or note. Empty shows all.";
     let prompt =
@@ -83,6 +87,7 @@ pub(crate) fn search(cx: &mut Context) {
     cx.open(prompt.completing(completion::search));
 }
 
+/// Asks for a condition. A blind review refuses a condition that would give a hidden field away.
 pub(crate) fn filter(cx: &mut Context) {
     const HELP: &str = "Such as: severity >= medium and (score > 60 or tag == vip). \
         Any field works, and so do outcome, review, note, reviewer and tag.";

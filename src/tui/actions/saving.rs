@@ -19,6 +19,7 @@ use crate::dialogs::{Confirm, Prompt};
 use crate::ui_state::SavedChoice;
 use crate::words::is_mail;
 
+/// The help of every prompt that exports rows.
 pub(crate) const EXPORT_HINT: &str = "CSV when the name ends in .csv, else JSON Lines.";
 
 /// Asks for a file's name. `writer` is called on Enter, so the file holds what was on screen then.
@@ -126,6 +127,7 @@ pub(crate) fn report(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
+/// Asks where to save the model, with the user's changes to it.
 pub(crate) fn model(cx: &mut Context) -> Result<()> {
     let card = cx.state.model().card().ok_or_eyre("There is no model to save.")?.clone();
     let name = format!("{}-tuned.toml", card.name);
@@ -155,6 +157,7 @@ pub(crate) fn mapping_prompt() -> Prompt {
     )
 }
 
+/// Asks where to export the listed items. A folded list exports every row of each fold.
 pub(crate) fn export_items(cx: &mut Context) -> Result<()> {
     cx.state.ensure_may_show(Content::Conclusions)?;
     cx.open(prompt("Export the listed items", EXPORT_HINT, "items.csv", |cx| {

@@ -1,4 +1,4 @@
-//! Having items served: likeliest first, or as a plan for labelling drew them.
+//! Starting and stopping the serving of items: likeliest first, or in the order that a plan for labelling drew.
 
 use std::sync::Arc;
 
@@ -56,6 +56,7 @@ pub(crate) fn switch_likeliest(cx: &mut Context) -> Result<()> {
     Ok(())
 }
 
+/// Opens the page about the served items, or says how to have items served.
 pub(crate) fn show_progress(cx: &mut Context) {
     if cx.state.serving().served().is_some() {
         cx.open(Standing::default());
@@ -66,6 +67,7 @@ pub(crate) fn show_progress(cx: &mut Context) {
     }
 }
 
+/// Asks where to write the record of what was read likeliest first.
 pub(crate) fn report_reading(cx: &mut Context) {
     const HELP: &str = "What was read, in what order, by whom, and why it stopped: one HTML page, or a row for each \
         item when the name ends in .csv or .jsonl.";

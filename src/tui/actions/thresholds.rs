@@ -20,14 +20,17 @@ fn set_floor(floor: Floor, cx: &mut Context) {
     cx.run(Command::Set(Setting { floor, ..cx.state.setting() }));
 }
 
+/// Moves the bar to the next coarse stop on its track.
 pub(crate) fn step_bar(way: Way, cx: &mut Context) {
     set_bar(next_stop(cx.state.evaluation(), cx.state.setting().bar, way), cx);
 }
 
+/// Moves the bar past one distinct value of the queue, so that every value can be reached by keys.
 pub(crate) fn step_bar_finely(way: Way, cx: &mut Context) {
     set_bar(next_value(cx.state.evaluation(), cx.state.setting().bar, way), cx);
 }
 
+/// Moves the floor by some levels, and stops at either end. Above the top level the floor is off.
 pub(crate) fn step_floor(steps: isize, cx: &mut Context) {
     let floors = Floor::all(&cx.state.evaluation().queue.scale);
     let here = cx.state.setting().floor.position(floors.len() - 1);
@@ -57,6 +60,7 @@ pub(crate) fn toggle_pin(cx: &mut Context) {
     }
 }
 
+/// Asks for the bar. A number outside the range of the cut keeps the prompt open.
 pub(crate) fn type_bar(cx: &mut Context) {
     if !cx.state.evaluation().cut.has_number() {
         return cx.fail("The queue has no confidence or score to cut.");
@@ -99,6 +103,7 @@ pub(crate) fn edit_minutes(cx: &mut Context) {
     }));
 }
 
+/// Asks for the daily budget. An empty answer removes the budget.
 pub(crate) fn edit_budget(cx: &mut Context) {
     let offer = cx.state.evaluation().goals.budget.map(|budget| budget.to_string()).unwrap_or_default();
     cx.open(goal_prompt("Budget", "Items that people can read in a day. Empty for none.", &offer, |text, goals| {

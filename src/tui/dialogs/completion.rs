@@ -76,12 +76,13 @@ fn field_values(name: &str, partial: &str, cx: &Context) -> Vec<String> {
     narrowed(values, partial).iter().map(|value| written_value(name, value)).collect()
 }
 
+/// The values that the profile has seen in a field, unless a blind review hides the field.
 fn seen_values(name: &str, cx: &Context) -> Vec<String> {
     let field = cx.list.profile().field(name).filter(|_| cx.state.may_show(Content::Field(name)));
     field.iter().flat_map(|field| &field.values).map(|(value, _)| value.clone()).collect()
 }
 
-/// The finished tokens, and where the unfinished one starts.
+/// The finished tokens of a condition, and where the token that is being typed starts.
 fn tokens(typed: &str) -> (Vec<&str>, usize) {
     static TOKEN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
         regex::Regex::new(r#""[^"]*"?|'[^']*'?|`[^`]*`?|[=<>!]+|[()\[\],]|[^\s=<>!()\[\],]+"#)

@@ -14,8 +14,10 @@ use crate::words::outcome_name;
 
 /// The least width of a key with its description.
 const COLUMN: usize = 38;
+/// The help spreads over at most four columns of keys.
 pub(crate) const WIDEST: usize = 4 * (COLUMN + 2);
 
+/// The whole help, wrapped to `width`.
 pub(crate) fn lines(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let mut scopes = Scope::ALL;
     scopes.sort_by_key(|&scope| (scope != Scope::Only(cx.tab), scope.home(cx.tab) != cx.tab));
@@ -24,6 +26,7 @@ pub(crate) fn lines(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     sections.join(&Line::default())
 }
 
+/// Explains the four outcomes and the marks, in this queue's own words.
 fn legend(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let real = cx.terms.real;

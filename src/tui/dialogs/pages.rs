@@ -12,6 +12,7 @@ use crate::text::{labelled, wrapped};
 use crate::widgets::footer::{self, hint};
 use crate::words;
 
+/// A page is no wider than this, since longer lines are hard to read.
 const WIDEST: usize = 124;
 
 /// What a page says, wrapped to its width.
@@ -92,6 +93,7 @@ fn scroll(top: &mut usize, action: Action, cx: &Context) -> Flow {
     Flow::Stay
 }
 
+/// A paragraph for each warning, with the key that mends it.
 fn warnings(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     for warning in words::warnings(cx.state) {

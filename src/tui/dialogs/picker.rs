@@ -13,6 +13,7 @@ use crate::cursor::{Cursor, Motion};
 use crate::screen::Screen;
 use crate::widgets::footer::{self, hint};
 
+/// The most choices that show at once.
 const PAGE: usize = 12;
 
 type OnChoice = dyn FnOnce(usize, &mut Context);
@@ -28,6 +29,7 @@ pub(crate) struct Picker {
 }
 
 impl Picker {
+    /// A picker of plain names. `on_choice` gets the chosen name.
     pub(crate) fn new(
         title: &'static str,
         choices: Vec<String>,
@@ -52,6 +54,7 @@ impl Picker {
         }
     }
 
+    /// Accepts the choice on a line of the narrowed list. The picker stays open when that list is empty.
     fn choose(&mut self, line: usize, cx: &mut Context) -> Flow {
         let Some(&index) = self.narrowed().get(line) else { return Flow::Stay };
         if let Some(on_choice) = self.on_choice.take() {

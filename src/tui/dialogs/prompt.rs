@@ -18,7 +18,9 @@ use crate::text::wrapped;
 use crate::theme::Theme;
 use crate::widgets::footer::{self, hint};
 
+/// Acts on the answer. An error is shown under the line, and the prompt stays open.
 type OnAnswer = dyn Fn(&str, &mut Context) -> Result<()>;
+/// Gives the completions for the text typed so far.
 type Complete = dyn Fn(&str, &Context) -> Completions;
 
 /// Takes a line of text and hands it to `on_answer`. Earlier answers are kept by the prompt's title.
@@ -79,6 +81,7 @@ impl Prompt {
         Prompt { complete: Some(Box::new(complete)), ..self }
     }
 
+    /// Puts text in the line as if the user had typed it.
     fn replace(&mut self, text: String) {
         self.input = Input::new(text);
         self.is_offer = false;
@@ -95,6 +98,7 @@ impl Prompt {
         self.chosen = None;
     }
 
+    /// Puts the next or the previous completion in place of the unfinished word.
     fn next_completion(&mut self, way: Way, cx: &Context) {
         self.offer_completions(cx);
         let (start, options) = &self.completions;
@@ -112,6 +116,7 @@ impl Prompt {
         }
     }
 
+    /// Hands the answer over, and keeps an answer that was taken as the newest in the history.
     fn accept(&mut self, cx: &mut Context) -> Flow {
         let text = self.input.value().trim();
         if let Err(error) = (self.on_answer)(text, cx) {

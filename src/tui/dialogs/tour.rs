@@ -187,11 +187,13 @@ impl Tour {
         Flow::Stay
     }
 
+    /// The lines that the scene's text and its border need, on a screen this wide.
     pub(crate) fn height(&self, cx: &DrawContext, screen: Rect) -> u16 {
         let lines = wrapped(&narration(cx, self).1, usize::from(screen.width).saturating_sub(4), cx.theme.text());
         lines.len().max(2) as u16 + 2
     }
 
+    /// Draws the scene's text. A click anywhere on the panel goes to the next scene.
     pub(crate) fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let (title, text) = narration(cx, self);
         let more = if cx.ui.has_next_queue { ", then another queue" } else { "" };

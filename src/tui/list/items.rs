@@ -51,6 +51,7 @@ fn at_point(number: &str) -> (&str, &str) {
 }
 
 impl Sizes {
+    /// The width of the column of scores.
     pub(crate) fn score(&self) -> usize {
         self.score.0 + self.score.1
     }
@@ -63,6 +64,7 @@ impl Sizes {
         format!("{whole:>before$}{fraction:<after$}")
     }
 
+    /// Widens each column to fit a newly fetched item.
     fn include(&mut self, item: &Item, queue: &Queue) {
         // An item with no title is listed by its id already.
         let id = queue.id_of(&item.record);

@@ -47,6 +47,7 @@ pub(crate) struct Fold {
 }
 
 impl Listing {
+    /// A listing of rows that are already in order, such as the rows that the state serves.
     pub(crate) fn of_rows(query: Query, rows: Arc<Vec<u32>>) -> Listing {
         Listing { query, items: rows.len() as u64, matching: rows.clone(), rows, folds: None }
     }
@@ -66,6 +67,7 @@ impl Listing {
         self.folds.as_ref()?.summaries.get(index).copied().filter(|fold| fold.rows > 1)
     }
 
+    /// A row's value in the field that the list is folded by.
     pub(crate) fn key_of(&self, row: u32) -> Option<String> {
         Some(self.folds.as_ref()?.keys.cell(row as usize).text().into_owned())
     }
@@ -168,6 +170,7 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
+    /// Copies from the state what `query` needs. The large parts are shared, so the copy is cheap.
     pub(crate) fn of(query: &Query, state: &TriageState) -> Inputs {
         Inputs {
             evaluation: state.evaluation().clone(),

@@ -70,6 +70,7 @@ impl Default for ItemList {
 }
 
 impl ItemList {
+    /// What the user has asked for. The listing on screen may still be the answer to an earlier query.
     pub(crate) fn query(&self) -> &Query {
         &self.query
     }
@@ -98,10 +99,12 @@ impl ItemList {
         &self.items.sizes
     }
 
+    /// Lets the columns shrink again, after a change in what they hold.
     pub(crate) fn forget_sizes(&mut self) {
         self.items.sizes = Sizes::default();
     }
 
+    /// Whether a job is making a newer listing.
     pub(crate) fn is_pending(&self) -> bool {
         self.next_listing.is_pending()
     }
@@ -137,6 +140,7 @@ impl ItemList {
         *self = ItemList { query: self.query.clone(), ..ItemList::default() };
     }
 
+    /// Moves the cursor. A move by the user cancels any wish to seek a row.
     pub(crate) fn go(&mut self, motion: Motion) {
         self.sought = None;
         self.cursor.go(motion, self.listing.rows.len(), self.page);

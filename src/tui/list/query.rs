@@ -45,6 +45,7 @@ impl Sort {
         sorts
     }
 
+    /// Whether the queue has this order, and the order gives away nothing that a blind review hides.
     pub(crate) fn is_offered(&self, state: &TriageState) -> bool {
         match self {
             Sort::Field(name) => {

@@ -10,8 +10,10 @@ use regex::Regex;
 const BODY_NAMES: [&str; 8] = ["body", "text", "description", "abstract", "content", "message", "comment", "details"];
 /// A value longer than this is running text, if it has a space in it.
 const LONGEST_FACT: usize = 160;
+/// A title field longer than this is treated like any other field, and so can be running text.
 const LONGEST_TITLE: usize = 300;
 
+/// An item's fields as plain text, sorted into what is read as paragraphs and what is looked up.
 #[derive(Default)]
 pub(crate) struct ItemText {
     /// One line. An item with no title of its own is known by the opening of its text.
@@ -44,6 +46,7 @@ impl ItemText {
         ItemText { title, has_title, texts, facts }
     }
 
+    /// A field's text, whatever the letter case of its name.
     pub(crate) fn field(&self, name: &str) -> Option<&str> {
         self.fields().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, text)| text.as_str())
     }

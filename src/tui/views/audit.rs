@@ -72,10 +72,12 @@ impl Audit {
         self.found.get().map_or(0, |found| found.closures.len() + found.reviews.len())
     }
 
+    /// The closure under the cursor. `None` in the list of reviews.
     fn current(&self) -> Option<Arc<Closure>> {
         self.found.get()?.closures.get(self.cursor.at).cloned()
     }
 
+    /// A search among closures is parsed in the prompt, so that a mistake in it can be mended there.
     fn ask_for_search(&self, cx: &mut Context) {
         const HINT: &str =
             "Words, a condition such as host == web-01, or id:A-7 rule:port-scan since:2026-03-01 until:… is:unchecked";
@@ -89,6 +91,7 @@ impl Audit {
         }));
     }
 
+    /// Asks where to export all closures that match the search, or all reviews. The limit on the list does not apply.
     fn export(&self, cx: &mut Context) -> Result<()> {
         cx.state.ensure_may_show(Content::Conclusions)?;
         let log = cx.state.reviews().log()?;
@@ -268,9 +271,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, audit: &Audit, area: Rect) {
         }
     }
     screen.highlight(body, audit.cursor.at - window.start.min(audit.cursor.at));
-    screen.scrollbar(body, window.start, body.height.into(), audit.len());
-    screen.drawn.top = window.start;
-    screen.drawn.page = body.height.into();
+    screen.list_scrollbar(body, window.start, audit.len());
 }
 
 /// Writes a line of the table, without the columns that are too narrow to read.

@@ -1,4 +1,4 @@
-//! The exceptions view: what each one does, a switch for each, and suggestions.
+//! The exceptions view: what each exception does, a switch for each, and suggestions.
 
 use std::sync::Arc;
 
@@ -22,10 +22,12 @@ use crate::text::wrapped;
 use crate::widgets::footer::{self, hint};
 use crate::widgets::own_bar;
 
+/// The most suggestions that one search offers.
 const SUGGESTED: usize = 10;
 /// The least number of lines about the exception under the cursor.
 const DETAIL: u16 = 4;
 
+/// The cursor and the results of jobs. The exceptions themselves belong to the state.
 pub(crate) struct ExceptionsView {
     cursor: Cursor,
     /// What each exception decides, with the list that was counted, since the list may have changed meanwhile.
@@ -241,9 +243,7 @@ impl View for ExceptionsView {
                 screen.highlight(body, line);
             }
         }
-        screen.scrollbar(body, window.start, body.height.into(), list.len());
-        screen.drawn.top = window.start;
-        screen.drawn.page = body.height.into();
+        screen.list_scrollbar(body, window.start, list.len());
 
         self.draw_detail(screen, cx, current, detail);
     }

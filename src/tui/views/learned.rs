@@ -18,10 +18,12 @@ use crate::text::{meter, padded, wrapped};
 use crate::theme::Theme;
 use crate::widgets::footer;
 
+/// How many entries the page keys move by.
 const PAGE: usize = 10;
 /// The most values on a term's page. The model's file has them all.
 const MOST_VALUES: usize = 400;
 
+/// The user's place among a learned model's fields.
 #[derive(Default)]
 pub(crate) struct LearnedView {
     /// Runs over the terms, and then over the fields that were left out.
@@ -51,11 +53,13 @@ pub(crate) fn model_of(state: &TriageState) -> Option<&Learned> {
     state.model().card()?.learned.as_deref()
 }
 
+/// The model's terms, and then the fields that it left out.
 fn entries(learned: &Learned) -> Vec<Entry<'_>> {
     learned.terms.iter().map(Entry::Term).chain(learned.left_out.iter().map(Entry::LeftOut)).collect()
 }
 
 impl LearnedView {
+    /// Switching moves a field between the terms and the fields left out, so the cursor is told to follow.
     fn switch(&mut self, field: String, on: bool, cx: &mut Context) {
         cx.attempt(|cx| learning::switch_field(&field, on, cx));
         self.followed = Some((field, on));
@@ -186,6 +190,7 @@ fn fields(screen: &mut Screen, cx: &DrawContext, learned: &Learned, entries: &[E
     screen.scrollbar(inner, window.start, inner.height.into(), entries.len());
 }
 
+/// How many values a term has points for, and whether an item with any other value escalates.
 fn subtitle(term: &Term) -> String {
     let noun = match term.kind {
         TermKind::Text => "word",

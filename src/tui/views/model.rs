@@ -42,6 +42,7 @@ impl Default for ModelView {
 }
 
 impl ModelView {
+    /// The priority matrix, once it has been counted for a model that has such a matrix.
     fn grid(&self) -> Option<&Grid> {
         self.measured.get()?.1.as_ref()
     }

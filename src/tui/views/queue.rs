@@ -121,7 +121,7 @@ impl View for QueueView {
 
     fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         if self.is_open {
-            // The list still fetches the items around this one.
+            // The list still fetches the items around the open item.
             let window = cx.list.cursor().window(cx.list.listing().rows.len(), cx.list.page());
             screen.drawn.list_window = Some((window.start, cx.list.page()));
             return self.pane.draw(screen, cx, area, true);
@@ -173,6 +173,7 @@ const FINDING: [(Action, &str); 4] = [
     (Action::ChooseColumns, "columns"),
 ];
 
+/// The keys while one item has the whole screen.
 fn open_item_hints(cx: &DrawContext) -> Vec<Hint> {
     let mut all = vec![hint(Action::Back, "back"), footer::sideways("item")];
     all.extend(footer::reviewing(cx));
@@ -182,6 +183,7 @@ fn open_item_hints(cx: &DrawContext) -> Vec<Hint> {
     all
 }
 
+/// The keys while items are selected.
 fn selection_hints(cx: &DrawContext) -> Vec<Hint> {
     let mut all = footer::reviewing(cx);
     all.extend(hints(&[(Action::Note, "note"), (Action::Tag, "tag")]));

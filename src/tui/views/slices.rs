@@ -45,6 +45,7 @@ pub(crate) struct Slices {
     counted: Derived<(String, SliceSort), Counted>,
 }
 
+/// The slices of one field at one setting, sorted.
 struct Counted {
     /// Each row's value. The values are kept while a slider moves, since reading them takes a pass over the source.
     keys: (Revision, Arc<FieldColumn>),
@@ -77,6 +78,7 @@ impl Slices {
         self.counted.get().map(|counted| &counted.rows)
     }
 
+    /// The slice under the cursor. `None` while the slices are being counted.
     fn current(&self) -> Option<SliceScope> {
         Some(SliceScope { field: self.field.clone()?, value: self.rows()?.get(self.cursor.at)?.value.clone() })
     }
@@ -229,9 +231,7 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
             screen.highlight(body, line);
         }
     }
-    screen.scrollbar(body, window.start, body.height.into(), rows.len());
-    screen.drawn.top = window.start;
-    screen.drawn.page = body.height.into();
+    screen.list_scrollbar(body, window.start, rows.len());
 }
 
 /// The columns of the table, and their widths.
@@ -244,6 +244,7 @@ struct Table {
 }
 
 impl Table {
+    /// The counts get their room first. The meters and the names share what is left.
     fn fitting(cx: &DrawContext, width: usize) -> Table {
         let total = cx.evaluation.index.counts(cx.setting());
         let cells = cells_in_use(&total, [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed]);
@@ -255,6 +256,7 @@ impl Table {
         Table { cells, name_width, count_width, meter_width }
     }
 
+    /// The headings that the slices can be sorted by are buttons.
     fn draw_headings(&self, pen: &mut Pen, cx: &DrawContext, field: &str, sorted_by: SliceSort) {
         let sorted = cx.theme.accent().underlined();
         let quiet = cx.theme.quiet();

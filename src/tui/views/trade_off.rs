@@ -20,6 +20,7 @@ use crate::screen::{Pen, Screen};
 use crate::text::{meter, wrapped};
 use crate::widgets::{daily_load, footer};
 
+/// The view has no cursor: its highlighted row is the setting itself, so moving in the table moves the bar.
 pub(crate) struct TradeOff {
     /// Each floor's certified bar that saves the most. The key holds the address of the evidence, so that new evidence
     /// starts a new search.
@@ -33,10 +34,12 @@ impl Default for TradeOff {
 }
 
 impl TradeOff {
+    /// Each floor with its best bar. Empty until the job has returned.
     fn best_bars(&self) -> &[(Floor, Option<Bar>)] {
         self.best.get().map_or(&[], Vec::as_slice)
     }
 
+    /// The best bar at the present floor.
     fn best_here(&self, evaluation: &Evaluation) -> Option<Bar> {
         self.best_bars().iter().find(|(floor, _)| *floor == evaluation.setting.floor)?.1
     }
@@ -72,6 +75,7 @@ impl TradeOff {
         lines
     }
 
+    /// Draws the answer and the table of bars, scrolled to keep the present bar in the middle.
     fn draw_steps(&self, screen: &mut Screen, cx: &DrawContext, area: Rect) {
         let evaluation = cx.evaluation;
         let target = format!("missing at most {}", percent(evaluation.goals.max_miss));
@@ -184,6 +188,7 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// The widths of the last two columns.
     const LOAD: usize = 7;
     const VERDICT: usize = 18;
 
@@ -208,6 +213,7 @@ impl<'a> Table<'a> {
         pen.right(load, Table::LOAD, quiet);
     }
 
+    /// Writes one step, with `mark` as its verdict. A click on the row goes to that setting.
     fn row(&self, pen: &mut Pen, name: &str, step: &Stop, mark: Span) {
         let theme = self.cx.theme;
         pen.row_button(Action::Set(step.setting)).left(name, self.label, theme.strong());

@@ -12,6 +12,7 @@ use crate::words::is_mail;
 
 /// Room for the review mark and the cursor.
 pub(crate) const MARGIN: usize = 3;
+/// The width of the meter beside a model's score.
 const SCORE_METER: usize = 4;
 const WIDEST_FIELD: usize = 24;
 
@@ -94,6 +95,7 @@ impl Column {
         own.to_owned()
     }
 
+    /// The text over the column, in the model's words where the model has its own.
     pub(crate) fn heading(&self, state: &TriageState, list: &ItemList) -> String {
         let evaluation = state.evaluation();
         match self {
@@ -175,6 +177,7 @@ fn sort_by_role(state: &TriageState, role: Role) -> Option<Sort> {
     state.evaluation().queue.roles.get(&role).cloned().map(Sort::Field)
 }
 
+/// The width that the profile has found for a field's values. Zero for no field.
 fn typical_width(cx: &DrawContext, field: Option<&String>) -> usize {
     field.and_then(|name| cx.list.profile().field(name)).map_or(0, |field| field.width)
 }

@@ -1,6 +1,7 @@
 //! The sliders and the matrix together: in full for tuning, in one line for working, and in three over other views.
 
 use cutline_core::policy::{Counts, Outcome};
+use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, counted, hours};
 use cutline_engine::explain::{exceptions, sentences};
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
@@ -15,6 +16,7 @@ use crate::screen::{Screen, Target};
 use crate::text::wrapped;
 use crate::words::outcome_name;
 
+/// Heights in lines.
 const COMPACT: u16 = 3;
 /// With nothing to cut there is no matrix, only a panel that says so.
 const NO_BAR: u16 = 4;
@@ -46,6 +48,7 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
     (screen / 2 + 1).min(84).min(screen - sliders)
 }
 
+/// The rule in words under the sliders, and a line for the exceptions if any is in force.
 fn rule(cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
     let words = sentences::rule(cx.evaluation, cx.setting());
     let exceptions = exceptions::in_rule(cx.evaluation);
@@ -68,6 +71,7 @@ fn exception_count(cx: &DrawContext) -> Option<String> {
     (in_force > 0).then(|| counted(in_force as u64, "exception"))
 }
 
+/// Draws the form of the controls that [`height`] has made room for.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     match area.height {
         0 => {}
@@ -78,6 +82,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     }
 }
 
+/// The sliders and the rule at the left, and the matrix with what follows from it at the right.
 fn full(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let [left, right] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Length(matrix_width(cx, area.width))]).areas(area);
@@ -117,6 +122,7 @@ fn bar_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     }
 }
 
+/// Short sliders, and then those of the main figures that fit.
 fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
@@ -134,27 +140,30 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let gate = evaluation.gate_at(&figures);
     let is_judged = verdict::has_grounds(cx, &figures) && !cx.state.loading().is_partial();
     let verdict_style = if gate.passes() { theme.good() } else { theme.caution() };
-    let facts = [
-        (counts.labelled() > 0).then(|| {
-            (
-                format!("{} MISSED", count(missed)),
-                theme.counted(Outcome::Missed, missed),
-                Action::OpenCell(Outcome::Missed),
-            )
-        }),
-        is_judged.then(|| (verdict::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Tab::Trust))),
-        verdict::plan_hint(cx, &gate).filter(|_| is_judged).map(|text| (text, theme.accent(), Action::Plan)),
-        exception_count(cx).map(|text| (text, theme.accent(), Action::Posture)),
-        Some((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture)),
-        Some((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture)),
-    ];
-    for (text, style, action) in facts.into_iter().flatten() {
+    let mut facts = Vec::new();
+    if counts.labelled() > 0 {
+        let style = theme.counted(Outcome::Missed, missed);
+        facts.push((format!("{} MISSED", count(missed)), style, Action::OpenCell(Outcome::Missed)));
+    }
+    if is_judged {
+        facts.push((dashboard::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Tab::Trust)));
+        if let Some(hint) = verdict::plan_hint(cx, &gate) {
+            facts.push((hint, theme.accent(), Action::Plan));
+        }
+    }
+    if let Some(how_many) = exception_count(cx) {
+        facts.push((how_many, theme.accent(), Action::Posture));
+    }
+    facts.push((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture));
+    facts.push((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture));
+    for (text, style, action) in facts {
         if text.width() <= pen.room() {
             pen.button(&text, style, action).skip(2);
         }
     }
 }
 
+/// A line for each slider with the verdict and the load beside them, and a line of counts.
 fn compact(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comparison) {
     let theme = cx.theme;
     let figures = &comparison.now;

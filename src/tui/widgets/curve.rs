@@ -1,4 +1,4 @@
-//! Real items found against items read, drawn in blocks. It levels off when few are left.
+//! A curve of real items found against items read, drawn in blocks. The curve levels off when few are left.
 
 use cutline_app::state::Ranking;
 use cutline_engine::explain::format::count;
@@ -14,7 +14,7 @@ fn span(ranking: &Ranking) -> usize {
     spans.find(|&span| span >= 2 * progress.read()).filter(|&span| 2 * span < progress.items).unwrap_or(progress.items)
 }
 
-/// One of `height` lines, from the top. What is unread is a dotted baseline.
+/// One line of a curve that is `height` lines tall, counted from the top. The unread part is a dotted baseline.
 fn blocks(ranking: &Ranking, width: usize, line: usize, height: usize, theme: Theme) -> Vec<Span<'static>> {
     let progress = &ranking.outlook.progress;
     let span = span(ranking).max(1);
@@ -39,7 +39,7 @@ pub(crate) fn spark(ranking: &Ranking, width: usize, theme: Theme) -> Line<'stat
     blocks(ranking, width, 0, 1, theme).into()
 }
 
-/// `height` lines of blocks, and one for the axis.
+/// The curve on `height` lines, with its labels and a further line for the axis.
 pub(crate) fn plot(ranking: &Ranking, width: usize, height: usize, theme: Theme) -> Vec<Line<'static>> {
     let top = format!("{} found", count(ranking.outlook.progress.found.max(1) as u64));
     let margin = top.len().max(8);

@@ -16,6 +16,7 @@ use crate::list::Item;
 use crate::text::{labelled, meter, padded, wrapped, wrapped_with};
 use crate::theme::Theme;
 
+/// The widths of a step's meter, and of its value times its weight.
 const METER: usize = 8;
 const PRODUCT: usize = 13;
 /// The least width in which the reasoning reads well beside the sum.

@@ -30,6 +30,7 @@ pub(crate) fn floor(cx: &DrawContext) -> Vec<Hint> {
     if cx.evaluation.queue.scale.is_empty() { Vec::new() } else { vec![hint] }
 }
 
+/// The keys for the bar, and for the floor if the queue has a severity.
 pub(crate) fn sliders(cx: &DrawContext) -> Vec<Hint> {
     [vec![sideways("bar")], floor(cx)].concat()
 }
@@ -54,6 +55,7 @@ pub(crate) fn tuning(cx: &DrawContext) -> Vec<Hint> {
     [sliders(cx), signing(), vec![hint(Action::EditTarget, "target"), hint(Action::EditBudget, "budget")]].concat()
 }
 
+/// The keys for real, benign and unsure, in that order and in this queue's words.
 pub(crate) fn reviewing(cx: &DrawContext) -> Vec<Hint> {
     [Judgement::Real, Judgement::Benign, Judgement::Unsure]
         .map(|call| hint(Action::Review(call), cx.terms.judgement(call)))

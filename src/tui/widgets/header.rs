@@ -127,6 +127,7 @@ pub(crate) fn warning_height(cx: &DrawContext) -> u16 {
     unread_warning(cx).is_some().into()
 }
 
+/// Draws the line under the header: the most serious warning, and the key that shows all warnings.
 pub(crate) fn draw_warning(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let Some((first, all)) = unread_warning(cx) else { return };
     let key = cx.key(Action::Warnings);

@@ -28,6 +28,7 @@ enum Notice<'a> {
     TakeTruth(&'a str),
 }
 
+/// What the line says now. `None` takes the line away.
 fn notice<'a>(cx: &DrawContext<'a>) -> Option<Notice<'a>> {
     let state = cx.state;
     let evaluation = cx.evaluation;
@@ -72,7 +73,8 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             let shown = count(cx.evaluation.queue.len() as u64);
             let short = format!("Learned from {labels}. Shown: the {shown} {} that it has not seen.", cx.terms.items);
             let long = format!("{short} {} learns again or drops the model.", cx.key(Action::Learn));
-            ([long, short].map(|text| vec![Span::styled(text, theme.quiet())]), Action::Show(Tab::Model))
+            let wordings = [vec![Span::styled(long, theme.quiet())], vec![Span::styled(short, theme.quiet())]];
+            (wordings, Action::Show(Tab::Model))
         }
         Notice::Learn(likely) => {
             let short = match likely {
@@ -80,12 +82,12 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
                 None => "learns a score from this queue's labels".to_owned(),
             };
             let long = format!("{short}. Without a score, nothing can be closed.");
-            ([long, short].map(|text| offer(cx, Action::Learn, text)), Action::Learn)
+            ([offer(cx, Action::Learn, long), offer(cx, Action::Learn, short)], Action::Learn)
         }
         Notice::TakeTruth(field) => {
             let short = format!("takes {field} as the truth");
             let long = format!("{short}: its values look like labels, and nothing is measured without one.");
-            ([long, short].map(|text| offer(cx, Action::TakeTruth, text)), Action::TakeTruth)
+            ([offer(cx, Action::TakeTruth, long), offer(cx, Action::TakeTruth, short)], Action::TakeTruth)
         }
     };
     pen.first_fitting(wordings).target(0, Target::Button(action));

@@ -12,6 +12,7 @@ use crate::screen::{Screen, Target};
 use crate::text::{large_digits, solid_bar};
 use crate::words::outcome_name;
 
+/// The height inside a box, with plain digits and with large digits.
 const SMALL_BOX: u16 = 3;
 const LARGE_BOX: u16 = 5;
 /// Room for a box's name beside its large digits.
@@ -124,7 +125,7 @@ fn draw_box(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison: &Comp
     screen.target(area, Target::Button(Action::OpenCell(cell)));
 }
 
-/// Nearly all is not all, and one miss must not round away.
+/// A share that never rounds to all or to nothing, because one miss must not round away.
 fn share_in_words(items: u64, of: u64) -> String {
     match percent(items as f64 / of.max(1) as f64).as_str() {
         "100%" if items < of => ">99%".to_owned(),

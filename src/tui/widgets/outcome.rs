@@ -58,6 +58,7 @@ enum Row {
     Load,
 }
 
+/// The lines that this queue has, from the top.
 fn rows(cx: &DrawContext, counts: &Counts) -> Vec<Row> {
     if counts.labelled() == 0 {
         let has_sample = verdict::has_grounds(cx, &cx.evaluation.figures());
@@ -95,7 +96,8 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
                 let (real, benign) = cx.review_keys();
                 let short = format!("No labels yet: review with {real} and {benign}");
                 let long = format!("{short}, or map their field with {}", cx.key(Action::Mapping));
-                pen.first_fitting([long, short].map(|text| vec![Span::styled(text, cx.theme.caution())]));
+                let style = cx.theme.caution();
+                pen.first_fitting([vec![Span::styled(long, style)], vec![Span::styled(short, style)]]);
             }
             Row::Unlabelled => unlabelled(pen, cx, comparison),
             Row::Incidents => incidents(pen, cx, comparison),
@@ -114,6 +116,7 @@ fn aside(pen: &mut Pen, wordings: Vec<String>, style: Style) {
     pen.first_fitting(wordings).target(0, Target::Button(Action::Show(Tab::Trust)));
 }
 
+/// The counts of unlabelled items, which are in no box of the matrix.
 fn unlabelled(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison) {
     pen.put("unlabelled: ", cx.theme.quiet());
     for cell in [Outcome::Closed, Outcome::Escalated] {

@@ -1,4 +1,4 @@
-//! The reading pane. It follows the list's cursor, and keeps why the item was decided so in view under its text.
+//! The reading pane. It follows the list's cursor, and keeps the reasons for the item's outcome in view under its text.
 
 use cutline_app::state::{Content, Derived, Lane, Topic};
 use cutline_core::queue::Marks;
@@ -34,10 +34,12 @@ impl Default for ReadingPane {
 }
 
 impl ReadingPane {
+    /// Scrolls within what the last frame found to overflow.
     pub(crate) fn scroll(&mut self, lines: isize, cx: &Context) {
         self.top = self.top.min(cx.drawn.pane_overflow).saturating_add_signed(lines).min(cx.drawn.pane_overflow);
     }
 
+    /// Follows the cursor, and asks the model about a new item. An excluded item's record is not read.
     pub(crate) fn refresh(&mut self, cx: &mut Context) {
         if std::mem::replace(&mut self.row, cx.list.current()) != self.row {
             self.top = 0;

@@ -24,12 +24,14 @@ use crate::ui_state::Posture;
 pub(crate) const PANEL: u16 = 16;
 /// How many of an item's words are named as bringing it forward.
 const TELLING_WORDS: usize = 6;
+/// Stands in for the progress until the first ranking has come.
 const STARTING: &str = "Reading the words of every item, once…";
 
 fn number(items: usize) -> String {
     count(items as u64)
 }
 
+/// Such as `12 real in 80 read of 2,000`.
 fn tally(cx: &DrawContext, Outlook { progress, .. }: &Outlook) -> Vec<Span<'static>> {
     vec![
         Span::styled(format!("{} {}", number(progress.found), cx.terms.real), cx.theme.real().bold()),
@@ -38,6 +40,7 @@ fn tally(cx: &DrawContext, Outlook { progress, .. }: &Outlook) -> Vec<Span<'stat
     ]
 }
 
+/// Whether it is safe to stop, with its mark and its style.
 fn headline(cx: &DrawContext, outlook: &Outlook) -> (String, Style) {
     let (mark, style) = if outlook.stop.is_some() { ("✓", cx.theme.good()) } else { ("○", cx.theme.caution()) };
     (format!("{mark} {}", words::headline(outlook)), style.bold())

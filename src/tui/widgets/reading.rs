@@ -139,10 +139,12 @@ impl Reader<'_> {
         hidden
     }
 
+    /// What the model singles out, unless a blind review still hides that for this item.
     fn sections(&self) -> &[Section] {
         if self.cx.state.may_show(Content::Item(self.row)) { &self.background.sections } else { &[] }
     }
 
+    /// The item's judgement, tags and notes.
     fn reviews(&self) -> Vec<Line<'static>> {
         let review = self.cx.state.reviews().of(self.row);
         review

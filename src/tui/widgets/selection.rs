@@ -20,6 +20,6 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         .map(|all| format!(" {} of {}", count(evaluation.queue.len() as u64), count(all as u64)));
     let short = format!(" Measuring only{}: {}", share.unwrap_or_default(), evaluation.request.selection.in_words());
     let long = format!("{short} · {} changes this", cx.key(Action::ChooseRows));
-    screen.pen(area, 0).row_button(Action::ChooseRows).first_fitting([long, short].map(|text| vec![Span::raw(text)]));
+    screen.pen(area, 0).row_button(Action::ChooseRows).first_fitting([vec![Span::raw(long)], vec![Span::raw(short)]]);
     screen.buffer.set_style(area, style);
 }

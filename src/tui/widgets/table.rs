@@ -20,6 +20,7 @@ use crate::text::{fit, marked};
 /// Where the lines under an expanded row start.
 const INDENT: usize = 4;
 
+/// Draws the list's panel, and records which rows are on screen so that their text is fetched.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let list = cx.list;
     let theme = cx.theme;
@@ -155,6 +156,7 @@ fn nothing_listed(cx: &DrawContext) -> String {
     }
 }
 
+/// Writes the headings. A click on a heading sorts by its column.
 fn header(pen: &mut Pen, cx: &DrawContext, columns: &[Fitted]) {
     pen.at(MARGIN);
     for Fitted { place, column, width } in columns {
@@ -221,6 +223,7 @@ fn review_mark(cx: &DrawContext, row: u32) -> (&'static str, Style) {
     }
 }
 
+/// Today's reviews against the budget, once the user has begun to review.
 fn review_progress(cx: &DrawContext) -> Option<String> {
     let budget = cx.evaluation.goals.budget.map(|budget| format!(" of {}", amount(budget))).unwrap_or_default();
     cx.state.is_reviewing().then(|| format!("{}{budget} reviewed today", count(cx.state.reviews().today())))

@@ -2,7 +2,6 @@
 
 use cutline_core::policy::{Figures, Gate};
 use cutline_engine::explain::dashboard;
-pub(crate) use cutline_engine::explain::dashboard::brief;
 use ratatui::text::Span;
 
 use crate::action::{Action, Tab};

@@ -38,6 +38,8 @@ pub(crate) struct Mapper {
 }
 
 impl Mapper {
+    /// Starts at the step for fields. `failure` is the question that stopped the reader, if the queue could not be
+    /// read.
     pub(crate) fn new(loader: Arc<QueueLoader>, failure: Option<(MappingQuestion, Report)>) -> Mapper {
         let steps = vec![fields_step(&loader)];
         Mapper { loader, failure, steps, at: 0, cursor: Cursor::default(), later_steps: None }
@@ -221,6 +223,7 @@ impl Dialog for Mapper {
     }
 }
 
+/// An empty name says that a role has no field, so only a name that is not empty counts.
 fn has_field(mapping: &Mapping, role: Role) -> bool {
     mapping.fields.get(&role).is_some_and(|field| !field.names().is_empty())
 }

@@ -13,6 +13,7 @@ use super::standings::badge;
 use crate::component::DrawContext;
 use crate::screen::Screen;
 
+/// How many bars a curve is counted at.
 const STOPS: usize = 80;
 /// The chart ends at this many times the target, since nobody would choose a bar that misses more.
 const TARGETS_SHOWN: f64 = 2.0;
@@ -43,6 +44,7 @@ impl Curve {
         Curve { points, at: point(evaluation, evaluation.setting.bar) }
     }
 
+    /// A candidate that clears nothing at any bar has no curve to show.
     pub(crate) fn is_drawable(&self) -> bool {
         self.points.iter().any(|point| point.0 > 0.0)
     }

@@ -1,4 +1,4 @@
-//! The items that some triagers close and others do not, with each one's reason.
+//! The items that some triagers close and others do not, with each triager's reason.
 
 use cutline_app::state::{Derived, Lane, Topic};
 use cutline_core::queue::Truth;
@@ -9,17 +9,18 @@ use cutline_engine::explain::comparison as words;
 use eyre::Result;
 use foldhash::HashMap;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
 use super::standings::badge;
 use crate::action::Action;
 use crate::component::{Context, DrawContext};
 use crate::cursor::Cursor;
-use crate::screen::Screen;
+use crate::screen::{Pen, Screen};
 use crate::text::labelled;
 
 /// Rows are read this far to each side of the cursor.
 const NEAR: usize = 150;
+/// The width of one triager's column.
 const ANSWER: usize = 16;
 
 /// The list of disputed items, with the text that has been read for the rows near the cursor.
@@ -30,6 +31,7 @@ pub(crate) struct Disagreements {
     items: HashMap<usize, Item>,
 }
 
+/// The text that is shown of a disputed item.
 struct Item {
     id: String,
     title: Option<String>,
@@ -72,6 +74,20 @@ impl Disagreements {
         }
     }
 
+    /// The opening of each triager's reason for a row, after the triager's letter.
+    fn reason_lines(&self, row: usize, cx: &DrawContext, comparison: &Comparison, area: Rect) -> Vec<Line<'static>> {
+        let Some(item) = self.items.get(&row) else { return Vec::new() };
+        let lines_each = if area.height > 14 { 2 } else { 1 };
+        let mut lines = Vec::new();
+        for (place, reason) in item.reasons.iter().enumerate() {
+            let Some(reason) = reason else { continue };
+            let (letter, style) = badge(cx.theme, comparison, place);
+            let whole = labelled(Span::styled(letter, style), 2, reason, area.width.into(), cx.theme.quiet());
+            lines.extend(whole.into_iter().take(lines_each));
+        }
+        lines
+    }
+
     /// Draws the disputed items with each triager's answer, and under them the reasons for the item at the cursor.
     pub(crate) fn draw(
         &self,
@@ -89,14 +105,7 @@ impl Disagreements {
             return screen.message(inner, "At these bars they close exactly the same items.");
         };
         let width = usize::from(inner.width);
-        let lines_each = if inner.height > 14 { 2 } else { 1 };
-        let mut reasons = Vec::new();
-        for (place, reason) in self.items.get(chosen).into_iter().flat_map(|item| &item.reasons).enumerate() {
-            let Some(reason) = reason else { continue };
-            let (letter, style) = badge(theme, comparison, place);
-            let lines = labelled(Span::styled(letter, style), 2, reason, width, theme.quiet());
-            reasons.extend(lines.into_iter().take(lines_each));
-        }
+        let reasons = self.reason_lines(*chosen, cx, comparison, inner);
         let below = (reasons.len() as u16).min(inner.height / 3);
         let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1 + below), ..inner };
         screen.lines(Rect { y: inner.bottom() - below, height: below, ..inner }, &reasons);
@@ -125,21 +134,22 @@ impl Disagreements {
                 .left(name.trim_end(), about - 1, theme.text())
                 .skip(1)
                 .left(label, truth, style);
-            for (place, triager) in comparison.triagers.iter().enumerate() {
-                let decider = triager.evaluation.decider();
-                let (mark, style) = if decider.rule(row, triager.setting()).closes() {
-                    ("●", theme.outcome(decider.outcome(row, triager.setting())))
-                } else {
-                    (" ", theme.quiet())
-                };
-                pen.left(&format!("{mark} {}", words::answer_in(comparison, place, row)), ANSWER, style);
-            }
+            write_answers(&mut pen, cx, comparison, row);
             if index == self.cursor.at {
                 screen.highlight(body, line);
             }
         }
-        screen.scrollbar(body, window.start, body.height.into(), rows.len());
-        screen.drawn.top = window.start;
-        screen.drawn.page = body.height.into();
+        screen.list_scrollbar(body, window.start, rows.len());
+    }
+}
+
+/// Writes each triager's answer for a row. A dot, in the colour of the outcome, marks a triager that closes the row.
+fn write_answers(pen: &mut Pen, cx: &DrawContext, comparison: &Comparison, row: usize) {
+    for (place, triager) in comparison.triagers.iter().enumerate() {
+        let decider = triager.evaluation.decider();
+        let closes = decider.rule(row, triager.setting()).closes();
+        let mark = if closes { "●" } else { " " };
+        let style = if closes { cx.theme.outcome(decider.outcome(row, triager.setting())) } else { cx.theme.quiet() };
+        pen.left(&format!("{mark} {}", words::answer_in(comparison, place, row)), ANSWER, style);
     }
 }

@@ -31,6 +31,7 @@ use crate::widgets::footer::{self, hint};
 
 const TITLE: &str = "Which triager should close?";
 
+/// How the candidates' bars are set, and the counts that a job has made for those bars.
 pub(crate) struct Compare {
     /// Whether all candidates stand at the slider's bar, and not each at its best bar. `None` until the user has
     /// chosen.
@@ -43,7 +44,7 @@ pub(crate) struct Compare {
 struct Compared {
     comparison: Comparison,
     overlap: Overlap,
-    /// One for each candidate.
+    /// A curve for each candidate.
     curves: Vec<Curve>,
 }
 
@@ -55,6 +56,7 @@ impl Default for Compare {
 }
 
 impl Compare {
+    /// Until the user has chosen, a bar that was asked for applies to every candidate.
     fn follows_slider(&self, evaluation: &Evaluation) -> bool {
         self.follows_slider.unwrap_or(evaluation.request.bar.is_some())
     }

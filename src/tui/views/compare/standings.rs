@@ -81,6 +81,7 @@ impl<'a> Table<'a> {
         spans.into()
     }
 
+    /// A candidate's line: a pointer if it wins, its letter and name, its figures, and whether it is certified.
     fn row(&self, place: usize, candidate: &Candidate) -> Line<'static> {
         let theme = self.theme;
         let (letter, colour) = badge(theme, self.comparison, place);
@@ -114,6 +115,7 @@ impl<'a> Table<'a> {
     }
 }
 
+/// Text at the right of a column of figures.
 fn figure(text: &str, style: Style) -> Span<'static> {
     Span::styled(format!(" {text:>0$}", FIGURE - 1), style)
 }
