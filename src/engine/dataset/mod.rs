@@ -22,6 +22,7 @@
 
 pub mod backlog;
 mod exceptions;
+mod field_paths;
 mod figures;
 pub mod hindsight;
 pub mod incidents;

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use cutline_core::policy::Cut;
 use cutline_core::queue::identity::canonical;
-use cutline_core::queue::{Cell, Role, Table, count, lacks_field, same_name};
+use cutline_core::queue::{Cell, Role, Table, count, lacks_field};
 use cutline_score::backlog::{Corpus, Document, FirstOrder, Ranker};
 use eyre::{Result, bail, ensure};
 
 use crate::dataset::Analysis;
+use crate::dataset::field_paths::{is_within, is_within_any};
 use crate::dataset::hindsight::{self, Suspect, without_tags};
 
 /// Every item's words are held in memory.
@@ -106,15 +107,6 @@ impl Analysis {
         scores.sort_by(f64::total_cmp);
         (1..10).filter_map(|tenth| scores.get(scores.len() * tenth / 10).copied()).collect()
     }
-}
-
-fn is_within_any(field: &str, outer: &[&String]) -> bool {
-    outer.iter().any(|outer| is_within(field, outer))
-}
-
-fn is_within(field: &str, outer: &str) -> bool {
-    let parts = field.split_at_checked(outer.len());
-    parts.is_some_and(|(start, rest)| same_name(start, outer) && (rest.is_empty() || rest.starts_with('.')))
 }
 
 /// One item's terms. `suspects` has the hindsight in each of the table's columns.

@@ -7,6 +7,7 @@ use eyre::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::choices::{FieldChoices, UsedField};
+use crate::dataset::field_paths::{is_inside, is_within_any};
 use crate::dataset::hindsight::{self, JudgedFields, Suspect, without_tags};
 use crate::dataset::incidents::passing_fields;
 
@@ -181,15 +182,6 @@ fn reading_of(queue: &Queue, field: &str, shape: Shape, suspect: Option<&Suspect
         None if shape == Shape::Identifier => Err("it is an id: nearly every item has its own".to_owned()),
         None => Ok(shape),
     }
-}
-
-fn is_within_any(field: &str, outer: &[String]) -> bool {
-    outer.iter().any(|outer| same_name(field, outer) || is_inside(field, outer))
-}
-
-/// Whether `field` is a part of the object `outer`.
-fn is_inside(field: &str, outer: &str) -> bool {
-    field.split_at_checked(outer.len()).is_some_and(|(start, rest)| same_name(start, outer) && rest.starts_with('.'))
 }
 
 impl Fields {

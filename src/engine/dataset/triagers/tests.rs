@@ -50,8 +50,8 @@ proptest! {
         for floor in Floor::all(&joint.scale) {
             for setting in [0.0, 0.25, 0.5, 1.0].map(|bar| Setting { bar: Bar::At(bar), floor }) {
                 for &row in &rows {
-                    let closes = |queue: &Queue| Decider::new(queue, cut).rule(row, setting).closes();
-                    prop_assert_eq!(closes(&joint), row % 7 != 0 && queues.iter().all(closes));
+                    let all_close = queues.iter().all(|queue| Decider::new(queue, cut).rule(row, setting).closes());
+                    prop_assert_eq!(Decider::new(&joint, cut).rule(row, setting).closes(), row % 7 != 0 && all_close);
                 }
             }
         }
