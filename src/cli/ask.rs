@@ -9,7 +9,7 @@ use cutline_connect::triager::{
     AnswerKind, AskResult, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outgoing, RunEvent, Tokens, Triager,
     TriagerCommand, TriagerRun,
 };
-use cutline_core::queue::{Marks, Record};
+use cutline_core::queue::Marks;
 use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
 use cutline_engine::explain::format::{count, counted};
 use cutline_engine::store::Store;
@@ -81,12 +81,17 @@ pub struct Args {
     queues: Queues,
 }
 
+/// Parses `--timeout`, in which a bare number is seconds.
 fn span(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<f64>().ok().or_else(|| Some(text.parse::<SignedDuration>().ok()?.as_secs_f64()));
+    let seconds = match text.parse::<f64>() {
+        Ok(seconds) => Some(seconds),
+        Err(_) => text.parse::<SignedDuration>().ok().map(|span| span.as_secs_f64()),
+    };
     let span = seconds.filter(|&seconds| seconds > 0.0).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     span.ok_or_else(|| "write a span such as 30, 90s or 5m".to_owned())
 }
 
+/// Parses `--param`. A value that is not JSON is taken as text.
 fn parameter(text: &str) -> Result<(String, Value), String> {
     match text.split_once('=').map(|(name, value)| (name.trim(), value)) {
         Some(("messages" | "stream", _)) => Err("cutline sets that field itself".to_owned()),
@@ -139,9 +144,12 @@ pub fn run(args: Args) -> Result<Answer> {
     Ok(Answer::Done)
 }
 
+/// Prints what `--dry-run` would have sent.
 fn print_requests(run: &TriagerRun, outgoing: &Outgoing, request: &Request) -> Result<Answer> {
     let requests = run.requests(&outgoing.items, request.existing_store()?.as_ref())?;
-    requests.iter().try_for_each(|line| console::print(line))?;
+    for line in &requests {
+        console::print(line)?;
+    }
     console::say(&format!("Nothing was sent. Without --dry-run, {} would be.", counted(requests.len() as u64, "item")));
     let answered = (outgoing.items.len() - requests.len()) as u64;
     if answered > 0 {
@@ -153,7 +161,7 @@ fn print_requests(run: &TriagerRun, outgoing: &Outgoing, request: &Request) -> R
     Ok(Answer::Done)
 }
 
-/// Runs it with a progress bar, and says what it cost however it ends.
+/// Runs the triager with a progress bar, and says what the run cost even when it fails.
 fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<Vec<AskResult>> {
     let mut progress = console::ProgressMeter::start();
     let mut used = Tokens::default();
@@ -169,16 +177,20 @@ fn watch(run: &TriagerRun, outgoing: &Outgoing, store: Option<Store>) -> Result<
     });
     drop(progress);
     if used.total() > 0 {
-        let [sent, received] = [used.sent, used.received].map(count);
+        let sent = count(used.sent);
+        let received = count(used.received);
         console::say(&format!("Used {}: {sent} sent and {received} received.", counted(used.total(), "token")));
     }
     outcomes
 }
 
+fn confidences_of_kind(outcomes: &[AskResult], kind: &str) -> u64 {
+    outcomes.iter().flatten().filter(|answer| answer[CONFIDENCE_KIND] == kind).count() as u64
+}
+
+/// Says where the confidences came from, since computed and stated confidences need different bars.
 fn tell_of_confidences(outcomes: &[AskResult]) {
-    let of_kind =
-        |kind: &str| outcomes.iter().flatten().filter(|answer| answer[CONFIDENCE_KIND] == kind).count() as u64;
-    match (of_kind("logprob"), of_kind("stated")) {
+    match (confidences_of_kind(outcomes, "logprob"), confidences_of_kind(outcomes, "stated")) {
         (0, 0) => {}
         (_, 0) => console::say("Each confidence is the verdict's probability, from the endpoint's log-probabilities."),
         (0, _) => console::say("Each confidence is the model's own statement, since no log-probabilities came."),
@@ -191,15 +203,15 @@ fn tell_of_confidences(outcomes: &[AskResult]) {
     }
 }
 
-/// That a queue has no verdict yet is why one asks, so only the warnings about reading it are given.
+/// Prints only the warnings about reading the queue. The lack of a verdict is the reason for asking, and no fault.
 fn load(request: Request) -> Result<Evaluation> {
     let loader = QueueLoader::new(request)?;
     let loaded = console::read(&loader)?;
-    loaded.warnings.iter().for_each(console::warn);
+    console::warn_of_each(&loaded.warnings);
     loader.assemble(loaded)
 }
 
-/// Only a store that was asked for is worth stopping the run for.
+/// A store that cannot be made stops the run only when the user named that store.
 fn open_store(request: &Request) -> Result<Option<Store>> {
     match request.create_store() {
         Err(error) if request.store.is_none() => {
@@ -210,6 +222,7 @@ fn open_store(request: &Request) -> Result<Option<Store>> {
     }
 }
 
+/// Names the items that got no usable answer, with a warning for each cause.
 fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, AskResult>) {
     const KINDS: usize = 10;
     let mut gaps: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
@@ -229,13 +242,23 @@ fn warn_of_gaps(outgoing: &Outgoing, outcomes: &BTreeMap<usize, AskResult>) {
     }
 }
 
+/// Prints every item of the queue, with its answer or with the reason why it has none.
 fn print_queue(evaluation: &Evaluation, kind: AnswerKind, outcomes: &BTreeMap<usize, AskResult>) -> Result<()> {
     let queue = &evaluation.queue;
     let names = kind.names_in(evaluation);
-    let line = |row: usize, record: &Record| {
-        let why = if queue.marks[row].has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
-        let unasked = Err(format!("it was not sent, since {why}"));
-        format!("{}\n", kind.added(record.fields.clone(), outcomes.get(&row).unwrap_or(&unasked), &names))
-    };
-    queue.convert_records(0..queue.len(), line, |lines| console::print(&lines.concat()))
+    queue.convert_records(
+        0..queue.len(),
+        |row, record| {
+            let unasked = unasked(queue.marks[row]);
+            let outcome = outcomes.get(&row).unwrap_or(&unasked);
+            format!("{}\n", kind.added(record.fields.clone(), outcome, &names))
+        },
+        |lines| console::print(&lines.concat()),
+    )
+}
+
+/// The outcome of an item that was not sent to the triager.
+fn unasked(marks: Marks) -> AskResult {
+    let why = if marks.has(Marks::EXCLUDED) { "a check excludes it" } else { "it could not be parsed" };
+    Err(format!("it was not sent, since {why}"))
 }

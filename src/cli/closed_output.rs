@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 static WAS_CLOSED: AtomicBool = AtomicBool::new(false);
 
-/// Rust's runtime puts /dev/null in its place before `main`, so this runs earlier, when the program is loaded.
+/// Rust's runtime opens /dev/null in the place of a closed output before `main`, so `look` must run when the program
+/// is loaded.
 #[used]
 #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
 #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use cutline_app::report::comparison::{as_json, as_text};
 use cutline_core::policy::Bar;
 use cutline_engine::dataset::triagers::comparison::Comparison;
-use cutline_engine::dataset::{Output, PolicyFile, QueueLoader};
-use cutline_engine::explain::comparison as words;
+use cutline_engine::dataset::{Output, QueueLoader};
+use cutline_engine::explain::{comparison as words, reports};
 use eyre::Result;
-use jiff::Timestamp;
 
 use super::options::Queues;
 use super::{Answer, console, saving};
@@ -48,42 +47,43 @@ pub fn run(args: Args) -> Result<Answer> {
         request.selection.refuse_conditions("--save")?;
     }
     let output = saving::policy_output(args.save.as_deref(), &mut request)?;
-    // The first triager may have no number for it to cut.
+    // The bar is given to each candidate later, since the first triager may have no number for a bar to cut.
     let bar = request.bar.take();
     let loader = QueueLoader::new(request)?;
     let compared = loader.assemble_watched(console::read(&loader)?, &mut console::learning())?;
-    words::of_the_files(&compared).for_each(console::warn);
+    console::warn_of_each(words::of_the_files(&compared));
     let comparison = Comparison::of(&compared, bar)?;
-    args.bars.iter().try_for_each(|&bar| compared.cut.check(bar))?;
-    args.choose.iter().try_for_each(|name| comparison.named(name).map(drop))?;
-    console::print_before_answer(&match args.json {
-        true => format!("{:#}\n", as_json(&compared, &comparison, &args.bars)?),
-        false => as_text(&compared, &comparison, &args.bars)?,
-    })?;
-    output.map_or(Ok(Answer::Done), |output| save(&comparison, args.choose.as_deref(), &output))
+    for &bar in &args.bars {
+        compared.cut.check(bar)?;
+    }
+    if let Some(name) = &args.choose {
+        // A mistyped name is refused before anything is printed.
+        comparison.named(name)?;
+    }
+    let report = if args.json {
+        console::pretty(&as_json(&compared, &comparison, &args.bars)?)
+    } else {
+        as_text(&compared, &comparison, &args.bars)?
+    };
+    console::print_before_answer(&report)?;
+    match output {
+        Some(output) => save(&comparison, args.choose.as_deref(), &output),
+        None => Ok(Answer::Done),
+    }
 }
 
+/// Saves the candidate with this name, or else the winner, and prints the command to run next.
 fn save(comparison: &Comparison, name: Option<&str>, output: &Output) -> Result<Answer> {
     let path = output.path();
     let chosen = name.map(|name| comparison.named(name)).transpose()?.or(comparison.winner());
     let Some(chosen) = chosen.filter(|chosen| chosen.setting().bar != Bar::None) else {
-        console::say(&format!(
-            "Nothing was saved, since {} is certified. To save one all the same, give --bar and --choose; `cutline \
-             plan` then draws the fewest items to label.",
-            name.map_or("no candidate".to_owned(), |name| format!("no bar of {name}"))
-        ));
+        console::say(&reports::no_candidate_saved(name));
         return Ok(Answer::No);
     };
-    let evaluation = &chosen.evaluation;
-    let file = PolicyFile::signed(evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
-    file.write(output)?;
-    let (standing, next) = match chosen.is_certified() {
-        true => ("certified".to_owned(), "apply"),
-        false => (format!("NOT certified ({})", words::standing(comparison, chosen)), "plan"),
-    };
-    let path = path.display();
-    let arguments = words::arguments(chosen);
-    console::say(&format!("Saved {} as {path}, {standing}. Next:", chosen.name));
-    console::say(&format!("  cutline {next} {arguments} --policy {path}"));
+    saving::write_policy(&chosen.evaluation, output)?;
+    let shortfall = (!chosen.is_certified()).then(|| words::standing(comparison, chosen));
+    let next = if shortfall.is_some() { "plan" } else { "apply" };
+    console::say(&reports::candidate_saved(&chosen.name, path, shortfall.as_deref()));
+    console::say(&format!("  cutline {next} {} --policy {}", words::arguments(chosen), path.display()));
     Ok(Answer::Done)
 }

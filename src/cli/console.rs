@@ -9,6 +9,15 @@ use cutline_engine::explain::format::{count, inert};
 use cutline_read::Loaded;
 use eyre::{Report, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+
+/// How long work runs before its progress is shown.
+const SLOW: Duration = Duration::from_millis(300);
+
+/// A JSON document as the commands print it: indented, and ending in a line break.
+pub fn pretty(document: &Value) -> String {
+    format!("{document:#}\n")
+}
 
 pub fn print(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)
@@ -16,10 +25,13 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Prints a result whose exit status matters, so a reader that left early must not change it.
 pub fn print_before_answer(text: &str) -> Result<()> {
-    print(text).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+    match print(text) {
+        Err(error) if is_closed_pipe(&error) => Ok(()),
+        printed => printed,
+    }
 }
 
-/// A message may quote users' text, so it is made inert.
+/// Prints to standard error. A message may quote users' text, so each line is made inert.
 pub fn say(message: &str) {
     for line in message.lines() {
         // There is nowhere left to report a failure to write here.
@@ -31,6 +43,13 @@ pub fn warn(message: impl std::fmt::Display) {
     say(&format!("warning: {message}"));
 }
 
+pub fn warn_of_each(messages: impl IntoIterator<Item = impl std::fmt::Display>) {
+    for message in messages {
+        warn(message);
+    }
+}
+
+/// Whether the reader of the output has left, as `head` does.
 pub fn is_closed_pipe(error: &Report) -> bool {
     error
         .chain()
@@ -49,7 +68,7 @@ impl ProgressMeter {
         ProgressMeter { started: Instant::now(), bar: None }
     }
 
-    /// For a command that prints as it goes. On a terminal its own lines show that it is moving.
+    /// For a command that prints as it goes. On a terminal, the printed lines already show that the command is moving.
     pub fn show_beside_output(&mut self, share: Option<f64>, message: impl FnOnce() -> String) {
         if !io::stdout().is_terminal() {
             self.show(share, message);
@@ -58,7 +77,7 @@ impl ProgressMeter {
 
     /// `share` runs from 0 to 1, when the end is known.
     pub fn show(&mut self, share: Option<f64>, message: impl FnOnce() -> String) {
-        if self.started.elapsed() < Duration::from_millis(300) {
+        if self.started.elapsed() < SLOW {
             return;
         }
         let bar = self.bar.get_or_insert_with(|| {
@@ -94,15 +113,15 @@ pub fn load(request: Request) -> Result<Evaluation> {
     load_without(request, &[])
 }
 
-/// For reading a backlog, which needs neither labels nor anything to cut.
+/// Loads a queue to be read as a backlog, which needs neither labels nor anything to cut.
 pub fn load_backlog(request: Request) -> Result<Evaluation> {
     load_without(request, &[WarningKind::NothingToCut, WarningKind::NoTruth, WarningKind::GuessedBar])
 }
 
-/// For a command to which some warnings do not apply.
+/// Loads a queue for a command to which the `unwanted` warnings do not apply.
 pub fn load_without(request: Request, unwanted: &[WarningKind]) -> Result<Evaluation> {
     let loader = QueueLoader::new(request)?;
     let evaluation = loader.assemble_watched(read(&loader)?, &mut learning())?;
-    evaluation.warnings.iter().filter(|warning| !unwanted.contains(&warning.kind)).for_each(warn);
+    warn_of_each(evaluation.warnings.iter().filter(|warning| !unwanted.contains(&warning.kind)));
     Ok(evaluation)
 }

@@ -61,10 +61,14 @@ enum ThemeName {
 }
 
 impl Look {
-    /// A `demo` comes with the other queues of its tour.
+    /// Opens the dashboard, and returns when the user quits. For a demo, `demo` has the other queues of the tour.
     pub fn open(self, mut request: Request, pulls: Option<Pulls>, mut demo: Option<Vec<Request>>) -> Result<Answer> {
         let saved = Preferences::read(self.config.as_deref())?;
-        let named = self.theme.map(|name| [Theme::Dark, Theme::Light, Theme::None][name as usize]);
+        let named = self.theme.map(|name| match name {
+            ThemeName::Dark => Theme::Dark,
+            ThemeName::Light => Theme::Light,
+            ThemeName::None => Theme::None,
+        });
         let no_color = std::env::var_os("NO_COLOR").filter(|value| !value.is_empty()).map(|_| Theme::None);
         let theme = named.or(no_color).or(saved.theme);
         for request in demo.iter_mut().flatten().chain([&mut request]) {
@@ -84,7 +88,9 @@ impl Look {
                 ..saved
             },
         )?;
-        farewell.inspect(|message| console::say(message));
+        if let Some(message) = farewell {
+            console::say(&message);
+        }
         Ok(Answer::Done)
     }
 }
@@ -104,7 +110,7 @@ pub fn run(args: Args) -> Result<Answer> {
     args.look.open(request, pulls, None)
 }
 
-/// The console applies `--since`, so it chooses no rows afterwards.
+/// Pulls the queue before the screen opens. The console applies `--since`, so that option leaves the selection.
 fn first_pull(source: &Path, open_only: bool, request: &mut Request) -> Result<Pulls> {
     let since = request.selection.since.take().map(|text| pull::since(&text)).transpose();
     let scope = PullScope { since: since.map_err(|remedy| eyre!("--since: {remedy}"))?, open_only };

@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    // A policy's store is made at its first use, but one that a check names must not be a slip of the pen.
+    // A policy's store is made at its first use, but a check against a mistyped store would pass without its reviews.
     if let Some(store) = args.queues.options.store().filter(|store| args.check && !store.exists()) {
         bail!("there is no store at {} to check against", store.display());
     }
@@ -45,43 +45,57 @@ pub fn run(args: Args) -> Result<Answer> {
         request.selection.refuse_conditions("--check")?;
     }
     let mut evaluation = console::load(request)?;
-    args.bars.iter().try_for_each(|&bar| evaluation.cut.check(bar))?;
-    let by = (!args.by.is_empty()).then(|| args.by.join(","));
-    let slices = by.map(|field| evaluation.slices(&field).map(|slices| (field, slices))).transpose()?;
-    let backtest = args.backtest.then(|| split(&evaluation)).transpose()?;
-    let trial = backtest.as_ref().map(|backtest| {
-        sentences::backtest(
-            &backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals),
-            backtest.split,
-        )
-    });
-    if let Some((_, Some(drift))) = &trial {
-        console::warn(drift);
-        evaluation.analysis.warnings.push(WarningKind::Drift.says(drift));
+    for &bar in &args.bars {
+        evaluation.cut.check(bar)?;
     }
+    let by = args.by.join(",");
+    let slices = if args.by.is_empty() { None } else { Some(evaluation.slices(&by)?) };
+    let backtest = if args.backtest { Some(split(&evaluation)?) } else { None };
+    let backtest_result = backtest.as_ref().map(|backtest| try_out(backtest, &mut evaluation));
     if let Some(path) = evaluation.request.store.as_ref().filter(|path| !path.exists()) {
         console::warn(format!("There is no store at {}, so no review was read.", path.display()));
     }
     let output = if args.json {
         let mut report = json::evaluation(&evaluation, &args.bars, false);
-        if let Some((_, slices)) = &slices {
+        if let Some(slices) = &slices {
             report["slices"] = json::slices(slices);
         }
         if let Some(backtest) = &backtest {
             report["backtest"] = json::backtest(&evaluation, backtest);
         }
-        format!("{report:#}\n")
+        console::pretty(&report)
     } else {
         let mut report = text::evaluation(&evaluation, &args.bars);
-        report.extend(slices.map(|(field, slices)| text::slices(&field, &slices)));
-        report.extend(trial.map(|(result, _)| format!("\n{}", text::paragraph("Backtest", &result))));
+        if let Some(slices) = &slices {
+            report += &text::slices(&by, slices);
+        }
+        if let Some(result) = &backtest_result {
+            report += &format!("\n{}", text::paragraph("Backtest", result));
+        }
         report
     };
     console::print_before_answer(&output)?;
-    let failures =
-        if args.check { verdict::failures(&evaluation, &evaluation.figures(), &evaluation.gate()) } else { Vec::new() };
-    failures.iter().for_each(|failure| console::say(&format!("check failed: {failure}")));
-    Ok(if failures.is_empty() { Answer::Done } else { Answer::No })
+    Ok(if args.check { check(&evaluation) } else { Answer::Done })
+}
+
+/// Prints each reason why the setting may not go live.
+fn check(evaluation: &Evaluation) -> Answer {
+    let failures = verdict::failures(evaluation, &evaluation.figures(), &evaluation.gate());
+    for failure in &failures {
+        console::say(&format!("check failed: {failure}"));
+    }
+    if failures.is_empty() { Answer::Done } else { Answer::No }
+}
+
+/// Returns the backtest's result in words. A drift is printed at once, and joins the evaluation's warnings.
+fn try_out(backtest: &Backtest, evaluation: &mut Evaluation) -> String {
+    let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
+    let (result, drift) = sentences::backtest(&trial, backtest.split);
+    if let Some(drift) = &drift {
+        console::warn(drift);
+        evaluation.analysis.warnings.push(WarningKind::Drift.says(drift));
+    }
+    result
 }
 
 fn split(evaluation: &Evaluation) -> Result<Backtest> {

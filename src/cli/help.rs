@@ -2,6 +2,7 @@
 
 use clap::{Arg, Command};
 
+/// Each purpose, with the commands that serve it.
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Look at a queue", &["demo", "inspect", "score"]),
     ("Get a score", &["learn", "ask", "simulate"]),
@@ -23,13 +24,11 @@ const STATUS: &str = "Exit status: 0 done, 1 a check or search came out no, 2 ba
 /// As many of the options that `-h` leaves out as fit on its last lines.
 const NAMED_OPTIONS: usize = 7;
 
-/// For parsing. The man page and completions take the plain command, whose subcommands are not hidden.
+/// The command that parses arguments and prints help. The man page and completions take the plain command, whose
+/// subcommands are not hidden.
 pub fn arranged(cli: Command) -> Command {
-    let about = |name: &str| cli.find_subcommand(name)?.get_about().map(|about| format!("  {name:<12} {about}\n"));
     let short = GROUPS.map(|(purpose, names)| format!("  {purpose:<22}{}", names.join(", "))).join("\n");
-    let long = GROUPS.map(|(purpose, names)| {
-        format!("{purpose}:\n{}", names.iter().filter_map(|name| about(name)).collect::<String>())
-    });
+    let long = GROUPS.map(|(purpose, names)| described(&cli, purpose, names));
     cli.help_template("{about}\n\n{usage-heading} {usage}\n\n{before-help}{all-args}{after-help}")
         .override_usage("cutline <QUEUE>... [OPTIONS]   open the dashboard\n       cutline <COMMAND> [OPTIONS]")
         .before_help(format!("Commands:\n{short}\n\n{EXAMPLES}"))
@@ -40,12 +39,26 @@ pub fn arranged(cli: Command) -> Command {
         .mut_subcommands(|command| brief(command).hide(true))
 }
 
-/// Options under a heading are shared by many commands, or seldom needed.
+/// A group's heading, and a line that describes each of its commands.
+fn described(cli: &Command, purpose: &str, names: &[&str]) -> String {
+    let mut group = format!("{purpose}:\n");
+    for name in names {
+        if let Some(about) = cli.find_subcommand(name).and_then(Command::get_about) {
+            group += &format!("  {name:<12} {about}\n");
+        }
+    }
+    group
+}
+
+/// Options under a heading are shared by many commands, or seldom needed, so `-h` leaves them out.
+fn is_left_out(arg: &Arg) -> bool {
+    arg.get_help_heading().is_some()
+}
+
+/// Shortens a subcommand's `-h`, and names there a few of the options that only `--help` has.
 fn brief(command: Command) -> Command {
-    let is_left_out = |arg: &Arg| arg.get_help_heading().is_some();
-    let names =
-        command.get_arguments().filter(|arg| is_left_out(arg)).filter_map(|arg| Some(format!("--{}", arg.get_long()?)));
-    let names: Vec<String> = names.take(NAMED_OPTIONS).collect();
+    let left_out = command.get_arguments().filter(|arg| is_left_out(arg)).filter_map(Arg::get_long);
+    let names: Vec<String> = left_out.take(NAMED_OPTIONS).map(|name| format!("--{name}")).collect();
     if names.is_empty() {
         return command;
     }

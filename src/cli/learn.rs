@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cutline_app::report::text;
+use cutline_app::report::learned::{as_json, as_text};
 use cutline_engine::dataset::learning::ungrouped_warning;
 use cutline_engine::dataset::{Output, OutputKind, QueueLoader, load_model};
-use cutline_engine::explain::format::count;
-use cutline_score::learned::{self, Learned, Term};
+use cutline_score::learned;
 use eyre::{OptionExt, Result, ensure};
-use serde_json::json;
 
 use super::options::Queues;
 use super::{Answer, console};
@@ -45,11 +43,14 @@ pub fn run(args: Args) -> Result<Answer> {
     }
     let loader = QueueLoader::new(request)?;
     let (card, warnings) = loader.learn(console::read(&loader)?, &mut console::learning())?;
-    warnings.iter().chain(&ungrouped_warning(&card)).for_each(console::warn);
+    console::warn_of_each(warnings.iter().chain(&ungrouped_warning(&card)));
     let learned = card.learned.as_ref().ok_or_eyre("the model was not fitted")?;
     let saved = output.filter(|_| !learned.terms.is_empty());
-    saved.iter().try_for_each(|output| output.write(card.text.as_bytes()))?;
-    console::print_before_answer(&if args.json { as_json(learned, card.gate()) } else { as_text(learned) })?;
+    if let Some(output) = &saved {
+        output.write(card.text.as_bytes())?;
+    }
+    let report = if args.json { console::pretty(&as_json(learned, card.gate())) } else { as_text(learned) };
+    console::print_before_answer(&report)?;
     if learned.terms.is_empty() {
         console::say("No field is left to learn from, so there is no model. Name one with --use FIELD.");
         return Ok(Answer::No);
@@ -59,34 +60,4 @@ pub fn run(args: Args) -> Result<Answer> {
         None => "Nothing was saved; add --save model.toml.".to_owned(),
     });
     Ok(Answer::Done)
-}
-
-fn as_json(learned: &Learned, gate: f64) -> String {
-    let term = |term: &Term| json!({"kind": term.kind.name(), "fields": term.fields, "worth": term.worth, "required": term.required, "values": term.points.listed().len()});
-    let terms: Vec<_> = learned.terms.iter().map(term).collect();
-    let Learned { real, benign, start, left_out, .. } = learned;
-    format!(
-        "{:#}\n",
-        json!({"real": real, "benign": benign, "start": start, "gate": gate, "terms": terms, "left_out": left_out})
-    )
-}
-
-fn as_text(learned: &Learned) -> String {
-    let row = |term: &Term| {
-        let kind = format!("{}{}", term.kind.name(), if term.required { ", required" } else { "" });
-        [term.name(), kind, format!("{:.1}", term.worth)].into_iter().chain(term.extremes()).collect::<Vec<_>>()
-    };
-    let header = ["term", "kind", "worth", "most points", "fewest points"].map(String::from).to_vec();
-    let rows: Vec<_> = [header].into_iter().chain(learned.terms.iter().map(row)).collect();
-    let reasons = learned.left_out_by_reason();
-    let reasons =
-        reasons.iter().map(|(why, fields)| text::paragraph("Left out", &format!("{}: {why}.", fields.join(", "))));
-    format!(
-        "Learned from {} real and {} benign items. A score starts at {:.1}, and every 3 points double the odds.\n\n{}\n{}",
-        count(learned.real),
-        count(learned.benign),
-        learned.start,
-        text::table("<<><<", &rows),
-        reasons.collect::<String>()
-    )
 }

@@ -1,4 +1,13 @@
-//! The command line: arguments, and one small file per command.
+//! The command line: arguments and printing, with one small file for each command.
+//!
+//! [`run`] parses the arguments and calls the command's own `run`. As a rule, that turns the options into a `Request`
+//! (`options.rs`), loads the request with a progress bar (`console.rs`), hands the result to a report of `cutline-app`,
+//! and prints the report. `eval.rs` shows the whole way, so start reading there.
+//!
+//! A command returns an [`Answer`] or an error, and only [`run`] turns those into an exit status. Logic that the
+//! dashboard could use belongs in a lower crate.
+//!
+//! clap makes help from the doc comments on arguments, so users read those comments.
 
 mod answer;
 mod apply;
@@ -94,6 +103,7 @@ enum Command {
     Man(manual::ManArgs),
 }
 
+/// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
     let cli = Cli::from_arg_matches(&help::arranged(Cli::command()).get_matches());
     let answer = dispatch(cli.unwrap_or_else(|error| error.exit()));
@@ -110,7 +120,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<Answer> {
-    // These only compute, so this thread takes a share of each parallel step and need not sleep through it.
+    // These commands only compute, so this thread takes a share of each parallel step and need not sleep through it.
     if matches!(cli.command, Some(Command::Eval(_) | Command::Tune(_) | Command::Learn(_) | Command::Score(_))) {
         rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     }

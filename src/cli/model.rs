@@ -52,11 +52,16 @@ fn json_line(card: &Scorecard) -> String {
 }
 
 fn table(cards: &[Scorecard]) -> String {
-    let header = ["model", "range", "gate", "for"].map(String::from).to_vec();
-    let rows = cards.iter().map(|card| {
+    let mut rows = vec![text::cells(&["model", "range", "gate", "for"])];
+    for card in cards {
         let (low, high) = card.range();
-        vec![card.name.clone(), format!("{low} to {high}"), card.gate().to_string(), card.description.clone()]
-    });
-    let table = text::table("<<><", &[header].into_iter().chain(rows).collect::<Vec<_>>());
+        rows.push(vec![
+            card.name.clone(),
+            format!("{low} to {high}"),
+            card.gate().to_string(),
+            card.description.clone(),
+        ]);
+    }
+    let table = text::table("<<><", &rows);
     table.lines().map(|line| format!("{}\n", line.trim_start())).collect()
 }

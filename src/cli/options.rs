@@ -245,6 +245,7 @@ fn delay(text: &str) -> Result<SignedDuration, String> {
 }
 
 impl Options {
+    /// The store that `--store` names, whatever a policy says.
     pub fn store(&self) -> Option<&PathBuf> {
         self.deciding.store.as_ref()
     }
@@ -257,65 +258,89 @@ impl Options {
     pub fn over(self, base: Request) -> Result<Request> {
         let Options { deciding, measuring, reading, scoring } = self;
         let mut request = deciding.policy.as_deref().map_or(Ok(base), PolicyFile::read)?;
-        let cut = deciding.cut.map(|number| match number {
+        if deciding.changes_the_rule() || scoring.model.is_some() {
+            // What the policy expects of a run was measured under its own rule.
+            request.expected = None;
+        }
+        deciding.lay_over(&mut request);
+        measuring.lay_over(&mut request);
+        let keys = scoring.keys.clone();
+        scoring.lay_over(&mut request, &reading.map)?;
+        reading.lay_over(&mut request, keys)?;
+        Ok(request)
+    }
+}
+
+impl Deciding {
+    fn changes_the_rule(&self) -> bool {
+        self.cut.is_some()
+            || self.invert
+            || self.bar.is_some()
+            || self.floor.is_some()
+            || !self.escalate_when.is_empty()
+            || !self.close_when.is_empty()
+    }
+
+    fn lay_over(self, request: &mut Request) {
+        let cut = self.cut.map(|number| match number {
             CutNumber::Confidence => Cut::Confidence,
             CutNumber::Score => Cut::Score,
         });
-        if cut.is_some()
-            || deciding.invert
-            || deciding.bar.is_some()
-            || deciding.floor.is_some()
-            || scoring.model.is_some()
-            || !(deciding.escalate_when.is_empty() && deciding.close_when.is_empty())
-        {
-            request.expected = None;
-        }
-        request.others.must_agree |= !deciding.agree_with.is_empty();
-        request.others.files = inputs(deciding.agree_with);
+
+        request.others.must_agree |= !self.agree_with.is_empty();
+        request.others.files = inputs(self.agree_with);
         request.cut = cut.or(request.cut);
-        request.invert |= deciding.invert;
-        request.bar = deciding.bar.or(request.bar);
-        request.accepted.extend(deciding.accept);
-        if deciding.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off")) {
+        request.invert |= self.invert;
+        request.bar = self.bar.or(request.bar);
+        request.accepted.extend(self.accept);
+        if self.floor.as_deref().is_some_and(|floor| floor.trim().eq_ignore_ascii_case("off")) {
             request.accepted.insert(Doubt::Severity);
         }
-        request.floor = deciding.floor.or(request.floor);
-        for (conditions, then) in [(deciding.escalate_when, Then::Escalate), (deciding.close_when, Then::Close)] {
-            conditions
-                .into_iter()
-                .for_each(|when| Exception::new(when, then).add_to(Arc::make_mut(&mut request.exceptions)));
+        request.floor = self.floor.or(request.floor.take());
+        for when in self.escalate_when {
+            Exception::new(when, Then::Escalate).add_to(Arc::make_mut(&mut request.exceptions));
         }
-        request.store = deciding.store.or(request.store);
+        for when in self.close_when {
+            Exception::new(when, Then::Close).add_to(Arc::make_mut(&mut request.exceptions));
+        }
+        request.store = self.store.or(request.store.take());
+    }
+}
 
+impl Measuring {
+    fn lay_over(self, request: &mut Request) {
         let goals = &mut request.goals;
-        goals.max_miss_edited &= measuring.max_miss.is_none();
-        goals.max_miss = measuring.max_miss.unwrap_or(goals.max_miss);
-        goals.budget = measuring.budget.or(goals.budget);
-        goals.minutes = measuring.minutes.unwrap_or(goals.minutes);
-        goals.days = measuring.days.or(goals.days);
-        goals.labels_random |= measuring.labels_random;
-        request.zone = measuring.tz.unwrap_or(request.zone);
+        goals.max_miss_edited &= self.max_miss.is_none();
+        goals.max_miss = self.max_miss.unwrap_or(goals.max_miss);
+        goals.budget = self.budget.or(goals.budget);
+        goals.minutes = self.minutes.unwrap_or(goals.minutes);
+        goals.days = self.days.or(goals.days);
+        goals.labels_random |= self.labels_random;
+        if let Some(zone) = self.tz {
+            request.zone = zone;
+        }
+    }
+}
 
-        if let Some(name) = &scoring.model {
+impl Scoring {
+    /// `map` is here for the parts of a message, which are settings of the model and no roles.
+    fn lay_over(self, request: &mut Request, map: &[(Mapped, String)]) -> Result<()> {
+        if let Some(name) = &self.model {
             request.model = Some(Arc::new(load_model(name)?));
             request.model_path = score::latest_built_in(name).is_none().then(|| name.into());
         }
-        let mut roles = Vec::new();
-        for (mapped, field) in reading.map {
-            match mapped {
-                Mapped::Role(role) => roles.push((role, field)),
-                Mapped::MessagePart(part) => {
-                    request.edit_model("message", |card| score::message::reading_from(card, part, &field))?
-                }
+        for (mapped, field) in map {
+            if let Mapped::MessagePart(part) = *mapped {
+                request.edit_model("message", |card| score::message::reading_from(card, part, field))?;
             }
         }
-        if let Some(least) = scoring.min_labels {
+        if let Some(least) = self.min_labels {
             request.edit_model("history", |card| score::history::with_min_labels(card, least))?;
         }
-        request.at_arrival = scoring.as_of.map(|moment| moment == "arrival").or(request.at_arrival);
-        request.label_delay = scoring.label_delay.or(request.label_delay);
-        if !scoring.history.is_empty() {
-            request.history = inputs(scoring.history);
+        request.at_arrival = self.as_of.map(|moment| moment == "arrival").or(request.at_arrival);
+        request.label_delay = self.label_delay.or(request.label_delay);
+        if !self.history.is_empty() {
+            request.history = inputs(self.history);
         } else if let Some(past) =
             request.history.iter().find(|past| !matches!(past, Input::Path(path) if path.exists()))
         {
@@ -324,31 +349,43 @@ impl Options {
                 past.name()
             );
         }
-        request.field_choices = FieldChoices { used: scoring.used, ignored: scoring.ignore, switched: None };
-        request.now = scoring.now.or(request.now);
+        request.field_choices = FieldChoices { used: self.used, ignored: self.ignore, switched: None };
+        request.now = self.now.or(request.now);
+        Ok(())
+    }
+}
 
+impl ReadingArgs {
+    /// `keys` come from the scoring options, and are kept in the mapping.
+    fn lay_over(self, request: &mut Request, keys: Vec<String>) -> Result<()> {
+        let mut roles = Vec::new();
+        for (mapped, field) in self.map {
+            if let Mapped::Role(role) = mapped {
+                roles.push((role, field));
+            }
+        }
         if roles.iter().any(|(role, _)| *role == Role::Score) {
-            // The policy's scale is that of its own field.
+            // The policy recorded the scale of the field that it named, and this is another field.
             request.score_span = None;
         }
         request.required.extend(roles.iter().map(|(role, _)| *role));
-        request.read_options.join = inputs(reading.join);
+        request.read_options.join = inputs(self.join);
         let mapping = Mapping {
-            preset: reading.preset,
-            levels: reading.levels,
-            close: reading.close,
-            real: reading.real,
-            benign: reading.benign,
-            neither: reading.neither,
-            scale: reading.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
-            derive: reading.derive.into_iter().collect(),
-            keys: scoring.keys,
+            preset: self.preset,
+            levels: self.levels,
+            close: self.close,
+            real: self.real,
+            benign: self.benign,
+            neither: self.neither,
+            scale: self.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
+            derive: self.derive.into_iter().collect(),
+            keys,
             fields: roles.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
-            ..reading.notation.to_mapping()
+            ..self.notation.to_mapping()
         };
         // A preset that a flag names wins over the policy's mapping, as any flag does.
         let mapping = if request.policy.is_some() { with_preset(mapping)? } else { mapping };
-        request.read_options.mapping = mapping.over(request.read_options.mapping);
-        Ok(request)
+        request.read_options.mapping = mapping.over(std::mem::take(&mut request.read_options.mapping));
+        Ok(())
     }
 }

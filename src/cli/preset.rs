@@ -26,13 +26,17 @@ enum Action {
 
 pub fn run(args: Args) -> Result<Answer> {
     let output = match args.action {
-        Action::List => {
-            let row =
-                |(name, _): &(&str, _)| Ok(vec![name.to_string(), presets::load(name)?.about.unwrap_or_default()]);
-            text::table("<<", &presets::BUILT_IN.iter().map(row).collect::<Result<Vec<_>>>()?)
-        }
+        Action::List => table()?,
         Action::Show { name } => presets::text(&name)?.1,
     };
     console::print(&output)?;
     Ok(Answer::Done)
+}
+
+fn table() -> Result<String> {
+    let mut rows = Vec::new();
+    for (name, _) in presets::BUILT_IN.iter() {
+        rows.push(vec![name.to_string(), presets::load(name)?.about.unwrap_or_default()]);
+    }
+    Ok(text::table("<<", &rows))
 }

@@ -38,17 +38,26 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
+/// Parses `--since`, which takes a span back from now or a day.
 pub fn since(text: &str) -> Result<Since, String> {
     let span = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    let ago = span.ok().filter(|span| span.is_positive()).map(Since::Ago);
-    ago.or_else(|| Some(Since::Moment(Search::span(text, &TimeZone::UTC).ok()?.0)))
-        .ok_or_else(|| "write a span such as 30d or 12h, or a day such as 2026-03-01".to_owned())
+    if let Ok(span) = span
+        && span.is_positive()
+    {
+        return Ok(Since::Ago(span));
+    }
+    match Search::span(text, &TimeZone::UTC) {
+        Ok((start, _)) => Ok(Since::Moment(start)),
+        Err(_) => Err("write a span such as 30d or 12h, or a day such as 2026-03-01".to_owned()),
+    }
 }
 
+/// Opens a console's description. Each wait that the console asks for is printed as a warning.
 pub fn open(path: &Path) -> Result<ConsoleSource> {
     ConsoleSource::open(path, |wait| console::warn(format!("{wait}.")))
 }
 
+/// Shows how far a pull has come.
 pub fn progress() -> impl FnMut(PullCounts) {
     let mut progress = console::ProgressMeter::start();
     move |tally| progress.show(tally.share(), || format!("{} pulled", count(tally.listed())))

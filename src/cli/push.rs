@@ -82,16 +82,28 @@ pub fn run(args: Args) -> Result<Answer> {
     }
 }
 
+/// One item's line. `is_real` is false in a trial run, which says what it would write.
 fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
-    let Pushed { key, id, title, change, outcome, why, stamp, .. } = pushed;
-    if as_json {
-        let outcome = if *outcome == PushOutcome::Written && !is_real { "due" } else { outcome.name() };
-        let why = Some(why).filter(|why| !why.is_empty());
-        let change = change.name();
-        let at = stamp.at.to_string();
-        let line = json!({"id": id, "key": key, "title": title, "change": change, "outcome": outcome, "why": why, "who": stamp.who, "at": at});
-        return format!("{line}\n");
-    }
+    if as_json { json_line(pushed, is_real) } else { text_line(pushed, is_real) }
+}
+
+fn json_line(pushed: &Pushed, is_real: bool) -> String {
+    let is_due = pushed.outcome == PushOutcome::Written && !is_real;
+    let line = json!({
+        "id": pushed.id,
+        "key": pushed.key,
+        "title": pushed.title,
+        "change": pushed.change.name(),
+        "outcome": if is_due { "due" } else { pushed.outcome.name() },
+        "why": Some(&pushed.why).filter(|why| !why.is_empty()),
+        "who": pushed.stamp.who,
+        "at": pushed.stamp.at.to_string(),
+    });
+    format!("{line}\n")
+}
+
+fn text_line(pushed: &Pushed, is_real: bool) -> String {
+    let Pushed { id, title, change, outcome, why, .. } = pushed;
     let word = match (outcome, change, is_real) {
         (PushOutcome::Written, Change::Close, true) => "closed",
         (PushOutcome::Written, Change::Reopen, true) => "reopened",
@@ -107,18 +119,23 @@ fn line(pushed: &Pushed, is_real: bool, as_json: bool) -> String {
     format!("{}\n", inert(format!("{word:<13}{id}  {title}{why}").trim_end()))
 }
 
+/// A source's stamp, as a message names it.
+fn source_name(stamp: &str) -> String {
+    if stamp.is_empty() { "a file that pull did not write".to_owned() } else { format!("'{stamp}'") }
+}
+
+/// Prints what the push did in all, and what is left to do.
 fn summarise(report: &Report, stamp: &str, args: &Args) {
     for others in report.other_sources.iter().filter(|others| !others.is_empty()) {
-        let name = |other: &String| {
-            if other.is_empty() { "a file that pull did not write".to_owned() } else { format!("'{other}'") }
-        };
-        let others: Vec<String> = others.iter().take(5).map(name).collect();
+        let others: Vec<String> = others.iter().take(5).map(|other| source_name(other)).collect();
         console::warn(format!("No closure in the store is from '{stamp}'. They are from {}.", others.join(", ")));
     }
     if report.overruled > 0 {
         console::say(&format!("Left out {} that a later run escalated.", counted(report.overruled, "closure")));
     }
-    let [closed, reopened, skipped] = [report.closed, report.reopened, report.skipped].map(count);
+    let closed = count(report.closed);
+    let reopened = count(report.reopened);
+    let skipped = count(report.skipped);
     let failed = if report.failed > 0 {
         format!(" {} failed, to be tried again next time.", count(report.failed))
     } else {
@@ -139,6 +156,7 @@ fn summarise(report: &Report, stamp: &str, args: &Args) {
     }
 }
 
+/// Prints what earlier pushes to this source did.
 fn list_log(store: &Path, source: &str, as_json: bool) -> Result<Answer> {
     let store =
         Store::open(store)?.ok_or_eyre(format!("there is no store at {}; name it with --store", store.display()))?;

@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let request = args.queues.measuring()?;
     let kind = if args.reading { OutputKind::Reading } else { OutputKind::Page };
-    // Refused now rather than after a long read.
+    // An output that may not be written is refused now, rather than after a long read.
     let output = Output::guard(&args.output, kind, &request)?;
     if args.reading {
         let evaluation = console::load_backlog(request)?;

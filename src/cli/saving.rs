@@ -1,14 +1,15 @@
-//! What `--save` does for a policy before the queue is read.
+//! What `--save` does for a policy: the file is guarded before the queue is read, and written afterwards.
 
 use std::path::Path;
 
-use cutline_engine::dataset::{Output, OutputKind, ReplacedPolicy, Request};
+use cutline_engine::dataset::{Evaluation, Output, OutputKind, PolicyFile, ReplacedPolicy, Request};
 use eyre::{Result, WrapErr};
+use jiff::Timestamp;
 
 use super::console;
 
-/// Guards the file, and adds to the request the exceptions that it keeps from the policy which is there. They are
-/// added now, so that the figures describe the policy that is saved.
+/// Guards the file, and adds to the request the exceptions that are kept from the policy in that file. The exceptions
+/// are added before the queue is read, so that the figures describe the policy that is saved.
 pub fn policy_output(path: Option<&Path>, request: &mut Request) -> Result<Option<Output>> {
     let Some(path) = path else { return Ok(None) };
     let output = Output::guard(path, OutputKind::Policy, request).wrap_err("--save")?;
@@ -20,4 +21,10 @@ pub fn policy_output(path: Option<&Path>, request: &mut Request) -> Result<Optio
         console::say(&sentence);
     }
     Ok(Some(output))
+}
+
+/// Writes the evaluation's policy, with a record of the data that the policy was chosen on.
+pub fn write_policy(evaluation: &Evaluation, output: &Output) -> Result<()> {
+    let now = evaluation.request.now.unwrap_or_else(Timestamp::now);
+    PolicyFile::signed(evaluation, output.path(), now)?.write(output)
 }

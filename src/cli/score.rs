@@ -2,10 +2,9 @@
 
 use cutline_app::report::records::ris;
 use cutline_app::report::{json, text};
-use cutline_core::queue::{Marks, Record, Role};
+use cutline_core::queue::{Record, Role};
 use cutline_engine::dataset::Evaluation;
-use cutline_engine::explain::format::inert;
-use cutline_score::{Body, screening};
+use cutline_score::screening;
 use eyre::{Result, ensure};
 
 use super::options::Queues;
@@ -33,60 +32,64 @@ pub struct Args {
     queues: Queues,
 }
 
+/// What is printed for each item.
+struct Form {
+    json: bool,
+    ris: bool,
+    /// Only the item with this id is printed, and in full.
+    id: Option<String>,
+}
+
+impl Form {
+    fn item(&self, evaluation: &Evaluation, row: usize, record: &Record) -> String {
+        match &self.id {
+            Some(id) if evaluation.queue.id_of(record) != id.trim() => String::new(),
+            _ if self.ris => ris::paper(evaluation, row, record),
+            _ if self.json => json::item(evaluation, row, record).line(),
+            Some(_) => text::item_in_full(evaluation, row, record),
+            None => text::item_line(evaluation, row, record) + "\n",
+        }
+    }
+}
+
 pub fn run(args: Args) -> Result<Answer> {
     let evaluation = console::load(args.queues.request()?)?;
     if args.select {
         return print_selection(&evaluation, args.json);
     }
-    let show = |row: usize, record: &Record| match &args.id {
-        Some(id) if evaluation.queue.id_of(record) != id.trim() => String::new(),
-        _ if args.ris => ris::paper(&evaluation, row, record),
-        _ if args.json => json::item(&evaluation, row, record).line(),
-        Some(_) => text::item_in_full(&evaluation, row, record) + &details(&evaluation, row, record),
-        None => text::item_line(&evaluation, row, record) + "\n",
-    };
-    if !args.json && !args.ris && args.id.is_none() {
+    let form = Form { json: args.json, ris: args.ris, id: args.id };
+    if !form.json && !form.ris && form.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }
     let mut shown = false;
     let mut done = 0;
     let mut progress = console::ProgressMeter::start();
-    evaluation.queue.convert_records(0..evaluation.queue.len(), show, |texts| {
-        done += texts.len();
-        progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());
-        let text = texts.concat();
-        shown |= !text.is_empty();
-        console::print(&text)
-    })?;
-    ensure!(shown || args.id.is_none(), "no item has the id '{}'", args.id.unwrap_or_default());
+    evaluation.queue.convert_records(
+        0..evaluation.queue.len(),
+        |row, record| form.item(&evaluation, row, record),
+        |texts| {
+            done += texts.len();
+            progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());
+            let text = texts.concat();
+            shown |= !text.is_empty();
+            console::print(&text)
+        },
+    )?;
+    ensure!(shown || form.id.is_none(), "no item has the id '{}'", form.id.unwrap_or_default());
     Ok(Answer::Done)
 }
 
-/// What the model features in the detail view.
-fn details(evaluation: &Evaluation, row: usize, record: &Record) -> String {
-    let model = evaluation.model.iter().filter(|_| !evaluation.queue.marks[row].has(Marks::EXCLUDED));
-    let sections = model.flat_map(|model| model.scorer.sections(&model.card, &evaluation.queue, row, record));
-    let sections = sections.map(|section| {
-        let body = match section.body {
-            Body::Facts(facts) => {
-                text::table("<<", &facts.into_iter().map(|(name, value)| vec![name, value]).collect::<Vec<_>>())
-            }
-            Body::Text(words, _) => textwrap::indent(&textwrap::fill(&inert(&words), 98), "  ") + "\n",
-        };
-        format!("\n{}\n{body}", inert(&section.title))
-    });
-    sections.collect()
-}
-
+/// Prints the final papers of a screening run, best first.
 fn print_selection(evaluation: &Evaluation, as_json: bool) -> Result<Answer> {
     let queue = &evaluation.queue;
     let picks = screening::select(evaluation.model.as_ref(), queue)?;
-    let mut rows = vec![["", "overall", "reason", "id", "title"].map(String::from).to_vec()];
+    let mut rows = vec![text::cells(&["", "overall", "reason", "id", "title"])];
     let mut lines = String::new();
     for (&screening::Pick { row, reason }, rank) in picks.iter().zip(1..) {
         let record = queue.record(row)?;
         let mut item = json::item(evaluation, row, &record);
-        item.extra.extend([("rank".to_owned(), rank.into()), ("selection_reason".to_owned(), reason.name().into())]);
+        item.extra.insert("rank".to_owned(), rank.into());
+        item.extra.insert("selection_reason".to_owned(), reason.name().into());
         lines += &item.line();
         let title = queue.role_text(&record, Role::Title).unwrap_or_default();
         rows.push(vec![

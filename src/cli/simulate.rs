@@ -31,9 +31,11 @@ pub fn run(args: Args) -> Result<Answer> {
     let evaluation = console::load_backlog(args.queues.measuring()?)?;
     let words = args.words.unwrap_or_default();
     let mut progress = console::ProgressMeter::start();
-    let watch = move |share| progress.show(Some(share), || "replaying".to_owned());
-    let replayed = Simulation::run(&evaluation, &args.start, &words, evaluation.goals.max_miss, watch)?;
-    if let left_out @ 1.. = evaluation.queue.len() - replayed.order.len() {
+    let replayed = Simulation::run(&evaluation, &args.start, &words, evaluation.goals.max_miss, move |share| {
+        progress.show(Some(share), || "replaying".to_owned())
+    })?;
+    let left_out = evaluation.queue.len() - replayed.order.len();
+    if left_out > 0 {
         let rows = counted(left_out as u64, "row");
         console::warn(format!("The replay leaves out {rows}: unlabelled, excluded or repeated."));
     }
@@ -44,9 +46,7 @@ pub fn run(args: Args) -> Result<Answer> {
              with --use +{field}."
         ));
     }
-    console::print(&match args.json {
-        true => format!("{:#}\n", simulation::json(&replayed)),
-        false => simulation::text(&replayed),
-    })?;
+    let report = if args.json { console::pretty(&simulation::json(&replayed)) } else { simulation::text(&replayed) };
+    console::print(&report)?;
     Ok(Answer::Done)
 }

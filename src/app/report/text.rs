@@ -1,27 +1,36 @@
 //! Results for people at a terminal.
 
 use cutline_core::policy::{Bar, Counts, Figures, Floor, Load, Outcome, Slice, Stop};
-use cutline_core::queue::{Record, Role};
+use cutline_core::queue::{Marks, Record, Role};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::{amount, capitalised, count, counted, hours, inert, value};
 use cutline_engine::explain::terms::Terms;
-use cutline_engine::explain::{decision, exceptions, grounds, headline, sample, sentences, verdict};
+use cutline_engine::explain::{decision, exceptions, grounds, headline, reports, sample, sentences, verdict};
+use cutline_score::{Body, Step};
 use unicode_width::UnicodeWidthStr;
 
+/// The column at which paragraphs wrap.
 const WIDTH: usize = 100;
 
 /// Columns in `align` run left (`<`) or right (`>`). Each line is indented by two spaces.
 pub fn table(align: &str, rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| inert(cell).width()).max();
-    let widths: Vec<usize> = (0..align.len()).map(|column| width(column).unwrap_or(0)).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).zip(align.chars()).map(|((cell, width), side)| {
-            let (cell, padding) = (inert(cell), " ".repeat(width - inert(cell).width()));
-            if side == '>' { format!("  {padding}{cell}") } else { format!("  {cell}{padding}") }
-        });
-        format!("{}\n", cells.collect::<String>().trim_end())
-    };
-    rows.iter().map(line).collect()
+    let widths: Vec<usize> = (0..align.len()).map(|column| column_width(rows, column)).collect();
+    rows.iter().map(|row| table_line(row, &widths, align)).collect()
+}
+
+fn column_width(rows: &[Vec<String>], column: usize) -> usize {
+    let cells = rows.iter().filter_map(|row| row.get(column));
+    cells.map(|cell| inert(cell).width()).max().unwrap_or(0)
+}
+
+fn table_line(row: &[String], widths: &[usize], align: &str) -> String {
+    let mut line = String::new();
+    for ((cell, width), side) in row.iter().zip(widths).zip(align.chars()) {
+        let cell = inert(cell);
+        let padding = " ".repeat(width - cell.width());
+        line += &if side == '>' { format!("  {padding}{cell}") } else { format!("  {cell}{padding}") };
+    }
+    format!("{}\n", line.trim_end())
 }
 
 /// A sentence or several, wrapped beside a heading.
@@ -32,10 +41,12 @@ pub fn paragraph(heading: &str, text: &str) -> String {
     textwrap::fill(&inert(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }
 
-fn cells(texts: &[&str]) -> Vec<String> {
+/// One row of a [`table`].
+pub fn cells(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| text.to_string()).collect()
 }
 
+/// What `eval` prints. `bars` are the stops of the sweep; without any, the evaluation picks its own.
 pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
     let figures = evaluation.figures();
     let mut out = format!("{}\n\n", inert(&summary(evaluation, &figures)));
@@ -45,17 +56,12 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
     out += &paragraph("Saved", &headline::saved(&headline, &evaluation.goals));
     out += &paragraph("Missed", &headline::missed(&headline, Terms::of(evaluation)));
     if figures.setting.floor != Floor::Off {
-        let floor = format!(
-            "{} and above: {}. It alone kept {} open, {} of them real.",
-            figures.setting.floor.name(&evaluation.queue.scale),
-            load(&figures.floor_load),
-            count(figures.overridden),
-            count(figures.incidents_saved)
-        );
-        out += &paragraph("Floor", &floor);
+        out += &paragraph("Floor", &floor_cost(evaluation, &figures));
     }
     out += &paragraph("Load", &load(&figures.load));
-    out.extend(sentences::budget(&figures, evaluation.goals.budget).map(|budget| paragraph("Budget", &budget)));
+    if let Some(budget) = sentences::budget(&figures, evaluation.goals.budget) {
+        out += &paragraph("Budget", &budget);
+    }
     let certificate = evaluation.certificate();
     out += &paragraph("Certificate", &verdict::in_full(evaluation, &certificate));
     out += &paragraph("", &grounds::assumptions(evaluation, &certificate).join(" "));
@@ -68,40 +74,67 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar]) -> String {
         out += &format!("\nExceptions\n{}", table("<<<", &rows));
     }
     if evaluation.cut.has_number() {
-        let rows = evaluation.sweep(bars).into_iter().map(|stop| {
-            let mark = if stop.setting == figures.setting { "▸" } else { "" };
-            [vec![mark.to_owned()], stop_cells(&stop)].concat()
-        });
-        let header = [cells(&[""]), stop_header()].concat();
-        out += &format!("\nSweep\n{}", table("<>>>><", &[header].into_iter().chain(rows).collect::<Vec<_>>()));
+        out += &format!("\nSweep\n{}", sweep(evaluation, &figures, bars));
     }
     out
 }
 
+fn floor_cost(evaluation: &Evaluation, figures: &Figures) -> String {
+    format!(
+        "{} and above: {}. It alone kept {} open, {} of them real.",
+        figures.setting.floor.name(&evaluation.queue.scale),
+        load(&figures.floor_load),
+        count(figures.overridden),
+        count(figures.incidents_saved)
+    )
+}
+
+fn sweep(evaluation: &Evaluation, figures: &Figures, bars: &[Bar]) -> String {
+    let mut rows = vec![[cells(&[""]), stop_header()].concat()];
+    for stop in evaluation.sweep(bars) {
+        let mark = if stop.setting == figures.setting { "▸" } else { "" };
+        rows.push([cells(&[mark]), stop_cells(&stop)].concat());
+    }
+    table("<>>>><", &rows)
+}
+
+/// A count with its word, or `None` when there is nothing to count.
+pub(super) fn nonzero(number: u64, what: &str) -> Option<String> {
+    (number > 0).then(|| format!("{} {what}", count(number)))
+}
+
+/// The parts that are present, with `separator` between them.
+pub(super) fn joined(parts: &[Option<String>], separator: &str) -> String {
+    let present: Vec<&str> = parts.iter().flatten().map(String::as_str).collect();
+    present.join(separator)
+}
+
+/// The first and the last day of the queue. `None` for a queue without times.
+pub(super) fn span(evaluation: &Evaluation) -> Option<String> {
+    let (first, last) = evaluation.calendar.as_ref()?.span();
+    Some(format!("{first} to {last}"))
+}
+
+/// The first line, which says what was read.
 fn summary(evaluation: &Evaluation, figures: &Figures) -> String {
-    let span = evaluation.calendar.as_ref().map(|calendar| format!("{} to {}", calendar.span().0, calendar.span().1));
-    let nonzero = |number: u64, what: &str| (number > 0).then(|| format!("{} {what}", count(number)));
     let parts = [
         Some(evaluation.request.title()),
         Some(evaluation.request.selection.in_words()).filter(|words| !words.is_empty()),
         Some(counted(figures.counts.total(), "item")),
         figures.days.map(|days| counted(days.into(), "day")),
-        span,
+        span(evaluation),
         evaluation.model.as_ref().map(|model| format!("{} model", model.card.name)),
         nonzero(evaluation.index.unreadable, "unreadable"),
         nonzero(figures.counts.of(Outcome::Excluded), "excluded"),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    joined(&parts, " · ")
 }
 
 fn matrix(evaluation: &Evaluation, counts: &Counts) -> String {
-    let row = |truth: &str, kept: Outcome, closed: Outcome| {
-        cells(&[truth, &count(counts.of(kept)), kept.name(), &count(counts.of(closed)), closed.name()])
-    };
     let mut rows = vec![
         cells(&["", &evaluation.words.escalated, "", &evaluation.words.closed]),
-        row("real", Outcome::Caught, Outcome::Missed),
-        row("benign", Outcome::Noise, Outcome::Cleared),
+        matrix_row(counts, "real", Outcome::Caught, Outcome::Missed),
+        matrix_row(counts, "benign", Outcome::Noise, Outcome::Cleared),
     ];
     if counts.unlabelled() > 0 {
         rows.push(cells(&[
@@ -112,6 +145,10 @@ fn matrix(evaluation: &Evaluation, counts: &Counts) -> String {
         ]));
     }
     table("<><><", &rows)
+}
+
+fn matrix_row(counts: &Counts, truth: &str, kept: Outcome, closed: Outcome) -> Vec<String> {
+    cells(&[truth, &count(counts.of(kept)), kept.name(), &count(counts.of(closed)), closed.name()])
 }
 
 fn load(load: &Load) -> String {
@@ -125,55 +162,59 @@ fn stop_header() -> Vec<String> {
 }
 
 fn stop_cells(stop: &Stop) -> Vec<String> {
-    let standing = [(stop.certified, "certified"), (stop.load.over_budget == Some(true), "over budget")];
+    let mut standing = Vec::new();
+    if stop.certified {
+        standing.push("certified");
+    }
+    if stop.load.over_budget == Some(true) {
+        standing.push("over budget");
+    }
     vec![
         stop.setting.bar.to_string(),
         hours(stop.minutes_saved),
         count(stop.incidents_missed),
         stop.load.per_day.map_or("-".to_owned(), amount),
-        standing.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect::<Vec<_>>().join(", "),
+        standing.join(", "),
     ]
 }
 
 /// The best certified bar of each floor.
-pub fn floors(evaluation: &Evaluation, best: &[(Floor, Option<Stop>)]) -> String {
-    let rows = best.iter().map(|(floor, stop)| {
+pub(super) fn floors(evaluation: &Evaluation, best: &[(Floor, Option<Stop>)]) -> String {
+    let mut rows = vec![[cells(&["", "floor"]), stop_header()].concat()];
+    for (floor, stop) in best {
         let mark = if *floor == evaluation.setting.floor { "▸" } else { "" };
-        let figures =
-            stop.as_ref().map_or_else(|| cells(&["-", "-", "-", "-", "no certified bar clears anything"]), stop_cells);
-        [cells(&[mark, floor.name(&evaluation.queue.scale)]), figures].concat()
-    });
-    let header = [cells(&["", "floor"]), stop_header()].concat();
-    format!(
-        "\nBest certified bar of each floor\n{}",
-        table("<<>>>><", &[header].into_iter().chain(rows).collect::<Vec<_>>())
-    )
+        let figures = match stop {
+            Some(stop) => stop_cells(stop),
+            None => cells(&["-", "-", "-", "-", reports::NO_BAR_AT_FLOOR]),
+        };
+        rows.push([cells(&[mark, floor.name(&evaluation.queue.scale)]), figures].concat());
+    }
+    format!("\n{}\n{}", reports::BEST_OF_EACH_FLOOR, table("<<>>>><", &rows))
 }
 
+/// The matrix for each value of `field`, which may be several fields with commas between them.
 pub fn slices(field: &str, slices: &[Slice]) -> String {
     const SHOWN: usize = 60;
     const CELLS: [Outcome; 4] = [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed];
-    let header =
-        [cells(&[&field.replace(',', " · "), "items"]), cells(&CELLS.map(Outcome::name)), cells(&["unlabelled"])]
-            .concat();
-    let rows = slices.iter().take(SHOWN).map(|Slice { value, counts, .. }| {
-        let figures =
-            [counts.total()].into_iter().chain(CELLS.map(|cell| counts.of(cell))).chain([counts.unlabelled()]);
+    let mut header = cells(&[&field.replace(',', " · "), "items"]);
+    header.extend(cells(&CELLS.map(Outcome::name)));
+    header.push("unlabelled".to_owned());
+    let mut rows = vec![header];
+    for Slice { value, counts, .. } in slices.iter().take(SHOWN) {
         let name = if value.is_empty() { "(none)".to_owned() } else { value.chars().take(80).collect() };
-        [name].into_iter().chain(figures.map(count)).collect()
-    });
-    let more = slices
-        .len()
-        .checked_sub(SHOWN)
-        .filter(|more| *more > 0)
-        .map(|more| format!("  and {more} more; --json has them all\n"));
-    format!(
-        "\nSlices\n{}{}",
-        table("<>>>>>>", &[header].into_iter().chain(rows).collect::<Vec<_>>()),
-        more.unwrap_or_default()
-    )
+        let mut row = vec![name, count(counts.total())];
+        row.extend(CELLS.map(|cell| count(counts.of(cell))));
+        row.push(count(counts.unlabelled()));
+        rows.push(row);
+    }
+    let mut out = format!("\nSlices\n{}", table("<>>>>>>", &rows));
+    if slices.len() > SHOWN {
+        out += &format!("  and {} more; --json has them all\n", slices.len() - SHOWN);
+    }
+    out
 }
 
+/// The heading over the lines that [`item_line`] makes.
 pub const ITEM_HEADER: &str = "   score  decision  rule        id  title  ⚑ flags";
 
 /// One line of `score`.
@@ -188,7 +229,7 @@ pub fn item_line(evaluation: &Evaluation, row: usize, record: &Record) -> String
         .into_owned()
 }
 
-/// An item's breakdown and decision.
+/// An item's breakdown and decision, and what its model shows of it.
 pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> String {
     let queue = &evaluation.queue;
     let explanation = evaluation.explain(row, record);
@@ -196,24 +237,53 @@ pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> Str
     let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
     if let Some(score) = explanation.score {
         let shown = explanation.steps.iter().filter(|step| step.name != "rounding" || step.points.abs() >= 0.005);
-        let steps = shown.map(|step| {
-            let product =
-                step.factors.map(|(signal, weight)| format!("{} × {weight}", value(signal))).unwrap_or_default();
-            vec![step.name.clone(), product, format!("{:+.2}", step.points), step.note.clone()]
-        });
+        let mut rows: Vec<Vec<String>> = shown.map(step_cells).collect();
         let total = cells(&[
             &evaluation.words.score,
             "",
             &format!("{score:.2}"),
             explanation.band.as_deref().unwrap_or_default(),
         ]);
-        out += &format!("{}\n", table("<>><", &steps.chain([total]).collect::<Vec<_>>()));
+        rows.push(total);
+        out += &format!("{}\n", table("<>><", &rows));
     }
     if let Some(header) = explanation.table.first() {
         out += &format!("{}\n", table(&"<".repeat(header.len()), &explanation.table));
     }
-    out.extend((!explanation.flags.is_empty()).then(|| paragraph("Flags", &explanation.flags.join(", "))));
-    out.extend(explanation.notes.iter().map(|note| paragraph("Note", note)));
-    out.extend(queue.role_text(record, Role::Reason).map(|reason| paragraph("Reason", &reason)));
-    out + &paragraph("Decision", &decision::in_full(evaluation, row, &explanation).join(" "))
+    if !explanation.flags.is_empty() {
+        out += &paragraph("Flags", &explanation.flags.join(", "));
+    }
+    for note in &explanation.notes {
+        out += &paragraph("Note", note);
+    }
+    if let Some(reason) = queue.role_text(record, Role::Reason) {
+        out += &paragraph("Reason", &reason);
+    }
+    out += &paragraph("Decision", &decision::in_full(evaluation, row, &explanation).join(" "));
+    out + &model_sections(evaluation, row, record)
+}
+
+fn step_cells(step: &Step) -> Vec<String> {
+    let product = step.factors.map(|(signal, weight)| format!("{} × {weight}", value(signal))).unwrap_or_default();
+    vec![step.name.clone(), product, format!("{:+.2}", step.points), step.note.clone()]
+}
+
+/// The sections that the model adds to the dashboard's detail view. An excluded item has none.
+fn model_sections(evaluation: &Evaluation, row: usize, record: &Record) -> String {
+    let mut out = String::new();
+    let Some(model) = &evaluation.model else { return out };
+    if evaluation.queue.marks[row].has(Marks::EXCLUDED) {
+        return out;
+    }
+    for section in model.scorer.sections(&model.card, &evaluation.queue, row, record) {
+        let body = match section.body {
+            Body::Facts(facts) => {
+                let rows: Vec<Vec<String>> = facts.into_iter().map(|(name, value)| vec![name, value]).collect();
+                table("<<", &rows)
+            }
+            Body::Text(words, _) => textwrap::indent(&textwrap::fill(&inert(&words), WIDTH - 2), "  ") + "\n",
+        };
+        out += &format!("\n{}\n{body}", inert(&section.title));
+    }
+    out
 }

@@ -1,8 +1,8 @@
 //! `cutline apply`: runs a policy for real.
 
+mod printing;
 mod stream;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use cutline_app::report::json;
@@ -10,13 +10,14 @@ use cutline_app::report::records::trail;
 use cutline_core::policy::Obstacle;
 use cutline_core::queue::Cell;
 use cutline_engine::apply::{Applied, Applier};
-use cutline_engine::dataset::{Evaluation, Output, OutputKind};
-use cutline_engine::explain::sentences;
-use cutline_engine::store::DecidedItem;
-use cutline_read::Input;
-use eyre::{Result, WrapErr, ensure, eyre};
-use rayon::prelude::*;
+use cutline_engine::dataset::{Evaluation, Output, OutputKind, Request};
+use cutline_engine::explain::reports;
 
+use cutline_read::Input;
+use eyre::{Result, WrapErr, ensure};
+
+use self::printing::{print, say_the_rule};
+use self::stream::StreamOptions;
 use super::options::Queues;
 use super::{Answer, console};
 
@@ -54,40 +55,19 @@ pub fn run(args: Args) -> Result<Answer> {
         !super::closed_output::was_closed(),
         "standard output is closed, so escalations would reach nobody; send it to a file or a program"
     );
-    // Both are refused now, rather than once items have been closed.
+    // A store or a summary that may not be written is refused now, rather than once items have been closed.
     if let Some(store) = request.store_path() {
         Output::guard(&store, OutputKind::Store, &request).wrap_err("--store")?;
     }
     let summary = args.summary.map(|path| Output::guard(&path, OutputKind::Summary, &request));
     let summary = summary.transpose().wrap_err("--summary")?;
-    let is_pipe =
-        |input: &Input| !matches!(input, Input::Path(path) if path.is_file() || path.is_dir() || !path.exists());
-    let (applied, evaluation) = if args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input)) {
-        stream::apply(
-            request,
-            &stream::StreamOptions { follow: args.follow, share: args.sample, whole: summary.is_some() },
-        )?
+    let is_stream = args.follow || matches!(request.inputs.as_slice(), [input] if is_pipe(input));
+    let (applied, evaluation) = if is_stream {
+        let options = StreamOptions { follow: args.follow, share: args.sample, whole: summary.is_some() };
+        stream::apply(request, &options)?
     } else {
-        let evaluation = console::load(request)?;
-        let certificate = evaluation.certificate();
-        if certificate.is_refuted() || certificate.obstacle() == Some(&Obstacle::TooManyMisses) {
-            console::warn(format!(
-                "by this queue's own labels: {}",
-                cutline_engine::explain::verdict::in_full(&evaluation, &certificate)
-            ));
-        }
-        let mut applier = Applier::open(&evaluation.request, args.sample)?;
-        say_the_rule(&evaluation);
-        let mut progress = console::ProgressMeter::start();
-        let mut printed = 0;
-        let expected = evaluation.figures().counts.escalated().max(1) as f64;
-        applier.apply_whole(&evaluation, &mut |escalated| {
-            printed += escalated.len();
-            progress.show_beside_output(Some(printed as f64 / expected), || "applying".to_owned());
-            print(escalated)
-        })?;
-        applier.drift.warnings(true).iter().for_each(console::warn);
-        (applier.applied, Some(evaluation))
+        let (applied, evaluation) = apply_to_files(request, args.sample)?;
+        (applied, Some(evaluation))
     };
     console::say(&trail::applied(&applied));
     if let Some((output, evaluation)) = summary.zip(evaluation) {
@@ -96,24 +76,34 @@ pub fn run(args: Args) -> Result<Answer> {
     Ok(Answer::Done)
 }
 
-/// A queue that is in doubt is decided by no rule.
-fn say_the_rule(evaluation: &Evaluation) {
-    if evaluation.doubts().is_empty() && !evaluation.queue.is_empty() {
-        console::say(&format!("Rule: {}", sentences::rule(evaluation, evaluation.setting)));
-    }
+/// A path that does not exist counts as a file, so that reading it gives the usual message.
+fn is_pipe(input: &Input) -> bool {
+    !matches!(input, Input::Path(path) if path.is_file() || path.is_dir() || !path.exists())
 }
 
-/// Elsewhere a closed pipe is a quiet success. Here it means that escalations reach nobody.
-fn print(escalated: &[DecidedItem]) -> Result<()> {
-    let lines: String = escalated.par_iter().map(trail::escalation).collect();
-    let mut out = io::stdout().lock();
-    out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
-        eyre!("escalations could not be written ({error}), so nothing more was closed; run it again to get them all")
-    })
+/// Reads the whole queue before deciding any item. `share` of the closures are marked for a check.
+fn apply_to_files(request: Request, share: f64) -> Result<(Applied, Evaluation)> {
+    let evaluation = console::load(request)?;
+    let certificate = evaluation.certificate();
+    if certificate.is_refuted() || certificate.obstacle() == Some(&Obstacle::TooManyMisses) {
+        console::warn(reports::against_own_labels(&evaluation, &certificate));
+    }
+    let mut applier = Applier::open(&evaluation.request, share)?;
+    say_the_rule(&evaluation);
+    let mut progress = console::ProgressMeter::start();
+    let mut printed = 0;
+    let expected = evaluation.figures().counts.escalated().max(1) as f64;
+    applier.apply_whole(&evaluation, &mut |escalated| {
+        printed += escalated.len();
+        progress.show_beside_output(Some(printed as f64 / expected), || "applying".to_owned());
+        print(escalated)
+    })?;
+    console::warn_of_each(applier.drift.warnings(true));
+    Ok((applier.applied, evaluation))
 }
 
 fn write_summary(output: &Output, evaluation: &Evaluation, applied: Applied) -> Result<()> {
     let mut summary = json::evaluation(evaluation, &[], true);
     summary["applied"] = serde_json::to_value(applied)?;
-    output.write(format!("{summary:#}\n").as_bytes())
+    output.write(console::pretty(&summary).as_bytes())
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,10 +13,10 @@ use cutline_engine::dataset::{Evaluation, Mode, QueueLoader, Request};
 use cutline_engine::explain::format::count;
 use cutline_read::Pace;
 use cutline_read::system::signals::interruption;
-use eyre::{Result, bail, eyre};
+use eyre::{Report, Result, bail, eyre};
 use foldhash::HashSet;
 
-use super::{print, say_the_rule};
+use super::printing::{print, say_the_rule};
 use crate::cli::console;
 
 /// How often a quiet stream looks whether it has been told to stop.
@@ -24,11 +24,13 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// How long items wait before the user is told why.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// As a rule enough to go on deciding for as long as a transaction takes.
+/// How many parts may wait for the store. As a rule, that lets deciding go on for as long as a transaction takes.
 const PARTS_AHEAD: usize = 32;
 
 pub struct StreamOptions {
+    /// Keep reading at the end of the input, until interrupted.
     pub follow: bool,
+    /// The share of closures to mark for a check.
     pub share: f64,
     /// Also return an evaluation of every item that was applied.
     pub whole: bool,
@@ -43,7 +45,7 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
         let evaluation = read_to_the_end(&loader)?;
         say_the_rule(&evaluation);
         applier.apply_whole(&evaluation, &mut print)?;
-        applier.drift.warnings(true).iter().for_each(console::warn);
+        console::warn_of_each(applier.drift.warnings(true));
         return Ok((applier.applied, Some(evaluation)));
     }
     let loader = Arc::new(loader);
@@ -55,7 +57,7 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     }
     let stop = if options.follow { interruption()? } else { Arc::default() };
     consume(&parts(loader.clone(), options.whole), &mut applier, &stop)?;
-    applier.drift.warnings(true).iter().for_each(console::warn);
+    console::warn_of_each(applier.drift.warnings(true));
     let applied = applier.applied;
     let whole = match (options.whole, stop.load(Relaxed)) {
         (false, _) => None,
@@ -65,22 +67,22 @@ pub fn apply(mut request: Request, options: &StreamOptions) -> Result<(Applied, 
     Ok((applied, whole))
 }
 
+/// What the reading thread hands to the thread that writes the store.
 enum Part {
     Decided(Arc<Evaluation>, Decisions),
     /// Why items are held back.
     Waiting(String),
 }
 
-/// Reads and decides on a thread of its own, while the store is written. It may wait for ever, so it is never joined.
+/// Reads and decides on a thread of its own, while the store is written. That thread may wait for ever on a quiet
+/// pipe, so it is never joined.
 fn parts(loader: Arc<QueueLoader>, is_read_again: bool) -> Receiver<Result<Part>> {
     let (sender, parts) = mpsc::sync_channel(PARTS_AHEAD);
     thread::spawn(move || {
-        let send = |part| sender.send(Ok(part)).map_err(|_| eyre!("the run has ended"));
         let ending = loader.stream(is_read_again, |items| match items.map(Arc::new) {
-            Ok(evaluation) => {
-                Decisions::of(&evaluation).try_for_each(|decisions| send(Part::Decided(evaluation.clone(), decisions?)))
-            }
-            Err(doubt) => send(Part::Waiting(doubt)),
+            Ok(evaluation) => Decisions::of(&evaluation)
+                .try_for_each(|decisions| send(&sender, Part::Decided(evaluation.clone(), decisions?))),
+            Err(doubt) => send(&sender, Part::Waiting(doubt)),
         });
         if let Err(error) = ending {
             _ = sender.send(Err(error));
@@ -89,70 +91,94 @@ fn parts(loader: Arc<QueueLoader>, is_read_again: bool) -> Receiver<Result<Part>
     parts
 }
 
-/// Commits whenever the producer pauses, so a slow one is answered at once and a fast one in bulk.
+fn send(sender: &SyncSender<Result<Part>>, part: Part) -> Result<()> {
+    sender.send(Ok(part)).map_err(|_| eyre!("the run has ended"))
+}
+
+/// Commits whenever the producer pauses, so a slow producer is answered at once and a fast producer in bulk.
 fn consume(parts: &Receiver<Result<Part>>, applier: &mut Applier, stop: &AtomicBool) -> Result<()> {
-    let mut warned = HashSet::default();
+    let mut consumer = Consumer::default();
     let mut progress = console::ProgressMeter::start();
-    let mut held: Option<(Instant, String)> = None;
-    let mut is_first_batch = true;
-    // Once a batch is in doubt, so is the rest of the stream, although a later batch alone might not show it.
-    let mut in_doubt = None;
     while !stop.load(Relaxed) {
-        if let Some((_, doubt)) = held.as_ref().filter(|(since, _)| since.elapsed() > PATIENCE)
-            && warned.insert(WarningKind::StreamDoubt)
-        {
-            console::say(&format!("Waiting for the input to end, or to settle this: {doubt}."));
-        }
+        consumer.explain_a_long_wait();
         let Applied { items, closed, .. } = applier.applied;
         progress.show_beside_output(None, || format!("{} applied, {} closed", count(items), count(closed)));
         let part = match parts.try_recv() {
             Ok(part) => Ok(part),
-            Err(_) => applier.commit(&mut print).map(|()| parts.recv_timeout(GLANCE))?,
+            Err(_) => {
+                applier.commit(&mut print)?;
+                parts.recv_timeout(GLANCE)
+            }
         };
         match part {
-            Ok(Ok(Part::Waiting(doubt))) => _ = held.get_or_insert((Instant::now(), doubt)),
-            Ok(Ok(Part::Decided(evaluation, decisions))) => {
-                held = None;
-                let fresh = evaluation.warnings.iter().filter(|warning| is_news(warning, &mut warned));
-                fresh.for_each(console::warn);
-                if std::mem::take(&mut is_first_batch) {
-                    say_the_rule(&evaluation);
-                }
-                if in_doubt.is_none()
-                    && let Err(doubts) = evaluation.refuse_doubts()
-                {
-                    console::say(
-                        "Every item escalates from here on, until the doubt is settled and this is run again.",
-                    );
-                    applier.commit(&mut print)?;
-                    in_doubt = Some(doubts);
-                }
-                if in_doubt.is_some() {
-                    print(&decisions.escalated_for_doubt())?;
-                    continue;
-                }
-                applier.stage(&evaluation, decisions)?;
-                if applier.is_full() {
-                    applier.commit(&mut print)?;
-                }
-                applier.drift.warnings(false).iter().for_each(console::warn);
-            }
+            Ok(Ok(Part::Waiting(doubt))) => _ = consumer.held.get_or_insert((Instant::now(), doubt)),
+            Ok(Ok(Part::Decided(evaluation, decisions))) => consumer.take(&evaluation, decisions, applier)?,
             Ok(Err(error)) => return applier.commit(&mut print).and(Err(error)),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
     applier.commit(&mut print)?;
-    let Some(doubts) = in_doubt else { return Ok(()) };
+    let Some(doubts) = consumer.in_doubt else { return Ok(()) };
     let closed = count(applier.applied.closed);
     Err(doubts.wrap_err(format!("{closed} closed before the stream was in doubt, and every item since was escalated")))
 }
 
-/// Each kind of warning is given once. That a few items have no verdict of close says nothing of the stream.
-fn is_news(warning: &Warning, warned: &mut HashSet<WarningKind>) -> bool {
-    warning.kind != WarningKind::NoCloseVerdict && warned.insert(warning.kind)
+/// What must be remembered from one batch of a stream to the next.
+#[derive(Default)]
+struct Consumer {
+    /// Each kind of warning is given once.
+    warned: HashSet<WarningKind>,
+    /// Since when items have been held back, and why.
+    held: Option<(Instant, String)>,
+    has_seen_a_batch: bool,
+    /// Once a batch is in doubt, so is the rest of the stream, although a later batch alone might not show the doubt.
+    in_doubt: Option<Report>,
 }
 
+impl Consumer {
+    fn explain_a_long_wait(&mut self) {
+        if let Some((since, doubt)) = &self.held
+            && since.elapsed() > PATIENCE
+            && self.warned.insert(WarningKind::StreamDoubt)
+        {
+            console::say(&format!("Waiting for the input to end, or to settle this: {doubt}."));
+        }
+    }
+
+    /// Stages a batch's decisions, or escalates the whole batch when the stream is in doubt.
+    fn take(&mut self, evaluation: &Arc<Evaluation>, decisions: Decisions, applier: &mut Applier) -> Result<()> {
+        self.held = None;
+        console::warn_of_each(evaluation.warnings.iter().filter(|warning| self.is_news(warning)));
+        if !self.has_seen_a_batch {
+            self.has_seen_a_batch = true;
+            say_the_rule(evaluation);
+        }
+        if self.in_doubt.is_none()
+            && let Err(doubts) = evaluation.refuse_doubts()
+        {
+            console::say("Every item escalates from here on, until the doubt is settled and this is run again.");
+            applier.commit(&mut print)?;
+            self.in_doubt = Some(doubts);
+        }
+        if self.in_doubt.is_some() {
+            return print(&decisions.escalated_for_doubt());
+        }
+        applier.stage(evaluation, decisions)?;
+        if applier.is_full() {
+            applier.commit(&mut print)?;
+        }
+        console::warn_of_each(applier.drift.warnings(false));
+        Ok(())
+    }
+
+    /// That a few items have no verdict of close says nothing of the stream, so that warning is never news.
+    fn is_news(&mut self, warning: &Warning) -> bool {
+        warning.kind != WarningKind::NoCloseVerdict && self.warned.insert(warning.kind)
+    }
+}
+
+/// Reads a pipe whose first items do not settle how to decide, and says why nothing is printed if that takes long.
 fn read_to_the_end(loader: &QueueLoader) -> Result<Evaluation> {
     let (reading, ended) = mpsc::channel::<()>();
     thread::spawn(move || {
@@ -165,7 +191,7 @@ fn read_to_the_end(loader: &QueueLoader) -> Result<Evaluation> {
     let evaluation = loader.assemble(console::read(loader)?)?;
     drop(reading);
     loader.refuse_lacking_field()?;
-    evaluation.warnings.iter().for_each(console::warn);
+    console::warn_of_each(&evaluation.warnings);
     Ok(evaluation)
 }
 

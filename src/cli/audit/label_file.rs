@@ -17,9 +17,9 @@ use eyre::{Result, ensure};
 use crate::cli::notation::NotationArgs;
 use crate::cli::{Answer, console};
 
-/// Labels decide nothing, so a blank in one of these is no fault.
+/// The roles that are not read from a sheet. Labels decide nothing, so a blank in such a field is no fault.
 const UNREAD: [Role; 4] = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
-/// A key makes these needless, so whatever a spreadsheet has done to them is no fault either.
+/// The roles that a key makes needless, so that whatever a spreadsheet has done to their fields is no fault either.
 const REPLACED_BY_KEY: [Role; 3] = [Role::Id, Role::Time, Role::Title];
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ pub fn run(path: &Path, flags: Mapping, request: &Request, note: Option<&str>, s
     if !lacking.is_empty() && !request.inputs.is_empty() {
         match QueueLoader::new(request.clone()).and_then(|loader| loader.load(|_| Ok(()))) {
             Ok(evaluation) => known.add_from(&evaluation.queue, &lacking)?,
-            // Its own message would advise flags that describe the sheet here.
+            // The loader's own message would advise flags that describe the sheet here.
             Err(_) => console::warn(format!(
                 "{} cannot be read as it is, so only the store was searched; name its policy with --policy.",
                 request.title()
@@ -98,16 +98,25 @@ fn read(path: &Path, flags: Mapping, request: &Request) -> Result<Sheet> {
         ..Request::default()
     };
     sheet_request.read_options.mapping = with_words_of(&request.read_options.mapping, flags, &fields);
-    let mut by_key = None;
-    if SheetKey::field_among(&fields).is_some() {
-        let unread = [UNREAD.as_slice(), &REPLACED_BY_KEY].concat();
-        by_key = Some(read_without(&unread, &source, &sheet_request)?).filter(|(sheet, _)| sheet.is_all_keyed());
-    }
-    let (sheet, warnings) = by_key.map_or_else(|| read_without(&UNREAD, &source, &sheet_request), Ok)?;
-    warnings.iter().for_each(console::warn);
+    let (sheet, warnings) = match read_by_key(&source, &fields, &sheet_request)? {
+        Some(keyed) => keyed,
+        None => read_without(&UNREAD, &source, &sheet_request)?,
+    };
+    console::warn_of_each(&warnings);
     Ok(sheet)
 }
 
+/// `None` unless every label of the sheet has cutline's key.
+fn read_by_key(source: &Arc<Source>, fields: &[String], request: &Request) -> Result<Option<(Sheet, Vec<Warning>)>> {
+    if SheetKey::field_among(fields).is_none() {
+        return Ok(None);
+    }
+    let unread = [UNREAD.as_slice(), &REPLACED_BY_KEY].concat();
+    let (sheet, warnings) = read_without(&unread, source, request)?;
+    Ok(sheet.is_all_keyed().then_some((sheet, warnings)))
+}
+
+/// Reads the sheet as if it had no field for the `unread` roles.
 fn read_without(unread: &[Role], source: &Arc<Source>, request: &Request) -> Result<(Sheet, Vec<Warning>)> {
     let mut request = request.clone();
     request.required.retain(|role| !unread.contains(role));
@@ -139,6 +148,7 @@ fn with_words_of(policy: &Mapping, mut flags: Mapping, fields: &[String]) -> Map
     flags
 }
 
+/// The warning for the labels that were left out for one cause.
 fn left_out(cause: Cause, labels: &[&Label]) -> String {
     let why = match cause {
         Cause::UnknownKey => {

@@ -17,6 +17,7 @@ use crate::cli::console;
 const SHOWN: usize = 100;
 const CELL_CHARACTERS: usize = 48;
 
+/// A search of a store, and the form in which its results are printed.
 pub struct Listing<'a> {
     pub store: &'a Store,
     pub reviews: &'a ReviewIndex,
@@ -29,7 +30,7 @@ pub fn print(format: Format, columns: &[&str], produce: impl FnOnce(Put) -> Resu
     records::write(io::stdout().lock(), format, columns, produce)
 }
 
-/// Each of these returns how many records it found.
+/// Each listing returns how many records it found.
 impl Listing<'_> {
     pub fn closures(&self) -> Result<u64> {
         let Listing { store, reviews, search, .. } = self;
@@ -43,13 +44,7 @@ impl Listing<'_> {
         let closures = closures.iter().rev();
         let text = if search.ids.is_empty() {
             let header = ["closed_at", "id", "severity", "confidence", "score", "state", "title", "reason"];
-            let line = |closure: &Closure| {
-                let mut line = trail::closure(closure);
-                line["state"] = state(closure).into();
-                line["score"] = closure.entry.score.map(value).into();
-                line
-            };
-            tabulate(&header, &closures.map(line).collect::<Vec<_>>())
+            tabulate(&header, &closures.map(in_brief).collect::<Vec<_>>())
         } else {
             closures.map(in_full).collect()
         };
@@ -71,10 +66,14 @@ impl Listing<'_> {
         let mut found = self.store.exclusions()?;
         found.retain(|(id, _, at)| self.search.covers(*at) && (ids.is_empty() || ids.contains(id)));
         self.list(&["id", "why", "at"], "exclusion", |put| {
-            found.iter().try_for_each(|(id, why, at)| put(json!({"id": id, "why": why, "at": trail::moment(*at)})))
+            for (id, why, at) in &found {
+                put(json!({"id": id, "why": why, "at": trail::moment(*at)}))?;
+            }
+            Ok(())
         })
     }
 
+    /// Prints every record for a program, or the latest records for people.
     fn list(&self, columns: &[&str], noun: &str, produce: impl FnOnce(Put) -> Result<()>) -> Result<u64> {
         if let Some(format) = self.format {
             return print(format, columns, produce);
@@ -92,18 +91,32 @@ impl Listing<'_> {
     }
 }
 
-/// Leaves out the columns that are blank throughout.
+/// A closure's record, with its state and score as people read them.
+fn in_brief(closure: &Closure) -> Value {
+    let mut line = trail::closure(closure);
+    line["state"] = state(closure).into();
+    line["score"] = closure.entry.score.map(value).into();
+    line
+}
+
+/// A table that leaves out the columns that are blank throughout.
 fn tabulate(columns: &[&str], records: &[Value]) -> String {
-    let cell = |record: &Value, column: &str| {
-        let is_kept_whole = column.ends_with("id") || column == "why";
-        shortened(&Record::show(&record[column]), if is_kept_whole { usize::MAX } else { CELL_CHARACTERS })
-    };
-    let filled = |column: &&str| records.iter().any(|record| !cell(record, column).is_empty());
-    let columns: Vec<&str> = columns.iter().copied().filter(filled).collect();
-    let header = columns.iter().map(|column| column.replace('_', " ")).collect();
-    let rows = records.iter().map(|record| columns.iter().map(|column| cell(record, column)).collect());
-    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
-    if records.is_empty() { String::new() } else { table(&"<".repeat(columns.len()), &rows) + "\n" }
+    if records.is_empty() {
+        return String::new();
+    }
+    let mut columns = columns.to_vec();
+    columns.retain(|column| records.iter().any(|record| !cell(record, column).is_empty()));
+    let mut rows: Vec<Vec<String>> = vec![columns.iter().map(|column| column.replace('_', " ")).collect()];
+    for record in records {
+        rows.push(columns.iter().map(|column| cell(record, column)).collect());
+    }
+    table(&"<".repeat(columns.len()), &rows) + "\n"
+}
+
+/// An id is never shortened, since the user may have to type it. Nor is the reason for an exclusion.
+fn cell(record: &Value, column: &str) -> String {
+    let is_kept_whole = column.ends_with("id") || column == "why";
+    shortened(&Record::show(&record[column]), if is_kept_whole { usize::MAX } else { CELL_CHARACTERS })
 }
 
 fn footer(total: u64, noun: &str) -> String {
@@ -121,7 +134,7 @@ fn state(closure: &Closure) -> String {
     [sampled, judgement, reopened].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// How did we come to close this?
+/// All that the store knows of how an item came to be closed.
 fn in_full(closure: &Closure) -> String {
     let entry = &closure.entry;
     let run = &closure.run;
@@ -144,7 +157,9 @@ fn in_full(closure: &Closure) -> String {
     let facts =
         facts.into_iter().filter_map(|(name, text)| Some(paragraph(name, &text.filter(|text| !text.is_empty())?)));
     let mut steps: Vec<Value> = serde_json::from_str(&entry.breakdown).unwrap_or_default();
-    steps.iter_mut().for_each(|step| step["points"] = step["points"].as_f64().map(value).into());
+    for step in &mut steps {
+        step["points"] = step["points"].as_f64().map(value).into();
+    }
     let record = entry.record();
     let fields: Vec<Vec<String>> =
         record.leaves().into_iter().map(|(name, own)| vec![name.into(), Record::show(own)]).collect();

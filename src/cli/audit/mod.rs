@@ -4,7 +4,7 @@ mod label_file;
 mod listing;
 mod reviewing;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 use cutline_app::report::records::{Format, trail};
@@ -18,13 +18,14 @@ use cutline_engine::explain::format::capitalised;
 use cutline_engine::explain::terms::Terms;
 use cutline_engine::store::{Action, Judgement, ReviewIndex, Search, SearchState, Stamp, Store};
 use cutline_read::Input;
-use eyre::{OptionExt, Result, ensure, eyre};
+use eyre::{OptionExt, Report, Result, ensure, eyre};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::listing::Listing;
 use super::{Answer, console};
 
+/// The options that search closures, and mean nothing for any other record.
 const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unchecked", "reopened"];
 
 #[derive(clap::Args)]
@@ -76,7 +77,7 @@ pub struct Args {
     #[arg(long, help_heading = "Searching")]
     rule: Option<String>,
     /// A condition on the item's fields, such as 'host == web-3'
-    #[arg(long = "where", visible_alias = "field", value_name = "CONDITION", help_heading = "Searching")]
+    #[arg(long = "where", value_name = "CONDITION", help_heading = "Searching")]
     conditions: Vec<Condition>,
     /// Text that stands anywhere in the item
     #[arg(long, value_name = "TEXT", help_heading = "Searching")]
@@ -126,36 +127,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let mut request = args.policy.as_deref().map_or_else(|| Ok(Request::default()), PolicyFile::read)?;
-    let is_store =
-        |path: &PathBuf| !path.is_file() && !path.is_dir() || path.extension().is_some_and(|end| end == "cutline");
-    request.store = args.store.clone().or(args.queue.clone().filter(is_store)).or(request.store);
-    request.inputs = args.queue.iter().filter(|path| !is_store(path)).cloned().map(Input::Path).collect();
-    request.zone = args.tz.clone().unwrap_or(request.zone);
+    let request = args.to_request()?;
     let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
-    let missing = || eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display());
     let note = args.note.as_deref();
     let stamp = Stamp::new(args.now);
     if let Some(labels) = &args.labels {
         // The labels of a queue's own items can be the first thing in its store.
-        ensure!(path.exists() || !request.inputs.is_empty(), missing());
+        ensure!(path.exists() || !request.inputs.is_empty(), no_store_at(&path));
         return label_file::run(labels, args.to_mapping(), &request, note, &stamp);
     }
     ensure!(
         args.reading.to_mapping() == Mapping::default(),
         "the options that say how to read labels need --labels FILE"
     );
-    let store = Store::open(&path)?.ok_or_else(missing)?;
+    let store = Store::open(&path)?.ok_or_else(|| no_store_at(&path))?;
     let reviews = ReviewIndex::of(&store)?;
-    let format = [(args.json, Format::JsonLines), (args.csv, Format::Csv)].into_iter().find(|(asked, _)| *asked);
     let search = args.to_search(&request.zone)?;
-    let listing =
-        Listing { store: &store, reviews: &reviews, search: &search, format: format.map(|(_, format)| format) };
-    let found = if args.deeds().any(|(_, ids)| !ids.is_empty()) {
+    if args.deeds().any(|(_, ids)| !ids.is_empty()) {
         return reviewing::by_id(Store::create(&path)?, args.deeds(), &reviews, note, &stamp);
-    } else if args.sample {
+    }
+    let listing = Listing { store: &store, reviews: &reviews, search: &search, format: args.format() };
+    if args.sample {
         return sample(&listing, args.max_miss.unwrap_or(request.goals.max_miss));
-    } else if args.reviews {
+    }
+    let found = if args.reviews {
         listing.reviews()?
     } else if args.excluded {
         listing.exclusions()?
@@ -168,20 +163,29 @@ pub fn run(args: Args) -> Result<Answer> {
     Ok(if found == 0 && !search.is_empty() { Answer::No } else { Answer::Done })
 }
 
+fn no_store_at(path: &Path) -> Report {
+    eyre!("there is no store at {}; `cutline apply` and reviewing make one", path.display())
+}
+
+/// The argument may name a queue or its store. What does not exist is taken for a store, and reported as one.
+fn is_store(path: &Path) -> bool {
+    let is_missing = !path.is_file() && !path.is_dir();
+    is_missing || path.extension().is_some_and(|end| end == "cutline")
+}
+
+/// Prints what the checked sample says of all that the store has closed.
 fn sample(listing: &Listing, max_miss: f64) -> Result<Answer> {
     let Some(sample) = listing.store.sample(listing.reviews, max_miss)? else {
-        console::say(match listing.store.has_closed_weighted_rows()? {
-            true => "Rows with weights have been closed, and a sample of rows says nothing of the items behind them.",
-            false => "Nothing has been closed, so there is no sample.",
-        });
+        console::say(explain::reports::no_audit_sample(listing.store.has_closed_weighted_rows()?));
         return Ok(Answer::No);
     };
     match listing.format {
         Some(format) => _ = listing::print(format, &[], |put| put(trail::sample(&sample, Terms::PLAIN)))?,
-        None => console::print(
-            &(text::paragraph("Policy", &sample.source.policy)
-                + &text::paragraph("Sample", &capitalised(&explain::sample::in_full(&sample, Terms::PLAIN)))),
-        )?,
+        None => {
+            let policy = text::paragraph("Policy", &sample.source.policy);
+            let findings = capitalised(&explain::sample::in_full(&sample, Terms::PLAIN));
+            console::print(&(policy + &text::paragraph("Sample", &findings)))?;
+        }
     }
     Ok(Answer::Done)
 }
@@ -191,22 +195,54 @@ fn words(lists: &[String]) -> Vec<String> {
 }
 
 impl Args {
+    /// The policy's request, with the store, the queue and the zone that the arguments name.
+    fn to_request(&self) -> Result<Request> {
+        let mut request = match &self.policy {
+            Some(path) => PolicyFile::read(path)?,
+            None => Request::default(),
+        };
+        let named_store = self.queue.clone().filter(|path| is_store(path));
+        request.store = self.store.clone().or(named_store).or(request.store);
+        request.inputs = self.queue.iter().filter(|path| !is_store(path)).cloned().map(Input::Path).collect();
+        request.zone = self.tz.clone().unwrap_or(request.zone);
+        Ok(request)
+    }
+
+    /// `None` is text for people.
+    fn format(&self) -> Option<Format> {
+        if self.json {
+            Some(Format::JsonLines)
+        } else if self.csv {
+            Some(Format::Csv)
+        } else {
+            None
+        }
+    }
+
+    fn state(&self) -> Option<SearchState> {
+        if self.sampled {
+            Some(SearchState::Sampled)
+        } else if self.unchecked {
+            Some(SearchState::Unchecked)
+        } else if self.reopened {
+            Some(SearchState::Reopened)
+        } else {
+            None
+        }
+    }
+
     fn to_search(&self, zone: &TimeZone) -> Result<Search> {
-        let span = |own: &Option<String>| own.as_ref().or(self.date.as_ref()).map(|text| Search::span(text, zone));
-        let states = [
-            (self.sampled, SearchState::Sampled),
-            (self.unchecked, SearchState::Unchecked),
-            (self.reopened, SearchState::Reopened),
-        ];
+        let since = self.since.as_ref().or(self.date.as_ref());
+        let until = self.until.as_ref().or(self.date.as_ref());
         let conditions = self.conditions.iter().map(|condition| Selector::new(condition.clone(), zone));
         Ok(Search {
             ids: self.id.clone(),
             rule: self.rule.clone(),
-            conditions: conditions.collect::<Result<_, _>>().map_err(eyre::Report::msg)?,
+            conditions: conditions.collect::<Result<_, _>>().map_err(Report::msg)?,
             words: self.search.clone(),
-            since: span(&self.since).transpose()?.map(|span| span.0),
-            until: span(&self.until).transpose()?.map(|span| span.1),
-            state: states.into_iter().find(|(asked, _)| *asked).map(|(_, state)| state),
+            since: since.map(|text| Search::span(text, zone)).transpose()?.map(|(start, _)| start),
+            until: until.map(|text| Search::span(text, zone)).transpose()?.map(|(_, end)| end),
+            state: self.state(),
         })
     }
 
@@ -215,8 +251,13 @@ impl Args {
         Mapping { real: words(&self.real), benign: words(&self.benign), ..self.reading.to_mapping() }
     }
 
+    /// Each action with the ids that it is asked for, in the order in which the actions are recorded.
     fn deeds(&self) -> impl Iterator<Item = (Action, &Vec<String>)> {
-        let [real, benign] = [Judgement::Real, Judgement::Benign].map(Action::Judge);
-        [(Action::Reopen, &self.reopen), (benign, &self.benign), (real, &self.real)].into_iter()
+        let deeds = [
+            (Action::Reopen, &self.reopen),
+            (Action::Judge(Judgement::Benign), &self.benign),
+            (Action::Judge(Judgement::Real), &self.real),
+        ];
+        deeds.into_iter()
     }
 }

@@ -42,10 +42,9 @@ pub fn by_id<'a>(
     Ok(Answer::Done)
 }
 
-/// The versions of the one item that a judgement of an id is about, among its closures, newest first. Where the id was
-/// used again, that is the newest that waits for one, so that Tuesday's review never overrules Monday's.
+/// Of the closures with one id, newest first, keeps the versions of the item that a judgement is about. Where the id
+/// was used again, that is the newest item that waits for a judgement, so that Tuesday's review never overrules Monday's.
 fn next_to_judge(mut closures: Vec<Closure>, taken: &mut HashSet<i64>) -> Vec<Closure> {
-    let is_judged = |closure: &Closure| closure.review.as_ref().is_some_and(|review| review.judgement.is_some());
     let waiting = closures.iter().filter(|closure| !is_judged(closure) && !taken.contains(&closure.number));
     let meant = waiting.min_by_key(|closure| !closure.sampled).or(closures.first());
     let meant = meant.map(|closure| closure.entry.subject.identity.clone());
@@ -57,4 +56,8 @@ fn next_to_judge(mut closures: Vec<Closure>, taken: &mut HashSet<i64>) -> Vec<Cl
 /// Items without ids of their own are shown by their places, so one printed id may stand for several keys.
 fn is_same(one: &Identity, other: &Identity) -> bool {
     one.key == other.key && one.occasion.is_same(other.occasion)
+}
+
+fn is_judged(closure: &Closure) -> bool {
+    closure.review.as_ref().is_some_and(|review| review.judgement.is_some())
 }

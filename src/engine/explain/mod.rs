@@ -11,6 +11,7 @@ pub(crate) mod fitted_rows;
 pub mod format;
 pub mod grounds;
 pub mod headline;
+pub mod reports;
 pub mod sample;
 pub mod sentences;
 pub mod terms;

@@ -22,7 +22,7 @@ fn closures_are_found_by_id_rule_field_date_and_words() {
         ("--rule scan", "a"),
         ("--rule cleared", "a b"),
         ("--where 'host == db-1'", "b"),
-        ("--field host=web-3", "a"),
+        ("--where host=web-3", "a"),
         ("--where 'confidence > 0.96'", "b"),
         ("--date 2026-02-02", "b"),
         ("--date 2026-02-03 --tz Asia/Tokyo", "b"),

@@ -1,0 +1,28 @@
+//! What `apply` prints as it goes, from files and from streams alike.
+
+use std::io::{self, Write};
+
+use cutline_app::report::records::trail;
+use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::sentences;
+use cutline_engine::store::DecidedItem;
+use eyre::{Result, eyre};
+use rayon::prelude::*;
+
+use crate::cli::console;
+
+/// Says nothing for a queue that is in doubt, since no rule decides such a queue.
+pub fn say_the_rule(evaluation: &Evaluation) {
+    if evaluation.doubts().is_empty() && !evaluation.queue.is_empty() {
+        console::say(&format!("Rule: {}", sentences::rule(evaluation, evaluation.setting)));
+    }
+}
+
+/// Prints escalations. In other commands a closed pipe is a quiet success, but here it means that they reach nobody.
+pub fn print(escalated: &[DecidedItem]) -> Result<()> {
+    let lines: String = escalated.par_iter().map(trail::escalation).collect();
+    let mut out = io::stdout().lock();
+    out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
+        eyre!("escalations could not be written ({error}), so nothing more was closed; run it again to get them all")
+    })
+}
