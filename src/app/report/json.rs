@@ -18,6 +18,7 @@ fn maybe(value: Option<f64>) -> Value {
     value.map_or(Value::Null, number)
 }
 
+/// Null for the bar that closes nothing, and for a queue that has no number to cut.
 fn bar(evaluation: &Evaluation, bar: Bar) -> Value {
     maybe(bar.value().filter(|_| evaluation.cut.has_number()))
 }
@@ -27,9 +28,12 @@ fn floor(evaluation: &Evaluation, floor: Floor) -> Value {
 }
 
 fn confusion(counts: &Counts) -> Value {
-    let [tp, fp, tn, missed] =
-        [Outcome::Caught, Outcome::Noise, Outcome::Cleared, Outcome::Missed].map(|cell| counts.of(cell));
-    json!({"tp": tp, "fp": fp, "tn": tn, "fn": missed})
+    json!({
+        "tp": counts.of(Outcome::Caught),
+        "fp": counts.of(Outcome::Noise),
+        "tn": counts.of(Outcome::Cleared),
+        "fn": counts.of(Outcome::Missed),
+    })
 }
 
 fn unlabelled(counts: &Counts) -> Value {
@@ -40,7 +44,8 @@ fn load(load: &Load) -> Value {
     json!({"per_day": maybe(load.per_day), "peak_day": load.peak_day, "over_budget": load.over_budget})
 }
 
-pub fn stop(evaluation: &Evaluation, stop: &Stop) -> Value {
+/// What one setting of a sweep does.
+pub(super) fn stop(evaluation: &Evaluation, stop: &Stop) -> Value {
     json!({
         "bar": bar(evaluation, stop.setting.bar),
         "analyst_minutes_saved": number(stop.minutes_saved),
@@ -122,43 +127,57 @@ pub fn evaluation(evaluation: &Evaluation, bars: &[Bar], closures_logged: bool) 
 }
 
 fn exceptions(evaluation: &Evaluation) -> Value {
-    let one = |(exception, figures): (&Exception, ExceptionFigures)| {
-        let (then, own_bar) = match exception.then {
-            Then::Escalate => ("escalate", Value::Null),
-            Then::Close => ("close", Value::Null),
-            Then::Bar(own) => ("bar", bar(evaluation, own)),
-        };
-        json!({
-            "name": exception.name,
-            "when": exception.when,
-            "then": then,
-            "bar": own_bar,
-            "why": exception.why,
-            "expires": exception.expires.map(|day| day.to_string()),
-            "seen_until": exception.seen.as_ref().and_then(|seen| seen.last_day()).map(|day| day.to_string()),
-            "state": exceptions::idleness(evaluation, exception, &figures).unwrap_or("in force"),
-            "matched": figures.matched,
-            "confusion": confusion(&figures.decided),
-            "unlabelled": unlabelled(&figures.decided),
-            "kept_open": figures.kept_open,
-            "real_kept_open": figures.saved,
-            "unreadable": figures.unreadable,
-        })
+    let all = evaluation.exceptions.list.iter().zip(evaluation.exception_figures(evaluation.setting));
+    all.map(|(own, figures)| exception(evaluation, own, &figures)).collect()
+}
+
+fn exception(evaluation: &Evaluation, exception: &Exception, figures: &ExceptionFigures) -> Value {
+    let (then, own_bar) = match exception.then {
+        Then::Escalate => ("escalate", Value::Null),
+        Then::Close => ("close", Value::Null),
+        Then::Bar(own) => ("bar", bar(evaluation, own)),
     };
-    evaluation.exceptions.list.iter().zip(evaluation.exception_figures(evaluation.setting)).map(one).collect()
+    json!({
+        "name": exception.name,
+        "when": exception.when,
+        "then": then,
+        "bar": own_bar,
+        "why": exception.why,
+        "expires": exception.expires.map(|day| day.to_string()),
+        "seen_until": exception.seen.as_ref().and_then(|seen| seen.last_day()).map(|day| day.to_string()),
+        "state": exceptions::idleness(evaluation, exception, figures).unwrap_or("in force"),
+        "matched": figures.matched,
+        "confusion": confusion(&figures.decided),
+        "unlabelled": unlabelled(&figures.decided),
+        "kept_open": figures.kept_open,
+        "real_kept_open": figures.saved,
+        "unreadable": figures.unreadable,
+    })
 }
 
 pub fn slices(slices: &[Slice]) -> Value {
-    let slice = |Slice { value, parts, counts }: &Slice| {
-        let values = if parts.is_empty() { std::slice::from_ref(value) } else { parts };
-        json!({"value": value, "values": values, "items": counts.total(), "confusion": confusion(counts), "unlabelled": unlabelled(counts)})
-    };
     slices.iter().map(slice).collect()
+}
+
+/// `values` has one entry for each of the fields that were crossed.
+fn slice(Slice { value, parts, counts }: &Slice) -> Value {
+    let values = if parts.is_empty() { std::slice::from_ref(value) } else { parts };
+    json!({
+        "value": value,
+        "values": values,
+        "items": counts.total(),
+        "confusion": confusion(counts),
+        "unlabelled": unlabelled(counts),
+    })
+}
+
+fn part(part: &BacktestPart) -> Value {
+    json!({"confusion": confusion(&part.counts), "incidents": part.incidents, "missed": part.missed})
 }
 
 pub fn backtest(evaluation: &Evaluation, backtest: &Backtest) -> Value {
     let trial = backtest.trial(evaluation.setting.floor, evaluation.setting.bar, &evaluation.goals);
-    let part = |part: &BacktestPart| json!({"confusion": confusion(&part.counts), "incidents": part.incidents, "missed": part.missed});
+
     json!({
         "split": backtest.split.to_string(),
         "bar": bar(evaluation, trial.setting.bar),
@@ -183,7 +202,7 @@ pub struct ScoredItem<'a> {
     severity: Option<&'a str>,
     confidence: Value,
     truth: Truth,
-    /// It is read back under the name [`SEEN_FIELD`](cutline_core::queue::seen::SEEN_FIELD).
+    /// This field is read back under the name [`SEEN_FIELD`](cutline_core::queue::seen::SEEN_FIELD).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     seen_by_model: bool,
     decision: &'static str,
@@ -192,6 +211,7 @@ pub struct ScoredItem<'a> {
     why: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// Keys that the model adds.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
 }
@@ -200,6 +220,7 @@ fn steps<S: Serializer>(steps: &[Step], serializer: S) -> Result<S::Ok, S::Error
     breakdown(steps).serialize(serializer)
 }
 
+/// Explains and decides one item.
 pub fn item<'a>(evaluation: &'a Evaluation, row: usize, record: &Record) -> ScoredItem<'a> {
     let queue = &evaluation.queue;
     let mut explanation = evaluation.explain(row, record);

@@ -7,10 +7,12 @@ use cutline_engine::explain::format::{count, percent};
 use cutline_engine::explain::terms::Terms;
 use serde_json::{Value, json};
 
-use super::text::{paragraph, table};
+use super::text::{cells, paragraph, table};
 
+/// The shares of the real items for which the number of reads is given.
 const RECALLS: [f64; 5] = [0.5, 0.8, 0.9, 0.95, 1.0];
 
+/// How many items had been read when this share of the real items had been found.
 fn reads_to_find(finds: &[usize], recall: f64) -> Option<usize> {
     finds.get(((finds.len() as f64 * recall - 1e-9).ceil() as usize).checked_sub(1)?).copied()
 }
@@ -51,15 +53,18 @@ pub fn text(simulation: &Simulation) -> String {
     let finds = simulation.finds();
     let Simulation { analysis, fields, order, at_stop, .. } = simulation;
     let terms @ Terms { items, real, benign, .. } = Terms::of(analysis);
-    let of_all = |reads: usize| percent(reads as f64 / order.len() as f64);
-    let [all, all_real, read, found] =
-        [order.len(), finds.len(), at_stop.progress.read(), at_stop.progress.found].map(|each| count(each as u64));
+    let all = count(order.len() as u64);
+    let all_real = count(finds.len() as u64);
+    let read = count(at_stop.progress.read() as u64);
+    let found = count(at_stop.progress.found as u64);
     let about = format!("{all} {items}, {all_real} of them {real}, read likeliest first by {}.", fields.join(", "));
-    let heading = ["to find", "read", "of the queue"].map(String::from).to_vec();
-    let rows = RECALLS.into_iter().filter_map(|recall| {
-        reads_to_find(&finds, recall).map(|reads| vec![percent(recall), count(reads as u64), of_all(reads)])
-    });
-    let table = table("rrr", &[vec![heading], rows.collect()].concat());
+    let mut rows = vec![cells(&["to find", "read", "of the queue"])];
+    for recall in RECALLS {
+        if let Some(reads) = reads_to_find(&finds, recall) {
+            rows.push(vec![percent(recall), count(reads as u64), percent(reads as f64 / order.len() as f64)]);
+        }
+    }
+    let table = table("rrr", &rows);
     let loss = loss(&finds, order.len()).map(|loss| {
         let meaning = format!("the share of {real} and {benign} pairs that were read in the wrong order");
         format!("{table}\n{}", paragraph("Loss", &format!("{loss:.3}: {meaning}. Chance is 0.5.")))
@@ -71,7 +76,7 @@ pub fn text(simulation: &Simulation) -> String {
             format!("{} {left} {}", words::verdict(at_stop, terms), words::ASSUMPTION)
         }
     };
-    let share = of_all(at_stop.progress.read());
+    let share = percent(at_stop.progress.read() as f64 / order.len() as f64);
     let stop = format!("After {read} reads ({share}), with {found} of the {all_real} found. {grounds}");
     format!("{}\n{}{}", paragraph("Replay", &about), loss.unwrap_or_default(), paragraph("Stop", &stop))
 }

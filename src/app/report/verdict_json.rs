@@ -39,6 +39,7 @@ pub(crate) fn certificate(evaluation: &Evaluation, certificate: &Certificate) ->
     })
 }
 
+/// The name by which programs know why a setting is not certified.
 fn obstacle(verdict: &Certification) -> Option<&'static str> {
     Some(match verdict {
         Certification::Certified => return None,
@@ -61,6 +62,7 @@ fn unit(unit: &Unit) -> Value {
     }
 }
 
+/// The misses that refute a setting, and the items among which they were counted.
 fn known_misses(known: &KnownMisses) -> Value {
     let scope = match known.scope {
         Scope::All => "all",

@@ -7,6 +7,7 @@ use cutline_engine::store::Closure;
 
 use super::reviews::Reviews;
 
+/// Something that the screen is about to show or write.
 #[derive(Clone, Copy)]
 pub enum Content<'a> {
     /// Anything that ranks, groups or exports items by their score, verdict, truth or outcome.
@@ -19,6 +20,7 @@ pub enum Content<'a> {
     Filter(&'a Filter),
 }
 
+/// Whether a blind review may show `content`. An item's conclusions appear once the item has been reviewed.
 pub(crate) fn allows(content: Content, analysis: &Analysis, reviews: &Reviews) -> bool {
     match content {
         Content::Conclusions => false,

@@ -14,11 +14,13 @@ use eyre::Result;
 use super::exceptions::ExceptionChange;
 use super::served::Served;
 
+/// A change that the user asks for. Items are named by their rows in the queue.
 pub enum Command {
-    /// Moves the bar and the floor. It closes nothing.
+    /// Moves the bar and the floor, without closing anything.
     Set(Setting),
     /// Says that the guess behind a doubt is right.
     Accept(Doubt),
+    /// Keeps a setting to compare the current setting with.
     Pin(Option<Setting>),
     SetGoals(Goals),
     ChangeExceptions(ExceptionChange),
@@ -30,6 +32,7 @@ pub enum Command {
     /// Gives one of the model's knobs, by its place among them, a value.
     TurnKnob(usize, f64),
     EditModel(Box<Scorecard>),
+    /// Goes back to the model as it was loaded.
     ResetModel,
     ReloadModelFile,
 
@@ -38,8 +41,9 @@ pub enum Command {
     /// Words to add as tags, or to take off when they start with a minus.
     Tag(Vec<usize>, String),
     Undo,
-    /// Whatever was being served stops.
+    /// Starts or ends a blind review. Whatever was being served stops.
     SetBlind(bool),
+    /// Starts putting items before the reviewer one by one, or stops with `None`.
     Serve(Option<Served>),
     /// Works out a plan for labelling, and records nothing.
     ProposePlan(Box<Evaluation>),
@@ -47,6 +51,7 @@ pub enum Command {
     RecordPlan(NewPlan, Arc<Evaluation>),
     /// Keeps how the queue is read, with a screen's own description of its layout, for whoever opens it next.
     SaveLayout(serde_json::Value),
+    /// Reviews a closure of the store, whether or not its item is in this queue.
     CheckClosure(Arc<Closure>, Judgement),
     Reopen(Arc<Closure>),
     /// Keeps a row and a screen's own description of its view, for the next sitting.
@@ -54,7 +59,7 @@ pub enum Command {
     /// Closes items for real, as they stood when the user was asked.
     Apply(Box<Evaluation>),
 
-    /// Writes a file. One that exists is replaced only when `replace` is set.
+    /// Writes a file. A file that exists is replaced only when `replace` is set.
     Save {
         path: PathBuf,
         writer: FileWriter,
@@ -62,7 +67,7 @@ pub enum Command {
     },
 }
 
-/// Comes back in [`super::Event::Loaded`].
+/// Why the queue is read. The reason comes back in [`super::Event::Loaded`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoadReason {
     Opening,
@@ -73,7 +78,7 @@ pub enum LoadReason {
     Truth,
     /// A model is fitted to the queue.
     Learning,
-    /// It is fitted again, to other fields.
+    /// The model is fitted again, to other fields.
     Fields,
     Present,
     Inversion,
@@ -83,15 +88,22 @@ pub enum LoadReason {
     Pull,
 }
 
+impl LoadReason {
+    /// Whether the load fits a model.
+    pub(super) fn is_fit(self) -> bool {
+        matches!(self, LoadReason::Learning | LoadReason::Fields)
+    }
+}
+
 type Write = dyn Fn(&Output) -> Result<String> + Send + Sync;
 
 /// What a file is to hold.
 #[derive(Clone)]
 pub struct FileWriter {
     pub kind: OutputKind,
-    /// Its message is still of use once the screen has gone.
+    /// The writer's message is still of use once the screen has gone.
     pub is_lasting: bool,
-    /// Returns what to tell the user.
+    /// Writes the file, and returns what to tell the user.
     pub write: Arc<Write>,
 }
 

@@ -6,10 +6,11 @@ use super::jobs::{Inbox, Job, Lane};
 use super::revision::{Revision, Topic};
 use super::triage::TriageState;
 
-/// The `V` for a key `K`. The last value stays until a newer one has come, whatever order they come in.
+/// The `V` for a key `K`. The last value stays until a newer value has come, whatever order the results come in.
 pub struct Derived<K, V> {
     name: &'static str,
     lane: Lane,
+    /// The last request that was made.
     wanted: Option<(K, Revision)>,
     /// The last request that was answered, even by a failure.
     answered: Option<(K, Revision)>,
@@ -18,7 +19,7 @@ pub struct Derived<K, V> {
 }
 
 impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
-    /// Each name has a thread.
+    /// Each `name` has a thread of its own, so one slow value does not hold up another.
     pub fn new(name: &'static str, lane: Lane) -> Derived<K, V> {
         Derived { name, lane, wanted: None, answered: None, value: None, inbox: Inbox::default() }
     }
@@ -50,7 +51,13 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
             let is_overtaken = self.answered.as_ref().is_some_and(|(known, since)| *known == key && *since > stamp);
             if is_wanted && !is_overtaken {
                 self.answered = Some((key.clone(), stamp));
-                outcome = result.map(|value| self.value = Some((key, stamp, value))).map(|()| true);
+                outcome = match result {
+                    Ok(value) => {
+                        self.value = Some((key, stamp, value));
+                        Ok(true)
+                    }
+                    Err(error) => Err(error),
+                };
             }
         }
         outcome
@@ -67,7 +74,7 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
         (key == self.key()?).then_some(value)
     }
 
-    /// The newest value for any key, to show until the wanted one has come.
+    /// The newest value for any key, to show until the wanted value has come.
     pub fn latest(&self) -> Option<&V> {
         self.value.as_ref().map(|(_, _, value)| value)
     }
@@ -77,6 +84,7 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
         (*key == self.wanted.as_ref()?.0).then_some(value)
     }
 
+    /// Whether the last request still waits for its answer.
     pub fn is_pending(&self) -> bool {
         self.wanted != self.answered
     }

@@ -14,8 +14,11 @@ use super::command::{FileWriter, LoadReason};
 use super::review_log::Bookmark;
 use super::served::Served;
 
+/// Something that the screen must react to or tell the user.
 pub enum Event {
+    /// A command succeeded, and this is what to say of it.
     Done(String),
+    /// A command or a job failed, and the queue on screen is still usable.
     Failed(Report),
     /// There is no queue to show.
     Fatal(Report),
@@ -28,14 +31,15 @@ pub enum Event {
     ServingChanged,
     /// With the last review, it has become safe to stop reading.
     MayStop,
+    /// What a plan for labelling would take, with the evaluation that it was worked out for.
     Proposed(Arc<Evaluation>, Proposal),
-    /// It is in the store, and ready to be served.
+    /// The plan is in the store, and ready to be served.
     Planned(Served),
-    /// The plan that was served has no item left to label here, and the gate has counted them all.
+    /// The plan that was served has no item left to label here, and the gate has counted every label.
     PlanEnded,
     /// The whole queue is in.
     Loaded(LoadReason),
-    /// It cannot be read until the user has answered.
+    /// The queue cannot be read until the user has answered.
     MappingNeeded(MappingQuestion, Report),
     /// Where the user left off last time.
     Recalled(Bookmark),
@@ -45,7 +49,7 @@ pub enum Event {
         first_row: Option<usize>,
     },
     Applied(Applied),
-    /// Nothing was written.
+    /// The file exists, so nothing was written. The writer comes back, for the user to confirm.
     FileExists(PathBuf, FileWriter),
     Saved {
         message: String,

@@ -9,7 +9,7 @@ use eyre::{OptionExt, Result};
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExceptionChange {
     Add(Vec<Exception>),
-    /// On or off, by its place.
+    /// Switches an exception on or off. This and the changes below name the exception by its place in the list.
     Switch(usize),
     Remove(usize),
     SetBar(usize, Bar),
@@ -17,22 +17,20 @@ pub enum ExceptionChange {
 }
 
 impl ExceptionChange {
-    /// An exception that is left with no record has seen every label at hand.
+    /// The list after this change. An exception whose `seen` is cleared counts as fitted to every label at hand.
     pub fn applied_to(self, list: &[Exception], evaluation: &Evaluation) -> Result<Arc<Vec<Exception>>> {
         let mut list = list.to_vec();
-        let closes_more = |each: &Exception| each.closes_more(evaluation.cut, evaluation.setting.bar);
-        let at = |list: &[Exception], place: usize| list.get(place).cloned().ok_or_eyre("There is no such exception.");
-        // Trying subsets of them is a search, so the whole kind has then seen these labels.
-        let refit = |list: &mut [Exception], kind: bool| {
-            list.iter_mut().filter(|each| closes_more(each) == kind).for_each(|each| each.seen = None)
-        };
         match self {
-            ExceptionChange::Add(new) => new.into_iter().for_each(|each| each.add_to(&mut list)),
+            ExceptionChange::Add(new) => {
+                for exception in new {
+                    exception.add_to(&mut list);
+                }
+            }
             ExceptionChange::Switch(place) => {
-                // One that closes more is counted whether it is on or off.
+                // An exception that closes more counts as fitted whether it is on or off, so switching it refits nothing.
                 let own = at(&list, place)?;
-                if !closes_more(&own) && evaluation.exceptions.has_unseen_rows(&own.name) {
-                    refit(&mut list, false);
+                if !closes_more(&own, evaluation) && evaluation.exceptions.has_unseen_rows(&own.name) {
+                    refit(&mut list, false, evaluation);
                 }
                 list[place].is_off = !own.is_off;
             }
@@ -40,7 +38,7 @@ impl ExceptionChange {
                 let own = at(&list, place)?;
                 list.remove(place);
                 if evaluation.exceptions.has_unseen_rows(&own.name) {
-                    refit(&mut list, closes_more(&own));
+                    refit(&mut list, closes_more(&own, evaluation), evaluation);
                 }
             }
             ExceptionChange::SetWhy(place, why) => {
@@ -51,5 +49,23 @@ impl ExceptionChange {
             }
         }
         Ok(Arc::new(list))
+    }
+}
+
+fn at(list: &[Exception], place: usize) -> Result<Exception> {
+    list.get(place).cloned().ok_or_eyre("There is no such exception.")
+}
+
+fn closes_more(exception: &Exception, evaluation: &Evaluation) -> bool {
+    exception.closes_more(evaluation.cut, evaluation.setting.bar)
+}
+
+/// Marks every exception that closes more, or every exception that keeps items open, as fitted to all the labels.
+/// Trying subsets of exceptions is a search, so the exceptions that remain have seen the labels too.
+fn refit(list: &mut [Exception], that_close_more: bool, evaluation: &Evaluation) {
+    for exception in list {
+        if closes_more(exception, evaluation) == that_close_more {
+            exception.seen = None;
+        }
     }
 }

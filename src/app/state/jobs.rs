@@ -7,19 +7,21 @@ use std::thread::{self, JoinHandle};
 
 use super::revision::Revision;
 
+/// How a job is scheduled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
     /// Of the waiting jobs with one name, only the newest runs.
     Newest,
-    /// Every one runs, in order, even after the user has quit.
+    /// Every job runs, in order, even after the user has quit.
     Writes,
-    /// A thread of its own, since it may wait on a quiet pipe or never end.
+    /// The job gets a thread of its own, since it may wait on a quiet pipe or never end.
     Alone,
 }
 
 /// Says that a result is waiting in an inbox.
 pub(crate) type Wake<'a> = &'a dyn Fn();
 
+/// Work that is ready to run on any thread. Tests run jobs in place, without [`Workers`].
 pub struct Job {
     pub name: &'static str,
     pub lane: Lane,
@@ -46,6 +48,7 @@ impl<T> Default for Inbox<T> {
 }
 
 impl<T: Send + 'static> Inbox<T> {
+    /// A job whose one result comes to this inbox.
     pub fn job(
         &self,
         name: &'static str,
@@ -65,13 +68,13 @@ impl<T: Send + 'static> Inbox<T> {
         work: impl FnOnce(&dyn Fn(T)) + Send + 'static,
     ) -> Job {
         let sender = self.sender.clone();
-        let work = move |wake: Wake| {
+        let work = Box::new(move |wake: Wake| {
             work(&|result| {
                 _ = sender.send((stamp, result));
                 wake();
             })
-        };
-        Job { name, lane, work: Box::new(work) }
+        });
+        Job { name, lane, work }
     }
 
     pub fn take(&self) -> Option<(Revision, T)> {
@@ -82,7 +85,7 @@ impl<T: Send + 'static> Inbox<T> {
 /// Runs jobs on threads.
 pub struct Workers {
     wake: Arc<dyn Fn() + Send + Sync>,
-    /// By the jobs' name. All writes share the thread that has none.
+    /// The threads by the name of their jobs. All writes share the thread that has no name.
     threads: HashMap<Option<&'static str>, (Sender<Job>, JoinHandle<()>)>,
 }
 
@@ -97,16 +100,8 @@ impl Workers {
             thread::spawn(move || job.run(&*wake));
             return;
         }
-        let (queue, _) = self.threads.entry((job.lane == Lane::Newest).then_some(job.name)).or_insert_with(|| {
-            let (sender, jobs) = channel::<Job>();
-            let worker = thread::spawn(move || {
-                while let Ok(job) = jobs.recv() {
-                    let job = if job.lane == Lane::Writes { job } else { jobs.try_iter().last().unwrap_or(job) };
-                    job.run(&*wake);
-                }
-            });
-            (sender, worker)
-        });
+        let name = (job.lane == Lane::Newest).then_some(job.name);
+        let (queue, _) = self.threads.entry(name).or_insert_with(|| spawn_worker(wake));
         _ = queue.send(job);
     }
 
@@ -117,4 +112,16 @@ impl Workers {
             _ = worker.join();
         }
     }
+}
+
+/// Starts a thread that runs the jobs that are sent to it, until the sender is dropped.
+fn spawn_worker(wake: Arc<dyn Fn() + Send + Sync>) -> (Sender<Job>, JoinHandle<()>) {
+    let (sender, jobs) = channel::<Job>();
+    let worker = thread::spawn(move || {
+        while let Ok(job) = jobs.recv() {
+            let job = if job.lane == Lane::Writes { job } else { jobs.try_iter().last().unwrap_or(job) };
+            job.run(&*wake);
+        }
+    });
+    (sender, worker)
 }

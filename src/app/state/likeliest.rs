@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cutline_core::policy::stopping::Outlook;
-use cutline_engine::dataset::Evaluation;
+use cutline_core::queue::Truth;
 use cutline_engine::dataset::backlog::ReadingHistory;
+use cutline_engine::dataset::{Analysis, Evaluation};
 use cutline_score::backlog::{Order, Ranker};
 use eyre::Result;
 
@@ -16,19 +17,24 @@ use super::revision::{Revision, Topic};
 /// What the items' vectors were made from: how many rows, and which fields. A review changes neither.
 type VectorOrigin = (usize, Vec<String>);
 
+/// The items' vectors, which take long to make and so are kept from one ranking to the next.
+type KeptRanker = Mutex<Option<(VectorOrigin, Ranker)>>;
+
+/// The order in which to read, and how near the reading is to its end.
 pub struct Ranking {
     pub order: Order,
     pub outlook: Outlook,
-    /// How many items had been read when each real one was found.
+    /// How many items had been read when each real item was found.
     pub finds: Vec<usize>,
+    /// The fields whose words the order goes by.
     pub fields: Vec<String>,
 }
 
-/// For one numbering of the rows.
+/// Keeps the ranking up to date. It holds for one numbering of the rows, and is replaced when that changes.
 #[derive(Default)]
 pub(crate) struct Likeliest {
-    ranker: Arc<Mutex<Option<(VectorOrigin, Ranker)>>>,
-    /// As of the last ranking that was asked for, with the revision and the target at that time.
+    ranker: Arc<KeptRanker>,
+    /// What had been read at the last ranking that was asked for, with the revision and the target at that time.
     asked: Option<(ReadingHistory, Revision, f64)>,
     ranking: Option<Ranking>,
     inbox: Inbox<Result<Ranking>>,
@@ -75,18 +81,24 @@ impl Likeliest {
         let analysis = evaluation.analysis.clone();
         let words = words.to_owned();
         let kept = self.ranker.clone();
-        let rank = move || {
-            let source = (labels.len(), analysis.backlog_fields()?);
-            let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-            let ranker = kept.take().filter(|(own, _)| *own == source);
-            let ranker =
-                ranker.map_or_else(|| analysis.ranker(&analysis.backlog_hindsight()?), |(_, ranker)| Ok(ranker))?;
-            let ((_, fields), ranker) = kept.insert((source, ranker));
-            let order = ranker.order(&labels, &analysis.first_order(&words));
-            Ok(Ranking { order, outlook: progress.outlook(max_miss), finds, fields: fields.clone() })
-        };
-        outbox.jobs.push(self.inbox.job("likeliest", Lane::Newest, stamp, rank));
+        outbox.jobs.push(self.inbox.job("likeliest", Lane::Newest, stamp, move || {
+            let (order, fields) = rank(&kept, &analysis, &labels, &words)?;
+            Ok(Ranking { order, outlook: progress.outlook(max_miss), finds, fields })
+        }));
         self.asked = Some((reading, stamp, max_miss));
         Ok(true)
     }
+}
+
+/// The order of the items, and the fields that it goes by. The vectors are made again only when their origin differs.
+fn rank(kept: &KeptRanker, analysis: &Analysis, labels: &[Truth], words: &str) -> Result<(Order, Vec<String>)> {
+    let origin = (labels.len(), analysis.backlog_fields()?);
+    let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+    let ranker = match kept.take().filter(|(own, _)| *own == origin) {
+        Some((_, ranker)) => ranker,
+        None => analysis.ranker(&analysis.backlog_hindsight()?)?,
+    };
+    let ((_, fields), ranker) = kept.insert((origin, ranker));
+    let order = ranker.order(labels, &analysis.first_order(words));
+    Ok((order, fields.clone()))
 }

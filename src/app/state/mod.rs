@@ -1,5 +1,17 @@
-//! What a user changes: the setting, the goals, the edited model and the reviews. [`Command`]s go in and
-//! [`Event`]s come out, with no screen. Slow work leaves as [`Job`]s, and returns data stamped with a revision.
+//! What a user changes in the dashboard: the setting, the goals, the exceptions, the edited model and the reviews.
+//!
+//! [`TriageState`] owns all of that, and knows no screen. Start reading at its `execute` and `receive`. One turn of the
+//! dashboard's loop goes like this:
+//!
+//! 1. The screen passes a [`Command`] to `execute`, which changes at once whatever is cheap to change.
+//! 2. Slow work, such as reading, scoring or writing to the store, leaves through `take_jobs` as [`Job`]s, which
+//!    [`Workers`] run on threads.
+//! 3. A job posts its result to an [`Inbox`], stamped with the [`Revision`] that the job started from. `receive` takes
+//!    in the results, and drops any that a later change has made stale.
+//! 4. What the user must be told leaves through `take_events` as [`Event`]s.
+//!
+//! Each part of the state has a file of its own: `loading`, `scoring`, `reviews`, `serving` and `pulls`. A view that
+//! needs a slow result of its own keeps a [`Derived`].
 
 mod blind;
 mod command;

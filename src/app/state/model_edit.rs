@@ -7,12 +7,14 @@ use cutline_engine::dataset::Analysis;
 use cutline_score::{Knob, Scorecard};
 use eyre::{OptionExt, Result};
 
+/// The queue's model, with the user's changes and the means to take them back.
 #[derive(Default)]
 pub struct ModelEdit {
-    /// As it was loaded.
+    /// The model as it was loaded.
     original: Option<Arc<Scorecard>>,
+    /// The model with the user's changes. While there are none, this is the same `Arc` as `original`.
     card: Option<Arc<Scorecard>>,
-    /// With the values that they were loaded with.
+    /// The model's knobs, with the values that they were loaded with.
     knobs: Vec<Knob>,
     /// Why the model file could not be read again.
     pub(super) file_warning: Option<Warning>,
@@ -35,7 +37,7 @@ impl ModelEdit {
         self.card.as_ref().and_then(|card| card.value_of(knob)).unwrap_or(knob.value)
     }
 
-    /// After a load. Changes carry over to more items under the same model.
+    /// Takes the model of a queue that has just been loaded. The user's changes stay when the model is the same.
     pub(super) fn adopt(&mut self, analysis: &Analysis) {
         let loaded = analysis.model.as_ref().map(|model| model.card.clone());
         if self.original.as_ref().map(|card| &card.text) != loaded.as_ref().map(|card| &card.text) {
@@ -52,7 +54,7 @@ impl ModelEdit {
     /// The card notes which labels were in view, which voids their certificate.
     pub(super) fn change(&mut self, card: Scorecard, analysis: &Analysis) -> Result<()> {
         let card = card.tuned(&analysis.as_tuning_data())?;
-        let settings = |card: &Scorecard| card.settings::<toml::Table>().ok();
+
         let is_as_loaded = self.original.as_deref().and_then(Scorecard::fitted_terms) == card.fitted_terms()
             && self.knobs.iter().all(|knob| card.value_of(knob) == Some(knob.value))
             && self.original.as_deref().map(settings) == Some(settings(&card));
@@ -63,4 +65,8 @@ impl ModelEdit {
     pub(super) fn reset(&mut self) {
         self.card = self.original.clone();
     }
+}
+
+fn settings(card: &Scorecard) -> Option<toml::Table> {
+    card.settings().ok()
 }

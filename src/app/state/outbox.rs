@@ -6,6 +6,7 @@ use super::event::Event;
 use super::jobs::Job;
 use super::revision::Revisions;
 
+/// Every part of the state is lent this, so that no part needs to know the others.
 #[derive(Default)]
 pub struct Outbox {
     pub(crate) revisions: Revisions,

@@ -11,10 +11,10 @@ use super::served::Served;
 pub(crate) fn propose(evaluation: Evaluation) -> Result<Written> {
     let evaluation = evaluation.measured()?;
     let proposal = plan::propose(&evaluation)?;
-    Ok((Vec::new(), Some(Event::Proposed(evaluation.into(), proposal))))
+    Ok(Written::only(Event::Proposed(evaluation.into(), proposal)))
 }
 
 pub(crate) fn record(plan: NewPlan, evaluation: &Evaluation) -> Result<Written> {
     let (number, _) = plan.record(evaluation)?;
-    Ok((Vec::new(), Some(Event::Planned(Served::plan(number, evaluation)))))
+    Ok(Written::only(Event::Planned(Served::plan(number, evaluation))))
 }

@@ -9,6 +9,7 @@ use eyre::{Result, ensure};
 use super::jobs::{Inbox, Lane};
 use super::outbox::Outbox;
 
+/// The console that the queue comes from, and what has been pulled from it.
 pub struct Pulls {
     source: PathBuf,
     scope: PullScope,
@@ -31,6 +32,7 @@ impl Pulls {
         Ok(Pulls { source: source.path().to_owned(), scope, snapshots, running: None, inbox: Inbox::default() })
     }
 
+    /// The inputs of a request that opens the latest pull.
     pub fn newest(&self) -> Vec<Input> {
         self.snapshots.last().map(|snapshot| Input::Path(snapshot.path().to_owned())).into_iter().collect()
     }
@@ -65,7 +67,7 @@ impl Pulls {
         Ok(false)
     }
 
-    /// Removes the pulls from before the one that is now on screen.
+    /// Removes the pulls from before the pull that is now on screen.
     pub(super) fn showing(&mut self, inputs: &[Input]) {
         let shown = self.snapshots.iter().position(|snapshot| inputs == [Input::Path(snapshot.path().to_owned())]);
         self.snapshots.drain(..shown.unwrap_or(0));
@@ -73,6 +75,6 @@ impl Pulls {
 }
 
 fn pull(source: &Path, scope: PullScope, watch: &mut dyn FnMut(PullCounts)) -> Result<Snapshot> {
-    // Word of a wait would be printed over the screen.
+    // Nothing is said when the console asks for a wait, since the message would be printed over the screen.
     ConsoleSource::open(source, |_| {})?.snapshot(scope, watch)
 }

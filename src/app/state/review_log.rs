@@ -10,6 +10,7 @@ use eyre::{Result, ensure};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+/// A decision that has been taken back.
 pub struct Undone {
     pub action: Action,
     /// How many items the decision was about.
@@ -21,9 +22,11 @@ pub struct Undone {
 pub struct Bookmark {
     /// `None` when this queue lacks the item.
     pub row: Option<usize>,
+    /// The screen's own description of its view.
     pub view: String,
 }
 
+/// Reads and writes reviews by row. The store knows items by identity, so this translates in both directions.
 pub struct ReviewLog {
     request: Arc<Request>,
     finder: Finder,
@@ -122,16 +125,13 @@ impl ReviewLog {
 
     /// Adds each word of `typed` as a tag, and takes off those with a minus before them.
     pub fn tag(&mut self, rows: &[usize], typed: &str) -> Result<Vec<ReviewChange>> {
-        let change = |word: &str| {
-            let name = word.trim_start_matches(['+', '-', '#']).to_lowercase();
-            (!name.is_empty()).then(|| format!("{}{name}", if word.starts_with('-') { '-' } else { '+' }))
-        };
-        let changes: Vec<String> = typed.split(|c: char| c == ',' || c.is_whitespace()).filter_map(change).collect();
+        let changes: Vec<String> =
+            typed.split(|c: char| c == ',' || c.is_whitespace()).filter_map(tag_change).collect();
         ensure!(!changes.is_empty(), "'{typed}' names no tag");
         self.decide(Action::Tag, Some(&changes.join(" ")), &self.finder.subjects(rows)?, ChosenBy::Person)
     }
 
-    /// Unless it is the one that the store has. A queue that can have no store keeps none.
+    /// Writes nothing when the store has this layout already, or when the queue can have no store.
     pub(crate) fn save_layout(&mut self, layout: &str) -> Result<()> {
         let queue = self.request.title();
         let stamp = self.stamp();
@@ -164,16 +164,21 @@ impl ReviewLog {
         Ok(self.today.total as u64)
     }
 
-    /// `view` is the caller's own, and comes back unchanged. Merely looking at a queue neither makes a store nor upgrades one.
+    /// Keeps a bookmark. `view` is the caller's own, and comes back unchanged. Nothing is kept without an up-to-date
+    /// store, because merely looking at a queue must neither make a store nor upgrade one.
     pub(crate) fn remember(&mut self, row: usize, view: &str) -> Result<()> {
         if !self.read_store()?.is_some_and(|(store, _)| store.is_ready_for_writes()) {
             return Ok(());
         }
         let subjects = self.finder.subjects(&[row])?;
         let stamp = self.stamp();
-        subjects.iter().try_for_each(|subject| self.writable()?.add_bookmark(subject, view, &stamp))
+        for subject in &subjects {
+            self.writable()?.add_bookmark(subject, view, &stamp)?;
+        }
+        Ok(())
     }
 
+    /// This person's last bookmark.
     pub fn recall(&mut self) -> Result<Option<Bookmark>> {
         let who = self.stamp().who;
         let Some((store, _)) = self.read_store()? else { return Ok(None) };
@@ -194,7 +199,7 @@ impl ReviewLog {
         Search::typed(typed, &self.request.zone)
     }
 
-    /// The item escalates from now on.
+    /// Takes a closure back, so that its item escalates from now on.
     pub fn reopen(&mut self, closure: &Closure) -> Result<Vec<ReviewChange>> {
         self.decide(Action::Reopen, None, std::slice::from_ref(&closure.entry.subject), closure.chosen_by())
     }
@@ -241,6 +246,7 @@ impl ReviewLog {
         self.catch_up()
     }
 
+    /// The store, which is made or upgraded at the first write.
     fn writable(&mut self) -> Result<&mut Store> {
         let store = match self.store.take().filter(|_| self.is_writable) {
             Some(store) => store,
@@ -253,4 +259,11 @@ impl ReviewLog {
     fn stamp(&self) -> Stamp {
         Stamp::new(self.request.now)
     }
+}
+
+/// A typed word as `+name` or `-name`. `None` for a word that is only signs.
+fn tag_change(word: &str) -> Option<String> {
+    let name = word.trim_start_matches(['+', '-', '#']).to_lowercase();
+    let sign = if word.starts_with('-') { '-' } else { '+' };
+    (!name.is_empty()).then(|| format!("{sign}{name}"))
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use cutline_core::queue::Truth;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::finder::ReviewChange;
-use cutline_engine::store::{Judgement, Review};
+use cutline_engine::explain::format::counted;
+use cutline_engine::store::{ChosenBy, Closure, Judgement, Review};
 use eyre::{OptionExt, Result, eyre};
 use foldhash::HashMap;
 
@@ -25,22 +26,43 @@ impl SharedLog {
         work(log.as_mut().ok_or_eyre("the store could not be opened")?)
     }
 
-    /// Points it at another reading of the queue, and returns every reviewed row of that.
+    /// Points the log at another reading of the queue, and returns every reviewed row of that reading.
     fn attach(&self, evaluation: &Evaluation) -> Result<Vec<ReviewChange>> {
         let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // After a failure it stays empty, since its rows would be those of another reading.
+        // After a failure the slot stays empty, since the old log's rows would be those of another reading.
         let (changes, log) = match slot.take() {
             Some(mut log) => (log.move_to(evaluation)?, log),
-            None => ReviewLog::open(evaluation).and_then(|mut log| Ok((log.catch_up()?, log)))?,
+            None => {
+                let mut log = ReviewLog::open(evaluation)?;
+                (log.catch_up()?, log)
+            }
         };
         *slot = Some(log);
         Ok(changes)
     }
 }
 
-/// The rows that a write changed, and what to say of it.
-pub(crate) type Written = (Vec<ReviewChange>, Option<Event>);
+/// What a job on the store did.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// The rows whose review changed.
+    pub changes: Vec<ReviewChange>,
+    /// What to tell the user.
+    pub event: Option<Event>,
+}
 
+impl Written {
+    pub(crate) fn quietly(changes: Vec<ReviewChange>) -> Written {
+        Written { changes, event: None }
+    }
+
+    /// For a job that changes no review.
+    pub(crate) fn only(event: Event) -> Written {
+        Written { changes: Vec::new(), event: Some(event) }
+    }
+}
+
+/// The reviews of this queue's rows, as the store last confirmed them.
 #[derive(Default)]
 pub struct Reviews {
     /// `None` until the whole queue is in.
@@ -49,6 +71,7 @@ pub struct Reviews {
     today: u64,
     /// Jobs whose results have not been taken in.
     unanswered: usize,
+    /// Each result comes with the new count of today's judgements.
     inbox: Inbox<Result<(Written, u64)>>,
 }
 
@@ -84,18 +107,18 @@ impl Reviews {
         self.by_row = Arc::default();
     }
 
+    /// Loads the store's reviews for a queue that has just been read, and at the first load the user's bookmark.
     pub(super) fn attach(&mut self, evaluation: Evaluation, outbox: &mut Outbox) {
         let is_first = self.log.is_none();
         let shared = self.log.get_or_insert_default().clone();
-        let attach = move || {
+        self.unanswered += 1;
+        outbox.jobs.push(self.inbox.job("attach", Lane::Writes, outbox.revisions.now(), move || {
             let changes = shared.attach(&evaluation)?;
             shared.with(|log| {
                 let bookmark = if is_first { log.recall()? } else { None };
-                Ok(((changes, bookmark.map(Event::Recalled)), log.reviewed_today()?))
+                Ok((Written { changes, event: bookmark.map(Event::Recalled) }, log.reviewed_today()?))
             })
-        };
-        self.unanswered += 1;
-        outbox.jobs.push(self.inbox.job("attach", Lane::Writes, outbox.revisions.now(), attach));
+        }));
     }
 
     /// Runs `work` after every earlier write.
@@ -105,9 +128,10 @@ impl Reviews {
         work: impl FnOnce(&mut ReviewLog) -> Result<Written> + Send + 'static,
     ) -> Result<()> {
         let shared = self.log()?;
-        let write = move || shared.with(|log| Ok((work(log)?, log.reviewed_today()?)));
         self.unanswered += 1;
-        outbox.jobs.push(self.inbox.job("write", Lane::Writes, outbox.revisions.now(), write));
+        outbox.jobs.push(self.inbox.job("write", Lane::Writes, outbox.revisions.now(), move || {
+            shared.with(|log| Ok((work(log)?, log.reviewed_today()?)))
+        }));
         Ok(())
     }
 
@@ -116,7 +140,7 @@ impl Reviews {
         let mut truths = HashMap::default();
         while let Some((stamp, result)) = self.inbox.take() {
             self.unanswered -= 1;
-            let Some(((changes, event), today)) = outbox.report(result) else { continue };
+            let Some((Written { changes, event }, today)) = outbox.report(result) else { continue };
             if stamp < outbox.revisions.of(Topic::Rows) {
                 continue;
             }
@@ -135,8 +159,32 @@ impl Reviews {
     }
 }
 
+/// The review of a single item shows in the list, and needs no message.
+pub(crate) fn review(
+    log: &mut ReviewLog,
+    rows: &[usize],
+    judgement: Judgement,
+    chosen_by: ChosenBy,
+) -> Result<Written> {
+    let changes = log.review_as(rows, judgement, chosen_by)?;
+    let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
+    Ok(Written { changes, event: (rows.len() > 1).then_some(Event::Done(message)) })
+}
+
+pub(crate) fn note(log: &mut ReviewLog, rows: &[usize], text: &str) -> Result<Written> {
+    let changes = log.note(rows, text)?;
+    let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
+    Ok(Written { changes, event: Some(Event::Done(message)) })
+}
+
+pub(crate) fn reopen(log: &mut ReviewLog, closure: &Closure) -> Result<Written> {
+    let changes = log.reopen(closure)?;
+    Ok(Written { changes, event: Some(Event::Done("Reopened. It escalates from now on.".to_owned())) })
+}
+
 pub(crate) fn undo(log: &mut ReviewLog) -> Result<Written> {
     let undone = log.undo()?.ok_or_eyre("There is nothing to undo.")?;
     let first_row = undone.changes.first().map(|change| change.row);
-    Ok((undone.changes, Some(Event::Undone { action: undone.action, items: undone.items, first_row })))
+    let event = Event::Undone { action: undone.action, items: undone.items, first_row };
+    Ok(Written { changes: undone.changes, event: Some(event) })
 }

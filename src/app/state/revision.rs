@@ -1,9 +1,10 @@
 //! The one counter by which anything is known to be stale.
 
+/// A moment in the state's history. A later moment compares greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Revision(pub(super) u64);
 
-/// What a result can depend on. A change of one counts as a change of all that follow it.
+/// What a result can depend on. A change of one topic counts as a change of every topic after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     /// Row numbers have come to mean other items.
@@ -34,6 +35,7 @@ impl Revisions {
         self.of(Topic::Anything)
     }
 
+    /// Records a change of `topic`, and returns the new revision.
     pub(crate) fn advance(&mut self, topic: Topic) -> Revision {
         let next = Revision(self.now().0 + 1);
         self.0[topic as usize..].fill(next);

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::served::Served;
 
-/// It holds no bar, floor or exception, which are a policy's and never assumed, but for the setting of a plan under way.
+/// What the store remembers of a sitting. The bar, the floor and the exceptions belong to a policy and are never
+/// assumed, so they are not here. Only a plan that is under way brings its setting.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedLayout {
@@ -20,7 +21,7 @@ pub struct SavedLayout {
     model_path: Option<PathBuf>,
     model_text: Option<String>,
     field_choices: FieldChoices,
-    /// A score that runs the other way must not come back without this.
+    /// The cut and `invert` are kept, because a score that runs the other way must not come back the usual way round.
     cut: Option<Cut>,
     invert: bool,
     pub is_blind: bool,
@@ -52,7 +53,7 @@ impl SavedLayout {
         }
     }
 
-    /// A store that cannot be opened is reported when the queue is read.
+    /// `None` on any failure. A store that cannot be opened is reported when the queue is read.
     pub fn read(request: &Request) -> Option<SavedLayout> {
         let (text, saved_by) = request.existing_store().ok()??.layout(&request.title()).ok()??;
         Some(SavedLayout { saved_by, ..serde_json::from_str(&text).ok()? })
@@ -61,17 +62,9 @@ impl SavedLayout {
     /// Fills in what `request` leaves open, and says whether there was any. A request that reads the queue in
     /// another way is left alone, since a mixture of the two is what neither meant.
     pub fn restore(&self, request: &mut Request) -> bool {
+        let model = self.model();
         let given = &request.read_options.mapping;
-        let model = match (&self.model_path, &self.model_text) {
-            (Some(path), _) => load_model(&path.to_string_lossy()).ok(),
-            (None, text) => text.as_ref().and_then(|text| Scorecard::parse(text, "the store's model").ok()),
-        };
-        let maps_score = given.fields.contains_key(&Role::Score) && !self.mapping.fields.contains_key(&Role::Score);
-        let differs = request.policy.is_some()
-            || given.preset.is_some() && given.preset != self.mapping.preset
-            || given.fields.iter().any(|(role, field)| self.mapping.fields.get(role).is_some_and(|own| own != field))
-            || maps_score && model.is_some();
-        if differs {
+        if request.policy.is_some() || self.conflicts_with(given, model.is_some()) {
             return false;
         }
         let mapping = given.clone().over(self.mapping.clone());
@@ -90,5 +83,23 @@ impl SavedLayout {
         is_changed |= mapping != request.read_options.mapping;
         request.read_options.mapping = mapping;
         is_changed
+    }
+
+    /// `None` when the layout has no model, or its model can no longer be read.
+    fn model(&self) -> Option<Scorecard> {
+        match &self.model_path {
+            Some(path) => load_model(&path.to_string_lossy()).ok(),
+            None => Scorecard::parse(self.model_text.as_ref()?, "the store's model").ok(),
+        }
+    }
+
+    /// Whether the `given` mapping reads the queue in another way than this layout does.
+    fn conflicts_with(&self, given: &Mapping, has_model: bool) -> bool {
+        let own = &self.mapping;
+        let has_other_preset = given.preset.is_some() && given.preset != own.preset;
+        let has_other_field =
+            given.fields.iter().any(|(role, field)| own.fields.get(role).is_some_and(|saved| saved != field));
+        let adds_a_score = given.fields.contains_key(&Role::Score) && !own.fields.contains_key(&Role::Score);
+        has_other_preset || has_other_field || adds_a_score && has_model
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cutline_core::policy::{Bar, Exception};
 use cutline_core::queue::Truth;
 use cutline_engine::dataset::{Analysis, Evaluation, Measures};
-use cutline_score::Model;
+use cutline_score::{Model, Scorecard};
 use eyre::Result;
 
 use super::jobs::{Inbox, Lane};
@@ -14,20 +14,24 @@ use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
 use super::revision::{Revision, Topic};
 
-/// Past this many changes, building the index again is quicker than looking through them.
+/// Past this many changes, building the index again is quicker than looking through its patches.
 const MOST_PATCHES: usize = 200;
 
+/// The rebuilds and measurings that are under way. A few reviews patch the index in place, and any other change
+/// builds a new analysis on a thread.
 #[derive(Default)]
 pub(crate) struct Scoring {
-    /// What the analysis in use was made from. A rebuild that started before it is of no use.
+    /// The revision that the analysis in use was made from. A rebuild that started earlier is of no use.
     basis: Revision,
     /// The last rebuild that was started.
     started: Revision,
-    /// Changes of truth since the index was built. Past [`MOST_PATCHES`], it lacks some until it is built again.
+    /// Changes of truth since the index was built. Past [`MOST_PATCHES`], the index lacks some until it is built again.
     patches: usize,
     inbox: Inbox<Result<Analysis>>,
-    /// The last measuring that was started, and the last that was taken in.
-    measuring: [Revision; 2],
+    /// The last measuring that was started.
+    measuring_started: Revision,
+    /// The last measuring that was taken in.
+    measuring_taken: Revision,
     measured: Inbox<Result<Measures>>,
     /// The exceptions and the bar that the user has asked for, until an analysis has them.
     wanted: Option<(Arc<Vec<Exception>>, Bar)>,
@@ -39,11 +43,12 @@ impl Scoring {
         self.started > self.basis
     }
 
+    /// The exceptions that the user has asked for, which the analysis may not have yet.
     pub(crate) fn exceptions<'a>(&'a self, analysis: &'a Analysis) -> &'a Arc<Vec<Exception>> {
         self.wanted.as_ref().map_or(&analysis.exceptions.list, |(list, _)| list)
     }
 
-    /// Resolves them again if they are other exceptions, or the bar has passed one of their own.
+    /// Resolves the exceptions again when the list has changed, or when the bar has passed an exception's own bar.
     pub(crate) fn want(
         &mut self,
         list: Arc<Vec<Exception>>,
@@ -53,10 +58,10 @@ impl Scoring {
     ) {
         let Evaluation { analysis, setting, .. } = evaluation;
         let resolved_at = self.wanted.as_ref().map_or(analysis.exceptions.bar, |(_, bar)| *bar);
-        let stays = |each: &Exception| {
-            each.closes_more(analysis.cut, resolved_at) == each.closes_more(analysis.cut, setting.bar)
-        };
-        if list != *self.exceptions(analysis) || !list.iter().all(stays) {
+        let cut = analysis.cut;
+        let has_passed_a_bar =
+            list.iter().any(|each| each.closes_more(cut, resolved_at) != each.closes_more(cut, setting.bar));
+        if list != *self.exceptions(analysis) || has_passed_a_bar {
             self.wanted = Some((list, setting.bar));
             self.rebuild(analysis, model, outbox);
         }
@@ -64,26 +69,28 @@ impl Scoring {
 
     /// The evidence lags behind the store.
     pub(crate) fn is_measuring(&self) -> bool {
-        self.measuring[0] > self.measuring[1]
+        self.measuring_started > self.measuring_taken
     }
 
-    /// Keeps up with reviews and with the store what a patch of the index cannot: the AUC and the evidence.
+    /// Measures the AUC and the evidence again after each change of the store, since a patch of the index updates neither.
     pub(crate) fn measure(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         while let Some((stamp, result)) = self.measured.take() {
-            if stamp > self.measuring[1] && stamp >= outbox.revisions.of(Topic::Scores) {
-                self.measuring[1] = stamp;
-                outbox.report(result).into_iter().for_each(|measures| analysis.take_measures(measures));
+            if stamp > self.measuring_taken && stamp >= outbox.revisions.of(Topic::Scores) {
+                self.measuring_taken = stamp;
+                if let Some(measures) = outbox.report(result) {
+                    analysis.take_measures(measures);
+                }
                 void_if_tuned(analysis, model);
             }
         }
         let changed = outbox.revisions.of(Topic::Store);
-        if changed > self.measuring[0] {
-            self.measuring[0] = changed;
+        if changed > self.measuring_started {
+            self.measuring_started = changed;
             outbox.jobs.push(self.measured.job("measure", Lane::Newest, changed, analysis.measuring()));
         }
     }
 
-    /// After a load has replaced the analysis.
+    /// Starts afresh after a load has replaced the analysis.
     pub(crate) fn restart(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         self.basis = outbox.revisions.advance(Topic::Scores);
         self.patches = 0;
@@ -96,22 +103,17 @@ impl Scoring {
     /// Scores again if the model has changed, and indexes again.
     pub(crate) fn rebuild(&mut self, analysis: &mut Analysis, model: &ModelEdit, outbox: &mut Outbox) {
         void_if_tuned(analysis, model);
-        let mut analysis = analysis.clone();
+        let analysis = analysis.clone();
         let card = model.card().cloned();
         let (exceptions, bar) =
             self.wanted.clone().unwrap_or((analysis.exceptions.list.clone(), analysis.exceptions.bar));
-        let work = move || {
-            if let Some((card, model)) =
-                card.zip(analysis.model.clone()).filter(|(card, model)| card.text != model.card.text)
-            {
-                analysis.rescore(Model { card, ..model })?;
-            }
-            analysis.reindex(exceptions, bar).map(|()| analysis)
-        };
         self.started = outbox.revisions.advance(Topic::Anything);
-        outbox.jobs.push(self.inbox.job("rebuild", Lane::Newest, self.started, work));
+        outbox.jobs.push(
+            self.inbox.job("rebuild", Lane::Newest, self.started, move || rebuilt(analysis, card, exceptions, bar)),
+        );
     }
 
+    /// Gives rows their reviewed truth, by patching the index or, after many changes, by building it again.
     pub(crate) fn relabel(
         &mut self,
         mut truths: Vec<(usize, Truth)>,
@@ -123,9 +125,10 @@ impl Scoring {
         let is_patchable = self.patches <= MOST_PATCHES && truths.len() <= MOST_PATCHES;
         self.patches += truths.len();
         for &(row, truth) in &truths {
-            match is_patchable {
-                true => analysis.index.relabel(&mut analysis.queue, row, truth),
-                false => analysis.queue.set_truth(row, truth),
+            if is_patchable {
+                analysis.index.relabel(&mut analysis.queue, row, truth);
+            } else {
+                analysis.queue.set_truth(row, truth);
             }
         }
         if self.patches > MOST_PATCHES && !truths.is_empty() {
@@ -154,7 +157,24 @@ impl Scoring {
     }
 }
 
-/// From the moment of an edit, and not only once its scores are in.
+/// The slow part of a rebuild, which runs on a thread.
+fn rebuilt(
+    mut analysis: Analysis,
+    card: Option<Arc<Scorecard>>,
+    exceptions: Arc<Vec<Exception>>,
+    bar: Bar,
+) -> Result<Analysis> {
+    if let Some(card) = card
+        && let Some(model) = analysis.model.clone()
+        && card.text != model.card.text
+    {
+        analysis.rescore(Model { card, ..model })?;
+    }
+    analysis.reindex(exceptions, bar)?;
+    Ok(analysis)
+}
+
+/// An edit of the model voids the certificate at once, and not only when the new scores are in.
 fn void_if_tuned(analysis: &mut Analysis, model: &ModelEdit) {
     if model.is_changed() && !analysis.evidence.is_voided() {
         analysis.evidence = Arc::new(analysis.evidence.voided());

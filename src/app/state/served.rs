@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Served {
-    /// By the words, if there are any, until there are labels of both kinds.
+    /// Likeliest first. The order goes by the words, if there are any, until there are labels of both kinds.
     Likeliest { words: String },
-    /// With the setting that it is to certify, as it would be typed.
+    /// The items that a plan drew, with the setting that the plan is to certify, as that would be typed.
     Plan { number: i64, bar: String, floor: String },
 }
 

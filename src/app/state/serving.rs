@@ -1,10 +1,11 @@
-//! Items that are put before the reviewer one by one: likeliest first, or as a plan drew them. It alone knows which
+//! Items that are put before the reviewer one by one: likeliest first, or as a plan drew them. Only this module knows which
 //! item is on offer, and so how each reviewed item was chosen.
 
 use std::sync::Arc;
 
 use cutline_engine::apply::plan::waiting_rows;
 use cutline_engine::dataset::Evaluation;
+use cutline_engine::dataset::backlog::ReadingHistory;
 use cutline_engine::store::ChosenBy;
 use eyre::Result;
 
@@ -15,12 +16,13 @@ use super::reviews::Reviews;
 use super::revision::{Revision, Topic};
 use super::served::Served;
 
+/// The order in which items are served, and the reviewer's place in that order.
 #[derive(Default)]
 pub struct Serving {
     served: Option<Served>,
-    /// Those that have been read, then the one on offer, then the others.
+    /// The rows that have been read, then the row on offer, then the other unread rows.
     rows: Arc<Vec<u32>>,
-    /// The place of the one on offer. It moves with the key, before the review is on disk.
+    /// The place of the row on offer. The place moves with the keystroke, before the review is on disk.
     next: usize,
     /// When `rows` were last put in order.
     arranged: Revision,
@@ -83,15 +85,14 @@ impl Serving {
         self.next += usize::from(was_offered);
         // Even a review that fails to be written must be followed by a new look at what is unread.
         self.arranged = Revision::default();
-        let are_drawn = || rows.iter().all(|&row| self.rows.contains(&(row as u32)));
         match self.served {
             Some(Served::Likeliest { .. }) if was_offered => ChosenBy::Model,
-            Some(Served::Plan { .. }) if are_drawn() => ChosenBy::Plan,
+            Some(Served::Plan { .. }) if rows.iter().all(|&row| self.rows.contains(&(row as u32))) => ChosenBy::Plan,
             _ => ChosenBy::Person,
         }
     }
 
-    /// `is_measured` says that the evidence has counted every review and plan in the store.
+    /// Puts the rows in order again after reviews. `is_measured` says that the evidence has counted every review and plan in the store.
     pub(super) fn keep_up(
         &mut self,
         evaluation: &Evaluation,
@@ -129,23 +130,30 @@ impl Serving {
         reviews: &Reviews,
         outbox: &mut Outbox,
     ) -> Result<()> {
-        let may_stop = |likeliest: &Likeliest| likeliest.ranking().map(|ranking| ranking.outlook.stop.is_some());
-        let before = may_stop(&self.likeliest);
+        let before = self.may_stop();
         let has_changed = self.likeliest.keep_up(words, evaluation, reviews, outbox)?;
-        if before == Some(false) && may_stop(&self.likeliest) == Some(true) {
+        if before == Some(false) && self.may_stop() == Some(true) {
             outbox.events.push(Event::MayStop);
         }
         let is_due = has_changed || self.arranged == Revision::default();
-        if let (true, Some(reading), Some(ranking)) = (is_due, self.likeliest.reading(), self.likeliest.ranking()) {
-            let is_unread = |row: &u32| reading.is_unread.get(*row as usize) == Some(&true);
-            // Someone may be reading the one on offer, so it keeps its place. One whose review was undone comes first.
-            let kept = self.rows.iter().take(self.next + 1).copied().find(is_unread);
-            let others = ranking.order.rows.iter().copied().filter(|row| is_unread(row) && Some(*row) != kept);
+        if is_due
+            && let Some(reading) = self.likeliest.reading()
+            && let Some(ranking) = self.likeliest.ranking()
+        {
+            // Someone may be reading the item on offer, so that item keeps its place. An item whose review was undone
+            // comes first.
+            let kept = self.rows.iter().take(self.next + 1).copied().find(|&row| is_unread(reading, row));
+            let others = ranking.order.rows.iter().copied().filter(|&row| is_unread(reading, row) && Some(row) != kept);
             let done = reading.rows.clone();
             let unread = kept.into_iter().chain(others).collect();
             self.arrange(&done, unread, outbox);
         }
         Ok(())
+    }
+
+    /// Whether it is safe to stop reading. `None` until the first ranking has come.
+    fn may_stop(&self) -> Option<bool> {
+        self.ranking().map(|ranking| ranking.outlook.stop.is_some())
     }
 
     fn arrange(&mut self, done: &[u32], unread: Vec<u32>, outbox: &mut Outbox) {
@@ -168,4 +176,8 @@ fn planned_rows(plan: i64, evaluation: &Evaluation, reviews: &Reviews) -> (Vec<u
     done.retain(|&row| listed.insert(queue.item_of(row as usize)));
     done.sort_by_key(|&row| reviews.of(row).map(|review| review.first_number));
     (done, waiting)
+}
+
+fn is_unread(reading: &ReadingHistory, row: u32) -> bool {
+    reading.is_unread.get(row as usize) == Some(&true)
 }

@@ -7,19 +7,20 @@ use cutline_core::policy::{Exception, Goals, Setting};
 use cutline_core::queue::{RecordIds, Warning, WarningKind};
 use cutline_engine::apply;
 use cutline_engine::dataset::{Evaluation, Output, QueueLoader, Request, load_model};
-use cutline_engine::explain::format::counted;
+
 use eyre::{OptionExt, Result, WrapErr, ensure};
 
 use super::blind::{self, Content};
 use super::command::{Command, FileWriter, LoadReason};
 use super::event::Event;
+use super::exceptions::ExceptionChange;
 use super::jobs::{Inbox, Job, Lane};
 use super::loading::{Delivery, Loading};
 use super::model_edit::ModelEdit;
 use super::outbox::Outbox;
 use super::planning;
 use super::pulls::Pulls;
-use super::reviews::{self, Reviews};
+use super::reviews::{self, Reviews, Written};
 use super::revision::{Revision, Topic};
 use super::saved_layout::SavedLayout;
 use super::scoring::Scoring;
@@ -27,15 +28,18 @@ use super::served::Served;
 use super::serving::Serving;
 use super::watching::{self, Watched};
 
+/// The queue on screen, with everything that the user has done to it. No method waits for the disk or for a thread.
 pub struct TriageState {
     evaluation: Evaluation,
     /// Until the user moves it, the setting follows the default of a queue that is still being read.
     setting_was_moved: bool,
-    /// Until then, each reading of the queue brings its own record of what they have seen.
+    /// Until the user changes the exceptions, each reading of the queue brings its own record of what they have seen.
     exceptions_were_changed: bool,
     /// Each exception as it was before the user changed or removed it.
     former_exceptions: Vec<Exception>,
+    /// The setting that the current setting is compared with.
     pinned: Option<Setting>,
+    /// The user's own choice. A plan makes the review blind whatever this says.
     is_blind: bool,
     loading: Loading,
     pulls: Option<Pulls>,
@@ -78,7 +82,7 @@ impl TriageState {
         })
     }
 
-    /// Says that the queue is the newest of these.
+    /// Says that the queue is the newest of these pulls.
     pub fn pull_from(&mut self, pulls: Option<Pulls>) {
         self.pulls = pulls;
     }
@@ -95,7 +99,7 @@ impl TriageState {
         self.evaluation.setting
     }
 
-    /// As the user has them. The figures follow in a moment.
+    /// The exceptions as the user has them. The figures follow in a moment.
     pub fn exceptions(&self) -> &Arc<Vec<Exception>> {
         self.scoring.exceptions(&self.evaluation)
     }
@@ -152,7 +156,7 @@ impl TriageState {
         Ok(())
     }
 
-    /// The fields that may be shown only for an item that may be.
+    /// The fields that a blind review shows only for an item that has been reviewed.
     pub fn hidden_fields(&self) -> Vec<String> {
         if self.is_blind() { self.evaluation.telling_fields().all() } else { Vec::new() }
     }
@@ -162,7 +166,9 @@ impl TriageState {
         ensure!(!self.loading.is_partial(), "The queue is still being read.");
         ensure!(!self.scoring.is_behind(), "The queue is still being scored.");
         let Evaluation { analysis, setting, .. } = &self.evaluation;
-        analysis.exceptions.list.iter().try_for_each(|each| each.check(analysis.cut, setting.bar))?;
+        for exception in analysis.exceptions.list.iter() {
+            exception.check(analysis.cut, setting.bar)?;
+        }
         Ok(&self.evaluation)
     }
 
@@ -174,7 +180,7 @@ impl TriageState {
         std::mem::take(&mut self.outbox.events)
     }
 
-    /// A failure comes out as an event.
+    /// Carries out a command. A failure comes out as an event.
     pub fn execute(&mut self, command: Command) {
         let result = self.try_to_execute(command);
         self.outbox.report(result);
@@ -184,25 +190,8 @@ impl TriageState {
         let reviews = &mut self.reviews;
         let outbox = &mut self.outbox;
         match command {
-            Command::Set(setting) if setting == self.evaluation.setting => {}
-            Command::Set(setting) => {
-                let moves_the_bar = setting.bar != self.evaluation.setting.bar;
-                self.evaluation.setting = setting;
-                self.setting_was_moved = true;
-                if moves_the_bar {
-                    self.evaluation.note_chosen_bar();
-                }
-                outbox.revisions.advance(Topic::Setting);
-                self.want_exceptions(self.exceptions().clone());
-            }
-            Command::ChangeExceptions(change) => {
-                ensure!(!self.loading.is_partial(), "The queue is still being read.");
-                let before = self.exceptions().clone();
-                let after = change.applied_to(&before, &self.evaluation)?;
-                self.former_exceptions.extend(before.iter().filter(|each| !after.contains(each)).cloned());
-                self.want_exceptions(after);
-                self.exceptions_were_changed = true;
-            }
+            Command::Set(setting) => self.set(setting),
+            Command::ChangeExceptions(change) => self.change_exceptions(change)?,
             Command::Accept(doubt) => {
                 self.evaluation.accept(doubt);
                 outbox.revisions.advance(Topic::Setting);
@@ -235,16 +224,12 @@ impl TriageState {
 
             Command::Review(rows, judgement) => {
                 let chosen_by = self.serving.take(&rows);
-                reviews.write(outbox, move |log| {
-                    let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
-                    Ok((log.review_as(&rows, judgement, chosen_by)?, (rows.len() > 1).then_some(Event::Done(message))))
-                })?
+                reviews.write(outbox, move |log| reviews::review(log, &rows, judgement, chosen_by))?
             }
-            Command::Note(rows, text) => reviews.write(outbox, move |log| {
-                let message = format!("Noted on {}.", counted(rows.len() as u64, "item"));
-                Ok((log.note(&rows, &text)?, Some(Event::Done(message))))
-            })?,
-            Command::Tag(rows, typed) => reviews.write(outbox, move |log| Ok((log.tag(&rows, &typed)?, None)))?,
+            Command::Note(rows, text) => reviews.write(outbox, move |log| reviews::note(log, &rows, &text))?,
+            Command::Tag(rows, typed) => {
+                reviews.write(outbox, move |log| log.tag(&rows, &typed).map(Written::quietly))?
+            }
             Command::SetBlind(is_blind) => {
                 self.is_blind = is_blind;
                 self.serving.switch(None, outbox);
@@ -258,40 +243,66 @@ impl TriageState {
             Command::RecordPlan(plan, evaluation) => {
                 reviews.write(outbox, move |_| planning::record(plan, &evaluation))?
             }
-            Command::SaveLayout(screen) => {
-                let served = self.serving.served().cloned();
-                let layout =
-                    serde_json::to_string(&SavedLayout::of(&self.evaluation.request, self.is_blind, served, screen))?;
-                reviews.write(outbox, move |log| {
-                    let saved = log.save_layout(&layout).wrap_err("This layout will not be remembered");
-                    saved.map(|()| (Vec::new(), None))
-                })?
-            }
+            Command::SaveLayout(screen) => self.save_layout(screen)?,
             Command::Undo => reviews.write(outbox, reviews::undo)?,
             Command::CheckClosure(closure, judgement) => {
-                reviews.write(outbox, move |log| Ok((log.check(&closure, judgement)?, None)))?
+                reviews.write(outbox, move |log| log.check(&closure, judgement).map(Written::quietly))?
             }
-            Command::Reopen(closure) => reviews.write(outbox, move |log| {
-                Ok((log.reopen(&closure)?, Some(Event::Done("Reopened. It escalates from now on.".to_owned()))))
-            })?,
+            Command::Reopen(closure) => reviews.write(outbox, move |log| reviews::reopen(log, &closure))?,
             Command::Remember(row, view) => {
-                reviews.write(outbox, move |log| log.remember(row, &view).map(|()| (Vec::new(), None)))?
+                reviews.write(outbox, move |log| log.remember(row, &view).map(|()| Written::default()))?
             }
             Command::Apply(on_screen) => {
                 let loader = self.loading.loader().ok_or_eyre("The queue is still being read.")?.clone();
                 reviews.write(outbox, move |_| {
                     let applied = apply::in_place(&loader.for_acting(*on_screen)?, apply::SAMPLE_SHARE)?;
-                    Ok((Vec::new(), Some(Event::Applied(applied))))
+                    Ok(Written::only(Event::Applied(applied)))
                 })?
             }
 
             Command::Save { path, writer, replace } => {
                 let request = self.evaluation.request.clone();
-                let save = move || save(&request, path, writer, replace);
-                outbox.jobs.push(self.saved.job("save", Lane::Writes, outbox.revisions.now(), save));
+                let now = outbox.revisions.now();
+                outbox
+                    .jobs
+                    .push(self.saved.job("save", Lane::Writes, now, move || save(&request, path, writer, replace)));
             }
         }
         Ok(())
+    }
+
+    fn set(&mut self, setting: Setting) {
+        if setting == self.evaluation.setting {
+            return;
+        }
+        let moves_the_bar = setting.bar != self.evaluation.setting.bar;
+        self.evaluation.setting = setting;
+        self.setting_was_moved = true;
+        if moves_the_bar {
+            self.evaluation.note_chosen_bar();
+        }
+        self.outbox.revisions.advance(Topic::Setting);
+        self.want_exceptions(self.exceptions().clone());
+    }
+
+    fn change_exceptions(&mut self, change: ExceptionChange) -> Result<()> {
+        ensure!(!self.loading.is_partial(), "The queue is still being read.");
+        let before = self.exceptions().clone();
+        let after = change.applied_to(&before, &self.evaluation)?;
+        self.former_exceptions.extend(before.iter().filter(|each| !after.contains(each)).cloned());
+        self.want_exceptions(after);
+        self.exceptions_were_changed = true;
+        Ok(())
+    }
+
+    fn save_layout(&mut self, screen: serde_json::Value) -> Result<()> {
+        let served = self.serving.served().cloned();
+        let layout = SavedLayout::of(&self.evaluation.request, self.is_blind, served, screen);
+        let layout = serde_json::to_string(&layout)?;
+        self.reviews.write(&mut self.outbox, move |log| {
+            log.save_layout(&layout).wrap_err("This layout will not be remembered")?;
+            Ok(Written::default())
+        })
     }
 
     /// Takes in whatever jobs have returned.
@@ -316,8 +327,8 @@ impl TriageState {
         while let Some((_, watched)) = self.watched.take() {
             match watched {
                 Watched::ModelFile => self.execute(Command::ReloadModelFile),
-                // It is refused only before the log is attached, and that catches up by itself.
-                Watched::Store => _ = self.reviews.write(&mut self.outbox, |log| Ok((log.catch_up()?, None))),
+                // The write is refused only before the log is attached, and attaching catches up by itself.
+                Watched::Store => _ = self.reviews.write(&mut self.outbox, |log| log.catch_up().map(Written::quietly)),
             }
         }
     }
@@ -332,18 +343,12 @@ impl TriageState {
         Ok(())
     }
 
-    /// What the user has set stays, wherever it still means the same.
+    /// Puts a newly read queue on screen. What the user has set stays, wherever it still means the same.
     fn take_queue(&mut self, Delivery { evaluation: new, finishes, follows_part }: Delivery) {
         let old = &self.evaluation;
         let is_first = self.revision(Topic::Scores) == Revision::default();
-        let model = |of: &Evaluation| of.model.as_ref().map(|model| model.card.name.clone());
-        let same_thresholds = old.cut == new.cut && old.queue.scale == new.queue.scale && model(old) == model(&new);
-        let same_rows = match (&old.queue.record_ids, &new.queue.record_ids) {
-            _ if old.request.inputs != new.request.inputs => false,
-            (RecordIds::Run(old), RecordIds::Run(new)) => old.end <= new.end,
-            (RecordIds::Listed(old), RecordIds::Listed(new)) => new.starts_with(old),
-            _ => false,
-        };
+        let same_thresholds = has_same_thresholds(old, &new);
+        let same_rows = has_same_rows(old, &new);
         if !same_rows {
             self.reviews.forget_rows();
             self.serving.forget_rows();
@@ -358,7 +363,7 @@ impl TriageState {
             self.pinned = self.pinned.filter(|_| same_thresholds && self.setting_was_moved).or(of_policy);
         }
         let keeps_setting = same_thresholds && (!follows_part || self.setting_was_moved);
-        // A new pull may be on another scale than the one that the bar was chosen on.
+        // A new pull may be on another scale than the pull that the bar was chosen on.
         let keeps_chosen_bar = keeps_setting && same_rows && !self.evaluation.doubts_the_bar();
         if !keeps_setting {
             self.evaluation.setting = new.setting;
@@ -369,7 +374,9 @@ impl TriageState {
         if keeps_chosen_bar {
             self.evaluation.note_chosen_bar();
         }
-        self.pulls.iter_mut().for_each(|pulls| pulls.showing(&self.evaluation.request.inputs));
+        if let Some(pulls) = &mut self.pulls {
+            pulls.showing(&self.evaluation.request.inputs);
+        }
         self.model.adopt(&self.evaluation);
         self.scoring.restart(&mut self.evaluation.analysis, &self.model, &mut self.outbox);
         self.want_exceptions(exceptions);
@@ -402,6 +409,27 @@ impl TriageState {
         let request = Request { model: Some(Arc::new(card?)), ..Request::clone(request) };
         self.loading.start(request, LoadReason::ModelFile, &mut self.outbox);
         Ok(())
+    }
+}
+
+/// Whether a bar and a floor mean the same in both evaluations.
+fn has_same_thresholds(old: &Evaluation, new: &Evaluation) -> bool {
+    old.cut == new.cut && old.queue.scale == new.queue.scale && model_name(old) == model_name(new)
+}
+
+fn model_name(evaluation: &Evaluation) -> Option<&str> {
+    evaluation.model.as_ref().map(|model| model.card.name.as_str())
+}
+
+/// Whether every row of `old` is the same item in `new`, which may have further rows.
+fn has_same_rows(old: &Evaluation, new: &Evaluation) -> bool {
+    if old.request.inputs != new.request.inputs {
+        return false;
+    }
+    match (&old.queue.record_ids, &new.queue.record_ids) {
+        (RecordIds::Run(old), RecordIds::Run(new)) => old.end <= new.end,
+        (RecordIds::Listed(old), RecordIds::Listed(new)) => new.starts_with(old),
+        _ => false,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Notices when the model file or the store is changed by someone else.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use cutline_engine::dataset::Request;
 
@@ -16,11 +16,18 @@ pub(crate) enum Watched {
     Store,
 }
 
-/// It posts nothing while they stay the same, so an idle screen is never drawn.
+/// A file's time of change and its length. `None` while there is no file.
+type FileStamp = Option<(Option<SystemTime>, u64)>;
+
+fn stamp(path: &Option<PathBuf>) -> FileStamp {
+    let file = path.as_ref()?.metadata().ok()?;
+    Some((file.modified().ok(), file.len()))
+}
+
+/// A job that never ends. It posts nothing while the files stay the same, so an idle screen is never drawn.
 pub(crate) fn watch(request: &Request, inbox: &Inbox<Watched>) -> Job {
-    // A writer that has quit has moved its log into the store's own file.
+    // A running writer changes the write-ahead log, and a writer that has quit has moved that into the store's own file.
     let log = request.store_path().map(|store| format!("{}-wal", store.display()).into());
-    let stamp = |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.modified().ok(), file.len()));
     let files = [
         (Watched::ModelFile, request.model_path.clone()),
         (Watched::Store, log),

@@ -11,11 +11,12 @@ const BOTTOM: f64 = 22.0;
 
 pub(crate) type Point = (f64, f64);
 
+/// One plot, as the template takes it.
 #[derive(Serialize)]
 pub(crate) struct Chart {
     width: f64,
     height: f64,
-    /// For readers who cannot see it.
+    /// What the chart shows, for readers who cannot see it.
     description: String,
     shapes: Vec<Shape>,
     #[serde(skip)]
@@ -38,9 +39,8 @@ impl Chart {
         Chart { width: size.0, height: size.1, description, shapes: Vec::new(), least, most }
     }
 
+    /// Where a point of the data lies, in pixels from the top left.
     fn place(&self, (x, y): Point) -> Point {
-        let share =
-            |at: f64, from: f64, to: f64| if to > from { ((at - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 };
         let across = LEFT + share(x, self.least.0, self.most.0) * (self.width - LEFT - RIGHT);
         let down = self.height - BOTTOM - share(y, self.least.1, self.most.1) * (self.height - TOP - BOTTOM);
         ((across * 10.0).round() / 10.0, (down * 10.0).round() / 10.0)
@@ -56,7 +56,7 @@ impl Chart {
         }
     }
 
-    /// A box between two corners. One that holds anything is tall enough to see.
+    /// A box between two corners. A box that holds anything is drawn tall enough to see.
     pub(crate) fn block(&mut self, class: &'static str, from: Point, to: Point) {
         if to.1 > from.1 {
             let (left, bottom) = self.place(from);
@@ -71,7 +71,7 @@ impl Chart {
         self.shapes.push(Shape::Dot { class, x, y, radius: (radius * 10.0).round() / 10.0 });
     }
 
-    /// `shift` moves it from `at`, in pixels.
+    /// `shift` moves the label from `at`, in pixels.
     pub(crate) fn label(&mut self, class: &'static str, at: Point, shift: Point, text: String) {
         let (x, y) = self.place(at);
         self.shapes.push(Shape::Label { class, x: x + shift.0, y: y + shift.1, text });
@@ -102,17 +102,26 @@ impl Chart {
     }
 }
 
+/// How far `at` is along the way from `from` to `to`, from 0 to 1.
+fn share(at: f64, from: f64, to: f64) -> f64 {
+    if to > from { ((at - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 }
+}
+
+/// `digits` times ten to the `exponent`. It is parsed rather than multiplied, so that 0.3 here is the 0.3 in the data.
+fn scaled(digits: f64, exponent: f64) -> f64 {
+    format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
+}
+
 /// Evenly spaced round values that cover `low` to `high` in at most about `steps` steps.
 pub(crate) fn round_values(low: f64, high: f64, steps: f64, least_step: f64) -> Vec<f64> {
     let rough = (high / steps - low / steps).max(least_step);
     let exponent = rough.log10().floor();
-    // Parsed rather than multiplied, so that the 0.3 here is the 0.3 in the data.
-    let scaled = |digits: f64| format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN);
-    let digit = [1.0, 2.0, 5.0].into_iter().find(|&digit| scaled(digit) >= rough * 0.999).unwrap_or(10.0);
-    let first = (low / scaled(digit) + 1e-9).floor();
-    let last = (high / scaled(digit) - 1e-9).ceil();
+    let digit = [1.0, 2.0, 5.0].into_iter().find(|&digit| scaled(digit, exponent) >= rough * 0.999).unwrap_or(10.0);
+    let step = scaled(digit, exponent);
+    let first = (low / step + 1e-9).floor();
+    let last = (high / step - 1e-9).ceil();
     let indices = 0..=(last - first).clamp(1.0, 2.0 * steps) as u32;
-    let values: Vec<f64> = indices.map(|index| scaled((first + f64::from(index)) * digit) + 0.0).collect();
+    let values: Vec<f64> = indices.map(|index| scaled((first + f64::from(index)) * digit, exponent) + 0.0).collect();
     if values.iter().all(|value| value.is_finite()) { values } else { vec![low, high] }
 }
 

@@ -10,7 +10,7 @@ use super::chart::{Chart, amounts, round_values};
 
 const BINS: usize = 40;
 
-/// Items by truth.
+/// The items between two edges, counted by truth.
 struct Bin {
     all: [u64; 3],
     closed: [u64; 3],
@@ -20,10 +20,15 @@ pub(crate) fn plot(evaluation: &Evaluation) -> Option<Value> {
     let axis = evaluation.axis.as_ref()?;
     let edges = edges(axis)?;
     let bins = bins(evaluation, &edges);
-    let total = |truth: Truth| bins.iter().map(|bin| bin.all[truth as usize]).sum::<u64>();
-    let strips = Truth::ALL.into_iter().filter(|&truth| total(truth) > 0);
-    let strips: Vec<Chart> = strips.map(|truth| strip(evaluation, &edges, &bins, truth)).collect();
-    let shown: u64 = Truth::ALL.into_iter().map(total).sum();
+    let mut strips = Vec::new();
+    let mut shown = 0;
+    for truth in Truth::ALL {
+        let total: u64 = bins.iter().map(|bin| bin.all[truth as usize]).sum();
+        if total > 0 {
+            strips.push(strip(evaluation, &edges, &bins, truth));
+        }
+        shown += total;
+    }
     (shown > 0).then(|| json!({"strips": strips, "shown": shown, "stretched": axis.is_stretched()}))
 }
 
@@ -39,25 +44,29 @@ fn edges(axis: &Axis) -> Option<Vec<f64>> {
 }
 
 fn bins(evaluation: &Evaluation, edges: &[f64]) -> Vec<Bin> {
-    let between = |low: f64, high: f64| evaluation.index.between(evaluation.setting.floor, low, high);
-    let bin = |index: usize| {
-        // The outer bins are open, so that no item falls off the plot.
-        let low = if index == 0 { f64::MIN } else { edges[index] };
-        let high = if index + 2 == edges.len() { f64::INFINITY } else { edges[index + 1] };
-        let closed = evaluation.setting.bar.value().map_or([0; 3], |bar| match evaluation.cut {
-            Cut::Score => between(low, high.min(bar)),
-            Cut::InvertedScore => between(low.max(bar.next_up()), high),
-            _ => between(low.max(bar), high),
-        });
-        Bin { all: between(low, high), closed }
-    };
-    (0..edges.len() - 1).map(bin).collect()
+    (0..edges.len() - 1).map(|index| bin(evaluation, edges, index)).collect()
 }
 
+fn bin(evaluation: &Evaluation, edges: &[f64], place: usize) -> Bin {
+    let index = &evaluation.index;
+    let floor = evaluation.setting.floor;
+    // The outer bins are open, so that no item falls off the plot.
+    let low = if place == 0 { f64::MIN } else { edges[place] };
+    let high = if place + 2 == edges.len() { f64::INFINITY } else { edges[place + 1] };
+    let closed = evaluation.setting.bar.value().map_or([0; 3], |bar| match evaluation.cut {
+        Cut::Score => index.between(floor, low, high.min(bar)),
+        Cut::InvertedScore => index.between(floor, low.max(bar.next_up()), high),
+        _ => index.between(floor, low.max(bar), high),
+    });
+    Bin { all: index.between(floor, low, high), closed }
+}
+
+/// The histogram of the items of one truth, with the closed part of each column at its foot.
 fn strip(evaluation: &Evaluation, edges: &[f64], bins: &[Bin], truth: Truth) -> Chart {
     let heights: Vec<(u64, u64)> =
         bins.iter().map(|bin| (bin.closed[truth as usize], bin.all[truth as usize])).collect();
-    let (closed, all) = heights.iter().fold((0, 0), |sums, bin| (sums.0 + bin.0, sums.1 + bin.1));
+    let closed: u64 = heights.iter().map(|(closed, _)| closed).sum();
+    let all: u64 = heights.iter().map(|(_, all)| all).sum();
     let title = format!("{}: {} of {} {}", truth.name(), count(closed), count(all), evaluation.words.closed);
     let (ticks, top) = amounts(heights.iter().map(|bin| bin.1).max().unwrap_or(0) as f64, 3.0);
     let mut chart = Chart::new(title.clone(), (760.0, 132.0), (0.0, 0.0), (bins.len() as f64, top));

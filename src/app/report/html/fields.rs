@@ -14,6 +14,7 @@ const HOSTS: [&str; 8] = ["hostname", "host", "devicename", "computername", "com
 const PEOPLE: [&str; 8] = ["username", "user", "accountname", "accountupn", "sender", "from", "requester", "author"];
 const TITLES: [&str; 3] = ["title", "subject", "summary"];
 
+/// The queue's fields by what they say of an item, as guessed from their names and a sample of their values.
 pub(crate) struct Fields {
     /// The title, and then the fields that can stand in for one.
     headings: Vec<String>,
@@ -52,7 +53,9 @@ impl Fields {
     pub(crate) fn for_slices(&self) -> Vec<String> {
         let mut fields: Vec<String> = self.rule.iter().chain(&self.kinds).take(MOST_KINDS).cloned().collect();
         fields.extend(self.host.clone());
-        fields.extend(self.has_severity.then(|| "severity".to_owned()));
+        if self.has_severity {
+            fields.push("severity".to_owned());
+        }
         fields
     }
 
@@ -71,6 +74,7 @@ impl Fields {
     }
 }
 
+/// The fields that have no role, and were not filled in after triage.
 fn free_fields(evaluation: &Evaluation) -> Vec<String> {
     let queue = &evaluation.queue;
     let mut hidden = evaluation.telling_fields().truth;
@@ -97,24 +101,28 @@ fn values_of(sample: &[Record], field: &str) -> Vec<String> {
     sample.iter().filter_map(|record| record.text(field)).collect()
 }
 
-/// Most items have several words in it.
+/// Whether most items have several words in the field.
 fn is_prose(sample: &[Record], field: &str) -> bool {
     let sentences = values_of(sample, field).into_iter().filter(|text| text.split_whitespace().nth(4).is_some());
     sentences.count() * 2 > sample.len()
 }
 
-/// Every item has a name of its own in it, such as that of a CVE.
+/// Whether every item has a name of its own in the field, such as that of a CVE.
 fn names_each(sample: &[Record], field: &str) -> bool {
     let names: HashSet<String> = values_of(sample, field).into_iter().collect();
     names.len() == sample.len() && names.iter().all(|name| name.contains(char::is_alphabetic))
 }
 
-/// Most items have it, its values repeat, and they are names rather than measurements or prose.
+/// Whether most items have the field, its values repeat, and they are names rather than measurements or prose.
 fn names_kinds(sample: &[Record], field: &str) -> bool {
     let values: Vec<String> = values_of(sample, field);
     let distinct: HashSet<&String> = values.iter().collect();
-    let is_name = |text: &&String| {
-        text.len() <= 120 && text.parse::<u64>().is_ok() == Cell::Text(text).number().value().is_some()
-    };
-    values.len() * 2 > sample.len() && (2..=values.len() / 2).contains(&distinct.len()) && distinct.iter().all(is_name)
+    let is_common = values.len() * 2 > sample.len();
+    let repeats = (2..=values.len() / 2).contains(&distinct.len());
+    is_common && repeats && distinct.iter().all(|text| is_name(text))
+}
+
+/// A short text or a whole number can be a name. Any other number is a measurement.
+fn is_name(text: &str) -> bool {
+    text.len() <= 120 && text.parse::<u64>().is_ok() == Cell::Text(text).number().value().is_some()
 }

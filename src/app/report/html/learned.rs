@@ -6,16 +6,6 @@ use serde_json::{Value, json};
 
 pub(crate) fn section(evaluation: &Evaluation) -> Option<Value> {
     let learned = evaluation.model.as_ref()?.card.learned.as_ref()?;
-    let term = |term: &Term| {
-        let [most, fewest] = term.extremes();
-        json!({
-            "name": term.name(),
-            "kind": term.kind.name(),
-            "worth": format!("{:.1}", term.worth),
-            "most": most,
-            "fewest": fewest,
-        })
-    };
     let reasons = learned.left_out_by_reason().into_iter().map(|(why, fields)| json!([why, fields.join(", ")]));
     Some(json!({
         "real": learned.real,
@@ -27,6 +17,17 @@ pub(crate) fn section(evaluation: &Evaluation) -> Option<Value> {
         "terms": learned.terms.iter().map(term).collect::<Value>(),
         "left_out": reasons.collect::<Value>(),
     }))
+}
+
+fn term(term: &Term) -> Value {
+    let [most, fewest] = term.extremes();
+    json!({
+        "name": term.name(),
+        "kind": term.kind.name(),
+        "worth": format!("{:.1}", term.worth),
+        "most": most,
+        "fewest": fewest,
+    })
 }
 
 /// Each field once, in the order of the terms.

@@ -19,7 +19,7 @@ const MOST_FACTS: usize = 4;
 
 /// A missed group, or a missed row that stands alone.
 struct Miss {
-    /// Its most severe real item.
+    /// The incident's most severe real item.
     row: usize,
     items: u64,
     /// More than one for a weighted row.
@@ -51,16 +51,11 @@ pub(crate) fn list(evaluation: &Evaluation, figures: &Figures, fields: &Fields, 
     }))
 }
 
-/// The most severe first, and then in the queue's order. Those that the rule was fitted to come last.
+/// The most severe first, and then in the queue's order. Misses that the rule was fitted to come last.
 fn misses(evaluation: &Evaluation) -> Vec<Miss> {
     let queue = &evaluation.queue;
-    let decider = evaluation.decider();
-    let rows_with = |outcome| {
-        (0..queue.len())
-            .filter(move |&row| decider.outcome(row, evaluation.setting) == outcome && queue.weight_of(row) > 0)
-    };
-    let caught: HashSet<u32> = rows_with(Outcome::Caught).filter_map(|row| queue.group_of(row)).collect();
-    let mut rows: Vec<usize> = rows_with(Outcome::Missed).collect();
+    let caught: HashSet<u32> = rows_with(evaluation, Outcome::Caught).filter_map(|row| queue.group_of(row)).collect();
+    let mut rows: Vec<usize> = rows_with(evaluation, Outcome::Missed).collect();
     rows.sort_by_key(|&row| {
         let level = Some(queue.level(row)).filter(|&level| level != Level::UNKNOWN);
         (queue.is_seen(row), Reverse(level))
@@ -82,6 +77,13 @@ fn misses(evaluation: &Evaluation) -> Vec<Miss> {
         }
     }
     misses
+}
+
+/// The rows that have this outcome and stand for at least one item.
+fn rows_with(evaluation: &Evaluation, outcome: Outcome) -> impl Iterator<Item = usize> {
+    let queue = &evaluation.queue;
+    let decider = evaluation.decider();
+    (0..queue.len()).filter(move |&row| decider.outcome(row, evaluation.setting) == outcome && queue.weight_of(row) > 0)
 }
 
 fn entry(evaluation: &Evaluation, miss: &Miss, record: &Record, fields: &Fields) -> Value {
@@ -106,7 +108,7 @@ fn entry(evaluation: &Evaluation, miss: &Miss, record: &Record, fields: &Fields)
     })
 }
 
-/// Without one that the heading gives already.
+/// A few facts by which to know the item, without any that the heading gives already.
 fn facts(record: &Record, fields: &Fields, heading: Option<&str>) -> Vec<[String; 2]> {
     let news = fields.facts(record).into_iter().filter(|(_, value)| Some(value.as_str()) != heading);
     news.take(MOST_FACTS).map(|(field, value)| [shortened(field, 30), shortened(&value, 70)]).collect()

@@ -2,6 +2,9 @@
 //!
 //! It prints as two pages. The first has the verdict, the worst of what the rule does and the signature, and the second
 //! has the grounds. Every list on them has a limit, so that they fit. All else is in an appendix that does not print.
+//!
+//! [`page`] gathers one JSON context, with a key for each section, and renders `templates/page.html` with it. The
+//! templates lay out what they are given and compute no figure. `chart.rs` has the geometry that all plots share.
 
 mod chart;
 mod distribution;
@@ -16,8 +19,8 @@ mod tiles;
 mod trade_off;
 
 use cutline_engine::dataset::Evaluation;
-use cutline_engine::explain::exceptions;
 use cutline_engine::explain::format::{count, counted, inert, shortened};
+use cutline_engine::explain::{exceptions, reports};
 use eyre::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, escape_formatter};
@@ -37,7 +40,7 @@ const TEMPLATES: [(&str, &str); 9] = [
     ("style.css", include_str!("templates/style.css")),
 ];
 
-/// `by` names the fields to slice by. Without any, it picks some that suit the queue.
+/// `by` names the fields to slice by. Without any, the page picks fields that suit the queue.
 pub fn page(evaluation: &Evaluation, by: &[String]) -> Result<String> {
     let figures = evaluation.figures();
     let headline = evaluation.headline();
@@ -48,7 +51,7 @@ pub fn page(evaluation: &Evaluation, by: &[String]) -> Result<String> {
         "about": sections::about(evaluation, &figures)?,
         "answer": sections::answer(evaluation, &figures),
         "tiles": tiles::all(evaluation, &figures, &headline),
-        "basis": tiles::basis(&headline),
+        "basis": reports::basis(&headline),
         "headline": sections::headline(&headline),
         "counts": sections::counts(&figures.counts),
         "floor": sections::floor(evaluation, &figures),
@@ -82,6 +85,8 @@ fn environment() -> Result<Environment<'static>> {
     environment.add_filter("count", count);
     environment.add_filter("shortened", |text: &str, most: usize| shortened(text, most));
     environment.add_filter("counted", |number: u64, noun: &str| counted(number, noun));
-    TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
+    for (name, source) in TEMPLATES {
+        environment.add_template(name, source)?;
+    }
     Ok(environment)
 }

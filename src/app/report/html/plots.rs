@@ -9,6 +9,7 @@ use super::chart::{Chart, amounts, round_values};
 /// With more days than this, the gaps between their columns would be thinner than a pixel.
 const SEPARATE_DAYS: usize = 120;
 
+/// A column for each day, with the part that the floor forces at its foot. `None` for a queue without times.
 pub(crate) fn load_per_day(evaluation: &Evaluation) -> Option<Value> {
     let dates = evaluation.calendar.as_ref()?.dates();
     let days = evaluation.index.load_by_day(evaluation.setting);
@@ -55,17 +56,18 @@ fn skyline(heights: impl Iterator<Item = u64>) -> Vec<(f64, f64)> {
     points
 }
 
+/// A dot for each band of confidence, whose size shows how many labels the band has.
 pub(crate) fn reliability(evaluation: &Evaluation) -> Option<Value> {
     let bins = evaluation.index.reliability();
     let largest = bins.iter().map(|bin| bin.labelled).max()?;
     let least = bins.iter().map(|bin| bin.low.min(bin.right)).fold(0.5, f64::min);
     let values = round_values(least, 1.0, 5.0, 0.0);
     let low = values.first().copied()?;
-    let ticks = || values.iter().map(|&share| (share, percent(share)));
+    let ticks = values.iter().map(|&share| (share, percent(share)));
     let description = "Stated confidence against the share of items that were benign".to_owned();
     let mut chart = Chart::new(description, (340.0, 280.0), (low, low), (1.0, 1.0));
-    chart.y_axis("were benign", ticks());
-    chart.x_axis(ticks());
+    chart.y_axis("were benign", ticks.clone());
+    chart.x_axis(ticks);
     chart.path("curve", [(low, low), (1.0, 1.0)]);
     for bin in &bins {
         chart.dot("bin", (bin.claimed, bin.right), 2.5 + 6.5 * (bin.labelled as f64 / largest as f64).sqrt());

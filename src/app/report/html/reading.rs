@@ -13,9 +13,9 @@ use serde_json::json;
 use super::chart::{Chart, amounts};
 use crate::report::records::reading::ReadingLog;
 
-/// A longer table is of no use to a reader, and the records have them all.
+/// A longer table is of no use to a reader, and the records list every item.
 const MOST_LISTED: usize = 5000;
-/// As many as fit the second page.
+/// The latest finds that are listed: as many as fit the second page.
 const LAST_FOUND: usize = 25;
 
 pub fn page(log: &ReadingLog) -> Result<String> {
@@ -37,8 +37,8 @@ pub fn page(log: &ReadingLog) -> Result<String> {
     for &row in &reading.rows {
         if let Some(review) = log.review(row) {
             let [read, real] = readers.entry(&review.stamp.who).or_default();
-            *read = *read + 1;
-            *real = *real + usize::from(reading.labels[row as usize] == Truth::Real);
+            *read += 1;
+            *real += usize::from(reading.labels[row as usize] == Truth::Real);
         }
     }
     let readers = readers.iter().map(|(who, [read, real])| json!({"who": who, "read": read, "real": real}));

@@ -8,6 +8,8 @@ use cutline_engine::explain::{grounds, sample, sentences, verdict};
 use eyre::Result;
 use serde_json::{Map, Value, json};
 
+use crate::report::text;
+
 fn share(part: u64, whole: u64) -> Option<String> {
     (whole > 0).then(|| percent(part as f64 / whole as f64))
 }
@@ -15,7 +17,7 @@ fn share(part: u64, whole: u64) -> Option<String> {
 /// The data, and everything that was assumed about it.
 pub(crate) fn about(evaluation: &Evaluation, figures: &Figures) -> Result<Value> {
     let Evaluation { analysis: Analysis { request, queue, words, cut, .. }, goals, .. } = evaluation;
-    let span = evaluation.calendar.as_ref().map(|calendar| format!("{} to {}", calendar.span().0, calendar.span().1));
+    let span = text::span(evaluation);
     let number = if *cut == Cut::Confidence { &words.confidence } else { &words.score };
     Ok(json!({
         "title": request.title(),
@@ -104,21 +106,28 @@ pub(crate) fn load(load: &Load) -> Value {
 /// What every floor would cost at this bar. `None` for a queue without severities.
 pub(crate) fn floor(evaluation: &Evaluation, figures: &Figures) -> Option<Value> {
     let scale = &evaluation.queue.scale;
-    let at = |floor: Floor| {
-        let figures = evaluation.index.figures(Setting { floor, ..figures.setting }, &evaluation.goals);
-        json!({
-            "name": floor.name(scale),
-            "is_off": floor == Floor::Off,
-            "current": floor == evaluation.setting.floor,
-            "load": load(&figures.floor_load),
-            "overridden": figures.overridden,
-            "saved": figures.incidents_saved,
-            "missed": figures.incidents.missed,
-            "certified": evaluation.certifies(figures.setting),
-        })
-    };
-    let all = || Floor::all(scale).into_iter().map(at).collect::<Value>();
-    (!scale.is_empty()).then(|| json!({"current": at(figures.setting.floor), "all": all()}))
+    if scale.is_empty() {
+        return None;
+    }
+    let all: Value = Floor::all(scale)
+        .into_iter()
+        .map(|floor| floor_cost(evaluation, Setting { floor, ..figures.setting }))
+        .collect();
+    Some(json!({"current": floor_cost(evaluation, figures.setting), "all": all}))
+}
+
+fn floor_cost(evaluation: &Evaluation, setting: Setting) -> Value {
+    let figures = evaluation.index.figures(setting, &evaluation.goals);
+    json!({
+        "name": setting.floor.name(&evaluation.queue.scale),
+        "is_off": setting.floor == Floor::Off,
+        "current": setting.floor == evaluation.setting.floor,
+        "load": load(&figures.floor_load),
+        "overridden": figures.overridden,
+        "saved": figures.incidents_saved,
+        "missed": figures.incidents.missed,
+        "certified": evaluation.certifies(figures.setting),
+    })
 }
 
 pub(crate) fn sweep(evaluation: &Evaluation) -> Vec<Value> {
@@ -167,24 +176,31 @@ pub(crate) fn backtest(evaluation: &Evaluation) -> Option<Value> {
     let trial = backtest.trial(setting.floor, setting.bar, goals);
     let (result, drift) = sentences::backtest(&trial, backtest.split);
     let own = backtest.trial_of(*setting, goals);
-    let rows = |trial: &Trial| {
-        [("before", trial.earlier), ("from", trial.later)].map(|(side, part)| {
-            json!({
-                "name": format!("{side} {}", backtest.split),
-                "bar": trial.setting.bar.to_string(),
-                "current": trial.setting == *setting,
-                "counts": counts(&part.counts),
-                "incidents": part.incidents,
-                "missed": part.missed,
-                "missed_share": share(part.missed, part.incidents),
-            })
-        })
-    };
-    let trials = [Some(&trial), Some(&own).filter(|own| own.setting != trial.setting)];
+    let mut parts = trial_rows(&backtest, &trial, *setting);
+    if own.setting != trial.setting {
+        parts.extend(trial_rows(&backtest, &own, *setting));
+    }
     Some(json!({
         "result": result,
         "drift": drift,
         "later_incidents": trial.later.incidents,
-        "parts": trials.into_iter().flatten().flat_map(rows).collect::<Value>(),
+        "parts": parts,
     }))
+}
+
+/// What one bar did before the split and from the split on.
+fn trial_rows(backtest: &Backtest, trial: &Trial, current: Setting) -> Vec<Value> {
+    let mut rows = Vec::new();
+    for (side, part) in [("before", trial.earlier), ("from", trial.later)] {
+        rows.push(json!({
+            "name": format!("{side} {}", backtest.split),
+            "bar": trial.setting.bar.to_string(),
+            "current": trial.setting == current,
+            "counts": counts(&part.counts),
+            "incidents": part.incidents,
+            "missed": part.missed,
+            "missed_share": share(part.missed, part.incidents),
+        }));
+    }
+    rows
 }

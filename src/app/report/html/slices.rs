@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::sections;
 
 const SHOWN: usize = 15;
-/// As many as fit the first page.
+/// The worst slices that are listed: as many as fit the first page.
 const WORST_SHOWN: usize = 6;
 /// A slice with more of the items than this only repeats the figures of the whole.
 const LARGEST_SHARE: f64 = 0.9;
@@ -23,7 +23,7 @@ pub(crate) struct Slices {
     pub(crate) worst: Value,
 }
 
-/// The worst slices are of the same items as the headline figures, so `fitted` says which those are.
+/// The worst slices are of the same items as the headline figures, so `fitted` says which items count.
 pub(crate) fn of(evaluation: &Evaluation, fields: &[String], fitted: Fitted) -> Result<Slices> {
     let mut tables = Vec::new();
     let mut candidates = Vec::new();
@@ -56,6 +56,7 @@ fn row(field: &str, slice: &Slice) -> Value {
     json!({"field": field, "value": shortened(&slice.value, 80), "counts": sections::counts(&slice.counts)})
 }
 
+/// The slices of the items that the rule was not fitted to.
 fn unseen_slices(evaluation: &Evaluation, field: &str) -> Result<Vec<Slice>> {
     let FieldColumn::Texts { codes, texts } = evaluation.keys(field)? else { return Ok(Vec::new()) };
     let queue = &evaluation.queue;
@@ -68,7 +69,7 @@ fn unseen_slices(evaluation: &Evaluation, field: &str) -> Result<Vec<Slice>> {
     Ok(slices.map(|(value, counts)| Slice { value: value.to_string(), parts: Vec::new(), counts }).collect())
 }
 
-/// The slices with misses, those furthest over the target first. Where none has any, those that close the most.
+/// The slices with misses, furthest over the target first. Without any miss, the slices that close the most.
 fn worst(mut slices: Vec<(&str, Slice)>, max_miss: f64) -> Value {
     slices.sort_by_key(|(_, slice)| Reverse(slice.counts.closed()));
     let has_misses = slices.iter().any(|(_, slice)| slice.counts.of(Outcome::Missed) > 0);

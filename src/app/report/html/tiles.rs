@@ -1,12 +1,12 @@
-//! The four figures at the top of the report. They come from the headline, which holds the honest ones.
+//! The four figures at the top of the report. They come from the headline, which leaves out the items
+//! that the rule was fitted to.
 
 use cutline_core::policy::{Figures, Fitted, Headline};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::{amount, count, counted, hours, percent, rounded};
+use cutline_engine::explain::reports::NEEDS_OTHER_ITEMS;
 use cutline_engine::explain::terms::Terms;
 use serde::Serialize;
-
-const NEEDS_OTHER_ITEMS: &str = "needs items that the rule was not fitted to";
 
 #[derive(Serialize)]
 pub(crate) struct Tile {
@@ -91,26 +91,4 @@ fn to_read(evaluation: &Evaluation, figures: &Figures, headline: &Headline) -> T
     let budget = evaluation.goals.budget.map_or("no budget".to_owned(), |budget| format!("budget {}", amount(budget)));
     let peak = figures.load.peak_day.map(|peak| format!(", peak {}", count(peak))).unwrap_or_default();
     Tile { name: "to read a day".to_owned(), figure: amount(per_day), basis: budget + &peak }
-}
-
-/// Which items the tiles count, when they are not simply all of them.
-pub(crate) fn basis(headline: &Headline) -> Vec<String> {
-    let mut sentences = Vec::new();
-    match headline.fitted {
-        Fitted::None => {}
-        Fitted::LeftOut(seen) => sentences.push(format!(
-            "This page counts the {} that the rule was not fitted to, and leaves out the other {}.",
-            counted(headline.counts.total(), "item"),
-            count(seen)
-        )),
-        Fitted::All => sentences.push("The rule was fitted to all of these items, so every figure flatters it.".into()),
-    }
-    if let Some(estimate) = &headline.estimate {
-        sentences.push(format!(
-            "The estimates come from a random sample of {}, {} of them real. The lists below hold only the known misses.",
-            counted(estimate.checked, "closure"),
-            count(estimate.found)
-        ));
-    }
-    sentences
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::chart::{Chart, Point, amounts};
 
+/// What every bar does at one floor.
 struct Curve {
     floor: Floor,
     /// From the strictest bar to the loosest.
@@ -21,14 +22,13 @@ pub(crate) fn plot(evaluation: &Evaluation) -> Option<Value> {
         return None;
     }
     let curves = Floor::all(&evaluation.queue.scale).into_iter().map(|floor| curve(evaluation, axis, floor));
-    let closes = |curve: &Curve| curve.stops.iter().any(|stop| stop.counts.closed() > 0);
-    let curves: Vec<Curve> = curves.filter(closes).collect();
-    let points = || curves.iter().flat_map(|curve| &curve.stops).map(point);
+    let curves: Vec<Curve> = curves.filter(|curve| curve.stops.iter().any(|stop| stop.counts.closed() > 0)).collect();
+    let points = curves.iter().flat_map(|curve| &curve.stops).map(point);
     // Nobody chooses a bar that misses most incidents, so the room goes to the stretch near the target.
     let near =
         (4.0 * evaluation.goals.max_miss * figures.incidents.real as f64).max(1.2 * figures.incidents.missed as f64);
-    let most_missed = points().map(|point| point.0).fold(0.0, f64::max).min(near.max(4.0));
-    let most_saved = points().map(|point| point.1).fold(0.0, f64::max);
+    let most_missed = points.clone().map(|point| point.0).fold(0.0, f64::max).min(near.max(4.0));
+    let most_saved = points.map(|point| point.1).fold(0.0, f64::max);
     let panels: Vec<Value> = curves.iter().map(|curve| panel(evaluation, curve, (most_missed, most_saved))).collect();
     (!panels.is_empty()).then(|| panels.into())
 }
@@ -39,10 +39,11 @@ fn curve(evaluation: &Evaluation, axis: &Axis, floor: Floor) -> Curve {
     let mut bars: Vec<Bar> =
         axis.stops(101).into_iter().map(Bar::At).chain([Bar::None, setting.bar]).chain(best).collect();
     bars.sort_by(|a, b| cut.limit(*a).total_cmp(&cut.limit(*b)));
-    let stop = |bar| evaluation.stop(Setting { bar, floor });
-    Curve { floor, stops: bars.into_iter().map(stop).collect(), best: best.map(stop) }
+    let stops = bars.into_iter().map(|bar| evaluation.stop(Setting { bar, floor })).collect();
+    Curve { floor, stops, best: best.map(|bar| evaluation.stop(Setting { bar, floor })) }
 }
 
+/// Incidents missed, and hours saved.
 fn point(stop: &Stop) -> Point {
     (stop.incidents_missed as f64, stop.minutes_saved / 60.0)
 }
@@ -57,7 +58,9 @@ fn panel(evaluation: &Evaluation, curve: &Curve, most: Point) -> Value {
     chart.x_axis(x_ticks);
     chart.path("curve", up_to(right, curve.stops.iter().map(point)));
     let certified = curve.stops.chunk_by(|a, b| a.certified == b.certified).filter(|run| run[0].certified);
-    certified.for_each(|run| chart.path("curve certified", up_to(right, run.iter().map(point))));
+    for run in certified {
+        chart.path("curve certified", up_to(right, run.iter().map(point)));
+    }
     if let Some(chosen) = curve.stops.iter().find(|stop| stop.setting == evaluation.setting) {
         chart.dot("chosen", point(chosen), 5.0);
         chart.note(point(chosen), if point(chosen).1 > top / 4.0 { 17.0 } else { -8.0 }, "this rule".to_owned());

@@ -30,15 +30,23 @@ impl Format {
     }
 }
 
+/// Takes one record, as a JSON object.
 pub type Put<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
 
 /// Writes the JSON objects that `produce` puts, and returns how many. A table starts with `columns`.
 pub fn write(
-    out: impl Write,
+    mut out: impl Write,
     format: Format,
     columns: &[&str],
     produce: impl FnOnce(Put) -> Result<()>,
 ) -> Result<u64> {
+    write_records(&mut out, format, columns, Box::new(produce))
+}
+
+type Produce<'a> = Box<dyn FnOnce(Put) -> Result<()> + 'a>;
+
+/// The body of [`write`], which is not generic so that it is compiled once and not for each caller.
+fn write_records(out: &mut dyn Write, format: Format, columns: &[&str], produce: Produce) -> Result<u64> {
     let mut out = BufWriter::new(out);
     let mut count = 0;
     if format == Format::JsonLines {
@@ -67,6 +75,7 @@ const NO_SPOOL: &str = "cannot write a temporary file; free some space, or point
 /// A later record may bring a new column, so rows wait in a temporary file until the header is known.
 struct Table {
     header: Vec<String>,
+    /// Each column's place in the header.
     places: HashMap<String, usize>,
     rows: BufWriter<std::fs::File>,
 }
@@ -132,42 +141,49 @@ impl Table {
         let mut rows = self.rows.into_inner().wrap_err(NO_SPOOL)?;
         rows.rewind()?;
         let mut table = csv::Writer::from_writer(out);
-        let mut write_row = |cells: &[String]| {
-            let cells = (0..self.header.len()).map(|place| safe(cells.get(place).map_or("", String::as_str)));
-            // A closed pipe must stay an I/O error, which the csv crate's own type would hide.
-            table.write_record(cells.map(|cell| shown(&cell))).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(error) => error,
-                other => io::Error::other(format!("{other:?}")),
-            })
-        };
-        write_row(&self.header)?;
+        let width = self.header.len();
+        write_row(&mut table, &self.header, width)?;
         for line in BufReader::new(rows).lines() {
-            write_row(&serde_json::from_str::<Vec<String>>(&line?)?)?;
+            write_row(&mut table, &serde_json::from_str::<Vec<String>>(&line?)?, width)?;
         }
         Ok(table.flush()?)
     }
 }
 
+/// Writes `width` cells, since an early row lacks the columns that came later.
+fn write_row(table: &mut csv::Writer<impl Write>, cells: &[String], width: usize) -> io::Result<()> {
+    let cells = (0..width).map(|place| safe(cells.get(place).map_or("", String::as_str)));
+    // A closed pipe must stay an I/O error, which the csv crate's own type would hide.
+    table.write_record(cells.map(|cell| shown(&cell))).map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })
+}
+
 /// A table is often printed, so a cell keeps its tabs and line breaks and nothing else that acts on a terminal.
 fn shown(cell: &str) -> String {
-    let line =
-        |line: &str| line.strip_suffix('\r').unwrap_or(line).split('\t').map(inert).collect::<Vec<_>>().join("\t");
     if let Cow::Borrowed(_) = inert(cell) {
         cell.to_owned()
     } else {
-        cell.split('\n').map(line).collect::<Vec<_>>().join("\n")
+        cell.split('\n').map(shown_line).collect::<Vec<_>>().join("\n")
     }
+}
+
+fn shown_line(line: &str) -> String {
+    let line = line.strip_suffix('\r').unwrap_or(line);
+    line.split('\t').map(inert).collect::<Vec<_>>().join("\t")
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. A signed number is no formula.
 pub(crate) fn safe(cell: &str) -> Cow<'_, str> {
     let start = cell.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}');
-    let is_number = || {
-        let digits = cell.trim().trim_end_matches('%').replacen(',', ".", 1);
-        digits.parse::<f64>().is_ok_and(f64::is_finite)
-    };
     let acts = cell.starts_with(['\t', '\r']) || start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if acts && !is_number() { format!("'{cell}").into() } else { cell.into() }
+    if acts && !is_number(cell) { format!("'{cell}").into() } else { cell.into() }
+}
+
+fn is_number(cell: &str) -> bool {
+    let digits = cell.trim().trim_end_matches('%').replacen(',', ".", 1);
+    digits.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ use crate::state::ReviewLog;
 
 const COLUMNS: [&str; 10] = ["read", "id", "title", "truth", "found", "chosen_by", "who", "at", "note", "stop"];
 
+/// The reading of a backlog as it stands, with the reviews that say who read each item.
 pub struct ReadingLog<'a> {
     pub evaluation: &'a Evaluation,
     pub reading: ReadingHistory,
@@ -37,7 +38,7 @@ impl<'a> ReadingLog<'a> {
         self.reviews.get(&row).filter(|review| review.judgement.is_some())
     }
 
-    /// The items read, in order. The very last says how things stood when reading stopped.
+    /// The items read, in order. The last record also says how things stood when reading stopped.
     pub(crate) fn each_read(&self, put: Put) -> Result<()> {
         let queue = &self.evaluation.queue;
         let ReadingHistory { rows, labels, .. } = &self.reading;
@@ -50,10 +51,10 @@ impl<'a> ReadingLog<'a> {
             wanted,
             |row, record| (row, queue.id_of(record), queue.title_of(row, record)),
             |items| {
-                items.into_iter().try_for_each(|(row, id, title)| {
+                for (row, id, title) in items {
                     let review = self.review(row as u32);
-                    read = read + 1;
-                    found = found + usize::from(labels[row] == Truth::Real);
+                    read += 1;
+                    found += usize::from(labels[row] == Truth::Real);
                     put(json!({
                         "read": read,
                         "id": id,
@@ -65,8 +66,9 @@ impl<'a> ReadingLog<'a> {
                         "at": review.map(|review| trail::moment(review.stamp.at)),
                         "note": self.reviews.get(&(row as u32)).map(Review::all_notes).filter(|all| !all.is_empty()),
                         "stop": (read == rows.len()).then_some(&stop),
-                    }))
-                })
+                    }))?;
+                }
+                Ok(())
             },
         )
     }

@@ -6,15 +6,9 @@ use cutline_engine::explain::format::inert;
 use cutline_read::ris::{DECISION_NOTES, FIELDS, OTHER_TAGS, is_decision, is_reviewers};
 use serde_json::Value;
 
-/// Only a person's label becomes ASReview's: a closure by rule is none.
+/// One record of RIS. Only a person's label becomes ASReview's label, since a closure by rule is no label.
 pub fn paper(evaluation: &Evaluation, row: usize, record: &Record) -> String {
     let queue = &evaluation.queue;
-    let lines = |value: &Value| -> Vec<String> {
-        match value {
-            Value::Array(entries) => entries.iter().map(Record::show).collect(),
-            other => Record::show(other).lines().map(String::from).collect(),
-        }
-    };
     let mut tags: Vec<(&str, String)> = Vec::new();
     for (name, choices) in FIELDS {
         let values = match (name, record.get(name).map(lines).filter(|values| !values.is_empty())) {
@@ -29,9 +23,6 @@ pub fn paper(evaluation: &Evaluation, row: usize, record: &Record) -> String {
         };
         tags.extend(values.into_iter().map(|value| (choices[0], value)));
     }
-    let is_tag = |tag: &str| {
-        tag.len() == 2 && tag != "ER" && tag != "TY" && tag.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    };
     for (tag, value) in
         record.get(OTHER_TAGS).and_then(Value::as_object).into_iter().flatten().filter(|(tag, _)| is_tag(tag))
     {
@@ -46,7 +37,22 @@ pub fn paper(evaluation: &Evaluation, row: usize, record: &Record) -> String {
     let rule = evaluation.decider().rule(row, evaluation.setting);
     let own = [format!("cutline: {} ({})", rule.decision(), rule.name()), label.to_owned()];
     tags.extend(votes.chain(own).map(|note| ("N1", note)));
-    let tags = tags.iter().filter(|(_, value)| !value.is_empty());
-    tags.map(|(tag, value)| format!("{tag}  - {}\r\n", inert(&value.replace(['\r', '\n'], " ")))).collect::<String>()
-        + "ER  - \r\n\r\n"
+    let mut text = String::new();
+    for (tag, value) in tags.iter().filter(|(_, value)| !value.is_empty()) {
+        text += &format!("{tag}  - {}\r\n", inert(&value.replace(['\r', '\n'], " ")));
+    }
+    text + "ER  - \r\n\r\n"
+}
+
+/// A list's entries, or a text's lines. RIS repeats the tag for each.
+fn lines(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(entries) => entries.iter().map(Record::show).collect(),
+        other => Record::show(other).lines().map(String::from).collect(),
+    }
+}
+
+/// Whether a tag may stand inside a record. TY and ER would start or end a record.
+fn is_tag(tag: &str) -> bool {
+    tag.len() == 2 && tag != "ER" && tag != "TY" && tag.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }

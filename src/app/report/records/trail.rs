@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 
 use super::Format;
 use crate::report::json;
+use crate::report::text::{joined, nonzero};
 
+/// The columns that a table of closures starts with. Further keys get columns as they are met.
 pub const CLOSURE_COLUMNS: [&str; 12] = [
     "id",
     "title",
@@ -28,6 +30,7 @@ pub const CLOSURE_COLUMNS: [&str; 12] = [
 ];
 pub const REVIEW_COLUMNS: [&str; 9] = ["id", "title", "review", "note", "who", "at", "decision", "undoes", "chosen_by"];
 
+/// A time in whole seconds.
 pub fn moment(time: Timestamp) -> String {
     format!("{time:.0}")
 }
@@ -86,7 +89,9 @@ pub fn closures_as(format: Format) -> impl FnMut(&Closure) -> Value {
         let number = own.run.policy_number;
         let text = &own.run.policy.text;
         let has_text = format != Format::Csv && !given.contains(&number);
-        given.extend((has_text && text.contains("\n[learned]\n")).then_some(number));
+        if has_text && text.contains("\n[learned]\n") {
+            given.insert(number);
+        }
         closure_with(own, has_text.then_some(text))
     }
 }
@@ -136,20 +141,22 @@ pub(crate) fn annotated(mut item: Value, mut said: Value) -> Value {
 
 /// Such as `40 items: 25 closed (2 marked for a check), 15 escalated.`
 pub fn applied(applied: &Applied) -> String {
-    let some = |number: u64, what: &str| (number > 0).then(|| format!("{} {what}", count(number)));
-    let with = |number: u64, what: &str, asides: &[Option<String>]| {
-        let asides = asides.iter().flatten().cloned().collect::<Vec<_>>().join(", ");
-        format!("{} {what}{}", count(number), if asides.is_empty() { asides } else { format!(" ({asides})") })
-    };
-    let closed = [some(applied.already_logged, "logged before"), some(applied.sampled, "marked for a check")];
+    let closed = [nonzero(applied.already_logged, "logged before"), nonzero(applied.sampled, "marked for a check")];
+    let escalated = [nonzero(applied.held, "reopened or reviewed as real")];
     let parts = [
-        Some(with(applied.closed, "closed", &closed)),
-        Some(with(applied.escalated, "escalated", &[some(applied.held, "reopened or reviewed as real")])),
-        some(applied.excluded, "excluded"),
+        Some(with_asides(applied.closed, "closed", &closed)),
+        Some(with_asides(applied.escalated, "escalated", &escalated)),
+        nonzero(applied.excluded, "excluded"),
     ];
-    format!("{}: {}.", counted(applied.items, "item"), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    format!("{}: {}.", counted(applied.items, "item"), joined(&parts, ", "))
 }
 
+fn with_asides(number: u64, what: &str, asides: &[Option<String>]) -> String {
+    let asides = joined(asides, ", ");
+    if asides.is_empty() { format!("{} {what}", count(number)) } else { format!("{} {what} ({asides})", count(number)) }
+}
+
+/// What a checked sample says of the closures that it was drawn from.
 pub fn sample(sample: &Sample, terms: Terms) -> Value {
     let estimate = sample.estimate();
     json!({
@@ -176,6 +183,7 @@ pub fn sample(sample: &Sample, terms: Terms) -> Value {
 
 fn closures_estimated(closures: u64, missed: Interval) -> Value {
     let real = missed.middle.round() as u64;
-    let [least, most] = [missed.low.floor(), missed.high.ceil()].map(|end| end as u64);
+    let least = missed.low.floor() as u64;
+    let most = missed.high.ceil() as u64;
     json!({"closures": closures, "fn": real, "tn": closures.saturating_sub(real), "fn_from": least, "fn_to": most})
 }
