@@ -9,6 +9,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::generator::pick;
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -24,13 +25,14 @@ pub(crate) const DEMO: Demo = Demo {
 const START: i64 = 1_772_323_200;
 const DAYS: usize = 30;
 
+/// A detection rule, and how its alerts tend to turn out.
 struct Detector {
     rule: &'static str,
     title: &'static str,
-    /// Its share of all alerts, relative to the others.
+    /// The rule's share of all alerts, relative to the others.
     volume: u32,
     real_rate: f64,
-    /// Its usual place on the standard scale.
+    /// The rule's usual place on the standard scale.
     level: usize,
     /// What the triager says when it closes, and when it escalates.
     reasons: [&'static str; 2],
@@ -85,7 +87,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     for (number, time) in times.into_iter().enumerate() {
         let detector = pick_detector(&mut random);
         let real = random.f64() < detector.real_rate;
-        let mut host = format!("{}-{:02}", HOSTS[random.usize(..HOSTS.len())], random.u8(1..=9));
+        let mut host = format!("{}-{:02}", pick(&HOSTS, &mut random), random.u8(1..=9));
         let mut incident = String::new();
         if real {
             // One real alert in twelve is a further sign of the last incident.
@@ -110,7 +112,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     Ok(())
 }
 
-/// Busier on working days and in working hours.
+/// When an alert comes. The queue is busier on working days and in working hours.
 fn arrival(random: &mut Rng) -> i64 {
     loop {
         let day = random.usize(..DAYS);
@@ -125,9 +127,13 @@ fn arrival(random: &mut Rng) -> i64 {
 
 fn pick_detector(random: &mut Rng) -> &'static Detector {
     let mut ticket = random.u32(..DETECTORS.iter().map(|detector| detector.volume).sum::<u32>());
-    let drawn =
-        DETECTORS.iter().find(|detector| ticket.checked_sub(detector.volume).inspect(|rest| ticket = *rest).is_none());
-    drawn.unwrap_or(&DETECTORS[0])
+    for detector in &DETECTORS {
+        if ticket < detector.volume {
+            return detector;
+        }
+        ticket -= detector.volume;
+    }
+    &DETECTORS[0]
 }
 
 /// A bell around `centre`, kept from 0 to 1, with two decimals.
@@ -136,6 +142,7 @@ fn around(random: &mut Rng, centre: f64, spread: f64) -> f64 {
     ((centre + bell * spread).clamp(0.0, 1.0) * 100.0).round() / 100.0
 }
 
+/// Adds the alert's severity, and the triager's verdict, confidence and reason.
 fn triage(alert: &mut Value, detector: &Detector, real: bool, random: &mut Rng) {
     let level = match random.u8(..10) {
         0 => detector.level.saturating_sub(1),
@@ -157,6 +164,7 @@ fn triage(alert: &mut Value, detector: &Detector, real: bool, random: &mut Rng) 
     alert["reason"] = detector.reasons[usize::from(!close)].into();
 }
 
+/// Adds the signals of the insight model, each around one centre for benign alerts and another for attacks.
 fn add_signals(alert: &mut Value, real: bool, random: &mut Rng) {
     let centres = [
         ("provenance", 0.62, 0.8),

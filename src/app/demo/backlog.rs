@@ -6,7 +6,7 @@ use eyre::Result;
 use fastrand::Rng;
 use serde_json::json;
 
-use super::generator::{ANSWER, Titles};
+use super::generator::{ANSWER, Titles, pick};
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -84,16 +84,13 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut titles = Titles::default();
     for number in 1..=order.rows {
         let is_relevant = random.f64() < RELEVANT_SHARE;
+        // A paper that is not relevant must lack at least one of the three things.
         let lacking = random.usize(..3);
-        let kinds: [(&[Part], &[Part]); 3] =
-            [(&EXERCISE, &OTHER_CAUSES), (&SLEEP, &OTHER_EFFECTS), (&TRIALS, &OTHER_DESIGNS)];
-        let [cause, effect, design] = [0, 1, 2].map(|kind| {
-            let is_wanted = is_relevant || kind != lacking && random.f64() < 0.3;
-            let parts = if is_wanted { kinds[kind].0 } else { kinds[kind].1 };
-            parts[random.usize(..parts.len())]
-        });
-        let people = PEOPLE[random.usize(..PEOPLE.len())];
-        let finding = FINDINGS[random.usize(..FINDINGS.len())];
+        let cause = pick_part(&EXERCISE, &OTHER_CAUSES, is_relevant, lacking != 0, &mut random);
+        let effect = pick_part(&SLEEP, &OTHER_EFFECTS, is_relevant, lacking != 1, &mut random);
+        let design = pick_part(&TRIALS, &OTHER_DESIGNS, is_relevant, lacking != 2, &mut random);
+        let people = pick(&PEOPLE, &mut random);
+        let finding = pick(&FINDINGS, &mut random);
         let method = design.1.replace('#', &format!("{} {people}", random.u32(24..400)));
         emit(json!({
             "id": format!("p{number}"),
@@ -105,4 +102,10 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
         }))?;
     }
     Ok(())
+}
+
+/// A relevant paper always has one of the `wanted` parts. Another paper sometimes has one, where it `may_fit`.
+fn pick_part(wanted: &[Part], others: &[Part], is_relevant: bool, may_fit: bool, random: &mut Rng) -> Part {
+    let is_wanted = is_relevant || may_fit && random.f64() < 0.3;
+    pick(if is_wanted { wanted } else { others }, random)
 }

@@ -1,5 +1,5 @@
-//! Whether a file is a demo's queue. It is when a demo can make it again, byte for byte, so that neither a real export
-//! nor a demo's queue with someone's labels in it is ever taken for one.
+//! Whether a file is a demo's queue. A file counts as one only when a demo can make it again, byte for byte, so that
+//! neither a real export nor a demo's queue with someone's labels in it is ever overwritten as one.
 
 use std::collections::BTreeSet;
 use std::fs::File;

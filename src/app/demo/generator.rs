@@ -8,6 +8,7 @@ use cutline_core::queue::Record;
 use cutline_engine::dataset::Request;
 use cutline_read::Input;
 use eyre::{Result, WrapErr};
+use fastrand::Rng;
 use foldhash::HashMap;
 use serde_json::Value;
 
@@ -17,23 +18,30 @@ pub(crate) type Emit<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
 /// What an unlabelled item would be reviewed as. It is there for a replay, and kept from whoever reviews the demo.
 pub(super) const ANSWER: &str = "label_expected";
 
+/// One kind of synthetic queue.
 pub struct Demo {
     pub name: &'static str,
     pub about: &'static str,
-    /// How many items it has unless told otherwise.
+    /// How many items the queue has unless told otherwise.
     pub rows: usize,
-    /// The model, mapping and goals that show it best.
+    /// The model, mapping and goals that show the queue best.
     pub request: fn() -> Result<Request>,
     pub(super) make: fn(&DemoRequest, Emit) -> Result<()>,
-    /// The demo whose items this one answers too, and is compared with.
+    /// The demo whose items this demo answers too, and is compared with.
     pub(super) compared_with: Option<&'static Demo>,
 }
 
+/// Which of a demo's queues to make. The same request always gives the same items.
 pub struct DemoRequest<'a> {
     pub rows: usize,
     pub seed: u64,
     /// The model that will score the items.
     pub model: Option<&'a str>,
+}
+
+/// One of `choices`, for one call to the generator.
+pub(super) fn pick<T: Copy>(choices: &[T], random: &mut Rng) -> T {
+    choices[random.usize(..choices.len())]
 }
 
 pub(super) fn is_csv(path: &Path) -> bool {

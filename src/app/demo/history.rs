@@ -10,6 +10,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::generator::pick;
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -26,17 +27,18 @@ const START: i64 = 1_767_571_200;
 const DAYS: i64 = 91;
 const FLEET: [&str; 6] = ["laptop", "laptop", "web", "app", "db", "kiosk"];
 
+/// A detection rule.
 struct Rule {
     name: &'static str,
     title: &'static str,
     severity: &'static str,
-    /// Its share of all alerts, relative to the others.
+    /// The rule's share of all alerts, relative to the others.
     volume: usize,
-    /// The hosts that trip it in their ordinary work, and their share of its alerts.
+    /// The hosts that trip the rule in their ordinary work, and their share of its alerts.
     regulars: (&'static [&'static str], f64),
-    /// How often it is real on any other host.
+    /// How often the rule's alert is real on any other host.
     real_rate: f64,
-    /// The day on which it was switched on.
+    /// The day on which the rule was switched on.
     since: i64,
 }
 
@@ -72,13 +74,13 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     seconds.sort_unstable();
     let tickets: Vec<&Rule> = RULES.iter().flat_map(|rule| std::iter::repeat_n(rule, rule.volume)).collect();
     for (number, second) in seconds.into_iter().enumerate() {
-        let mut draws = std::iter::repeat_with(|| tickets[random.usize(..tickets.len())]);
+        let mut draws = std::iter::repeat_with(|| pick(&tickets, &mut random));
         let rule = draws.find(|rule| rule.since <= second / 86_400).unwrap_or(&RULES[0]);
         let (regulars, share) = rule.regulars;
         let (host, real_rate) = if random.f64() < share {
-            (regulars[random.usize(..regulars.len())].to_owned(), REGULARS_REAL_RATE)
+            (pick(regulars, &mut random).to_owned(), REGULARS_REAL_RATE)
         } else {
-            (format!("{}-{:02}", FLEET[random.usize(..FLEET.len())], random.u8(1..=4)), rule.real_rate)
+            (format!("{}-{:02}", pick(&FLEET, &mut random), random.u8(1..=4)), rule.real_rate)
         };
         emit(json!({
             "id": format!("H-{}", 10_000 + number),

@@ -11,6 +11,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::generator::pick;
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -26,7 +27,7 @@ pub(crate) const DEMO: Demo = Demo {
 const START: i64 = 1_767_571_200;
 const DAYS: i64 = 91;
 
-/// Each with what it adds to the log-odds that a ticket needs an engineer.
+/// Here and in the lists below, each choice comes with what it adds to the log-odds that a ticket needs an engineer.
 const COMPONENTS: [(&str, f64); 7] = [
     ("checkout", 1.6),
     ("login", 1.0),
@@ -71,8 +72,8 @@ fn request() -> Result<Request> {
     Ok(Request { model: Some(Arc::new(load_model(learned::NAME)?)), goals, ..Request::default() })
 }
 
-/// Without one, a description would be taken for a copy of the others with the same remarks. It is too long to be
-/// learned as a word.
+/// Without a trace id, a description would be taken for a copy of others that have the same remarks. The id is too long
+/// to be learned as a word.
 fn trace_id(ticket: i64) -> String {
     let mut random = Rng::with_seed(ticket as u64);
     format!("trace_{:032x}{:032x}", random.u128(..), random.u128(..))
@@ -81,11 +82,10 @@ fn trace_id(ticket: i64) -> String {
 fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     for number in 0..order.rows as i64 {
-        let mut draw = |choices: &[(&'static str, f64)]| choices[random.usize(..choices.len())];
-        let component = draw(&COMPONENTS);
-        let plan = draw(&PLANS);
-        let subject = draw(&SUBJECTS);
-        let mut remarks = vec![draw(&REMARKS), draw(&REMARKS), draw(&REMARKS)];
+        let component = pick(&COMPONENTS, &mut random);
+        let plan = pick(&PLANS, &mut random);
+        let subject = pick(&SUBJECTS, &mut random);
+        let mut remarks: Vec<_> = (0..3).map(|_| pick(&REMARKS, &mut random)).collect();
         remarks.sort_by_key(|remark| remark.0.len());
         remarks.dedup();
         let users = (1.0 / (1.0 - random.f64()).powf(1.3)).min(5000.0).floor();
@@ -94,7 +94,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
         let effects: f64 = [component, plan, subject].iter().chain(&remarks).map(|(_, effect)| effect).sum();
         let log_odds = 1.3 * (effects + together + 0.6 * users.ln()) - 3.2;
         let is_real = random.f64() < 1.0 / (1.0 + (-log_odds).exp());
-        let channel = ["mail", "chat", "form"][random.usize(..3)];
+        let channel = pick(&["mail", "chat", "form"], &mut random);
         let remarks: Vec<&str> = remarks.iter().map(|(text, _)| *text).collect();
         emit(json!({
             "id": format!("T-{}", 20_000 + number),

@@ -9,6 +9,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::generator::pick;
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -87,7 +88,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
 fn fact_about(system: usize, random: &mut Rng) -> Fact {
     // Small talk outnumbers decisions.
     let (kind, wordings, merit) = KINDS[random.usize(..KINDS.len() + 4).min(4 + random.usize(..3))];
-    let text = wordings[random.usize(..wordings.len())].replace('_', SYSTEMS[system]);
+    let text = pick(&wordings, random).replace('_', SYSTEMS[system]);
     Fact { system, kind, text, merit: near(random, merit, 0.25) }
 }
 
@@ -110,7 +111,7 @@ fn penalty(chance: f64, random: &mut Rng) -> f64 {
     if random.f64() < chance { near(random, 0.75, 0.25) } else { near(random, 0.0, 0.1) }
 }
 
-/// Real: it was needed again.
+/// Adds the signals of the worthiness model, and returns whether the fact is real: it was needed again.
 fn worthiness(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     let signals = [("durability", 1.0), ("impact", 0.95), ("recurrence", 0.6), ("novelty", 0.4), ("future_use", 1.0)];
     read_signals(item, fact.merit, &signals, random);
@@ -119,7 +120,7 @@ fn worthiness(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     near(random, fact.merit, 0.2) > 0.5
 }
 
-/// Real: the page that the fact belongs on is not the one that looks best, so a person is needed.
+/// Adds candidate pages, and returns whether the fact is real: its page is not the page that looks best.
 fn placement(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     let has_home = random.f64() > 0.12;
     let first = if has_home { near(random, 0.72, 0.25) } else { near(random, 0.27, 0.18) };
@@ -133,7 +134,7 @@ fn placement(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     let mut candidates = pages.map(|(page, fit)| {
         let mut candidate = json!({"page": page});
         let signals = "semantic_match lexical_match shared_entities relationship temporal_consistency graph_proximity routing_history";
-        signals.split(' ').for_each(|name| candidate[name] = near(random, fit, 0.2).into());
+        for name in signals.split(' ') { candidate[name] = near(random, fit, 0.2).into(); }
         candidate
     });
     // Another system's page can read just like the fact while it shares nothing with it.
@@ -147,7 +148,7 @@ fn placement(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     !has_home || random.f64() < 0.5 * (-lead * 16.0).exp()
 }
 
-/// Real: the link was of use to its reader.
+/// Links the fact to another, and returns whether the link is real: it was of use to its reader.
 fn resonance(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     let system = if random.f64() < 0.6 { fact.system } else { random.usize(..SYSTEMS.len()) };
     let other = fact_about(system, random);
@@ -164,7 +165,7 @@ fn resonance(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     !is_copy && near(random, merit - staleness * 0.25, 0.15) > 0.55
 }
 
-/// Real: its owner would have wanted it back at that moment.
+/// Adds the signals of the reentry model, and returns whether the fact is real: its owner would have wanted it back.
 fn reentry(item: &mut Value, fact: &Fact, random: &mut Rng) -> bool {
     let merit = fact.merit * 0.75 + random.f64() * 0.3;
     let signals = [("task_fit", 1.0), ("connection_strength", 0.6), ("urgency", 0.9), ("open_commitments", 0.9)];

@@ -8,7 +8,7 @@ use eyre::Result;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::generator::Titles;
+use super::generator::{Titles, pick};
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -57,10 +57,6 @@ const REASONS: [&str; 4] = [
 const RAMBLING: &str = ", although the abstract leaves the sites, the season and the instruments unclear, so the full text may read otherwise";
 const BATCHES: [&str; 8] = ["01", "02", "03", "04", "x01", "x02", "r01", "xr01"];
 
-fn pick<T: Copy>(choices: &[T], random: &mut Rng) -> T {
-    choices[random.usize(..choices.len())]
-}
-
 fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     let mut random = Rng::with_seed(order.seed);
     let mut titles = Titles::default();
@@ -89,6 +85,7 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     Ok(())
 }
 
+/// A paper as the search found it, before anyone graded it.
 fn candidate(number: usize, relevance: usize, design: &str, titles: &mut Titles, random: &mut Rng) -> Value {
     let (subjects, measures) = &TOPICS[relevance];
     let subject = pick(subjects, random);
@@ -120,6 +117,7 @@ fn screen(grade: usize, random: &mut Rng) -> Value {
     json!({"score": grade, "reason": reason, "criteria_hit": hit})
 }
 
+/// The fields of a closer second reading, which only the papers with the top grade keep.
 fn rerank(relevance: usize, (design, evidence): (&str, &str), random: &mut Rng) -> Value {
     let contradicts = random.f64() < 0.08;
     let relation = if contradicts { "contradicting" } else { pick(&["closely-related", "plan-influencing"], random) };

@@ -16,7 +16,7 @@ pub(crate) const DEMO: Demo = Demo {
     compared_with: Some(&alerts::DEMO),
 };
 
-/// The rules whose attacks it takes for routine most often.
+/// The rules whose attacks this triager takes for routine most often.
 const BLIND_SPOTS: [&str; 2] = ["mail-forwarding", "token-reuse"];
 
 fn request() -> Result<Request> {
@@ -32,9 +32,10 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
             true => 0.1 + random.f64().sqrt() * 0.88,
             false => 0.02 + random.f64().powi(5) * 0.6 + random.f64() * 0.12,
         };
-        let (verdict, reason) = match suspicion < 0.5 {
-            true => ("close", "This host raised the same alert last month, and nothing came of it"),
-            false => ("escalate", "Nothing in this host's past explains it"),
+        let (verdict, reason) = if suspicion < 0.5 {
+            ("close", "This host raised the same alert last month, and nothing came of it")
+        } else {
+            ("escalate", "Nothing in this host's past explains it")
         };
         let copied = ["id", "time", "title", "rule", "host", "severity", "incident", "truth"];
         let mut answer: Value = copied.into_iter().map(|field| (field, alert[field].clone())).collect();

@@ -2,7 +2,7 @@
 
 use cutline_engine::explain::format::inert;
 
-/// Paragraphs as comment lines. One that starts with a space is a command, and is not wrapped.
+/// Paragraphs as comment lines. A paragraph that starts with a space is a command, and is not wrapped.
 pub(crate) fn comment(paragraphs: &[String]) -> String {
     let options = textwrap::Options::new(100).word_splitter(textwrap::WordSplitter::NoHyphenation);
     // Spark expands `${…}` even in a comment, and a line break in a name would end the comment.

@@ -23,7 +23,7 @@ impl Steps {
         Ok(logic(condition.logic(), &comparisons))
     }
 
-    /// Null when a missing or unreadable value leaves it open, as [`FieldTest::judge`] has it.
+    /// One comparison. Null when a missing or unreadable value leaves the answer open, as [`FieldTest::judge`] has it.
     pub(crate) fn judge(&mut self, condition: &Condition, comparison: &FieldTest, field: &Field) -> Result<String> {
         let mut tests = Vec::new();
         for Literal { value, .. } in &comparison.values {
@@ -48,6 +48,11 @@ impl Steps {
         format!("(NOT {} AND {} <> 'nan')", self.is_absent(field), self.lowered(&field.text, &["nan"]))
     }
 
+    /// The field's text in the case in which it is compared with `word`. Null for a blank.
+    fn lowered_for(&self, field: &Field, word: &str) -> String {
+        self.lowered(&format!("nullif({}, '')", field.text), &[word])
+    }
+
     fn compare(
         &mut self,
         condition: &Condition,
@@ -56,14 +61,13 @@ impl Steps {
         constant: &Constant,
     ) -> Result<String> {
         let sign = sign(operator);
-        let text = |steps: &Steps, word: &str| steps.lowered(&format!("nullif({}, '')", field.text), &[word]);
         Ok(match (constant, operator) {
             (_, Operator::Present) => self.is_present(field),
             (Constant::Number(number), _) => format!("{} {sign} {}", self.number(field), double(*number)),
             (Constant::Flag(flag), _) => format!("{} {sign} {flag}", self.flag(field)),
-            (Constant::Text(word), Operator::Contains) => self.dialect.contains(&text(self, word), word),
+            (Constant::Text(word), Operator::Contains) => self.dialect.contains(&self.lowered_for(field, word), word),
             (Constant::Text(word), Operator::Equal | Operator::NotEqual) => {
-                format!("{} {sign} {}", text(self, word), self.dialect.literal(word))
+                format!("{} {sign} {}", self.lowered_for(field, word), self.dialect.literal(word))
             }
             (Constant::Text(_), _) => bail!(
                 "'{}' puts text in order, which each engine does in its own way; list the values with `in` instead",

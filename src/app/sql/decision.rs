@@ -19,7 +19,16 @@ pub enum Naming {
     Rule,
 }
 
-/// `table` appears only in the comment's example.
+impl Naming {
+    fn literal(self, rule: Rule) -> String {
+        match self {
+            Naming::Decision => format!("'{}'", rule.decision()),
+            Naming::Rule => format!("'{}'", rule.name()),
+        }
+    }
+}
+
+/// The policy as one expression, under a comment that explains it. `table` appears only in the comment's example.
 pub fn decision(plan: &SqlPlan, naming: Naming, table: Option<&str>) -> Result<String> {
     let words = Words::new(&plan.mapping)?;
     let scale = if plan.roles.contains_key(&Role::Severity) { words.scale.clone() } else { Scale::default() };
@@ -27,11 +36,16 @@ pub fn decision(plan: &SqlPlan, naming: Naming, table: Option<&str>) -> Result<S
     let bar = bar(plan)?;
     let mut steps = plan.steps();
     let (rules, otherwise) = rules(&mut steps, plan, &words, floor, bar)?;
-    let name = |rule: Rule| format!("'{}'", if naming == Naming::Rule { rule.name() } else { rule.decision() });
     let skipped = skipped(&mut steps, plan)?;
     let left_out = if skipped.is_some() { " A row that is not an item gives null." } else { "" };
-    let arms = skipped.map(|when| (when, "NULL".to_owned())).into_iter();
-    let result = case(arms.chain(rules.into_iter().map(|(when, rule)| (when, name(rule)))), Some(&name(otherwise)));
+    let mut arms = Vec::new();
+    if let Some(when) = skipped {
+        arms.push((when, "NULL".to_owned()));
+    }
+    for (when, rule) in rules {
+        arms.push((when, naming.literal(rule)));
+    }
+    let result = case(arms, Some(&naming.literal(otherwise)));
 
     let gives = match naming {
         Naming::Decision => "'close', 'escalate' or, when a model's check fails, 'exclude'",
@@ -47,22 +61,24 @@ pub fn decision(plan: &SqlPlan, naming: Naming, table: Option<&str>) -> Result<S
         Some(_) => bar.to_string(),
         None => "none, since there is no number to cut".to_owned(),
     };
-    let exception = |each: &Exception| {
-        let expiry = each.expires.map(|last| format!(", until the engine's date passes {last}")).unwrap_or_default();
-        format!("Exception '{}': {} when {}{expiry}.", each.name, action(each), each.when.text())
-    };
     let mut header = vec![
         format!("A cutline policy as one expression, which gives {gives}.{left_out}{}", plan.needs_latest_rows()),
         format!(
             "The floor is {} and the bar is {bar}. A missing or unreadable value that the decision needs escalates.",
             floor.name(&scale)
         ),
-        format!("  SELECT *, <this expression> AS decision FROM {table}"),
     ];
-    header.splice(2..2, plan.exceptions.iter().map(exception));
+    header.extend(plan.exceptions.iter().map(exception_in_words));
+    header.push(format!("  SELECT *, <this expression> AS decision FROM {table}"));
     Ok(format!("{}{}\n", comment(&header), steps.giving(&result)))
 }
 
+fn exception_in_words(exception: &Exception) -> String {
+    let expiry = exception.expires.map(|last| format!(", until the engine's date passes {last}")).unwrap_or_default();
+    format!("Exception '{}': {} when {}{expiry}.", exception.name, action(exception), exception.when.text())
+}
+
+/// The bar that was given, or else the default, where that needs no look at the data.
 fn bar(plan: &SqlPlan) -> Result<Bar> {
     Ok(match (plan.bar, plan.cut, &plan.card) {
         (Some(Bar::At(_)), Cut::Verdict | Cut::Nothing, _) => {
@@ -76,7 +92,7 @@ fn bar(plan: &SqlPlan) -> Result<Bar> {
     })
 }
 
-/// Each rule with its condition, and the rule for a row that meets none. Closing is never that one while there
+/// Each rule with its condition, and the rule for a row that meets none. That last rule never closes while there
 /// is a number to cut, so a null that slipped through would escalate.
 fn rules(
     steps: &mut Steps,
@@ -93,9 +109,9 @@ fn rules(
         rules.push((all(is_whole.chain([scoring.excluded.clone()])), Rule::Check));
     }
     let mut needed: Vec<String> = weight.into_iter().collect();
-    let sources = plan.exceptions.iter().map(|each| plan.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
-    let is_read = |role: Role| plan.number_role() == Some(role) || sources.contains(&FieldSource::Role(role));
-    let level = if floor != Floor::Off || is_read(Role::Severity) { level(steps, plan, words)? } else { None };
+    let sources = plan.exception_sources()?;
+    let needs_level = floor != Floor::Off || is_read(plan, &sources, Role::Severity);
+    let level = if needs_level { level(steps, plan, words)? } else { None };
     if let (Floor::At(floor), Some(level)) = (floor, &level) {
         rules.push((format!("{level} >= {}", floor.0), Rule::Floor));
         needed.push(level.clone());
@@ -103,14 +119,8 @@ fn rules(
     rules.extend(needed.into_iter().map(|value| (format!("{value} IS NULL"), Rule::Unreadable)));
     let closes = verdict(steps, plan, words)?;
     let modelled = scoring.map(|scoring| scoring.score);
-    let mut number = |role: Role| -> Result<Option<String>> {
-        let field = if is_read(role) { plan.read(steps, role)? } else { None };
-        Ok(field.map(
-            |field| if role == Role::Score { steps.number(&field) } else { steps.confidence(&field, &plan.mapping) },
-        ))
-    };
-    let confidence = number(Role::Confidence)?;
-    let score = if modelled.is_some() { modelled.clone() } else { number(Role::Score)? };
+    let confidence = number(steps, plan, &sources, Role::Confidence)?;
+    let score = if modelled.is_some() { modelled.clone() } else { number(steps, plan, &sources, Role::Score)? };
     let number =
         plan.number_role().and_then(|role| if role == Role::Score { score.clone() } else { confidence.clone() });
     let mut needed: Vec<String> = [closes.clone(), modelled, number.clone()].into_iter().flatten().collect();
@@ -121,7 +131,21 @@ fn rules(
     Ok((rules, if plan.cut == Cut::Verdict && bar != Bar::None { Rule::Cleared } else { Rule::Bar }))
 }
 
-/// Whether a row is not an item, by the mapping's filter or a weight of zero. `None` when every row is one.
+/// Whether the bar or an exception reads this role. `sources` are what the exceptions read.
+fn is_read(plan: &SqlPlan, sources: &[FieldSource], role: Role) -> bool {
+    plan.number_role() == Some(role) || sources.contains(&FieldSource::Role(role))
+}
+
+/// The score or the confidence. `None` when the table lacks the role, or nothing reads it.
+fn number(steps: &mut Steps, plan: &SqlPlan, sources: &[FieldSource], role: Role) -> Result<Option<String>> {
+    if !is_read(plan, sources, role) {
+        return Ok(None);
+    }
+    let Some(field) = plan.read(steps, role)? else { return Ok(None) };
+    Ok(Some(if role == Role::Score { steps.number(&field) } else { steps.confidence(&field, &plan.mapping) }))
+}
+
+/// Whether a row is not an item, by the mapping's filter or a weight of zero. `None` when every row is an item.
 fn skipped(steps: &mut Steps, plan: &SqlPlan) -> Result<Option<String>> {
     let mut reasons: Vec<String> = plan.weight(steps)?.iter().map(|weight| format!("{weight} = 0")).collect();
     if let Some(skip) = plan.skip()? {

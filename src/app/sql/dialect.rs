@@ -12,6 +12,7 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    /// A column's or a table's name, quoted.
     pub fn name(self, name: &str) -> Result<String> {
         ensure!(
             !name.is_empty() && !name.contains(char::is_control),
@@ -63,21 +64,26 @@ impl Dialect {
         format!("CAST({value} AS {})", if self == Dialect::Spark { "STRING" } else { "TEXT" })
     }
 
+    /// Text as a quoted value.
     pub(crate) fn literal(self, text: &str) -> String {
-        let is_unseen = |c: char| c.is_control() || c.is_whitespace() && c != ' ';
-        let escaped = |c: char| match (self, c) {
-            (Dialect::Duckdb | Dialect::Postgres, '\'') => "''".to_owned(),
-            (Dialect::Duckdb, c) if is_unseen(c) => format!("' || chr({}) || '", u32::from(c)),
-            (Dialect::Duckdb, c) => c.to_string(),
-            (_, '\'' | '\\') => format!("\\{c}"),
-            (_, c) if is_unseen(c) => format!("\\u{:04X}", u32::from(c)),
-            (_, c) => c.to_string(),
-        };
-        let body: String = text.chars().map(escaped).collect();
-        // Spark would expand it before it parses the query.
+        let body: String = text.chars().map(|c| self.escaped(c)).collect();
+        // Spark would expand `${…}` before it parses the query.
         let body = if self == Dialect::Spark { body.replace("${", r"$\u007B") } else { body };
         // With the E, a backslash means the same whatever `standard_conforming_strings` is.
         format!("{}'{body}'", if self == Dialect::Postgres && body.contains('\\') { "E" } else { "" })
+    }
+
+    /// One character inside a quoted value.
+    fn escaped(self, c: char) -> String {
+        let is_unseen = c.is_control() || c.is_whitespace() && c != ' ';
+        match (self, c) {
+            (Dialect::Duckdb | Dialect::Postgres, '\'') => "''".to_owned(),
+            (Dialect::Duckdb, c) if is_unseen => format!("' || chr({}) || '", u32::from(c)),
+            (Dialect::Duckdb, c) => c.to_string(),
+            (_, '\'' | '\\') => format!("\\{c}"),
+            (_, c) if is_unseen => format!("\\u{:04X}", u32::from(c)),
+            (_, c) => c.to_string(),
+        }
     }
 
     pub(crate) fn literals<'a>(self, texts: impl IntoIterator<Item = &'a str>) -> String {
@@ -138,13 +144,13 @@ impl Dialect {
     /// The number that `table` lists for `key`, or null. Spark cannot compile a CASE with thousands of arms.
     pub(crate) fn looked_up<'a>(self, key: &str, table: impl Iterator<Item = (&'a str, f64)>) -> String {
         let table: Vec<(&str, f64)> = table.collect();
-        let keys = || self.literals(table.iter().map(|(key, _)| *key));
-        let numbers = || table.iter().map(|(_, number)| double(*number)).collect::<Vec<_>>().join(", ");
+        let keys = self.literals(table.iter().map(|(key, _)| *key));
+        let numbers = table.iter().map(|(_, number)| double(*number)).collect::<Vec<_>>().join(", ");
         match self {
             _ if table.is_empty() => "nullif(0e0, 0e0)".to_owned(),
-            Dialect::Duckdb => format!("list_extract([{}],\n  list_position([{}], {key}))", numbers(), keys()),
+            Dialect::Duckdb => format!("list_extract([{}],\n  list_position([{}], {key}))", numbers, keys),
             Dialect::Spark => {
-                format!("try_element_at(map_from_arrays(array({}),\n  array({})), {key})", keys(), numbers())
+                format!("try_element_at(map_from_arrays(array({}),\n  array({})), {key})", keys, numbers)
             }
             Dialect::Postgres => {
                 let object = serde_json::Value::from_iter(table.iter().copied());

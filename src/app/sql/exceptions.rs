@@ -21,14 +21,14 @@ pub(crate) struct Values {
     pub closes: Option<String>,
     pub confidence: Option<String>,
     pub score: Option<String>,
-    /// The one that the bar cuts.
+    /// The number that the bar cuts.
     pub number: Option<String>,
-    /// Those without which no bar closes an item.
+    /// The values without which no bar closes an item.
     pub needed: Vec<String>,
 }
 
 impl Values {
-    /// The rules of a bar, for the rows that `only` picks. Those that meet none fall short of it.
+    /// The rules of a bar, for the rows that `only` picks. A row that meets none falls short of the bar.
     pub(crate) fn rules_of_bar(&self, cut: Cut, bar: Bar, only: Option<&str>) -> Vec<(String, Rule)> {
         let unreadable = self.needed.iter().map(|value| (format!("{value} IS NULL"), Rule::Unreadable));
         let kept = self.closes.iter().map(|closes| (format!("NOT {closes}"), Rule::Verdict));
@@ -46,7 +46,7 @@ impl Values {
     }
 }
 
-/// In the order in which they decide.
+/// The rules of all the exceptions, in the order in which they decide.
 pub(crate) fn rules(
     steps: &mut Steps,
     plan: &SqlPlan,
@@ -58,9 +58,9 @@ pub(crate) fn rules(
     let mut open = Vec::new();
     let mut others = Vec::new();
     for exception in &plan.exceptions {
-        let name = || format!("the exception '{}'", exception.name);
-        exception.check(plan.cut, bar).wrap_err_with(name)?;
-        let (outcome, is_complete) = judge(steps, plan, scale, values, exception).wrap_err_with(name)?;
+        let name = format!("the exception '{}'", exception.name);
+        exception.check(plan.cut, bar).wrap_err(name.clone())?;
+        let (outcome, is_complete) = judge(steps, plan, scale, values, exception).wrap_err(name)?;
         let is_possible = format!("{outcome} <> {NO}");
         match exception.then {
             Then::Escalate => {
@@ -86,7 +86,8 @@ pub(crate) fn rules(
     Ok([kept, open, others].concat())
 }
 
-/// What its condition comes to, and whether it holds for every value, with a value in every field that it reads.
+/// The outcome of an exception's condition, and whether the condition holds for every value, with a value in every
+/// field that it reads.
 fn judge(
     steps: &mut Steps,
     plan: &SqlPlan,
@@ -95,9 +96,10 @@ fn judge(
     exception: &Exception,
 ) -> Result<(String, String)> {
     let sources = plan.sources(&exception.when)?;
-    let when = match sources.contains(&FieldSource::Role(Role::Severity)) {
-        true => exception.when.on_scale(scale).map_err(Report::msg)?,
-        false => exception.when.clone(),
+    let when = if sources.contains(&FieldSource::Role(Role::Severity)) {
+        exception.when.on_scale(scale).map_err(Report::msg)?
+    } else {
+        exception.when.clone()
     };
     let mut outcomes = Vec::new();
     let mut has_values = Vec::new();
@@ -130,6 +132,7 @@ fn notation(plan: &SqlPlan) -> Notation {
     Notation { zone: plan.zone.clone(), decimal: plan.mapping.decimal, date_order: plan.mapping.date_order }
 }
 
+/// The outcome of a comparison with a column, and with any columns that repeat its name.
 fn of_field(steps: &mut Steps, plan: &SqlPlan, when: &Condition, comparison: &FieldTest, name: &str) -> Result<String> {
     let matcher = Matcher::new(comparison, FieldMeaning::of(name), &notation(plan)).map_err(Report::msg)?;
     let field = steps.field(name, &[plan.column_text(name)?]);
@@ -151,7 +154,7 @@ fn of_field(steps: &mut Steps, plan: &SqlPlan, when: &Condition, comparison: &Fi
     Ok(outcome)
 }
 
-/// Null when the role has no value.
+/// A comparison with a role's value. Null when the role has no value.
 fn of_role(
     steps: &mut Steps,
     plan: &SqlPlan,

@@ -23,16 +23,18 @@ static CHANGED: LazyLock<Vec<(char, String)>> = LazyLock::new(|| {
     folded.filter(|(letter, folded)| folded.chars().ne([*letter])).collect()
 });
 
+/// A field's text after folding. Each part is SQL.
 pub(crate) struct Folded {
-    /// With its line breaks and other spaces as they were.
+    /// The text with its line breaks and other spaces as they were.
     pub(crate) spaced: String,
+    /// The text with single spaces, and none at its ends.
     pub text: String,
-    /// Whether it has characters that cutline would fold, and this did not.
+    /// Whether the text has characters that cutline would fold, and that this SQL did not.
     pub(crate) is_doubtful: String,
 }
 
 impl Steps {
-    /// `letters` are those outside ASCII in what the field is compared with.
+    /// Folds a field. `letters` are the characters outside ASCII in what the field is compared with.
     pub(crate) fn folded(&mut self, field: &Field, letters: &BTreeSet<char>) -> Folded {
         let dialect = self.dialect;
         let mut invisible = Vec::new();
@@ -67,6 +69,7 @@ impl Steps {
         self.dialect.replaced(text, &format!("[{}]+", self.dialect.spaces()), " ")
     }
 
+    /// A pattern for any one character in these ranges.
     fn class(&self, runs: impl IntoIterator<Item = (char, char)>) -> String {
         let mut class = String::from("[");
         for (first, last) in runs {

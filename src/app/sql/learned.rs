@@ -12,20 +12,25 @@ use super::steps::{Steps, any, case};
 /// A list's entries are bracketed in runs of this many, since engines limit how deep an expression may be.
 const RUN: usize = 64;
 
+/// A learned model's score, in pieces of SQL.
 pub(crate) struct Points {
     /// The starting value, and then what each term adds.
     pub(crate) addends: Vec<String>,
-    /// When one holds, the model has nothing to go on.
+    /// When any of these conditions holds, the model has nothing to go on.
     pub doubts: Vec<String>,
 }
 
 pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Result<Points> {
     let mut points = Points { addends: vec![double(learned.start)], doubts: Vec::new() };
-    points.doubts.extend(learned.terms.is_empty().then(|| "TRUE".to_owned()));
+    if learned.terms.is_empty() {
+        points.doubts.push("TRUE".to_owned());
+    }
     for term in &learned.terms {
-        let field =
-            |name: &String| Ok(steps.field(name, &[plan.column_text(&plan.locate(name).unwrap_or(name.clone()))?]));
-        let fields = term.fields.iter().map(field).collect::<Result<Vec<Field>>>()?;
+        let mut fields = Vec::new();
+        for name in &term.fields {
+            let column = plan.column_text(&plan.locate(name).unwrap_or(name.clone()))?;
+            fields.push(steps.field(name, &[column]));
+        }
         for (name, field) in term.fields.iter().zip(&fields) {
             if learned.was_never_blank(name) {
                 points.doubts.push(steps.is_absent(field));
@@ -40,7 +45,7 @@ pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Re
     Ok(points)
 }
 
-/// As [`cutline_score::learned::value::category`].
+/// A field's value as a category, as in [`cutline_score::learned::value::category`].
 fn category(steps: &mut Steps, field: &Field) -> String {
     let text = &field.text;
     let alphabets = ["ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"];
@@ -52,6 +57,7 @@ fn category(steps: &mut Steps, field: &Field) -> String {
     steps.define(&format!("{}_category", field.hint), case(arms, Some(&lowered)))
 }
 
+/// Adds the points of a term that has one value for each item: a category, a number's range, or a pair of such.
 fn value(steps: &mut Steps, term: &Term, fields: &[Field], points: &mut Points) {
     let dialect = steps.dialect;
     let mut sides = Vec::new();
@@ -62,8 +68,9 @@ fn value(steps: &mut Steps, term: &Term, fields: &[Field], points: &mut Points) 
         };
         let number = steps.number(field);
         points.doubts.push(format!("({number} IS NULL AND NOT {})", steps.is_absent(field)));
-        let beyond = |[low, high]: [f64; 2]| format!("{number} NOT BETWEEN {} AND {}", double(low), double(high));
-        points.doubts.extend(term.within.map(beyond));
+        if let Some([low, high]) = term.within {
+            points.doubts.push(format!("{number} NOT BETWEEN {} AND {}", double(low), double(high)));
+        }
         let ends = edges
             .at
             .iter()
@@ -74,27 +81,35 @@ fn value(steps: &mut Steps, term: &Term, fields: &[Field], points: &mut Points) 
     }
     let key = steps.define(&term.name(), sides.join(&format!(" || {} || ", dialect.literal(PAIR_JOINER))));
     let found = steps.define(&format!("{}_points", term.name()), dialect.looked_up(&key, listed(term)));
-    points.doubts.extend(term.required.then(|| format!("({key} = '' OR {found} IS NULL)")));
+    if term.required {
+        points.doubts.push(format!("({key} = '' OR {found} IS NULL)"));
+    }
     points.addends.push(format!("coalesce({found}, {})", double(term.other)));
 }
 
-/// The list is written as `,a,b,`, so that an entry is found only whole.
+/// Adds the points of each entry of a list. The list is written as `,a,b,`, so that an entry is found only whole.
 fn list(steps: &mut Steps, term: &Term, field: &Field, points: &mut Points) {
     let dialect = steps.dialect;
     let text = category(steps, field);
     let marks = dialect.literals([&*String::from_iter(LIST_MARKS), &",".repeat(LIST_MARKS.len())]);
     let entries =
         steps.define(&field.hint, dialect.replaced(&format!("',' || translate({text}, {marks}) || ','"), " *, *", ","));
-    let has = |entry: &str| dialect.contains(&entries, &format!(",{entry},"));
     let mut known = Vec::new();
     let listed = listed(term).collect::<Vec<_>>();
     for run in listed.chunks(RUN) {
-        let addends =
-            run.iter().map(|(entry, points)| format!("CASE WHEN {} THEN {} ELSE 0 END", has(entry), double(*points)));
-        points.addends.push(format!("({})", addends.collect::<Vec<_>>().join("\n  + ")));
-        known.push(any(run.iter().map(|(entry, _)| has(entry))));
+        let mut addends = Vec::new();
+        let mut tests = Vec::new();
+        for (entry, worth) in run {
+            let has_entry = dialect.contains(&entries, &format!(",{entry},"));
+            addends.push(format!("CASE WHEN {has_entry} THEN {} ELSE 0 END", double(*worth)));
+            tests.push(has_entry);
+        }
+        points.addends.push(format!("({})", addends.join("\n  + ")));
+        known.push(any(tests));
     }
-    points.doubts.extend(term.required.then(|| format!("NOT ({})", any(known))));
+    if term.required {
+        points.doubts.push(format!("NOT ({})", any(known)));
+    }
 }
 
 /// A NUL cannot stand in a query, so a value with one counts as never seen.

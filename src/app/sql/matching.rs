@@ -32,7 +32,7 @@ pub(crate) fn of_test(test: &str) -> String {
     format!("CASE {test} WHEN TRUE THEN {YES} WHEN FALSE THEN {NO} ELSE {OPEN} END")
 }
 
-/// As [`Logic::judge`].
+/// Combines the outcomes of a condition's comparisons, as [`Logic::judge`] does.
 pub(crate) fn judged(logic: &Logic, comparisons: &[String]) -> String {
     let (function, parts) = match logic {
         Logic::Compare(index) => return comparisons[*index].clone(),
@@ -48,7 +48,7 @@ fn negated(outcome: &str) -> String {
     format!("CASE {outcome} WHEN {YES} THEN {NO} WHEN {NO} THEN {YES} WHEN {PARTLY} THEN {PARTLY} ELSE {OPEN} END")
 }
 
-/// As [`Match::beside`].
+/// Combines the outcomes of two values of one field, as [`Match::beside`] does.
 pub(crate) fn beside(one: &str, other: &str) -> String {
     format!("CASE WHEN {one} = {other} THEN {one} ELSE least(greatest({one}, {other}), {PARTLY}) END")
 }
@@ -72,6 +72,7 @@ impl Steps {
         Ok(self.define(&format!("{}_match", field.hint), outcome))
     }
 
+    /// The outcome for a cell that is taken as a single value.
     fn of_one_value(&mut self, plan: &SqlPlan, matcher: &Matcher, column: &Column, folded: &Folded) -> Result<String> {
         let texts = &matcher.each.texts;
         let text = &folded.text;
@@ -96,7 +97,7 @@ impl Steps {
         Ok(self.define(&format!("{}_value", column.field.hint), case(arms, Some(&OPEN.to_string()))))
     }
 
-    /// For a cell that may hold several values, and came to `as_one` when it was taken as one.
+    /// The outcome for a cell that may hold several values. `as_one` is its outcome as a single value.
     fn of_cell(&mut self, matcher: &Matcher, field: &Field, folded: &Folded, as_one: &str) -> String {
         let dialect = self.dialect;
         let text = &folded.text;

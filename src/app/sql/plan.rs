@@ -23,6 +23,7 @@ pub(crate) const COUNT_COLUMN: &str = "cutline_items";
 /// The group's column in those rows, when its own name would not be taken for a group again.
 pub(crate) const COUNTED_GROUP: &str = "cutline_incident";
 
+/// All that the SQL depends on. A plan exists only for a policy that SQL can express.
 pub struct SqlPlan {
     pub dialect: Dialect,
     /// A dot in a field's name leads into a struct.
@@ -36,7 +37,7 @@ pub struct SqlPlan {
     pub(super) cut: Cut,
     pub(super) bar: Option<Bar>,
     pub(super) floor: Option<String>,
-    /// Those that are in force.
+    /// The exceptions that are in force.
     pub(super) exceptions: Vec<Exception>,
     pub(super) zone: TimeZone,
     /// The table's columns, when a sample shows them.
@@ -116,6 +117,7 @@ impl SqlPlan {
         plan.checked(&sample.request)
     }
 
+    /// Refuses whatever SQL cannot do as cutline does, and says what to do instead.
     fn checked(self, request: &Request) -> Result<SqlPlan> {
         ensure!(
             !self.card.as_ref().is_some_and(|card| card.is_unfitted()),
@@ -140,9 +142,8 @@ impl SqlPlan {
             );
         }
         // A view cannot do without the time, so where that orders the updates, the query's header asks for the latest rows.
-        let is_time = |field: &String| self.roles.get(&Role::Time).is_some_and(|time| same_name(time, field));
         let updated = self.mapping.updated.iter().flat_map(|field| field.names()).find_map(|name| self.locate(name));
-        if let Some(field) = updated.filter(|field| !is_time(field)) {
+        if let Some(field) = updated.filter(|field| !self.is_time(field)) {
             bail!(
                 "rows with one id are updates, of which the latest '{field}' counts, and this SQL sees one row at a \
                  time; keep the latest in a view without that column, and give --sample some of the view's rows"
@@ -156,11 +157,25 @@ impl SqlPlan {
                 );
             }
         }
-        self.bar.map_or(Ok(()), |bar| self.cut.check(bar))?;
+        if let Some(bar) = self.bar {
+            self.cut.check(bar)?;
+        }
         Ok(self)
     }
 
-    /// The column that a preset's name stands for. Without a sample, it is taken to exist.
+    fn is_time(&self, field: &str) -> bool {
+        self.roles.get(&Role::Time).is_some_and(|time| same_name(time, field))
+    }
+
+    /// Whether an exception that names this role reads the role's decoded value, rather than a field's text.
+    fn decodes(&self, role: Role) -> bool {
+        match role {
+            Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight | Role::Rule => false,
+            _ => self.roles.contains_key(&role) || role == Role::Truth || role == Role::Score && self.card.is_some(),
+        }
+    }
+
+    /// The column that a preset's name stands for. Without a sample, the column is taken to exist.
     pub(super) fn locate(&self, name: &str) -> Option<String> {
         let Some(columns) = &self.columns else { return Some(name.to_owned()) };
         let wrapped = self.mapping.within.iter().map(|wrapper| format!("{wrapper}.{name}"));
@@ -175,7 +190,7 @@ impl SqlPlan {
         if is_dated { " Rows with one id are updates: give it only the latest of each." } else { "" }
     }
 
-    /// Rows for which it holds are not items.
+    /// The mapping's filter. Rows for which the filter holds are not items.
     pub(super) fn skip(&self) -> Result<Option<Condition>> {
         let skip = self.mapping.skip.as_deref().filter(|text| !text.is_empty()).map(Condition::parse_plain);
         skip.transpose().map_err(|message: String| eyre!("the mapping's skip: {message}"))
@@ -192,48 +207,60 @@ impl SqlPlan {
         }
     }
 
-    /// What an exception's names stand for. Without a sample, one that is no role is taken to be a column.
+    /// What an exception's names stand for. Without a sample, a name that is no role is taken to be a column.
     pub(super) fn sources(&self, when: &Condition) -> Result<Vec<FieldSource>> {
-        let has_column = |role: Role| match role {
-            Role::Id | Role::Title | Role::Reason | Role::Group | Role::Weight | Role::Rule => false,
-            _ => self.roles.contains_key(&role) || role == Role::Truth || role == Role::Score && self.card.is_some(),
-        };
         let columns = self.columns.as_deref().unwrap_or_default();
-        let source = |name: &String| {
-            FieldSource::of(name, has_column, columns, &self.roles).unwrap_or(FieldSource::Field(name.clone()))
-        };
-        let sources: Vec<FieldSource> = when.fields().iter().map(source).collect();
+        let mut sources = Vec::new();
+        for name in when.fields() {
+            let source = FieldSource::of(name, |role| self.decodes(role), columns, &self.roles);
+            sources.push(source.unwrap_or(FieldSource::Field(name.clone())));
+        }
         let withheld: Vec<String> =
             self.roles.get(&Role::Truth).into_iter().chain(&self.mapping.withhold).cloned().collect();
         refuse_hindsight(when, &sources, &withheld).map(|()| sources)
     }
 
-    /// The columns that the model, the exceptions and the row filter read.
-    pub(super) fn input_fields(&self) -> Result<Vec<String>> {
-        let of_card = self
-            .card
-            .iter()
-            .flat_map(|card| card.inputs().into_iter().flat_map(|(input, _)| self.fields_of(card, &input)));
-        let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
-        let of_card = of_card.chain(learned.filter_map(|field| self.locate(&field)));
-        let sources = self.exceptions.iter().map(|each| self.sources(&each.when)).collect::<Result<Vec<_>>>()?.concat();
-        let of_card = of_card.chain(sources.into_iter().filter_map(|source| match source {
-            FieldSource::Field(field) => Some(field),
-            FieldSource::Role(role) => self.roles.get(&role).cloned(),
-            FieldSource::Other(_) => None,
-        }));
-        let skip = self.skip()?;
-        let known = self.columns.as_deref().unwrap_or_default();
-        let unconfirmed = self
-            .mapping
-            .condition("unconfirmed", &self.mapping.unconfirmed, known)?
-            .into_iter()
-            .flat_map(|(_, fields)| fields);
-        let fallbacks = self.roles.keys().flat_map(|&role| self.mapping.fallbacks(role, known));
-        let of_card = of_card.chain(fallbacks).chain(unconfirmed.filter(|field| known.contains(field)));
-        Ok(of_card.chain(skip.iter().flat_map(Condition::fields).filter_map(|name| self.locate(name))).collect())
+    /// What the names of all the exceptions stand for.
+    pub(super) fn exception_sources(&self) -> Result<Vec<FieldSource>> {
+        let mut sources = Vec::new();
+        for exception in &self.exceptions {
+            sources.extend(self.sources(&exception.when)?);
+        }
+        Ok(sources)
     }
 
+    /// The columns that the model, the exceptions and the row filter read.
+    pub(super) fn input_fields(&self) -> Result<Vec<String>> {
+        let mut fields = Vec::new();
+        if let Some(card) = &self.card {
+            for (input, _) in card.inputs() {
+                fields.extend(self.fields_of(card, &input));
+            }
+        }
+        let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
+        fields.extend(learned.filter_map(|field| self.locate(&field)));
+        for source in self.exception_sources()? {
+            match source {
+                FieldSource::Field(field) => fields.push(field),
+                FieldSource::Role(role) => fields.extend(self.roles.get(&role).cloned()),
+                FieldSource::Other(_) => {}
+            }
+        }
+        let skip = self.skip()?;
+        let known = self.columns.as_deref().unwrap_or_default();
+        for &role in self.roles.keys() {
+            fields.extend(self.mapping.fallbacks(role, known));
+        }
+        if let Some((_, read)) = self.mapping.condition("unconfirmed", &self.mapping.unconfirmed, known)? {
+            fields.extend(read.into_iter().filter(|field| known.contains(field)));
+        }
+        if let Some(skip) = skip {
+            fields.extend(skip.fields().iter().filter_map(|name| self.locate(name)));
+        }
+        Ok(fields)
+    }
+
+    /// The role of the number that the bar cuts.
     pub(super) fn number_role(&self) -> Option<Role> {
         self.cut.has_number().then_some(if self.cut == Cut::Confidence { Role::Confidence } else { Role::Score })
     }
@@ -242,7 +269,7 @@ impl SqlPlan {
         self.dialect.column_text(field, self.nested)
     }
 
-    /// `None` when the table lacks the role.
+    /// The text of a role's column, or of its first fallback that is not blank. `None` when the table lacks the role.
     pub(super) fn read(&self, steps: &mut Steps, role: Role) -> Result<Option<Field>> {
         let Some(own) = self.roles.get(&role) else { return Ok(None) };
         let fallbacks = self.mapping.fallbacks(role, self.columns.as_deref().unwrap_or_default());

@@ -33,28 +33,20 @@ impl Steps {
         Field { hint: hint.to_owned(), text: self.define(hint, text) }
     }
 
-    /// Null when it is missing, unreadable, NaN or infinite. The table's decimal mark settles a number such as `1,234`.
+    /// A field as a number. Null when it is missing, unreadable, NaN or infinite. The table's decimal mark settles a number such as `1,234`.
     pub(crate) fn number(&mut self, field: &Field) -> String {
         self.number_in(field, self.decimal)
     }
 
-    /// The same, for a field that does not follow the table's decimal mark.
+    /// A field as a number, with a decimal mark that need not be the table's.
     pub(crate) fn number_in(&mut self, Field { hint, text }: &Field, mark: Option<DecimalMark>) -> String {
         let dialect = self.dialect;
         let wide = "0123456789.,%+-".chars().filter_map(|c| Some((full_width(c)?, c)));
         let typeset =
             [('−', '-'), ('’', '\''), ('\u{A0}', ' '), ('\u{2009}', ' '), ('\u{202F}', ' '), ('\u{3000}', ' ')];
         let text = &self.define(&format!("{hint}_ascii"), self.translated(text, wide.chain(typeset)));
-        let reading = |decimal: char, grouping: char| {
-            let exponent = "([eE][-+]?0*[0-9]{1,4})?";
-            let groups = format!("[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+");
-            let plain = format!("([0-9]+([{decimal}][0-9]*)?|[{decimal}][0-9]+){exponent}");
-            let pattern = format!("[-+]?({plain}|{groups}([{decimal}][0-9]*{exponent})?)( *%)?");
-            let digits = format!("translate({text}, {})", dialect.literals([&*format!("{decimal}{grouping} '%"), "."]));
-            (dialect.matches(text, &pattern), digits)
-        };
-        let point = reading('.', ',');
-        let comma = reading(',', '.');
+        let point = self.digits_arm(text, '.', ',');
+        let comma = self.digits_arm(text, ',', '.');
         let mut arms = vec![(format!("length({text}) > 1000"), "NULL".to_owned())];
         if mark.is_none() {
             arms.push((dialect.matches(text, "[-+]?[1-9][0-9]{0,2}([ '][0-9]{3})*,[0-9]{3}( *%)?"), "NULL".to_owned()));
@@ -66,7 +58,17 @@ impl Steps {
         self.define(&format!("{hint}_number"), case(arms, Some(&written)))
     }
 
-    /// From 0 to 1, or null.
+    /// An arm of a CASE: whether `text` is a number with these marks, and its digits with a decimal point.
+    fn digits_arm(&self, text: &str, decimal: char, grouping: char) -> (String, String) {
+        let exponent = "([eE][-+]?0*[0-9]{1,4})?";
+        let groups = format!("[1-9][0-9]{{0,2}}([{grouping} '][0-9]{{3}})+");
+        let plain = format!("([0-9]+([{decimal}][0-9]*)?|[{decimal}][0-9]+){exponent}");
+        let pattern = format!("[-+]?({plain}|{groups}([{decimal}][0-9]*{exponent})?)( *%)?");
+        let marks = self.dialect.literals([&*format!("{decimal}{grouping} '%"), "."]);
+        (self.dialect.matches(text, &pattern), format!("translate({text}, {marks})"))
+    }
+
+    /// A field as a confidence from 0 to 1, or null.
     pub(crate) fn confidence(&mut self, field: &Field, mapping: &Mapping) -> String {
         let mut number = self.number(field);
         if mapping.scale == Some(100) {
@@ -99,10 +101,12 @@ impl Steps {
         let letters: BTreeSet<char> = words.iter().flat_map(|word| word.chars()).collect();
         // The Kelvin sign is the one capital outside ASCII whose lower case is inside it.
         let last = if letters.iter().all(char::is_ascii) { '\u{212A}' } else { LAST_CASED };
-        let matters = |c: &char| c.to_lowercase().ne([*c]) && c.to_lowercase().all(|c| letters.contains(&c));
-        let (single, longer): (Vec<char>, _) = ('A'..=last).filter(matters).partition(|c| c.to_lowercase().len() == 1);
-        let text =
-            longer.iter().fold(text.to_owned(), |text, c| format!("replace({text}, '{c}', '{}')", c.to_lowercase()));
+        let capitals = ('A'..=last).filter(|&c| is_capital_of(c, &letters));
+        let (single, longer): (Vec<char>, _) = capitals.partition(|c| c.to_lowercase().len() == 1);
+        let mut text = text.to_owned();
+        for capital in longer {
+            text = format!("replace({text}, '{capital}', '{}')", capital.to_lowercase());
+        }
         self.translated(&text, single.into_iter().filter_map(|c| Some((c, c.to_lowercase().next()?))))
     }
 
@@ -139,12 +143,14 @@ impl Steps {
     }
 
     pub(crate) fn flag(&mut self, field: &Field) -> String {
-        let arms = [(&Cell::TRUE_WORDS[..], "TRUE"), (&Cell::FALSE_WORDS[..], "FALSE")];
-        let arms = arms.map(|(words, flag)| (self.is_any_of(field, words), flag.to_owned()));
+        let arms = [
+            (self.is_any_of(field, &Cell::TRUE_WORDS), "TRUE".to_owned()),
+            (self.is_any_of(field, &Cell::FALSE_WORDS), "FALSE".to_owned()),
+        ];
         self.define(&format!("{}_flag", field.hint), case(arms, None))
     }
 
-    /// Whether it is missing or unreadable as this kind.
+    /// Whether the field is missing or unreadable as this kind.
     pub(crate) fn lacks_value(&mut self, field: &Field, kind: Kind) -> String {
         match kind {
             Kind::Number => format!("{} IS NULL", self.number(field)),
@@ -154,7 +160,12 @@ impl Steps {
     }
 }
 
-/// The form that East Asian keyboards give.
+/// Whether `c` has a lower case, and that is made of `letters`.
+fn is_capital_of(c: char, letters: &BTreeSet<char>) -> bool {
+    c.to_lowercase().ne([c]) && c.to_lowercase().all(|lower| letters.contains(&lower))
+}
+
+/// The form of an ASCII character that East Asian keyboards give.
 fn full_width(c: char) -> Option<char> {
     char::from_u32(u32::from(c) + 0xFEE0).filter(|_| c.is_ascii_graphic())
 }

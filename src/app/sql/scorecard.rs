@@ -10,6 +10,7 @@ use super::reading::Field;
 use super::steps::{Steps, any, case};
 use super::{SqlPlan, learned};
 
+/// What a scorecard says of a row, as SQL.
 pub(crate) struct Scoring {
     /// True when a check fails.
     pub excluded: String,
@@ -20,6 +21,7 @@ pub(crate) struct Scoring {
 /// A condition on one row.
 struct Test {
     holds: String,
+    /// Each field that the condition reads, with the kind of value that it must hold.
     inputs: Vec<(Field, Kind)>,
 }
 
@@ -38,11 +40,9 @@ pub(crate) fn scoring(steps: &mut Steps, plan: &SqlPlan, card: &Scorecard) -> Re
     let mut fired = Vec::new();
     for guard in &card.guards {
         let Test { holds, inputs } = test(steps, plan, card, &guard.when)?;
-        unscored.extend(
-            inputs.iter().map(|(field, kind)| {
-                format!("({} AND NOT {})", steps.lacks_value(field, *kind), steps.is_absent(field))
-            }),
-        );
+        for (field, kind) in &inputs {
+            unscored.push(format!("({} AND NOT {})", steps.lacks_value(field, *kind), steps.is_absent(field)));
+        }
         fired.push(steps.define(&guard.name, holds));
     }
     let mut terms = Vec::new();
@@ -64,24 +64,33 @@ pub(crate) fn scoring(steps: &mut Steps, plan: &SqlPlan, card: &Scorecard) -> Re
         });
         terms.push(format!("least(greatest({given}, 0), 1{}) * {}", caps.collect::<String>(), double(signal.weight)));
     }
-    let mut total = format!("({})", terms.join("\n  + "));
-    let guards = || card.guards.iter().zip(&fired);
-    for (scale, fired) in guards().filter_map(|(guard, fired)| Some((guard.scale?, fired))) {
-        total += &format!("\n  * CASE WHEN {fired} THEN {} ELSE 1 END", double(scale));
-    }
-    for (points, fired) in guards().filter_map(|(guard, fired)| Some((guard.subtract?, fired))) {
-        total += &format!("\n  - CASE WHEN {fired} THEN {} ELSE 0 END", double(points));
-    }
-    let (low, high) = card.range();
-    let mut score = steps.define("total", format!("least(greatest({total}, {}), {})", double(low), double(high)));
-    if let Some(decimals) = card.decimals.or(card.round.map(|_| 0)) {
-        let units = steps.define("units", format!("{score} * 1e{decimals}"));
-        let nearest = steps.dialect.round(&units);
-        let half = steps.dialect.round(&format!("{units} / 2"));
-        score = format!("CASE WHEN abs({units} - {nearest}) = 0.5 THEN 2 * {half} ELSE {nearest} END / 1e{decimals}");
-    }
+    let score = total(steps, card, &terms, &fired);
     let arms = unscored.into_iter().map(|condition| (condition, "NULL".to_owned()));
     Ok(Scoring { excluded: any(failed), score: steps.define("score", case(arms, Some(&score))) })
+}
+
+/// The sum of `terms` after the guards' scales and subtractions, within the card's range and rounded as the card says.
+/// `fired` says for each guard whether it applies.
+fn total(steps: &mut Steps, card: &Scorecard, terms: &[String], fired: &[String]) -> String {
+    let mut total = format!("({})", terms.join("\n  + "));
+    for (guard, fired) in card.guards.iter().zip(fired) {
+        if let Some(scale) = guard.scale {
+            total += &format!("\n  * CASE WHEN {fired} THEN {} ELSE 1 END", double(scale));
+        }
+    }
+    for (guard, fired) in card.guards.iter().zip(fired) {
+        if let Some(points) = guard.subtract {
+            total += &format!("\n  - CASE WHEN {fired} THEN {} ELSE 0 END", double(points));
+        }
+    }
+    let (low, high) = card.range();
+    let score = steps.define("total", format!("least(greatest({total}, {}), {})", double(low), double(high)));
+    let Some(decimals) = card.decimals.or(card.round.map(|_| 0)) else { return score };
+    // The engines break ties in different ways, so a half is sent to its even neighbour here.
+    let units = steps.define("units", format!("{score} * 1e{decimals}"));
+    let nearest = steps.dialect.round(&units);
+    let half = steps.dialect.round(&format!("{units} / 2"));
+    format!("CASE WHEN abs({units} - {nearest}) = 0.5 THEN 2 * {half} ELSE {nearest} END / 1e{decimals}")
 }
 
 fn input(steps: &mut Steps, plan: &SqlPlan, card: &Scorecard, name: &str) -> Result<Field> {

@@ -13,6 +13,7 @@ pub(crate) struct Steps {
     steps: Vec<Vec<Named>>,
 }
 
+/// A value of one step, as SQL, and the name by which later steps refer to it.
 struct Named {
     name: String,
     value: String,
@@ -47,27 +48,29 @@ impl Steps {
         if self.steps.is_empty() {
             return result.to_owned();
         }
-        let step = |(index, values): (usize, &Vec<Named>)| {
-            let values = values.iter().map(|Named { name, value }| match self.dialect {
-                Dialect::Duckdb => format!("{name} := {value}"),
-                Dialect::Spark => format!("'{name}', {value}"),
-                Dialect::Postgres => format!("{value} AS {name}"),
-            });
-            let values = textwrap::indent(&values.collect::<Vec<_>>().join(",\n"), "  ");
-            let number = index + 1;
-            match self.dialect {
-                Dialect::Duckdb => format!("list_transform([struct_pack(\n{values}\n)], lambda _step{number}:"),
-                Dialect::Spark => format!("transform(array(named_struct(\n{values}\n)), _step{number} ->"),
-                // OFFSET 0 stops the planner from copying a value into every place that uses it.
-                Dialect::Postgres => format!("LATERAL (SELECT\n{values}\nOFFSET 0) AS _step{number}"),
-            }
-        };
-        let steps: Vec<String> = self.steps.iter().enumerate().map(step).collect();
+        let steps: Vec<String> =
+            self.steps.iter().zip(1..).map(|(values, number)| self.opening(number, values)).collect();
         let result = textwrap::indent(result, "  ");
         match self.dialect {
             Dialect::Duckdb => format!("{}\n{result}\n{}", steps.join(" "), ")[1]".repeat(steps.len())),
             Dialect::Spark => format!("{}\n{result}\n{}", steps.join(" "), ")[0]".repeat(steps.len())),
             Dialect::Postgres => format!("(SELECT\n{result}\nFROM {})", steps.join(", ")),
+        }
+    }
+
+    /// The SQL that binds one step's values. DuckDB and Spark bind them with a lambda, which the caller closes.
+    fn opening(&self, number: usize, values: &[Named]) -> String {
+        let values = values.iter().map(|Named { name, value }| match self.dialect {
+            Dialect::Duckdb => format!("{name} := {value}"),
+            Dialect::Spark => format!("'{name}', {value}"),
+            Dialect::Postgres => format!("{value} AS {name}"),
+        });
+        let values = textwrap::indent(&values.collect::<Vec<_>>().join(",\n"), "  ");
+        match self.dialect {
+            Dialect::Duckdb => format!("list_transform([struct_pack(\n{values}\n)], lambda _step{number}:"),
+            Dialect::Spark => format!("transform(array(named_struct(\n{values}\n)), _step{number} ->"),
+            // OFFSET 0 stops the planner from copying a value into every place that uses it.
+            Dialect::Postgres => format!("LATERAL (SELECT\n{values}\nOFFSET 0) AS _step{number}"),
         }
     }
 }

@@ -20,16 +20,17 @@ use super::{SqlPlan, day};
 const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
 /// The IPv6 addresses that are in use. None of them stands for an IPv4 address.
 const IPV6: &str = "[23f][0-9a-f]{3}(:[0-9a-f]{0,4}){2,7}";
-/// A cell's version may have this many parts, or as many as the one that it is compared with.
+/// A cell's version may have this many parts, or as many as the version that it is compared with.
 const USUAL_PARTS: usize = 4;
 
+/// The column that is tested: its name, its text and its folded text.
 pub(crate) struct Column<'a> {
     pub name: &'a str,
     pub field: &'a Field,
     pub(crate) folded: &'a str,
 }
 
-/// As [`Test::judge`].
+/// One typed test of a column, as [`Test::judge`] makes it.
 pub(crate) fn test(
     steps: &mut Steps,
     plan: &SqlPlan,
@@ -86,6 +87,7 @@ fn number(steps: &mut Steps, wanted: &Number, operator: Operator, column: &Colum
     Ok(case(arms, Some(&holds)))
 }
 
+/// A value that can be read in two ways decides only when both readings agree.
 fn if_agreed(one: &str, other: &str) -> String {
     format!("CASE WHEN {one} = {other} THEN {one} END")
 }

@@ -13,6 +13,7 @@ use jiff::tz::Offset;
 use serde_json::{Value, json};
 
 use self::script::{Scene, Script};
+use super::generator::pick;
 use super::{Demo, DemoRequest, Emit};
 
 pub(crate) const DEMO: Demo = Demo {
@@ -67,8 +68,9 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
 
 /// A first message and perhaps some replies, each with its time. Their ids count up from `number`.
 fn conversation(scene: &Scene, number: usize, random: &mut Rng) -> Result<Vec<(i64, Value)>> {
-    let mut time = START + [0, 1, 2, 3, 4, 7, 8, 9, 10, 11][random.usize(..10)] * DAY + random.i64(8 * HOUR..17 * HOUR);
-    let offset = Offset::from_hours([0, 0, 1, 1, -1][random.usize(..5)])?;
+    let working_day = pick(&[0, 1, 2, 3, 4, 7, 8, 9, 10, 11], random);
+    let mut time = START + working_day * DAY + random.i64(8 * HOUR..17 * HOUR);
+    let offset = Offset::from_hours(pick(&[0, 0, 1, 1, -1], random))?;
     let opening = scene.opening(random, offset.to_datetime(Timestamp::from_second(time)?).date())?;
     let is_real = random.f64() < scene.real;
     let replies = if random.u8(..3) == 0 { scene.replies.len() } else { 0 };
@@ -120,9 +122,7 @@ fn dress(text: &str, from: &str, is_bulk: bool, random: &mut Rng) -> String {
         );
     }
     let name = from.split(" <").next().unwrap_or(from);
-    format!(
-        "{}{text}\n\n{}\n{name}",
-        GREETINGS[random.usize(..GREETINGS.len())],
-        SIGN_OFFS[random.usize(..SIGN_OFFS.len())]
-    )
+    let greeting = pick(&GREETINGS, random);
+    let sign_off = pick(&SIGN_OFFS, random);
+    format!("{greeting}{text}\n\n{sign_off}\n{name}")
 }

@@ -11,10 +11,13 @@ pub(crate) struct Script {
     scene: Vec<Scene>,
 }
 
+/// One kind of conversation. Its texts are templates for [`fill`].
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Scene {
+    /// How often the scene is chosen, relative to the others.
     share: usize,
+    /// The chance that the conversation needs a person.
     pub real: f64,
     from: Vec<String>,
     topics: Vec<String>,
@@ -24,6 +27,7 @@ pub(crate) struct Scene {
     priorities: Vec<String>,
     #[serde(default)]
     pub(crate) replies: Vec<String>,
+    /// The sender keeps writing without an answer, and ever sooner.
     #[serde(default)]
     pub(crate) flares: bool,
     #[serde(default)]

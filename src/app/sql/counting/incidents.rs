@@ -18,7 +18,7 @@ pub(crate) const BENIGN: &str = "cutline_benign";
 pub(crate) struct IncidentColumn {
     pub field: String,
     pub name: String,
-    /// Its values that many benign items have are left out, since they join nothing.
+    /// In a column with bursts, values that many benign items have are left out, since such values join nothing.
     has_bursts: bool,
 }
 
@@ -37,7 +37,7 @@ pub(crate) fn columns(plan: &SqlPlan) -> Vec<IncidentColumn> {
     columns
 }
 
-/// The value of [`BENIGN`]. A label that this does not know keeps its incident, which only makes more rows.
+/// The value of [`BENIGN`]. An item with an unknown label keeps its incident, which only makes more rows.
 pub(crate) fn is_benign(plan: &SqlPlan) -> Result<String> {
     let mut steps = plan.steps();
     let Some(truth) = plan.read(&mut steps, Role::Truth)? else { return Ok("0".to_owned()) };

@@ -15,6 +15,7 @@ use super::reading::has_percent_sign;
 use super::steps::case;
 use super::{Dialect, SqlPlan, comment, day};
 
+/// What the user asks of the counting query.
 pub struct Counting {
     pub table: String,
     /// More columns to keep, for slices.
@@ -26,13 +27,14 @@ pub struct Counting {
 }
 
 impl Counting {
+    /// The query, under a comment that says how to save its rows and open them.
     pub fn query(&self, plan: &SqlPlan) -> Result<String> {
         let dialect = plan.dialect;
         let table = dialect.table(&self.table)?;
         let fields = self.kept_fields(plan)?;
         ensure!(!fields.is_empty(), "there is no column to count by; name one with --map ROLE=COLUMN");
         let mut weight_name = COUNT_COLUMN.to_owned();
-        while fields.iter().any(|field| same_name(field, &weight_name)) {
+        while is_among(&fields, &weight_name) {
             weight_name.push('_');
         }
         let mut names = fields.iter().map(|field| dialect.name(field)).collect::<Result<Vec<_>>>()?;
@@ -42,9 +44,11 @@ impl Counting {
         let mut steps = plan.steps();
         let items = dialect.name(&weight_name)?;
         let weight = plan.weight(&mut steps)?;
-        values.extend(weight.iter().map(|weight| format!("{} AS {items}", steps.giving(weight))));
+        if let Some(weight) = &weight {
+            values.push(format!("{} AS {items}", steps.giving(weight)));
+        }
         let mut of_incidents = incidents::columns(plan);
-        of_incidents.retain(|column| !fields.iter().any(|kept| same_name(kept, &column.name)));
+        of_incidents.retain(|column| !is_among(&fields, &column.name));
         let mut counted_rows = "cutline_rows";
         let mut second_step = String::new();
         if !of_incidents.is_empty() {
@@ -70,19 +74,22 @@ impl Counting {
 
     fn kept_fields(&self, plan: &SqlPlan) -> Result<Vec<String>> {
         let roles = [Role::Time, Role::Severity, Role::Verdict, Role::Confidence, Role::Score, Role::Truth];
-        let is_idle = |role: &Role| matches!(role, Role::Confidence | Role::Score) && plan.number_role() != Some(*role);
-        let of_roles = roles.iter().filter(|role| !is_idle(role)).filter_map(|role| plan.roles.get(role).cloned());
+        // Of the confidence and the score, only the number that the bar cuts is kept.
+        let roles = roles
+            .into_iter()
+            .filter(|&role| !matches!(role, Role::Confidence | Role::Score) || plan.number_role() == Some(role));
+        let of_roles = roles.filter_map(|role| plan.roles.get(&role).cloned());
         let mut fields: Vec<String> = Vec::new();
         for field in of_roles.chain(plan.input_fields()?).chain(self.by.iter().cloned()) {
-            if !fields.iter().any(|kept| same_name(kept, &field)) {
+            if !is_among(&fields, &field) {
                 fields.push(field);
             }
         }
         Ok(fields)
     }
 
+    /// What the query groups by for one field: its day, its rounded number, or its text.
     fn value(&self, plan: &SqlPlan, field: &str) -> Result<String> {
-        let plays = |role: Role| plan.roles.get(&role).is_some_and(|own| own == field);
         let has_other_use =
             plan.roles.values().chain(&plan.input_fields()?).filter(|other| same_name(other, field)).count() > 1;
         let cut_field = plan.number_role().filter(|role| *role == Role::Confidence || plan.card.is_none());
@@ -90,39 +97,49 @@ impl Counting {
             self.decimals.is_none() || cut_field.is_some(),
             "--decimals rounds the column that the bar cuts, and there is none here; leave it out"
         );
-        match self.decimals.filter(|_| cut_field.is_some_and(plays)) {
+        match self.decimals.filter(|_| cut_field.is_some_and(|role| plays(plan, field, role))) {
             Some(decimals) => {
                 ensure!(!has_other_use, "--decimals would round '{field}', which has another use too; leave it out");
                 rounded(plan, field, decimals)
             }
-            None if plays(Role::Time) && !has_other_use => day::day(plan, field),
+            None if plays(plan, field, Role::Time) && !has_other_use => day::day(plan, field),
             None => plan.column_text(field),
         }
     }
 
-    fn instructions(&self, plan: &SqlPlan, table: &str, fields: &[String], weight_name: &str) -> Vec<String> {
-        let is_kept = |field: &String| fields.iter().any(|kept| same_name(kept, field));
+    /// The options with which cutline reads the counted rows as it would read the table.
+    fn options_to_open(&self, plan: &SqlPlan, fields: &[String], weight_name: &str) -> Vec<String> {
         let mut options = self.options.clone();
-        let mut add = |flag: &str, value: String| options.extend([flag.to_owned(), value]);
         if plan.columns.is_some() {
-            // What the sample's shape showed, the few columns that are left may not.
-            plan.roles
-                .iter()
-                .filter(|(role, field)| is_kept(field) && **role != Role::Group)
-                .for_each(|(role, field)| add("--map", format!("{role}={field}")));
-            let is_unnamed =
-                |flag: &str| !self.options.iter().any(|own| own.starts_with(flag) || own.starts_with("--policy"));
+            // The few columns that are left may not show what the sample's shape showed, so that is spelt out.
+            for (role, field) in plan.roles.iter() {
+                if is_among(fields, field) && *role != Role::Group {
+                    options.extend(["--map".to_owned(), format!("{role}={field}")]);
+                }
+            }
             let built_in = plan.card.iter().map(|card| &card.name).find(|name| score::built_in(name).is_some());
             for (flag, name) in [("--model", built_in), ("--preset", plan.mapping.preset.as_ref())] {
-                name.filter(|_| is_unnamed(flag)).into_iter().for_each(|name| add(flag, name.clone()));
+                let is_given = self.options.iter().any(|own| own.starts_with(flag) || own.starts_with("--policy"));
+                if let Some(name) = name
+                    && !is_given
+                {
+                    options.extend([flag.to_owned(), name.clone()]);
+                }
             }
         }
-        let lost = plan
-            .roles
-            .iter()
-            .filter(|(role, field)| !matches!(role, Role::Weight | Role::Group | Role::Rule) && !is_kept(field));
-        lost.for_each(|(role, _)| add("--map", format!("{role}=")));
-        add("--map", format!("weight={weight_name}"));
+        // A role whose column is not kept must be taken away, or cutline would miss the column.
+        for (role, field) in plan.roles.iter() {
+            if !matches!(role, Role::Weight | Role::Group | Role::Rule) && !is_among(fields, field) {
+                options.extend(["--map".to_owned(), format!("{role}=")]);
+            }
+        }
+        options.extend(["--map".to_owned(), format!("weight={weight_name}")]);
+        options
+    }
+
+    /// The paragraphs of the query's comment.
+    fn instructions(&self, plan: &SqlPlan, table: &str, fields: &[String], weight_name: &str) -> Vec<String> {
+        let options = self.options_to_open(plan, fields, weight_name);
         let options: Vec<String> = options.iter().map(|option| shell_word(option)).collect();
         let save = match plan.dialect {
             Dialect::Duckdb => "  COPY (<this query>) TO 'counts.csv'",
@@ -157,6 +174,14 @@ impl Counting {
             format!("They cannot give: {}; days in another zone.", lacks.join("; ")),
         ]
     }
+}
+
+fn is_among(fields: &[String], name: &str) -> bool {
+    fields.iter().any(|field| same_name(field, name))
+}
+
+fn plays(plan: &SqlPlan, field: &str, role: Role) -> bool {
+    plan.roles.get(&role).is_some_and(|own| own == field)
 }
 
 /// The last step, which counts `rows` by the columns `names` into the column `items`.
@@ -195,6 +220,7 @@ fn rounded(plan: &SqlPlan, field: &str, decimals: u8) -> Result<String> {
     Ok(steps.giving(&format!("coalesce({}, {written})", plan.dialect.to_text(&format!("({digits}) / {units}")))))
 }
 
+/// Quotes text for a shell, where that is needed.
 fn shell_word(text: &str) -> String {
     let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_=./,%:@+".contains(c));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
