@@ -18,6 +18,7 @@ use super::revision::{Revision, Topic};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
+/// How much of the queue is in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum LoadProgress {
     Reading {
@@ -33,12 +34,13 @@ pub enum LoadProgress {
 /// A queue, or as much of it as has been read.
 pub struct Delivery {
     pub evaluation: Box<Evaluation>,
-    /// `None` until it is whole.
+    /// Why the queue was read. `None` until the queue is whole.
     pub(crate) finishes: Option<LoadReason>,
-    /// It takes the place of a queue that was not whole.
+    /// This delivery takes the place of a queue that was not whole.
     pub(crate) follows_part: bool,
 }
 
+/// What a load's thread sends back.
 enum Posted {
     Loader(Arc<QueueLoader>),
     Progress(LoadProgress),
@@ -49,12 +51,13 @@ enum Posted {
     Failed(Report),
 }
 
+/// The loads that are under way. Several may run at once, and the latest to have started wins.
 pub struct Loading {
     progress: LoadProgress,
     learning: Option<f64>,
     /// The last request that was opened, whether or not it could be read.
     loader: Option<(Revision, Arc<QueueLoader>)>,
-    /// The stamp of the load that was last delivered. Older ones stop when they see it.
+    /// The stamp of the load that was last delivered. An older load stops when it sees a later stamp here.
     delivered: Arc<AtomicU64>,
     inbox: Inbox<Posted>,
 }
@@ -85,20 +88,21 @@ impl Loading {
         self.loader.as_ref().map(|(_, loader)| loader)
     }
 
+    /// Starts a load. It reuses the open source, since a pipe cannot be opened twice, unless a new pull replaces that.
     pub fn start(&mut self, mut request: Request, reason: LoadReason, outbox: &mut Outbox) {
         if let Some(loader) = self.loader().filter(|_| request.mode.is_followed()) {
             // What was fixed when the stream was opened stays fixed.
             request.read_options.mapping = request.read_options.mapping.over(loader.reader.mapping.clone());
         }
         let stamp = outbox.revisions.advance(Topic::Anything);
-        self.learning = matches!(reason, LoadReason::Learning | LoadReason::Fields).then_some(0.0);
+        self.learning = reason.is_fit().then_some(0.0);
         let load = Load { stamp, delivered: self.delivered.clone(), is_first: self.is_partial(), reason };
         let source = self.loader().filter(|_| reason != LoadReason::Pull).map(|loader| loader.reader.source.clone());
         outbox.jobs.push(self.inbox.reporting_job("load", Lane::Alone, stamp, move |post| {
-            post(
-                load.run(source, request, post)
-                    .map_or_else(Posted::Failed, |whole| Posted::Whole(whole.into(), reason)),
-            )
+            post(match load.run(source, request, post) {
+                Ok(whole) => Posted::Whole(whole.into(), reason),
+                Err(error) => Posted::Failed(error),
+            })
         }));
     }
 
@@ -135,6 +139,7 @@ impl Loading {
         Delivery { evaluation, finishes, follows_part }
     }
 
+    /// A failure is fatal only when it leaves no queue worth showing.
     fn failed(&mut self, error: Report, stamp: Revision) -> Event {
         let is_all_there_is = self.delivered.load(Relaxed) == stamp.0 || self.is_partial();
         self.learning = None;
@@ -167,18 +172,14 @@ impl Load {
             None => QueueLoader::new(request)?,
         });
         // A fit or a pull that fails leaves the queue as it was, so later loads must not start from it.
-        let is_fit = matches!(self.reason, LoadReason::Learning | LoadReason::Fields);
+        let is_fit = self.reason.is_fit();
         let may_be_dropped = is_fit || self.reason == LoadReason::Pull;
         if !may_be_dropped {
             post(Posted::Loader(loader.clone()));
         }
         let mut reported: Option<Instant> = None;
-        let is_wanted = || {
-            ensure!(self.delivered.load(Relaxed) <= self.stamp.0, "a later load took over");
-            Ok(())
-        };
         let loaded = loader.reader.load(|read| {
-            is_wanted()?;
+            self.ensure_wanted()?;
             let reading = LoadProgress::Reading { rows: read.rows(), share: loader.reader.source.share_read() };
             let progress = if read.is_waiting() { LoadProgress::Waiting } else { reading };
             // A model of the first rows would be thrown away at once.
@@ -187,11 +188,7 @@ impl Load {
                 match read.snapshot().and_then(|loaded| loader.assemble(loaded)) {
                     Ok(mut part) => {
                         if loader.request.mode.is_followed() {
-                            loader.refuse_unread_verdict()?;
-                            let lacking = loader.refuse_lacking_field().err();
-                            part.analysis
-                                .warnings
-                                .extend(lacking.map(|error| WarningKind::File.says(error.to_string())));
+                            check_followed(&loader, &mut part)?;
                         }
                         post(Posted::Part(part.into(), progress));
                     }
@@ -205,8 +202,11 @@ impl Load {
             }
             Ok(())
         })?;
-        let whole =
-            loader.assemble_watched(loaded, &mut |share| is_wanted().map(|()| post(Posted::Learning(share))))?;
+        let whole = loader.assemble_watched(loaded, &mut |share| {
+            self.ensure_wanted()?;
+            post(Posted::Learning(share));
+            Ok(())
+        })?;
         // With too few labels, the scores that the user had are worth more than none.
         if let Some(why) = whole.why_unfitted().filter(|_| is_fit) {
             bail!("{why}");
@@ -216,4 +216,18 @@ impl Load {
         }
         Ok(whole)
     }
+
+    fn ensure_wanted(&self) -> Result<()> {
+        ensure!(self.delivered.load(Relaxed) <= self.stamp.0, "a later load took over");
+        Ok(())
+    }
+}
+
+/// A followed stream never becomes whole, so each part gets the checks that a whole queue would get.
+fn check_followed(loader: &QueueLoader, part: &mut Evaluation) -> Result<()> {
+    loader.refuse_unread_verdict()?;
+    if let Err(lacking) = loader.refuse_lacking_field() {
+        part.analysis.warnings.push(WarningKind::File.says(lacking.to_string()));
+    }
+    Ok(())
 }
