@@ -9,13 +9,16 @@ use super::Inputs;
 /// A condition on one field with at most this many values is judged once for each, not once an item.
 const FEW_VALUES: usize = 24;
 
+/// A check's or a guard's condition, ready to be judged row by row.
 pub(crate) struct Binding<'a> {
     condition: &'a Condition,
+    /// For each field of the condition: its column, unless the queue lacks the field, and how the field is read.
     columns: Vec<(Option<&'a FieldColumn>, Kind)>,
     /// Each item's code, and the finding for each code.
     by_code: Option<(&'a [u32], Vec<Finding>)>,
 }
 
+/// What a condition makes of one row. Checks and guards differ in what they do about a gap, so gaps are kept apart.
 #[derive(Clone, Copy)]
 pub(crate) struct Finding {
     pub holds: bool,
@@ -23,6 +26,7 @@ pub(crate) struct Finding {
     pub any_unreadable: bool,
 }
 
+/// A row's cell, which is missing when the whole queue lacks the column.
 #[inline]
 pub(crate) fn cell(column: Option<&FieldColumn>, row: usize) -> Cell<'_> {
     column.map_or(Cell::MISSING, |column| column.cell(row))
@@ -36,8 +40,8 @@ impl<'a> Binding<'a> {
         if let [(Some(FieldColumn::Texts { codes, texts }), _)] = *binding.columns
             && texts.len() <= FEW_VALUES
         {
-            binding.by_code =
-                Some((codes, texts.iter().map(|text| binding.judge_cells(|_| Cell::Text(text))).collect()));
+            let findings = texts.iter().map(|text| binding.judge_cells(|_| Cell::Text(text))).collect();
+            binding.by_code = Some((codes, findings));
         }
         binding
     }
@@ -63,20 +67,22 @@ impl<'a> Binding<'a> {
 
     /// Such as `sources is unreadable`, for a row whose finding shows a gap.
     pub(crate) fn gap(&self, row: usize) -> String {
-        let field = |state| self.columns.iter().position(|&(column, kind)| kind.check(cell(column, row)) == state);
-        match (field(Reading::Unreadable), field(Reading::Missing)) {
-            (Some(index), _) => format!("{} is unreadable", self.condition.fields()[index]),
-            (None, index) => format!("{} is missing", self.condition.fields()[index.unwrap_or(0)]),
+        let fields = self.condition.fields();
+        if let Some(index) = self.first_field_in_state(Reading::Unreadable, row) {
+            return format!("{} is unreadable", fields[index]);
         }
+        let index = self.first_field_in_state(Reading::Missing, row).unwrap_or(0);
+        format!("{} is missing", fields[index])
     }
 
+    fn first_field_in_state(&self, state: Reading<()>, row: usize) -> Option<usize> {
+        self.columns.iter().position(|&(column, kind)| kind.check(cell(column, row)) == state)
+    }
+
+    /// Each field of the condition, with the row's value as the condition read it.
     pub(crate) fn values(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
-        let value = move |&(column, kind): &(Option<&FieldColumn>, Kind)| match kind {
-            Kind::Number => cell(column, row).number().value().into(),
-            Kind::Flag => cell(column, row).flag().value().unwrap_or(false).into(),
-            Kind::Text => Some(cell(column, row).text()).filter(|text| !text.is_empty()).into(),
-        };
-        self.condition.fields().iter().zip(self.columns.iter().map(value))
+        let values = self.columns.iter().map(move |&(column, kind)| as_json(cell(column, row), kind));
+        self.condition.fields().iter().zip(values)
     }
 
     /// Such as `sources < 2: it is 1`.
@@ -90,5 +96,13 @@ impl<'a> Binding<'a> {
                 format!("{}: {}", self.condition.text(), values.join(", "))
             }
         }
+    }
+}
+
+fn as_json(cell: Cell, kind: Kind) -> Value {
+    match kind {
+        Kind::Number => cell.number().value().into(),
+        Kind::Flag => cell.flag().value().unwrap_or(false).into(),
+        Kind::Text => Some(cell.text()).filter(|text| !text.is_empty()).into(),
     }
 }

@@ -11,11 +11,13 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 
-use super::faults::unparsed;
+use super::file_errors::unparsed;
 use super::learned::Learned;
 
+/// The version of the file format, which is not the version of any one model.
 pub(super) const VERSION: u32 = 1;
 
+/// A model file, parsed and checked. The card says how inputs become a score, and holds no data of any queue.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scorecard {
@@ -25,27 +27,29 @@ pub struct Scorecard {
     /// The file's name, for messages.
     #[serde(skip)]
     pub origin: String,
-    /// It was picked by the queue's shape, not by the user.
+    /// Whether the card was picked by the queue's shape, and not by the user.
     #[serde(skip)]
     pub(super) recognised: bool,
-    /// Left out, it is 1.
+    /// The version of the file format. A file that leaves it out has version 1.
     pub(super) version: Option<u32>,
     pub name: String,
     #[serde(default)]
     pub description: String,
+    /// The least and the greatest score. A sum outside them is clamped.
     range: [f64; 2],
     pub round: Option<Rounding>,
     /// Rounds to this many decimals, where `round` gives a whole number.
     pub decimals: Option<u8>,
+    /// The default bar. Without a gate, the bar is the middle of the range.
     gate: Option<f64>,
     /// Each score gets a sentence that names what it rests on.
     #[serde(default)]
     pub(crate) written_reason: bool,
     /// The built-in code that derives this model's signals.
     pub derive: Option<Spanned<String>>,
-    /// That code's own table. It reads it with [`Scorecard::settings`].
+    /// The deriving code's own table, which that code reads with [`Scorecard::settings`].
     pub(super) settings: Option<IgnoredAny>,
-    /// Where an input may stand, when that is not just the field of its name. The first with a value counts.
+    /// For an input that is not just the field of its name, the fields that may hold it. The first with a value counts.
     #[serde(default)]
     pub fields: BTreeMap<String, FieldNames>,
     /// Fields that hold a score computed elsewhere, to check against.
@@ -66,7 +70,7 @@ pub struct Scorecard {
     /// Roles beside the score that the deriving code fills, so that no field is taken for them.
     #[serde(default)]
     pub supplies: Vec<Role>,
-    /// The labelled queue that was in view when the weights were changed. It cannot certify them.
+    /// The labelled items that were in view when the weights were changed. Those items cannot certify the weights.
     pub tuned_on: Option<Seen>,
     /// The points of a learned model, once it is fitted.
     #[serde(default, deserialize_with = "shared")]
@@ -83,6 +87,7 @@ pub struct Scorecard {
     pub(crate) bands: Vec<Band>,
 }
 
+/// How a score becomes a whole number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rounding {
@@ -103,12 +108,18 @@ pub struct Wording {
 
 impl Default for Wording {
     fn default() -> Wording {
-        let [items, score, confidence, severity, closed, escalated] =
-            ["items", "score", "confidence", "severity", "closed", "escalated"].map(String::from);
-        Wording { items, score, confidence, severity, closed, escalated }
+        Wording {
+            items: "items".to_owned(),
+            score: "score".to_owned(),
+            confidence: "confidence".to_owned(),
+            severity: "severity".to_owned(),
+            closed: "closed".to_owned(),
+            escalated: "escalated".to_owned(),
+        }
     }
 }
 
+/// A condition that an item must meet to be scored. An item that fails a check is excluded.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
@@ -119,17 +130,21 @@ pub struct Check {
     pub optional: bool,
 }
 
+/// An input from 0 to 1, which adds its value times its weight to the score.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Signal {
     name: String,
+    /// The input that the signal reads, when that differs from the signal's name.
     field: Option<String>,
     #[serde(deserialize_with = "finite")]
     pub weight: f64,
+    /// Stands in for a missing value. Without a default, a missing value leaves the item unscored.
     #[serde(default, deserialize_with = "maybe_finite")]
     pub default: Option<f64>,
 }
 
+/// A condition that, when it holds, caps signals, scales the sum or subtracts from the sum.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Guard {
@@ -138,6 +153,7 @@ pub struct Guard {
     /// A queue may lack its field without a warning.
     #[serde(default)]
     pub optional: bool,
+    /// The most that each named signal may be.
     #[serde(default)]
     pub cap: BTreeMap<Spanned<String>, f64>,
     #[serde(default, deserialize_with = "maybe_finite")]
@@ -146,6 +162,7 @@ pub struct Guard {
     pub subtract: Option<f64>,
 }
 
+/// A name for the scores from `from` up to the start of the next band.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Band {
@@ -174,13 +191,14 @@ impl Signal {
         &self.name
     }
 
-    /// The input that it reads.
+    /// The name of the input that the signal reads.
     pub fn input(&self) -> &str {
         self.field.as_deref().unwrap_or(self.name())
     }
 }
 
 impl Scorecard {
+    /// Parses and checks a model file. `origin` names the file in messages.
     pub fn parse(text: &str, origin: &str) -> Result<Scorecard> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -214,16 +232,16 @@ impl Scorecard {
         holder.map(|holder| holder.settings).map_err(|error| unparsed(&self.text, &self.origin, &error))
     }
 
-    /// A copy with its file changed. Comments and layout are kept.
+    /// A copy of the card with its file changed and checked again. Comments and layout are kept.
     pub fn edited(&self, edit: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<Scorecard> {
         let mut document = self.text.parse()?;
         edit(&mut document);
         Scorecard::parse(&document.to_string(), &self.origin)
     }
 
+    /// Whether `fields` has every field of one of the shapes in `recognise`.
     pub(crate) fn is_recognised_by(&self, fields: &[String]) -> bool {
-        let has = |name: &String| fields.iter().any(|field| same_name(field, name));
-        self.recognise.iter().any(|shape| shape.iter().all(has))
+        self.recognise.iter().any(|shape| shape.iter().all(|name| fields.iter().any(|field| same_name(field, name))))
     }
 
     /// Whether the built-in code of this name derives the card's signals. Other crates ask the questions of
@@ -241,6 +259,7 @@ impl Scorecard {
         self.gate.unwrap_or(self.range[0].midpoint(self.range[1]))
     }
 
+    /// The name of the band that a score falls in.
     pub fn band(&self, score: f64) -> Option<&str> {
         self.band_at(score).map(|band| band.name.as_str())
     }
@@ -252,8 +271,9 @@ impl Scorecard {
 
     /// Every input that the signals, checks and guards read, once each, and how it is read.
     pub fn inputs(&self) -> Vec<(String, Kind)> {
-        let conditions =
-            self.checks.iter().map(|check| &check.require).chain(self.guards.iter().map(|guard| &guard.when));
+        let of_checks = self.checks.iter().map(|check| &check.require);
+        let of_guards = self.guards.iter().map(|guard| &guard.when);
+        let conditions = of_checks.chain(of_guards);
         let compared = conditions.flat_map(|condition| {
             condition.fields().iter().enumerate().map(|(index, field)| (field.as_str(), condition.kind_of(index)))
         });

@@ -7,11 +7,12 @@ use serde_json::{Map, Value};
 
 use super::learned::words::CountedWords;
 
+/// Everything that a model has to say about one item.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Explanation {
     pub score: Option<f64>,
     pub band: Option<String>,
-    /// Their points add up to the score.
+    /// The steps' points add up to the score.
     pub steps: Vec<Step>,
     /// Guards that fired, and anything else that deserves a second look.
     pub flags: Vec<String>,
@@ -31,6 +32,7 @@ pub struct Explanation {
     pub extra: Map<String, Value>,
 }
 
+/// One line of a breakdown.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
     pub name: String,
@@ -39,7 +41,7 @@ pub struct Step {
     pub factors: Option<(f64, f64)>,
     /// The evidence, or what a guard did.
     pub note: String,
-    /// It is a guard's doing, or a guard capped it.
+    /// Whether a guard made this step, or capped the step's signal.
     pub guarded: bool,
 }
 
@@ -50,6 +52,7 @@ pub struct Section {
     pub body: Body,
 }
 
+/// What a [`Section`] holds.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     /// Names and their values.
@@ -64,37 +67,35 @@ impl Section {
         const ENTRIES: usize = 3;
         let mut plain = Vec::new();
         let mut sections = Vec::new();
-        for (field, value) in fields.iter().filter_map(|field| Some((field, record.get(field)?))) {
+        for field in fields {
+            let Some(value) = record.get(field) else { continue };
             let facts: Vec<(String, String)> = match value {
                 Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), summary(value))).collect(),
-                Value::Array(entries) => entries
-                    .iter()
-                    .take(ENTRIES)
-                    .zip(1..)
-                    .map(|(entry, rank)| (format!("{rank}"), summary(entry)))
-                    .collect(),
+                Value::Array(entries) => {
+                    let ranked = (1..=ENTRIES).zip(entries);
+                    ranked.map(|(rank, entry)| (rank.to_string(), summary(entry))).collect()
+                }
                 value => {
                     plain.push((field.clone(), summary(value)));
                     continue;
                 }
             };
-            sections.extend((!facts.is_empty()).then(|| Section { title: field.clone(), body: Body::Facts(facts) }));
+            if !facts.is_empty() {
+                sections.push(Section { title: field.clone(), body: Body::Facts(facts) });
+            }
         }
-        let plain =
-            (!plain.is_empty()).then(|| Section { title: "For observation".to_owned(), body: Body::Facts(plain) });
-        plain.into_iter().chain(sections).collect()
+        if !plain.is_empty() {
+            sections.insert(0, Section { title: "For observation".to_owned(), body: Body::Facts(plain) });
+        }
+        sections
     }
 }
 
 /// One line for a value, without the objects nested in it.
 fn summary(value: &Value) -> String {
-    let shallow = |value: &Value| match value {
-        Value::Array(entries) => !entries.iter().any(Value::is_object),
-        value => !value.is_object() && !value.is_null(),
-    };
     match value {
         Value::Object(fields) => {
-            let facts = fields.iter().filter(|(_, value)| shallow(value));
+            let facts = fields.iter().filter(|(_, value)| is_shallow(value));
             facts.map(|(key, value)| format!("{key} {}", summary(value))).collect::<Vec<_>>().join(" · ")
         }
         Value::Array(entries) => entries.iter().map(summary).collect::<Vec<_>>().join(" → "),
@@ -102,5 +103,13 @@ fn summary(value: &Value) -> String {
             ((number.as_f64().unwrap_or_default() * 1e4).round() / 1e4).to_string()
         }
         value => Record::show(value),
+    }
+}
+
+/// Whether a value is worth showing on its parent's line: it is not null, and is no object and holds none.
+fn is_shallow(value: &Value) -> bool {
+    match value {
+        Value::Array(entries) => !entries.iter().any(Value::is_object),
+        value => !value.is_object() && !value.is_null(),
     }
 }

@@ -7,7 +7,7 @@ use eyre::Result;
 
 use super::Scorecard;
 
-/// Columns by name. An input that the whole queue lacks has none.
+/// Columns by name. An input that the whole queue lacks has no column.
 #[derive(Clone, Default)]
 pub struct Inputs(Vec<(String, Arc<FieldColumn>)>);
 
@@ -28,6 +28,7 @@ impl Inputs {
         Ok(self)
     }
 
+    /// Adds a column, in place of any that has this name.
     pub fn insert(&mut self, name: &str, column: FieldColumn) {
         self.0.retain(|(known, _)| !same_name(known, name));
         self.0.push((name.to_owned(), Arc::new(column)));
@@ -42,27 +43,32 @@ impl Inputs {
         names.iter().any(|name| self.get(name).is_none())
     }
 
+    /// A sentence for each thing that the card reads and the whole queue lacks.
     pub fn notes(&self, card: &Scorecard) -> Vec<String> {
-        let lacking =
-            card.signals.iter().filter(|signal| signal.default.is_none() && self.get(signal.input()).is_none());
-        let lacking: Vec<&str> = lacking.map(|signal| signal.input()).collect();
-        let signals = (!lacking.is_empty()).then(|| {
-            format!(
+        let mut notes = Vec::new();
+        let without_default = card.signals.iter().filter(|signal| signal.default.is_none());
+        let needed = without_default.map(|signal| signal.input());
+        let lacking: Vec<&str> = needed.filter(|input| self.get(input).is_none()).collect();
+        if !lacking.is_empty() {
+            notes.push(format!(
                 "The {} model needs {}, which no item has, so all are unscored and escalate. If the fields have \
                  other names, give them under [fields] in a model file.",
                 card.name,
                 lacking.join(", ")
-            )
-        });
-        let checks = card.checks.iter().filter(|check| self.lacks_any(check.require.fields())).map(|check| {
+            ));
+        }
+        for check in card.checks.iter().filter(|check| self.lacks_any(check.require.fields())) {
             let effect = if check.optional { "it was skipped" } else { "all are unscored and escalate" };
-            format!("No item has what the check '{}' reads ({}), so {effect}.", check.name, check.require.text())
-        });
-        let guards = card.guards.iter().filter(|guard| !guard.optional).filter_map(|guard| {
-            let field = guard.when.fields().iter().find(|field| self.get(field).is_none())?;
-            Some(format!("No item has {field}, which the guard '{}' reads ({}).", guard.name, guard.when.text()))
-        });
-        signals.into_iter().chain(checks).chain(guards).collect()
+            let condition = check.require.text();
+            notes.push(format!("No item has what the check '{}' reads ({condition}), so {effect}.", check.name));
+        }
+        for guard in card.guards.iter().filter(|guard| !guard.optional) {
+            if let Some(field) = guard.when.fields().iter().find(|field| self.get(field).is_none()) {
+                let condition = guard.when.text();
+                notes.push(format!("No item has {field}, which the guard '{}' reads ({condition}).", guard.name));
+            }
+        }
+        notes
     }
 
     /// The signals that seem to be on another scale.
@@ -83,6 +89,7 @@ impl Inputs {
 /// The mark of a field on another scale, judged by its first values.
 fn is_mostly_over_one(column: &FieldColumn) -> bool {
     let FieldColumn::Numbers(numbers) = column else { return false };
-    let first = || numbers.iter().take(1000).filter(|number| number.is_finite());
-    first().filter(|number| **number > 1.0).count() * 2 > first().count()
+    let first = numbers.iter().take(1000).filter(|number| number.is_finite());
+    let over_one = first.clone().filter(|number| **number > 1.0).count();
+    over_one * 2 > first.count()
 }

@@ -13,11 +13,11 @@ use super::Scorecard;
 /// hold still while it is edited.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knob {
-    /// The signal or guard that it belongs to.
+    /// The signal or guard that the number belongs to.
     pub part: CardPart,
     /// Such as `provenance` or `label_coverage: subtract`.
     pub label: String,
-    /// In the card that listed it.
+    /// The number's value in the card that listed this knob.
     pub value: f64,
     pub low: f64,
     pub high: f64,
@@ -32,13 +32,14 @@ pub enum CardPart {
     Guard(usize),
 }
 
+/// Which number of its signal or guard a knob turns.
 #[derive(Clone, Debug, PartialEq)]
 enum Number {
     Weight,
     Cap(String),
     Scale,
     Subtract,
-    /// Counted among the numbers of the guard's condition.
+    /// A threshold, by its place among the numbers of the guard's condition.
     InCondition(usize),
 }
 
@@ -47,6 +48,21 @@ impl Knob {
         let low = low.min(value);
         let high = high.max(value);
         Knob { part, label, value, low, high, step: round_step(high - low), number }
+    }
+
+    /// A number in a guard's condition. The file gives it no range, so the range is guessed from the value: a share
+    /// runs from 0 to 1, and a whole number moves in whole steps.
+    fn threshold(part: CardPart, place: usize, label: String, value: f64, is_signal: bool) -> Knob {
+        let is_whole = value.fract() == 0.0;
+        let is_share = (0.0..=1.0).contains(&value) && (is_signal || !is_whole);
+        let reach = (value.abs() * 4.0).max(10.0);
+        let low = if value < 0.0 { -reach } else { 0.0 };
+        let range = if is_share { (0.0, 1.0) } else { (low, reach) };
+        let mut knob = Knob::new(part, Number::InCondition(place), label, value, range);
+        if is_whole && !is_share {
+            knob.step = knob.step.max(1.0);
+        }
+        knob
     }
 
     /// The nearest stop within the range, without the noise of float arithmetic.
@@ -76,41 +92,34 @@ fn numbers_in(condition: &Condition) -> impl Iterator<Item = (&str, f64, Range<u
 impl Scorecard {
     /// Every signal's weight, then each guard's numbers, in file order.
     pub fn knobs(&self) -> Vec<Knob> {
-        let span = self.range().1 - self.range().0;
+        let (low, high) = self.range();
+        let span = high - low;
         let mut knobs = Vec::new();
         for (index, signal) in self.signals.iter().enumerate() {
             let reach = span.max(signal.weight.abs());
             let range = if signal.weight < 0.0 { (-reach, 0.0) } else { (0.0, reach) };
-            knobs.push(Knob::new(
-                CardPart::Signal(index),
-                Number::Weight,
-                signal.name().to_owned(),
-                signal.weight,
-                range,
-            ));
+            let label = signal.name().to_owned();
+            knobs.push(Knob::new(CardPart::Signal(index), Number::Weight, label, signal.weight, range));
         }
         for (index, guard) in self.guards.iter().enumerate() {
-            let knob = |number, what: &str, value, range| {
-                Knob::new(CardPart::Guard(index), number, format!("{}: {what}", guard.name), value, range)
-            };
+            let part = CardPart::Guard(index);
+            let name = &guard.name;
             for (place, (field, value, _)) in numbers_in(&guard.when).enumerate() {
-                let what = if field == guard.name { "threshold".to_owned() } else { format!("{field} threshold") };
-                let is_whole = value.fract() == 0.0;
-                let reach = (value.abs() * 4.0).max(10.0);
+                let what = if field == name { "threshold".to_owned() } else { format!("{field} threshold") };
                 let is_signal = self.signals.iter().any(|signal| signal.input() == field);
-                let is_share = (0.0..=1.0).contains(&value) && (is_signal || !is_whole);
-                let range = if is_share { (0.0, 1.0) } else { (if value < 0.0 { -reach } else { 0.0 }, reach) };
-                let mut threshold = knob(Number::InCondition(place), &what, value, range);
-                if is_whole && !is_share {
-                    threshold.step = threshold.step.max(1.0);
-                }
-                knobs.push(threshold);
+                knobs.push(Knob::threshold(part, place, format!("{name}: {what}"), value, is_signal));
             }
             for (signal, &cap) in &guard.cap {
-                knobs.push(knob(Number::Cap(signal.to_string()), &format!("cap on {signal}"), cap, (0.0, 1.0)));
+                let label = format!("{name}: cap on {signal}");
+                knobs.push(Knob::new(part, Number::Cap(signal.to_string()), label, cap, (0.0, 1.0)));
             }
-            knobs.extend(guard.scale.map(|scale| knob(Number::Scale, "scale", scale, (0.0, scale.ceil().max(1.0)))));
-            knobs.extend(guard.subtract.map(|points| knob(Number::Subtract, "subtract", points, (0.0, span))));
+            if let Some(scale) = guard.scale {
+                let range = (0.0, scale.ceil().max(1.0));
+                knobs.push(Knob::new(part, Number::Scale, format!("{name}: scale"), scale, range));
+            }
+            if let Some(points) = guard.subtract {
+                knobs.push(Knob::new(part, Number::Subtract, format!("{name}: subtract"), points, (0.0, span)));
+            }
         }
         knobs
     }
@@ -158,7 +167,7 @@ impl Scorecard {
         })
     }
 
-    /// This card, marked as fitted to those items. What it was fitted to before stays marked.
+    /// This card, marked as fitted to the items in `on`. Items that it was fitted to before stay marked.
     pub fn tuned(&self, on: &Seen) -> Result<Scorecard> {
         let seen = self.tuned_on.as_ref().map_or_else(|| on.clone(), |before| before.with(on));
         let mark: DocumentMut = toml::to_string(&seen)?.parse()?;
@@ -166,7 +175,7 @@ impl Scorecard {
     }
 }
 
-/// Keeps the spacing and any comment around the old value.
+/// Replaces a value in the file, and keeps the spacing and any comment around the old value.
 fn replace(item: &mut Item, mut value: Value) {
     if let Some(old) = item.as_value() {
         *value.decor_mut() = old.decor().clone();
@@ -228,13 +237,12 @@ subtract = 15
         }
     }
 
+    fn on(last: &str, id: u32) -> Seen {
+        Seen { seen_until: last.parse().ok(), ids: [id].into_iter().collect(), ..Seen::default() }
+    }
+
     #[test]
     fn tuning_again_keeps_the_earlier_days() {
-        let on = |last: &str, id: u32| Seen {
-            seen_until: last.parse().ok(),
-            ids: [id].into_iter().collect(),
-            ..Seen::default()
-        };
         let card = Scorecard::parse(CARD, "own").unwrap().tuned(&on("2026-03-31", 700)).unwrap();
         let seen = card.tuned(&on("2026-01-31", 9)).unwrap().tuned_on.unwrap();
         assert_eq!(seen, Seen { ids: [9, 700].into_iter().collect(), ..on("2026-03-31", 0) });

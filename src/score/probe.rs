@@ -2,10 +2,11 @@
 
 use super::{CardPart, Engine, Model};
 
+/// Reads single signals and guards of a prepared model, without summing them.
 pub struct Probe<'a> {
     model: &'a Model,
     engine: Engine<'a>,
-    /// Each item's row among the inputs, when the two differ.
+    /// Each item's row among the inputs, for a model whose inputs are not one row an item.
     input_rows: Option<Vec<Option<usize>>>,
 }
 

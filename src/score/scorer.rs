@@ -14,6 +14,7 @@ use super::{EarlierBatches, Engine, Explanation, Inputs, Scorecard, Section};
 /// What a model may need beside the queue.
 #[derive(Clone)]
 pub struct Context {
+    /// The present, against which deadlines and ages are measured.
     pub now: Timestamp,
     /// Score each item as of its own arrival, not as of `now`.
     pub at_arrival: bool,
@@ -34,6 +35,7 @@ pub struct Context {
 /// its signals adds its own steps around the engine. The card is an argument because its weights can
 /// change while the inputs stay.
 pub trait Scorer: Send + Sync {
+    /// The columns that the card's signals, checks and guards read.
     fn inputs(&self) -> &Inputs;
 
     /// The queue with its scores and marks, and any other role that the model supplies.
@@ -41,12 +43,12 @@ pub trait Scorer: Send + Sync {
         Ok(Engine::new(card, self.inputs()).score(queue))
     }
 
-    /// How one score was made. Quick enough to call for every item.
+    /// How one score was made. This must be quick enough to call for every item.
     fn explain(&self, card: &Scorecard, row: usize, record: &Record) -> Explanation {
         Engine::new(card, self.inputs()).explain(row, record)
     }
 
-    /// What the detail view shows above the item's fields. It may be slow, and may read other records.
+    /// What the detail view shows above the item's fields. This may be slow, and may read other records.
     fn sections(&self, card: &Scorecard, _queue: &Queue, _row: usize, record: &Record) -> Vec<Section> {
         Section::featuring(&card.details, record)
     }
@@ -66,12 +68,12 @@ pub trait Scorer: Send + Sync {
         None
     }
 
-    /// Each item's row among the inputs, for a model whose inputs are not one an item.
+    /// Each item's row among the inputs, for a model that has several rows of inputs for an item.
     fn input_rows(&self, _card: &Scorecard) -> Option<Vec<Option<usize>>> {
         None
     }
 
-    /// For code that knows which model it is dealing with.
+    /// Lets a model's own module get its scorer back from a [`Model`]. No other crate should need this.
     fn as_any(&self) -> &dyn Any;
 }
 
@@ -93,10 +95,12 @@ pub struct Model {
 }
 
 impl Model {
+    /// The queue with this model's scores and marks.
     pub fn score(&self, queue: &Queue) -> Result<Queue> {
         self.scorer.score(&self.card, queue)
     }
 
+    /// How the score of the item at `row` was made. `record` is that item's record.
     pub fn explain(&self, row: usize, record: &Record) -> Explanation {
         self.scorer.explain(&self.card, row, record)
     }

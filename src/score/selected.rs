@@ -1,4 +1,4 @@
-//! A model for some rows of a queue. Each keeps the score that it has in the whole, where other rows may bear on it.
+//! A model for some rows of a queue. Each row keeps its score from the whole queue, where other rows may bear on it.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -8,14 +8,16 @@ use eyre::Result;
 
 use super::{Explanation, Inputs, Model, Scorecard, Scorer, Section};
 
+/// Wraps the scorer of the whole queue, and translates rows.
 struct Selected {
     scorer: Arc<dyn Scorer>,
     whole: Queue,
+    /// For each selected row, its row in `whole`.
     rows: Arc<Vec<usize>>,
 }
 
 impl Model {
-    /// For the queue that [`Queue::select`] makes of `whole`.
+    /// This model, for the queue that [`Queue::select`] makes of `whole` and `rows`.
     pub fn select(self, whole: Queue, rows: Arc<Vec<usize>>) -> Model {
         Model { card: self.card, scorer: Arc::new(Selected { scorer: self.scorer, whole, rows }) }
     }

@@ -1,6 +1,8 @@
 //! Which unread item of a backlog is likeliest to be real.
 //!
-//! `corpus` and `topics` turn items into vectors once, and `ranker` fits and orders after each review.
+//! The slow work needs no labels, so it is done once: `corpus` turns each item into a vector of its words and values,
+//! and `topics` adds the item's place among the queue's topics. After each review, `ranker` refits a linear model from
+//! where the last fit ended and orders the unread items by it. The order only decides what a person reads next.
 
 mod corpus;
 mod ranker;

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::corpus::{Corpus, Weights, opening};
 use crate::learned::words::each_term;
+use crate::sorting::sort_greatest_first;
 
 /// What a mistake costs on average, against the size of the weights.
 const COST: f32 = 0.11;
@@ -16,8 +17,8 @@ const REAL_WEIGHT: f32 = 15.0;
 /// A fit ends when no item's margin is further than this from its optimum.
 const TOLERANCE: f32 = 0.02;
 const MOST_PASSES: usize = 30;
-/// An item with nothing to read is as likely real as any, which the ranked ones are too once about this share of the
-/// queue has been read. So it comes then, and does not sink to where nobody reads.
+/// The share of the queue after which items with nothing to read come up. Such an item is as likely real as any, and by
+/// then so are the ranked items. Left to their scores, blank items would sink to where nobody reads.
 const BLANKS_AFTER: f64 = 0.3;
 /// Fewer rows are scored sooner than another thread wakes.
 const ROWS_A_TASK: usize = 2048;
@@ -25,8 +26,9 @@ const ROWS_A_TASK: usize = 2048;
 /// The order until there is a real and a benign label.
 #[derive(Clone, Default)]
 pub enum FirstOrder {
-    /// Highest first, and before those the items that have none.
+    /// Items without a score first, and then the highest score first.
     Score(Column<f64>),
+    /// Items that use these words most come first.
     Words(String),
     #[default]
     Random,
@@ -41,23 +43,36 @@ pub enum Basis {
     Random,
 }
 
+/// The unread items in the order in which to read them, and what is needed to say why.
 pub struct Order {
     /// The rows without a label, likeliest first.
     pub rows: Vec<u32>,
     pub basis: Basis,
-    /// How many of them have nothing that the model can read.
+    /// How many of the rows have nothing that the model can read.
     pub blanks: usize,
     corpus: Arc<Corpus>,
     weights: Option<Arc<Weights>>,
 }
 
-/// It keeps its last fit, since one more label seldom moves that far.
+/// Orders a backlog again after each review. The ranker keeps its last fit, since one more label seldom moves the fit
+/// far.
 pub struct Ranker {
     corpus: Arc<Corpus>,
     weights: Arc<Weights>,
     bias: f32,
     /// Each row's part in the weights: positive for a real item, negative for a benign one.
     parts: Vec<f32>,
+}
+
+/// A labelled row, as the fit visits it.
+#[derive(Clone, Copy)]
+struct Example {
+    row: usize,
+    /// 1 for a real item, and −1 for a benign item.
+    sign: f32,
+    /// The greater the slack, the less a mistake on this row costs.
+    slack: f32,
+    squared_length: f32,
 }
 
 impl Ranker {
@@ -72,8 +87,8 @@ impl Ranker {
 
     /// `labels` has an entry for each row.
     pub fn order(&mut self, labels: &[Truth], first: &FirstOrder) -> Order {
-        let [real, benign] =
-            [Truth::Real, Truth::Benign].map(|kind| labels.iter().filter(|&&label| label == kind).count());
+        let real = labels.iter().filter(|&&label| label == Truth::Real).count();
+        let benign = labels.iter().filter(|&&label| label == Truth::Benign).count();
         let is_fitted = real > 0 && benign > 0;
         let weights = match first {
             _ if is_fitted => {
@@ -83,18 +98,7 @@ impl Ranker {
             FirstOrder::Words(words) => Some(Arc::new(self.corpus.searching_for(words))),
             FirstOrder::Score(_) | FirstOrder::Random => None,
         };
-        let score = |row: usize| match (&weights, first) {
-            (Some(weights), _) => f64::from(self.corpus.score(row, weights)),
-            (None, FirstOrder::Score(scores)) if scores[row].is_nan() => f64::INFINITY,
-            (None, FirstOrder::Score(scores)) => scores[row],
-            (None, _) => 0.0,
-        };
-        // Equals come in a fixed random order, since a file may be sorted by anything, its labels included.
-        let unread =
-            (0..labels.len()).into_par_iter().with_min_len(ROWS_A_TASK).filter(|&row| labels[row] == Truth::Unlabelled);
-        let mut scored: Vec<(f64, u32, u32)> =
-            unread.map(|row| (score(row), xxh3_64(&(row as u64).to_le_bytes()) as u32, row as u32)).collect();
-        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+        let scored = self.ranked_unread(labels, weights.as_deref(), first);
         let basis = match first {
             _ if is_fitted => Basis::Model { real, benign },
             FirstOrder::Score(_) => Basis::Score,
@@ -109,18 +113,44 @@ impl Ranker {
         Order { rows, basis, blanks: blanks.len(), corpus: self.corpus.clone(), weights }
     }
 
+    /// The score, tie-breaker and row of each unread item, best first. Equals come in a fixed random order, since a
+    /// file may be sorted by anything, its labels included.
+    fn ranked_unread(&self, labels: &[Truth], weights: Option<&Weights>, first: &FirstOrder) -> Vec<(f64, u32, u32)> {
+        let rows = (0..labels.len()).into_par_iter().with_min_len(ROWS_A_TASK);
+        let unread = rows.filter(|&row| labels[row] == Truth::Unlabelled);
+        let scored = unread.map(|row| {
+            let tie_breaker = xxh3_64(&(row as u64).to_le_bytes()) as u32;
+            (self.score(row, weights, first), tie_breaker, row as u32)
+        });
+        let mut scored: Vec<_> = scored.collect();
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+        scored
+    }
+
+    #[inline]
+    fn score(&self, row: usize, weights: Option<&Weights>, first: &FirstOrder) -> f64 {
+        match (weights, first) {
+            (Some(weights), _) => f64::from(self.corpus.score(row, weights)),
+            (None, FirstOrder::Score(scores)) if scores[row].is_nan() => f64::INFINITY,
+            (None, FirstOrder::Score(scores)) => scores[row],
+            (None, _) => 0.0,
+        }
+    }
+
     /// Dual coordinate descent on the squared hinge loss (Hsieh and others, ICML 2008).
     fn fit(&mut self, labels: &[Truth], real: f32, benign: f32) {
         let corpus = &self.corpus;
         let weights = Arc::make_mut(&mut self.weights);
         let benign_cost = COST * (real + benign) / (1.0 + REAL_WEIGHT);
-        let [real_slack, benign_slack] = [real / REAL_WEIGHT, benign].map(|count| count / (2.0 * benign_cost));
+        let real_slack = real / REAL_WEIGHT / (2.0 * benign_cost);
+        let benign_slack = benign / (2.0 * benign_cost);
         let mut examples = Vec::new();
         for (row, label) in labels.iter().enumerate() {
+            let squared_length = corpus.squared_length(row);
             match label {
-                Truth::Real => examples.push((row, 1.0, real_slack, corpus.squared_length(row))),
-                Truth::Benign => examples.push((row, -1.0, benign_slack, corpus.squared_length(row))),
-                // Its review was undone.
+                Truth::Real => examples.push(Example { row, sign: 1.0, slack: real_slack, squared_length }),
+                Truth::Benign => examples.push(Example { row, sign: -1.0, slack: benign_slack, squared_length }),
+                // The row's review was undone, so its part leaves the weights.
                 Truth::Unlabelled if self.parts[row] != 0.0 => {
                     let part = std::mem::take(&mut self.parts[row]);
                     corpus.add(row, -part, weights);
@@ -133,14 +163,15 @@ impl Ranker {
         for _ in 0..MOST_PASSES {
             random.shuffle(&mut examples);
             let mut furthest: f32 = 0.0;
-            for &(row, sign, slack, square) in &examples {
+            for &Example { row, sign, slack, squared_length } in &examples {
                 let part = self.parts[row];
-                let curvature = square + 1.0 + slack;
+                let curvature = squared_length + 1.0 + slack;
                 let error = corpus.score(row, weights) + self.bias - sign + slack * part;
                 let change = sign * (sign * (part - error / curvature)).max(0.0) - part;
                 if change != 0.0 {
                     corpus.add(row, change, weights);
-                    (self.parts[row], self.bias) = (part + change, self.bias + change);
+                    self.parts[row] = part + change;
+                    self.bias += change;
                     furthest = furthest.max(change.abs() * curvature);
                 }
             }
@@ -152,7 +183,8 @@ impl Ranker {
 }
 
 impl Order {
-    /// The terms of an item's `texts` that speak most for it, with their points, best first. No word is in two of them.
+    /// The terms of an item's `texts` that speak most for the item, with their points, best first. No word is in two
+    /// terms.
     pub fn telling_terms<'a>(
         &self,
         row: usize,
@@ -164,18 +196,22 @@ impl Order {
         for text in texts {
             each_term(opening(text), |term, _| {
                 let points = self.corpus.points_of(term, row, weights);
-                terms.extend((points > 0.0).then(|| (term.to_owned(), points.into())));
+                if points > 0.0 {
+                    terms.push((term.to_owned(), points.into()));
+                }
             });
         }
-        terms.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_greatest_first(&mut terms, |(_, points)| *points);
         let mut chosen: Vec<(String, f64)> = Vec::new();
         for (term, points) in terms {
-            let repeats =
-                |(other, _): &(String, f64)| other.split(' ').any(|word| term.split(' ').any(|own| own == word));
-            if chosen.len() < most && !chosen.iter().any(repeats) {
+            if chosen.len() < most && !chosen.iter().any(|(other, _)| share_a_word(other, &term)) {
                 chosen.push((term, points));
             }
         }
         chosen
     }
+}
+
+fn share_a_word(one: &str, other: &str) -> bool {
+    one.split(' ').any(|word| other.split(' ').any(|own| own == word))
 }

@@ -5,12 +5,25 @@ use cutline_core::queue::Truth::{self, Benign, Real, Unlabelled};
 use super::*;
 
 fn ranker<T: AsRef<str>>(texts: &[T]) -> Ranker {
-    let document = |text: &T| {
+    let documents = texts.iter().map(|text| {
         let mut document = Document::default();
         document.add_text(text.as_ref());
         document.finish()
-    };
-    Ranker::new(Corpus::new(texts.iter().map(document).collect()))
+    });
+    Ranker::new(Corpus::new(documents.collect()))
+}
+
+/// The order of six items, of which the first two and the last have these labels.
+fn order_of_six(ranker: &mut Ranker, labels: [Truth; 3]) -> Order {
+    ranker.order(&[labels[0], labels[1], Unlabelled, Unlabelled, Unlabelled, labels[2]], &FirstOrder::Random)
+}
+
+fn six_words_of_topic(topic: usize, random: &mut fastrand::Rng) -> String {
+    (0..6).map(|_| format!("s{topic}w{}. ", random.u8(..40))).collect()
+}
+
+fn shares_a_word(first: &str, other: &str) -> bool {
+    first.split(' ').take(6).any(|word| other.contains(word))
 }
 
 #[test]
@@ -26,28 +39,27 @@ fn before_both_labels_the_order_is_by_score_or_words() {
 fn a_changed_or_undone_label_leaves_no_trace() {
     let texts = ["red fox", "blue whale", "red hen", "blue jay", "", "red blue"];
     let mut ranker = ranker(&texts);
-    let mut order = |labels: [Truth; 3]| {
-        ranker.order(&[labels[0], labels[1], Unlabelled, Unlabelled, Unlabelled, labels[2]], &FirstOrder::Random)
-    };
-    let first = order([Real, Benign, Unlabelled]);
+
+    let first = order_of_six(&mut ranker, [Real, Benign, Unlabelled]);
     assert_eq!(Vec::from_iter(first.rows.iter().copied().filter(|&row| row != 5)), [4, 2, 3]);
     let telling = first.telling_terms(2, [texts[2]].into_iter(), 3);
     assert_eq!(Vec::from_iter(telling.into_iter().map(|(term, _)| term)), ["red"]);
-    assert_eq!(order([Benign, Real, Real]).rows, [4, 3, 2]);
-    assert_eq!(order([Real, Benign, Unlabelled]).rows, first.rows);
+    assert_eq!(order_of_six(&mut ranker, [Benign, Real, Real]).rows, [4, 3, 2]);
+    assert_eq!(order_of_six(&mut ranker, [Real, Benign, Unlabelled]).rows, first.rows);
 }
 
 #[test]
 fn a_real_item_points_to_others_of_its_topic_that_share_none_of_its_words() {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut text = |row: usize| (0..6).map(|_| format!("s{}w{}. ", row % 4, random.u8(..40))).collect::<String>();
-    let texts: Vec<String> = (0..400).map(|row| text(row) + "All share these").collect();
+
+    let texts: Vec<String> = (0..400).map(|row| six_words_of_topic(row % 4, &mut random) + "All share these").collect();
     let mut labels = vec![Unlabelled; texts.len()];
     labels[0] = Real;
     labels[1] = Benign;
     let order = ranker(&texts).order(&labels, &FirstOrder::Random);
-    let shares_a_word = |row: usize| texts[0].split(' ').take(6).any(|word| texts[row].contains(word));
-    let strangers: Vec<u32> = order.rows.iter().copied().filter(|&row| !shares_a_word(row as usize)).take(20).collect();
+
+    let strangers: Vec<u32> =
+        order.rows.iter().copied().filter(|&row| !shares_a_word(&texts[0], &texts[row as usize])).take(20).collect();
     assert!(strangers.iter().filter(|&row| row % 4 == 0).count() >= 18, "{strangers:?}");
 }
 

@@ -2,29 +2,35 @@
 
 use rayon::prelude::*;
 
-use super::corpus::Sparse;
-
 /// How many topics are taken together, broadest first, and their weight beside an item's words, which weigh 1.
 const SCALES: [(usize, f32); 2] = [(5, 0.02), (RANK - 1, 0.15)];
-/// The first direction is what all items share, and is left out.
+/// How many directions are found. The first is what all items share, and is left out.
 const RANK: usize = 96;
-/// The scales side by side.
+/// The scales side by side, padded so that sums can run in four lanes.
 pub(crate) const WIDTH: usize = (SCALES[0].0 + SCALES[1].0).next_multiple_of(4);
 const ITERATIONS: usize = 8;
 /// The topics of a larger queue are found from this many of its items, and from this many of its terms.
 const MOST_ITEMS: usize = 5000;
 const MOST_TERMS: usize = 30_000;
 
+/// An item's columns in ascending order, and their values.
+pub(crate) type Sparse = [(u32, f32)];
+/// An item's place among the topics, at each of the [`SCALES`].
 pub(crate) type Topics = [f32; WIDTH];
 type Coordinates = [f32; RANK];
 
-/// Each row's topics. Its columns ascend, and the first `shared` are those that several rows have.
+/// Each row's topics. The first `shared` columns are the terms that several rows have, and only those count.
 pub(crate) fn of(rows: &[Box<Sparse>], shared: usize) -> Vec<Topics> {
     let terms = shared.min(MOST_TERMS);
-    let common = |row: usize| &rows[row][..rows[row].partition_point(|&(column, _)| (column as usize) < terms)];
-    let sample: Vec<&Sparse> = (0..rows.len()).step_by(rows.len().div_ceil(MOST_ITEMS).max(1)).map(common).collect();
+    let step = rows.len().div_ceil(MOST_ITEMS).max(1);
+    let sample: Vec<&Sparse> = rows.iter().step_by(step).map(|row| commonest(row, terms)).collect();
     let directions = leading_directions(&sample, terms);
-    (0..rows.len()).into_par_iter().map(|row| scaled(&project(common(row), &directions))).collect()
+    rows.par_iter().map(|row| scaled(&project(commonest(row, terms), &directions))).collect()
+}
+
+/// The part of a row that is in the first `terms` columns.
+fn commonest(row: &Sparse, terms: usize) -> &Sparse {
+    &row[..row.partition_point(|&(column, _)| (column as usize) < terms)]
 }
 
 /// Orthogonal iteration towards the leading singular vectors. For each term, its part in each of them.
@@ -36,32 +42,54 @@ fn leading_directions(rows: &[&Sparse], terms: usize) -> Vec<Coordinates> {
         orthonormalise(&mut items);
         directions.fill([0.0; RANK]);
         for (row, item) in rows.iter().zip(&items) {
-            row.iter().for_each(|&(column, value)| add(&mut directions[column as usize], value, item));
+            for &(column, value) in *row {
+                add(&mut directions[column as usize], value, item);
+            }
         }
     }
-    let mut squares = [f32::MIN_POSITIVE; RANK];
-    directions.iter().for_each(|term| squares.iter_mut().zip(term).for_each(|(sum, part)| *sum += part * part));
-    let lengths = squares.map(f32::sqrt);
-    directions.iter_mut().for_each(|term| term.iter_mut().zip(lengths).for_each(|(part, length)| *part /= length));
+    normalise(&mut directions);
     directions
+}
+
+/// Scales each direction to a length of one.
+fn normalise(directions: &mut [Coordinates]) {
+    let mut squares = [f32::MIN_POSITIVE; RANK];
+    for term in directions.iter() {
+        for (sum, part) in squares.iter_mut().zip(term) {
+            *sum += part * part;
+        }
+    }
+    let lengths = squares.map(f32::sqrt);
+    for term in directions {
+        for (part, length) in term.iter_mut().zip(&lengths) {
+            *part /= length;
+        }
+    }
 }
 
 fn project(row: &Sparse, directions: &[Coordinates]) -> Coordinates {
     let mut coordinates = [0.0; RANK];
-    row.iter().for_each(|&(column, value)| add(&mut coordinates, value, &directions[column as usize]));
+    for &(column, value) in row {
+        add(&mut coordinates, value, &directions[column as usize]);
+    }
     coordinates
 }
 
+#[inline]
 fn add(sum: &mut Coordinates, times: f32, other: &Coordinates) {
-    sum.iter_mut().zip(other).for_each(|(sum, other)| *sum += times * other);
+    for (sum, other) in sum.iter_mut().zip(other) {
+        *sum += times * other;
+    }
 }
 
-/// Gram-Schmidt on the columns. One that holds only rounding error, as in a queue of few kinds of item, becomes zero.
+/// Gram-Schmidt on the columns. A column of mere rounding error, as in a queue of few kinds of item, becomes zero.
 fn orthonormalise(items: &mut [Coordinates]) {
     let mut least = 0.0;
     for column in 0..RANK {
         let mut products = [0.0; RANK];
-        items.iter().for_each(|item| add(&mut products, item[column], item));
+        for item in items.iter() {
+            add(&mut products, item[column], item);
+        }
         let square = products[column];
         least = f32::max(least, square * 1e-9);
         let scale = if square > least { square.sqrt().recip() } else { 0.0 };
@@ -73,6 +101,7 @@ fn orthonormalise(items: &mut [Coordinates]) {
     }
 }
 
+/// The coordinates at each of the [`SCALES`], each scale with a squared length equal to its weight.
 fn scaled(coordinates: &Coordinates) -> Topics {
     let mut values = SCALES.iter().flat_map(|&(count, weight)| {
         let part = &coordinates[1..=count];

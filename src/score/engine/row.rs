@@ -4,11 +4,11 @@
 use cutline_core::queue::Reading;
 
 use super::{Engine, Scored, Start};
-use crate::binding::cell;
+use crate::binding::{Binding, cell};
 use crate::card::Guard;
 use crate::{Explanation, Step};
 
-/// Gets each step when it is an explanation, and costs nothing when it is `()`.
+/// Where the steps of a score go. An [`Explanation`] records them; `()` drops them, so plain scoring pays nothing.
 pub(super) trait Trace {
     fn note(&mut self, write: impl FnOnce(&mut Explanation));
 }
@@ -25,6 +25,7 @@ impl Trace for Explanation {
 }
 
 impl Engine<'_> {
+    /// Scores one row. `fired` is scratch space, which ends up saying for each guard whether it holds.
     #[inline]
     pub(super) fn run(&self, row: usize, fired: &mut Vec<bool>, trace: &mut impl Trace) -> Scored {
         if let Some(stopped) = self.run_checks(row, trace) {
@@ -47,22 +48,13 @@ impl Engine<'_> {
         let clamped = total.clamp(low, high);
         let score = self.per_unit.map_or(clamped, |per_unit| (clamped * per_unit).round_ties_even() / per_unit) + 0.0;
         trace.note(|out| {
-            let last = [
-                ("range", clamped - total, format!("kept within {low} to {high}")),
-                ("rounding", score - clamped, String::new()),
-            ];
-            let last = last.into_iter().filter(|(_, points, _)| points.abs() > 1e-9);
-            out.steps.extend(last.map(|(name, points, note)| Step {
-                name: name.to_owned(),
-                points,
-                note,
-                ..Step::default()
-            }));
+            add_adjustment(out, "range", clamped - total, format!("kept within {low} to {high}"));
+            add_adjustment(out, "rounding", score - clamped, String::new());
         });
         if score.is_finite() { Scored::Score(score) } else { Scored::Unscored }
     }
 
-    /// A check that fails excludes the item even when another one lacks its input.
+    /// `None` when the row passes every check. A failed check excludes the row even when another check lacks its input.
     #[inline]
     pub(super) fn run_checks(&self, row: usize, trace: &mut impl Trace) -> Option<Scored> {
         let mut stopped = None;
@@ -84,6 +76,7 @@ impl Engine<'_> {
         stopped
     }
 
+    /// Adds up the signals in file order. `None` when a signal is unreadable, or is missing and has no default.
     #[inline]
     fn weighted_sum(&self, row: usize, fired: &[bool], trace: &mut impl Trace) -> Option<f64> {
         let mut sum = match self.start {
@@ -101,8 +94,8 @@ impl Engine<'_> {
                 }
             };
             let clamped = given.clamp(0.0, 1.0);
-            let value =
-                bound.caps.iter().filter(|(guard, _)| fired[*guard]).fold(clamped, |value, (_, cap)| value.min(*cap));
+            let caps = bound.caps.iter().filter(|(guard, _)| fired[*guard]);
+            let value = caps.fold(clamped, |value, (_, cap)| value.min(*cap));
             sum += value * signal.weight;
             trace.note(|out| {
                 let note = if value < clamped {
@@ -129,31 +122,21 @@ impl Engine<'_> {
         Some(sum)
     }
 
+    /// Applies every scale and then every subtraction, so that no penalty is scaled.
     #[inline]
     fn apply_guards(&self, row: usize, sum: f64, fired: &[bool], trace: &mut impl Trace) -> f64 {
-        let firing = || self.guards.iter().zip(fired).filter(|(_, fired)| **fired).map(|(guard, _)| guard);
-        let step = |guard: &Guard, points: f64, note: String| Step {
-            name: guard.name.clone(),
-            points,
-            factors: None,
-            note,
-            guarded: true,
-        };
         let mut total = sum;
-        for (guard, when) in firing() {
+        for (guard, when) in self.firing(fired) {
             let Some(scale) = guard.scale else { continue };
             trace.note(|out| {
-                out.steps.push(step(
-                    guard,
-                    total * scale - total,
-                    format!("{total:.2} × {scale}; {}", when.describe(row)),
-                ))
+                let note = format!("{total:.2} × {scale}; {}", when.describe(row));
+                out.steps.push(guard_step(guard, total * scale - total, note));
             });
             total *= scale;
         }
-        for (guard, when) in firing() {
+        for (guard, when) in self.firing(fired) {
             let Some(points) = guard.subtract else { continue };
-            trace.note(|out| out.steps.push(step(guard, -points, when.describe(row))));
+            trace.note(|out| out.steps.push(guard_step(guard, -points, when.describe(row))));
             total -= points;
         }
         trace.note(|out| {
@@ -161,11 +144,28 @@ impl Engine<'_> {
                 out.components.entry(field).or_insert(value);
             }
             if self.card.guards.iter().any(|guard| guard.subtract.is_some()) {
-                let penalty = firing().filter_map(|(guard, _)| guard.subtract).sum::<f64>() + 0.0;
+                let penalty = self.firing(fired).filter_map(|(guard, _)| guard.subtract).sum::<f64>() + 0.0;
                 out.components.entry("penalty").or_insert(penalty.into());
             }
-            out.flags.extend(firing().map(|(guard, _)| guard.name.clone()));
+            out.flags.extend(self.firing(fired).map(|(guard, _)| guard.name.clone()));
         });
         total
+    }
+
+    /// The guards that hold, in file order.
+    #[inline]
+    fn firing(&self, fired: &[bool]) -> impl Iterator<Item = (&Guard, &Binding<'_>)> {
+        self.guards.iter().zip(fired).filter(|(_, fired)| **fired).map(|((guard, when), _)| (*guard, when))
+    }
+}
+
+fn guard_step(guard: &Guard, points: f64, note: String) -> Step {
+    Step { name: guard.name.clone(), points, factors: None, note, guarded: true }
+}
+
+/// Records what clamping or rounding did, unless that was only float noise.
+fn add_adjustment(explanation: &mut Explanation, name: &str, points: f64, note: String) {
+    if points.abs() > 1e-9 {
+        explanation.steps.push(Step { name: name.to_owned(), points, note, ..Step::default() });
     }
 }

@@ -10,9 +10,10 @@ use super::likeness::{Likeness, NO_CLASS};
 /// What was known when each item came.
 pub(crate) struct Knowledge {
     pub likeness: Likeness,
+    /// The labels of the past, of a stream's earlier batches, and of this queue.
     pub(crate) ledgers: Vec<Arc<Ledger>>,
     pub times: Column<Time>,
-    /// In seconds, and at least one, so that no item sees its own label.
+    /// How many seconds old a label must be to count. At least one, so that no item sees its own label.
     pub delay: i64,
     pub(crate) shrinkage: f64,
 }
@@ -33,7 +34,7 @@ impl Knowledge {
         })
     }
 
-    /// The rate, NaN when the first key has no history, and the number of labels that it has.
+    /// An item's rate, and how many earlier labels its first key has. The rate is NaN when that key has none.
     pub(crate) fn rate_and_support(&self, row: usize) -> (f64, f64) {
         let mut steps = self.steps(row).skip(1);
         match steps.next() {

@@ -5,7 +5,7 @@ use cutline_core::queue::{Queue, Role, identity, lacks_field};
 use eyre::{Result, bail};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Stands for a set of items. It is a hash of their values, so it means the same in every queue.
+/// Stands for a set of items. A class is a hash of their values, so it means the same in every queue.
 pub(crate) type Class = u64;
 
 /// The class of an item that lacks the value.
@@ -14,10 +14,11 @@ const EVERYTHING: Class = 1;
 /// Keeps the item with the id 7 apart from the group 7.
 const ALONE: Class = 2;
 
+/// Each item's class at every depth, and its group.
 pub(crate) struct Likeness {
     /// For each prefix of the keys, each item's class.
     prefixes: Vec<Vec<Class>>,
-    /// Empty without groups.
+    /// Each item's group. Empty when the queue has no groups.
     groups: Vec<Class>,
 }
 
@@ -32,14 +33,15 @@ pub(crate) fn group_field(queue: &Queue) -> Option<&String> {
 
 /// The field behind each key, which may name a role instead.
 pub fn key_fields(queue: &Queue, keys: &[String]) -> Result<Vec<String>> {
-    let field = |key: &String| {
-        let key = key.trim();
-        let Some(field) = field_named(key, &queue.source.fields(), &queue.roles) else {
-            bail!("--keys names '{key}', and {}", lacks_field(key, &queue.source.fields()));
+    let known = queue.source.fields();
+    let mut fields = Vec::new();
+    for key in keys.iter().map(|key| key.trim()) {
+        let Some(field) = field_named(key, &known, &queue.roles) else {
+            bail!("--keys names '{key}', and {}", lacks_field(key, &known));
         };
-        Ok(field)
-    };
-    keys.iter().map(field).collect()
+        fields.push(field);
+    }
+    Ok(fields)
 }
 
 impl Likeness {
@@ -47,8 +49,8 @@ impl Likeness {
     pub(crate) fn read(queue: &Queue, key_fields: &[String], by_id: bool) -> Result<Likeness> {
         let group = group_field(queue);
         let id = queue.roles.get(&Role::Id).filter(|_| by_id);
-        let mut keys =
-            queue.value_fingerprints(&key_fields.iter().chain(group).chain(id).cloned().collect::<Vec<_>>())?;
+        let fields: Vec<String> = key_fields.iter().chain(group).chain(id).cloned().collect();
+        let mut keys = queue.value_fingerprints(&fields)?;
         let ids = id.and_then(|_| keys.pop()).unwrap_or_default();
         let mut groups = group.and_then(|_| keys.pop()).unwrap_or_else(|| vec![NO_CLASS; ids.len()]);
         for (group, id) in groups.iter_mut().zip(ids).filter(|(group, _)| **group == NO_CLASS) {
@@ -57,11 +59,13 @@ impl Likeness {
         Ok(Likeness::of(keys, groups))
     }
 
-    /// From each key's values, broadest first.
+    /// Makes the classes from each key's hashed values, broadest key first.
     pub(crate) fn of(mut prefixes: Vec<Vec<Class>>, groups: Vec<Class>) -> Likeness {
         for depth in 1..prefixes.len() {
             let (broader, rest) = prefixes.split_at_mut(depth);
-            rest[0].iter_mut().zip(&broader[depth - 1]).for_each(|(value, class)| *value = narrowed(*class, *value));
+            for (value, class) in rest[0].iter_mut().zip(&broader[depth - 1]) {
+                *value = narrowed(*class, *value);
+            }
         }
         Likeness { prefixes, groups }
     }

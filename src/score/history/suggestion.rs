@@ -9,17 +9,21 @@ use rayon::prelude::*;
 use super::knowledge::Knowledge;
 use super::ledger::Ledger;
 use super::likeness::{self, Class, Likeness};
+use crate::sorting::sort_greatest_first;
 
+/// A larger queue is sampled, since every field is tried on every row.
 const MOST_ROWS: usize = 50_000;
 const MOST_FIELDS: usize = 100;
+/// How many choices of keys the message recommends.
 const SHOWN: usize = 4;
 /// How many of the best single fields are tried in pairs.
 const PAIRED: usize = 5;
-/// A field that does no better says nothing.
+/// A field with a lower AUC than this says nothing.
 const LEAST_AUC: f64 = 0.55;
 /// What a second key must add to be worth naming.
 const LEAST_GAIN: f64 = 0.005;
 
+/// How well one choice of keys would have scored the queue.
 struct Trial {
     /// Indices of fields, broadest first.
     keys: Vec<usize>,
@@ -27,27 +31,32 @@ struct Trial {
     auc: f64,
 }
 
+/// What all trials share.
 struct Trials {
     queue: Queue,
+    /// For each field, each item's hashed value.
     values: Vec<Vec<Class>>,
     groups: Vec<Class>,
     delay: i64,
     shrinkage: f64,
 }
 
+/// One choice of keys, and how well it tells real items from benign ones.
 pub struct RankedKeys {
     /// Broadest first.
     pub keys: Vec<String>,
     pub auc: f64,
+    /// The first key looks filled in after triage, so its AUC is hindsight.
     pub is_filled_in_later: bool,
 }
 
-/// The best first, and then those that are left out. Empty when none can be tried.
+/// The choices of keys, best first, and after them the fields in `hindsight`. Empty when no field can be tried.
 pub(crate) fn ranked(queue: &Queue, delay: i64, shrinkage: f64, hindsight: &[String]) -> Result<Vec<RankedKeys>> {
     let queue = sample(queue);
     let taken = [Role::Id, Role::Time, Role::Truth, Role::Group, Role::Weight].map(|role| queue.roles.get(&role));
-    let is_free = |field: &String| !taken.iter().flatten().any(|other| same_name(other, field));
-    let fields: Vec<String> = queue.source.fields().into_iter().filter(is_free).take(MOST_FIELDS).collect();
+    let mut fields = queue.source.fields();
+    fields.retain(|field| !taken.iter().flatten().any(|other| same_name(other, field)));
+    fields.truncate(MOST_FIELDS);
     let group = likeness::group_field(&queue);
     let mut values = queue.value_fingerprints(&fields.iter().chain(group).cloned().collect::<Vec<_>>())?;
     let groups = group.and_then(|_| values.pop()).unwrap_or_default();
@@ -56,17 +65,14 @@ pub(crate) fn ranked(queue: &Queue, delay: i64, shrinkage: f64, hindsight: &[Str
     let singles = trials.ranked((0..fields.len()).map(|field| vec![field]).collect());
     let (late, singles): (Vec<_>, Vec<_>) =
         singles.into_iter().partition(|trial| is_hidden(&fields[trial.keys[0]], hindsight));
-    let best = || singles.iter().take(PAIRED).map(|trial| trial.keys[0]);
-    let pairs =
-        best().flat_map(|first| best().filter(move |second| *second != first).map(move |second| vec![first, second]));
-    let pair = trials.ranked(pairs.collect()).into_iter().next().filter(|pair| pair.auc >= singles[0].auc + LEAST_GAIN);
+    let pair = trials.best_pair(&singles);
 
-    let named = |trial: &Trial| RankedKeys {
+    let ranked = pair.iter().chain(&singles).chain(&late).map(|trial| RankedKeys {
         keys: trial.keys.iter().map(|&key| fields[key].clone()).collect(),
         auc: trial.auc,
         is_filled_in_later: is_hidden(&fields[trial.keys[0]], hindsight),
-    };
-    Ok(pair.iter().chain(&singles).chain(&late).map(named).collect())
+    });
+    Ok(ranked.collect())
 }
 
 /// The message that asks for keys, and recommends the best of `ranked`.
@@ -90,11 +96,22 @@ pub fn request_for_keys(ranked: &[RankedKeys]) -> String {
 }
 
 impl Trials {
-    /// Those that say something, best first.
+    /// The best pair among the best `singles`, if that pair is clearly better than any field alone.
+    fn best_pair(&self, singles: &[Trial]) -> Option<Trial> {
+        let best: Vec<usize> = singles.iter().take(PAIRED).map(|trial| trial.keys[0]).collect();
+        let mut pairs = Vec::new();
+        for &first in &best {
+            pairs.extend(best.iter().filter(|&&second| second != first).map(|&second| vec![first, second]));
+        }
+        let pair = self.ranked(pairs).into_iter().next()?;
+        (pair.auc >= singles[0].auc + LEAST_GAIN).then_some(pair)
+    }
+
+    /// Tries each choice of keys, and returns the trials that say something, best first.
     fn ranked(&self, candidates: Vec<Vec<usize>>) -> Vec<Trial> {
         let mut trials: Vec<Trial> = candidates.into_par_iter().filter_map(|keys| self.run(keys)).collect();
         trials.retain(|trial| trial.auc >= LEAST_AUC);
-        trials.sort_by(|a, b| b.auc.total_cmp(&a.auc));
+        sort_greatest_first(&mut trials, |trial| trial.auc);
         trials
     }
 
@@ -105,17 +122,21 @@ impl Trials {
         let ledgers = vec![Arc::new(Ledger::new(queue, &likeness, None))];
         let knowledge =
             Knowledge { likeness, ledgers, times: queue.time.clone()?, delay: *delay, shrinkage: *shrinkage };
-        let labelled = (0..queue.len()).filter(|&row| queue.truth[row] != Truth::Unlabelled);
-        let has_a_past = |row: &usize| knowledge.steps(*row).next().is_some_and(|(all, _)| all.labelled > 0);
-        let rated = |row: usize| (knowledge.rate_and_support(row).0, queue.truth[row] == Truth::Real);
-        let mut rates: Vec<(f64, bool)> = labelled.filter(has_a_past).map(rated).collect();
-
-        rates.iter_mut().filter(|(rate, _)| rate.is_nan()).for_each(|(rate, _)| *rate = 1.0);
+        let mut rates: Vec<(f64, bool)> = Vec::new();
+        for row in (0..queue.len()).filter(|&row| queue.truth[row] != Truth::Unlabelled) {
+            let has_a_past = knowledge.steps(row).next().is_some_and(|(all, _)| all.labelled > 0);
+            if has_a_past {
+                let (rate, _) = knowledge.rate_and_support(row);
+                // An item whose key has no history escalates, as the highest rate would.
+                let rate = if rate.is_nan() { 1.0 } else { rate };
+                rates.push((rate, queue.truth[row] == Truth::Real));
+            }
+        }
         Some(Trial { keys, auc: auc(rates) })
     }
 }
 
-/// NaN unless there are items of both kinds.
+/// The chance that a real item has a higher rate than a benign item. NaN unless there are items of both kinds.
 fn auc(mut rates: Vec<(f64, bool)>) -> f64 {
     rates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let mut real = 0.0;
@@ -125,13 +146,13 @@ fn auc(mut rates: Vec<(f64, bool)>) -> f64 {
         let real_here = equal.iter().filter(|(_, is_real)| *is_real).count() as f64;
         let benign_here = equal.len() as f64 - real_here;
         ordered += real_here * (benign + benign_here / 2.0);
-        real = real + real_here;
-        benign = benign + benign_here;
+        real += real_here;
+        benign += benign_here;
     }
     ordered / (real * benign)
 }
 
-/// Evenly spread, with only the columns that a trial reads.
+/// Rows spread evenly over the queue, with only the columns that a trial reads.
 fn sample(queue: &Queue) -> Queue {
     fn pick<T: Copy>(column: &[T], rows: &[usize]) -> Arc<Vec<T>> {
         Arc::new(rows.iter().map(|&row| column[row]).collect())

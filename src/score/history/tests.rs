@@ -1,8 +1,12 @@
+use std::sync::Arc;
+
 use cutline_core::queue::testing::{labelled, seeded};
-use cutline_core::queue::{Cell, identity};
+use cutline_core::queue::{Cell, Queue, Time, Truth, identity};
 use proptest::prelude::*;
 
-use super::*;
+use super::knowledge::Knowledge;
+use super::ledger::Ledger;
+use super::likeness::{Likeness, NO_CLASS};
 
 #[derive(Clone, Debug)]
 struct Item {
@@ -14,8 +18,15 @@ struct Item {
     truth: Truth,
 }
 
+fn value() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(&["", "a", "a", "b", "c"][..])
+}
+
+fn hashed(items: &[Item], value: fn(&Item) -> &'static str) -> Vec<u64> {
+    items.iter().map(|item| identity::fingerprint(Cell::Text(value(item))).unwrap_or(NO_CLASS)).collect()
+}
+
 fn items() -> impl Strategy<Value = Vec<Item>> {
-    let value = || prop::sample::select(&["", "a", "a", "b", "c"][..]);
     let item = (0..25_i64, [value(), value()], value(), 0..4_u64, prop::sample::select(&Truth::ALL[..]));
     let item = item.prop_map(|(second, keys, group, weight, truth)| Item { second, keys, group, weight, truth });
     prop::collection::vec(item, 1..60)
@@ -28,10 +39,8 @@ fn columns(items: &[Item]) -> (Queue, Likeness) {
         weight: Some(Arc::new(items.iter().map(|item| item.weight).collect())),
         ..labelled(items.iter().map(|item| item.truth).collect())
     };
-    let values = |value: fn(&Item) -> &'static str| -> Vec<u64> {
-        items.iter().map(|item| identity::fingerprint(Cell::Text(value(item))).unwrap_or(NO_CLASS)).collect()
-    };
-    (queue, Likeness::of(vec![values(|item| item.keys[0]), values(|item| item.keys[1])], values(|item| item.group)))
+    let keys = vec![hashed(items, |item| item.keys[0]), hashed(items, |item| item.keys[1])];
+    (queue, Likeness::of(keys, hashed(items, |item| item.group)))
 }
 
 fn rates(past: &[Item], items: &[Item], delay: i64) -> Vec<Option<f64>> {
@@ -47,16 +56,26 @@ fn may_see(item: &Item, other: &Item, delay: i64) -> bool {
     other.second > 0 && other.second + delay <= item.second && (item.group.is_empty() || item.group != other.group)
 }
 
+/// The weight of the real items, and of all labelled items, that share `depth` keys with `item` and that it may see.
+fn naive_counts(item: &Item, items: &[Item], delay: i64, depth: usize) -> (f64, f64) {
+    let alike = items.iter().filter(|other| may_see(item, other, delay) && other.keys[..depth] == item.keys[..depth]);
+    let real: u64 = alike.clone().filter(|other| other.truth == Truth::Real).map(|other| other.weight).sum();
+    let benign: u64 = alike.filter(|other| other.truth == Truth::Benign).map(|other| other.weight).sum();
+    (real as f64, (real + benign) as f64)
+}
+
 fn naive_rate(item: &Item, items: &[Item], delay: i64) -> Option<f64> {
-    let count = |depth: usize, truth: Truth| -> f64 {
-        let alike =
-            items.iter().filter(|other| may_see(item, other, delay) && other.keys[..depth] == item.keys[..depth]);
-        alike.filter(|other| other.truth == truth).map(|other| other.weight as f64).sum()
-    };
-    let labels = |depth| count(depth, Truth::Real) + count(depth, Truth::Benign);
-    let depths = 1..=item.keys.iter().take_while(|key| !key.is_empty()).count();
-    let shrink = |rate: f64, depth| (count(depth, Truth::Real) + 2.0 * rate) / (labels(depth) + 2.0);
-    (!depths.is_empty() && labels(1) > 0.0).then(|| depths.fold(count(0, Truth::Real) / labels(0), shrink))
+    let keys = item.keys.iter().take_while(|key| !key.is_empty()).count();
+    if keys == 0 || naive_counts(item, items, delay, 1).1 == 0.0 {
+        return None;
+    }
+    let (real, labelled) = naive_counts(item, items, delay, 0);
+    let mut rate = real / labelled;
+    for depth in 1..=keys {
+        let (real, labelled) = naive_counts(item, items, delay, depth);
+        rate = (real + 2.0 * rate) / (labelled + 2.0);
+    }
+    Some(rate)
 }
 
 proptest! {
@@ -83,9 +102,8 @@ proptest! {
 
     #[test]
     fn a_past_in_its_own_file_counts_once_even_where_it_overlaps(items in items(), split in 0..25_i64, overlap in 0..5_i64) {
-        let part = |keep: &dyn Fn(i64) -> bool| items.iter().filter(|item| keep(item.second)).cloned().collect::<Vec<_>>();
-        let past = part(&|second| second < split + overlap);
-        let new = part(&|second| second >= split);
+        let past: Vec<_> = items.iter().filter(|item| item.second < split + overlap).cloned().collect();
+        let new: Vec<_> = items.iter().filter(|item| item.second >= split).cloned().collect();
         let expected: Vec<_> = new.iter().map(|item| naive_rate(item, &items, 2)).collect();
         prop_assert_eq!(rates(&past, &new, 2), expected);
     }

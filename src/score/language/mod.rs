@@ -12,7 +12,7 @@ use whatlang::{Detector, Lang};
 const ARMOUR: [&str; 5] = ["PGP MESSAGE", "AGE ENCRYPTED FILE", "PKCS7", "CMS", "ENCRYPTED MESSAGE"];
 /// A run of Base64 that is shorter may be a hash or a token.
 const LEAST_ENCODED_RUN: usize = 56;
-/// The detector has made up its mind by then, and its time grows with the text.
+/// The detector has made up its mind after this many bytes, and its time grows with the text.
 const MOST_BYTES_JUDGED: usize = 600;
 /// Fewer words in the Latin alphabet are as likely a name or a product as a sentence.
 const LEAST_WORDS: usize = 3;
@@ -43,6 +43,7 @@ pub(crate) enum Illegible {
 }
 
 impl Illegible {
+    /// The flag that an explanation gets.
     pub(crate) fn flag(self) -> &'static str {
         match self {
             Illegible::Encrypted => "encrypted",
@@ -114,7 +115,7 @@ pub(crate) fn is_foreign<'a>(texts: impl IntoIterator<Item = &'a str>, known: &[
     other_bytes * 2 >= english_bytes && fits_another_language(&other, known)
 }
 
-/// Fills `words` with those of a line. A line of code, a path or a log has none.
+/// Fills `words` with the words of a line. A line of code, a path or a log has none.
 fn prose_words<'a>(line: &'a str, words: &mut Vec<&'a str>) {
     words.clear();
     let mut code_bytes = 0;
@@ -141,7 +142,8 @@ fn is_word(token: &str) -> bool {
     !bytes.is_empty() && !is_camel_case && bytes.iter().all(|byte| byte.is_ascii_alphabetic() || b"'-".contains(byte))
 }
 
-/// One word in eight is enough, since none of the words that count is common in another language.
+/// Whether one word in eight is common English. That is enough, since no word that counts is common in another
+/// language.
 fn is_plainly_english(words: &[&str]) -> bool {
     let common = words.iter().filter(|word| is_among(word, &COMMON_ENGLISH)).count();
     let in_another_script: usize = words.iter().map(|word| bytes_in_another_script(word)).sum();
@@ -149,6 +151,7 @@ fn is_plainly_english(words: &[&str]) -> bool {
     common > 0 && common * 8 >= words.len() && in_another_script * 3 < bytes
 }
 
+/// Whether `list` has the word, in lower case and without an ending such as `'s`.
 fn is_among(word: &str, list: &HashSet<&str>) -> bool {
     let stem = word.split(['\'', '’']).next().unwrap_or(word);
     // This runs on every word of every message, so the word is lowered without an allocation.
@@ -159,6 +162,7 @@ fn is_among(word: &str, list: &HashSet<&str>) -> bool {
     str::from_utf8(lower).is_ok_and(|lower| list.contains(lower))
 }
 
+/// How many bytes of the text are letters outside the Latin alphabet.
 fn bytes_in_another_script(text: &str) -> usize {
     if text.is_ascii() {
         return 0;
@@ -167,6 +171,7 @@ fn bytes_in_another_script(text: &str) -> usize {
     letters.filter(|c| !matches!(c, 'A'..='\u{36F}' | '\u{1E00}'..='\u{1EFF}')).map(char::len_utf8).sum()
 }
 
+/// Whether a language that is not among the `known` fits the prose clearly better than each that is.
 fn fits_another_language(prose: &str, known: &[Lang]) -> bool {
     let in_another_script = bytes_in_another_script(prose);
     if in_another_script >= LEAST_BYTES_IN_ANOTHER_SCRIPT && in_another_script * 3 >= prose.len() {
@@ -189,7 +194,13 @@ fn fits_another_language(prose: &str, known: &[Lang]) -> bool {
     known.iter().all(|&own| own != likeliest && leads(likeliest, own, prose))
 }
 
+/// Whether the detector, given only these two, clearly prefers `language` to `other`.
 fn leads(language: Lang, other: Lang, prose: &str) -> bool {
     let found = Detector::with_allowlist(vec![language, other]).detect(prose);
     found.is_some_and(|found| found.lang() == language && found.confidence() >= LEAST_LEAD)
+}
+
+/// Only the letters and digits, in lower case, so that `no-reply`, `No_Reply` and `noreply` are one name.
+pub(crate) fn letters(text: &str) -> String {
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

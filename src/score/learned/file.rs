@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use cutline_core::queue::Seen;
 use eyre::Result;
-use toml_edit::{Key, Value};
+use toml_edit::{InlineTable, Item, Key, Table, Value};
 
 use super::fit::FittedModel;
 use super::signals;
-use super::term::{Learned, LeftOut, Term, TermKind};
+use super::term::{Edges, Learned, LeftOut, Term, TermKind};
 use crate::Scorecard;
 
 const GUIDE: &str = "\
@@ -36,17 +36,14 @@ impl Scorecard {
 
     /// This card without the terms that read `field`. The other terms keep their points.
     pub fn without_field(&self, field: &str) -> Result<Scorecard> {
-        let reads = |term: &toml_edit::Table| {
-            term.get("fields")
-                .and_then(|fields| fields.as_array())
-                .is_some_and(|fields| fields.iter().any(|own| own.as_str() == Some(field)))
-        };
         self.edited(|file| {
-            let terms = file.get_mut("learned").and_then(|learned| learned.get_mut("term")?.as_array_of_tables_mut());
-            terms.into_iter().for_each(|terms| terms.retain(|term| !reads(term)));
-            let why = toml_edit::InlineTable::from_iter([("field", field), ("why", LeftOut::SWITCHED_OFF)]);
-            let left_out = file.get_mut("learned").and_then(|learned| learned.get_mut("left_out")?.as_array_mut());
-            left_out.into_iter().for_each(|left_out| left_out.push(why.clone()));
+            let Some(learned) = file.get_mut("learned") else { return };
+            if let Some(terms) = learned.get_mut("term").and_then(Item::as_array_of_tables_mut) {
+                terms.retain(|term| !reads(term, field));
+            }
+            if let Some(left_out) = learned.get_mut("left_out").and_then(Item::as_array_mut) {
+                left_out.push(InlineTable::from_iter([("field", field), ("why", LeftOut::SWITCHED_OFF)]));
+            }
         })
     }
 
@@ -67,14 +64,29 @@ impl Scorecard {
     }
 }
 
-/// The key that is wrong, and how.
+/// Whether a term, as the file has it, reads this field.
+fn reads(term: &Table, field: &str) -> bool {
+    let fields = term.get("fields").and_then(Item::as_array);
+    fields.is_some_and(|fields| fields.iter().any(|own| own.as_str() == Some(field)))
+}
+
+fn is_unknown_signal(name: &String) -> bool {
+    name.starts_with("message@") && !signals::names().contains(name)
+}
+
+fn ascends(edges: &Edges) -> bool {
+    edges.at.iter().all(|edge| edge.is_finite()) && edges.at.is_sorted_by(|a, b| a < b)
+}
+
+fn is_range_or_blank(name: &str, edges: &Edges) -> bool {
+    name.is_empty() || edges.names.iter().any(|own| own == name)
+}
+
+/// The first key of a term that is wrong, and what is wrong with it.
 fn fault(term: &Term) -> Option<(&'static str, &'static str)> {
     let fields = term.fields.len();
     let has_edges = (0..term.edges.len()).any(|side| term.edges_of(side).is_some());
-    let points = || term.points.listed().iter();
-    let is_unknown_signal = |name: &String| name.starts_with("message@") && !signals::names().contains(name);
-    let is_range = |name: &str| name.is_empty() || term.edges[0].names.iter().any(|own| own == name);
-    let ascends = |at: &[f64]| at.iter().all(|edge| edge.is_finite()) && at.is_sorted_by(|a, b| a < b);
+    let points = term.points.listed();
     Some(match term.kind {
         _ if term.fields.iter().any(is_unknown_signal) => {
             ("fields", "this cutline has no such signal; upgrade cutline")
@@ -84,11 +96,11 @@ fn fault(term: &Term) -> Option<(&'static str, &'static str)> {
         TermKind::Category | TermKind::Number | TermKind::List if fields != 1 => ("fields", "this kind has one field"),
         TermKind::Category | TermKind::List | TermKind::Text if has_edges => ("edges", "only numbers have edges"),
         TermKind::Number if term.edges_of(0).is_none() => ("edges", "a number needs edges, such as [[1, 10]]"),
-        _ if !term.edges.iter().all(|edges| ascends(&edges.at)) => ("edges", "edges are finite, and ascend"),
-        TermKind::Number if !points().all(|(name, _)| is_range(name)) => {
+        _ if !term.edges.iter().all(ascends) => ("edges", "edges are finite, and ascend"),
+        TermKind::Number if !points.iter().all(|(name, _)| is_range_or_blank(name, &term.edges[0])) => {
             ("points", "each range is named after its edges, as in \"under 1\", \"1 to under 10\" and \"10 and over\"")
         }
-        _ if !(term.other.is_finite() && points().all(|(_, points)| points.is_finite())) => {
+        _ if !(term.other.is_finite() && points.iter().all(|(_, points)| points.is_finite())) => {
             ("points", "points are finite numbers")
         }
         _ if term.within.iter().flatten().any(|end| !end.is_finite()) => ("within", "these are finite numbers"),
@@ -96,6 +108,7 @@ fn fault(term: &Term) -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// Appends the `[learned]` table as text, since building tens of thousands of keys as a document is needless work.
 fn write_learned(text: &mut String, learned: &Learned) -> std::fmt::Result {
     let Learned { start, real, benign, left_out, never_blank, terms } = learned;
     writeln!(text, "\n{GUIDE}\n[learned]\nstart = {start:?}\nreal = {real}\nbenign = {benign}\nleft_out = [")?;
@@ -106,28 +119,27 @@ fn write_learned(text: &mut String, learned: &Learned) -> std::fmt::Result {
     if let Some(fields) = never_blank {
         writeln!(text, "never_blank = {}", fields.iter().collect::<Value>())?;
     }
-    for term in terms {
-        let fields: Value = term.fields.iter().collect();
-        writeln!(
-            text,
-            "\n[[learned.term]]\nkind = \"{}\"\nfields = {fields}\nworth = {:?}",
-            term.kind.name(),
-            term.worth
-        )?;
-        if term.required {
-            writeln!(text, "required = true")?;
-        }
-        if let Some(within) = term.within {
-            writeln!(text, "within = {within:?}")?;
-        }
-        if term.edges.iter().any(|edges| !edges.at.is_empty()) {
-            writeln!(text, "edges = {:?}", term.edges.iter().map(|edges| &edges.at).collect::<Vec<_>>())?;
-        }
-        if term.other != 0.0 {
-            writeln!(text, "other = {:?}", term.other)?;
-        }
-        writeln!(text, "[learned.term.points]")?;
-        term.values().into_iter().try_for_each(|(value, points)| writeln!(text, "{} = {points:?}", Key::new(value)))?;
+    terms.iter().try_for_each(|term| write_term(text, term))
+}
+
+fn write_term(text: &mut String, term: &Term) -> std::fmt::Result {
+    let fields: Value = term.fields.iter().collect();
+    writeln!(text, "\n[[learned.term]]\nkind = \"{}\"\nfields = {fields}\nworth = {:?}", term.kind.name(), term.worth)?;
+    if term.required {
+        writeln!(text, "required = true")?;
+    }
+    if let Some(within) = term.within {
+        writeln!(text, "within = {within:?}")?;
+    }
+    if term.edges.iter().any(|edges| !edges.at.is_empty()) {
+        writeln!(text, "edges = {:?}", term.edges.iter().map(|edges| &edges.at).collect::<Vec<_>>())?;
+    }
+    if term.other != 0.0 {
+        writeln!(text, "other = {:?}", term.other)?;
+    }
+    writeln!(text, "[learned.term.points]")?;
+    for (value, points) in term.values() {
+        writeln!(text, "{} = {points:?}", Key::new(value))?;
     }
     Ok(())
 }

@@ -1,5 +1,17 @@
 //! The learned model: points for each field's value, for pairs of fields and for words, fitted to labels.
+//!
+//! The model is a logistic regression written as a table that a person can read: an item's score is a starting value
+//! plus each term's points for the item's value, and three points double the odds that the item is real.
+//!
+//! - `term` is that table, and the place to start reading. `file` writes the table as TOML and checks it when read back.
+//! - `shape` tells what kind of values a field holds, and `fit` chooses the terms and their points.
+//! - `tally` gives one term's points for one item. `scorer` runs the terms over a queue, and `account` lists them as steps.
+//! - [`value`] and [`words`] turn a cell into the keys under which points are listed. Fitting, scoring and SQL share them.
+//! - [`signals`] lends the message model's signals to the fit as further inputs.
+//!
+//! An item about which the model has learned nothing, such as one with a new rule, keeps its score and escalates.
 
+mod account;
 mod file;
 mod fit;
 mod scorer;

@@ -4,33 +4,32 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use cutline_core::queue::{Cell, DecimalMark, Marks, Queue, Record, Table};
+use cutline_core::queue::{Cell, DecimalMark, Queue, Record, Table};
 use eyre::Result;
 
+use super::account::Account;
 use super::signals;
-use super::tally::{BoundTerm, Doubt};
+use super::tally::BoundTerm;
 use super::term::{Learned, TermKind, chance};
-use super::value::shown;
-use super::words::CountedWords;
-use crate::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
+use crate::engine::mark_unscored;
+use crate::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
 
-/// The other words of a text share one step.
-const WORDS_SHOWN: usize = 8;
 const NOT_FITTED: &str = "the model has too few labels to learn from";
 
 struct LearnedScorer {
     /// For the checks, signals and guards that a user has added.
     inputs: Inputs,
     decimal: Option<DecimalMark>,
-    /// A field in use that no item has. Only a stream gets this far with one.
+    /// A field that the model reads and no item has. Only a stream gets this far with such a field.
     lacking: Option<String>,
     /// The fields that the model was prepared for, and then the message signals.
     names: Vec<String>,
+    /// A column for each message signal, or nothing when the model reads none.
     signals: Vec<Vec<f64>>,
 }
 
 pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Arc<dyn Scorer>> {
-    let mut names: Vec<String> = card.learned.iter().flat_map(|learned| learned.fields()).collect();
+    let mut names = card.fitted_fields();
     let unseen: Vec<String> = names.iter().filter(|field| queue.find_field(field).is_none()).cloned().collect();
     if !unseen.is_empty() {
         // A nested field is noted only once it has been asked for.
@@ -51,16 +50,6 @@ pub(crate) fn prepare(card: &Scorecard, queue: &Queue, _: &Context) -> Result<Ar
     }))
 }
 
-/// One item's points.
-struct Account {
-    total: f64,
-    steps: Vec<Step>,
-    /// The words that have a step of their own.
-    words: Vec<CountedWords>,
-    /// The flag, and the reason.
-    doubt: Option<(&'static str, String)>,
-}
-
 impl LearnedScorer {
     /// A reason to trust the model with no item at all.
     fn general_doubt(&self, learned: &Learned) -> Option<String> {
@@ -77,80 +66,38 @@ impl LearnedScorer {
     }
 
     fn account(&self, learned: &Learned, row: usize, record: &Record) -> Account {
-        let fields = &self.names;
         let texts = self.fields().iter().map(|field| record.borrowed_text(field).unwrap_or_default());
         let signals = (0..self.signals.len()).map(|signal| self.signal(signal, row).text());
         let texts: Vec<Cow<str>> = texts.chain(signals).collect();
-        let text_of = |field: &str| fields.iter().position(|own| own == field).map_or("", |place| &texts[place]);
-        let mut total = learned.start;
-        let mut doubt = None;
-        let step =
-            |name: String, points: f64, note: String| Step { name, points: tidy(points), note, ..Step::default() };
-        let mut steps = vec![step("start".to_owned(), learned.start, String::new())];
-        let mut words = Vec::new();
-        let mut values = Vec::new();
-        steps.reserve(learned.terms.len());
-        for mut tally in BoundTerm::of(learned, fields, self.decimal) {
-            let term = tally.term;
-            let own_doubt = tally.count(
-                |column| Cell::Text(&texts[column]),
-                |value, points| {
-                    total += points;
-                    values.push((value.to_owned(), points));
-                },
-            );
-            doubt = doubt.or(own_doubt.map(|(doubt, side)| (doubt, &term.fields[side])));
-            if term.kind == TermKind::Text {
-                values.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-                let rest = values.split_off(values.len().min(WORDS_SHOWN));
-                steps.extend(values.iter().map(|(word, points)| step(format!("\"{word}\""), *points, String::new())));
-                let points = rest.iter().map(|(_, points)| points).sum();
-                let note = format!("{} in {}", rest.len(), term.name());
-                steps.extend((!rest.is_empty()).then(|| step("other words".to_owned(), points, note)));
-                words.push(CountedWords { fields: term.fields.clone(), points: std::mem::take(&mut values) });
-                continue;
-            }
-            for (value, points) in values.drain(..).filter(|(_, points)| term.kind != TermKind::Pair || *points != 0.0)
-            {
-                let own = text_of(&term.fields[0]);
-                let note = match term.kind {
-                    _ if value.is_empty() => "no value".to_owned(),
-                    TermKind::Category if term.points.of(&value).is_none() => shown(own) + ", never seen",
-                    TermKind::Category => shown(own),
-                    TermKind::Number if own.len() > 12 => value,
-                    TermKind::Number => [own, " (", &value, ")"].concat(),
-                    _ => shown(&value),
-                };
-                // A field has one step, whether it is a list or is read both as a code and as an amount.
-                let name = term.name();
-                match steps[1..].iter_mut().find(|earlier| earlier.name == name) {
-                    None => steps.push(step(name, points, note)),
-                    Some(earlier) => {
-                        earlier.points = tidy(earlier.points + points);
-                        match term.kind {
-                            TermKind::List => earlier.note += &format!(", {note}"),
-                            TermKind::Category => earlier.note = note,
-                            _ => {}
-                        }
-                    }
-                }
+        let mut account = Account::of(learned, &self.names, &texts, self.decimal);
+        if let Some(why) = self.general_doubt(learned) {
+            account.doubt = Some(("missing_value", why));
+        }
+        account
+    }
+
+    /// Each row's points, and whether the model doubts the row. `table` starts at the queue's `first_row`.
+    fn score_table(&self, learned: &Learned, first_row: usize, table: &Table) -> Vec<(f64, bool)> {
+        let mut items = vec![(learned.start, false); table.len];
+        // A term at a time, so that the term's points stay in the cache.
+        for mut bound in BoundTerm::of(learned, &self.names, self.decimal) {
+            for (row, (total, is_doubted)) in items.iter_mut().enumerate() {
+                let doubt =
+                    bound.count(|column| self.cell(table, first_row, column, row), |_, points| *total += points);
+                *is_doubted |= doubt.is_some();
             }
         }
-        steps[1..].sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
-        let doubt = doubt.map(|(doubt, field)| match doubt {
-            Doubt::Missing => ("missing_value", format!("its {field} is missing")),
-            Doubt::Unreadable => ("unreadable_value", format!("its {field} is unreadable")),
-            Doubt::NeverSeen => ("never_seen", format!("the model has never seen {field} '{}'", shown(text_of(field)))),
-            Doubt::Illegible(illegible) => (illegible.flag(), format!("its {field} is {}", illegible.in_words())),
-            Doubt::NoKnownWord => ("no_known_word", format!("the model knows no word of its {field}")),
-        });
-        Account { total, steps, words, doubt: self.general_doubt(learned).map(|why| ("missing_value", why)).or(doubt) }
+        items
     }
-}
 
-/// Drops the digits that only make a word's points long to print.
-fn tidy(points: f64) -> f64 {
-    (points * 1e9).round() / 1e9 + 0.0
+    /// A cell of `table`. The message signals follow the table's own columns.
+    #[inline]
+    fn cell<'a>(&self, table: &Table<'a>, first_row: usize, column: usize, row: usize) -> Cell<'a> {
+        match table.columns.get(column) {
+            Some(cells) => cells[row],
+            None => self.signal(column - table.columns.len(), first_row + row),
+        }
+    }
 }
 
 impl Scorer for LearnedScorer {
@@ -162,29 +109,11 @@ impl Scorer for LearnedScorer {
         let Some(learned) = &card.learned else {
             return Ok(Engine::new(card, &self.inputs).starting_at(f64::NAN).score(queue));
         };
-        let of_table = |first_row: usize, table: &Table| {
-            let cell = |column: usize, row: usize| match table.columns.get(column) {
-                Some(cells) => cells[row],
-                None => self.signal(column - table.columns.len(), first_row + row),
-            };
-            let mut items = vec![(learned.start, false); table.len];
-            // A term at a time, so that its points stay in the cache.
-            for mut tally in BoundTerm::of(learned, &self.names, self.decimal) {
-                for (row, (total, is_doubted)) in items.iter_mut().enumerate() {
-                    *is_doubted |= tally.count(|column| cell(column, row), |_, points| *total += points).is_some();
-                }
-            }
-            Ok(items)
-        };
-        let (points, doubted): (Vec<f64>, Vec<bool>) =
-            queue.scan(self.fields(), of_table)?.into_iter().flatten().unzip();
+        let tables = queue.scan(self.fields(), |first_row, table| Ok(self.score_table(learned, first_row, table)))?;
+        let (points, doubted): (Vec<f64>, Vec<bool>) = tables.into_iter().flatten().unzip();
         let mut scored = Engine::new(card, &self.inputs).starting_from(&points).score(queue);
         let doubts_all = self.general_doubt(learned).is_some();
-        for (marks, is_doubted) in Arc::make_mut(&mut scored.marks).iter_mut().zip(doubted) {
-            if (is_doubted || doubts_all) && !marks.has(Marks::EXCLUDED) {
-                *marks = marks.with(Marks::UNSCORED);
-            }
-        }
+        mark_unscored(&mut scored, |row| doubts_all || doubted[row]);
         Ok(scored)
     }
 

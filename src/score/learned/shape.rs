@@ -14,6 +14,7 @@ const LEAST_FILLED_ROWS: f64 = 4.0;
 const MOSTLY: f64 = 0.8;
 const NEARLY_ALL: f64 = 0.95;
 
+/// What a field's values look like, which decides how a fit reads the field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     Category,
@@ -32,7 +33,7 @@ pub enum Shape {
     Time,
 }
 
-/// Such as `IncidentId`, `case_number` or `thread`.
+/// Whether a field's name says that it names an incident, as `IncidentId`, `case_number` and `thread` do.
 pub fn names_incident(name: &str) -> bool {
     const INCIDENTS: [&str; 6] = ["incident", "case", "thread", "conversation", "ticket", "session"];
     const KEYS: [&str; 6] = ["id", "uid", "key", "number", "no", "ref"];
@@ -80,29 +81,20 @@ impl Filled<'_> {
 }
 
 impl Shape {
-    /// `column` may be a sample of the rows, in their order.
+    /// The shape of the field with this name. `column` may be a sample of the rows, in their order.
     pub fn of(name: &str, column: &Coded, decimal: Option<DecimalMark>) -> Shape {
         let values = column.texts.iter().zip(column.tally()).filter(|(text, _)| !Cell::Text(text).is_absent());
         let values: Vec<(&str, f64)> = values.map(|(text, rows)| (&**text, f64::from(rows))).collect();
         let filled = Filled { rows: values.iter().map(|(_, rows)| rows).sum(), values };
         let is_named_id =
             name_words(name).last().is_some_and(|word| ["id", "uid", "uuid", "guid"].contains(&word.as_str()));
-        let number = |text: &str| Cell::Text(text).number_in(decimal).value();
+
         if filled.rows < LEAST_FILLED_ROWS {
             Shape::Empty
         } else if column.texts.len() == 1 {
             Shape::Constant
-        } else if filled.values.len() > 2 && filled.share(|text| number(text).is_some()) >= MOSTLY {
-            let is_counter =
-                || column.codes.iter().filter_map(|&code| number(&column.texts[code as usize])).is_sorted();
-            let is_whole = filled.share(|text| number(text).is_some_and(|number| number.fract() != 0.0)) == 0.0;
-            match is_whole {
-                true if filled.unique() > NEARLY_ALL && (is_named_id || is_counter()) => Shape::Identifier,
-                true if is_named_id => Shape::Category,
-                _ if filled.share(|text| number(text).is_some_and(is_epoch)) > NEARLY_ALL => Shape::Time,
-                true if filled.unique() < 0.5 => Shape::WholeNumber,
-                _ => Shape::Number,
-            }
+        } else if filled.values.len() > 2 && filled.share(|text| number(text, decimal).is_some()) >= MOSTLY {
+            Shape::of_numbers(&filled, column, is_named_id, decimal)
         } else if filled.share(is_time) >= MOSTLY {
             Shape::Time
         } else if is_named_id && filled.unique() > NEARLY_ALL {
@@ -116,9 +108,23 @@ impl Shape {
         }
     }
 
+    fn of_numbers(filled: &Filled, column: &Coded, is_named_id: bool, decimal: Option<DecimalMark>) -> Shape {
+        let is_whole = filled.share(|text| number(text, decimal).is_some_and(|number| number.fract() != 0.0)) == 0.0;
+        if is_whole && filled.unique() > NEARLY_ALL && (is_named_id || is_counter(column, decimal)) {
+            Shape::Identifier
+        } else if is_whole && is_named_id {
+            Shape::Category
+        } else if filled.share(|text| number(text, decimal).is_some_and(is_epoch)) > NEARLY_ALL {
+            Shape::Time
+        } else if is_whole && filled.unique() < 0.5 {
+            Shape::WholeNumber
+        } else {
+            Shape::Number
+        }
+    }
+
     fn of_texts(filled: &Filled) -> Shape {
-        let is_word = |word: &str| !word.contains(|c: char| c.is_ascii_digit());
-        let words = filled.mean(|text| word_spans(text).take(40).filter(|span| is_word(&text[span.clone()])).count());
+        let words = filled.mean(count_words);
         let spaces = filled.mean(|text| text.bytes().take(400).filter(u8::is_ascii_whitespace).count());
         let entries_each = filled.mean(|text| entries(text).take(40).count());
         let distinct = filled.values.len();
@@ -144,18 +150,9 @@ impl Shape {
 
     /// The ways in which a field of this shape is read.
     pub fn readings(self, column: Coded, decimal: Option<DecimalMark>) -> Vec<Values> {
-        let numbers = || {
-            let number = |text: &str| match Cell::Text(text).number_in(decimal) {
-                Reading::Value(number) => number,
-                Reading::Missing => f64::NAN,
-                Reading::Unreadable => f64::INFINITY,
-            };
-            let numbers: Vec<f64> = column.texts.iter().map(|text| number(text)).collect();
-            Values::Numbers(column.codes.iter().map(|&code| numbers[code as usize]).collect())
-        };
         match self {
-            Shape::Number => vec![numbers()],
-            Shape::WholeNumber => vec![numbers(), Values::Categories(column.categories())],
+            Shape::Number => vec![numbers(&column, decimal)],
+            Shape::WholeNumber => vec![numbers(&column, decimal), Values::Categories(column.categories())],
             Shape::List => vec![Values::Lists(column.categories())],
             Shape::Prose | Shape::Tokens => vec![Values::Texts(vec![column])],
             Shape::Category | Shape::Empty | Shape::Constant | Shape::Identifier | Shape::Time => {
@@ -163,6 +160,31 @@ impl Shape {
             }
         }
     }
+}
+
+fn number(text: &str, decimal: Option<DecimalMark>) -> Option<f64> {
+    Cell::Text(text).number_in(decimal).value()
+}
+
+/// Whether the numbers only ever rise, as those of a row counter do.
+fn is_counter(column: &Coded, decimal: Option<DecimalMark>) -> bool {
+    column.codes.iter().filter_map(|&code| number(&column.texts[code as usize], decimal)).is_sorted()
+}
+
+/// How many of a text's first words have no digit.
+fn count_words(text: &str) -> usize {
+    word_spans(text).take(40).filter(|span| !text[span.clone()].contains(|c: char| c.is_ascii_digit())).count()
+}
+
+/// The column as numbers. Each distinct text is parsed once.
+fn numbers(column: &Coded, decimal: Option<DecimalMark>) -> Values {
+    let parsed = column.texts.iter().map(|text| match Cell::Text(text).number_in(decimal) {
+        Reading::Value(number) => number,
+        Reading::Missing => f64::NAN,
+        Reading::Unreadable => f64::INFINITY,
+    });
+    let parsed: Vec<f64> = parsed.collect();
+    Values::Numbers(column.codes.iter().map(|&code| parsed[code as usize]).collect())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
-//! The message model's signals as inputs. They know what trouble sounds like before any label has shown it.
+//! The message model's signals as inputs to a fit. The signals know what trouble sounds like before any label shows it.
 
-use cutline_core::queue::{FieldColumn, Queue, same_name};
+use cutline_core::queue::{Queue, same_name};
 use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -10,7 +10,7 @@ use crate::{Context, Scorecard, message};
 
 /// The version that [`SIGNAL_PREFIX`] names, so that a saved model's inputs never change.
 const MODEL: &str = include_str!("../models/message.toml");
-/// Those that depend on the message alone, and not on its thread or the clock.
+/// The signals that depend on the message alone, and not on its thread or the clock.
 const SIGNALS: [&str; 5] = ["explicit_marker", "problem", "question", "bulk", "sentiment_intensity"];
 
 /// The name of each signal as a field.
@@ -20,21 +20,27 @@ pub fn names() -> [String; 5] {
 
 /// The fields of a queue that the signals are taken from.
 pub struct Sources {
-    /// Those that may hold a message's text.
+    /// The fields that may hold a message's text.
     pub bodies: Vec<String>,
+    /// The bodies, and the fields that may hold its subject, sender or priority.
     pub all: Vec<String>,
 }
 
+/// Which of a queue's `fields` the message model would read.
 pub fn sources(fields: &[String]) -> Result<Sources> {
     let card = Scorecard::parse(MODEL, "message")?;
-    let holding = |parts: &[&str]| {
-        let names: Vec<String> = parts.iter().flat_map(|part| card.fields_of(part)).collect();
-        fields.iter().filter(|field| names.iter().any(|name| same_name(name, field))).cloned().collect()
-    };
-    Ok(Sources { bodies: holding(&["body"]), all: holding(&["body", "subject", "from", "priority"]) })
+    Ok(Sources {
+        bodies: fields_holding(&card, &["body"], fields),
+        all: fields_holding(&card, &["body", "subject", "from", "priority"], fields),
+    })
 }
 
-/// In the order of [`names`].
+fn fields_holding(card: &Scorecard, parts: &[&str], fields: &[String]) -> Vec<String> {
+    let names: Vec<String> = parts.iter().flat_map(|part| card.fields_of(part)).collect();
+    fields.iter().filter(|field| names.iter().any(|name| same_name(name, field))).cloned().collect()
+}
+
+/// A column for each signal, in the order of [`names`]. NaN stands for a message with no text.
 pub fn read(queue: &Queue) -> Result<Vec<Vec<f64>>> {
     let context = Context {
         now: Timestamp::UNIX_EPOCH,
@@ -50,9 +56,10 @@ pub fn read(queue: &Queue) -> Result<Vec<Vec<f64>>> {
     let card = Scorecard::parse(MODEL, "message")?;
     let card = card.edited(|file| file["settings"]["languages"] = toml_edit::value(toml_edit::Array::new()))?;
     let scorer = message::prepare(&card, queue, &context)?;
-    let column = |signal: &str| {
-        let column: &FieldColumn = scorer.inputs().get(signal).ok_or_eyre("the message model lacks a signal")?;
-        Ok((0..queue.len()).map(|row| column.cell(row).number().value().unwrap_or(f64::NAN)).collect())
-    };
-    SIGNALS.into_iter().map(column).collect()
+    let mut columns = Vec::new();
+    for signal in SIGNALS {
+        let column = scorer.inputs().get(signal).ok_or_eyre("the message model lacks a signal")?;
+        columns.push((0..queue.len()).map(|row| column.cell(row).number().value().unwrap_or(f64::NAN)).collect());
+    }
+    Ok(columns)
 }

@@ -21,11 +21,12 @@ pub(crate) enum Doubt {
 pub(crate) struct BoundTerm<'a> {
     pub term: &'a Term,
     columns: Vec<usize>,
-    /// Those of the term's fields, by their place in it, that every labelled item had.
+    /// The term's fields that every labelled item had, by their place in the term.
     never_blank: Vec<usize>,
     decimal: Option<DecimalMark>,
     /// For a number, the points of each range that has been met.
     by_range: Vec<Option<Option<f64>>>,
+    /// Reused for the key of a pair, so that no row allocates.
     pair: String,
 }
 
@@ -35,19 +36,18 @@ impl<'a> BoundTerm<'a> {
         fields: &[String],
         decimal: Option<DecimalMark>,
     ) -> impl Iterator<Item = BoundTerm<'a>> {
-        let tally = move |term: &'a Term| BoundTerm {
+        learned.terms.iter().map(move |term| BoundTerm {
             term,
             columns: term.fields.iter().filter_map(|field| fields.iter().position(|other| other == field)).collect(),
             never_blank: (0..term.fields.len()).filter(|&side| learned.was_never_blank(&term.fields[side])).collect(),
             decimal,
             by_range: vec![None; term.edges_of(0).map_or(0, |edges| edges.names.len())],
             pair: String::with_capacity(if term.kind == TermKind::Pair { 64 } else { 0 }),
-        };
-        learned.terms.iter().map(tally)
+        })
     }
 
-    /// Gives `add` each of an item's values that counts, with its points. Returns a doubt, and which of the term's
-    /// fields it is about.
+    /// Gives `add` each of an item's values that counts, with its points. Returns any doubt, with the place in the term
+    /// of the field that the doubt is about.
     #[inline]
     pub(crate) fn count<'c>(
         &mut self,
@@ -55,7 +55,7 @@ impl<'a> BoundTerm<'a> {
         add: impl FnMut(&str, f64),
     ) -> Option<(Doubt, usize)> {
         let doubt = self.add_points(&cell, add);
-        // The model has learned nothing about such a blank, and the value that was lost may be its worst.
+        // The model has learned nothing about such a blank, and the value that was lost may be the field's worst.
         let blank = self.never_blank.iter().find(|&&side| is_blank(cell(self.columns[side])));
         blank.map(|&side| (Doubt::Missing, side)).or(doubt)
     }
@@ -68,27 +68,22 @@ impl<'a> BoundTerm<'a> {
     ) -> Option<(Doubt, usize)> {
         let term = self.term;
         let mut cells = self.columns.iter().map(|&column| cell(column));
-        let mut listed = |value: &str, points: Option<f64>| {
-            add(value, points.unwrap_or(term.other));
-            let lack =
-                if value.is_empty() { Some(Doubt::Missing) } else { points.is_none().then_some(Doubt::NeverSeen) };
-            lack.filter(|_| term.required)
-        };
         let doubt = match term.kind {
             TermKind::Text => return words(term, cells, &mut add),
             TermKind::List => list(term, cells.next()?, &mut add),
             TermKind::Category => {
                 let value = category(cells.next()?);
-                listed(&value, term.points.of(&value))
+                single(term, &value, term.points.of(&value), &mut add)
             }
             TermKind::Number => {
                 let (range, doubt) = range(term, &term.edges[0], cells.next()?.number_in(self.decimal));
                 doubt.or(match range {
                     Some(range) => {
                         let name = &term.edges[0].names[range];
-                        listed(name, *self.by_range[range].get_or_insert_with(|| term.points.of(name)))
+                        let points = *self.by_range[range].get_or_insert_with(|| term.points.of(name));
+                        single(term, name, points, &mut add)
                     }
-                    None => listed("", term.points.of("")),
+                    None => single(term, "", term.points.of(""), &mut add),
                 })
             }
             TermKind::Pair => {
@@ -104,13 +99,23 @@ impl<'a> BoundTerm<'a> {
                     self.pair.push_str(range.map_or("", |range| &edges.names[range]));
                     doubt = doubt.or(own.map(|own| (own, side)));
                 }
-                return doubt.or(listed(&self.pair, term.points.of(&self.pair)).map(|lack| (lack, 0)));
+                let lack = single(term, &self.pair, term.points.of(&self.pair), &mut add);
+                return doubt.or(lack.map(|lack| (lack, 0)));
             }
         };
         doubt.map(|doubt| (doubt, 0))
     }
 }
 
+/// Adds the points of a term that has one value in a row. Only a required term doubts a blank or unlisted value.
+#[inline]
+fn single(term: &Term, value: &str, points: Option<f64>, add: &mut impl FnMut(&str, f64)) -> Option<Doubt> {
+    add(value, points.unwrap_or(term.other));
+    let lack = if value.is_empty() { Some(Doubt::Missing) } else { points.is_none().then_some(Doubt::NeverSeen) };
+    lack.filter(|_| term.required)
+}
+
+/// The range that a number falls in, and any doubt about the number.
 #[inline]
 fn range(term: &Term, edges: &Edges, reading: Reading<f64>) -> (Option<usize>, Option<Doubt>) {
     match reading {
@@ -123,16 +128,21 @@ fn range(term: &Term, edges: &Edges, reading: Reading<f64>) -> (Option<usize>, O
     }
 }
 
+/// Adds the points of each known entry of a list, once.
 fn list(term: &Term, cell: Cell, add: &mut impl FnMut(&str, f64)) -> Option<Doubt> {
     let list = category(cell);
     let mut found: Vec<u32> = entries(&list).filter_map(|entry| term.points.place(entry)).collect();
     found.sort_unstable();
     found.dedup();
-    found.iter().map(|&place| &term.points.listed()[place as usize]).for_each(|(entry, points)| add(entry, *points));
+    for &place in &found {
+        let (entry, points) = &term.points.listed()[place as usize];
+        add(entry, *points);
+    }
     let lack = if entries(&list).next().is_none() { Doubt::Missing } else { Doubt::NeverSeen };
     (term.required && found.is_empty()).then_some(lack)
 }
 
+/// Adds the points of each known word of a text, times the word's share of the text.
 fn words<'c>(
     term: &Term,
     cells: impl Iterator<Item = Cell<'c>>,

@@ -22,13 +22,16 @@ pub(crate) fn chance(score: f64) -> f64 {
     1.0 / (1.0 + ((EVEN_ODDS - score) / POINTS_PER_LOG_ODDS).exp())
 }
 
+/// The `[learned]` table of a model file.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Learned {
+    /// The score before any term's points.
     pub start: f64,
-    /// How many labels of each kind it was fitted to.
+    /// How many real labels the model was fitted to.
     #[serde(default)]
     pub real: u64,
+    /// How many benign labels the model was fitted to.
     #[serde(default)]
     pub benign: u64,
     #[serde(default)]
@@ -40,6 +43,7 @@ pub struct Learned {
     pub terms: Vec<Term>,
 }
 
+/// A field that the model does not read, and the reason in words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LeftOut {
@@ -56,12 +60,12 @@ impl LeftOut {
     /// The reason for an entry that names a tag in a field, where the rest of the field is used.
     pub const TAG: &str = "it looks filled in after triage: this tag gives the label away";
 
-    /// What made it look filled in after triage.
+    /// What made the field look filled in after triage.
     pub fn leak(&self) -> Option<&str> {
         self.why.strip_prefix(LeftOut::AFTER_TRIAGE)
     }
 
-    /// Whether no switch brings it in.
+    /// Whether the field stays out whatever the user switches on.
     pub fn is_final(&self) -> bool {
         [LeftOut::TRUTH, LeftOut::WITHHELD, LeftOut::TAG].contains(&self.why.as_str())
     }
@@ -89,18 +93,19 @@ impl TermKind {
     }
 }
 
+/// The points for the values of one field, of a pair of fields, or of the fields of one text.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Term {
     pub kind: TermKind,
     pub fields: Vec<String>,
-    /// The points by which it moves an item on average. For the reader; it changes no score.
+    /// The points by which the term moves an item on average. This is for the reader, and changes no score.
     #[serde(default)]
     pub worth: f64,
     /// An item escalates when it has no value here, or one that is not listed.
     #[serde(default)]
     pub required: bool,
-    /// For a required number: beyond these it counts as never seen.
+    /// For a required number: a number beyond these two counts as never seen.
     pub within: Option<[f64; 2]>,
     /// For each field, where its ranges begin. A field with none is a category.
     #[serde(default)]
@@ -111,11 +116,12 @@ pub struct Term {
     pub points: Points,
 }
 
+/// Where a number's ranges begin, in ascending order.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(from = "Vec<f64>")]
 pub struct Edges {
     pub at: Vec<f64>,
-    /// One more than there are edges.
+    /// The name of each range, so one more than there are edges.
     pub names: Vec<String>,
 }
 
@@ -130,11 +136,11 @@ impl From<Vec<f64>> for Edges {
 #[serde(from = "HashMap<Box<str>, f64>")]
 pub struct Points {
     listed: Vec<(Box<str>, f64)>,
-    /// With the points again, which saves scoring a second look-up.
+    /// Each value's place in `listed`, with its points again, which saves scoring a second look-up.
     places: HashMap<Box<str>, (u32, f64)>,
-    /// Those of a missing value, which is common and slow to compare.
+    /// The points of a missing value, which is common and slow to look up.
     blank: Option<f64>,
-    /// Worked out when it is first needed.
+    /// The language of the listed words, worked out when first needed.
     language: OnceLock<Option<Lang>>,
 }
 
@@ -182,7 +188,8 @@ impl Term {
         self.edges.get(side).filter(|edges| !edges.at.is_empty())
     }
 
-    /// False for a list or a text, which never lists a blank, even when it met one.
+    /// Whether the term's points show that `field` was never blank. False for a list or a text, which lists no blank
+    /// even when it met one.
     fn lists_no_blank(&self, field: &str) -> bool {
         let mut values = self.points.listed.iter().map(|(value, _)| value);
         match self.kind {
@@ -199,7 +206,7 @@ impl Term {
             .map(|end| end.map(|(value, points)| format!("{points:+.1} {}", shown(value))).unwrap_or_default())
     }
 
-    /// Its values as a person would list them: ranges from low to high, anything else by its points.
+    /// The term's values as a person would list them: ranges from low to high, anything else by its points.
     pub fn values(&self) -> Vec<(&str, f64)> {
         match self.edges_of(0).filter(|_| self.kind == TermKind::Number) {
             Some(edges) => {
@@ -243,7 +250,7 @@ impl Learned {
         self.terms.iter().flat_map(|term| &term.fields).any(|input| input.starts_with(SIGNAL_PREFIX))
     }
 
-    /// The fields, and the message model's signals.
+    /// Every field and message signal that a term reads, once each.
     pub fn inputs(&self) -> Vec<String> {
         let mut fields: Vec<String> = Vec::new();
         for field in self.terms.iter().flat_map(|term| &term.fields) {

@@ -20,12 +20,16 @@ pub fn category(cell: Cell<'_>) -> Cow<'_, str> {
         Cow::Borrowed(text) => text,
         number => return number,
     };
-    let is_digits = |whole: &&str| !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit());
-    let text = text.strip_suffix(".0").filter(is_digits).unwrap_or(text);
+    let text = text.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(text);
     if text.bytes().any(|byte| byte.is_ascii_uppercase()) { text.to_ascii_lowercase().into() } else { text.into() }
 }
 
-/// Whether [`category`] makes a blank of it.
+#[inline]
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether [`category`] makes a blank of the cell.
 #[inline]
 pub fn is_blank(cell: Cell) -> bool {
     matches!(cell, Cell::Text(_)) && cell.text().len() < 8 && cell.is_absent()
@@ -44,8 +48,10 @@ pub(crate) fn range_of(edges: &[f64], number: f64) -> usize {
 /// The name of each range, lowest first.
 pub(crate) fn range_names(edges: &[f64]) -> Vec<String> {
     let (Some(first), Some(last)) = (edges.first(), edges.last()) else { return Vec::new() };
-    let inner = edges.windows(2).map(|ends| format!("{} to under {}", ends[0], ends[1]));
-    [format!("under {first}")].into_iter().chain(inner).chain([format!("{last} and over")]).collect()
+    let mut names = vec![format!("under {first}")];
+    names.extend(edges.windows(2).map(|ends| format!("{} to under {}", ends[0], ends[1])));
+    names.push(format!("{last} and over"));
+    names
 }
 
 /// A listed value, short enough for a table.

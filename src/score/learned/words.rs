@@ -5,25 +5,48 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::sorting::sort_greatest_first;
+
 /// Anything longer is a hash or an encoded blob.
 const LONGEST_WORD_BYTES: usize = 64;
 const STEM_LETTERS: usize = 5;
 
-/// Where each word stands. `?` and `!` are words, and so is each character of a script that has no spaces.
+/// Whether a character is a word by itself: `?`, `!`, or a character of a script that has no spaces.
+#[inline]
+fn stands_alone(c: char) -> bool {
+    matches!(c, '?' | '!' | '？' | '！' | '\u{E01}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}')
+}
+
+/// Whether a character can be part of a longer word.
+#[inline]
+fn is_inner(c: char) -> bool {
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric() || c == '_'
+    } else {
+        (c.is_alphanumeric() || is_combining_mark(c)) && !stands_alone(c)
+    }
+}
+
+#[inline]
+fn is_ascii_inner(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Whether the text just after a word ends the word's sentence.
+#[inline]
+fn ends_sentence(after: &str) -> bool {
+    after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_whitespace))
+}
+
+/// Where each word stands. An apostrophe between two letters stays inside its word.
 pub(crate) fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let stands_alone = |c: char| matches!(c, '?' | '!' | '？' | '！' | '\u{E01}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}');
-    let is_inner = move |c: char| match c.is_ascii() {
-        true => c.is_ascii_alphanumeric() || c == '_',
-        false => (c.is_alphanumeric() || is_combining_mark(c)) && !stands_alone(c),
-    };
-    let is_ascii_inner = move |byte: &u8| byte.is_ascii() && is_inner(char::from(*byte));
     let mut end = 0;
     let spans = std::iter::from_fn(move || {
         let (gap, first) = text[end..].char_indices().find(|&(_, c)| is_inner(c) || stands_alone(c))?;
         let start = end + gap;
         end = start + first.len_utf8();
         while is_inner(first) {
-            end += text.as_bytes()[end..].iter().take_while(|byte| is_ascii_inner(byte)).count();
+            end += text.as_bytes()[end..].iter().take_while(|&&byte| is_ascii_inner(byte)).count();
             let mut rest = text[end..].chars();
             match rest.next() {
                 Some(c) if is_inner(c) || matches!(c, '\'' | '’') && rest.next().is_some_and(is_inner) => {
@@ -37,8 +60,8 @@ pub(crate) fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     spans.filter(|span| span.len() <= LONGEST_WORD_BYTES)
 }
 
-/// Calls `visit` with each word in lower case, and with each pair within a sentence as `first second`, and
-/// where it stands.
+/// Calls `visit` with each term and the bytes that it covers. A term is a word in lower case, or two neighbouring words
+/// of one sentence, as `first second`.
 pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
     let mut pair = String::new();
     let mut previous = None::<Range<usize>>;
@@ -52,7 +75,7 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
             pair.extend(word.nfkc().flat_map(char::to_lowercase).map(|c| if c == '’' { '\'' } else { c }));
         }
         visit(&pair[start..], span.clone());
-        let ends_sentence = |gap: &str| gap.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_whitespace));
+
         if let Some(first) = previous.replace(span.clone()).filter(|first| !ends_sentence(&text[first.end..])) {
             visit(&pair, first.start..span.end);
         }
@@ -61,7 +84,7 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
     }
 }
 
-/// As [`each_term`], and with the opening of each long word too, as `deadl*`. Its other forms then share what is
+/// As [`each_term`], and with the opening of each long word too, as `deadl*`. The word's other forms then share what is
 /// learned of it, in any language that changes a word's ending.
 pub(crate) fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<usize>)) {
     let mut stem = String::new();
@@ -78,32 +101,40 @@ pub(crate) fn each_term_and_stem(text: &str, mut visit: impl FnMut(&str, Range<u
 
 /// Each distinct term of `found` with its share of the text: one plus the logarithm of its count, scaled so that
 /// the squares of all shares add up to one. So a long text counts no more than a short one.
-pub fn shares(mut found: Vec<u32>) -> Vec<(u32, f64)> {
+pub(crate) fn shares(mut found: Vec<u32>) -> Vec<(u32, f64)> {
     found.sort_unstable();
-    let damped = |run: &[u32]| (run[0], if run.len() == 1 { 1.0 } else { 1.0 + (run.len() as f64).ln() });
-    let mut shares: Vec<(u32, f64)> = found.chunk_by(|a, b| a == b).map(damped).collect();
+    let runs = found.chunk_by(|a, b| a == b);
+    let mut shares: Vec<(u32, f64)> = runs.map(|run| (run[0], damped(run.len()))).collect();
     let length = shares.iter().map(|(_, share)| share * share).sum::<f64>().sqrt();
-    shares.iter_mut().for_each(|(_, share)| *share /= length);
+    for (_, share) in &mut shares {
+        *share /= length;
+    }
     shares
+}
+
+/// Most terms occur once, and need no logarithm.
+#[inline]
+fn damped(count: usize) -> f64 {
+    if count == 1 { 1.0 } else { 1.0 + (count as f64).ln() }
 }
 
 /// The words of an item's text that moved its score most.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CountedWords {
-    /// They are read as one text.
+    /// The fields that are read together as one text.
     pub fields: Vec<String>,
-    /// The weightiest first.
+    /// Each word with its points, the weightiest first.
     pub points: Vec<(String, f64)>,
 }
 
 impl CountedWords {
-    /// Where they stand in `text`, with their points, the weightiest last.
+    /// Where the words stand in `text`, with their points, the weightiest last.
     pub fn places_in(&self, text: &str) -> Vec<(Range<usize>, f64)> {
         let mut places = Vec::new();
         each_term_and_stem(text, |term, place| {
             places.extend(self.points.iter().find(|(word, _)| word == term).map(|(_, points)| (place, *points)));
         });
-        places.sort_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+        sort_greatest_first(&mut places, |(_, points)| -points.abs());
         places
     }
 }

@@ -7,11 +7,11 @@ use super::threads::Threads;
 /// What a message can do for the earlier ones of its thread.
 #[derive(Clone, Copy)]
 pub(crate) struct Reply {
-    /// A hash of the address. Without one, nobody can tell an answer from a reminder.
+    /// A hash of the address. Without a sender, nobody can tell an answer from a reminder.
     pub sender: Option<u64>,
-    /// A person wrote it, and reports no problem of their own.
+    /// A person wrote the message, and reports no problem of their own.
     pub answers: bool,
-    /// It says that the sender's own matter is over.
+    /// The message says that the sender's own matter is over.
     pub(crate) withdraws: bool,
 }
 

@@ -18,17 +18,21 @@ use crate::language::{self, Illegible};
 const MILD_MARKER: f64 = 0.7;
 /// A reply's subject repeats what someone said earlier, which may no longer hold.
 const INHERITED: f64 = 0.7;
+/// The strength of a fresh deadline that is tied to an event and has no date.
 const UNDATED: f64 = 0.4;
+/// A deadline has its full strength from this many days before it is due.
 const FULL_DAYS_AHEAD: f64 = 1.0;
+/// A deadline keeps its full strength for this many days after it was due.
 const FULL_DAYS_PAST: f64 = 2.0;
-/// This many days beyond those, the strength is a half; at twice as many, a third.
+/// This many days beyond the days of full strength, the strength is a half; at twice as many, a third.
 const HALF_AFTER_DAYS: f64 = 3.0;
-/// Tone counts from this polarity, and in full from the next.
+/// Tone counts from the first of these polarities, and in full from the second.
 const STRONG_TONE: [f64; 2] = [0.5, 0.9];
 
+/// All that one message's own text shows. Nothing here depends on other messages.
 pub(crate) struct Assessment {
     pub(crate) marker: MarkerEvidence,
-    /// The most pressing one.
+    /// The most pressing deadline.
     pub(crate) deadline: Option<DeadlineEvidence>,
     pub(crate) sentiment: Sentiment,
     pub(crate) needs: Needs,
@@ -43,7 +47,7 @@ pub(crate) struct MarkerEvidence {
     pub spans: Vec<Span>,
     /// The priority header or field that asks for attention.
     pub header: Option<String>,
-    /// Its only evidence is a subject taken over from an earlier message.
+    /// The strongest marker is in a subject taken over from an earlier message.
     pub(crate) is_inherited: bool,
 }
 
@@ -58,12 +62,11 @@ impl Assessment {
         let subject = Text::new(&message.subject);
         let text = Text::new(&message.body);
         let parts = own_text::parts(&message.body, message.sender());
-        let tokens_of = |kinds: &[PartKind]| {
-            text.tokens_in(parts.iter().filter(|part| kinds.contains(&part.kind)).map(|part| part.range.clone()))
-        };
+
         let subject = subject.tokens();
-        let body = tokens_of(&[PartKind::Own]);
-        let [in_subject, in_body] = [&subject, &body].map(|tokens| settings.markers.find(tokens, settings.version));
+        let body = tokens_of(&text, &parts, &[PartKind::Own]);
+        let in_subject = settings.markers.find(&subject, settings.version);
+        let in_body = settings.markers.find(&body, settings.version);
 
         let is_inherited = own_text::is_inherited(&message.subject);
         let subject_share = match is_inherited {
@@ -80,14 +83,15 @@ impl Assessment {
             Version::One => (Needs::default(), Genre::default()),
             Version::Two => {
                 let needs = settings.needs.find(written);
-                let ending = tokens_of(&[PartKind::Signature, PartKind::Footer]);
+                let ending = tokens_of(&text, &parts, &[PartKind::Signature, PartKind::Footer]);
                 let genre = settings.genres.of(message, texts, &ending, needs.problem.is_plain);
                 (needs, genre)
             }
         };
         let mut marker = MarkerEvidence::of(found, is_calming, &message.priority);
         if genre.is_broadcast {
-            (marker, needs) = Default::default();
+            marker = MarkerEvidence::default();
+            needs = Needs::default();
         } else if genre.bulk.is_some() {
             // A program can report a failure, but it waits for no answer to "Need help?".
             needs.question = Need::default();
@@ -115,6 +119,11 @@ impl Assessment {
         let [from, full] = STRONG_TONE;
         ((self.sentiment.polarity.abs() - from) / (full - from)).clamp(0.0, 1.0)
     }
+}
+
+/// The words of a body's parts of these kinds.
+fn tokens_of<'a>(body: &'a Text, parts: &[Part], kinds: &[PartKind]) -> Tokens<'a> {
+    body.tokens_in(parts.iter().filter(|part| kinds.contains(&part.kind)).map(|part| part.range.clone()))
 }
 
 /// Only the sender's own text counts, since a footer or a quoted reply is often in another language.
@@ -163,11 +172,11 @@ fn most_pressing(
             if share < 1.0 && !is_absolute {
                 continue;
             }
-            let strength = share
-                * due.map_or_else(
-                    || UNDATED * freshness(times.sent.at, times.present),
-                    |due| nearness(due.at, times.present),
-                );
+            let own_strength = match due {
+                Some(due) => nearness(due.at, times.present),
+                None => UNDATED * freshness(times.sent.at, times.present),
+            };
+            let strength = share * own_strength;
             if strength > best.as_ref().map_or(0.0, |best| best.strength) {
                 best = Some(DeadlineEvidence { strength, span: Span { field, range }, due });
             }

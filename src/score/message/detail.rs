@@ -7,17 +7,17 @@ use cutline_core::queue::{Queue, Record, Role};
 use super::assessment::Assessment;
 use super::evidence::Field;
 use super::fields::Message;
+use super::mailbox::Mailbox;
 use super::own_text::{self, PartKind};
-use super::scorer::MessageScorer;
 use crate::{Body, Section};
 
 /// How many messages of a thread are listed on each side of the one in view.
 const NEIGHBOURS: usize = 15;
 const PREVIEW_WORDS: usize = 14;
 
-pub(crate) fn sections(scorer: &MessageScorer, queue: &Queue, row: usize, record: &Record) -> Vec<Section> {
-    let message = scorer.fields.in_record(record);
-    let (assessment, _) = scorer.assess(row, &message);
+pub(crate) fn sections(mailbox: &Mailbox, queue: &Queue, row: usize, record: &Record) -> Vec<Section> {
+    let message = mailbox.fields.in_record(record);
+    let (assessment, _) = mailbox.assess(row, &message);
     let attachments = record.get("attachments").and_then(|listed| listed.as_array()).into_iter().flatten();
     let headers = [
         ("from", Some(message.from.to_string())),
@@ -34,17 +34,14 @@ pub(crate) fn sections(scorer: &MessageScorer, queue: &Queue, row: usize, record
         ("Subject", Body::Text(message.subject.to_string(), highlights(&assessment, Field::Subject))),
         ("Headers", Body::Facts(headers.collect())),
         ("Message", Body::Text(message.body.to_string(), highlights(&assessment, Field::Body))),
-        ("Thread", thread(scorer, queue, row)),
+        ("Thread", thread(mailbox, queue, row)),
     ];
-    let has_content = |body: &Body| match body {
-        Body::Facts(facts) => !facts.is_empty(),
-        Body::Text(text, _) => !text.is_empty(),
-    };
+
     let sections = sections.into_iter().filter(|(_, body)| has_content(body));
     sections.map(|(title, body)| Section { title: title.to_owned(), body }).collect()
 }
 
-/// In order, and none overlapping another.
+/// The bytes of one field that are evidence, in order, and with overlapping spans merged.
 fn highlights(assessment: &Assessment, field: Field) -> Vec<Range<usize>> {
     let Assessment { marker, deadline, sentiment, needs, .. } = assessment;
     // Only the words on the side that won: a neutral message has none.
@@ -65,8 +62,9 @@ fn highlights(assessment: &Assessment, field: Field) -> Vec<Range<usize>> {
     ranges
 }
 
-fn thread(scorer: &MessageScorer, queue: &Queue, row: usize) -> Body {
-    let rows = scorer.threads.around(row);
+/// A line for each nearby message of the thread, or nothing for a message that stands alone.
+fn thread(mailbox: &Mailbox, queue: &Queue, row: usize) -> Body {
+    let rows = mailbox.threads.around(row);
     if rows.len() == 1 {
         return Body::Facts(Vec::new());
     }
@@ -77,8 +75,8 @@ fn thread(scorer: &MessageScorer, queue: &Queue, row: usize) -> Body {
         Err(error) => return Body::Text(format!("It cannot be read: {error}"), Vec::new()),
     };
     let lines = shown.zip(records).map(|(index, record)| {
-        let message = scorer.fields.in_record(&record);
-        let time = scorer.arrival(rows[index]).map(|time| scorer.zone().to_datetime(time.timestamp()));
+        let message = mailbox.fields.in_record(&record);
+        let time = mailbox.arrival(rows[index]).map(|time| mailbox.zone().to_datetime(time.timestamp()));
         let time = time.map(|time| time.strftime("%a %-d %b %H:%M").to_string()).unwrap_or_default();
         let pointer = if index == place { "▸" } else { " " };
         (
@@ -89,10 +87,18 @@ fn thread(scorer: &MessageScorer, queue: &Queue, row: usize) -> Body {
     Body::Facts(lines.collect())
 }
 
+/// The first words that the sender wrote.
 fn preview(message: &Message) -> String {
     let body = &message.body;
     let own = own_text::parts(body, message.sender()).into_iter().filter(|part| part.kind == PartKind::Own);
     let mut words = own.flat_map(|part| body[part.range].split_whitespace());
     let opening = words.by_ref().take(PREVIEW_WORDS).collect::<Vec<_>>().join(" ");
     if words.next().is_some() { opening + "…" } else { opening }
+}
+
+fn has_content(body: &Body) -> bool {
+    match body {
+        Body::Facts(facts) => !facts.is_empty(),
+        Body::Text(text, _) => !text.is_empty(),
+    }
 }

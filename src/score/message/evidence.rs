@@ -43,7 +43,7 @@ impl Signal {
         }
     }
 
-    /// As the model file has it.
+    /// The signal's name in the model file.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Signal::Marker => "explicit_marker",

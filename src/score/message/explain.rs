@@ -1,23 +1,25 @@
 //! Puts the evidence beside each step of a message's urgency, and adds its sentiment, tier and route.
 
-use cutline_core::queue::{Cell, Record, Time};
-use serde_json::{Map, Value, json};
+use cutline_core::queue::{Cell, Record};
+use serde_json::{Map, json};
 
 use super::assessment::{Assessment, DeadlineEvidence};
 use super::evidence::{Signal, Span};
 use super::fields::{Message, Times};
 use super::genre::Bulk;
+use super::mailbox::Mailbox;
 use super::priority::Tier;
 use super::relationship::address;
-use super::scorer::MessageScorer;
 use super::settings::Route;
 use super::weighing::Weighing;
 use crate::{Engine, Explanation, Scorecard, Scorer, Step};
 
+/// The most phrases that one step quotes.
 const QUOTED_WORDS: usize = 5;
 
+/// One message, assessed again so that its evidence can be quoted.
 struct Explainer<'a> {
-    scorer: &'a MessageScorer,
+    mailbox: &'a Mailbox,
     row: usize,
     message: Message<'a>,
     assessment: Assessment,
@@ -25,37 +27,39 @@ struct Explainer<'a> {
 }
 
 pub(crate) fn explain(
-    scorer: &MessageScorer,
+    mailbox: &Mailbox,
     card: &Scorecard,
     weighing: &Weighing,
     row: usize,
     record: &Record,
 ) -> Explanation {
-    let message = scorer.fields.in_record(record);
-    let (assessment, times) = scorer.assess(row, &message);
-    let reading = Explainer { scorer, row, message, assessment, times };
-    let Explainer { message, assessment: Assessment { sentiment, deadline, .. }, .. } = &reading;
+    let message = mailbox.fields.in_record(record);
+    let (assessment, times) = mailbox.assess(row, &message);
+    let explainer = Explainer { mailbox, row, message, assessment, times };
+    let Explainer { message, assessment: Assessment { sentiment, deadline, .. }, .. } = &explainer;
 
     let mut explanation = Engine::new(card, &weighing.inputs).explain(row, record);
     if explanation.unscored.is_some() && record.fault.is_none() && !message.has_text() {
         explanation.unscored = Some("it has no subject and no body".to_owned());
     }
-    if let Some(illegible) = reading.assessment.illegible.filter(|_| explanation.unscored.is_none()) {
+    if let Some(illegible) = explainer.assessment.illegible.filter(|_| explanation.unscored.is_none()) {
         explanation.flags.push(illegible.flag().to_owned());
         explanation.unscored = Some(format!("its text is {}", illegible.in_words()));
     }
     let mut factors = Vec::new();
     for (step, signal) in explanation.steps.iter_mut().zip(&card.signals) {
-        if let Some(signal) = Signal::named(signal.input(), scorer.settings.version) {
-            reading.add_evidence(signal, step);
+        if let Some(signal) = Signal::named(signal.input(), mailbox.settings.version) {
+            explainer.add_evidence(signal, step);
         }
-        factors.extend((step.points > 0.0).then(|| step.name.clone()));
+        if step.points > 0.0 {
+            factors.push(step.name.clone());
+        }
     }
 
-    let mood = scorer.mood(row);
+    let mood = mailbox.mood(row);
     let tier = explanation.band.as_deref().and_then(|band| weighing.settings.tier(band, mood));
-    let target = tier.and_then(|tier| reading.route(&weighing.settings.routes, tier, &explanation, record));
-    let words = reading.distinct_words(sentiment.words.iter().map(|word| &word.span));
+    let target = tier.and_then(|tier| explainer.route(&weighing.settings.routes, tier, &explanation, record));
+    let words = explainer.distinct_words(sentiment.words.iter().map(|word| &word.span));
     let because = if words.is_empty() { String::new() } else { format!(": {}", quoted(&words)) };
     explanation.notes.push(format!(
         "Sentiment is {} ({:+.2}, confidence {:.2}){because}.",
@@ -82,29 +86,21 @@ pub(crate) fn explain(
     ];
     let due = deadline.as_ref().and_then(|deadline| deadline.due).map(|due| due.at.to_string());
     let score = explanation.score.map(|score| if score.fract() == 0.0 { json!(score as i64) } else { json!(score) });
-    let extra = [
-        (
-            "message_id",
-            json!(
-                Some(&message.message_id)
-                    .filter(|id| !id.is_empty())
-                    .map(|id| id.to_string())
-                    .or_else(|| record.text("id"))
-            ),
-        ),
-        ("urgency", json!({"score": score, "factors": factors, "due": due})),
-        (
-            "sentiment",
-            json!({"label": sentiment.label, "polarity": sentiment.polarity, "confidence": sentiment.confidence, "words": words}),
-        ),
-        ("priority_tier", json!(tier.map(Tier::name))),
-        ("routing_target", json!(target)),
-    ];
-    explanation.extra = extra.into_iter().map(|(key, value)| (key.to_owned(), value)).collect::<Map<String, Value>>();
+    let message_id =
+        if message.message_id.is_empty() { record.text("id") } else { Some(message.message_id.to_string()) };
+    let tone = json!({"label": sentiment.label, "polarity": sentiment.polarity, "confidence": sentiment.confidence, "words": words});
+    explanation.extra = Map::from_iter([
+        ("message_id".to_owned(), json!(message_id)),
+        ("urgency".to_owned(), json!({"score": score, "factors": factors, "due": due})),
+        ("sentiment".to_owned(), tone),
+        ("priority_tier".to_owned(), json!(tier.map(Tier::name))),
+        ("routing_target".to_owned(), json!(target)),
+    ]);
     explanation
 }
 
 impl Explainer<'_> {
+    /// Puts a signal's evidence before the note that the engine gave its step.
     fn add_evidence(&self, signal: Signal, step: &mut Step) {
         let evidence = match signal {
             Signal::Marker => self.marker(),
@@ -113,11 +109,11 @@ impl Explainer<'_> {
                 step.name = format!("{}:{date}", step.name);
                 self.deadline(deadline)
             }),
-            Signal::Velocity => self.scorer.threads.pace(self.row).filter(|pace| pace.strength() > 0.0).map(|pace| {
+            Signal::Velocity => self.mailbox.threads.pace(self.row).filter(|pace| pace.strength() > 0.0).map(|pace| {
                 format!("a message every {}, against every {} before", length(pace.recent), length(pace.usual))
             }),
             Signal::Relationship => {
-                let entry = self.scorer.settings.relationships.of(&self.message.from);
+                let entry = self.mailbox.settings.relationships.of(&self.message.from);
                 entry.map(|(entry, _)| format!("{entry} is in the table of relationships"))
             }
             Signal::Tone => self.tone(step),
@@ -136,11 +132,17 @@ impl Explainer<'_> {
     }
 
     fn answer(&self) -> String {
-        let arrival = |row| self.scorer.arrival(row).map(Time::seconds);
-        match self.scorer.answers[self.row].and_then(|answer| Some(arrival(answer as usize)? - arrival(self.row)?)) {
+        match self.seconds_until_answer() {
             Some(wait) => format!("answered after {}", length(wait)),
             None => "no answer in its thread yet".to_owned(),
         }
+    }
+
+    fn seconds_until_answer(&self) -> Option<i64> {
+        let answer = self.mailbox.answers[self.row]?;
+        let answered = self.mailbox.arrival(answer as usize)?;
+        let asked = self.mailbox.arrival(self.row)?;
+        Some(answered.seconds() - asked.seconds())
     }
 
     fn bulk(&self, bulk: &Bulk) -> Option<String> {
@@ -174,6 +176,7 @@ impl Explainer<'_> {
         format!("\"{words}\": {}, {distance}", due.local.strftime("%a %-d %b %H:%M"))
     }
 
+    /// The words behind the tone, and why the step has fewer points than the tone alone would give.
     fn tone(&self, step: &Step) -> Option<String> {
         let strength = self.assessment.tone_strength();
         let sentiment = &self.assessment.sentiment;
@@ -187,6 +190,7 @@ impl Explainer<'_> {
         Some(quoted(&self.distinct_words(leading.map(|word| &word.span))) + limit)
     }
 
+    /// The words of the first few spans, without repeats.
     fn distinct_words<'a>(&self, spans: impl Iterator<Item = &'a Span>) -> Vec<String> {
         let mut distinct: Vec<String> = Vec::new();
         for words in spans.map(|span| self.message.words(span)) {
@@ -200,6 +204,7 @@ impl Explainer<'_> {
         distinct
     }
 
+    /// The target of the first route whose condition holds.
     fn route<'r>(
         &self,
         routes: &'r [Route],
@@ -207,25 +212,29 @@ impl Explainer<'_> {
         explanation: &Explanation,
         record: &Record,
     ) -> Option<&'r str> {
-        let value = |field: &str| match &*field.to_ascii_lowercase() {
+        let route = routes.iter().find(|route| {
+            let Some(when) = &route.when else { return true };
+            let values = when.fields().iter().map(|field| self.route_input(field, tier, explanation, record));
+            let values: Vec<String> = values.map(Option::unwrap_or_default).collect();
+            when.holds(&|index| Cell::Text(&values[index]))
+        });
+        route.map(|route| route.target.as_str())
+    }
+
+    /// What a name in a route's condition stands for: a result of the model, one of its inputs, or else a field.
+    fn route_input(&self, field: &str, tier: Tier, explanation: &Explanation, record: &Record) -> Option<String> {
+        match &*field.to_ascii_lowercase() {
             "tier" => Some(tier.name().to_owned()),
             "urgency" => explanation.score.map(|score| score.to_string()),
             "band" => explanation.band.clone(),
             "sender" => Some(address(&self.message.from).to_owned()),
             "domain" => address(&self.message.from).rsplit_once('@').map(|(_, domain)| domain.to_owned()),
             "due" => self.assessment.deadline.as_ref()?.due.map(|due| due.local.date().to_string()),
-            _ => match self.scorer.inputs().get(field) {
+            _ => match self.mailbox.inputs().get(field) {
                 Some(column) => Some(column.cell(self.row).text().into_owned()),
                 None => record.text(field),
             },
-        };
-        let route = routes.iter().find(|route| {
-            route.when.as_ref().is_none_or(|when| {
-                let values: Vec<String> = when.fields().iter().map(|field| value(field).unwrap_or_default()).collect();
-                when.holds(&|index| Cell::Text(&values[index]))
-            })
-        });
-        route.map(|route| route.target.as_str())
+        }
     }
 }
 
@@ -237,6 +246,7 @@ fn quoted(words: &[String]) -> String {
     format!("\"{}\"", words.join("\", \""))
 }
 
+/// A length of time in the largest unit of which it has at least two.
 fn length(seconds: i64) -> String {
     let minutes = (seconds + 30) / 60;
     match minutes {

@@ -49,7 +49,7 @@ pub fn reading_from(card: &Scorecard, part: &str, field: &str) -> Result<Scoreca
     })
 }
 
-/// A part that the row lacks is empty.
+/// The parts of one message. A part that the row lacks is empty.
 pub(crate) struct Message<'a> {
     pub subject: Cow<'a, str>,
     pub body: Cow<'a, str>,
@@ -60,11 +60,11 @@ pub(crate) struct Message<'a> {
     pub(crate) in_reply_to: Cow<'a, str>,
     /// What the mail reader could not read.
     pub fault: Cow<'a, str>,
-    /// Its headers say that a list or a program sent it.
+    /// A flag: the headers say that a list or a program sent the message.
     pub bulk: Cow<'a, str>,
-    /// That list is one on which people write to each other.
+    /// A flag: the list that sent the message is one on which people write to each other.
     pub(crate) discussion: Cow<'a, str>,
-    /// As it was written, for its zone.
+    /// The time as it was written, which shows the sender's zone.
     time: Cow<'a, str>,
 }
 
@@ -85,8 +85,12 @@ pub(crate) struct Times {
 impl Fields {
     pub(crate) fn new(card: &Scorecard, queue: &Queue, mapping: &Mapping) -> Result<Fields> {
         let known = queue.source.fields();
-        let wrapped = |name: String| mapping.locate(&name, &known).cloned().unwrap_or(name);
-        let mut fields = PARTS.map(|part| card.fields_of(part).into_iter().map(wrapped).collect::<Vec<_>>());
+        let mut fields = PARTS.map(|part| card.fields_of(part));
+        for field in fields.iter_mut().flatten() {
+            if let Some(located) = mapping.locate(field, &known).cloned() {
+                *field = located;
+            }
+        }
         let [subject, body, _, priority, .., time] = &mut fields;
         // An API may give a priority as an object with a name.
         let named: Vec<String> =
@@ -121,25 +125,23 @@ impl Fields {
         &self.parts[1]
     }
 
+    /// The message at one row of a table that has the columns of [`Fields::names`].
     pub(crate) fn in_table<'a>(&self, table: &Table<'a>, row: usize) -> Message<'a> {
         let mut columns = table.columns.as_slice();
-        Message::new(
-            &self.words,
-            self.parts.each_ref().map(|fields| {
-                let choices;
-                (choices, columns) = columns.split_at(fields.len());
-                choices.iter().map(|cells| cells[row].text()).find(|text| !text.is_empty()).unwrap_or_default()
-            }),
-        )
+        let parts = self.parts.each_ref().map(|fields| {
+            let (choices, later) = columns.split_at(fields.len());
+            columns = later;
+            choices.iter().map(|cells| cells[row].text()).find(|text| !text.is_empty()).unwrap_or_default()
+        });
+        Message::new(&self.words, parts)
     }
 
     pub(crate) fn in_record(&self, record: &Record) -> Message<'static> {
-        Message::new(
-            &self.words,
-            self.parts
-                .each_ref()
-                .map(|fields| fields.iter().find_map(|field| record.text(field)).unwrap_or_default().into()),
-        )
+        let parts = self.parts.each_ref().map(|fields| {
+            let text = fields.iter().find_map(|field| record.text(field));
+            Cow::Owned(text.unwrap_or_default())
+        });
+        Message::new(&self.words, parts)
     }
 }
 

@@ -9,6 +9,7 @@ use super::own_text;
 use super::phrases::Phrases;
 use super::relationship::address;
 use super::tokens::Tokens;
+use crate::language::letters;
 
 /// The `genres` table of the model file.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -36,12 +37,13 @@ pub(crate) struct Genres {
 
 #[derive(Debug, Default)]
 pub(crate) struct Genre {
-    /// Why it is taken for mail that a program made, or that went to many.
+    /// Why the message is taken for mail that a program made, or that went to many.
     pub bulk: Option<Bulk>,
-    /// It advertises or tells news, so what sounds pressing in it is not the writer's own matter.
+    /// The message advertises or tells news, so what sounds pressing in it is not the writer's own matter.
     pub(crate) is_broadcast: bool,
 }
 
+/// The evidence that a message is bulk mail.
 #[derive(Debug)]
 pub(crate) enum Bulk {
     Headers,
@@ -57,9 +59,9 @@ impl From<GenreWords> for Genres {
             (&words.advertising, Meaning::Advertising),
             (&words.news, Meaning::News),
         ];
-        let phrases = lists.iter().flat_map(|(list, meaning)| list.iter().map(|phrase| (phrase.as_str(), *meaning)));
+
         Genres {
-            phrases: phrases.collect(),
+            phrases: Phrases::from_lists(&lists),
             senders: words.automatic_senders.iter().map(|name| letters(name)).collect(),
         }
     }
@@ -81,15 +83,13 @@ impl Genres {
         has_problem: bool,
     ) -> Genre {
         let cues = self.cues(&own);
-        let spans = |cues: &[(Meaning, Span)], wanted: Meaning| -> Vec<Span> {
-            cues.iter().filter(|(meaning, _)| *meaning == wanted).map(|(_, span)| span.clone()).collect()
-        };
+
         let mut automatic = spans(&cues, Meaning::Automatic);
         automatic.extend(spans(&self.cues(&[(Field::Body, ending)]), Meaning::Automatic));
-        let says =
-            |wanted: &[&str]| own.iter().any(|(_, tokens)| tokens.words.iter().any(|word| wanted.contains(word)));
+
         // Someone who complains of an offer or of a notice uses its words too.
-        let is_one_person = says(&["i", "my", "me"]);
+        let is_one_person =
+            own.iter().any(|(_, tokens)| tokens.words.iter().any(|word| matches!(*word, "i" | "my" | "me")));
         let bulk = self
             .by_envelope(message)
             .or_else(|| (!automatic.is_empty() && !is_one_person).then_some(Bulk::Words(automatic)));
@@ -102,7 +102,6 @@ impl Genres {
     }
 
     fn by_envelope(&self, message: &Message) -> Option<Bulk> {
-        let is_set = |text: &str| Cell::Text(text).flag().value() == Some(true);
         let mailbox = letters(address(&message.from).split('@').next().unwrap_or_default());
         if own_text::is_automatic_reply(&message.subject) {
             Some(Bulk::AutomaticReply)
@@ -113,7 +112,7 @@ impl Genres {
         }
     }
 
-    /// Each phrase once.
+    /// The listed phrases that the texts have, each phrase once.
     fn cues(&self, texts: &[(Field, &Tokens)]) -> Vec<(Meaning, Span)> {
         let mut said = foldhash::HashSet::default();
         let mut cues = Vec::new();
@@ -130,7 +129,11 @@ impl Genres {
     }
 }
 
-/// So that `no-reply`, `No_Reply` and `noreply` are one name.
-fn letters(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// Where the cues with the `wanted` meaning stand.
+fn spans(cues: &[(Meaning, Span)], wanted: Meaning) -> Vec<Span> {
+    cues.iter().filter(|(meaning, _)| *meaning == wanted).map(|(_, span)| span.clone()).collect()
+}
+
+fn is_set(flag: &str) -> bool {
+    Cell::Text(flag).flag().value() == Some(true)
 }

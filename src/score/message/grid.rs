@@ -5,10 +5,12 @@ use std::sync::Arc;
 use cutline_core::queue::Queue;
 use eyre::{OptionExt, Result};
 
+use super::mailbox::Mailbox;
 use super::priority::{Mood, Tier};
-use super::scorer::MessageScorer;
 use crate::Model;
+use crate::sorting::sort_greatest_first;
 
+/// The tier for each band of urgency and each mood, and how many messages each cell has.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     /// Most urgent first.
@@ -31,16 +33,16 @@ pub struct GridCell {
 }
 
 impl Grid {
-    /// `None` for any other model. It passes over the queue once, so keep it until the next rescoring.
+    /// `None` for any other model. This passes over the queue once, so keep the grid until the next rescoring.
     pub fn of(model: &Model, queue: &Queue) -> Option<Grid> {
-        let weighing = MessageScorer::behind(model)?.weighing(&model.card).ok()?;
+        let weighing = Mailbox::behind(model)?.weighing(&model.card).ok()?;
         let rows = model.card.bands.iter().map(|band| {
-            let [negative, other] =
-                Mood::ALL.map(|mood| Some(GridCell { tier: weighing.settings.tier(&band.name, mood)?, messages: 0 }));
-            Some(GridRow { band: band.name.clone(), from: band.from, cells: [negative?, other?] })
+            let negative = GridCell { tier: weighing.settings.tier(&band.name, Mood::Negative)?, messages: 0 };
+            let other = GridCell { tier: weighing.settings.tier(&band.name, Mood::NeutralOrPositive)?, messages: 0 };
+            Some(GridRow { band: band.name.clone(), from: band.from, cells: [negative, other] })
         });
         let mut grid = Grid { rows: rows.collect::<Option<_>>()? };
-        grid.rows.sort_by(|upper, lower| lower.from.total_cmp(&upper.from));
+        sort_greatest_first(&mut grid.rows, |row| row.from);
         for item in 0..queue.len() {
             if let Some((row, mood)) = grid.place_of(model, queue, item) {
                 grid.rows[row].cells[mood as usize].messages += queue.weight_of(item);
@@ -52,10 +54,10 @@ impl Grid {
     /// The row and column of a message, unless it is unscored.
     pub(crate) fn place_of(&self, model: &Model, queue: &Queue, item: usize) -> Option<(usize, Mood)> {
         let band = model.card.band(queue.score_of(item)?)?;
-        Some((self.rows.iter().position(|row| row.band == band)?, MessageScorer::behind(model)?.mood(item)))
+        Some((self.rows.iter().position(|row| row.band == band)?, Mailbox::behind(model)?.mood(item)))
     }
 
-    /// The model with one cell changed in its file. No text is read again when it scores.
+    /// The model with one cell changed in its file. No text is read again when that model scores.
     pub fn with_tier(&self, model: &Model, row: usize, mood: Mood, tier: Tier) -> Result<Model> {
         let band = &self.rows.get(row).ok_or_eyre("the matrix has no such row")?.band;
         let card = model.card.edited(|file| {

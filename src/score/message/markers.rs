@@ -16,9 +16,9 @@ use super::voice;
 pub(crate) struct MarkerWords {
     strong: Vec<String>,
     mild: Vec<String>,
-    /// Strong in a request, and nothing elsewhere: "it crashed immediately".
+    /// Phrases that are strong in a request, and nothing elsewhere: "it crashed immediately".
     when_asked: Vec<String>,
-    /// Longer phrases that contain a marker and are not one.
+    /// Longer phrases that contain a marker and are no marker themselves.
     except: Vec<String>,
     /// Phrases that say there is no hurry, or no longer any.
     calming: Vec<String>,
@@ -37,6 +37,7 @@ enum Meaning {
 #[serde(from = "MarkerWords")]
 pub(crate) struct Markers(Phrases<Meaning>);
 
+/// A phrase that claims urgency, by its bytes in the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Marker {
     pub range: Range<usize>,
@@ -59,7 +60,7 @@ impl From<MarkerWords> for Markers {
             (&words.calming, Meaning::Calming),
             (&words.except, Meaning::Except),
         ];
-        Self(lists.iter().flat_map(|(list, meaning)| list.iter().map(|phrase| (phrase.as_str(), *meaning))).collect())
+        Self(Phrases::from_lists(&lists))
     }
 }
 
@@ -108,6 +109,7 @@ fn is_denied(earlier: &[&str], later: &[&str]) -> bool {
     ) || matches!(later, [":" | "=", "no" | "false" | "none", end, ..] if ends_clause(end))
 }
 
+/// Words that may stand between a negation and the marker that it denies.
 fn carries_negation(word: &str) -> bool {
     matches!(
         word,

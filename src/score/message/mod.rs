@@ -1,6 +1,23 @@
-//! The message model: urgency from evidence, sentiment apart from it, and a tier from a matrix of the two.
+//! The message model: urgency from evidence, sentiment apart from urgency, and a tier from a matrix of the two.
 //!
-//! `assessment` reads one message, `scorer` runs it over a queue, `explain` and `detail` show the result.
+//! # One message
+//!
+//! Start at `assessment`, which reads one message. `fields` finds the message's parts in a record, `own_text` sets
+//! quotes and signatures aside, and `tokens` splits what is left into words. Each kind of evidence then has a module:
+//! `markers` ("urgent"), `deadline`, `needs` (problems and questions), `sentiment`, and `genre` (bulk mail). These
+//! modules ask `stance` and `voice` whether a phrase is meant, and whose matter it is. Most of their word lists are in
+//! the model file, and reach them through `settings`.
+//!
+//! # A queue
+//!
+//! `mailbox` assesses every message once and keeps only the strength of each signal. It adds what depends on other
+//! messages: `threads`, `pace` and `answers`. `weighing` holds tone to its share under the current weights, and `scorer`
+//! runs the engine and looks up each tier in the matrix of `priority`.
+//!
+//! # Showing it
+//!
+//! `explain` and `detail` assess the one message again, to quote its evidence. `conversation` gives the thread around a
+//! message, and `grid` the matrix with its counts.
 
 mod answers;
 mod assessment;
@@ -13,6 +30,7 @@ mod fields;
 mod genre;
 mod grid;
 mod identifiers;
+mod mailbox;
 mod markers;
 mod needs;
 mod own_text;
@@ -37,7 +55,5 @@ pub use conversation::{Conversation, Turn};
 pub use fields::{NAMED_PARTS, reading_from};
 pub use grid::Grid;
 pub use priority::{Mood, Tier};
+pub use scorer::AS_OF_ARRIVAL;
 pub(crate) use scorer::prepare;
-
-/// The note that a queue gets when it is not scored against the present.
-pub const AS_OF_ARRIVAL: &str = "Each message was scored as of its own arrival.";

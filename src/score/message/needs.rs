@@ -13,7 +13,8 @@ use super::voice;
 const PLAIN: f64 = 0.6;
 /// The strength of a word that often means less, such as "issue".
 const HINT: f64 = 0.2;
-/// In words and marks. A longer text is likelier to have a cue by chance, so its cues count for less, down to half.
+/// A length in words and marks. A longer text is likelier to have a cue by chance, so its cues count for less, down to
+/// half.
 const SHORT_MESSAGE: f64 = 120.0;
 const LEAST_SHARE: f64 = 0.5;
 /// How much of a long question is quoted as evidence, in words.
@@ -35,6 +36,7 @@ pub(crate) struct NeedWords {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Meaning {
     Problem(f64),
+    /// A word such as "working", which shows a problem only after a denial.
     ProblemWhenDenied,
     Solved,
     Request(f64),
@@ -45,6 +47,7 @@ enum Meaning {
 #[serde(from = "NeedWords")]
 pub(crate) struct NeedPhrases(Phrases<Meaning>);
 
+/// What one message needs of its reader.
 #[derive(Debug, Default)]
 pub(crate) struct Needs {
     pub problem: Need,
@@ -57,12 +60,13 @@ pub(crate) struct Needs {
 pub(crate) struct Need {
     /// From 0 to 1.
     pub strength: f64,
-    /// It is stated outright, not only hinted at.
+    /// The need is stated outright, not only hinted at.
     pub is_plain: bool,
-    /// Strongest first.
+    /// The evidence, strongest first.
     pub spans: Vec<Span>,
 }
 
+/// A phrase that shows a need. Its words are kept so that a repeated phrase counts once.
 struct Cue<'a> {
     strength: f64,
     span: Span,
@@ -76,6 +80,33 @@ struct Cues<'a> {
     is_solved: bool,
 }
 
+/// A sentence of the subject or the body, by its place among the words of that text.
+struct Sentence<'a> {
+    field: Field,
+    tokens: &'a Tokens<'a>,
+    range: Range<usize>,
+}
+
+impl<'a> Sentence<'a> {
+    fn words(&self) -> &'a [&'a str] {
+        &self.tokens.words[self.range.clone()]
+    }
+
+    /// The place in the whole text of a run of the sentence's words.
+    fn in_text(&self, words: &Range<usize>) -> Range<usize> {
+        self.range.start + words.start..self.range.start + words.end
+    }
+
+    fn is_in_identifier(&self, words: Range<usize>) -> bool {
+        self.tokens.is_in_identifier(self.in_text(&words))
+    }
+
+    fn cue(&self, strength: f64, words: Range<usize>) -> Cue<'a> {
+        let span = Span { field: self.field, range: self.tokens.span(self.in_text(&words)) };
+        Cue { strength, span, words: &self.words()[words] }
+    }
+}
+
 impl From<NeedWords> for NeedPhrases {
     fn from(words: NeedWords) -> Self {
         let lists = [
@@ -87,7 +118,7 @@ impl From<NeedWords> for NeedPhrases {
             (&words.solved, Meaning::Solved),
             (&words.except, Meaning::Except),
         ];
-        Self(lists.iter().flat_map(|(list, meaning)| list.iter().map(|phrase| (phrase.as_str(), *meaning))).collect())
+        Self(Phrases::from_lists(&lists))
     }
 }
 
@@ -103,7 +134,9 @@ impl NeedPhrases {
         let share = (SHORT_MESSAGE / length as f64).clamp(LEAST_SHARE, 1.0);
         let mut cues = Cues::default();
         for &(field, tokens) in texts {
-            tokens.sentences().for_each(|sentence| self.read_sentence(field, tokens, sentence, &mut cues));
+            for range in tokens.sentences() {
+                self.read_sentence(&Sentence { field, tokens, range }, &mut cues);
+            }
         }
         Needs {
             is_solved: cues.is_solved && cues.problems.is_empty(),
@@ -112,48 +145,45 @@ impl NeedPhrases {
         }
     }
 
-    fn read_sentence<'a>(&self, field: Field, tokens: &'a Tokens, range: Range<usize>, cues: &mut Cues<'a>) {
-        let sentence = &tokens.words[range.clone()];
-        let cue = |strength: f64, words: Range<usize>| Cue {
-            strength,
-            span: Span { field, range: tokens.span(range.start + words.start..range.start + words.end) },
-            words: &sentence[words],
-        };
-        let mark = sentence.iter().position(|word| *word == "?");
+    /// Adds a sentence's cues. A sentence that says the matter is solved clears the cues before it.
+    fn read_sentence<'a>(&self, sentence: &Sentence<'a>, cues: &mut Cues<'a>) {
+        let words = sentence.words();
+        let mark = words.iter().position(|word| *word == "?");
         let mut is_courtesy = false;
         let mut at = 0;
-        while at < sentence.len() {
-            let found = self.0.starting(&sentence[at..]).or_else(|| failure(&sentence[..at], &sentence[at..]));
-            let is_word = |length| !tokens.is_in_identifier(range.start + at..range.start + at + length);
-            let Some((&meaning, length)) =
-                found.filter(|&(_, length)| names_exception(sentence[at]) || is_word(length))
-            else {
+        while at < words.len() {
+            let (earlier, rest) = words.split_at(at);
+            let found = self.0.starting(rest).or_else(|| failure(earlier, rest));
+            let found =
+                found.filter(|&(_, length)| names_exception(rest[0]) || !sentence.is_in_identifier(at..at + length));
+            let Some((&meaning, length)) = found else {
                 at += 1;
                 continue;
             };
             let end = at + length;
-            let denial = denial(&sentence[..at]);
-            let is_own =
-                || !is_supposed(&sentence[..at]) && !voice::is_readers(&sentence[..at]) && !is_mended(&sentence[..at]);
-            match (meaning, denial) {
-                (Meaning::Problem(strength), None) if is_own() => cues.problems.push(cue(strength, at..end)),
-                (Meaning::ProblemWhenDenied | Meaning::Solved, Some(from)) if is_own() => {
-                    cues.problems.push(cue(PLAIN, from..end))
+            match (meaning, denial(earlier)) {
+                (Meaning::Problem(strength), None) if is_own(earlier) => {
+                    cues.problems.push(sentence.cue(strength, at..end))
                 }
-                (Meaning::Solved, None) if mark.is_none() && is_stated(&sentence[..at]) => {
+                (Meaning::ProblemWhenDenied | Meaning::Solved, Some(from)) if is_own(earlier) => {
+                    cues.problems.push(sentence.cue(PLAIN, from..end))
+                }
+                (Meaning::Solved, None) if mark.is_none() && is_stated(earlier) => {
                     *cues = Cues { is_solved: true, ..Cues::default() }
                 }
-                (Meaning::Request(strength), None) if !is_offered(&sentence[..at]) => {
-                    cues.questions.push(cue(strength, at..end))
+                (Meaning::Request(strength), None) if !is_offered(earlier) => {
+                    cues.questions.push(sentence.cue(strength, at..end))
                 }
                 (Meaning::Except, _) => is_courtesy |= mark == Some(end),
                 _ => {}
             }
             at = end;
         }
-        let has_words = |mark: &usize| sentence[..*mark].iter().any(|word| word.starts_with(char::is_alphabetic));
-        if let Some(mark) = mark.filter(|_| !is_courtesy).filter(has_words) {
-            cues.questions.push(cue(PLAIN, mark.saturating_sub(QUOTED_QUESTION)..mark + 1));
+        if let Some(mark) = mark
+            && !is_courtesy
+            && words[..mark].iter().any(|word| word.starts_with(char::is_alphabetic))
+        {
+            cues.questions.push(sentence.cue(PLAIN, mark.saturating_sub(QUOTED_QUESTION)..mark + 1));
         }
     }
 }
@@ -161,12 +191,16 @@ impl NeedPhrases {
 impl Needs {
     /// How much it matters that nobody has answered: in full for a plain problem or question, however long the text.
     pub(crate) fn waiting_strength(&self) -> f64 {
-        let strength = |need: &Need| if need.is_plain { 1.0 } else { need.strength };
-        strength(&self.problem).max(strength(&self.question))
+        self.problem.waiting_strength().max(self.question.waiting_strength())
     }
 }
 
 impl Need {
+    fn waiting_strength(&self) -> f64 {
+        if self.is_plain { 1.0 } else { self.strength }
+    }
+
+    /// Combines the cues as independent chances, and scales the result by `share` for a long text.
     fn of(mut cues: Vec<Cue>, share: f64) -> Need {
         cues.sort_by(|left, right| right.strength.total_cmp(&left.strength));
         let mut said = foldhash::HashSet::default();
@@ -182,7 +216,7 @@ impl Need {
 /// Ways of saying that something fails which no list could hold: "keeps dropping", "will not sync", "returns 502".
 fn failure(earlier: &[&str], rest: &[&str]) -> Option<(&'static Meaning, usize)> {
     let is_of_a_person = matches!(earlier, [] | [.., "i" | "we" | "you" | "he" | "she" | "they" | "who" | "have"]);
-    let is_status = |word: &str| matches!(word, "401" | "403" | "404" | "500" | "502" | "503" | "504");
+
     let length = match rest {
         ["keeps" | "stopped" | "stops", verb, ..] if verb.ends_with("ing") && !is_of_a_person => 2,
         ["will" | "does", "not", "let" | "allow", "me" | "us", ..] => 4,
@@ -197,6 +231,16 @@ fn failure(earlier: &[&str], rest: &[&str]) -> Option<(&'static Meaning, usize)>
         _ => return None,
     };
     Some((&Meaning::Problem(PLAIN), length))
+}
+
+/// The HTTP statuses that people report as a failure.
+fn is_status(word: &str) -> bool {
+    matches!(word, "401" | "403" | "404" | "500" | "502" | "503" | "504")
+}
+
+/// Whether the problem named after `earlier` is one that the writer has now.
+fn is_own(earlier: &[&str]) -> bool {
+    !is_supposed(earlier) && !voice::is_readers(earlier) && !is_mended(earlier)
 }
 
 /// Such as `NullPointerException` or `KeyError`.
@@ -215,12 +259,7 @@ fn is_mended(earlier: &[&str]) -> bool {
 
 /// Where the denial of the next word starts: "no errors", "does not seem to load", "no customer can log in".
 fn denial(earlier: &[&str]) -> Option<usize> {
-    let carries = |word: &str| {
-        matches!(word, "a" | "an" | "any" | "the" | "be" | "been" | "being" | "have" | "had" | "having" | "to")
-            || matches!(word, "seem" | "appear" | "able" | "even" | "yet" | "really" | "quite" | "longer" | "more")
-            || matches!(word, "always" | "actually" | "fully" | "properly" | "further" | "other" | "such" | "is")
-    };
-    let nearest = earlier.iter().rposition(|word| !carries(word))?;
+    let nearest = earlier.iter().rposition(|word| !carries_denial(word))?;
     match earlier[..=nearest] {
         [.., "not" | "no" | "never" | "without" | "nothing" | "zero" | "0"] => Some(nearest),
         [.., "nobody" | "nothing" | "none", "can" | "could" | "will"] => Some(nearest - 1),
@@ -229,6 +268,14 @@ fn denial(earlier: &[&str]) -> Option<usize> {
     }
 }
 
+/// Words that may stand between a denial and what it denies.
+fn carries_denial(word: &str) -> bool {
+    matches!(word, "a" | "an" | "any" | "the" | "be" | "been" | "being" | "have" | "had" | "having" | "to")
+        || matches!(word, "seem" | "appear" | "able" | "even" | "yet" | "really" | "quite" | "longer" | "more")
+        || matches!(word, "always" | "actually" | "fully" | "properly" | "further" | "other" | "such" | "is")
+}
+
+/// The last clause of `earlier`.
 fn clause<'a>(earlier: &'a [&'a str]) -> &'a [&'a str] {
     earlier.rsplit(|word| ends_clause(word)).next().unwrap_or_default()
 }
@@ -236,19 +283,19 @@ fn clause<'a>(earlier: &'a [&'a str]) -> &'a [&'a str] {
 /// "If it fails, ring us" reports nothing, and nor does "to avoid errors". "If I save, it fails" does.
 fn is_supposed(earlier: &[&str]) -> bool {
     let clause = clause(earlier);
-    let supposes = |word: &&str| matches!(*word, "if" | "unless" | "case" | "avoid" | "prevent" | "otherwise");
-    let condition = clause.iter().rposition(supposes).map(|start| &clause[start..]);
+    let start =
+        clause.iter().rposition(|word| matches!(*word, "if" | "unless" | "case" | "avoid" | "prevent" | "otherwise"));
+    let condition = start.map(|start| &clause[start..]);
     matches!(clause, ["should", "you", ..])
         || condition.is_some_and(|words| !words.iter().any(|word| voice::is_writer(word)))
 }
 
 /// "Tell me when it is fixed" does not say that it is.
 fn is_stated(earlier: &[&str]) -> bool {
-    let is_open = |word: &&str| {
+    !clause(earlier).iter().any(|word| {
         matches!(*word, "if" | "when" | "once" | "until" | "hope" | "be" | "get" | "need" | "want" | "please" | "how")
             || matches!(*word, "said" | "says" | "told" | "thought" | "marked" | "whether" | "not" | "nobody")
-    };
-    !clause(earlier).iter().any(is_open)
+    })
 }
 
 /// "If you need help" offers it.

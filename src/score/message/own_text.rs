@@ -21,13 +21,14 @@ pub(crate) struct Part {
     pub range: Range<usize>,
 }
 
-/// In lines.
+/// The most lines that a signature has, counted from the sender's name.
 const LONGEST_SIGNATURE: usize = 8;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
 }
 
+/// The line that introduces a quoted reply, such as "On 3 Aug, Ops wrote:".
 static ATTRIBUTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^(On|Am|Le|El|Op|Il|Em) .*\d.*(wrote|schrieb.*|écrit|escribió|schreef.*|scritto|escreveu)\s?:$|@.* (wrote|writes):$",
@@ -38,6 +39,7 @@ static QUOTE_RULE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static QUOTED_HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\*?(Sent|Date|To|Cc|Subject|Gesendet|An|Betreff):"));
+/// The line that a phone or a mail program adds, such as "Sent from my phone".
 static DEVICE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)^(sent (from my|from outlook|from mail for|via|with) |get outlook for )[^.!?]{0,40}\.?$")
 });
@@ -132,24 +134,27 @@ fn attribution_ending_at(lines: &[&str], at: usize) -> Option<usize> {
     wrapped.or_else(|| ATTRIBUTION.is_match(lines[at]).then_some(at))
 }
 
-/// A footer takes its whole paragraph, except the first one, which is the message itself.
+/// A footer takes its whole paragraph, except in the first paragraph, which is the message itself.
 fn mark_footers(lines: &[&str], kinds: &mut [PartKind]) {
     let mut start = 0;
     let mut opening = true;
     for paragraph in lines.split(|line| line.is_empty()) {
         let end = start + paragraph.len();
-        let own = || (start..end).filter(|&at| kinds[at] == PartKind::Own);
-        let has_own_text = own().next().is_some();
-        let found = own().skip(usize::from(opening)).find(|&at| FOOTER.is_match(lines[at]));
+        let own = (start..end).filter(|&at| kinds[at] == PartKind::Own);
+        let has_own_text = own.clone().next().is_some();
+        let found = own.skip(usize::from(opening)).find(|&at| FOOTER.is_match(lines[at]));
         if let Some(found) = found {
             let footer = &mut kinds[if opening { found } else { start }..end];
-            footer.iter_mut().filter(|kind| **kind == PartKind::Own).for_each(|kind| *kind = PartKind::Footer);
+            for kind in footer.iter_mut().filter(|kind| **kind == PartKind::Own) {
+                *kind = PartKind::Footer;
+            }
         }
         opening &= !has_own_text;
         start = end + 1;
     }
 }
 
+/// Where a line stands while a body is read from the top.
 #[derive(Clone, Copy, PartialEq)]
 enum Signature {
     Outside,
@@ -162,17 +167,23 @@ enum Signature {
 fn mark_signatures(lines: &[&str], sender: &str, kinds: &mut [PartKind]) {
     let mut state = Signature::Outside;
     let mut has_written = false;
-    // Higher up, the name is a letterhead.
+
     let last_own = kinds.iter().rposition(|kind| *kind == PartKind::Own).unwrap_or(0);
-    let is_signed = |at: usize| at + LONGEST_SIGNATURE > last_own && is_name_of(sender, lines[at]);
+
     for (at, line) in lines.iter().enumerate() {
         if kinds[at] != PartKind::Own {
             state = if kinds[at] == PartKind::Quote { Signature::Outside } else { state };
             continue;
         }
+        // Higher up, the sender's name is a letterhead.
+        let is_near_end = at + LONGEST_SIGNATURE > last_own;
         state = match state {
             _ if *line == "--" => Signature::Declared,
-            Signature::Outside if has_written && (signs_off(&lines[at..]) || is_signed(at)) => Signature::Guessed,
+            Signature::Outside
+                if has_written && (signs_off(&lines[at..]) || is_near_end && is_name_of(sender, line)) =>
+            {
+                Signature::Guessed
+            }
             Signature::Guessed if lines[at - 1].is_empty() && is_prose(line) => Signature::Outside,
             Signature::Guessed | Signature::Declared if POSTSCRIPT.is_match(line) => Signature::Outside,
             unchanged => unchanged,
@@ -185,10 +196,17 @@ fn mark_signatures(lines: &[&str], sender: &str, kinds: &mut [PartKind]) {
     }
 }
 
+/// Whether the first line is a sign-off, with a name or nothing of the sender's after it.
 fn signs_off(lines: &[&str]) -> bool {
-    let is_name = |line: &&str| line.split_whitespace().count() <= 4 && !line.ends_with(['!', '?']) && !is_prose(line);
-    let next = || lines[1..].iter().find(|line| !line.is_empty()).filter(|line| !line.starts_with('>'));
-    SIGN_OFF.is_match(lines[0]) && next().is_none_or(is_name)
+    if !SIGN_OFF.is_match(lines[0]) {
+        return false;
+    }
+    let next = lines[1..].iter().find(|line| !line.is_empty());
+    next.is_none_or(|line| line.starts_with('>') || looks_like_a_name(line))
+}
+
+fn looks_like_a_name(line: &str) -> bool {
+    line.split_whitespace().count() <= 4 && !line.ends_with(['!', '?']) && !is_prose(line)
 }
 
 fn is_name_of(sender: &str, line: &str) -> bool {

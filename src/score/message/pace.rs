@@ -14,7 +14,7 @@ const FULL_SPEED_UP: f64 = 8.0;
 pub(crate) struct Pace {
     /// The mean of the latest gaps.
     pub(crate) recent: i64,
-    /// The median of those before.
+    /// The median of the gaps before the latest.
     pub usual: i64,
 }
 

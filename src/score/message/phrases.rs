@@ -4,8 +4,10 @@ use foldhash::HashMap;
 
 use super::tokens::{BREAK, Text};
 
+/// Phrases, each with a meaning of type `T`.
 #[derive(Clone, Debug)]
 pub(crate) struct Phrases<T> {
+    /// The phrases that start with each word, longest first.
     by_first_word: HashMap<String, Vec<Phrase<T>>>,
 }
 
@@ -15,14 +17,26 @@ struct Phrase<T> {
     meaning: T,
 }
 
+impl<T> Phrase<T> {
+    /// Whether the words after the phrase's first word start with the rest of the phrase.
+    fn is_continued_by(&self, words: &[&str]) -> bool {
+        words.get(..self.other_words.len()).is_some_and(|words| self.other_words == words)
+    }
+}
+
+impl<T: Copy> Phrases<T> {
+    /// From lists whose phrases share a meaning. A phrase in two lists has the later list's meaning.
+    pub(crate) fn from_lists(lists: &[(&Vec<String>, T)]) -> Phrases<T> {
+        lists.iter().flat_map(|(list, meaning)| list.iter().map(|phrase| (phrase.as_str(), *meaning))).collect()
+    }
+}
+
 impl<T> Phrases<T> {
     /// The longest phrase that `words` starts with, and how many words it has.
     pub(crate) fn starting(&self, words: &[&str]) -> Option<(&T, usize)> {
         let (first, others) = words.split_first()?;
-        let matches = |phrase: &&Phrase<T>| {
-            others.get(..phrase.other_words.len()).is_some_and(|others| phrase.other_words == others)
-        };
-        let phrase = self.by_first_word.get(*first)?.iter().find(matches)?;
+        let rivals = self.by_first_word.get(*first)?;
+        let phrase = rivals.iter().find(|phrase| phrase.is_continued_by(others))?;
         Some((&phrase.meaning, phrase.other_words.len() + 1))
     }
 }

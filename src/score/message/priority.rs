@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::sentiment::Label;
 
+/// How pressing a message is. The tier serves as the message's severity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub enum Tier {
     Low,
@@ -52,7 +53,7 @@ impl Mood {
         }
     }
 
-    /// Its key in the model file.
+    /// The mood's key in the model file.
     pub(super) fn key(self) -> String {
         self.name().replace(' ', "_")
     }

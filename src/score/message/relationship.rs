@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+/// For each address or domain in lower case, how much its messages matter, from 0 to 1.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "BTreeMap<String, f64>")]
 pub(crate) struct Relationships(BTreeMap<String, f64>);
@@ -15,9 +16,14 @@ impl TryFrom<BTreeMap<String, f64>> for Relationships {
         if let Some((sender, strength)) = table.iter().find(|(_, strength)| !(0.0..=1.0).contains(*strength)) {
             return Err(format!("'{sender}' has {strength}; give it a share of the signal's weight, from 0 to 1"));
         }
-        let key = |sender: &str| sender.trim().trim_start_matches(['*', '@']).to_lowercase();
+
         Ok(Self(table.iter().map(|(sender, strength)| (key(sender), *strength)).collect()))
     }
+}
+
+/// An entry as it is looked up, so that `*@Example.com` and `example.com` are one domain.
+fn key(sender: &str) -> String {
+    sender.trim().trim_start_matches(['*', '@']).to_lowercase()
 }
 
 impl Relationships {
@@ -31,7 +37,7 @@ impl Relationships {
     }
 }
 
-/// The address in "Name <address>". Anyone can put anything in the name, so it is never matched.
+/// The address in "Name <address>". Anyone can put anything in the name, so the name is never matched.
 pub(crate) fn address(from: &str) -> &str {
     from.rsplit_once('<').map_or(from, |(_, address)| address).trim().trim_end_matches('>')
 }

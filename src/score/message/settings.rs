@@ -24,7 +24,7 @@ pub(crate) struct Settings {
     pub version: Version,
     #[serde(default)]
     pub date_order: DateOrder,
-    /// Those that the model's words are in. A message in another is never batched, unless this is empty.
+    /// The languages that the model's words are in. A message in another is never batched, unless this list is empty.
     #[serde(default = "english", deserialize_with = "languages")]
     pub(crate) languages: Vec<Lang>,
     pub(crate) markers: Markers,
@@ -36,12 +36,13 @@ pub(crate) struct Settings {
     pub(crate) relationships: Relationships,
     #[serde(default)]
     pub(crate) sentiment: Lexicon,
-    /// By the name of the band.
+    /// The rows of the matrix, by the name of their band.
     priority: BTreeMap<String, Tiers>,
     #[serde(default, rename = "route")]
     pub(crate) routes: Vec<Route>,
 }
 
+/// Where the messages that meet a condition should go. The first route that matches counts.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Route {
@@ -67,6 +68,7 @@ fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Lang>, D:
 }
 
 impl Settings {
+    /// The card's settings, checked so that every urgency has a band and every band a row of the matrix.
     pub(crate) fn of(card: &Scorecard) -> Result<Settings> {
         let settings: Settings = card.settings()?;
         let origin = &card.origin;

@@ -62,7 +62,6 @@ pub(crate) fn towards(sentence: &[&str], start: usize) -> Stance {
 
 /// Cues that hold wherever they stand.
 fn firm_cue(earlier: &[&str], rest: &[&str]) -> Option<Stance> {
-    let asks = || if is_denied(earlier) { Stance::Waived } else { Stance::Request };
     Some(match rest {
         ["please" | "kindly", "note" | "find" | "allow" | "expect" | "be", ..] => return None,
         ["please" | "kindly", "do", "not", "forget", ..] | ["forget" | "unless", ..] => Stance::Request,
@@ -84,7 +83,7 @@ fn firm_cue(earlier: &[&str], rest: &[&str]) -> Option<Stance> {
         | ["is", "it", "possible", ..]
         | ["are" | "were", "you", "able", ..]
         | ["let", "me" | "us", "know", ..]
-        | ["let", "us", ..] => asks(),
+        | ["let", "us", ..] => request_unless_denied(earlier),
         ["can" | "could" | "would" | "will", "you" | "u" | "we" | "i" | "someone" | "somebody" | "anyone", ..]
         | ["if" | "whether", "you", "can" | "could", ..] => Stance::Request,
         ["if", condition @ ..] if condition.iter().take(5).any(|word| matches!(*word, "not" | "no")) => Stance::Request,
@@ -127,15 +126,19 @@ fn loose_cue(earlier: &[&str], rest: &[&str]) -> Option<Stance> {
     })
 }
 
+/// "We need it" asks, and "we do not need it" waives.
+fn request_unless_denied(earlier: &[&str]) -> Stance {
+    if is_denied(earlier) { Stance::Waived } else { Stance::Request }
+}
+
 fn is_denied(earlier: &[&str]) -> bool {
-    let is_negation = |word: &&str| matches!(*word, "not" | "no" | "never" | "nothing" | "nobody");
     let clause =
         earlier.iter().rev().take_while(|word| !ends_clause(word) && !matches!(**word, "i" | "we" | "and" | "so"));
     // Only these may stand between: "not working need help" denies nothing.
     let mut nearest = clause.skip_while(|word| {
         matches!(**word, "really" | "actually" | "strictly" | "longer" | "is" | "be" | "action" | "reply" | "response")
     });
-    nearest.next().is_some_and(is_negation)
+    nearest.next().is_some_and(|word| matches!(*word, "not" | "no" | "never" | "nothing" | "nobody"))
 }
 
 fn is_first_person(earlier: &[&str]) -> bool {

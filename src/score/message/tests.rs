@@ -187,11 +187,11 @@ fn only_a_persons_later_reply_or_the_writers_own_word_answers() {
         (1.0, "desk@example.com", "Use port 80.", "2026-03-11T08:30:00Z"),
         (1.0, "desk@example.com", "Use port 80.", "2026-03-11T10:30:00Z"),
     ];
-    let thread = |(thread, (_, from, body, time)): (usize, &(f64, &str, &str, &str))| {
+    let messages = replies.iter().enumerate().flat_map(|(thread, (_, from, body, time))| {
         let question = json!({"thread": thread, "from": "asker@example.com", "body": "Which port?", "time": "2026-03-11T09:00:00Z"});
         [question, json!({"thread": thread, "from": from, "body": body, "time": time})]
-    };
-    let inbox = Inbox::new(card(), &replies.iter().enumerate().flat_map(thread).collect::<Vec<_>>());
+    });
+    let inbox = Inbox::new(card(), &messages.collect::<Vec<_>>());
     for (thread, reply) in replies.iter().enumerate() {
         assert_eq!(inbox.explain(2 * thread).components["unanswered"], reply.0, "{reply:?}");
     }
@@ -267,6 +267,19 @@ fn rows() -> impl Strategy<Value = Vec<Value>> {
     prop::collection::vec(row, 1..40)
 }
 
+fn with_ending(rows: &[Value], ending: &str) -> Vec<Value> {
+    let ended = rows.iter().map(|row| {
+        let body = format!("Hello.\n\n{}\n\n{ending}", row["body"].as_str().unwrap());
+        json!({"subject": row["subject"], "body": body, "time": row["time"]})
+    });
+    ended.collect()
+}
+
+fn first_scores(rows: &[Value], count: usize) -> Vec<Option<f64>> {
+    let inbox = Inbox::new(card(), rows);
+    (0..count).map(|row| inbox.queue.score_of(row)).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 
@@ -302,19 +315,15 @@ proptest! {
 
     #[test]
     fn quoting_anything_changes_no_score(rows in rows(), quote in text()) {
-        let with_ending = |ending: &str| -> Vec<Value> {
-            let body = |row: &Value| format!("Hello.\n\n{}\n\n{ending}", row["body"].as_str().unwrap());
-            rows.iter().map(|row| json!({"subject": row["subject"], "body": body(row), "time": row["time"]})).collect()
-        };
-        let quoted = Inbox::new(card(), &with_ending(&format!("> {}", quote.replace('\n', "\n> "))));
-        prop_assert_eq!(quoted.queue.score, Inbox::new(card(), &with_ending("> ")).queue.score);
+
+        let quoted = Inbox::new(card(), &with_ending(&rows, &format!("> {}", quote.replace('\n', "\n> "))));
+        prop_assert_eq!(quoted.queue.score, Inbox::new(card(), &with_ending(&rows, "> ")).queue.score);
     }
 
     #[test]
     fn later_messages_change_no_earlier_score(mut rows in rows(), kept in 1..40_usize) {
         rows.sort_by_key(|row| row["time"].as_i64());
         let kept = kept.min(rows.len());
-        let scores = |rows: &[Value]| { let inbox = Inbox::new(card(), rows); (0..kept).map(|row| inbox.queue.score_of(row)).collect::<Vec<_>>() };
-        prop_assert_eq!(scores(&rows), scores(&rows[..kept]));
+        prop_assert_eq!(first_scores(&rows, kept), first_scores(&rows[..kept], kept));
     }
 }

@@ -17,11 +17,16 @@ pub(crate) struct Links {
 
 impl Links {
     pub(crate) fn of(message: &Message) -> Links {
-        let hash = |id: &str| (!id.is_empty()).then(|| xxh3_64(id.trim_matches(['<', '>']).as_bytes()));
         Links { own: hash(&message.message_id), parent: hash(&message.in_reply_to), thread: hash(&message.thread) }
     }
 }
 
+/// The hash of a message's or a thread's id, with or without its angle brackets.
+fn hash(id: &str) -> Option<u64> {
+    (!id.is_empty()).then(|| xxh3_64(id.trim_matches(['<', '>']).as_bytes()))
+}
+
+/// Each message's thread, and the thread's pace at that message.
 pub(crate) struct Threads {
     /// Each row's thread, unless it stands alone.
     keys: Vec<Option<u64>>,
@@ -34,7 +39,7 @@ pub(crate) struct Threads {
 #[derive(Default)]
 pub(crate) struct EarlierMessages {
     thread_of_message: HashMap<u64, u64>,
-    /// Ascending.
+    /// The times of each thread's messages, in ascending order.
     times_of_thread: HashMap<u64, Vec<i64>>,
 }
 
@@ -51,10 +56,12 @@ impl Threads {
         let EarlierMessages { thread_of_message, times_of_thread } = earlier;
         for &row in &by_time {
             let Links { own, parent, thread } = links[row];
-            // Some programs name only the message that they answer, so its thread comes before their own word.
+            // Some programs name only the message that they answer, so the parent's thread comes before any thread id.
             let inherited = parent.and_then(|parent| thread_of_message.get(&parent).copied());
             let Some(key) = inherited.or(thread).or(parent).or(own) else { continue };
-            thread_of_message.extend(own.map(|own| (own, key)));
+            if let Some(own) = own {
+                thread_of_message.insert(own, key);
+            }
             keys[row] = Some(key);
             let Some(time) = time_of(row).map(Time::seconds) else { continue };
             let times = times_of_thread.entry(key).or_default();
@@ -82,7 +89,7 @@ impl Threads {
 
     /// The rows of this row's thread, oldest first.
     pub(crate) fn around(&self, row: usize) -> Vec<usize> {
-        let is_kin = |other: &usize| *other == row || (self.keys[row].is_some() && self.keys[*other] == self.keys[row]);
-        self.by_time.iter().copied().filter(is_kin).collect()
+        let Some(thread) = self.keys[row] else { return vec![row] };
+        self.by_time.iter().copied().filter(|&other| self.keys[other] == Some(thread)).collect()
     }
 }

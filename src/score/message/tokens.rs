@@ -31,6 +31,7 @@ pub(crate) struct Text<'a> {
 pub(crate) struct Tokens<'a> {
     original: &'a str,
     pub words: Vec<&'a str>,
+    /// The bytes of the original text behind each word.
     spans: Vec<Range<usize>>,
 }
 
@@ -90,6 +91,7 @@ impl<'a> Tokens<'a> {
         self.spans.push(span);
     }
 
+    /// Reads the words from `at` to the end of `lower`. Each `read_…` method returns where it stopped.
     fn read(&mut self, lower: &'a str, mut at: usize) {
         let mut line_start = at;
         while let Some(character) = lower[at..].chars().next() {
@@ -122,14 +124,16 @@ impl<'a> Tokens<'a> {
 
     fn read_number(&mut self, lower: &'a str, start: usize) -> usize {
         let bytes = lower.as_bytes();
-        let digit_at = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+
         let mut end = start;
-        while digit_at(end) || (matches!(bytes.get(end), Some(b'/' | b'-' | b'.' | b':')) && digit_at(end + 1)) {
+        while is_digit_at(bytes, end)
+            || (matches!(bytes.get(end), Some(b'/' | b'-' | b'.' | b':')) && is_digit_at(bytes, end + 1))
+        {
             end += 1;
         }
         self.push(&lower[start..end], start..end);
         // The "T" of 2026-08-07T17:00 only joins the date to the time.
-        end + usize::from(bytes.get(end) == Some(&b't') && digit_at(end + 1))
+        end + usize::from(bytes.get(end) == Some(&b't') && is_digit_at(bytes, end + 1))
     }
 
     fn read_word(&mut self, lower: &'a str, start: usize) -> usize {
@@ -174,16 +178,20 @@ impl<'a> Tokens<'a> {
             return start + face.len();
         }
         let joins = lower[..start].ends_with(char::is_alphanumeric) && lower[end..].starts_with(char::is_alphanumeric);
-        let shortens_date =
-            || self.words.last().is_some_and(|word| is_shortened_date(word)) && !self.capital_follows(end);
+
         match mark {
             '-' | '.' | '‑' if joins => {}
-            '.' if shortens_date() => {}
+            '.' if self.shortens_date(end) => {}
             '*' | '_' | '"' | '\'' | '“' | '”' | '‘' | '’' | '`' | '\u{200b}' | '\u{fe0f}' => {}
             '–' | '—' => self.push("-", start..end),
             _ => self.push(&lower[start..end], start..end),
         }
         end
+    }
+
+    /// Whether the full stop that ends at `end` only shortens a month or a weekday, as in "Aug. 7".
+    fn shortens_date(&self, end: usize) -> bool {
+        self.words.last().is_some_and(|word| is_shortened_date(word)) && !self.capital_follows(end)
     }
 
     fn capital_follows(&self, at: usize) -> bool {
@@ -199,10 +207,16 @@ pub(crate) fn ends_clause(word: &str) -> bool {
     ends_sentence(word) || matches!(word, "," | ";" | ":" | "-" | "(" | ")" | "[" | "]" | "|" | "but")
 }
 
+#[inline]
+fn is_digit_at(bytes: &[u8], at: usize) -> bool {
+    bytes.get(at).is_some_and(u8::is_ascii_digit)
+}
+
 fn word_length(text: &str) -> usize {
     text.find(|character: char| !character.is_alphanumeric()).unwrap_or(text.len())
 }
 
+/// The two words of a contraction, from what stands before and after its apostrophe.
 fn expand<'a>(stem: &'a str, ending: &str) -> Option<(&'a str, &'static str)> {
     Some(match (stem, ending) {
         ("can", "t") => ("can", "not"),

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-/// The rules by which text is read. A file keeps those that it was written for, so that its scores stay as they were.
+/// The rules by which text is read. A file keeps the rules that it was written for, so that its scores stay as they
+/// were.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "u32")]
 pub(crate) enum Version {

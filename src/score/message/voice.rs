@@ -18,26 +18,27 @@ pub(crate) fn is_personal(words: &[&str]) -> bool {
 
 /// Whether the words from `at` tell what a third party said: "the minister said that it must stop immediately".
 pub(crate) fn is_reported(sentence: &[&str], at: usize) -> bool {
-    let reports = |verb: &usize| {
-        matches!(
-            sentence[*verb..],
-            ["said" | "say" | "urged" | "urge" | "announced" | "declared" | "warned" | "warn" | "demanded", ..]
-                | ["called", "for" | "on", ..]
-        )
-    };
+    let Some(verb) = (0..sentence.len()).find(|&verb| starts_with_reporting(&sentence[verb..])) else { return false };
     // "Sam said to restart it immediately" and "the bank said this is urgent" pass on the writer's own matter.
-    let is_colleague = |speaker: &[&str]| speaker.len() < 2 && !speaker.iter().any(|word| word.ends_with('s'));
+    let speaker = &sentence[..verb];
+    let is_colleague = speaker.len() < 2 && !speaker.iter().any(|word| word.ends_with('s'));
     let is_about_this = matches!(sentence[..at], [.., "it" | "this", "is" | "was"]);
-    let verb = (0..sentence.len()).find(reports);
-    verb.is_some_and(|verb| !is_colleague(&sentence[..verb])) && !is_about_this && !is_personal(sentence)
+    !is_colleague && !is_about_this && !is_personal(sentence)
+}
+
+fn starts_with_reporting(words: &[&str]) -> bool {
+    matches!(
+        words,
+        ["said" | "say" | "urged" | "urge" | "announced" | "declared" | "warned" | "warn" | "demanded", ..]
+            | ["called", "for" | "on", ..]
+    )
 }
 
 /// Whether the words `at..end` only describe something in a story: "emergency crews were praised".
 pub(crate) fn is_narrated(sentence: &[&str], at: usize, end: usize) -> bool {
-    let is_past = |word: &&str| matches!(*word, "was" | "were");
     let later = sentence[end..].split(|word| ends_clause(word)).next().unwrap_or_default();
-    let describes_subject =
-        later.iter().take(3).skip(1).any(is_past) && !later.iter().any(|word| word.starts_with("need"));
+    let is_past = later.iter().take(3).skip(1).any(|word| matches!(*word, "was" | "were"));
+    let describes_subject = is_past && !later.iter().any(|word| word.starts_with("need"));
     let describes_object = matches!(sentence[..at], [_, .., verb, "a" | "an" | "the"] if stance::is_past_tense(verb));
     (describes_subject || describes_object) && !is_personal(sentence)
 }

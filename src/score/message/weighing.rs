@@ -11,26 +11,22 @@ use crate::{Engine, Inputs, Scorecard, Scored};
 /// The most of the urgency that tone may be.
 const TONE_SHARE: f64 = 0.25;
 
+/// What must be worked out again when the user changes a weight or a cell of the matrix.
 pub(crate) struct Weighing {
-    /// The file that it was made for.
+    /// The text of the model file that this weighing was made for.
     pub text: String,
     pub settings: Settings,
-    /// With tone held to its share.
+    /// The mailbox's inputs, with tone held to its share.
     pub inputs: Inputs,
 }
 
 impl Weighing {
     pub(crate) fn new(card: &Scorecard, inputs: &Inputs, tones: &[f64]) -> Result<Weighing> {
-        let with_tone = |values: Vec<f64>| {
-            let mut inputs = inputs.clone();
-            inputs.insert(Signal::Tone.name(), FieldColumn::Numbers(values));
-            inputs
-        };
         let reads_tone = card.signals.iter().filter(|signal| same_name(signal.input(), Signal::Tone.name()));
         let weight: f64 = reads_tone.map(|signal| signal.weight).sum();
 
         // The limit comes from the score without tone, so that it holds under any weights and guards.
-        let toneless = with_tone(vec![0.0; tones.len()]);
+        let toneless = with_tone(inputs, vec![0.0; tones.len()]);
         let engine = Engine::new(card, &toneless);
         let held = tones.par_iter().enumerate().map_init(Vec::new, |scratch, (row, &tone)| {
             match engine.score_row(row, scratch) {
@@ -42,6 +38,16 @@ impl Weighing {
                 _ => tone,
             }
         });
-        Ok(Weighing { text: card.text.clone(), settings: Settings::of(card)?, inputs: with_tone(held.collect()) })
+        Ok(Weighing {
+            text: card.text.clone(),
+            settings: Settings::of(card)?,
+            inputs: with_tone(inputs, held.collect()),
+        })
     }
+}
+
+fn with_tone(inputs: &Inputs, tones: Vec<f64>) -> Inputs {
+    let mut inputs = inputs.clone();
+    inputs.insert(Signal::Tone.name(), FieldColumn::Numbers(tones));
+    inputs
 }

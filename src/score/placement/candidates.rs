@@ -21,11 +21,17 @@ pub(crate) struct Candidates {
     listed: Vec<bool>,
 }
 
-/// An input's name, the fields in which it may stand, and how it is read.
-type Wanted = (String, Vec<String>, Kind);
+/// An input to read for every fact and candidate.
+struct Wanted {
+    name: String,
+    /// The fields in which the input may stand.
+    fields: Vec<String>,
+    kind: Kind,
+}
 
 /// The rows of a run of facts.
 struct Part {
+    /// How many candidates each fact has, or `None` when its list cannot be read.
     counts: Vec<Option<usize>>,
     rows: usize,
     columns: Vec<FieldColumn>,
@@ -35,23 +41,24 @@ impl Part {
     /// `table` has the fields of each of `wanted`, and then those of the list.
     fn read(table: &Table, wanted: &[Wanted]) -> Part {
         let mut rest = table.columns.as_slice();
-        let choices: Vec<_> = wanted.iter().filter_map(|(_, fields, _)| rest.split_off(..fields.len())).collect();
+        let choices: Vec<_> = wanted.iter().filter_map(|input| rest.split_off(..input.fields.len())).collect();
         let mut texts: Vec<Vec<Cow<str>>> = vec![Vec::new(); wanted.len()];
         let mut counts = Vec::with_capacity(table.len);
         for fact in 0..table.len {
             let list: Option<Vec<Map<String, Value>>> = serde_json::from_str(&first_value(rest, fact)).ok();
             counts.push(list.as_ref().map(Vec::len));
-            for (((name, fields, _), choices), texts) in wanted.iter().zip(&choices).zip(&mut texts) {
+            for ((Wanted { name, fields, .. }, choices), texts) in wanted.iter().zip(&choices).zip(&mut texts) {
                 // A fact's own page is where it came from, and stands in for no candidate's.
                 let own = if name == PAGE { Cow::Borrowed("") } else { first_value(choices, fact) };
                 texts.push(own.clone());
                 texts.extend(list.iter().flatten().map(|entry| text_in(entry, fields).map_or(own.clone(), Cow::Owned)));
             }
         }
-        let column = |((_, _, kind), texts): (&Wanted, &Vec<Cow<str>>)| {
-            FieldColumn::from_cells(*kind, texts.iter().map(|text| Cell::Text(text)))
-        };
-        Part { counts, rows: texts[0].len(), columns: wanted.iter().zip(&texts).map(column).collect() }
+        let columns = wanted
+            .iter()
+            .zip(&texts)
+            .map(|(input, texts)| FieldColumn::from_cells(input.kind, texts.iter().map(|text| Cell::Text(text))));
+        Part { counts, rows: texts[0].len(), columns: columns.collect() }
     }
 }
 
@@ -65,32 +72,33 @@ fn text_in(candidate: &Map<String, Value>, fields: &[String]) -> Option<String> 
 }
 
 impl Candidates {
-    /// A candidate takes from its fact any input that it lacks.
+    /// Reads every fact's list. A candidate takes from its fact any input that the candidate lacks.
     pub(crate) fn read(card: &Scorecard, queue: &Queue) -> Result<Candidates> {
-        let inputs = [(PAGE.to_owned(), Kind::Text)].into_iter().chain(card.inputs());
-        let wanted: Vec<Wanted> = inputs.map(|(name, kind)| (name.clone(), card.fields_of(&name), kind)).collect();
-        let fields = wanted.iter().flat_map(|(_, fields, _)| fields.clone()).chain(card.fields_of("candidates"));
-        let parts = queue.scan(&fields.collect::<Vec<_>>(), |_, table| Ok(Part::read(table, &wanted)))?;
-        let cells = |index: usize| {
-            parts.iter().flat_map(move |part| (0..part.rows).map(move |row| part.columns[index].cell(row)))
-        };
+        let mut wanted = vec![Wanted { name: PAGE.to_owned(), fields: card.fields_of(PAGE), kind: Kind::Text }];
+        for (name, kind) in card.inputs() {
+            wanted.push(Wanted { fields: card.fields_of(&name), name, kind });
+        }
+        let mut fields: Vec<String> = wanted.iter().flat_map(|input| input.fields.clone()).collect();
+        fields.extend(card.fields_of("candidates"));
+        let parts = queue.scan(&fields, |_, table| Ok(Part::read(table, &wanted)))?;
+
         let mut inputs = Inputs::default();
-        for (index, (name, fields, kind)) in wanted.iter().enumerate().skip(1) {
-            if cells(index).any(|cell| !cell.is_blank()) || fields.iter().any(|name| queue.find_field(name).is_some()) {
-                inputs.insert(name, FieldColumn::from_cells(*kind, cells(index)));
+        for (index, Wanted { name, fields, kind }) in wanted.iter().enumerate().skip(1) {
+            let has_a_value = cells(&parts, index).any(|cell| !cell.is_blank());
+            if has_a_value || fields.iter().any(|name| queue.find_field(name).is_some()) {
+                inputs.insert(name, FieldColumn::from_cells(*kind, cells(&parts, index)));
             }
         }
-        let counts = || parts.iter().flat_map(|part| &part.counts);
-        let ends = counts().scan(0, |end, count| {
-            *end += 1 + count.unwrap_or(0);
-            Some(*end)
-        });
-        Ok(Candidates {
-            inputs,
-            pages: FieldColumn::from_cells(Kind::Text, cells(0)),
-            starts: [0].into_iter().chain(ends).collect(),
-            listed: counts().map(Option::is_some).collect(),
-        })
+
+        let mut starts = vec![0];
+        let mut listed = Vec::new();
+        let mut end = 0;
+        for count in parts.iter().flat_map(|part| &part.counts) {
+            end += 1 + count.unwrap_or(0);
+            starts.push(end);
+            listed.push(count.is_some());
+        }
+        Ok(Candidates { inputs, pages: FieldColumn::from_cells(Kind::Text, cells(&parts, 0)), starts, listed })
     }
 
     pub(crate) fn facts(&self) -> usize {
@@ -101,7 +109,7 @@ impl Candidates {
         self.starts[fact]
     }
 
-    /// `None` when its list is missing or unreadable.
+    /// The rows of a fact's candidates. `None` when the fact's list is missing or unreadable.
     pub(crate) fn rows(&self, fact: usize) -> Option<Range<usize>> {
         self.listed[fact].then(|| self.starts[fact] + 1..self.starts[fact + 1])
     }
@@ -109,4 +117,9 @@ impl Candidates {
     pub(crate) fn page(&self, row: usize) -> Cow<'_, str> {
         self.pages.cell(row).text()
     }
+}
+
+/// One column's cells in every row of every part.
+fn cells(parts: &[Part], column: usize) -> impl Iterator<Item = Cell<'_>> {
+    parts.iter().flat_map(move |part| (0..part.rows).map(move |row| part.columns[column].cell(row)))
 }

@@ -1,4 +1,7 @@
-//! The placement model: a fact goes to the page that fits best, if that one is clearly ahead.
+//! The placement model: a fact goes to the page that fits best, if that page is clearly ahead.
+//!
+//! The engine scores each of a fact's `candidates` as a row of its own. The fact's score is its best fit, and its
+//! confidence is the gap to the second best, so the bar decides how clear a lead must be.
 
 mod candidates;
 
@@ -11,6 +14,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::candidates::Candidates;
+use super::engine::with_scores;
 use super::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scored, Scorer, Section, Step};
 
 const NEW_LOCATION: &str = "New location";
@@ -20,6 +24,7 @@ const PLACE: &str = "Place";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
+    /// The lead that the best page needs, unless the user sets another bar.
     least_gap: f64,
 }
 
@@ -28,6 +33,7 @@ struct Placement {
     least_gap: f64,
 }
 
+/// A candidate's row among the inputs, and its score.
 #[derive(Clone, Copy)]
 struct Fit {
     row: usize,
@@ -41,12 +47,22 @@ struct Contest {
     second: Option<Fit>,
 }
 
-/// Why a fact has no contest. One candidate without a score is enough, since it might have been the best.
+/// Why a fact has no contest. One candidate without a score is enough, since that candidate might have been the best.
 enum Stopped {
+    /// The card's checks stopped the fact itself.
     Fact(Scored),
     NoList,
+    /// The candidate at this row names no page.
     NoPage(usize),
+    /// The candidate at this row could not be scored.
     Candidate(usize),
+}
+
+impl Fit {
+    /// Of equal fits the earlier one stays ahead.
+    fn beats(self, other: Option<Fit>) -> bool {
+        other.is_none_or(|other| self.score > other.score)
+    }
 }
 
 impl Contest {
@@ -54,7 +70,7 @@ impl Contest {
         self.best.map_or(0.0, |fit| fit.score)
     }
 
-    /// Without the noise of the subtraction, so that 0.9 against 0.8 clears a bar of 0.1.
+    /// The best page's lead, without the noise of the subtraction, so that 0.9 against 0.8 clears a bar of 0.1.
     fn gap(&self) -> f64 {
         ((self.score() - self.second.map_or(0.0, |fit| fit.score)) * 1e12).round() / 1e12
     }
@@ -81,12 +97,12 @@ impl Placement {
                 Scored::Unscored => return Err(Stopped::Candidate(row)),
                 Scored::Score(score) => Fit { row, score },
             };
-            let beats = |other: Option<Fit>| other.is_none_or(|other| fit.score > other.score);
+
             // A page that is listed twice is no rival to itself.
             let is_rival = contest.best.is_none_or(|best| self.candidates.page(best.row) != page);
-            if beats(contest.best) {
+            if fit.beats(contest.best) {
                 contest = Contest { best: Some(fit), second: if is_rival { contest.best } else { contest.second } };
-            } else if is_rival && beats(contest.second) {
+            } else if is_rival && fit.beats(contest.second) {
                 contest.second = Some(fit);
             }
         }
@@ -117,31 +133,43 @@ impl Placement {
         Explanation { unscored: Some(why), ..Explanation::default() }
     }
 
+    /// A table of the two best pages: their signals, the guards that fire for either, and their fits.
     fn side_by_side(&self, card: &Scorecard, engine: &Engine, fits: [Fit; 2]) -> Vec<Vec<String>> {
-        let line =
-            |name: &str, cell: &dyn Fn(Fit) -> String| vec![name.replace('_', " "), cell(fits[0]), cell(fits[1])];
-        let signals = card.signals.iter().enumerate().map(|(index, signal)| {
-            line(signal.name(), &|fit| format!("{:.2}", engine.signal_value(index, fit.row).unwrap_or_default()))
-        });
-        let guards = card.guards.iter().enumerate();
-        let guards = guards.filter(|(index, _)| fits.iter().any(|fit| engine.guard_fires(*index, fit.row)));
-        let guards = guards.map(|(index, guard)| {
-            line(&guard.name, &|fit| if engine.guard_fires(index, fit.row) { "yes" } else { "no" }.to_owned())
-        });
-        let header = line("page", &|fit| self.candidates.page(fit.row).into_owned());
-        [header]
-            .into_iter()
-            .chain(signals)
-            .chain(guards)
-            .chain([line("fit", &|fit| format!("{:.3}", fit.score))])
-            .collect()
+        let mut lines = vec![table_line("page", fits, |fit| self.candidates.page(fit.row).into_owned())];
+        for (index, signal) in card.signals.iter().enumerate() {
+            lines.push(table_line(signal.name(), fits, |fit| {
+                format!("{:.2}", engine.signal_value(index, fit.row).unwrap_or_default())
+            }));
+        }
+        for (index, guard) in card.guards.iter().enumerate() {
+            if fits.iter().any(|fit| engine.guard_fires(index, fit.row)) {
+                lines.push(table_line(&guard.name, fits, |fit| {
+                    String::from(if engine.guard_fires(index, fit.row) { "yes" } else { "no" })
+                }));
+            }
+        }
+        lines.push(table_line("fit", fits, |fit| format!("{:.3}", fit.score)));
+        lines
+    }
+
+    /// A fact's score, with its verdict and its gap.
+    fn judge(&self, card: &Scorecard, contest: Result<Contest, Stopped>, marks: Marks) -> (Scored, (Verdict, f64)) {
+        match contest {
+            Ok(contest) if !marks.has(Marks::BROKEN) => {
+                let verdict = if self.band(card, &contest) == PLACE { Verdict::Close } else { Verdict::Escalate };
+                (Scored::Score(contest.score()), (verdict, contest.gap()))
+            }
+            Err(Stopped::Fact(scored)) => (scored, (Verdict::Missing, f64::NAN)),
+            _ => (Scored::Unscored, (Verdict::Missing, f64::NAN)),
+        }
     }
 
     fn in_words(&self, card: &Scorecard, contest: &Contest) -> String {
-        let page = |fit: Option<Fit>| fit.map(|fit| format!("'{}'", self.candidates.page(fit.row)));
+        let best = contest.best.map(|fit| format!("'{}'", self.candidates.page(fit.row)));
+        let second = contest.second.map(|fit| format!("'{}'", self.candidates.page(fit.row)));
         let gap = contest.gap();
         let gate = card.gate();
-        match (self.band(card, contest), page(contest.best), page(contest.second)) {
+        match (self.band(card, contest), best, second) {
             (_, None, _) => format!("{NEW_LOCATION}: it has no candidate."),
             (NEW_LOCATION, Some(best), _) => format!("{NEW_LOCATION}: the best fit, {best}, is under {gate}."),
             (band, Some(best), None) => format!("{band}: {best} is the only candidate."),
@@ -158,17 +186,11 @@ impl Scorer for Placement {
 
     fn score(&self, card: &Scorecard, queue: &Queue) -> Result<Queue> {
         let engine = Engine::new(card, self.inputs());
-        let judge = |scratch: &mut Vec<bool>, fact: usize| match self.contest(&engine, fact, scratch) {
-            Ok(contest) if !queue.marks[fact].has(Marks::BROKEN) => {
-                let verdict = if self.band(card, &contest) == PLACE { Verdict::Close } else { Verdict::Escalate };
-                (Scored::Score(contest.score()), (verdict, contest.gap()))
-            }
-            Err(Stopped::Fact(scored)) => (scored, (Verdict::Missing, f64::NAN)),
-            _ => (Scored::Unscored, (Verdict::Missing, f64::NAN)),
-        };
-        let (scores, (verdicts, gaps)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            (0..queue.len()).into_par_iter().map_init(Vec::new, judge).unzip();
-        let scored = Engine::fill(queue, |fact, _| scores[fact]);
+        let judged = (0..queue.len()).into_par_iter().map_init(Vec::new, |scratch, fact| {
+            self.judge(card, self.contest(&engine, fact, scratch), queue.marks[fact])
+        });
+        let (scores, (verdicts, gaps)): (Vec<_>, (Vec<_>, Vec<_>)) = judged.unzip();
+        let scored = with_scores(queue, &scores);
         Ok(Queue { verdict: Some(Arc::new(verdicts)), confidence: Some(Arc::new(gaps)), ..scored })
     }
 
@@ -190,13 +212,15 @@ impl Scorer for Placement {
             explanation.table = self.side_by_side(card, &engine, [best, second]);
         }
         let band = self.band(card, &contest);
-        let page = |fit: Option<Fit>| Some(self.candidates.page(fit.filter(|_| band != NEW_LOCATION)?.row));
+        let named = if band == NEW_LOCATION { Contest::default() } else { contest };
+        let page = named.best.map(|fit| self.candidates.page(fit.row));
+        let runner_up = named.second.map(|fit| self.candidates.page(fit.row));
         explanation.band = Some(band.to_owned());
         explanation.notes.push(self.in_words(card, &contest));
-        explanation.columns.push(("page", page(contest.best).unwrap_or_default().into_owned()));
+        explanation.columns.push(("page", page.as_deref().unwrap_or_default().to_owned()));
         explanation.extra.extend([
-            ("page".to_owned(), page(contest.best).into()),
-            ("runner_up".to_owned(), page(contest.second).into()),
+            ("page".to_owned(), page.into()),
+            ("runner_up".to_owned(), runner_up.into()),
             ("gap".to_owned(), contest.gap().into()),
         ]);
         explanation
@@ -205,16 +229,12 @@ impl Scorer for Placement {
     fn sections(&self, card: &Scorecard, _: &Queue, fact: usize, record: &Record) -> Vec<Section> {
         let engine = Engine::new(card, self.inputs());
         let is_open = engine.stopped_by_checks(self.candidates.own_row(fact)).is_none();
-        let fit = |row| match engine.score_row(row, &mut Vec::new()) {
-            Scored::Score(score) => format!("{score:.3}"),
-            Scored::Excluded => "excluded".to_owned(),
-            Scored::Unscored => "unscored".to_owned(),
-        };
-        let fits = self.candidates.rows(fact).filter(|rows| is_open && !rows.is_empty()).map(|rows| Section {
-            title: "Each candidate's fit".to_owned(),
-            body: Body::Facts(rows.map(|row| (self.candidates.page(row).into_owned(), fit(row))).collect()),
-        });
-        fits.into_iter().chain(Section::featuring(&card.details, record)).collect()
+        let mut sections = Section::featuring(&card.details, record);
+        if let Some(rows) = self.candidates.rows(fact).filter(|rows| is_open && !rows.is_empty()) {
+            let fits = rows.map(|row| (self.candidates.page(row).into_owned(), fit_in_words(&engine, row)));
+            sections.insert(0, Section { title: "Each candidate's fit".to_owned(), body: Body::Facts(fits.collect()) });
+        }
+        sections
     }
 
     fn confidence_bar(&self, _: &Scorecard) -> Option<f64> {
@@ -223,11 +243,24 @@ impl Scorer for Placement {
 
     fn input_rows(&self, card: &Scorecard) -> Option<Vec<Option<usize>>> {
         let engine = Engine::new(card, self.inputs());
-        let best = |scratch: &mut Vec<bool>, fact| Some(self.contest(&engine, fact, scratch).ok()?.best?.row);
-        Some((0..self.candidates.facts()).into_par_iter().map_init(Vec::new, best).collect())
+        let facts = (0..self.candidates.facts()).into_par_iter();
+        let best = facts.map_init(Vec::new, |scratch, fact| Some(self.contest(&engine, fact, scratch).ok()?.best?.row));
+        Some(best.collect())
     }
 
     fn as_any(&self) -> &dyn Any {
         self
+    }
+}
+
+fn table_line(name: &str, [best, second]: [Fit; 2], cell: impl Fn(Fit) -> String) -> Vec<String> {
+    vec![name.replace('_', " "), cell(best), cell(second)]
+}
+
+fn fit_in_words(engine: &Engine, row: usize) -> String {
+    match engine.score_row(row, &mut Vec::new()) {
+        Scored::Score(score) => format!("{score:.3}"),
+        Scored::Excluded => "excluded".to_owned(),
+        Scored::Unscored => "unscored".to_owned(),
     }
 }

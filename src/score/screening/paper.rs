@@ -4,11 +4,14 @@ use cutline_core::queue::{Cell, Reading, Record, same_name};
 use serde_json::Value;
 
 pub(crate) const TOP_GRADE: u8 = 3;
+/// Words after a name that are not its surname.
+const NAME_SUFFIXES: [&str; 6] = ["jr", "sr", "ii", "iii", "et", "al"];
 
+/// A record, read as a paper.
 #[derive(Clone, Copy)]
 pub(crate) struct Paper<'a>(pub &'a Record);
 
-/// A table holds a list or an object as JSON text.
+/// The value, parsed if it is JSON text, which is how a table holds a list or an object.
 fn unpacked(value: &Value) -> Value {
     let packed = value.as_str().filter(|text| text.trim_start().starts_with(['[', '{']));
     packed.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
@@ -26,15 +29,19 @@ pub(crate) fn grade(text: &str) -> Reading<u8> {
 }
 
 impl Paper<'_> {
+    /// The value at a dotted path, even when the outer field is JSON text. A null counts as missing.
     pub(crate) fn value(self, path: &str) -> Option<Value> {
-        let inner = || {
-            let (outer, inner) = path.split_once('.')?;
-            unpacked(self.0.get(outer)?).get(inner).cloned()
+        let value = match self.0.get(path) {
+            Some(value) => unpacked(value),
+            None => {
+                let (outer, inner) = path.split_once('.')?;
+                unpacked(self.0.get(outer)?).get(inner)?.clone()
+            }
         };
-        self.0.get(path).map(unpacked).or_else(inner).filter(|value| !value.is_null())
+        (!value.is_null()).then_some(value)
     }
 
-    /// Empty when it is missing.
+    /// The text at a path, which is empty when the field is missing.
     pub(crate) fn text(self, path: &str) -> String {
         self.0.text(path).or_else(|| Some(Record::show(&self.value(path)?))).unwrap_or_default()
     }
@@ -82,35 +89,39 @@ impl Paper<'_> {
         self.has_flag("is_retracted") || self.has_flag("retracted") || found.iter().any(|what| what == "retracted")
     }
 
-    /// From another field, with no word on how its method carries over.
+    /// Whether the paper is from another field, with no word on how its method carries over.
     pub(crate) fn is_stranger(self) -> bool {
-        let says_how = |path: &&str| {
-            let text = self.text(path);
-            matches!(Cell::Text(&text).flag(), Reading::Value(true) | Reading::Unreadable)
-        };
-        self.has_flag("off_domain") && !["method_transfer", "flags.method_transfer"].iter().any(says_how)
+        self.has_flag("off_domain")
+            && !self.says_something("method_transfer")
+            && !self.says_something("flags.method_transfer")
+    }
+
+    /// Whether a field is true, or holds text that is no flag at all, such as a sentence.
+    fn says_something(self, path: &str) -> bool {
+        matches!(Cell::Text(&self.text(path)).flag(), Reading::Value(true) | Reading::Unreadable)
     }
 
     pub(crate) fn has_relation(self, relation: &str) -> bool {
         same_name(&self.text("relation").replace([' ', '_'], "-"), relation)
     }
 
+    /// How many searches found the paper.
     pub(crate) fn origins(self) -> usize {
-        let count = |path| self.text(path).parse().ok();
-        count("origin_count").or_else(|| count("origins")).unwrap_or_else(|| self.list("origins", &[';', '|']).len())
+        let stated = ["origin_count", "origins"].iter().find_map(|path| self.text(path).parse().ok());
+        stated.unwrap_or_else(|| self.list("origins", &[';', '|']).len())
     }
 
-    /// In lower case, from "Given Family" or "Family, Given".
+    /// The first author's surname in lower case, from "Given Family" or "Family, Given".
     pub(crate) fn first_surname(self) -> Option<String> {
         let first = self.list("authors", &[';', '|']).into_iter().next().or_else(|| self.value("first_author"))?;
         let name = Record::show(first.get("name").unwrap_or(&first)).to_lowercase();
         let name = name.split(" and ").next()?.split(',').next()?;
-        let is_suffix = |word: &&str| ["jr", "sr", "ii", "iii", "et", "al"].contains(word);
+
         let mut words = name.split_whitespace().map(|word| word.trim_matches('.'));
-        words.rfind(|word| !is_suffix(word)).map(String::from)
+        words.rfind(|word| !NAME_SUFFIXES.contains(word)).map(String::from)
     }
 
-    /// How it was found, by the family of its batch.
+    /// How the paper was found, which the letters of its batch's name say.
     pub(crate) fn source(self) -> Option<&'static str> {
         let batch = self.0.text("batch")?.to_lowercase();
         match batch.trim_end_matches(|c: char| c.is_ascii_digit()) {

@@ -5,14 +5,19 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::paper::Paper;
+use crate::language::letters;
+
+/// The highest grade of a paper from another field that does not say how its method carries over.
+pub(crate) const OFF_DOMAIN_CAP: u8 = 2;
 
 /// The model file's plan, which stands in for any part that a row does not carry.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ScreeningPlan {
     sub_criteria: Vec<Criterion>,
+    /// Phrases that exclude a paper whose title or abstract has one.
     must_not: Vec<String>,
-    /// DOIs and titles.
+    /// The DOIs and titles of papers that are known to belong, which no cap or author limit touches.
     anchors: Vec<String>,
 }
 
@@ -23,35 +28,49 @@ struct Criterion {
     name: String,
 }
 
+impl Criterion {
+    /// From an object with an id and a name, or from a bare id.
+    fn read(entry: &Value) -> Criterion {
+        let id = Record::show(entry.get("id").unwrap_or(entry));
+        Criterion { name: entry.get("name").map_or(id.clone(), Record::show), id }
+    }
+}
+
+/// The DOI and the title by which an entry of `anchors` names a paper.
+fn anchor_names(anchor: &Value) -> Vec<String> {
+    match anchor {
+        Value::Object(names) => ["doi", "title"].iter().filter_map(|key| names.get(*key)).map(Record::show).collect(),
+        name => vec![Record::show(name)],
+    }
+}
+
+/// The row's own list, or the model file's when the row has none.
 fn or_else<T: Clone>(own: Vec<T>, standing: &[T]) -> Vec<T> {
     if own.is_empty() { standing.to_vec() } else { own }
 }
 
 impl ScreeningPlan {
+    /// The plan that the paper's row carries, with this plan's parts for those that the row lacks.
     pub(crate) fn for_paper(&self, paper: Paper) -> ScreeningPlan {
-        let criterion = |entry: &Value| {
-            let id = Record::show(entry.get("id").unwrap_or(entry));
-            Criterion { name: entry.get("name").map_or(id.clone(), Record::show), id }
-        };
-        let names = |anchor: &Value| match anchor {
-            Value::Object(names) => {
-                ["doi", "title"].iter().filter_map(|key| names.get(*key)).map(Record::show).collect()
-            }
-            name => vec![Record::show(name)],
-        };
-        let [criteria, anchors] = ["sub_criteria", "anchors"].map(|field| paper.list(field, &[';', '|']));
+        let criteria = paper.list("sub_criteria", &[';', '|']);
+        let anchors = paper.list("anchors", &[';', '|']);
         ScreeningPlan {
-            sub_criteria: or_else(criteria.iter().map(criterion).collect(), &self.sub_criteria),
+            sub_criteria: or_else(criteria.iter().map(Criterion::read).collect(), &self.sub_criteria),
             must_not: or_else(paper.texts("must_not", &[';', '|']), &self.must_not),
-            anchors: or_else(anchors.iter().flat_map(names).collect(), &self.anchors),
+            anchors: or_else(anchors.iter().flat_map(anchor_names).collect(), &self.anchors),
         }
+    }
+
+    /// A grade after the cap on papers from another field.
+    pub(crate) fn capped(&self, grade: u8, paper: Paper) -> u8 {
+        if grade > OFF_DOMAIN_CAP && paper.is_stranger() && !self.is_anchor(paper) { OFF_DOMAIN_CAP } else { grade }
     }
 
     pub(crate) fn criterion_name(&self, id: &str) -> Option<&str> {
         self.sub_criteria.iter().find(|known| same_name(&known.id, id)).map(|known| known.name.as_str())
     }
 
-    /// Without any criteria, none can be called unknown.
+    /// Whether the plan has criteria and this id is not among them.
     pub(crate) fn is_unknown(&self, id: &str) -> bool {
         !self.sub_criteria.is_empty() && self.criterion_name(id).is_none()
     }
@@ -59,14 +78,13 @@ impl ScreeningPlan {
     pub(crate) fn is_anchor(&self, paper: Paper) -> bool {
         let dois = ["ids.doi", "doi"].map(|path| bare_doi(&paper.text(path)));
         let title = letters(&paper.text("title"));
-        let names_it = |anchor: &String| {
-            dois.iter().any(|doi| !doi.is_empty() && *doi == bare_doi(anchor))
-                || !title.is_empty() && title == letters(anchor)
-        };
-        let was_pinned = |origin: &Value| origin["relation"] == "anchor";
-        self.anchors.iter().any(names_it)
+        let is_listed = self.anchors.iter().any(|anchor| {
+            let by_doi = dois.iter().any(|doi| !doi.is_empty() && *doi == bare_doi(anchor));
+            by_doi || !title.is_empty() && title == letters(anchor)
+        });
+        is_listed
             || paper.has_flag("anchor")
-            || paper.list("origins", &[]).iter().any(was_pinned)
+            || paper.list("origins", &[]).iter().any(|origin| origin["relation"] == "anchor")
     }
 
     /// The first excluded phrase that the paper has, and the field that has it.
@@ -81,12 +99,9 @@ impl ScreeningPlan {
     }
 }
 
+/// A DOI without the `doi:` or the address before it.
 fn bare_doi(text: &str) -> String {
     text.find("10.").map_or("", |start| &text[start..]).trim().to_lowercase()
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Lower case, with single spaces.
@@ -94,15 +109,19 @@ fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
+/// Whether `phrase` stands in `text` as whole words.
 fn has_words(text: &str, phrase: &str) -> bool {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let stands_at = |start: usize| {
-        text[start..]
-            .strip_prefix(phrase)
-            .is_some_and(|rest| !rest.starts_with(in_word) && !text[..start].ends_with(in_word))
-    };
-    // Every start is tried, since a match inside a word can overlap a true one.
-    !phrase.is_empty() && text.contains(phrase) && text.char_indices().any(|(start, _)| stands_at(start))
+    // Every start is tried, since a match inside a word can overlap a true match.
+    !phrase.is_empty() && text.contains(phrase) && text.char_indices().any(|(start, _)| stands_at(text, start, phrase))
+}
+
+fn stands_at(text: &str, start: usize, phrase: &str) -> bool {
+    let Some(rest) = text[start..].strip_prefix(phrase) else { return false };
+    !rest.starts_with(is_in_word) && !text[..start].ends_with(is_in_word)
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 #[cfg(test)]

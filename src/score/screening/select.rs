@@ -4,43 +4,31 @@ use std::cmp::Reverse;
 
 use cutline_core::queue::{Marks, Queue, Record};
 use eyre::{OptionExt, Result, ensure};
-use serde::Deserialize;
 
 use super::paper::{Paper, TOP_GRADE, grade};
-use super::{Screening, capped};
-use crate::{Model, Scorecard};
+use super::scorer::Screening;
+use super::settings::Places;
+use crate::Model;
 
+/// The least grade of a paper that may be brought in for a reserved or a foundational place.
 const RELEVANT: u8 = 2;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Places {
-    top: usize,
-    /// Of those, for papers from outside the window.
-    foundational: usize,
-    per_author: usize,
-}
-
-impl Places {
-    pub(crate) fn validate(&self, card: &Scorecard) -> Result<()> {
-        let at = |key| ["settings", "select", key];
-        card.require(self.foundational <= self.top, &at("foundational"), "these places are among `top`, so no more")?;
-        card.require(self.per_author > 0, &at("per_author"), "it must be 1 or more")
-    }
-}
-
+/// A paper on the final list.
 pub struct Pick {
     pub row: usize,
     pub reason: Reason,
 }
 
+/// Why a paper has its place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reason {
     Score,
+    /// A better paper was passed over, because its first author had enough places.
     Diversity,
     Review,
     Contradicting,
     Foundational,
+    /// The paper takes a foundational place that no older paper earned.
     Backfill,
 }
 
@@ -57,6 +45,7 @@ impl Reason {
     }
 }
 
+/// What the choice needs to know of a reranked paper.
 struct Contender {
     row: usize,
     id: String,
@@ -74,9 +63,9 @@ struct Contender {
 /// How a paper stands to a reserved place.
 #[derive(Clone, Copy)]
 struct Reserve {
-    /// With it on the list, the place is not needed.
+    /// With this paper on the list, no place needs to be reserved.
     satisfies: bool,
-    /// It is good enough to be brought in.
+    /// The paper is good enough to be brought in for the place.
     earns: bool,
 }
 
@@ -84,7 +73,7 @@ impl Contender {
     fn read(screening: &Screening, queue: &Queue, row: usize, record: &Record) -> Option<Contender> {
         let paper = Paper(record);
         let plan = screening.settings.plan.for_paper(paper);
-        let overall = capped(grade(&paper.text("overall")).value()?, paper, &plan);
+        let overall = plan.capped(grade(&paper.text("overall")).value()?, paper);
         let criteria = paper.criteria().iter().filter_map(|(_, text)| grade(text).value()).map(u32::from).sum();
         let is_review = paper.has_flag("review");
         let contradicts = paper.has_relation("contradicting");
@@ -114,15 +103,19 @@ pub fn select(model: Option<&Model>, queue: &Queue) -> Result<Vec<Pick>> {
         screening.ok_or_eyre("--select chooses among screened papers; give a run folder, or --model screening")?;
     let mut papers = Vec::new();
     let rows = (0..queue.len()).filter(|&row| !queue.marks[row].has(Marks::EXCLUDED));
-    let read = |row, record: &Record| Contender::read(screening, queue, row, record);
-    queue.convert_records(rows, read, |batch| {
-        papers.extend(batch.into_iter().flatten());
-        Ok(())
-    })?;
+    queue.convert_records(
+        rows,
+        |row, record| Contender::read(screening, queue, row, record),
+        |batch| {
+            papers.extend(batch.into_iter().flatten());
+            Ok(())
+        },
+    )?;
     ensure!(
         !papers.is_empty(),
         "--select needs reranked papers, and none has an `overall` from 0 to 3; add ranked.json"
     );
+    // A paper is listed once, and not at all if any copy of it is retracted.
     let mut settled: foldhash::HashSet<String> =
         papers.iter().filter(|paper| paper.is_retracted).map(|paper| paper.id.clone()).collect();
     papers.retain(|paper| settled.insert(paper.id.clone()));
@@ -137,6 +130,7 @@ pub fn select(model: Option<&Model>, queue: &Queue) -> Result<Vec<Pick>> {
     Ok(list.picks.into_iter().map(|(rank, reason)| Pick { row: papers[rank].row, reason }).collect())
 }
 
+/// The final list while it is being filled.
 struct List<'a> {
     /// Best first.
     papers: &'a [Contender],
@@ -169,6 +163,7 @@ impl List<'_> {
         }
     }
 
+    /// Unless the list has a paper of some kind, gives the weakest pick's place to the best paper of that kind.
     fn reserve(&mut self, reason: Reason, standing: impl Fn(&Contender) -> Reserve) {
         if self.picks.iter().any(|(rank, _)| standing(&self.papers[*rank]).satisfies) {
             return;
@@ -185,9 +180,11 @@ impl List<'_> {
         let mut classics =
             (0..papers.len()).filter(|&rank| !papers[rank].is_current && papers[rank].overall >= RELEVANT);
         for _ in 0..self.places.foundational.min(papers.len()) {
-            let backfill = || Some(((0..papers.len()).find(|&rank| self.is_open_to(rank))?, Reason::Backfill));
-            let pick = classics.next().map(|rank| (rank, Reason::Foundational)).or_else(backfill);
-            self.picks.extend(pick);
+            if let Some(rank) = classics.next() {
+                self.picks.push((rank, Reason::Foundational));
+            } else if let Some(rank) = (0..papers.len()).find(|&rank| self.is_open_to(rank)) {
+                self.picks.push((rank, Reason::Backfill));
+            }
         }
     }
 }

@@ -16,9 +16,9 @@ const MOST_PARTS: usize = 4;
 /// A term that is in the running.
 pub(crate) struct Candidate {
     pub block: Block,
-    /// The logarithm of the factor on its stiffness.
+    /// The logarithm of the factor on the stiffness of the term's weights. Tuning sets it.
     pub(crate) firmness: f64,
-    /// By how much the loss on held-out rows rises without it.
+    /// By how much the loss on held-out rows rises without the term.
     pub gain: f64,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct Solution {
 }
 
 impl Solution {
-    /// As the solver takes them. Candidates that are new begin at zero.
+    /// All weights in one list, as the solver takes them. The weights of new candidates begin at zero.
     pub(crate) fn flat(&self, candidates: &[Candidate]) -> Vec<f64> {
         let mut flat: Vec<f64> = [self.start].into_iter().chain(self.weights.iter().flatten().copied()).collect();
         flat.resize(places(candidates).last().map_or(1, |last| last.end), 0.0);
@@ -65,6 +65,7 @@ pub(crate) fn places(candidates: &[Candidate]) -> impl Iterator<Item = Range<usi
     })
 }
 
+/// The penalty on all weights, with each candidate's firmness applied.
 pub(crate) fn penalty(candidates: &[Candidate]) -> Penalty {
     let mut penalty = Penalty::default();
     penalty.push(ZERO, START_STIFFNESS);
@@ -77,24 +78,27 @@ pub(crate) fn penalty(candidates: &[Candidate]) -> Penalty {
     penalty
 }
 
-/// `rows` must not be empty.
+/// The `rows` as the solver takes them, in a few parts that threads can share. `rows` must not be empty.
+///
+/// The number of parts depends on the rows and not on the machine, so that every machine adds in the same order.
 pub(crate) fn matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Vec<Rows> {
-    let firsts: Vec<u32> = places(candidates).map(|places| places.start as u32).collect();
-    let part = |run: &[usize]| {
-        let mut part = Rows::with_capacity(run.len() * (1 + candidates.len()));
-        for &row in run {
-            part.add(0, 1.0);
-            for (candidate, first) in candidates.iter().zip(&firsts) {
-                candidate.block.each_use(row, |place, factor| part.add(first + place, factor));
-            }
-            part.end_row(examples.real[row], examples.counts[row]);
-        }
-        part
-    };
     let parts = match rows.len() / LEAST_ROWS_FOR_A_THREAD {
         0 | 1 => 1,
         2..10 => 2,
         _ => MOST_PARTS,
     };
-    rows.par_chunks(rows.len().div_ceil(parts)).map(part).collect()
+    rows.par_chunks(rows.len().div_ceil(parts)).map(|run| part_of_matrix(candidates, examples, run)).collect()
+}
+
+fn part_of_matrix(candidates: &[Candidate], examples: &Examples, rows: &[usize]) -> Rows {
+    let firsts: Vec<u32> = places(candidates).map(|places| places.start as u32).collect();
+    let mut part = Rows::with_capacity(rows.len() * (1 + candidates.len()));
+    for &row in rows {
+        part.add(0, 1.0);
+        for (candidate, first) in candidates.iter().zip(&firsts) {
+            candidate.block.each_use(row, |place, factor| part.add(first + place, factor));
+        }
+        part.end_row(examples.real[row], examples.counts[row]);
+    }
+    part
 }

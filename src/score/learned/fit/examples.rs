@@ -5,6 +5,7 @@ use foldhash::HashMap;
 
 use crate::learned::value::category;
 
+/// The labels of the rows to fit to.
 pub struct Examples {
     pub real: Vec<bool>,
     /// How many items each row stands for.
@@ -21,7 +22,9 @@ impl Examples {
     /// The number of benign items, and of real ones.
     pub fn totals(&self) -> [f64; 2] {
         let mut totals = [0.0; 2];
-        self.real.iter().zip(&self.counts).for_each(|(&real, count)| totals[usize::from(real)] += count);
+        for (&real, count) in self.real.iter().zip(&self.counts) {
+            totals[usize::from(real)] += count;
+        }
         totals
     }
 
@@ -29,20 +32,25 @@ impl Examples {
     /// incidents. The share of real items stays as it was, so that a score's chance is still an item's.
     pub(crate) fn by_incident(&self) -> Examples {
         let mut sizes = vec![0.0; self.len()];
-        self.incidents.iter().for_each(|&incident| sizes[incident as usize] += 1.0);
+        for &incident in &self.incidents {
+            sizes[incident as usize] += 1.0;
+        }
         let counts = self.counts.iter().zip(&self.incidents).map(|(count, &incident)| count / sizes[incident as usize]);
         let mut shared =
             Examples { real: self.real.clone(), counts: counts.collect(), incidents: self.incidents.clone() };
         let items = self.totals();
         let incidents = shared.totals();
         let shrinking = (incidents[0] + incidents[1]) / (items[0] + items[1]);
-        let factors = [0, 1].map(|kind| shrinking * items[kind] / incidents[kind]);
-        shared.counts.iter_mut().zip(&self.real).for_each(|(count, &real)| *count *= factors[usize::from(real)]);
+        let benign_factor = shrinking * items[0] / incidents[0];
+        let real_factor = shrinking * items[1] / incidents[1];
+        for (count, &real) in shared.counts.iter_mut().zip(&self.real) {
+            *count *= if real { real_factor } else { benign_factor };
+        }
         shared
     }
 }
 
-/// Each row's place among the distinct texts.
+/// A column of texts, kept as each row's place among the distinct texts.
 #[derive(Clone)]
 pub struct Coded {
     pub codes: Vec<u32>,
@@ -66,11 +74,13 @@ impl Coded {
     /// How many rows have each text.
     pub fn tally(&self) -> Vec<u32> {
         let mut tally = vec![0; self.texts.len()];
-        self.codes.iter().for_each(|&code| tally[code as usize] += 1);
+        for &code in &self.codes {
+            tally[code as usize] += 1;
+        }
         tally
     }
 
-    /// With the spellings of one category merged.
+    /// The same column with the spellings of one category merged.
     pub fn categories(&self) -> Coded {
         let mut places = HashMap::default();
         let mut texts = Vec::new();
@@ -95,6 +105,7 @@ pub enum Values {
     Texts(Vec<Coded>),
 }
 
+/// What one term is fitted from: a field, or the several fields of one text, and their values.
 pub struct FieldInput {
     pub fields: Vec<String>,
     pub values: Values,

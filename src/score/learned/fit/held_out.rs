@@ -6,6 +6,7 @@ use super::design::{Candidate, Solution};
 use super::examples::Examples;
 use super::solver::loss_and_chance;
 
+/// The held-out rows of all folds, scored by the terms that are still in.
 pub(crate) struct HeldOut {
     /// Whether each row is real, and how many items it stands for.
     rows: Vec<(bool, f64)>,
@@ -36,13 +37,12 @@ impl HeldOut {
             let chances = log_odds.iter().map(|&log_odds| loss_and_chance(log_odds, true).1);
             let curvatures: Vec<f64> = chances.map(|chance| chance * (1.0 - chance) + 1e-9).collect();
             let curvature: f64 = curvatures.iter().sum();
-            all.effects.par_iter_mut().zip(candidates).zip(&solution.weights).for_each(
-                |((all, candidate), weights)| {
-                    let effects: Vec<f64> = rows.iter().map(|&row| candidate.block.effect(row, weights)).collect();
-                    let mean = effects.iter().zip(&curvatures).map(|(a, b)| a * b).sum::<f64>() / curvature;
-                    all.extend(effects.iter().map(|effect| (effect - mean) as f32));
-                },
-            );
+            let terms = all.effects.par_iter_mut().zip(candidates).zip(&solution.weights);
+            terms.for_each(|((centred, candidate), weights)| {
+                let effects: Vec<f64> = rows.iter().map(|&row| candidate.block.effect(row, weights)).collect();
+                let mean = effects.iter().zip(&curvatures).map(|(a, b)| a * b).sum::<f64>() / curvature;
+                centred.extend(effects.iter().map(|effect| (effect - mean) as f32));
+            });
             all.rows.extend(rows.iter().map(|&row| (examples.real[row], examples.counts[row])));
             all.log_odds.extend(log_odds);
         }
@@ -56,16 +56,17 @@ impl HeldOut {
 
     /// Roughly [`Without::gain`], from the first two derivatives of the loss.
     pub(crate) fn rough_gains(&self) -> Vec<f64> {
-        let slope = |(&(real, count), &log_odds): (&(bool, f64), &f64)| {
-            let chance = loss_and_chance(log_odds, real).1;
-            (count * (f64::from(real) - chance), count * chance * (1.0 - chance) / 2.0)
-        };
-        let slopes: Vec<(f64, f64)> = self.rows.iter().zip(&self.log_odds).map(slope).collect();
-        let gain =
-            |(&effect, (first, second)): (&f32, &(f64, f64))| f64::from(effect) * (first + second * f64::from(effect));
-        self.effects.iter().map(|effects| effects.iter().zip(&slopes).map(gain).sum()).collect()
+        let slopes = self.rows.iter().zip(&self.log_odds).map(|(&(real, count), &log_odds)| {
+            let (_, chance) = loss_and_chance(log_odds, real);
+            let first = count * (f64::from(real) - chance);
+            let second = count * chance * (1.0 - chance) / 2.0;
+            (first, second)
+        });
+        let slopes: Vec<(f64, f64)> = slopes.collect();
+        self.effects.iter().map(|effects| rough_gain(effects, &slopes)).collect()
     }
 
+    /// What taking one term out would do. [`HeldOut::take_out`] then does it.
     pub(crate) fn without(&self, term: usize) -> Without {
         let log_odds: Vec<f64> =
             self.log_odds.iter().zip(&self.effects[term]).map(|(all, &own)| all - f64::from(own)).collect();
@@ -73,7 +74,12 @@ impl HeldOut {
     }
 
     pub(crate) fn take_out(&mut self, without: Without) {
-        self.loss = self.loss + without.gain;
+        self.loss += without.gain;
         self.log_odds = without.log_odds;
     }
+}
+
+fn rough_gain(effects: &[f32], slopes: &[(f64, f64)]) -> f64 {
+    let effects = effects.iter().map(|&effect| f64::from(effect));
+    effects.zip(slopes).map(|(effect, (first, second))| effect * (first + second * effect)).sum()
 }

@@ -1,4 +1,12 @@
 //! Fits the terms of a learned model to labelled examples. The same examples give the same model.
+//!
+//! [`fit()`] is the whole way through:
+//!
+//! 1. Each way of reading a field becomes a `block` of weights; `vocabulary` makes the blocks of lists and texts.
+//! 2. `tuning` fits on earlier rows and judges on later rows, to set how firmly each term is held and to drop the terms
+//!    that do not help. On the way, `pairs` adds the pairs of fields that explain what single fields get wrong.
+//! 3. `design` lays the surviving terms side by side, and `solver` fits them to all rows.
+//! 4. `written` turns the weights into points.
 
 mod block;
 mod design;
@@ -8,9 +16,11 @@ mod pairs;
 mod solver;
 mod tuning;
 mod vocabulary;
+mod weights;
 mod written;
 
 use cutline_core::queue::Cell;
+use eyre::Result;
 use rayon::prelude::*;
 
 use self::block::Block;
@@ -21,6 +31,7 @@ use self::tuning::Tuner;
 use super::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, TermKind};
 use super::value::is_blank;
 
+/// The search for pairs looks at no more rows than this.
 const ROWS_FOR_PAIRS: usize = 20_000;
 /// The share of held-out real items that lie under the default bar.
 const MISSED_AT_GATE: f64 = 0.02;
@@ -29,18 +40,30 @@ const LEAST_GAIN: f64 = 1.0;
 const TOLERANCE: f64 = 0.005;
 const MOST_CG_STEPS: usize = 10;
 
+/// The result of a fit.
 pub struct FittedModel {
     pub learned: Learned,
+    /// The default bar, under which few held-out real items lay.
     pub gate: f64,
 }
 
 /// `insisted` fields stay in even when they do not help. `progress` gets the share done, and stops the fit by failing.
-pub fn fit<E>(
+pub fn fit(
     inputs: Vec<FieldInput>,
     items: &Examples,
     insisted: &[String],
-    mut progress: impl FnMut(f64) -> Result<(), E>,
-) -> Result<FittedModel, E> {
+    mut progress: impl FnMut(f64) -> Result<()>,
+) -> Result<FittedModel> {
+    fit_with_progress(inputs, items, insisted, &mut progress)
+}
+
+/// Not generic, so that the fit and its parallel loops are compiled once, and in this crate.
+fn fit_with_progress(
+    inputs: Vec<FieldInput>,
+    items: &Examples,
+    insisted: &[String],
+    progress: &mut dyn FnMut(f64) -> Result<()>,
+) -> Result<FittedModel> {
     let examples = &items.by_incident();
     let mut never_blank = never_blank(&inputs);
     let blocks = inputs.into_par_iter().filter_map(|input| Block::new(input, examples));
@@ -106,11 +129,15 @@ fn has_no_blank(coded: &Coded) -> bool {
 /// Which of the candidates are to stay.
 fn weigh(tuner: &mut Tuner, least_gain: f64, insisted: &[String]) -> Vec<bool> {
     let least = least_gain * tuner.evidence();
-    let is_insisted =
-        |block: &Block| block.kind != TermKind::Pair && block.fields.iter().any(|field| insisted.contains(field));
-    tuner.weigh(|candidate| candidate.gain > least || is_insisted(&candidate.block))
+    tuner.weigh(|candidate| candidate.gain > least || is_insisted(&candidate.block, insisted))
 }
 
+/// Insisting on a field keeps the field's own terms, and not the pairs that it is in.
+fn is_insisted(block: &Block, insisted: &[String]) -> bool {
+    block.kind != TermKind::Pair && block.fields.iter().any(|field| insisted.contains(field))
+}
+
+/// The default bar, from the log-odds of the held-out real rows in ascending order.
 fn gate(held_out_real: &[f64]) -> f64 {
     let low = held_out_real.get((held_out_real.len() as f64 * MISSED_AT_GATE) as usize);
     low.map_or(0.0, |low| (EVEN_ODDS + low * POINTS_PER_LOG_ODDS).floor().clamp(0.0, 100.0))

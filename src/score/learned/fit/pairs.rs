@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::block::{Block, OTHER, Uses, Weight, most_frequent};
+use super::block::Block;
 use super::solver::ZERO;
+use super::weights::{OTHER, Uses, Weight, most_frequent};
 use crate::learned::term::{Edges, TermKind};
 use crate::learned::value::{PAIR_JOINER, range_of};
+use crate::sorting::sort_greatest_first;
 
 /// In a pair, a number has this many ranges at most.
 const COARSE_RANGES: usize = 6;
@@ -27,7 +29,7 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
-    /// What it adds to its cell.
+    /// What the row adds to its cell: its error, that error's square, and its curvature.
     fn sums(&self) -> [f64; 3] {
         [self.error, self.error * self.error, self.curvature]
     }
@@ -38,12 +40,14 @@ struct Side<'a> {
     block: &'a Block,
     edges: Edges,
     places: &'a [u16],
-    /// For each of the block's weights, its value here, and the names of those values.
+    /// For each of the block's weights, the code of its value within the pair.
     codes: Vec<u32>,
+    /// The name of each code. `None` for a code that stands for no value.
     names: Vec<Option<Cow<'a, str>>>,
 }
 
 impl<'a> Side<'a> {
+    /// `None` for a list or a text, which has many values in a row.
     fn new(block: &'a Block) -> Option<Side<'a>> {
         let Uses::One { places, .. } = &block.uses else { return None };
         let values = block.weights.iter().map(|weight| weight.value.as_deref());
@@ -59,13 +63,15 @@ impl<'a> Side<'a> {
         };
         let step = fine.names.len().div_ceil(COARSE_RANGES);
         let edges = Edges::from(fine.at.iter().copied().skip(step - 1).step_by(step).collect::<Vec<_>>());
-        let code = |value: Option<&str>| match fine.names.iter().position(|name| Some(name.as_str()) == value) {
-            Some(0) => 0,
-            Some(range) => range_of(&edges.at, fine.at[range - 1]) as u32,
-            None => edges.names.len() as u32,
-        };
+
         let names = edges.names.iter().cloned().chain([String::new()]).map(|name| Some(name.into())).collect();
-        Some(Side { block, places, codes: values.map(code).collect(), names, edges })
+        Some(Side {
+            block,
+            places,
+            codes: values.map(|value| coarse_code(value, fine, &edges)).collect(),
+            names,
+            edges,
+        })
     }
 
     #[inline]
@@ -74,33 +80,56 @@ impl<'a> Side<'a> {
     }
 }
 
+/// The `coarse` range that holds the `fine` range of this name. A blank has the code after the last range.
+fn coarse_code(name: Option<&str>, fine: &Edges, coarse: &Edges) -> u32 {
+    match fine.names.iter().position(|own| Some(own.as_str()) == name) {
+        Some(0) => 0,
+        Some(range) => range_of(&coarse.at, fine.at[range - 1]) as u32,
+        None => coarse.names.len() as u32,
+    }
+}
+
 /// The best pairs of `blocks`, which come most important first.
 pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
     let sides: Vec<Side> = blocks.iter().filter_map(|block| Side::new(block)).take(MOST_FIELDS).collect();
     let codes: Vec<Vec<u32>> =
         sides.iter().map(|side| residuals.iter().map(|of| side.code(of.row)).collect()).collect();
-    let with_later_sides = |first: usize| {
-        let mut order: Vec<(u32, u32)> = codes[first].iter().copied().zip(0..).collect();
-        order.sort_by_key(|&(code, _)| code);
-        let runs = order.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1);
-        let runs: Vec<Vec<(usize, [f64; 3])>> =
-            runs.map(|run| run.iter().map(|&(_, at)| (at as usize, residuals[at as usize].sums())).collect()).collect();
-        let agreements = (first..sides.len()).map(|second| agreement(&runs, &codes[second], sides[second].names.len()));
-        agreements.collect::<Vec<f64>>()
-    };
-    let agreements: Vec<Vec<f64>> = (0..sides.len()).into_par_iter().map(with_later_sides).collect();
-    let pairs = (0..sides.len()).flat_map(|first| (first + 1..sides.len()).map(move |second| (first, second)));
-    let gain = |first: usize, second: usize| {
-        agreements[first][second - first] - agreements[first][0].max(agreements[second][0])
-    };
-    let mut ranked: Vec<(f64, usize, usize)> = pairs
-        .filter(|&(first, second)| sides[first].block.fields != sides[second].block.fields)
-        .map(|(first, second)| (gain(first, second), first, second))
-        .filter(|(gain, ..)| *gain > LEAST_GAIN)
+    let agreements: Vec<Vec<f64>> = (0..sides.len())
+        .into_par_iter()
+        .map(|first| agreements_of_first(&sides[first..], &codes[first..], residuals))
         .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let pairs = (0..sides.len()).flat_map(|first| (first + 1..sides.len()).map(move |second| (first, second)));
+    let mut ranked = Vec::new();
+    for (first, second) in pairs.filter(|&(first, second)| sides[first].block.fields != sides[second].block.fields) {
+        // A side paired with itself shows what that side explains alone.
+        let alone = agreements[first][0].max(agreements[second][0]);
+        let gain = agreements[first][second - first] - alone;
+        if gain > LEAST_GAIN {
+            ranked.push((gain, first, second));
+        }
+    }
+    sort_greatest_first(&mut ranked, |(gain, ..)| *gain);
     ranked.truncate(MOST_PAIRS);
     ranked.par_iter().map(|&(_, first, second)| combined(&sides[first], &sides[second])).collect()
+}
+
+/// The [`agreement`] of the first of `sides` with itself and with each of the others. `codes` has each side's code for
+/// each of the `residuals`.
+fn agreements_of_first(sides: &[Side], codes: &[Vec<u32>], residuals: &[Residual]) -> Vec<f64> {
+    let mut order: Vec<(u32, u32)> = codes[0].iter().copied().zip(0..).collect();
+    order.sort_by_key(|&(code, _)| code);
+    let mut runs: Vec<Vec<(usize, [f64; 3])>> = Vec::new();
+    for run in order.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
+        runs.push(run.iter().map(|&(_, at)| (at as usize, residuals[at as usize].sums())).collect());
+    }
+    sides.iter().zip(codes).map(|(side, codes)| agreement(&runs, codes, side.names.len())).collect()
+}
+
+/// Empties a cell, and returns how far its rows agree.
+#[inline]
+fn take_agreement(cell: &mut [f64; 3]) -> f64 {
+    let [errors, squares, curvature] = std::mem::take(cell);
+    (errors * errors - squares) / (curvature + 1.0)
 }
 
 /// How far the errors of different rows in one cell point the same way. A row's agreement with itself is left out, so
@@ -108,23 +137,27 @@ pub(crate) fn best(blocks: &[&Block], residuals: &[Residual]) -> Vec<Block> {
 fn agreement(runs: &[Vec<(usize, [f64; 3])>], codes: &[u32], values: usize) -> f64 {
     let mut cells = vec![[0.0; 3]; values];
     let mut total = 0.0;
-    let mut take = |cell: &mut [f64; 3]| {
-        let [errors, squares, curvature] = std::mem::take(cell);
-        total += (errors * errors - squares) / (curvature + 1.0);
-    };
+
     for run in runs {
         for (at, own) in run {
             let cell = &mut cells[codes[*at] as usize];
             *cell = [cell[0] + own[0], cell[1] + own[1], cell[2] + own[2]];
         }
-        match run.len() < values {
-            true => run.iter().for_each(|(at, _)| take(&mut cells[codes[*at] as usize])),
-            false => cells.iter_mut().for_each(&mut take),
+        // Visit the run's rows or all cells, whichever are fewer.
+        if run.len() < values {
+            for (at, _) in run {
+                total += take_agreement(&mut cells[codes[*at] as usize]);
+            }
+        } else {
+            for cell in &mut cells {
+                total += take_agreement(cell);
+            }
         }
     }
     total
 }
 
+/// The block of a pair, with a weight for each of the most frequent combinations of values.
 fn combined(first: &Side, second: &Side) -> Block {
     let mut known = HashMap::default();
     let mut cells = Vec::new();
@@ -154,7 +187,7 @@ fn combined(first: &Side, second: &Side) -> Block {
     }
     Block {
         kind: TermKind::Pair,
-        fields: [first, second].map(|side| side.block.fields[0].clone()).into(),
+        fields: vec![first.block.fields[0].clone(), second.block.fields[0].clone()],
         edges: vec![first.edges.clone(), second.edges.clone()],
         span: None,
         weights,

@@ -16,7 +16,9 @@ const CG_RESIDUAL: f64 = 0.01;
 /// A run of examples that one thread handles.
 #[derive(Default)]
 pub(crate) struct Rows {
+    /// Where each row's entries end.
     ends: Vec<u32>,
+    /// The place and the factor of each weight that a row uses, row after row.
     entries: Vec<(u32, f32)>,
     real: Vec<bool>,
     counts: Vec<f64>,
@@ -48,10 +50,19 @@ impl Rows {
 
 #[inline]
 pub(crate) fn log_odds(entries: &[(u32, f32)], weights: &[f64]) -> f64 {
-    let effect = |&(place, factor): &(u32, f32)| weights[place as usize] * f64::from(factor);
+    // Four entries at a time, so that each addition need not wait for the one before.
     let (fours, rest) = entries.as_chunks::<4>();
-    let fours = fours.iter().map(|[a, b, c, d]| (effect(a) + effect(b)) + (effect(c) + effect(d)));
-    fours.sum::<f64>() + rest.iter().map(effect).sum::<f64>()
+    let fours = fours.iter().map(|[a, b, c, d]| {
+        let first_two = effect(a, weights) + effect(b, weights);
+        let last_two = effect(c, weights) + effect(d, weights);
+        first_two + last_two
+    });
+    fours.sum::<f64>() + rest.iter().map(|entry| effect(entry, weights)).sum::<f64>()
+}
+
+#[inline]
+fn effect(&(place, factor): &(u32, f32), weights: &[f64]) -> f64 {
+    weights[place as usize] * f64::from(factor)
 }
 
 /// A row's loss, and its chance of being real.
@@ -81,10 +92,13 @@ impl Penalty {
         }
     }
 
-    /// Its derivative for each weight with the parents held still, which is the weight's pull toward its parent.
+    /// The penalty's derivative for each weight with the parents held still, which is the weight's pull toward its
+    /// parent.
     pub(crate) fn pulls(&self, weights: &[f64]) -> Vec<f64> {
         let mut pulls = self.stretches(weights);
-        pulls.iter_mut().zip(&self.stiffness).for_each(|(pull, stiffness)| *pull *= stiffness);
+        for (pull, stiffness) in pulls.iter_mut().zip(&self.stiffness) {
+            *pull *= stiffness;
+        }
         pulls
     }
 
@@ -98,7 +112,7 @@ impl Penalty {
         stretches
     }
 
-    /// Also returns its value.
+    /// Adds the penalty's gradient to `sum`, and returns the penalty's value.
     fn add_gradient(&self, weights: &[f64], sum: &mut [f64]) -> f64 {
         let pulls = self.pulls(weights);
         add_scaled(sum, 1.0, &pulls);
@@ -116,31 +130,34 @@ impl Penalty {
 pub(crate) struct Slope {
     pub loss: f64,
     pub(crate) gradient: Vec<f64>,
+    /// Each weight's own second derivative.
     diagonal: Vec<f64>,
     /// For each part, each row's second derivative.
     curvatures: Vec<Vec<f64>>,
 }
 
+fn slope_of_part(rows: &Rows, weights: &[f64]) -> Slope {
+    let mut gradient = vec![0.0; weights.len()];
+    let mut diagonal = vec![0.0; weights.len()];
+    let mut curvatures = Vec::with_capacity(rows.ends.len());
+    let mut loss = 0.0;
+    for (entries, real, count) in rows.iter() {
+        let (own, chance) = loss_and_chance(log_odds(entries, weights), real);
+        let error = count * (chance - f64::from(real));
+        let curvature = count * chance * (1.0 - chance);
+        loss += count * own;
+        for &(place, factor) in entries {
+            gradient[place as usize] += error * f64::from(factor);
+            diagonal[place as usize] += curvature * f64::from(factor * factor);
+        }
+        curvatures.push(curvature);
+    }
+    Slope { loss, gradient, diagonal, curvatures: vec![curvatures] }
+}
+
+/// The loss of all `parts` without any penalty. The parts are added up in their order, whichever thread ends first.
 pub(crate) fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
-    let of_part = |rows: &Rows| {
-        let mut gradient = vec![0.0; weights.len()];
-        let mut diagonal = vec![0.0; weights.len()];
-        let mut loss = 0.0;
-        let curvatures = rows.iter().map(|(entries, real, count)| {
-            let (own, chance) = loss_and_chance(log_odds(entries, weights), real);
-            let error = count * (chance - f64::from(real));
-            let curvature = count * chance * (1.0 - chance);
-            loss += count * own;
-            for &(place, factor) in entries {
-                gradient[place as usize] += error * f64::from(factor);
-                diagonal[place as usize] += curvature * f64::from(factor * factor);
-            }
-            curvature
-        });
-        let curvatures = vec![curvatures.collect()];
-        Slope { loss, gradient, diagonal, curvatures }
-    };
-    let mut slopes: Vec<Slope> = parts.par_iter().map(of_part).collect();
+    let mut slopes: Vec<Slope> = parts.par_iter().map(|rows| slope_of_part(rows, weights)).collect();
     let mut sum = slopes.remove(0);
     for part in slopes {
         sum.loss += part.loss;
@@ -151,29 +168,26 @@ pub(crate) fn slope(parts: &[Rows], weights: &[f64]) -> Slope {
     sum
 }
 
+/// The objective to minimise: the loss of some rows, plus a penalty.
 pub(crate) struct Problem<'a> {
-    /// At least one.
+    /// There must be at least one part.
     pub parts: &'a [Rows],
     pub penalty: &'a Penalty,
-    /// For each linear solve. Later steps mostly move points among fields that repeat each other.
+    /// The most conjugate-gradient steps of a linear solve. Later steps mostly move points among fields that repeat
+    /// each other.
     pub(crate) most_cg_steps: usize,
 }
 
 impl Problem<'_> {
     /// Improves `weights` until a step gains less than `tolerance` of the objective.
     pub(crate) fn minimise(&self, weights: &mut Vec<f64>, tolerance: f64) -> Slope {
-        let penalised = |weights: &[f64]| {
-            let mut slope = slope(self.parts, weights);
-            slope.loss += self.penalty.add_gradient(weights, &mut slope.gradient);
-            slope
-        };
-        let mut here = penalised(weights);
+        let mut here = self.penalised(weights);
         for _ in 0..MOST_NEWTON_STEPS {
             let step = self.solve(&here, &here.gradient);
             let better = (0..20).find_map(|halvings| {
                 let mut moved = weights.clone();
                 add_scaled(&mut moved, -(0.5_f64.powi(halvings)), &step);
-                let there = penalised(&moved);
+                let there = self.penalised(&moved);
                 (there.loss < here.loss).then_some((moved, there))
             });
             let Some((moved, there)) = better else { break };
@@ -185,6 +199,12 @@ impl Problem<'_> {
             }
         }
         here
+    }
+
+    fn penalised(&self, weights: &[f64]) -> Slope {
+        let mut slope = slope(self.parts, weights);
+        slope.loss += self.penalty.add_gradient(weights, &mut slope.gradient);
+        slope
     }
 
     /// Roughly, the inverse of the objective's second derivative times `target`.
@@ -213,20 +233,27 @@ impl Problem<'_> {
 
     /// The objective's second derivative times `direction`.
     fn curve(&self, at: &Slope, direction: &[f64]) -> Vec<f64> {
-        let of_part = |(rows, curvatures): (&Rows, &Vec<f64>)| {
-            let mut sum = vec![0.0; direction.len()];
-            for ((entries, ..), curvature) in rows.iter().zip(curvatures) {
-                let push = curvature * log_odds(entries, direction);
-                entries.iter().for_each(|&(place, factor)| sum[place as usize] += push * f64::from(factor));
-            }
-            sum
-        };
-        let mut sums: Vec<Vec<f64>> = self.parts.par_iter().zip(&at.curvatures).map(of_part).collect();
+        let parts = self.parts.par_iter().zip(&at.curvatures);
+        let mut sums: Vec<Vec<f64>> =
+            parts.map(|(rows, curvatures)| curve_of_part(rows, curvatures, direction)).collect();
         let mut sum = sums.remove(0);
-        sums.iter().for_each(|part| add_scaled(&mut sum, 1.0, part));
+        for part in &sums {
+            add_scaled(&mut sum, 1.0, part);
+        }
         self.penalty.add_gradient(direction, &mut sum);
         sum
     }
+}
+
+fn curve_of_part(rows: &Rows, curvatures: &[f64], direction: &[f64]) -> Vec<f64> {
+    let mut sum = vec![0.0; direction.len()];
+    for ((entries, ..), curvature) in rows.iter().zip(curvatures) {
+        let push = curvature * log_odds(entries, direction);
+        for &(place, factor) in entries {
+            sum[place as usize] += push * f64::from(factor);
+        }
+    }
+    sum
 }
 
 /// The exact inverse of the penalty plus the loss's diagonal. The parents form a tree, so elimination is linear.
@@ -248,7 +275,9 @@ impl<'a> Preconditioner<'a> {
                 *coupling *= *pivot;
                 passed += own * *coupling;
             }
-            pivots.get_mut(*parent).into_iter().for_each(|parent| *parent += passed);
+            if let Some(parent) = pivots.get_mut(*parent) {
+                *parent += passed;
+            }
         }
         Preconditioner { runs, inverse_pivots: pivots, couplings }
     }
@@ -258,7 +287,9 @@ impl<'a> Preconditioner<'a> {
         for (run, parent) in self.runs.iter().rev().filter(|(_, parent)| *parent < residual.len()) {
             values[*parent] += dot(&values[run.clone()], &self.couplings[run.clone()]);
         }
-        values.iter_mut().zip(&self.inverse_pivots).for_each(|(value, inverse)| *value *= inverse);
+        for (value, inverse) in values.iter_mut().zip(&self.inverse_pivots) {
+            *value *= inverse;
+        }
         for (run, parent) in self.runs.iter().filter(|(_, parent)| *parent < residual.len()) {
             let step = values[*parent];
             add_scaled(&mut values[run.clone()], step, &self.couplings[run.clone()]);
@@ -274,24 +305,65 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     let (a, a_rest) = a.as_chunks::<LANES>();
     let (b, b_rest) = b.as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
-    a.iter().zip(b).for_each(|(a, b)| (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]));
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
 fn total(values: &[f64]) -> f64 {
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
-    chunks.iter().for_each(|chunk| (0..LANES).for_each(|lane| sums[lane] += chunk[lane]));
+    for chunk in chunks {
+        for lane in 0..LANES {
+            sums[lane] += chunk[lane];
+        }
+    }
     sums.iter().chain(rest).sum()
 }
 
 fn add_scaled(sum: &mut [f64], scale: f64, more: &[f64]) {
-    sum.iter_mut().zip(more).for_each(|(sum, more)| *sum += scale * more);
+    for (sum, more) in sum.iter_mut().zip(more) {
+        *sum += scale * more;
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// A row's factors, whether it is real, and its count.
+    type DenseRow = ([f32; 5], bool, f64);
+
+    fn random_row(random: &mut fastrand::Rng) -> DenseRow {
+        let factors = std::array::from_fn(|_| f32::from(random.u8(..3)) / 2.0);
+        (factors, random.bool(), f64::from(random.u8(1..3)))
+    }
+
+    fn objective(dense: &[DenseRow], parents: &[u32], penalty: &Penalty, weights: &[f64]) -> f64 {
+        let losses = dense.iter().map(|(factors, real, count)| {
+            let sum: f64 = factors.iter().zip(weights).map(|(x, w)| f64::from(*x) * w).sum();
+            count * (1.0 + (if *real { -sum } else { sum }).exp()).ln()
+        });
+        let penalties = (0..5).map(|place| {
+            let parent = weights.get(parents[place] as usize).unwrap_or(&0.0);
+            penalty.stiffness[place] * (weights[place] - parent).powi(2) / 2.0
+        });
+        losses.chain(penalties).sum()
+    }
+
+    fn sparse(run: &[DenseRow]) -> Rows {
+        let mut rows = Rows::default();
+        for (factors, real, count) in run {
+            for (place, factor) in (0..).zip(factors).filter(|(_, factor)| **factor != 0.0) {
+                rows.add(place, *factor);
+            }
+            rows.end_row(*real, *count);
+        }
+        rows
+    }
 
     /// The reference is plain gradient descent on the objective as it is written, with numerical derivatives.
     #[test]
@@ -301,40 +373,26 @@ mod tests {
             let parents: Vec<u32> =
                 (0..5).map(|place| random.choice(0..place).filter(|_| seed > 0).unwrap_or(ZERO)).collect();
             let mut penalty = Penalty::default();
-            parents.iter().for_each(|&parent| penalty.push(parent, 1.0 + 2.0 * random.f64()));
-            let mut row =
-                || ([(); 5].map(|()| f32::from(random.u8(..3)) / 2.0), random.bool(), f64::from(random.u8(1..3)));
-            let dense: Vec<([f32; 5], bool, f64)> = (0..16).map(|_| row()).collect();
-            let objective = |weights: &[f64]| {
-                let losses = dense.iter().map(|(factors, real, count)| {
-                    let sum: f64 = factors.iter().zip(weights).map(|(x, w)| f64::from(*x) * w).sum();
-                    count * (1.0 + (if *real { -sum } else { sum }).exp()).ln()
-                });
-                let parent = |place: usize| *weights.get(parents[place] as usize).unwrap_or(&0.0);
-                let penalties =
-                    (0..5).map(|place| penalty.stiffness[place] * (weights[place] - parent(place)).powi(2) / 2.0);
-                losses.chain(penalties).sum::<f64>()
-            };
+            for &parent in &parents {
+                penalty.push(parent, 1.0 + 2.0 * random.f64());
+            }
+            let dense: Vec<DenseRow> = (0..16).map(|_| random_row(&mut random)).collect();
             let mut wanted = [0.0; 5];
             for place in (0..5).cycle().take(1500) {
-                let [mut below, mut above] = [wanted; 2];
-                (below[place], above[place]) = (wanted[place] - 1e-5, wanted[place] + 1e-5);
-                wanted[place] -= 0.08 * (objective(&above) - objective(&below)) / 2e-5;
+                let mut below = wanted;
+                below[place] -= 1e-5;
+                let mut above = wanted;
+                above[place] += 1e-5;
+                let rise =
+                    objective(&dense, &parents, &penalty, &above) - objective(&dense, &parents, &penalty, &below);
+                wanted[place] -= 0.08 * rise / 2e-5;
             }
 
-            let sparse = |run: &[([f32; 5], bool, f64)]| {
-                let mut rows = Rows::default();
-                for (factors, real, count) in run {
-                    (0..).zip(factors).filter(|(_, x)| **x != 0.0).for_each(|(place, x)| rows.add(place, *x));
-                    rows.end_row(*real, *count);
-                }
-                rows
-            };
             let parts = dense.chunks(6).map(sparse).collect::<Vec<_>>();
             let mut found = vec![9.0; 5];
             let end = Problem { parts: &parts, penalty: &penalty, most_cg_steps: 10 }.minimise(&mut found, 1e-14);
             assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?} {wanted:?}");
-            assert!((end.loss - objective(&wanted)).abs() < 1e-8);
+            assert!((end.loss - objective(&dense, &parents, &penalty, &wanted)).abs() < 1e-8);
         }
     }
 }

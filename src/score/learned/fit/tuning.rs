@@ -10,16 +10,19 @@ use super::design::{Candidate, Solution, matrix, penalty, places};
 use super::examples::Examples;
 use super::held_out::HeldOut;
 use super::pairs::Residual;
-use super::solver::{Problem, loss_and_chance, slope};
+use super::solver::{Penalty, Problem, loss_and_chance, slope};
+use crate::sorting::sort_greatest_first;
 
 /// The rows are cut into this many stretches of time. The latest are held out, one at a time.
 const STRETCHES: usize = 4;
-/// More stretches are held out until they have this many rows of the rarer kind.
+/// More stretches are held out until the held-out stretches have this many rows of the rarer kind.
 const ENOUGH_HELD_OUT: usize = 150;
 /// Tuning looks at no more rows of each kind.
 const MOST_ROWS_OF_A_KIND: usize = 50_000;
-/// Nor at more of the commoner kind than this many, plus so many for each of the rarer.
-const MOST_OF_THE_COMMONER: (usize, usize) = (4000, 20);
+/// Of the commoner kind, tuning looks at this many rows, and at [`COMMONER_PER_RARER`] more for each row of the rarer.
+const LEAST_OF_THE_COMMONER: usize = 4000;
+const COMMONER_PER_RARER: usize = 20;
+/// A fit within tuning is rough, since it only has to show which way each firmness should move.
 const TOLERANCE: f64 = 0.1;
 const MOST_CG_STEPS: usize = 4;
 /// The most by which one step moves a term's firmness.
@@ -27,17 +30,34 @@ const REACH: f64 = 1.5;
 /// A benefit of this much loss may be chance, and moves a term's firmness only half as far as a clear one.
 const CHANCE_BENEFIT: f64 = 4.0;
 
+/// One split of the rows, and the latest fit to it.
 struct Fold {
     fitted: Vec<usize>,
     held_out: Vec<usize>,
     solution: Solution,
 }
 
+impl Fold {
+    /// Fits again, and returns for each candidate how much the held-out loss would gain from more firmness.
+    fn refit(&mut self, candidates: &[Candidate], examples: &Examples, penalty: &Penalty) -> Vec<f64> {
+        let parts = &matrix(candidates, examples, &self.fitted);
+        let problem = Problem { parts, penalty, most_cg_steps: MOST_CG_STEPS };
+        let mut weights = self.solution.flat(candidates);
+        let end = problem.minimise(&mut weights, TOLERANCE);
+        self.solution = Solution::from_flat(&weights, candidates);
+        let held_out = slope(&matrix(candidates, examples, &self.held_out), &weights);
+        let pulls = penalty.pulls(&weights);
+        let wished = penalty.stretches(&problem.solve(&end, &held_out.gradient));
+        places(candidates).map(|places| places.map(|place| pulls[place] * wished[place]).sum()).collect()
+    }
+}
+
+/// The terms that are in the running, and the folds on which they are judged.
 pub(crate) struct Tuner<'a> {
     pub candidates: Vec<Candidate>,
     examples: &'a Examples,
     folds: Vec<Fold>,
-    /// Of the rarer kind.
+    /// How many rows of the rarer kind are held out, in all folds.
     held_out: usize,
     /// What sampling the two kinds unequally has added to every log-odds.
     sampling_shift: f64,
@@ -46,29 +66,28 @@ pub(crate) struct Tuner<'a> {
 impl<'a> Tuner<'a> {
     /// `None` when no stretch can be held out with both kinds left to fit to.
     pub(crate) fn new(candidates: Vec<Candidate>, examples: &'a Examples) -> Option<Tuner<'a>> {
-        let of_kind = |real: bool| (0..examples.len()).filter(move |&row| examples.real[row] == real);
-        let sizes = [false, true].map(|real| of_kind(real).count());
-        let most = MOST_ROWS_OF_A_KIND.min(MOST_OF_THE_COMMONER.0 + MOST_OF_THE_COMMONER.1 * sizes[0].min(sizes[1]));
-        let steps = sizes.map(|size| size.div_ceil(most).max(1));
-        let mut rows: Vec<usize> = of_kind(false).step_by(steps[0]).chain(of_kind(true).step_by(steps[1])).collect();
-        let rarer = |rows: &[usize]| {
-            let real = rows.iter().filter(|&&row| examples.real[row]).count();
-            real.min(rows.len() - real)
-        };
+        let benign = rows_of_kind(examples, false);
+        let real = rows_of_kind(examples, true);
+        let benign_rows = benign.clone().count();
+        let real_rows = real.clone().count();
+        let most = MOST_ROWS_OF_A_KIND.min(LEAST_OF_THE_COMMONER + COMMONER_PER_RARER * benign_rows.min(real_rows));
+        let benign_step = benign_rows.div_ceil(most).max(1);
+        let real_step = real_rows.div_ceil(most).max(1);
+        let mut rows: Vec<usize> = benign.step_by(benign_step).chain(real.step_by(real_step)).collect();
         rows.sort_unstable_by_key(|&row| (examples.incidents[row], row));
         let stretches = stretches(&rows, examples);
         let mut folds = Vec::new();
         let mut held = 0;
         for stretch in (0..STRETCHES).rev() {
             let (held_out, fitted): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| stretches[row] == stretch);
-            if held < ENOUGH_HELD_OUT && !held_out.is_empty() && rarer(&fitted) > 0 {
-                held += rarer(&held_out);
+            if held < ENOUGH_HELD_OUT && !held_out.is_empty() && count_rarer(&fitted, examples) > 0 {
+                held += count_rarer(&held_out, examples);
                 let real = fitted.iter().filter(|&&row| examples.real[row]).count() as f64;
                 let start = (real / (fitted.len() as f64 - real)).ln();
                 folds.push(Fold { fitted, held_out, solution: Solution { start, weights: Vec::new() } });
             }
         }
-        let sampling_shift = (steps[0] as f64 / steps[1] as f64).ln();
+        let sampling_shift = (benign_step as f64 / real_step as f64).ln();
         (!folds.is_empty()).then_some(Tuner { candidates, examples, folds, held_out: held, sampling_shift })
     }
 
@@ -77,30 +96,20 @@ impl<'a> Tuner<'a> {
         let candidates = &self.candidates;
         let examples = self.examples;
         let penalty = penalty(&self.candidates);
-        let of_fold = |fold: &mut Fold| -> Vec<f64> {
-            let parts = &matrix(candidates, examples, &fold.fitted);
-            let problem = Problem { parts, penalty: &penalty, most_cg_steps: MOST_CG_STEPS };
-            let mut weights = fold.solution.flat(candidates);
-            let end = problem.minimise(&mut weights, TOLERANCE);
-            fold.solution = Solution::from_flat(&weights, candidates);
-            let held_out = slope(&matrix(candidates, examples, &fold.held_out), &weights);
-            let pulls = penalty.pulls(&weights);
-            let wished = penalty.stretches(&problem.solve(&end, &held_out.gradient));
-            let benefit = |place: usize| pulls[place] * wished[place];
-            places(candidates).map(|places| places.map(benefit).sum()).collect()
-        };
         // Within the pool, the solver's many short parallel steps need not wake a thread each.
-        let benefits: Vec<Vec<f64>> = rayon::scope(|_| self.folds.par_iter_mut().map(of_fold).collect());
+        let benefits: Vec<Vec<f64>> = rayon::scope(|_| {
+            self.folds.par_iter_mut().map(|fold| fold.refit(candidates, examples, &penalty)).collect()
+        });
         for (index, candidate) in self.candidates.iter_mut().enumerate() {
             let benefit: f64 = benefits.iter().map(|of_fold| of_fold[index]).sum();
             candidate.firmness += REACH * benefit / (benefit.abs() + CHANCE_BENEFIT);
         }
     }
 
-    /// Measures each term's gain under the last fit, and tells which `keeps`. The best always stays: a few labels may
-    /// fail to show what it is worth, and new items will.
+    /// Measures each term's gain under the last fit, and says for each term whether it stays, as `keeps` decides. The
+    /// best term always stays: a few labels may fail to show what that term is worth, and new items will.
     ///
-    /// The worst go first and one at a time, since of two terms that say the same, each looks needless beside the other.
+    /// The worst terms go first and one at a time, since of two that say the same, each looks needless beside the other.
     pub(crate) fn weigh(&mut self, keeps: impl Fn(&Candidate) -> bool) -> Vec<bool> {
         let mut held_out = HeldOut::new(
             &self.candidates,
@@ -108,7 +117,7 @@ impl<'a> Tuner<'a> {
             self.examples,
         );
         let mut order: Vec<(f64, usize)> = held_out.rough_gains().into_iter().zip(0..).collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_greatest_first(&mut order, |(gain, _)| -gain);
         let mut kept = vec![true; order.len()];
         for (rank, &(_, term)) in order.iter().enumerate() {
             let without = held_out.without(term);
@@ -121,14 +130,14 @@ impl<'a> Tuner<'a> {
         kept
     }
 
-    /// By their gain, greatest first.
+    /// The candidates' blocks, greatest gain first.
     pub(crate) fn ranked(&self) -> Vec<&Block> {
         let mut ranked: Vec<&Candidate> = self.candidates.iter().collect();
-        ranked.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        sort_greatest_first(&mut ranked, |candidate| candidate.gain);
         ranked.into_iter().map(|candidate| &candidate.block).collect()
     }
 
-    /// From 0 to 1: how much of the held-out rows that tuning would like it has.
+    /// The held-out rows as a share of the number that tuning would like, up to 1.
     pub(crate) fn evidence(&self) -> f64 {
         (self.held_out as f64 / ENOUGH_HELD_OUT as f64).min(1.0)
     }
@@ -148,14 +157,14 @@ impl<'a> Tuner<'a> {
         let Fold { fitted, solution, .. } = &self.folds[0];
         let examples = self.examples;
         let incidents = fitted.chunk_by(|&a, &b| examples.incidents[a] == examples.incidents[b]);
-        let residual = |row: usize| {
-            let chance = loss_and_chance(solution.log_odds(&self.candidates, row), true).1;
+        let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
+        let residuals = rows.into_par_iter().map(|row| {
+            let (_, chance) = loss_and_chance(solution.log_odds(&self.candidates, row), true);
             let error = f64::from(examples.real[row]) - chance;
             let count = examples.counts[row];
             Residual { row, error: count * error, curvature: count * chance * (1.0 - chance) }
-        };
-        let rows: Vec<usize> = incidents.step_by(fitted.len().div_ceil(most)).map(|rows| rows[0]).collect();
-        rows.into_par_iter().map(residual).collect()
+        });
+        residuals.collect()
     }
 
     /// The log-odds of the real rows that were held out, lowest first.
@@ -165,7 +174,7 @@ impl<'a> Tuner<'a> {
             real.map(|&row| fold.solution.log_odds(&self.candidates, row) - self.sampling_shift)
         });
         let mut all: Vec<f64> = of_fold.collect();
-        all.sort_by(f64::total_cmp);
+        all.sort_unstable_by(f64::total_cmp);
         all
     }
 
@@ -184,8 +193,20 @@ fn stretches(rows: &[usize], examples: &Examples) -> Vec<usize> {
     let mut stretches = vec![0; examples.len()];
     for kind in [real, benign] {
         for (place, rows) in kind.iter().enumerate() {
-            rows.iter().for_each(|&row| stretches[row] = place * STRETCHES / kind.len());
+            for &row in *rows {
+                stretches[row] = place * STRETCHES / kind.len();
+            }
         }
     }
     stretches
+}
+
+fn rows_of_kind(examples: &Examples, real: bool) -> impl Iterator<Item = usize> + Clone {
+    (0..examples.len()).filter(move |&row| examples.real[row] == real)
+}
+
+/// How many of `rows` are of the kind, real or benign, that is rarer among them.
+fn count_rarer(rows: &[usize], examples: &Examples) -> usize {
+    let real = rows.iter().filter(|&&row| examples.real[row]).count();
+    real.min(rows.len() - real)
 }

@@ -6,16 +6,19 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::block::{MOST_LISTED, Uses, Weight, weight};
 use super::examples::Coded;
 use super::solver::ZERO;
+use super::weights::{MOST_LISTED, Uses, Weight, weight};
 use crate::learned::value::entries;
 use crate::learned::words::{each_term_and_stem, shares};
 
 const WORD_STIFFNESS: f64 = 6.0;
+/// The words of a text are chosen from no more rows than this.
 const ROWS_FOR_VOCABULARY: usize = 20_000;
 
+/// Counts the rows that have each term.
 struct Vocabulary<'a> {
+    /// Holds the terms, so that a new term costs no allocation of its own.
     texts: &'a Bump,
     /// Each term's count, and the last row that added to it.
     counts: HashMap<&'a str, (u32, u32)>,
@@ -35,7 +38,8 @@ impl<'a> Vocabulary<'a> {
     }
 }
 
-/// Most pairs of words are met once and never again, so a term with a space must be in two rows.
+/// A weight for each of the commonest terms. Most pairs of words are met only once, so a term with a space must be in
+/// two rows.
 fn weights_of(counts: HashMap<&str, (u32, u32)>, stiffness: impl Fn(u32) -> f64) -> Option<Vec<Weight>> {
     let terms = counts.into_iter().filter(|(term, (count, _))| *count > 1 || !term.contains(' '));
     let mut terms: Vec<_> = terms.map(|(term, (count, _))| (Reverse(count), term)).collect();
@@ -49,10 +53,15 @@ fn places_of(weights: &[Weight]) -> HashMap<&str, u32> {
     weights.iter().zip(0..).filter_map(|(weight, place)| Some((weight.value.as_deref()?, place))).collect()
 }
 
+/// The weights of a list: one for each entry, used by every row that has the entry.
 pub(crate) fn lists(coded: Coded) -> Option<(Vec<Weight>, Uses)> {
     let texts = Bump::new();
     let mut vocabulary = Vocabulary::new(&texts);
-    (0..coded.codes.len()).for_each(|row| entries(coded.text(row)).for_each(|entry| vocabulary.count(entry, row)));
+    for row in 0..coded.codes.len() {
+        for entry in entries(coded.text(row)) {
+            vocabulary.count(entry, row);
+        }
+    }
     let weights = weights_of(vocabulary.counts, |_| 1.0)?;
     let places = places_of(&weights);
     let factors = coded.texts.iter().map(|list| {
@@ -65,7 +74,7 @@ pub(crate) fn lists(coded: Coded) -> Option<(Vec<Weight>, Uses)> {
     Some((weights, uses))
 }
 
-/// A common word is held more firmly than a rare one, which is what TF-IDF does by scaling it.
+/// The weights of a text. A common word is held more firmly than a rare word, which is what TF-IDF does by scaling.
 pub(crate) fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
     let rows = columns.first()?.codes.len();
     let sample: Vec<usize> = (0..rows).step_by(rows.div_ceil(ROWS_FOR_VOCABULARY).max(1)).collect();
@@ -73,25 +82,34 @@ pub(crate) fn texts(columns: &[Coded]) -> Option<(Vec<Weight>, Uses)> {
     let runs = sample.par_chunks(sample.len().div_ceil(arenas.len()).max(1)).zip(&mut arenas);
     let counts = runs.map(|(run, texts)| {
         let mut vocabulary = Vocabulary::new(texts);
-        for (&row, column) in run.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
-            each_term_and_stem(column.text(row), |term, _| vocabulary.count(term, row));
+        for &row in run {
+            for column in columns {
+                each_term_and_stem(column.text(row), |term, _| vocabulary.count(term, row));
+            }
         }
         vocabulary.counts
     });
     let counts = counts.reduce_with(|mut all, more| {
-        more.into_iter().for_each(|(term, (count, _))| all.entry(term).or_default().0 += count);
+        for (term, (count, _)) in more {
+            all.entry(term).or_default().0 += count;
+        }
         all
     })?;
-    let rarity = |count: u32| 1.0 + ((1.0 + sample.len() as f64) / f64::from(1 + count)).ln();
-    let weights = weights_of(counts, |count| WORD_STIFFNESS / rarity(count).powi(2))?;
+
+    let weights = weights_of(counts, |count| WORD_STIFFNESS / rarity(count, sample.len()).powi(2))?;
     let places = places_of(&weights);
     let factors = (0..rows).into_par_iter().map(|row| {
         let mut found = Vec::new();
-        columns
-            .iter()
-            .for_each(|column| each_term_and_stem(column.text(row), |term, _| found.extend(places.get(term))));
+        for column in columns {
+            each_term_and_stem(column.text(row), |term, _| found.extend(places.get(term)));
+        }
         shares(found).into_iter().map(|(place, share)| (place, share as f32)).collect()
     });
     let uses = Uses::Many { codes: (0..rows as u32).collect(), factors: factors.collect() };
     Some((weights, uses))
+}
+
+/// The inverse document frequency of a term that `count` of so many `rows` have.
+fn rarity(count: u32, rows: usize) -> f64 {
+    1.0 + ((1.0 + rows as f64) / f64::from(1 + count)).ln()
 }

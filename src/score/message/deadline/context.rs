@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cue::{ANY_DAY, DeadlineCue, limit_word};
 use super::day::{Day, Words};
 use super::named;
 use super::resolve::Lean;
@@ -9,16 +10,6 @@ use super::when::{Clock, When};
 use crate::message::stance::{self, Stance, is_past_tense, is_task};
 use crate::message::tokens::ends_clause;
 
-/// Why a date counts as a deadline.
-pub(crate) struct DeadlineCue {
-    /// The word at which the evidence starts.
-    pub start: usize,
-    pub(crate) lean: Lean,
-    /// The days from writing within which the date must fall for this reading to be believable.
-    pub days: Range<i64>,
-}
-
-pub(crate) const ANY_DAY: Range<i64> = i64::MIN..i64::MAX;
 const NOT_PAST: Range<i64> = 0..i64::MAX;
 const SOON: Range<i64> = 0..46;
 
@@ -43,23 +34,6 @@ pub(crate) fn judge(sentence: Words, at: Range<usize>, when: When) -> Option<Dea
         (_, Some(start)) => after_limit_word(sentence, start, later, when),
         (_, None) => asked_for(sentence, at),
     }
-}
-
-/// Where "by", "before" or the like starts, if `earlier` ends with one.
-pub(crate) fn limit_word(earlier: Words) -> Option<usize> {
-    let length = match earlier {
-        [.., "stop" | "drop" | "come" | "swing" | "pop" | "stopping" | "dropping" | "coming" | "stand", "by"] => {
-            return None;
-        }
-        [.., "day" | "night" | "week" | "days" | "weeks", "before"] => return None,
-        [.., "no" | "not", "later", "than"] | [.., "in", "time", "for"] | [.., "on", "or", "before"] => 3,
-        [.., "ahead", "of"] | [.., "prior", "to"] | [.., "by" | "before", ":"] | [.., "by", "latest"] => 2,
-        [.., "have" | "has" | "got", "until" | "till" | "til"] | [.., "give" | "giving", "you", "until" | "till"] => 2,
-        [.., "before", "the" | "our" | "my" | "your"] => 2,
-        [.., "by" | "before" | "nlt"] => 1,
-        _ => return None,
-    };
-    Some(earlier.len() - length)
 }
 
 /// "By 5" may be an amount, "the 3rd" a floor, "1/2" a fraction and "August" a person.
@@ -89,6 +63,7 @@ pub(crate) fn closes_phrase(later: Words) -> bool {
     })
 }
 
+/// Judges a date that follows "by", "before" or the like, which starts at `sentence[start]`.
 fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> Option<DeadlineCue> {
     let is_only_a_number = matches!(
         when,
@@ -102,22 +77,23 @@ fn after_limit_word(sentence: Words, start: usize, later: Words, when: When) -> 
     if later.first() == Some(&"'s") && !later.iter().take(4).any(|word| is_event(word)) {
         return None;
     }
-    let reading = |lean, days| Some(DeadlineCue { start, lean, days });
-    match stance::towards(sentence, start) {
-        Stance::Request | Stance::Warning => reading(Lean::Ahead, ANY_DAY),
-        Stance::Plain if later.first() == Some(&"'s") && sentence[start] == "by" => None,
+    let (lean, days) = match stance::towards(sentence, start) {
+        Stance::Request | Stance::Warning => (Lean::Ahead, ANY_DAY),
+        Stance::Plain if later.first() == Some(&"'s") && sentence[start] == "by" => return None,
         // "Logs before 14:00 look normal" picks out some logs.
-        Stance::Plain if sentence[start] == "before" && later.first() != Some(&"'s") && !closes_phrase(later) => None,
-        Stance::Plain => reading(Lean::Ahead, NOT_PAST),
-        Stance::Owed if sentence[..start].contains(&"promised") => reading(Lean::Nearest, ANY_DAY),
-        Stance::Owed if sentence[..start].iter().any(|word| matches!(*word, "is" | "are")) => {
-            reading(Lean::Ahead, ANY_DAY)
+        Stance::Plain if sentence[start] == "before" && later.first() != Some(&"'s") && !closes_phrase(later) => {
+            return None;
         }
-        Stance::Owed => reading(Lean::Back, ANY_DAY),
-        Stance::Promise | Stance::Past | Stance::Thanks | Stance::Waived => None,
-    }
+        Stance::Plain => (Lean::Ahead, NOT_PAST),
+        Stance::Owed if sentence[..start].contains(&"promised") => (Lean::Nearest, ANY_DAY),
+        Stance::Owed if sentence[..start].iter().any(|word| matches!(*word, "is" | "are")) => (Lean::Ahead, ANY_DAY),
+        Stance::Owed => (Lean::Back, ANY_DAY),
+        Stance::Promise | Stance::Past | Stance::Thanks | Stance::Waived => return None,
+    };
+    Some(DeadlineCue { start, lean, days })
 }
 
+/// Words after which "by 5" is an amount: "increase it by 5".
 fn changes_amount(word: &str) -> bool {
     const STEMS: [&str; 14] = [
         "increas", "decreas", "reduc", "multipl", "divid", "rais", "lower", "cut", "grow", "grew", "shrink", "scal",
@@ -127,6 +103,7 @@ fn changes_amount(word: &str) -> bool {
         || matches!(word, "up" | "down" | "off" | "out" | "short" | "rose" | "fell" | "won")
 }
 
+/// Judges a length of time, such as the "24 hours" of "reply within 24 hours".
 fn length_of_time(sentence: Words, at: Range<usize>) -> Option<DeadlineCue> {
     let start = at.start.checked_sub(1)?;
     let earlier = &sentence[..start];
@@ -178,25 +155,22 @@ fn asked_for(sentence: Words, at: Range<usize>) -> Option<DeadlineCue> {
 
 /// Whether the words from a request up to a date ask for work, with nothing between that the date could belong to.
 fn wants_something_done(asked: Words) -> bool {
-    let wants = |word: &&str| {
-        is_task(word)
-            || matches!(
-                *word,
-                "need"
-                    | "needs"
-                    | "needed"
-                    | "must"
-                    | "required"
-                    | "want"
-                    | "expect"
-                    | "know"
-                    | "hear"
-                    | "do"
-                    | "done"
-                    | "have"
-            )
-    };
-    let is_other_matter = |(at, word): (usize, &&str)| match *word {
+    let dangles = matches!(
+        asked.last(),
+        Some(&("of" | "to" | "not" | "than" | "and" | "or" | "the" | "last" | "with" | "between"))
+    );
+    asked.iter().any(|word| wants(word)) && !dangles && !(0..asked.len()).any(|at| starts_other_matter(asked, at))
+}
+
+fn wants(word: &str) -> bool {
+    is_task(word)
+        || matches!(word, "need" | "needs" | "needed" | "must" | "required" | "want" | "expect")
+        || matches!(word, "know" | "hear" | "do" | "done" | "have")
+}
+
+/// Whether `asked[at]` brings up something else that a later date could belong to: "confirm the meeting on Friday".
+fn starts_other_matter(asked: Words, at: usize) -> bool {
+    match asked[at] {
         "meet" | "meeting" | "join" | "attend" | "attendance" | "come" | "free" | "available" | "availability"
         | "visit" | "lunch" | "book" | "schedule" | "reschedule" | "move" | "leave" | "about" | "regarding"
         | "from" | "since" | "after" | "until" | "every" | "which" | "who" | "whether" | "when" | "what" | "why"
@@ -207,14 +181,10 @@ fn wants_something_done(asked: Words) -> bool {
         "is" | "are" => !matches!(asked[0], "if" | "unless" | "make" | "ensure"),
         "i" | "we" | "you" | "they" => asked.get(at + 1).is_some_and(|verb| is_past_tense(verb)),
         _ => false,
-    };
-    let dangles = matches!(
-        asked.last(),
-        Some(&("of" | "to" | "not" | "than" | "and" | "or" | "the" | "last" | "with" | "between"))
-    );
-    asked.iter().any(wants) && !dangles && !asked.iter().enumerate().any(is_other_matter)
+    }
 }
 
+/// Words for an occasion that a deadline can be tied to: "before the call".
 pub(crate) fn is_event(word: &str) -> bool {
     matches!(
         word,

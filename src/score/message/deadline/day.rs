@@ -40,12 +40,13 @@ pub(crate) enum Day {
 }
 
 impl Day {
-    /// Whether it names the same date whenever it is repeated.
+    /// Whether the day is the same date whenever its words are repeated.
     pub(crate) fn is_absolute(self) -> bool {
         matches!(self, Day::Calendar { .. } | Day::Numeric { .. } | Day::EndOf { .. })
     }
 }
 
+/// The day that `words` starts by naming, and the words after it.
 pub(crate) fn day(words: Words<'_>) -> Parsed<'_, Day> {
     match words {
         ["today" | "tonight" | "tonite", rest @ ..] => Some((Day::After(0), rest)),
@@ -84,6 +85,7 @@ pub(crate) fn day(words: Words<'_>) -> Parsed<'_, Day> {
     }
 }
 
+/// The day that the words after "end of" name.
 fn end_of(words: Words<'_>) -> Parsed<'_, Day> {
     let (ahead, words) = match words {
         ["next", rest @ ..] => (1, rest),
@@ -175,15 +177,14 @@ fn year(words: Words<'_>) -> (Option<i16>, Words<'_>) {
     }
 }
 
+/// A date written as one word of digits, such as 2026-08-07 or 7/8.
 fn numeric(word: &str) -> Option<Day> {
     if !word.starts_with(|first: char| first.is_ascii_digit()) {
         return None;
     }
     let has_slash = word.contains('/');
     let parts: Vec<&str> = word.split(['/', '-', '.']).collect();
-    let either_order = |year, first: &str, second: &str| {
-        Some(Day::Numeric { year, first: first.parse().ok()?, second: second.parse().ok()? })
-    };
+
     match parts[..] {
         [year, month, day] if year.len() == 4 => {
             Some(Day::Calendar { year: Some(year.parse().ok()?), month: month.parse().ok()?, day: day.parse().ok()? })
@@ -196,6 +197,10 @@ fn numeric(word: &str) -> Option<Day> {
         [first, second] if has_slash && word != "24/7" => either_order(None, first, second),
         _ => None,
     }
+}
+
+fn either_order(year: Option<i16>, first: &str, second: &str) -> Option<Day> {
+    Some(Day::Numeric { year, first: first.parse().ok()?, second: second.parse().ok()? })
 }
 
 fn weekday_in(words: Words<'_>) -> Parsed<'_, Weekday> {

@@ -1,8 +1,11 @@
 //! Finds the deadlines that a text sets for its reader.
 //!
-//! `day` and `when` read an expression, `context` and `named` decide whether it is a deadline, `resolve` dates it.
+//! Most dates in mail are no deadline, so there are three steps. `day` and `when` read an expression such as "Friday at
+//! 3". `context` and `named` decide from the words around it whether it is a deadline, and give a `cue` if so. `resolve`
+//! then dates the expression from when and where the message was sent.
 
 mod context;
+mod cue;
 mod day;
 mod named;
 mod resolve;
@@ -23,9 +26,9 @@ use super::tokens::{Tokens, ends_sentence};
 pub(crate) struct Deadline {
     /// The bytes that say so.
     pub range: Range<usize>,
-    /// `None` for one tied to an event: "before the call".
+    /// `None` for a deadline that is tied to an event: "before the call".
     pub due: Option<Due>,
-    /// It names a calendar date, so it means the same when a reply repeats it.
+    /// The deadline names a calendar date, so it means the same when a reply repeats it.
     pub is_absolute: bool,
 }
 
@@ -55,6 +58,7 @@ struct Sentence<'a> {
     order: DateOrder,
 }
 
+/// A deadline within a sentence, and the word at which its evidence starts.
 struct Found {
     start: usize,
     when: Option<When>,
@@ -84,7 +88,7 @@ impl Sentence<'_> {
 
     /// "Before the board meeting", which has a date only if one follows: "before the call at 3".
     fn tied_to_event(&self, at: usize, mentioned: Option<When>) -> Step {
-        let start = context::limit_word(&self.words[..at])?;
+        let start = cue::limit_word(&self.words[..at])?;
         let after_event = event(&self.words[at..], self.words[start] == "by")?;
         let dated = match after_event {
             _ if self.words[at] == "then" => mentioned.map(|when| (when, after_event)),

@@ -1,13 +1,12 @@
 //! Dates that the text itself calls a deadline, whoever is speaking and whatever they ask.
 
-use super::context::{ANY_DAY, DeadlineCue, limit_word};
+use super::cue::{ANY_DAY, DeadlineCue, limit_word};
 use super::day::Words;
 use super::resolve::Lean;
 use crate::message::stance::{self, Stance};
 
 /// "Due Friday", "the deadline for bids is Friday", "Friday at the latest".
 pub(crate) fn as_deadline(earlier: Words, later: Words) -> Option<DeadlineCue> {
-    let reading = |start, lean| Some(DeadlineCue { start, lean, days: ANY_DAY });
     if let ["at", "the", "latest", ..]
     | ["at", "the", "very", "latest", ..]
     | ["deadline", ..]
@@ -15,8 +14,8 @@ pub(crate) fn as_deadline(earlier: Words, later: Words) -> Option<DeadlineCue> {
     {
         let start = limit_word(earlier).unwrap_or(earlier.len());
         let stance = stance::before(earlier, start).stance;
-        return reading(start, Lean::Ahead)
-            .filter(|_| matches!(stance, Stance::Plain | Stance::Request | Stance::Warning));
+        let counts = matches!(stance, Stance::Plain | Stance::Request | Stance::Warning);
+        return counts.then_some(DeadlineCue { start, lean: Lean::Ahead, days: ANY_DAY });
     }
     let noun = (earlier.len().saturating_sub(12)..earlier.len())
         .rfind(|&at| names_deadline(&earlier[..at], &earlier[at..]))?;
@@ -46,9 +45,11 @@ pub(crate) fn as_deadline(earlier: Words, later: Words) -> Option<DeadlineCue> {
     let was_moved = matches!(between.last(), Some(&("to" | "until")));
     let has_passed = matches!(before, [.., "was" | "were" | "missed"] | [.., "was" | "were" | "missed", _])
         || between.iter().any(|word| matches!(*word, "was" | "passed" | "since"));
-    reading(noun, if has_passed && !was_moved { Lean::Back } else { Lean::Ahead })
+    let lean = if has_passed && !was_moved { Lean::Back } else { Lean::Ahead };
+    Some(DeadlineCue { start: noun, lean, days: ANY_DAY })
 }
 
+/// Whether `rest` starts with a word for a deadline. `before` tells "the report is due" from "the baby is due".
 fn names_deadline(before: Words, rest: Words) -> bool {
     match rest {
         ["due", "to", ..] => false,

@@ -49,7 +49,7 @@ pub(crate) enum Lean {
     Back,
 }
 
-/// `None` for a date that does not exist.
+/// When an expression is due, given when it was sent. `None` for a date that does not exist.
 pub(crate) fn resolve(when: When, sent: Sent, lean: Lean, order: DateOrder) -> Option<Due> {
     let zone = match when {
         When::Moment { zone: Some(rule), .. } => TimeZone::posix(rule).ok()?,
@@ -92,22 +92,35 @@ fn next_time(clock: Clock, written: DateTime, lean: Lean) -> Option<DateTime> {
     on_date(written.date().tomorrow().ok()?, clock, written)
 }
 
+/// The moment that a clock means on a date. What is ambiguous is settled by when the text was `written`.
 fn on_date(date: Date, clock: Clock, written: DateTime) -> Option<DateTime> {
-    let at = |hour, minute| Some(date.to_datetime(Time::new(hour, minute, 0, 0).ok()?));
-    let has_passed = |time: DateTime| date == written.date() && time < written;
     match clock {
-        Clock::At(hour, minute) => at(hour, minute),
-        Clock::OnDial(hour @ 8..=11, minute) if !has_passed(at(hour, minute)?) => at(hour, minute),
-        Clock::OnDial(hour, minute) => at(hour % 12 + 12, minute),
-        Clock::CloseOfBusiness if has_passed(date.to_datetime(CLOSE_OF_BUSINESS)) => {
+        Clock::At(hour, minute) => at(date, hour, minute),
+        Clock::OnDial(hour @ 8..=11, minute) if !is_earlier_today(at(date, hour, minute)?, written) => {
+            at(date, hour, minute)
+        }
+        Clock::OnDial(hour, minute) => at(date, hour % 12 + 12, minute),
+        Clock::CloseOfBusiness if is_earlier_today(date.to_datetime(CLOSE_OF_BUSINESS), written) => {
             Some(date.to_datetime(LAST_MINUTE))
         }
         Clock::CloseOfBusiness => Some(date.to_datetime(CLOSE_OF_BUSINESS)),
     }
 }
 
+fn at(date: Date, hour: i8, minute: i8) -> Option<DateTime> {
+    Some(date.to_datetime(Time::new(hour, minute, 0, 0).ok()?))
+}
+
+fn is_earlier_today(time: DateTime, written: DateTime) -> bool {
+    time.date() == written.date() && time < written
+}
+
+/// The first day of the month that is so many months after today's.
+fn months_on(today: Date, months: i8) -> Option<Date> {
+    today.first_of_month().checked_add(i64::from(months).months()).ok()
+}
+
 fn date_of(day: Day, today: Date, lean: Lean, order: DateOrder) -> Option<Date> {
-    let months_on = |months: i8| today.first_of_month().checked_add(i64::from(months).months()).ok();
     match day {
         Day::After(days) => add_days(today, days.into()),
         Day::NextWorking => next_working_day(today),
@@ -137,11 +150,11 @@ fn date_of(day: Day, today: Date, lean: Lean, order: DateOrder) -> Option<Date> 
             }
         }
         Day::OfMonth(day) => {
-            let dates = (-2..=2).filter_map(|months| months_on(months)?.with().day(day).build().ok());
+            let dates = (-2..=2).filter_map(|months| months_on(today, months)?.with().day(day).build().ok());
             pick(dates, today, lean, 0)
         }
-        Day::EndOfMonth(months) => Some(months_on(months)?.last_of_month()),
-        Day::EndOfQuarter => Some(months_on(2 - (today.month() - 1) % 3)?.last_of_month()),
+        Day::EndOfMonth(months) => Some(months_on(today, months)?.last_of_month()),
+        Day::EndOfQuarter => Some(months_on(today, 2 - (today.month() - 1) % 3)?.last_of_month()),
         Day::EndOf { month } => Some(calendar(None, month, 28, today, lean)?.last_of_month()),
         Day::Month(month) if month == today.month() => Some(today.last_of_month()),
         Day::Month(month) => calendar(None, month, 1, today, lean),
@@ -169,10 +182,11 @@ fn pick(mut dates: impl Iterator<Item = Date>, today: Date, lean: Lean, grace: i
     }
 }
 
-/// Weeks start on Monday.
+/// A weekday so many calendar weeks from today's week. Weeks start on Monday.
 fn in_week(today: Date, weekday: Weekday, weeks: i8) -> Option<Date> {
-    let from_monday = |weekday| i64::from(Weekday::Monday.until(weekday));
-    add_days(today, 7 * i64::from(weeks) + from_monday(weekday) - from_monday(today.weekday()))
+    let wanted = i64::from(Weekday::Monday.until(weekday));
+    let current = i64::from(Weekday::Monday.until(today.weekday()));
+    add_days(today, 7 * i64::from(weeks) + wanted - current)
 }
 
 fn next_working_day(date: Date) -> Option<Date> {

@@ -47,9 +47,16 @@ fn every_phrase_of_the_table_gets_its_date() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+fn due_at(phrase: &str, time: &str) -> String {
+    only_due(phrase, time, DateOrder::Nearest).at.to_string()
+}
+
+fn ambiguous_date(order: DateOrder) -> String {
+    only_due("Pay by 5/6.", "2026-04-20T09:00+00:00", order).local.date().to_string()
+}
+
 #[test]
 fn a_named_zone_overrides_the_senders_and_follows_summer_time() {
-    let due_at = |phrase, time| only_due(phrase, time, DateOrder::Nearest).at.to_string();
     assert_eq!(due_at("Reply by 5pm.", "2026-07-01T09:00+02:00"), "2026-07-01T15:00:00Z");
     assert_eq!(due_at("Reply by 5pm EST.", "2026-07-01T09:00+02:00"), "2026-07-01T21:00:00Z");
     assert_eq!(due_at("Reply by 5pm (ET) tomorrow.", "2026-01-05T09:00+01:00"), "2026-01-06T22:00:00Z");
@@ -58,10 +65,9 @@ fn a_named_zone_overrides_the_senders_and_follows_summer_time() {
 
 #[test]
 fn the_date_order_settles_an_ambiguous_date() {
-    let date = |order| only_due("Pay by 5/6.", "2026-04-20T09:00+00:00", order).local.date().to_string();
-    assert_eq!(date(DateOrder::Nearest), "2026-05-06");
-    assert_eq!(date(DateOrder::MonthFirst), "2026-05-06");
-    assert_eq!(date(DateOrder::DayFirst), "2026-06-05");
+    assert_eq!(ambiguous_date(DateOrder::Nearest), "2026-05-06");
+    assert_eq!(ambiguous_date(DateOrder::MonthFirst), "2026-05-06");
+    assert_eq!(ambiguous_date(DateOrder::DayFirst), "2026-06-05");
 }
 
 #[test]

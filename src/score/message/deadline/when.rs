@@ -110,6 +110,7 @@ fn clock(words: Words<'_>) -> Parsed<'_, Clock> {
     }
 }
 
+/// A time that starts with a number: "3 pm", "17:30", "five o'clock".
 fn digits<'a>(number: &str, rest: Words<'a>) -> Parsed<'a, Clock> {
     let says_clock = matches!(rest, ["am" | "pm", ..] | ["o", "clock", ..]);
     if !says_clock && !number.starts_with(|first: char| first.is_ascii_digit()) {
@@ -132,7 +133,8 @@ fn digits<'a>(number: &str, rest: Words<'a>) -> Parsed<'a, Clock> {
     }
 }
 
-/// People write "EST" all year round, so these names follow their region's summer time.
+/// The zone that `words` starts with, if any, and the words after it. People write "EST" all year round, so these names
+/// follow their region's summer time.
 fn zone(words: Words<'_>) -> (Option<&'static str>, Words<'_>) {
     let [name, rest @ ..] = words.strip_prefix(&["("]).unwrap_or(words) else { return (None, words) };
     let rule = match *name {
@@ -200,12 +202,12 @@ fn amount(words: Words<'_>) -> Parsed<'_, i16> {
 fn count(word: &str) -> Option<i16> {
     const NAMES: [&str; 12] =
         ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
-    match word {
+    let named = match word {
         "fourteen" => Some(14),
         "fifteen" => Some(15),
         "twenty" => Some(20),
         "thirty" => Some(30),
         _ => (1..).zip(NAMES).find(|(_, name)| *name == word).map(|(number, _)| number),
-    }
-    .or_else(|| word.parse().ok().filter(|number| (0..1000).contains(number)))
+    };
+    named.or_else(|| word.parse().ok().filter(|number| (0..1000).contains(number)))
 }

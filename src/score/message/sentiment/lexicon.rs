@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::Label;
+use super::label::Label;
 use crate::message::phrases::Phrases;
 
+/// This project's or the owner's word on a phrase. Without a valence, VADER's rating stands.
 #[derive(Clone, Copy, Debug)]
 struct Correction {
     valence: Option<f64>,
@@ -28,7 +29,7 @@ struct Group {
     words: Vec<String>,
 }
 
-/// Built from the model file's own ratings, which win over all others.
+/// The corrections to VADER's ratings. The model file's own ratings win over all others.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "BTreeMap<String, f64>")]
 pub(crate) struct Lexicon(Phrases<Correction>);
@@ -37,7 +38,7 @@ pub(crate) struct Rating {
     /// From −4 to 4.
     pub(crate) valence: f64,
     pub(crate) feeling: Option<Label>,
-    /// How many words it covers.
+    /// How many words the rating covers.
     pub length: usize,
 }
 
@@ -78,17 +79,20 @@ impl Lexicon {
     }
 }
 
-/// VADER rates a face by the words that describe it.
+/// VADER's rating of a word or a face, or 0 when VADER has none.
 fn vader_valence(word: &str) -> f64 {
-    static VALENCES: LazyLock<HashMap<&str, f64>> = LazyLock::new(|| {
-        let words: HashMap<&str, f64> =
-            vader_sentiment::LEXICON.iter().map(|(word, valence)| (**word, *valence)).collect();
-        let described = |description: &str| description.split(' ').filter_map(|word| words.get(word)).sum();
-        let faces =
-            vader_sentiment::EMOJI_LEXICON.iter().map(|(face, description)| (*face, described(description.trim())));
-        // It also rates some numbers and initials, as chat slang.
-        let is_word = |word: &str| word.len() > 1 && !word.starts_with(|first: char| first.is_ascii_digit());
-        words.iter().map(|(word, valence)| (*word, *valence)).chain(faces).filter(|(word, _)| is_word(word)).collect()
-    });
+    static VALENCES: LazyLock<HashMap<&str, f64>> = LazyLock::new(vader_valences);
     VALENCES.get(word).copied().unwrap_or(0.0)
+}
+
+fn vader_valences() -> HashMap<&'static str, f64> {
+    let words: HashMap<&str, f64> = vader_sentiment::LEXICON.iter().map(|(word, valence)| (**word, *valence)).collect();
+    let mut valences = words.clone();
+    // VADER rates a face by the words that describe the face.
+    for (face, description) in vader_sentiment::EMOJI_LEXICON.iter() {
+        valences.insert(face, description.trim().split(' ').filter_map(|word| words.get(word)).sum());
+    }
+    // VADER also rates some numbers and initials, as chat slang.
+    valences.retain(|word, _| word.len() > 1 && !word.starts_with(|first: char| first.is_ascii_digit()));
+    valences
 }

@@ -3,18 +3,19 @@
 //! The lexicon and the rules of thumb (negation, intensifiers, capitals, "but") are VADER's, by Hutto and
 //! Gilbert. They are applied here word by word so that each word's share of the result is known.
 
+mod label;
 mod lexicon;
 mod negation;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
+pub(crate) use self::label::Label;
 pub(crate) use self::lexicon::Lexicon;
 use super::evidence::{Field, Span};
 use super::tokens::{Tokens, ends_clause};
 use super::version::Version;
 
+/// How slowly a sum of ratings nears a polarity of ±1.
 const VADER_ALPHA: f64 = 15.0;
 const INTENSIFIER: f64 = 0.293;
 const SHOUTING: f64 = 0.733;
@@ -29,40 +30,6 @@ const SHORT_MESSAGE: f64 = 60.0;
 /// A polarity nearer to 0 than this is neutral.
 const NEUTRAL_WITHIN: f64 = 0.3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Label {
-    Angry,
-    Frustrated,
-    Anxious,
-    Disappointed,
-    Neutral,
-    Appreciative,
-    Excited,
-}
-
-impl Label {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Label::Angry => "angry",
-            Label::Frustrated => "frustrated",
-            Label::Anxious => "anxious",
-            Label::Disappointed => "disappointed",
-            Label::Neutral => "neutral",
-            Label::Appreciative => "appreciative",
-            Label::Excited => "excited",
-        }
-    }
-
-    pub(crate) fn has_feeling(self) -> bool {
-        self != Label::Neutral
-    }
-
-    pub(crate) fn is_negative(self) -> bool {
-        matches!(self, Label::Angry | Label::Frustrated | Label::Anxious | Label::Disappointed)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Sentiment {
     /// From −1 to 1.
@@ -76,9 +43,9 @@ pub(crate) struct Sentiment {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ToneWord {
-    /// Includes the negation that turned it, if any.
+    /// Where the word stands, with the negation that turned it, if any.
     pub span: Span,
-    /// What it added to the sum behind the polarity.
+    /// What the word added to the sum behind the polarity.
     pub effect: f64,
     feeling: Option<Label>,
 }
@@ -94,13 +61,13 @@ pub(crate) fn read(lexicon: &Lexicon, texts: &[(Field, &Tokens)], version: Versi
 
     let length: usize = texts.iter().map(|(_, tokens)| tokens.words.len()).sum();
     let damping = VADER_ALPHA * (length as f64 / SHORT_MESSAGE).max(1.0);
-    let normalise = |sum: f64| sum / (sum * sum + damping).sqrt();
+
     let sum: f64 = words.iter().map(|word| word.effect).sum();
     let mass: f64 = words.iter().map(|word| word.effect.abs()).sum();
-    let polarity = to_thousandths(normalise(sum));
+    let polarity = to_thousandths(normalise(sum, damping));
     let label = label(polarity, &words);
     let confidence = match label {
-        Label::Neutral => 0.9 - 0.6 * normalise(mass),
+        Label::Neutral => 0.9 - 0.6 * normalise(mass, damping),
         _ => 0.4 + 0.6 * polarity.abs() * sum.abs() / mass,
     };
     Sentiment { polarity, label, confidence: to_thousandths(confidence), words }
@@ -124,8 +91,8 @@ fn read_sentence(
     while at < sentence.len() {
         let rating = lexicon.starting(&sentence[at..]);
         let end = at + rating.length;
-        let is_word = || version == Version::One || !tokens.is_in_identifier(range.start + at..range.start + end);
-        if rating.valence != 0.0 && is_word() {
+        let words = range.start + at..range.start + end;
+        if rating.valence != 0.0 && (version == Version::One || !tokens.is_in_identifier(words)) {
             let reach = (free_from.max(at.saturating_sub(negation::NEAR))..at)
                 .rev()
                 .take_while(|&near| !ends_clause(sentence[near]));
@@ -160,12 +127,21 @@ fn label(polarity: f64, words: &[ToneWord]) -> Label {
         ..-0.6 => &[Label::Angry, Label::Anxious, Label::Disappointed, Label::Frustrated],
         _ => &[Label::Angry, Label::Anxious, Label::Frustrated, Label::Disappointed],
     };
-    let weight = |label: Label| {
-        words.iter().filter(|word| word.feeling == Some(label)).fold(0.0, |sum, word| sum + word.effect.abs())
-    };
-    candidates.iter().copied().max_by(|left, right| weight(*left).total_cmp(&weight(*right))).unwrap_or(Label::Neutral)
+    let heaviest = candidates.iter().max_by(|left, right| weight(**left, words).total_cmp(&weight(**right, words)));
+    heaviest.copied().unwrap_or(Label::Neutral)
 }
 
+/// How much the words that show this feeling added, either way.
+fn weight(feeling: Label, words: &[ToneWord]) -> f64 {
+    words.iter().filter(|word| word.feeling == Some(feeling)).fold(0.0, |sum, word| sum + word.effect.abs())
+}
+
+/// Squeezes a sum of any size into −1 to 1, as VADER does.
+fn normalise(sum: f64, damping: f64) -> f64 {
+    sum / (sum * sum + damping).sqrt()
+}
+
+/// What a word adds to the strength of a rated word soon after it.
 fn intensity(word: &str) -> f64 {
     match word {
         "very" | "really" | "so" | "extremely" | "absolutely" | "completely" | "totally" | "utterly" | "incredibly"

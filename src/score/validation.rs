@@ -1,48 +1,14 @@
-//! What can be wrong with a model file, said with its line.
+//! Refuses a model file that parses but makes no sense, and points at the line that is wrong.
 
 use cutline_core::queue::same_name;
-use eyre::{Report, Result, eyre};
+use eyre::{Report, Result};
 use toml_edit::Document;
 
 use super::Scorecard;
 use super::card::VERSION;
+use super::file_errors::{at_line, choices};
 
 const MOST_DECIMALS: u8 = 12;
-
-/// The message, then the line that holds `offset`.
-fn at_line(text: &str, origin: &str, offset: usize, message: &str) -> Report {
-    let before = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-    let line: String = text.lines().nth(before).unwrap_or_default().trim().chars().take(100).collect();
-    let quote = if line.is_empty() { line } else { format!("\n    {line}") };
-    eyre!("{origin} line {}: {message}{quote}", before + 1)
-}
-
-pub(crate) fn unparsed(text: &str, origin: &str, error: &toml::de::Error) -> Report {
-    let message = error.message().trim_end();
-    // Serde quotes the name that it met, and then those that it knows.
-    let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    let message = match names.as_slice() {
-        [key, known @ ..] if message.starts_with("unknown field") => {
-            format!("'{key}' is not a key here; {}", choices(key, known))
-        }
-        [key] if message.starts_with("missing field") => format!("the key '{key}' is missing here"),
-        _ if message == "invalid type: map, expected a sequence" => {
-            "this is a list; a check, signal, guard or band takes double brackets, as in [[signal]]".to_owned()
-        }
-        _ => message.to_owned(),
-    };
-    at_line(text, origin, error.span().map_or(0, |span| span.start), &message)
-}
-
-/// The one of `known` that was probably meant, else all of them.
-fn choices(given: &str, known: &[&str]) -> String {
-    let likeness = |name: &str| strsim::jaro_winkler(given, name);
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(name) if likeness(name) > 0.85 => format!("did you mean '{name}'?"),
-        Some(_) => format!("the choices are {}", known.join(", ")),
-        None => "there are none".to_owned(),
-    }
-}
 
 impl Scorecard {
     /// An error at the line of a key, or of the nearest table above it that is written. A number in `path` is
@@ -58,14 +24,17 @@ impl Scorecard {
         at_line(&self.text, &self.origin, offset.unwrap_or(0), message)
     }
 
+    /// Fails with `message`, at the line of the key at `path`, unless the condition `holds`.
     pub(super) fn require(&self, holds: bool, path: &[&str], message: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(self.error_in(path, message)) }
     }
 
+    /// Fails unless `name` is among the `known`. `what` completes "'name' is not …".
     pub(super) fn require_one_of(&self, name: &str, known: &[&str], path: &[&str], what: &str) -> Result<()> {
         self.require(known.contains(&name), path, &format!("'{name}' is not {what}; {}", choices(name, known)))
     }
 
+    /// Checks the whole card, from the top of the file down, and reports the first fault.
     pub(super) fn validate(&self) -> Result<()> {
         let (low, high) = self.range();
         self.require(self.version.is_none_or(|version| version == VERSION), &["version"], "the version must be 1")?;
@@ -80,11 +49,22 @@ impl Scorecard {
         self.validate_deriving()?;
         self.validate_learned()?;
         self.validate_names()?;
+        self.validate_signals()?;
+        self.validate_guards()?;
+        self.validate_bands(&in_range)
+    }
+
+    fn validate_signals(&self) -> Result<()> {
         for (place, signal) in numbered(&self.signals) {
             let is_signal = signal.default.is_none_or(|value| (0.0..=1.0).contains(&value));
             self.require(is_signal, &["signal", &place, "default"], "a default runs from 0 to 1, as signals do")?;
         }
-        self.validate_guards()?;
+        Ok(())
+    }
+
+    /// `in_range` is the end of the message for a band that starts outside the card's range.
+    fn validate_bands(&self, in_range: &str) -> Result<()> {
+        let (low, high) = self.range();
         for (index, (place, band)) in numbered(&self.bands).enumerate() {
             let path = ["band", &place, "from"];
             self.require((low..=high).contains(&band.from), &path, &format!("a band's start {in_range}"))?;
@@ -94,6 +74,7 @@ impl Scorecard {
         Ok(())
     }
 
+    /// A card without `derive` needs signals, and must not have the keys that only deriving code reads.
     fn validate_deriving(&self) -> Result<()> {
         if self.derive.is_some() {
             return Ok(());
@@ -103,8 +84,12 @@ impl Scorecard {
         self.require(self.supplies.is_empty(), &["supplies"], "only a model with `derive` supplies roles")?;
         let inputs = self.inputs();
         let inputs: Vec<&str> = inputs.iter().map(|(name, _)| name.as_str()).collect();
-        let mut unread = self.fields.keys().filter(|name| !inputs.iter().any(|input| same_name(input, name)));
-        unread.try_for_each(|name| self.require_one_of(name, &inputs, &["fields", name], "read by this model"))
+        for name in self.fields.keys() {
+            if !inputs.iter().any(|input| same_name(input, name)) {
+                self.require_one_of(name, &inputs, &["fields", name], "read by this model")?;
+            }
+        }
+        Ok(())
     }
 
     fn validate_names(&self) -> Result<()> {
@@ -139,6 +124,7 @@ impl Scorecard {
     }
 }
 
+/// Each table with its place in the list, as the text that a key's path takes.
 fn numbered<T>(tables: &[T]) -> impl Iterator<Item = (String, &T)> {
     tables.iter().enumerate().map(|(index, table)| (index.to_string(), table))
 }
