@@ -82,6 +82,8 @@ fn an_item_that_was_closed_and_later_found_real_stays_a_miss_under_a_stricter_ba
     folder.run("sed -i 's/0.92,,/0.92,real,/' q.csv").ok();
     assert_eq!(certificate(&folder, "--bar 0.95")["verdict"], "certified");
     assert_eq!(refutation(&folder, "--bar 0.95 --store s"), json!(["refuted", "all", 30, 230]));
+    folder.run("cutline apply q.csv --bar 0.95 --store s --summary s.json").ok();
+    assert!(folder.read("s.json").contains(r#""verdict": "refuted""#));
 }
 
 #[test]
@@ -160,4 +162,20 @@ fn every_command_gives_the_same_verdict() {
         }
     }
     assert_eq!(Vec::from_iter(met), ["certified", "refuted", "unproven"]);
+}
+
+#[test]
+fn one_burst_is_one_incident_in_a_pipes_summary_and_in_the_stores_own_sample() {
+    let mut text = format!("{HEADER},title\n");
+    for n in 0..300 {
+        text += &format!("e{n},escalate,0.9,real,2026-03-02T09:{:02}:{:02}Z,Brute force\n", n / 60, n % 60);
+    }
+    for n in 0..600 {
+        text += &format!("c{n},close,0.99,benign,2026-03-{:02}T{:02}:00:00Z,Scan {n}\n", 1 + n % 28, n % 23);
+    }
+    let folder = Folder::with("q.csv", text);
+    folder.run("cat q.csv | cutline apply - --bar 0.9 --store s --summary s.json").ok();
+    let summary: Value = serde_json::from_str(&folder.read("s.json")).unwrap();
+    assert_eq!(json!([summary["certificate"]["verdict"], summary["certificate"]["incidents"]]), json!(["unproven", 1]));
+    assert_eq!(folder.run("cutline audit --store s --sample --json").json()["real_escalated"], 1);
 }

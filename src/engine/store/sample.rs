@@ -204,10 +204,13 @@ impl ClosedItems {
         }
     }
 
-    /// How many incidents have a real item that was escalated and never closed.
+    /// How many incidents have a real item that was escalated and never closed. A store lacks the fields that show
+    /// bursts, so it takes the items with one title in one clock hour for a burst, and counts whichever way gives fewer.
     fn caught(&self) -> u64 {
         let mut groups = HashSet::default();
-        let mut alone = 0;
+        let mut without_group = 0;
+        let mut bursts = HashSet::default();
+        let mut outside_bursts = 0;
         for copies in self.real_escalations.keys().map(|key| self.real_escalations.under(key)) {
             for item in repeats::items(&copies.iter().map(|(occasion, _)| *occasion).collect::<Vec<_>>()) {
                 let mut escalations = item.iter().map(|&place| &copies[place].1);
@@ -216,11 +219,16 @@ impl ClosedItems {
                 }
                 match escalations.find_map(|(_, group)| group.as_ref()) {
                     Some(group) => _ = groups.insert(group),
-                    None => alone += 1,
+                    None => without_group += 1,
+                }
+                let occasion = copies[item[0]].0;
+                match occasion.time.zip(occasion.title) {
+                    Some((time, title)) => _ = bursts.insert((time.seconds() / 3600, title)),
+                    None => outside_bursts += 1,
                 }
             }
         }
-        groups.len() as u64 + alone
+        (groups.len() + without_group).min(bursts.len() + outside_bursts) as u64
     }
 }
 

@@ -41,7 +41,7 @@ impl QueueLoader {
         loaded: Loaded,
         progress: FitProgress,
     ) -> Result<Evaluation> {
-        let labelled = Labelled::new(self, loaded)?;
+        let labelled = Labelled::new(self, loaded, earlier.is_some())?;
         let fitted = Fitted::new(labelled, progress)?;
         let scored = Scored::new(fitted, earlier)?;
         let settled = Settled::new(scored)?;

@@ -21,13 +21,14 @@ pub(super) struct Labelled<'a> {
 }
 
 impl<'a> Labelled<'a> {
-    pub(super) fn new(loader: &'a QueueLoader, mut loaded: Loaded) -> Result<Labelled<'a>> {
+    /// `is_batch` says that `loaded` is only the next part of a stream.
+    pub(super) fn new(loader: &'a QueueLoader, mut loaded: Loaded, is_batch: bool) -> Result<Labelled<'a>> {
         let request = &loader.request;
         let triagers = Arc::new(Triagers::meet(request, &loader.others, &mut loaded)?);
         // This comes before the reviews, or the first review would change every other message's score.
         let at_arrival = request.at_arrival.unwrap_or_else(|| request.mode.is_measuring() && has_labels(&loaded.queue));
         let mut loaded = reviews::overlay(request, loaded)?;
-        let are_counted = counts_incidents(loader, &loaded.queue);
+        let are_counted = counts_incidents(loader, &loaded.queue, is_batch);
         let found = incidents::find(request, loader.card.as_deref(), &mut loaded, are_counted)?;
 
         let Loaded { mut queue, mapping, warnings } = loaded;
@@ -51,9 +52,8 @@ pub(super) fn has_labels(queue: &Queue) -> bool {
     queue.truth.iter().any(|&truth| truth != Truth::Unlabelled)
 }
 
-/// Only a bound or a fit needs to count incidents, and without a real item there is neither.
-fn counts_incidents(loader: &QueueLoader, queue: &Queue) -> bool {
-    let mode = loader.request.mode;
-    let may_count = !mode.decides_batches() || loader.learns();
-    mode.is_measuring() || may_count && queue.truth.contains(&Truth::Real)
+/// Only a bound or a fit needs to count incidents, and without a real item there is neither. A batch is never
+/// bounded or learned from.
+fn counts_incidents(loader: &QueueLoader, queue: &Queue, is_batch: bool) -> bool {
+    loader.request.mode.is_measuring() || !is_batch && queue.truth.contains(&Truth::Real)
 }
