@@ -13,7 +13,11 @@ const FEW_KEYS: usize = 1 << 15;
 
 /// Rows in ascending order of `key`, with NaN last and equals in the queue's order.
 pub fn sorted_rows(len: usize, key: impl Fn(usize) -> f64 + Sync) -> Vec<u32> {
-    let rank = &|row| rank_of(key(row));
+    sorted_by_rank(len, &|row| rank_of(key(row)))
+}
+
+/// Tries the three ways to sort, from the quickest on.
+fn sorted_by_rank(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Vec<u32> {
     already_in_order(len, rank).or_else(|| by_counting(len, rank)).unwrap_or_else(|| by_comparing(len, rank))
 }
 

@@ -1,4 +1,4 @@
-//! Rows that are one item: those that share an id, as when exports overlap, and copies under other ids.
+//! Rows that are one item: rows that share an id, as when exports overlap, and copies under other ids.
 
 use std::sync::Arc;
 
@@ -8,16 +8,29 @@ use rayon::prelude::*;
 
 use super::equal_hashes::places_of_equal;
 use super::identity::{NO_ID, Occasion, fingerprint};
-use super::{Cell, Column, GroupOrigin, IdRules, NO_GROUP, Queue, Role, Table, Warning, WarningKind, count};
+use super::{Cell, Column, IdRules, Kind, NO_GROUP, Place, Queue, Role, Table};
 
 const EXAMPLES: usize = 3;
 
-/// What [`Queue::find_repeats`] found.
-#[derive(Default)]
-pub struct FoundRepeats {
-    pub warnings: Vec<Warning>,
-    /// Some id belongs to several items, whose times or titles differ.
-    pub has_reused_ids: bool,
+/// Rows that repeat something of an earlier row's.
+#[derive(Clone, Debug)]
+pub struct Repetition {
+    pub of: Repeated,
+    /// How many rows repeat. The earlier rows are not counted.
+    pub rows: u64,
+    /// The id and the place of the first few rows that repeat.
+    pub examples: Vec<(String, Place)>,
+}
+
+/// What a row has in common with an earlier row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeated {
+    /// The id and the occasion, so the rows are one item.
+    Item,
+    /// The id alone. The time or the title differs, so the rows are two items.
+    Id,
+    /// A body, or a paper's DOI or title, so the rows are one item under two ids.
+    Text,
 }
 
 impl Queue {
@@ -27,22 +40,16 @@ impl Queue {
             return Ok(ids.clone());
         }
         let Some(field) = self.roles.get(&role) else { return Ok(Column::default()) };
-        let hash =
-            |_, table: &Table| Ok(Vec::from_iter(table.columns[0].iter().map(|&id| fingerprint(id).unwrap_or(NO_ID))));
-        Ok(Arc::new(self.scan(std::slice::from_ref(field), hash)?.concat()))
+        let parts = self.scan(std::slice::from_ref(field), |_, table| {
+            Ok(Vec::from_iter(table.columns[0].iter().map(|&id| fingerprint(id).unwrap_or(NO_ID))))
+        })?;
+        Ok(Arc::new(parts.concat()))
     }
 
     /// The rows of each id that has several, ascending.
     fn rows_sharing_an_id(&self) -> Result<Vec<Vec<u32>>> {
-        let scoped = |_, Table { len, columns, .. }: &Table| {
-            let collides = |row: usize| self.id_rules.collides(columns[0][row]);
-            let id = |row| {
-                if collides(row) { IdRules::scoped_fingerprint(columns, row) } else { fingerprint(columns[0][row]) }
-            };
-            Ok(Vec::from_iter((0..*len).map(|row| id(row).unwrap_or(NO_ID))))
-        };
         let ids = match self.scoped_id_fields().filter(|_| !self.id_rules.colliding.is_empty()) {
-            Some(fields) => Arc::new(self.scan(&fields, scoped)?.concat()),
+            Some(fields) => Arc::new(self.scan(&fields, |_, table| Ok(scoped_ids(&self.id_rules, table)))?.concat()),
             None => self.fingerprints(Role::Id)?,
         };
         if self.id_rules.findings.is_empty() {
@@ -55,22 +62,21 @@ impl Queue {
         Ok(places_of_equal(&by_finding.collect::<Vec<u64>>()))
     }
 
-    /// Fills in [`Queue::repeats`], and says what it found. With `may_group`, ids that repeat with other times
+    /// Fills in [`Queue::repeats`], and returns what it found. With `may_group`, ids that repeat with other times
     /// become the group of a queue that has none.
-    pub fn find_repeats(&mut self, may_group: bool) -> Result<FoundRepeats> {
+    pub fn find_repeats(&mut self, may_group: bool) -> Result<Vec<Repetition>> {
         let mut found = self.find_repeated_ids(may_group)?;
-        found.warnings.extend(self.find_copies()?);
+        found.extend(self.find_copies()?);
         Ok(found)
     }
 
-    /// Adds the rows that are one item by their texts to those that are by their ids.
-    fn find_copies(&mut self) -> Result<Option<Warning>> {
+    /// Adds the rows that are one item by their texts to the rows that are one item by their ids.
+    fn find_copies(&mut self) -> Result<Option<Repetition>> {
         let sets: Vec<Vec<u32>> = self.copy_fingerprints()?.iter().flat_map(|texts| places_of_equal(texts)).collect();
         if sets.is_empty() {
             return Ok(None);
         }
-        let mut parents: Vec<usize> =
-            (0..self.len()).map(|row| self.repeated(row).map_or(row, |first| first as usize)).collect();
+        let mut parents: Vec<usize> = (0..self.len()).map(|row| self.item_of(row)).collect();
         let mut copies = Vec::new();
         for rows in &sets {
             for &row in &rows[1..] {
@@ -80,7 +86,7 @@ impl Queue {
                     continue;
                 }
                 copies.push(row);
-                // A copy that names its incident speaks for those that do not.
+                // A copy that names its incident speaks for the copies that do not.
                 if self.group_of(first).is_none() && self.group_of(own).is_some() {
                     parents[first] = own;
                 } else {
@@ -97,70 +103,69 @@ impl Queue {
             }
         }
         self.repeats = Some(Arc::new(repeats));
-        let what = if self.holds_papers() { "an earlier paper's DOI or title" } else { "an earlier item's text" };
-        let effect = "The matrix counts every row, and the certificate and the stopping rule count each item once.";
-        Ok(self.repeating(copies, what)?.map(|found| WarningKind::RepeatedItems.says(format!("{found}. {effect}"))))
+        self.repetition(Repeated::Text, copies)
     }
 
-    fn find_repeated_ids(&mut self, may_group: bool) -> Result<FoundRepeats> {
+    /// Sorts the rows that share an id into items, and fills in [`Queue::repeats`] for the items with several rows.
+    fn find_repeated_ids(&mut self, may_group: bool) -> Result<Vec<Repetition>> {
         let sharing = self.rows_sharing_an_id()?;
         if sharing.is_empty() {
-            return Ok(FoundRepeats::default());
+            return Ok(Vec::new());
         }
         if may_group && self.group.is_none() {
             self.group_by_repeated_ids(&sharing);
         }
-        let titles = self.roles.get(&Role::Title).map(|field| self.column(field, super::Kind::Text)).transpose()?;
-        let occasion = |&row: &u32| {
-            let title = titles.as_ref().map(|titles| titles.cell(row as usize).inner_text());
-            self.occasion(row as usize, title.as_deref())
-        };
+        let titles = self.roles.get(&Role::Title).map(|field| self.column(field, Kind::Text)).transpose()?;
         let mut repeats = vec![NO_GROUP; self.len()];
         let mut copies = Vec::new();
         let mut reused = Vec::new();
         for rows in &sharing {
-            for item in items(&rows.iter().map(occasion).collect::<Vec<_>>()) {
+            let occasions = rows.iter().map(|&row| {
+                let title = titles.as_ref().map(|titles| titles.cell(row as usize).inner_text());
+                self.occasion(row as usize, title.as_deref())
+            });
+            for item in items(&occasions.collect::<Vec<_>>()) {
                 let item: Vec<u32> = item.into_iter().map(|place| rows[place]).collect();
-                reused.extend(Some(item[0]).filter(|&first| first != rows[0]));
+                if item[0] != rows[0] {
+                    reused.push(item[0]);
+                }
+                if item.len() == 1 {
+                    continue;
+                }
                 copies.extend(&item[1..]);
-                // A copy that names its incident speaks for those that do not.
+                // A copy that names its incident speaks for the copies that do not.
                 let first = item.iter().find(|&&row| self.group_of(row as usize).is_some()).unwrap_or(&item[0]);
-                item.iter().filter(|_| item.len() > 1).for_each(|&row| repeats[row as usize] = *first);
+                for &row in &item {
+                    repeats[row as usize] = *first;
+                }
             }
         }
-        self.repeats = (!copies.is_empty()).then(|| -> Column<u32> { Arc::new(repeats) });
-        let field = self.roles.get(&Role::Id).cloned().unwrap_or_default();
-        let same = self.repeating(copies, "an earlier item")?.map(|found| {
-            let effect = "The matrix counts every row, and the certificate each item once.";
-            WarningKind::RepeatedItems.says(format!("{found}; do the exports overlap? {effect}"))
-        });
-        let others = self.repeating(reused, &format!("an earlier id in '{field}' with another time or title"))?;
-        let others = others.map(|found| {
-            let effect = match self.group.as_ref().map(|_| self.group_origin) {
-                None => format!("Each counts as an item; if they belong to one incident, use --map group={field}."),
-                Some(GroupOrigin::RepeatedIds) => {
-                    "Each is an item, and those with one id count as one incident; --map group=FIELD names another."
-                        .into()
-                }
-                Some(_) => "Each counts as an item.".into(),
-            };
-            WarningKind::RepeatedIds.says(format!("{found}. {effect}"))
-        });
-        Ok(FoundRepeats { has_reused_ids: others.is_some(), warnings: same.into_iter().chain(others).collect() })
+        self.repeats = (!copies.is_empty()).then(|| Arc::new(repeats));
+        let mut found = Vec::new();
+        found.extend(self.repetition(Repeated::Item, copies)?);
+        found.extend(self.repetition(Repeated::Id, reused)?);
+        Ok(found)
     }
 
-    fn repeating(&self, mut rows: Vec<u32>, what: &str) -> Result<Option<String>> {
+    /// `None` when there are no `rows`.
+    fn repetition(&self, of: Repeated, mut rows: Vec<u32>) -> Result<Option<Repetition>> {
         rows.par_sort_unstable();
         let records = self.records(&rows.iter().take(EXAMPLES).map(|&row| row as usize).collect::<Vec<_>>())?;
-        let examples: Vec<_> =
-            records.iter().map(|record| format!("'{}' at {}", self.id_of(record), record.place)).collect();
-        let verb = if rows.len() == 1 { "row repeats" } else { "rows repeat" };
-        Ok((!rows.is_empty())
-            .then(|| format!("{} {verb} {what}, such as {}", count(rows.len() as u64), examples.join(", "))))
+        let examples = records.iter().map(|record| (self.id_of(record), record.place.clone())).collect();
+        Ok((!rows.is_empty()).then_some(Repetition { of, rows: rows.len() as u64, examples }))
     }
 }
 
-/// The place that stands for all those that `parents` links to this one.
+/// A fingerprint of each row's id, within its scope where the id collides. `table` has the id, and then the scope.
+fn scoped_ids(rules: &IdRules, table: &Table) -> Vec<u64> {
+    let ids = table.columns[0].iter().enumerate().map(|(row, &id)| {
+        let hash = if rules.collides(id) { IdRules::scoped_fingerprint(&table.columns, row) } else { fingerprint(id) };
+        hash.unwrap_or(NO_ID)
+    });
+    ids.collect()
+}
+
+/// The place that stands for all the places that `parents` links to `place`.
 fn root(parents: &mut [usize], mut place: usize) -> usize {
     while parents[place] != place {
         parents[place] = parents[parents[place]];
@@ -212,8 +217,9 @@ mod tests {
 
         #[test]
         fn items_are_what_linking_every_pair_gives(rows in prop::collection::vec((0..4i64, 0..4usize), 1..7)) {
-            let occasion = |&(second, title): &(i64, usize)| Occasion::new(Time::from_seconds(second), Some(["", "a", "b", "c"][title]));
-            let occasions: Vec<Occasion> = rows.iter().map(occasion).collect();
+            let titles = ["", "a", "b", "c"];
+            let occasions = rows.iter().map(|&(second, title)| Occasion::new(Time::from_seconds(second), Some(titles[title])));
+            let occasions: Vec<Occasion> = occasions.collect();
             let mut firsts: Vec<usize> = (0..rows.len()).collect();
             for _ in &rows {
                 for (one, other) in (0..rows.len()).flat_map(|one| (0..rows.len()).map(move |other| (one, other))) {

@@ -64,7 +64,10 @@ pub trait Records: Send + Sync {
 
     /// [`Records::fetch`], one at a time.
     fn fetch_each(&self, ids: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
-        self.fetch(ids).map(|records| records.iter().for_each(visit))
+        for record in self.fetch(ids)? {
+            visit(&record);
+        }
+        Ok(())
     }
 
     /// Calls `visit` with tables that cover at least `ids`, each with the id of its first record.

@@ -12,6 +12,7 @@ pub mod format;
 pub mod grounds;
 pub mod headline;
 pub mod reports;
+pub(crate) mod repeats;
 pub mod sample;
 pub mod sentences;
 pub mod terms;

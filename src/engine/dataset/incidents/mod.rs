@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use cutline_core::mapping::GuessedGroup;
 use cutline_core::mapping::{FieldNames, Mapping};
+use cutline_core::queue::repeats::Repeated;
 use cutline_core::queue::{GroupOrigin, Queue, Role, same_name};
 use cutline_read::Loaded;
 use cutline_score::Scorecard;
@@ -23,6 +24,7 @@ pub use self::group::named_group;
 pub(crate) use self::group::{holds_fields, without_guess_unless};
 pub(crate) use self::passing::passing_fields;
 use crate::dataset::Request;
+use crate::explain::repeats;
 
 /// What [`find`] learns beside what it puts into the queue.
 pub struct IdUse {
@@ -40,9 +42,9 @@ pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, ar
     }
     let mut has_reused_ids = false;
     if are_counted {
-        let repeats = queue.find_repeats(may_guess)?;
-        has_reused_ids = repeats.has_reused_ids;
-        warnings.extend(repeats.warnings);
+        let repetitions = queue.find_repeats(may_guess)?;
+        has_reused_ids = repetitions.iter().any(|repetition| repetition.of == Repeated::Id);
+        warnings.extend(repetitions.iter().map(|repetition| repeats::warning(queue, repetition)));
         queue.bursts = Arc::new(bursts(queue, mapping, has_reused_ids, &request.zone)?);
     }
     if may_guess
