@@ -10,20 +10,23 @@ use eyre::{Result, WrapErr};
 
 pub(crate) const NO_SPOOL: &str =
     "cannot write a temporary file; free some space, or point TMPDIR at a folder that has it";
-/// A file takes this much for each one that is open, so that a terabyte needs only some hundreds of them.
+/// A spool file may grow by this much for each spool file that is open, so that a terabyte needs only some hundreds of
+/// files.
 const FILE_BYTES: u64 = 8 << 20;
 
+/// The temporary files of one source.
 #[derive(Default)]
 pub(crate) struct Spool(Mutex<Files>);
 
 #[derive(Default)]
 struct Files {
+    /// Oldest first. Each file is owned by the [`Spooled`] texts that lie in it.
     open: Vec<Weak<File>>,
-    /// Of the last one.
+    /// The length of the newest file, in bytes.
     length: u64,
 }
 
-/// Text that is in the spool for as long as this is held.
+/// A text that stays readable for as long as this value is held.
 pub enum Spooled {
     InFile { file: Arc<File>, offset: u64 },
     InMemory(Vec<u8>),
@@ -51,6 +54,7 @@ impl Spool {
 }
 
 impl Spooled {
+    /// Fills `buffer`, which must be as long as the text.
     pub fn read(&self, buffer: &mut [u8]) -> io::Result<()> {
         match self {
             Spooled::InFile { file, offset } => file.read_exact_at(buffer, *offset),

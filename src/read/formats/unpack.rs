@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::limits;
 
+/// The bytes of one input, wherever they come from.
 pub(crate) type Bytes = Box<dyn Read + Send>;
 
 pub(crate) fn gzip(packed: Bytes) -> Bytes {
@@ -21,7 +22,7 @@ pub(crate) fn zstd(packed: Bytes) -> io::Result<Bytes> {
     Ok(Box::new(Unpacked { inner: zstd::Decoder::new(packed)?, consumed, produced: 0 }))
 }
 
-/// For a part of an archive, whose packed size is known.
+/// Limits the growth of one part of an archive, whose packed size is known beforehand.
 pub(crate) fn part(inner: impl Read, packed_bytes: u64) -> impl Read {
     Unpacked { inner, consumed: Arc::new(packed_bytes.into()), produced: 0 }
 }
@@ -31,18 +32,23 @@ fn counting(reader: Bytes) -> (CountingReader<Bytes>, Arc<AtomicU64>) {
     (CountingReader(reader, tally.clone()), tally)
 }
 
-/// Adds the bytes that pass through it to a count.
+/// A reader that adds the number of bytes that it reads to a shared count.
 pub(crate) struct CountingReader<R>(pub R, pub Arc<AtomicU64>);
 
 impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Relaxed);
+        Ok(count)
     }
 }
 
+/// A decompressor that fails once its output has grown too far beyond its input.
 struct Unpacked<R> {
     inner: R,
+    /// Packed bytes read so far.
     consumed: Arc<AtomicU64>,
+    /// Unpacked bytes handed on so far.
     produced: u64,
 }
 
@@ -55,10 +61,12 @@ impl<R: Read> Read for Unpacked<R> {
             )
         })?;
         self.produced += count as u64;
-        check_growth(self.consumed.load(Relaxed), self.produced).map(|()| count)
+        check_growth(self.consumed.load(Relaxed), self.produced)?;
+        Ok(count)
     }
 }
 
+/// Refuses input that expands so far that it could fill the memory or the disk.
 pub(crate) fn check_growth(packed: u64, unpacked: u64) -> io::Result<()> {
     if unpacked.saturating_sub(limits::EXPANDED_BYTES) / limits::EXPANSION <= packed {
         return Ok(());

@@ -1,15 +1,14 @@
 //! Splits an mbox into its messages.
 //!
 //! mail-parser's own splitter starts a message at every line that begins "From ", which cuts a message in two
-//! when an exporter has not escaped its body, and it does not say where in the file each one was.
+//! when an exporter has not escaped its body, and does not say where in the file each message was.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Take};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::within_limit;
 use crate::limits;
 
 static POSTMARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,19 +20,21 @@ static HEADER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is a constant")
 });
 
+/// One message's bytes, without the "From " line that opened the message.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct RawMessage {
-    /// The line of the file on which it starts, from 1.
+    /// The line of the file on which the message starts, from 1.
     pub line: u64,
     pub raw: Vec<u8>,
 }
 
+/// An iterator over the messages of an mbox.
 pub(crate) struct Messages<R> {
     source: Lookahead<R>,
     lines_read: u64,
     /// Whether the current message's headers have ended.
     in_body: bool,
-    /// How much of its body is still to come, by a `Content-Length` that proved right.
+    /// How much of the current body is still to come, by a `Content-Length` that proved right.
     body_left: usize,
     current: RawMessage,
 }
@@ -83,7 +84,8 @@ impl<R: BufRead> Messages<R> {
         }
     }
 
-    /// Ends the current message at `end` and starts the next with the bytes from `next`.
+    /// Ends the current message at `end`, and starts the next message on `line` with the bytes from `next`. `None` when
+    /// the message that ended is blank.
     fn finish(&mut self, end: usize, next: usize, line: u64) -> Option<RawMessage> {
         self.in_body = false;
         let raw = self.current.raw.split_off(next);
@@ -99,6 +101,15 @@ impl<R: BufRead> Iterator for Messages<R> {
     fn next(&mut self) -> Option<Self::Item> {
         self.read_message().transpose()
     }
+}
+
+/// Limits `source` to what a message may still take, after `read` bytes. Fails once the message is over the limit.
+pub(super) fn within_limit<R: Read>(source: R, read: usize) -> io::Result<Take<R>> {
+    let Some(room) = limits::MESSAGE_BYTES.checked_sub(read) else {
+        let most = limits::MESSAGE_BYTES >> 20;
+        return Err(io::Error::other(format!("a message is over the limit of {most} MiB; remove it")));
+    };
+    Ok(source.take(room as u64 + 1))
 }
 
 fn content_length(headers: &[u8]) -> Option<usize> {
@@ -119,7 +130,8 @@ struct Lookahead<R> {
 }
 
 impl<R: BufRead> Lookahead<R> {
-    /// `len` if the next message or the end comes after so many bytes, else 0. Senders write the header too, often wrongly.
+    /// Returns `len` if the next message or the end of the file comes after so many bytes, else 0. The length needs
+    /// checking because senders write `Content-Length` too, often wrongly.
     fn confirmed(&mut self, len: usize) -> io::Result<usize> {
         let lacking = (len + 16).saturating_sub(self.ahead.len());
         io::copy(&mut self.rest.by_ref().take(lacking as u64), &mut self.ahead)?;
@@ -156,6 +168,7 @@ pub(crate) fn is_usual_header(line: &[u8]) -> bool {
     HEADER.is_match(line)
 }
 
+/// Whether an exporter put `>` before a body line that starts with "From ".
 fn is_escaped_from(line: &[u8]) -> bool {
     let marks = line.iter().take_while(|byte| **byte == b'>').count();
     marks > 0 && line[marks..].starts_with(b"From ")

@@ -1,4 +1,7 @@
-//! Reads mail: an mbox, an .eml file, a folder of them, or a Maildir. Each message becomes one record.
+//! Reads mail: an mbox, an .eml file, a folder of .eml files, or a Maildir. Each message becomes one record.
+//!
+//! `folder` lists message files and `mbox` splits a mailbox. `record` flattens one message into fields, `threading`
+//! joins the messages of a conversation, and the records go on as JSON Lines.
 
 mod folder;
 mod mbox;
@@ -6,30 +9,33 @@ mod record;
 mod threading;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cutline_core::queue::{WarningKind, counted};
 use eyre::{Result, WrapErr};
 
+use self::folder::has_extension;
+use self::mbox::within_limit;
 use self::record::Record;
+pub use self::record::TRUTH_HEADER;
 use self::threading::Threading;
 use super::block::Feed;
 use super::context::ReadContext;
+use super::context::cannot_read;
 use super::text::BYTE_ORDER_MARK;
 use super::text::transcode::{self, Emitter};
-use crate::limits;
-
-/// The header that may hold a message's truth, and the field that it becomes.
-pub const TRUTH_HEADER: &str = "X-Truth";
+use super::unpack::Bytes;
 
 /// Whether these are the fields that every mail is given.
 pub fn is_mail(fields: &[String]) -> bool {
     ["subject", "from", "to", "thread", "bulk", "body"].iter().all(|own| fields.iter().any(|field| field == own))
 }
+/// How much of a file is looked at to tell whether it is mail.
 const HEAD_BYTES: u64 = 16 << 10;
 
+/// Whether a file or a folder holds mail.
 pub(crate) fn recognise(path: &Path) -> bool {
     if path.is_dir() {
         return folder::holds_mail(path);
@@ -60,69 +66,86 @@ pub(crate) fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Fe
     let name: Arc<str> = path.display().to_string().into();
     if !path.is_dir() {
         let file = File::open(path).wrap_err_with(|| format!("cannot open {name}"))?;
-        return Ok(open_stream(name, context.counted(file), context));
+        return Ok(open_stream(name, Box::new(context.counted(file)), context));
     }
     let listing = folder::list(path).wrap_err_with(|| format!("cannot list {name}"))?;
-    listing.note.into_iter().for_each(|note| context.warn(WarningKind::SkippedFiles, note));
+    if let Some(note) = listing.note {
+        context.warn(WarningKind::SkippedFiles, note);
+    }
     let (trashed, files): (Vec<_>, Vec<_>) = listing.files.into_iter().partition(|file| folder::is_trashed(file));
     warn_of_deleted(&name, trashed.len() as u64, context);
-    Ok(transcode::feed(name, listing.format, context, move |emitter| {
-        let mut threading = Threading::default();
-        files.iter().try_for_each(|file| {
-            let place = folder::message_name(file);
-            let record = match File::open(file).and_then(|file| whole_message(file, Vec::new())) {
-                Ok(raw) => Record::parse(without_preamble(&raw), &place),
-                Err(error) => Record::unreadable(&place, format!("{} cannot be read: {error}", file.display()), b""),
-            };
-            emit(emitter, &threading.place(record))
-        })
-    }))
+    Ok(transcode::feed(name, listing.format, context, move |emitter| emit_files(&files, emitter)))
+}
+
+/// Emits a record for each file. A file that cannot be read becomes a flagged item.
+fn emit_files(files: &[PathBuf], emitter: &mut Emitter) -> Result<()> {
+    let mut threading = Threading::default();
+    for file in files {
+        let place = folder::message_name(file);
+        let record = match File::open(file).and_then(|file| whole_message(file, Vec::new())) {
+            Ok(raw) => Record::parse(without_preamble(&raw), &place),
+            Err(error) => Record::unreadable(&place, format!("{} cannot be read: {error}", file.display()), b""),
+        };
+        emit(emitter, &threading.place(record))?;
+    }
+    Ok(())
 }
 
 /// Reads an mbox, or else one message.
-pub(crate) fn open_stream(
-    name: Arc<str>,
-    mut bytes: impl Read + Send + 'static,
-    context: &Arc<ReadContext>,
-) -> Box<dyn Feed> {
+pub(crate) fn open_stream(name: Arc<str>, bytes: Bytes, context: &Arc<ReadContext>) -> Box<dyn Feed> {
     let for_thread = context.clone();
-    transcode::feed(name.clone(), "mail", context, move |emitter| {
-        let cannot_read = || format!("cannot read {name}");
-        let file_name = Path::new(&*name).file_name().unwrap_or_default().display().to_string();
-        let mut head = Vec::new();
-        bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head).wrap_err_with(cannot_read)?;
-        if !without_preamble(&head).starts_with(b"From ") {
-            let raw = whole_message(bytes, head).wrap_err_with(cannot_read)?;
-            return emit(emitter, &Record::parse(without_preamble(&raw), &file_name));
+    transcode::feed(name.clone(), "mail", context, move |emitter| emit_stream(&name, bytes, &for_thread, emitter))
+}
+
+fn emit_stream(name: &str, mut bytes: Bytes, context: &ReadContext, emitter: &mut Emitter) -> Result<()> {
+    let file_name = Path::new(name).file_name().unwrap_or_default().display().to_string();
+    let mut head = Vec::new();
+    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head).wrap_err_with(|| cannot_read(name))?;
+    if !without_preamble(&head).starts_with(b"From ") {
+        let raw = whole_message(bytes, head).wrap_err_with(|| cannot_read(name))?;
+        return emit(emitter, &Record::parse(without_preamble(&raw), &file_name));
+    }
+    let mut source = BufReader::new(Cursor::new(head).chain(bytes));
+    if source.fill_buf().wrap_err_with(|| cannot_read(name))?.starts_with(BYTE_ORDER_MARK) {
+        source.consume(BYTE_ORDER_MARK.len());
+    }
+    let mut threading = Threading::default();
+    let mut deleted = 0;
+    for message in mbox::Messages::new(source) {
+        let message = message.wrap_err_with(|| cannot_read(name))?;
+        let raw = without_preamble(&message.raw);
+        if is_deleted(raw) {
+            deleted += 1;
+            continue;
         }
-        let mut source = BufReader::new(Cursor::new(head).chain(bytes));
-        if source.fill_buf().wrap_err_with(cannot_read)?.starts_with(BYTE_ORDER_MARK) {
-            source.consume(BYTE_ORDER_MARK.len());
-        }
-        let mut threading = Threading::default();
-        let mut deleted = 0;
-        mbox::Messages::new(source).try_for_each(|message| {
-            let message = message.wrap_err_with(cannot_read)?;
-            if is_deleted(without_preamble(&message.raw)) {
-                deleted += 1;
-                return Ok(());
-            }
-            let record = Record::parse(without_preamble(&message.raw), &format!("{file_name}:{}", message.line));
-            emit(emitter, &threading.place(record))
-        })?;
-        warn_of_deleted(&name, deleted, &for_thread);
-        Ok(())
-    })
+        let record = Record::parse(raw, &format!("{file_name}:{}", message.line));
+        emit(emitter, &threading.place(record))?;
+    }
+    warn_of_deleted(name, deleted, context);
+    Ok(())
 }
 
 /// A mail program marks a deleted message, and leaves it in the mbox until that is compacted.
 fn is_deleted(raw: &[u8]) -> bool {
-    let header = |name: &str| mbox::header(raw, name).unwrap_or_default();
-    let has_bit = |name: &str, bit: u32| u32::from_str_radix(header(name), 16).is_ok_and(|flags| flags & bit != 0);
-    has_bit("X-Mozilla-Status", 0x8)
-        || has_bit("X-Mozilla-Status2", 0x20_0000)
-        || header("X-Status").contains('D') && header("X-Status").bytes().all(|flag| b"ADFT".contains(&flag))
-        || header("X-Gmail-Labels").split(',').any(|label| ["Trash", "Bin"].contains(&label.trim()))
+    has_bit(raw, "X-Mozilla-Status", 0x8)
+        || has_bit(raw, "X-Mozilla-Status2", 0x20_0000)
+        || mbox::header(raw, "X-Status").is_some_and(has_deleted_flag)
+        || mbox::header(raw, "X-Gmail-Labels").is_some_and(has_trash_label)
+}
+
+/// Whether a header of hexadecimal flags has `bit` set.
+fn has_bit(raw: &[u8], header: &str, bit: u32) -> bool {
+    let flags = mbox::header(raw, header).unwrap_or_default();
+    u32::from_str_radix(flags, 16).is_ok_and(|flags| flags & bit != 0)
+}
+
+/// Other programs write words in `X-Status`, so a D counts only among the known flags.
+fn has_deleted_flag(status: &str) -> bool {
+    status.contains('D') && status.bytes().all(|flag| b"ADFT".contains(&flag))
+}
+
+fn has_trash_label(labels: &str) -> bool {
+    labels.split(',').any(|label| ["Trash", "Bin"].contains(&label.trim()))
 }
 
 fn warn_of_deleted(name: &str, messages: u64, context: &ReadContext) {
@@ -134,14 +157,7 @@ fn warn_of_deleted(name: &str, messages: u64, context: &ReadContext) {
     }
 }
 
-/// `source`, as far as a message that has `read` bytes so far may go on. It fails once that is over the limit.
-fn within_limit<R: Read>(source: R, read: usize) -> io::Result<Take<R>> {
-    let room = limits::MESSAGE_BYTES.checked_sub(read).ok_or_else(|| {
-        io::Error::other(format!("a message is over the limit of {} MiB; remove it", limits::MESSAGE_BYTES >> 20))
-    })?;
-    Ok(source.take(room as u64 + 1))
-}
-
+/// Reads the `rest` of a message onto the bytes that have been read already.
 fn whole_message(mut rest: impl Read, mut raw: Vec<u8>) -> io::Result<Vec<u8>> {
     while within_limit(&mut rest, raw.len())?.read_to_end(&mut raw)? > 0 {}
     Ok(raw)
@@ -151,12 +167,9 @@ fn emit(emitter: &mut Emitter, record: &Record) -> Result<()> {
     emitter.emit(&serde_json::to_string(record)?)
 }
 
+/// Skips a byte order mark and blank lines.
 fn without_preamble(raw: &[u8]) -> &[u8] {
     raw.strip_prefix(BYTE_ORDER_MARK).unwrap_or(raw).trim_ascii_start()
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 #[cfg(test)]
@@ -182,6 +195,10 @@ mod tests {
         }
     }
 
+    fn ids(mbox: &[u8]) -> Vec<String> {
+        mbox::Messages::new(mbox).map(|message| Record::parse(&message.unwrap().raw, "place").id).collect()
+    }
+
     proptest! {
         #![proptest_config(seeded(300))]
 
@@ -189,9 +206,6 @@ mod tests {
         fn a_damaged_mbox_keeps_the_messages_before_the_damage(cut in 0.0..1.0, noise in prop::collection::vec(any::<u8>(), 0..20)) {
             let mbox = include_bytes!("../../../../fixtures/mail/inbox.mbox");
             let (before, after) = mbox.split_at((mbox.len() as f64 * cut) as usize);
-            let ids = |bytes: &[u8]| -> Vec<String> {
-                mbox::Messages::new(bytes).map(|message| Record::parse(&message.unwrap().raw, "place").id).collect()
-            };
             let whole = ids(before).len().saturating_sub(1);
             prop_assert_eq!(&ids(&[before, &noise, &after[after.len() / 2..]].concat())[..whole], &ids(mbox)[..whole]);
         }

@@ -8,12 +8,15 @@ use jiff::Timestamp;
 use mail_parser::{Address, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use serde::Serialize;
 
-use super::TRUTH_HEADER;
+/// The header that may hold a message's truth, and the field that the header becomes.
+pub const TRUTH_HEADER: &str = "X-Truth";
 
 const PRIORITY_HEADERS: [&str; 4] = ["X-Priority", "Importance", "Priority", "X-MSMail-Priority"];
+/// In bytes. A longer body is cut, and the record says so.
 const LONGEST_BODY: usize = 1 << 20;
 const TAG_HEADERS: [&str; 3] = ["X-Gmail-Labels", "X-Label", "X-Keywords"];
 
+/// The fields of one message, in the order in which they are shown.
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Record {
     /// The Message-ID, or else where the message was found.
@@ -34,9 +37,9 @@ pub(crate) struct Record {
     /// The priority headers, a line each, with their names.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub priority: String,
-    /// Sent by a list or a program.
+    /// Whether a list or a program sent the message.
     pub bulk: bool,
-    /// That list is one on which people write to each other.
+    /// Whether the message came through a list on which people write to each other.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub discussion: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -49,13 +52,14 @@ pub(crate) struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) mail_fault: Option<String>,
     pub body: String,
-    /// Those of `pull`.
+    /// The fields that `cutline pull` stamped on the message.
     #[serde(flatten)]
     pub stamps: BTreeMap<&'static str, String>,
 }
 
 impl Record {
-    /// Never fails: what cannot be parsed is kept as text, with `mail_fault` saying why. `place` names the message if it has no id.
+    /// Never fails: what cannot be parsed is kept as text, with `mail_fault` saying why. `place` stands in for a
+    /// missing Message-ID.
     pub(crate) fn parse(raw: &[u8], place: &str) -> Self {
         let stamps = stamps(raw);
         let place = stamps.get(pulled::KEY).map_or(place, String::as_str);
@@ -77,16 +81,14 @@ impl Record {
     }
 
     fn of(message: &Message, place: &str) -> Self {
-        let header = |name: &'static str| message.header_raw(name).map(str::trim);
         let id = message.message_id().unwrap_or(place);
         let in_reply_to = first_id(message.in_reply_to());
         let time = time(message);
-        let priority = PRIORITY_HEADERS.iter().filter_map(|name| Some(format!("{name}: {}", header(name)?)));
-        let is_automatic = header("Auto-Submitted").is_some_and(|value| !value.eq_ignore_ascii_case("no"));
-        let precedence = header("Precedence").unwrap_or_default().to_ascii_lowercase();
-        let is_mailing = header("List-Unsubscribe").is_some() || matches!(&*precedence, "bulk" | "junk");
-        let is_list = header("List-Id").is_some() || precedence == "list";
-        let takes_posts = header("List-Post").map(|address| address.contains(':'));
+        let is_automatic = header(message, "Auto-Submitted").is_some_and(|value| !value.eq_ignore_ascii_case("no"));
+        let precedence = header(message, "Precedence").unwrap_or_default().to_ascii_lowercase();
+        let is_mailing = header(message, "List-Unsubscribe").is_some() || matches!(&*precedence, "bulk" | "junk");
+        let is_list = header(message, "List-Id").is_some() || precedence == "list";
+        let takes_posts = header(message, "List-Post").map(|address| address.contains(':'));
         Self {
             id: id.into(),
             message_id: message.message_id().map(String::from),
@@ -96,17 +98,12 @@ impl Record {
             cc: addresses(message.cc()),
             thread: first_id(message.references()).or(in_reply_to).unwrap_or(id).into(),
             in_reply_to: in_reply_to.map(String::from),
-            priority: priority.collect::<Vec<_>>().join("\n"),
+            priority: priority(message),
             bulk: is_automatic || is_mailing || is_list,
             discussion: !is_automatic && takes_posts.unwrap_or(is_list && !is_mailing),
-            tags: TAG_HEADERS.into_iter().filter_map(header).collect::<Vec<_>>().join(","),
-            attachments: message
-                .attachments()
-                .filter(|part| !is_damaged_text(part))
-                .filter(|_| !lacks_its_parts(message))
-                .map(describe)
-                .collect(),
-            truth: header(TRUTH_HEADER).map(String::from),
+            tags: tags(message),
+            attachments: attachments(message),
+            truth: header(message, TRUTH_HEADER).map(String::from),
             mail_fault: fault(message, time.is_some()),
             time,
             body: body(message),
@@ -115,13 +112,40 @@ impl Record {
     }
 }
 
-/// They are a pulled message's first lines, where no sender can write.
+fn header<'m>(message: &'m Message, name: &'static str) -> Option<&'m str> {
+    message.header_raw(name).map(str::trim)
+}
+
+fn priority(message: &Message) -> String {
+    let lines = PRIORITY_HEADERS.into_iter().filter_map(|name| Some(format!("{name}: {}", header(message, name)?)));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn tags(message: &Message) -> String {
+    let lists = TAG_HEADERS.into_iter().filter_map(|name| header(message, name));
+    lists.collect::<Vec<_>>().join(",")
+}
+
+fn attachments(message: &Message) -> Vec<String> {
+    if lacks_its_parts(message) {
+        return Vec::new();
+    }
+    message.attachments().filter(|part| !is_damaged_text(part)).map(describe).collect()
+}
+
+/// The stamps of `cutline pull` count only on a message's first lines, where no sender can write.
 fn stamps(raw: &[u8]) -> BTreeMap<&'static str, String> {
-    let stamp = |(name, line): (&'static str, &[u8])| {
-        let value = line.strip_prefix(pulled::header_of(name).as_bytes())?.strip_prefix(b":")?;
-        Some((name, str::from_utf8(value).ok()?.trim().to_owned()))
-    };
-    pulled::STAMPS.into_iter().zip(raw.split(|&byte| byte == b'\n')).map_while(stamp).collect()
+    let mut stamps = BTreeMap::new();
+    for (name, line) in pulled::STAMPS.into_iter().zip(raw.split(|&byte| byte == b'\n')) {
+        let Some(value) = stamp_value(name, line) else { break };
+        stamps.insert(name, value.to_owned());
+    }
+    stamps
+}
+
+fn stamp_value<'l>(name: &'static str, line: &'l [u8]) -> Option<&'l str> {
+    let value = line.strip_prefix(pulled::header_of(name).as_bytes())?.strip_prefix(b":")?;
+    Some(str::from_utf8(value).ok()?.trim())
 }
 
 fn has_mail_headers(message: &Message) -> bool {
@@ -151,20 +175,24 @@ fn time(message: &Message) -> Option<String> {
         .find(|time| time.parse::<Timestamp>().is_ok())
 }
 
+/// The message's text: the plain parts, else the HTML parts, else what is left of damaged parts.
 fn body(message: &Message) -> String {
     if lacks_its_parts(message) {
         return String::from_utf8_lossy(message.root_part().contents()).into_owned();
     }
-    let join = |parts: &mut dyn Iterator<Item = &MessagePart>| parts.filter_map(text).collect::<Vec<_>>().join("\n");
-    let mut body = join(&mut message.text_bodies());
+    let mut body = joined_text(message.text_bodies());
     // Some senders leave the plain alternative empty.
     if body.trim().is_empty() {
-        body = join(&mut message.html_bodies());
+        body = joined_text(message.html_bodies());
     }
     if body.trim().is_empty() {
-        body = join(&mut message.attachments().filter(|part| is_damaged_text(part)));
+        body = joined_text(message.attachments().filter(|part| is_damaged_text(part)));
     }
     body
+}
+
+fn joined_text<'m, 'x: 'm>(parts: impl Iterator<Item = &'m MessagePart<'x>>) -> String {
+    parts.filter_map(text).collect::<Vec<_>>().join("\n")
 }
 
 /// The parser files a body that it could not finish among the attachments.
@@ -188,6 +216,7 @@ fn describe(attachment: &MessagePart) -> String {
     format!("{} ({kind}, {} bytes)", attachment.attachment_name().unwrap_or("unnamed"), attachment.len())
 }
 
+/// Whether the message claims to have several parts, and the parser found none.
 fn lacks_its_parts(message: &Message) -> bool {
     message.content_type().is_some_and(|kind| kind.ctype() == "multipart") && !message.root_part().is_multipart()
 }
@@ -199,11 +228,10 @@ fn is_encrypted_message(attachment: &MessagePart) -> bool {
     subtype == Some("pgp-encrypted") || [".rpmsg", ".p7m", ".pgp", ".gpg"].iter().any(|ending| name.ends_with(ending))
 }
 
+/// Why a part of the message could not be read.
 fn fault(message: &Message, has_time: bool) -> Option<String> {
-    if matches!(
-        message.content_type().and_then(|kind| kind.subtype()),
-        Some("encrypted" | "pkcs7-mime" | "x-pkcs7-mime")
-    ) {
+    let subtype = message.content_type().and_then(|kind| kind.subtype());
+    if matches!(subtype, Some("encrypted" | "pkcs7-mime" | "x-pkcs7-mime")) {
         return Some("its text is encrypted".into());
     }
     if message.attachments().any(is_encrypted_message) {
@@ -236,12 +264,13 @@ mod tests {
         assert_eq!((&*record.priority, &*record.body, record.mail_fault), ("Importance: High", "Hello\n", None));
     }
 
+    fn body(charset: &str, bytes: &[u8]) -> String {
+        let headers = format!("Subject: s\nContent-Type: text/plain; charset={charset}\n\n");
+        parse([headers.as_bytes(), bytes].concat()).body
+    }
+
     #[test]
     fn old_character_sets_are_read() {
-        let body = |charset: &str, bytes: &[u8]| {
-            parse([format!("Subject: s\nContent-Type: text/plain; charset={charset}\n\n").as_bytes(), bytes].concat())
-                .body
-        };
         assert_eq!(body("windows-1252", b"\x80 5"), "€ 5");
         assert_eq!(body("koi8-r", b"\xc4\xc1"), "да");
         assert_eq!(body("shift_jis", b"\x93\xfa\x96\x7b"), "日本");

@@ -9,7 +9,8 @@ use super::record::Record;
 pub(crate) struct Threading(HashMap<String, String>);
 
 impl Threading {
-    /// A mailbox may run newest first, so a message also joins the replies that named it earlier.
+    /// Gives a message its conversation's thread. A mailbox may run newest first, so a message also joins earlier
+    /// replies that named the message.
     pub(crate) fn place(&mut self, mut record: Record) -> Record {
         let named = [record.in_reply_to.clone(), Some(record.thread.clone()), record.message_id.clone()];
         if let Some(thread) = named.iter().flatten().find_map(|id| self.0.get(id)) {

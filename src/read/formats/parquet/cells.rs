@@ -1,5 +1,5 @@
-//! Reads a column that is not nested as cells: the quick way for as long as that works, and then through the library,
-//! which knows every encoding and has the last word on damage.
+//! Reads a column that is not nested as cells. Our own [`PageDecoder`] reads for as long as it can. Then the `parquet`
+//! crate takes over, since it knows every encoding and has the last word on damage.
 
 use bumpalo::Bump;
 use cutline_core::queue::Cell;
@@ -8,9 +8,11 @@ use eyre::{OptionExt, Result};
 use super::column::{Chunk, Column};
 use super::pages::{Cells, PageDecoder};
 
+/// Reads one chunk's cells, a run of rows at a time.
 pub(crate) struct CellReader<'c> {
     chunk: &'c Chunk<'c>,
     way: Way<'c>,
+    /// Where the library must start if it takes over.
     next_row: usize,
 }
 
@@ -20,6 +22,7 @@ enum Way<'c> {
 }
 
 impl<'c> CellReader<'c> {
+    /// `arena` holds the texts of the chunk's dictionary.
     pub(crate) fn open(chunk: &'c Chunk, first_row: usize, arena: &'c Bump) -> Result<CellReader<'c>> {
         let way = match PageDecoder::open(chunk, first_row, arena) {
             Ok(decoder) => Way::Quick(Box::new(decoder)),
@@ -28,6 +31,7 @@ impl<'c> CellReader<'c> {
         Ok(CellReader { chunk, way, next_row: first_row })
     }
 
+    /// The next `rows` cells, with their texts in `arena`.
     pub(crate) fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
@@ -47,12 +51,12 @@ impl<'c> CellReader<'c> {
         if cells.len() == rows {
             return Ok((cells, None));
         }
-        let mut cells = cells.into_iter();
+        // The library leaves nulls out, and the definition levels say where they belong.
+        let mut values = cells.into_iter();
         let defined = self.chunk.metadata.column_descr().max_def_level();
-        let cell = |&level: &i16| if level == defined { cells.next() } else { Some(Cell::MISSING) };
-        Ok((
-            column.definitions.iter().map(cell).collect::<Option<_>>().ok_or_eyre("a column has too few values")?,
-            None,
-        ))
+        let levels = column.definitions.iter();
+        let cells: Option<Vec<Cell>> =
+            levels.map(|&level| if level == defined { values.next() } else { Some(Cell::MISSING) }).collect();
+        Ok((cells.ok_or_eyre("a column has too few values")?, None))
     }
 }

@@ -26,16 +26,18 @@ impl Chunk<'_> {
     }
 }
 
+/// Reads a chunk through the `parquet` crate, whatever the chunk's type and encoding.
 pub(crate) struct Column<'c> {
     pub(crate) leaf: &'c Leaf,
     reader: ColumnReader,
     next_row: usize,
-    /// Of the last read: how far down each entry is defined, and at which list it repeats.
+    /// For each entry of the last read, how far down the schema the entry is defined.
     pub(crate) definitions: Vec<i16>,
+    /// For each entry of the last read, the list in which the entry repeats. Zero starts a row.
     pub(crate) repetitions: Vec<i16>,
 }
 
-/// Runs the same code on whichever type of reader it is, with the variant of [`Values`] that fits.
+/// Runs the same code on every type of reader, with the variant of [`Values`] that fits the type.
 macro_rules! typed {
     ($column:expr, |$reader:ident, $wrap:pat_param| $body:expr) => {
         typed!($column, $reader, $wrap, $body;
@@ -55,10 +57,8 @@ macro_rules! typed {
 
 impl<'c> Column<'c> {
     pub(crate) fn open(chunk: &Chunk<'c>, first_row: usize) -> Result<Column<'c>> {
-        Column::new(chunk.leaf, get_column_reader(chunk.metadata.column_descr_ptr(), chunk.pages()?), first_row)
-    }
-
-    pub(crate) fn new(leaf: &'c Leaf, reader: ColumnReader, first_row: usize) -> Result<Column<'c>> {
+        let leaf = chunk.leaf;
+        let reader = get_column_reader(chunk.metadata.column_descr_ptr(), chunk.pages()?);
         let mut column = Column { leaf, reader, next_row: 0, definitions: Vec::new(), repetitions: Vec::new() };
         column.skip_to(first_row)?;
         Ok(column)
@@ -70,6 +70,7 @@ impl<'c> Column<'c> {
         self.advance(rows, skipped)
     }
 
+    /// The values of the next `rows` rows, without the nulls.
     pub(crate) fn read(&mut self, rows: usize) -> Result<Values> {
         self.definitions.clear();
         self.repetitions.clear();
@@ -79,7 +80,8 @@ impl<'c> Column<'c> {
                 reader.read_records(rows, Some(&mut self.definitions), Some(&mut self.repetitions), &mut values)?;
             (counts.0, wrap(values))
         });
-        self.advance(rows, read).map(|()| values)
+        self.advance(rows, read)?;
+        Ok(values)
     }
 
     fn advance(&mut self, wanted: usize, found: usize) -> Result<()> {

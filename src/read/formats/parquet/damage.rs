@@ -4,17 +4,33 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use eyre::{Result, ensure, eyre};
+use eyre::{Report, Result, ensure, eyre};
 use parquet::file::metadata::ParquetMetaData;
 
 use crate::limits;
 
 thread_local! {
+    /// Whether this thread is inside [`guarded`].
     static GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// The library panics on some damage, rather than fail. Such a panic is caught, and not printed as a crash.
+/// Runs `read`, and reports any failure as damage to the file `name`. The `parquet` crate panics on some damage, so a
+/// panic is caught too.
 pub(crate) fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    silence_guarded_panics();
+    GUARDED.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(read));
+    GUARDED.set(false);
+    let result = result.unwrap_or_else(|_| Err(eyre!("a part of it cannot be decoded")));
+    result.map_err(|error| damaged(name, &error))
+}
+
+fn damaged(name: &str, error: &Report) -> Report {
+    eyre!("{name} is cut off or damaged ({error:#}); copy or export it again")
+}
+
+/// Keeps a panic that [`guarded`] will catch from being printed as a crash.
+fn silence_guarded_panics() {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let print = panic::take_hook();
@@ -24,11 +40,6 @@ pub(crate) fn guarded<T>(name: &str, read: impl FnOnce() -> Result<T>) -> Result
             }
         }));
     });
-    GUARDED.set(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(read));
-    GUARDED.set(false);
-    let result = result.unwrap_or_else(|_| Err(eyre!("a part of it cannot be decoded")));
-    result.map_err(|error| eyre!("{name} is cut off or damaged ({error:#}); copy or export it again"))
 }
 
 /// The footer must agree with itself and with the file's size.

@@ -1,4 +1,8 @@
 //! Parquet, read by column: only the wanted columns are decoded, and pages before a wanted row are skipped.
+//!
+//! A block is a run of rows in one row group. A flat column becomes cells in `cells`, which tries our own decoder
+//! (`pages` and `runs`) before the `parquet` crate's (`column`). Lists, maps and whole records are put together in
+//! `nesting`. `scalar` says what a stored value stands for, and `damage` turns a broken file into a message.
 
 mod cells;
 mod column;
@@ -25,8 +29,10 @@ use self::cells::CellReader;
 use self::column::{Chunk, Column};
 use self::damage::{check, guarded};
 use self::nesting::Leaf;
+use self::pages::Cells;
 use super::block::{Block, Feed};
 use super::context::ReadContext;
+use super::context::cannot_read;
 use super::on_disk::OnDisk;
 use super::unpack;
 use crate::limits;
@@ -36,10 +42,11 @@ const BLOCK_ROWS: usize = 1 << 18;
 /// Small enough for a table's cells to stay in a core's cache.
 const TABLE_ROWS: usize = 2048;
 
+/// What all blocks of one file share.
 struct Parquet {
     name: Arc<str>,
     file: OnDisk,
-    /// The file's size and time when it was opened.
+    /// The file's size and time when the file was opened, to notice a later change.
     stamp: (u64, Option<SystemTime>),
     metadata: ParquetMetaData,
     leaves: Vec<Leaf>,
@@ -57,8 +64,7 @@ pub(crate) fn open(name: Arc<str>, file: OnDisk, context: &Arc<ReadContext>) -> 
     ensure!(leaves.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
     let unpacked =
         metadata.row_groups().iter().flat_map(|group| group.columns()).map(|chunk| chunk.uncompressed_size());
-    unpack::check_growth(stamp.0, unpacked.max().unwrap_or(0).unsigned_abs())
-        .wrap_err_with(|| format!("cannot read {name}"))?;
+    unpack::check_growth(stamp.0, unpacked.max().unwrap_or(0).unsigned_abs()).wrap_err_with(|| cannot_read(&name))?;
     context.fields.add(leaves.iter().map(|leaf| &leaf.path));
     let parquet = Arc::new(Parquet { name, file, stamp, metadata, leaves });
     Ok(Box::new(Blocks { parquet, context: context.clone(), group: 0, row: 0, before: 0 }))
@@ -68,10 +74,13 @@ fn stamp(file: &File) -> Result<(u64, Option<SystemTime>)> {
     Ok(file.metadata().map(|facts| (facts.len(), facts.modified().ok()))?)
 }
 
+/// Cuts the file's row groups into blocks.
 struct Blocks {
     parquet: Arc<Parquet>,
     context: Arc<ReadContext>,
+    /// The row group that the next block lies in.
     group: usize,
+    /// The next block's first row within its group.
     row: usize,
     /// Rows in earlier groups.
     before: usize,
@@ -82,18 +91,25 @@ impl Feed for Blocks {
         "Parquet".to_owned()
     }
 
+    fn has_header(&self) -> bool {
+        true
+    }
+
     fn next_block(&mut self) -> Result<Option<Arc<dyn Block>>> {
         let Parquet { metadata, file, stamp, .. } = &*self.parquet;
         while let Some(len) = metadata.row_groups().get(self.group).map(|group| group.num_rows() as usize) {
             if self.row == len {
-                (self.group, self.row, self.before) = (self.group + 1, 0, self.before + len);
+                self.group += 1;
+                self.row = 0;
+                self.before += len;
                 continue;
             }
             let rows = self.row..len.min(self.row + BLOCK_ROWS);
             self.row = rows.end;
             if matches!(file, OnDisk::Original(_)) {
-                self.context
-                    .advance((stamp.0 as f64 * rows.len() as f64 / metadata.file_metadata().num_rows() as f64) as u64);
+                let file_rows = metadata.file_metadata().num_rows();
+                let bytes = stamp.0 as f64 * rows.len() as f64 / file_rows as f64;
+                self.context.advance(bytes as u64);
             }
             return Ok(Some(Arc::new(Rows {
                 parquet: self.parquet.clone(),
@@ -111,18 +127,42 @@ struct Rows {
     parquet: Arc<Parquet>,
     group: usize,
     rows: Range<usize>,
+    /// Rows in earlier groups, to number a record within the file.
     before: usize,
 }
 
 impl Rows {
-    /// Opened anew for each use, since readers on other threads would share its position.
+    /// The row group's chunk of each column. The file is opened anew for each use, since readers on other threads would
+    /// share one handle's position.
     fn chunks(&self) -> Result<Vec<Chunk<'_>>> {
         let Parquet { name, file, stamp: then, metadata, leaves } = &*self.parquet;
         let file = File::open(file.path()).ok().filter(|file| stamp(file).is_ok_and(|now| now == *then));
         let file = Arc::new(file.ok_or_else(|| eyre!("{name} changed since it was read; open it again"))?);
         let group = metadata.row_group(self.group);
-        let chunk = |(leaf, metadata)| Chunk { file: file.clone(), leaf, metadata, rows: group.num_rows() as usize };
-        Ok(leaves.iter().zip(group.columns()).map(chunk).collect())
+        let rows = group.num_rows() as usize;
+        let columns = leaves.iter().zip(group.columns());
+        Ok(columns.map(|(leaf, metadata)| Chunk { file: file.clone(), leaf, metadata, rows }).collect())
+    }
+
+    /// One field's cells for the `len` rows from `first`.
+    fn read_field<'a, 'c: 'a>(
+        &self,
+        reader: &mut Wanted<'c>,
+        field: &str,
+        first: usize,
+        len: usize,
+        arena: &'a Bump,
+    ) -> Result<Cells<'a>> {
+        match reader {
+            Wanted::Plain(reader) => reader.read(len, arena),
+            Wanted::Nested(parts) if parts.is_empty() => Ok((vec![Cell::MISSING; len], None)),
+            Wanted::Nested(parts) => {
+                let records = nesting::assemble(parts, len)?;
+                let texts = records.into_iter().map(|fields| self.record(first, fields).text(field));
+                let cells = texts.map(|text| Cell::Text(arena.alloc_str(&text.unwrap_or_default())));
+                Ok((cells.collect(), None))
+            }
+        }
     }
 
     fn record(&self, row: usize, fields: Map<String, Value>) -> Record {
@@ -133,16 +173,18 @@ impl Rows {
 
 /// How a wanted field is read.
 enum Wanted<'c> {
+    /// The field is one column with at most one value in each row.
     Plain(CellReader<'c>),
-    /// It is a list, a map or a group, or lies in one, so those are put together.
+    /// The field is a list, a map or a group, or lies inside one, so its columns are put together. A field that the
+    /// file lacks has no columns.
     Nested(Vec<Column<'c>>),
 }
 
 impl<'c> Wanted<'c> {
     fn open(field: &str, chunks: &'c [Chunk], first: usize, arena: &'c Bump) -> Result<Wanted<'c>> {
-        let plain = || chunks.iter().filter(|chunk| chunk.leaf.is_plain());
-        let exact = plain().find(|chunk| chunk.leaf.path == field);
-        if let Some(chunk) = exact.or_else(|| plain().find(|chunk| same_name(&chunk.leaf.path, field))) {
+        let mut plain = chunks.iter().filter(|chunk| chunk.leaf.is_plain());
+        let exact = plain.clone().find(|chunk| chunk.leaf.path == field);
+        if let Some(chunk) = exact.or_else(|| plain.find(|chunk| same_name(&chunk.leaf.path, field))) {
             return Ok(Wanted::Plain(CellReader::open(chunk, first, arena)?));
         }
         let parts = chunks.iter().filter(|chunk| chunk.leaf.is_part_of(field));
@@ -156,20 +198,13 @@ impl Block for Rows {
         let chunks = self.chunks()?;
         let dictionaries = Bump::new();
         let mut arena = Bump::new();
-        let open = |field: &String| Wanted::open(field, &chunks, self.rows.start, &dictionaries);
-        let mut readers = guarded(name, || fields.iter().map(open).collect::<Result<Vec<_>>>())?;
+        let readers = fields.iter().map(|field| Wanted::open(field, &chunks, self.rows.start, &dictionaries));
+        let mut readers: Vec<Wanted> = guarded(name, || readers.collect())?;
         for first in self.rows.clone().step_by(TABLE_ROWS) {
             let len = TABLE_ROWS.min(self.rows.end - first);
             arena.reset();
-            let columns = readers.iter_mut().zip(fields).map(|(reader, field)| match reader {
-                Wanted::Plain(reader) => reader.read(len, &arena),
-                Wanted::Nested(parts) if parts.is_empty() => Ok((vec![Cell::MISSING; len], None)),
-                Wanted::Nested(parts) => {
-                    let texts =
-                        nesting::assemble(parts, len)?.into_iter().map(|fields| self.record(first, fields).text(field));
-                    Ok((texts.map(|text| Cell::Text(arena.alloc_str(&text.unwrap_or_default()))).collect(), None))
-                }
-            });
+            let wanted = readers.iter_mut().zip(fields);
+            let columns = wanted.map(|(reader, field)| self.read_field(reader, field, first, len, &arena));
             let (columns, entries) = guarded(name, || columns.collect())?;
             visit(&Table { len, columns, broken: Vec::new(), entries })?;
         }
@@ -184,7 +219,9 @@ impl Block for Rows {
             let mut columns = chunks.iter().map(|chunk| Column::open(chunk, 0)).collect::<Result<Vec<_>>>()?;
             let mut records = Vec::with_capacity(rows.len());
             for run in rows.chunk_by(|row, next| row + 1 == *next) {
-                columns.iter_mut().try_for_each(|column| column.skip_to(run[0]))?;
+                for column in &mut columns {
+                    column.skip_to(run[0])?;
+                }
                 let assembled = nesting::assemble(&mut columns, run.len())?;
                 records.extend(run.iter().zip(assembled).map(|(&row, fields)| self.record(row, fields)));
             }

@@ -3,7 +3,7 @@
 use cutline_core::queue::{Record, same_name};
 use eyre::{OptionExt, Result, ensure};
 use parquet::basic::{ConvertedType, Repetition};
-use parquet::schema::types::{SchemaDescriptor, Type};
+use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor, Type};
 use serde_json::{Map, Value};
 
 use super::column::Column;
@@ -13,14 +13,15 @@ use crate::limits;
 /// A map is first built as a list of pairs, under keys that no column can have.
 const PAIR: [&str; 2] = ["\0key", "\0value"];
 
-/// A column, and the way to it from the top of a record.
+/// A column, and the way to the column from the top of a record.
 pub(crate) struct Leaf {
-    /// Dotted, as far as the first list or map.
+    /// The column's dotted name, as far as the first list or map.
     pub path: String,
     pub meaning: Meaning,
     steps: Vec<Step>,
 }
 
+/// One step from a record towards a leaf.
 #[derive(Clone)]
 enum Step {
     Key(String),
@@ -31,19 +32,26 @@ enum Step {
 }
 
 impl Leaf {
+    /// One leaf for each of the schema's columns, in their order.
     pub(crate) fn all(schema: &SchemaDescriptor) -> Result<Vec<Leaf>> {
         let mut ways = Vec::new();
         for field in schema.root_schema().get_fields() {
             descend(field, Some(field.name()), ConvertedType::NONE, Vec::new(), &mut ways)?;
         }
         ensure!(ways.len() == schema.num_columns(), "its schema does not match its columns");
-        let leaf = |(steps, column): (Vec<Step>, _)| {
-            let keys = steps.iter().take_while(|step| !matches!(step, Step::Each));
-            let keys: Vec<&str> =
-                keys.filter_map(|step| if let Step::Key(key) = step { Some(key.trim()) } else { None }).collect();
-            Leaf { path: keys.join("."), meaning: Meaning::of(column), steps }
-        };
-        Ok(ways.into_iter().zip(schema.columns().iter().map(AsRef::as_ref)).map(leaf).collect())
+        Ok(ways.into_iter().zip(schema.columns()).map(|(steps, column)| Leaf::new(steps, column)).collect())
+    }
+
+    fn new(steps: Vec<Step>, column: &ColumnDescriptor) -> Leaf {
+        let mut keys = Vec::new();
+        for step in &steps {
+            match step {
+                Step::Key(key) => keys.push(key.trim()),
+                Step::Optional => {}
+                Step::Each => break,
+            }
+        }
+        Leaf { path: keys.join("."), meaning: Meaning::of(column), steps }
     }
 
     /// Whether each row has one value at most.
@@ -51,17 +59,13 @@ impl Leaf {
         !self.steps.iter().any(|step| matches!(step, Step::Each))
     }
 
-    /// Whether it is needed to give a field.
+    /// Whether this column is needed to put `field` together.
     pub(crate) fn is_part_of(&self, field: &str) -> bool {
-        let holds = |outer: &str, inner: &str| {
-            inner
-                .split_at_checked(outer.len())
-                .is_some_and(|(start, rest)| same_name(start, outer) && (rest.is_empty() || rest.starts_with('.')))
-        };
         holds(field, &self.path) || !self.is_plain() && holds(&self.path, field)
     }
 
-    /// The place for an entry's value, or `None` when it stops short. `indices` is its place in each list.
+    /// The slot for an entry's value, or `None` when the entry is null or empty higher up. `indices` gives the entry's
+    /// place in each list.
     fn place<'v>(&self, mut slot: &'v mut Value, definition: i16, indices: &[usize]) -> Option<&'v mut Value> {
         let mut defined = 0;
         let mut indices = indices.iter();
@@ -91,6 +95,14 @@ impl Leaf {
     }
 }
 
+/// Whether the dotted path `inner` is `outer`, or lies under `outer`.
+fn holds(outer: &str, inner: &str) -> bool {
+    let Some((start, rest)) = inner.split_at_checked(outer.len()) else { return false };
+    same_name(start, outer) && (rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Adds the way to each leaf under `node` to `ways`.
+///
 /// `key` is `None` for the wrappers that a list or a map is stored with. `parent` is the enclosing group's kind.
 fn descend(
     node: &Type,
@@ -101,12 +113,16 @@ fn descend(
 ) -> Result<()> {
     ensure!(steps.len() <= 2 * limits::NESTING, "it is nested over {} deep, which is the limit", limits::NESTING);
     let info = node.get_basic_info();
-    steps.extend(key.map(|key| Step::Key(key.to_owned())));
-    steps.extend(match info.has_repetition().then(|| info.repetition()) {
-        Some(Repetition::OPTIONAL) => Some(Step::Optional),
-        Some(Repetition::REPEATED) => Some(Step::Each),
-        _ => None,
-    });
+    if let Some(key) = key {
+        steps.push(Step::Key(key.to_owned()));
+    }
+    if info.has_repetition() {
+        match info.repetition() {
+            Repetition::OPTIONAL => steps.push(Step::Optional),
+            Repetition::REPEATED => steps.push(Step::Each),
+            _ => {}
+        }
+    }
     if node.is_primitive() {
         ways.push(steps);
         return Ok(());
@@ -149,30 +165,43 @@ pub(crate) fn assemble(columns: &mut [Column], rows: usize) -> Result<Vec<Map<St
                 limits::VALUES
             );
             let record = records.get_mut(rows_begun.wrapping_sub(1)).ok_or_eyre("a list belongs to no row")?;
-            if let Some(slot) = column.leaf.place(record, column.definitions.get(entry).copied().unwrap_or(0), &indices)
-            {
+            let definition = column.definitions.get(entry).copied().unwrap_or(0);
+            if let Some(slot) = column.leaf.place(record, definition, &indices) {
                 *slot = column.leaf.meaning.value(values.get(next_value).ok_or_eyre("a column has too few values")?);
                 next_value += 1;
             }
         }
     }
-    let has_lists = columns.iter().any(|column| !column.leaf.is_plain());
-    records.iter_mut().filter(|_| has_lists).for_each(pairs_to_maps);
+    if columns.iter().any(|column| !column.leaf.is_plain()) {
+        for record in &mut records {
+            pairs_to_maps(record);
+        }
+    }
     Ok(records.into_iter().map(|record| if let Value::Object(fields) = record { fields } else { Map::new() }).collect())
 }
 
+/// Turns every list of [`PAIR`]s under `value` into the map that the list stands for.
 fn pairs_to_maps(value: &mut Value) {
     match value {
-        Value::Object(fields) => fields.values_mut().for_each(pairs_to_maps),
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                pairs_to_maps(field);
+            }
+        }
         Value::Array(entries) => {
-            entries.iter_mut().for_each(pairs_to_maps);
+            for entry in entries.iter_mut() {
+                pairs_to_maps(entry);
+            }
             if entries.first().is_some_and(|pair| pair.get(PAIR[0]).is_some()) {
-                let pair = |pair: &mut Value| {
-                    (Record::show(&pair[PAIR[0]]), pair.get_mut(PAIR[1]).map_or(Value::Null, Value::take))
-                };
-                *value = entries.iter_mut().map(pair).collect::<Map<_, _>>().into();
+                *value = Value::Object(entries.iter_mut().map(take_pair).collect());
             }
         }
         _ => {}
     }
+}
+
+fn take_pair(pair: &mut Value) -> (String, Value) {
+    let key = Record::show(&pair[PAIR[0]]);
+    let value = pair.get_mut(PAIR[1]).map_or(Value::Null, Value::take);
+    (key, value)
 }

@@ -1,5 +1,7 @@
-//! Decodes the usual pages of a column that is not nested: plain values, or indices into a dictionary. The library
-//! counts a reference for every text, and copies a dictionary's entry for every row. Here a row is a look-up.
+//! Decodes the usual pages of a column that is not nested: plain values, or indices into a dictionary.
+//!
+//! The `parquet` crate counts a reference for every text, and copies a dictionary's entry for every row. Here a row is
+//! a look-up. The rows' dictionary entries are handed on too, so that a word's meaning is found once for each entry.
 
 use bumpalo::Bump;
 use bytes::{Buf, Bytes};
@@ -14,18 +16,23 @@ use super::runs::Runs;
 use super::scalar::{LENGTH_BYTES, Values};
 
 const ENDS_EARLY: &str = "a page ends early";
+/// Rows inside a page can be skipped only by decoding them, and this bounds the memory that takes.
 const ROWS_SKIPPED_AT_ONCE: usize = 4096;
 
-/// Some rows' cells, and their entries if all are in the dictionary. A null has the entry after the last.
+/// Some rows' cells, and each row's dictionary entry if every row is in the dictionary. A null has the entry after the
+/// dictionary's last.
 pub(crate) type Cells<'a> = (Vec<Cell<'a>>, Option<Vec<u32>>);
 
+/// Reads one chunk's pages in order.
 pub(crate) struct PageDecoder<'c> {
     chunk: &'c Chunk<'c>,
     pages: Box<dyn PageReader>,
     dictionary: Vec<Cell<'c>>,
-    /// Of the current page: its rows that are still to come, which of them are null, and its values.
+    /// How many rows of the current page are still to come.
     rows_left: usize,
+    /// The current page's definition levels, which tell the nulls. `None` for a column that cannot be null.
     levels: Option<Runs>,
+    /// What is left of the current page's values.
     values: Encoded,
 }
 
@@ -35,6 +42,7 @@ enum Encoded {
 }
 
 impl<'c> PageDecoder<'c> {
+    /// Reads the dictionary into `arena`, and skips to `first_row`.
     pub(crate) fn open(chunk: &'c Chunk, mut first_row: usize, arena: &'c Bump) -> Result<PageDecoder<'c>> {
         let mut pages = chunk.pages()?;
         let mut dictionary = Vec::new();
@@ -58,7 +66,7 @@ impl<'c> PageDecoder<'c> {
         Ok(decoder)
     }
 
-    /// Fails on damage, and on a page in any other encoding.
+    /// The next `rows` cells. Fails on damage, and on a page in an encoding that is not decoded here.
     pub(crate) fn read<'a>(&mut self, rows: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
@@ -72,6 +80,7 @@ impl<'c> PageDecoder<'c> {
         Ok((cells, entries))
     }
 
+    /// Up to `most` cells, stopping at the end of the current page.
     fn read_in_page<'a>(&mut self, most: usize, arena: &'a Bump) -> Result<Cells<'a>>
     where
         'c: 'a,
@@ -100,6 +109,7 @@ impl<'c> PageDecoder<'c> {
                 let dictionary = self.dictionary.as_slice();
                 runs.read(count, &mut entries)?;
                 let null = dictionary.len() as u32;
+                // A fold has no early exit, so the compiler can compare several entries at a time.
                 ensure!(entries.iter().fold(true, |all, &entry| all & (entry < null)), "a dictionary lacks an entry");
                 let entries = with_nulls(entries, &levels, defined, null);
                 let cells = entries.iter().map(|&entry| *dictionary.get(entry as usize).unwrap_or(&Cell::MISSING));
@@ -147,6 +157,7 @@ fn take(bytes: &mut Bytes, count: usize) -> Result<Bytes> {
     Ok(bytes.split_to(count))
 }
 
+/// Takes `count` values in the plain encoding off the front of `bytes`.
 fn take_plain(bytes: &mut Bytes, column: &ColumnDescriptor, count: usize) -> Result<Values> {
     fn numbers<const N: usize, T>(bytes: &mut Bytes, count: usize, number: impl Fn([u8; N]) -> T) -> Result<Vec<T>> {
         Ok(take(bytes, count * N)?.as_chunks().0.iter().copied().map(number).collect())

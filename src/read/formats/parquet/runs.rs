@@ -1,18 +1,20 @@
-//! Parquet's encoding of levels and of dictionary indices: runs of one number, between runs of bit-packed ones.
+//! Parquet's encoding of levels and of dictionary indices: runs that repeat one number, between runs of bit-packed
+//! numbers.
 
 use bytes::Bytes;
 use eyre::{OptionExt, Result, bail, ensure};
 
 const ENDS_EARLY: &str = "a page ends early";
 
+/// A cursor over the numbers of one page.
 pub(crate) struct Runs {
     bytes: Bytes,
-    /// Of a number, in bits.
+    /// The width of a number, in bits.
     width: usize,
     next_bit: usize,
     /// How many numbers the current run still holds.
     left: usize,
-    /// `None` in a bit-packed run.
+    /// The number that the current run repeats. `None` in a bit-packed run.
     repeated: Option<u32>,
 }
 
@@ -56,6 +58,7 @@ impl Runs {
         Ok(())
     }
 
+    /// Moves on to the next run that holds a number, if the current run is used up.
     fn find_run(&mut self) -> Result<()> {
         while self.left == 0 {
             let header = self.header()?;
@@ -71,6 +74,7 @@ impl Runs {
         Ok(())
     }
 
+    /// Reads a run's header, a variable-length integer whose lowest bit tells the kind of run.
     fn header(&mut self) -> Result<usize> {
         let mut header = 0;
         for shift in (0..35).step_by(7) {
@@ -91,7 +95,8 @@ impl Runs {
     }
 }
 
-/// Adds `count` numbers of `width` bits, of which `N` must fit in 57.
+/// Appends `count` numbers of `width` bits, `N` at a time. `N` numbers must fit in 57 bits, which is what a word holds
+/// after a shift to the first bit.
 #[inline]
 fn unpack<const N: usize>(bytes: &[u8], first_bit: usize, width: usize, count: usize, numbers: &mut Vec<u32>) {
     let len = numbers.len();
@@ -102,7 +107,7 @@ fn unpack<const N: usize>(bytes: &[u8], first_bit: usize, width: usize, count: u
         let mut word = little_endian(&bytes[bit / 8..]) >> (bit % 8);
         for number in group {
             *number = (word & mask) as u32;
-            word = word >> width;
+            word >>= width;
         }
     }
     numbers.truncate(len + count);

@@ -10,13 +10,15 @@ use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
 use serde_json::Value;
 
-/// In bytes: far more than any engine writes.
+/// The widest decimal that is read, in bytes. No engine writes nearly as many.
 const WIDEST_DECIMAL: usize = 128;
+/// The size of the length that stands before each plain byte string.
 pub(crate) const LENGTH_BYTES: usize = 4;
 const DAY: i64 = 86_400;
 /// Whole numbers up to this are exact as floats.
 const EXACT: u64 = 1 << 53;
 
+/// One value as it is stored.
 #[derive(Clone, Copy)]
 pub(crate) enum Raw<'a> {
     Bool(bool),
@@ -27,7 +29,7 @@ pub(crate) enum Raw<'a> {
     Bytes(&'a [u8]),
 }
 
-/// The values that are not null.
+/// A run of a column's values as they are stored, without the nulls.
 pub(crate) enum Values {
     Bool(Vec<bool>),
     Int32(Vec<i32>),
@@ -37,7 +39,7 @@ pub(crate) enum Values {
     Double(Vec<f64>),
     Bytes(Vec<ByteArray>),
     Fixed(Vec<FixedLenByteArray>),
-    /// Byte strings, each after its length, and where each ends.
+    /// Byte strings as a page holds them, each after its length, and the offset at which each string ends.
     Prefixed(Bytes, Vec<u32>),
 }
 
@@ -62,13 +64,21 @@ impl Values {
     }
 }
 
+/// How the schema says that a column's stored values are to be understood.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Meaning {
+    /// A number, a flag or a text that needs no conversion.
     Itself,
     Unsigned,
-    Decimal { scale: i32 },
+    Decimal {
+        scale: i32,
+    },
     Date,
-    Moment { per_second: i64, utc: bool },
+    /// A time, as ticks since the epoch.
+    Moment {
+        per_second: i64,
+        utc: bool,
+    },
     Uuid,
     HalfFloat,
 }
@@ -97,6 +107,7 @@ impl Meaning {
         }
     }
 
+    /// A stored value as JSON, for whole records.
     pub(crate) fn value(self, raw: Raw) -> Value {
         match (self, raw) {
             (Meaning::Unsigned, Raw::Int32(number)) => (number as u32).into(),
@@ -126,25 +137,35 @@ impl Meaning {
         }
     }
 
-    /// What [`Meaning::value`] gives, without building a value for the common kinds.
+    /// Stored values as cells. They say what [`Meaning::value`] says, without building JSON for the common kinds.
     pub(crate) fn cells<'a>(self, values: &Values, arena: &'a Bump) -> Vec<Cell<'a>> {
         if let Values::Double(numbers) = values {
             return numbers.iter().map(|&number| Cell::Number(number)).collect();
         }
-        // Short lengths are text too, so a run of short texts is checked and copied at once.
+        // The bytes of a short length are valid UTF-8 too, so a run of short texts is checked and copied at once.
         if let (Meaning::Itself, Values::Prefixed(bytes, ends)) = (self, values)
             && let Ok(text) = simdutf8::basic::from_utf8(bytes)
         {
             let text = &*arena.alloc_str(text);
             let mut start = 0;
-            let cell = move |&end: &u32| {
-                let span = std::mem::replace(&mut start, end as usize) + LENGTH_BYTES..end as usize;
+            let cells = ends.iter().map(move |&end| {
+                let span = start + LENGTH_BYTES..end as usize;
+                start = end as usize;
                 Cell::Text(text.get(span).unwrap_or(Cell::UNREADABLE))
-            };
-            return ends.iter().map(cell).collect();
+            });
+            return cells.collect();
         }
         let mut clock = Clock::default();
-        let mut quick = |raw: Raw| match (self, raw) {
+        let stored = (0..).map_while(|index| values.get(index));
+        stored
+            .map(|raw| self.common_cell(raw, &mut clock, arena).unwrap_or_else(|| self.any_cell(raw, arena)))
+            .collect()
+    }
+
+    /// `None` for a kind of value that must go by way of JSON.
+    #[inline]
+    fn common_cell<'a>(self, raw: Raw, clock: &mut Clock, arena: &'a Bump) -> Option<Cell<'a>> {
+        match (self, raw) {
             (Meaning::Itself, Raw::Bytes(bytes)) => Some(Cell::Text(arena.alloc_str(str::from_utf8(bytes).ok()?))),
             (Meaning::Itself, Raw::Int32(number)) => Some(Cell::Number(number.into())),
             (Meaning::Itself, Raw::Int64(number)) if number.unsigned_abs() <= EXACT => {
@@ -156,17 +177,19 @@ impl Meaning {
             (_, Raw::Float(number)) => Some(Cell::Number(widened(number))),
             (_, Raw::Bool(flag)) => Some(Cell::Text(if flag { "true" } else { "false" })),
             _ => None,
-        };
-        let cell = |raw: Raw| {
-            quick(raw).unwrap_or_else(|| match self.value(raw) {
-                Value::Number(number) if number.is_f64() => Cell::Number(number.as_f64().unwrap_or(f64::NAN)),
-                other => Cell::Text(arena.alloc_str(&Record::show(&other))),
-            })
-        };
-        (0..).map_while(|index| values.get(index)).map(cell).collect()
+        }
+    }
+
+    #[inline]
+    fn any_cell<'a>(self, raw: Raw, arena: &'a Bump) -> Cell<'a> {
+        match self.value(raw) {
+            Value::Number(number) if number.is_f64() => Cell::Number(number.as_f64().unwrap_or(f64::NAN)),
+            other => Cell::Text(arena.alloc_str(&Record::show(&other))),
+        }
     }
 }
 
+/// JSON has no number for infinity or NaN, so such a value becomes text.
 fn float(number: f64) -> Value {
     if number.is_finite() { number.into() } else { number.to_string().into() }
 }
@@ -180,6 +203,7 @@ fn widened(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(f64::NAN)
 }
 
+/// Decodes a 16-bit float. Infinity reads as NaN, since both are unreadable.
 fn half(bits: u16) -> f64 {
     let exponent = i32::from(bits >> 10 & 31);
     let fraction = f64::from(bits & 1023);
@@ -191,6 +215,7 @@ fn half(bits: u16) -> f64 {
     if bits >> 15 == 1 { -size } else { size }
 }
 
+/// `digits` times ten to the power of `-scale`. A whole number too long for 64 bits becomes text, and keeps its digits.
 fn decimal(digits: i128, scale: i32) -> Value {
     match (scale, i64::try_from(digits)) {
         (0, Ok(whole)) => whole.into(),
@@ -202,30 +227,39 @@ fn decimal(digits: i128, scale: i32) -> Value {
     }
 }
 
-/// From big-endian two's complement of any width.
+/// A [`decimal`] whose digits are stored in big-endian two's complement of any width.
 fn wide_decimal(bytes: &[u8], scale: i32) -> Value {
     let is_negative = bytes[0] >= 0x80;
-    // The least significant first.
     let mut digits = vec![0_u32];
-    let mut multiply_and_add = |factor: u32, mut carry: u32| {
-        for digit in &mut digits {
-            (carry, *digit) = ((*digit * factor + carry) / 10, (*digit * factor + carry) % 10);
-        }
-        digits.extend(
-            std::iter::successors(Some(carry), |rest| Some(rest / 10))
-                .take_while(|&rest| rest > 0)
-                .map(|rest| rest % 10),
-        );
-    };
-    bytes.iter().for_each(|&byte| multiply_and_add(256, u32::from(if is_negative { !byte } else { byte })));
-    multiply_and_add(1, is_negative.into());
-    let digits = digits.iter().rev().filter_map(|&digit| char::from_digit(digit, 10));
-    let text: String = is_negative.then_some('-').into_iter().chain(digits).collect();
+    for &byte in bytes {
+        multiply_and_add(&mut digits, 256, u32::from(if is_negative { !byte } else { byte }));
+    }
+    multiply_and_add(&mut digits, 1, is_negative.into());
+    let mut text = String::from(if is_negative { "-" } else { "" });
+    text.extend(digits.iter().rev().filter_map(|&digit| char::from_digit(digit, 10)));
     match text.parse() {
         Ok(digits) => decimal(digits, scale),
         Err(_) if scale == 0 => text.into(),
         Err(_) => float(format!("{text}e{}", -i64::from(scale)).parse().unwrap_or(f64::NAN)),
     }
+}
+
+/// Multiplies a number by `factor` and adds `carry`. The number is decimal `digits`, the least significant first.
+fn multiply_and_add(digits: &mut Vec<u32>, factor: u32, mut carry: u32) {
+    for digit in digits.iter_mut() {
+        let sum = *digit * factor + carry;
+        *digit = sum % 10;
+        carry = sum / 10;
+    }
+    while carry > 0 {
+        digits.push(carry % 10);
+        carry /= 10;
+    }
+}
+
+#[inline]
+fn last_digit(number: i64) -> char {
+    char::from(b'0' + (number % 10) as u8)
 }
 
 fn hex(bytes: &[u8]) -> String {
@@ -236,9 +270,10 @@ fn date(days: i64) -> Option<String> {
     Some(Offset::UTC.to_datetime(Timestamp::from_second(days.checked_mul(DAY)?).ok()?).date().to_string())
 }
 
-/// Writes times in ISO form. The date is costly, and is kept while it stays the same.
+/// Writes times in ISO form. The date is costly to work out, so its text is kept while the day stays the same.
 #[derive(Default)]
 struct Clock {
+    /// The day since the epoch whose date `text` starts with.
     day: Option<i64>,
     text: String,
     date_len: usize,
@@ -252,21 +287,23 @@ impl Clock {
         let second = seconds.rem_euclid(DAY);
         if self.day != Some(day) {
             self.text = date(day)?;
-            (self.day, self.date_len) = (Some(day), self.text.len());
+            self.day = Some(day);
+            self.date_len = self.text.len();
         }
         self.text.truncate(self.date_len);
-        let digit = |number: i64| char::from(b'0' + (number % 10) as u8);
         for (mark, number) in [('T', second / 3600), (':', second / 60 % 60), (':', second % 60)] {
-            self.text.extend([mark, digit(number / 10), digit(number)]);
+            self.text.extend([mark, last_digit(number / 10), last_digit(number)]);
         }
         if fraction > 0 {
             let nanoseconds = fraction * (1_000_000_000 / per_second);
             let places = [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
             self.text.push('.');
-            self.text
-                .extend(places.map(|place| digit(nanoseconds / place)).into_iter().take(per_second.ilog10() as usize));
+            let digits = places.map(|place| last_digit(nanoseconds / place));
+            self.text.extend(digits.into_iter().take(per_second.ilog10() as usize));
         }
-        self.text.extend(utc.then_some('Z'));
+        if utc {
+            self.text.push('Z');
+        }
         Some(&self.text)
     }
 }
@@ -290,7 +327,8 @@ mod tests {
 
         #[test]
         fn a_wide_decimal_is_the_narrow_one_that_it_extends(digits: i128, shift in 0..127_u32, scale in 0..40) {
-            let (digits, sign): (i128, u8) = (digits >> shift, if digits < 0 { 0xFF } else { 0 });
+            let sign: u8 = if digits < 0 { 0xFF } else { 0 };
+            let digits = digits >> shift;
             prop_assert_eq!(wide_decimal(&[[sign; 16], digits.to_be_bytes()].concat(), scale), decimal(digits, scale));
         }
 

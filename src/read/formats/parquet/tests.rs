@@ -1,3 +1,5 @@
+//! Files that the `parquet` crate writes come back with the same values.
+
 use std::sync::Arc;
 
 use cutline_core::queue::Record;
@@ -38,11 +40,11 @@ fn written(groups: &[&[Option<String>]], properties: WriterProperties) -> Vec<Ar
 fn projected(blocks: &[Arc<dyn Block>], field: &str) -> Vec<String> {
     let mut texts = Vec::new();
     for block in blocks {
-        let mut visit = |table: &cutline_core::queue::Table| {
+        let read = block.project(&[field.to_owned()], &mut |table| {
             texts.extend(table.columns[0].iter().map(|cell| cell.text().into_owned()));
             Ok(())
-        };
-        block.project(&[field.to_owned()], &mut visit).unwrap();
+        });
+        read.unwrap();
     }
     texts
 }

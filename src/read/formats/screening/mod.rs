@@ -1,4 +1,6 @@
-//! Reads a run folder of research-scan as one row a paper.
+//! Reads a run folder of research-scan as one row for each paper.
+//!
+//! The papers come from the list of candidates. The run's other files add grades to the papers, matched by `cid`.
 
 mod plan;
 
@@ -6,13 +8,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cutline_core::queue::{Cell, Record, WarningKind};
-use eyre::{Result, WrapErr, eyre};
+use eyre::{Result, WrapErr, bail, eyre};
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::block::Feed;
 use super::context::ReadContext;
-use super::text::transcode;
+use super::text::transcode::{self, Emitter};
 
 type Fields = Map<String, Value>;
 
@@ -32,23 +34,26 @@ pub(crate) fn open(folder: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn 
     run.add(RANKED, "ranked", "overall")?;
     run.add_batches()?;
     let plan = read_json(&folder.join(QUERIES))?;
-    run.notes.extend(match &plan {
-        Some(plan) => plan::faults(plan).into_iter().map(|fault| format!("{QUERIES}: {fault}.")).collect(),
-        None => vec![format!("{QUERIES} is missing, so criteria have no names and no phrase excludes a paper.")],
-    });
-    run.notes.iter().for_each(|note| context.warn(WarningKind::ScreeningRun, folder.join(note).display().to_string()));
+    run.check_plan(plan.as_ref());
+    for note in &run.notes {
+        context.warn(WarningKind::ScreeningRun, folder.join(note).display().to_string());
+    }
     let papers = run.papers;
     let plan = plan.as_ref().map(plan::for_rows).unwrap_or_default();
-    Ok(transcode::feed(folder.display().to_string().into(), "screening run", context, move |emitter| {
-        papers.into_iter().try_for_each(|mut paper| {
-            // These keys make the row a screened paper by its shape, even before anyone has screened it.
-            for key in ["score", "reason", "criteria_hit"] {
-                paper.entry(key).or_insert(Value::Null);
-            }
-            paper.extend(plan.clone());
-            emitter.emit(&Value::Object(paper).to_string())
-        })
-    }))
+    let name = folder.display().to_string().into();
+    Ok(transcode::feed(name, "screening run", context, move |emitter| emit_papers(papers, &plan, emitter)))
+}
+
+fn emit_papers(papers: Vec<Fields>, plan: &Fields, emitter: &mut Emitter) -> Result<()> {
+    for mut paper in papers {
+        // These keys give the row the shape of a screened paper, even before anyone has screened the paper.
+        for key in ["score", "reason", "criteria_hit"] {
+            paper.entry(key).or_insert(Value::Null);
+        }
+        paper.extend(plan.clone());
+        emitter.emit(&Value::Object(paper).to_string())?;
+    }
+    Ok(())
 }
 
 /// `None` when there is no such file.
@@ -63,7 +68,7 @@ fn read_json(path: &Path) -> Result<Option<Value>> {
         .map_err(|error| eyre!("{name} is not valid JSON: {error}"))
 }
 
-/// The objects of a file that is a list, or has one under `key`.
+/// The objects of a file that is a list, or that has a list under `key`. `None` when there is no such file.
 fn read_list(path: &Path, key: &str) -> Result<Option<Vec<Fields>>> {
     let Some(mut file) = read_json(path)? else { return Ok(None) };
     let list = file.get_mut(key).map(Value::take).unwrap_or(file);
@@ -75,38 +80,46 @@ fn cid(entry: &Fields) -> String {
     entry.get("cid").map(Record::show).unwrap_or_default()
 }
 
+/// An entry's `grade` as a number. An unreadable grade is the highest, and a missing grade the lowest.
+fn height(entry: &Fields, grade: &str) -> Option<f64> {
+    let text = Record::show(entry.get(grade)?);
+    Some(Cell::Text(&text).number().value().unwrap_or(f64::INFINITY))
+}
+
+/// The papers of a run, while its files are being read.
 struct Run<'a> {
     folder: &'a Path,
     papers: Vec<Fields>,
     /// Each cid's place among the papers.
     places: HashMap<String, usize>,
-    /// Each starts with the name of its file.
+    /// Warnings, each of which starts with the name of its file.
     notes: Vec<String>,
 }
 
 impl Run<'_> {
     fn read_candidates(&mut self) -> Result<()> {
         let listed = read_list(&self.folder.join(CANDIDATES), "candidates")?;
-        let lacking = || eyre!("{} has {SCREEN} but no {CANDIDATES}, which holds the papers", self.folder.display());
-        for candidate in listed.ok_or_else(lacking)? {
+        let Some(candidates) = listed else {
+            bail!("{} has {SCREEN} but no {CANDIDATES}, which holds the papers", self.folder.display());
+        };
+        for candidate in candidates {
             let cid = cid(&candidate);
             let next = self.papers.len();
-            match if cid.is_empty() { next } else { *self.places.entry(cid).or_insert(next) } {
-                place if place == next => self.papers.push(candidate),
-                place => merge(&mut self.papers[place], candidate),
+            let place = if cid.is_empty() { next } else { *self.places.entry(cid).or_insert(next) };
+            if place == next {
+                self.papers.push(candidate);
+            } else {
+                merge(&mut self.papers[place], candidate);
             }
         }
         Ok(())
     }
 
-    /// Adds a file's entries to their papers. Of two for one paper the higher `grade` counts, and an
-    /// unreadable one most, so that a disagreement closes nothing.
+    /// Adds a file's entries to their papers. Of two entries for one paper, the entry with the higher `grade` counts,
+    /// so that a disagreement closes nothing.
     fn add(&mut self, file: &str, key: &str, grade: &str) -> Result<()> {
         let mut strays = Vec::new();
         let mut repeats = Vec::new();
-        let height = |entry: &Fields| {
-            entry.get(grade).map(|value| Cell::Text(&Record::show(value)).number().value().unwrap_or(f64::INFINITY))
-        };
         let mut chosen: HashMap<usize, Fields> = HashMap::default();
         for entry in read_list(&self.folder.join(file), key)?.unwrap_or_default() {
             let Some(&place) = self.places.get(&cid(&entry)) else {
@@ -114,20 +127,35 @@ impl Run<'_> {
                 continue;
             };
             let earlier = chosen.get(&place);
-            repeats.extend(earlier.map(cid));
-            if earlier.is_none_or(|earlier| height(&entry) > height(earlier)) {
+            if let Some(earlier) = earlier {
+                repeats.push(cid(earlier));
+            }
+            if earlier.is_none_or(|earlier| height(&entry, grade) > height(earlier, grade)) {
                 chosen.insert(place, entry);
             }
         }
-        chosen.into_iter().for_each(|(place, entry)| self.papers[place].extend(entry));
-        for (cids, what) in
-            [(strays, "name no candidate and are left out"), (repeats, "repeat a cid, and the higher counts")]
-        {
-            self.notes.extend(
-                cids.first().map(|first| format!("{file}: some entries {what} ({}, the first '{first}').", cids.len())),
-            );
+        for (place, entry) in chosen {
+            self.papers[place].extend(entry);
         }
+        self.note_entries(file, &strays, "name no candidate and are left out");
+        self.note_entries(file, &repeats, "repeat a cid, and the higher counts");
         Ok(())
+    }
+
+    fn note_entries(&mut self, file: &str, cids: &[String], what: &str) {
+        if let Some(first) = cids.first() {
+            self.notes.push(format!("{file}: some entries {what} ({}, the first '{first}').", cids.len()));
+        }
+    }
+
+    fn check_plan(&mut self, plan: Option<&Value>) {
+        let Some(plan) = plan else {
+            self.notes.push(format!("{QUERIES} is missing, so criteria have no names and no phrase excludes a paper."));
+            return;
+        };
+        for fault in plan::faults(plan) {
+            self.notes.push(format!("{QUERIES}: {fault}."));
+        }
     }
 
     /// Gives each paper the first batch that it was screened in.

@@ -1,4 +1,8 @@
 //! CSV and its kin: which rows are items, and their cells under the header's names.
+//!
+//! There are two ways through a block, and they give the same rows. The plain way walks [`Rows`] and copes with any
+//! text. The quick way takes ordinary rows straight from the boundaries that [`lanes`] finds, and hands every other row
+//! to the plain way.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,18 +19,22 @@ use crate::formats::context::ReadContext;
 
 /// How much text before a block's last quote is enough, as a rule, to tell what is quoted there.
 const QUOTED_TAIL: usize = 1024;
-/// Few enough for their text to stay in the nearest cache while each column is taken from it.
+/// How many rows the quick way gathers: few enough for their text to stay in the nearest cache while each column is
+/// taken.
 const ROWS_IN_CACHE: usize = if cfg!(test) { 3 } else { 96 };
 
+/// The layout of one delimited file.
 pub(crate) struct Delimited {
     pub dialect: Dialect,
     pub header: Vec<String>,
+    /// The file's name, for warnings.
     pub name: Arc<str>,
     pub context: Arc<ReadContext>,
 }
 
 impl Delimited {
-    /// A short row has blanks at its end, as some writers leave them out, unless the text stops in it.
+    /// Why a row is broken, if it is. Some writers leave out the blanks at a row's end, so a short row is broken only
+    /// when the text stops in that row.
     fn fault(&self, cells: &[&str], row: &Row, text: &str) -> Option<&'static str> {
         let width = self.header.len();
         let line = &text[row.span.clone()];
@@ -46,18 +54,26 @@ impl Delimited {
         }
     }
 
-    /// The number of lines in a row, if each has as many separators as a whole row.
+    /// The number of lines in a row, if each line has as many separators as a whole row.
     fn whole_lines(&self, row: &str) -> Option<usize> {
-        let separators = |line: &str| memchr::memchr_iter(self.dialect.delimiter, line.as_bytes()).count();
-        row.lines().try_fold(0, |count, line| (separators(line) + 1 == self.header.len()).then_some(count + 1))
+        let mut lines = 0;
+        for line in row.lines() {
+            let separators = memchr::memchr_iter(self.dialect.delimiter, line.as_bytes()).count();
+            if separators + 1 != self.header.len() {
+                return None;
+            }
+            lines += 1;
+        }
+        Some(lines)
     }
 
-    /// Prose has commas too, so it takes several lines of a wide table to tell.
+    /// Whether a quoted cell seems to hold other rows. Prose has commas too, so it takes several lines of a wide table
+    /// to tell.
     fn swallows_rows(&self, row: &str) -> bool {
         self.header.len() >= 4 && row.contains('\n') && self.whole_lines(row).is_some_and(|lines| lines >= 3)
     }
 
-    /// The next row, read in another dialect where only that makes it fit the header.
+    /// The next row. A row that fits the header only with literal or backslashed quotes is read that way.
     fn next_fitted(&self, rows: &mut Rows) -> Option<Row> {
         let row = rows.advance()?;
         let text = rows.text_of(&row);
@@ -70,24 +86,35 @@ impl Delimited {
             rows.reread_literally(&row);
             return rows.advance();
         }
-        let is_closed_early = |cell: &&str| {
-            cell.starts_with('"')
-                && cell.get(1..cell.len() - 1).is_none_or(|inner| inner.replace("\"\"", "").contains('"'))
-        };
-        let misfits = || row.runaway || rows.cells.len() != self.header.len() || rows.cells.iter().any(is_closed_early);
-        let cells =
-            (text.contains("\\\"") && misfits()).then(|| backslashed_cells(text, self.dialect.delimiter)).flatten();
+        if !text.contains("\\\"") || !self.misfits(&row, &rows.cells) {
+            return Some(row);
+        }
+        let cells = backslashed_cells(text, self.dialect.delimiter);
         let Some(cells) = cells.filter(|cells| cells.len() == self.header.len()) else { return Some(row) };
         rows.cells = cells;
         Some(Row { runaway: false, backslashed: true, ..row })
     }
 
+    /// Whether the usual reading of quotes has split a row wrongly.
+    fn misfits(&self, row: &Row, cells: &[&str]) -> bool {
+        row.runaway || cells.len() != self.header.len() || cells.iter().any(|cell| is_closed_early(cell))
+    }
+
     /// Files that were joined end to end repeat their header.
+    #[inline]
+    fn repeats_header(&self, cells: &[&str]) -> bool {
+        cells.len() >= self.header.len().max(2)
+            && cells
+                .iter()
+                .zip(&self.header)
+                .all(|(cell, name)| unquote(cell.trim_start_matches('\u{FEFF}')).trim() == name)
+    }
+
+    /// The next row that is an item: neither a repeated header nor a row of totals.
     fn next_row(&self, rows: &mut Rows) -> Option<Row> {
         loop {
             let row = self.next_fitted(rows)?;
-            let is_name = |(cell, name): (&&str, &String)| unquote(cell.trim_start_matches('\u{FEFF}')).trim() == name;
-            if rows.cells.len() >= self.header.len().max(2) && rows.cells.iter().zip(&self.header).all(is_name) {
+            if self.repeats_header(&rows.cells) {
                 continue;
             }
             if self.header.len() < 2 || !totals::is_totals(rows.cells.iter().map(|cell| unquote(cell))) {
@@ -101,12 +128,12 @@ impl Delimited {
     #[inline]
     fn starts_an_item(&self, first: &str) -> bool {
         let bare = first.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(first);
-        let is_plain = |byte: Option<&u8>| byte.is_some_and(|&byte| byte.is_ascii_graphic() && byte != b'"');
         let plain = is_plain(bare.as_bytes().first()) && is_plain(bare.as_bytes().last());
         let name = &self.header[0];
         plain && bare != name && !totals::names_totals(bare) && (bare.len() == first.len() || !name.contains('"'))
     }
 
+    /// Appends the cells at `positions` of each row to `table`, for any text.
     fn project_plainly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
         let mut rows = Rows::new(text, self.dialect);
         let mut noted_short = false;
@@ -115,7 +142,8 @@ impl Delimited {
                 table.push_broken();
                 continue;
             }
-            if rows.cells.len() < self.header.len() && !std::mem::replace(&mut noted_short, true) {
+            if rows.cells.len() < self.header.len() && !noted_short {
+                noted_short = true;
                 self.context.warn(
                     WarningKind::ShortRows,
                     format!("{}: some rows have fewer cells than the header; the rest were read as blank.", self.name),
@@ -133,51 +161,102 @@ impl Delimited {
         }
     }
 
-    /// Takes ordinary rows straight from their boundaries, and hands any other to the plain way.
+    /// Whether a row has several lines, each of which could be a row of its own.
+    #[inline]
+    fn may_hide_rows(&self, row: &str) -> bool {
+        self.whole_lines(row).is_some_and(|lines| lines > 1)
+    }
+
+    /// The column of each field, or `usize::MAX` for a field that the header lacks. An exact name wins over a name in
+    /// another letter case.
+    fn positions(&self, fields: &[String]) -> Vec<usize> {
+        let mut first_columns = HashMap::default();
+        for (position, name) in self.header.iter().enumerate().rev() {
+            first_columns.insert(name.to_ascii_lowercase(), position);
+        }
+        let mut positions = Vec::with_capacity(fields.len());
+        for field in fields {
+            positions.push(match first_columns.get(field.to_ascii_lowercase().as_str()) {
+                Some(&first) => first + self.header[first..].iter().position(|name| name == field).unwrap_or(0),
+                None => usize::MAX,
+            });
+        }
+        positions
+    }
+
+    /// Takes ordinary rows straight from their boundaries, and hands any other row to [`Self::project_plainly`].
     fn project_quickly<'a>(&self, text: &'a str, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
         let Some(found) = lanes::boundaries(text.as_bytes(), self.dialect.delimiter) else {
             return self.project_plainly(text, positions, table, arena);
         };
         let starts = found.cell_starts.as_slice();
         let width = self.header.len();
-        let raw = |cell: usize| &text[starts[cell] as usize..starts[cell + 1] as usize - 1];
+        let cells = RawCells { text, starts, width };
         // The first cells of ordinary rows gather here, to be taken a column at a time.
         let mut run: Vec<usize> = Vec::with_capacity(ROWS_IN_CACHE);
-        let take =
-            |run: &mut Vec<usize>, table: &mut Table<'a>| {
-                for (column, &position) in table.columns.iter_mut().zip(positions) {
-                    column.extend(run.iter().map(|first| {
-                        if position < width { cell(raw(first + position), arena) } else { Cell::MISSING }
-                    }));
-                }
-                table.len += run.len();
-                run.clear();
-            };
         let mut start = 0;
         let mut first = 0;
         for next in found.row_starts {
-            let may_hide_rows = || {
-                found.has_quoted_line_end
-                    && self.whole_lines(&text[start..next as usize]).is_some_and(|lines| lines > 1)
-            };
-            if starts.get(first + width) == Some(&next) && !may_hide_rows() && self.starts_an_item(raw(first)) {
+            let is_ordinary = starts.get(first + width) == Some(&next)
+                && !(found.has_quoted_line_end && self.may_hide_rows(&text[start..next as usize]))
+                && self.starts_an_item(cells.get(first));
+            if is_ordinary {
                 run.push(first);
                 first += width;
                 if run.len() == ROWS_IN_CACHE {
-                    take(&mut run, table);
+                    cells.take(&mut run, positions, table, arena);
                 }
             } else {
                 first += starts[first..].iter().take_while(|&&cell| cell < next).count();
                 if next as usize > start + 1 {
-                    take(&mut run, table);
+                    cells.take(&mut run, positions, table, arena);
                     self.project_plainly(&text[start..next as usize], positions, table, arena);
                 }
             }
             start = next as usize;
         }
-        take(&mut run, table);
+        cells.take(&mut run, positions, table, arena);
         self.project_plainly(&text[start..], positions, table, arena);
     }
+}
+
+/// A block's text with the offsets at which its cells start, counted through all rows.
+struct RawCells<'a, 's> {
+    text: &'a str,
+    starts: &'s [u32],
+    /// The number of cells in an ordinary row.
+    width: usize,
+}
+
+impl<'a> RawCells<'a, '_> {
+    /// A cell's text, with any quotes.
+    #[inline]
+    fn get(&self, cell: usize) -> &'a str {
+        &self.text[self.starts[cell] as usize..self.starts[cell + 1] as usize - 1]
+    }
+
+    /// Moves the rows whose first cells are in `run` to `table`, a column at a time.
+    #[inline]
+    fn take(&self, run: &mut Vec<usize>, positions: &[usize], table: &mut Table<'a>, arena: &'a Bump) {
+        for (column, &position) in table.columns.iter_mut().zip(positions) {
+            column.extend(run.iter().map(|first| {
+                if position < self.width { cell(self.get(first + position), arena) } else { Cell::MISSING }
+            }));
+        }
+        table.len += run.len();
+        run.clear();
+    }
+}
+
+/// Whether a byte at the edge of a cell rules out padding and quotes.
+#[inline]
+fn is_plain(byte: Option<&u8>) -> bool {
+    byte.is_some_and(|&byte| byte.is_ascii_graphic() && byte != b'"')
+}
+
+/// Whether a quoted cell has a quote inside that is not doubled.
+fn is_closed_early(cell: &str) -> bool {
+    cell.starts_with('"') && cell.get(1..cell.len() - 1).is_none_or(|inner| inner.replace("\"\"", "").contains('"'))
 }
 
 #[inline]
@@ -204,6 +283,10 @@ impl Layout for Delimited {
         }
     }
 
+    fn has_header(&self) -> bool {
+        true
+    }
+
     fn whole_records(&self, bytes: &[u8]) -> usize {
         let start = self.dialect.sure_row_start(bytes, QUOTED_TAIL).unwrap_or(0);
         start + self.dialect.whole_records(&bytes[start..])
@@ -216,15 +299,7 @@ impl Layout for Delimited {
     }
 
     fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a> {
-        let mut columns = HashMap::default();
-        for (position, name) in self.header.iter().enumerate().rev() {
-            columns.insert(name.to_ascii_lowercase(), position);
-        }
-        let position = |field: &String| {
-            let first = *columns.get(field.to_ascii_lowercase().as_str())?;
-            Some(first + self.header[first..].iter().position(|name| name == field).unwrap_or(0))
-        };
-        let positions: Vec<usize> = fields.iter().map(|field| position(field).unwrap_or(usize::MAX)).collect();
+        let positions = self.positions(fields);
         let mut table = Table::new(fields.len(), (text.len() / self.header.len().max(64)).min(4096));
         self.project_quickly(text, &positions, &mut table, arena);
         table

@@ -13,6 +13,7 @@ use crate::formats::context::ReadContext;
 use crate::limits;
 use crate::mapping::role_names;
 
+/// How many rows are looked at to find the header.
 pub(crate) const ROWS_EXAMINED: usize = 60;
 
 /// Returns the layout, and how many bytes come before the first row of data.
@@ -24,13 +25,8 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> 
         limits::RECORD_BYTES >> 20
     );
     let text = as_text(&head[..whole_lines], name, 1)?;
-    // R's `write.table` puts spaces between quoted names.
-    let is_spaced = text.starts_with('"') && text.lines().next().is_some_and(|first| first.contains("\" \""));
-    let dialects = is_spaced.then_some(b' ').into_iter().chain([b'|', b'\t', b';', b',']).flat_map(|delimiter| {
-        let padded = text.contains(&format!("{} \"", char::from(delimiter)));
-        [true, false].into_iter().filter(move |pad| padded || !pad).map(move |padded| Dialect { delimiter, padded })
-    });
-    let candidates = dialects.filter_map(|dialect| Candidate::of(text, dialect, &context.options.mapping));
+    let candidates =
+        dialects(text).into_iter().filter_map(|dialect| Candidate::of(text, dialect, &context.options.mapping));
     let (dialect, header, end) = match candidates.max_by_key(|candidate| candidate.fit) {
         None => (Dialect { delimiter: b',', padded: false }, Vec::new(), whole_lines),
         Some(mut best) => {
@@ -47,7 +43,23 @@ pub(super) fn find(name: &Arc<str>, head: &[u8], context: &Arc<ReadContext>) -> 
     Ok((Delimited { dialect, header, name: name.clone(), context: context.clone() }, end))
 }
 
-/// Makes a row, which had `titles` above it, the header.
+/// The dialects that `text` may be written in. Of two that fit equally well, the later is chosen.
+fn dialects(text: &str) -> Vec<Dialect> {
+    // R's `write.table` puts spaces between quoted names.
+    let is_spaced = text.starts_with('"') && text.lines().next().is_some_and(|first| first.contains("\" \""));
+    let delimiters: &[u8] = if is_spaced { b" |\t;," } else { b"|\t;," };
+    let mut dialects = Vec::new();
+    for &delimiter in delimiters {
+        if text.contains(&format!("{} \"", char::from(delimiter))) {
+            dialects.push(Dialect { delimiter, padded: true });
+        }
+        dialects.push(Dialect { delimiter, padded: false });
+    }
+    dialects
+}
+
+/// Makes a row of `names` the header, and warns of the `titles` rows above it and of repeated names. Returns a distinct
+/// name for each column.
 pub(crate) fn accept(name: &str, names: Vec<String>, titles: usize, context: &ReadContext) -> Result<Vec<String>> {
     ensure!(names.len() <= limits::FIELDS, "{name} has over {} columns, which is the limit", limits::FIELDS);
     if titles > 0 {
@@ -73,23 +85,19 @@ pub(crate) fn accept(name: &str, names: Vec<String>, titles: usize, context: &Re
 struct Candidate {
     dialect: Dialect,
     names: Vec<String>,
+    /// How many rows stand above the header.
     titles: usize,
+    /// The offset just past the header's line.
     end: usize,
     has_row_names: bool,
-    /// Role names in the header, rows that fit under it, and its width.
+    /// How well the dialect fits, compared in this order: role names in the header, rows that fit under the header, and
+    /// the header's width.
     fit: (usize, usize, usize),
 }
 
 impl Candidate {
     fn of(text: &str, dialect: Dialect, mapping: &Mapping) -> Option<Candidate> {
-        let mut reader = Rows::new(text, dialect);
-        let next = || {
-            let end = reader.advance()?.span.end + 1;
-            let mut cells: Vec<String> = reader.cells.iter().map(|cell| unquote(cell).trim().to_owned()).collect();
-            cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-            Some((cells, end))
-        };
-        let rows: Vec<(Vec<String>, usize)> = std::iter::from_fn(next).take(ROWS_EXAMINED).collect();
+        let rows = first_rows(text, dialect);
         let cells: Vec<&[String]> = rows.iter().map(|(cells, _)| cells.as_slice()).collect();
         let has_row_names = has_row_names(text, dialect);
         let titles = if has_row_names { 0 } else { header_row(&cells, mapping)? };
@@ -109,8 +117,22 @@ impl Candidate {
     }
 }
 
-/// Whether every row has one cell more than the header, and that is its name. A separator in a text would give one more
-/// too, so the names must be quoted as the header is, or count up between tabs.
+/// The first rows, each up to its last filled cell and with the offset just past its line.
+fn first_rows(text: &str, dialect: Dialect) -> Vec<(Vec<String>, usize)> {
+    let mut reader = Rows::new(text, dialect);
+    let mut rows = Vec::new();
+    while rows.len() < ROWS_EXAMINED
+        && let Some(row) = reader.advance()
+    {
+        let mut cells: Vec<String> = reader.cells.iter().map(|cell| unquote(cell).trim().to_owned()).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        rows.push((cells, row.span.end + 1));
+    }
+    rows
+}
+
+/// Whether every row starts with a name for which the header has no cell, as R writes tables. A separator inside a text
+/// would add a cell too, so the names must be quoted as the header is, or count up between tabs.
 fn has_row_names(text: &str, dialect: Dialect) -> bool {
     let mut reader = Rows::new(text, dialect);
     let rows: Vec<Vec<&str>> =
@@ -118,8 +140,7 @@ fn has_row_names(text: &str, dialect: Dialect) -> bool {
     let Some((header, rows)) = rows.split_first().filter(|(header, rows)| header.len() > 1 && !rows.is_empty()) else {
         return false;
     };
-    let is_quoted = |cell: &&str| cell.starts_with('"');
-    let are_quoted = header.iter().all(is_quoted) && rows.iter().map(|row| &row[0]).all(is_quoted);
+    let are_quoted = header.iter().chain(rows.iter().map(|row| &row[0])).all(|cell| cell.starts_with('"'));
     let count_up =
         dialect.delimiter == b'\t' && rows.iter().zip(1_usize..).all(|(row, number)| row[0].parse() == Ok(number));
     let names: foldhash::HashSet<&str> = rows.iter().map(|row| row[0]).collect();
@@ -129,25 +150,40 @@ fn has_row_names(text: &str, dialect: Dialect) -> bool {
         && (are_quoted || count_up)
 }
 
+/// How many of `cells` are the name of a role.
 pub(crate) fn roles_named(cells: &[String], mapping: &Mapping) -> usize {
     cells.iter().filter(|cell| role_names::role_of(cell, mapping).is_some()).count()
 }
 
-/// The first row that is as wide as most are, unless one near it names more roles. Rows end with their
-/// last filled cell.
+/// The header is the first row that is as wide as most rows are, unless a row near it names more roles. Each of `rows`
+/// must end with its last filled cell.
 pub(crate) fn header_row(rows: &[&[String]], mapping: &Mapping) -> Option<usize> {
-    let widths = || rows.iter().map(|row| row.len());
-    let usual = widths().max_by_key(|&width| (width > 1, widths().filter(|&other| other == width).count(), width))?;
-    let wide = widths().position(|width| width >= usual)?;
+    let widths: Vec<usize> = rows.iter().map(|row| row.len()).collect();
+    let usual = usual_width(&widths)?;
+    let wide = widths.iter().position(|&width| width >= usual)?;
+    // The rows are reversed so that the first of equal rows wins.
     let named = rows.iter().map(|row| roles_named(row, mapping)).enumerate().take(wide + 3).rev();
-    Some(named.max_by_key(|(_, roles)| *roles).filter(|(_, roles)| *roles >= 2).map_or(wide, |(row, _)| row))
+    match named.max_by_key(|(_, roles)| *roles) {
+        Some((row, 2..)) => Some(row),
+        _ => Some(wide),
+    }
 }
 
-/// Gives a name to a column without one, and a number to a name that is repeated.
+/// The most frequent width, and the greatest of equally frequent widths. A title is one cell wide, so any other width
+/// wins.
+fn usual_width(widths: &[usize]) -> Option<usize> {
+    widths.iter().copied().max_by_key(|&width| {
+        let rows = widths.iter().filter(|&&other| other == width).count();
+        (width > 1, rows, width)
+    })
+}
+
+/// Names each column that has no name, and numbers each name that is repeated.
 fn distinct_names(names: Vec<String>) -> Vec<String> {
     let mut uses = foldhash::HashMap::default();
     let mut taken = foldhash::HashSet::from_iter(names.clone());
-    let name = |(index, name): (usize, String)| {
+    let mut distinct = Vec::with_capacity(names.len());
+    for (index, name) in names.into_iter().enumerate() {
         let is_own = !name.is_empty();
         let name = if is_own { name } else { format!("column_{}", index + 1) };
         loop {
@@ -155,11 +191,12 @@ fn distinct_names(names: Vec<String>) -> Vec<String> {
             let given = if count == 1 { name.clone() } else { format!("{name}_{count}") };
             // A later column may have this name already.
             if is_own && count == 1 || taken.insert(given.clone()) {
-                return given;
+                distinct.push(given);
+                break;
             }
         }
-    };
-    names.into_iter().enumerate().map(name).collect()
+    }
+    distinct
 }
 
 #[cfg(test)]

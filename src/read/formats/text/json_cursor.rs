@@ -1,4 +1,7 @@
-//! Steps through a JSON document of any size, holding only the text that its user has not let go of.
+//! Steps through a JSON document of any size.
+//!
+//! The cursor collects the text that it passes. A caller takes a [`Cursor::mark`], passes a value, gets the value's
+//! text from [`Cursor::since`], and frees that text with [`Cursor::forget`]. So only one record is in memory at a time.
 
 use std::io::Read;
 use std::sync::Arc;
@@ -6,24 +9,28 @@ use std::sync::Arc;
 use eyre::{Report, Result, WrapErr, ensure, eyre};
 
 use super::blocks::{as_text, count_lines};
+use super::json_record::in_word;
 use super::live::read_some;
 use crate::limits;
 
 const READ_BYTES: usize = 64 << 10;
 
-pub(crate) struct Cursor<R> {
+pub(crate) struct Cursor<'r> {
     name: Arc<str>,
-    reader: R,
+    reader: Box<dyn Read + 'r>,
     buffer: Vec<u8>,
+    /// The offset of the next byte in `buffer`.
     at: usize,
+    /// The number of lines that ended before `buffer` starts.
     lines_before: u64,
+    /// How many objects and lists are open.
     depth: usize,
-    /// What has been passed, without the spaces between values.
+    /// The text that has been passed and not forgotten, without the spaces between values.
     taken: Vec<u8>,
 }
 
-impl<R: Read> Cursor<R> {
-    pub(crate) fn new(name: Arc<str>, reader: R) -> Cursor<R> {
+impl<'r> Cursor<'r> {
+    pub(crate) fn new(name: Arc<str>, reader: Box<dyn Read + 'r>) -> Cursor<'r> {
         Cursor { name, reader, buffer: Vec::new(), at: 0, lines_before: 0, depth: 0, taken: Vec::new() }
     }
 
@@ -49,11 +56,12 @@ impl<R: Read> Cursor<R> {
         self.lines_before + count_lines(&self.buffer[..self.at]) + 1
     }
 
+    /// An error that names the file and the current line.
     pub(crate) fn fault(&self, what: &str) -> Report {
         eyre!("{} line {}: {what}", self.name, self.line())
     }
 
-    /// False at the end of the input.
+    /// Reads on if the buffer is used up. False at the end of the input.
     fn fill(&mut self) -> Result<bool> {
         if self.at < self.buffer.len() {
             return Ok(true);
@@ -89,6 +97,7 @@ impl<R: Read> Cursor<R> {
         }
     }
 
+    /// The next byte that is not a space. The end of the input is an error.
     #[inline]
     pub(crate) fn peek(&mut self) -> Result<u8> {
         self.peek_or_end()?.ok_or_else(|| self.cut_off())
@@ -99,6 +108,7 @@ impl<R: Read> Cursor<R> {
         self.at += count;
     }
 
+    /// An error for finding something other than what is `wanted`.
     pub(crate) fn unexpected(&self, wanted: &str) -> Report {
         let found = String::from_utf8_lossy(&self.buffer[self.at..self.buffer.len().min(self.at + 20)]);
         self.fault(&format!(
@@ -118,7 +128,7 @@ impl<R: Read> Cursor<R> {
         Ok(())
     }
 
-    /// Leaves the object or list, if it ends here.
+    /// Leaves the open object or list if its `close` comes next, and says whether it did.
     pub(crate) fn leaves(&mut self, close: u8) -> Result<bool> {
         let ends = self.peek()? == close;
         if ends {
@@ -128,7 +138,7 @@ impl<R: Read> Cursor<R> {
         Ok(ends)
     }
 
-    /// Passes the comma after an entry, unless that was the last.
+    /// Passes the comma after an entry, unless the entry was the last.
     pub(crate) fn separator(&mut self, close: u8) -> Result<()> {
         match self.peek()? {
             b',' => self.take(1),
@@ -153,7 +163,7 @@ impl<R: Read> Cursor<R> {
         Ok(())
     }
 
-    /// Passes one value. Its structure is checked here, and its strings and numbers when it is parsed.
+    /// Passes one value. Only the structure is checked here; strings and numbers are checked when the value is parsed.
     pub(crate) fn value(&mut self) -> Result<()> {
         let close = match self.peek()? {
             b'"' => return self.string(),
@@ -172,11 +182,12 @@ impl<R: Read> Cursor<R> {
         Ok(())
     }
 
+    /// Passes a number, `true`, `false`, `null` or the like.
     fn word(&mut self) -> Result<()> {
         let mark = self.mark();
         while self.fill()? {
             let rest = &self.buffer[self.at..];
-            let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+            let len = rest.iter().take_while(|&&byte| in_word(byte)).count();
             self.take(len);
             if self.at < self.buffer.len() {
                 break;

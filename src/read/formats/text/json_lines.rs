@@ -1,4 +1,6 @@
 //! JSON Lines: an object on each line.
+//!
+//! The [`Picker`] takes the wanted fields out of an ordinary line. Any line that it gives up on is parsed whole.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -17,13 +19,17 @@ use crate::formats::context::ReadContext;
 pub(crate) fn recognise(head: &str, context: &ReadContext) -> bool {
     let mut lines = head.lines().map(without_ending).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
-    let is_record = |line: &str| {
-        line.starts_with('{') && json_record::parse(line).is_ok() && Shape::of(line, context) == Shape::Records
-    };
     // A damaged first line, rather than the start of a document, has whole records under it.
     let goes_on = first.matches('[').count() > first.matches(']').count() && head[first.len()..].starts_with(',');
     let opens_list = first.starts_with('[') || first.trim_end().ends_with(['[', '{']) || goes_on;
-    is_record(first) || !opens_list && json_record::parse(first).is_err() && lines.take(2).any(is_record)
+    if is_record(first, context) {
+        return true;
+    }
+    !opens_list && json_record::parse(first).is_err() && lines.take(2).any(|line| is_record(line, context))
+}
+
+fn is_record(line: &str, context: &ReadContext) -> bool {
+    line.starts_with('{') && json_record::parse(line).is_ok() && Shape::of(line, context) == Shape::Records
 }
 
 pub(crate) struct JsonLines {
@@ -35,6 +41,7 @@ impl JsonLines {
         JsonLines { context }
     }
 
+    /// Parses a line whole, and appends its `fields` to `table`.
     fn push_parsed<'a>(&self, line: &str, fields: &[String], table: &mut Table<'a>, arena: &'a Bump) {
         let Ok(parsed) = json_record::parse(line) else { return table.push_broken() };
         let record = Record { place: Place::Line(Arc::default(), 0), fields: parsed, fault: None };
@@ -50,7 +57,7 @@ impl JsonLines {
     }
 }
 
-/// Lines that were cut out of a list keep its commas.
+/// A line that was cut out of a JSON list still ends with the list's comma.
 fn without_ending(line: &str) -> &str {
     let line = line.trim_ascii_end();
     if line.ends_with("},") { &line[..line.len() - 1] } else { line }
@@ -83,7 +90,9 @@ impl Layout for JsonLines {
         for (offset, line) in lines(text) {
             if picker.pick(offset, offset + line.len()) {
                 let cells = picker.picked.iter().map(|text| Cell::Text(text.unwrap_or_default()));
-                table.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+                for (column, cell) in table.columns.iter_mut().zip(cells) {
+                    column.push(cell);
+                }
                 table.len += 1;
             } else {
                 self.push_parsed(line, fields, &mut table, arena);
@@ -95,12 +104,14 @@ impl Layout for JsonLines {
 
     fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit) {
         let mut lines = lines(text).enumerate();
-        let wanted = rows.iter().map_while(|&row| lines.find(|(index, _)| *index == row));
-        let record = |(_, (offset, line)): (usize, (usize, &str))| match json_record::parse(line) {
-            Ok(fields) => Record { place: place(offset), fields, fault: None },
-            Err(fault) => Record::broken(place(offset), line, fault),
-        };
-        wanted.map(record).map(Cow::Owned).for_each(visit);
+        for &row in rows {
+            let Some((_, (offset, line))) = lines.find(|(index, _)| *index == row) else { break };
+            let record = match json_record::parse(line) {
+                Ok(fields) => Record { place: place(offset), fields, fault: None },
+                Err(fault) => Record::broken(place(offset), line, fault),
+            };
+            visit(Cow::Owned(record));
+        }
     }
 }
 
@@ -133,22 +144,23 @@ mod tests {
         // Most lines have the keys of the line before, and some have another value.
         let changes = prop::collection::vec((0..4_usize, r#"|7|"y"|null|\{"b":1\}|\[2\]|["{:,]"#), 0..4);
         let with_others = (line, changes).prop_map(|(line, changes)| {
-            let changed = |(at, value): &(usize, String)| match line.match_indices(':').nth(*at) {
-                Some((colon, _)) => {
-                    let rest = &line[colon + 1..];
-                    format!("{}{value}{}", &line[..=colon], &rest[rest.find([',', '}']).unwrap_or(0)..])
-                }
-                None => line.clone(),
-            };
-            changes.iter().map(changed).fold(line.clone(), |all, other| all + "\n" + &other)
+            let others = changes.iter().map(|(at, value)| with_value(&line, *at, value));
+            others.fold(line.clone(), |all, other| all + "\n" + &other)
         });
         prop::collection::vec(with_others, 1..4).prop_map(|lines| lines.join("\n"))
     }
 
-    /// The quick way keeps a number or an object as it was written.
+    /// `line` with another `value` after the colon that `at` counts to.
+    fn with_value(line: &str, at: usize, value: &str) -> String {
+        let Some((colon, _)) = line.match_indices(':').nth(at) else { return line.to_owned() };
+        let rest = &line[colon + 1..];
+        format!("{}{value}{}", &line[..=colon], &rest[rest.find([',', '}']).unwrap_or(0)..])
+    }
+
+    /// The quick way keeps a number or an object as it was written, so cells are compared as JSON.
     fn meanings(table: &Table) -> Vec<Value> {
-        let meaning = |cell: &Cell| serde_json::from_str(&cell.text()).unwrap_or_else(|_| cell.text().into());
-        table.columns.iter().flatten().map(meaning).collect()
+        let texts = table.columns.iter().flatten().map(|cell| cell.text());
+        texts.map(|text| serde_json::from_str(&text).unwrap_or_else(|_| text.as_ref().into())).collect()
     }
 
     proptest! {
@@ -161,7 +173,9 @@ mod tests {
             let arena = Bump::new();
             let quick = layout.project(&text, &fields, &arena);
             let mut plain = Table::new(fields.len(), 0);
-            lines(&text).for_each(|(_, line)| layout.push_parsed(line, &fields, &mut plain, &arena));
+            for (_, line) in lines(&text) {
+                layout.push_parsed(line, &fields, &mut plain, &arena);
+            }
             prop_assert_eq!((meanings(&quick), quick.broken), (meanings(&plain), plain.broken));
         }
     }

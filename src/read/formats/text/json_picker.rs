@@ -1,5 +1,10 @@
-//! Picks the wanted fields out of a line of JSON without building the rest. It checks the whole line, and
-//! gives up on anything unusual, which [`super::json_record`] then parses.
+//! Picks the wanted fields out of a line of JSON without building the rest.
+//!
+//! A line is first matched against the [`Pattern`] of an earlier line, which needs no key looked up. Failing that, the
+//! line is walked key by key. Either way the whole line is checked. The picker gives up on anything unusual, and
+//! [`super::json_record`] then parses the line.
+//!
+//! The methods that pass a part of a line return the offset just past that part, or `None` to give up.
 
 use std::ops::Range;
 
@@ -10,58 +15,67 @@ use foldhash::HashMap;
 use super::json_tokens::{Literal, Tokens};
 use crate::limits;
 
+/// An index that no step has.
 const NOWHERE: usize = usize::MAX;
-/// A new pattern is made at most once in so many lines, since lines that all differ would never repay it.
+/// A new pattern is made at most once in so many lines, since lines that all differ would never repay the work.
 const LINES_PER_PATTERN: usize = 64;
 
 /// Where a key leads.
 struct Step {
-    /// With its quotes.
+    /// The key with its quotes.
     key: Literal,
+    /// The dotted path from the top of the record.
     path: String,
-    /// The wanted fields that it is.
+    /// The wanted fields that the key's value fills.
     fills: Vec<usize>,
-    /// The node of the keys under it, when a wanted field lies there.
+    /// The node of the keys under this key, when a wanted field lies there.
     inner: Option<usize>,
-    /// The step that followed it last time, which is nearly always the next one again.
+    /// The step that followed this step last time, and nearly always follows again.
     next: usize,
-    /// The last line that had it.
+    /// The last line that had the key, to notice a key that comes twice in one line.
     line: usize,
 }
 
 /// The keys met in the objects at one path.
 struct Node {
     prefix: String,
+    /// The step that came first in the last such object.
     first: usize,
     by_key: HashMap<Box<str>, usize>,
 }
 
-/// A line without its values. The next line nearly always has the same, and then no key needs looking up.
+/// A line without its values. The next line nearly always has the same pattern.
 #[derive(Default)]
 struct Pattern {
     slots: Vec<Slot>,
+    /// The text after the last value. `None` while there is no pattern.
     end: Option<Literal>,
 }
 
+/// One value of a pattern.
 struct Slot {
+    /// The text between the previous value and this value.
     before: Literal,
-    /// The wanted field that its value is.
+    /// The wanted field that the value fills.
     field: Option<usize>,
     depth: usize,
 }
 
+/// Picks fields from the lines of one block, and learns the block's keys as it goes.
 pub(crate) struct Picker<'a, 'f> {
     tokens: Tokens<'a>,
     fields: &'f [String],
     arena: &'a Bump,
     nodes: Vec<Node>,
     steps: Vec<Step>,
+    /// How many lines have been picked from.
     lines: usize,
     pattern: Pattern,
     /// The line from which a new pattern may be made.
     next_pattern: usize,
-    /// Of the line being read: each value that was not gone into, with its step and depth.
+    /// Each value of the current line that was not gone into, with the value's step and depth.
     values: Vec<(Range<usize>, usize, usize)>,
+    /// The text of each wanted field in the last line.
     pub picked: Vec<Option<&'a str>>,
 }
 
@@ -82,7 +96,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         }
     }
 
-    /// False when the line at `start..end` of the text must be parsed whole.
+    /// Fills `picked` from the line at `start..end` of the text. False when the line must be parsed whole.
     #[inline]
     pub(crate) fn pick(&mut self, start: usize, end: usize) -> bool {
         self.lines += 1;
@@ -106,6 +120,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         tokens.literal(at, self.pattern.end.as_ref()?)
     }
 
+    /// Walks a line key by key, and may make the line's pattern the current pattern.
     #[inline(never)]
     fn by_keys(&mut self, start: usize, end: usize) -> bool {
         self.picked.fill(None);
@@ -142,11 +157,12 @@ impl<'a, 'f> Picker<'a, 'f> {
         })
     }
 
+    /// The path of every key that the lines so far have had.
     pub(crate) fn paths_seen(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().map(|step| step.path.as_str())
     }
 
-    /// Calls `entry` at each entry of the object or list that opens at `at`. Like the rest, returns its end.
+    /// Calls `entry` at each entry of the object or list that opens at `at`.
     #[inline]
     fn entries(
         &mut self,
@@ -195,6 +211,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         })
     }
 
+    /// Passes the value under `step`, and picks the value or the wanted fields inside it.
     #[inline]
     fn take(&mut self, at: usize, step: usize, depth: usize) -> Option<usize> {
         let Step { inner, line, .. } = &mut self.steps[step];
@@ -221,14 +238,15 @@ impl<'a, 'f> Picker<'a, 'f> {
         Some(end)
     }
 
+    /// Passes a value in which no field is wanted.
     fn skip(&mut self, at: usize, depth: usize) -> Option<usize> {
         let word =
             |word: &str| self.tokens.text.as_bytes()[at..].starts_with(word.as_bytes()).then_some(at + word.len());
         match self.tokens.byte(at) {
             b'"' => Some(self.tokens.string(at)?.0),
-            b't' => word("true"),
-            b'f' => word("false"),
-            b'n' => word("null"),
+            b't' => self.tokens.word(at, "true"),
+            b'f' => self.tokens.word(at, "false"),
+            b'n' => self.tokens.word(at, "null"),
             b'[' => self.entries(at, b']', depth + 1, |picker, at| picker.skip(at, depth + 1)),
             b'{' => self.entries(at, b'}', depth + 1, |picker, at| {
                 let (key_end, _) = picker.tokens.string(at).filter(|_| picker.tokens.byte(at) == b'"')?;
@@ -238,7 +256,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         }
     }
 
-    /// For a key that is not the one that came next last time. Gives its step and its end.
+    /// Looks up a key that is not the expected key, and expects it next time. Returns the key's step and end.
     fn other_key(&mut self, at: usize, node: usize, previous: usize) -> Option<(usize, usize)> {
         let (end, _) = self.tokens.string(at).filter(|(_, escaped)| self.tokens.byte(at) == b'"' && !escaped)?;
         let found = self.step(node, &self.tokens.text[at + 1..end - 1])?;
@@ -246,6 +264,7 @@ impl<'a, 'f> Picker<'a, 'f> {
         Some((found, end))
     }
 
+    /// The step for `key` under `node`, which is made when the key is new.
     fn step(&mut self, node: usize, key: &str) -> Option<usize> {
         if let Some(&step) = self.nodes[node].by_key.get(key) {
             return Some(step);

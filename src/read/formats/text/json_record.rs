@@ -4,19 +4,19 @@ use serde_json::{Map, Value};
 
 use crate::limits;
 
-/// Python writes these for numbers that JSON cannot hold. Each becomes text, and so an unreadable number.
+/// Python writes these words for numbers that JSON cannot hold. Each word becomes text, and so an unreadable number.
 const NOT_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
 /// Whole numbers up to this are exact as floats.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
-/// A whole number that is too long to hold becomes text, and so keeps its digits. The error says why the text is not a record.
+/// Parses a JSON object. A whole number that is too long to hold becomes text, and so keeps its digits. The error says
+/// why the text is not a record.
 pub fn parse(json: &str) -> Result<Map<String, Value>, String> {
     check_limits(json)?;
-    let quoted = || serde_json::from_str::<Map<String, Value>>(&with_odd_numbers_quoted(json));
     let parsed = match serde_json::from_str::<Map<String, Value>>(json) {
-        Ok(fields) if fields.values().any(may_be_rounded) => quoted(),
-        parsed => parsed.or_else(|error| quoted().map_err(|_| error)),
+        Ok(fields) if fields.values().any(may_be_rounded) => parse_with_odd_numbers(json),
+        parsed => parsed.or_else(|error| parse_with_odd_numbers(json).map_err(|_| error)),
     };
     let fields = parsed
         .map_err(|error| format!("it is not a JSON object: {error}").replace(" at line 1 column", " at column"))?;
@@ -24,6 +24,10 @@ pub fn parse(json: &str) -> Result<Map<String, Value>, String> {
         return Err(format!("it has over {} fields, which is the limit", limits::FIELDS));
     }
     Ok(fields)
+}
+
+fn parse_with_odd_numbers(json: &str) -> serde_json::Result<Map<String, Value>> {
+    serde_json::from_str(&with_odd_numbers_quoted(json))
 }
 
 /// The bytes that are not in a string, with their offsets.
@@ -38,15 +42,16 @@ fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
 }
 
 fn check_limits(json: &str) -> Result<(), String> {
-    if json.len() <= limits::VALUES && memchr::memchr2_iter(b'{', b'[', json.as_bytes()).nth(limits::NESTING).is_none()
-    {
+    // A short text with few brackets cannot be over either limit.
+    let mut openings = memchr::memchr2_iter(b'{', b'[', json.as_bytes());
+    if json.len() <= limits::VALUES && openings.nth(limits::NESTING).is_none() {
         return Ok(());
     }
     let mut depth = 0_usize;
     let mut values = 0;
     for (_, byte) in outside_strings(json) {
-        depth =
-            (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(usize::from(matches!(byte, b'}' | b']')));
+        depth += usize::from(matches!(byte, b'{' | b'['));
+        depth = depth.saturating_sub(usize::from(matches!(byte, b'}' | b']')));
         values += usize::from(matches!(byte, b',' | b'{' | b'['));
         if depth > limits::NESTING {
             return Err(format!("it is nested over {} deep, which is the limit", limits::NESTING));
@@ -61,6 +66,7 @@ fn check_limits(json: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether a value holds a float so large that it may have been a whole number with more digits.
 fn may_be_rounded(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|number| number.abs() >= EXACT),
@@ -70,7 +76,8 @@ fn may_be_rounded(value: &Value) -> bool {
     }
 }
 
-/// Such as a 23-digit id, with or without the `.0` of a data frame.
+/// Whether a word is a whole number that would lose digits, such as a 23-digit id, with or without the `.0` of a data
+/// frame.
 fn is_too_long(word: &str) -> bool {
     let digits = word.strip_suffix(".0").unwrap_or(word).trim_start_matches('-');
     let fits = word.parse::<u64>().is_ok() || word.parse::<i64>().is_ok();
@@ -78,8 +85,14 @@ fn is_too_long(word: &str) -> bool {
     is_whole && !fits && word.parse::<f64>().is_ok_and(|number| number.abs() >= EXACT)
 }
 
+/// Whether a byte can be part of a number or of a bare word.
+#[inline]
+pub(super) fn in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)
+}
+
+/// Puts quotes around the words of [`NOT_NUMBERS`], and around whole numbers that are too long.
 fn with_odd_numbers_quoted(json: &str) -> String {
-    let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
     let mut quoted = String::new();
     let mut copied = 0;
     let mut end = 0;

@@ -21,13 +21,13 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
-    /// Judged by the first value. An object too long for `head` is taken for an envelope.
+    /// Judges a document by its first value. An object too long for `head` is taken for an envelope.
     pub(crate) fn of(head: &str, context: &ReadContext) -> Shape {
         let mapping = &context.options.mapping;
         if mapping.records.is_some() {
             return Shape::AtPath;
         }
-        let mut cursor = Cursor::new(Arc::default(), head.as_bytes());
+        let mut cursor = Cursor::new(Arc::default(), Box::new(head.as_bytes()));
         let first = cursor.value().ok().and_then(|()| json_record::parse(cursor.since(0).ok()?).ok());
         match first {
             _ if !head.starts_with('{') => Shape::Records,
@@ -41,13 +41,17 @@ impl Shape {
 }
 
 fn is_sarif(fields: &Map<String, Value>) -> bool {
-    let has = |key: &str, part: &str| fields.get(key).and_then(Value::as_str).is_some_and(|text| text.contains(part));
-    let runs = fields.get("runs").and_then(Value::as_array);
-    runs.is_some_and(|runs| {
-        has("version", "2.1") || has("$schema", "sarif") || runs.iter().any(|run| run["tool"]["driver"].is_object())
-    })
+    let Some(runs) = fields.get("runs").and_then(Value::as_array) else { return false };
+    mentions(fields, "version", "2.1")
+        || mentions(fields, "$schema", "sarif")
+        || runs.iter().any(|run| run["tool"]["driver"].is_object())
 }
 
+fn mentions(fields: &Map<String, Value>, key: &str, part: &str) -> bool {
+    fields.get(key).and_then(Value::as_str).is_some_and(|text| text.contains(part))
+}
+
+/// Recognises a SARIF log that is too long for `head` to hold whole.
 fn starts_sarif(head: &str) -> bool {
     let start = &head[..head.floor_char_boundary(2000)];
     start.contains("\"runs\"")

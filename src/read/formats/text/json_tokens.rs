@@ -1,15 +1,17 @@
-//! Finds where the small parts of JSON end, and checks them on the way. Each gives `None` on anything unusual.
+//! Finds where the small parts of JSON end, and checks them on the way. Each method returns the offset just past its
+//! part, or `None` on anything unusual.
 
 use wide::u8x16;
 
-/// A longer number, or one with a longer exponent, might be out of range.
+/// A number with more bytes than this might be out of a float's range.
 const NUMBER_BYTES: usize = 100;
 
 /// Text that is expected at some place, such as a key with its quotes.
 pub(crate) struct Literal {
     bytes: Box<[u8]>,
-    /// Its first sixteen bytes, and a mask of those that it has, to compare them at once.
+    /// The first sixteen bytes, which are compared at once.
     start: u128,
+    /// The bytes of `start` that the text really has.
     mask: u128,
 }
 
@@ -28,7 +30,7 @@ pub(crate) struct Tokens<'a> {
 }
 
 impl Tokens<'_> {
-    /// Past `literal`, if it stands here.
+    /// Passes `literal`, if the text has it at `at`.
     #[inline(always)]
     pub(crate) fn literal(&self, at: usize, literal: &Literal) -> Option<usize> {
         let rest = self.text.as_bytes().get(at..)?;
@@ -39,6 +41,7 @@ impl Tokens<'_> {
         is_here.then_some(at + literal.bytes.len())
     }
 
+    /// The byte at `at`, or zero past the end.
     #[inline]
     pub(crate) fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
@@ -52,14 +55,14 @@ impl Tokens<'_> {
         at
     }
 
-    /// Past `byte`, and any spaces around it.
+    /// Passes `byte`, and any spaces around that byte.
     #[inline]
     pub(crate) fn past(&self, at: usize, byte: u8) -> Option<usize> {
         let at = if self.byte(at) == byte { at } else { self.past_spaces(at) };
         (self.byte(at) == byte).then(|| self.past_spaces(at + 1))
     }
 
-    /// Also tells whether the string has escapes.
+    /// Passes the string whose quote is at `open`, and tells whether the string has escapes.
     #[inline(always)]
     pub(crate) fn string(&self, open: usize) -> Option<(usize, bool)> {
         let mut at = open + 1;
@@ -87,33 +90,49 @@ impl Tokens<'_> {
         }
     }
 
+    /// Passes an escape. Half of a surrogate pair is refused.
     #[inline(never)]
     fn escape(&self, at: usize) -> Option<usize> {
-        let unit = |at: usize| {
-            let digits = self.text.as_bytes().get(at..at + 6)?.strip_prefix(b"\\u")?;
-            digits.iter().try_fold(0, |unit, &digit| Some(unit * 16 + char::from(digit).to_digit(16)?))
-        };
         match (self.byte(at), self.byte(at + 1)) {
             (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Some(at + 2),
-            _ => match unit(at)? {
-                0xD800..0xDC00 => (0xDC00..0xE000).contains(&unit(at + 6)?).then_some(at + 12),
+            _ => match self.code_unit(at)? {
+                0xD800..0xDC00 => (0xDC00..0xE000).contains(&self.code_unit(at + 6)?).then_some(at + 12),
                 0xDC00..0xE000 => None,
                 _ => Some(at + 6),
             },
         }
     }
 
+    /// The UTF-16 code unit that a `\u` escape at `at` stands for.
+    #[inline]
+    fn code_unit(&self, at: usize) -> Option<u32> {
+        let hex = self.text.as_bytes().get(at..at + 6)?.strip_prefix(b"\\u")?;
+        hex.iter().try_fold(0, |unit, &digit| Some(unit * 16 + char::from(digit).to_digit(16)?))
+    }
+
+    /// Passes `true`, `false` or `null`.
+    #[inline]
+    pub(crate) fn word(&self, at: usize, word: &str) -> Option<usize> {
+        self.text.as_bytes()[at..].starts_with(word.as_bytes()).then_some(at + word.len())
+    }
+
+    /// Passes one digit or more.
+    #[inline]
+    fn past_digits(&self, from: usize) -> Option<usize> {
+        (from..).find(|&at| !self.byte(at).is_ascii_digit()).filter(|&end| end > from)
+    }
+
+    /// Passes a number. An exponent of over two digits might be out of range, and is refused.
     #[inline]
     pub(crate) fn number(&self, start: usize) -> Option<usize> {
-        let digits = |from: usize| (from..).find(|&at| !self.byte(at).is_ascii_digit()).filter(|&end| end > from);
         let first = start + usize::from(self.byte(start) == b'-');
-        let mut at = if self.byte(first) == b'0' { first + 1 } else { digits(first)? };
+        let mut at = if self.byte(first) == b'0' { first + 1 } else { self.past_digits(first)? };
         if self.byte(at) == b'.' {
-            at = digits(at + 1)?;
+            at = self.past_digits(at + 1)?;
         }
         if matches!(self.byte(at), b'e' | b'E') {
             let from = at + 1 + usize::from(matches!(self.byte(at + 1), b'+' | b'-'));
-            at = digits(from).filter(|end| end - from <= 2)?;
+            at = self.past_digits(from).filter(|end| end - from <= 2)?;
         }
         (at - start <= NUMBER_BYTES).then_some(at)
     }

@@ -27,17 +27,19 @@ impl LiveReader {
         LiveReader(chunks)
     }
 
-    /// Adds what comes next to `buffer`, and counts it: zero at the end, and `None` once `deadline` has passed.
+    /// Appends the next bytes to `buffer` and counts them. The count is zero at the end, and `None` once `deadline` has
+    /// passed.
     pub(crate) fn read_until(&self, deadline: Option<Instant>, buffer: &mut Vec<u8>) -> io::Result<Option<usize>> {
         let chunk = match deadline {
             Some(deadline) => self.0.recv_timeout(deadline.saturating_duration_since(Instant::now())),
             None => self.0.recv().map_err(RecvTimeoutError::from),
         };
         match chunk {
-            Ok(chunk) => chunk.map(|bytes| {
+            Ok(chunk) => {
+                let bytes = chunk?;
                 buffer.extend_from_slice(&bytes);
-                Some(bytes.len())
-            }),
+                Ok(Some(bytes.len()))
+            }
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => Ok(Some(0)),
         }
@@ -45,7 +47,7 @@ impl LiveReader {
 }
 
 /// One read of up to `most` bytes onto the end of `buffer`, so that a slow producer is not waited on.
-pub(crate) fn read_some(reader: &mut impl Read, buffer: &mut Vec<u8>, most: usize) -> io::Result<usize> {
+pub(crate) fn read_some(reader: &mut dyn Read, buffer: &mut Vec<u8>, most: usize) -> io::Result<usize> {
     let len = buffer.len();
     buffer.resize(len + most, 0);
     let count = loop {

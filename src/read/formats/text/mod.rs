@@ -1,4 +1,9 @@
-//! Formats that are text: delimited rows, JSON Lines and JSON documents.
+//! Formats that are text: delimited rows, JSON Lines, JSON documents and RIS.
+//!
+//! [`open`] reads the head of the text and chooses a reader. Formats with a record on each line are a `Layout`, whose
+//! text `blocks` cuts up so that every core can parse a part: `delimited` (with `header`, `rows` and `lanes`) and
+//! `json_lines` (with `json_picker`). The other formats are read in order on one thread, and `transcode` turns their
+//! records into JSON Lines: `json_document`, `sarif` and `ris`.
 
 mod blocks;
 mod delimited;
@@ -30,14 +35,17 @@ use eyre::{Result, WrapErr, bail, ensure};
 use self::blocks::{Origin, Start, TextFeed};
 use super::block::Feed;
 use super::context::ReadContext;
+use super::context::cannot_read;
 use crate::limits;
 pub use json_record::parse as parse_json_record;
 pub(crate) use live::read_some;
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+/// How much text is looked at to tell the format.
 const HEAD_BYTES: usize = 256 << 10;
 
-/// `path` is given when the bytes can be read again from that file; otherwise they are spooled.
+/// `path` is given when the bytes can be read again from that file; otherwise they are spooled. `live` says that
+/// records are to be handed on as they come.
 pub(crate) fn open(
     name: Arc<str>,
     mut reader: Box<dyn Read + Send>,
@@ -45,7 +53,7 @@ pub(crate) fn open(
     live: bool,
     context: &Arc<ReadContext>,
 ) -> Result<Box<dyn Feed>> {
-    let mut head = read_head(&mut reader, live, context).wrap_err_with(|| format!("cannot read {name}"))?;
+    let mut head = read_head(&mut reader, live, context).wrap_err_with(|| cannot_read(&name))?;
     let mark = if head.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     head.drain(..mark);
     ensure!(
@@ -55,14 +63,14 @@ pub(crate) fn open(
     let text = String::from_utf8_lossy(&head[..head.len().min(HEAD_BYTES)]);
     let text = text.trim_start();
     if ris::recognise(text) {
-        return Ok(ris::open(name, Cursor::new(head).chain(reader), context));
+        return Ok(ris::open(name, Box::new(Cursor::new(head).chain(reader)), context));
     }
     let (layout, skipped): (Arc<dyn blocks::Layout>, usize) = if json_lines::recognise(text, context) {
         (Arc::new(json_lines::JsonLines::new(context.clone())), 0)
     } else if starts_json(text) {
         let shape = json_shape::Shape::of(text, context);
         let open_ended = live && shape == json_shape::Shape::Records && text.starts_with('{');
-        let mut feed = json_document::open(name, Cursor::new(head).chain(reader), shape, context);
+        let mut feed = json_document::open(name, Box::new(Cursor::new(head).chain(reader)), shape, context);
         feed.open_ended = open_ended;
         return Ok(feed);
     } else {
@@ -89,7 +97,7 @@ fn starts_json(text: &str) -> bool {
     text.starts_with('{') || first_entry.is_some_and(|entry| !entry.starts_with(char::is_alphabetic))
 }
 
-/// Any text splits into rows, so these would pass for a CSV with no known field.
+/// Any text splits into rows, so markup would otherwise pass for a CSV with no known field.
 fn refuse_markup(name: &str, text: &str) -> Result<()> {
     if text.starts_with("```") {
         bail!("{name} line 1: it starts with a Markdown code fence (```); delete that line and the closing one");
@@ -97,19 +105,22 @@ fn refuse_markup(name: &str, text: &str) -> Result<()> {
     if text.starts_with("//") || text.starts_with("/*") {
         bail!("{name} line 1: it starts with a comment, which neither JSON nor CSV allows; delete it");
     }
-    let starts = |tag: &str| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
     ensure!(
-        !["PMID-", "@article{", "@inproceedings{", "@book{", "@misc{"].into_iter().any(starts),
+        !starts_with_any(text, &["PMID-", "@article{", "@inproceedings{", "@book{", "@misc{"]),
         "{name} is MEDLINE or BibTeX; export the references as RIS or CSV"
     );
     ensure!(
-        !["<?xml", "<!doctype", "<html"].into_iter().any(starts),
+        !starts_with_any(text, &["<?xml", "<!doctype", "<html"]),
         "{name} is XML or HTML, perhaps a sign-in page; export the items as CSV or JSON"
     );
     Ok(())
 }
 
-/// Enough to tell the format, and all of a long header. Live input is not waited on past its first record.
+fn starts_with_any(text: &str, tags: &[&str]) -> bool {
+    tags.iter().any(|tag| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag)))
+}
+
+/// Reads enough to tell the format, and all of a long header. Live input is not waited on past its first record.
 fn read_head(reader: &mut impl Read, live: bool, context: &ReadContext) -> std::io::Result<Vec<u8>> {
     let mut head = Vec::new();
     let mut has_line = false;
@@ -127,23 +138,33 @@ fn read_head(reader: &mut impl Read, live: bool, context: &ReadContext) -> std::
     Ok(head)
 }
 
-/// A line of JSON, or a header with a row under it. Lines that name no role may be titles above the header.
+/// Whether `text` has a line of JSON, or a header with a row under it. Lines that name no role may be titles above the
+/// header.
 fn shows_format(text: &[u8], context: &ReadContext) -> bool {
     let lines = text.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
     let lines: Vec<_> = lines.take(header::ROWS_EXAMINED).map(String::from_utf8_lossy).collect();
-    let names =
-        |line: &str| Vec::from_iter(line.split([',', ';', '\t', '|']).map(|name| name.trim().trim_matches('"').into()));
-    let is_header = |line: &str| header::roles_named(&names(line), &context.options.mapping) >= 2;
-    let width = |line: &str| names(line).len();
+    if ris::recognise(&lines.concat()) {
+        return true;
+    }
     match (text.first(), lines.as_slice()) {
-        _ if ris::recognise(&lines.concat()) => true,
         (Some(b'{'), [_, ..]) | (Some(b'['), [_, _, ..]) => true,
-        (_, [first, second, ..])
-            if width(first) > 2 && width(first) <= width(second) && !names(first).contains(&String::new()) =>
-        {
-            true
+        (_, [first, second, ..]) if heads_a_table(first, second) => true,
+        (_, [above @ .., _]) => {
+            let mapping = &context.options.mapping;
+            lines.len() == header::ROWS_EXAMINED
+                || above.iter().any(|line| header::roles_named(&rough_cells(line), mapping) >= 2)
         }
-        (_, [above @ .., _]) => lines.len() == header::ROWS_EXAMINED || above.iter().any(|line| is_header(line)),
         _ => false,
     }
+}
+
+/// Whether `first` names three columns or more, and `second` is wide enough to be a row under it.
+fn heads_a_table(first: &str, second: &str) -> bool {
+    let names = rough_cells(first);
+    names.len() > 2 && names.len() <= rough_cells(second).len() && !names.contains(&String::new())
+}
+
+/// A line's cells, before the file's separator is known.
+pub(crate) fn rough_cells(line: &str) -> Vec<String> {
+    line.split([',', ';', '\t', '|']).map(|cell| cell.trim().trim_matches('"').to_owned()).collect()
 }

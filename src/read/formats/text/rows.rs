@@ -1,14 +1,17 @@
-//! Splits delimited text. Well-formed text splits exactly as the `csv` crate splits it. The difference is
-//! a quote that runs away: that costs its own line here, not every row up to the next quote.
+//! Splits delimited text into rows and cells.
+//!
+//! Well-formed text splits exactly as the `csv` crate splits it. The difference is a quote that is never properly
+//! closed. Here such a quote costs only its own line, not every row up to the next quote.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::{memchr, memchr2, memrchr, memrchr2};
-use wide::u8x16;
 
+use super::lanes::equal_to;
 use crate::limits;
 
+/// How a file separates its cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Dialect {
     pub(crate) delimiter: u8,
@@ -51,9 +54,9 @@ impl Dialect {
 
 /// How a cell that starts with a quote ends.
 enum Quoted {
-    /// Just past its closing quote.
+    /// The cell ends properly. The offset is just past the closing quote.
     Closed(usize),
-    /// It runs over a line's end and is never properly closed. The record ends with its first line.
+    /// The cell runs over a line's end and is never properly closed. The row ends at this offset, with its first line.
     Runaway(usize),
     /// The bytes so far do not tell.
     Unfinished,
@@ -63,9 +66,9 @@ fn ends_cell(byte: u8, delimiter: u8) -> bool {
     byte == delimiter || byte == b'\n' || byte == b'\r'
 }
 
+/// Finds how the cell whose quote is at `open` ends. `more_to_come` says that `bytes` are not the whole text.
 #[inline]
 fn quoted(bytes: &[u8], open: usize, delimiter: u8, more_to_come: bool) -> Quoted {
-    let line_end = |end: usize| memchr2(b'\n', b'\r', &bytes[open..end]).map(|at| open + at);
     let mut from = open + 1;
     while let Some(at) = memchr(b'"', &bytes[from..]) {
         let after = from + at + 1;
@@ -73,19 +76,28 @@ fn quoted(bytes: &[u8], open: usize, delimiter: u8, more_to_come: bool) -> Quote
             Some(b'"') => from = after + 1,
             None if more_to_come => return Quoted::Unfinished,
             Some(&next) if !ends_cell(next, delimiter) => {
-                return line_end(after).map_or(Quoted::Closed(after), Quoted::Runaway);
+                return first_line_end(bytes, open, after).map_or(Quoted::Closed(after), Quoted::Runaway);
             }
             _ => return Quoted::Closed(after),
         }
     }
-    if more_to_come { Quoted::Unfinished } else { Quoted::Runaway(line_end(bytes.len()).unwrap_or(bytes.len())) }
+    if more_to_come {
+        Quoted::Unfinished
+    } else {
+        Quoted::Runaway(first_line_end(bytes, open, bytes.len()).unwrap_or(bytes.len()))
+    }
 }
 
 #[inline]
+fn first_line_end(bytes: &[u8], start: usize, end: usize) -> Option<usize> {
+    memchr2(b'\n', b'\r', &bytes[start..end]).map(|at| start + at)
+}
+
+/// The offset of the next delimiter or line's end, or else the end of `bytes`.
+#[inline]
 fn cell_end(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
     while let Some(&chunk) = bytes[from..].first_chunk::<16>() {
-        let is = |byte: u8| u8x16::from_array(chunk).simd_eq(u8x16::splat(byte));
-        let found = (is(delimiter) | is(b'\n') | is(b'\r')).to_bitmask();
+        let found = (equal_to(chunk, delimiter) | equal_to(chunk, b'\n') | equal_to(chunk, b'\r')).to_bitmask();
         if found != 0 {
             return from + found.trailing_zeros() as usize;
         }
@@ -104,10 +116,13 @@ pub(crate) struct Rows<'a> {
     pub cells: Vec<&'a str>,
 }
 
+/// Where a row lies, and how its quotes were read.
 pub(crate) struct Row {
+    /// The row's bytes, without its line's end.
     pub span: Range<usize>,
+    /// A quote in the row is never properly closed.
     pub(crate) runaway: bool,
-    /// Its cells have a backslash before each quote inside them.
+    /// The row's cells have a backslash before each quote inside them.
     pub(crate) backslashed: bool,
 }
 
@@ -172,7 +187,8 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// The cells of a line as Spark and MySQL write it, with `\"` for a quote. `None` unless every quote then closes a cell.
+/// The cells of a line as Spark and MySQL write it, with `\"` for a quote. `None` unless every quote then closes a
+/// cell.
 pub(crate) fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> {
     let mut cells = Vec::new();
     let mut start = 0;
@@ -193,6 +209,7 @@ pub(crate) fn backslashed_cells(line: &str, delimiter: u8) -> Option<Vec<&str>> 
 }
 
 impl Row {
+    /// The text of one of this row's cells.
     pub(crate) fn unquote<'c>(&self, cell: &'c str) -> Cow<'c, str> {
         match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| self.backslashed) {
             Some(inner) => {
@@ -208,6 +225,7 @@ pub(crate) fn is_empty(cell: &str) -> bool {
     cell.bytes().all(|byte| byte == b'"' || byte == b' ' || byte == b'\t') && unquote(cell).trim().is_empty()
 }
 
+/// A cell's text without its enclosing quotes, and with each doubled quote as one.
 #[inline]
 pub(crate) fn unquote(cell: &str) -> Cow<'_, str> {
     let Some(mut rest) = cell.strip_prefix('"') else { return Cow::Borrowed(cell) };
@@ -239,9 +257,11 @@ mod tests {
 
     fn split_as(text: &str, dialect: Dialect) -> Vec<(Vec<String>, bool)> {
         let mut rows = Rows::new(text, dialect);
-        let next =
-            || rows.advance().map(|row| (rows.cells.iter().map(|cell| unquote(cell).into()).collect(), row.runaway));
-        std::iter::from_fn(next).collect()
+        let mut split = Vec::new();
+        while let Some(row) = rows.advance() {
+            split.push((rows.cells.iter().map(|cell| unquote(cell).into()).collect(), row.runaway));
+        }
+        split
     }
 
     #[test]

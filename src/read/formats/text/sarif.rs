@@ -1,6 +1,8 @@
-//! SARIF logs. A result's severity lies in its rule, so each result gains what its run says about it.
+//! SARIF logs. A result's severity lies in the result's rule, so each result gains what its run says about it.
+//!
+//! This module walks the log, and [`super::sarif_run`] knows the standard.
 
-use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use cutline_core::queue::WarningKind;
 use eyre::{Result, WrapErr, ensure};
@@ -13,12 +15,8 @@ use super::transcode::Emitter;
 use crate::formats::context::ReadContext;
 use crate::formats::spool::NO_SPOOL;
 
-pub(crate) fn read(
-    cursor: &mut Cursor<impl Read>,
-    emitter: &mut Emitter,
-    name: &str,
-    context: &ReadContext,
-) -> Result<()> {
+/// Emits every result of every run as a record.
+pub(crate) fn read(cursor: &mut Cursor, emitter: &mut Emitter, name: &str, context: &ReadContext) -> Result<()> {
     while cursor.peek_or_end()?.is_some() {
         each_key(cursor, |cursor, key| match key {
             "runs" => each_entry(cursor, |cursor| {
@@ -37,7 +35,8 @@ pub(crate) fn read(
     Ok(())
 }
 
-fn each_key<R: Read>(cursor: &mut Cursor<R>, mut visit: impl FnMut(&mut Cursor<R>, &str) -> Result<()>) -> Result<()> {
+/// Calls `visit` at each value of the object that comes next. `visit` must pass the value.
+fn each_key(cursor: &mut Cursor, mut visit: impl FnMut(&mut Cursor, &str) -> Result<()>) -> Result<()> {
     ensure!(cursor.peek()? == b'{', cursor.unexpected("an object"));
     cursor.enter()?;
     while !cursor.leaves(b'}')? {
@@ -50,7 +49,8 @@ fn each_key<R: Read>(cursor: &mut Cursor<R>, mut visit: impl FnMut(&mut Cursor<R
     Ok(())
 }
 
-fn each_entry<R: Read>(cursor: &mut Cursor<R>, mut visit: impl FnMut(&mut Cursor<R>) -> Result<()>) -> Result<()> {
+/// Calls `visit` at each entry of the list that comes next. `visit` must pass the entry.
+fn each_entry(cursor: &mut Cursor, mut visit: impl FnMut(&mut Cursor) -> Result<()>) -> Result<()> {
     ensure!(cursor.peek()? == b'[', cursor.fault("a run has no list of results, so its tool failed; run it again"));
     cursor.enter()?;
     while !cursor.leaves(b']')? {
@@ -62,41 +62,52 @@ fn each_entry<R: Read>(cursor: &mut Cursor<R>, mut visit: impl FnMut(&mut Cursor
     Ok(())
 }
 
-fn text(cursor: &mut Cursor<impl Read>) -> Result<&str> {
+/// Passes a value, and returns the value's text.
+fn text<'c>(cursor: &'c mut Cursor<'_>) -> Result<&'c str> {
     let mark = cursor.mark();
     cursor.value()?;
     cursor.since(mark)
 }
 
-/// What results refer to may come after them, so they wait in a temporary file. False when the tool says that it failed.
-fn run(cursor: &mut Cursor<impl Read>, emitter: &mut Emitter) -> Result<bool> {
+/// Passes an object, and returns the object parsed.
+fn object(cursor: &mut Cursor) -> Result<Value> {
+    let parsed = json_record::parse(text(cursor)?);
+    Ok(parsed.map_err(|fault| cursor.fault(&format!("a part of the run: {fault}")))?.into())
+}
+
+/// Emits one run's results. The rules that results refer to may come later in the run, so the results wait in a
+/// temporary file. False when the tool says that it failed.
+fn run(cursor: &mut Cursor, emitter: &mut Emitter) -> Result<bool> {
     let mut tool = Value::Null;
     let mut invocations = Vec::new();
     let mut files = Vec::new();
     let mut waiting = BufWriter::new(tempfile::tempfile().wrap_err(NO_SPOOL)?);
     let mut has_results = false;
-    let object = |cursor: &mut Cursor<_>| -> Result<Value> {
-        let parsed = json_record::parse(text(cursor)?);
-        Ok(parsed.map_err(|fault| cursor.fault(&format!("a part of the run: {fault}")))?.into())
-    };
     each_key(cursor, |cursor, key| match key {
-        "tool" => object(cursor).map(|parsed| tool = parsed),
+        "tool" => {
+            tool = object(cursor)?;
+            Ok(())
+        }
         "results" => {
             has_results = true;
             each_entry(cursor, |cursor| writeln!(waiting, "{}", text(cursor)?).wrap_err(NO_SPOOL))
         }
-        "invocations" if cursor.peek()? == b'[' => {
-            each_entry(cursor, |cursor| object(cursor).map(|parsed| invocations.push(parsed)))
-        }
-        "artifacts" if cursor.peek()? == b'[' => {
-            each_entry(cursor, |cursor| object(cursor).map(|parsed| files.push(parsed["location"]["uri"].clone())))
-        }
+        "invocations" if cursor.peek()? == b'[' => each_entry(cursor, |cursor| {
+            invocations.push(object(cursor)?);
+            Ok(())
+        }),
+        "artifacts" if cursor.peek()? == b'[' => each_entry(cursor, |cursor| {
+            files.push(object(cursor)?["location"]["uri"].clone());
+            Ok(())
+        }),
         _ => cursor.value(),
     })?;
     let succeeded = has_results && invocations.iter().all(|invocation| invocation["executionSuccessful"] != false);
     let run = Run::new(tool, invocations, files);
     let mut results = waiting.into_inner().wrap_err(NO_SPOOL)?;
     results.rewind()?;
-    BufReader::new(results).lines().try_for_each(|result| emitter.emit(&run.describe(&result?)))?;
+    for result in BufReader::new(results).lines() {
+        emitter.emit(&run.describe(&result?))?;
+    }
     Ok(succeeded)
 }

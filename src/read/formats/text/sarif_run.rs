@@ -6,18 +6,21 @@ use serde_json::{Value, json};
 
 use super::json_record;
 
-/// Past this, no more arguments are put into a message.
+/// Once a message has this many bytes, no more arguments are put into it.
 const LONGEST_MESSAGE: usize = 64 << 10;
 
+/// The parts of a run that its results refer to.
 pub(crate) struct Run {
     tool: Value,
     invocations: Vec<Value>,
     /// Each artifact's location.
     files: Vec<Value>,
-    /// The extension, or the driver, and the place in its list.
+    /// Where each rule lies, by id: in which extension (`None` for the driver), and at which place in that component's
+    /// list.
     rules: HashMap<String, (Option<usize>, usize)>,
 }
 
+/// The first of `choices` that is not null.
 fn first(choices: &[&Value]) -> Value {
     choices.iter().find(|value| !value.is_null()).map_or(Value::Null, |value| (*value).clone())
 }
@@ -26,12 +29,27 @@ fn index(value: &Value) -> Option<usize> {
     value.as_u64().map(|index| index as usize)
 }
 
+fn length(list: &Value) -> usize {
+    list.as_array().map_or(0, Vec::len)
+}
+
+/// The best of a result's fingerprints under `key`.
+fn fingerprint<'r>(result: &'r Value, key: &str) -> &'r Value {
+    let Some(all) = result[key].as_object() else { return &Value::Null };
+    all.get("primaryLocationLineHash").or(all.values().next()).unwrap_or(&Value::Null)
+}
+
+/// The security severity of a result or of a rule. GitHub reads 0.0 as none given.
+fn cvss(owner: &Value) -> Value {
+    let score = &owner["properties"]["security-severity"];
+    if Cell::Text(&Record::show(score)).number().value() == Some(0.0) { Value::Null } else { score.clone() }
+}
+
 impl Run {
     pub(crate) fn new(tool: Value, invocations: Vec<Value>, files: Vec<Value>) -> Run {
-        let entries = |list: &'_ Value| list.as_array().map_or(0, Vec::len);
         let mut run = Run { tool, invocations, files, rules: HashMap::default() };
-        for component in (0..entries(&run.tool["extensions"])).map(Some).chain([None]) {
-            for index in 0..entries(&run.component(component)["rules"]) {
+        for component in (0..length(&run.tool["extensions"])).map(Some).chain([None]) {
+            for index in 0..length(&run.component(component)["rules"]) {
                 if let Some(id) = run.component(component)["rules"][index]["id"].as_str().map(String::from) {
                     run.rules.insert(id, (component, index));
                 }
@@ -44,18 +62,21 @@ impl Run {
         extension.map_or(&self.tool["driver"], |index| &self.tool["extensions"][index])
     }
 
-    /// By its id, its index, or the id that its own is a part of (3.27.5).
+    /// Finds a rule by its id, by its index, or by the id that its own id is a part of (3.27.5).
     fn rule(&self, id: &Value, reference: &Value, place: &Value) -> &Value {
         let id = id.as_str().or(reference["id"].as_str());
         let by_index = index(&reference["index"])
             .or(index(place))
             .map(|place| (index(&reference["toolComponent"]["index"]), place));
-        let by_id = |id: Option<&str>| self.rules.get(id?).copied();
         let parent = id.and_then(|id| Some(id.rsplit_once('/')?.0));
-        by_id(id)
-            .or(by_index)
-            .or(by_id(parent))
-            .map_or(&Value::Null, |(component, place)| &self.component(component)["rules"][place])
+        match self.place_of(id).or(by_index).or(self.place_of(parent)) {
+            Some((component, place)) => &self.component(component)["rules"][place],
+            None => &Value::Null,
+        }
+    }
+
+    fn place_of(&self, id: Option<&str>) -> Option<(Option<usize>, usize)> {
+        self.rules.get(id?).copied()
     }
 
     /// A rule's level or rank as this result's invocation set it, else its default (3.27.10, 3.27.25).
@@ -71,13 +92,9 @@ impl Run {
         first(&[own.map_or(&Value::Null, |entry| &entry["configuration"][key]), &rule["defaultConfiguration"][key]])
     }
 
-    /// A result that waits for a person gets its kind, which is off the scale, and so it never closes under a floor (3.27.9).
+    /// A result that waits for a person gets its kind as its severity. A kind is off the scale, so the result never
+    /// closes under a floor (3.27.9).
     fn severity(&self, result: &Value, rule: &Value) -> Value {
-        let cvss = |owner: &Value| {
-            let score = &owner["properties"]["security-severity"];
-            // GitHub reads 0.0 as none given.
-            if Cell::Text(&Record::show(score)).number().value() == Some(0.0) { Value::Null } else { score.clone() }
-        };
         let level = match result["kind"].as_str() {
             Some("review" | "open") => return result["kind"].clone(),
             Some("fail") | None => self.configured(result, rule, "level"),
@@ -86,9 +103,10 @@ impl Run {
         first(&[&cvss(result), &cvss(rule), &result["level"], &level, &"warning".into()])
     }
 
-    /// Its own text or its rule's, with the arguments put in (3.11.5, 3.11.7).
+    /// The result's own text or its rule's text, with the arguments put in (3.11.5, 3.11.7).
     fn message(&self, result: &Value, rule: &Value) -> Value {
-        let (message, id) = (&result["message"], result["message"]["id"].as_str().unwrap_or_default());
+        let message = &result["message"];
+        let id = message["id"].as_str().unwrap_or_default();
         let global = &self.tool["driver"]["globalMessageStrings"][id]["text"];
         let text = first(&[&message["text"], &rule["messageStrings"][id]["text"], global]);
         let (Some(text), Some(arguments)) = (text.as_str(), message["arguments"].as_array()) else {
@@ -112,18 +130,15 @@ impl Run {
         (filled + rest).into()
     }
 
-    /// A result that cannot be parsed is handed on as it is, to become a broken item.
+    /// A result with a `sarif` object added, which the preset reads. A result that cannot be parsed is handed on as it
+    /// is, to become a broken item.
     pub(crate) fn describe(&self, json: &str) -> String {
         let Ok(mut result) = json_record::parse(json).map(Value::Object) else { return json.to_owned() };
         let rule = self.rule(&result["ruleId"], &result["rule"], &result["ruleIndex"]);
-        let fingerprint = |key: &str| {
-            let all = result[key].as_object();
-            all.and_then(|all| all.get("primaryLocationLineHash").or(all.values().next())).unwrap_or(&Value::Null)
-        };
         let location = &result["locations"][0]["physicalLocation"]["artifactLocation"];
         let listed = index(&location["index"]).and_then(|place| self.files.get(place)).unwrap_or(&Value::Null);
         result["sarif"] = json!({
-            "fingerprint": first(&[fingerprint("fingerprints"), fingerprint("partialFingerprints"), &result["guid"]]),
+            "fingerprint": first(&[fingerprint(&result, "fingerprints"), fingerprint(&result, "partialFingerprints"), &result["guid"]]),
             "message": self.message(&result, rule),
             "severity": self.severity(&result, rule),
             "rule": first(&[&result["ruleId"], &result["rule"]["id"], &rule["id"]]),
@@ -131,11 +146,12 @@ impl Run {
             "tool": self.tool["driver"]["name"],
         });
         // A rank of -1 is unknown, not low.
-        match first(&[&result["rank"], &self.configured(&result, rule, "rank")]) {
-            rank if rank.is_null() || rank.as_f64().is_some_and(|rank| rank < 0.0) => {
-                _ = result.as_object_mut().and_then(|fields| fields.shift_remove("rank"))
-            }
-            rank => result["rank"] = rank,
+        let rank = first(&[&result["rank"], &self.configured(&result, rule, "rank")]);
+        let is_unknown = rank.is_null() || rank.as_f64().is_some_and(|rank| rank < 0.0);
+        if !is_unknown {
+            result["rank"] = rank;
+        } else if let Some(fields) = result.as_object_mut() {
+            fields.shift_remove("rank");
         }
         result.to_string()
     }

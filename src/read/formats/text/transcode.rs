@@ -13,7 +13,8 @@ use crate::formats::block::{Block, Feed};
 use crate::formats::context::ReadContext;
 use crate::limits;
 
-/// Runs `produce` on a thread of its own. An error from it fails the whole read.
+/// Runs `produce` on a thread of its own, and feeds the records that it emits. An error from `produce` fails the whole
+/// read.
 pub(crate) fn feed(
     name: Arc<str>,
     format: &str,
@@ -23,7 +24,7 @@ pub(crate) fn feed(
     feed_placed(name, format, Place::Record, context, produce)
 }
 
-/// [`feed`], with `place` to say where the record with a number stands.
+/// Like [`feed`], with `place` to turn a record's number into its place in the file.
 pub(crate) fn feed_placed(
     name: Arc<str>,
     format: &str,
@@ -31,21 +32,44 @@ pub(crate) fn feed_placed(
     context: &Arc<ReadContext>,
     produce: impl FnOnce(&mut Emitter) -> Result<()> + Send + 'static,
 ) -> Box<Transcoded> {
+    spawn(name, format, place, context, Box::new(produce))
+}
+
+type Produce = Box<dyn FnOnce(&mut Emitter) -> Result<()> + Send>;
+
+/// Not generic, so that the thread and its channel are compiled once for all formats.
+fn spawn(
+    name: Arc<str>,
+    format: &str,
+    place: fn(Arc<str>, u64) -> Place,
+    context: &Arc<ReadContext>,
+    produce: Produce,
+) -> Box<Transcoded> {
     let (sender, blocks) = sync_channel(4);
     let layout = Arc::new(JsonLines::new(context.clone()));
     let origin = Arc::new(Origin { name, layout, path: None, line_end: b'\n', place, context: context.clone() });
     let producer = thread::spawn(move || {
         let mut emitter = Emitter { origin, sender, pending: Vec::new(), sent: 0, emitted: 0 };
-        produce(&mut emitter).and_then(|()| emitter.flush())
+        produce(&mut emitter)?;
+        emitter.flush()
     });
-    Box::new(Transcoded { format: format.to_owned(), blocks, producer: Some(producer), open_ended: false })
+    Box::new(Transcoded {
+        format: format.to_owned(),
+        blocks,
+        producer: Some(producer),
+        open_ended: false,
+        has_header: false,
+    })
 }
 
+/// Gathers a producer's records into blocks.
 pub(crate) struct Emitter {
     origin: Arc<Origin>,
     sender: SyncSender<TextBlock>,
     pending: Vec<u8>,
+    /// How many records have been handed on in blocks.
     sent: u64,
+    /// The number of the last record, counting the numbers that were skipped.
     emitted: u64,
 }
 
@@ -89,8 +113,12 @@ impl Emitter {
     }
 }
 
+/// The feed of a producer's blocks.
 pub(crate) struct Transcoded {
+    /// The answer to [`Feed::is_open_ended`].
     pub(crate) open_ended: bool,
+    /// The answer to [`Feed::has_header`].
+    pub(crate) has_header: bool,
     format: String,
     blocks: Receiver<TextBlock>,
     producer: Option<JoinHandle<Result<()>>>,
@@ -99,6 +127,10 @@ pub(crate) struct Transcoded {
 impl Feed for Transcoded {
     fn format(&self) -> String {
         self.format.clone()
+    }
+
+    fn has_header(&self) -> bool {
+        self.has_header
     }
 
     fn is_open_ended(&self) -> bool {
