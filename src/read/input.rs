@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use cutline_core::mapping::Mapping;
 
+/// One argument that names something to read: a file, a folder, a named pipe, or `-`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
     Path(PathBuf),
@@ -15,6 +16,7 @@ impl Input {
         if path.as_os_str() == "-" { Input::Stdin } else { Input::Path(path) }
     }
 
+    /// The name that messages use.
     pub fn name(&self) -> String {
         match self {
             Input::Path(path) => path.display().to_string(),
@@ -22,7 +24,7 @@ impl Input {
         }
     }
 
-    /// Its size in bytes, when that is known beforehand.
+    /// The input's size in bytes, when that is known beforehand.
     pub fn size(&self) -> Option<u64> {
         let Input::Path(path) = self else { return None };
         path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())

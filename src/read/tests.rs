@@ -42,9 +42,10 @@ fn file_of(bytes: &[u8]) -> NamedTempFile {
     file
 }
 
-fn loader(file: &NamedTempFile) -> Result<Loader> {
-    Ok(Loader {
-        source: Arc::new(Source::open(&[Input::Path(file.path().to_owned())], ReadOptions::default())?),
+/// A loader that finds every role by name.
+pub(crate) fn guessing_loader(source: Source) -> Loader {
+    Loader {
+        source: Arc::new(source),
         mapping: Mapping::default(),
         guessed: Role::ALL.into(),
         required: Vec::new(),
@@ -52,7 +53,11 @@ fn loader(file: &NamedTempFile) -> Result<Loader> {
         numbers: Vec::new(),
         sparse: Vec::new(),
         zone: TimeZone::UTC,
-    })
+    }
+}
+
+fn loader(file: &NamedTempFile) -> Result<Loader> {
+    Ok(guessing_loader(Source::open(&[Input::Path(file.path().to_owned())], ReadOptions::default())?))
 }
 
 fn load(file: &NamedTempFile) -> Result<Queue> {
@@ -115,7 +120,7 @@ fn a_question_can_be_answered_on_the_same_source() {
     assert_eq!(values, [("fp", 2, Reading::Value(Truth::Benign)), ("confirmed", 1, Reading::Unreadable)]);
     loader.mapping.levels = vec!["3".into(), "1".into()];
     let queue = loader.load(|_| Ok(())).unwrap().queue;
-    assert_eq!([0, 1, 2].map(|row| queue.level(row).0), [0, 1, 0]);
+    assert_eq!([queue.level(0).0, queue.level(1).0, queue.level(2).0], [0, 1, 0]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub(crate) struct Batch {
     pub score: Vec<f64>,
     pub time: Vec<Time>,
     pub weight: Vec<u64>,
-    /// Fingerprints.
+    /// The fingerprint of each item's id.
     pub ids: Vec<u64>,
 }
 
@@ -37,33 +37,28 @@ impl Batch {
     /// Unflags the items for a role that the whole queue turned out to lack.
     pub(crate) fn forget(&mut self, role: Role) {
         let mark = mark_of(role).without(Marks::BROKEN);
-        self.marks.iter_mut().for_each(|marks| *marks = marks.without(mark));
+        for marks in &mut self.marks {
+            *marks = marks.without(mark);
+        }
     }
 
-    /// For each row, whether it is unsure. `None` when none is.
+    /// For each row, whether its label is a word such as "unsure". `None` when no row has such a label.
     pub(crate) fn unsure(&self) -> Option<Vec<bool>> {
-        self.unsure_rows.first()?;
+        if self.unsure_rows.is_empty() {
+            return None;
+        }
         let mut column = vec![false; self.marks.len()];
-        self.unsure_rows.iter().for_each(|&row| column[row] = true);
+        for &row in &self.unsure_rows {
+            column[row] = true;
+        }
         Some(column)
     }
 
-    /// `share_read` tells how large the columns will be, which saves moving them each time that they double.
-    /// It runs ahead of the rows that have come, so the guess is generous: room that is never written costs nothing.
+    /// Appends `more` items. `share_read` tells how large the columns will be, which saves moving them each time that
+    /// they double. The share runs ahead of the rows that have come, so the guess is generous: room that is never
+    /// written costs nothing.
     pub(crate) fn append(&mut self, more: Batch, share_read: Option<f64>) -> Result<()> {
         let growth = share_read.map_or(2.0, |share| (2.5 / share).clamp(2.0, 256.0));
-        fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>, growth: f64) -> Result<()> {
-            if column.len() + more.len() > column.capacity() {
-                // A guess that is too large for memory is no error.
-                _ = column.try_reserve((column.len() as f64 * (growth - 1.0)) as usize);
-            }
-            column
-                .try_reserve(more.len())
-                .wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
-            prefault(column, more.len());
-            column.append(&mut more);
-            Ok(())
-        }
         self.unsure_rows.extend(more.unsure_rows.iter().map(|row| self.marks.len() + row));
         grow(&mut self.marks, more.marks, growth)?;
         grow(&mut self.truth, more.truth, growth)?;
@@ -75,4 +70,16 @@ impl Batch {
         grow(&mut self.ids, more.ids, growth)?;
         grow(&mut self.weight, more.weight, growth)
     }
+}
+
+/// Appends `more` to a column. A full column first grows to `growth` times its length.
+fn grow<T>(column: &mut Vec<T>, mut more: Vec<T>, growth: f64) -> Result<()> {
+    if column.len() + more.len() > column.capacity() {
+        // A guess that is too large for memory is no error.
+        _ = column.try_reserve((column.len() as f64 * (growth - 1.0)) as usize);
+    }
+    column.try_reserve(more.len()).wrap_err("the queue does not fit in memory; reduce it with `cutline sql`")?;
+    prefault(column, more.len());
+    column.append(&mut more);
+    Ok(())
 }

@@ -2,9 +2,11 @@
 
 use cutline_core::queue::Cell;
 
+/// Marks an entry that no row has.
 const UNUSED: u32 = u32::MAX;
 
-/// `None` when the entries are too many to repay it, and when `read` refuses one, whose rows then each need a note.
+/// The value of each of `cells`, whose dictionary `entries` are given. `None` when the entries are too many to repay
+/// the work. Also `None` when `read` refuses an entry, since that entry's rows then each need a note.
 #[inline(never)]
 pub(crate) fn by_entry<T: Copy>(
     cells: &[Cell],
@@ -12,12 +14,19 @@ pub(crate) fn by_entry<T: Copy>(
     filler: T,
     mut read: impl FnMut(Cell) -> Option<T>,
 ) -> Option<Vec<T>> {
-    // Signed, since plain x86-64 compares only those several at a time.
-    let signed = || entries.iter().map(|&entry| entry as i32);
-    let first = u32::try_from(signed().min()?).ok()?;
-    let last = signed().max()? as u32;
-    let mut rows = vec![UNUSED; Some((last - first) as usize + 1).filter(|&span| span <= entries.len() / 2)?];
-    entries.iter().zip(0..).for_each(|(entry, row)| rows[(entry - first) as usize] = row);
+    // The entries are compared as signed numbers, since plain x86-64 compares only signed numbers several at a time.
+    let signed = entries.iter().map(|&entry| entry as i32);
+    let first = u32::try_from(signed.clone().min()?).ok()?;
+    let last = signed.max()? as u32;
+    let span = (last - first) as usize + 1;
+    if span > entries.len() / 2 {
+        return None;
+    }
+    // For each entry, some row that has the entry.
+    let mut rows = vec![UNUSED; span];
+    for (entry, row) in entries.iter().zip(0..) {
+        rows[(entry - first) as usize] = row;
+    }
     let mut values = vec![filler; rows.len()];
     for (value, row) in values.iter_mut().zip(rows).filter(|(_, row)| *row != UNUSED) {
         *value = read(cells[row as usize])?;
@@ -35,11 +44,11 @@ mod tests {
         let words = ["", "", "", "", "", "1", "refused", "2"];
         let cells = entries.map(|entry| Cell::Text(words[entry as usize]));
         let mut asked = 0;
-        let number = |cell: Cell| {
+        let numbers = by_entry(&cells, &entries, 0.0, |cell| {
             asked += 1;
             cell.number().value()
-        };
-        assert_eq!(by_entry(&cells, &entries, 0.0, number), Some(vec![2.0, 1.0, 1.0, 2.0, 2.0, 1.0]));
+        });
+        assert_eq!(numbers, Some(vec![2.0, 1.0, 1.0, 2.0, 2.0, 1.0]));
         assert_eq!(asked, 2);
         assert_eq!(by_entry(&cells, &entries, 0.0, |cell| cell.number().value().filter(|&number| number < 2.0)), None);
     }

@@ -1,4 +1,11 @@
-//! Turns a table of cells into the columns of a queue, noting what could not be read.
+//! Turns a table of cells into the columns of a queue, and notes what could not be read.
+//!
+//! A [`Decoder`] is made once for a pass, from the mapping and the roles. [`Decoder::decode`] then runs on every core,
+//! one table at a time and a column at a time. Besides the [`Batch`] of columns, it returns the [`Problems`] that the
+//! user must hear of, and the [`Notation`] that the values showed, such as a decimal comma. The caller gathers those
+//! over the whole file, and starts again if the mapping must change.
+//!
+//! These loops run for every row. `word_cache` and `dictionary` keep them from looking up the same word twice.
 
 pub(crate) mod batch;
 mod dictionary;
@@ -24,15 +31,16 @@ use jiff::tz::TimeZone;
 use self::batch::{Batch, mark_of};
 use self::dictionary::by_entry;
 use self::notation::Notation;
-use self::numbers::{plain_fraction, weight};
+use self::numbers::{NumberReader, plain_fraction, weight};
 use self::problems::{Problem, Problems};
 use self::rivals::{Judge, Rivals};
 use self::word_cache::WordCache;
 use super::mapping::write_backs;
 
+/// What one table holds.
 pub(crate) struct Decoded {
     pub batch: Batch,
-    /// A hash of each item's group, or `None` when it stands alone.
+    /// A hash of each item's group, or `None` for an item that stands alone.
     pub groups: Vec<Option<u64>>,
     pub problems: Problems,
     pub notation: Notation,
@@ -42,34 +50,34 @@ pub(crate) struct Decoded {
     pub(crate) usual_levels: Vec<String>,
 }
 
+/// Reads the roles' columns by one mapping.
 pub(crate) struct Decoder<'a> {
     pub words: Words,
+    /// The roles that a queue holds as columns. Their fields come first in `fields`, in this order.
     roles: Vec<Role>,
     /// The fields that [`Decoder::decode`] expects in its table.
     pub fields: Vec<String>,
-    /// Each with its column.
+    /// The columns that fill a role's blanks, each with that role.
     fallbacks: Vec<(Role, usize)>,
     rivals: Vec<Rivals>,
-    /// With the first of its columns.
+    /// When a benign label does not count, with the first of the columns that the condition reads.
     unconfirmed: Option<(Condition, usize)>,
+    /// When a label is only cutline's own closure, each condition with the first of its columns.
     write_backs: Vec<(Condition, usize)>,
+    numbers: NumberReader<'a>,
     mapping: &'a Mapping,
     zone: &'a TimeZone,
 }
 
 impl<'a> Decoder<'a> {
+    /// `known` are the fields that the source has shown so far.
     pub(crate) fn new(
         mapping: &'a Mapping,
         roles: &Roles,
         known: &[String],
         zone: &'a TimeZone,
     ) -> Result<Decoder<'a>> {
-        // Ids are wanted to count each incident once, and without labels there are seldom any to count.
-        let is_held = |role: Role| match role {
-            Role::Id => roles.contains_key(&Role::Truth),
-            _ => !matches!(role, Role::Title | Role::Reason | Role::Rule),
-        };
-        let held = roles.iter().filter(|(role, _)| is_held(**role));
+        let held = roles.iter().filter(|(role, _)| is_held(**role, roles));
         let (roles, mut fields): (Vec<Role>, Vec<String>) = held.map(|(role, field)| (*role, field.clone())).unzip();
         let mut fallbacks = Vec::new();
         for &role in &roles {
@@ -84,13 +92,9 @@ impl<'a> Decoder<'a> {
         }
         let truth = roles.iter().position(|&role| role == Role::Truth);
         let signs = truth.map(|column| write_backs::conditions(&fields[column])).unwrap_or_default();
-        let mut placed = |(condition, own): (Condition, Vec<String>)| {
-            let first = fields.len();
-            fields.extend(own);
-            (condition, first)
-        };
-        let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?.map(&mut placed);
-        let write_backs = signs.into_iter().map(placed).collect();
+        let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?;
+        let unconfirmed = unconfirmed.map(|(condition, own)| (condition, append(&mut fields, own)));
+        let write_backs = signs.into_iter().map(|(condition, own)| (condition, append(&mut fields, own))).collect();
         Ok(Decoder {
             words: Words::new(mapping)?,
             roles,
@@ -99,12 +103,14 @@ impl<'a> Decoder<'a> {
             rivals,
             unconfirmed,
             write_backs,
+            numbers: NumberReader { mapping },
             mapping,
             zone,
         })
     }
 
-    /// A role's cells, with the blank ones filled from its fallbacks. Those may hold other things than labels.
+    /// A role's cells, with blanks filled from the role's fallbacks, and with rival values settled. A fallback for the
+    /// truth may hold other things than labels, so only its labels are taken.
     fn cells<'t, 'c>(
         &self,
         role: Role,
@@ -129,6 +135,7 @@ impl<'a> Decoder<'a> {
         cells
     }
 
+    /// The labels, without the labels that cutline wrote itself or that nobody confirmed.
     fn truths(&self, cells: &[Cell], entries: Option<&[u32]>, table: &Table, faults: &mut Faults) -> Vec<Truth> {
         let mut truths =
             faults.read_words(Role::Truth, cells, entries, Truth::Unlabelled, |cell| self.words.truth(cell));
@@ -149,13 +156,14 @@ impl<'a> Decoder<'a> {
         truths
     }
 
-    /// The rows that stand for no item.
+    /// The rows with a weight of zero, which stand for no item.
     pub(crate) fn weightless_rows(&self, table: &Table) -> Vec<usize> {
-        let weights =
-            self.roles.iter().position(|&role| role == Role::Weight).map_or(&[][..], |index| &table.columns[index]);
+        let Some(column) = self.roles.iter().position(|&role| role == Role::Weight) else { return Vec::new() };
+        let weights = &table.columns[column];
         (0..weights.len()).filter(|&row| weights[row].number() == Reading::Value(0.0)).collect()
     }
 
+    /// Reads a table whose first columns are [`Decoder::fields`].
     pub(crate) fn decode(&self, table: &Table) -> Decoded {
         let mut faults = Faults { marks: vec![Marks::NONE; table.len], problems: Problems::default(), table };
         for &row in &table.broken {
@@ -166,31 +174,19 @@ impl<'a> Decoder<'a> {
         let mut groups = Vec::new();
         let mut notation = Notation::default();
         let mut filled = Vec::new();
-        let usual_levels = RefCell::new(Vec::new());
+        let mut usual_levels = Vec::new();
         let arena = Bump::new();
         for (column, (&role, cells)) in self.roles.iter().zip(&table.columns).enumerate() {
             let cells = self.cells(role, cells, table, &arena);
+            // The file's dictionary entries no longer describe cells that were filled in or settled.
             let entries = table.entries.get(column).filter(|_| matches!(cells, Cow::Borrowed(_)));
             let cells = &*cells;
             let entries = entries.and_then(Option::as_deref);
-            filled.extend((role != Role::Id && cells.iter().any(|cell| !cell.is_blank())).then_some(role));
+            if role != Role::Id && cells.iter().any(|cell| !cell.is_blank()) {
+                filled.push(role);
+            }
             match role {
-                Role::Severity => {
-                    let level = |cell: Cell| {
-                        let level = self.words.level(cell);
-                        if level == Reading::Unreadable && usual_level(&cell.inner_text()).is_some() {
-                            usual_levels.borrow_mut().push(cell.inner_text().into_owned());
-                        }
-                        level
-                    };
-                    batch.severity = faults.read_words(role, cells, entries, Level::UNKNOWN, level);
-                    let has_unknown = batch.severity.iter().fold(false, |any, &level| any | (level == Level::UNKNOWN));
-                    let rows = if has_unknown { 0..table.len } else { 0..0 };
-                    let unknown = rows.filter(|&row| batch.severity[row] == Level::UNKNOWN);
-                    for row in unknown.filter(|&row| cells[row].number().value().is_some()) {
-                        faults.problems.note(Problem::NumericSeverity, row, cells[row]);
-                    }
-                }
+                Role::Severity => (batch.severity, usual_levels) = self.levels(cells, entries, &mut faults),
                 Role::Verdict => {
                     batch.verdict =
                         faults.read_words(role, cells, entries, Verdict::Missing, |cell| self.words.verdict(cell));
@@ -201,12 +197,13 @@ impl<'a> Decoder<'a> {
                 }
                 Role::Confidence => batch.confidence = self.confidences(cells, &mut faults, &mut notation),
                 Role::Score => {
-                    batch.score = faults.read(role, cells, f64::NAN, |row, cell| self.score(row, cell, &mut notation))
+                    batch.score =
+                        faults.read(role, cells, f64::NAN, |row, cell| self.numbers.score(row, cell, &mut notation))
                 }
                 Role::Time => batch.time = self.times(cells, entries, &mut faults, &mut notation),
                 Role::Weight => {
-                    batch.weight =
-                        faults.read(role, cells, 1, |row, cell| weight(self.number(role, row, cell, &mut notation)))
+                    batch.weight = faults
+                        .read(role, cells, 1, |row, cell| weight(self.numbers.number(role, row, cell, &mut notation)))
                 }
                 Role::Group => groups = cells.iter().copied().map(fingerprint).collect(),
                 Role::Id => batch.ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
@@ -214,17 +211,32 @@ impl<'a> Decoder<'a> {
             }
         }
         batch.marks = faults.marks;
-        Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels: usual_levels.into_inner() }
+        Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels }
+    }
+
+    /// The severities, and the words among them that the mapping lacks and other tools use.
+    fn levels(&self, cells: &[Cell], entries: Option<&[u32]>, faults: &mut Faults) -> (Vec<Level>, Vec<String>) {
+        let usual_levels = RefCell::new(Vec::new());
+        let levels = faults.read_words(Role::Severity, cells, entries, Level::UNKNOWN, |cell| {
+            let level = self.words.level(cell);
+            if level == Reading::Unreadable && usual_level(&cell.inner_text()).is_some() {
+                usual_levels.borrow_mut().push(cell.inner_text().into_owned());
+            }
+            level
+        });
+        faults.note_numeric_severities(cells, &levels);
+        (levels, usual_levels.into_inner())
     }
 
     fn confidences(&self, cells: &[Cell], faults: &mut Faults, notation: &mut Notation) -> Vec<f64> {
-        // A plain fraction tells nothing of how the column is written, once one of its kind has been noted.
+        // Once one plain fraction has been noted, more fractions in the same kind of cell say nothing new about the
+        // column.
         let mut noted = None;
         faults.read(Role::Confidence, cells, f64::NAN, move |row, cell| match plain_fraction(cell) {
             Some(fraction) if noted == Some(discriminant(&cell)) => Reading::Value(fraction),
             fraction => {
                 noted = fraction.filter(|_| self.mapping.scale != Some(100)).map(|_| discriminant(&cell));
-                self.confidence(row, cell, notation)
+                self.numbers.confidence(row, cell, notation)
             }
         })
     }
@@ -238,8 +250,10 @@ impl<'a> Decoder<'a> {
     ) -> Vec<Time> {
         let mut reader =
             TimeReader::new(self.zone, self.mapping.date_order).with_format(self.mapping.time_format.as_deref());
-        let unremarkable = |cell: Cell| reader.read(cell).value().filter(|_| !reader.ambiguous);
-        if let Some(times) = entries.and_then(|entries| by_entry(cells, entries, Time::UNKNOWN, unremarkable)) {
+        if let Some(entries) = entries
+            && let Some(times) =
+                by_entry(cells, entries, Time::UNKNOWN, |cell| reader.read(cell).value().filter(|_| !reader.ambiguous))
+        {
             notation.time = reader.notation;
             return times;
         }
@@ -252,12 +266,32 @@ impl<'a> Decoder<'a> {
             }
             time
         });
-        ambiguous.into_iter().for_each(|row| faults.problems.note(Problem::AmbiguousDate, row, cells[row]));
+        for row in ambiguous {
+            faults.problems.note(Problem::AmbiguousDate, row, cells[row]);
+        }
         notation.time = reader.notation;
         times
     }
 }
 
+/// Whether a queue holds `role` as a column. Other roles are fetched from the source when they are shown.
+fn is_held(role: Role, roles: &Roles) -> bool {
+    match role {
+        // Ids are wanted to count each incident once, and without labels there are seldom any incidents to count.
+        Role::Id => roles.contains_key(&Role::Truth),
+        Role::Title | Role::Reason | Role::Rule => false,
+        _ => true,
+    }
+}
+
+/// Appends `more` to the wanted `fields`, and returns the column of the first new field.
+fn append(fields: &mut Vec<String>, more: Vec<String>) -> usize {
+    let first = fields.len();
+    fields.extend(more);
+    first
+}
+
+/// Reads the columns of one table, and flags and counts the values that cannot be read.
 struct Faults<'t> {
     marks: Vec<Marks>,
     problems: Problems,
@@ -265,7 +299,8 @@ struct Faults<'t> {
 }
 
 impl Faults<'_> {
-    /// Kept out of its caller, so that each column's loop has the registers to itself.
+    /// Reads each cell, with `fallback` for a cell that has no value. This is never inlined, so that each column's loop
+    /// has the registers to itself.
     #[inline(never)]
     fn read<'a, T: Copy>(
         &mut self,
@@ -285,6 +320,7 @@ impl Faults<'_> {
         values
     }
 
+    /// Like [`Faults::read`], for a column with few distinct words. `meaning` is seldom asked about a word twice.
     fn read_words<T: Copy>(
         &mut self,
         role: Role,
@@ -293,17 +329,34 @@ impl Faults<'_> {
         fallback: T,
         meaning: impl Fn(Cell) -> Reading<T>,
     ) -> Vec<T> {
-        let unremarkable = |cell: Cell| match meaning(cell) {
-            Reading::Missing if role == Role::Truth => Some(fallback),
-            reading => reading.value(),
-        };
-        if let Some(values) = entries.and_then(|entries| by_entry(cells, entries, fallback, unremarkable)) {
+        if let Some(entries) = entries
+            && let Some(values) = by_entry(cells, entries, fallback, |cell| match meaning(cell) {
+                Reading::Missing if role == Role::Truth => Some(fallback),
+                reading => reading.value(),
+            })
+        {
             return values;
         }
         let mut words = WordCache::new(meaning);
         self.read(role, cells, fallback, |_, cell| words.get(cell))
     }
 
+    /// Notes the unknown severities that are numbers, since only the user can say which way numbers run.
+    fn note_numeric_severities(&mut self, cells: &[Cell], levels: &[Level]) {
+        // A fold has no early exit, so the compiler can compare several levels at a time.
+        let has_unknown = levels.iter().fold(false, |any, &level| any | (level == Level::UNKNOWN));
+        if !has_unknown {
+            return;
+        }
+        for (row, (&level, &cell)) in levels.iter().zip(cells).enumerate() {
+            if level == Level::UNKNOWN && cell.number().value().is_some() {
+                self.problems.note(Problem::NumericSeverity, row, cell);
+            }
+        }
+    }
+
+    /// Flags and counts a value that is `missing` or unreadable, unless its whole row is broken. A missing time is
+    /// counted but not flagged.
     #[cold]
     fn note(&mut self, role: Role, row: usize, cell: Cell, missing: bool) {
         if self.table.broken.binary_search(&row).is_ok() {
@@ -316,11 +369,12 @@ impl Faults<'_> {
     }
 }
 
+/// The unlabelled rows whose label is a word such as "unsure".
 fn unsure_rows(cells: &[Cell], truths: &[Truth]) -> Vec<usize> {
     if !truths.contains(&Truth::Unlabelled) {
         return Vec::new();
     }
-    let mut words = word_cache::WordCache::new(Words::is_unsure);
+    let mut words = WordCache::new(Words::is_unsure);
     let unlabelled = (0..truths.len()).filter(|&row| truths[row] == Truth::Unlabelled);
     unlabelled.filter(|&row| !cells[row].is_blank() && words.get(cells[row])).collect()
 }

@@ -4,7 +4,8 @@ use cutline_core::mapping::Mapping;
 use cutline_core::queue::times::TimeNotation;
 use cutline_core::queue::{Cell, DecimalMark, Role};
 
-/// A value's place is a row of its table, and a record id once it has been absorbed.
+/// The signs of how a file writes its numbers and times. Each example comes with its place: a row of its table at
+/// first, and a record id once [`Notation::absorb`] has taken it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Notation {
     pub time: TimeNotation,
@@ -13,27 +14,30 @@ pub(crate) struct Notation {
     pub fraction: Option<(usize, f64)>,
     /// A confidence over 1, or with a percent sign.
     pub(crate) percentage: Option<(usize, f64)>,
-    /// A confidence of 1 or more with no percent sign, whose scale only the others can tell.
+    /// Whether some confidence is 1 or more with no percent sign. Only other confidences can tell its scale.
     pub(crate) bare_confidence_from_one: bool,
+    /// A score such as `90%`, which reads as 0.9 and so cannot stand beside a bare score over 1.
     pub(crate) score_with_percent_sign: Option<(usize, ())>,
     pub(crate) bare_score_over_one: Option<(usize, ())>,
 }
 
+/// The signs of which decimal mark a file uses.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct DecimalNotation {
-    /// Some number can only be read with this decimal mark.
+    /// Some number can only be read with a decimal point.
     pub point: bool,
+    /// Some number can only be read with a decimal comma.
     pub comma: bool,
-    /// Such as `1,234`.
+    /// The first number such as `1,234`, whose comma may start the decimals or group the thousands.
     pub(crate) doubtful_comma: Option<(usize, Role)>,
-    /// Such as `1.234`, which is in doubt only beside decimal commas.
+    /// The first number such as `1.234`, which is in doubt only beside decimal commas.
     pub(crate) doubtful_point: Option<(usize, Role)>,
 }
 
 impl DecimalNotation {
-    /// Notes what a value shows, and gives the number that it is with a decimal point and with a decimal comma.
+    /// Notes what a value shows. Returns the value as read with a decimal point, and as read with a decimal comma.
     pub(crate) fn observe(&mut self, cell: Cell, place: (usize, Role)) -> [Option<f64>; 2] {
-        let readings = [DecimalMark::Point, DecimalMark::Comma].map(|mark| cell.number_with(mark));
+        let readings = [cell.number_with(DecimalMark::Point), cell.number_with(DecimalMark::Comma)];
         match readings {
             [Some(_), None] => self.point = true,
             [None, Some(_)] => self.comma = true,
@@ -44,23 +48,24 @@ impl DecimalNotation {
         readings
     }
 
-    /// A number such as `1,234`, when the others show neither decimal mark, or both.
+    /// The place of a number such as `1,234`, when the other numbers show neither decimal mark, or both.
     pub(crate) fn doubt(&self) -> Option<(usize, Role)> {
-        self.doubtful_comma.or(self.doubtful_point.filter(|_| self.comma)).filter(|_| self.point == self.comma)
+        if self.point != self.comma {
+            return None;
+        }
+        self.doubtful_comma.or(self.doubtful_point.filter(|_| self.comma))
     }
 }
 
 impl Notation {
-    pub(crate) fn absorb(&mut self, other: Notation, id_of: impl Fn(usize) -> usize) {
-        fn first<T>(own: &mut Option<(usize, T)>, other: Option<(usize, T)>, id_of: impl Fn(usize) -> usize) {
-            *own = own.take().or(other.map(|(row, value)| (id_of(row), value)));
-        }
-        first(&mut self.fraction, other.fraction, &id_of);
-        first(&mut self.percentage, other.percentage, &id_of);
-        first(&mut self.score_with_percent_sign, other.score_with_percent_sign, &id_of);
-        first(&mut self.bare_score_over_one, other.bare_score_over_one, &id_of);
-        first(&mut self.decimal.doubtful_comma, other.decimal.doubtful_comma, &id_of);
-        first(&mut self.decimal.doubtful_point, other.decimal.doubtful_point, &id_of);
+    /// Adds what a later table showed. `id_of` turns that table's rows into record ids.
+    pub(crate) fn absorb(&mut self, other: Notation, id_of: &dyn Fn(usize) -> usize) {
+        keep_first(&mut self.fraction, other.fraction, id_of);
+        keep_first(&mut self.percentage, other.percentage, id_of);
+        keep_first(&mut self.score_with_percent_sign, other.score_with_percent_sign, id_of);
+        keep_first(&mut self.bare_score_over_one, other.bare_score_over_one, id_of);
+        keep_first(&mut self.decimal.doubtful_comma, other.decimal.doubtful_comma, id_of);
+        keep_first(&mut self.decimal.doubtful_point, other.decimal.doubtful_point, id_of);
         self.bare_confidence_from_one |= other.bare_confidence_from_one;
         self.decimal.point |= other.decimal.point;
         self.decimal.comma |= other.decimal.comma;
@@ -70,7 +75,7 @@ impl Notation {
         self.time.month_first |= other.time.month_first;
     }
 
-    /// Takes what the values show, and `mapping` leaves open, into it. True when that changed it.
+    /// Writes into `mapping` what the values show and the mapping leaves open. True when the mapping changed.
     pub(crate) fn settle(&self, mapping: &mut Mapping) -> bool {
         let decimal = match (self.decimal.point, self.decimal.comma) {
             (false, true) => Some(DecimalMark::Comma),
@@ -83,8 +88,17 @@ impl Notation {
             return true;
         }
         let before = (mapping.scale, mapping.date_order);
-        mapping.scale = mapping.scale.or((self.fraction.is_none() && self.percentage.is_some()).then_some(100));
+        if mapping.scale.is_none() && self.fraction.is_none() && self.percentage.is_some() {
+            mapping.scale = Some(100);
+        }
         mapping.date_order = mapping.date_order.or(self.time.order());
         before != (mapping.scale, mapping.date_order)
+    }
+}
+
+/// Takes the `later` example only when there is no example yet.
+fn keep_first<T>(own: &mut Option<(usize, T)>, later: Option<(usize, T)>, id_of: &dyn Fn(usize) -> usize) {
+    if own.is_none() {
+        *own = later.map(|(row, value)| (id_of(row), value));
     }
 }

@@ -1,12 +1,18 @@
-//! Confidences, scores and weights, noting how they are written.
+//! Reads confidences, scores and weights, and notes how they are written.
 
+use cutline_core::mapping::Mapping;
 use cutline_core::queue::{Cell, DecimalMark, Reading, Role};
 
-use super::Decoder;
 use super::notation::Notation;
 use crate::limits;
 
-impl Decoder<'_> {
+/// Reads numbers by the decimal mark and the scale of a mapping.
+pub(super) struct NumberReader<'a> {
+    pub mapping: &'a Mapping,
+}
+
+impl NumberReader<'_> {
+    /// Reads any number, trying the usual ways of writing one first.
     #[inline(always)]
     pub(super) fn number(&self, role: Role, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
         let text = match cell {
@@ -20,6 +26,7 @@ impl Decoder<'_> {
         self.long_number(role, row, text, notation)
     }
 
+    /// Reads a number as a program writes it. Adding zero turns -0 into 0, so that equal values have equal bits.
     fn long_number(&self, role: Role, row: usize, text: &str, notation: &mut Notation) -> Reading<f64> {
         match fast_float2::parse::<f64, _>(text) {
             Ok(number) if number.is_finite() && !may_group_thousands(text, number) => {
@@ -34,6 +41,7 @@ impl Decoder<'_> {
         }
     }
 
+    /// Reads a number as a person or a spreadsheet writes it, such as `1.234,5` or `90%`.
     #[cold]
     fn typed_number(&self, role: Role, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
         let (point, comma) = match notation.decimal.observe(cell, (row, role)) {
@@ -60,6 +68,7 @@ impl Decoder<'_> {
         number
     }
 
+    /// Reads a confidence as a fraction. A value outside 0 to 1 is unreadable.
     #[inline(never)]
     pub(super) fn confidence(&self, row: usize, cell: Cell, notation: &mut Notation) -> Reading<f64> {
         let number = self.number(Role::Confidence, row, cell, notation);
@@ -96,21 +105,28 @@ pub(super) fn plain_fraction(cell: Cell) -> Option<f64> {
     (number > 0.0 && number < 1.0).then_some(number)
 }
 
-/// Such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.
+/// Reads a text such as `0.9312`, which is nearly every confidence. Dividing two exact floats rounds as parsing does.
 #[inline]
 fn short_fraction(text: &str) -> Option<f64> {
     const UNITS: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
     let digits = text.as_bytes().strip_prefix(b"0.").filter(|digits| (1..UNITS.len()).contains(&digits.len()))?;
-    let add = |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0'));
-    Some(f64::from(digits.iter().try_fold(0, add)?) / UNITS[digits.len()])
+    let mut whole = 0;
+    for digit in digits {
+        if !digit.is_ascii_digit() {
+            return None;
+        }
+        whole = whole * 10 + u32::from(digit - b'0');
+    }
+    Some(f64::from(whole) / UNITS[digits.len()])
 }
 
-/// Such as `1.234`.
+/// Whether the point in a text such as `1.234` could be a thousands mark.
 #[inline]
 fn may_group_thousands(text: &str, number: f64) -> bool {
     (1.0..1000.0).contains(&number.abs()) && matches!(text.as_bytes(), [.., b'.', _, _, _])
 }
 
+/// A weight counts items, so it must be a whole number.
 pub(super) fn weight(number: Reading<f64>) -> Reading<u64> {
     match number {
         Reading::Value(count) if count.fract() == 0.0 && (0.0..=limits::WEIGHT).contains(&count) => {

@@ -4,11 +4,9 @@
 //! field, as PagerDuty does with its priority. Of such rivals, the value that keeps the item open counts.
 
 use bumpalo::Bump;
-use cutline_core::mapping::{Mapping, Words};
+use cutline_core::mapping::{Mapping, Words, is_index};
 use cutline_core::queue::{Cell, Level, Reading, Record, Role, Table, Verdict, usual_level, value_at};
 use serde_json::Value;
-
-use cutline_core::mapping::is_index;
 
 /// Where the rivals of one role's field are, among a table's columns.
 pub(crate) struct Rivals {
@@ -20,7 +18,7 @@ pub(crate) struct Rivals {
 }
 
 impl Rivals {
-    /// `None` when `field` has no rival among the `known` fields. Adds the fields that it needs to `wanted`.
+    /// `None` when `field` has no rival among the `known` fields. Adds the rivals' fields to `wanted`.
     pub(crate) fn find(
         role: Role,
         field: &str,
@@ -36,7 +34,7 @@ impl Rivals {
             rivals.single.push(wanted.len());
             wanted.push(rival);
         }
-        // The known fields come from the first records, and a later record's list may be longer than any of theirs.
+        // The known fields come from the first records, and a later record's list may be longer than any list in those.
         let steps: Vec<String> = field.split('.').map(String::from).collect();
         if let Some(first_index) = steps.iter().position(|step| is_index(step)).filter(|&place| place > 0) {
             let list = steps[..first_index].join(".");
@@ -64,16 +62,19 @@ impl Rivals {
 
 /// Visits the value at the end of `steps`, where an index stands for every entry of its list.
 fn each_entry(value: &Value, steps: &[String], visit: &mut dyn FnMut(&Value)) {
-    match (value, steps.iter().position(|step| is_index(step))) {
-        _ if steps.is_empty() => visit(value),
-        (Value::Array(entries), Some(0)) => entries.iter().for_each(|entry| each_entry(entry, &steps[1..], visit)),
-        (_, Some(0)) => {}
-        (_, next_index) => {
-            let (keys, rest) = steps.split_at(next_index.unwrap_or(steps.len()));
-            if let Some(inner) = value_at(value, &keys.join(".")) {
-                each_entry(inner, rest, visit);
-            }
+    if steps.is_empty() {
+        return visit(value);
+    }
+    let next_index = steps.iter().position(|step| is_index(step)).unwrap_or(steps.len());
+    if next_index == 0 {
+        for entry in value.as_array().into_iter().flatten() {
+            each_entry(entry, &steps[1..], visit);
         }
+        return;
+    }
+    let (keys, rest) = steps.split_at(next_index);
+    if let Some(inner) = value_at(value, &keys.join(".")) {
+        each_entry(inner, rest, visit);
     }
 }
 
@@ -84,7 +85,7 @@ pub(crate) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// The one that keeps the item open, or an unreadable value when there is no telling which does.
+    /// Of two values, the value that keeps the item open, or an unreadable value when there is no telling which does.
     fn safer<'c>(&self, role: Role, own: Cell<'c>, rival: Cell<'c>, arena: &'c Bump) -> Cell<'c> {
         if own.text() == rival.text() || own.is_unreadable() {
             return own;
@@ -94,7 +95,7 @@ impl Judge<'_> {
             Role::Verdict if self.words.verdict(own) == Reading::Value(Verdict::Close) => Some(rival),
             Role::Verdict => Some(own),
             Role::Confidence => self.less_sure(own, rival),
-            // Whether a high score or a low one keeps an item open is not known until the bar is.
+            // Whether a high score or a low score keeps an item open is not known until the bar is.
             _ => None,
         };
         safer.unwrap_or_else(|| {

@@ -1,4 +1,4 @@
-//! Saves looking up the same word on every row: a column of words holds few distinct ones.
+//! Saves looking up the same word on every row, since a column of words holds few distinct words.
 
 use std::borrow::Cow;
 
@@ -10,18 +10,29 @@ const SLOTS: usize = 256;
 /// A word of two to eight bytes: its pairs of bytes, and its length.
 type Short = (u64, u8);
 
-/// The last pairs overlap in place of a branch on the length, which a column of mixed words would mispredict.
+/// Packs a word of two to eight bytes into a key. The last pairs overlap in place of a branch on the length, which a
+/// column of mixed words would mispredict.
 #[inline(always)]
 fn short(word: &[u8]) -> Option<Short> {
     let last = word.len().checked_sub(2).filter(|&last| last <= 6)?;
-    let pair = |at: usize| u64::from(word[at..].first_chunk().map_or(0, |&pair| u16::from_le_bytes(pair)));
-    Some((pair(0) | pair(last.min(2)) << 16 | pair(last.min(4)) << 32 | pair(last) << 48, last as u8))
+    let pairs = pair_at(word, 0)
+        | pair_at(word, last.min(2)) << 16
+        | pair_at(word, last.min(4)) << 32
+        | pair_at(word, last) << 48;
+    Some((pairs, last as u8))
 }
 
+#[inline(always)]
+fn pair_at(word: &[u8], at: usize) -> u64 {
+    u64::from(word[at..].first_chunk().map_or(0, |&pair| u16::from_le_bytes(pair)))
+}
+
+/// Remembers the `meaning` of each cell. Two small tables that need no real hashing stand in front of a full map.
 pub(crate) struct WordCache<'a, T, F> {
     meaning: F,
+    /// Short words, by a multiplicative hash of their key.
     short: [Option<(Short, T)>; SLOTS],
-    /// The last of the other cells, by a glance at each.
+    /// Long words and numbers, by a slot that costs almost nothing to work out.
     recent: [Option<(Cell<'a>, T)>; 32],
     all: HashMap<Cow<'a, str>, T>,
 }
@@ -75,12 +86,15 @@ mod tests {
 
     use super::*;
 
+    fn meaning(cell: Cell) -> (usize, Option<usize>) {
+        (cell.text().len(), cell.text().find('b'))
+    }
+
     proptest! {
         #![proptest_config(seeded(300))]
 
         #[test]
         fn no_word_is_taken_for_another(words in prop::collection::vec("a{0,5}[ab]a{0,5}", 0..200)) {
-            let meaning = |cell: Cell| (cell.text().len(), cell.text().find('b'));
             let mut cache = WordCache::new(meaning);
             for word in &words {
                 prop_assert_eq!(cache.get(Cell::Text(word)), meaning(Cell::Text(word)));

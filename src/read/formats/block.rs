@@ -7,7 +7,7 @@ use eyre::Result;
 
 /// A run of records that can be read again at any time, from any thread. A source keeps blocks instead of records, so a
 /// large queue's text need not stay in memory.
-pub trait Block: Send + Sync {
+pub(crate) trait Block: Send + Sync {
     /// Hands the wanted `fields` of every record to `visit`, in order, as one table or several.
     fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()>;
 
@@ -25,7 +25,7 @@ pub trait Block: Send + Sync {
 }
 
 /// One input, read from start to end.
-pub trait Feed: Send {
+pub(crate) trait Feed: Send {
     /// The format's name as the user sees it, such as "CSV".
     fn format(&self) -> String;
 

@@ -1,8 +1,17 @@
 //! Opens one input as the format that its first bytes show.
+//!
+//! [`open_path`] and [`open`] unpack any compression, decode any other encoding than UTF-8, and return a [`Feed`]. A
+//! feed gives [`Block`]s, which are runs of records that can be parsed on any thread and read again later. Start at
+//! `block.rs`, which has those two traits.
+//!
+//! Text and Parquet implement the traits themselves, for speed. Mail, workbooks and screening runs write their records
+//! as JSON Lines through `text::transcode`, which is the short way to add a format. Text that cannot be read twice from
+//! where it came waits in the `spool`.
 
 mod block;
 mod context;
 pub(crate) mod envelope;
+pub(crate) mod listing;
 mod mail;
 mod on_disk;
 mod parquet;
@@ -21,15 +30,16 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use eyre::{Result, WrapErr, bail, eyre};
 
+use self::context::cannot_read;
 use self::on_disk::OnDisk;
 use self::unpack::Bytes;
 pub(crate) use block::{Block, Feed};
 pub(crate) use context::{Distinct, ReadContext};
 pub use mail::{TRUTH_HEADER, is_mail};
-pub(crate) use text::BYTE_ORDER_MARK;
+pub(crate) use text::{BYTE_ORDER_MARK, rough_cells};
 pub use text::{parse_json_record, ris};
 
-/// How files start that cutline does not read, with what to do about each.
+/// The first bytes of formats that cutline does not read, with what the user can do about each format.
 const FOREIGN: [(&[u8], &str); 6] = [
     (b"\xD0\xCF\x11\xE0", "is an old or password-protected Office file; save it as xlsx or CSV"),
     (b"SQLite f", "is a database; if it is a store, name it with --store, or list it with `cutline audit`"),
@@ -38,6 +48,7 @@ const FOREIGN: [(&[u8], &str); 6] = [
     (b"ARROW1", "is an Arrow file; save it as Parquet"),
     (b"%PDF-", "is a PDF; export the items as CSV or JSON"),
 ];
+/// How many bytes it takes to tell a binary format.
 const MAGIC_BYTES: usize = 8;
 
 /// Whether a folder is one input, rather than a place where exports lie.
@@ -45,6 +56,7 @@ pub(crate) fn has_own_reader(folder: &Path) -> bool {
     mail::recognise(folder) || screening::recognise(folder)
 }
 
+/// Opens a file, or a folder for which [`has_own_reader`] holds.
 pub(crate) fn open_path(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     if mail::recognise(path) {
         return mail::open(path, context);
@@ -57,7 +69,7 @@ pub(crate) fn open_path(path: &Path, context: &Arc<ReadContext>) -> Result<Box<d
     open(name, Box::new(file), path.is_file().then(|| path.to_owned()), context)
 }
 
-/// `path` is given when the bytes can be read again from there.
+/// Opens a stream of bytes. `path` is given when the bytes can be read again from that file.
 pub(crate) fn open(
     name: Arc<str>,
     bytes: Bytes,
@@ -65,8 +77,7 @@ pub(crate) fn open(
     context: &Arc<ReadContext>,
 ) -> Result<Box<dyn Feed>> {
     let live = context.pace.is_followed() || context.pace.is_eager() && path.is_none();
-    let unreadable = || format!("cannot read {name}");
-    let (start, bytes) = peek(Box::new(context.counted(bytes))).wrap_err_with(unreadable)?;
+    let (start, bytes) = peek(Box::new(context.counted(bytes))).wrap_err_with(|| cannot_read(&name))?;
     // Packed text is known to be whole only at its end, so it is not handed on as it comes.
     let (unpacked, path, live) = match start.as_slice() {
         [0x1F, 0x8B, ..] => (peek(unpack::gzip(bytes)), None, context.pace.is_followed()),
@@ -75,47 +86,50 @@ pub(crate) fn open(
         }
         _ => (Ok((start, bytes)), path, live),
     };
-    let (start, bytes) = unpacked.wrap_err_with(unreadable)?;
+    let (start, bytes) = unpacked.wrap_err_with(|| cannot_read(&name))?;
     if let Some((_, remedy)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
         bail!("{name} {remedy}");
     }
-    match start.as_slice() {
-        [b'P', b'A', b'R', b'1', ..] => {
-            parquet::open(name.clone(), OnDisk::new(bytes, path).wrap_err_with(unreadable)?, context)
-        }
-        [b'P', b'K', 3, 4, ..] => {
-            Ok(workbook::open(name.clone(), OnDisk::new(bytes, path).wrap_err_with(unreadable)?, context))
-        }
-        _ if mail::looks_like_mail(&start) => Ok(mail::open_stream(name, bytes, context)),
-        _ => match encoding(&start, context)? {
-            None => text::open(name, bytes, path, live, context),
-            some => text::open(
-                name,
-                Box::new(DecodeReaderBytesBuilder::new().encoding(some).build(bytes)),
-                None,
-                live,
-                context,
-            ),
-        },
+    if start.starts_with(b"PAR1") {
+        let file = OnDisk::new(bytes, path).wrap_err_with(|| cannot_read(&name))?;
+        return parquet::open(name, file, context);
     }
+    if start.starts_with(b"PK\x03\x04") {
+        let file = OnDisk::new(bytes, path).wrap_err_with(|| cannot_read(&name))?;
+        return Ok(workbook::open(name, file, context));
+    }
+    if mail::looks_like_mail(&start) {
+        return Ok(mail::open_stream(name, bytes, context));
+    }
+    let Some(encoding) = encoding(&start, context)? else { return text::open(name, bytes, path, live, context) };
+    // Decoded text differs from the file's bytes, so the text is spooled instead of being read again.
+    let decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes);
+    text::open(name, Box::new(decoded), None, live, context)
 }
 
 /// The first bytes, and a reader that still gives them. A slow producer is not waited on past a line's end.
 fn peek(mut reader: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let mut start = Vec::new();
-    while start.len() < MAGIC_BYTES && !start.contains(&b'\n') && text::read_some(&mut reader, &mut start, 8192)? > 0 {}
+    while start.len() < MAGIC_BYTES && !start.contains(&b'\n') {
+        if text::read_some(&mut reader, &mut start, 8192)? == 0 {
+            break;
+        }
+    }
     Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
 }
 
-/// `None` for UTF-8 that needs no decoding.
+/// The encoding that a byte order mark shows, else the encoding that the user named. `None` for UTF-8 that needs no
+/// decoding.
 fn encoding(start: &[u8], context: &ReadContext) -> Result<Option<&'static Encoding>> {
-    let named = context.options.mapping.encoding.as_ref().map(|label| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            eyre!(
-                "--encoding does not know '{label}'; it takes names such as windows-1252, latin1, shift_jis or utf-16le"
-            )
-        })
-    });
-    let named = named.transpose()?;
-    Ok(Encoding::for_bom(start).map_or(named, |(marked, _)| (marked != UTF_8).then_some(marked)))
+    let named = context.options.mapping.encoding.as_deref().map(encoding_named).transpose()?;
+    match Encoding::for_bom(start) {
+        Some((marked, _)) => Ok((marked != UTF_8).then_some(marked)),
+        None => Ok(named),
+    }
+}
+
+fn encoding_named(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        eyre!("--encoding does not know '{label}'; it takes names such as windows-1252, latin1, shift_jis or utf-16le")
+    })
 }

@@ -27,7 +27,7 @@ struct Files {
 }
 
 /// A text that stays readable for as long as this value is held.
-pub enum Spooled {
+pub(crate) enum Spooled {
     InFile { file: Arc<File>, offset: u64 },
     InMemory(Vec<u8>),
 }
@@ -55,7 +55,7 @@ impl Spool {
 
 impl Spooled {
     /// Fills `buffer`, which must be as long as the text.
-    pub fn read(&self, buffer: &mut [u8]) -> io::Result<()> {
+    pub(crate) fn read(&self, buffer: &mut [u8]) -> io::Result<()> {
         match self {
             Spooled::InFile { file, offset } => file.read_exact_at(buffer, *offset),
             Spooled::InMemory(bytes) => io::Read::read_exact(&mut bytes.as_slice(), buffer),

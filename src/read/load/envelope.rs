@@ -9,14 +9,13 @@ use crate::formats::envelope::{is_judged, likeliest_path};
 use crate::mapping::role_names;
 
 impl Loader {
-    /// Objects with nothing to judge them by, around lists of objects, would pass for a very short queue.
+    /// Fails when the records look like envelopes. Objects with nothing to judge them by, around lists of objects,
+    /// would otherwise pass for a very short queue.
     pub fn refuse_unknown_envelope(&self) -> Result<()> {
         let sample = self.source.sample();
         let roles = self.roles();
-        let Some((first, (path, len))) = sample.first().and_then(|first| Some((first, likeliest_path(&first.fields)?)))
-        else {
-            return Ok(());
-        };
+        let Some(first) = sample.first() else { return Ok(()) };
+        let Some((path, len)) = likeliest_path(&first.fields) else { return Ok(()) };
         if self.mapping.preset.is_some() || roles.keys().copied().any(is_judged) {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! A source with all that is needed to read it, and the queue that comes of that.
+//! A source with all that is needed to read it, and the queue that results.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use super::{lookalikes, saved_scores};
 use crate::mapping::role_names;
 use crate::source::{Source, SparseField};
 
+/// Reads a source by a mapping. The mapping can be changed between loads, without opening the source again.
 pub struct Loader {
     pub source: Arc<Source>,
     /// What the user or a policy has said.
@@ -20,17 +21,19 @@ pub struct Loader {
     pub required: Vec<Role>,
     /// Fields that a model reads as signals, which are never given a role by name.
     pub reserved: Vec<String>,
-    /// Fields that a model reads as numbers. They show the decimal mark, as the roles do.
+    /// Fields that a model reads as numbers. Their values show the file's decimal mark, as the roles' values do.
     pub numbers: Vec<String>,
     /// Fields that a small pull may lack without an error.
     pub sparse: Vec<SparseField>,
+    /// The zone of times that name none.
     pub zone: TimeZone,
 }
 
+/// A queue, with how it was read.
 #[derive(Clone)]
 pub struct Loaded {
     pub queue: Queue,
-    /// With every role and scale as it was used, so that it can be saved in a policy.
+    /// The mapping with every role and scale as it was used, so that a policy can save it.
     pub mapping: Mapping,
     pub warnings: Vec<Warning>,
 }
@@ -44,7 +47,7 @@ impl Loader {
         roles
     }
 
-    /// Whether `fields` have a role's field, or one that stands in for it.
+    /// Whether `fields` have a role's field, or a fallback for that field.
     pub(super) fn has(&self, role: Role, field: &str, fields: &[String]) -> bool {
         fields.iter().any(|known| same_name(known, field)) || !self.mapping.fallbacks(role, fields).is_empty()
     }
@@ -58,25 +61,30 @@ impl Loader {
     pub fn severity_rests_on_values(&self) -> bool {
         let roles = self.roles();
         let named = roles.get(&Role::Severity).filter(|field| role_names::role_named(field) == Some(Role::Severity));
-        let may_be = |field: &String| Some(field) != named && role_names::severity_likeness(field).is_some();
-        self.seeks_severity() && self.source.fields().iter().any(may_be)
+        if !self.seeks_severity() {
+            return false;
+        }
+        self.source.fields().iter().any(|field| Some(field) != named && role_names::severity_likeness(field).is_some())
     }
 
-    /// Other tools' words for a severity are added to the mapping as they are met, unless it was saved in a policy.
+    /// Whether other tools' words for a severity are added to the mapping as they are met. A mapping that a policy
+    /// saved stays as it is.
     pub(super) fn learns_levels(&self) -> bool {
         !self.source.options().mapping.resolved || self.guessed.contains(&Role::Severity)
     }
 
+    /// The field for each role under `mapping`. A severity with no usual name may still be found by its values.
     pub(super) fn roles_under(&self, mapping: &Mapping) -> Roles {
         let fields = self.source.fields();
-        let mut roles = role_names::resolve(mapping, &fields, &self.reserved, |role| {
+        let mut roles = role_names::resolve(mapping, &fields, &self.reserved, &|role| {
             self.guessed.contains(&role) && !saved_scores::lacked(role, self.source.sample())
         });
         if self.seeks_severity() && !roles.contains_key(&Role::Severity) {
             let taken: Vec<&String> = roles.values().chain(&self.reserved).chain(&mapping.withhold).collect();
             let free = fields.iter().filter(|field| !taken.iter().any(|other| same_name(other, field)));
-            let found = lookalikes::severity_among(free, self.source.sample()).cloned();
-            roles.extend(found.map(|field| (Role::Severity, field)));
+            if let Some(field) = lookalikes::severity_among(free, self.source.sample()) {
+                roles.insert(Role::Severity, field.clone());
+            }
         }
         roles
     }

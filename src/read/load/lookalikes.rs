@@ -32,6 +32,7 @@ const TRUTH_NAMES: [&str; 16] = [
 ];
 const FIELDS_EXAMINED: usize = 2000;
 
+/// The values of `field` in `sample`, without the blanks.
 pub(super) fn each_value(sample: &[Record], field: &str) -> impl Iterator<Item = String> {
     let texts = sample
         .iter()
@@ -43,26 +44,28 @@ pub(super) fn values(sample: &[Record], field: &str) -> Vec<String> {
     each_value(sample, field).collect()
 }
 
-/// How many of this many values need not look the part.
+/// How many of so many `values` may fail to look the part.
 pub(super) fn allowed(values: usize) -> usize {
     (values as f64 * (1.0 - MOST)).round() as usize
 }
 
-pub(super) fn most(values: &[String], fits: impl Fn(&str) -> bool) -> bool {
+/// Whether nearly all `values` fit, and at least one does.
+pub(super) fn most(values: &[String], fits: &dyn Fn(&str) -> bool) -> bool {
     values.iter().filter(|value| !fits(value)).nth(allowed(values.len())).is_none()
         && values.iter().any(|value| fits(value))
 }
 
 pub(super) fn are_levels(values: &[String]) -> bool {
-    most(values, |value| usual_level(value).is_some())
+    most(values, &|value| usual_level(value).is_some())
 }
 
-/// The field to take for a severity: both its name and its values suggest one.
+/// The field to take for a severity: both the field's name and its values must suggest a severity.
 pub(crate) fn severity_among<'f>(fields: impl Iterator<Item = &'f String>, sample: &[Record]) -> Option<&'f String> {
     let named = fields.filter_map(|field| Some((role_names::severity_likeness(field)?, field)));
     named.filter(|(_, field)| are_levels(&values(sample, field))).min_by_key(|(rank, _)| *rank).map(|(_, field)| field)
 }
 
+/// The queue's fields that have no role.
 pub(super) fn unmapped(queue: &Queue) -> impl Iterator<Item = String> {
     let fields = queue.source.fields().into_iter().take(FIELDS_EXAMINED);
     fields.filter(|field| !queue.roles.values().any(|used| same_name(used, field)))
@@ -70,30 +73,51 @@ pub(super) fn unmapped(queue: &Queue) -> impl Iterator<Item = String> {
 
 /// The fields without a role whose values read as real and benign, the likeliest first.
 pub fn fields_like_truth(queue: &Queue, mapping: &Mapping) -> Result<Vec<String>> {
-    let sample = queue.records(&Vec::from_iter(0..queue.len().min(SAMPLED_RECORDS)))?;
-    let real = mapping.real.clone();
-    let benign = mapping.benign.clone();
-    // A preset's values speak of its own field only.
-    let words = Words::new(&if mapping.preset.is_some() {
-        Mapping::default()
-    } else {
-        Mapping { real, benign, ..Mapping::default() }
-    })?;
-    let truth = |value: &str| if value.len() < 40 { words.truth(Cell::Text(value)) } else { Reading::Unreadable };
-    let is_label = |value: &str| matches!(truth(value), Reading::Value(Truth::Real | Truth::Benign));
-    let is_flag = |value: &str| FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(value.trim_end_matches(".0")));
-    let rank = |field: String| {
+    let sample = first_records(queue)?;
+    // A preset's truth values speak only of the preset's own field.
+    let mut declared = Mapping::default();
+    if mapping.preset.is_none() {
+        declared.real = mapping.real.clone();
+        declared.benign = mapping.benign.clone();
+    }
+    let words = Words::new(&declared)?;
+    let mut with_words = Vec::new();
+    let mut with_flags = Vec::new();
+    for field in unmapped(queue) {
         let values = values(&sample, &field);
-        let name = field.to_lowercase();
-        let mut parts = name.split(|c: char| !c.is_alphanumeric());
-        let is_named =
-            parts.any(|part| TRUTH_NAMES.iter().any(|word| part == *word || word.len() > 4 && part.contains(word)));
-        let has_words = values.iter().any(|value| is_label(value) && !is_flag(value));
-        let fits = (has_words || is_named && values.iter().any(|value| is_label(value)))
-            && most(&values, |value| truth(value).value().is_some());
-        fits.then_some((!has_words, field))
-    };
-    let mut found: Vec<(bool, String)> = unmapped(queue).filter_map(rank).collect();
-    found.sort_by_key(|(is_flags, _)| *is_flags);
-    Ok(found.into_iter().map(|(_, field)| field).collect())
+        if !most(&values, &|value| as_truth(value, &words).value().is_some()) {
+            continue;
+        }
+        if values.iter().any(|value| is_label(value, &words) && !is_flag(value)) {
+            with_words.push(field);
+        } else if is_named_like_a_truth(&field) && values.iter().any(|value| is_label(value, &words)) {
+            with_flags.push(field);
+        }
+    }
+    with_words.extend(with_flags);
+    Ok(with_words)
+}
+
+/// The records of the queue's first items, by which a field is judged.
+pub(super) fn first_records(queue: &Queue) -> Result<Vec<Record>> {
+    queue.records(&Vec::from_iter(0..queue.len().min(SAMPLED_RECORDS)))
+}
+
+/// A long value is prose, and is not worth looking up.
+fn as_truth(value: &str, words: &Words) -> Reading<Truth> {
+    if value.len() < 40 { words.truth(Cell::Text(value)) } else { Reading::Unreadable }
+}
+
+fn is_label(value: &str, words: &Words) -> bool {
+    matches!(as_truth(value, words), Reading::Value(Truth::Real | Truth::Benign))
+}
+
+fn is_flag(value: &str) -> bool {
+    FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(value.trim_end_matches(".0")))
+}
+
+fn is_named_like_a_truth(field: &str) -> bool {
+    let name = field.to_lowercase();
+    let mut parts = name.split(|c: char| !c.is_alphanumeric());
+    parts.any(|part| TRUTH_NAMES.iter().any(|word| part == *word || word.len() > 4 && part.contains(word)))
 }

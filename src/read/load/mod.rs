@@ -1,5 +1,12 @@
-//! Reads a source into a queue. When later records show that a column is written in another way than
-//! the first ones suggested, the pass starts again with what was learnt.
+//! Reads a source into a queue.
+//!
+//! A [`Loader`] makes a pass over the source. Every core filters and decodes tables (`row_filter`), and one thread
+//! gathers the results in order (`progress`). Later records may show that a column is written in another way than the
+//! first records suggested, such as with decimal commas. The pass then starts again with what was learnt. What the
+//! records never settle is refused with a question (`progress/refusals.rs`).
+//!
+//! [`Loader::load`] and [`Loader::stream`] share that one pass, so a stream reads each item as a file would. The other
+//! modules answer questions about a source or a loaded queue: `survey`, `lookalikes` and `unused_fields`.
 
 mod envelope;
 mod loader;
@@ -33,31 +40,43 @@ use super::mapping::MappingQuestion;
 /// What a stream hands on.
 pub enum StreamEvent {
     Items(Box<Loaded>),
-    /// Items are held back, for this reason, until later records or the end settle how they read.
+    /// Items are held back, for the given reason, until later records or the end of the input settle how the items
+    /// read.
     Waiting(String),
 }
 
 impl Loader {
     /// Reads everything. `watch` is called as the queue grows, and stops the read by failing.
     pub fn load(&self, mut watch: impl FnMut(&LoadInProgress) -> Result<()>) -> Result<Loaded> {
-        let step = |progress: &mut LoadInProgress, _| {
-            // A followed file's items were flagged for this, and its summary must still come.
+        self.load_watched(&mut watch)
+    }
+
+    /// The body of [`Loader::load`], which is not generic so that it is compiled once.
+    fn load_watched(&self, watch: &mut dyn FnMut(&LoadInProgress) -> Result<()>) -> Result<Loaded> {
+        let whole = self.read(&mut |progress, _| {
+            // A followed file's items were flagged for any contradiction, and the file's summary must still come.
             if !self.source.is_followed() {
                 progress.refuse_contradictions()?;
             }
             watch(progress)
-        };
-        self.read(step)?.into_whole()
+        })?;
+        whole.into_whole()
     }
 
-    /// Hands on the items as they arrive, and keeps none. It is the read of a whole file, checks and all, so an
-    /// item goes on only once no later record can change how it reads. Until then a pipe holds it back; a followed
-    /// file, which has no end to wait for, flags it. With `kept`, the text of all but that many of the
-    /// records that `take` has had is freed.
+    /// Hands on the items as they arrive, and keeps none. A stream is read as a whole file is, checks and all, so an
+    /// item goes on only once no later record can change how the item reads. Until then a pipe holds the item back. A
+    /// followed file has no end to wait for, and flags the item instead. With `kept`, only the text of that many
+    /// records that `take` has had stays readable.
     pub fn stream(&self, kept: Option<usize>, mut take: impl FnMut(StreamEvent) -> Result<()>) -> Result<()> {
+        self.stream_to(kept, &mut take)
+    }
+
+    /// The body of [`Loader::stream`], which is not generic so that it is compiled once.
+    fn stream_to(&self, kept: Option<usize>, take: &mut dyn FnMut(StreamEvent) -> Result<()>) -> Result<()> {
         let mut handed_on = 0;
         let mut disagreement = None;
-        let rest = self.read(|progress, is_behind| {
+        let rest = self.read(&mut |progress, is_behind| {
+            // A pass that started again meets items that were handed on before.
             if progress.next_id() <= handed_on {
                 progress.forget_items();
                 return Ok(());
@@ -82,9 +101,9 @@ impl Loader {
         if self.source.is_followed() { Ok(()) } else { take(StreamEvent::Items(Box::new(rest.into_whole()?))) }
     }
 
-    /// Calls `step` after each table, and from the first again whenever the mapping has had to change. It is
-    /// told whether an earlier pass got further.
-    fn read(&self, mut step: impl FnMut(&mut LoadInProgress, bool) -> Result<()>) -> Result<LoadInProgress<'_>> {
+    /// Calls `step` after each table, and starts again from the first table whenever the mapping has had to change.
+    /// `step` is told whether an earlier pass got further.
+    fn read(&self, step: &mut dyn FnMut(&mut LoadInProgress, bool) -> Result<()>) -> Result<LoadInProgress<'_>> {
         self.source.derive(&self.mapping)?;
         let mut mapping = self.mapping.clone();
         let mut furthest = 0;
@@ -96,7 +115,7 @@ impl Loader {
             let mut progress =
                 LoadInProgress::new(self, mapping.clone(), roles.clone(), decoder.words.scale.clone(), released);
             let mut fields_seen = self.source.field_count();
-            let flow = self.pass(&decoder, &roles, &latest, |first_id, filtered| {
+            let flow = self.pass(&decoder, &roles, &latest, &mut |first_id, filtered| {
                 progress.absorb(first_id, filtered)?;
                 let new_fields = std::mem::replace(&mut fields_seen, self.source.field_count()) != fields_seen;
                 if progress.learn(false) || new_fields && self.roles_under(&mapping) != roles {
@@ -107,7 +126,8 @@ impl Loader {
             })?;
             if flow.is_continue() && !progress.learn(true) && self.roles_under(&mapping) == roles {
                 self.source.allow_sparse_fields(&self.sparse, self.source.first_id() + progress.rows());
-                return self.source.refuse_lacking_origin().map(|()| progress);
+                self.source.refuse_lacking_origin()?;
+                return Ok(progress);
             }
             furthest = furthest.max(progress.next_id());
             // What released records showed cannot be found again.
@@ -116,12 +136,13 @@ impl Loader {
         }
     }
 
+    /// Filters and decodes every table. `take` gets each result in order, with the id of the table's first record.
     fn pass(
         &self,
         decoder: &Decoder,
         roles: &Roles,
         latest: &Mutex<LatestRows>,
-        take: impl FnMut(usize, Filtered) -> Result<ControlFlow<()>>,
+        take: &mut dyn FnMut(usize, Filtered) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
         if self.source.joins.need_an_id() && !self.roles().contains_key(&Role::Id) {
             let message = "--join matches items by id, and the queue has none; name its field with --map id=FIELD";
@@ -130,6 +151,6 @@ impl Loader {
         self.source.joins.match_by(roles, self.id_scope(), &self.mapping)?;
         let filter = RowFilter::new(self, latest)?;
         let fields = [decoder.fields.as_slice(), &filter.fields].concat();
-        self.source.read_through(&fields, |first_id, table| filter.apply(first_id, table, decoder), take)
+        self.source.read_through(&fields, &|first_id, table| filter.apply(first_id, table, decoder), take)
     }
 }

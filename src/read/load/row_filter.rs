@@ -3,37 +3,41 @@
 use std::sync::{Mutex, PoisonError};
 
 use cutline_core::queue::condition::Condition;
-use cutline_core::queue::{Marks, Records, Table};
+use cutline_core::queue::{Cell, Marks, Records, Table};
 use eyre::Result;
 
 use super::loader::Loader;
 use super::updates::{LatestRows, Updates};
 use crate::decode::{Decoded, Decoder};
 
+/// Decides which rows of a table are items, and decodes those rows.
 pub(crate) struct RowFilter<'a> {
     loader: &'a Loader,
+    /// The mapping's condition for rows that are no items.
     skip: Option<Condition>,
     /// The last columns of a table: the fields of `skip`, and then those that `latest` needs.
     pub fields: Vec<String>,
+    /// The updates in the whole source, found by an earlier pass.
     updates: Updates,
-    /// For a followed file, whose updates cannot be found beforehand.
+    /// Stands in for `updates` in a followed file, whose updates cannot be found beforehand.
     latest: Option<&'a Mutex<LatestRows>>,
 }
 
 /// The items of one table.
 pub(crate) struct Filtered {
     pub(crate) decoded: Decoded,
-    /// The rows that are items, unless all are.
+    /// The rows that are items. `None` when every row is an item.
     pub kept: Option<Vec<usize>>,
     pub left_out: LeftOut,
 }
 
+/// How many rows were left out, for each reason.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LeftOut {
     pub skipped: usize,
     pub(crate) superseded: usize,
     pub(crate) weightless: usize,
-    /// Items whose latest update cannot be told.
+    /// Items whose latest update cannot be told. Such items are kept, and flagged.
     pub undated: usize,
 }
 
@@ -51,7 +55,7 @@ impl LeftOut {
 }
 
 impl<'a> RowFilter<'a> {
-    /// `latest` lasts from pass to pass, since a later one may start after the first record.
+    /// `latest` lasts from pass to pass, since a later pass may start after the first record.
     pub(crate) fn new(loader: &'a Loader, latest: &'a Mutex<LatestRows>) -> Result<RowFilter<'a>> {
         let mapping = &loader.mapping;
         let (skip, fields) = mapping.condition("skip", &mapping.skip, &loader.source.fields())?.unzip();
@@ -68,6 +72,7 @@ impl<'a> RowFilter<'a> {
         Ok(filter)
     }
 
+    /// `first_id` is the id of the table's first record, when that is known.
     pub(crate) fn apply(&self, first_id: Option<usize>, table: &Table, decoder: &Decoder) -> Filtered {
         let mut left_out = LeftOut::default();
         let so_far = self.latest.as_ref().zip(first_id).map(|(latest, first_id)| {
@@ -81,27 +86,37 @@ impl<'a> RowFilter<'a> {
             return Filtered { decoded: decoder.decode(table), kept: None, left_out };
         }
         let columns = &table.columns[table.columns.len() - self.fields.len()..];
-        let among = |ids: &[usize], row: usize| first_id.is_some_and(|id| ids.binary_search(&(id + row)).is_ok());
-        let is_item = |&row: &usize| {
-            let skipped = self.skip.as_ref().is_some_and(|skip| skip.holds(&|field| columns[field][row]));
-            if skipped && table.broken.binary_search(&row).is_err() {
+        let mut kept = Vec::new();
+        for row in 0..table.len {
+            if self.is_skipped(columns, row) && table.broken.binary_search(&row).is_err() {
                 left_out.skipped += 1;
-                return false;
-            }
-            if weightless.binary_search(&row).is_ok() {
+            } else if weightless.binary_search(&row).is_ok() {
                 left_out.weightless += 1;
-                return false;
+            } else if is_among(&updates.superseded, first_id, row) {
+                left_out.superseded += 1;
+            } else {
+                kept.push(row);
             }
-            let superseded = among(&updates.superseded, row);
-            left_out.superseded += usize::from(superseded);
-            !superseded
-        };
-        let kept: Vec<usize> = (0..table.len).filter(is_item).collect();
+        }
         let mut decoded = decoder.decode(&table.select(&kept));
-        for (marks, _) in decoded.batch.marks.iter_mut().zip(&kept).filter(|(_, row)| among(&updates.undated, **row)) {
-            *marks = marks.with(Marks::BROKEN);
-            left_out.undated += 1;
+        for (marks, &row) in decoded.batch.marks.iter_mut().zip(&kept) {
+            if is_among(&updates.undated, first_id, row) {
+                *marks = marks.with(Marks::BROKEN);
+                left_out.undated += 1;
+            }
         }
         Filtered { decoded, kept: Some(kept).filter(|kept| kept.len() < table.len), left_out }
     }
+
+    /// `columns` are the table's columns for [`RowFilter::fields`].
+    #[inline]
+    fn is_skipped(&self, columns: &[Vec<Cell>], row: usize) -> bool {
+        self.skip.as_ref().is_some_and(|skip| skip.holds(&|field| columns[field][row]))
+    }
+}
+
+/// Whether a row of the table that starts at `first_id` has one of the ascending `ids`.
+#[inline]
+fn is_among(ids: &[usize], first_id: Option<usize>, row: usize) -> bool {
+    first_id.is_some_and(|id| ids.binary_search(&(id + row)).is_ok())
 }

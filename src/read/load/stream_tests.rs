@@ -1,17 +1,16 @@
 //! A stream and a file of the same bytes agree on what may close, however the bytes are cut into chunks.
 
 use std::io::{self, Read, Write};
-use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
 use cutline_core::queue::testing::seeded;
-use cutline_core::queue::{Marks, Queue, Role};
+use cutline_core::queue::{Marks, Queue};
 use eyre::Result;
-use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{Loader, StreamEvent};
+use crate::tests::guessing_loader;
 use crate::{Input, ReadOptions, Source};
 
 /// Mostly the first value of each, and now and then one that says something about its whole column.
@@ -25,11 +24,12 @@ const TITLES: &[&str] = &["plain", "\"two\nlines\"", "\"never closed", "too;many
 type Evidence = Option<String>;
 
 fn evidence(queue: &Queue) -> Vec<Evidence> {
-    let of = |row: usize| {
-        let values = (queue.level(row), queue.confidence_of(row), queue.score_of(row), queue.time_of(row));
-        (!queue.marks[row].has(Marks::BROKEN)).then(|| format!("{values:?} {:?}", queue.marks[row]))
-    };
-    (0..queue.len()).map(of).collect()
+    (0..queue.len()).map(|row| evidence_of(queue, row)).collect()
+}
+
+fn evidence_of(queue: &Queue, row: usize) -> Evidence {
+    let values = (queue.level(row), queue.confidence_of(row), queue.score_of(row), queue.time_of(row));
+    (!queue.marks[row].has(Marks::BROKEN)).then(|| format!("{values:?} {:?}", queue.marks[row]))
 }
 
 /// Gives no more than one chunk to each read.
@@ -43,16 +43,7 @@ impl Read for Chunks {
 }
 
 fn loader(source: Source, scale: Option<u8>) -> Loader {
-    Loader {
-        source: Arc::new(source),
-        mapping: Mapping { scale, ..Mapping::default() },
-        guessed: Role::ALL.into(),
-        required: Vec::new(),
-        reserved: Vec::new(),
-        numbers: Vec::new(),
-        sparse: Vec::new(),
-        zone: TimeZone::UTC,
-    }
+    Loader { mapping: Mapping { scale, ..Mapping::default() }, ..guessing_loader(source) }
 }
 
 fn as_file(text: &str) -> Result<Vec<Evidence>> {
@@ -77,20 +68,32 @@ fn as_stream(text: &str, sizes: &[usize], follow: bool, kept: Option<usize>) -> 
     (all, ending.is_ok())
 }
 
+fn value(values: &'static [&'static str]) -> impl Strategy<Value = &'static str> {
+    prop_oneof![7 => Just(values[0]), 2 => select(values)]
+}
+
 fn rows() -> impl Strategy<Value = Vec<[&'static str; 6]>> {
-    let value = |values: &'static [&'static str]| prop_oneof![7 => Just(values[0]), 2 => select(values)];
     prop::collection::vec([SEVERITIES, CONFIDENCES, SCORES, TIMES, TITLES, SEVERITIES].map(value), 1..7)
 }
 
 /// The header, and each row. The last field may be a second severity.
 fn lines(rows: &[[&str; 6]], json: bool, last: &str) -> Vec<String> {
     let names = ["severity", "confidence", "score", "time", "title", last];
-    let object = |row: &[&str; 6]| {
-        serde_json::Map::from_iter(names.iter().zip(row).map(|(name, value)| (name.to_string(), (*value).into())))
-    };
-    let line = |row: &[&str; 6]| if json { serde_json::to_string(&object(row)).unwrap() } else { row.join(";") } + "\n";
-    let header = if json { String::new() } else { names.join(";") + "\n" };
-    [header].into_iter().chain(rows.iter().map(line)).collect()
+    let mut lines = vec![if json { String::new() } else { names.join(";") + "\n" }];
+    for row in rows {
+        let line = if json { json_object(&names, row) } else { row.join(";") };
+        lines.push(line + "\n");
+    }
+    lines
+}
+
+fn json_object(names: &[&str], row: &[&str]) -> String {
+    let fields = names.iter().zip(row).map(|(name, value)| (name.to_string(), (*value).into()));
+    serde_json::to_string(&serde_json::Map::from_iter(fields)).unwrap()
+}
+
+fn is_flagged(item: &str) -> bool {
+    item.contains(", None, Some")
 }
 
 proptest! {
@@ -114,7 +117,6 @@ proptest! {
             prop_assert_eq!(&piped, &file);
             prop_assert_eq!(followed.len(), file.len());
             // A followed file takes no percentage without its sign, and flags it.
-            let is_flagged = |item: &String| item.contains(", None, Some");
             for (followed, file) in followed.iter().zip(&file).filter(|(item, _)| item.as_ref().is_some_and(|item| !is_flagged(item))) {
                 prop_assert_eq!(followed, file, "{}", text);
             }

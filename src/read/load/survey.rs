@@ -1,4 +1,4 @@
-//! The values that a field holds, and what the mapping makes of each.
+//! The values that a field holds, and what the mapping makes of each value. The mapping screen shows this.
 
 use cutline_core::mapping::Words;
 use cutline_core::queue::{Cell, Level, Reading, Truth, Verdict};
@@ -9,6 +9,7 @@ use super::loader::Loader;
 
 const RECORDS_SURVEYED: usize = 20_000;
 
+/// The distinct values of one field.
 pub struct Survey {
     /// How many of the first records were looked at.
     pub records: usize,
@@ -16,6 +17,7 @@ pub struct Survey {
     pub values: Vec<SurveyedValue>,
 }
 
+/// One distinct value, and how it would read in each role that is read by words.
 pub struct SurveyedValue {
     pub text: String,
     pub count: usize,
@@ -24,14 +26,21 @@ pub struct SurveyedValue {
     pub verdict: Reading<Verdict>,
 }
 
+impl SurveyedValue {
+    fn new(text: String, count: usize, words: &Words) -> SurveyedValue {
+        let cell = Cell::Text(&text);
+        SurveyedValue { truth: words.truth(cell), level: words.level(cell), verdict: words.verdict(cell), count, text }
+    }
+}
+
 impl Loader {
-    /// Looks at the first records only, and never waits on live input.
+    /// Counts the values of `field` in the first records, and never waits on live input.
     pub fn survey(&self, field: &str) -> Result<Survey> {
         let mut counts: HashMap<String, usize> = HashMap::default();
         let mut records = 0;
         self.source.derive(&self.mapping)?;
         self.source.joins.match_by(&self.roles(), self.id_scope(), &self.mapping)?;
-        self.source.read_first(RECORDS_SURVEYED, &[field.to_owned()], |table| {
+        self.source.read_first(RECORDS_SURVEYED, &[field.to_owned()], &mut |table| {
             for cell in table.columns[0].iter().take(RECORDS_SURVEYED - records) {
                 *counts.entry(cell.text().into_owned()).or_default() += 1;
                 records += 1;
@@ -42,17 +51,8 @@ impl Loader {
             Words::learn_levels(&mut mapping, &counts.keys().cloned().collect::<Vec<_>>());
         }
         let words = Words::new(&mapping)?;
-        let surveyed = |(text, count): (String, usize)| {
-            let cell = Cell::Text(&text);
-            SurveyedValue {
-                truth: words.truth(cell),
-                level: words.level(cell),
-                verdict: words.verdict(cell),
-                count,
-                text,
-            }
-        };
-        let mut values: Vec<_> = counts.into_iter().map(surveyed).collect();
+        let mut values: Vec<_> =
+            counts.into_iter().map(|(text, count)| SurveyedValue::new(text, count, &words)).collect();
         values.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
         Ok(Survey { records, values })
     }

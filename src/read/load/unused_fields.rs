@@ -1,4 +1,5 @@
-//! Finds a field that has no role and looks like one that would keep items open: a severity, a verdict or a confidence.
+//! Finds a field that has no role, and that looks like a role that would keep items open: a severity, a verdict or a
+//! confidence.
 
 use std::path::Path;
 
@@ -11,11 +12,10 @@ use eyre::Result;
 use foldhash::HashSet;
 
 use super::loader::Loader;
-use super::lookalikes::{allowed, are_levels, each_value, most, unmapped, values};
+use super::lookalikes::{allowed, are_levels, each_value, first_records, most, unmapped, values};
 use crate::mapping::role_names;
-use crate::source::SAMPLED_RECORDS;
 
-/// Each costs a pass over the queue.
+/// How many fields may be read beyond the sample. Each such field costs a pass over the queue.
 const FIELDS_READ_WHOLE: usize = 4;
 /// A field with more distinct values is no scale.
 const MOST_GRADES: usize = 16;
@@ -25,17 +25,13 @@ const LONGEST_GRADE: usize = 29;
 const CONFIDENCE_WORDS: [&str; 9] =
     ["conf", "confidence", "certainty", "prob", "proba", "probability", "likelihood", "sure", "sureness"];
 
+/// Looks through a loaded queue's spare fields. Each method returns the warning for one role.
 pub struct UnusedFields<'a> {
     pub loader: &'a Loader,
     pub queue: &'a Queue,
 }
 
 impl UnusedFields<'_> {
-    /// The first items decide.
-    fn sample(&self) -> Result<Vec<Record>> {
-        self.queue.records(&Vec::from_iter(0..self.queue.len().min(SAMPLED_RECORDS)))
-    }
-
     /// The fields that have no role, and that are neither a model's signal nor known only after triage.
     fn candidates(&self) -> impl Iterator<Item = String> {
         let Loader { reserved, mapping, .. } = self.loader;
@@ -48,7 +44,7 @@ impl UnusedFields<'_> {
         self.loader.guessed.contains(&role) && !self.loader.mapping.fields.contains_key(&role)
     }
 
-    /// Points to what a floor might rest on, when the queue has no severity or one that never varies.
+    /// Points to what a floor might rest on, when the queue has no severity or its severity never varies.
     pub fn severity(&self) -> Result<Option<Warning>> {
         if self.loader.mapping.fields.contains_key(&Role::Severity) || self.severity_tells_items_apart() {
             return Ok(None);
@@ -63,7 +59,7 @@ impl UnusedFields<'_> {
     }
 
     fn severity_in_a_field(&self) -> Result<Option<Warning>> {
-        let sample = self.sample()?;
+        let sample = first_records(self.queue)?;
         let mut found = Vec::new();
         let mut read_whole = 0;
         for field in self.candidates() {
@@ -77,7 +73,7 @@ impl UnusedFields<'_> {
             if is_mostly_blank && !are_levels(&values) {
                 continue;
             }
-            // Its first high value may come late.
+            // A field that never varies in the sample may have its first high value later.
             if read_whole < FIELDS_READ_WHOLE && values.iter().all(|value| *value == values[0]) {
                 values = grades(self.queue, &field)?;
                 read_whole += 1;
@@ -95,11 +91,13 @@ impl UnusedFields<'_> {
         if distinct <= usize::from(self.queue.severity.is_some()) {
             return false;
         }
-        // In a small pull any field has few values. Under a policy its name must leave no question, since the export
+        // In a small pull any field has few values. Under a policy the field's name must leave no question, since the
+        // export
         // that the policy was chosen on would not have raised this doubt.
-        let is_named = match self.is_open(Role::Severity) {
-            true => is_named_like_a_severity(field),
-            false => role_names::role_named(field) == Some(Role::Severity),
+        let is_named = if self.is_open(Role::Severity) {
+            is_named_like_a_severity(field)
+        } else {
+            role_names::role_named(field) == Some(Role::Severity)
         };
         if is_named {
             return distinct <= MOST_GRADES && values.iter().all(|value| value.len() <= LONGEST_GRADE)
@@ -127,8 +125,10 @@ impl UnusedFields<'_> {
 
     /// Points to folders such as `high/` and `low/`.
     fn severity_in_folders(&self) -> Option<Warning> {
-        let files =
-            Some(self.loader.source.files()).filter(|files| files.len() > 1 && self.queue.severity.is_none())?;
+        let files = self.loader.source.files();
+        if files.len() < 2 || self.queue.severity.is_some() {
+            return None;
+        }
         let folders = files.iter().filter_map(|(file, _)| Path::new(file).parent()).flatten();
         let folder = folders.filter_map(|folder| folder.to_str()).find(|folder| means_high(folder))?;
         Some(WarningKind::UnusedField(Role::Severity).says(format!(
@@ -137,12 +137,13 @@ impl UnusedFields<'_> {
         )))
     }
 
-    /// For a queue that a score decides alone: a field in which a triager asks for some items to be escalated.
+    /// Points to a field in which a triager asks for some items to be escalated. This is for a queue that a score
+    /// decides alone.
     pub fn verdict(&self) -> Result<Option<Warning>> {
         if !self.is_open(Role::Verdict) {
             return Ok(None);
         }
-        let sample = self.sample()?;
+        let sample = first_records(self.queue)?;
         let words = Words::new(&self.loader.mapping)?;
         let found = self.candidates().find(|field| are_verdicts(&values(&sample, field), &words));
         Ok(found.map(|field| {
@@ -153,12 +154,12 @@ impl UnusedFields<'_> {
         }))
     }
 
-    /// For a queue that its verdicts decide alone.
+    /// Points to a field that may say how sure a verdict is. This is for a queue that its verdicts decide alone.
     pub fn confidence(&self) -> Result<Option<Warning>> {
         if !self.is_open(Role::Confidence) {
             return Ok(None);
         }
-        let sample = self.sample()?;
+        let sample = first_records(self.queue)?;
         let found = self.candidates().find(|field| are_confidences(field, &values(&sample, field)));
         Ok(found.map(|field| {
             WarningKind::UnusedField(Role::Confidence).says(format!(
@@ -173,7 +174,7 @@ fn is_named_like_a_severity(field: &str) -> bool {
     role_names::role_named(field) == Some(Role::Severity) || role_names::severity_likeness(field).is_some()
 }
 
-/// Rules most fields out after a few values.
+/// Whether one of a field's first values is a usual level. This rules out most fields after a few values.
 fn starts_with_levels(sample: &[Record], field: &str) -> bool {
     each_value(sample, field).take(allowed(sample.len()) + 1).any(|value| usual_level(&value).is_some())
 }
@@ -199,10 +200,11 @@ fn first_distinct<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
     distinct
 }
 
-/// "Escalated" would be a ticket's status, so only the order itself counts.
+/// Whether `values` read as a triager's orders. "Escalated" would be a ticket's status, so only "escalate" itself
+/// counts.
 fn are_verdicts(values: &[String], words: &Words) -> bool {
     values.iter().any(|value| same_name(value, "escalate"))
-        && most(values, |value| {
+        && most(values, &|value| {
             same_name(value, "escalate") || words.verdict(Cell::Text(value)) == Reading::Value(Verdict::Close)
         })
 }
@@ -210,10 +212,10 @@ fn are_verdicts(values: &[String], words: &Words) -> bool {
 /// A name and numbers that both suggest a confidence, or else a column of many different fractions.
 fn are_confidences(field: &str, values: &[String]) -> bool {
     if is_named_like_a_confidence(field) {
-        return most(values, |value| is_number_up_to(100.0, value));
+        return most(values, &|value| is_number_up_to(100.0, value));
     }
     let fractions: HashSet<&String> = values.iter().filter(|value| value.contains(['.', ','])).collect();
-    values.len() >= Doubt::LEAST_ITEMS && fractions.len() > 2 && most(values, |value| is_number_up_to(1.0, value))
+    values.len() >= Doubt::LEAST_ITEMS && fractions.len() > 2 && most(values, &|value| is_number_up_to(1.0, value))
 }
 
 fn is_named_like_a_confidence(field: &str) -> bool {

@@ -1,32 +1,35 @@
-//! For exports with a row per update: which rows a later one replaces.
+//! For exports with a row for each update: which rows a later row replaces.
 
 use std::ops::ControlFlow;
 
 use cutline_core::queue::times::{DateOrder, TimeNotation, TimeReader};
-use cutline_core::queue::{Cell, IdRules, Records, Role, Table, Time};
+use cutline_core::queue::{Cell, IdRules, Records, Role, Time};
 use eyre::Result;
 use foldhash::HashMap;
 
 use super::loader::Loader;
 
-/// Record ids, ascending.
+/// What comparing each item's rows has shown. Both lists hold record ids, ascending.
 #[derive(Default)]
 pub(crate) struct Updates {
+    /// The rows that a later update replaces.
     pub(crate) superseded: Vec<usize>,
-    /// The rows kept for ids of which some update has no readable time.
+    /// The rows kept for items of which some update has no readable time.
     pub undated: Vec<usize>,
 }
 
 /// Updates often fall in one second, so the nanoseconds count too.
 type Moment = (Time, u32);
 
+/// The latest row of one item.
 struct Latest {
     id: usize,
     moment: Option<Moment>,
+    /// Some update of the item has no readable time, so this row may not be the latest.
     undated: bool,
 }
 
-/// Each row's item and moment.
+/// For each row, the fingerprint of its item and the moment of its update.
 type Rows = Vec<(Option<u64>, Option<Moment>)>;
 
 /// The latest row of each item so far.
@@ -39,17 +42,27 @@ impl LatestRows {
             let Some(item) = item else { continue };
             let known = self.0.entry(item).or_insert(Latest { id, moment, undated: false });
             if known.id == id {
-                updates.undated.extend(known.undated.then_some(id));
+                if known.undated {
+                    updates.undated.push(id);
+                }
                 continue;
             }
             known.undated |= moment.is_none() || known.moment.is_none();
-            updates.superseded.push(if moment < known.moment { id } else { std::mem::replace(&mut known.id, id) });
-            updates.undated.extend(known.undated.then_some(known.id));
+            if moment < known.moment {
+                updates.superseded.push(id);
+            } else {
+                updates.superseded.push(known.id);
+                known.id = id;
+            }
+            if known.undated {
+                updates.undated.push(known.id);
+            }
             known.moment = known.moment.max(moment);
         }
     }
 
-    /// For a followed file: what the rows so far say of a table with these update fields.
+    /// Adds the next table of a followed file, and returns the updates that the table brings. `columns` hold
+    /// [`Loader::update_fields`].
     pub(crate) fn advance(&mut self, first_id: usize, columns: &[Vec<Cell>], loader: &Loader) -> Updates {
         let mut updates = Updates::default();
         self.add(first_id, rows_of(columns, loader, loader.mapping.date_order).0, &mut updates);
@@ -59,15 +72,16 @@ impl LatestRows {
 
 fn rows_of(columns: &[Vec<Cell>], loader: &Loader, order: Option<DateOrder>) -> (Rows, TimeNotation) {
     let mut times = TimeReader::new(&loader.zone, order).with_format(loader.mapping.time_format.as_deref());
-    let row = |(row, &time): (usize, &Cell)| {
+    let rows = columns[0].iter().enumerate().map(|(row, &time)| {
         let moment = times.read(time).value().map(|second| (second, nanoseconds(time)));
         (IdRules::scoped_fingerprint(&columns[1..], row), moment)
-    };
-    (columns[0].iter().enumerate().map(row).collect(), times.notation)
+    });
+    (rows.collect(), times.notation)
 }
 
 impl Updates {
-    /// Reads the whole source. `fields` are those of [`Loader::update_fields`].
+    /// Reads the whole source, and reads it again if the times show an order of day and month. `fields` are
+    /// [`Loader::update_fields`].
     pub(crate) fn find(loader: &Loader, fields: &[String]) -> Result<Updates> {
         let (updates, notation) = Updates::read(loader, fields, loader.mapping.date_order)?;
         match notation.order().filter(|_| loader.mapping.date_order.is_none()) {
@@ -77,11 +91,14 @@ impl Updates {
     }
 
     fn read(loader: &Loader, fields: &[String], order: Option<DateOrder>) -> Result<(Updates, TimeNotation)> {
-        let convert = |_, table: &Table| rows_of(&table.columns, loader, order);
         let mut latest = LatestRows::default();
         let mut updates = Updates::default();
         let mut notation = TimeNotation::default();
-        _ = loader.source.read_through(fields, convert, |first_id, (rows, more)| {
+        _ = loader.source.read_through(fields, &|_, table| rows_of(&table.columns, loader, order), &mut |first_id,
+                                                                                                          (
+            rows,
+            more,
+        )| {
             notation.day_first |= more.day_first;
             notation.month_first |= more.month_first;
             latest.add(first_id, rows, &mut updates);
@@ -129,6 +146,7 @@ impl Loader {
         Some(shared)
     }
 
+    /// The fields within which an id is unique, such as an account.
     pub(super) fn id_scope(&self) -> Vec<String> {
         let fields = self.source.fields();
         self.mapping.id_scope.iter().filter_map(|name| self.mapping.locate(name, &fields)).cloned().collect()

@@ -16,10 +16,11 @@ pub enum MappingQuestion {
     DateOrder,
     /// Whether 1,234 is a little over one or over a thousand.
     DecimalMark(Role),
-    /// Which field plays a role, since the one named is not there.
+    /// Which field plays a role, since the named field is missing or has a namesake.
     Field(Role),
 }
 
+/// The error that carries a question through any context that callers add.
 #[derive(Debug)]
 struct QuestionError {
     question: MappingQuestion,
@@ -35,16 +36,17 @@ impl fmt::Display for QuestionError {
 impl std::error::Error for QuestionError {}
 
 impl MappingQuestion {
-    /// `None` for an error that no mapping can settle.
+    /// The question behind an error. `None` for an error that no mapping can settle.
     pub fn of(error: &Report) -> Option<MappingQuestion> {
         error.chain().find_map(|cause| cause.downcast_ref::<QuestionError>()).map(|error| error.question)
     }
 
+    /// An error that reads as `message`, and in which [`MappingQuestion::of`] finds this question.
     pub fn ask(self, message: String) -> Report {
         Report::new(QuestionError { question: self, message })
     }
 
-    /// The role that cannot be read until this is answered.
+    /// The role that cannot be read until the question is answered.
     pub fn role(self) -> Role {
         match self {
             MappingQuestion::Levels => Role::Severity,

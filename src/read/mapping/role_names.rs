@@ -1,12 +1,14 @@
-//! Finds the field for each role: the one that the mapping gives, else one with a usual name.
+//! Finds the field for each role: the field that the mapping gives, else a field with a usual name.
 
 use cutline_core::mapping::Mapping;
 use cutline_core::queue::{Role, Roles, same_name};
 
-/// In bytes: over twice the longest usual name. Looking for the header asks about whole lines too.
+/// In bytes, over twice the longest usual name. The search for a header asks about whole lines too, which this rules
+/// out quickly.
 const LONGEST_NAME: usize = 80;
 
-/// Best first, in lower case without punctuation. A bare `category` is not among them, since people set that too.
+/// The usual names of the rule, best first, as [`plain`] writes them. A bare `category` is left out, since people set
+/// that field too.
 const RULE_NAMES: [&str; 19] = [
     "rule",
     "ruleid",
@@ -29,7 +31,7 @@ const RULE_NAMES: [&str; 19] = [
     "findingtype",
 ];
 
-/// Best first, in lower case without punctuation.
+/// A role's usual names, best first, as [`plain`] writes them.
 fn usual_names(role: Role) -> &'static [&'static str] {
     match role {
         Role::Id => &["id", "alertid", "itemid", "ticketid", "messageid", "findingid", "uuid", "uid", "eventid"],
@@ -83,7 +85,8 @@ fn usual_names(role: Role) -> &'static [&'static str] {
     }
 }
 
-/// A search hit holds its record under `_source`, and its `_score` is only how well it fitted the search.
+/// A name in lower case without punctuation. A search hit holds its record under `_source`, and the hit's `_score` is
+/// only how well it fitted the search.
 fn plain(name: &str) -> String {
     let name = if name == "_score" { "" } else { name.strip_prefix("_source.").unwrap_or(name) };
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -91,7 +94,10 @@ fn plain(name: &str) -> String {
 
 /// The role that a field usually has.
 pub fn role_named(name: &str) -> Option<Role> {
-    let name = plain(Some(name).filter(|name| name.len() <= LONGEST_NAME && name.contains(char::is_alphabetic))?);
+    if name.len() > LONGEST_NAME || !name.contains(char::is_alphabetic) {
+        return None;
+    }
+    let name = plain(name);
     Role::ALL.into_iter().find(|&role| usual_names(role).contains(&name.as_str()))
 }
 
@@ -100,7 +106,7 @@ pub fn names_rule(name: &str) -> bool {
     RULE_NAMES.contains(&plain(name).as_str())
 }
 
-/// The field with the best of the rule's usual names. It may have another role too.
+/// The field with the best of the rule's usual names. That field may have another role too.
 fn rule_among(fields: &[String], withheld: &[String]) -> Option<String> {
     let free = fields.iter().filter(|field| !withheld.iter().any(|other| same_name(other, field)));
     let ranked = free.filter_map(|field| {
@@ -110,23 +116,25 @@ fn rule_among(fields: &[String], withheld: &[String]) -> Option<String> {
     ranked.filter(|(_, field)| !holds_fields(field, fields)).min().map(|(_, field)| field.clone())
 }
 
+/// Whether `field` is an object with other fields under it.
 fn holds_fields(field: &str, fields: &[String]) -> bool {
     fields.iter().any(|other| other.strip_prefix(field).is_some_and(|rest| rest.starts_with('.')))
 }
 
-/// How well a name that is not a usual one suggests a severity: the less, the better.
+/// How well a name suggests a severity, even if it is no usual name. The lower the rank, the better.
 pub(crate) fn severity_likeness(name: &str) -> Option<usize> {
     const ENDINGS: [&str; 9] =
         ["severity", "sev", "criticality", "priority", "prio", "level", "urgency", "risk", "impact"];
+    const OTHER_MEASURES: [&str; 6] = ["confidence", "certainty", "likelihood", "precision", "evidence", "effort"];
     let name = plain(name.strip_suffix(".name").unwrap_or(name));
     let name = ["name", "label", "rating"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
-    let is_other = ["confidence", "certainty", "likelihood", "precision", "evidence", "effort"]
-        .iter()
-        .any(|word| name.contains(word));
-    ENDINGS.iter().position(|ending| name.ends_with(ending) && !is_other)
+    if OTHER_MEASURES.iter().any(|word| name.contains(word)) {
+        return None;
+    }
+    ENDINGS.iter().position(|ending| name.ends_with(ending))
 }
 
-/// The role that the mapping gives a field, else the one that it usually has.
+/// The role that the mapping gives a field, else the role that the field usually has.
 pub(crate) fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
     let mapped = mapping
         .fields
@@ -136,13 +144,14 @@ pub(crate) fn role_of(name: &str, mapping: &Mapping) -> Option<Role> {
     mapped.map(|(role, _)| *role).or_else(|| role_named(name))
 }
 
-/// A mapped role whose field is not among `fields` keeps its first name, since a later record may have it.
-/// `may_guess` says which roles may be found by name, and `reserved` fields are never found that way.
+/// The field for each role. A mapped role whose field is not among `fields` keeps its first name, since a later record
+/// may have that field. `may_guess` says which roles may be found by name, and `reserved` fields are never found that
+/// way.
 pub(crate) fn resolve(
     mapping: &Mapping,
     fields: &[String],
     reserved: &[String],
-    may_guess: impl Fn(Role) -> bool,
+    may_guess: &dyn Fn(Role) -> bool,
 ) -> Roles {
     let mut roles = Roles::new();
     for (&role, choices) in &mapping.fields {
@@ -165,14 +174,7 @@ pub(crate) fn resolve(
         let shared =
             roles.iter().filter(|(other, field)| role == Role::Id && **other != Role::Group && fields.contains(field));
         let shared: Vec<(String, String)> = shared.map(|(_, field)| (plain(field), field.clone())).collect();
-        let named = |name: &&str| {
-            let fitting = free.iter().chain(&shared).filter(|(plain, _)| plain == name);
-            // Suricata's `verdict` is an object. A name that needed no punctuation taken off comes first.
-            fitting
-                .filter(|(_, field)| role != Role::Verdict || !holds_fields(field, fields))
-                .min_by_key(|(_, field)| field.strip_prefix("_source.").unwrap_or(field).len())
-        };
-        if let Some((_, field)) = usual_names(role).iter().find_map(named) {
+        if let Some(field) = best_named(role, &free, &shared, fields) {
             roles.insert(role, field.clone());
         }
     }
@@ -180,4 +182,26 @@ pub(crate) fn resolve(
     let rule = if seeks_rule { rule_among(fields, &mapping.withhold) } else { mapped_rule };
     roles.extend(rule.map(|field| (Role::Rule, field)));
     roles
+}
+
+/// The field with the best of a role's usual names. `free` and `shared` hold each candidate's [`plain`] name and its
+/// own name.
+fn best_named<'f>(
+    role: Role,
+    free: &'f [(String, String)],
+    shared: &'f [(String, String)],
+    fields: &[String],
+) -> Option<&'f String> {
+    usual_names(role).iter().find_map(|name| {
+        let fitting = free.iter().chain(shared).filter(|(plain, _)| plain == name).map(|(_, field)| field);
+        // Suricata's `verdict` is an object.
+        let usable = fitting.filter(|field| role != Role::Verdict || !holds_fields(field, fields));
+        // A name that needed no punctuation taken off comes first.
+        usable.min_by_key(|field| field.strip_prefix("_source.").unwrap_or(field).len())
+    })
+}
+
+/// The field among `fields` that has `role` by its name alone.
+pub(crate) fn field_for(role: Role, fields: &[String]) -> Option<String> {
+    resolve(&Mapping::default(), fields, &[], &|other| other == role).remove(&role)
 }

@@ -1,10 +1,11 @@
-//! cutline's own closures come back in a console's export. Whatever the mapping says, they are no labels.
+//! cutline's own closures come back in a console's export. Whatever the mapping says, such closures are no labels.
 
 use cutline_core::queue::condition::Condition;
 use cutline_core::queue::pulled::{CLOSURE, COMMENT, STATE, State};
 use cutline_core::queue::same_name;
 
-/// For each console: the fields that a closure sets, and how its export shows that they are still cutline's.
+/// For each console: the fields that a closure sets, and the condition under which the export shows that their values
+/// are still cutline's.
 fn signs() -> [(&'static [&'static str], String); 7] {
     let tagged = format!("kibana.alert.workflow_tags contains '{COMMENT}'");
     let automated = "kibana.alert.workflow_reason == automated_closure";
@@ -25,18 +26,22 @@ fn signs() -> [(&'static [&'static str], String); 7] {
     ]
 }
 
-/// The conditions under which a value of the field `truth` is cutline's own, each with the fields that it reads.
-/// Those stand beside `truth`, in whatever wraps it, and an export may have them only far down.
+/// The conditions under which a value of the field `truth` is cutline's own, each with the fields that the condition
+/// reads. Those fields stand beside `truth`, in whatever object wraps `truth`. They are asked for even if unseen so
+/// far, since an export may have them only far down.
 pub(crate) fn conditions(truth: &str) -> Vec<(Condition, Vec<String>)> {
-    let wrapper_of = |set: &str| {
-        let (wrapper, name) = truth.split_at_checked(truth.len().checked_sub(set.len())?)?;
-        (same_name(name, set) && (wrapper.is_empty() || wrapper.ends_with('.'))).then_some(wrapper)
-    };
-    let of = |(set, sign): (&[&str], String)| {
-        let wrapper = set.iter().find_map(|name| wrapper_of(name))?;
+    let mut conditions = Vec::new();
+    for (set_fields, sign) in signs() {
+        let Some(wrapper) = set_fields.iter().find_map(|name| wrapper_of(truth, name)) else { continue };
         let condition: Condition = sign.parse().expect("the conditions are constants");
         let fields = condition.fields().iter().map(|field| format!("{wrapper}{field}")).collect();
-        Some((condition, fields))
-    };
-    signs().into_iter().filter_map(of).collect()
+        conditions.push((condition, fields));
+    }
+    conditions
+}
+
+/// What stands before `name` in the dotted `path`, with its dot. `None` unless the path ends in that name.
+fn wrapper_of<'p>(path: &'p str, name: &str) -> Option<&'p str> {
+    let (wrapper, ending) = path.split_at_checked(path.len().checked_sub(name.len())?)?;
+    (same_name(ending, name) && (wrapper.is_empty() || wrapper.ends_with('.'))).then_some(wrapper)
 }

@@ -1,4 +1,5 @@
-//! Fields that are taken out of another's text: by a path into the JSON that it holds, or by a regular expression.
+//! Fields that are taken out of another field's text: by a path into the JSON that the text holds, or by a regular
+//! expression.
 
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -7,9 +8,11 @@ use cutline_core::mapping::Mapping;
 use cutline_core::queue::{Cell, Record, Table, same_name, text_in_json};
 use eyre::{Result, ensure, eyre};
 use regex::Regex;
+use serde_json::Value;
 
 use crate::formats::Block;
 
+/// Both kinds of derived fields of one source.
 #[derive(Clone, Default)]
 pub(crate) struct DerivedFields {
     /// The fields that hold JSON in the first records.
@@ -17,6 +20,7 @@ pub(crate) struct DerivedFields {
     pub rules: Vec<Rule>,
 }
 
+/// Derives the field `name` from the field `from` by a regular expression.
 #[derive(Clone)]
 pub(crate) struct Rule {
     pub name: String,
@@ -26,9 +30,10 @@ pub(crate) struct Rule {
 
 impl Rule {
     pub(crate) fn all(mapping: &Mapping) -> Result<Vec<Rule>> {
-        let rules = mapping.derive.iter().map(|(name, derivation)| {
-            let is_origin = |other: &String| other != name && same_name(other, &derivation.from);
-            if let Some((origin, first)) = mapping.derive.iter().find(|(other, _)| is_origin(other)) {
+        let mut rules = Vec::new();
+        for (name, derivation) in &mapping.derive {
+            let mut others = mapping.derive.iter().filter(|(other, _)| *other != name);
+            if let Some((origin, first)) = others.find(|(other, _)| same_name(other, &derivation.from)) {
                 ensure!(
                     same_name(origin, &first.from),
                     "'{name}' is derived from '{origin}', which is derived too; take it straight from '{}'",
@@ -37,12 +42,19 @@ impl Rule {
             }
             let pattern =
                 Regex::new(&derivation.pattern).map_err(|error| eyre!("the pattern for '{name}': {error}"))?;
-            Ok(Rule { name: name.clone(), from: derivation.from.clone(), pattern })
-        });
-        rules.collect()
+            rules.push(Rule { name: name.clone(), from: derivation.from.clone(), pattern });
+        }
+        Ok(rules)
     }
 
-    /// Empty when the pattern does not match.
+    /// The derived field's name and value in `record`.
+    fn field_of(&self, record: &Record) -> (String, Value) {
+        let text = record.text(&self.from).unwrap_or_default();
+        (self.name.clone(), self.part(&text).into())
+    }
+
+    /// The first group that matched, or the whole match of a pattern without groups. Empty when the pattern does not
+    /// match.
     fn part<'t>(&self, text: &'t str) -> &'t str {
         let Some(groups) = self.pattern.captures(text) else { return "" };
         let first = groups.iter().skip(usize::from(groups.len() > 1)).flatten().next();
@@ -55,17 +67,18 @@ impl DerivedFields {
         self.rules.iter().find(|rule| same_name(&rule.name, field))
     }
 
-    /// The field that holds JSON, and the path into that.
+    /// Splits `field` into the field that holds JSON, and the path into that JSON.
     fn holder<'f>(&self, field: &'f str) -> Option<(&'f str, &'f str)> {
         let mut splits = field.match_indices('.').map(|(dot, _)| (&field[..dot], &field[dot + 1..]));
         splits.find(|(outer, _)| self.holding_json.iter().any(|holder| same_name(holder, outer)))
     }
 
+    /// The field that a rule derives `field` from, else `field` itself.
     fn source<'f>(&'f self, field: &'f str) -> &'f str {
         self.rule(field).map_or(field, |rule| &rule.from)
     }
 
-    /// The file's own field that this one is taken out of.
+    /// The file's own field that `field` is taken out of.
     pub(crate) fn origin_of(&self, field: &str) -> Option<String> {
         let source = self.source(field);
         Some(self.holder(source).map_or(source, |(holder, _)| holder).to_owned()).filter(|origin| origin != field)
@@ -73,11 +86,14 @@ impl DerivedFields {
 }
 
 /// A block with the derived fields beside its own.
-pub(crate) struct WithDerived(pub Arc<dyn Block>, pub Arc<RwLock<Arc<DerivedFields>>>);
+pub(crate) struct WithDerived {
+    pub block: Arc<dyn Block>,
+    pub derived: Arc<RwLock<Arc<DerivedFields>>>,
+}
 
 impl WithDerived {
     fn fields(&self) -> Arc<DerivedFields> {
-        self.1.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.derived.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
@@ -88,10 +104,10 @@ impl Block for WithDerived {
         let holders: Vec<_> =
             sources.iter().enumerate().filter_map(|(column, source)| Some((column, derived.holder(source)?))).collect();
         if holders.is_empty() && fields.iter().all(|field| derived.rule(field).is_none()) {
-            return self.0.project(fields, visit);
+            return self.block.project(fields, visit);
         }
         let wanted = sources.iter().copied().chain(holders.iter().map(|(_, (holder, _))| *holder));
-        self.0.project(&wanted.map(String::from).collect::<Vec<_>>(), &mut |table| {
+        self.block.project(&wanted.map(String::from).collect::<Vec<_>>(), &mut |table| {
             let arena = Bump::new();
             let (own, texts) = table.columns.split_at(fields.len());
             let mut columns = own.to_vec();
@@ -100,31 +116,33 @@ impl Block for WithDerived {
                     *cell = Cell::Text(arena.alloc_str(&text_in_json(&text.text(), path).unwrap_or_default()));
                 }
             }
-            for (column, rule) in
-                columns.iter_mut().zip(fields).filter_map(|(column, field)| Some((column, derived.rule(field)?)))
-            {
-                column.iter_mut().for_each(|cell| *cell = Cell::Text(arena.alloc_str(rule.part(&cell.text()))));
+            for (column, field) in columns.iter_mut().zip(fields) {
+                let Some(rule) = derived.rule(field) else { continue };
+                for cell in column {
+                    *cell = Cell::Text(arena.alloc_str(rule.part(&cell.text())));
+                }
             }
             visit(&table.with_columns(columns))
         })
     }
 
     fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
-        let mut records = self.0.records(rows)?;
+        let mut records = self.block.records(rows)?;
         let derived = self.fields();
         for record in records.iter_mut().filter(|record| record.fault.is_none() && !derived.rules.is_empty()) {
-            let part =
-                |rule: &Rule| (rule.name.clone(), rule.part(&record.text(&rule.from).unwrap_or_default()).into());
-            let parts: Vec<_> = derived.rules.iter().map(part).collect();
+            let parts: Vec<_> = derived.rules.iter().map(|rule| rule.field_of(record)).collect();
             record.fields.extend(parts);
         }
         Ok(records)
     }
 
     fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
-        match self.fields().rules.is_empty() {
-            true => self.0.each_record(rows, visit),
-            false => self.records(rows).map(|records| records.iter().for_each(visit)),
+        if self.fields().rules.is_empty() {
+            return self.block.each_record(rows, visit);
         }
+        for record in &self.records(rows)? {
+            visit(record);
+        }
+        Ok(())
     }
 }

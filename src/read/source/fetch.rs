@@ -8,7 +8,7 @@ use cutline_core::queue::{Place, Record, Records, Table};
 use eyre::{Result, ensure};
 use rayon::prelude::*;
 
-use super::Source;
+use super::inputs::Source;
 use crate::formats::Block;
 
 /// Records this far apart lie in many blocks.
@@ -29,7 +29,9 @@ impl Records for Source {
         sorted.sort_unstable();
         sorted.dedup();
         let mut records = self.read_records_side_by_side(&sorted)?;
-        records.iter_mut().for_each(|record| self.joins.add_to(record));
+        for record in &mut records {
+            self.joins.add_to(record);
+        }
         if sorted == ids {
             return Ok(records);
         }
@@ -39,15 +41,18 @@ impl Records for Source {
     fn fetch_each(&self, ids: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
         let are_kept = ids.first().is_some_and(|&first| first >= self.first_id());
         if !(are_kept && ids.is_sorted_by(|a, b| a < b) && self.joins.is_empty()) {
-            return self.fetch(ids).map(|records| records.iter().for_each(visit));
+            for record in &self.fetch(ids)? {
+                visit(record);
+            }
+            return Ok(());
         }
-        self.by_block(ids, |block, rows| {
+        self.by_block(ids, &mut |block, rows| {
             let mut found = 0;
-            let mut count = |record: &Record| {
+            block.each_record(rows, &mut |record| {
                 found += 1;
                 visit(record);
-            };
-            block.each_record(rows, &mut count).map(|()| found)
+            })?;
+            Ok(found)
         })
     }
 
@@ -58,8 +63,14 @@ impl Records for Source {
         visit: &(dyn Fn(usize, &Table) -> Result<()> + Sync),
     ) -> Result<()> {
         ensure!(ids.start >= self.first_id(), RELEASED);
-        let next = |id: usize| self.blocks().locate(id).filter(|_| id < ids.end);
-        let blocks: Vec<_> = std::iter::successors(next(ids.start), |(_, span)| next(span.end)).collect();
+        let mut blocks = Vec::new();
+        let mut next = ids.start;
+        while next < ids.end
+            && let Some((block, span)) = self.locate(next)
+        {
+            next = span.end;
+            blocks.push((block, span));
+        }
         blocks.into_par_iter().try_for_each(|(block, span)| {
             let mut first = span.start;
             self.joins.project(&*block, fields, &mut |table| {
@@ -71,7 +82,7 @@ impl Records for Source {
 }
 
 impl Source {
-    /// `ids` ascend without repeats.
+    /// Records without their joined fields. `ids` ascend without repeats.
     pub(super) fn read_records(&self, ids: &[usize]) -> Result<Vec<Record>> {
         let mut records = Vec::with_capacity(ids.len());
         // A message about a stream may still point to a record that has been released.
@@ -79,7 +90,7 @@ impl Source {
             let name = self.files().into_iter().next().unwrap_or_default().0;
             records.push(Record::broken(Place::Record(name.into(), id as u64 + 1), "", RELEASED.to_owned()));
         }
-        self.by_block(&ids[records.len()..], |block, rows| {
+        self.by_block(&ids[records.len()..], &mut |block, rows| {
             let before = records.len();
             records.extend(block.records(rows)?);
             Ok(records.len() - before)
@@ -87,9 +98,10 @@ impl Source {
         Ok(records)
     }
 
-    /// Calls `read` with each block and the rows of `ids` in it. It must find them all, and says how many it found.
-    fn by_block(&self, mut ids: &[usize], mut read: impl FnMut(&dyn Block, &[usize]) -> Result<usize>) -> Result<()> {
-        while let Some((block, span)) = ids.first().and_then(|&id| self.blocks().locate(id)) {
+    /// Calls `read` with each block and the rows of `ids` in that block. `read` returns how many rows it found, and a
+    /// missing row is an error.
+    fn by_block(&self, mut ids: &[usize], read: &mut dyn FnMut(&dyn Block, &[usize]) -> Result<usize>) -> Result<()> {
+        while let Some((block, span)) = ids.first().and_then(|&id| self.locate(id)) {
             let rows: Vec<usize> = ids.iter().take_while(|id| span.contains(id)).map(|id| id - span.start).collect();
             ensure!(read(&*block, &rows)? == rows.len(), "the queue changed since it was read; open it again");
             ids = &ids[rows.len()..];
@@ -98,8 +110,8 @@ impl Source {
         Ok(())
     }
 
-    /// A sorted screenful lies all over a large file. It gets threads of its own, since the pool may be
-    /// busy with a long job.
+    /// Like [`Source::read_records`], on several threads when `ids` are scattered, as a sorted screenful of a large
+    /// file is. The threads are not the pool's, since the pool may be busy with a long job.
     fn read_records_side_by_side(&self, ids: &[usize]) -> Result<Vec<Record>> {
         let spread = ids.last().zip(ids.first()).map_or(0, |(last, first)| last - first);
         if spread < SCATTERED_OVER || ids.len() < 8 {

@@ -13,11 +13,13 @@ use eyre::{Result, WrapErr, ensure};
 use crate::formats::{self, BYTE_ORDER_MARK, Block, Feed, ReadContext};
 use crate::limits;
 
+/// How long to wait before looking again at a file that has nothing new.
 const PAUSE: Duration = Duration::from_millis(20);
 const READ_BYTES: usize = 256 << 10;
 /// This much of what was read is compared again, to notice a file that was emptied and has grown back.
 const TAIL_BYTES: usize = 1024;
 
+/// Opens a file to follow. The feed never ends, and waits for each next line.
 pub(crate) fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Feed>> {
     let name: Arc<str> = path.display().to_string().into();
     ensure!(!path.is_dir(), "{name} is a folder, and --follow takes one file of CSV or JSON Lines");
@@ -40,15 +42,17 @@ pub(crate) fn open(path: &Path, context: &Arc<ReadContext>) -> Result<Box<dyn Fe
 }
 
 /// Takes blocks as fast as they come, so that a consumer that stalls cannot make the reader miss a rotation.
-/// Their text waits in the spool.
+/// The blocks' text waits in the spool.
 struct ReadAhead {
     format: String,
+    has_header: bool,
     blocks: mpsc::Receiver<Result<Arc<dyn Block>>>,
 }
 
 impl ReadAhead {
     fn of(mut feed: Box<dyn Feed>) -> ReadAhead {
         let format = feed.format();
+        let has_header = feed.has_header();
         let (sender, blocks) = mpsc::channel();
         std::thread::spawn(move || {
             while let Some(block) = feed.next_block().transpose() {
@@ -58,7 +62,7 @@ impl ReadAhead {
                 }
             }
         });
-        ReadAhead { format, blocks }
+        ReadAhead { format, has_header, blocks }
     }
 }
 
@@ -67,21 +71,28 @@ impl Feed for ReadAhead {
         self.format.clone()
     }
 
+    fn has_header(&self) -> bool {
+        self.has_header
+    }
+
     fn next_block(&mut self) -> Result<Option<Arc<dyn Block>>> {
         self.blocks.recv().ok().transpose()
     }
 }
 
+/// A reader of whole lines that waits at the end of its file, and moves on to the file that replaces it.
 struct Follower {
     path: PathBuf,
     file: File,
-    /// The files that have had its name since, oldest first. Each is held open, so none is lost.
+    /// The files that have had the name `path` since `file` had it, oldest first. Each is held open, so that none is
+    /// lost.
     successors: VecDeque<File>,
     offset: u64,
     /// The last bytes before `offset`.
     tail: Vec<u8>,
-    /// Read, and not yet handed on. Its first `ready` bytes are whole lines.
+    /// Bytes that have been read and not handed on.
     pending: Vec<u8>,
+    /// How many of the first `pending` bytes are whole lines.
     ready: usize,
     /// The first line of the first file.
     first_line: Option<String>,
@@ -106,23 +117,22 @@ impl Read for Follower {
 
 impl Follower {
     fn new(path: &Path, file: File) -> Follower {
-        let (successors, tail, pending) = Default::default();
         Follower {
             path: path.to_owned(),
             file,
-            successors,
+            successors: VecDeque::new(),
             offset: 0,
-            tail,
-            pending,
+            tail: Vec::new(),
+            pending: Vec::new(),
             ready: 0,
             first_line: None,
             is_new: true,
         }
     }
 
-    /// False when there is nothing new.
+    /// Reads what is new, or starts over in a file that was emptied or replaced. False when there is nothing new.
     fn advance(&mut self) -> io::Result<bool> {
-        // Looked for first, so that the old file is read to its end after its writer has moved on.
+        // A successor is looked for first, so that the old file is read to its end after its writer has moved on.
         let has_moved_on = self.look_for_successor()?;
         let mut bytes = vec![0; self.tail.len() + READ_BYTES];
         let count = self.file.read_at(&mut bytes, self.offset - self.tail.len() as u64)?;
@@ -146,7 +156,6 @@ impl Follower {
 
     /// Whether something has been written to a later file of the same name.
     fn look_for_successor(&mut self) -> io::Result<bool> {
-        let inode = |file: &File| file.metadata().map(|facts| (facts.dev(), facts.ino()));
         match File::open(&self.path) {
             Ok(named) if inode(&named)? != inode(self.successors.back().unwrap_or(&self.file))? => {
                 self.successors.push_back(named);
@@ -162,6 +171,7 @@ impl Follower {
         Ok(self.successors.iter().any(|file| file.metadata().is_ok_and(|facts| facts.len() > 0)))
     }
 
+    /// Adds `new` bytes to the pending bytes. Fails when a new file's first line names other columns.
     fn take(&mut self, mut new: &[u8]) -> io::Result<()> {
         if self.is_new && self.pending.is_empty() {
             // A writer that keeps its offset after a truncation leaves zeros before its next line.
@@ -184,38 +194,58 @@ impl Follower {
         Ok(())
     }
 
-    /// A line that its file ends in the middle of is handed on as one that cannot be parsed, since half a
-    /// number would otherwise read as a whole one.
+    /// Goes back to the start of a file. A line in which the old text ended is made unparsable, since half a number
+    /// would otherwise read as a whole number.
     fn start_over(&mut self) {
         if !self.pending.is_empty() {
-            let whole = std::str::from_utf8(&self.pending).err().filter(|error| error.error_len().is_none());
-            self.pending.truncate(whole.map_or(self.pending.len(), |error| error.valid_up_to()));
-            if let Some((header, separator)) = self.first_line.as_ref().and_then(|line| Some(line).zip(separator(line)))
-            {
-                let open_quotes = memchr::memchr_iter(b'"', &self.pending).count() % 2;
-                let cells = separator.to_string().repeat(header.split(separator).count());
-                self.pending.extend(format!("{}{cells}(cut short)", "\"".repeat(open_quotes)).bytes());
-            }
-            self.pending.push(b'\n');
+            self.spoil_last_line();
         }
-        (self.offset, self.ready, self.is_new) = (0, self.pending.len(), true);
+        self.offset = 0;
+        self.ready = self.pending.len();
+        self.is_new = true;
         self.tail.clear();
+    }
+
+    /// Ends the pending half line. JSON that stops short is broken already, and a row is given too many cells.
+    fn spoil_last_line(&mut self) {
+        if let Err(error) = str::from_utf8(&self.pending)
+            && error.error_len().is_none()
+        {
+            // The text stops inside a character.
+            self.pending.truncate(error.valid_up_to());
+        }
+        if let Some(header) = &self.first_line
+            && let Some(separator) = separator(header)
+        {
+            let open_quotes = memchr::memchr_iter(b'"', &self.pending).count() % 2;
+            let cells = separator.to_string().repeat(header.split(separator).count());
+            self.pending.extend(format!("{}{cells}(cut short)", "\"".repeat(open_quotes)).bytes());
+        }
+        self.pending.push(b'\n');
     }
 }
 
-/// `None` for JSON.
+/// What tells one file from another, whatever their names.
+fn inode(file: &File) -> io::Result<(u64, u64)> {
+    let facts = file.metadata()?;
+    Ok((facts.dev(), facts.ino()))
+}
+
+fn column_names(line: &str) -> Vec<String> {
+    formats::rough_cells(line).iter().map(|name| name.to_lowercase()).collect()
+}
+
+/// The likeliest separator in a header. `None` for JSON.
 fn separator(header: &str) -> Option<char> {
     let likeliest = ['|', '\t', ';', ','].into_iter().max_by_key(|&separator| header.matches(separator).count());
     likeliest.filter(|_| !header.starts_with(['{', '[']))
 }
 
-/// Rows under it would be read by the old columns. A row of data has none of their names.
+/// Whether `line` is a header that differs from `header`, so that the rows under `line` would be read by the wrong
+/// columns. A row of data has none of the columns' names.
 fn is_other_header(line: &str, header: &str) -> bool {
-    let names = |line: &str| -> Vec<String> {
-        line.split([',', ';', '\t', '|']).map(|name| name.trim().trim_matches('"').to_lowercase()).collect()
-    };
-    let new = names(line);
-    let old = names(header);
+    let new = column_names(line);
+    let old = column_names(header);
     let kept = new.iter().filter(|name| !name.is_empty() && old.contains(name)).count();
     separator(header).is_some() && kept >= 2 && (new != old || separator(line) != separator(header))
 }

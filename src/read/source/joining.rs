@@ -1,28 +1,24 @@
-//! Reads a file that is to be joined, as a source of its own.
+//! Turns a source into a file to join: chooses its id and its fields, and takes its values.
 
 use std::ops::ControlFlow;
 
-use cutline_core::mapping::Mapping;
 use cutline_core::queue::sheet_key::SheetKey;
 use cutline_core::queue::{Records, Role, WarningKind, same_name};
 use eyre::{Result, bail};
 
-use super::Source;
+use super::inputs::Source;
 use super::join::JoinedFile;
 use crate::formats::ReadContext;
-use crate::input::{Input, ReadOptions};
 use crate::mapping::role_names;
 
 impl Source {
-    pub(super) fn read_joined(input: &Input, context: &ReadContext) -> Result<JoinedFile> {
-        let mapping = Mapping { encoding: context.options.mapping.encoding.clone(), ..Mapping::default() };
-        let source = Source::open(std::slice::from_ref(input), ReadOptions { mapping, ..ReadOptions::default() })?;
+    /// `context` is that of the queue to which this source is joined.
+    pub(super) fn to_joined_file(&self, name: String, context: &ReadContext) -> Result<JoinedFile> {
         // JSON may bring a new field on any line, so all lines are seen before the id is chosen.
-        _ = source.read_through(&[], |_, _| (), |_, ()| Ok(ControlFlow::Continue(())))?;
-        let name = input.name();
-        let mut fields = source.fields();
-        let is_derived = |field: &&String| context.options.mapping.derive.keys().any(|name| same_name(name, field));
-        let key = fields.iter().find(is_derived).cloned();
+        _ = self.read_through(&[], &|_, _| (), &mut |_, ()| Ok(ControlFlow::Continue(())))?;
+        let mut fields = self.fields();
+        let derived = &context.options.mapping.derive;
+        let key = fields.iter().find(|field| derived.keys().any(|name| same_name(name, field))).cloned();
         let Some(id) = key.clone().or_else(|| id_among(&fields, context)) else {
             bail!(
                 "{name} has no id to join on (it has {}); name its field `id`, or as the queue's is named",
@@ -40,18 +36,27 @@ impl Source {
         }
         fields.retain(|field| !same_name(field, &id));
         let mut file = JoinedFile::new(name, &fields);
-        let renamed = source.context.renamed.all();
-        let mut next = 0;
         file.key = key;
         file.sheet_keys = sheet_keys;
-        let ids_from = |id: usize| source.blocks().locate(id).map(|(_, ids)| ids);
-        while let Some(ids) = ids_from(next) {
-            next = ids.end;
-            source.read_records(&Vec::from_iter(ids))?.iter().try_for_each(|record| file.add(record, &id, &renamed))?;
+        self.add_records_to(&mut file, &id)?;
+        for warning in self.warnings() {
+            context.warn(warning.kind, warning.text);
         }
-        source.warnings().into_iter().for_each(|warning| context.warn(warning.kind, warning.text));
         file.finish(context)?;
         Ok(file)
+    }
+
+    /// Adds every record, a block at a time. A pass must have counted the blocks.
+    fn add_records_to(&self, file: &mut JoinedFile, id_field: &str) -> Result<()> {
+        let renamed = self.context.renamed.all();
+        let mut next = 0;
+        while let Some((_, ids)) = self.locate(next) {
+            next = ids.end;
+            for record in self.read_records(&Vec::from_iter(ids))? {
+                file.add(&record, id_field, &renamed)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -61,14 +66,21 @@ fn labels_among(fields: &[String], context: &ReadContext) -> Vec<String> {
     fields.iter().filter(|field| role_names::role_of(field, mapping) == Some(Role::Truth)).cloned().collect()
 }
 
-/// The field named as the queue's id is, else one with a usual name, else one that the queue has too or
-/// the first, unless it has another role.
+/// The field to join on: a field named as the queue's id is, else a field with a usual name for an id. Failing both, a
+/// field that the queue has too, or the first field, unless its name gives it another role.
 fn id_among(fields: &[String], context: &ReadContext) -> Option<String> {
-    let among = |name: &String| fields.iter().find(|field| same_name(field, name));
-    let mapped = context.options.mapping.fields.get(&Role::Id).and_then(|id| id.names().iter().find_map(among));
-    let usual = || role_names::resolve(&Mapping::default(), fields, &[], |role| role == Role::Id).remove(&Role::Id);
+    let mapped = context.options.mapping.fields.get(&Role::Id);
+    if let Some(field) = mapped.and_then(|id| id.names().iter().find_map(|name| named(fields, name))) {
+        return Some(field.clone());
+    }
+    if let Some(field) = role_names::field_for(Role::Id, fields) {
+        return Some(field);
+    }
     let own = context.fields.all();
-    let other =
-        || own.iter().filter_map(among).chain(fields.first()).find(|field| role_names::role_named(field).is_none());
-    mapped.cloned().or_else(usual).or_else(|| other().cloned())
+    let shared = own.iter().filter_map(|name| named(fields, name));
+    shared.chain(fields.first()).find(|field| role_names::role_named(field).is_none()).cloned()
+}
+
+fn named<'f>(fields: &'f [String], name: &str) -> Option<&'f String> {
+    fields.iter().find(|field| same_name(field, name))
 }

@@ -3,11 +3,9 @@
 use cutline_core::queue::condition::field_named;
 use cutline_core::queue::{Roles, WarningKind, counted};
 
-use super::Source;
+use super::inputs::Source;
 
-/// The formats that list their fields once, whatever the rows hold.
-const TABLES: [&str; 4] = ["CSV", "TSV", "Parquet", "xlsx"];
-
+/// A field that a policy reads, and that many items lack.
 #[derive(Clone)]
 pub struct SparseField {
     pub name: String,
@@ -18,8 +16,7 @@ pub struct SparseField {
 impl Source {
     /// Counts as blank each of the `sparse` fields that no record has, if so few `items` may lack it by chance.
     pub(crate) fn allow_sparse_fields(&self, sparse: &[SparseField], items: usize) {
-        let has_header = self.formats().iter().any(|format| TABLES.iter().any(|table| format.starts_with(table)));
-        if has_header || self.sample.is_empty() {
+        if self.has_header() || self.sample.is_empty() {
             return;
         }
         for field in sparse.iter().filter(|field| items <= field.most_items) {

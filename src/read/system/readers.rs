@@ -1,4 +1,4 @@
-//! Who may read a file, so that what is made from it is no easier to read.
+//! Who may read a file, so that an output made from the file is no easier to read.
 
 use std::fs::{self, Metadata, Permissions};
 use std::io;
@@ -13,6 +13,7 @@ const OTHERS_BITS: u32 = 0o007;
 const READ: u32 = 0o4;
 const ENTER: u32 = 0o1;
 
+/// The people who may read a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Readers {
     Everyone,
@@ -58,7 +59,7 @@ impl Readers {
         }
     }
 
-    /// Those who may read both.
+    /// The people who may read both files.
     pub fn and(self, other: Readers) -> Readers {
         match (self, other) {
             (Readers::Everyone, readers) | (readers, Readers::Everyone) => readers,
@@ -77,7 +78,7 @@ impl Readers {
         }
     }
 
-    /// Takes away the rights of anyone else to the file, and gives nobody any.
+    /// Takes away everyone else's rights to the file, and gives nobody a new right.
     pub fn restrict(self, path: &Path) -> io::Result<()> {
         let facts = path.metadata()?;
         let taken = match self {
@@ -92,7 +93,8 @@ impl Readers {
         fs::set_permissions(path, Permissions::from_mode(facts.mode() & !taken))
     }
 
-    /// The same for a file that a team works in, such as a store. A group that was invited to it keeps its rights.
+    /// Like [`Readers::restrict`], for a file that a team works in, such as a store. A group that was invited to the
+    /// file keeps its rights.
     pub fn restrict_shared(self, path: &Path) -> io::Result<()> {
         if self != Readers::Everyone && is_shared_with_group(&path.metadata()?) {
             return Readers::Invited.restrict(path);

@@ -15,12 +15,14 @@ const PREFIX: &str = ".cutline-";
 
 static REGISTER: Mutex<Register> = Mutex::new(Register { paths: Vec::new(), is_closed: false });
 
+/// The paths to remove if the program ends now.
 struct Register {
     paths: Vec<PathBuf>,
     /// The program is ending, so nobody would remove a new file.
     is_closed: bool,
 }
 
+/// Owns a temporary file or folder, and removes it when dropped.
 pub struct Temporary(PathBuf);
 
 impl Temporary {
@@ -48,7 +50,7 @@ impl Temporary {
         &self.0
     }
 
-    /// For the end of the program, when a thread that will never finish may still hold some.
+    /// Removes every temporary path at the end of the program, when a thread that will never finish may still own some.
     pub fn remove_all() {
         let mut register = register();
         register.is_closed = true;

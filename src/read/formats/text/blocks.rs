@@ -1,4 +1,7 @@
-//! Cuts text into blocks of whole records, and gets a block's text back when it is needed again.
+//! Cuts text into blocks of whole records, and gets a block's text back when the text is needed again.
+//!
+//! A block lets go of its text after the first use, and keeps only a hash. Later uses read the file or the spool again,
+//! and the hash shows whether the file has changed meanwhile.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -18,41 +21,53 @@ use crate::formats::context::ReadContext;
 use crate::formats::spool::Spooled;
 use crate::limits;
 
-/// Small enough to stay in a core's cache, and to be read again for a single row.
+/// A block is small enough to stay in a core's cache, and to be read again for a single row.
 pub(crate) const BLOCK_BYTES: usize = 256 << 10;
 
-/// How long a live quote may stay open over lines that look like rows.
+/// How long live input may keep a quote open over lines that look like rows.
 const OPEN_QUOTE_PATIENCE: Duration = Duration::from_secs(1);
 
+/// Takes each record. A layout may lend a record that it will fill again.
 pub(crate) type Visit<'v> = &'v mut dyn FnMut(Cow<Record>);
 
 /// How records are written in a text.
 pub(crate) trait Layout: Send + Sync {
+    /// The format's name as the user sees it.
     fn name(&self) -> String;
+
+    /// The answer to [`Feed::has_header`].
+    fn has_header(&self) -> bool {
+        false
+    }
 
     /// How many of `bytes` hold whole records, when more are to come.
     fn whole_records(&self, bytes: &[u8]) -> usize;
 
-    /// Whether the start of a record has lines under it that look like records of their own.
+    /// Whether an unfinished record has lines in it that look like records of their own.
     fn hides_records(&self, _unfinished: &[u8]) -> bool {
         false
     }
 
+    /// The wanted `fields` of every record in `text`. `arena` holds the values that had to be unescaped.
     fn project<'a>(&self, text: &'a str, fields: &[String], arena: &'a Bump) -> Table<'a>;
 
     /// Visits the records at `rows`. `place` turns an offset into `text` into a place, and is called in order.
     fn records(&self, text: &str, rows: &[usize], place: &mut dyn FnMut(usize) -> Place, visit: Visit);
 }
 
+/// Where a block starts in its file.
 #[derive(Clone, Copy)]
 pub(crate) struct Start {
     pub offset: u64,
     pub line: u64,
 }
 
+/// The blocks of one text, in any layout.
 pub(crate) struct TextFeed {
     origin: Arc<Origin>,
+    /// `None` once the text has ended.
     reader: Option<Reader>,
+    /// Bytes that have been read and are in no block yet.
     pending: Vec<u8>,
     next: Start,
     live: bool,
@@ -67,9 +82,9 @@ enum Reader {
 pub(crate) struct Origin {
     pub name: Arc<str>,
     pub layout: Arc<dyn Layout>,
-    /// Where the text can be read again; without it, the text is spooled.
+    /// The file from which the text can be read again. Without a file, the text is spooled.
     pub path: Option<PathBuf>,
-    /// A line feed, or a carriage return in a text that has only those.
+    /// A line feed, or a carriage return in a text that has no line feeds.
     pub(crate) line_end: u8,
     /// Makes a place from a line of the text.
     pub place: fn(Arc<str>, u64) -> Place,
@@ -89,7 +104,7 @@ impl TextFeed {
         TextFeed { origin: Arc::new(origin), reader: Some(reader), pending, next, live }
     }
 
-    /// The length of the next block, once that much is pending.
+    /// Reads until a block's worth of whole records is pending, and returns that block's length. Zero at the end.
     fn fill(&mut self) -> Result<usize> {
         let Origin { name, layout, .. } = &*self.origin;
         let mut wanted = if self.live { 1 } else { BLOCK_BYTES };
@@ -121,13 +136,7 @@ impl TextFeed {
             };
             let Some(count) = count.wrap_err_with(|| format!("cannot read {name} past line {}", self.next.line))?
             else {
-                // The lines so far are read as a file that ended here would be.
-                let whole = layout.whole_records(&self.pending);
-                return Ok(if whole > 0 {
-                    whole
-                } else {
-                    memchr::memrchr(b'\n', &self.pending).map_or(0, |at| at + 1)
-                });
+                return Ok(self.length_after_waiting());
             };
             if count == 0 {
                 self.reader = None;
@@ -135,11 +144,24 @@ impl TextFeed {
         }
         Ok(self.pending.len())
     }
+
+    /// The next block's length when a quote has stayed open too long. The pending lines are read as if the file ended
+    /// here.
+    fn length_after_waiting(&self) -> usize {
+        match self.origin.layout.whole_records(&self.pending) {
+            0 => memchr::memrchr(b'\n', &self.pending).map_or(0, |at| at + 1),
+            whole => whole,
+        }
+    }
 }
 
 impl Feed for TextFeed {
     fn format(&self) -> String {
         self.origin.layout.name()
+    }
+
+    fn has_header(&self) -> bool {
+        self.origin.layout.has_header()
     }
 
     fn is_open_ended(&self) -> bool {
@@ -160,17 +182,19 @@ impl Feed for TextFeed {
     }
 }
 
+/// A run of whole records in a text.
 pub(crate) struct TextBlock {
     origin: Arc<Origin>,
     start: Start,
-    /// `None` when its file can be read again.
+    /// `None` when the block's file can be read again.
     spooled: Option<Spooled>,
     len: usize,
     kept: Mutex<Kept>,
 }
 
+/// What a block holds of its text.
 enum Kept {
-    /// Until their first use, to save reading them twice.
+    /// The text itself, until its first use, which saves reading the text twice.
     Bytes(Vec<u8>),
     /// Tells whether the file still holds what was read.
     Hash(u64),
@@ -180,11 +204,12 @@ impl TextBlock {
     pub(crate) fn new(origin: Arc<Origin>, start: Start, bytes: Vec<u8>) -> Result<TextBlock> {
         let spooled = origin.path.is_none().then(|| origin.context.keep(&bytes)).transpose()?;
         let len = bytes.len();
-        // A followed file is read ahead, however far its consumer lags.
+        // A followed file is read ahead, however far its consumer lags, so its text would fill the memory.
         let kept = if origin.context.pace.is_followed() { Kept::Hash(xxh3_64(&bytes)) } else { Kept::Bytes(bytes) };
         Ok(TextBlock { origin, start, spooled, len, kept: Mutex::new(kept) })
     }
 
+    /// The block's text, exactly as it was first read.
     fn bytes(&self) -> Result<Vec<u8>> {
         let hash = {
             let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
@@ -206,21 +231,30 @@ impl TextBlock {
         Ok(bytes)
     }
 
-    fn text<'a>(&self, bytes: &'a [u8]) -> Result<&'a str> {
-        as_text(bytes, &self.origin.name, self.start.line)
-    }
-
     fn visit(&self, rows: &[usize], visit: Visit) -> Result<()> {
         let bytes = self.bytes()?;
-        let mut counted = 0;
-        let mut line = self.start.line;
-        let mut place = |offset: usize| {
-            line += count_of(self.origin.line_end, &bytes[counted..offset]);
-            counted = offset;
-            (self.origin.place)(self.origin.name.clone(), line)
-        };
-        self.origin.layout.records(self.text(&bytes)?, rows, &mut place, visit);
+        let text = as_text(&bytes, &self.origin.name, self.start.line)?;
+        let mut places = Places { origin: &self.origin, bytes: &bytes, counted: 0, line: self.start.line };
+        self.origin.layout.records(text, rows, &mut |offset| places.at(offset), visit);
         Ok(())
+    }
+}
+
+/// Turns ascending offsets in a block into places, and counts each line only once.
+struct Places<'b> {
+    origin: &'b Origin,
+    bytes: &'b [u8],
+    /// The last offset that was asked for, which lies on `line`.
+    counted: usize,
+    line: u64,
+}
+
+impl Places<'_> {
+    #[inline]
+    fn at(&mut self, offset: usize) -> Place {
+        self.line += count_of(self.origin.line_end, &self.bytes[self.counted..offset]);
+        self.counted = offset;
+        (self.origin.place)(self.origin.name.clone(), self.line)
     }
 }
 
@@ -228,12 +262,14 @@ impl Block for TextBlock {
     fn project(&self, fields: &[String], visit: &mut dyn FnMut(&Table) -> Result<()>) -> Result<()> {
         let bytes = self.bytes()?;
         let arena = Bump::new();
-        visit(&self.origin.layout.project(self.text(&bytes)?, fields, &arena))
+        let text = as_text(&bytes, &self.origin.name, self.start.line)?;
+        visit(&self.origin.layout.project(text, fields, &arena))
     }
 
     fn records(&self, rows: &[usize]) -> Result<Vec<Record>> {
         let mut records = Vec::with_capacity(rows.len());
-        self.visit(rows, &mut |record| records.push(record.into_owned())).map(|()| records)
+        self.visit(rows, &mut |record| records.push(record.into_owned()))?;
+        Ok(records)
     }
 
     fn each_record(&self, rows: &[usize], visit: &mut dyn FnMut(&Record)) -> Result<()> {
@@ -241,7 +277,7 @@ impl Block for TextBlock {
     }
 }
 
-/// `line` is where `bytes` start, for the message.
+/// Checks that `bytes` are UTF-8. `line` is where they start, for the message.
 pub(crate) fn as_text<'a>(bytes: &'a [u8], name: &str, line: u64) -> Result<&'a str> {
     match simdutf8::compat::from_utf8(bytes) {
         Ok(text) => Ok(text),

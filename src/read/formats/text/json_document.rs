@@ -1,6 +1,8 @@
-//! JSON documents: a list of records, one record, or an envelope around them. Several may follow each other.
+//! JSON documents: a list of records, one record, or an envelope around records. Several documents may follow each
+//! other.
+//!
+//! Records are emitted as the cursor passes them, so a document of any size takes little memory.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use cutline_core::queue::{WarningKind, same_name};
@@ -13,15 +15,12 @@ use super::transcode::{self, Emitter, Transcoded};
 use super::{json_record, json_table, sarif};
 use crate::formats::context::ReadContext;
 use crate::formats::envelope;
+use crate::formats::unpack::Bytes;
 
-pub(crate) fn open(
-    name: Arc<str>,
-    reader: impl Read + Send + 'static,
-    shape: Shape,
-    context: &Arc<ReadContext>,
-) -> Box<Transcoded> {
+pub(crate) fn open(name: Arc<str>, reader: Bytes, shape: Shape, context: &Arc<ReadContext>) -> Box<Transcoded> {
     let for_thread = context.clone();
-    transcode::feed(name.clone(), if shape == Shape::Sarif { "SARIF" } else { "JSON" }, context, move |emitter| {
+    let format = if shape == Shape::Sarif { "SARIF" } else { "JSON" };
+    transcode::feed(name.clone(), format, context, move |emitter| {
         let mut walk = Walk { cursor: Cursor::new(name.clone(), reader), emitter, shape };
         if shape == Shape::Sarif {
             return sarif::read(&mut walk.cursor, walk.emitter, &name, &for_thread);
@@ -36,25 +35,46 @@ pub(crate) fn open(
     })
 }
 
+/// The rows of a document that is one table.
 fn table_in(document: &str, shape: Shape, context: &ReadContext) -> Option<Vec<Value>> {
-    let object = (shape == Shape::Envelopes).then(|| json_record::parse(document))?.ok()?;
+    if shape != Shape::Envelopes {
+        return None;
+    }
+    let object = json_record::parse(document).ok()?;
     json_table::records(&object, &context.options.mapping)
 }
 
-/// What is left of `path` under `key`: empty at its end, `None` when it leads elsewhere.
+fn warn_of_faults(name: &str, envelope: &Value, context: &ReadContext) {
+    let faults = envelope::faults(envelope);
+    if !faults.is_empty() {
+        let text = format!("{name} may lack items, since {}; run the search again.", faults.join(", and "));
+        context.warn(WarningKind::Incomplete, text);
+    }
+}
+
+/// What to try when `--records` leads to nothing in `document`.
+fn records_hint(document: &str) -> String {
+    match json_record::parse(document).ok().and_then(|fields| envelope::likeliest_path(&fields)) {
+        Some((path, _)) => format!("try --records {path}"),
+        None => "leave it out if they are at the top".to_owned(),
+    }
+}
+
+/// What is left of `path` under `key`. The rest is empty at the path's end, and `None` when the path leads elsewhere.
 fn under<'a>(path: &'a str, key: &str) -> Option<&'a str> {
     let rest = path.get(key.len()..).filter(|_| same_name(&path[..key.len()], key))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
 }
 
-struct Walk<'e, R> {
-    cursor: Cursor<R>,
+/// A walk through one input's documents, which emits their records.
+struct Walk<'e> {
+    cursor: Cursor<'static>,
     emitter: &'e mut Emitter,
     shape: Shape,
 }
 
-impl<R: Read> Walk<'_, R> {
-    /// True when the last document says that more pages follow.
+impl Walk<'_> {
+    /// Emits the records of every document. True when the last document says that more pages follow.
     fn documents(&mut self, name: &str, context: &ReadContext) -> Result<bool> {
         let declared =
             context.options.mapping.records.as_deref().unwrap_or_default().replace("[]", "").replace("[*]", "");
@@ -73,21 +93,16 @@ impl<R: Read> Walk<'_, R> {
             let is_envelope = held_records || self.shape == Shape::Envelopes;
             let envelope =
                 Value::Object(is_envelope.then(|| json_record::parse(rest).ok()).flatten().unwrap_or_default());
-            let faults = envelope::faults(&envelope);
-            if !faults.is_empty() {
-                let text = format!("{name} may lack items, since {}; run the search again.", faults.join(", and "));
-                context.warn(WarningKind::Incomplete, text);
-            }
+            warn_of_faults(name, &envelope, context);
             if held_records {
                 promises_more = envelope::promises_more(&envelope, self.emitter.emitted());
             } else if self.shape == Shape::AtPath {
-                let likeliest = json_record::parse(rest).ok().and_then(|fields| envelope::likeliest_path(&fields));
-                let hint = likeliest.map_or("leave it out if they are at the top".to_owned(), |(path, _)| {
-                    format!("try --records {path}")
-                });
+                let hint = records_hint(rest);
                 bail!("{name} has no records at '{declared}', where --records says they are; {hint}");
             } else if let Some(rows) = table_in(rest, self.shape, context) {
-                rows.iter().try_for_each(|row| self.emitter.emit(&row.to_string()))?;
+                for row in rows {
+                    self.emitter.emit(&row.to_string())?;
+                }
             } else {
                 self.emitter.emit(rest)?;
             }
@@ -99,7 +114,7 @@ impl<R: Read> Walk<'_, R> {
         Ok(promises_more)
     }
 
-    /// Passes a value, and streams out the records at any of `paths` under it. False when it held none.
+    /// Passes a value, and emits the records at any of `paths` under that value. False when the value held no records.
     fn find(&mut self, paths: &[&str]) -> Result<bool> {
         let mut found = false;
         match self.cursor.peek()? {
@@ -134,7 +149,8 @@ impl<R: Read> Walk<'_, R> {
         Ok(found)
     }
 
-    /// Streams out a list's entries, and those of lists in it, as paged tools write them.
+    /// Emits a list's entries, and the entries of lists inside the list, as paged tools write them. False when the list
+    /// holds no records.
     fn list(&mut self) -> Result<bool> {
         self.cursor.enter()?;
         let of_records = self.shape != Shape::Envelopes || matches!(self.cursor.peek()?, b'{' | b']');

@@ -240,8 +240,6 @@ impl<'a, 'f> Picker<'a, 'f> {
 
     /// Passes a value in which no field is wanted.
     fn skip(&mut self, at: usize, depth: usize) -> Option<usize> {
-        let word =
-            |word: &str| self.tokens.text.as_bytes()[at..].starts_with(word.as_bytes()).then_some(at + word.len());
         match self.tokens.byte(at) {
             b'"' => Some(self.tokens.string(at)?.0),
             b't' => self.tokens.word(at, "true"),

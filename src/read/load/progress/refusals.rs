@@ -3,46 +3,60 @@
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
-use cutline_core::queue::{Cell, Marks, Queue, Records, Role, Table, WarningKind, same_name};
+use cutline_core::queue::{Marks, Queue, Records, Role, Table, WarningKind, same_name};
 use eyre::{Report, Result, bail};
 
-use super::LoadInProgress;
+use super::items::LoadInProgress;
 use crate::decode::problems::Problem;
 use crate::load::loader::Loaded;
+use crate::load::warnings;
 use crate::mapping::MappingQuestion;
 use crate::source::SAMPLED_RECORDS;
 
 impl LoadInProgress<'_> {
+    /// The queue at the end of the input, with the checks and warnings that only a whole queue allows.
+    pub(in crate::load) fn into_whole(mut self) -> Result<Loaded> {
+        self.refuse_what_stayed_ambiguous()?;
+        let filled = std::mem::take(&mut self.pending.filled);
+        let mut loaded = self.take_items()?;
+        self.refuse_namesakes_that_disagree(&loaded.queue)?;
+        Arc::make_mut(&mut loaded.queue.id_rules).colliding = loaded.queue.colliding_ids()?;
+        loaded.warnings.extend(warnings::on_files(&self.loader.source, &filled, &loaded.queue.roles));
+        loaded.warnings.extend(self.loader.source.joins.unmatched(&loaded.queue)?);
+        Ok(loaded)
+    }
+
     /// What the user has said. A followed file's mapping holds assumptions too.
     fn declared(&self) -> &Mapping {
         let source = &self.loader.source;
         if source.is_followed() { &source.options().mapping } else { &self.loader.mapping }
     }
 
-    /// Each role that decides and was found by name, with its field and another of that name.
+    /// Each role that decides and was found by name, with the role's field and another field of that name.
     fn namesakes(&self) -> Vec<(Role, &String, String)> {
         let deciding = [Role::Severity, Role::Verdict, Role::Confidence, Role::Score];
-        let guessed =
-            self.roles.iter().filter(|(role, _)| deciding.contains(role) && !self.declared().fields.contains_key(role));
-        let others = |field: &String| self.loader.source.namesakes(field).into_iter();
-        guessed.flat_map(|(role, field)| others(field).map(move |other| (*role, field, other))).collect()
+        let mut namesakes = Vec::new();
+        for (role, field) in &self.roles {
+            if deciding.contains(role) && !self.declared().fields.contains_key(role) {
+                namesakes.extend(self.loader.source.namesakes(field).into_iter().map(|other| (*role, field, other)));
+            }
+        }
+        namesakes
     }
 
+    /// Why a stream must wait while two fields share a deciding role's name.
     pub(in crate::load) fn namesake_doubt(&self) -> Option<String> {
         let (_, field, other) = self.namesakes().into_iter().next()?;
         Some(format!("'{field}' and '{other}' may come to differ; choose one with --map"))
     }
 
     /// Taking the first of two columns called severity could close an item that the second calls critical.
-    pub(super) fn refuse_namesakes_that_disagree(&self, queue: &Queue) -> Result<()> {
+    fn refuse_namesakes_that_disagree(&self, queue: &Queue) -> Result<()> {
         for (role, field, other) in self.namesakes() {
-            let differ = |[a, b]: [Cell; 2]| !a.is_blank() && !b.is_blank() && !same_name(&a.text(), &b.text());
-            let first = |start: usize, table: &Table| {
-                Ok((0..table.len)
-                    .find(|&row| differ([table.columns[0][row], table.columns[1][row]]))
-                    .map(|row| start + row))
-            };
-            if let Some(row) = queue.scan(&[field.clone(), other.clone()], first)?.into_iter().flatten().next() {
+            let rows = queue.scan(&[field.clone(), other.clone()], |start, table| {
+                Ok(first_difference(table).map(|row| start + row))
+            })?;
+            if let Some(row) = rows.into_iter().flatten().next() {
                 return Err(MappingQuestion::Field(role).ask(format!(
                         "{}: two fields are called {role}, and they differ; choose with --map {role}={field} or --map {role}={other}",
                         queue.record(row)?.place
@@ -58,25 +72,22 @@ impl LoadInProgress<'_> {
             return Some(format!("{refusal:#}"));
         }
         let pending = &self.pending.notation;
-        let of_model = self
-            .evidence
-            .model_notation
-            .doubtful_point
-            .filter(|_| !self.evidence.model_notation.point && self.next_id() < SAMPLED_RECORDS);
         let of_role = pending.decimal.doubtful_point.filter(|_| !self.evidence.notation.decimal.point);
+        let model = &self.evidence.model_notation;
+        let of_model = model.doubtful_point.filter(|_| !model.point && self.next_id() < SAMPLED_RECORDS);
         if let Some(place) = of_role.or(of_model).filter(|_| self.mapping.decimal.is_none()) {
             return Some(format!("{:#}", self.ask_decimal_mark(place)));
         }
-        (pending.bare_confidence_from_one
-            && self.evidence.notation.fraction.is_none()
-            && self.declared().scale.is_none())
-        .then(|| {
-            "no confidence so far is a fraction, so they may be percentages; say which with --scale 1 or --scale 100"
-                .to_owned()
-        })
+        let scale_is_open = self.evidence.notation.fraction.is_none() && self.declared().scale.is_none();
+        if pending.bare_confidence_from_one && scale_is_open {
+            let doubt = "no confidence so far is a fraction, so they may be percentages; say which with --scale 1 or --scale 100";
+            return Some(doubt.to_owned());
+        }
+        None
     }
 
-    /// The items since the last call, all flagged if there is a doubt. `disagreement` keeps one that is final.
+    /// The items since the last call, all flagged if there is a doubt. `disagreement` remembers that two namesake
+    /// fields differed, which no later record can undo.
     pub(in crate::load) fn take_flagging_doubt(&mut self, disagreement: &mut Option<String>) -> Result<Loaded> {
         let doubt = self.doubt();
         let mut loaded = self.take_items()?;
@@ -84,13 +95,16 @@ impl LoadInProgress<'_> {
             *disagreement = self.refuse_namesakes_that_disagree(&loaded.queue).err().map(|error| format!("{error:#}"));
         }
         if let Some(doubt) = disagreement.clone().or(doubt) {
-            Arc::make_mut(&mut loaded.queue.marks).iter_mut().for_each(|marks| *marks = marks.with(Marks::BROKEN));
+            for marks in Arc::make_mut(&mut loaded.queue.marks) {
+                *marks = marks.with(Marks::BROKEN);
+            }
             let text = format!("Items are flagged and escalate while this is in doubt: {doubt}.");
             loaded.warnings.push(WarningKind::StreamDoubt.says(text));
         }
         Ok(loaded)
     }
 
+    /// The question about a number whose mark is in doubt, in the record with this id.
     fn ask_decimal_mark(&self, (id, role): (usize, Role)) -> Report {
         let record = match self.loader.source.fetch(&[id]) {
             Ok(mut records) => records.remove(0),
@@ -105,7 +119,7 @@ impl LoadInProgress<'_> {
         ))
     }
 
-    /// Doubts that no later record can settle.
+    /// Fails on a doubt that no later record can settle.
     pub(in crate::load) fn refuse_contradictions(&self) -> Result<()> {
         let source = &*self.loader.source;
         let said = &self.loader.mapping;
@@ -128,8 +142,8 @@ impl LoadInProgress<'_> {
         Ok(())
     }
 
-    /// Doubts that stop the read if the input ends here.
-    pub(super) fn refuse_what_stayed_ambiguous(&self) -> Result<()> {
+    /// Fails on a doubt that later records could have settled, for when the input ends here.
+    fn refuse_what_stayed_ambiguous(&self) -> Result<()> {
         let source = &*self.loader.source;
         if let Some(place) = self.evidence.notation.decimal.doubt().filter(|_| self.loader.mapping.decimal.is_none()) {
             return Err(self.ask_decimal_mark(place));
@@ -171,4 +185,13 @@ impl LoadInProgress<'_> {
         }
         Ok(())
     }
+}
+
+/// The first row in which a table's two columns both have a value, and the values differ.
+fn first_difference(table: &Table) -> Option<usize> {
+    (0..table.len).find(|&row| {
+        let first = table.columns[0][row];
+        let second = table.columns[1][row];
+        !first.is_blank() && !second.is_blank() && !same_name(&first.text(), &second.text())
+    })
 }

@@ -11,9 +11,10 @@ use foldhash::{HashMap, HashSet};
 use crate::formats::ReadContext;
 use crate::limits;
 
-/// More distinct values than this cannot all mean the same.
+/// How many distinct values are kept for one field of one id. More values than this cannot all mean the same.
 const SPELLINGS: usize = 8;
 
+/// What one row says of one field. `text` is a span of [`JoinedFile::text`].
 #[derive(Clone)]
 struct Value {
     row: u32,
@@ -21,25 +22,30 @@ struct Value {
     text: Range<u32>,
 }
 
+/// A file's values, held in memory. Rows with the same id are merged into one row.
 #[derive(Default)]
 pub(crate) struct JoinedFile {
     pub name: String,
-    /// The derived field of the queue that it is matched on, in place of the id.
+    /// The derived field of the queue on which the file is matched, in place of the id.
     pub key: Option<String>,
-    /// Some of its ids are such as cutline prints: a place in a file, or an id with its scope.
+    /// Whether some of the file's ids are such as cutline prints: a place in a file, or an id with its scope.
     pub(crate) has_printed_ids: bool,
-    /// For a sheet of labels that cutline wrote: its column of keys. Only `fields` are taken from such a sheet.
+    /// The column of keys, if the file is a sheet of labels that cutline wrote. Only `fields` are taken from such a
+    /// sheet.
     pub(crate) sheet_keys: Option<String>,
-    /// Without its id.
+    /// The file's fields, without its id.
     pub fields: Vec<String>,
-    /// By name in lower case.
+    /// Each field's place in `fields`, by its name in lower case.
     field_numbers: HashMap<String, u32>,
+    /// Each row's number, by the fingerprint of its id.
     rows: HashMap<u64, u32>,
+    /// Each row's id, as a span of `text`.
     ids: Vec<Range<u32>>,
     /// In the order of rows and then fields, once the file is finished. Blanks are not kept.
     values: Vec<Value>,
-    /// Where each row's values start, and then where the last one's end.
+    /// Where each row's values start, and then where the last row's values end.
     starts: Vec<u32>,
+    /// All ids and values, end to end, which saves an allocation for each.
     text: String,
     broken: Option<Broken>,
     without_id: u64,
@@ -47,13 +53,14 @@ pub(crate) struct JoinedFile {
     first_repeated: Option<String>,
 }
 
-/// Rows that could not be parsed. Which item one speaks of is not known for sure.
+/// The rows that could not be parsed. Which item such a row speaks of is not known for sure.
 struct Broken {
     count: u64,
+    /// The first broken row's place and fault.
     first: String,
     /// What the values of the items in doubt read as.
     stand_in: String,
-    /// Every word of theirs, as an id.
+    /// The fingerprint of every word in the broken rows, since any word may be an id.
     words: HashSet<u64>,
 }
 
@@ -69,10 +76,13 @@ pub(crate) enum Match<'f> {
 impl JoinedFile {
     pub(crate) fn new(name: String, fields: &[String]) -> JoinedFile {
         let mut file = JoinedFile { name, ..JoinedFile::default() };
-        fields.iter().for_each(|field| _ = file.number_field(field));
+        for field in fields {
+            file.number_field(field);
+        }
         file
     }
 
+    /// A field's number, which is given now if the field is new. `None` past the limit of fields.
     fn number_field(&mut self, name: &str) -> Option<u32> {
         let known = self.field_number(name).map(|number| number as u32);
         if known.is_some() || self.fields.len() >= limits::FIELDS {
@@ -87,7 +97,7 @@ impl JoinedFile {
         self.field_numbers.get(&name.to_ascii_lowercase()).map(|&number| number as usize)
     }
 
-    /// `renamed` are the columns that repeat an earlier one's name, and so speak for that field too.
+    /// Adds a record. `renamed` are the columns that repeat an earlier column's name, and so speak for that field too.
     pub(crate) fn add(&mut self, record: &Record, id_field: &str, renamed: &[String]) -> Result<()> {
         if let Some(fault) = &record.fault {
             self.add_broken(record, fault);
@@ -109,6 +119,10 @@ impl JoinedFile {
             self.repeated += 1;
             self.first_repeated.get_or_insert(id);
         }
+        self.add_values(row, record, id_field, renamed)
+    }
+
+    fn add_values(&mut self, row: u32, record: &Record, id_field: &str, renamed: &[String]) -> Result<()> {
         let lists = record.fields.iter().filter(|(_, value)| value.get(0).is_some_and(|entry| entry.is_object()));
         let values = record.leaves().into_iter().chain(lists.map(|(name, list)| (name.into(), list)));
         let embedded = record.embedded().into_iter().flat_map(|(_, leaves)| leaves);
@@ -120,8 +134,9 @@ impl JoinedFile {
             let text = self.hold(&text)?;
             let namesake = path.rsplit_once('_').filter(|_| renamed.contains(&path)).map(|(name, _)| name);
             for name in namesake.into_iter().chain([path.as_str()]) {
-                let field = self.number_field(name);
-                self.values.extend(field.map(|field| Value { row, field, text: text.clone() }));
+                if let Some(field) = self.number_field(name) {
+                    self.values.push(Value { row, field, text: text.clone() });
+                }
             }
         }
         Ok(())
@@ -138,6 +153,7 @@ impl JoinedFile {
         broken.words.extend(ids_in_broken(record));
     }
 
+    /// Keeps a text, and returns its span.
     fn hold(&mut self, value: &str) -> Result<Range<u32>> {
         let start = self.text.len();
         ensure!(
@@ -160,8 +176,8 @@ impl JoinedFile {
         for same in all.chunk_by(|a, b| (a.row, a.field) == (b.row, b.field)) {
             let start = kept.len();
             for value in same {
-                let is_same = |known: &Value| self.text(&known.text).eq_ignore_ascii_case(self.text(&value.text));
-                if kept[start..].iter().any(is_same) {
+                let text = self.text(&value.text);
+                if kept[start..].iter().any(|known| self.text(&known.text).eq_ignore_ascii_case(text)) {
                     continue;
                 }
                 if kept.len() - start == SPELLINGS {
@@ -215,11 +231,17 @@ impl JoinedFile {
         self.ids.iter().map(|id| self.text(id))
     }
 
-    /// `printed` are the item's place or qualified ids, the most exact first. They win where the file has one.
+    /// Whether a row has the id with this fingerprint, or a broken row may have.
+    #[inline]
+    fn knows(&self, key: u64) -> bool {
+        self.rows.contains_key(&key) || self.broken.as_ref().is_some_and(|broken| broken.words.contains(&key))
+    }
+
+    /// What the file has on an item. `printed` are the item's place or qualified ids, the most exact first. A printed
+    /// id that the file has wins over `id`.
     pub(crate) fn find(&self, id: Cell, printed: &[String]) -> Match<'_> {
-        let is_known =
-            |key: &u64| self.rows.contains_key(key) || self.broken.iter().any(|broken| broken.words.contains(key));
-        let key = printed.iter().filter_map(|id| fingerprint(Cell::Text(id))).find(is_known).or(fingerprint(id));
+        let mut printed = printed.iter().filter_map(|id| fingerprint(Cell::Text(id)));
+        let key = printed.find(|&key| self.knows(key)).or(fingerprint(id));
         match (key.and_then(|key| self.rows.get(&key)), &self.broken) {
             (None, Some(broken)) => Match::Broken(&broken.stand_in),
             (_, Some(broken)) if key.is_some_and(|key| broken.words.contains(&key)) => Match::Broken(&broken.stand_in),
@@ -231,7 +253,7 @@ impl JoinedFile {
         &self.values[self.starts[row] as usize..self.starts[row + 1] as usize]
     }
 
-    /// The fields on which the file has something to say about an item. One may come several times.
+    /// The fields on which the file has something to say about an item. A field may come several times.
     pub(crate) fn fields_of(&self, found: Match) -> Vec<&String> {
         match found {
             Match::Nothing => Vec::new(),

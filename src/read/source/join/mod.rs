@@ -1,4 +1,7 @@
 //! Adds the fields of other files, such as labels or scores, to the records with the same id.
+//!
+//! Each joined file is held in memory (`file`). Whenever a table or a record of the queue is read, its ids are looked
+//! up in those files, and `merge` makes one value for each field.
 
 mod file;
 mod merge;
@@ -18,16 +21,19 @@ use self::file::Match;
 use self::merge::merge;
 use crate::formats::{Block, ReadContext};
 
+/// All files that are joined to one source.
 #[derive(Default)]
 pub(crate) struct Joins {
     files: Vec<JoinedFile>,
+    /// `None` until [`Joins::match_by`] has been called, and always when no file is joined.
     matching: RwLock<Option<Arc<Matching>>>,
 }
 
 /// What the mapping says of the queue's fields.
 struct Matching {
-    /// For each file, the queue's field that it is matched on. Empty when the queue has no id.
+    /// For each file, the queue's field on which the file is matched. The name is empty when the queue has no id.
     keys: Vec<String>,
+    /// The fields within which an id is unique.
     scope: Vec<String>,
     roles: Roles,
     words: Words,
@@ -43,6 +49,11 @@ impl Matching {
         findings::with_line(&qualified, record).into_iter().chain([qualified]).collect()
     }
 
+    /// Whether cutline may print some item's id otherwise than `ids` have it.
+    fn may_print_other(&self, ids: &[Cell]) -> bool {
+        !self.scope.is_empty() || ids.iter().any(|id| id.is_blank())
+    }
+
     fn role_of(&self, field: &str) -> Option<Role> {
         self.roles.iter().rev().find(|(role, own)| **role != Role::Rule && same_name(own, field)).map(|(role, _)| *role)
     }
@@ -53,6 +64,7 @@ impl Joins {
         Joins { files, matching: RwLock::default() }
     }
 
+    /// Whether some file can be matched only by the queue's id.
     pub(crate) fn need_an_id(&self) -> bool {
         self.files.iter().any(|file| file.key.is_none() && !file.has_printed_ids)
     }
@@ -80,9 +92,10 @@ impl Joins {
         }
     }
 
+    /// Says which fields hold the ids, and how values are compared. Nothing is joined before this.
     pub(crate) fn match_by(&self, roles: &Roles, scope: Vec<String>, mapping: &Mapping) -> Result<()> {
-        let key = |file: &JoinedFile| file.key.as_ref().or(roles.get(&Role::Id)).cloned().unwrap_or_default();
-        let keys = self.files.iter().map(key).collect();
+        let id = roles.get(&Role::Id);
+        let keys = self.files.iter().map(|file| file.key.as_ref().or(id).cloned().unwrap_or_default()).collect();
         let words = Words::new(mapping)?;
         let matching =
             (!self.files.is_empty()).then(|| Arc::new(Matching { keys, scope, roles: roles.clone(), words }));
@@ -101,23 +114,18 @@ impl Joins {
         keys: &[Vec<Cell>],
         records: impl FnOnce() -> Result<Vec<Record>>,
     ) -> Result<Vec<Vec<Match<'_>>>> {
-        let may_be_printed = |(file, ids): (&JoinedFile, &Vec<Cell>)| {
-            file.has_printed_ids && (!matching.scope.is_empty() || ids.iter().any(|id| id.is_blank()))
-        };
-        let records = if self.files.iter().zip(keys).any(may_be_printed) { records()? } else { Vec::new() };
+        let needs_records =
+            self.files.iter().zip(keys).any(|(file, ids)| file.has_printed_ids && matching.may_print_other(ids));
+        let records = if needs_records { records()? } else { Vec::new() };
         let printed: Vec<Vec<String>> = records.iter().map(|record| matching.printed_ids(record)).collect();
-        let printed = |row: usize| printed.get(row).map_or(&[][..], Vec::as_slice);
-        let files = self.files.iter().zip(keys);
-        Ok(files
-            .map(|(file, ids)| ids.iter().enumerate().map(|(row, &id)| file.find(id, printed(row))).collect())
-            .collect())
+        Ok(self.files.iter().zip(keys).map(|(file, ids)| find_each(file, ids, &printed)).collect())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
 
-    /// [`Block::project`], with the joined values.
+    /// Like [`Block::project`], with the joined values merged in.
     pub(crate) fn project(
         &self,
         block: &dyn Block,
@@ -148,20 +156,16 @@ impl Joins {
         })
     }
 
+    /// Merges the joined values into a whole record.
     pub(crate) fn add_to(&self, record: &mut Record) {
         let Some(matching) = self.matching().filter(|_| record.fault.is_none()) else { return };
         let printed = matching.printed_ids(record);
-        let found = self
-            .files
-            .iter()
-            .zip(&matching.keys)
-            .map(|(file, key)| (file, file.find(Cell::Text(&record.text(key).unwrap_or_default()), &printed)));
-        let matches: Vec<_> = found.collect();
-        let own = record
-            .leaves()
-            .into_iter()
-            .map(|(path, value)| (path.to_ascii_lowercase(), (path.into_owned(), Record::show(value))));
-        let own: HashMap<_, _> = own.rev().collect();
+        let mut matches = Vec::new();
+        for (file, key) in self.files.iter().zip(&matching.keys) {
+            let id = record.text(key).unwrap_or_default();
+            matches.push((file, file.find(Cell::Text(&id), &printed)));
+        }
+        let own = own_values(record);
         let arena = Bump::new();
         for field in matches.iter().flat_map(|(file, found)| file.fields_of(*found)) {
             let values =
@@ -180,19 +184,21 @@ impl Joins {
         let Some(matching) = self.matching() else { return Ok(Vec::new()) };
         let mut warnings = Vec::new();
         let tables = queue.scan(&matching.keys, |first_row, table| {
-            let records = || queue.records(&Vec::from_iter(first_row..first_row + table.len));
-            let row = |found: Match| if let Match::Row(row) = found { Some(row as u32) } else { None };
-            let files = self.matches(&matching, &table.columns, records)?.into_iter();
-            Ok(files.map(|found| found.into_iter().map(row).collect::<Vec<_>>()).collect::<Vec<_>>())
+            let files = self.matches(&matching, &table.columns, || {
+                queue.records(&Vec::from_iter(first_row..first_row + table.len))
+            })?;
+            Ok(files.iter().map(|found| matched_rows(found)).collect::<Vec<_>>())
         })?;
         for (number, file) in self.files.iter().enumerate() {
-            let matches = || tables.iter().flat_map(|files| &files[number]);
+            let matches = tables.iter().flat_map(|files| &files[number]);
             let mut used = vec![false; file.ids().len()];
-            matches().flatten().for_each(|&row| used[row as usize] = true);
+            for &row in matches.clone().flatten() {
+                used[row as usize] = true;
+            }
             let name = &file.name;
             let items = queue.len();
             let ids = used.len();
-            let mut alone = matches().enumerate().filter(|(_, row)| row.is_none());
+            let mut alone = matches.enumerate().filter(|(_, row)| row.is_none());
             if let Some((first, _)) = alone.next() {
                 let count = alone.count() + 1;
                 let example = queue.id_of(&queue.record(first)?);
@@ -206,4 +212,25 @@ impl Joins {
         }
         Ok(warnings.into_iter().map(|text| WarningKind::JoinUnmatched.says(text)).collect())
     }
+}
+
+/// What `file` has on each of `ids`. `printed` has each row's printed ids, or is empty when they are not needed.
+fn find_each<'f>(file: &'f JoinedFile, ids: &[Cell], printed: &[Vec<String>]) -> Vec<Match<'f>> {
+    let rows = ids.iter().enumerate();
+    rows.map(|(row, &id)| file.find(id, printed.get(row).map_or(&[], Vec::as_slice))).collect()
+}
+
+/// For each item, the joined row that matched the item.
+fn matched_rows(matches: &[Match]) -> Vec<Option<u32>> {
+    let rows = matches.iter().map(|found| match *found {
+        Match::Row(row) => Some(row as u32),
+        Match::Nothing | Match::Broken(_) => None,
+    });
+    rows.collect()
+}
+
+/// The path and text of each of a record's values, by the path in lower case. The first of two such paths wins.
+fn own_values(record: &Record) -> HashMap<String, (String, String)> {
+    let leaves = record.leaves().into_iter().rev();
+    leaves.map(|(path, value)| (path.to_ascii_lowercase(), (path.into_owned(), Record::show(value)))).collect()
 }
