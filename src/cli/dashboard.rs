@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, ValueEnum};
+use clap::{Command, ValueEnum};
 use cutline_app::state::Pulls;
 use cutline_connect::consoles::PullScope;
 use cutline_engine::dataset::{Mode, Request};
@@ -12,7 +12,7 @@ use cutline_tui::{Preferences, Theme};
 use eyre::{Result, bail, ensure, eyre};
 
 use super::options::Queues;
-use super::{Answer, Cli, console, pull};
+use super::{Answer, console, pull};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,9 +95,10 @@ impl Look {
     }
 }
 
-pub fn run(args: Args) -> Result<Answer> {
+/// `cli` has the names of the commands, for a queue that may be one of them misspelt.
+pub fn run(args: Args, cli: &Command) -> Result<Answer> {
     let mut request = args.queues.request()?;
-    refuse_misspelt_command(&request)?;
+    refuse_misspelt_command(&request, cli)?;
     if args.follow {
         request.mode = Mode::Measure(Pace::Followed);
     }
@@ -123,10 +124,9 @@ fn first_pull(source: &Path, open_only: bool, request: &mut Request) -> Result<P
 }
 
 /// A misspelt command would otherwise be reported as a missing file.
-fn refuse_misspelt_command(request: &Request) -> Result<()> {
+fn refuse_misspelt_command(request: &Request, cli: &Command) -> Result<()> {
     let Some(Input::Path(path)) = request.inputs.first() else { return Ok(()) };
     let typed = path.to_string_lossy();
-    let cli = Cli::command();
     match cli.get_subcommands().find(|command| strsim::damerau_levenshtein(&typed, command.get_name()) == 1) {
         Some(command) if !path.exists() => {
             bail!("'{typed}' is neither a file nor a command; did you mean `cutline {}`?", command.get_name())

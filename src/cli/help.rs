@@ -3,7 +3,7 @@
 use clap::{Arg, Command};
 
 /// Each purpose, with the commands that serve it.
-const GROUPS: [(&str, &[&str]); 7] = [
+pub const GROUPS: [(&str, &[&str]); 7] = [
     ("Look at a queue", &["demo", "inspect", "score"]),
     ("Get a score", &["learn", "ask", "simulate"]),
     ("Choose a policy", &["eval", "tune", "suggest", "compare"]),
@@ -67,29 +67,4 @@ fn brief(command: Command) -> Command {
         .after_help(format!("{examples}\n\n--help has more options: {} …", names.join(" ")).trim_start().to_owned())
         .after_long_help(examples)
         .mut_args(|arg| if is_left_out(&arg) { arg.hide_short_help(true) } else { arg })
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    use super::*;
-    use crate::cli::Cli;
-
-    #[test]
-    fn every_command_is_in_one_group_and_short_help_keeps_to_a_screen() {
-        let mut grouped: Vec<&str> = GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
-        let mut names: Vec<String> =
-            Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect();
-        grouped.sort_unstable();
-        names.sort_unstable();
-        assert_eq!(grouped, names);
-        let mut cli = arranged(Cli::command()).term_width(100);
-        assert!(cli.render_help().to_string().lines().count() <= 24);
-        assert!(cli.render_long_help().to_string().contains("--max-miss"));
-        for command in cli.get_subcommands_mut() {
-            let help = command.render_help().to_string();
-            assert!(help.lines().count() <= 32, "{help}");
-        }
-    }
 }

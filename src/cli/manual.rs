@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
+use clap::Command;
 use eyre::{Result, WrapErr};
 
-use super::{Answer, Cli, console};
+use super::{Answer, console};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cutline completions bash > ~/.local/share/bash-completion/completions/cutline")]
@@ -21,18 +21,18 @@ pub struct ManArgs {
     dir: Option<PathBuf>,
 }
 
-pub fn completions(args: CompletionArgs) -> Result<Answer> {
+pub fn completions(args: CompletionArgs, mut cli: Command) -> Result<Answer> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "cutline", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "cutline", &mut script);
     console::print(&String::from_utf8(script)?).map(|()| Answer::Done)
 }
 
-pub fn man(args: ManArgs) -> Result<Answer> {
+pub fn man(args: ManArgs, cli: Command) -> Result<Answer> {
     match args.dir {
         Some(folder) => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .and_then(|()| clap_mangen::generate_to(cli, &folder))
             .wrap_err_with(|| format!("cannot write to {}", folder.display()))?,
-        None => clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?,
+        None => clap_mangen::Man::new(cli).render(&mut std::io::stdout())?,
     }
     Ok(Answer::Done)
 }

@@ -2,10 +2,11 @@
 
 use cutline_score::learned::value::{LIST_MARKS, PAIR_JOINER};
 use cutline_score::learned::{Learned, Term, TermKind};
-use eyre::{Result, ensure};
+use eyre::Result;
 
 use super::SqlPlan;
 use super::dialect::double;
+use super::plan::refuse_text;
 use super::reading::Field;
 use super::steps::{Steps, any, case};
 
@@ -115,15 +116,4 @@ fn list(steps: &mut Steps, term: &Term, field: &Field, points: &mut Points) {
 /// A NUL cannot stand in a query, so a value with one counts as never seen.
 fn listed(term: &Term) -> impl Iterator<Item = (&str, f64)> {
     term.values().into_iter().filter(|(value, _)| !value.contains('\0'))
-}
-
-pub(crate) fn refuse_text(learned: &Learned) -> Result<()> {
-    let texts = learned.terms.iter().filter(|term| term.kind == TermKind::Text).flat_map(|term| term.fields.clone());
-    let fields = texts.collect::<Vec<_>>().join(",");
-    ensure!(
-        fields.is_empty() && !learned.reads_signals(),
-        "the model reads the words of {fields}, which SQL cannot count; learn it with --ignore {fields}, or run \
-         `cutline score --json`, load its scores into the table, and name their column with --map score=COLUMN"
-    );
-    Ok(())
 }

@@ -9,12 +9,12 @@ use cutline_core::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use cutline_engine::dataset::{Evaluation, Request, refuse_hindsight};
 use cutline_read::{MOST_WEIGHT, with_preset};
 use cutline_score::Scorecard;
+use cutline_score::learned::{Learned, TermKind};
 use eyre::{Result, bail, ensure, eyre};
 use jiff::tz::TimeZone;
 
 use super::Dialect;
 use super::dialect::double;
-use super::learned::refuse_text;
 use super::reading::Field;
 use super::steps::Steps;
 
@@ -124,7 +124,11 @@ impl SqlPlan {
             "SQL needs a model that has been fitted; give a --policy from `cutline tune --model learned --save`, or a \
              --model from `cutline learn --save`"
         );
-        self.card.iter().flat_map(|card| &card.learned).try_for_each(|learned| refuse_text(learned))?;
+        if let Some(card) = &self.card
+            && let Some(learned) = &card.learned
+        {
+            refuse_text(learned)?;
+        }
         if let Some(card) = self.card.as_ref().filter(|card| !card.scores_each_item_alone()) {
             bail!(
                 "the {} model derives its signals in code, which SQL cannot express; run `cutline score --json`, \
@@ -301,4 +305,16 @@ fn recorded_guess(request: &Request) -> Option<(&String, GroupOrigin)> {
 
 fn in_force(request: &Request) -> Vec<Exception> {
     request.exceptions.iter().filter(|each| each.is_in_force(request.today())).cloned().collect()
+}
+
+/// Refuses a learned model that reads the words of a text.
+pub(crate) fn refuse_text(learned: &Learned) -> Result<()> {
+    let texts = learned.terms.iter().filter(|term| term.kind == TermKind::Text).flat_map(|term| term.fields.clone());
+    let fields = texts.collect::<Vec<_>>().join(",");
+    ensure!(
+        fields.is_empty() && !learned.reads_signals(),
+        "the model reads the words of {fields}, which SQL cannot count; learn it with --ignore {fields}, or run \
+         `cutline score --json`, load its scores into the table, and name their column with --map score=COLUMN"
+    );
+    Ok(())
 }

@@ -14,6 +14,11 @@ use super::*;
 
 const MODEL: &str = "name = \"own\"\nrange = [0, 100]\n[[signal]]\nname = \"risk\"\nweight = 50\n";
 
+fn csv_row(n: u32) -> String {
+    format!("i{n},{},{},fp\n", f64::from(n) / 1000.0, if n >= 900 { "tp" } else { "fp" })
+}
+
+/// A state whose jobs wait until the test runs them.
 struct Sitting {
     state: TriageState,
     waiting: Vec<Job>,
@@ -26,8 +31,8 @@ impl Sitting {
         let folder = tempfile::tempdir().unwrap();
         let queue = folder.path().join("q.csv");
         let model = folder.path().join("own.toml");
-        let row = |n: u32| format!("i{n},{},{},fp\n", f64::from(n) / 1000.0, if n >= 900 { "tp" } else { "fp" });
-        std::fs::write(&queue, format!("id,risk,truth,other\n{}", (0..1000).map(row).collect::<String>())).unwrap();
+
+        std::fs::write(&queue, format!("id,risk,truth,other\n{}", (0..1000).map(csv_row).collect::<String>())).unwrap();
         std::fs::write(&model, MODEL).unwrap();
         let request = Request {
             inputs: vec![Input::Path(queue)],
@@ -98,8 +103,9 @@ impl Sitting {
     fn counts(&self) -> Counts {
         let evaluation = self.state.evaluation();
         let mut counted = Counts::default();
-        (0..evaluation.queue.len())
-            .for_each(|row| counted.add(evaluation.decider().outcome(row, evaluation.setting), 1));
+        for row in 0..evaluation.queue.len() {
+            counted.add(evaluation.decider().outcome(row, evaluation.setting), 1);
+        }
         assert_eq!(evaluation.figures().counts, counted);
         counted
     }
@@ -181,17 +187,21 @@ fn a_broken_model_file_keeps_the_last_good_model() {
     assert!(sitting.state.warnings().next().unwrap().text.contains("last good model"));
 }
 
+fn request(derived: &mut Derived<char, i32>, state: &TriageState, key: char, value: i32) -> Option<Job> {
+    derived.request(state, Topic::Setting, key, || move || Ok(value))
+}
+
 #[test]
 fn a_derived_value_is_the_newest_for_the_key_that_is_wanted() {
     let mut sitting = Sitting::open();
     let mut derived = Derived::new("test", Lane::Newest);
-    let mut request =
-        |state: &TriageState, key, value| derived.request(state, Topic::Setting, key, || move || Ok(value));
-    let other = request(&sitting.state, 'a', 1);
-    let old = request(&sitting.state, 'b', 2);
-    assert!(request(&sitting.state, 'b', 3).is_none());
-    let new = request(&sitting.set_bar(3.0).state, 'b', 4);
-    [new, old, other].into_iter().for_each(|job| job.unwrap().run(&|| ()));
+    let other = request(&mut derived, &sitting.state, 'a', 1);
+    let old = request(&mut derived, &sitting.state, 'b', 2);
+    assert!(request(&mut derived, &sitting.state, 'b', 3).is_none());
+    let new = request(&mut derived, &sitting.set_bar(3.0).state, 'b', 4);
+    for job in [new, old, other] {
+        job.unwrap().run(&|| ());
+    }
     assert!(derived.receive(&sitting.state).unwrap() && !derived.is_pending());
     assert_eq!(derived.get(), Some(&4));
 }

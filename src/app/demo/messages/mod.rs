@@ -63,7 +63,10 @@ fn make(order: &DemoRequest, emit: Emit) -> Result<()> {
     }
     messages.truncate(order.rows);
     messages.sort_by_key(|(time, _)| *time);
-    messages.into_iter().try_for_each(|(_, message)| emit(message))
+    for (_, message) in messages {
+        emit(message)?;
+    }
+    Ok(())
 }
 
 /// A first message and perhaps some replies, each with its time. Their ids count up from `number`.

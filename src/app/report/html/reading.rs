@@ -7,10 +7,10 @@ use cutline_engine::dataset::backlog::ReadingHistory;
 use cutline_engine::explain::backlog as words;
 use cutline_engine::explain::terms::Terms;
 use eyre::Result;
-use minijinja::value::Serde;
 use serde_json::json;
 
 use super::chart::{Chart, amounts};
+use super::environment::render;
 use crate::report::records::reading::ReadingLog;
 
 /// A longer table is of no use to a reader, and the records list every item.
@@ -61,7 +61,7 @@ pub fn page(log: &ReadingLog) -> Result<String> {
         "last_found": found.iter().rev().take(LAST_FOUND).collect::<Vec<_>>(),
         "listed": listed,
     });
-    Ok(super::environment()?.get_template("reading.html")?.render(Serde(&context))?)
+    render("reading.html", &context)
 }
 
 fn chart(reading: &ReadingHistory, Terms { items, real, .. }: Terms) -> Chart {

@@ -2,6 +2,7 @@
 
 use cutline_core::policy::{Interval, Sample};
 use cutline_engine::apply::Applied;
+use cutline_engine::explain::breakdown::number;
 use cutline_engine::explain::format::{capitalised, count, counted};
 use cutline_engine::explain::sample;
 use cutline_engine::explain::terms::Terms;
@@ -10,7 +11,6 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Format;
-use crate::report::json;
 use crate::report::text::{joined, nonzero};
 
 /// The columns that a table of closures starts with. Further keys get columns as they are met.
@@ -62,8 +62,8 @@ fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
         "time": entry.subject.timestamp().map(moment),
         "severity": entry.severity,
         "reason": entry.reason,
-        "confidence": entry.confidence.map(json::number),
-        "score": entry.score.map(json::number),
+        "confidence": entry.confidence.map(number),
+        "score": entry.score.map(number),
         "rule": entry.rule,
         "exception": entry.exception,
         "why": entry.why,
@@ -86,11 +86,11 @@ fn closure_with(closure: &Closure, policy_text: Option<&String>) -> Value {
 pub fn closures_as(format: Format) -> impl FnMut(&Closure) -> Value {
     let mut given = foldhash::HashSet::default();
     move |own| {
-        let number = own.run.policy_number;
+        let policy = own.run.policy_number;
         let text = &own.run.policy.text;
-        let has_text = format != Format::Csv && !given.contains(&number);
+        let has_text = format != Format::Csv && !given.contains(&policy);
         if has_text && text.contains("\n[learned]\n") {
-            given.insert(number);
+            given.insert(policy);
         }
         closure_with(own, has_text.then_some(text))
     }
@@ -123,7 +123,7 @@ pub fn escalation(entry: &DecidedItem) -> String {
         "rule": entry.rule,
         "exception": entry.exception,
         "why": entry.why,
-        "score": entry.score.map(json::number),
+        "score": entry.score.map(number),
         "flags": parsed(&entry.flags),
         "place": entry.place,
     });

@@ -1,0 +1,139 @@
+//! The list of commands, and the way from the process's arguments to its exit status.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use cutline_read::system::Temporary;
+use eyre::Result;
+
+use super::{
+    Answer, apply, ask, audit, compare, console, dashboard, demo, eval, help, inspect, learn, manual, model, plan,
+    preset, pull, push, report, score, simulate, sql, suggest, tune,
+};
+
+/// See what may be closed without a person, and what that costs.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(arg_required_else_help = true, args_override_self = true, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    dashboard: dashboard::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the dashboard on a seeded synthetic queue, or save one
+    Demo(demo::Args),
+    /// Print the matrix, the sweep, the floor's cost and the certificate
+    Eval(eval::Args),
+    /// Find the certified bar that clears the most benign items
+    Tune(tune::Args),
+    /// Find conditions that would close the most at the least risk
+    Suggest(suggest::Args),
+    /// Compare triagers on the same items, and close only where they agree
+    Compare(compare::Args),
+    /// Draw the fewest closures to label that can certify a setting
+    Plan(plan::Args),
+    /// Fit a scoring model to a labelled queue
+    Learn(learn::Args),
+    /// Replay a labelled queue likeliest first, to see how much reading that saves
+    Simulate(simulate::Args),
+    /// Write one HTML page for signing a policy off
+    Report(report::Args),
+    /// Print each item's score and decision
+    Score(score::Args),
+    /// Show how a file is read: format, preset, mapping and problems
+    Inspect(inspect::Args),
+    /// List the built-in models, or print one as TOML
+    Model(model::Args),
+    /// List the presets for alert tools, or print one as TOML
+    Preset(preset::Args),
+    /// Run a policy for real: log closures and print escalations
+    Apply(apply::Args),
+    /// List, search and reopen a store's closures
+    Audit(audit::Args),
+    /// Print a console's alerts, or a mailbox's mail
+    Pull(pull::Args),
+    /// Write a store's closures and reopenings to their console
+    Push(push::Args),
+    /// Get verdicts from your own triager
+    Ask(ask::Args),
+    /// Print the counting query, or the policy, as SQL for a warehouse
+    Sql(sql::Args),
+    /// Print shell completions
+    Completions(manual::CompletionArgs),
+    /// Print the man page
+    Man(manual::ManArgs),
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    let cli = Cli::from_arg_matches(&help::arranged(Cli::command()).get_matches());
+    let answer = dispatch(cli.unwrap_or_else(|error| error.exit()));
+    Temporary::remove_all();
+    match answer {
+        Ok(Answer::Done) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::say(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Answer> {
+    // These commands only compute, so this thread takes a share of each parallel step and need not sleep through it.
+    if matches!(cli.command, Some(Command::Eval(_) | Command::Tune(_) | Command::Learn(_) | Command::Score(_))) {
+        rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
+    }
+    match cli.command {
+        None => dashboard::run(cli.dashboard, &Cli::command()),
+        Some(Command::Demo(args)) => demo::run(args),
+        Some(Command::Eval(args)) => eval::run(args),
+        Some(Command::Tune(args)) => tune::run(args),
+        Some(Command::Suggest(args)) => suggest::run(args),
+        Some(Command::Compare(args)) => compare::run(args),
+        Some(Command::Plan(args)) => plan::run(args),
+        Some(Command::Learn(args)) => learn::run(args),
+        Some(Command::Simulate(args)) => simulate::run(args),
+        Some(Command::Report(args)) => report::run(args),
+        Some(Command::Score(args)) => score::run(args),
+        Some(Command::Inspect(args)) => inspect::run(args),
+        Some(Command::Model(args)) => model::run(args),
+        Some(Command::Preset(args)) => preset::run(args),
+        Some(Command::Apply(args)) => apply::run(args),
+        Some(Command::Audit(args)) => audit::run(args),
+        Some(Command::Pull(args)) => pull::run(args),
+        Some(Command::Push(args)) => push::run(args),
+        Some(Command::Ask(args)) => ask::run(args),
+        Some(Command::Sql(args)) => sql::run(args),
+        Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
+        Some(Command::Man(args)) => manual::man(args, Cli::command()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::help::{GROUPS, arranged};
+
+    #[test]
+    fn every_command_is_in_one_group_and_short_help_keeps_to_a_screen() {
+        let mut grouped: Vec<&str> = GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
+        let mut names: Vec<String> =
+            Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect();
+        grouped.sort_unstable();
+        names.sort_unstable();
+        assert_eq!(grouped, names);
+        let mut cli = arranged(Cli::command()).term_width(100);
+        assert!(cli.render_help().to_string().lines().count() <= 24);
+        assert!(cli.render_long_help().to_string().contains("--max-miss"));
+        for command in cli.get_subcommands_mut() {
+            let help = command.render_help().to_string();
+            assert!(help.lines().count() <= 32, "{help}");
+        }
+    }
+}
