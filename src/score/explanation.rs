@@ -45,6 +45,26 @@ pub struct Step {
     pub guarded: bool,
 }
 
+impl Step {
+    /// The name of the step that rounds the sum. JSON and stored closures know the step by this name alone.
+    pub(crate) const ROUNDING: &str = "rounding";
+
+    /// Whether the step only rounds the sum, and so says nothing about the item.
+    pub fn is_rounding(&self) -> bool {
+        self.name == Step::ROUNDING
+    }
+}
+
+impl Explanation {
+    /// The key of the extra column that names a message's sender.
+    pub(crate) const SENDER_COLUMN: &str = "sender";
+
+    /// Whether an extra column holds something that the model concluded, and not a plain fact of the item.
+    pub fn is_concluded_column(key: &str) -> bool {
+        key != Explanation::SENDER_COLUMN
+    }
+}
+
 /// A part of the detail view.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {

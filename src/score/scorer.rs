@@ -58,6 +58,11 @@ pub trait Scorer: Send + Sync {
         self.inputs().notes(card)
     }
 
+    /// Whether scores that depend on the clock were worked out as of each item's arrival, and not as of now.
+    fn scores_as_of_arrival(&self) -> bool {
+        false
+    }
+
     /// What may have been read wrongly in every item, although each has a score.
     fn misreadings(&self, card: &Scorecard) -> Vec<String> {
         self.inputs().misreadings(card)

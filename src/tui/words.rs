@@ -75,8 +75,10 @@ pub(crate) fn warnings(state: &TriageState) -> Vec<&Warning> {
 
 /// Whether the screen has a place of its own for what this warning says.
 fn is_said_elsewhere(warning: &Warning) -> bool {
-    warning.text == cutline_score::message::AS_OF_ARRIVAL
-        || matches!(warning.kind, WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split)
+    matches!(
+        warning.kind,
+        WarningKind::AsOfArrival | WarningKind::NothingToCut | WarningKind::NoTruth | WarningKind::Split
+    )
 }
 
 /// The fields to slice or fold by, without the fields that a blind review hides.

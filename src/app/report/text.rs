@@ -236,7 +236,7 @@ pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> Str
     let title = queue.title_of(row, record).unwrap_or_default();
     let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
     if let Some(score) = explanation.score {
-        let shown = explanation.steps.iter().filter(|step| step.name != "rounding" || step.points.abs() >= 0.005);
+        let shown = explanation.steps.iter().filter(|step| !step.is_rounding() || step.points.abs() >= 0.005);
         let mut rows: Vec<Vec<String>> = shown.map(step_cells).collect();
         let total = cells(&[
             &evaluation.words.score,

@@ -83,6 +83,8 @@ pub enum WarningKind {
     RepeatedIds,
     UnmatchedReviews,
     Model,
+    /// Each item was scored as of its own arrival, and not against the present.
+    AsOfArrival,
     Undated,
     Exception,
     StrayDates,
@@ -127,7 +129,7 @@ impl WarningKind {
             StreamDoubt | Uncalculated | ShortRows | FileLacks(_) | JoinBroken | JoinRepeats | JoinOverlap
             | JoinWithoutId | JoinUnmatched | TriagerFile | TriagerUnmatched | Unparsed | Unreadable(_)
             | Missing(_) | Unscored | SparseField | UndatedUpdates | NothingToCut | NoCloseVerdict | Learning
-            | Exception | Model => None,
+            | Exception | Model | AsOfArrival => None,
             // These warnings say which rows are items. A row that was not read is not closed.
             File | Incomplete | SkippedFiles | DeletedMail | RowNames | OtherSheets | TitleRows | TotalsRow
             | RepeatedColumn | ScreeningRun | ExportLimit | EmptyFile | Empty | SkippedRows | WeightlessRows

@@ -49,7 +49,7 @@ impl Engine<'_> {
         let score = self.per_unit.map_or(clamped, |per_unit| (clamped * per_unit).round_ties_even() / per_unit) + 0.0;
         trace.note(|out| {
             add_adjustment(out, "range", clamped - total, format!("kept within {low} to {high}"));
-            add_adjustment(out, "rounding", score - clamped, String::new());
+            add_adjustment(out, Step::ROUNDING, score - clamped, String::new());
         });
         if score.is_finite() { Scored::Score(score) } else { Scored::Unscored }
     }

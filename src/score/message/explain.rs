@@ -80,7 +80,7 @@ pub(crate) fn explain(
     }
 
     explanation.columns = vec![
-        ("sender", message.sender().to_owned()),
+        (Explanation::SENDER_COLUMN, message.sender().to_owned()),
         ("sentiment", sentiment.label.name().to_owned()),
         ("deadline", deadline.as_ref().map(short_date).unwrap_or_default()),
     ];

@@ -55,5 +55,4 @@ pub use conversation::{Conversation, Turn};
 pub use fields::{NAMED_PARTS, reading_from};
 pub use grid::Grid;
 pub use priority::{Mood, Tier};
-pub use scorer::AS_OF_ARRIVAL;
 pub(crate) use scorer::prepare;

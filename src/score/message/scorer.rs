@@ -12,9 +12,6 @@ use super::{detail, explain};
 use crate::engine::mark_unscored;
 use crate::{Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section};
 
-/// The note that a queue gets when it is not scored against the present.
-pub const AS_OF_ARRIVAL: &str = "Each message was scored as of its own arrival.";
-
 pub(crate) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Result<Arc<dyn Scorer>> {
     Ok(Arc::new(mailbox::read(card, queue, context)?))
 }
@@ -82,10 +79,11 @@ impl Scorer for Mailbox {
                 notes.push(format!("{count} messages with a deadline have no time, so they were read as if sent now."))
             }
         }
-        if self.context.at_arrival {
-            notes.push(AS_OF_ARRIVAL.to_owned());
-        }
         notes
+    }
+
+    fn scores_as_of_arrival(&self) -> bool {
+        self.context.at_arrival
     }
 
     fn misreadings(&self, card: &Scorecard) -> Vec<String> {

@@ -3,6 +3,7 @@
 use cutline_app::state::Content;
 use cutline_core::queue::{Role, Truth};
 use cutline_engine::explain::format::{count, value};
+use cutline_score::Explanation;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -38,7 +39,7 @@ fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
     match column {
         Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
         Column::Tags | Column::Reviewer | Column::Note => false,
-        Column::Extra(heading) => *heading != "sender",
+        Column::Extra(heading) => Explanation::is_concluded_column(heading),
         Column::Severity => is_mail(cx.evaluation),
         _ => true,
     }

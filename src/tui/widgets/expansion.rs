@@ -43,7 +43,7 @@ pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, mos
     let evaluation = cx.evaluation;
     let explanation = &item.explanation;
     let mut steps: Vec<&Step> =
-        explanation.steps.iter().filter(|step| step.points != 0.0 && step.name != "rounding").collect();
+        explanation.steps.iter().filter(|step| step.points != 0.0 && !step.is_rounding()).collect();
     steps.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
     let decimals = if steps.iter().all(|step| step.points.abs() < 2.0) { 2 } else { 1 };
 
@@ -92,7 +92,7 @@ fn sum_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> V
 pub(crate) fn breakdown(cx: &DrawContext, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let Some(score) = explanation.score else { return Vec::new() };
-    let steps = explanation.steps.iter().filter(|step| step.name != "rounding");
+    let steps = explanation.steps.iter().filter(|step| !step.is_rounding());
     let name_width = steps.clone().map(|step| step.name.width()).max().unwrap_or(0).clamp(10, 26) + 2;
     let largest =
         steps.clone().map(|step| step.factors.map_or(step.points, |(_, weight)| weight).abs()).fold(0.0, f64::max);

@@ -66,6 +66,9 @@ impl<'a> Scored<'a> {
         for note in model.scorer.notes(&model.card) {
             self.draft.warnings.push(WarningKind::Model.says(note));
         }
+        if model.scorer.scores_as_of_arrival() {
+            self.draft.warnings.push(WarningKind::AsOfArrival.says("Each message was scored as of its own arrival."));
+        }
         Ok(())
     }
 
