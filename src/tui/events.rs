@@ -6,7 +6,7 @@ use cutline_core::policy::Cut;
 use cutline_core::queue::Role;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::counted;
-use cutline_engine::explain::terms::Terms;
+use cutline_engine::explain::terms::{ItemKind, Terms};
 use cutline_score::learned::signals;
 
 use super::action::{Action, Tab};
@@ -112,7 +112,7 @@ fn needs_mapping(state: &TriageState) -> bool {
 fn is_only_text(evaluation: &Evaluation) -> bool {
     let mut unmapped = evaluation.queue.source.fields();
     unmapped.retain(|field| evaluation.queue.role_of(field).is_none());
-    if Terms::of(evaluation).items == "papers" {
+    if Terms::of(evaluation).kind == ItemKind::Papers {
         return true;
     }
     unmapped.len() == 1 && signals::sources(&unmapped).is_ok_and(|sources| sources.bodies == unmapped)

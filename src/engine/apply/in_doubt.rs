@@ -3,12 +3,13 @@
 use cutline_core::policy::Rule;
 use eyre::Result;
 
-use super::{Decisions, Escalate};
+use super::decisions::{Decisions, Escalate};
 use crate::dataset::Evaluation;
+use crate::explain::decision;
 use crate::store::DecidedItem;
 
 impl Decisions {
-    /// Every item as escalated. One that a check excludes stays out, since the check may be about who may read it.
+    /// Every item as escalated. An item that a check excludes stays out, since the check may limit who reads it.
     pub fn escalated_for_doubt(self) -> Vec<DecidedItem> {
         let items = self.items.into_iter().filter(|decided| decided.rule != Rule::Check);
         items.map(|decided| doubted(decided.entry)).collect()
@@ -16,7 +17,7 @@ impl Decisions {
 }
 
 fn doubted(entry: DecidedItem) -> DecidedItem {
-    let why = "Escalated: nothing closes while the queue is in doubt.".to_owned();
+    let why = decision::IN_DOUBT.to_owned();
     DecidedItem { rule: "doubt".to_owned(), why, exception: None, ..entry }
 }
 

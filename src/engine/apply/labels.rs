@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cutline_core::queue::identity::Identity;
 use cutline_core::queue::repeats;
 use eyre::Result;
 use foldhash::HashMap;
@@ -9,16 +10,17 @@ use foldhash::HashMap;
 use super::sheet::{Cause, Known, KnownItems, Label, Sheet};
 use crate::store::{Action, ChosenBy, Judgement, ReviewIndex, Stamp, Store};
 
-/// Each labelled row is counted in one of these.
+/// What became of a sheet's labels. Each labelled row is counted in exactly one field.
 #[derive(Default)]
 pub struct Imported<'s> {
     pub real: u64,
     pub benign: u64,
-    /// The store says so already.
+    /// Labels that the store had already.
     pub known: u64,
     pub left_out: BTreeMap<Cause, Vec<&'s Label>>,
 }
 
+/// Records the sheet's new labels as reviews, all in one transaction.
 pub fn import<'s>(
     store: &mut Store,
     sheet: &'s Sheet,
@@ -32,15 +34,7 @@ pub fn import<'s>(
     let mut decided = Vec::new();
     for label in &sheet.labels {
         let judgement = label.judgement;
-        let meant = sheet.meant_by(label, known).map(one_version_of_each).and_then(|items| {
-            if items.iter().any(|item| taken.get(&item.subject.identity).is_some_and(|own| *own != judgement)) {
-                Err(Cause::Opposed)
-            } else if items.len() > 1 && judgement == Judgement::Benign {
-                Err(Cause::SeveralItems)
-            } else {
-                Ok(items)
-            }
-        });
+        let meant = items_to_review(sheet, label, known, &taken);
         let mut items = match meant {
             Ok(items) => items,
             Err(cause) => {
@@ -61,6 +55,24 @@ pub fn import<'s>(
     }
     store.decide_all(&decided, note, stamp)?;
     Ok(imported)
+}
+
+/// The items that a label means, one version of each. `taken` holds the judgements of the sheet's earlier labels.
+fn items_to_review<'k>(
+    sheet: &Sheet,
+    label: &Label,
+    known: &'k KnownItems,
+    taken: &HashMap<&Identity, Judgement>,
+) -> Result<Vec<&'k Known>, Cause> {
+    let items = one_version_of_each(sheet.meant_by(label, known)?);
+    let mut earlier = items.iter().filter_map(|item| taken.get(&item.subject.identity));
+    if earlier.any(|judgement| *judgement != label.judgement) {
+        Err(Cause::Opposed)
+    } else if items.len() > 1 && label.judgement == Judgement::Benign {
+        Err(Cause::SeveralItems)
+    } else {
+        Ok(items)
+    }
 }
 
 /// A version that was drawn stands for its item, so that the review counts as a check of the sample.

@@ -4,10 +4,9 @@ use cutline_core::policy::{Certificate, Draw, Obstacle};
 use cutline_core::queue::Truth;
 use eyre::{Result, ensure};
 
-use super::stored_policy;
+use super::policy::stored_policy;
 use crate::dataset::Evaluation;
-use crate::explain::format::{count, counted};
-use crate::explain::verdict;
+use crate::explain::{labelling, verdict};
 use crate::store::{Stamp, Subject};
 
 /// What planning would do now. Working it out writes nothing.
@@ -25,14 +24,16 @@ pub enum Proposal {
     New(NewPlan),
 }
 
+/// A plan that is worked out but not yet recorded.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewPlan {
-    /// One for each unlabelled item that the setting would close, in the random order.
+    /// A row for each unlabelled item that the setting would close, in the random order.
     closures: Vec<usize>,
-    /// How many of the first ones are to be labelled.
+    /// How many of the first closures are to be labelled.
     pub labels: u64,
 }
 
+/// Works out the fewest closures to label that could certify the setting in force.
 pub fn propose(evaluation: &Evaluation) -> Result<Proposal> {
     evaluation.request.selection.refuse_conditions("a plan")?;
     ensure!(
@@ -51,14 +52,14 @@ pub fn propose(evaluation: &Evaluation) -> Result<Proposal> {
     let closures = evidence.unlabelled_closures(evaluation.setting);
     let planned = evidence.certificate(evaluation.setting, &evaluation.goals);
     let Some(labels) = labels_to_settle(&planned, closures.len()) else {
-        let why = verdict::in_full(evaluation, &planned);
-        return Ok(Proposal::Hopeless(format!("No labels on what it closes could certify this setting. {why}")));
+        return Ok(Proposal::Hopeless(labelling::why_hopeless(evaluation, &planned)));
     };
     let plan = NewPlan { closures, labels };
     Ok(unfinished(evaluation, &plan).unwrap_or(Proposal::New(plan)))
 }
 
-/// Up to the sample's next stop or, where it has none, all of them. `None` when even all could not certify.
+/// How many closures to label: up to the sample's next stop or, where the sample has no stop, all of them. `None` when
+/// even labels on all of them could not certify the setting.
 fn labels_to_settle(certificate: &Certificate, unlabelled: usize) -> Option<u64> {
     match certificate.deciding_sample() {
         _ if unlabelled == 0 => None,
@@ -69,7 +70,8 @@ fn labels_to_settle(certificate: &Certificate, unlabelled: usize) -> Option<u64>
     }
 }
 
-/// The latest plan, if what it still waits for is all that is needed, and all closed by this setting.
+/// The latest recorded plan, if the rows that it still waits for include every needed row, and this setting closes them
+/// all.
 fn unfinished(evaluation: &Evaluation, needed: &NewPlan) -> Option<Proposal> {
     let draw = evaluation.draws.recorded.draws.iter().rfind(|draw| draw.source.plan.is_some())?;
     let rows = waiting_rows(evaluation, draw);
@@ -84,13 +86,18 @@ fn unfinished(evaluation: &Evaluation, needed: &NewPlan) -> Option<Proposal> {
 /// The rows that a plan drew and that have no label yet, one for each item.
 pub fn waiting_rows(evaluation: &Evaluation, plan: &Draw) -> Vec<usize> {
     let queue = &evaluation.queue;
-    let unsure = &evaluation.draws.recorded.unsure;
-    let (mut waiting, done): (Vec<usize>, Vec<usize>) = plan.drawn.iter().map(|&row| row as usize).partition(|&row| {
-        queue.truth[row] == Truth::Unlabelled && !queue.is_unsure(row) && unsure.binary_search(&(row as u32)).is_err()
-    });
+    let drawn = plan.drawn.iter().map(|&row| row as usize);
+    let (mut waiting, done): (Vec<usize>, Vec<usize>) = drawn.partition(|&row| awaits_label(evaluation, row));
     let mut listed: foldhash::HashSet<usize> = done.into_iter().map(|row| queue.item_of(row)).collect();
     waiting.retain(|&row| listed.insert(queue.item_of(row)));
     in_listing_order(waiting)
+}
+
+/// Whether nobody has labelled a row, or looked at it and been unsure.
+fn awaits_label(evaluation: &Evaluation, row: usize) -> bool {
+    let queue = &evaluation.queue;
+    let unsure = &evaluation.draws.recorded.unsure;
+    queue.truth[row] == Truth::Unlabelled && !queue.is_unsure(row) && unsure.binary_search(&(row as u32)).is_err()
 }
 
 /// An order that tells nothing of the rows' scores, and is the same each time that they are listed.
@@ -104,16 +111,9 @@ impl NewPlan {
         &self.closures[..self.labels as usize]
     }
 
+    /// What the plan asks of the user.
     pub fn in_words(&self) -> String {
-        let closures = counted(self.closures.len() as u64, "unlabelled closure");
-        match self.labels {
-            0 => "The labels at hand already make a random sample that certifies the setting.".to_owned(),
-            labels => format!(
-                "Label {} of the {closures}, drawn at random. The setting is certified if they are benign. If one is \
-                 real, plan again to go on.",
-                count(labels)
-            ),
-        }
+        labelling::instructions(self.labels, self.closures.len() as u64)
     }
 
     /// Records the plan. Returns its number and the rows to label.

@@ -15,18 +15,21 @@ use crate::store::{ChosenBy, Judgement, Store, Subject};
 const MINUTE: i64 = 60;
 const DAY: i64 = 24 * 60 * MINUTE;
 
+/// The labelled rows of a file, and what a spreadsheet may have done to them.
 pub struct Sheet {
-    /// Real labels come first, so that they win over benign ones for the same item.
+    /// Real labels come first, so that they win over benign labels for the same item.
     pub labels: Vec<Label>,
-    /// Each of its times stands for this many seconds.
+    /// Each of the sheet's times stands for a span of this many seconds.
     time_step: i64,
     /// Some id starts with a zero, so a spreadsheet has dropped none.
     has_kept_zeros: bool,
 }
 
+/// One labelled row of a sheet.
 pub struct Label {
     pub judgement: Judgement,
     pub place: Place,
+    /// The key that cutline wrote when it exported the row.
     pub key: Option<SheetKey>,
     /// The item as this row describes it.
     pub row: Subject,
@@ -41,20 +44,26 @@ pub(crate) struct Known {
 /// Why a label was left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
+    /// No item has the row's key.
     UnknownKey,
+    /// No item has the row's id.
     UnknownId,
+    /// A spreadsheet has taken the row's id for a number, and rounded it.
     RoundedId,
-    /// It is benign, and nothing but an id without its zeros says which item it means.
+    /// The label is benign, and nothing but an id without its zeros says which item it means.
     LostZeros,
+    /// The item with the row's id has another time.
     OtherTime,
+    /// The item with the row's id has another title.
     OtherTitle,
-    /// It is benign, and could mean several items.
+    /// The label is benign, and could mean several items.
     SeveralItems,
-    /// It is benign, and another row calls its item real.
+    /// The label is benign, and another row calls its item real.
     Opposed,
 }
 
 impl Sheet {
+    /// Reads the labelled rows of a queue. `zone` tells whether its times have lost their hours.
     pub fn of(queue: &Queue, zone: &TimeZone) -> Result<Sheet> {
         let fields = queue.source.fields();
         let key_field = SheetKey::field_among(&fields);
@@ -99,13 +108,12 @@ impl Sheet {
             return Ok(found);
         }
         unpadded.retain(|item| self.agrees(row, &item.subject).is_none());
-        match label.judgement {
-            _ if unpadded.is_empty() && row.time.and(first.subject.time).is_some() => Err(Cause::OtherTime),
-            _ if unpadded.is_empty() => Err(Cause::OtherTitle),
-            // A real label that goes to the wrong item only keeps that item open.
-            Judgement::Real => Ok(unpadded),
-            _ => Err(Cause::LostZeros),
+        if unpadded.is_empty() {
+            let has_both_times = row.time.is_some() && first.subject.time.is_some();
+            return Err(if has_both_times { Cause::OtherTime } else { Cause::OtherTitle });
         }
+        // A real label that goes to the wrong item only keeps that item open.
+        if label.judgement == Judgement::Real { Ok(unpadded) } else { Err(Cause::LostZeros) }
     }
 
     /// Whether a row's time, or else its title, is the item's. `None` when there is neither to compare.
@@ -136,7 +144,8 @@ impl Label {
         }
     }
 
-    /// The names that it may know its item by, without what a spreadsheet adds or drops.
+    /// The names that the label may know its item by, without what a spreadsheet adds or drops. A label with a key
+    /// needs none.
     fn loose_names(&self) -> impl Iterator<Item = &str> {
         loose_names(&self.row).filter(|_| self.key.is_none())
     }
@@ -146,11 +155,14 @@ impl Label {
 #[derive(Default)]
 pub struct KnownItems {
     items: Vec<Known>,
+    /// Places in `items`, by the hash in a sheet's key.
     by_hash: HashMap<ItemHash, Vec<usize>>,
+    /// Places in `items`, by each name without what a spreadsheet adds or drops.
     by_loose_name: HashMap<String, Vec<usize>>,
 }
 
 impl KnownItems {
+    /// The closed and planned items that have the key or the name of one of the sheet's labels.
     pub fn in_store(store: &Store, sheet: &Sheet) -> Result<KnownItems> {
         let hashes: HashSet<u32> = sheet.labels.iter().filter_map(|label| Some(label.key?.item.key)).collect();
         let names: HashSet<&str> = sheet.labels.iter().flat_map(Label::loose_names).collect();
@@ -178,7 +190,7 @@ impl KnownItems {
         keys.filter(|hash| !self.by_hash.contains_key(hash)).collect()
     }
 
-    /// Adds the items of a queue that have one of these keys, as those of an exported list do.
+    /// Adds the items of a queue that have a `wanted` key. The items of an exported list are in no store.
     pub fn add_from(&mut self, queue: &Queue, wanted: &HashSet<ItemHash>) -> Result<()> {
         let keys: HashSet<u32> = wanted.iter().map(|hash| hash.key).collect();
         let mut rows = queue.each_identity(|row, key, _| keys.contains(&ItemHash::of_key(key)).then_some(row))?;
@@ -214,7 +226,7 @@ impl KnownItems {
     }
 }
 
-/// An item's key, and the id that is printed for it when that is another.
+/// An item's key, and also its printed id when that differs from the key.
 fn names(subject: &Subject) -> impl Iterator<Item = &str> {
     let id = Some(subject.id.as_str()).filter(|id| !id.is_empty() && *id != subject.identity.key);
     [subject.identity.key.as_str()].into_iter().chain(id)
@@ -253,7 +265,8 @@ fn is_rounded_number(id: &str) -> bool {
     id.replace(',', ".").parse::<f64>().is_ok() && (id.contains(['E', 'e']) || has_zeros_at_end)
 }
 
-/// A spreadsheet writes a whole column in one way, so one time with seconds shows that none has lost them.
+/// How many seconds each time stands for. A spreadsheet writes a whole column in one way, so a single time with seconds
+/// shows that no time has lost them.
 fn time_step(times: &[Time], zone: &TimeZone) -> i64 {
     if times.iter().all(|time| zone.to_datetime(time.timestamp()).time() == jiff::civil::Time::midnight()) {
         DAY

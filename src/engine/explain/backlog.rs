@@ -6,6 +6,7 @@ use cutline_score::backlog::Basis;
 use super::format::{count, counted, percent};
 use super::terms::Terms;
 
+/// What the stopping test assumes, with its source.
 pub const ASSUMPTION: &str = "This assumes that the order is no worse than random. The last items read are taken for \
     a sample of what was then unread, by the hypergeometric test of Callaghan and Müller-Hansen (2020), made \
     stricter because it is repeated after every read.";
@@ -16,6 +17,7 @@ fn number(items: usize) -> String {
     count(items as u64)
 }
 
+/// What the order of the unread items rests on.
 pub fn basis(basis: &Basis, Terms { real, benign, .. }: Terms) -> String {
     let first = match basis {
         Basis::Model { real: reals, benign: benigns } => {
@@ -29,6 +31,7 @@ pub fn basis(basis: &Basis, Terms { real, benign, .. }: Terms) -> String {
     format!("{first} until one is marked {real} and one {benign}.")
 }
 
+/// Whether the reader may stop, in a few words.
 pub fn headline(outlook: &Outlook) -> &'static str {
     match outlook.stop {
         Some(StopReason::TargetReached) => "Safe to stop",
@@ -50,45 +53,49 @@ pub fn verdict(outlook: &Outlook, Terms { items, real, benign, .. }: Terms) -> S
         Some(StopReason::AllRead) => "Nothing is left to miss.".to_owned(),
         Some(StopReason::TargetReached) => format!("At {claim}, {sure} sure.{run}"),
         None => {
-            let needed = match number(outlook.reads_to_stop) {
-                _ if outlook.reads_to_stop == outlook.progress.unread() => {
-                    "As things stand, that takes reading all that are left.".to_owned()
-                }
-                more => {
-                    format!("That takes {more} more in a row that are {benign}; each {real} one changes the count.")
-                }
+            let needed = if outlook.reads_to_stop == outlook.progress.unread() {
+                "As things stand, that takes reading all that are left.".to_owned()
+            } else {
+                let more = number(outlook.reads_to_stop);
+                format!("That takes {more} more in a row that are {benign}; each {real} one changes the count.")
             };
             format!("The aim is to be {sure} sure that at {claim}.{run} {needed}")
         }
     }
 }
 
-/// `None` when nothing is unread.
+/// How many real items may be among the unread. `None` when nothing is unread.
 pub fn left(outlook: &Outlook, terms: Terms) -> Option<String> {
     let unread = outlook.progress.unread();
+    if unread == 0 {
+        return None;
+    }
     let most = outlook.most_left;
-    let guess = outlook
-        .likely_left
-        .filter(|_| most > 0)
-        .map(|likely| format!(" If finds keep thinning out as they have, a guess is {}.", number(likely)));
+    let guess = match outlook.likely_left {
+        Some(likely) if most > 0 => format!(" If finds keep thinning out as they have, a guess is {}.", number(likely)),
+        _ => String::new(),
+    };
     let bound = match most {
         _ if most == unread => format!("any could be {}", terms.real),
         0 => format!("none is {}, {} sure", terms.real, percent(CONFIDENCE)),
         _ => format!("at most {} can be {}, {} sure", number(most), terms.real, percent(CONFIDENCE)),
     };
-    (unread > 0).then(|| format!("Of the {} unread, {bound}.{}", number(unread), guess.unwrap_or_default()))
+    Some(format!("Of the {} unread, {bound}.{guess}", number(unread)))
 }
 
-/// What the test does not rest on.
+/// The labels that the stopping test leaves out, a sentence for each kind.
 pub fn caveats(progress: &Progress, terms: Terms) -> Vec<String> {
-    let given = (progress.given > 0).then(|| {
+    let mut caveats = Vec::new();
+    if progress.given > 0 {
         let labels = counted(progress.given as u64, "label");
-        format!(
-            "The test leaves out {labels} given with the file or picked by hand, but counts the {} as found.",
-            terms.real
-        )
-    });
-    let unsure = (progress.unsure > 0)
-        .then(|| format!("A decision is still needed on {} marked unsure.", counted(progress.unsure as u64, "item")));
-    given.into_iter().chain(unsure).collect()
+        let real = terms.real;
+        caveats.push(format!(
+            "The test leaves out {labels} given with the file or picked by hand, but counts the {real} as found."
+        ));
+    }
+    if progress.unsure > 0 {
+        let items = counted(progress.unsure as u64, "item");
+        caveats.push(format!("A decision is still needed on {items} marked unsure."));
+    }
+    caveats
 }

@@ -9,6 +9,7 @@ pub fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
 }
 
+/// One step of a score. `value` and `weight` appear when the points are their product.
 #[derive(Serialize)]
 pub struct WrittenStep<'a> {
     name: &'a str,
@@ -21,10 +22,19 @@ pub struct WrittenStep<'a> {
     note: &'a str,
 }
 
-pub fn breakdown(steps: &[Step]) -> Vec<WrittenStep<'_>> {
-    fn written(step: &Step) -> WrittenStep<'_> {
-        let (value, weight) = step.factors.map(|(value, weight)| (number(value), number(weight))).unzip();
-        WrittenStep { name: &step.name, points: number(step.points), value, weight, note: &step.note }
+impl WrittenStep<'_> {
+    fn of(step: &Step) -> WrittenStep<'_> {
+        WrittenStep {
+            name: &step.name,
+            points: number(step.points),
+            value: step.factors.map(|(value, _)| number(value)),
+            weight: step.factors.map(|(_, weight)| number(weight)),
+            note: &step.note,
+        }
     }
-    steps.iter().map(written).collect()
+}
+
+/// The steps of a score, ready to be serialised as the `breakdown` key.
+pub fn breakdown(steps: &[Step]) -> Vec<WrittenStep<'_>> {
+    steps.iter().map(WrittenStep::of).collect()
 }

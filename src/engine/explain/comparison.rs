@@ -3,23 +3,27 @@
 use cutline_core::policy::{Bar, Cut, Outcome, Setting};
 use cutline_core::queue::{Queue, Verdict, Warning, WarningKind};
 
-use super::format::{count, counted, percent, value};
-use super::sentences::listed;
+use super::format::{count, counted, listed, percent, value};
 use super::terms::Terms;
+use super::triager::surest_when_wrong;
 use super::verdict;
 use crate::dataset::Evaluation;
 use crate::dataset::triagers::Triager;
 use crate::dataset::triagers::comparison::{Candidate, Comparison};
 use crate::dataset::triagers::overlap::Overlap;
 
-/// Such as `close 0.85`.
+/// What a triager said of an item, such as `close 0.85`.
 pub fn answer(triager: &Triager, queue: &Queue, row: usize) -> String {
     let Some(answer) = triager.answer(queue, row) else { return "no answer".to_owned() };
     if answer.verdict == Verdict::Missing || answer.number.is_some_and(f64::is_nan) {
         return "unreadable".to_owned();
     }
-    let verdict = triager.has_verdicts().then(|| answer.verdict.name().to_owned());
-    verdict.into_iter().chain(answer.number.map(value)).collect::<Vec<_>>().join(" ")
+    let mut parts = Vec::new();
+    if triager.has_verdicts() {
+        parts.push(answer.verdict.name().to_owned());
+    }
+    parts.extend(answer.number.map(value));
+    parts.join(" ")
 }
 
 /// What the triager at `place` said of an item. A model's score stands for its answer.
@@ -31,20 +35,10 @@ pub fn answer_in(comparison: &Comparison, place: usize, row: usize) -> String {
     }
 }
 
-/// Such as `the verdict is close`. `None` when there is no verdict.
-pub(crate) fn verdict_clause(evaluation: &Evaluation) -> Option<String> {
-    evaluation.queue.verdict.as_ref()?;
-    Some(match evaluation.agreeing().iter().filter(|triager| triager.has_verdicts()).count() {
-        0 | 1 => "the verdict is close".to_owned(),
-        2 => "both triagers say close".to_owned(),
-        triagers => format!("all {triagers} triagers say close"),
-    })
-}
-
-/// What each of the triagers that must agree said of an item. Empty when one decides alone.
+/// What each of the triagers that must agree said of an item. Empty when a single triager decides.
 pub fn answers(evaluation: &Evaluation, row: usize) -> String {
-    let said = |triager: &Triager| format!(" {}: {}.", triager.name, answer(triager, &evaluation.queue, row));
-    evaluation.agreeing().iter().map(said).collect()
+    let triagers = evaluation.agreeing().iter();
+    triagers.map(|triager| format!(" {}: {}.", triager.name, answer(triager, &evaluation.queue, row))).collect()
 }
 
 /// A candidate's bar, or a dash where there is no number to cut or no bar was certified.
@@ -53,7 +47,8 @@ pub fn bar(candidate: &Candidate) -> String {
     if candidate.evaluation.cut.has_number() && bar != Bar::None { bar.to_string() } else { "-".to_owned() }
 }
 
-/// Its verdict in a few words. For one with no certified bar, what stops the strictest that is of any use.
+/// A candidate's verdict in a few words. When the candidate has no certified bar, this says what stops its strictest
+/// useful bar.
 pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
     let evaluation = &candidate.evaluation;
     let setting = candidate.setting();
@@ -71,7 +66,7 @@ pub fn standing(comparison: &Comparison, candidate: &Candidate) -> String {
     }
 }
 
-/// Which to choose, and by how much.
+/// Which candidate to choose, and by how much it leads.
 pub fn choice(comparison: &Comparison) -> String {
     let first = &comparison.triagers[0].evaluation;
     let terms = Terms::of(first);
@@ -96,7 +91,7 @@ pub fn choice(comparison: &Comparison) -> String {
     )
 }
 
-/// `None` when none of them misses anything.
+/// How many misses the triagers have in common. `None` when no triager misses anything, or some triager has no bar.
 pub fn shared_misses(comparison: &Comparison, overlap: &Overlap) -> Option<String> {
     let terms = Terms::of(&comparison.triagers[0].evaluation);
     let each: Vec<String> = comparison.triagers.iter().map(|each| count(each.count(Outcome::Missed))).collect();
@@ -106,12 +101,14 @@ pub fn shared_misses(comparison: &Comparison, overlap: &Overlap) -> Option<Strin
         shared if shared * 2 < overlap.missed_by_any => format!("but {all} miss only {} of them", count(shared)),
         shared => format!("and {all} miss {} of them", count(shared)),
     };
-    let closes = |each: &Candidate| each.setting().bar != Bar::None;
-    (overlap.missed_by_any > 0 && comparison.triagers.iter().all(closes))
-        .then(|| format!("At these bars they miss {} {} {}, {shared}.", listed(&each, "and"), terms.real, terms.items))
+    let each_has_a_bar = comparison.triagers.iter().all(|candidate| candidate.setting().bar != Bar::None);
+    if overlap.missed_by_any == 0 || !each_has_a_bar {
+        return None;
+    }
+    Some(format!("At these bars they miss {} {} {}, {shared}.", listed(&each, "and"), terms.real, terms.items))
 }
 
-/// Such as `412 items (143 real, 269 benign)`.
+/// The items that the triagers decide differently, such as `412 items (143 real, 269 benign)`.
 pub fn disagreements(comparison: &Comparison, overlap: &Overlap) -> String {
     let terms = Terms::of(&comparison.triagers[0].evaluation);
     let kinds = overlap.disagreeing.into_iter().zip([terms.real, terms.benign, "unlabelled"]);
@@ -123,7 +120,7 @@ pub fn disagreements(comparison: &Comparison, overlap: &Overlap) -> String {
     }
 }
 
-/// The queue's warnings, less those that [`cautions`] gives for each triager by name.
+/// The queue's warnings, without the warnings that [`cautions`] gives for each triager by name.
 pub fn of_the_files(compared: &Evaluation) -> impl Iterator<Item = &Warning> {
     compared.warnings.iter().filter(|warning| !is_about_one_triager(warning))
 }
@@ -135,25 +132,30 @@ fn is_about_one_triager(warning: &Warning) -> bool {
 
 /// What is wrong with a triager, or with putting them together.
 pub fn cautions(comparison: &Comparison) -> Vec<String> {
-    let of = |each: &Candidate| -> Vec<String> {
-        each.evaluation
-            .warnings
-            .iter()
-            .filter(|warning| is_about_one_triager(warning))
-            .map(|warning| match warning.text.strip_prefix("The triager") {
-                Some(rest) => format!("{}{rest}", each.name),
-                None => format!("{}: {warning}", each.name),
-            })
-            .collect()
-    };
-    let apart = comparison.together.as_ref().err().map(|why| format!("They cannot decide together: {why}."));
-    comparison.triagers.iter().flat_map(of).chain(apart).collect()
+    let mut cautions = Vec::new();
+    for candidate in &comparison.triagers {
+        let own = candidate.evaluation.warnings.iter().filter(|warning| is_about_one_triager(warning));
+        cautions.extend(own.map(|warning| caution(candidate, warning)));
+    }
+    if let Err(why) = &comparison.together {
+        cautions.push(format!("They cannot decide together: {why}."));
+    }
+    cautions
+}
+
+/// A warning about one candidate, with the candidate's name in it.
+fn caution(candidate: &Candidate, warning: &Warning) -> String {
+    match (warning.kind, candidate.own_auc) {
+        (WarningKind::Misleading, Some(auc)) => surest_when_wrong(&candidate.name, auc),
+        _ => format!("{}: {warning}", candidate.name),
+    }
 }
 
 /// The options that a candidate's policy is used with, such as `a.csv --agree-with b.csv`.
 pub fn arguments(candidate: &Candidate) -> String {
     let request = &candidate.evaluation.request;
-    let others = request.others.files.iter().map(|file| format!("--agree-with {}", file.name()));
-    let joined = request.read_options.join.iter().map(|file| format!("--join {}", file.name()));
-    request.inputs.iter().map(|input| input.name()).chain(others).chain(joined).collect::<Vec<_>>().join(" ")
+    let mut arguments: Vec<String> = request.inputs.iter().map(|input| input.name()).collect();
+    arguments.extend(request.others.files.iter().map(|file| format!("--agree-with {}", file.name())));
+    arguments.extend(request.read_options.join.iter().map(|file| format!("--join {}", file.name())));
+    arguments.join(" ")
 }

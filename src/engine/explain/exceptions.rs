@@ -19,20 +19,40 @@ pub fn action(exception: &Exception) -> String {
 
 /// The exceptions in force, as a sentence that follows the rule. Empty when there are none.
 pub fn in_rule(analysis: &Analysis) -> String {
+    in_force(analysis).map(|list| format!(" Exceptions: {list}.")).unwrap_or_default()
+}
+
+/// The first few exceptions in force, with the never-close exceptions first. `None` when none is in force.
+pub fn in_force(analysis: &Analysis) -> Option<String> {
     const SPELT_OUT: usize = 4;
     let exceptions = &analysis.exceptions;
     let mut active: Vec<_> = exceptions.list.iter().filter(|each| each.is_in_force(exceptions.today)).collect();
-    active.sort_by_key(|each| each.then != Then::Escalate);
-    let spelt = active.iter().take(SPELT_OUT).map(|each| format!("{} when {}", action(each), each.when.text()));
-    let more = (active.len() > SPELT_OUT).then(|| format!("and {} more", active.len() - SPELT_OUT));
-    match spelt.chain(more).collect::<Vec<_>>().join("; ") {
-        none if none.is_empty() => none,
-        all => format!(" Exceptions: {all}."),
+    if active.is_empty() {
+        return None;
     }
+    active.sort_by_key(|each| each.then != Then::Escalate);
+    let mut parts: Vec<String> = active.iter().take(SPELT_OUT).map(|each| in_short(each)).collect();
+    if active.len() > SPELT_OUT {
+        parts.push(format!("and {} more", active.len() - SPELT_OUT));
+    }
+    Some(parts.join("; "))
+}
+
+/// Such as `never close when host == "db"`. Stores hold this wording, as part of what a policy decides by.
+pub(crate) fn in_short(exception: &Exception) -> String {
+    format!("{} when {}", action(exception), exception.when.text())
+}
+
+/// What an exception did to one item, in two sentences.
+pub(super) struct ExceptionSay {
+    /// Why the item got its outcome.
+    pub why: String,
+    /// What would change the outcome.
+    pub what_if: String,
 }
 
 /// Why an item got its outcome, and what would change it, when an exception has a say.
-pub fn decision(analysis: &Analysis, setting: Setting, row: usize) -> Option<[String; 2]> {
+pub(super) fn decision(analysis: &Analysis, setting: Setting, row: usize) -> Option<ExceptionSay> {
     let decider = analysis.decider();
     let exception = analysis.exception_of(row, setting)?;
     let name = &exception.name;
@@ -56,42 +76,75 @@ pub fn decision(analysis: &Analysis, setting: Setting, row: usize) -> Option<[St
         Some(severity) => format!("The bar does not move it, but a floor at {severity} would escalate it."),
         None => "The bar does not move it.".to_owned(),
     };
-    Some([outcome, flip])
+    Some(ExceptionSay { why: outcome, what_if: flip })
 }
 
-/// Why an exception decides nothing. `None` when it decides some items.
-pub fn idleness(analysis: &Analysis, exception: &Exception, figures: &ExceptionFigures) -> Option<&'static str> {
-    match figures.decided.total() {
-        _ if exception.has_expired(analysis.exceptions.today) => Some("expired"),
-        _ if exception.is_off => Some("off"),
-        0 if figures.matched == 0 => Some("matches nothing"),
-        0 => Some("shadowed"),
-        _ => None,
+/// Why an exception decides no item.
+#[derive(Clone, Copy)]
+enum Idleness {
+    Expired,
+    Off,
+    MatchesNothing,
+    /// The floor or another exception decides every item that the exception matches.
+    Shadowed,
+}
+
+impl Idleness {
+    fn of(analysis: &Analysis, exception: &Exception, figures: &ExceptionFigures) -> Option<Idleness> {
+        if exception.has_expired(analysis.exceptions.today) {
+            Some(Idleness::Expired)
+        } else if exception.is_off {
+            Some(Idleness::Off)
+        } else if figures.decided.total() > 0 {
+            None
+        } else if figures.matched == 0 {
+            Some(Idleness::MatchesNothing)
+        } else {
+            Some(Idleness::Shadowed)
+        }
     }
+
+    fn name(self) -> &'static str {
+        match self {
+            Idleness::Expired => "expired",
+            Idleness::Off => "off",
+            Idleness::MatchesNothing => "matches nothing",
+            Idleness::Shadowed => "shadowed",
+        }
+    }
+}
+
+/// Why an exception decides nothing, as JSON names it. `None` when the exception decides some items.
+pub fn idleness(analysis: &Analysis, exception: &Exception, figures: &ExceptionFigures) -> Option<&'static str> {
+    Idleness::of(analysis, exception, figures).map(Idleness::name)
 }
 
 /// Such as `closes 412, misses 1` or `keeps 30 open, catches 4`.
 pub fn effect(analysis: &Analysis, exception: &Exception, figures: &ExceptionFigures) -> String {
-    match idleness(analysis, exception, figures) {
-        Some("shadowed") => {
-            return format!(
-                "shadowed: the floor or another exception decides its {}",
-                counted(figures.matched, "item")
-            );
+    match Idleness::of(analysis, exception, figures) {
+        Some(Idleness::Shadowed) => {
+            format!("shadowed: the floor or another exception decides its {}", counted(figures.matched, "item"))
         }
-        Some("off") => return format!("off: matches {}, {} real", count(figures.matched), count(figures.matched_real)),
-        Some(idle) => return idle.to_owned(),
-        None => {}
+        Some(Idleness::Off) => format!("off: matches {}, {} real", count(figures.matched), count(figures.matched_real)),
+        Some(idle) => idle.name().to_owned(),
+        None => effect_in_force(exception, figures),
     }
-    let closes =
-        format!("closes {}, misses {}", count(figures.decided.closed()), count(figures.decided.of(Outcome::Missed)));
-    let keeps = format!("keeps {} open, catches {}", count(figures.kept_open), count(figures.saved));
-    let parts = [
-        (exception.then != Then::Escalate).then_some(closes),
-        (exception.then == Then::Escalate || figures.kept_open > 0).then_some(keeps),
-        (figures.unreadable > 0).then(|| format!("{} lack a value", count(figures.unreadable))),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn effect_in_force(exception: &Exception, figures: &ExceptionFigures) -> String {
+    let never_closes = exception.then == Then::Escalate;
+    let mut parts = Vec::new();
+    if !never_closes {
+        let missed = figures.decided.of(Outcome::Missed);
+        parts.push(format!("closes {}, misses {}", count(figures.decided.closed()), count(missed)));
+    }
+    if never_closes || figures.kept_open > 0 {
+        parts.push(format!("keeps {} open, catches {}", count(figures.kept_open), count(figures.saved)));
+    }
+    if figures.unreadable > 0 {
+        parts.push(format!("{} lack a value", count(figures.unreadable)));
+    }
+    parts.join(", ")
 }
 
 /// One exception in a table.
@@ -101,21 +154,24 @@ pub struct Row {
     pub when: String,
     pub action: String,
     pub effect: String,
-    /// Why it is there, what it has seen and when it ends.
+    /// Why the exception exists, which labels it has seen, and when it expires.
     pub notes: String,
 }
 
+/// A row for each exception, with its effect at the setting in force.
 pub fn rows(evaluation: &Evaluation) -> Vec<Row> {
-    let row = |(exception, figures): (&Exception, ExceptionFigures)| Row {
+    let measured = evaluation.exceptions.list.iter().zip(evaluation.exception_figures(evaluation.setting));
+    let rows = measured.map(|(exception, figures)| Row {
         name: exception.name.clone(),
         when: exception.when.text().to_owned(),
         action: action(exception),
         effect: effect(evaluation, exception, &figures),
         notes: notes(exception),
-    };
-    evaluation.exceptions.list.iter().zip(evaluation.exception_figures(evaluation.setting)).map(row).collect()
+    });
+    rows.collect()
 }
 
+/// The exception's reason, the labels that it has seen and its last day, as far as it has them.
 pub fn notes(exception: &Exception) -> String {
     let seen = exception.seen.as_ref().filter(|seen| !seen.is_empty()).map(|seen| match seen.last_day() {
         Some(day) => format!("It has seen the labels up to {day}."),
@@ -126,7 +182,7 @@ pub fn notes(exception: &Exception) -> String {
     [why, seen, expiry].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-/// What the suggestions were found in, and what they are.
+/// Which items the suggestions were found in, and which items could certify them.
 pub fn basis(suggestions: &Suggestions) -> String {
     let rows = counted(suggestions.rows as u64, "item");
     match suggestions.seen.last_day() {

@@ -10,6 +10,7 @@ pub fn amount(number: f64) -> String {
     if tenths < 100.0 { tenths.to_string() } else { count(number.round() as u64) }
 }
 
+/// Minutes as an [`amount`] of hours.
 pub fn hours(minutes: f64) -> String {
     amount(minutes / 60.0)
 }
@@ -19,13 +20,13 @@ pub fn percent(share: f64) -> String {
     format!("{}%", rounded(share * 100.0, if share < 0.001 { 3 } else { 1 }))
 }
 
-/// A bound is rounded up, so that one just over its target never reads as the target.
+/// An upper bound as a percentage. It is rounded up, so that a bound just over its target never reads as the target.
 pub fn bound(share: f64) -> String {
     let per_unit = if share < 0.001 { 1e5 } else { 1e3 };
     percent((share * per_unit).ceil() / per_unit)
 }
 
-/// At most `decimals`, without trailing zeros.
+/// A number with at most `decimals` decimals, and without trailing zeros.
 pub fn rounded(number: f64, decimals: usize) -> String {
     let per_unit = 10_f64.powi(decimals as i32);
     // A number that needs no rounding prints several times faster.
@@ -55,25 +56,40 @@ pub fn shortened(text: &str, most: usize) -> String {
 
 /// One line that is only text: no escape code, line break or bidirectional mark can act on a terminal.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(acts) {
+    if !text.contains(acts_on_terminal) {
         return Cow::Borrowed(text);
     }
-    let shown = |c: char| match c {
+    Cow::Owned(text.chars().map(made_inert).collect())
+}
+
+/// Control codes, line separators and the marks that change the direction of writing.
+#[inline]
+fn acts_on_terminal(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+fn made_inert(c: char) -> char {
+    match c {
         '\n' | '\r' | '\t' => ' ',
         '\x1B' => '␛',
-        c if acts(c) => '\u{FFFD}',
+        c if acts_on_terminal(c) => '\u{FFFD}',
         c => c,
-    };
-    Cow::Owned(text.chars().map(shown).collect())
+    }
 }
 
 pub fn capitalised(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// Such as `a, b and c`, where `joiner` is `and`.
+pub fn listed(parts: &[String], joiner: &str) -> String {
+    match parts {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} {joiner} {last}", others.join(", ")),
+    }
 }
 
 #[cfg(test)]

@@ -1,36 +1,24 @@
 //! What a verdict rests on: what was taken for an incident, and what was assumed or left out.
 
 use cutline_core::policy::{Certificate, Unit};
-use cutline_core::queue::{GroupOrigin, Role, Time};
-use jiff::civil::Date;
+use cutline_core::queue::{GroupOrigin, Role};
 
-use super::format::{capitalised, count, counted};
-use super::sentences::listed;
-use super::verdict;
+use super::format::{capitalised, count, counted, listed};
+use super::misses::misses_in_full;
 use crate::dataset::Evaluation;
 
-pub(super) fn day_of(evaluation: &Evaluation, time: Time) -> Date {
-    evaluation.request.zone.to_datetime(time.timestamp()).date()
-}
-
+/// The name of the field that tells which incident an item belongs to.
 fn group_field(evaluation: &Evaluation) -> &str {
     evaluation.queue.roles.get(&Role::Group).map_or("group", String::as_str)
 }
 
-/// For the end of a figure whose count is not the one under the matrix. Empty when it is that one.
-pub(super) fn way_of_counting(evaluation: &Evaluation, unit: &Unit) -> String {
-    match unit {
-        Unit::Cluster(field) => format!(", counting a day's items with the same '{field}' as one"),
-        Unit::Item if evaluation.queue.group.is_some() => ", counting each item apart".to_owned(),
-        Unit::Item | Unit::Group => String::new(),
-    }
-}
-
+/// The fields in which real items come in bursts, each in quotes.
 fn burst_fields(evaluation: &Evaluation) -> Vec<String> {
     evaluation.queue.bursts.iter().map(|bursts| format!("'{}'", bursts.field)).collect()
 }
 
-/// What was taken for an incident, for a line on screen, longest first. Empty when the user said so, or nothing was.
+/// What was taken for an incident, in wordings for a line on screen, longest first. Empty when the user named the
+/// group's field, or when items are not grouped.
 pub fn incident_in_short(evaluation: &Evaluation) -> Vec<String> {
     let queue = &evaluation.queue;
     let group = (queue.group.is_some() && queue.group_origin.is_guess()).then(|| group_field(evaluation));
@@ -52,7 +40,7 @@ pub fn incident_in_short(evaluation: &Evaluation) -> Vec<String> {
     }
 }
 
-/// Why a field was taken for the group, as a clause. `None` for one that was declared.
+/// Why a field was taken for the group, as a clause. `None` for a group that the user declared.
 pub fn why_guessed(origin: GroupOrigin) -> Option<&'static str> {
     match origin {
         GroupOrigin::Declared => None,
@@ -80,16 +68,19 @@ fn incident_in_full(evaluation: &Evaluation, how_to_group: Option<&str>) -> Vec<
         }
         (None, _) => None,
     };
+    group.into_iter().chain(bursts_in_full(evaluation)).collect()
+}
+
+/// How bursts tighten the bound. `None` when real items do not come in bursts.
+fn bursts_in_full(evaluation: &Evaluation) -> Option<String> {
     let clusters = evaluation.evidence.units().filter(|(unit, _)| matches!(unit, Unit::Cluster(_)));
-    let bursts = clusters.map(|(_, incidents)| incidents).min().map(|fewest| {
-        format!(
-            "Real items come in bursts of one {}, so the bound must also hold with each day's burst as one incident, \
-             which leaves as few as {}.",
-            listed(&burst_fields(evaluation), "or"),
-            count(fewest)
-        )
-    });
-    group.into_iter().chain(bursts).collect()
+    let fewest = clusters.map(|(_, incidents)| incidents).min()?;
+    Some(format!(
+        "Real items come in bursts of one {}, so the bound must also hold with each day's burst as one incident, \
+         which leaves as few as {}.",
+        listed(&burst_fields(evaluation), "or"),
+        count(fewest)
+    ))
 }
 
 /// What the verdict rests on and leaves out.
@@ -97,7 +88,8 @@ pub fn assumptions(evaluation: &Evaluation, certificate: &Certificate) -> Vec<St
     assumptions_with(evaluation, certificate, Some("--map group=FIELD names the field that joins them"))
 }
 
-/// `how_to_group` is `None` for items that never belong together.
+/// [`assumptions`] with the caller's own advice on naming the group's field. `how_to_group` is `None` for items that
+/// never belong together.
 pub(crate) fn assumptions_with(
     evaluation: &Evaluation,
     certificate: &Certificate,
@@ -110,7 +102,7 @@ pub(crate) fn assumptions_with(
     let mut notes = vec![format!("It speaks of the long-run rate on data like {data}.")];
     notes.extend(incident_in_full(evaluation, how_to_group));
     if let Some(known) = evidence.before_chosen_days(evaluation.setting) {
-        notes.push(capitalised(&verdict::misses_in_full(evaluation, &known)) + ", and those days do not count.");
+        notes.push(capitalised(&misses_in_full(evaluation, &known)) + ", and those days do not count.");
     }
     if goals.candidates > 1 {
         notes.push(format!(
@@ -151,6 +143,7 @@ pub(crate) fn assumptions_with(
     notes
 }
 
+/// How many items the certificate leaves out, and why.
 fn left_out(evaluation: &Evaluation) -> String {
     let why = match (evaluation.agreeing().is_empty(), evaluation.exceptions.list.is_empty()) {
         (true, _) => "the rule was fitted to",

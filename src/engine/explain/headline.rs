@@ -34,7 +34,7 @@ pub fn saved(headline: &Headline, goals: &Goals) -> String {
     format!("{about}{} analyst hours ({sum}){}", hours(headline.minutes_saved), basis(headline))
 }
 
-/// Which items the figures are of, for the end of one. Empty when they are of all.
+/// A clause that ends a figure and says which items it counts. Empty when the rule was fitted to no item.
 pub fn basis(headline: &Headline) -> String {
     match headline.fitted {
         Fitted::None => String::new(),
@@ -45,7 +45,7 @@ pub fn basis(headline: &Headline) -> String {
     }
 }
 
-/// For a line under the matrix, longest first. Empty when the matrix tells the truth as it stands.
+/// Wordings for a line under the matrix, longest first. Empty when the matrix tells the truth as it stands.
 pub fn beside_the_matrix(headline: &Headline) -> Vec<String> {
     let known = format!("{} of {} missed", count(headline.incidents.missed), count(headline.incidents.real));
     match (&headline.estimate, headline.fitted) {

@@ -5,7 +5,7 @@ use cutline_core::policy::{Estimate, Sample};
 use super::format::{bound, count, counted, percent};
 use super::terms::Terms;
 
-/// What the checks found, what follows for the miss rate, and how to go on. It starts in lower case.
+/// What the checks found, what follows for the miss rate, and how to go on. The text starts in lower case.
 pub fn in_full(sample: &Sample, terms: Terms) -> String {
     let target = percent(sample.test.max_miss);
     let caught = counted(sample.test.caught, terms.incident);
@@ -26,7 +26,7 @@ pub fn in_full(sample: &Sample, terms: Terms) -> String {
     format!("{} {outcome}", findings(sample))
 }
 
-/// What the checks found. It starts in lower case.
+/// What the checks found. The text starts in lower case.
 pub fn findings(sample: &Sample) -> String {
     let closures = counted(sample.test.closures, "closure");
     let outside = match sample.known_real - sample.errors() {
@@ -44,6 +44,7 @@ pub fn findings(sample: &Sample) -> String {
     }
 }
 
+/// A count with its verb, such as `none is` or `3 are`.
 fn counted_are(number: u64) -> String {
     match number {
         0 => "none is".to_owned(),
@@ -61,7 +62,9 @@ pub(crate) fn estimated_rate(estimate: &Estimate) -> String {
 /// Such as `about 80 (26 to 196)`.
 pub(crate) fn estimated_misses(estimate: &Estimate) -> String {
     let missed = estimate.missed;
-    let [middle, low, high] =
-        [missed.middle.round(), missed.low.floor(), missed.high.ceil()].map(|end| count(end as u64));
+    let middle = count(missed.middle.round() as u64);
+    // The interval is rounded outwards, so that it never looks narrower than it is.
+    let low = count(missed.low.floor() as u64);
+    let high = count(missed.high.ceil() as u64);
     format!("about {middle} ({low} to {high})")
 }

@@ -1,66 +1,111 @@
 //! The rule, the budget and the backtest in words, the same on screen and in every report.
 
-use cutline_core::policy::{Bar, Cut, Figures, Floor, Setting, Trial};
+use cutline_core::policy::{BacktestPart, Bar, Cut, Figures, Floor, Setting, Trial};
 
-use super::format::{amount, capitalised, count, percent};
-use super::{comparison, exceptions};
+use super::exceptions;
+use super::format::{amount, capitalised, count, listed, percent};
 use crate::dataset::{Analysis, Evaluation};
 
-/// Such as `confidence is 0.85 or more`. `None` when the bar plays no part.
-fn bar_clause(evaluation: &Evaluation, bar: f64) -> Option<String> {
+/// How fully the rule is worded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wording {
+    Full,
+    /// Without "the" and "is", for a narrow screen.
+    Abridged,
+}
+
+impl Wording {
+    /// The article, with the space after it.
+    fn the(self) -> &'static str {
+        if self == Wording::Full { "the " } else { "" }
+    }
+
+    /// The verb, with the space after it.
+    fn is(self) -> &'static str {
+        if self == Wording::Full { "is " } else { "" }
+    }
+
+    /// Such as `the bar is none`, or `bar none`.
+    fn clause(self, subject: &str, predicate: &str) -> String {
+        format!("{}{subject} {}{predicate}", self.the(), self.is())
+    }
+}
+
+/// Such as `the verdict is close`. `None` when the queue has no verdict.
+pub(super) fn verdict_clause(evaluation: &Evaluation, wording: Wording) -> Option<String> {
+    evaluation.queue.verdict.as_ref()?;
+    Some(match evaluation.agreeing().iter().filter(|triager| triager.has_verdicts()).count() {
+        0 | 1 => wording.clause("verdict", "close"),
+        2 => "both triagers say close".to_owned(),
+        triagers => format!("all {triagers} triagers say close"),
+    })
+}
+
+/// Such as `the confidence is 0.85 or more`. `None` when the bar plays no part.
+fn bar_clause(evaluation: &Evaluation, bar: Bar, wording: Wording) -> Option<String> {
     let words = &evaluation.words;
-    let bar = Bar::At(bar);
     match evaluation.cut {
-        Cut::Confidence => Some(format!("the {} is {bar} or more", words.confidence)),
-        Cut::Score => Some(format!("the {} is under {bar}", words.score)),
-        Cut::InvertedScore => Some(format!("the {} is over {bar}", words.score)),
+        Cut::Confidence => Some(wording.clause(&words.confidence, &format!("{bar} or more"))),
+        Cut::Score => Some(wording.clause(&words.score, &format!("under {bar}"))),
+        Cut::InvertedScore => Some(wording.clause(&words.score, &format!("over {bar}"))),
         Cut::Verdict | Cut::Nothing => None,
     }
 }
 
-pub(super) fn listed(parts: &[String], joiner: &str) -> String {
-    match parts {
-        [] => String::new(),
-        [only] => only.clone(),
-        [others @ .., last] => format!("{} {joiner} {last}", others.join(", ")),
+/// Such as `the severity is under high`. `None` when the floor is off.
+fn floor_clause(evaluation: &Evaluation, floor: Floor, wording: Wording) -> Option<String> {
+    if floor == Floor::Off {
+        return None;
     }
+    let under = format!("under {}", floor.name(&evaluation.queue.scale));
+    Some(wording.clause(&evaluation.words.severity, &under))
 }
 
 /// The rule in force, with the roles that the queue lacks and the exceptions.
 pub fn rule(evaluation: &Evaluation, setting: Setting) -> String {
-    rule_without_exceptions(evaluation, setting) + &exceptions::in_rule(evaluation)
+    rule_without_exceptions(evaluation, setting, Wording::Full) + &exceptions::in_rule(evaluation)
 }
 
-fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting) -> String {
-    let Analysis { queue, words, cut, .. } = &evaluation.analysis;
-    let floor = (setting.floor != Floor::Off)
-        .then(|| format!("the {} is under {}", words.severity, setting.floor.name(&queue.scale)));
-    let bar = match (cut, setting.bar) {
-        (Cut::Nothing, _) | (_, Bar::None) if evaluation.exceptions.close_more(*cut, setting.bar) => {
+/// The rule in force, and the roles that the queue lacks.
+pub fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting, wording: Wording) -> String {
+    let cut = evaluation.cut;
+    let closed = &evaluation.words.closed;
+    let floor = floor_clause(evaluation, setting.floor, wording);
+    if cut == Cut::Nothing || setting.bar == Bar::None {
+        if evaluation.exceptions.close_more(cut, setting.bar) {
             let floor = floor.map(|floor| format!(", and when {floor}")).unwrap_or_default();
-            return format!("{} only by an exception{floor}.", capitalised(&words.closed));
+            return format!("{} only by an exception{floor}.", capitalised(closed));
         }
-        (Cut::Nothing, _) => return format!("Nothing is {}: the queue has no verdict and no score.", words.closed),
-        (_, Bar::None) => return format!("Nothing is {}: the bar is none.", words.closed),
-        (_, Bar::At(bar)) => bar,
-    };
-    let verdict = comparison::verdict_clause(evaluation);
-    let clauses: Vec<String> = [verdict, bar_clause(evaluation, bar), floor].into_iter().flatten().collect();
-    let lacking = [
-        (queue.verdict.is_none() && evaluation.model.is_none(), "verdict"),
-        (!cut.has_number(), "confidence"),
-        (queue.severity.is_none(), "severity"),
-    ];
-    let lacking: Vec<String> =
-        lacking.into_iter().filter(|(lacks, _)| *lacks).map(|(_, role)| role.to_owned()).collect();
-    let aside =
-        if lacking.is_empty() { String::new() } else { format!(" The queue has no {}.", listed(&lacking, "or")) };
-    format!("{} when {}.{aside}", capitalised(&words.closed), listed(&clauses, "and"))
+        let why = match cut {
+            Cut::Nothing => format!("{}queue has no verdict and no score", wording.the()),
+            _ => wording.clause("bar", "none"),
+        };
+        return format!("Nothing {}{closed}: {why}.", wording.is());
+    }
+    let mut clauses = Vec::new();
+    clauses.extend(verdict_clause(evaluation, wording));
+    clauses.extend(bar_clause(evaluation, setting.bar, wording));
+    clauses.extend(floor);
+    format!("{} when {}.{}", capitalised(closed), listed(&clauses, "and"), lacking_roles(evaluation, wording))
 }
 
-/// The rule without its articles, for a narrow screen.
-pub fn abridged(rule: &str) -> String {
-    rule.replace(" the ", " ").replace(" The queue has no ", " No ").replace(" is ", " ")
+/// A sentence on the roles that drop out of the rule because the queue lacks them. Empty when it has them all.
+fn lacking_roles(analysis: &Analysis, wording: Wording) -> String {
+    let mut lacking = Vec::new();
+    if analysis.queue.verdict.is_none() && analysis.model.is_none() {
+        lacking.push("verdict".to_owned());
+    }
+    if !analysis.cut.has_number() {
+        lacking.push("confidence".to_owned());
+    }
+    if analysis.queue.severity.is_none() {
+        lacking.push("severity".to_owned());
+    }
+    if lacking.is_empty() {
+        return String::new();
+    }
+    let start = if wording == Wording::Full { "The queue has no" } else { "No" };
+    format!(" {start} {}.", listed(&lacking, "or"))
 }
 
 /// Whether the load fits the budget. `None` without a budget.
@@ -86,19 +131,28 @@ pub fn backtest(trial: &Trial, split: jiff::civil::Date) -> (String, Option<Stri
     } else {
         format!("The days before {split} certify no bar, so the current one stands in.")
     };
-    let [before, after] = [earlier, later]
-        .map(|part| format!("{} of {} ({})", count(part.missed), count(part.incidents), percent(part.miss_rate())));
-    let misses = trial.misses_drifted.then(|| {
+    let before = missed_in(earlier);
+    let after = missed_in(later);
+    (format!("{choice} It missed {before} there, and {after} afterwards."), backtest_drift(trial))
+}
+
+/// Such as `3 of 150 (2%)`.
+fn missed_in(part: &BacktestPart) -> String {
+    format!("{} of {} ({})", count(part.missed), count(part.incidents), percent(part.miss_rate()))
+}
+
+/// How the later days of a backtest differ from the earlier days. `None` when they show no drift.
+pub(super) fn backtest_drift(trial: &Trial) -> Option<String> {
+    let mut signs = Vec::new();
+    if trial.misses_drifted {
         let strength =
             if trial.beyond_chance { "by more than chance explains" } else { "though chance could explain it" };
-        format!("the later days miss more than the target, {strength}")
-    });
-    let closures = trial.closures_drifted.then(|| {
-        format!("the share closed went from {} to {}", percent(earlier.closed_share()), percent(later.closed_share()))
-    });
-    let drift: Vec<String> = misses.into_iter().chain(closures).collect();
-    (
-        format!("{choice} It missed {before} there, and {after} afterwards."),
-        (!drift.is_empty()).then(|| format!("Drift: {}.", drift.join("; "))),
-    )
+        signs.push(format!("the later days miss more than the target, {strength}"));
+    }
+    if trial.closures_drifted {
+        let before = percent(trial.earlier.closed_share());
+        let after = percent(trial.later.closed_share());
+        signs.push(format!("the share closed went from {before} to {after}"));
+    }
+    (!signs.is_empty()).then(|| format!("Drift: {}.", signs.join("; ")))
 }

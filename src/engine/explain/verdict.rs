@@ -1,13 +1,11 @@
 //! The verdict in words, the same for `--check`, `tune`, `compare`, the report and the dashboard.
 
-use cutline_core::policy::{
-    Certificate, Certification, Figures, Gate, KnownMisses, MissBound, Obstacle, Scope, Setting,
-};
+use cutline_core::policy::{Certificate, Certification, Figures, Gate, MissBound, Obstacle, Setting};
 
-use super::format::{bound, count, counted, percent};
-use super::sentences::{self, listed};
+use super::format::{bound, count, counted, listed, percent};
+use super::misses::{misses_in_full, misses_in_short, way_of_counting};
 use super::terms::Terms;
-use super::{grounds, sample};
+use super::{sample, sentences};
 use crate::dataset::Evaluation;
 
 /// The whole verdict in a few words, budget included.
@@ -75,18 +73,6 @@ pub fn short(evaluation: &Evaluation, certificate: &Certificate) -> String {
     }
 }
 
-fn misses_in_short(evaluation: &Evaluation, known: &KnownMisses) -> String {
-    let place = match known.scope {
-        Scope::All => String::new(),
-        Scope::Latest(start) => format!(" since {}", grounds::day_of(evaluation, start).strftime("%b %-d")),
-        Scope::Judged => " it could judge".to_owned(),
-        Scope::Fitted => " it was fitted to".to_owned(),
-        Scope::AfterChosenDays => " later on".to_owned(),
-        Scope::BeforeChosenDays => " earlier on".to_owned(),
-    };
-    format!("missed {} of {}{place}", count(known.missed), count(known.incidents))
-}
-
 /// The verdict with its grounds and, when it is unproven, what would settle it.
 pub fn in_full(evaluation: &Evaluation, certificate: &Certificate) -> String {
     let target = percent(certificate.max_miss);
@@ -104,9 +90,10 @@ pub fn in_full(evaluation: &Evaluation, certificate: &Certificate) -> String {
             format!("Unproven, so not certified: {}", sample::in_full(own, Terms::of(evaluation)))
         }
         (Certification::Unproven(obstacle), None) => {
-            let plan = match certificate.wants_plan {
-                true => " `cutline plan` lists the fewest closures to label that can settle it.",
-                false => "",
+            let plan = if certificate.wants_plan {
+                " `cutline plan` lists the fewest closures to label that can settle it."
+            } else {
+                ""
             };
             format!("Unproven, so not certified: {}{plan}", obstacle_in_full(evaluation, certificate, obstacle))
         }
@@ -120,37 +107,17 @@ pub(super) fn missed_of(evaluation: &Evaluation, missed: u64, incidents: u64, la
     format!("{} of {}{judged}", count(missed), counted(incidents, noun))
 }
 
+/// The misses and the upper bound that follows from them, as a clause.
 fn bound_in_words(evaluation: &Evaluation, labels: &MissBound) -> String {
     format!(
         "{} missed{}, so the long-run miss rate is at most {} with 95% confidence",
         missed_of(evaluation, labels.missed, labels.incidents, labels),
-        grounds::way_of_counting(evaluation, &labels.unit),
+        way_of_counting(evaluation, &labels.unit),
         bound(labels.upper_bound)
     )
 }
 
-pub(super) fn misses_in_full(evaluation: &Evaluation, known: &KnownMisses) -> String {
-    let place = match known.scope {
-        Scope::All => String::new(),
-        Scope::Latest(start) => format!(" that came last, from {} on", grounds::day_of(evaluation, start)),
-        Scope::Judged => " that it had a verdict or a score for".to_owned(),
-        Scope::Fitted => " that the rule was fitted to".to_owned(),
-        Scope::AfterChosenDays => " after the chosen days".to_owned(),
-        Scope::BeforeChosenDays => " before the chosen days".to_owned(),
-    };
-    let unsure = match known.unsure {
-        0 => String::new(),
-        unsure => format!(", with {} that someone was unsure of", counted(unsure, "closure")),
-    };
-    format!(
-        "it misses {} of the {}{place} ({}){}{unsure}",
-        count(known.missed),
-        counted(known.incidents, Terms::of(evaluation).unit(&known.unit)),
-        percent(known.missed as f64 / known.incidents.max(1) as f64),
-        grounds::way_of_counting(evaluation, &known.unit),
-    )
-}
-
+/// Why a setting is unproven, and what the user can do about that. The text starts in lower case.
 fn obstacle_in_full(evaluation: &Evaluation, certificate: &Certificate, obstacle: &Obstacle) -> String {
     let target = percent(certificate.max_miss);
     let labels = &certificate.labels;
@@ -182,7 +149,7 @@ fn obstacle_in_full(evaluation: &Evaluation, certificate: &Certificate, obstacle
             counted(certificate.incidents_needed, noun),
             count(labels.labelled_incidents()),
             if labels.only_judged { " that it could judge" } else { "" },
-            grounds::way_of_counting(evaluation, &labels.unit),
+            way_of_counting(evaluation, &labels.unit),
         ),
         Obstacle::UnlabelledClosures => format!(
             "the bound counts {} as missed, which puts it at {}, over the target of {target}. If the labelled items \
@@ -199,6 +166,7 @@ fn obstacle_in_full(evaluation: &Evaluation, certificate: &Certificate, obstacle
     }
 }
 
+/// How long an export would certify the setting at its present miss rate, if any would.
 pub(super) fn way_to_settle(labels: &MissBound, max_miss: f64, noun: &str) -> String {
     match labels.incidents_to_settle(max_miss) {
         Some(incidents) => format!("At this rate it takes an export with about {}.", counted(incidents, noun)),
@@ -206,35 +174,47 @@ pub(super) fn way_to_settle(labels: &MissBound, max_miss: f64, noun: &str) -> St
     }
 }
 
-/// Why the bound has more misses than the matrix. Empty when it has not.
+/// Why the bound counts more misses than the matrix shows. Empty when the two counts agree.
 pub(super) fn counted_as_missed(labels: &MissBound) -> String {
-    let kinds = [
-        (labels.uncredited, format!("{} that only an exception catches", count(labels.uncredited))),
-        (labels.unlabelled_missed, counted(labels.unlabelled_missed, "unlabelled closure")),
-        (labels.unsure, format!("{} that someone was unsure of", counted(labels.unsure, "closure"))),
-        (labels.missed_elsewhere, format!("{} that only its own file has", count(labels.missed_elsewhere))),
-    ];
-    let kinds: Vec<String> = kinds.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
+    let mut kinds = Vec::new();
+    if labels.uncredited > 0 {
+        kinds.push(format!("{} that only an exception catches", count(labels.uncredited)));
+    }
+    if labels.unlabelled_missed > 0 {
+        kinds.push(counted(labels.unlabelled_missed, "unlabelled closure"));
+    }
+    if labels.unsure > 0 {
+        kinds.push(format!("{} that someone was unsure of", counted(labels.unsure, "closure")));
+    }
+    if labels.missed_elsewhere > 0 {
+        kinds.push(format!("{} that only its own file has", count(labels.missed_elsewhere)));
+    }
     if kinds.is_empty() { String::new() } else { format!(" The bound counts as missed {}.", listed(&kinds, "and")) }
 }
 
-/// For the end of a message on screen that says "unproven". Empty when a plan could not change that.
+/// Advice for the end of a message on screen that says "unproven". Empty when a plan could not change the verdict.
 pub fn plan_advice(certificate: &Certificate, key: &str) -> String {
-    match certificate.wants_plan {
-        true => format!(" {key} serves the fewest closures to label that can settle it."),
-        false => String::new(),
+    if certificate.wants_plan {
+        format!(" {key} serves the fewest closures to label that can settle it.")
+    } else {
+        String::new()
     }
 }
 
 /// Why the gate does not pass, a sentence or two for each reason.
 pub fn failures(evaluation: &Evaluation, figures: &Figures, gate: &Gate) -> Vec<String> {
-    let target = (!gate.certificate.is_certified()).then(|| {
-        let best =
-            evaluation.best_bar(figures.setting.floor).map(|bar| format!(" The best certified bar here is {bar}."));
-        in_full(evaluation, &gate.certificate) + &best.unwrap_or_default()
-    });
-    let budget = sentences::budget(figures, evaluation.goals.budget).filter(|_| gate.within_budget == Some(false));
-    target.into_iter().chain(budget).collect()
+    let mut reasons = Vec::new();
+    if !gate.certificate.is_certified() {
+        let mut reason = in_full(evaluation, &gate.certificate);
+        if let Some(bar) = evaluation.best_bar(figures.setting.floor) {
+            reason += &format!(" The best certified bar here is {bar}.");
+        }
+        reasons.push(reason);
+    }
+    if gate.within_budget == Some(false) {
+        reasons.extend(sentences::budget(figures, evaluation.goals.budget));
+    }
+    reasons
 }
 
 /// What stops the strictest bar that would clear a benign item at the floor in force.

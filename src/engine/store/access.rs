@@ -21,50 +21,60 @@ const MOMENT: Duration = Duration::from_secs(1);
 /// A store up to this size is quick to copy, and nobody's write can disturb the reading of a copy.
 const SMALL_BYTES: u64 = 16 << 20;
 
+/// A connection to a store, and what is needed to tell when the connection has gone stale.
 pub(crate) struct Access {
     pub connection: Connection,
     files: Files,
     /// For a connection that does not see later writes: the files as they were when it was made.
     made_at: Option<Footprint>,
-    /// It reads the store's own file and takes no lock on it.
+    /// The connection reads the store's own file and takes no lock on it.
     is_unlocked: bool,
     /// This user may write the store, and a write would not upgrade it.
     pub is_ready_for_writes: bool,
 }
 
-/// A file's application, its version and its number of tables.
-type Header = (i64, i64, i64);
+/// What a SQLite file says of itself.
+struct Header {
+    application: i64,
+    version: i64,
+    /// How many tables, indexes and the like the file has.
+    entries: i64,
+}
 
 impl Access {
     /// Makes the store or upgrades it, and so proves that it can be written.
     pub(crate) fn for_writing(path: &Path) -> Result<Access> {
         let files = Files::of(path)?;
-        let connection = patiently(|| {
-            let mut connection = connect(path, &files, OpenFlags::SQLITE_OPEN_CREATE)?;
-            // Even a first read would leave side files that this user cannot remove again.
-            ensure!(
-                !connection.is_readonly(MAIN_DB)?,
-                "cannot write the store {}: this user may only read it; check its permissions, or name another with --store",
-                path.display()
-            );
-            version(path, header(&connection)?)?;
-            use_log(&connection)?;
-            files.share_side_files();
-            commit(&mut connection, |transaction| {
-                migrations::migrate(transaction)?;
-                transaction.pragma_update(None, "application_id", APPLICATION)
-            })?;
-            Ok(connection)
-        });
+        let connection = patiently(|| Access::try_writing(path, &files));
         let connection = connection.map_err(|error| explained(path, "write", error))?;
         Ok(Access { connection, files, made_at: None, is_unlocked: false, is_ready_for_writes: true })
     }
 
-    /// `None` for an empty file.
+    fn try_writing(path: &Path, files: &Files) -> Result<Connection> {
+        let mut connection = connect(path, files, OpenFlags::SQLITE_OPEN_CREATE)?;
+        // Even a first read would leave side files that this user cannot remove again.
+        ensure!(
+            !connection.is_readonly(MAIN_DB)?,
+            "cannot write the store {}: this user may only read it; check its permissions, or name another with --store",
+            path.display()
+        );
+        version(path, header(&connection)?)?;
+        use_log(&connection)?;
+        files.share_side_files();
+        commit(&mut connection, |transaction| {
+            migrations::migrate(transaction)?;
+            transaction.pragma_update(None, "application_id", APPLICATION)
+        })?;
+        Ok(connection)
+    }
+
+    /// Connects without changing the store. `None` for an empty file.
     pub(crate) fn for_reading(path: &Path) -> Result<Option<Access>> {
         patiently(|| Access::try_reading(path)).map_err(|error| explained(path, "read", error))
     }
 
+    /// The owner reads in the usual way. Anyone else reads through the side files if they exist, and else without a
+    /// lock.
     fn try_reading(path: &Path) -> Result<Option<Access>> {
         let files = Files::of(path)?;
         let footprint = files.footprint();
@@ -126,6 +136,7 @@ fn connect(path: &Path, files: &Files, flags: OpenFlags) -> Result<Connection> {
     Ok(connection)
 }
 
+/// Opens the store by a URI, which is the only way to give SQLite an `option` such as `immutable=1`.
 fn read_only(files: &Files, option: &str) -> rusqlite::Result<Connection> {
     let bytes = files.store.as_os_str().as_encoded_bytes();
     let escaped: String = bytes.iter().map(|byte| format!("%{byte:02X}")).collect();
@@ -147,7 +158,7 @@ fn join_log(files: &Files, may_write: bool) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-/// The copy is private, and its file goes when the connection does.
+/// A private copy of the store at the current version. The copy's file is removed when the connection closes.
 fn upgraded_copy(original: &Connection) -> Result<Connection> {
     let (_, file) = Temporary::file()
         .map_err(|error| eyre!("cannot make a temporary copy of the store ({error}); check TMPDIR"))?;
@@ -162,16 +173,17 @@ fn upgraded_copy(original: &Connection) -> Result<Connection> {
 fn header(connection: &Connection) -> rusqlite::Result<Header> {
     const QUERY: &str = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
         FROM pragma_application_id, pragma_user_version";
-    connection.query_row(QUERY, [], |row| row.try_into())
+    connection
+        .query_row(QUERY, [], |row| Ok(Header { application: row.get(0)?, version: row.get(1)?, entries: row.get(2)? }))
 }
 
-/// Zero for an empty file. Anything but a store that this cutline understands is refused.
+/// The store's version, or zero for an empty file. Any file but a store that this cutline understands is refused.
 fn version(path: &Path, header: Header) -> Result<i64> {
     let name = path.display();
     match header {
-        (0, 0, 0) => Ok(0),
-        (APPLICATION, version @ 1..=VERSION, _) => Ok(version),
-        (APPLICATION, version, _) => {
+        Header { application: 0, version: 0, entries: 0 } => Ok(0),
+        Header { application: APPLICATION, version: version @ 1..=VERSION, .. } => Ok(version),
+        Header { application: APPLICATION, version, .. } => {
             bail!(
                 "{name} is a version {version} store, and this cutline reads up to version {VERSION}; upgrade cutline"
             )
@@ -206,6 +218,7 @@ fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     }
 }
 
+/// Makes a change in one transaction, which takes the write lock at once so that it cannot fail to get it halfway.
 pub(crate) fn commit<T>(
     connection: &mut Connection,
     change: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
@@ -215,15 +228,17 @@ pub(crate) fn commit<T>(
     transaction.commit().map(|()| result)
 }
 
+/// The error that makes [`patiently`] try again.
 fn busy() -> rusqlite::Error {
     rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY), None)
 }
 
+/// Whether SQLite could not open or write one of the store's files.
 fn is_refusal(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
 }
 
-/// Adds the file and a remedy to an error of SQLite's. Any other error has them already.
+/// Adds the file and a remedy to an error of SQLite's. Any other error names both already.
 fn explained(path: &Path, verb: &str, error: Report) -> Report {
     match error.downcast_ref::<rusqlite::Error>() {
         Some(error) => failure(path, verb, error),
@@ -231,6 +246,7 @@ fn explained(path: &Path, verb: &str, error: Report) -> Report {
     }
 }
 
+/// An error of SQLite's with the store's path and a remedy. `verb` is what failed, such as `read`.
 pub(crate) fn failure(path: &Path, verb: &str, error: &rusqlite::Error) -> Report {
     let files = Files::of(path).ok().filter(|files| is_refusal(error) && files.is_own());
     if let Some(foreign) = files.as_ref().and_then(Files::foreign_side_file) {

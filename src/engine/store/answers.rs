@@ -15,12 +15,14 @@ impl Store {
         })
     }
 
+    /// Keeps each answer under its question, which is a hash of the item, the triager and the rubric.
     pub fn add_answers(&mut self, answered: &[(&str, String)], at: Timestamp) -> Result<()> {
         self.write(|transaction| {
             let mut insert = transaction.prepare_cached("INSERT INTO answers VALUES (?, ?, ?)")?;
-            let add =
-                |(question, answer): &(&str, String)| insert.execute(params![question, answer, at.as_millisecond()]);
-            answered.iter().map(add).try_for_each(|added| added.map(drop))
+            for (question, answer) in answered {
+                insert.execute(params![question, answer, at.as_millisecond()])?;
+            }
+            Ok(())
         })
     }
 }

@@ -7,14 +7,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+/// The paths of a store and of its two side files.
 pub(crate) struct Files {
-    /// With its links followed, since SQLite puts the other two beside the real file.
+    /// The store's path with its links followed, since SQLite puts the side files beside the real file.
     pub store: PathBuf,
     log: PathBuf,
     index: PathBuf,
 }
 
-/// The size and the time of last change of a store's files. Every write changes one of them.
+/// The size and the time of last change of a store's files. Every write changes the footprint.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Footprint {
     pub store: Option<(u64, SystemTime)>,
@@ -47,8 +48,8 @@ impl Files {
         }
     }
 
-    /// For a user who may not write the store. SQLite makes an empty log when the owner's goes just as it is opened.
-    /// Returns whether there was one.
+    /// Removes the empty log that SQLite makes for a user who may not write the store, when the owner's log goes just
+    /// as it is opened. Returns whether there was such a log.
     pub(crate) fn remove_stray_log(&self) -> bool {
         let is_stray = !self.is_own() && self.log.metadata().is_ok_and(|log| is_own(&log) && log.len() == 0);
         is_stray && std::fs::remove_file(&self.log).is_ok()

@@ -1,4 +1,4 @@
-//! The items that a label from outside can be about: those that were closed, and those that a plan covers.
+//! The items that a label from outside can be about: closed items, and the items that a plan covers.
 
 use eyre::Result;
 use rusqlite::Connection;
@@ -24,8 +24,8 @@ const TABLES: [Table; 2] = [
 ];
 
 impl Store {
-    /// Hands `take` every version of each item whose key is wanted, with how it comes to be reviewed. The keys are
-    /// read from an index, so that the other items cost little.
+    /// Hands `take` every version of each item whose key is wanted, and how a review of it counts as chosen. The keys
+    /// are read from an index, so that unwanted items cost little.
     pub(crate) fn each_known(
         &self,
         is_wanted: impl Fn(&str) -> bool,

@@ -12,7 +12,7 @@ impl Store {
         Ok(())
     }
 
-    /// The last one, and who saved it.
+    /// The queue's last saved layout, and who saved it.
     pub fn layout(&self, queue: &str) -> Result<Option<(String, String)>> {
         const LAST: &str = "SELECT layout, who FROM layouts WHERE queue = ? ORDER BY number DESC LIMIT 1";
         self.read(|connection| connection.query_row(LAST, [queue], |row| row.try_into()).optional())

@@ -1,4 +1,4 @@
-//! Brings a store to the current version. A new store takes every step, so both end up alike.
+//! Brings a store to the current version. A new store takes every step, so new and upgraded stores end up alike.
 
 use rusqlite::{Connection, Transaction};
 
@@ -15,8 +15,8 @@ pub(crate) const VERSION: i64 = STEPS.len() as i64;
 /// The steps from this version on only add empty tables, and indexes that take a line each.
 const ONLY_NEW_TABLES_FROM: i64 = 3;
 
-/// Gives one connection empty tables of its own in place of those that an older store lacks, and writes nothing.
-/// Returns false when the store differs in more than that.
+/// Gives one connection empty temporary tables in place of the tables that an older store lacks, and writes nothing.
+/// Returns false when the store differs from the current version in more than new tables.
 pub(crate) fn stand_in(connection: &Connection, version: i64) -> rusqlite::Result<bool> {
     if version < ONLY_NEW_TABLES_FROM {
         return Ok(false);
@@ -29,28 +29,42 @@ pub(crate) fn stand_in(connection: &Connection, version: i64) -> rusqlite::Resul
     Ok(true)
 }
 
-/// All in the caller's one transaction, so a kill leaves the old version whole.
+/// Takes every step that the store lacks in the caller's one transaction, so a kill leaves the old version whole.
 pub(crate) fn migrate(transaction: &Transaction) -> rusqlite::Result<()> {
     let version: i64 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version >= VERSION {
         return Ok(());
     }
-    guard_tables(transaction, |table, change| format!("DROP TRIGGER IF EXISTS no_{change}_of_{table}"))?;
-    STEPS.iter().skip(version as usize).try_for_each(|step| transaction.execute_batch(step))?;
-    guard_tables(transaction, |table, change| {
-        format!(
-            "CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}
-             BEGIN SELECT raise(ABORT, 'a cutline store is append-only'); END"
-        )
-    })?;
+    // A step may rewrite records, so the tables are append-only again only after the last step.
+    guard_tables(transaction, drop_guard)?;
+    for step in STEPS.iter().skip(version as usize) {
+        transaction.execute_batch(step)?;
+    }
+    guard_tables(transaction, create_guard)?;
     transaction.pragma_update(None, "user_version", VERSION)
 }
 
+/// Runs `statement` for each of cutline's tables and each kind of change that a trigger forbids.
 fn guard_tables(transaction: &Transaction, statement: impl Fn(&str, &str) -> String) -> rusqlite::Result<()> {
     // Someone's own tables beside ours, and SQLite's, are left alone.
     const OWN: &str = "SELECT name FROM sqlite_schema WHERE type = 'table' AND instr(?, 'TABLE ' || name || ' (')";
     let tables: Vec<String> =
         transaction.prepare(OWN)?.query_map([STEPS.concat()], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    let changes = tables.iter().flat_map(|table| ["update", "delete"].map(|change| statement(table, change)));
-    changes.into_iter().try_for_each(|change| transaction.execute_batch(&change))
+    for table in &tables {
+        for change in ["update", "delete"] {
+            transaction.execute_batch(&statement(table, change))?;
+        }
+    }
+    Ok(())
+}
+
+fn drop_guard(table: &str, change: &str) -> String {
+    format!("DROP TRIGGER IF EXISTS no_{change}_of_{table}")
+}
+
+fn create_guard(table: &str, change: &str) -> String {
+    format!(
+        "CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}
+             BEGIN SELECT raise(ABORT, 'a cutline store is append-only'); END"
+    )
 }

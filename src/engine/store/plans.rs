@@ -6,16 +6,32 @@ use rusqlite::params;
 
 use super::{Policy, Stamp, Store, Subject};
 
+/// A recorded plan for labelling.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub number: i64,
     pub policy: Policy,
-    /// It drew by a shuffle of its own, and not from the start of the closures' random order. Such plans have a `try`.
+    /// The plan drew by a shuffle of its own, and not from the start of the closures' random order. Only older stores
+    /// hold such plans, which have a `try`.
     pub(crate) was_shuffled: bool,
+    /// How many items the plan could have drawn.
     pub closures: u64,
     pub drawn: u64,
-    /// The last closure that was logged before it.
+    /// The number of the last closure that was logged before the plan.
     pub(crate) after_closure: i64,
+}
+
+impl Plan {
+    fn read(row: &rusqlite::Row) -> rusqlite::Result<Plan> {
+        Ok(Plan {
+            number: row.get(0)?,
+            policy: Policy::read(row)?,
+            was_shuffled: row.get(4)?,
+            closures: row.get::<_, i64>(5)? as u64,
+            drawn: row.get::<_, i64>(6)? as u64,
+            after_closure: row.get(7)?,
+        })
+    }
 }
 
 impl Store {
@@ -26,21 +42,11 @@ impl Store {
         self.read(|connection| connection.query_row(LAST, [], |row| row.try_into()))
     }
 
-    /// Oldest first.
+    /// Every plan, oldest first.
     pub(crate) fn plans(&self) -> Result<Vec<Plan>> {
         const ALL: &str = "SELECT plans.number, text, decides, in_words, try > 0, closures, drawn, after_closure
             FROM plans JOIN policies ON policies.number = policy ORDER BY plans.number";
-        let plan = |row: &rusqlite::Row| {
-            Ok(Plan {
-                number: row.get(0)?,
-                policy: Policy { text: row.get(1)?, decides: row.get(2)?, in_words: row.get(3)? },
-                was_shuffled: row.get(4)?,
-                closures: row.get::<_, i64>(5)? as u64,
-                drawn: row.get::<_, i64>(6)? as u64,
-                after_closure: row.get(7)?,
-            })
-        };
-        self.read(|connection| connection.prepare(ALL)?.query_map([], plan)?.collect())
+        self.read(|connection| connection.prepare(ALL)?.query_map([], Plan::read)?.collect())
     }
 
     /// The planned items that have one of these keys, which are distinct: each with its plan, and whether it was drawn.
@@ -50,8 +56,12 @@ impl Store {
                 .prepare("SELECT key, content, id, title, time, false, plan, drawn FROM planned WHERE key = ?")?;
             let mut found = Vec::new();
             for key in keys {
-                for item in by_key.query_map([key], |row| Ok((row.get(6)?, row.get(7)?, Subject::read(row)?)))? {
-                    found.push(item.map(|item: (i64, bool, Subject)| (item.2.identity.clone(), item))?);
+                let mut rows = by_key.query([key])?;
+                while let Some(row) = rows.next()? {
+                    let plan: i64 = row.get(6)?;
+                    let is_drawn: bool = row.get(7)?;
+                    let subject = Subject::read(row)?;
+                    found.push((subject.identity.clone(), (plan, is_drawn, subject)));
                 }
             }
             Ok(found.into_iter().collect())

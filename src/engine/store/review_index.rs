@@ -1,4 +1,4 @@
-//! The decisions that stand, in memory, and which items each one speaks for.
+//! The decisions that stand, in memory, and which items each decision speaks for.
 
 use std::sync::Arc;
 
@@ -15,24 +15,27 @@ use super::{Action, ChosenBy, Decision, Judgement, Stamp, Store, Subject};
 /// Where an item stands after every decision about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Review {
-    /// `None` when it has only notes or tags, or was only reopened.
+    /// `None` when the item has only notes or tags, or was only reopened.
     pub judgement: Option<Judgement>,
     /// Oldest first.
     pub notes: Vec<(Stamp, String)>,
     /// In lower case.
     pub tags: Vec<String>,
     pub reopened: bool,
-    /// Of the judgement, or else of the latest decision.
+    /// The stamp of the last judgement, or else of the latest decision.
     pub stamp: Stamp,
-    /// Of the first judgement. Changing one's mind changes neither how an item came to be read, nor when.
+    /// How the item was chosen for its first judgement. A change of mind changes neither how an item came to be read,
+    /// nor when.
     pub chosen_by: ChosenBy,
+    /// The number of that first judgement, which gives the order of reading.
     pub first_number: i64,
     /// The file called the item real when it was judged.
     labelled_real: bool,
 }
 
 impl Review {
-    /// Someone who is unsure claims nothing. An item that was found real after a benign review stays real.
+    /// The item's truth, given its file's `label`. Someone who is unsure claims nothing. An item that was found real
+    /// after a benign review stays real.
     pub(crate) fn truth_over(&self, label: Truth) -> Truth {
         match self.judgement {
             Some(Judgement::Real) => Truth::Real,
@@ -41,7 +44,7 @@ impl Review {
         }
     }
 
-    /// The latest.
+    /// The latest note.
     pub fn note(&self) -> Option<&str> {
         self.notes.last().map(|(_, note)| note.as_str())
     }
@@ -50,27 +53,37 @@ impl Review {
         self.notes.iter().map(|(_, note)| note.as_str()).collect::<Vec<_>>().join("\n")
     }
 
-    /// Someone looked, and did not settle it.
+    /// Whether someone looked at the item and did not settle its truth.
     pub fn is_doubtful(&self) -> bool {
         self.judgement.map_or(self.reopened, |judgement| judgement == Judgement::Unsure)
     }
 
+    /// Whether the review keeps its item from closing.
     fn holds(&self) -> bool {
         self.reopened || self.judgement == Some(Judgement::Real)
     }
 
+    /// Sums up the decisions about one item. `None` when there are no decisions.
     fn of(mut lines: Vec<&Line>) -> Option<Review> {
         lines.sort_by_key(|line| line.decision.number);
-        let judged = || lines.iter().filter(|line| matches!(line.decision.action, Action::Judge(_)));
-        let Line { decision, labelled_real, .. } = judged().next_back().or(lines.last())?;
-        let first = judged().next().map_or(decision, |line| &line.decision);
-        let written = lines.iter().filter_map(|line| Some((&line.decision, line.decision.note.as_ref()?)));
-        let (changes, notes): (Vec<_>, Vec<_>) = written.partition(|(decision, _)| decision.action == Action::Tag);
+        let last_judged = lines.iter().rfind(|line| line.is_judgement());
+        let first_judged = lines.iter().find(|line| line.is_judgement());
+        let Line { decision, labelled_real, .. } = last_judged.or(lines.last())?;
+        let first = first_judged.map_or(decision, |line| &line.decision);
+        let mut notes = Vec::new();
+        let mut tags = Vec::new();
+        for Line { decision, .. } in &lines {
+            match &decision.note {
+                Some(changes) if decision.action == Action::Tag => change_tags(&mut tags, changes),
+                Some(note) => notes.push((decision.stamp.clone(), note.clone())),
+                None => {}
+            }
+        }
         Some(Review {
             judgement: if let Action::Judge(judgement) = decision.action { Some(judgement) } else { None },
-            notes: notes.into_iter().map(|(decision, note)| (decision.stamp.clone(), note.clone())).collect(),
-            tags: tags_after(changes.into_iter().flat_map(|(_, change)| change.split(' '))),
-            reopened: lines.iter().any(|line| line.decision.action == Action::Reopen),
+            notes,
+            tags,
+            reopened: lines.iter().any(|line| line.is_reopening()),
             stamp: decision.stamp.clone(),
             chosen_by: first.chosen_by,
             first_number: first.number,
@@ -79,24 +92,42 @@ impl Review {
     }
 }
 
-fn tags_after<'a>(changes: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut tags = Vec::new();
-    for (sign, name) in changes.filter_map(|change| change.split_at_checked(1)) {
+/// Applies changes such as `+vip -spam`.
+fn change_tags(tags: &mut Vec<String>, changes: &str) {
+    for (sign, name) in changes.split(' ').filter_map(|change| change.split_at_checked(1)) {
         tags.retain(|tag| tag != name);
-        tags.extend((sign == "+").then(|| name.to_owned()));
+        if sign == "+" {
+            tags.push(name.to_owned());
+        }
     }
-    tags
 }
 
 /// One decision about one item.
 struct Line {
     decision: Arc<Decision>,
     content: i64,
-    /// It is about this content only, as the first version of the store had it for an id that rows shared.
+    /// The decision is about this content only, as the first version of the store recorded it for an id that rows
+    /// shared.
     only_content: bool,
     labelled_real: bool,
 }
 
+impl Line {
+    fn is_judgement(&self) -> bool {
+        matches!(self.decision.action, Action::Judge(_))
+    }
+
+    fn is_reopening(&self) -> bool {
+        self.decision.action == Action::Reopen
+    }
+
+    /// Whether the decision keeps its item open, unless a later judgement overrules it.
+    fn may_hold(&self) -> bool {
+        matches!(self.decision.action, Action::Reopen | Action::Judge(Judgement::Real))
+    }
+}
+
+/// A store's standing decisions by item. It follows the store by reading only the decisions that are new.
 #[derive(Default)]
 pub struct ReviewIndex {
     lines: ItemMap<Line>,
@@ -115,7 +146,7 @@ impl ReviewIndex {
         Ok(reviews)
     }
 
-    /// Only what concerns these keys.
+    /// An index of only the decisions that concern these keys.
     pub fn about(store: &Store, keys: &[String]) -> Result<ReviewIndex> {
         let mut reviews = ReviewIndex::default();
         let keys = serde_json::to_string(keys)?;
@@ -123,11 +154,12 @@ impl ReviewIndex {
         Ok(reviews)
     }
 
-    /// Reads what has been decided since the last call, and returns the keys that it was about.
+    /// Reads the decisions made since the last call, and returns the keys that they were about.
     pub fn catch_up(&mut self, store: &Store) -> Result<Vec<String>> {
         store.read(|connection| self.read_on(connection))
     }
 
+    /// [`ReviewIndex::catch_up`] inside the caller's transaction.
     pub(super) fn read_on(&mut self, connection: &Connection) -> rusqlite::Result<Vec<String>> {
         self.read(connection, "decision > ?", [self.read_to])
     }
@@ -163,18 +195,18 @@ impl ReviewIndex {
         Ok(keys)
     }
 
+    /// Works out again whether the decisions under a key keep its items open. A reopening is the reason given first.
     fn settle_hold(&mut self, key: &str) {
-        let may_hold = |line: &Line| matches!(line.decision.action, Action::Reopen | Action::Judge(Judgement::Real));
-        let suspects = || self.lines.under(key).iter().filter(|(_, line)| may_hold(line));
-        let reviews = suspects().filter_map(|(occasion, line)| self.review_at(key, *occasion, line.content));
-        match reviews.filter(Review::holds).max_by_key(|review| review.reopened) {
-            Some(review) => {
-                self.held_contents
-                    .extend(suspects().map(|(_, line)| (line.content, key.to_owned())).collect::<Vec<_>>());
-                self.holds.insert(key.to_owned(), review);
-            }
-            None => _ = self.holds.remove(key),
+        let suspects = self.lines.under(key).iter().filter(|(_, line)| line.may_hold());
+        let reviews = suspects.clone().filter_map(|(occasion, line)| self.review_at(key, *occasion, line.content));
+        let Some(review) = reviews.filter(Review::holds).max_by_key(|review| review.reopened) else {
+            self.holds.remove(key);
+            return;
+        };
+        for (_, line) in suspects {
+            self.held_contents.insert(line.content, key.to_owned());
         }
+        self.holds.insert(key.to_owned(), review);
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -199,22 +231,26 @@ impl ReviewIndex {
         Review::of(self.lines.of(key, occasion).filter(|line| !line.only_content || line.content == content).collect())
     }
 
-    /// Why an item must not be closed, whatever the policy says. Doubt keeps it open: any item with its id will do.
+    /// The review that keeps an item from closing, whatever the policy says. Doubt keeps an item open, so a hold on any
+    /// item with the same id or content counts.
     pub fn hold(&self, subject: &Subject) -> Option<&Review> {
         let key = &subject.identity.key;
-        let by_content = || self.holds.get(self.held_contents.get(&subject.content)?);
-        self.holds.get(key).or_else(by_content).or_else(|| self.holds.get(&as_first_rounded(key)?))
+        self.holds
+            .get(key)
+            .or_else(|| self.holds.get(self.held_contents.get(&subject.content)?))
+            .or_else(|| self.holds.get(&as_first_rounded(key)?))
     }
 
     /// The items with this key that have a judgement or a reopening from `since` on, each once.
     pub fn decided(&self, key: &str, since: Timestamp, reopenings: bool) -> HashSet<(Occasion, Option<i64>)> {
-        let counts = |action: Action| matches!(action, Action::Judge(_)) || reopenings && action == Action::Reopen;
-        let lines = self
-            .lines
-            .under(key)
-            .iter()
-            .filter(|(_, line)| counts(line.decision.action) && line.decision.stamp.at >= since);
-        lines.map(|(occasion, line)| (*occasion, line.only_content.then_some(line.content))).collect()
+        let mut items = HashSet::default();
+        for (occasion, line) in self.lines.under(key) {
+            let counts = line.is_judgement() || reopenings && line.is_reopening();
+            if counts && line.decision.stamp.at >= since {
+                items.insert((*occasion, line.only_content.then_some(line.content)));
+            }
+        }
+        items
     }
 }
 

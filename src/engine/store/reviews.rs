@@ -5,8 +5,10 @@ use std::sync::Arc;
 use eyre::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
-use super::{Stamp, Store, Subject, timestamp};
+use super::stamp::timestamp;
+use super::{Stamp, Store, Subject};
 
+/// What a person says of an item's truth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Judgement {
     Real,
@@ -52,11 +54,12 @@ impl ChosenBy {
     }
 }
 
+/// What a person did to some items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Judge(Judgement),
     Note,
-    /// Its note is a change of tags, such as `+vip -spam`.
+    /// The decision's note is a change of tags, such as `+vip -spam`.
     Tag,
     Reopen,
     /// Takes back the decision with this number.
@@ -79,13 +82,21 @@ impl Action {
     }
 
     fn read(name: &str, undoes: Option<i64>) -> Action {
-        let [real, benign, unsure] = [Judgement::Real, Judgement::Benign, Judgement::Unsure].map(Action::Judge);
-        let named =
-            [real, benign, unsure, Action::Reopen, Action::Tag].into_iter().find(|action| action.name() == name);
-        undoes.map(Action::Undo).or(named).unwrap_or(Action::Note)
+        const NAMED: [Action; 5] = [
+            Action::Judge(Judgement::Real),
+            Action::Judge(Judgement::Benign),
+            Action::Judge(Judgement::Unsure),
+            Action::Reopen,
+            Action::Tag,
+        ];
+        match undoes {
+            Some(number) => Action::Undo(number),
+            None => NAMED.into_iter().find(|action| action.name() == name).unwrap_or(Action::Note),
+        }
     }
 }
 
+/// One action of one person, which may be about many items.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub number: i64,
@@ -96,7 +107,7 @@ pub struct Decision {
 }
 
 /// Calls `take` for each item of each decision that `filter` selects, oldest first, until it returns false.
-/// Its last argument says that the decision is about that very content only.
+/// The last argument of `take` says that the decision is about that very content only.
 pub(super) fn walk(
     connection: &Connection,
     filter: &str,
@@ -138,6 +149,7 @@ fn add_decision(
 ) -> rusqlite::Result<i64> {
     const INSERT: &str =
         "INSERT INTO decisions (action, note, undoes, who, at, chosen_by, is_tag) VALUES (?, ?, ?, ?, ?, ?, ?)";
+    // The schema limits the names of actions, so a change of tags is stored as a note with a mark.
     let is_tag = action == Action::Tag;
     let at = stamp.at.as_millisecond();
     let name = if is_tag { Action::Note.name() } else { action.name() };
@@ -152,6 +164,7 @@ fn add_decision(
     ])
 }
 
+/// Adds a decision and a record for each of its items, and returns the decision's number.
 fn decide<'a>(
     transaction: &Connection,
     action: Action,
@@ -171,7 +184,7 @@ fn decide<'a>(
 }
 
 impl Store {
-    /// Returns the decision's number, once it is on disk.
+    /// Records one action on some items. Returns the decision's number, once the decision is on disk.
     pub fn decide(
         &mut self,
         action: Action,
@@ -228,10 +241,9 @@ impl Store {
 
     /// An upper limit on the items that have been reviewed.
     pub fn review_records(&self) -> Result<usize> {
-        let last = |connection: &Connection| {
-            connection.query_row("SELECT coalesce(max(rowid), 0) FROM reviews", [], |row| row.get::<_, i64>(0))
-        };
-        Ok(self.read(last)? as usize)
+        const LAST: &str = "SELECT coalesce(max(rowid), 0) FROM reviews";
+        let last: i64 = self.read(|connection| connection.query_row(LAST, [], |row| row.get(0)))?;
+        Ok(last as usize)
     }
 
     /// Every review, note, reopening and undo, oldest first.
@@ -246,6 +258,7 @@ impl Store {
         outcome
     }
 
+    /// Records where a person left off, so that their next session starts there.
     pub fn add_bookmark(&mut self, subject: &Subject, view: &str, stamp: &Stamp) -> Result<()> {
         let values = params![stamp.who, subject.identity.key, subject.content, view, stamp.at.as_millisecond()];
         self.write(|transaction| transaction.execute("INSERT INTO bookmarks VALUES (NULL, ?, ?, ?, ?, ?)", values))?;

@@ -15,16 +15,17 @@ use super::{Policy, ReviewIndex, Store, Subject};
 pub struct LoggedDraw {
     pub number: i64,
     pub run: i64,
+    /// The run marked the closure for a person to check.
     pub(crate) is_drawn: bool,
-    /// Its file called it real when it was closed.
+    /// The item's file called it real when it was closed.
     pub labelled_real: bool,
     /// The share of its closures that the run drew.
     share: f64,
 }
 
 impl LoggedDraw {
-    /// Its place in the random order, which is its `hash`. An item that was drawn under another id or time has a hash
-    /// on the wrong side of the share, and is spread evenly over the right side.
+    /// The closure's place in the random order, which is its item's `hash`. An item that was drawn under another id or
+    /// time has a hash on the wrong side of the share, and is spread evenly over the right side.
     pub fn place(&self, hash: f64) -> f64 {
         match (self.is_drawn, hash < self.share) {
             (true, false) => self.share * (hash - self.share) / (1.0 - self.share),
@@ -33,6 +34,7 @@ impl LoggedDraw {
         }
     }
 
+    /// The query whose rows [`LoggedDraw::read`] takes. `rest` filters or orders the closures.
     fn query(rest: &str) -> String {
         let share = "(SELECT share FROM runs WHERE runs.number = run)";
         format!("SELECT {}, number, run, sampled, {share} FROM closures {rest}", Subject::COLUMNS)
@@ -51,13 +53,6 @@ impl LoggedDraw {
     }
 }
 
-impl Policy {
-    /// The name of its floor.
-    pub fn floor(&self) -> Option<&str> {
-        Some(self.decides.split_once(", floor ")?.1.split_once(", model ")?.0)
-    }
-}
-
 impl Store {
     /// The policy that closed an item last, in words. `None` before the first closure.
     fn latest_policy(&self) -> Result<Option<String>> {
@@ -69,11 +64,7 @@ impl Store {
     fn policy_of_run(&self, run: i64) -> Result<Policy> {
         const POLICY: &str =
             "SELECT text, decides, in_words FROM runs JOIN policies ON policies.number = policy WHERE runs.number = ?";
-        self.read(|connection| {
-            connection.query_row(POLICY, [run], |row| {
-                Ok(Policy { text: row.get(0)?, decides: row.get(1)?, in_words: row.get(2)? })
-            })
-        })
+        self.read(|connection| connection.query_row(POLICY, [run], Policy::read))
     }
 
     /// Whether some run closed rows that stand for many items each.
@@ -82,9 +73,7 @@ impl Store {
             "SELECT text FROM policies WHERE text LIKE '%weight = %' AND number IN (SELECT policy FROM runs)";
         let texts: Vec<String> =
             self.read(|connection| connection.prepare(TEXTS)?.query_map([], |row| row.get(0))?.collect())?;
-        let mut policies = texts.iter().filter_map(|text| text.parse::<toml::Table>().ok());
-        Ok(policies
-            .any(|policy| policy.get("mapping").and_then(|mapping| mapping.get("fields")?.get("weight")).is_some()))
+        Ok(texts.iter().any(|text| maps_a_weight(text)))
     }
 
     /// The closures that have one of these keys, which are distinct.
@@ -115,11 +104,8 @@ impl Store {
     /// none: the labels' bound has had its say, and a sample would give chance a second turn.
     pub(crate) fn audit_draw(&self, queue: &Queue, closures: &[(u32, LoggedDraw)]) -> Result<Option<(i64, Draw)>> {
         let logged = closures.iter().map(|(_, closure)| closure);
-        let Some((first, last)) =
-            logged.clone().min_by_key(|closure| closure.number).zip(logged.max_by_key(|closure| closure.number))
-        else {
-            return Ok(None);
-        };
+        let Some(first) = logged.clone().min_by_key(|closure| closure.number) else { return Ok(None) };
+        let last = logged.max_by_key(|closure| closure.number).unwrap_or(first);
         if closures.iter().all(|(row, _)| queue.label_of(*row as usize) != Truth::Unlabelled) {
             return Ok(None);
         }
@@ -151,15 +137,20 @@ impl Store {
     }
 }
 
+fn maps_a_weight(policy_text: &str) -> bool {
+    let Ok(policy) = policy_text.parse::<toml::Table>() else { return false };
+    policy.get("mapping").and_then(|mapping| mapping.get("fields")?.get("weight")).is_some()
+}
+
 /// A number for an escalation, and its item's group.
 type Escalated = (usize, Option<String>);
 
 /// Every item that a store has closed, once however many versions it has.
 struct ClosedItems {
-    /// Each with its place in the random order.
+    /// Each item with its place in the random order.
     order: Vec<(f64, SampledClosure)>,
     real_escalations: ItemMap<Escalated>,
-    /// The numbers of those whose item was also closed.
+    /// The numbers of the real escalations whose item was also closed.
     also_closed: HashSet<usize>,
 }
 
@@ -179,6 +170,7 @@ impl ClosedItems {
         Ok(items)
     }
 
+    /// Adds the items among the closures of one key. An item's first closure gives its place.
     fn add(&mut self, same_key: &[(Subject, LoggedDraw)], reviews: &ReviewIndex) {
         let occasions: Vec<Occasion> = same_key.iter().map(|(subject, _)| subject.identity.occasion).collect();
         for item in repeats::items(&occasions) {
@@ -191,7 +183,8 @@ impl ClosedItems {
         }
     }
 
-    /// A closure in doubt is real. It also notes the item's real escalations, which caught nothing.
+    /// A closed item's truth, where doubt counts as real. This also notes the item's real escalations, which caught
+    /// nothing.
     fn truth_of(&mut self, subject: &Subject, reviews: &ReviewIndex) -> Truth {
         let escalations = self.real_escalations.of(&subject.identity.key, subject.identity.occasion);
         let numbers: Vec<usize> = escalations.map(|(number, _)| *number).collect();

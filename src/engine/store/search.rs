@@ -12,7 +12,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use rusqlite::Connection;
 
-use super::{Closure, DecidedItem, Policy, ReviewIndex, Run, Stamp, Store, Subject, timestamp};
+use super::stamp::timestamp;
+use super::{Closure, DecidedItem, Policy, ReviewIndex, Run, Stamp, Store, Subject};
 
 /// Where alert tools name the rule that fired.
 const RULE_FIELDS: [&str; 12] = [
@@ -33,20 +34,21 @@ const RULE_FIELDS: [&str; 12] = [
 /// A closure must meet every part that is given.
 #[derive(Clone, Debug, Default)]
 pub struct Search {
-    /// Any of these.
+    /// The item has any of these ids.
     pub ids: Vec<String>,
-    /// The rule that closed it, or the detection rule that raised it.
+    /// The rule that closed the item, or the detection rule that raised it.
     pub rule: Option<String>,
     pub conditions: Vec<Selector>,
-    /// Each stands somewhere in the item.
+    /// Each word stands somewhere in the item.
     pub words: Vec<String>,
-    /// It came, or was closed, from this moment on…
+    /// The item came, or was closed, at this moment or later.
     pub since: Option<Timestamp>,
-    /// …and up to this one.
+    /// The item came, or was closed, at this moment or earlier.
     pub until: Option<Timestamp>,
     pub state: Option<SearchState>,
 }
 
+/// What has become of a closure since it was logged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SearchState {
     Sampled,
@@ -61,18 +63,17 @@ impl Search {
     pub fn typed(text: &str, zone: &TimeZone) -> Result<Search> {
         let mut search = Search::default();
         let mut rest = Vec::new();
-        let mut quoted = false;
-        let ends_term = |c: char| {
-            quoted ^= c == '"';
-            c.is_whitespace() && !quoted
-        };
-        for term in text.split(ends_term).filter(|term| !term.is_empty()) {
+        for term in terms_of(text) {
             match term.split_once(':').map(|(name, value)| (name, value.trim_matches('"'))) {
                 Some(("id", id)) => search.ids.push(id.to_owned()),
                 Some(("rule", rule)) => search.rule = Some(rule.to_owned()),
                 Some(("since", time)) => search.since = Some(Search::span(time, zone)?.0),
                 Some(("until", time)) => search.until = Some(Search::span(time, zone)?.1),
-                Some(("on", day)) => (search.since, search.until) = Some(Search::span(day, zone)?).unzip(),
+                Some(("on", day)) => {
+                    let (first, last) = Search::span(day, zone)?;
+                    search.since = Some(first);
+                    search.until = Some(last);
+                }
                 Some(("is", "sampled")) => search.state = Some(SearchState::Sampled),
                 Some(("is", "unchecked")) => search.state = Some(SearchState::Unchecked),
                 Some(("is", "reopened")) => search.state = Some(SearchState::Reopened),
@@ -80,8 +81,7 @@ impl Search {
                 _ => rest.push(term),
             }
         }
-        let compares = |term: &&str| term.contains(['=', '<', '>']) || ["in", "contains"].contains(term);
-        match rest.iter().any(compares).then(|| rest.join(" ").parse::<Condition>()) {
+        match rest.iter().any(|term| is_comparison(term)).then(|| rest.join(" ").parse::<Condition>()) {
             Some(Ok(condition)) => search.conditions.push(Selector::new(condition, zone).map_err(eyre::Report::msg)?),
             Some(Err(error)) if text.contains(['=', '<', '>']) => bail!("{error}"),
             _ => search.words = rest.iter().map(|word| word.trim_matches('"').to_owned()).collect(),
@@ -91,20 +91,22 @@ impl Search {
 
     /// The first and the last moment of a date, or one moment twice.
     pub fn span(text: &str, zone: &TimeZone) -> Result<(Timestamp, Timestamp)> {
-        let moment = |time: DateTime| time.to_zoned_datetime(zone.clone()).ok().map(|time| time.timestamp());
         let span = if text.contains(':') {
-            text.parse().ok().or_else(|| moment(text.parse().ok()?)).map(|moment| (moment, moment))
+            let moment = text.parse().ok().or_else(|| moment_in(zone, text.parse().ok()?));
+            moment.map(|moment| (moment, moment))
         } else {
-            text.parse::<Date>().ok().and_then(|day| moment(day.into()).zip(moment(day.at(23, 59, 59, 999_999_999))))
+            text.parse().ok().and_then(|day| whole_day(zone, day))
         };
         span.ok_or_else(|| eyre!("'{text}' is not a date; write 2026-03-01, or a time such as 2026-03-01T14:00:00Z"))
     }
 
+    /// Whether a moment lies between `since` and `until`. Stored moments have only milliseconds.
     pub fn covers(&self, time: Timestamp) -> bool {
         self.since.is_none_or(|since| since.as_millisecond() <= time.as_millisecond())
             && self.until.is_none_or(|until| time <= until)
     }
 
+    /// Whether the search asks for this item's id, or for no id at all.
     pub fn names(&self, subject: &Subject) -> bool {
         self.ids.is_empty() || self.keys().any(|key| [&subject.id, &subject.identity.key].iter().any(|own| *own == key))
     }
@@ -115,7 +117,13 @@ impl Search {
 
     pub fn is_empty(&self) -> bool {
         let Search { ids, rule, conditions, words, since, until, state } = self;
-        ids.len() + conditions.len() + words.len() == 0 && (rule, since, until, state) == (&None, &None, &None, &None)
+        ids.is_empty()
+            && rule.is_none()
+            && conditions.is_empty()
+            && words.is_empty()
+            && since.is_none()
+            && until.is_none()
+            && state.is_none()
     }
 
     fn finds(&self, closure: &Closure) -> bool {
@@ -148,17 +156,47 @@ impl Search {
             return true;
         }
         let record = entry.record();
-        let is_rule = |rule: &String| {
-            let mut names = RULE_FIELDS.iter().filter_map(|field| record.text(field)).chain([entry.rule.clone()]);
-            names.any(|name| name.eq_ignore_ascii_case(rule.trim()))
-        };
-        self.rule.as_ref().is_none_or(is_rule)
-            && self.conditions.iter().all(|selector| {
-                let fields = selector.condition.fields().iter();
-                let texts = fields.map(|field| compared_text(entry, &record, field, scale).unwrap_or_default());
-                selector.selects(&texts.collect::<Vec<_>>(), scale)
-            })
+        self.rule.as_ref().is_none_or(|rule| has_rule(entry, &record, rule))
+            && self.conditions.iter().all(|selector| meets(entry, &record, selector, scale))
     }
+}
+
+/// Splits a typed search at white space, except inside double quotes.
+fn terms_of(text: &str) -> impl Iterator<Item = &str> {
+    let mut quoted = false;
+    let terms = text.split(move |c: char| {
+        quoted ^= c == '"';
+        c.is_whitespace() && !quoted
+    });
+    terms.filter(|term| !term.is_empty())
+}
+
+/// Whether a term may be, or hold, the operator of a condition.
+fn is_comparison(term: &str) -> bool {
+    term.contains(['=', '<', '>']) || ["in", "contains"].contains(&term)
+}
+
+fn moment_in(zone: &TimeZone, time: DateTime) -> Option<Timestamp> {
+    Some(time.to_zoned_datetime(zone.clone()).ok()?.timestamp())
+}
+
+fn whole_day(zone: &TimeZone, day: Date) -> Option<(Timestamp, Timestamp)> {
+    let first = moment_in(zone, day.into())?;
+    let last = moment_in(zone, day.at(23, 59, 59, 999_999_999))?;
+    Some((first, last))
+}
+
+/// Whether `rule` names the detection rule that raised an item, or cutline's rule that closed it.
+fn has_rule(entry: &DecidedItem, record: &Record, rule: &str) -> bool {
+    let mut names = RULE_FIELDS.iter().filter_map(|field| record.text(field)).chain([entry.rule.clone()]);
+    names.any(|name| name.eq_ignore_ascii_case(rule.trim()))
+}
+
+fn meets(entry: &DecidedItem, record: &Record, selector: &Selector, scale: &Scale) -> bool {
+    let fields = selector.condition.fields().iter();
+    let texts: Vec<String> =
+        fields.map(|field| compared_text(entry, record, field, scale).unwrap_or_default()).collect();
+    selector.selects(&texts, scale)
 }
 
 /// A field of a closure as a condition compares it. A severity is its place on the scale.
@@ -176,6 +214,7 @@ impl DecidedItem {
         Record { place, fields: serde_json::from_str(&self.item).unwrap_or_default(), fault: None }
     }
 
+    /// What the store recorded for a role, for a condition that names no field of the item.
     fn role(&self, name: &str) -> Option<String> {
         match name.to_lowercase().as_str() {
             "id" => Some(self.subject.id.clone()),
@@ -196,7 +235,7 @@ fn run(connection: &Connection, number: i64) -> rusqlite::Result<Run> {
          FROM runs JOIN policies ON policies.number = policy WHERE runs.number = ?",
     )?;
     statement.query_row([number], |row| {
-        let policy = Policy { text: row.get(1)?, decides: row.get(2)?, in_words: row.get(3)? };
+        let policy = Policy::read(row)?;
         Ok(Run {
             number,
             policy_number: row.get(0)?,
@@ -231,7 +270,10 @@ impl Store {
         let mut total = 0;
         self.walk_closures(search, reviews, "DESC", |closure| {
             total += 1;
-            found.extend((found.len() < limit).then_some(closure));
+            if found.len() < limit {
+                found.push(closure);
+            }
+            // Closures are numbered without gaps, so an empty search can stop early and still know its total.
             found.len() < limit || !search.is_empty()
         })?;
         if search.is_empty() {
@@ -241,6 +283,7 @@ impl Store {
         Ok((found, total))
     }
 
+    /// Hands `take` each closure that the search finds, in the SQL `order` of their numbers, until it returns false.
     fn walk_closures(
         &self,
         search: &Search,

@@ -1,7 +1,7 @@
 //! How the latest run decided each item that was pulled from a console and has been closed at some time.
 //!
 //! Closures and escalations are each stored once however often they recur, so they cannot tell which came last. A push
-//! needs to know: it must not close what has been escalated since, and must reopen it if it is closed already.
+//! needs to know: it must not close what has been escalated since, and must reopen such an item if it is closed already.
 
 use cutline_core::policy::Rule;
 use cutline_core::queue::pulled::Stamps;
@@ -11,13 +11,13 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Closure, DecidedItem, Run, Store, Subject};
 
-/// From the least to the most open.
+/// How a run left an item, from the least to the most open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Closed,
-    /// It was escalated without any news of it, as when nobody asked the triager about an item that is closed.
+    /// The item was escalated with no new evidence, as when nobody asked the triager about an item that is closed.
     Withheld,
-    /// It was escalated on evidence, so a closure in the console is wrong by now.
+    /// The item was escalated on evidence, so its closure in the console is wrong by now.
     Escalated,
 }
 
@@ -30,7 +30,7 @@ impl Standing {
         }
     }
 
-    /// `closed` is the item as it was when it was closed.
+    /// Whether an escalation is evidence against a closure. `closed` is the item as it was when it was closed.
     fn of_escalation(escalated: &DecidedItem, closed: &DecidedItem) -> Standing {
         let on_evidence = [Rule::Floor, Rule::KeptByException, Rule::Verdict, Rule::Bar].map(Rule::name);
         let has_unknown_severity = escalated.rule == Rule::Unreadable.name() && escalated.severity != closed.severity;
@@ -56,7 +56,7 @@ pub struct StandingChange {
     pub standing: Standing,
     /// The number of the closure that was made last.
     pub closure: i64,
-    /// The number of the last record that the log of pushes had then.
+    /// The number of the last record in the log of pushes when the standing changed.
     pub after_push: i64,
     /// The rule in words.
     pub why: String,
@@ -118,8 +118,8 @@ pub(super) fn note_escalations(connection: &Connection, run: &Run, escalated: &[
     Ok(())
 }
 
-/// An item's closures with their numbers, newest first. Its stamps find them whatever field is read as the id, and
-/// its identity finds them when it comes in an export without stamps.
+/// An item's closures with their numbers, newest first. The item's stamps find them whatever field is read as the id,
+/// and its identity finds them when it comes in an export without stamps.
 fn closures_of(connection: &Connection, entry: &DecidedItem) -> rusqlite::Result<Vec<(i64, DecidedItem)>> {
     let stamps = Stamps::in_json(&entry.item);
     if let Some(stamps) = &stamps

@@ -10,12 +10,13 @@ use rusqlite::Row;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subject {
     pub identity: Identity,
-    /// A hash of its fields, which tells its versions apart.
+    /// A hash of the item's fields, which tells its versions apart.
     pub content: i64,
+    /// The id as it is shown to people.
     pub id: String,
     pub title: Option<String>,
     pub time: Option<Time>,
-    /// By its file, whatever a review says.
+    /// The item's file calls it real, whatever a review says.
     pub labelled_real: bool,
 }
 
@@ -42,11 +43,13 @@ impl Subject {
         Ok(Subject { identity, content: row.get(1)?, id: row.get(2)?, title, time, labelled_real: row.get(5)? })
     }
 
-    /// It goes by the time and title that a store keeps, so it is the same in a queue and in a store.
+    /// The item's key in an exported sheet. The key goes by the time and title that a store keeps, so a queue and a
+    /// store give the same key.
     pub fn sheet_key(&self) -> SheetKey {
         SheetKey::new(&self.id, &self.identity.key, Occasion::new(self.time, self.title.as_deref()))
     }
 
+    /// The item's time as a store keeps it.
     pub(super) fn milliseconds(&self) -> Option<i64> {
         self.time.map(|time| time.seconds() * 1000)
     }

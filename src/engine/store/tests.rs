@@ -1,6 +1,10 @@
 //! The store, through real files.
 
+use std::path::{Path, PathBuf};
+
 use cutline_core::queue::identity::Identity;
+use eyre::Result;
+use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -21,6 +25,10 @@ fn made() -> (TempDir, PathBuf, Store) {
 
 fn judge(store: &mut Store, subjects: &[Subject]) -> Result<i64> {
     store.decide(Action::Judge(Judgement::Real), None, subjects, ChosenBy::Person, &Stamp::new(None))
+}
+
+fn typed(text: &str) -> Result<Search> {
+    Search::typed(text, &jiff::tz::TimeZone::UTC)
 }
 
 fn refusal(path: &Path) -> [String; 2] {
@@ -60,7 +68,8 @@ fn a_newer_store_is_refused() {
 #[test]
 fn another_file_is_refused_and_left_as_it_was() {
     let folder = tempfile::tempdir().unwrap();
-    let [database, text] = ["database", "text"].map(|name| folder.path().join(name));
+    let database = folder.path().join("database");
+    let text = folder.path().join("text");
     Connection::open(&database).unwrap().execute("CREATE TABLE own (x)", []).unwrap();
     std::fs::write(&text, "id,title\na,b\n").unwrap();
     for path in [database, text] {
@@ -89,7 +98,9 @@ fn writers_that_make_a_store_at_once_lose_nothing() {
         for writer in 0..4 {
             scope.spawn(move || {
                 let mut store = Store::create(path).unwrap();
-                (0..25).for_each(|item| _ = judge(&mut store, &[subject(&format!("{writer}-{item}"))]).unwrap());
+                for item in 0..25 {
+                    judge(&mut store, &[subject(&format!("{writer}-{item}"))]).unwrap();
+                }
             });
         }
     });
@@ -98,12 +109,12 @@ fn writers_that_make_a_store_at_once_lose_nothing() {
 
 #[test]
 fn a_typed_search_has_terms_and_then_a_condition_or_words() {
-    let typed = |text: &str| Search::typed(text, &jiff::tz::TimeZone::UTC);
     let search = typed("id:a:1 rule:\"Odd login\" on:2026-03-01 host == \"web 3\"").unwrap();
     assert_eq!((json!(search.ids), json!(search.rule)), (json!(["a:1"]), Value::from("Odd login")));
     assert_eq!(search.conditions[0].condition.fields(), ["host"]);
-    let covers = |time: &str| search.covers(time.parse().unwrap());
-    assert!(covers("2026-03-01T00:00:00Z") && covers("2026-03-01T23:59:59Z") && !covers("2026-03-02T00:00:00Z"));
+    assert!(search.covers("2026-03-01T00:00:00Z".parse().unwrap()));
+    assert!(search.covers("2026-03-01T23:59:59Z".parse().unwrap()));
+    assert!(!search.covers("2026-03-02T00:00:00Z".parse().unwrap()));
     assert_eq!(typed("signed in twice").unwrap().words, ["signed", "in", "twice"]);
     assert!(typed("since:yesterday").is_err() && typed("host ==").is_err() && typed("is:open").is_err());
 }

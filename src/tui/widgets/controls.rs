@@ -3,7 +3,8 @@
 use cutline_core::policy::{Counts, Outcome};
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{count, counted, hours};
-use cutline_engine::explain::{exceptions, sentences};
+use cutline_engine::explain::exceptions;
+use cutline_engine::explain::sentences::{self, Wording};
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -50,17 +51,17 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
 
 /// The rule in words under the sliders, and a line for the exceptions if any is in force.
 fn rule(cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
-    let words = sentences::rule(cx.evaluation, cx.setting());
-    let exceptions = exceptions::in_rule(cx.evaluation);
-    let words = words.replace(&exceptions, "");
-    let words = if width < 60 { sentences::abridged(&words) } else { words };
+    let wording = if width < 60 { Wording::Abridged } else { Wording::Full };
+    let words = sentences::rule_without_exceptions(cx.evaluation, cx.setting(), wording);
     // Two lines whatever the setting, so that a drag moves nothing else.
     let mut lines = wrapped(&words, usize::from(width) - 2, cx.theme.quiet());
     lines.resize(2, Default::default());
-    lines.extend(exception_count(cx).map(|how_many| {
-        let list = exceptions.trim().trim_start_matches("Exceptions").to_owned();
-        vec![Span::styled(how_many, cx.theme.accent()), Span::styled(list, cx.theme.quiet())].into()
-    }));
+    if let Some(how_many) = exception_count(cx)
+        && let Some(list) = exceptions::in_force(cx.evaluation)
+    {
+        let list = Span::styled(format!(": {list}."), cx.theme.quiet());
+        lines.push(vec![Span::styled(how_many, cx.theme.accent()), list].into());
+    }
     lines
 }
 

@@ -25,6 +25,8 @@ pub struct Candidate {
     pub name: String,
     /// It closes only what all triagers close, and is not one of them.
     pub is_together: bool,
+    /// The AUC on all the items that the candidate answers itself, which its warnings speak of.
+    pub(crate) own_auc: Option<f64>,
     /// Its figures are of the items that all triagers have. Its evidence is of all that it answers itself, since its
     /// policy would decide them all.
     pub evaluation: Evaluation,
@@ -124,7 +126,8 @@ impl Candidate {
         }
         evaluation.analysis.warnings.extend(advice::backwards(&evaluation));
         evaluation.drop_accepted_doubts();
-        Ok(Candidate { name: name.to_owned(), is_together: false, evaluation })
+        let own_auc = evaluation.separation.map(|separation| separation.auc);
+        Ok(Candidate { name: name.to_owned(), is_together: false, own_auc, evaluation })
     }
 
     /// Counts only the items of `matched`, and keeps the bar and the evidence that its own items gave.

@@ -7,7 +7,7 @@ use eyre::Result;
 
 use crate::dataset::learning::ungrouped_warning;
 use crate::dataset::{Analysis, Evaluation};
-use crate::explain::fitted_rows;
+use crate::explain::{fitted_rows, triager};
 
 /// A larger queue is judged on an even sample of this many rows.
 const SAMPLED_ROWS: usize = 100_000;
@@ -141,10 +141,7 @@ pub(in crate::dataset) fn backwards(evaluation: &Evaluation) -> Option<Warning> 
     let auc = evaluation.separation.filter(|separation| separation.runs_backwards())?.auc;
     let (number, remedy) = match cut {
         Cut::Confidence if backs_its_verdicts(queue, Queue::confidence_of) => {
-            return Some(WarningKind::Misleading.says(format!(
-                "The triager is surest when it is wrong: its close verdicts are surer on real items than on benign ones \
-                 (AUC {auc:.2}). A higher bar closes less but no better; try another prompt, or a second triager."
-            )));
+            return Some(WarningKind::Misleading.says(triager::surest_when_wrong("The triager", auc)));
         }
         Cut::Confidence => ("confidence", "If it means \"sure that this is real\", use --map score=confidence."),
         Cut::InvertedScore => ("inverted score", "Try it without --invert."),

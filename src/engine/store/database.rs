@@ -1,0 +1,75 @@
+//! An open store. Every query of the other files goes through [`Store::read`] or [`Store::write`].
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use eyre::{Result, bail, ensure};
+use rusqlite::{Connection, Transaction};
+
+use super::access::{Access, commit, failure};
+
+/// A store that is open for reading, or for reading and writing.
+pub struct Store {
+    /// In a cell, because a read may have to connect again to see the latest writes.
+    pub(super) access: RefCell<Access>,
+    path: PathBuf,
+}
+
+impl Store {
+    /// Opens the store for reading, which leaves it as it is. `None` when nothing has been written at `path` yet.
+    pub fn open(path: &Path) -> Result<Option<Store>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        Ok(Access::for_reading(path)?.map(|access| Store { access: access.into(), path: path.to_owned() }))
+    }
+
+    /// Opens the store for writing. It is made if it is not there, and upgraded if it is older.
+    pub fn create(path: &Path) -> Result<Store> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
+        if let Some(folder) = folder {
+            bail!(
+                "cannot write the store {}: there is no folder {}; make it, or name another store with --store",
+                path.display(),
+                folder.display()
+            );
+        }
+        Ok(Store { access: Access::for_writing(path)?.into(), path: path.to_owned() })
+    }
+
+    /// Whether this user may write the store, and a write would not upgrade it.
+    pub fn is_ready_for_writes(&self) -> bool {
+        self.access.borrow().is_ready_for_writes
+    }
+
+    /// Runs `query` on one view of the store, which another process's writes do not disturb.
+    pub(super) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.catch_up()?;
+        let access = self.access.borrow();
+        let connection = &access.connection;
+        let view = connection.is_autocommit().then(|| connection.unchecked_transaction()).transpose();
+        let result = view.and_then(|_view| query(connection));
+        ensure!(
+            !access.was_disturbed(),
+            "the store {} was written while it was read, so the result may be wrong; try again",
+            self.path.display()
+        );
+        result.map_err(|error| failure(&self.path, "read", &error))
+    }
+
+    /// Connects again if the connection cannot see the latest writes. A read within a read keeps the outer read's view.
+    fn catch_up(&self) -> Result<()> {
+        if let Ok(mut access) = self.access.try_borrow_mut()
+            && access.is_behind()
+            && let Some(renewed) = Access::for_reading(&self.path)?
+        {
+            *access = renewed;
+        }
+        Ok(())
+    }
+
+    /// All of `change` is on disk when this returns, or none of it.
+    pub(super) fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        commit(&mut self.access.get_mut().connection, change).map_err(|error| failure(&self.path, "write", &error))
+    }
+}
