@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cutline_core::queue::{Cell, Records, Role, Roles, Warning, WarningKind, counted};
+use cutline_core::queue::{Cell, Place, Records, Role, Roles, Warning, WarningKind, counted};
 use eyre::Result;
 
 /// How many places and values a warning names.
@@ -60,13 +60,14 @@ impl Occurrences {
         let mut last_file = String::new();
         for record in &records {
             let place = record.place.to_string();
-            let file = place.rsplitn(3, ' ').last().unwrap_or_default();
-            let shown = if file == last_file { &place[file.len() + 1..] } else { &place };
+            let (Place::Line(file, _) | Place::Record(file, _)) = &record.place;
+            // A file is named only once for a run of places in that file.
+            let shown = if **file == last_file { &place[file.len() + 1..] } else { &place };
             text += &format!("{}{shown}", if text.is_empty() { "" } else { ", " });
             if let Some(fault) = record.fault.as_ref().filter(|_| last_file.is_empty()) {
                 text += &format!(" ({fault})");
             }
-            last_file = file.to_owned();
+            last_file = file.to_string();
         }
         if self.count > records.len() as u64 {
             text += &format!(" and {} more", self.count - records.len() as u64);

@@ -137,8 +137,10 @@ impl Run {
         let rule = self.rule(&result["ruleId"], &result["rule"], &result["ruleIndex"]);
         let location = &result["locations"][0]["physicalLocation"]["artifactLocation"];
         let listed = index(&location["index"]).and_then(|place| self.files.get(place)).unwrap_or(&Value::Null);
+        let fingerprints =
+            [fingerprint(&result, "fingerprints"), fingerprint(&result, "partialFingerprints"), &result["guid"]];
         result["sarif"] = json!({
-            "fingerprint": first(&[fingerprint(&result, "fingerprints"), fingerprint(&result, "partialFingerprints"), &result["guid"]]),
+            "fingerprint": first(&fingerprints),
             "message": self.message(&result, rule),
             "severity": self.severity(&result, rule),
             "rule": first(&[&result["ruleId"], &result["rule"]["id"], &rule["id"]]),

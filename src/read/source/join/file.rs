@@ -14,7 +14,7 @@ use crate::limits;
 /// How many distinct values are kept for one field of one id. More values than this cannot all mean the same.
 const SPELLINGS: usize = 8;
 
-/// What one row says of one field. `text` is a span of [`JoinedFile::text`].
+/// What one row says of one field. `text` is a span of the text that the file holds.
 #[derive(Clone)]
 struct Value {
     row: u32,
