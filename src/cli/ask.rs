@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use cutline_connect::triager::rubric::{self, Rubric};
 use cutline_connect::triager::{
-    AnswerKind, AskResult, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outgoing, RunEvent, Tokens, Triager,
-    TriagerCommand, TriagerRun,
+    AnswerKind, AskResult, CONFIDENCE_KIND, Disclosure, Endpoint, EndpointOptions, Outgoing, RunEvent, Tokens,
+    TriagerClient, TriagerCommand, TriagerRun,
 };
 use cutline_core::queue::Marks;
 use cutline_engine::dataset::{Evaluation, QueueLoader, Request};
@@ -110,7 +110,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let evaluation = load(args.queues.request()?)?;
     let kind = AnswerKind::of(&evaluation);
     let rubric = Rubric::named(args.rubric.as_deref().unwrap_or(kind.rubric()))?;
-    let (triager, batch): (Box<dyn Triager>, usize) = match args.endpoint.zip(args.llm) {
+    let (triager, batch): (Box<dyn TriagerClient>, usize) = match args.endpoint.zip(args.llm) {
         Some((url, model)) => {
             let Args { key_env, ca_file, param: parameters, timeout, .. } = args;
             let options = EndpointOptions {

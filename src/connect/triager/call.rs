@@ -19,7 +19,7 @@ pub struct OutgoingItem {
 }
 
 /// A command, or a model behind an endpoint.
-pub trait Triager: Sync {
+pub trait TriagerClient: Sync {
     /// Such as "the command".
     fn name(&self) -> &'static str;
 

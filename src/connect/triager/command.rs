@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::answer::AnswerKind;
-use super::call::{Call, OutgoingItem, Tokens, Triager};
+use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 use super::reply::answers_in;
 use super::rubric::Rubric;
 use super::scripts;
@@ -42,7 +42,7 @@ struct Reply {
     fault: Option<String>,
 }
 
-impl Triager for TriagerCommand {
+impl TriagerClient for TriagerCommand {
     fn name(&self) -> &'static str {
         "the command"
     }

@@ -1,7 +1,7 @@
 //! Gets answers about a queue's items from the user's own triager.
 //!
 //! First a [`Disclosure`] settles what may leave: never the truth, and by default no secret and nothing that was filled
-//! in after triage. [`Outgoing`] narrows every item by it. Then a [`TriagerRun`] hands batches to a [`Triager`], which is
+//! in after triage. [`Outgoing`] narrows every item by it. Then a [`TriagerRun`] hands batches to a [`TriagerClient`], which is
 //! a [`TriagerCommand`] or an [`Endpoint`], and keeps each good answer in the store so that none is paid for twice.
 //! [`AnswerKind`] checks an answer and adds it to its item. An item without a usable answer escalates.
 
@@ -19,7 +19,7 @@ mod scripts;
 mod secrets;
 
 pub use answer::{AnswerKind, AskResult, CONFIDENCE_KIND};
-pub use call::{Tokens, Triager};
+pub use call::{Tokens, TriagerClient};
 pub use command::TriagerCommand;
 pub use disclosure::Disclosure;
 pub use endpoint::{Endpoint, EndpointOptions};

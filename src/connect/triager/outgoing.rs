@@ -8,7 +8,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::answer::AnswerKind;
-use super::call::{OutgoingItem, Triager};
+use super::call::{OutgoingItem, TriagerClient};
 use super::disclosed::Disclosed;
 use super::disclosure::{Disclosure, refuse_misspelt};
 
@@ -23,7 +23,7 @@ impl Outgoing {
     pub fn of(
         evaluation: &Evaluation,
         disclosure: &Disclosure,
-        triager: &dyn Triager,
+        triager: &dyn TriagerClient,
         kind: AnswerKind,
     ) -> Result<Outgoing> {
         let queue = &evaluation.queue;

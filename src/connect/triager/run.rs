@@ -10,7 +10,7 @@ use eyre::{Result, ensure};
 use jiff::Timestamp;
 
 use super::answer::AskResult;
-use super::call::{Call, OutgoingItem, Tokens, Triager};
+use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 
 /// A triager that has answered nothing in this many calls is broken, and is not called for the rest.
 const SILENT_CALLS: usize = 12;
@@ -32,7 +32,7 @@ pub enum RunEvent {
 
 /// A triager, and how to call it.
 pub struct TriagerRun {
-    pub triager: Box<dyn Triager>,
+    pub triager: Box<dyn TriagerClient>,
     /// How many items go into one call.
     pub batch: usize,
     /// How many calls run at once.

@@ -5,7 +5,7 @@ use cutline_core::queue::{Effect, Level, Marks, Verdict};
 use cutline_score::Explanation;
 
 use super::format::{capitalised, listed, value};
-use super::sentences::{Wording, verdict_clause};
+use super::sentences::{RuleWording, verdict_clause};
 use super::{comparison, exceptions};
 use crate::dataset::Evaluation;
 
@@ -41,7 +41,7 @@ pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &
 /// The tests that a cleared item passed, one clause for each.
 fn why_cleared(evaluation: &Evaluation, setting: Setting, row: usize) -> String {
     let mut clauses = Vec::new();
-    clauses.extend(verdict_clause(evaluation, Wording::Full));
+    clauses.extend(verdict_clause(evaluation, RuleWording::Full));
     clauses.extend(number_against_bar(evaluation, setting.bar, row));
     if setting.floor != Floor::Off {
         clauses.push(severity_against_floor(evaluation, setting.floor, row, "under"));

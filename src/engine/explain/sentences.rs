@@ -8,21 +8,21 @@ use crate::dataset::{Analysis, Evaluation};
 
 /// How fully the rule is worded.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wording {
+pub enum RuleWording {
     Full,
     /// Without "the" and "is", for a narrow screen.
     Abridged,
 }
 
-impl Wording {
+impl RuleWording {
     /// The article, with the space after it.
     fn the(self) -> &'static str {
-        if self == Wording::Full { "the " } else { "" }
+        if self == RuleWording::Full { "the " } else { "" }
     }
 
     /// The verb, with the space after it.
     fn is(self) -> &'static str {
-        if self == Wording::Full { "is " } else { "" }
+        if self == RuleWording::Full { "is " } else { "" }
     }
 
     /// Such as `the bar is none`, or `bar none`.
@@ -32,7 +32,7 @@ impl Wording {
 }
 
 /// Such as `the verdict is close`. `None` when the queue has no verdict.
-pub(super) fn verdict_clause(evaluation: &Evaluation, wording: Wording) -> Option<String> {
+pub(super) fn verdict_clause(evaluation: &Evaluation, wording: RuleWording) -> Option<String> {
     evaluation.queue.verdict.as_ref()?;
     Some(match evaluation.agreeing().iter().filter(|triager| triager.has_verdicts()).count() {
         0 | 1 => wording.clause("verdict", "close"),
@@ -42,7 +42,7 @@ pub(super) fn verdict_clause(evaluation: &Evaluation, wording: Wording) -> Optio
 }
 
 /// Such as `the confidence is 0.85 or more`. `None` when the bar plays no part.
-fn bar_clause(evaluation: &Evaluation, bar: Bar, wording: Wording) -> Option<String> {
+fn bar_clause(evaluation: &Evaluation, bar: Bar, wording: RuleWording) -> Option<String> {
     let words = &evaluation.words;
     match evaluation.cut {
         Cut::Confidence => Some(wording.clause(&words.confidence, &format!("{bar} or more"))),
@@ -53,7 +53,7 @@ fn bar_clause(evaluation: &Evaluation, bar: Bar, wording: Wording) -> Option<Str
 }
 
 /// Such as `the severity is under high`. `None` when the floor is off.
-fn floor_clause(evaluation: &Evaluation, floor: Floor, wording: Wording) -> Option<String> {
+fn floor_clause(evaluation: &Evaluation, floor: Floor, wording: RuleWording) -> Option<String> {
     if floor == Floor::Off {
         return None;
     }
@@ -63,11 +63,11 @@ fn floor_clause(evaluation: &Evaluation, floor: Floor, wording: Wording) -> Opti
 
 /// The rule in force, with the roles that the queue lacks and the exceptions.
 pub fn rule(evaluation: &Evaluation, setting: Setting) -> String {
-    rule_without_exceptions(evaluation, setting, Wording::Full) + &exceptions::in_rule(evaluation)
+    rule_without_exceptions(evaluation, setting, RuleWording::Full) + &exceptions::in_rule(evaluation)
 }
 
 /// The rule in force, and the roles that the queue lacks.
-pub fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting, wording: Wording) -> String {
+pub fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting, wording: RuleWording) -> String {
     let cut = evaluation.cut;
     let closed = &evaluation.words.closed;
     let floor = floor_clause(evaluation, setting.floor, wording);
@@ -90,7 +90,7 @@ pub fn rule_without_exceptions(evaluation: &Evaluation, setting: Setting, wordin
 }
 
 /// A sentence on the roles that drop out of the rule because the queue lacks them. Empty when it has them all.
-fn lacking_roles(analysis: &Analysis, wording: Wording) -> String {
+fn lacking_roles(analysis: &Analysis, wording: RuleWording) -> String {
     let mut lacking = Vec::new();
     if analysis.queue.verdict.is_none() && analysis.model.is_none() {
         lacking.push("verdict".to_owned());
@@ -104,7 +104,7 @@ fn lacking_roles(analysis: &Analysis, wording: Wording) -> String {
     if lacking.is_empty() {
         return String::new();
     }
-    let start = if wording == Wording::Full { "The queue has no" } else { "No" };
+    let start = if wording == RuleWording::Full { "The queue has no" } else { "No" };
     format!(" {start} {}.", listed(&lacking, "or"))
 }
 

@@ -2,9 +2,9 @@
 
 use cutline_core::policy::{Counts, Outcome};
 use cutline_engine::explain::dashboard;
-use cutline_engine::explain::format::{count, counted, hours};
 use cutline_engine::explain::exceptions;
-use cutline_engine::explain::sentences::{self, Wording};
+use cutline_engine::explain::format::{count, counted, hours};
+use cutline_engine::explain::sentences::{self, RuleWording};
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -51,7 +51,7 @@ fn matrix_width(cx: &DrawContext, screen: u16) -> u16 {
 
 /// The rule in words under the sliders, and a line for the exceptions if any is in force.
 fn rule(cx: &DrawContext, width: u16) -> Vec<Line<'static>> {
-    let wording = if width < 60 { Wording::Abridged } else { Wording::Full };
+    let wording = if width < 60 { RuleWording::Abridged } else { RuleWording::Full };
     let words = sentences::rule_without_exceptions(cx.evaluation, cx.setting(), wording);
     // Two lines whatever the setting, so that a drag moves nothing else.
     let mut lines = wrapped(&words, usize::from(width) - 2, cx.theme.quiet());

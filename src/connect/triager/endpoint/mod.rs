@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::answer::AnswerKind;
-use super::call::{Call, OutgoingItem, Tokens, Triager};
+use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 use super::rubric::Rubric;
 use crate::net::{self, Address, Auth, Client, Request, Retry, Secret};
 
@@ -143,7 +143,7 @@ fn unanswered(silence: String, is_outage: bool) -> Call {
     Call { answers: vec![None], silence, is_outage, tokens: Tokens::default() }
 }
 
-impl Triager for Endpoint {
+impl TriagerClient for Endpoint {
     fn name(&self) -> &'static str {
         "the endpoint"
     }
