@@ -246,7 +246,7 @@ impl Scorecard {
 
     /// Whether the built-in code of this name derives the card's signals. Other crates ask the questions of
     /// `questions.rs` instead.
-    pub fn derives(&self, code: &str) -> bool {
+    pub(crate) fn derives(&self, code: &str) -> bool {
         self.derive.as_ref().is_some_and(|own| own.get_ref() == code)
     }
 

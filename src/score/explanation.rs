@@ -5,7 +5,7 @@ use std::ops::Range;
 use cutline_core::queue::Record;
 use serde_json::{Map, Value};
 
-use super::learned::words::CountedWords;
+use crate::values::CountedWords;
 
 /// Everything that a model has to say about one item.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -28,7 +28,8 @@
 //! | `reentry` | a plain card, with fatigue worked out from how often an item was ignored |
 //! | [`screening`] | a grade that a person or a model gave a paper |
 //!
-//! [`backlog`] is no model: it orders unread items for review, and gives no score.
+//! [`backlog`] is no model: it orders unread items for review, and gives no score. Nor is [`values`], which tells what
+//! a field holds and splits text into words.
 //!
 //! # Rules
 //!
@@ -63,6 +64,7 @@ pub mod screening;
 mod selected;
 mod sorting;
 mod validation;
+pub mod values;
 
 pub use card::{Scorecard, Wording};
 pub use catalog::{all_built_in, built_in, built_in_names, latest_built_in};
@@ -71,7 +73,7 @@ pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
 pub use knobs::{CardPart, Knob};
-pub use learned::words::CountedWords;
 pub use message::{Conversation, Turn};
 pub use mixture::{models_behind_scores, recognise, refuse_mixed_scores};
 pub use scorer::{Context, Model, Scorer};
+pub use values::CountedWords;

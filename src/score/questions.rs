@@ -65,9 +65,3 @@ impl Scorecard {
         self.name == "message"
     }
 }
-
-impl Scorecard {
-    pub fn is_learned(&self) -> bool {
-        self.is_made_by_fitting()
-    }
-}

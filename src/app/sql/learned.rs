@@ -1,7 +1,7 @@
 //! A learned model's points in SQL.
 
-use cutline_score::learned::value::{LIST_MARKS, PAIR_JOINER};
 use cutline_score::learned::{Learned, Term, TermKind};
+use cutline_score::values::{LIST_MARKS, PAIR_JOINER};
 use eyre::Result;
 
 use super::SqlPlan;
@@ -46,7 +46,7 @@ pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Re
     Ok(points)
 }
 
-/// A field's value as a category, as in [`cutline_score::learned::value::category`].
+/// A field's value as a category, as in [`cutline_score::values::category`].
 fn category(steps: &mut Steps, field: &Field) -> String {
     let text = &field.text;
     let alphabets = ["ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"];

@@ -241,8 +241,8 @@ impl SqlPlan {
                 fields.extend(self.fields_of(card, &input));
             }
         }
-        let learned = self.card.iter().flat_map(|card| &card.learned).flat_map(|learned| learned.fields());
-        fields.extend(learned.filter_map(|field| self.locate(&field)));
+        let fitted = self.card.iter().flat_map(|card| card.fitted_fields());
+        fields.extend(fitted.filter_map(|field| self.locate(&field)));
         for source in self.exception_sources()? {
             match source {
                 FieldSource::Field(field) => fields.push(field),

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::topics::{self, Sparse, Topics};
-use crate::learned::words::{each_term, shares};
+use crate::values::{each_term, shares};
 
 /// A pasted log says no more than its start, and would cost far more memory.
 const LONGEST_TEXT_BYTES: usize = 8 << 10;

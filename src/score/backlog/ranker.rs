@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::corpus::{Corpus, Weights, opening};
-use crate::learned::words::each_term;
 use crate::sorting::sort_greatest_first;
+use crate::values::each_term;
 
 /// What a mistake costs on average, against the size of the weights.
 const COST: f32 = 0.11;

@@ -6,9 +6,8 @@ use cutline_core::queue::{Cell, DecimalMark};
 
 use super::tally::{BoundTerm, Doubt};
 use super::term::{Learned, Term, TermKind};
-use super::value::shown;
-use super::words::CountedWords;
 use crate::Step;
+use crate::values::{CountedWords, shown};
 
 /// How many words of a text get a step of their own. The other words share one step.
 const WORDS_SHOWN: usize = 8;

@@ -4,9 +4,9 @@
 //! plus each term's points for the item's value, and three points double the odds that the item is real.
 //!
 //! - `term` is that table, and the place to start reading. `file` writes the table as TOML and checks it when read back.
-//! - `shape` tells what kind of values a field holds, and `fit` chooses the terms and their points.
+//! - `fit` chooses the terms and their points.
 //! - `tally` gives one term's points for one item. `scorer` runs the terms over a queue, and `account` lists them as steps.
-//! - [`value`] and [`words`] turn a cell into the keys under which points are listed. Fitting, scoring and SQL share them.
+//! - [`crate::values`] turns a cell into the keys under which points are listed, for fitting, scoring and SQL alike.
 //! - [`signals`] lends the message model's signals to the fit as further inputs.
 //!
 //! An item about which the model has learned nothing, such as one with a new rule, keeps its score and escalates.
@@ -15,16 +15,12 @@ mod account;
 mod file;
 mod fit;
 mod scorer;
-mod shape;
 pub mod signals;
 mod tally;
 mod term;
-pub mod value;
-pub mod words;
 
-pub use fit::{Coded, Examples, FieldInput, Values, fit};
+pub use fit::{Examples, FieldInput, Values, fit};
 pub(super) use scorer::prepare;
-pub use shape::{Shape, names_incident};
 pub use term::{Learned, LeftOut, Term, TermKind};
 
 /// The built-in model, and the code that its files name in `derive`.

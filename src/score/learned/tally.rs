@@ -3,9 +3,8 @@
 use cutline_core::queue::{Cell, DecimalMark, Reading};
 
 use super::term::{Edges, Learned, Term, TermKind};
-use super::value::{PAIR_JOINER, category, entries, is_blank, range_of};
-use super::words::{each_term_and_stem, shares};
 use crate::language::{self, Illegible};
+use crate::values::{PAIR_JOINER, category, each_term_and_stem, entries, is_blank, range_of, shares};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

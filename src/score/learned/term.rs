@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use whatlang::Lang;
 
-use super::value::{PAIR_JOINER, range_names, shown};
 use crate::language::language_of;
+use crate::values::{PAIR_JOINER, range_names, shown};
 
 /// The score of an item that is as likely real as benign.
 pub(crate) const EVEN_ODDS: f64 = 50.0;

@@ -3,8 +3,8 @@
 use cutline_app::state::{Content, TriageState};
 use cutline_engine::explain::dashboard;
 use cutline_engine::explain::format::{capitalised, count, counted};
-use cutline_score::learned::value::shown;
 use cutline_score::learned::{Learned, LeftOut, Term, TermKind};
+use cutline_score::values::shown;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 

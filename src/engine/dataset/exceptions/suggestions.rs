@@ -10,7 +10,7 @@ use cutline_core::queue::condition::{Condition, is_error};
 use cutline_core::queue::identity::canonical;
 use cutline_core::queue::name_words;
 use cutline_core::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, is_hidden, same_name};
-use cutline_score::learned::Shape;
+use cutline_score::values::Shape;
 use eyre::Result;
 use foldhash::HashMap;
 

@@ -1,9 +1,7 @@
 //! Reads some fields on a sample of the rows, and puts their names and values to the tests for hindsight.
 
 use cutline_core::queue::{Cell, FieldColumn, Kind, Queue, Truth, same_name};
-use cutline_score::learned::value::entries;
-use cutline_score::learned::words::each_term;
-use cutline_score::learned::{Coded, Shape};
+use cutline_score::values::{Coded, Shape, each_term, entries};
 use eyre::Result;
 use foldhash::HashSet;
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ use cutline_core::queue::name_words;
 use cutline_core::queue::seen::SEEN_FIELD;
 use cutline_core::queue::{COUNTED_BURSTS, Queue, Role, pulled, same_name};
 use cutline_read::{names_rule, role_named};
-use cutline_score::learned::Shape;
+use cutline_score::values::Shape;
 
 const ENDINGS: [&str; 8] =
     ["closing", "closure", "closed", "dismissed", "dismissal", "resolution", "resolved", "determination"];

@@ -1,7 +1,7 @@
 //! What a field's values, beside the labels, say about whether it was filled in after triage.
 
 use cutline_core::queue::{Cell, DecimalMark};
-use cutline_score::learned::Coded;
+use cutline_score::values::Coded;
 use foldhash::HashMap;
 
 /// A field gives the label away when guessing from it alone errs on no more than this share of the rarer kind.

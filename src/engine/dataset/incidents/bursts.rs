@@ -11,7 +11,7 @@ use cutline_core::queue::identity::{NO_ID, fingerprint};
 use cutline_core::queue::{
     BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden,
 };
-use cutline_score::learned::{Coded, Shape};
+use cutline_score::values::{Coded, Shape};
 use eyre::Result;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;

@@ -2,7 +2,8 @@
 
 use cutline_core::queue::{Role, Warning, WarningKind};
 use cutline_score::Scorecard;
-use cutline_score::learned::{LeftOut, TermKind, names_incident};
+use cutline_score::learned::{LeftOut, TermKind};
+use cutline_score::values::names_incident;
 
 /// Names the fields that only their values, or their names, showed to be filled in after triage.
 pub(crate) fn left_out_warning(card: &Scorecard) -> Option<Warning> {

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use cutline_core::queue::{Seen, same_name};
-use cutline_score::learned::Shape;
+use cutline_score::values::Shape;
 use serde::{Deserialize, Serialize};
 
 const KINDS: [(&str, Shape); 4] =

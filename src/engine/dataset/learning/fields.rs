@@ -2,7 +2,8 @@
 
 use cutline_core::queue::{FieldColumn, Kind, Queue, Role, lacks_field, same_name};
 use cutline_read::role_named;
-use cutline_score::learned::{Coded, FieldInput, LeftOut, Shape, Values, signals};
+use cutline_score::learned::{FieldInput, LeftOut, Values, signals};
+use cutline_score::values::{Coded, Shape};
 use eyre::{Result, bail, ensure};
 use rayon::prelude::*;
 

@@ -1,11 +1,11 @@
 //! Lays out one term for fitting: makes its weights from a field's values, and ties each weight to a parent.
 
-use super::examples::{Coded, Examples, FieldInput, Values};
+use super::examples::{Examples, FieldInput, Values};
 use super::solver::ZERO;
 use super::vocabulary::{lists, texts};
 use super::weights::{OTHER, Uses, Weight, most_frequent, weight};
 use crate::learned::term::{Edges, TermKind};
-use crate::learned::value::range_of;
+use crate::values::{Coded, range_of};
 
 const MOST_RANGES: usize = 24;
 /// A value in no more rows than this is drawn toward [`OTHER`], so rare values tell what to expect of a new value.

@@ -1,9 +1,8 @@
 //! Labelled items as the learner takes them, by column.
 
-use cutline_core::queue::{Cell, FieldColumn};
-use foldhash::HashMap;
+use cutline_core::queue::{Cell, DecimalMark, Reading};
 
-use crate::learned::value::category;
+use crate::values::{Coded, Shape};
 
 /// The labels of the rows to fit to.
 pub struct Examples {
@@ -50,51 +49,6 @@ impl Examples {
     }
 }
 
-/// A column of texts, kept as each row's place among the distinct texts.
-#[derive(Clone)]
-pub struct Coded {
-    pub codes: Vec<u32>,
-    pub texts: Vec<Box<str>>,
-}
-
-impl From<FieldColumn> for Coded {
-    fn from(column: FieldColumn) -> Coded {
-        match column {
-            FieldColumn::Texts { codes, texts } => Coded { codes, texts },
-            FieldColumn::Numbers(_) => unreachable!("the column was asked for as text"),
-        }
-    }
-}
-
-impl Coded {
-    pub fn text(&self, row: usize) -> &str {
-        &self.texts[self.codes[row] as usize]
-    }
-
-    /// How many rows have each text.
-    pub fn tally(&self) -> Vec<u32> {
-        let mut tally = vec![0; self.texts.len()];
-        for &code in &self.codes {
-            tally[code as usize] += 1;
-        }
-        tally
-    }
-
-    /// The same column with the spellings of one category merged.
-    pub fn categories(&self) -> Coded {
-        let mut places = HashMap::default();
-        let mut texts = Vec::new();
-        let merged = self.texts.iter().map(|text| {
-            *places.entry(category(Cell::Text(text))).or_insert_with_key(|text| {
-                texts.push(Box::from(&**text));
-                texts.len() as u32 - 1
-            })
-        });
-        let merged: Vec<u32> = merged.collect();
-        Coded { codes: self.codes.iter().map(|&code| merged[code as usize]).collect(), texts }
-    }
-}
-
 /// One way of reading a field. Whole numbers are often read in two: as codes and as amounts.
 pub enum Values {
     Categories(Coded),
@@ -109,4 +63,30 @@ pub enum Values {
 pub struct FieldInput {
     pub fields: Vec<String>,
     pub values: Values,
+}
+
+impl Shape {
+    /// The ways in which a field of this shape is read.
+    pub fn readings(self, column: Coded, decimal: Option<DecimalMark>) -> Vec<Values> {
+        match self {
+            Shape::Number => vec![numbers(&column, decimal)],
+            Shape::WholeNumber => vec![numbers(&column, decimal), Values::Categories(column.categories())],
+            Shape::List => vec![Values::Lists(column.categories())],
+            Shape::Prose | Shape::Tokens => vec![Values::Texts(vec![column])],
+            Shape::Category | Shape::Empty | Shape::Constant | Shape::Identifier | Shape::Time => {
+                vec![Values::Categories(column.categories())]
+            }
+        }
+    }
+}
+
+/// The column as numbers. Each distinct text is parsed once.
+fn numbers(column: &Coded, decimal: Option<DecimalMark>) -> Values {
+    let parsed = column.texts.iter().map(|text| match Cell::Text(text).number_in(decimal) {
+        Reading::Value(number) => number,
+        Reading::Missing => f64::NAN,
+        Reading::Unreadable => f64::INFINITY,
+    });
+    let parsed: Vec<f64> = parsed.collect();
+    Values::Numbers(column.codes.iter().map(|&code| parsed[code as usize]).collect())
 }

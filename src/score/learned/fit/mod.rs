@@ -25,11 +25,11 @@ use rayon::prelude::*;
 
 use self::block::Block;
 use self::design::{Candidate, Solution};
-pub use self::examples::{Coded, Examples, FieldInput, Values};
+pub use self::examples::{Examples, FieldInput, Values};
 use self::solver::Problem;
 use self::tuning::Tuner;
 use super::term::{EVEN_ODDS, Learned, POINTS_PER_LOG_ODDS, TermKind};
-use super::value::is_blank;
+use crate::values::{Coded, is_blank};
 
 /// The search for pairs looks at no more rows than this.
 const ROWS_FOR_PAIRS: usize = 20_000;

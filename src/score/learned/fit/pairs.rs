@@ -9,8 +9,8 @@ use super::block::Block;
 use super::solver::ZERO;
 use super::weights::{OTHER, Uses, Weight, most_frequent};
 use crate::learned::term::{Edges, TermKind};
-use crate::learned::value::{PAIR_JOINER, range_of};
 use crate::sorting::sort_greatest_first;
+use crate::values::{PAIR_JOINER, range_of};
 
 /// In a pair, a number has this many ranges at most.
 const COARSE_RANGES: usize = 6;

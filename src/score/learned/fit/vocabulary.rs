@@ -6,11 +6,9 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::examples::Coded;
 use super::solver::ZERO;
 use super::weights::{MOST_LISTED, Uses, Weight, weight};
-use crate::learned::value::entries;
-use crate::learned::words::{each_term_and_stem, shares};
+use crate::values::{Coded, each_term_and_stem, entries, shares};
 
 const WORD_STIFFNESS: f64 = 6.0;
 /// The words of a text are chosen from no more rows than this.

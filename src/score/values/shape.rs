@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use cutline_core::queue::{Cell, DecimalMark, Reading, name_words};
+use cutline_core::queue::{Cell, DecimalMark, name_words};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::fit::{Coded, Values};
-use super::value::entries;
+use super::coded::Coded;
+use super::keys::entries;
 use super::words::word_spans;
 
 const LEAST_FILLED_ROWS: f64 = 4.0;
@@ -147,19 +147,6 @@ impl Shape {
             Shape::Category
         }
     }
-
-    /// The ways in which a field of this shape is read.
-    pub fn readings(self, column: Coded, decimal: Option<DecimalMark>) -> Vec<Values> {
-        match self {
-            Shape::Number => vec![numbers(&column, decimal)],
-            Shape::WholeNumber => vec![numbers(&column, decimal), Values::Categories(column.categories())],
-            Shape::List => vec![Values::Lists(column.categories())],
-            Shape::Prose | Shape::Tokens => vec![Values::Texts(vec![column])],
-            Shape::Category | Shape::Empty | Shape::Constant | Shape::Identifier | Shape::Time => {
-                vec![Values::Categories(column.categories())]
-            }
-        }
-    }
 }
 
 fn number(text: &str, decimal: Option<DecimalMark>) -> Option<f64> {
@@ -174,17 +161,6 @@ fn is_counter(column: &Coded, decimal: Option<DecimalMark>) -> bool {
 /// How many of a text's first words have no digit.
 fn count_words(text: &str) -> usize {
     word_spans(text).take(40).filter(|span| !text[span.clone()].contains(|c: char| c.is_ascii_digit())).count()
-}
-
-/// The column as numbers. Each distinct text is parsed once.
-fn numbers(column: &Coded, decimal: Option<DecimalMark>) -> Values {
-    let parsed = column.texts.iter().map(|text| match Cell::Text(text).number_in(decimal) {
-        Reading::Value(number) => number,
-        Reading::Missing => f64::NAN,
-        Reading::Unreadable => f64::INFINITY,
-    });
-    let parsed: Vec<f64> = parsed.collect();
-    Values::Numbers(column.codes.iter().map(|&code| parsed[code as usize]).collect())
 }
 
 #[cfg(test)]

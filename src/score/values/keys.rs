@@ -31,7 +31,7 @@ fn is_digits(text: &str) -> bool {
 
 /// Whether [`category`] makes a blank of the cell.
 #[inline]
-pub fn is_blank(cell: Cell) -> bool {
+pub(crate) fn is_blank(cell: Cell) -> bool {
     matches!(cell, Cell::Text(_)) && cell.text().len() < 8 && cell.is_absent()
 }
 
