@@ -49,6 +49,12 @@ impl ClosedCountsBuilder {
         place(items, self.0.len() / 2, |slot, risk| self.0[slot].add(risk, weight));
     }
 
+    /// Adds a thing of one row. Nearly every thing is one, so this skips the search for its place.
+    #[inline]
+    pub(crate) fn add_row(&mut self, row: &CountedRow, weight: u64) {
+        self.0[row.bucket].add(row.risk, weight);
+    }
+
     /// Adds a thing that is closed as soon as any of its `rows` is.
     #[inline]
     pub(crate) fn add_item(&mut self, rows: &[CountedRow], weight: u64) {

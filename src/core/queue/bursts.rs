@@ -124,9 +124,10 @@ impl<'a> BurstTest<'a> {
 
     fn items_by_hour(&self, rows: &[usize]) -> HashMap<i64, f64> {
         let mut hours = HashMap::default();
-        for &row in rows {
-            if let Some(hour) = self.hour_of(row) {
-                *hours.entry(hour).or_default() += self.items_in(row);
+        // Most files are in the order of time, so a run of rows shares one look-up.
+        for run in rows.chunk_by(|&one, &other| self.hour_of(one) == self.hour_of(other)) {
+            if let Some(hour) = self.hour_of(run[0]) {
+                *hours.entry(hour).or_default() += run.iter().map(|&row| self.items_in(row)).sum::<f64>();
             }
         }
         hours

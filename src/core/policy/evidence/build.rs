@@ -83,6 +83,7 @@ impl Evidence {
         self.counts.push(count.clone());
         // Where a triager answered about less than half of the incidents, the rest would be what certifies it.
         if joining == joinings[0]
+            && self.index.unreadable > 0
             && let Some(judged) = count_if_some_fail(&trials, |row| rows.has_answer(row))
             && judged.incidents() * 2 < count.trials.incidents()
         {
@@ -134,7 +135,9 @@ impl Evidence {
         if scope != Scope::All {
             return;
         }
-        if let Some(counts) = count_if_some_fail(trials, |row| rows.is_judged(row)) {
+        if self.index.unreadable > 0
+            && let Some(counts) = count_if_some_fail(trials, |row| rows.is_judged(row))
+        {
             self.parts.push(Part { scope: Scope::Judged, unit: unit.clone(), counts });
         }
         self.parts.extend(Part::latest(unit, trials));

@@ -67,6 +67,14 @@ impl<'a> Trials<'a> {
     /// Adds the trial that the rows of one incident make, unless they weigh nothing.
     fn add(&mut self, rows: &mut Vec<CountedRow>, joining: Joining) {
         let queue = self.queue;
+        if let [row] = rows[..]
+            && row.weight == 1
+            && queue.label_of(row.row) == Truth::Real
+            && queue.truth[row.row] == Truth::Real
+        {
+            // Nearly every trial is one plain real row, which needs no sorting out.
+            return self.push(&[row], 1, Label::Real, queue.time_of(row.row));
+        }
         let has_real = rows.iter().any(|row| row.weight > 0 && queue.truth[row.row] == Truth::Real);
         rows.retain(|row| row.weight > 0 && (!has_real || queue.truth[row.row] == Truth::Real));
         let Some(weight) = joining.weight(queue, rows) else { return };
@@ -77,6 +85,11 @@ impl<'a> Trials<'a> {
             false => Label::Unsure,
         };
         let time = rows.iter().filter_map(|row| queue.time_of(row.row)).min();
+        self.push(rows, weight, label, time);
+    }
+
+    #[inline]
+    fn push(&mut self, rows: &[CountedRow], weight: u64, label: Label, time: Option<Time>) {
         let start = self.rows.len() as u32;
         self.rows.to_mut().extend_from_slice(rows);
         self.list.push(Trial { rows: start..self.rows.len() as u32, weight, label, time });
@@ -137,6 +150,7 @@ impl<'a> Trials<'a> {
             let items = rows.chunk_by(same_item(self.queue));
             match trial.label {
                 Label::Unsure => unsure.add_item(rows, trial.weight),
+                Label::Real if rows.len() == 1 => real.add_row(&rows[0], trial.weight),
                 Label::Real => real.add(items, trial.weight),
                 Label::Reviewed => {
                     real.add(items.clone(), trial.weight);
