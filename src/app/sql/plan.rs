@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cutline_core::mapping::{Mapping, Words};
 use cutline_core::policy::{Bar, Cut, Exception};
-use cutline_core::queue::condition::{Condition, FieldSource};
+use cutline_core::queue::condition::{Condition, FieldSource, repeats_of};
 use cutline_core::queue::{GroupOrigin, Role, Roles, same_name, usual_words};
 use cutline_engine::dataset::{Evaluation, Request, refuse_hindsight};
 use cutline_read::{MOST_WEIGHT, with_preset};
@@ -245,7 +245,13 @@ impl SqlPlan {
         fields.extend(fitted.filter_map(|field| self.locate(&field)));
         for source in self.exception_sources()? {
             match source {
-                FieldSource::Field(field) => fields.push(field),
+                FieldSource::Field(field) => {
+                    let repeats = repeats_of(&field, self.columns.as_deref().unwrap_or_default());
+                    fields.push(field);
+                    fields.extend(repeats);
+                }
+                // SQL compares a time only with whole days, and the counts always keep the day.
+                FieldSource::Role(Role::Time) => {}
                 FieldSource::Role(role) => fields.extend(self.roles.get(&role).cloned()),
                 FieldSource::Other(_) => {}
             }

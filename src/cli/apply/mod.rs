@@ -103,7 +103,8 @@ fn apply_to_files(request: Request, share: f64) -> Result<(Applied, Evaluation)>
 }
 
 fn write_summary(output: &Output, evaluation: &Evaluation, applied: Applied) -> Result<()> {
-    let mut summary = json::evaluation(evaluation, &[], true);
+    // The verdict rests on the store too, as that of `eval` does.
+    let mut summary = json::evaluation(&evaluation.clone().measured()?, &[], true);
     summary["applied"] = serde_json::to_value(applied)?;
     output.write(console::pretty(&summary).as_bytes())
 }

@@ -223,5 +223,9 @@ fn rounded(plan: &SqlPlan, field: &str, decimals: u8) -> Result<String> {
 /// Quotes text for a shell, where that is needed.
 fn shell_word(text: &str) -> String {
     let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_=./,%:@+".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    if is_plain {
+        return text.to_owned();
+    }
+    // A comment may not hold `${`, so the quotes close and open again between the two.
+    format!("'{}'", text.replace('\'', r"'\''").replace("${", "$''{"))
 }
