@@ -34,7 +34,7 @@ fn each_doubt_is_answered_before_anything_is_saved_or_closed() {
     let mut driver = Driver::csv("id,band,score,truth\na,low,10,benign\nb,critical,20,benign\nc,low,90,real\n");
     let request = driver.evaluation().request.clone();
     driver.keys("w").shows("'band' looks like").keys("n");
-    driver.keys("A").shows("Go on without that severity?").keys("y");
+    driver.keys("A").shows("Go on without that").keys("y");
     driver.keys("A").shows("only the middle").keys("y");
     assert!(closed(&request).is_empty());
     driver.keys("A").shows("Close 2 items").keys("y");

@@ -20,7 +20,7 @@ T-4,Slow report,Takes a minute.,2,,,40
 #[test]
 fn the_pane_follows_the_cursor_through_reviews_and_notes() {
     let mut driver = Driver::csv(TICKETS);
-    driver.keys("B48\n").shows("No upload over 2 GB finishes.").shows("why 84").lacks("<p>").lacks("photo");
+    driver.keys("B50\n").shows("No upload over 2 GB finishes.").shows("why 84").lacks("<p>").lacks("photo");
     assert!(driver.find("Uploads time out after the storage upgrade on Tuesday").1 < 6, "{}", driver.text());
     driver.keys("r").shows("photo").keys("nask Kim\n").shows("✎ ask Kim").keys("nKim says no\n").shows("ask Kim");
     driver.keys("\nb").shows("Takes a minute.").lacks("Typo").keys("nin full\n").shows("in full").lacks("Typo");
