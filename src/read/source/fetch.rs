@@ -46,7 +46,7 @@ impl Records for Source {
             }
             return Ok(());
         }
-        self.by_block(ids, &mut |block, rows| {
+        self.by_block(ids, |block, rows| {
             let mut found = 0;
             block.each_record(rows, &mut |record| {
                 found += 1;
@@ -100,7 +100,7 @@ impl Source {
 
     /// Calls `read` with each block and the rows of `ids` in that block. `read` returns how many rows it found, and a
     /// missing row is an error.
-    fn by_block(&self, mut ids: &[usize], read: &mut dyn FnMut(&dyn Block, &[usize]) -> Result<usize>) -> Result<()> {
+    fn by_block(&self, mut ids: &[usize], mut read: impl FnMut(&dyn Block, &[usize]) -> Result<usize>) -> Result<()> {
         while let Some((block, span)) = ids.first().and_then(|&id| self.locate(id)) {
             let rows: Vec<usize> = ids.iter().take_while(|id| span.contains(id)).map(|id| id - span.start).collect();
             ensure!(read(&*block, &rows)? == rows.len(), "the queue changed since it was read; open it again");

@@ -24,8 +24,11 @@ use crate::widgets::{daily_load, footer};
 pub(crate) struct TradeOff {
     /// Each floor's certified bar that saves the most. The key holds the address of the evidence, so that new evidence
     /// starts a new search.
-    best: Derived<(Goals, usize), Vec<(Floor, Option<Bar>)>>,
+    best: Derived<(Goals, usize), BestBars>,
 }
+
+/// Each floor with its best bar, or `None` when no bar is certified at that floor.
+type BestBars = Vec<(Floor, Option<Bar>)>;
 
 impl Default for TradeOff {
     fn default() -> TradeOff {

@@ -57,7 +57,7 @@ fn each_key_shrinks_toward_the_one_before() {
     assert_eq!(items[0]["flags"], json!(["low_support"]));
     let gaps = ["rule 'novel' has no earlier label", "its rule is missing", "its time is missing"];
     items[2..].iter().zip(gaps).for_each(|(item, gap)| assert_says(&item["why"], gap));
-    assert_eq!(each(&score("past.csv new.csv")[3..], "score"), each(&items, "score"));
+    assert_eq!(each(&score("past.csv new.csv --map group=")[3..], "score"), each(&items, "score"));
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn a_pair_is_found_where_neither_field_says_anything_alone() {
     let crossed = |_, random: &mut Rng| {
         let site = random.u8(..4);
         let shift = random.u8(..4);
-        let real = random.f64() < if (site + shift) % 2 == 0 { 0.85 } else { 0.1 };
+        let real = random.f64() < if (site + shift).is_multiple_of(2) { 0.85 } else { 0.1 };
         json!({"site": format!("s{site}"), "shift": format!("t{shift}"), "truth": real})
     };
     let folder = Folder::with("q.jsonl", lines(&alerts(1, 900, 1, crossed)));

@@ -84,7 +84,7 @@ impl Evidence {
         // Where a triager answered about less than half of the incidents, the rest would be what certifies it.
         if joining == joinings[0]
             && self.index.unreadable > 0
-            && let Some(judged) = count_if_some_fail(&trials, |row| rows.has_answer(row))
+            && let Some(judged) = count_if_some_fail(trials, |row| rows.has_answer(row))
             && judged.incidents() * 2 < count.trials.incidents()
         {
             self.counts.push(Count { only_judged: true, trials: judged, ..count.clone() });

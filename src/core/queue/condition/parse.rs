@@ -167,7 +167,7 @@ fn presence(input: &mut Input, field: usize) -> ModalResult<Logic> {
     let here = input.current_token_start();
     let values = vec![Literal::implied(Constant::Flag(true), here)];
     let present = input.state.compare(field, Operator::Present, values);
-    return Ok(if is_present { present } else { Logic::Not(Box::new(present)) });
+    Ok(if is_present { present } else { Logic::Not(Box::new(present)) })
 }
 
 fn operator(input: &mut Input) -> ModalResult<Operator> {

@@ -45,7 +45,8 @@ fn stands_for_itself(written: &str, subject: FieldMeaning) -> bool {
     let literal = &condition.comparisons()[0].values[0];
     match Test::of(literal, Operator::Equal, subject, &Notation::in_zone(&TimeZone::UTC)) {
         Ok(None) => {
-            !has_wildcard(literal) && !(subject == FieldMeaning::Version && literal.written.ends_with(['x', 'X']))
+            let is_version_range = subject == FieldMeaning::Version && literal.written.ends_with(['x', 'X']);
+            !has_wildcard(literal) && !is_version_range
         }
         Ok(Some(Test::Number(number))) => number.judge(Operator::Equal, &number.written, None) == Some(true),
         Ok(Some(Test::Flag(_) | Test::Version(_))) => true,

@@ -18,6 +18,10 @@ impl Examples {
         self.real.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.real.is_empty()
+    }
+
     /// The number of benign items, and of real ones.
     pub fn totals(&self) -> [f64; 2] {
         let mut totals = [0.0; 2];
