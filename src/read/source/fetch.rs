@@ -90,7 +90,7 @@ impl Source {
             let name = self.files().into_iter().next().unwrap_or_default().0;
             records.push(Record::broken(Place::Record(name.into(), id as u64 + 1), "", RELEASED.to_owned()));
         }
-        self.by_block(&ids[records.len()..], &mut |block, rows| {
+        self.by_block(&ids[records.len()..], |block, rows| {
             let before = records.len();
             records.extend(block.records(rows)?);
             Ok(records.len() - before)
