@@ -11,7 +11,7 @@ use super::{Condition, Literal, Operator, Quoting, address};
 
 /// Patterns of mistaken values, each with what such a value looks like and what to write. They are tried on the value
 /// as it was typed.
-static SIGNS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+static SIGNS: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
     let regex = [
         r"^\^",
         r"^\(\?[a-z]",
@@ -37,6 +37,19 @@ static SIGNS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
         (
             r"^[0-9][-0-9./:]*[0-9]\.\.[0-9][-0-9./:]*$".to_owned(),
             "a range; write both ends, such as day >= 2026-03-01 and day <= 2026-03-31",
+        ),
+        // Scores such as 9.8/10 and shares such as 3/8 are text.
+        (
+            r"^[0-9]{2,3}/8$|^(224|240)/4$|^[0-9]{2,3}\.[0-9]{1,3}/(8|9|1[1-6]|24)$|^100\.64/10$".to_owned(),
+            "a network in short; write all four parts, such as 10.0.0.0/8 or 172.16.0.0/12",
+        ),
+        (
+            r"(?i)^[0-9]{1,3}(\.([0-9]{1,3}|x{1,3}|\*)){2}\.x{1,3}(/[0-9]+)?$".to_owned(),
+            "an address range; write a network such as 10.1.0.0/16, or * in place of x",
+        ),
+        (
+            r"^[\w.-]*[0-9]\.{2,3}[\w-]*[0-9][\w.-]*$|^[\w.-]+[\[{][0-9]+(-|\.\.)[0-9]+[\]}][\w.-]*$".to_owned(),
+            "a range of names; write a wildcard such as dc-0? or a list such as in [dc-01, dc-02]",
         ),
     ]
     .map(|(pattern, meaning)| (Regex::new(&pattern).expect("the pattern is a constant"), meaning))

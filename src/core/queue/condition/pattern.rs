@@ -17,6 +17,10 @@ use super::{Literal, Operator, Quoting};
 /// Any one character. Folded text has no line break, so SQL can put a line break between the values of a list and use
 /// the same patterns.
 pub const ANY: &str = r"[^\n]";
+/// [`ANY`] inside a mail address, so that a wildcard cannot run from a display name into the address after it.
+const ANY_IN_ADDRESS: &str = r"[^\n<>]";
+/// The comment that may follow a mail address, as in `ada@corp.example (Ada)`.
+const COMMENT: &str = r"\([^\n()]*\)";
 /// A spreadsheet shows a number of this many digits with an exponent, and saves it so.
 const DIGITS_OF_AN_ID: usize = 12;
 /// A spreadsheet turns the digits after these into zeros.
@@ -42,6 +46,8 @@ pub struct Texts {
     pub possible: Patterns,
     /// Patterns of hosts or accounts, which may stand in a cell with or without their domain.
     names: Vec<String>,
+    /// Patterns of mail addresses, which may stand in a cell with a display name.
+    mail_addresses: Vec<String>,
 }
 
 /// Alternatives, of which one must fit the whole text.
@@ -95,8 +101,21 @@ impl Texts {
                 _ => format!(r"(?:{ANY}*[ \\])?(?:{names})(?:[.$: ]{ANY}*)?"),
             });
         }
+        for addresses in std::mem::take(&mut self.mail_addresses).chunks(200) {
+            self.add_mailboxes(&addresses.join("|"));
+        }
         self.sure.compile()?;
         self.possible.compile()
+    }
+
+    /// Adds `Ada <ADDRESS>` and `ADDRESS (Ada)`. A sender chooses the display name, so an address in it does not count.
+    fn add_mailboxes(&mut self, addresses: &str) {
+        let separators: String = SEPARATORS.iter().filter(|mark| !mark.is_whitespace()).collect();
+        let display_name = format!(r#"(?:"[^\n"]*" ?|[^\n<>{separators}]*)"#);
+        let in_brackets = format!("< ?(?:{addresses}) ?>(?: ?{COMMENT})?");
+        self.sure.sources.push(format!("{display_name}{in_brackets}"));
+        self.sure.sources.push(format!("(?:{addresses}) {COMMENT}"));
+        self.possible.sources.push(format!("{ANY}*{in_brackets}"));
     }
 
     /// [`Texts::compile`], for a caller that has no use for possible meanings.
@@ -135,6 +154,9 @@ impl Texts {
             self.sure.sources.push(sure.clone());
         }
         self.possible.sources.extend(possible);
+        if text.contains('@') && !text.contains([' ', '<', '>']) {
+            self.mail_addresses.push(sure.replace(ANY, ANY_IN_ADDRESS));
+        }
         if matches!(subject, FieldMeaning::Host | FieldMeaning::Account) {
             self.names.push(sure);
             self.possible.sources.extend(without_domain(text, subject).map(escaped));
@@ -187,6 +209,11 @@ impl Texts {
 pub(crate) fn is_code(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
     is_digits(digits) && (has_leading_zero(digits) || digits.len() >= DIGITS_OF_AN_ID)
+}
+
+/// Whether folded text names a series of versions, as `1.2.x` does.
+pub(crate) fn is_series(text: &str) -> bool {
+    SERIES.is_match(text)
 }
 
 pub fn has_wildcard(literal: &Literal) -> bool {

@@ -146,6 +146,37 @@ fn addresses() {
 }
 
 #[test]
+fn a_mail_address_matches_its_mailbox_and_not_a_display_name() {
+    let own = ["Ada <CEO@corp.com>", "<ceo@corp.com>", r#""Ada B." <ceo@corp.com>"#, "ceo@corp.com (Ada)"];
+    let shared = ["Bob <bob@x.com>, Ada <ceo@corp.com>", r#"["Ada <ceo@corp.com>","bob@x.com"]"#];
+    let others = [r#""ceo@corp.com" <evil@x.com>"#, r#""<ceo@corp.com>" <evil@x.com>"#, "Ada <ceo@corp.com.x.com>"];
+    for text in ["from == ceo@corp.com", "from == *@corp.com", "from in [cfo@corp.com, ceo@corp.com]"] {
+        check(text, &[(Yes, &own), (Partly, &shared), (No, &others)]);
+    }
+    check("from == ceo@corp.com", &[(No, &["Ada <vice-ceo@corp.com>"])]);
+    check("from == ceo@*", &[(Yes, &["Ada <ceo@corp.com>"]), (No, &[r#""<ceo@corp.com>" <evil@x.com>"#])]);
+}
+
+#[test]
+fn a_range_in_shorthand_is_refused_with_its_spelling() {
+    for (text, remedy) in [
+        ("ip == 10/8", "10.0.0.0/8"),
+        ("ip == 192.168/16", "10.0.0.0/8"),
+        ("ip == 10.1.x.x", "10.1.0.0/16"),
+        ("ip == 10.1.2.X", "10.1.0.0/16"),
+        ("host in [dc-01..dc-09]", "dc-0?"),
+        ("host == 'dc-[01-09]'", "dc-0?"),
+    ] {
+        let message = try_judge(text, "x").expect_err(text);
+        assert!(message.contains(remedy), "{text}: {message}");
+    }
+    for value in ["24/7", "9.8/10"] {
+        assert_eq!(judge(&format!("x == '{value}'"), value), Yes);
+    }
+    check("version == 1.2.3.x", &[(Yes, &["1.2.3.4"])]);
+}
+
+#[test]
 fn dates() {
     check(
         "x < 2025-06-01",

@@ -8,7 +8,7 @@ use super::date::{self, Period};
 use super::fold::fold;
 use super::number::{Number, has_leading_zero, is_digits};
 use super::outcome::if_agreed;
-use super::pattern::is_code;
+use super::pattern::{is_code, is_series};
 use super::subject::{FieldMeaning, Notation};
 use super::version::Version;
 use super::{Constant, Literal, Operator, Quoting, mistakes};
@@ -50,6 +50,10 @@ impl Test {
                 literal.written,
                 mistakes::as_text(&literal.written)
             ));
+        }
+        // Anywhere else, 10.1.2.x is refused as an address range.
+        if subject == FieldMeaning::Version && is_series(&fold(&literal.written)) {
+            return Ok(None);
         }
         mistakes::in_text(literal, operator).map_or(Ok(None), Err)
     }
