@@ -1,5 +1,6 @@
 //! Which fields a triager sees, and how much of each.
 
+use cutline_core::queue::condition::repeats_of;
 use cutline_core::queue::{Role, lacks_field};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::hindsight::{Hindsight, without_tags};
@@ -105,12 +106,22 @@ impl Disclosure {
             ..Disclosure::default()
         };
         let fields = evaluation.queue.source.fields();
+        disclosure.add_repeats(&fields);
         for field in send {
             disclosure.check_sent(field, &fields)?;
         }
         disclosure.swaying.retain(|path| !disclosure.only.contains(path));
         disclosure.add_hindsight(evaluation)?;
         Ok(disclosure)
+    }
+
+    /// A column that the header repeats is read as `ssn_2`, and is withheld with the first of its name.
+    fn add_repeats(&mut self, fields: &[String]) {
+        let known = paths_of(fields);
+        for withheld in [&mut self.truth, &mut self.swaying, &mut self.ignored] {
+            let repeats: Vec<String> = withheld.iter().flat_map(|path| repeats_of(path, &known)).collect();
+            withheld.extend(repeats);
+        }
     }
 
     fn check_sent(&self, field: &str, fields: &[String]) -> Result<()> {
@@ -181,10 +192,11 @@ impl Disclosure {
 
 impl Narrowing<'_> {
     fn object(&mut self, prefix: &str, fields: &mut Map<String, Value>) {
-        let is_named_secret = !self.disclosure.sends_secrets && secrets::is_named_secret(fields);
+        let secret_keys = if self.disclosure.sends_secrets { Vec::new() } else { secrets::secret_keys(fields) };
         fields.retain(|key, value| {
             let name = format!("{prefix}{key}");
-            if is_named_secret && key.eq_ignore_ascii_case("value") {
+            if secrets::is_among(key, &secret_keys) {
+                self.disclosed.met.insert(name.clone());
                 self.disclosed.withhold(Reason::Secret, &name);
                 return false;
             }
@@ -218,11 +230,12 @@ impl Narrowing<'_> {
         }
     }
 
-    /// A command's arguments may come as a list, in which a secret follows its flag.
+    /// A command's arguments may come as a list, in which a secret follows its flag. In a pair it follows its name.
     fn list(&mut self, name: &str, entries: &mut [Value]) {
         let mut follows_flag = false;
-        for entry in entries {
-            if follows_flag && !self.disclosure.sends_secrets {
+        let secret_places = secrets::secret_places(name, entries);
+        for (place, entry) in entries.iter_mut().enumerate() {
+            if (follows_flag || secret_places.contains(&place)) && !self.disclosure.sends_secrets {
                 *entry = secrets::MASK.into();
                 self.disclosed.withhold(Reason::SecretInText, name);
             }
@@ -344,6 +357,38 @@ mod tests {
             "raw": "ann typed [withheld]",
         });
         assert_eq!(narrowed(&[], &[], item), sent);
+    }
+
+    #[test]
+    fn a_secret_goes_when_only_its_neighbour_names_it() {
+        let item = json!({
+            "DetectorName": "Mailgun",
+            "Raw": "made-up-1",
+            "RawV2": "made-up-1:2",
+            "headers": [["Authorization", "made-up-3"], ["Host", "a"]],
+            "Data": [{"@Name": "Password", "#text": "made-up-4"}, {"@Name": "User", "#text": "ann"}],
+            "note": "made-up-1 made-up-3 made-up-4",
+            "tags": ["credential", "phishing"],
+        });
+        let sent = json!({
+            "DetectorName": "Mailgun",
+            "headers": [["Authorization", "[withheld]"], ["Host", "a"]],
+            "Data": [{"@Name": "Password"}, {"@Name": "User", "#text": "ann"}],
+            "note": "[withheld] [withheld] [withheld]",
+            "tags": ["credential", "phishing"],
+        });
+        assert_eq!(narrowed(&[], &[], item), sent);
+    }
+
+    #[test]
+    fn a_repeated_column_goes_with_the_first_of_its_name() {
+        let mut item = json!({"SSN": 1, "SSN_2": 2, "SSN_3": 3, "truth": 4, "truth_2": 5, "tag": 6, "tag_2": 7});
+        let fields = item.as_object_mut().unwrap();
+        let mut disclosure =
+            Disclosure { truth: vec!["truth".into()], ignored: vec!["ssn".into()], ..Disclosure::default() };
+        disclosure.add_repeats(&Vec::from_iter(fields.keys().cloned()));
+        disclosure.narrow(fields, &mut Disclosed::default());
+        assert_eq!(item, json!({"tag": 6, "tag_2": 7}));
     }
 
     #[test]

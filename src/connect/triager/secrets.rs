@@ -69,6 +69,14 @@ const FORM_WORDS: [&str; 16] = [
     "used",
     "keyword",
 ];
+/// The keys that hold the name and the value of a pair. `@Name` and `#text` are what XML becomes in JSON.
+const PAIR_NAMES: [&str; 4] = ["name", "key", "@name", "@key"];
+const PAIR_VALUES: [&str; 5] = ["value", "@value", "#text", "text", "$"];
+/// A finding of TruffleHog names its detector, and holds the secret that was found under plain names.
+const DETECTOR_KEYS: [&str; 2] = ["DetectorName", "DetectorType"];
+const FOUND_SECRETS: [&str; 3] = ["Raw", "RawV2", "SecretParts"];
+/// How the name of a list of words ends. The tags `["credential", "phishing"]` are no name and value.
+const WORD_LISTS: [&str; 5] = ["tags", "labels", "groups", "categories", "keywords"];
 /// A shorter secret would be found in innocent text.
 const LEAST_COPY_BYTES: usize = 6;
 
@@ -130,6 +138,23 @@ static IN_CONTEXT: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     ]
 });
 
+/// Values that stand beside their name in XML, or in JSON that is itself a text. The group `secret` is masked when the
+/// group `name` is the name of a secret.
+static BESIDE_NAME: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    let quote = r#"\\?["']"#;
+    let name = format!(r"{quote}(?<name>[\w:.-]+){quote}");
+    let content = r"(?<secret>\s*<!\[CDATA\[(?s:.*?)\]\]>\s*|[^<]+)<\\?/";
+    [
+        compiled(&format!(r"<(?<name>[\w:.-]+)(?:\s[^<>]*)?>{content}")),
+        compiled(&format!(r"(?i)\b(?:name|key)={name}[^<>]*>{content}")),
+        compiled(&format!(r"(?i)\b(?:name|key)={name}\s+value=(?<secret>{VALUE})")),
+        compiled(&format!(r"[\[,]\s*\[{name},\s*(?<secret>{VALUE})")),
+        compiled(&format!(
+            r"(?i){quote}@?(?:name|key){quote}:\s*{name},\s*{quote}(?:@?value|#text){quote}:\s*(?<secret>{VALUE})"
+        )),
+    ]
+});
+
 /// In prose the next word is a secret only if it does not look like a word: `the password is expired` stays.
 static IN_PROSE: LazyLock<Regex> = LazyLock::new(|| {
     let lead_in = r"\b(?:password|passphrase|passcode|secret|token|(?:api|access|secret) key|bearer)";
@@ -182,10 +207,38 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     false
 }
 
-/// Headers and environment variables often come as `{"name": "DB_PASSWORD", "value": "…"}`.
-pub(crate) fn is_named_secret(pair: &Map<String, Value>) -> bool {
-    let naming = pair.iter().filter(|(key, _)| key.eq_ignore_ascii_case("name") || key.eq_ignore_ascii_case("key"));
-    naming.filter_map(|(_, name)| name.as_str()).any(is_secret_name)
+pub(crate) fn is_among(key: &str, keys: &[&str]) -> bool {
+    keys.iter().any(|own| key.eq_ignore_ascii_case(own))
+}
+
+/// The keys of an object that its other fields show to hold a secret. Headers and environment variables often come as
+/// `{"name": "DB_PASSWORD", "value": "…"}`.
+pub(crate) fn secret_keys(fields: &Map<String, Value>) -> Vec<&'static str> {
+    let mut keys = Vec::new();
+    let naming = fields.iter().filter(|(key, _)| is_among(key, &PAIR_NAMES));
+    if naming.filter_map(|(_, name)| name.as_str()).any(is_secret_name) {
+        keys.extend(PAIR_VALUES);
+    }
+    if fields.keys().any(|key| is_among(key, &DETECTOR_KEYS)) {
+        keys.extend(FOUND_SECRETS);
+    }
+    keys
+}
+
+/// The places in the list `field` where a secret follows its name, as in `["Authorization", "…"]`. Headers may also
+/// come as one list of names and values in turn.
+pub(crate) fn secret_places(field: &str, entries: &[Value]) -> Vec<usize> {
+    let field = field.to_lowercase();
+    let is_pair = entries.len() == 2 && !WORD_LISTS.iter().any(|ending| field.ends_with(ending));
+    if !is_pair && !field.ends_with("headers") {
+        return Vec::new();
+    }
+    let places = (1..entries.len()).step_by(2);
+    places.filter(|&place| is_secret_pair(&entries[place - 1], &entries[place])).collect()
+}
+
+fn is_secret_pair(name: &Value, value: &Value) -> bool {
+    name.as_str().is_some_and(|name| !name.contains([' ', '/', '=']) && is_secret_field(name, value))
 }
 
 /// The texts in an item's secret fields, longest first. Its raw event or its title may repeat them.
@@ -197,18 +250,23 @@ pub(crate) fn values_in(fields: &Map<String, Value>) -> Vec<String> {
 }
 
 fn collect_values(fields: &Map<String, Value>, found: &mut Vec<String>) {
-    let is_pair = is_named_secret(fields);
+    let keys = secret_keys(fields);
     for (name, value) in fields {
-        let is_secret = is_secret_field(name, value) || is_pair && name.eq_ignore_ascii_case("value");
-        for entry in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
-            match entry {
-                Value::Object(inner) => collect_values(inner, found),
-                Value::String(text) if is_secret && text.trim().len() >= LEAST_COPY_BYTES => {
-                    found.push(text.trim().to_owned());
-                }
-                _ => {}
+        collect_value(name, value, is_secret_field(name, value) || is_among(name, &keys), found);
+    }
+}
+
+fn collect_value(name: &str, value: &Value, is_secret: bool, found: &mut Vec<String>) {
+    match value {
+        Value::Object(inner) => collect_values(inner, found),
+        Value::Array(entries) => {
+            let places = secret_places(name, entries);
+            for (place, entry) in entries.iter().enumerate() {
+                collect_value(name, entry, is_secret || places.contains(&place), found);
             }
         }
+        Value::String(text) if is_secret && text.trim().len() >= LEAST_COPY_BYTES => found.push(text.trim().to_owned()),
+        _ => {}
     }
 }
 
@@ -222,6 +280,11 @@ pub(crate) fn masked(text: &str, known: &[String]) -> Option<String> {
     }
     if let Cow::Owned(changed) = SHAPED.replace_all(&safe, MASK) {
         safe = changed.into();
+    }
+    for pattern in BESIDE_NAME.iter() {
+        if let Cow::Owned(changed) = pattern.replace_all(&safe, with_mask_if_named) {
+            safe = changed.into();
+        }
     }
     for pattern in IN_CONTEXT.iter() {
         if let Cow::Owned(changed) = pattern.replace_all(&safe, with_mask) {
@@ -242,6 +305,11 @@ fn with_mask(found: &Captures) -> String {
     let before = &whole.as_str()[..secret.start() - whole.start()];
     let after = &whole.as_str()[secret.end() - whole.start()..];
     format!("{before}{MASK}{after}")
+}
+
+fn with_mask_if_named(found: &Captures) -> String {
+    let is_secret = is_secret_field(&found["name"], &found["secret"].into());
+    if is_secret { with_mask(found) } else { found[0].to_owned() }
 }
 
 fn with_mask_unless_word(found: &Captures) -> String {
@@ -303,6 +371,22 @@ mod tests {
         for (text, secret) in cases {
             assert_eq!(masked(&text.replace("{}", secret), &[]), Some(text.replace("{}", MASK)));
         }
+    }
+
+    #[test]
+    fn a_secret_beside_its_name_in_markup_is_masked() {
+        let cases = [
+            ("<user>ann</user><password>{}</password>", "Zq7 more"),
+            (r#"<wsse:Password Type="text">{}</wsse:Password>"#, "<![CDATA[Z<q7]]>"),
+            ("<Data Name='Password'>{}</Data><Data Name='User'>ann</Data>", "Zq7"),
+            (r#"<add key="ApiKey" value={}/>"#, r#""Zq7""#),
+            (r#"[["Host","a"],["Authorization",{}]]"#, r#""Zq7""#),
+            (r##"{"@Name":"Password","#text":{}}"##, r#""Zq7""#),
+        ];
+        for (text, secret) in cases {
+            assert_eq!(masked(&text.replace("{}", secret), &[]), Some(text.replace("{}", MASK)));
+        }
+        assert_eq!(masked("usage: login <password> now; <HasPassword>true</HasPassword>", &[]), None);
     }
 
     #[test]
