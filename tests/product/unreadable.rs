@@ -88,6 +88,23 @@ fn a_blank_escalates_only_in_a_field_that_was_never_blank_also_under_an_older_mo
 }
 
 #[test]
+fn a_spreadsheets_error_or_a_data_frames_missing_mark_escalates_where_a_blank_does() {
+    let mut queue = "id,rule,site,truth\n".to_owned();
+    for row in 0..400 {
+        let truth = if row % 2 == 0 { "real" } else { "benign" };
+        queue += &format!("a{row},r{},s{},{truth}\n", row % 2, row % 3);
+    }
+    let folder = Folder::with("old.csv", queue);
+    folder.run("cutline learn old.csv --use rule,site --save m.toml").ok();
+    let mut new = "id,rule,site\nwhole,r1,s1\nchannel,r1,#ops\n".to_owned();
+    for (row, mark) in ["#REF!", "#VALUE!", "Err:502", "<NA>", "NaN", "NaT"].iter().enumerate() {
+        new += &format!("lost{row},r1,{mark}\n");
+    }
+    folder.write("new.csv", &new);
+    assert_eq!(closed(&folder, "new.csv --model m.toml --bar 100"), ["whole", "channel"]);
+}
+
+#[test]
 fn a_learned_model_reads_thousands_beside_decimal_commas_in_any_field() {
     let mut queue = "id;bytes;load;truth\n".to_owned();
     for row in 100..200 {

@@ -1,7 +1,8 @@
 //! A learned model's points in SQL.
 
+use cutline_core::queue::condition::ERROR_VALUE;
 use cutline_score::learned::{Learned, Term, TermKind};
-use cutline_score::values::{LIST_MARKS, PAIR_JOINER};
+use cutline_score::values::{LIST_MARKS, MISSING_MARKS, PAIR_JOINER};
 use eyre::Result;
 
 use super::SqlPlan;
@@ -35,6 +36,7 @@ pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Re
         for (name, field) in term.fields.iter().zip(&fields) {
             if learned.was_never_blank(name) {
                 points.doubts.push(steps.is_absent(field));
+                points.doubts.push(is_lost(steps, field));
             }
         }
         match term.kind {
@@ -44,6 +46,13 @@ pub(crate) fn points(steps: &mut Steps, plan: &SqlPlan, learned: &Learned) -> Re
         }
     }
     Ok(points)
+}
+
+/// Whether a field holds a spreadsheet's error or a data frame's mark for a missing value.
+fn is_lost(steps: &mut Steps, field: &Field) -> String {
+    let lowered = steps.lowered(&field.text, &["abcdefghijklmnopqrstuvwxyz"]);
+    let pattern = format!("{ERROR_VALUE}|{}", MISSING_MARKS.join("|"));
+    steps.define(&format!("{}_lost", field.hint), steps.dialect.matches(&lowered, &pattern))
 }
 
 /// A field's value as a category, as in [`cutline_score::values::category`].

@@ -4,7 +4,7 @@ use cutline_core::queue::{Cell, DecimalMark, Reading};
 
 use super::term::{Edges, Learned, Term, TermKind};
 use crate::language::{self, Illegible};
-use crate::values::{PAIR_JOINER, category, each_term_and_stem, entries, is_blank, range_of, shares};
+use crate::values::{PAIR_JOINER, category, each_term_and_stem, entries, is_blank, is_lost, range_of, shares};
 
 /// Why a model has nothing to go on. The item keeps its score, and escalates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +56,10 @@ impl<'a> BoundTerm<'a> {
         let doubt = self.add_points(&cell, add);
         // The model has learned nothing about such a blank, and the value that was lost may be the field's worst.
         let blank = self.never_blank.iter().find(|&&side| is_blank(cell(self.columns[side])));
-        blank.map(|&side| (Doubt::Missing, side)).or(doubt)
+        blank.map(|&side| (Doubt::Missing, side)).or(doubt).or_else(|| {
+            let lost = self.never_blank.iter().find(|&&side| is_lost(cell(self.columns[side])));
+            lost.map(|&side| (Doubt::Unreadable, side))
+        })
     }
 
     #[inline]

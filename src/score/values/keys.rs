@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 
 use cutline_core::queue::Cell;
+use cutline_core::queue::condition::is_error;
 
 /// Between the two values of a pair.
 pub const PAIR_JOINER: &str = " & ";
 /// What stands between the entries of a list, whether it is written as JSON or as delimited text.
 pub const LIST_MARKS: [char; 7] = [',', ';', '|', '[', ']', '"', '\''];
+/// What a data frame writes in place of a missing value, in lower case.
+pub const MISSING_MARKS: [&str; 3] = ["<na>", "nan", "nat"];
 
 /// A category as every export of it agrees: `TRUE` is `true`, `7.0` is `7`, and `null` is blank.
 #[inline]
@@ -33,6 +36,16 @@ fn is_digits(text: &str) -> bool {
 #[inline]
 pub(crate) fn is_blank(cell: Cell) -> bool {
     matches!(cell, Cell::Text(_)) && cell.text().len() < 8 && cell.is_absent()
+}
+
+/// Whether the cell stands in for a value that was lost: a spreadsheet's error, or one of [`MISSING_MARKS`].
+#[inline]
+pub(crate) fn is_lost(cell: Cell) -> bool {
+    let Cell::Text(text) = cell else { return false };
+    let text = text.trim();
+    let may_be_error = text.starts_with('#') || text.as_bytes().get(3) == Some(&b':');
+    MISSING_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text))
+        || may_be_error && is_error(&text.to_ascii_lowercase())
 }
 
 /// The entries of a list that has been through [`category`].

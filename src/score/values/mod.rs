@@ -11,8 +11,8 @@ mod shape;
 mod words;
 
 pub use coded::Coded;
-pub use keys::{LIST_MARKS, PAIR_JOINER, category, entries, shown};
-pub(crate) use keys::{is_blank, range_names, range_of};
+pub use keys::{LIST_MARKS, MISSING_MARKS, PAIR_JOINER, category, entries, shown};
+pub(crate) use keys::{is_blank, is_lost, range_names, range_of};
 pub use shape::{Shape, names_incident};
 pub use words::{CountedWords, each_term};
 pub(crate) use words::{each_term_and_stem, shares};
