@@ -158,3 +158,16 @@ fn a_small_pull_may_lack_a_sparse_field_and_a_whole_export_may_not() {
     folder.run("cutline apply renamed.jsonl --policy p.toml --store s").fails(2, "'score'");
     assert_eq!(closures(&folder, "s"), 50);
 }
+
+#[test]
+fn a_verdict_that_a_score_policy_does_not_read_is_doubted() {
+    let queue = format!("id,score,verdict\n{}b,5,escalate\n", rows("a", 3, "5,close"));
+    let folder = Folder::with("q.csv", queue);
+    folder.write("p.toml", "version = 2\ncut = 'score'\nbar = 50\n[mapping.fields]\nid = 'id'\nscore = 'score'\n");
+    assert_all_escalated(&folder.run("cutline apply q.csv --policy p.toml --store s"), 4, &["--map verdict=verdict"]);
+    assert_eq!(closures(&folder, "s"), 0);
+    for (store, answer, closed) in [("yes", "verdict=verdict", 3), ("no", "verdict=", 4)] {
+        folder.run(&format!("cutline apply q.csv --policy p.toml --map {answer} --store {store}")).ok();
+        assert_eq!(closures(&folder, store), closed, "{answer}");
+    }
+}

@@ -146,12 +146,23 @@ impl UnusedFields<'_> {
         let sample = first_records(self.queue)?;
         let words = Words::new(&self.loader.mapping)?;
         let found = self.candidates().find(|field| are_verdicts(&values(&sample, field), &words));
-        Ok(found.map(|field| {
-            WarningKind::UnusedField(Role::Verdict).says(format!(
-                "The queue has no verdict, so the score alone decides. '{field}' looks like one; if it is, use \
-                 --map verdict={field}; if not, use --map verdict=."
-            ))
-        }))
+        Ok(found.as_deref().map(verdict_warning))
+    }
+
+    /// Points to a verdict that has appeared since a policy was saved. A policy finds no role by name, so it would
+    /// close what the triager asks to escalate.
+    pub fn verdict_unknown_to_policy(&self) -> Result<Option<Warning>> {
+        if self.loader.guessed.contains(&Role::Verdict) || self.loader.mapping.fields.contains_key(&Role::Verdict) {
+            return Ok(None);
+        }
+        let sample = first_records(self.queue)?;
+        let words = Words::new(&self.loader.mapping)?;
+        let found = self.candidates().find(|field| {
+            let values = values(&sample, field);
+            let is_named = role_names::role_named(field) == Some(Role::Verdict);
+            are_verdicts(&values, &words) || is_named && values.iter().any(|value| is_a_verdict(value, &words))
+        });
+        Ok(found.as_deref().map(verdict_warning))
     }
 
     /// Points to a field that may say how sure a verdict is. This is for a queue that its verdicts decide alone.
@@ -168,6 +179,18 @@ impl UnusedFields<'_> {
             ))
         }))
     }
+}
+
+fn verdict_warning(field: &str) -> Warning {
+    WarningKind::UnusedField(Role::Verdict).says(format!(
+        "The queue has no verdict, so the score alone decides. '{field}' looks like one; if it is, use \
+         --map verdict={field}; if not, use --map verdict=."
+    ))
+}
+
+/// An object, such as Suricata's `verdict`, is none.
+fn is_a_verdict(value: &str, words: &Words) -> bool {
+    !value.starts_with('{') && words.verdict(Cell::Text(value)).value().is_some()
 }
 
 fn is_named_like_a_severity(field: &str) -> bool {

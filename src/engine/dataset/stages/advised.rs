@@ -39,7 +39,19 @@ fn doubts_about(evaluation: &Evaluation, loader: &QueueLoader) -> Result<Vec<War
     if evaluation.cuts_given_score() && queue.verdict.is_none() {
         warnings.extend(unused.verdict()?);
     }
+    if may_overlook_verdict(evaluation, loader) {
+        warnings.extend(unused.verdict_unknown_to_policy()?);
+    }
     Ok(warnings)
+}
+
+/// Whether a policy decides by a score alone, with no verdict from the queue or from its model.
+fn may_overlook_verdict(evaluation: &Evaluation, loader: &QueueLoader) -> bool {
+    let queue = &evaluation.queue;
+    let model_reads_verdict =
+        loader.card.as_ref().is_some_and(|card| supplied_roles(card, &queue.source.fields()).contains(&Role::Verdict));
+    let cuts_score = matches!(evaluation.cut, Cut::Score | Cut::InvertedScore);
+    loader.request.policy.is_some() && cuts_score && queue.verdict.is_none() && !model_reads_verdict
 }
 
 fn may_doubt_severity(evaluation: &Evaluation, loader: &QueueLoader) -> bool {
