@@ -26,5 +26,11 @@ pub fn policy_output(path: Option<&Path>, request: &mut Request) -> Result<Optio
 /// Writes the evaluation's policy, with a record of the data that the policy was chosen on.
 pub fn write_policy(evaluation: &Evaluation, output: &Output) -> Result<()> {
     let now = evaluation.request.now.unwrap_or_else(Timestamp::now);
-    PolicyFile::signed(evaluation, output.path(), now)?.write(output)
+    let mut file = PolicyFile::signed(evaluation, output.path(), now)?;
+    let sentences = file.take_over_from(output)?;
+    file.write(output)?;
+    for sentence in sentences {
+        console::say(&sentence);
+    }
+    Ok(())
 }

@@ -111,6 +111,18 @@ fn a_policy_saved_over_another_keeps_what_never_closes_and_is_measured_with_it()
 }
 
 #[test]
+fn a_policy_saved_over_another_keeps_its_store_and_says_what_changed() {
+    let folder = folder();
+    folder.run("cutline tune q.csv --floor medium --budget 5000 --days 1 --store live.cutline --save p.toml").ok();
+    let again = folder.run("cutline tune q.csv --save p.toml").ok();
+    assert!(folder.read("p.toml").contains("store = \"live.cutline\""));
+    for said in ["is kept: live.cutline", "floor was medium and is now high", "budget was 5000 and is now not set"] {
+        assert!(again.err.contains(said), "{said}: {}", again.err);
+    }
+    assert!(!folder.run("cutline tune q.csv --save p.toml").ok().err.contains("have changed"));
+}
+
+#[test]
 fn what_is_made_from_a_queue_is_no_easier_to_read_than_it() {
     let make = "umask 022; cutline tune q.csv --save p; cutline learn q.csv --save m; cutline report q.csv -o r; \
         cutline apply q.csv --bar 50 --store s --summary j";

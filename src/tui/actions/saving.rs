@@ -73,13 +73,14 @@ pub(crate) fn policy_writer(on_screen: Evaluation, cx: &Context) -> FileWriter {
         let replaced = ReplacedPolicy::at(output, &known)?;
         let evaluation = to_sign(with_kept_exceptions(on_screen.clone(), &replaced)?, choice.as_ref())?;
         let saved = [vec![format!("Saved {}.", path.display())], replaced.in_words(path)].concat().join(" ");
-        let file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
+        let mut file = PolicyFile::signed(&evaluation, path, evaluation.request.now.unwrap_or_else(Timestamp::now))?;
+        let changes = file.take_over_from(output)?;
         file.write(output)?;
         let gate = evaluation.gate();
         let answer = verdict::headline(&gate, &evaluation.figures());
         let evidence = verdict::short(&evaluation, &gate.certificate);
         let advice = verdict::plan_advice(&gate.certificate, &plan_key);
-        Ok(format!("{saved} {answer}: {evidence}.{advice}"))
+        Ok([vec![format!("{saved} {answer}: {evidence}.{advice}")], changes].concat().join(" "))
     })
 }
 

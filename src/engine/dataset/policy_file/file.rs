@@ -44,7 +44,7 @@ pub struct PolicyFile {
     labels_random: bool,
     tz: Option<String>,
     /// Relative to the policy file.
-    store: Option<PathBuf>,
+    pub(super) store: Option<PathBuf>,
     /// A built-in model's name, or a file relative to the policy file.
     model: Option<String>,
     label_delay: Option<String>,

@@ -1,4 +1,5 @@
-//! Saving a policy over another. The exceptions that keep items open pass from the old policy to the new one.
+//! Saving a policy over another. Its store and the exceptions that keep items open pass from the old policy to the
+//! new one.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,9 +9,51 @@ use eyre::{Result, WrapErr};
 
 use crate::dataset::{Output, PolicyFile, Request};
 
+/// The keys whose change is told. The bar is not among them, since a policy is saved in order to choose its bar.
+const SETTINGS: [&str; 11] =
+    ["cut", "floor", "max_miss", "budget", "minutes", "days", "tz", "store", "model", "label_delay", "history"];
+
 impl PolicyFile {
     pub fn write(&self, output: &Output) -> Result<()> {
         output.write(self.to_toml()?.as_bytes())
+    }
+
+    /// Takes the store of the policy that `output` replaces, unless this policy names one, since that store holds the
+    /// reopenings. Returns a sentence for a store that is kept, and one for the settings that change.
+    pub fn take_over_from(&mut self, output: &Output) -> Result<Vec<String>> {
+        let Some(path) = output.replaced() else { return Ok(Vec::new()) };
+        let name = output.path().display();
+        let text = std::fs::read_to_string(path).wrap_err_with(|| format!("cannot read {name}"))?;
+        let old: toml::Table = text.parse()?;
+        let mut sentences = Vec::new();
+        if self.store.is_none()
+            && let Some(store) = old.get("store").and_then(toml::Value::as_str)
+        {
+            self.store = Some(store.into());
+            sentences.push(format!("The store in {name} is kept: {store}."));
+        }
+        let new: toml::Table = self.to_toml()?.parse()?;
+        let changes: Vec<String> = SETTINGS.iter().filter_map(|key| change_of(key, &old, &new)).collect();
+        if !changes.is_empty() {
+            sentences.push(format!("Settings in {name} have changed: {}.", changes.join("; ")));
+        }
+        Ok(sentences)
+    }
+}
+
+/// What became of a key that the old policy set. `None` when its value is the same.
+fn change_of(key: &str, old: &toml::Table, new: &toml::Table) -> Option<String> {
+    let before = in_plain(old.get(key)?);
+    let after = new.get(key).map_or("not set".to_owned(), in_plain);
+    (before != after).then(|| format!("{key} was {before} and is now {after}"))
+}
+
+/// A value without quotes, and with `500.0` as `500`.
+fn in_plain(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Float(number) => number.to_string(),
+        other => other.to_string(),
     }
 }
 
