@@ -171,3 +171,12 @@ fn a_verdict_that_a_score_policy_does_not_read_is_doubted() {
         assert_eq!(closures(&folder, store), closed, "{answer}");
     }
 }
+
+#[test]
+fn a_cvss_score_without_a_role_is_doubted_as_a_severity() {
+    let queue = "id,cvss,verdict,confidence\na,2.1,close,0.99\nb,9.8,close,0.99\n";
+    let folder = Folder::with("q.csv", queue);
+    assert_all_escalated(&folder.run("cutline apply q.csv --bar 0.9 --store s"), 2, &["--map severity=cvss"]);
+    folder.run("cutline apply q.csv --bar 0.9 --map severity= --store s").ok();
+    assert_eq!(closures(&folder, "s"), 2);
+}

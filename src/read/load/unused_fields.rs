@@ -63,7 +63,7 @@ impl UnusedFields<'_> {
         let mut found = Vec::new();
         let mut read_whole = 0;
         for field in self.candidates() {
-            let is_named = is_named_like_a_severity(&field);
+            let is_named = is_named_like_a_severity(&field) || self.may_be_cvss(&field);
             if !is_named && !starts_with_levels(&sample, &field) {
                 continue;
             }
@@ -86,10 +86,18 @@ impl UnusedFields<'_> {
         Ok(likeliest.map(|(needs_levels, _, field)| self.severity_warning(&field, needs_levels)))
     }
 
+    /// Whether a field is named for a CVSS score, in a queue whose severity is still to be found.
+    fn may_be_cvss(&self, field: &str) -> bool {
+        self.queue.severity.is_none() && self.is_open(Role::Severity) && field.to_lowercase().contains("cvss")
+    }
+
     fn looks_like_a_severity(&self, field: &str, values: &[String]) -> bool {
         let distinct = values.iter().collect::<HashSet<_>>().len();
         if distinct <= usize::from(self.queue.severity.is_some()) {
             return false;
+        }
+        if self.may_be_cvss(field) && most(values, &|value| is_number_up_to(10.0, value)) {
+            return true;
         }
         // In a small pull any field has few values. Under a policy the field's name must leave no question, since the
         // export
