@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use eyre::Result;
 use foldhash::HashSet;
 
+use super::equal_hashes::places_of_equal;
 use super::findings::{self, Finding, Findings};
 use super::identity::{Identity, Occasion, canonical, content_hash, fingerprint, reads_as_written};
 use super::{Cell, IdRules, Queue, Record, Role, Table, same_name};
@@ -20,6 +21,11 @@ impl Queue {
             },
             None => Identity { key: format!("#{:016x}", content_hash(record)), occasion: Occasion::default() },
         }
+    }
+
+    /// The rows of each id that has several, whatever their scopes and occasions. Any copies by id are among these.
+    pub fn rows_of_repeated_ids(&self) -> Result<Vec<Vec<u32>>> {
+        Ok(places_of_equal(&self.fingerprints(Role::Id)?))
     }
 
     /// Updates of one item share an occasion, whatever their times and titles.

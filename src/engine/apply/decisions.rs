@@ -2,7 +2,7 @@
 
 use cutline_core::policy::Rule;
 use cutline_core::queue::identity::canonical;
-use cutline_core::queue::{Record, Role};
+use cutline_core::queue::{ItemMap, Record, Role};
 use eyre::Result;
 
 use crate::dataset::Evaluation;
@@ -31,12 +31,16 @@ impl Decisions {
     /// Every row, a transaction's worth at a time.
     pub fn of(evaluation: &Evaluation) -> impl Iterator<Item = Result<Decisions>> + Send {
         let queue = &evaluation.queue;
+        let mut escalated = ItemMap::default();
         (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
+            if first_row == 0 {
+                escalated = escalated_copies(evaluation)?;
+            }
             let rows = first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION);
             let mut items = Vec::new();
             queue.convert_records(
                 rows,
-                |row, record| decide(evaluation, row, record),
+                |row, record| with_its_copies(decide(evaluation, row, record), &escalated),
                 |more| {
                     items.extend(more);
                     Ok(())
@@ -49,6 +53,40 @@ impl Decisions {
 
 /// Hands escalated items on to a person. An error means that they may not have arrived.
 pub(super) type Escalate<'a> = &'a mut dyn FnMut(&[DecidedItem]) -> Result<()>;
+
+/// The rule of each escalated row that shares its id with a row that closes.
+fn escalated_copies(evaluation: &Evaluation) -> Result<ItemMap<Rule>> {
+    let queue = &evaluation.queue;
+    let rule_of = |row: usize| evaluation.decider().rule(row, evaluation.setting);
+    let mut sharing = queue.rows_of_repeated_ids()?;
+    sharing.retain(|rows| rows.iter().any(|&row| rule_of(row as usize).closes()));
+    let mut rows: Vec<usize> = sharing.into_iter().flatten().map(|row| row as usize).collect();
+    rows.retain(|&row| !rule_of(row).closes() && rule_of(row) != Rule::Check);
+    if rows.is_empty() {
+        return Ok(ItemMap::default());
+    }
+    rows.sort_unstable();
+    let mut copies = Vec::new();
+    queue.convert_records(
+        rows,
+        |row, record| (queue.identity(row, record), rule_of(row)),
+        |more| {
+            copies.extend(more);
+            Ok(())
+        },
+    )?;
+    Ok(copies.into_iter().collect())
+}
+
+/// Turns a closure into an escalation when another copy of the item escalates.
+fn with_its_copies(decided: Decided, escalated: &ItemMap<Rule>) -> Decided {
+    let identity = &decided.entry.subject.identity;
+    let of_a_copy = escalated.of(&identity.key, identity.occasion).next().copied();
+    let Some(rule) = of_a_copy.filter(|_| decided.rule.closes()) else { return decided };
+    let why = decision::COPY_ESCALATED.to_owned();
+    let entry = DecidedItem { rule: "copy".to_owned(), why, exception: None, ..decided.entry };
+    Decided { entry, rule, incident: decided.incident }
+}
 
 fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
     let queue = &evaluation.queue;

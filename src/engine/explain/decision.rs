@@ -15,6 +15,8 @@ pub(crate) const IN_DOUBT: &str = "Escalated: nothing closes while the queue is 
 pub(crate) const REOPENED: &str = "Escalated: its closure was reopened.";
 /// Why an item is escalated whatever the policy says, after a person has judged it real.
 pub(crate) const REVIEWED: &str = "Escalated: it was reviewed as real.";
+/// Why a row is escalated whatever the policy says, when another row of the same item escalates.
+pub(crate) const COPY_ESCALATED: &str = "Escalated: another copy of it escalates.";
 
 /// An item's outcome and the rule that decided it, such as `Escalated: the verdict is not to close it.`
 pub fn why(evaluation: &Evaluation, setting: Setting, row: usize, explanation: &Explanation) -> String {

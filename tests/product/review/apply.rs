@@ -57,6 +57,16 @@ fn every_version_of_an_item_is_logged_once_and_the_sample_counts_items() {
 }
 
 #[test]
+fn no_copy_of_an_item_closes_when_another_copy_escalates() {
+    let rows =
+        "a,Sweep,low,close,0.99,,\na,Sweep,critical,close,0.99,,\nb,One,low,close,0.99,,\nb,Two,high,close,0.99,,\n";
+    let folder = Folder::with("q.csv", format!("{HEADER}{rows}"));
+    let escalated = folder.run("cutline apply q.csv --bar 0.9 --store s").json_lines();
+    assert_eq!(column(&escalated, "/rule"), "copy floor floor");
+    assert_eq!(closed(&folder), "b");
+}
+
+#[test]
 fn a_reopened_item_escalates_even_when_its_id_comes_twice() {
     let folder = queue();
     folder.run("cutline apply q.csv --store s && cutline audit --store s --reopen n1").ok();

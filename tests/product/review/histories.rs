@@ -84,7 +84,8 @@ impl Ledger {
         let closes = |row: &&Row| {
             row.level.is_some_and(|level| level < floor) && row.confidence >= bar && !self.holds(row.item.0)
         };
-        let (closed, open): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(closes);
+        let (closed, open): (Vec<&Row>, Vec<&Row>) =
+            rows.iter().partition(|row| rows.iter().filter(|copy| copy.item == row.item).all(|copy| closes(&copy)));
         let version = |row: &Row| format!("{} h{} {} 0.{}", row.written, row.host, row.severity(), row.confidence);
         self.closed.extend(closed.iter().map(|row| (row.item, version(row))));
         for (command, store) in [("cutline apply q.csv", "file"), ("cat q.csv | cutline apply -", "pipe")] {
@@ -140,7 +141,7 @@ fn every_item_is_accounted_for_and_a_pipe_agrees_with_a_file() {
         closures += ledger.closed.len();
         holds += (1..14).filter(|&id| ledger.holds(id)).count();
     }
-    assert!(closures > 100 && holds > 20, "{closures} closures, {holds} holds");
+    assert!(closures > 80 && holds > 15, "{closures} closures, {holds} holds");
 }
 
 const ALERTS: u64 = 7;
