@@ -79,6 +79,13 @@ fn auc(folder: &Folder) -> f64 {
 }
 
 #[test]
+fn the_words_after_a_telling_outcome_go_with_it() {
+    let folder = month("title", |row, is_real| words(4, row) + if is_real { " escalated to tier two" } else { "" });
+    let auc = auc(&folder);
+    assert!(auc < 0.6, "{auc}");
+}
+
+#[test]
 fn a_tag_in_a_title_is_left_out_and_the_rest_of_the_title_is_learned() {
     let untagged = auc(&with_tag("", true));
     assert!(untagged > 0.6, "{untagged}");
@@ -169,6 +176,22 @@ fn copies_of_a_body_count_once_but_titles_short_texts_and_stock_texts_do_not() {
     assert_eq!(incidents("description", 12, 5), 300);
     assert_eq!(incidents("body", 3, 100), 300);
     assert_eq!(incidents("title", 12, 100), 300);
+}
+
+#[test]
+fn a_stock_body_neither_hides_misses_nor_multiplies_catches() {
+    // One body is on `shared` real items. The other real items have a body each, and the other verdict.
+    let certified = |shared: usize, verdicts: [&str; 2], others: usize| {
+        let rows = (0..shared + others).map(|row| {
+            let body = words(12, if row < shared { 0 } else { row });
+            format!("m{row},{body},real,{},0.99\n", verdicts[usize::from(row >= shared)])
+        });
+        let folder = Folder::with("q.csv", format!("id,body,truth,verdict,confidence\n{}", rows.collect::<String>()));
+        certificate(&folder, "q.csv --bar 0.9")["certified"].take()
+    };
+    assert_eq!(certified(2, ["close", "escalate"], 300), true);
+    assert_eq!(certified(150, ["close", "escalate"], 300), false);
+    assert_eq!(certified(500, ["escalate", "close"], 3), false);
 }
 
 #[test]

@@ -104,7 +104,7 @@ impl SqlPlan {
             nested: false,
             roles: sample.queue.roles.clone(),
             group_origin: sample.queue.group_origin,
-            bursts: sample.queue.bursts.iter().map(|bursts| bursts.field.clone()).collect(),
+            bursts: sample.queue.fields_with_bursts(),
             mapping: sample.mapping.clone(),
             card: sample.model.as_ref().map(|model| model.card.clone()),
             cut: sample.cut,

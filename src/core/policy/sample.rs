@@ -109,7 +109,7 @@ impl Sample {
 
     fn passes_at(&self, max_miss: f64) -> bool {
         let are_real = (0..self.checked).map(|place| self.real_places.binary_search(&place).is_ok());
-        SequentialTest { max_miss, ..self.test }.passes_after(are_real, self.errors()).is_some()
+        SequentialTest { max_miss, ..self.test }.passes_after(are_real, self.known_real).is_some()
     }
 
     /// The checks scaled up to the unlabelled closures. `None` while there is nothing to scale.

@@ -23,9 +23,13 @@ pub struct SequentialTest {
 }
 
 impl SequentialTest {
-    /// How many closures it takes to pass, when `are_real` says which closures are real, in their order. `real` is at
-    /// least the number of real closures. `None` when the closures run out first.
+    /// How many closures it takes to pass, when `are_real` says which closures are real, in their order. `real` counts the
+    /// closures that are known to be real, in the sample or outside it. `None` when the closures run out first.
     pub(crate) fn passes_after(&self, are_real: impl Iterator<Item = bool>, real: u64) -> Option<u64> {
+        // A lucky sample must not certify an export whose known misses are already over the target.
+        if real as f64 > self.max_miss * (self.caught + real) as f64 {
+            return None;
+        }
         let mut stops = Stops::new(*self, real.min(MOST_REAL) as usize);
         let mut found = 0;
         for is_real in are_real {
@@ -95,6 +99,11 @@ mod tests {
     fn each_real_closure_moves_the_sample_on_to_the_next_stop() {
         let stops = [0, 1, 2, 3].map(|real| TEST.passes_after((0..3000).map(|place| place < real), real));
         assert_eq!(stops, [527, 869, 1178, 1464].map(Some));
+    }
+
+    #[test]
+    fn a_clean_sample_does_not_pass_beside_known_misses_that_are_over_the_target() {
+        assert_eq!([21, 22].map(|real| TEST.passes_after((0..3000).map(|_| false), real)), [Some(527), None]);
     }
 
     #[test]

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use statrs::function::gamma::gamma_lr;
 
 use super::identity::NO_ID;
-use super::{Bursts, Calendar, NO_GROUP, Queue, Truth};
+use super::{BurstKind, Bursts, Calendar, NO_GROUP, Queue, Truth};
 
 /// In a warehouse's counts, a column with this before a field's name holds the uncommon values of a field with bursts.
 pub const COUNTED_BURSTS: &str = "cutline_burst_";
@@ -32,6 +32,10 @@ const SIGNIFICANCE_IN_SAMPLE: f64 = 1e-3;
 /// With fewer benign items than this, the unlabelled items help to show what is usual.
 const LEAST_BENIGN: usize = 100;
 const MOST_USUAL_ROWS: usize = 20_000;
+/// A crowded hour has at least this many real items, this share of all of them, and this many times its due.
+const LEAST_CROWD: f64 = 20.0;
+const LEAST_CROWD_SHARE: f64 = 0.05;
+const LEAST_CROWD_EXCESS: f64 = 5.0;
 
 /// The rows of a queue that the test compares. Both lists ascend.
 pub struct BurstTest<'a> {
@@ -79,6 +83,32 @@ impl<'a> BurstTest<'a> {
             && exceeds(pairs.in_one_hour, expected, LEAST_EXCESS, SIGNIFICANCE)
             && !self.follows_the_clock(values);
         has_bursts.then(|| pairs.in_one_hour / expected)
+    }
+
+    /// A cluster for each hour that is crowded with real items which none of `found` joins. An attack on a busy host
+    /// has only common values, and its hour is all that gives it away.
+    pub fn crowded_hours(&self, found: &[Bursts]) -> Option<Bursts> {
+        let usual = self.items_by_hour(&self.usual);
+        if usual.len() < 2 {
+            return None;
+        }
+        let usual_items: f64 = usual.values().sum();
+        let real_items: f64 = self.real.iter().map(|&row| self.items_in(row)).sum();
+        let mut alone = self.real.clone();
+        alone.retain(|&row| found.iter().all(|bursts| bursts.clusters[row] == NO_GROUP));
+        let mut crowded = self.items_by_hour(&alone);
+        crowded.retain(|hour, &mut items| {
+            let due = real_items * (usual.get(hour).unwrap_or(&0.0) + 1.0) / (usual_items + 1.0);
+            items >= LEAST_CROWD.max(real_items * LEAST_CROWD_SHARE)
+                && exceeds(items, due, LEAST_CROWD_EXCESS, SIGNIFICANCE)
+        });
+        if crowded.is_empty() {
+            return None;
+        }
+        let hours = (0..self.queue.len()).map(|row| self.hour_of(row).filter(|hour| crowded.contains_key(hour)));
+        let values = Vec::from_iter(hours.map(|hour| hour.map_or(NO_ID, |hour| hour as u64 ^ 1 << 62)));
+        let bursts = Bursts::of_uncommon_values(self.queue, "hour", &values, &TimeZone::UTC);
+        Some(Bursts { kind: BurstKind::Hour, ..bursts })
     }
 
     /// The test with one real item from each of these clusters. A field that then shows no bursts had only the bursts
@@ -195,6 +225,14 @@ impl<'a> BurstTest<'a> {
     }
 }
 
+impl Queue {
+    /// The fields whose uncommon values come in bursts.
+    pub fn fields_with_bursts(&self) -> Vec<String> {
+        let by_value = self.bursts.iter().filter(|bursts| bursts.kind == BurstKind::Value);
+        by_value.map(|bursts| bursts.field.clone()).collect()
+    }
+}
+
 impl Bursts {
     /// The clusters of a field that is known to have bursts, and whose common values have been left blank.
     pub fn of_uncommon_values(queue: &Queue, field: &str, values: &[u64], zone: &TimeZone) -> Bursts {
@@ -216,7 +254,7 @@ fn clusters(queue: &Queue, field: &str, values: &[u64], common: &HashSet<u64>, z
         let next = numbers.len() as u32;
         clusters[row] = *numbers.entry((value, day)).or_insert(next);
     }
-    Bursts { field: field.to_owned(), clusters: Arc::new(clusters) }
+    Bursts { field: field.to_owned(), kind: BurstKind::Value, clusters: Arc::new(clusters) }
 }
 
 /// A row's group, unless cutline only guessed the field.
@@ -224,8 +262,8 @@ fn declared_group(queue: &Queue, row: usize) -> Option<u32> {
     queue.group_of(row).filter(|_| !queue.group_origin.is_guess())
 }
 
-/// The real rows that have a time, with one row for the copies of an item and one for a declared group. The evidence
-/// already counts each of those once, so their likeness is no sign of a further burst.
+/// The real rows that have a time, with one row for the copies of an item, for a day's stock text and for a declared
+/// group. The evidence already counts each of those once, so their likeness is no sign of a further burst.
 fn independent_real_rows(queue: &Queue) -> Vec<usize> {
     const RUN: usize = 1 << 16;
     let runs = queue.truth.par_chunks(RUN).enumerate().map(|(run, truths)| {
@@ -238,6 +276,10 @@ fn independent_real_rows(queue: &Queue) -> Vec<usize> {
         let mut groups = HashSet::default();
         rows.retain(|&row| queue.repeated(row).is_none_or(|item| items.insert(item)));
         rows.retain(|&row| declared_group(queue, row).is_none_or(|group| groups.insert(group)));
+    }
+    for stock in queue.bursts.iter().filter(|bursts| bursts.kind == BurstKind::StockText) {
+        let mut met = HashSet::default();
+        rows.retain(|&row| stock.clusters[row] == NO_GROUP || met.insert(stock.clusters[row]));
     }
     rows
 }
@@ -358,6 +400,17 @@ mod tests {
             let (queue, hosts) = month(&Vec::from_iter((0..25 * size).map(|item| (999, item / size * DAY))));
             assert_eq!(found(&queue, &hosts).is_some(), has_bursts);
         }
+    }
+
+    #[test]
+    fn an_hour_that_is_crowded_with_real_items_is_one_cluster_unless_a_field_joins_them() {
+        let crowd = Vec::from_iter((0..100).map(|item| (999, 5 * DAY + item)));
+        let (queue, hosts) = month(&[crowd, attacks()].concat());
+        let test = BurstTest::new(&queue).unwrap();
+        let clusters = test.crowded_hours(&[]).unwrap().clusters;
+        assert!(clusters[3000..3100].iter().all(|&cluster| cluster == 0));
+        assert_eq!(clusters[3100], NO_GROUP);
+        assert_eq!(test.crowded_hours(&[found(&queue, &hosts).unwrap()]), None);
     }
 
     #[test]

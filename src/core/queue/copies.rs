@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use eyre::Result;
 use foldhash::HashSet;
+use jiff::tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::equal_hashes::places_of_equal;
 use super::identity::NO_ID;
-use super::{Cell, Column, Queue, Role, same_name};
+use super::{BurstKind, Bursts, Cell, Column, Queue, Role, Truth, same_name};
 
 /// The names of a body, best first.
 const BODIES: [&str; 7] = ["body", "body_text", "message_body", "text", "full_text", "content", "description_text"];
@@ -65,6 +67,12 @@ impl Sign {
     }
 }
 
+/// The field that holds the items' bodies, with a fingerprint for each row.
+struct Bodies {
+    field: String,
+    texts: Column<u64>,
+}
+
 impl Queue {
     /// Whether the items are papers, going by a field for an abstract or a DOI.
     pub fn holds_papers(&self) -> bool {
@@ -85,18 +93,53 @@ impl Queue {
             }
             return Ok(columns);
         }
+        Ok(self.bodies()?.into_iter().map(|bodies| bodies.texts).collect())
+    }
+
+    /// The sets of rows that are copies of one item.
+    ///
+    /// Rows that share a body may be a campaign, or separate alerts with a rule's stock text. Joining many of them
+    /// would hide misses, and parting them would invent trials. So they stay apart and become bursts, which makes the
+    /// bound hold both ways.
+    pub(super) fn sort_out_copies(&mut self, zone: &TimeZone) -> Result<Vec<Vec<u32>>> {
+        if self.holds_papers() {
+            return Ok(self.copy_fingerprints()?.iter().flat_map(|texts| places_of_equal(texts)).collect());
+        }
+        let Some(Bodies { field, texts }) = self.bodies()? else { return Ok(Vec::new()) };
+        let (copies, stock): (Vec<_>, Vec<_>) =
+            places_of_equal(&texts).into_iter().partition(|rows| self.may_be_one_item(rows));
+        if stock.iter().flatten().any(|&row| self.truth[row as usize] != Truth::Benign) {
+            let mut values = vec![NO_ID; self.len()];
+            for &row in stock.iter().flatten() {
+                values[row as usize] = texts[row as usize];
+            }
+            let bursts = Bursts::of_uncommon_values(self, &field, &values, zone);
+            self.bursts = Arc::new(vec![Bursts { kind: BurstKind::StockText, ..bursts }]);
+        }
+        Ok(copies)
+    }
+
+    /// Whether rows with one body are few, and belong to one incident at most.
+    fn may_be_one_item(&self, rows: &[u32]) -> bool {
+        let mut groups = rows.iter().filter_map(|&row| self.group_of(row as usize));
+        let first = groups.next();
+        rows.len() <= MOST_COPIES_OF_BODIES && groups.all(|group| Some(group) == first)
+    }
+
+    /// `None` unless a field holds what people wrote.
+    fn bodies(&self) -> Result<Option<Bodies>> {
         if let Some(field) = self.first_long_field(&BODIES)? {
-            return Ok(vec![self.fingerprints_of(Sign::Body, &field)?]);
+            return Ok(Some(Bodies { texts: self.fingerprints_of(Sign::Body, &field)?, field }));
         }
         if self.roles.contains_key(&Role::Rule) {
-            return Ok(Vec::new());
+            return Ok(None);
         }
-        let Some(field) = self.first_long_field(&BODIES_OR_STOCK_TEXTS)? else { return Ok(Vec::new()) };
+        let Some(field) = self.first_long_field(&BODIES_OR_STOCK_TEXTS)? else { return Ok(None) };
         if self.role_of(&field) == Some(Role::Title) {
-            return Ok(Vec::new());
+            return Ok(None);
         }
         let texts = self.fingerprints_of(Sign::Body, &field)?;
-        Ok(if are_stock_texts(&texts) { Vec::new() } else { vec![texts] })
+        Ok((!are_stock_texts(&texts)).then_some(Bodies { field, texts }))
     }
 
     fn fingerprints_of(&self, sign: Sign, field: &str) -> Result<Column<u64>> {

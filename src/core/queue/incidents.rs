@@ -31,10 +31,22 @@ impl GroupOrigin {
     }
 }
 
+/// What the items of a burst have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BurstKind {
+    /// An uncommon value of a field.
+    Value,
+    /// A body that may be a rule's stock text, so that its rows are not taken for copies.
+    StockText,
+    /// Only an hour that is crowded with real items.
+    Hour,
+}
+
 /// A field in which real items with the same value come close together in time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bursts {
     pub field: String,
+    pub kind: BurstKind,
     /// For each row, the number of its cluster: the items with the same uncommon value on the same day. Clusters are
     /// numbered from zero without gaps. A row that stands alone has `NO_GROUP`.
     pub clusters: Arc<Vec<u32>>,

@@ -136,6 +136,7 @@ impl Queue {
         }
         let bursts = self.bursts.iter().map(|bursts| Bursts {
             field: bursts.field.clone(),
+            kind: bursts.kind,
             clusters: renumbered(&bursts.clusters, rows, |_, earlier| earlier),
         });
         Queue {

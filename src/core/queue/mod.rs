@@ -56,7 +56,7 @@ pub use column::{FieldColumn, Kind};
 pub use counting::{count, counted};
 pub use doubt::Doubt;
 pub use id_rules::IdRules;
-pub use incidents::{Bursts, GroupOrigin, NO_GROUP};
+pub use incidents::{BurstKind, Bursts, GroupOrigin, NO_GROUP};
 pub use item_map::ItemMap;
 pub use items::{Column, Queue};
 pub use order::sorted_rows;

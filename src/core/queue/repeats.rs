@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use eyre::Result;
 use foldhash::HashMap;
+use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
 use super::equal_hashes::places_of_equal;
@@ -63,16 +64,16 @@ impl Queue {
     }
 
     /// Fills in [`Queue::repeats`], and returns what it found. With `may_group`, ids that repeat with other times
-    /// become the group of a queue that has none.
-    pub fn find_repeats(&mut self, may_group: bool) -> Result<Vec<Repetition>> {
+    /// become the group of a queue that has none. Days are those of `zone`.
+    pub fn find_repeats(&mut self, may_group: bool, zone: &TimeZone) -> Result<Vec<Repetition>> {
         let mut found = self.find_repeated_ids(may_group)?;
-        found.extend(self.find_copies()?);
+        found.extend(self.find_copies(zone)?);
         Ok(found)
     }
 
     /// Adds the rows that are one item by their texts to the rows that are one item by their ids.
-    fn find_copies(&mut self) -> Result<Option<Repetition>> {
-        let sets: Vec<Vec<u32>> = self.copy_fingerprints()?.iter().flat_map(|texts| places_of_equal(texts)).collect();
+    fn find_copies(&mut self, zone: &TimeZone) -> Result<Option<Repetition>> {
+        let sets = self.sort_out_copies(zone)?;
         if sets.is_empty() {
             return Ok(None);
         }

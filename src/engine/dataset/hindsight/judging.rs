@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::names;
-use super::tags::{tags_in, without_tags};
+use super::tags::{note_in, tags_in, without_tags};
 use super::values::{Counts, ValueCounts, grades_answer};
 use crate::dataset::learning::sample::{is_usable, shortfall, thinned};
 
@@ -171,6 +171,12 @@ impl Sample<'_> {
         let tally = ValueCounts::of(column, &self.labels);
         let marks = tally.marks(each_tag);
         let mut tags = [marks.of_a_whole_kind(), marks.of_half_the_real()].concat();
+        // What follows a telling outcome came with it, and would tell as much.
+        if !tags.is_empty() {
+            let mut notes = tally.marks(each_note).all();
+            notes.retain(|note| tags.iter().any(|tag| note.starts_with(&format!("{tag} "))));
+            tags.extend(notes);
+        }
         tags.sort_unstable();
         tags.dedup();
         // Titles that repeat are the names of rules, such as "Malware: trojan found". What one of them always has is
@@ -221,6 +227,12 @@ fn each_word(text: &str, visit: &mut dyn FnMut(&str)) {
 fn each_entry(list: &str, visit: &mut dyn FnMut(&str)) {
     for entry in entries(list) {
         visit(entry);
+    }
+}
+
+fn each_note(text: &str, visit: &mut dyn FnMut(&str)) {
+    if let Some(note) = note_in(text) {
+        visit(&note);
     }
 }
 

@@ -8,13 +8,18 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+const OUTCOMES: &str = "confirmed|(true|false|benign)[ _-]positive|false alarm|tp|fp|benign|duplicate|invalid|wontfix|\
+                        resolved|solved|closed|escalated";
+
+/// A note at the end of a text that starts with an outcome, such as `escalated to IR`.
+static NOTE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!(r" (?i-u:({OUTCOMES}))[ ,][^\n]+$")).expect("the pattern is constant"));
+
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     let bracketed = r"\[[^\[\]\n]+\]|\([^()\n]+\)|【[^【】\n]+】|\*+[^* \n]+\*+|#[A-Za-z][A-Za-z_-]+";
     let leading = r"^[^ :\n]+( [^ :\n]+)?(:| [-–|] )|^[A-Z]{2,}( [A-Z]{2,})*(?-u:\b)|^[☀-➿🌀-🫿]";
     let trailing = r" [-–|] [^ \n]+( [^ \n]+)?$";
-    let outcomes = "confirmed|(true|false|benign)[ _-]positive|false alarm|tp|fp|benign|duplicate|invalid|wontfix|\
-                    resolved|solved|closed|escalated";
-    Regex::new(&format!(r"{bracketed}|{leading}|{trailing}|(?i-u:\b({outcomes})\b)")).expect("the pattern is constant")
+    Regex::new(&format!(r"{bracketed}|{leading}|{trailing}|(?i-u:\b({OUTCOMES})\b)")).expect("the pattern is constant")
 });
 
 /// Anything longer is a remark.
@@ -34,11 +39,18 @@ pub(crate) fn tags_in(text: &str) -> impl Iterator<Item = String> {
     TAG.find_iter(text).filter_map(|tag| spelling(tag.as_str()))
 }
 
+/// The note that ends a text, spelt as a tag is.
+pub(crate) fn note_in(text: &str) -> Option<String> {
+    spelling(NOTE.find(text)?.as_str())
+}
+
 /// The text as it stood before someone added any of `tags`.
 pub fn without_tags<'a>(text: &'a str, tags: &[String]) -> Cow<'a, str> {
     if tags.is_empty() {
         return text.into();
     }
+    let note = NOTE.find(text).filter(|note| spelling(note.as_str()).is_some_and(|note| tags.contains(&note)));
+    let text = note.map_or(text, |note| &text[..note.start()]);
     let kept = TAG.replace_all(text, |found: &Captures| match spelling(&found[0]) {
         Some(tag) if tags.contains(&tag) => String::new(),
         _ => found[0].to_owned(),
@@ -68,5 +80,11 @@ mod tests {
             assert_eq!(without_tags(title, &tags), "Odd login (vpn)", "{title}");
         }
         assert_eq!(without_tags("Odd login seen twice", &tags), "Odd login seen twice");
+    }
+
+    #[test]
+    fn a_note_goes_whole() {
+        let title = "Odd login on pc4 escalated to IR.";
+        assert_eq!(without_tags(title, &[note_in(title).unwrap()]), "Odd login on pc4");
     }
 }

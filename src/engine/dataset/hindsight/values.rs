@@ -161,6 +161,10 @@ pub(crate) struct Marks<'a> {
 }
 
 impl Marks<'_> {
+    pub(crate) fn all(&self) -> Vec<String> {
+        self.marks.iter().map(|(mark, _)| mark.to_string()).collect()
+    }
+
     /// The few marks that nearly all real items have and no others, and the same for benign items.
     pub(crate) fn of_a_whole_kind(&self) -> Vec<String> {
         [self.covering(REAL), self.covering(BENIGN)].concat()

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cutline_core::mapping::Mapping;
 use cutline_core::queue::identity::{NO_ID, fingerprint};
 use cutline_core::queue::{
-    BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden,
+    BurstKind, BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden,
 };
 use cutline_score::values::{Coded, Shape};
 use eyre::Result;
@@ -33,20 +33,28 @@ const ROWS_FOR_SHAPE: usize = 200;
 /// The fields that have bursts. The id is tested only when the queue `has_reused_ids`.
 pub(crate) fn bursts(queue: &Queue, mapping: &Mapping, has_reused_ids: bool, zone: &TimeZone) -> Result<Vec<Bursts>> {
     let mut found = counted_by_warehouse(queue, zone)?;
+    found.extend(queue.bursts.iter().filter(|bursts| bursts.kind == BurstKind::StockText).cloned());
     let Some(test) = BurstTest::new(queue) else { return Ok(found) };
     let mut fields = candidates(queue, mapping, has_reused_ids);
     fields.retain(|field| found.iter().all(|counted| counted.field != *field));
+    found.extend(bursts_among(queue, &test, fields, zone)?);
+    found.extend(test.crowded_hours(&found));
+    Ok(found)
+}
+
+/// The bursts of those of `fields` that have any.
+fn bursts_among(queue: &Queue, test: &BurstTest, mut fields: Vec<String>, zone: &TimeZone) -> Result<Vec<Bursts>> {
     if queue.len().saturating_mul(fields.len()) > MOST_CELLS {
-        fields = suspects(queue, &test, fields)?;
+        fields = suspects(queue, test, fields)?;
     }
     if fields.is_empty() {
-        return Ok(found);
+        return Ok(Vec::new());
     }
     let mut rows = Vec::from_iter((0..queue.len()).filter(|&row| queue.truth[row] != Truth::Benign));
     rows.extend(test.usual.iter().filter(|&&row| queue.truth[row] == Truth::Benign));
     rows.sort();
     let part = queue.select(&rows);
-    let Some(test) = BurstTest::new(&part) else { return Ok(found) };
+    let Some(test) = BurstTest::new(&part) else { return Ok(Vec::new()) };
     let columns = part.value_fingerprints(&fields)?;
     let excesses: Vec<Option<f64>> = columns.par_iter().map(|values| test.excess(values)).collect();
     let mut bursty = Vec::new();
@@ -57,8 +65,7 @@ pub(crate) fn bursts(queue: &Queue, mapping: &Mapping, has_reused_ids: bool, zon
             bursty.push(BurstyField { field, values, excess });
         }
     }
-    found.extend(unexplained(queue, &test, bursty, zone)?.into_iter().map(|bursts| spread_over(queue, &rows, bursts)));
-    Ok(found)
+    Ok(unexplained(queue, &test, bursty, zone)?.into_iter().map(|bursts| spread_over(queue, &rows, bursts)).collect())
 }
 
 /// A field that failed the test, with its values' fingerprints and by how much it failed.
@@ -174,7 +181,7 @@ fn spread_over(queue: &Queue, rows: &[usize], bursts: Bursts) -> Bursts {
     for (&row, &cluster) in rows.iter().zip(bursts.clusters.iter()) {
         clusters[row] = cluster;
     }
-    Bursts { field: bursts.field, clusters: Arc::new(clusters) }
+    Bursts { clusters: Arc::new(clusters), ..bursts }
 }
 
 #[cfg(test)]

@@ -42,7 +42,7 @@ pub fn find(request: &Request, card: Option<&Scorecard>, loaded: &mut Loaded, ar
     }
     let mut has_reused_ids = false;
     if are_counted {
-        let repetitions = queue.find_repeats(may_guess)?;
+        let repetitions = queue.find_repeats(may_guess, &request.zone)?;
         has_reused_ids = repetitions.iter().any(|repetition| repetition.of == Repeated::Id);
         warnings.extend(repetitions.iter().map(|repetition| repeats::warning(queue, repetition)));
         queue.bursts = Arc::new(bursts(queue, mapping, has_reused_ids, &request.zone)?);

@@ -4,10 +4,27 @@ use cutline_core::queue::name_words;
 
 /// The nouns that name a group, best first. A ticket is not among them, since one ticket is often opened for a whole
 /// class of alerts.
-const NOUNS: [&str; 2] = ["incident", "case"];
+const NOUNS: [&str; 4] = ["incident", "case", "offense", "investigation"];
 /// What may follow the noun, best first.
-const KEYS: [&str; 14] =
-    ["id", "ids", "uid", "uuid", "guid", "number", "num", "nbr", "no", "nr", "ref", "reference", "identifier", "key"];
+const KEYS: [&str; 15] = [
+    "id",
+    "ids",
+    "uid",
+    "uuid",
+    "guid",
+    "number",
+    "num",
+    "nbr",
+    "no",
+    "nr",
+    "ref",
+    "reference",
+    "identifier",
+    "key",
+    "url",
+];
+/// Only an incident or a case is known by these endings. The name of an offense, or the word alone, says its kind.
+const LOOSE_ENDINGS: [&str; 2] = ["", "name"];
 /// Before the noun, these give it another meaning. A SIEM calls a detection rule a use case.
 const OTHER_MEANINGS: [&str; 6] = ["use", "test", "is", "has", "sub", "edge"];
 /// A name that ends in the noun, with no key after it, may have only these before it. `major_incident` is a flag.
@@ -34,15 +51,22 @@ pub(crate) fn group_likeness(name: &str) -> Option<GroupLikeness> {
     if before.is_some_and(|word| OTHER_MEANINGS.contains(&word)) {
         return None;
     }
+    if !matches!(NOUNS[noun], "incident" | "case") && LOOSE_ENDINGS.contains(&ending) {
+        return None;
+    }
     let is_bare = ending.is_empty();
     let stands_alone = rest == NOUNS[noun] && (is_last_of_path || before.is_none_or(|word| LINKS.contains(&word)));
-    let key = if is_bare { stands_alone.then_some(0)? } else { KEYS.iter().position(|key| *key == ending)? };
+    let key = if is_bare {
+        stands_alone.then_some(0)?
+    } else {
+        KEYS.iter().chain(&LOOSE_ENDINGS).position(|key| *key == ending)?
+    };
     Some(GroupLikeness { noun, words_before: start, is_bare, key })
 }
 
 /// An acronym may run into "incident", as in `SOCIncidentId`. Too many other words end in "case" to allow it that.
 fn noun_in(word: &str) -> Option<usize> {
-    [word.contains(NOUNS[0]), word.starts_with(NOUNS[1])].iter().position(|&is_there| is_there)
+    if word.contains(NOUNS[0]) { Some(0) } else { NOUNS.iter().position(|noun| word.starts_with(noun)) }
 }
 
 #[cfg(test)]
@@ -52,7 +76,8 @@ mod tests {
     #[test]
     fn an_incident_or_a_case_is_known_in_any_spelling() {
         let names = "IncidentId,incident_id,INCIDENTID,IncidentID,Incident #,Incident No.,incident.id,incident,case,\
-            case_number,casenumber,kibana.alert.case_ids,alert.incident,parent_incident,ProviderIncidentId,SOCIncidentId";
+            case_number,casenumber,kibana.alert.case_ids,alert.incident,parent_incident,ProviderIncidentId,SOCIncidentId,\
+            IncidentName,incident_url,offense_id,investigation_id";
         for name in names.split(',') {
             assert!(group_likeness(name).is_some(), "{name}");
         }
@@ -61,7 +86,8 @@ mod tests {
     #[test]
     fn what_only_describes_an_incident_is_no_group() {
         let names = "IncidentGrade,incident_type,incident.severity,incident_type_id,is_incident,major_incident,\
-            use_case,UseCaseId,usecase,test_case_id,showcase_id,cases,incident_count,ticket_id,ticket,id";
+            use_case,UseCaseId,usecase,test_case_id,showcase_id,cases,incident_count,ticket_id,ticket,id,\
+            offense,offense_name,use_case_name";
         for name in names.split(',') {
             assert_eq!(group_likeness(name), None, "{name}");
         }

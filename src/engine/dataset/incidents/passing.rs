@@ -14,7 +14,7 @@ const LARGEST_INCIDENT: f64 = 0.1;
 
 /// The fields with bursts whose values pass.
 pub(crate) fn passing_fields(queue: &Queue) -> Result<Vec<String>> {
-    passing_among(queue, &Vec::from_iter(queue.bursts.iter().map(|bursts| bursts.field.clone())))
+    passing_among(queue, &queue.fields_with_bursts())
 }
 
 /// Those of `fields` in which most of the latest third of the items have a value that no earlier item has.
