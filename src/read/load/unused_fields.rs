@@ -165,10 +165,13 @@ impl UnusedFields<'_> {
         }
         let sample = first_records(self.queue)?;
         let words = Words::new(&self.loader.mapping)?;
+        // Under a model only the name counts, since the export that the policy was chosen on raised no other doubt.
+        let has_own_score = self.queue.roles.contains_key(&Role::Score);
         let found = self.candidates().find(|field| {
             let values = values(&sample, field);
             let is_named = role_names::role_named(field) == Some(Role::Verdict);
-            are_verdicts(&values, &words) || is_named && values.iter().any(|value| is_a_verdict(value, &words))
+            has_own_score && are_verdicts(&values, &words)
+                || is_named && values.iter().any(|value| is_a_verdict(value, &words))
         });
         Ok(found.as_deref().map(verdict_warning))
     }
