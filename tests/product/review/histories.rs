@@ -141,7 +141,7 @@ fn every_item_is_accounted_for_and_a_pipe_agrees_with_a_file() {
         closures += ledger.closed.len();
         holds += (1..14).filter(|&id| ledger.holds(id)).count();
     }
-    assert!(closures > 80 && holds > 15, "{closures} closures, {holds} holds");
+    assert!(closures > 100 && holds > 20, "{closures} closures, {holds} holds");
 }
 
 const ALERTS: u64 = 7;
