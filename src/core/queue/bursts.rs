@@ -89,12 +89,15 @@ impl<'a> BurstTest<'a> {
     /// has only common values, and its hour is all that gives it away.
     pub fn crowded_hours(&self, found: &[Bursts]) -> Option<Bursts> {
         let usual = self.items_by_hour(&self.usual);
-        if usual.len() < 2 {
+        // A row that stands for many items has one time for all of them, so its hour is no sign of a crowd.
+        if usual.len() < 2 || self.queue.weight.is_some() {
             return None;
         }
         let usual_items: f64 = usual.values().sum();
-        let real_items: f64 = self.real.iter().map(|&row| self.items_in(row)).sum();
-        let mut alone = self.real.clone();
+        // A crowd holds a large share of the real items, so an evenly spread sample shows it.
+        let mut alone =
+            Vec::from_iter(self.real.iter().copied().step_by(self.real.len().div_ceil(MOST_USUAL_ROWS).max(1)));
+        let real_items = alone.len() as f64;
         alone.retain(|&row| found.iter().all(|bursts| bursts.clusters[row] == NO_GROUP));
         let mut crowded = self.items_by_hour(&alone);
         crowded.retain(|hour, &mut items| {
@@ -411,6 +414,8 @@ mod tests {
         assert!(clusters[3000..3100].iter().all(|&cluster| cluster == 0));
         assert_eq!(clusters[3100], NO_GROUP);
         assert_eq!(test.crowded_hours(&[found(&queue, &hosts).unwrap()]), None);
+        let counted = Queue { weight: Some(Arc::new(vec![1; queue.len()])), ..queue };
+        assert_eq!(BurstTest::new(&counted).unwrap().crowded_hours(&[]), None);
     }
 
     #[test]

@@ -1,8 +1,7 @@
 //! Reads the output of `score --json` as a queue again.
 //!
 //! Each line of that output has a `severity` and a `confidence`, also when the scored queue had no such field. Taken
-//! for
-//! missing values, those nulls would keep every item open. A value that really was missing is flagged in its line.
+//! for missing values, those nulls would keep every item open. A value that really was missing is flagged in its line.
 
 use cutline_core::queue::{Record, Role};
 use serde_json::Value;

@@ -100,8 +100,7 @@ impl UnusedFields<'_> {
             return true;
         }
         // In a small pull any field has few values. Under a policy the field's name must leave no question, since the
-        // export
-        // that the policy was chosen on would not have raised this doubt.
+        // export that the policy was chosen on would not have raised this doubt.
         let is_named = if self.is_open(Role::Severity) {
             is_named_like_a_severity(field)
         } else {
