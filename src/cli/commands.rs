@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use cutline_core::parallel;
 use cutline_read::system::Temporary;
 use eyre::Result;
 
@@ -87,7 +88,7 @@ pub fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<Answer> {
     // These commands only compute, so this thread takes a share of each parallel step and need not sleep through it.
     if matches!(cli.command, Some(Command::Eval(_) | Command::Tune(_) | Command::Learn(_) | Command::Score(_))) {
-        rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
+        parallel::start()?;
     }
     match cli.command {
         None => dashboard::run(cli.dashboard, &Cli::command()),

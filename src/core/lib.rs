@@ -16,9 +16,12 @@
 //! Start with `queue/items.rs`, and then read `policy/decision.rs`.
 //!
 //! Two parts stand beside that way. [`queue::condition`] is the language in which exceptions, filters and models ask
-//! about fields. [`html`] turns markup into text, for both the readers and the models.
+//! about fields. [`html`] turns markup into text, for both the readers and the models. [`parallel`] and [`sorting`] keep
+//! the build short: every crate spreads work and sorts lists through them.
 
 pub mod html;
 pub mod mapping;
+pub mod parallel;
 pub mod policy;
 pub mod queue;
+pub mod sorting;

@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Mapping;
 use crate::queue::{Cell, Level, Reading, Scale, Truth, Verdict, usual_family};
+use crate::sorting::Ordered;
 
 /// The usual verdicts that mean close. Like every word in these tables, they are in the form that [`plain`] gives.
 const CLOSE: [&str; 13] = [
@@ -76,7 +77,7 @@ impl Words {
         levels.extend(SEVERITIES.iter().filter_map(|(word, name)| Some((word.to_string(), scale.find(name)?))));
         let starts = mapping.severity_from.iter().map(|(name, start)| Ok((*start, level_named(&scale, name)?)));
         let mut level_starts = starts.collect::<Result<Vec<_>>>()?;
-        level_starts.sort_by(|a, b| b.0.total_cmp(&a.0));
+        level_starts.order_by(|a, b| b.0.total_cmp(&a.0));
         let close = declared(&mapping.close).into_iter().chain(CLOSE.map(String::from)).collect();
         Ok(Words { scale, levels, level_starts, close, truths: truths(mapping)? })
     }
@@ -210,7 +211,7 @@ fn truths(mapping: &Mapping) -> Result<Vec<(String, Truth)>> {
     words.extend(NEITHER.map(|word| (word.to_owned(), Truth::Unlabelled)));
     words.extend(UNSURE.map(|word| (word.to_owned(), Truth::Unlabelled)));
     // A whole value is more particular than the start of a value.
-    words.sort_by_key(|(word, _)| word.ends_with('*'));
+    words.order_by_key(|(word, _)| word.ends_with('*'));
     Ok(words)
 }
 

@@ -3,6 +3,7 @@
 use super::bars::round_past;
 use super::{Bar, Cut, Decider, Eligibility, Index};
 use crate::queue::Queue;
+use crate::sorting::Ordered;
 
 /// How much of a stretched track follows the items; the rest follows the values, so gaps remain visible.
 const STRETCH: f64 = 0.2;
@@ -91,7 +92,7 @@ fn masses(queue: &Queue, cut: Cut) -> Vec<(f64, f64)> {
         _ => None,
     });
     let mut values: Vec<(f64, f64)> = values.collect();
-    values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    values.order_by(|a, b| a.0.total_cmp(&b.0));
     let total: f64 = values.iter().map(|(_, weight)| weight).sum();
     // One much-repeated value gets no more room than a small share would.
     let masses = values

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Bar, Counts, Cut, Evidence, Floor, Goals, Index, Setting, bound};
+use crate::parallel;
 use crate::queue::{Calendar, Queue};
 
 /// The share of the items that tuning may see.
@@ -64,7 +65,7 @@ impl Backtest {
         let parting = Parting::new(queue, calendar, first_later);
         let earlier = parting.select(Side::Earlier);
         let later = parting.select(Side::Later);
-        let (earlier, later) = rayon::join(
+        let (earlier, later) = parallel::join(
             || Evidence::of_queue(&earlier, &Index::build(&earlier, cut, None)),
             || Index::build(&later, cut, None),
         );

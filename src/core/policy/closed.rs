@@ -1,10 +1,9 @@
 //! Counts what a setting closes when one thing has several rows: an item with copies, or an incident with items.
 
-use rayon::prelude::*;
-
 use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::decision::CountedRow;
 use super::grid::Grid;
+use crate::parallel;
 use crate::queue::Queue;
 
 /// Things of several rows, counted by the settings that close them.
@@ -110,7 +109,7 @@ pub(crate) fn each_run(
             }
         }
     }
-    keyed.par_sort_unstable();
+    parallel::sort(&mut keyed);
     for same in keyed.chunk_by(|a, b| a >> ROW_BITS == b >> ROW_BITS) {
         run.clear();
         run.extend(same.iter().filter_map(|entry| counted((entry & ((1 << ROW_BITS) - 1)) as usize)));

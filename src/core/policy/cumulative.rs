@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::grid::{Grid, Step, StepCounts};
+use crate::parallel;
 
 /// The weight of items by their risk. A clone shares the long lists, so it is cheap.
 #[derive(Clone, Debug, Default)]
@@ -128,7 +128,7 @@ impl CountsBuilder {
     }
 
     pub(crate) fn finish_all(builders: Vec<CountsBuilder>) -> Vec<CumulativeCounts> {
-        builders.into_par_iter().map(CountsBuilder::finish).collect()
+        parallel::map_items(builders, CountsBuilder::finish)
     }
 
     fn finish(mut self) -> CumulativeCounts {

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Floor;
 use super::cumulative::{CountsBuilder, CumulativeCounts};
 use super::grid::Grid;
+use crate::parallel;
 use crate::queue::{Calendar, Time};
 
 /// The counts by risk of each day.
@@ -71,11 +70,11 @@ impl<'a> DailyBuilder<'a> {
     pub(crate) fn finish(self) -> Daily {
         let DailyBuilder { levels, builders, .. } = self;
         let days = builders.len();
-        let busy = builders.into_par_iter().enumerate().filter(|(_, day)| !day.is_empty()).map(|(day, builders)| {
+        let busy_days = builders.into_iter().enumerate().filter(|(_, day)| !day.is_empty());
+        let busy = parallel::map_items(busy_days, |(day, builders)| {
             let counts_by_risk = CountsBuilder::finish_all(builders);
             BusyDay { day, totals: counts_by_risk.iter().map(CumulativeCounts::total).collect(), counts_by_risk }
         });
-        let busy: Vec<BusyDay> = busy.collect();
         let items: Vec<(usize, u64)> = busy.iter().map(|busy| (busy.day, busy.totals.iter().sum())).collect();
         Daily { levels, days, span: span_without_strays(&items).unwrap_or(0..days), busy }
     }

@@ -9,6 +9,7 @@ use super::decision::Eligibility;
 use super::{Bar, Cut, Decider};
 use crate::queue::condition::{Condition, ConditionRows};
 use crate::queue::{Column, Effect, Excepted, Queue, Seen};
+use crate::sorting::Ordered;
 
 /// Each exception has a place that two bytes can name, and costs three bits an item.
 pub const MOST_EXCEPTIONS: usize = 1000;
@@ -210,7 +211,7 @@ impl Resolver<'_> {
         let closing = self.current().filter(|current| current.closes_more && !current.exception.is_off);
         let mut all: Vec<&Column<bool>> = closing.filter_map(|current| current.matches.seen.as_ref()).collect();
         all.extend(by_model);
-        all.sort_unstable_by_key(|seen| Arc::as_ptr(seen));
+        all.order_by_key(|seen| Arc::as_ptr(seen));
         all.dedup_by(|a, b| Arc::ptr_eq(a, b));
         all.into_iter()
             .cloned()

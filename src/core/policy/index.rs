@@ -9,6 +9,7 @@ use super::decision::CountedRow;
 use super::incidents::{IncidentCounts, Incidents, rows_of_incident};
 use super::row_counts::RowCounts;
 use super::{Cut, Decider, Floor, Outcome, Setting};
+use crate::parallel;
 use crate::queue::{Calendar, Queue, Truth};
 
 /// Items by outcome.
@@ -81,7 +82,7 @@ impl Index {
     pub fn build(queue: &Queue, cut: Cut, calendar: Option<&Calendar>) -> Index {
         let decider = Decider::new(queue, cut);
         let has_runs = queue.group.is_some() || queue.repeats.is_some();
-        let (counts, incidents) = rayon::join(
+        let (counts, incidents) = parallel::join(
             || RowCounts::of(queue, &decider, calendar),
             || has_runs.then(|| IncidentCounts::build(queue, |row| CountedRow::of(queue, &decider, row))),
         );

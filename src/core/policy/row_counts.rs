@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use super::cumulative::CountsBuilder;
 use super::daily::DailyBuilder;
 use super::grid::{Grid, Step};
 use super::{Decider, Eligibility};
+use crate::parallel;
 use crate::queue::{Calendar, Effect, Queue, Time};
 
 /// Fewer rows are counted sooner than two threads' counts are merged.
@@ -30,16 +30,15 @@ impl<'a> RowCounts<'a> {
     pub(crate) fn of(queue: &Queue, decider: &Decider, calendar: Option<&'a Calendar>) -> RowCounts<'a> {
         let len = queue.len();
         let (grid, repeats) = grid_and_repeats(queue, decider);
-        let share = len.div_ceil(rayon::current_num_threads()).max(LEAST_ROWS_FOR_A_THREAD);
-        let shares = (0..len).into_par_iter().step_by(share).map(|first| {
+        let share = len.div_ceil(parallel::threads()).max(LEAST_ROWS_FOR_A_THREAD);
+        let shares = parallel::map_runs_of(share, len, |rows| {
             let mut counts = RowCounts::empty(queue, calendar, grid, repeats);
-            let end = len.min(first + share);
-            for first in (first..end).step_by(ROWS_AT_ONCE) {
-                counts.add(queue, decider, grid, first..end.min(first + ROWS_AT_ONCE));
+            for first in rows.clone().step_by(ROWS_AT_ONCE) {
+                counts.add(queue, decider, grid, first..rows.end.min(first + ROWS_AT_ONCE));
             }
             counts
         });
-        shares.reduce_with(RowCounts::with).unwrap_or_else(|| RowCounts::empty(queue, calendar, grid, repeats))
+        shares.into_iter().reduce(RowCounts::with).unwrap_or_else(|| RowCounts::empty(queue, calendar, grid, repeats))
     }
 
     /// `repeats` is how often a risk occurs in the queue, on average.

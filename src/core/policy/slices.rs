@@ -1,8 +1,7 @@
 //! The matrix for each value of a field. Slices get no certificate.
 
-use rayon::prelude::*;
-
 use super::{Counts, Cut, Decider, Setting};
+use crate::parallel;
 use crate::queue::{FieldColumn, Queue};
 
 /// The outcomes of the items that have one value.
@@ -19,7 +18,8 @@ pub struct Slice {
 pub fn slices(queue: &Queue, cut: Cut, setting: Setting, keys: &FieldColumn) -> Vec<Slice> {
     let FieldColumn::Texts { codes, texts } = keys else { return Vec::new() };
     let decider = Decider::new(queue, cut);
-    let outcomes: Vec<_> = (0..queue.len()).into_par_iter().map(|row| decider.outcome(row, setting)).collect();
+    let runs = parallel::map_runs(queue.len(), |rows| Vec::from_iter(rows.map(|row| decider.outcome(row, setting))));
+    let outcomes = parallel::joined(runs);
     let mut counts = vec![Counts::default(); texts.len()];
     for (row, (&code, outcome)) in codes.iter().zip(outcomes).enumerate() {
         counts[code as usize].add(outcome, queue.weight_of(row));

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::DELTA;
 use super::bound::upper_bound;
+use crate::parallel;
 use crate::queue::Truth;
+use crate::sorting::Ordered;
 
 /// With fewer benign incidents than this, a clean record is chance.
 const LEAST_INCIDENTS: usize = 10;
@@ -71,13 +72,13 @@ pub fn safest(items: &[OpenItem], fields: &[Vec<u32>], limit: usize) -> Vec<Foun
     let has_days = items.iter().filter_map(|item| item.day).collect::<HashSet<_>>().len() > 2;
     let pairs = (0..fields.len()).flat_map(|one| (one..fields.len()).map(move |other| (one, other)));
     let mut pairs: Vec<_> = pairs.collect();
-    pairs.sort_by_key(|(one, other)| one != other);
-    let candidates = pairs.into_par_iter().flat_map_iter(|pair| {
+    pairs.order_by_key(|(one, other)| one != other);
+    let candidates = parallel::map_items(pairs, |pair| {
         let mut found = candidates(fields, pair, LEAST_INCIDENTS);
         found.retain(|candidate| is_safe(items, &candidate.members, has_days));
         found
     });
-    pick(items, &candidates.collect::<Vec<_>>(), limit, worth_of_closing)
+    pick(items, &parallel::joined(candidates), limit, worth_of_closing)
 }
 
 /// Whether the record of `members` is long and clean enough to close their like.

@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
-use rayon::prelude::*;
 use statrs::function::gamma::gamma_lr;
 
 use super::identity::NO_ID;
 use super::{BurstKind, Bursts, Calendar, NO_GROUP, Queue, Truth};
+use crate::parallel;
 
 /// In a warehouse's counts, a column with this before a field's name holds the uncommon values of a field with bursts.
 pub const COUNTED_BURSTS: &str = "cutline_burst_";
@@ -268,12 +268,11 @@ fn declared_group(queue: &Queue, row: usize) -> Option<u32> {
 /// The real rows that have a time, with one row for the copies of an item, for a day's stock text and for a declared
 /// group. The evidence already counts each of those once, so their likeness is no sign of a further burst.
 fn independent_real_rows(queue: &Queue) -> Vec<usize> {
-    const RUN: usize = 1 << 16;
-    let runs = queue.truth.par_chunks(RUN).enumerate().map(|(run, truths)| {
-        let real = truths.iter().zip(run * RUN..).filter(|(truth, _)| **truth == Truth::Real);
+    let runs = parallel::map_runs(queue.len(), |rows| {
+        let real = queue.truth[rows.clone()].iter().zip(rows).filter(|(truth, _)| **truth == Truth::Real);
         Vec::from_iter(real.map(|(_, row)| row).filter(|&row| queue.time_of(row).is_some()))
     });
-    let mut rows = runs.collect::<Vec<_>>().concat();
+    let mut rows = parallel::joined(runs);
     if queue.repeats.is_some() || queue.group.is_some() && !queue.group_origin.is_guess() {
         let mut items = HashSet::default();
         let mut groups = HashSet::default();
@@ -292,8 +291,10 @@ fn independent_real_rows(queue: &Queue) -> Vec<usize> {
 fn usual_rows(queue: &Queue) -> Vec<usize> {
     let has_enough_benign = queue.truth.iter().filter(|&&truth| truth == Truth::Benign).nth(LEAST_BENIGN - 1).is_some();
     let unusual = if has_enough_benign { [Truth::Real, Truth::Unlabelled] } else { [Truth::Real; 2] };
-    let usual = queue.truth.par_chunks(1 << 16).map(|run| run.iter().filter(|truth| !unusual.contains(truth)).count());
-    let share = MOST_USUAL_ROWS as f64 / usual.sum::<usize>().max(MOST_USUAL_ROWS) as f64;
+    let usual = parallel::map_runs(queue.len(), |rows| {
+        queue.truth[rows].iter().filter(|truth| !unusual.contains(truth)).count()
+    });
+    let share = MOST_USUAL_ROWS as f64 / usual.iter().sum::<usize>().max(MOST_USUAL_ROWS) as f64;
     let mut random = fastrand::Rng::with_seed(0);
     let mut rows = Vec::new();
     let mut row = gap(&mut random, share);

@@ -2,9 +2,9 @@
 
 use eyre::Result;
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::{Cell, DecimalMark, Queue, Reading, Table};
+use crate::parallel;
 
 /// How a field is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,7 +134,7 @@ impl Queue {
         let mut parts = self.scan(&fields, |_, table| Ok(columns_in(table, wanted, self.decimal).into_iter()))?;
         let by_column = wanted.iter().map(|(_, kind)| (*kind, parts.iter_mut().flat_map(Iterator::next).collect()));
         let by_column: Vec<(Kind, Vec<FieldColumn>)> = by_column.collect();
-        Ok(by_column.into_par_iter().map(|(kind, parts)| FieldColumn::concat(kind, parts.into_iter())).collect())
+        Ok(parallel::map_items(by_column, |(kind, parts)| FieldColumn::concat(kind, parts.into_iter())))
     }
 }
 

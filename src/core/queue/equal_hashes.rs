@@ -1,13 +1,11 @@
 //! Finds the equal hashes among millions, without sorting them or holding them twice.
 
-use rayon::prelude::*;
-
 use super::identity::NO_ID;
 use super::prefault;
+use crate::parallel;
 
 /// Hashes are sorted into this many parts by their top bits, so that each part's filter fits the processor's cache.
 const PART_BITS: u32 = 6;
-const RUN: usize = if cfg!(test) { 64 } else { 1 << 16 };
 
 /// A Bloom filter of the low halves of hashes. It keeps a key's bits in one word, so that a look-up is one read.
 struct Filter(Vec<u64>);
@@ -42,10 +40,9 @@ impl Filter {
 
 /// The low halves of the hashes that stand several times, and of a few other hashes.
 fn suspects(hashes: &[u64]) -> Vec<u32> {
-    let run = hashes.len().div_ceil(rayon::current_num_threads()).max(1);
-    let runs: Vec<_> = hashes.par_chunks(run).map(in_parts).collect();
-    let parts = (0..1 << PART_BITS).into_par_iter();
-    parts.flat_map_iter(|part| seen_again(&runs, part, hashes.len())).collect()
+    let run = hashes.len().div_ceil(parallel::threads()).max(1);
+    let runs = parallel::map_items(hashes.chunks(run), in_parts);
+    parallel::joined(parallel::map(1 << PART_BITS, |part| seen_again(&runs, part, hashes.len())))
 }
 
 /// The low halves of a run of hashes, sorted into parts by the top bits.
@@ -91,9 +88,9 @@ pub(crate) fn places_of_equal(hashes: &[u64]) -> Vec<Vec<u32>> {
     for key in keys {
         suspects.add(key);
     }
-    let runs = hashes.par_chunks(RUN).enumerate();
-    let mut places: Vec<_> = runs.flat_map_iter(|(run, hashes)| suspected_in(hashes, run * RUN, &suspects)).collect();
-    places.par_sort_unstable();
+    let runs = parallel::map_runs(hashes.len(), |rows| suspected_in(&hashes[rows.clone()], rows.start, &suspects));
+    let mut places = parallel::joined(runs);
+    places.sort_unstable();
     let equal = places.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1);
     equal.map(|equal| equal.iter().map(|(_, place)| *place).collect()).collect()
 }

@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
+
+use crate::parallel;
 
 /// Up to this many distinct keys are counted rather than compared.
 const FEW_KEYS: usize = 1 << 15;
@@ -37,15 +38,15 @@ fn already_in_order(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option
         return Some((0..len as u32).collect());
     }
     let mut rows: Vec<u32> = (1..len).all(|row| rank(row - 1) >= rank(row)).then(|| (0..len as u32).rev().collect())?;
-    rows.par_chunk_by_mut(|&a, &b| rank(a as usize) == rank(b as usize)).for_each(<[u32]>::reverse);
+    rows.chunk_by_mut(|&a, &b| rank(a as usize) == rank(b as usize)).for_each(<[u32]>::reverse);
     Some(rows)
 }
 
 /// A counting sort on every core. `None` when the distinct keys are too many.
 fn by_counting(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<u32>> {
-    let size = len.div_ceil(rayon::current_num_threads()).max(1);
-    let counts = (0..len.div_ceil(size)).into_par_iter().map(|part| count_ranks(rows_of(part, size, len), rank));
-    let mut parts: Vec<HashMap<u64, u32>> = counts.collect::<Option<_>>()?;
+    let size = len.div_ceil(parallel::threads()).max(1);
+    let counts = parallel::map_runs_of(size, len, |rows| count_ranks(rows, rank));
+    let mut parts: Vec<HashMap<u64, u32>> = counts.into_iter().collect::<Option<_>>()?;
     let mut ranks: Vec<u64> = parts.iter().flat_map(HashMap::keys).copied().collect();
     ranks.sort_unstable();
     ranks.dedup();
@@ -56,8 +57,8 @@ fn by_counting(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Option<Vec<
             next += std::mem::replace(count, next);
         }
     }
-    let rows: Vec<AtomicU32> = (0..len).into_par_iter().map(|_| AtomicU32::new(0)).collect();
-    parts.into_par_iter().enumerate().for_each(|(part, mut places)| {
+    let rows: Vec<AtomicU32> = vec![0; len].into_iter().map(AtomicU32::new).collect();
+    parallel::map_items(parts.into_iter().enumerate(), |(part, mut places)| {
         for row in rows_of(part, size, len) {
             let place = places.entry(rank(row)).or_default();
             rows[*place as usize].store(row as u32, Relaxed);
@@ -87,16 +88,36 @@ fn count_ranks(rows: Range<usize>, rank: &impl Fn(usize) -> u64) -> Option<HashM
 /// Sorts by the high half of each rank, and then settles ties by the low half. Half of a rank and the row fit one
 /// integer, which sorts several times faster than a pair.
 fn by_comparing(len: usize, rank: &(impl Fn(usize) -> u64 + Sync)) -> Vec<u32> {
-    let mut packed: Vec<u64> = (0..len).into_par_iter().map(|row| rank(row) >> 32 << 32 | row as u64).collect();
-    packed.par_sort_unstable();
-    packed.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1).for_each(|run| {
-        for entry in run.iter_mut() {
+    let mut packed = parallel::map_rows(len, |row| rank(row) >> 32 << 32 | row as u64);
+    parallel::sort(&mut packed);
+    parallel::map_items(shares_of_whole_ties(&mut packed), |share| settle_ties(share, rank));
+    parallel::map_rows(len, |place| packed[place] as u32)
+}
+
+fn is_tie(one: &u64, other: &u64) -> bool {
+    one >> 32 == other >> 32
+}
+
+/// Cuts the sorted entries into about one share for each thread, never inside a tie.
+fn shares_of_whole_ties(mut packed: &mut [u64]) -> Vec<&mut [u64]> {
+    let size = packed.len().div_ceil(parallel::threads());
+    let mut shares = Vec::new();
+    while !packed.is_empty() {
+        let last = packed[size.min(packed.len()) - 1];
+        let end = packed.partition_point(|entry| entry >> 32 <= last >> 32);
+        shares.extend(packed.split_off_mut(..end));
+    }
+    shares
+}
+
+fn settle_ties(share: &mut [u64], rank: &impl Fn(usize) -> u64) {
+    for tie in share.chunk_by_mut(is_tie).filter(|tie| tie.len() > 1) {
+        for entry in tie.iter_mut() {
             let row = *entry as u32;
             *entry = rank(row as usize) << 32 | u64::from(row);
         }
-        run.par_sort_unstable();
-    });
-    packed.par_iter().map(|&entry| entry as u32).collect()
+        parallel::sort(tie);
+    }
 }
 
 #[cfg(test)]

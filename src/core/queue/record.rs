@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::Cell;
 use super::embedded::json_in;
+use crate::sorting::Ordered;
 
 /// Where a record stands in its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,7 +75,7 @@ pub fn is_hidden(field: &str, hidden: &[String]) -> bool {
 pub fn lacks_field(field: &str, fields: &[String]) -> String {
     const LISTED: usize = 12;
     let mut nearest: Vec<&String> = fields.iter().collect();
-    nearest.sort_by(|a, b| likeness(field, b).total_cmp(&likeness(field, a)));
+    nearest.order_by(|a, b| likeness(field, b).total_cmp(&likeness(field, a)));
     let listed: Vec<&str> = nearest.iter().take(LISTED).map(|name| name.as_str()).collect();
     format!(
         "the queue has no such field (it has {}{})",

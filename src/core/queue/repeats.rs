@@ -5,7 +5,6 @@ use std::sync::Arc;
 use eyre::Result;
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
-use rayon::prelude::*;
 
 use super::equal_hashes::places_of_equal;
 use super::identity::{NO_ID, Occasion, fingerprint};
@@ -150,7 +149,7 @@ impl Queue {
 
     /// `None` when there are no `rows`.
     fn repetition(&self, of: Repeated, mut rows: Vec<u32>) -> Result<Option<Repetition>> {
-        rows.par_sort_unstable();
+        rows.sort_unstable();
         let records = self.records(&rows.iter().take(EXAMPLES).map(|&row| row as usize).collect::<Vec<_>>())?;
         let examples = records.iter().map(|record| (self.id_of(record), record.place.clone())).collect();
         Ok((!rows.is_empty()).then_some(Repetition { of, rows: rows.len() as u64, examples }))

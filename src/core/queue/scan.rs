@@ -4,9 +4,9 @@ use std::sync::{Mutex, PoisonError};
 
 use eyre::Result;
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use super::{Queue, Record, Table};
+use crate::parallel;
 
 impl Queue {
     pub fn record(&self, row: usize) -> Result<Record> {
@@ -29,16 +29,16 @@ impl Queue {
         const RUN: usize = 4096;
         let mut rows = rows.into_iter().peekable();
         while rows.peek().is_some() {
-            let batch: Vec<usize> = rows.by_ref().take(RUN * rayon::current_num_threads() * 2).collect();
+            let batch: Vec<usize> = rows.by_ref().take(RUN * parallel::threads() * 2).collect();
             // A small queue still keeps every core busy.
-            let run = batch.len().div_ceil(rayon::current_num_threads() * 4).max(256);
-            let runs = batch.par_chunks(run).map(|run| -> Result<Vec<T>> {
+            let run = batch.len().div_ceil(parallel::threads() * 4).max(256);
+            let runs = parallel::map_items(batch.chunks(run), |run| -> Result<Vec<T>> {
                 let ids: Vec<usize> = run.iter().map(|&row| self.record_ids.of(row)).collect();
                 let mut results = Vec::with_capacity(run.len());
                 self.source.fetch_each(&ids, &mut |record| results.push(convert(run[results.len()], record)))?;
                 Ok(results)
             });
-            runs.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut take)?;
+            runs.into_iter().collect::<Result<Vec<_>>>()?.into_iter().try_for_each(&mut take)?;
         }
         Ok(())
     }

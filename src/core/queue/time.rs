@@ -5,7 +5,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use rayon::prelude::*;
+
+use crate::parallel;
 
 /// Whole seconds since 1970, which reaches 2106. Four bytes matter at ten million items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,8 +51,8 @@ pub struct Calendar {
 impl Calendar {
     /// The calendar of `times`. `None` when no time is known.
     pub fn spanning(times: &[Time], zone: &TimeZone) -> Option<Calendar> {
-        let spans = times.par_chunks(1 << 18).map(|times| times.iter().fold((u32::MAX, 0), widen));
-        let (low, high) = spans.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let spans = parallel::map_items(times.chunks(1 << 18), |times| times.iter().fold((u32::MAX, 0), widen));
+        let (low, high) = spans.into_iter().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let first = Time(low.wrapping_add(1)).known()?;
         let last = Time(high);
         let end = last.date_in(zone).tomorrow().ok()?;

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::{Doubt, Role};
+use crate::sorting::Ordered;
 
 /// What a warning is about. The most serious kinds come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,7 +106,7 @@ pub struct Warning {
 impl Warning {
     /// Keeps each text once, and puts the most serious warnings first.
     pub fn arrange(warnings: &mut Vec<Warning>) {
-        warnings.sort_by_key(|warning| warning.kind);
+        warnings.order_by_key(|warning| warning.kind);
         let mut said = HashSet::new();
         warnings.retain(|warning| said.insert(warning.text.clone()));
     }

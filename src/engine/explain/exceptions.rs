@@ -3,6 +3,7 @@
 use cutline_core::policy::suggest::Found;
 use cutline_core::policy::{Exception, Outcome, Rule, Setting, Then};
 use cutline_core::queue::Effect;
+use cutline_core::sorting::Ordered;
 
 use super::format::{capitalised, count, counted};
 use crate::dataset::suggestions::Suggestions;
@@ -30,7 +31,7 @@ pub fn in_force(analysis: &Analysis) -> Option<String> {
     if active.is_empty() {
         return None;
     }
-    active.sort_by_key(|each| each.then != Then::Escalate);
+    active.order_by_key(|each| each.then != Then::Escalate);
     let mut parts: Vec<String> = active.iter().take(SPELT_OUT).map(|each| in_short(each)).collect();
     if active.len() > SPELT_OUT {
         parts.push(format!("and {} more", active.len() - SPELT_OUT));

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use cutline_core::queue::{Place, Record, WarningKind};
+use cutline_core::sorting::Ordered;
 use eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use serde_json::{Map, Value};
 use zip::ZipArchive;
@@ -109,7 +110,7 @@ struct MergedCells {
 impl MergedCells {
     fn new(mut ahead: Vec<Dimensions>, header_row: u32) -> MergedCells {
         ahead.retain(|region| region.start.0 > header_row && region.end.0 > region.start.0);
-        ahead.sort_by_key(|region| std::cmp::Reverse(region.start));
+        ahead.order_by_key(|region| std::cmp::Reverse(region.start));
         MergedCells { ahead, open: BTreeMap::new() }
     }
 

@@ -2,6 +2,7 @@
 
 use cutline_core::mapping::Words;
 use cutline_core::queue::{Cell, Level, Reading, Truth, Verdict};
+use cutline_core::sorting::Ordered;
 use eyre::Result;
 use foldhash::HashMap;
 
@@ -53,7 +54,7 @@ impl Loader {
         let words = Words::new(&mapping)?;
         let mut values: Vec<_> =
             counts.into_iter().map(|(text, count)| SurveyedValue::new(text, count, &words)).collect();
-        values.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
+        values.order_by(|a, b| b.count.cmp(&a.count).then_with(|| a.text.cmp(&b.text)));
         Ok(Survey { records, values })
     }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::panic::resume_unwind;
 use std::thread;
 
+use cutline_core::parallel;
 use cutline_core::queue::{Place, Record, Records, Table};
 use eyre::{Result, ensure};
-use rayon::prelude::*;
 
 use super::inputs::Source;
 use crate::formats::Block;
@@ -71,13 +71,14 @@ impl Records for Source {
             next = span.end;
             blocks.push((block, span));
         }
-        blocks.into_par_iter().try_for_each(|(block, span)| {
+        let visited = parallel::map_items(blocks, |(block, span)| {
             let mut first = span.start;
             self.joins.project(&*block, fields, &mut |table| {
                 first += table.len;
                 visit(first - table.len, table)
             })
-        })
+        });
+        visited.into_iter().collect()
     }
 }
 
@@ -118,7 +119,7 @@ impl Source {
             return self.read_records(ids);
         }
         thread::scope(|scope| {
-            let shares = ids.chunks(ids.len().div_ceil(rayon::current_num_threads()));
+            let shares = ids.chunks(ids.len().div_ceil(parallel::threads()));
             let readers: Vec<_> = shares.map(|share| scope.spawn(|| self.read_records(share))).collect();
             let shares = readers.into_iter().map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic)));
             Ok(shares.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())

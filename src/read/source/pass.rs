@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::thread;
 
+use cutline_core::parallel;
 use cutline_core::queue::Table;
 use eyre::{Result, ensure};
 
@@ -43,7 +44,7 @@ impl Pass<'_> {
         let first_index = self.tickets.load(Relaxed);
         let mut next_id = self.source.first_id();
         // A worker that waits on a quiet pipe could not be called back, so live input has no workers.
-        let workers = if self.source.is_live() { 0 } else { rayon::current_num_threads() - 1 };
+        let workers = if self.source.is_live() { 0 } else { parallel::threads() - 1 };
         thread::scope(|scope| {
             let (sender, finished) = mpsc::sync_channel(16 + 2 * workers);
             for sender in vec![sender; workers] {

@@ -7,8 +7,8 @@ mod row;
 
 use std::sync::Arc;
 
+use cutline_core::parallel;
 use cutline_core::queue::{Cell, FieldColumn, Marks, Queue, Reading, Record};
-use rayon::prelude::*;
 
 use super::binding::{Binding, cell};
 use super::card::{Check, Guard, Signal};
@@ -86,9 +86,9 @@ impl<'a> Engine<'a> {
 
     /// The queue with this card's scores.
     pub fn score(&self, queue: &Queue) -> Queue {
-        let rows = queue.marks.par_iter().enumerate();
-        let outcomes = rows.map_init(Vec::new, |fired, (row, &marks)| outcome(marks, || self.run(row, fired, &mut ())));
-        let (scores, marks) = outcomes.unzip();
+        let (scores, marks) = parallel::map_rows_to_two(queue.len(), |row, fired| {
+            outcome(queue.marks[row], || self.run(row, fired, &mut ()))
+        });
         Queue { score: Some(Arc::new(scores)), marks: Arc::new(marks), ..queue.clone() }
     }
 

@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use cutline_core::parallel;
 use cutline_core::queue::{FieldColumn, Queue, Record, Time, Truth, count, counted};
 use eyre::{Result, WrapErr, ensure};
 use jiff::SignedDuration;
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::knowledge::Knowledge;
@@ -100,7 +100,7 @@ pub(crate) fn prepare(card: &Scorecard, queue: &Queue, context: &Context) -> Res
         );
     }
     let knowledge = Knowledge { likeness, ledgers, times, delay, shrinkage };
-    let (rates, support) = (0..queue.len()).into_par_iter().map(|row| knowledge.rate_and_support(row)).unzip();
+    let (rates, support) = parallel::map_rows_to_two(queue.len(), |row, (): &mut ()| knowledge.rate_and_support(row));
     let mut inputs = Inputs::default();
     inputs.insert(RATE, FieldColumn::Numbers(rates));
     inputs.insert(SUPPORT, FieldColumn::Numbers(support));

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use cutline_core::parallel;
 use cutline_core::queue::{Queue, RecordIds, Role, Truth, is_hidden, same_name};
+use cutline_core::sorting::Ordered;
 use eyre::Result;
-use rayon::prelude::*;
 
 use super::knowledge::Knowledge;
 use super::ledger::Ledger;
 use super::likeness::{self, Class, Likeness};
-use crate::sorting::sort_greatest_first;
 
 /// A larger queue is sampled, since every field is tried on every row.
 const MOST_ROWS: usize = 50_000;
@@ -109,9 +109,10 @@ impl Trials {
 
     /// Tries each choice of keys, and returns the trials that say something, best first.
     fn ranked(&self, candidates: Vec<Vec<usize>>) -> Vec<Trial> {
-        let mut trials: Vec<Trial> = candidates.into_par_iter().filter_map(|keys| self.run(keys)).collect();
+        let tried = parallel::map_items(candidates, |keys| self.run(keys));
+        let mut trials: Vec<Trial> = tried.into_iter().flatten().collect();
         trials.retain(|trial| trial.auc >= LEAST_AUC);
-        sort_greatest_first(&mut trials, |trial| trial.auc);
+        trials.order_greatest_first(|trial| trial.auc);
         trials
     }
 

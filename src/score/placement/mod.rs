@@ -8,9 +8,9 @@ mod candidates;
 use std::any::Any;
 use std::sync::Arc;
 
+use cutline_core::parallel;
 use cutline_core::queue::{Marks, Queue, Record, Verdict};
 use eyre::Result;
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::candidates::Candidates;
@@ -186,10 +186,13 @@ impl Scorer for Placement {
 
     fn score(&self, card: &Scorecard, queue: &Queue) -> Result<Queue> {
         let engine = Engine::new(card, self.inputs());
-        let judged = (0..queue.len()).into_par_iter().map_init(Vec::new, |scratch, fact| {
-            self.judge(card, self.contest(&engine, fact, scratch), queue.marks[fact])
+        let runs = parallel::map_runs(queue.len(), |facts| {
+            let mut scratch = Vec::new();
+            Vec::from_iter(
+                facts.map(|fact| self.judge(card, self.contest(&engine, fact, &mut scratch), queue.marks[fact])),
+            )
         });
-        let (scores, (verdicts, gaps)): (Vec<_>, (Vec<_>, Vec<_>)) = judged.unzip();
+        let (scores, (verdicts, gaps)): (Vec<_>, (Vec<_>, Vec<_>)) = runs.into_iter().flatten().unzip();
         let scored = with_scores(queue, &scores);
         Ok(Queue { verdict: Some(Arc::new(verdicts)), confidence: Some(Arc::new(gaps)), ..scored })
     }
@@ -243,9 +246,11 @@ impl Scorer for Placement {
 
     fn input_rows(&self, card: &Scorecard) -> Option<Vec<Option<usize>>> {
         let engine = Engine::new(card, self.inputs());
-        let facts = (0..self.candidates.facts()).into_par_iter();
-        let best = facts.map_init(Vec::new, |scratch, fact| Some(self.contest(&engine, fact, scratch).ok()?.best?.row));
-        Some(best.collect())
+        let runs = parallel::map_runs(self.candidates.facts(), |facts| {
+            let mut scratch = Vec::new();
+            Vec::from_iter(facts.map(|fact| Some(self.contest(&engine, fact, &mut scratch).ok()?.best?.row)))
+        });
+        Some(parallel::joined(runs))
     }
 
     fn as_any(&self) -> &dyn Any {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use cutline_core::policy::{Figures, Fitted, Outcome};
 use cutline_core::queue::{Level, Record, Role};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::decision;
 use cutline_engine::explain::format::shortened;
@@ -56,7 +57,7 @@ fn misses(evaluation: &Evaluation) -> Vec<Miss> {
     let queue = &evaluation.queue;
     let caught: HashSet<u32> = rows_with(evaluation, Outcome::Caught).filter_map(|row| queue.group_of(row)).collect();
     let mut rows: Vec<usize> = rows_with(evaluation, Outcome::Missed).collect();
-    rows.sort_by_key(|&row| {
+    rows.order_by_key(|&row| {
         let level = Some(queue.level(row)).filter(|&level| level != Level::UNKNOWN);
         (queue.is_seen(row), Reverse(level))
     });

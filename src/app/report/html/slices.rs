@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use cutline_core::policy::{Counts, Fitted, Outcome, Slice};
 use cutline_core::queue::FieldColumn;
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::shortened;
 use eyre::Result;
@@ -71,11 +72,11 @@ fn unseen_slices(evaluation: &Evaluation, field: &str) -> Result<Vec<Slice>> {
 
 /// The slices with misses, furthest over the target first. Without any miss, the slices that close the most.
 fn worst(mut slices: Vec<(&str, Slice)>, max_miss: f64) -> Value {
-    slices.sort_by_key(|(_, slice)| Reverse(slice.counts.closed()));
+    slices.order_by_key(|(_, slice)| Reverse(slice.counts.closed()));
     let has_misses = slices.iter().any(|(_, slice)| slice.counts.of(Outcome::Missed) > 0);
     if has_misses {
         slices.retain(|(_, slice)| slice.counts.of(Outcome::Missed) > 0);
-        slices.sort_by(|(_, one), (_, other)| excess(other, max_miss).total_cmp(&excess(one, max_miss)));
+        slices.order_by(|(_, one), (_, other)| excess(other, max_miss).total_cmp(&excess(one, max_miss)));
     }
     let mut rows = Vec::new();
     for (field, slice) in slices.iter().take(WORST_SHOWN) {

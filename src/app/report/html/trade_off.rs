@@ -1,6 +1,7 @@
 //! Hours saved against incidents missed. Each floor has its own panel, so no curve is told from another by colour.
 
 use cutline_core::policy::{Axis, Bar, Floor, Setting, Stop};
+use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::{Analysis, Evaluation};
 use cutline_engine::explain::format::{count, hours};
 use serde_json::{Value, json};
@@ -38,7 +39,7 @@ fn curve(evaluation: &Evaluation, axis: &Axis, floor: Floor) -> Curve {
     let best = evaluation.best_bar(floor);
     let mut bars: Vec<Bar> =
         axis.stops(101).into_iter().map(Bar::At).chain([Bar::None, setting.bar]).chain(best).collect();
-    bars.sort_by(|a, b| cut.limit(*a).total_cmp(&cut.limit(*b)));
+    bars.order_by(|a, b| cut.limit(*a).total_cmp(&cut.limit(*b)));
     let stops = bars.into_iter().map(|bar| evaluation.stop(Setting { bar, floor })).collect();
     Curve { floor, stops, best: best.map(|bar| evaluation.stop(Setting { bar, floor })) }
 }

@@ -3,11 +3,11 @@
 use eyre::{Report, Result, bail, ensure, eyre};
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
-use rayon::prelude::*;
 
 use super::fold::fold;
 use super::subject::{FieldMeaning, Notation};
 use super::{Condition, ConditionRows, Constant, FieldTest, Match, Matcher, Operator, value};
+use crate::parallel;
 use crate::queue::{Cell, FieldColumn, Kind, Queue, Role, Roles, Table, lacks_field, same_name};
 
 /// Where the values of one of a condition's names come from.
@@ -137,8 +137,7 @@ impl Bound {
     pub fn matches<'a>(&self, queue: &'a Queue, other: impl Fn(usize, usize) -> Cell<'a> + Sync) -> Result<Vec<bool>> {
         let fields: Vec<String> = self.fields().cloned().collect();
         if fields.is_empty() {
-            let rows = (0..queue.len()).into_par_iter();
-            return Ok(rows.map(|row| self.selects(queue, row, &other, |_| Match::Open)).collect());
+            return Ok(parallel::map_rows(queue.len(), |row| self.selects(queue, row, &other, |_| Match::Open)));
         }
         let parts = queue.scan(&fields, |first, table| {
             let judged = Vec::from_iter((0..self.matchers.len()).map(|index| self.judge_table(index, table)));
@@ -197,7 +196,7 @@ impl Bound {
         fields.dedup();
         let columns = queue.columns(&Vec::from_iter(fields.iter().map(|&field| (vec![field.clone()], Kind::Text))))?;
         let columns: HashMap<&String, FieldColumn> = fields.into_iter().zip(columns).collect();
-        Ok(bounds.par_iter().map(|bound| bound.find(queue, &columns)).collect())
+        Ok(parallel::map_items(bounds.iter(), |bound| bound.find(queue, &columns)))
     }
 
     /// A condition of the first version matches only where today's reading and the plain reading agree.
@@ -226,9 +225,11 @@ impl Bound {
         for field in self.columns_of(self.condition.comparisons()[index].field) {
             let Some(FieldColumn::Texts { codes, texts }) = columns.get(field) else { continue };
             let is_repeat = !judged.is_empty();
-            let cells = texts.par_iter().map(|text| Cell::Text(text));
-            let outcomes = cells.map(|cell| (!is_repeat || !cell.is_absent()).then(|| matcher.judge(cell)));
-            judged.push(Judged { codes, outcomes: outcomes.collect() });
+            let outcomes = parallel::map_rows(texts.len(), |code| {
+                let cell = Cell::Text(&texts[code]);
+                (!is_repeat || !cell.is_absent()).then(|| matcher.judge(cell))
+            });
+            judged.push(Judged { codes, outcomes });
         }
         judged
     }
@@ -247,12 +248,12 @@ impl Bound {
             return Vec::new();
         };
         let is_number = self.condition.kind_of(comparison.field) == Kind::Number;
-        let agreed = texts.par_iter().zip(&own.outcomes).map(|(text, outcome)| {
+        parallel::map_rows(texts.len(), |code| {
+            let text = &texts[code];
             let number = Cell::Text(text).number_in(queue.decimal).value().filter(|_| is_number);
             let plain = comparison.judge(number.map_or(Cell::Text(text), Cell::Number));
-            outcome.map(|outcome| outcome.agreed_with(Match::of(plain)))
-        });
-        agreed.collect()
+            own.outcomes[code].map(|outcome| outcome.agreed_with(Match::of(plain)))
+        })
     }
 
     /// Puts the outcomes of the comparisons together, row by row.

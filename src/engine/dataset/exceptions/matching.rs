@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cutline_core::parallel;
 use cutline_core::policy::{
     Bar, Counts, Cut, Decider, Exception, MOST_EXCEPTIONS, Matches, Resolver, Rule, Setting, Then,
 };
@@ -12,7 +13,6 @@ use cutline_core::queue::{
 use eyre::{Result, WrapErr, bail, ensure};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use rayon::prelude::*;
 
 use crate::dataset::policy_file::exception::LANGUAGE;
 
@@ -202,8 +202,7 @@ impl Exceptions {
         let plain = Queue { exceptions: None, ..queue.clone() };
         let decider = Decider::new(queue, cut);
         let without = Decider::new(&plain, cut);
-        let places = (0..self.matches.len()).into_par_iter();
-        places.map(|place| self.figures_of(place, queue, &decider, &without, setting)).collect()
+        parallel::map(self.matches.len(), |place| self.figures_of(place, queue, &decider, &without, setting))
     }
 
     /// `without` decides as `decider` would if there were no exceptions.

@@ -10,6 +10,7 @@ use cutline_core::queue::condition::{Condition, is_error};
 use cutline_core::queue::identity::canonical;
 use cutline_core::queue::name_words;
 use cutline_core::queue::{Cell, Effect, FieldColumn, Kind, Marks, Queue, Role, Seen, Truth, is_hidden, same_name};
+use cutline_core::sorting::Ordered;
 use cutline_score::values::Shape;
 use eyre::Result;
 use foldhash::HashMap;
@@ -122,7 +123,7 @@ fn fields_to_search(evaluation: &Evaluation, labelled: &[usize]) -> Result<Vec<S
         learnable_fields(queue, labelled, &withheld, choices.clone())?
     };
     names.retain(|name| !has_own_use(queue, name));
-    names.sort_by_key(|name| rule_rank(queue, name));
+    names.order_by_key(|name| rule_rank(queue, name));
     names.truncate(if labelled.is_empty() { 1 } else { MOST_FIELDS });
     Ok(names)
 }

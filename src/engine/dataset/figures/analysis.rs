@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use cutline_core::mapping::Mapping;
+use cutline_core::parallel;
 use cutline_core::policy::{
     Axis, Bar, Cut, Decider, Eligibility, Evidence, Exception, Floor, Grounds, Index, Outside, OutsidePlace, Recorded,
     Separation, Setting, Then,
@@ -344,7 +345,7 @@ impl Analysis {
 
     fn measure(&self, draws: Arc<StoredDraws>) -> Measures {
         let (evidence, separation) =
-            rayon::join(|| self.evidence_with(&draws.recorded), || Separation::of_cut(&self.queue, self.cut));
+            parallel::join(|| self.evidence_with(&draws.recorded), || Separation::of_cut(&self.queue, self.cut));
         Measures { separation, evidence: Arc::new(evidence), draws, bursts: self.queue.bursts.clone() }
     }
 

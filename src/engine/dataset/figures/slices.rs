@@ -2,6 +2,7 @@
 
 use cutline_core::policy::{self, Slice};
 use cutline_core::queue::{Cell, FieldColumn, Kind, Role, lacks_field, same_name};
+use cutline_core::sorting::Ordered;
 use cutline_score::Model;
 use eyre::{Result, bail};
 use foldhash::HashMap;
@@ -111,7 +112,7 @@ impl Evaluation {
             slice.parts = parts.remove(slice.value.as_str()).unwrap_or_default();
         }
         if !PERIODS.contains(&name) && name != "severity" {
-            slices.sort_by_key(|slice| {
+            slices.order_by_key(|slice| {
                 let missed = slice.counts.of(policy::Outcome::Missed);
                 let noise = slice.counts.of(policy::Outcome::Noise);
                 std::cmp::Reverse((missed, noise, slice.counts.total()))

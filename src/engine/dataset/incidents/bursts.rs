@@ -7,14 +7,15 @@
 use std::sync::Arc;
 
 use cutline_core::mapping::Mapping;
+use cutline_core::parallel;
 use cutline_core::queue::identity::{NO_ID, fingerprint};
 use cutline_core::queue::{
     BurstKind, BurstTest, Bursts, COUNTED_BURSTS, Cell, Kind, NO_GROUP, Queue, Record, Role, Truth, is_hidden,
 };
+use cutline_core::sorting::Ordered;
 use cutline_score::values::{Coded, Shape};
 use eyre::Result;
 use jiff::tz::TimeZone;
-use rayon::prelude::*;
 
 use super::passing::passing_among;
 use crate::dataset::hindsight::{is_named_so, known_fields};
@@ -56,7 +57,7 @@ fn bursts_among(queue: &Queue, test: &BurstTest, mut fields: Vec<String>, zone: 
     let part = queue.select(&rows);
     let Some(test) = BurstTest::new(&part) else { return Ok(Vec::new()) };
     let columns = part.value_fingerprints(&fields)?;
-    let excesses: Vec<Option<f64>> = columns.par_iter().map(|values| test.excess(values)).collect();
+    let excesses = parallel::map_items(&columns, |values| test.excess(values));
     let mut bursty = Vec::new();
     for ((field, values), excess) in fields.iter().zip(&columns).zip(excesses) {
         if let Some(excess) = excess
@@ -79,7 +80,7 @@ struct BurstyField<'a> {
 /// Counting an organisation's whole day as one incident would throw away trials that are independent. A field whose
 /// values pass is always kept, since the learner must know of it.
 fn unexplained(queue: &Queue, test: &BurstTest, mut bursty: Vec<BurstyField>, zone: &TimeZone) -> Result<Vec<Bursts>> {
-    bursty.sort_by(|a, b| b.excess.total_cmp(&a.excess));
+    bursty.order_by(|a, b| b.excess.total_cmp(&a.excess));
     let mut found = Vec::from_iter(bursty.iter().filter_map(|each| test.bursts(each.field, each.values, zone)));
     if found.len() < 2 {
         return Ok(found);

@@ -2,6 +2,7 @@
 
 use cutline_core::mapping::Mapping;
 use cutline_core::queue::{GroupOrigin, Queue, Role, Roles, Table, same_name};
+use cutline_core::sorting::Ordered;
 use eyre::Result;
 
 use super::names::group_likeness;
@@ -51,7 +52,7 @@ fn candidates(mapping: &Mapping, fields: &[String], roles: &Roles) -> Vec<Candid
     }
     let mut named = Vec::from_iter(fields.iter().filter_map(|field| Some((group_likeness(field)?, field))));
     named.retain(|(_, field)| !holds_fields(field, fields));
-    named.sort_by_key(|(likeness, _)| *likeness);
+    named.order_by_key(|(likeness, _)| *likeness);
     for (likeness, field) in named {
         candidates.push(Candidate { field: field.clone(), origin: GroupOrigin::Name, may_be_flag: likeness.is_bare });
     }

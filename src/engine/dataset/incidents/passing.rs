@@ -5,6 +5,7 @@
 
 use cutline_core::queue::identity::NO_ID;
 use cutline_core::queue::{Bursts, NO_GROUP, Queue, Truth};
+use cutline_core::sorting::Ordered;
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 
@@ -24,7 +25,7 @@ pub(super) fn passing_among(queue: &Queue, fields: &[String]) -> Result<Vec<Stri
     }
     let sample = queue.select(&Vec::from_iter(queue.spread_rows(MOST_ROWS)));
     let mut rows = Vec::from_iter((0..sample.len()).filter(|&row| sample.time_of(row).is_some()));
-    rows.sort_by_key(|&row| sample.time_of(row));
+    rows.order_by_key(|&row| sample.time_of(row));
     let columns = fields.iter().zip(sample.value_fingerprints(fields)?);
     Ok(columns.filter(|(_, values)| are_mostly_new(&rows, values)).map(|(field, _)| field.clone()).collect())
 }

@@ -1,6 +1,7 @@
 //! What each field usually holds, from a sample: for choosing columns, ordering fields and completing values.
 
 use cutline_core::queue::Queue;
+use cutline_core::sorting::Ordered;
 use eyre::Result;
 use foldhash::HashMap;
 use unicode_width::UnicodeWidthStr;
@@ -63,7 +64,7 @@ impl Profile {
     /// The fields that sort most items into a few kinds, those with words for values first.
     pub fn categories(&self) -> Vec<&FieldSummary> {
         let mut fields: Vec<&FieldSummary> = self.fields.iter().filter(|field| field.is_category(self.items)).collect();
-        fields.sort_by_key(|field| field.is_numeric());
+        fields.order_by_key(|field| field.is_numeric());
         fields
     }
 }
@@ -88,6 +89,6 @@ fn summarise((name, texts): (String, Vec<String>)) -> FieldSummary {
         *counts.entry(text).or_default() += 1;
     }
     let mut values: Vec<(String, usize)> = counts.into_iter().collect();
-    values.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+    values.order_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
     FieldSummary { name, width: widths[widths.len() * 9 / 10], values }
 }

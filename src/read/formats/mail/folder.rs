@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use cutline_core::sorting::Ordered;
 use walkdir::WalkDir;
 
 use crate::formats::listing::sorted_entries;
@@ -49,7 +50,7 @@ fn list_maildir(folder: &Path) -> io::Result<Listing> {
     }
     files.retain(|path| is_message(path));
     // A message's file name starts with the time of delivery.
-    files.sort_by(|left, right| left.file_name().cmp(&right.file_name()));
+    files.order_by(|left, right| left.file_name().cmp(&right.file_name()));
     let inner: Vec<String> =
         sorted_entries(folder)?.iter().filter(|path| is_maildir(path)).map(|path| path.display().to_string()).collect();
     let note = (!inner.is_empty())

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cutline_core::queue::{Cell, Record, WarningKind};
+use cutline_core::sorting::Ordered;
 use eyre::{Result, WrapErr, bail, eyre};
 use foldhash::HashMap;
 use serde_json::{Map, Value};
@@ -165,7 +166,7 @@ impl Run<'_> {
         let mut batches: Vec<_> =
             files.filter_map(|path| Some((path.file_stem()?.display().to_string(), path))).collect();
         // The rounds ran in this order: 01, x01, r01, xr01.
-        batches.sort_by_key(|(name, _)| (name.contains('r'), name.clone()));
+        batches.order_by_key(|(name, _)| (name.contains('r'), name.clone()));
         for (name, path) in batches {
             for item in read_list(&path, "items")?.unwrap_or_default() {
                 if let Some(&place) = self.places.get(&cid(&item)) {
