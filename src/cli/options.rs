@@ -139,8 +139,8 @@ struct Measuring {
 #[command(next_help_heading = "Reading")]
 struct ReadingArgs {
     /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away. The roles are id,
-    /// title, time, severity, verdict, confidence, score, truth, reason, group and weight. A message also
-    /// has a subject, body, from and thread
+    /// title, time, severity, verdict, confidence, score, truth, reason, group, weight, rule and entity, which
+    /// takes several: entity=host,user. A message also has a subject, body, from and thread
     #[arg(long, value_name = "ROLE=FIELD", value_parser = role_and_field)]
     map: Vec<(Mapped, String)>,
     /// The tool that wrote the file, or a preset file [default: recognised from the file]
@@ -178,6 +178,8 @@ struct ReadingArgs {
 #[derive(Clone, Copy)]
 enum Mapped {
     Role(Role),
+    /// The one role that may have several fields.
+    Entity,
     MessagePart(&'static str),
 }
 
@@ -220,6 +222,9 @@ fn inputs(paths: Vec<PathBuf>) -> Vec<Input> {
 
 fn role_and_field(text: &str) -> Result<(Mapped, String), String> {
     let (role, field) = text.split_once('=').ok_or("write it as ROLE=FIELD, such as severity=priority")?;
+    if role.trim().eq_ignore_ascii_case("entity") {
+        return Ok((Mapped::Entity, field.to_owned()));
+    }
     let part = score::message::NAMED_PARTS.into_iter().find(|part| part.eq_ignore_ascii_case(role.trim()));
     let mapped = part.map_or_else(|| role.parse().map(Mapped::Role), |part| Ok(Mapped::MessagePart(part)))?;
     Ok((mapped, field.trim().to_owned()))
@@ -359,9 +364,15 @@ impl ReadingArgs {
     /// `keys` come from the scoring options, and are kept in the mapping.
     fn lay_over(self, request: &mut Request, keys: Vec<String>) -> Result<()> {
         let mut roles = Vec::new();
+        let mut entities: Option<Vec<String>> = None;
         for (mapped, field) in self.map {
-            if let Mapped::Role(role) = mapped {
-                roles.push((role, field));
+            match mapped {
+                Mapped::Role(role) => roles.push((role, field)),
+                Mapped::Entity => {
+                    let names = field.split(',').map(str::trim).filter(|name| !name.is_empty());
+                    entities.get_or_insert_default().extend(names.map(String::from));
+                }
+                Mapped::MessagePart(_) => {}
             }
         }
         if roles.iter().any(|(role, _)| *role == Role::Score) {
@@ -380,6 +391,7 @@ impl ReadingArgs {
             scale: self.scale.map(|scale| if scale == "1" { 1 } else { 100 }),
             derive: self.derive.into_iter().collect(),
             keys,
+            entities: entities.map(FieldNames::Several),
             fields: roles.into_iter().map(|(role, field)| (role, FieldNames::One(field))).collect(),
             ..self.notation.to_mapping()
         };

@@ -45,6 +45,7 @@ pub use input::{Input, Pace, ReadOptions};
 pub use limits::WEIGHT as MOST_WEIGHT;
 pub use load::{LoadInProgress, Loaded, Loader, StreamEvent, UnusedFields, fields_like_truth};
 pub use mapping::MappingQuestion;
+pub use mapping::outlines::find as find_outline;
 pub use mapping::presets::{self, with_preset};
 pub use mapping::role_names::{names_rule, role_named};
 pub use source::{Source, SparseField};

@@ -1,6 +1,6 @@
 //! How a queue is read and what is wrong with it, as text and as JSON.
 
-use cutline_core::queue::{Record, Role};
+use cutline_core::queue::{Queue, Record, Role};
 use cutline_engine::explain::format::{count, counted, shortened};
 use cutline_engine::explain::grounds::why_guessed;
 use cutline_engine::explain::reports;
@@ -29,7 +29,7 @@ pub fn as_json(inspection: &Inspection) -> Value {
         "unreadable": inspection.unreadable(),
         "severity": Value::from_iter(inspection.by_level()),
         "truth": Value::from_iter(inspection.by_truth()),
-        "roles": queue.roles,
+        "roles": roles(queue),
         "group_origin": queue.group.as_ref().map(|_| queue.group_origin),
         "bursts": inspection.burst_fields(),
         "fields": inspection.fields(),
@@ -37,6 +37,16 @@ pub fn as_json(inspection: &Inspection) -> Value {
         "unsettled": questions,
         "warnings": problems.collect::<Vec<_>>(),
     })
+}
+
+/// The field of each role, and a list of fields for the entities.
+fn roles(queue: &Queue) -> Value {
+    let mut roles = json!(queue.roles);
+    let entities = &queue.outline.entities;
+    if !entities.is_empty() {
+        roles["entity"] = entities.iter().map(|entity| entity.field.as_str()).collect();
+    }
+    roles
 }
 
 pub fn as_text(inspection: &Inspection) -> String {
@@ -100,6 +110,10 @@ fn field_table(inspection: &Inspection) -> String {
     let mut rows = vec![cells(&["role", "field", "values"])];
     for (role, field) in queue.roles.iter() {
         rows.push(cells(&[role.name(), field, &examples(&records, field)]));
+    }
+    for entity in &queue.outline.entities {
+        rows.push(cells(&["entity", &entity.field, &examples(&records, &entity.field)]));
+        others.retain(|field| *field != entity.field);
     }
     for field in others.iter().take(OTHER_FIELDS_SHOWN) {
         rows.push(cells(&["", field, &examples(&records, field)]));

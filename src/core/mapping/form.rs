@@ -84,6 +84,12 @@ pub struct Mapping {
     /// Fields that make items alike, broadest first, for the history model.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<String>,
+    /// The fields that say what an item is about. Every one that the queue has is an entity, and an empty list is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entities: Option<FieldNames>,
+    /// The fields that suit a list of items. Names with colons between them share a column.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
     /// The field that plays each role.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<Role, FieldNames>,
@@ -147,6 +153,8 @@ impl Mapping {
             decimal: self.decimal.or(base.decimal),
             withhold: or(self.withhold, base.withhold),
             keys: or(self.keys, base.keys),
+            entities: self.entities.or(base.entities),
+            columns: or(self.columns, base.columns),
             fields: base.fields.into_iter().chain(self.fields).collect(),
             guessed_group: self.guessed_group.or(base.guessed_group),
             severity_values: or(self.severity_values, base.severity_values),

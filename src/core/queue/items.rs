@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Bursts, Cell, DateOrder, DecimalMark, Excepted, GroupOrigin, IdRules, Level, Marks, NO_GROUP, Record, RecordIds,
-    Records, Role, Roles, Scale, Time, Truth, Verdict, same_name,
+    Bursts, Cell, DateOrder, DecimalMark, Excepted, GroupOrigin, IdRules, Level, Marks, NO_GROUP, Outline, Record,
+    RecordIds, Records, Role, Roles, Scale, Time, Truth, Verdict, same_name,
 };
 
 /// One value per item. Shared, so that a queue is cheap to hand to another thread.
@@ -20,6 +20,8 @@ pub struct Queue {
     /// The source's record behind each item.
     pub record_ids: RecordIds,
     pub roles: Roles,
+    /// The entities, whose role may have several fields, and the columns that suit a list.
+    pub outline: Arc<Outline>,
     /// How the source writes its numbers, when that is known.
     pub decimal: Option<DecimalMark>,
     /// How the source writes a date such as 01/02/2026, when that is known.
@@ -143,6 +145,7 @@ impl Queue {
             source: self.source.clone(),
             record_ids: RecordIds::Listed(Arc::new(rows.iter().map(|&row| self.record_ids.of(row)).collect())),
             roles: self.roles.clone(),
+            outline: self.outline.clone(),
             decimal: self.decimal,
             date_order: self.date_order,
             scale: self.scale.clone(),

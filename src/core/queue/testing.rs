@@ -35,6 +35,7 @@ pub fn labelled(truth: Vec<Truth>) -> Queue {
         source: Arc::new(NoRecords),
         record_ids: RecordIds::Run(0..truth.len()),
         roles: Roles::new(),
+        outline: Arc::default(),
         decimal: None,
         date_order: None,
         scale: Scale::default(),

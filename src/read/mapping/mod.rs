@@ -4,6 +4,7 @@
 //! what the user left open, and `role_names` finds the remaining roles by their usual names. What neither can settle
 //! becomes a [`MappingQuestion`].
 
+pub(crate) mod outlines;
 pub mod presets;
 mod question;
 pub(crate) mod role_names;

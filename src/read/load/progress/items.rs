@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use cutline_core::mapping::{FieldNames, Mapping, Words};
 use cutline_core::queue::{
-    Cell, IdRules, Level, NO_GROUP, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, Warning, WarningKind,
-    lacks_field,
+    Cell, IdRules, Level, NO_GROUP, Outline, Queue, RecordIds, Records, Role, Roles, Scale, Verdict, Warning,
+    WarningKind, lacks_field,
 };
 use eyre::Result;
 use foldhash::HashMap;
@@ -231,9 +231,15 @@ impl<'a> LoadInProgress<'a> {
             repeats: None,
             seen: None,
             exceptions: None,
+            outline: Arc::new(self.outline(&mapping)),
             roles,
         };
         Ok(Loaded { queue, mapping, warnings })
+    }
+
+    fn outline(&self, mapping: &Mapping) -> Outline {
+        let source = &self.loader.source;
+        crate::find_outline(mapping, &source.fields(), source.sample())
     }
 
     /// Warnings about values that could be read, though perhaps not as they were meant.

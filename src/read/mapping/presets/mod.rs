@@ -65,10 +65,18 @@ pub fn with_preset(mapping: Mapping) -> Result<Mapping> {
     })
 }
 
+/// The built-in preset that a mapping started from.
+pub(crate) fn built_in_of(mapping: &Mapping) -> Option<Mapping> {
+    load(mapping.preset.as_deref().filter(|name| is_built_in(name))?).ok()
+}
+
+fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
 /// A saved mapping with the keys that its built-in preset has gained since, and that keep an item from closing wrongly.
 fn corrected(mut mapping: Mapping) -> Mapping {
-    let built_in = BUILT_IN.iter().find(|(name, _)| mapping.preset.as_deref() == Some(name));
-    let Some(preset) = built_in.and_then(|(name, _)| load(name).ok()) else { return mapping };
+    let Some(preset) = built_in_of(&mapping) else { return mapping };
     mapping.edited = mapping.edited.or(preset.edited);
     mapping.raised_by = mapping.raised_by.or(preset.raised_by);
     mapping
@@ -190,7 +198,12 @@ fn over_preset(mut mapping: Mapping, preset: Mapping) -> Mapping {
     mapping.real.extend(unsorted(&preset.real, &sorted));
     mapping.benign.extend(unsorted(&preset.benign, &sorted));
     mapping.neither.extend(unsorted(&preset.neither, &sorted));
-    let base = Mapping { real: Vec::new(), benign: Vec::new(), neither: Vec::new(), ..preset };
+    let mut base = Mapping { real: Vec::new(), benign: Vec::new(), neither: Vec::new(), ..preset };
+    // Entities and columns decide nothing, so a policy leaves them to its built-in preset.
+    if base.preset.as_deref().is_some_and(is_built_in) {
+        base.entities = None;
+        base.columns.clear();
+    }
     Mapping { preset: base.preset.clone(), resolved: true, ..mapping }.over(base)
 }
 
