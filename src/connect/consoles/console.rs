@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use cutline_core::queue::pulled::{self, State};
+use cutline_core::queue::pulled::{self, DismissalReason, State};
 use eyre::{Report, Result, bail};
 use jiff::Timestamp;
 use serde_json::Value;
@@ -28,10 +28,31 @@ pub(crate) trait Console: Send {
     fn read(&mut self, key: &str) -> Result<Option<Item>>;
 
     /// Writes once, to the item as it was just read. After a transient error the caller reads the item again.
-    fn close(&mut self, item: &Item, comment: &str) -> Result<()>;
+    fn close(&mut self, item: &Item, closing: &Closing) -> Result<()>;
 
-    /// Undoes [`Console::close`], or what a closure that stopped halfway has left.
+    /// Undoes [`Console::close`], whoever closed, or what a closure that stopped halfway has left. The reason of a
+    /// dismissal goes too, so that it is no label any more.
     fn reopen(&mut self, item: &Item) -> Result<()>;
+}
+
+/// Who closes an item, and why.
+pub(crate) struct Closing {
+    /// One line that says so. Its first words tell a policy's closure from a person's dismissal.
+    pub comment: String,
+    /// `None` for a policy's closure, which gets a neutral reason.
+    pub dismissal: Option<Dismissal>,
+}
+
+/// A person's own decision to close an item.
+pub(crate) struct Dismissal {
+    pub reason: DismissalReason,
+    pub who: String,
+}
+
+impl Closing {
+    pub(crate) fn reason(&self) -> Option<DismissalReason> {
+        self.dismissal.as_ref().map(|dismissal| dismissal.reason)
+    }
 }
 
 /// Takes a page, and the number of items on all pages when that is known.

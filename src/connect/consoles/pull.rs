@@ -51,7 +51,7 @@ impl PullCounts {
     fn add(&mut self, state: State) {
         match state {
             State::Open => self.open += 1,
-            State::Closed => self.closed += 1,
+            State::Closed | State::Dismissed => self.closed += 1,
             State::ClosedByCutline => self.closed_by_cutline += 1,
         }
     }

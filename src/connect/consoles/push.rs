@@ -16,7 +16,7 @@ use cutline_engine::store::{
 use eyre::{Result, WrapErr, bail, eyre};
 use jiff::Timestamp;
 
-use super::console::Item;
+use super::console::{Closing, Item};
 use super::pending::{self, Task};
 use super::second_look::{PolicyInDoubt, SecondLook};
 use super::{ConsoleSource, PullCounts, PullScope, Since};
@@ -191,7 +191,9 @@ impl Pusher<'_> {
             self.log(task, closure, PushOutcome::Begun, String::new())?;
             task.was_begun = true;
             let written = match task.change {
-                Change::Close => self.source.console.close(&item, &comment(closure)),
+                Change::Close => {
+                    self.source.console.close(&item, &Closing { comment: comment(closure), dismissal: None })
+                }
                 Change::Reopen => self.source.console.reopen(&item),
             };
             self.last_write = Some(Instant::now());
@@ -207,7 +209,7 @@ impl Pusher<'_> {
         Ok(match item.state {
             State::ClosedByCutline if task.was_begun => got_through(),
             State::ClosedByCutline => skipped("cutline has closed it already"),
-            State::Closed => skipped("it is no longer open, or a person has taken it"),
+            State::Closed | State::Dismissed => skipped("it is no longer open, or a person has taken it"),
             State::Open if self.reviews.hold(&closure.entry.subject).is_some() => skipped("it has just been reopened"),
             State::Open if task.was_closed => {
                 task.change = Change::Reopen;
@@ -232,7 +234,7 @@ impl Pusher<'_> {
             State::Open if task.was_begun => got_through(),
             State::Open if task.was_closed && task.escalation.is_some() => self.record_reopening(closure)?,
             State::Open => skipped("it is open already"),
-            State::Closed => skipped("a person has dealt with it since"),
+            State::Closed | State::Dismissed => skipped("a person has dealt with it since"),
         })
     }
 

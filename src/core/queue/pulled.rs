@@ -23,6 +23,11 @@ pub const CLOSURE: &str = "cutline_closure";
 /// A closure in a mailbox.
 pub const KEYWORD: &str = "ClosedByCutline";
 
+/// How the comment on a person's dismissal starts.
+pub const DISMISSAL_COMMENT: &str = "Dismissed in cutline";
+/// How the keyword of a dismissal in a mailbox starts. The reason follows it.
+pub const DISMISSAL_KEYWORD: &str = "DismissedInCutline-";
+
 /// How an item stood in its console when it was pulled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -30,6 +35,8 @@ pub enum State {
     /// Closed by anyone but cutline, or in a person's hands.
     Closed,
     ClosedByCutline,
+    /// Closed by a person's dismissal that cutline wrote, and not reclassified since. This state is a benign label.
+    Dismissed,
 }
 
 impl State {
@@ -38,12 +45,57 @@ impl State {
             State::Open => "open",
             State::Closed => "closed",
             State::ClosedByCutline => "closed_by_cutline",
+            State::Dismissed => "dismissed",
+        }
+    }
+}
+
+/// Why a person dismisses an item. Each reason says that the item is benign.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DismissalReason {
+    #[default]
+    FalsePositive,
+    Expected,
+    Test,
+}
+
+impl DismissalReason {
+    pub const ALL: [DismissalReason; 3] =
+        [DismissalReason::FalsePositive, DismissalReason::Expected, DismissalReason::Test];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            DismissalReason::FalsePositive => "false-positive",
+            DismissalReason::Expected => "expected",
+            DismissalReason::Test => "test",
+        }
+    }
+
+    pub fn in_words(self) -> &'static str {
+        match self {
+            DismissalReason::FalsePositive => "a false positive",
+            DismissalReason::Expected => "expected activity",
+            DismissalReason::Test => "a test",
+        }
+    }
+}
+
+impl std::str::FromStr for DismissalReason {
+    type Err = String;
+
+    /// Also takes the words that consoles use.
+    fn from_str(text: &str) -> Result<DismissalReason, String> {
+        match text.to_lowercase().replace(['-', '_', ' '], "").as_str() {
+            "falsepositive" | "fp" => Ok(DismissalReason::FalsePositive),
+            "expected" | "benign" | "benignpositive" => Ok(DismissalReason::Expected),
+            "test" | "usedintests" => Ok(DismissalReason::Test),
+            _ => Err(format!("write one of {}", DismissalReason::ALL.map(DismissalReason::name).join(", "))),
         }
     }
 }
 
 /// The stamps on one record.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Stamps {
     #[serde(rename = "cutline_source")]
     pub source: String,
@@ -56,6 +108,16 @@ pub struct Stamps {
 }
 
 impl Stamps {
+    /// `None` for a record that did not come from `pull`.
+    pub fn of(record: &Record) -> Option<Stamps> {
+        Some(Stamps {
+            source: record.text(SOURCE)?,
+            key: record.text(KEY)?,
+            state: record.text(STATE)?,
+            version: record.text(VERSION)?,
+        })
+    }
+
     /// The stamps in an item's JSON. `None` for an item that did not come from `pull`. Most items did not, and their
     /// text is not parsed.
     pub fn in_json(item: &str) -> Option<Stamps> {
@@ -79,4 +141,9 @@ pub fn header_of(stamp: &str) -> String {
 /// Whether a console's comment is the one that `push` leaves on a closure.
 pub fn is_own_comment(comment: &Value) -> bool {
     comment.as_str().is_some_and(|comment| comment.starts_with(COMMENT))
+}
+
+/// Whether a console's comment is the one that `push` leaves on a person's dismissal.
+pub fn is_dismissal_comment(comment: &Value) -> bool {
+    comment.as_str().is_some_and(|comment| comment.starts_with(DISMISSAL_COMMENT))
 }

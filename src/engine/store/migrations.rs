@@ -3,11 +3,12 @@
 use rusqlite::{Connection, Transaction};
 
 /// The step at each place leads from that version to the next. A released step is never edited.
-const STEPS: [&str; 4] = [
+const STEPS: [&str; 5] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
     include_str!("migrations/4.sql"),
+    include_str!("migrations/5.sql"),
 ];
 
 pub(crate) const VERSION: i64 = STEPS.len() as i64;

@@ -7,6 +7,7 @@
 //! - `runs.rs` logs what a policy did, as the records in `closures.rs`, and `search.rs` finds closures again.
 //! - `reviews.rs` logs what people decided. An undo is a record too, so a [`ReviewIndex`] works out what still stands.
 //! - `sample.rs` and `plans.rs` know which closures were drawn at random for a person to check.
+//! - `dismissals.rs` keeps the benign reviews that are also orders to close.
 //! - `pushes.rs` and `standings.rs` tell a push what it has yet to write to a console.
 //!
 //! Records name an item by its [`Subject`], so a review finds the item again in next month's export.
@@ -15,6 +16,7 @@ mod access;
 mod answers;
 mod closures;
 mod database;
+mod dismissals;
 mod files;
 mod known;
 mod layouts;
@@ -33,6 +35,7 @@ mod subject;
 
 pub use closures::{Closure, DecidedItem, Run};
 pub use database::Store;
+pub use dismissals::{Dismissal, DismissedItem};
 pub use plans::Plan;
 pub(crate) use policy::DecidingParts;
 pub use policy::Policy;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cutline_core::queue::identity::Occasion;
+use cutline_core::queue::pulled::DismissalReason;
 use cutline_core::queue::{ItemMap, Truth};
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
@@ -10,7 +11,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Params};
 
 use super::reviews::walk;
-use super::{Action, ChosenBy, Decision, Judgement, Stamp, Store, Subject};
+use super::{Action, ChosenBy, Decision, Dismissal, Judgement, Stamp, Store, Subject};
 
 /// Where an item stands after every decision about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,10 @@ pub struct Review {
     /// In lower case.
     pub tags: Vec<String>,
     pub reopened: bool,
+    /// A reopening came after the last judgement.
+    is_reopened_since: bool,
+    /// The reason of a dismissal that stands.
+    pub dismissal: Option<DismissalReason>,
     /// The stamp of the last judgement, or else of the latest decision.
     pub stamp: Stamp,
     /// How the item was chosen for its first judgement. A change of mind changes neither how an item came to be read,
@@ -58,6 +63,11 @@ impl Review {
         self.judgement.map_or(self.reopened, |judgement| judgement == Judgement::Unsure)
     }
 
+    /// Whether a person has called the item real or benign, and nobody has reopened it since.
+    pub fn is_settled(&self) -> bool {
+        matches!(self.judgement, Some(Judgement::Real | Judgement::Benign)) && !self.is_reopened_since
+    }
+
     /// Whether the review keeps its item from closing.
     fn holds(&self) -> bool {
         self.reopened || self.judgement == Some(Judgement::Real)
@@ -79,7 +89,10 @@ impl Review {
                 None => {}
             }
         }
+        let unopposed = lines.iter().rev().take_while(|line| !line.opposes_dismissal());
         Some(Review {
+            is_reopened_since: lines.iter().any(|line| line.is_reopening() && line.decision.number >= decision.number),
+            dismissal: unopposed.filter_map(|line| line.decision.dismissal).next(),
             judgement: if let Action::Judge(judgement) = decision.action { Some(judgement) } else { None },
             notes,
             tags,
@@ -121,6 +134,11 @@ impl Line {
         self.decision.action == Action::Reopen
     }
 
+    /// Whether the decision withdraws an earlier dismissal of its item.
+    fn opposes_dismissal(&self) -> bool {
+        self.may_hold() || self.decision.action == Action::Judge(Judgement::Unsure)
+    }
+
     /// Whether the decision keeps its item open, unless a later judgement overrules it.
     fn may_hold(&self) -> bool {
         matches!(self.decision.action, Action::Reopen | Action::Judge(Judgement::Real))
@@ -152,6 +170,27 @@ impl ReviewIndex {
         let keys = serde_json::to_string(keys)?;
         store.read(|connection| reviews.read(connection, "key IN (SELECT value FROM json_each(?))", [keys]))?;
         Ok(reviews)
+    }
+
+    /// An index that says all that [`ReviewIndex::of`] would of these items, and costs no more for a large store.
+    pub fn concerning<'a>(store: &Store, subjects: impl Iterator<Item = &'a Subject>) -> Result<ReviewIndex> {
+        const FILTER: &str = "key IN (SELECT value FROM json_each(?)
+            UNION SELECT key FROM reviews WHERE content IN (SELECT value FROM json_each(?)))";
+        const LAST: &str = "SELECT coalesce(max(number), 0) FROM decisions";
+        let mut keys = Vec::new();
+        let mut contents = Vec::new();
+        for subject in subjects {
+            keys.push(subject.identity.key.clone());
+            keys.extend(as_first_rounded(&subject.identity.key));
+            contents.push(subject.content);
+        }
+        let values = [serde_json::to_string(&keys)?, serde_json::Value::from(contents).to_string()];
+        store.read(|connection| {
+            let mut reviews = ReviewIndex::default();
+            reviews.read(connection, FILTER, values)?;
+            reviews.read_to = connection.query_row(LAST, [], |row| row.get(0))?;
+            Ok(reviews)
+        })
     }
 
     /// Reads the decisions made since the last call, and returns the keys that they were about.
@@ -239,6 +278,21 @@ impl ReviewIndex {
             .get(key)
             .or_else(|| self.holds.get(self.held_contents.get(&subject.content)?))
             .or_else(|| self.holds.get(&as_first_rounded(key)?))
+    }
+
+    /// Whether a dismissal stands: it is not undone, and no later decision opposes it. Doubt keeps an item open, so a
+    /// later hold on any item with the same id opposes it too.
+    pub fn upholds(&self, dismissal: &Dismissal) -> bool {
+        let identity = &dismissal.subject.identity;
+        let mut is_made = false;
+        for (occasion, line) in self.lines.under(&identity.key) {
+            is_made |= line.decision.number == dismissal.decision;
+            let opposes = line.may_hold() || line.opposes_dismissal() && occasion.is_same(identity.occasion);
+            if opposes && line.decision.number > dismissal.decision {
+                return false;
+            }
+        }
+        is_made
     }
 
     /// The items with this key that have a judgement or a reopening from `since` on, each once.

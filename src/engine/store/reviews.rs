@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cutline_core::queue::pulled::DismissalReason;
 use eyre::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
@@ -103,6 +104,8 @@ pub struct Decision {
     pub action: Action,
     pub note: Option<String>,
     pub chosen_by: ChosenBy,
+    /// Present for a benign judgement that is also an order to close.
+    pub dismissal: Option<DismissalReason>,
     pub stamp: Stamp,
 }
 
@@ -115,7 +118,8 @@ pub(super) fn walk(
     mut take: impl FnMut(&Arc<Decision>, Subject, bool) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT {}, shared, decision, iif(is_tag, 'tag', action), undoes, note, who, at, chosen_by
+        "SELECT {}, shared, decision, iif(is_tag, 'tag', action), undoes, note, who, at, chosen_by,
+             iif(action = 'benign', (SELECT reason FROM dismissals WHERE dismissals.decision = reviews.decision), NULL)
          FROM reviews JOIN decisions ON number = decision WHERE {filter} ORDER BY decision",
         Subject::COLUMNS
     ))?;
@@ -131,6 +135,7 @@ pub(super) fn walk(
                 note: row.get(10)?,
                 stamp: Stamp { who: row.get(11)?, at: timestamp(row.get(12)?) },
                 chosen_by: ChosenBy::read(&row.get::<_, String>(13)?),
+                dismissal: row.get::<_, Option<String>>(14)?.and_then(|reason| reason.parse().ok()),
             }),
         };
         if !take(last.insert(decision), Subject::read(row)?, row.get(6)?) {
@@ -164,8 +169,18 @@ fn add_decision(
     ])
 }
 
+/// Takes back a decision whole, and returns how many items it was about.
+fn take_back(transaction: &Connection, undone: i64, note: Option<&str>, stamp: &Stamp) -> rusqlite::Result<usize> {
+    let number = add_decision(transaction, Action::Undo(undone), note, ChosenBy::Person, stamp)?;
+    let copy = format!(
+        "INSERT INTO reviews (decision, shared, {0}) SELECT ?, shared, {0} FROM reviews WHERE decision = ?",
+        Subject::COLUMNS
+    );
+    transaction.execute(&copy, [number, undone])
+}
+
 /// Adds a decision and a record for each of its items, and returns the decision's number.
-fn decide<'a>(
+pub(super) fn decide<'a>(
     transaction: &Connection,
     action: Action,
     note: Option<&str>,
@@ -228,15 +243,16 @@ impl Store {
             for (from, to) in own.iter().rev().map(|&number| (number, number)).chain([(0, i64::MAX)]) {
                 let found = standing.query_row(params![from, to, stamp.who], |row| row.try_into()).optional()?;
                 let Some((undone, name)): Option<(i64, String)> = found else { continue };
-                let number = add_decision(transaction, Action::Undo(undone), None, ChosenBy::Person, stamp)?;
-                let items = transaction.execute(
-                    &format!("INSERT INTO reviews (decision, shared, {0}) SELECT ?, shared, {0} FROM reviews WHERE decision = ?", Subject::COLUMNS),
-                    [number, undone],
-                )?;
+                let items = take_back(transaction, undone, None, stamp)?;
                 return Ok(Some((Action::read(&name, None), items)));
             }
             Ok(None)
         })
+    }
+
+    /// Takes back these standing decisions, whoever made them. Returns how many items they were about.
+    pub fn undo_all(&mut self, decisions: &[i64], note: Option<&str>, stamp: &Stamp) -> Result<usize> {
+        self.write(|transaction| decisions.iter().map(|&undone| take_back(transaction, undone, note, stamp)).sum())
     }
 
     /// An upper limit on the items that have been reviewed.

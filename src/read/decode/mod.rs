@@ -23,6 +23,7 @@ use bumpalo::Bump;
 use cutline_core::mapping::{Mapping, Words};
 use cutline_core::queue::condition::Condition;
 use cutline_core::queue::identity::{NO_ID, fingerprint};
+use cutline_core::queue::pulled::{self, State};
 use cutline_core::queue::times::TimeReader;
 use cutline_core::queue::{Cell, Level, Marks, Reading, Role, Roles, Table, Time, Truth, Verdict, usual_level};
 use eyre::Result;
@@ -50,6 +51,15 @@ pub(crate) struct Decoded {
     pub(crate) usual_levels: Vec<String>,
 }
 
+/// Labels as benign each item that a person has dismissed, where the console has no label of its own for that.
+fn label_dismissals(truths: &mut [Truth], states: &[Cell]) {
+    for (truth, state) in truths.iter_mut().zip(states) {
+        if *truth == Truth::Unlabelled && matches!(state, Cell::Text(state) if *state == State::Dismissed.name()) {
+            *truth = Truth::Benign;
+        }
+    }
+}
+
 /// Reads the roles' columns by one mapping.
 pub(crate) struct Decoder<'a> {
     pub words: Words,
@@ -64,6 +74,8 @@ pub(crate) struct Decoder<'a> {
     unconfirmed: Option<(Condition, usize)>,
     /// When a label is only cutline's own closure, each condition with the first of its columns.
     write_backs: Vec<(Condition, usize)>,
+    /// In a pull, the column of each item's state. The state shows a person's dismissal in every kind of console.
+    pulled_state: Option<usize>,
     numbers: NumberReader<'a>,
     mapping: &'a Mapping,
     zone: &'a TimeZone,
@@ -95,6 +107,8 @@ impl<'a> Decoder<'a> {
         let unconfirmed = mapping.condition("unconfirmed", &mapping.unconfirmed, known)?;
         let unconfirmed = unconfirmed.map(|(condition, own)| (condition, append(&mut fields, own)));
         let write_backs = signs.into_iter().map(|(condition, own)| (condition, append(&mut fields, own))).collect();
+        let is_pulled = known.iter().any(|field| field == pulled::STATE);
+        let pulled_state = is_pulled.then(|| append(&mut fields, vec![pulled::STATE.to_owned()]));
         Ok(Decoder {
             words: Words::new(mapping)?,
             roles,
@@ -103,6 +117,7 @@ impl<'a> Decoder<'a> {
             rivals,
             unconfirmed,
             write_backs,
+            pulled_state,
             numbers: NumberReader { mapping },
             mapping,
             zone,
@@ -209,6 +224,9 @@ impl<'a> Decoder<'a> {
                 Role::Id => batch.ids = cells.iter().map(|&id| fingerprint(id).unwrap_or(NO_ID)).collect(),
                 Role::Title | Role::Reason | Role::Rule => {}
             }
+        }
+        if let Some(column) = self.pulled_state {
+            label_dismissals(&mut batch.truth, &table.columns[column]);
         }
         batch.marks = faults.marks;
         Decoded { batch, groups, problems: faults.problems, notation, filled, usual_levels }

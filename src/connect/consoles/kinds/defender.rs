@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use cutline_core::queue::pulled::{State, is_own_comment};
+use cutline_core::queue::pulled::{DismissalReason, State, is_dismissal_comment, is_own_comment};
 use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::paging;
-use crate::consoles::console::{Console, Item, TakePage, unless_gone};
+use crate::consoles::console::{Closing, Console, Item, TakePage, unless_gone};
 use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};
 
@@ -20,6 +20,13 @@ pub(crate) const KIND: Kind =
 const ALERTS: &str = "/v1.0/security/alerts_v2";
 /// A closure by policy is no finding, so it must not come back as a label.
 const CLASSIFICATION: &str = "unknown";
+
+fn classification(reason: DismissalReason) -> &'static str {
+    match reason {
+        DismissalReason::FalsePositive => "falsePositive",
+        DismissalReason::Expected | DismissalReason::Test => "informationalExpectedActivity",
+    }
+}
 
 struct Tenant {
     client: Client,
@@ -40,9 +47,11 @@ fn comments(alert: &Value) -> impl Iterator<Item = &Value> {
 fn item(mut alert: Value) -> Result<Item> {
     let id = alert["id"].as_str().ok_or_eyre("an alert has no id")?.to_owned();
     let is_unclassified = alert["classification"].is_null() || alert["classification"] == CLASSIFICATION;
+    let is_benign = DismissalReason::ALL.iter().any(|reason| alert["classification"] == classification(*reason));
     let state = match alert["status"].as_str() {
         Some("new" | "newAlert") => State::Open,
         Some("resolved") if is_unclassified && comments(&alert).any(is_own_comment) => State::ClosedByCutline,
+        Some("resolved") if is_benign && comments(&alert).any(is_dismissal_comment) => State::Dismissed,
         // An alert in progress is in a person's hands.
         _ => State::Closed,
     };
@@ -85,7 +94,8 @@ impl Console for Tenant {
     }
 
     /// The comment goes first, so that no alert is ever resolved without it.
-    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
+    fn close(&mut self, item: &Item, closing: &Closing) -> Result<()> {
+        let comment = closing.comment.as_str();
         if !comments(item.fields()).any(|own| own == comment) {
             let body = json!({"@odata.type": "microsoft.graph.security.alertComment", "comment": comment});
             self.client.send_once(&Request::json(
@@ -94,10 +104,15 @@ impl Console for Tenant {
                 &body,
             ))?;
         }
-        self.write(item, json!({"status": "resolved", "classification": CLASSIFICATION}))
+        let classification = closing.reason().map_or(CLASSIFICATION, classification);
+        self.write(item, json!({"status": "resolved", "classification": classification}))
     }
 
     fn reopen(&mut self, item: &Item) -> Result<()> {
-        self.write(item, json!({"status": "new"}))
+        let mut change = json!({"status": "new"});
+        if item.state == State::Dismissed {
+            change["classification"] = CLASSIFICATION.into();
+        }
+        self.write(item, change)
     }
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use cutline_core::queue::pulled::{State, is_own_comment};
+use cutline_core::queue::pulled::{DismissalReason, State, is_dismissal_comment, is_own_comment};
 use eyre::{OptionExt, Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::search_answer;
-use crate::consoles::console::{Console, Item, TakePage, conditional, conflict};
+use crate::consoles::console::{Closing, Console, Item, TakePage, conditional, conflict};
 use crate::consoles::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};
 
@@ -24,6 +24,13 @@ const STATUS: &str = "kibana.alert.workflow_status";
 const TAGS: &str = "kibana.alert.workflow_tags";
 const UUID: &str = "kibana.alert.uuid";
 const REASON: &str = "automated_closure";
+
+fn workflow_reason(reason: DismissalReason) -> &'static str {
+    match reason {
+        DismissalReason::FalsePositive => "false_positive",
+        DismissalReason::Expected | DismissalReason::Test => "benign_positive",
+    }
+}
 
 /// The alerts of one Kibana space.
 struct Space {
@@ -43,26 +50,34 @@ fn open(settings: &Settings) -> Result<Box<dyn Console>> {
     Ok(Box::new(Space { client, address, prefix, page_size: settings.page_size(500, 10_000)? }))
 }
 
-/// The tags that cutline's closures have put on an alert.
+fn is_own_tag(tag: &Value) -> bool {
+    is_own_comment(tag) || is_dismissal_comment(tag)
+}
+
+/// The tags that cutline's closures and people's dismissals have put on an alert.
 fn own_tags(alert: &Value) -> Vec<&Value> {
-    alert[TAGS].as_array().into_iter().flatten().filter(|tag| is_own_comment(tag)).collect()
+    alert[TAGS].as_array().into_iter().flatten().filter(|tag| is_own_tag(tag)).collect()
 }
 
 /// An alert's version leaves out cutline's own tags, so that a closure that stopped halfway does not change it.
 fn item(mut hit: Value) -> Result<Item> {
     let alert = search_answer::document(&mut hit)?;
     let is_tagged = !own_tags(&alert).is_empty();
+    let has_closure = own_tags(&alert).into_iter().any(is_own_comment);
+    let has_dismissal = own_tags(&alert).into_iter().any(is_dismissal_comment);
     let reason = &alert["kibana.alert.workflow_reason"];
+    let is_benign = DismissalReason::ALL.iter().any(|own| reason == workflow_reason(*own));
     let state = match alert[STATUS].as_str() {
         Some("open") => State::Open,
         // Kibana keeps a reason from version 9.2 on.
-        Some("closed") if is_tagged && (reason == REASON || reason.is_null()) => State::ClosedByCutline,
+        Some("closed") if has_closure && (reason == REASON || reason.is_null()) => State::ClosedByCutline,
+        Some("closed") if has_dismissal && (is_benign || reason.is_null()) => State::Dismissed,
         // An acknowledged alert is in a person's hands.
         _ => State::Closed,
     };
     let key = alert["_id"].as_str().unwrap_or_default().to_owned();
     let mut lasting = alert.clone();
-    lasting[TAGS] = alert[TAGS].as_array().into_iter().flatten().filter(|tag| !is_own_comment(tag)).cloned().collect();
+    lasting[TAGS] = alert[TAGS].as_array().into_iter().flatten().filter(|tag| !is_own_tag(tag)).cloned().collect();
     let version = Item::new(String::new(), state, lasting, &["/kibana.alert.updated_at"]).version;
     Ok(Item { version, has_leftover: is_tagged && state == State::Open, ..Item::new(key, state, alert, &[]) })
 }
@@ -136,11 +151,15 @@ impl Console for Space {
     }
 
     /// The tag goes first, so that no alert is ever closed without it.
-    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
-        if !own_tags(item.fields()).iter().any(|tag| *tag == comment) {
-            self.update("tags", &json!({"ids": [item.key], "tags": {"tags_to_add": [comment], "tags_to_remove": []}}))?;
+    fn close(&mut self, item: &Item, closing: &Closing) -> Result<()> {
+        let comment = closing.comment.as_str();
+        let mut stale = own_tags(item.fields());
+        if stale != [comment] {
+            stale.retain(|tag| *tag != comment);
+            let tags = json!({"tags_to_add": [comment], "tags_to_remove": stale});
+            self.update("tags", &json!({"ids": [item.key], "tags": tags}))?;
         }
-        self.set_status(item, json!({"status": "closed", "reason": REASON}))
+        self.set_status(item, json!({"status": "closed", "reason": closing.reason().map_or(REASON, workflow_reason)}))
     }
 
     fn reopen(&mut self, item: &Item) -> Result<()> {

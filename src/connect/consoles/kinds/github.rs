@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use cutline_core::queue::pulled::{State, is_own_comment};
+use cutline_core::queue::pulled::{DismissalReason, State, is_dismissal_comment, is_own_comment};
+use cutline_engine::explain::format::shortened;
 use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::paging;
-use crate::consoles::console::{Console, Item, TakePage, unless_gone};
+use crate::consoles::console::{Closing, Console, Item, TakePage, unless_gone};
 use crate::consoles::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};
 
@@ -18,6 +19,17 @@ pub(crate) const KIND: Kind =
 
 /// None of GitHub's reasons for a dismissal is neutral. This reason at least does not say that the alert was false.
 const REASON: &str = "won't fix";
+/// GitHub takes 280 characters, and a comment that is cut short gains one.
+const COMMENT_CHARACTERS: usize = 279;
+
+/// GitHub has no word for expected activity. A pull still reads that dismissal as benign, by its comment.
+fn dismissed_reason(reason: DismissalReason) -> &'static str {
+    match reason {
+        DismissalReason::FalsePositive => "false positive",
+        DismissalReason::Expected => REASON,
+        DismissalReason::Test => "used in tests",
+    }
+}
 
 /// Fields that are no part of an alert's version. Each scan renews the first three, and only an alert that is read
 /// alone is sure to have the rest.
@@ -60,6 +72,7 @@ impl Repository {
         let state = match alert["state"].as_str() {
             Some("open") => State::Open,
             Some("dismissed") if is_own_comment(&alert["dismissed_comment"]) => State::ClosedByCutline,
+            Some("dismissed") if is_dismissal_comment(&alert["dismissed_comment"]) => State::Dismissed,
             _ => State::Closed,
         };
         // As an organisation's list has it, so that several repositories can be read as one queue.
@@ -111,8 +124,10 @@ impl Console for Repository {
         reply.map(|reply| self.item(reply.json()?)).transpose()
     }
 
-    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
-        self.write(item, json!({"state": "dismissed", "dismissed_reason": REASON, "dismissed_comment": comment}))
+    fn close(&mut self, item: &Item, closing: &Closing) -> Result<()> {
+        let reason = closing.reason().map_or(REASON, dismissed_reason);
+        let comment = shortened(&closing.comment, COMMENT_CHARACTERS);
+        self.write(item, json!({"state": "dismissed", "dismissed_reason": reason, "dismissed_comment": comment}))
     }
 
     fn reopen(&mut self, item: &Item) -> Result<()> {

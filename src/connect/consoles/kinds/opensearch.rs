@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::kind::Kind;
 use super::search_answer;
-use crate::consoles::console::{Console, Item, TakePage, conditional, unless_gone};
+use crate::consoles::console::{Closing, Console, Item, TakePage, conditional, unless_gone};
 use crate::consoles::settings::Settings;
 use crate::net::{Address, Client, Request, escaped};
 
@@ -58,6 +58,8 @@ impl Index {
         let document = search_answer::document(&mut hit)?;
         let state = if document[CLOSURE]["state"] == "closed" {
             State::ClosedByCutline
+        } else if document[CLOSURE]["state"] == "dismissed" {
+            State::Dismissed
         } else if self.closed_when.as_ref().is_some_and(|condition| holds(condition, &document)) {
             State::Closed
         } else {
@@ -88,7 +90,14 @@ impl Index {
     }
 
     /// Sets cutline's field in a document, unless the document has changed since it was read.
-    fn write(&self, item: &Item, closure: Value) -> Result<()> {
+    fn write(&self, item: &Item, mut closure: Value) -> Result<()> {
+        closure["at"] = format!("{:.3}", Timestamp::now()).into();
+        // An update merges objects, so what an earlier dismissal wrote has to be blanked.
+        for field in ["reason", "by"] {
+            if closure.get(field).is_none() && !item.fields()[CLOSURE][field].is_null() {
+                closure[field] = Value::Null;
+            }
+        }
         let request =
             Request::json("POST", path(&item.key, "_update", &item.guard)?, &json!({"doc": {CLOSURE: closure}}));
         let answer: Value = conditional(self.client.send_once(&request))?.json()?;
@@ -143,11 +152,16 @@ impl Console for Index {
         reply.map(|reply| self.item(reply.json()?)).transpose()
     }
 
-    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
-        self.write(item, json!({"state": "closed", "comment": comment, "at": format!("{:.3}", Timestamp::now())}))
+    fn close(&mut self, item: &Item, closing: &Closing) -> Result<()> {
+        let comment = &closing.comment;
+        let closure = match &closing.dismissal {
+            Some(own) => json!({"state": "dismissed", "comment": comment, "reason": own.reason.name(), "by": own.who}),
+            None => json!({"state": "closed", "comment": comment}),
+        };
+        self.write(item, closure)
     }
 
     fn reopen(&mut self, item: &Item) -> Result<()> {
-        self.write(item, json!({"state": "reopened", "at": format!("{:.3}", Timestamp::now())}))
+        self.write(item, json!({"state": "reopened"}))
     }
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use cutline_core::queue::pulled::{State, is_own_comment};
+use cutline_core::queue::pulled::{DismissalReason, State, is_dismissal_comment, is_own_comment};
 use eyre::{OptionExt, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::kind::Kind;
 use super::paging;
-use crate::consoles::console::{Console, Item, TakePage, conditional, unless_gone};
+use crate::consoles::console::{Closing, Console, Item, TakePage, conditional, unless_gone};
 use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::{Client, Request, escaped};
 
@@ -26,6 +26,14 @@ const CLASSIFICATION: &str = "Undetermined";
 /// A write replaces the incident, so it repeats each property that can be set and is not about closing.
 const KEPT: [&str; 7] =
     ["title", "description", "severity", "owner", "labels", "firstActivityTimeUtc", "lastActivityTimeUtc"];
+
+/// A dismissal's classification, and the reason that Sentinel requires with that classification.
+fn classification(reason: DismissalReason) -> (&'static str, &'static str) {
+    match reason {
+        DismissalReason::FalsePositive => ("FalsePositive", "IncorrectAlertLogic"),
+        DismissalReason::Expected | DismissalReason::Test => ("BenignPositive", "SuspiciousButExpected"),
+    }
+}
 
 struct Workspace {
     client: Client,
@@ -58,9 +66,11 @@ fn item(incident: Value) -> Result<Item> {
     let name = incident["name"].as_str().ok_or_eyre("an incident has no name")?;
     let properties = &incident["properties"];
     let is_own = properties["classification"] == CLASSIFICATION && is_own_comment(&properties["classificationComment"]);
+    let is_benign = DismissalReason::ALL.iter().any(|reason| properties["classification"] == classification(*reason).0);
     let state = match properties["status"].as_str() {
         Some("New") => State::Open,
         Some("Closed") if is_own => State::ClosedByCutline,
+        Some("Closed") if is_benign && is_dismissal_comment(&properties["classificationComment"]) => State::Dismissed,
         // An active incident is in a person's hands.
         _ => State::Closed,
     };
@@ -109,11 +119,13 @@ impl Console for Workspace {
         unless_gone(self.client.send(&Request::get(self.path(key))))?.map(|reply| item(reply.json()?)).transpose()
     }
 
-    fn close(&mut self, item: &Item, comment: &str) -> Result<()> {
-        self.write(
-            item,
-            &[("status", "Closed"), ("classification", CLASSIFICATION), ("classificationComment", comment)],
-        )
+    fn close(&mut self, item: &Item, closing: &Closing) -> Result<()> {
+        let mut change = vec![("status", "Closed"), ("classificationComment", closing.comment.as_str())];
+        match closing.reason().map(classification) {
+            Some((class, reason)) => change.extend([("classification", class), ("classificationReason", reason)]),
+            None => change.push(("classification", CLASSIFICATION)),
+        }
+        self.write(item, &change)
     }
 
     fn reopen(&mut self, item: &Item) -> Result<()> {

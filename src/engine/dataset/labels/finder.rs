@@ -1,13 +1,14 @@
 //! Finds the rows that a review is about. It holds eight bytes a row, and confirms each find against the record.
 
 use cutline_core::queue::identity::{Identity, Occasion, content_hash};
+use cutline_core::queue::pulled::Stamps;
 use cutline_core::queue::{Queue, Record, Truth};
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::store::{Review, ReviewIndex, Subject};
+use crate::store::{DismissedItem, Review, ReviewIndex, Subject};
 
 /// More rows than this under one key are read once and remembered.
 const CROWD: usize = 4;
@@ -137,6 +138,10 @@ impl Finder {
     pub fn subjects(&self, rows: &[usize]) -> Result<Vec<Subject>> {
         subjects(&self.queue, rows)
     }
+
+    pub fn dismissed_items(&self, rows: &[usize]) -> Result<Vec<DismissedItem>> {
+        dismissed_items(&self.queue, rows)
+    }
 }
 
 /// The items at `rows`, in the queue's order. Copies of one item are given once.
@@ -159,4 +164,21 @@ pub fn subjects(queue: &Queue, rows: &[usize]) -> Result<Vec<Subject>> {
         },
     )?;
     Ok(subjects)
+}
+
+/// The items at `rows` as a dismissal records them, in the queue's order.
+pub fn dismissed_items(queue: &Queue, rows: &[usize]) -> Result<Vec<DismissedItem>> {
+    let mut rows = rows.to_vec();
+    rows.sort_unstable();
+    rows.dedup();
+    let mut items = Vec::new();
+    queue.convert_records(
+        rows,
+        |row, record| DismissedItem { subject: Subject::of(queue, row, record), stamps: Stamps::of(record) },
+        |more| {
+            items.extend(more);
+            Ok(())
+        },
+    )?;
+    Ok(items)
 }

@@ -7,7 +7,7 @@ mod session;
 
 use std::time::Duration;
 
-use cutline_core::queue::pulled::{KEYWORD, State};
+use cutline_core::queue::pulled::{DISMISSAL_KEYWORD, KEYWORD, State};
 use eyre::{OptionExt, Result, ensure, eyre};
 use foldhash::HashSet;
 use imap::types::{Fetch, Fetches, Flag};
@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use self::session::{Server, Session, encoded};
 use super::kind::Kind;
-use crate::consoles::console::{Console, Item, TakePage, conflict, version_of};
+use crate::consoles::console::{Closing, Console, Item, TakePage, conflict, version_of};
 use crate::consoles::settings::{SIGN_IN_KEYS, Settings};
 use crate::net::escaped;
 
@@ -52,13 +52,14 @@ struct Found {
     /// Makes a write conditional, on a server that has CONDSTORE.
     mod_seq: Option<u64>,
     state: State,
-    has_keyword: bool,
+    /// The keywords of cutline's closures and of people's dismissals.
+    keywords: Vec<String>,
 }
 
 impl Found {
     /// Whether the copy has cutline's keyword, and no person has dealt with it since.
     fn has_own_mark(&self) -> bool {
-        self.has_keyword && self.state != State::Closed
+        !self.keywords.is_empty() && self.state != State::Closed
     }
 }
 
@@ -83,7 +84,13 @@ fn open(settings: &Settings) -> Result<Box<dyn Console>> {
 }
 
 fn is_keyword(flag: &Flag) -> bool {
-    matches!(flag, Flag::Custom(name) if name.eq_ignore_ascii_case(KEYWORD))
+    let Flag::Custom(name) = flag else { return false };
+    let start = name.get(..DISMISSAL_KEYWORD.len()).unwrap_or_default();
+    name.eq_ignore_ascii_case(KEYWORD) || start.eq_ignore_ascii_case(DISMISSAL_KEYWORD)
+}
+
+fn own_keywords(fetch: &Fetch) -> Vec<String> {
+    fetch.flags().iter().filter(|flag| is_keyword(flag)).map(Flag::to_string).collect()
 }
 
 fn set_of(uids: impl IntoIterator<Item = u32>) -> String {
@@ -115,11 +122,13 @@ impl Mailboxes {
     /// `None` for an answer that only reports a change of flags.
     fn item(&self, mailbox: &str, fetch: &Fetch) -> Option<Item> {
         let raw = fetch.body()?;
-        let has_keyword = fetch.flags().iter().any(is_keyword);
+        let keywords = own_keywords(fetch);
+        let has_keyword = !keywords.is_empty();
         let is_put_away = mailbox != self.mailbox || self.move_to.is_none() && has_keyword;
         let state = match (is_put_away, has_keyword) {
             _ if fetch.flags().contains(&Flag::Deleted) => State::Closed,
-            (true, true) => State::ClosedByCutline,
+            (true, true) if keywords.iter().any(|own| own.eq_ignore_ascii_case(KEYWORD)) => State::ClosedByCutline,
+            (true, true) => State::Dismissed,
             (true, false) => State::Closed,
             (false, _) => State::Open,
         };
@@ -186,10 +195,10 @@ impl Mailboxes {
         Ok(String::from_utf8_lossy(&lines[last..]).to_uppercase())
     }
 
-    /// Adds cutline's keyword when `sign` is `+`, and removes it when `sign` is `-`.
-    fn set_keyword(&mut self, copy: &Found, sign: char) -> Result<()> {
+    /// Adds `keywords` when `sign` is `+`, and removes them when `sign` is `-`.
+    fn set_keywords(&mut self, copy: &Found, sign: char, keywords: &str) -> Result<()> {
         let unchanged = copy.mod_seq.map(|mod_seq| format!(" (UNCHANGEDSINCE {mod_seq})")).unwrap_or_default();
-        let last = self.command(copy, &format!("UID STORE {}{unchanged} {sign}FLAGS.SILENT ({KEYWORD})", copy.uid))?;
+        let last = self.command(copy, &format!("UID STORE {}{unchanged} {sign}FLAGS.SILENT ({keywords})", copy.uid))?;
         if last.contains("[MODIFIED") { Err(conflict()) } else { Ok(()) }
     }
 
@@ -199,10 +208,12 @@ impl Mailboxes {
     }
 
     /// Checks beforehand that a closure can be made, since a server answers OK to a keyword that it will not keep.
-    fn refuse_if_unable(&mut self) -> Result<()> {
+    fn refuse_if_unable(&mut self, keyword: &str) -> Result<()> {
         let (keeps, moves) = self.server.read(&self.mailbox, |session, selected| {
             let kept = &selected.permanent_flags;
-            let keeps = kept.is_empty() || kept.iter().any(|flag| *flag == Flag::MayCreate || is_keyword(flag));
+            let keeps = kept.is_empty()
+                || kept.contains(&Flag::MayCreate)
+                || kept.iter().any(|flag| flag.to_string().eq_ignore_ascii_case(keyword));
             Ok((keeps && !selected.is_read_only, session.capabilities()?.has_str("MOVE")))
         })?;
         ensure!(keeps, "{} is read-only or keeps no keywords, so cutline could not tell its closures", self.mailbox);
@@ -252,8 +263,8 @@ impl Console for Mailboxes {
                     let uid = fetch.uid.ok_or_eyre("the server sent no UID")?;
                     let mod_seq = fetch.mod_seq();
                     let state = item.state;
-                    let has_keyword = fetch.flags().iter().any(is_keyword);
-                    self.found.push(Found { mailbox: mailbox.clone(), uid_validity, uid, mod_seq, state, has_keyword });
+                    let keywords = own_keywords(fetch);
+                    self.found.push(Found { mailbox: mailbox.clone(), uid_validity, uid, mod_seq, state, keywords });
                     items.push(item);
                 }
             }
@@ -264,10 +275,20 @@ impl Console for Mailboxes {
         Ok(first.map(|item| Item { has_leftover, ..item }))
     }
 
-    fn close(&mut self, _: &Item, _: &str) -> Result<()> {
-        self.refuse_if_unable()?;
+    fn close(&mut self, _: &Item, closing: &Closing) -> Result<()> {
+        let keyword = match closing.reason() {
+            Some(reason) => format!("{DISMISSAL_KEYWORD}{}", reason.name()),
+            None => KEYWORD.to_owned(),
+        };
+        self.refuse_if_unable(&keyword)?;
         for copy in std::mem::take(&mut self.found).iter().filter(|copy| copy.state == State::Open) {
-            self.set_keyword(copy, '+')?;
+            if copy.keywords.iter().any(|own| !own.eq_ignore_ascii_case(&keyword)) {
+                // A keyword left from earlier would say that someone else closed the message. Taking it off changes
+                // the message, so the push reads it again.
+                self.set_keywords(copy, '-', &copy.keywords.join(" "))?;
+                return Err(conflict());
+            }
+            self.set_keywords(copy, '+', &keyword)?;
             if let Some(to) = self.move_to.clone() {
                 self.relocate(copy, &to)?;
             }
@@ -287,7 +308,7 @@ impl Console for Mailboxes {
         self.read(&item.key)?;
         for copy in std::mem::take(&mut self.found) {
             if copy.has_own_mark() {
-                self.set_keyword(&copy, '-')?;
+                self.set_keywords(&copy, '-', &copy.keywords.join(" "))?;
             }
         }
         Ok(())
