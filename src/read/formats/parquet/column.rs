@@ -9,7 +9,7 @@ use parquet::column::reader::{ColumnReader, get_column_reader};
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::nesting::Leaf;
+use super::leaf::Leaf;
 use super::scalar::Values;
 
 /// Where a column's values for one row group lie.

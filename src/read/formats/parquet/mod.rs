@@ -7,6 +7,7 @@
 mod cells;
 mod column;
 mod damage;
+mod leaf;
 mod nesting;
 mod pages;
 mod runs;
@@ -28,7 +29,7 @@ use serde_json::{Map, Value};
 use self::cells::CellReader;
 use self::column::{Chunk, Column};
 use self::damage::{check, guarded};
-use self::nesting::Leaf;
+use self::leaf::Leaf;
 use self::pages::Cells;
 use super::block::{Block, Feed};
 use super::context::ReadContext;
