@@ -4,40 +4,9 @@ use cutline_core::policy::{Bar, Floor, Outcome, Setting};
 use cutline_engine::store::Judgement;
 
 use super::cursor::{Motion, Way};
+use super::panel::{Panel, Tab};
 
-/// A view, as the header lists it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tab {
-    Queue,
-    TradeOff,
-    Slices,
-    Audit,
-    Trust,
-    Model,
-    Compare,
-    Exceptions,
-}
-
-impl Tab {
-    /// In the order of the header.
-    pub(crate) const ALL: [Tab; 8] =
-        [Tab::Queue, Tab::TradeOff, Tab::Slices, Tab::Audit, Tab::Trust, Tab::Model, Tab::Compare, Tab::Exceptions];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Tab::Queue => "Queue",
-            Tab::TradeOff => "Trade-off",
-            Tab::Slices => "Slices",
-            Tab::Audit => "Audit",
-            Tab::Trust => "Trust",
-            Tab::Model => "Model",
-            Tab::Compare => "Compare",
-            Tab::Exceptions => "Exceptions",
-        }
-    }
-}
-
-/// What the user asks for. The table in `keys.rs` describes each action that has a key.
+/// What the user asks for. `key_table.rs` describes each action that a key or the palette can ask for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
     /// Takes a key or a click, so that nothing underneath gets it.
@@ -47,14 +16,17 @@ pub(crate) enum Action {
     Back,
     Help,
     Palette,
-    Posture,
+    TuneOrWork,
     Blind,
     Warnings,
     Tour,
     ToggleMouse,
     Mapping,
     Pull,
-    Show(Tab),
+    /// Goes to a view, at the panel that it was left on.
+    Go(Tab),
+    Show(Panel),
+    /// Goes to the next panel of the view, or the next tab of a dialog.
     NextTab(Way),
 
     Bar(Way),
@@ -66,6 +38,7 @@ pub(crate) enum Action {
     Set(Setting),
     BestBar,
     Pin,
+    Settings,
     TypeBar,
     TypeFloor,
     EditTarget,
@@ -110,6 +83,14 @@ pub(crate) enum Action {
     Apply,
     Reopen,
     NextAuditList,
+
+    Dismiss,
+    Claim,
+    Snooze,
+    NextField(Way),
+    Views,
+    SaveView,
+    HandOver,
 
     Adjust(Way),
     /// Gives the model's knob at this place a value.

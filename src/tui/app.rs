@@ -11,15 +11,17 @@ use eyre::{Report, Result, eyre};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
-use super::action::{Action, Tab};
+use super::action::Action;
 use super::component::{Context, Dialog, DrawContext, Effect, Flow, Toast, View};
 use super::config::Preferences;
 use super::dialogs::Tour;
 use super::frame::{self, Layers};
 use super::list::ItemList;
 use super::mouse::Mouse;
+use super::panel::Panel;
 use super::screen::Drawn;
 use super::terminal::{Message, TerminalCommand};
+use super::text::without_key_marks;
 use super::theme::Theme;
 use super::ui_state::UiState;
 use super::{actions, events, views};
@@ -30,7 +32,7 @@ pub(crate) struct App {
     state: TriageState,
     list: ItemList,
     ui: UiState,
-    tab: Tab,
+    panel: Panel,
     layers: Stack,
     toast: Option<Toast>,
     mouse: Mouse,
@@ -47,7 +49,7 @@ pub(crate) struct App {
 
 /// The parts that take actions. The dialog is asked first, then the tour, then the view.
 struct Stack {
-    /// In the order of [`Tab::ALL`].
+    /// In the order of [`Panel::ALL`].
     views: Vec<Box<dyn View>>,
     tour: Option<Tour>,
     dialog: Option<Box<dyn Dialog>>,
@@ -66,8 +68,8 @@ impl App {
             ui: UiState { layout, has_next_queue: !preferences.tour_queues.is_empty(), ..UiState::default() },
             preferences,
             list: ItemList::default(),
-            tab: Tab::Queue,
-            layers: Stack { views: Tab::ALL.map(views::create).into(), tour: None, dialog: None },
+            panel: Panel::Work,
+            layers: Stack { views: Panel::ALL.map(views::create).into(), tour: None, dialog: None },
             toast,
             mouse: Mouse::default(),
             drawn: Drawn::default(),
@@ -123,7 +125,11 @@ impl App {
             KeyCode::Esc => self.mouse.let_go().or(self.layers.dialog.as_ref().map(|_| Action::Back)),
             _ => self.layers.dialog.as_mut().and_then(|dialog| dialog.key(key)),
         };
-        self.update(taken.or(self.preferences.keymap.action(self.tab, key)).unwrap_or(Action::Nothing));
+        match taken.or(self.preferences.keymap.action(self.panel, key)) {
+            Some(action) => self.update(action),
+            None if self.layers.dialog.is_none() => self.with_context(|_, cx| actions::global::say_where(key, cx)),
+            None => {}
+        }
     }
 
     /// Suspending and freeing the mouse are handled here, so that no open dialog swallows them.
@@ -147,7 +153,7 @@ impl App {
             list: &mut self.list,
             ui: &mut self.ui,
             keymap: &self.preferences.keymap,
-            tab: self.tab,
+            panel: self.panel,
             drawn: &self.drawn,
             is_dragging: self.mouse.is_dragging(),
             effects: Vec::new(),
@@ -170,8 +176,11 @@ impl App {
             Effect::Start(job) => self.jobs.push(job),
             Effect::Open(dialog) => self.layers.dialog = Some(dialog),
             Effect::Send(action) => self.update(action),
-            Effect::Show(tab) => self.tab = tab,
-            Effect::Reply(about, text) => self.with_context(|layers, cx| layers.view(cx.tab).reply(about, text, cx)),
+            Effect::Show(panel) => {
+                self.panel = panel;
+                self.ui.note_shown(panel);
+            }
+            Effect::Reply(about, text) => self.with_context(|layers, cx| layers.view(cx.panel).reply(about, text, cx)),
             Effect::Toast(toast) => self.toast = Some(toast),
             Effect::Terminal(command) => self.terminal_commands.push(command),
             Effect::NextQueue => {
@@ -216,7 +225,7 @@ impl App {
         let listed = self.list.refresh(&self.state, &mut self.jobs);
         self.with_context(|layers, cx| {
             cx.attempt(|_| listed);
-            layers.view(cx.tab).refresh(cx);
+            layers.view(cx.panel).refresh(cx);
             layers.dialog.take_if(|dialog| dialog.refresh(cx) == Flow::Close);
         });
     }
@@ -230,12 +239,12 @@ impl App {
         let list = &self.list;
         let ui = &self.ui;
         let terms = Terms::of(evaluation);
-        let cx = DrawContext { state, evaluation, terms, list, ui, keymap, tab: self.tab, theme, is_demo: *demo };
+        let cx = DrawContext { state, evaluation, terms, list, ui, keymap, panel: self.panel, theme, is_demo: *demo };
         let Stack { views, tour, dialog } = &self.layers;
-        let view = &*views[self.tab as usize];
+        let view = &*views[self.panel as usize];
         let toast = self.toast.as_ref();
         self.drawn = frame::draw(buffer, &cx, Layers { view, tour: tour.as_ref(), dialog: dialog.as_deref(), toast });
-        self.layers.view(self.tab).scrolled_to(self.drawn.top);
+        self.layers.view(self.panel).scrolled_to(self.drawn.top);
         if let Some((top, page)) = self.drawn.list_window {
             self.jobs.extend(self.list.shown(top, page, &self.state));
         }
@@ -290,7 +299,7 @@ impl App {
     pub(crate) fn finish(mut self) -> Result<Option<String>> {
         self.toast = None;
         self.refresh();
-        let unseen = self.toast.filter(|toast| toast.is_failure).map(|toast| eyre!(toast.text));
+        let unseen = self.toast.filter(|toast| toast.is_failure).map(|toast| eyre!(without_key_marks(&toast.text)));
         self.ending.flatten().or(unseen).map_or(Ok(self.farewell), Err)
     }
 
@@ -312,8 +321,8 @@ impl App {
 }
 
 impl Stack {
-    fn view(&mut self, tab: Tab) -> &mut dyn View {
-        &mut *self.views[tab as usize]
+    fn view(&mut self, panel: Panel) -> &mut dyn View {
+        &mut *self.views[panel as usize]
     }
 
     /// Offers the action to each layer in turn, until a layer takes it.
@@ -335,7 +344,7 @@ impl Stack {
         }
         if action == Action::Tour {
             self.tour = Some(Tour::start(cx));
-        } else if !self.view(cx.tab).update(action, cx) {
+        } else if !self.view(cx.panel).update(action, cx) {
             actions::global::update(action, cx);
         }
     }

@@ -10,9 +10,10 @@ use cutline_engine::store::Judgement;
 use eyre::{Report, Result};
 use ratatui::layout::Rect;
 
-use super::action::{Action, Tab};
+use super::action::Action;
 use super::keys::Keymap;
 use super::list::{ItemList, Query};
+use super::panel::Panel;
 use super::screen::{Drawn, Screen};
 use super::terminal::TerminalCommand;
 use super::text::Mark;
@@ -31,7 +32,7 @@ pub(crate) enum Controls {
     None,
 }
 
-/// What fills the screen under one tab.
+/// What fills the screen for one panel.
 pub(crate) trait View {
     /// Returns false to leave the action to the handlers that work in every view.
     fn update(&mut self, _action: Action, _cx: &mut Context) -> bool {
@@ -114,8 +115,8 @@ pub(crate) enum Effect {
     Start(Job),
     Open(Box<dyn Dialog>),
     Send(Action),
-    /// Goes to a view. Unlike [`Action::Show`], this passes no dialog and no tour.
-    Show(Tab),
+    /// Goes to a panel. Unlike [`Action::Show`], this passes no dialog and no tour.
+    Show(Panel),
     Reply(Action, String),
     Toast(Toast),
     Terminal(TerminalCommand),
@@ -133,7 +134,8 @@ pub(crate) struct Context<'a> {
     pub list: &'a mut ItemList,
     pub(crate) ui: &'a mut UiState,
     pub(crate) keymap: &'a Keymap,
-    pub(crate) tab: Tab,
+    /// The panel on screen.
+    pub(crate) panel: Panel,
     pub(crate) drawn: &'a Drawn,
     pub(crate) is_dragging: bool,
     pub(crate) effects: Vec<Effect>,
@@ -155,8 +157,15 @@ impl<'a> Context<'a> {
         self.effects.push(Effect::Send(action));
     }
 
-    pub(crate) fn show(&mut self, tab: Tab) {
-        self.effects.push(Effect::Show(tab));
+    pub(crate) fn show(&mut self, panel: Panel) {
+        self.effects.push(Effect::Show(panel));
+    }
+
+    /// Goes to a list of the items, unless one is on screen.
+    pub(crate) fn show_list(&mut self) {
+        if !self.panel.lists_items() {
+            self.show(Panel::Items);
+        }
     }
 
     /// Hands a dialog's answer to the view on screen.
@@ -192,10 +201,10 @@ impl<'a> Context<'a> {
         self.state.may_show(content)
     }
 
-    /// Changes which items are listed, and goes to the queue view to show them.
+    /// Changes which items are listed, and shows them.
     pub(crate) fn change_query(&mut self, change: impl FnOnce(&mut Query)) {
         self.list.change_query(change);
-        self.show(Tab::Queue);
+        self.show_list();
     }
 
     /// Keeps `derived` up to date. `prepare` copies what the work needs, and is called only when `key` or
@@ -215,9 +224,9 @@ impl<'a> Context<'a> {
         self.attempt(|cx| derived.receive(cx.state).map(drop));
     }
 
-    /// The key for `action` in the view on screen, for use in a sentence.
+    /// The key for `action`, or what to type for it in the palette, for use in a sentence.
     pub(crate) fn key(&self, action: Action) -> &'a str {
-        self.keymap.key(self.tab, action)
+        self.keymap.key(self.panel, action)
     }
 }
 
@@ -230,7 +239,8 @@ pub(crate) struct DrawContext<'a> {
     pub list: &'a ItemList,
     pub(crate) ui: &'a UiState,
     pub(crate) keymap: &'a Keymap,
-    pub(crate) tab: Tab,
+    /// The panel on screen.
+    pub(crate) panel: Panel,
     pub theme: Theme,
     pub(crate) is_demo: bool,
 }
@@ -251,8 +261,8 @@ impl DrawContext<'_> {
         (self.key(Action::Review(Judgement::Real)), self.key(Action::Review(Judgement::Benign)))
     }
 
-    /// The key for `action` in the view on screen, for use in a sentence.
+    /// The key for `action`, or what to type for it in the palette, for use in a sentence.
     pub(crate) fn key(&self, action: Action) -> &str {
-        self.keymap.key(self.tab, action)
+        self.keymap.key(self.panel, action)
     }
 }

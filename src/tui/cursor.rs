@@ -12,10 +12,15 @@ impl Way {
         if self == Way::Up { 1 } else { -1 }
     }
 
+    /// The place beside `place` in a ring of `len` places.
+    pub(crate) fn step(self, place: usize, len: usize) -> usize {
+        (place as isize + self.sign()).rem_euclid(len as isize) as usize
+    }
+
     /// The neighbour of `current` in a ring. A value that is not in the ring leads to the ring's first or last entry.
     pub(crate) fn cycle<T: Clone + PartialEq>(self, ring: &[T], current: &T) -> Option<T> {
         let next = match ring.iter().position(|other| other == current) {
-            Some(index) => (index as isize + self.sign()).rem_euclid(ring.len() as isize) as usize,
+            Some(index) => self.step(index, ring.len()),
             None if self == Way::Up => 0,
             None => ring.len().checked_sub(1)?,
         };

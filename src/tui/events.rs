@@ -9,13 +9,13 @@ use cutline_engine::explain::format::counted;
 use cutline_engine::explain::terms::{ItemKind, Terms};
 use cutline_score::learned::signals;
 
-use super::action::{Action, Tab};
+use super::action::Action;
 use super::actions::{layout, learning, saving, serving};
 use super::component::{Context, Effect, Toast};
 use super::dialogs::{Confirm, Mapper, Standing};
 use super::keys::Keymap;
 use super::list::{Query, place};
-use super::ui_state::Posture;
+use super::panel::Panel;
 
 /// Does what every view needs done about an event. Each view has already heard of it in `View::notice`.
 pub(crate) fn react(event: Event, cx: &mut Context) {
@@ -31,7 +31,7 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
             }
             cx.list.change_query(|query| *query = Query::usual(state));
             cx.list.forget_sizes();
-            cx.ui.suited = Posture::suiting(state);
+            layout::show_what_suits(cx);
         }
         Event::MayStop | Event::PlanEnded => cx.open(Standing::default()),
         Event::Proposed(evaluation, proposal) => serving::consider(evaluation, proposal, cx),
@@ -65,7 +65,7 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
 /// Follows up a finished load, by the reason that the queue was loaded for.
 fn loaded(reason: LoadReason, cx: &mut Context) {
     if !matches!(reason, LoadReason::ModelFile | LoadReason::Pull) {
-        cx.ui.suited = Posture::suiting(cx.state);
+        layout::show_what_suits(cx);
     }
     if saves_layout(reason) {
         layout::save(cx);
@@ -80,7 +80,7 @@ fn loaded(reason: LoadReason, cx: &mut Context) {
             }
         }
         LoadReason::Mapping if has_cut_or_truth(cx.state.evaluation()) => cx.open(saving::mapping_prompt()),
-        LoadReason::Model => cx.show(Tab::Queue),
+        LoadReason::Model => cx.show(Panel::suiting(cx.state)),
         LoadReason::Learning => learning::learned(cx),
         LoadReason::Pull => cx.tell("The new pull is in."),
         LoadReason::ModelFile => cx.tell("The model file changed, and the queue was scored again."),
@@ -120,7 +120,7 @@ fn is_only_text(evaluation: &Evaluation) -> bool {
 
 /// Says that the queue was read with a saved mapping, which may be somebody else's.
 pub(crate) fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
-    let key = keymap.key(Tab::Queue, Action::Mapping);
+    let key = keymap.key(Panel::Items, Action::Mapping);
     Toast { text: format!("Read as {} last read it. {key} changes the mapping.", saved.saved_by), is_failure: false }
 }
 
@@ -129,7 +129,7 @@ fn resume(bookmark: &Bookmark, cx: &mut Context) {
     if cx.state.serving().served().is_none()
         && cx.list.cursor().at == 0
         && cx.list.query().widened().is_none()
-        && cx.tab == Tab::Queue
+        && cx.panel.lists_items()
     {
         cx.list.change_query(|query| *query = place::restore(&bookmark.view, cx.state));
         cx.list.seek(bookmark.row.map(|row| row as u32));

@@ -5,9 +5,10 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::Span;
 use ratatui::widgets::{Clear, Widget};
 
+use super::action::Action;
 use super::component::{Dialog, DrawContext, Toast, View};
 use super::dialogs::Tour;
-use super::screen::{Drawn, Screen};
+use super::screen::{Drawn, Screen, TabLabel};
 use super::text::labelled;
 use super::widgets::{controls, footer, header, learning, selection};
 
@@ -26,7 +27,7 @@ pub(crate) struct Layers<'a> {
 /// Draws the whole screen, and returns what the next event needs to know of it.
 pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, dialog, toast }: Layers) -> Drawn {
     let area = buffer.area;
-    let mut screen = Screen { buffer, theme: cx.theme, drawn: Drawn::default() };
+    let mut screen = Screen { buffer, theme: cx.theme, drawn: Drawn::default(), tabs: Vec::new() };
     if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
         screen.message(area, &format!("cutline needs a window of {LEAST_WIDTH}×{LEAST_HEIGHT} or more."));
         return screen.drawn;
@@ -48,7 +49,9 @@ pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, d
     selection::draw(&mut screen, cx, selection_area);
     learning::draw(&mut screen, cx, learning_area);
     controls::draw(&mut screen, cx, controls_area);
+    screen.tabs = panel_tabs(cx);
     view.draw(&mut screen, cx, body);
+    screen.tabs.clear();
     if let Some(tour) = tour {
         tour.draw(&mut screen, cx, tour_area);
     }
@@ -64,6 +67,16 @@ pub(crate) fn draw(buffer: &mut Buffer, cx: &DrawContext, Layers { view, tour, d
         draw_toast(&mut screen, cx, toast, above_footer);
     }
     screen.drawn
+}
+
+/// A tab for each panel that the view offers, unless there is only one.
+fn panel_tabs(cx: &DrawContext) -> Vec<TabLabel> {
+    let panels = cx.panel.with_siblings(cx.state);
+    let mut tabs = Vec::new();
+    for &panel in panels.iter().filter(|_| panels.len() > 1) {
+        tabs.push(TabLabel { name: panel.name(), action: Action::Show(panel), is_shown: panel == cx.panel });
+    }
+    tabs
 }
 
 /// Draws over the last lines above the footer, so that nothing moves when a toast comes and goes.

@@ -1,183 +1,16 @@
-//! The one table of keys. It drives dispatch, the footer, help and the manual's page.
+//! The keys in force: the table of actions, with the user's own choices. Dispatch, the footer, the help and the
+//! palette all ask here.
 
 use std::collections::BTreeMap;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use cutline_core::mapping::FieldNames;
-use cutline_core::policy::Outcome;
-use cutline_engine::store::Judgement;
 use eyre::{Result, bail, ensure};
 
-use super::action::{Action, Tab};
-use super::cursor::Motion::{First, Last, Line, Page};
-use super::cursor::Way::{Down, Up};
-
-/// Where a key works. A view's own keys win over the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
-    Thresholds,
-    Moving,
-    Only(Tab),
-    Reviewing,
-    General,
-}
-
-impl Scope {
-    /// In the order of the help and the manual.
-    pub(crate) const ALL: [Scope; 9] = [
-        Scope::Thresholds,
-        Scope::Moving,
-        Scope::Only(Tab::Queue),
-        Scope::Reviewing,
-        Scope::Only(Tab::Slices),
-        Scope::Only(Tab::Audit),
-        Scope::Only(Tab::Model),
-        Scope::Only(Tab::Exceptions),
-        Scope::General,
-    ];
-
-    /// The scope's heading in the help and the manual.
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Scope::Thresholds => "Thresholds",
-            Scope::Moving => "Moving",
-            Scope::Only(tab) => tab.name(),
-            Scope::Reviewing => "Reviewing",
-            Scope::General => "General",
-        }
-    }
-
-    /// The tab to go to for a key of this scope: the current tab if the key works there, or else the first where it does.
-    pub(crate) fn home(self, current: Tab) -> Tab {
-        if self.covers(current) {
-            return current;
-        }
-        Tab::ALL.into_iter().find(|&tab| self.covers(tab)).unwrap_or(current)
-    }
-
-    /// Whether some view has the keys of both scopes.
-    fn overlaps(self, other: Scope) -> bool {
-        Tab::ALL.into_iter().any(|tab| self.covers(tab) && other.covers(tab))
-    }
-
-    /// Whether the scope's keys work in a view.
-    fn covers(self, tab: Tab) -> bool {
-        match self {
-            Scope::Only(own) => own == tab,
-            Scope::Reviewing => matches!(tab, Tab::Queue | Tab::Audit | Tab::Compare),
-            _ => true,
-        }
-    }
-}
-
-const QUEUE: Scope = Scope::Only(Tab::Queue);
-const SLICES: Scope = Scope::Only(Tab::Slices);
-const AUDIT: Scope = Scope::Only(Tab::Audit);
-const EXCEPTIONS: Scope = Scope::Only(Tab::Exceptions);
-const MODEL: Scope = Scope::Only(Tab::Model);
-
-/// Scope, the name that a config file uses, keys, action, description.
-#[rustfmt::skip]
-const TABLE: &[(Scope, &str, &[&str], Action, &str)] = &[
-    (Scope::Thresholds, "bar_down", &["left", "h"], Action::Bar(Down), "lower the bar"),
-    (Scope::Thresholds, "bar_up", &["right", "l"], Action::Bar(Up), "raise the bar"),
-    (Scope::Thresholds, "bar_down_fine", &[",", "shift-left"], Action::BarFine(Down), "lower the bar by one value"),
-    (Scope::Thresholds, "bar_up_fine", &[".", "shift-right"], Action::BarFine(Up), "raise the bar by one value"),
-    (Scope::Thresholds, "type_bar", &["B"], Action::TypeBar, "type the bar"),
-    (Scope::Thresholds, "floor_down", &["["], Action::Floor(Down), "lower the floor"),
-    (Scope::Thresholds, "floor_up", &["]"], Action::Floor(Up), "raise the floor"),
-    (Scope::Thresholds, "floor_lowest", &["{"], Action::FloorEnd(Down), "floor to the lowest level"),
-    (Scope::Thresholds, "floor_off", &["}"], Action::FloorEnd(Up), "floor off"),
-    (Scope::Thresholds, "type_floor", &["F"], Action::TypeFloor, "type the floor"),
-    (Scope::Thresholds, "best_bar", &["c"], Action::BestBar, "best certified bar"),
-    (Scope::Thresholds, "plan", &["N"], Action::Plan, "plan the labels to certify it"),
-    (Scope::Thresholds, "missed", &["m"], Action::OpenCell(Outcome::Missed), "list the missed"),
-    (Scope::Thresholds, "next_cell", &["o"], Action::NextCell(Up), "list the next outcome"),
-    (Scope::Thresholds, "previous_cell", &["O"], Action::NextCell(Down), "list the previous outcome"),
-    (Scope::Thresholds, "pin", &["p"], Action::Pin, "pin this setting, or unpin it"),
-    (Scope::Thresholds, "changed", &["P"], Action::ListChanged, "list what changed sides"),
-    (Scope::Thresholds, "target", &["T"], Action::EditTarget, "edit the miss target"),
-    (Scope::Thresholds, "minutes", &["M"], Action::EditMinutes, "edit minutes per item"),
-    (Scope::Thresholds, "budget", &["D"], Action::EditBudget, "edit the daily budget"),
-    (Scope::Thresholds, "invert", &["~"], Action::Invert, "turn the score round"),
-    (Scope::Thresholds, "add_exception", &["+"], Action::AddException, "make an exception of this"),
-    (Scope::Thresholds, "suggest", &["*"], Action::Suggest, "suggest exceptions"),
-    (Scope::Thresholds, "choose_rows", &["V"], Action::ChooseRows, "measure only some rows"),
-    (Scope::Thresholds, "save_policy", &["w"], Action::SavePolicy, "save the policy"),
-    (Scope::Thresholds, "report", &["R"], Action::SaveReport, "write the sign-off report"),
-    (Scope::Thresholds, "apply", &["A"], Action::Apply, "apply: close items for real"),
-    (Scope::Moving, "up", &["up", "k"], Action::Move(Line(-1)), "up"),
-    (Scope::Moving, "down", &["down", "j"], Action::Move(Line(1)), "down"),
-    (Scope::Moving, "page_up", &["pageup", "ctrl-u"], Action::Move(Page(-1)), "a page up"),
-    (Scope::Moving, "page_down", &["pagedown", "ctrl-d"], Action::Move(Page(1)), "a page down"),
-    (Scope::Moving, "first", &["home", "g"], Action::Move(First), "to the top"),
-    (Scope::Moving, "last", &["end", "G"], Action::Move(Last), "to the bottom"),
-    (Scope::Moving, "open", &["enter"], Action::Open, "expand or open"),
-    (Scope::Moving, "back", &["esc"], Action::Back, "cancel a drag, or go back"),
-    (QUEUE, "detail", &["d"], Action::Detail, "open the item in full"),
-    (QUEUE, "text_down", &["J"], Action::ScrollText(1), "scroll the reading pane down"),
-    (QUEUE, "text_up", &["K"], Action::ScrollText(-1), "scroll the reading pane up"),
-    (QUEUE, "open_link", &["e"], Action::OpenLink, "open its link in the browser"),
-    (QUEUE, "search", &["/"], Action::Search, "search fields and notes"),
-    (QUEUE, "filter", &["f"], Action::Filter, "filter by a condition"),
-    (QUEUE, "sort", &["s"], Action::NextSort, "sort by the next column"),
-    (QUEUE, "reverse", &["S"], Action::ReverseSort, "reverse the order"),
-    (QUEUE, "sort_by", &[">"], Action::ChooseSort, "sort by any field"),
-    (QUEUE, "columns", &["C"], Action::ChooseColumns, "show or hide a column"),
-    (QUEUE, "fold", &["z"], Action::ChooseField, "fold by a field"),
-    (QUEUE, "copy_id", &["y"], Action::CopyId, "copy the id"),
-    (QUEUE, "select", &["space"], Action::Select, "select the item"),
-    (QUEUE, "select_all", &["a"], Action::SelectAll, "select all that are listed"),
-    (QUEUE, "unreviewed", &["x"], Action::UnreviewedOnly, "unreviewed only"),
-    (QUEUE, "note", &["n"], Action::Note, "write a note"),
-    (QUEUE, "tag", &["#"], Action::Tag, "add or remove tags"),
-    (Scope::Reviewing, "real", &["r"], Action::Review(Judgement::Real), "review as real"),
-    (Scope::Reviewing, "benign", &["b"], Action::Review(Judgement::Benign), "review as benign"),
-    (Scope::Reviewing, "unsure", &["u"], Action::Review(Judgement::Unsure), "review as unsure"),
-    (Scope::Reviewing, "undo", &["U", "backspace"], Action::Undo, "undo the last review"),
-    (Scope::Reviewing, "likeliest", &["ctrl-l"], Action::Likeliest, "read likeliest first"),
-    (Scope::Reviewing, "progress", &["%"], Action::Progress, "see when it is safe to stop"),
-    (Scope::Reviewing, "export", &["E"], Action::Export, "export what is listed"),
-    (SLICES, "slice_by", &["z"], Action::ChooseField, "slice by another field"),
-    (SLICES, "slice_again", &["Z"], Action::CrossField, "slice by a further field"),
-    (SLICES, "sort_slices", &["s"], Action::NextSort, "sort by the next column"),
-    (AUDIT, "search_audit", &["/"], Action::Search, "search the closures"),
-    (AUDIT, "audit_list", &["s"], Action::NextAuditList, "closures, sample or reviews"),
-    (AUDIT, "reopen", &["x"], Action::Reopen, "reopen the closure"),
-    (MODEL, "less", &["left", "h"], Action::Adjust(Down), "lower the value"),
-    (MODEL, "more", &["right", "l"], Action::Adjust(Up), "raise the value"),
-    (MODEL, "switch_field", &["space"], Action::SwitchField, "switch the field on or off"),
-    (MODEL, "reset_model", &["0"], Action::ResetModel, "reset the model"),
-    (MODEL, "save_model", &["W"], Action::SaveModel, "save the model as TOML"),
-    (EXCEPTIONS, "switch_exception", &["space"], Action::SwitchException, "switch it on or off"),
-    (EXCEPTIONS, "remove_exception", &["-", "delete"], Action::RemoveException, "remove the exception"),
-    (EXCEPTIONS, "exception_why", &["n"], Action::Note, "say why it is there"),
-    (Scope::General, "palette", &[":", "ctrl-p"], Action::Palette, "find any action by name"),
-    (Scope::General, "posture", &["v"], Action::Posture, "switch: tuning or working"),
-    (Scope::General, "blind", &["ctrl-b"], Action::Blind, "start or end a blind review"),
-    (Scope::General, "queue", &["1"], Action::Show(Tab::Queue), "the queue view"),
-    (Scope::General, "trade_off", &["2"], Action::Show(Tab::TradeOff), "the trade-off view"),
-    (Scope::General, "slices", &["3"], Action::Show(Tab::Slices), "the slices view"),
-    (Scope::General, "audit", &["4"], Action::Show(Tab::Audit), "the audit view"),
-    (Scope::General, "trust", &["5"], Action::Show(Tab::Trust), "the trust view"),
-    (Scope::General, "model", &["6"], Action::Show(Tab::Model), "the model view"),
-    (Scope::General, "compare", &["7"], Action::Show(Tab::Compare), "the compare view"),
-    (Scope::General, "exceptions", &["8", "X"], Action::Show(Tab::Exceptions), "the exceptions view"),
-    (Scope::General, "next_view", &["tab"], Action::NextTab(Up), "next view"),
-    (Scope::General, "previous_view", &["shift-tab"], Action::NextTab(Down), "previous view"),
-    (Scope::General, "warnings", &["!"], Action::Warnings, "warnings about this queue"),
-    (Scope::General, "mapping", &["i"], Action::Mapping, "map fields to roles"),
-    (Scope::General, "take_truth", &["Y"], Action::TakeTruth, "take the likely truth field"),
-    (Scope::General, "learn", &["L"], Action::Learn, "learn a score from the labels"),
-    (Scope::General, "add_triager", &["="], Action::AddTriager, "compare with another triager"),
-    (Scope::General, "pull", &["ctrl-r"], Action::Pull, "pull from the console again"),
-    (Scope::General, "present", &["@"], Action::SwitchPresent, "score mail as of arrival or now"),
-    (Scope::General, "tour", &["t"], Action::Tour, "guided tour"),
-    (Scope::General, "mouse", &["ctrl-t"], Action::ToggleMouse, "free the mouse, to copy text"),
-    (Scope::General, "suspend", &["ctrl-z"], Action::Suspend, "suspend"),
-    (Scope::General, "help", &["?"], Action::Help, "help"),
-    (Scope::General, "quit", &["q", "ctrl-c"], Action::Quit, "quit"),
-];
+use super::action::Action;
+use super::key_table::{Scope, TABLE};
+use super::panel::Panel;
+use super::text::as_key;
 
 /// The keys that the table and a config file call by a word.
 pub(crate) const NAMED_KEYS: [(KeyCode, &str); 14] = [
@@ -200,11 +33,17 @@ pub(crate) const NAMED_KEYS: [(KeyCode, &str); 14] = [
 /// A row of the table, with the keys that the user has chosen for it.
 #[derive(Clone)]
 pub(crate) struct Binding {
+    /// The heading that the help and the manual list it under.
+    pub section: &'static str,
     pub scope: Scope,
     pub name: &'static str,
     pub keys: Vec<String>,
     pub action: Action,
     pub description: &'static str,
+    /// Other words that the palette finds it by.
+    pub synonyms: &'static str,
+    /// What a sentence calls it: its first key, or else what to type for it in the palette.
+    in_prose: String,
 }
 
 /// The table of keys, after the user's config file has changed it.
@@ -212,52 +51,111 @@ pub(crate) struct Binding {
 pub struct Keymap(Vec<Binding>);
 
 impl Keymap {
-    /// Applies the user's choices to the table. A remapped key is taken from any action that had it in the same views.
+    /// Applies the user's choices to the table.
     pub(crate) fn new(remapped: &BTreeMap<String, FieldNames>) -> Result<Keymap> {
-        let mut bindings = Vec::new();
-        for &(scope, name, keys, action, description) in TABLE {
-            let keys = keys.iter().map(|key| key.to_string()).collect();
-            bindings.push(Binding { scope, name, keys, action, description });
+        let mut keymap = Keymap(Vec::new());
+        for &(section, rows) in TABLE {
+            for &(scope, name, keys, action, description, synonyms) in rows {
+                let keys = keys.iter().map(|key| key.to_string()).collect();
+                let in_prose = String::new();
+                keymap.0.push(Binding { section, scope, name, keys, action, description, synonyms, in_prose });
+            }
         }
         for (name, keys) in remapped {
-            let scope = scope_of(name)?;
-            let keys = keys.names();
-            for key in keys {
-                check_key(key)?;
+            keymap.assign(name, keys.names(), remapped)?;
+        }
+        keymap.name_in_prose();
+        Ok(keymap)
+    }
+
+    /// Gives an action its keys, and takes them from the actions that had them. A key that is given to an action of
+    /// some panels keeps its other meaning in the rest.
+    fn assign(&mut self, name: &str, keys: &[String], remapped: &BTreeMap<String, FieldNames>) -> Result<()> {
+        let scope = self.scope_of(name)?;
+        keys.iter().try_for_each(|key| check_key(key))?;
+        for other in &mut self.0 {
+            if other.name == name {
+                other.keys = keys.to_vec();
+                continue;
             }
-            for other in &mut bindings {
-                if other.name == name {
-                    other.keys = keys.to_vec();
-                } else if scope.overlaps(other.scope)
-                    && let Some(key) = other.keys.iter().find(|key| keys.contains(key))
-                {
-                    let is_chosen_twice = remapped.get(other.name).is_some_and(|own| own.names().contains(key));
-                    ensure!(!is_chosen_twice, "'{key}' is given to both {name} and {}", other.name);
-                    other.keys.retain(|key| !keys.contains(key));
-                }
+            let Some(key) = other.keys.iter().find(|key| keys.contains(key)) else { continue };
+            let is_chosen_twice = remapped.get(other.name).is_some_and(|own| own.names().contains(key));
+            if is_chosen_twice {
+                ensure!(scope != other.scope, "'{key}' is given to both {name} and {}", other.name);
+            } else if Panel::ALL.into_iter().all(|panel| scope.covers(panel) || !other.scope.covers(panel)) {
+                other.keys.retain(|key| !keys.contains(key));
             }
         }
-        Ok(Keymap(bindings))
+        Ok(())
     }
 
-    /// What a key does in a view.
-    pub(crate) fn action(&self, tab: Tab, event: KeyEvent) -> Option<Action> {
+    /// The scope of the action that a config file calls `name`.
+    fn scope_of(&self, name: &str) -> Result<Scope> {
+        if let Some(binding) = self.0.iter().find(|binding| binding.name == name) {
+            return Ok(binding.scope);
+        }
+        let nearest = self.0.iter().map(|binding| binding.name).min_by_key(|known| strsim::levenshtein(known, name));
+        bail!("no action is called '{name}'; the nearest is '{}'", nearest.unwrap_or_default());
+    }
+
+    fn name_in_prose(&mut self) {
+        let palette = self.bare_key(Panel::Items, Action::Palette).unwrap_or_default();
+        let opener = if palette.len() > 1 { format!("{palette}\u{A0}") } else { palette.to_owned() };
+        for binding in &mut self.0 {
+            binding.in_prose = match binding.keys.first() {
+                Some(key) => as_key(symbol(key)),
+                None => as_key(&format!("{opener}{}", binding.name)),
+            };
+        }
+    }
+
+    /// What a key does in a panel. Where a config file gives a key twice, the action of fewer panels has it.
+    pub(crate) fn action(&self, panel: Panel, event: KeyEvent) -> Option<Action> {
         let key = key_name(event)?;
-        let bound = self.0.iter().filter(|binding| binding.scope.covers(tab) && binding.keys.contains(&key));
-        bound.max_by_key(|binding| binding.scope == Scope::Only(tab)).map(|binding| binding.action)
+        let bound = self.0.iter().filter(|binding| binding.scope.covers(panel) && binding.keys.contains(&key));
+        let own = bound.max_by_key(|binding| narrowness(binding.scope)).map(|binding| binding.action);
+        own.or(by_convention(&key))
     }
 
-    /// The bindings of one scope, in the order of the table.
-    pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = &Binding> {
-        self.0.iter().filter(move |binding| binding.scope == scope)
+    /// The binding of a key that does nothing in the panel on screen, for saying where the key works.
+    pub(crate) fn elsewhere(&self, event: KeyEvent) -> Option<&Binding> {
+        let key = key_name(event)?;
+        self.0.iter().find(|binding| binding.keys.contains(&key))
     }
 
-    /// The first key of an action in a view, as the screen writes it.
-    pub(crate) fn key(&self, tab: Tab, action: Action) -> &str {
+    /// In the order of the table.
+    pub(crate) fn bindings(&self) -> &[Binding] {
+        &self.0
+    }
+
+    /// The binding to name for an action: one that works in the panel, and of those one that has a key.
+    fn binding(&self, panel: Panel, action: Action) -> Option<&Binding> {
         let bound = self.0.iter().filter(|binding| binding.action == action);
-        let binding = bound.max_by_key(|binding| binding.scope.covers(tab));
-        binding.and_then(|binding| binding.keys.first()).map_or("", |key| symbol(key))
+        bound.min_by_key(|binding| (!binding.scope.covers(panel), binding.keys.is_empty()))
     }
+
+    /// The first key of an action, with nothing around it. `None` when only the palette has the action.
+    pub(crate) fn bare_key(&self, panel: Panel, action: Action) -> Option<&str> {
+        self.binding(panel, action)?.keys.first().map(|key| symbol(key))
+    }
+
+    /// What a sentence says for an action. It is marked so that the screen draws it as a key.
+    pub(crate) fn key(&self, panel: Panel, action: Action) -> &str {
+        self.binding(panel, action).map_or("", |binding| &binding.in_prose)
+    }
+}
+
+fn narrowness(scope: Scope) -> u8 {
+    match scope {
+        Scope::Everywhere => 0,
+        Scope::Lists => 1,
+        Scope::Only(_) => 2,
+    }
+}
+
+/// What a key does in any terminal program, unless the user has given it to an action.
+fn by_convention(key: &str) -> Option<Action> {
+    (key == "ctrl-z").then_some(Action::Suspend)
 }
 
 /// A key's name as the screen writes it.
@@ -267,19 +165,12 @@ pub(crate) fn symbol(key: &str) -> &str {
         "right" => "→",
         "up" => "↑",
         "down" => "↓",
+        "pageup" => "pgup",
+        "pagedown" => "pgdn",
         "shift-left" => "shift-←",
         "shift-right" => "shift-→",
         other => other,
     }
-}
-
-/// The scope of the action that a config file calls `name`.
-fn scope_of(name: &str) -> Result<Scope> {
-    if let Some(&(scope, ..)) = TABLE.iter().find(|(_, known, ..)| *known == name) {
-        return Ok(scope);
-    }
-    let nearest = TABLE.iter().map(|&(_, known, ..)| known).min_by_key(|known| strsim::levenshtein(known, name));
-    bail!("no action is called '{name}'; the nearest is '{}'", nearest.unwrap_or_default());
 }
 
 /// A pressed key as the table writes it, such as `ctrl-l`.
@@ -314,6 +205,8 @@ fn check_key(key: &str) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use cutline_engine::store::Judgement;
+
     use super::*;
 
     fn remapped(pairs: &[(&str, &str)]) -> Result<Keymap> {
@@ -323,9 +216,9 @@ mod tests {
     #[test]
     fn a_remapped_key_leaves_its_old_action() {
         let keymap = remapped(&[("real", "j")]).unwrap();
-        assert_eq!(keymap.action(Tab::Queue, KeyCode::Char('j').into()), Some(Action::Review(Judgement::Real)));
-        assert_eq!(keymap.action(Tab::Queue, KeyCode::Char('r').into()), None);
-        assert_eq!(keymap.key(Tab::Queue, Action::Review(Judgement::Real)), "j");
+        assert_eq!(keymap.action(Panel::Items, KeyCode::Char('j').into()), Some(Action::Review(Judgement::Real)));
+        assert_eq!(keymap.action(Panel::Items, KeyCode::Char('r').into()), None);
+        assert_eq!(keymap.bare_key(Panel::Items, Action::Review(Judgement::Real)), Some("j"));
     }
 
     #[test]
@@ -340,14 +233,51 @@ mod tests {
     }
 
     #[test]
-    fn the_manual_lists_the_table() {
+    fn at_most_fifty_actions_have_a_key_and_no_key_has_two_meanings() {
         let keymap = remapped(&[]).unwrap();
+        assert!(keymap.0.iter().filter(|binding| !binding.keys.is_empty()).count() <= 50);
+        let mut taken = std::collections::BTreeSet::new();
+        for key in keymap.0.iter().flat_map(|binding| &binding.keys) {
+            assert!(taken.insert(key), "{key}");
+        }
+    }
+
+    #[test]
+    fn every_name_that_a_released_version_had_can_be_given_a_key() {
+        const RELEASED: &str = "bar_down bar_up bar_down_fine bar_up_fine type_bar floor_down floor_up floor_lowest \
+            floor_off type_floor best_bar plan missed next_cell previous_cell pin changed target minutes \
+            budget invert add_exception suggest choose_rows save_policy report apply up down page_up \
+            page_down first last open back detail text_down text_up open_link search filter sort reverse \
+            sort_by columns fold copy_id select select_all unreviewed note tag real benign unsure undo \
+            likeliest progress export slice_by slice_again sort_slices search_audit audit_list reopen \
+            less more switch_field reset_model save_model switch_exception remove_exception \
+            exception_why palette posture blind queue trade_off slices audit trust model compare \
+            exceptions next_view previous_view warnings mapping take_truth learn add_triager pull \
+            present tour mouse suspend help quit";
+        for name in RELEASED.split(' ') {
+            let keymap = remapped(&[(name, "f5")]).unwrap();
+            let binding = keymap.0.iter().find(|binding| binding.name == name).unwrap();
+            let action = keymap.action(binding.scope.home(Panel::Items), KeyCode::F(5).into());
+            assert_eq!(action, Some(binding.action), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_config_may_still_give_one_key_to_actions_of_different_panels() {
+        let keymap = remapped(&[("unreviewed", "x"), ("reopen", "x"), ("fold", "z")]).unwrap();
+        assert_eq!(keymap.action(Panel::Work, KeyCode::Char('x').into()), Some(Action::UnreviewedOnly));
+        assert_eq!(keymap.action(Panel::Live, KeyCode::Char('x').into()), Some(Action::Reopen));
+        assert_eq!(keymap.action(Panel::Work, KeyCode::Char('z').into()), Some(Action::ChooseField));
+    }
+
+    #[test]
+    fn the_manual_lists_the_table() {
         let mut tables = String::new();
-        for scope in Scope::ALL {
-            tables += &format!("\n## {}\n\n| keys | action | name |\n|---|---|---|\n", scope.title());
-            for binding in keymap.in_scope(scope) {
-                let keys: Vec<String> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
-                tables += &format!("| {} | {} | `{}` |\n", keys.join(" "), binding.description, binding.name);
+        for &(section, rows) in TABLE {
+            tables += &format!("\n## {section}\n\n| keys | action | name |\n|---|---|---|\n");
+            for (_, name, keys, _, description, _) in rows {
+                let keys: Vec<String> = keys.iter().map(|key| format!("`{key}`")).collect();
+                tables += &format!("| {} | {description} | `{name}` |\n", keys.join(" "));
             }
         }
         assert!(include_str!("../../docs/keys.md").ends_with(&tables), "docs/keys.md should end with:\n{tables}");

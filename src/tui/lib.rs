@@ -7,7 +7,7 @@
 //!
 //! 1. `terminal` turns input, signals and finished jobs into messages on one channel. The loop in this file drains
 //!    the channel and then draws once, so a burst of drag events costs one frame.
-//! 2. `keys` and `mouse` turn a message into an `Action`. One table of keys drives the dispatch, the footer, the help,
+//! 2. `keys` and `mouse` turn a message into an `Action`. The table in `key_table` drives the dispatch, the footer, the help,
 //!    the palette and the manual.
 //! 3. `app` offers the action to the open dialog, the tour, the view on screen and lastly `actions::global`.
 //! 4. The taker of an action changes only its own state. It asks for everything else through a `Context`, most often
@@ -22,7 +22,7 @@
 //! | place | holds |
 //! |---|---|
 //! | `component` | the `View` and `Dialog` traits, and the contexts that they work through |
-//! | `views` | what fills the screen under each tab |
+//! | `panel`, `views` | the four views, and what fills the screen for each of their panels |
 //! | `dialogs` | what opens over a view: prompts, pickers, pages, the mapping screen and the tour |
 //! | `widgets` | the parts that views are drawn from, such as the sliders, the matrix and the table |
 //! | `actions` | what an action does, when it needs no state of its own |
@@ -40,9 +40,11 @@ mod cursor;
 mod dialogs;
 mod events;
 mod frame;
+mod key_table;
 mod keys;
 mod list;
 mod mouse;
+mod panel;
 mod screen;
 mod stops;
 mod terminal;

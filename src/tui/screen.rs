@@ -8,7 +8,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::action::Action;
-use super::text::{fit, wrapped};
+use super::text::{KEY_END, KEY_START, fit, wrapped};
 use super::theme::Theme;
 
 /// What a frame leaves behind for the next event.
@@ -43,11 +43,20 @@ pub(crate) enum Target {
     Text,
 }
 
+/// One of the names in a row of tabs.
+pub(crate) struct TabLabel {
+    pub name: &'static str,
+    pub action: Action,
+    pub is_shown: bool,
+}
+
 /// The frame that is being drawn, with a record of its clickable areas.
 pub(crate) struct Screen<'a> {
     pub(crate) buffer: &'a mut Buffer,
     pub theme: Theme,
     pub(crate) drawn: Drawn,
+    /// Tabs that the next panel to be drawn takes into its top border.
+    pub(crate) tabs: Vec<TabLabel>,
 }
 
 impl<'a> Screen<'a> {
@@ -66,12 +75,26 @@ impl<'a> Screen<'a> {
     pub(crate) fn panel(&mut self, area: Rect, title: &str, subtitle: &str) -> Rect {
         let theme = self.theme;
         Block::bordered().border_type(BorderType::Rounded).border_style(theme.border()).render(area, self.buffer);
+        let tabs = std::mem::take(&mut self.tabs);
         let mut pen = self.pen(area.inner(Margin::new(1, 0)), 0);
-        pen.put(" ", theme.text()).put(title, theme.strong());
-        if !subtitle.is_empty() {
-            pen.put(" · ", theme.quiet()).put(subtitle, theme.text());
+        for tab in &tabs {
+            let style = if tab.is_shown { theme.accent().bold().underlined() } else { theme.quiet() };
+            pen.put(" ", theme.text()).button(tab.name, style, tab.action).put(" ", theme.text());
         }
-        pen.put(" ", theme.text());
+        if !tabs.is_empty() {
+            pen.skip(1);
+        }
+        // A tab says the title already.
+        let title = if tabs.iter().any(|tab| tab.name == title) { "" } else { title };
+        if !title.is_empty() {
+            pen.put(" ", theme.text()).put(title, theme.strong());
+        }
+        if !subtitle.is_empty() {
+            pen.put(if title.is_empty() { " " } else { " · " }, theme.quiet()).put(subtitle, theme.text());
+        }
+        if !title.is_empty() || !subtitle.is_empty() {
+            pen.put(" ", theme.text());
+        }
         area.inner(Margin::new(2, 1))
     }
 
@@ -156,12 +179,24 @@ impl Pen<'_, '_> {
         self.at(self.column + columns)
     }
 
-    /// Writes `text`, made inert so that a queue's values cannot control the terminal.
+    /// Writes `text`, made inert so that a queue's values cannot control the terminal. A key in it is drawn as a key.
     pub(crate) fn put(&mut self, text: &str, style: Style) -> &mut Self {
         let text = fit(text, self.room());
+        let (key_style, [left, right]) = self.screen.theme.key();
+        let mut rest = &*text;
+        while let Some((before, from_key)) = rest.split_once(KEY_START) {
+            let (key, after) = from_key.split_once(KEY_END).unwrap_or((from_key, ""));
+            self.write(before, style).write(&format!("{left}{}{right}", key.replace('\u{A0}', " ")), key_style);
+            rest = after;
+        }
+        self.write(rest, style)
+    }
+
+    /// Writes text that is inert already.
+    fn write(&mut self, text: &str, style: Style) -> &mut Self {
         let start = Position::new(self.area.x.saturating_add(self.column as u16), self.area.y);
         if !text.is_empty() && self.screen.buffer.area.contains(start) {
-            self.screen.buffer.set_stringn(start.x, start.y, &text, self.room(), Style::reset().patch(style));
+            self.screen.buffer.set_stringn(start.x, start.y, text, self.room(), Style::reset().patch(style));
         }
         self.skip(text.width())
     }

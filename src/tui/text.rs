@@ -14,6 +14,21 @@ use super::theme::Theme;
 /// A stretch of text that stands out.
 pub(crate) type Mark = (Range<usize>, Style);
 
+/// What stands before and after a key in a sentence. Unicode keeps these two for a program's own use. Each takes one
+/// column, which the screen draws as the edge of a key.
+pub(crate) const KEY_START: char = '\u{FDD0}';
+pub(crate) const KEY_END: char = '\u{FDD1}';
+
+/// Marks a key for use in a sentence.
+pub(crate) fn as_key(key: &str) -> String {
+    format!("{KEY_START}{key}{KEY_END}")
+}
+
+/// A sentence as it is printed once the screen has gone.
+pub(crate) fn without_key_marks(text: &str) -> String {
+    text.replace([KEY_START, KEY_END], "")
+}
+
 /// Inert text of at most `width` columns, ending in an ellipsis when it was cut.
 pub(crate) fn fit(text: &str, width: usize) -> Cow<'_, str> {
     // No column takes more bytes than this in honest text, and a huge value must not slow the frame.

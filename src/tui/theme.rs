@@ -47,6 +47,11 @@ impl Theme {
         self.ink(183, 91, Modifier::BOLD)
     }
 
+    /// A key that a sentence names, and what stands at its two edges.
+    pub(crate) fn key(self) -> (Style, [&'static str; 2]) {
+        if self.has_colour() { (self.accent().reversed(), [" ", " "]) } else { (self.strong(), ["[", "]"]) }
+    }
+
     pub fn real(self) -> Style {
         self.ink(215, 166, Modifier::empty())
     }

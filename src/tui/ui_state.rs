@@ -2,43 +2,15 @@
 
 use std::collections::HashMap;
 
-use cutline_app::state::{Content, TriageState};
 use cutline_core::policy::{Bar, Setting};
-use cutline_core::queue::Role;
 use serde::{Deserialize, Serialize};
 
-use super::words::{has_labels, is_mail};
-
-/// The two layouts of the queue view.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Posture {
-    /// Large sliders and the matrix, over the list.
-    Tuning,
-    /// The list beside a reading pane.
-    #[default]
-    Working,
-}
-
-impl Posture {
-    /// The posture that a queue opens in. Tuning needs a bar to move and labels to count.
-    pub(crate) fn suiting(state: &TriageState) -> Posture {
-        let evaluation = state.evaluation();
-        let is_labelled = evaluation.queue.roles.contains_key(&Role::Truth) && has_labels(evaluation);
-        let can_tune = is_labelled && evaluation.can_close() && state.may_show(Content::Conclusions);
-        if can_tune && state.serving().served().is_none() && !is_mail(evaluation) {
-            Posture::Tuning
-        } else {
-            Posture::Working
-        }
-    }
-}
+use super::panel::{Panel, Tab};
 
 /// The user's own choices of layout, which the store keeps. Whatever is not chosen follows the queue.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct QueueLayout {
-    pub(crate) posture: Option<Posture>,
     /// Columns that the user has switched on, by their keys.
     pub added: Vec<String>,
     /// Columns that the user has switched off, by their keys.
@@ -59,9 +31,12 @@ pub(crate) struct SavedChoice {
 pub(crate) struct UiState {
     pub(crate) layout: QueueLayout,
     pub(crate) is_layout_saved: bool,
-    /// The posture that suits the queue. It is settled when the queue is read, so that a review never changes the
-    /// layout.
-    pub(crate) suited: Posture,
+    /// Until the user goes to a view, the screen follows the view that suits the queue.
+    pub(crate) has_chosen_view: bool,
+    /// The panel that each view was left on, in the order of [`Tab::ALL`].
+    pub(crate) left_on: [Option<Panel>; Tab::ALL.len()],
+    /// The list of items that was last on screen, which Esc goes back to from another panel.
+    pub(crate) last_list: Panel,
     /// Where the sliders stood before the drag or key that last moved them.
     pub(crate) moved_from: Option<Setting>,
     /// What was last saved from the comparison. The report signs that choice off, until a slider moves or another
@@ -83,8 +58,11 @@ pub(crate) struct UiState {
 }
 
 impl UiState {
-    /// The posture that the user chose, or else the posture that suits the queue.
-    pub(crate) fn posture(&self) -> Posture {
-        self.layout.posture.unwrap_or(self.suited)
+    /// Remembers that a panel has come on screen.
+    pub(crate) fn note_shown(&mut self, panel: Panel) {
+        self.left_on[panel.tab() as usize] = Some(panel);
+        if panel.lists_items() {
+            self.last_list = panel;
+        }
     }
 }

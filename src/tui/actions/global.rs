@@ -1,13 +1,15 @@
 //! The actions that work in every view. They are tried last, so a view can give a key a meaning of its own.
 
+use crossterm::event::KeyEvent;
 use cutline_app::state::{Command, Content, LoadReason};
 use cutline_core::policy::{Cut, Setting};
 use cutline_engine::dataset::{Mode, Request};
 
 use super::{exceptions, layout, learning, listing, saving, serving, thresholds, triagers};
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::{Context, Effect};
-use crate::dialogs::{Mapper, Page, palette};
+use crate::dialogs::{Mapper, Page, SettingName, Settings, palette};
+use crate::panel::Panel;
 use crate::terminal::TerminalCommand;
 use crate::words::{is_mail, warnings};
 
@@ -16,12 +18,14 @@ pub(crate) fn update(action: Action, cx: &mut Context) {
     let setting = cx.state.setting();
     match action {
         Action::Quit => cx.quit(None),
-        Action::Back => cx.show(Tab::Queue),
-        Action::Show(tab) => cx.show(tab),
-        Action::NextTab(way) => cx.show(way.cycle(&Tab::ALL, &cx.tab).unwrap_or(Tab::Queue)),
+        Action::Back => cx.show(cx.ui.last_list),
+        Action::Go(tab) => layout::choose_view(tab, cx),
+        Action::Show(panel) => layout::choose_panel(panel, cx),
+        Action::NextTab(way) => layout::next_panel(way, cx),
         Action::Help => cx.open(Page::help()),
         Action::Palette => cx.open(palette(cx)),
-        Action::Posture => layout::switch_posture(cx),
+        Action::TuneOrWork if cx.panel == Panel::Work => layout::choose_panel(Panel::Items, cx),
+        Action::TuneOrWork => layout::choose_panel(Panel::Work, cx),
         Action::Blind => layout::switch_blind(cx),
         Action::Warnings => {
             cx.ui.warnings_read = warnings(cx.state).len();
@@ -43,20 +47,27 @@ pub(crate) fn update(action: Action, cx: &mut Context) {
         Action::FloorEnd(way) => thresholds::step_floor(way.sign() * isize::MAX, cx),
         Action::BestBar => thresholds::go_to_best_bar(cx),
         Action::Pin => thresholds::toggle_pin(cx),
-        Action::TypeBar => thresholds::type_bar(cx),
-        Action::TypeFloor => thresholds::type_floor(cx),
-        Action::EditTarget => thresholds::edit_target(cx),
-        Action::EditMinutes => thresholds::edit_minutes(cx),
-        Action::EditBudget => thresholds::edit_budget(cx),
+        Action::Settings => Settings::open(None, cx),
+        Action::TypeBar => Settings::open(Some(SettingName::Bar), cx),
+        Action::TypeFloor => Settings::open(Some(SettingName::Floor), cx),
+        Action::EditTarget => Settings::open(Some(SettingName::Target), cx),
+        Action::EditMinutes => Settings::open(Some(SettingName::Minutes), cx),
+        Action::EditBudget => Settings::open(Some(SettingName::Budget), cx),
 
+        Action::Search => listing::search(cx),
+        Action::Filter => listing::filter(cx),
+        Action::ChooseSort | Action::Export if !cx.panel.lists_items() => {
+            cx.show(cx.ui.last_list);
+            cx.send(action);
+        }
         Action::OpenCell(cell) => listing::open_cell(Some(cell), cx),
         Action::NextCell(way) => listing::next_cell(way, cx),
         Action::ListChanged => listing::changed_sides(cx),
 
-        Action::AddException if cx.tab == Tab::Queue => exceptions::of_list(cx),
+        Action::AddException if cx.panel.lists_items() => exceptions::of_list(cx),
         Action::AddException => exceptions::type_condition("", cx),
         Action::Suggest if cx.may_show(Content::Conclusions) => {
-            cx.show(Tab::Exceptions);
+            cx.show(Panel::Exceptions);
             cx.send(action);
         }
         Action::AddTriager => triagers::add(cx),
@@ -73,6 +84,19 @@ pub(crate) fn update(action: Action, cx: &mut Context) {
         Action::SaveModel => cx.attempt(saving::model),
         _ => {}
     }
+}
+
+/// Answers a key that does nothing in this view by saying where it works.
+pub(crate) fn say_where(key: KeyEvent, cx: &mut Context) {
+    let Some(binding) = cx.keymap.elsewhere(key) else { return };
+    let tab = binding.scope.home(cx.panel).tab();
+    let pressed = cx.key(binding.action);
+    cx.fail(&format!(
+        "{pressed} works in {}: {}. {} goes there.",
+        tab.name(),
+        binding.description,
+        cx.key(Action::Go(tab))
+    ));
 }
 
 /// Takes the mouse, or leaves it to the terminal so that text can be selected.

@@ -1,19 +1,36 @@
-//! Choosing the posture, the columns and blind mode. The store keeps each choice.
+//! Choosing the view, the columns and blind mode. The store keeps the columns and blind mode.
 
 use cutline_app::state::Command;
 
-use crate::action::Tab;
 use crate::component::Context;
+use crate::cursor::Way;
 use crate::dialogs::{Confirm, Picker};
-use crate::ui_state::Posture;
+use crate::panel::{Panel, Tab};
 use crate::widgets::columns::Column;
 
-/// Switches between tuning and working. From then on the user's choice outranks the posture that suits the queue.
-pub(crate) fn switch_posture(cx: &mut Context) {
-    cx.ui.layout.posture = Some(if cx.ui.posture() == Posture::Tuning { Posture::Working } else { Posture::Tuning });
-    cx.list.collapse();
-    cx.show(Tab::Queue);
-    save(cx);
+/// Goes to a panel. From then on the user's choice outranks the view that suits the queue.
+pub(crate) fn choose_panel(panel: Panel, cx: &mut Context) {
+    cx.ui.has_chosen_view = true;
+    cx.show(panel);
+}
+
+/// Goes to a view, at the panel that it was left on. Asking for the view on screen goes to its first panel.
+pub(crate) fn choose_view(tab: Tab, cx: &mut Context) {
+    let left_on = cx.ui.left_on[tab as usize].filter(|panel| cx.panel.tab() != tab && panel.is_offered(cx.state));
+    choose_panel(left_on.unwrap_or(tab.first_panel(cx.state)), cx);
+}
+
+/// Goes to the next or the previous panel that the view offers.
+pub(crate) fn next_panel(way: Way, cx: &mut Context) {
+    choose_panel(way.cycle(&cx.panel.with_siblings(cx.state), &cx.panel).unwrap_or(cx.panel), cx);
+}
+
+/// Goes to the view that suits the queue, unless the user has chosen one. It is called when the queue is read, so that
+/// a review never changes the view.
+pub(crate) fn show_what_suits(cx: &mut Context) {
+    if !cx.ui.has_chosen_view && cx.panel.lists_items() {
+        cx.show(Panel::suiting(cx.state));
+    }
 }
 
 /// Saves the layout and the way that the queue was read, if the queue can have a store.
@@ -49,14 +66,12 @@ fn set_blind(is_blind: bool, cx: &mut Context) {
 }
 
 /// Asks which column to show or hide. The title and the fold are always shown, so they are not offered.
-pub(crate) fn choose_columns(cx: &mut Context) {
+pub(crate) fn column_picker(cx: &Context) -> Picker {
     let mut columns = Column::all(cx.state, cx.list);
     columns.retain(|column| !matches!(column, Column::Title | Column::Fold));
     let shown: Vec<bool> = columns.iter().map(|column| is_shown(column, cx)).collect();
     let choices = columns.iter().map(|column| column_choice(column, cx)).collect();
-    cx.open(Picker::with_asides("Show or hide a column", choices, move |index, cx| {
-        set_shown(&columns[index], !shown[index], cx);
-    }));
+    Picker::with_asides("Show or hide", choices, move |index, cx| set_shown(&columns[index], !shown[index], cx))
 }
 
 /// A column that the user has added counts as shown, even when it does not fit.

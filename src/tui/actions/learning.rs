@@ -13,9 +13,10 @@ use cutline_score::learned;
 use eyre::{OptionExt, Result, bail, ensure};
 
 use super::layout;
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::Context;
 use crate::dialogs::{Confirm, Picker};
+use crate::panel::Panel;
 use crate::words::has_labels;
 
 /// Fits a score to the queue's labels. The user is asked first when that would replace a score or a verdict.
@@ -102,12 +103,11 @@ fn offer_to_refit_or_stop(request: Request, cx: &mut Context) {
 
 /// Goes to the matrix, and says what to do next.
 pub(crate) fn learned(cx: &mut Context) {
-    cx.ui.layout.posture = None;
-    if cx.tab != Tab::Model {
-        cx.show(Tab::Queue);
+    if cx.panel != Panel::Model {
+        cx.show(Panel::suiting(cx.state));
     }
     let auc = cx.state.evaluation().separation.map(|separation| format!(", with an AUC of {:.2}", separation.auc));
-    let advice = dashboard::after_learning(cx.key(Action::BestBar), cx.key(Action::Show(Tab::Model)));
+    let advice = dashboard::after_learning(cx.key(Action::BestBar), cx.key(Action::Show(Panel::Model)));
     cx.tell(&format!("Learned a score{}. {advice}", auc.unwrap_or_default()));
     layout::save(cx);
 }

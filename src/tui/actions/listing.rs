@@ -6,17 +6,18 @@ use cutline_core::queue::Role;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::TextSearch;
 
-use crate::action::{Action, Tab};
+use super::layout;
+use crate::action::Action;
 use crate::component::Context;
 use crate::cursor::Way;
-use crate::dialogs::{Picker, Prompt, completion};
+use crate::dialogs::{Menu, Picker, Prompt, completion};
 use crate::list::{Query, Sort};
 use crate::widgets::columns::Column;
 use crate::words::field_choices;
 
 /// Lists exactly the items that a cell of the matrix counts. Asking for the open cell again lists everything.
 pub(crate) fn open_cell(cell: Option<Outcome>, cx: &mut Context) {
-    let is_open = cx.tab == Tab::Queue && cx.list.query().cell == cell && cx.list.query().slice.is_none();
+    let is_open = cx.panel.lists_items() && cx.list.query().cell == cell && cx.list.query().slice.is_none();
     if cx.may_show(Content::Conclusions) {
         cx.change_query(|query| *query = Query { cell: cell.filter(|_| !is_open), ..query.unnarrowed() });
     }
@@ -57,13 +58,27 @@ pub(crate) fn sort_by_column(place: usize, cx: &mut Context) {
     }
 }
 
+/// Opens the one menu for columns, at the tab that `action` asks for.
+pub(crate) fn open_columns_menu(action: Action, cx: &mut Context) {
+    let shown = match action {
+        Action::ChooseColumns => 1,
+        Action::ChooseField => 2,
+        _ => 0,
+    };
+    cx.open(Menu::new(vec![sort_picker(cx), layout::column_picker(cx), fold_picker(cx)], shown));
+}
+
 /// Asks what to sort by: the queue's own orders first, and then each field.
-pub(crate) fn choose_sort(cx: &mut Context) {
+fn sort_picker(cx: &Context) -> Picker {
     let columns = Column::all(cx.state, cx.list).into_iter().filter_map(|column| column.sort(cx.state));
     let mut sorts = Sort::offered(cx.state);
     sorts.extend(columns.filter(|sort| matches!(sort, Sort::Field(_)) && sort.is_offered(cx.state)));
-    let names = sorts.iter().map(|sort| (sort.name(cx.state.evaluation()).to_owned(), String::new())).collect();
-    cx.open(Picker::with_asides("Sort by", names, move |index, cx| sort_by(sorts[index].clone(), cx)));
+    let mut names = Vec::new();
+    for sort in &sorts {
+        let aside = if *sort == cx.list.query().sort { "now; again reverses it" } else { "" };
+        names.push((sort.name(cx.state.evaluation()).to_owned(), aside.to_owned()));
+    }
+    Picker::with_asides("Sort by", names, move |index, cx| sort_by(sorts[index].clone(), cx))
 }
 
 /// Steps through the queue's own orders. Fields are left out, since there can be hundreds.
@@ -104,7 +119,7 @@ pub(crate) fn filter(cx: &mut Context) {
 }
 
 /// Asks which field to fold the list by. The incident's field is offered first, after the choice to unfold.
-pub(crate) fn fold(cx: &mut Context) {
+fn fold_picker(cx: &Context) -> Picker {
     let mut names = field_choices(cx.state);
     let group = cx.state.evaluation().queue.roles.get(&Role::Group);
     names.sort_by_key(|name| Some(name) != group);
@@ -114,10 +129,10 @@ pub(crate) fn fold(cx: &mut Context) {
     }
     let names = fields.iter().map(|field| field.as_deref().unwrap_or("(nothing)"));
     let choices = names.map(|name| (name.to_owned(), String::new())).collect();
-    cx.open(Picker::with_asides("Fold by", choices, move |index, cx| {
+    Picker::with_asides("Fold by", choices, move |index, cx| {
         cx.change_query(|query| {
             query.slice = None;
             query.fold = fields.swap_remove(index);
         })
-    }));
+    })
 }

@@ -12,6 +12,7 @@ pub(crate) mod item;
 pub(crate) mod layout;
 pub(crate) mod learning;
 pub(crate) mod listing;
+pub(crate) mod on_list;
 pub(crate) mod reviewing;
 pub(crate) mod saving;
 pub(crate) mod serving;

@@ -13,9 +13,10 @@ use eyre::{OptionExt, Result, WrapErr, ensure};
 use jiff::Timestamp;
 
 use super::doubts;
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::Context;
 use crate::dialogs::{Confirm, Prompt};
+use crate::panel::Panel;
 use crate::ui_state::SavedChoice;
 use crate::words::is_mail;
 
@@ -202,7 +203,7 @@ pub(crate) fn apply(cx: &mut Context) -> Result<()> {
             + &verdict::plan_advice(&evaluation.certificate(), cx.key(Action::Plan))
     );
     cx.open(Confirm::new("Apply", text, |cx| {
-        cx.show(Tab::Audit);
+        cx.show(Panel::Live);
         cx.tell("Applying…");
         cx.run(Command::Apply(evaluation.into()));
     }));

@@ -14,15 +14,16 @@ use cutline_engine::explain::{dashboard, sentences};
 use eyre::{Result, ensure};
 
 use super::{layout, saving};
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::Context;
 use crate::dialogs::{Confirm, Prompt, Standing};
 use crate::list::Query;
+use crate::panel::Panel;
 
 /// Stops serving. From another order, a filter or another view, the key first leads back to the served items.
 fn leave_or_return(cx: &mut Context, farewell: &str) {
     let usual = Query::usual(cx.state);
-    if *cx.list.query() == usual && cx.tab == Tab::Queue {
+    if *cx.list.query() == usual && cx.panel.lists_items() {
         cx.run(Command::Serve(None));
         cx.tell(farewell);
     } else {
@@ -118,8 +119,8 @@ fn confirm(plan: NewPlan, evaluation: Arc<Evaluation>, cx: &mut Context) {
 /// Fits the screen to the state, once the state has started or stopped serving.
 pub(crate) fn adapt(cx: &mut Context) {
     if cx.state.serving().served().is_some() {
-        cx.ui.layout.posture = None;
-        cx.show(Tab::Queue);
+        cx.ui.has_chosen_view = false;
+        cx.show(Panel::Work);
     }
     layout::save(cx);
 }

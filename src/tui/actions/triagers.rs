@@ -6,9 +6,9 @@ use cutline_read::Input;
 use eyre::ensure;
 
 use super::saving;
-use crate::action::Tab;
 use crate::component::Context;
 use crate::dialogs::Prompt;
+use crate::panel::Panel;
 
 /// Asks for another triager's file.
 pub(crate) fn add(cx: &mut Context) {
@@ -19,7 +19,7 @@ pub(crate) fn add(cx: &mut Context) {
         let mut request = Request::clone(&cx.state.evaluation().request);
         request.others.files.push(Input::Path(path));
         cx.run(Command::Load(request.into(), LoadReason::Triagers));
-        cx.show(Tab::Compare);
+        cx.show(Panel::Triagers);
         Ok(())
     }));
 }

@@ -9,9 +9,10 @@ use cutline_engine::explain::{dashboard, exceptions};
 use eyre::Result;
 use ratatui::layout::Rect;
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::cursor::{Motion, Way};
+use crate::panel::Panel;
 use crate::screen::Screen;
 use crate::text::wrapped;
 use crate::widgets::footer::{self, hint};
@@ -110,7 +111,7 @@ impl Dialog for NewException {
             }
             (Action::Open, _) => {
                 cx.run(Command::ChangeExceptions(ExceptionChange::Add(vec![self.exception.clone()])));
-                let list = cx.key(Action::Show(Tab::Exceptions));
+                let list = cx.key(Action::Show(Panel::Exceptions));
                 let save = cx.key(Action::SavePolicy);
                 cx.tell(&format!("Added. {list} lists the exceptions, and {save} saves them with the policy."));
                 return Flow::Close;

@@ -1,29 +1,41 @@
-//! Finds any action by its name, and shows its key for next time.
+//! Finds any action by its name or by another word for it, and shows its key for next time.
 
-use super::picker::Picker;
-use crate::action::{Action, Tab};
+use super::picker::{Choice, Picker};
+use crate::action::Action;
 use crate::component::Context;
-use crate::keys::{Binding, Scope, symbol};
+use crate::key_table::MOVING;
+use crate::keys::{Binding, symbol};
+use crate::panel::Panel;
 
-/// A picker of every action but moving. Choosing an action of another view goes to that view first.
+/// A picker of every action but moving. Choosing an action of another panel goes to that panel first.
 pub(crate) fn palette(cx: &Context) -> Picker {
-    let bindings =
-        Scope::ALL.into_iter().filter(|&scope| scope != Scope::Moving).flat_map(|scope| cx.keymap.in_scope(scope));
-    let mut bindings: Vec<&Binding> = bindings.filter(|binding| binding.action != Action::Palette).collect();
-    bindings.sort_by_key(|binding| (binding.scope.home(cx.tab) != cx.tab, binding.scope == Scope::Thresholds));
-    let choices = bindings.iter().map(|binding| choice(binding, cx.tab)).collect();
-    let actions: Vec<_> = bindings.iter().map(|binding| (binding.scope.home(cx.tab), binding.action)).collect();
-    Picker::with_asides("Do", choices, move |index, cx| {
+    let mut bindings: Vec<&Binding> = cx.keymap.bindings().iter().filter(|binding| is_offered(binding)).collect();
+    // What has no key comes first, since the help shows the rest.
+    bindings.sort_by_key(|binding| (!binding.scope.covers(cx.panel), !binding.keys.is_empty()));
+    let choices = bindings.iter().map(|binding| choice(binding, cx.panel)).collect();
+    let actions: Vec<_> = bindings.iter().map(|binding| (binding.scope.home(cx.panel), binding.action)).collect();
+    Picker::of_choices("Do", choices, move |index, cx| {
         let (home, action) = actions[index];
-        cx.show(home);
+        if home != cx.panel {
+            cx.show(home);
+        }
         cx.send(action);
     })
 }
 
+fn is_offered(binding: &Binding) -> bool {
+    binding.section != MOVING && binding.action != Action::Palette
+}
+
 /// A binding's line in the palette: what it does and where, and then its key and its name.
-fn choice(binding: &Binding, current: Tab) -> (String, String) {
+fn choice(binding: &Binding, current: Panel) -> Choice {
     let home = binding.scope.home(current);
     let place = if home == current { String::new() } else { format!("{}: ", home.name()) };
     let key = binding.keys.first().map_or("", |key| symbol(key));
-    (format!("{place}{}", binding.description), format!("{key:<7} {}", binding.name))
+    Choice {
+        name: format!("{place}{}", binding.description),
+        aside: format!("{key:<6}{}", binding.name),
+        short_name: binding.name.to_owned(),
+        synonyms: binding.synonyms.to_owned(),
+    }
 }

@@ -18,11 +18,22 @@ const PAGE: usize = 12;
 
 type OnChoice = dyn FnOnce(usize, &mut Context);
 
+/// A line of a picker.
+#[derive(Default)]
+pub(crate) struct Choice {
+    pub name: String,
+    /// A quieter remark that stands beside the name.
+    pub aside: String,
+    /// Typed in full, this puts the choice first.
+    pub short_name: String,
+    /// Further words that find the choice, and are not shown.
+    pub synonyms: String,
+}
+
 /// Offers a list of choices, and calls `on_choice` with the choice that the user accepts.
 pub(crate) struct Picker {
     title: &'static str,
-    /// Each choice's name, with a quieter remark to stand beside it.
-    choices: Vec<(String, String)>,
+    choices: Vec<Choice>,
     input: Input,
     cursor: Cursor,
     on_choice: Option<Box<OnChoice>>,
@@ -39,10 +50,20 @@ impl Picker {
         Picker::with_asides(title, plain, move |index, cx| on_choice(choices[index].clone(), cx))
     }
 
-    /// `on_choice` gets the choice's place in `choices`.
+    /// A picker of names, each with a remark. `on_choice` gets the choice's place in `choices`.
     pub(crate) fn with_asides(
         title: &'static str,
         choices: Vec<(String, String)>,
+        on_choice: impl FnOnce(usize, &mut Context) + 'static,
+    ) -> Picker {
+        let choices = choices.into_iter().map(|(name, aside)| Choice { name, aside, ..Choice::default() });
+        Picker::of_choices(title, choices.collect(), on_choice)
+    }
+
+    /// `on_choice` gets the choice's place in `choices`.
+    pub(crate) fn of_choices(
+        title: &'static str,
+        choices: Vec<Choice>,
         on_choice: impl FnOnce(usize, &mut Context) + 'static,
     ) -> Picker {
         Picker {
@@ -67,16 +88,66 @@ impl Picker {
     fn narrowed(&self) -> Vec<usize> {
         let typed = self.input.value().trim().to_lowercase();
         let mut ranked = Vec::new();
-        for (index, (name, aside)) in self.choices.iter().enumerate() {
-            let name = name.trim_start_matches(['✓', ' ']).to_lowercase();
-            let aside = aside.to_lowercase();
-            if typed.split_whitespace().all(|word| name.contains(word) || aside.contains(word)) {
+        for (index, choice) in self.choices.iter().enumerate() {
+            let name = choice.name.trim_start_matches(['✓', ' ']).to_lowercase();
+            let all = format!("{name} {} {}", choice.aside.to_lowercase(), choice.synonyms);
+            if typed.split_whitespace().all(|word| all.contains(word)) {
+                let is_exact = name == typed || choice.short_name == typed && !typed.is_empty();
+                let is_opening = name.starts_with(&typed) || choice.short_name.starts_with(&typed);
                 // False sorts first.
-                ranked.push((name != typed, !name.starts_with(&typed), !name.contains(&typed), index));
+                ranked.push((!is_exact, !is_opening, !name.contains(&typed), index));
             }
         }
         ranked.sort_unstable();
         ranked.into_iter().map(|(.., index)| index).collect()
+    }
+
+    pub(super) fn title(&self) -> &'static str {
+        self.title
+    }
+
+    fn names_width(&self) -> usize {
+        self.choices.iter().map(|choice| choice.name.width()).max().unwrap_or(0) + 2
+    }
+
+    fn asides_width(&self) -> usize {
+        self.choices.iter().map(|choice| choice.aside.width()).max().unwrap_or(0).min(32)
+    }
+
+    /// The size that the picker wants, with its border.
+    pub(super) fn width(&self) -> usize {
+        (self.names_width() + self.asides_width() + 6).clamp(56, 120)
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.choices.len().clamp(1, PAGE) + 3
+    }
+
+    /// Draws the typed line and the choices that it leaves.
+    pub(super) fn draw_inside(&self, screen: &mut Screen, inner: Rect) {
+        let theme = screen.theme;
+        let choices = self.narrowed();
+        line::draw(screen, &self.input, inner, theme.text());
+        if self.input.value().is_empty() {
+            screen.pen(inner, 0).at(2).put("type to narrow", theme.border());
+        }
+        let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
+        let room = usize::from(body.width).saturating_sub(2);
+        let name_width = self.names_width().min(room.saturating_sub(self.asides_width().min(room / 4)));
+        let window = self.cursor.window(choices.len(), body.height.into());
+        for (line, index) in window.clone().enumerate() {
+            let choice = &self.choices[choices[index]];
+            let mut pen = screen.pen(body, line);
+            pen.row_button(Action::Click(index)).at(2).left(&choice.name, name_width, theme.text());
+            pen.put(&choice.aside, theme.quiet());
+            if index == self.cursor.at {
+                screen.highlight(body, line);
+            }
+        }
+        if choices.is_empty() {
+            screen.message(body, "Nothing has that in its name.");
+        }
+        screen.scrollbar(body, window.start, body.height.into(), choices.len());
     }
 }
 
@@ -113,38 +184,11 @@ impl Dialog for Picker {
     }
 
     fn draw(&self, screen: &mut Screen, _: &DrawContext, over: Rect) {
-        draw(screen, self, over);
+        let inner = screen.dialog(over, self.width(), self.height(), self.title, "");
+        self.draw_inside(screen, inner);
     }
 
     fn hints(&self) -> Vec<Hint> {
         vec![footer::upright("choose"), hint(Action::Open, "accept"), hint(Action::Back, "cancel")]
     }
-}
-
-fn draw(screen: &mut Screen, picker: &Picker, over: Rect) {
-    let theme = screen.theme;
-    let choices = picker.narrowed();
-    let names = picker.choices.iter().map(|(name, _)| name.width()).max().unwrap_or(0) + 2;
-    let asides = picker.choices.iter().map(|(_, aside)| aside.width()).max().unwrap_or(0).min(32);
-    let width = (names + asides + 6).clamp(56, 120);
-    let height = picker.choices.len().clamp(1, PAGE) + 3;
-    let inner = screen.dialog(over, width, height, picker.title, "type to narrow");
-    line::draw(screen, &picker.input, inner, theme.text());
-    let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
-    let window = picker.cursor.window(choices.len(), body.height.into());
-    for (line, index) in window.clone().enumerate() {
-        let (name, aside) = &picker.choices[choices[index]];
-        let room = usize::from(body.width).saturating_sub(2);
-        let name_width = names.min(room.saturating_sub(asides.min(room / 4)));
-        let mut pen = screen.pen(body, line);
-        pen.row_button(Action::Click(index)).at(2).left(name, name_width, theme.text());
-        pen.put(aside, theme.quiet());
-        if index == picker.cursor.at {
-            screen.highlight(body, line);
-        }
-    }
-    if choices.is_empty() {
-        screen.message(body, "Nothing has that in its name.");
-    }
-    screen.scrollbar(body, window.start, body.height.into(), choices.len());
 }

@@ -1,4 +1,4 @@
-//! A typed line: a threshold, a goal, a search, a note or a file name. A mistake keeps it open and says why.
+//! A typed line: a search, a condition, a note or a file name. A mistake keeps it open and says why.
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use eyre::Result;

@@ -10,14 +10,14 @@ use cutline_engine::explain::verdict;
 
 use ratatui::layout::Rect;
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::{Context, DrawContext, Effect, Flow, Hint};
 use crate::cursor::Way;
 use crate::list::{Query, Sort};
+use crate::panel::Panel;
 use crate::screen::{Screen, Target};
 use crate::stops::{bar_stops, stop_of};
 use crate::text::wrapped;
-use crate::ui_state::Posture;
 use crate::widgets::footer::{self, hint};
 
 /// How long a slider rests at each stop on its way.
@@ -65,7 +65,7 @@ pub(crate) struct Tour {
 struct Before {
     setting: Setting,
     query: Query,
-    posture: Option<Posture>,
+    panel: Panel,
 }
 
 impl Tour {
@@ -76,7 +76,7 @@ impl Tour {
     /// Starts at the scene where the user last took over. A later queue of a demo shows only what is new in it.
     pub(crate) fn start(cx: &mut Context) -> Tour {
         let setting = cx.state.setting();
-        let before = Before { setting, query: cx.list.query().clone(), posture: cx.ui.layout.posture };
+        let before = Before { setting, query: cx.list.query().clone(), panel: cx.panel };
         let mut scenes = scenes(cx.state);
         if cx.ui.is_tour_stop && scenes.iter().any(|scene| FEATURES.contains(scene)) {
             let is_learned = scenes.contains(&Scene::Learned);
@@ -119,15 +119,15 @@ impl Tour {
         self.due = Some(Instant::now());
         let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.query.sort.clone() };
         let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar | Scene::Backlog);
-        cx.ui.layout.posture = Some(if is_reading { Posture::Working } else { Posture::Tuning });
         cx.list.collapse();
         cx.change_query(|query| *query = Query { cell, sort, ..Query::default() });
         match self.scenes[index] {
-            Scene::Exceptions => cx.show(Tab::Exceptions),
-            Scene::Live => cx.show(Tab::Audit),
-            Scene::Learned => cx.show(Tab::Model),
-            Scene::Compare => cx.show(Tab::Compare),
-            _ => {}
+            Scene::Exceptions => cx.show(Panel::Exceptions),
+            Scene::Live => cx.show(Panel::Live),
+            Scene::Learned => cx.show(Panel::Model),
+            Scene::Compare => cx.show(Panel::Triagers),
+            _ if is_reading => cx.show(Panel::Work),
+            _ => cx.show(Panel::Items),
         }
     }
 
@@ -163,7 +163,7 @@ impl Tour {
         match action {
             _ if is_next && self.scene + 1 < self.scenes.len() => self.play(self.scene + 1, cx),
             _ if is_next => {
-                cx.ui.layout.posture = self.before.posture;
+                cx.show(self.before.panel);
                 cx.run(Command::Set(self.goal));
                 if cx.ui.has_next_queue {
                     cx.effects.push(Effect::NextQueue);
@@ -174,9 +174,9 @@ impl Tour {
             }
             Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
             Action::Back => {
-                cx.ui.layout.posture = self.before.posture;
                 cx.run(Command::Set(self.before.setting));
                 cx.change_query(|query| *query = self.before.query.clone());
+                cx.show(self.before.panel);
                 return Flow::Close;
             }
             _ => {
@@ -267,7 +267,7 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
             format!(
                 "That takes a score or a verdict. {} gives a field that role, and {} shows what a model could do.",
                 cx.key(Action::Mapping),
-                cx.key(Action::Show(Tab::Model))
+                cx.key(Action::Show(Panel::Model))
             ),
         ),
         Scene::Start => (
@@ -341,7 +341,7 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
             format!(
                 "Not on this data: {}. {} says what would help.",
                 verdict::short(evaluation, &certificate),
-                cx.key(Action::Show(Tab::Trust))
+                cx.key(Action::Show(Panel::Trust))
             ),
         ),
         Scene::Exceptions => (
@@ -392,7 +392,7 @@ fn narration(cx: &DrawContext, tour: &Tour) -> (&'static str, String) {
                 terms.real,
                 terms.benign,
                 cx.key(Action::Note),
-                cx.key(Action::Posture),
+                cx.key(Action::TuneOrWork),
                 cx.key(Action::Palette)
             ),
         ),

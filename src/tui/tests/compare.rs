@@ -34,7 +34,7 @@ fn another_triager_is_added_and_their_agreement_is_saved() {
         .shows("Saved");
     assert!(std::fs::read_to_string(path).unwrap().contains("[[agree_with]]"));
     let report = driver.folder.path().join("report.html");
-    driver.keys("1R").shows("together").keys(&format!("{}\n", report.display()));
+    driver.keys("11R").shows("together").keys(&format!("{}\n", report.display()));
     let report = std::fs::read_to_string(report).unwrap();
     assert!(report.contains("<title>Certified") && report.contains("both triagers say close"));
 }
@@ -63,6 +63,6 @@ fn a_file_that_cannot_be_compared_leaves_the_queue_as_it_was() {
 #[test]
 fn slices_take_a_second_field() {
     let mut driver = Driver::csv("id,rule,host,score\na,dns,web,1\nb,login,db,1\nc,login,web,2\nd,login,db,3\n");
-    driver.keys("3zrule\nZhost\n").shows("login · db").shows("3 values");
+    driver.keys("3srule\n&host\n").shows("login · db").shows("3 values");
     assert_eq!(driver.keys("\n").listed().len(), 2);
 }

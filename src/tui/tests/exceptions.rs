@@ -9,12 +9,12 @@ use super::work::QUEUE;
 #[test]
 fn a_slice_becomes_an_exception_only_once_its_effect_is_accepted() {
     let mut driver = Driver::csv(QUEUE);
-    driver.keys("B0.5\n}3zhost\n");
+    driver.keys("B0.5\n}3shost\n");
     assert_eq!(driver.cells(), [1, 0, 2, 2]);
     driver.keys("+").shows("New exception").shows("keeps 3 open, catches 1");
     assert_eq!(driver.keys("\x1B").cells(), [1, 0, 2, 2]);
     assert_eq!(driver.keys("+\n").cells(), [2, 2, 0, 1]);
-    driver.keys("X").shows("[x] host == web").shows("never close");
+    driver.keys("8").shows("[x] host == web").shows("never close");
     assert_eq!(driver.keys(" ").shows("off: matches 3, 1 real").cells(), [1, 0, 2, 2]);
     driver.keys("+severity == critical\n↓\n{").shows("shadowed");
     driver.keys("+host == nowhere\n\n").shows("matches nothing");
@@ -27,7 +27,7 @@ fn saving_keeps_the_files_never_close_exceptions_but_not_one_that_was_removed_on
     let path = driver.folder.path().join("p.toml");
     std::fs::write(&path, "version = 2\n[[exception]]\nwhen = \"host == db\"\nthen = \"escalate\"\n").unwrap();
     let save = format!("w{}\ny", path.display());
-    driver.keys("X+host == web\n\n").keys(&save).shows("Saved");
+    driver.keys("8+host == web\n\n").keys(&save).shows("Saved");
     let saved = std::fs::read_to_string(&path).unwrap();
     assert!(saved.contains("host == db") && saved.contains("host == web"), "{saved}");
     driver.keys("j-y").keys(&save);
@@ -45,7 +45,7 @@ fn a_missed_item_offers_its_own_values() {
 #[test]
 fn an_own_bar_is_dragged_while_the_policys_stays() {
     let mut driver = Driver::csv(QUEUE);
-    driver.keys("X+host == web\n↑\n").keys("j");
+    driver.keys("8+host == web\n↑\n").keys("j");
     let (_, line) = driver.find("its bar 0.9");
     driver.mouse(Down, (40, line)).mouse(Drag, (0, line)).mouse(Up, (0, line));
     assert_eq!((driver.cells(), driver.evaluation().setting.bar), ([2, 0, 2, 1], Bar::At(0.9)));

@@ -14,6 +14,52 @@ use crate::Preferences;
 use crate::app::App;
 use crate::terminal::Message;
 
+/// Keys for the actions that only the palette has by default, so that a test can press them.
+const FURTHER_KEYS: &str = r##"[keys]
+type_bar = "B"
+type_floor = "F"
+target = "T"
+floor_lowest = "{"
+floor_off = "}"
+plan = "N"
+next_cell = "o"
+pin = "p"
+changed = "P"
+invert = "~"
+choose_rows = "V"
+add_triager = "="
+columns = "C"
+fold = "Z"
+sort = ">"
+reverse = "<"
+unreviewed = "X"
+detail = "D"
+open_link = "e"
+copy_id = "y"
+export = "E"
+select_all = "ctrl-a"
+tag = "#"
+likeliest = "ctrl-l"
+progress = "%"
+blind = "ctrl-b"
+slice_again = "&"
+suggest = "*"
+remove_exception = "-"
+reset_model = "0"
+save_model = "W"
+mapping = "i"
+present = "@"
+trade_off = "$"
+trust = "5"
+model = "6"
+compare = "7"
+exceptions = "8"
+"##;
+
+pub(crate) fn preferences() -> Preferences {
+    Preferences::parse(FURTHER_KEYS).unwrap()
+}
+
 pub(crate) struct Driver {
     pub(crate) app: App,
     /// As the command line gave it.
@@ -46,7 +92,7 @@ impl Driver {
         write(&path);
         let now = request.now.or("2026-04-01T09:00:00Z".parse().ok());
         let request = Request { inputs: vec![Input::Path(path)], mode: Mode::MEASURE, now, ..request };
-        let app = App::new(request.clone(), Preferences::parse("").unwrap()).unwrap();
+        let app = App::new(request.clone(), preferences()).unwrap();
         let mut driver = Driver {
             app,
             request,
@@ -64,8 +110,14 @@ impl Driver {
     pub(crate) fn reopen(&mut self, blind: bool) -> &mut Driver {
         self.app.before_quitting();
         self.settle();
-        let preferences = Preferences { blind, ..Preferences::parse("").unwrap() };
+        let preferences = Preferences { blind, ..preferences() };
         self.app = App::new(self.request.clone(), preferences).unwrap();
+        self.settle()
+    }
+
+    /// Opens the same file again with the keys that a new user has.
+    pub(crate) fn with_default_keys(&mut self) -> &mut Driver {
+        self.app = App::new(self.request.clone(), Preferences::parse("").unwrap()).unwrap();
         self.settle()
     }
 
@@ -149,9 +201,12 @@ impl Driver {
         found.unwrap_or_else(|| panic!("'{text}' is not on the screen:\n{}", self.text()))
     }
 
+    /// A run of spaces counts as one, since a key in a sentence is drawn with a space at each edge.
     #[track_caller]
     pub(crate) fn shows(&mut self, text: &str) -> &mut Driver {
-        self.find(text);
+        if !self.lines.iter().any(|line| line.split_whitespace().collect::<Vec<_>>().join(" ").contains(text)) {
+            self.find(text);
+        }
         self
     }
 

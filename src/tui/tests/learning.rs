@@ -89,7 +89,7 @@ fn the_words_that_counted_are_marked_in_an_expanded_row_and_in_the_pane() {
     };
     let (word, _) = &explained.words[0].points[0];
     assert!(marked(driver.keys("\n").shows("start").shows("component")).contains(word.as_str()), "{word}");
-    assert!(marked(driver.keys("v")).contains(word.as_str()), "{word}");
+    assert!(marked(driver.keys("2")).contains(word.as_str()), "{word}");
 }
 
 #[test]

@@ -1,17 +1,15 @@
 //! Thousands of seeded keys, clicks, drags and resizes, with jobs finishing late and out of order.
 //!
-//! The keys are drawn from the key table, so a new binding is pressed here without being named.
-
-use std::collections::BTreeMap;
+//! The keys are drawn from the tests' keymap, so a new key is pressed here without being named.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use cutline_app::state::Lane;
 use cutline_core::policy::Counts;
 use fastrand::Rng;
 
-use super::harness::Driver;
-use crate::action::Tab;
-use crate::keys::{Binding, Keymap, NAMED_KEYS, Scope};
+use super::harness::{Driver, preferences};
+use crate::keys::{Binding, Keymap, NAMED_KEYS};
+use crate::panel::Panel;
 use crate::terminal::Message;
 
 /// The bindings that end the program, stop it, or start another program.
@@ -30,14 +28,12 @@ const MOUSE_KINDS: [MouseEventKind; 7] = {
 };
 
 fn keymap() -> Keymap {
-    Keymap::new(&BTreeMap::new()).unwrap()
+    preferences().keymap
 }
 
 /// Every row of the key table that may be pressed in a test.
 fn bindings() -> Vec<Binding> {
-    let keymap = keymap();
-    let all = Scope::ALL.into_iter().flat_map(|scope| keymap.in_scope(scope));
-    all.filter(|binding| !LEFT_OUT.contains(&binding.name)).cloned().collect()
+    keymap().bindings().iter().filter(|binding| !LEFT_OUT.contains(&binding.name)).cloned().collect()
 }
 
 /// The key press that the table calls `name`.
@@ -135,7 +131,7 @@ fn each_key_that_is_drawn_reaches_its_binding() {
     let keymap = keymap();
     for binding in bindings() {
         for name in &binding.keys {
-            let action = keymap.action(binding.scope.home(Tab::Queue), key_named(name));
+            let action = keymap.action(binding.scope.home(Panel::Items), key_named(name));
             assert_eq!(action, Some(binding.action), "{name}");
         }
     }

@@ -37,9 +37,9 @@ fn long_text_scrolls_and_why_stays_in_view() {
 #[test]
 fn any_field_is_a_column_and_an_order() {
     let mut driver = Driver::csv(TICKETS);
-    assert_eq!(driver.keys(">size\n").listed(), [1, 0, 3, 2]);
-    assert_eq!(driver.keys("S").listed(), [3, 0, 1, 2]);
-    assert_eq!(driver.keys(">team\n").listed(), [0, 2, 1, 3]);
+    assert_eq!(driver.keys("ssize\n").listed(), [1, 0, 3, 2]);
+    assert_eq!(driver.keys("<").listed(), [3, 0, 1, 2]);
+    assert_eq!(driver.keys("steam\n").listed(), [0, 2, 1, 3]);
     let has =
         |driver: &Driver, heading| driver.lines.iter().find(|line| line.contains("outcome")).unwrap().contains(heading);
     assert!(has(&driver, "score") && !has(&driver, "link") && !has(&driver, "flags"), "{}", driver.text());
@@ -71,7 +71,7 @@ fn prompts_recall_and_complete() {
 fn a_blind_review_completes_nothing_that_it_hides() {
     let mut driver = Driver::csv(QUEUE);
     driver.reopen(true).keys("/f\t").lacks("fp").keys("\x1Bfconfidence == \t").lacks("0.95");
-    driver.keys("\x1BC").lacks("fp").keys("\x1B>confid").shows("Nothing has that");
+    driver.keys("\x1BC").lacks("fp").keys("\x1Bsconfid").shows("Nothing has that");
 }
 
 #[test]
@@ -102,9 +102,9 @@ fn a_queues_own_note_field_keeps_its_name() {
 }
 
 #[test]
-fn a_queue_reopens_with_its_mapping_posture_and_blind_mode() {
+fn a_queue_reopens_with_its_mapping_and_blind_mode() {
     let mut driver = Driver::csv("ref,rating\nx,10\ny,90\n");
-    driver.keys("→↓←←←←←←\n\x1Brv:blind\n").reopen(false).shows("blind").shows("to a person").lacks("Mapping");
+    driver.keys("→↓←←←←←←\n\x1Br:blind\n").reopen(false).shows("blind").keys("1").shows("to a person").lacks("Mapping");
     assert_eq!((driver.cells(), driver.evaluation().queue.score_of(1)), ([1, 0, 0, 0], Some(90.0)));
     driver.keys(":blind\ny").reopen(false).lacks("blind");
 }
@@ -141,7 +141,7 @@ fn a_review_made_elsewhere_counts_once_the_store_is_read_again() {
 #[test]
 fn the_palette_finds_an_action_of_another_view() {
     let mut driver = Driver::csv(QUEUE);
-    driver.keys(":floor off\n").shows("●off").keys(":slice field\n").shows("Slice by");
+    driver.keys(":floor off\n").shows("●off").keys(":slice_by\n").shows("Slice by");
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn only_a_web_link_opens_and_only_after_it_was_shown() {
 #[test]
 fn blanks_fold_together() {
     let mut driver = Driver::csv(TICKETS);
-    assert_eq!(driver.keys("zteam\n").shows("(none)").shows("×2").listed(), [0, 2, 3]);
+    assert_eq!(driver.keys("Zteam\n").shows("(none)").shows("×2").listed(), [0, 2, 3]);
     assert_eq!(driver.keys("G\n").listed(), [3, 1]);
 }
 
@@ -206,10 +206,10 @@ fn mail_reads_as_a_conversation_and_folds_as_one() {
         message(3, "ops", "In-Reply-To: <2@x>\n", "The second one.\n\n> Which host?"),
     ];
     let mut driver = Driver::with(Request::default(), |path| std::fs::write(path, mbox.concat()).unwrap());
-    driver.resize(80, 40).keys(">file\nG").shows("│ Disk full").lacks("> Which");
+    driver.resize(80, 40).keys("sfile\nG").shows("│ Disk full").lacks("> Which");
     let lines = ["ops: The disk is at 99%.", "desk: Which host?", "The second one."].map(|text| driver.find(text).1);
     assert!(lines.is_sorted(), "{}", driver.text());
-    driver.keys("zthread\n").shows("×3");
+    driver.keys("Zthread\n").shows("×3");
 }
 
 #[test]

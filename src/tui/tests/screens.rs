@@ -7,15 +7,15 @@ use cutline_engine::dataset::Mode;
 fn every_view_of_the_demo() {
     for (width, height) in [(80, 24), (150, 40)] {
         let mut driver = Driver::demo("alerts", None);
-        driver.resize(width, height);
+        driver.with_default_keys().resize(width, height);
         for (name, keys) in [
             ("queue", ""),
-            ("working", "v"),
-            ("expanded", "v←←←m\n"),
-            ("trade_off", "2"),
+            ("working", "2"),
+            ("expanded", "1←←←m\n"),
+            ("trade_off", "\t"),
+            ("trust", "\t"),
             ("slices", "3"),
-            ("trust", "5"),
-            ("model", "6"),
+            ("model", "\t\t"),
             ("help", "?"),
         ] {
             insta::assert_snapshot!(format!("{name}_{width}"), driver.keys(keys).text());
@@ -26,8 +26,8 @@ fn every_view_of_the_demo() {
 #[test]
 fn a_queue_says_what_it_lacks() {
     let mut driver = Driver::csv("id,title,confidence,truth\na,Scan,0.9,tp\n");
-    driver.keys("v").shows("nothing to cut").shows("makes it the score").lacks("--").lacks("Floor");
-    Driver::csv("id,verdict,confidence\na,close,0.95\n").keys("v").shows("No labels yet").shows("No severity");
+    driver.keys("1").shows("nothing to cut").shows("makes it the score").lacks("--").lacks("Floor");
+    Driver::csv("id,verdict,confidence\na,close,0.95\n").keys("1").shows("No labels yet").shows("No severity");
     Driver::csv("id,verdict\n").shows("The queue has no items");
 }
 
@@ -43,7 +43,7 @@ fn an_items_text_neither_acts_nor_breaks_columns() {
     let mut driver = Driver::csv(
         "id,title,score,truth\na,\x1B[2J\u{202E}evil,1,tp\nb,警告警告警告警告警告警告警告警告警告警告警告警告警告警告警告警告警告警告,2,fp\n",
     );
-    for keys in ["", "\n", "jd"] {
+    for keys in ["", "\n", "jD"] {
         let text = driver.keys(keys).text();
         assert!(!text.contains(['\x1B', '\u{202E}']), "{text}");
     }
@@ -76,7 +76,7 @@ fn the_demos_tour_can_be_taken_up_again_and_goes_on_through_other_queues() {
     let later = cutline_app::demo::ALL[0].later_in_the_tour(driver.folder.path()).unwrap();
     let tour_queues =
         later.into_iter().map(|request| cutline_engine::dataset::Request { mode: Mode::MEASURE, ..request }).collect();
-    let preferences = crate::Preferences { tour_queues, ..crate::Preferences::parse("").unwrap() };
+    let preferences = crate::Preferences { tour_queues, ..super::harness::preferences() };
     driver.app = crate::app::App::new(driver.request.clone(), preferences).unwrap();
     driver.settle().keys("t\n\n\n\n\n\n\n").shows("a rule of their own").keys("*").lacks("a rule of their own");
     driver.keys("\x1Bt").shows("a rule of their own").keys("\n\n\n").shows("Learn one").keys("\n\n").shows("together");
@@ -99,7 +99,7 @@ fn the_tour_runs_on_any_queue() {
 #[test]
 fn papers_are_relevant_or_not_in_every_view() {
     let mut driver = Driver::demo("screening", Some(60));
-    for keys in ["", "v", "2", "5"] {
+    for keys in ["", "2", "$", "5"] {
         driver.resize(150, 40).keys(keys).lacks("benign").lacks("incident").shows("relevant");
     }
 }
@@ -132,8 +132,8 @@ fn every_view_has_a_tick_exactly_when_the_check_would_pass() {
     for (bar, passes, why) in [("0.85", true, ""), ("0.95", false, "over budget"), ("0.5", false, "")] {
         driver.keys(&format!("B{bar}\n"));
         assert_eq!(driver.evaluation().gate().passes(), passes, "{bar}");
-        for keys in ["1", "v", "v3", "5"] {
-            let top = driver.keys(keys).lines[..if keys == "1" { 14 } else { 3 }].join("\n");
+        for keys in ["11", "2", "3", "5"] {
+            let top = driver.keys(keys).lines[..if keys == "11" { 14 } else { 3 }].join("\n");
             assert!(top.contains('✓') == passes && top.contains('✗') != passes && top.contains(why), "{top}");
         }
     }

@@ -58,7 +58,7 @@ fn search_filter_sort_and_copy() {
     assert_eq!(driver.keys("\x1Bfseverity >= medium and host == db and time <= 2026-03-01\n").listed(), [1]);
     assert_eq!(driver.keys("\x1Bg").listed(), [2, 0, 5, 3, 4, 1]);
     assert_eq!(driver.keys("y").app.take_terminal_commands(), [TerminalCommand::Copy("c".to_owned())]);
-    assert_eq!(driver.keys("s").listed(), [3, 1, 2, 0, 4, 5]);
+    assert_eq!(driver.keys(">").listed(), [3, 1, 2, 0, 4, 5]);
     driver.keys("fhots == db\n").shows("no such field");
 }
 
@@ -72,7 +72,7 @@ fn a_pin_shows_changes_and_lists_what_changed_sides() {
 #[test]
 fn a_slice_opens_its_items() {
     let mut driver = Driver::csv(QUEUE);
-    assert_eq!(driver.keys("B0.7\n3zhost\n\n").shows("host: web").listed(), [2, 0, 4]);
+    assert_eq!(driver.keys("B0.7\n3shost\n\n").shows("host: web").listed(), [2, 0, 4]);
 }
 
 #[test]
@@ -91,10 +91,10 @@ fn a_saved_policy_decides_as_the_screen_did_and_owns_up_to_an_edited_target() {
 fn reviews_move_the_matrix_can_be_undone_and_are_resumed() {
     let mut driver = Driver::csv(QUEUE);
     assert_eq!(driver.cells(), [3, 1, 1, 0]);
-    assert_eq!(driver.keys("sbb").shows("2 reviewed today").cells(), [1, 3, 1, 0]);
+    assert_eq!(driver.keys(">bb").shows("2 reviewed today").cells(), [1, 3, 1, 0]);
     assert_eq!(driver.keys("U").shows("Undone").cells(), [2, 2, 1, 0]);
     assert_eq!(driver.app.list().current(), Some(1));
-    assert_eq!(driver.keys("xjj").reopen(false).shows("Resumed").shows("unreviewed").cells(), [2, 2, 1, 0]);
+    assert_eq!(driver.keys("Xjj").reopen(false).shows("Resumed").shows("unreviewed").cells(), [2, 2, 1, 0]);
     assert_eq!((driver.listed().len(), driver.app.list().current()), (5, Some(0)));
 }
 
@@ -128,7 +128,7 @@ fn a_review_shows_only_once_it_is_written() {
 #[test]
 fn a_whole_fold_is_reviewed_after_a_confirmation_with_its_count() {
     let mut driver = Driver::csv(QUEUE);
-    driver.keys("szhost\n").shows("×3");
+    driver.keys(">Zhost\n").shows("×3");
     assert_eq!(driver.find("Odd login").0, driver.find("title").0);
     driver.keys("jr").shows("Review 3 items as real?");
     assert_eq!(driver.keys("\n").cells(), [3, 1, 1, 0]);
@@ -146,10 +146,10 @@ fn pasted_text_is_no_review() {
 #[test]
 fn a_blind_review_shows_nothing_until_it_is_decided() {
     let mut driver = Driver::csv(QUEUE);
-    driver.reopen(true).lacks("0.80").keys("d").shows("web").lacks("0.80").lacks("fp");
+    driver.reopen(true).lacks("0.80").keys("D").shows("web").lacks("0.80").lacks("fp");
     driver.keys("\x1Bftruth == real\n").shows("blind").keys("\x1Bm").shows("blind");
     driver.keys("b").shows("0.80").lacks("0.99");
-    driver.keys("3").shows("blind review").lacks("web");
+    driver.keys(":slices\n").shows("blind review").lacks("web");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use cutline_engine::explain::format::counted;
 use cutline_engine::explain::{dashboard, exceptions};
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::actions::exceptions::{offer, type_condition};
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion};
@@ -56,7 +56,9 @@ impl ExceptionsView {
     fn update_one(&self, action: Action, exception: &Exception, cx: &mut Context) -> bool {
         let place = self.cursor.at;
         match (action, exception.then) {
-            (Action::SwitchException | Action::Click(_), _) => change(ExceptionChange::Switch(place), cx),
+            (Action::SwitchException | Action::Select | Action::Click(_), _) => {
+                change(ExceptionChange::Switch(place), cx)
+            }
             (Action::RemoveException, _) => cx
                 .open(Confirm::new("Remove", removal(place, cx), move |cx| change(ExceptionChange::Remove(place), cx))),
             (Action::Note, _) => {
@@ -154,7 +156,7 @@ fn present(found: &Suggestions, cx: &mut Context) {
         let new: Vec<Exception> =
             list.into_iter().filter(|each| cx.state.exceptions().iter().all(|known| known.when != each.when)).collect();
         let how_many = counted(new.len() as u64, "new suggestion");
-        let key = cx.key(Action::SwitchException);
+        let key = cx.key(Action::Select);
         cx.tell(&format!("{how_many}; {key} switches one on. {}", exceptions::basis(found)));
         change(ExceptionChange::Add(new), cx);
     }
@@ -225,10 +227,9 @@ impl View for ExceptionsView {
         let Some(current) = list.get(self.cursor.at) else {
             let add = cx.key(Action::AddException);
             let suggest = cx.key(Action::Suggest);
-            let slices = cx.key(Action::Show(Tab::Slices));
             return screen.message(inner, &format!(
                 "An exception says never close, always close or use another bar when a condition holds. The floor comes first.\n \n\
-                 {suggest} suggests some from this queue.\n{add} makes one: here, on an item or a fold, or on a slice in view {slices}."
+                 {suggest} suggests some from this queue.\n{add} makes one: here, or on an item, a fold or a slice."
             ));
         };
         let [body, detail] =
@@ -251,11 +252,11 @@ impl View for ExceptionsView {
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let making = vec![hint(Action::Suggest, "suggest"), hint(Action::AddException, "add")];
         let Some(current) = cx.state.exceptions().get(self.cursor.at) else {
-            return [making, footer::sliders(cx)].concat();
+            return [making, footer::next_panel(cx), footer::sliders(cx)].concat();
         };
         let bar = footer::sideways(if matches!(current.then, Then::Bar(_)) { "its bar" } else { "bar" });
         let own =
             vec![hint(Action::RemoveException, "remove"), hint(Action::Open, "items"), bar, hint(Action::Note, "why")];
-        [vec![hint(Action::SwitchException, "on/off")], making, own, footer::signing()].concat()
+        [vec![hint(Action::Select, "on/off")], making, footer::next_panel(cx), own, footer::signing()].concat()
     }
 }

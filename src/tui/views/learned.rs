@@ -79,8 +79,10 @@ impl View for LearnedView {
                 self.cursor.go(Motion::To(index), entries.len(), PAGE)
             }
             (Action::Open | Action::Click(_), Some(Entry::Term(term))) => cx.open(page_of(Term::clone(term))),
-            (Action::SwitchField, Some(Entry::LeftOut(left))) => self.switch(left.field.clone(), true, cx),
-            (Action::SwitchField, Some(Entry::Term(term))) => match term.fields.as_slice() {
+            (Action::SwitchField | Action::Select, Some(Entry::LeftOut(left))) => {
+                self.switch(left.field.clone(), true, cx)
+            }
+            (Action::SwitchField | Action::Select, Some(Entry::Term(term))) => match term.fields.as_slice() {
                 [field] => self.switch(field.clone(), false, cx),
                 fields => cx
                     .open(Picker::new("Switch off", fields.to_vec(), |field, cx| cx.reply(Action::SwitchField, field))),
@@ -124,7 +126,7 @@ impl View for LearnedView {
             }
             Some(Entry::LeftOut(left)) => {
                 let inner = screen.panel(right, &left.field, "left out");
-                let key = cx.key(Action::SwitchField);
+                let key = cx.key(Action::Select);
                 let remedy = if left.is_final() { String::new() } else { format!(" Press {key} to switch it on.") };
                 screen.message(inner, &format!("{}.{remedy}", capitalised(&left.why)));
             }
@@ -135,11 +137,11 @@ impl View for LearnedView {
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let own = footer::hints(&[
             (Action::Open, "values"),
-            (Action::SwitchField, "on/off"),
+            (Action::Select, "on/off"),
             (Action::ResetModel, "reset"),
             (Action::SaveModel, "save"),
         ]);
-        [vec![footer::upright("choose")], own, footer::floor(cx)].concat()
+        [vec![footer::upright("choose")], own, footer::next_panel(cx), footer::floor(cx)].concat()
     }
 }
 

@@ -12,10 +12,11 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::signals::{self, SignalValue};
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::actions::history;
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion, Way};
+use crate::panel::Panel;
 use crate::screen::{Pen, Screen, Target};
 use crate::widgets::footer::{self, hint};
 use crate::widgets::table;
@@ -52,15 +53,12 @@ impl ModelView {
         self.grid().map_or(0, |grid| grid.rows.len() * Mood::ALL.len())
     }
 
-    /// Changes what is under the cursor by one step. With no knob to turn, the key moves the bar as it does elsewhere.
+    /// Changes what is under the cursor by one step.
     fn adjust(&mut self, way: Way, cx: &mut Context) {
         let Some(index) = self.cursor.at.checked_sub(self.cells()) else { return self.step_tier(way, cx) };
         let model = cx.state.model();
-        match model.knobs().get(index) {
-            Some(knob) => {
-                cx.run(Command::TurnKnob(index, knob.snap(model.value_of(knob) + knob.step * way.sign() as f64)))
-            }
-            None => cx.send(Action::Bar(way)),
+        if let Some(knob) = model.knobs().get(index) {
+            cx.run(Command::TurnKnob(index, knob.snap(model.value_of(knob) + knob.step * way.sign() as f64)));
         }
     }
 
@@ -88,7 +86,8 @@ impl View for ModelView {
         match action {
             Action::Move(Motion::Wheel(lines)) => self.cursor.go(Motion::Line(lines.signum()), len, len),
             Action::Move(motion) => self.cursor.go(motion, len, len),
-            Action::Adjust(way) => self.adjust(way, cx),
+            Action::Bar(way) if len > 0 => self.adjust(way, cx),
+            Action::Adjust(way) if len > 0 => self.adjust(way, cx),
             Action::SetKnob(index, value) => {
                 self.cursor.at = self.cells() + index;
                 if model.knobs().get(index).is_some_and(|knob| model.value_of(knob) != value) {
@@ -103,7 +102,7 @@ impl View for ModelView {
             }
             // This view shows the list too, and these actions are clicks on the list.
             Action::Click(_) | Action::Heading(_) | Action::Detail => {
-                cx.send(Action::Show(Tab::Queue));
+                cx.send(Action::Show(Panel::Items));
                 cx.send(action);
             }
             _ => return false,
@@ -143,11 +142,15 @@ impl View for ModelView {
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let own = [
             footer::upright("choose"),
-            (vec![Action::Adjust(Way::Down), Action::Adjust(Way::Up)], "change"),
+            footer::sideways("change"),
             hint(Action::ResetModel, "reset"),
             hint(Action::SaveModel, "save"),
         ];
-        if cx.evaluation.model.is_some() { [&own[..], &footer::floor(cx)].concat() } else { footer::sliders(cx) }
+        if cx.evaluation.model.is_some() {
+            [&own[..], &footer::next_panel(cx), &footer::floor(cx)].concat()
+        } else {
+            footer::sliders(cx)
+        }
     }
 }
 
@@ -183,7 +186,7 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
     let model = cx.state.model();
     let theme = cx.theme;
     let Some(card) = model.card() else {
-        let inner = screen.panel(area, "Model", "none");
+        let inner = screen.panel(area, "Model", "");
         let offer = format!(
             "This queue has labels but no score. {} learns one from all of its fields. {} scores each item by how often \
              earlier ones like it turned out real.",
@@ -193,11 +196,7 @@ fn weights(screen: &mut Screen, cx: &DrawContext, view: &ModelView, area: Rect) 
         let none = "No model scores this queue. --model NAME or --model FILE picks one; `cutline model list` shows the built-in ones.";
         return screen.message(inner, if can_offer_history(cx.evaluation) { &offer } else { none });
     };
-    let inner = screen.panel(
-        area,
-        &format!("Model {}", card.name),
-        if model.is_changed() { "what if" } else { &card.description },
-    );
+    let inner = screen.panel(area, &card.name, if model.is_changed() { "what if" } else { &card.description });
     if cx.evaluation.evidence.is_voided() {
         let warning = format!(" {} ", dashboard::VOID_BY_TUNING);
         screen.pen(area, usize::from(area.height).saturating_sub(1)).at(2).put(&warning, theme.bad());

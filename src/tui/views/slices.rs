@@ -16,7 +16,7 @@ use crate::action::Action;
 use crate::actions::exceptions;
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::{Cursor, Motion, Way};
-use crate::dialogs::Picker;
+use crate::dialogs::{Menu, Picker};
 use crate::list::{Query, SliceScope, Sort};
 use crate::screen::{Pen, Screen, Target};
 use crate::text::meter;
@@ -31,6 +31,17 @@ enum SliceSort {
     Noise,
     Items,
     Value,
+}
+
+impl SliceSort {
+    fn name(self) -> &'static str {
+        match self {
+            SliceSort::Missed => "missed",
+            SliceSort::Noise => "noise",
+            SliceSort::Items => "items",
+            SliceSort::Value => "value",
+        }
+    }
 }
 
 /// In the order of [`SliceSort`], since a click on a heading names a sort by its number.
@@ -96,6 +107,16 @@ impl Slices {
     }
 }
 
+/// The menu for the table's columns, open at the tab in place `shown`.
+fn menu(shown: usize, cx: &Context) -> Menu {
+    let fields = field_choices(cx.state);
+    let slice_by = Picker::new("Slice by", fields.clone(), |field, cx| cx.reply(Action::ChooseField, field));
+    let and_by = Picker::new("And by", fields, |field, cx| cx.reply(Action::CrossField, field));
+    let sorts = SORTS.iter().map(|sort| (sort.name().to_owned(), String::new())).collect();
+    let sort_by = Picker::with_asides("Sort by", sorts, |place, cx| cx.send(Action::Heading(place)));
+    Menu::new(vec![slice_by, and_by, sort_by], shown)
+}
+
 impl View for Slices {
     fn update(&mut self, action: Action, cx: &mut Context) -> bool {
         let len = self.rows().map_or(0, Vec::len);
@@ -110,12 +131,8 @@ impl View for Slices {
             }
             Action::NextSort => self.sort_by(Way::Up.cycle(&SORTS, &self.sort).unwrap_or_default()),
             Action::Heading(index) => self.sort_by(SORTS.get(index).copied().unwrap_or_default()),
-            Action::ChooseField => {
-                cx.open(Picker::new("Slice by", field_choices(cx.state), move |field, cx| cx.reply(action, field)))
-            }
-            Action::CrossField => {
-                cx.open(Picker::new("And by", field_choices(cx.state), move |field, cx| cx.reply(action, field)))
-            }
+            Action::ChooseSort | Action::ChooseField => cx.open(menu(0, cx)),
+            Action::CrossField => cx.open(menu(1, cx)),
             _ => return false,
         }
         true
@@ -163,13 +180,11 @@ impl View for Slices {
 
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let own = vec![
-            hint(Action::ChooseField, "field"),
-            hint(Action::CrossField, "and by"),
-            hint(Action::NextSort, "sort"),
+            hint(Action::ChooseSort, "field"),
             hint(Action::Open, "items"),
             hint(Action::AddException, "exception"),
         ];
-        [own, footer::sliders(cx)].concat()
+        [own, footer::next_panel(cx), footer::sliders(cx)].concat()
     }
 }
 
@@ -213,9 +228,8 @@ fn draw(screen: &mut Screen, cx: &DrawContext, slices: &Slices, area: Rect) {
     }
     let field = slices.field.as_deref().unwrap_or("field");
     let how_many = slices.rows().map_or("…".to_owned(), |rows| counted(rows.len() as u64, "value"));
-    let inner =
-        screen.panel(area, &format!("Slices by {field}"), &format!("{how_many} · {}", dashboard::NONE_FOR_SLICES));
     screen.target(Rect { height: 1, ..area }, Target::Button(Action::ChooseField));
+    let inner = screen.panel(area, &format!("By {field}"), &format!("{how_many} · {}", dashboard::NONE_FOR_SLICES));
     let Some(counted) = slices.counted.get().filter(|counted| !counted.rows.is_empty()) else {
         return screen
             .message(inner, if cx.evaluation.queue.is_empty() { "The queue has no items." } else { "Counting…" });

@@ -13,9 +13,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::{Context, DrawContext, Hint, View};
 use crate::cursor::Motion;
+use crate::panel::Panel;
 use crate::screen::{Pen, Screen};
 use crate::text::{meter, wrapped};
 use crate::widgets::{daily_load, footer};
@@ -68,7 +69,7 @@ impl TradeOff {
                 (dashboard::closed_as_it_stands(evaluation), theme.good())
             }
             None => {
-                let trust_key = cx.key(Action::Show(Tab::Trust));
+                let trust_key = cx.key(Action::Show(Panel::Trust));
                 (dashboard::only_a_guide(evaluation, trust_key, cx.key(Action::Plan)), theme.caution())
             }
             Some(bar) => (dashboard::most_to_close(evaluation, bar, cx.key(Action::BestBar)), theme.good()),

@@ -11,8 +11,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::outcome::Comparison;
 use super::{bar, floor, matrix, outcome, verdict};
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::{Controls, DrawContext};
+use crate::panel::Panel;
 use crate::screen::{Screen, Target};
 use crate::text::wrapped;
 use crate::words::outcome_name;
@@ -147,16 +148,20 @@ fn one_line(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         facts.push((format!("{} MISSED", count(missed)), style, Action::OpenCell(Outcome::Missed)));
     }
     if is_judged {
-        facts.push((dashboard::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Tab::Trust)));
+        facts.push((dashboard::brief(&gate, &figures).to_owned(), verdict_style, Action::Show(Panel::Trust)));
         if let Some(hint) = verdict::plan_hint(cx, &gate) {
             facts.push((hint, theme.accent(), Action::Plan));
         }
     }
     if let Some(how_many) = exception_count(cx) {
-        facts.push((how_many, theme.accent(), Action::Posture));
+        facts.push((how_many, theme.accent(), Action::Show(Panel::Items)));
     }
-    facts.push((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Posture));
-    facts.push((format!("{} {}", count(counts.escalated()), words.escalated), theme.text(), Action::Posture));
+    facts.push((format!("{} {}", count(counts.closed()), words.closed), theme.text(), Action::Show(Panel::Items)));
+    facts.push((
+        format!("{} {}", count(counts.escalated()), words.escalated),
+        theme.text(),
+        Action::Show(Panel::Items),
+    ));
     for (text, style, action) in facts {
         if text.width() <= pen.room() {
             pen.button(&text, style, action).skip(2);

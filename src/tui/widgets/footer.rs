@@ -40,19 +40,37 @@ pub(crate) fn hints(words: &[(Action, &'static str)]) -> Vec<Hint> {
     words.iter().map(|&(action, word)| hint(action, word)).collect()
 }
 
+/// The key for the view's next panel, with that panel's name. Empty when the view offers no other.
+pub(crate) fn next_panel(cx: &DrawContext) -> Vec<Hint> {
+    let next = Up.cycle(&cx.panel.with_siblings(cx.state), &cx.panel).filter(|&next| next != cx.panel);
+    next.into_iter().map(|next| hint(Action::NextTab(Up), next.name())).collect()
+}
+
 /// The keys for settling on a setting and signing it off.
 pub(crate) fn signing() -> Vec<Hint> {
     hints(&[
         (Action::BestBar, "best bar"),
-        (Action::Pin, "pin"),
         (Action::SavePolicy, "save"),
         (Action::SaveReport, "report"),
+        (Action::Settings, "settings"),
     ])
 }
 
-/// For a view that is all about the setting.
+/// For a panel that is all about the setting.
 pub(crate) fn tuning(cx: &DrawContext) -> Vec<Hint> {
-    [sliders(cx), signing(), vec![hint(Action::EditTarget, "target"), hint(Action::EditBudget, "budget")]].concat()
+    [sliders(cx), next_panel(cx), signing()].concat()
+}
+
+/// The keys for finding items in a list.
+pub(crate) fn finding() -> Vec<Hint> {
+    hints(&[(Action::Search, "search"), (Action::Filter, "filter"), (Action::ChooseSort, "columns")])
+}
+
+/// The keys while items are selected.
+pub(crate) fn selection(cx: &DrawContext) -> Vec<Hint> {
+    let own =
+        hints(&[(Action::Note, "note"), (Action::Back, "unselect"), (Action::Tag, "tag"), (Action::SelectAll, "all")]);
+    [reviewing(cx), own].concat()
 }
 
 /// The keys for real, benign and unsure, in that order and in this queue's words.
@@ -87,18 +105,24 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, hints: &[H
     for hint in fitting.into_iter().chain(kept) {
         let from = pen.column();
         let action = if let [only] = hint.0[..] { only } else { Action::Nothing };
-        pen.put(&keys_of(cx, hint), cx.theme.accent()).skip(1).put(hint.1, cx.theme.quiet());
+        pen.put(&keys_of(cx, hint), cx.theme.accent()).put(hint.1, cx.theme.quiet());
         pen.target(from, Target::Button(action)).skip(gap);
     }
 }
 
-/// A hint's keys. Arrows need no space between them. A yes has no row in the key table, so its key is given here.
+/// What stands before a hint's word: its keys and a space, or the palette's key alone when the word is to be typed there.
+/// Arrows need no space between them. A yes has no row in the key table, so its key is given here.
 fn keys_of(cx: &DrawContext, (actions, _): &Hint) -> String {
-    let keys: Vec<&str> =
-        actions.iter().map(|&action| if action == Action::Confirm { "y" } else { cx.key(action) }).collect();
-    keys.join(if keys.iter().all(|key| !key.is_ascii()) { "" } else { " " })
+    if actions[..] == [Action::Confirm] {
+        return "y ".to_owned();
+    }
+    let keys: Vec<&str> = actions.iter().filter_map(|&action| cx.keymap.bare_key(cx.panel, action)).collect();
+    if keys.is_empty() {
+        return cx.keymap.bare_key(cx.panel, Action::Palette).unwrap_or_default().to_owned();
+    }
+    keys.join(if keys.iter().all(|key| !key.is_ascii()) { "" } else { " " }) + " "
 }
 
 fn width_of(cx: &DrawContext, hint: &Hint) -> usize {
-    keys_of(cx, hint).width() + 1 + hint.1.width()
+    keys_of(cx, hint).width() + hint.1.width()
 }

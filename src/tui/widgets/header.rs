@@ -7,66 +7,44 @@ use cutline_engine::explain::format::{count, counted};
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::DrawContext;
+use crate::panel::Tab;
 use crate::screen::{Screen, Target};
 use crate::words::{is_mail, warning_in_words, warnings};
 
-/// Each view's key and name, and the space after it.
-struct Tabs {
-    labels: Vec<(String, &'static str)>,
-    gap: usize,
+/// The space after a view's name.
+const GAP: usize = 2;
+
+/// A view's key and name. A narrow screen names only the view on screen.
+fn label<'a>(cx: &'a DrawContext, tab: Tab, width: usize) -> (&'a str, &'static str) {
+    let key = cx.keymap.bare_key(cx.panel, Action::Go(tab)).unwrap_or_default();
+    (key, if width >= 60 || tab == cx.panel.tab() { tab.name() } else { "" })
 }
 
-impl Tabs {
-    /// The roomiest form that leaves enough of the line for the queue.
-    fn fitting(cx: &DrawContext, width: usize) -> Tabs {
-        let all = Tab::ALL.len();
-        // Raised keys, views with a name, the gap, and the columns left for the queue.
-        let forms = [(false, all, 2, 64), (true, all, 2, 44), (true, all, 1, 30), (true, 6, 1, 18)];
-        for (is_raised, named, gap, left) in forms {
-            let tabs = Tabs::new(cx, is_raised, named, gap);
-            if Tabs::width(&tabs.labels, gap) + left <= width {
-                return tabs;
-            }
-        }
-        Tabs::new(cx, true, 0, 1)
+/// Draws the views at the right, and returns the column at which they start.
+fn draw_views(screen: &mut Screen, cx: &DrawContext, area: Rect) -> usize {
+    let theme = cx.theme;
+    let width = usize::from(area.width);
+    let labels = Tab::ALL.map(|tab| label(cx, tab, width));
+    let needed: usize = labels.iter().map(|(key, name)| key.width() + 1 + name.width() + GAP).sum();
+    let start = (width + 1).saturating_sub(needed);
+    let mut pen = screen.pen(area, 0);
+    pen.at(start);
+    for (tab, (key, name)) in Tab::ALL.into_iter().zip(labels) {
+        let from = pen.column();
+        let style = if tab == cx.panel.tab() { theme.accent().bold().underlined() } else { theme.quiet() };
+        pen.put(key, theme.accent()).skip(1).put(name, style).target(from, Target::Button(Action::Go(tab))).skip(GAP);
     }
-
-    /// The first `named` views show their names, and so does the view on screen.
-    fn new(cx: &DrawContext, is_raised: bool, named: usize, gap: usize) -> Tabs {
-        let mut labels = Vec::new();
-        for (place, view) in Tab::ALL.into_iter().enumerate() {
-            let key = cx.key(Action::Show(view));
-            let key = raised(key).filter(|_| is_raised).map_or(format!("{key} "), String::from);
-            let name = if place < named || view == cx.tab { view.name() } else { "" };
-            labels.push((key, name));
-        }
-        Tabs { labels, gap }
-    }
-
-    fn width(labels: &[(String, &str)], gap: usize) -> usize {
-        labels.iter().map(|(key, name)| key.width() + name.width() + gap).sum()
-    }
+    start
 }
 
 /// Draws the views at the right, and then as much about the queue as fits to their left.
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
-    let width = usize::from(area.width);
-    let Tabs { labels, gap } = Tabs::fitting(cx, width);
-    let tabs_width = Tabs::width(&labels, gap);
-    let start = width.saturating_sub(tabs_width);
-    let mut pen = screen.pen(area, 0);
-    pen.at(start);
-    for (view, (key, name)) in Tab::ALL.into_iter().zip(labels) {
-        let from = pen.column();
-        let style = if view == cx.tab { theme.accent().bold().underlined() } else { theme.quiet() };
-        pen.put(&key, theme.accent()).put(name, style).target(from, Target::Button(Action::Show(view))).skip(gap);
-    }
-
-    let mut pen = screen.pen(Rect { width: start.saturating_sub(gap) as u16, ..area }, 0);
+    let start = draw_views(screen, cx, area);
+    let mut pen = screen.pen(Rect { width: start.saturating_sub(GAP) as u16, ..area }, 0);
     if start >= 40 {
         pen.put(" cutline ", theme.accent().bold().reversed());
     }
@@ -98,11 +76,6 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             pen.put(&fact, theme.quiet());
         }
     }
-}
-
-/// A raised digit needs no space after it, which leaves a narrow screen room for the queue's name.
-fn raised(key: &str) -> Option<char> {
-    "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(key.parse().ok()?)
 }
 
 /// How the loading stands, until it is done.

@@ -7,7 +7,8 @@ use cutline_engine::explain::format::{count, counted};
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
+use crate::panel::Panel;
 
 use crate::component::DrawContext;
 use crate::screen::{Screen, Target};
@@ -74,7 +75,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
             let short = format!("Learned from {labels}. Shown: the {shown} {} that it has not seen.", cx.terms.items);
             let long = format!("{short} {} learns again or drops the model.", cx.key(Action::Learn));
             let wordings = [vec![Span::styled(long, theme.quiet())], vec![Span::styled(short, theme.quiet())]];
-            (wordings, Action::Show(Tab::Model))
+            (wordings, Action::Show(Panel::Model))
         }
         Notice::Learn(likely) => {
             let short = match likely {
@@ -95,6 +96,6 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 
 /// An action's key as a button, and then what the key does.
 fn offer(cx: &DrawContext, action: Action, text: String) -> Vec<Span<'static>> {
-    let key = Span::styled(format!(" {} ", cx.key(action)), cx.theme.accent().bold().reversed());
+    let key = Span::raw(cx.key(action).to_owned());
     vec![key, Span::raw(" "), Span::raw(text)]
 }

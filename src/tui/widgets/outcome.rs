@@ -11,8 +11,9 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::verdict;
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::DrawContext;
+use crate::panel::Panel;
 use crate::screen::{Pen, Screen, Target};
 use crate::words::outcome_name;
 
@@ -113,7 +114,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect, comparison
 /// The first wording that fits. The trust view says more.
 fn aside(pen: &mut Pen, wordings: Vec<String>, style: Style) {
     let wordings = wordings.into_iter().map(|text| vec![Span::styled(text, style)]);
-    pen.first_fitting(wordings).target(0, Target::Button(Action::Show(Tab::Trust)));
+    pen.first_fitting(wordings).target(0, Target::Button(Action::Show(Panel::Trust)));
 }
 
 /// The counts of unlabelled items, which are in no box of the matrix.

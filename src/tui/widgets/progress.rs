@@ -10,15 +10,16 @@ use cutline_score::backlog::Basis;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::reading::joined;
 use super::{curve, plan};
 use crate::action::Action;
 use crate::component::DrawContext;
 use crate::list::Item;
+use crate::panel::Panel;
 use crate::screen::{Screen, Target};
 use crate::text::{labelled, wrapped};
-use crate::ui_state::Posture;
 
 /// The panel needs this many lines.
 pub(crate) const PANEL: u16 = 16;
@@ -59,7 +60,7 @@ pub(crate) fn draw_above(screen: &mut Screen, cx: &DrawContext, area: Rect) -> R
     let (height, draw): (u16, fn(&mut Screen, &DrawContext, Rect)) = match state.serving().served() {
         Some(Served::Likeliest { .. }) => (2, strip),
         Some(Served::Plan { .. }) => (2, plan::strip),
-        None if is_backlog && may_start && cx.ui.posture() == Posture::Working => (1, invitation),
+        None if is_backlog && may_start && cx.panel == Panel::Work => (1, invitation),
         None => return area,
     };
     let [lines, rest] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
@@ -129,7 +130,7 @@ pub(crate) fn panel(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     screen.lines(inner, &lines.concat());
     let more = format!(" {} shows more ", cx.key(Action::Progress));
     let mut pen = screen.pen(area, usize::from(area.height).saturating_sub(1));
-    pen.at(usize::from(area.width).saturating_sub(more.len() + 2)).put(&more, theme.quiet());
+    pen.at(usize::from(area.width).saturating_sub(more.width() + 2)).put(&more, theme.quiet());
 }
 
 /// The page about progress, with the caveats and the method.
@@ -166,8 +167,7 @@ pub(crate) fn in_full(cx: &DrawContext, width: usize) -> Vec<Line<'static>> {
 
 /// One line for a queue that came with no labels.
 fn invitation(screen: &mut Screen, cx: &DrawContext, area: Rect) {
-    let theme = cx.theme;
-    let key = Span::styled(format!(" {} ", cx.key(Action::Likeliest)), theme.accent().bold().reversed());
+    let key = Span::raw(cx.key(Action::Likeliest));
     let long = vec![key.clone(), Span::raw(" puts the likeliest first, learns as you review, and says when to stop")];
     let short = vec![key, Span::raw(" puts the likeliest first")];
     screen.pen(area, 0).row_button(Action::Likeliest).first_fitting([long, short]);

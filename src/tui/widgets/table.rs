@@ -14,6 +14,7 @@ use super::{cells, expansion};
 use crate::action::Action;
 use crate::component::DrawContext;
 use crate::list::Sort;
+use crate::panel::Panel;
 use crate::screen::{Pen, Screen, Target};
 use crate::text::{fit, marked};
 
@@ -24,7 +25,7 @@ const INDENT: usize = 4;
 pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
     let list = cx.list;
     let theme = cx.theme;
-    let inner = screen.panel(area, "Queue", &subtitle(cx));
+    let inner = screen.panel(area, "Items", &subtitle(cx));
     let inner = Rect { x: inner.x.saturating_sub(1), width: inner.width + 1, ..inner }.intersection(area);
     let body = Rect { y: inner.y + 1, height: inner.height.saturating_sub(1), ..inner };
     let rows = &list.listing().rows;
@@ -59,7 +60,7 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
         }
         line += 1 + under.len();
         if line > height && index == list.cursor().at {
-            let more = format!(" {} shows the rest ", cx.key(Action::Detail));
+            let more = format!(" {} shows the rest ", cx.key(Action::ScrollText(1)));
             let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
             border.at(INDENT).button(&more, theme.accent(), Action::Detail);
         }
@@ -72,7 +73,9 @@ pub(crate) fn draw(screen: &mut Screen, cx: &DrawContext, area: Rect) {
 fn lines_under(cx: &DrawContext, index: usize, width: usize) -> Vec<Line<'static>> {
     let row = cx.list.listing().rows[index];
     match cx.list.item(row) {
-        Some(item) if cx.list.is_expanded(row) => expansion::lines(cx, row, item, width.saturating_sub(INDENT)),
+        Some(item) if cx.list.is_expanded(row) && cx.panel != Panel::Work => {
+            expansion::lines(cx, row, item, width.saturating_sub(INDENT))
+        }
         _ => Vec::new(),
     }
 }
@@ -183,7 +186,7 @@ fn entry(pen: &mut Pen, cx: &DrawContext, index: usize, columns: &[Fitted]) {
         Some(fold) => (if fold.reviewed == fold.rows { "✓" } else { " " }, theme.good()),
         None => review_mark(cx, row),
     };
-    let pointer = if list.is_expanded(row) {
+    let pointer = if list.is_expanded(row) && cx.panel != Panel::Work {
         "▾"
     } else if index == list.cursor().at {
         "▸"

@@ -4,8 +4,9 @@ use cutline_core::policy::{Figures, Gate};
 use cutline_engine::explain::dashboard;
 use ratatui::text::Span;
 
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::component::DrawContext;
+use crate::panel::Panel;
 use crate::screen::{Pen, Target};
 
 /// Whether a verdict is worth its line. Without labels or a sample, the verdict could only say that there are none.
@@ -33,7 +34,7 @@ pub(crate) fn draw(pen: &mut Pen, cx: &DrawContext, figures: &Figures) {
     let style = if gate.passes() { cx.theme.good() } else { cx.theme.caution() };
     let plan = plan_hint(cx, &gate).map(|hint| Span::styled(format!(" · {hint}"), cx.theme.accent()));
     let from = pen.column();
-    let action = if plan.is_some() { Action::Plan } else { Action::Show(Tab::Trust) };
+    let action = if plan.is_some() { Action::Plan } else { Action::Show(Panel::Trust) };
     let wordings = dashboard::verdict_wordings(cx.evaluation, &gate, figures);
     let wordings = wordings.map(|text| [Span::styled(text, style)].into_iter().chain(plan.clone()).collect());
     pen.first_fitting(wordings).target(from, Target::Button(action));

@@ -20,11 +20,12 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::curves::Curve;
 use self::disagreements::Disagreements;
-use crate::action::{Action, Tab};
+use crate::action::Action;
 use crate::actions::saving;
 use crate::component::{Context, Controls, DrawContext, Hint, View};
 use crate::cursor::Motion;
 use crate::dialogs::Picker;
+use crate::panel::Panel;
 use crate::screen::Screen;
 use crate::ui_state::SavedChoice;
 use crate::widgets::footer::{self, hint};
@@ -145,7 +146,8 @@ impl View for Compare {
         }
         let others = &cx.state.evaluation().request.others;
         if matches!(event, Event::Loaded(LoadReason::Opening)) && !others.files.is_empty() && !others.must_agree {
-            cx.show(Tab::Compare);
+            cx.show(Panel::Triagers);
+            cx.ui.has_chosen_view = true;
         }
     }
 

@@ -1,4 +1,4 @@
-//! The audit view: what was closed for real, what the checked sample says of it, and every review.
+//! The Live view: what was closed for real, what the checked sample says of it, and every review.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -165,7 +165,7 @@ impl View for Audit {
             }
             (Action::Search, _) => self.ask_for_search(cx),
             (Action::Back, _) if !self.search.is_empty() => self.reply(Action::Search, String::new(), cx),
-            (Action::NextAuditList, _) => {
+            (Action::NextAuditList | Action::NextTab(_), _) => {
                 let list = Way::Up.cycle(&[AuditList::Closures, AuditList::Sample, AuditList::Reviews], &self.list);
                 *self = Audit { list: list.unwrap_or_default(), ..Audit::default() };
             }
@@ -203,7 +203,7 @@ impl View for Audit {
     fn hints(&self, cx: &DrawContext) -> Vec<Hint> {
         let looking = [
             hint(Action::Search, "search"),
-            hint(Action::NextAuditList, ["sample", "reviews", "closures"][self.list as usize]),
+            hint(Action::NextTab(Way::Up), ["sample", "reviews", "closures"][self.list as usize]),
             hint(Action::Open, "open"),
             hint(Action::Reopen, "reopen"),
         ];
