@@ -9,12 +9,14 @@
 //! - [`sql`] writes the counting query and the policy for a warehouse.
 //! - [`tuning`] finds the best certified bar of each floor.
 //! - [`inspection`] reads as much of a queue as it can, to show how the queue is understood.
+//! - [`own_action`] runs a command that the user has put on a key.
 //! - [`demo`] makes seeded synthetic queues.
 //!
 //! The Rust interface of this crate is internal to cutline, and may change in any release.
 
 pub mod demo;
 pub mod inspection;
+pub mod own_action;
 pub mod report;
 pub mod sql;
 pub mod state;

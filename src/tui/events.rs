@@ -48,6 +48,7 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
             cx.list.seek(first_row.map(|row| row as u32));
             cx.tell(&format!("Undone: {}, on {what}.", action.name()));
         }
+        Event::Ran { name, output } => cx.tell(&format!("{name}: {output}")),
         Event::Applied(applied) => cx.tell(&trail::applied(&applied)),
         Event::FileExists(path, writer) => {
             let text = format!("{} exists. Replace it?", path.display());

@@ -11,6 +11,7 @@
 //! Each remaining module lays out the result of one command.
 
 pub mod comparison;
+pub mod hand_over;
 pub mod html;
 pub mod inspection;
 pub mod json;

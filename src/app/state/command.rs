@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use cutline_core::policy::{Goals, Setting};
 use cutline_core::queue::Doubt;
+use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::apply::plan::NewPlan;
 use cutline_engine::dataset::{Evaluation, Output, OutputKind, Request};
-use cutline_engine::store::{Closure, Judgement};
+use cutline_engine::store::{Assignment, Closure, Judgement};
 use cutline_score::Scorecard;
 use eyre::Result;
 
 use super::exceptions::ExceptionChange;
 use super::served::Served;
+use crate::own_action::OwnAction;
 
 /// A change that the user asks for. Items are named by their rows in the queue.
 pub enum Command {
@@ -37,6 +39,10 @@ pub enum Command {
     ReloadModelFile,
 
     Review(Vec<usize>, Judgement),
+    /// A benign review that is also an order to close, with its note.
+    Dismiss(Vec<usize>, DismissalReason, String),
+    /// Claims, releases, snoozes or wakes items.
+    Assign(Vec<usize>, Assignment),
     Note(Vec<usize>, String),
     /// Words to add as tags, or to take off when they start with a minus.
     Tag(Vec<usize>, String),
@@ -56,6 +62,10 @@ pub enum Command {
     Reopen(Arc<Closure>),
     /// Keeps a row and a screen's own description of its view, for the next sitting.
     Remember(usize, String),
+    /// Keeps a screen's own description of a view under a name, for every queue of the store. An empty one removes it.
+    SaveView(String, String),
+    /// Hands items to a command of the user's own.
+    RunOwn(OwnAction, Vec<usize>),
     /// Closes items for real, as they stood when the user was asked.
     Apply(Box<Evaluation>),
 

@@ -49,6 +49,11 @@ pub enum Event {
         first_row: Option<usize>,
     },
     Applied(Applied),
+    /// A command of the user's own has succeeded.
+    Ran {
+        name: String,
+        output: String,
+    },
     /// The file exists, so nothing was written. The writer comes back, for the user to confirm.
     FileExists(PathBuf, FileWriter),
     Saved {

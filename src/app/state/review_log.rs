@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use cutline_core::policy::Sample;
+use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::dataset::finder::{Finder, ReviewChange};
 use cutline_engine::dataset::{Evaluation, Request};
-use cutline_engine::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject};
+use cutline_engine::store::{
+    Action, Assignment, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store, Subject,
+};
 use eyre::{Result, ensure};
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -116,6 +119,30 @@ impl ReviewLog {
         chosen_by: ChosenBy,
     ) -> Result<Vec<ReviewChange>> {
         self.decide(Action::Judge(judgement), None, &self.finder.subjects(rows)?, chosen_by)
+    }
+
+    /// One benign decision for all of `rows`, which a push carries to their console.
+    pub fn dismiss(
+        &mut self,
+        rows: &[usize],
+        reason: DismissalReason,
+        note: &str,
+        chosen_by: ChosenBy,
+    ) -> Result<Vec<ReviewChange>> {
+        let items = self.finder.dismissed_items(rows)?;
+        let stamp = self.stamp();
+        let number = self.writable()?.dismiss(&items, reason, Some(note), chosen_by, &stamp)?;
+        self.own.push(number);
+        self.catch_up()
+    }
+
+    pub fn assign(&mut self, rows: &[usize], assignment: Assignment) -> Result<Vec<ReviewChange>> {
+        self.decide(Action::Assign(assignment), None, &self.finder.subjects(rows)?, ChosenBy::Person)
+    }
+
+    pub(crate) fn save_view(&mut self, name: &str, view: &str) -> Result<()> {
+        let stamp = self.stamp();
+        self.writable()?.save_view(name, view, &stamp)
     }
 
     pub fn note(&mut self, rows: &[usize], text: &str) -> Result<Vec<ReviewChange>> {

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cutline_core::queue::Truth;
+use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::finder::ReviewChange;
 use cutline_engine::explain::format::counted;
@@ -169,6 +170,18 @@ pub(crate) fn review(
     let changes = log.review_as(rows, judgement, chosen_by)?;
     let message = format!("Reviewed {} as {}.", counted(rows.len() as u64, "item"), judgement.name());
     Ok(Written { changes, event: (rows.len() > 1).then_some(Event::Done(message)) })
+}
+
+pub(crate) fn dismiss(
+    log: &mut ReviewLog,
+    rows: &[usize],
+    reason: DismissalReason,
+    note: &str,
+    chosen_by: ChosenBy,
+) -> Result<Written> {
+    let changes = log.dismiss(rows, reason, note, chosen_by)?;
+    let message = format!("Dismissed {}: {}.", counted(rows.len() as u64, "item"), reason.in_words());
+    Ok(Written { changes, event: Some(Event::Done(message)) })
 }
 
 pub(crate) fn note(log: &mut ReviewLog, rows: &[usize], text: &str) -> Result<Written> {

@@ -27,6 +27,7 @@ use super::scoring::Scoring;
 use super::served::Served;
 use super::serving::Serving;
 use super::watching::{self, Watched};
+use crate::own_action::OwnAction;
 
 /// The queue on screen, with everything that the user has done to it. No method waits for the disk or for a thread.
 pub struct TriageState {
@@ -226,6 +227,17 @@ impl TriageState {
                 let chosen_by = self.serving.take(&rows);
                 reviews.write(outbox, move |log| reviews::review(log, &rows, judgement, chosen_by))?
             }
+            Command::Dismiss(rows, reason, note) => {
+                let chosen_by = self.serving.take(&rows);
+                reviews.write(outbox, move |log| reviews::dismiss(log, &rows, reason, &note, chosen_by))?
+            }
+            Command::Assign(rows, assignment) => {
+                reviews.write(outbox, move |log| log.assign(&rows, assignment).map(Written::quietly))?
+            }
+            Command::SaveView(name, view) => {
+                reviews.write(outbox, move |log| log.save_view(&name, &view).map(|()| Written::default()))?
+            }
+            Command::RunOwn(action, rows) => self.run_own(action, rows),
             Command::Note(rows, text) => reviews.write(outbox, move |log| reviews::note(log, &rows, &text))?,
             Command::Tag(rows, typed) => {
                 reviews.write(outbox, move |log| log.tag(&rows, &typed).map(Written::quietly))?
@@ -293,6 +305,16 @@ impl TriageState {
         self.want_exceptions(after);
         self.exceptions_were_changed = true;
         Ok(())
+    }
+
+    /// A command may take a minute, so it gets a thread of its own.
+    fn run_own(&mut self, action: OwnAction, rows: Vec<usize>) {
+        let evaluation = self.evaluation.clone();
+        let hidden = self.is_blind().then(|| self.hidden_fields());
+        self.outbox.jobs.push(self.saved.job("own action", Lane::Alone, self.outbox.revisions.now(), move || {
+            let output = action.run(&evaluation, &rows, hidden.as_deref())?;
+            Ok(Event::Ran { name: action.name, output })
+        }));
     }
 
     fn save_layout(&mut self, screen: serde_json::Value) -> Result<()> {

@@ -6,6 +6,7 @@ use cutline_core::queue::{ItemMap, Record, Role};
 use eyre::Result;
 
 use crate::dataset::Evaluation;
+use crate::dataset::context::Precedents;
 use crate::explain::breakdown::breakdown;
 use crate::explain::decision;
 use crate::store::{DecidedItem, Subject};
@@ -32,23 +33,41 @@ impl Decisions {
     pub fn of(evaluation: &Evaluation) -> impl Iterator<Item = Result<Decisions>> + Send {
         let queue = &evaluation.queue;
         let mut escalated = ItemMap::default();
+        let mut precedents = None;
+        let is_in_doubt = !evaluation.doubts().is_empty();
         (0..queue.len()).step_by(ITEMS_PER_TRANSACTION).map(move |first_row| {
             if first_row == 0 {
                 escalated = escalated_copies(evaluation)?;
+                precedents = Precedents::open(&evaluation.request, queue.len())?;
             }
             let rows = first_row..queue.len().min(first_row + ITEMS_PER_TRANSACTION);
             let mut items = Vec::new();
             queue.convert_records(
                 rows,
-                |row, record| with_its_copies(decide(evaluation, row, record), &escalated),
+                |row, record| -> Result<Decided> {
+                    let mut decided = with_its_copies(decide(evaluation, row, record), &escalated);
+                    let wanted =
+                        precedents.as_ref().filter(|precedents| may_escalate(&decided, precedents, is_in_doubt));
+                    if let Some(precedents) = wanted {
+                        decided.entry.past = Some(Box::new(precedents.past_of(queue, row, record)?));
+                    }
+                    Ok(decided)
+                },
                 |more| {
-                    items.extend(more);
+                    for decided in more {
+                        items.push(decided?);
+                    }
                     Ok(())
                 },
             )?;
             Ok(Decisions { first_row, items })
         })
     }
+}
+
+/// Whether an item may reach a person. Only such an item's past is looked up, since most items close.
+fn may_escalate(decided: &Decided, precedents: &Precedents, is_in_doubt: bool) -> bool {
+    !decided.rule.closes() || is_in_doubt || precedents.may_be_held(&decided.entry.subject)
 }
 
 /// Hands escalated items on to a person. An error means that they may not have arrived.
@@ -107,6 +126,7 @@ fn decide(evaluation: &Evaluation, row: usize, record: &Record) -> Decided {
         flags: serde_json::to_string(&explanation.flags).unwrap_or_default(),
         place: record.place.to_string(),
         item: serde_json::to_string(&record.fields).unwrap_or_default(),
+        past: None,
     };
     let incident = queue.role_text(record, Role::Group).as_deref().and_then(canonical).map(String::from);
     Decided { entry, rule, incident }

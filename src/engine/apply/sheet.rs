@@ -197,7 +197,7 @@ impl KnownItems {
         rows.sort_unstable();
         queue.convert_records(
             rows,
-            |row, record| Subject::of(queue, row, record),
+            |row, record| Subject::for_review(queue, row, record),
             |subjects| {
                 for subject in subjects.into_iter().filter(|subject| wanted.contains(&subject.sheet_key().item)) {
                     self.add(Known { subject, chosen_by: ChosenBy::Person });

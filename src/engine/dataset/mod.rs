@@ -17,10 +17,12 @@
 //! | `exceptions/` | matching a policy's exceptions, and suggesting new ones |
 //! | `triagers/` | several triagers on one queue, compared or in agreement |
 //! | `backlog/` | a queue that is read likeliest first |
+//! | `context/` | what else happened around an item, and what was decided about its like |
 //! | `search/` | filters, text search, and the plain text of a field |
 //! | `output/` | writing a file without harming another |
 
 pub mod backlog;
+pub mod context;
 mod exceptions;
 mod field_paths;
 mod figures;

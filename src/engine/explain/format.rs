@@ -49,6 +49,26 @@ pub fn value(number: f64) -> String {
     }
 }
 
+/// A length of time in its largest whole unit, such as `29 min` or `6 h`.
+pub fn span_of_time(seconds: i64) -> String {
+    const MINUTE: i64 = 60;
+    const HOUR: i64 = 60 * MINUTE;
+    const DAY: i64 = 24 * HOUR;
+    const YEAR: i64 = 365 * DAY;
+    match seconds {
+        ..MINUTE => format!("{} s", seconds.max(0)),
+        MINUTE..HOUR => format!("{} min", seconds / MINUTE),
+        _ if seconds < 2 * DAY => format!("{} h", seconds / HOUR),
+        _ if seconds < 2 * YEAR => format!("{} d", seconds / DAY),
+        _ => format!("{} y", seconds / YEAR),
+    }
+}
+
+/// How long before `now` something came.
+pub fn age(time: jiff::Timestamp, now: jiff::Timestamp) -> String {
+    span_of_time(now.as_second() - time.as_second())
+}
+
 /// The first `most` characters, and an ellipsis when there were more.
 pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
@@ -102,6 +122,7 @@ mod tests {
         assert_eq!([amount(0.04), amount(13.38), amount(1242.6)], ["0", "13.4", "1,243"]);
         assert_eq!([percent(0.05), percent(0.0218), percent(0.00004)], ["5%", "2.2%", "0.004%"]);
         assert_eq!(bound(0.050339), "5.1%");
+        assert_eq!([-5, 1799, 90_000, 200_000, 1 << 27].map(span_of_time), ["0 s", "29 min", "25 h", "2 d", "4 y"]);
     }
 
     #[test]

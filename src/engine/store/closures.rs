@@ -6,7 +6,7 @@ use cutline_core::queue::Scale;
 use jiff::Timestamp;
 use rusqlite::Row;
 
-use super::{ChosenBy, Policy, Review, Stamp, Subject};
+use super::{ChosenBy, Past, Policy, Review, Stamp, Subject};
 
 /// One use of a policy on a queue.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +46,8 @@ pub struct DecidedItem {
     pub place: String,
     /// A JSON object of all the item's fields.
     pub item: String,
+    /// What people had decided of the item and its like, for whoever it is escalated to. It is not stored.
+    pub past: Option<Box<Past>>,
 }
 
 /// One version of an item that a run closed, with what people have said of it since.
@@ -85,6 +87,7 @@ impl DecidedItem {
             place: row.get(14)?,
             item: row.get(15)?,
             exception: row.get(16)?,
+            past: None,
         })
     }
 }

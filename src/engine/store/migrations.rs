@@ -3,12 +3,13 @@
 use rusqlite::{Connection, Transaction};
 
 /// The step at each place leads from that version to the next. A released step is never edited.
-const STEPS: [&str; 5] = [
+const STEPS: [&str; 6] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
     include_str!("migrations/4.sql"),
     include_str!("migrations/5.sql"),
+    include_str!("migrations/6.sql"),
 ];
 
 pub(crate) const VERSION: i64 = STEPS.len() as i64;
@@ -41,6 +42,7 @@ pub(crate) fn migrate(transaction: &Transaction) -> rusqlite::Result<()> {
     for step in STEPS.iter().skip(version as usize) {
         transaction.execute_batch(step)?;
     }
+    super::precedents::index_if_new(transaction)?;
     guard_tables(transaction, create_guard)?;
     transaction.pragma_update(None, "user_version", VERSION)
 }

@@ -6,6 +6,8 @@
 //!
 //! - `runs.rs` logs what a policy did, as the records in `closures.rs`, and `search.rs` finds closures again.
 //! - `reviews.rs` logs what people decided. An undo is a record too, so a [`ReviewIndex`] works out what still stands.
+//! - `precedents.rs` indexes those decisions by each `likeness.rs` of their items.
+//! - `shifts.rs` keeps claims, snoozes and saved views.
 //! - `sample.rs` and `plans.rs` know which closures were drawn at random for a person to check.
 //! - `dismissals.rs` keeps the benign reviews that are also orders to close.
 //! - `pushes.rs` and `standings.rs` tell a push what it has yet to write to a console.
@@ -20,15 +22,18 @@ mod dismissals;
 mod files;
 mod known;
 mod layouts;
+mod likeness;
 mod migrations;
 mod plans;
 mod policy;
+mod precedents;
 mod pushes;
 mod review_index;
 mod reviews;
 mod runs;
 mod sample;
 mod search;
+mod shifts;
 mod stamp;
 mod standings;
 mod subject;
@@ -36,15 +41,19 @@ mod subject;
 pub use closures::{Closure, DecidedItem, Run};
 pub use database::Store;
 pub use dismissals::{Dismissal, DismissedItem};
+pub use likeness::Likeness;
+pub(crate) use likeness::Traits;
 pub use plans::Plan;
 pub(crate) use policy::DecidingParts;
 pub use policy::Policy;
+pub use precedents::{Past, Precedent, Remark, Tally};
 pub use pushes::{Change, PushOutcome, Pushed};
 pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
 pub(crate) use runs::{Batch, Escalation, Exclusion};
 pub use search::{Search, SearchState};
+pub use shifts::{Assignment, SavedView};
 pub use stamp::Stamp;
 pub use standings::{Standing, StandingChange};
 pub use subject::Subject;

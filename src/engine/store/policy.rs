@@ -76,9 +76,7 @@ impl Policy {
     }
 
     fn declared_scale(&self) -> Option<Scale> {
-        let mut policy: toml::Table = self.text.parse().ok()?;
-        let mapping: Mapping = policy.remove("mapping")?.try_into().ok()?;
-        Some(Words::new(&mapping).ok()?.scale)
+        Some(Words::new(&mapping_in(&self.text)?).ok()?.scale)
     }
 
     /// The policy's number in the store. A new policy is added first.
@@ -93,6 +91,12 @@ impl Policy {
         transaction.execute("INSERT INTO policies VALUES (NULL, ?, ?, ?) ON CONFLICT DO NOTHING", values)?;
         transaction.query_row(NUMBER, [&self.text], |row| row.get(0))
     }
+}
+
+/// How the policy with this text reads its items.
+pub(super) fn mapping_in(text: &str) -> Option<Mapping> {
+    let mut policy: toml::Table = text.parse().ok()?;
+    policy.remove("mapping")?.try_into().ok()
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Params};
 
 use super::reviews::walk;
-use super::{Action, ChosenBy, Decision, Dismissal, Judgement, Stamp, Store, Subject};
+use super::{Action, Assignment, ChosenBy, Decision, Dismissal, Judgement, Stamp, Store, Subject};
 
 /// Where an item stands after every decision about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,10 @@ pub struct Review {
     is_reopened_since: bool,
     /// The reason of a dismissal that stands.
     pub dismissal: Option<DismissalReason>,
+    /// Who has the item in hand.
+    pub claim: Option<Stamp>,
+    /// When the item comes back to the inbox. That moment may have passed.
+    pub snoozed_until: Option<Timestamp>,
     /// The stamp of the last judgement, or else of the latest decision.
     pub stamp: Stamp,
     /// How the item was chosen for its first judgement. A change of mind changes neither how an item came to be read,
@@ -82,7 +86,16 @@ impl Review {
         let first = first_judged.map_or(decision, |line| &line.decision);
         let mut notes = Vec::new();
         let mut tags = Vec::new();
+        let mut claim = None;
+        let mut snoozed_until = None;
         for Line { decision, .. } in &lines {
+            match decision.action {
+                Action::Assign(Assignment::Claim) => claim = Some(decision.stamp.clone()),
+                Action::Assign(Assignment::Release) => claim = None,
+                Action::Assign(Assignment::Snooze(until)) => snoozed_until = Some(until),
+                Action::Assign(Assignment::Wake) => snoozed_until = None,
+                _ => {}
+            }
             match &decision.note {
                 Some(changes) if decision.action == Action::Tag => change_tags(&mut tags, changes),
                 Some(note) => notes.push((decision.stamp.clone(), note.clone())),
@@ -96,6 +109,8 @@ impl Review {
             judgement: if let Action::Judge(judgement) = decision.action { Some(judgement) } else { None },
             notes,
             tags,
+            claim,
+            snoozed_until,
             reopened: lines.iter().any(|line| line.is_reopening()),
             stamp: decision.stamp.clone(),
             chosen_by: first.chosen_by,

@@ -6,8 +6,12 @@ use cutline_core::queue::pulled::DismissalReason;
 use eyre::Result;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
+use super::precedents::{self, Indexer};
 use super::stamp::timestamp;
-use super::{Stamp, Store, Subject};
+use super::{Assignment, Stamp, Store, Subject};
+
+/// The name of a decision's action, in a query that joins `decisions` with `assignments`.
+const ACTION: &str = "coalesce(assignment, iif(is_tag, 'tag', action))";
 
 /// What a person says of an item's truth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +67,7 @@ pub enum Action {
     /// The decision's note is a change of tags, such as `+vip -spam`.
     Tag,
     Reopen,
+    Assign(Assignment),
     /// Takes back the decision with this number.
     Undo(i64),
 }
@@ -74,6 +79,7 @@ impl Action {
             Action::Note => "note",
             Action::Tag => "tag",
             Action::Reopen => "reopen",
+            Action::Assign(assignment) => assignment.name(),
             Action::Undo(_) => "undo",
         }
     }
@@ -82,17 +88,22 @@ impl Action {
         if let Action::Undo(number) = self { Some(number) } else { None }
     }
 
-    fn read(name: &str, undoes: Option<i64>) -> Action {
-        const NAMED: [Action; 5] = [
+    /// From the columns [`ACTION`] and `undoes`, and the end of a snooze.
+    fn read(name: &str, undoes: Option<i64>, until: Option<i64>) -> Action {
+        const NAMED: [Action; 8] = [
+            Action::Assign(Assignment::Claim),
+            Action::Assign(Assignment::Release),
+            Action::Assign(Assignment::Wake),
             Action::Judge(Judgement::Real),
             Action::Judge(Judgement::Benign),
             Action::Judge(Judgement::Unsure),
             Action::Reopen,
             Action::Tag,
         ];
-        match undoes {
-            Some(number) => Action::Undo(number),
-            None => NAMED.into_iter().find(|action| action.name() == name).unwrap_or(Action::Note),
+        match (undoes, until) {
+            (Some(number), _) => Action::Undo(number),
+            (None, Some(until)) => Action::Assign(Assignment::Snooze(timestamp(until))),
+            (None, None) => NAMED.into_iter().find(|action| action.name() == name).unwrap_or(Action::Note),
         }
     }
 }
@@ -118,9 +129,11 @@ pub(super) fn walk(
     mut take: impl FnMut(&Arc<Decision>, Subject, bool) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(&format!(
-        "SELECT {}, shared, decision, iif(is_tag, 'tag', action), undoes, note, who, at, chosen_by,
-             iif(action = 'benign', (SELECT reason FROM dismissals WHERE dismissals.decision = reviews.decision), NULL)
-         FROM reviews JOIN decisions ON number = decision WHERE {filter} ORDER BY decision",
+        "SELECT {}, shared, decision, {ACTION}, undoes, note, who, at, chosen_by,
+             iif(action = 'benign', (SELECT reason FROM dismissals WHERE dismissals.decision = reviews.decision), NULL),
+             until
+         FROM reviews JOIN decisions ON number = decision LEFT JOIN assignments ON assigned_by = number
+         WHERE {filter} ORDER BY decision",
         Subject::COLUMNS
     ))?;
     let mut rows = statement.query(values)?;
@@ -131,7 +144,7 @@ pub(super) fn walk(
             Some(same) => same,
             None => Arc::new(Decision {
                 number,
-                action: Action::read(&row.get::<_, String>(8)?, row.get(9)?),
+                action: Action::read(&row.get::<_, String>(8)?, row.get(9)?, row.get(15)?),
                 note: row.get(10)?,
                 stamp: Stamp { who: row.get(11)?, at: timestamp(row.get(12)?) },
                 chosen_by: ChosenBy::read(&row.get::<_, String>(13)?),
@@ -154,11 +167,11 @@ fn add_decision(
 ) -> rusqlite::Result<i64> {
     const INSERT: &str =
         "INSERT INTO decisions (action, note, undoes, who, at, chosen_by, is_tag) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    // The schema limits the names of actions, so a change of tags is stored as a note with a mark.
+    // The schema limits the names of actions, so a change of tags and an assignment are stored as marked notes.
     let is_tag = action == Action::Tag;
     let at = stamp.at.as_millisecond();
-    let name = if is_tag { Action::Note.name() } else { action.name() };
-    connection.prepare_cached(INSERT)?.insert(params![
+    let name = if is_tag || matches!(action, Action::Assign(_)) { Action::Note.name() } else { action.name() };
+    let number = connection.prepare_cached(INSERT)?.insert(params![
         name,
         note,
         action.undoes(),
@@ -166,7 +179,11 @@ fn add_decision(
         at,
         chosen_by.name(),
         is_tag
-    ])
+    ])?;
+    if let Action::Assign(assignment) = action {
+        assignment.write(connection, number)?;
+    }
+    Ok(number)
 }
 
 /// Takes back a decision whole, and returns how many items it was about.
@@ -176,7 +193,9 @@ fn take_back(transaction: &Connection, undone: i64, note: Option<&str>, stamp: &
         "INSERT INTO reviews (decision, shared, {0}) SELECT ?, shared, {0} FROM reviews WHERE decision = ?",
         Subject::COLUMNS
     );
-    transaction.execute(&copy, [number, undone])
+    let items = transaction.execute(&copy, [number, undone])?;
+    precedents::index_from(transaction, number)?;
+    Ok(items)
 }
 
 /// Adds a decision and a record for each of its items, and returns the decision's number.
@@ -188,13 +207,17 @@ pub(super) fn decide<'a>(
     chosen_by: ChosenBy,
     stamp: &Stamp,
 ) -> rusqlite::Result<i64> {
-    let number = add_decision(transaction, action, note.filter(|note| !note.trim().is_empty()), chosen_by, stamp)?;
+    let note = note.filter(|note| !note.trim().is_empty());
+    let number = add_decision(transaction, action, note, chosen_by, stamp)?;
+    let mut indexer = Indexer::new(transaction, number, action, note.is_some());
     let statement =
         format!("INSERT INTO reviews (decision, shared, {}) VALUES (?, 0, ?, ?, ?, ?, ?, ?)", Subject::COLUMNS);
     let mut insert = transaction.prepare_cached(&statement)?;
     for subject @ Subject { identity, content, id, title, labelled_real, .. } in subjects {
         insert.execute(params![number, identity.key, content, id, title, subject.milliseconds(), labelled_real])?;
+        indexer.add(subject)?;
     }
+    indexer.finish()?;
     Ok(number)
 }
 
@@ -235,16 +258,16 @@ impl Store {
     /// Returns what that decision did, and to how many items.
     pub fn undo(&mut self, own: &[i64], stamp: &Stamp) -> Result<Option<(Action, usize)>> {
         self.write(|transaction| {
-            let mut standing = transaction.prepare_cached(
-                "SELECT number, iif(is_tag, 'tag', action) FROM decisions AS made
+            let mut standing = transaction.prepare_cached(&format!(
+                "SELECT number, {ACTION}, until FROM decisions AS made LEFT JOIN assignments ON assigned_by = number
                  WHERE number BETWEEN ? AND ? AND who = ? AND action NOT IN ('undo', 'reopen')
-                 AND NOT EXISTS (SELECT 1 FROM decisions WHERE undoes = made.number) ORDER BY number DESC LIMIT 1",
-            )?;
+                 AND NOT EXISTS (SELECT 1 FROM decisions WHERE undoes = made.number) ORDER BY number DESC LIMIT 1"
+            ))?;
             for (from, to) in own.iter().rev().map(|&number| (number, number)).chain([(0, i64::MAX)]) {
                 let found = standing.query_row(params![from, to, stamp.who], |row| row.try_into()).optional()?;
-                let Some((undone, name)): Option<(i64, String)> = found else { continue };
+                let Some((undone, name, until)): Option<(i64, String, Option<i64>)> = found else { continue };
                 let items = take_back(transaction, undone, None, stamp)?;
-                return Ok(Some((Action::read(&name, None), items)));
+                return Ok(Some((Action::read(&name, None, until), items)));
             }
             Ok(None)
         })

@@ -6,6 +6,8 @@ use cutline_core::queue::{Queue, Record, Role, Time, Truth};
 use jiff::Timestamp;
 use rusqlite::Row;
 
+use super::likeness::Traits;
+
 /// An item, with enough to tell a person which one it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subject {
@@ -18,6 +20,8 @@ pub struct Subject {
     pub time: Option<Time>,
     /// The item's file calls it real, whatever a review says.
     pub labelled_real: bool,
+    /// The hashes under which a review of the item is a precedent. Only [`Subject::for_review`] works them out.
+    pub(super) likenesses: Vec<i64>,
 }
 
 impl Subject {
@@ -32,7 +36,13 @@ impl Subject {
             title: queue.role_text(record, Role::Title),
             time: queue.time_of(row),
             labelled_real: queue.label_of(row) == Truth::Real,
+            likenesses: Vec::new(),
         }
+    }
+
+    /// [`Subject::of`], for an item that a review is about to be stored for.
+    pub fn for_review(queue: &Queue, row: usize, record: &Record) -> Subject {
+        Subject { likenesses: Traits::in_queue(queue, record).hashes(), ..Subject::of(queue, row, record) }
     }
 
     /// From a row that starts with [`Subject::COLUMNS`].
@@ -40,7 +50,15 @@ impl Subject {
         let title: Option<String> = row.get(3)?;
         let time = time_of(row.get(4)?);
         let identity = Identity { key: row.get(0)?, occasion: Occasion::new(time, title.as_deref()) };
-        Ok(Subject { identity, content: row.get(1)?, id: row.get(2)?, title, time, labelled_real: row.get(5)? })
+        Ok(Subject {
+            identity,
+            content: row.get(1)?,
+            id: row.get(2)?,
+            title,
+            time,
+            labelled_real: row.get(5)?,
+            likenesses: Vec::new(),
+        })
     }
 
     /// The item's key in an exported sheet. The key goes by the time and title that a store keeps, so a queue and a

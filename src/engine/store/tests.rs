@@ -13,7 +13,15 @@ use super::*;
 
 fn subject(id: &str) -> Subject {
     let identity = Identity { key: id.to_owned(), occasion: Default::default() };
-    Subject { identity, content: 1, id: id.to_owned(), title: None, time: None, labelled_real: false }
+    Subject {
+        identity,
+        content: 1,
+        id: id.to_owned(),
+        title: None,
+        time: None,
+        labelled_real: false,
+        likenesses: Vec::new(),
+    }
 }
 
 fn made() -> (TempDir, PathBuf, Store) {

@@ -103,10 +103,12 @@ fn sort_of(field: &str) -> Option<(usize, usize)> {
     let mut steps = field.rsplit('.').filter(|step| !is_index(step));
     let last = plain(steps.next()?);
     let last_two = steps.next().map(|outer| plain(outer) + &last);
-    for name in last_two.into_iter().chain([last]) {
+    // A name under another, such as `predecoder.hostname`, comes after every name that stands whole.
+    let penalty = if shown_name(field).contains('.') { 100 } else { 0 };
+    for (name, penalty) in last_two.map(|name| (name, 0)).into_iter().chain([(last, penalty)]) {
         for (place, sort) in SORTS.iter().enumerate() {
             if let Some(rank) = sort.names.split(' ').position(|usual| usual == name) {
-                return Some((place, rank));
+                return Some((place, rank + penalty));
             }
         }
     }

@@ -6,7 +6,7 @@ use cutline_engine::explain::breakdown::number;
 use cutline_engine::explain::format::{capitalised, count, counted};
 use cutline_engine::explain::sample;
 use cutline_engine::explain::terms::Terms;
-use cutline_engine::store::{Closure, DecidedItem, Decision, Judgement, Review, Subject};
+use cutline_engine::store::{Closure, DecidedItem, Decision, Judgement, Past, Precedent, Remark, Review, Subject};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -47,6 +47,23 @@ pub fn review(review: &Review) -> Value {
         "who": review.stamp.who,
         "at": moment(review.stamp.at),
     })
+}
+
+/// What was decided about the items that are most like one item. Null when nothing was.
+pub fn precedent(past: &Past) -> Value {
+    let Some(Precedent { likeness, tally }) = past.precedents.first() else { return Value::Null };
+    json!({
+        "by": likeness.name,
+        "real": tally.real,
+        "benign": tally.benign,
+        "unsure": tally.unsure,
+        "last": tally.last.as_ref().or(tally.last_note.as_ref()).map(remark),
+        "last_note": tally.last_note.as_ref().map(remark),
+    })
+}
+
+fn remark(Remark { judgement, note, stamp, .. }: &Remark) -> Value {
+    json!({"review": judgement.map(Judgement::name), "note": note, "user": stamp.who, "time": moment(stamp.at)})
 }
 
 pub fn closure(closure: &Closure) -> Value {
@@ -126,6 +143,8 @@ pub fn escalation(entry: &DecidedItem) -> String {
         "score": entry.score.map(number),
         "flags": parsed(&entry.flags),
         "place": entry.place,
+        "review": entry.past.as_ref().and_then(|past| past.review.as_ref()).map(review),
+        "precedent": entry.past.as_deref().map(precedent),
     });
     serde_json::to_string(&annotated(line, grounds)).unwrap_or_default() + "\n"
 }

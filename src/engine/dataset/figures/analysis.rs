@@ -46,6 +46,8 @@ pub struct Analysis {
     pub(in crate::dataset) has_reused_ids: bool,
     /// The queue that a selection took these rows from, and their places in it.
     pub(in crate::dataset) whole: Option<(Queue, Arc<Vec<usize>>)>,
+    /// Every item that was read, when a model that was learned here has set the earlier ones aside.
+    pub(in crate::dataset) unsplit: Option<Queue>,
     /// The rows that the model was fitted to.
     pub(in crate::dataset) seen_by_model: Option<Column<bool>>,
     /// The rows whose labels their scores have seen in another way, such as in the run that saved them.
@@ -148,6 +150,11 @@ impl Analysis {
     pub fn check_condition(&self, when: &Condition) -> Result<()> {
         let bound = Bound::new(when, &self.queue, &self.request.zone, &[])?;
         refuse_hindsight(when, &bound.sources, &known_fields(&self.queue, &self.mapping))
+    }
+
+    /// The queue with the items that a selection or a learned model has set aside.
+    pub(in crate::dataset) fn all_items(&self) -> &Queue {
+        self.unsplit.as_ref().or(self.whole.as_ref().map(|(whole, _)| whole)).unwrap_or(&self.queue)
     }
 
     /// The size of the queue that the selection was made from. `None` without a selection.

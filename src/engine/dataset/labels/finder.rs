@@ -152,7 +152,7 @@ pub fn subjects(queue: &Queue, rows: &[usize]) -> Result<Vec<Subject>> {
     let mut places = HashMap::default();
     queue.convert_records(
         rows,
-        |row, record| Subject::of(queue, row, record),
+        |row, record| Subject::for_review(queue, row, record),
         |more| {
             for subject in more {
                 match *places.entry(subject.identity.clone()).or_insert(subjects.len()) {
@@ -174,7 +174,7 @@ pub fn dismissed_items(queue: &Queue, rows: &[usize]) -> Result<Vec<DismissedIte
     let mut items = Vec::new();
     queue.convert_records(
         rows,
-        |row, record| DismissedItem { subject: Subject::of(queue, row, record), stamps: Stamps::of(record) },
+        |row, record| DismissedItem { subject: Subject::for_review(queue, row, record), stamps: Stamps::of(record) },
         |more| {
             items.extend(more);
             Ok(())

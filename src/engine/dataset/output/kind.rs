@@ -36,6 +36,8 @@ pub enum OutputKind {
     },
     /// The record of a backlog's reading, as a page or a table.
     Reading,
+    /// The summary of a shift.
+    HandOver,
     Closures,
     Reviews,
     Items,
@@ -43,6 +45,9 @@ pub enum OutputKind {
 }
 
 impl OutputKind {
+    /// How the summary of a shift starts.
+    pub const HAND_OVER_OPENING: &str = "# Hand-over: ";
+
     pub(super) fn name(self) -> &'static str {
         match self {
             OutputKind::Policy => "a policy file",
@@ -54,6 +59,7 @@ impl OutputKind {
             OutputKind::Pull => "an earlier pull",
             OutputKind::Demo { .. } => "a demo's queue as it was written",
             OutputKind::Reading => "a record of reading",
+            OutputKind::HandOver => "the summary of a shift",
             OutputKind::Closures => "an export of closures",
             OutputKind::Reviews => "an export of reviews",
             OutputKind::Items => "an export of cutline's",
@@ -86,6 +92,7 @@ impl OutputKind {
             OutputKind::Pull => is_pull(file)?,
             OutputKind::Demo { made_the_file } => made_the_file,
             OutputKind::Reading => has_fields(file, &["read", "id", "found", "chosen_by"])? || is_page(file)?,
+            OutputKind::HandOver => first_line(file)?.starts_with(OutputKind::HAND_OVER_OPENING),
             OutputKind::Closures => has_fields(file, &["id", "closed_at", "why", "sampled"])?,
             OutputKind::Reviews => has_fields(file, &["id", "review", "who", "undoes"])?,
             OutputKind::Items => is_export_of_items(file)?,

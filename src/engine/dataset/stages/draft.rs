@@ -19,5 +19,6 @@ pub(super) struct Draft<'a> {
     pub triagers: Arc<Triagers>,
     pub has_reused_ids: bool,
     pub own_fit: OwnFit,
+    pub unsplit: Option<Queue>,
     pub left_out: Vec<LeftOut>,
 }

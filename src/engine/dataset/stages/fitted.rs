@@ -40,6 +40,7 @@ impl<'a> Fitted<'a> {
 fn fit(draft: &mut Draft, unfitted: &Scorecard, progress: FitProgress) -> Result<Scorecard> {
     let loader = draft.loader;
     let request = &loader.request;
+    draft.unsplit = request.mode.is_measuring().then(|| draft.queue.clone());
     draft.left_out = LeftOut::by_days(&draft.queue, &request.selection, &request.zone)?;
     if let Some(rows) = loader.chosen_rows(&draft.queue, &mut draft.warnings)? {
         draft.queue = draft.queue.select(&rows);

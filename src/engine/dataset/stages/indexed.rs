@@ -42,7 +42,7 @@ impl<'a> Indexed<'a> {
 fn unindexed(settled: Settled) -> Result<Analysis> {
     let Settled { scored, cut, setting: Setting { bar, .. }, whole, draws } = settled;
     let Scored { draft, model, context, history_keys } = scored;
-    let Draft { loader, queue, mapping, mut warnings, triagers, has_reused_ids, own_fit, left_out } = draft;
+    let Draft { loader, queue, mapping, mut warnings, triagers, has_reused_ids, own_fit, unsplit, left_out } = draft;
     let request = &loader.request;
     let is_measuring = request.mode.is_measuring();
 
@@ -65,6 +65,7 @@ fn unindexed(settled: Settled) -> Result<Analysis> {
         calendar,
         exceptions: Exceptions::none(bar, request.today()),
         whole,
+        unsplit,
         triagers,
         has_reused_ids,
         seen_by_model: None,

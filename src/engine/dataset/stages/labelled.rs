@@ -42,6 +42,7 @@ impl<'a> Labelled<'a> {
             triagers,
             has_reused_ids: found.has_reused_ids,
             own_fit: OwnFit::None,
+            unsplit: None,
             left_out: Vec::new(),
         };
         Ok(Labelled { draft, at_arrival })

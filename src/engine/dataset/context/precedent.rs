@@ -1,0 +1,105 @@
+//! What people have decided about an item and about its like, in any export that the store has met.
+
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use cutline_core::queue::{Marks, Queue, Record};
+use eyre::Result;
+use foldhash::{HashMap, HashSet};
+
+use crate::dataset::Request;
+use crate::store::{Likeness, Past, Precedent, ReviewIndex, Store, Subject, Tally, Traits};
+
+/// Looks items up in a store. Several threads may do so at once.
+pub struct Precedents {
+    store: Mutex<Store>,
+    /// `None` when each item is looked up in the store itself, which also sees the latest writes.
+    loaded: Option<Loaded>,
+}
+
+/// What spares most items of a large queue a query.
+struct Loaded {
+    reviews: ReviewIndex,
+    likenesses: HashSet<i64>,
+    tallies: RwLock<HashMap<i64, Option<Tally>>>,
+}
+
+impl Precedents {
+    /// For looking up about this many items. `None` while there is no store, or no review in it. The index is loaded
+    /// only when it is smaller than the job, so the cost does not grow with the store's age.
+    pub fn open(request: &Request, items: usize) -> Result<Option<Precedents>> {
+        let Some(store) = request.existing_store()? else { return Ok(None) };
+        let records = store.review_records()?;
+        if records == 0 {
+            return Ok(None);
+        }
+        store.prepare_precedents()?;
+        let loaded = if records <= items { Some(Loaded::of(&store)?) } else { None };
+        Ok(Some(Precedents { store: Mutex::new(store), loaded }))
+    }
+
+    /// An excluded item has no past, since the check may be about who may read it.
+    pub fn past_of(&self, queue: &Queue, row: usize, record: &Record) -> Result<Past> {
+        if queue.marks[row].has(Marks::EXCLUDED) {
+            return Ok(Past::default());
+        }
+        let subject = Subject::of(queue, row, record);
+        let review = match &self.loaded {
+            Some(loaded) => loaded.reviews.review(&subject),
+            None => ReviewIndex::about(&self.store(), std::slice::from_ref(&subject.identity.key))?.review(&subject),
+        };
+        let own = review.as_ref().map(|_| &subject);
+        let traits = Traits::in_queue(queue, record);
+        let mut precedents = self.among(traits.exact(), own)?;
+        if precedents.is_empty() {
+            // Each band finds some of the items with nearly the same text, so the fullest band is the best count.
+            precedents.extend(self.among(traits.near(), own)?.into_iter().max_by_key(|near| near.tally.judged()));
+        }
+        // A likeness with only a note must not hide the judgements of a wider one.
+        if let Some(first) = precedents.iter().position(|precedent| precedent.tally.judged() > 0) {
+            precedents[..=first].rotate_right(1);
+        }
+        Ok(Past { review, precedents })
+    }
+
+    /// False when no review keeps the item from closing, as far as is known without a query.
+    pub(crate) fn may_be_held(&self, subject: &Subject) -> bool {
+        self.loaded.as_ref().is_none_or(|loaded| loaded.reviews.hold(subject).is_some())
+    }
+
+    fn store(&self) -> std::sync::MutexGuard<'_, Store> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The likenesses that have a precedent other than the item `own`.
+    fn among(&self, likenesses: Vec<Likeness>, own: Option<&Subject>) -> Result<Vec<Precedent>> {
+        let hashes: Vec<i64> = likenesses.iter().map(|likeness| likeness.hash).collect();
+        let tallies = match self.loaded.as_ref().filter(|_| own.is_none()) {
+            Some(loaded) => hashes.iter().map(|&hash| self.remembered(loaded, hash)).collect::<Result<_>>()?,
+            None => self.store().tallies(&hashes, own)?,
+        };
+        let found = likenesses.into_iter().zip(tallies);
+        Ok(found.filter_map(|(likeness, tally)| Some(Precedent { likeness, tally: tally? })).collect())
+    }
+
+    fn remembered(&self, loaded: &Loaded, hash: i64) -> Result<Option<Tally>> {
+        if !loaded.likenesses.contains(&hash) {
+            return Ok(None);
+        }
+        if let Some(known) = loaded.tallies.read().unwrap_or_else(PoisonError::into_inner).get(&hash) {
+            return Ok(known.clone());
+        }
+        let tally = self.store().tallies(&[hash], None)?.pop().flatten();
+        loaded.tallies.write().unwrap_or_else(PoisonError::into_inner).insert(hash, tally.clone());
+        Ok(tally)
+    }
+}
+
+impl Loaded {
+    fn of(store: &Store) -> Result<Loaded> {
+        Ok(Loaded {
+            reviews: ReviewIndex::of(store)?,
+            likenesses: store.known_likenesses()?,
+            tallies: RwLock::default(),
+        })
+    }
+}
