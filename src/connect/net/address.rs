@@ -57,6 +57,20 @@ impl Address {
         self.host == "localhost" || self.host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
     }
 
+    /// Such as `https` or `imaps`.
+    pub(super) fn scheme(&self) -> &str {
+        self.origin.split(':').next().unwrap_or_default()
+    }
+
+    /// Such as `mail.example.com:993`, with the port even where it is the usual one.
+    pub(super) fn host_and_port(&self) -> String {
+        if self.host.contains(':') {
+            format!("[{}]:{}", self.host, self.port)
+        } else {
+            format!("{}:{}", self.host, self.port)
+        }
+    }
+
     /// The URL of a path under this address. `path` starts with a slash.
     pub(super) fn join(&self, path: &str) -> String {
         format!("{self}{path}")

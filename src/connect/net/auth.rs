@@ -19,6 +19,8 @@ pub(crate) enum Auth {
     Bearer(Secret),
     /// Elastic's API key, which is already in Base64.
     ApiKey(Secret),
+    /// A key of Azure OpenAI, which has a header of its own.
+    AzureKey(Secret),
     Basic {
         user: String,
         password: Secret,
@@ -27,12 +29,18 @@ pub(crate) enum Auth {
 }
 
 impl Auth {
-    /// The `Authorization` header.
+    /// The name of the header that carries the credentials.
+    pub(super) fn header_name(&self) -> &'static str {
+        if matches!(self, Auth::AzureKey(_)) { "api-key" } else { "authorization" }
+    }
+
+    /// The value of that header.
     pub(super) fn header(&self) -> Result<Option<String>> {
         Ok(match self {
             Auth::None => None,
             Auth::Bearer(token) => Some(format!("Bearer {}", token.reveal().trim())),
             Auth::ApiKey(key) => Some(format!("ApiKey {}", key.reveal().trim())),
+            Auth::AzureKey(key) => Some(key.reveal().trim().to_owned()),
             Auth::Basic { user, password } => Some(format!("Basic {}", basic(user, password))),
             Auth::SignIn(sign_in) => Some(format!("Bearer {}", sign_in.token()?.reveal())),
         })
@@ -47,7 +55,7 @@ impl Auth {
     pub(crate) fn remedy(&self) -> String {
         match self {
             Auth::None => "it wants credentials, and none were named".to_owned(),
-            Auth::Bearer(secret) | Auth::ApiKey(secret) => {
+            Auth::Bearer(secret) | Auth::ApiKey(secret) | Auth::AzureKey(secret) => {
                 format!("the token in {} may be wrong or expired, or lack a permission", secret.origin())
             }
             Auth::Basic { user, password } => {
@@ -66,7 +74,7 @@ impl Auth {
     fn hide_in(&self, text: &str) -> String {
         match self {
             Auth::None => text.to_owned(),
-            Auth::Bearer(secret) | Auth::ApiKey(secret) => secret.hide_in(text),
+            Auth::Bearer(secret) | Auth::ApiKey(secret) | Auth::AzureKey(secret) => secret.hide_in(text),
             Auth::Basic { user, password } => {
                 let encoded = Secret::new(&basic(user, password), "");
                 password.hide_in(&encoded.hide_in(text))

@@ -1,14 +1,16 @@
 //! Requests to one server. Nothing that it answers can send them, or their credentials, to another.
 
 use std::fmt;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use eyre::{Report, Result, bail, eyre};
 use serde_json::Value;
-use ureq::{Agent, Proxy, http};
+use ureq::{Agent, http};
 
 use super::auth::TokenEndpoint;
-use super::{Address, Auth, Options, Reply, Retry, Secret, tls, transient};
+use super::proxy::{self, Proxy};
+use super::{Address, Auth, Options, Reply, Retry, Secret, rate_limit, tls, transient, wait};
 
 /// The limit on one answer, after it is decompressed.
 const MOST_BYTES: u64 = 64 << 20;
@@ -20,7 +22,10 @@ pub(crate) struct Client {
     address: Address,
     auth: Auth,
     headers: &'static [(&'static str, &'static str)],
+    proxy: Option<Proxy>,
     retry: Retry,
+    /// How many requests have got through, on any thread.
+    successes: AtomicU64,
     timeout: Duration,
 }
 
@@ -88,17 +93,19 @@ pub(crate) fn refusal(status: u16, message: String) -> Report {
 
 impl Client {
     pub(crate) fn new(address: Address, auth: Auth, options: &Options) -> Result<Client> {
+        let proxy = Proxy::for_address(&address)?;
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
-            .proxy(Proxy::try_from_env().filter(|_| !address.is_loopback()))
-            .tls_config(tls::for_http(options)?)
+            .proxy(proxy.as_ref().map(|proxy| proxy.server.clone()))
+            .tls_config(tls::for_http(&address, options)?)
             .timeout_global(Some(options.timeout))
             .user_agent(concat!("cutline/", env!("CARGO_PKG_VERSION")))
             .accept("application/json");
         let agent = config.build().new_agent();
         let retry = options.retry.clone();
-        Ok(Client { agent, address, auth, headers: &[], retry, timeout: options.timeout })
+        let successes = AtomicU64::new(0);
+        Ok(Client { agent, address, auth, headers: &[], proxy, retry, successes, timeout: options.timeout })
     }
 
     /// Adds headers that go with every request.
@@ -108,7 +115,7 @@ impl Client {
 
     /// Sends with retries, for a request that does no harm when it arrives twice. Any status but 2xx is an error.
     pub(crate) fn send(&self, request: &Request) -> Result<Reply> {
-        self.retry.run(|| self.send_once(request))
+        self.retry.run_among(&self.successes, || self.send_once(request))
     }
 
     /// Sends without retries, for a write, which may have taken effect though its answer was lost. A failure may be
@@ -160,7 +167,7 @@ impl Client {
         let asked = self.hide(request, &format!("{} {}", request.method, url.split('?').next().unwrap_or(url)));
         let mut head = http::Request::builder().method(request.method).uri(url.replace(' ', "%20"));
         if let Some(authorization) = self.auth.header()? {
-            head = head.header("authorization", authorization.as_str());
+            head = head.header(self.auth.header_name(), authorization.as_str());
         }
         if let Some((content_type, _)) = &request.body {
             head = head.header("content-type", *content_type);
@@ -184,9 +191,13 @@ impl Client {
 
     /// The error for a request that got no whole answer. It is transient where waiting may help.
     fn transfer_failure(&self, request: &Request, asked: &str, error: ureq::Error) -> Report {
+        let proxy = self.proxy.as_ref();
+        if let (ureq::Error::ConnectProxyFailed(account), Some(proxy)) = (&error, proxy) {
+            return proxy.refusal(&self.address, proxy::status_in(account));
+        }
         match error {
-            ureq::Error::Io(error) => tls::failure(&self.address, &error),
-            ureq::Error::Rustls(error) => tls::failure(&self.address, &std::io::Error::other(error)),
+            ureq::Error::Io(error) => tls::failure(&self.address, proxy, &error),
+            ureq::Error::Rustls(error) => tls::failure(&self.address, proxy, &std::io::Error::other(error)),
             ureq::Error::Timeout(_) => transient(format!("{asked} got no whole answer in {:?}", self.timeout), None),
             ureq::Error::BodyExceedsLimit(_) => {
                 eyre!("{asked} answered with more than the limit of {} MiB; ask for less at once", MOST_BYTES >> 20)
@@ -206,8 +217,12 @@ impl Client {
         let message = format!("{} answered {status}{said}", reply.asked);
         // GitHub gives some of its limits as 403, and asks for a minute where it names no time.
         let unnamed_wait = complaint.contains("secondary rate limit").then_some(Duration::from_secs(60));
-        match (status, reply.wait().or(unnamed_wait)) {
-            (408 | 429 | 500 | 502..=599, wait) | (403, wait @ Some(_)) => transient(message, wait),
+        let wait = wait::in_headers(reply).or(unnamed_wait);
+        match (status, wait) {
+            // OpenAI gives an account that is out of credit the status of a rate limit.
+            (429, _) if reply.text().contains("\"insufficient_quota\"") => refusal(402, message),
+            (429, _) | (403, Some(_)) => rate_limit(message, wait.or_else(|| wait::in_words(&reply.text()))),
+            (408 | 500 | 502..=599, _) => transient(message, wait),
             (401 | 403, _) if request.secret.is_none() => refusal(status, format!("{message}; {}", self.auth.remedy())),
             _ => refusal(status, message),
         }

@@ -8,7 +8,7 @@ use super::Retry;
 /// Whom to trust, how long to wait, and how often to try again.
 #[derive(Clone)]
 pub(crate) struct Options {
-    /// A PEM file of the authorities to trust, in place of the public authorities.
+    /// A PEM file of the authorities to trust, in place of the machine's and Mozilla's.
     pub(crate) authority: Option<PathBuf>,
     /// The time allowed for one request, with all of its answer.
     pub timeout: Duration,

@@ -41,6 +41,8 @@ pub struct Call {
     pub(crate) silence: String,
     /// The service failed, whatever the items were.
     pub(crate) is_outage: bool,
+    /// Why an answer that an endpoint charges for was of no use.
+    pub(crate) waste: Option<String>,
     pub tokens: Tokens,
 }
 
@@ -52,6 +54,10 @@ pub struct Tokens {
 }
 
 impl Tokens {
+    pub(crate) fn plus(self, more: Tokens) -> Tokens {
+        Tokens { sent: self.sent.saturating_add(more.sent), received: self.received.saturating_add(more.received) }
+    }
+
     pub fn total(self) -> u64 {
         self.sent.saturating_add(self.received)
     }

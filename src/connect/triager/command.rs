@@ -61,7 +61,7 @@ impl TriagerClient for TriagerCommand {
         let mut found = answers_in(&reply.output, items.iter().map(|item| item.id.as_str()), self.kind);
         let silence = why_unanswered(&reply, found.is_empty());
         let answers = items.iter().map(|item| found.remove(item.id.as_str())).collect();
-        Ok(Call { answers, silence, is_outage: false, tokens: Tokens::default() })
+        Ok(Call { answers, silence, is_outage: false, waste: None, tokens: Tokens::default() })
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 
 use cutline_engine::store::Store;
-use eyre::{Result, ensure};
+use eyre::{Result, bail, ensure};
 use jiff::Timestamp;
 
 use super::answer::AskResult;
@@ -64,6 +64,7 @@ impl TriagerRun {
         let patience = SILENT_CALLS.max(self.jobs * 2);
         let resume = if store.is_some() { "; run the same command to go on from here" } else { "" };
         let mut has_answered = reused > 0 || open.is_empty();
+        let mut has_good_answer = reused > 0;
         let mut silence = String::new();
         self.call_all(items, &open, stop, |batch, call| {
             let mut good = Vec::new();
@@ -78,14 +79,18 @@ impl TriagerRun {
             if let Some(store) = &mut store {
                 store.add_answers(&good, Timestamp::now())?;
             }
+            has_good_answer |= !good.is_empty();
             calls += 1;
             done += batch.len();
             outages = if call.is_outage { outages + 1 } else { 0 };
-            tokens.sent = tokens.sent.saturating_add(call.tokens.sent);
-            tokens.received = tokens.received.saturating_add(call.tokens.received);
+            tokens = tokens.plus(call.tokens);
             tell(RunEvent::Asked { done: done as u64, of: open.len() as u64, tokens });
             ensure!(has_answered || calls < patience && outages < FIRST_OUTAGES, "{name} answered no item: {silence}");
             ensure!(outages < patience, "{name} has stopped answering: {silence}{resume}");
+            // A model that cannot answer at all is not paid for the whole queue.
+            if let Some(waste) = call.waste.filter(|_| !has_good_answer && calls >= patience && done < open.len()) {
+                bail!("{name} gave no usable answer about the first {calls} items, so the rest were not sent: {waste}");
+            }
             Ok(())
         })?;
         ensure!(!stop.load(Relaxed), "stopped{resume}");

@@ -200,3 +200,80 @@ fn papers_get_scores() {
     assert_eq!(column(&queue(["Street trees"]).run(&chat.ask("--model screening")).json_lines(), "/score"), "3");
     assert_eq!(chat.asked.lock().unwrap()[0].1["response_format"]["json_schema"]["schema"]["required"][0], "score");
 }
+
+/// A completion that closes, with the count of a server that cuts what is over `context` tokens to `kept` tokens.
+fn close_within(request: &Value, context: usize, kept: usize) -> (u16, Value) {
+    let tokens = request["messages"].to_string().len() / 4;
+    let (status, mut completion) = close(None);
+    completion["usage"]["prompt_tokens"] = json!(if tokens > context { kept } else { tokens });
+    (status, completion)
+}
+
+#[test]
+fn an_item_that_the_endpoint_cut_escalates_however_little_was_cut() {
+    for (context, kept) in [(4096, 4096), (4096, 2050)] {
+        let chat = Chat::start(move |_, request| close_within(request, context, kept));
+        let titles = [10, 13_000, 14_500, 90_000, 10].map(|bytes| "x".repeat(bytes));
+        let ran = queue(titles).run(&chat.ask(""));
+        assert!(ran.err.contains("OLLAMA_CONTEXT_LENGTH"), "{}", ran.err);
+        assert_eq!(column(&ran.json_lines(), "/verdict"), "close close escalate escalate close");
+        assert_eq!(chat.requests(), 6);
+    }
+}
+
+#[test]
+fn a_long_item_is_answered_by_an_endpoint_that_refuses_what_does_not_fit() {
+    let chat = Chat::start(|title, request| match title.len() {
+        ..10_000 => close_within(request, usize::MAX, 0),
+        _ => failure(400, "the request exceeds the context"),
+    });
+    let titles = [8000, 9000].map(|bytes| "x".repeat(bytes));
+    assert_eq!(column(&queue(titles).run(&chat.ask("")).json_lines(), "/verdict"), "close close");
+}
+
+/// A model whose thoughts take so many tokens.
+fn thinker(thoughts: u64) -> Chat {
+    Chat::start(move |_, request| match request["max_completion_tokens"].as_u64() {
+        Some(limit) if limit < thoughts => completion(json!({"message": {"content": ""}, "finish_reason": "length"})),
+        _ => close(None),
+    })
+}
+
+#[test]
+fn a_model_that_thinks_gets_more_room_once_and_every_request_is_counted() {
+    let chat = thinker(5000);
+    let ran = queue(0..10).run(&chat.ask("--jobs 1"));
+    assert!(ran.err.contains("may take 16,000 tokens") && ran.err.contains("Used 1,440 tokens"), "{}", ran.err);
+    assert_eq!(column(&ran.json_lines(), "/verdict"), ["close"; 10].join(" "));
+    assert_eq!(chat.requests(), 12);
+}
+
+#[test]
+fn a_model_that_never_answers_is_not_paid_for_the_whole_queue() {
+    for (options, most_requests) in [("", 42), ("--param max_completion_tokens=50", 14)] {
+        let chat = thinker(u64::MAX);
+        queue(0..200).run(&chat.ask(&format!("--jobs 1 {options}"))).fails(2, "max_completion_tokens=N");
+        assert!(chat.requests() <= most_requests, "{}", chat.requests());
+    }
+}
+
+#[test]
+fn an_azure_deployment_gets_its_version_its_header_and_the_limit_that_it_knows() {
+    let mut chat = Chat::start(|_, request| match request.get("max_completion_tokens") {
+        Some(_) => failure(400, "Unrecognized request argument supplied: max_completion_tokens"),
+        None => close(None),
+    });
+    let path = "/openai/deployments/mini/chat/completions?api-version=2024-06-01";
+    chat.options = chat.options.replace("/v1", &format!("'{path}'"));
+    assert_eq!(column(&queue(["a"]).run(&chat.ask("--key-env KEY")).json_lines(), "/verdict"), "close");
+    let (head, request) = chat.asked.lock().unwrap().remove(1);
+    assert!(head.starts_with(&format!("POST {path} ")) && head.contains(&format!("api-key: {KEY}")), "{head}");
+    assert!(!head.contains("Bearer") && request["max_tokens"] == 1000, "{head}{request}");
+}
+
+#[test]
+fn an_account_without_credit_stops_the_run_at_once() {
+    let chat = Chat::start(|_, _| (429, json!({"error": {"message": "no credit", "code": "insufficient_quota"}})));
+    queue(0..50).run(&chat.ask("--jobs 1")).fails(2, "no credit");
+    assert!(chat.requests() <= 2);
+}

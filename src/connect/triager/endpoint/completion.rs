@@ -31,6 +31,37 @@ pub(crate) fn outcome(completion: &Value, kind: AnswerKind) -> Option<AskResult>
     }
 }
 
+/// Whether the model was still thinking when the limit on its answer ran out. A model that had begun its answer was
+/// rambling, and more room would not help it.
+pub(crate) fn ran_out_while_thinking(completion: &Value) -> bool {
+    let choice = &completion["choices"][0];
+    let message = &choice["message"];
+    let counts_thoughts = completion["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64() > Some(0);
+    let shows_thoughts = ["reasoning", "reasoning_content"].iter().any(|name| message[name].as_str() > Some(""));
+    let content = content(message);
+    // Gemini hides its thoughts, and counts them only in the total.
+    let tokens = tokens(completion);
+    let hides_thoughts = completion["usage"]["total_tokens"].as_u64() > Some(tokens.total());
+    let has_thought = counts_thoughts || shows_thoughts || hides_thoughts || content.contains("think>");
+    choice["finish_reason"] == "length" && (has_thought || content.trim().is_empty())
+}
+
+/// A message's text. Some endpoints give a list of parts, with the thinking in parts of another type.
+fn content(message: &Value) -> String {
+    let Some(parts) = message["content"].as_array() else {
+        return message["content"].as_str().unwrap_or_default().to_owned();
+    };
+    parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()).collect()
+}
+
+/// What follows the thinking, where a server leaves that in the text. Some templates write the opening tag themselves.
+fn after_thinking(content: &str) -> &str {
+    match content.rsplit_once("</think>") {
+        Some((_, answer)) if !content.trim_start().starts_with(['{', '`']) => answer.trim(),
+        _ => content.trim(),
+    }
+}
+
 /// Reads one choice. Where the endpoint gives log-probabilities, the verdict's probability replaces the stated
 /// confidence.
 fn read(choice: &Value, kind: AnswerKind) -> AskResult {
@@ -43,7 +74,8 @@ fn read(choice: &Value, kind: AnswerKind) -> AskResult {
         Some("content_filter") => return Err("the endpoint's content filter stopped the answer".to_owned()),
         Some(other) => return Err(format!("the answer ended with '{}'", shortened(other, 40))),
     }
-    let text = choice["message"]["content"].as_str().unwrap_or_default().trim();
+    let content = content(&choice["message"]);
+    let text = after_thinking(&content);
     let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     let fields = parse_json_record(fenced.map_or(text, |inner| inner.trim_start_matches("json").trim()));
     let mut said = Value::Object(fields.map_err(|_| match text {
@@ -136,6 +168,21 @@ mod tests {
             let choice = json!({"message": {"content": content}, "logprobs": {"content": [token]}});
             assert!(read(&choice, AnswerKind::Verdict).is_err(), "{choice}");
         }
+    }
+
+    #[test]
+    fn thinking_is_not_the_answer() {
+        let close = r#"{"verdict": "close", "confidence": 0.99}"#;
+        let escalate = r#"{"verdict": "escalate", "confidence": 0.8}"#;
+        for content in [
+            json!(format!("<think>{close} or not</think>\n{escalate}")),
+            json!(format!("Perhaps {close}</think>{escalate}")),
+            json!([{"type": "thinking", "text": close}, {"type": "text", "text": escalate}]),
+        ] {
+            let answer = read(&json!({"message": {"content": content}}), AnswerKind::Verdict).unwrap();
+            assert_eq!(answer["verdict"], "escalate");
+        }
+        assert!(saying(&format!("<think>{close}")).is_err() && saying(&format!("<think>{close}</think>")).is_err());
     }
 
     #[test]

@@ -2,8 +2,12 @@
 //! text can speak for another.
 
 mod completion;
+mod context;
 mod prompt;
+mod settings;
+mod url;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,20 +15,23 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use eyre::{Result, WrapErr, bail};
-use serde_json::{Map, Value};
+use cutline_engine::explain::format::count;
+use eyre::{Report, Result, WrapErr, bail, ensure};
+use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::answer::AnswerKind;
+use self::context::{Context, PromptSize};
+use self::settings::Settings;
+use self::url::ChatUrl;
+use super::answer::{AnswerKind, AskResult};
 use super::call::{Call, OutgoingItem, Tokens, TriagerClient};
 use super::rubric::Rubric;
-use crate::net::{self, Address, Auth, Client, Request, Retry, Secret};
+use crate::net::{self, Auth, Client, Request, Retry, Secret};
 
-const PATH: &str = "/chat/completions";
 const RETRIES: u32 = 4;
 const GLANCE: Duration = Duration::from_millis(50);
-/// Fields that some models refuse, and that an answer can do without.
-const OPTIONAL: [&str; 3] = ["logprobs", "temperature", "response_format"];
+/// A part of the fingerprint, so that an answer that was kept without the check for a cut prompt is not used again.
+const CHECKS: &str = "whole prompts";
 
 /// What the user says of an endpoint on the command line.
 pub struct EndpointOptions {
@@ -43,11 +50,13 @@ pub struct EndpointOptions {
 /// A triager that asks a language model.
 pub struct Endpoint {
     client: Arc<Client>,
+    path: String,
     key: Option<Secret>,
     kind: AnswerKind,
     instructions: String,
-    /// Every field of a request but its messages. Any thread may take out a field that the endpoint refuses.
-    settings: Mutex<Map<String, Value>>,
+    /// Any thread may take out a field that the endpoint refuses, or raise the limit on an answer.
+    settings: Mutex<Settings>,
+    context: Mutex<Context>,
     notify: fn(&str),
     fingerprint: u64,
 }
@@ -55,50 +64,135 @@ pub struct Endpoint {
 impl Endpoint {
     pub fn new(options: EndpointOptions, rubric: &Rubric, kind: AnswerKind) -> Result<Endpoint> {
         let EndpointOptions { url, model, key_env, ca_file, parameters, timeout, notify } = options;
-        let url = url.trim().trim_end_matches('/');
-        let address = Address::parse(url.strip_suffix(PATH).unwrap_or(url), "http").wrap_err("--endpoint")?;
+        let url = ChatUrl::parse(&url).wrap_err("--endpoint")?;
         let key = key_env.map(|variable| Secret::from_env(&variable, "--key-env")).transpose()?;
         let instructions = prompt::instructions(&rubric.text, kind);
-        let mut settings = prompt::settings(&model, kind);
-        for (name, value) in parameters {
-            if value.is_null() {
-                leave_out(&mut settings, &name);
-            } else {
-                settings.insert(name, value);
-            }
-        }
-        let fingerprint = xxh3_64(format!("{address} {} {instructions}", serde_json::to_string(&settings)?).as_bytes());
+        let settings = Settings::new(prompt::settings(&model, kind), parameters);
+        let fields = serde_json::to_string(&settings.fields)?;
+        let fingerprint = xxh3_64(format!("{} {fields} {instructions} {CHECKS}", url.address).as_bytes());
         let options =
             net::Options { authority: ca_file, timeout, retry: Retry { times: RETRIES, notify: Arc::new(notify) } };
-        let client = Arc::new(Client::new(address, key.clone().map_or(Auth::None, Auth::Bearer), &options)?);
-        Ok(Endpoint { client, key, kind, instructions, settings: Mutex::new(settings), notify, fingerprint })
+        let auth = key.clone().map_or(Auth::None, |key| url.auth(key));
+        Ok(Endpoint {
+            path: url.path(),
+            client: Arc::new(Client::new(url.address, auth, &options)?),
+            key,
+            kind,
+            instructions,
+            settings: Mutex::new(settings),
+            context: Mutex::new(Context::UNKNOWN),
+            notify,
+            fingerprint,
+        })
     }
 
-    fn settings(&self) -> MutexGuard<'_, Map<String, Value>> {
+    fn settings(&self) -> MutexGuard<'_, Settings> {
         self.settings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn body(&self, item: &OutgoingItem) -> Value {
-        let mut body = Value::Object(self.settings().clone());
-        body["messages"] = prompt::messages(&self.instructions, &item.line);
+    fn body(&self, settings: &Settings, item: &str) -> Value {
+        let mut body = Value::Object(settings.fields.clone());
+        body["messages"] = prompt::messages(&self.instructions, item);
         body
     }
 
-    /// Asks again without each optional field that the endpoint refuses by name.
-    fn complete(&self, item: &OutgoingItem, stop: &AtomicBool) -> Result<Value> {
+    /// Asks about an item, and adds what that costs to `tokens`. A model that runs out of room while it thinks is asked
+    /// again with more, and a limit that has sufficed holds for the rest of the run.
+    fn complete(&self, item: &str, tokens: &Cell<Tokens>, stop: &AtomicBool) -> Result<Value> {
+        let mut limit = 0;
         loop {
-            let body = self.body(item);
-            let error = match self.post(Request::json("POST", PATH, &body), stop) {
+            let (completion, settings) = self.complete_within(limit, item, tokens, stop)?;
+            if !completion::ran_out_while_thinking(&completion) {
+                if self.settings().allow(limit) {
+                    let limit = count(limit);
+                    (self.notify)(&format!(
+                        "The model thinks before it answers, so an answer may take {limit} tokens."
+                    ));
+                }
+                return Ok(completion);
+            }
+            let Some(next) = settings.next_limit() else { return Ok(completion) };
+            limit = next;
+        }
+    }
+
+    /// Asks with a limit of at least `limit`, and again without each optional field that the endpoint refuses by name.
+    /// Returns the completion, and the settings that it was made under.
+    fn complete_within(
+        &self,
+        limit: u64,
+        item: &str,
+        tokens: &Cell<Tokens>,
+        stop: &AtomicBool,
+    ) -> Result<(Value, Settings)> {
+        loop {
+            let mut settings = self.settings().clone();
+            settings.allow(limit);
+            let error = match self.post(Request::json("POST", &self.path, &self.body(&settings, item)), stop) {
+                Ok(completion) => {
+                    tokens.set(tokens.get().plus(completion::tokens(&completion)));
+                    return Ok((completion, settings));
+                }
                 Err(error) if matches!(net::status_of(&error), Some(400 | 403 | 422)) => error,
-                done => return done,
+                Err(error) => return Err(error),
             };
-            let complaint = error.to_string();
-            let refused = OPTIONAL.into_iter().find(|field| body.get(field).is_some() && complaint.contains(field));
-            let Some(field) = refused else { return Err(error) };
-            let mut settings = self.settings();
-            if settings.contains_key(field) {
-                leave_out(&mut settings, field);
-                (self.notify)(&format!("The endpoint refuses {field}, so the run goes on without it."));
+            let Some(field) = settings.refused_in(&error.to_string()) else { return Err(error) };
+            if let Some(sentence) = self.settings().give_up(field) {
+                (self.notify)(&sentence);
+            }
+        }
+    }
+
+    /// Whether the endpoint dropped a part of the prompt that it counted as `counted` tokens.
+    fn has_cut(&self, item: &str, counted: u64, tokens: &Cell<Tokens>, stop: &AtomicBool) -> Result<bool> {
+        let bytes = (self.instructions.len() + item.len()) as u64;
+        let size = PromptSize { tokens: counted, bytes, words: item.split_whitespace().count() as u64 };
+        // The lock is held while filler is sent, so that the other threads wait for its result and send none.
+        let mut context = self.context.lock().unwrap_or_else(PoisonError::into_inner);
+        context.has_cut(size, &|words| self.send_filler(words, tokens, stop))
+    }
+
+    /// See [`context::SendFiller`].
+    fn send_filler(&self, words: u64, tokens: &Cell<Tokens>, stop: &AtomicBool) -> Result<Option<u64>> {
+        match self.complete_within(0, &prompt::filler(words), tokens, stop) {
+            Ok((completion, _)) => {
+                let counted = completion::tokens(&completion).sent;
+                ensure!(counted > 0, "the endpoint did not show whether it reads a long item whole");
+                Ok(Some(counted))
+            }
+            Err(error) if matches!(net::status_of(&error), Some(400 | 413 | 422)) => Ok(None),
+            Err(error) => Err(error.wrap_err("the endpoint did not show whether it reads a long item whole")),
+        }
+    }
+
+    /// The answer about one item. An error means that no completion came.
+    fn answer(&self, item: &str, tokens: &Cell<Tokens>, stop: &AtomicBool) -> Result<AskResult> {
+        let mut reply = self.complete(item, tokens, stop)?;
+        self.hide_key(&mut reply);
+        let Some(outcome) = completion::outcome(&reply, self.kind) else {
+            bail!("it sent {}, not a chat completion", self.client.quote(&reply.to_string()));
+        };
+        let counted = completion::tokens(&reply).sent;
+        if self.has_cut(item, counted, tokens, stop)? {
+            return Ok(Err(format!(
+                "the endpoint read only {} tokens of the rubric and the item; give the model a longer context \
+                 (in Ollama, OLLAMA_CONTEXT_LENGTH), or leave long fields out with --ignore",
+                count(counted)
+            )));
+        }
+        Ok(outcome)
+    }
+
+    /// A call that failed. This is an error when no other item would fare better.
+    fn failed(&self, error: Report, tokens: Tokens) -> Result<Call> {
+        match net::status_of(&error) {
+            Some(401) if self.key.is_none() => bail!("{error:#}; name the key's variable with --key-env VAR"),
+            Some(401 | 402) => Err(error),
+            Some(404 | 405) => bail!("{error:#}; check --llm, and the URL, which usually ends in /v1"),
+            // A refusal may be of this item alone, such as one that is too long for the model.
+            status => {
+                let is_outage = matches!(status, None | Some(403));
+                Ok(Call { answers: vec![None], silence: format!("{error:#}"), is_outage, waste: None, tokens })
             }
         }
     }
@@ -130,19 +224,6 @@ impl Endpoint {
     }
 }
 
-/// Removes a field from the requests. `top_logprobs` goes with `logprobs`, since endpoints refuse it alone.
-fn leave_out(settings: &mut Map<String, Value>, field: &str) {
-    settings.retain(|name, _| name != field);
-    if field == "logprobs" {
-        settings.retain(|name, _| name != "top_logprobs");
-    }
-}
-
-/// A call that left its one item without an answer.
-fn unanswered(silence: String, is_outage: bool) -> Call {
-    Call { answers: vec![None], silence, is_outage, tokens: Tokens::default() }
-}
-
 impl TriagerClient for Endpoint {
     fn name(&self) -> &'static str {
         "the endpoint"
@@ -153,30 +234,21 @@ impl TriagerClient for Endpoint {
     }
 
     fn request_for(&self, item: &OutgoingItem) -> String {
-        format!("{}\n", self.body(item))
+        format!("{}\n", self.body(&self.settings(), &item.line))
     }
 
     /// A batch is one item.
     fn ask(&self, items: &[&OutgoingItem], stop: &AtomicBool) -> Result<Call> {
-        let mut reply = match self.complete(items[0], stop) {
-            Ok(reply) => reply,
-            Err(error) => {
-                return match net::status_of(&error) {
-                    Some(401) if self.key.is_none() => bail!("{error:#}; name the key's variable with --key-env VAR"),
-                    Some(401 | 402) => Err(error),
-                    Some(404 | 405) => bail!("{error:#}; check --llm, and the URL, which usually ends in /v1"),
-                    // A refusal may be of this item alone, such as one that is too long for the model.
-                    status => Ok(unanswered(format!("{error:#}"), matches!(status, None | Some(403)))),
-                };
-            }
-        };
-        self.hide_key(&mut reply);
-        let tokens = completion::tokens(&reply);
-        Ok(match completion::outcome(&reply, self.kind) {
-            Some(outcome) => Call { answers: vec![Some(outcome)], silence: String::new(), is_outage: false, tokens },
-            None => {
-                unanswered(format!("it sent {}, not a chat completion", self.client.quote(&reply.to_string())), true)
-            }
-        })
+        let tokens = Cell::default();
+        match self.answer(&items[0].line, &tokens, stop) {
+            Ok(outcome) => Ok(Call {
+                waste: outcome.as_ref().err().cloned(),
+                answers: vec![Some(outcome)],
+                silence: String::new(),
+                is_outage: false,
+                tokens: tokens.get(),
+            }),
+            Err(error) => self.failed(error, tokens.get()),
+        }
     }
 }

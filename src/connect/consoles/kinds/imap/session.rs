@@ -79,7 +79,7 @@ impl Server {
             Auth::Basic { user, password } => ("PLAIN", format!("\0{user}\0{}", password.reveal())),
             Auth::Bearer(token) => ("XOAUTH2", self.xoauth2(token)),
             Auth::SignIn(sign_in) => ("XOAUTH2", self.xoauth2(&sign_in.token()?)),
-            Auth::None | Auth::ApiKey(_) => bail!("IMAP takes a password or a token"),
+            Auth::None | Auth::ApiKey(_) | Auth::AzureKey(_) => bail!("IMAP takes a password or a token"),
         };
         let signed_in = match &self.auth {
             // Every server has LOGIN, which takes only ASCII.
