@@ -17,6 +17,7 @@
 pub mod demo;
 pub mod inspection;
 pub mod own_action;
+pub mod policies;
 pub mod report;
 pub mod sql;
 pub mod state;

@@ -1,18 +1,22 @@
-//! `cutline compare`: which triager to trust, or all of them together.
+//! `cutline compare`: which triager to trust, or all of them together; or which of two policies.
 
 use std::path::PathBuf;
 
+use cutline_app::policies::{NamedPolicy, PolicyComparison};
 use cutline_app::report::comparison::{as_json, as_text};
+use cutline_app::report::policies;
 use cutline_core::policy::Bar;
 use cutline_engine::dataset::triagers::comparison::Comparison;
-use cutline_engine::dataset::{Output, QueueLoader};
+use cutline_engine::dataset::{Output, QueueLoader, Request};
 use cutline_engine::explain::{comparison as words, reports};
-use eyre::Result;
+use cutline_read::Input;
+use eyre::{Result, WrapErr, ensure};
 
 use super::options::Queues;
 use super::{Answer, console, saving};
 
-const FILES: &str = "A file for each triager, with its answers about the same items; the first says what the items are";
+const FILES: &str = "A file for each triager, with its answers about the same items; the first says what the items are. \
+    With --against, the queue";
 
 #[derive(clap::Args)]
 #[command(after_help = "Without --bar, each candidate stands at its best certified bar.
@@ -21,12 +25,16 @@ Examples:
   cutline compare short-prompt.jsonl long-prompt.jsonl
   cutline compare short-prompt.jsonl long-prompt.jsonl --save policy.toml
   cutline compare a.csv b.csv --bar 0.8 --choose together --save policy.toml
+  cutline compare april.csv --policy old.toml --against new.toml
   cutline short-prompt.jsonl --compare long-prompt.jsonl")]
-#[command(mut_arg("paths", |paths| paths.value_name("FILE").num_args(2..).help(FILES)))]
+#[command(mut_arg("paths", |paths| paths.value_name("FILE").help(FILES)))]
 pub struct Args {
     /// Print JSON, with every disagreement
     #[arg(long)]
     json: bool,
+    /// Compare --policy with this policy on one queue. Flags hold for both
+    #[arg(long, value_name = "FILE", requires = "policy", conflicts_with_all = ["bars", "save"])]
+    against: Option<PathBuf>,
     /// The curves' stops
     #[arg(long, value_name = "BAR,BAR", value_delimiter = ',', allow_negative_numbers = true)]
     bars: Vec<Bar>,
@@ -41,7 +49,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
+    if let Some(against) = args.against {
+        let other = args.queues.under(against).measuring()?;
+        return compare_policies(args.queues.measuring()?, other, args.json);
+    }
     let mut request = args.queues.measuring()?;
+    ensure!(
+        request.inputs.len() > 1,
+        "name a file for each of two triagers or more, or compare two policies with --policy A --against B"
+    );
     request.others.files.splice(..0, request.inputs.split_off(1));
     if args.save.is_some() {
         request.selection.refuse_conditions("--save")?;
@@ -69,6 +85,47 @@ pub fn run(args: Args) -> Result<Answer> {
     match output {
         Some(output) => save(&comparison, args.choose.as_deref(), &output),
         None => Ok(Answer::Done),
+    }
+}
+
+fn compare_policies(mut first: Request, mut second: Request, as_json: bool) -> Result<Answer> {
+    // Both policies are judged by the same reviews.
+    first.store = first.store.take().or(second.store.take());
+    second.store.clone_from(&first.store);
+    let is_piped =
+        first.inputs.iter().any(|input| !matches!(input, Input::Path(path) if path.is_file() || path.is_dir()));
+    let first_name = name_of(&first);
+    let second_name = name_of(&second);
+    let first = QueueLoader::new(first).wrap_err(first_name.clone())?;
+    // A pipe can be read only once, but a file is opened anew, since each policy has its own way to read it.
+    let second = if is_piped { QueueLoader::on(first.reader.source.clone(), second) } else { QueueLoader::new(second) };
+    let second = second.wrap_err(second_name.clone())?;
+    let comparison = PolicyComparison::of([evaluate(first_name, &first)?, evaluate(second_name, &second)?]);
+    warn_of_both(&comparison);
+    let report =
+        if as_json { console::pretty(&policies::as_json(&comparison)?) } else { policies::as_text(&comparison)? };
+    console::print(&report)?;
+    Ok(Answer::Done)
+}
+
+fn name_of(request: &Request) -> String {
+    request.policy.as_ref().map(|path| path.display().to_string()).unwrap_or_default()
+}
+
+fn evaluate(name: String, loader: &QueueLoader) -> Result<NamedPolicy> {
+    let evaluation = console::read(loader).and_then(|loaded| loader.assemble_watched(loaded, &mut console::learning()));
+    Ok(NamedPolicy { evaluation: evaluation.wrap_err(name.clone())?, name })
+}
+
+/// A warning that only one policy raises is given with that policy's name.
+fn warn_of_both(comparison: &PolicyComparison) {
+    let [first, second] = &comparison.policies;
+    for warning in first.evaluation.warnings.iter() {
+        let is_shared = second.evaluation.warnings.contains(warning);
+        console::warn(if is_shared { warning.to_string() } else { format!("{}: {warning}", first.name) });
+    }
+    for warning in second.evaluation.warnings.iter().filter(|own| !first.evaluation.warnings.contains(own)) {
+        console::warn(format!("{}: {warning}", second.name));
     }
 }
 

@@ -5,7 +5,7 @@ use cutline_core::queue::{DateOrder, DecimalMark};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct NotationArgs {
     /// Whether 01/02/2026 has the day or the month first
     #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]

@@ -18,7 +18,7 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use super::notation::NotationArgs;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Queues {
     /// Files or folders to read as one queue; - is standard input
     #[arg(value_name = "QUEUE", required = true)]
@@ -29,7 +29,7 @@ pub struct Queues {
     choosing: Choosing,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Choosing rows")]
 struct Choosing {
     /// Only the items for which this holds, such as 'host == web-1'. They get no certificate
@@ -53,13 +53,20 @@ impl Queues {
         })
     }
 
+    /// The same queue and flags, over another policy file.
+    pub fn under(&self, policy: PathBuf) -> Queues {
+        let mut queues = self.clone();
+        queues.options.deciding.policy = Some(policy);
+        queues
+    }
+
     /// For commands that measure thresholds, rather than act on a queue as it stands now.
     pub fn measuring(self) -> Result<Request> {
         Ok(Request { mode: Mode::MEASURE, ..self.request()? })
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Options {
     #[command(flatten)]
     deciding: Deciding,
@@ -71,7 +78,7 @@ pub struct Options {
     scoring: Scoring,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Deciding")]
 struct Deciding {
     /// A policy file, which supplies any of these options; flags win over it
@@ -112,7 +119,7 @@ enum CutNumber {
     Score,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Measuring")]
 struct Measuring {
     /// The share of incidents that may be missed [default: 5%]
@@ -135,7 +142,7 @@ struct Measuring {
     labels_random: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading")]
 struct ReadingArgs {
     /// Give a role to a field, such as severity=alert.level; ROLE= takes the role away. The roles are id,
@@ -183,7 +190,7 @@ enum Mapped {
     MessagePart(&'static str),
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scoring")]
 struct Scoring {
     /// A built-in model or a model file [default: one that the queue's shape leaves no doubt about]

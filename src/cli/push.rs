@@ -1,4 +1,4 @@
-//! `cutline push`: writes a store's closures and reopenings to their console.
+//! `cutline push`: writes a store's closures, dismissals and reopenings to their console.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,8 @@ use super::{Answer, console, pull};
     after_help = "Each item is read again first, and left alone if it is no longer open, a later run has escalated it,
 or the logged policy or the given one no longer closes it. A closed item that a later run escalates is reopened.
 To take a closure back, reopen it with `cutline audit --reopen ID` and push again.
-Exit status: 0 done, 1 some failed or wait behind the cap, 2 stopped.
+Under a stop, only reopenings and people's dismissals are written.
+Exit status: 0 done, 1 some failed or wait behind the cap or a stop, 2 the push broke off.
 
 Examples:
   cutline push github.toml --store live.cutline
@@ -33,12 +34,8 @@ pub struct Args {
     /// The policy in force, which may name the store. It must close an item too, as must the one that logged it
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// Write. Without this, only list what would be written
-    #[arg(long)]
-    yes: bool,
-    /// The most items to write in this run
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
-    max: u64,
+    #[command(flatten)]
+    writing: Writing,
     /// For a model that looks at other items too: how far back to pull them [default: all]
     #[arg(long, value_name = "WHEN", value_parser = pull::since)]
     since: Option<Since>,
@@ -53,6 +50,17 @@ pub struct Args {
     json: bool,
 }
 
+/// The options that `push` and `run` share.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Writing {
+    /// Write to the console. Without this, only tell what would be written
+    #[arg(long)]
+    pub yes: bool,
+    /// The most items to write at a time
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    pub max: u64,
+}
+
 pub fn run(args: Args) -> Result<Answer> {
     let mut source = pull::open(&args.source)?;
     let policy = args.policy.as_deref().map(PolicyFile::read).transpose()?;
@@ -61,7 +69,8 @@ pub fn run(args: Args) -> Result<Answer> {
     if args.log {
         return list_log(&store, &source.stamp, args.json);
     }
-    let push = Push { writes: args.yes, policy, cap: args.max, since: args.since, now: args.now };
+    let Writing { yes, max } = args.writing;
+    let push = Push { writes: yes, closes: true, policy, cap: max, since: args.since, now: args.now };
     let mut pulling = None;
     let mut progress = console::ProgressMeter::start();
     let report = push.run(&mut source, &store, &mut |event| match event {
@@ -70,14 +79,26 @@ pub fn run(args: Args) -> Result<Answer> {
             pulling = None;
             progress.show_beside_output(Some(done as f64 / of as f64), || format!("{} pushed", count(done as u64)));
             // The store has the record, so a reader that has left is no reason to stop halfway.
-            _ = console::print(&line(pushed, args.yes, args.json));
+            _ = console::print(&line(pushed, yes, args.json));
         }
     })?;
     drop(progress);
-    summarise(&report, &source.stamp, &args);
+    summarise(&report, &source.stamp, args.writing);
+    conclude(report, args.writing)
+}
+
+/// Says what is left to do, and gives the exit status.
+pub fn conclude(report: Report, writing: Writing) -> Result<Answer> {
+    if report.left > 0 && report.stopped_by.is_none() {
+        let left = count(report.left);
+        console::say(&format!(
+            "{left} more wait behind the cap of {}; push again, or raise --max.",
+            count(writing.max)
+        ));
+    }
     match report.stopped_by {
         Some(error) => Err(error.wrap_err("the push stopped, and the next goes on from here")),
-        None if report.failed > 0 || args.yes && report.left > 0 => Ok(Answer::No),
+        None if report.failed > 0 || report.held_back > 0 || writing.yes && report.left > 0 => Ok(Answer::No),
         None => Ok(Answer::Done),
     }
 }
@@ -94,6 +115,7 @@ fn json_line(pushed: &Pushed, is_real: bool) -> String {
         "key": pushed.key,
         "title": pushed.title,
         "change": pushed.change.name(),
+        "dismissal": pushed.order.is_dismissal(),
         "outcome": if is_due { "due" } else { pushed.outcome.name() },
         "why": Some(&pushed.why).filter(|why| !why.is_empty()),
         "who": pushed.stamp.who,
@@ -102,9 +124,13 @@ fn json_line(pushed: &Pushed, is_real: bool) -> String {
     format!("{line}\n")
 }
 
-fn text_line(pushed: &Pushed, is_real: bool) -> String {
+pub fn text_line(pushed: &Pushed, is_real: bool) -> String {
     let Pushed { id, title, change, outcome, why, .. } = pushed;
+    let is_dismissal = pushed.order.is_dismissal();
     let word = match (outcome, change, is_real) {
+        (PushOutcome::Written, Change::Close, true) if is_dismissal => "dismissed",
+        (PushOutcome::Written, Change::Close, false) if is_dismissal => "would dismiss",
+        (PushOutcome::Begun, Change::Close, _) if is_dismissal => "dismissing",
         (PushOutcome::Written, Change::Close, true) => "closed",
         (PushOutcome::Written, Change::Reopen, true) => "reopened",
         (PushOutcome::Written, Change::Close, false) => "would close",
@@ -116,7 +142,7 @@ fn text_line(pushed: &Pushed, is_real: bool) -> String {
     };
     let title = shortened(title.as_deref().unwrap_or_default(), 60);
     let why = if why.is_empty() { String::new() } else { format!(": {why}") };
-    format!("{}\n", inert(format!("{word:<13}{id}  {title}{why}").trim_end()))
+    format!("{}\n", inert(format!("{word:<14}{id}  {title}{why}").trim_end()))
 }
 
 /// A source's stamp, as a message names it.
@@ -124,8 +150,8 @@ fn source_name(stamp: &str) -> String {
     if stamp.is_empty() { "a file that pull did not write".to_owned() } else { format!("'{stamp}'") }
 }
 
-/// Prints what the push did in all, and what is left to do.
-fn summarise(report: &Report, stamp: &str, args: &Args) {
+/// Prints what the push did in all.
+fn summarise(report: &Report, stamp: &str, writing: Writing) {
     for others in report.other_sources.iter().filter(|others| !others.is_empty()) {
         let others: Vec<String> = others.iter().take(5).map(|other| source_name(other)).collect();
         console::warn(format!("No closure in the store is from '{stamp}'. They are from {}.", others.join(", ")));
@@ -133,7 +159,10 @@ fn summarise(report: &Report, stamp: &str, args: &Args) {
     if report.overruled > 0 {
         console::say(&format!("Left out {} that a later run escalated.", counted(report.overruled, "closure")));
     }
-    let closed = count(report.closed);
+    let mut closed = count(report.closed);
+    if report.dismissed > 0 {
+        closed += &format!(", {} {}", if writing.yes { "dismissed" } else { "dismiss" }, count(report.dismissed));
+    }
     let reopened = count(report.reopened);
     let skipped = count(report.skipped);
     let failed = if report.failed > 0 {
@@ -141,19 +170,12 @@ fn summarise(report: &Report, stamp: &str, args: &Args) {
     } else {
         String::new()
     };
-    console::say(&match args.yes {
+    console::say(&match writing.yes {
         true => format!("Closed {closed}, reopened {reopened} and skipped {skipped}.{failed}"),
         false => format!(
             "Would close {closed}, reopen {reopened} and skip {skipped}.{failed} Nothing was written; add --yes to write."
         ),
     });
-    if report.left > 0 && report.stopped_by.is_none() {
-        console::say(&format!(
-            "{} more wait behind the cap of {}; push again, or raise --max.",
-            count(report.left),
-            count(args.max)
-        ));
-    }
 }
 
 /// Prints what earlier pushes to this source did.
@@ -161,7 +183,7 @@ fn list_log(store: &Path, source: &str, as_json: bool) -> Result<Answer> {
     let store =
         Store::open(store)?.ok_or_eyre(format!("there is no store at {}; name it with --store", store.display()))?;
     let mut printed = Ok(());
-    store.each_push(source, |_, pushed| {
+    store.each_push(source, None, &mut |_, pushed| {
         let when = if as_json { String::new() } else { format!("{:.0}  ", pushed.stamp.at) };
         if printed.is_ok() {
             printed = console::print(&(when + &line(&pushed, true, as_json)));

@@ -1,5 +1,6 @@
-//! `cutline audit`: lists, searches, checks and reopens what a store holds.
+//! `cutline audit`: lists, searches, checks and reopens what a store holds, and dismisses items.
 
+mod dismissing;
 mod label_file;
 mod listing;
 mod reviewing;
@@ -12,6 +13,7 @@ use cutline_app::report::text;
 use cutline_core::mapping::Mapping;
 use cutline_core::policy::Goals;
 use cutline_core::queue::condition::{Condition, Selector};
+use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::dataset::{PolicyFile, Request};
 use cutline_engine::explain;
 use cutline_engine::explain::format::capitalised;
@@ -31,14 +33,18 @@ const OF_CLOSURES: [&str; 6] = ["rule", "conditions", "search", "sampled", "unch
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("subject").args(["reviews", "excluded", "sample"])))]
 #[command(group(ArgGroup::new("state").args(["sampled", "unchecked", "reopened"])))]
-#[command(group(ArgGroup::new("deed").args(["reopen", "real", "benign", "labels"]).multiple(true)
-    .conflicts_with_all(["subject", "id", "date", "since", "until"]).conflicts_with_all(OF_CLOSURES)))]
+#[command(group(ArgGroup::new("deed").args(["reopen", "real", "benign", "labels", "dismiss", "undo"]).multiple(true)
+    .conflicts_with_all(["subject", "id", "date", "since", "until", "reopen_all"]).conflicts_with_all(OF_CLOSURES)))]
+#[command(group(ArgGroup::new("noted").args(["reopen", "real", "benign", "labels", "dismiss", "undo", "reopen_all"])
+    .multiple(true)))]
 #[command(after_help = "A search that finds nothing exits 1.
 
 Examples:
   cutline audit alerts.csv --id A-1042
   cutline audit --store live.cutline --where 'host == web-3' --since 2026-03-01 --csv
   cutline audit --store live.cutline --reopen A-1042 --note 'part of the March incident'
+  cutline audit --store live.cutline --rule odd-login --reopen-all --yes
+  cutline audit pulled.jsonl --store live.cutline --dismiss A-7 --reason expected --note 'a backup'
   cutline audit --store live.cutline --labels checked.csv
   cutline audit --store live.cutline --sample")]
 pub struct Args {
@@ -107,6 +113,23 @@ pub struct Args {
     /// Reopen a closure, so that its item escalates from now on
     #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
     reopen: Vec<String>,
+    /// Reopen every closure that the search finds. Without --yes, only list them
+    #[arg(long, conflicts_with = "subject", help_heading = "Reviewing")]
+    reopen_all: bool,
+    /// Carry out --reopen-all
+    #[arg(long, requires = "reopen_all", help_heading = "Reviewing")]
+    yes: bool,
+    /// Review an item of the queue as benign, and have the next push close it in your name
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
+    #[arg(conflicts_with_all = ["reopen", "real", "benign", "labels", "undo"])]
+    dismiss: Vec<String>,
+    /// Why it is dismissed: false-positive, expected or test [default: false-positive]
+    #[arg(long, requires = "dismiss", help_heading = "Reviewing")]
+    reason: Option<DismissalReason>,
+    /// Take back an item's dismissal
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
+    #[arg(conflicts_with_all = ["reopen", "real", "benign", "labels"])]
+    undo: Vec<String>,
     /// Review a closure as real. With --labels: more truth values that mean real, such as WAHR,ja
     #[arg(long, value_name = "ID", allow_hyphen_values = true, help_heading = "Reviewing")]
     real: Vec<String>,
@@ -117,7 +140,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "reopen", help_heading = "Reviewing")]
     labels: Option<PathBuf>,
     /// A note to keep with that
-    #[arg(long, value_name = "TEXT", requires = "deed", help_heading = "Reviewing")]
+    #[arg(long, value_name = "TEXT", requires = "noted", help_heading = "Reviewing")]
     note: Option<String>,
     /// The present, such as 2026-08-06T17:00:00Z [default: the clock]
     #[arg(long, value_name = "TIME", help_heading = "Reviewing")]
@@ -127,7 +150,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let request = args.to_request()?;
+    let mut request = args.to_request()?;
     let path = request.store_path().ok_or_eyre("name the store with --store PATH, or the queue that it belongs to")?;
     let note = args.note.as_deref();
     let stamp = Stamp::new(args.now);
@@ -136,6 +159,11 @@ pub fn run(args: Args) -> Result<Answer> {
         ensure!(path.exists() || !request.inputs.is_empty(), no_store_at(&path));
         return label_file::run(labels, args.to_mapping(), &request, note, &stamp);
     }
+    if !args.dismiss.is_empty() {
+        let mapping = &mut request.read_options.mapping;
+        *mapping = args.reading.to_mapping().over(std::mem::take(mapping));
+        return dismissing::dismiss(request, &args.dismiss, args.reason.unwrap_or_default(), note, &stamp);
+    }
     ensure!(
         args.reading.to_mapping() == Mapping::default(),
         "the options that say how to read labels need --labels FILE"
@@ -143,10 +171,17 @@ pub fn run(args: Args) -> Result<Answer> {
     let store = Store::open(&path)?.ok_or_else(|| no_store_at(&path))?;
     let reviews = ReviewIndex::of(&store)?;
     let search = args.to_search(&request.zone)?;
+    if !args.undo.is_empty() {
+        return dismissing::undo(Store::create(&path)?, &args.undo, &reviews, note, &stamp);
+    }
     if args.deeds().any(|(_, ids)| !ids.is_empty()) {
         return reviewing::by_id(Store::create(&path)?, args.deeds(), &reviews, note, &stamp);
     }
     let listing = Listing { store: &store, reviews: &reviews, search: &search, format: args.format() };
+    if args.reopen_all {
+        let writer = args.yes.then(|| Store::create(&path)).transpose()?;
+        return reviewing::reopen_all(&listing, writer, note, &stamp);
+    }
     if args.sample {
         return sample(&listing, args.max_miss.unwrap_or(request.goals.max_miss));
     }

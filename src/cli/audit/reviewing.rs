@@ -1,11 +1,12 @@
-//! Reviews and reopens closures from the command line, by id.
+//! Reviews and reopens closures from the command line, by id or by a search.
 
 use cutline_core::queue::identity::Identity;
 use cutline_engine::explain::format::counted;
-use cutline_engine::store::{Action, Closure, ReviewIndex, Search, Stamp, Store};
+use cutline_engine::store::{Action, ChosenBy, Closure, Judgement, ReviewIndex, Search, Stamp, Store};
 use eyre::{Result, ensure};
 use foldhash::HashSet;
 
+use super::listing::Listing;
 use crate::cli::{Answer, console};
 
 /// Every id is looked up before anything is written, so that a mistyped one changes nothing.
@@ -21,9 +22,18 @@ pub fn by_id<'a>(
     let mut said = Vec::new();
     for (action, ids) in asked.filter(|(_, ids)| !ids.is_empty()) {
         let before = items.len();
+        let mut noun = "closure";
         for id in ids {
             let search = Search { ids: vec![id.clone()], ..Search::default() };
             let (closures, _) = store.newest_closures(&search, reviews, usize::MAX)?;
+            if closures.is_empty()
+                && action != Action::Judge(Judgement::Benign)
+                && let Some(dismissal) = store.dismissals_of(id)?.pop()
+            {
+                items.push((action, ChosenBy::Person, dismissal.subject));
+                noun = "item";
+                continue;
+            }
             ensure!(
                 !closures.is_empty(),
                 "no closure has the id '{id}'; `cutline audit` lists them, and --labels takes a plan's labels"
@@ -31,7 +41,7 @@ pub fn by_id<'a>(
             let meant = if action == Action::Reopen { closures } else { next_to_judge(closures, &mut taken) };
             items.extend(meant.into_iter().map(|closure| (action, closure.chosen_by(), closure.entry.subject)));
         }
-        let closures = counted((items.len() - before) as u64, "closure");
+        let closures = counted((items.len() - before) as u64, noun);
         said.push(match action {
             Action::Reopen => format!("Reopened {closures}."),
             _ => format!("Reviewed {closures} as {}.", action.name()),
@@ -39,6 +49,45 @@ pub fn by_id<'a>(
     }
     store.decide_all(&items, note, stamp)?;
     console::say(&said.join("\n"));
+    Ok(Answer::Done)
+}
+
+/// Reopens every closure that the listing's search finds, all or none. Without `writer`, it only lists them.
+pub fn reopen_all(listing: &Listing, writer: Option<Store>, note: Option<&str>, stamp: &Stamp) -> Result<Answer> {
+    let mut items = Vec::new();
+    let mut met = HashSet::default();
+    let mut open_already = 0;
+    listing.store.each_closure(listing.search, listing.reviews, |closure| {
+        if !met.insert(closure.entry.subject.identity.clone()) {
+            return Ok(());
+        }
+        if closure.review.as_ref().is_some_and(|review| review.reopened) {
+            open_already += 1;
+        } else {
+            items.push((Action::Reopen, closure.chosen_by(), closure.entry.subject));
+        }
+        Ok(())
+    })?;
+    if met.is_empty() {
+        console::say("The search finds no closure, so nothing was reopened.");
+        return Ok(Answer::No);
+    }
+    let mut found = counted(items.len() as u64, "item");
+    if open_already > 0 {
+        found += &format!(", beside {} reopened before", counted(open_already, "item"));
+    }
+    match writer {
+        Some(mut store) => {
+            store.decide_all(&items, note, stamp)?;
+            console::say(&format!(
+                "Reopened {found}. They escalate from now on, and a push reopens them in their console."
+            ));
+        }
+        None => {
+            listing.closures()?;
+            console::say(&format!("Would reopen {found}. Nothing was changed; add --yes, which cannot be undone."));
+        }
+    }
     Ok(Answer::Done)
 }
 

@@ -1,133 +1,102 @@
-//! What a store has yet to write to one source, worked out from its closures, how their items stand by now, its
-//! reviews and its log of pushes.
+//! What a store has yet to write to one source, worked out from its closures and dismissals, how their items stand by
+//! now, its reviews and its log of pushes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cutline_core::queue::pulled::{Stamps, State};
+use cutline_core::sorting::Ordered;
 use cutline_engine::store::{
-    Change, Closure, PushOutcome, Pushed, ReviewIndex, Search, Standing, StandingChange, Store,
+    BareClosure, Change, Dismissal, Order, PushMark, ReviewIndex, Standing, StandingChange, Store, Unpushed,
 };
 use eyre::Result;
-use foldhash::HashMap;
 
-/// One write that a push has to consider.
+use super::history::{Histories, History};
+
+/// How many closures are read to tell a user which sources a store is about.
+const SAMPLED_FOR_SOURCES: u32 = 200;
+
+/// One write that a push has to consider. The order's own record is fetched only when its turn comes, since a backlog
+/// of those may not fit in memory.
 pub(crate) struct Task {
     pub change: Change,
     /// The console's key for the item.
     pub key: String,
-    /// The number of the closure that the task is about.
-    closure: i64,
-    /// The key that the store finds that closure under.
-    stored_key: String,
+    pub order: Order,
     /// For a reopening that no person asked for: the rule that escalated the item, in words.
     pub escalation: Option<String>,
     /// A write of this change was started, and may have taken effect.
     pub(crate) was_begun: bool,
-    /// cutline has closed the item, and has not reopened it.
+    /// cutline has closed the item, for a policy or a person, and has not reopened it.
     pub was_closed: bool,
     /// The last try at this item failed.
     has_failed: bool,
 }
 
 impl Task {
-    /// The task's closure. Closures are fetched one at a time, since a backlog of them may not fit in memory.
-    pub(crate) fn closure(&self, store: &Store, reviews: &ReviewIndex) -> Result<Closure> {
-        let search = Search { ids: vec![self.stored_key.clone()], ..Search::default() };
-        let found = store.newest_closures(&search, reviews, usize::MAX)?.0;
-        let closure = found.into_iter().find(|closure| closure.number == self.closure);
-        closure.ok_or_else(|| eyre::eyre!("the closure of {} is missing from the store", self.key))
+    fn new(change: Change, key: String, order: Order, histories: &Histories) -> Task {
+        let history = if order.is_dismissal() { &histories.dismissals } else { &histories.closures };
+        Task {
+            change,
+            key,
+            order,
+            escalation: None,
+            was_begun: history.begun == Some(change),
+            was_closed: histories.closures.is_closed || histories.dismissals.is_closed,
+            has_failed: history.has_failed,
+        }
+    }
+
+    /// Whether the task closes an item on a policy's word, which a stop forbids.
+    pub(crate) fn is_policys_closure(&self) -> bool {
+        self.change == Change::Close && !self.order.is_dismissal()
     }
 }
 
 /// The tasks for one source, and what to tell the user about closures that make no task.
-#[derive(Default)]
 pub(crate) struct Pending {
-    /// Reopenings come first. Tasks that have failed before come last, so that they hold nothing up.
+    /// Reopenings come first, and then dismissals. Tasks that have failed before come last, so that they hold nothing
+    /// up.
     pub(crate) tasks: Vec<Task>,
+    /// Closures that wait for the next push, since this one carries out a person's decision about their items.
+    pub deferred: Vec<Order>,
     /// Closures that wait to be written, and whose items a later run has escalated.
     pub overruled: u64,
-    /// Whether any closure is from this source.
-    pub has_own: bool,
-    /// The sources of the other closures. An empty name stands for closures that have no stamps.
-    pub other_sources: BTreeSet<String>,
-}
-
-/// What the log of pushes says of one item.
-#[derive(Default)]
-struct History {
-    /// The closure that was last written or skipped.
-    settled_closure: i64,
-    /// The number of the log's record that settled that closure.
-    settled_at: i64,
-    /// The item is closed by cutline, for all that the log knows.
-    is_closed: bool,
-    /// A closure was begun, and no reopening has ended since.
-    may_be_closed: bool,
-    /// A write that was begun, and whose end is not known.
-    begun: Option<Change>,
-    has_failed: bool,
-}
-
-impl History {
-    fn add(&mut self, number: i64, &Pushed { change, outcome, closure, .. }: &Pushed) {
-        self.has_failed = outcome == PushOutcome::Failed;
-        match (change, outcome) {
-            (_, PushOutcome::Failed) => return,
-            (Change::Close, PushOutcome::Begun) => self.may_be_closed = true,
-            (Change::Close, _) => {
-                self.settled_closure = closure;
-                self.settled_at = number;
-                self.is_closed |= outcome == PushOutcome::Written;
-            }
-            (Change::Reopen, PushOutcome::Begun) => {}
-            (Change::Reopen, _) => {
-                self.is_closed = false;
-                self.may_be_closed = false;
-            }
-        }
-        self.begun = (outcome == PushOutcome::Begun).then_some(change);
-    }
-
-    /// Whether a push has dealt with the item since a run last closed it.
-    fn has_settled(&self, closure: i64, turn: Option<&StandingChange>) -> bool {
-        match turn.filter(|turn| turn.standing == Standing::Closed) {
-            Some(turn) => self.settled_at > turn.after_push,
-            None => self.settled_closure >= closure,
-        }
-    }
+    /// When nothing in the store is from this source: the sources of its latest closures. An empty name stands for
+    /// closures that have no stamps.
+    pub other_sources: Option<BTreeSet<String>>,
+    /// The decisions about the tasks' items.
+    pub reviews: ReviewIndex,
+    pub mark: PushMark,
 }
 
 /// What the store says of one item, by the closure that was made last.
 struct Latest {
     closure: i64,
-    stored_key: String,
     /// The pull showed the item open, and no push has dealt with it since.
     is_due: bool,
     standing: Standing,
     /// The rule behind the item's standing, in words.
     why: String,
+    histories: Histories,
 }
 
 impl Latest {
-    fn of(
-        closure: Closure,
-        stamps: &Stamps,
-        turn: Option<StandingChange>,
-        history: &History,
-        store: &Store,
-    ) -> Result<Latest> {
-        let is_due = stamps.state == State::Open.name() && !history.has_settled(closure.number, turn.as_ref());
+    fn of(closure: &BareClosure, stamps: &Stamps, turn: Option<StandingChange>, store: &Store) -> Result<Latest> {
+        let histories = Histories::of(store, &stamps.source, &stamps.key)?;
+        let is_due =
+            stamps.state == State::Open.name() && !histories.closures.has_settled(closure.number, turn.as_ref());
         let standing = match &turn {
             Some(turn) => turn.standing,
-            None if is_due && store.may_be_overruled(&closure)? => Standing::Withheld,
+            None if is_due && store.may_be_overruled(closure)? => Standing::Withheld,
             None => Standing::Closed,
         };
         let why = turn.map(|turn| turn.why).unwrap_or_default();
-        Ok(Latest { closure: closure.number, stored_key: closure.entry.subject.identity.key, is_due, standing, why })
+        Ok(Latest { closure: closure.number, is_due, standing, why, histories })
     }
 
     /// What the console needs to agree with the store, if anything. `is_held` says that a review keeps the item open.
-    fn change(&self, history: &History, is_held: bool) -> Option<Change> {
+    fn change(&self, is_held: bool) -> Option<Change> {
+        let history = &self.histories.closures;
         if is_held || self.standing == Standing::Escalated {
             return history.may_be_closed.then_some(Change::Reopen);
         }
@@ -141,49 +110,98 @@ impl Latest {
 }
 
 /// Works out the tasks for the source with this stamp.
-pub(crate) fn find(store: &Store, reviews: &ReviewIndex, source: &str) -> Result<Pending> {
-    let mut histories: HashMap<String, History> = HashMap::default();
-    store.each_push(source, |number, pushed| histories.entry(pushed.key.clone()).or_default().add(number, &pushed))?;
-    let never_pushed = History::default();
-    let mut pending = Pending::default();
-    let mut items = BTreeMap::new();
-    let mut held = BTreeSet::new();
-    store.each_closure(&Search::default(), reviews, |closure| {
-        let stamps = Stamps::in_json(&closure.entry.item).unwrap_or_default();
-        if stamps.source != source {
-            pending.other_sources.insert(stamps.source);
-            return Ok(());
+pub(crate) fn find(store: &Store, source: &str) -> Result<Pending> {
+    let unpushed = store.unpushed(source)?;
+    let reviews = reviews_of(&unpushed, store)?;
+    let mut pending = Pending {
+        tasks: Vec::new(),
+        deferred: Vec::new(),
+        overruled: 0,
+        other_sources: None,
+        reviews,
+        mark: unpushed.mark,
+    };
+    pending.add_dismissals(&unpushed.dismissals, store, source)?;
+    let has_closures = pending.add_closures(&unpushed.closures, store, source)?;
+    if !has_closures && !store.knows_source(source)? {
+        let items = store.latest_closed_items(SAMPLED_FOR_SOURCES)?;
+        let sources = items.iter().map(|item| Stamps::in_json(item).unwrap_or_default().source);
+        pending.other_sources = Some(sources.filter(|other| other != source).collect());
+    }
+    pending.tasks.order_by_key(|task| (task.has_failed, task.change == Change::Close, task.order));
+    Ok(pending)
+}
+
+fn reviews_of(unpushed: &Unpushed, store: &Store) -> Result<ReviewIndex> {
+    if unpushed.is_everything {
+        return ReviewIndex::of(store);
+    }
+    let closed = store.closed_subjects(&unpushed.closures)?;
+    let dismissed = unpushed.dismissals.iter().map(|dismissal| &dismissal.subject);
+    ReviewIndex::concerning(store, closed.iter().chain(dismissed))
+}
+
+impl Pending {
+    fn add_dismissals(&mut self, dismissals: &[Dismissal], store: &Store, source: &str) -> Result<()> {
+        let mut by_item: BTreeMap<&str, Vec<&Dismissal>> = BTreeMap::new();
+        for dismissal in dismissals {
+            by_item.entry(&dismissal.pulled_key).or_default().push(dismissal);
         }
-        if reviews.hold(&closure.entry.subject).is_some() {
-            held.insert(stamps.key.clone());
-        }
-        let turn = store.last_turn(source, &stamps.key)?;
-        if turn.as_ref().is_none_or(|turn| turn.closure == closure.number) {
-            let history = histories.get(&stamps.key).unwrap_or(&never_pushed);
-            let latest = Latest::of(closure, &stamps, turn, history, store)?;
-            items.insert(stamps.key, latest);
+        for (key, own) in by_item {
+            let histories = Histories::of(store, source, key)?;
+            let standing = own.iter().copied().rfind(|dismissal| self.reviews.upholds(dismissal));
+            let Some(change) = change_for_dismissal(standing, &histories.dismissals) else { continue };
+            let order = Order::Dismissal(standing.unwrap_or(own[own.len() - 1]).number);
+            self.tasks.push(Task::new(change, key.to_owned(), order, &histories));
         }
         Ok(())
-    })?;
-    pending.has_own = !items.is_empty();
-    for (key, latest) in items {
-        let history = histories.get(&key).unwrap_or(&never_pushed);
-        let is_held = held.contains(&key);
-        let Some(change) = latest.change(history, is_held) else {
-            pending.overruled += u64::from(latest.is_due && !is_held);
-            continue;
-        };
-        pending.tasks.push(Task {
-            change,
-            key,
-            closure: latest.closure,
-            stored_key: latest.stored_key,
-            escalation: (!is_held && latest.standing == Standing::Escalated).then_some(latest.why),
-            was_begun: history.begun == Some(change),
-            was_closed: history.is_closed,
-            has_failed: history.has_failed,
-        });
     }
-    pending.tasks.sort_by_key(|task| (task.has_failed, task.change == Change::Close, task.closure));
-    Ok(pending)
+
+    /// Call it after [`Pending::add_dismissals`]. Returns whether any of the closures is from this source.
+    fn add_closures(&mut self, closures: &[i64], store: &Store, source: &str) -> Result<bool> {
+        let in_a_persons_hands: BTreeSet<String> = self.tasks.iter().map(|task| task.key.clone()).collect();
+        let mut items = BTreeMap::new();
+        let mut held = BTreeSet::new();
+        for &number in closures {
+            let closure = store.bare_closure(number)?;
+            let Some(stamps) = Stamps::in_json(&closure.entry.item).filter(|stamps| stamps.source == source) else {
+                continue;
+            };
+            if self.reviews.hold(&closure.entry.subject).is_some() {
+                held.insert(stamps.key.clone());
+            }
+            let turn = store.last_turn(source, &stamps.key)?;
+            if turn.as_ref().is_none_or(|turn| turn.closure == number) {
+                let latest = Latest::of(&closure, &stamps, turn, store)?;
+                items.insert(stamps.key, latest);
+            }
+        }
+        let has_closures = !items.is_empty();
+        for (key, latest) in items {
+            let is_held = held.contains(&key);
+            let order = Order::Closure(latest.closure);
+            match latest.change(is_held) {
+                None => self.overruled += u64::from(latest.is_due && !is_held),
+                Some(Change::Close) if in_a_persons_hands.contains(&key) => self.deferred.push(order),
+                Some(change) => {
+                    let task = Task::new(change, key, order, &latest.histories);
+                    let escalation = (!is_held && latest.standing == Standing::Escalated).then_some(latest.why);
+                    self.tasks.push(Task { escalation, ..task });
+                }
+            }
+        }
+        Ok(has_closures)
+    }
+}
+
+/// What the console needs to agree with an item's dismissals. `standing` is the latest one that stands.
+fn change_for_dismissal(standing: Option<&Dismissal>, history: &History) -> Option<Change> {
+    match standing {
+        _ if history.begun == Some(Change::Reopen) => Some(Change::Reopen),
+        Some(dismissal) => {
+            let is_wanted = history.begun.is_some() || !history.has_settled(dismissal.number, None);
+            is_wanted.then_some(Change::Close)
+        }
+        None => history.may_be_closed.then_some(Change::Reopen),
+    }
 }

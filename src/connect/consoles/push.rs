@@ -1,25 +1,22 @@
-//! Writes a store's closures and reopenings to their console. Each item is read and decided again first, and each
+//! Writes a store's closures, dismissals and reopenings to their console. Each item is read and vetted first, and each
 //! write is logged before it is sent, so a push that is killed goes on where it stopped.
 
 use std::collections::BTreeSet;
-use std::fs::{File, TryLockError};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::Instant;
 
-use cutline_core::queue::pulled::{COMMENT, State};
 use cutline_engine::dataset::Request;
-use cutline_engine::explain::format::{inert, shortened};
 use cutline_engine::store::{
-    Action, Change, ChosenBy, Closure, PushOutcome, Pushed, ReviewIndex, Stamp, Standing, Store,
+    Action, BareClosure, Change, ChosenBy, Dismissal, Order, PushOutcome, Pushed, ReviewIndex, Stamp, Store, Subject,
 };
-use eyre::{Result, WrapErr, bail, eyre};
+use eyre::{Result, eyre};
 use jiff::Timestamp;
 
 use super::console::{Closing, Item};
 use super::pending::{self, Task};
 use super::second_look::{PolicyInDoubt, SecondLook};
-use super::{ConsoleSource, PullCounts, PullScope, Since};
+use super::vetting::{self, REOPENED_BY_HAND, Step};
+use super::{ConsoleSource, Lock, PullCounts, PullScope, Since};
 use crate::net;
 
 /// After so many failures in a row, the fault is the console's and not an item's.
@@ -29,6 +26,8 @@ const MOST_FAILURES: u32 = 3;
 pub struct Push {
     /// False for a dry run, which only reads and logs nothing.
     pub writes: bool,
+    /// False holds back the policy's closures as a stop does, and writes only reopenings and people's dismissals.
+    pub closes: bool,
     /// The policy in force now. An item closes only if this policy closes it too.
     pub policy: Option<Request>,
     /// The most items to write.
@@ -54,9 +53,12 @@ pub enum PushEvent<'a> {
 #[derive(Debug, Default)]
 pub struct Report {
     pub closed: u64,
+    pub dismissed: u64,
     pub reopened: u64,
     pub skipped: u64,
     pub failed: u64,
+    /// The policy's closures that were held back, and wait for a later push.
+    pub held_back: u64,
     /// Tasks that were not looked at, because of the cap or of `stopped_by`.
     pub left: u64,
     /// Closures whose items a later run has escalated.
@@ -67,12 +69,46 @@ pub struct Report {
 }
 
 impl Report {
-    fn count(&mut self, outcome: PushOutcome, change: Change) {
-        match (outcome, change) {
+    fn count(&mut self, pushed: &Pushed) {
+        match (pushed.outcome, pushed.change) {
+            (PushOutcome::Written, Change::Close) if pushed.order.is_dismissal() => self.dismissed += 1,
             (PushOutcome::Written, Change::Close) => self.closed += 1,
             (PushOutcome::Written, Change::Reopen) => self.reopened += 1,
             (PushOutcome::Skipped, _) => self.skipped += 1,
             _ => self.failed += 1,
+        }
+    }
+
+    pub fn written(&self) -> u64 {
+        self.closed + self.dismissed + self.reopened
+    }
+}
+
+/// The store's record of a task's order.
+enum Grounds {
+    Closure(BareClosure),
+    Dismissal(Dismissal),
+}
+
+impl Grounds {
+    fn of(order: Order, store: &Store) -> Result<Grounds> {
+        Ok(match order {
+            Order::Closure(number) => Grounds::Closure(store.bare_closure(number)?),
+            Order::Dismissal(number) => Grounds::Dismissal(store.dismissal(number)?),
+        })
+    }
+
+    fn subject(&self) -> &Subject {
+        match self {
+            Grounds::Closure(closure) => &closure.entry.subject,
+            Grounds::Dismissal(dismissal) => &dismissal.subject,
+        }
+    }
+
+    fn closing(&self) -> Closing {
+        match self {
+            Grounds::Closure(closure) => Closing::by_policy(closure),
+            Grounds::Dismissal(dismissal) => Closing::by_person(dismissal),
         }
     }
 }
@@ -87,79 +123,110 @@ struct Pusher<'a> {
     /// The console has shown that it lists items, so "not found" is about an item and not about access.
     has_access: bool,
     last_write: Option<Instant>,
+    /// The orders that the next push has to look at again.
+    undone: BTreeSet<Order>,
 }
 
 /// How a task ended, and why.
 type Ending = (PushOutcome, String);
 
+type Watch<'a> = &'a mut dyn FnMut(PushEvent);
+
 impl Push {
     /// Pushes from the store at `path`. An error that comes once the tasks have started is in the report, beside what
     /// was done.
-    pub fn run(&self, source: &mut ConsoleSource, path: &Path, watch: &mut dyn FnMut(PushEvent)) -> Result<Report> {
-        let mut store = Store::open(path)?.ok_or_else(|| {
+    pub fn run(&self, source: &mut ConsoleSource, path: &Path, watch: Watch) -> Result<Report> {
+        let store = Store::open(path)?.ok_or_else(|| {
             eyre!("there is no store at {}; run `cutline apply` first, or name it with --store", path.display())
         })?;
         if self.writes {
-            store = Store::create(path)?;
+            drop(store);
+            return self.run_under(&Lock::take(path)?, source, path, watch);
         }
-        let _lock = self.writes.then(|| lock(path)).transpose()?;
-        let reviews = ReviewIndex::of(&store)?;
-        let pending = pending::find(&store, &reviews, &source.stamp)?;
+        self.carry_out(store, source, path, false, watch)
+    }
+
+    /// [`Push::run`] for a caller that has the store's lock. Even a dry run then leaves its mark in the store.
+    pub fn run_under(&self, _: &Lock, source: &mut ConsoleSource, path: &Path, watch: Watch) -> Result<Report> {
+        self.carry_out(Store::create(path)?, source, path, true, watch)
+    }
+
+    fn carry_out(
+        &self,
+        store: Store,
+        source: &mut ConsoleSource,
+        path: &Path,
+        leaves_mark: bool,
+        watch: Watch,
+    ) -> Result<Report> {
+        let pending = pending::find(&store, &source.stamp)?;
         let scope = PullScope { since: self.since, open_only: false };
-        let second_look = SecondLook::new(path, self.policy.clone(), scope, self.now);
-        let mut pusher =
-            Pusher { options: self, source, store, reviews, second_look, has_access: false, last_write: None };
+        let mut pusher = Pusher {
+            options: self,
+            source,
+            store,
+            reviews: pending.reviews,
+            second_look: SecondLook::new(path, self.policy.clone(), scope, self.now),
+            has_access: false,
+            last_write: None,
+            undone: pending.tasks.iter().map(|task| task.order).chain(pending.deferred).collect(),
+        };
         let mut report = Report {
             left: pending.tasks.len() as u64,
             overruled: pending.overruled,
-            other_sources: (!pending.has_own).then_some(pending.other_sources),
+            other_sources: pending.other_sources,
             ..Report::default()
         };
         report.stopped_by = pusher.work(pending.tasks, &mut report, watch).err();
-        Ok(report)
-    }
-}
-
-/// Locks a file beside the store, since two pushes at once would both find an item open. The lock is released however
-/// the process ends.
-fn lock(store: &Path) -> Result<File> {
-    let path = store.canonicalize()?.with_added_extension("lock");
-    let mode = store.metadata()?.mode();
-    // Locking takes no right to write, so the file serves every user who shares the store.
-    let file = File::open(&path).or_else(|_| File::options().append(true).create(true).mode(mode).open(&path));
-    let file = file.wrap_err_with(|| format!("cannot write {}", path.display()))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            bail!("another push from {} is running; try again when it has ended", store.display())
+        if leaves_mark && report.stopped_by.is_none() {
+            let undone = Vec::from_iter(pusher.undone);
+            report.stopped_by = pusher.store.leave_push_mark(&pusher.source.stamp, pending.mark, &undone).err();
         }
-        locked => Ok(locked.map(|()| file).map_err(std::io::Error::from)?),
+        Ok(report)
     }
 }
 
 impl Pusher<'_> {
     /// Takes the tasks in order, until the cap is reached or the console itself seems to be at fault.
-    fn work(&mut self, tasks: Vec<Task>, report: &mut Report, watch: &mut dyn FnMut(PushEvent)) -> Result<()> {
+    fn work(&mut self, tasks: Vec<Task>, report: &mut Report, watch: Watch) -> Result<()> {
         let of = tasks.len();
         let mut failures = 0;
         let mut doubtful = 0;
         for (place, mut task) in tasks.into_iter().enumerate() {
+            if task.is_policys_closure() && (report.held_back > 0 || !self.may_close()?) {
+                report.left -= 1;
+                report.held_back += 1;
+                continue;
+            }
             // A write that failed may still have taken effect.
-            if report.closed + report.reopened + doubtful >= self.options.cap {
+            if report.written() + doubtful >= self.options.cap {
                 break;
             }
-            let closure = task.closure(&self.store, &self.reviews)?;
-            if task.change == Change::Close {
-                self.second_look.prepare(&closure, self.source, &mut |tally| watch(PushEvent::Pulling(tally)))?;
+            let grounds = Grounds::of(task.order, &self.store)?;
+            if let (Change::Close, Grounds::Closure(closure)) = (task.change, &grounds) {
+                let pulling = &mut |tally| watch(PushEvent::Pulling(tally));
+                self.second_look.prepare(closure, &self.store, self.source, pulling)?;
             }
             let retry = self.source.retry.clone();
             let last_write = self.last_write;
-            let ending = retry.run(|| self.attempt(&mut task, &closure));
-            let (outcome, why) =
-                ending.as_ref().map_or_else(|error| (PushOutcome::Failed, format!("{error:#}")), Clone::clone);
-            let pushed = self.log(&task, &closure, outcome, why)?;
+            let ending = retry.run(|| self.attempt(&mut task, &grounds));
+            let (outcome, why) = match &ending {
+                Ok(Some(ending)) => ending.clone(),
+                Ok(None) => {
+                    report.left -= 1;
+                    report.held_back += 1;
+                    continue;
+                }
+                Err(error) => (PushOutcome::Failed, format!("{error:#}")),
+            };
+            let pushed = self.log(&task, &grounds, outcome, why)?;
             watch(PushEvent::Step { pushed: &pushed, done: place + 1, of });
             report.left -= 1;
-            report.count(outcome, task.change);
+            report.count(&pushed);
+            // After a reopening, a newer order about the same item may be due.
+            if self.options.writes && outcome != PushOutcome::Failed && task.change == Change::Close {
+                self.undone.remove(&task.order);
+            }
             doubtful += u64::from(ending.is_err() && self.last_write != last_write);
             failures = if ending.is_err() { failures + 1 } else { 0 };
             match ending {
@@ -172,81 +239,84 @@ impl Pusher<'_> {
         Ok(())
     }
 
-    /// Reads, decides and writes once.
-    fn attempt(&mut self, task: &mut Task, closure: &Closure) -> Result<Ending> {
+    /// Whether a policy's closure may be written at this moment.
+    fn may_close(&self) -> Result<bool> {
+        Ok(self.options.closes)
+    }
+
+    /// Reads, decides and writes once. `None` when a stop has come meanwhile, and holds the closure back.
+    fn attempt(&mut self, task: &mut Task, grounds: &Grounds) -> Result<Option<Ending>> {
         // The pause comes before the read, so that the item has little time to change before the write.
         if let Some(last) = self.last_write {
             std::thread::sleep(self.source.pause.saturating_sub(last.elapsed()));
         }
-        let Some(item) = self.source.console.read(&task.key)? else { return self.gone() };
+        let Some(item) = self.source.console.read(&task.key)? else { return self.gone().map(Some) };
         self.reviews.catch_up(&self.store)?;
-        let ending = match task.change {
-            Change::Close => self.instead_of_closing(task, closure, &item)?,
-            Change::Reopen => self.instead_of_reopening(task, closure, &item)?,
-        };
-        if let Some(ending) = ending {
-            return Ok(ending);
+        if let Some(ending) = self.instead_of_writing(task, grounds, &item)? {
+            return Ok(Some(ending));
+        }
+        if task.is_policys_closure() && !self.may_close()? {
+            return Ok(None);
         }
         if self.options.writes {
-            self.log(task, closure, PushOutcome::Begun, String::new())?;
+            self.log(task, grounds, PushOutcome::Begun, String::new())?;
             task.was_begun = true;
             let written = match task.change {
-                Change::Close => {
-                    self.source.console.close(&item, &Closing { comment: comment(closure), dismissal: None })
-                }
+                Change::Close => self.source.console.close(&item, &grounds.closing()),
                 Change::Reopen => self.source.console.reopen(&item),
             };
             self.last_write = Some(Instant::now());
             written?;
         }
         let why = task.escalation.as_ref().map(|why| format!("it no longer closes. {}", why.trim_end_matches('.')));
-        Ok((PushOutcome::Written, why.unwrap_or_default()))
+        Ok(Some((PushOutcome::Written, why.unwrap_or_default())))
     }
 
-    /// The ending of a task whose item must not or need not be closed. `None` lets the write go ahead.
-    fn instead_of_closing(&mut self, task: &mut Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
-        let turn = self.store.last_turn(&self.source.stamp, &task.key)?;
-        Ok(match item.state {
-            State::ClosedByCutline if task.was_begun => got_through(),
-            State::ClosedByCutline => skipped("cutline has closed it already"),
-            State::Closed | State::Dismissed => skipped("it is no longer open, or a person has taken it"),
-            State::Open if self.reviews.hold(&closure.entry.subject).is_some() => skipped("it has just been reopened"),
-            State::Open if task.was_closed => {
+    /// The ending of a task whose item must not or need not be written. `None` lets the write go ahead.
+    fn instead_of_writing(&mut self, task: &mut Task, grounds: &Grounds, item: &Item) -> Result<Option<Ending>> {
+        let step = match (task.change, grounds) {
+            (Change::Reopen, _) => vetting::of_reopening(task, item),
+            (Change::Close, Grounds::Dismissal(own)) => {
+                vetting::of_dismissal(task, item, own, self.reviews.upholds(own))
+            }
+            (Change::Close, Grounds::Closure(closure)) => {
+                let is_held = self.reviews.hold(&closure.entry.subject).is_some();
+                let turn = self.store.last_turn(&self.source.stamp, &task.key)?;
+                match vetting::of_closure(task, item, is_held, turn) {
+                    Step::Write => return self.ask_the_policy(closure, item),
+                    step => step,
+                }
+            }
+        };
+        match step {
+            Step::Write => Ok(None),
+            Step::End(outcome, why) => Ok(Some((outcome, why.to_owned()))),
+            Step::RecordReopening => {
                 task.change = Change::Reopen;
-                self.record_reopening(closure)?
+                self.record_reopening(grounds.subject(), REOPENED_BY_HAND).map(Some)
             }
-            State::Open if turn.is_some_and(|turn| turn.standing != Standing::Closed) => {
-                skipped("it has just been escalated")
+            Step::RecordChange => {
+                self.record_reopening(grounds.subject(), "it has changed since it was dismissed").map(Some)
             }
-            State::Open => match self.second_look.objection(closure, item, self.source) {
-                Ok(objection) => objection.and_then(|why| skipped(&why)),
-                Err(error) if error.is::<PolicyInDoubt>() => return Err(error),
-                Err(error) => Some((PushOutcome::Failed, format!("{error:#}"))),
-            },
-        })
-    }
-
-    /// The ending of a task whose item must not or need not be reopened. `None` lets the write go ahead.
-    fn instead_of_reopening(&mut self, task: &Task, closure: &Closure, item: &Item) -> Result<Option<Ending>> {
-        Ok(match item.state {
-            State::ClosedByCutline => None,
-            State::Open if item.has_leftover => None,
-            State::Open if task.was_begun => got_through(),
-            State::Open if task.was_closed && task.escalation.is_some() => self.record_reopening(closure)?,
-            State::Open => skipped("it is open already"),
-            State::Closed | State::Dismissed => skipped("a person has dealt with it since"),
-        })
-    }
-
-    /// Records that a person has reopened in the console an item that cutline closed, so that no later run closes it
-    /// over their head.
-    fn record_reopening(&mut self, closure: &Closure) -> Result<Option<Ending>> {
-        const NOTE: &str = "someone reopened it in the console";
-        if self.options.writes {
-            let subjects = std::slice::from_ref(&closure.entry.subject);
-            self.store.decide(Action::Reopen, Some(NOTE), subjects, ChosenBy::Person, &Stamp::new(self.options.now))?;
         }
-        Ok(skipped(&format!("{NOTE}, so it escalates from now on")))
+    }
+
+    /// The ending of a closure that a policy does not make any more. `None` lets the write go ahead.
+    fn ask_the_policy(&self, closure: &BareClosure, item: &Item) -> Result<Option<Ending>> {
+        match self.second_look.objection(closure, item, self.source) {
+            Ok(objection) => Ok(objection.map(|why| (PushOutcome::Skipped, why))),
+            Err(error) if error.is::<PolicyInDoubt>() => Err(error),
+            Err(error) => Ok(Some((PushOutcome::Failed, format!("{error:#}")))),
+        }
+    }
+
+    /// Records that an item needs a person, and returns the ending that says why.
+    fn record_reopening(&mut self, subject: &Subject, note: &str) -> Result<Ending> {
+        if self.options.writes {
+            let subjects = std::slice::from_ref(subject);
+            self.store.decide(Action::Reopen, Some(note), subjects, ChosenBy::Person, &Stamp::new(self.options.now))?;
+        }
+        Ok((PushOutcome::Skipped, format!("{note}, so it escalates from now on")))
     }
 
     /// The ending for an item that is not found. Consoles also say "not found" to a token that may not look, so access
@@ -259,11 +329,11 @@ impl Pusher<'_> {
         Ok((PushOutcome::Skipped, "it is gone from the console".to_owned()))
     }
 
-    fn log(&mut self, task: &Task, closure: &Closure, outcome: PushOutcome, why: String) -> Result<Pushed> {
-        let subject = &closure.entry.subject;
+    fn log(&mut self, task: &Task, grounds: &Grounds, outcome: PushOutcome, why: String) -> Result<Pushed> {
+        let subject = grounds.subject();
         let pushed = Pushed {
             key: task.key.clone(),
-            closure: closure.number,
+            order: task.order,
             id: subject.id.clone(),
             title: subject.title.clone(),
             change: task.change,
@@ -276,24 +346,4 @@ impl Pusher<'_> {
         }
         Ok(pushed)
     }
-}
-
-fn skipped(why: &str) -> Option<Ending> {
-    Some((PushOutcome::Skipped, why.to_owned()))
-}
-
-fn got_through() -> Option<Ending> {
-    Some((PushOutcome::Written, "an earlier try had got through".to_owned()))
-}
-
-/// The comment that marks a closure as cutline's. An exception's name is cut short, since GitHub takes only 280
-/// characters.
-fn comment(closure: &Closure) -> String {
-    let exception = closure.entry.exception.as_ref().map(|name| format!(" ({})", shortened(&inert(name), 100)));
-    format!(
-        "{COMMENT}: policy {}, rule {}{}",
-        closure.run.policy_number,
-        closure.entry.rule,
-        exception.unwrap_or_default()
-    )
 }

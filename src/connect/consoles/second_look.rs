@@ -12,7 +12,7 @@ use cutline_core::queue::pulled::{self, Stamps};
 use cutline_core::queue::{Doubt, Place, Record, Role};
 use cutline_engine::dataset::{Evaluation, Mode, OtherTriagers, PolicyFile, QueueLoader, Request};
 use cutline_engine::explain::decision;
-use cutline_engine::store::{Closure, Subject};
+use cutline_engine::store::{BareClosure, Store, Subject};
 use cutline_read as read;
 use cutline_read::Input;
 use eyre::{Result, WrapErr, eyre};
@@ -84,16 +84,17 @@ impl SecondLook {
     /// Gets the policies ready for this closure, unless they are ready already.
     pub(crate) fn prepare(
         &mut self,
-        closure: &Closure,
+        closure: &BareClosure,
+        store: &Store,
         source: &mut ConsoleSource,
         watch: &mut dyn FnMut(PullCounts),
     ) -> Result<()> {
-        let number = closure.run.policy_number;
+        let number = closure.policy_number;
         if self.logged.contains_key(&number) {
             return Ok(());
         }
         let name = format!("policy {number}");
-        let mut logged = Policy::new(PolicyFile::parse(&closure.run.policy.text, name.as_ref())?, self.now);
+        let mut logged = Policy::new(PolicyFile::parse(&store.policy_text(number)?, name.as_ref())?, self.now);
         if logged.needs_others() {
             let whole = self.whole(&logged.request, source, watch);
             logged.whole = Some(whole.wrap_err(format!("{name} has a model that needs the other items too"))?);
@@ -138,8 +139,8 @@ impl SecondLook {
 
     /// Why the item must not be closed now, if there is a reason. Call [`SecondLook::prepare`] first. An error means
     /// that the item cannot be decided now, though a later push may succeed.
-    pub(crate) fn objection(&self, closure: &Closure, item: &Item, source: &ConsoleSource) -> Result<Objection> {
-        let logged = &self.logged[&closure.run.policy_number];
+    pub(crate) fn objection(&self, closure: &BareClosure, item: &Item, source: &ConsoleSource) -> Result<Objection> {
+        let logged = &self.logged[&closure.policy_number];
         let is_unchanged = Stamps::in_json(&closure.entry.item).is_some_and(|stamps| stamps.version == item.version);
         let mut text = Vec::new();
         if is_unchanged {
@@ -265,7 +266,7 @@ impl Decided {
     }
 
     /// Whether this is still the item that was closed, and not another item that has its key now.
-    fn is_item_of(&self, closure: &Closure) -> bool {
+    fn is_item_of(&self, closure: &BareClosure) -> bool {
         self.id_in(&self.record) == self.id_in(&closure.entry.record())
             && self.subject().identity.occasion.is_same(closure.entry.subject.identity.occasion)
     }

@@ -89,6 +89,16 @@ impl Store {
         self.dismissals_where("key = ?1 OR key > '#' AND key < '$' AND id = ?1", [key])
     }
 
+    /// Every dismissal of the item that has this key in a console, oldest first.
+    pub fn dismissals_in(&self, source: &str, pulled_key: &str) -> Result<Vec<Dismissal>> {
+        self.dismissals_where("source = ? AND pulled_key = ?", [source, pulled_key])
+    }
+
+    pub fn dismissal(&self, number: i64) -> Result<Dismissal> {
+        let found = self.dismissals_where("dismissals.number = ?", [number])?.pop();
+        found.ok_or_else(|| eyre::eyre!("dismissal {number} is missing from the store"))
+    }
+
     /// The dismissals that an SQL `filter` selects, oldest first.
     pub(super) fn dismissals_where(&self, filter: &str, values: impl Params) -> Result<Vec<Dismissal>> {
         let query = format!(

@@ -10,7 +10,8 @@
 //! - `shifts.rs` keeps claims, snoozes and saved views.
 //! - `sample.rs` and `plans.rs` know which closures were drawn at random for a person to check.
 //! - `dismissals.rs` keeps the benign reviews that are also orders to close.
-//! - `pushes.rs` and `standings.rs` tell a push what it has yet to write to a console.
+//! - `pushes.rs`, `standings.rs` and `push_marks.rs` tell a push what it has yet to write to a console, and
+//!   `sightings.rs` tells a run which closed items it has read.
 //!
 //! Records name an item by its [`Subject`], so a review finds the item again in next month's export.
 
@@ -27,6 +28,7 @@ mod migrations;
 mod plans;
 mod policy;
 mod precedents;
+mod push_marks;
 mod pushes;
 mod review_index;
 mod reviews;
@@ -34,6 +36,7 @@ mod runs;
 mod sample;
 mod search;
 mod shifts;
+mod sightings;
 mod stamp;
 mod standings;
 mod subject;
@@ -47,13 +50,15 @@ pub use plans::Plan;
 pub(crate) use policy::DecidingParts;
 pub use policy::Policy;
 pub use precedents::{Past, Precedent, Remark, Tally};
-pub use pushes::{Change, PushOutcome, Pushed};
+pub use push_marks::{BareClosure, PushMark, Unpushed};
+pub use pushes::{Change, Order, PushOutcome, Pushed};
 pub(crate) use review_index::as_first_rounded;
 pub use review_index::{Review, ReviewIndex};
 pub use reviews::{Action, ChosenBy, Decision, Judgement};
 pub(crate) use runs::{Batch, Escalation, Exclusion};
 pub use search::{Search, SearchState};
 pub use shifts::{Assignment, SavedView};
+pub use sightings::Sighting;
 pub use stamp::Stamp;
 pub use standings::{Standing, StandingChange};
 pub use subject::Subject;

@@ -1,8 +1,8 @@
 //! The log of pushes: each write to a console that was begun, and how it ended.
 
 use eyre::Result;
-use rusqlite::params;
 use rusqlite::types::{FromSqlError, FromSqlResult};
+use rusqlite::{Row, params};
 
 use super::stamp::timestamp;
 use super::{Stamp, Store};
@@ -46,13 +46,31 @@ impl PushOutcome {
     }
 }
 
+/// What a write carries out or takes back, by its number in the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    Dismissal(i64),
+    Closure(i64),
+}
+
+impl Order {
+    pub fn number(self) -> i64 {
+        match self {
+            Order::Dismissal(number) | Order::Closure(number) => number,
+        }
+    }
+
+    pub fn is_dismissal(self) -> bool {
+        matches!(self, Order::Dismissal(_))
+    }
+}
+
 /// One record in the log of pushes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pushed {
     /// The console's key for the item.
     pub key: String,
-    /// The number of the closure that the write is about. The id and the title are that closure's.
-    pub closure: i64,
+    pub order: Order,
     pub id: String,
     pub title: Option<String>,
     pub change: Change,
@@ -61,20 +79,29 @@ pub struct Pushed {
     pub stamp: Stamp,
 }
 
+/// The writes of closures and of dismissals as one table. `place` and `number` put them in order.
+const LOG: &str = "SELECT source, pushes.key, closure AS about, false AS is_dismissal, id, title, change, outcome,
+        pushes.why, who, pushes.at, pushes.number, pushes.number AS place
+    FROM pushes CROSS JOIN closures ON closures.number = closure
+    UNION ALL SELECT source, pulled_key, dismissal, true, id, title, change, outcome,
+        why, who, at, dismissal_pushes.number, after_push
+    FROM dismissals CROSS JOIN dismissal_pushes ON dismissals.number = dismissal";
+
 impl Pushed {
-    /// From a row of the query in [`Store::each_push`].
-    fn read(row: &rusqlite::Row) -> rusqlite::Result<Pushed> {
+    /// From a row of [`LOG`].
+    fn read(row: &Row) -> rusqlite::Result<Pushed> {
         const OUTCOMES: [PushOutcome; 4] =
             [PushOutcome::Begun, PushOutcome::Written, PushOutcome::Skipped, PushOutcome::Failed];
+        let about = row.get(2)?;
         Ok(Pushed {
-            key: row.get(0)?,
-            closure: row.get(1)?,
-            id: row.get(2)?,
-            title: row.get(3)?,
-            change: named(&[Change::Close, Change::Reopen], Change::name, row.get(4)?)?,
-            outcome: named(&OUTCOMES, PushOutcome::name, row.get(5)?)?,
-            why: row.get(6)?,
-            stamp: Stamp { who: row.get(7)?, at: timestamp(row.get(8)?) },
+            key: row.get(1)?,
+            order: if row.get(3)? { Order::Dismissal(about) } else { Order::Closure(about) },
+            id: row.get(4)?,
+            title: row.get(5)?,
+            change: named(&[Change::Close, Change::Reopen], Change::name, row.get(6)?)?,
+            outcome: named(&OUTCOMES, PushOutcome::name, row.get(7)?)?,
+            why: row.get(8)?,
+            stamp: Stamp { who: row.get(9)?, at: timestamp(row.get(10)?) },
         })
     }
 }
@@ -87,26 +114,35 @@ fn named<T: Copy>(all: &[T], name: fn(T) -> &'static str, text: String) -> FromS
 impl Store {
     /// Adds a record to a source's log. The record is on disk when this returns.
     pub fn log_push(&mut self, source: &str, pushed: &Pushed) -> Result<()> {
-        let Pushed { key, closure, change, outcome, why, stamp: Stamp { who, at }, .. } = pushed;
+        const OF_CLOSURE: &str = "INSERT INTO pushes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)";
+        const OF_DISMISSAL: &str = "INSERT INTO dismissal_pushes
+            VALUES (NULL, ?, (SELECT coalesce(max(number), 0) FROM pushes), ?, ?, ?, ?, ?)";
+        let Pushed { key, order, change, outcome, why, stamp: Stamp { who, at }, .. } = pushed;
         let change = change.name();
         let outcome = outcome.name();
         let at = at.as_millisecond();
-        self.write(|transaction| {
-            let values = params![source, key, closure, change, outcome, why, who, at];
-            transaction.execute("INSERT INTO pushes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
-        })
+        self.write(|transaction| match order {
+            Order::Closure(number) => {
+                transaction.execute(OF_CLOSURE, params![source, key, number, change, outcome, why, who, at])
+            }
+            Order::Dismissal(number) => {
+                transaction.execute(OF_DISMISSAL, params![number, change, outcome, why, who, at])
+            }
+        })?;
+        Ok(())
     }
 
-    /// Hands `take` each record of a source's log with its number, oldest first.
-    pub fn each_push(&self, source: &str, mut take: impl FnMut(i64, Pushed)) -> Result<()> {
+    /// Hands `take` each record of a source's log with its number, oldest first. `key` limits the log to one item.
+    /// Closures' records and dismissals' records are numbered apart.
+    pub fn each_push(&self, source: &str, key: Option<&str>, take: &mut dyn FnMut(i64, Pushed)) -> Result<()> {
+        let of_item = if key.is_some() { "key = ?2" } else { "?2 IS NULL" };
+        let query =
+            format!("SELECT * FROM ({LOG}) WHERE source = ?1 AND {of_item} ORDER BY place, is_dismissal, number");
         self.read(|connection| {
-            let mut statement = connection.prepare(
-                "SELECT pushes.key, closure, id, title, change, outcome, pushes.why, who, pushes.at, pushes.number
-                 FROM pushes JOIN closures ON closures.number = closure WHERE source = ? ORDER BY pushes.number",
-            )?;
-            let mut rows = statement.query([source])?;
+            let mut statement = connection.prepare_cached(&query)?;
+            let mut rows = statement.query(params![source, key])?;
             while let Some(row) = rows.next()? {
-                take(row.get(9)?, Pushed::read(row)?);
+                take(row.get(11)?, Pushed::read(row)?);
             }
             Ok(())
         })

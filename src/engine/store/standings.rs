@@ -9,7 +9,7 @@ use eyre::Result;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{Closure, DecidedItem, Run, Store, Subject};
+use super::{BareClosure, DecidedItem, Run, Store, Subject};
 
 /// How a run left an item, from the least to the most open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,13 +70,13 @@ impl Store {
 
     /// For a closure that has no [`StandingChange`]: whether its item may have been escalated after it. Under the closure's own
     /// policy the order is not known, and doubt keeps the item open.
-    pub fn may_be_overruled(&self, closure: &Closure) -> Result<bool> {
+    pub fn may_be_overruled(&self, closure: &BareClosure) -> Result<bool> {
         const QUERY: &str = "SELECT EXISTS (SELECT 1 FROM escalations
             WHERE labelled_real IN (0, 1) AND key = ?1 AND time IN (0, ?2)
             AND (SELECT max(number) FROM runs WHERE runs.policy = escalations.policy) >= ?3)";
         let subject = &closure.entry.subject;
         self.read(|connection| {
-            let values = params![subject.identity.key, subject.milliseconds(), closure.run.number];
+            let values = params![subject.identity.key, subject.milliseconds(), closure.run_number];
             connection.prepare_cached(QUERY)?.query_row(values, |row| row.get(0))
         })
     }

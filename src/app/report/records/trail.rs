@@ -1,6 +1,7 @@
 //! The audit trail's records, as JSON and in words. A key, once released, stays.
 
 use cutline_core::policy::{Interval, Sample};
+use cutline_core::queue::pulled::DismissalReason;
 use cutline_engine::apply::Applied;
 use cutline_engine::explain::breakdown::number;
 use cutline_engine::explain::format::{capitalised, count, counted};
@@ -28,7 +29,8 @@ pub const CLOSURE_COLUMNS: [&str; 12] = [
     "sampled",
     "reopened",
 ];
-pub const REVIEW_COLUMNS: [&str; 9] = ["id", "title", "review", "note", "who", "at", "decision", "undoes", "chosen_by"];
+pub const REVIEW_COLUMNS: [&str; 10] =
+    ["id", "title", "review", "note", "who", "at", "decision", "undoes", "chosen_by", "dismissal"];
 
 /// A time in whole seconds.
 pub fn moment(time: Timestamp) -> String {
@@ -42,6 +44,7 @@ fn parsed(json: &str) -> Value {
 pub fn review(review: &Review) -> Value {
     json!({
         "judgement": review.judgement.map(Judgement::name),
+        "dismissal": review.dismissal.map(DismissalReason::name),
         "note": review.note(),
         "tags": review.tags,
         "who": review.stamp.who,
@@ -125,6 +128,7 @@ pub fn decision(decision: &Decision, subject: &Subject) -> Value {
         "decision": decision.number,
         "undoes": decision.action.undoes(),
         "chosen_by": decision.chosen_by.name(),
+        "dismissal": decision.dismissal.map(DismissalReason::name),
         "cutline": {"key": subject.sheet_key().to_string()},
     })
 }
