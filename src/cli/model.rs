@@ -34,6 +34,12 @@ enum Action {
         #[arg(value_name = "NAME|FILE")]
         name: String,
     },
+    /// Say what each of a model's signals and flags means
+    Signals {
+        /// A built-in model, or a model file
+        #[arg(value_name = "NAME|FILE")]
+        name: String,
+    },
 }
 
 pub fn run(args: Args) -> Result<Answer> {
@@ -41,6 +47,7 @@ pub fn run(args: Args) -> Result<Answer> {
         Action::List { json: true } => score::all_built_in()?.iter().map(json_line).collect(),
         Action::List { json: false } => table(&score::all_built_in()?),
         Action::Show { name } => load_model(&name)?.text,
+        Action::Signals { name } => signals(&load_model(&name)?),
     })?;
     Ok(Answer::Done)
 }
@@ -64,4 +71,18 @@ fn table(cards: &[Scorecard]) -> String {
     }
     let table = text::table("<<><", &rows);
     table.lines().map(|line| format!("{}\n", line.trim_start())).collect()
+}
+
+/// A line for each signal and each guard.
+fn signals(card: &Scorecard) -> String {
+    let weighted = card.signals.iter().map(|signal| (signal.name(), signal.weight.to_string()));
+    let guards = card.guards.iter().map(|guard| (guard.name.as_str(), "flag".to_owned()));
+    let mut rows = vec![text::cells(&["signal", "weight", "means"])];
+    for (name, weight) in weighted.chain(guards) {
+        rows.push(text::cells(&[name, &weight, score::meaning(card, name).unwrap_or_default()]));
+    }
+    if rows.len() == 1 {
+        return format!("The {} model has no signals of its own: it goes by the queue's fields.\n", card.name);
+    }
+    text::table("<><", &rows)
 }

@@ -4,6 +4,7 @@ use cutline_app::report::records::ris;
 use cutline_app::report::{json, text};
 use cutline_core::queue::{Record, Role};
 use cutline_engine::dataset::Evaluation;
+use cutline_engine::explain::reasons::Extent;
 use cutline_score::screening;
 use eyre::{Result, ensure};
 
@@ -25,6 +26,9 @@ pub struct Args {
     /// Explain the item with this id
     #[arg(long)]
     id: Option<String>,
+    /// With --id: show every part of the score, and not only the three that count most
+    #[arg(long, requires = "id")]
+    all: bool,
     /// List the final papers of a screening run, each with the reason for its place
     #[arg(long, conflicts_with = "id")]
     select: bool,
@@ -38,6 +42,7 @@ struct Form {
     ris: bool,
     /// Only the item with this id is printed, and in full.
     id: Option<String>,
+    extent: Extent,
 }
 
 impl Form {
@@ -46,7 +51,7 @@ impl Form {
             Some(id) if evaluation.queue.id_of(record) != id.trim() => String::new(),
             _ if self.ris => ris::paper(evaluation, row, record),
             _ if self.json => json::item(evaluation, row, record).line(),
-            Some(_) => text::item_in_full(evaluation, row, record),
+            Some(_) => text::item_in_full(evaluation, row, record, self.extent),
             None => text::item_line(evaluation, row, record) + "\n",
         }
     }
@@ -57,7 +62,8 @@ pub fn run(args: Args) -> Result<Answer> {
     if args.select {
         return print_selection(&evaluation, args.json);
     }
-    let form = Form { json: args.json, ris: args.ris, id: args.id };
+    let extent = if args.all { Extent::Whole } else { Extent::Folded };
+    let form = Form { json: args.json, ris: args.ris, id: args.id, extent };
     if !form.json && !form.ris && form.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }

@@ -4,7 +4,9 @@ use cutline_core::queue::condition::Condition;
 use cutline_core::queue::{Cell, FieldColumn, Kind, Reading};
 use serde_json::Value;
 
-use super::Inputs;
+use super::{Inputs, plain_name};
+
+const SIDES: [(&str, &str); 4] = [("<", "under"), ("<=", "at most"), (">", "over"), (">=", "at least")];
 
 /// A condition on one field with at most this many values is judged once for each, not once an item.
 const FEW_VALUES: usize = 24;
@@ -83,6 +85,27 @@ impl<'a> Binding<'a> {
     pub(crate) fn values(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
         let values = self.columns.iter().map(move |&(column, kind)| as_json(cell(column, row), kind));
         self.condition.fields().iter().zip(values)
+    }
+
+    /// The condition as it held, for a reader. A single comparison is put into words, as in `sources is 1, under 2`.
+    pub(crate) fn held(&self, row: usize) -> String {
+        let fields = self.condition.fields();
+        let text = self.condition.text();
+        let ([(column, kind)], Some(test)) =
+            (self.columns.as_slice(), fields.first().and_then(|own| text.strip_prefix(own)))
+        else {
+            return self.describe(row);
+        };
+        let field = plain_name(&fields[0]);
+        if *kind == Kind::Flag {
+            return format!("{field} is {}", cell(*column, row).flag().value().unwrap_or(false));
+        }
+        let mut words = test.split_whitespace();
+        let side = words.next().and_then(|sign| SIDES.iter().find(|(own, _)| *own == sign));
+        match (side, words.next(), words.next()) {
+            (Some((_, side)), Some(limit), None) => format!("{field} is {}, {side} {limit}", cell(*column, row).text()),
+            _ => self.describe(row),
+        }
     }
 
     /// Such as `sources < 2: it is 1`.

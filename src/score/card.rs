@@ -142,6 +142,8 @@ pub struct Signal {
     /// Stands in for a missing value. Without a default, a missing value leaves the item unscored.
     #[serde(default, deserialize_with = "maybe_finite")]
     pub default: Option<f64>,
+    /// What the signal means, in a line for the breakdown.
+    pub(crate) meaning: Option<String>,
 }
 
 /// A condition that, when it holds, caps signals, scales the sum or subtracts from the sum.
@@ -160,6 +162,8 @@ pub struct Guard {
     pub scale: Option<f64>,
     #[serde(default, deserialize_with = "maybe_finite")]
     pub subtract: Option<f64>,
+    /// What the flag means, in a line for the breakdown.
+    pub(crate) meaning: Option<String>,
 }
 
 /// A name for the scores from `from` up to the start of the next band.

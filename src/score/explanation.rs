@@ -5,6 +5,7 @@ use std::ops::Range;
 use cutline_core::queue::Record;
 use serde_json::{Map, Value};
 
+use crate::Reason;
 use crate::values::CountedWords;
 
 /// Everything that a model has to say about one item.
@@ -16,6 +17,12 @@ pub struct Explanation {
     pub steps: Vec<Step>,
     /// Guards that fired, and anything else that deserves a second look.
     pub flags: Vec<String>,
+    /// Each guard that fired, with its condition as it held for this item.
+    pub conditions: Vec<(String, String)>,
+    /// The steps and the flags in words. They are made only for an item that a person looks at.
+    pub reasons: Vec<Reason>,
+    /// The estimated chance that the item is real, in words, from a model that has one.
+    pub chance: Option<String>,
     /// The inputs as the sum used them.
     pub components: Map<String, Value>,
     /// Why there is no score: the check that failed, or the input that was lacking.
@@ -43,9 +50,24 @@ pub struct Step {
     pub note: String,
     /// Whether a guard made this step, or capped the step's signal.
     pub guarded: bool,
+    pub cap: Option<Cap>,
+    /// Whether [`Scorer::reasons`](crate::Scorer::reasons) accounts for the step's points.
+    pub is_worded_by_model: bool,
+}
+
+/// What a guard did to a signal's value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cap {
+    pub guard: String,
+    pub from: f64,
+    pub at: f64,
 }
 
 impl Step {
+    /// The name of the step that keeps the sum inside the model's range.
+    pub(crate) const RANGE: &str = "range";
+    /// The name of the step that holds a learned model's starting value.
+    pub(crate) const START: &str = "start";
     /// The name of the step that rounds the sum. JSON and stored closures know the step by this name alone.
     pub(crate) const ROUNDING: &str = "rounding";
 

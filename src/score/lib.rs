@@ -14,6 +14,7 @@
 //!    drag a weight (a [`Knob`]) and have new scores without anything being read again.
 //! 4. [`Model::explain`] runs the same engine code on one row and records each step in an [`Explanation`]. So a
 //!    breakdown always adds up to its score, and no output needs to know which model made it.
+//! 5. For an item that a person looks at, [`reasons`] puts the steps into words, with the help of [`Scorer::reasons`].
 //!
 //! Start with `scorer.rs`, then `engine/row.rs`. `reentry.rs` is the shortest model that derives a signal.
 //!
@@ -46,18 +47,21 @@ mod derivers;
 mod earlier;
 mod engine;
 mod explanation;
+mod field_words;
 mod file_errors;
 pub mod history;
 mod inputs;
 mod knobs;
 mod language;
 pub mod learned;
+mod meanings;
 pub mod message;
 mod mixture;
 mod placement;
 mod probe;
 mod questions;
 mod reason;
+pub mod reasons;
 mod reentry;
 mod scorer;
 pub mod screening;
@@ -73,7 +77,9 @@ pub use engine::{Engine, Scored};
 pub use explanation::{Body, Explanation, Section, Step};
 pub use inputs::Inputs;
 pub use knobs::{CardPart, Knob};
+pub use meanings::{meaning, plain_name};
 pub use message::{Conversation, Turn};
 pub use mixture::{models_behind_scores, recognise, refuse_mixed_scores};
+pub use reasons::{Part, Reason};
 pub use scorer::{Context, Model, Scorer};
 pub use values::CountedWords;

@@ -9,7 +9,7 @@ use eyre::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{EarlierBatches, Engine, Explanation, Inputs, Scorecard, Section};
+use super::{EarlierBatches, Engine, Explanation, Inputs, Reason, Scorecard, Section};
 
 /// What a model may need beside the queue.
 #[derive(Clone)]
@@ -46,6 +46,12 @@ pub trait Scorer: Send + Sync {
     /// How one score was made. This must be quick enough to call for every item.
     fn explain(&self, card: &Scorecard, row: usize, record: &Record) -> Explanation {
         Engine::new(card, self.inputs()).explain(row, record)
+    }
+
+    /// The model's own words for the steps that it marked as [`is_worded_by_model`](crate::Step::is_worded_by_model).
+    /// Their points add up to those steps' points.
+    fn reasons(&self, _card: &Scorecard, _row: usize, _record: &Record) -> Vec<Reason> {
+        Vec::new()
     }
 
     /// What the detail view shows above the item's fields. This may be slow, and may read other records.

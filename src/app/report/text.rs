@@ -4,9 +4,10 @@ use cutline_core::policy::{Bar, Counts, Figures, Floor, Load, Outcome, Slice, St
 use cutline_core::queue::{Marks, Record, Role};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::format::{amount, capitalised, count, counted, hours, inert, value};
+use cutline_engine::explain::reasons::{self, Extent, Kind, Row};
 use cutline_engine::explain::terms::Terms;
 use cutline_engine::explain::{decision, exceptions, grounds, headline, reports, sample, sentences, verdict};
-use cutline_score::{Body, Step};
+use cutline_score::Body;
 use unicode_width::UnicodeWidthStr;
 
 /// The column at which paragraphs wrap.
@@ -230,28 +231,20 @@ pub fn item_line(evaluation: &Evaluation, row: usize, record: &Record) -> String
 }
 
 /// An item's breakdown and decision, and what its model shows of it.
-pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> String {
+pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record, extent: Extent) -> String {
     let queue = &evaluation.queue;
-    let explanation = evaluation.explain(row, record);
-    let title = queue.title_of(row, record).unwrap_or_default();
-    let mut out = format!("{}\n\n", inert(&format!("{}  {title}  ({})", queue.id_of(record), record.place)));
-    if let Some(score) = explanation.score {
-        let shown = explanation.steps.iter().filter(|step| !step.is_rounding() || step.points.abs() >= 0.005);
-        let mut rows: Vec<Vec<String>> = shown.map(step_cells).collect();
-        let total = cells(&[
-            &evaluation.words.score,
-            "",
-            &format!("{score:.2}"),
-            explanation.band.as_deref().unwrap_or_default(),
-        ]);
-        rows.push(total);
-        out += &format!("{}\n", table("<>><", &rows));
+    let explanation = evaluation.explain_in_words(row, record);
+    let title = queue.title_of(row, record).map(|title| format!("  {title}")).unwrap_or_default();
+    let mut out = format!("{}\n\n", inert(&format!("{}{title}  ({})", queue.id_of(record), record.place)));
+    if !explanation.reasons.is_empty() {
+        out += &breakdown(&reasons::rows(&explanation, &evaluation.words.score, extent), extent);
+        if extent == Extent::Folded && reasons::folds_any(&explanation) {
+            out += "  --all shows every part.\n";
+        }
+        out += "\n";
     }
     if let Some(header) = explanation.table.first() {
         out += &format!("{}\n", table(&"<".repeat(header.len()), &explanation.table));
-    }
-    if !explanation.flags.is_empty() {
-        out += &paragraph("Flags", &explanation.flags.join(", "));
     }
     for note in &explanation.notes {
         out += &paragraph("Note", note);
@@ -263,9 +256,25 @@ pub fn item_in_full(evaluation: &Evaluation, row: usize, record: &Record) -> Str
     out + &model_sections(evaluation, row, record)
 }
 
-fn step_cells(step: &Step) -> Vec<String> {
-    let product = step.factors.map(|(signal, weight)| format!("{} × {weight}", value(signal))).unwrap_or_default();
-    vec![step.name.clone(), product, format!("{:+.2}", step.points), step.note.clone()]
+/// A breakdown as a table, whose last column wraps.
+fn breakdown(rows: &[Row], extent: Extent) -> String {
+    const LEAST_EVIDENCE: usize = 40;
+    let mut cells = Vec::new();
+    for row in rows {
+        let mark = if row.kind == Kind::Flag { "⚑ " } else { "" };
+        cells.push(vec![format!("{mark}{}", row.words), row.points.clone()]);
+    }
+    let room = WIDTH.saturating_sub(column_width(&cells, 0) + column_width(&cells, 1) + 6).max(LEAST_EVIDENCE);
+    let mut lines = Vec::new();
+    for (row, mut line) in rows.iter().zip(cells) {
+        let whole = row.in_full();
+        let is_shortened = extent == Extent::Folded && row.kind == Kind::Reason && whole.width() > room;
+        for piece in textwrap::wrap(&inert(if is_shortened { &row.evidence } else { &whole }), room) {
+            line.push(piece.into_owned());
+            lines.push(std::mem::replace(&mut line, vec![String::new(); 2]));
+        }
+    }
+    table("<><", &lines)
 }
 
 /// The sections that the model adds to the dashboard's detail view. An excluded item has none.

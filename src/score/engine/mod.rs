@@ -122,7 +122,8 @@ impl<'a> Engine<'a> {
             return Explanation { unscored: Some(format!("the record could not be parsed: {fault}")), ..explanation };
         }
         let Scored::Score(score) = self.run(row, &mut Vec::new(), &mut explanation) else {
-            return Explanation { unscored: explanation.unscored, flags: explanation.flags, ..Explanation::default() };
+            let Explanation { unscored, flags, conditions, .. } = explanation;
+            return Explanation { unscored, flags, conditions, ..Explanation::default() };
         };
         explanation.score = Some(score);
         let band = self.card.band_at(score);

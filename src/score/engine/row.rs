@@ -6,6 +6,7 @@ use cutline_core::queue::Reading;
 use super::{Engine, Scored, Start};
 use crate::binding::{Binding, cell};
 use crate::card::Guard;
+use crate::explanation::Cap;
 use crate::{Explanation, Step};
 
 /// Where the steps of a score go. An [`Explanation`] records them; `()` drops them, so plain scoring pays nothing.
@@ -48,7 +49,7 @@ impl Engine<'_> {
         let clamped = total.clamp(low, high);
         let score = self.per_unit.map_or(clamped, |per_unit| (clamped * per_unit).round_ties_even() / per_unit) + 0.0;
         trace.note(|out| {
-            add_adjustment(out, "range", clamped - total, format!("kept within {low} to {high}"));
+            add_adjustment(out, Step::RANGE, clamped - total, format!("kept within {low} to {high}"));
             add_adjustment(out, Step::ROUNDING, score - clamped, String::new());
         });
         if score.is_finite() { Scored::Score(score) } else { Scored::Unscored }
@@ -69,6 +70,7 @@ impl Engine<'_> {
                 trace.note(|out| {
                     out.unscored = Some(format!("it fails the check '{}' ({})", check.name, check.require.text()));
                     out.flags.push(check.name.clone());
+                    out.conditions.push((check.name.clone(), format!("it fails the check {}", check.require.text())));
                 });
                 return Some(Scored::Excluded);
             }
@@ -110,12 +112,17 @@ impl Engine<'_> {
                 let name = signal.name().to_owned();
                 let points = value * signal.weight + 0.0;
                 out.components.insert(name.clone(), value.into());
+                let strictest =
+                    bound.caps.iter().find(|(guard, cap)| fired[*guard] && *cap == value && value < clamped);
+                let guard = strictest.map(|(guard, _)| self.guards[*guard].0.name.clone());
                 out.steps.push(Step {
                     name,
                     points,
                     factors: Some((value, signal.weight)),
                     note,
                     guarded: value < clamped,
+                    cap: guard.map(|guard| Cap { guard, from: clamped, at: value }),
+                    is_worded_by_model: false,
                 });
             });
         }
@@ -148,6 +155,7 @@ impl Engine<'_> {
                 out.components.entry("penalty").or_insert(penalty.into());
             }
             out.flags.extend(self.firing(fired).map(|(guard, _)| guard.name.clone()));
+            out.conditions.extend(self.firing(fired).map(|(guard, when)| (guard.name.clone(), when.held(row))));
         });
         total
     }
@@ -160,7 +168,7 @@ impl Engine<'_> {
 }
 
 fn guard_step(guard: &Guard, points: f64, note: String) -> Step {
-    Step { name: guard.name.clone(), points, factors: None, note, guarded: true }
+    Step { name: guard.name.clone(), points, note, guarded: true, ..Step::default() }
 }
 
 /// Records what clamping or rounding did, unless that was only float noise.

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use cutline_core::parallel;
-use cutline_core::queue::{FieldColumn, Queue, Record, Time, Truth, count, counted};
+use cutline_core::queue::{FieldColumn, Queue, Record, Time, Truth, counted};
 use eyre::{Result, WrapErr, ensure};
 use jiff::SignedDuration;
 use serde::Deserialize;
@@ -14,7 +14,9 @@ use super::ledger::Ledger;
 use super::likeness::{Likeness, NO_CLASS, key_fields};
 use super::suggestion::{self, RankedKeys, request_for_keys};
 use crate::engine::mark_unscored;
-use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Scorecard, Scorer, Step};
+use crate::field_words::{field_in_words, value_in_words};
+use crate::reasons::{real_before, real_of, share_in_brackets};
+use crate::{Context, EarlierBatches, Engine, Explanation, Inputs, Part, Reason, Scorecard, Scorer, Step};
 
 /// The input that holds the share of like earlier items that were real.
 const RATE: &str = "real_rate";
@@ -156,15 +158,16 @@ impl History {
         for (depth, (labels, rate)) in self.knowledge.steps(row).enumerate() {
             let points = (rate - previous) * weight + 0.0;
             previous = rate;
-            let counts = format!("{} real of {}", count(labels.real), count(labels.labelled));
+            let counts = real_of(labels.real, labels.labelled);
             let fields = &self.fields[..depth];
+            let step = Step { points, is_worded_by_model: true, ..Step::default() };
             if fields.is_empty() {
-                steps.push(Step { name: "all earlier items".to_owned(), points, note: counts, ..Step::default() });
+                steps.push(Step { name: "all earlier items".to_owned(), note: counts, ..step });
             } else {
                 let values: Vec<String> = fields.iter().filter_map(|field| record.text(field)).collect();
                 let name = format!("this {}", fields.join(" and "));
                 let note = format!("{counts}: {}", values.join(", "));
-                steps.push(Step { name, points, note, ..Step::default() });
+                steps.push(Step { name, note, ..step });
             }
         }
         steps
@@ -225,6 +228,31 @@ impl Scorer for History {
             explanation.steps.splice(place..=place, steps);
         }
         explanation
+    }
+
+    fn reasons(&self, card: &Scorecard, row: usize, record: &Record) -> Vec<Reason> {
+        let Some(signal) = card.signals.iter().find(|signal| signal.input() == RATE) else { return Vec::new() };
+        let mut reasons = Vec::new();
+        let mut previous = 0.0;
+        for (depth, (labels, rate)) in self.knowledge.steps(row).enumerate() {
+            let points = (rate - previous) * signal.weight + 0.0;
+            previous = rate;
+            let Some(field) = self.fields[..depth].last() else {
+                let counts = real_of(labels.real, labels.labelled) + &share_in_brackets(labels.real, labels.labelled);
+                let start = Reason::new("start", points, format!("all earlier items: {counts}"));
+                reasons.push(Reason { part: Part::Start, ..start });
+                continue;
+            };
+            let name = field_in_words(field);
+            let own = value_in_words(field, &record.text(field).unwrap_or_default());
+            let words = if depth == 1 { format!("{name} is {own}") } else { format!("and {name} is {own}") };
+            let evidence = match labels.labelled {
+                0 => "none like it before".to_owned(),
+                labelled => real_before(labels.real, labelled),
+            };
+            reasons.push(Reason { part: Part::Narrowing, ..Reason::new(words, points, evidence) });
+        }
+        reasons
     }
 
     fn notes(&self, card: &Scorecard) -> Vec<String> {

@@ -10,7 +10,7 @@ use super::paper::{Paper, grade};
 use super::plan::{OFF_DOMAIN_CAP, ScreeningPlan};
 use super::rerank;
 use super::settings::Settings;
-use crate::{Body, Context, Engine, Explanation, Inputs, Scorecard, Scorer, Section, Step};
+use crate::{Body, Context, Engine, Explanation, Inputs, Reason, Scorecard, Scorer, Section, Step};
 
 /// What the card's checks and guards can read beside the paper's own fields, in the order of [`Facts`].
 const COUNTS: [&str; 4] = ["screen_score", "reason_words", "criteria_count", "unknown_criteria"];
@@ -90,19 +90,20 @@ impl Screening {
     /// The grade with its reason, the criteria behind it, and the cap.
     fn steps(&self, row: usize, paper: Paper, plan: &ScreeningPlan) -> Vec<Step> {
         let given = grade(&self.score_text(paper)).value().map_or(0.0, f64::from);
-        let graded = Step { name: "screened".to_owned(), points: given, note: paper.text("reason"), ..Step::default() };
+        let worded = Step { is_worded_by_model: true, ..Step::default() };
+        let graded = Step { name: "screened".to_owned(), points: given, note: paper.text("reason"), ..worded.clone() };
         let mut steps = vec![graded];
         for id in paper.criteria_hit() {
             let note = if plan.is_unknown(&id) { "not in the plan".to_owned() } else { format!("meets {id}") };
-            steps.push(Step { name: plan.criterion_name(&id).unwrap_or(&id).to_owned(), note, ..Step::default() });
+            steps.push(Step { name: plan.criterion_name(&id).unwrap_or(&id).to_owned(), note, ..worded.clone() });
         }
         if self.points[row] < given {
             steps.push(Step {
                 name: "off_domain".to_owned(),
                 points: self.points[row] - given,
                 note: format!("capped at {OFF_DOMAIN_CAP}, with no method_transfer"),
-                factors: None,
                 guarded: true,
+                ..Step::default()
             });
         }
         steps
@@ -148,6 +149,22 @@ impl Scorer for Screening {
         ]);
         rerank::describe(paper, &plan, &mut explanation);
         explanation
+    }
+
+    fn reasons(&self, card: &Scorecard, _: usize, record: &Record) -> Vec<Reason> {
+        let paper = Paper(record);
+        let plan = self.settings.plan.for_paper(paper);
+        let given = grade(&self.score_text(paper)).value().map_or(0.0, f64::from);
+        let said = Some(paper.text("reason")).filter(|said| !said.is_empty());
+        let said = said.map_or("the screener gave no reason".to_owned(), |said| format!("\"{said}\""));
+        let mut reasons = vec![Reason::new(format!("screened as {given} of {}", card.range().1), given, said)];
+        let hit = paper.criteria_hit();
+        if !hit.is_empty() {
+            let names: Vec<&str> = hit.iter().map(|id| plan.criterion_name(id).unwrap_or(id)).collect();
+            let words = format!("meets {} {}", hit.len(), if hit.len() == 1 { "criterion" } else { "criteria" });
+            reasons.push(Reason::new(words, 0.0, names.join("; ")));
+        }
+        reasons
     }
 
     fn sections(&self, card: &Scorecard, _: &Queue, _: usize, record: &Record) -> Vec<Section> {

@@ -23,7 +23,9 @@ pub(crate) fn of_closure(cx: &DrawContext, closure: &Closure, width: usize) -> P
     if !steps.is_empty() {
         let steps = steps.iter().map(stored_step).collect();
         lines.extend([Line::default(), heading("Score at the time", width, theme)]);
-        lines.extend(breakdown(cx, &Explanation { score: entry.score, steps, ..Explanation::default() }, width));
+        let mut explanation = Explanation { score: entry.score, steps, ..Explanation::default() };
+        explanation.reasons = cutline_score::reasons::of_steps(None, &explanation);
+        lines.extend(breakdown(cx, &explanation, width));
     }
     let item = Record {
         place: Place::Record("".into(), 0),
@@ -62,6 +64,6 @@ fn stored_step(step: &Value) -> Step {
         points: step["points"].as_f64().unwrap_or_default(),
         factors: step["value"].as_f64().zip(step["weight"].as_f64()),
         note: Record::show(&step["note"]),
-        guarded: false,
+        ..Step::default()
     }
 }

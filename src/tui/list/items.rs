@@ -130,7 +130,7 @@ impl Items {
             let mut items = Vec::new();
             for (row, record) in rows.into_iter().zip(records) {
                 let reading = ItemText::of(&analysis.queue, row as usize, &record, &telling);
-                let explanation = analysis.explain(row as usize, &record);
+                let explanation = analysis.explain_in_words(row as usize, &record);
                 items.push((row, Item { explanation, reading, record }));
             }
             Ok(items)

@@ -1,60 +1,57 @@
-//! Why an item stands where it does: the sum behind its score, and the reasoning behind its outcome.
+//! Why an item stands where it does: the reasons behind its score, and the reasoning behind its outcome.
+//!
+//! The words and figures come from [`reasons::rows`]. This file only fits them to the screen.
 
 use cutline_app::state::Content;
 use cutline_core::policy::{Outcome, Rule};
 use cutline_core::queue::Role;
 use cutline_engine::explain::decision;
-use cutline_engine::explain::format::{rounded, value};
-use cutline_score::{Explanation, Step};
+use cutline_engine::explain::reasons::{self, Extent, Kind, Row};
+use cutline_score::Explanation;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::reading::{Background, Reader};
+use crate::action::Action;
 use crate::component::DrawContext;
 use crate::list::Item;
-use crate::text::{labelled, meter, padded, wrapped, wrapped_with};
+use crate::text::{fit, labelled, meter, padded, wrapped, wrapped_with};
 use crate::theme::Theme;
 
-/// The widths of a step's meter, and of its value times its weight.
-const METER: usize = 8;
-const PRODUCT: usize = 13;
-/// The least width in which the reasoning reads well beside the sum.
-const BESIDE: usize = 50;
+/// The reasoning stands beside the reasons when this much room is left for each of the two.
+const REASONS_BESIDE: usize = 112;
+const REASONING_BESIDE: usize = 56;
+/// Evidence with less room than this goes under its reason.
+const LEAST_EVIDENCE: usize = 20;
 
-/// What an expanded row shows under it: the opening of its text, and then why.
+/// What an expanded row shows under it: why, and then the opening of its text.
 pub(crate) fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     const OPENING: usize = 4;
     let reader = Reader { cx, row, item, background: &Background::default(), telling: None, width, is_whole: false };
-    let mut lines = reader.text();
-    lines.retain(|line| line.width() > 0 && !(item.reading.has_title && line.to_string() == item.reading.title));
-    lines.truncate(OPENING);
+    let mut opening = reader.text();
+    opening.retain(|line| line.width() > 0 && !(item.reading.has_title && line.to_string() == item.reading.title));
+    opening.truncate(OPENING);
     if cx.state.may_show(Content::Item(row)) {
-        lines.extend(sum_and_reasoning(cx, row, item, width));
-    } else {
-        lines.extend(reader.fields().into_iter().take(OPENING));
+        return [reasons_and_reasoning(cx, row, item, width), opening].concat();
     }
-    lines
+    opening.extend(reader.fields().into_iter().take(OPENING));
+    opening
 }
 
-/// A few lines for the reading pane: the steps that gave points, the largest first, and the decision.
+/// A short form for the reading pane: the top reasons, and the decision. `most_lines` is what the reasons may take,
+/// although the top three always show.
 pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, most_lines: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
-    let explanation = &item.explanation;
-    let mut steps: Vec<&Step> =
-        explanation.steps.iter().filter(|step| step.points != 0.0 && !step.is_rounding()).collect();
-    steps.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
-    let decimals = if steps.iter().all(|step| step.points.abs() < 2.0) { 2 } else { 1 };
-
-    let steps: Vec<String> =
-        steps.iter().filter(|_| evaluation.model.is_some()).map(|step| step_in_short(step, decimals)).collect();
-    let mut sum = wrapped(&steps.join("\u{A0}· "), width.saturating_sub(2), theme.text());
-    if sum.len() > most_lines {
-        sum.truncate(most_lines);
-        sum[most_lines - 1].push_span(" …");
+    let mut reasons = drawn(cx, &item.explanation, width, Extent::Folded);
+    if reasons.len() > most_lines {
+        let rows = reasons::rows(&item.explanation, &evaluation.words.score, Extent::Folded);
+        let columns = Columns::of(&rows, width);
+        let parts = rows.iter().filter(|row| row.kind != Kind::Total);
+        reasons = parts.map(|row| columns.on_one_line(row, theme)).collect();
     }
-    let why = decision::why(evaluation, cx.setting(), row as usize, explanation);
+    let why = decision::why(evaluation, cx.setting(), row as usize, &item.explanation);
     let outcome = evaluation.decider().outcome(row as usize, cx.setting());
     let style = if outcome == Outcome::Missed { theme.bad() } else { theme.quiet() };
     let why = if outcome == Outcome::Missed { format!("MISSED. {why}") } else { why };
@@ -62,103 +59,146 @@ pub(crate) fn summary(cx: &DrawContext, row: u32, item: &Item, width: usize, mos
     let reason = evaluation.queue.role_text(&item.record, Role::Reason).filter(|_| outcome != Outcome::Excluded);
     let reason =
         reason.map(|reason| wrapped_with(&reason, width, theme.text(), &cx.matches(&reason))).unwrap_or_default();
-    [sum, wrapped(why, width, style), reason, wrapped(&item.flags(), width, theme.caution())].concat()
+    [reasons, wrapped(why, width, style), reason].concat()
 }
 
-/// A step's name and points, joined by spaces at which no line breaks.
-fn step_in_short(step: &Step, decimals: usize) -> String {
-    let name = step.name.replace(['_', ' '], "\u{A0}");
-    let sign = if step.points < 0.0 { '−' } else { '+' };
-    format!("{name}\u{A0}{sign}{}", rounded(step.points.abs(), decimals))
-}
-
-/// The sum with the reasoning beside it, or under it when the screen is narrow.
-fn sum_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
-    let mut left = breakdown(cx, &item.explanation, width);
-    let left_width = left.iter().map(Line::width).max().unwrap_or(0) + 3;
-    if left.is_empty() || left_width + BESIDE > width {
-        return [left, reasoning(cx, row, item, width)].concat();
+/// The top reasons with the reasoning beside them, or under them when the screen is narrow.
+fn reasons_and_reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
+    if item.explanation.reasons.is_empty() || width < REASONS_BESIDE + REASONING_BESIDE {
+        return [drawn(cx, &item.explanation, width, Extent::Folded), reasoning(cx, row, item, width)].concat();
     }
-    let right = reasoning(cx, row, item, width - left_width);
+    let mut left = drawn(cx, &item.explanation, REASONS_BESIDE - 3, Extent::Folded);
+    let right = reasoning(cx, row, item, width - REASONS_BESIDE);
     left.resize(left.len().max(right.len()), Line::default());
     for (line, beside) in left.iter_mut().zip(right) {
-        line.push_span(" ".repeat(left_width.saturating_sub(line.width())));
+        line.push_span(" ".repeat(REASONS_BESIDE.saturating_sub(line.width())));
         line.spans.extend(beside.spans);
     }
     left
 }
 
-/// Value × weight = points for each signal, then each guard, adding up to the score.
+/// Every part of a score, adding up to it.
 pub(crate) fn breakdown(cx: &DrawContext, explanation: &Explanation, width: usize) -> Vec<Line<'static>> {
+    drawn(cx, explanation, width, Extent::Whole)
+}
+
+fn drawn(cx: &DrawContext, explanation: &Explanation, width: usize, extent: Extent) -> Vec<Line<'static>> {
     let theme = cx.theme;
-    let Some(score) = explanation.score else { return Vec::new() };
-    let steps = explanation.steps.iter().filter(|step| !step.is_rounding());
-    let name_width = steps.clone().map(|step| step.name.width()).max().unwrap_or(0).clamp(10, 26) + 2;
-    let largest =
-        steps.clone().map(|step| step.factors.map_or(step.points, |(_, weight)| weight).abs()).fold(0.0, f64::max);
-    let decimals = if largest <= 1.0 { 3 } else { 2 };
-    let is_only_step = explanation.steps.len() == 1;
-    let product_width = if steps.clone().any(|step| step.factors.is_some()) { PRODUCT } else { 0 };
-    let indent = name_width + product_width + METER + 11;
+    let rows = reasons::rows(explanation, &cx.evaluation.words.score, extent);
+    let columns = Columns::of(&rows, width);
     let mut lines = Vec::new();
-    for step in steps.clone() {
-        let name_style = if step.guarded { theme.caution() } else { theme.text() };
-        let has_points = step.factors.is_some() || step.points != 0.0;
-        let points = if has_points { signed_points(step.points, decimals, is_only_step) } else { " ".repeat(9) };
-        let head = vec![
-            Span::styled(padded(&step.name.replace('_', " "), name_width), name_style),
-            Span::styled(padded(&product(step), product_width), theme.quiet()),
-            Span::styled(padded(&meter(step.points.abs() / largest, METER), METER + 1), step_style(step, theme)),
-            Span::raw(points),
-            Span::raw(" "),
-        ];
-        let note = if step.guarded { format!("⚑ {}", step.note) } else { step.note.clone() };
-        let note_style = if step.guarded { theme.caution() } else { theme.quiet() };
-        lines.extend(with_note(head, &note, indent, width, note_style));
+    for row in &rows {
+        let is_short = extent == Extent::Folded && row.evidence.width() <= columns.evidence;
+        if is_short {
+            lines.push(columns.on_one_line(row, theme));
+        } else {
+            let text = if extent == Extent::Whole { row.in_full() } else { row.evidence.clone() };
+            lines.extend(columns.wrapping(row, &text, theme));
+        }
     }
-    let sum: f64 = steps.map(|step| step.points).sum();
-    let rounding = ((sum - score).abs() > 1e-9).then(|| format!("rounds to {}", rounded(score, decimals)));
-    let after: Vec<String> = rounding.into_iter().chain(explanation.band.clone()).collect();
-    let name = padded(&cx.evaluation.words.score, indent - 10);
-    let result = format!("= {}", signed_points(sum, decimals, is_only_step).trim().trim_start_matches('+'));
-    let total = Span::styled(format!("{name}{result:>9}"), theme.strong());
-    if explanation.steps.len() > 1 || !after.is_empty() {
-        lines.extend(with_note(vec![total, Span::raw(" ")], &after.join(" · "), indent, width, theme.strong()));
+    if extent == Extent::Folded
+        && reasons::folds_any(explanation)
+        && let Some(last) = lines.last_mut()
+    {
+        offer_the_rest(last, &cx.key(Action::Detail), width, theme);
     }
     lines
 }
 
-/// Points in a column nine wide. A tiny score of one step is shown in full, since it would round to nothing.
-fn signed_points(points: f64, decimals: usize, is_only_step: bool) -> String {
-    let size = points.abs();
-    if is_only_step && size > 0.0 && size < 0.005 {
-        format!("{:>9}", value(points))
-    } else {
-        format!("{points:>+9.decimals$}").replace('-', "−")
+/// Ends a line with the key that shows every part, if there is room for it.
+fn offer_the_rest(line: &mut Line<'static>, key: &str, width: usize, theme: Theme) {
+    const OFFER: &str = " shows every part";
+    if line.width() + key.width() + OFFER.len() + 3 <= width {
+        line.push_span("   ");
+        line.push_span(Span::styled(key.to_owned(), theme.accent()));
+        line.push_span(Span::styled(OFFER, theme.quiet()));
     }
 }
 
-/// The value times the weight, for a step that has both.
-fn product(step: &Step) -> String {
-    let text = step.factors.map(|(signal, weight)| format!("{signal:.2} × {}", rounded(weight, 3).replace('-', "−")));
-    text.unwrap_or_default()
+/// The widths of a breakdown's columns, each with the space after it.
+struct Columns {
+    words: usize,
+    meter: usize,
+    points: usize,
+    evidence: usize,
 }
 
-fn step_style(step: &Step, theme: Theme) -> Style {
-    if step.points < 0.0 { theme.caution() } else { theme.accent() }
-}
-
-/// A note beside its step when there is room, and under it when there is not.
-fn with_note(head: Vec<Span<'static>>, note: &str, indent: usize, width: usize, style: Style) -> Vec<Line<'static>> {
-    if note.width() <= width.saturating_sub(indent) || width >= indent + 28 {
-        let mut lines = labelled(Span::raw(""), indent, note, width, style);
-        lines[0].spans.splice(..1, head);
-        return lines;
+impl Columns {
+    fn of(rows: &[Row], width: usize) -> Columns {
+        let widest_words = rows.iter().map(|row| words(row).width()).max().unwrap_or(0);
+        let widest_points = rows.iter().map(|row| row.points.width()).max().unwrap_or(0);
+        let points = if widest_points == 0 { 0 } else { widest_points + 2 };
+        let meter = match width {
+            _ if rows.iter().all(|row| row.share == 0.0) => 0,
+            ..60 => 0,
+            60..96 => 6,
+            _ => 11,
+        };
+        let room = width.saturating_sub(points + meter);
+        let most = if room < 2 * LEAST_EVIDENCE { room } else { room * 11 / 20 };
+        let words = (widest_words + 2).min(most);
+        Columns { words, meter, points, evidence: room - words }
     }
-    [vec![head.into()], labelled(Span::raw(""), 2, note, width, style)].concat()
+
+    /// The reason's words, its meter and its points.
+    fn head(&self, row: &Row, words: &str, theme: Theme) -> Vec<Span<'static>> {
+        let (words_style, meter_style) = match row.kind {
+            Kind::Total => (theme.strong(), theme.strong()),
+            Kind::Flag => (theme.caution(), theme.caution()),
+            Kind::Folded => (theme.quiet(), theme.quiet()),
+            Kind::Reason if row.share < 0.0 => (theme.text(), theme.benign()),
+            Kind::Reason => (theme.text(), theme.real()),
+        };
+        let length = self.meter.saturating_sub(1);
+        let points = " ".repeat(self.points.saturating_sub(row.points.width() + 2)) + &row.points;
+        vec![
+            Span::styled(padded(words, self.words), words_style),
+            Span::styled(padded(&meter(row.share.abs(), length), self.meter), meter_style),
+            Span::styled(padded(&points, self.points), words_style),
+        ]
+    }
+
+    /// The evidence, and as much of what follows it as fits.
+    fn on_one_line(&self, row: &Row, theme: Theme) -> Line<'static> {
+        const LEAST_MORE: usize = 18;
+        let whole = row.in_full();
+        let has_room = whole.width() <= self.evidence || row.evidence.width() + LEAST_MORE <= self.evidence;
+        let text = if has_room { &whole } else { &row.evidence };
+        let mut spans = self.head(row, &words(row), theme);
+        spans.push(Span::styled(fit(text, self.evidence).into_owned(), evidence_style(row, theme)));
+        spans.into()
+    }
+
+    /// `text` beside the reason when there is room, and under it when there is not.
+    fn wrapping(&self, row: &Row, text: &str, theme: Theme) -> Vec<Line<'static>> {
+        let indent = self.words + self.meter + self.points;
+        let width = indent + self.evidence;
+        let style = evidence_style(row, theme);
+        let words = words(row);
+        let is_long = words.width() >= self.words;
+        let mut lines = if is_long { wrapped(&words, width, theme.text()) } else { Vec::new() };
+        let head = self.head(row, if is_long { "" } else { &words }, theme);
+        if self.evidence >= LEAST_EVIDENCE || text.is_empty() {
+            let mut beside = labelled(Span::raw(""), indent, text, width, style);
+            beside[0].spans.splice(..1, head);
+            lines.extend(beside);
+        } else {
+            lines.push(head.into());
+            lines.extend(labelled(Span::raw(""), 2, text, width, style));
+        }
+        lines
+    }
 }
 
-/// The triager's reason, the rule that decided, what would flip it, and the model's own notes.
+fn words(row: &Row) -> String {
+    if row.kind == Kind::Flag { format!("⚑ {}", row.words) } else { row.words.clone() }
+}
+
+fn evidence_style(row: &Row, theme: Theme) -> Style {
+    if row.kind == Kind::Flag { theme.caution() } else { theme.quiet() }
+}
+
+/// The rule that decided, what would flip it, the triager's reason, and the model's own notes.
 pub(crate) fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     let theme = cx.theme;
     let evaluation = cx.evaluation;
@@ -166,24 +206,27 @@ pub(crate) fn reasoning(cx: &DrawContext, row: u32, item: &Item, width: usize) -
 
     let [why, flip] = decision::in_full(evaluation, row as usize, explanation);
     let rule = evaluation.decider().rule(row as usize, cx.setting());
-    let mut lines = table(&explanation.table, width, theme);
     let mut entries = Vec::new();
-    if let Some(reason) = evaluation.queue.role_text(&item.record, Role::Reason) {
+    if let Some(reason) = evaluation.queue.role_text(&item.record, Role::Reason)
+        && !explanation.reasons.iter().any(|own| own.evidence.trim_matches('"') == reason)
+    {
         entries.push(("reason", reason, theme.text()));
-    }
-    for note in &explanation.notes {
-        entries.push(("note", note.clone(), theme.text()));
     }
     if let Some(fault) = &item.record.fault {
         entries.push(("problem", format!("{}: {fault}", item.record.place), theme.caution()));
     }
     if evaluation.can_close() || rule == Rule::Check {
-        entries.push(("why", why, theme.text()));
-        entries.push(("what if", flip, theme.text()));
+        entries.push(("outcome", why, theme.text()));
+        entries.push(("what if", flip, theme.quiet()));
     }
+    for note in &explanation.notes {
+        entries.push(("note", note.clone(), theme.text()));
+    }
+    let mut lines = Vec::new();
     for (label, text, style) in entries {
         lines.extend(labelled(Span::styled(label, theme.quiet()), 9, &text, width, style));
     }
+    lines.extend(table(&explanation.table, width, theme));
     lines
 }
 

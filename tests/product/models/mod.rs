@@ -5,6 +5,7 @@ mod insight;
 mod learned;
 mod learned_guarantee;
 mod memory;
+mod reasons;
 mod scorecard;
 mod screening;
 mod selection;

@@ -5,7 +5,8 @@ use eyre::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, escape_formatter};
 
-const TEMPLATES: [(&str, &str); 9] = [
+const TEMPLATES: &[(&str, &str)] = &[
+    ("head.html", include_str!("templates/head.html")),
     ("page.html", include_str!("templates/page.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("grounds.html", include_str!("templates/grounds.html")),

@@ -8,6 +8,7 @@ use cutline_core::sorting::Ordered;
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::explain::decision;
 use cutline_engine::explain::format::shortened;
+use cutline_engine::explain::reasons::{self, Extent, Row};
 use eyre::Result;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
@@ -89,7 +90,7 @@ fn rows_with(evaluation: &Evaluation, outcome: Outcome) -> impl Iterator<Item = 
 
 fn entry(evaluation: &Evaluation, miss: &Miss, record: &Record, fields: &Fields) -> Value {
     let queue = &evaluation.queue;
-    let explanation = evaluation.explain(miss.row, record);
+    let explanation = evaluation.explain_in_words(miss.row, record);
     let time = queue.time_of(miss.row).map(|time| time.timestamp().to_zoned_datetime(evaluation.request.zone.clone()));
     let id = shortened(&queue.id_of(record), 80);
     let title = fields.heading(record);
@@ -105,7 +106,18 @@ fn entry(evaluation: &Evaluation, miss: &Miss, record: &Record, fields: &Fields)
         "items": miss.items,
         "incidents": miss.incidents,
         "why": decision::in_full(evaluation, miss.row, &explanation),
-        "flags": explanation.flags,
+        "reasons": reasons::rows(&explanation, &evaluation.words.score, Extent::Folded).iter().map(reason).collect::<Value>(),
+    })
+}
+
+fn reason(row: &Row) -> Value {
+    json!({
+        "kind": format!("{:?}", row.kind).to_lowercase(),
+        "words": row.words,
+        "points": row.points,
+        "percent": (row.share.abs() * 100.0).round(),
+        "lowers": row.share < 0.0,
+        "evidence": shortened(&row.in_full(), 240),
     })
 }
 
