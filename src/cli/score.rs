@@ -1,9 +1,10 @@
 //! `cutline score`: each item's score and decision, in input order.
 
-use cutline_app::report::records::ris;
+use cutline_app::report::records::{ris, trail};
 use cutline_app::report::{json, text};
 use cutline_core::queue::{Record, Role};
 use cutline_engine::dataset::Evaluation;
+use cutline_engine::dataset::context::Precedents;
 use cutline_engine::explain::reasons::Extent;
 use cutline_score::screening;
 use eyre::{Result, ensure};
@@ -43,17 +44,26 @@ struct Form {
     /// Only the item with this id is printed, and in full.
     id: Option<String>,
     extent: Extent,
+    /// `None` unless JSON is printed and the store has reviews.
+    precedents: Option<Precedents>,
 }
 
 impl Form {
-    fn item(&self, evaluation: &Evaluation, row: usize, record: &Record) -> String {
-        match &self.id {
+    fn item(&self, evaluation: &Evaluation, row: usize, record: &Record) -> Result<String> {
+        Ok(match &self.id {
             Some(id) if evaluation.queue.id_of(record) != id.trim() => String::new(),
             _ if self.ris => ris::paper(evaluation, row, record),
-            _ if self.json => json::item(evaluation, row, record).line(),
+            _ if self.json => self.json_line(evaluation, row, record)?,
             Some(_) => text::item_in_full(evaluation, row, record, self.extent),
             None => text::item_line(evaluation, row, record) + "\n",
-        }
+        })
+    }
+
+    fn json_line(&self, evaluation: &Evaluation, row: usize, record: &Record) -> Result<String> {
+        let mut item = json::item(evaluation, row, record);
+        let past = self.precedents.as_ref().map(|precedents| precedents.past_of(&evaluation.queue, row, record));
+        item.extra.insert("precedent".to_owned(), trail::precedent(&past.transpose()?.unwrap_or_default()));
+        Ok(item.line())
     }
 }
 
@@ -63,7 +73,9 @@ pub fn run(args: Args) -> Result<Answer> {
         return print_selection(&evaluation, args.json);
     }
     let extent = if args.all { Extent::Whole } else { Extent::Folded };
-    let form = Form { json: args.json, ris: args.ris, id: args.id, extent };
+    let items = if args.id.is_some() { 1 } else { evaluation.queue.len() };
+    let precedents = if args.json { Precedents::open(&evaluation.request, items)? } else { None };
+    let form = Form { json: args.json, ris: args.ris, id: args.id, extent, precedents };
     if !form.json && !form.ris && form.id.is_none() {
         console::print(&format!("{}\n", text::ITEM_HEADER))?;
     }
@@ -76,7 +88,7 @@ pub fn run(args: Args) -> Result<Answer> {
         |texts| {
             done += texts.len();
             progress.show_beside_output(Some(done as f64 / evaluation.queue.len() as f64), || "explaining".to_owned());
-            let text = texts.concat();
+            let text = texts.into_iter().collect::<Result<String>>()?;
             shown |= !text.is_empty();
             console::print(&text)
         },

@@ -88,9 +88,13 @@ pub(crate) enum Action {
     Claim,
     Snooze,
     NextField(Way),
+    /// A click on a field, by its place among the fields of the reading pane.
+    OpenField(usize),
     Views,
     SaveView,
     HandOver,
+    /// One of the user's own commands, by its place in the config file.
+    Own(usize),
 
     Adjust(Way),
     /// Gives the model's knob at this place a value.
@@ -118,6 +122,6 @@ pub(crate) enum Action {
 
     /// The answer yes.
     Confirm,
-    /// On the mapping screen: a row, and one of its choices.
+    /// A row of a second list on screen, and on the mapping screen one of that row's choices.
     Choose(usize, usize),
 }

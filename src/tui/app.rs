@@ -30,7 +30,9 @@ use super::{actions, events, views};
 pub(crate) struct App {
     preferences: Preferences,
     state: TriageState,
+    /// The list of the view on screen. Work has one of its own, so that its inbox is as it was left.
     list: ItemList,
+    other_list: ItemList,
     ui: UiState,
     panel: Panel,
     layers: Stack,
@@ -67,7 +69,8 @@ impl App {
             state,
             ui: UiState { layout, has_next_queue: !preferences.tour_queues.is_empty(), ..UiState::default() },
             preferences,
-            list: ItemList::default(),
+            list: ItemList::new(true),
+            other_list: ItemList::new(false),
             panel: Panel::Work,
             layers: Stack { views: Panel::ALL.map(views::create).into(), tour: None, dialog: None },
             toast,
@@ -151,11 +154,13 @@ impl App {
         let mut cx = Context {
             state: &self.state,
             list: &mut self.list,
+            other_list: &mut self.other_list,
             ui: &mut self.ui,
             keymap: &self.preferences.keymap,
             panel: self.panel,
             drawn: &self.drawn,
             is_dragging: self.mouse.is_dragging(),
+            has_dialog: self.layers.dialog.is_some(),
             effects: Vec::new(),
         };
         work(&mut self.layers, &mut cx);
@@ -177,6 +182,9 @@ impl App {
             Effect::Open(dialog) => self.layers.dialog = Some(dialog),
             Effect::Send(action) => self.update(action),
             Effect::Show(panel) => {
+                if self.list.is_work() != (panel == Panel::Work) {
+                    std::mem::swap(&mut self.list, &mut self.other_list);
+                }
                 self.panel = panel;
                 self.ui.note_shown(panel);
             }
@@ -228,6 +236,8 @@ impl App {
             layers.view(cx.panel).refresh(cx);
             layers.dialog.take_if(|dialog| dialog.refresh(cx) == Flow::Close);
         });
+        // The view may have asked for another list.
+        self.list.request(&self.state, &mut self.jobs);
     }
 
     /// Draws a frame, and returns where the terminal's cursor belongs.
@@ -254,6 +264,11 @@ impl App {
     /// When the tour next moves a slider. Nothing else on screen moves by itself.
     pub(crate) fn next_tick(&self) -> Option<Instant> {
         self.layers.tour.as_ref().and_then(Tour::next_tick)
+    }
+
+    /// Whether the screen goes out of date as time passes.
+    pub(crate) fn shows_ages(&self) -> bool {
+        self.panel == Panel::Work
     }
 
     /// Lets the tour move a slider, if a move is due.

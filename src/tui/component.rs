@@ -130,14 +130,16 @@ pub(crate) enum Effect {
 /// What a view or a dialog may read and ask for while it handles an action or an event.
 pub(crate) struct Context<'a> {
     pub state: &'a TriageState,
-    /// The list is shared, because several views show it and any view may narrow it.
+    /// Work's list in Work, and Tune's in every other view, since any of them may narrow it.
     pub list: &'a mut ItemList,
+    pub(crate) other_list: &'a mut ItemList,
     pub(crate) ui: &'a mut UiState,
     pub(crate) keymap: &'a Keymap,
     /// The panel on screen.
     pub(crate) panel: Panel,
     pub(crate) drawn: &'a Drawn,
     pub(crate) is_dragging: bool,
+    pub(crate) has_dialog: bool,
     pub(crate) effects: Vec<Effect>,
 }
 
@@ -199,6 +201,11 @@ impl<'a> Context<'a> {
     pub(crate) fn may_show(&mut self, content: Content) -> bool {
         self.attempt(|cx| cx.state.ensure_may_show(content));
         self.state.may_show(content)
+    }
+
+    /// The list under the sliders, whichever view is on screen.
+    pub(crate) fn tune_list(&mut self) -> &mut ItemList {
+        if self.list.is_work() { self.other_list } else { self.list }
     }
 
     /// Changes which items are listed, and shows them.

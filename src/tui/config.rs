@@ -1,8 +1,10 @@
-//! A user's own preferences: keys, theme and mouse.
+//! A user's own preferences: keys, theme, mouse and commands.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use cutline_app::own_action::OwnAction;
 use cutline_core::mapping::FieldNames;
 use cutline_engine::dataset::Request;
 use eyre::{Result, WrapErr, eyre};
@@ -35,7 +37,23 @@ struct ConfigFile {
     theme: Option<Theme>,
     mouse: Option<bool>,
     keys: BTreeMap<String, FieldNames>,
+    #[serde(rename = "action")]
+    actions: Vec<WrittenAction>,
 }
+
+/// A command of the user's own, as it is written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenAction {
+    name: String,
+    /// Without a key, the palette finds the action.
+    key: Option<String>,
+    command: String,
+    /// In seconds.
+    timeout: Option<std::num::NonZeroU32>,
+}
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Preferences {
     /// Reads the named config file, or else the usual file if that exists.
@@ -50,7 +68,11 @@ impl Preferences {
     /// Reads the text of a config file. Empty text gives the defaults.
     pub fn parse(text: &str) -> Result<Preferences> {
         let file: ConfigFile = toml::from_str(text).map_err(|error| eyre!("{}", error.to_string().trim_end()))?;
-        let keymap = Keymap::new(&file.keys)?;
+        let mut keymap = Keymap::new(&file.keys)?;
+        for WrittenAction { name, key, command, timeout } in file.actions {
+            let timeout = timeout.map_or(USUAL_TIMEOUT, |seconds| Duration::from_secs(seconds.get().into()));
+            keymap.add_own(OwnAction { name, command, timeout }, key, &file.keys)?;
+        }
         Ok(Preferences {
             keymap,
             theme: file.theme,

@@ -10,7 +10,7 @@ use cutline_engine::explain::terms::{ItemKind, Terms};
 use cutline_score::learned::signals;
 
 use super::action::Action;
-use super::actions::{layout, learning, saving, serving};
+use super::actions::{item, layout, learning, saving, serving};
 use super::component::{Context, Effect, Toast};
 use super::dialogs::{Confirm, Mapper, Standing};
 use super::keys::Keymap;
@@ -24,13 +24,18 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
         Event::Done(message) => cx.tell(&message),
         Event::Failed(error) => cx.fail(&format!("{error:#}")),
         Event::Fatal(error) => cx.quit(Some(error)),
-        Event::RowsChanged => cx.list.forget_rows(),
+        Event::RowsChanged => {
+            cx.list.forget_rows();
+            cx.other_list.forget_rows();
+        }
         Event::RolesChanged | Event::BlindChanged | Event::ServingChanged => {
             if matches!(event, Event::ServingChanged) {
                 serving::adapt(cx);
             }
-            cx.list.change_query(|query| *query = Query::usual(state));
-            cx.list.forget_sizes();
+            for list in [&mut *cx.list, &mut *cx.other_list] {
+                list.start_over(state);
+                list.forget_sizes();
+            }
             layout::show_what_suits(cx);
         }
         Event::MayStop | Event::PlanEnded => cx.open(Standing::default()),
@@ -48,7 +53,7 @@ pub(crate) fn react(event: Event, cx: &mut Context) {
             cx.list.seek(first_row.map(|row| row as u32));
             cx.tell(&format!("Undone: {}, on {what}.", action.name()));
         }
-        Event::Ran { name, output } => cx.tell(&format!("{name}: {output}")),
+        Event::Ran { name, output } => item::show_output(name, output, cx),
         Event::Applied(applied) => cx.tell(&trail::applied(&applied)),
         Event::FileExists(path, writer) => {
             let text = format!("{} exists. Replace it?", path.display());
@@ -125,14 +130,21 @@ pub(crate) fn restored(saved: &SavedLayout, keymap: &Keymap) -> Toast {
     Toast { text: format!("Read as {} last read it. {key} changes the mapping.", saved.saved_by), is_failure: false }
 }
 
-/// Goes back to where the reviewer left off, unless the user has gone somewhere already.
+/// Goes back to where the reviewer left off, unless the user has gone somewhere already. The inbox needs no bookmark,
+/// since its first row is what is next, and neither does the Work view of another export.
 fn resume(bookmark: &Bookmark, cx: &mut Context) {
+    let mut saved = place::restore(&bookmark.view, cx.state);
+    if cx.list.is_work() && (bookmark.row.is_none() || saved == Query::inbox(cx.state)) {
+        return;
+    }
+    saved.tray.take_if(|_| !cx.list.is_work());
     if cx.state.serving().served().is_none()
         && cx.list.cursor().at == 0
         && cx.list.query().widened().is_none()
+        && cx.list.query().among.is_none()
         && cx.panel.lists_items()
     {
-        cx.list.change_query(|query| *query = place::restore(&bookmark.view, cx.state));
+        cx.list.change_query(|query| *query = saved);
         cx.list.seek(bookmark.row.map(|row| row as u32));
         cx.tell("Resumed where you left off.");
     }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use cutline_app::own_action::OwnAction;
 use cutline_core::mapping::FieldNames;
 use eyre::{Result, bail, ensure};
 
@@ -48,17 +49,21 @@ pub(crate) struct Binding {
 
 /// The table of keys, after the user's config file has changed it.
 #[derive(Clone)]
-pub struct Keymap(Vec<Binding>);
+pub struct Keymap {
+    bindings: Vec<Binding>,
+    /// The user's own commands, in the order of the config file.
+    own: Vec<OwnAction>,
+}
 
 impl Keymap {
     /// Applies the user's choices to the table.
     pub(crate) fn new(remapped: &BTreeMap<String, FieldNames>) -> Result<Keymap> {
-        let mut keymap = Keymap(Vec::new());
+        let mut keymap = Keymap { bindings: Vec::new(), own: Vec::new() };
         for &(section, rows) in TABLE {
             for &(scope, name, keys, action, description, synonyms) in rows {
                 let keys = keys.iter().map(|key| key.to_string()).collect();
                 let in_prose = String::new();
-                keymap.0.push(Binding { section, scope, name, keys, action, description, synonyms, in_prose });
+                keymap.bindings.push(Binding { section, scope, name, keys, action, description, synonyms, in_prose });
             }
         }
         for (name, keys) in remapped {
@@ -68,12 +73,56 @@ impl Keymap {
         Ok(keymap)
     }
 
+    /// Adds a command of the user's own. Its key is taken from any action that has it by default.
+    pub(crate) fn add_own(
+        &mut self,
+        own: OwnAction,
+        key: Option<String>,
+        remapped: &BTreeMap<String, FieldNames>,
+    ) -> Result<()> {
+        ensure!(
+            !own.name.trim().is_empty() && !own.command.trim().is_empty(),
+            "an [[action]] needs a name and a command"
+        );
+        ensure!(
+            self.scope_of(&own.name).is_err(),
+            "there is already an action called '{}'; give yours another name",
+            own.name
+        );
+        for other in &self.bindings {
+            let is_chosen = remapped.contains_key(other.name) || matches!(other.action, Action::Own(_));
+            if let Some(key) = key.as_ref().filter(|key| is_chosen && other.keys.contains(key)) {
+                bail!("'{key}' is given to both {} and {}", own.name, other.name);
+            }
+        }
+        // A config file is read once, and its names are needed until the program ends.
+        let name: &'static str = own.name.clone().leak();
+        self.bindings.push(Binding {
+            section: "Your own",
+            scope: Scope::Lists,
+            name,
+            keys: Vec::new(),
+            action: Action::Own(self.own.len()),
+            description: name,
+            synonyms: "",
+            in_prose: String::new(),
+        });
+        self.own.push(own);
+        self.assign(name, key.as_slice(), remapped)?;
+        self.name_in_prose();
+        Ok(())
+    }
+
+    pub(crate) fn own_action(&self, place: usize) -> Option<&OwnAction> {
+        self.own.get(place)
+    }
+
     /// Gives an action its keys, and takes them from the actions that had them. A key that is given to an action of
     /// some panels keeps its other meaning in the rest.
     fn assign(&mut self, name: &str, keys: &[String], remapped: &BTreeMap<String, FieldNames>) -> Result<()> {
         let scope = self.scope_of(name)?;
         keys.iter().try_for_each(|key| check_key(key))?;
-        for other in &mut self.0 {
+        for other in &mut self.bindings {
             if other.name == name {
                 other.keys = keys.to_vec();
                 continue;
@@ -91,17 +140,18 @@ impl Keymap {
 
     /// The scope of the action that a config file calls `name`.
     fn scope_of(&self, name: &str) -> Result<Scope> {
-        if let Some(binding) = self.0.iter().find(|binding| binding.name == name) {
+        if let Some(binding) = self.bindings.iter().find(|binding| binding.name == name) {
             return Ok(binding.scope);
         }
-        let nearest = self.0.iter().map(|binding| binding.name).min_by_key(|known| strsim::levenshtein(known, name));
+        let nearest =
+            self.bindings.iter().map(|binding| binding.name).min_by_key(|known| strsim::levenshtein(known, name));
         bail!("no action is called '{name}'; the nearest is '{}'", nearest.unwrap_or_default());
     }
 
     fn name_in_prose(&mut self) {
         let palette = self.bare_key(Panel::Items, Action::Palette).unwrap_or_default();
         let opener = if palette.len() > 1 { format!("{palette}\u{A0}") } else { palette.to_owned() };
-        for binding in &mut self.0 {
+        for binding in &mut self.bindings {
             binding.in_prose = match binding.keys.first() {
                 Some(key) => as_key(symbol(key)),
                 None => as_key(&format!("{opener}{}", binding.name)),
@@ -112,7 +162,7 @@ impl Keymap {
     /// What a key does in a panel. Where a config file gives a key twice, the action of fewer panels has it.
     pub(crate) fn action(&self, panel: Panel, event: KeyEvent) -> Option<Action> {
         let key = key_name(event)?;
-        let bound = self.0.iter().filter(|binding| binding.scope.covers(panel) && binding.keys.contains(&key));
+        let bound = self.bindings.iter().filter(|binding| binding.scope.covers(panel) && binding.keys.contains(&key));
         let own = bound.max_by_key(|binding| narrowness(binding.scope)).map(|binding| binding.action);
         own.or(by_convention(&key))
     }
@@ -120,17 +170,17 @@ impl Keymap {
     /// The binding of a key that does nothing in the panel on screen, for saying where the key works.
     pub(crate) fn elsewhere(&self, event: KeyEvent) -> Option<&Binding> {
         let key = key_name(event)?;
-        self.0.iter().find(|binding| binding.keys.contains(&key))
+        self.bindings.iter().find(|binding| binding.keys.contains(&key))
     }
 
     /// In the order of the table.
     pub(crate) fn bindings(&self) -> &[Binding] {
-        &self.0
+        &self.bindings
     }
 
     /// The binding to name for an action: one that works in the panel, and of those one that has a key.
     fn binding(&self, panel: Panel, action: Action) -> Option<&Binding> {
-        let bound = self.0.iter().filter(|binding| binding.action == action);
+        let bound = self.bindings.iter().filter(|binding| binding.action == action);
         bound.min_by_key(|binding| (!binding.scope.covers(panel), binding.keys.is_empty()))
     }
 
@@ -235,9 +285,9 @@ mod tests {
     #[test]
     fn at_most_fifty_actions_have_a_key_and_no_key_has_two_meanings() {
         let keymap = remapped(&[]).unwrap();
-        assert!(keymap.0.iter().filter(|binding| !binding.keys.is_empty()).count() <= 50);
+        assert!(keymap.bindings.iter().filter(|binding| !binding.keys.is_empty()).count() <= 50);
         let mut taken = std::collections::BTreeSet::new();
-        for key in keymap.0.iter().flat_map(|binding| &binding.keys) {
+        for key in keymap.bindings.iter().flat_map(|binding| &binding.keys) {
             assert!(taken.insert(key), "{key}");
         }
     }
@@ -256,7 +306,7 @@ mod tests {
             present tour mouse suspend help quit";
         for name in RELEASED.split(' ') {
             let keymap = remapped(&[(name, "f5")]).unwrap();
-            let binding = keymap.0.iter().find(|binding| binding.name == name).unwrap();
+            let binding = keymap.bindings.iter().find(|binding| binding.name == name).unwrap();
             let action = keymap.action(binding.scope.home(Panel::Items), KeyCode::F(5).into());
             assert_eq!(action, Some(binding.action), "{name}");
         }

@@ -46,6 +46,7 @@ mod list;
 mod mouse;
 mod panel;
 mod screen;
+mod sheet;
 mod stops;
 mod terminal;
 mod text;
@@ -57,7 +58,7 @@ mod words;
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate};
@@ -70,6 +71,9 @@ use self::app::App;
 use self::terminal::{Message, Takeover, Terminal, TerminalCommand};
 pub use config::Preferences;
 pub use theme::Theme;
+
+/// How often an idle inbox is drawn, so that its ages move on and snoozed items come back.
+const AGES_EVERY: Duration = Duration::from_secs(60);
 
 /// Fails when standard output is not a terminal, and names the commands that print to a pipe.
 pub fn require_terminal() -> Result<()> {
@@ -114,7 +118,7 @@ fn submit_jobs(app: &mut App, workers: &mut Workers) {
     }
 }
 
-/// Draws, waits for a message, drains the channel, and draws once again. Nothing is drawn while idle.
+/// Draws, waits for a message, drains the channel, and draws once again. Only an inbox is drawn while idle.
 fn show(app: &mut App, messages: &Receiver<Message>, workers: &mut Workers, mut takeover: Takeover) -> Result<()> {
     let mut terminal = terminal::open()?;
     while !app.is_done() {
@@ -122,6 +126,7 @@ fn show(app: &mut App, messages: &Receiver<Message>, workers: &mut Workers, mut 
         submit_jobs(app, workers);
         let first = match app.next_tick() {
             Some(due) => messages.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
+            None if app.shows_ages() => messages.recv_timeout(AGES_EVERY).ok(),
             None => messages.recv().ok(),
         };
         for message in first.into_iter().chain(messages.try_iter()) {

@@ -66,6 +66,7 @@ impl Mouse {
             (track, Target::Track(columns, undo)) => {
                 Some(self.drag.insert(Drag { track, columns, undo }).action_at(at.x))
             }
+            (_, Target::Field(place)) => Some(Action::OpenField(place)),
             (_, Target::Text) => None,
         }
     }
@@ -77,7 +78,7 @@ fn wheel(target: Option<&(Rect, Target)>, way: Way) -> Action {
         Some((_, Target::Track(columns, _))) if matches!(columns.first(), Some(Action::SetBar(_))) => {
             Action::BarFine(way)
         }
-        Some((_, Target::Text)) => Action::ScrollText(way.sign()),
+        Some((_, Target::Text | Target::Field(_))) => Action::ScrollText(way.sign()),
         _ => Action::Move(Motion::Wheel(way.sign() * WHEEL_LINES)),
     }
 }

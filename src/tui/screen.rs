@@ -8,6 +8,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::action::Action;
+use super::sheet::Stop;
 use super::text::{KEY_END, KEY_START, fit, wrapped};
 use super::theme::Theme;
 
@@ -27,6 +28,9 @@ pub(crate) struct Drawn {
     /// How far the reading pane can scroll, and how much of it shows.
     pub(crate) pane_overflow: usize,
     pub(crate) pane_page: usize,
+    /// The item in the reading pane, and those of its fields that lead to other items.
+    pub(crate) pane_row: Option<u32>,
+    pub(crate) stops: Vec<Stop>,
     /// The keys of the list's columns.
     pub columns: Vec<String>,
     /// Where the terminal's cursor belongs, while text is being typed.
@@ -41,6 +45,8 @@ pub(crate) enum Target {
     Track(Vec<Action>, Action),
     /// The reading pane, which the wheel scrolls.
     Text,
+    /// A field in the reading pane, by its place among the stops. The wheel scrolls there too.
+    Field(usize),
 }
 
 /// One of the names in a row of tabs.

@@ -45,6 +45,22 @@ pub(crate) fn fit(text: &str, width: usize) -> Cow<'_, str> {
     fitting.chain((width > 0).then_some("…")).collect::<String>().into()
 }
 
+/// As [`fit`], but a long text loses its start, since the end of a path or a field's name says most.
+pub(crate) fn fit_end(text: &str, width: usize) -> Cow<'_, str> {
+    let kept = &text[text.ceil_char_boundary(text.len().saturating_sub(width * 32))..];
+    let shown = inert(kept);
+    if kept.len() == text.len() && shown.width() <= width {
+        return shown;
+    }
+    let mut used = 0;
+    let fitting = shown.graphemes(true).rev().take_while(|cluster| {
+        used += cluster.width();
+        used < width
+    });
+    let start = shown.len() - fitting.map(str::len).sum::<usize>();
+    if width == 0 { Cow::Borrowed("") } else { format!("…{}", &shown[start..]).into() }
+}
+
 /// Breaks at spaces only, so that flags and dates stay whole.
 fn wrapping(width: usize) -> textwrap::Options<'static> {
     let options = textwrap::Options::new(width.max(1)).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
@@ -189,5 +205,6 @@ mod tests {
         assert_eq!(fit("警告警", 6), "警告警");
         assert_eq!(padded("警告警告", 6).width(), 6);
         assert_eq!(fit("abc", 0), "");
+        assert_eq!(fit_end("警告警告警告", 6), "…警告");
     }
 }

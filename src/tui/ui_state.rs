@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use cutline_core::policy::{Bar, Setting};
+use cutline_core::queue::pulled::DismissalReason;
 use serde::{Deserialize, Serialize};
 
 use super::panel::{Panel, Tab};
@@ -50,6 +51,8 @@ pub(crate) struct UiState {
     pub(crate) has_next_queue: bool,
     /// The scene at which the user took over, and from which the tour goes on.
     pub(crate) tour_left_at: usize,
+    /// The reason of the last dismissal, which the next one starts from.
+    pub(crate) last_reason: Option<DismissalReason>,
     /// Earlier answers, oldest first, by their prompt's title.
     pub history: HashMap<&'static str, Vec<String>>,
     /// Where typed file names lead in a test that types at random.

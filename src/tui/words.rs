@@ -42,7 +42,9 @@ pub(crate) fn local_time(evaluation: &Evaluation, time: Timestamp) -> String {
 /// The judgement and tags on one line, and then a line for each note.
 pub(crate) fn review_in_words(evaluation: &Evaluation, review: &Review) -> String {
     let mut decisions = Vec::new();
-    if let Some(judgement) = review.judgement {
+    if let Some(reason) = review.dismissal {
+        decisions.extend(["dismissed", reason.in_words()]);
+    } else if let Some(judgement) = review.judgement {
         decisions.push(Terms::of(evaluation).judgement(judgement));
     }
     if review.reopened {
@@ -51,6 +53,11 @@ pub(crate) fn review_in_words(evaluation: &Evaluation, review: &Review) -> Strin
     let mut first_line = Vec::new();
     if !decisions.is_empty() {
         first_line.push(format!("{}, by {}", capitalised(&decisions.join(", ")), signature(evaluation, &review.stamp)));
+    }
+    if !review.is_settled() {
+        first_line.extend(review.claim.as_ref().map(|claim| format!("Claimed by {}", signature(evaluation, claim))));
+        let until = review.snoozed_until.filter(|until| *until > evaluation.request.now.unwrap_or_else(Timestamp::now));
+        first_line.extend(until.map(|until| format!("Snoozed until {}", local_time(evaluation, until))));
     }
     first_line.extend(review.tags.iter().map(|tag| format!("#{tag}")));
     let mut lines = Vec::new();

@@ -39,7 +39,7 @@ pub fn summary(log: &mut ReviewLog, evaluation: &Evaluation) -> Result<String> {
     writeln!(page.text, "{}{}\n", OutputKind::HAND_OVER_OPENING, inert(&evaluation.request.title()))?;
     let span = format!("{} to {}", page.local(since), page.local(viewer.at));
     writeln!(page.text, "From {}, for {span}.", inert(&viewer.who))?;
-    let piles = Piles::sort(evaluation, &by_row, &settled_in_file(&evaluation.queue)?, &viewer);
+    let piles = Piles::sort(evaluation, &by_row, &settled_in_file(&evaluation.queue)?, &viewer, false);
     page.left(&piles, &by_row)?;
     page.decided(&recent, since)?;
     Ok(page.text)

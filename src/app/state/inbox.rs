@@ -61,12 +61,19 @@ pub struct Piles {
 }
 
 impl Piles {
-    /// `settled` is [`settled_in_file`], and `viewer` says who is looking and when.
-    pub fn sort(evaluation: &Evaluation, reviews: &HashMap<u32, Review>, settled: &[bool], viewer: &Stamp) -> Piles {
+    /// `settled` is [`settled_in_file`], and `viewer` says who is looking and when. In a blind review, no item is set
+    /// apart as closing, since that would give its outcome away.
+    pub fn sort(
+        evaluation: &Evaluation,
+        reviews: &HashMap<u32, Review>,
+        settled: &[bool],
+        viewer: &Stamp,
+        is_blind: bool,
+    ) -> Piles {
         let queue = &evaluation.queue;
         let decider = evaluation.decider();
         // A queue in doubt closes nothing, so all of it needs a person.
-        let may_close = evaluation.doubts().is_empty();
+        let may_close = evaluation.doubts().is_empty() && !is_blind;
         let mut by_row = parallel::map_rows(queue.len(), |row| match decider.rule(row, evaluation.setting) {
             Rule::Check => Pile::Excluded,
             _ if settled[row] => Pile::Decided,

@@ -12,6 +12,7 @@ pub(crate) fn update(action: Action, cx: &mut Context) -> bool {
         Action::Click(index) => cx.list.go(Motion::To(index)),
         Action::Back => cx.list.back(),
         Action::CopyId => item::copy_id(cx),
+        Action::Own(place) => item::run_own(place, cx),
         Action::OpenLink => item::open_link(cx),
         Action::SaveReport if cx.state.serving().is_likeliest() => serving::report_reading(cx),
         Action::Export => cx.attempt(saving::export_items),

@@ -10,7 +10,7 @@ pub(crate) mod completion;
 mod confirm;
 pub(crate) mod detail;
 mod help;
-mod line;
+pub(crate) mod line;
 mod mapping;
 mod menu;
 mod new_exception;

@@ -8,13 +8,14 @@ use cutline_engine::explain::format::count;
 use cutline_engine::explain::{dashboard, exceptions};
 use eyre::Result;
 use ratatui::layout::Rect;
+use ratatui::text::Span;
 
 use crate::action::Action;
 use crate::component::{Context, Dialog, DrawContext, Flow, Hint};
 use crate::cursor::{Motion, Way};
 use crate::panel::Panel;
 use crate::screen::Screen;
-use crate::text::wrapped;
+use crate::text::{labelled, wrapped};
 use crate::widgets::footer::{self, hint};
 use crate::widgets::own_bar;
 use crate::words::{cells_in_use, outcome_name};
@@ -27,6 +28,8 @@ pub(crate) struct NewException {
     /// Opens the condition for typing. It is passed in because the action that does so opens this dialog.
     edit: fn(&str, &mut Context),
     preview: Derived<Then, Preview>,
+    /// The decisions that suggested the exception, in words. Empty for an exception that the user thought of.
+    evidence: String,
 }
 
 /// What the setting would come to with the exception.
@@ -38,7 +41,11 @@ struct Preview {
 
 impl NewException {
     pub(crate) fn new(exception: Exception, edit: fn(&str, &mut Context)) -> NewException {
-        NewException { exception, edit, preview: Derived::new("preview", Lane::Newest) }
+        NewException { exception, edit, preview: Derived::new("preview", Lane::Newest), evidence: String::new() }
+    }
+
+    pub(crate) fn with_evidence(self, evidence: String) -> NewException {
+        NewException { evidence, ..self }
     }
 
     /// What the exception could do. It can have its own bar only where there is a number to cut.
@@ -143,8 +150,15 @@ impl Dialog for NewException {
         let now = cx.evaluation.index.counts(cx.setting());
         let cells = &cells_in_use(&now, [Outcome::Caught, Outcome::Missed, Outcome::Noise, Outcome::Cleared]);
         let choices = self.choices(cx.evaluation);
-        let inner = screen.dialog(over, WIDTH, choices.len() + cells.len() + 12, "New exception", "");
-        screen.pen(inner, 0).put("When ", theme.quiet()).put(self.exception.when.text(), theme.strong());
+        let text_width = WIDTH.min(over.width.into()) - 4;
+        let mut opening =
+            labelled(Span::styled("When", theme.quiet()), 5, self.exception.when.text(), text_width, theme.strong());
+        opening.truncate(3);
+        opening.extend(wrapped(&self.evidence, text_width, theme.text()).into_iter().take(4));
+        let whole = screen.dialog(over, WIDTH, opening.len() + choices.len() + cells.len() + 11, "New exception", "");
+        screen.lines(whole, &opening);
+        // What follows is laid out from the last line of the opening.
+        let inner = Rect { y: whole.y + opening.len() as u16 - 1, ..whole }.intersection(whole);
         self.draw_choices(screen, cx, inner, &choices);
         let top = choices.len() + 2;
         self.draw_counts(screen, cx, inner, top, cells);

@@ -37,6 +37,7 @@ pub(crate) struct Picker {
     input: Input,
     cursor: Cursor,
     on_choice: Option<Box<OnChoice>>,
+    is_about_rows: bool,
 }
 
 impl Picker {
@@ -72,7 +73,13 @@ impl Picker {
             input: Input::default(),
             cursor: Cursor::default(),
             on_choice: Some(Box::new(on_choice)),
+            is_about_rows: false,
         }
+    }
+
+    /// Says that `on_choice` holds row numbers.
+    pub(crate) fn about_rows(self) -> Picker {
+        Picker { is_about_rows: true, ..self }
     }
 
     /// Accepts the choice on a line of the narrowed list. The picker stays open when that list is empty.
@@ -186,6 +193,10 @@ impl Dialog for Picker {
     fn draw(&self, screen: &mut Screen, _: &DrawContext, over: Rect) {
         let inner = screen.dialog(over, self.width(), self.height(), self.title, "");
         self.draw_inside(screen, inner);
+    }
+
+    fn is_about_rows(&self) -> bool {
+        self.is_about_rows
     }
 
     fn hints(&self) -> Vec<Hint> {

@@ -39,6 +39,7 @@ pub(crate) struct Prompt {
     completions: Completions,
     /// The completion that Tab has put in.
     chosen: Option<usize>,
+    is_about_rows: bool,
 }
 
 impl Prompt {
@@ -63,6 +64,7 @@ impl Prompt {
             complete: None,
             completions: Completions::default(),
             chosen: None,
+            is_about_rows: false,
         }
     }
 
@@ -79,6 +81,11 @@ impl Prompt {
     /// Lets Tab step through what `complete` offers for the typed text.
     pub(crate) fn completing(self, complete: impl Fn(&str, &Context) -> Completions + 'static) -> Prompt {
         Prompt { complete: Some(Box::new(complete)), ..self }
+    }
+
+    /// Says that `on_answer` holds row numbers.
+    pub(crate) fn about_rows(self) -> Prompt {
+        Prompt { is_about_rows: true, ..self }
     }
 
     /// Puts text in the line as if the user had typed it.
@@ -176,6 +183,10 @@ impl Dialog for Prompt {
 
     fn draw(&self, screen: &mut Screen, _: &DrawContext, over: Rect) {
         draw(screen, self, over);
+    }
+
+    fn is_about_rows(&self) -> bool {
+        self.is_about_rows
     }
 
     fn hints(&self) -> Vec<Hint> {

@@ -76,7 +76,7 @@ impl Tour {
     /// Starts at the scene where the user last took over. A later queue of a demo shows only what is new in it.
     pub(crate) fn start(cx: &mut Context) -> Tour {
         let setting = cx.state.setting();
-        let before = Before { setting, query: cx.list.query().clone(), panel: cx.panel };
+        let before = Before { setting, query: cx.tune_list().query().clone(), panel: cx.panel };
         let mut scenes = scenes(cx.state);
         if cx.ui.is_tour_stop && scenes.iter().any(|scene| FEATURES.contains(scene)) {
             let is_learned = scenes.contains(&Scene::Learned);
@@ -120,7 +120,7 @@ impl Tour {
         let sort = if cell.is_some() && !scale.is_empty() { Sort::Severity } else { self.before.query.sort.clone() };
         let is_reading = matches!(self.scenes[index], Scene::Reading | Scene::NoBar | Scene::Backlog);
         cx.list.collapse();
-        cx.change_query(|query| *query = Query { cell, sort, ..Query::default() });
+        cx.tune_list().change_query(|query| *query = Query { cell, sort, ..Query::default() });
         match self.scenes[index] {
             Scene::Exceptions => cx.show(Panel::Exceptions),
             Scene::Live => cx.show(Panel::Live),
@@ -175,7 +175,7 @@ impl Tour {
             Action::Bar(Way::Down) => self.play(self.scene.saturating_sub(1), cx),
             Action::Back => {
                 cx.run(Command::Set(self.before.setting));
-                cx.change_query(|query| *query = self.before.query.clone());
+                cx.tune_list().change_query(|query| *query = self.before.query.clone());
                 cx.show(self.before.panel);
                 return Flow::Close;
             }

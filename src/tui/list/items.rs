@@ -108,7 +108,13 @@ impl Items {
     }
 
     /// A job for the visible rows that are lacking, or when there are none, for a few rows nearby.
-    pub(crate) fn fetch(&mut self, visible: &[u32], near: &[u32], state: &TriageState) -> Option<Job> {
+    pub(crate) fn fetch(
+        &mut self,
+        visible: &[u32],
+        near: &[u32],
+        name: &'static str,
+        state: &TriageState,
+    ) -> Option<Job> {
         let revision = state.revision(Topic::Scores);
         if self.by_row.len() > KEPT_ITEMS {
             self.by_row.retain(|row, _| near.contains(row));
@@ -125,7 +131,7 @@ impl Items {
         }
         let analysis = state.evaluation().analysis.clone();
         let telling = state.evaluation().telling_fields().all();
-        Some(self.inbox.job("items", Lane::Newest, revision, move || {
+        Some(self.inbox.job(name, Lane::Newest, revision, move || {
             let records = analysis.queue.records(&rows.iter().map(|&row| row as usize).collect::<Vec<_>>())?;
             let mut items = Vec::new();
             for (row, record) in rows.into_iter().zip(records) {

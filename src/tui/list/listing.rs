@@ -2,18 +2,22 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cutline_app::state::{Revision, Topic, TriageState};
+use cutline_app::state::{PileCounts, Piles, Revision, Topic, TriageState, settled_in_file};
+use cutline_core::parallel;
 use cutline_core::policy::{Cut, Outcome, Setting};
 use cutline_core::queue::{Cell, DecimalMark, FieldColumn, Role, sorted_rows};
+use cutline_core::sorting::Ordered;
+use cutline_engine::dataset::context::Incidents;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::{Hits, TextSearch};
 use cutline_engine::dataset::{Analysis, Evaluation};
-use cutline_engine::store::Review;
+use cutline_engine::store::{Review, Stamp};
 use eyre::Result;
 use foldhash::HashMap;
-use rayon::prelude::*;
 
+use super::inbox::{Face, Gathered, Tray};
 use super::query::{Query, SliceScope, Sort};
+use crate::words::is_mail;
 
 /// The answer to a query, as row numbers.
 #[derive(Clone, Default)]
@@ -26,6 +30,12 @@ pub(crate) struct Listing {
     /// How many items the matching rows stand for, by their weights.
     pub items: u64,
     folds: Option<Folds>,
+    /// How many rows the queue had when it was listed.
+    pub(super) queue_len: usize,
+    /// Present when the rows of each incident share an entry.
+    pub(crate) gathered: Option<Gathered>,
+    /// Where all the queue's items are. Only a listing of a tray counts them.
+    pub(super) pile_counts: Option<PileCounts>,
 }
 
 /// How the matching rows are gathered under the values of a field.
@@ -49,7 +59,7 @@ pub(crate) struct Fold {
 impl Listing {
     /// A listing of rows that are already in order, such as the rows that the state serves.
     pub(crate) fn of_rows(query: Query, rows: Arc<Vec<u32>>) -> Listing {
-        Listing { query, items: rows.len() as u64, matching: rows.clone(), rows, folds: None }
+        Listing { query, items: rows.len() as u64, matching: rows.clone(), rows, ..Listing::default() }
     }
 
     /// The rows of a stretch of entries, which may run past the end of the list.
@@ -78,8 +88,27 @@ impl Listing {
         Some(SliceScope { field: self.query.fold.clone()?, value: self.key_of(row)? })
     }
 
+    /// The place of the entry that is `row`, or that stands for its incident.
+    pub(super) fn place_of(&self, row: u32) -> Option<usize> {
+        let own = self.rows.iter().position(|&other| other == row);
+        own.or_else(|| {
+            let gathered = self.gathered.as_ref()?;
+            let incident = gathered.incident_of(row)?;
+            self.rows.iter().position(|&other| gathered.incident_of(other) == Some(incident))
+        })
+    }
+
     /// All rows that `entries` stand for.
     pub(crate) fn members(&self, entries: &std::collections::BTreeSet<u32>) -> Vec<usize> {
+        if let Some(gathered) = &self.gathered {
+            let incidents: foldhash::HashSet<u32> =
+                entries.iter().filter_map(|&row| gathered.incident_of(row)).collect();
+            let members = self.matching.iter().filter(|&&row| match gathered.incident_of(row) {
+                Some(incident) => incidents.contains(&incident),
+                None => entries.contains(&row),
+            });
+            return members.map(|&row| row as usize).collect();
+        }
         let Some(FieldColumn::Texts { codes, texts }) = self.folds.as_ref().map(|folds| &*folds.keys) else {
             return entries.iter().map(|&row| row as usize).collect();
         };
@@ -107,6 +136,8 @@ pub(crate) struct Cache {
     filter: Memo<Filter, Vec<bool>>,
     slice_keys: Memo<String, FieldColumn>,
     fold_keys: Memo<String, FieldColumn>,
+    settled: Memo<(), Vec<bool>>,
+    incidents: Memo<(), Option<Incidents>>,
 }
 
 /// The value in `memo` if it was computed for `key`, or else a new value, which replaces it.
@@ -137,13 +168,14 @@ fn those_kept(order: &[u32], kept: &[bool]) -> Vec<u32> {
 
 /// A place for each text: the greatest first when most are numbers, else from A to Z. Blanks come last.
 fn ranks(texts: &[Box<str>], mark: Option<DecimalMark>) -> Vec<f64> {
-    let numbers: Vec<f64> =
-        texts.par_iter().map(|text| -Cell::Text(text).number_in(mark).value().unwrap_or(f64::NAN)).collect();
+    let numbers =
+        parallel::map_rows(texts.len(), |code| -Cell::Text(&texts[code]).number_in(mark).value().unwrap_or(f64::NAN));
     if numbers.iter().filter(|number| !number.is_nan()).count() * 2 >= texts.len() {
         return numbers;
     }
     let mut order: Vec<usize> = (0..texts.len()).filter(|&code| !texts[code].is_empty()).collect();
-    order.par_sort_by_cached_key(|&code| texts[code].to_lowercase());
+    let lower = parallel::map_rows(texts.len(), |code| texts[code].to_lowercase());
+    order.order_by(|&one, &other| lower[one].cmp(&lower[other]));
     let mut ranks = vec![f64::NAN; texts.len()];
     for (rank, code) in order.into_iter().enumerate() {
         ranks[code] = rank as f64;
@@ -165,6 +197,7 @@ pub(crate) struct Inputs {
     pinned: Option<Setting>,
     reviews: Arc<HashMap<u32, Review>>,
     hidden: Vec<String>,
+    is_blind: bool,
     /// The rows that the state serves, in their order.
     served: Arc<Vec<u32>>,
 }
@@ -184,6 +217,7 @@ impl Inputs {
                 state.reviews().by_row().clone()
             },
             hidden: state.hidden_fields(),
+            is_blind: state.is_blind(),
             served: state.serving().rows().clone(),
         }
     }
@@ -199,18 +233,50 @@ impl Inputs {
         cache.order.take_if(|_| matches!(query.sort, Sort::Outcome | Sort::Served));
         cache.filter.take_if(|(filter, _)| filter.is_live());
         let order = remembered(&mut cache.order, &(query.sort.clone(), query.reversed), || self.order())?;
-        let matching = match self.kept(&mut cache)? {
+        let piles = query.tray.map(|_| self.piles(&mut cache)).transpose()?;
+        let matching = match self.kept(piles.as_ref(), &mut cache)? {
             Some(kept) => Arc::new(those_kept(&order, &kept)),
             None => order,
         };
         let weights = evaluation.queue.weight.as_ref();
         let items =
             weights.map_or(matching.len() as u64, |weights| matching.iter().map(|&row| weights[row as usize]).sum());
-        let mut listing = Listing { query: query.clone(), rows: matching.clone(), matching, items, folds: None };
+        let mut listing = Listing {
+            query: query.clone(),
+            rows: matching.clone(),
+            matching,
+            items,
+            queue_len: evaluation.queue.len(),
+            pile_counts: piles.map(|piles| piles.counts),
+            ..Listing::default()
+        };
         if let Some(field) = query.folded_by() {
             self.fold(&mut listing, remembered(&mut cache.fold_keys, field, || evaluation.keys(field))?);
+        } else if query.fold.is_none() && query.tray.is_some_and(|tray| tray != Tray::Decided) {
+            let incidents = remembered(&mut cache.incidents, &(), || Incidents::of(evaluation))?;
+            if let Some(incidents) = Option::clone(&incidents) {
+                self.gather(&mut listing, incidents);
+            }
         }
         Ok(listing)
+    }
+
+    fn piles(&self, cache: &mut Cache) -> Result<Piles> {
+        let evaluation = &self.evaluation;
+        let settled = remembered(&mut cache.settled, &(), || settled_in_file(&evaluation.queue))?;
+        Ok(Piles::sort(evaluation, &self.reviews, &settled, &Stamp::new(evaluation.request.now), self.is_blind))
+    }
+
+    /// In an order other than time, the item that brings its incident forward is the one to show.
+    fn gather(&self, listing: &mut Listing, incidents: Incidents) {
+        let face = match incidents.noun {
+            _ if self.query.sort != Sort::Time || self.is_blind && is_mail(&self.evaluation) => Face::First,
+            "thread" => Face::MostSevereThenLatest,
+            _ => Face::MostSevere,
+        };
+        let (rows, gathered) = Gathered::of(&listing.matching, incidents, &self.evaluation.queue, face);
+        listing.rows = Arc::new(rows);
+        listing.gathered = Some(gathered);
     }
 
     /// All rows in the query's order. What deserves a look comes first: high scores, severe levels, low confidences,
@@ -243,7 +309,7 @@ impl Inputs {
     }
 
     /// For each row, whether it is listed. `None` when every row is listed.
-    fn kept(&self, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
+    fn kept(&self, piles: Option<&Piles>, cache: &mut Cache) -> Result<Option<Arc<Vec<bool>>>> {
         let evaluation = &self.evaluation;
         let query = &self.query;
         if *query == (Query { fold: query.fold.clone(), ..query.unnarrowed() }) {
@@ -254,7 +320,17 @@ impl Inputs {
             .filter
             .as_ref()
             .map(|filter| remembered(&mut cache.filter, filter, || filter.matches(evaluation, &self.reviews)));
-        let masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
+        let mut masks: Vec<Arc<Vec<bool>>> = found.into_iter().chain(passed).collect::<Result<_>>()?;
+        if let Some((piles, tray)) = piles.zip(query.tray) {
+            masks.push(Arc::new(piles.by_row.iter().map(|pile| tray.piles().contains(pile)).collect()));
+        }
+        if let Some(among) = &query.among {
+            let mut is_among = vec![false; evaluation.queue.len()];
+            for &row in among.rows.iter().filter(|&&row| (row as usize) < evaluation.queue.len()) {
+                is_among[row as usize] = true;
+            }
+            masks.push(Arc::new(is_among));
+        }
         let by_masks_alone = query.cell.is_none() && query.slice.is_none() && !query.changed && !query.unreviewed;
         if let ([only], true) = (masks.as_slice(), by_masks_alone) {
             return Ok(Some(only.clone()));
@@ -267,16 +343,12 @@ impl Inputs {
         let decider = evaluation.decider();
         let setting = evaluation.setting;
         let pinned = self.pinned.filter(|_| query.changed);
-        let rows = (0..evaluation.queue.len()).into_par_iter();
-        let mut kept: Vec<bool> = rows
-            .map(|row| {
-                masks.iter().all(|mask| mask[row])
-                    && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
-                    && pinned
-                        .is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
-                    && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
-            })
-            .collect();
+        let mut kept = parallel::map_rows(evaluation.queue.len(), |row| {
+            masks.iter().all(|mask| mask[row])
+                && query.cell.is_none_or(|cell| decider.outcome(row, setting) == cell)
+                && pinned.is_none_or(|pinned| decider.rule(row, pinned).closes() != decider.rule(row, setting).closes())
+                && slice.as_ref().is_none_or(|(keys, slice)| keys.cell(row).text() == slice.value)
+        });
         if query.unreviewed {
             for row in self.judged() {
                 if let Some(kept) = kept.get_mut(row as usize) {

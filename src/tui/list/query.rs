@@ -1,11 +1,15 @@
 //! What the list was asked to show.
 
+use std::sync::Arc;
+
 use cutline_app::state::{Content, Topic, TriageState};
 use cutline_core::policy::{Cut, Outcome};
 use cutline_engine::dataset::Evaluation;
 use cutline_engine::dataset::filter::Filter;
 use cutline_engine::dataset::text_search::TextSearch;
 use serde::{Deserialize, Serialize};
+
+use super::inbox::Tray;
 
 /// An order of the list. The names are saved in bookmarks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +80,21 @@ pub(crate) struct SliceScope {
     pub value: String,
 }
 
+/// The items that share an incident or a field with one item.
+#[derive(Clone)]
+pub(crate) struct Among {
+    /// Such as `host db-04`.
+    pub(crate) name: String,
+    pub(crate) rows: Arc<Vec<u32>>,
+}
+
+/// A query is compared for each frame, so the rows are compared by their address.
+impl PartialEq for Among {
+    fn eq(&self, other: &Among) -> bool {
+        self.name == other.name && Arc::ptr_eq(&self.rows, &other.rows)
+    }
+}
+
 /// Which items to list, and in what order. An item must meet every narrowing that is set.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Query {
@@ -91,6 +110,9 @@ pub(crate) struct Query {
     pub(crate) unreviewed: bool,
     /// The field whose values gather the items into folds.
     pub(crate) fold: Option<String>,
+    /// Only the items of one of Work's views, with an incident to a row.
+    pub(crate) tray: Option<Tray>,
+    pub(crate) among: Option<Among>,
 }
 
 impl Query {
@@ -102,6 +124,16 @@ impl Query {
             Sort::File
         };
         Query { sort, ..Query::default() }
+    }
+
+    /// What needs a person, oldest first. Items that are being served keep their own order.
+    pub(crate) fn inbox(state: &TriageState) -> Query {
+        let usual = Query::usual(state);
+        match state.evaluation().queue.time {
+            _ if usual.is_as_served() => usual,
+            Some(_) => Query { sort: Sort::Time, reversed: true, tray: Some(Tray::Inbox), ..usual },
+            None => Query { tray: Some(Tray::Inbox), ..usual },
+        }
     }
 
     /// Whether the query lists just what the state serves, in that order.
@@ -130,6 +162,7 @@ impl Query {
     /// What can change the items that this query lists.
     pub(crate) fn depends_on(&self) -> Topic {
         let follows_sliders = self.cell.is_some()
+            || self.tray.is_some()
             || self.folded_by().is_some()
             || self.changed
             || self.sort == Sort::Outcome

@@ -7,7 +7,7 @@ use crate::component::{Context, DrawContext, Hint};
 use crate::cursor::Motion;
 use crate::screen::Screen;
 use crate::widgets::footer::{self, hint, hints};
-use crate::widgets::pane::ReadingPane;
+use crate::widgets::pane::{Additions, ReadingPane};
 
 /// Whether the item is open, and how far it is scrolled.
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl WholeItem {
         let window = cx.list.cursor().window(cx.list.listing().rows.len(), cx.list.page());
         screen.drawn.list_window = Some((window.start, cx.list.page()));
         screen.tabs.clear();
-        self.pane.draw(screen, cx, area, true);
+        self.pane.draw(screen, cx, area, true, Additions::default());
     }
 
     pub(crate) fn hints(cx: &DrawContext) -> Vec<Hint> {

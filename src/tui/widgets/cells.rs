@@ -1,16 +1,17 @@
 //! What each column of the list says of an item, or of a fold.
 
 use cutline_app::state::Content;
-use cutline_core::queue::{Role, Truth};
-use cutline_engine::explain::format::{count, value};
+use cutline_core::queue::{Level, Marks, Queue, Role, Time, Truth};
+use cutline_engine::explain::format::{age, count, value};
 use cutline_score::Explanation;
+use jiff::Timestamp;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::columns::Column;
 use crate::component::DrawContext;
-use crate::list::{Fold, Item, one_line};
-use crate::text::{meter, padded};
+use crate::list::{Entry, Fold, Item, one_line};
+use crate::text::{fit_end, meter, padded};
 use crate::words::{is_mail, outcome_name};
 
 /// A fold shows its size and misses, and of its first item only the title and what the list is sorted by.
@@ -38,7 +39,8 @@ pub(crate) fn of_fold(cx: &DrawContext, row: u32, fold: Fold, column: &Column, w
 fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
     match column {
         Column::Fold | Column::Weight | Column::Time | Column::Id | Column::Title | Column::Field(_) => false,
-        Column::Tags | Column::Reviewer | Column::Note => false,
+        Column::Tags | Column::Reviewer | Column::Owner | Column::Note => false,
+        Column::Together | Column::Age | Column::About | Column::Joined(_) => false,
         Column::Extra(heading) => Explanation::is_concluded_column(heading),
         Column::Severity => is_mail(cx.evaluation),
         _ => true,
@@ -48,6 +50,38 @@ fn is_conclusion(cx: &DrawContext, column: &Column) -> bool {
 /// Text from an item's record, which is empty until the record has been fetched.
 fn fetched(item: Option<&Item>, text: impl FnOnce(&Item) -> Option<String>) -> String {
     item.and_then(text).unwrap_or_default()
+}
+
+/// A row of the inbox shows how many items it stands for, and the age of the oldest. The rest is that of one item.
+pub(crate) fn of_entry(cx: &DrawContext, row: u32, entry: Entry, column: &Column, width: usize) -> (String, Style) {
+    match column {
+        Column::Together if entry.rows >= 1000 => {
+            (format!("{:>width$}", format!("×{}k", entry.rows / 1000)), cx.theme.strong())
+        }
+        Column::Together if entry.rows > 1 => (format!("{:>width$}", format!("×{}", entry.rows)), cx.theme.strong()),
+        Column::Age => age_cell(cx, entry.since, width),
+        _ => of_item(cx, row, column, width),
+    }
+}
+
+fn age_cell(cx: &DrawContext, since: Option<Time>, width: usize) -> (String, Style) {
+    let now = cx.evaluation.request.now.unwrap_or_else(Timestamp::now);
+    let text = since.map(|time| age(time.timestamp(), now)).unwrap_or_default();
+    (format!("{text:>0$}", width.min(6)), cx.theme.quiet())
+}
+
+/// Such as `user m.okafor`.
+fn first_entity(queue: &Queue, item: &Item) -> Option<String> {
+    let mut entities = queue.outline.entities.iter();
+    entities.find_map(|entity| Some(format!("{} {}", entity.label, one_line(&entity.in_record(&item.record)?))))
+}
+
+/// The values of some fields, with colons between them. A path that is too long keeps its end.
+fn field_cell(item: &Item, names: &[String], width: usize) -> Option<String> {
+    let values: Vec<String> = names.iter().map_while(|name| item.reading.field(name).map(one_line)).collect();
+    let text = values.join(":");
+    let is_path = values.first()?.contains(['/', '\\']) && !text.contains(' ');
+    Some(if is_path { fit_end(&text, width).into_owned() } else { text })
 }
 
 /// The text and the style of one cell of an item's row.
@@ -61,6 +95,7 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
     let queue = &evaluation.queue;
     let item = cx.list.item(row);
     let index = row as usize;
+    let is_excluded = queue.marks[index].has(Marks::EXCLUDED);
 
     let missing = ("–".to_owned(), theme.caution());
     match column {
@@ -74,9 +109,7 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
             Some(confidence) if value(confidence).len() < 4 => (format!("{confidence:.2}"), theme.text()),
             confidence => confidence.map_or(missing, |confidence| (value(confidence), theme.text())),
         },
-        Column::Severity => queue.scale.name(queue.level(index)).map_or(missing, |name| {
-            (name.to_owned(), theme.severity(queue.scale.len() - 1 - usize::from(queue.level(index).0)))
-        }),
+        Column::Severity => severity_of(cx, queue.level(index)).unwrap_or(missing),
         Column::Verdict => match queue.verdict.as_ref().map_or("", |verdicts| verdicts[index].name()) {
             "" => missing,
             name => (name.to_owned(), theme.text()),
@@ -98,7 +131,16 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
         }
         Column::Id => (fetched(item, |item| Some(queue.id_of(&item.record))), theme.quiet()),
         Column::Extra(heading) => (fetched(item, |item| item.extra(heading).map(String::from)), theme.text()),
-        Column::Field(name) => (fetched(item, |item| item.reading.field(name).map(one_line)), theme.text()),
+        Column::Together => (String::new(), theme.text()),
+        Column::Age => age_cell(cx, queue.time_of(index), width),
+        Column::About => (fetched(item, |item| first_entity(queue, item).filter(|_| !is_excluded)), theme.text()),
+        Column::Field(name) => {
+            (fetched(item, |item| field_cell(item, std::slice::from_ref(name), width)), theme.text())
+        }
+        Column::Joined(names) => (fetched(item, |item| field_cell(item, names, width)), theme.text()),
+        Column::Owner => {
+            (review.and_then(|review| Some(review.claim.as_ref()?.who.clone())).unwrap_or_default(), theme.good())
+        }
         Column::Title => {
             item.map_or(("…".to_owned(), theme.border()), |item| (item.reading.title.clone(), theme.text()))
         }
@@ -109,6 +151,12 @@ pub(crate) fn of_item(cx: &DrawContext, row: u32, column: &Column, width: usize)
         Column::Reviewer => (review.map(|review| review.stamp.who.clone()).unwrap_or_default(), theme.quiet()),
         Column::Note => (review.and_then(|review| review.note().map(String::from)).unwrap_or_default(), theme.text()),
     }
+}
+
+/// A severity's name and style. `None` for a level that is unknown.
+pub(crate) fn severity_of(cx: &DrawContext, level: Level) -> Option<(String, Style)> {
+    let scale = &cx.evaluation.queue.scale;
+    Some((scale.name(level)?.to_owned(), cx.theme.severity(scale.len() - 1 - usize::from(level.0))))
 }
 
 /// Where a model's score stands in its range.

@@ -2,12 +2,12 @@
 
 use cutline_app::state::{Content, TriageState};
 use cutline_core::policy::Cut;
-use cutline_core::queue::{Queue, Role, Truth, is_hidden};
+use cutline_core::queue::{Outline, Queue, Role, Truth, is_hidden, shown_name};
 use cutline_engine::store::Review;
 use unicode_width::UnicodeWidthStr;
 
 use crate::component::DrawContext;
-use crate::list::{ItemList, Sort};
+use crate::list::{ItemList, Sort, Tray};
 use crate::words::is_mail;
 
 /// Room for the review mark and the cursor.
@@ -15,11 +15,16 @@ pub(crate) const MARGIN: usize = 3;
 /// The width of the meter beside a model's score.
 const SCORE_METER: usize = 4;
 const WIDEST_FIELD: usize = 24;
+/// The heading of the column that the model for mail adds for the sender.
+const SENDER: &str = "sender";
 
 /// A column that the list can show.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Column {
     Fold,
+    /// How many items of an incident a row of the inbox stands for.
+    Together,
+    Age,
     Weight,
     Score,
     Severity,
@@ -30,12 +35,18 @@ pub(crate) enum Column {
     Id,
     /// A column that the model adds, by its heading.
     Extra(&'static str),
+    /// The first entity that an item has, where most items lack any one of them.
+    About,
+    /// Fields that a preset shows as one, such as a file and its line.
+    Joined(Vec<String>),
     Field(String),
     Title,
     Reason,
     Flags,
     Tags,
     Reviewer,
+    /// Who has claimed the item.
+    Owner,
     Note,
 }
 
@@ -45,6 +56,8 @@ impl Column {
         let queue = &state.evaluation().queue;
         let leading = [
             (Column::Fold, list.listing().is_folded()),
+            (Column::Together, list.listing().gathered.is_some()),
+            (Column::Age, list.is_work() && queue.time.is_some()),
             (Column::Weight, queue.weight.is_some()),
             (Column::Score, queue.score.is_some()),
             (Column::Confidence, queue.confidence.is_some()),
@@ -58,23 +71,40 @@ impl Column {
             leading.into_iter().filter(|(_, is_held)| *is_held).map(|(column, _)| column).collect();
         all.extend(list.sizes().extras.iter().map(|(heading, _)| Column::Extra(heading)));
         let hidden = state.hidden_fields();
-        for field in &list.profile().fields {
-            if !has_own_column(queue, &field.name) && !is_hidden(&field.name, &hidden) {
-                all.push(Column::Field(field.name.clone()));
+        let fields = list.profile().fields.iter().map(|field| Column::Field(field.name.clone()));
+        for column in suiting(queue, list).into_iter().chain(fields) {
+            let is_offered =
+                column.fields().iter().all(|field| !has_own_column(queue, field) && !is_hidden(field, &hidden));
+            if is_offered && !all.contains(&column) {
+                all.push(column);
             }
         }
         all.push(Column::Title);
         if queue.roles.contains_key(&Role::Reason) {
             all.push(Column::Reason);
         }
-        all.extend([Column::Flags, Column::Tags, Column::Reviewer, Column::Note]);
+        all.extend([Column::Flags, Column::Tags, Column::Reviewer, Column::Owner, Column::Note]);
         all
+    }
+
+    /// The fields whose text the column shows as it is.
+    fn fields(&self) -> &[String] {
+        match self {
+            Column::Field(name) => std::slice::from_ref(name),
+            Column::Joined(names) => names,
+            _ => &[],
+        }
     }
 
     /// What a saved layout calls this column.
     pub(crate) fn key(&self) -> String {
         let own = match self {
             Column::Field(name) => return format!("field:{name}"),
+            Column::Joined(names) => return format!("field:{}", names.join(":")),
+            Column::Together => "items",
+            Column::Age => "age",
+            Column::About => "about",
+            Column::Owner => "claimed by",
             Column::Extra(heading) => heading,
             Column::Fold => "fold",
             Column::Weight => "count",
@@ -99,8 +129,8 @@ impl Column {
     pub(crate) fn heading(&self, state: &TriageState, list: &ItemList) -> String {
         let evaluation = state.evaluation();
         match self {
-            Column::Field(name) => name.clone(),
-            Column::Fold => list.query().fold.clone().unwrap_or_default(),
+            Column::Field(_) | Column::Joined(_) => field_heading(&evaluation.queue, &self.fields()[0]),
+            Column::Fold => list.query().fold.as_deref().map(shown_name).unwrap_or_default(),
             Column::Score => evaluation.words.score.clone(),
             Column::Severity => evaluation.words.severity.clone(),
             Column::Confidence => evaluation.words.confidence.clone(),
@@ -120,8 +150,9 @@ impl Column {
             Column::Severity => Some(Sort::Severity),
             Column::Confidence => Some(Sort::Confidence),
             Column::Outcome => Some(Sort::Outcome),
-            Column::Time => Some(Sort::Time),
+            Column::Time | Column::Age => Some(Sort::Time),
             Column::Field(name) => Some(Sort::Field(name.clone())),
+            Column::Joined(names) => names.first().cloned().map(Sort::Field),
             Column::Id => sort_by_role(state, Role::Id),
             Column::Title => sort_by_role(state, Role::Title),
             Column::Verdict => sort_by_role(state, Role::Verdict),
@@ -139,6 +170,23 @@ impl Column {
         let reviews = cx.state.reviews().by_row().values().take(1000);
         match self {
             Column::Fold => (typical_width(cx, cx.list.query().fold.as_ref()) + 7).clamp(14, (room / 3).clamp(14, 40)),
+            Column::Together => 4,
+            Column::Age => 6,
+            Column::About => {
+                let widths = queue
+                    .outline
+                    .entities
+                    .iter()
+                    .map(|entity| entity.label.width() + 1 + typical_width(cx, Some(&entity.field)));
+                widths.max().unwrap_or(0).min(WIDEST_FIELD)
+            }
+            Column::Joined(names) => {
+                let joined: usize = names.iter().map(|name| typical_width(cx, Some(name)) + 1).sum();
+                joined.saturating_sub(1).min((room / 3).clamp(16, 2 * WIDEST_FIELD))
+            }
+            Column::Owner => {
+                reviews.flat_map(|review| &review.claim).map(|claim| claim.who.width()).max().unwrap_or(0).min(12)
+            }
             Column::Weight => 13,
             Column::Score => sizes.score().max(2) + if evaluation.model.is_some() { SCORE_METER + 1 } else { 0 },
             Column::Severity => queue.scale.names().iter().map(|name| name.width()).max().unwrap_or(0).min(12),
@@ -156,7 +204,7 @@ impl Column {
             Column::Extra(heading) => {
                 sizes.extras.iter().find(|(own, _)| own == heading).map_or(0, |(_, width)| *width).min(room / 6)
             }
-            Column::Field(name) => typical_width(cx, Some(name)).min(WIDEST_FIELD),
+            Column::Field(name) => typical_width(cx, Some(name)).min(WIDEST_FIELD).min(room / 4 + 1),
             Column::Title => typical_width(cx, queue.roles.get(&Role::Title)).max(sizes.title),
             Column::Reason => typical_width(cx, queue.roles.get(&Role::Reason)).min(room / 4),
             Column::Flags if room < 100 => sizes.flags.min(3),
@@ -166,6 +214,41 @@ impl Column {
             Column::Note => reviews.flat_map(Review::note).map(|note| note.width()).max().unwrap_or(0).min(room / 4),
         }
     }
+}
+
+/// The columns that say what an item is about: its first entity, and then the preset's own columns.
+fn suiting(queue: &Queue, list: &ItemList) -> Vec<Column> {
+    let Outline { entities, columns } = &*queue.outline;
+    let mut suiting = Vec::new();
+    match entities.first() {
+        // The model for mail has a column of its own for the sender.
+        _ if list.sizes().extras.iter().any(|(heading, _)| *heading == SENDER) => suiting.push(Column::Extra(SENDER)),
+        Some(first) if columns.iter().any(|fields| fields[0] == first.field) => {}
+        Some(first) if first.stand_in.is_some() => suiting.push(Column::About),
+        Some(first) => suiting.push(Column::Field(first.field.clone())),
+        None => {}
+    }
+    for fields in columns {
+        suiting.push(if let [only] = &fields[..] {
+            Column::Field(only.clone())
+        } else {
+            Column::Joined(fields.clone())
+        });
+    }
+    suiting
+}
+
+/// An entity is headed by its label, unless another has the same. A long path is headed by its last steps.
+fn field_heading(queue: &Queue, field: &str) -> String {
+    let entities = &queue.outline.entities;
+    if let Some(own) = entities.iter().find(|entity| entity.field == field)
+        && entities.iter().filter(|entity| entity.label == own.label).count() == 1
+    {
+        return own.label.clone();
+    }
+    let name = shown_name(field);
+    let second_last_dot = name.rmatch_indices('.').nth(1).filter(|_| name.len() > WIDEST_FIELD);
+    second_last_dot.map_or(name.clone(), |(dot, _)| name[dot + 1..].to_owned())
 }
 
 /// Whether a field is shown in the column of its role. The truth, the group and the rule are shown as plain fields.
@@ -202,6 +285,10 @@ fn rounds(cx: &DrawContext, all: &[Column], width: usize) -> [Round; 4] {
     asked_for.extend(all.iter().filter(|column| cx.ui.layout.added.contains(&column.key())).cloned());
     asked_for.extend(all.iter().find(|column| column.sort(cx.state).as_ref() == Some(&cx.list.query().sort)).cloned());
 
+    if cx.list.is_work() && !cx.list.query().is_as_served() {
+        return rounds_in_work(cx, asked_for);
+    }
+
     // A blind review shows only dots in most deciding columns, so those columns wait for a later round.
     let is_blind = !cx.state.may_show(Content::Conclusions);
     let cut = if cx.evaluation.cut == Cut::Confidence { Column::Confidence } else { Column::Score };
@@ -217,21 +304,70 @@ fn rounds(cx: &DrawContext, all: &[Column], width: usize) -> [Round; 4] {
     supporting.extend(deferred);
     supporting.extend([Column::Score, Column::Confidence]);
 
-    let telling = cx.evaluation.telling_fields().all();
-    let categories = cx.list.profile().categories().into_iter().filter(|field| !is_hidden(&field.name, &telling));
-    let (numbers, words): (Vec<_>, Vec<_>) = categories.partition(|field| field.is_numeric());
-    let has_model = cx.evaluation.model.is_some();
-    let mut describing: Vec<Column> = extras.collect();
-    describing.extend(words.iter().take(if has_model { 1 } else { 3 }).map(|field| Column::Field(field.name.clone())));
-    describing.extend([Column::Time, Column::Id, Column::Reason]);
-    if !has_model {
-        describing.extend(numbers.iter().take(2).map(|field| Column::Field(field.name.clone())));
+    let mut suiting = suiting(&cx.evaluation.queue, cx.list);
+    let has_preset = !cx.evaluation.queue.outline.columns.is_empty();
+    if has_preset {
+        supporting.extend(suiting.drain(..1).chain([Column::Time]));
     }
+    let mut describing: Vec<Column> = suiting.into_iter().chain(extras).collect();
+    let (words, numbers) = categories(cx);
+    describing.extend(words);
+    describing.extend([Column::Time, Column::Id, Column::Reason]);
+    describing.extend(numbers);
     [
         Round { kept_for_title: 12, columns: asked_for },
         Round { kept_for_title: width * 9 / 20, columns: deciding },
         Round { kept_for_title: width / 2, columns: supporting },
         Round { kept_for_title: 64, columns: describing },
+    ]
+}
+
+/// The fields that sort the items into a few kinds: those with words, and those with numbers. A preset knows better.
+fn categories(cx: &DrawContext) -> (Vec<Column>, Vec<Column>) {
+    let (most_words, most_numbers) = match cx.evaluation.model {
+        _ if !cx.evaluation.queue.outline.columns.is_empty() => (0, 0),
+        Some(_) => (1, 0),
+        None => (3, 2),
+    };
+    let telling = cx.evaluation.telling_fields().all();
+    let mut words = Vec::new();
+    let mut numbers = Vec::new();
+    for field in cx.list.profile().categories().into_iter().filter(|field| !is_hidden(&field.name, &telling)) {
+        if field.is_numeric() { &mut numbers } else { &mut words }.push(Column::Field(field.name.clone()));
+    }
+    words.truncate(most_words);
+    numbers.truncate(most_numbers);
+    (words, numbers)
+}
+
+/// In Work, an item's age, severity and entity come before what a score or a triager made of it.
+fn rounds_in_work(cx: &DrawContext, asked_for: Vec<Column>) -> [Round; 4] {
+    let queue = &cx.evaluation.queue;
+    let query = cx.list.query();
+    let mut suiting = suiting(queue, cx.list).into_iter();
+    let mut first = vec![Column::Together, Column::Age, Column::Weight];
+    first.extend((query.tray == Some(Tray::WithOthers)).then_some(Column::Owner));
+    first.push(if queue.severity.is_some() { Column::Severity } else { Column::Score });
+    first.extend(suiting.next());
+    first.extend(
+        queue.roles.get(&Role::Rule).filter(|_| !queue.roles.contains_key(&Role::Title)).cloned().map(Column::Field),
+    );
+
+    // Outside a tray, decided items stand among the others.
+    let mut second = Vec::from_iter(query.tray.is_none().then_some(Column::Outcome));
+    second.extend(suiting.next());
+    second.extend([Column::Score, Column::Tags]);
+
+    let mut third = vec![Column::Time];
+    third.extend(suiting);
+    third.extend([Column::Confidence, Column::Verdict]);
+    third.extend(categories(cx).0);
+    third.push(Column::Flags);
+    [
+        Round { kept_for_title: 12, columns: asked_for },
+        Round { kept_for_title: 18, columns: first },
+        Round { kept_for_title: 30, columns: second },
+        Round { kept_for_title: 44, columns: third },
     ]
 }
 
@@ -249,7 +385,7 @@ pub(crate) fn fitting(cx: &DrawContext, width: usize) -> Vec<Fitted> {
             let own = column.width(cx, width);
             let is_added = layout.added.contains(&column.key());
             let heading = match column {
-                Column::Flags => 0,
+                Column::Flags | Column::Together => 0,
                 Column::Confidence if width < 100 => 0,
                 _ => column.heading(cx.state, cx.list).width().min(16),
             };

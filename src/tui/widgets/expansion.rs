@@ -29,13 +29,13 @@ const LEAST_EVIDENCE: usize = 20;
 pub(crate) fn lines(cx: &DrawContext, row: u32, item: &Item, width: usize) -> Vec<Line<'static>> {
     const OPENING: usize = 4;
     let reader = Reader { cx, row, item, background: &Background::default(), telling: None, width, is_whole: false };
-    let mut opening = reader.text();
-    opening.retain(|line| line.width() > 0 && !(item.reading.has_title && line.to_string() == item.reading.title));
+    let mut opening = [reader.head(true), reader.text()].concat();
+    opening.retain(|line| line.width() > 0);
     opening.truncate(OPENING);
     if cx.state.may_show(Content::Item(row)) {
         return [reasons_and_reasoning(cx, row, item, width), opening].concat();
     }
-    opening.extend(reader.fields().into_iter().take(OPENING));
+    opening.extend(reader.fields(&[]).lines.into_iter().take(OPENING));
     opening
 }
 

@@ -12,7 +12,7 @@
 //! Widgets are drawn for each step of a drag, so they look counts up in the index and never pass over the queue.
 
 pub(crate) mod bar;
-mod cells;
+pub(crate) mod cells;
 pub(crate) mod columns;
 pub(crate) mod controls;
 mod curve;
@@ -30,6 +30,7 @@ pub(crate) mod plan;
 pub(crate) mod progress;
 mod reading;
 pub(crate) mod reliability;
+mod rewrap;
 pub(crate) mod selection;
 pub(crate) mod table;
 pub(crate) mod verdict;

@@ -7,17 +7,33 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::reading::{Background, Reader, joined};
+use super::reading::{Background, Reader};
 use super::{expansion, progress};
 use crate::action::Action;
 use crate::component::{Context, DrawContext};
 use crate::list::Item;
 use crate::screen::{Screen, Target};
-use crate::text::heading;
+use crate::sheet::{Sheet, Stop};
+use crate::text::{fit, heading};
 use crate::words::{is_mail, local_time};
 
 /// Longer lines are hard to read.
 const WIDEST_TEXT: usize = 110;
+
+/// What the Work view adds to an item's own lines.
+#[derive(Default)]
+pub(crate) struct Additions {
+    /// What stands between the item's title and its text.
+    pub(crate) above: Sheet,
+    /// What stands under the text.
+    pub(crate) below: Vec<Line<'static>>,
+    /// The fields that `above` shows in full.
+    pub(crate) shown_fields: Vec<String>,
+    /// Whether fields lead to the items that share them.
+    pub(crate) has_stops: bool,
+    /// The stop that the cursor is on.
+    pub(crate) field: Option<usize>,
+}
 
 /// The pane's scroll position, and what has been worked out for its item.
 pub(crate) struct ReadingPane {
@@ -60,55 +76,113 @@ impl ReadingPane {
         });
     }
 
+    /// The width that text is wrapped to in a pane of this size.
+    pub(crate) fn text_width(area: Rect) -> usize {
+        usize::from(area.width).saturating_sub(4).min(WIDEST_TEXT)
+    }
+
     /// Draws the item under the cursor. With `is_whole` nothing is left out, down to each step of the sum.
-    pub(crate) fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect, is_whole: bool) {
+    pub(crate) fn draw(&self, screen: &mut Screen, cx: &DrawContext, area: Rect, is_whole: bool, additions: Additions) {
         let Some((row, item)) = cx.list.current().and_then(|row| Some((row, cx.list.item(row)?))) else {
             screen.panel(area, "…", "");
             return;
         };
-        let inner = screen.panel(area, &cx.evaluation.queue.id_of(&item.record), &subtitle(cx, row));
-        screen.target(area, Target::Text);
         let none = Background::default();
-        let width = usize::from(inner.width).min(WIDEST_TEXT);
+        let width = ReadingPane::text_width(area);
         let background = self.background.get().filter(|_| cx.evaluation.model.is_some()).unwrap_or(&none);
         let telling = progress::telling_words(cx, row, item);
         let reader = Reader { cx, row, item, background, telling: telling.as_ref(), width, is_whole };
-        let height = usize::from(inner.height);
-        let text = reader.text();
-        let fields = reader.fields();
-        let in_full = joined(vec![text.clone(), why(cx, row, item, width, None), fields.clone()]);
-        // When the text must scroll, a short form of the reasons stays in view under it.
-        let (lines, mut why) = if is_whole || in_full.len() <= height {
-            (in_full, Vec::new())
-        } else {
-            let lines = joined(vec![text, fields]);
-            let spare = height.saturating_sub(lines.len() + 4);
-            (lines, why(cx, row, item, inner.width.into(), Some(spare.max(2))))
-        };
-        why.truncate(height.saturating_sub(lines.len()).max(height * 2 / 5));
-        let body = Rect { height: (height - why.len()).min(lines.len() + 1) as u16, ..inner };
-        let overflow = lines.len().saturating_sub(body.height.into());
-        let top = self.top.min(overflow);
-        screen.lines(body, &lines[top..]);
-        screen.scrollbar(body, top, body.height.into(), lines.len());
+        let id = cx.evaluation.queue.id_of(&item.record);
+        let title = reader.title().unwrap_or(&id);
+        let subtitle = subtitle(cx, row);
+        let shown_title = fit(title, usize::from(area.width).saturating_sub(subtitle.width() + 9).max(12));
+        let inner = screen.panel(area, &shown_title, &subtitle);
+        screen.target(area, Target::Text);
+
+        let Additions { above, below, shown_fields, has_stops, field } = additions;
+        let mut sheet = Sheet::from(reader.head(shown_title == *title));
+        sheet.append(above);
+        sheet.paragraph(reader.text());
+        sheet.paragraph(below);
+        let (mut sheet, why) = with_reasons(sheet, reader.fields(&shown_fields), &reader, inner);
+        sheet.stops.retain(|_| has_stops);
+        let body = Rect { height: (usize::from(inner.height) - why.len()).min(sheet.lines.len() + 1) as u16, ..inner };
+        let overflow = sheet.lines.len().saturating_sub(body.height.into());
+        let top = self.draw_sheet(screen, sheet, body, field);
         screen.lines(Rect { y: body.bottom(), height: why.len() as u16, ..inner }, &why);
+        screen.drawn.pane_row = Some(row);
         screen.drawn.pane_overflow = overflow;
         screen.drawn.pane_page = body.height.into();
-        let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
         let (corner, action) = if is_whole {
             let at = cx.list.cursor().at as u64 + 1;
             let all = cx.list.listing().rows.len() as u64;
             (format!(" {} of {} ", count(at), count(all)), Action::Back)
         } else if top < overflow {
             let more = counted((overflow - top) as u64, "more line");
-            let scroll = cx.key(Action::ScrollText(1));
-            let open = cx.key(Action::Open);
-            (format!(" {more}: {scroll} scrolls, {open} opens "), Action::Detail)
+            (format!(" {} {more} ", cx.key(Action::ScrollText(1))), Action::Detail)
         } else {
-            return;
+            (String::new(), Action::Nothing)
         };
-        border.at(usize::from(area.width).saturating_sub(corner.width() + 2)).button(&corner, cx.theme.quiet(), action);
+        let corner_at = usize::from(area.width).saturating_sub(corner.width() + 2);
+        let mut border = screen.pen(area, usize::from(area.height).saturating_sub(1));
+        if *title != id {
+            border.at(1).put(&format!(" {} ", fit(&id, corner_at.saturating_sub(6).min(40))), cx.theme.quiet());
+        }
+        border.at(corner_at).button(&corner, cx.theme.quiet(), action);
     }
+
+    /// Draws the lines, scrolled so that the field under the cursor is in sight. Returns the first line that is shown.
+    fn draw_sheet(
+        &self,
+        screen: &mut Screen,
+        Sheet { lines, stops }: Sheet,
+        body: Rect,
+        field: Option<usize>,
+    ) -> usize {
+        let height = usize::from(body.height);
+        let mut top = self.top;
+        if let Some(stop) = field.and_then(|place| stops.get(place)) {
+            top = top.min(stop.line).max((stop.line + 2).saturating_sub(height));
+        }
+        let top = top.min(lines.len().saturating_sub(height));
+        screen.lines(body, &lines[top..]);
+        screen.scrollbar(body, top, height, lines.len());
+        for (place, Stop { line, columns, .. }) in stops.iter().enumerate().filter(|(_, stop)| stop.line >= top) {
+            let spot = Rect::new(
+                body.x + columns.start as u16,
+                body.y + (line - top).min(height) as u16,
+                columns.len() as u16,
+                1,
+            );
+            let spot = spot.intersection(body);
+            screen.target(spot, Target::Field(place));
+            if field == Some(place) {
+                screen.buffer.set_style(spot, screen.theme.accent().reversed());
+            }
+        }
+        screen.drawn.stops = stops;
+        top
+    }
+}
+
+/// Adds the reasons and the fields to the lines so far. When they must scroll, a short form of the reasons is returned
+/// apart, to stay in view under them.
+fn with_reasons(mut sheet: Sheet, fields: Sheet, reader: &Reader, inner: Rect) -> (Sheet, Vec<Line<'static>>) {
+    let Reader { cx, row, item, width, is_whole, .. } = *reader;
+    let height = usize::from(inner.height);
+    let mut in_full = sheet.clone();
+    in_full.paragraph(why(cx, row, item, width, None));
+    in_full.paragraph(fields.clone());
+    // Where nothing was scored and nothing can close, the reason is the same for every item.
+    let is_telling = item.explanation.score.is_some() || cx.evaluation.can_close() || cx.state.serving().is_likeliest();
+    if is_whole || is_telling && in_full.lines.len() <= height {
+        return (in_full, Vec::new());
+    }
+    sheet.paragraph(fields);
+    let spare = height.saturating_sub(sheet.lines.len() + 4);
+    let mut why = if is_telling { why(cx, row, item, inner.width.into(), Some(spare.max(2))) } else { Vec::new() };
+    why.truncate(height.saturating_sub(sheet.lines.len()).max(height / 3));
+    (sheet, why)
 }
 
 /// The item's severity and time. A severity that a model supplied is a conclusion, which a blind review hides.

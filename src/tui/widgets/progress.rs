@@ -60,7 +60,9 @@ pub(crate) fn draw_above(screen: &mut Screen, cx: &DrawContext, area: Rect) -> R
     let (height, draw): (u16, fn(&mut Screen, &DrawContext, Rect)) = match state.serving().served() {
         Some(Served::Likeliest { .. }) => (2, strip),
         Some(Served::Plan { .. }) => (2, plan::strip),
-        None if is_backlog && may_start && cx.panel == Panel::Work => (1, invitation),
+        None if is_backlog && may_start && evaluation.queue.outline.entities.is_empty() && cx.panel == Panel::Work => {
+            (1, invitation)
+        }
         None => return area,
     };
     let [lines, rest] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);

@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use cutline_app::state::Content;
-use cutline_core::queue::{Role, is_hidden, same_name};
+use cutline_core::queue::{Role, is_hidden, same_name, shown_name};
+use cutline_core::sorting::Ordered;
+use cutline_engine::dataset::context::Link;
 use cutline_engine::dataset::plain_text::plain_text;
 use cutline_engine::explain::format::counted;
+use cutline_engine::explain::terms::ItemKind;
 use cutline_score::CountedWords;
 use cutline_score::{Body, Section};
 use cutline_score::{Conversation, Turn};
@@ -13,10 +16,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::rewrap::rewrapped;
 use crate::action::Action;
 use crate::component::DrawContext;
 use crate::list::{Item, one_line};
-use crate::text::{Mark, above_or_beside, facts, heading, marked, padded, wrapped, wrapped_with};
+use crate::sheet::Sheet;
+use crate::text::{Mark, above_or_beside, facts, fit_end, heading, marked, padded, wrapped, wrapped_with};
 use crate::words::review_in_words;
 
 /// Of the earlier messages of a thread, the pane lists this many.
@@ -59,33 +64,56 @@ pub(crate) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The title, reviews and text.
-    pub(crate) fn text(&self) -> Vec<Line<'static>> {
-        let reading = &self.item.reading;
-        let theme = self.cx.theme;
-        let conversation = self.background.conversation.as_ref();
-        let subject = conversation.map(|conversation| &conversation.subject).filter(|subject| !subject.is_empty());
-        let title = subject.or(reading.has_title.then_some(&reading.title));
-        let title_field = self.cx.evaluation.queue.roles.get(&Role::Title).map_or("", String::as_str);
-        let mut head = title.map(|title| self.field(title_field, title, theme.strong())).unwrap_or_default();
+    /// The item's own title, or the subject of its thread.
+    pub(crate) fn title(&self) -> Option<&String> {
+        let subject = self.background.conversation.as_ref().map(|conversation| &conversation.subject);
+        subject.filter(|subject| !subject.is_empty()).or(self
+            .item
+            .reading
+            .has_title
+            .then_some(&self.item.reading.title))
+    }
+
+    /// The title, and what people have said of the item. A title that `is_in_border` whole is repeated only to show its
+    /// marked words.
+    pub(crate) fn head(&self, is_in_border: bool) -> Vec<Line<'static>> {
+        let field = self.cx.evaluation.queue.roles.get(&Role::Title).map_or("", String::as_str);
+        let title = self.title().filter(|title| {
+            !is_in_border || !self.marks(field, title).is_empty() || !self.evidence_in(title).is_empty()
+        });
+        let mut head = title.map(|title| self.field(field, title, self.cx.theme.strong())).unwrap_or_default();
         head.extend(self.reviews());
-        let mut parts = vec![head];
-        match conversation {
-            Some(conversation) => parts.push(self.conversation(conversation)),
-            None => {
-                let hidden = self.hidden();
-                let texts: Vec<_> = reading.texts.iter().filter(|(name, _)| !is_hidden(name, &hidden)).collect();
-                parts.extend(texts.iter().map(|(name, text)| {
-                    let label = (texts.len() > 1).then(|| Span::styled(name.clone(), theme.quiet()).into());
-                    label.into_iter().chain(self.field(name, text, theme.text())).collect()
-                }));
-            }
+        head
+    }
+
+    /// The item's running text, or its conversation.
+    pub(crate) fn text(&self) -> Vec<Line<'static>> {
+        if let Some(conversation) = &self.background.conversation {
+            return self.conversation(conversation);
+        }
+        let theme = self.cx.theme;
+        let hidden = self.hidden();
+        let texts: Vec<_> = self.item.reading.texts.iter().filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+        if texts.is_empty() && self.cx.terms.kind == ItemKind::Papers {
+            return wrapped("It has no abstract.", self.width, theme.quiet());
+        }
+        let mut parts = Vec::new();
+        for (name, text) in &texts {
+            let mut lines =
+                Vec::from_iter((texts.len() > 1).then(|| Span::styled(shown_name(name), theme.quiet()).into()));
+            let is_body = same_name(name, "body");
+            lines.extend(if is_body {
+                self.message(name, text, theme.text())
+            } else {
+                self.field(name, text, theme.text())
+            });
+            parts.push(lines);
         }
         joined(parts)
     }
 
-    /// What the model singles out, and then the item's own fields.
-    pub(crate) fn fields(&self) -> Vec<Line<'static>> {
+    /// What the model singles out, and then the item's own fields, but for those that are `shown` already.
+    pub(crate) fn fields(&self, shown: &[String]) -> Sheet {
         let cx = self.cx;
         let hidden = self.hidden();
         let is_mail = self.background.conversation.is_some();
@@ -97,24 +125,28 @@ impl Reader<'_> {
         });
 
         let own = self.item.reading.facts.iter().filter(|(name, _)| !is_hidden(name, &hidden));
-        let own = own.filter(|(name, _)| self.is_whole || !self.is_shown_elsewhere(name));
+        let own = own.filter(|(name, _)| self.is_whole || !self.is_shown_elsewhere(name) && !shown.contains(name));
         // Codes that most items share, such as an export's stand-in for "none", would bury the rest.
         let profile = cx.list.profile();
 
         let (usual, mut own): (Vec<_>, Vec<_>) = own.partition(|(name, text)| {
             !self.is_whole && profile.fields.len() > MANY_FIELDS && self.is_number(name) && profile.is_usual(name, text)
         });
-        own.sort_by_key(|(name, _)| !self.is_whole && self.is_number(name));
-        let label = own.iter().map(|(name, _)| name.width() + 2).max().unwrap_or(0);
-        let mut own = self.grid(&own, label.next_multiple_of(2).min(self.width * 2 / 5));
+        own.order_by_key(|(name, _)| !self.is_whole && self.is_number(name));
+        let label = own.iter().map(|(name, _)| shown_name(name).width() + 2).max().unwrap_or(0);
+        let mut sheet = Sheet::from(joined(sections.collect()));
+        let mut grid = Sheet::default();
+        if self.is_whole {
+            grid.lines.push(heading(&format!("fields · {}", self.item.record.place.short()), self.width, cx.theme));
+        }
+        grid.append(self.grid(&own, label.next_multiple_of(2).min(self.width * 2 / 5)));
         if !usual.is_empty() {
             let more = counted(usual.len() as u64, "more field");
-            let more = format!("{more} as on most items: {} shows all", cx.key(Action::Open));
-            own.extend(wrapped(&more, self.width, cx.theme.quiet()));
+            let more = format!("{more} as on most items: {} shows all", cx.key(Action::Detail));
+            grid.lines.extend(wrapped(&more, self.width, cx.theme.quiet()));
         }
-        let title = format!("fields · {}", self.item.record.place.short());
-        let own = if self.is_whole { [vec![heading(&title, self.width, cx.theme)], own].concat() } else { own };
-        joined(sections.chain([own]).collect())
+        sheet.paragraph(grid);
+        sheet
     }
 
     /// Whether a field's role, or the conversation that the item is part of, shows the field already.
@@ -134,7 +166,7 @@ impl Reader<'_> {
     fn hidden(&self) -> Vec<String> {
         let state = self.cx.state;
         let mut hidden = if state.may_show(Content::Item(self.row)) { Vec::new() } else { state.hidden_fields() };
-        let models = self.cx.evaluation.model.iter().filter(|_| state.reviews().of(self.row).is_none());
+        let models = self.cx.evaluation.model.iter().filter(|_| state.reviews().judgement(self.row).is_none());
         hidden.extend(models.flat_map(|model| model.card.hidden.clone()));
         hidden
     }
@@ -159,8 +191,19 @@ impl Reader<'_> {
 
     /// A field's text, with the words that a learned model counted marked too.
     fn field(&self, name: &str, text: &str, style: Style) -> Vec<Line<'static>> {
-        let evidence = self.evidence_in(text).into_iter().map(|range| (range, self.cx.theme.evidence()));
-        wrapped_with(text, self.width, style, &evidence.chain(self.marks(name, text)).collect::<Vec<_>>())
+        self.shown_as(name, text, text, style)
+    }
+
+    /// A message's text, without the line breaks that its mail program put in.
+    fn message(&self, name: &str, text: &str, style: Style) -> Vec<Line<'static>> {
+        self.shown_as(name, text, &rewrapped(text, self.width), style)
+    }
+
+    /// `shown` has the words of `text`, perhaps with other spacing.
+    fn shown_as(&self, name: &str, text: &str, shown: &str, style: Style) -> Vec<Line<'static>> {
+        let evidence = self.evidence_in(text).into_iter().filter_map(|range| same_words_in(shown, text, &range));
+        let evidence = evidence.map(|range| (range, self.cx.theme.evidence()));
+        wrapped_with(shown, self.width, style, &evidence.chain(self.marks(name, shown)).collect::<Vec<_>>())
     }
 
     /// Counted words take the colour of the side that they speak for. The search's matches lie over them.
@@ -232,38 +275,54 @@ impl Reader<'_> {
         let text = plain_text(if is_complete { &turn.body } else { &turn.own_text });
         let style = if is_current || self.is_whole { theme.text() } else { theme.quiet() };
         let byline = (has_company || !turn.sender.is_empty()).then(|| byline.into());
-        byline.into_iter().chain(self.prose(&text, style)).collect()
+        byline.into_iter().chain(self.message("", &text, style)).collect()
     }
 
-    /// Short fields stand side by side.
-    fn grid(&self, rows: &[&(String, String)], label: usize) -> Vec<Line<'static>> {
+    /// Short fields stand side by side. Each value is a stop for the cursor.
+    fn grid(&self, rows: &[&(String, String)], label: usize) -> Sheet {
         let theme = self.cx.theme;
         let style = self.cx.theme.text();
         let across = (self.width / (label + 12)).clamp(1, 3);
         let column = self.width / across;
-        let (short, long): (Vec<&(String, String)>, Vec<_>) =
-            rows.iter().copied().partition(|(name, text)| name.width() < label && label + text.width() + 1 < column);
-        let mut lines = Vec::new();
+        let (short, long): (Vec<&(String, String)>, Vec<_>) = rows
+            .iter()
+            .copied()
+            .partition(|(name, text)| shown_name(name).width() < label && label + text.width() + 1 < column);
+        let mut sheet = Sheet::default();
         for cells in short.chunks(across) {
             let mut line = Line::default();
             for (name, text) in cells {
                 let value = padded(text, column - label);
-                line.push_span(Span::styled(padded(name, label), theme.quiet()));
+                line.push_span(Span::styled(padded(&shown_name(name), label), theme.quiet()));
+                self.add_stop(&mut sheet, name, text, line.width());
                 line.spans.extend(marked(&value, style, &self.marks(name, &value)));
             }
-            lines.push(line);
+            sheet.lines.push(line);
         }
         for (name, text) in long {
-            let (above, beside) = above_or_beside(name, label);
-            lines.extend(wrapped(above, self.width, theme.quiet()));
+            let shown = shown_name(name);
+            // In the pane, a long name loses its start. In full, it gets a line of its own.
+            let cut = if self.is_whole { shown.as_str().into() } else { fit_end(&shown, label.saturating_sub(1)) };
+            let (above, beside) = above_or_beside(&cut, label);
+            sheet.lines.extend(wrapped(above, self.width, theme.quiet()));
+            self.add_stop(&mut sheet, name, text, label);
             for (index, mut line) in
                 wrapped_with(text, self.width - label, style, &self.marks(name, text)).into_iter().enumerate()
             {
                 line.spans.insert(0, Span::styled(padded(if index == 0 { beside } else { "" }, label), theme.quiet()));
-                lines.push(line);
+                sheet.lines.push(line);
             }
         }
-        lines
+        sheet
+    }
+
+    /// A field that a blind review hides for other items must not list them.
+    fn add_stop(&self, sheet: &mut Sheet, name: &str, text: &str, from: usize) {
+        if !self.cx.state.is_blind() || self.cx.state.may_show(Content::Field(name)) {
+            let width = text.width().min(self.width.saturating_sub(from));
+            let title = format!("{} {text}", shown_name(name));
+            sheet.stop_on_next_line(Link::Field(self.row, name.to_owned()), title, from, width);
+        }
     }
 }
 
@@ -276,7 +335,9 @@ fn is_source_of(source: &str, text: &str) -> bool {
 fn same_words_in(text: &str, source: &str, range: &Range<usize>) -> Option<Range<usize>> {
     let words = source.get(range.clone())?;
     let earlier = source[..range.start].matches(words).count();
-    let (start, _) = text.match_indices(words).nth(earlier)?;
+    // Rewrapping may have put a space where the words had a line break.
+    let found = text.match_indices(words).nth(earlier).map(|(start, _)| start);
+    let start = found.or_else(|| text.find(&words.replace('\n', " ")))?;
     Some(start..start + words.len())
 }
 

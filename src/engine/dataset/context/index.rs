@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use cutline_core::queue::identity::{NO_ID, fingerprint};
-use cutline_core::queue::{Cell, Column, Entity, GroupOrigin, Marks, NO_GROUP, Queue, Role, Table, Truth, sorted_rows};
+use cutline_core::queue::identity::NO_ID;
+use cutline_core::queue::{Column, Entity, GroupOrigin, Marks, NO_GROUP, Queue, Role, Table, Truth, sorted_rows};
 use eyre::Result;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -102,8 +102,10 @@ fn each_entry(order: &[u32], columns: &[&[u32]], visit: &mut dyn FnMut(usize, u3
 pub enum Link {
     /// The incident of the item in this row.
     Incident(u32),
-    /// A field and its value.
-    Value(String, String),
+    /// An entity, by its field and its value.
+    Entity(String, String),
+    /// Any field of the item in this row.
+    Field(u32, String),
 }
 
 /// The items that share something.
@@ -180,19 +182,22 @@ impl ContextIndex {
     pub fn related(&self, link: &Link) -> Result<Related> {
         let places = match link {
             Link::Incident(row) => self.place_of(*row).map_or(&[][..], |place| self.incident_of(place)).to_vec(),
-            Link::Value(field, value) => match self.all.outline.entities.iter().find(|entity| entity.field == *field) {
-                Some(entity) if entity.stand_in.as_ref() != Some(value) => self.about(entity, value).to_vec(),
-                _ => self.having(field, value)?,
-            },
+            Link::Entity(field, value) => {
+                let entity = self.all.outline.entities.iter().find(|entity| entity.field == *field);
+                entity.map_or(&[][..], |entity| self.about(entity, value)).to_vec()
+            }
+            Link::Field(row, field) => {
+                self.place_of(*row).map_or(Ok(Vec::new()), |place| self.sharing(field, place))?
+            }
         };
         let rows = places.iter().filter_map(|&place| self.row_of(place)).collect();
         let set_aside = places.into_iter().rev().filter(|&place| self.row_of(place).is_none()).collect();
         Ok(Related { rows: Arc::new(rows), set_aside: Arc::new(set_aside) })
     }
 
-    fn having(&self, field: &str, value: &str) -> Result<Vec<u32>> {
-        let wanted = fingerprint(Cell::Text(value)).unwrap_or(NO_ID);
+    fn sharing(&self, field: &str, own: u32) -> Result<Vec<u32>> {
         let values = self.all.value_fingerprints(&[field.to_owned()])?.remove(0);
+        let wanted = values[own as usize];
         let places = (0..values.len()).filter(|&place| values[place] == wanted);
         Ok(places.filter(|&place| !self.all.marks[place].has(Marks::EXCLUDED)).map(|place| place as u32).collect())
     }
